@@ -1,0 +1,87 @@
+//! Read, decide, append; and decide again if what was read has moved.
+
+use std::{
+    hash::{BuildHasher, RandomState},
+    time::{Duration, Instant},
+};
+
+use gate_core::{
+    Change, Context, GateError, Timestamp, Trace,
+    log::{Batch, LogError},
+};
+
+use crate::Engine;
+
+const PATIENCE: Duration = Duration::from_secs(30);
+const LONGEST_PAUSE: Duration = Duration::from_millis(50);
+
+impl Engine {
+    /// Commits a write that is not a check.
+    ///
+    /// `decide` reads the log through its context. If a stream that it read moves before the append, nothing is
+    /// written and it is called again, for up to 30 seconds.
+    pub async fn commit<T, F>(&self, decide: impl Fn(Context) -> F) -> Result<T, GateError>
+    where
+        F: Future<Output = Result<Change<T>, GateError>>,
+    {
+        let (log, mut attempts) = (self.log()?, Attempts::new());
+        loop {
+            let cx = self.context(self.now());
+            let change = decide(cx.clone()).await?;
+            if change.events.is_empty() {
+                return Ok(change.value);
+            }
+            let mut batch = guard(attempts.batch(cx.now()), &cx.trace());
+            batch.events = change.events;
+            if attempts.settled(log.append(batch).await).await? {
+                return Ok(change.value);
+            }
+        }
+    }
+}
+
+/// Requires every stream that was read to be unchanged. Of two readings of a stream, the older one counts.
+pub(crate) fn guard(mut batch: Batch, trace: &Trace) -> Batch {
+    for (stream, head) in &trace.positions {
+        batch.expected.entry(stream.clone()).and_modify(|known| *known = (*known).min(*head)).or_insert(*head);
+    }
+    batch
+}
+
+/// The tries at one commit.
+pub(crate) struct Attempts {
+    key: String,
+    first_conflict: Option<Instant>,
+    pause: Duration,
+}
+
+impl Attempts {
+    pub(crate) fn new() -> Self {
+        let key = format!("{:016x}{:016x}", random(), random());
+        Self { key, first_conflict: None, pause: Duration::from_millis(1) }
+    }
+
+    pub(crate) fn batch(&self, at: Timestamp) -> Batch {
+        Batch::new(&self.key, at)
+    }
+
+    /// Whether the append went through. After a conflict it pauses at random, so that rivals fall out of step.
+    pub(crate) async fn settled<T>(&mut self, appended: Result<T, LogError>) -> Result<bool, LogError> {
+        match appended {
+            Err(LogError::Conflict { stream })
+                if self.first_conflict.get_or_insert_with(Instant::now).elapsed() < PATIENCE =>
+            {
+                tracing::debug!(stream, "deciding again after a conflict");
+                tokio::time::sleep(self.pause * (random() % 100) as u32 / 100).await;
+                self.pause = LONGEST_PAUSE.min(self.pause * 2);
+                Ok(false)
+            }
+            appended => appended.map(|_| true),
+        }
+    }
+}
+
+/// The standard library keys its hashers from the system's random source.
+fn random() -> u64 {
+    RandomState::new().hash_one(())
+}

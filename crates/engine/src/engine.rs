@@ -1,0 +1,208 @@
+use std::sync::Arc;
+
+use futures_util::future::join_all;
+use gate_core::{
+    Context, DynGate, Event, GateError, Mode, Outcome, Report, Scope, Timestamp, Trace, Verdict,
+    log::{Batch, Log},
+};
+use tracing::Instrument;
+
+use crate::{
+    Check, Registry, acknowledge,
+    commit::{Attempts, guard},
+    contain, mode,
+    record::{Checked, EngineEvent, Evidence},
+    session,
+};
+
+/// Runs the gates of a registry, and keeps their record. Clones are cheap and share the log.
+#[derive(Clone)]
+pub struct Engine {
+    registry: Arc<Registry>,
+    log: Option<Arc<dyn Log>>,
+    clock: Arc<dyn Fn() -> Timestamp + Send + Sync>,
+}
+
+/// A check that is known to be well formed.
+struct Ready {
+    gate: Arc<dyn DynGate>,
+    check: Check,
+    evidence: Evidence,
+}
+
+impl Engine {
+    /// An engine with no log, on the system's clock.
+    pub fn new(registry: Registry) -> Self {
+        Self { registry: Arc::new(registry), log: None, clock: Arc::new(Timestamp::now) }
+    }
+
+    /// Sets the log that sessions, acknowledgements and stateful gates need.
+    pub fn with_log(self, log: Arc<dyn Log>) -> Self {
+        Self { log: Some(log), ..self }
+    }
+
+    /// Replaces the clock.
+    pub fn with_clock(self, clock: impl Fn() -> Timestamp + Send + Sync + 'static) -> Self {
+        Self { clock: Arc::new(clock), ..self }
+    }
+
+    /// The gates.
+    pub fn registry(&self) -> &Registry {
+        &self.registry
+    }
+
+    /// The log, if one was set.
+    pub fn log(&self) -> Result<&Arc<dyn Log>, GateError> {
+        self.log.as_ref().ok_or_else(|| GateError::Unavailable("this needs a log, and the engine has none".to_owned()))
+    }
+
+    /// The time on the engine's clock.
+    pub fn now(&self) -> Timestamp {
+        (self.clock)()
+    }
+
+    /// Runs a gate, and records the check if the scope has a session. Every failure comes back as a report.
+    pub async fn check(&self, check: Check, scope: &Scope) -> Report {
+        let gate = check.gate.clone();
+        self.check_all(vec![check], scope).await.pop().unwrap_or_else(|| Report::error(gate, "no report was made"))
+    }
+
+    /// Runs gates side by side, and commits their records in one transaction, in the order given.
+    ///
+    /// If one check is malformed, none runs, and each report has that error whatever its mode.
+    pub async fn check_all(&self, checks: Vec<Check>, scope: &Scope) -> Vec<Report> {
+        let frame = |check: &Check, mut report: Report| {
+            report.artifacts = check.inputs.iter().map(|(_, artifact)| artifact.name().to_owned()).collect();
+            report.lang = scope.lang;
+            report
+        };
+        let mut ready = match self.prepare(&checks, scope) {
+            Ok(ready) => ready,
+            Err(error) => return checks.iter().map(|check| frame(check, Report::error(&check.gate, &error))).collect(),
+        };
+        let span = tracing::info_span!("check", session = scope.session.as_deref());
+        let reports = match self.decide_and_record(&mut ready, scope).instrument(span).await {
+            Ok(reports) => reports,
+            Err(error) => {
+                let error = format!("the check could not be recorded: {error}");
+                tracing::debug!("{error}");
+                checks.iter().map(|check| Report::error(&check.gate, &error)).collect()
+            }
+        };
+        checks.iter().zip(reports).map(|(check, report)| mode::apply(check.mode, frame(check, report))).collect()
+    }
+
+    pub(crate) fn context(&self, now: Timestamp) -> Context {
+        self.log.iter().cloned().fold(Context::new().at(now), Context::with_log)
+    }
+
+    fn prepare(&self, checks: &[Check], scope: &Scope) -> Result<Vec<Ready>, GateError> {
+        if let Some(id) = &scope.session {
+            session::validate(id)?;
+            self.log()?;
+        }
+        let ready = |check: &Check| {
+            let gate = Arc::clone(self.registry.get(&check.gate)?);
+            Ok(Ready { gate, check: check.resolve(&self.registry)?, evidence: Evidence::default() })
+        };
+        checks.iter().map(ready).collect()
+    }
+
+    async fn decide_and_record(&self, checks: &mut [Ready], scope: &Scope) -> Result<Vec<Report>, GateError> {
+        let mut attempts = Attempts::new();
+        loop {
+            let now = self.now();
+            let decided = join_all(checks.iter_mut().map(|ready| self.decide(ready, scope, now))).await;
+            let Some(session) = &scope.session else {
+                return Ok(decided.into_iter().map(|(report, _)| report).collect());
+            };
+            let mut batch = attempts.batch(now);
+            for (ready, (report, trace)) in checks.iter().zip(&decided) {
+                batch = ready.record(guard(batch, trace), session, scope, report, trace)?;
+            }
+            if attempts.settled(self.log()?.append(batch).await).await? {
+                let recorded = |(mut report, _): (Report, Trace)| {
+                    report.session = Some(session.clone());
+                    report
+                };
+                return Ok(decided.into_iter().map(recorded).collect());
+            }
+        }
+    }
+
+    async fn decide(&self, ready: &mut Ready, scope: &Scope, now: Timestamp) -> (Report, Trace) {
+        let cx = self.context(now).with_scope(scope.clone());
+        let outcome = async {
+            if ready.check.mode == Mode::Off {
+                return Ok(Outcome::bare(Verdict::Pass));
+            }
+            if scope.session.is_none() {
+                return self.run(&ready.gate, ready.check.clone(), &cx).await;
+            }
+            ready.evidence = Evidence::gather(&ready.check.inputs, &cx).await?;
+            let outcome =
+                self.run(&ready.gate, Check { inputs: ready.evidence.inputs(), ..ready.check.clone() }, &cx).await?;
+            ready.evidence.still_current().map(|()| outcome)
+        };
+        let report = match outcome.await {
+            Ok(outcome) => Report::new(&ready.check.gate, outcome),
+            Err(error) => Report::error(&ready.check.gate, error),
+        };
+        tracing::debug!(gate = report.gate, verdict = %report.verdict(), "checked");
+        (report, cx.trace())
+    }
+
+    /// One run of a gate under its policy, live or replayed.
+    pub(crate) async fn run(
+        &self,
+        gate: &Arc<dyn DynGate>,
+        check: Check,
+        cx: &Context,
+    ) -> Result<Outcome<Event>, GateError> {
+        let Check { inputs, settings, timeout, mut policy, progress, .. } = check;
+        if self.log.is_some() && !gate.about().strict {
+            let standing = acknowledge::standing(cx, Some(&check.gate)).await?;
+            policy.acknowledged = standing.into_iter().map(|ack| (ack.finding, ack.reason)).collect();
+        }
+        let cx = progress.into_iter().fold(cx.clone().with_policy(policy), Context::with_progress);
+        let outcome = contain::run(Arc::clone(gate), inputs, settings, &cx, timeout).await?;
+        match outcome.events.iter().find(|event| EngineEvent::TYPES.contains(&event.kind.as_str())) {
+            Some(event) => Err(GateError::Input(format!("only the engine may write a {}", event.kind))),
+            None => Ok(outcome),
+        }
+    }
+}
+
+impl Ready {
+    fn record(
+        &self,
+        mut batch: Batch,
+        session: &str,
+        scope: &Scope,
+        report: &Report,
+        trace: &Trace,
+    ) -> Result<Batch, GateError> {
+        let (gate, mode) = (self.check.gate.clone(), self.check.mode);
+        if mode == Mode::Off {
+            let skipped = EngineEvent::GateSkippedEvent { gate, stage: scope.stage.clone() };
+            return Ok(batch.event(session, Event::from_typed(&skipped)?));
+        }
+        let mut outcome = report.outcome.clone();
+        outcome.tables.clear();
+        let checked = Checked {
+            gate,
+            gate_version: self.gate.about().version,
+            mode,
+            outcome,
+            error: report.error.clone(),
+            settings: self.check.settings.clone(),
+            policy: self.check.policy.clone(),
+            scope: scope.clone(),
+            artifacts: self.evidence.references(),
+            trace: trace.clone(),
+        };
+        batch.blobs.extend(self.evidence.blobs());
+        batch = batch.event(session, Event::from_typed(&EngineEvent::GateCheckedEvent(Box::new(checked)))?);
+        Ok(report.outcome.events.iter().cloned().fold(batch, |batch, event| batch.event(session, event)))
+    }
+}

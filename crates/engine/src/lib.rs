@@ -1,0 +1,27 @@
+#![doc = include_str!("../README.md")]
+
+mod acknowledge;
+mod check;
+mod commit;
+mod contain;
+mod engine;
+mod gates;
+mod mode;
+mod process;
+mod project;
+mod record;
+mod registry;
+mod replay;
+mod session;
+
+pub use acknowledge::Acknowledgement;
+pub use check::Check;
+pub use engine::Engine;
+pub use gates::{
+    exec::{ExecConfig, ExecGate, ExecInput},
+    schema::{SchemaGate, SchemaInput},
+};
+pub use project::Project;
+pub use registry::Registry;
+pub use replay::{Replay, ReplayStatus, Replayed};
+pub use session::Session;

@@ -1,0 +1,85 @@
+//! Runs another program to its end, and leaves nothing of it behind.
+
+use std::{
+    io,
+    process::{ExitStatus, Stdio},
+};
+
+use gate_core::GateError;
+use tokio::{
+    io::{AsyncRead, AsyncReadExt, AsyncWriteExt},
+    process::{Child, Command},
+};
+
+const MOST_OUTPUT: u64 = 8 << 20;
+const KEPT_ERRORS: usize = 2 << 10;
+
+/// What a program left.
+pub(crate) struct Finished {
+    pub(crate) status: ExitStatus,
+    pub(crate) output: Vec<u8>,
+    /// The end of its standard error.
+    pub(crate) errors: String,
+}
+
+/// Feeds `input` to the program. If the future is dropped, the program and its children are killed.
+pub(crate) async fn run(mut command: Command, input: &[u8]) -> Result<Finished, GateError> {
+    let program = command.as_std().get_program().display().to_string();
+    let failed = |error: io::Error| GateError::Unavailable(format!("cannot run `{program}`: {error}"));
+    #[cfg(unix)]
+    command.process_group(0);
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
+    let mut child = command.spawn().map_err(failed)?;
+    let group = Group::of(&child);
+    let (Some(mut stdin), Some(stdout), Some(stderr)) = (child.stdin.take(), child.stdout.take(), child.stderr.take())
+    else {
+        return Err(failed(io::ErrorKind::BrokenPipe.into()));
+    };
+    let feed = async move {
+        // A program need not read its input.
+        stdin.write_all(input).await.ok();
+        Ok(())
+    };
+    let wait = async {
+        let status = child.wait().await;
+        // A child left running would hold the pipes open.
+        drop(group);
+        status
+    };
+    let ((), output, errors, status) = tokio::try_join!(feed, all(stdout), end(stderr), wait).map_err(failed)?;
+    Ok(Finished { status, output, errors })
+}
+
+async fn all(stream: impl AsyncRead + Unpin) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if stream.take(MOST_OUTPUT + 1).read_to_end(&mut bytes).await? as u64 > MOST_OUTPUT {
+        return Err(io::Error::other(format!("it printed more than {} MiB", MOST_OUTPUT >> 20)));
+    }
+    Ok(bytes)
+}
+
+async fn end(mut stream: impl AsyncRead + Unpin) -> io::Result<String> {
+    let mut kept = Vec::with_capacity(4 * KEPT_ERRORS);
+    while stream.read_buf(&mut kept).await? > 0 {
+        kept.drain(..kept.len().saturating_sub(KEPT_ERRORS));
+    }
+    Ok(String::from_utf8_lossy(&kept).trim().to_owned())
+}
+
+/// Kills a process group when dropped. Elsewhere than on Unix, only the program itself is killed.
+struct Group(Option<u32>);
+
+impl Group {
+    fn of(leader: &Child) -> Self {
+        Self(leader.id())
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        #[cfg(unix)]
+        if let Some(leader) = self.0.and_then(|id| rustix::process::Pid::from_raw(id.try_into().ok()?)) {
+            rustix::process::kill_process_group(leader, rustix::process::Signal::KILL).ok();
+        }
+    }
+}

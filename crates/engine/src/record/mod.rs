@@ -1,0 +1,47 @@
+//! What the engine writes in a session's stream. Stores keep these shapes for ever: a field may only be added, with
+//! a default.
+
+mod evidence;
+
+use gate_core::{Event, Mode, Outcome, Policy, Scope, Trace};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+pub(crate) use evidence::{Evidence, Reference};
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(tag = "type")]
+#[expect(clippy::enum_variant_names, reason = "they are the stored type names")]
+pub(crate) enum EngineEvent {
+    GateCheckedEvent(Box<Checked>),
+    GateSkippedEvent {
+        gate: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        stage: Option<String>,
+    },
+    SessionCompletedEvent {},
+}
+
+impl EngineEvent {
+    pub(crate) const CHECKED: &str = "GateCheckedEvent";
+    pub(crate) const COMPLETED: &str = "SessionCompletedEvent";
+    pub(crate) const TYPES: [&str; 3] = [Self::CHECKED, "GateSkippedEvent", Self::COMPLETED];
+}
+
+/// A check, with all that a replay needs. The outcome is the gate's own, before the mode.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Checked {
+    pub(crate) gate: String,
+    pub(crate) gate_version: u32,
+    pub(crate) mode: Mode,
+    #[serde(flatten)]
+    pub(crate) outcome: Outcome<Event>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) error: Option<String>,
+    pub(crate) settings: Map<String, Value>,
+    pub(crate) policy: Policy,
+    pub(crate) scope: Scope,
+    pub(crate) artifacts: Vec<Reference>,
+    pub(crate) trace: Trace,
+}

@@ -1,0 +1,78 @@
+use gate_core::{
+    Change, GateError, Timestamp,
+    log::{Query, StoredEvent},
+};
+use serde::Serialize;
+
+use crate::{Engine, record::EngineEvent};
+
+/// Streams with this prefix are shared between sessions.
+const SHARED: &str = "__";
+const LONGEST_ID: usize = 256;
+
+/// A stream of related work. It begins with its first event.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Session {
+    /// Its id, which names its stream.
+    pub id: String,
+    /// How many events it holds.
+    pub events: u64,
+    /// The time of the first.
+    pub started_at: Timestamp,
+    /// The time of the last.
+    pub updated_at: Timestamp,
+    /// Whether its last event completed it. Further work opens it again.
+    pub completed: bool,
+}
+
+impl Engine {
+    /// Every session, oldest first.
+    pub async fn sessions(&self) -> Result<Vec<Session>, GateError> {
+        let mut sessions = Vec::new();
+        for stream in self.log()?.streams().await?.iter().filter(|stream| !stream.starts_with(SHARED)) {
+            sessions.push(self.session(stream).await?);
+        }
+        sessions.sort_by_key(|session| session.started_at);
+        Ok(sessions)
+    }
+
+    /// One session.
+    pub async fn session(&self, id: &str) -> Result<Session, GateError> {
+        validate(id)?;
+        let log = self.log()?;
+        let event = async |seq: u64| -> Result<StoredEvent, GateError> {
+            let found = log.events(&Query::stream(id).after(seq.saturating_sub(1)).limit(1)).await?.pop();
+            found.ok_or_else(|| GateError::Input(format!("there is no session `{id}` in this store")))
+        };
+        let (first, last) = (event(1).await?, event(log.head(id).await?).await?);
+        let completed = last.event.kind == EngineEvent::COMPLETED;
+        Ok(Session { id: id.to_owned(), events: last.seq, started_at: first.at, updated_at: last.at, completed })
+    }
+
+    /// Marks a session as completed. Doing it again changes nothing.
+    pub async fn complete(&self, id: &str) -> Result<Session, GateError> {
+        self.commit(|cx| async move {
+            // Pins the stream, so that two callers do not both complete it.
+            cx.read(Query::stream(id).limit(0)).await?;
+            if self.session(id).await?.completed {
+                return Ok(Change::new(()));
+            }
+            Ok(Change::new(()).event(id, &EngineEvent::SessionCompletedEvent {}, [])?)
+        })
+        .await?;
+        self.session(id).await
+    }
+}
+
+pub(crate) fn validate(id: &str) -> Result<(), GateError> {
+    let fault = match id {
+        _ if id.trim().is_empty() => "is empty".to_owned(),
+        _ if id.len() > LONGEST_ID => format!("is longer than {LONGEST_ID} bytes"),
+        _ if id.contains(char::is_control) => "holds a control character".to_owned(),
+        _ if id.starts_with(SHARED) => format!("begins with `{SHARED}`, which is kept for shared streams"),
+        _ => return Ok(()),
+    };
+    Err(GateError::Input(format!("the session id {fault}")))
+}

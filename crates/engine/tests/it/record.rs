@@ -1,0 +1,90 @@
+use std::{
+    fs,
+    sync::{Arc, atomic::Ordering},
+};
+
+use futures_util::future::join_all;
+use gate_core::{Artifact, Scope, Verdict};
+use gate_engine::{Check, Engine, Registry, ReplayStatus};
+
+use crate::{Puppet, assert_error, engine, engine_with, events, script};
+
+async fn statuses(engine: &Engine) -> Vec<ReplayStatus> {
+    engine.replay("s").await.unwrap().checks.iter().map(|check| check.status).collect()
+}
+
+#[tokio::test]
+async fn without_a_session_nothing_is_written() {
+    let engine = engine();
+    engine.check(script("bad"), &Scope::default()).await;
+    assert_eq!(engine.log().unwrap().streams().await.unwrap(), [""; 0]);
+}
+
+#[tokio::test]
+async fn gates_run_together_are_recorded_in_their_declared_order() {
+    let engine = engine();
+    engine.check_all(vec![script("slow first"), script("second")], &Scope::session("s")).await;
+    let recorded = events(&engine, "s").await;
+    assert_eq!([0, 1].map(|rank| recorded[rank]["findings"][0]["message"].clone()), ["first", "second"]);
+}
+
+#[tokio::test]
+async fn parallel_checks_never_decide_on_a_stale_read() {
+    let (engine, scope) = (engine(), Scope::session("s"));
+    let reports = join_all((0..16).map(|_| engine.check(script("ticket"), &scope))).await;
+    let mut numbers: Vec<_> =
+        reports.iter().map(|report| report.outcome.events[0].fields["number"].as_u64().unwrap()).collect();
+    numbers.sort_unstable();
+    assert_eq!(numbers, Vec::from_iter(0..16));
+    assert_eq!(statuses(&engine).await, [ReplayStatus::Same; 16]);
+}
+
+#[tokio::test]
+async fn a_replay_notices_a_gate_that_changed_its_mind() {
+    let puppet = Arc::new(<Puppet>::default());
+    let engine = engine_with(Arc::clone(&puppet));
+    engine.check_all(vec![script("bad"), script(""), script("error")], &Scope::session("s")).await;
+    puppet.lenient.store(true, Ordering::Relaxed);
+    assert_eq!(statuses(&engine).await, [ReplayStatus::Differs, ReplayStatus::Same, ReplayStatus::NoDecision]);
+    assert_eq!(engine.replay("s").await.unwrap().verdict(), Verdict::Fail);
+}
+
+#[tokio::test]
+async fn another_version_of_the_gate_cannot_replay() {
+    let engine = engine();
+    engine.check(script("bad"), &Scope::session("s")).await;
+    let later = Engine::new(Registry::new().with(Puppet::<2>::default())).with_log(Arc::clone(engine.log().unwrap()));
+    assert_eq!(statuses(&later).await, [ReplayStatus::NotReplayable]);
+}
+
+#[tokio::test]
+async fn a_small_file_is_stored_and_a_large_one_is_reopened() {
+    let (engine, folder) = (engine(), tempfile::tempdir().unwrap());
+    let [small, large] = ["small", "large"].map(|name| folder.path().join(name));
+    fs::write(&small, "bad").unwrap();
+    fs::write(&large, " ".repeat(2 << 20)).unwrap();
+    for path in [&small, &large] {
+        engine.check(Check::new("puppet").input("script", Artifact::from_path(path)), &Scope::session("s")).await;
+    }
+    fs::remove_file(&small).unwrap();
+    assert_eq!(statuses(&engine).await, [ReplayStatus::Same; 2]);
+    fs::write(&large, "\n".repeat(2 << 20)).unwrap();
+    assert_eq!(statuses(&engine).await, [ReplayStatus::Same, ReplayStatus::NotReplayable]);
+}
+
+#[tokio::test]
+async fn a_session_completes_once_and_further_work_reopens_it() {
+    let (engine, scope) = (engine(), Scope::session("s"));
+    assert!(engine.complete("s").await.unwrap_err().to_string().contains("no session `s`"));
+    engine.check(script(""), &scope).await;
+    let completed = join_all([engine.complete("s"), engine.complete("s")]).await;
+    assert!(completed.into_iter().map(Result::unwrap).all(|session| session.completed && session.events == 2));
+    engine.check(script(""), &scope).await;
+    assert!(!engine.sessions().await.unwrap()[0].completed);
+}
+
+#[tokio::test]
+async fn neither_a_session_nor_a_gate_can_pose_as_the_engine() {
+    assert_error(&engine().check(script(""), &Scope::session("__acks__")).await, "begins with `__`");
+    assert_error(&engine().check(script("forge"), &Scope::session("s")).await, "only the engine");
+}

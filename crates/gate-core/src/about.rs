@@ -1,0 +1,158 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Severity, Text};
+
+/// What a gate declares about itself. [`Descriptor`](crate::Descriptor) adds what its types say.
+#[derive(Debug, Clone, Copy, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct About {
+    /// The name on the command line, and the prefix of every rule id.
+    pub name: &'static str,
+    /// Raised whenever the same input may get another answer. A check replays only on the version that recorded it.
+    pub version: u32,
+    /// The question that the gate answers, in one line.
+    pub summary: &'static str,
+    /// A longer description, in Markdown.
+    pub details: &'static str,
+    /// Every rule that the gate can raise.
+    pub rules: &'static [Rule],
+    /// Whether it also raises rules that it cannot list, such as those of another program.
+    pub open_rules: bool,
+    /// The input that is given without a flag.
+    pub positional: Option<&'static str>,
+    /// Whether nothing may soften the verdict: no mode but `enforce`, no changed severity, no acknowledgement.
+    pub strict: bool,
+    /// Whether the gate reads the log, and so needs one even when the check is not recorded.
+    pub stateful: bool,
+    /// The settings that cannot weaken the check, and that a file written by the gated agent may therefore choose.
+    pub harmless_settings: &'static [&'static str],
+}
+
+impl About {
+    /// A stateless gate that accepts every mode.
+    pub const fn new(name: &'static str, version: u32, summary: &'static str, rules: &'static [Rule]) -> Self {
+        Self {
+            name,
+            version,
+            summary,
+            details: "",
+            rules,
+            open_rules: false,
+            positional: None,
+            strict: false,
+            stateful: false,
+            harmless_settings: &[],
+        }
+    }
+
+    /// Sets the longer description.
+    pub const fn details(self, details: &'static str) -> Self {
+        Self { details, ..self }
+    }
+
+    /// Declares that the gate also raises rules that it cannot list.
+    pub const fn open_rules(self) -> Self {
+        Self { open_rules: true, ..self }
+    }
+
+    /// Names the input that is given without a flag.
+    pub const fn positional(self, input: &'static str) -> Self {
+        Self { positional: Some(input), ..self }
+    }
+
+    /// Forbids anything that softens the verdict.
+    pub const fn strict(self) -> Self {
+        Self { strict: true, ..self }
+    }
+
+    /// Declares that the gate reads the log.
+    pub const fn stateful(self) -> Self {
+        Self { stateful: true, ..self }
+    }
+
+    /// Names the settings that cannot weaken the check.
+    pub const fn harmless_settings(self, harmless_settings: &'static [&'static str]) -> Self {
+        Self { harmless_settings, ..self }
+    }
+
+    /// The modes that the gate accepts.
+    pub fn modes(&self) -> &'static [Mode] {
+        if self.strict { &[Mode::Enforce] } else { &[Mode::Enforce, Mode::Advisory, Mode::Shadow, Mode::Off] }
+    }
+
+    /// Finds a rule by its id, with or without the gate's prefix.
+    pub fn rule(&self, id: &str) -> Option<&'static Rule> {
+        self.rules.iter().find(|rule| rule.id == id || rule.id.split_once('/') == Some((self.name, id)))
+    }
+}
+
+/// One thing that a gate looks for.
+#[derive(Debug, Clone, Copy, Serialize)]
+#[non_exhaustive]
+pub struct Rule {
+    /// `gate/rule`, in kebab case.
+    pub id: &'static str,
+    /// The severity, unless a setting changes it.
+    pub severity: Severity,
+    /// What is wrong, in a few words.
+    pub title: Text,
+    /// How to mend it.
+    pub help: Text,
+    /// The exact condition and its source, in Markdown.
+    pub details: &'static str,
+}
+
+impl Rule {
+    /// A rule in English.
+    pub const fn new(id: &'static str, severity: Severity, title: &'static str, help: &'static str) -> Self {
+        Self { id, severity, title: Text::english(title), help: Text::english(help), details: "" }
+    }
+
+    /// A rule that fails the check.
+    pub const fn error(id: &'static str, title: &'static str, help: &'static str) -> Self {
+        Self::new(id, Severity::Error, title, help)
+    }
+
+    /// A rule that flags the check.
+    pub const fn warning(id: &'static str, title: &'static str, help: &'static str) -> Self {
+        Self::new(id, Severity::Warning, title, help)
+    }
+
+    /// A rule that has no effect on the verdict.
+    pub const fn info(id: &'static str, title: &'static str, help: &'static str) -> Self {
+        Self::new(id, Severity::Info, title, help)
+    }
+
+    /// Adds the title and help in French.
+    pub const fn french(self, title: &'static str, help: &'static str) -> Self {
+        Self { title: self.title.french(title), help: self.help.french(help), ..self }
+    }
+
+    /// Adds the exact condition and its source.
+    pub const fn details(self, details: &'static str) -> Self {
+        Self { details, ..self }
+    }
+}
+
+/// How much a gate's verdict counts, from weakest to strongest. The engine applies it; a gate never sees it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    /// The gate does not run, and is recorded as skipped.
+    Off,
+    /// The verdict is recorded and not shown.
+    Shadow,
+    /// Findings are shown, and nothing halts, not even an error.
+    Advisory,
+    /// The verdict stands.
+    Enforce,
+}
+
+impl fmt::Display for Mode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}

@@ -1,0 +1,126 @@
+use std::{
+    borrow::Cow,
+    fs::File,
+    io::{self, Cursor, Read, Seek, SeekFrom},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use crate::{Digest, GateError, Location};
+
+/// A named byte stream that can be opened any number of times. Clones are cheap.
+#[derive(Debug, Clone)]
+pub struct Artifact {
+    name: String,
+    content: Content,
+}
+
+#[derive(Debug, Clone)]
+enum Content {
+    Bytes(Arc<[u8]>),
+    File(PathBuf),
+}
+
+impl Artifact {
+    /// The name of an artifact whose own is unknown: standard input, or text inside a request.
+    pub const UNNAMED: &str = "-";
+
+    /// A regular file, named by its path. Nothing is opened yet.
+    pub fn from_path(path: impl Into<PathBuf>) -> Self {
+        let path = path.into();
+        Self { name: path.display().to_string(), content: Content::File(path) }
+    }
+
+    /// Bytes in memory.
+    pub fn from_bytes(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
+        Self { name: name.into(), content: Content::Bytes(bytes.into().into()) }
+    }
+
+    /// The same content under another name.
+    pub fn named(self, name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..self }
+    }
+
+    /// The name that findings show.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The name without its folders, if there is one.
+    pub fn file_name(&self) -> Option<&str> {
+        self.name.rsplit(['/', '\\']).next().filter(|name| *name != Self::UNNAMED)
+    }
+
+    /// The file behind the artifact, unless it is in memory.
+    pub fn path(&self) -> Option<&Path> {
+        match &self.content {
+            Content::Bytes(_) => None,
+            Content::File(path) => Some(path),
+        }
+    }
+
+    /// The artifact as a whole, as the place of a finding.
+    pub fn location(&self) -> Location {
+        Location::new(&self.name)
+    }
+
+    /// The size in bytes.
+    pub fn size(&self) -> Result<u64, GateError> {
+        match &self.content {
+            Content::Bytes(bytes) => Ok(bytes.len() as u64),
+            Content::File(path) => regular_size(path).map_err(|cause| self.read_error(cause)),
+        }
+    }
+
+    /// Opens the stream at a byte offset.
+    pub fn open(&self, offset: u64) -> Result<Box<dyn Read + Send>, GateError> {
+        fn at(mut stream: impl Read + Seek + Send + 'static, offset: u64) -> io::Result<Box<dyn Read + Send>> {
+            stream.seek(SeekFrom::Start(offset))?;
+            Ok(Box::new(stream))
+        }
+        match &self.content {
+            Content::Bytes(bytes) => at(Cursor::new(Arc::clone(bytes)), offset),
+            Content::File(path) => regular_size(path).and_then(|_| at(File::open(path)?, offset)),
+        }
+        .map_err(|cause| self.read_error(cause))
+    }
+
+    /// Reads everything, or refuses at once beyond `limit` bytes.
+    pub fn read(&self, limit: u64) -> Result<Cow<'_, [u8]>, GateError> {
+        self.within(self.size()?, limit)?;
+        if let Content::Bytes(bytes) = &self.content {
+            return Ok(Cow::Borrowed(bytes));
+        }
+        let mut bytes = Vec::new();
+        self.open(0)?.take(limit.saturating_add(1)).read_to_end(&mut bytes).map_err(|cause| self.read_error(cause))?;
+        self.within(bytes.len() as u64, limit)?;
+        Ok(Cow::Owned(bytes))
+    }
+
+    /// The digest of the content.
+    pub fn digest(&self) -> Result<Digest, GateError> {
+        Digest::of_reader(self.open(0)?).map_err(|cause| self.read_error(cause))
+    }
+
+    /// The error for a failed read of this artifact's stream.
+    pub fn read_error(&self, cause: io::Error) -> GateError {
+        GateError::Read { artifact: self.name.clone(), cause }
+    }
+
+    fn within(&self, size: u64, limit: u64) -> Result<(), GateError> {
+        if size > limit {
+            return Err(GateError::Limit(format!("{} holds {size} bytes, and the limit is {limit}", self.name)));
+        }
+        Ok(())
+    }
+}
+
+/// Opening a pipe could wait for ever, and it could not be opened again.
+fn regular_size(path: &Path) -> io::Result<u64> {
+    let metadata = path.metadata()?;
+    match metadata.file_type() {
+        kind if kind.is_file() => Ok(metadata.len()),
+        kind if kind.is_dir() => Err(io::Error::other("it is a folder, and a file is needed")),
+        _ => Err(io::Error::other("it is not a regular file")),
+    }
+}

@@ -1,0 +1,227 @@
+use std::{
+    collections::BTreeMap,
+    panic::{AssertUnwindSafe, catch_unwind},
+    path::PathBuf,
+    sync::{
+        Arc, Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicBool, Ordering},
+    },
+};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::Value;
+
+use crate::{
+    Digest, Findings, GateError, Lang, Policy,
+    log::{Log, Query, StoredEvent},
+};
+
+/// A gate's only way to the outside. Clones share their trace and their cancellation, so use one per check.
+///
+/// It notes every outside fact that it serves in a [`Trace`], and can serve a replay from one.
+#[derive(Clone)]
+pub struct Context {
+    now: Timestamp,
+    scope: Scope,
+    policy: Arc<Policy>,
+    log: Option<Arc<dyn Log>>,
+    progress: Option<Progress>,
+    replaying: bool,
+    trace: Arc<Mutex<Trace>>,
+    cancelled: Arc<AtomicBool>,
+}
+
+/// Told how much is done, and of how much, in any unit. It may be called often and from any thread.
+pub type Progress = Arc<dyn Fn(u64, u64) + Send + Sync>;
+
+/// For whom and where a check is made.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Scope {
+    /// The session, whose stream records the check.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub session: Option<String>,
+    /// The stage of the session.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stage: Option<String>,
+    /// The project's canonical root.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub project: Option<PathBuf>,
+    /// The reader's language.
+    pub lang: Lang,
+}
+
+impl Scope {
+    /// A session, with no stage or project, in English.
+    pub fn session(id: impl Into<String>) -> Self {
+        Self { session: Some(id.into()), ..Self::default() }
+    }
+}
+
+/// The outside facts that a check used.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Trace {
+    /// The last `seq` of each stream, as it stood when first read.
+    pub positions: BTreeMap<String, u64>,
+    /// Each answer, by port and digest of the question.
+    pub answers: BTreeMap<String, Result<Value, String>>,
+}
+
+impl Default for Context {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// For whoever runs a gate.
+impl Context {
+    /// The present time, the default policy, English, and no log.
+    pub fn new() -> Self {
+        Self {
+            now: Timestamp::now(),
+            scope: Scope::default(),
+            policy: Arc::default(),
+            log: None,
+            progress: None,
+            replaying: false,
+            trace: Arc::default(),
+            cancelled: Arc::default(),
+        }
+    }
+
+    /// Sets the time.
+    pub fn at(self, now: Timestamp) -> Self {
+        Self { now, ..self }
+    }
+
+    /// Sets the session, stage, project and language.
+    pub fn with_scope(self, scope: Scope) -> Self {
+        Self { scope, ..self }
+    }
+
+    /// Sets the cap, severities and acknowledgements.
+    pub fn with_policy(self, policy: Policy) -> Self {
+        Self { policy: Arc::new(policy), ..self }
+    }
+
+    /// Lets the gate read a log.
+    pub fn with_log(self, log: Arc<dyn Log>) -> Self {
+        Self { log: Some(log), ..self }
+    }
+
+    /// Listens to the gate's progress.
+    pub fn with_progress(self, progress: Progress) -> Self {
+        Self { progress: Some(progress), ..self }
+    }
+
+    /// Serves the recorded answers and the log as it stood, and nothing else.
+    pub fn replaying(self, trace: Trace) -> Self {
+        Self { replaying: true, trace: Arc::new(Mutex::new(trace)), ..self }
+    }
+
+    /// Asks the gate to stop at its next [`checkpoint`](Self::checkpoint).
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Ordering::Relaxed);
+    }
+
+    /// The outside facts used so far.
+    pub fn trace(&self) -> Trace {
+        self.locked_trace().clone()
+    }
+
+    fn locked_trace(&self) -> MutexGuard<'_, Trace> {
+        self.trace.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// For the gate.
+impl Context {
+    /// The time of the check. It does not move while the check runs.
+    pub fn now(&self) -> Timestamp {
+        self.now
+    }
+
+    /// The session, stage, project and language.
+    pub fn scope(&self) -> &Scope {
+        &self.scope
+    }
+
+    /// An empty collector under the user's policy.
+    pub fn findings(&self) -> Findings {
+        Findings::new(Arc::clone(&self.policy))
+    }
+
+    /// Reports progress, and fails if the check was cancelled or ran out of time.
+    pub fn checkpoint(&self, done: u64, total: u64) -> Result<(), GateError> {
+        if let Some(progress) = &self.progress {
+            progress(done, total);
+        }
+        if self.cancelled.load(Ordering::Relaxed) { Err(GateError::Cancelled) } else { Ok(()) }
+    }
+
+    /// Runs long work on a thread of its own, so that the host's runtime goes on. A panic becomes an error.
+    pub async fn blocking<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Self) -> Result<T, GateError> + Send + 'static,
+    ) -> Result<T, GateError> {
+        let (sender, receiver) = futures_channel::oneshot::channel();
+        let cx = self.clone();
+        let run = move || {
+            let result = catch_unwind(AssertUnwindSafe(|| work(&cx)));
+            sender.send(result.unwrap_or_else(|payload| Err(GateError::from_panic(&*payload)))).ok();
+        };
+        std::thread::Builder::new()
+            .name("gate-check".to_owned())
+            .spawn(run)
+            .map_err(|error| GateError::Unavailable(format!("cannot start a thread: {error}")))?;
+        receiver.await.unwrap_or(Err(GateError::Cancelled))
+    }
+
+    /// Reads the log. A stream is seen as it stood at this check's first read of it.
+    pub async fn read(&self, query: Query) -> Result<Vec<StoredEvent>, GateError> {
+        let log = self.log.as_ref().ok_or_else(|| GateError::Unavailable("this gate needs a log".to_owned()))?;
+        let pinned = self.locked_trace().positions.get(&query.stream).copied();
+        let head = match pinned {
+            Some(head) => head,
+            None if self.replaying => {
+                return Err(GateError::NotRecorded(format!("the stream `{}`", query.stream)));
+            }
+            None => {
+                let head = log.head(&query.stream).await?;
+                *self.locked_trace().positions.entry(query.stream.clone()).or_insert(head)
+            }
+        };
+        if head == 0 {
+            return Ok(Vec::new());
+        }
+        let up_to = query.up_to.min(head);
+        Ok(log.events(&query.up_to(up_to)).await?)
+    }
+
+    /// Gets an answer from outside: a program, a model, the file system. `fetch` is awaited once per `port` and
+    /// `question`, and never in a replay. The answer is recorded, so it must hold no secret.
+    pub async fn ask<T: Serialize + DeserializeOwned>(
+        &self,
+        port: &str,
+        question: &str,
+        fetch: impl Future<Output = Result<T, GateError>>,
+    ) -> Result<T, GateError> {
+        let key = format!("{port}:{}", Digest::of(question).short(32));
+        let malformed = |error: serde_json::Error| format!("malformed answer from {port}: {error}");
+        let known = self.locked_trace().answers.get(&key).cloned();
+        let answer = match known {
+            Some(answer) => answer,
+            None if self.replaying => return Err(GateError::NotRecorded(format!("`{port}`"))),
+            None => {
+                let answer = fetch.await.map_err(|error| error.to_string());
+                let answer = answer.and_then(|answer| serde_json::to_value(answer).map_err(malformed));
+                self.locked_trace().answers.entry(key).or_insert(answer).clone()
+            }
+        };
+        answer.and_then(|value| serde_json::from_value(value).map_err(malformed)).map_err(GateError::Unavailable)
+    }
+}

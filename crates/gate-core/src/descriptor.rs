@@ -1,0 +1,103 @@
+use schemars::{JsonSchema, generate::SchemaSettings};
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::{About, Gate, Mode};
+
+/// Everything that a front needs to offer a gate without knowing it.
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Descriptor {
+    /// What the gate declares.
+    #[serde(flatten)]
+    pub about: About,
+    /// The modes that it accepts.
+    pub modes: &'static [Mode],
+    /// Its inputs, the required ones first.
+    pub inputs: Vec<InputSlot>,
+    /// Its own settings.
+    pub settings: Vec<Setting>,
+    /// The JSON Schema of its settings.
+    pub config_schema: Value,
+    /// The JSON Schema of its events.
+    pub event_schema: Value,
+}
+
+/// One input of a gate.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct InputSlot {
+    /// The field's name, which is also the flag.
+    pub name: String,
+    /// The field's doc comment.
+    pub help: String,
+    /// Whether a check needs it.
+    pub required: bool,
+    /// Whether it takes several artifacts.
+    pub many: bool,
+}
+
+/// One setting of a gate.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Setting {
+    /// The key.
+    pub name: String,
+    /// The field's doc comment.
+    pub help: String,
+    /// The default; null if there is none.
+    pub default: Value,
+}
+
+impl Descriptor {
+    pub(crate) fn of<G: Gate>() -> Self {
+        Self {
+            about: G::ABOUT,
+            modes: G::ABOUT.modes(),
+            inputs: input_slots::<G::Input>(),
+            settings: settings::<G::Config>(),
+            config_schema: schema::<G::Config>(),
+            event_schema: schema::<G::Event>(),
+        }
+    }
+}
+
+pub(crate) fn input_slots<T: JsonSchema>() -> Vec<InputSlot> {
+    let schema = schema::<T>();
+    let required = schema.get("required").and_then(Value::as_array).map(Vec::as_slice).unwrap_or_default();
+    let rank = |name: &str| required.iter().position(|item| item == name);
+    let mut slots: Vec<InputSlot> = properties(&schema)
+        .map(|(name, property)| InputSlot {
+            name: name.clone(),
+            help: help(property),
+            required: rank(name).is_some(),
+            many: property.get("items").is_some(),
+        })
+        .collect();
+    slots.sort_by_key(|slot| rank(&slot.name).unwrap_or(usize::MAX));
+    slots
+}
+
+pub(crate) fn settings<T: JsonSchema>() -> Vec<Setting> {
+    properties(&schema::<T>())
+        .map(|(name, property)| Setting {
+            name: name.clone(),
+            help: help(property),
+            default: property.get("default").cloned().unwrap_or_default(),
+        })
+        .collect()
+}
+
+fn schema<T: JsonSchema>() -> Value {
+    let settings = SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
+    settings.into_generator().into_root_schema_for::<T>().to_value()
+}
+
+fn properties(schema: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    schema.get("properties").and_then(Value::as_object).into_iter().flatten()
+}
+
+fn help(property: &Value) -> String {
+    property.get("description").and_then(Value::as_str).unwrap_or_default().replace('\n', " ")
+}

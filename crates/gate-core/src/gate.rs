@@ -1,0 +1,69 @@
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+use crate::{About, Context, GateError, Outcome};
+
+/// A check of some work, made before that work takes effect.
+///
+/// # Contract
+///
+/// - **Bad work is a finding; a check that could not be made is an error.** Return [`GateError`] for an unreadable
+///   file, a missing key or nothing to check. An error is never a pass.
+/// - **Outside facts come through the [`Context`]**: the time, the log, another program's answer. They are recorded
+///   with the check, so that a replay reaches the same decision offline.
+/// - **A gate never prints and never appends.** It returns events, and the engine commits them.
+/// - **Long work goes through [`Context::blocking`]**, and stops when [`Context::checkpoint`] says so.
+///
+/// Command-line flags, help and the rule reference are generated from the associated types, so their doc comments are
+/// the user's manual.
+#[async_trait]
+pub trait Gate: Send + Sync + 'static {
+    /// The settings, each with a default. They are recorded with the check: never put a secret here.
+    type Config: Serialize + DeserializeOwned + JsonSchema + Send + Sync;
+
+    /// A struct whose fields are [`Artifact`](crate::Artifact), `Option<Artifact>` or `Vec<Artifact>`.
+    type Input: DeserializeOwned + JsonSchema + Send;
+
+    /// An enum with `#[serde(tag = "type")]`, or [`NoEvent`](crate::NoEvent).
+    type Event: Serialize + DeserializeOwned + JsonSchema + Send;
+
+    /// The gate's name, version and rules.
+    const ABOUT: About;
+
+    /// Checks the input.
+    async fn check(
+        &self,
+        input: Self::Input,
+        config: &Self::Config,
+        cx: &Context,
+    ) -> Result<Outcome<Self::Event>, GateError>;
+
+    /// The keys under which the log indexes an event, so that a later check reads only what could match.
+    fn lookup_keys(_event: &Self::Event) -> Vec<String> {
+        Vec::new()
+    }
+}
+
+#[async_trait]
+impl<G: Gate> Gate for Arc<G> {
+    type Config = G::Config;
+    type Input = G::Input;
+    type Event = G::Event;
+
+    const ABOUT: About = G::ABOUT;
+
+    async fn check(&self, input: G::Input, config: &G::Config, cx: &Context) -> Result<Outcome<G::Event>, GateError> {
+        G::check(self, input, config, cx).await
+    }
+
+    fn lookup_keys(event: &G::Event) -> Vec<String> {
+        G::lookup_keys(event)
+    }
+}
+
+/// The settings of a gate that has none.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
+pub struct NoConfig {}

@@ -1,0 +1,46 @@
+#![doc = include_str!("../README.md")]
+
+mod about;
+mod artifact;
+mod change;
+mod context;
+mod descriptor;
+mod digest;
+mod erased;
+mod error;
+mod event;
+mod finding;
+mod findings;
+mod gate;
+mod inputs;
+mod lang;
+pub mod log;
+mod outcome;
+mod report;
+mod source;
+mod suggest;
+mod table;
+mod verdict;
+
+pub use about::{About, Mode, Rule};
+pub use artifact::Artifact;
+pub use async_trait::async_trait;
+pub use change::Change;
+pub use context::{Context, Progress, Scope, Trace};
+pub use descriptor::{Descriptor, InputSlot, Setting};
+pub use digest::Digest;
+pub use erased::DynGate;
+pub use error::GateError;
+pub use event::{Event, EventError, NoEvent};
+pub use finding::{Excerpt, Finding, Location};
+pub use findings::{Findings, Policy};
+pub use gate::{Gate, NoConfig};
+pub use inputs::Inputs;
+pub use jiff::Timestamp;
+pub use lang::{Lang, Text};
+pub use outcome::Outcome;
+pub use report::Report;
+pub use source::Source;
+pub use suggest::did_you_mean;
+pub use table::{Column, ColumnKind, Highlight, Table};
+pub use verdict::{Severity, Verdict};

@@ -1,0 +1,119 @@
+use std::collections::{BTreeMap, btree_map::Entry};
+
+use jiff::Timestamp;
+
+use super::{LogError, MAX_BLOB_BYTES, MAX_EVENT_BYTES, MAX_NAME_BYTES, Record, StoredEvent, record::EVENT_FORMAT};
+use crate::{Digest, Event};
+
+/// What one transaction writes, and what must still hold for it to be written.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Batch {
+    /// The idempotency key: appending it twice writes once.
+    pub key: String,
+    /// The time of the decision.
+    pub at: Timestamp,
+    /// The `seq` that each stream must still end at.
+    pub expected: BTreeMap<String, u64>,
+    /// The events, each with its stream.
+    pub events: Vec<(String, Event)>,
+    /// Artifacts to store whole.
+    pub blobs: BTreeMap<Digest, Vec<u8>>,
+}
+
+/// The answer to an append.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Appended {
+    /// The `seq` given to each event of the batch.
+    pub seqs: Vec<u64>,
+    /// Whether the key had been seen before, so that nothing was written now.
+    pub repeated: bool,
+}
+
+impl Appended {
+    /// A store's answer.
+    pub fn new(seqs: Vec<u64>, repeated: bool) -> Self {
+        Self { seqs, repeated }
+    }
+}
+
+/// The `seq` and hash of a stream's last record, or `None` for an empty stream.
+pub type Tip = Option<(u64, Digest)>;
+
+impl Batch {
+    /// An empty batch.
+    pub fn new(key: impl Into<String>, at: Timestamp) -> Self {
+        Self { key: key.into(), at, expected: BTreeMap::new(), events: Vec::new(), blobs: BTreeMap::new() }
+    }
+
+    /// Requires a stream to still end at `head`.
+    pub fn expect(mut self, stream: impl Into<String>, head: u64) -> Self {
+        self.expected.insert(stream.into(), head);
+        self
+    }
+
+    /// Adds an event.
+    pub fn event(mut self, stream: impl Into<String>, event: Event) -> Self {
+        self.events.push((stream.into(), event));
+        self
+    }
+
+    /// Adds an artifact.
+    pub fn blob(mut self, bytes: Vec<u8>) -> Self {
+        self.blobs.insert(Digest::of(&bytes), bytes);
+        self
+    }
+
+    /// Checks the limits and the expected heads, and builds one record per event.
+    ///
+    /// A store calls this inside its transaction, with a function that looks up a stream's last record.
+    pub fn seal(&self, mut tip: impl FnMut(&str) -> Result<Tip, LogError>) -> Result<Vec<Record>, LogError> {
+        for (stream, expected) in &self.expected {
+            if tip(stream)?.map_or(0, |(seq, _)| seq) != *expected {
+                return Err(LogError::Conflict { stream: stream.clone() });
+            }
+        }
+        for bytes in self.blobs.values() {
+            within("a stored artifact", bytes.len(), MAX_BLOB_BYTES)?;
+        }
+        let mut tips = BTreeMap::new();
+        let mut records = Vec::with_capacity(self.events.len());
+        for (stream, event) in &self.events {
+            let (seq, hash) = match tips.entry(stream) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(unknown) => unknown.insert(tip(stream)?.unwrap_or((0, Digest::ZERO))),
+            };
+            *seq += 1;
+            let json = self.encode(stream, *seq, event)?;
+            *hash = hash.chain(&json);
+            records.push(Record::new(stream.clone(), *seq, json, *hash));
+        }
+        Ok(records)
+    }
+
+    fn encode(&self, stream: &str, seq: u64, event: &Event) -> Result<String, LogError> {
+        let refused = |error: &dyn std::error::Error| LogError::Refused(error.to_string());
+        for name in event.all_keys().chain([stream]) {
+            within("a stream's name or a lookup key", name.len(), MAX_NAME_BYTES)?;
+            if name.is_empty() || name.contains('\0') {
+                return Err(LogError::Refused("a stream's name or a lookup key is empty or holds NUL".to_owned()));
+            }
+        }
+        event.validate().map_err(|error| refused(&error))?;
+        let stream = stream.to_owned();
+        let stored = StoredEvent { event: event.clone(), stream, seq, at: self.at, event_format: EVENT_FORMAT };
+        let json = serde_json::to_string(&stored).map_err(|error| refused(&error))?;
+        within(&event.kind, json.len(), MAX_EVENT_BYTES)?;
+        // JSON can be written deeper than it can be read, and an unreadable event would stay for ever.
+        serde_json::from_str::<serde_json::Value>(&json).map_err(|error| refused(&error))?;
+        Ok(json)
+    }
+}
+
+fn within(what: &str, size: usize, limit: usize) -> Result<(), LogError> {
+    if size > limit {
+        return Err(LogError::Refused(format!("{what} takes {size} bytes, and the log's limit is {limit}")));
+    }
+    Ok(())
+}

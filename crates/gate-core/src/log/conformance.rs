@@ -1,0 +1,115 @@
+//! What every [`Log`] must do, as a suite to call from the implementation's own tests.
+//!
+//! ```
+//! # #[tokio::main(flavor = "current_thread")]
+//! # async fn main() {
+//! use gate_core::log::{MemoryLog, conformance};
+//!
+//! conformance::run(&MemoryLog::new()).await.unwrap();
+//! # }
+//! ```
+
+use jiff::Timestamp;
+use serde_json::Map;
+
+use super::{Batch, Log, LogError, MAX_BLOB_BYTES, MAX_EVENT_BYTES, Query, verify};
+use crate::{Digest, Event};
+
+/// How a log departs from the contract.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Departure {
+    /// It failed where it should have served.
+    #[error(transparent)]
+    Failed(#[from] LogError),
+    /// It broke this promise.
+    #[error("the log broke a promise: {0}")]
+    Broken(&'static str),
+}
+
+/// Runs the suite on an empty log, and leaves events in it.
+pub async fn run(log: &dyn Log) -> Result<(), Departure> {
+    holds(log.streams().await?.is_empty() && log.head("a").await? == 0, "a new log is empty")?;
+    keeps_order_and_bytes(log).await?;
+    let checkpoint = verify(log, None).await?.head;
+    answers_queries(log).await?;
+    guards_streams_that_were_read(log).await?;
+    writes_a_repeated_batch_once(log).await?;
+    refuses_beyond_the_limits(log).await?;
+    holds(verify(log, Some(checkpoint)).await?.problems.is_empty(), "the chains hold, and begin as they did")
+}
+
+async fn keeps_order_and_bytes(log: &dyn Log) -> Result<(), Departure> {
+    let odd = event("Odd", "é \" \\ \0 \u{1f4b6} 1.0");
+    let first = batch("order").event("b", odd.clone()).event("a", event("One", "")).event("b", event("Two", ""));
+    holds(log.append(first.blob(vec![0, 255])).await?.seqs == [1, 1, 2], "each stream counts from 1")?;
+    let read = log.events(&Query::stream("b")).await?;
+    holds(read.len() == 2 && read.first().is_some_and(|stored| stored.event == odd), "an event comes back as written")?;
+    holds(log.streams().await? == ["a", "b"] && log.head("b").await? == 2, "streams are listed in order")?;
+    let scanned = log.scan(0, 2).await?;
+    let rest = log.scan(scanned.last().map_or(0, |(position, _)| *position), 10).await?;
+    let order = scanned.iter().chain(&rest).map(|(_, record)| (record.stream.as_str(), record.seq));
+    holds(order.eq([("b", 1), ("a", 1), ("b", 2)]), "a scan pages in commit order")?;
+    holds(log.blob(Digest::of([0, 255])).await? == Some(vec![0, 255]), "an artifact comes back as written")?;
+    holds(log.blob(Digest::ZERO).await?.is_none(), "an unknown artifact is absent")
+}
+
+async fn answers_queries(log: &dyn Log) -> Result<(), Departure> {
+    let keyed = |kind, keys: &[&str]| event(kind, "").keyed(keys.iter().map(|key| (*key).to_owned()));
+    let events = [keyed("A", &["x"]), keyed("B", &["x", "y", "y"]), keyed("A", &[]), keyed("B", &["y"])];
+    let written = events.into_iter().fold(batch("queries"), |batch, event| batch.event("q", event));
+    log.append(written.event("other", keyed("A", &["x"]))).await?;
+    let all = || Query::stream("q");
+    for (query, expected, promise) in [
+        (all().after(1).up_to(3), &[2, 3][..], "`after` excludes and `up_to` includes"),
+        (all().limit(2), &[1, 2], "`limit` keeps the oldest"),
+        (all().key("A"), &[1, 3], "a type is a key, in its own stream only"),
+        (all().key("y").key("x"), &[1, 2, 4], "keys are alternatives, and an event comes once"),
+        (all().key("y").key("A").after(1).limit(2), &[2, 3], "keys combine with the bounds"),
+        (all().key("X"), &[], "keys are exact"),
+        (all().after(u64::MAX), &[], "nothing follows the greatest `seq`"),
+    ] {
+        holds(log.read(&query).await?.iter().map(|record| &record.seq).eq(expected), promise)?;
+    }
+    Ok(())
+}
+
+async fn guards_streams_that_were_read(log: &dyn Log) -> Result<(), Departure> {
+    let approval = |head| batch("approve").expect("ledger", head).event("session", event("Approved", "")).blob(vec![7]);
+    log.append(batch("revoke").expect("ledger", 0).event("ledger", event("Revoked", ""))).await?;
+    let late = log.append(approval(0)).await;
+    holds(matches!(late, Err(LogError::Conflict { stream }) if stream == "ledger"), "a stream that moved conflicts")?;
+    holds(log.head("session").await? == 0 && log.blob(Digest::of([7])).await?.is_none(), "a conflict writes nothing")?;
+    holds(!log.append(approval(1)).await?.repeated, "a conflict does not use up the key")
+}
+
+async fn writes_a_repeated_batch_once(log: &dyn Log) -> Result<(), Departure> {
+    let once = || batch("once").expect("once", 0).event("once", event("Once", ""));
+    let (first, second) = (log.append(once()).await?, log.append(once()).await?);
+    holds(!first.repeated && second.repeated && first.seqs == second.seqs, "a repeated key gets the first answer")?;
+    holds(log.head("once").await? == 1, "a repeated key writes nothing")
+}
+
+async fn refuses_beyond_the_limits(log: &dyn Log) -> Result<(), Departure> {
+    let sound = || batch("limits").event("limits", event("Small", ""));
+    for beyond in [
+        sound().event("limits", event("Large", &"x".repeat(MAX_EVENT_BYTES))),
+        sound().blob(vec![0; MAX_BLOB_BYTES + 1]),
+        sound().event("", event("Nameless", "")),
+    ] {
+        holds(matches!(log.append(beyond).await, Err(LogError::Refused(_))), "a batch past a limit is refused")?;
+    }
+    holds(log.head("limits").await? == 0, "a refused batch writes nothing")
+}
+
+fn holds(condition: bool, promise: &'static str) -> Result<(), Departure> {
+    if condition { Ok(()) } else { Err(Departure::Broken(promise)) }
+}
+
+fn batch(key: &str) -> Batch {
+    Batch::new(key, Timestamp::UNIX_EPOCH)
+}
+
+fn event(kind: &str, text: &str) -> Event {
+    Event { kind: kind.to_owned(), fields: Map::from_iter([("text".to_owned(), text.into())]), keys: Vec::new() }
+}

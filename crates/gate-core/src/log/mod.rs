@@ -1,0 +1,123 @@
+//! Append-only streams of hash-chained JSON events.
+//!
+//! State is a fold over events. A decision reads some streams and appends to others, so [`Log::append`] takes the
+//! expected head of **every stream that was read**: an approval must not land after the revocation that it missed.
+
+mod batch;
+pub mod conformance;
+mod memory;
+mod record;
+mod verify;
+
+use async_trait::async_trait;
+
+pub use batch::{Appended, Batch, Tip};
+pub use memory::MemoryLog;
+pub use record::{Record, StoredEvent};
+pub use verify::{Checkpoint, Verification, verify, verify_stream};
+
+use crate::Digest;
+
+/// The most bytes of JSON in one event.
+pub const MAX_EVENT_BYTES: usize = 16 << 20;
+/// The most bytes in one artifact that is stored whole.
+pub const MAX_BLOB_BYTES: usize = 1 << 20;
+/// The most bytes in a stream's name or a lookup key.
+pub const MAX_NAME_BYTES: usize = 1024;
+
+/// Where events are kept. To put them in your own database, implement this and pass [`conformance::run`].
+#[async_trait]
+pub trait Log: Send + Sync {
+    /// Commits a batch wholly and durably, or not at all. [`Batch::seal`] checks it and builds the records.
+    ///
+    /// A batch whose key was seen before commits nothing, and gets the first answer again.
+    async fn append(&self, batch: Batch) -> Result<Appended, LogError>;
+
+    /// The records of one stream that match, oldest first.
+    async fn read(&self, query: &Query) -> Result<Vec<Record>, LogError>;
+
+    /// The `seq` of a stream's last event, or 0.
+    async fn head(&self, stream: &str) -> Result<u64, LogError>;
+
+    /// The names of the streams, in byte order.
+    async fn streams(&self) -> Result<Vec<String>, LogError>;
+
+    /// Up to `limit` records of all streams in commit order, each with its position, from after a position.
+    async fn scan(&self, after: u64, limit: usize) -> Result<Vec<(u64, Record)>, LogError>;
+
+    /// A stored artifact.
+    async fn blob(&self, digest: Digest) -> Result<Option<Vec<u8>>, LogError>;
+
+    /// What is wrong with whatever the store keeps beside the chains: its indexes, its artifacts, its pages.
+    async fn audit(&self) -> Result<Vec<String>, LogError>;
+
+    /// [`read`](Self::read), parsed.
+    async fn events(&self, query: &Query) -> Result<Vec<StoredEvent>, LogError> {
+        self.read(query).await?.iter().map(Record::parse).collect()
+    }
+}
+
+/// Which events of a stream to read.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Query {
+    /// The stream.
+    pub stream: String,
+    /// Only events with a greater `seq`.
+    pub after: u64,
+    /// Only events with this `seq` or a smaller one.
+    pub up_to: u64,
+    /// If not empty, only events whose type or one of whose lookup keys is among these.
+    pub keys: Vec<String>,
+    /// At most this many, the oldest.
+    pub limit: usize,
+}
+
+impl Query {
+    /// A whole stream.
+    pub fn stream(stream: impl Into<String>) -> Self {
+        Self { stream: stream.into(), after: 0, up_to: u64::MAX, keys: Vec::new(), limit: usize::MAX }
+    }
+
+    /// Starts after this `seq`.
+    pub fn after(self, after: u64) -> Self {
+        Self { after, ..self }
+    }
+
+    /// Stops at this `seq`, included.
+    pub fn up_to(self, up_to: u64) -> Self {
+        Self { up_to, ..self }
+    }
+
+    /// Adds an event type or a lookup key to look for.
+    pub fn key(mut self, key: impl Into<String>) -> Self {
+        self.keys.push(key.into());
+        self
+    }
+
+    /// Stops after this many events.
+    pub fn limit(self, limit: usize) -> Self {
+        Self { limit, ..self }
+    }
+}
+
+/// Why the log did not do what was asked. A failed append has committed nothing.
+#[derive(Debug, Clone, thiserror::Error)]
+#[non_exhaustive]
+pub enum LogError {
+    /// A stream moved after it was read. Read it and decide again.
+    #[error("the stream `{stream}` changed while the decision was being made")]
+    Conflict {
+        /// The stream.
+        stream: String,
+    },
+    /// The batch is malformed or past a limit.
+    #[error("{0}")]
+    Refused(String),
+    /// What is stored is not what was written.
+    #[error("the log is damaged: {0}")]
+    Damaged(String),
+    /// The store failed, or cannot be used.
+    #[error("{0}")]
+    Store(String),
+}

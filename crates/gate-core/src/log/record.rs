@@ -1,0 +1,61 @@
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::LogError;
+use crate::{Digest, Event};
+
+/// The version of a stored event's envelope.
+pub(super) const EVENT_FORMAT: u32 = 1;
+
+/// An event as a store keeps it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Record {
+    /// The stream.
+    pub stream: String,
+    /// The rank in the stream, from 1.
+    pub seq: u64,
+    /// The [`StoredEvent`] as JSON. A store must keep these exact bytes.
+    pub json: String,
+    /// The previous record's hash, [chained](Digest::chain) with `json`.
+    pub hash: Digest,
+}
+
+impl Record {
+    /// A record read back from a store.
+    pub fn new(stream: String, seq: u64, json: String, hash: Digest) -> Self {
+        Self { stream, seq, json, hash }
+    }
+
+    /// Parses the JSON.
+    pub fn parse(&self) -> Result<StoredEvent, LogError> {
+        let place = || format!("event {} of `{}`", self.seq, self.stream);
+        let stored: StoredEvent = serde_json::from_str(&self.json)
+            .map_err(|error| LogError::Damaged(format!("{} cannot be read: {error}", place())))?;
+        if stored.event_format > EVENT_FORMAT {
+            return Err(LogError::Store(format!("{} was written by a newer gate; upgrade to read it", place())));
+        }
+        if (&stored.stream, stored.seq) != (&self.stream, self.seq) {
+            return Err(LogError::Damaged(format!("{} was written in another place", place())));
+        }
+        Ok(stored)
+    }
+}
+
+/// An event with its place and time in the log.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct StoredEvent {
+    /// The event.
+    #[serde(flatten)]
+    pub event: Event,
+    /// The stream.
+    pub stream: String,
+    /// The rank in the stream, from 1.
+    pub seq: u64,
+    /// When it was decided.
+    pub at: Timestamp,
+    /// The version of this envelope.
+    pub event_format: u32,
+}

@@ -1,0 +1,132 @@
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::{Finding, Findings, GateError, Highlight, NoEvent, Severity, Table, Verdict};
+
+/// What a gate concluded. It is made from [`Findings`], which set the verdict.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Outcome<E = NoEvent> {
+    /// The answer.
+    pub verdict: Verdict,
+    /// Whether the author of the work could mend this failure and try again.
+    pub retryable: bool,
+    /// For a failure, what to tell that author.
+    pub feedback: Option<String>,
+    /// The findings in reading order, capped per rule.
+    pub findings: Vec<Finding>,
+    /// The true totals by rule.
+    pub counts: BTreeMap<String, u64>,
+    /// How many of those totals are acknowledged.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub acknowledged: BTreeMap<String, u64>,
+    /// Figures for a program.
+    pub summary: Map<String, Value>,
+    /// What happened, for the log.
+    pub events: Vec<E>,
+    /// Figures for a person.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub highlights: Vec<Highlight>,
+    /// Tables for a person.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tables: Vec<Table>,
+}
+
+impl<E> From<Findings> for Outcome<E> {
+    fn from(findings: Findings) -> Self {
+        let verdict = findings.verdict();
+        let (findings, counts, acknowledged) = findings.finish();
+        let feedback = (verdict == Verdict::Fail).then(|| list_errors(&findings));
+        Self { feedback, findings, counts, acknowledged, ..Self::bare(verdict) }
+    }
+}
+
+impl<E> Outcome<E> {
+    /// A verdict with nothing beside it.
+    pub fn bare(verdict: Verdict) -> Self {
+        Self {
+            verdict,
+            retryable: false,
+            feedback: None,
+            findings: Vec::new(),
+            counts: BTreeMap::new(),
+            acknowledged: BTreeMap::new(),
+            summary: Map::new(),
+            events: Vec::new(),
+            highlights: Vec::new(),
+            tables: Vec::new(),
+        }
+    }
+
+    /// If this is a failure, says that its author could mend it.
+    pub fn retryable(self) -> Self {
+        Self { retryable: self.verdict == Verdict::Fail, ..self }
+    }
+
+    /// If this is a failure, replaces the default feedback, which lists the errors.
+    pub fn feedback(self, feedback: impl Into<String>) -> Self {
+        Self { feedback: (self.verdict == Verdict::Fail).then(|| feedback.into()), ..self }
+    }
+
+    /// Asks for a person's decision, unless the check has already failed.
+    pub fn pending(self) -> Self {
+        Self { verdict: self.verdict.max(Verdict::Pending), ..self }
+    }
+
+    /// Adds a figure for a program. Keys are camelCase, and money is a decimal string.
+    pub fn summary(mut self, key: &str, value: impl Into<Value>) -> Self {
+        self.summary.insert(key.to_owned(), value.into());
+        self
+    }
+
+    /// Adds a figure for a person.
+    pub fn highlight(mut self, label: impl Into<String>, value: impl Into<String>) -> Self {
+        self.highlights.push(Highlight { label: label.into(), value: value.into() });
+        self
+    }
+
+    /// Adds a table.
+    pub fn table(mut self, table: Table) -> Self {
+        self.tables.push(table);
+        self
+    }
+
+    /// Adds an event.
+    pub fn event(mut self, event: E) -> Self {
+        self.events.push(event);
+        self
+    }
+
+    pub(crate) fn try_map_events<T>(self, map: impl Fn(E) -> Result<T, GateError>) -> Result<Outcome<T>, GateError> {
+        Ok(Outcome {
+            verdict: self.verdict,
+            retryable: self.retryable,
+            feedback: self.feedback,
+            findings: self.findings,
+            counts: self.counts,
+            acknowledged: self.acknowledged,
+            summary: self.summary,
+            events: self.events.into_iter().map(map).collect::<Result<_, _>>()?,
+            highlights: self.highlights,
+            tables: self.tables,
+        })
+    }
+}
+
+fn list_errors(findings: &[Finding]) -> String {
+    // Feedback goes into a model's prompt, where a long list crowds out the task.
+    const MOST: usize = 20;
+    let mut errors = findings.iter().filter(|finding| finding.severity == Severity::Error);
+    let mut lines: Vec<String> = errors
+        .by_ref()
+        .take(MOST)
+        .map(|finding| match finding.location.to_string() {
+            place if place.is_empty() => format!("- {}", finding.message),
+            place => format!("- {place}: {}", finding.message),
+        })
+        .collect();
+    lines.extend(errors.next().map(|_| "- …".to_owned()));
+    lines.join("\n")
+}

@@ -1,0 +1,7 @@
+//! The contract, as a gate's author meets it.
+
+#![cfg(test)]
+
+mod context;
+mod erased;
+mod findings;

@@ -1,0 +1,91 @@
+use std::io::{self, Write};
+
+use gate_core::{Lang, Report};
+
+use crate::{groups, text::visible, words};
+
+const COLUMNS: [(&str, &str); 15] = [
+    ("gate", "contrôle"),
+    ("verdict", "verdict"),
+    ("rule", "règle"),
+    ("severity", "gravité"),
+    ("message", "message"),
+    ("occurrences", "occurrences"),
+    ("artifact", "fichier"),
+    ("line", "ligne"),
+    ("column", "colonne"),
+    ("page", "page"),
+    ("field", "champ"),
+    ("excerpt", "extrait"),
+    ("help", "aide"),
+    ("acknowledged", "justification"),
+    ("id", "identifiant"),
+];
+
+pub(crate) fn write(reports: &[Report], out: &mut dyn Write) -> io::Result<()> {
+    let lang = reports.first().map_or(Lang::En, |report| report.lang);
+    // Excel needs the mark to read UTF-8, and splits on semicolons where the decimal mark is a comma.
+    let mut table = csv::WriterBuilder::new()
+        .delimiter(lang.pick(b',', b';'))
+        .terminator(csv::Terminator::CRLF)
+        .from_writer("\u{feff}".as_bytes().to_vec());
+    table.write_record(COLUMNS.map(|(english, french)| lang.pick(english, french)))?;
+    for row in reports.iter().flat_map(rows) {
+        table.write_record(
+            row.iter().map(|cell| inert(cell)).chain(std::iter::repeat(String::new())).take(COLUMNS.len()),
+        )?;
+    }
+    out.write_all(&table.into_inner().map_err(csv::IntoInnerError::into_error)?)
+}
+
+fn rows(report: &Report) -> Vec<Vec<String>> {
+    let lang = report.lang;
+    let start = |rule: &str, severity: &str, message: &str| {
+        Vec::from([&report.gate, words::verdict(report.verdict(), lang), rule, severity, message].map(str::to_owned))
+    };
+    let mut rows = Vec::from_iter(report.error.iter().map(|error| start("", "", error)));
+    for group in groups::of(report) {
+        for finding in &group.findings {
+            let at = &finding.location;
+            let number = |number: Option<u64>| number.map(|number| number.to_string());
+            let rest = [
+                number(Some(finding.occurrences)),
+                at.artifact.clone(),
+                number(at.line),
+                number(at.column),
+                number(at.page.map(u64::from)),
+                at.field.clone().or(at.pointer.clone()),
+                finding.excerpt.as_ref().map(|excerpt| excerpt.text.clone()),
+                Some(finding.help.clone()),
+                finding.acknowledged.clone(),
+                Some(finding.id.clone()),
+            ];
+            let mut row = start(&finding.rule, words::severity(finding.severity, lang), &finding.message);
+            row.extend(rest.map(Option::unwrap_or_default));
+            rows.push(row);
+        }
+        if group.unlisted() > 0 {
+            let mut row =
+                start(group.rule, words::severity(group.severity, lang), &words::unlisted(group.unlisted(), lang));
+            row.push(group.unlisted().to_string());
+            rows.push(row);
+        }
+    }
+    rows
+}
+
+/// Puts an apostrophe wherever a spreadsheet could begin a formula, even one that splits on the other separator.
+fn inert(cell: &str) -> String {
+    let is_formula =
+        |text: &str| text.trim_start_matches('"').starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
+    let cell = visible(cell);
+    let pieces = cell.split_inclusive([',', ';']).enumerate();
+    let guard = |(rank, piece): (usize, &str)| {
+        if is_formula(if rank == 0 { piece.trim_start() } else { piece }) {
+            format!("'{piece}")
+        } else {
+            piece.to_owned()
+        }
+    };
+    pieces.map(guard).collect()
+}

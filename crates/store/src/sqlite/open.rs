@@ -1,0 +1,145 @@
+use std::{
+    fs::{DirBuilder, OpenOptions},
+    io,
+    path::{self, Path},
+    sync::Mutex,
+    thread,
+    time::{Duration, Instant},
+};
+
+use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior, config::DbConfig};
+
+use super::fault::Fault;
+
+/// "gate", in the file's header.
+const APPLICATION_ID: i32 = i32::from_be_bytes(*b"gate");
+/// Step N turns format N into N + 1; an empty file has format 0. A released step never changes.
+const MIGRATIONS: &[&str] = &[include_str!("format_1.sql")];
+const LOCK_WAIT: Duration = Duration::from_secs(30);
+const SMALLEST_DATABASE: u64 = 512;
+
+pub(super) fn connect(path: &Path) -> Result<Connection, Fault> {
+    // An absolute path is never taken for `:memory:` or a URI.
+    let path = path::absolute(path)?;
+    create_private(&path)?;
+    let metadata = path.metadata()?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a regular file").into());
+    }
+    if (1..SMALLEST_DATABASE).contains(&metadata.len()) {
+        return Err(Fault::Foreign);
+    }
+    let had_wal = Path::new(&format!("{}-wal", path.display())).exists();
+    let mut db =
+        Connection::open_with_flags(&path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+    db.busy_timeout(LOCK_WAIT)?;
+    // Until the file is known to be ours, closing it must not fold someone else's journal into it.
+    db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, had_wal)?;
+    let current = format(&db, MIGRATIONS)? == MIGRATIONS.len();
+    db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
+    db.execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA trusted_schema = OFF")?;
+    if !current {
+        migrate(&mut db, MIGRATIONS)?;
+    }
+    use_wal(&db)?;
+    Ok(db)
+}
+
+/// SQLite gives its side files the mode of this one.
+fn create_private(path: &Path) -> io::Result<()> {
+    // Closing any handle on a file drops all of the process's locks on it, so no thread may open it meanwhile.
+    static CREATING: Mutex<()> = Mutex::new(());
+    let _alone = CREATING.lock();
+    if path.exists() {
+        return Ok(());
+    }
+    let (mut folder, mut file) = (DirBuilder::new(), OpenOptions::new());
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+        folder.mode(0o700);
+        file.mode(0o600);
+    }
+    path.parent().map_or(Ok(()), |parent| folder.recursive(true).create(parent))?;
+    file.write(true).create(true).truncate(false).open(path).map(drop)
+}
+
+fn format(db: &Connection, migrations: &[&str]) -> Result<usize, Fault> {
+    // One statement sees one state, even while another process is creating the store.
+    let header = "SELECT application_id, user_version, schema_version \
+                  FROM pragma_application_id, pragma_user_version, pragma_schema_version";
+    let header: (i32, i64, i64) = db.query_row(header, [], |row| row.try_into())?;
+    match (header, usize::try_from(header.1)) {
+        ((0, 0, 0), _) => Ok(0),
+        ((APPLICATION_ID, ..), Ok(found)) if found > migrations.len() => {
+            Err(Fault::Newer { found, known: migrations.len() })
+        }
+        ((APPLICATION_ID, ..), Ok(found)) => Ok(found),
+        _ => Err(Fault::Foreign),
+    }
+}
+
+fn migrate(db: &mut Connection, migrations: &[&str]) -> Result<(), Fault> {
+    let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    // Read again under the lock: another process may have done it.
+    for step in migrations.iter().skip(format(&transaction, migrations)?) {
+        transaction.execute_batch(step)?;
+    }
+    transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
+    transaction.pragma_update(None, "user_version", migrations.len())?;
+    Ok(transaction.commit()?)
+}
+
+/// SQLite does not wait for the lock that this change needs.
+fn use_wal(db: &Connection) -> Result<(), Fault> {
+    let started = Instant::now();
+    loop {
+        match db.pragma_update(None, "journal_mode", "WAL") {
+            Err(error)
+                if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) && started.elapsed() < LOCK_WAIT =>
+            {
+                thread::sleep(Duration::from_millis(2));
+            }
+            result => return Ok(result?),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn format_1_with_a_row() -> Connection {
+        let mut db = Connection::open_in_memory().unwrap();
+        migrate(&mut db, &MIGRATIONS[..1]).unwrap();
+        db.execute("INSERT INTO batches VALUES ('kept', '1')", []).unwrap();
+        db
+    }
+
+    #[test]
+    fn a_later_step_runs_alone_and_keeps_the_rows() {
+        let mut db = format_1_with_a_row();
+        let steps = [MIGRATIONS[0], "ALTER TABLE batches ADD COLUMN note TEXT DEFAULT 'added'"];
+        migrate(&mut db, &steps).unwrap();
+        assert_eq!(format(&db, &steps).unwrap(), 2);
+        let row: (String, String) = db.query_row("SELECT key, note FROM batches", [], |row| row.try_into()).unwrap();
+        assert_eq!(row, ("kept".to_owned(), "added".to_owned()));
+    }
+
+    #[test]
+    fn a_failed_step_changes_nothing() {
+        let mut db = format_1_with_a_row();
+        let steps = [MIGRATIONS[0], "DELETE FROM batches; SELECT nonsense"];
+        migrate(&mut db, &steps).unwrap_err();
+        assert_eq!(format(&db, &steps).unwrap(), 1);
+        assert_eq!(db.query_row("SELECT count(*) FROM batches", [], |row| row.get::<_, u64>(0)).unwrap(), 1);
+    }
+
+    #[test]
+    fn a_connection_syncs_each_commit_to_a_write_ahead_log() {
+        let folder = tempfile::tempdir().unwrap();
+        let db = connect(&folder.path().join("gate.db")).unwrap();
+        let settings = "SELECT * FROM pragma_journal_mode, pragma_synchronous";
+        assert_eq!(db.query_row(settings, [], |row| row.try_into()), Ok(("wal".to_owned(), 2)));
+    }
+}

@@ -1,0 +1,110 @@
+use std::collections::BTreeSet;
+
+use gate_core::{
+    Digest,
+    log::{Appended, Batch, LogError, Query, Record, Tip},
+};
+use rusqlite::{Connection, OptionalExtension, Row, TransactionBehavior, params};
+
+use super::fault::Fault;
+
+pub(super) fn append(db: &mut Connection, batch: &Batch) -> Result<Appended, Fault> {
+    let db = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    if let Some(seqs) = earlier_answer(&db, &batch.key)? {
+        return Ok(Appended::new(seqs, true));
+    }
+    let place = std::path::Path::new(db.path().unwrap_or_default());
+    let records = batch.seal(|stream| tip(&db, stream).map_err(|fault| fault.at(place)))?;
+    for (Record { stream, seq, json, hash, .. }, (_, event)) in records.iter().zip(&batch.events) {
+        db.prepare_cached("INSERT INTO events (stream, seq, json, hash) VALUES (?, ?, ?, ?)")?.execute(params![
+            stream,
+            seq,
+            json,
+            hash.as_ref()
+        ])?;
+        for key in event.all_keys() {
+            db.prepare_cached("INSERT OR IGNORE INTO keys VALUES (?, ?, ?)")?.execute(params![stream, key, seq])?;
+        }
+    }
+    for (digest, bytes) in &batch.blobs {
+        db.prepare_cached("INSERT OR IGNORE INTO blobs VALUES (?, ?)")?.execute(params![digest.as_ref(), bytes])?;
+    }
+    let seqs: Vec<u64> = records.iter().map(|record| record.seq).collect();
+    let listed = seqs.iter().map(u64::to_string).collect::<Vec<_>>().join(" ");
+    db.prepare_cached("INSERT INTO batches VALUES (?, ?)")?.execute([&batch.key, &listed])?;
+    db.commit()?;
+    Ok(Appended::new(seqs, false))
+}
+
+fn earlier_answer(db: &Connection, key: &str) -> Result<Option<Vec<u64>>, Fault> {
+    let listed: Option<String> =
+        db.prepare_cached("SELECT seqs FROM batches WHERE key = ?")?.query_row([key], |row| row.get(0)).optional()?;
+    let seqs = listed.map(|listed| listed.split_whitespace().map(str::parse).collect()).transpose();
+    Ok(seqs.map_err(|_| LogError::Damaged(format!("the answer kept for the key `{key}` cannot be read")))?)
+}
+
+pub(super) fn tip(db: &Connection, stream: &str) -> Result<Tip, Fault> {
+    let mut last = db.prepare_cached("SELECT seq, hash FROM events WHERE stream = ? ORDER BY seq DESC LIMIT 1")?;
+    Ok(last.query_row([stream], |row| Ok((row.get(0)?, digest(row, 1)?))).optional()?)
+}
+
+pub(super) fn read(db: &Connection, query: &Query) -> Result<Vec<Record>, Fault> {
+    let (after, up_to, limit) = (signed(query.after), signed(query.up_to), signed(query.limit));
+    if query.keys.is_empty() {
+        let mut range = db.prepare_cached(
+            "SELECT stream, seq, json, hash FROM events WHERE stream = ? AND seq > ? AND seq <= ? ORDER BY seq LIMIT ?",
+        )?;
+        return Ok(range.query_map(params![query.stream, after, up_to, limit], record)?.collect::<Result<_, _>>()?);
+    }
+    // One snapshot for all keys: an event seen under the last must not hide an earlier one under the first.
+    let db = db.unchecked_transaction()?;
+    let mut by_key = db.prepare_cached(
+        "SELECT seq FROM keys WHERE stream = ? AND key = ? AND seq > ? AND seq <= ? ORDER BY seq LIMIT ?",
+    )?;
+    let mut seqs = BTreeSet::<u64>::new();
+    for key in &query.keys {
+        for seq in by_key.query_map(params![query.stream, key, after, up_to, limit], |row| row.get(0))? {
+            seqs.insert(seq?);
+        }
+    }
+    let mut by_seq = db.prepare_cached("SELECT stream, seq, json, hash FROM events WHERE stream = ? AND seq = ?")?;
+    let lost = |seq| LogError::Damaged(format!("event {seq} of `{}` is indexed and missing", query.stream));
+    let fetch = |seq| Ok(by_seq.query_row(params![query.stream, seq], record).optional()?.ok_or_else(|| lost(seq))?);
+    seqs.into_iter().take(query.limit).map(fetch).collect()
+}
+
+pub(super) fn streams(db: &Connection) -> Result<Vec<String>, Fault> {
+    // Jumps from one name to the next in the index, where DISTINCT would walk every event.
+    let mut next = db.prepare_cached("SELECT min(stream) FROM events WHERE stream > ?")?;
+    let mut names: Vec<String> = Vec::new();
+    while let Some(name) = next.query_row([names.last().map_or("", String::as_str)], |row| row.get(0))? {
+        names.push(name);
+    }
+    Ok(names)
+}
+
+pub(super) fn scan(db: &Connection, after: u64, limit: usize) -> Result<Vec<(u64, Record)>, Fault> {
+    let mut page = db.prepare_cached(
+        "SELECT stream, seq, json, hash, position FROM events WHERE position > ? ORDER BY position LIMIT ?",
+    )?;
+    let rows = page.query_map([signed(after), signed(limit)], |row| Ok((row.get(4)?, record(row)?)))?;
+    Ok(rows.collect::<Result<_, _>>()?)
+}
+
+pub(super) fn blob(db: &Connection, digest: Digest) -> Result<Option<Vec<u8>>, Fault> {
+    let mut by_digest = db.prepare_cached("SELECT bytes FROM blobs WHERE digest = ?")?;
+    Ok(by_digest.query_row([digest.as_ref()], |row| row.get(0)).optional()?)
+}
+
+/// Reads `stream, seq, json, hash`.
+pub(super) fn record(row: &Row<'_>) -> rusqlite::Result<Record> {
+    Ok(Record::new(row.get(0)?, row.get(1)?, row.get(2)?, digest(row, 3)?))
+}
+
+pub(super) fn digest(row: &Row<'_>, column: usize) -> rusqlite::Result<Digest> {
+    row.get::<_, [u8; 32]>(column).map(Digest::from)
+}
+
+fn signed(number: impl TryInto<i64>) -> i64 {
+    number.try_into().unwrap_or(i64::MAX)
+}

@@ -1,0 +1,14 @@
+#![doc = include_str!("../README.md")]
+
+mod amount;
+mod date;
+mod duration;
+pub mod json;
+mod kind;
+pub mod text;
+
+pub use amount::{Amount, AmountError, DecimalMark};
+pub use date::{DateError, DayOrder, read_date};
+pub use duration::{DurationError, read_duration};
+pub use jiff::civil::Date;
+pub use kind::FileKind;

@@ -1,0 +1,13 @@
+//! Each spelling with its right value, and seeded properties.
+
+#![cfg(test)]
+
+mod amount;
+mod date;
+mod json;
+mod text;
+
+fn seeded() -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(47);
+    proptest::test_runner::Config { rng_seed, failure_persistence: None, ..Default::default() }
+}
