@@ -15,7 +15,7 @@ use std::io::{self, Write};
 
 use gate_core::{Report, Rule};
 
-pub use json::write_json;
+pub use json::{write_json, write_json_line};
 pub use text::visible;
 
 /// A way to show reports.

@@ -6,6 +6,8 @@ mod duration;
 pub mod json;
 mod kind;
 pub mod text;
+#[cfg(feature = "toml")]
+pub mod toml;
 
 pub use amount::{Amount, AmountError, DecimalMark};
 pub use date::{DateError, DayOrder, read_date};

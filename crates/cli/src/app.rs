@@ -1,0 +1,81 @@
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use anyhow::{Context, Result, bail, ensure};
+use gate_core::{Lang, log::MemoryLog};
+use gate_engine::{Engine, Project, Registry};
+use gate_store::SqliteLog;
+
+use crate::{
+    args::{Cli, Format},
+    commands::Command,
+    output::{self, Output},
+    settings::{self, Settings},
+};
+
+/// What every command works with.
+pub struct App {
+    pub registry: Registry,
+    pub settings: Settings,
+    pub project: Project,
+    /// The project's `gate.toml`, if it has one.
+    pub project_file: Option<PathBuf>,
+    pub output: Output,
+}
+
+impl App {
+    pub fn new(cli: &Cli, registry: Registry, output: Output) -> Result<Self> {
+        let is_general = matches!(cli.global.format, Format::Human | Format::Json);
+        ensure!(is_general || cli.command.gate().is_some(), "only a check has this format; use `human` or `json`");
+        let folder = cli.global.project.as_deref().unwrap_or(Path::new("."));
+        let project = Project::of(folder)?;
+        let project_file = settings::project_file(folder, &project);
+        let loaded = settings::load(&registry, project_file.as_deref(), cli)?;
+        if !matches!(cli.command, Command::Trust(_)) {
+            loaded.warning().into_iter().for_each(|warning| output::warn(&warning));
+        }
+        if let Some(level) = &loaded.settings.log {
+            let level: tracing::level_filters::LevelFilter = level.parse().context("the setting `log`")?;
+            tracing_subscriber::fmt()
+                .with_max_level(level)
+                .with_writer(std::io::stderr)
+                .log_internal_errors(false)
+                .init();
+        }
+        Ok(Self { registry, settings: loaded.settings, project, project_file, output })
+    }
+
+    pub fn lang(&self) -> Lang {
+        self.settings.lang.unwrap_or_else(|| Lang::of_locale(&sys_locale::get_locale().unwrap_or_default()))
+    }
+
+    pub fn store_path(&self) -> Result<PathBuf> {
+        match &self.settings.store {
+            Some(url) if url.contains("://") => bail!("the store must be the path of a SQLite file, not a URL"),
+            Some(path) => Ok(path.into()),
+            None => Ok(settings::data_folder()?.join("gate.db")),
+        }
+    }
+
+    /// An engine with no log.
+    pub fn engine(&self) -> Engine {
+        Engine::new(self.registry.clone())
+    }
+
+    /// An engine on the store, which is created if need be.
+    pub async fn writing_engine(&self) -> Result<Engine> {
+        Ok(self.engine().with_log(Arc::new(SqliteLog::open(self.store_path()?).await?)))
+    }
+
+    /// An engine on the store, if there is one.
+    pub async fn existing_engine(&self) -> Result<Option<Engine>> {
+        Ok(SqliteLog::open_existing(self.store_path()?).await?.map(|log| self.engine().with_log(Arc::new(log))))
+    }
+
+    /// An engine on the store, which reads as empty if there is none.
+    pub async fn reading_engine(&self) -> Result<Engine> {
+        Ok(self.existing_engine().await?.unwrap_or_else(|| self.engine().with_log(Arc::new(MemoryLog::new()))))
+    }
+}

@@ -1,0 +1,88 @@
+mod ack;
+mod catalogue;
+pub mod check;
+mod events;
+mod log;
+mod replay;
+mod session;
+mod trust;
+
+use anyhow::Result;
+use clap::Subcommand;
+use clap_complete::Shell;
+use gate_core::Verdict;
+
+use crate::{app::App, args::Cli};
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Run one gate on some artifacts
+    Check(check::Args),
+    /// Name the gates
+    List,
+    /// Document a gate or a rule
+    Explain {
+        /// Such as `fec` or `fec/number-gap`
+        #[arg(value_name = "GATE|RULE")]
+        subject: String,
+    },
+    /// Explain a finding, so that it stops failing
+    Ack(ack::Args),
+    /// Print the events of a session or another stream
+    Events(events::Args),
+    /// Run a session's checks again, offline, and compare the decisions
+    Replay {
+        /// The session's id
+        session: String,
+    },
+    /// Verify the log, or take a checkpoint of it
+    #[command(subcommand)]
+    Log(log::Command),
+    /// List or complete sessions
+    #[command(subcommand)]
+    Session(session::Command),
+    /// Accept the project's gate.toml as it is now, with the settings that loosen a check
+    Trust(trust::Args),
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell
+        shell: Shell,
+    },
+}
+
+impl Command {
+    /// The gate to be run, if this is a check.
+    pub fn gate(&self) -> Option<&str> {
+        match self {
+            Self::Check(check) => Some(&check.gate),
+            _ => None,
+        }
+    }
+}
+
+/// The verdict gives the exit status.
+pub async fn run(command: Command, app: &App) -> Result<Verdict> {
+    let done = match command {
+        Command::Check(args) => return check::run(args, app).await,
+        Command::Replay { session } => return replay::run(&session, app).await,
+        Command::Log(command) => return log::run(command, app).await,
+        Command::List => catalogue::list(app),
+        Command::Explain { subject } => catalogue::explain(&subject, app),
+        Command::Ack(args) => ack::run(args, app).await,
+        Command::Events(args) => events::run(args, app).await,
+        Command::Session(command) => session::run(command, app).await,
+        Command::Trust(args) => trust::run(&args, app),
+        Command::Completions { shell } => completions(shell, app),
+    };
+    done.map(|()| Verdict::Pass)
+}
+
+fn completions(shell: Shell, app: &App) -> Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::grammar(&app.registry, |_| true), "gate", &mut script);
+    let script = String::from_utf8(script)?;
+    match app.output.format {
+        crate::args::Format::Json => app.output.show(&script, Vec::new),
+        _ => crate::output::print(|out| out.write_all(script.as_bytes())).map(drop),
+    }
+}

@@ -1,0 +1,120 @@
+//! Settings, layered: defaults, the user's `gate.toml`, the project's, `GATE_*` variables, flags.
+
+mod entry;
+mod sources;
+pub mod trust;
+
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result};
+use etcetera::BaseStrategy;
+use figment::{Figment, providers::Serialized};
+use gate_core::{Lang, Mode, Severity};
+use gate_engine::{Check, Project, Registry};
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use crate::args::Cli;
+use entry::Entry;
+pub use sources::assignment;
+
+const FILE_NAME: &str = "gate.toml";
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    pub store: Option<String>,
+    pub lang: Option<Lang>,
+    /// The level of the diagnostics on standard error.
+    pub log: Option<String>,
+    gates: BTreeMap<String, GateSettings>,
+}
+
+/// What the engine applies to any gate, then the gate's own settings.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
+struct GateSettings {
+    mode: Option<Mode>,
+    timeout: Option<String>,
+    max_findings: Option<usize>,
+    /// By rule, without the gate's prefix.
+    severity: BTreeMap<String, Severity>,
+    #[serde(flatten)]
+    own: Map<String, Value>,
+}
+
+impl Settings {
+    /// A check of this gate, with all that is set for it.
+    pub fn check(&self, gate: &str) -> Result<Check> {
+        let set = self.gates.get(gate).cloned().unwrap_or_default();
+        let timeout = set.timeout.as_deref().map(gate_values::read_duration).transpose()?;
+        let check = set.mode.into_iter().fold(Check::new(gate), Check::mode);
+        let check = timeout.into_iter().fold(check, Check::timeout);
+        let check = set.max_findings.into_iter().fold(check, Check::max_findings);
+        let check = set.severity.iter().fold(check, |check, (rule, severity)| check.severity(rule, *severity));
+        Ok(set.own.into_iter().fold(check, |check, (key, value)| check.set(key, value)))
+    }
+
+    fn of(entries: &[Entry]) -> Result<Self> {
+        let layer = |figment: Figment, entry: &Entry| figment.merge(Serialized::defaults(entry.nested()));
+        entries.iter().fold(Figment::new(), layer).extract().map_err(|error| anyhow::anyhow!("{}", error.kind))
+    }
+}
+
+pub struct Loaded {
+    pub settings: Settings,
+    /// What the project's file asked for and did not get.
+    withheld: Vec<Entry>,
+}
+
+impl Loaded {
+    pub fn warning(&self) -> Option<String> {
+        let keys: Vec<String> = self.withheld.iter().map(|entry| format!("`{}`", entry.key())).collect();
+        let origin = &self.withheld.first()?.origin;
+        Some(format!(
+            "{origin}: ignored {}: a project's file can only tighten until you read it and run `gate trust`",
+            keys.join(", ")
+        ))
+    }
+}
+
+pub fn load(registry: &Registry, project_file: Option<&Path>, cli: &Cli) -> Result<Loaded> {
+    let validated =
+        |entries: Vec<Entry>| entries.into_iter().map(|entry| entry.validated(registry)).collect::<Result<Vec<_>>>();
+    let user_file = config_folder().ok().and_then(|folder| folder.join(FILE_NAME).canonicalize().ok());
+    let mut entries =
+        validated(user_file.as_deref().map(sources::file).transpose()?.map(|file| file.entries).unwrap_or_default())?;
+    let mut withheld = Vec::new();
+    if let Some(path) = project_file.filter(|path| user_file.as_deref() != Some(path)) {
+        let (file, below) = (sources::file(path)?, Settings::of(&entries)?);
+        let is_trusted = trust::holds(path, file.digest);
+        for entry in validated(file.entries)? {
+            if is_trusted || trust::tightens(&entry, &below, registry) {
+                entries.push(entry)
+            } else {
+                withheld.push(entry)
+            }
+        }
+    }
+    entries.extend(validated(sources::environment(std::env::vars_os())?)?);
+    entries.extend(validated(sources::flags(cli))?);
+    Ok(Loaded { settings: Settings::of(&entries)?, withheld })
+}
+
+/// The nearest `gate.toml`, from the folder up to the top of its checkout.
+pub fn project_file(folder: &Path, project: &Project) -> Option<PathBuf> {
+    let folder = folder.canonicalize().ok()?;
+    let within = folder.ancestors().take_while(|above| above.starts_with(&project.checkout));
+    within.map(|above| above.join(FILE_NAME)).find(|file| file.exists())
+}
+
+fn config_folder() -> Result<PathBuf> {
+    Ok(etcetera::choose_base_strategy().context("cannot find the home folder")?.config_dir().join("gate"))
+}
+
+pub fn data_folder() -> Result<PathBuf> {
+    Ok(etcetera::choose_base_strategy().context("cannot find the home folder; give `--store`")?.data_dir().join("gate"))
+}

@@ -1,0 +1,59 @@
+//! The gated agent can write the project's file, so that file may only tighten until the user accepts its digest.
+
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result};
+use gate_core::{Digest, Mode, Severity};
+use gate_engine::Registry;
+use serde::Deserialize;
+
+use super::{Settings, config_folder, entry::Entry, sources};
+
+/// Whether the entry leaves every check at least as strict as the settings below it. What is not listed here does not.
+pub(super) fn tightens(entry: &Entry, below: &Settings, registry: &Registry) -> bool {
+    match entry.steps().as_slice() {
+        ["lang" | "log"] | ["gates", _, "timeout" | "max_findings"] => true,
+        ["gates", gate, "mode"] => {
+            let standing = below.gates.get(*gate).and_then(|set| set.mode).unwrap_or(Mode::Enforce);
+            Mode::deserialize(&entry.value).is_ok_and(|mode| mode >= standing)
+        }
+        ["gates", gate, "severity", rule] => {
+            let set = below.gates.get(*gate).and_then(|set| set.severity.get(*rule)).copied();
+            let standing = set.or_else(|| Some(registry.get(gate).ok()?.about().rule(rule)?.severity));
+            Severity::deserialize(&entry.value).is_ok_and(|severity| severity >= standing.unwrap_or(Severity::Error))
+        }
+        ["gates", gate, key, ..] => registry.get(gate).is_ok_and(|gate| gate.about().harmless_settings.contains(key)),
+        _ => false,
+    }
+}
+
+pub(super) fn holds(file: &Path, digest: Digest) -> bool {
+    let recorded = record_of(file).ok().and_then(|record| fs::read_to_string(record).ok());
+    recorded.is_some_and(|recorded| recorded.lines().next() == Some(&digest.to_string()))
+}
+
+/// Accepts the file as it is now. Returns its digest, and what it sets.
+pub fn grant(file: &Path) -> Result<(Digest, Vec<String>)> {
+    let (record, read) = (record_of(file)?, sources::file(file)?);
+    let write = || {
+        record.parent().map_or(Ok(()), fs::create_dir_all)?;
+        fs::write(&record, format!("{}\n{}\n", read.digest, file.display()))
+    };
+    write().with_context(|| format!("cannot write {}", record.display()))?;
+    Ok((read.digest, read.entries.iter().map(|entry| format!("{} = {}", entry.key(), entry.value)).collect()))
+}
+
+pub fn revoke(file: &Path) -> Result<()> {
+    match fs::remove_file(record_of(file)?) {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error).context("cannot withdraw the trust"),
+        _ => Ok(()),
+    }
+}
+
+/// Trust is given to one content at one path: the same text elsewhere would name other programs.
+fn record_of(file: &Path) -> Result<PathBuf> {
+    Ok(config_folder()?.join("trusted").join(Digest::of(file.as_os_str().as_encoded_bytes()).to_string()))
+}

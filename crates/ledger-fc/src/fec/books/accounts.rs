@@ -1,0 +1,75 @@
+//! Accounts and third parties: their labels, and the trial balance.
+
+use super::{
+    Row, Totals,
+    labels::{Labels, Owner},
+    lettrage::Lettrage,
+    names::{Bytes, Names},
+};
+use crate::fec::{
+    cell::shown,
+    faults::{Faults, Line},
+    field::Field,
+    posting::Posting,
+};
+
+#[derive(Default)]
+pub(super) struct Accounts {
+    accounts: Names<(Bytes, Totals)>,
+    /// Labels, by account and CompAuxNum.
+    parties: Names<Bytes>,
+    lettrage: Lettrage,
+}
+
+impl Accounts {
+    #[inline]
+    pub(super) fn post(&mut self, posting: &Posting<'_>, line: Line, labels: &mut Labels, faults: &mut Faults) {
+        let account = self.accounts.get_or_add(0, posting.account);
+        let (label, totals) = &mut account.value;
+        totals.add(posting);
+        if posting.account.is_empty() {
+            return self.lettrage.lose(posting.letter);
+        }
+        labels.check(
+            Owner { field: Field::CompteLib, id: account.id, code: posting.account },
+            label,
+            posting.account_label,
+            line,
+            faults,
+        );
+        if posting.aux.is_empty() && posting.letter.is_empty() {
+            return;
+        }
+        let party = self.parties.get_or_add(account.id, posting.aux);
+        if !posting.aux.is_empty() {
+            labels.check(
+                Owner { field: Field::CompAuxLib, id: party.id, code: posting.aux },
+                &mut party.value,
+                posting.aux_label,
+                line,
+                faults,
+            );
+        }
+        if !posting.letter.is_empty() {
+            self.lettrage.post(party.id, posting, line);
+        }
+    }
+
+    pub(super) fn check_lettrage(&self, faults: &mut Faults) {
+        let (accounts, parties) = (self.accounts.by_id(), self.parties.by_id());
+        let codes = |party: u32| {
+            let party = parties.get(party as usize)?;
+            Some([accounts.get(party.parent as usize)?.name.as_slice(), &party.name])
+        };
+        self.lettrage.check(|party| codes(party).unwrap_or_default(), faults);
+    }
+
+    pub(super) fn close(&self) -> Vec<Row> {
+        let mut accounts = self.accounts.by_id();
+        accounts.sort_by_key(|account| &account.name);
+        accounts
+            .iter()
+            .map(|account| ([shown(&account.name), shown(&account.value.0)], account.value.1.clone()))
+            .collect()
+    }
+}

@@ -1,0 +1,239 @@
+//! Entries: each is whole, in one place, of one date, and balanced.
+
+use std::hash::BuildHasher;
+
+use foldhash::fast::RandomState;
+use gate_values::Amount;
+use hashbrown::HashTable;
+
+use super::{
+    excess,
+    journals::JournalRef,
+    names::{Names, same},
+    numbering::{self, Number, Series},
+};
+use crate::fec::{
+    cell::{Day, shown},
+    faults::{Fault, Faults, Line, say},
+    field::Field,
+    posting::{Posting, Trust},
+    rules::Kind,
+};
+
+/// All that is kept of an entry: 32 bytes.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Entry {
+    pub(super) number: Number,
+    pub(super) line: Line,
+    date: Option<Day>,
+    /// The place in `Entries::balances`, from 1, of an entry that was ever left unbalanced.
+    balance: u32,
+    flags: u8,
+}
+
+const HAS_RESULT_ACCOUNT: u8 = 1;
+const HAS_INCOME_ACCOUNT: u8 = 2;
+const CLOSES_YEAR: u8 = HAS_RESULT_ACCOUNT | HAS_INCOME_ACCOUNT;
+const HAS_UNREAD_LINE: u8 = 4;
+
+#[derive(Default)]
+pub(super) struct Entries {
+    all: Vec<Entry>,
+    /// By journal and prefix.
+    series: Names<Series>,
+    /// Ranks in `all`. A number above the series' highest is new, so an orderly file never builds this.
+    index: HashTable<u32>,
+    hasher: RandomState,
+    balances: Vec<Amount>,
+    current: Current,
+    /// Lines that could not be given to an entry for sure.
+    lost: Vec<Line>,
+    follows_lost_line: bool,
+    is_past_opening: bool,
+}
+
+/// The entry of the last line.
+#[derive(Default)]
+struct Current {
+    rank: Option<usize>,
+    journal: u32,
+    has_journal: bool,
+    number: Vec<u8>,
+    balance: Amount,
+}
+
+impl Entries {
+    #[inline]
+    pub(super) fn post(
+        &mut self,
+        posting: &Posting<'_>,
+        journal: JournalRef,
+        line: Line,
+        entry_line: Line,
+        faults: &mut Faults,
+    ) {
+        if posting.number.is_empty() {
+            return self.lose(line);
+        }
+        // A line with no journal is taken to go with its neighbours of the same number.
+        let same_journal =
+            journal.id == self.current.journal || posting.journal.is_empty() || !self.current.has_journal;
+        if !(same_journal && same(&self.current.number, posting.number)) {
+            self.enter(posting, journal, entry_line, faults);
+        }
+        let Some(entry) = self.current.rank.and_then(|rank| self.all.get_mut(rank)) else { return };
+        self.current.balance += &posting.debit;
+        self.current.balance -= &posting.credit;
+        let before = entry.flags;
+        let is_income = matches!(posting.account, [b'6' | b'7', ..]);
+        entry.flags |= (u8::from(posting.account.starts_with(b"12")) * HAS_RESULT_ACCOUNT)
+            | (u8::from(is_income) * HAS_INCOME_ACCOUNT)
+            | (u8::from(posting.trust < Trust::Whole || std::mem::take(&mut self.follows_lost_line)) * HAS_UNREAD_LINE);
+        entry.date = entry.date.or(posting.date);
+        if let (Some(first), Some(here)) = (entry.date, posting.date)
+            && first != here
+        {
+            faults.raise(Kind::EntryDateMismatch, |lang| {
+                let name = name(posting);
+                let message = say!(
+                    lang,
+                    "entry {name} is dated {here} here, and {first} above",
+                    "l'écriture {name} est datée ici du {here}, et plus haut du {first}"
+                );
+                about(posting, message).at(line, Field::EcritureDate)
+            });
+        }
+        if entry.flags & CLOSES_YEAR == CLOSES_YEAR && before & CLOSES_YEAR != CLOSES_YEAR {
+            faults.raise(Kind::ClosingEntry, |lang| {
+                let name = name(posting);
+                let message = say!(
+                    lang,
+                    "entry {name} holds both a 12 account and a class 6 or 7 account",
+                    "l'écriture {name} mouvemente à la fois un compte 12 et un compte de classe 6 ou 7"
+                );
+                about(posting, message).at(entry.line, Field::EcritureNum)
+            });
+        }
+        if journal.opens_year && is_income {
+            faults.raise(Kind::OpeningIncomeAccount, |lang| {
+                let account = shown(posting.account);
+                let message = say!(
+                    lang,
+                    "an opening line uses account {account}",
+                    "une ligne d'à-nouveau utilise le compte {account}"
+                );
+                about(posting, message).about(posting.account).at(line, Field::CompteNum)
+            });
+        }
+    }
+
+    /// A line of unknown entry may belong to the one before it or to the one after.
+    pub(super) fn lose(&mut self, line: Line) {
+        if let Some(entry) = self.current.rank.and_then(|rank| self.all.get_mut(rank)) {
+            entry.flags |= HAS_UNREAD_LINE;
+        }
+        self.follows_lost_line = true;
+        self.lost.push(line);
+    }
+
+    fn enter(&mut self, posting: &Posting<'_>, journal: JournalRef, line: Line, faults: &mut Faults) {
+        self.leave();
+        (self.current.journal, self.current.has_journal) = (journal.id, !posting.journal.is_empty());
+        self.current.number.clear();
+        self.current.number.extend_from_slice(posting.number);
+
+        let (prefix, value, digits) = numbering::split(posting.number);
+        let series = self.series.get_or_add(journal.id, prefix);
+        let (number, seen) = (Number { value, series: series.id, digits }, series.value);
+        series.value.highest = seen.highest.max(Some(value));
+        if Some(value) <= seen.highest
+            && let Some(rank) = self.find(number)
+        {
+            self.current.rank = Some(rank);
+            return faults.raise(Kind::EntrySplit, |lang| {
+                let name = name(posting);
+                let message = say!(
+                    lang,
+                    "entry {name} resumes after another began",
+                    "l'écriture {name} reprend après le début d'une autre"
+                );
+                about(posting, message).at(line, Field::EcritureNum)
+            });
+        }
+        self.current.rank = Some(self.all.len());
+        self.all.push(Entry { number, line, date: None, balance: 0, flags: 0 });
+        if journal.opens_year && self.is_past_opening {
+            faults.raise(Kind::OpeningNotFirst, |lang| {
+                let name = name(posting);
+                let message = say!(
+                    lang,
+                    "opening entry {name} follows an ordinary one",
+                    "l'écriture d'à-nouveau {name} suit une écriture ordinaire"
+                );
+                about(posting, message).at(line, Field::JournalCode)
+            });
+        }
+        self.is_past_opening |= !journal.opens_year && self.current.has_journal;
+    }
+
+    fn leave(&mut self) {
+        if self.current.balance.is_zero() {
+            return;
+        }
+        let balance = std::mem::take(&mut self.current.balance);
+        let Some(entry) = self.current.rank.and_then(|rank| self.all.get_mut(rank)) else { return };
+        if let Some(earlier) = self.balances.get_mut((entry.balance as usize).wrapping_sub(1)) {
+            *earlier += &balance;
+        } else {
+            self.balances.push(balance);
+            entry.balance = self.balances.len() as u32;
+        }
+    }
+
+    fn find(&mut self, number: Number) -> Option<usize> {
+        let number_at = |rank: &u32| self.all.get(*rank as usize).map(|entry| entry.number);
+        let hash = |rank: &u32| self.hasher.hash_one(number_at(rank));
+        for rank in self.index.len() as u32..self.all.len() as u32 {
+            self.index.insert_unique(hash(&rank), rank, hash);
+        }
+        self.index
+            .find(self.hasher.hash_one(Some(number)), |rank| number_at(rank) == Some(number))
+            .map(|rank| *rank as usize)
+    }
+
+    /// Returns how many entries there are. `journals` has the codes by id.
+    pub(super) fn close(mut self, journals: &[&[u8]], faults: &mut Faults) -> usize {
+        self.leave();
+        let names = numbering::Naming::new(&self.series, journals);
+        for entry in self.all.iter().filter(|entry| entry.flags & HAS_UNREAD_LINE == 0) {
+            let Some(balance) =
+                self.balances.get((entry.balance as usize).wrapping_sub(1)).filter(|sum| !sum.is_zero())
+            else {
+                continue;
+            };
+            faults.raise(Kind::EntryUnbalanced, |lang| {
+                let (name, excess) = (names.entry(entry.number), excess(balance, lang));
+                let message = say!(lang, "in entry {name}, {excess}", "dans l'écriture {name}, {excess}");
+                entry.fault(message, &names).about(balance.to_string())
+            });
+        }
+        numbering::check(&self.all, &names, &self.lost, faults);
+        self.all.len()
+    }
+}
+
+impl Entry {
+    /// Numbers start again each year, so the date is part of an entry's identity.
+    pub(super) fn fault(&self, message: String, names: &numbering::Naming<'_>) -> Fault {
+        let date = self.date.map(|date| date.to_string()).unwrap_or_default();
+        Fault::new(message).at(self.line, Field::EcritureNum).about(names.entry(self.number)).about(date)
+    }
+}
+
+fn name(posting: &Posting<'_>) -> String {
+    format!("{} {}", shown(posting.journal), shown(posting.number)).trim_start().to_owned()
+}
+
+fn about(posting: &Posting<'_>, message: String) -> Fault {
+    Fault::new(message).about(name(posting)).about(posting.date.map(|date| date.to_string()).unwrap_or_default())
+}

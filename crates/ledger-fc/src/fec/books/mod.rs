@@ -1,0 +1,187 @@
+//! The rules that need more than one line. Memory grows with entries and accounts, never with their text.
+
+mod accounts;
+mod entries;
+mod journals;
+mod labels;
+mod lettrage;
+mod names;
+mod numbering;
+
+use std::iter::Sum;
+
+use gate_core::Lang;
+use gate_values::Amount;
+
+use super::{
+    cell::Day,
+    faults::{Fault, Faults, Line, say},
+    field::Field,
+    posting::{Posting, Trust},
+    rules::Kind,
+};
+use accounts::Accounts;
+use entries::Entries;
+use journals::Journals;
+use labels::Labels;
+
+#[derive(Default)]
+pub(super) struct Books {
+    journals: Journals,
+    entries: Entries,
+    accounts: Accounts,
+    labels: Labels,
+    last_validated: Option<Day>,
+    data_lines: u64,
+    /// The least trust in any line, if not whole, and the first line that had less than whole.
+    doubt: Option<(Trust, Line)>,
+}
+
+/// The books once every line is in.
+pub(super) struct Closed {
+    pub(super) data_lines: u64,
+    pub(super) entries: usize,
+    pub(super) totals: Totals,
+    pub(super) totals_complete: bool,
+    pub(super) journals: Vec<Row>,
+    pub(super) months: Vec<Row>,
+    pub(super) accounts: Vec<Row>,
+}
+
+/// Totals, after the two cells that name them.
+pub(super) type Row = ([String; 2], Totals);
+
+impl Books {
+    /// `entry_line` is where the posting's entry would be said to begin: in XML, that is not the posting's own line.
+    #[inline]
+    pub(super) fn post(&mut self, posting: &Posting<'_>, line: Line, entry_line: Line, faults: &mut Faults) {
+        self.data_lines += 1;
+        if posting.trust < Trust::Whole {
+            self.doubt_line(posting.trust, line);
+        }
+        if posting.trust == Trust::Nothing {
+            return self.entries.lose(line);
+        }
+        let journal = self.journals.post(posting, line, &mut self.labels, faults);
+        self.entries.post(posting, journal, line, entry_line, faults);
+        self.accounts.post(posting, line, &mut self.labels, faults);
+        if let Some(validated) = posting.validated
+            && let Some(last) = self.last_validated.replace(validated)
+            && validated < last
+        {
+            faults.raise(Kind::ValiddateOrder, |lang| {
+                let message = say!(
+                    lang,
+                    "validated on {validated}, after a line validated on {last}",
+                    "validée le {validated}, à la suite d'une ligne validée le {last}"
+                );
+                Fault::new(message)
+                    .at(line, Field::ValidDate)
+                    .about(posting.journal)
+                    .about(posting.number)
+                    .about(validated.to_string())
+            });
+        }
+    }
+
+    /// Notes that an unknown number of lines after this one could not be read.
+    pub(super) fn miss_some_lines(&mut self, after: Line) {
+        self.doubt_line(Trust::Nothing, 0);
+        self.entries.lose(after);
+    }
+
+    fn doubt_line(&mut self, trust: Trust, line: Line) {
+        let (least, _) = self.doubt.get_or_insert((trust, line));
+        *least = trust.min(*least);
+    }
+
+    pub(super) fn data_lines(&self) -> u64 {
+        self.data_lines
+    }
+
+    pub(super) fn close(self, faults: &mut Faults) -> Closed {
+        let entries = self.entries.close(&self.journals.codes(), faults);
+        let (journals, months) = self.journals.close();
+        let totals: Totals = journals.iter().map(|(_, totals)| totals).sum();
+        match self.doubt {
+            None => {
+                self.accounts.check_lettrage(faults);
+                check_balance(&totals, faults);
+            }
+            Some(_) if self.data_lines == 0 => {}
+            Some((_, line)) => faults.raise(Kind::NotChecked, |lang| {
+                let fault = Fault::new(say!(
+                    lang,
+                    "some amounts could not be read for sure: the balance of their entries, of lettrage and of the file was not checked",
+                    "des montants n'ont pu être lus avec certitude : l'équilibre de leurs écritures, du lettrage et du fichier n'a pas été contrôlé"
+                ));
+                if line > 0 { fault.at(line, None) } else { fault }
+            }),
+        }
+        Closed {
+            data_lines: self.data_lines,
+            entries,
+            totals,
+            totals_complete: self.doubt.is_none_or(|(least, _)| least >= Trust::Guess),
+            journals,
+            months,
+            accounts: self.accounts.close(),
+        }
+    }
+}
+
+fn check_balance(totals: &Totals, faults: &mut Faults) {
+    let balance = totals.balance();
+    if !balance.is_zero() {
+        faults.raise(Kind::FileUnbalanced, |lang| {
+            let (excess, debit, credit) =
+                (excess(&balance, lang), lang.number(&totals.debit), lang.number(&totals.credit));
+            let message = say!(
+                lang,
+                "over the whole year, {excess} ({debit} against {credit})",
+                "sur tout l'exercice, {excess} ({debit} contre {credit})"
+            );
+            Fault::new(message).about(balance.to_string())
+        });
+    }
+}
+
+/// Words a balance that should be zero.
+fn excess(balance: &Amount, lang: Lang) -> String {
+    let by = lang.number(balance.abs());
+    match balance.is_negative() {
+        false => say!(lang, "debits exceed credits by {by}", "les débits dépassent les crédits de {by}"),
+        true => say!(lang, "credits exceed debits by {by}", "les crédits dépassent les débits de {by}"),
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Totals {
+    pub(super) lines: u64,
+    pub(super) debit: Amount,
+    pub(super) credit: Amount,
+}
+
+impl Totals {
+    #[inline]
+    fn add(&mut self, posting: &Posting<'_>) {
+        self.lines += 1;
+        self.debit += &posting.debit;
+        self.credit += &posting.credit;
+    }
+
+    /// Debits less credits.
+    pub(super) fn balance(&self) -> Amount {
+        self.debit.clone() - &self.credit
+    }
+}
+
+impl<'a> Sum<&'a Self> for Totals {
+    fn sum<I: Iterator<Item = &'a Self>>(parts: I) -> Self {
+        parts.fold(Self::default(), |sum, part| Self {
+            lines: sum.lines + part.lines,
+            debit: sum.debit + &part.debit,
+            credit: sum.credit + &part.credit,
+        })
+    }
+}

@@ -1,0 +1,178 @@
+//! Entry numbers must be consecutive: over the whole file, per prefix, or per journal and prefix.
+
+use foldhash::HashMap;
+
+use super::{
+    entries::Entry,
+    names::{Named, Names},
+};
+use crate::fec::{
+    cell::shown,
+    faults::{Faults, Line, say},
+    rules::Kind,
+};
+
+/// An EcritureNum within its journal.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Number {
+    /// The value of the trailing digits.
+    pub(super) value: u64,
+    /// The id of the journal and prefix.
+    pub(super) series: u32,
+    /// How many trailing digits there are. With none, the entry is outside the numbering.
+    pub(super) digits: u8,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Series {
+    pub(super) highest: Option<u64>,
+}
+
+/// The prefix, the value and the count of the trailing digits. Digits that would overflow stay in the prefix.
+#[inline]
+pub(super) fn split(number: &[u8]) -> (&[u8], u64, u8) {
+    let count = number.iter().rev().take(19).take_while(|byte| byte.is_ascii_digit()).count();
+    let (prefix, digits) = number.split_at(number.len() - count);
+    (prefix, digits.iter().fold(0, |value, digit| value * 10 + u64::from(digit - b'0')), count as u8)
+}
+
+/// Writes numbers back as the file has them.
+pub(super) struct Naming<'a> {
+    series: Vec<&'a Named<Series>>,
+    journals: &'a [&'a [u8]],
+}
+
+impl<'a> Naming<'a> {
+    pub(super) fn new(series: &'a Names<Series>, journals: &'a [&'a [u8]]) -> Self {
+        Self { series: series.by_id(), journals }
+    }
+
+    fn number(&self, Number { value, series, digits }: Number) -> String {
+        let prefix = self.series.get(series as usize).map(|series| shown(&series.name)).unwrap_or_default();
+        if digits == 0 { prefix } else { format!("{prefix}{value:0width$}", width = usize::from(digits)) }
+    }
+
+    /// The journal's code, then the number.
+    pub(super) fn entry(&self, number: Number) -> String {
+        let journal =
+            self.series.get(number.series as usize).and_then(|series| self.journals.get(series.parent as usize));
+        format!("{} {}", shown(journal.copied().unwrap_or_default()), self.number(number)).trim_start().to_owned()
+    }
+}
+
+/// `lost` has the lines whose entry is unknown: a gap with one of them inside it is not reported.
+pub(super) fn check(entries: &[Entry], names: &Naming<'_>, lost: &[Line], faults: &mut Faults) {
+    let numbered = || entries.iter().filter(|entry| entry.number.digits > 0);
+    check_order(numbered(), names, faults);
+
+    let mut prefixes = HashMap::default();
+    let by_prefix = names.series.iter().map(|series| *prefixes.entry(&series.name).or_insert(series.id)).collect();
+    let [whole, by_prefix, by_journal]: [Vec<u32>; 3] =
+        [vec![0; names.series.len()], by_prefix, (0..names.series.len() as u32).collect()];
+    if [&whole, &by_prefix, &by_journal].into_iter().any(|groups| is_gapless(numbered(), groups)) {
+        return;
+    }
+    let mut sorted = sort(numbered(), &whole);
+    let repeated = sorted.array_windows().find(|[(a, _), (b, _)]| a == b).map(|[(_, value), _]| value.number);
+    if repeated.is_some() {
+        sorted = sort(numbered(), &by_journal);
+    }
+    let has_lost_line = |a: &Entry, b: &Entry| {
+        lost.get(lost.partition_point(|line| *line < a.line.min(b.line))).is_some_and(|line| *line < a.line.max(b.line))
+    };
+    let is_gap = |[((group, low), before), ((next_group, high), after)]: &&[Ranked<'_>; 2]| {
+        group == next_group && high - low != 1 && !has_lost_line(before, after)
+    };
+    let mut gaps: Vec<(&Entry, &Entry)> =
+        sorted.array_windows().filter(is_gap).map(|[(_, before), (_, after)]| (*before, *after)).collect();
+    gaps.sort_by_key(|(_, after)| after.line);
+    for (before, after) in gaps {
+        faults.raise(Kind::NumberGap, |lang| {
+            let (this, last) = (names.entry(after.number), names.entry(before.number));
+            let mut message = match after.number.value - before.number.value {
+                0 => say!(
+                    lang,
+                    "entry {this} has the same number as {last}",
+                    "l'écriture {this} porte le même numéro que {last}"
+                ),
+                2 => say!(
+                    lang,
+                    "one number is missing between entries {last} and {this}",
+                    "il manque un numéro entre les écritures {last} et {this}"
+                ),
+                step => {
+                    let count = lang.number(step - 1);
+                    say!(
+                        lang,
+                        "{count} numbers are missing between entries {last} and {this}",
+                        "il manque {count} numéros entre les écritures {last} et {this}"
+                    )
+                }
+            };
+            if let Some(twice) = repeated.map(|number| number.value) {
+                message += &say!(
+                    lang,
+                    " (counted per journal, since number {twice} is used twice)",
+                    " (compté par journal, car le numéro {twice} sert deux fois)"
+                );
+            }
+            after.fault(message, names).about(last)
+        });
+    }
+}
+
+fn check_order<'a>(entries: impl Iterator<Item = &'a Entry>, names: &Naming<'_>, faults: &mut Faults) {
+    let mut previous = vec![None::<Number>; names.series.len()];
+    for entry in entries {
+        let last = previous.get_mut(entry.number.series as usize).and_then(|last| last.replace(entry.number));
+        if let Some(last) = last.filter(|last| entry.number.value < last.value) {
+            faults.raise(Kind::NumberOrder, |lang| {
+                let (this, last) = (names.entry(entry.number), names.number(last));
+                entry
+                    .fault(say!(lang, "entry {this} comes after {last}", "l'écriture {this} vient après {last}"), names)
+            });
+        }
+    }
+}
+
+/// `groups` gives each series its sequence. This takes two passes and no sort.
+fn is_gapless<'a>(entries: impl Iterator<Item = &'a Entry> + Clone, groups: &[u32]) -> bool {
+    #[derive(Clone, Copy)]
+    struct Span {
+        lowest: u64,
+        highest: u64,
+        count: u64,
+    }
+    let group = |entry: &Entry| groups.get(entry.number.series as usize).map_or(0, |group| *group as usize);
+    let mut spans = vec![Span { lowest: u64::MAX, highest: 0, count: 0 }; groups.len()];
+    for entry in entries.clone() {
+        if let Some(span) = spans.get_mut(group(entry)) {
+            let value = entry.number.value;
+            *span = Span { lowest: span.lowest.min(value), highest: span.highest.max(value), count: span.count + 1 };
+        }
+    }
+    if spans.iter().any(|span| span.count > 0 && span.highest - span.lowest + 1 != span.count) {
+        return false;
+    }
+    // As many numbers as places: a gap is left only if one is repeated.
+    let mut taken: Vec<Vec<bool>> = spans.iter().map(|span| vec![false; span.count as usize]).collect();
+    entries.into_iter().all(|entry| {
+        let place = spans.get(group(entry)).map_or(0, |span| entry.number.value - span.lowest);
+        taken
+            .get_mut(group(entry))
+            .and_then(|taken| taken.get_mut(place as usize))
+            .is_some_and(|taken| !std::mem::replace(taken, true))
+    })
+}
+
+/// An entry, after its sequence and its number in it.
+type Ranked<'a> = ((u32, u64), &'a Entry);
+
+fn sort<'a>(entries: impl Iterator<Item = &'a Entry>, groups: &[u32]) -> Vec<Ranked<'a>> {
+    let rank = |entry: &'a Entry| {
+        ((groups.get(entry.number.series as usize).map_or(0, |group| *group), entry.number.value), entry)
+    };
+    let mut sorted: Vec<Ranked<'a>> = entries.map(rank).collect();
+    sorted.sort_by_key(|(rank, _)| *rank);
+    sorted
+}

@@ -1,0 +1,76 @@
+//! Where each field is in a line.
+
+use std::ops::Range;
+
+use crate::fec::{
+    cell,
+    field::{FIELDS, Field, PerField},
+    posting::Cells,
+};
+
+#[derive(Debug, Clone)]
+pub(in crate::fec) struct Layout {
+    pub(super) separator: u8,
+    /// Whether a spreadsheet's quotes are taken off. In a lawful file, a quote is an ordinary character.
+    pub(super) quoted: bool,
+    /// The field in each column of the header.
+    pub(super) columns: Vec<Option<Field>>,
+}
+
+impl Layout {
+    /// `starts` has the offset in `text` of each cell, and of where one more would start.
+    #[inline]
+    pub(super) fn cells<'a>(&self, text: &'a [u8], starts: &[u32]) -> Cells<'a> {
+        let mut cells = PerField([&[][..]; FIELDS]);
+        for (field, [start, next]) in self.columns.iter().zip(starts.array_windows()) {
+            if let (Some(field), Some(cell)) = (field, text.get(*start as usize..*next as usize - 1)) {
+                cells[*field] = cell::trim(cell, self.quoted);
+            }
+        }
+        cells
+    }
+
+    /// Splits one line, for the rare one that the scan cannot: it knows of quotes.
+    pub(super) fn starts(&self, line: &[u8]) -> Vec<u32> {
+        let mut starts = vec![0];
+        let mut start = 0;
+        while let Some(rest) = line.get(start..) {
+            let skipped = if self.quoted { self.quoted_length(rest, line.len()) } else { 0 };
+            let length = rest
+                .iter()
+                .skip(skipped)
+                .position(|byte| *byte == self.separator)
+                .map_or(rest.len(), |at| skipped + at);
+            start += length + 1;
+            starts.push(start as u32);
+        }
+        starts
+    }
+
+    /// The length of the quoted cell that `rest` begins with, or 0. Quotes around the whole line make no cell.
+    fn quoted_length(&self, rest: &[u8], line_length: usize) -> usize {
+        let [b'"', ..] = rest else { return 0 };
+        let mut at = 1;
+        while let Some(quote) = rest.get(at..).and_then(|inside| memchr::memchr(b'"', inside)) {
+            at += quote + 1;
+            match rest.get(at) {
+                Some(b'"') => at += 1,
+                Some(byte) if *byte != self.separator => break,
+                _ => return if at == line_length { 0 } else { at },
+            }
+        }
+        0
+    }
+
+    /// Every cell of one line, trimmed.
+    pub(super) fn split<'a>(&self, line: &'a [u8]) -> Vec<&'a [u8]> {
+        let cell = |[start, next]: &[u32; 2]| line.get(*start as usize..*next as usize - 1).unwrap_or_default();
+        self.starts(line).array_windows().map(|bounds| cell::trim(cell(bounds), self.quoted)).collect()
+    }
+
+    pub(in crate::fec) fn span(&self, line: &[u8], field: Field) -> Option<Range<usize>> {
+        let column = self.columns.iter().position(|column| *column == Some(field))?;
+        let [start, next] = *self.starts(line).array_windows().nth(column)?;
+        Some(start as usize..next as usize - 1)
+    }
+}

@@ -1,0 +1,128 @@
+//! A whole check: each part in turn, then what only the whole year can show.
+
+use gate_core::{Artifact, Context, GateError, Outcome};
+use gate_values::FileKind;
+
+use super::{
+    FecConfig, Regime,
+    books::Books,
+    cell::Day,
+    excerpts::{self, Atlas},
+    faults::{Fault, Faults, Line, say},
+    flat,
+    name::{self, Name},
+    rules::Kind,
+    stream::{self, Stream},
+    summary, xml,
+};
+
+/// All that is known of the year so far.
+pub(super) struct Year {
+    pub(super) books: Books,
+    pub(super) faults: Faults,
+    pub(super) regime: Regime,
+    /// How many lines have been read, in all parts.
+    pub(super) lines: Line,
+}
+
+impl Year {
+    /// Accounts for more lines, and returns how many came before them.
+    pub(super) fn advance(&mut self, count: usize) -> Result<Line, GateError> {
+        const MOST_LINES: Line = 4_000_000_000;
+        let after =
+            Line::try_from(count).ok().and_then(|count| self.lines.checked_add(count)).filter(|all| *all <= MOST_LINES);
+        let after = after.ok_or_else(|| GateError::Limit(format!("the FEC has more than {MOST_LINES} lines")))?;
+        Ok(std::mem::replace(&mut self.lines, after))
+    }
+}
+
+/// One file of the year, ready to be read.
+pub(super) struct Part<'a> {
+    pub(super) stream: Stream,
+    pub(super) head: Vec<u8>,
+    pub(super) size: u64,
+    pub(super) closing: Option<Day>,
+    pub(super) config: &'a FecConfig,
+    /// Reports how many bytes of this part are done, and fails if the check was cancelled.
+    pub(super) checkpoint: &'a (dyn Fn(u64) -> Result<(), GateError> + Sync),
+}
+
+pub(super) fn check(files: Vec<Artifact>, config: &FecConfig, cx: &Context) -> Result<Outcome, GateError> {
+    let parts = name::order(files)?;
+    let total = parts.iter().map(|(artifact, _)| artifact.size()).sum::<Result<u64, _>>()?;
+    let firm = parts.iter().find_map(|(_, name)| name.siren.clone()).unwrap_or_default();
+    let faults = Faults::new(cx.findings(), cx.scope().lang, firm);
+    let mut year = Year { books: Books::default(), faults, regime: config.regime, lines: 0 };
+    let (mut atlases, mut done, mut before) = (Vec::new(), 0, None::<&Name>);
+    for (artifact, name) in &parts {
+        year.faults.begin_part(artifact.name(), year.lines);
+        name.check(artifact, before.replace(name), &mut year.faults);
+        let size = artifact.size()?;
+        let checkpoint = |read: u64| cx.checkpoint(done + read.min(size), total);
+        atlases.extend(read_part(artifact, name, config, &checkpoint, &mut year)?);
+        done += size;
+    }
+    let Year { books, mut faults, regime, .. } = year;
+    let closed = books.close(&mut faults);
+    let tcd = faults.tcd;
+    let mut findings = faults.finish();
+    atlases.iter().for_each(|atlas| excerpts::add(findings.kept_mut(), atlas));
+    Ok(summary::add(findings.into(), &closed, tcd, regime, cx.scope().lang))
+}
+
+fn read_part(
+    artifact: &Artifact,
+    name: &Name,
+    config: &FecConfig,
+    checkpoint: &(dyn Fn(u64) -> Result<(), GateError> + Sync),
+    year: &mut Year,
+) -> Result<Option<Atlas>, GateError> {
+    let raw_head = stream::head(artifact.open(0)?, artifact)?;
+    if let Some(kind) = FileKind::of(&raw_head) {
+        year.books.miss_some_lines(year.lines);
+        year.faults.reject(Kind::FileType, |lang| {
+            let french = in_french(kind);
+            Fault::new(say!(lang, "the file is {kind}, not a FEC", "le fichier est {french}, et non un FEC"))
+        });
+        return Ok(None);
+    }
+    let stream = Stream::new(artifact.clone(), &raw_head);
+    if stream.utf16.is_some() {
+        let line = year.lines + 1;
+        year.faults.reject(Kind::Encoding, |lang| {
+            Fault::new(say!(lang, "the file is encoded in UTF-16", "le fichier est codé en UTF-16")).at(line, None)
+        });
+    }
+    let head = stream::head(stream.open(0)?, artifact)?;
+    let part = Part { stream, head, size: artifact.size()?, closing: name.closing, config, checkpoint };
+    let data_lines = year.books.data_lines();
+    let atlas = match part.head.trim_ascii_start() {
+        [] if part.head.len() < stream::CHUNK / 2 => None,
+        [b'<', ..] => Some(xml::read(&part, year)?),
+        _ => Some(flat::read(&part, year)?),
+    };
+    if year.books.data_lines() == data_lines && !atlas.as_ref().is_some_and(|atlas| atlas.abandoned) {
+        year.faults.reject(Kind::FileEmpty, |lang| {
+            Fault::new(say!(
+                lang,
+                "the file holds no line of accounts",
+                "le fichier ne contient aucune ligne d'écriture"
+            ))
+        });
+    }
+    Ok(atlas)
+}
+
+fn in_french(kind: FileKind) -> &'static str {
+    match kind {
+        FileKind::Pdf => "un document PDF",
+        FileKind::Xlsx => "un classeur Excel (xlsx)",
+        FileKind::Ods => "un classeur OpenDocument (ods)",
+        FileKind::Docx => "un document Word (docx)",
+        FileKind::LegacyOffice => "un fichier Office ancien ou protégé par mot de passe (xls, doc)",
+        FileKind::Zip => "une archive zip",
+        FileKind::Gzip => "une archive gzip",
+        FileKind::Image => "une image",
+        _ => "un fichier binaire",
+    }
+}

@@ -1,0 +1,143 @@
+//! A file as a series of chunks that each end with a line.
+
+use std::io::{self, Read};
+
+use encoding_rs::{UTF_16BE, UTF_16LE};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use gate_core::{Artifact, GateError};
+use gate_values::text::{self, ByteOrder};
+
+/// Small enough for a chunk and what is parsed from it to stay in one core's cache.
+pub(super) const CHUNK: usize = 128 << 10;
+pub(super) const LONGEST_LINE: usize = 1 << 20;
+
+/// An artifact's text, with no byte-order mark, and turned to UTF-8 if it was UTF-16.
+#[derive(Clone)]
+pub(super) struct Stream {
+    pub(super) artifact: Artifact,
+    pub(super) utf16: Option<ByteOrder>,
+    mark_length: u64,
+}
+
+impl Stream {
+    pub(super) fn new(artifact: Artifact, raw_head: &[u8]) -> Self {
+        let mark_length = (raw_head.len() - text::without_bom(raw_head).len()) as u64;
+        Self { artifact, utf16: text::utf16(raw_head), mark_length }
+    }
+
+    pub(super) fn open(&self, offset: u64) -> Result<Box<dyn Read + Send>, GateError> {
+        let Some(order) = self.utf16 else { return self.artifact.open(self.mark_length + offset) };
+        let encoding = if order == ByteOrder::Little { UTF_16LE } else { UTF_16BE };
+        let mut decoded =
+            DecodeReaderBytesBuilder::new().encoding(Some(encoding)).strip_bom(true).build(self.artifact.open(0)?);
+        io::copy(&mut decoded.by_ref().take(offset), &mut io::sink())
+            .map_err(|cause| self.artifact.read_error(cause))?;
+        Ok(Box::new(decoded))
+    }
+
+    pub(super) fn chunks(&self, offset: u64) -> Result<Chunks, GateError> {
+        Ok(Chunks { artifact: self.artifact.clone(), reader: Some(self.open(offset)?), carried: Vec::new(), offset })
+    }
+}
+
+/// The first bytes of a stream: enough to tell its form, and within its first chunk.
+pub(super) fn head(reader: impl Read, artifact: &Artifact) -> Result<Vec<u8>, GateError> {
+    let mut head = Vec::with_capacity(CHUNK / 2);
+    reader.take(CHUNK as u64 / 2).read_to_end(&mut head).map_err(|cause| artifact.read_error(cause))?;
+    Ok(head)
+}
+
+pub(super) struct Chunks {
+    artifact: Artifact,
+    reader: Option<Box<dyn Read + Send>>,
+    /// The unfinished line at the end of the last read.
+    carried: Vec<u8>,
+    offset: u64,
+}
+
+impl Chunks {
+    /// The next chunk and its offset. `buffer` is kept by the caller, so that it is cleared only once.
+    pub(super) fn next<'a>(&mut self, buffer: &'a mut Vec<u8>) -> Result<Option<(u64, &'a [u8])>, GateError> {
+        let Some(mut reader) = self.reader.take() else { return Ok(None) };
+        let mut filled = self.carried.len();
+        buffer.splice(..filled.min(buffer.len()), self.carried.drain(..));
+        let end = loop {
+            let wanted = (filled / CHUNK + 1) * CHUNK;
+            buffer.resize(buffer.len().max(wanted), 0);
+            let room = buffer.get_mut(filled..wanted).unwrap_or_default();
+            filled += fill(&mut reader, room).map_err(|cause| self.artifact.read_error(cause))?;
+            if filled < wanted {
+                break filled;
+            }
+            if let Some(end) = buffer.get(..filled).and_then(end_of_last_line) {
+                self.reader = Some(reader);
+                break end;
+            }
+            if filled >= LONGEST_LINE {
+                let (name, offset) = (self.artifact.name(), self.offset);
+                return Err(GateError::Limit(format!("{name} has a line of more than 1 MiB, at byte {offset}")));
+            }
+        };
+        self.carried.extend_from_slice(buffer.get(end..filled).unwrap_or_default());
+        let offset = self.offset;
+        self.offset += end as u64;
+        Ok(buffer.get(..end).filter(|text| !text.is_empty()).map(|text| (offset, text)))
+    }
+}
+
+fn fill(reader: &mut impl Read, room: &mut [u8]) -> io::Result<usize> {
+    let mut filled = 0;
+    while let Some(rest @ [_, ..]) = room.get_mut(filled..) {
+        match reader.read(rest) {
+            Ok(0) => break,
+            Ok(count) => filled += count,
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(filled)
+}
+
+/// A final CR may be half of a CRLF.
+fn end_of_last_line(text: &[u8]) -> Option<usize> {
+    memchr::memrchr2(b'\n', b'\r', text.strip_suffix(b"\r").unwrap_or(text)).map(|at| at + 1)
+}
+
+/// How a line ends.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Ending {
+    Crlf,
+    Lf,
+    Cr,
+}
+
+impl Ending {
+    /// The ending at the start of `rest`.
+    #[inline]
+    pub(super) fn at(rest: &[u8]) -> Option<Self> {
+        match rest {
+            [b'\r', b'\n', ..] => Some(Self::Crlf),
+            [b'\r', ..] => Some(Self::Cr),
+            [b'\n', ..] => Some(Self::Lf),
+            _ => None,
+        }
+    }
+
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Crlf => "CRLF",
+            Self::Lf => "LF",
+            Self::Cr => "CR",
+        }
+    }
+}
+
+/// The lines of a text, each with its ending.
+pub(super) fn lines(mut text: &[u8]) -> impl Iterator<Item = (&[u8], Option<Ending>)> {
+    std::iter::from_fn(move || {
+        let (line, rest) = text.split_at(memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len()));
+        let ending = Ending::at(rest);
+        text = rest.get(if ending == Some(Ending::Crlf) { 2 } else { 1 }..).unwrap_or_default();
+        (ending.is_some() || !line.is_empty()).then_some((line, ending))
+    })
+}

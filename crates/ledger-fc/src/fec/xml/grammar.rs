@@ -1,0 +1,104 @@
+//! The structure that the four official schemas share, and where they differ.
+
+use crate::fec::{
+    Regime,
+    field::Field::{self, *},
+};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Element {
+    Comptabilite,
+    Exercice,
+    DateCloture,
+    Journal,
+    Ecriture,
+    Ligne,
+    Value(Field),
+    /// Anything else, with all that it holds.
+    Ignored,
+}
+
+use Element::*;
+
+/// One kind of child of an element.
+pub(super) struct Child {
+    pub(super) element: Element,
+    /// Children come by rising rank; those of one rank in any order.
+    pub(super) rank: u8,
+}
+
+const fn child(element: Element, rank: u8) -> Child {
+    Child { element, rank }
+}
+
+const fn value(field: Field, rank: u8) -> Child {
+    child(Value(field), rank)
+}
+
+/// The rank of a line's amount. Any element may follow it.
+pub(super) const AMOUNT_RANK: u8 = 3;
+
+impl Element {
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Comptabilite => "comptabilite",
+            Exercice => "exercice",
+            DateCloture => "DateCloture",
+            Journal => "journal",
+            Ecriture => "ecriture",
+            Ligne => "ligne",
+            Value(field) => field.name(),
+            Ignored => "",
+        }
+    }
+
+    pub(super) fn is_named(self, name: &str) -> bool {
+        self.name() == name
+            || matches!((self, name), (Value(CompAuxNum), "CompteAuxNum") | (Value(CompAuxLib), "CompteAuxLib"))
+    }
+
+    #[rustfmt::skip]
+    pub(super) fn children(self) -> &'static [Child] {
+        match self {
+            Comptabilite => const { &[child(Exercice, 0)] },
+            Exercice => const { &[child(DateCloture, 0), child(Journal, 1)] },
+            Journal => const { &[value(JournalCode, 0), value(JournalLib, 1), child(Ecriture, 2)] },
+            Ecriture => const { &[
+                value(EcritureNum, 0), value(EcritureDate, 1), value(EcritureLib, 2), value(PieceRef, 3),
+                value(PieceDate, 4), value(EcritureLet, 5), value(DateLet, 6), value(ValidDate, 7), value(DateRglt, 8),
+                value(ModeRglt, 9), value(NatOp, 10), value(IdClient, 11), child(Ligne, 12),
+            ] },
+            Ligne => const { &[
+                value(CompteNum, 0), value(CompteLib, 1), value(CompAuxNum, 2), value(CompAuxLib, 2),
+                value(Montantdevise, 2), value(Idevise, 2), value(Debit, AMOUNT_RANK), value(Credit, AMOUNT_RANK),
+                value(Montant, AMOUNT_RANK), value(Sens, AMOUNT_RANK),
+            ] },
+            DateCloture | Value(_) | Ignored => &[],
+        }
+    }
+
+    /// The fewest and the most times that it comes in its parent.
+    pub(super) fn occurs(self, regime: Regime) -> (u32, u32) {
+        match self {
+            Exercice | DateCloture => (1, 1),
+            Journal => (1, u32::MAX),
+            Ecriture => (0, u32::MAX),
+            Ligne => (2, u32::MAX),
+            Value(Montant | Sens) | Comptabilite | Ignored => (0, 1),
+            Value(field) => {
+                (regime.required().has(field).into(), regime.columns(false).any(|column| column == field).into())
+            }
+        }
+    }
+}
+
+/// The regime whose schema a `noNamespaceSchemaLocation` names.
+pub(super) fn regime_of(location: &str) -> Option<Regime> {
+    match location.trim().rsplit(['/', '\\']).next()? {
+        "formatA47A-I-VII-1.xsd" => Some(Regime::Bic),
+        "formatA47A-I-VIII-3.xsd" => Some(Regime::Com),
+        "formatA47A-I-VIII-5.xsd" => Some(Regime::Bat),
+        "formatA47A-I-VIII-7.xsd" => Some(Regime::Bnct),
+        _ => None,
+    }
+}

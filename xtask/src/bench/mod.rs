@@ -1,0 +1,117 @@
+//! Each figure is a ratio of two things measured in one run, turn by turn, so that the machine's load bears on both.
+
+mod fec;
+
+use std::{
+    io::Read,
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+    time::Instant,
+};
+
+use anyhow::{Context, Result, ensure};
+use tempfile::TempDir;
+use wait4::Wait4;
+
+use crate::workspace;
+
+type Benchmark = fn(&mut Bench) -> Result<()>;
+
+const BENCHMARKS: &[(&str, Benchmark)] = &[("fec", fec::run)];
+
+pub fn names() -> Vec<&'static str> {
+    BENCHMARKS.iter().map(|(name, _)| *name).collect()
+}
+
+pub fn run(chosen: &[String]) -> Result<()> {
+    let mut missed = 0;
+    for (name, benchmark) in
+        BENCHMARKS.iter().filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|one| one == name))
+    {
+        let mut bench = Bench { binary: workspace::binary()?, home: tempfile::tempdir()?, missed: 0 };
+        println!("\n== {name} ({} cores)", std::thread::available_parallelism()?);
+        benchmark(&mut bench)?;
+        missed += bench.missed;
+    }
+    ensure!(missed == 0, "targets missed: {missed}");
+    Ok(())
+}
+
+struct Bench {
+    binary: PathBuf,
+    home: TempDir,
+    missed: usize,
+}
+
+/// One process: seconds, megabytes at its peak, and what it printed.
+#[derive(Clone)]
+struct Measure {
+    wall: f64,
+    cpu: f64,
+    memory: f64,
+    printed: String,
+}
+
+impl Bench {
+    fn folder(&self) -> &Path {
+        self.home.path()
+    }
+
+    fn gate(&self) -> Command {
+        workspace::gate(&self.binary, self.folder())
+    }
+
+    fn target(&mut self, what: &str, measured: f64, at_most: f64) {
+        let is_met = measured <= at_most;
+        self.missed += usize::from(!is_met);
+        println!("{what:<62} {measured:>7.2}   at most {at_most:<4} {}", if is_met { "met" } else { "MISSED" });
+    }
+}
+
+impl Measure {
+    fn of(command: &mut Command) -> Result<Self> {
+        let (started, mut printed) = (Instant::now(), String::new());
+        let mut child = command.stdout(Stdio::piped()).spawn().with_context(|| format!("cannot run {command:?}"))?;
+        child.stdout.take().context("no output")?.read_to_string(&mut printed)?;
+        let usage = child.wait4()?.rusage;
+        let (wall, cpu) = (started.elapsed().as_secs_f64(), (usage.utime + usage.stime).as_secs_f64());
+        Ok(Self { wall, cpu, memory: usage.maxrss as f64 / 1e6, printed })
+    }
+
+    /// Runs the commands in turn, once to warm up and then `rounds` times, and gives the median run of each.
+    fn side_by_side<const N: usize>(mut commands: [Command; N], rounds: usize) -> Result<[Self; N]> {
+        let mut runs = [const { Vec::new() }; N];
+        for _ in 0..=rounds {
+            for (command, runs) in commands.iter_mut().zip(&mut runs) {
+                runs.push(Self::of(command)?);
+            }
+        }
+        Ok(runs.map(|mut runs| {
+            runs.remove(0);
+            runs.sort_by(|a, b| a.wall.total_cmp(&b.wall));
+            runs.swap_remove(rounds / 2)
+        }))
+    }
+
+    fn show(&self, what: &str) {
+        println!("  {what:<40} {:>7.3} s wall {:>7.3} s CPU {:>6.0} MB", self.wall, self.cpu, self.memory);
+    }
+}
+
+/// A Python that can import this package from PyPI: the system's, or else one under `target/`.
+fn python_with(package: &str) -> Result<PathBuf> {
+    let imports = |python: &Path| {
+        Command::new(python).args(["-c", &format!("import {package}")]).output().is_ok_and(|run| run.status.success())
+    };
+    let environment = workspace::root().join("target/peers");
+    let (system, own) =
+        (PathBuf::from("python3"), environment.join(if cfg!(windows) { "Scripts/python" } else { "bin/python" }));
+    if imports(&system) {
+        return Ok(system);
+    }
+    if !imports(&own) {
+        workspace::output(Command::new(system).args(["-m", "venv"]).arg(&environment))?;
+        workspace::output(Command::new(&own).args(["-m", "pip", "install", "--quiet", package]))?;
+    }
+    Ok(own)
+}

@@ -1,0 +1,64 @@
+//! Arrows point one way: fronts, then runtime and gates, then readers and the contract.
+
+use anyhow::{Context, Result, ensure};
+
+use crate::workspace;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Layer {
+    Contract,
+    Reader,
+    Gate,
+    Runtime,
+    Front,
+}
+
+use Layer::*;
+
+const CRATES: &[(&str, Layer)] = &[
+    ("gate-core", Contract),
+    ("gate-values", Reader),
+    ("gate-ledger-fc", Gate),
+    ("gate-engine", Runtime),
+    ("gate-report", Runtime),
+    ("gate-store", Runtime),
+    ("gate-cli", Front),
+];
+
+/// Outside crates, and the only ones of ours that may bring them in, however indirectly. Fronts may bring any.
+const CONFINED: &[(&str, &[&str])] = &[
+    ("tokio", &["gate-engine"]),
+    ("rusqlite", &["gate-store"]),
+    ("jsonschema", &["gate-engine"]),
+    ("anyhow", &[]),
+    ("clap", &[]),
+];
+
+fn may_use(user: Layer, used: Layer) -> bool {
+    matches!((user, used), (_, Contract) | (Reader | Gate | Runtime, Reader) | (Front, _))
+}
+
+pub fn check() -> Result<()> {
+    let tree = |arguments: &[&str]| -> Result<Vec<String>> {
+        let listed = workspace::output(
+            workspace::cargo(&["tree", "--locked", "--edges", "normal", "--prefix", "none"]).args(arguments),
+        )?;
+        Ok(listed.lines().filter_map(|line| line.split_whitespace().next()).map(str::to_owned).collect())
+    };
+    let layer_of = |name: &str| CRATES.iter().find(|(known, _)| *known == name).map(|(_, layer)| *layer);
+    let members = tree(&["--workspace", "--exclude", "xtask", "--depth", "0"])?;
+    for member in &members {
+        let layer = layer_of(member).with_context(|| format!("{member} has no layer in xtask/src/graph.rs"))?;
+        for used in tree(&["--package", member, "--all-features"])?.iter().filter(|used| *used != member) {
+            ensure!(
+                layer_of(used).is_none_or(|below| may_use(layer, below)),
+                "{member} ({layer:?}) must not depend on {used}"
+            );
+            let is_confined =
+                CONFINED.iter().any(|(outside, users)| outside == used && !users.contains(&member.as_str()));
+            ensure!(layer == Front || !is_confined, "{member} must not bring in {used}");
+        }
+    }
+    println!("the dependency graph holds ({} crates)", members.len());
+    Ok(())
+}

@@ -1,0 +1,95 @@
+//! End-to-end checks of the release binary. Each states its evidence before it looks.
+
+mod engine;
+mod fec;
+mod reply;
+
+use std::{
+    cell::Cell,
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use anyhow::{Result, ensure};
+use tempfile::TempDir;
+
+use crate::workspace;
+use reply::Reply;
+
+type Plan = fn(&Qa) -> Result<()>;
+
+const PLANS: &[(&str, Plan)] = &[("engine", engine::plan), ("fec", fec::plan)];
+
+pub fn names() -> Vec<&'static str> {
+    PLANS.iter().map(|(name, _)| *name).collect()
+}
+
+pub fn run(chosen: &[String]) -> Result<()> {
+    let (binary, mut all, mut failed) = (workspace::binary()?, 0, 0);
+    for (name, plan) in PLANS.iter().filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|one| one == name)) {
+        println!("\n== {name}");
+        let qa = Qa { binary: binary.clone(), home: tempfile::tempdir()?, checks: Cell::new(0), failed: Cell::new(0) };
+        plan(&qa)?;
+        (all, failed) = (all + qa.checks.get(), failed + qa.failed.get());
+    }
+    println!("\nqa: {} passed, {failed} failed", all - failed);
+    ensure!(failed == 0, "QA failed");
+    Ok(())
+}
+
+/// One plan's scratch folder, with its own store and settings.
+struct Qa {
+    binary: PathBuf,
+    home: TempDir,
+    checks: Cell<u32>,
+    failed: Cell<u32>,
+}
+
+impl Qa {
+    /// Passes if what is observed is, word for word, what was expected.
+    fn check(&self, action: &str, expected: &str, observe: impl FnOnce() -> Result<String>) {
+        self.checks.update(|checks| checks + 1);
+        let observed = observe().unwrap_or_else(|error| format!("the check broke: {error:#}"));
+        self.failed.update(|failed| failed + u32::from(observed != expected));
+        let result = if observed == expected { "PASSED" } else { "FAILED" };
+        println!(
+            "\n{:>2}. {action}\n    expected: {expected}\n    observed: {observed}\n    {result}",
+            self.checks.get()
+        );
+    }
+
+    fn command(&self, line: &str) -> Command {
+        let mut gate = workspace::gate(&self.binary, self.home.path());
+        gate.args(line.split_whitespace());
+        gate
+    }
+
+    /// Runs `gate` with these words, and reads its JSON.
+    fn gate(&self, line: &str) -> Result<Reply> {
+        Reply::of(self.command(line).args(["--format", "json"]))
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.home.path().join(name)
+    }
+
+    fn write(&self, name: &str, content: impl AsRef<[u8]>) -> Result<()> {
+        let path = self.path(name);
+        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        Ok(fs::write(path, content)?)
+    }
+
+    /// Copies a folder of `examples/` into the scratch folder.
+    fn example(&self, name: &str) -> Result<()> {
+        fn copy(from: &Path, to: &Path) -> std::io::Result<()> {
+            if from.is_file() {
+                return fs::copy(from, to).map(drop);
+            }
+            fs::create_dir_all(to)?;
+            fs::read_dir(from)?
+                .try_for_each(|entry| entry.and_then(|entry| copy(&entry.path(), &to.join(entry.file_name()))))
+        }
+        Ok(copy(&workspace::root().join("examples").join(name), self.home.path())?)
+    }
+}
