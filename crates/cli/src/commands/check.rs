@@ -51,11 +51,12 @@ pub fn grammar(gate: &Descriptor) -> clap::Command {
             false => input.long(slot.name.clone()).value_name("PATH"),
         }
     });
-    let settings = output::columns(super::catalogue::settings(gate)).join("\n  ");
+    let settings: String =
+        super::catalogue::settings(gate).iter().map(|[key, help]| format!("  {key}\n      {help}\n")).collect();
     let name = gate.about.name;
     Options::augment_args(clap::Command::new(name).args(inputs))
         .about(gate.about.summary)
-        .after_help(format!("Settings:\n  {settings}\n\n`-` is standard input. `gate explain {name}` lists the rules."))
+        .after_help(format!("Settings:\n{settings}\n`-` is standard input. `gate explain {name}` lists the rules."))
 }
 
 impl clap::Args for Args {

@@ -27,18 +27,15 @@ pub(super) fn shown(bytes: &[u8]) -> String {
     if kept.len() < text.len() { format!("{kept}…") } else { kept.to_owned() }
 }
 
-/// Takes off spaces of both kinds, control bytes used as padding, and if asked, quotes.
+/// A cell with no such byte at either end needs no [`trim`].
 #[inline]
-pub(super) fn trim(cell: &[u8], quotes: bool) -> &[u8] {
-    let is_plain = |byte: u8| byte > b'"' && byte != 0xa0 && byte != 0xc2;
-    match cell {
-        [first, .., last] if is_plain(*first) && is_plain(*last) => cell,
-        [] => cell,
-        _ => trim_slowly(cell, quotes),
-    }
+pub(super) fn may_be_padding(byte: u8) -> bool {
+    (byte <= b'"') | (byte == 0xa0) | (byte == 0xc2)
 }
 
-fn trim_slowly(mut cell: &[u8], quotes: bool) -> &[u8] {
+/// Takes off spaces of both kinds, control bytes used as padding, and if asked, quotes.
+#[inline]
+pub(super) fn trim(mut cell: &[u8], quotes: bool) -> &[u8] {
     let is_padding = |byte: u8| byte <= b' ' || quotes && byte == b'"';
     loop {
         let start = cell.iter().position(|byte| !is_padding(*byte)).unwrap_or(cell.len());
@@ -104,13 +101,17 @@ pub(super) fn unlawful_amount(cell: &[u8]) -> (Kind, Option<Amount>) {
         return (Kind::AmountDecimalPoint, Some(amount));
     }
     let is_space = |byte: u8| matches!(byte, b' ' | 0xa0 | 0xc2 | 0xe2 | 0x80 | 0xaf);
-    let mut runs = cell.split(u8::is_ascii_digit);
-    let _outside_the_digits = (runs.next(), runs.next_back());
-    let spaced = runs.any(|between| !between.is_empty() && between.iter().copied().all(is_space));
+    let first = cell.iter().position(u8::is_ascii_digit).unwrap_or(0);
+    let number = cell.get(first..=cell.iter().rposition(u8::is_ascii_digit).unwrap_or(0)).unwrap_or_default();
+    let spaced =
+        number.split(u8::is_ascii_digit).any(|between| !between.is_empty() && between.iter().copied().all(is_space));
     let marks = cell.iter().filter(|byte| matches!(byte, b'.' | b',')).count();
     let kind = if spaced || marks > 1 { Kind::AmountThousandsSeparator } else { Kind::AmountFormat };
-    let packed: SmallVec<[u8; 32]> = cell.iter().copied().filter(|byte| !is_space(*byte)).collect();
-    let amount =
-        Amount::plain(&packed, DecimalMark::Comma).or_else(|| Amount::read(&text(cell), Some(DecimalMark::Comma)).ok());
-    (kind, amount)
+    // A spreadsheet's usual dress comes on every line, so it is worth taking off without the general reader.
+    let bare = cell.strip_suffix("€".as_bytes()).or(cell.strip_suffix(b"EUR")).unwrap_or(cell);
+    let packed: SmallVec<[u8; 32]> = bare.iter().copied().filter(|byte| !is_space(*byte)).collect();
+    (
+        kind,
+        Amount::plain(&packed, DecimalMark::Comma).or_else(|| Amount::read(&text(cell), Some(DecimalMark::Comma)).ok()),
+    )
 }

@@ -76,10 +76,17 @@ impl Faults {
 
     #[inline]
     pub(super) fn raise(&mut self, kind: Kind, describe: impl FnOnce(Lang) -> Fault) {
-        match self.counted.get_mut(kind as usize) {
-            Some(count) if self.full & kind.bit() != 0 => *count += 1,
-            _ => self.keep(kind, describe(self.lang)),
-        }
+        if self.is_full(kind) { self.count(kind, 1) } else { self.keep(kind, describe(self.lang)) }
+    }
+
+    /// Whether further faults of this rule are only counted.
+    pub(super) fn is_full(&self, kind: Kind) -> bool {
+        self.full & kind.bit() != 0
+    }
+
+    /// Counts faults of a rule that is full.
+    pub(super) fn count(&mut self, kind: Kind, more: u64) {
+        self.counted.get_mut(kind as usize).into_iter().for_each(|count| *count += more);
     }
 
     /// For a fault that Test Compta Demat rejects too.

@@ -165,6 +165,7 @@ impl<'a> Inspector<'a> {
         Some(day)
     }
 
+    #[cold]
     fn unlawful_date(&mut self, field: Field, cell: &'a [u8]) -> Option<Day> {
         if self.last_date.0 != cell {
             self.last_date = (cell, Day::lenient(cell, self.terms.day_order), tcd::accepts_date(cell, false));
@@ -219,9 +220,10 @@ impl<'a> Inspector<'a> {
         Amount::plain(cell, DecimalMark::Comma).unwrap_or_else(|| self.unlawful_amount(field, cell, trust))
     }
 
+    #[cold]
     fn unlawful_amount(&mut self, field: Field, cell: &[u8], trust: &mut Trust) -> Amount {
         let (kind, amount) = cell::unlawful_amount(cell);
-        self.tcd.reject_if(kind, kind != Kind::AmountFormat || !tcd::accepts_amount(cell));
+        self.tcd.reject_if(kind, kind != Kind::AmountFormat || self.tcd.has(kind) || !tcd::accepts_amount(cell));
         self.mark_if(true, kind, field);
         if kind != Kind::AmountDecimalPoint {
             *trust = (*trust).min(if amount.is_some() { Trust::Guess } else { Trust::Entry });

@@ -68,10 +68,10 @@ catalogue! {
         "Le séparateur n'est pas admis" "Exportez avec une tabulation ou « | » entre les champs."
         "The header is not split by tabs or by `|` (law VI-1). TCD accepts `;` and `,` for years closed before 2013.";
     TitleRow: error "title-row"
-        "A line is neither the header nor data" "Keep the header on the first line only, with nothing above it."
-        "Une ligne n'est ni l'en-tête ni une écriture" "Ne gardez l'en-tête qu'en première ligne, sans rien au-dessus."
-        "Text stands above the header, which is looked for in the first 50 lines, or the header comes again among the \
-         data. TCD rejects both.";
+        "A line is neither the header nor data" "Keep the header on the first line only, and remove titles and totals."
+        "Une ligne n'est ni l'en-tête ni une écriture" "Ne gardez l'en-tête qu'en première ligne, et retirez titres et totaux."
+        "Text stands above the header, which is looked for in the first 50 lines, or a second header or a row of \
+         totals stands among the data. TCD rejects it.";
     QuotedFields: error "quoted-fields"
         "Fields are in quotes" "Export again without going through a spreadsheet: a FEC has no quoting."
         "Des champs sont entre guillemets" "Refaites l'export sans passer par un tableur : un FEC n'a pas de guillemets."

@@ -20,12 +20,16 @@ impl Rejections {
         self.0 |= if condition { kind.bit() } else { 0 };
     }
 
+    pub(super) fn has(self, kind: Kind) -> bool {
+        self.0 & kind.bit() != 0
+    }
+
     pub(super) fn extend(&mut self, other: Self) {
         self.0 |= other.0;
     }
 
     pub(super) fn reasons(self) -> Vec<&'static str> {
-        Kind::ALL.iter().filter(|kind| self.0 & kind.bit() != 0).map(|kind| kind.rule().id).collect()
+        Kind::ALL.iter().filter(|kind| self.has(**kind)).map(|kind| kind.rule().id).collect()
     }
 }
 

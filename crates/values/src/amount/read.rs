@@ -140,7 +140,7 @@ fn undress(text: &str) -> Option<(bool, &str)> {
     let is_minus = |c: char| matches!(c, '-' | '\u{2212}' | '\u{2013}');
     let is_punctuation = |c: char| c.is_whitespace() || is_minus(c) || matches!(c, '+' | '(' | ')');
     let bracketed = before.contains('(');
-    let signs = [before, after].concat().matches(|c| is_minus(c) || c == '+' || c == '(').count();
+    let signs = before.chars().chain(after.chars()).filter(|c| is_minus(*c) || matches!(c, '+' | '(')).count();
     let mut words = [before, after].map(|side| side.trim_matches(is_punctuation)).into_iter().filter(|w| !w.is_empty());
     let sound = signs <= 1 && bracketed == after.contains(')') && words.next().is_none_or(is_currency);
     (sound && words.next().is_none())
@@ -157,19 +157,18 @@ fn is_currency(word: &str) -> bool {
 
 /// Reads under one convention: groups of three digits before the mark, all set apart in the same way.
 fn grouped(number: &str, mark: DecimalMark) -> Option<Amount> {
-    let (whole, fraction) = number.split_once(char::from(mark.byte())).unwrap_or((number, ""));
-    let separator = whole.chars().find(|c| !c.is_ascii_digit());
-    if let Some(separator) = separator {
-        let known =
-            separator == char::from(mark.other().byte()) || separator.is_whitespace() || "'’".contains(separator);
-        let mut groups = whole.split(separator);
-        let leads = groups.next().is_some_and(|first| (1..=3).contains(&first.len()) && !first.starts_with('0'));
-        if !(known && leads && groups.all(|group| group.len() == 3 && is_digits(group))) {
-            return None;
-        }
-    }
-    let digits: String = whole.chars().filter(|c| Some(*c) != separator).collect();
-    is_digits(fraction).then(|| format!("{digits}.{fraction}").parse().ok())?
+    let (whole, fraction) =
+        number.split_at(number.bytes().position(|byte| byte == mark.byte()).unwrap_or(number.len()));
+    let Some(separator) = whole.chars().find(|c| !c.is_ascii_digit()) else {
+        return Amount::plain(number.as_bytes(), mark);
+    };
+    let known = separator == char::from(mark.other().byte()) || separator.is_whitespace() || "'’".contains(separator);
+    let mut groups = whole.split(separator);
+    let leads = groups.next().is_some_and(|first| (1..=3).contains(&first.len()) && !first.starts_with('0'));
+    let is_grouped = known && leads && groups.all(|group| group.len() == 3 && is_digits(group));
+    is_grouped.then(|| {
+        Amount::plain(&Vec::from_iter(whole.bytes().filter(u8::is_ascii_digit).chain(fraction.bytes())), mark)
+    })?
 }
 
 fn scientific(mantissa: &str, exponent: &str) -> Option<Amount> {

@@ -10,10 +10,14 @@ use crate::fec::{
     rules::Kind,
 };
 
+const KINDS: [Kind; 3] = [Kind::JournalLabelMismatch, Kind::AccountLabelMismatch, Kind::AuxLabelMismatch];
+
 /// The second labels that were reported, as hashes, so that each is reported once.
 #[derive(Default)]
 pub(super) struct Labels {
     reported: HashSet<u64>,
+    /// Those past the cap, for each of `KINDS`, which are only counted. Sorting them is far quicker than a large set.
+    unlisted: [Vec<u64>; 3],
     hasher: RandomState,
 }
 
@@ -35,18 +39,34 @@ impl Labels {
         }
     }
 
+    pub(super) fn close(self, faults: &mut Faults) {
+        for (kind, mut unlisted) in KINDS.into_iter().zip(self.unlisted) {
+            unlisted.sort_unstable();
+            unlisted.dedup();
+            faults.count(kind, unlisted.len() as u64);
+        }
+    }
+
+    #[cold]
     fn differs(&mut self, owner: Owner<'_>, first: &mut Bytes, label: &[u8], line: Line, faults: &mut Faults) {
         if first.is_empty() {
             return first.extend_from_slice(label);
-        }
-        if !self.reported.insert(names::hash(&self.hasher, owner.id, label).wrapping_add(owner.field as u64)) {
-            return;
         }
         let (kind, english, french) = match owner.field {
             Field::JournalLib => (Kind::JournalLabelMismatch, "journal", "le journal"),
             Field::CompteLib => (Kind::AccountLabelMismatch, "account", "le compte"),
             _ => (Kind::AuxLabelMismatch, "auxiliary account", "le compte auxiliaire"),
         };
+        let hash = names::hash(&self.hasher, owner.id, label).wrapping_add(kind as u64);
+        if self.reported.contains(&hash) {
+            return;
+        }
+        if let Some((_, unlisted)) =
+            KINDS.iter().zip(&mut self.unlisted).find(|(its, _)| **its == kind && faults.is_full(kind))
+        {
+            return unlisted.push(hash);
+        }
+        self.reported.insert(hash);
         faults.raise(kind, |lang| {
             let [code, earlier, here] = [owner.code, first, label].map(shown);
             let message = say!(

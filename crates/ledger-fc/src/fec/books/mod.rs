@@ -101,6 +101,7 @@ impl Books {
 
     pub(super) fn close(self, faults: &mut Faults) -> Closed {
         let entries = self.entries.close(&self.journals.codes(), faults);
+        self.labels.close(faults);
         let (journals, months) = self.journals.close();
         let totals: Totals = journals.iter().map(|(_, totals)| totals).sum();
         match self.doubt {

@@ -51,7 +51,7 @@ impl<'a> Chunk<'a> {
                 if starts.len() == layout.columns.len() + 1 {
                     chunk.read(line, &layout.cells(text, starts))
                 } else {
-                    chunk.read_odd(line)
+                    chunk.read_odd(line, text, starts)
                 }
             };
             // Where TCD splits on one byte, a CRLF only leaves the other in a field.
@@ -69,11 +69,12 @@ impl<'a> Chunk<'a> {
 
     #[inline]
     fn read(&mut self, line: &[u8], cells: &Cells<'a>) -> Option<Posting<'a>> {
-        let is_data = cells[EcritureDate].first().is_some_and(u8::is_ascii_digit) || self.holds_data(line, cells);
+        let is_plain = cells[EcritureDate].first().is_some_and(u8::is_ascii_digit) && !says_total(cells);
+        let is_data = is_plain || self.holds_data(line, cells);
         is_data.then(|| self.inspector.inspect(cells))
     }
 
-    /// Marks a line that is empty, or that repeats the header as files joined end to end do.
+    /// Marks a line that is empty, that repeats the header as files joined end to end do, or that is a row of totals.
     fn holds_data(&mut self, line: &[u8], cells: &Cells<'a>) -> bool {
         let kind = match () {
             () if line
@@ -83,6 +84,9 @@ impl<'a> Chunk<'a> {
                 Kind::LineBlank
             }
             () if Field::named(&cell::text(cells[EcritureDate])) == Some(EcritureDate) => Kind::TitleRow,
+            () if says_total(cells) && Day::lenient(cells[EcritureDate], self.form.terms.day_order).is_none() => {
+                Kind::TitleRow
+            }
             () => return true,
         };
         self.inspector.tcd.reject(kind);
@@ -91,10 +95,11 @@ impl<'a> Chunk<'a> {
     }
 
     /// A line with the wrong number of separators. Its cells may be out of place, so their faults are not reported.
-    fn read_odd(&mut self, line: &'a [u8]) -> Option<Posting<'a>> {
+    fn read_odd(&mut self, line: &'a [u8], text: &'a [u8], starts: &[u32]) -> Option<Posting<'a>> {
         let (layout, terms) = (&self.form.layout, &self.form.terms);
-        let starts = layout.starts(line);
-        let (cells, count, due) = (layout.cells(line, &starts), starts.len() - 1, layout.columns.len());
+        let requoted = (layout.quoted && line.contains(&b'"')).then(|| layout.starts(line));
+        let (text, starts) = requoted.as_ref().map_or((text, starts), |starts| (line, starts));
+        let (cells, count, due) = (layout.cells(text, starts), starts.len() - 1, layout.columns.len());
         let (marks, tcd) = (self.inspector.marks.len(), self.inspector.tcd);
         let mut posting = self.read(line, &cells)?;
         if count == due {
@@ -108,7 +113,8 @@ impl<'a> Chunk<'a> {
             self.inspector.tcd.reject(Kind::LineFieldCount);
         }
         let reaches = |field| layout.columns.iter().take(count).any(|column| *column == Some(field));
-        let is_date = |field| Day::lenient(cells[field], terms.day_order).is_some();
+        let is_date =
+            |field| Day::lawful(cells[field]).or_else(|| Day::lenient(cells[field], terms.day_order)).is_some();
         let in_place = (reaches(Credit) || reaches(Sens))
             && is_date(PieceDate)
             && (posting.validated.is_some() || count < due && cells[ValidDate].is_empty());
@@ -142,7 +148,11 @@ impl<'a> Chunk<'a> {
         let message = match mark.kind {
             Kind::LineBlank => say!(lang, "the line is blank", "la ligne est vide"),
             Kind::TitleRow => {
-                say!(lang, "the header is repeated among the data", "l'en-tête est répété au milieu des données")
+                say!(
+                    lang,
+                    "the line is a second header or a row of totals",
+                    "la ligne est un second en-tête ou une ligne de totaux"
+                )
             }
             Kind::LineFieldCount => {
                 let (count, due) = (starts.len() - 1, layout.columns.len());
@@ -164,4 +174,8 @@ impl<'a> Chunk<'a> {
         };
         Fault::new(message).about(row.text)
     }
+}
+
+fn says_total(cells: &Cells<'_>) -> bool {
+    cells[JournalCode].first_chunk::<5>().is_some_and(|start| start.eq_ignore_ascii_case(b"total"))
 }

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use smallvec::{SmallVec, smallvec};
+
 use crate::fec::{
     cell,
     field::{FIELDS, Field, PerField},
@@ -19,20 +21,28 @@ pub(in crate::fec) struct Layout {
 
 impl Layout {
     /// `starts` has the offset in `text` of each cell, and of where one more would start.
-    #[inline]
+    #[inline(always)]
     pub(super) fn cells<'a>(&self, text: &'a [u8], starts: &[u32]) -> Cells<'a> {
         let mut cells = PerField([&[][..]; FIELDS]);
+        // Whether a cell is empty cannot be predicted, so this loop does not branch on it.
+        let mut is_padded = false;
+        let is_suspect = |at: usize| text.get(at).is_some_and(|byte| cell::may_be_padding(*byte));
         for (field, [start, next]) in self.columns.iter().zip(starts.array_windows()) {
-            if let (Some(field), Some(cell)) = (field, text.get(*start as usize..*next as usize - 1)) {
-                cells[*field] = cell::trim(cell, self.quoted);
+            let (start, end) = (*start as usize, *next as usize - 1);
+            if let (Some(field), Some(cell)) = (field, text.get(start..end)) {
+                cells[*field] = cell;
+                is_padded |= (start < end) & (is_suspect(start) | is_suspect(end.wrapping_sub(1)));
             }
+        }
+        if is_padded {
+            cells.0.iter_mut().for_each(|cell| *cell = cell::trim(cell, self.quoted));
         }
         cells
     }
 
     /// Splits one line, for the rare one that the scan cannot: it knows of quotes.
-    pub(super) fn starts(&self, line: &[u8]) -> Vec<u32> {
-        let mut starts = vec![0];
+    pub(super) fn starts(&self, line: &[u8]) -> SmallVec<[u32; 32]> {
+        let mut starts = smallvec![0];
         let mut start = 0;
         while let Some(rest) = line.get(start..) {
             let skipped = if self.quoted { self.quoted_length(rest, line.len()) } else { 0 };

@@ -203,3 +203,13 @@ fn tables_give_the_totals_by_month_and_the_trial_balance() {
     assert_eq!(tables[2].rows[3], ["512", "Banque", "1120.00", "5.50", "1114.50", ""]);
     assert_eq!(tables[2].footer, ["Total", "", "1245.50", "1245.50", "1120.00", "1120.00"]);
 }
+
+#[test]
+fn past_the_cap_each_other_label_still_counts_once() {
+    let line =
+        |rank: u32| format!("BQ|Banque|4|20250420|627|Frais {}|||R2|20250420|Frais|0|0|||20250430||\n", rank % 150);
+    assert_eq!(
+        check(SOUND.to_owned() + &(0..400).map(line).collect::<String>()).counts["fec/account-label-mismatch"],
+        150
+    );
+}
