@@ -18,24 +18,29 @@ use Layer::*;
 const CRATES: &[(&str, Layer)] = &[
     ("gate-core", Contract),
     ("gate-values", Reader),
+    ("gate-llm", Reader),
+    ("gate-process", Reader),
+    ("gate-brief-echo", Gate),
     ("gate-ledger-fc", Gate),
     ("gate-engine", Runtime),
     ("gate-report", Runtime),
     ("gate-store", Runtime),
+    ("gate-workflow", Runtime),
     ("gate-cli", Front),
 ];
 
 /// Outside crates, and the only ones of ours that may bring them in, however indirectly. Fronts may bring any.
 const CONFINED: &[(&str, &[&str])] = &[
-    ("tokio", &["gate-engine"]),
+    ("tokio", &["gate-engine", "gate-process", "gate-workflow"]),
+    ("ureq", &["gate-llm", "gate-workflow"]),
     ("rusqlite", &["gate-store"]),
-    ("jsonschema", &["gate-engine"]),
+    ("jsonschema", &["gate-engine", "gate-workflow"]),
     ("anyhow", &[]),
     ("clap", &[]),
 ];
 
 fn may_use(user: Layer, used: Layer) -> bool {
-    matches!((user, used), (_, Contract) | (Reader | Gate | Runtime, Reader) | (Front, _))
+    matches!((user, used), (_, Contract) | (Reader | Gate | Runtime, Reader) | (Runtime, Runtime) | (Front, _))
 }
 
 pub fn check() -> Result<()> {

@@ -7,7 +7,6 @@ mod contain;
 mod engine;
 mod gates;
 mod mode;
-mod process;
 mod project;
 mod record;
 mod registry;

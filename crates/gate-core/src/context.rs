@@ -49,6 +49,13 @@ pub struct Scope {
     /// The project's canonical root.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub project: Option<PathBuf>,
+    /// The folder that the work is done in, if the caller named one. It is the project's root, a folder under it, or a
+    /// worktree.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub workspace: Option<PathBuf>,
+    /// Where the programs named in settings run, if not in the current folder.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub folder: Option<PathBuf>,
     /// The reader's language.
     pub lang: Lang,
 }

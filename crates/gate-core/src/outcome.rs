@@ -13,7 +13,7 @@ pub struct Outcome<E = NoEvent> {
     pub verdict: Verdict,
     /// Whether the author of the work could mend this failure and try again.
     pub retryable: bool,
-    /// For a failure, what to tell that author.
+    /// For a failure, what to tell that author; while pending, what is to be decided.
     pub feedback: Option<String>,
     /// The findings in reading order, capped per rule.
     pub findings: Vec<Finding>,
@@ -65,9 +65,9 @@ impl<E> Outcome<E> {
         Self { retryable: self.verdict == Verdict::Fail, ..self }
     }
 
-    /// If this is a failure, replaces the default feedback, which lists the errors.
+    /// Says what to mend, in place of the list of errors, or what a person must decide. It is dropped if the work proceeds.
     pub fn feedback(self, feedback: impl Into<String>) -> Self {
-        Self { feedback: (self.verdict == Verdict::Fail).then(|| feedback.into()), ..self }
+        Self { feedback: (!self.verdict.proceeds()).then(|| feedback.into()), ..self }
     }
 
     /// Asks for a person's decision, unless the check has already failed.

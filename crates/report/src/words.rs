@@ -59,8 +59,9 @@ pub(crate) fn status(report: &Report) -> String {
     if !notes.is_empty() {
         status += &format!(" ({})", notes.join(", "));
     }
-    if let Some(error) = &report.error {
-        status += &format!("{colon} {error}");
+    let question = report.outcome.feedback.as_ref().filter(|_| report.verdict() == Verdict::Pending);
+    if let Some(reason) = report.error.as_ref().or(question) {
+        status += &format!("{colon} {reason}");
     }
     status
 }

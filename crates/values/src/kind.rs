@@ -22,6 +22,8 @@ pub enum FileKind {
     Gzip,
     /// A PNG, JPEG, GIF or TIFF picture.
     Image,
+    /// Text in an encoding that no reader here takes.
+    Utf32,
     /// Anything else that is not text.
     Binary,
 }
@@ -42,6 +44,7 @@ impl FileKind {
             () if starts(&[b"\xd0\xcf\x11\xe0"]) => Some(Self::LegacyOffice),
             () if starts(&[b"\x1f\x8b"]) => Some(Self::Gzip),
             () if starts(&[b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"II*\0", b"MM\0*"]) => Some(Self::Image),
+            () if starts(&[b"\xff\xfe\0\0", b"\0\0\xfe\xff"]) => Some(Self::Utf32),
             () if text::utf16(head).is_none() && is_noise(head) => Some(Self::Binary),
             () => None,
         }
@@ -66,6 +69,7 @@ impl fmt::Display for FileKind {
             Self::Zip => "a zip archive",
             Self::Gzip => "a gzip archive",
             Self::Image => "a picture",
+            Self::Utf32 => "encoded in UTF-32",
             Self::Binary => "binary data",
         })
     }

@@ -25,7 +25,11 @@ pub(super) fn tightens(entry: &Entry, below: &Settings, registry: &Registry) -> 
             let standing = set.or_else(|| Some(registry.get(gate).ok()?.about().rule(rule)?.severity));
             Severity::deserialize(&entry.value).is_ok_and(|severity| severity >= standing.unwrap_or(Severity::Error))
         }
-        ["gates", gate, key, ..] => registry.get(gate).is_ok_and(|gate| gate.about().harmless_settings.contains(key)),
+        ["gates", gate, key, ..] => {
+            let is_free =
+                below.gates.get(*gate).is_none_or(|set| set.own.get(*key).is_none_or(|own| *own == entry.value));
+            is_free && registry.get(gate).is_ok_and(|gate| gate.about().harmless_settings.contains(key))
+        }
         _ => false,
     }
 }

@@ -76,3 +76,13 @@ fn a_mistake_names_its_place_and_its_likely_cure() {
     assert!(with_variable("GATE_STOER")["error"].as_str().unwrap().contains("GATE_STOER: unknown key"));
     assert!(with_variable("GATE_TOKEN").is_array());
 }
+
+#[test]
+fn a_harmless_setting_does_not_override_the_user_s_own() {
+    let sandbox = Sandbox::new();
+    let regime = || sandbox.json("check fec plan.json")["summary"]["regime"].take();
+    sandbox.write("gate.toml", "gates.fec.regime = 'COM'");
+    assert_eq!(regime(), "COM");
+    sandbox.write("config/gate/gate.toml", "gates.fec.regime = 'BNCT'");
+    assert_eq!(regime(), "BNCT");
+}

@@ -1,16 +1,14 @@
-use std::{io, path::PathBuf};
+use std::{io, path::PathBuf, process::Command};
 
 use gate_core::{
     About, Artifact, Context, Event, Finding, Findings, Gate, GateError, Outcome, Rule, Verdict, async_trait,
 };
+use gate_process::Finished;
 use gate_values::text;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use tempfile::TempDir;
-use tokio::process::Command;
-
-use crate::process::{self, Finished};
 
 const FAILED: Rule = Rule::error("exec/failed", "The program failed the work", "See the program's feedback.")
     .details("The program answered `fail` and gave no finding of severity `error`.");
@@ -37,7 +35,7 @@ pub struct ExecInput {
 pub struct ExecConfig {
     /// The program and its arguments, as a list. No shell reads them.
     pub command: Vec<String>,
-    /// The folder to run it in, if not the current one.
+    /// The folder to run it in, if not the workflow's or the current one.
     pub folder: Option<PathBuf>,
     /// Passed to the program as they are.
     pub settings: Map<String, Value>,
@@ -88,14 +86,12 @@ async fn consult(artifacts: Vec<Artifact>, config: &ExecConfig, cx: &Context) ->
     }
     let mut command = Command::new(program);
     command.args(arguments);
-    if let Some(folder) = &config.folder {
+    if let Some(folder) = cx.scope().folder.iter().chain(&config.folder).cloned().reduce(|base, own| base.join(own)) {
         command.current_dir(folder);
     }
-    let finished = process::run(command, request.to_string().as_bytes()).await?;
-    read_answer(&finished).map_err(|fault| {
-        let said = if finished.errors.is_empty() { String::new() } else { format!("; it said: {}", finished.errors) };
-        GateError::Unavailable(format!("`{program}` {fault}{said}"))
-    })
+    let finished = gate_process::run(command, request.to_string().as_bytes()).await?;
+    read_answer(&finished)
+        .map_err(|fault| GateError::Unavailable(format!("`{program}` {fault}{}", finished.last_words())))
 }
 
 /// The name and path of each artifact. One that is in memory is copied to a private folder, under its own file name.
@@ -148,16 +144,17 @@ fn judge(answer: Answer, mut findings: Findings) -> Outcome<Event> {
         finding.id.clear();
         findings.push(finding);
     }
-    let mut outcome = answer.feedback.into_iter().fold(Outcome::from(findings), Outcome::feedback);
+    let outcome = match answer.verdict {
+        Verdict::Pending => Outcome::from(findings).pending(),
+        _ if answer.retryable => Outcome::from(findings).retryable(),
+        _ => Outcome::from(findings),
+    };
+    let mut outcome = answer.feedback.into_iter().fold(outcome, Outcome::feedback);
     outcome.summary = answer.summary;
     for mut event in answer.events {
         event.kind.insert_str(0, "Exec");
         event.keys.clear();
         outcome.events.push(event);
     }
-    match answer.verdict {
-        Verdict::Pending => outcome.pending(),
-        _ if answer.retryable => outcome.retryable(),
-        _ => outcome,
-    }
+    outcome
 }

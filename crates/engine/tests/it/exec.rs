@@ -74,3 +74,9 @@ async fn a_time_out_kills_the_program_s_children() {
     tokio::time::sleep(Duration::from_millis(1500)).await;
     assert!(!folder.path().join("survived").exists());
 }
+
+#[tokio::test]
+async fn a_pending_answer_keeps_its_question() {
+    let report = run(shell(r#"echo '{"verdict": "pending", "feedback": "Sign it"}'"#)).await;
+    assert_eq!(report.outcome.feedback.as_deref(), Some("Sign it"));
+}

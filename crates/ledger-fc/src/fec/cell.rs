@@ -106,7 +106,11 @@ pub(super) fn unlawful_amount(cell: &[u8]) -> (Kind, Option<Amount>) {
     let spaced =
         number.split(u8::is_ascii_digit).any(|between| !between.is_empty() && between.iter().copied().all(is_space));
     let marks = cell.iter().filter(|byte| matches!(byte, b'.' | b',')).count();
-    let kind = if spaced || marks > 1 { Kind::AmountThousandsSeparator } else { Kind::AmountFormat };
+    let kind = if spaced || marks > 1 && cell.iter().any(u8::is_ascii_digit) {
+        Kind::AmountThousandsSeparator
+    } else {
+        Kind::AmountFormat
+    };
     // A spreadsheet's usual dress comes on every line, so it is worth taking off without the general reader.
     let bare = cell.strip_suffix("€".as_bytes()).or(cell.strip_suffix(b"EUR")).unwrap_or(cell);
     let packed: SmallVec<[u8; 32]> = bare.iter().copied().filter(|byte| !is_space(*byte)).collect();

@@ -16,6 +16,10 @@ pub struct FecConfig {
     #[serde(deserialize_with = "date")]
     #[schemars(with = "Option<String>")]
     pub opening: Option<Date>,
+    /// The last day of the year, for a file whose name does not give it. Of the two, the earlier counts.
+    #[serde(deserialize_with = "date")]
+    #[schemars(with = "Option<String>")]
+    pub closing: Option<Date>,
     /// For a mid-year export: blank validation dates give one warning, and no error.
     pub provisional: bool,
 }

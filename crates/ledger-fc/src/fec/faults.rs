@@ -1,6 +1,6 @@
 //! Turns faults into findings. A file can hold millions, so past the cap a fault costs one addition.
 
-use gate_core::{Finding, Findings, Lang, Location};
+use gate_core::{Finding, Findings, Lang, Location, Severity, Verdict};
 
 use super::{field::Field, rules::Kind, tcd::Rejections};
 
@@ -25,11 +25,12 @@ pub(super) struct Fault {
     field: Option<Field>,
     identity: Vec<u8>,
     occurrences: u64,
+    severity: Option<Severity>,
 }
 
 impl Fault {
     pub(super) fn new(message: String) -> Self {
-        Self { message, line: None, field: None, identity: Vec::new(), occurrences: 1 }
+        Self { message, line: None, field: None, identity: Vec::new(), occurrences: 1, severity: None }
     }
 
     pub(super) fn at(self, line: Line, field: impl Into<Option<Field>>) -> Self {
@@ -42,6 +43,10 @@ impl Fault {
         self.identity.push(0);
         self.identity.extend_from_slice(super::cell::text(content.as_ref()).as_bytes());
         self
+    }
+
+    pub(super) fn severity(self, severity: Severity) -> Self {
+        Self { severity: Some(severity), ..self }
     }
 
     pub(super) fn times(self, occurrences: u64) -> Self {
@@ -79,6 +84,10 @@ impl Faults {
         if self.is_full(kind) { self.count(kind, 1) } else { self.keep(kind, describe(self.lang)) }
     }
 
+    pub(super) fn is_failing(&self) -> bool {
+        self.findings.verdict() == Verdict::Fail
+    }
+
     /// Whether further faults of this rule are only counted.
     pub(super) fn is_full(&self, kind: Kind) -> bool {
         self.full & kind.bit() != 0
@@ -99,11 +108,12 @@ impl Faults {
     fn keep(&mut self, kind: Kind, fault: Fault) {
         let mut location = self.locate(fault.line);
         location.field = fault.field.map(|field| field.name().to_owned());
-        let finding = Finding::new(kind.rule(), fault.message)
+        let mut finding = Finding::new(kind.rule(), fault.message)
             .help(kind.rule().help.get(self.lang))
             .at(location)
             .occurrences(fault.occurrences)
             .identified_by([self.firm.as_bytes(), &fault.identity].concat());
+        finding.severity = fault.severity.unwrap_or(finding.severity);
         if kind.is_reported_once() {
             self.firsts.push((kind, finding));
         } else {

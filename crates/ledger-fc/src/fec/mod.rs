@@ -51,7 +51,7 @@ impl Gate for FecGate {
     const ABOUT: About = About::new("fec", 1, "Is this FEC lawful, and are its books sound?", rules::ALL)
         .details(include_str!("about.md"))
         .positional("file")
-        .harmless_settings(&["regime", "opening"]);
+        .harmless_settings(&["regime", "opening", "closing"]);
 
     async fn check(&self, input: FecInput, config: &FecConfig, cx: &Context) -> Result<Outcome, GateError> {
         let config = config.clone();

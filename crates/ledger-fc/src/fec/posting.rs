@@ -53,6 +53,8 @@ pub(super) struct Terms {
     pub(super) opening: Option<Day>,
     pub(super) closing: Option<Day>,
     pub(super) day_order: DayOrder,
+    /// Whether the file was saved in an English locale, where `9,000` is not nine.
+    pub(super) commas_group: bool,
     required: Fields,
     required_by_tcd: Fields,
     provisional: bool,
@@ -66,6 +68,7 @@ impl Terms {
             opening: config.opening.and_then(Day::of),
             closing,
             day_order: DayOrder::DayFirst,
+            commas_group: false,
             required: regime.required() & present,
             required_by_tcd: tcd::required(regime, closing) & present,
             provisional: config.provisional,
@@ -107,7 +110,7 @@ impl<'a> Inspector<'a> {
         let has_class = account.first_chunk::<3>().is_some_and(|start| start.iter().all(u8::is_ascii_digit));
         self.mark_if(!has_class && !account.is_empty(), Kind::AccountPrefix, CompteNum);
         Posting {
-            journal: cells[JournalCode],
+            journal: cells[if self.terms.present.has(JournalCode) { JournalCode } else { JournalLib }],
             journal_label: cells[JournalLib],
             number: cells[EcritureNum],
             account,
@@ -216,6 +219,12 @@ impl<'a> Inspector<'a> {
     fn amount(&mut self, field: Field, cell: &[u8], trust: &mut Trust) -> Amount {
         if cell.is_empty() || cell == b"0,00" {
             return Amount::ZERO;
+        }
+        if self.terms.commas_group && matches!(cell, [.., b',', _, _, _]) {
+            self.tcd.reject(Kind::AmountThousandsSeparator);
+            self.mark_if(true, Kind::AmountThousandsSeparator, field);
+            *trust = (*trust).min(Trust::Guess);
+            return Amount::read(&cell::text(cell), Some(DecimalMark::Point)).unwrap_or_default();
         }
         Amount::plain(cell, DecimalMark::Comma).unwrap_or_else(|| self.unlawful_amount(field, cell, trust))
     }

@@ -94,12 +94,20 @@ fn read_part(
         });
     }
     let head = stream::head(stream.open(0)?, artifact)?;
-    let part = Part { stream, head, size: artifact.size()?, closing: name.closing, config, checkpoint };
+    let closing = name.closing.into_iter().chain(config.closing.and_then(Day::of)).min();
+    let part = Part { stream, head, size: artifact.size()?, closing, config, checkpoint };
     let data_lines = year.books.data_lines();
     let atlas = match part.head.trim_ascii_start() {
         [] if part.head.len() < stream::CHUNK / 2 => None,
         [b'<', ..] => Some(xml::read(&part, year)?),
-        _ => Some(flat::read(&part, year)?),
+        _ => {
+            if closing.is_none() {
+                year.faults.raise(Kind::NotChecked, |lang| {
+                    Fault::new(say!(lang, "dates were not checked against the closing date: name the file as the law says, or set `closing`", "les dates n'ont pas été comparées à la clôture : nommez le fichier selon la loi, ou réglez `closing`"))
+                });
+            }
+            Some(flat::read(&part, year)?)
+        }
     };
     if year.books.data_lines() == data_lines && !atlas.as_ref().is_some_and(|atlas| atlas.abandoned) {
         year.faults.reject(Kind::FileEmpty, |lang| {
@@ -123,6 +131,7 @@ fn in_french(kind: FileKind) -> &'static str {
         FileKind::Zip => "une archive zip",
         FileKind::Gzip => "une archive gzip",
         FileKind::Image => "une image",
+        FileKind::Utf32 => "codé en UTF-32",
         _ => "un fichier binaire",
     }
 }

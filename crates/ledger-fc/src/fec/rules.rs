@@ -185,9 +185,10 @@ catalogue! {
         "L'exercice n'est pas équilibré" "Corrigez les écritures déséquilibrées, et vérifiez que l'export est complet."
         "Debits and credits differ over all parts. TCD does not check this.";
     NotChecked: info "not-checked"
-        "Some balances were not checked" "Mend the lines that could not be read, and check again."
-        "Des équilibres n'ont pas été contrôlés" "Corrigez les lignes illisibles, puis relancez le contrôle."
-        "A line has the wrong field count or an unreadable amount, or an amount's column is missing.";
+        "Some checks could not be made" "Supply what is missing, and check again."
+        "Des contrôles n'ont pu être faits" "Fournissez ce qui manque, puis relancez le contrôle."
+        "Balances are not checked past a wrong field count, an unreadable amount or a missing column; that is a warning \
+         if nothing else fails the check. Dates are not checked against an unknown closing date.";
     EntryDateMismatch: warning "entry-date-mismatch"
         "An entry has two dates" "Give its lines one date, or make two entries."
         "Une écriture a deux dates" "Donnez une seule date à ses lignes, ou passez deux écritures."
@@ -256,8 +257,8 @@ catalogue! {
         "Un compte auxiliaire a plusieurs libellés" "N'utilisez qu'un libellé, et vérifiez que deux tiers ne partagent pas le code."
         "A CompteNum and CompAuxNum have another CompAuxLib than their first. Each other label is reported once.";
     XmlSchema: error "xml-schema"
-        "The XML does not follow an official schema" "Export again under the schema of the firm's regime, formatA47A-I-VII-1.xsd for BIC."
-        "Le XML ne suit pas un schéma officiel" "Refaites l'export selon le schéma du régime, formatA47A-I-VII-1.xsd pour les BIC."
+        "The XML does not follow an official schema" "Export again, and validate the file against its regime's schema (formatA47A-I-VII-1.xsd for BIC)."
+        "Le XML ne suit pas un schéma officiel" "Refaites l'export, et validez le fichier contre le schéma du régime (formatA47A-I-VII-1.xsd en BIC)."
         "The file is not well formed, names no official schema, or departs from it in its elements, their order, or the \
          form of a date, amount or account (law VI-2). The schemas' structure is built in; the XSD files are not run. TCD \
          rejects it and gives no reason.";

@@ -50,6 +50,8 @@ pub(super) struct Entries {
     lost: Vec<Line>,
     follows_lost_line: bool,
     is_past_opening: bool,
+    /// Whether a stretch of the year could not be read, and may hold any number.
+    pub(super) is_partial: bool,
 }
 
 /// The entry of the last line.
@@ -217,7 +219,10 @@ impl Entries {
                 entry.fault(message, &names).about(balance.to_string())
             });
         }
-        numbering::check(&self.all, &names, &self.lost, faults);
+        numbering::check_order(&self.all, &names, faults);
+        if !self.is_partial {
+            numbering::check_gaps(&self.all, &names, &self.lost, faults);
+        }
         self.all.len()
     }
 }

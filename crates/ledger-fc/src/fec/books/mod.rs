@@ -10,7 +10,7 @@ mod numbering;
 
 use std::iter::Sum;
 
-use gate_core::Lang;
+use gate_core::{Lang, Severity};
 use gate_values::Amount;
 
 use super::{
@@ -88,6 +88,7 @@ impl Books {
     pub(super) fn miss_some_lines(&mut self, after: Line) {
         self.doubt_line(Trust::Nothing, 0);
         self.entries.lose(after);
+        self.entries.is_partial = true;
     }
 
     fn doubt_line(&mut self, trust: Trust, line: Line) {
@@ -109,15 +110,8 @@ impl Books {
                 self.accounts.check_lettrage(faults);
                 check_balance(&totals, faults);
             }
-            Some(_) if self.data_lines == 0 => {}
-            Some((_, line)) => faults.raise(Kind::NotChecked, |lang| {
-                let fault = Fault::new(say!(
-                    lang,
-                    "some amounts could not be read for sure: the balance of their entries, of lettrage and of the file was not checked",
-                    "des montants n'ont pu être lus avec certitude : l'équilibre de leurs écritures, du lettrage et du fichier n'a pas été contrôlé"
-                ));
-                if line > 0 { fault.at(line, None) } else { fault }
-            }),
+            Some(_) if self.data_lines == 0 && faults.is_failing() => {}
+            Some((_, line)) => report_unchecked(line, &totals, faults),
         }
         Closed {
             data_lines: self.data_lines,
@@ -129,6 +123,20 @@ impl Books {
             accounts: self.accounts.close(),
         }
     }
+}
+
+/// Acknowledging the fault that stopped a check must not turn unchecked books into a pass.
+fn report_unchecked(line: Line, totals: &Totals, faults: &mut Faults) {
+    let severity = if faults.is_failing() { Severity::Info } else { Severity::Warning };
+    faults.raise(Kind::NotChecked, |lang| {
+        let message = say!(
+            lang,
+            "some amounts could not be read for sure: the balance of their entries, of lettrage and of the file was not checked",
+            "des montants n'ont pu être lus avec certitude : l'équilibre de leurs écritures, du lettrage et du fichier n'a pas été contrôlé"
+        );
+        let fault = Fault::new(message).severity(severity).about(totals.debit.to_string()).about(totals.credit.to_string());
+        if line > 0 { fault.at(line, None) } else { fault }
+    });
 }
 
 fn check_balance(totals: &Totals, faults: &mut Faults) {

@@ -61,10 +61,8 @@ impl<'a> Naming<'a> {
 }
 
 /// `lost` has the lines whose entry is unknown: a gap with one of them inside it is not reported.
-pub(super) fn check(entries: &[Entry], names: &Naming<'_>, lost: &[Line], faults: &mut Faults) {
+pub(super) fn check_gaps(entries: &[Entry], names: &Naming<'_>, lost: &[Line], faults: &mut Faults) {
     let numbered = || entries.iter().filter(|entry| entry.number.digits > 0);
-    check_order(numbered(), names, faults);
-
     let mut prefixes = HashMap::default();
     let by_prefix = names.series.iter().map(|series| *prefixes.entry(&series.name).or_insert(series.id)).collect();
     let [whole, by_prefix, by_journal]: [Vec<u32>; 3] =
@@ -121,9 +119,9 @@ pub(super) fn check(entries: &[Entry], names: &Naming<'_>, lost: &[Line], faults
     }
 }
 
-fn check_order<'a>(entries: impl Iterator<Item = &'a Entry>, names: &Naming<'_>, faults: &mut Faults) {
+pub(super) fn check_order(entries: &[Entry], names: &Naming<'_>, faults: &mut Faults) {
     let mut previous = vec![None::<Number>; names.series.len()];
-    for entry in entries {
+    for entry in entries.iter().filter(|entry| entry.number.digits > 0) {
         let last = previous.get_mut(entry.number.series as usize).and_then(|last| last.replace(entry.number));
         if let Some(last) = last.filter(|last| entry.number.value < last.value) {
             faults.raise(Kind::NumberOrder, |lang| {

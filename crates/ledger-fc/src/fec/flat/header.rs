@@ -11,7 +11,7 @@ use crate::fec::{
         Field::{self, *},
         Fields,
     },
-    posting::Terms,
+    posting::{Cells, Terms},
     reading::{Part, Year},
     rules::Kind,
     stream::{self, Ending},
@@ -58,7 +58,8 @@ pub(super) fn read(part: &Part<'_>, year: &mut Year) -> Form {
         Fields::of(&Vec::from_iter(layout.columns.iter().flatten().copied())),
         part.closing,
     );
-    terms.day_order = day_order(data.clone(), &layout);
+    let sample: Vec<Cells<'_>> = data.clone().map(|line| layout.cells(line, &layout.starts(line))).collect();
+    (terms.day_order, terms.commas_group) = (day_order(&sample), commas_group(&sample));
     let quoted_header =
         header.split(|byte| *byte == layout.separator).any(|name| name.starts_with(b"\"")).then_some(rank);
     let quoted = quoted_header
@@ -234,9 +235,15 @@ fn quotes_a_figure(line: &[u8], layout: &Layout) -> bool {
         && (is_wrapped || cells().zip(&layout.columns).any(is_quoted))
 }
 
-fn day_order<'a>(data: impl Iterator<Item = &'a [u8]>, layout: &Layout) -> DayOrder {
-    let cells = data.map(|line| layout.cells(line, &layout.starts(line)));
-    let dates = cells.flat_map(|cells| [EcritureDate, PieceDate, DateLet, ValidDate].map(|field| cells[field]));
+/// Whether cents always follow a point, and never a comma.
+fn commas_group(sample: &[Cells<'_>]) -> bool {
+    let amounts = || sample.iter().flat_map(|cells| [Debit, Credit, Montant].map(|field| cells[field]));
+    let marks_cents = |mark: u8| amounts().any(|amount| amount.iter().rev().take(3).any(|byte| *byte == mark));
+    marks_cents(b'.') && !marks_cents(b',')
+}
+
+fn day_order(sample: &[Cells<'_>]) -> DayOrder {
+    let dates = sample.iter().flat_map(|cells| [EcritureDate, PieceDate, DateLet, ValidDate].map(|field| cells[field]));
     DayOrder::infer(dates.filter_map(|date| str::from_utf8(date).ok())).unwrap_or(DayOrder::DayFirst)
 }
 

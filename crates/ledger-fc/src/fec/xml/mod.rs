@@ -4,6 +4,7 @@ mod grammar;
 mod lines;
 mod values;
 mod walker;
+mod well_formed;
 
 use std::io::BufReader;
 
@@ -31,8 +32,8 @@ enum Stop {
 }
 
 pub(super) fn read(part: &Part<'_>, year: &mut Year) -> Result<Atlas, GateError> {
-    let encoding = declared_encoding(&part.head).filter(|encoding| *encoding != UTF_8 && part.stream.utf16.is_none());
-    let decoded = DecodeReaderBytesBuilder::new().encoding(encoding).build(part.stream.open(0)?);
+    let encoding = declared_encoding(&part.head).filter(|_| part.stream.utf16.is_none()).unwrap_or(UTF_8);
+    let decoded = DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(part.stream.open(0)?);
     let mut reader = Reader::from_reader(Lines::new(BufReader::with_capacity(CHUNK, decoded)));
     reader.config_mut().expand_empty_elements = true;
     year.advance(1)?;
@@ -44,6 +45,8 @@ pub(super) fn read(part: &Part<'_>, year: &mut Year) -> Result<Atlas, GateError>
         Some(Stop::Malformed(cause)) => year.faults.reject(Kind::XmlSchema, |lang| {
             Fault::new(say!(lang, "the XML is not well formed: {cause}", "le XML est mal formé : {cause}"))
                 .at(line, None)
+                .about(&cause)
+                .about(part.size.to_string())
         }),
         Some(Stop::NotAFec) | None => {}
     }
@@ -71,7 +74,8 @@ fn walk(
         let event = reader.read_event_into(&mut buffer);
         let read = match event {
             _ if reader.get_ref().is_over_budget() || walker.text_length() > LONGEST_LINE => Err(too_long()),
-            Ok(Event::Start(tag)) => walker.open(&tag),
+            Ok(Event::Decl(_)) if events > 0 => Err(malformed(&"something comes before `<?xml`")),
+            Ok(Event::Start(tag)) => well_formed::tag(&tag).and_then(|()| walker.open(&tag)),
             Ok(Event::End(_)) => walker.close(),
             Ok(Event::Text(text)) => walker.text(&text.xml10_content()),
             Ok(Event::CData(text)) => walker.text(&text.xml10_content()),
@@ -85,7 +89,7 @@ fn walk(
             Err(quick_xml::Error::Io(cause)) => {
                 Err(Stop::Failed(part.stream.artifact.read_error(std::io::Error::other(cause))))
             }
-            Err(cause) => Err(malformed(&cause)),
+            Err(cause) => Err(malformed(std::error::Error::source(&cause).unwrap_or(&cause))),
         };
         read?;
         walker.advance(reader.get_mut().take_new_lines()).map_err(Stop::Failed)?;

@@ -51,9 +51,22 @@ pub(super) fn respell(field: Field, text: &str, flat: &mut Vec<u8>) -> Option<De
 pub(super) fn date(text: &str) -> (Option<Day>, Option<Departure>) {
     if let [y0, y1, y2, y3, b'-', m0, m1, b'-', d0, d1, ref rest @ ..] = *text.as_bytes()
         && let Some(day) = Day::lawful(&[y0, y1, y2, y3, m0, m1, d0, d1])
-        && matches!(rest, [] | [b'Z'] | [b'+' | b'-', _, _, b':', _, _] | [b'T', _, _, b':', _, _, b':', _, _, ..])
+        && is_time_or_zone(rest)
     {
         return (Some(day), None);
     }
     (Day::lenient(text.as_bytes(), DayOrder::DayFirst), Some(Departure::NotADate))
+}
+
+fn is_time_or_zone(text: &[u8]) -> bool {
+    match text {
+        [] | [b'Z'] | [b'+' | b'-', b'0'..=b'1', b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9'] => true,
+        [b'T', b'0'..=b'2', b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9', rest @ ..] => {
+            let decimals = rest
+                .strip_prefix(b".")
+                .map_or(0, |digits| 1 + digits.iter().take_while(|byte| byte.is_ascii_digit()).count());
+            rest.get(decimals..).is_some_and(|zone| !zone.starts_with(b"T") && is_time_or_zone(zone))
+        }
+        _ => false,
+    }
 }

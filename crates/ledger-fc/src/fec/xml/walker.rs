@@ -1,12 +1,13 @@
 //! Checks each element against the grammar, and posts each `ligne` with the values that are above it.
 
 use gate_core::{GateError, Lang};
-use quick_xml::{XmlVersion, events::BytesStart};
+use quick_xml::events::BytesStart;
 
 use super::{
     Stop,
     grammar::{self, AMOUNT_RANK, Element},
     values::{self, Departure},
+    well_formed,
 };
 use crate::fec::{
     Regime,
@@ -43,6 +44,7 @@ pub(super) struct Walker<'a> {
     /// The first line with a decimal comma, and how many there are.
     commas: Option<(Line, u64)>,
     omits_client: bool,
+    is_misencoded: bool,
 }
 
 struct Open {
@@ -68,6 +70,7 @@ impl<'a> Walker<'a> {
             entry_line: 0,
             commas: None,
             omits_client: false,
+            is_misencoded: false,
         }
     }
 
@@ -113,14 +116,11 @@ impl<'a> Walker<'a> {
             });
             return Err(Stop::NotAFec);
         }
-        let attribute =
-            tag.attributes().flatten().find(|attribute| attribute.key.0.ends_with(":noNamespaceSchemaLocation"));
-        let regime = attribute
-            .and_then(|attribute| grammar::regime_of(&attribute.normalized_value(XmlVersion::Implicit1_0).ok()?));
+        let regime = well_formed::schema_location(tag).and_then(|location| grammar::regime_of(&location));
         let window = self.part.head.get(..TCD_SCHEMA_WINDOW).unwrap_or(&self.part.head);
         match regime {
             None => self.refuse(line, None, |lang| {
-                say!(lang, "xsi:noNamespaceSchemaLocation names none of the four official schemas", "xsi:noNamespaceSchemaLocation ne désigne aucun des quatre schémas officiels")
+                say!(lang, "xsi:noNamespaceSchemaLocation names none of the four official schemas, or a namespace is wrong", "xsi:noNamespaceSchemaLocation ne désigne aucun des quatre schémas officiels, ou un espace de noms est faux")
             }),
             Some(_) if memchr::memmem::find(window, b".xsd").is_none() => self.year.faults.reject(Kind::TcdOnlyRejection, |lang| {
                 let message = say!(
@@ -171,6 +171,7 @@ impl<'a> Walker<'a> {
     }
 
     pub(super) fn text(&mut self, text: &str) -> Result<(), Stop> {
+        self.check_characters(text);
         match self.stack.last().map(|open| open.element) {
             Some(Element::Value(_) | Element::DateCloture) => self.text.push_str(text),
             Some(Element::Ignored) => {}
@@ -186,11 +187,33 @@ impl<'a> Walker<'a> {
         Ok(())
     }
 
+    fn check_characters(&mut self, text: &str) {
+        let line = self.year.lines;
+        if let Some(code) = well_formed::forbidden(text).map(u32::from) {
+            self.refuse(line, None, |lang| {
+                say!(lang, "XML cannot hold the character U+{code:04X}", "XML n'admet pas le caractère U+{code:04X}")
+            });
+        }
+        if !self.is_misencoded && text.contains(char::REPLACEMENT_CHARACTER) {
+            self.is_misencoded = true;
+            self.year.faults.reject(Kind::Encoding, |lang| {
+                let message = say!(
+                    lang,
+                    "the text is not in the encoding that `<?xml` declares, UTF-8 by default",
+                    "le texte n'est pas dans le codage que déclare « <?xml », UTF-8 par défaut"
+                );
+                Fault::new(message).at(line, None)
+            });
+        }
+    }
+
     pub(super) fn close(&mut self) -> Result<(), Stop> {
         let open = self.stack.pop().ok_or_else(|| Stop::Malformed("a closing tag has no opening one".to_owned()))?;
         for (child, count) in open.element.children().iter().zip(open.counts) {
             let fewest = child.element.occurs(self.year.regime).0;
-            if count < fewest {
+            if count < fewest && self.awaits_validation(child.element) {
+                self.year.faults.tcd.reject(Kind::XmlSchema);
+            } else if count < fewest {
                 let (parent, child) = (open.element.name(), child.element.name());
                 self.refuse(open.line, None, |lang| {
                     say!(
@@ -206,7 +229,20 @@ impl<'a> Walker<'a> {
             Element::Ligne => self.post(open.line),
             Element::DateCloture => {
                 let (closing, departure) = values::date(self.text.trim());
-                self.closing = self.closing.or(closing);
+                if let (Some(named), Some(stated)) = (self.closing, closing)
+                    && named != stated
+                {
+                    self.year.faults.raise(Kind::FileName, |lang| {
+                        Fault::new(say!(
+                            lang,
+                            "the name closes the year on {named}, and DateCloture on {stated}",
+                            "le nom clôt l'exercice le {named}, et DateCloture le {stated}"
+                        ))
+                        .at(open.line, None)
+                        .about(stated.to_string())
+                    });
+                }
+                self.closing = closing.or(self.closing);
                 departure.into_iter().for_each(|departure| self.depart(departure, open.element, open.line));
             }
             _ => {}
@@ -214,10 +250,16 @@ impl<'a> Walker<'a> {
         Ok(())
     }
 
+    fn awaits_validation(&self, element: Element) -> bool {
+        self.part.config.provisional && element == Element::Value(ValidDate)
+    }
+
     fn value(&mut self, field: Field, line: Line) {
         self.given.add_if(field, true);
         self.values[field].1 = line;
-        if let Some(departure) = values::respell(field, self.text.trim(), &mut self.values[field].0) {
+        if self.text.trim().is_empty() && self.awaits_validation(Element::Value(field)) {
+            self.year.faults.tcd.reject(Kind::XmlSchema);
+        } else if let Some(departure) = values::respell(field, self.text.trim(), &mut self.values[field].0) {
             self.reported.add_if(field, true);
             self.depart(departure, Element::Value(field), line);
         }
@@ -316,7 +358,7 @@ impl<'a> Walker<'a> {
                 .about(journal)
                 .about(number)
                 .about(element)
-                .about(field.map_or("", Field::name))
+                .about(message(Lang::En))
         });
     }
 }

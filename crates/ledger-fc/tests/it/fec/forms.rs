@@ -81,3 +81,25 @@ fn an_endless_line_is_refused() {
     let file = Artifact::from_bytes(NAME, format!("{SOUND}{}", "x".repeat(3 << 20)));
     assert!(run(vec![file], json!({}), &Context::new()).unwrap_err().to_string().contains("a line of more than 1 MiB"));
 }
+
+#[test]
+fn where_cents_follow_a_point_a_comma_groups_thousands() {
+    assert_sound_totals(&check(SOUND.replace(',', ".").replace("1000.00", "1,000")));
+}
+
+#[test]
+fn acknowledging_an_unread_amount_does_not_pass_unchecked_books() {
+    let (file, mut policy) = (edit(&[2], "1000,00", "?"), gate_core::Policy::default());
+    policy.acknowledged.insert(check(file.clone()).findings.remove(0).id, "known".to_owned());
+    let outcome = run(vec![Artifact::from_bytes(NAME, file)], json!({}), &Context::new().with_policy(policy)).unwrap();
+    assert_eq!(raised(&outcome), "not-checked:2");
+}
+
+#[test]
+fn a_file_with_no_name_takes_its_closing_date_from_a_setting() {
+    assert!(check_as("-", SOUND, json!({})).counts.contains_key("fec/not-checked"));
+    assert_eq!(
+        raised(&check_as("-", SOUND, json!({"closing": "2025-03-31"}))),
+        "date-outside-year:9 date-outside-year:10"
+    );
+}

@@ -37,6 +37,13 @@ fn each_fault_is_reported_once_at_its_line() {
         (XML.replace("<Debit>120.5</Debit><Note><a/></Note>", ""), "xml-schema:8", false),
         (XML.replace("&amp;", "&secret;"), "xml-schema:4", false),
         (XML.split("<ligne><CompteNum>701").next().unwrap().to_owned(), "xml-schema:9", false),
+        (XML.replace("V1", "V\u{1}"), "xml-schema:7", false),
+        (XML.replace("V1", "V & W"), "xml-schema:7", false),
+        (format!("\n{XML}"), "xml-schema:2", false),
+        (XML.replace("xmlns:xsi", "xmlns"), "xml-schema:2", false),
+        (XML.replace("<ecriture>", "<ecriture a='1' a='2'>"), "xml-schema:5", false),
+        (XML.replace("T10:00:00", "T10:99:00"), "xml-schema:7", false),
+        (XML.replace("2025-12-31", "2025-06-30"), "file-name:3", true),
         ("<html><table/></html>".to_owned(), "xml-schema:1", false),
         (XML.replace(">V1<", "><"), "field-empty:7", false),
         (XML.replace("120.50", "120").replace('\n', "\r\n"), "file-unbalanced:0 entry-unbalanced:5", true),
@@ -67,5 +74,22 @@ fn an_endless_value_is_refused() {
 fn any_truncation_fails() {
     for length in (0..XML.trim_end().len()).step_by(7) {
         assert_eq!(check(&XML.as_bytes()[..length]).verdict, gate_core::Verdict::Fail, "{length}");
+    }
+}
+
+#[test]
+fn a_wrong_encoding_or_a_provisional_export_is_reported_once() {
+    let misencoded = check(encoding_rs::ISO_8859_15.encode(XML).0);
+    assert_eq!((raised(&misencoded).as_str(), &misencoded.summary["totalDebit"]), ("encoding:8", &json!("120.50")));
+    for blank in ["", "<ValidDate/>"] {
+        let outcome = check_as(
+            NAME,
+            XML.replace("<ValidDate>2025-02-28T10:00:00</ValidDate>", blank),
+            json!({"provisional": true}),
+        );
+        assert_eq!(
+            (outcome.verdict, outcome.counts["fec/provisional"], tcd_accepts(&outcome)),
+            (gate_core::Verdict::Flag, 1, false)
+        );
     }
 }

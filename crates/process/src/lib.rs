@@ -15,16 +15,27 @@ const MOST_OUTPUT: u64 = 8 << 20;
 const KEPT_ERRORS: usize = 2 << 10;
 
 /// What a program left.
-pub(crate) struct Finished {
-    pub(crate) status: ExitStatus,
-    pub(crate) output: Vec<u8>,
-    /// The end of its standard error.
-    pub(crate) errors: String,
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Finished {
+    /// How it ended.
+    pub status: ExitStatus,
+    /// Its standard output, of at most 8 MiB.
+    pub output: Vec<u8>,
+    errors: String,
+}
+
+impl Finished {
+    /// The end of its standard error, worded to follow a message; empty if it said nothing.
+    pub fn last_words(&self) -> String {
+        if self.errors.is_empty() { String::new() } else { format!("; it said: {}", self.errors) }
+    }
 }
 
 /// Feeds `input` to the program. If the future is dropped, the program and its children are killed.
-pub(crate) async fn run(mut command: Command, input: &[u8]) -> Result<Finished, GateError> {
-    let program = command.as_std().get_program().display().to_string();
+pub async fn run(command: std::process::Command, input: &[u8]) -> Result<Finished, GateError> {
+    let program = command.get_program().display().to_string();
+    let mut command = Command::from(command);
     let failed = |error: io::Error| GateError::Unavailable(format!("cannot run `{program}`: {error}"));
     #[cfg(unix)]
     command.process_group(0);
