@@ -4,7 +4,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
-use gate_core::{Lang, log::MemoryLog};
+use gate_core::{Lang, Scope, log::MemoryLog};
 use gate_engine::{Engine, Project, Registry};
 use gate_store::SqliteLog;
 
@@ -23,12 +23,17 @@ pub struct App {
     /// The project's `gate.toml`, if it has one.
     pub project_file: Option<PathBuf>,
     pub output: Output,
+    /// The folder that `--project` names.
+    workspace: Option<PathBuf>,
 }
 
 impl App {
     pub fn new(cli: &Cli, registry: Registry, output: Output) -> Result<Self> {
         let is_general = matches!(cli.global.format, Format::Human | Format::Json);
-        ensure!(is_general || cli.command.gate().is_some(), "only a check has this format; use `human` or `json`");
+        ensure!(
+            is_general || cli.command.gate().is_some(),
+            "only `check` and `run` have this format; use `human` or `json`"
+        );
         let folder = cli.global.project.as_deref().unwrap_or(Path::new("."));
         let project = Project::of(folder)?;
         let project_file = settings::project_file(folder, &project);
@@ -44,11 +49,31 @@ impl App {
                 .log_internal_errors(false)
                 .init();
         }
-        Ok(Self { registry, settings: loaded.settings, project, project_file, output })
+        Ok(Self {
+            registry,
+            settings: loaded.settings,
+            project,
+            project_file,
+            output,
+            workspace: cli.global.project.as_ref().and_then(|folder| folder.canonicalize().ok()),
+        })
     }
 
     pub fn lang(&self) -> Lang {
         self.settings.lang.unwrap_or_else(|| Lang::of_locale(&sys_locale::get_locale().unwrap_or_default()))
+    }
+
+    pub fn scope(&self, session: Option<String>, stage: Option<String>) -> Scope {
+        let mut scope = Scope::default();
+        (scope.session, scope.stage, scope.lang) = (session, stage, self.lang());
+        (scope.project, scope.workspace) = (Some(self.project.root.clone()), self.workspace.clone());
+        scope
+    }
+
+    pub fn report_options(&self, all: bool) -> gate_report::Options {
+        let mut options = gate_report::Options::default();
+        (options.all, options.rules) = (all, self.registry.iter().flat_map(|gate| gate.about().rules).collect());
+        options
     }
 
     pub fn store_path(&self) -> Result<PathBuf> {

@@ -10,6 +10,7 @@ mod settings;
 
 use std::{ffi::OsString, process::ExitCode, time::Duration};
 
+use gate_brief_echo::BriefEchoGate;
 use gate_core::Verdict;
 use gate_engine::{ExecGate, Registry, SchemaGate};
 use gate_ledger_fc::FecGate;
@@ -20,7 +21,7 @@ use crate::{app::App, args::Cli, output::Output};
 const INTERRUPTED: u8 = 130;
 
 fn registry() -> Registry {
-    Registry::new().with(ExecGate).with(FecGate).with(SchemaGate)
+    Registry::new().with(BriefEchoGate).with(ExecGate).with(FecGate).with(SchemaGate)
 }
 
 fn main() -> ExitCode {

@@ -51,11 +51,12 @@ impl Output {
     /// Says why a command could not do its work, in the format that was asked for.
     pub fn failure(self, gate: Option<&str>, message: &str) {
         let shown = match (gate, self.format) {
+            (_, Format::Human) => return message.lines().for_each(|line| complain("error", line)),
             (Some(gate), _) => self.reports(&[Report::error(gate, message)], Options::default()),
             (None, Format::Json) => self.show(&json!({"verdict": Verdict::Error, "error": message}), Vec::new),
             (None, _) => return complain("error", message),
         };
-        if shown.is_err() || !matches!(self.format, Format::Human | Format::Json) {
+        if shown.is_err() || self.format != Format::Json {
             complain("error", message);
         }
     }

@@ -1,10 +1,12 @@
 use std::{
-    sync::Arc,
+    io::{self, Write},
+    sync::{Arc, Once},
     time::{Duration, Instant},
 };
 
 use gate_core::Progress;
-use indicatif::{ProgressBar, ProgressStyle};
+use gate_report::visible;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 /// Quick work shows no bar, since it would only flicker.
 const QUIET_FOR: Duration = Duration::from_millis(400);
@@ -38,5 +40,44 @@ impl Bar {
 impl Drop for Bar {
     fn drop(&mut self) {
         self.0.finish_and_clear();
+    }
+}
+
+/// Tells on standard error what a workflow is doing: with a spinner on a terminal, else line by line.
+pub struct Spinner {
+    bar: ProgressBar,
+    introduced: Once,
+}
+
+impl Spinner {
+    pub fn new() -> Self {
+        let style = ProgressStyle::with_template("{spinner} {wide_msg} {elapsed}")
+            .unwrap_or_else(|_| ProgressStyle::default_spinner());
+        Self {
+            bar: ProgressBar::new_spinner().with_style(style).with_finish(ProgressFinish::AndClear),
+            introduced: Once::new(),
+        }
+    }
+
+    /// Says this the first time only.
+    pub fn introduce(&self, line: &str) {
+        self.introduced.call_once(|| self.say(line));
+    }
+
+    pub fn doing(&self, task: &str) {
+        if self.bar.is_hidden() {
+            return self.say(&format!("running {task}"));
+        }
+        self.bar.reset_elapsed();
+        self.bar.set_message(visible(task));
+        self.bar.enable_steady_tick(Duration::from_millis(100));
+    }
+
+    pub fn say(&self, line: &str) {
+        self.bar.suspend(|| writeln!(io::stderr(), "{}", visible(line)).ok());
+    }
+
+    pub fn clear(&self) {
+        self.bar.finish_and_clear();
     }
 }

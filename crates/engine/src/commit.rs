@@ -82,6 +82,6 @@ impl Attempts {
 }
 
 /// The standard library keys its hashers from the system's random source.
-fn random() -> u64 {
+pub(crate) fn random() -> u64 {
     RandomState::new().hash_one(())
 }

@@ -73,7 +73,7 @@ impl Engine {
     pub async fn check_all(&self, checks: Vec<Check>, scope: &Scope) -> Vec<Report> {
         let frame = |check: &Check, mut report: Report| {
             report.artifacts = check.inputs.iter().map(|(_, artifact)| artifact.name().to_owned()).collect();
-            report.lang = scope.lang;
+            (report.lang, report.stage) = (scope.lang, scope.stage.clone());
             report
         };
         let mut ready = match self.prepare(&checks, scope) {

@@ -1,10 +1,13 @@
 use gate_core::{
-    Change, GateError, Timestamp,
+    Change, GateError, Report, Scope, Timestamp,
     log::{Query, StoredEvent},
 };
 use serde::Serialize;
 
-use crate::{Engine, record::EngineEvent};
+use crate::{
+    Engine,
+    record::{Checked, EngineEvent},
+};
 
 /// Streams with this prefix are shared between sessions.
 const SHARED: &str = "__";
@@ -25,6 +28,18 @@ pub struct Session {
     pub updated_at: Timestamp,
     /// Whether its last event completed it. Further work opens it again.
     pub completed: bool,
+}
+
+impl Session {
+    /// A fresh id that sorts by time, such as `run-20260131-142501-9f3a`.
+    pub fn new_id(prefix: &str, now: Timestamp) -> String {
+        format!("{prefix}-{}-{:04x}", now.strftime("%Y%m%d-%H%M%S"), crate::commit::random() as u16)
+    }
+
+    /// Refuses an id that is empty, too long, or that of a shared stream.
+    pub fn validate_id(id: &str) -> Result<(), GateError> {
+        validate(id)
+    }
 }
 
 impl Engine {
@@ -49,6 +64,18 @@ impl Engine {
         let (first, last) = (event(1).await?, event(log.head(id).await?).await?);
         let completed = last.event.kind == EngineEvent::COMPLETED;
         Ok(Session { id: id.to_owned(), events: last.seq, started_at: first.at, updated_at: last.at, completed })
+    }
+
+    /// The checks recorded in a session, oldest first, each with the gate's own verdict, before its mode.
+    pub async fn recorded_checks(&self, id: &str) -> Result<Vec<(Scope, Report)>, GateError> {
+        let recorded = |stored: &StoredEvent| {
+            let checked: Checked = stored.event.to_typed()?;
+            let mut report = Report::new(checked.gate, checked.outcome);
+            (report.mode, report.error) = (checked.mode, checked.error);
+            (report.session, report.stage) = (checked.scope.session.clone(), checked.scope.stage.clone());
+            Ok((checked.scope, report))
+        };
+        self.log()?.events(&Query::stream(id).key(EngineEvent::CHECKED)).await?.iter().map(recorded).collect()
     }
 
     /// Marks a session as completed. Doing it again changes nothing.

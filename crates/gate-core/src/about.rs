@@ -29,6 +29,35 @@ pub struct About {
     pub stateful: bool,
     /// The settings that cannot weaken the check, and that a file written by the gated agent may therefore choose.
     pub harmless_settings: &'static [&'static str],
+    /// How a workflow stage's metadata turns the gate on.
+    pub arming: Option<Arming>,
+}
+
+/// The stage-metadata keys of a gate that compares what a stage produced with an earlier artifact.
+#[derive(Debug, Clone, Copy, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Arming {
+    /// The key that turns the gate on when it is `true`.
+    pub switch: &'static str,
+    /// The input that takes the stage's own artifact.
+    pub produced: &'static str,
+    /// The key that names the earlier artifact.
+    pub source_key: &'static str,
+    /// The input that takes the earlier artifact, and that artifact's default name.
+    pub source: &'static str,
+}
+
+impl Arming {
+    /// See the fields.
+    pub const fn new(
+        switch: &'static str,
+        produced: &'static str,
+        source_key: &'static str,
+        source: &'static str,
+    ) -> Self {
+        Self { switch, produced, source_key, source }
+    }
 }
 
 impl About {
@@ -45,6 +74,7 @@ impl About {
             strict: false,
             stateful: false,
             harmless_settings: &[],
+            arming: None,
         }
     }
 
@@ -76,6 +106,11 @@ impl About {
     /// Names the settings that cannot weaken the check.
     pub const fn harmless_settings(self, harmless_settings: &'static [&'static str]) -> Self {
         Self { harmless_settings, ..self }
+    }
+
+    /// Lets a stage's metadata turn the gate on.
+    pub const fn armed_by(self, arming: Arming) -> Self {
+        Self { arming: Some(arming), ..self }
     }
 
     /// The modes that the gate accepts.

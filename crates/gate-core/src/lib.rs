@@ -22,7 +22,7 @@ mod suggest;
 mod table;
 mod verdict;
 
-pub use about::{About, Mode, Rule};
+pub use about::{About, Arming, Mode, Rule};
 pub use artifact::Artifact;
 pub use async_trait::async_trait;
 pub use change::Change;

@@ -29,6 +29,9 @@ pub struct Report {
     /// The session in which the check is recorded.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub session: Option<String>,
+    /// The stage of that session.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stage: Option<String>,
 }
 
 impl Report {
@@ -43,6 +46,7 @@ impl Report {
             artifacts: Vec::new(),
             lang: Lang::En,
             session: None,
+            stage: None,
         }
     }
 

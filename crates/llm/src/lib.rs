@@ -1,1 +1,41 @@
-//! x
+#![doc = include_str!("../README.md")]
+
+mod chat;
+mod http;
+
+pub use chat::{Chat, Message, Reply};
+
+/// Why a server gave no usable answer. No message holds a key.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum LlmError {
+    /// The settings cannot be used.
+    #[error("{0}")]
+    Setting(String),
+    /// The server could not be reached, or did not answer in time.
+    #[error("no answer from {url}: {cause}")]
+    Unreachable {
+        /// What was asked for.
+        url: String,
+        /// What went wrong.
+        cause: String,
+    },
+    /// The server refused.
+    #[error("{url} answered {status}: {message}")]
+    Refused {
+        /// What was asked for.
+        url: String,
+        /// The HTTP status.
+        status: u16,
+        /// The server's reason.
+        message: String,
+    },
+    /// The answer is not that of an OpenAI-compatible server.
+    #[error("the answer of {url} has no {expected}; is it an OpenAI-compatible server?")]
+    Malformed {
+        /// What was asked for.
+        url: String,
+        /// What was looked for.
+        expected: &'static str,
+    },
+}

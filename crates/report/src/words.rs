@@ -41,7 +41,8 @@ pub(crate) fn unlisted(count: u64, lang: Lang) -> String {
 
 /// `fec: fail (2 errors, 1 warning)`, with what else a reader must know to trust it.
 pub(crate) fn conclusion(report: &Report) -> String {
-    format!("{}{} {}", report.gate, colon(report.lang), status(report))
+    let stage = report.stage.iter().map(|stage| format!("{stage} · ")).collect::<String>();
+    format!("{stage}{}{} {}", report.gate, colon(report.lang), status(report))
 }
 
 pub(crate) fn status(report: &Report) -> String {

@@ -1,10 +1,12 @@
 #![doc = include_str!("../README.md")]
 
 mod amount;
+pub mod answer;
 mod date;
 mod duration;
 pub mod json;
 mod kind;
+pub mod stats;
 pub mod text;
 #[cfg(feature = "toml")]
 pub mod toml;

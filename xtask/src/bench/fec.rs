@@ -35,7 +35,7 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
     ours.show(&format!("gate, 1M lines ({} MB), all rules", clean.metadata()?.len() / 1_000_000));
     theirs.show(&format!("DuckDB {version}, summing each entry"));
     bench.target("wall time, against DuckDB's process", ours.wall / theirs.wall, 0.5);
-    println!("{:<62} {:>7.2}", "wall time, against DuckDB's query alone", ours.wall / query.parse::<f64>()?);
+    bench.figure("wall time, against DuckDB's query alone", ours.wall / query.parse::<f64>()?);
     bench.target("peak memory, in MB", ours.memory, 100.0);
 
     for fault in Fault::value_variants() {

@@ -1,5 +1,6 @@
 //! Each figure is a ratio of two things measured in one run, turn by turn, so that the machine's load bears on both.
 
+mod brief_echo;
 mod fec;
 
 use std::{
@@ -17,7 +18,7 @@ use crate::workspace;
 
 type Benchmark = fn(&mut Bench) -> Result<()>;
 
-const BENCHMARKS: &[(&str, Benchmark)] = &[("fec", fec::run)];
+const BENCHMARKS: &[(&str, Benchmark)] = &[("fec", fec::run), ("brief-echo", brief_echo::run)];
 
 pub fn names() -> Vec<&'static str> {
     BENCHMARKS.iter().map(|(name, _)| *name).collect()
@@ -61,6 +62,10 @@ impl Bench {
         workspace::gate(&self.binary, self.folder())
     }
 
+    fn figure(&self, what: &str, measured: f64) {
+        println!("{what:<62} {measured:>7.2}");
+    }
+
     fn target(&mut self, what: &str, measured: f64, at_most: f64) {
         let is_met = measured <= at_most;
         self.missed += usize::from(!is_met);
@@ -96,6 +101,11 @@ impl Measure {
     fn show(&self, what: &str) {
         println!("  {what:<40} {:>7.3} s wall {:>7.3} s CPU {:>6.0} MB", self.wall, self.cpu, self.memory);
     }
+}
+
+/// Runs one of `crates/cli/benches`, which prints its figures as JSON.
+fn in_process(name: &str) -> Result<serde_json::Value> {
+    Ok(serde_json::from_str(&workspace::output(&mut workspace::cargo(&["bench", "--quiet", "--bench", name]))?)?)
 }
 
 /// A Python that can import this package from PyPI: the system's, or else one under `target/`.

@@ -1,5 +1,6 @@
 //! End-to-end checks of the release binary. Each states its evidence before it looks.
 
+mod brief_echo;
 mod engine;
 mod fec;
 mod reply;
@@ -19,7 +20,7 @@ use reply::Reply;
 
 type Plan = fn(&Qa) -> Result<()>;
 
-const PLANS: &[(&str, Plan)] = &[("engine", engine::plan), ("fec", fec::plan)];
+const PLANS: &[(&str, Plan)] = &[("engine", engine::plan), ("fec", fec::plan), ("brief-echo", brief_echo::plan)];
 
 pub fn names() -> Vec<&'static str> {
     PLANS.iter().map(|(name, _)| *name).collect()

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Arg, ArgAction, ArgMatches, Args as _, FromArgMatches, ValueHint, error::ErrorKind, value_parser};
-use gate_core::{Descriptor, Scope, Verdict};
+use gate_core::{Descriptor, Verdict};
 use gate_engine::Engine;
 use serde_json::Value;
 
@@ -97,9 +97,7 @@ impl FromArgMatches for Args {
 
 pub async fn run(args: Args, app: &App) -> Result<Verdict> {
     let about = app.registry.get(&args.gate)?.about();
-    let mut scope = Scope::default();
-    (scope.session, scope.stage) = (args.options.session, args.options.stage);
-    (scope.project, scope.lang) = (Some(app.project.root.clone()), app.lang());
+    let scope = app.scope(args.options.session, args.options.stage);
     let engine = if scope.session.is_some() || about.stateful {
         app.writing_engine().await?
     } else {
@@ -117,10 +115,8 @@ pub async fn run(args: Args, app: &App) -> Result<Verdict> {
     if report.mode == gate_core::Mode::Shadow && report.session.is_none() {
         output::warn("this verdict is neither shown nor recorded; shadow mode needs a `--session` and a working store");
     }
-    let mut options = gate_report::Options::default();
-    (options.all, options.rules) = (args.options.all, about.rules.iter().collect());
     let verdict = report.verdict();
-    app.output.reports(&[report], options).map(|()| verdict)
+    app.output.reports(&[report], app.report_options(args.options.all)).map(|()| verdict)
 }
 
 /// Without its acknowledgements a check is only stricter, so an unusable store does not stop it.

@@ -1,9 +1,11 @@
 mod ack;
+mod arm;
 mod catalogue;
 pub mod check;
 mod events;
 mod log;
 mod replay;
+mod run;
 mod session;
 mod trust;
 
@@ -18,6 +20,10 @@ use crate::{app::App, args::Cli};
 pub enum Command {
     /// Run one gate on some artifacts
     Check(check::Args),
+    /// Run a workflow: stages in order, each behind its gates
+    Run(run::Args),
+    /// Measure whether a stage can live with the brief-echo gate, before arming it
+    Arm(arm::Args),
     /// Name the gates
     List,
     /// Document a gate or a rule
@@ -51,10 +57,19 @@ pub enum Command {
 }
 
 impl Command {
-    /// The gate to be run, if this is a check.
+    /// The workflow that the command names, if any.
+    pub fn source(&self) -> Option<&run::Source> {
+        match self {
+            Self::Run(run::Args { source, .. }) | Self::Arm(arm::Args { source, .. }) => Some(source),
+            _ => None,
+        }
+    }
+
+    /// What a report of this command is about, if it makes reports.
     pub fn gate(&self) -> Option<&str> {
         match self {
             Self::Check(check) => Some(&check.gate),
+            Self::Run(_) => Some("workflow"),
             _ => None,
         }
     }
@@ -64,6 +79,8 @@ impl Command {
 pub async fn run(command: Command, app: &App) -> Result<Verdict> {
     let done = match command {
         Command::Check(args) => return check::run(args, app).await,
+        Command::Run(args) => return run::run(args, app).await,
+        Command::Arm(args) => return arm::run(args, app).await,
         Command::Replay { session } => return replay::run(&session, app).await,
         Command::Log(command) => return log::run(command, app).await,
         Command::List => catalogue::list(app),

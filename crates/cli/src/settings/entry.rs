@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::Settings;
 
-const GENERAL_KEYS: [&str; 4] = ["store", "lang", "log", "gates"];
+const GENERAL_KEYS: [&str; 5] = ["store", "lang", "log", "chat", "gates"];
 const ENGINE_KEYS: [&str; 4] = ["mode", "timeout", "max_findings", "severity"];
 
 /// One value, and where it was set.
@@ -79,6 +79,7 @@ impl Entry {
                 Ok(settings()?.check(gate)?.validate(registry)?)
             }
             ["gates", ..] => bail!("`{}` must be a table, as in [gates.NAME]", self.key()),
+            ["stages", ..] => bail!("unknown key `stages`; a workflow lists each as [[stage]]"),
             [key, ..] if registry.get(key).is_ok() => {
                 bail!("unknown key `{key}`; a gate's settings go under [gates.{key}]")
             }

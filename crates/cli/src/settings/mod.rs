@@ -1,4 +1,4 @@
-//! Settings, layered: defaults, the user's `gate.toml`, the project's, `GATE_*` variables, flags.
+//! Settings, layered: defaults, the user's `gate.toml`, the project's, a workflow's, `GATE_*` variables, flags.
 
 mod entry;
 mod sources;
@@ -30,6 +30,7 @@ pub struct Settings {
     pub lang: Option<Lang>,
     /// The level of the diagnostics on standard error.
     pub log: Option<String>,
+    pub chat: gate_llm::Chat,
     gates: BTreeMap<String, GateSettings>,
 }
 
@@ -98,6 +99,14 @@ pub fn load(registry: &Registry, project_file: Option<&Path>, cli: &Cli) -> Resu
                 withheld.push(entry)
             }
         }
+    }
+    if let Some(source) = cli.command.source() {
+        // The user named this file, as they would a Makefile, so it needs no trust.
+        let own =
+            |entry: &Entry| entry.path.first().is_some_and(|key| gate_workflow::Workflow::KEYS.contains(&key.as_str()));
+        entries.extend(validated(
+            sources::file(&source.workflow)?.entries.into_iter().filter(|entry| !own(entry)).collect(),
+        )?);
     }
     entries.extend(validated(sources::environment(std::env::vars_os())?)?);
     entries.extend(validated(sources::flags(cli))?);

@@ -49,8 +49,11 @@ pub fn environment(variables: impl Iterator<Item = (OsString, OsString)>) -> Res
         };
         let text = value.to_str().with_context(|| format!("{name} is not UTF-8"))?;
         let mut path: Vec<String> = key.to_lowercase().split("__").map(str::to_owned).collect();
+        let names_gate = path.first().is_some_and(|key| key == "gates");
         let names_rule = path.get(2).is_some_and(|key| key == "severity");
-        for (_, step) in path.iter_mut().enumerate().filter(|(rank, _)| *rank == 1 || *rank == 3 && names_rule) {
+        for (_, step) in
+            path.iter_mut().enumerate().filter(|(rank, _)| *rank == 1 && names_gate || *rank == 3 && names_rule)
+        {
             *step = step.replace('_', "-");
         }
         let value = if path.len() == 1 { text.into() } else { json_or_text(text) };
@@ -68,6 +71,9 @@ pub fn flags(cli: &Cli) -> Vec<Entry> {
     };
     cli.global.store.iter().for_each(|store| add("--store", &["store"], store.as_str().into()));
     cli.global.lang.iter().for_each(|lang| add("--lang", &["lang"], lang.as_str().into()));
+    for (key, value) in cli.command.source().iter().flat_map(|source| &source.set) {
+        add("--set", &Vec::from_iter(key.split('.')), value.clone());
+    }
     if let Command::Check(check) = &cli.command {
         for (key, value) in &check.options.set {
             add("--set", &Vec::from_iter(["gates", &check.gate].into_iter().chain(key.split('.'))), value.clone());

@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod amount;
+mod answer;
 mod date;
 mod json;
 mod text;

@@ -1,0 +1,104 @@
+//! A sentence as words, numbers and signs.
+
+use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
+
+/// Lower case, with no accents.
+pub(crate) fn fold(text: &str) -> String {
+    if text.is_ascii() {
+        text.to_ascii_lowercase()
+    } else {
+        text.nfkd().filter(|c| !is_combining_mark(*c)).flat_map(char::to_lowercase).collect()
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Token {
+    pub(super) written: String,
+    pub(super) folded: String,
+    /// Whether it is in backticks or quotes.
+    pub(super) is_literal: bool,
+}
+
+const CONTRACTIONS: [(&str, &str); 9] = [
+    ("can't", "can not"),
+    ("cannot", "can not"),
+    ("Cannot", "Can not"),
+    ("won't", "will not"),
+    ("n't", " not"),
+    ("'s ", " "),
+    ("≤", " <= "),
+    ("≥", " >= "),
+    ("≠", " != "),
+];
+
+pub(super) fn split(sentence: &str) -> Vec<Token> {
+    let sentence = format!("{} ", sentence.nfc().collect::<String>().replace(['’', '‘'], "'"));
+    let sentence = CONTRACTIONS
+        .iter()
+        .fold(sentence, |text, (short, long)| if text.contains(short) { text.replace(short, long) } else { text });
+    let (mut tokens, mut rest, mut closer) = (Vec::new(), sentence.as_str(), None);
+    while let Some(first) = rest.chars().next() {
+        let length = token_length(rest);
+        let (written, after) = rest.split_at(length.unwrap_or(first.len_utf8()));
+        rest = after;
+        match (first, closer) {
+            _ if length.is_some() => {
+                tokens.push(Token { written: written.to_owned(), folded: fold(written), is_literal: closer.is_some() })
+            }
+            (_, Some(awaited)) if first == awaited => closer = None,
+            ('`' | '"', None) if rest.contains(first) => closer = Some(first),
+            ('“', None) => closer = Some('”'),
+            ('«', None) => closer = Some('»'),
+            _ => {}
+        }
+    }
+    tokens
+}
+
+fn token_length(text: &str) -> Option<usize> {
+    if let Some(operator) = ["<=", ">=", "==", "!=", "->", "=>"].into_iter().find(|operator| text.starts_with(operator))
+    {
+        return Some(operator.len());
+    }
+    let placeholder =
+        text.strip_prefix('<').map(|inside| inside.trim_start_matches(|c: char| c.is_alphabetic() || "_-".contains(c)));
+    if let Some(after) =
+        placeholder.filter(|after| after.len() + 1 < text.len()).and_then(|after| after.strip_prefix('>'))
+    {
+        return Some(text.len() - after.len());
+    }
+    let first = text.chars().next()?;
+    let lead = text.bytes().take(2).take_while(|byte| b"-./_~$@".contains(byte)).count();
+    let word = text.get(lead..).filter(|word| word.starts_with(char::is_alphanumeric) && (lead == 0 || first != '$'));
+    match word {
+        Some(word) => Some(lead + word_length(word)),
+        None => "<>=%€$£,;:.()+".contains(first).then(|| first.len_utf8()),
+    }
+}
+
+/// Punctuation belongs to a word when more of the word follows: `a.rs`, `1,000`, `50 000`, `retry_after`.
+fn word_length(text: &str) -> usize {
+    let (mut end, mut is_number) = (0, true);
+    for (at, character) in text.char_indices() {
+        let after = text.get(at + character.len_utf8()..).unwrap_or_default();
+        let digits_after = after.bytes().take(4).take_while(u8::is_ascii_digit).count();
+        match character {
+            _ if character.is_alphanumeric() || character == '_' => {
+                is_number &= character.is_ascii_digit();
+                end = at + character.len_utf8();
+            }
+            ',' if is_number && digits_after > 0 => {}
+            ' ' | '\u{a0}' | '\u{202f}'
+                if is_number && digits_after == 3 && at == end && text.get(..at).is_some_and(is_grouped) => {}
+            '.' | '/' | '\\' | '-' | ':' | '*' | '@'
+                if after.starts_with(|c: char| c.is_alphanumeric() || "_:*/.".contains(c)) => {}
+            _ => break,
+        }
+    }
+    end
+}
+
+/// `50` and `1 000` may go on with a group; `2024` and `404` beside another status code are less likely to.
+fn is_grouped(number: &str) -> bool {
+    number.rsplit(char::is_whitespace).next().is_some_and(|group| group.len() <= 3) && number.len() < 20
+}

@@ -1,0 +1,81 @@
+//! The gate as an embedder calls it. Every case is invented, and model-labelled.
+#![cfg(test)]
+
+mod briefs;
+mod files;
+mod meaning;
+
+use gate_brief_echo::{BriefEchoEvent, BriefEchoGate, BriefEchoInput};
+use gate_core::{Artifact, Context, Gate, GateError, NoConfig, Outcome, Verdict};
+use proptest::{prelude::*, test_runner::RngSeed};
+use serde_json::{Value, json};
+
+fn run(brief: &str, plan: &str, cx: &Context) -> Result<Outcome<BriefEchoEvent>, GateError> {
+    let input = BriefEchoInput::new(Artifact::from_bytes("brief.md", brief), Artifact::from_bytes("plan.json", plan));
+    tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(BriefEchoGate.check(
+        input,
+        &NoConfig {},
+        cx,
+    ))
+}
+
+fn check(brief: &str, block: Value) -> Outcome<BriefEchoEvent> {
+    run(brief, &format!("{:#}", json!({"brief_echo": block})), &Context::new()).unwrap()
+}
+
+#[test]
+fn a_divergence_is_located_recorded_and_fed_back() {
+    let brief = "Edit `a.rs`.\n\n## Done when\n- It retries 3 times.\n- Each attempt is logged.";
+    let outcome =
+        check(brief, json!({"acceptance_criteria": ["It retries 5 times"], "referenced_files": ["a.rs", "b.rs"]}));
+    let places: Vec<String> =
+        outcome.findings.iter().map(|finding| format!("{} {}", finding.rule, finding.location)).collect();
+    assert_eq!(
+        places,
+        [
+            "brief-echo/dropped-criterion brief.md:5:1",
+            "brief-echo/altered-criterion plan.json:4:8",
+            "brief-echo/invented-file plan.json:8:8"
+        ]
+    );
+    let event = json!(outcome.events[0]);
+    assert_eq!(
+        (&event["droppedAcceptanceCriteria"], &event["inventedFiles"]),
+        (&json!(["Each attempt is logged."]), &json!(["b.rs"]))
+    );
+    assert_eq!(event["alteredAcceptanceCriteria"][0]["change"], "`3` became `5`");
+    assert!(
+        outcome.retryable
+            && ["Each attempt is logged.", "It retries 3 times.", "b.rs"].iter().all(|words| outcome
+                .feedback
+                .as_ref()
+                .unwrap()
+                .contains(words))
+    );
+}
+
+#[test]
+fn no_block_fails_and_no_brief_is_an_error() {
+    let outcome = run("Do it.", "{\"steps\": []}", &Context::new()).unwrap();
+    assert!(
+        outcome.events.is_empty()
+            && outcome.feedback.unwrap().contains("must restate the brief as a brief_echo block before planning")
+    );
+    assert!(run(" \n", "{}", &Context::new()).is_err());
+    assert_eq!(check("Do it.", json!({"symbols": []})).verdict, Verdict::Flag);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn whatever_is_dropped_passes_once_it_is_restated_as_quoted(
+        pieces in prop::collection::vec(prop::sample::select(&["\n- ", "\n  - ", "\n### ", "\n", "**", "`", "|", "not ", "é ", "3 s ", "< ", "{a,b} ", "AC-1: ", "Then ", "save the file ", "a/b.rs ", "---"][..]), 0..25),
+    ) {
+        let brief = format!("## Acceptance criteria\n{}", pieces.concat());
+        let noisy = check(&brief, json!({"acceptance_criteria": [pieces.concat()], "referenced_files": pieces}));
+        prop_assert_ne!(noisy.verdict, Verdict::Error);
+        let restated = check(&brief, json!({"acceptance_criteria": briefs::criteria(&brief)}));
+prop_assert!(restated.verdict.proceeds());
+    }
+}

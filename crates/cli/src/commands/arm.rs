@@ -1,0 +1,85 @@
+use std::{fs, path::PathBuf};
+
+use anyhow::{Context, Result};
+use gate_core::{Artifact, Verdict};
+use gate_workflow::{Step, Tally, Workflow};
+
+use super::run::Source;
+use crate::{app::App, progress::Spinner};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    pub source: Source,
+    /// The stage to try
+    #[arg(long, value_name = "NAME")]
+    stage: String,
+    /// A folder of briefs, one per file
+    #[arg(long, value_name = "DIR", required_unless_present = "shadow")]
+    briefs: Option<PathBuf>,
+    /// How many times to run the stage on each brief
+    #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..=10_000))]
+    runs: u32,
+    /// Run nothing, and tally this project's past shadow-mode checks of the stage
+    #[arg(long, conflicts_with_all = ["briefs", "runs"])]
+    shadow: bool,
+}
+
+pub async fn run(args: Args, app: &App) -> Result<Verdict> {
+    let workflow = Workflow::load(&args.source.workflow, &app.registry)?;
+    let engine = if args.shadow { app.reading_engine().await? } else { app.writing_engine().await? };
+    let (session, spinner) = (args.source.session("arm", &engine), Spinner::new());
+    let runner = args.source.runner(&workflow, &engine, &session, app)?.observe(|step| {
+        if let Step::Attempt { stage, number, of, .. } = step {
+            spinner.introduce(&format!("session {session}"));
+            spinner.doing(&format!("{number} of {of}: {stage}"));
+        }
+    });
+    let tally = match &args.briefs {
+        Some(folder) => {
+            runner
+                .arm(
+                    &args.stage,
+                    &briefs(folder).with_context(|| format!("cannot list {}", folder.display()))?,
+                    args.runs,
+                )
+                .await?
+        }
+        None => runner.tally_shadow(&args.stage).await?,
+    };
+    spinner.clear();
+    app.output.show(&tally, || lines(&tally)).map(|()| tally.verdict)
+}
+
+fn briefs(folder: &PathBuf) -> std::io::Result<Vec<Artifact>> {
+    let mut files = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
+    files.retain(|file| {
+        file.is_file() && file.file_name().is_some_and(|name| !name.as_encoded_bytes().starts_with(b"."))
+    });
+    files.sort();
+    Ok(files.into_iter().map(Artifact::from_path).collect())
+}
+
+fn lines(tally: &Tally) -> Vec<String> {
+    let mut lines = Vec::new();
+    for miss in &tally.misses {
+        lines.push(format!("miss: {}", miss.case));
+        lines.extend(miss.reasons.iter().map(|reason| format!("  - {reason}")));
+    }
+    let rate = |name: &str, count: u64, bound: f64| {
+        format!(
+            "{name:<10} {count} of {}, which proves at least {:.1} % with 95 % confidence",
+            tally.runs,
+            (bound * 1000.0).floor() / 10.0
+        )
+    };
+    lines.extend([
+        rate("parseable", tally.parseable, tally.parseable_at_least),
+        rate("matching", tally.matching, tally.matching_at_least),
+    ]);
+    lines.push(match tally.verdict {
+        Verdict::Pass => format!("PASS: every answer was parseable ({}); {} can be armed", tally.producer, tally.gate),
+        _ => format!("FAIL: some answers were not parseable ({}); do not arm {}", tally.producer, tally.gate),
+    });
+    lines
+}

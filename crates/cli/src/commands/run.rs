@@ -1,0 +1,131 @@
+use std::{fs, path::PathBuf};
+
+use anyhow::{Context, Result};
+use gate_core::{GateError, Report, Verdict};
+use gate_engine::{Engine, Session};
+use gate_workflow::{Run, Runner, Step, Workflow};
+use serde_json::{Value, json};
+
+use crate::{app::App, args::Format, progress::Spinner, settings};
+
+/// What `run` and `arm` share.
+#[derive(Debug, clap::Args)]
+pub struct Source {
+    /// The workflow file
+    #[arg(value_name = "WORKFLOW.toml")]
+    pub workflow: PathBuf,
+    /// The session to record in [default: a new one]
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
+    /// Give a file as an artifact
+    #[arg(long, value_name = "NAME=PATH", value_parser = input)]
+    input: Vec<(String, PathBuf)>,
+    /// Change a setting, such as chat.url=http://127.0.0.1:8080
+    #[arg(long, value_name = "KEY=VALUE", value_parser = settings::assignment)]
+    pub set: Vec<(String, Value)>,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    pub source: Source,
+    /// Go on with the session's last run, without repeating what is done
+    #[arg(long, requires = "session")]
+    resume: bool,
+    /// Write the finished artifacts in this folder
+    #[arg(long, value_name = "DIR")]
+    save: Option<PathBuf>,
+}
+
+fn input(text: &str) -> Result<(String, PathBuf), &'static str> {
+    text.split_once('=').map(|(name, path)| (name.to_owned(), path.into())).ok_or("write it as NAME=PATH")
+}
+
+impl Source {
+    pub fn session(&self, prefix: &str, engine: &Engine) -> String {
+        self.session.clone().unwrap_or_else(|| Session::new_id(prefix, engine.now()))
+    }
+
+    pub fn runner<'a>(
+        &self,
+        workflow: &'a Workflow,
+        engine: &'a Engine,
+        session: &str,
+        app: &'a App,
+    ) -> Result<Runner<'a>> {
+        let runner = Runner::new(workflow, engine, app.scope(Some(session.to_owned()), None))
+            .defaults(|gate| app.settings.check(gate).map_err(|error| GateError::Setting(error.to_string())))
+            .env("GATE_STORE", std::path::absolute(app.store_path()?)?.display().to_string());
+        let runner =
+            Some(app.settings.chat.clone()).filter(|chat| !chat.url.is_empty()).into_iter().fold(runner, Runner::chat);
+        Ok(self.input.iter().fold(runner, |runner, (name, path)| runner.input(name, path)))
+    }
+}
+
+pub async fn run(args: Args, app: &App) -> Result<Verdict> {
+    let workflow = Workflow::load(&args.source.workflow, &app.registry)?;
+    let (engine, spinner) = (app.writing_engine().await?, Spinner::new());
+    let session = args.source.session("run", &engine);
+    let runner =
+        args.source.runner(&workflow, &engine, &session, app)?.observe(|step| narrate(step, &session, &spinner));
+    let run = if args.resume { runner.resume().await? } else { runner.run().await? };
+    spinner.clear();
+    if let Some(folder) = &args.save {
+        let save = || {
+            fs::create_dir_all(folder)
+                .and_then(|()| run.artifacts.iter().try_for_each(|(name, text)| fs::write(folder.join(name), text)))
+        };
+        save().with_context(|| format!("cannot save the artifacts in {}", folder.display()))?;
+    }
+    show(&run, &args.source, app).map(|()| run.verdict)
+}
+
+fn narrate(step: Step<'_>, session: &str, spinner: &Spinner) {
+    match step {
+        Step::Attempt { stage, producer, number, of, .. } => {
+            spinner.introduce(&format!("session {session}"));
+            spinner.doing(&if number > 1 {
+                format!("{stage} ({producer}), attempt {number} of {of}")
+            } else {
+                format!("{stage} ({producer})")
+            });
+        }
+        Step::Feedback(feedback) => feedback.lines().for_each(|line| spinner.say(&format!("  | {line}"))),
+        Step::Finished(stage) => spinner.say(&format!("{} ({}): {}", stage.name, stage.producer, stage.verdict)),
+        _ => {}
+    }
+}
+
+fn show(run: &Run, source: &Source, app: &App) -> Result<()> {
+    let (last, reason) = (run.stages.last(), run.reason.as_deref().unwrap_or_default());
+    let stage = last.map_or("", |stage| &stage.name);
+    if app.output.format == Format::Json {
+        let mut shown = json!(run);
+        shown
+            .as_object_mut()
+            .filter(|_| run.verdict == Verdict::Error)
+            .map(|fields| fields.insert("error".to_owned(), reason.into()));
+        return app.output.show(&shown, Vec::new);
+    }
+    let mut reports: Vec<Report> = run.stages.iter().flat_map(|stage| stage.reports.clone()).collect();
+    reports.iter_mut().for_each(|report| report.session = None);
+    let is_unexplained = run.reason.is_some() && last.is_some_and(|stage| stage.reports.is_empty());
+    if app.output.format != Format::Human {
+        let mut own = Report::new("workflow", gate_core::Outcome::bare(run.verdict));
+        (own.session, own.lang, own.error) =
+            (Some(run.session.clone()), app.lang(), is_unexplained.then(|| format!("{stage}: {reason}")));
+        return app.output.reports(&[vec![own], reports].concat(), app.report_options(false));
+    }
+    reports.retain(|report| !report.outcome.findings.is_empty() || report.verdict() != Verdict::Pass);
+    app.output.reports(&reports, app.report_options(false))?;
+    let (file, session) = (source.workflow.display(), &run.session);
+    let conclusion = match run.verdict {
+        Verdict::Pass | Verdict::Flag => format!("workflow: {} (session {session})", run.verdict),
+        verdict => {
+            format!("workflow: {verdict} at `{stage}`; go on with `gate run {file} --session {session} --resume`")
+        }
+    };
+    app.output.show(&(), || {
+        is_unexplained.then(|| format!("stage `{stage}`: {reason}")).into_iter().chain([conclusion]).collect()
+    })
+}

@@ -1,0 +1,85 @@
+//! The client, against a loopback server that answers as llama-server does.
+#![cfg(test)]
+
+use std::{
+    io::{BufRead, BufReader, Read, Write},
+    net::TcpListener,
+    thread::{self, JoinHandle},
+    time::Duration,
+};
+
+use gate_llm::{Chat, LlmError, Message, Reply};
+use serde_json::{Value, json};
+
+/// Gives each answer in turn, then returns the requests: their head and their body.
+fn serve(answers: Vec<(u16, Value)>) -> (String, JoinHandle<Vec<(String, Value)>>) {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    let answer = move |(status, body): (u16, Value)| {
+        let mut stream = BufReader::new(listener.accept().unwrap().0);
+        let head: Vec<String> =
+            stream.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
+        let length = head
+            .iter()
+            .find_map(|line| line.strip_prefix("content-length: "))
+            .map_or(0, |length| length.parse().unwrap());
+        let request = serde_json::from_reader(stream.by_ref().take(length)).unwrap_or_default();
+        let body = body.to_string();
+        write!(
+            stream.get_mut(),
+            "HTTP/1.1 {status} X\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{body}",
+            body.len()
+        )
+        .unwrap();
+        (head.join("\n"), request)
+    };
+    (url, thread::spawn(move || answers.into_iter().map(answer).collect()))
+}
+
+fn said(text: &str, reason: &str) -> (u16, Value) {
+    (200, json!({"choices": [{"message": {"content": text}, "finish_reason": reason}]}))
+}
+
+fn refusal(status: u16, message: &str) -> (u16, Value) {
+    (status, json!({"error": {"code": status, "message": message}}))
+}
+
+fn ask(chat: &Chat) -> Result<Reply, LlmError> {
+    chat.complete(&[Message::user("hi")], Some(&json!({"type": "object"})), Duration::from_secs(20))
+}
+
+#[test]
+fn a_loading_or_busy_server_is_waited_for() {
+    let (url, server) = serve(vec![refusal(503, "Loading model"), refusal(429, "slow down"), said("{}", "stop")]);
+    let reply = ask(&Chat::new(url)).unwrap();
+    assert_eq!((reply.text.as_str(), reply.is_cut_short), ("{}", false));
+    let (head, body) = server.join().unwrap().remove(2);
+    assert!(head.starts_with("POST /v1/chat/completions "));
+    assert_eq!(body["response_format"]["json_schema"]["schema"], json!({"type": "object"}));
+}
+
+#[test]
+fn a_reply_that_was_cut_short_says_so() {
+    let (url, server) = serve(vec![said("```json", "length")]);
+    let mut chat = Chat::new(format!("{url}/v1/"));
+    chat.constrained = false;
+    assert!(ask(&chat).unwrap().is_cut_short);
+    assert_eq!(server.join().unwrap()[0].1, json!({"messages": [{"role": "user", "content": "hi"}]}));
+}
+
+#[test]
+fn a_500_is_not_tried_again_and_no_error_holds_the_key() {
+    let (url, server) = serve(vec![refusal(500, "bad key gate-llm")]);
+    let mut chat = Chat::new(url);
+    chat.api_key_env = "CARGO_PKG_NAME".to_owned();
+    assert!(ask(&chat).unwrap_err().to_string().ends_with("answered 500: bad key [key]"));
+    assert!(server.join().unwrap()[0].0.contains("authorization: Bearer gate-llm"));
+}
+
+#[test]
+fn a_url_that_could_hold_a_secret_or_another_kind_of_server_is_refused() {
+    for url in ["localhost:8080", "http://me:secret@127.0.0.1", "http://127.0.0.1/v1?key=secret"] {
+        assert!(!Chat::new(url).validate().unwrap_err().to_string().contains("secret"));
+    }
+    assert!(matches!(ask(&Chat::new(serve(vec![(200, json!({"ok": true}))]).0)), Err(LlmError::Malformed { .. })));
+}

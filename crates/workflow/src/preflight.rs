@@ -1,0 +1,102 @@
+//! What can be known to fail before anything runs, given the inputs and settings of this run.
+
+use std::{collections::BTreeSet, env, path::Path};
+
+use gate_core::did_you_mean;
+
+use crate::{
+    Runner, WorkflowError, load,
+    produce::placeholders,
+    runner::Artifacts,
+    workflow::{Mistakes, Placed, Stage, Work},
+};
+
+impl Runner<'_> {
+    /// `given` names the artifacts that exist before the first of `stages`.
+    pub(crate) fn preflight<'s>(
+        &self,
+        stages: impl IntoIterator<Item = &'s Stage>,
+        mut given: BTreeSet<&'s str>,
+    ) -> Result<(), WorkflowError> {
+        let (folder, mut mistakes) = (&self.workflow.folder, Mistakes::default());
+        // All that the commands so far say, in their words or their scripts: a file that they name may yet be written.
+        let mut foreseen = String::new();
+        for stage in stages {
+            if let Some(command) = self.command_of(stage) {
+                self.find_program(command, &foreseen, &mut mistakes);
+                foreseen.extend(
+                    command
+                        .value
+                        .iter()
+                        .map(|word| format!("{word}\n{}\n", load::read_text(&folder.join(word)).unwrap_or_default())),
+                );
+            } else if let Work::Prompt { template, .. } = &stage.work {
+                let no_model = "the stage needs a model: set `chat.url`, or give it a `scripted` command".to_owned();
+                mistakes.or(
+                    template.line,
+                    self.chat
+                        .as_ref()
+                        .ok_or(no_model)
+                        .and_then(|chat| chat.validate().map_err(|error| error.to_string())),
+                );
+            }
+            if let Work::Prompt { template, .. } = &stage.work {
+                for (_, name) in
+                    placeholders(&template.value).filter(|(_, name)| !given.contains(name) && !name.ends_with('?'))
+                {
+                    mistakes.add(
+                        template.line,
+                        format!(
+                            "the prompt asks for `{name}`, which is no input or earlier artifact; {}",
+                            did_you_mean(name, given.iter().copied())
+                        ),
+                    );
+                }
+            }
+            foreseen.extend(stage.writes.iter().map(|file| format!("{file}\n")));
+            given.extend(stage.produces.as_deref());
+            for entry in &stage.gates {
+                mistakes.or(
+                    entry.line,
+                    self.check(entry, &Artifacts::new()).and_then(|check| check.validate(self.engine.registry())),
+                );
+                for (_, Placed { value: name, line }) in &entry.inputs {
+                    if !given.contains(name.as_str())
+                        && !folder.join(name).exists()
+                        && !is_foreseen(name, &foreseen, stage)
+                    {
+                        let hint = did_you_mean(name, given.iter().copied());
+                        mistakes.add(*line, format!("`{name}` is no input, no artifact so far, and no file that exists or that a stage `writes`; {hint}"));
+                    }
+                }
+            }
+        }
+        mistakes.finish(&self.workflow.path)
+    }
+
+    fn find_program(&self, command: &Placed<Vec<String>>, foreseen: &str, mistakes: &mut Mistakes) {
+        let Some(program) = command.value.first() else { return };
+        let is_found = match program.contains(['/', '\\']) {
+            true => self.workflow.folder.join(program).is_file() || foreseen.contains(program.trim_start_matches("./")),
+            // Windows adds extensions of its own.
+            false => {
+                cfg!(windows)
+                    || env::split_paths(&env::var_os("PATH").unwrap_or_default())
+                        .any(|folder| folder.join(program).is_file())
+            }
+        };
+        if !is_found {
+            mistakes.add(command.line, format!("the program `{program}` was not found"));
+        }
+    }
+}
+
+fn is_foreseen(name: &str, foreseen: &str, stage: &Stage) -> bool {
+    let file_name = Path::new(name).file_name().and_then(|name| name.to_str()).unwrap_or(name);
+    // A bare word is more likely a misspelt artifact, and any script might hold it.
+    if name.contains(['.', '/']) {
+        foreseen.contains(file_name)
+    } else {
+        stage.writes.iter().any(|file| file == name) || foreseen.lines().any(|word| word == name)
+    }
+}

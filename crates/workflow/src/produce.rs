@@ -1,0 +1,174 @@
+//! One attempt at a stage's work.
+
+use std::{collections::BTreeMap, ops::Range, process::Command};
+
+use gate_core::GateError;
+use gate_llm::Message;
+use gate_values::text;
+use serde_json::{Value, json};
+
+use crate::{
+    Runner,
+    runner::Artifacts,
+    workflow::{Placed, Stage, Work},
+};
+
+const MOST_TEXT_BYTES: u64 = 8 << 20;
+pub(crate) const CUT_SHORT: &str = "The reply was cut short at the model's token limit. Answer more briefly.";
+
+/// Which try this is, and what came of the last.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Attempt {
+    /// From 1.
+    pub(crate) number: u32,
+    pub(crate) feedback: Option<String>,
+    pub(crate) rejected: Option<String>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Produced {
+    pub(crate) text: String,
+    pub(crate) is_cut_short: bool,
+}
+
+impl Runner<'_> {
+    pub(crate) fn command_of<'s>(&self, stage: &'s Stage) -> Option<&'s Placed<Vec<String>>> {
+        match &stage.work {
+            Work::Command(command) => Some(command),
+            Work::Prompt { scripted, .. } => scripted.as_ref().filter(|_| self.chat.is_none()),
+            Work::GatesAlone => None,
+        }
+    }
+
+    /// Who does the stage's work, so that a scripted answer is never taken for a model's.
+    pub(crate) fn producer(&self, stage: &Stage) -> String {
+        match (&stage.work, &self.chat) {
+            (Work::GatesAlone, _) => "gates".to_owned(),
+            (Work::Command(_), _) => "command".to_owned(),
+            (Work::Prompt { .. }, None) => "scripted".to_owned(),
+            (Work::Prompt { .. }, Some(chat)) => format!("model {}", chat.model.as_deref().unwrap_or(&chat.url)),
+        }
+    }
+
+    pub(crate) async fn produce(
+        &self,
+        stage: &Stage,
+        artifacts: &Artifacts,
+        attempt: &Attempt,
+    ) -> Result<Produced, GateError> {
+        let work = async {
+            match (self.command_of(stage), &stage.work) {
+                (Some(command), _) => self.run_command(stage, &command.value, artifacts, attempt).await,
+                (None, Work::Prompt { template, schema, .. }) => {
+                    self.ask(stage, &template.value, schema.clone(), artifacts, attempt).await
+                }
+                (None, _) => Ok(Produced::default()),
+            }
+        };
+        let late = |_| {
+            GateError::Unavailable(format!(
+                "no answer within {:?}; raise the stage's `timeout` if it needs longer",
+                stage.timeout
+            ))
+        };
+        tokio::time::timeout(stage.timeout, work).await.map_err(late)?
+    }
+
+    async fn run_command(
+        &self,
+        stage: &Stage,
+        words: &[String],
+        artifacts: &Artifacts,
+        attempt: &Attempt,
+    ) -> Result<Produced, GateError> {
+        let (program, folder) = (words.first().map_or("", String::as_str), &self.workflow.folder);
+        let mut command =
+            Command::new(if program.contains(['/', '\\']) { folder.join(program) } else { program.into() });
+        command.args(words.iter().skip(1)).current_dir(folder).envs(self.environment.iter().cloned());
+        command.env("GATE_SESSION", self.session()?).env("GATE_STAGE", &stage.name);
+        command.envs(
+            self.scope.workspace.as_ref().or(self.scope.project.as_ref()).map(|project| ("GATE_PROJECT", project)),
+        );
+
+        let texts = texts(artifacts);
+        let files: BTreeMap<_, _> = artifacts
+            .iter()
+            .filter(|(name, _)| !texts.contains_key(name.as_str()))
+            .map(|(name, file)| (name, file.path()))
+            .collect();
+        let mut request = vec![
+            ("artifacts", json!(texts)),
+            ("attempt", json!(attempt.number)),
+            ("feedback", json!(attempt.feedback)),
+        ];
+        request.extend((!files.is_empty()).then(|| ("files", serde_json::to_value(&files).unwrap_or_default())));
+        let finished = gate_process::run(command, Value::from_iter(request).to_string().as_bytes()).await?;
+        if !finished.status.success() {
+            return Err(GateError::Unavailable(format!(
+                "`{program}` ended with {}{}",
+                finished.status,
+                finished.last_words()
+            )));
+        }
+        let text = text::decode(&finished.output).map_err(|error| {
+            GateError::Unavailable(format!("what `{program}` printed cannot be an artifact: {error}"))
+        })?;
+        Ok(Produced { text: text.into_owned(), is_cut_short: false })
+    }
+
+    async fn ask(
+        &self,
+        stage: &Stage,
+        template: &str,
+        schema: Option<Value>,
+        artifacts: &Artifacts,
+        attempt: &Attempt,
+    ) -> Result<Produced, GateError> {
+        let chat = self.chat.clone().ok_or_else(|| GateError::Setting("no model is set".to_owned()))?;
+        let mut prompt = fill(template, &texts(artifacts))?;
+        let mut later = Vec::new();
+        match (&attempt.rejected, &attempt.feedback) {
+            (Some(rejected), Some(feedback)) => later.extend([Message::assistant(rejected), Message::user(feedback)]),
+            (None, Some(feedback)) => prompt += &format!("\n\nAn earlier answer was refused:\n{feedback}"),
+            (_, None) => {}
+        }
+        let (messages, timeout) = ([vec![Message::user(prompt)], later].concat(), stage.timeout);
+        let reply = tokio::task::spawn_blocking(move || chat.complete(&messages, schema.as_ref(), timeout)).await;
+        let reply =
+            reply.map_err(|_| GateError::Cancelled)?.map_err(|error| GateError::Unavailable(error.to_string()))?;
+        Ok(Produced { text: reply.text, is_cut_short: reply.is_cut_short })
+    }
+}
+
+/// The artifacts that are text, and small enough to be handed over as such.
+fn texts(artifacts: &Artifacts) -> BTreeMap<&str, String> {
+    let text =
+        |artifact: &gate_core::Artifact| Some(text::decode(&artifact.read(MOST_TEXT_BYTES).ok()?).ok()?.into_owned());
+    artifacts.iter().filter_map(|(name, artifact)| Some((name.as_str(), text(artifact)?))).collect()
+}
+
+/// Each `{{name}}`, with its place. A name that ends with `?` is optional.
+pub(crate) fn placeholders(template: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
+    template.match_indices("{{").filter_map(|(at, _)| {
+        let (inside, _) = template.get(at + 2..template.floor_char_boundary(at + 200))?.split_once("}}")?;
+        let is_name =
+            !inside.trim().is_empty() && inside.trim().chars().all(|c| c.is_alphanumeric() || "_-.?".contains(c));
+        is_name.then(|| (at..at + inside.len() + 4, inside.trim()))
+    })
+}
+
+/// One pass, so that an artifact's own braces stay text. A template that asks for no artifact gets them all.
+fn fill(template: &str, texts: &BTreeMap<&str, String>) -> Result<String, GateError> {
+    let (mut prompt, mut done) = (String::new(), 0);
+    for (place, name) in placeholders(template) {
+        prompt += template.get(done..place.start).unwrap_or_default();
+        let optional = name.strip_suffix('?').map(|name| texts.get(name).map_or("", String::as_str));
+        prompt += optional.or(texts.get(name).map(String::as_str)).ok_or_else(|| {
+            GateError::Input(format!("`{name}` is not text of at most 8 MiB, so no prompt can hold it"))
+        })?;
+        done = place.end;
+    }
+    prompt += template.get(done..).unwrap_or_default();
+    prompt.extend(texts.iter().filter(|_| done == 0).map(|(name, text)| format!("\n\n<{name}>\n{text}\n</{name}>")));
+    Ok(prompt)
+}

@@ -1,0 +1,100 @@
+use std::{collections::BTreeMap, path::PathBuf};
+
+use gate_core::{Artifact, GateError, Scope};
+use gate_engine::{Check, Engine};
+use gate_llm::Chat;
+
+use crate::{
+    Step, Workflow,
+    workflow::{GateUse, Stage},
+};
+
+/// The artifacts so far, by name.
+pub(crate) type Artifacts = BTreeMap<String, Artifact>;
+
+type Defaults<'a> = Box<dyn Fn(&str) -> Result<Check, GateError> + Send + Sync + 'a>;
+
+/// A workflow with all that it needs from its caller.
+#[must_use]
+pub struct Runner<'a> {
+    pub(crate) workflow: &'a Workflow,
+    pub(crate) engine: &'a Engine,
+    pub(crate) scope: Scope,
+    pub(crate) inputs: BTreeMap<String, PathBuf>,
+    pub(crate) chat: Option<Chat>,
+    pub(crate) environment: Vec<(String, String)>,
+    pub(crate) observer: Box<dyn Fn(Step<'_>) + Send + Sync + 'a>,
+    defaults: Defaults<'a>,
+}
+
+impl<'a> Runner<'a> {
+    /// The engine needs a log, and the scope a session.
+    pub fn new(workflow: &'a Workflow, engine: &'a Engine, mut scope: Scope) -> Self {
+        scope.folder = Some(workflow.folder.clone());
+        let (observer, defaults) = (Box::new(|_: Step<'_>| ()), Box::new(|gate: &str| Ok(Check::new(gate))));
+        Self {
+            workflow,
+            engine,
+            scope,
+            inputs: BTreeMap::new(),
+            chat: None,
+            environment: Vec::new(),
+            observer,
+            defaults,
+        }
+    }
+
+    /// Gives a file as an artifact that exists from the start.
+    pub fn input(mut self, name: impl Into<String>, path: impl Into<PathBuf>) -> Self {
+        self.inputs.insert(name.into(), path.into());
+        self
+    }
+
+    /// Sets the model that prompts are sent to.
+    pub fn chat(self, chat: Chat) -> Self {
+        Self { chat: Some(chat), ..self }
+    }
+
+    /// Sets a variable for the stages' commands.
+    pub fn env(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.environment.push((name.into(), value.into()));
+        self
+    }
+
+    /// Supplies each gate's settings, which a stage's entry then overrides.
+    pub fn defaults(self, defaults: impl Fn(&str) -> Result<Check, GateError> + Send + Sync + 'a) -> Self {
+        Self { defaults: Box::new(defaults), ..self }
+    }
+
+    /// Listens to the progress.
+    pub fn observe(self, observer: impl Fn(Step<'_>) + Send + Sync + 'a) -> Self {
+        Self { observer: Box::new(observer), ..self }
+    }
+
+    pub(crate) fn session(&self) -> Result<&str, GateError> {
+        let id =
+            self.scope.session.as_deref().ok_or_else(|| GateError::Input("a workflow needs a session".to_owned()))?;
+        gate_engine::Session::validate_id(id).map(|()| id)
+    }
+
+    pub(crate) fn scope_of(&self, stage: &Stage) -> Scope {
+        let mut scope = self.scope.clone();
+        scope.stage = Some(stage.name.clone());
+        scope
+    }
+
+    /// A gate's input names an artifact, else a file.
+    pub(crate) fn check(&self, entry: &GateUse, artifacts: &Artifacts) -> Result<Check, GateError> {
+        let check = entry.mode.into_iter().fold((self.defaults)(&entry.gate)?, Check::mode);
+        let check = entry.timeout.into_iter().fold(check, Check::timeout);
+        let check = entry.severity.iter().fold(check, |check, (rule, severity)| check.severity(rule, *severity));
+        let check = entry.settings.iter().fold(check, |check, (key, value)| check.set(key, value.clone()));
+        let file = |name: &str| {
+            Artifact::from_path(self.workflow.folder.join(name))
+                .named(self.workflow.path.with_file_name("").join(name).display().to_string())
+        };
+        Ok(entry.inputs.iter().fold(check, |check, (input, name)| {
+            check.input(input, artifacts.get(&name.value).cloned().unwrap_or_else(|| file(&name.value)))
+        }))
+    }
+}

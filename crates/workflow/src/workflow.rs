@@ -1,0 +1,107 @@
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use gate_core::{Digest, GateError, Mode, Severity, did_you_mean};
+use serde_json::{Map, Value};
+
+/// A workflow file that has been read and found well formed.
+#[derive(Debug, Clone)]
+pub struct Workflow {
+    /// As the user wrote it.
+    pub(crate) path: PathBuf,
+    /// Absolute.
+    pub(crate) folder: PathBuf,
+    /// The default of each input.
+    pub(crate) inputs: BTreeMap<String, PathBuf>,
+    pub(crate) stages: Vec<Stage>,
+}
+
+/// A value, and the line that gives it.
+#[derive(Debug, Clone)]
+pub(crate) struct Placed<T> {
+    pub(crate) value: T,
+    pub(crate) line: usize,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Stage {
+    pub(crate) name: String,
+    pub(crate) produces: Option<String>,
+    pub(crate) work: Work,
+    pub(crate) writes: Vec<String>,
+    pub(crate) retries: u32,
+    pub(crate) timeout: Duration,
+    pub(crate) gates: Vec<GateUse>,
+    pub(crate) metadata: Value,
+    /// Of its definition, so that resuming notices a finished stage that was edited.
+    pub(crate) digest: Digest,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) enum Work {
+    GatesAlone,
+    Command(Placed<Vec<String>>),
+    Prompt { template: Placed<String>, schema: Option<Value>, scripted: Option<Placed<Vec<String>>> },
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct GateUse {
+    pub(crate) gate: String,
+    pub(crate) line: usize,
+    /// Each input of the gate, and the artifact or file that it takes.
+    pub(crate) inputs: Vec<(String, Placed<String>)>,
+    pub(crate) mode: Option<Mode>,
+    pub(crate) timeout: Option<Duration>,
+    pub(crate) severity: BTreeMap<String, Severity>,
+    pub(crate) settings: Map<String, Value>,
+}
+
+/// Why a workflow could not start. Once it has, what goes wrong is part of its [`Run`](crate::Run).
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum WorkflowError {
+    /// Every mistake in the file, each as `file:line: message`.
+    #[error("{}", .0.join("\n"))]
+    Invalid(Vec<String>),
+    /// The file, an input or the log could not be used.
+    #[error(transparent)]
+    Gate(#[from] GateError),
+}
+
+impl Workflow {
+    /// The top-level keys that are the workflow's own. Others are left to the caller, as settings.
+    pub const KEYS: [&str; 4] = ["stage", "inputs", "name", "description"];
+
+    pub(crate) fn stage(&self, name: &str) -> Result<&Stage, GateError> {
+        let unknown = || {
+            format!(
+                "unknown stage `{name}`; {}",
+                did_you_mean(name, self.stages.iter().map(|stage| stage.name.as_str()))
+            )
+        };
+        self.stages.iter().find(|stage| stage.name == name).ok_or_else(|| GateError::Input(unknown()))
+    }
+}
+
+/// The mistakes found so far.
+#[derive(Default)]
+pub(crate) struct Mistakes(Vec<(usize, String)>);
+
+impl Mistakes {
+    pub(crate) fn add(&mut self, line: usize, message: impl ToString) {
+        self.0.push((line, message.to_string()));
+    }
+
+    pub(crate) fn or<T>(&mut self, line: usize, result: Result<T, impl ToString>) -> Option<T> {
+        result.map_err(|error| self.add(line, error)).ok()
+    }
+
+    pub(crate) fn finish(mut self, path: &Path) -> Result<(), WorkflowError> {
+        self.0.sort_by_key(|(line, _)| *line);
+        let placed = self.0.iter().map(|(line, message)| format!("{}:{line}: {message}", path.display()));
+        if self.0.is_empty() { Ok(()) } else { Err(WorkflowError::Invalid(placed.collect())) }
+    }
+}

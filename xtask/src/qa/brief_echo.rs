@@ -1,0 +1,97 @@
+//! The five checks of the arming plan, on `examples/role_pipeline` with its scripted stages.
+
+use std::fs;
+
+use anyhow::Result;
+
+use super::Qa;
+
+const PLAN: &str = "scripted/impl_plan.json";
+
+pub(super) fn plan(qa: &Qa) -> Result<()> {
+    qa.example("role_pipeline")?;
+    let faithful = fs::read_to_string(qa.path(PLAN))?;
+    let run = |session: &str, from: &str, to: &str| {
+        qa.write(PLAN, faithful.replace(from, to))?;
+        let run = qa.gate(&format!("run workflow.toml --session {session}"))?;
+        let mismatches =
+            qa.gate(&format!("events {session} --type BriefEchoMismatchEvent --type WorkflowFailedEvent"))?;
+        anyhow::Ok((run, mismatches))
+    };
+
+    qa.check(
+        "Run the pipeline with a faithful echo",
+        "exit 0, pass; stages analyst, architect, planner, implementer; mismatches []",
+        || {
+            let (run, mismatches) = run("faithful", "", "")?;
+            Ok(format!("{}; stages {}; mismatches {}", run.verdict(), run.at("/stages/*/name"), mismatches.at("")))
+        },
+    );
+    qa.check(
+        "Run the planner twice on each of five briefs; the scripted one always gives the same echo",
+        "exit 0, pass; parseable 10 of 10; matching 2",
+        || {
+            let tally = qa.gate("arm workflow.toml --stage planner --briefs briefs --runs 2")?;
+            Ok(format!(
+                "{}; parseable {} of {}; matching {}",
+                tally.verdict(),
+                tally.at("/parseable"),
+                tally.at("/runs"),
+                tally.at("/matching")
+            ))
+        },
+    );
+    qa.check(
+        "Drop a criterion from the echo",
+        r#"exit 1, fail; dropped ["A 4xx response is not retried."]; retryable true; attempts 3; feedback restates it: true"#,
+        || {
+            let (run, mismatches) = run("dropped", "\"A 4xx response is never retried\",", "")?;
+            let (dropped, retryable) = (mismatches.at("/0/droppedAcceptanceCriteria"), run.at("/stages/2/reports/1/retryable"));
+            let restated = run.at("/reason").contains("A 4xx response is not retried.");
+            Ok(format!("{}; dropped {dropped}; retryable {retryable}; attempts {}; feedback restates it: {restated}", run.verdict(), run.at("/stages/2/attempts")))
+        },
+    );
+    qa.check(
+        "Echo a file that the brief does not name",
+        r#"exit 1, fail; invented ["src/queue.rs"]; feedback names it: true"#,
+        || {
+            let (run, mismatches) = run("invented", "[\"src/upload.rs\"", "[\"src/queue.rs\", \"src/upload.rs\"")?;
+            Ok(format!(
+                "{}; invented {}; feedback names it: {}",
+                run.verdict(),
+                mismatches.at("/0/inventedFiles"),
+                run.at("/reason").contains("src/queue.rs")
+            ))
+        },
+    );
+    qa.check(
+        "Give no brief_echo block",
+        "exit 1, fail; events WorkflowFailedEvent; says why: true; stages analyst, architect, planner",
+        || {
+            let (run, events) = run("missing", "brief_echo", "summary")?;
+            let says_why =
+                events.at("/0/reason").contains("must restate the brief as a brief_echo block before planning");
+            Ok(format!(
+                "{}; events {}; says why: {says_why}; stages {}",
+                run.verdict(),
+                events.at("/*/type"),
+                run.at("/stages/*/name")
+            ))
+        },
+    );
+    qa.check(
+        "Mend the planner, resume that session, and replay it",
+        "exit 0, pass; by earlier run, earlier run, scripted, scripted; replay exit 0, pass",
+        || {
+            qa.write(PLAN, &faithful)?;
+            let run = qa.gate("run workflow.toml --session missing --resume")?;
+            Ok(format!(
+                "{}; by {}; replay {}",
+                run.verdict(),
+                run.at("/stages/*/producer"),
+                qa.gate("replay missing")?.verdict()
+            ))
+        },
+    );
+    Ok(())
+}
