@@ -21,11 +21,14 @@ const CRATES: &[(&str, Layer)] = &[
     ("gate-llm", Reader),
     ("gate-process", Reader),
     ("gate-brief-echo", Gate),
+    ("gate-grants", Gate),
     ("gate-ledger-fc", Gate),
     ("gate-engine", Runtime),
     ("gate-report", Runtime),
     ("gate-store", Runtime),
     ("gate-workflow", Runtime),
+    ("gate-agent-hooks", Front),
+    ("gate-tui", Front),
     ("gate-cli", Front),
 ];
 

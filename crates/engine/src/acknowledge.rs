@@ -62,7 +62,7 @@ impl Engine {
 
     /// The acknowledgements in force, by finding.
     pub async fn acknowledgements(&self) -> Result<Vec<Acknowledgement>, GateError> {
-        standing(&self.context(self.now()), None).await
+        standing(&self.reader(), None).await
     }
 }
 

@@ -26,7 +26,7 @@ impl Engine {
     {
         let (log, mut attempts) = (self.log()?, Attempts::new());
         loop {
-            let cx = self.context(self.now());
+            let cx = self.reader();
             let change = decide(cx.clone()).await?;
             if change.events.is_empty() {
                 return Ok(change.value);

@@ -63,33 +63,52 @@ impl Engine {
 
     /// Runs a gate, and records the check if the scope has a session. Every failure comes back as a report.
     pub async fn check(&self, check: Check, scope: &Scope) -> Report {
-        let gate = check.gate.clone();
-        self.check_all(vec![check], scope).await.pop().unwrap_or_else(|| Report::error(gate, "no report was made"))
+        self.check_traced(check, scope).await.0
+    }
+
+    pub(crate) async fn check_traced(&self, check: Check, scope: &Scope) -> (Report, Trace) {
+        let unmade = (Report::error(&check.gate, "no report was made"), Trace::default());
+        self.check_all_traced(vec![check], scope).await.pop().unwrap_or(unmade)
     }
 
     /// Runs gates side by side, and commits their records in one transaction, in the order given.
     ///
     /// If one check is malformed, none runs, and each report has that error whatever its mode.
     pub async fn check_all(&self, checks: Vec<Check>, scope: &Scope) -> Vec<Report> {
+        self.check_all_traced(checks, scope).await.into_iter().map(|(report, _)| report).collect()
+    }
+
+    async fn check_all_traced(&self, checks: Vec<Check>, scope: &Scope) -> Vec<(Report, Trace)> {
+        let mut scope = scope.clone();
+        if checks.iter().any(|check| self.registry.get(&check.gate).is_ok_and(|gate| gate.about().asks_people)) {
+            scope.session.get_or_insert_with(|| session::UNNAMED.to_owned());
+        }
         let frame = |check: &Check, mut report: Report| {
             report.artifacts = check.inputs.iter().map(|(_, artifact)| artifact.name().to_owned()).collect();
             (report.lang, report.stage) = (scope.lang, scope.stage.clone());
             report
         };
-        let mut ready = match self.prepare(&checks, scope) {
+        let failures = |error: String| {
+            checks.iter().map(move |check| (frame(check, Report::error(&check.gate, &error)), Trace::default()))
+        };
+        let mut ready = match self.prepare(&checks, &scope) {
             Ok(ready) => ready,
-            Err(error) => return checks.iter().map(|check| frame(check, Report::error(&check.gate, &error))).collect(),
+            Err(error) => return failures(error.to_string()).collect(),
         };
         let span = tracing::info_span!("check", session = scope.session.as_deref());
-        let reports = match self.decide_and_record(&mut ready, scope).instrument(span).await {
-            Ok(reports) => reports,
-            Err(error) => {
-                let error = format!("the check could not be recorded: {error}");
-                tracing::debug!("{error}");
-                checks.iter().map(|check| Report::error(&check.gate, &error)).collect()
-            }
-        };
-        checks.iter().zip(reports).map(|(check, report)| mode::apply(check.mode, frame(check, report))).collect()
+        let decided = self.decide_and_record(&mut ready, &scope).instrument(span).await;
+        let decided =
+            decided.unwrap_or_else(|error| failures(format!("the check could not be recorded: {error}")).collect());
+        checks
+            .iter()
+            .zip(decided)
+            .map(|(check, (report, trace))| (mode::apply(check.mode, frame(check, report)), trace))
+            .collect()
+    }
+
+    /// A context for reading the log as it stands now.
+    pub fn reader(&self) -> Context {
+        self.context(self.now())
     }
 
     pub(crate) fn context(&self, now: Timestamp) -> Context {
@@ -108,22 +127,22 @@ impl Engine {
         checks.iter().map(ready).collect()
     }
 
-    async fn decide_and_record(&self, checks: &mut [Ready], scope: &Scope) -> Result<Vec<Report>, GateError> {
+    async fn decide_and_record(&self, checks: &mut [Ready], scope: &Scope) -> Result<Vec<(Report, Trace)>, GateError> {
         let mut attempts = Attempts::new();
         loop {
             let now = self.now();
             let decided = join_all(checks.iter_mut().map(|ready| self.decide(ready, scope, now))).await;
             let Some(session) = &scope.session else {
-                return Ok(decided.into_iter().map(|(report, _)| report).collect());
+                return Ok(decided);
             };
             let mut batch = attempts.batch(now);
             for (ready, (report, trace)) in checks.iter().zip(&decided) {
                 batch = ready.record(guard(batch, trace), session, scope, report, trace)?;
             }
             if attempts.settled(self.log()?.append(batch).await).await? {
-                let recorded = |(mut report, _): (Report, Trace)| {
+                let recorded = |(mut report, trace): (Report, Trace)| {
                     report.session = Some(session.clone());
-                    report
+                    (report, trace)
                 };
                 return Ok(decided.into_iter().map(recorded).collect());
             }
@@ -139,7 +158,7 @@ impl Engine {
             if scope.session.is_none() {
                 return self.run(&ready.gate, ready.check.clone(), &cx).await;
             }
-            ready.evidence = Evidence::gather(&ready.check.inputs, &cx).await?;
+            ready.evidence = Evidence::gather(&ready.gate, &ready.check.inputs, &cx).await?;
             let outcome =
                 self.run(&ready.gate, Check { inputs: ready.evidence.inputs(), ..ready.check.clone() }, &cx).await?;
             ready.evidence.still_current().map(|()| outcome)
@@ -203,6 +222,12 @@ impl Ready {
         };
         batch.blobs.extend(self.evidence.blobs());
         batch = batch.event(session, Event::from_typed(&EngineEvent::GateCheckedEvent(Box::new(checked)))?);
-        Ok(report.outcome.events.iter().cloned().fold(batch, |batch, event| batch.event(session, event)))
+        for event in &report.outcome.events {
+            batch = [session]
+                .into_iter()
+                .chain(event.shared_stream)
+                .fold(batch, |batch, stream| batch.event(stream, event.clone()));
+        }
+        Ok(batch)
     }
 }

@@ -12,6 +12,7 @@ mod record;
 mod registry;
 mod replay;
 mod session;
+mod wait;
 
 pub use acknowledge::Acknowledgement;
 pub use check::Check;

@@ -11,6 +11,8 @@ use crate::{
 
 /// Streams with this prefix are shared between sessions.
 const SHARED: &str = "__";
+/// Where a request is recorded when its caller names no session.
+pub(crate) const UNNAMED: &str = "no-session";
 const LONGEST_ID: usize = 256;
 
 /// A stream of related work. It begins with its first event.

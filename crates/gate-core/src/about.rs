@@ -27,6 +27,8 @@ pub struct About {
     pub strict: bool,
     /// Whether the gate reads the log, and so needs one even when the check is not recorded.
     pub stateful: bool,
+    /// Whether the gate opens requests for people to answer. Its checks are always recorded, and can be waited on.
+    pub asks_people: bool,
     /// The settings that cannot weaken the check, and that a file written by the gated agent may therefore choose.
     pub harmless_settings: &'static [&'static str],
     /// How a workflow stage's metadata turns the gate on.
@@ -73,6 +75,7 @@ impl About {
             positional: None,
             strict: false,
             stateful: false,
+            asks_people: false,
             harmless_settings: &[],
             arming: None,
         }
@@ -101,6 +104,11 @@ impl About {
     /// Declares that the gate reads the log.
     pub const fn stateful(self) -> Self {
         Self { stateful: true, ..self }
+    }
+
+    /// Declares that the gate opens requests for people to answer, and so reads the log.
+    pub const fn asks_people(self) -> Self {
+        Self { asks_people: true, stateful: true, ..self }
     }
 
     /// Names the settings that cannot weaken the check.

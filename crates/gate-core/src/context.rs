@@ -49,6 +49,9 @@ pub struct Scope {
     /// The project's canonical root.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub project: Option<PathBuf>,
+    /// The top of the git worktree that holds the work, if that is not the project's root.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub checkout: Option<PathBuf>,
     /// The folder that the work is done in, if the caller named one. It is the project's root, a folder under it, or a
     /// worktree.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -76,6 +79,9 @@ pub struct Trace {
     pub positions: BTreeMap<String, u64>,
     /// Each answer, by port and digest of the question.
     pub answers: BTreeMap<String, Result<Value, String>>,
+    /// What was looked for in the log. It is not recorded.
+    #[serde(skip)]
+    pub queries: Vec<Query>,
 }
 
 impl Default for Context {
@@ -191,6 +197,7 @@ impl Context {
     /// Reads the log. A stream is seen as it stood at this check's first read of it.
     pub async fn read(&self, query: Query) -> Result<Vec<StoredEvent>, GateError> {
         let log = self.log.as_ref().ok_or_else(|| GateError::Unavailable("this gate needs a log".to_owned()))?;
+        self.locked_trace().queries.push(query.clone());
         let pinned = self.locked_trace().positions.get(&query.stream).copied();
         let head = match pinned {
             Some(head) => head,

@@ -15,6 +15,9 @@ pub trait DynGate: Send + Sync + sealed::Sealed {
     /// Validates settings, and returns them with every default filled in.
     fn resolve(&self, settings: &Map<String, Value>) -> Result<Map<String, Value>, GateError>;
 
+    /// [`Gate::redact`] on every input.
+    fn redact_inputs(&self, inputs: &Inputs) -> Result<Inputs, GateError>;
+
     /// [`Gate::check`] on untyped inputs and settings.
     async fn check_dyn(
         &self,
@@ -28,6 +31,10 @@ pub trait DynGate: Send + Sync + sealed::Sealed {
 impl<G: Gate> DynGate for G {
     fn about(&self) -> About {
         G::ABOUT
+    }
+
+    fn redact_inputs(&self, inputs: &Inputs) -> Result<Inputs, GateError> {
+        inputs.iter().map(|(name, artifact)| Ok((name, G::redact(artifact.clone())?))).collect()
     }
 
     fn descriptor(&self) -> Descriptor {
@@ -50,7 +57,12 @@ impl<G: Gate> DynGate for G {
         let config = config::<G>(settings)?;
         let input = inputs.typed(&descriptor::input_slots::<G::Input>())?;
         let outcome = self.check(input, &config, cx).await?;
-        outcome.try_map_events(|event| Ok(Event::from_typed(&event)?.keyed(G::lookup_keys(&event))))
+        outcome.try_map_events(|event| {
+            Ok(Event {
+                shared_stream: G::shared_stream(&event),
+                ..Event::from_typed(&event)?.keyed(G::lookup_keys(&event))
+            })
+        })
     }
 }
 

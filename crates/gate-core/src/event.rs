@@ -17,6 +17,9 @@ pub struct Event {
     /// What the log indexes the event under, besides its type.
     #[serde(rename = "lookupKeys", default, skip_serializing_if = "Vec::is_empty")]
     pub keys: Vec<String>,
+    /// The stream that gets a copy, besides the session's.
+    #[serde(skip)]
+    pub shared_stream: Option<&'static str>,
 }
 
 /// The fields that the log adds to a stored event.

@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use crate::{About, Context, GateError, Outcome};
+use crate::{About, Artifact, Context, GateError, Outcome};
 
 /// A check of some work, made before that work takes effect.
 ///
@@ -45,6 +45,16 @@ pub trait Gate: Send + Sync + 'static {
     fn lookup_keys(_event: &Self::Event) -> Vec<String> {
         Vec::new()
     }
+
+    /// A stream, named like `__this__`, that gets a copy of an event, so that other sessions can find it.
+    fn shared_stream(_event: &Self::Event) -> Option<&'static str> {
+        None
+    }
+
+    /// What to check and record in place of an artifact that may hold secrets. It is applied once, before the check.
+    fn redact(artifact: Artifact) -> Result<Artifact, GateError> {
+        Ok(artifact)
+    }
 }
 
 #[async_trait]
@@ -61,6 +71,14 @@ impl<G: Gate> Gate for Arc<G> {
 
     fn lookup_keys(event: &G::Event) -> Vec<String> {
         G::lookup_keys(event)
+    }
+
+    fn shared_stream(event: &G::Event) -> Option<&'static str> {
+        G::shared_stream(event)
+    }
+
+    fn redact(artifact: Artifact) -> Result<Artifact, GateError> {
+        G::redact(artifact)
     }
 }
 

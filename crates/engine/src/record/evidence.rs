@@ -1,7 +1,7 @@
-use std::{path::PathBuf, time::SystemTime};
+use std::{path::PathBuf, sync::Arc, time::SystemTime};
 
 use gate_core::{
-    Artifact, Context, Digest, GateError, Inputs,
+    Artifact, Context, Digest, DynGate, GateError, Inputs,
     log::{Log, MAX_BLOB_BYTES},
 };
 use serde::{Deserialize, Serialize};
@@ -31,9 +31,13 @@ pub(crate) struct Reference {
 }
 
 impl Evidence {
-    pub(crate) async fn gather(inputs: &Inputs, cx: &Context) -> Result<Self, GateError> {
-        let inputs = inputs.clone();
-        cx.blocking(move |_| inputs.iter().map(|(input, artifact)| pin(input, artifact)).collect()).await.map(Self)
+    pub(crate) async fn gather(gate: &Arc<dyn DynGate>, inputs: &Inputs, cx: &Context) -> Result<Self, GateError> {
+        let (gate, inputs) = (Arc::clone(gate), inputs.clone());
+        cx.blocking(move |_| {
+            gate.redact_inputs(&inputs)?.iter().map(|(input, artifact)| pin(input, artifact)).collect()
+        })
+        .await
+        .map(Self)
     }
 
     pub(crate) fn inputs(&self) -> Inputs {

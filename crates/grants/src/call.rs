@@ -1,0 +1,78 @@
+use std::path::PathBuf;
+
+use gate_core::{Artifact, GateError};
+use gate_values::{json::Document, text};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::Tier;
+
+const MOST_BYTES: u64 = 16 << 20;
+const MOST_PATHS: usize = 1000;
+const PATH_KEYS: [&str; 5] = ["path", "paths", "file_path", "source", "destination"];
+
+/// A tool call, under the tool names that all agents share.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Call {
+    /// `shell`, `file_write`, `file_read`, `web_fetch`, `mcp:SERVER/TOOL`, or any other name.
+    pub tool: String,
+    /// How much it can do.
+    pub tier: Tier,
+    /// Its arguments: `command` for a shell, `path` or `paths` for files.
+    #[serde(default)]
+    pub input: Map<String, Value>,
+    /// The folder that a command runs in, if not the project's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cwd: Option<PathBuf>,
+}
+
+impl Call {
+    pub(crate) const SHELL: &str = "shell";
+    pub(crate) const FILE_WRITE: &str = "file_write";
+    pub(crate) const FILE_READ: &str = "file_read";
+
+    /// A call.
+    pub fn new(tool: impl Into<String>, tier: Tier, input: Map<String, Value>) -> Self {
+        Self { tool: tool.into(), tier, input, cwd: None }
+    }
+
+    /// The call as the gate's input.
+    pub fn to_artifact(&self) -> Artifact {
+        Artifact::from_bytes("call", serde_json::to_vec(self).unwrap_or_default())
+    }
+
+    pub(crate) fn read(artifact: &Artifact) -> Result<Self, GateError> {
+        let unusable = |cause: &dyn std::fmt::Display| {
+            GateError::Input(format!("{} is not a tool call: {cause}", artifact.name()))
+        };
+        let bytes = artifact.read(MOST_BYTES)?;
+        let text = text::decode(&bytes).map_err(|error| unusable(&error))?;
+        let document = Document::parse(&text).map_err(|error| unusable(&error))?;
+        if let Some(pointer) = document.repeated_keys().first() {
+            return Err(unusable(&format_args!("{pointer} is given twice")));
+        }
+        let call = Self::deserialize(document.value()).map_err(|error| unusable(&error))?;
+        match () {
+            () if call.tool.trim().is_empty() => Err(unusable(&"its `tool` is blank")),
+            () if call.tool == Self::SHELL && call.command().is_none() => {
+                Err(unusable(&"a shell call needs `input.command`, as text"))
+            }
+            () if call.paths().len() > MOST_PATHS => {
+                Err(GateError::Limit(format!("a call may name {MOST_PATHS} paths at most")))
+            }
+            () => Ok(call),
+        }
+    }
+
+    pub(crate) fn command(&self) -> Option<&str> {
+        self.input.get("command").filter(|_| self.tool == Self::SHELL)?.as_str()
+    }
+
+    /// The paths that it names. One that is not text reads as blank, which nothing covers.
+    pub(crate) fn paths(&self) -> Vec<&str> {
+        let given = PATH_KEYS.iter().filter(|_| self.tool != Self::SHELL).filter_map(|key| self.input.get(*key));
+        let each = given.flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
+        each.map(|path| path.as_str().unwrap_or_default()).collect()
+    }
+}

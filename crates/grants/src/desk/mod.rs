@@ -1,0 +1,10 @@
+//! What people do: make and revoke rules, and answer requests.
+//!
+//! Each function reads the log through a context. Those that write return a [`Change`](gate_core::Change) for an engine
+//! to commit.
+
+mod requests;
+mod rules;
+
+pub use requests::{Answered, OpenRequest, Proposal, approve, open_requests, proposals, reject, withdraw};
+pub use rules::{grant, in_force, revoke};

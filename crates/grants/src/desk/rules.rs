@@ -1,0 +1,52 @@
+use gate_core::{Change, Context, Digest, GateError};
+use serde_json::json;
+
+use crate::{
+    Grant, GrantsEvent, Terms,
+    event::{DESK, LEDGER, RULES},
+    ledger,
+};
+
+/// Makes rules. One that is already in force is returned, and not made twice.
+pub async fn grant(cx: Context, wanted: Vec<Terms>) -> Result<Change<Vec<Grant>>, GateError> {
+    let mut change = Change::new(Vec::<Grant>::new());
+    for terms in wanted {
+        let known = ledger::alike(&cx, &terms).await?;
+        if let Some(same) = known.iter().chain(&change.value).find(|grant| grant.terms.is_like(&terms)).cloned() {
+            change.value.push(same);
+            continue;
+        }
+        // The position tells a rule from an equal one that was revoked in the same instant.
+        let id = format!("g{}", Digest::of(json!([terms, cx.now(), cx.trace().positions]).to_string()).short(11));
+        let grant = Grant { id: id.clone(), terms: terms.clone() };
+        change = ledger::write(change, &grant, &GrantsEvent::ApprovalGrantCreatedEvent { grant_id: id, terms })?;
+        change.value.push(grant);
+    }
+    Ok(change)
+}
+
+/// Revokes rules by id, all or none. Nothing is deleted.
+pub async fn revoke(cx: Context, ids: &[String], by: &str) -> Result<Change<Vec<Grant>>, GateError> {
+    let mut change = Change::new(Vec::new());
+    for id in ids {
+        let found = found_by(&cx, id).await?.into_iter().find(|grant| grant.id == *id);
+        let grant = found.ok_or_else(|| GateError::Input(format!("no grant `{id}` is in force")))?;
+        change = ledger::write(
+            change,
+            &grant,
+            &GrantsEvent::ApprovalGrantExpiredEvent { grant_id: id.clone(), revoked_by: by.to_owned() },
+        )?;
+        change.value.push(grant);
+    }
+    Ok(change)
+}
+
+/// Every rule in force: the ledger's, then the sessions'.
+pub async fn in_force(cx: &Context) -> Result<Vec<Grant>, GateError> {
+    found_by(cx, RULES).await
+}
+
+async fn found_by(cx: &Context, key: &str) -> Result<Vec<Grant>, GateError> {
+    Ok([ledger::in_force(cx, LEDGER, [key.to_owned()]).await?, ledger::in_force(cx, DESK, [key.to_owned()]).await?]
+        .concat())
+}

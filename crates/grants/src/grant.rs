@@ -1,0 +1,213 @@
+use std::{fmt, path::PathBuf, str::FromStr};
+
+use gate_core::{GateError, Scope, Timestamp};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{Call, Tier, places, shell};
+
+/// Where a grant holds.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum GrantScope {
+    /// One stage of one session.
+    Stage,
+    /// One session.
+    Session,
+    /// Every session of one project.
+    Project,
+    /// Everywhere.
+    Global,
+}
+
+/// What a rule does to the calls that it matches.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Effect {
+    /// They pass, up to its tier.
+    Allow,
+    /// They need a person, whatever else is granted.
+    Ask,
+    /// They fail, at any tier.
+    Deny,
+}
+
+/// A rule that has been made.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Grant {
+    /// Its id.
+    pub id: String,
+    /// What it says.
+    #[serde(flatten)]
+    pub terms: Terms,
+}
+
+/// What a rule says.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Terms {
+    /// Where it holds.
+    pub scope: GrantScope,
+    /// The one tool that it is about.
+    pub tool_name: String,
+    /// The tiers that it allows.
+    pub permitted_tiers: Vec<Tier>,
+    /// What it does.
+    pub effect: Effect,
+    /// The project's canonical root.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub project_id: Option<PathBuf>,
+    /// The session.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub session_id: Option<String>,
+    /// The stage.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stage_id: Option<String>,
+    /// The words that a command must begin with.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub command: Vec<String>,
+    /// Whether the command may have no further word.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub exact: bool,
+    /// Options with which the command is not covered.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub except: Vec<String>,
+    /// The glob that a path must match: absolute, or relative to the project.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+    /// When it lapses.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
+    pub expires_at: Option<Timestamp>,
+    /// Who made it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub granted_by: Option<String>,
+    /// Why, or where it came from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+}
+
+fn refuse<T>(why: impl Into<String>) -> Result<T, GateError> {
+    Err(GateError::Input(why.into()))
+}
+
+impl Terms {
+    /// Allows a whole tool up to a tier. The scope takes its project, session or stage from `place`.
+    pub fn new(scope: GrantScope, place: &Scope, tool: &str, tier: Tier) -> Result<Self, GateError> {
+        fn needed<T: Clone>(
+            is_needed: bool,
+            value: &Option<T>,
+            what: &str,
+            scope: GrantScope,
+        ) -> Result<Option<T>, GateError> {
+            if is_needed && value.is_none() {
+                refuse(format!("a {scope} grant needs a {what}"))
+            } else {
+                Ok(value.clone().filter(|_| is_needed))
+            }
+        }
+        if tool.trim().is_empty() || tool.contains(['*', '\0']) {
+            return refuse("a grant is bound to one tool, named in full");
+        }
+        if place.session.as_ref().is_some_and(|id| id.starts_with("__") || id.trim().is_empty()) {
+            return refuse("the session id is blank, or that of a shared stream");
+        }
+        Ok(Self {
+            scope,
+            tool_name: tool.to_owned(),
+            permitted_tiers: tier.and_below(),
+            effect: Effect::Allow,
+            project_id: needed(scope == GrantScope::Project, &place.project, "project", scope)?,
+            session_id: needed(
+                matches!(scope, GrantScope::Session | GrantScope::Stage),
+                &place.session,
+                "session",
+                scope,
+            )?,
+            stage_id: needed(scope == GrantScope::Stage, &place.stage, "stage", scope)?,
+            command: Vec::new(),
+            exact: false,
+            except: Vec::new(),
+            path: None,
+            expires_at: None,
+            granted_by: None,
+            note: None,
+        })
+    }
+
+    /// Narrows it to the shell commands that begin with these words.
+    pub fn command(self, prefix: &str) -> Result<Self, GateError> {
+        match shell::literal_words(prefix) {
+            _ if self.tool_name != Call::SHELL => refuse("only a grant of the tool `shell` takes a command"),
+            Some(command) => Ok(Self { command, ..self }),
+            None => refuse(format!(
+                "`{prefix}` is not the start of one plain command; a prefix takes no wildcard, variable or operator"
+            )),
+        }
+    }
+
+    /// Narrows it to the paths that match a glob. This reads the file system, to resolve an absolute glob's links.
+    pub fn path(self, glob: &str) -> Result<Self, GateError> {
+        if self.tool_name == Call::SHELL {
+            return refuse("a grant of the tool `shell` takes a command, not a path");
+        }
+        Ok(Self { path: Some(places::normalise_glob(glob)?), ..self })
+    }
+
+    /// Whether two rules do the same.
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
+        *self == Self { granted_by: self.granted_by.clone(), note: self.note.clone(), ..other.clone() }
+    }
+
+    /// What it is narrowed to, or nothing for a whole tool.
+    pub fn subject(&self) -> String {
+        let words = shell::quote(&self.command);
+        self.path.clone().unwrap_or(if self.exact || words.is_empty() { words } else { format!("{words} …") })
+    }
+
+    /// The project, session or stage that it is for, or nothing.
+    pub fn place(&self) -> String {
+        let project = self.project_id.as_ref().map(|root| root.display().to_string());
+        Vec::from_iter([project, self.session_id.clone(), self.stage_id.clone()].into_iter().flatten()).join(" / ")
+    }
+
+    /// `≤T3`, `ask` or `deny`.
+    pub fn reach(&self) -> String {
+        match (self.effect, self.permitted_tiers.iter().max()) {
+            (Effect::Allow, Some(tier)) => format!("≤{tier}"),
+            (Effect::Ask, _) => "ask".to_owned(),
+            _ => "deny".to_owned(),
+        }
+    }
+}
+
+/// `GLOBAL · file_write · ≤T3`, then its subject and place.
+impl fmt::Display for Terms {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} · {} · {}", self.scope, self.tool_name, self.reach())?;
+        [self.subject(), self.place()]
+            .iter()
+            .filter(|part| !part.is_empty())
+            .try_for_each(|part| write!(f, " · {part}"))
+    }
+}
+
+impl fmt::Display for GrantScope {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl FromStr for GrantScope {
+    type Err = GateError;
+
+    fn from_str(text: &str) -> Result<Self, GateError> {
+        let known = [Self::Stage, Self::Session, Self::Project, Self::Global]
+            .into_iter()
+            .find(|scope| scope.to_string().eq_ignore_ascii_case(text));
+        known.map_or_else(|| refuse("a scope is global, project, session or stage"), Ok)
+    }
+}

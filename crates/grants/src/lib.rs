@@ -1,0 +1,26 @@
+#![doc = include_str!("../README.md")]
+
+mod approval;
+mod call;
+pub mod desk;
+mod event;
+mod gate;
+mod grant;
+mod history;
+mod import;
+mod judge;
+mod ledger;
+mod places;
+mod redact;
+mod shell;
+mod starter;
+mod tier;
+
+pub use approval::{ApprovalGate, ApprovalInput};
+pub use call::Call;
+pub use event::{Decision, GrantsEvent, Request, Suggestion};
+pub use gate::{GrantsConfig, GrantsGate, GrantsInput};
+pub use grant::{Effect, Grant, GrantScope, Terms};
+pub use import::{Import, Skipped, import_claude_code};
+pub use starter::{STARTER_NOTE, starter_set};
+pub use tier::Tier;

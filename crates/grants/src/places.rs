@@ -1,0 +1,110 @@
+//! Paths as they really are: after `~`, `..` and symbolic links.
+
+use std::{
+    collections::BTreeMap,
+    env, fs,
+    path::{self, Component, Path, PathBuf},
+};
+
+use gate_core::{GateError, Scope};
+use serde::{Deserialize, Serialize};
+
+const MOST_LINKS: u32 = 40;
+const LONGEST_PATH: usize = 4096;
+const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
+
+/// What the file system said, recorded so that a replay need not ask it.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Places {
+    /// The projects whose rules apply: this one, and if it is no repository, the folders above it.
+    pub(crate) projects: Vec<PathBuf>,
+    /// What relative paths and globs start from: the project, or its worktree.
+    pub(crate) base: PathBuf,
+    /// By the text given. One that cannot be resolved is absent.
+    pub(crate) paths: BTreeMap<String, Place>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Place {
+    pub(crate) real: PathBuf,
+    /// With its links left as they are.
+    pub(crate) written: PathBuf,
+}
+
+impl Places {
+    pub(crate) fn look_up<'a>(scope: &Scope, cwd: Option<&Path>, paths: impl IntoIterator<Item = &'a str>) -> Self {
+        let base =
+            scope.checkout.clone().or(scope.project.clone()).unwrap_or_else(|| env::current_dir().unwrap_or_default());
+        let above = |root: &PathBuf| {
+            Vec::from_iter(
+                root.ancestors().take(if root.join(".git").exists() { 1 } else { usize::MAX }).map(Path::to_owned),
+            )
+        };
+        let from = cwd.map_or(base.clone(), |cwd| base.join(cwd));
+        let place = |text: &str| {
+            let path = Some(from.join(expand_home(text)))
+                .filter(|_| !text.is_empty() && text.len() <= LONGEST_PATH && !text.contains('\0'))?;
+            let place = Place { real: resolve(&path, Some(&mut 0))?, written: resolve(&path, None)? };
+            place.real.to_str().map(|_| (text.to_owned(), place.clone()))
+        };
+        Self {
+            projects: scope.project.iter().flat_map(above).collect(),
+            paths: paths.into_iter().filter_map(place).collect(),
+            base,
+        }
+    }
+}
+
+fn expand_home(text: &str) -> PathBuf {
+    let rest =
+        ["~/", "$HOME/", "${HOME}/"].iter().find_map(|home| text.strip_prefix(home)).or((text == "~").then_some(""));
+    rest.and_then(|rest| Some(env::home_dir()?.join(rest))).unwrap_or_else(|| text.into())
+}
+
+/// Unlike `canonicalize`, this follows a link to a file that does not exist yet, as writing through it would.
+fn resolve(path: &Path, mut links: Option<&mut u32>) -> Option<PathBuf> {
+    let mut resolved = PathBuf::new();
+    for step in path.components() {
+        match step {
+            Component::CurDir => {}
+            Component::ParentDir => resolved = resolved.parent().map_or(resolved.clone(), Path::to_owned),
+            step => resolved.push(step),
+        }
+        if let Some(followed) = links.as_deref_mut()
+            && let Ok(target) = fs::read_link(&resolved)
+        {
+            *followed = Some(*followed + 1).filter(|count| *count <= MOST_LINKS)?;
+            resolved = resolve(&resolved.parent()?.join(target), Some(followed))?;
+        }
+    }
+    Some(resolved)
+}
+
+/// With `/` between steps on every platform.
+pub(crate) fn slashed(path: &Path) -> String {
+    path.to_string_lossy().replace(path::MAIN_SEPARATOR, "/")
+}
+
+/// The whole steps of a glob before its first wildcard.
+pub(crate) fn literal_start(glob: &str) -> &str {
+    let Some((before, _)) = glob.split_once(|c| WILDCARDS.contains(&c) || c == '\\') else { return glob };
+    before.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+/// A glob that matches this path alone.
+pub(crate) fn escape(path: &str) -> String {
+    path.chars().flat_map(|c| "*?[]{}!\\".contains(c).then_some('\\').into_iter().chain([c])).collect()
+}
+
+/// A folder stands for all that is in it, and an absolute glob starts from its real place.
+pub(crate) fn normalise_glob(glob: &str) -> Result<String, GateError> {
+    let glob = slashed(&expand_home(glob.trim()));
+    let glob = if glob == "." { "**" } else { glob.trim_start_matches("./") };
+    if glob.is_empty() || glob.starts_with('!') || glob.split('/').any(|step| step == "..") {
+        return Err(GateError::Input(format!("`{glob}` cannot be a grant's path: it is blank, negated or has `..`")));
+    }
+    let glob = if glob.ends_with('/') { format!("{glob}**") } else { glob.to_owned() };
+    let start = literal_start(&glob);
+    let real = Path::new(start).is_absolute().then(|| resolve(start.as_ref(), Some(&mut 0))).flatten();
+    Ok(real.map_or(glob.clone(), |real| glob.replacen(start, &escape(&slashed(&real)), 1)))
+}

@@ -1,0 +1,88 @@
+//! A command line, as the simple commands that it would run.
+
+mod walk;
+pub(crate) mod wrappers;
+
+use std::thread;
+
+const LONGEST: usize = 256 << 10;
+/// The parser recurses, and backtracks on nested brackets.
+const MOST_OPENERS: usize = 2000;
+const DEEPEST_BRACKETS: usize = 12;
+const STACK_BYTES: usize = 128 << 20;
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct Script {
+    /// Those of every list, pipe, loop and substitution.
+    pub(crate) commands: Vec<Vec<Word>>,
+    /// What it does besides running them, which no prefix covers.
+    pub(crate) effects: Vec<String>,
+    /// Why there may be commands that are not listed.
+    pub(crate) unread: Vec<String>,
+    /// The files that it redirects to.
+    pub(crate) targets: Vec<Word>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Word {
+    /// Without its quotes, and with its expansions as they are written.
+    pub(crate) text: String,
+    /// Whether that is also what the program will get.
+    pub(crate) is_literal: bool,
+}
+
+pub(crate) fn parse(line: &str) -> Script {
+    let unread = |why: &str| Script { unread: vec![why.to_owned()], ..Script::default() };
+    let openers = line.matches(['(', '{', '`', '!', '[']).count()
+        + ["if", "while", "until", "for", "case"].iter().map(|word| line.matches(word).count()).sum::<usize>();
+    let step = |depth: &mut usize, bracket: &str| {
+        *depth = if "({".contains(bracket) { *depth + 1 } else { depth.saturating_sub(1) };
+        Some(*depth)
+    };
+    if line.len() > LONGEST
+        || openers > MOST_OPENERS
+        || line.matches(['(', ')', '{', '}']).scan(0, step).any(|depth| depth > DEEPEST_BRACKETS)
+    {
+        return unread("the command is too long or too deeply nested to be read");
+    }
+    if line.contains(['\0', '\r']) {
+        return unread("the command holds a control character");
+    }
+    // A stack overflow would abort the process, and a host takes a dead hook for consent.
+    thread::scope(|scope| {
+        thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || walk::script(line)).ok()?.join().ok()
+    })
+    .unwrap_or_else(|| unread("the command could not be parsed"))
+}
+
+/// The words of a text that is one plain command.
+pub(crate) fn literal_words(text: &str) -> Option<Vec<String>> {
+    let script = parse(text);
+    match script.commands.as_slice() {
+        [words]
+            if script.effects.is_empty() && script.unread.is_empty() && words.iter().all(|word| word.is_literal) =>
+        {
+            Some(literal_start(words))
+        }
+        _ => None,
+    }
+}
+
+/// The words up to the first that is not known.
+pub(crate) fn literal_start(words: &[Word]) -> Vec<String> {
+    words.iter().take_while(|word| word.is_literal).map(|word| word.text.clone()).collect()
+}
+
+/// Words as a shell would read them back.
+pub(crate) fn quote(words: &[String]) -> String {
+    let is_plain = |word: &str| !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "_-./:@+,".contains(c));
+    let quoted = words
+        .iter()
+        .map(|word| if is_plain(word) { word.clone() } else { format!("'{}'", word.replace('\'', r"'\''")) });
+    Vec::from_iter(quoted).join(" ")
+}
+
+/// `/usr/bin/git` and `git.exe` are `git`.
+pub(crate) fn base_name(program: &str) -> &str {
+    program.rsplit(['/', '\\']).next().unwrap_or(program).trim_end_matches(".exe")
+}
