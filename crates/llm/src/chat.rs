@@ -3,7 +3,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::{LlmError, http::Endpoint};
+use crate::{LlmError, http::Endpoint, key::Key};
 
 const ROUTE: &str = "chat/completions";
 
@@ -55,7 +55,7 @@ impl Message {
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Reply {
-    /// Its text, or the arguments of its tool call.
+    /// Its text, or the arguments of its tool call, without the key.
     pub text: String,
     /// Whether it ran out of tokens or was filtered. The server still calls that a success.
     pub is_cut_short: bool,
@@ -79,6 +79,11 @@ impl Chat {
         Endpoint::new(&self.url, ROUTE, &self.api_key_env).map(drop)
     }
 
+    /// The text with `[key]` in place of the key. A short word or number is taken for a placeholder, and stays.
+    pub fn redact(&self, text: &str) -> String {
+        Key::from_environment(&self.api_key_env).redact_answer(text)
+    }
+
     /// Asks for the next turn. It blocks, for `timeout` at most.
     pub fn complete(&self, messages: &[Message], schema: Option<&Value>, timeout: Duration) -> Result<Reply, LlmError> {
         let format = |schema| json!({"type": "json_schema", "json_schema": {"name": "artifact", "strict": true, "schema": schema}});
@@ -96,11 +101,9 @@ impl Chat {
             .filter(|choice| choice.get("message").is_some())
             .ok_or_else(|| endpoint.malformed("message"))?;
         let text_at = |pointer| choice.pointer(pointer).and_then(Value::as_str).filter(|text| !text.is_empty());
+        let text = text_at("/message/content").or(text_at("/message/tool_calls/0/function/arguments"));
         Ok(Reply {
-            text: text_at("/message/content")
-                .or(text_at("/message/tool_calls/0/function/arguments"))
-                .unwrap_or_default()
-                .to_owned(),
+            text: self.redact(text.unwrap_or_default()),
             is_cut_short: matches!(text_at("/finish_reason"), Some("length" | "content_filter")),
         })
     }

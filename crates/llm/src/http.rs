@@ -10,7 +10,7 @@ use ureq::{
     tls::{RootCerts, TlsConfig},
 };
 
-use crate::LlmError;
+use crate::{LlmError, key::Key};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
@@ -21,7 +21,7 @@ const MOST_BYTES: u64 = 64 << 20;
 /// One route of a server.
 pub(crate) struct Endpoint {
     pub(crate) url: String,
-    key: Option<String>,
+    key: Key,
     agent: Agent,
 }
 
@@ -59,8 +59,7 @@ impl Endpoint {
             path if path.ends_with(route) => base.to_owned(),
             _ => format!("{base}/{route}"),
         };
-        let key = std::env::var(key_variable).ok().map(|key| key.trim().to_owned()).filter(|key| !key.is_empty());
-        Ok(Self { url, key, agent: agent(&uri, 0) })
+        Ok(Self { url, key: Key::from_environment(key_variable), agent: agent(&uri, 0) })
     }
 
     /// Tries again after 503 and 429, which pass. A 500 does not: llama-server uses it for bad input.
@@ -101,7 +100,7 @@ impl Endpoint {
         let request =
             self.agent.post(&self.url).config().timeout_global(Some(timeout)).build().content_type("application/json");
         let request =
-            self.key.iter().fold(request, |request, key| request.header("Authorization", format!("Bearer {key}")));
+            self.key.authorization().into_iter().fold(request, |request, key| request.header("Authorization", key));
         let mut response = request.send(body).map_err(unreachable)?;
         let pause = response
             .headers()
@@ -120,7 +119,7 @@ impl Endpoint {
 
     /// A server may quote the key that it refuses.
     fn redact(&self, text: &str) -> String {
-        self.key.iter().fold(text.to_owned(), |text, key| text.replace(key, "[key]")).chars().take(500).collect()
+        self.key.redact(text).chars().take(500).collect()
     }
 
     pub(crate) fn malformed(&self, expected: &'static str) -> LlmError {

@@ -2,6 +2,7 @@
 
 mod chat;
 mod http;
+mod key;
 
 pub use chat::{Chat, Message, Reply};
 

@@ -83,3 +83,10 @@ fn a_url_that_could_hold_a_secret_or_another_kind_of_server_is_refused() {
     }
     assert!(matches!(ask(&Chat::new(serve(vec![(200, json!({"ok": true}))]).0)), Err(LlmError::Malformed { .. })));
 }
+
+#[test]
+fn no_reply_holds_the_key() {
+    let mut chat = Chat::new(serve(vec![said("You sent Bearer gate-llm", "stop")]).0);
+    chat.api_key_env = "CARGO_PKG_NAME".to_owned();
+    assert_eq!(ask(&chat).unwrap().text, "You sent Bearer [key]");
+}
