@@ -1,4 +1,7 @@
-//! Runs another program to its end, and leaves nothing of it behind.
+//! Runs another program to its end, then kills its process group.
+//!
+//! A child that leaves the group, as `setsid` and daemons do, is not killed. While it holds the program's output open,
+//! the call goes on waiting.
 
 use std::{
     io,
@@ -32,7 +35,7 @@ impl Finished {
     }
 }
 
-/// Feeds `input` to the program. If the future is dropped, the program and its children are killed.
+/// Feeds `input` to the program. If the future is dropped, the program and its process group are killed.
 pub async fn run(command: std::process::Command, input: &[u8]) -> Result<Finished, GateError> {
     let program = command.get_program().display().to_string();
     let mut command = Command::from(command);
