@@ -8,9 +8,11 @@ mod preflight;
 mod produce;
 mod run;
 mod runner;
+mod schemas;
+mod tally;
 mod workflow;
 
-pub use arm::{Miss, Tally};
 pub use run::{Run, StageRun, Step};
 pub use runner::Runner;
+pub use tally::{Miss, Tally};
 pub use workflow::{Workflow, WorkflowError};

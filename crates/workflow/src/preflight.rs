@@ -12,12 +12,14 @@ use crate::{
 };
 
 impl Runner<'_> {
-    /// `given` names the artifacts that exist before the first of `stages`.
-    pub(crate) fn preflight<'s>(
+    /// `others` names the artifacts that exist beside the inputs, before the first of `stages`.
+    pub(crate) async fn preflight<'s>(
         &self,
-        stages: impl IntoIterator<Item = &'s Stage>,
-        mut given: BTreeSet<&'s str>,
+        stages: &[&'s Stage],
+        inputs: &'s Artifacts,
+        others: impl IntoIterator<Item = &'s str>,
     ) -> Result<(), WorkflowError> {
+        let mut given: BTreeSet<&str> = inputs.keys().map(String::as_str).chain(others).collect();
         let (folder, mut mistakes) = (&self.workflow.folder, Mistakes::default());
         // All that the commands so far say, in their words or their scripts: a file that they name may yet be written.
         let mut foreseen = String::new();
@@ -71,6 +73,7 @@ impl Runner<'_> {
                 }
             }
         }
+        self.compile_schemas(stages, inputs, &mut mistakes).await;
         mistakes.finish(&self.workflow.path)
     }
 

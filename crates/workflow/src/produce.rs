@@ -60,7 +60,8 @@ impl Runner<'_> {
             match (self.command_of(stage), &stage.work) {
                 (Some(command), _) => self.run_command(stage, &command.value, artifacts, attempt).await,
                 (None, Work::Prompt { template, schema, .. }) => {
-                    self.ask(stage, &template.value, schema.clone(), artifacts, attempt).await
+                    let schema = schema.as_ref().map(|schema| schema.value.clone());
+                    self.ask(stage, &template.value, schema, artifacts, attempt).await
                 }
                 (None, _) => Ok(Produced::default()),
             }
@@ -107,13 +108,18 @@ impl Runner<'_> {
             return Err(GateError::Unavailable(format!(
                 "`{program}` ended with {}{}",
                 finished.status,
-                finished.last_words()
+                self.without_key(&finished.last_words())
             )));
         }
         let text = text::decode(&finished.output).map_err(|error| {
             GateError::Unavailable(format!("what `{program}` printed cannot be an artifact: {error}"))
         })?;
-        Ok(Produced { text: text.into_owned(), is_cut_short: false })
+        Ok(Produced { text: self.without_key(&text), is_cut_short: false })
+    }
+
+    /// A command inherits the model's key with the rest of the environment, and may print it.
+    fn without_key(&self, text: &str) -> String {
+        self.chat.as_ref().map_or_else(|| text.to_owned(), |chat| chat.redact(text))
     }
 
     async fn ask(

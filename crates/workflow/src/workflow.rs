@@ -44,7 +44,7 @@ pub(crate) struct Stage {
 pub(crate) enum Work {
     GatesAlone,
     Command(Placed<Vec<String>>),
-    Prompt { template: Placed<String>, schema: Option<Value>, scripted: Option<Placed<Vec<String>>> },
+    Prompt { template: Placed<String>, schema: Option<Placed<Value>>, scripted: Option<Placed<Vec<String>>> },
 }
 
 #[derive(Debug, Clone, Default)]

@@ -66,6 +66,7 @@ fn lines(tally: &Tally) -> Vec<String> {
         lines.push(format!("miss: {}", miss.case));
         lines.extend(miss.reasons.iter().map(|reason| format!("  - {reason}")));
     }
+    lines.extend(tally.errors.iter().map(|error| format!("error: {error}")));
     let rate = |name: &str, count: u64, bound: f64| {
         format!(
             "{name:<10} {count} of {}, which proves at least {:.1} % with 95 % confidence",
@@ -77,8 +78,18 @@ fn lines(tally: &Tally) -> Vec<String> {
         rate("parseable", tally.parseable, tally.parseable_at_least),
         rate("matching", tally.matching, tally.matching_at_least),
     ]);
+    if tally.cut_short > 0 {
+        let (count, runs) = (tally.cut_short, tally.runs);
+        lines.push(format!("cut short  {count} of {runs}, counted as not parseable; see `chat.max_tokens`"));
+    }
     lines.push(match tally.verdict {
         Verdict::Pass => format!("PASS: every answer was parseable ({}); {} can be armed", tally.producer, tally.gate),
+        Verdict::Error => format!(
+            "ERROR: {} of the runs gave nothing to judge ({}); do not arm {} on this tally",
+            tally.errors.len(),
+            tally.producer,
+            tally.gate
+        ),
         _ => format!("FAIL: some answers were not parseable ({}); do not arm {}", tally.producer, tally.gate),
     });
     lines

@@ -127,7 +127,7 @@ fn work(table: &Table<'_>, folder: &Path, mistakes: &mut Mistakes) -> Work {
         mistakes.or(
             table.line("schema"),
             json::Document::parse(&text)
-                .map(|schema| schema.value().clone())
+                .map(|schema| Placed { value: schema.value().clone(), line: table.line("schema") })
                 .map_err(|error| format!("the schema is not JSON: {error}")),
         )
     });

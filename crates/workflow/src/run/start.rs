@@ -28,7 +28,7 @@ impl Runner<'_> {
 
 impl<'r> Running<'r> {
     pub(super) async fn start(runner: &'r Runner<'r>) -> Result<Self, WorkflowError> {
-        let (mut running, inputs) = Self::prepare(runner, History::default())?;
+        let (mut running, inputs) = Self::prepare(runner, History::default()).await?;
         let workflow = runner.workflow.folder.join(runner.workflow.path.file_name().unwrap_or_default());
         running.record([WorkflowEvent::WorkflowStartedEvent { run: running.id.clone(), workflow, inputs }]).await?;
         Ok(running)
@@ -55,7 +55,7 @@ impl<'r> Running<'r> {
                 return refuse(format!("the stage `{name}` has changed since it finished"));
             }
         }
-        let (mut running, inputs) = Self::prepare(runner, history)?;
+        let (mut running, inputs) = Self::prepare(runner, history).await?;
         if let Some((name, _)) = inputs
             .iter()
             .find(|(name, input)| running.history.inputs.get(*name).is_none_or(|then| then.digest != input.digest))
@@ -68,7 +68,10 @@ impl<'r> Running<'r> {
         Ok(running)
     }
 
-    fn prepare(runner: &'r Runner<'r>, history: History) -> Result<(Self, BTreeMap<String, Input>), WorkflowError> {
+    async fn prepare(
+        runner: &'r Runner<'r>,
+        history: History,
+    ) -> Result<(Self, BTreeMap<String, Input>), WorkflowError> {
         let (stages, _) = (&runner.workflow.stages, runner.session()?);
         let inputs = runner.gather(history.inputs.iter().map(|(name, input)| (name.clone(), input.path.clone())))?;
         if let Some(stage) =
@@ -78,8 +81,8 @@ impl<'r> Running<'r> {
                 GateError::Input(format!("an input has the name of what the stage `{}` produces", stage.name)).into()
             );
         }
-        let given = inputs.keys().chain(history.artifacts.keys()).map(String::as_str).collect();
-        runner.preflight(stages.iter().skip(history.finished.len()), given)?;
+        let (left, made) = (stages.iter().skip(history.finished.len()), history.artifacts.keys().map(String::as_str));
+        runner.preflight(&Vec::from_iter(left), &inputs, made).await?;
         let pin = |(name, file): (&String, &Artifact)| {
             Ok((name.clone(), Input { path: file.path().unwrap_or(name.as_ref()).to_owned(), digest: file.digest()? }))
         };

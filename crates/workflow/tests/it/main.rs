@@ -3,6 +3,7 @@
 #![cfg(unix)]
 
 mod mistakes;
+mod model;
 
 use std::{fs, sync::Arc, time::Duration};
 

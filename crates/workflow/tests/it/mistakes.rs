@@ -53,3 +53,20 @@ async fn a_gate_may_read_a_file_that_an_earlier_command_names() {
     folder.write("any.json", "{}");
     assert_eq!(folder.run().await.unwrap().stages[1].reports[0].outcome.findings[0].rule, "schema/not-json");
 }
+
+#[tokio::test]
+async fn a_schema_that_cannot_be_used_is_named_before_anything_runs_unless_a_stage_writes_it() {
+    let gated = "name = 'b'\ngates = [{ use = 'schema', inputs = { schema = 's.json', artifact = 'plan' } }]";
+    let prompted = "name = 'b'\nschema = 's.json'\nproduces = 'x'\nprompt = 'w.toml'\nscripted = ['true']";
+    for schema in ["{", r#"{"type": "objet"}"#, r##"{"$ref": "#/absent"}"##] {
+        for stage in [gated, prompted] {
+            let folder = Folder::new(&format!("{FIRST}{stage}"));
+            folder.write("s.json", schema);
+            let error = folder.run().await.unwrap_err().to_string();
+            assert!(error.contains("w.toml:7: the schema") && !folder.0.path().join("ran").exists(), "{error}");
+        }
+    }
+    let folder = Folder::new(&format!("{FIRST}{gated}\nwrites = ['s.json']\nrun = ['sh', '-c', 'echo true > s.json']"));
+    folder.write("s.json", "{");
+    assert!(folder.run().await.is_ok());
+}
