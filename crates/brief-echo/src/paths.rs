@@ -31,18 +31,32 @@ impl Mentions {
     pub(crate) fn of(prose: &str) -> Self {
         let mut mentions = Self::default();
         for line in prose.lines() {
+            // Jira sets code in double braces. Within a word, they are a template's.
+            let jira = line
+                .match_indices("{{")
+                .filter(|(at, _)| !line.get(..*at).is_some_and(|before| before.ends_with(['/', '$', '{'])));
+            for (at, _) in jira {
+                let inside = line
+                    .get(at + 2..line.floor_char_boundary(at + LONGEST_PATH))
+                    .and_then(|rest| rest.split_once("}}"));
+                inside.into_iter().for_each(|(code, _)| mentions.add_code(code));
+            }
             for (rank, piece) in line.split('`').enumerate() {
-                let is_code = rank % 2 == 1;
-                if is_code {
-                    mentions.add(piece, true);
-                }
-                piece
-                    .split_whitespace()
-                    .filter(|token| token.len() <= LONGEST_PATH)
-                    .for_each(|token| mentions.add_token(token, is_code));
+                if rank % 2 == 1 { mentions.add_code(piece) } else { mentions.add_words(piece, false) }
             }
         }
         mentions
+    }
+
+    fn add_code(&mut self, code: &str) {
+        self.add(code, true);
+        self.add_words(code, true);
+    }
+
+    fn add_words(&mut self, text: &str, is_code: bool) {
+        text.split_whitespace()
+            .filter(|token| token.len() <= LONGEST_PATH)
+            .for_each(|token| self.add_token(token, is_code));
     }
 
     /// Brackets and stars may be the sentence's or the path's own, so both readings are kept.

@@ -1,8 +1,10 @@
-//! Markdown as a flat list of blocks, with no markup but backticks.
+//! Markdown as a flat list of blocks, with no markup but backticks and the marks of struck-out text.
 
 use std::ops::Range;
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+
+use super::struck;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -43,7 +45,6 @@ struct Reader {
     /// The ranks of the list items that are open.
     items: Vec<usize>,
     bold: u32,
-    struck: u32,
 }
 
 impl Reader {
@@ -73,8 +74,10 @@ impl Reader {
                 .for_each(|(cells, _)| cells.push(String::new())),
             Event::Start(Tag::Strong) => self.bold += 1,
             Event::End(TagEnd::Strong) => self.bold -= 1,
-            Event::Start(Tag::Strikethrough) => self.struck += 1,
-            Event::End(TagEnd::Strikethrough) => self.struck -= 1,
+            Event::Start(Tag::Strikethrough) | Event::End(TagEnd::Strikethrough) => self.write(struck::MARK),
+            Event::InlineHtml(tag) if ["del>", "s>", "strike>"].contains(&tag.trim_start_matches(['<', '/'])) => {
+                self.write(struck::MARK)
+            }
             Event::TaskListMarker(_) => self
                 .blocks
                 .last_mut()
@@ -106,7 +109,7 @@ impl Reader {
     }
 
     fn write(&mut self, text: &str) {
-        let Some(block) = self.blocks.last_mut().filter(|_| self.struck == 0) else { return };
+        let Some(block) = self.blocks.last_mut() else { return };
         match &mut block.kind {
             Kind::Table(rows) => {
                 return rows

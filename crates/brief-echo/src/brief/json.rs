@@ -1,14 +1,9 @@
 use serde_json::Value;
 
 use super::{
-    Brief, Criterion,
+    Brief, Criterion, item,
     titles::{Topic, topic},
 };
-
-/// The keys of an item that say what is required, in reading order.
-const STATEMENT: [&str; 9] =
-    ["criterion", "text", "description", "statement", "requirement", "given", "when", "then", "expected"];
-const STEPS: [&str; 3] = ["given", "when", "then"];
 
 pub(super) fn read(analysis: &Value, text: &str) -> Brief {
     let mut brief = Brief { criteria: Vec::new(), prose: String::new() };
@@ -43,19 +38,10 @@ pub(super) fn list(value: &Value, text: &str, criteria: &mut Vec<Criterion>) {
             let listed = super::markdown(&format!("# Criteria\n{lines}"));
             criteria.extend(listed.into_iter().filter_map(|found| located(found.readings, text)));
         }
-        Value::Array(items) => {
-            let titled = |item: &Value| {
-                item.get("title").and_then(Value::as_str).map(|title| format!("{title}: {}", sentence(item)))
-            };
-            criteria.extend(
-                items
-                    .iter()
-                    .filter_map(|item| located([sentence(item)].into_iter().chain(titled(item)).collect(), text)),
-            );
-        }
+        Value::Array(items) => criteria.extend(items.iter().filter_map(|one| located(item::readings(one), text))),
         Value::Object(groups) => groups.values().for_each(|group| match group {
             Value::Array(_) => list(group, text, criteria),
-            one => criteria.extend(located(vec![sentence(one)], text)),
+            one => criteria.extend(located(item::readings(one), text)),
         }),
         _ => {}
     }
@@ -66,31 +52,6 @@ fn located(readings: Vec<String>, text: &str) -> Option<Criterion> {
     let at = text.find(start).unwrap_or(0);
     let span = at..at + start.len();
     Criterion::new(readings, span)
-}
-
-/// An item as one sentence: a string, or an object such as `{id, text}` or `{given, when, then}`.
-pub(crate) fn sentence(item: &Value) -> String {
-    match item {
-        Value::String(text) => text.clone(),
-        Value::Null => String::new(),
-        Value::Array(parts) => parts.iter().map(sentence).collect::<Vec<_>>().join(" and "),
-        Value::Object(fields) => {
-            let part = |name: &str| {
-                let text = sentence(fields.iter().find(|(key, _)| key_of(key) == name)?.1);
-                Some(if STEPS.contains(&name) && !text.to_lowercase().starts_with(name) {
-                    format!("{name} {text}")
-                } else {
-                    text
-                })
-            };
-            let stated: Vec<String> = STATEMENT.into_iter().filter_map(part).collect();
-            let longest = || {
-                fields.values().filter_map(Value::as_str).max_by_key(|text| text.len()).unwrap_or_default().to_owned()
-            };
-            if stated.is_empty() { longest() } else { stated.join(", ") }
-        }
-        other => other.to_string(),
-    }
 }
 
 /// Strings under a key that speaks of files are set in backticks, so that any name counts as one.

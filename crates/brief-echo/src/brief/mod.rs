@@ -1,9 +1,13 @@
 //! A brief's acceptance criteria, from JSON or Markdown.
 
 mod blocks;
+mod fields;
 mod front_matter;
+mod item;
+mod jira;
 mod json;
 mod sections;
+mod struck;
 mod table;
 mod titles;
 
@@ -11,7 +15,9 @@ use std::ops::Range;
 
 use gate_values::answer;
 
-pub(crate) use json::{key_of, sentence};
+use crate::compare::Specifics;
+pub(crate) use item::sentence;
+pub(crate) use json::key_of;
 pub(crate) use titles::without_id;
 
 pub(crate) struct Brief {
@@ -41,6 +47,20 @@ impl Criterion {
     }
 }
 
+/// A title and its text may each stand for both, unless the other has something to get wrong.
+fn titled_readings(title: &str, text: &str) -> Vec<String> {
+    let (title, text) = (title.trim(), text.trim());
+    let is_sentence = title.split_whitespace().count() >= 4;
+    if text.is_empty() {
+        return vec![title.to_owned()];
+    }
+    let of_title = Specifics::of(title);
+    let is_label = !of_title.has_measure() && (!is_sentence || text.to_lowercase().starts_with("given"));
+    let text_alone = (is_label || !(of_title.is_demand() && of_title.exceed(text))).then(|| text.to_owned());
+    let title_alone = (is_sentence && !Specifics::of(text).exceed(title)).then(|| title.to_owned());
+    [text_alone, Some(format!("{title}: {text}")), title_alone].into_iter().flatten().collect()
+}
+
 pub(crate) fn read(text: &str) -> Brief {
     let analysis = answer::whole(text).map(|value| json::read(&value, text));
     let mut brief = match analysis {
@@ -52,13 +72,13 @@ pub(crate) fn read(text: &str) -> Brief {
         },
     };
     let mut seen = std::collections::HashSet::new();
-    brief.criteria.retain(|criterion| seen.insert(criterion.text().to_lowercase()));
+    brief.criteria.retain(|criterion| seen.insert(criterion.text().to_owned()));
     brief
 }
 
 fn markdown(text: &str) -> Vec<Criterion> {
     let (mut criteria, body) = front_matter::read(text);
-    let blocks = blocks::parse(text.get(body..).unwrap_or_default(), body);
+    let blocks = struck::remove(blocks::parse(&jira::to_markdown(text.get(body..).unwrap_or_default()), body));
     criteria.extend(sections::criteria(&blocks, !criteria.is_empty()));
     criteria
 }

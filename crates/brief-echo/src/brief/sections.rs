@@ -3,12 +3,17 @@
 use super::{
     Criterion,
     blocks::{Block, Kind},
-    table,
-    titles::{Topic, concludes_scenario, continues_scenario, names_scenario, topic, without_id},
+    table, titled_readings,
+    titles::{
+        Topic, concludes_scenario, continues_scenario, is_introduction, is_remark, names_scenario, topic, without_id,
+    },
 };
+use crate::compare::Specifics;
 
 /// A bold line, or a short one that ends with a colon, ranks below every heading.
 const LABEL: u8 = 7;
+/// Items nested deeper are read as one, which bounds the recursion.
+const DEEPEST: usize = 8;
 
 pub(super) fn criteria(blocks: &[Block], has_some: bool) -> Vec<Criterion> {
     let announced = under(blocks, Topic::Criteria);
@@ -103,10 +108,34 @@ fn section(blocks: &[Block]) -> Vec<Criterion> {
                 criteria.extend(titled(title, body))
             }
             None if listed.is_empty() && !is_structured => criteria.extend(body.iter().flat_map(lines)),
-            _ => criteria.extend(listed),
+            _ => {
+                let measured = title.filter(|title| Specifics::of(&title.text).has_measure());
+                criteria.extend(
+                    measured.and_then(|title| Criterion::new([without_id(&title.text).to_owned()], title.span.clone())),
+                );
+                criteria.extend(body.iter().filter(|block| is_demand(block)).flat_map(lines).chain(listed));
+            }
         }
     }
     criteria
+}
+
+/// A paragraph beside a list or above headings may be a criterion too.
+fn is_demand(block: &Block) -> bool {
+    let text = &block.text;
+    let says_something = || {
+        let specifics = Specifics::of(text);
+        specifics.has_measure() || !is_introduction(text) && (specifics.is_demand() || specifics.is_statement())
+    };
+    matches!(block.kind, Kind::Paragraph { .. })
+        && text.split_whitespace().count() >= 4
+        && !is_remark(text)
+        && !is_scenarios(block)
+        && says_something()
+}
+
+fn is_scenarios(paragraph: &Block) -> bool {
+    paragraph.text.lines().filter(|line| is_scenario_part(line)).count() > 1
 }
 
 fn is_one_criterion(title: &Block, body: &[Block], listed: &[Criterion]) -> bool {
@@ -116,13 +145,12 @@ fn is_one_criterion(title: &Block, body: &[Block], listed: &[Criterion]) -> bool
 
 fn titled(title: &Block, body: &[Block]) -> Option<Criterion> {
     let heading = without_id(&title.text);
-    let text = Vec::from_iter(body.iter().map(|block| block.text.as_str())).join(" ");
+    let lines = body.iter().flat_map(|block| block.text.lines().take_while(|line| !is_remark(line)));
+    let text = Vec::from_iter(lines).join(" ");
     if text.trim().is_empty() && (heading.trim_end().ends_with(':') || heading.split_whitespace().count() < 3) {
         return None;
     }
-    let alone = (heading.split_whitespace().count() >= 4).then(|| heading.to_owned());
-    let both = if text.trim().is_empty() { String::new() } else { format!("{heading}: {text}") };
-    Criterion::new([text, both].into_iter().chain(alone), title.span.clone())
+    Criterion::new(titled_readings(heading, &text), title.span.clone())
 }
 
 fn listed(blocks: &[Block]) -> Vec<Criterion> {
@@ -130,11 +158,7 @@ fn listed(blocks: &[Block]) -> Vec<Criterion> {
     let criteria = |run: &[Block]| match run {
         [Block { kind: Kind::Table(rows), .. }] => table::criteria(rows),
         [code @ Block { kind: Kind::Code, .. }] if code.text.lines().any(concludes_scenario) => lines(code),
-        [text @ Block { kind: Kind::Paragraph { .. }, .. }]
-            if text.text.lines().filter(|line| is_scenario_part(line)).count() > 1 =>
-        {
-            lines(text)
-        }
+        [text @ Block { kind: Kind::Paragraph { .. }, .. }] if is_scenarios(text) => lines(text),
         _ if run.iter().all(is_item) => items(run),
         _ => Vec::new(),
     };
@@ -145,7 +169,7 @@ fn depth(block: &Block) -> usize {
     if let Kind::Item { depth, .. } = block.kind { depth } else { 0 }
 }
 
-/// Nested items are criteria of their own under a label or with a checkbox; else they are details of their parent.
+/// Nested sentences are criteria of their own, and nested words complete their parent. Remarks are neither.
 fn items(list: &[Block]) -> Vec<Criterion> {
     let top = list.first().map_or(0, depth);
     let goes_on = |before: &Block, next: &Block| {
@@ -155,23 +179,36 @@ fn items(list: &[Block]) -> Vec<Criterion> {
     };
     let criteria = |family: &[Block]| {
         let [parent, children @ ..] = family else { return Vec::new() };
+        let all = Vec::from_iter(children.iter().map(|child| child.text.as_str())).join(", ");
+        let children = without_remarks(children);
         let details = Vec::from_iter(children.iter().map(|child| child.text.as_str())).join(", ");
         let is_label = parent.text.trim_end().ends_with(':') || parent.text.split_whitespace().count() < 4;
         let are_tasks = children.iter().any(|child| matches!(child.kind, Kind::Item { is_task: true, .. }));
-        let are_sentences =
-            children.iter().all(|child| depth(child) > top && child.text.split_whitespace().count() >= 3);
-        let whole = format!("{} {details}", parent.text);
+        let are_sentences = children.iter().all(|child| depth(child) > top)
+            && children.iter().any(|child| child.text.split_whitespace().count() >= 3);
+        let joint = if parent.text.trim_end().ends_with([':', '.']) { " " } else { ": " };
+        let whole = format!("{}{joint}{details}", parent.text);
         let own = |readings: Vec<String>| Vec::from_iter(Criterion::new(readings, parent.span.clone()));
         match () {
-            () if children.is_empty() => own(vec![parent.text.clone()]),
+            () if children.is_empty() => own(vec![parent.text.clone(), format!("{} {all}", parent.text)]),
             () if children.iter().any(|child| concludes_scenario(&child.text)) => own(vec![whole, details]),
-            () if is_label && are_sentences && top < 8 => items(children),
-            () if are_tasks && top < 8 => [own(vec![parent.text.clone()]), items(children)].concat(),
-            () if is_label => own(vec![whole]),
-            () => own(vec![parent.text.clone(), whole]),
+            () if top >= DEEPEST || !(are_sentences || are_tasks) => own(vec![whole]),
+            () if is_label && !Specifics::of(&parent.text).has_measure() => items(&children),
+            () => [own(vec![parent.text.clone()]), items(&children)].concat(),
         }
     };
     list.chunk_by(goes_on).flat_map(criteria).collect()
+}
+
+fn without_remarks(items: &[Block]) -> Vec<Block> {
+    let (mut kept, mut remark_depth) = (Vec::new(), usize::MAX);
+    for item in items {
+        if depth(item) <= remark_depth {
+            remark_depth = if is_remark(&item.text) { depth(item) } else { usize::MAX };
+            kept.extend((remark_depth == usize::MAX).then(|| item.clone()));
+        }
+    }
+    kept
 }
 
 /// Plain lines: each is a criterion, unless it goes on the sentence or the scenario above it.

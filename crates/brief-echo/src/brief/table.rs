@@ -1,36 +1,14 @@
+//! A row is a criterion. Of its cells, the statement and its parts must be echoed; any other may be.
+
 use std::ops::Range;
 
-use super::Criterion;
-use crate::compare::fold;
+use super::{
+    Criterion,
+    fields::{Field, field},
+};
+use crate::compare::{Specifics, fold};
 
-/// Columns that are about a criterion, and no part of it.
-const ABOUT: [&str; 24] = [
-    "id",
-    "no",
-    "n",
-    "ref",
-    "ac",
-    "key",
-    "priority",
-    "priorite",
-    "owner",
-    "status",
-    "statut",
-    "done",
-    "test",
-    "tests",
-    "verified",
-    "verification",
-    "how",
-    "notes",
-    "note",
-    "comment",
-    "comments",
-    "type",
-    "source",
-    "evidence",
-];
-const STATEMENT: [&str; 4] = ["criterion", "criteria", "critere", "criteres"];
+const SHORTEST_SENTENCE: usize = 3;
 
 type Row = (Vec<String>, Range<usize>);
 
@@ -40,26 +18,51 @@ pub(super) fn names_criteria(rows: &[Row]) -> bool {
 
 pub(super) fn criteria(rows: &[Row]) -> Vec<Criterion> {
     let Some(((header, _), rows)) = rows.split_first() else { return Vec::new() };
-    let titles: Vec<String> = header.iter().map(|title| fold(title)).collect();
-    let words = |title: &str| title.split(|c: char| !c.is_alphabetic()).map(str::to_owned).collect::<Vec<_>>();
-    let is_statement = |title: &str| words(title).iter().any(|word| STATEMENT.contains(&word.as_str()));
-    let is_part = |title: &str| {
-        is_statement(title)
-            || words(title).iter().find(|word| !word.is_empty()).is_some_and(|first| !ABOUT.contains(&first.as_str()))
-    };
-    let criterion = |(cells, span): &Row| {
-        let join = |wanted: &dyn Fn(&str) -> bool| {
-            Vec::from_iter(cells.iter().zip(&titles).filter(|(_, title)| wanted(title)).map(|(cell, _)| cell.as_str()))
-                .join(", ")
-        };
-        let (statement, parts) = (join(&is_statement), join(&is_part));
-        let longest = cells.iter().max_by_key(|cell| cell.len()).cloned().unwrap_or_default();
-        // One cell may stand for the row only if it is a sentence, and no figure is left behind in the others.
-        let figures = |text: &str| text.matches(|c: char| c.is_ascii_digit()).count();
-        let alone = [statement, longest]
+    let fields = columns(header, rows);
+    rows.iter().filter_map(|(cells, span)| Criterion::new(readings(cells, &fields), span.clone())).collect()
+}
+
+/// Where no title announces the statement, the column with most words holds it.
+fn columns(header: &[String], rows: &[Row]) -> Vec<Field> {
+    let mut fields = Vec::from_iter(header.iter().map(|title| field(title)));
+    let length =
+        |column: usize| rows.iter().filter_map(|(cells, _)| cells.get(column)).map(|cell| words(cell)).sum::<usize>();
+    if !fields.contains(&Field::Statement) {
+        let others = fields.iter_mut().enumerate().filter(|(_, field)| **field != Field::Part);
+        let wordiest = others.max_by_key(|(column, field)| (**field != Field::About, length(*column)));
+        let is_sentence = |column| length(column) >= SHORTEST_SENTENCE * rows.len();
+        let has_parts = header.iter().any(|title| field(title) == Field::Part);
+        wordiest
+            .filter(|(column, field)| **field != Field::About || !has_parts && is_sentence(*column))
             .into_iter()
-            .filter(|cell| cell.split_whitespace().count() >= 4 && figures(cell) == figures(&parts));
-        Criterion::new(alone.chain([parts.clone(), cells.join(", ")]), span.clone())
+            .for_each(|(_, field)| *field = Field::Statement);
+    }
+    fields
+}
+
+fn readings(cells: &[String], fields: &[Field]) -> Vec<String> {
+    let join = |is_wanted: &dyn Fn(&str, Field) -> bool| {
+        let wanted =
+            cells.iter().zip(fields).filter(|(cell, field)| !cell.trim().is_empty() && is_wanted(cell, **field));
+        Vec::from_iter(wanted.map(|(cell, _)| cell.as_str())).join(", ")
     };
-    rows.iter().filter_map(criterion).collect()
+    let statement = join(&|_, field| field == Field::Statement);
+    // A bare "Latency" says nothing without the cells beside it.
+    let is_bare = words(&statement) < SHORTEST_SENTENCE && !fields.contains(&Field::Part);
+    let is_required = |cell: &str, field| match field {
+        Field::Statement | Field::Part => true,
+        Field::Title | Field::Unknown => is_bare || cell.trim_start().starts_with(['<', '>', '≤', '≥']),
+        Field::About => false,
+    };
+    let required = join(&is_required);
+    let longest = cells.iter().max_by_key(|cell| cell.len()).cloned().unwrap_or_default();
+    let alone = [statement, longest]
+        .into_iter()
+        .filter(|cell| words(cell) > SHORTEST_SENTENCE && required.contains(cell))
+        .filter(|cell| *cell == required || !Specifics::of(&required).exceed(cell));
+    alone.chain([required.clone(), join(&|_, field| field != Field::About), join(&|_, _| true)]).collect()
+}
+
+fn words(text: &str) -> usize {
+    text.split_whitespace().count()
 }

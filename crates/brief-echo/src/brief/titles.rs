@@ -135,3 +135,34 @@ pub(crate) fn without_id(text: &str) -> &str {
         () => text,
     }
 }
+
+/// Whether a line comments on a criterion: "Note: …", "see the old ticket".
+pub(super) fn is_remark(line: &str) -> bool {
+    const OPENINGS: &str = "note notes nb see cf ref refs why because rationale reason context background example examples \
+        currently today related ticket todo fyi hint tip http https voir remarque exemple pourquoi contexte actuellement";
+    const LABELS: &str = "owner priority status estimate source link test tests verification verified evidence";
+    let line = fold(line.trim_start_matches(|c: char| !c.is_alphanumeric()));
+    let (first, rest) = line.split_at(line.find(|c: char| !c.is_alphabetic()).unwrap_or(line.len()));
+    let is_in = |list: &str| list.split_whitespace().any(|word| word == first);
+    // "Notes are saved" is a criterion.
+    let is_subject =
+        first.ends_with('s') && !first.starts_with("http") || ["note", "ticket", "context", "reason"].contains(&first);
+    let is_labelled = rest.trim_start().starts_with(':');
+    is_in(OPENINGS) && (is_labelled || !is_subject || rest.starts_with(" that"))
+        || is_in(LABELS) && is_labelled
+        || ["e.g", "i.e", "for example", "par exemple"].iter().any(|opening| line.starts_with(opening))
+}
+
+/// Whether a paragraph speaks of the criteria, and not of the work.
+pub(super) fn is_introduction(text: &str) -> bool {
+    const WORDS: &str = "following below above these criteria criterion checklist box boxes ids done story ticket pr \
+        suivant suivants suivantes dessous ces criteres";
+    let text = fold(text);
+    // "Below 200 ms" is a comparator.
+    let words = Vec::from_iter(text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()));
+    let nexts = words.iter().skip(1).map(|next| next.starts_with(|c: char| c.is_ascii_digit())).chain([false]);
+    words
+        .iter()
+        .zip(nexts)
+        .any(|(word, is_counted)| !is_counted && WORDS.split_whitespace().any(|known| known == *word))
+}

@@ -1,10 +1,70 @@
 //! What is known of English and French, from the word lists beside this file.
 
-use std::{collections::HashMap, sync::LazyLock};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::LazyLock,
+};
 
 use rust_stemmers::{Algorithm, Stemmer};
 
-use super::tokens::fold;
+use super::tokens::{Token, fold};
+
+/// A dimension, and a size in it.
+pub(super) type Unit = (&'static str, f64);
+
+/// A section of the word lists, where each is explained.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum List {
+    Articles,
+    Connectors,
+    Copulas,
+    Counters,
+    Deadlines,
+    Delays,
+    Directions,
+    Everyone,
+    Intervals,
+    Modals,
+    Nothing,
+    Only,
+    Padding,
+    Remainder,
+    Repeats,
+    Spans,
+    Common,
+    Denials,
+    Lapses,
+    Limits,
+    Mutual,
+    Preserving,
+}
+
+const BY_FORM: [(&str, List); 16] = [
+    ("articles", List::Articles),
+    ("connectors", List::Connectors),
+    ("copulas", List::Copulas),
+    ("counters", List::Counters),
+    ("deadlines", List::Deadlines),
+    ("delays", List::Delays),
+    ("directions", List::Directions),
+    ("everyone", List::Everyone),
+    ("intervals", List::Intervals),
+    ("modals", List::Modals),
+    ("nothing", List::Nothing),
+    ("only", List::Only),
+    ("padding", List::Padding),
+    ("remainder", List::Remainder),
+    ("repeats", List::Repeats),
+    ("spans", List::Spans),
+];
+const BY_STEM: [(&str, List); 6] = [
+    ("common", List::Common),
+    ("denials", List::Denials),
+    ("lapses", List::Lapses),
+    ("limits", List::Limits),
+    ("mutual", List::Mutual),
+    ("preserving", List::Preserving),
+];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Language {
@@ -27,13 +87,38 @@ pub(super) struct Lexicon {
     roles: HashMap<&'static str, Role>,
     /// The stem of the word that stands for all its synonyms.
     synonyms: HashMap<String, String>,
-    /// The sets of words that exclude each other, by stem.
-    contrasts: HashMap<String, Vec<usize>>,
-    denials: Vec<String>,
+    contrasts: Sets,
+    alternatives: Sets,
+    /// The lists that hold each folded form, and each stem.
+    forms: HashMap<&'static str, Vec<List>>,
+    stems: HashMap<String, Vec<List>>,
+    names: HashSet<&'static str>,
+    endings: Vec<&'static str>,
     pub(super) comparators: Vec<(Vec<&'static str>, &'static str)>,
     pub(super) numbers: HashMap<&'static str, f64>,
-    /// Each unit's dimension, and its size in it.
-    pub(super) units: HashMap<&'static str, (&'static str, f64)>,
+    units: HashMap<&'static str, Unit>,
+    pub(super) periods: HashMap<&'static str, Unit>,
+    /// The dimension that each word makes of a time.
+    pub(super) qualifiers: HashMap<&'static str, &'static str>,
+}
+
+/// The sets of words that exclude each other, which each stem is in.
+#[derive(Default)]
+struct Sets(HashMap<String, Vec<usize>>);
+
+impl Sets {
+    fn read(list: &'static str, name: &str, lexicon: &Lexicon) -> Self {
+        let mut sets = Self::default();
+        for (set, line) in section(list, name).enumerate() {
+            line.split(' ').for_each(|word| sets.0.entry(lexicon.stem(word)).or_default().push(set));
+        }
+        sets
+    }
+
+    fn share(&self, one: &str, other: &str) -> bool {
+        let sets = |stem| self.0.get(stem).into_iter().flatten();
+        one != other && sets(one).any(|set| sets(other).any(|its| its == set))
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -79,13 +164,11 @@ impl Lexicon {
             ("markers", Role::Marker),
         ];
         let valued = |list, name| section(list, name).filter_map(|line| line.split_once(": "));
-        let units = [list, include_str!("units.txt")].into_iter().flat_map(|list| valued(list, "units")).filter_map(
-            |(value, names)| {
-                let (size, dimension) = value.split_once(' ')?;
-                let unit = (dimension, size.parse().ok()?);
-                Some(names.split_whitespace().map(move |name| (name, unit)))
-            },
-        );
+        let units = |(value, names): (&'static str, &'static str)| {
+            let (size, dimension) = value.split_once(' ')?;
+            let unit = (dimension, size.parse().ok()?);
+            Some(names.split_whitespace().map(move |name| (name, unit)))
+        };
         let phrases = |(sense, phrases): (&'static str, &'static str)| {
             phrases.split(", ").map(move |phrase| (phrase.split(' ').collect(), sense))
         };
@@ -93,8 +176,12 @@ impl Lexicon {
             stemmer: Stemmer::create(algorithm),
             roles: roles.into_iter().flat_map(|(name, role)| words(name).map(move |word| (word, role))).collect(),
             synonyms: HashMap::new(),
-            contrasts: HashMap::new(),
-            denials: Vec::new(),
+            contrasts: Sets::default(),
+            alternatives: Sets::default(),
+            forms: HashMap::new(),
+            stems: HashMap::new(),
+            names: section(include_str!("names.txt"), "names").flat_map(str::split_whitespace).collect(),
+            endings: words("endings").collect(),
             comparators: valued(list, "comparators")
                 .chain(valued(include_str!("units.txt"), "comparators"))
                 .flat_map(phrases)
@@ -102,19 +189,29 @@ impl Lexicon {
             numbers: valued(list, "numbers")
                 .flat_map(|(value, names)| names.split(' ').filter_map(move |name| Some((name, value.parse().ok()?))))
                 .collect(),
-            units: units.flatten().collect(),
+            units: valued(list, "units")
+                .chain(valued(include_str!("units.txt"), "units"))
+                .filter_map(units)
+                .flatten()
+                .collect(),
+            periods: valued(list, "periods").filter_map(units).flatten().collect(),
+            qualifiers: valued(list, "qualifiers")
+                .flat_map(|(kind, names)| names.split(' ').map(move |name| (name, kind)))
+                .collect(),
         };
         lexicon.comparators.sort_by_key(|(phrase, _)| std::cmp::Reverse(phrase.len()));
         for line in section(list, "synonyms") {
             let stems: Vec<String> = line.split(' ').map(|word| lexicon.stem(word)).collect();
             lexicon.synonyms.extend(stems.iter().cloned().zip(stems.first().into_iter().cycle().cloned()));
         }
-        for (set, line) in section(list, "contrasts").enumerate() {
-            for word in line.split(' ') {
-                lexicon.contrasts.entry(lexicon.stem(word)).or_default().push(set);
-            }
+        lexicon.contrasts = Sets::read(list, "contrasts", &lexicon);
+        lexicon.alternatives = Sets::read(list, "alternatives", &lexicon);
+        for (name, class) in BY_FORM {
+            words(name).for_each(|word| lexicon.forms.entry(word).or_default().push(class));
         }
-        lexicon.denials = words("denials").map(|word| lexicon.stem(word)).collect();
+        for (name, class) in BY_STEM {
+            words(name).for_each(|word| lexicon.stems.entry(lexicon.stem(word)).or_default().push(class));
+        }
         lexicon
     }
 
@@ -130,9 +227,39 @@ impl Lexicon {
         self.roles.get(folded).copied()
     }
 
-    /// Whether the word negates by its meaning, as "refuse" or "unchanged" do.
-    pub(super) fn denies(&self, stem: &str) -> bool {
-        self.denials.iter().any(|denial| denial == stem)
+    pub(super) fn lists(&self, list: List, folded: &str) -> bool {
+        self.forms.get(folded).is_some_and(|lists| lists.contains(&list))
+    }
+
+    pub(super) fn lists_stem(&self, list: List, stem: &str) -> bool {
+        self.stems.get(stem).is_some_and(|lists| lists.contains(&list))
+    }
+
+    /// A spelling with capitals comes first: `Mb` is not `MB`.
+    pub(super) fn unit(&self, token: &Token) -> Option<Unit> {
+        self.units.get(token.written.as_str()).or_else(|| self.units.get(token.folded.as_str())).copied()
+    }
+
+    pub(super) fn sense_of(&self, phrase: &[&str]) -> Option<&'static str> {
+        self.comparators.iter().find(|(known, _)| known == phrase).map(|(_, sense)| *sense)
+    }
+
+    pub(super) fn is_name(&self, written: &str) -> bool {
+        self.names.contains(written)
+            || written.starts_with(char::is_uppercase) && self.names.contains(fold(written).as_str())
+    }
+
+    /// Whether any list has the word, or it ends as common words do.
+    pub(super) fn is_common(&self, folded: &str) -> bool {
+        let stem = self.stem(folded);
+        self.endings.iter().any(|ending| folded.ends_with(ending))
+            || [&self.contrasts.0, &self.alternatives.0].iter().any(|sets| sets.contains_key(&stem))
+            || self.synonyms.contains_key(&stem)
+            || self.stems.contains_key(&stem)
+    }
+
+    pub(super) fn are_alternatives(&self, one: &str, other: &str) -> bool {
+        self.alternatives.share(one, other)
     }
 
     pub(super) fn are_opposed(&self, one: &str, other: &str) -> bool {
@@ -142,13 +269,12 @@ impl Lexicon {
                     .strip_suffix(short)
                     .is_some_and(|prefix| ["un", "non", "dis", "in", "im", "de", "des"].contains(&prefix))
         };
-        let sets = |stem| self.contrasts.get(stem).into_iter().flatten();
-        one != other
-            && (sets(one).any(|set| sets(other).any(|its| its == set)) || negates(one, other) || negates(other, one))
+        self.contrasts.share(one, other) || negates(one, other) || negates(other, one)
     }
 
-    /// The stem of `changed` for `unchanged`.
+    /// The stem of `changed` for `unchanged`, and of `password` for `passwordless`.
     pub(super) fn affirmed(&self, word: &str) -> Option<String> {
-        word.strip_prefix("un").or(word.strip_prefix("non")).filter(|rest| rest.len() > 3).map(|rest| self.stem(rest))
+        let rest = word.strip_prefix("un").or(word.strip_prefix("non")).or(word.strip_suffix("less"));
+        rest.filter(|rest| rest.len() > 3).map(|rest| self.stem(rest))
     }
 }

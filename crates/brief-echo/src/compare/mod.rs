@@ -1,16 +1,25 @@
 //! Pairs each criterion with what restates it, then looks for a change of meaning.
 
 mod change;
+mod difference;
+mod figures;
 mod lexicon;
+mod names;
+mod negation;
+mod number;
+mod opposites;
 mod quantity;
+mod specifics;
 mod statement;
+mod swap;
 mod tokens;
 
 use std::collections::{BTreeSet, HashMap};
 
 use crate::brief::{Criterion, without_id};
 use lexicon::Language;
-use statement::Statement;
+pub(crate) use specifics::Specifics;
+use statement::{NUMBER_TERM, Statement};
 pub(crate) use tokens::fold;
 
 /// The share of a criterion's weight that an echo must have, to be about it at all.
@@ -18,6 +27,8 @@ const RECOGNISED: f32 = 0.5;
 const FAITHFUL: f32 = 0.66;
 /// The share that an entry must have of a second criterion, to stand for both.
 const ALSO_COVERED: f32 = 0.75;
+/// Less than a word's, so that two criteria which have traded numbers are still paired by their words.
+const NUMBER_WEIGHT: f32 = 0.75;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Fate {
@@ -34,7 +45,7 @@ struct Group {
 }
 
 pub(crate) fn fates(criteria: &[Criterion], echoed: &[String]) -> Vec<Fate> {
-    let plain = |text: &str| without_id(text).trim_end_matches(['.', ' ']).replace('`', "").to_lowercase();
+    let plain = |text: &str| without_id(text).trim_end_matches(['.', ' ']).replace('`', "");
     let mut verbatim = BTreeSet::new();
     let echoed: Vec<&String> = echoed.iter().filter(|entry| verbatim.insert(plain(entry))).collect();
     if criteria.iter().all(|criterion| verbatim.contains(&plain(criterion.text()))) {
@@ -69,11 +80,14 @@ pub(crate) fn fates(criteria: &[Criterion], echoed: &[String]) -> Vec<Fate> {
         };
         // In an entry that joins criteria, one's negation or number is no change to the other.
         let mut may_differ = members.len() == 1 || change::between(&together(), echo).is_some();
+        let mut traded = (members.len() > 1).then(|| swap::between(&together(), echo)).flatten();
         for (rank, statement) in &members {
-            let change = change::between(statement, echo).filter(|_| may_differ);
+            let change = change::between(statement, echo)
+                .filter(|change| may_differ && !(change.is_omission && matcher.has_faithful_reading(*rank, echo)));
+            let change = traded.take().or(change);
             may_differ &= change.is_none();
             let fate = match change {
-                Some(change) => Fate::Altered { echoed: texts.clone(), change },
+                Some(change) => Fate::Altered { echoed: texts.clone(), change: change.words },
                 None if matcher.share(&statement.terms, &echo.terms) < FAITHFUL => {
                     Fate::Loose { echoed: texts.clone() }
                 }
@@ -110,9 +124,15 @@ impl Matcher {
         self.criteria.get(criterion)?.get(reading)
     }
 
+    fn has_faithful_reading(&self, criterion: usize, echo: &Statement) -> bool {
+        let mut readings = self.criteria.get(criterion).into_iter().flatten();
+        readings.any(|one| self.share(&one.terms, &echo.terms) >= FAITHFUL && change::between(one, echo).is_none())
+    }
+
     /// A term that many criteria have says little about which one is meant.
     fn weight<'a>(&self, terms: impl IntoIterator<Item = &'a u64>) -> f32 {
-        terms.into_iter().map(|term| 1.0 / (self.spread.get(term).copied().unwrap_or(1) as f32).sqrt()).sum()
+        let own = |term: &u64| if term & NUMBER_TERM == 0 { 1.0 } else { NUMBER_WEIGHT };
+        terms.into_iter().map(|term| own(term) / (self.spread.get(term).copied().unwrap_or(1) as f32).sqrt()).sum()
     }
 
     /// How much of `terms` is in `other`, from 0 to 1.

@@ -1,9 +1,8 @@
 //! Numbers, with their unit and their comparator.
 
-use gate_values::{Amount, DecimalMark};
-
 use super::{
-    lexicon::{Language, Lexicon},
+    lexicon::{Language, Lexicon, List, Unit},
+    number::{Number, Reader},
     tokens::Token,
 };
 
@@ -13,8 +12,11 @@ const REACH: usize = 4;
 #[derive(Debug, Clone)]
 pub(super) struct Quantity {
     pub(super) number: f64,
-    /// The dimension, and the unit's size in it.
-    pub(super) unit: Option<(&'static str, f64)>,
+    pub(super) unit: Option<Unit>,
+    /// The word before it, folded.
+    pub(super) lead: String,
+    /// The word after it, where a unit would be.
+    pub(super) noun: Option<String>,
     pub(super) bound: Option<Bound>,
     /// "One" is as often an article.
     pub(super) is_vague: bool,
@@ -36,65 +38,69 @@ impl Quantity {
         self.number * self.unit.map_or(1.0, |(_, size)| size)
     }
 
+    /// The same for any way to write it.
+    pub(super) fn stem(&self) -> String {
+        format!("#{}{}", self.size() as f32, self.unit.map_or("", |(dimension, _)| dimension))
+    }
+
+    /// With what says how it is meant: "at most 3", "after 2 days".
+    pub(super) fn phrase(&self) -> String {
+        format!("{} {}", self.bound.as_ref().map_or(&self.lead, |bound| &bound.written), self.written).trim().to_owned()
+    }
+
     /// A unit on one side only is taken to be understood on the other.
     pub(super) fn equals(&self, other: &Self) -> bool {
+        let is_near = |one: f64, other: f64| (one - other).abs() <= one.abs() * 1e-9;
+        // `5m` is as often minutes as metres.
+        let read = |one: &Self, other: Unit| match one.unit {
+            Some(("m", _)) if other.0 == "time" => ("time", one.number * 60.0),
+            Some(("m", _)) => ("length", one.number),
+            unit => (unit.map_or("", |(dimension, _)| dimension), one.size()),
+        };
         match (self.unit, other.unit) {
-            (Some((mine, _)), Some((its, _))) => {
-                mine == its && (self.size() - other.size()).abs() <= self.size().abs() * 1e-9
+            (Some(mine), Some(its)) => {
+                let (one, other) = (read(self, its), read(other, mine));
+                one.0 == other.0 && is_near(one.1, other.1)
             }
+            (Some(("percent", _)), None) if other.number < 1.0 && is_near(self.number, other.number * 100.0) => true,
+            (None, Some(("percent", _))) => other.equals(self),
             _ => self.number == other.number,
         }
     }
 }
 
 pub(super) fn read(tokens: &[Token], language: Language) -> Vec<Quantity> {
-    let (lexicon, mut quantities) = (language.lexicon(), Vec::<Quantity>::new());
-    for (at, token) in tokens.iter().enumerate() {
-        let floor = quantities.last().map_or(0, |last| last.tokens.end);
-        let Some((mut number, suffix)) = number(&token.folded, language).filter(|_| at >= floor) else { continue };
+    let (lexicon, reader, mut quantities) = (language.lexicon(), Reader::new(tokens, language), Vec::new());
+    // A comparator before `floor` belongs to an earlier number.
+    let (mut next, mut floor) = (0, 0);
+    for at in 0..tokens.len() {
+        let Some(Number { value, unit, is_vague, end }) = (at >= next).then(|| reader.at(at)).flatten() else {
+            continue;
+        };
+        let bound = bound(tokens, floor.max(at.saturating_sub(REACH + 2))..at, end, lexicon)
+            .filter(|bound| !is_vague || bound.tokens.end == at || bound.tokens.start == end);
         let word = |at: usize| tokens.get(at).map_or("", |token| token.folded.as_str());
-        let mut end = at + 1;
-        if let Some(scale) = lexicon.numbers.get(word(end)).filter(|scale| **scale >= 100.0 && suffix.is_empty()) {
-            (number, end) = (number * scale, end + 1);
-        }
-        let currency = at.checked_sub(1).map(word).filter(|sign| ["$", "€", "£"].contains(sign));
-        let mut unit = lexicon.units.get(currency.unwrap_or(suffix)).copied();
-        if let (None, Some(next)) = (unit, lexicon.units.get(word(end))) {
-            (unit, end) = (Some(*next), end + 1);
-        }
-        let is_vague = ["one", "single", "once"].contains(&token.folded.as_str());
-        let bound = bound(tokens, floor.max(at.saturating_sub(REACH + 2))..at, end, lexicon);
+        let lead = if lexicon.lists(List::Intervals, word(at)) { word(at) } else { at.checked_sub(1).map_or("", word) };
+        let is_noun = |token: &&Token| {
+            token.folded.starts_with(char::is_alphabetic)
+                && lexicon.role(&token.folded).is_none()
+                && !lexicon.lists(List::Padding, &token.folded)
+                && bound.as_ref().is_none_or(|bound| bound.tokens.start != end)
+        };
+        let is_vague = is_vague && bound.is_none() && !(unit.is_some() && lexicon.lists(List::Delays, lead));
+        (next, floor) = (end, if is_vague { floor } else { end });
         quantities.push(Quantity {
-            number,
+            number: value,
             unit,
-            is_vague: is_vague && unit.is_none() && bound.is_none(),
+            lead: lead.to_owned(),
+            noun: tokens.get(end).filter(|_| unit.is_none()).filter(is_noun).map(|token| token.written.clone()),
+            is_vague,
             bound,
             written: spell(tokens, at..end),
             tokens: at..end,
         });
     }
     quantities
-}
-
-/// The value, and the unit if it is written against it.
-fn number(word: &str, language: Language) -> Option<(f64, &str)> {
-    let lexicon = language.lexicon();
-    if let Some(value) = lexicon.numbers.get(word).filter(|_| word != "k") {
-        return Some((*value, ""));
-    }
-    let (digits, suffix) = word.split_at(word.find(char::is_alphabetic).unwrap_or(word.len()));
-    let mark = if language == Language::French { DecimalMark::Comma } else { DecimalMark::Point };
-    if !digits.trim_start_matches('-').starts_with(|c: char| c.is_ascii_digit()) {
-        return None;
-    }
-    let plain = digits.parse().ok().filter(|_| !digits.contains('.') || mark == DecimalMark::Point);
-    let value: f64 =
-        plain.or_else(|| Amount::read(&digits.replace('_', ""), Some(mark)).ok()?.to_string().parse().ok())?;
-    match suffix {
-        "k" => Some((value * 1e3, "")),
-        "" | "x" | "st" | "nd" | "rd" | "th" | "e" | "er" => Some((value, "")),
-        unit => lexicon.units.contains_key(unit).then_some((value, unit)),
-    }
 }
 
 fn bound(tokens: &[Token], before: std::ops::Range<usize>, end: usize, lexicon: &Lexicon) -> Option<Bound> {

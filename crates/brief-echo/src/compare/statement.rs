@@ -6,9 +6,10 @@ use std::{
 };
 
 use super::{
-    lexicon::{Language, Role},
+    lexicon::{Language, List, Role},
+    names::is_camel,
     quantity::{self, Quantity},
-    tokens::{self, Token},
+    tokens::{self, Quoting, Token},
 };
 use crate::brief::without_id;
 
@@ -17,6 +18,10 @@ pub(super) struct Statement {
     pub(super) language: Language,
     /// Hashes of what tells this statement from others.
     pub(super) terms: BTreeSet<u64>,
+    /// As written, with compounds whole.
+    pub(super) tokens: Vec<Token>,
+    /// In order, with compounds opened and each quantity as one.
+    pub(super) parts: Vec<Part>,
     /// By stem.
     pub(super) words: BTreeMap<String, Word>,
     pub(super) quantities: Vec<Quantity>,
@@ -44,110 +49,177 @@ pub(super) enum Kind {
     Identifier,
 }
 
-impl Statement {
-    pub(super) fn read(text: &str, language: Language) -> Self {
-        let text = without_id(text);
-        let tokens: Vec<Token> = tokens::split(text).into_iter().flat_map(open_compound).collect();
-        let quantities = quantity::read(&tokens, language);
-        let mut statement = Self {
-            text: text.to_owned(),
-            language,
-            terms: BTreeSet::new(),
-            words: BTreeMap::new(),
-            quantities: Vec::new(),
-            operators: Vec::new(),
-            negations: 0,
-        };
-        let mut taken = vec![false; tokens.len()];
-        for quantity in quantities.iter().filter(|quantity| !quantity.is_vague) {
-            let ranks = quantity.tokens.clone().chain(quantity.bound.iter().flat_map(|bound| bound.tokens.clone()));
-            ranks.for_each(|rank| taken.get_mut(rank).into_iter().for_each(|taken| *taken = true));
-            statement.terms.insert(hash(quantity.size().to_bits()));
-            statement.terms.extend(quantity.unit.map(|(dimension, _)| hash(dimension)));
-        }
-        let free: Vec<(usize, &Token)> =
-            tokens.iter().enumerate().zip(taken).filter(|(_, taken)| !taken).map(|(token, _)| token).collect();
-        let lexicon = language.lexicon();
-        let opens_clause = |token: &Token| {
-            !token.is_literal
-                && (",;:.()".contains(&token.folded)
-                    || matches!(lexicon.role(&token.folded), Some(Role::Link | Role::Exception)))
-        };
-        let has_second_half = free.iter().any(|(_, token)| {
-            lexicon.role(&token.folded) == Some(Role::Negation) || ["que", "qu"].contains(&token.folded.as_str())
-        });
-        for clause in free.chunk_by(|_, (_, next)| !opens_clause(next)) {
-            let negates = |(_, token): &&(usize, &Token)| match lexicon.role(&token.folded) {
-                Some(Role::Negation | Role::Exception) => true,
-                Some(Role::Marker) => ["ne", "n"].contains(&token.folded.as_str()) && !has_second_half,
-                _ => false,
-            };
-            let negations = clause.iter().filter(negates).count();
-            statement.negations += negations;
-            clause.iter().for_each(|(rank, token)| statement.add(token, *rank == 0, negations > 0));
-        }
-        if statement.terms.is_empty() {
-            statement.terms.extend(tokens.iter().map(|token| hash(&token.folded)));
-        }
-        Self { quantities, ..statement }
+#[derive(Debug, Clone)]
+pub(super) struct Part {
+    pub(super) written: String,
+    pub(super) folded: String,
+    pub(super) stem: String,
+    pub(super) class: Class,
+    opens_clause: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Class {
+    Function,
+    Negation,
+    Operator,
+    Number,
+    Word(Kind),
+}
+
+impl Part {
+    pub(super) fn is_content(&self) -> bool {
+        self.is_value() || self.class == Class::Word(Kind::Plain)
     }
 
-    fn add(&mut self, token: &Token, is_first: bool, is_negated: bool) {
-        let (lexicon, Token { written, folded, is_literal }) = (self.language.lexicon(), token);
-        if ["<", "<=", ">", ">=", "==", "!="].contains(&folded.as_str()) {
-            return self.operators.push(folded.clone());
-        }
-        let is_code = is_code(written);
-        let kind = match lexicon.role(folded) {
-            _ if !written.contains(char::is_alphanumeric)
-                || written.starts_with('<')
-                || ["one", "single"].contains(&folded.as_str()) =>
-            {
-                return;
-            }
-            Some(Role::Marker) => Kind::Marker,
-            Some(_) => return,
-            None if is_code || *is_literal => Kind::Identifier,
-            None if written.chars().skip(usize::from(is_first)).any(char::is_uppercase) => Kind::Name,
-            None => Kind::Plain,
-        };
-        let stem =
-            if is_code { folded.replace('\\', "/").trim_start_matches("./").to_owned() } else { lexicon.stem(written) };
-        if kind > Kind::Marker {
-            self.terms.insert(hash(lexicon.affirmed(folded).filter(|_| !is_code).unwrap_or_else(|| stem.clone())));
-        }
-        let word = self.words.entry(stem).or_insert_with(|| Word {
-            written: written.clone(),
-            kind,
-            is_affirmed: false,
-            is_negated: false,
-        });
-        word.kind = word.kind.max(kind);
-        *(if is_negated { &mut word.is_negated } else { &mut word.is_affirmed }) = true;
+    pub(super) fn is_value(&self) -> bool {
+        matches!(self.class, Class::Number | Class::Word(Kind::Name | Kind::Identifier))
     }
+
+    fn function(token: &Token) -> Self {
+        let (written, folded) = (token.written.clone(), token.folded.clone());
+        Self { written, stem: folded.clone(), folded, class: Class::Function, opens_clause: false }
+    }
+
+    fn number(quantity: &Quantity) -> Self {
+        let (written, stem) = (quantity.written.clone(), quantity.stem());
+        Self { written, folded: stem.clone(), stem, class: Class::Number, opens_clause: false }
+    }
+
+    /// `rest` is the sentence from this token on.
+    fn word(token: &Token, rest: &[Token], is_first: bool, language: Language) -> Self {
+        let (lexicon, Token { written, folded, quoting }) = (language.lexicon(), token);
+        let is_code = written.contains(|c: char| !c.is_alphabetic()) || is_camel(written);
+        let is_letter = !is_first && written.len() == 1 && written != "I" && written.starts_with(char::is_uppercase);
+        let role = lexicon.role(folded).filter(|_| !is_letter && !lexicon.is_name(written));
+        let is_capitalised = || written.chars().skip(usize::from(is_first)).any(char::is_uppercase);
+        let class = match role {
+            _ if ["<", "<=", ">", ">=", "==", "!="].contains(&folded.as_str()) => Class::Operator,
+            _ if !written.contains(char::is_alphanumeric) || written.starts_with('<') => Class::Function,
+            _ if ["one", "single"].contains(&folded.as_str()) => Class::Function,
+            Some(Role::Marker) => Class::Word(Kind::Marker),
+            Some(Role::Negation | Role::Exception) => Class::Negation,
+            Some(Role::Filler | Role::Link) => Class::Function,
+            None if is_code || *quoting != Quoting::None => Class::Word(Kind::Identifier),
+            None if is_capitalised() || lexicon.is_name(written) || is_first && is_named_subject(rest, language) => {
+                Class::Word(Kind::Name)
+            }
+            None => Class::Word(Kind::Plain),
+        };
+        let stem = match class {
+            Class::Word(_) if is_code => folded.replace('\\', "/").trim_start_matches("./").to_owned(),
+            Class::Word(_) => lexicon.stem(written),
+            _ => folded.clone(),
+        };
+        let opens_clause = *quoting == Quoting::None
+            && (",;:.()".contains(folded.as_str()) || matches!(role, Some(Role::Link | Role::Exception)));
+        Self { written: written.clone(), folded: folded.clone(), stem, class, opens_clause }
+    }
+}
+
+impl Statement {
+    pub(super) fn read(text: &str, language: Language) -> Self {
+        let (text, lexicon) = (without_id(text), language.lexicon());
+        let tokens = tokens::split(text);
+        let opened: Vec<Token> = tokens.iter().flat_map(open_compound).collect();
+        let quantities = quantity::read(&opened, language);
+        let parts = parts(&opened, &quantities, language);
+        let (mut terms, mut words) = (BTreeSet::new(), BTreeMap::new());
+        for quantity in quantities.iter().filter(|quantity| !quantity.is_vague) {
+            terms.insert(hash((quantity.size() as f32).to_bits()) | NUMBER_TERM);
+            terms.extend(quantity.unit.map(|(dimension, _)| hash(dimension)));
+        }
+        for clause in parts.chunk_by(|_, next| !next.opens_clause) {
+            let is_negated = clause.iter().any(|part| part.class == Class::Negation);
+            for Part { written, folded, stem, class, .. } in clause {
+                let Class::Word(kind) = *class else { continue };
+                if kind > Kind::Marker {
+                    let affirmed = lexicon.affirmed(folded).filter(|_| folded.chars().all(char::is_alphabetic));
+                    terms.insert(hash(affirmed.as_ref().unwrap_or(stem)));
+                }
+                let new = || Word { written: written.clone(), kind, is_affirmed: false, is_negated: false };
+                let word = words.entry(stem.clone()).or_insert_with(new);
+                word.kind = word.kind.max(kind);
+                *(if is_negated { &mut word.is_negated } else { &mut word.is_affirmed }) = true;
+            }
+        }
+        if terms.is_empty() {
+            terms.extend(opened.iter().map(|token| hash(&token.folded)));
+        }
+        let of_class = |class| parts.iter().filter(move |part| part.class == class);
+        let operators = of_class(Class::Operator).map(|part| part.folded.clone()).collect();
+        let negations = of_class(Class::Negation).count();
+        Self { text: text.to_owned(), language, terms, tokens, parts, words, quantities, operators, negations }
+    }
+
+    pub(super) fn clauses(&self) -> impl Iterator<Item = &[Part]> {
+        self.parts.chunk_by(|_, next| !next.opens_clause)
+    }
+}
+
+fn parts(tokens: &[Token], quantities: &[Quantity], language: Language) -> Vec<Part> {
+    let exact = || quantities.iter().filter(|quantity| !quantity.is_vague);
+    let bounds: BTreeSet<usize> = exact().flat_map(|one| &one.bound).flat_map(|bound| bound.tokens.clone()).collect();
+    let (mut parts, mut numbers, mut at) = (Vec::<Part>::new(), exact().peekable(), 0);
+    while let Some(rest @ [token, ..]) = tokens.get(at..) {
+        let number = numbers.next_if(|quantity| quantity.tokens.start == at);
+        let is_first = parts.last().is_none_or(|last| [".", ":", ";"].contains(&last.folded.as_str()));
+        parts.push(match number {
+            Some(quantity) => Part::number(quantity),
+            None if bounds.contains(&at) => Part::function(token),
+            None => Part::word(token, rest, is_first, language),
+        });
+        at = number.map_or(at + 1, |quantity| quantity.tokens.end);
+    }
+    // `ne` negates only where nothing completes it.
+    let completes = |part: &Part| {
+        language.lexicon().role(&part.folded) == Some(Role::Negation) || ["que", "qu"].contains(&part.folded.as_str())
+    };
+    if language == Language::French && !parts.iter().any(completes) {
+        parts
+            .iter_mut()
+            .filter(|part| ["ne", "n"].contains(&part.folded.as_str()))
+            .for_each(|ne| ne.class = Class::Negation);
+    }
+    parts
+}
+
+/// A capital says nothing of a first word. A name is a subject with no article, that is no common word.
+fn is_named_subject(tokens: &[Token], language: Language) -> bool {
+    let ([subject, verb, object, ..], lexicon) = (tokens, language.lexicon()) else { return false };
+    let takes_object = lexicon.role(&object.folded).is_none() && object.folded.starts_with(char::is_alphanumeric)
+        || lexicon.lists(List::Articles, &object.folded);
+    let is_singular = match lexicon.role(&verb.folded) {
+        None => language == Language::English && verb.folded.ends_with('s') && takes_object,
+        Some(_) if ["must", "shall", "should", "can", "will"].contains(&verb.folded.as_str()) => {
+            !subject.folded.ends_with('s')
+        }
+        Some(_) => ["is", "has", "does", "est", "doit"].contains(&verb.folded.as_str()),
+    };
+    subject.written.starts_with(char::is_uppercase) && is_singular && !lexicon.is_common(&subject.folded)
 }
 
 /// `read-only`, `30-day` and `401/403` are two words each; `--dry-run` and `a/b.rs` are one.
-fn open_compound(token: Token) -> Vec<Token> {
+fn open_compound(token: &Token) -> Vec<Token> {
     let is_prose = token.written.starts_with(char::is_alphanumeric)
-        && token.written.chars().all(|c| c.is_alphanumeric() || "-/".contains(c));
+        && token.written.chars().all(|c| c.is_alphanumeric() || "-/".contains(c))
+        || token.written.starts_with(|c: char| c.is_ascii_digit()) && token.written.matches('-').count() == 1;
     if !is_prose || !token.written.contains(['-', '/']) {
-        return vec![token];
+        return vec![token.clone()];
     }
-    let written = token.written.strip_prefix("non-").map_or(token.written.clone(), |rest| format!("non{rest}"));
-    written
-        .split(['-', '/'])
-        .map(|part| Token { written: part.to_owned(), folded: tokens::fold(part), is_literal: token.is_literal })
-        .collect()
+    let written = match token.written.split_once('-') {
+        Some((prefix, rest)) if prefix.eq_ignore_ascii_case("non") => format!("{prefix}{rest}"),
+        _ => token.written.clone(),
+    };
+    let pieces = written.split('/').flat_map(|choice| ["/"].into_iter().chain(choice.split('-'))).skip(1);
+    pieces.filter(|piece| !piece.is_empty()).map(|piece| Token::new(piece, token.quoting)).collect()
 }
 
-fn is_code(word: &str) -> bool {
-    let is_camel = word.chars().zip(word.chars().skip(1)).any(|(a, b)| a.is_lowercase() && b.is_uppercase());
-    word.contains(|c: char| !c.is_alphabetic()) || is_camel
-}
+/// The bit that is set in the term of a number, and in no other.
+pub(super) const NUMBER_TERM: u64 = 1;
 
 fn hash(term: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
     term.hash(&mut hasher);
-    hasher.finish()
+    hasher.finish() & !NUMBER_TERM
 }

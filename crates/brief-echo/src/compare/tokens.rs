@@ -15,11 +15,23 @@ pub(crate) fn fold(text: &str) -> String {
 pub(super) struct Token {
     pub(super) written: String,
     pub(super) folded: String,
-    /// Whether it is in backticks or quotes.
-    pub(super) is_literal: bool,
+    pub(super) quoting: Quoting,
 }
 
-const CONTRACTIONS: [(&str, &str); 9] = [
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Quoting {
+    None,
+    Quotes,
+    Code,
+}
+
+impl Token {
+    pub(super) fn new(written: &str, quoting: Quoting) -> Self {
+        Self { written: written.to_owned(), folded: fold(written), quoting }
+    }
+}
+
+const CONTRACTIONS: [(&str, &str); 12] = [
     ("can't", "can not"),
     ("cannot", "can not"),
     ("Cannot", "Can not"),
@@ -29,6 +41,9 @@ const CONTRACTIONS: [(&str, &str); 9] = [
     ("≤", " <= "),
     ("≥", " >= "),
     ("≠", " != "),
+    ("×", " x "),
+    (" per cent ", " % "),
+    (" pour cent ", " % "),
 ];
 
 pub(super) fn split(sentence: &str) -> Vec<Token> {
@@ -43,7 +58,9 @@ pub(super) fn split(sentence: &str) -> Vec<Token> {
         rest = after;
         match (first, closer) {
             _ if length.is_some() => {
-                tokens.push(Token { written: written.to_owned(), folded: fold(written), is_literal: closer.is_some() })
+                let quoting =
+                    closer.map_or(Quoting::None, |mark| if mark == '`' { Quoting::Code } else { Quoting::Quotes });
+                tokens.extend(dimensions(written).into_iter().map(|piece| Token::new(piece, quoting)));
             }
             (_, Some(awaited)) if first == awaited => closer = None,
             ('`' | '"', None) if rest.contains(first) => closer = Some(first),
@@ -53,6 +70,22 @@ pub(super) fn split(sentence: &str) -> Vec<Token> {
         }
     }
     tokens
+}
+
+/// `1200x800` is two numbers, and `0x10` is one.
+fn dimensions(word: &str) -> Vec<&str> {
+    let is_sign = |(at, _): &(usize, &str)| {
+        word.get(..*at).is_some_and(|before| before.ends_with(|c: char| c.is_ascii_digit()))
+            && word.get(at + 1..).is_some_and(|after| after.starts_with(|c: char| c.is_ascii_digit()))
+    };
+    let signs = word.match_indices(['x', 'X']).filter(|_| word.starts_with(|c: char| matches!(c, '1'..='9')));
+    let (mut pieces, mut start) = (Vec::new(), 0);
+    for (at, _) in signs.filter(is_sign) {
+        pieces.extend([word.get(start..at).unwrap_or_default(), "x"]);
+        start = at + 1;
+    }
+    pieces.extend(word.get(start..));
+    pieces
 }
 
 fn token_length(text: &str) -> Option<usize> {
@@ -72,7 +105,7 @@ fn token_length(text: &str) -> Option<usize> {
     let word = text.get(lead..).filter(|word| word.starts_with(char::is_alphanumeric) && (lead == 0 || first != '$'));
     match word {
         Some(word) => Some(lead + word_length(word)),
-        None => "<>=%€$£,;:.()+".contains(first).then(|| first.len_utf8()),
+        None => "<>=%€$£¥₹,;:.()+".contains(first).then(|| first.len_utf8()),
     }
 }
 
@@ -92,6 +125,15 @@ fn word_length(text: &str) -> usize {
                 if is_number && digits_after == 3 && at == end && text.get(..at).is_some_and(is_grouped) => {}
             '.' | '/' | '\\' | '-' | ':' | '*' | '@'
                 if after.starts_with(|c: char| c.is_alphanumeric() || "_:*/.".contains(c)) => {}
+            // `Ctrl+S`, `C++` and `C#`; after a number, a plus says "or more".
+            '+' if text.starts_with(char::is_alphabetic) && after.starts_with(char::is_alphanumeric) => {}
+            '+' | '#'
+                if at == end
+                    && text.starts_with(['C', 'F'])
+                    && text.get(1..at).is_some_and(|run| ["", "+"].contains(&run)) =>
+            {
+                end = at + 1
+            }
             _ => break,
         }
     }

@@ -4,7 +4,7 @@ use crate::check;
 
 const BRIEF: &str = r"Use Node.js 22.1, e.g. for CI/CD and/or https://example.org/a/guide.html. See [the notes](docs/notes.md#top),
 **lib/pay.ts:48**, `src/{in,out}/mod.rs`, (tools\new-key.ps1), app/[id]/page.tsx, db/**/*.sql, `fixtures/`, `My Docs/a b.txt`,
-the Makefile, the README, .env and pkg/\_\_init\_\_.py.";
+{{jira/Task.java:12}}, ({{run}}), the Makefile, the README, .env and pkg/\_\_init\_\_.py.";
 
 fn is_invented(file: &str) -> bool {
     check(BRIEF, json!({"referenced_files": [file]})).counts.contains_key("brief-echo/invented-file")
@@ -31,6 +31,8 @@ fn a_named_file_passes_in_any_spelling() {
         ".env",
         "pkg/__init__.py",
         "docs/",
+        "jira/Task.java",
+        "run",
     ];
     assert_eq!(Vec::from_iter(named.into_iter().filter(|file| is_invented(file))), [""; 0]);
 }

@@ -43,3 +43,11 @@ fn criteria_may_be_split_joined_or_added_to_and_a_twin_hides_no_drop() {
     assert_eq!(errors(&apart, &[&joined.replace("20", "25")]), "altered");
     assert_eq!(errors(&apart, &[apart[0], "Write the user guide"]), "dropped");
 }
+
+#[test]
+fn two_criteria_may_not_trade_their_numbers() {
+    let asked = ["Creating an order returns 201", "Cancelling an order returns 204"];
+    let traded = ["Cancelling an order returns 201", "Creating an order returns 204"];
+    assert_eq!(errors(&asked, &traded), "altered altered");
+    assert_eq!(errors(&asked, &[&traded.join(", and ")]), "altered");
+}
