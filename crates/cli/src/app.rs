@@ -3,7 +3,8 @@ use std::{
     sync::Arc,
 };
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
+use gate_agent_hooks::LocalWarden;
 use gate_core::{Lang, Scope, log::MemoryLog};
 use gate_engine::{Engine, Project, Registry};
 use gate_store::SqliteLog;
@@ -37,7 +38,7 @@ impl App {
         let folder = cli.global.project.as_deref().unwrap_or(Path::new("."));
         let project = Project::of(folder)?;
         let project_file = settings::project_file(folder, &project);
-        let loaded = settings::load(&registry, project_file.as_deref(), cli)?;
+        let mut loaded = settings::load(&registry, project_file.as_deref(), cli)?;
         if !matches!(cli.command, Command::Trust(_)) {
             loaded.warning().into_iter().for_each(|warning| output::warn(&warning));
         }
@@ -49,6 +50,7 @@ impl App {
                 .log_internal_errors(false)
                 .init();
         }
+        loaded.settings.protect_own_files();
         Ok(Self {
             registry,
             settings: loaded.settings,
@@ -67,6 +69,7 @@ impl App {
         let mut scope = Scope::default();
         (scope.session, scope.stage, scope.lang) = (session, stage, self.lang());
         (scope.project, scope.workspace) = (Some(self.project.root.clone()), self.workspace.clone());
+        scope.checkout = Some(self.project.checkout.clone());
         scope
     }
 
@@ -77,11 +80,12 @@ impl App {
     }
 
     pub fn store_path(&self) -> Result<PathBuf> {
-        match &self.settings.store {
-            Some(url) if url.contains("://") => bail!("the store must be the path of a SQLite file, not a URL"),
-            Some(path) => Ok(path.into()),
-            None => Ok(settings::data_folder()?.join("gate.db")),
-        }
+        self.settings.store_path()
+    }
+
+    /// Decides the tool calls of a session.
+    pub async fn warden(&self, session: Option<String>, stage: Option<String>) -> Result<LocalWarden> {
+        Ok(LocalWarden::new(self.writing_engine().await?, self.settings.check("grants")?, self.scope(session, stage)))
     }
 
     /// An engine with no log.

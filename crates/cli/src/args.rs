@@ -75,3 +75,29 @@ impl Cli {
         Self::command().mut_subcommand("check", |check| check.subcommands(gates))
     }
 }
+
+/// Who makes or answers something, for the record.
+#[derive(Debug, Args)]
+pub struct Person {
+    /// The name to record [default: the user's login]
+    #[arg(long, value_name = "NAME")]
+    by: Option<String>,
+}
+
+impl Person {
+    pub fn name(&self) -> String {
+        let login = || ["USER", "USERNAME", "LOGNAME"].into_iter().find_map(|name| std::env::var(name).ok());
+        self.by.clone().or_else(login).filter(|name| !name.trim().is_empty()).unwrap_or_else(|| "user".to_owned())
+    }
+}
+
+/// The session and stage that a command is about.
+#[derive(Debug, Clone, Args)]
+pub struct Within {
+    /// The session
+    #[arg(long, value_name = "ID", env = "GATE_SESSION", hide_env_values = true)]
+    pub session: Option<String>,
+    /// The stage of the session
+    #[arg(long, value_name = "NAME", env = "GATE_STAGE", hide_env_values = true)]
+    pub stage: Option<String>,
+}

@@ -4,15 +4,17 @@ mod app;
 mod args;
 mod commands;
 mod inputs;
+mod interruption;
 mod output;
 mod progress;
 mod settings;
 
-use std::{ffi::OsString, process::ExitCode, time::Duration};
+use std::{ffi::OsString, process::ExitCode};
 
 use gate_brief_echo::BriefEchoGate;
 use gate_core::Verdict;
 use gate_engine::{ExecGate, Registry, SchemaGate};
+use gate_grants::{ApprovalGate, GrantsGate};
 use gate_ledger_fc::FecGate;
 
 use crate::{app::App, args::Cli, output::Output};
@@ -21,7 +23,13 @@ use crate::{app::App, args::Cli, output::Output};
 const INTERRUPTED: u8 = 130;
 
 fn registry() -> Registry {
-    Registry::new().with(BriefEchoGate).with(ExecGate).with(FecGate).with(SchemaGate)
+    Registry::new()
+        .with(ApprovalGate)
+        .with(BriefEchoGate)
+        .with(ExecGate)
+        .with(FecGate)
+        .with(GrantsGate)
+        .with(SchemaGate)
 }
 
 fn main() -> ExitCode {
@@ -30,6 +38,9 @@ fn main() -> ExitCode {
         Ok(cli) => cli,
         Err(error) => return output::usage(&error, &arguments),
     };
+    if let Some((agent, options)) = cli.command.hook() {
+        return commands::hook::answer(agent, &options, cli, registry);
+    }
     let (output, gate) = (Output::new(cli.global.format), cli.command.gate().map(str::to_owned));
     match run(cli, registry, output) {
         Ok(Some(verdict)) => verdict.exit_code().into(),
@@ -44,30 +55,5 @@ fn main() -> ExitCode {
 /// `None` if the user interrupted it.
 fn run(cli: Cli, registry: Registry, output: Output) -> anyhow::Result<Option<Verdict>> {
     let app = App::new(&cli, registry, output)?;
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let verdict = runtime.block_on(async {
-        tokio::select! {
-            biased;
-            Ok(()) = interruption() => Ok(None),
-            verdict = commands::run(cli.command, &app) => verdict.map(Some),
-        }
-    });
-    // A gate that was stopped gets a moment to end its children, and is not waited for beyond that.
-    runtime.shutdown_timeout(Duration::from_millis(300));
-    verdict
-}
-
-#[cfg(unix)]
-async fn interruption() -> std::io::Result<()> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    tokio::select! {
-        _ = interrupt.recv() => Ok(()),
-        _ = terminate.recv() => Ok(()),
-    }
-}
-
-#[cfg(not(unix))]
-async fn interruption() -> std::io::Result<()> {
-    tokio::signal::ctrl_c().await
+    interruption::run_until(commands::run(cli.command, &app))?.transpose()
 }

@@ -76,6 +76,10 @@ pub fn warn(message: &str) {
     complain("warning", message);
 }
 
+pub fn note(message: &str) {
+    complain("note", message);
+}
+
 fn complain(level: &str, message: &str) {
     writeln!(io::stderr(), "{level}: {}", visible(message)).ok();
 }

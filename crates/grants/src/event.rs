@@ -169,6 +169,20 @@ impl Suggestion {
 }
 
 impl Request {
+    /// All that a person needs to decide, as labels and texts. The texts are the agent's own, and may hold anything.
+    pub fn describe(&self) -> Vec<(String, String)> {
+        let text = |value: &Value| value.as_str().map_or_else(|| format!("{value:#}"), str::to_owned);
+        let mut lines = Vec::from_iter(self.input.iter().map(|(key, value)| (key.clone(), text(value))));
+        lines.sort_by_key(|(key, _)| !["command", "path", "paths", "url"].contains(&key.as_str()));
+        let folder = self.cwd.as_ref().or(self.project_id.as_ref());
+        lines.extend(folder.map(|folder| ("In".to_owned(), folder.display().to_string())));
+        lines.extend(self.stage_id.clone().map(|stage| ("Stage".to_owned(), stage)));
+        lines.extend(self.uncovered.iter().map(|why| ("Why".to_owned(), why.clone())));
+        let cure = |cure: &Suggestion| cure.command_line(&self.tool_name, self.tier, self.project_id.as_deref());
+        lines.extend(self.suggestions.iter().map(|suggestion| ("To grant".to_owned(), cure(suggestion))));
+        lines
+    }
+
     pub(crate) fn scope(&self) -> Scope {
         let mut scope = Scope::session(&self.session_id);
         (scope.stage, scope.project) = (self.stage_id.clone(), self.project_id.clone());

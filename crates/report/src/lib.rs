@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod csv;
+mod event;
 mod github;
 mod groups;
 mod html;
@@ -15,6 +16,7 @@ use std::io::{self, Write};
 
 use gate_core::{Report, Rule};
 
+pub use event::event_line;
 pub use json::{write_json, write_json_line};
 pub use text::visible;
 

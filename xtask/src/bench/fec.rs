@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use serde_json::Value;
 
-use super::{Bench, Measure, python_with};
+use super::{Bench, Measure};
 use crate::fec::{self, Fault};
 
 const LINES: u64 = 1_000_000;
@@ -25,7 +25,7 @@ print(duckdb.__version__, unbalanced, time.perf_counter() - started)
 
 pub(super) fn run(bench: &mut Bench) -> Result<()> {
     let clean = fec::write(LINES, None, &bench.folder().join("clean"))?;
-    let mut duckdb = Command::new(python_with("duckdb")?);
+    let mut duckdb = Command::new(crate::peers::python_with("duckdb")?);
     duckdb.args(["-c", DUCKDB]).arg(&clean);
     let [ours, theirs] = Measure::side_by_side([check(bench, &clean), duckdb], 9)?;
     expect(&ours, LINES, true)?;

@@ -2,6 +2,7 @@
 
 mod brief_echo;
 mod fec;
+mod grants;
 
 use std::{
     io::Read,
@@ -18,7 +19,7 @@ use crate::workspace;
 
 type Benchmark = fn(&mut Bench) -> Result<()>;
 
-const BENCHMARKS: &[(&str, Benchmark)] = &[("fec", fec::run), ("brief-echo", brief_echo::run)];
+const BENCHMARKS: &[(&str, Benchmark)] = &[("fec", fec::run), ("brief-echo", brief_echo::run), ("grants", grants::run)];
 
 pub fn names() -> Vec<&'static str> {
     BENCHMARKS.iter().map(|(name, _)| *name).collect()
@@ -84,11 +85,16 @@ impl Measure {
     }
 
     /// Runs the commands in turn, once to warm up and then `rounds` times, and gives the median run of each.
-    fn side_by_side<const N: usize>(mut commands: [Command; N], rounds: usize) -> Result<[Self; N]> {
+    fn side_by_side<const N: usize>(commands: [Command; N], rounds: usize) -> Result<[Self; N]> {
+        let mut starts = commands.map(|mut command| move || Self::of(&mut command));
+        Self::in_turn(starts.each_mut().map(|start| start as _), rounds)
+    }
+
+    fn in_turn<const N: usize>(mut starts: [&mut dyn FnMut() -> Result<Self>; N], rounds: usize) -> Result<[Self; N]> {
         let mut runs = [const { Vec::new() }; N];
         for _ in 0..=rounds {
-            for (command, runs) in commands.iter_mut().zip(&mut runs) {
-                runs.push(Self::of(command)?);
+            for (start, runs) in starts.iter_mut().zip(&mut runs) {
+                runs.push(start()?);
             }
         }
         Ok(runs.map(|mut runs| {
@@ -99,29 +105,11 @@ impl Measure {
     }
 
     fn show(&self, what: &str) {
-        println!("  {what:<40} {:>7.3} s wall {:>7.3} s CPU {:>6.0} MB", self.wall, self.cpu, self.memory);
+        println!("  {what:<40} {:>8.4} s wall {:>8.4} s CPU {:>6.0} MB", self.wall, self.cpu, self.memory);
     }
 }
 
 /// Runs one of `crates/cli/benches`, which prints its figures as JSON.
 fn in_process(name: &str) -> Result<serde_json::Value> {
     Ok(serde_json::from_str(&workspace::output(&mut workspace::cargo(&["bench", "--quiet", "--bench", name]))?)?)
-}
-
-/// A Python that can import this package from PyPI: the system's, or else one under `target/`.
-fn python_with(package: &str) -> Result<PathBuf> {
-    let imports = |python: &Path| {
-        Command::new(python).args(["-c", &format!("import {package}")]).output().is_ok_and(|run| run.status.success())
-    };
-    let environment = workspace::root().join("target/peers");
-    let (system, own) =
-        (PathBuf::from("python3"), environment.join(if cfg!(windows) { "Scripts/python" } else { "bin/python" }));
-    if imports(&system) {
-        return Ok(system);
-    }
-    if !imports(&own) {
-        workspace::output(Command::new(system).args(["-m", "venv"]).arg(&environment))?;
-        workspace::output(Command::new(&own).args(["-m", "pip", "install", "--quiet", package]))?;
-    }
-    Ok(own)
 }

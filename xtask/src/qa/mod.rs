@@ -3,6 +3,8 @@
 mod brief_echo;
 mod engine;
 mod fec;
+mod grants;
+mod mcp;
 mod reply;
 
 use std::{
@@ -20,7 +22,13 @@ use reply::Reply;
 
 type Plan = fn(&Qa) -> Result<()>;
 
-const PLANS: &[(&str, Plan)] = &[("engine", engine::plan), ("fec", fec::plan), ("brief-echo", brief_echo::plan)];
+const PLANS: &[(&str, Plan)] = &[
+    ("engine", engine::plan),
+    ("fec", fec::plan),
+    ("brief-echo", brief_echo::plan),
+    ("grants", grants::plan),
+    ("mcp", mcp::plan),
+];
 
 pub fn names() -> Vec<&'static str> {
     PLANS.iter().map(|(name, _)| *name).collect()

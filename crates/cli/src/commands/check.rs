@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::{path::PathBuf, time::Duration};
 
 use anyhow::Result;
 use clap::{Arg, ArgAction, ArgMatches, Args as _, FromArgMatches, ValueHint, error::ErrorKind, value_parser};
@@ -16,6 +16,7 @@ const INPUT: &str = "input:";
 pub struct Args {
     pub gate: String,
     inputs: Vec<(String, PathBuf)>,
+    wait: Option<Duration>,
     pub options: Options,
 }
 
@@ -53,8 +54,13 @@ pub fn grammar(gate: &Descriptor) -> clap::Command {
     });
     let settings: String =
         super::catalogue::settings(gate).iter().map(|[key, help]| format!("  {key}\n      {help}\n")).collect();
+    let wait = Arg::new("wait")
+        .long("wait")
+        .value_name("DURATION")
+        .value_parser(gate_values::read_duration)
+        .help("Wait this long for a person's answer, such as 5m");
     let name = gate.about.name;
-    Options::augment_args(clap::Command::new(name).args(inputs))
+    Options::augment_args(clap::Command::new(name).args(inputs).args(gate.about.asks_people.then_some(wait)))
         .about(gate.about.summary)
         .after_help(format!("Settings:\n{settings}\n`-` is standard input. `gate explain {name}` lists the rules."))
 }
@@ -87,7 +93,8 @@ impl FromArgMatches for Args {
                     .map(|path| (name.to_owned(), path.clone())),
             );
         }
-        Ok(Self { gate: gate.to_owned(), inputs, options: Options::from_arg_matches(matches)? })
+        let wait = matches.try_get_one("wait").ok().flatten().copied();
+        Ok(Self { gate: gate.to_owned(), inputs, wait, options: Options::from_arg_matches(matches)? })
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
@@ -98,7 +105,7 @@ impl FromArgMatches for Args {
 pub async fn run(args: Args, app: &App) -> Result<Verdict> {
     let about = app.registry.get(&args.gate)?.about();
     let scope = app.scope(args.options.session, args.options.stage);
-    let engine = if scope.session.is_some() || about.stateful {
+    let engine = if scope.session.is_some() || about.stateful || about.asks_people {
         app.writing_engine().await?
     } else {
         for_acknowledgements(app).await
@@ -109,7 +116,13 @@ pub async fn run(args: Args, app: &App) -> Result<Verdict> {
         check = check.input(input, opener.open(path).await?);
     }
     let bar = Bar::new(&args.gate);
-    let report = engine.check(check.progress(bar.listener()), &scope).await;
+    let patience = async {
+        if let Some(wait) = args.wait {
+            output::note("waiting for a person; see `gate approvals list` or `gate tui`");
+            tokio::time::sleep(wait).await;
+        }
+    };
+    let report = engine.check_until(check.progress(bar.listener()), &scope, patience).await;
     drop(bar);
 
     if report.mode == gate_core::Mode::Shadow && report.session.is_none() {

@@ -1,18 +1,12 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use gate_core::log::{Query, StoredEvent};
-use gate_report::visible;
-use serde_json::Value;
+use gate_core::log::Query;
+use gate_report::{event_line, visible};
 
-use crate::{
-    app::App,
-    args::Format,
-    output::{self, time},
-};
+use crate::{app::App, args::Format, output};
 
 const POLL: Duration = Duration::from_millis(200);
-const LONGEST_VALUE: usize = 60;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -35,7 +29,7 @@ pub async fn run(args: Args, app: &App) -> Result<()> {
         return follow(query, app).await;
     }
     let events = app.reading_engine().await?.log()?.events(&query).await?;
-    app.output.show(&events, || events.iter().map(line).collect())
+    app.output.show(&events, || events.iter().map(event_line).collect())
 }
 
 async fn follow(mut query: Query, app: &App) -> Result<()> {
@@ -50,7 +44,7 @@ async fn follow(mut query: Query, app: &App) -> Result<()> {
             query.after = event.seq;
             let is_read = output::print(|out| match app.output.format {
                 Format::Json => gate_report::write_json_line(&event, out),
-                _ => writeln!(out, "{}", visible(&line(&event))),
+                _ => writeln!(out, "{}", visible(&event_line(&event))),
             })?;
             if !is_read {
                 return Ok(());
@@ -58,18 +52,4 @@ async fn follow(mut query: Query, app: &App) -> Result<()> {
         }
         tokio::time::sleep(POLL).await;
     }
-}
-
-/// The simple fields; JSON has them all.
-fn line(stored: &StoredEvent) -> String {
-    let shown = |(name, value): (&String, &Value)| {
-        let is_simple = |value: &Value| value.is_string() || value.is_number();
-        let is_listed = value.as_array().is_some_and(|items| !items.is_empty() && items.iter().all(is_simple));
-        let text =
-            (is_simple(value) || is_listed).then(|| value.as_str().map_or_else(|| value.to_string(), str::to_owned))?;
-        let start: String = text.chars().take(LONGEST_VALUE).collect();
-        Some(format!("  {name}={start}{}", if start.len() < text.len() { "…" } else { "" }))
-    };
-    let fields: String = stored.event.fields.iter().filter(|(name, _)| *name != "feedback").filter_map(shown).collect();
-    format!("{:>4}  {}  {}{fields}", stored.seq, time(stored.at), stored.event.kind)
 }

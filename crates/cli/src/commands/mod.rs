@@ -1,17 +1,23 @@
 mod ack;
+mod approvals;
 mod arm;
 mod catalogue;
 pub mod check;
 mod events;
+mod grant;
+pub mod hook;
 mod log;
+mod mcp;
 mod replay;
 mod run;
 mod session;
 mod trust;
+mod tui;
 
 use anyhow::Result;
 use clap::Subcommand;
 use clap_complete::Shell;
+use gate_agent_hooks::Agent;
 use gate_core::Verdict;
 
 use crate::{app::App, args::Cli};
@@ -34,6 +40,19 @@ pub enum Command {
     },
     /// Explain a finding, so that it stops failing
     Ack(ack::Args),
+    /// Make, list and revoke the rules for tool calls
+    #[command(subcommand)]
+    Grant(grant::Command),
+    /// List and answer the requests that wait for a person
+    #[command(subcommand)]
+    Approvals(approvals::Command),
+    /// Answer requests and manage grants, live in the terminal
+    Tui(tui::Args),
+    /// Check a coding agent's tool calls, or install the hook that does
+    #[command(subcommand)]
+    Hook(hook::Command),
+    /// Check the tool calls made to an MCP server, as a proxy on standard input and output
+    Mcp(mcp::Args),
     /// Print the events of a session or another stream
     Events(events::Args),
     /// Run a session's checks again, offline, and compare the decisions
@@ -65,6 +84,11 @@ impl Command {
         }
     }
 
+    /// The agent that the command answers, if it is a hook.
+    pub fn hook(&self) -> Option<(Agent, hook::Options)> {
+        if let Self::Hook(command) = self { command.answering() } else { None }
+    }
+
     /// What a report of this command is about, if it makes reports.
     pub fn gate(&self) -> Option<&str> {
         match self {
@@ -83,6 +107,11 @@ pub async fn run(command: Command, app: &App) -> Result<Verdict> {
         Command::Arm(args) => return arm::run(args, app).await,
         Command::Replay { session } => return replay::run(&session, app).await,
         Command::Log(command) => return log::run(command, app).await,
+        Command::Mcp(args) => return mcp::run(args, app).await,
+        Command::Grant(command) => grant::run(command, app).await,
+        Command::Approvals(command) => approvals::run(command, app).await,
+        Command::Tui(args) => tui::run(args, app).await,
+        Command::Hook(command) => hook::run(command, app),
         Command::List => catalogue::list(app),
         Command::Explain { subject } => catalogue::explain(&subject, app),
         Command::Ack(args) => ack::run(args, app).await,

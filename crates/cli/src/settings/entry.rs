@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::Settings;
 
-const GENERAL_KEYS: [&str; 5] = ["store", "lang", "log", "chat", "gates"];
+const GENERAL_KEYS: [&str; 6] = ["store", "lang", "log", "chat", "tiers", "gates"];
 const ENGINE_KEYS: [&str; 4] = ["mode", "timeout", "max_findings", "severity"];
 
 /// One value, and where it was set.

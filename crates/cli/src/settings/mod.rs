@@ -9,9 +9,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use etcetera::BaseStrategy;
 use figment::{Figment, providers::Serialized};
+use gate_agent_hooks::{Agent, Installation, Tiers};
 use gate_core::{Lang, Mode, Severity};
 use gate_engine::{Check, Project, Registry};
 use serde::Deserialize;
@@ -31,6 +32,7 @@ pub struct Settings {
     /// The level of the diagnostics on standard error.
     pub log: Option<String>,
     pub chat: gate_llm::Chat,
+    pub tiers: Tiers,
     gates: BTreeMap<String, GateSettings>,
 }
 
@@ -57,6 +59,25 @@ impl Settings {
         let check = set.max_findings.into_iter().fold(check, Check::max_findings);
         let check = set.severity.iter().fold(check, |check, (rule, severity)| check.severity(rule, *severity));
         Ok(set.own.into_iter().fold(check, |check, (key, value)| check.set(key, value)))
+    }
+
+    pub fn store_path(&self) -> Result<PathBuf> {
+        match &self.store {
+            Some(url) if url.contains("://") => bail!("the store must be the path of a SQLite file, not a URL"),
+            Some(path) => Ok(path.into()),
+            None => Ok(data_folder()?.join("gate.db")),
+        }
+    }
+
+    /// Has the grants gate ask before a call changes the store, these settings, or a file that installs the hook.
+    pub fn protect_own_files(&mut self) {
+        let own = [self.store_path(), config_folder()].into_iter().chain(Agent::ALL.iter().copied().map(agent_file));
+        let own = own.filter_map(|path| Some(Value::from(std::path::absolute(path.ok()?).ok()?.to_str()?)));
+        let own = Vec::from_iter(own);
+        let set = self.gates.entry("grants".to_owned()).or_default().own.entry("protected");
+        if let Value::Array(paths) = set.or_insert(Value::Array(Vec::new())) {
+            paths.extend(own);
+        }
     }
 
     fn of(entries: &[Entry]) -> Result<Self> {
@@ -122,6 +143,12 @@ pub fn project_file(folder: &Path, project: &Project) -> Option<PathBuf> {
 
 fn config_folder() -> Result<PathBuf> {
     Ok(etcetera::choose_base_strategy().context("cannot find the home folder")?.config_dir().join("gate"))
+}
+
+/// The agent's settings file for this user.
+pub fn agent_file(agent: Agent) -> Result<PathBuf> {
+    let home = etcetera::home_dir().context("cannot find the home folder")?;
+    Ok(Installation::of(agent).file(&home, |name| std::env::var_os(name).filter(|set| !set.is_empty()).map(Into::into)))
 }
 
 pub fn data_folder() -> Result<PathBuf> {

@@ -8,6 +8,7 @@ use std::{
 use anyhow::{Context, Result};
 use gate_core::{Digest, Mode, Severity};
 use gate_engine::Registry;
+use gate_grants::Tier;
 use serde::Deserialize;
 
 use super::{Settings, config_folder, entry::Entry, sources};
@@ -30,6 +31,7 @@ pub(super) fn tightens(entry: &Entry, below: &Settings, registry: &Registry) -> 
                 below.gates.get(*gate).is_none_or(|set| set.own.get(*key).is_none_or(|own| *own == entry.value));
             is_free && registry.get(gate).is_ok_and(|gate| gate.about().harmless_settings.contains(key))
         }
+        ["tiers", _] => Tier::deserialize(&entry.value).is_ok_and(|tier| tier >= below.tiers.highest()),
         _ => false,
     }
 }

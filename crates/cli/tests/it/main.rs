@@ -1,6 +1,7 @@
 //! The binary, from outside. `cargo xtask qa` follows whole stories; these are the edges.
 #![cfg(test)]
 
+mod hooks;
 mod settings;
 mod streams;
 
@@ -39,6 +40,7 @@ impl Sandbox {
         let mut gate = Command::new(env!("CARGO_BIN_EXE_gate"));
         gate.args(line.split_whitespace()).current_dir(self.0.path()).env_clear();
         gate.envs([("XDG_CONFIG_HOME", self.path("config")), ("XDG_DATA_HOME", self.path("data"))]);
+        gate.env("HOME", self.path("home"));
         gate
     }
 

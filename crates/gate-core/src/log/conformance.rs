@@ -111,5 +111,10 @@ fn batch(key: &str) -> Batch {
 }
 
 fn event(kind: &str, text: &str) -> Event {
-    Event { kind: kind.to_owned(), fields: Map::from_iter([("text".to_owned(), text.into())]), keys: Vec::new(), shared_stream: None }
+    Event {
+        kind: kind.to_owned(),
+        fields: Map::from_iter([("text".to_owned(), text.into())]),
+        keys: Vec::new(),
+        shared_stream: None,
+    }
 }

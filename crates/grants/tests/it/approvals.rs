@@ -118,7 +118,7 @@ async fn file_contents_are_never_stored_and_still_tell_two_calls_apart() {
     );
     let log = world.engine.log().unwrap();
     for stored in log.events(&Query::stream("s")).await.unwrap() {
-        let digest = serde_json::from_value(json!(stored)["artifacts"][0]["digest"].take());
+        let digest = serde_json::from_value(json!(stored)["artifacts"][0]["digest"].clone());
         let blob = if let Ok(digest) = digest { log.blob(digest).await.unwrap().unwrap() } else { Vec::new() };
         assert!(!format!("{} {}", json!(stored), String::from_utf8_lossy(&blob)).contains("hunter"));
     }

@@ -1,0 +1,22 @@
+/// Why a hook or the proxy cannot do its work.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum HookError {
+    /// No agent has this name.
+    #[error("unknown agent `{0}`; use claude-code, codex, gemini or cursor")]
+    Agent(String),
+    /// The agent sent something that is not a tool call.
+    #[error("the hook's input is unusable: {0}")]
+    Payload(String),
+    /// The agent's settings cannot be edited without harm.
+    #[error("{0}")]
+    Settings(String),
+    /// A pipe of the proxy broke.
+    #[error("the connection to the {side} failed: {cause}")]
+    Pipe {
+        /// `client` or `server`.
+        side: &'static str,
+        /// What the system said.
+        cause: std::io::Error,
+    },
+}

@@ -1,0 +1,6 @@
+#![cfg(test)]
+//! The dialects, the settings files and the proxy, against an engine in memory.
+
+mod install;
+mod proxy;
+mod tools;

@@ -1,0 +1,211 @@
+use std::{path::PathBuf, time::Duration};
+
+use anyhow::{Context, Result, ensure};
+use gate_grants::{Effect, Grant, GrantScope, STARTER_NOTE, Terms, Tier, desk};
+use gate_values::{json::Document, text};
+use serde_json::json;
+
+use crate::{
+    app::App,
+    args::{Person, Within},
+    inputs::Opener,
+    output::{columns, time},
+};
+
+const LARGEST_SETTINGS: u64 = 16 << 20;
+
+#[derive(Debug, clap::Subcommand)]
+pub enum Command {
+    /// Allow a tool's calls without asking, or deny them
+    Create(Create),
+    /// Show the grants and deny rules in force
+    List,
+    /// End grants or deny rules; the log keeps them
+    Revoke {
+        /// As `gate grant list` shows them
+        #[arg(value_name = "ID", required = true)]
+        ids: Vec<String>,
+        #[command(flatten)]
+        person: Person,
+    },
+    /// Carry over an agent's own permission rules
+    Import {
+        /// Whose rules they are
+        #[arg(value_parser = ["claude-code"])]
+        agent: String,
+        /// Its settings file, such as ~/.claude/settings.json
+        file: PathBuf,
+        #[command(flatten)]
+        place: Place,
+    },
+    /// Grant a set of read-only shell commands, such as `ls` and `git status`
+    Starter {
+        /// Where they hold
+        #[arg(long, default_value = "global")]
+        scope: GrantScope,
+        /// Revoke the set instead, wherever it holds
+        #[arg(long, conflicts_with = "scope")]
+        revoke: bool,
+        #[command(flatten)]
+        within: Within,
+        #[command(flatten)]
+        person: Person,
+    },
+    /// Propose grants for what was asked most
+    Suggest {
+        /// How many at most
+        #[arg(long, value_name = "N", default_value_t = 10)]
+        limit: usize,
+    },
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Place {
+    /// Where it holds: global, project, session or stage
+    #[arg(long)]
+    scope: GrantScope,
+    #[command(flatten)]
+    within: Within,
+    #[command(flatten)]
+    person: Person,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Create {
+    /// shell, file_write, file_read, web_fetch, web_search, mcp:SERVER/TOOL, or any other name
+    #[arg(long)]
+    tool: String,
+    /// The highest tier that it allows, T0 to T4
+    #[arg(long, required_unless_present_any = ["deny", "ask"])]
+    tier: Option<Tier>,
+    #[command(flatten)]
+    place: Place,
+    /// Only the shell commands that begin with these words
+    #[arg(long, value_name = "PREFIX", conflicts_with = "path")]
+    command: Option<String>,
+    /// Only the paths that match; a relative one is relative to the project
+    #[arg(long, value_name = "GLOB")]
+    path: Option<String>,
+    /// How long it holds, such as 8h [default: until revoked]
+    #[arg(long, value_name = "DURATION", value_parser = gate_values::read_duration)]
+    expires: Option<Duration>,
+    /// Deny these calls at any tier, whatever is granted
+    #[arg(long)]
+    deny: bool,
+    /// Have these calls ask at any tier, whatever is granted
+    #[arg(long, conflicts_with = "deny")]
+    ask: bool,
+    /// Why; the agent reads a deny rule's note
+    #[arg(long, value_name = "TEXT")]
+    note: Option<String>,
+}
+
+pub async fn run(command: Command, app: &App) -> Result<()> {
+    match command {
+        Command::Create(args) => create(args, app).await,
+        Command::List => {
+            let grants = desk::in_force(&app.reading_engine().await?.reader()).await?;
+            app.output.show(&grants, || table(&grants, "No grant is in force."))
+        }
+        Command::Revoke { ids, person } => revoke(&ids, &person, app).await,
+        Command::Import { file, place, .. } => import(file, place, app).await,
+        Command::Starter { revoke: true, person, .. } => {
+            let grants = desk::in_force(&app.reading_engine().await?.reader()).await?;
+            let starters = grants.into_iter().filter(|grant| grant.terms.note.as_deref() == Some(STARTER_NOTE));
+            revoke(&Vec::from_iter(starters.map(|grant| grant.id)), &person, app).await
+        }
+        Command::Starter { scope, within, person, .. } => {
+            let wanted = gate_grants::starter_set(scope, &app.scope(within.session, within.stage))?;
+            let grants = make(wanted, &person, app).await?;
+            app.output.show(&grants, || table(&grants, ""))
+        }
+        Command::Suggest { limit } => {
+            let proposals = desk::proposals(&app.reading_engine().await?.reader(), limit).await?;
+            let line = |proposal: &desk::Proposal| format!("{}  # asked {}×", proposal.command_line, proposal.asked);
+            app.output.show(&proposals, || match proposals.as_slice() {
+                [] => vec!["Nothing was asked that a grant would spare.".to_owned()],
+                proposals => proposals.iter().map(line).collect(),
+            })
+        }
+    }
+}
+
+async fn create(args: Create, app: &App) -> Result<()> {
+    let Place { scope, within, person } = args.place;
+    let place = app.scope(within.session, within.stage);
+    let mut terms = Terms::new(scope, &place, &args.tool, args.tier.unwrap_or(Tier::T4))?;
+    terms = args.command.iter().try_fold(terms, |terms, prefix| terms.command(prefix))?;
+    terms = args.path.iter().try_fold(terms, |terms, glob| terms.path(glob))?;
+    terms.effect = match (args.deny, args.ask) {
+        (true, _) => Effect::Deny,
+        (_, true) => Effect::Ask,
+        _ => Effect::Allow,
+    };
+    terms.note = args.note;
+    if let Some(lifetime) = args.expires {
+        ensure!(!lifetime.is_zero(), "`--expires` must be above zero");
+        terms.expires_at = Some(app.engine().now().checked_add(lifetime).ok().context("`--expires` is too far off")?);
+    }
+    let grant = make(vec![terms], &person, app).await?.pop().context("no grant was made")?;
+    app.output.show(&grant, || vec![format!("{}  {}", grant.id, grant.terms)])
+}
+
+async fn make(mut wanted: Vec<Terms>, person: &Person, app: &App) -> Result<Vec<Grant>> {
+    wanted.iter_mut().for_each(|terms| terms.granted_by = Some(person.name()));
+    Ok(app.writing_engine().await?.commit(|cx| desk::grant(cx, wanted.clone())).await?)
+}
+
+async fn revoke(ids: &[String], person: &Person, app: &App) -> Result<()> {
+    let by = person.name();
+    let revoked = app.reading_engine().await?.commit(|cx| desk::revoke(cx, ids, &by)).await?;
+    app.output.show(&revoked, || match revoked.as_slice() {
+        [] => vec!["Nothing to revoke.".to_owned()],
+        revoked => revoked.iter().map(|grant| format!("Revoked {}  {}", grant.id, grant.terms)).collect(),
+    })
+}
+
+async fn import(file: PathBuf, place: Place, app: &App) -> Result<()> {
+    let artifact = Opener::default().open(file).await?;
+    let (bytes, scope) = (artifact.read(LARGEST_SETTINGS)?, app.scope(place.within.session, place.within.stage));
+    let read = || {
+        let text = text::decode(&bytes)?;
+        let document = Document::parse(&text)?;
+        // The last of two lists would win, and the deny rules of the first would be lost.
+        ensure!(document.repeated_keys().is_empty(), "{} is given twice", document.repeated_keys().join(", "));
+        Ok(gate_grants::import_claude_code(document.value(), place.scope, &scope)?)
+    };
+    let import = read().with_context(|| artifact.name().to_owned())?;
+    let grants = make(import.terms, &place.person, app).await?;
+    app.output.show(&json!({"grants": grants, "skipped": import.skipped}), || {
+        let skipped = import.skipped.iter().map(|skipped| {
+            format!(
+                "Not carried over: {} {}: {}",
+                json!(skipped.effect).as_str().unwrap_or_default(),
+                skipped.rule,
+                skipped.reason
+            )
+        });
+        table(&grants, "No rule was carried over.").into_iter().chain(skipped).collect()
+    })
+}
+
+fn table(grants: &[Grant], if_empty: &str) -> Vec<String> {
+    if grants.is_empty() {
+        return vec![if_empty.to_owned()];
+    }
+    let row = |Grant { id, terms, .. }: &Grant| {
+        let (until, note) = (terms.expires_at.map(time).unwrap_or_default(), terms.note.clone().unwrap_or_default());
+        [
+            id.clone(),
+            terms.scope.to_string(),
+            terms.tool_name.clone(),
+            terms.reach(),
+            terms.subject(),
+            terms.place(),
+            until,
+            note,
+        ]
+    };
+    let head = ["ID", "SCOPE", "TOOL", "TIERS", "ONLY", "WHERE", "UNTIL", "NOTE"].map(str::to_owned);
+    columns([head].into_iter().chain(grants.iter().map(row)))
+}

@@ -1,0 +1,83 @@
+//! An agent runs the call when its hook crashes or is late, so nothing leaves this file but a reply.
+
+use std::{
+    io::{Write, stdout},
+    panic::{AssertUnwindSafe, catch_unwind},
+    process::ExitCode,
+};
+
+use anyhow::{Context, Result, anyhow};
+use gate_agent_hooks::{Agent, Hook, Reply};
+use gate_core::GateError;
+use gate_engine::Registry;
+use tokio::{io::AsyncReadExt, time::Instant};
+
+use super::Options;
+use crate::{
+    app::App,
+    args::{Cli, Format},
+    interruption,
+    output::{self, Output},
+};
+
+/// Every agent takes this status as a denial.
+const BLOCKED: u8 = 2;
+
+pub fn answer(agent: Agent, options: &Options, cli: Cli, registry: Registry) -> ExitCode {
+    let mut sent = Vec::new();
+    let reply = guarded(|| {
+        let timeout = options.host_timeout.unwrap_or(agent.default_timeout());
+        let work = async {
+            // The last tenth is for the reply to arrive, and the one before for a check under way to end.
+            let wait_until = Instant::now() + timeout / 10 * 8;
+            let decided =
+                tokio::time::timeout(timeout / 10 * 9, decide(agent, options, wait_until, cli, registry, &mut sent));
+            decided.await.context("no decision came before the agent's time-out")?
+        };
+        interruption::run_until(work)?.context("the hook was told to stop")?
+    });
+    let reply =
+        reply.unwrap_or_else(|error| Reply::denial(agent, &sent, &format!("the call could not be checked: {error:#}")));
+    match write!(stdout(), "{reply}").and_then(|()| stdout().flush()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            output::warn(&format!("the hook cannot reply: {error}"));
+            BLOCKED.into()
+        }
+    }
+}
+
+fn guarded(work: impl FnOnce() -> Result<Reply>) -> Result<Reply> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| Err(anyhow!(GateError::from_panic(&*panic))))
+}
+
+async fn decide(
+    agent: Agent,
+    options: &Options,
+    wait_until: Instant,
+    mut cli: Cli,
+    registry: Registry,
+    sent: &mut Vec<u8>,
+) -> Result<Reply> {
+    tokio::io::stdin().take(Hook::MOST_BYTES + 1).read_to_end(sent).await.context("cannot read standard input")?;
+    let hook = Hook::read(agent, sent)?;
+    if cli.global.project.is_none() {
+        // The agent may have removed the folder that it stands in.
+        let folder = hook.folder().and_then(|folder| folder.ancestors().find(|above| above.is_dir()));
+        cli.global.project = Some(folder.context("the agent named no folder; give `--project`")?.to_owned());
+    }
+    let app = App::new(&cli, registry, Output::new(Format::Human))?;
+    let warden = app.warden(hook.session().map(str::to_owned), options.stage.clone()).await?;
+    let wait = options.wait.map(|wait| wait.min(wait_until.duration_since(Instant::now())));
+    Ok(hook.answer(&warden, &app.settings.tiers, wait).await)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_panic_becomes_an_error_with_its_message() {
+        let error =
+            super::guarded(|| std::panic::resume_unwind(Box::new("out of ink"))).err().map(|error| error.to_string());
+        assert!(error.is_some_and(|error| error.contains("out of ink")));
+    }
+}

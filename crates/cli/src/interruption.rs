@@ -1,0 +1,41 @@
+use std::{io, time::Duration};
+
+/// Runs the work to its end, or gives `None` if a signal asks the process to stop first.
+pub fn run_until<T>(work: impl Future<Output = T>) -> io::Result<Option<T>> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let done = runtime.block_on(async {
+        tokio::select! {
+            biased;
+            Ok(()) = signal() => None,
+            done = work => Some(done),
+        }
+    });
+    // A gate that was stopped gets a moment to end its children, and is not waited for beyond that.
+    runtime.shutdown_timeout(Duration::from_millis(300));
+    Ok(done)
+}
+
+#[cfg(unix)]
+async fn signal() -> io::Result<()> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let mut hangup = (!is_hangup_ignored()).then(|| signal(SignalKind::hangup())).transpose()?;
+    tokio::select! {
+        _ = interrupt.recv() => Ok(()),
+        _ = terminate.recv() => Ok(()),
+        Some(()) = async { hangup.as_mut()?.recv().await } => Ok(()),
+    }
+}
+
+/// `nohup` ignores the signal for us, and a handler would undo that. Where the system does not say, it is left alone.
+#[cfg(unix)]
+fn is_hangup_ignored() -> bool {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let ignored = status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    ignored.is_none_or(|signals| signals & 1 == 1)
+}
+
+#[cfg(not(unix))]
+async fn signal() -> io::Result<()> {
+    tokio::signal::ctrl_c().await
+}

@@ -1,0 +1,148 @@
+use std::{
+    fs,
+    io::Write,
+    process::{Child, Stdio},
+};
+
+use serde_json::{Value, json};
+
+use crate::Sandbox;
+
+const MAKE: &str = "grant create --scope global --tool shell --tier T3 --command make";
+
+impl Sandbox {
+    fn start_hook(&self, line: &str, sent: &str) -> Child {
+        let mut hook =
+            self.command(&format!("hook {line}")).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        hook.stdin.take().unwrap().write_all(sent.as_bytes()).unwrap();
+        hook
+    }
+
+    fn sent(&self, event: &str, tool: &str, input: Value) -> String {
+        json!({"session_id": "s", "cwd": self.path(""), "hook_event_name": event, "tool_name": tool, "tool_input": input})
+            .to_string()
+    }
+
+    fn shell(&self, line: &str, event: &str, command: &str) -> String {
+        decision(self.start_hook(line, &self.sent(event, "Bash", json!({"command": command}))))
+    }
+
+    fn first_id(&self, list: &str) -> String {
+        let listed = std::iter::repeat_with(|| self.json(list)[0]["id"].clone()).take(500).find(Value::is_string);
+        listed.unwrap().as_str().unwrap().to_owned()
+    }
+}
+
+fn decision(hook: Child) -> String {
+    let output = hook.wait_with_output().unwrap();
+    assert!(output.status.success());
+    let reply: Value = serde_json::from_slice(&output.stdout).unwrap_or_default();
+    let places =
+        ["/hookSpecificOutput/permissionDecision", "/hookSpecificOutput/decision/behavior", "/decision", "/permission"];
+    places.iter().find_map(|place| reply.pointer(place)?.as_str()).unwrap_or("silent").to_owned()
+}
+
+#[test]
+fn sixteen_hooks_of_one_session_all_get_their_answer() {
+    let sandbox = Sandbox::new();
+    sandbox.run(MAKE);
+    let command = |nth: usize| if nth.is_multiple_of(2) { format!("make t{nth}") } else { format!("rm f{nth}") };
+    let sent = |nth| sandbox.sent("PreToolUse", "Bash", json!({"command": command(nth)}));
+    let hooks = Vec::from_iter((0..16).map(|nth| sandbox.start_hook("claude-code", &sent(nth))));
+    assert_eq!(Vec::from_iter(hooks.into_iter().map(decision)), ["allow", "ask"].repeat(8));
+    assert_eq!(sandbox.json("events s --type GateCheckedEvent").as_array().unwrap().len(), 16);
+    assert_eq!(sandbox.json("approvals list"), json!([]));
+    assert!(sandbox.run("replay s").status.success());
+}
+
+#[test]
+fn one_approval_lets_one_of_sixteen_through() {
+    let sandbox = Sandbox::new();
+    assert_eq!(sandbox.shell("codex", "PreToolUse", "make"), "deny");
+    sandbox.run(&format!("approvals approve {}", sandbox.first_id("approvals list")));
+    let sent = sandbox.sent("PreToolUse", "Bash", json!({"command": "make"}));
+    let hooks = Vec::from_iter((0..16).map(|_| sandbox.start_hook("codex", &sent)));
+    assert_eq!(hooks.into_iter().map(decision).filter(|decision| decision != "deny").count(), 1);
+}
+
+#[test]
+fn the_two_hooks_of_codex_use_up_one_approval() {
+    let sandbox = Sandbox::new();
+    sandbox.shell("codex", "PreToolUse", "make");
+    sandbox.run(&format!("approvals approve {}", sandbox.first_id("approvals list")));
+    let events = ["PreToolUse", "PermissionRequest", "PermissionRequest", "PreToolUse"];
+    assert_eq!(events.map(|event| sandbox.shell("codex", event, "make")), ["silent", "allow", "silent", "deny"]);
+}
+
+#[test]
+fn a_held_call_takes_the_answer_or_is_denied_before_the_agent_gives_up() {
+    let sandbox = Sandbox::new();
+    let held =
+        sandbox.start_hook("claude-code --wait 1m", &sandbox.sent("PreToolUse", "Bash", json!({"command": "make"})));
+    sandbox.run(&format!("approvals approve {}", sandbox.first_id("approvals list")));
+    assert_eq!(decision(held), "allow");
+    assert_eq!(sandbox.shell("claude-code --wait 1h --host-timeout 1s", "PreToolUse", "make"), "deny");
+}
+
+#[test]
+fn whatever_goes_wrong_is_a_denial() {
+    let sandbox = Sandbox::new();
+    let granted = sandbox.sent("PreToolUse", "TodoWrite", json!({}));
+    for agent in ["claude-code", "codex", "gemini", "cursor"] {
+        for sent in ["", "[]", "{\"tool_name\": 1}", "{\"hook_event_name\": \"Stop\"}", &"[".repeat(50_000)] {
+            assert_eq!(decision(sandbox.start_hook(agent, sent)), "deny", "{agent}");
+        }
+    }
+    assert_eq!(decision(sandbox.start_hook("claude-code", &granted)), "allow");
+    assert_eq!(decision(sandbox.start_hook("claude-code --store plan.json", &granted)), "deny");
+    sandbox.write("gate.toml", "not toml");
+    assert_eq!(decision(sandbox.start_hook("claude-code", &granted)), "deny");
+}
+
+#[test]
+fn a_project_can_raise_a_tier_but_not_lower_one() {
+    let sandbox = Sandbox::new();
+    sandbox.write("gate.toml", "[tiers]\nshell = \"T0\"\nTodoWrite = \"T4\"");
+    assert_eq!(sandbox.shell("claude-code", "PreToolUse", "make"), "ask");
+    assert_eq!(decision(sandbox.start_hook("claude-code", &sandbox.sent("PreToolUse", "TodoWrite", json!({})))), "ask");
+}
+
+#[test]
+fn changing_gate_itself_asks_whatever_is_granted() {
+    let sandbox = Sandbox::new();
+    sandbox.run("grant create --scope global --tool shell --tier T4");
+    sandbox.run("grant create --scope global --tool file_write --tier T4");
+    let write = |path: &str| {
+        decision(sandbox.start_hook("claude-code", &sandbox.sent("PreToolUse", "Write", json!({"file_path": path}))))
+    };
+    assert_eq!(write("notes.md"), "allow");
+    for path in
+        ["data/gate/gate.db", "data/gate/gate.db-wal", "config/gate/gate.toml", "gate.toml", "~/.claude/settings.json"]
+    {
+        assert_eq!(write(path), "ask", "{path}");
+    }
+    for command in ["gate approvals approve r1", "gate hook uninstall codex", "rm -r data"] {
+        assert_eq!(sandbox.shell("claude-code", "PreToolUse", command), "ask", "{command}");
+    }
+}
+
+#[test]
+fn installing_twice_and_uninstalling_leaves_the_file_as_it_was() {
+    let sandbox = Sandbox::new();
+    let before = "\u{feff}{\r\n  // mine\r\n  \"model\": \"large\"\r\n}\r\n";
+    sandbox.write("home/.claude/settings.json", before);
+    let now = || fs::read_to_string(sandbox.path("home/.claude/settings.json")).unwrap();
+    sandbox.run("hook install claude-code");
+    sandbox.run("hook install claude-code --wait 20m");
+    assert_eq!(
+        now().matches("hook claude-code --wait 1200s --host-timeout 1800s").count(),
+        now().matches("hook claude").count()
+    );
+    assert!(now().contains("// mine") && now().contains("\"timeout\": 1800"), "{}", now());
+    sandbox.run("hook uninstall claude-code");
+    assert_eq!(now(), before);
+
+    sandbox.write("home/.claude/settings.json", "{\"hooks\": 3}");
+    assert_eq!(sandbox.run("hook install claude-code").status.code(), Some(2));
+    assert_eq!(now(), "{\"hooks\": 3}");
+}

@@ -1,0 +1,155 @@
+use gate_grants::{Effect, Tier, desk::OpenRequest};
+use gate_report::{event_line, visible};
+use ratatui::{
+    Frame,
+    layout::{Constraint, Layout, Rect},
+    style::{Color, Style, Stylize},
+    text::Line,
+    widgets::{Block, List, ListState, Padding, Paragraph},
+};
+
+use crate::{
+    keys::CONFIRMATION,
+    state::{Page, Prompt, State},
+    wrap,
+};
+
+const LABEL_WIDTH: usize = 11;
+const MOST_QUEUED: usize = 5;
+
+/// Also keeps `state.scroll` within what there is to show.
+pub(crate) fn draw(frame: &mut Frame, state: &mut State) {
+    let footer = footer(state, frame.area().width.into());
+    let heights = [Constraint::Length(1), Constraint::Fill(1), height(footer.len())];
+    let [top, body, bottom] = Layout::vertical(heights).areas(frame.area());
+    let waiting = match state.requests.items.len() {
+        0 => " nothing waits ".dim(),
+        count => format!(" {count} waiting ").black().on_yellow(),
+    };
+    frame.render_widget(Line::from(vec![" gate ".bold(), waiting]), top);
+    match state.page {
+        Page::Requests => requests(frame, body, state),
+        Page::Grants => grants(frame, body, state),
+        Page::Events => events(frame, body, state),
+    }
+    frame.render_widget(Paragraph::new(footer), bottom);
+}
+
+fn height(rows: usize) -> Constraint {
+    Constraint::Length(u16::try_from(rows).unwrap_or(u16::MAX))
+}
+
+fn panel(title: &str) -> Block<'static> {
+    Block::bordered().title(format!(" {} ", visible(title))).padding(Padding::horizontal(1))
+}
+
+fn list(frame: &mut Frame, area: Rect, title: &str, rows: Vec<Line>, at: usize) {
+    let list = List::new(rows).block(panel(title)).highlight_symbol("› ").highlight_style(Style::new().reversed());
+    frame.render_stateful_widget(list, area, &mut ListState::default().with_selected(Some(at)));
+}
+
+fn requests(frame: &mut Frame, area: Rect, state: &mut State) {
+    let Some(OpenRequest { id, request, .. }) = state.requests.selected() else {
+        let empty = Paragraph::new("A call that needs you will appear here.".dim());
+        return frame.render_widget(empty.block(panel("Requests")), area);
+    };
+    let queued = state.requests.items.len();
+    let queue_height = if queued > 1 { queued.min(MOST_QUEUED) + 2 } else { 0 };
+    let [queue, band] = Layout::vertical([height(queue_height), Constraint::Fill(1)]).areas(area);
+    let row = |OpenRequest { request, .. }: &OpenRequest| {
+        let first = request.describe().into_iter().next().map(|(_, text)| text).unwrap_or_default();
+        Line::raw(visible(&format!("{} {}  {first}", request.tier, request.tool_name)))
+    };
+    list(frame, queue, "Requests", state.requests.items.iter().map(row).collect(), state.requests.at);
+
+    let colour = if request.tier == Tier::T4 { Color::Red } else { Color::Yellow };
+    let title = format!("{} · {} · session {} · {id}", request.tier, request.tool_name, request.session_id);
+    let block = panel(&title).border_style(colour);
+    let inside = block.inner(band);
+    let lines = Vec::from_iter(
+        request.describe().into_iter().flat_map(|(label, text)| labelled(&label, &text, inside.width.into())),
+    );
+    let hidden = lines.len().saturating_sub(inside.height.into());
+    state.scroll = state.scroll.min(hidden);
+    let block = match hidden - state.scroll {
+        0 => block,
+        more => block.title_bottom(format!(" {more} more lines: Space ").black().bg(colour)),
+    };
+    frame.render_widget(Paragraph::new(Vec::from_iter(lines.into_iter().skip(state.scroll))).block(block), band);
+}
+
+fn labelled(label: &str, text: &str, width: usize) -> Vec<Line<'static>> {
+    let (label, mut lines) = (visible(label), Vec::new());
+    let fits = Line::raw(&label).width() < LABEL_WIDTH;
+    if !fits {
+        lines.extend(wrap::rows(&label, width).into_iter().map(|row| Line::from(row.dim())));
+    }
+    let labels = fits.then_some(label).into_iter().chain(std::iter::repeat(String::new()));
+    let rows = labels.zip(wrap::rows(text, width.saturating_sub(LABEL_WIDTH)));
+    lines.extend(rows.map(|(label, row)| Line::from(vec![format!("{label:<LABEL_WIDTH$}").dim(), row.into()])));
+    lines
+}
+
+fn grants(frame: &mut Frame, area: Rect, state: &State) {
+    let rows = state.grants.items.iter().map(|grant| {
+        let until = grant.terms.expires_at.map(|end| end.strftime(" · until %Y-%m-%d %H:%MZ").to_string());
+        let line = Line::raw(visible(&format!("{}  {}{}", grant.id, grant.terms, until.unwrap_or_default())));
+        if grant.terms.effect == Effect::Deny { line.red() } else { line }
+    });
+    list(frame, area, &format!("Grants in force: {}", state.grants.items.len()), rows.collect(), state.grants.at);
+}
+
+fn events(frame: &mut Frame, area: Rect, state: &mut State) {
+    let block = panel(&match state.sessions.selected() {
+        Some(id) => format!("Session {id} ({} of {})", state.sessions.at + 1, state.sessions.items.len()),
+        None => "No session yet".to_owned(),
+    });
+    let inside = block.inner(area);
+    let rows = state.events.iter().flat_map(|event| {
+        let rows = wrap::rows(&event_line(event), inside.width.into()).into_iter().enumerate();
+        rows.map(|(nth, row)| if nth == 0 { Line::raw(row) } else { Line::raw(row).dim() })
+    });
+    let rows = Vec::from_iter(rows);
+    let hidden = rows.len().saturating_sub(inside.height.into());
+    state.scroll = state.scroll.min(hidden);
+    frame
+        .render_widget(Paragraph::new(Vec::from_iter(rows.into_iter().skip(hidden - state.scroll))).block(block), area);
+}
+
+fn footer(state: &State, width: usize) -> Vec<Line<'static>> {
+    let (said, keys) = match (&state.prompt, state.page) {
+        (Some(Prompt::Scope), _) => (offer(state), "s/Enter this session  p this project  g everywhere  Esc back"),
+        (Some(Prompt::Reason(reason)), _) => (format!("Reason: {reason}▏"), "Enter reject  Esc back"),
+        (Some(Prompt::Confirm(_, word)), _) => {
+            (format!("This is a T4 call. Type {CONFIRMATION} to approve it: {word}▏"), "Enter confirm  Esc back")
+        }
+        (Some(Prompt::Revoke), _) => {
+            let terms = state.grants.selected().map(|grant| grant.terms.to_string());
+            (format!("Revoke {}?", terms.unwrap_or_default()), "x/y revoke  Esc back")
+        }
+        (None, Page::Requests) if state.requests.items.is_empty() => (String::new(), "G grants  e events  q quit"),
+        (None, Page::Requests) => {
+            (String::new(), "Enter/a once  A always  r reject  ↑↓ select  G grants  e events  q quit")
+        }
+        (None, Page::Grants) => (String::new(), "x revoke  ↑↓ select  Esc back  q quit"),
+        (None, Page::Events) => (String::new(), "←→ session  ↑↓ scroll  Esc back  q quit"),
+    };
+    let (said, style) = match &state.notice {
+        Some(Ok(done)) => (done, Style::new().green()),
+        Some(Err(why)) => (why, Style::new().red()),
+        None => (&said, Style::new().bold()),
+    };
+    let styled = |text, style| wrap::rows(text, width).into_iter().map(move |row| Line::styled(row, style));
+    styled(said, style).chain(styled(keys, Style::new().dim())).collect()
+}
+
+/// What `A` would grant.
+fn offer(state: &State) -> String {
+    let Some(OpenRequest { request, .. }) = state.requests.selected() else { return String::new() };
+    let prefixes = request.suggestions.iter().filter(|suggestion| !suggestion.command.is_empty());
+    match Vec::from_iter(prefixes.map(|suggestion| format!("`{} …`", suggestion.command.join(" ")))).as_slice() {
+        _ if request.suggestions.is_empty() => "No grant can cover this; go back and approve it once.".to_owned(),
+        [] => format!("Always allow every call of {} up to {}, in:", request.tool_name, request.tier),
+        prefixes => format!("Always allow {} up to {}, in:", prefixes.join(", "), request.tier),
+    }
+}

@@ -1,0 +1,113 @@
+#![cfg(test)]
+
+use std::sync::Arc;
+
+use gate_core::{Scope, Verdict, log::MemoryLog};
+use gate_engine::{Check, Engine, Registry};
+use gate_grants::{Call, GrantsGate, Tier};
+use ratatui::{Terminal, backend::TestBackend, crossterm::event::KeyCode};
+use serde_json::Map;
+
+use crate::{Action, Desk, LocalDesk, draw::draw, state::State};
+
+struct Screen {
+    engine: Engine,
+    desk: LocalDesk,
+    state: State,
+}
+
+impl Screen {
+    fn new() -> Self {
+        let engine = Engine::new(Registry::new().with(GrantsGate)).with_log(Arc::new(MemoryLog::new()));
+        Self { desk: LocalDesk::new(engine.clone(), "ada"), engine, state: State::default() }
+    }
+
+    async fn call(&mut self, tier: Tier, command: &str) -> Verdict {
+        let call = Call::new("shell", tier, Map::from_iter([("command".to_owned(), command.into())]));
+        let report =
+            self.engine.check(Check::new("grants").input("call", call.to_artifact()), &Scope::session("s")).await;
+        self.state.refresh(&self.desk).await;
+        self.state.is_fresh = false;
+        report.verdict()
+    }
+
+    async fn press(&mut self, keys: &str) {
+        for key in keys.chars() {
+            let code = if key == '\n' { KeyCode::Enter } else { KeyCode::Char(key) };
+            if let Some(action) = self.state.press(code.into()) {
+                self.state.perform(&action, &self.desk).await;
+            }
+            self.state.refresh(&self.desk).await;
+        }
+    }
+
+    fn shown(&mut self, width: u16, height: u16) -> String {
+        let mut terminal = Terminal::new(TestBackend::new(width, height)).unwrap();
+        terminal.draw(|frame| draw(frame, &mut self.state)).unwrap();
+        terminal.backend().to_string()
+    }
+}
+
+#[tokio::test]
+async fn always_grants_the_prefix_and_x_revokes_it() {
+    let mut screen = Screen::new();
+    screen.call(Tier::T3, "cargo test --all").await;
+    screen.press("A").await;
+    assert!(screen.shown(80, 20).contains("Always allow `cargo test …` up to T3"));
+    screen.press("gG").await;
+    assert!(screen.shown(80, 20).contains("GLOBAL · shell · ≤T3 · cargo test …"));
+    assert_eq!(screen.call(Tier::T3, "cargo test -p shop").await, Verdict::Pass);
+    screen.press("xx").await;
+    assert_eq!(screen.call(Tier::T3, "cargo test -p shop").await, Verdict::Pending);
+}
+
+#[tokio::test]
+async fn t4_needs_the_word() {
+    let mut screen = Screen::new();
+    screen.call(Tier::T4, "terraform destroy").await;
+    screen.press("\n\n\n").await;
+    assert_eq!(screen.call(Tier::T4, "terraform destroy").await, Verdict::Pending);
+    screen.press("yes\n").await;
+    assert_eq!(screen.call(Tier::T4, "terraform destroy").await, Verdict::Pass);
+}
+
+#[tokio::test]
+async fn a_second_enter_does_not_approve_the_next_request() {
+    let mut screen = Screen::new();
+    screen.call(Tier::T3, "make").await;
+    screen.call(Tier::T3, "rm -r src").await;
+    screen.press("\n\n").await;
+    assert_eq!(screen.call(Tier::T3, "make").await, Verdict::Pass);
+    assert_eq!(screen.call(Tier::T3, "rm -r src").await, Verdict::Pending);
+}
+
+#[tokio::test]
+async fn a_prompt_closes_when_its_request_is_answered_elsewhere() {
+    let mut screen = Screen::new();
+    screen.call(Tier::T3, "make").await;
+    screen.call(Tier::T3, "rm -r src").await;
+    screen.press("A").await;
+    screen.desk.act(&Action::Approve(screen.state.requests.items[0].id.clone(), None)).await.unwrap();
+    screen.state.refresh(&screen.desk).await;
+    screen.press("g").await;
+    assert_eq!(screen.desk.grants().await.unwrap(), []);
+}
+
+#[tokio::test]
+async fn a_rejection_carries_its_reason_to_the_events() {
+    let mut screen = Screen::new();
+    screen.call(Tier::T3, "make").await;
+    screen.press("r\nnot quite\ne").await;
+    assert!(screen.shown(200, 20).contains("reason=not quite"));
+    assert_eq!(screen.call(Tier::T3, "make").await, Verdict::Fail);
+}
+
+#[tokio::test]
+async fn all_of_a_long_call_can_be_seen_and_none_of_it_acts_on_the_terminal() {
+    let mut screen = Screen::new();
+    screen.call(Tier::T3, &format!("echo '\u{1b}[2J'{}rm -r src", "\n".repeat(30))).await;
+    let shown = screen.shown(60, 16);
+    assert!(shown.contains("more lines") && !shown.contains('\u{1b}'), "{shown}");
+    screen.press("   ").await;
+    assert!(screen.shown(60, 16).contains("rm -r src"));
+}
