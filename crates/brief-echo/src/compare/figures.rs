@@ -53,6 +53,10 @@ fn pairs<'a>(difference: &Difference<'a>) -> Result<Vec<Pair<'a>>, Change> {
         // "A row" and "no errors" say one and zero.
         let is_implied = asked.number == 1.0 && asked.unit.is_none()
             || asked.number == 0.0 && difference.echoed.statement.negations > difference.asked.statement.negations;
+        // `UTF-8` is `UTF8`.
+        if difference.echoed.owns(&format!("{}{}", asked.lead, asked.written)) {
+            continue;
+        }
         match others.clone().find(|echoed| echoed.number == asked.number).or_else(|| others.next()) {
             Some(echoed) => return Err(Change::became(&asked.written, &echoed.written)),
             None if asked.is_vague || is_said_elsewhere || is_implied => {}
@@ -125,7 +129,8 @@ fn timing(difference: &Difference<'_>, before: &Quantity, after: &Quantity) -> O
     match (kind(before)?, kind(after)?) {
         (one, other) if one == other => None,
         (List::Deadlines, List::Delays) | (List::Delays, List::Deadlines) => {
-            (if is_time { !lapses() } else { !is_reworded }).then_some(Shift::Reversed)
+            let is_within = [before, after].iter().flat_map(|one| &one.bound).any(|bound| bound.sense == "<~");
+            (!lapses() && (is_time || is_within && !is_reworded)).then_some(Shift::Reversed)
         }
         (List::Deadlines, List::Spans) | (List::Spans, List::Deadlines) => None,
         _ => (is_time && !is_reworded).then_some(Shift::Moved),

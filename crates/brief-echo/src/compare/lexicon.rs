@@ -31,6 +31,7 @@ pub(super) enum List {
     Remainder,
     Repeats,
     Spans,
+    Changes,
     Common,
     Denials,
     Lapses,
@@ -57,7 +58,8 @@ const BY_FORM: [(&str, List); 16] = [
     ("repeats", List::Repeats),
     ("spans", List::Spans),
 ];
-const BY_STEM: [(&str, List); 6] = [
+const BY_STEM: [(&str, List); 7] = [
+    ("changes", List::Changes),
     ("common", List::Common),
     ("denials", List::Denials),
     ("lapses", List::Lapses),

@@ -1,5 +1,7 @@
 //! A changed name, identifier or piece of quoted text.
 
+use std::collections::HashSet;
+
 use super::{
     difference::{Change, Difference},
     lexicon::Lexicon,
@@ -9,33 +11,33 @@ use super::{
 
 pub(super) fn compare(difference: &Difference<'_>) -> Result<(), Change> {
     let (asked, echoed) = (difference.asked.statement, difference.echoed.statement);
-    let mut exact = asked.tokens.iter().filter(|token| is_exact(token));
-    let change = exact.find_map(|token| respelt(token, asked, echoed)).or_else(|| replaced(difference));
+    let (lost, added) = (own_spellings(asked, echoed), own_spellings(echoed, asked));
+    let change =
+        lost.into_iter().find_map(|token| respelt(token, &added, asked, echoed)).or_else(|| replaced(difference));
     change.map_or(Ok(()), Err)
 }
 
-/// Whether its very spelling counts, beyond its stem or its parts: `users`, `-v`, eu-west-1, 2024-01-31.
+/// Whether its very spelling counts, beyond its stem or its parts: `users`, `-v`, eu-west-1, fr-CH, 2024-01-31.
 fn is_exact(token: &Token) -> bool {
     let word = &token.written;
     let is_label = word.contains(|c: char| c.is_ascii_digit())
         && word.matches('-').count() > usize::from(!word.starts_with(char::is_alphabetic));
     let is_word = word.contains(char::is_alphabetic) && !word.starts_with(|c: char| c == '<' || c.is_ascii_digit());
-    is_label || is_word && (token.quoting == Quoting::Code || word.starts_with('-') || is_camel(word))
+    let is_tag = word.split_once('-').is_some_and(|(_, rest)| rest.starts_with(char::is_uppercase));
+    is_label || is_tag || is_word && (token.quoting == Quoting::Code || word.starts_with('-') || is_camel(word))
 }
 
 pub(super) fn is_camel(word: &str) -> bool {
     word.chars().zip(word.chars().skip(1)).any(|(a, b)| a.is_lowercase() && b.is_uppercase())
 }
 
-fn respelt(token: &Token, asked: &Statement, echoed: &Statement) -> Option<Change> {
-    if echoed.tokens.iter().any(|other| other.written == token.written) {
-        return None;
-    }
-    let mut added = echoed
-        .tokens
-        .iter()
-        .filter(|other| is_exact(other) && asked.tokens.iter().all(|known| known.written != other.written));
-    if let Some(other) = added.clone().find(|other| other.folded == token.folded) {
+fn own_spellings<'a>(one: &'a Statement, other: &Statement) -> Vec<&'a Token> {
+    let known = HashSet::<&String>::from_iter(other.tokens.iter().map(|token| &token.written));
+    one.tokens.iter().filter(|token| is_exact(token) && !known.contains(&token.written)).collect()
+}
+
+fn respelt(token: &Token, added: &[&Token], asked: &Statement, echoed: &Statement) -> Option<Change> {
+    if let Some(other) = added.iter().find(|other| other.folded == token.folded) {
         // Case is often lost in prose, and never means nothing in a flag or in code.
         let is_code = token.quoting == Quoting::Code && other.quoting == Quoting::Code;
         let is_cased = echoed.text.contains(char::is_uppercase) && echoed.text.contains(char::is_lowercase);
@@ -47,7 +49,7 @@ fn respelt(token: &Token, asked: &Statement, echoed: &Statement) -> Option<Chang
     {
         return None;
     }
-    match added.find(|other| asked.tokens.iter().all(|known| !is_same_path(&known.folded, &other.folded))) {
+    match added.iter().find(|other| asked.tokens.iter().all(|known| !is_same_path(&known.folded, &other.folded))) {
         Some(other) if !are_aliases(&token.folded, &other.folded, asked.language.lexicon()) => {
             Some(Change::became(&token.written, &other.written))
         }

@@ -3,6 +3,7 @@
 use super::{
     difference::{Change, Difference, Reversal, Side},
     lexicon::{Language, Lexicon, List, Role},
+    quantity::Quantity,
     statement::{Class, Kind, Part, Statement, Word},
 };
 
@@ -134,9 +135,12 @@ impl Loss<'_> {
             [List::Remainder, List::Repeats].iter().any(|list| self.lexicon.lists(*list, &part.folded))
                 && self.to.statement.parts.iter().all(|other| other.folded != part.folded)
         };
+        let is_at_most_once =
+            |one: &Quantity| one.number == 1.0 && one.bound.as_ref().is_some_and(|bound| bound.sense == "<=");
         let is_twice = self.from.statement.quantities.iter().any(|one| one.number == 2.0)
             && self.to.statement.quantities.iter().all(|one| one.number != 2.0);
         match () {
+            () if is_twice && self.to.statement.quantities.iter().any(is_at_most_once) => 1,
             () if !self.says_only() => 0,
             () if parts().any(is_exception) && self.to.statement.negations + 2 <= self.from.statement.negations => 2,
             () => usize::from(is_excess || is_twice || parts().any(is_listed)),
@@ -168,6 +172,10 @@ impl Loss<'_> {
                 negation.head.is_some_and(|head| head.stem == part.stem)
             }
         };
+        let denied_a_change = negation
+            .clause
+            .iter()
+            .any(|part| self.from.owns(&part.stem) && self.lexicon.lists_stem(List::Changes, &part.stem));
         let mut clauses = self.to.statement.clauses().filter(|clause| kept.is_empty() || clause.iter().any(is_kept));
         clauses.any(|clause| {
             clause.iter().enumerate().any(|(at, part)| {
@@ -176,8 +184,11 @@ impl Loss<'_> {
                 let preserves = self.is_own(List::Preserving, part) && !next.ends_with("ing");
                 let is_negative = self.to.owns(&part.stem) && self.lexicon.affirmed(&part.folded).is_some();
                 let keeps_away = || after.iter().any(|later| ["out", "off", "away"].contains(&later.folded.as_str()));
-                let denies = self.is_own(List::Denials, part) || preserves && keeps_away();
-                is_head_lost && (denies || preserves || is_negative)
+                let is_dangling =
+                    ["instead", "rather"].contains(&part.folded.as_str()) && !["of", "than"].contains(&next);
+                let denies = self.is_own(List::Denials, part) && !is_dangling || preserves && keeps_away();
+                denied_a_change && preserves
+                    || is_head_lost && (denies || is_negative)
                     || denies && self.governs(before, after, &is_denied)
             })
         })

@@ -4,6 +4,7 @@ use super::{
     difference::{Change, Difference, Reversal, Side},
     lexicon::List,
     statement::{Kind, Part},
+    swap,
     tokens::fold,
 };
 
@@ -19,6 +20,12 @@ pub(super) fn compare(difference: &Difference<'_>) -> Result<Vec<Reversal>, Chan
     );
     let affirmed = Vec::from_iter(echoed.own.iter().map(|(_, added)| lexicon.affirmed(&fold(&added.written))));
     for (stem, word) in &asked.own {
+        // "A before B" is "B after A".
+        if [List::Deadlines, List::Delays].iter().any(|list| lexicon.lists(*list, &fold(&word.written)))
+            && swap::steps(asked.statement, echoed.statement).is_some()
+        {
+            continue;
+        }
         let own_affirmed = lexicon.affirmed(&fold(&word.written));
         for ((other, added), its_affirmed) in echoed.own.iter().zip(&affirmed) {
             if lexicon.are_opposed(stem, other)
@@ -42,14 +49,15 @@ pub(super) fn compare(difference: &Difference<'_>) -> Result<Vec<Reversal>, Chan
     restriction(difference).map_or(Ok(reversals), Err)
 }
 
-/// A word of its own before "than": whatever it is, it says which way the comparison goes.
+/// A word of its own before "than", or in "plus … que": whatever it is, it says which way the comparison goes.
 fn comparative<'a>(side: &Side<'a>) -> Option<&'a Part> {
-    side.statement.parts.windows(2).find_map(|pair| match pair {
-        [word, next] if next.folded == "than" && !["rather", "other"].contains(&word.folded.as_str()) => {
-            side.owns(&word.stem).then_some(word)
-        }
-        _ => None,
-    })
+    let parts = &side.statement.parts;
+    let is_comparative = |at: usize| {
+        let word = |at: usize| parts.get(at).map_or("", |part| part.folded.as_str());
+        word(at + 1) == "than" && word(at) != "rather"
+            || ["que", "qu"].contains(&word(at + 1)) && ["plus", "moins"].contains(&word(at.saturating_sub(1)))
+    };
+    parts.iter().enumerate().find(|(at, part)| is_comparative(*at) && side.owns(&part.stem)).map(|(_, part)| part)
 }
 
 /// "Only" may be said with another word or with a negation, and may not go.

@@ -127,7 +127,9 @@ impl Statement {
         let (mut terms, mut words) = (BTreeSet::new(), BTreeMap::new());
         for quantity in quantities.iter().filter(|quantity| !quantity.is_vague) {
             terms.insert(hash((quantity.size() as f32).to_bits()) | NUMBER_TERM);
-            terms.extend(quantity.unit.map(|(dimension, _)| hash(dimension)));
+            terms.extend(
+                quantity.unit.map(|(dimension, _)| hash(if dimension.ends_with("time") { "time" } else { dimension })),
+            );
         }
         for clause in parts.chunk_by(|_, next| !next.opens_clause) {
             let is_negated = clause.iter().any(|part| part.class == Class::Negation);
@@ -188,7 +190,7 @@ fn parts(tokens: &[Token], quantities: &[Quantity], language: Language) -> Vec<P
 fn is_named_subject(tokens: &[Token], language: Language) -> bool {
     let ([subject, verb, object, ..], lexicon) = (tokens, language.lexicon()) else { return false };
     let takes_object = lexicon.role(&object.folded).is_none() && object.folded.starts_with(char::is_alphanumeric)
-        || lexicon.lists(List::Articles, &object.folded);
+        || [List::Articles, List::Everyone].iter().any(|list| lexicon.lists(*list, &object.folded));
     let is_singular = match lexicon.role(&verb.folded) {
         None => language == Language::English && verb.folded.ends_with('s') && takes_object,
         Some(_) if ["must", "shall", "should", "can", "will"].contains(&verb.folded.as_str()) => {

@@ -12,13 +12,37 @@ use super::{
 const REACH: usize = 24;
 
 pub(super) fn between(asked: &Statement, echoed: &Statement) -> Option<Change> {
+    let is_same_order =
+        || second_step(asked).map(|(word, _)| &word.stem) == second_step(echoed).map(|(word, _)| &word.stem);
     let (before, after) = (Sequence::of(asked), Sequence::of(echoed));
-    let (one, other) =
-        in_place(&before, &after).or_else(|| redirected(&before, &after)).or_else(|| relabelled(&before, &after))?;
+    let (one, other) = in_place(&before, &after)
+        .or_else(|| redirected(&before, &after))
+        .or_else(|| relabelled(&before, &after))
+        .or_else(|| steps(asked, echoed).filter(|_| is_same_order()))?;
     Some(Change::new(format!("`{}` and `{}` have changed places", one.written, other.written)))
 }
 
 type Swapped<'a> = Option<(&'a Part, &'a Part)>;
+
+/// A word of each step, if what follows "before" or "after" is now the other step.
+pub(super) fn steps<'a>(asked: &'a Statement, echoed: &'a Statement) -> Swapped<'a> {
+    let ((_, was), (_, is)) = (second_step(asked)?, second_step(echoed)?);
+    let shared = |step: &'a [Part], other: &Statement| {
+        step.iter().find(|part| part.is_content() && other.words.contains_key(&part.stem))
+    };
+    let is_in = |step: &[Part], word: &Part| step.iter().any(|part| part.stem == word.stem);
+    let (one, other) = (shared(was, echoed)?, shared(is, asked)?);
+    (!is_in(is, one) && !is_in(was, other)).then_some((other, one))
+}
+
+/// The one "before" or "after" of a statement, and the rest of its clause.
+fn second_step(statement: &Statement) -> Option<(&Part, &[Part])> {
+    let lexicon = statement.language.lexicon();
+    let orders =
+        |part: &Part| lexicon.lists(List::Deadlines, &part.folded) || lexicon.lists(List::Delays, &part.folded);
+    let step = statement.clauses().find_map(|clause| clause.get(clause.iter().position(orders)?..)?.split_first());
+    step.filter(|_| statement.parts.iter().filter(|part| orders(part)).count() == 1)
+}
 
 struct Sequence<'a> {
     /// Without articles and brackets.
@@ -120,7 +144,7 @@ fn redirected<'a>(before: &Sequence<'a>, after: &Sequence<'a>) -> Swapped<'a> {
         (are_alike
             && sequence.lexicon.lists(List::Directions, &lead.folded)
             && !gap.iter().any(|part| sequence.connects(part)))
-        .then_some((&verb.stem, &lead.folded))
+        .then(|| (&verb.stem, if lead.folded.ends_with("to") { "to" } else { lead.folded.as_str() }))
     };
     let (here, _) = before
         .inversions(after)

@@ -31,7 +31,7 @@ impl Token {
     }
 }
 
-const CONTRACTIONS: [(&str, &str); 12] = [
+const CONTRACTIONS: [(&str, &str); 13] = [
     ("can't", "can not"),
     ("cannot", "can not"),
     ("Cannot", "Can not"),
@@ -41,6 +41,7 @@ const CONTRACTIONS: [(&str, &str); 12] = [
     ("≤", " <= "),
     ("≥", " >= "),
     ("≠", " != "),
+    (" other than ", " except "),
     ("×", " x "),
     (" per cent ", " % "),
     (" pour cent ", " % "),
