@@ -31,7 +31,7 @@ impl Token {
     }
 }
 
-const CONTRACTIONS: [(&str, &str); 13] = [
+const CONTRACTIONS: [(&str, &str); 14] = [
     ("can't", "can not"),
     ("cannot", "can not"),
     ("Cannot", "Can not"),
@@ -42,6 +42,7 @@ const CONTRACTIONS: [(&str, &str); 13] = [
     ("≥", " >= "),
     ("≠", " != "),
     (" other than ", " except "),
+    ("km/h", "kph"),
     ("×", " x "),
     (" per cent ", " % "),
     (" pour cent ", " % "),
