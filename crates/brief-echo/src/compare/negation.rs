@@ -1,5 +1,7 @@
 //! A negation that is lost, added or moved. Only a word that bears on what it denied can stand in for it.
 
+use std::collections::HashSet;
+
 use super::{
     difference::{Change, Difference, Reversal, Side},
     lexicon::{Language, Lexicon, List, Role},
@@ -162,9 +164,9 @@ impl Loss<'_> {
         if self.reversals.iter().any(cancels) || is_zero(self.to) && !is_zero(self.from) {
             return true;
         }
-        let kept =
-            Vec::from_iter(negation.clause.iter().filter(|part| part.is_content() && !self.from.owns(&part.stem)));
-        let is_kept = |part: &Part| kept.iter().any(|kept| kept.stem == part.stem);
+        let content = negation.clause.iter().filter(|part| part.is_content());
+        let kept = HashSet::<&String>::from_iter(content.map(|part| &part.stem).filter(|stem| !self.from.owns(stem)));
+        let is_kept = |part: &Part| kept.contains(&part.stem);
         let is_denied = |part: &Part| {
             if self.is_determiner(negation) {
                 is_kept(part)
@@ -178,11 +180,11 @@ impl Loss<'_> {
             .any(|part| self.from.owns(&part.stem) && self.lexicon.lists_stem(List::Changes, &part.stem));
         let mut clauses = self.to.statement.clauses().filter(|clause| kept.is_empty() || clause.iter().any(is_kept));
         clauses.any(|clause| {
-            clause.iter().enumerate().any(|(at, part)| {
+            clause.iter().enumerate().filter(|(_, part)| self.to.owns(&part.stem)).any(|(at, part)| {
                 let (before, after) = (clause.get(..at).unwrap_or_default(), clause.get(at + 1..).unwrap_or_default());
                 let next = after.first().map_or("", |next| next.folded.as_str());
                 let preserves = self.is_own(List::Preserving, part) && !next.ends_with("ing");
-                let is_negative = self.to.owns(&part.stem) && self.lexicon.affirmed(&part.folded).is_some();
+                let is_negative = self.lexicon.affirmed(&part.folded).is_some();
                 let keeps_away = || after.iter().any(|later| ["out", "off", "away"].contains(&later.folded.as_str()));
                 let is_dangling =
                     ["instead", "rather"].contains(&part.folded.as_str()) && !["of", "than"].contains(&next);
