@@ -21,6 +21,7 @@ const CRATES: &[(&str, Layer)] = &[
     ("gate-llm", Reader),
     ("gate-process", Reader),
     ("gate-brief-echo", Gate),
+    ("gate-contradiction", Gate),
     ("gate-grants", Gate),
     ("gate-ledger-fc", Gate),
     ("gate-engine", Runtime),
@@ -35,7 +36,8 @@ const CRATES: &[(&str, Layer)] = &[
 /// Outside crates, and the only ones of ours that may bring them in, however indirectly. Fronts may bring any.
 const CONFINED: &[(&str, &[&str])] = &[
     ("tokio", &["gate-engine", "gate-process", "gate-workflow"]),
-    ("ureq", &["gate-llm", "gate-workflow"]),
+    ("rten", &["gate-contradiction"]),
+    ("ureq", &["gate-contradiction", "gate-llm", "gate-workflow"]),
     ("rusqlite", &["gate-store"]),
     ("jsonschema", &["gate-engine", "gate-workflow"]),
     ("anyhow", &[]),

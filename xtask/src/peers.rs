@@ -46,7 +46,9 @@ pub fn conda(program: &str, package: &str) -> Result<PathBuf> {
     }
     if !own.exists() {
         let mut create = Command::new("micromamba");
-        workspace::output(create.args(["create", "-yq", "-c", "conda-forge", package, "-p"]).arg(&prefix))?;
+        workspace::output(
+            create.args(["create", "--yes", "--quiet", "-c", "conda-forge", package, "-p"]).arg(&prefix),
+        )?;
     }
     Ok(own)
 }

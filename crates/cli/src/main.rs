@@ -12,6 +12,7 @@ mod settings;
 use std::{ffi::OsString, process::ExitCode};
 
 use gate_brief_echo::BriefEchoGate;
+use gate_contradiction::ContradictionGate;
 use gate_core::Verdict;
 use gate_engine::{ExecGate, Registry, SchemaGate};
 use gate_grants::{ApprovalGate, GrantsGate};
@@ -26,6 +27,7 @@ fn registry() -> Registry {
     Registry::new()
         .with(ApprovalGate)
         .with(BriefEchoGate)
+        .with(ContradictionGate::new())
         .with(ExecGate)
         .with(FecGate)
         .with(GrantsGate)

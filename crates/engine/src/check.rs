@@ -101,6 +101,7 @@ impl Check {
                 registry.rule(id)?;
             }
         }
-        Ok(Self { settings: gate.resolve(&self.settings)?, ..self.clone() })
+        let mode = if about.display_only { self.mode.min(Mode::Advisory) } else { self.mode };
+        Ok(Self { settings: gate.resolve(&self.settings)?, mode, ..self.clone() })
     }
 }

@@ -99,11 +99,10 @@ impl Engine {
         let decided = self.decide_and_record(&mut ready, &scope).instrument(span).await;
         let decided =
             decided.unwrap_or_else(|error| failures(format!("the check could not be recorded: {error}")).collect());
-        checks
-            .iter()
-            .zip(decided)
-            .map(|(check, (report, trace))| (mode::apply(check.mode, frame(check, report)), trace))
-            .collect()
+        let told = |(ready, (report, trace)): (&Ready, (Report, Trace))| {
+            (mode::apply(ready.check.mode, frame(&ready.check, report)), trace)
+        };
+        ready.iter().zip(decided).map(told).collect()
     }
 
     /// A context for reading the log as it stands now.

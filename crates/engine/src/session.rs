@@ -80,7 +80,7 @@ impl Engine {
         self.log()?.events(&Query::stream(id).key(EngineEvent::CHECKED)).await?.iter().map(recorded).collect()
     }
 
-    /// Marks a session as completed. Doing it again changes nothing.
+    /// Marks a session as completed, with what each gate concludes from it. Doing it again changes nothing.
     pub async fn complete(&self, id: &str) -> Result<Session, GateError> {
         self.commit(|cx| async move {
             // Pins the stream, so that two callers do not both complete it.
@@ -88,7 +88,11 @@ impl Engine {
             if self.session(id).await?.completed {
                 return Ok(Change::new(()));
             }
-            Ok(Change::new(()).event(id, &EngineEvent::SessionCompletedEvent {}, [])?)
+            let mut change = Change::new(());
+            for gate in self.registry().iter() {
+                change.events.extend(gate.conclude_dyn(id, &cx).await?.events);
+            }
+            Ok(change.event(id, &EngineEvent::SessionCompletedEvent {}, [])?)
         })
         .await?;
         self.session(id).await

@@ -25,6 +25,8 @@ pub struct About {
     pub positional: Option<&'static str>,
     /// Whether nothing may soften the verdict: no mode but `enforce`, no changed severity, no acknowledgement.
     pub strict: bool,
+    /// Whether the gate never halts anything, even by an error: `enforce` then acts as `advisory`.
+    pub display_only: bool,
     /// Whether the gate reads the log, and so needs one even when the check is not recorded.
     pub stateful: bool,
     /// Whether the gate opens requests for people to answer. Its checks are always recorded, and can be waited on.
@@ -74,6 +76,7 @@ impl About {
             open_rules: false,
             positional: None,
             strict: false,
+            display_only: false,
             stateful: false,
             asks_people: false,
             harmless_settings: &[],
@@ -99,6 +102,11 @@ impl About {
     /// Forbids anything that softens the verdict.
     pub const fn strict(self) -> Self {
         Self { strict: true, ..self }
+    }
+
+    /// Declares that the gate never halts anything.
+    pub const fn display_only(self) -> Self {
+        Self { display_only: true, ..self }
     }
 
     /// Declares that the gate reads the log.

@@ -1,7 +1,7 @@
 use async_trait::async_trait;
 use serde_json::{Map, Value};
 
-use crate::{About, Context, Descriptor, Event, Gate, GateError, Inputs, Outcome, descriptor, did_you_mean};
+use crate::{About, Change, Context, Descriptor, Event, Gate, GateError, Inputs, Outcome, descriptor, did_you_mean};
 
 /// The object-safe form of [`Gate`], which every gate has without writing it.
 #[async_trait]
@@ -17,6 +17,9 @@ pub trait DynGate: Send + Sync + sealed::Sealed {
 
     /// [`Gate::redact`] on every input.
     fn redact_inputs(&self, inputs: &Inputs) -> Result<Inputs, GateError>;
+
+    /// [`Gate::conclude`].
+    async fn conclude_dyn(&self, session: &str, cx: &Context) -> Result<Change, GateError>;
 
     /// [`Gate::check`] on untyped inputs and settings.
     async fn check_dyn(
@@ -35,6 +38,10 @@ impl<G: Gate> DynGate for G {
 
     fn redact_inputs(&self, inputs: &Inputs) -> Result<Inputs, GateError> {
         inputs.iter().map(|(name, artifact)| Ok((name, G::redact(artifact.clone())?))).collect()
+    }
+
+    async fn conclude_dyn(&self, session: &str, cx: &Context) -> Result<Change, GateError> {
+        self.conclude(session, cx).await
     }
 
     fn descriptor(&self) -> Descriptor {

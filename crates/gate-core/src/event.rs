@@ -38,6 +38,12 @@ impl Event {
         serde_json::to_value(self).and_then(serde_json::from_value).map_err(EventError::Shape)
     }
 
+    /// Like [`to_typed`](Self::to_typed), without copying the fields.
+    pub fn into_typed<T: DeserializeOwned>(mut self) -> Result<T, EventError> {
+        self.fields.insert("type".to_owned(), self.kind.into());
+        serde_json::from_value(self.fields.into()).map_err(EventError::Shape)
+    }
+
     /// Adds lookup keys.
     pub fn keyed(mut self, keys: impl IntoIterator<Item = String>) -> Self {
         self.keys.extend(keys);

@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use crate::{About, Artifact, Context, GateError, Outcome};
+use crate::{About, Artifact, Change, Context, GateError, Outcome};
 
 /// A check of some work, made before that work takes effect.
 ///
@@ -41,6 +41,11 @@ pub trait Gate: Send + Sync + 'static {
         cx: &Context,
     ) -> Result<Outcome<Self::Event>, GateError>;
 
+    /// What to record when a session completes, in the same transaction. It may be called again after a conflict.
+    async fn conclude(&self, _session: &str, _cx: &Context) -> Result<Change, GateError> {
+        Ok(Change::new(()))
+    }
+
     /// The keys under which the log indexes an event, so that a later check reads only what could match.
     fn lookup_keys(_event: &Self::Event) -> Vec<String> {
         Vec::new()
@@ -67,6 +72,10 @@ impl<G: Gate> Gate for Arc<G> {
 
     async fn check(&self, input: G::Input, config: &G::Config, cx: &Context) -> Result<Outcome<G::Event>, GateError> {
         G::check(self, input, config, cx).await
+    }
+
+    async fn conclude(&self, session: &str, cx: &Context) -> Result<Change, GateError> {
+        G::conclude(self, session, cx).await
     }
 
     fn lookup_keys(event: &G::Event) -> Vec<String> {

@@ -1,10 +1,14 @@
 #![doc = include_str!("../README.md")]
 
 mod chat;
+mod download;
+mod embeddings;
 mod http;
 mod key;
 
 pub use chat::{Chat, Message, Reply};
+pub use download::download;
+pub use embeddings::Embeddings;
 
 /// Why a server gave no usable answer. No message holds a key.
 #[derive(Debug, thiserror::Error)]

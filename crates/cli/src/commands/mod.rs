@@ -3,6 +3,7 @@ mod approvals;
 mod arm;
 mod catalogue;
 pub mod check;
+mod decisions;
 mod events;
 mod grant;
 pub mod hook;
@@ -40,6 +41,9 @@ pub enum Command {
     },
     /// Explain a finding, so that it stops failing
     Ack(ack::Args),
+    /// Import, search and supersede the project's decisions
+    #[command(subcommand)]
+    Decisions(decisions::Command),
     /// Make, list and revoke the rules for tool calls
     #[command(subcommand)]
     Grant(grant::Command),
@@ -108,6 +112,7 @@ pub async fn run(command: Command, app: &App) -> Result<Verdict> {
         Command::Replay { session } => return replay::run(&session, app).await,
         Command::Log(command) => return log::run(command, app).await,
         Command::Mcp(args) => return mcp::run(args, app).await,
+        Command::Decisions(command) => decisions::run(command, app).await,
         Command::Grant(command) => grant::run(command, app).await,
         Command::Approvals(command) => approvals::run(command, app).await,
         Command::Tui(args) => tui::run(args, app).await,

@@ -8,6 +8,13 @@ use super::Settings;
 const GENERAL_KEYS: [&str; 6] = ["store", "lang", "log", "chat", "tiers", "gates"];
 const ENGINE_KEYS: [&str; 4] = ["mode", "timeout", "max_findings", "severity"];
 
+/// Other ways to write a key, or a table.
+const ALIASES: [(&[&str], &[&str]); 3] = [
+    (&["project", "enabled"], &["gates", "contradiction", "enabled"]),
+    (&["router", "embedder"], &["gates", "contradiction", "embedder"]),
+    (&["router", "l3", "backend"], &["gates", "contradiction", "memory"]),
+];
+
 /// One value, and where it was set.
 #[derive(Debug, Clone)]
 pub struct Entry {
@@ -51,6 +58,10 @@ impl Entry {
 
     /// A rule may be written with its gate's prefix, and a keyword in any letter case.
     fn normalise(&mut self) {
+        let meant = ALIASES.iter().find_map(|(alias, key)| Some([key, self.steps().strip_prefix(*alias)?].concat()));
+        if let Some(path) = meant.map(|steps| steps.into_iter().map(str::to_owned).collect()) {
+            self.path = path;
+        }
         if let [_, gate, severity, rule] = self.path.as_mut_slice()
             && severity == "severity"
             && let Some(bare) = rule.strip_prefix(&format!("{gate}/"))
@@ -79,6 +90,13 @@ impl Entry {
                 Ok(settings()?.check(gate)?.validate(registry)?)
             }
             ["gates", ..] => bail!("`{}` must be a table, as in [gates.NAME]", self.key()),
+            ["project" | "router", ..] => {
+                bail!(
+                    "unknown key `{}`; {}",
+                    self.key(),
+                    did_you_mean(&self.key(), ["project.enabled", "router.embedder", "router.l3.backend"])
+                )
+            }
             ["stages", ..] => bail!("unknown key `stages`; a workflow lists each as [[stage]]"),
             [key, ..] if registry.get(key).is_ok() => {
                 bail!("unknown key `{key}`; a gate's settings go under [gates.{key}]")

@@ -15,7 +15,7 @@ use figment::{Figment, providers::Serialized};
 use gate_agent_hooks::{Agent, Installation, Tiers};
 use gate_core::{Lang, Mode, Severity};
 use gate_engine::{Check, Project, Registry};
-use serde::Deserialize;
+use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
 use crate::args::Cli;
@@ -59,6 +59,11 @@ impl Settings {
         let check = set.max_findings.into_iter().fold(check, Check::max_findings);
         let check = set.severity.iter().fold(check, |check, (rule, severity)| check.severity(rule, *severity));
         Ok(set.own.into_iter().fold(check, |check, (key, value)| check.set(key, value)))
+    }
+
+    /// A gate's own settings.
+    pub fn config<T: DeserializeOwned>(&self, gate: &str) -> Result<T> {
+        Ok(serde_json::from_value(self.gates.get(gate).map(|set| set.own.clone()).unwrap_or_default().into())?)
     }
 
     pub fn store_path(&self) -> Result<PathBuf> {

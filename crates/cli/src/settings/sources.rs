@@ -29,11 +29,12 @@ pub fn file(path: &Path) -> Result<File> {
         Entry::leaves(Vec::new(), document.value().clone(), &|path| format!("{name}:{}", document.line(path)));
     for entry in &mut entries {
         // A path in a file is relative to that file.
-        if let (["store"], Some(store), Some(folder)) = (entry.steps().as_slice(), entry.value.as_str(), path.parent())
-            && !store.contains("://")
+        if let (["store"] | [.., "embedder", "folder"], Some(given), Some(folder)) =
+            (entry.steps().as_slice(), entry.value.as_str(), path.parent())
+            && !given.contains("://")
         {
-            let in_home = store.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
-            entry.value = in_home.unwrap_or_else(|| folder.join(store)).display().to_string().into();
+            let in_home = given.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+            entry.value = in_home.unwrap_or_else(|| folder.join(given)).display().to_string().into();
         }
     }
     Ok(File { entries, digest: Digest::of(&bytes) })

@@ -10,6 +10,7 @@ use gate_core::{Digest, Mode, Severity};
 use gate_engine::Registry;
 use gate_grants::Tier;
 use serde::Deserialize;
+use serde_json::Value;
 
 use super::{Settings, config_folder, entry::Entry, sources};
 
@@ -26,6 +27,7 @@ pub(super) fn tightens(entry: &Entry, below: &Settings, registry: &Registry) -> 
             let standing = set.or_else(|| Some(registry.get(gate).ok()?.about().rule(rule)?.severity));
             Severity::deserialize(&entry.value).is_ok_and(|severity| severity >= standing.unwrap_or(Severity::Error))
         }
+        ["gates", gate, own @ ..] if standing(gate, own, below, registry).as_ref() == Some(&entry.value) => true,
         ["gates", gate, key, ..] => {
             let is_free =
                 below.gates.get(*gate).is_none_or(|set| set.own.get(*key).is_none_or(|own| *own == entry.value));
@@ -34,6 +36,12 @@ pub(super) fn tightens(entry: &Entry, below: &Settings, registry: &Registry) -> 
         ["tiers", _] => Tier::deserialize(&entry.value).is_ok_and(|tier| tier >= below.tiers.highest()),
         _ => false,
     }
+}
+
+/// The value that one of a gate's own settings has already, if only by default.
+fn standing(gate: &str, path: &[&str], below: &Settings, registry: &Registry) -> Option<Value> {
+    let resolved = registry.get(gate).ok()?.resolve(&below.config(gate).ok()?).ok()?;
+    Value::from(resolved).pointer(&format!("/{}", path.join("/"))).cloned()
 }
 
 pub(super) fn holds(file: &Path, digest: Digest) -> bool {

@@ -1,0 +1,101 @@
+//! Texts to vectors.
+
+#[cfg(feature = "builtin")]
+mod builtin;
+#[cfg(feature = "builtin")]
+mod hub;
+mod probe;
+#[cfg(feature = "llamacpp")]
+mod server;
+#[cfg(feature = "builtin")]
+mod wordpiece;
+
+use std::sync::Arc;
+
+use gate_core::{Context, GateError};
+pub(crate) use probe::Sample;
+
+use crate::{Backend, EmbedderConfig, vector::Vector};
+
+/// In characters. Sentence models are trained on about this much.
+const LONGEST_PIECE: usize = 1000;
+const TEXTS_AT_ONCE: usize = 16;
+
+/// Turns texts into vectors whose cosine says how related the texts are.
+pub trait Embedder: Send + Sync {
+    /// The model's name. Two models are the same only if they also give the same vector for a fixed sentence.
+    fn name(&self) -> String;
+
+    /// One vector for each text, of any length. A text has 1,000 characters at most. It may block.
+    fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, GateError>;
+}
+
+#[cfg_attr(not(feature = "builtin"), expect(unused_variables, reason = "only a download shows progress"))]
+pub(crate) fn open(config: &EmbedderConfig, cx: &Context) -> Result<Arc<dyn Embedder>, GateError> {
+    let refuse = |why: &str| Err(GateError::Unavailable(why.to_owned()));
+    match config.backend {
+        Backend::Builtin if config.url.is_some() => {
+            refuse("the embedder has a `url`, so its `backend` must be \"llamacpp\"")
+        }
+        #[cfg(feature = "builtin")]
+        Backend::Builtin => {
+            let folder = config.folder.clone().map_or_else(|| hub::fetch(cx), Ok)?;
+            Ok(Arc::new(builtin::Builtin::load(&folder)?))
+        }
+        #[cfg(feature = "llamacpp")]
+        Backend::Llamacpp => Ok(Arc::new(server::Server::new(config)?)),
+        Backend::Noop => refuse("the embedder's `backend` is \"noop\", so THIS GATE CANNOT FIRE"),
+        #[cfg(not(all(feature = "builtin", feature = "llamacpp")))]
+        _ => refuse("this build lacks the feature for that embedder"),
+    }
+}
+
+/// A long text is embedded in pieces, which count by their length.
+pub(crate) fn vectors(embedder: &dyn Embedder, texts: &[String], cx: &Context) -> Result<Vec<Vector>, GateError> {
+    let mut vectors = Vec::with_capacity(texts.len());
+    for batch in texts.chunks(TEXTS_AT_ONCE) {
+        cx.checkpoint(vectors.len() as u64, texts.len() as u64)?;
+        let split = Vec::from_iter(batch.iter().map(|text| pieces(text, LONGEST_PIECE)));
+        let (asked, unusable) = (split.concat(), |why: &str| GateError::Unavailable(format!("the embedder {why}")));
+        let given = embedder.embed(&asked)?;
+        if given.len() != asked.len() || given.array_windows().any(|[a, b]| a.len() != b.len()) {
+            return Err(unusable("gave vectors of the wrong number or size"));
+        }
+        let mut given = given.into_iter();
+        for pieces in &split {
+            let mean = mean(pieces.iter().map(|piece| piece.len()).zip(given.by_ref()));
+            vectors.push(
+                Vector::of(&mean)
+                    .ok_or_else(|| unusable("gave a vector of zeros, which cannot tell sentences apart"))?,
+            );
+        }
+    }
+    Ok(vectors)
+}
+
+/// As few pieces as will fit, of about equal length, cut at a space where there is one.
+fn pieces(text: &str, longest: usize) -> Vec<&str> {
+    let (mut pieces, mut rest) = (Vec::new(), text);
+    while let length = rest.chars().count()
+        && length > longest
+    {
+        let end = rest.char_indices().nth(length / length.div_ceil(longest)).map_or(rest.len(), |(end, _)| end);
+        let space = rest.split_at(end).0.rfind(char::is_whitespace).filter(|space| *space > end / 2);
+        let (piece, after) = rest.split_at(space.unwrap_or(end));
+        pieces.push(piece);
+        rest = after;
+    }
+    pieces.push(rest);
+    pieces
+}
+
+/// The weighted sum of the directions.
+fn mean(weighted: impl Iterator<Item = (usize, Vec<f32>)>) -> Vec<f32> {
+    let mut sum = Vec::new();
+    for (weight, vector) in weighted {
+        let scale = weight.max(1) as f32 / vector.iter().map(|value| value * value).sum::<f32>().sqrt();
+        sum.resize(vector.len(), 0.0);
+        sum.iter_mut().zip(vector).for_each(|(sum, value)| *sum += value * scale);
+    }
+    sum
+}

@@ -1,0 +1,19 @@
+#![doc = include_str!("../README.md")]
+
+mod config;
+pub mod decisions;
+mod design;
+mod embed;
+mod event;
+mod gate;
+mod memory;
+mod recall;
+mod record;
+mod score;
+mod vector;
+
+pub use config::{Backend, ContradictionConfig, EmbedderConfig, MemoryBackend, Scoring};
+pub use embed::Embedder;
+pub use event::{ContradictionEvent, Decision, Related};
+pub use gate::{ContradictionGate, ContradictionInput};
+pub use record::Record;

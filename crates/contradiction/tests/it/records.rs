@@ -1,0 +1,66 @@
+use gate_contradiction::{Record, decisions};
+use gate_core::Artifact;
+use serde_json::json;
+
+use crate::{World, scope};
+
+const NYGARD: &str = "# 4. Use Postgres\n\nDate: 2024-03-05\n\n## Status\n\nAccepted\n\nSupersedes [2](2.md)\n\n\
+    ## Context\n\nOrders.\n\n## Decision\n\nWe will use\n**Postgres**.\n\n## Consequences\n\nBackups.\n";
+const MADR: &str = "---\nstatus: \"accepted\"\ndate: 2024-03-05\n---\n# Use Postgres\n\n## Decision Drivers\n\n* Cost\n\n\
+    ## Decision Outcome\n\n<!-- why -->\nWe will use Postgres.\n\n### Positive Consequences\n\n* Backups\n";
+const BULLETS: &str = "ADR-004: Use Postgres\n===\n\n* **Status:** accepted\n* Date: 5 March 2024\n\n\
+    ## 2. DECISION\n\nWe will use `Postgres`.\n\n```sql\n# Status\n```\n";
+
+async fn import(world: &World, files: &[(&str, &str)]) -> decisions::Imported {
+    let read = |(name, text): &(&str, &str)| Record::read(&Artifact::from_bytes(*name, text.to_string())).unwrap();
+    let records = Vec::from_iter(files.iter().filter_map(read));
+    world.engine.commit(|cx| decisions::import(cx.with_scope(scope("")), &records)).await.unwrap()
+}
+
+#[tokio::test]
+async fn every_layout_gives_the_same_decision() {
+    for layout in [NYGARD, MADR, BULLETS] {
+        for text in [layout.to_owned(), format!("\u{feff}{}", layout.replace('\n', "\r\n"))] {
+            let decision = import(&World::new(), &[("4.md", &text)]).await.added.remove(0);
+            assert_eq!(
+                (
+                    decision.title.as_str(),
+                    decision.text.as_str(),
+                    decision.decided_at.to_string().as_str(),
+                    decision.retired
+                ),
+                ("Use Postgres", "We will use Postgres.", "2024-03-05T00:00:00Z", None),
+                "{text}"
+            );
+        }
+    }
+}
+
+#[tokio::test]
+async fn importing_again_adds_nothing_and_an_edit_replaces() {
+    let world = World::new();
+    assert_eq!(
+        import(&world, &[("4.md", NYGARD), ("README.md", "# Decision records\n\n- [4](4.md)")]).await.added.len(),
+        1
+    );
+    assert_eq!(import(&world, &[("4.md", NYGARD)]).await.unchanged, 1);
+    assert_eq!(import(&world, &[("moved/4.md", NYGARD)]).await.unchanged, 1);
+    assert_eq!(world.flagged("a", "Drop Postgres").await, ["We will use Postgres."]);
+    assert_eq!(import(&world, &[("4.md", &NYGARD.replace("Accepted", "Superseded by 9"))]).await.updated.len(), 1);
+    assert_eq!(world.flagged("a", "Drop Postgres").await, [""; 0]);
+}
+
+#[tokio::test]
+async fn a_design_reads_the_same_in_every_wrapping() {
+    for design in [
+        r#"{"title": "Storage", "approach": "Use SQLite"}"#,
+        r#"{"Title": "Storage", "Approach": ["Use SQLite"]}"#,
+        "Here it is:\n```json\n{\"title\": \"Storage\", \"approach\": \"Use SQLite\"}\n```",
+        "# Storage\n\nUse *SQLite*",
+        "# Storage\n## Context\nOrders\n## Approach\nUse SQLite",
+    ] {
+        let events = json!(World::new().report("a", design).await)["events"].clone();
+        let decision = &events.as_array().unwrap().last().unwrap()["decision"];
+        assert_eq!([&decision["title"], &decision["text"]], ["Storage", "Use SQLite"], "{design}");
+    }
+}
