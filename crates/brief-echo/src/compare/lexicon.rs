@@ -1,13 +1,13 @@
 //! What is known of English and French, from the word lists beside this file.
 
-use std::{
-    collections::{HashMap, HashSet},
-    sync::LazyLock,
-};
+use std::{collections::HashSet, hash::BuildHasherDefault, sync::LazyLock};
 
 use rust_stemmers::{Algorithm, Stemmer};
 
-use super::tokens::{Token, fold};
+use super::{
+    text::{Fnv, WordMap},
+    tokens::{Token, fold},
+};
 
 /// A dimension, and a size in it.
 pub(super) type Unit = (&'static str, f64);
@@ -86,27 +86,27 @@ fn section(list: &'static str, name: &str) -> impl Iterator<Item = &'static str>
 pub(super) struct Lexicon {
     stemmer: Stemmer,
     /// Function words, by their folded form.
-    roles: HashMap<&'static str, Role>,
+    roles: WordMap<&'static str, Role>,
     /// The stem of the word that stands for all its synonyms.
-    synonyms: HashMap<String, String>,
+    synonyms: WordMap<String, String>,
     contrasts: Sets,
     alternatives: Sets,
     /// The lists that hold each folded form, and each stem.
-    forms: HashMap<&'static str, Vec<List>>,
-    stems: HashMap<String, Vec<List>>,
-    names: HashSet<&'static str>,
+    forms: WordMap<&'static str, Vec<List>>,
+    stems: WordMap<String, Vec<List>>,
+    names: HashSet<&'static str, BuildHasherDefault<Fnv>>,
     endings: Vec<&'static str>,
     pub(super) comparators: Vec<(Vec<&'static str>, &'static str)>,
-    pub(super) numbers: HashMap<&'static str, f64>,
-    units: HashMap<&'static str, Unit>,
-    pub(super) periods: HashMap<&'static str, Unit>,
+    pub(super) numbers: WordMap<&'static str, f64>,
+    units: WordMap<&'static str, Unit>,
+    pub(super) periods: WordMap<&'static str, Unit>,
     /// The dimension that each word makes of a time.
-    pub(super) qualifiers: HashMap<&'static str, &'static str>,
+    pub(super) qualifiers: WordMap<&'static str, &'static str>,
 }
 
 /// The sets of words that exclude each other, which each stem is in.
 #[derive(Default)]
-struct Sets(HashMap<String, Vec<usize>>);
+struct Sets(WordMap<String, Vec<usize>>);
 
 impl Sets {
     fn read(list: &'static str, name: &str, lexicon: &Lexicon) -> Self {
@@ -177,11 +177,11 @@ impl Lexicon {
         let mut lexicon = Self {
             stemmer: Stemmer::create(algorithm),
             roles: roles.into_iter().flat_map(|(name, role)| words(name).map(move |word| (word, role))).collect(),
-            synonyms: HashMap::new(),
+            synonyms: WordMap::default(),
             contrasts: Sets::default(),
             alternatives: Sets::default(),
-            forms: HashMap::new(),
-            stems: HashMap::new(),
+            forms: WordMap::default(),
+            stems: WordMap::default(),
             names: section(include_str!("names.txt"), "names").flat_map(str::split_whitespace).collect(),
             endings: words("endings").collect(),
             comparators: valued(list, "comparators")
@@ -219,9 +219,11 @@ impl Lexicon {
 
     /// The same for a word's forms and synonyms.
     pub(super) fn stem(&self, word: &str) -> String {
-        let stem = fold(&self.stemmer.stem(&word.to_lowercase()));
+        let mut stem = fold(&self.stemmer.stem(&word.to_lowercase()));
         // Text typed without accents keeps a final `e` that the French stemmer would have taken.
-        let stem = stem.strip_suffix('e').filter(|short| short.len() > 3).map_or(stem.clone(), str::to_owned);
+        if stem.len() > 4 && stem.ends_with('e') {
+            stem.pop();
+        }
         self.synonyms.get(&stem).cloned().unwrap_or(stem)
     }
 

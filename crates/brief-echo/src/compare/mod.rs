@@ -12,6 +12,7 @@ mod quantity;
 mod specifics;
 mod statement;
 mod swap;
+mod text;
 mod tokens;
 
 use std::collections::{BTreeSet, HashMap};

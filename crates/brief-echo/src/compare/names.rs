@@ -32,8 +32,8 @@ pub(super) fn is_camel(word: &str) -> bool {
 }
 
 fn own_spellings<'a>(one: &'a Statement, other: &Statement) -> Vec<&'a Token> {
-    let known = HashSet::<&String>::from_iter(other.tokens.iter().map(|token| &token.written));
-    one.tokens.iter().filter(|token| is_exact(token) && !known.contains(&token.written)).collect()
+    let known = HashSet::<&str>::from_iter(other.tokens.iter().map(|token| token.written.as_str()));
+    one.tokens.iter().filter(|token| is_exact(token) && !known.contains(token.written.as_str())).collect()
 }
 
 fn respelt(token: &Token, added: &[&Token], asked: &Statement, echoed: &Statement) -> Option<Change> {

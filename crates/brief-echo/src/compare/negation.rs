@@ -7,6 +7,7 @@ use super::{
     lexicon::{Language, Lexicon, List, Role},
     quantity::Quantity,
     statement::{Class, Kind, Part, Statement, Word},
+    text::Text,
 };
 
 /// Two reversals cancel: "no more than" is "at most", and "must not accept" is "rejects".
@@ -116,7 +117,7 @@ impl Loss<'_> {
     }
 
     fn place<'n>(&self, reversal: &Reversal, negation: &Negation<'n>) -> Option<&'n Part> {
-        negation.clause.iter().find(|part| reversal.stems.get(self.side) == Some(&part.stem))
+        negation.clause.iter().find(|part| reversal.stems.get(self.side).is_some_and(|stem| part.stem == stem.as_str()))
     }
 
     fn says_only(&self) -> bool {
@@ -165,7 +166,7 @@ impl Loss<'_> {
             return true;
         }
         let content = negation.clause.iter().filter(|part| part.is_content());
-        let kept = HashSet::<&String>::from_iter(content.map(|part| &part.stem).filter(|stem| !self.from.owns(stem)));
+        let kept = HashSet::<&Text>::from_iter(content.map(|part| &part.stem).filter(|stem| !self.from.owns(stem)));
         let is_kept = |part: &Part| kept.contains(&part.stem);
         let is_denied = |part: &Part| {
             if self.is_determiner(negation) {

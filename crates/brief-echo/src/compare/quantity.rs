@@ -93,7 +93,7 @@ pub(super) fn read(tokens: &[Token], language: Language) -> Vec<Quantity> {
             number: value,
             unit,
             lead: lead.to_owned(),
-            noun: tokens.get(end).filter(|_| unit.is_none()).filter(is_noun).map(|token| token.written.clone()),
+            noun: tokens.get(end).filter(|_| unit.is_none()).filter(is_noun).map(|token| token.written.to_string()),
             is_vague,
             bound,
             written: spell(tokens, at..end),

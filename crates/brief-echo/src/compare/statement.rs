@@ -9,6 +9,7 @@ use super::{
     lexicon::{Language, List, Role},
     names::is_camel,
     quantity::{self, Quantity},
+    text::Text,
     tokens::{self, Quoting, Token},
 };
 use crate::brief::without_id;
@@ -23,16 +24,16 @@ pub(super) struct Statement {
     /// In order, with compounds opened and each quantity as one.
     pub(super) parts: Vec<Part>,
     /// By stem.
-    pub(super) words: BTreeMap<String, Word>,
+    pub(super) words: BTreeMap<Text, Word>,
     pub(super) quantities: Vec<Quantity>,
     /// Comparators written as signs, with no number beside them.
-    pub(super) operators: Vec<String>,
+    pub(super) operators: Vec<Text>,
     pub(super) negations: usize,
 }
 
 #[derive(Debug, Clone)]
 pub(super) struct Word {
-    pub(super) written: String,
+    pub(super) written: Text,
     pub(super) kind: Kind,
     /// Whether it stands in a clause without a negation, and whether in one with.
     pub(super) is_affirmed: bool,
@@ -51,9 +52,9 @@ pub(super) enum Kind {
 
 #[derive(Debug, Clone)]
 pub(super) struct Part {
-    pub(super) written: String,
-    pub(super) folded: String,
-    pub(super) stem: String,
+    pub(super) written: Text,
+    pub(super) folded: Text,
+    pub(super) stem: Text,
     pub(super) class: Class,
     opens_clause: bool,
 }
@@ -82,7 +83,7 @@ impl Part {
     }
 
     fn number(quantity: &Quantity) -> Self {
-        let (written, stem) = (quantity.written.clone(), quantity.stem());
+        let (written, stem) = (Text::new(&quantity.written), Text::new(&quantity.stem()));
         Self { written, folded: stem.clone(), stem, class: Class::Number, opens_clause: false }
     }
 
@@ -90,7 +91,7 @@ impl Part {
     fn word(token: &Token, rest: &[Token], is_first: bool, language: Language) -> Self {
         let (lexicon, Token { written, folded, quoting }) = (language.lexicon(), token);
         let is_code = written.contains(|c: char| !c.is_alphabetic()) || is_camel(written);
-        let is_letter = !is_first && written.len() == 1 && written != "I" && written.starts_with(char::is_uppercase);
+        let is_letter = !is_first && written.len() == 1 && *written != "I" && written.starts_with(char::is_uppercase);
         let role = lexicon.role(folded).filter(|_| !is_letter && !lexicon.is_name(written));
         let is_capitalised = || written.chars().skip(usize::from(is_first)).any(char::is_uppercase);
         let class = match role {
@@ -107,8 +108,8 @@ impl Part {
             None => Class::Word(Kind::Plain),
         };
         let stem = match class {
-            Class::Word(_) if is_code => folded.replace('\\', "/").trim_start_matches("./").to_owned(),
-            Class::Word(_) => lexicon.stem(written),
+            Class::Word(_) if is_code => folded.or_new(folded.replace('\\', "/").trim_start_matches("./")),
+            Class::Word(_) => folded.or_new(&lexicon.stem(written)),
             _ => folded.clone(),
         };
         let opens_clause = *quoting == Quoting::None
@@ -121,7 +122,8 @@ impl Statement {
     pub(super) fn read(text: &str, language: Language) -> Self {
         let (text, lexicon) = (without_id(text), language.lexicon());
         let tokens = tokens::split(text);
-        let opened: Vec<Token> = tokens.iter().flat_map(open_compound).collect();
+        let mut opened = Vec::with_capacity(tokens.len());
+        tokens.iter().for_each(|token| open_compound(token, &mut opened));
         let quantities = quantity::read(&opened, language);
         let parts = parts(&opened, &quantities, language);
         let (mut terms, mut words) = (BTreeSet::new(), BTreeMap::new());
@@ -137,7 +139,7 @@ impl Statement {
                 let Class::Word(kind) = *class else { continue };
                 if kind > Kind::Marker {
                     let affirmed = lexicon.affirmed(folded).filter(|_| folded.chars().all(char::is_alphabetic));
-                    terms.insert(hash(affirmed.as_ref().unwrap_or(stem)));
+                    terms.insert(hash(affirmed.as_deref().unwrap_or(stem)));
                 }
                 let new = || Word { written: written.clone(), kind, is_affirmed: false, is_negated: false };
                 let word = words.entry(stem.clone()).or_insert_with(new);
@@ -162,7 +164,7 @@ impl Statement {
 fn parts(tokens: &[Token], quantities: &[Quantity], language: Language) -> Vec<Part> {
     let exact = || quantities.iter().filter(|quantity| !quantity.is_vague);
     let bounds: BTreeSet<usize> = exact().flat_map(|one| &one.bound).flat_map(|bound| bound.tokens.clone()).collect();
-    let (mut parts, mut numbers, mut at) = (Vec::<Part>::new(), exact().peekable(), 0);
+    let (mut parts, mut numbers, mut at) = (Vec::<Part>::with_capacity(tokens.len()), exact().peekable(), 0);
     while let Some(rest @ [token, ..]) = tokens.get(at..) {
         let number = numbers.next_if(|quantity| quantity.tokens.start == at);
         let is_first = parts.last().is_none_or(|last| [".", ":", ";"].contains(&last.folded.as_str()));
@@ -202,19 +204,19 @@ fn is_named_subject(tokens: &[Token], language: Language) -> bool {
 }
 
 /// `read-only`, `30-day` and `401/403` are two words each; `--dry-run` and `a/b.rs` are one.
-fn open_compound(token: &Token) -> Vec<Token> {
+fn open_compound(token: &Token, opened: &mut Vec<Token>) {
     let is_prose = token.written.starts_with(char::is_alphanumeric)
         && token.written.chars().all(|c| c.is_alphanumeric() || "-/".contains(c))
         || token.written.starts_with(|c: char| c.is_ascii_digit()) && token.written.matches('-').count() == 1;
     if !is_prose || !token.written.contains(['-', '/']) {
-        return vec![token.clone()];
+        return opened.push(token.clone());
     }
     let written = match token.written.split_once('-') {
         Some((prefix, rest)) if prefix.eq_ignore_ascii_case("non") => format!("{prefix}{rest}"),
-        _ => token.written.clone(),
+        _ => token.written.to_string(),
     };
     let pieces = written.split('/').flat_map(|choice| ["/"].into_iter().chain(choice.split('-'))).skip(1);
-    pieces.filter(|piece| !piece.is_empty()).map(|piece| Token::new(piece, token.quoting)).collect()
+    opened.extend(pieces.filter(|piece| !piece.is_empty()).map(|piece| Token::new(piece, token.quoting)));
 }
 
 /// The bit that is set in the term of a number, and in no other.

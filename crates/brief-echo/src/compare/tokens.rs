@@ -2,6 +2,8 @@
 
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
+use super::text::Text;
+
 /// Lower case, with no accents.
 pub(crate) fn fold(text: &str) -> String {
     if text.is_ascii() {
@@ -13,8 +15,8 @@ pub(crate) fn fold(text: &str) -> String {
 
 #[derive(Debug, Clone)]
 pub(super) struct Token {
-    pub(super) written: String,
-    pub(super) folded: String,
+    pub(super) written: Text,
+    pub(super) folded: Text,
     pub(super) quoting: Quoting,
 }
 
@@ -27,7 +29,10 @@ pub(super) enum Quoting {
 
 impl Token {
     pub(super) fn new(written: &str, quoting: Quoting) -> Self {
-        Self { written: written.to_owned(), folded: fold(written), quoting }
+        let is_folded = written.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase());
+        let written = Text::new(written);
+        let folded = if is_folded { written.clone() } else { Text::new(&fold(&written)) };
+        Self { written, folded, quoting }
     }
 }
 
@@ -49,7 +54,8 @@ const CONTRACTIONS: [(&str, &str); 14] = [
 ];
 
 pub(super) fn split(sentence: &str) -> Vec<Token> {
-    let sentence = format!("{} ", sentence.nfc().collect::<String>().replace(['’', '‘'], "'"));
+    let composed = || sentence.nfc().collect::<String>().replace(['’', '‘'], "'");
+    let sentence = if sentence.is_ascii() { sentence.to_owned() } else { composed() } + " ";
     let sentence = CONTRACTIONS
         .iter()
         .fold(sentence, |text, (short, long)| if text.contains(short) { text.replace(short, long) } else { text });
@@ -62,7 +68,10 @@ pub(super) fn split(sentence: &str) -> Vec<Token> {
             _ if length.is_some() => {
                 let quoting =
                     closer.map_or(Quoting::None, |mark| if mark == '`' { Quoting::Code } else { Quoting::Quotes });
-                tokens.extend(dimensions(written).into_iter().map(|piece| Token::new(piece, quoting)));
+                match first {
+                    '1'..='9' => tokens.extend(dimensions(written).into_iter().map(|piece| Token::new(piece, quoting))),
+                    _ => tokens.push(Token::new(written, quoting)),
+                }
             }
             (_, Some(awaited)) if first == awaited => closer = None,
             ('`' | '"', None) if rest.contains(first) => closer = Some(first),
@@ -74,13 +83,13 @@ pub(super) fn split(sentence: &str) -> Vec<Token> {
     tokens
 }
 
-/// `1200x800` is two numbers, and `0x10` is one.
+/// `1200x800` is two numbers.
 fn dimensions(word: &str) -> Vec<&str> {
     let is_sign = |(at, _): &(usize, &str)| {
         word.get(..*at).is_some_and(|before| before.ends_with(|c: char| c.is_ascii_digit()))
             && word.get(at + 1..).is_some_and(|after| after.starts_with(|c: char| c.is_ascii_digit()))
     };
-    let signs = word.match_indices(['x', 'X']).filter(|_| word.starts_with(|c: char| matches!(c, '1'..='9')));
+    let signs = word.match_indices(['x', 'X']);
     let (mut pieces, mut start) = (Vec::new(), 0);
     for (at, _) in signs.filter(is_sign) {
         pieces.extend([word.get(start..at).unwrap_or_default(), "x"]);
