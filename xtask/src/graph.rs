@@ -18,6 +18,7 @@ use Layer::*;
 const CRATES: &[(&str, Layer)] = &[
     ("gate-core", Contract),
     ("gate-values", Reader),
+    ("gate-bank", Reader),
     ("gate-llm", Reader),
     ("gate-process", Reader),
     ("gate-brief-echo", Gate),

@@ -1,0 +1,107 @@
+use std::fmt;
+
+use gate_values::{Amount, Date};
+use serde::{Serialize, Serializer};
+
+/// What a file says about one account or several.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Statement {
+    /// How it was written.
+    pub format: Format,
+    /// One for each entry, in the file's order.
+    pub transactions: Vec<Transaction>,
+    /// The opening and closing balances that it states, in the file's order. They are not checked.
+    pub balances: Vec<Balance>,
+    /// Whether some date could be read with its day and month swapped, and no other date settled it.
+    pub is_day_order_guessed: bool,
+}
+
+/// One entry. A batch that the bank booked as one amount is one transaction.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Transaction {
+    /// Negative for money out.
+    #[serde(serialize_with = "as_text")]
+    pub amount: Amount,
+    /// An ISO 4217 code.
+    pub currency: Option<String>,
+    /// The day it was booked.
+    pub date: Option<Date>,
+    /// The day it counts from for interest.
+    pub value_date: Option<Date>,
+    /// The holder's account, as the file names it.
+    pub account: Option<String>,
+    /// Who paid or was paid. A batch with several has their names in its description.
+    pub counterparty: Option<String>,
+    /// Their IBAN, without spaces. Its checksum is not checked.
+    pub counterparty_iban: Option<String>,
+    /// The bank's ids, end-to-end ids, mandates and structured references, each once.
+    pub references: Vec<String>,
+    /// All the free text, with fixed-width wrapping undone.
+    pub description: String,
+    /// Whether it is not booked: still to come, or declined or cancelled, as its description then says.
+    pub is_pending: bool,
+    /// The line where it starts, or its row, from 1.
+    pub line: Option<u64>,
+}
+
+/// What an account held.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Balance {
+    /// The account, as its transactions name it.
+    pub account: Option<String>,
+    /// The day.
+    pub date: Option<Date>,
+    /// Negative when overdrawn.
+    #[serde(serialize_with = "as_text")]
+    pub amount: Amount,
+    /// Whether it comes after the transactions, and not before.
+    pub is_closing: bool,
+}
+
+/// How a statement was written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum Format {
+    /// ISO 20022 camt.052, 053 or 054.
+    Camt,
+    /// OFX 1 or 2.
+    Ofx,
+    /// SWIFT MT940 or MT942.
+    Mt940,
+    /// The French banks' records of 120 characters.
+    Cfonb120,
+    /// Qonto's list of transactions.
+    QontoJson,
+    /// Wise's balance statement.
+    WiseJson,
+    /// Delimited text.
+    Csv,
+    /// An Excel workbook.
+    Xlsx,
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Camt => "CAMT",
+            Self::Ofx => "OFX",
+            Self::Mt940 => "MT940",
+            Self::Cfonb120 => "CFONB 120",
+            Self::QontoJson => "Qonto JSON",
+            Self::WiseJson => "Wise JSON",
+            Self::Csv => "CSV",
+            Self::Xlsx => "xlsx",
+        })
+    }
+}
+
+fn as_text<S: Serializer>(amount: &Amount, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(amount)
+}
