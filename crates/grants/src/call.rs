@@ -69,6 +69,10 @@ impl Call {
         self.input.get("command").filter(|_| self.tool == Self::SHELL)?.as_str()
     }
 
+    pub(crate) fn has_other_dialect(&self) -> bool {
+        self.command().is_some() && self.input.contains_key("dialect")
+    }
+
     /// The paths that it names. One that is not text reads as blank, which nothing covers.
     pub(crate) fn paths(&self) -> Vec<&str> {
         let given = PATH_KEYS.iter().filter(|_| self.tool != Self::SHELL).filter_map(|key| self.input.get(*key));

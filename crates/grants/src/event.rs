@@ -160,20 +160,40 @@ impl Suggestion {
         });
         let command = (!self.command.is_empty()).then(|| ["--command".to_owned(), shell::quote(&self.command)]);
         let path = self.path.clone().map(|glob| ["--path".to_owned(), glob]);
-        let tool = ["--tool".to_owned(), tool.to_owned(), "--tier".to_owned(), tier.to_string()];
-        format!(
-            "gate grant create --scope {}",
-            shell::quote(&Vec::from_iter(place.into_iter().chain(tool).chain(command.or(path).into_iter().flatten())))
-        )
+        let tool = ["--tool".to_owned(), tool.to_owned()];
+        // Apart from its option, a value that starts with a dash would read as another option.
+        let spell = |pair: [String; 2]| if pair[1].starts_with('-') { vec![pair.join("=")] } else { pair.to_vec() };
+        let options = [tool, ["--tier".to_owned(), tier.to_string()]].into_iter().chain(command.or(path));
+        let words = Vec::from_iter(place.into_iter().chain(options.flat_map(spell)));
+        format!("gate grant create --scope {}", shell::quote(&words))
     }
 }
 
 impl Request {
-    /// All that a person needs to decide, as labels and texts. The texts are the agent's own, and may hold anything.
-    pub fn describe(&self) -> Vec<(String, String)> {
+    /// The call's arguments or the artifacts, as labels and texts. The texts are the agent's own, and may hold anything.
+    pub fn describe_subject(&self) -> Vec<(String, String)> {
         let text = |value: &Value| value.as_str().map_or_else(|| format!("{value:#}"), str::to_owned);
-        let mut lines = Vec::from_iter(self.input.iter().map(|(key, value)| (key.clone(), text(value))));
-        lines.sort_by_key(|(key, _)| !["command", "path", "paths", "url"].contains(&key.as_str()));
+        self.describe_artifacts().unwrap_or_else(|| {
+            let mut lines = Vec::from_iter(self.input.iter().map(|(key, value)| (key.clone(), text(value))));
+            lines.sort_by_key(|(key, _)| !["command", "path", "paths", "url"].contains(&key.as_str()));
+            lines
+        })
+    }
+
+    /// A tool may be named `approval` too, so any other shape is shown as it is.
+    fn describe_artifacts(&self) -> Option<Vec<(String, String)>> {
+        let describe = |artifact: &Value| {
+            let fields = artifact.as_object().filter(|fields| fields.len() == 3)?;
+            let (name, digest) = (fields.get("name")?.as_str()?, fields.get("sha256")?.as_str()?);
+            Some(("Artifact".to_owned(), format!("{name} · {} bytes · sha256 {digest}", fields.get("bytes")?)))
+        };
+        let listed = self.input.get("artifacts").filter(|_| self.tool_name == "approval" && self.input.len() == 1)?;
+        listed.as_array()?.iter().map(describe).collect()
+    }
+
+    /// All that a person needs to decide: the subject, then where and why it is asked.
+    pub fn describe(&self) -> Vec<(String, String)> {
+        let mut lines = self.describe_subject();
         let folder = self.cwd.as_ref().or(self.project_id.as_ref());
         lines.extend(folder.map(|folder| ("In".to_owned(), folder.display().to_string())));
         lines.extend(self.stage_id.clone().map(|stage| ("Stage".to_owned(), stage)));

@@ -1,4 +1,4 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use gate_core::{About, Artifact, Context, Digest, Finding, Gate, GateError, Outcome, Rule, async_trait};
 use schemars::JsonSchema;
@@ -73,7 +73,7 @@ impl Gate for GrantsGate {
     type Event = GrantsEvent;
 
     const ABOUT: About =
-        About::new("grants", 1, "Is this tool call covered by a grant?", &[DENIED, REJECTED, UNCOVERED])
+        About::new("grants", 2, "Is this tool call covered by a grant?", &[DENIED, REJECTED, UNCOVERED])
             .details(include_str!("about.md"))
             .strict()
             .asks_people();
@@ -91,11 +91,9 @@ impl Gate for GrantsGate {
             .ok_or_else(|| GateError::Input("the grants gate needs a session".to_owned()))?;
         let call = Call::read(&input.call)?;
         let subject = Subject::of(&call);
-        let places: Places = cx
-            .ask("paths", "", async { Ok(Places::look_up(cx.scope(), call.cwd.as_deref(), subject.paths())) })
-            .await?;
-        let projects: Vec<&Path> = places.projects.iter().map(PathBuf::as_path).collect();
-        let rules = ledger::applicable(cx, &call.tool, &projects, &subject.drawers(&places)).await?;
+        let places: Places =
+            cx.ask("paths", "", async { Ok(Places::look_up(cx.scope(), &call, subject.paths())) }).await?;
+        let rules = ledger::applicable(cx, &call.tool, &subject.drawers(&places)).await?;
         // A link changed after the approval makes it another call.
         let targets =
             Vec::from_iter(call.paths().into_iter().map(|path| places.paths.get(path).map(|place| &place.real)));

@@ -6,6 +6,16 @@ use serde_json::Value;
 
 use crate::{Call, Effect, GrantScope, Terms, Tier};
 
+/// Tools that are a lesser part of one of ours.
+const PARTS: [(&str, &str); 6] = [
+    ("PowerShell", Call::SHELL),
+    ("Monitor", Call::SHELL),
+    ("Grep", Call::FILE_READ),
+    ("Glob", Call::FILE_READ),
+    ("LS", Call::FILE_READ),
+    ("NotebookRead", Call::FILE_READ),
+];
+
 /// What a settings file's rules come to.
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
@@ -58,11 +68,17 @@ pub fn import_claude_code(settings: &Value, scope: GrantScope, place: &Scope) ->
     Ok(import)
 }
 
+/// Our tool, if the rule is about a lesser part of it.
+fn whole_of(rule: &str) -> Option<&'static str> {
+    let tool = rule.trim().split('(').next()?;
+    PARTS.iter().find(|(part, _)| *part == tool).map(|(_, whole)| *whole)
+}
+
 /// Our name for the rule's tool, and what is in its brackets.
 fn split(rule: &str) -> (String, Option<&str>) {
     let (tool, detail) =
         rule.trim().strip_suffix(')').and_then(|rule| rule.split_once('(')).unwrap_or((rule.trim(), "*"));
-    let tool = match tool {
+    let tool = match whole_of(rule).unwrap_or(tool) {
         "Bash" => Call::SHELL.to_owned(),
         "Edit" | "Write" | "MultiEdit" | "NotebookEdit" => Call::FILE_WRITE.to_owned(),
         "Read" => Call::FILE_READ.to_owned(),
@@ -76,6 +92,10 @@ fn split(rule: &str) -> (String, Option<&str>) {
 }
 
 fn overlaps(limit: &str, allowed: &str) -> bool {
+    // No prefix covers PowerShell, so only a grant of the whole shell could pass its limits.
+    if limit.trim().starts_with("PowerShell") && split(allowed).1.is_some() {
+        return false;
+    }
     let start = |text: &str| text.split('*').next().unwrap_or_default().trim_end_matches([':', ' ']).to_owned();
     let ((tool, limit), (other, allowed)) = (split(limit), split(allowed));
     let [limit, allowed] =
@@ -90,6 +110,9 @@ fn carry(rule: &str, effect: Effect, scope: GrantScope, place: &Scope) -> Result
     }
     if effect == Effect::Allow && tool == Call::FILE_WRITE && !rule.trim().starts_with("Edit") {
         return cannot("`file_write` is every way to change a file, which only `Edit` stands for");
+    }
+    if whole_of(rule).is_some() && (effect == Effect::Allow || detail.is_none()) {
+        return cannot(&format!("it is only a part of `{tool}`, and the rule would hold for all of that"));
     }
     let terms = Terms::new(scope, place, &tool, Tier::T3)?;
     let Some(detail) = detail else { return Ok(terms) };

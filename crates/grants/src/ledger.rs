@@ -88,19 +88,17 @@ pub(crate) async fn alike(cx: &Context, terms: &Terms) -> Result<Vec<Grant>, Gat
     in_force(cx, terms.session_id.as_deref().unwrap_or(LEDGER), keys(terms).into_iter().take(1)).await
 }
 
-/// The rules in these drawers that hold here: globally, in one of `projects`, or in the session and stage.
+/// The rules in these drawers: a project's, or with none, the global ones and those of the session and stage.
 pub(crate) async fn applicable(
     cx: &Context,
     tool: &str,
-    projects: &[&Path],
-    drawers: &BTreeSet<Drawer>,
+    drawers: &BTreeSet<(Option<&Path>, Drawer)>,
 ) -> Result<Vec<Grant>, GateError> {
-    let filed = |project| drawers.iter().map(move |drawer| drawer.key(tool, project));
-    let mut grants =
-        in_force(cx, LEDGER, projects.iter().copied().map(Some).chain([None]).flat_map(filed).collect::<Vec<_>>())
-            .await?;
+    let key = |(project, drawer): &(Option<&Path>, Drawer)| drawer.key(tool, *project);
+    let mut grants = in_force(cx, LEDGER, Vec::from_iter(drawers.iter().map(key))).await?;
     if let Some(session) = &cx.scope().session {
-        grants.extend(in_force(cx, session, filed(None).collect::<Vec<_>>()).await?);
+        let keys = Vec::from_iter(drawers.iter().filter(|(project, _)| project.is_none()).map(key));
+        grants.extend(in_force(cx, session, keys).await?);
     }
     grants.retain(|grant| {
         grant.terms.tool_name == tool

@@ -7,6 +7,7 @@ mod event;
 mod gate;
 mod grant;
 mod history;
+mod holders;
 mod import;
 mod judge;
 mod ledger;

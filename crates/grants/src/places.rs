@@ -1,13 +1,18 @@
 //! Paths as they really are: after `~`, `..` and symbolic links.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     env, fs,
     path::{self, Component, Path, PathBuf},
 };
 
 use gate_core::{GateError, Scope};
 use serde::{Deserialize, Serialize};
+
+use crate::{
+    Call,
+    holders::{self, Holder},
+};
 
 const MOST_LINKS: u32 = 40;
 const LONGEST_PATH: usize = 4096;
@@ -22,6 +27,9 @@ pub(crate) struct Places {
     pub(crate) base: PathBuf,
     /// By the text given. One that cannot be resolved is absent.
     pub(crate) paths: BTreeMap<String, Place>,
+    /// The folders above the call's own paths.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) holders: Vec<Holder>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -32,7 +40,7 @@ pub(crate) struct Place {
 }
 
 impl Places {
-    pub(crate) fn look_up<'a>(scope: &Scope, cwd: Option<&Path>, paths: impl IntoIterator<Item = &'a str>) -> Self {
+    pub(crate) fn look_up<'a>(scope: &Scope, call: &Call, paths: impl IntoIterator<Item = &'a str>) -> Self {
         let base =
             scope.checkout.clone().or(scope.project.clone()).unwrap_or_else(|| env::current_dir().unwrap_or_default());
         let above = |root: &PathBuf| {
@@ -40,16 +48,19 @@ impl Places {
                 root.ancestors().take(if root.join(".git").exists() { 1 } else { usize::MAX }).map(Path::to_owned),
             )
         };
-        let from = cwd.map_or(base.clone(), |cwd| base.join(cwd));
+        let from = call.cwd.as_ref().map_or(base.clone(), |cwd| base.join(cwd));
         let place = |text: &str| {
             let path = Some(from.join(expand_home(text)))
                 .filter(|_| !text.is_empty() && text.len() <= LONGEST_PATH && !text.contains('\0'))?;
             let place = Place { real: resolve(&path, Some(&mut 0))?, written: resolve(&path, None)? };
             place.real.to_str().map(|_| (text.to_owned(), place.clone()))
         };
+        let paths = BTreeMap::from_iter(BTreeSet::from_iter(paths).into_iter().filter_map(place));
+        let named = call.paths().into_iter().filter_map(|text| paths.get(text));
         Self {
+            holders: holders::of(named.flat_map(|place| [&place.real, &place.written])),
             projects: scope.project.iter().flat_map(above).collect(),
-            paths: paths.into_iter().filter_map(place).collect(),
+            paths,
             base,
         }
     }

@@ -211,14 +211,9 @@ async fn is_settled(
         .chain(against)
         .chain(folder)
         .chain([ledger::Drawer::WholeTool])
+        .flat_map(|drawer| [(None, drawer.clone()), (project.map(PathBuf::as_path), drawer)])
         .collect();
-    let rules = ledger::applicable(
-        &cx.clone().with_scope(Scope::default()),
-        tool,
-        &Vec::from_iter(project.map(PathBuf::as_path)),
-        &drawers,
-    )
-    .await?;
+    let rules = ledger::applicable(&cx.clone().with_scope(Scope::default()), tool, &drawers).await?;
     Ok(rules.iter().map(|rule| &rule.terms).any(|terms| {
         let is_wide_enough =
             suggestion.command.starts_with(&terms.command) && (terms.path.is_none() || terms.path == suggestion.path);

@@ -2,9 +2,11 @@
 
 mod commands;
 mod files;
+mod prefix;
 mod protect;
+mod touched;
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, path::Path};
 
 use crate::{
     Call, Effect, Grant, GrantsConfig, Suggestion,
@@ -42,34 +44,39 @@ pub(crate) struct Subject<'a> {
     script: Script,
     /// The same, seen through its wrappers.
     unwrapped: Script,
+    touches: Vec<touched::Touch>,
 }
 
 impl<'a> Subject<'a> {
     pub(crate) fn of(call: &'a Call) -> Self {
         let mut script = call.command().map(shell::parse).unwrap_or_default();
-        // PowerShell agrees with bash on plain words, pipes and lists, and on little else.
+        // Deny rules can read plain PowerShell, which agrees with bash on words, pipes and lists.
         let is_plain = call
             .command()
             .is_some_and(|line| line.is_ascii() && !line.contains(['\\', '`', '$', '{', '(', '@', '#', '<']));
-        if call.input.get("dialect").is_some() && call.command().is_some() && !is_plain {
+        if call.has_other_dialect() && !is_plain {
             script.unread.push("the command is not in a dialect that gate reads".to_owned());
         }
-        Self { call, unwrapped: wrappers::unwrap(&script), script }
+        let unwrapped = wrappers::unwrap(&script);
+        Self { call, touches: touched::by(&unwrapped), unwrapped, script }
     }
 
     /// The paths to resolve before judging.
     pub(crate) fn paths(&self) -> Vec<&str> {
-        self.call.paths().into_iter().chain(protect::touched(&self.unwrapped)).collect()
+        self.call.paths().into_iter().chain(self.touches.iter().map(|touch| touch.path.as_str())).collect()
     }
 
-    /// Where the rules that could match are filed.
-    pub(crate) fn drawers(&self, places: &Places) -> BTreeSet<Drawer> {
+    /// Where the rules that could match are filed, each drawer with its project if it has one.
+    pub(crate) fn drawers<'p>(&self, places: &'p Places) -> BTreeSet<(Option<&'p Path>, Drawer)> {
         let narrow = if self.call.command().is_some() {
             commands::drawers(&self.script, &self.unwrapped)
         } else {
             files::drawers(&self.call.paths(), places)
         };
-        narrow.into_iter().chain([Drawer::WholeTool]).collect()
+        let own = BTreeSet::from_iter(narrow.into_iter().chain([Drawer::WholeTool]));
+        let projects = places.projects.iter().map(|project| Some(project.as_path())).chain([None]);
+        let own = projects.flat_map(|project| own.iter().map(move |drawer| (project, drawer.clone())));
+        own.chain(files::holders_drawers(&self.call.paths(), places)).collect()
     }
 
     pub(crate) fn judge<'g>(&self, rules: &'g [Grant], places: &Places, config: &GrantsConfig) -> Ruling<'g> {
@@ -87,16 +94,24 @@ impl<'a> Subject<'a> {
             }
         }
         if config.self_protection {
-            gaps.extend(protect::breach(self.call, &self.unwrapped, places, &config.protected).map(Gap::incurable));
+            gaps.extend(
+                protect::breach(self.call, &self.unwrapped, &self.touches, places, &config.protected)
+                    .map(Gap::incurable),
+            );
         }
         let mut used = Vec::new();
         if self.call.tier.needs_approval() {
             let is_sufficient = |rule: &&Grant| {
-                rule.terms.effect == Effect::Allow && rule.terms.permitted_tiers.contains(&self.call.tier)
+                rule.terms.effect == Effect::Allow
+                    && rule.terms.project_id.as_ref().is_none_or(|project| places.projects.contains(project))
+                    && rule.terms.permitted_tiers.contains(&self.call.tier)
             };
             let grants: Vec<&Grant> = rules.iter().filter(is_sufficient).collect();
             let parts = match grants.iter().find(|grant| is_whole_tool(grant)) {
                 Some(whole) => vec![Ok(*whole)],
+                None if self.call.has_other_dialect() => {
+                    vec![Err(Gap::incurable("no prefix covers a command that is not in bash".to_owned()))]
+                }
                 None if self.call.command().is_some() => commands::cover(&self.script, &grants),
                 None => files::cover(self.call, places, &grants),
             };

@@ -1,5 +1,8 @@
 //! A command line, as the simple commands that it would run.
 
+mod heredocs;
+pub(crate) mod mentions;
+pub(crate) mod programs;
 mod walk;
 pub(crate) mod wrappers;
 
@@ -21,6 +24,10 @@ pub(crate) struct Script {
     pub(crate) unread: Vec<String>,
     /// The files that it redirects to.
     pub(crate) targets: Vec<Word>,
+    /// Its here-documents and here-strings.
+    inputs: Vec<String>,
+    /// The quoted here-documents that only their own delimiter can end, and whether tabs may come before it.
+    sealed: Vec<(String, bool)>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -29,19 +36,35 @@ pub(crate) struct Word {
     pub(crate) text: String,
     /// Whether that is also what the program will get.
     pub(crate) is_literal: bool,
+    /// What every word that it becomes starts with.
+    pub(crate) start: String,
+}
+
+impl Word {
+    fn unknown(text: &str) -> Self {
+        Self { text: text.to_owned(), is_literal: false, start: String::new() }
+    }
 }
 
 pub(crate) fn parse(line: &str) -> Script {
-    let unread = |why: &str| Script { unread: vec![why.to_owned()], ..Script::default() };
+    if line.len() > LONGEST {
+        return unread("the command is too long to be read");
+    }
+    heredocs::parse_around(line, parse_whole)
+}
+
+fn unread(why: &str) -> Script {
+    Script { unread: vec![why.to_owned()], ..Script::default() }
+}
+
+fn parse_whole(line: &str) -> Script {
     let openers = line.matches(['(', '{', '`', '!', '[']).count()
         + ["if", "while", "until", "for", "case"].iter().map(|word| line.matches(word).count()).sum::<usize>();
     let step = |depth: &mut usize, bracket: &str| {
         *depth = if "({".contains(bracket) { *depth + 1 } else { depth.saturating_sub(1) };
         Some(*depth)
     };
-    if line.len() > LONGEST
-        || openers > MOST_OPENERS
-        || line.matches(['(', ')', '{', '}']).scan(0, step).any(|depth| depth > DEEPEST_BRACKETS)
+    if openers > MOST_OPENERS || line.matches(['(', ')', '{', '}']).scan(0, step).any(|depth| depth > DEEPEST_BRACKETS)
     {
         return unread("the command is too long or too deeply nested to be read");
     }

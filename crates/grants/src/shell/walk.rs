@@ -38,7 +38,11 @@ impl Script {
     fn command(&mut self, command: &ast::Command) {
         let (compound, redirects) = match command {
             ast::Command::Simple(simple) => return self.simple(simple),
-            ast::Command::ExtendedTest(..) => return self.unread.push("`[[ ]]` evaluates its operands".to_owned()),
+            ast::Command::ExtendedTest(test, redirects) => {
+                self.effects.push("no prefix covers `[[ ]]`".to_owned());
+                self.test(&test.expr);
+                return redirects.iter().flat_map(|list| &list.0).for_each(|redirect| self.redirect(redirect));
+            }
             ast::Command::Compound(compound, redirects) => (compound, redirects),
             ast::Command::Function(function) => {
                 self.effects.push(format!("it defines the function `{}`", function.fname.value));
@@ -87,6 +91,47 @@ impl Script {
         }
     }
 
+    fn test(&mut self, test: &ast::ExtendedTestExpr) {
+        use ast::{BinaryPredicate::*, ExtendedTestExpr::*, UnaryPredicate::*};
+        match test {
+            And(left, right) | Or(left, right) => [left, right].into_iter().for_each(|side| self.test(side)),
+            Not(inner) | Parenthesized(inner) => self.test(inner),
+            UnaryTest(predicate, operand) => {
+                let name = self.word(&operand.value);
+                if matches!(predicate, ShellVariableIsSetAndAssigned | ShellVariableIsSetAndNameRef)
+                    && (!name.is_literal || name.text.contains('['))
+                {
+                    self.arithmetic();
+                }
+            }
+            BinaryTest(predicate, left, right) => {
+                let is_number = |word: &Word| {
+                    ["$?", "$#"].contains(&word.text.as_str()) || word.text.bytes().all(|byte| byte.is_ascii_digit())
+                };
+                let are_numbers = [left, right].map(|side| self.word(&side.value)).iter().all(is_number);
+                let is_arithmetic = matches!(
+                    predicate,
+                    ArithmeticEqualTo
+                        | ArithmeticNotEqualTo
+                        | ArithmeticLessThan
+                        | ArithmeticLessThanOrEqualTo
+                        | ArithmeticGreaterThan
+                        | ArithmeticGreaterThanOrEqualTo
+                );
+                if is_arithmetic && !are_numbers {
+                    self.arithmetic();
+                }
+            }
+        }
+    }
+
+    /// Visits text that bash cuts out before it looks for here-documents, so that their bodies could end it.
+    fn cut_out(&mut self, visit: impl FnOnce(&mut Self)) {
+        let sealed = self.sealed.len();
+        visit(self);
+        self.sealed.truncate(sealed);
+    }
+
     /// Bash runs what a variable holds in an array index.
     fn arithmetic(&mut self) {
         self.unread.push("arithmetic can run commands".to_owned());
@@ -119,22 +164,28 @@ impl Script {
             Item::Word(word) | Item::AssignmentWord(_, word) => words.push(self.word(&word.value)),
             Item::ProcessSubstitution(_, subshell) => {
                 self.list(&subshell.list);
-                words.push(Word { text: "<(…)".to_owned(), is_literal: false });
+                words.push(Word { start: "/dev/fd/".to_owned(), ..Word::unknown("<(…)") });
             }
         }
     }
 
     fn redirect(&mut self, redirect: &IoRedirect) {
         match redirect {
-            IoRedirect::HereString(_, word) => drop(self.word(&word.value)),
-            IoRedirect::HereDocument(_, document) if document.requires_expansion => {
-                drop(self.pieces(
-                    &document.doc.value,
-                    word::parse_heredoc(&document.doc.value, &ParserOptions::default()).ok(),
-                    true,
-                ));
+            IoRedirect::HereString(_, word) => {
+                let input = self.word(&word.value).text;
+                self.inputs.push(input);
             }
-            IoRedirect::HereDocument(..) | IoRedirect::File(_, _, IoFileRedirectTarget::Fd(_)) => {}
+            IoRedirect::HereDocument(_, document) if document.requires_expansion => {
+                let body = &document.doc.value;
+                let pieces = word::parse_heredoc(body, &ParserOptions::default()).ok();
+                self.cut_out(|script| drop(script.pieces(body, pieces, true)));
+                self.inputs.push(body.clone());
+            }
+            IoRedirect::HereDocument(_, document) => {
+                self.sealed.push((document.doc.value.clone(), document.remove_tabs));
+                self.inputs.push(document.doc.value.clone());
+            }
+            IoRedirect::File(_, _, IoFileRedirectTarget::Fd(_)) => {}
             IoRedirect::File(_, _, IoFileRedirectTarget::ProcessSubstitution(_, subshell)) => self.list(&subshell.list),
             IoRedirect::OutputAndError(target, _) => self.open(&target.value, false),
             IoRedirect::File(_, _, IoFileRedirectTarget::Duplicate(target))
@@ -168,12 +219,22 @@ impl Script {
     }
 
     fn pieces(&mut self, written: &str, pieces: Option<Vec<WordPieceWithSource>>, is_quoted: bool) -> Word {
-        let mut word = Word { text: String::new(), is_literal: pieces.is_some() };
+        let mut word = Word { is_literal: pieces.is_some(), ..Word::unknown("") };
         if pieces.is_none() {
             self.unread.push(format!("`{written}` could not be parsed"));
         }
         for WordPieceWithSource { piece, start_index, end_index } in pieces.into_iter().flatten() {
             let source = written.get(start_index..end_index).unwrap_or_default();
+            let mut start = String::new();
+            let may_split = match &piece {
+                WordPiece::DoubleQuotedSequence(_) | WordPiece::GettextDoubleQuotedSequence(_) => {
+                    source.contains("$@") || source.contains("${@") || source.contains("[@]")
+                }
+                WordPiece::ParameterExpansion(_)
+                | WordPiece::CommandSubstitution(_)
+                | WordPiece::BackquotedCommandSubstitution(_) => !is_quoted,
+                _ => false,
+            };
             let (text, is_literal) = match piece {
                 WordPiece::Text(text) => {
                     if text.contains('`') || text.contains("$(") || text.contains("${") || text.contains("$[") {
@@ -182,6 +243,7 @@ impl Script {
                     let expands = text.contains(['*', '?', '('])
                         || text.contains('[') && written.contains(']')
                         || text.contains('{') && (written.contains(',') || written.contains(".."));
+                    start = before_pattern(&text).to_owned();
                     (text, is_quoted || !expands)
                 }
                 WordPiece::SingleQuotedText(text) => (text, true),
@@ -190,6 +252,7 @@ impl Script {
                 WordPiece::AnsiCQuotedText(text) => (text.clone(), !text.contains('\\')),
                 WordPiece::DoubleQuotedSequence(inner) | WordPiece::GettextDoubleQuotedSequence(inner) => {
                     let inner = self.pieces(written, Some(inner), true);
+                    start = inner.start;
                     (inner.text, inner.is_literal)
                 }
                 WordPiece::CommandSubstitution(text) => self.expansion(source, |script| script.program(&text)),
@@ -197,7 +260,7 @@ impl Script {
                     script.unread.extend(
                         source.contains('\\').then(|| "an escape inside backticks changes what runs".to_owned()),
                     );
-                    script.program(&text);
+                    script.cut_out(|script| script.program(&text));
                 }),
                 WordPiece::ParameterExpansion(expression) => {
                     self.expansion(source, |script| script.parameter(&expression, source))
@@ -209,6 +272,11 @@ impl Script {
                 }
                 WordPiece::ArithmeticExpression(_) => self.expansion(source, Self::arithmetic),
             };
+            if may_split {
+                word.start.clear();
+            } else if word.is_literal {
+                word.start += if is_literal { &text } else { &start };
+            }
             word.text += &text;
             word.is_literal &= is_literal;
         }
@@ -244,6 +312,12 @@ impl Script {
         {
             self.unread.push(format!("`{source}` can assign or evaluate"));
         }
-        operand.into_iter().for_each(|operand| drop(self.word(operand)));
+        operand.into_iter().for_each(|operand| self.cut_out(|script| drop(script.word(operand))));
     }
+}
+
+/// The text before its first wildcard, brace or `@(…)`.
+fn before_pattern(text: &str) -> &str {
+    let start = text.split(['*', '?', '[', '{', '(']).next().unwrap_or_default();
+    if text.contains('(') { start.trim_end_matches(['@', '+', '!']) } else { start }
 }

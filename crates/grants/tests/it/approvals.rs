@@ -167,3 +167,28 @@ async fn what_was_asked_most_is_proposed_until_it_is_granted() {
     world.rule(Effect::Allow, "shell", "cargo").await;
     assert_eq!((lines().await.len(), desk::open_requests(&world.engine.reader()).await.unwrap().len()), (1, 0));
 }
+
+#[tokio::test]
+async fn only_file_contents_and_secrets_are_withheld() {
+    let query = "select 1; ".repeat(500);
+    for (tool, kept, withheld) in [
+        ("file_write", json!({"path": "a", "replace_all": true, "count": 2}), json!({"new_string": "x", "code": "x"})),
+        ("mcp:db/run", json!({"data": "DROP TABLE users", "query": query, "content": "hi"}), json!({"token": "x"})),
+        ("mcp:fs/write_file", json!({"path": "a", "append": false}), json!({"data": "x"})),
+    ] {
+        let (world, kept, withheld) = (World::new(), kept.as_object().unwrap(), withheld.as_object().unwrap());
+        let input = serde_json::Map::from_iter(kept.clone().into_iter().chain(withheld.clone()));
+        world.report(&json!({"tool": tool, "tier": "T3", "input": input})).await;
+        let stored = desk::open_requests(&world.engine.reader()).await.unwrap().remove(0).request.input;
+        assert!(kept.iter().all(|(key, value)| stored[key] == *value), "{tool}");
+        assert!(withheld.keys().all(|key| stored[key].to_string().contains("not stored")), "{tool}");
+    }
+}
+
+#[tokio::test]
+async fn an_artifact_is_described_by_name_size_and_digest() {
+    let world = World::new();
+    world.engine.check(Check::new("approval").input("artifact", Artifact::from_bytes("a", "one")), &world.scope).await;
+    let request = desk::open_requests(&world.engine.reader()).await.unwrap().remove(0).request;
+    assert!(request.describe()[0].1.starts_with("a · 3 bytes · sha256 7692c3ad"), "{:?}", request.describe());
+}

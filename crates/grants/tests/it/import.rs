@@ -32,3 +32,17 @@ async fn no_rule_is_carried_over_wider_than_it_was() {
     assert_eq!(world.others(&["git status", "npm run build"], Verdict::Pass).await, [""; 0]);
     assert_eq!(world.others(&["git push", "npm run build --x", "docker ps"], Verdict::Pending).await, [""; 0]);
 }
+
+#[test]
+fn no_rule_is_kept_under_a_name_that_no_call_has() {
+    let settings = json!({"permissions": {
+        "allow": ["Bash", "Bash(ls:*)", "PowerShell(dir:*)", "Grep"],
+        "deny": ["PowerShell", "PowerShell(git push:*)", "Grep(secrets/**)", "Glob"],
+    }});
+    let import = gate_grants::import_claude_code(&settings, GrantScope::Global, &Scope::default()).unwrap();
+    assert_eq!(
+        Vec::from_iter(import.terms.iter().map(|terms| format!("{} {}", terms.tool_name, terms.subject()))),
+        ["shell git push …", "file_read secrets/**", "shell ls …"]
+    );
+    assert_eq!(import.skipped.len(), 5);
+}

@@ -61,3 +61,40 @@ async fn a_folder_s_grant_reaches_its_sub_folders_and_no_other_repository() {
         assert_eq!(world.verdict(&write("a")).await, verdict, "{project}");
     }
 }
+
+#[tokio::test]
+async fn a_deny_rule_follows_the_path_s_project_and_a_grant_does_not() {
+    let folder = tempfile::tempdir().unwrap();
+    let top = folder.path().canonicalize().unwrap();
+    for inside in ["app/.git/worktrees/w", "app/vendor/lib/.git", "tree", "other/.git"] {
+        fs::create_dir_all(top.join(inside)).unwrap();
+    }
+    fs::write(top.join("tree/.git"), "gitdir: ../app/.git/worktrees/w\n").unwrap();
+    fs::write(top.join("app/.git/worktrees/w/commondir"), "../..\n").unwrap();
+    let at = |path: &str| write(top.join(path).to_str().unwrap());
+    let mut world = World::in_project(&top.join("app"));
+    let whole = Terms::new(GrantScope::Project, &world.scope, "file_write", Tier::T3).unwrap();
+    for glob in ["secrets/**", top.join("app/keys/**").to_str().unwrap()] {
+        let mut deny = whole.clone().path(glob).unwrap();
+        deny.effect = Effect::Deny;
+        world.make(deny).await;
+    }
+    world.make(whole).await;
+    world.rule(Effect::Deny, "file_write", ".env").await;
+    for (project, checkout) in [("app", "app"), ("app", "tree"), ("app/vendor/lib", "app/vendor/lib"), ("", "")] {
+        (world.scope.project, world.scope.checkout) = (Some(top.join(project)), Some(top.join(checkout)));
+        for path in ["app/secrets/k", "tree/secrets/k", "tree/keys/k", "other/.env"] {
+            assert_eq!(world.verdict(&at(path)).await, Verdict::Fail, "{path} from {checkout}");
+        }
+        let elsewhere = if project == "app" { Verdict::Pass } else { Verdict::Pending };
+        for path in ["app/a", "other/secrets/k"] {
+            assert_eq!(world.verdict(&at(path)).await, elsewhere, "{path} from {checkout}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_suggested_path_is_not_taken_for_an_option() {
+    let report = World::new().report(&write("-x/a")).await;
+    assert!(report.outcome.feedback.unwrap().ends_with(" '--path=-x/**'"));
+}

@@ -169,12 +169,146 @@ async fn a_suggestion_is_a_prefix_and_never_a_whole_interpreter() {
         ("python3 -m pytest a | head -3", json!([["head"], ["python3", "-m", "pytest"]])),
         ("rm -rf build", json!([["rm", "-rf", "build"]])),
         ("bash; python3 $x; git $y", json!([])),
+        ("python3 - <<E\nE\npython3.12 -u; bash -s; node -e 1; sudo bash; uv run python; npx -y", json!([])),
+        ("npm --prefix $d test; npm --prefix; npm run; docker run --rm alpine; docker run -v a:b c d", json!([])),
+        ("docker compose exec web sh; find . -name a; git -C sub; ssh host; uv run --with a $b", json!([])),
+        ("npm exec -- eslint .", json!([["npm", "exec", "--", "eslint", "."]])),
+        ("docker run --rm alpine ls /", json!([["docker", "run", "--rm", "alpine", "ls"]])),
+        ("uv run python a.py", json!([["uv", "run", "python", "a.py"]])),
+        ("npm --prefix web test -- a", json!([["npm", "--prefix", "web", "test"]])),
+        ("timeout 5 make a", json!([["timeout", "5", "make", "a"]])),
     ] {
         let world = World::new();
         world.report(&shell(line)).await;
         let open = desk::open_requests(&world.engine.reader()).await.unwrap().remove(0);
         assert_eq!(json!(Vec::from_iter(open.request.suggestions.iter().map(|one| &one.command))), prefixes);
     }
+}
+
+#[tokio::test]
+async fn a_quoted_here_document_is_text_and_hides_no_command() {
+    let world = World::new();
+    for prefix in ["git commit", "cat", "echo"] {
+        world.rule(Effect::Allow, "shell", prefix).await;
+    }
+    for body in ["Fix\n\n1) first", "a \" b", "a ` b", "it's $(rm x) :(", "make gate hook faster", &"(".repeat(20)] {
+        for opener in ["<<'EOF'", "<< \"EOF\"", "<<-'EOF'", "<<\\EOF"] {
+            let line = format!("git commit -m \"$(cat {opener}\n{body}\nEOF\n)\"");
+            assert_eq!(world.others(&[&line, &format!("{line} && {line}")], Verdict::Pass).await, NONE);
+            assert_eq!(world.others(&[&format!("{line}; rm x")], Verdict::Pending).await, NONE);
+        }
+    }
+    let hiding = [
+        "echo \"$(cat <<'E'\n1)\nE\nrm x\n)\"",
+        "echo \"$(cat <<'E'; rm x\n1)\nE\n)\"",
+        "echo \"$(cat <<'E'\nE)\"; rm x; echo \"$(cat <<'E'\nE\n)\"",
+        "echo '$(cat <<'E'\n'; rm x; echo '\nE\n)'",
+        "echo # <<'E'\nrm x\nE",
+        "echo \"<<'E'\n$(rm x)\nE\n\"",
+        "echo `cat <<'E'\n`; rm x; echo `\nE\n`",
+        "cat <<O\n$(cat <<'E'\nO\nrm x\nE\n)\nO",
+        "cat \"<<'E'\" <<-E''\n\tE\nrm x\nE",
+        "cat <<<'E'\nrm x\nE",
+    ];
+    assert_eq!(world.others(hiding.as_slice(), Verdict::Pending).await, NONE);
+}
+
+#[tokio::test]
+async fn a_denied_command_does_not_pass_as_input_or_in_a_string() {
+    let world = World::new();
+    world.rule(Effect::Allow, "shell", "").await;
+    world.rule(Effect::Deny, "shell", "git push").await;
+    let denied = [
+        "bash <<EOF\ngit push\nEOF",
+        "sudo sh -s <<'EOF'\ngit push\nEOF",
+        "bash <<< \"git push\"",
+        "echo git push | sh",
+        "bash -euo pipefail -c 'git push'",
+        "watch -n 5 \"git push\"",
+        "flock -w 5 f -c \"git push\"",
+        "env -S \"git push\"",
+        "env --split-string='git push'",
+        "uv run git push",
+        "npm exec -- git push",
+        "trap 'git push' EXIT",
+        "find . -exec git push ';'",
+        "[[ -n $(git push) ]]",
+    ];
+    assert_eq!(world.others(&denied, Verdict::Fail).await, NONE);
+    let doubtful = [
+        "echo push | xargs git",
+        "xargs -I % git % origin",
+        "xargs env",
+        "cat a | bash -",
+        "source <(cat a)",
+        "timeout 5 $cmd",
+        "unheard-of git push",
+        "git submodule foreach 'git push'",
+        "python3 -c 'os.system(\"git push\")'",
+        "[[ $n -gt 1 ]]",
+    ];
+    assert_eq!(world.others(&doubtful, Verdict::Pending).await, NONE);
+    let harmless = [
+        "[[ -f x && $a == b* || $? -eq 0 ]] && ls",
+        "bash build.sh; bash --version; command -v bash",
+        "ls | xargs -0 git add",
+        "xargs -I {} cp {} out",
+        "uv run python -c 'print(1)'",
+        "find . -name sh",
+        "timeout 9 git commit -m 'git push less, make gate hook faster'",
+        "gh pr create -b 'gate grant create is faster'",
+    ];
+    assert_eq!(world.others(&harmless, Verdict::Pass).await, NONE);
+}
+
+#[tokio::test]
+async fn self_protection_follows_folders() {
+    let world = World::new();
+    world.rule(Effect::Allow, "shell", "").await;
+    for (line, verdict) in [
+        ("cd ~/.claude && sed -i /gate/d settings.json", Verdict::Pending),
+        ("cd; cd .claude; echo > settings.json", Verdict::Pending),
+        ("cd /data && cd own && rm a.db", Verdict::Pending),
+        ("sh -c 'pushd /data/own; truncate -s0 *.db'", Verdict::Pending),
+        ("cp /tmp/settings.json ~/.claude/", Verdict::Pending),
+        ("cp -t /data/own /tmp/a.db", Verdict::Pending),
+        ("rsync -a /tmp/x/ ~/.claude", Verdict::Pending),
+        ("tar xf a.tar -C /data/own", Verdict::Pending),
+        ("rm ~/.claude/*.json", Verdict::Pending),
+        ("find /data -name a.db -delete", Verdict::Pending),
+        ("find ~/.claude -type f -exec sed -i d {} +", Verdict::Pending),
+        ("bash <<'E'\ngate trust\nE", Verdict::Pending),
+        ("cd ~/.claude && cat settings.json", Verdict::Pass),
+        ("cp notes.md ~/.claude/", Verdict::Pass),
+        ("cd /data/own && rm b.txt", Verdict::Pass),
+        ("find /data -name '*.o' -delete; find /data -exec wc {} +", Verdict::Pass),
+    ] {
+        let check = check(&shell(line)).set("protected", json!(["/data/own/a.db"]));
+        assert_eq!(world.engine.check(check, &world.scope).await.verdict(), verdict, "{line}");
+    }
+}
+
+#[tokio::test]
+async fn a_guard_stops_only_what_may_be_its_option_and_no_suggestion_undoes_it() {
+    let world = World::new();
+    for terms in gate_grants::starter_set(GrantScope::Global, &world.scope).unwrap() {
+        world.make(terms).await;
+    }
+    let safe = ["git diff --stat -- *.rs $x", "git log @{u}..HEAD --author=\"$me\"", "rg foo src/*.rs \"a/$b\""];
+    assert_eq!(world.others(&safe, Verdict::Pass).await, NONE);
+    for line in ["git diff \"$BASE\"", "git diff a$b", "git diff \"a$@\"", "git log --out\"$x\"", "rg -e -- *"] {
+        let report = world.report(&shell(line)).await;
+        assert_eq!(report.outcome.summary["suggestions"], json!([]), "{line}");
+        assert!(report.outcome.feedback.unwrap().contains("and may be `--"), "{line}");
+    }
+}
+
+#[tokio::test]
+async fn no_prefix_covers_powershell() {
+    let world = World::new();
+    world.rule(Effect::Allow, "shell", "git status").await;
+    let call = json!({"tool": "shell", "tier": "T3", "input": {"command": "git status", "dialect": "powershell"}});
+    assert_eq!(world.verdict(&call).await, Verdict::Pending);
 }
 
 proptest! {
