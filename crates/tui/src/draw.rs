@@ -16,10 +16,19 @@ use crate::{
 
 const LABEL_WIDTH: usize = 11;
 const MOST_QUEUED: usize = 5;
+/// In less room, a label takes a line of its own.
+const NARROWEST_BESIDE_LABEL: usize = 8;
+const BORDER_ROWS: usize = 2;
+/// The top line, and a panel with two lines in it.
+const ROWS_BEFORE_FOOTER: usize = 5;
 
 /// Also keeps `state.scroll` within what there is to show.
 pub(crate) fn draw(frame: &mut Frame, state: &mut State) {
-    let footer = footer(state, frame.area().width.into());
+    let mut footer = footer(state, frame.area().width.into());
+    // A prompt says what a key would grant, so it is never cut.
+    if state.prompt.is_none() {
+        footer.truncate(usize::from(frame.area().height).saturating_sub(ROWS_BEFORE_FOOTER));
+    }
     let heights = [Constraint::Length(1), Constraint::Fill(1), height(footer.len())];
     let [top, body, bottom] = Layout::vertical(heights).areas(frame.area());
     let waiting = match state.requests.items.len() {
@@ -53,11 +62,22 @@ fn requests(frame: &mut Frame, area: Rect, state: &mut State) {
         let empty = Paragraph::new("A call that needs you will appear here.".dim());
         return frame.render_widget(empty.block(panel("Requests")), area);
     };
+    let width = usize::from(panel("").inner(area).width);
+    let mut lines = Vec::new();
+    let (subject_fields, mut call_rows) = (request.describe_subject().len().max(1), 0);
+    for (nth, (label, text)) in request.describe().into_iter().enumerate() {
+        lines.extend(labelled(&label, &text, width));
+        if nth < subject_fields {
+            call_rows = lines.len();
+        }
+    }
+    // The queue gets what the call leaves.
+    let spare = usize::from(area.height).saturating_sub(call_rows + 2 * BORDER_ROWS);
     let queued = state.requests.items.len();
-    let queue_height = if queued > 1 { queued.min(MOST_QUEUED) + 2 } else { 0 };
+    let queue_height = if queued > 1 && spare > 0 { queued.min(MOST_QUEUED).min(spare) + BORDER_ROWS } else { 0 };
     let [queue, band] = Layout::vertical([height(queue_height), Constraint::Fill(1)]).areas(area);
     let row = |OpenRequest { request, .. }: &OpenRequest| {
-        let first = request.describe().into_iter().next().map(|(_, text)| text).unwrap_or_default();
+        let first = request.describe_subject().into_iter().next().map(|(_, text)| text).unwrap_or_default();
         Line::raw(visible(&format!("{} {}  {first}", request.tier, request.tool_name)))
     };
     list(frame, queue, "Requests", state.requests.items.iter().map(row).collect(), state.requests.at);
@@ -66,11 +86,13 @@ fn requests(frame: &mut Frame, area: Rect, state: &mut State) {
     let title = format!("{} · {} · session {} · {id}", request.tier, request.tool_name, request.session_id);
     let block = panel(&title).border_style(colour);
     let inside = block.inner(band);
-    let lines = Vec::from_iter(
-        request.describe().into_iter().flat_map(|(label, text)| labelled(&label, &text, inside.width.into())),
-    );
     let hidden = lines.len().saturating_sub(inside.height.into());
     state.scroll = state.scroll.min(hidden);
+    let mut shown = lines.iter().take(call_rows).skip(state.scroll).take(inside.height.into());
+    let has_text = |line: &Line| line.spans.get(1).is_some_and(|text| !text.content.trim().is_empty());
+    let is_blank = !lines.iter().take(call_rows).any(has_text);
+    state.is_call_hidden = width < 2 || !shown.any(|line| is_blank || has_text(line));
+    state.rows_shown = Some(inside.height.into());
     let block = match hidden - state.scroll {
         0 => block,
         more => block.title_bottom(format!(" {more} more lines: Space ").black().bg(colour)),
@@ -78,15 +100,17 @@ fn requests(frame: &mut Frame, area: Rect, state: &mut State) {
     frame.render_widget(Paragraph::new(Vec::from_iter(lines.into_iter().skip(state.scroll))).block(block), band);
 }
 
+/// A line with text has two spans: its margin, then the text.
 fn labelled(label: &str, text: &str, width: usize) -> Vec<Line<'static>> {
     let (label, mut lines) = (visible(label), Vec::new());
-    let fits = Line::raw(&label).width() < LABEL_WIDTH;
+    let margin = if width < LABEL_WIDTH + NARROWEST_BESIDE_LABEL { 0 } else { LABEL_WIDTH };
+    let fits = Line::raw(&label).width() < margin;
     if !fits {
         lines.extend(wrap::rows(&label, width).into_iter().map(|row| Line::from(row.dim())));
     }
     let labels = fits.then_some(label).into_iter().chain(std::iter::repeat(String::new()));
-    let rows = labels.zip(wrap::rows(text, width.saturating_sub(LABEL_WIDTH)));
-    lines.extend(rows.map(|(label, row)| Line::from(vec![format!("{label:<LABEL_WIDTH$}").dim(), row.into()])));
+    let rows = labels.zip(wrap::rows(text, width - margin));
+    lines.extend(rows.map(|(label, row)| Line::from(vec![format!("{label:<margin$}").dim(), row.into()])));
     lines
 }
 
@@ -110,6 +134,7 @@ fn events(frame: &mut Frame, area: Rect, state: &mut State) {
         rows.map(|(nth, row)| if nth == 0 { Line::raw(row) } else { Line::raw(row).dim() })
     });
     let rows = Vec::from_iter(rows);
+    state.rows_shown = Some(inside.height.into());
     let hidden = rows.len().saturating_sub(inside.height.into());
     state.scroll = state.scroll.min(hidden);
     frame

@@ -16,11 +16,16 @@ impl State {
             return None;
         }
         self.notice = None;
-        match self.prompt.take() {
+        let action = match self.prompt.take() {
             Some(_) if key.code == KeyCode::Esc => None,
             Some(prompt) => self.answer(prompt, key.code),
             None => self.command(key.code),
+        };
+        if self.is_call_hidden && matches!(action, Some(Action::Approve(..))) {
+            self.notice = Some(Err("Not approved: the call is out of view. Scroll, or enlarge the window.".to_owned()));
+            return None;
         }
+        action
     }
 
     /// Pasted text is only ever a reason, never a run of keys.
@@ -33,6 +38,7 @@ impl State {
     fn command(&mut self, key: KeyCode) -> Option<Action> {
         use KeyCode::{Char, Down, Enter, Esc, Left, PageDown, PageUp, Right, Up};
         let can_answer = self.requests.selected().is_some() && !self.is_fresh;
+        let page = self.rows_shown.unwrap_or(PAGE).clamp(1, PAGE);
         match (self.page, key) {
             (_, Char('q')) => self.is_closed = true,
             (_, Esc) | (Page::Grants, Char('G')) | (Page::Events, Char('e')) => self.open(Page::Requests),
@@ -49,8 +55,8 @@ impl State {
                 self.requests.step(if matches!(key, Down | Char('j')) { 1 } else { -1 });
                 self.scroll = 0;
             }
-            (Page::Requests, PageDown | Char(' ')) | (Page::Events, PageUp) => self.scroll += PAGE,
-            (Page::Requests, PageUp) | (Page::Events, PageDown) => self.scroll = self.scroll.saturating_sub(PAGE),
+            (Page::Requests, PageDown | Char(' ')) | (Page::Events, PageUp) => self.scroll += page,
+            (Page::Requests, PageUp) | (Page::Events, PageDown) => self.scroll = self.scroll.saturating_sub(page),
             (Page::Grants, Char('x')) => self.prompt = self.grants.selected().map(|_| Prompt::Revoke),
             (Page::Grants, Down | Char('j')) => self.grants.step(1),
             (Page::Grants, Up | Char('k')) => self.grants.step(-1),

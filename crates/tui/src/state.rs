@@ -65,6 +65,10 @@ pub(crate) struct State {
     pub scroll: usize,
     /// Whether the request has only just come into view, so that a key was meant for something else.
     pub is_fresh: bool,
+    /// Whether none of the request's call was drawn, so that it cannot be approved.
+    pub is_call_hidden: bool,
+    /// How many lines were last drawn of a request or of the events.
+    pub rows_shown: Option<usize>,
     pub notice: Option<Result<String, String>>,
     pub is_closed: bool,
 }

@@ -111,3 +111,26 @@ async fn all_of_a_long_call_can_be_seen_and_none_of_it_acts_on_the_terminal() {
     screen.press("   ").await;
     assert!(screen.shown(60, 16).contains("rm -r src"));
 }
+
+#[tokio::test]
+async fn a_small_screen_shows_the_call_first_and_approves_none_unseen() {
+    let mut screen = Screen::new();
+    for nth in 0..6 {
+        screen.call(Tier::T3, &format!("make target{nth}")).await;
+    }
+    assert!(screen.shown(40, 10).contains("command    make target0"));
+    for keys in ["\n", "Ag"] {
+        screen.shown(40, 3);
+        screen.press(keys).await;
+        assert_eq!(screen.state.requests.items.len(), 6);
+    }
+    screen.press("A").await;
+    assert!(screen.shown(40, 10).contains("command    make target0"));
+    screen.press("g").await;
+    assert_eq!(screen.state.requests.items.len(), 5);
+}
+
+#[test]
+fn lines_break_at_spaces_and_lose_none() {
+    assert_eq!(crate::wrap::rows("git  commit -m abcdefghijk", 8), ["git  ", "commit ", "-m abcde", "fghijk"]);
+}

@@ -1,19 +1,23 @@
 use gate_report::visible;
 use ratatui::{style::Style, text::Span};
 
-/// Harmless rows no wider than `width`. No space is dropped, since a person approves what they see.
+/// Harmless rows no wider than `width`, broken after a space where there is one. No space is dropped, since a person
+/// approves what they see.
 pub(crate) fn rows(text: &str, width: usize) -> Vec<String> {
     let mut rows = Vec::new();
     for line in text.split('\n') {
-        let (line, mut row, mut used) = (Span::raw(visible(line)), String::new(), 0);
-        for grapheme in line.styled_graphemes(Style::new()) {
-            let cells = Span::raw(grapheme.symbol).width();
-            if used + cells > width && used > 0 {
-                rows.push(std::mem::take(&mut row));
-                used = 0;
+        let (line, mut row, mut used) = (visible(line), String::new(), 0);
+        for word in line.split_inclusive(' ').map(Span::raw) {
+            let mut starts_row = used + word.width() > width && word.width() <= width;
+            for grapheme in word.styled_graphemes(Style::new()) {
+                let cells = Span::raw(grapheme.symbol).width();
+                if (std::mem::take(&mut starts_row) || used + cells > width) && used > 0 {
+                    rows.push(std::mem::take(&mut row));
+                    used = 0;
+                }
+                row.push_str(grapheme.symbol);
+                used += cells;
             }
-            row.push_str(grapheme.symbol);
-            used += cells;
         }
         rows.push(row);
     }
