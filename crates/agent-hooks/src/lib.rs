@@ -10,7 +10,7 @@ mod warden;
 
 pub use agent::Agent;
 pub use error::HookError;
-pub use hook::{Hook, Reply};
+pub use hook::{Hook, Reply, shared_tool_name};
 pub use install::Installation;
 pub use mcp::Proxy;
 pub use tiers::Tiers;

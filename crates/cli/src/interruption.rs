@@ -1,14 +1,37 @@
-use std::{io, time::Duration};
+use std::{
+    io,
+    pin::pin,
+    sync::atomic::{AtomicBool, Ordering},
+    time::Duration,
+};
+
+/// How long work that has asked for notice may go on after a signal.
+const NOTICE: Duration = Duration::from_secs(2);
+
+static WANTS_NOTICE: AtomicBool = AtomicBool::new(false);
+
+/// Ready when a signal asks the process to stop. The work that awaits this is given a moment to tidy up.
+pub async fn notice() {
+    WANTS_NOTICE.store(true, Ordering::Relaxed);
+    if signal().await.is_err() {
+        std::future::pending().await
+    }
+}
 
 /// Runs the work to its end, or gives `None` if a signal asks the process to stop first.
 pub fn run_until<T>(work: impl Future<Output = T>) -> io::Result<Option<T>> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let done = runtime.block_on(async {
+        let mut work = pin!(work);
         tokio::select! {
             biased;
-            Ok(()) = signal() => None,
-            done = work => Some(done),
+            Ok(()) = signal() => {}
+            done = &mut work => return Some(done),
         }
+        if WANTS_NOTICE.load(Ordering::Relaxed) {
+            tokio::time::timeout(NOTICE, work).await.ok();
+        }
+        None
     });
     // A gate that was stopped gets a moment to end its children, and is not waited for beyond that.
     runtime.shutdown_timeout(Duration::from_millis(300));

@@ -19,6 +19,7 @@ use point::Point;
 use reply::Answer;
 pub use reply::Reply;
 use tools::Kind;
+pub use tools::shared_tool_name;
 
 /// In these modes Claude Code has no person answer its prompt.
 const UNATTENDED_MODES: [&str; 3] = ["bypassPermissions", "auto", "dontAsk"];
@@ -95,7 +96,10 @@ impl Hook {
             Ok(translated) => translated,
             Err(error) => return self.denial(&error.to_string()),
         };
-        let (defer, is_for_host) = (wait.is_none() && self.can_ask(), self.leaves_to_host(&call, kind));
+        // Only Cursor's own hook is told the server, so only it can match a grant or open a request.
+        let lacks_server = self.is_borrowed_by_cursor() && call.tool.starts_with("mcp:/");
+        let wait = wait.filter(|_| !lacks_server);
+        let (defer, is_for_host) = (lacks_server || wait.is_none() && self.can_ask(), self.leaves_to_host(&call, kind));
         let question = Question {
             call,
             defer,
@@ -103,6 +107,7 @@ impl Hook {
             shares_approval: self.point.shares_approval() || self.sent.cursor_version.is_some(),
         };
         let answer = match (warden.rule(question, patience(wait)).await, wait) {
+            (Ruling::Allow(_) | Ruling::Pending { .. }, _) if lacks_server => Answer::NoOpinion,
             (Ruling::Allow(by), _) if is_for_host && by.starts_with("tier:") => Answer::NoOpinion,
             (Ruling::Allow(by), _) => Answer::Allow(format!("allowed by {by}")),
             (Ruling::Deny(reason), _) => Answer::Deny(reason),
@@ -120,23 +125,28 @@ impl Hook {
         Reply::of(self.point, Answer::Deny(reason.to_owned()))
     }
 
+    /// Cursor runs Claude Code's hooks too, with its own names for tools.
+    fn is_borrowed_by_cursor(&self) -> bool {
+        self.point == Point::ClaudeTool && self.sent.cursor_version.is_some()
+    }
+
     fn can_ask(&self) -> bool {
         let is_unattended = self.sent.permission_mode.as_deref().is_some_and(|mode| UNATTENDED_MODES.contains(&mode));
-        // Cursor runs Claude Code's hooks too, and has no prompt for their `ask`.
-        self.point.can_ask()
-            && !(self.point == Point::ClaudeTool && (is_unattended || self.sent.cursor_version.is_some()))
+        // Cursor has no prompt for the `ask` of a borrowed hook.
+        self.point.can_ask() && !self.is_borrowed_by_cursor() && !(self.point == Point::ClaudeTool && is_unattended)
     }
 
     /// An `allow` skips the agent's own prompt, so a call that merely needs no grant must not widen what it would do.
     fn leaves_to_host(&self, call: &Call, kind: Kind) -> bool {
         let real = |path: &Path| path.canonicalize().ok();
-        let is_inside = |path: &Value| {
+        // A search of a folder reads files that no rule was asked about.
+        let is_file_inside = |path: &Value| {
             let within = path.as_str().map(Path::new).and_then(real).zip(self.folder().and_then(real));
-            within.is_some_and(|(path, folder)| path.starts_with(folder))
+            within.is_some_and(|(path, folder)| path.starts_with(folder) && !path.is_dir())
         };
         self.point.is_at_prompt()
             || kind == Kind::Dialogue
-            || (kind == Kind::Read && !call.input.get("path").is_some_and(is_inside))
+            || (kind == Kind::Read && !call.input.get("path").is_some_and(is_file_inside))
     }
 }
 

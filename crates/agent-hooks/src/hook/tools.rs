@@ -60,18 +60,23 @@ const CURSOR: Tools = &[(Shell, "Shell"), (Write, "Write Delete"), (Read, "Read 
 
 /// Where the agents put the file that a tool works on.
 const PATH_KEYS: [&str; 5] = ["file_path", "notebook_path", "absolute_path", "dir_path", "path"];
+/// Where a search is told which files to read.
+const FILTER_KEYS: [&str; 4] = ["glob", "glob_pattern", "include", "include_pattern"];
+const MOST_FILTERS: usize = 100;
 const PATCH_HEADERS: [&str; 4] = ["*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:"];
 
 impl Kind {
-    fn of(point: Point, tool: &str) -> Self {
-        let tools = match point {
+    fn of(hook: &Hook, tool: &str) -> Self {
+        let tools = match hook.point {
             Point::ClaudeTool | Point::ClaudePermission => CLAUDE,
             Point::CodexTool | Point::CodexPermission => CODEX,
             Point::GeminiTool => GEMINI,
             Point::CursorShell | Point::CursorRead | Point::CursorTool => CURSOR,
             Point::CursorMcp => &[],
         };
-        tools.iter().find(|(_, names)| names.split(' ').any(|name| name == tool)).map_or(Other, |(kind, _)| *kind)
+        let borrowed = if hook.is_borrowed_by_cursor() { CURSOR } else { &[] };
+        let mut known = borrowed.iter().chain(tools);
+        known.find(|(_, names)| names.split(' ').any(|name| name == tool)).map_or(Other, |(kind, _)| *kind)
     }
 
     /// Our name for it, if we have one, and its built-in tier.
@@ -88,10 +93,18 @@ impl Kind {
     }
 }
 
+/// The name that rules must use for an agent's tool, if it differs from the agent's own.
+pub fn shared_tool_name(tool: &str) -> Option<String> {
+    let mut known = [CLAUDE, CODEX, GEMINI, CURSOR].into_iter().flatten();
+    let found = known.find(|(_, names)| names.split(' ').any(|name| name.eq_ignore_ascii_case(tool)));
+    let mcp = || tool.strip_prefix("mcp__")?.split_once("__").map(|(server, tool)| format!("mcp:{server}/{tool}"));
+    found.and_then(|(kind, _)| kind.ours().0).map(str::to_owned).or_else(mcp).filter(|ours| ours != tool)
+}
+
 pub(super) fn translate(hook: &Hook, tiers: &Tiers) -> Result<(Call, Kind), HookError> {
     let (name, mut input) = named_input(hook)?;
     let mcp_name = mcp_name(hook, name);
-    let kind = match Kind::of(hook.point, name) {
+    let kind = match Kind::of(hook, name) {
         // It may watch a socket instead.
         Shell if name == "Monitor" && !input.contains_key("command") => Other,
         _ if mcp_name.is_some() => Other,
@@ -155,6 +168,7 @@ fn mcp_name(hook: &Hook, name: &str) -> Option<String> {
             (named.or_else(launched).unwrap_or_default(), name)
         }
         Point::CursorTool => (String::new(), name.strip_prefix("MCP:")?),
+        _ if hook.is_borrowed_by_cursor() && name.starts_with("MCP:") => (String::new(), name.strip_prefix("MCP:")?),
         Point::GeminiTool => {
             let pair = context("server_name").zip(context("tool_name"));
             pair.or_else(|| name.strip_prefix("mcp_")?.split_once('_'))
@@ -193,12 +207,27 @@ fn name_paths(input: &mut Map<String, Value>, kind: Kind, tool: &str, folder: &P
     if paths.is_empty() || !globs.is_empty() {
         paths = globs.iter().filter_map(|glob| glob.as_str()).map(|glob| locate(&base, &literal_start(glob))).collect();
     }
+    paths.extend(paths.is_empty().then(|| base.clone()));
+    let filters = FILTER_KEYS.iter().filter(|_| kind == Read).filter_map(|key| input.get(*key)?.as_str());
+    paths.extend(filters.flat_map(filtered_names).take(MOST_FILTERS).map(|name| locate(&base, &name)));
     match paths.as_slice() {
-        [] => input.insert("path".to_owned(), json!(base)),
         [path] => input.insert("path".to_owned(), json!(path)),
         _ => input.insert("paths".to_owned(), json!(paths)),
     };
     Ok(())
+}
+
+/// Paths that a search's filter would match: `**/.env*` names `.env`, and `*.{pem,key}` names `.pem` and `.key`.
+fn filtered_names(filter: &str) -> Vec<String> {
+    let spell = |glob: &str| match glob.split_once('{').and_then(|(start, rest)| Some((start, rest.split_once('}')?))) {
+        Some((start, (choices, end))) => {
+            choices.split(',').take(MOST_FILTERS).map(|choice| format!("{start}{choice}{end}")).collect()
+        }
+        None => Vec::from_iter(glob.split(',').map(str::to_owned)),
+    };
+    let globs = filter.split_whitespace().take(MOST_FILTERS).flat_map(spell).filter(|glob| !glob.starts_with('!'));
+    let names = globs.map(|glob| glob.replace("**/", "").replace('*', "").trim_start_matches('/').to_owned());
+    names.filter(|name| !name.is_empty()).collect()
 }
 
 fn literal_start(glob: &str) -> String {

@@ -16,7 +16,7 @@ use tokio::{
     sync::watch,
 };
 
-use crate::{HookError, Question, Ruling, Tiers, Warden};
+use crate::{HookError, Question, Ruling, Stop, Tiers, Warden};
 use continuations::Continuations;
 use message::{FromClient, ToolCall};
 pub(crate) use name::server_name;
@@ -58,12 +58,14 @@ impl Proxy {
         server_name(command)
     }
 
-    /// Relays until the server's output ends. The server's input is dropped once the client's has ended.
+    /// Relays until the server's output ends. The server's input is dropped once the client's has ended, or `stop`
+    /// is ready; the requests of held calls are withdrawn first.
     pub async fn run(
         &self,
         warden: &dyn Warden,
         client: (impl AsyncRead + Unpin, impl AsyncWrite + Unpin),
         server: (impl AsyncRead + Unpin, impl AsyncWrite + Unpin),
+        stop: Stop<'_>,
     ) -> Result<(), HookError> {
         let link = Link {
             proxy: self,
@@ -78,7 +80,7 @@ impl Proxy {
             relayed
         };
         let (requests, replies) =
-            tokio::join!(link.relay_requests(client.0, Outlet::new("server", server.1), gone), replies);
+            tokio::join!(link.relay_requests(client.0, Outlet::new("server", server.1), gone, stop), replies);
         requests.and(replies)
     }
 }
@@ -106,8 +108,9 @@ impl<W: AsyncWrite + Unpin> Link<'_, W> {
         client: impl AsyncRead + Unpin,
         server: Outlet<impl AsyncWrite + Unpin>,
         mut server_is_gone: watch::Receiver<bool>,
+        stop: Stop<'_>,
     ) -> Result<(), HookError> {
-        let mut lines = pin!(wire::lines("client", client));
+        let mut lines = pin!(wire::lines("client", client).take_until(stop));
         let (mut held, mut deciding) = (HashMap::<String, watch::Sender<Interest>>::new(), FuturesUnordered::new());
         let mut is_open = true;
         while is_open || !deciding.is_empty() {

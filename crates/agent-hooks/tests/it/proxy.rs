@@ -29,7 +29,9 @@ async fn between(story: impl AsyncFnOnce(&Engine, Peer, Peer)) {
     let ((client, client_end), (server, server_end)) = (duplex(1 << 20), duplex(1 << 20));
     let proxy = Proxy::new("shop", Tiers::default().with("mcp:shop/list", Tier::T1), Duration::from_secs(60));
     let story = story(&engine, Peer(BufReader::new(client)), Peer(BufReader::new(server)));
-    let both = async { tokio::join!(proxy.run(&warden, split(client_end), split(server_end)), story) };
+    let both = async {
+        tokio::join!(proxy.run(&warden, split(client_end), split(server_end), Box::pin(std::future::pending())), story)
+    };
     let _ = tokio::time::timeout(Duration::from_secs(30), both).await.unwrap();
     assert_eq!(desk::open_requests(&engine.reader()).await.unwrap(), []);
 }

@@ -43,6 +43,13 @@ fn each_agents_tools_take_our_names() {
             json!({"path": "/etc", "pattern": "/etc/*"}),
         ),
         (ClaudeCode, tool("Grep", json!({"path": null})), "file_read", "T1", json!({"path": "/shop"})),
+        (
+            ClaudeCode,
+            tool("Grep", json!({"glob": "**/{.env*,a}"})),
+            "file_read",
+            "T1",
+            json!({"paths": ["/shop", "/shop/.env", "/shop/a"], "glob": "**/{.env*,a}"}),
+        ),
         (ClaudeCode, tool("mcp__git__log", json!({})), "mcp:git/log", "T3", json!({})),
         (ClaudeCode, tool("Teleport", json!("far")), "Teleport", "T3", json!({"input": "far"})),
         (Codex, tool("update_plan", json!({})), "update_plan", "T0", json!({})),

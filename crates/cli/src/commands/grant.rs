@@ -9,7 +9,7 @@ use crate::{
     app::App,
     args::{Person, Within},
     inputs::Opener,
-    output::{columns, time},
+    output::{self, columns, time},
 };
 
 const LARGEST_SETTINGS: u64 = 16 << 20;
@@ -142,6 +142,9 @@ async fn create(args: Create, app: &App) -> Result<()> {
         _ => Effect::Allow,
     };
     terms.note = args.note;
+    if let Some(ours) = gate_agent_hooks::shared_tool_name(&args.tool) {
+        output::warn(&format!("hooks call this tool `{ours}`, so no hook will match the rule; use `--tool {ours}`"));
+    }
     if let Some(lifetime) = args.expires {
         ensure!(!lifetime.is_zero(), "`--expires` must be above zero");
         terms.expires_at = Some(app.engine().now().checked_add(lifetime).ok().context("`--expires` is too far off")?);

@@ -5,7 +5,7 @@ use gate_agent_hooks::Proxy;
 use gate_core::Verdict;
 use gate_engine::Session;
 
-use crate::{app::App, args::Within, output};
+use crate::{app::App, args::Within, interruption, output};
 
 /// How long a server has to exit once its output has ended.
 const GRACE: Duration = Duration::from_secs(2);
@@ -15,7 +15,7 @@ pub struct Args {
     /// The SERVER in mcp:SERVER/TOOL [default: from the command, such as `filesystem`]
     #[arg(long)]
     name: Option<String>,
-    /// How long an ungranted call is held for a person; 0 denies it at once, with a request to approve
+    /// How long an ungranted call is held for a person; 0s denies it at once, with a request to approve
     #[arg(long, value_name = "DURATION", default_value = "5m", value_parser = gate_values::read_duration)]
     wait: Duration,
     #[command(flatten)]
@@ -43,7 +43,8 @@ pub async fn run(args: Args, app: &App) -> Result<Verdict> {
     output::note(&format!("calls are checked as mcp:{name}/TOOL, in session {session}"));
 
     let proxy = Proxy::new(name, app.settings.tiers.clone(), args.wait);
-    let relayed = proxy.run(&warden, (tokio::io::stdin(), tokio::io::stdout()), pipes).await;
+    let relayed =
+        proxy.run(&warden, (tokio::io::stdin(), tokio::io::stdout()), pipes, Box::pin(interruption::notice())).await;
     if let Ok(status) = tokio::time::timeout(GRACE, server.wait()).await {
         let status = status?;
         ensure!(status.success(), "`{program}` failed ({status})");

@@ -146,3 +146,53 @@ fn installing_twice_and_uninstalling_leaves_the_file_as_it_was() {
     assert_eq!(sandbox.run("hook install claude-code").status.code(), Some(2));
     assert_eq!(now(), "{\"hooks\": 3}");
 }
+
+#[test]
+fn a_search_of_a_folder_is_never_allowed_outright() {
+    let sandbox = Sandbox::new();
+    sandbox.run("grant create --scope global --tool file_read --path .env --deny");
+    let grep = |input| decision(sandbox.start_hook("claude-code", &sandbox.sent("PreToolUse", "Grep", input)));
+    let inputs = [json!({"glob": ".env"}), json!({"glob": "*.rs"}), json!({}), json!({"path": "plan.json"})];
+    assert_eq!(inputs.map(grep), ["deny", "silent", "silent", "allow"]);
+}
+
+#[test]
+fn cursor_keeps_its_tool_names_in_the_hook_of_claude_code() {
+    let sandbox = Sandbox::new();
+    sandbox.run("grant create --scope global --tool file_write --tier T3");
+    let answer = |tool: &str| {
+        let sent = sandbox.sent("preToolUse", tool, json!({"path": "a"}));
+        decision(sandbox.start_hook("claude-code --wait 1m", &sent.replacen('{', "{\"cursor_version\": \"2\",", 1)))
+    };
+    assert_eq!(["Delete", "MCP:query"].map(answer), ["allow", "silent"]);
+    assert_eq!(sandbox.json("approvals list"), json!([]));
+}
+
+#[test]
+fn a_folder_that_is_gone_is_no_project() {
+    let sandbox = Sandbox::new();
+    let sent = json!({"cwd": sandbox.path("gone"), "tool_name": "Bash", "tool_input": {"command": "make"}});
+    assert_eq!(decision(sandbox.start_hook("claude-code", &sent.to_string())), "deny");
+    assert_eq!(sandbox.json("approvals list"), json!([]));
+}
+
+#[test]
+fn a_rule_under_an_agent_s_name_for_a_tool_gets_a_warning() {
+    let sandbox = Sandbox::new();
+    let warning = |tool| sandbox.run(&format!("grant create --scope global --tool {tool} --deny")).stderr;
+    assert!(String::from_utf8_lossy(&warning("Bash")).contains("--tool shell"));
+    assert!(["shell", "web_fetch", "deploy"].map(warning).iter().all(Vec::is_empty));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_proxy_that_is_told_to_stop_withdraws_its_requests() {
+    let sandbox = Sandbox::new();
+    let mut proxy = sandbox.command("mcp -- cat").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut input = proxy.stdin.take().unwrap();
+    writeln!(input, "{}", json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "a"}})).unwrap();
+    sandbox.first_id("approvals list");
+    std::process::Command::new("sh").args(["-c", &format!("kill {}", proxy.id())]).status().unwrap();
+    proxy.wait().unwrap();
+    assert_eq!(sandbox.json("approvals list"), json!([]));
+}

@@ -6,7 +6,7 @@ use std::{
     process::ExitCode,
 };
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use gate_agent_hooks::{Agent, Hook, Reply};
 use gate_core::GateError;
 use gate_engine::Registry;
@@ -62,9 +62,10 @@ async fn decide(
     tokio::io::stdin().take(Hook::MOST_BYTES + 1).read_to_end(sent).await.context("cannot read standard input")?;
     let hook = Hook::read(agent, sent)?;
     if cli.global.project.is_none() {
-        // The agent may have removed the folder that it stands in.
-        let folder = hook.folder().and_then(|folder| folder.ancestors().find(|above| above.is_dir()));
-        cli.global.project = Some(folder.context("the agent named no folder; give `--project`")?.to_owned());
+        let folder = hook.folder().context("the agent named no folder; give `--project`")?;
+        // A folder above it may be another project, or all of them.
+        ensure!(folder.is_dir(), "the agent's folder {} does not exist, so its project is not known", folder.display());
+        cli.global.project = Some(folder.to_owned());
     }
     let app = App::new(&cli, registry, Output::new(Format::Human))?;
     let warden = app.warden(hook.session().map(str::to_owned), options.stage.clone()).await?;
