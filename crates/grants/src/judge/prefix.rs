@@ -19,6 +19,8 @@ const DISPATCHERS: [&str; 10] = ["run", "exec", "x", "dlx", "compose", "containe
 /// Options known to take no value, so that the next word is not theirs.
 const BARE_OPTIONS: &str = "-- -y --yes --rm -i -t -it -d -q --quiet --silent --frozen --locked --offline -0";
 const BARE_INTERPRETER_OPTIONS: [&str; 4] = ["-u", "-B", "-O", "-x"];
+/// Python modules that run the code which they are given.
+const RUNNING_MODULES: &str = "runpy pdb timeit cProfile profile trace code asyncio coverage IPython uv poetry pipx";
 const MOST_LAYERS: u8 = 4;
 
 pub(super) fn suggest(words: &[Word]) -> Option<Vec<String>> {
@@ -47,7 +49,7 @@ fn length(known: &[&str], is_whole: bool, layers: u8) -> Option<usize> {
         _ if is_interpreter(program) => {
             let at = 1 + arguments.iter().position(|word| !BARE_INTERPRETER_OPTIONS.contains(word))?;
             match known.get(at..)? {
-                ["-m", _, ..] if program.contains("python") => Some(at + 2),
+                ["-m", module, ..] if program.contains("python") && !is_among(RUNNING_MODULES, module) => Some(at + 2),
                 [script, ..] if !script.starts_with(['-', '+']) && !script.starts_with("/dev/") => all,
                 _ => None,
             }

@@ -48,7 +48,7 @@ pub(super) fn by(script: &Script) -> Vec<Touch> {
     let is_path = |Touch { path, .. }: &Touch| {
         (1..LONGEST_WORD).contains(&path.len()) && !path.starts_with('-') && !path.contains('\n')
     };
-    let touches = Vec::from_iter(implied.chain(named).filter(is_path));
+    let touches = Vec::from_iter(named.chain(implied).filter(is_path));
     let folders = folders(&commands);
     let from_each = folders.iter().flat_map(|folder| {
         touches.iter().map(move |touch| Touch { path: join(folder, &touch.path), reach: touch.reach.clone() })

@@ -171,7 +171,7 @@ async fn a_suggestion_is_a_prefix_and_never_a_whole_interpreter() {
         ("bash; python3 $x; git $y", json!([])),
         ("python3 - <<E\nE\npython3.12 -u; bash -s; node -e 1; sudo bash; uv run python; npx -y", json!([])),
         ("npm --prefix $d test; npm --prefix; npm run; docker run --rm alpine; docker run -v a:b c d", json!([])),
-        ("docker compose exec web sh; find . -name a; git -C sub; ssh host; uv run --with a $b", json!([])),
+        ("docker compose exec web sh; find . -name a; git -C sub; python -m pdb a; uv run --with a $b", json!([])),
         ("npm exec -- eslint .", json!([["npm", "exec", "--", "eslint", "."]])),
         ("docker run --rm alpine ls /", json!([["docker", "run", "--rm", "alpine", "ls"]])),
         ("uv run python a.py", json!([["uv", "run", "python", "a.py"]])),
