@@ -7,6 +7,8 @@ mod duration;
 pub mod json;
 mod kind;
 pub mod stats;
+#[cfg(feature = "table")]
+pub mod table;
 pub mod text;
 #[cfg(feature = "toml")]
 pub mod toml;

@@ -6,6 +6,8 @@ mod amount;
 mod answer;
 mod date;
 mod json;
+#[cfg(feature = "table")]
+mod table;
 mod text;
 
 fn seeded() -> proptest::test_runner::Config {

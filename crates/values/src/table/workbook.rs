@@ -1,0 +1,108 @@
+use std::{
+    collections::BTreeMap,
+    io::{self, Cursor, Read},
+};
+
+use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
+use zip::ZipArchive;
+
+use super::{MOST_CELLS, MOST_UNPACKED, Row, TableError, damaged};
+
+/// The serial number of 10000-01-01, the first day that Excel cannot show.
+const END_OF_DAYS: f64 = 2_958_466.0;
+
+/// A visible sheet of a workbook.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Sheet {
+    /// The name on its tab.
+    pub name: String,
+    /// Its rows, without the blank ones.
+    pub rows: Vec<Row>,
+}
+
+/// The visible sheets of an xlsx workbook.
+///
+/// A date becomes `2025-01-31`. A number becomes a plain decimal without its float noise, and never has exactly three
+/// decimals, which could be taken for thousands. A formula gives its saved result.
+pub fn sheets(bytes: &[u8]) -> Result<Vec<Sheet>, TableError> {
+    weigh(bytes)?;
+    let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(damaged)?;
+    let listed = workbook.sheets_metadata().to_vec();
+    let (mut cells, mut text_bytes, mut sheets) = (0, 0, Vec::new());
+    for sheet in listed {
+        if sheet.typ != SheetType::WorkSheet || sheet.visible != SheetVisible::Visible {
+            continue;
+        }
+        // Cell by cell, since a range would allocate the whole rectangle between two distant cells.
+        let mut reader = workbook.worksheet_cells_reader(&sheet.name).map_err(damaged)?;
+        let mut rows = BTreeMap::<u32, Vec<String>>::new();
+        while let Some(cell) = reader.next_cell().map_err(damaged)? {
+            let ((row, column), text) = (cell.get_position(), text_of(cell.get_value()));
+            let width = if text.is_empty() { 0 } else { column as usize + 1 };
+            let row = rows.entry(row).or_default();
+            cells += width.saturating_sub(row.len()).max(1);
+            // One shared string can fill every cell.
+            text_bytes += text.len();
+            if cells > MOST_CELLS {
+                return Err(TableError::TooManyCells);
+            }
+            if text_bytes > MOST_UNPACKED {
+                return Err(TableError::TooLarge);
+            }
+            row.resize(row.len().max(width), String::new());
+            if let Some(slot) = row.get_mut(column as usize) {
+                *slot = text;
+            }
+        }
+        let filled = rows.into_iter().filter(|(_, cells)| cells.iter().any(|cell| !cell.is_empty()));
+        let rows = filled.map(|(row, cells)| Row { line: u64::from(row) + 1, cells }).collect();
+        sheets.push(Sheet { name: sheet.name, rows });
+    }
+    Ok(sheets)
+}
+
+/// Unpacks every member to nowhere, since the sizes that an archive declares may be false.
+fn weigh(bytes: &[u8]) -> Result<(), TableError> {
+    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
+    let mut left = MOST_UNPACKED as u64;
+    for index in 0..archive.len() {
+        let member = archive.by_index(index).map_err(damaged)?;
+        if member.size() > left {
+            return Err(TableError::TooLarge);
+        }
+        let size = io::copy(&mut member.take(left + 1), &mut io::sink()).map_err(damaged)?;
+        left = left.checked_sub(size).ok_or(TableError::TooLarge)?;
+    }
+    Ok(())
+}
+
+fn text_of(value: &DataRef<'_>) -> String {
+    match value {
+        DataRef::Empty => String::new(),
+        DataRef::SharedString(text) => text.trim().to_owned(),
+        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => text.trim().to_owned(),
+        DataRef::Int(number) => number.to_string(),
+        DataRef::Float(number) => decimal(*number),
+        DataRef::DateTime(moment) if moment.is_datetime() && (1.0..END_OF_DAYS).contains(&moment.as_f64()) => {
+            let (year, month, day, ..) = moment.to_ymd_hms_milli();
+            format!("{year:04}-{month:02}-{day:02}")
+        }
+        DataRef::DateTime(moment) => decimal(moment.as_f64()),
+        DataRef::Bool(value) => value.to_string(),
+        DataRef::Error(error) => error.to_string(),
+    }
+}
+
+/// Keeps the 15 digits that Excel shows, and at most 9 decimals: a difference of large numbers is noisy sooner.
+fn decimal(number: f64) -> String {
+    let whole_digits = format!("{:.0}", number.abs().trunc()).len();
+    let decimals = 15_usize.saturating_sub(whole_digits).min(9);
+    let text = format!("{number:.decimals$}");
+    match text.split_once('.').map(|(whole, fraction)| (whole, fraction.trim_end_matches('0'))) {
+        None => text,
+        Some((whole, "")) => whole.to_owned(),
+        Some((whole, fraction)) if fraction.len() == 3 => format!("{whole}.{fraction}0"),
+        Some((whole, fraction)) => format!("{whole}.{fraction}"),
+    }
+}
