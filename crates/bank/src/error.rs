@@ -31,3 +31,33 @@ pub enum BankError {
         cause: String,
     },
 }
+
+/// A [`BankError`] without its format.
+#[derive(Debug)]
+pub(crate) enum Fault {
+    At(u64, String),
+    Truncated(String),
+    TooLarge(String),
+}
+
+impl Fault {
+    pub(crate) fn at(line: u64, cause: impl Into<String>) -> Self {
+        Self::At(line, cause.into())
+    }
+
+    /// A field that is missing, or is not what its place calls for.
+    pub(crate) fn field(line: u64, name: &str, text: &str) -> Self {
+        match text.trim() {
+            "" => Self::At(line, format!("it has no {name}")),
+            text => Self::At(line, format!("{:?} is not a valid {name}", String::from_iter(text.chars().take(60)))),
+        }
+    }
+
+    pub(crate) fn of(self, format: Format) -> BankError {
+        match self {
+            Self::At(line, cause) => BankError::Unreadable { format, line, cause },
+            Self::Truncated(cause) => BankError::Truncated { format, cause },
+            Self::TooLarge(cause) => BankError::TooLarge { format, cause },
+        }
+    }
+}

@@ -1,4 +1,4 @@
-use std::fmt;
+use std::{collections::HashSet, fmt};
 
 use gate_values::{Amount, Date};
 use serde::{Serialize, Serializer};
@@ -16,6 +16,12 @@ pub struct Statement {
     pub balances: Vec<Balance>,
     /// Whether some date could be read with its day and month swapped, and no other date settled it.
     pub is_day_order_guessed: bool,
+}
+
+impl Statement {
+    pub(crate) fn new(format: Format) -> Self {
+        Self { format, transactions: Vec::new(), balances: Vec::new(), is_day_order_guessed: false }
+    }
 }
 
 /// One entry. A batch that the bank booked as one amount is one transaction.
@@ -46,6 +52,39 @@ pub struct Transaction {
     pub is_pending: bool,
     /// The line where it starts, or its row, from 1.
     pub line: Option<u64>,
+}
+
+impl Transaction {
+    pub(crate) fn new(amount: Amount, line: u64) -> Self {
+        Self { amount, line: Some(line), ..Self::default() }
+    }
+
+    /// Adds words to the description.
+    pub(crate) fn describe(&mut self, text: &str) {
+        for word in text.split_whitespace() {
+            if !self.description.is_empty() {
+                self.description.push(' ');
+            }
+            self.description.push_str(word);
+        }
+    }
+
+    /// Adds a reference, unless it only says that there is none.
+    pub(crate) fn refer(&mut self, text: &str) {
+        const NONE: [&str; 7] = ["NONREF", "NOTPROVIDED", "NOT PROVIDED", "EREF", "KREF+", "MARF", "PREF"];
+        let text = text.trim();
+        let is_blank = text.chars().all(|c| c == '0' || !c.is_alphanumeric());
+        if !is_blank && !NONE.iter().any(|none| none.eq_ignore_ascii_case(text)) {
+            self.references.push(text.to_owned());
+        }
+    }
+
+    /// Leaves each reference once. Doing so at the end keeps a batch of thousands linear.
+    pub(crate) fn finish(mut self) -> Self {
+        let mut seen = HashSet::new();
+        self.references.retain(|reference| seen.insert(reference.clone()));
+        self
+    }
 }
 
 /// What an account held.
