@@ -7,8 +7,8 @@ const FULL_LINE: usize = 64;
 const TAG_WIDTH: usize = ":86:".len();
 const FULL_SUBFIELD: usize = 27;
 
-const CODES: &str = "ADDR BENM BIC CNTP CSID EREF IBAN ID IREF ISDT MARF NAME ORDP PREF PURP REMI RTRN SVCL TRCD TRTP ULTB \
-                     ULTC ULTD";
+const CODES: &str = "ADDR BENM BIC CNTP CSID EREF IBAN ID IREF ISDT MARF NAME ORDP PREF PURP REMI RTRN SVCL TRCD TRTP \
+                     ULTB ULTC ULTD";
 
 pub fn apply(lines: &[&str], transaction: &mut Transaction) {
     let joined = lines.concat();

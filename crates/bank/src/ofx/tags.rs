@@ -1,4 +1,4 @@
-//! Tags and the text after each. OFX 1 closes no leaf, and OFX 2 is often not well formed, so an XML parser reads neither.
+//! Tags and the text after each. An XML parser would refuse OFX 1, which closes no leaf, and much real OFX 2.
 
 use std::iter;
 

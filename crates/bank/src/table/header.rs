@@ -34,33 +34,35 @@ pub enum Role {
 const HEADINGS: &[(Role, &str)] = &[
     (
         Role::Date,
-        "datecomptabilisation datecomptable bookingdate bookeddate postingdate postdate posteddate dateposted buchungstag \
-         buchungsdatum boekingsdatum boekdatum fechacontable fcontable datacontabile dataregistrazione completeddate \
-         datecompleted settlementdate date datum fecha data dateoperation dateop operationdate transactiondate transdate \
-         transactiedatum uitvoeringsdatum fechaoperacion foperacion dataoperazione buchung belegdatum \
-         starteddate datestarted",
+        "datecomptabilisation datecomptable bookingdate bookeddate postingdate postdate posteddate dateposted \
+         buchungstag buchungsdatum boekingsdatum boekdatum fechacontable fcontable datacontabile dataregistrazione \
+         completeddate datecompleted settlementdate date datum fecha data dateoperation dateop operationdate \
+         transactiondate transdate transactiedatum uitvoeringsdatum fechaoperacion foperacion dataoperazione buchung \
+         belegdatum starteddate datestarted",
     ),
     (
         Role::ValueDate,
-        "datevaleur dateval valuedate valutadatum wertstellung wertstellungsdatum wertstellungstag valutadate rentedatum \
-         interestdate fechavalor fvalor datavaluta valuta wert valeur valor value",
+        "datevaleur dateval valuedate valutadatum wertstellung wertstellungsdatum wertstellungstag valutadate \
+         rentedatum interestdate fechavalor fvalor datavaluta valuta wert valeur valor value",
     ),
     (
         Role::Amount,
         "amount montant betrag bedrag importe importo transactionamount montantoperation umsatz transactiebedrag \
-         transactionamount buchungsbetrag montanttotalttc totalamountinclvat netamount monto cantidad somme mutatie",
+         buchungsbetrag montanttotalttc totalamountinclvat netamount monto cantidad somme mutatie",
     ),
     (
         Role::Debit,
         "debit debits debitamount amountdebit montantdebit moneyout paidout out outflow withdrawal withdrawals \
-         withdrawalamount sortie sorties depense depenses soll betragsoll belastung belastungen lastschrift ausgang ausgaben \
-         af afschrijving debet uit debe cargo cargos debito gastos dare addebiti addebito uscite uscita importodare",
+         withdrawalamount sortie sorties depense depenses soll betragsoll belastung belastungen lastschrift ausgang \
+         ausgaben af afschrijving debet uit debe cargo cargos debito gastos dare addebiti addebito uscite uscita \
+         importodare",
     ),
     (
         Role::Credit,
-        "credit credits creditamount amountcredit montantcredit moneyin paidin in inflow deposit deposits depositamount \
-         entree entrees recette recettes haben betraghaben gutschrift gutschriften eingang einnahmen bij bijschrijving haber \
-         abono abonos credito ingreso ingresos avere accrediti accredito entrate entrata importoavere",
+        "credit credits creditamount amountcredit montantcredit moneyin paidin in inflow deposit deposits \
+         depositamount entree entrees recette recettes haben betraghaben gutschrift gutschriften eingang einnahmen bij \
+         bijschrijving haber abono abonos credito ingreso ingresos avere accrediti accredito entrate entrata \
+         importoavere",
     ),
     (
         Role::Direction,
@@ -70,13 +72,13 @@ const HEADINGS: &[(Role, &str)] = &[
     ),
     (
         Role::Kind,
-        "type transactiontype typeoperation typetransaction operationtype typ art umsatzart umsatztyp vorgang mutatiesoort \
-         soort tipo tipomovimiento tipooperazione",
+        "type transactiontype typeoperation typetransaction operationtype typ art umsatzart umsatztyp vorgang \
+         mutatiesoort soort tipo tipomovimiento tipooperazione",
     ),
     (
         Role::Balance,
-        "balance solde saldo runningbalance runningbal kontostand saldonachbuchung saldonamutatie saldonatrn disponible \
-         resultingbalance accountbalance eindsaldo endsaldo saldocontabile soldecomptable",
+        "balance solde saldo runningbalance runningbal kontostand saldonachbuchung saldonamutatie saldonatrn \
+         disponible resultingbalance accountbalance eindsaldo endsaldo saldocontabile soldecomptable",
     ),
     (Role::Currency, "currency devise waehrung munt muntsoort moneda divisa ccy paymentcurrency monnaie"),
     (Role::Status, "status state statut etat estado stato info"),
@@ -109,8 +111,8 @@ const HEADINGS: &[(Role, &str)] = &[
         Role::Reference,
         "reference ref id transactionid transferwiseid wiseid paymentreference referencenumber endtoendid identifiant \
          identifianttransaction checknumber chequenumber numerocheque referenz kundenreferenz kundenreferenzendtoend \
-         mandatsreferenz sammlerreferenz glaeubigerid referentie transactiereferentie betalingskenmerk machtigingskenmerk \
-         referencia riferimento",
+         mandatsreferenz sammlerreferenz glaeubigerid referentie transactiereferentie betalingskenmerk \
+         machtigingskenmerk referencia riferimento",
     ),
     (
         Role::Text,
@@ -125,10 +127,10 @@ const HEADINGS: &[(Role, &str)] = &[
 const BEGINNINGS: &[(Role, &str)] = &[
     (
         Role::Foreign,
-        "quantit qty qte menge anzahl aantal unitprice prix einzelpreis preis prijs precio prezzo price invoice facture \
-         nfacture numerofacture datefacture rechnung factuur factura fechafactura fattura datafattura duedate dateecheance \
-         echeance fallig vervaldatum vencimiento scadenza vat tva mwst btw iva montantht totalht journal ecriture piece hours heures \
-         fingerprint empreinte",
+        "quantit qty qte menge anzahl aantal unitprice prix einzelpreis preis prijs precio prezzo price invoice \
+         facture nfacture numerofacture datefacture rechnung factuur factura fechafactura fattura datafattura duedate \
+         dateecheance echeance fallig vervaldatum vencimiento scadenza vat tva mwst btw iva montantht totalht journal \
+         ecriture piece hours heures fingerprint empreinte",
     ),
     (Role::Ignored, "categor kategor souscategor subcategor pointage bic swift"),
     (Role::ValueDate, "datevaleur valuedate fechavalor datavaluta"),

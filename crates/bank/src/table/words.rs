@@ -59,10 +59,10 @@ pub fn currency_in(text: &str) -> Option<&'static str> {
 
 /// Whether a direction means money out.
 pub fn is_out(text: &str) -> Option<bool> {
-    const OUT: &str = "d db dr dbit debit debet debito s soll af out outgoing debe cargo gasto dare addebito uscita sortie \
-                       depense withdrawal belastung lastschrift ausgang ausgabe";
-    const IN: &str = "c cr crdt credit credito h haben bij in incoming haber abono ingreso a avere accredito entrata entree \
-                      recette deposit gutschrift eingang einnahme";
+    const OUT: &str = "d db dr dbit debit debet debito s soll af out outgoing debe cargo gasto dare addebito uscita \
+                       sortie depense withdrawal belastung lastschrift ausgang ausgabe";
+    const IN: &str = "c cr crdt credit credito h haben bij in incoming haber abono ingreso a avere accredito entrata \
+                      entree recette deposit gutschrift eingang einnahme";
     let word = fold(text).concat();
     match text {
         "-" => Some(true),
@@ -73,8 +73,8 @@ pub fn is_out(text: &str) -> Option<bool> {
 
 /// Whether a status means that the entry is not booked.
 pub fn is_unbooked(text: &str) -> bool {
-    const STATUSES: &str = "pending processing authorised authorized declined reverted reversed cancelled canceled failed \
-                            enattente encours avenir refuse refusee annule annulee rejete rejetee vorgemerkt \
+    const STATUSES: &str = "pending processing authorised authorized declined reverted reversed cancelled canceled \
+                            failed enattente encours avenir refuse refusee annule annulee rejete rejetee vorgemerkt \
                             umsatzvorgemerkt offen ausstehend abgelehnt inbehandeling inafwachting gereserveerd \
                             geweigerd pendiente retenido rechazado insospeso inattesa noncontabilizzato \
                             dacontabilizzare rifiutato";
@@ -83,8 +83,8 @@ pub fn is_unbooked(text: &str) -> bool {
 
 /// Whether a title says that the file is a bill.
 pub fn names_a_bill(text: &str) -> bool {
-    const BILLS: &str = "invoice invoices facture factures rechnung rechnungsnummer factuur factuurnummer factura fattura \
-                         devis quotation receipt";
+    const BILLS: &str = "invoice invoices facture factures rechnung rechnungsnummer factuur factuurnummer factura \
+                         fattura devis quotation receipt";
     fold(text).iter().any(|word| is_in(BILLS, word))
 }
 
@@ -106,16 +106,17 @@ pub fn summary(label: &str) -> Option<(Summary, bool)> {
     const BALANCE: &str = "solde balance saldo kontostand kontosaldo buchsaldo tagessaldo";
     const OPENING_BALANCE: &str = "anfangssaldo anfangsbestand eroffnungssaldo startsaldo beginsaldo saldovortrag";
     const CLOSING_BALANCE: &str = "endsaldo endbestand schlusssaldo abschlusssaldo eindsaldo";
-    const OPENING: &str = "ancien initial precedent debut ouverture opening beginning starting start previous brought alter \
-                           letzter vorig oud begin inicial anterior iniziale precedente";
-    const CLOSING: &str = "nouveau final fin cloture actuel closing ending end new current carried neuer aktueller nieuw eind \
-                           actual finale attuale";
+    const OPENING: &str = "ancien initial precedent debut ouverture opening beginning starting start previous brought \
+                           alter letzter vorig oud begin inicial anterior iniziale precedente";
+    const CLOSING: &str = "nouveau final fin cloture actuel closing ending end new current carried neuer aktueller \
+                           nieuw eind actual finale attuale";
     const TOTAL: &str = "total totaux totals subtotal summe gesamt gesamtsumme totaal totale totali totales suma sum";
     const AVAILABLE: &str = "available disponible disponibile verfugbarer beschikbaar";
-    const FILLER: &str = "a al am as at au d de del dei der des di du en for forward il in l la le of on op per the van vom zum \
-                          account compte comptable contabile contable crediteur debiteur date ledger statement period \
-                          periode periodo mois month general sous operations mouvements transactions movimenti movimientos \
-                          umsatze mutaties debit debits credit credits soll haben af bij entrate uscite cargos abonos";
+    const FILLER: &str = "a al am as at au d de del dei der des di du en for forward il in l la le of on op per the \
+                          van vom zum account compte comptable contabile contable crediteur debiteur date ledger \
+                          statement period periode periodo mois month general sous operations mouvements transactions \
+                          movimenti movimientos umsatze mutaties debit debits credit credits soll haben af bij entrate \
+                          uscite cargos abonos";
     let words = fold(label);
     let is_figure = |word: &str| word.bytes().all(|byte| byte.is_ascii_digit()) || super::cell::month(word).is_some();
     let lists = [BALANCE, OPENING_BALANCE, CLOSING_BALANCE, OPENING, CLOSING, TOTAL, AVAILABLE, FILLER];

@@ -28,11 +28,20 @@ fn a_huge_statement_is_refused() {
     assert!(error(file).contains("64 MiB"));
 }
 
+fn seeded() -> ProptestConfig {
+    ProptestConfig { cases: 1000, rng_seed: RngSeed::Fixed(47), failure_persistence: None, ..Default::default() }
+}
+
+/// Where, how many bytes go, and what comes.
+fn edit() -> impl Strategy<Value = (Index, usize, String)> {
+    (any::<Index>(), 0..4_usize, "[0-9,;:?/<>&\"\n é€-]{0,3}")
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 1000, rng_seed: RngSeed::Fixed(47), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(seeded())]
 
     #[test]
-    fn no_mutation_panics(which: Index, edits in prop::collection::vec((any::<Index>(), 0..4_usize, "[0-9,;:?/<>&\"\n é€-]{0,3}"), 1..5)) {
+    fn no_mutation_panics(which: Index, edits in prop::collection::vec(edit(), 1..5)) {
         let mut files = files_with_an_end();
         files.push(FRENCH.into());
         let mut file = which.get(&files).clone();
