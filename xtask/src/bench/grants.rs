@@ -35,7 +35,7 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
     let call = json!({"session_id": "bench", "cwd": bench.folder(), "tool_name": "Bash", "tool_input": input});
     fs::write(at("call.json"), call.to_string())?;
 
-    let opa = peers::conda("opa", "open-policy-agent")?;
+    let opa = peers::conda("opa", "opa")?;
     let hook = |store: &str| -> Result<Measure> {
         let mut gate = bench.gate();
         Measure::of(gate.args(["hook", "claude-code", "--store", store]).stdin(fs::File::open(at("call.json"))?))

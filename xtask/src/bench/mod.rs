@@ -1,6 +1,7 @@
 //! Each figure is a ratio of two things measured in one run, turn by turn, so that the machine's load bears on both.
 
 mod brief_echo;
+mod contradiction;
 mod fec;
 mod grants;
 
@@ -19,7 +20,12 @@ use crate::workspace;
 
 type Benchmark = fn(&mut Bench) -> Result<()>;
 
-const BENCHMARKS: &[(&str, Benchmark)] = &[("fec", fec::run), ("brief-echo", brief_echo::run), ("grants", grants::run)];
+const BENCHMARKS: &[(&str, Benchmark)] = &[
+    ("fec", fec::run),
+    ("brief-echo", brief_echo::run),
+    ("grants", grants::run),
+    ("contradiction", contradiction::run),
+];
 
 pub fn names() -> Vec<&'static str> {
     BENCHMARKS.iter().map(|(name, _)| *name).collect()

@@ -1,6 +1,7 @@
 //! End-to-end checks of the release binary. Each states its evidence before it looks.
 
 mod brief_echo;
+mod contradiction;
 mod engine;
 mod fec;
 mod grants;
@@ -28,6 +29,7 @@ const PLANS: &[(&str, Plan)] = &[
     ("brief-echo", brief_echo::plan),
     ("grants", grants::plan),
     ("mcp", mcp::plan),
+    ("contradiction", contradiction::plan),
 ];
 
 pub fn names() -> Vec<&'static str> {
