@@ -19,12 +19,14 @@ const CRATES: &[(&str, Layer)] = &[
     ("gate-core", Contract),
     ("gate-values", Reader),
     ("gate-bank", Reader),
+    ("gate-documents", Reader),
     ("gate-llm", Reader),
     ("gate-process", Reader),
     ("gate-brief-echo", Gate),
     ("gate-contradiction", Gate),
     ("gate-grants", Gate),
     ("gate-ledger-fc", Gate),
+    ("gate-provenance", Gate),
     ("gate-engine", Runtime),
     ("gate-report", Runtime),
     ("gate-store", Runtime),
@@ -36,9 +38,10 @@ const CRATES: &[(&str, Layer)] = &[
 
 /// Outside crates, and the only ones of ours that may bring them in, however indirectly. Fronts may bring any.
 const CONFINED: &[(&str, &[&str])] = &[
-    ("tokio", &["gate-engine", "gate-process", "gate-workflow"]),
+    ("tokio", &["gate-engine", "gate-process", "gate-provenance", "gate-workflow"]),
     ("rten", &["gate-contradiction"]),
     ("ureq", &["gate-contradiction", "gate-llm", "gate-workflow"]),
+    ("hayro", &["gate-documents", "gate-provenance"]),
     ("rusqlite", &["gate-store"]),
     ("jsonschema", &["gate-engine", "gate-workflow"]),
     ("anyhow", &[]),

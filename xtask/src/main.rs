@@ -5,6 +5,7 @@ mod bench;
 mod docs;
 mod fec;
 mod graph;
+mod invoice;
 mod peers;
 mod qa;
 mod workspace;

@@ -51,6 +51,7 @@ impl App {
                 .init();
         }
         loaded.settings.protect_own_files();
+        loaded.settings.pictures = cli.global.format == Format::Html;
         Ok(Self {
             registry,
             settings: loaded.settings,

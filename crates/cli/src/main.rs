@@ -17,6 +17,7 @@ use gate_core::Verdict;
 use gate_engine::{ExecGate, Registry, SchemaGate};
 use gate_grants::{ApprovalGate, GrantsGate};
 use gate_ledger_fc::FecGate;
+use gate_provenance::ProvenanceGate;
 
 use crate::{app::App, args::Cli, output::Output};
 
@@ -31,6 +32,7 @@ fn registry() -> Registry {
         .with(ExecGate)
         .with(FecGate)
         .with(GrantsGate)
+        .with(ProvenanceGate)
         .with(SchemaGate)
 }
 

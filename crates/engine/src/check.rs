@@ -69,6 +69,12 @@ impl Check {
         self
     }
 
+    /// Sets whether the gate draws pictures, for an HTML report.
+    pub fn pictures(mut self, are_wanted: bool) -> Self {
+        self.policy.pictures = are_wanted;
+        self
+    }
+
     /// Listens to the gate's progress.
     pub fn progress(self, progress: Progress) -> Self {
         Self { progress: Some(progress), ..self }

@@ -168,6 +168,11 @@ impl Context {
         Findings::new(Arc::clone(&self.policy))
     }
 
+    /// Whether to fill [`Outcome::pictures`](crate::Outcome::pictures). It must not change the verdict.
+    pub fn wants_pictures(&self) -> bool {
+        self.policy.pictures
+    }
+
     /// Reports progress, and fails if the check was cancelled or ran out of time.
     pub fn checkpoint(&self, done: u64, total: u64) -> Result<(), GateError> {
         if let Some(progress) = &self.progress {

@@ -16,11 +16,14 @@ pub struct Policy {
     /// Reasons by finding id. These findings are shown, and no longer weigh on the verdict.
     #[serde(skip)]
     pub acknowledged: BTreeMap<String, String>,
+    /// Whether the report will show pictures, which take time to draw.
+    #[serde(skip)]
+    pub pictures: bool,
 }
 
 impl Default for Policy {
     fn default() -> Self {
-        Self { max_findings: 100, severities: BTreeMap::new(), acknowledged: BTreeMap::new() }
+        Self { max_findings: 100, severities: BTreeMap::new(), acknowledged: BTreeMap::new(), pictures: false }
     }
 }
 

@@ -32,6 +32,9 @@ pub struct Outcome<E = NoEvent> {
     /// Tables for a person.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tables: Vec<Table>,
+    /// Images for a person, if the context [wants](crate::Context::wants_pictures) them.
+    #[serde(skip)]
+    pub pictures: Vec<crate::Picture>,
 }
 
 impl<E> From<Findings> for Outcome<E> {
@@ -57,6 +60,7 @@ impl<E> Outcome<E> {
             events: Vec::new(),
             highlights: Vec::new(),
             tables: Vec::new(),
+            pictures: Vec::new(),
         }
     }
 
@@ -111,6 +115,7 @@ impl<E> Outcome<E> {
             events: self.events.into_iter().map(map).collect::<Result<_, _>>()?,
             highlights: self.highlights,
             tables: self.tables,
+            pictures: self.pictures,
         })
     }
 }

@@ -1,7 +1,8 @@
 use std::io::{self, Write};
 
 use askama::Template;
-use gate_core::{Column, ColumnKind, Excerpt, Lang, Location, Report, Verdict};
+use base64::{Engine, prelude::BASE64_STANDARD};
+use gate_core::{Column, ColumnKind, Excerpt, Lang, Location, Mark, Picture, Report, Verdict};
 
 use crate::{
     Options,
@@ -66,6 +67,17 @@ impl Page<'_> {
     fn cell(&self, column: &Column, cell: &str) -> String {
         visible(&if is_number(column) { self.lang.number(cell) } else { cell.to_owned() })
     }
+}
+
+fn data_url(picture: &Picture) -> String {
+    format!("data:{};base64,{}", picture.media_type, BASE64_STANDARD.encode(&picture.bytes))
+}
+
+/// In percent, so that the mark stays on its text at any size.
+fn placing(picture: &Picture, mark: &Mark) -> String {
+    let ([width, height], [left, top, right, bottom]) = (picture.size.map(|side| side / 100.0), mark.bounds);
+    let (x, y) = (left / width, top / height);
+    format!("left:{x:.2}%;top:{y:.2}%;width:{:.2}%;height:{:.2}%", right / width - x, bottom / height - y)
 }
 
 fn is_number(column: &Column) -> bool {

@@ -33,18 +33,54 @@ pub enum DateError {
     Ambiguous,
 }
 
-/// Reads a date in figures, year first or last, and ignores a time of day after it.
+/// Reads a date in figures, year first or last, or with its month's name, and ignores a time of day after it.
 ///
 /// `order` settles `01/02/2025`. It does not override a text that can be read in one way only. A year of two digits is
 /// read from 1970 to 2069.
 pub fn read_date(text: &str, order: Option<DayOrder>) -> Result<Date, DateError> {
-    match readings(text).ok_or(DateError::NotADate)? {
+    match readings(text)
+        .filter(|both| *both != (None, None))
+        .or_else(|| readings(&in_figures(text)?))
+        .ok_or(DateError::NotADate)?
+    {
         (Some(day_first), Some(month_first)) if day_first != month_first => match order.ok_or(DateError::Ambiguous)? {
             DayOrder::DayFirst => Ok(day_first),
             DayOrder::MonthFirst => Ok(month_first),
         },
         (day_first, month_first) => day_first.or(month_first).ok_or(DateError::NotADate),
     }
+}
+
+/// The month, from 1, that a name or its abbreviation stands for, in English, French, German, Dutch, Spanish or Italian.
+pub fn month_named(word: &str) -> Option<u8> {
+    const MONTHS: [&str; 12] = [
+        "jan january janv janvier januar janner januari ene enero gen genn gennaio",
+        "feb febr february fev fevr fevrier februar februari febrero febbraio",
+        "mar march mars marz maerz mrz mrt maart marzo",
+        "apr april avr avril abr abril aprile",
+        "may mai mei mayo mag maggio",
+        "jun june juin juni junio giu giugno",
+        "jul july juil juill juillet juli julio lug luglio",
+        "aug august aou aout augustus ago agosto",
+        "sep sept september septembre septiembre setiembre set sett settembre",
+        "oct october octobre okt oktober octubre ott ottobre",
+        "nov november novembre noviembre",
+        "dec december decembre dez dezember dic diciembre dicembre",
+    ];
+    let word = word.to_lowercase().replace('é', "e").replace('û', "u").replace('ä', "a");
+    (1..).zip(MONTHS).find(|(_, names)| names.split(' ').any(|name| name == word)).map(|(month, _)| month)
+}
+
+/// Rewrites `3rd Feb 2025` and `Feb 3, 25` in figures, year first.
+fn in_figures(text: &str) -> Option<String> {
+    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !["", "de", "of"].contains(word));
+    let words = Vec::from_iter(words.take(4));
+    let [first, second, year, time @ ..] = words.as_slice() else { return None };
+    number(year.as_bytes()).filter(|_| time.is_empty() || text.contains(':'))?;
+    let (day, month) =
+        month_named(second).map(|month| (first, month)).or_else(|| Some((second, month_named(first)?)))?;
+    let day = ["st", "nd", "rd", "th", "er"].iter().find_map(|ending| day.strip_suffix(ending)).unwrap_or(day);
+    Some(format!("{}{year}-{month}-{day}", if year.len() == 2 { "20" } else { "" }))
 }
 
 /// The date if the day comes before the month, and if it comes after.

@@ -14,7 +14,7 @@ pub mod text;
 pub mod toml;
 
 pub use amount::{Amount, AmountError, DecimalMark};
-pub use date::{DateError, DayOrder, read_date};
+pub use date::{DateError, DayOrder, month_named, read_date};
 pub use duration::{DurationError, read_duration};
 pub use jiff::civil::Date;
 pub use kind::FileKind;

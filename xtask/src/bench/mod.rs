@@ -4,6 +4,7 @@ mod brief_echo;
 mod contradiction;
 mod fec;
 mod grants;
+mod provenance;
 
 use std::{
     io::Read,
@@ -25,6 +26,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("brief-echo", brief_echo::run),
     ("grants", grants::run),
     ("contradiction", contradiction::run),
+    ("provenance", provenance::run),
 ];
 
 pub fn names() -> Vec<&'static str> {

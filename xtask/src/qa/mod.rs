@@ -6,6 +6,7 @@ mod engine;
 mod fec;
 mod grants;
 mod mcp;
+mod provenance;
 mod reply;
 
 use std::{
@@ -30,6 +31,7 @@ const PLANS: &[(&str, Plan)] = &[
     ("grants", grants::plan),
     ("mcp", mcp::plan),
     ("contradiction", contradiction::plan),
+    ("provenance", provenance::plan),
 ];
 
 pub fn names() -> Vec<&'static str> {

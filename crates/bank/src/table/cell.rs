@@ -1,44 +1,9 @@
 //! Dates and amounts in cells, and the conventions that a whole file shows.
 
-use std::borrow::Cow;
-
 use gate_values::{Amount, AmountError, Date, DateError, DayOrder, DecimalMark, read_date};
 
 use super::words;
 use crate::field;
-
-/// The month that a folded name or its abbreviation stands for.
-pub fn month(word: &str) -> Option<usize> {
-    const MONTHS: [&str; 12] = [
-        "jan january janv janvier januar januari ene enero gen gennaio",
-        "feb february fev fevr fevrier februar februari febrero febbraio",
-        "mar march mars marz mrz mrt maart marzo",
-        "apr april avr avril abr abril aprile",
-        "may mai mei mayo mag maggio",
-        "jun june juin juni junio giu giugno",
-        "jul july juil juillet juli julio lug luglio",
-        "aug august aout augustus ago agosto",
-        "sep sept september septembre septiembre set settembre",
-        "oct october octobre okt oktober octubre ott ottobre",
-        "nov november novembre noviembre",
-        "dec december decembre dez dezember dic diciembre dicembre",
-    ];
-    MONTHS.iter().position(|names| words::is_in(names, word)).map(|index| index + 1)
-}
-
-/// Rewrites `3 Feb 2025` and `Feb 3, 25` in figures, year first.
-fn in_figures(text: &str) -> Cow<'_, str> {
-    let rewrite = || {
-        let words = Vec::from_iter(words::fold(text).into_iter().filter(|word| word != "de"));
-        let [first, second, year, time @ ..] = words.as_slice() else { return None };
-        field::is_digits(year).then_some(())?;
-        let (day, month) = month(second).map(|month| (first, month)).or_else(|| Some((second, month(first)?)))?;
-        let century = if year.len() == 2 { "20" } else { "" };
-        (time.is_empty() || text.contains(':')).then(|| format!("{century}{year}-{month}-{day}"))
-    };
-    let is_mixed = text.contains(char::is_alphabetic) && text.ends_with(|c: char| c.is_ascii_digit() || c == 'M');
-    is_mixed.then(rewrite).flatten().map_or(Cow::Borrowed(text), Cow::Owned)
-}
 
 pub fn date(text: &str, order: Option<DayOrder>) -> Result<Date, DateError> {
     read_date(text, order).or_else(|error| match (error, text.len()) {
@@ -47,7 +12,7 @@ pub fn date(text: &str, order: Option<DayOrder>) -> Result<Date, DateError> {
         (_, 8) if field::is_digits(text) => {
             read_date(&[0..2, 2..4, 4..8].map(|part| text.get(part).unwrap_or_default()).join("/"), order)
         }
-        _ => read_date(&in_figures(text), order),
+        _ => Err(error),
     })
 }
 

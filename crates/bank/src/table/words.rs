@@ -118,7 +118,8 @@ pub fn summary(label: &str) -> Option<(Summary, bool)> {
                           movimenti movimientos umsatze mutaties debit debits credit credits soll haben af bij entrate \
                           uscite cargos abonos";
     let words = fold(label);
-    let is_figure = |word: &str| word.bytes().all(|byte| byte.is_ascii_digit()) || super::cell::month(word).is_some();
+    let is_figure =
+        |word: &str| word.bytes().all(|byte| byte.is_ascii_digit()) || gate_values::month_named(word).is_some();
     let lists = [BALANCE, OPENING_BALANCE, CLOSING_BALANCE, OPENING, CLOSING, TOTAL, AVAILABLE, FILLER];
     if !words
         .iter()

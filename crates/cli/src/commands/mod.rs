@@ -7,6 +7,7 @@ mod decisions;
 mod events;
 mod grant;
 pub mod hook;
+mod inspect;
 mod log;
 mod mcp;
 mod replay;
@@ -38,6 +39,11 @@ pub enum Command {
         /// Such as `fec` or `fec/number-gap`
         #[arg(value_name = "GATE|RULE")]
         subject: String,
+    },
+    /// Show an invoice, a mail or a bank statement as the gates read it
+    Inspect {
+        /// The file, or `-` for standard input
+        file: std::path::PathBuf,
     },
     /// Explain a finding, so that it stops failing
     Ack(ack::Args),
@@ -119,6 +125,7 @@ pub async fn run(command: Command, app: &App) -> Result<Verdict> {
         Command::Hook(command) => hook::run(command, app),
         Command::List => catalogue::list(app),
         Command::Explain { subject } => catalogue::explain(&subject, app),
+        Command::Inspect { file } => inspect::run(file, app).await,
         Command::Ack(args) => ack::run(args, app).await,
         Command::Events(args) => events::run(args, app).await,
         Command::Session(command) => session::run(command, app).await,

@@ -33,6 +33,9 @@ pub struct Settings {
     pub log: Option<String>,
     pub chat: gate_llm::Chat,
     pub tiers: Tiers,
+    /// Whether the report shows pictures. It follows from the format.
+    #[serde(skip)]
+    pub pictures: bool,
     gates: BTreeMap<String, GateSettings>,
 }
 
@@ -54,7 +57,7 @@ impl Settings {
     pub fn check(&self, gate: &str) -> Result<Check> {
         let set = self.gates.get(gate).cloned().unwrap_or_default();
         let timeout = set.timeout.as_deref().map(gate_values::read_duration).transpose()?;
-        let check = set.mode.into_iter().fold(Check::new(gate), Check::mode);
+        let check = set.mode.into_iter().fold(Check::new(gate).pictures(self.pictures), Check::mode);
         let check = timeout.into_iter().fold(check, Check::timeout);
         let check = set.max_findings.into_iter().fold(check, Check::max_findings);
         let check = set.severity.iter().fold(check, |check, (rule, severity)| check.severity(rule, *severity));

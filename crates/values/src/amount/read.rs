@@ -165,7 +165,10 @@ fn grouped(number: &str, mark: DecimalMark) -> Option<Amount> {
     let known = separator == char::from(mark.other().byte()) || separator.is_whitespace() || "'’".contains(separator);
     let mut groups = whole.split(separator);
     let leads = groups.next().is_some_and(|first| (1..=3).contains(&first.len()) && !first.starts_with('0'));
-    let is_grouped = known && leads && groups.all(|group| group.len() == 3 && is_digits(group));
+    let ends = groups.next_back().is_some_and(|last| last.len() == 3 && is_digits(last));
+    let are_of = |length| groups.clone().all(|group| group.len() == length && is_digits(group));
+    // India groups by two after the thousands: 1,23,456.
+    let is_grouped = known && leads && ends && (are_of(3) || separator == ',' && are_of(2));
     is_grouped.then(|| {
         Amount::plain(&Vec::from_iter(whole.bytes().filter(u8::is_ascii_digit).chain(fraction.bytes())), mark)
     })?

@@ -1,0 +1,124 @@
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::{DocumentError, Element, Line};
+
+/// Left, top, right and bottom, from the page's top left corner: in points for a PDF, in pixels for an image.
+pub type Bounds = [f32; 4];
+
+/// A kind of document.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Format {
+    /// A PDF, which may embed an e-invoice.
+    Pdf,
+    /// An e-invoice in UN/CEFACT's syntax, as in Factur-X.
+    Cii,
+    /// An e-invoice in OASIS's syntax.
+    Ubl,
+    /// A mail.
+    Mail,
+    /// A web page.
+    Html,
+    /// Plain text.
+    Text,
+    /// A PNG, JPEG, GIF or TIFF picture.
+    Image,
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// What a file shows, and what it holds besides.
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Document {
+    /// Its kind.
+    pub format: Format,
+    /// What a person sees. An e-invoice has one line for each of its elements.
+    pub pages: Vec<Page>,
+    /// Text that a person does not see.
+    pub hidden: Vec<Hidden>,
+    /// The elements of the e-invoice that it is, or that it embeds.
+    pub elements: Vec<Element>,
+    /// Why the e-invoice that it embeds cannot be read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub embedded_fault: Option<String>,
+    /// A mail's attachments, unread.
+    #[serde(skip)]
+    pub attachments: Vec<Attachment>,
+}
+
+/// A page. A document that has no pages of its own has one.
+#[derive(Debug, Clone, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Page {
+    /// Its width and height, if it has fixed ones.
+    pub size: Option<[f32; 2]>,
+    /// Its text, from the top.
+    pub lines: Vec<Line>,
+    /// Where it has pictures, which may hold more text.
+    pub pictures: Vec<Bounds>,
+}
+
+/// Text that is in the file and not in sight.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Hidden {
+    /// What it says.
+    pub text: String,
+    /// How it is hidden, such as "it is transparent".
+    pub reason: &'static str,
+    /// Its page from 1, and its place, if the document has pages.
+    pub place: Option<(u32, Bounds)>,
+}
+
+/// A file inside another.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Attachment {
+    /// The name that the sender gave it.
+    pub name: String,
+    /// Its content.
+    pub bytes: Vec<u8>,
+}
+
+impl Page {
+    pub(crate) fn of_lines(lines: Vec<Line>) -> Self {
+        Self { lines, ..Self::default() }
+    }
+}
+
+impl Document {
+    pub(crate) fn new(format: Format, pages: Vec<Page>) -> Self {
+        Self { format, pages, hidden: Vec::new(), elements: Vec::new(), embedded_fault: None, attachments: Vec::new() }
+    }
+
+    /// An image for tesseract, of only the pictures of a page, counted from 0. `bytes` is the file that was read.
+    #[cfg_attr(not(feature = "pdf"), expect(unused_variables, reason = "an image is its own only page"))]
+    pub fn scan(&self, bytes: &[u8], page: usize) -> Result<Vec<u8>, DocumentError> {
+        match self.format {
+            #[cfg(feature = "pdf")]
+            Format::Pdf => crate::pdf::scan(bytes, page, self.pages.get(page).unwrap_or(&Page::default())),
+            Format::Image => Ok(bytes.to_vec()),
+            _ => Err(DocumentError::Unsupported("a text with no picture".to_owned())),
+        }
+    }
+
+    /// A picture of a page, counted from 0, that a browser can show, and its media type.
+    pub fn picture(&self, bytes: &[u8], page: usize) -> Option<(&'static str, Vec<u8>)> {
+        match self.format {
+            #[cfg(feature = "pdf")]
+            Format::Pdf => Some(("image/png", crate::pdf::picture(bytes, page)?)),
+            Format::Image if page == 0 => Some((crate::image::media_type(bytes)?, bytes.to_vec())),
+            _ => None,
+        }
+    }
+}

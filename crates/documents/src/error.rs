@@ -1,0 +1,20 @@
+/// Why a document cannot be read.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum DocumentError {
+    /// It is of another kind.
+    #[error("it is {0}, which cannot be read here; save it as a PDF")]
+    Unsupported(String),
+    /// Its end is missing.
+    #[error("it is cut short; get the file again")]
+    Truncated,
+    /// It needs a password.
+    #[error("it is encrypted; save a copy without the password")]
+    Encrypted,
+    /// It is malformed.
+    #[error("it is damaged: {0}")]
+    Damaged(String),
+    /// It is too large in some way.
+    #[error("it is over a limit: {0}")]
+    Limit(&'static str),
+}

@@ -1,0 +1,250 @@
+//! Which amounts are the net, the VAT and the total.
+
+use std::collections::BTreeMap;
+
+use gate_values::Amount;
+
+use super::{
+    CLEAR, Objection, Role, Spot, Weight,
+    cues::{Cue::*, Cues},
+    label::{self, Label, Side},
+    labelled,
+};
+use crate::sheet::{Sheet, Span};
+
+/// Added for a place in the best net + VAT = total.
+const ADDS_UP: Weight = 3;
+const MOST_TRIED: usize = 100;
+/// In thousandths: the rates by which three amounts with no label are still a net, its VAT and their total.
+const RATES: [u32; 16] = [21, 26, 50, 55, 60, 70, 77, 81, 90, 100, 190, 200, 210, 220, 230, 250];
+
+/// What a label says of an amount.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Meaning {
+    /// The weights for the total, the net and the VAT.
+    Role([Weight; 3]),
+    /// The total, and so the net too if no VAT is charged.
+    Sum(Weight),
+    Other,
+}
+
+fn meaning(cues: Cues) -> Option<Meaning> {
+    let has = |cue| cues.has(cue);
+    let (is_sum, clear) = (has(Total) || has(Grand), if has(Subtotal) { 2 } else { CLEAR });
+    Some(match () {
+        () if has(Extra) && !(has(After) && is_sum) => Meaning::Other,
+        () if has(ToPay) && has(Gross) && !has(Remaining) => Meaning::Role([CLEAR, 0, 0]),
+        () if has(ToPay) && !(has(Tax) && !has(Including) && !has(Net)) => {
+            Meaning::Sum(if has(Remaining) { 2 } else { 3 })
+        }
+        () if has(Paid) || has(Remaining) => Meaning::Sum(1),
+        () if has(Gross) || has(Including) && has(Tax) && is_sum => Meaning::Role([clear, 0, 0]),
+        () if has(Net) => Meaning::Role([0, clear, 0]),
+        () if has(Base) => Meaning::Role([0, 2, 0]),
+        () if has(Tax) => Meaning::Role([0, 0, if is_sum { CLEAR } else { 3 }]),
+        () if has(Subtotal) => Meaning::Role([0, 2, 0]),
+        () if has(Grand) => Meaning::Sum(CLEAR),
+        () if has(Total) => Meaning::Sum(2),
+        () => return None,
+    })
+}
+
+fn label_of(sheet: &Sheet, span: &Span) -> Option<Label<Meaning>> {
+    label::of(sheet, span, |at| sheet.value_at(at).is_some(), meaning)
+}
+
+/// Whether a whole number with no currency is an amount by its label, as in "Total 120".
+pub(crate) fn is_labelled_amount(sheet: &Sheet, span: &Span) -> bool {
+    let ends_cell = matches!(sheet.folded(span.end..span.end + 1), ['\t' | '\n']);
+    let is_total = |label: Label<Meaning>| {
+        let has_code = sheet.folded(label.span.clone()).contains(&'°');
+        label.side == Side::Beside && label.meaning != Meaning::Other && !has_code
+    };
+    ends_cell && span.len() < 9 && label_of(sheet, span).is_some_and(is_total)
+}
+
+/// All that the document says of one amount, whatever its sign.
+#[derive(Debug, Default)]
+struct Evidence {
+    /// The best label for the total, the net and the VAT, and where it stands.
+    best: [(Weight, Option<Spot>); 3],
+    is_unlabelled: bool,
+    /// The weight with which it is called a sum.
+    sum: Weight,
+    a_label: Option<Spot>,
+    a_place: Option<Spot>,
+}
+
+impl Evidence {
+    fn weights(&self) -> [Weight; 3] {
+        self.best.each_ref().map(|(weight, _)| *weight)
+    }
+}
+
+pub(crate) struct Totals {
+    amounts: BTreeMap<Amount, Evidence>,
+    /// The best total, net and VAT that add up. There are several only if all are clearly labelled.
+    triples: Vec<[Amount; 3]>,
+    is_exempt: bool,
+    has_vat: bool,
+}
+
+impl Totals {
+    pub(crate) fn of(sheets: &[Sheet]) -> Self {
+        let mut amounts = BTreeMap::<Amount, Evidence>::new();
+        let has_money = sheets.iter().flat_map(|sheet| &sheet.amounts).any(|printed| printed.is_money);
+        for (page, sheet) in sheets.iter().enumerate() {
+            for printed in sheet
+                .amounts
+                .iter()
+                .filter(|printed| printed.is_money || !has_money || is_labelled_amount(sheet, &printed.span))
+            {
+                let (evidence, spot) = (amounts.entry(printed.amount.abs()).or_default(), (page, printed.span.clone()));
+                evidence.a_place = Some(spot.clone());
+                let Some(Label { meaning, side, span }) = label_of(sheet, &printed.span) else {
+                    evidence.is_unlabelled = true;
+                    continue;
+                };
+                // A head may be that of a column of items, so it is never clear by itself.
+                let most = match side {
+                    Side::Beside => CLEAR,
+                    Side::Above => 3,
+                    Side::Column => 1,
+                };
+                let weights = match meaning {
+                    Meaning::Role(weights) => weights,
+                    Meaning::Sum(weight) => {
+                        evidence.sum = evidence.sum.max(weight.min(most));
+                        [weight, 0, 0]
+                    }
+                    Meaning::Other => [0; 3],
+                };
+                for (best, weight) in evidence
+                    .best
+                    .iter_mut()
+                    .zip(weights)
+                    .filter(|(best, weight)| best.0 <= most.min(*weight) && *weight > 0)
+                {
+                    *best = (weight.min(most), Some(spot.clone()));
+                }
+                evidence.a_label = Some((page, span));
+            }
+        }
+        let triples = triples(&amounts);
+        let is_vat = |(amount, evidence): (&Amount, &Evidence)| !amount.is_zero() && evidence.weights()[2] >= 3;
+        let has_vat = triples.first().map_or_else(|| amounts.iter().any(is_vat), |[_, _, vat]| !vat.is_zero());
+        let says_exempt = || sheets.iter().any(|sheet| Cues::of(sheet.folded(0..sheet.len())).has(Exempt));
+        let is_exempt =
+            !has_vat && (amounts.get(&Amount::ZERO).is_some_and(|zero| zero.weights()[2] > 0) || says_exempt());
+        Self { amounts, triples, is_exempt, has_vat }
+    }
+
+    /// The weights of the label alone, and with the arithmetic.
+    fn weigh(&self, amount: &Amount, evidence: &Evidence, slot: usize) -> (Weight, Weight) {
+        let [total, net, vat] = evidence.weights();
+        let label = match slot {
+            0 if self.is_exempt => total.max(net.saturating_sub(1)),
+            0 => total,
+            1 if self.is_exempt => net.max(total.saturating_sub(1)),
+            1 if !self.has_vat => net.max(evidence.sum.min(2)),
+            1 => net,
+            _ => vat,
+        };
+        (label, label + if self.triples.iter().any(|triple| triple.get(slot) == Some(amount)) { ADDS_UP } else { 0 })
+    }
+
+    /// Where the amount best stands in this role, if a label says so.
+    pub(crate) fn judge(&self, role: Role, amount: &Amount, sheets: &[Sheet]) -> Result<Option<Spot>, Objection> {
+        let (roles, amount) = ([Role::Total, Role::Net, Role::Vat], amount.abs());
+        let slot = roles.iter().position(|own| *own == role).unwrap_or_default();
+        let Some(evidence) = self.amounts.get(&amount) else { return Ok(None) };
+        let place = |evidence: &Evidence| evidence.best.get(slot).and_then(|(_, spot)| spot.clone());
+        let (label, own) = self.weigh(&amount, evidence, slot);
+        let best = self
+            .amounts
+            .iter()
+            .map(|(other, evidence)| (self.weigh(other, evidence, slot).1, evidence))
+            .max_by_key(|(weight, _)| *weight);
+        let (most, rival) = best.map_or((0, None), |(weight, rival)| (weight, place(rival).or(rival.a_place.clone())));
+        let plays = self
+            .triples
+            .iter()
+            .flat_map(|triple| triple.iter().zip(roles))
+            .find(|(other, _)| **other == amount)
+            .filter(|_| own == label);
+        // A clear label yields only to another that also adds up.
+        let is_outweighed = most > own && most >= if label >= CLEAR { CLEAR + ADDS_UP } else { CLEAR };
+        let why = match (plays, &evidence.a_label) {
+            (Some((_, other)), _) if self.has_vat || other == Role::Vat || role == Role::Vat => {
+                format!("by net + VAT = total, it is {}", other.words())
+            }
+            (_, Some((page, span))) if own == 0 && !evidence.is_unlabelled => {
+                sheets.get(*page).map(|sheet| labelled(sheet, span)).unwrap_or_default()
+            }
+            _ if is_outweighed => format!("another amount is {}", role.words()),
+            _ if role == Role::Vat && own < CLEAR && self.is_part_of_vat(&amount) => {
+                "it is the VAT at one rate only".to_owned()
+            }
+            _ => return Ok(place(evidence)),
+        };
+        Err(Objection { why, rival: rival.filter(|_| most > own) })
+    }
+
+    /// Whether it and another VAT make the difference between a net and a total.
+    fn is_part_of_vat(&self, amount: &Amount) -> bool {
+        let with = |slot: usize, least| {
+            self.amounts
+                .iter()
+                .rev()
+                .filter(move |(_, evidence)| evidence.weights().get(slot) >= Some(&least))
+                .take(10)
+                .map(|(amount, _)| amount)
+        };
+        let mut rests = with(0, 2).flat_map(|total| with(1, 2).map(move |net| total.clone() - net - amount));
+        rests.any(|rest| !rest.is_zero() && with(2, 1).any(|vat| *vat == rest))
+    }
+}
+
+fn triples(amounts: &BTreeMap<Amount, Evidence>) -> Vec<[Amount; 3]> {
+    let strongest = |slot: usize| {
+        let mut labelled =
+            Vec::from_iter(amounts.iter().rev().filter(|(_, evidence)| evidence.weights().get(slot) > Some(&0)));
+        labelled.sort_by_key(|(_, evidence)| std::cmp::Reverse(evidence.weights().get(slot).copied()));
+        labelled.into_iter().take(MOST_TRIED).map(|(amount, _)| amount)
+    };
+    let largest = Vec::from_iter(amounts.keys().rev().take(MOST_TRIED));
+    let parts = Vec::from_iter(strongest(1).chain(strongest(2)).chain(largest.iter().copied()));
+    let mut found = Vec::new();
+    for total in strongest(0).chain(largest.iter().copied().take(3)) {
+        for part in parts.iter().filter(|part| **part <= total) {
+            let other = total.clone() - part;
+            let (net, vat) = if other > **part { (other, (*part).clone()) } else { ((*part).clone(), other) };
+            let (Some(of_total), Some(of_net), Some(of_vat)) =
+                (amounts.get(total), amounts.get(&net), amounts.get(&vat))
+            else {
+                continue;
+            };
+            // A bare "Total" may head the net.
+            let weights = [of_total.weights()[0], of_net.weights()[1].max(of_net.sum.min(1)), of_vat.weights()[2]];
+            let [net_figure, vat_figure] =
+                [&net, &vat].map(|amount| amount.to_string().parse::<f64>().unwrap_or_default());
+            let has_rate = !vat.is_zero()
+                && RATES.iter().any(|rate| (net_figure * f64::from(*rate) / 1000.0 - vat_figure).abs() < 0.02);
+            let is_spoken_for = match weights {
+                [_, _, 0] => {
+                    has_rate
+                        && of_vat.is_unlabelled
+                        && (of_total.is_unlabelled || weights[0] > 0)
+                        && largest.first() == Some(&total)
+                }
+                [0, 0, _] => has_rate,
+                _ => vat_figure <= 0.3 * net_figure && !total.is_zero(),
+            };
+            found.extend(is_spoken_for.then(|| (weights.iter().sum::<Weight>(), [total.clone(), net, vat])));
+        }
+    }
+    found.sort_by(|a, b| b.cmp(a));
+    found.dedup();
+    let is_kept = |(rank, (weight, _)): &(usize, (Weight, _))| *rank == 0 || *weight >= 3 * CLEAR - 1;
+    found.into_iter().enumerate().take_while(is_kept).map(|(_, (_, triple))| triple).collect()
+}

@@ -1,0 +1,57 @@
+use crate::expect;
+
+#[test]
+fn net_vat_and_total_are_told_apart_in_any_layout() {
+    for text in [
+        "Total H.T. 100,00\nT.V.A. 20 % 20,00\nTotal T.T.C. 120,00\nAcompte 50,00\nNet à payer 70,00",
+        "Subtotal     100.00\nTax          20.00\nTotal        120.00\nPaid   50.00\nBalance due   70.00",
+        "Total 100.00\nVAT 20.00\nAmount due 120.00",
+        "Netto      MwSt.     Brutto\n100,00     20,00     120,00",
+        "Total TTC 120,00 dont TVA 20,00, soit HT 100,00",
+        "Base imponible\n100,00\nIVA\n20,00\nTotal factura\n120,00",
+        "100,00   20,00   120,00",
+        "<table><tr><th>Excl. btw<th>Btw<th>Totaal incl. btw<tr><td>100,00<td>20,00<td>120,00</table>",
+    ] {
+        expect(text, "total", "120", "100|20|70|50");
+        expect(text, "net_total", "100", "120|20|70");
+        expect(text, "vat_total", "20", "100|120");
+    }
+}
+
+#[test]
+fn with_no_vat_the_total_is_the_net() {
+    for text in
+        ["Total 90,00", "Total HT 90,00\nTVA non applicable, art. 293 B", "Total TTC 90,00\nTVA 0,00", "90,00 €"]
+    {
+        expect(text, "total", "90", "");
+        expect(text, "net_total", "90", "");
+    }
+    expect("Total HT 90,00", "total", "", "90");
+    expect("Total TTC 90,00", "net_total", "", "90");
+}
+
+#[test]
+fn an_item_or_one_rate_is_not_the_whole() {
+    let text = "Article     Total HT\nTable       100,00\nLivre       200,00\n\nTotal HT    300,00\nTVA 20 %    20,00\nTVA 5,5 %   11,00\nTotal TTC   331,00";
+    expect(text, "net_total", "300", "100|200");
+    expect(text, "vat_total", "", "20|11");
+}
+
+#[test]
+fn dates_are_told_by_their_labels() {
+    for text in [
+        "Date : 13/01/2026   Livraison : 14/01/2026\nÉchéance : 15/02/2026",
+        "Invoice date     Shipped        Due date\n13 Jan 2026      14 Jan 2026    15 Feb 2026",
+        "Rechnung vom 13.01.2026, geliefert: Lieferdatum 14.01.2026. Zahlbar bis 15.02.2026",
+    ] {
+        expect(text, "issue_date", "2026-01-13", "2026-01-14|2026-02-15");
+        expect(text, "due_date", "2026-02-15", "2026-01-13|2026-01-14");
+    }
+}
+
+#[test]
+fn the_buyers_codes_are_not_the_sellers() {
+    let text = "Facture client F-7\nCommande n° C-9\n\nVendeur                Client\nAtelier                Boutique\nTVA FR11123456782      TVA FR05987654321";
+    expect(text, "number", "F-7", "C-9");
+    expect(text, "seller_vat", "FR11123456782", "FR05987654321");
+}
