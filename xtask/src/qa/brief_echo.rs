@@ -10,6 +10,8 @@ const PLAN: &str = "scripted/impl_plan.json";
 
 pub(super) fn plan(qa: &Qa) -> Result<()> {
     qa.example("role_pipeline")?;
+    // Each run would be flagged for repeating the last one's design.
+    qa.write("config/gate/gate.toml", "project.enabled = false")?;
     let faithful = fs::read_to_string(qa.path(PLAN))?;
     let run = |session: &str, from: &str, to: &str| {
         qa.write(PLAN, faithful.replace(from, to))?;

@@ -23,7 +23,7 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
         "exit 0, pass; artifacts analysis, design, impl_plan, patch; decided in A",
         || {
             let verdict = run("A", "use Postgres for persistence")?.verdict();
-            let made = qa.gate("events A --type ArtifactCreatedEvent")?.at("/*/name");
+            let made = qa.gate("events A --type ArtifactCreatedEvent")?.at("/*/artifact");
             Ok(format!("{verdict}; artifacts {made}; decided in {}", qa.gate("decisions list")?.at("/*/sessionId")))
         },
     );

@@ -33,7 +33,7 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
     );
     qa.check(
         "A total that is a cent off",
-        "exit 1, fail; rules unanchored, totals-differ; nearest 1 200,00 EUR",
+        "exit 1, fail; rules totals-differ, unanchored; nearest 1 200,00 EUR",
         || {
             let reply = check("invoice.pdf", "1200.01")?;
             let nearest = reply.at("/summary/fields/5/candidates/0/text");
@@ -43,10 +43,10 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
     qa.write("hidden.pdf", invoice::pdf(1, "1 g BT /F 11 Tf 350 400 Td (Total TTC 9 900,00 EUR) Tj ET"))?;
     qa.check(
         "A total that is only in white text",
-        "exit 1, fail; rules unanchored, totals-differ, hidden-text",
+        "exit 1, fail; rules totals-differ, unanchored, hidden-text",
         || check("hidden.pdf", "9900.00").map(total),
     );
-    qa.check("An item claimed as the total", "exit 1, fail; rules misplaced, totals-differ", || {
+    qa.check("An item claimed as the total", "exit 1, fail; rules totals-differ, misplaced", || {
         check("invoice.pdf", "760.00").map(total)
     });
     qa.write("cut.pdf", pdf.split_at(pdf.len() / 2).0)?;

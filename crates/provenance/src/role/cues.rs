@@ -121,7 +121,7 @@ const WORDS: [(Cue, &str); 24] = [
         Cue::Buyer,
         "client|cliente|customer|buyer|acheteur|destinataire|facture a|facturer a|adresse de facturation|bill to|billed to|invoice to|sold to|\
         ship to|kunde*|kaufer*|*empfanger|klant*|afnemer|comprador|facturar a|destinatario|committente|cessionario|spett*|votre|vos|your|ihre|uw|\
-        representant fiscal|tax representative|fiskalvertreter",
+        representant fiscal|tax rep*|fiskalvertreter",
     ),
     (
         Cue::Seller,
@@ -166,7 +166,13 @@ impl Cues {
         text.push(' ');
         let (matcher, cues) = &*MATCHER;
         let found = matcher.iter().flat_map(|matcher| matcher.find_overlapping_iter(&text));
-        Self(found.filter_map(|found| cues.get(found.pattern().as_usize())).fold(0, |all, cue| all | 1 << *cue as u32))
+        // As a letter is dated: "Lyon, le".
+        let last_clause =
+            folded.rsplit(|letter| *letter == ',').next().filter(|clause| clause.len() < folded.len().min(7));
+        let dateline = last_clause
+            .is_some_and(|clause| ["le", "den", "am", "il", "li", "a"].contains(&String::from_iter(clause).trim()));
+        let cues = found.filter_map(|found| cues.get(found.pattern().as_usize())).chain(dateline.then_some(&Cue::Date));
+        Self(cues.fold(0, |all, cue| all | 1 << *cue as u32))
     }
 
     pub(super) fn has(self, cue: Cue) -> bool {

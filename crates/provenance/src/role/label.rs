@@ -76,8 +76,17 @@ pub(super) fn of<T>(
 
 /// The first cell with words above the value.
 fn head(sheet: &Sheet, value: &Span, is_value: impl Fn(usize) -> bool) -> Option<(Span, Side)> {
-    let ([left, mut top, right, bottom], row, mut side) = (sheet.extent(value), sheet.row(value.start), Side::Above);
+    let ([left, mut top, right, bottom], row) = (sheet.extent(value), sheet.row(value.start));
     let height = bottom - top;
+    let mut below = sheet.cells(row + 1).take(MOST_CELLS).take_while(|cell| !has_words(sheet, cell));
+    let is_under = |[other_left, other_top, other_right, _]: [f32; 4]| {
+        other_left < right && other_right > left && other_top - bottom < height
+    };
+    let mut side = if below.any(|cell| is_value(cell.start) && is_under(sheet.extent(&cell))) {
+        Side::Column
+    } else {
+        Side::Above
+    };
     for row in (row.saturating_sub(MOST_ROWS_UP)..row).rev() {
         let placed = sheet.cells(row).take(MOST_CELLS).map(|cell| (sheet.extent(&cell), cell));
         let overlap = |other: &[f32; 4]| right.min(other[2]) - left.max(other[0]);

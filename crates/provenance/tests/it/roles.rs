@@ -35,6 +35,9 @@ fn an_item_or_one_rate_is_not_the_whole() {
     let text = "Article     Total HT\nTable       100,00\nLivre       200,00\n\nTotal HT    300,00\nTVA 20 %    20,00\nTVA 5,5 %   11,00\nTotal TTC   331,00";
     expect(text, "net_total", "300", "100|200");
     expect(text, "vat_total", "", "20|11");
+    let columns =
+        "Netto     MwSt     Endbetrag\n100,00    19,00    119,00\n200,00    14,00    214,00\n300,00    33,00    333,00";
+    expect(columns, "total", "333", "119|214");
 }
 
 #[test]
@@ -42,6 +45,7 @@ fn dates_are_told_by_their_labels() {
     for text in [
         "Date : 13/01/2026   Livraison : 14/01/2026\nÉchéance : 15/02/2026",
         "Invoice date     Shipped        Due date\n13 Jan 2026      14 Jan 2026    15 Feb 2026",
+        "Lyon, le 13/01/2026\nDate de livraison 14/01/2026, payable au plus tard le 15/02/2026",
         "Rechnung vom 13.01.2026, geliefert: Lieferdatum 14.01.2026. Zahlbar bis 15.02.2026",
     ] {
         expect(text, "issue_date", "2026-01-13", "2026-01-14|2026-02-15");
