@@ -1,0 +1,126 @@
+//! Values as PHP writes them: a number may be a string, and nothing may be `null`, `""`, `false` or `[]`.
+
+use std::{collections::BTreeMap, fmt, marker::PhantomData};
+
+use gate_values::{Amount, Date, DecimalMark, read_date};
+use jiff::{
+    Timestamp,
+    tz::{Offset, TimeZone},
+};
+use serde::{
+    Deserialize, Deserializer,
+    de::{self, IgnoredAny, MapAccess, SeqAccess, Visitor, value::MapAccessDeserializer},
+};
+use serde_json::Value;
+
+use crate::DolibarrError;
+
+/// A scalar as text, if it is set.
+#[derive(Debug, Default)]
+pub(super) struct Field(pub Option<String>);
+
+impl<'de> Deserialize<'de> for Field {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Self(match Value::deserialize(deserializer)? {
+            Value::String(text) => Some(text).filter(|text| !text.trim().is_empty()),
+            Value::Number(number) => Some(number.to_string()),
+            Value::Bool(true) => Some("1".to_owned()),
+            _ => None,
+        }))
+    }
+}
+
+impl Field {
+    /// Versions name some fields differently.
+    pub fn or(self, other: Self) -> Self {
+        Self(self.0.or(other.0))
+    }
+
+    pub fn is(&self, text: &str) -> bool {
+        self.0.as_deref() == Some(text)
+    }
+
+    /// A link to another row, which is 0 or -1 when unset.
+    pub fn link(self) -> Option<String> {
+        self.0.filter(|id| id != "0" && id != "-1")
+    }
+}
+
+/// An object's place, to read its fields and name the one at fault.
+pub(super) struct At<'a> {
+    pub pointer: String,
+    pub zone: Option<&'a TimeZone>,
+}
+
+impl At<'_> {
+    pub fn required<T>(&self, key: &str, value: Option<T>) -> Result<T, DolibarrError> {
+        value.ok_or_else(|| self.fault(key, "it is missing".to_owned()))
+    }
+
+    pub fn amount(&self, key: &str, field: Field) -> Result<Option<Amount>, DolibarrError> {
+        let read = |text: String| {
+            let amount = text.parse().or_else(|_| Amount::read(&text, Some(DecimalMark::Point)));
+            amount.map_err(|_| self.fault(key, format!("`{text:.40}` is not an amount")))
+        };
+        field.0.map(read).transpose()
+    }
+
+    /// Unix seconds, or the server's local time as text.
+    pub fn date(&self, key: &str, field: Field) -> Result<Option<Date>, DolibarrError> {
+        let read = |text: String| {
+            let date = match text.parse() {
+                Ok(seconds) => Timestamp::from_second(seconds).ok().map(|time| match self.zone {
+                    Some(zone) => zone.to_datetime(time).date(),
+                    None => Offset::constant(13).to_datetime(time).date(),
+                }),
+                Err(_) => read_date(&text, None).ok(),
+            };
+            date.ok_or_else(|| self.fault(key, format!("`{text:.40}` is not a date")))
+        };
+        field.link().filter(|text| !text.starts_with("0000-")).map(read).transpose()
+    }
+
+    fn fault(&self, key: &str, problem: String) -> DolibarrError {
+        DolibarrError::Field { pointer: format!("{}/{key}", self.pointer), problem }
+    }
+}
+
+/// Lists by key. PHP writes an empty map as `[]`.
+pub(super) struct Keyed<T>(pub BTreeMap<String, Vec<T>>);
+
+impl<T> Default for Keyed<T> {
+    fn default() -> Self {
+        Self(BTreeMap::new())
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Keyed<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Lists<T>(PhantomData<T>);
+
+        impl<'de, T: Deserialize<'de>> Visitor<'de> for Lists<T> {
+            type Value = Keyed<T>;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("an object of lists")
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Keyed<T>, A::Error> {
+                BTreeMap::deserialize(MapAccessDeserializer::new(map)).map(Keyed)
+            }
+
+            fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Keyed<T>, A::Error> {
+                match items.next_element::<IgnoredAny>()? {
+                    Some(_) => Err(de::Error::invalid_type(de::Unexpected::Seq, &self)),
+                    None => Ok(Keyed::default()),
+                }
+            }
+
+            fn visit_unit<E>(self) -> Result<Keyed<T>, E> {
+                Ok(Keyed::default())
+            }
+        }
+
+        deserializer.deserialize_any(Lists(PhantomData))
+    }
+}

@@ -1,0 +1,233 @@
+//! The books at one moment, reduced to the fields that carry accounting meaning.
+
+mod field;
+mod read;
+
+use gate_values::{Amount, Date};
+
+use crate::DolibarrError;
+
+/// The books at one moment. Lists keep the file's order, and ids are text.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Snapshot {
+    /// Dolibarr's version.
+    pub version: Option<String>,
+    /// The server's zone, such as `Europe/Paris`.
+    pub timezone: Option<String>,
+    /// Customer invoices and credit notes, drafts included.
+    pub invoices: Vec<Invoice>,
+    /// Supplier invoices and credit notes, drafts included.
+    pub supplier_invoices: Vec<Invoice>,
+    /// Bank and cash accounts.
+    pub bank_accounts: Vec<BankAccount>,
+    /// Customers and suppliers.
+    pub third_parties: Vec<ThirdParty>,
+    /// The files attached to invoices.
+    pub documents: Vec<Document>,
+}
+
+impl Snapshot {
+    /// Reads a snapshot, or a bare list of invoices as the API returns it.
+    ///
+    /// Without a known zone, a date is taken as midnight somewhere from UTC-10 to UTC+13, which gives the same day.
+    pub fn read(bytes: &[u8]) -> Result<Self, DolibarrError> {
+        read::snapshot(bytes)
+    }
+
+    /// Customer invoices, then supplier invoices.
+    pub fn all_invoices(&self) -> impl Iterator<Item = &Invoice> {
+        self.invoices.iter().chain(&self.supplier_invoices)
+    }
+}
+
+/// Who is billed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Side {
+    /// The firm bills a customer.
+    Customer,
+    /// A supplier bills the firm.
+    Supplier,
+}
+
+/// An invoice or a credit note.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Invoice {
+    /// Where it is in the file, as a JSON pointer.
+    pub pointer: String,
+    /// Who is billed.
+    pub side: Side,
+    /// Unique within its side.
+    pub id: String,
+    /// Dolibarr's number, or `(PROV12)` for a draft.
+    pub reference: String,
+    /// The number that the supplier printed.
+    pub supplier_reference: Option<String>,
+    /// Its `type`.
+    pub kind: InvoiceKind,
+    /// Its state.
+    pub status: Status,
+    /// Its date, in the server's zone.
+    pub date: Option<Date>,
+    /// When it must be paid.
+    pub due_date: Option<Date>,
+    /// The day on which it was validated.
+    pub validated_on: Option<Date>,
+    /// The id of its [`ThirdParty`].
+    pub third_party: Option<String>,
+    /// The total before tax, in the firm's currency. A credit note's totals are negative.
+    pub net: Amount,
+    /// The VAT.
+    pub vat: Amount,
+    /// The total with tax.
+    pub total: Amount,
+    /// The totals as billed, if they differ from those in the firm's currency.
+    pub foreign: Option<ForeignTotals>,
+    /// What was paid or credited against it.
+    pub payments: Vec<Payment>,
+}
+
+/// An invoice's totals in another currency than the firm's.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ForeignTotals {
+    /// Such as `USD`.
+    pub currency: String,
+    /// The total before tax.
+    pub net: Amount,
+    /// The VAT.
+    pub vat: Amount,
+    /// The total with tax.
+    pub total: Amount,
+}
+
+/// An invoice's `type`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum InvoiceKind {
+    /// 0.
+    Standard,
+    /// 1.
+    Replacement,
+    /// 2.
+    CreditNote,
+    /// 3.
+    Deposit,
+    /// 4.
+    Proforma,
+    /// 5.
+    Situation,
+    /// A type of a later version.
+    Other,
+}
+
+/// An invoice's state.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Status {
+    /// 0. One that was set back to draft keeps its number.
+    Draft,
+    /// 1.
+    Validated,
+    /// 2. It does not prove payment.
+    Closed,
+    /// 3.
+    Abandoned,
+    /// A state of a later version.
+    Other,
+}
+
+/// The part of a payment that went to one invoice. One transfer that pays two gives two, with one ref and bank line.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Payment {
+    /// Where it is in the file, as a JSON pointer.
+    pub pointer: String,
+    /// Positive on both sides, and negative for a refund.
+    pub amount: Amount,
+    /// Its day.
+    pub date: Option<Date>,
+    /// The number of the transfer or cheque.
+    pub num: Option<String>,
+    /// Dolibarr's number for the payment, or that of the credit note.
+    pub reference: Option<String>,
+    /// Such as `VIR` or `CHQ`.
+    pub mode: Option<String>,
+    /// The id of its [`BankLine`].
+    pub bank_line: Option<String>,
+    /// Whether money moved. It did not for an applied credit note or deposit.
+    pub is_cash: bool,
+}
+
+/// A bank or cash account.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BankAccount {
+    /// Its id.
+    pub id: String,
+    /// Its short name.
+    pub reference: Option<String>,
+    /// Its label.
+    pub label: Option<String>,
+    /// In capitals with no spaces. Only a snapshot with `bankaccounts` has it.
+    pub iban: Option<String>,
+    /// Such as `EUR`. Only a snapshot with `bankaccounts` has it.
+    pub currency: Option<String>,
+    /// Its entries.
+    pub lines: Vec<BankLine>,
+}
+
+/// An entry of a bank account in the books.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BankLine {
+    /// Where it is in the file, as a JSON pointer.
+    pub pointer: String,
+    /// Unique across accounts.
+    pub id: String,
+    /// The day of the operation.
+    pub date: Date,
+    /// The value date.
+    pub value_date: Option<Date>,
+    /// Money out is negative.
+    pub amount: Amount,
+    /// Free text, or a key such as `(CustomerInvoicePayment)`.
+    pub label: String,
+    /// The payment's `num`.
+    pub num_chq: Option<String>,
+    /// Such as `VIR` or `CHQ`.
+    pub mode: Option<String>,
+    /// Whether it is the account's opening balance, and no movement.
+    pub is_opening: bool,
+    /// Whether it is marked as reconciled in Dolibarr.
+    pub is_reconciled: bool,
+}
+
+/// A customer or a supplier.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ThirdParty {
+    /// Its id.
+    pub id: String,
+    /// Its name.
+    pub name: String,
+    /// Its VAT id.
+    pub vat_id: Option<String>,
+}
+
+/// A file attached to an invoice.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Document {
+    /// The side and id of its invoice.
+    pub invoice: Option<(Side, String)>,
+    /// The file's name.
+    pub name: String,
+    /// Its folder, under Dolibarr's documents folder.
+    pub folder: Option<String>,
+    /// The MD5 of its content.
+    pub md5: Option<String>,
+    /// Whether Dolibarr made it. Otherwise it was uploaded.
+    pub is_generated: bool,
+}
