@@ -1,4 +1,5 @@
 mod read;
+mod round;
 
 use std::{
     cmp::Ordering,
