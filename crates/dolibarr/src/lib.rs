@@ -1,8 +1,15 @@
 #![doc = include_str!("../README.md")]
 
+pub mod blockedlog;
+mod claims;
+#[cfg(feature = "client")]
+mod client;
 mod error;
 mod snapshot;
 
+pub use claims::{Claim, InvoiceClaims, supplier_claims};
+#[cfg(feature = "client")]
+pub use client::{Capture, Client, Progress};
 pub use error::DolibarrError;
 pub use snapshot::{
     BankAccount, BankLine, Document, ForeignTotals, Invoice, InvoiceKind, Payment, Side, Snapshot, Status, ThirdParty,

@@ -40,6 +40,10 @@ impl Field {
         self.0.as_deref() == Some(text)
     }
 
+    pub fn instant(self) -> Option<Timestamp> {
+        Timestamp::from_second(self.link()?.parse().ok()?).ok()
+    }
+
     /// A link to another row, which is 0 or -1 when unset.
     pub fn link(self) -> Option<String> {
         self.0.filter(|id| id != "0" && id != "-1")

@@ -4,6 +4,7 @@ mod field;
 mod read;
 
 use gate_values::{Amount, Date};
+use jiff::Timestamp;
 
 use crate::DolibarrError;
 
@@ -72,6 +73,8 @@ pub struct Invoice {
     pub date: Option<Date>,
     /// When it must be paid.
     pub due_date: Option<Date>,
+    /// When its draft was made.
+    pub created_at: Option<Timestamp>,
     /// The day on which it was validated.
     pub validated_on: Option<Date>,
     /// The id of its [`ThirdParty`].

@@ -25,7 +25,7 @@ macro_rules! rows {
 rows! {
     InvoiceRow {
         id r#ref ref_supplier r#type status statut fk_statut socid fk_soc
-        date date_lim_reglement date_echeance date_validation total_ht total_tva total_ttc
+        date date_lim_reglement date_echeance date_creation datec date_validation total_ht total_tva total_ttc
         multicurrency_code multicurrency_total_ht multicurrency_total_tva multicurrency_total_ttc
     }
     PaymentRow { amount r#type typeline date num r#ref fk_bank_line }
@@ -138,6 +138,7 @@ fn invoice(row: InvoiceRow, side: Option<Side>, at: At<'_>) -> Result<Invoice, D
         },
         date: at.date("date", row.date)?,
         due_date: at.date("date_lim_reglement", row.date_lim_reglement.or(row.date_echeance))?,
+        created_at: row.date_creation.or(row.datec).instant(),
         validated_on: at.date("date_validation", row.date_validation)?,
         third_party: row.socid.or(row.fk_soc).link(),
         net: at.amount("total_ht", row.total_ht)?.unwrap_or_default(),

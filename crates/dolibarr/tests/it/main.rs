@@ -1,0 +1,7 @@
+//! The reader and the client, on invented books.
+#![cfg(test)]
+
+#[cfg(feature = "client")]
+mod client;
+mod export;
+mod snapshot;
