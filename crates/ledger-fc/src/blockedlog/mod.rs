@@ -1,0 +1,177 @@
+//! The gate for BlockedLog, Dolibarr's signed log of invoices and payments.
+
+mod chain;
+mod faults;
+mod rules;
+mod wording;
+
+use std::{fmt, sync::Arc};
+
+use gate_core::{About, Artifact, Context, Gate, GateError, NoEvent, Outcome, async_trait};
+use gate_dolibarr::{DolibarrError, Snapshot, blockedlog::Export};
+use jiff::tz::TimeZone;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use self::chain::Secrets;
+
+const MOST_BYTES: u64 = 1 << 30;
+
+/// Checks an export of the log against its signatures, and against the books.
+///
+/// By default, the secrets are read from `DOLIBARR_SALT` and `DOLIBARR_HMAC_KEY` at each check.
+#[derive(Clone, Default)]
+pub struct BlockedLogGate {
+    secrets: Option<Secrets>,
+}
+
+impl BlockedLogGate {
+    /// A gate with secrets from elsewhere: V1's salt and V2's key. Leave empty the one that the log does not use.
+    pub fn with_secrets(salt: impl Into<String>, key: impl Into<String>) -> Self {
+        Self { secrets: Some(Secrets { salt: salt.into(), key: key.into() }) }
+    }
+}
+
+impl fmt::Debug for BlockedLogGate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("BlockedLogGate").finish_non_exhaustive()
+    }
+}
+
+/// The input of [`BlockedLogGate`].
+#[derive(Debug, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct BlockedLogInput {
+    /// The CSV from BlockedLog's admin page, as it was downloaded.
+    pub export: Artifact,
+    /// A snapshot taken after the export, to compare the invoices with their rows.
+    pub snapshot: Option<Artifact>,
+}
+
+impl BlockedLogInput {
+    /// An export, and perhaps a snapshot.
+    pub fn new(export: Artifact, snapshot: Option<Artifact>) -> Self {
+        Self { export, snapshot }
+    }
+}
+
+/// The settings of [`BlockedLogGate`].
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct BlockedLogConfig {
+    /// The server's zone, such as Europe/Paris. A V1 export needs it, unless the snapshot names it.
+    pub timezone: Option<String>,
+    /// A signature seen earlier, such as last month's `summary.head`. Without it, a cut-off tail does not show.
+    pub head: Option<String>,
+    /// For a firm that cannot get its secret: checks all but the signatures, and flags that.
+    pub skip_signatures: bool,
+}
+
+#[async_trait]
+impl Gate for BlockedLogGate {
+    type Config = BlockedLogConfig;
+    type Input = BlockedLogInput;
+    type Event = NoEvent;
+
+    const ABOUT: About =
+        About::new("blockedlog", 1, "Is Dolibarr's signed log intact, and do the books agree with it?", rules::ALL)
+            .details(include_str!("about.md"));
+
+    async fn check(
+        &self,
+        input: BlockedLogInput,
+        config: &BlockedLogConfig,
+        cx: &Context,
+    ) -> Result<Outcome, GateError> {
+        let settings = config.clone();
+        let case = Arc::new(cx.blocking(move |_| Case::read(input, &settings)).await?);
+        let broken = if config.skip_signatures {
+            None
+        } else {
+            // The answer is recorded and the secrets are not, so a replay needs none.
+            let (case, secrets) = (Arc::clone(&case), self.secrets.clone());
+            let verify = cx.blocking(move |cx| case.verify(&secrets.unwrap_or_else(Secrets::from_environment), cx));
+            Some(cx.ask("blockedlog", "broken rows", verify).await?)
+        };
+        cx.blocking(move |cx| Ok(case.judge(broken.as_deref(), cx))).await
+    }
+}
+
+/// The inputs and settings, read.
+struct Case {
+    input: BlockedLogInput,
+    export: Export,
+    snapshot: Option<Snapshot>,
+    zone: Option<TimeZone>,
+    head: Option<String>,
+}
+
+impl Case {
+    fn read(input: BlockedLogInput, config: &BlockedLogConfig) -> Result<Self, GateError> {
+        let head = config.head.as_ref().map(|head| head.trim().to_ascii_lowercase());
+        if head.as_ref().is_some_and(|head| ![32, 64].contains(&head.len()) || hex::decode(head).is_err()) {
+            return Err(GateError::Setting("`head` must be a whole signature, as in `summary.head`".to_owned()));
+        }
+        let unknown = |name| GateError::Setting(format!("`timezone`: `{name}` is not a zone like Europe/Paris"));
+        let zone =
+            config.timezone.as_ref().map(|name| TimeZone::get(name.trim()).map_err(|_| unknown(name))).transpose()?;
+        let export = load(&input.export, Export::read, |export| export.rows.is_empty(), "row")?;
+        let books = |artifact| load(artifact, Snapshot::read, |books| books.invoices.is_empty(), "customer invoice");
+        let snapshot = input.snapshot.as_ref().map(books).transpose()?;
+        let zone = zone.or_else(|| TimeZone::get(snapshot.as_ref()?.timezone.as_ref()?).ok());
+        Ok(Self { input, export, snapshot, zone, head })
+    }
+
+    fn verify(&self, secrets: &Secrets, cx: &Context) -> Result<Vec<usize>, GateError> {
+        let zone = if self.export.is_utc { Some(TimeZone::UTC) } else { self.zone.clone() };
+        let zone = zone.ok_or_else(|| {
+            let hint = self.export.rows.first().map(chain::zone_hint).unwrap_or_default();
+            chain::unverified(format!("set `timezone` to the server's zone, such as Europe/Paris{hint}"))
+        })?;
+        chain::broken_rows(&self.export, &zone, secrets, cx)
+    }
+
+    fn judge(&self, broken: Option<&[usize]>, cx: &Context) -> Outcome {
+        let (export, lang) = (&self.export, cx.scope().lang);
+        let mut faults = faults::in_log(export, broken, self.head.as_deref());
+        let compared = self.snapshot.as_ref().map(|snapshot| {
+            let (more, compared) = faults::against_books(export, &snapshot.invoices, self.zone.as_ref());
+            faults.extend(more);
+            compared
+        });
+        let (file, books) = (self.input.export.name(), self.input.snapshot.as_ref().map_or("", Artifact::name));
+        let mut findings = cx.findings();
+        faults.iter().for_each(|fault| findings.push(wording::finding(fault, file, books, lang)));
+
+        let (rows, last) = (export.rows.len(), export.rows.last());
+        let (verified, head) =
+            (broken.map_or(0, |broken| rows.saturating_sub(broken.len())), last.map(|row| &*row.signature));
+        Outcome::from(findings)
+            .summary("rows", rows)
+            .summary("verified", verified)
+            .summary("head", head)
+            .summary("headId", last.map(|row| row.id))
+            .summary("invoicesCompared", compared)
+            .highlight(
+                lang.pick("Rows verified", "Lignes vérifiées"),
+                format!("{} / {}", lang.number(verified), lang.number(rows)),
+            )
+            .highlight(lang.pick("Head to keep", "Signature à conserver"), head.unwrap_or_default())
+    }
+}
+
+fn load<T>(
+    artifact: &Artifact,
+    read: fn(&[u8]) -> Result<T, DolibarrError>,
+    is_empty: fn(&T) -> bool,
+    item: &str,
+) -> Result<T, GateError> {
+    let refuse = |why: String| GateError::Input(format!("{}: {why}", artifact.name()));
+    let content = read(&artifact.read(MOST_BYTES)?).map_err(|error| refuse(error.to_string()))?;
+    if is_empty(&content) {
+        Err(refuse(format!("it holds no {item}, so there is nothing to check")))
+    } else {
+        Ok(content)
+    }
+}
