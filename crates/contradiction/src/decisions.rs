@@ -38,10 +38,12 @@ pub async fn list(cx: &Context) -> Result<Vec<Decision>, GateError> {
     Ok(entries(cx).await?.1.into_iter().map(|entry| entry.decision).collect())
 }
 
-/// Records decisions from their files. A file that has changed replaces its decision; one that has moved adds nothing.
+/// Records decisions from their files. A file that has changed replaces its decision; one that has moved keeps it.
 pub async fn import(cx: Context, records: &[Record]) -> Result<Change<Imported>, GateError> {
     let (project, known) = entries(&cx).await?;
-    let by_id = HashMap::<&str, &Entry>::from_iter(known.iter().map(|entry| (entry.decision.id.as_str(), entry)));
+    let by_file = HashMap::<&str, &Entry>::from_iter(
+        known.iter().filter_map(|entry| Some((entry.decision.file.as_deref()?, entry))),
+    );
     let files = HashSet::<&str>::from_iter(records.iter().map(|record| record.file.as_str()));
     let elsewhere =
         known.iter().filter(|entry| entry.decision.file.as_deref().is_some_and(|file| !files.contains(file)));
@@ -49,8 +51,8 @@ pub async fn import(cx: Context, records: &[Record]) -> Result<Change<Imported>,
         HashMap::<_, &Entry>::from_iter(elsewhere.map(|entry| ((&entry.decision.title, &entry.decision.text), entry)));
     let mut change = Change::new(Imported::default());
     for Record { file, design, date, retired } in records {
-        let id = memory::id(&[&project, "file", file]);
-        let old = by_id.get(id.as_str()).or_else(|| moved.get(&(&design.title, &design.text)));
+        let id = memory::id(&[&project, "file", file, &design.text]);
+        let old = by_file.get(file.as_str()).or_else(|| moved.get(&(&design.title, &design.text)));
         let dated = date.and_then(|date| format!("{date}T00:00Z").parse::<Timestamp>().ok());
         let decision = Decision {
             id: old.map_or(id, |old| old.decision.id.clone()),
@@ -77,16 +79,18 @@ pub async fn import(cx: Context, records: &[Record]) -> Result<Change<Imported>,
     Ok(change)
 }
 
-/// Puts `old` out of force, and returns it. Each is named by its id, its session, its file, or the number of its file.
+/// Puts `old` out of force, and returns it; `new` is then in force, even if a person had superseded it.
+/// Each is named by its id, its session, its file, or the number of its file.
 pub async fn supersede(cx: Context, old: &str, new: &str) -> Result<Change<Decision>, GateError> {
     let (project, entries) = entries(&cx).await?;
     let (old, new) = (find(&entries, old)?, find(&entries, new)?);
     let retired = Some(format!("superseded by {}", new.id));
     let change = Change::new(Decision { retired: retired.clone(), ..old.clone() });
-    match &new.retired {
-        _ if old.retired == retired => Ok(change),
+    let is_retired_by_file = entries.iter().any(|entry| entry.decision.id == new.id && entry.superseded.is_none());
+    match new.retired.as_ref().filter(|_| is_retired_by_file) {
+        _ if old.retired == retired && new.retired.is_none() => Ok(change),
         _ if old.id == new.id => Err(GateError::Input("a decision cannot supersede itself".to_owned())),
-        Some(why) => Err(GateError::Input(format!("{} is itself out of force: {why}", new.id))),
+        Some(why) => Err(GateError::Input(format!("{} is out of force by its own file: {why}", new.id))),
         None => write(
             change,
             &ContradictionEvent::DecisionSupersededEvent { project, id: old.id.clone(), by: new.id.clone() },

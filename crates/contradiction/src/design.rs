@@ -35,7 +35,9 @@ impl Design {
             |why: &dyn std::fmt::Display| GateError::Input(format!("{} is not a design: {why}", artifact.name()));
         let bytes = artifact.read(MOST_BYTES)?;
         let text = text::decode(&bytes).map_err(|error| unusable(&error))?;
-        let whole = answer::whole(&text).unwrap_or_default();
+        let outline = Outline::of(if text.trim_start().starts_with('{') { "" } else { &text });
+        let decided = outline.decision();
+        let whole = answer::whole(&text).filter(|_| decided.is_none()).unwrap_or_default();
         let field = |key: &str| {
             whole
                 .as_object()?
@@ -45,7 +47,10 @@ impl Design {
         };
         let found = |key| answer::find(&text, key, &|value| prose(value).is_some());
         let title = || field("title").or_else(|| prose(&found("title").ok()?.value)).unwrap_or_default();
-        let (design, offset) = match (field("approach"), found("approach")) {
+        // A snippet of JSON in a document that states its decision is only an example.
+        let inner =
+            found("approach").and_then(|found| if decided.is_none() { Ok(found) } else { Err(Missing::Absent) });
+        let (design, offset) = match (field("approach"), inner) {
             (Some(approach), found) => (Self::new(&title(), &approach), found.map_or(0, |found| found.offset)),
             (None, Ok(found)) => (Self::new(&title(), &prose(&found.value).unwrap_or_default()), found.offset),
             (None, Err(missing))
@@ -60,8 +65,7 @@ impl Design {
                 });
             }
             (None, Err(_)) => {
-                let outline = Outline::of(&text);
-                let (decision, offset) = outline.decision().unwrap_or_else(|| (outline.body(), 0));
+                let (decision, offset) = decided.unwrap_or_else(|| (outline.body(), 0));
                 (Self::new(&outline.title(), &decision), offset)
             }
         };

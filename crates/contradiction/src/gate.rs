@@ -186,7 +186,7 @@ fn proposal(Design { title, text }: Design, project: &str, file: &str, cx: &Cont
     let session = cx.scope().session.as_deref()?;
     let id = match &cx.scope().stage {
         Some(stage) => memory::id(&[project, "stage", session, stage]),
-        None => memory::id(&[project, "design", session, file, &title]),
+        None => memory::id(&[project, "design", session, file.trim_start_matches("./"), &title]),
     };
     Some(Decision {
         id,

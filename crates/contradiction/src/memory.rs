@@ -34,7 +34,7 @@ pub(crate) async fn events(cx: &Context, key: &str) -> Result<Vec<ContradictionE
 pub(crate) struct Entry {
     pub decision: Decision,
     pub embeddings: Vec<Embedding>,
-    superseded: Option<String>,
+    pub superseded: Option<String>,
 }
 
 impl Entry {
@@ -45,7 +45,7 @@ impl Entry {
     /// Whether recording this would say nothing new.
     pub(crate) fn says(&self, other: &Decision) -> bool {
         let own = &self.decision;
-        (&own.title, &own.text) == (&other.title, &other.text)
+        (&own.title, &own.text, &own.file) == (&other.title, &other.text, &other.file)
             && (self.superseded.is_some() || own.retired == other.retired)
     }
 }
@@ -66,6 +66,9 @@ pub(crate) fn fold(events: Vec<ContradictionEvent>) -> Vec<Entry> {
             DecisionSupersededEvent { id, by, .. } => {
                 if let Some(entry) = ranks.get(&id).and_then(|rank| entries.get_mut(*rank)) {
                     entry.superseded = Some(format!("superseded by {by}"));
+                }
+                if let Some(entry) = ranks.get(&by).and_then(|rank| entries.get_mut(*rank)) {
+                    entry.superseded = None;
                 }
             }
             DecisionsEmbeddedEvent { model, vectors, .. } => {

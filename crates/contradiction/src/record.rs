@@ -6,34 +6,15 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use crate::design::{Design, MOST_BYTES};
 
-/// How the heading of the decision begins, in order of preference.
-const DECISION: [&str; 9] = [
-    "decision outcome",
-    "decision",
-    "décision",
-    "the decision",
-    "chosen",
-    "approach",
-    "solution",
-    "proposal",
-    "proposed",
-];
-/// Words that make a heading be about something else, though it begins like one of those or stands under it.
-const ASIDE: [&str; 13] = [
-    "driver",
-    "maker",
-    "record",
-    "criteria",
-    "date",
-    "consequence",
-    "conséquence",
-    "confirmation",
-    "validation",
-    "pros and cons",
-    "alternative",
-    "status",
-    "context",
-];
+/// Headings of the decision, in order of preference.
+const DECISION: &str = "decision outcome|decision|decisions|décision|décisions|the decision|our decision|final decision|\
+    decision taken|decision made|chosen option|chosen solution|approach|solution|proposed solution|proposed approach|\
+    proposed design|proposal|design";
+/// Headings that may stand under the decision's, or after it, and are not part of it.
+const ASIDE: &str = "consequences|conséquences|positive consequences|negative consequences|confirmation|validation|\
+    pros and cons of the options|alternatives|alternatives considered|considered options|status|statut|date|context|\
+    contexte|context and problem statement|decision drivers|deciders|links|references|more information";
+const FIELDS: &str = "status|statut|date";
 const OUT_OF_FORCE: [&str; 11] = [
     "supersed",
     "superced",
@@ -63,27 +44,42 @@ impl Record {
         let bytes = artifact.read(MOST_BYTES)?;
         let text = text::decode(&bytes).map_err(|error| GateError::Input(format!("{}: {error}", artifact.name())))?;
         let outline = Outline::of(&text);
-        let date = outline.field(&["date"]).and_then(|date| {
-            let first = date.split([' ', 'T']).next().unwrap_or_default();
+        let date = outline.field("date").and_then(|date| {
+            let first = date.split([' ', 'T', '\n']).next().unwrap_or_default();
             read_date(&date, None).or_else(|_| read_date(first, None)).ok()
         });
         Ok(outline.decision().map(|(decision, _)| Self {
             file: artifact.name().to_owned(),
             design: Design::new(&outline.title(), &decision),
             date,
-            retired: outline.field(&["status", "statut"]).filter(|status| is_out_of_force(status)),
+            retired: outline.field("status|statut").and_then(|status| out_of_force(&status)),
         }))
     }
 }
 
-/// "Superseded by 7" is; "Accepted, supersedes 3" and "Partly superseded" are not.
-fn is_out_of_force(status: &str) -> bool {
-    let status = status.to_lowercase();
-    let words = Vec::from_iter(status.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()));
-    let leads = words
-        .first()
-        .is_some_and(|word| OUT_OF_FORCE.iter().any(|start| word.starts_with(start)) && !word.ends_with("es"));
-    !status.contains("part") && (leads || status.contains("superseded by") || status.contains("superceded by"))
+fn is_in(list: &str, label: &str) -> bool {
+    list.split('|').any(|listed| listed == label)
+}
+
+/// In lower case, without its number or emoji, nor what follows a colon.
+fn label(heading: &str) -> String {
+    heading.split([':', '(']).next().unwrap_or_default().trim_matches(|c: char| !c.is_alphabetic()).to_lowercase()
+}
+
+/// The line that puts it out of force. "Superseded by 7" does; "Supersedes 3" and "Partly superseded" do not.
+fn out_of_force(status: &str) -> Option<String> {
+    let retires = |clause: &str| {
+        let clause = clause.to_lowercase();
+        let words = Vec::from_iter(clause.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()));
+        let leads = words
+            .first()
+            .is_some_and(|word| OUT_OF_FORCE.iter().any(|start| word.starts_with(start)) && !word.ends_with("es"));
+        leads && !matches!(words.as_slice(), [_, "in", "part", ..] | [_, "partly" | "partially", ..])
+    };
+    status
+        .lines()
+        .find(|line| line.split([',', ';', '(']).any(retires))
+        .map(|line| line.trim().chars().take(200).collect())
 }
 
 /// A document, as plain text under its headings. The first section is what comes before any.
@@ -98,26 +94,12 @@ struct Section {
     front_matter: String,
 }
 
-impl Section {
-    /// The heading in lower case, without its number or emoji.
-    fn label(&self) -> String {
-        self.heading.trim_matches(|c: char| !c.is_alphabetic()).to_lowercase()
-    }
-
-    fn is_aside(&self) -> bool {
-        let label = self.label();
-        !label.starts_with("decision and")
-            && ASIDE.iter().any(|word| {
-                label.split(' ').any(|own| own.starts_with(word)) || word.contains(' ') && label.contains(word)
-            })
-    }
-}
-
 impl Outline {
     pub(crate) fn of(markdown: &str) -> Self {
         let options =
             Options::ENABLE_YAML_STYLE_METADATA_BLOCKS | Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;
         let (mut done, mut section, mut within) = (Vec::new(), Section::default(), None);
+        let (mut heads, mut column, mut field) = (Vec::<String>::new(), 0, String::new());
         for (event, range) in Parser::new_ext(markdown, options).into_offset_iter() {
             let said: &str = match &event {
                 Event::Start(Tag::Heading { level, .. }) => {
@@ -136,7 +118,32 @@ impl Outline {
                 }
                 Event::Text(text) | Event::Code(text) => text,
                 Event::SoftBreak | Event::HardBreak | Event::Start(Tag::List(_)) => "\n",
-                Event::End(TagEnd::Paragraph | TagEnd::Item | TagEnd::TableRow | TagEnd::TableHead) => "\n",
+                Event::End(TagEnd::Paragraph | TagEnd::Item | TagEnd::TableRow) => "\n",
+                // A table may give the status and the date as columns. They are read as if each had its line.
+                Event::End(TagEnd::TableHead) => {
+                    let start = section.text.rfind('\n').map_or(0, |end| end + 1);
+                    heads = section.text.get(start..).unwrap_or_default().split(": ").map(label).collect();
+                    if heads.iter().filter(|head| is_in(FIELDS, head)).count() > 1 {
+                        section.text.truncate(start);
+                    } else {
+                        heads.clear();
+                    }
+                    "\n"
+                }
+                Event::Start(Tag::TableHead) => {
+                    heads.clear();
+                    continue;
+                }
+                Event::Start(Tag::TableRow) => {
+                    column = 0;
+                    continue;
+                }
+                Event::Start(Tag::TableCell) if column < heads.len() => {
+                    field.clear();
+                    field.extend(["\n", heads.get(column).map_or("", String::as_str), ": "]);
+                    column += 1;
+                    &field
+                }
                 Event::End(TagEnd::TableCell) => ": ",
                 _ => continue,
             };
@@ -153,14 +160,13 @@ impl Outline {
 
     /// Without its number: `ADR-007: Use Rust` and `7. Use Rust` give `Use Rust`.
     pub(crate) fn title(&self) -> String {
-        let heading = self
-            .0
-            .get(1)
-            .filter(|first| !DECISION.contains(&first.label().as_str()) && (first.level == 1 || !first.is_aside()));
+        let heading = self.0.get(1).filter(|first| {
+            first.heading.contains(':') || ![DECISION, ASIDE].iter().any(|list| is_in(list, &label(&first.heading)))
+        });
         let title = self
             .0
             .first()
-            .and_then(|top| labelled(&top.front_matter, &["title"]))
+            .and_then(|top| first_line(&top.front_matter, "title"))
             .or(heading.map(|first| first.heading.clone()));
         let title = title.unwrap_or_default();
         let bare = title.strip_prefix("ADR").unwrap_or(&title).trim_start_matches([' ', '-', '#']);
@@ -172,27 +178,33 @@ impl Outline {
 
     /// The text of the decision, and where it begins.
     pub(crate) fn decision(&self) -> Option<(String, usize)> {
-        // A title may begin with "Decision" or "Proposal" too, so the first heading counts only if it is that word alone.
-        let heads = |start: &str, (rank, section): (usize, &Section)| {
-            let label = section.label();
-            (label == start || rank > 1 && label.starts_with(start) && !section.is_aside()).then_some(rank)
+        // As in "Decision and rationale" or "Decision 2". A title may begin so too.
+        let is_longer = |label: &str| {
+            ["decision and ", "decision & ", "decision - ", "decision / ", "décision et "]
+                .iter()
+                .any(|start| label.starts_with(start))
+        };
+        let heads = |name: &str, (rank, section): (usize, &Section)| {
+            let (label, is_title) = (label(&section.heading), rank == 1 && section.heading.contains(':'));
+            (!is_title && (label == name || name == "decision" && is_longer(&label))).then_some(rank)
         };
         let ranks = DECISION
-            .iter()
-            .flat_map(|start| self.0.iter().enumerate().filter_map(move |section| heads(start, section)));
+            .split('|')
+            .flat_map(|name| self.0.iter().enumerate().filter_map(move |section| heads(name, section)));
         let sections = ranks.filter_map(|rank| {
             let (head, after) = self.0.get(rank..)?.split_first()?;
-            let under =
-                after.iter().take_while(|section| section.level > head.level).filter(|section| !section.is_aside());
+            let under = after.iter().take_while(|section| section.level > head.level);
+            let parts = under
+                .filter(|section| !is_in(ASIDE, &label(&section.heading)))
+                .flat_map(|section| [section.heading.as_str(), &section.text]);
             let inline = head.heading.split_once(':').map_or("", |(_, said)| said);
-            let parts = under.flat_map(|section| [section.heading.as_str(), &section.text]);
             Some((flowed([inline, &head.text].into_iter().chain(parts)), head.offset))
         });
-        let one_line = self
+        let unheaded = self
             .0
             .iter()
-            .filter_map(|section| Some((labelled(&section.text, &["decision", "décision"])?, section.offset)));
-        sections.chain(one_line).find(|(text, _)| !text.is_empty())
+            .filter_map(|section| Some((flowed(after_label(&section.text, "decision|décision")?), section.offset)));
+        sections.chain(unheaded).find(|(text, _)| !text.is_empty())
     }
 
     pub(crate) fn body(&self) -> String {
@@ -200,21 +212,34 @@ impl Outline {
     }
 
     /// From the front matter, a section of that name, or a line such as `Status: accepted`.
-    fn field(&self, names: &[&str]) -> Option<String> {
+    fn field(&self, names: &str) -> Option<String> {
         self.0.iter().find_map(|section| {
-            let own = names
-                .contains(&section.label().as_str())
-                .then(|| flowed([section.text.as_str()]).chars().take(200).collect());
-            let lines = [&section.front_matter, &section.heading, &section.text];
-            own.or_else(|| lines.into_iter().find_map(|text| labelled(text, names)))
+            let own = is_in(names, &label(&section.heading))
+                .then(|| section.text.trim().to_owned())
+                .filter(|text| !text.is_empty());
+            own.or_else(|| {
+                [&section.front_matter, &section.heading, &section.text]
+                    .into_iter()
+                    .find_map(|text| first_line(text, names))
+            })
         })
     }
 }
 
-fn labelled(text: &str, names: &[&str]) -> Option<String> {
-    let mut pairs = text.lines().filter_map(|line| line.split_once(':'));
-    let (_, value) = pairs.find(|(name, _)| names.contains(&name.trim().to_lowercase().as_str()))?;
-    Some(value.trim_matches([' ', '"', '\'', ':', '\r']).to_owned()).filter(|value| !value.is_empty())
+/// What follows a label that stands for a heading, as `Decision:` or a bold `Decision` does, up to the next such.
+fn after_label<'a>(text: &'a str, names: &str) -> Option<impl Iterator<Item = &'a str> + use<'a>> {
+    let mut lines = text.lines();
+    let rest = lines.find(|line| is_in(names, &label(line)))?.split_once(':').map_or("", |(_, rest)| rest);
+    Some(
+        [rest]
+            .into_iter()
+            .chain(lines.take_while(|line| !is_in(ASIDE, &label(line)) && !is_in(DECISION, &label(line)))),
+    )
+}
+
+fn first_line(text: &str, names: &str) -> Option<String> {
+    let mut lines = after_label(text, names)?.map(|line| line.trim_matches([' ', '"', '\'', ':', '\r']));
+    lines.find(|line| !line.is_empty()).map(str::to_owned)
 }
 
 fn flowed<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {

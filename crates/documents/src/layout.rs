@@ -86,9 +86,17 @@ impl Line {
                     continue;
                 }
                 let is_apart =
-                    gap > height * CELL || gap < -height / 2.0 || (bottom - last_bottom).abs() > height / 2.0;
+                    gap > height * CELL || gap < -height / 2.0 || (bottom - last_bottom).abs() > height * 0.7;
                 let parting =
                     if is_apart { Some('\t') } else { (word.is_after_space || gap > height * SPACE).then_some(' ') };
+                // Small raised cents, as on a price tag.
+                let is_cents = parting != Some('\t')
+                    && gap < height / 2.0
+                    && !word.is_after_space
+                    && bottom - top < 0.9 * (last_bottom - last_top)
+                    && line.text.ends_with(|c: char| c.is_ascii_digit())
+                    && text.starts_with(|c: char| c.is_ascii_digit());
+                let parting = if is_cents { Some(if text.len() == 2 { ',' } else { '\t' }) } else { parting };
                 line.text.extend(parting);
                 length = start + count + usize::from(parting.is_some());
             }
@@ -126,7 +134,10 @@ pub(crate) fn lines(mut words: Vec<Word>) -> Vec<Line> {
     let (mut words, mut lines) = (words.into_iter().peekable(), Vec::new());
     while let Some(first) = words.next() {
         let (turns, level, tall) = (first.turns, middle(&first), height(&first));
-        let is_level = |word: &Word| word.turns == turns && middle(word) - level <= 0.45 * tall.min(height(word));
+        let is_level = |word: &Word| {
+            word.turns == turns
+                && middle(word) - level <= 0.45 * tall.max(height(word)).min(1.5 * tall.min(height(word)))
+        };
         let mut row = Vec::from_iter([first].into_iter().chain(std::iter::from_fn(|| words.next_if(is_level))));
         row.sort_by(|a, b| a.bounds[0].total_cmp(&b.bounds[0]));
         lines.push(Line::of(row));

@@ -95,7 +95,10 @@ impl Endpoint {
     fn send(&self, body: &str, timeout: Duration) -> Result<(u16, Option<Duration>, String), LlmError> {
         let unreachable = |cause: ureq::Error| LlmError::Unreachable {
             url: self.url.clone(),
-            cause: self.redact(&cause.to_string()),
+            cause: match cause {
+                ureq::Error::Timeout(_) => "it took too long".to_owned(),
+                cause => self.redact(&cause.to_string()),
+            },
         };
         let request =
             self.agent.post(&self.url).config().timeout_global(Some(timeout)).build().content_type("application/json");

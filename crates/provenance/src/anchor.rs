@@ -44,6 +44,9 @@ pub(crate) struct Anchor {
     pub is_order_open: bool,
     #[serde(skip)]
     pub is_pending: bool,
+    /// Whether it has its role only because nothing speaks against it.
+    #[serde(skip)]
+    pub is_unlabelled: bool,
 }
 
 impl Anchor {
@@ -62,6 +65,7 @@ impl Anchor {
             corroborated: false,
             is_order_open: false,
             is_pending: false,
+            is_unlabelled: false,
         }
     }
 

@@ -101,7 +101,7 @@ impl Stated {
         let written = plain(&self.value);
         let is_scalar = self.value.is_string() || self.value.is_number();
         Ok(Claim {
-            group: if self.group.is_null() { parent.to_owned() } else { plain(&self.group) },
+            group: if self.group.is_null() { group_of(&name).to_owned() } else { plain(&self.group) },
             value: Value::read(kind, &written, self.currency.as_deref()).filter(|_| is_scalar),
             page: page.transpose()?,
             quote: self.quote.filter(|quote| !quote.trim().is_empty()),
@@ -112,6 +112,13 @@ impl Stated {
             at,
         })
     }
+}
+
+/// `payment.amount.value` is of `payment`, and `items[2].amount` of `items[2]`.
+fn group_of(name: &str) -> &str {
+    let mut ends = name.match_indices(['.', '/']).filter(|(end, _)| *end > 0).filter_map(|(end, _)| name.get(..end));
+    let item = ends.clone().find(|start| start.trim_end_matches(']').ends_with(|c: char| c.is_ascii_digit()));
+    item.or_else(|| ends.next()).unwrap_or_default()
 }
 
 fn read_json(artifact: &Artifact) -> Result<Json, GateError> {

@@ -11,7 +11,7 @@ use crate::{
     claims::Claim,
     role::{self, Dates, Objection, Role, Spot, Totals},
     rules::{MISPLACED, UNANCHORED},
-    sheet::{self, PrintedAmount, Sheet, currency},
+    sheet::{self, PrintedAmount, Sheet, Span, currency},
     value::{Kind, Value},
 };
 
@@ -75,9 +75,16 @@ impl<'a> Reading<'a> {
         }
     }
 
-    /// Beside the amount, or else anywhere in the document.
+    /// Beside the amount, or in its label, or else anywhere in the document.
     fn has_currency(&self, spot: &Spot, printed: &PrintedAmount, wanted: &str) -> bool {
-        let own = printed.currency.or_else(|| self.element(spot)?.currency.as_deref());
+        let own = printed.currency.or_else(|| self.element(spot)?.currency.as_deref()).or_else(|| {
+            let sheet = self.sheets.get(spot.0)?;
+            let before = sheet.folded(sheet.row_span(sheet.row(spot.1.start)).start..spot.1.start);
+            before
+                .rsplit(|letter| " \t():".contains(*letter))
+                .take(8)
+                .find_map(|word| currency::named(&String::from_iter(word)))
+        });
         let is_named = || self.sheets.iter().any(|sheet| !sheet.find(Kind::Text, &sheet::folded(wanted)).is_empty());
         let mut others = self.amounts().filter_map(|(_, other)| other.currency);
         own.map_or_else(
@@ -149,10 +156,10 @@ impl<'a> Reading<'a> {
         }
     }
 
-    /// The places at which the value has the role, best first.
-    fn in_role(&self, role: Role, value: &Value, mut spots: Vec<Spot>) -> Result<Vec<Spot>, Objection> {
+    /// The places at which the value has the role, best first, and whether the document says so.
+    fn in_role(&self, role: Role, value: &Value, mut spots: Vec<Spot>) -> Result<(Vec<Spot>, bool), Objection> {
         if is_xml(self.document) {
-            return self.in_field(role, spots);
+            return self.in_field(role, spots).map(|spots| (spots, true));
         }
         let best = match value {
             Value::Amount(amount, _) => {
@@ -173,11 +180,34 @@ impl<'a> Reading<'a> {
                 let objection = |(page, span): &Spot| role::other_role(role, self.sheets.get(*page)?, span, has_other);
                 let first = spots.first().and_then(objection);
                 spots.retain(|spot| objection(spot).is_none());
-                return first.filter(|_| spots.is_empty()).map_or(Ok(spots), |why| Err(Objection { why, rival: None }));
+                if let Some(why) = first.filter(|_| spots.is_empty()) {
+                    return Err(Objection { why, rival: None });
+                }
+                return (role == Role::Number)
+                    .then(|| self.other_number(&spots))
+                    .flatten()
+                    .map_or(Ok((spots, true)), |rival| {
+                        Err(Objection { why: "another reference is".to_owned(), rival: Some(rival) })
+                    });
             }
         };
         spots.sort_by_key(|spot| Some(spot) != best.as_ref());
-        Ok(spots)
+        Ok((spots, best.is_some()))
+    }
+
+    /// A reference on the first page that is labelled as the invoice's number, if none of these is.
+    fn other_number(&self, own: &[Spot]) -> Option<Spot> {
+        let is_number = |(page, span): &Spot, in_full| {
+            self.sheets.get(*page).is_some_and(|sheet| role::is_invoice_number(sheet, span, in_full))
+        };
+        let overlaps =
+            |span: &Span| own.iter().any(|(page, own)| *page == 0 && own.start < span.end && span.start < own.end);
+        let codes = self.sheets.first().filter(|_| !own.iter().any(|spot| is_number(spot, false)))?.identifiers();
+        codes
+            .into_iter()
+            .filter(|span| span.len() > 2 && !overlaps(span))
+            .map(|span| (0, span))
+            .find(|spot| is_number(spot, true))
     }
 
     /// An e-invoice names its fields. Only one that it lacks is looked for in its notes, or a total in what is payable.
@@ -208,16 +238,17 @@ impl<'a> Reading<'a> {
                 ..*Miss::of(&UNANCHORED, self.why_absent(value), None)
             }));
         };
-        let mut spots = match claim.role.map(|role| self.in_role(role, value, spots.clone())).unwrap_or(Ok(spots)) {
-            Ok(spots) => spots,
-            Err(Objection { why, rival }) => {
-                let why = format!("is not {}: {why}", claim.role.map(Role::words).unwrap_or_default());
-                return Err(Box::new(Miss {
-                    candidates: Vec::from_iter(rival.map(|rival| self.anchor(&rival))),
-                    ..*Miss::of(&MISPLACED, why, Some(first))
-                }));
-            }
-        };
+        let (mut spots, is_labelled) =
+            match claim.role.map(|role| self.in_role(role, value, spots.clone())).unwrap_or(Ok((spots, true))) {
+                Ok(spots) => spots,
+                Err(Objection { why, rival }) => {
+                    let why = format!("is not {}: {why}", claim.role.map(Role::words).unwrap_or_default());
+                    return Err(Box::new(Miss {
+                        candidates: Vec::from_iter(rival.map(|rival| self.anchor(&rival))),
+                        ..*Miss::of(&MISPLACED, why, Some(first))
+                    }));
+                }
+            };
         if let Some(page) = claim.page {
             spots.retain(|(own, _)| if self.document.format == Format::Pdf { *own as u32 + 1 } else { 1 } == page);
             if spots.is_empty() {
@@ -244,7 +275,11 @@ impl<'a> Reading<'a> {
                 .any(|(page, printed)| (page, &printed.span) == (spot.0, &spot.1) && printed.other.is_some())
         };
         let best = spots.first().ok_or_else(|| Miss::of(&UNANCHORED, "is not in the source", None))?;
-        Ok(Anchor { is_order_open: claim.kind == Kind::Date && spots.iter().all(is_open), ..self.anchor(best) })
+        Ok(Anchor {
+            is_unlabelled: !is_labelled,
+            is_order_open: claim.kind == Kind::Date && spots.iter().all(is_open),
+            ..self.anchor(best)
+        })
     }
 
     fn why_absent(&self, value: &Value) -> String {

@@ -63,20 +63,40 @@ impl Entry<'_> {
 
     /// Which of the claims it holds.
     fn holds(&self, claims: &[&Claim]) -> Vec<bool> {
-        let has_words =
-            claims.iter().any(|claim| matches!(claim.value, Some(Value::Words(..))) || claim.quote.is_some());
+        let has_words = claims.iter().any(|claim| matches!(claim.value, Some(Value::Words(..))));
         let sheet = if has_words { Sheet::of_text(&self.text()) } else { Sheet::default() };
-        let holds = |claim: &&Claim| {
-            let is_quoted =
-                claim.quote.as_ref().is_none_or(|quote| !sheet.find(Kind::Text, &sheet::folded(quote)).is_empty());
-            is_quoted
-                && if let Some(Value::Words(kind, wanted)) = &claim.value {
-                    !sheet.find(*kind, wanted).is_empty()
-                } else {
-                    self.has_figure(claim)
-                }
+        let holds = |claim: &&Claim| match &claim.value {
+            Some(Value::Words(kind, wanted)) => !sheet.find(*kind, wanted).is_empty(),
+            _ => self.has_figure(claim),
         };
         claims.iter().map(holds).collect()
+    }
+
+    /// A quote may be of the file's own lines, or of what was read from them.
+    fn quoted(&self, claim: &Claim) -> Finding {
+        let anchor = self.anchor(claim);
+        let Some(quote) = &claim.quote else { return Ok(anchor) };
+        let (file, first) = (
+            gate_values::text::decode(&self.source.bytes).unwrap_or_default(),
+            self.transaction.line.unwrap_or(1) as usize,
+        );
+        let next = self
+            .statement
+            .transactions
+            .get(self.rank + 1)
+            .and_then(|next| next.line)
+            .map_or(first + 50, |line| line as usize);
+        let own = Vec::from_iter(
+            file.lines().skip(first.saturating_sub(1)).take(next.saturating_sub(first)).flat_map(str::split_whitespace),
+        )
+        .join(" ");
+        match Sheet::of_text(&[own, self.text(), anchor.quote.clone()].join("\n|\n"))
+            .find(Kind::Text, &sheet::folded(quote))
+            .is_empty()
+        {
+            true => Err(Miss::of(&UNANCHORED, "has a quote that is not in its transaction", Some(anchor))),
+            false => Ok(anchor),
+        }
     }
 
     fn anchor(&self, claim: &Claim) -> Anchor {
@@ -124,7 +144,7 @@ pub(crate) fn find(claims: &[&Claim], entries: &[Entry]) -> Vec<Finding> {
         (held.iter().filter(|is| **is).count(), entry.source.is_fresh, !entry.transaction.is_pending)
     });
     let one = |(rank, claim): (usize, &&Claim)| match &best {
-        Some((entry, held)) if held.get(rank) == Some(&true) => Ok(entry.anchor(claim)),
+        Some((entry, held)) if held.get(rank) == Some(&true) => entry.quoted(claim),
         best => {
             Err(miss(claim, best.as_ref().filter(|(_, held)| held.contains(&true)).map(|(entry, _)| *entry), entries))
         }
@@ -161,12 +181,14 @@ fn miss(claim: &Claim, meant: Option<&Entry>, entries: &[Entry]) -> Box<Miss> {
     miss
 }
 
+pub(crate) fn is_balance(claim: &Claim) -> bool {
+    claim.kind == Kind::Amount && ["balance", "solde"].iter().any(|word| claim.name.to_lowercase().contains(word))
+}
+
 /// A claim whose name speaks of a balance, among the statement's own.
 pub(crate) fn balance(claim: &Claim, source: &Source, statement: &Statement) -> Option<Anchor> {
     let name = claim.name.to_lowercase();
-    let Some(Value::Amount(amount, _)) =
-        claim.value.as_ref().filter(|_| name.contains("balance") || name.contains("solde"))
-    else {
+    let Some(Value::Amount(amount, _)) = claim.value.as_ref().filter(|_| is_balance(claim)) else {
         return None;
     };
     let is_meant = |is_closing: bool| !name.contains(if is_closing { "open" } else { "clos" });

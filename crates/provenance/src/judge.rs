@@ -24,10 +24,15 @@ pub(crate) struct Judgement {
     disagreements: Vec<Finding>,
 }
 
-/// An anchor beats a miss, text beats OCR, and a miss that saw the value says more than one that did not.
+/// Text beats OCR, a label in one source beats the lack of one in another, and a miss that saw the value says most.
 fn rank(found: &anchor::Finding) -> (u8, bool) {
     match found {
-        Ok(anchor) => (if anchor.evidence == Evidence::Ocr { 2 } else { 3 }, true),
+        Ok(anchor) => (if anchor.is_unlabelled { 2 } else { 4 }, anchor.evidence != Evidence::Ocr),
+        Err(miss)
+            if miss.rule.id == MISPLACED.id && miss.seen.as_ref().is_some_and(|seen| seen.transaction.is_none()) =>
+        {
+            (3, true)
+        }
         Err(miss) => (u8::from(miss.seen.is_some()), !miss.candidates.is_empty()),
     }
 }
@@ -47,6 +52,8 @@ pub(crate) fn judge(claims: &[Claim], sources: &[Source], cx: &Context) -> Resul
     let entries =
         Vec::from_iter(statements.iter().flat_map(|(source, statement)| in_statement::entries(source, statement)));
 
+    let mut named = claims.iter().map(|claim| &claim.group).filter(|group| !group.is_empty());
+    let has_groups = named.next().is_some_and(|first| named.any(|other| other != first));
     let mut tries = Vec::from_iter(claims.iter().map(|_| Vec::new()));
     let mut groups = BTreeMap::<&str, (Vec<usize>, Vec<&Claim>)>::new();
     for ((rank, claim), tries) in claims.iter().enumerate().zip(&mut tries) {
@@ -57,8 +64,10 @@ pub(crate) fn judge(claims: &[Claim], sources: &[Source], cx: &Context) -> Resul
             statements.iter().find_map(|(source, statement)| in_statement::balance(claim, source, statement))
         {
             tries.push(Ok(balance));
+        } else if in_statement::is_balance(claim) && !statements.is_empty() {
+            tries.push(Err(Miss::of(&UNANCHORED, "is no opening or closing balance of the statement", None)));
         } else if !statements.is_empty() && (claim.role.is_none() || readings.is_empty()) {
-            let (ranks, group) = groups.entry(&claim.group).or_default();
+            let (ranks, group) = groups.entry(if has_groups { &claim.group } else { "" }).or_default();
             ranks.push(rank);
             group.push(claim);
         }

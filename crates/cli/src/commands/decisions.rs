@@ -115,6 +115,7 @@ async fn import(paths: &[PathBuf], engine: &Engine, config: &ContradictionConfig
         let name = file.strip_prefix(&app.project.checkout).unwrap_or(&file).display().to_string().replace('\\', "/");
         match Record::read(&Artifact::from_path(&file).named(&name)) {
             _ if is_template(&file) => skipped.push((name, "it is a template".to_owned())),
+            _ if is_index(&file) => skipped.push((name, "it is an index".to_owned())),
             Ok(Some(record)) => records.push(record),
             Ok(None) => skipped.push((name, "it has no Decision section".to_owned())),
             Err(error) => skipped.push((name, error.to_string())),
@@ -132,6 +133,15 @@ async fn import(paths: &[PathBuf], engine: &Engine, config: &ContradictionConfig
         let total = format!("{} added, {} updated, {unchanged} unchanged.", added.len(), updated.len());
         [columns(added.iter().chain(updated).map(row)), notes, vec![total]].concat()
     })
+}
+
+/// Unless each record has a numbered folder of its own, as in `0007-cache/README.md`.
+fn is_index(file: &Path) -> bool {
+    let (stem, folder) =
+        (file.file_stem().unwrap_or_default(), file.parent().and_then(Path::file_name).unwrap_or_default());
+    let is_numbered =
+        folder.to_string_lossy().to_lowercase().trim_start_matches("adr-").starts_with(|c: char| c.is_ascii_digit());
+    !is_numbered && ["readme", "index", "_index", "toc"].iter().any(|name| stem.eq_ignore_ascii_case(name))
 }
 
 /// `template.md` and `0000-adr-template.md` are; `0007-choose-a-template-engine.md` is not.

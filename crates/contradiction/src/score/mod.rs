@@ -50,6 +50,8 @@ struct Evidence<'a> {
     /// The cosine, rescaled so that the floor is 0.
     meaning: f64,
     words: f64,
+    /// From 0 to 1: whether the two texts are long enough that sharing few words says something.
+    length: f64,
     named: f64,
     /// How many decisions came after it.
     age: usize,
@@ -85,6 +87,7 @@ fn gather<'a>(query: &Query, earlier: &[(&'a Decision, &Vector)]) -> Vec<Evidenc
 
     let own = Bag::of(&query.design.title, &query.design.text);
     let bags = Vec::from_iter(nearest.iter().map(|(.., (decision, _))| Bag::of(&decision.title, &decision.text)));
+    let terms = own.len();
     let rarity = Rarity::among(bags.iter().chain([&own]));
     let (own, given_up) =
         (rarity.weigh(&own), words::given_up(&format!("{}. {}", query.design.title, query.design.text)));
@@ -100,7 +103,9 @@ fn gather<'a>(query: &Query, earlier: &[(&'a Decision, &Vector)]) -> Vec<Evidenc
             cosine,
             meaning: rescaled(cosine),
             words: rarity.weigh(bag).iter().filter_map(|(term, weight)| Some(weight * own.get(term)?)).sum(),
-            named: named.map(|(_, weight)| weight * weight).sum::<f64>().sqrt(),
+            length: ramp(terms.max(bag.len()) as f64, 6.0, 16.0),
+            // A word in common, with nothing else, is a coincidence.
+            named: named.map(|(_, weight)| weight * weight).sum::<f64>().sqrt() * ramp(rescaled(cosine), 0.15, 0.25),
             age,
             is_repeat,
         });
@@ -108,12 +113,16 @@ fn gather<'a>(query: &Query, earlier: &[(&'a Decision, &Vector)]) -> Vec<Evidenc
     evidence
 }
 
+fn ramp(value: f64, from: f64, to: f64) -> f64 {
+    ((value - from) / (to - from)).clamp(0.0, 1.0)
+}
+
 /// How far each decision stands out. With few decisions, rarity and order mean little, and the model's floor decides.
 fn margins(evidence: &[Evidence], weights: Weights) -> Vec<f64> {
     let count = evidence.iter().filter(|seen| !seen.is_repeat).count() as f64;
     let (words, recent) =
         (weights.words * (count - 1.0) / (count + 2.0), weights.recent * (count - 1.0) / (count + 9.0));
-    let blend = |seen: &Evidence| (1.0 - words) * seen.meaning + words * seen.words;
+    let blend = |seen: &Evidence| seen.meaning + words * seen.length * (seen.words - seen.meaning);
     let mut best = Vec::from_iter(evidence.iter().filter(|seen| !seen.is_repeat).map(blend));
     best.sort_by(|a, b| b.total_cmp(a));
     best.truncate(RIVALS + 1);

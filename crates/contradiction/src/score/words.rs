@@ -7,7 +7,10 @@ const FILLER: &str = "a an the and or of to for in on with we will use using use
 /// Starts of the words after which a text names what it gives up.
 const REPLACING: &str = "replac drop remov deprecat retir abandon supersed revers revert decommission remplac supprim";
 /// Likewise for two words, the first given by its start.
-const REPLACING_PAIRS: [(&str, &str); 12] = [
+const REPLACING_PAIRS: [(&str, &str); 15] = [
+    ("not", "use"),
+    ("t", "use"),
+    ("no", "more"),
     ("instead", "of"),
     ("rather", "than"),
     ("no", "longer"),
@@ -40,6 +43,10 @@ fn term(word: &str) -> Option<String> {
 pub(super) struct Bag(BTreeMap<String, f64>);
 
 impl Bag {
+    pub(super) fn len(&self) -> usize {
+        self.0.len()
+    }
+
     pub(super) fn of(title: &str, text: &str) -> Self {
         let mut bag = Self::default();
         for (part, weight) in [(title, TITLE_WEIGHT), (text, 1.0)] {
@@ -83,7 +90,15 @@ pub(super) fn given_up(text: &str) -> BTreeSet<String> {
         for (rank, (before, word)) in before.zip(&words).enumerate() {
             let is_pair = REPLACING_PAIRS.iter().any(|(first, second)| before.starts_with(first) && word == second);
             if is_pair || REPLACING.split(' ').any(|start| word.starts_with(start)) {
-                named.extend(words.iter().skip(rank + 1).filter_map(|word| term(word)).take(NAME_LENGTH));
+                let (earlier, later) = words.split_at(rank);
+                // In "Postgres is dropped", the name comes first.
+                let is_passive = word.ends_with("ed") && ["is", "are", "be", "been"].contains(&before);
+                let name = if is_passive {
+                    Vec::from_iter(earlier.iter().rev())
+                } else {
+                    Vec::from_iter(later.iter().skip(1))
+                };
+                named.extend(name.into_iter().filter_map(|word| term(word)).take(NAME_LENGTH));
             }
         }
     }

@@ -43,9 +43,11 @@ async fn a_decision_is_flagged_until_a_person_supersedes_it() {
         async |old, new| world.engine.commit(|cx| decisions::supersede(cx.with_scope(scope("")), old, new)).await;
     supersede("a", "b").await.unwrap();
     assert_eq!(world.flagged("c", SQLITE).await, [SQLITE]);
-    for (old, new) in [("b", "a"), ("b", "b"), ("b", "c")] {
+    for (old, new) in [("b", "b"), ("b", "c")] {
         assert!(supersede(old, new).await.is_err(), "{old} {new}");
     }
+    supersede("b", "a").await.unwrap();
+    assert_eq!(world.flagged("c", SQLITE).await, [POSTGRES]);
 }
 
 #[tokio::test]

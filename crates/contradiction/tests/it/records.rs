@@ -11,6 +11,9 @@ const MADR: &str = "---\nstatus: \"accepted\"\ndate: 2024-03-05\n---\n# Use Post
 const BULLETS: &str = "ADR-004: Use Postgres\n===\n\n* **Status:** accepted\n* Date: 5 March 2024\n\n\
     ## 2. DECISION\n\nWe will use `Postgres`.\n\n```sql\n# Status\n```\n";
 
+const BOLD: &str = "# Use Postgres\n\n| Status | Date |\n|---|---|\n| Accepted | 2024-03-05 |\n\n**Decision**\n\nWe will\nuse Postgres.\n\n\
+    **Consequences**\n\nBackups.\n";
+
 async fn import(world: &World, files: &[(&str, &str)]) -> decisions::Imported {
     let read = |(name, text): &(&str, &str)| Record::read(&Artifact::from_bytes(*name, text.to_string())).unwrap();
     let records = Vec::from_iter(files.iter().filter_map(read));
@@ -19,7 +22,7 @@ async fn import(world: &World, files: &[(&str, &str)]) -> decisions::Imported {
 
 #[tokio::test]
 async fn every_layout_gives_the_same_decision() {
-    for layout in [NYGARD, MADR, BULLETS] {
+    for layout in [NYGARD, MADR, BULLETS, BOLD] {
         for text in [layout.to_owned(), format!("\u{feff}{}", layout.replace('\n', "\r\n"))] {
             let decision = import(&World::new(), &[("4.md", &text)]).await.added.remove(0);
             assert_eq!(
@@ -44,9 +47,15 @@ async fn importing_again_adds_nothing_and_an_edit_replaces() {
         1
     );
     assert_eq!(import(&world, &[("4.md", NYGARD)]).await.unchanged, 1);
-    assert_eq!(import(&world, &[("moved/4.md", NYGARD)]).await.unchanged, 1);
+    assert_eq!(import(&world, &[("moved/4.md", NYGARD)]).await.updated.len(), 1);
     assert_eq!(world.flagged("a", "Drop Postgres").await, ["We will use Postgres."]);
-    assert_eq!(import(&world, &[("4.md", &NYGARD.replace("Accepted", "Superseded by 9"))]).await.updated.len(), 1);
+    assert_eq!(
+        import(&world, &[("moved/4.md", &NYGARD.replace("Accepted", "Superseded by 9").replace("will", "shall"))])
+            .await
+            .updated
+            .len(),
+        1
+    );
     assert_eq!(world.flagged("a", "Drop Postgres").await, [""; 0]);
 }
 
@@ -57,10 +66,27 @@ async fn a_design_reads_the_same_in_every_wrapping() {
         r#"{"Title": "Storage", "Approach": ["Use SQLite"]}"#,
         "Here it is:\n```json\n{\"title\": \"Storage\", \"approach\": \"Use SQLite\"}\n```",
         "# Storage\n\nUse *SQLite*",
+        "# Storage\n## Decisions needed\nWho?\n## Design\nUse SQLite\n## Config\n```json\n{\"approach\": \"wal\"}\n```",
+        "# Storage\n## Approach\n### Use\nSQLite\n### Consequences\nNone",
         "# Storage\n## Context\nOrders\n## Approach\nUse SQLite",
     ] {
         let events = json!(World::new().report("a", design).await)["events"].clone();
         let decision = &events.as_array().unwrap().last().unwrap()["decision"];
         assert_eq!([&decision["title"], &decision["text"]], ["Storage", "Use SQLite"], "{design}");
+    }
+}
+
+#[tokio::test]
+async fn only_a_status_that_says_so_puts_a_record_out_of_force() {
+    for (status, is_retired) in [
+        ("Superseded by [9. Drop third-party login](9.md)", true),
+        ("Accepted 2020-01-01\n\nDeprecated 2022-05-01", true),
+        ("Rejected by the data department", true),
+        ("Partly superseded by 9", false),
+        ("Superseded in part by 9", false),
+        ("Accepted, supersedes 2", false),
+    ] {
+        let imported = import(&World::new(), &[("4.md", &NYGARD.replace("Accepted", status))]).await;
+        assert_eq!(imported.added[0].retired.is_some(), is_retired, "{status}");
     }
 }

@@ -68,23 +68,44 @@ impl Flow {
         if is_block {
             self.new_line(frame);
         }
-        if name == "tr" {
-            return self.cells(element, look, frame, depth);
+        let columns = if name == "tr" {
+            Some(usize::MAX)
+        } else {
+            look.columns.filter(|_| {
+                element.children().all(|child| child.value().as_text().is_none_or(|text| text.trim().is_empty()))
+            })
+        };
+        if let Some(columns) = columns {
+            let cells = Vec::from_iter(element.child_elements());
+            return cells.chunks(columns).try_for_each(|row| self.cells(row, look, frame, depth));
         }
-        // Side by side in a flex row or a definition list, two elements are two cells.
-        let children = Vec::from_iter(element.children());
-        for (rank, child) in children.iter().enumerate() {
-            if let Some(inner) = ElementRef::wrap(*child) {
-                let follows_element = rank
-                    .checked_sub(1)
-                    .and_then(|before| children.get(before))
-                    .is_some_and(|before| before.value().is_element());
-                let is_label_done = self.words.last().is_some_and(|word| word.text.ends_with(char::is_alphabetic));
-                self.is_after_space |= inner.value().name() == "dd" || follows_element && is_label_done;
-                self.element(inner, look, frame, depth + 1)?;
+        let mut follows_element = false;
+        for child in element.children() {
+            if let Some(inner) = ElementRef::wrap(child) {
+                let (last, text) = (
+                    self.words.last().and_then(|word| word.text.chars().next_back()),
+                    inner.text().next().unwrap_or_default(),
+                );
+                let are_figures =
+                    last.is_some_and(|last| last.is_ascii_digit()) && text.starts_with(|c: char| c.is_ascii_digit());
+                match inner.value().name() {
+                    // Small raised cents, as on a price tag.
+                    "sup" if are_figures && text.len() == 2 => self.text(",", look, None),
+                    // Styles that are not read here may set two elements far apart.
+                    name if name == "dd" || are_figures && (follows_element || name == "sup") => self.x += 3.0 * COLUMN,
+                    _ => self.is_after_space |= follows_element && last.is_some_and(char::is_alphabetic),
+                }
+                let is_folded =
+                    name == "details" && element.attr("open").is_none() && inner.value().name() != "summary";
+                self.element(inner, look.folded(is_folded), frame, depth + 1)?;
             } else if let Some(text) = child.value().as_text() {
-                self.text(text, look, (name == "pre").then_some(frame));
+                self.text(
+                    text,
+                    look.folded(name == "details" && element.attr("open").is_none()),
+                    (name == "pre").then_some(frame),
+                );
             }
+            follows_element = child.value().is_element();
         }
         if is_block && name != "dt" || name == "dd" {
             self.new_line(frame);
@@ -92,14 +113,20 @@ impl Flow {
         Ok(())
     }
 
-    fn cells(&mut self, row: ElementRef, look: Look, (left, width): Frame, depth: usize) -> Result<(), DocumentError> {
+    fn cells(
+        &mut self,
+        row: &[ElementRef],
+        look: Look,
+        (left, width): Frame,
+        depth: usize,
+    ) -> Result<(), DocumentError> {
         let span = |cell: &ElementRef| {
             cell.attr("colspan").and_then(|span| span.trim().parse::<u8>().ok()).map_or(1.0, f32::from)
         };
         self.new_line((left, width));
-        let (column, top) = (width / row.child_elements().map(|cell| span(&cell)).sum::<f32>().max(1.0), self.row);
+        let (column, top) = (width / row.iter().map(span).sum::<f32>().max(1.0), self.row);
         let (mut x, mut bottom) = (left, top);
-        for cell in row.child_elements() {
+        for &cell in row {
             let frame = (x, column * span(&cell));
             (self.x, self.row) = (x, top);
             self.element(cell, look, frame, depth + 1)?;

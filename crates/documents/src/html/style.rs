@@ -1,9 +1,14 @@
 //! As much of CSS as tells whether text can be seen.
 
+use std::collections::HashMap;
+
 use scraper::{ElementRef, Html, Selector};
 
 const MOST_RULES: usize = 500;
-const RELEVANT: [&str; 13] = [
+const RELEVANT: [&str; 16] = [
+    "right",
+    "flex",
+    "grid",
     "display",
     "visibility",
     "opacity",
@@ -21,7 +26,11 @@ const RELEVANT: [&str; 13] = [
 const LEAST_CONTRAST: f32 = 0.08;
 
 /// The rules of the page's own `<style>` elements, weakest first.
-pub(super) struct Sheet(Vec<(Selector, String)>);
+pub(super) struct Sheet {
+    rules: Vec<(Selector, String)>,
+    /// Each `var(--name)`, with its first value in any rule.
+    variables: HashMap<String, String>,
+}
 
 /// What an element's text inherits.
 #[derive(Debug, Clone, Copy)]
@@ -33,6 +42,8 @@ pub(super) struct Look {
     is_invisible: bool,
     /// A reason that no descendant can undo.
     gone: Option<&'static str>,
+    /// How many of its children stand in a row, in a flex box or a grid. It is not inherited.
+    pub columns: Option<usize>,
 }
 
 impl Sheet {
@@ -65,21 +76,32 @@ impl Sheet {
         }
         rules.sort_by_key(|(weight, ..)| *weight);
         let work = rules.len().saturating_sub(MOST_RULES).saturating_mul(page.tree.values().len());
-        (work < 50_000_000)
-            .then(|| Self(rules.into_iter().map(|(_, selector, declarations)| (selector, declarations)).collect()))
+        let declared = css.rsplit([';', '{', '}']).filter_map(|declaration| declaration.trim().split_once(':'));
+        let variables = declared
+            .filter(|(name, _)| name.starts_with("--"))
+            .map(|(name, value)| (name.trim().to_lowercase(), value.trim().to_lowercase()));
+        let rules = rules.into_iter().map(|(_, selector, declarations)| (selector, declarations)).collect();
+        (work < 50_000_000).then(|| Self { rules, variables: variables.collect() })
     }
 }
 
 impl Look {
-    pub(super) const PLAIN: Self =
-        Self { ink: [0.0, 0.0, 0.0, 1.0], paper: Some([1.0; 4]), is_tiny: false, is_invisible: false, gone: None };
+    pub(super) const PLAIN: Self = Self {
+        ink: [0.0, 0.0, 0.0, 1.0],
+        paper: Some([1.0; 4]),
+        is_tiny: false,
+        is_invisible: false,
+        gone: None,
+        columns: None,
+    };
 
     pub(super) fn within(mut self, element: ElementRef, sheet: &Sheet) -> Self {
         let attribute = |name| element.attr(name).unwrap_or_default().to_lowercase();
-        let shown = if element.attr("hidden").is_some() { "display:none" } else { "" };
+        let is_closed = element.value().name() == "dialog" && element.attr("open").is_none();
+        let shown = if is_closed || element.attr("hidden").is_some() { "display:none" } else { "" };
         let presented = format!("{shown};color:{};background:{}", attribute("color"), attribute("bgcolor"));
         let matching = sheet
-            .0
+            .rules
             .iter()
             .filter(|(selector, _)| selector.matches(&element))
             .map(|(_, declarations)| declarations.as_str());
@@ -90,14 +112,17 @@ impl Look {
         let get = |names: &[&str]| {
             let mut set =
                 declared.iter().rev().filter(|(name, value)| names.contains(&name.trim()) && !value.trim().is_empty());
-            set.next().and_then(|(_, value)| value.split('!').next()).map(str::trim)
+            let value = set.next().and_then(|(_, value)| value.split('!').next()).map(str::trim)?;
+            let name = value.strip_prefix("var(").and_then(|rest| rest.split([',', ')']).next()).map(str::trim);
+            let own = |name| declared.iter().rfind(|(other, _)| other.trim() == name).map(|(_, value)| value.trim());
+            Some(name.and_then(|name| own(name).or(sheet.variables.get(name).map(String::as_str))).unwrap_or(value))
         };
         let colour = |value: &str| csscolorparser::parse(value).ok().map(|colour| colour.to_array());
         let length = |names: &[&str]| get(names).and_then(pixels);
 
         self.ink = get(&["color"]).and_then(colour).unwrap_or(self.ink);
         self.paper = match get(&["background", "background-color", "background-image"]) {
-            Some(value) if value.contains("url(") || value.contains("gradient(") => None,
+            Some(value) if value.contains("url(") || value.contains("gradient(") || value.contains("var(") => None,
             Some(value) => colour(value)
                 .or_else(|| value.split(' ').find_map(colour))
                 .filter(|colour| colour[3] > 0.5)
@@ -112,12 +137,22 @@ impl Look {
         self.is_invisible =
             get(&["visibility"]).map_or(self.is_invisible, |value| matches!(value, "hidden" | "collapse"));
 
+        self.columns = match get(&["display"]).unwrap_or_default().trim_start_matches("inline-") {
+            "flex" if !get(&["flex-direction", "flex-flow"]).is_some_and(|way| way.starts_with("column")) => {
+                Some(usize::MAX)
+            }
+            "table-row" => Some(usize::MAX),
+            "grid" => Some(get(&["grid-template-columns"]).map_or(1, tracks)),
+            _ => None,
+        };
+
         let is_shut = [["height", "max-height"], ["width", "max-width"]]
             .iter()
             .any(|names| length(names).is_some_and(|size| size <= 1.0));
         let is_far = ["left", "top", "text-indent", "margin-left", "margin-top"]
             .iter()
-            .any(|name| length(&[name]).is_some_and(|by| by <= -500.0));
+            .any(|name| length(&[name]).is_some_and(|by| by <= -500.0))
+            || length(&["right"]).is_some_and(|by| by >= 3000.0);
         let is_cut = get(&["clip", "clip-path", "transform"]).is_some_and(|how| {
             ["rect(0", "rect(1px", "inset(50%", "inset(100%", "scale(0)"].iter().any(|start| how.starts_with(start))
         });
@@ -136,6 +171,10 @@ impl Look {
         self
     }
 
+    pub(super) fn folded(self, is_folded: bool) -> Self {
+        Self { gone: self.gone.or(is_folded.then_some("it is folded away")), ..self }
+    }
+
     pub(super) fn why_hidden(&self) -> Option<&'static str> {
         let is_alike = self
             .paper
@@ -148,6 +187,14 @@ impl Look {
             () => None,
         })
     }
+}
+
+/// How many columns `1fr 2fr` or `repeat(3, 1fr)` makes.
+fn tracks(template: &str) -> usize {
+    let repeated = template
+        .strip_prefix("repeat(")
+        .map(|rest| rest.split(',').next().and_then(|count| count.trim().parse().ok()).unwrap_or(usize::MAX));
+    repeated.unwrap_or_else(|| template.replace(", ", ",").split_whitespace().count()).max(1)
 }
 
 fn pixels(length: &str) -> Option<f32> {

@@ -54,7 +54,7 @@ pub(super) fn look(drawing: Drawing) -> Seen {
         }
         is_after_space = is_space;
     }
-    let words = by_reason.remove(&None).unwrap_or_default();
+    let words = unspaced(by_reason.remove(&None).unwrap_or_default());
     let is_legible = |word: &Word| word.text.contains(char::is_alphanumeric);
     // With no text, even its shapes may be letters.
     let is_blank = drawing.fills.is_empty() && words.is_empty();
@@ -103,6 +103,30 @@ fn add(words: &mut Vec<Word>, text: &BfString, letter: Word) {
             BfString::String(several) => word.text.push_str(several),
         }
     }
+}
+
+/// Joins letters that are set wide apart, and evenly, with no space between them.
+fn unspaced(words: Vec<Word>) -> Vec<Word> {
+    let gap = |a: &Word, b: &Word| (b.bounds[0] - a.bounds[2]) / (a.bounds[3] - a.bounds[1]);
+    let follows = |a: &Word, b: &Word| {
+        [a, b].iter().all(|word| word.text.chars().count() == 1)
+            && !b.is_after_space
+            && a.bounds[3] == b.bounds[3]
+            && (0.0..0.6).contains(&gap(a, b))
+    };
+    let lengths = Vec::from_iter(words.chunk_by(follows).map(|run| match run {
+        [a, b, _, ..] if run.array_windows().all(|[c, d]| (gap(c, d) - gap(a, b)).abs() < 0.12) => (1, run.len()),
+        _ => (run.len(), 1),
+    }));
+    let (mut words, mut joined) = (words.into_iter(), Vec::new());
+    for length in lengths.into_iter().flat_map(|(count, length)| std::iter::repeat_n(length, count)) {
+        joined.extend(words.by_ref().take(length).reduce(|mut word, letter| {
+            word.text.push_str(&letter.text);
+            word.bounds[2] = letter.bounds[2];
+            word
+        }));
+    }
+    joined
 }
 
 fn why_hidden(letter: &Letter, centre: Point, sheet: Rect, fills: &[(usize, &Fill)]) -> Option<&'static str> {

@@ -30,9 +30,11 @@ pub(super) enum Cue {
     Buyer,
     Seller,
     Debited,
+    NumberSign,
 }
 
-const WORDS: [(Cue, &str); 24] = [
+const WORDS: [(Cue, &str); 25] = [
+    (Cue::NumberSign, "n|no|nr|num|number|numero|*nummer"),
     (Cue::Total, "total*|*summe|totaal*|*totaal|sum|gesamt|insgesamt"),
     (
         Cue::Grand,
@@ -70,37 +72,37 @@ const WORDS: [(Cue, &str); 24] = [
     ),
     (
         Cue::Paid,
-        "paid|paye|payes|regle|verse|verses|deja|bezahlt|gezahlt|bereits|erhalten*|betaald|pagado|pagato|prepaid|payment received",
+        "paid|paye|payes|regle|verse|verses|deja|bezahlt|gezahlt|bereits|erhalten*|betaald|pagado|pagato|prepaid|acompte*|deposit*|anzahlung*|aanbetaling|anticipo|acconto|payment received",
     ),
     (
         Cue::Extra,
-        "remise*|rabais|escompte|acompte*|discount*|deposit*|*rabatt*|skonto|*nachlass|abschlag*|zuschlag*|anzahlung*|korting|aanbetaling|\
-        descuento*|anticipo|sconto|acconto|shipping|freight|postage|frais|port|versand*|verzend*|envio|spedizione|unit price|unitaire|pu|einzelpreis|\
+        "remise*|rabais|escompte|discount*|*rabatt*|skonto|*nachlass|abschlag*|zuschlag*|korting|\
+        descuento*|sconto|shipping|freight|postage|frais|port|versand*|verzend*|envio|spedizione|unit price|unitaire|pu|einzelpreis|\
         nettopreis|stuckpreis|unitario|capital*|stammkapital|indemnite|penalit*|previous|precedent*|quantit*|qty|qte|menge|aantal|cantidad|retencion|\
         irpf|ritenuta|bollo|fee|fees|gewicht|weight|poids",
     ),
     (Cue::After, "apres|after|nach|incl*|inkl*|compris*|despues|dopo|na"),
     (
         Cue::Exempt,
-        "non applicable|293 b|293b|exoner*|autoliquid*|exempt*|reverse charge|no vat|not vat|zero rated|steuerfrei*|kleinunternehm*|\
+        "non applicable|293 b|293b|exoner*|autoliquid*|exempt*|reverse charge|no vat|not vat|not registered|zero rated|steuerfrei*|kleinunternehm*|\
         steuerschuldner*|keine umsatzsteuer|verlegd|vrijgesteld|exent*|esente|non imponibile|forfettario",
     ),
     (Cue::Date, "date|dated|datum|fecha|data"),
     (
         Cue::Issued,
         "invoice date|date of invoice|issue*|billing date|date de facture|date de la facture|date facture|date de facturation|emission|emise|emis|\
-        rechnungsdatum|belegdatum|ausstellung*|ausgestellt|factuurdatum|fecha factura|fecha de factura|fecha de la factura|emision|expedicion|\
+        rechnungsdatum|rechnungs|belegdatum|ausstellung*|ausgestellt|factuurdatum|fecha factura|fecha de factura|fecha de la factura|emision|expedicion|\
         data fattura|data documento|emissione|tax point|date de l avoir",
     ),
     (
         Cue::Due,
         "due|pay by|pay before|payable|remit|echeance*|date limite|a payer avant|a regler|au plus tard|*fallig*|*faellig*|zahlbar|zahlungsziel|\
-        zu zahlen|uberweisen|verval*|uiterlijk|te betalen|betalen voor|vencimiento|vence|fecha limite|scadenz*|entro",
+        zu zahlen|uberweisen|verval*|uiterlijk|te betalen|betalen voor|vencimiento|vence|fecha limite|scadenz*|date de reglement|date de paiement|exigib*|prelev*|payment date|zahlungsdatum|ohne abzug|fecha de cargo|fecha de pago|betaaldatum|entro",
     ),
     (
         Cue::OtherDate,
         "livr*|deliver*|ship*|liefer*|leistung*|lever*|entrega|consegna|command*|order*|bestel*|auftrag*|pedido|ordine|period*|*zeitraum|\
-        prestation|debut|fin|skonto|escompte|discount|devis|quote|angebot*|contra*|vertrag*|paid|paye|bezahlt|printed|impression|service date|supply",
+        prestation|debut|fin|skonto|escompte|discount|devis|quote|angebot*|contra*|vertrag*|paid|paye|bezahlt|printed|impression|service date|next|prochain*|nachste*|volgende|proxim*|prossim*|supply",
     ),
     (
         Cue::Invoice,
@@ -113,7 +115,7 @@ const WORDS: [(Cue, &str); 24] = [
     ),
     (
         Cue::OtherReference,
-        "command*|order*|po|bc|bestel*|auftrag*|pedido|ordine|client|cliente|customer|kunde*|kd|klant*|debit*|account|compte|contra*|\
+        "command*|order*|po|p o|bc|bestel*|auftrag*|pedido|ordine|client|cliente|customer|kunde*|kd|klant*|debit*|account|compte|contra*|\
         vertrag*|livraison|deliver*|liefer*|albaran|ddt|devis|quot*|angebot*|offerte|siren|siret|tel*|phone|fax|votre|vos|your|ihr|ihre|uw|marche|\
         mandat*|tva|vat|ust|btw|iva|iban|steuer*|kvk|projet|project|projekt*|acheteur|buyer",
     ),
@@ -159,6 +161,7 @@ impl Cues {
                     || text.ends_with(" iv"));
             match letter.is_alphanumeric() {
                 true => text.push(*letter),
+                false if *letter == '#' => text.push_str(" no "),
                 false if is_initial && !text.ends_with(" n") && !text.ends_with(" p") || text.ends_with(' ') => {}
                 false => text.push(' '),
             }
@@ -171,7 +174,14 @@ impl Cues {
             folded.rsplit(|letter| *letter == ',').next().filter(|clause| clause.len() < folded.len().min(7));
         let dateline = last_clause
             .is_some_and(|clause| ["le", "den", "am", "il", "li", "a"].contains(&String::from_iter(clause).trim()));
-        let cues = found.filter_map(|found| cues.get(found.pattern().as_usize())).chain(dateline.then_some(&Cue::Date));
+        // "VAT on 200" gives the base.
+        let is_base =
+            [" on ", " sur ", " auf ", " von ", " over ", " sobre ", " su "].iter().any(|word| text.ends_with(word))
+                && folded.contains(&'%');
+        let cues = found
+            .filter_map(|found| cues.get(found.pattern().as_usize()))
+            .chain(dateline.then_some(&Cue::Date))
+            .chain(is_base.then_some(&Cue::Base));
         Self(cues.fold(0, |all, cue| all | 1 << *cue as u32))
     }
 

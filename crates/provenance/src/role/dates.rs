@@ -8,7 +8,7 @@ use super::{
     label::{self, Label, Side},
     labelled,
 };
-use crate::sheet::{PrintedDate, Sheet};
+use crate::sheet::{PrintedDate, Sheet, Span};
 
 /// The weights for the date of issue and the due date.
 fn meaning(cues: Cues) -> Option<[Weight; 2]> {
@@ -23,6 +23,18 @@ fn meaning(cues: Cues) -> Option<[Weight; 2]> {
     }
 }
 
+/// The words after a date that make it the end of a discount: "mit 2 % Skonto".
+fn offer(sheet: &Sheet, date: &Span) -> Option<Span> {
+    let after = sheet.folded(date.end..(date.end + 30).min(sheet.len()));
+    let is_with = [" mit ", " with ", " avec ", " abz"]
+        .iter()
+        .any(|word| word.chars().eq(after.iter().copied().take(word.len())));
+    let length = is_with.then(|| {
+        after.windows(2).position(|two| matches!(two, [',' | ';', ' '] | ['\n' | '\t', _])).unwrap_or(after.len())
+    })?;
+    Some(date.end..date.end + length).filter(|words| Cues::of(sheet.folded(words.clone())).has(Cue::OtherDate))
+}
+
 struct Labelled<'a> {
     page: usize,
     printed: &'a PrintedDate,
@@ -34,12 +46,17 @@ pub(crate) struct Dates<'a>(Vec<Labelled<'a>>);
 impl<'a> Dates<'a> {
     pub(crate) fn of(sheets: &'a [Sheet]) -> Self {
         let all = sheets.iter().enumerate().flat_map(|(page, sheet)| {
-            let is_value = |at| sheet.value_at(at).is_some();
-            sheet.dates.iter().map(move |printed| Labelled {
-                page,
-                printed,
-                label: label::of(sheet, &printed.span, is_value, meaning),
-            })
+            let offers = Vec::from_iter(sheet.dates.iter().filter_map(|printed| offer(sheet, &printed.span)));
+            let label = move |span: &Span| match offer(sheet, span) {
+                Some(span) => Some(Label { meaning: [0, 0], side: Side::Beside, span }),
+                None => label::of(
+                    sheet,
+                    span,
+                    |at| sheet.value_at(at).is_some() || offers.iter().take(10).any(|offer| offer.contains(&at)),
+                    meaning,
+                ),
+            };
+            sheet.dates.iter().map(move |printed| Labelled { page, printed, label: label(&printed.span) })
         });
         // Eight digits are a date only where a label says so.
         let is_dated = |seen: &Labelled| seen.label.as_ref().is_some_and(|label| label.meaning != [2, 0]);
@@ -71,7 +88,7 @@ impl<'a> Dates<'a> {
         let why = match (&best.label, sheets.get(best.page)) {
             (Some(label), Some(sheet)) if weight(best) == Some(0) => labelled(sheet, &label.span),
             _ if rival.is_some() => format!("another date is {}", role.words()),
-            _ => return Ok(Some(spot(best))),
+            _ => return Ok(weight(best).map(|_| spot(best))),
         };
         Err(Objection { why, rival: rival.map(|rival| spot(rival)) })
     }

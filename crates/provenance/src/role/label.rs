@@ -5,7 +5,7 @@ use crate::sheet::{Sheet, Span};
 
 /// A longer cell is a sentence, and labels nothing outside itself.
 const MOST_WORDS: usize = 8;
-const MOST_ROWS_UP: usize = 40;
+const MOST_ROWS_UP: usize = 8;
 const MOST_CELLS: usize = 50;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -57,7 +57,9 @@ pub(super) fn of<T>(
     let cells = Vec::from_iter(sheet.cells(row).take(MOST_CELLS));
     let (before, after) = cells.split_at(cells.partition_point(|cell| cell.end < value.start));
     let worded = before.iter().rposition(|cell| has_words(sheet, cell));
-    let left = worded.and_then(|rank| before.get(rank)).filter(|cell| is_short(sheet, cell) && !is_value(cell.end - 1));
+    let left = worded.and_then(|rank| before.get(rank)).filter(|cell| {
+        is_short(sheet, cell) && (!is_value(cell.end - 1) || sheet.folded((*cell).clone()).contains(&'%'))
+    });
     // In a row of values, the heads of the columns say more than the row's.
     let is_in_row = |cell: &&Span| is_value(cell.start);
     let has_earlier =

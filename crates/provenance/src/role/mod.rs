@@ -10,7 +10,7 @@ use gate_documents::Field;
 
 use crate::value::Kind;
 pub(crate) use dates::Dates;
-pub(crate) use names::other_role;
+pub(crate) use names::{is_invoice_number, other_role};
 pub(crate) use totals::{Totals, is_labelled_amount};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -14,6 +14,20 @@ fn is_buyer(cues: Cues) -> Option<bool> {
     (cues.has(Cue::Buyer) != cues.has(Cue::Seller)).then(|| cues.has(Cue::Buyer))
 }
 
+fn is_in_code(sheet: &Sheet, at: usize) -> bool {
+    sheet.folded(at.saturating_sub(1)..at + 1).iter().all(char::is_ascii_digit)
+}
+
+/// Whether the label says so. With `in_full`, it must say "number" too, which a mere mention of an invoice does not.
+pub(crate) fn is_invoice_number(sheet: &Sheet, span: &Span, in_full: bool) -> bool {
+    let is_own = |cues: Cues| {
+        let is_other = [Cue::OtherInvoice, Cue::OtherReference, Cue::Date].iter().any(|cue| cues.has(*cue));
+        Some(cues.has(Cue::Invoice) && !(in_full && (is_other || !cues.has(Cue::NumberSign))))
+    };
+    label::of(sheet, span, |at| is_in_code(sheet, at), is_own)
+        .is_some_and(|label| label.meaning && label.side != label::Side::Column)
+}
+
 /// Why the code at this place does not have the role, if its label says so.
 pub(crate) fn other_role(
     role: Role,
@@ -21,7 +35,7 @@ pub(crate) fn other_role(
     span: &Span,
     has_other_vat_id: impl Fn() -> bool,
 ) -> Option<String> {
-    let is_value = |at: usize| sheet.folded(at.saturating_sub(1)..at + 1).iter().all(char::is_ascii_digit);
+    let is_value = |at| is_in_code(sheet, at);
     let is_other = |cues: Cues| match role {
         Role::Number if cues.has(Cue::OtherInvoice) => Some(true),
         // "Customer invoice" is an invoice, and "invoice for order" an order.

@@ -10,7 +10,7 @@ use super::{
     label::{self, Label, Side},
     labelled,
 };
-use crate::sheet::{Sheet, Span};
+use crate::sheet::{PrintedAmount, Sheet, Span};
 
 /// Added for a place in the best net + VAT = total.
 const ADDS_UP: Weight = 3;
@@ -25,6 +25,8 @@ enum Meaning {
     Role([Weight; 3]),
     /// The total, and so the net too if no VAT is charged.
     Sum(Weight),
+    /// Paid already: all of the total on a receipt, and a part of it elsewhere.
+    Paid,
     Other,
 }
 
@@ -37,7 +39,8 @@ fn meaning(cues: Cues) -> Option<Meaning> {
         () if has(ToPay) && !(has(Tax) && !has(Including) && !has(Net)) => {
             Meaning::Sum(if has(Remaining) { 2 } else { 3 })
         }
-        () if has(Paid) || has(Remaining) => Meaning::Sum(1),
+        () if has(Paid) && !has(Gross) && !has(Net) && !has(Tax) => Meaning::Paid,
+        () if has(Remaining) || has(Paid) && !is_sum => Meaning::Sum(1),
         () if has(Gross) || has(Including) && has(Tax) && is_sum => Meaning::Role([clear, 0, 0]),
         () if has(Net) => Meaning::Role([0, clear, 0]),
         () if has(Base) => Meaning::Role([0, 2, 0]),
@@ -49,18 +52,33 @@ fn meaning(cues: Cues) -> Option<Meaning> {
     })
 }
 
-fn label_of(sheet: &Sheet, span: &Span) -> Option<Label<Meaning>> {
-    label::of(sheet, span, |at| sheet.value_at(at).is_some(), meaning)
+fn label_of(sheet: &Sheet, printed: &PrintedAmount) -> Option<Label<Meaning>> {
+    let before = label::of(sheet, &printed.span, |at| sheet.value_at(at).is_some(), meaning);
+    let Some(span) = printed.qualifier.clone() else { return before };
+    let cues = Cues::of(sheet.folded(span.clone()));
+    let meaning = if cues.has(Including) { Meaning::Role([CLEAR, 0, 0]) } else { meaning(cues)? };
+    // An item's price is `HT` too, so the word is clear only after a "Total".
+    match before.as_ref().map(|label| (label.meaning, label.side)) {
+        Some((Meaning::Other | Meaning::Paid, _)) => before,
+        Some((Meaning::Sum(2..) | Meaning::Role([CLEAR, ..] | [_, CLEAR, _]), side)) => {
+            Some(Label { meaning, side, span })
+        }
+        _ => Some(Label { meaning, side: Side::Above, span }),
+    }
 }
 
 /// Whether a whole number with no currency is an amount by its label, as in "Total 120".
 pub(crate) fn is_labelled_amount(sheet: &Sheet, span: &Span) -> bool {
     let ends_cell = matches!(sheet.folded(span.end..span.end + 1), ['\t' | '\n']);
-    let is_total = |label: Label<Meaning>| {
-        let has_code = sheet.folded(label.span.clone()).contains(&'°');
-        label.side == Side::Beside && label.meaning != Meaning::Other && !has_code
+    let is_sum = |cues: Cues| {
+        Some(
+            [Total, Grand, ToPay, Subtotal, Gross].iter().any(|cue| cues.has(*cue))
+                && !cues.has(Extra)
+                && !cues.has(NumberSign),
+        )
     };
-    ends_cell && span.len() < 9 && label_of(sheet, span).is_some_and(is_total)
+    let label = || label::of(sheet, span, |at| sheet.value_at(at).is_some(), is_sum);
+    ends_cell && span.len() < 9 && label().is_some_and(|label| label.meaning && label.side == Side::Beside)
 }
 
 /// All that the document says of one amount, whatever its sign.
@@ -69,6 +87,7 @@ struct Evidence {
     /// The best label for the total, the net and the VAT, and where it stands.
     best: [(Weight, Option<Spot>); 3],
     is_unlabelled: bool,
+    is_paid: bool,
     /// The weight with which it is called a sum.
     sum: Weight,
     a_label: Option<Spot>,
@@ -101,7 +120,7 @@ impl Totals {
             {
                 let (evidence, spot) = (amounts.entry(printed.amount.abs()).or_default(), (page, printed.span.clone()));
                 evidence.a_place = Some(spot.clone());
-                let Some(Label { meaning, side, span }) = label_of(sheet, &printed.span) else {
+                let Some(Label { meaning, side, span }) = label_of(sheet, printed) else {
                     evidence.is_unlabelled = true;
                     continue;
                 };
@@ -117,6 +136,10 @@ impl Totals {
                         evidence.sum = evidence.sum.max(weight.min(most));
                         [weight, 0, 0]
                     }
+                    Meaning::Paid => {
+                        evidence.is_paid = true;
+                        [1, 0, 0]
+                    }
                     Meaning::Other => [0; 3],
                 };
                 for (best, weight) in evidence
@@ -130,6 +153,7 @@ impl Totals {
                 evidence.a_label = Some((page, span));
             }
         }
+        add_sums_of_vat(&mut amounts);
         let triples = triples(&amounts);
         let is_vat = |(amount, evidence): (&Amount, &Evidence)| !amount.is_zero() && evidence.weights()[2] >= 3;
         let has_vat = triples.first().map_or_else(|| amounts.iter().any(is_vat), |[_, _, vat]| !vat.is_zero());
@@ -174,6 +198,12 @@ impl Totals {
             .filter(|_| own == label);
         // A clear label yields only to another that also adds up.
         let is_outweighed = most > own && most >= if label >= CLEAR { CLEAR + ADDS_UP } else { CLEAR };
+        // A total with a label that we do not know would be the larger.
+        let is_outweighed = is_outweighed
+            || own <= 1
+                && self.amounts.range(&amount..).any(|(other, evidence)| {
+                    self.weigh(other, evidence, slot).1 >= if role == Role::Total || !self.has_vat { 2 } else { 3 }
+                });
         let why = match (plays, &evidence.a_label) {
             (Some((_, other)), _) if self.has_vat || other == Role::Vat || role == Role::Vat => {
                 format!("by net + VAT = total, it is {}", other.words())
@@ -182,26 +212,47 @@ impl Totals {
                 sheets.get(*page).map(|sheet| labelled(sheet, span)).unwrap_or_default()
             }
             _ if is_outweighed => format!("another amount is {}", role.words()),
-            _ if role == Role::Vat && own < CLEAR && self.is_part_of_vat(&amount) => {
-                "it is the VAT at one rate only".to_owned()
+            _ if role == Role::Vat
+                && own == 0
+                && !amount.is_zero()
+                && !self.has_vat
+                && self.amounts.values().any(|other| other.weights()[0] > 0) =>
+            {
+                "the source shows no VAT".to_owned()
+            }
+            _ if role == Role::Total && own < CLEAR && self.is_rest(&amount) => {
+                "it is what is left after a payment".to_owned()
             }
             _ => return Ok(place(evidence)),
         };
         Err(Objection { why, rival: rival.filter(|_| most > own) })
     }
 
-    /// Whether it and another VAT make the difference between a net and a total.
-    fn is_part_of_vat(&self, amount: &Amount) -> bool {
-        let with = |slot: usize, least| {
-            self.amounts
-                .iter()
-                .rev()
-                .filter(move |(_, evidence)| evidence.weights().get(slot) >= Some(&least))
-                .take(10)
-                .map(|(amount, _)| amount)
-        };
-        let mut rests = with(0, 2).flat_map(|total| with(1, 2).map(move |net| total.clone() - net - amount));
-        rests.any(|rest| !rest.is_zero() && with(2, 1).any(|vat| *vat == rest))
+    /// Whether it and a payment make a larger total.
+    fn is_rest(&self, amount: &Amount) -> bool {
+        let mut payments = self.amounts.iter().filter(|(paid, evidence)| evidence.is_paid && !paid.is_zero());
+        payments
+            .any(|(paid, _)| self.amounts.get(&(amount.clone() + paid)).is_some_and(|whole| whole.weights()[0] >= 2))
+    }
+}
+
+/// With several rates, the total of VAT may not be printed, though it makes the net and the total add up.
+fn add_sums_of_vat(amounts: &mut BTreeMap<Amount, Evidence>) {
+    let with = |slot: usize, least, most| {
+        let labelled = amounts
+            .iter()
+            .rev()
+            .filter(move |(amount, evidence)| evidence.weights().get(slot) >= Some(&least) && !amount.is_zero());
+        Vec::from_iter(labelled.take(most).map(|(amount, _)| amount.clone()))
+    };
+    let (totals, nets, parts) = (with(0, 2, 10), with(1, 2, 10), with(2, 1, 6));
+    for chosen in (0..1_u32 << parts.len()).filter(|chosen| chosen.count_ones() > 1) {
+        let sum: Amount =
+            parts.iter().enumerate().filter(|(rank, _)| chosen >> rank & 1 == 1).map(|(_, part)| part).sum();
+        if nets.iter().any(|net| totals.contains(&(sum.clone() + net))) {
+            let [.., (weight, _)] = &mut amounts.entry(sum).or_default().best;
+            *weight = (*weight).max(3);
+        }
     }
 }
 

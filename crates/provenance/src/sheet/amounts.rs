@@ -5,6 +5,9 @@ use gate_values::{Amount, DecimalMark};
 use super::{Class, Sheet, Span, Token, currency};
 
 const MOST_CHARACTERS: usize = 40;
+/// Longer ones come before their starts.
+const QUALIFIERS: &str = "htva|ht|h.t.|ttc|t.t.c.|tvac|hors taxes|de tva|netto|brutto|net|gross|incl. vat|incl vat|inc. vat|\
+    inc vat|excl. vat|excl vat|ex vat|inkl. mwst|exkl. mwst|incl. btw|excl. btw|iva incluido|iva inclusa|iva esclusa";
 
 #[derive(Debug, Clone)]
 pub(crate) struct PrintedAmount {
@@ -16,6 +19,8 @@ pub(crate) struct PrintedAmount {
     pub is_money: bool,
     /// Whether a dash near it may or may not be a minus.
     pub is_either_sign: bool,
+    /// A word after it that says what it is, as in `800 € HT`. It is part of `span`.
+    pub qualifier: Option<Span>,
     /// The decimal mark that it shows, if any.
     mark: Option<DecimalMark>,
     /// What `1.234` is if that mark is the decimal one.
@@ -57,7 +62,31 @@ pub(super) fn scan(sheet: &Sheet, tokens: &[Token]) -> Vec<PrintedAmount> {
             amounts.push(amount);
         }
     }
+    qualify(sheet, &mut amounts);
     amounts
+}
+
+/// A word between two amounts labels the second, unless that one has a word after it too.
+fn qualify(sheet: &Sheet, amounts: &mut [PrintedAmount]) {
+    let mut unqualified_next = None;
+    for amount in amounts.iter_mut().rev() {
+        let start = amount.span.end + usize::from(sheet.at(amount.span.end) == ' ');
+        let is_here = |word: &&str| {
+            (start..).zip(word.chars()).all(|(at, letter)| sheet.at(at) == letter)
+                && !sheet.at(start + word.len()).is_alphanumeric()
+        };
+        let word = sheet.at(start).is_alphabetic().then(|| QUALIFIERS.split('|').find(is_here)).flatten();
+        let leads_on = |end: usize| {
+            unqualified_next.is_some_and(|next| {
+                sheet.folded(end..next).iter().take(40).all(|letter| letter.is_alphabetic() || " :".contains(*letter))
+            })
+        };
+        amount.qualifier = word.map(|word| start..start + word.len()).filter(|word| !leads_on(word.end));
+        if let Some(qualifier) = &amount.qualifier {
+            (amount.span.end, amount.is_money) = (qualifier.end, true);
+        }
+        unqualified_next = amount.qualifier.is_none().then_some(amount.span.start);
+    }
 }
 
 /// How many tokens the number has. A space groups thousands only where nothing else has.
@@ -123,7 +152,10 @@ fn lead(sheet: &Sheet, before: &[Token], digits: usize, free: usize) -> (Lead, u
                 lead.currency = currency_of(sheet, token)
             }
             // As in `US$`.
-            Class::Letters if token.end == start && sheet.at(start) == '$' && token.end - token.start <= 2 => {}
+            Class::Letters if token.end == start && sheet.at(start) == '$' && token.end - token.start <= 2 => {
+                lead.currency =
+                    currency::named(&String::from_iter(sheet.folded(token.start..start + 1))).or(lead.currency);
+            }
             _ => break,
         }
         start = token.start;
@@ -156,7 +188,9 @@ fn read(sheet: &Sheet, start: usize, digits: Span, lead: Lead, after: &[Token]) 
             // `12€50`.
             number.extend([','].iter().chain(cents));
             (end, currency) = (token.end + 2, Some(named));
-        } else if currency.is_none() && !sheet.at(token.end).is_ascii_digit() {
+        } else if currency.is_none_or(|sign| sign != named && currency::agree(sign, named))
+            && !sheet.at(token.end).is_ascii_digit()
+        {
             (end, currency) = (token.end, Some(named));
         }
     }
@@ -174,9 +208,11 @@ fn read(sheet: &Sheet, start: usize, digits: Span, lead: Lead, after: &[Token]) 
     // In brackets at the end of its cell it is negative, unless it only glosses a rate.
     let is_bracketed = sheet.before(start, 1) == '('
         && sheet.at(end) == ')'
-        && !sheet.folded(end + 1..end + 3).iter().any(|c| c.is_alphabetic() || *c == '.');
+        && !matches!(sheet.folded(end + 1..(end + 3).min(sheet.len())), ['.', ..] | [' ', 'a'..='z']);
     is_negative |= is_bracketed && !matches!(sheet.before(start, 3), '%');
 
+    // A credit, whose sign depends on whose books they are.
+    let is_either_sign = is_either_sign || next.is_some_and(|token| sheet.folded(token.start..token.end) == ['c', 'r']);
     let signed = |amount: Amount| if is_negative { -amount } else { amount };
     let last_mark = number.rsplit_once([',', '.']).map(|(whole, decimals)| {
         (
@@ -201,6 +237,7 @@ fn read(sheet: &Sheet, start: usize, digits: Span, lead: Lead, after: &[Token]) 
         currency,
         is_money,
         is_either_sign,
+        qualifier: None,
         mark,
         as_fraction,
     })

@@ -3,7 +3,15 @@ const CODES: [&str; 32] = [
     "BGN", "INR", "BRL", "MXN", "SGD", "HKD", "ZAR", "AED", "MAD", "TND", "DZD", "XOF", "XAF", "XPF", "ILS", "KRW",
 ];
 /// A sign that several currencies share stands for itself.
-const SIGNS: [(&str, &str); 10] = [
+const SIGNS: [(&str, &str); 18] = [
+    ("us$", "USD"),
+    ("ca$", "CAD"),
+    ("c$", "CAD"),
+    ("a$", "AUD"),
+    ("au$", "AUD"),
+    ("nz$", "NZD"),
+    ("hk$", "HKD"),
+    ("r$", "BRL"),
     ("€", "EUR"),
     ("euro", "EUR"),
     ("euros", "EUR"),

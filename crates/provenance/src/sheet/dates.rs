@@ -29,22 +29,10 @@ impl PrintedDate {
     }
 }
 
-/// The order that a document shows: by dates that have one reading, or else by one that it also spells out.
-pub(super) fn order<'a>(dates: impl Iterator<Item = &'a PrintedDate> + Clone) -> Option<DayOrder> {
-    let certain = std::collections::HashSet::<Date>::from_iter(
-        dates.clone().filter(|date| date.other.is_none()).map(|date| date.date),
-    );
-    let repeated =
-        dates.clone().filter_map(|date| match (certain.contains(&date.date), certain.contains(&date.other?)) {
-            (true, false) => Some(DayOrder::DayFirst),
-            (false, true) => Some(DayOrder::MonthFirst),
-            _ => None,
-        });
-    let mut shown = Vec::from_iter(dates.filter_map(|date| date.shows));
-    if shown.is_empty() {
-        shown.extend(repeated);
-    }
-    shown.first().copied().filter(|first| shown.iter().all(|order| order == first))
+/// The order that a document's dates show, if those that have one reading all agree.
+pub(super) fn order<'a>(dates: impl Iterator<Item = &'a PrintedDate>) -> Option<DayOrder> {
+    let mut shown = dates.filter_map(|date| date.shows);
+    shown.next().filter(|first| shown.all(|order| order == *first))
 }
 
 /// A number with its count of digits, or a month's name.
@@ -60,7 +48,9 @@ pub(super) fn scan(sheet: &Sheet, tokens: &[Token]) -> Vec<PrintedDate> {
         let last_end = dates.last().map(|last| last.span.end);
         // A month's name can only lead if a day follows.
         let may_lead = token.class == Class::Digits
-            || token.class == Class::Letters && sheet.folded(token.end..token.end + 3).iter().any(char::is_ascii_digit);
+            || token.class == Class::Letters
+                && token.end - token.start >= 3
+                && sheet.folded(token.end..token.end + 3).iter().any(char::is_ascii_digit);
         let ends_range = last_end.is_some_and(|end| end + 1 == token.start);
         if may_lead
             && last_end.is_none_or(|end| end <= token.start)

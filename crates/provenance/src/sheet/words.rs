@@ -125,6 +125,9 @@ impl Sheet<'_> {
             return false;
         }
         let is_figure = |index: usize| self.at(index).is_ascii_digit() && self.value_at(index).is_none();
+        let own = self.folded(span.clone());
+        let (is_grouped, is_in_figures) =
+            (own.contains(&' '), own.iter().all(|letter| letter.is_ascii_digit() || *letter == ' '));
         let dotted = self.before(span.start, 1) == '.' && {
             let word = String::from_iter(self.word_before(span.start - 1));
             !word.is_empty() && !NUMBER_SIGNS.iter().any(|sign| word == *sign || word.ends_with("nr"))
@@ -132,15 +135,19 @@ impl Sheet<'_> {
         let goes_on = match self.folded(span.end..(span.end + 3).min(self.len())) {
             ['-' | '/' | '_', '\n', next] | ['.', next, _] => next.is_alphanumeric(),
             [' ', '/', ' '] => is_figure(span.end + 3),
+            [' ', '-', ' '] => is_in_figures && is_figure(span.end + 3),
             [' ', ..] => {
-                is_figure(span.end + 1)
-                    && self.folded(span.clone()).iter().all(|letter| letter.is_ascii_digit() || *letter == ' ')
+                is_figure(span.end + 1) && (is_in_figures || is_grouped || !own.iter().any(char::is_ascii_digit))
             }
             _ => false,
         };
         let began = match self.folded(span.start.saturating_sub(3)..span.start) {
             [before, '-' | '/' | '_', '\n'] => before.is_alphanumeric(),
             [' ', '/', ' '] => is_figure(span.start.saturating_sub(4)) && is_figure(span.start),
+            [' ', '-', ' '] => is_figure(span.start.saturating_sub(4)) && is_in_figures,
+            [.., ' '] if is_grouped && is_in_figures && self.word_before(span.start - 1).len() == 2 => {
+                !NUMBER_SIGNS.contains(&String::from_iter(self.word_before(span.start - 1)).as_str())
+            }
             [.., ' '] => {
                 is_figure(span.start)
                     && span.start >= 2

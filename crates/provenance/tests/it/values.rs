@@ -13,7 +13,9 @@ fn an_amount_anchors_whole_with_its_sign_and_currency() {
         ("Rate 1.200 and 3.50", "1.2", "1200"),
         ("Betrag 120,- €", "120", "-120"),
         ("Saldo 120,00-", "-120", "120"),
-        ("Credit\t(120.00)", "-120", "120"),
+        ("Credit\t(120.00)\nThanks", "-120", "120"),
+        ("CA$120.00 and $5.00 CAD", "120 CAD|5 CAD", "120 USD|5 USD"),
+        ("<div style='display:flex'><b>2</b><b>50.00</b></div><p>49<sup>99</sup> €", "50|49.99", "250|4999"),
         ("Avoir −€12,50", "-12.50", "12.50"),
         ("Prix 12€50", "12.50", "12|50"),
         ("Total.....120,00EUR", "120", ""),
@@ -86,6 +88,8 @@ fn a_reference_is_never_part_of_a_longer_one() {
     expect("N°FA–2026/0042.", "reference", "fa-2026/0042", "FA-2026|0042|2026/0042|FA-2026/004|FA-2026-0042|.*");
     expect("Nr.2026.17 vom 5 mai 2026, 120,00", "reference", "2026.17", "2026|17|120");
     expect("Ref FA-2026-\n0042", "reference", "FA-2026-0042", "FA-2026|0042");
+    expect("Facture 2026 - 0042", "reference", "2026 - 0042", "2026|0042");
+    expect("Invoice FA 2026 0042", "reference", "FA 2026 0042", "FA 2026|2026 0042|FA");
     expect("No 2026 0042", "reference", "2026 0042", "2026|0042");
     expect("SOCIÉTÉ  du\nPort Neuf", "text", "Societe du Port Neuf", "Port Neu|Société du Pont");
 }
