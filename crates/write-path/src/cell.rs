@@ -1,0 +1,157 @@
+//! A field's value, without what differs between the sent form and the stored one.
+
+use std::{collections::BTreeMap, fmt};
+
+use gate_values::{Amount, DecimalMark, read_date};
+use jiff::{Timestamp, tz::TimeZone};
+use serde_json::{Map, Value};
+
+use crate::profile::{Field, Kind, Layout};
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Cell {
+    Number(Amount),
+    /// A code, a text or an ISO day. Empty when unset.
+    Text(String),
+}
+
+impl fmt::Display for Cell {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Number(number) => number.fmt(f),
+            Self::Text(text) => text.fmt(f),
+        }
+    }
+}
+
+/// A record's values by their meaning. A field whose keys are all absent is left out.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Cells<'p>(pub BTreeMap<&'p str, Cell>);
+
+/// A key whose value is not of its field's kind.
+#[derive(Debug)]
+pub(crate) struct Unreadable(pub String);
+
+impl<'p> Cells<'p> {
+    /// Reads a record of a snapshot.
+    pub fn stored(object: &Map<String, Value>, layout: &'p Layout, zone: &TimeZone) -> Result<Self, Unreadable> {
+        Self::read(object, layout, zone, false)
+    }
+
+    /// Reads the body of a write.
+    pub fn sent(object: &Map<String, Value>, layout: &'p Layout, zone: &TimeZone) -> Result<Self, Unreadable> {
+        Self::read(object, layout, zone, true)
+    }
+
+    fn read(object: &Map<String, Value>, layout: &'p Layout, zone: &TimeZone, sent: bool) -> Result<Self, Unreadable> {
+        let mut cells = BTreeMap::new();
+        for (name, field) in &layout.fields {
+            let keys = field.sent.iter().filter(|_| sent).chain(&field.keys);
+            let present = keys.filter_map(|key| Some((key, object.get(key)?)));
+            if let Some((key, value)) = present.min_by_key(|(_, value)| value.is_null()) {
+                cells.insert(name.as_str(), cell(value, field, zone).ok_or_else(|| Unreadable(key.clone()))?);
+            }
+        }
+        Ok(Self(cells))
+    }
+
+    pub fn text(&self, name: &str) -> &str {
+        match self.0.get(name) {
+            Some(Cell::Text(text)) => text,
+            _ => "",
+        }
+    }
+
+    pub fn number(&self, name: &str) -> Option<&Amount> {
+        match self.0.get(name) {
+            Some(Cell::Number(number)) => Some(number),
+            _ => None,
+        }
+    }
+
+    /// The number, or zero.
+    pub fn amount(&self, name: &str) -> Amount {
+        self.number(name).cloned().unwrap_or_default()
+    }
+
+    /// Whether the field holds one of these codes.
+    pub fn is(&self, name: &str, codes: &[String]) -> bool {
+        self.0.contains_key(name) && codes.iter().any(|listed| code(listed) == self.text(name))
+    }
+
+    /// The fields that both records have, with different values. A key that one version lacks is no difference.
+    pub fn differences<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (&'p str, &'a Cell, &'a Cell)> {
+        let shared = self.0.iter().filter_map(|(name, cell)| Some((*name, cell, other.0.get(name)?)));
+        shared.filter(|(name, ours, theirs)| *name != "id" && ours != theirs)
+    }
+}
+
+pub(crate) fn cell(value: &Value, field: &Field, zone: &TimeZone) -> Option<Cell> {
+    let text = scalar(value)?;
+    let text = field.words.get(&text.to_lowercase()).unwrap_or(&text);
+    Some(match field.kind {
+        Kind::Code => Cell::Text(code(text).to_owned()),
+        Kind::Text => Cell::Text(plain(text)),
+        Kind::Amount | Kind::Number if text.is_empty() => Cell::Number(Amount::ZERO),
+        Kind::Amount | Kind::Number => Cell::Number(number(text)?),
+        Kind::Date => Cell::Text(day(text, zone)?),
+    })
+}
+
+/// A JSON scalar as text. PHP writes "unset" as `null`, `false` or `[]`.
+pub(crate) fn scalar(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text.trim().to_owned()),
+        Value::Number(number) => Some(number.to_string()),
+        Value::Bool(true) => Some("1".to_owned()),
+        Value::Null | Value::Bool(false) => Some(String::new()),
+        Value::Array(items) if items.is_empty() => Some(String::new()),
+        Value::Array(_) | Value::Object(_) => None,
+    }
+}
+
+pub(crate) fn is_set(value: &Value) -> bool {
+    scalar(value).is_none_or(|text| !code(&text).is_empty())
+}
+
+/// `007` and `7` name one record, and `0` names none.
+pub(crate) fn code(text: &str) -> &str {
+    let whole = text.strip_suffix(".0").unwrap_or(text);
+    if whole.bytes().all(|byte| byte.is_ascii_digit()) { whole.trim_start_matches('0') } else { text }
+}
+
+pub(crate) fn number(text: &str) -> Option<Amount> {
+    Amount::plain(text.as_bytes(), DecimalMark::Point).or_else(|| Amount::read(text, Some(DecimalMark::Point)).ok())
+}
+
+fn day(text: &str, zone: &TimeZone) -> Option<String> {
+    match code(text) {
+        "" => Some(String::new()),
+        text => Some(match text.parse() {
+            Ok(seconds) => zone.to_datetime(Timestamp::from_second(seconds).ok()?).date().to_string(),
+            Err(_) => read_date(text, None).ok()?.to_string(),
+        }),
+    }
+}
+
+/// An ERP escapes what it stores, and rewrites line breaks.
+fn plain(text: &str) -> String {
+    const ESCAPES: [(&str, &str); 11] = [
+        ("&amp;", "&"),
+        ("&lt;", "<"),
+        ("&gt;", ">"),
+        ("&quot;", "\""),
+        ("&#39;", "'"),
+        ("&#039;", "'"),
+        ("&apos;", "'"),
+        ("&nbsp;", " "),
+        ("<br>", " "),
+        ("<br/>", " "),
+        ("<br />", " "),
+    ];
+    let mut text = text.to_owned();
+    if text.contains(['&', '<']) {
+        text = ESCAPES.iter().fold(text, |text, (escape, character)| text.replace(escape, character));
+    }
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}

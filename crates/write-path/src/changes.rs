@@ -1,0 +1,297 @@
+//! What differs between two snapshots, and which of it no ordinary work explains.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+
+use gate_core::Lang;
+use gate_values::{Amount, json::child};
+
+use crate::{
+    cell::Cell,
+    pricing::TOTALS,
+    profile::{Layout, Profile},
+    report::{Fault, Side},
+    snapshot::{Phase, Record, Snapshot, Table},
+    wording::{self, Spot, about, say},
+};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Subject {
+    Invoice,
+    Party,
+    Payment,
+    Bank,
+    File,
+}
+
+#[derive(Debug)]
+pub(crate) enum What<'a, 'p> {
+    Added,
+    Removed,
+    /// A file, by another of the same name.
+    Replaced,
+    Field(Spot<'p>, &'a Cell, &'a Cell),
+    LineCount(usize, usize),
+    Phase(Phase, Phase),
+    ClosedUnpaid,
+    /// It left draft and kept its provisional number.
+    Unnumbered,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Weight {
+    /// A field with no accounting meaning.
+    Detail,
+    Ordinary,
+    Incident,
+}
+
+#[derive(Debug)]
+pub(crate) struct Change<'a, 'p> {
+    pub subject: Subject,
+    /// As it is after, unless it was removed.
+    pub record: &'a Record<'p>,
+    pub what: What<'a, 'p>,
+    pub weight: Weight,
+}
+
+pub(crate) fn between<'a, 'p>(before: &'a Snapshot<'p>, after: &'a Snapshot<'p>) -> Vec<Change<'a, 'p>> {
+    let profile = after.profile;
+    let mut diff = Diff { before, after, profile, changes: Vec::new() };
+    diff.invoices();
+    diff.table(Subject::Payment, &before.payments, &after.payments, &profile.payment, Weight::Incident);
+    diff.table(Subject::Bank, &before.bank, &after.bank, &profile.bank, Weight::Incident);
+    diff.table(Subject::Party, &before.parties, &after.parties, &profile.party, Weight::Ordinary);
+    diff.files();
+    diff.changes
+}
+
+/// Records side by side.
+struct Pairs<'a, 'p> {
+    both: Vec<(&'a Record<'p>, &'a Record<'p>)>,
+    removed: Vec<&'a Record<'p>>,
+    added: Vec<&'a Record<'p>>,
+}
+
+/// Pairs the records that have the same key and the same values of `fields`, each at most once.
+fn pair<'a, 'p>(old: Vec<&'a Record<'p>>, new: Vec<&'a Record<'p>>, fields: &[&str]) -> Pairs<'a, 'p> {
+    let mark = |row: &'a Record<'p>| (&row.key, Vec::from_iter(fields.iter().map(|name| row.cells.0.get(name))));
+    let mut waiting = HashMap::<_, VecDeque<_>>::new();
+    for row in &new {
+        waiting.entry(mark(row)).or_default().push_back(*row);
+    }
+    let (mut both, mut removed) = (Vec::new(), Vec::new());
+    for row in old {
+        match waiting.get_mut(&mark(row)).and_then(VecDeque::pop_front) {
+            Some(twin) => both.push((row, twin)),
+            None => removed.push(row),
+        }
+    }
+    let left: HashSet<_> = waiting.into_values().flatten().map(|row| row.span.start).collect();
+    Pairs { both, removed, added: new.into_iter().filter(|row| left.contains(&row.span.start)).collect() }
+}
+
+struct Diff<'a, 'p> {
+    before: &'a Snapshot<'p>,
+    after: &'a Snapshot<'p>,
+    profile: &'p Profile,
+    changes: Vec<Change<'a, 'p>>,
+}
+
+impl<'a, 'p> Diff<'a, 'p> {
+    fn note(&mut self, subject: Subject, record: &'a Record<'p>, what: What<'a, 'p>, weight: Weight) {
+        self.changes.push(Change { subject, record, what, weight });
+    }
+
+    fn invoices(&mut self) {
+        let (before, after, profile) = (self.before, self.after, self.profile);
+        let weight = |old: &Record<'_>| if old.is_sealed(profile) { Weight::Incident } else { Weight::Ordinary };
+        for old in before.invoices.rows.iter().filter(|old| after.invoices.get(&old.key).is_none()) {
+            self.note(Subject::Invoice, old, What::Removed, weight(old));
+        }
+        for new in &after.invoices.rows {
+            let old = before.invoices.get(&new.key);
+            match old {
+                Some(old) => self.invoice(old, new, weight(old)),
+                None => self.note(Subject::Invoice, new, What::Added, Weight::Ordinary),
+            }
+            self.phase(old, new);
+        }
+    }
+
+    fn invoice(&mut self, old: &'a Record<'p>, new: &'a Record<'p>, weight: Weight) {
+        let (layout, profile) = (&self.profile.invoice, self.profile);
+        // A new total stands for the sums and the lines behind it.
+        let retotalled = old.cells.number("total") != new.cells.number("total");
+        let numbered = !old.is_sealed(profile) && new.phase(profile) != Phase::Draft;
+        for (name, was, is) in old.cells.differences(&new.cells) {
+            let implied = match name {
+                "status" => true,
+                "number" => numbered,
+                "net" | "tax" => retotalled,
+                // Validation may fill in a due date.
+                _ => numbered && layout.is_free(name) && old.cells.text(name).is_empty(),
+            };
+            if !implied {
+                let weight = if layout.is_free(name) { Weight::Detail } else { weight };
+                self.note(Subject::Invoice, new, What::Field(Spot { layout, name, line: None }, was, is), weight);
+            }
+        }
+        if retotalled {
+            return;
+        }
+        if old.lines.len() != new.lines.len() {
+            return self.note(Subject::Invoice, new, What::LineCount(old.lines.len(), new.lines.len()), weight);
+        }
+        let layout = &profile.line;
+        for (line, (old_line, new_line)) in old.lines.iter().zip(&new.lines).enumerate() {
+            for (name, was, is) in old_line.differences(new_line) {
+                let weight = if layout.is_free(name) { Weight::Detail } else { weight };
+                self.note(Subject::Invoice, new, What::Field(Spot { layout, name, line: Some(line) }, was, is), weight);
+            }
+        }
+    }
+
+    fn phase(&mut self, old: Option<&'a Record<'p>>, new: &'a Record<'p>) {
+        let profile = self.profile;
+        let (was, is) = (old.map_or(Phase::Draft, |old| old.phase(profile)), new.phase(profile));
+        let (what, weight) = match (was, is) {
+            _ if was == is => return,
+            (Phase::Draft, _) if profile.provisional_id(new.cells.text("number")).is_some() => {
+                (What::Unnumbered, Weight::Incident)
+            }
+            (Phase::Draft | Phase::Open, Phase::Closed) if self.is_unpaid(new) => {
+                (What::ClosedUnpaid, Weight::Incident)
+            }
+            (Phase::Draft, _) if old.is_none() => return,
+            (Phase::Draft, _) | (Phase::Open, Phase::Closed) => (What::Phase(was, is), Weight::Ordinary),
+            _ => (What::Phase(was, is), Weight::Incident),
+        };
+        self.note(Subject::Invoice, new, what, weight);
+    }
+
+    /// Money is still due and none came in. A credit note closes with none, when it is consumed.
+    fn is_unpaid(&self, invoice: &Record<'p>) -> bool {
+        let (old, new) =
+            (self.before.payments.all(&invoice.key), Vec::from_iter(self.after.payments.all(&invoice.key)));
+        let paid = new.iter().fold(Amount::ZERO, |sum, payment| sum + &payment.cells.amount("amount"));
+        self.after.has(&self.profile.payment) && new.len() <= old.count() && paid < invoice.cells.amount("total")
+    }
+
+    fn table(&mut self, subject: Subject, old: &'a Table<'p>, new: &'a Table<'p>, layout: &'p Layout, weight: Weight) {
+        // Rows may share an id, so those that are alike pair first.
+        let alike = pair(old.rows.iter().collect(), new.rows.iter().collect(), &["id", "amount", "date"]);
+        let rest = pair(alike.removed, alike.added, &["id"]);
+        for (old, new) in alike.both.into_iter().chain(rest.both) {
+            for (name, was, is) in old.cells.differences(&new.cells) {
+                let weight = if layout.is_free(name) { Weight::Detail } else { weight };
+                self.note(subject, new, What::Field(Spot { layout, name, line: None }, was, is), weight);
+            }
+        }
+        rest.removed.into_iter().for_each(|row| self.note(subject, row, What::Removed, weight));
+        rest.added.into_iter().for_each(|row| self.note(subject, row, What::Added, Weight::Ordinary));
+    }
+
+    fn files(&mut self) {
+        let (before, after, profile) = (self.before, self.after, self.profile);
+        // The ERP draws its own PDF again at each payment, so that one only has to stay.
+        let (drawn, new): (Vec<_>, Vec<_>) = after.files.rows.iter().partition(|file| file.is_generated(profile));
+        let drawn: HashSet<_> = drawn.into_iter().map(|file| &file.key).collect();
+        let issued = |file: &Record<'p>| before.invoices.get(&file.key).is_some_and(|owner| owner.is_sealed(profile));
+        let kept = |file: &&Record<'p>| !file.is_generated(profile) || (issued(file) && !drawn.contains(&file.key));
+        let same = pair(before.files.rows.iter().filter(kept).collect(), new, &["name", "md5", "size"]);
+        // Validation renames the files that bear the draft's number.
+        let (hashed, mut rest): (Vec<_>, Vec<_>) =
+            same.removed.into_iter().partition(|file| !file.cells.text("md5").is_empty());
+        let renamed = pair(hashed, same.added, &["md5"]);
+        rest.extend(renamed.removed);
+        let named = pair(rest, renamed.added, &["name"]);
+        named.both.into_iter().for_each(|(_, file)| self.note(Subject::File, file, What::Replaced, Weight::Incident));
+        named.removed.into_iter().for_each(|file| self.note(Subject::File, file, What::Removed, Weight::Incident));
+        named.added.into_iter().for_each(|file| self.note(Subject::File, file, What::Added, Weight::Ordinary));
+    }
+}
+
+impl<'p> Change<'_, 'p> {
+    /// Whether it is a change of an invoice's lines, or of their sums.
+    pub fn is_of_lines(&self) -> bool {
+        match &self.what {
+            What::Field(spot, ..) => spot.line.is_some() || TOTALS.contains(&spot.name),
+            what => matches!(what, What::LineCount(..)),
+        }
+    }
+
+    /// Words it, and ends with `ending`.
+    pub fn fault(&self, before: &Snapshot<'p>, after: &Snapshot<'p>, ending: &str, lang: Lang) -> Fault {
+        let (record, cells) = (self.record, &self.record.cells);
+        let removed = matches!(self.what, What::Removed);
+        // People know an invoice by the number that it had, unless that was a draft's.
+        let known = before.invoices.get(&record.key).is_some_and(|old| removed || old.is_sealed(before.profile));
+        let subject = match self.subject {
+            Subject::Party => cells.text("name").to_owned(),
+            Subject::Bank => format!("{} {}", lang.pick("bank line", "écriture bancaire"), record.key.id),
+            _ if known => before.name(&record.key),
+            _ => after.name(&record.key),
+        };
+        let message = about(&subject, &format!("{}{ending}", self.words(lang)), lang);
+        let (what, pointer) = match &self.what {
+            What::Field(spot, was, is) => {
+                (format!("{:?} {}\0{was}\0{is}", spot.line, spot.name), pointer(record, spot, after.profile))
+            }
+            other => (format!("{other:?}"), record.pointer.clone()),
+        };
+        let content = ["id", "name", "md5", "total", "amount"]
+            .map(|name| cells.0.get(name).map(Cell::to_string).unwrap_or_default());
+        let identity =
+            format!("{:?}\0{}/{}\0{}\0{what}", self.subject, record.key.ledger, record.key.id, content.join("\0"));
+        Fault { message, identity, side: if removed { Side::Before } else { Side::After }, pointer }
+    }
+
+    fn words(&self, lang: Lang) -> String {
+        let cells = &self.record.cells;
+        let (id, name) = (cells.text("id"), cells.text("name"));
+        let amount = lang.number(cells.amount(if self.subject == Subject::Invoice { "total" } else { "amount" }));
+        let thing = match self.subject {
+            Subject::Invoice => say!(lang, "an invoice of {amount}", "une facture de {amount}"),
+            Subject::Party => say!(lang, "a third party", "un tiers"),
+            Subject::Payment => say!(lang, "payment {id} of {amount}", "le règlement {id} de {amount}"),
+            Subject::Bank => say!(lang, "a movement of {amount}", "un mouvement de {amount}"),
+            Subject::File => say!(lang, "the file {name}", "le fichier {name}"),
+        };
+        match &self.what {
+            What::Added => say!(lang, "{thing} was added", "{thing} en plus"),
+            What::Removed => say!(lang, "{thing} vanished", "{thing} a disparu"),
+            What::Replaced => say!(lang, "{thing} was replaced", "{thing} a été remplacé"),
+            What::Field(spot, was, is) => {
+                let (was, is) = (spot.show(was, lang), spot.show(is, lang));
+                let label = match self.subject {
+                    Subject::Invoice if spot.name == "total" && spot.line.is_none() => String::new(),
+                    Subject::Payment => format!("{id}, {} ", spot.label(lang)),
+                    _ => format!("{} ", spot.label(lang)),
+                };
+                say!(lang, "{label}{was} became {is}", "{label}{was} est devenu {is}")
+            }
+            What::LineCount(was, is) => {
+                say!(lang, "the lines went from {was} to {is}", "les lignes passent de {was} à {is}")
+            }
+            What::Phase(was, is) => {
+                let (was, is) = (wording::phase(*was, lang), wording::phase(*is, lang));
+                say!(lang, "went from {was} to {is}", "passe de « {was} » à « {is} »")
+            }
+            What::ClosedUnpaid => say!(lang, "was closed with no payment", "a été soldée sans règlement"),
+            What::Unnumbered => say!(lang, "left draft with no number", "a quitté l'état de brouillon sans numéro"),
+        }
+    }
+}
+
+/// The JSON pointer of a field.
+pub(crate) fn pointer(record: &Record<'_>, spot: &Spot<'_>, profile: &Profile) -> String {
+    let holder = match spot.line.zip(profile.line.at.as_ref()) {
+        Some((line, at)) => format!("{}/{line}", child(&record.pointer, at)),
+        None => record.pointer.clone(),
+    };
+    spot.layout
+        .fields
+        .get(spot.name)
+        .and_then(|field| field.keys.first())
+        .map_or(holder.clone(), |key| child(&holder, key))
+}

@@ -1,0 +1,110 @@
+//! Do the books hold exactly what the manifest drafted?
+
+use gate_core::{About, Artifact, Context, Gate, GateError, NoConfig, NoEvent, Outcome, Rule, async_trait};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Books, details};
+use crate::{
+    audit::{Audit, Gap},
+    changes::{self, Weight},
+    manifest::{self, Step},
+    profile::Profile,
+    report::{File, MOST_MANIFEST_BYTES, Report, Side},
+};
+
+/// Compares what a run created with what its manifest drafted, to the cent.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct DeltaGate;
+
+/// The input of [`DeltaGate`].
+#[derive(Debug, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct DeltaInput {
+    /// The writes: a JSON array of `{method, path, body}` or of `{op, ref, input}`.
+    pub manifest: Artifact,
+    /// A snapshot of the books before the writes.
+    pub before: Artifact,
+    /// A snapshot of the books after them.
+    pub after: Artifact,
+    /// The ERP's grammar and fields, in TOML. By default, Dolibarr's.
+    pub profile: Option<Artifact>,
+}
+
+impl DeltaInput {
+    /// The inputs that the gate cannot do without.
+    pub fn new(manifest: Artifact, before: Artifact, after: Artifact) -> Self {
+        Self { manifest, before, after, profile: None }
+    }
+}
+
+#[async_trait]
+impl Gate for DeltaGate {
+    type Config = NoConfig;
+    type Input = DeltaInput;
+    type Event = NoEvent;
+
+    const ABOUT: About =
+        About::new("delta", 1, "Do the books hold exactly what the manifest drafted?", RULES).details(DETAILS);
+
+    async fn check(&self, input: DeltaInput, _: &NoConfig, cx: &Context) -> Result<Outcome, GateError> {
+        cx.blocking(move |cx| check(&input, cx)).await
+    }
+}
+
+fn check(input: &DeltaInput, cx: &Context) -> Result<Outcome, GateError> {
+    let (profile, lang) = (Profile::load(input.profile.as_ref())?, cx.scope().lang);
+    let books = Books::read(&input.before, &input.after, &profile, cx)?;
+    let (before, after) = (&books.before, &books.after);
+    if after.records().next().is_none() {
+        books.needs_invoices(Side::After)?;
+    }
+    let file = File::read(&input.manifest, MOST_MANIFEST_BYTES)?;
+    let steps = manifest::read(&file, &profile, &after.zone)?;
+    if !steps.iter().any(Step::writes) {
+        return Err(file.refused("it holds no write, so there is nothing to check"));
+    }
+    let changes = changes::between(before, after);
+    let mut audit = Audit::new(&steps, before, after, &changes, lang);
+    let mut report = Report::new(cx);
+    for (gap, fault) in std::mem::take(&mut audit.gaps) {
+        let rule = match gap {
+            Gap::Missing => &MISSING,
+            Gap::Mismatch => &MISMATCH,
+            Gap::Unpredictable => &UNPREDICTABLE,
+        };
+        report.push(rule, fault);
+    }
+    let ending = lang.pick(", which was not drafted", ", ce qui n'était pas prévu");
+    for change in changes.iter().filter(|change| !audit.explains(change)) {
+        let rule = if change.weight == Weight::Detail { &DETAIL } else { &UNEXPECTED };
+        report.push(rule, change.fault(before, after, ending, lang));
+    }
+    report.place_in_manifest(&file);
+    Ok(books.conclude(report, &NOT_CHECKED, changes.len(), cx))
+}
+
+const DETAILS: &str = details!(
+    "Run it on the sandbox after the rehearsal, and on production after the promotion. Totals are worked out from the
+drafted lines with the ERP's rounding, which for Dolibarr is per line.
+
+- A manifest with no write is an error. The summary has `invoices` and `changes`.
+- New invoices are tied to their creations by third party, total and date, then by order.
+- Not predicted: prices given with tax or taken from a product, local taxes, the amount of an applied credit."
+);
+
+const RULES: &[Rule] = &[MISMATCH, MISSING, UNEXPECTED, UNPREDICTABLE, DETAIL, NOT_CHECKED];
+
+const MISMATCH: Rule = super::mismatch("delta/mismatch");
+const MISSING: Rule = super::missing("delta/missing");
+const UNPREDICTABLE: Rule = super::unpredictable("delta/unpredictable");
+const DETAIL: Rule = super::detail("delta/detail");
+const NOT_CHECKED: Rule = super::not_checked("delta/not-checked");
+
+const UNEXPECTED: Rule = Rule::error(
+    "delta/unexpected",
+    "The books changed in a way that was not drafted",
+    "Look for a write sent twice, or another writer.",
+)
+.french("Les comptes ont changé sans que ce soit prévu", "Cherchez une écriture envoyée deux fois, ou un autre auteur.")
+.details("No operation of the manifest accounts for a new record or a changed field.");

@@ -1,0 +1,21 @@
+#![doc = include_str!("../README.md")]
+
+mod audit;
+mod binding;
+mod cell;
+mod changes;
+mod gates;
+mod lint;
+mod manifest;
+mod pricing;
+mod profile;
+mod report;
+mod snapshot;
+mod wording;
+
+pub use gates::{
+    append_only::{AppendOnlyGate, AppendOnlyInput},
+    delta::{DeltaGate, DeltaInput},
+    idempotent::{IdempotentGate, IdempotentInput},
+    manifest::{ManifestGate, ManifestInput},
+};

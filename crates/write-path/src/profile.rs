@@ -1,0 +1,211 @@
+//! What an ERP calls things, and what may be asked of it.
+
+use std::collections::BTreeMap;
+
+use gate_core::{Artifact, GateError};
+use gate_values::toml::Document;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use crate::report::read_text;
+
+const DOLIBARR: &str = include_str!("dolibarr.toml");
+const MOST_BYTES: u64 = 1 << 20;
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Profile {
+    pub timezone: Option<String>,
+    pub decimals: u8,
+    pub rounding: Rounding,
+    pub base: Option<String>,
+    #[serde(default)]
+    pub automatic: Vec<String>,
+    pub provisional: Option<String>,
+    #[serde(default)]
+    pub protected: Vec<String>,
+    pub ledgers: BTreeMap<String, Ledger>,
+    pub values: Values,
+    #[serde(default)]
+    pub forbidden: BTreeMap<String, Offence>,
+    #[serde(default)]
+    pub lookups: BTreeMap<String, Vec<String>>,
+    pub invoice: Layout,
+    #[serde(default)]
+    pub line: Layout,
+    #[serde(default)]
+    pub party: Layout,
+    #[serde(default)]
+    pub payment: Layout,
+    #[serde(default)]
+    pub bank: Layout,
+    #[serde(default)]
+    pub file: Layout,
+    pub operations: Vec<Operation>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Rounding {
+    Line,
+    Invoice,
+}
+
+/// A list of invoices in the snapshot.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Ledger {
+    pub names: Vec<String>,
+    pub outgoing: bool,
+}
+
+/// The codes that the gates must understand.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Values {
+    pub draft: Vec<String>,
+    pub open: Vec<String>,
+    pub closed: Vec<String>,
+    pub credit_note: Vec<String>,
+    pub applied_credit: Vec<String>,
+    pub generated: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Offence {
+    MutatesValidated,
+    ManualRef,
+    DetachesOriginal,
+    SkipsLog,
+}
+
+/// Where one kind of record is, and its fields by their meaning.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Layout {
+    pub at: Option<String>,
+    pub fields: BTreeMap<String, Field>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Field {
+    pub keys: Vec<String>,
+    pub sent: Vec<String>,
+    pub kind: Kind,
+    pub free: bool,
+    pub words: BTreeMap<String, String>,
+    pub french: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Kind {
+    #[default]
+    Code,
+    Text,
+    Amount,
+    Number,
+    Date,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Operation {
+    #[serde(default)]
+    pub calls: Vec<String>,
+    #[serde(default)]
+    pub ops: Vec<String>,
+    pub does: Verb,
+    #[serde(default)]
+    pub arguments: BTreeMap<String, String>,
+    #[serde(default)]
+    pub defaults: Map<String, Value>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Verb {
+    Read,
+    CreateParty,
+    EditParty,
+    Create,
+    Edit,
+    AddLine,
+    EditLine,
+    DeleteLine,
+    Validate,
+    Reopen,
+    Delete,
+    Pay,
+    OfferCredit,
+    ApplyCredit,
+    Rewrite,
+    Upload,
+    Generate,
+    Detach,
+}
+
+impl Profile {
+    /// The given profile, or Dolibarr's.
+    pub fn load(artifact: Option<&Artifact>) -> Result<Self, GateError> {
+        let (name, parsed) = match artifact {
+            Some(artifact) => (artifact.name(), Self::parse(&read_text(artifact, MOST_BYTES)?)),
+            None => ("dolibarr.toml", Self::parse(DOLIBARR)),
+        };
+        parsed.map_err(|why| GateError::Input(format!("{name} is not a profile: {why}")))
+    }
+
+    fn parse(text: &str) -> Result<Self, String> {
+        let document = Document::parse(text).map_err(|error| error.to_string())?;
+        let profile: Self = serde_path_to_error::deserialize(document.value()).map_err(|error| error.to_string())?;
+        if profile.ledgers.is_empty() || profile.values.draft.is_empty() || profile.values.open.is_empty() {
+            return Err("it needs a ledger, `values.draft` and `values.open`".to_owned());
+        }
+        let needs = [
+            ("invoice", &profile.invoice, &["id", "number", "status", "total"][..]),
+            ("line", &profile.line, &["price"]),
+            ("party", &profile.party, &["id", "name"]),
+            ("payment", &profile.payment, &["id", "amount"]),
+            ("bank", &profile.bank, &["id", "amount"]),
+            ("file", &profile.file, &["name"]),
+        ];
+        for (table, layout, needed) in needs {
+            let used = table == "invoice" || layout.at.is_some();
+            if let Some(name) = needed.iter().find(|name| used && !layout.fields.contains_key(**name)) {
+                return Err(format!("`{table}.fields` needs `{name}`"));
+            }
+            for (name, field) in &layout.fields {
+                let computed = ["net", "tax", "total", "price", "quantity", "rate", "discount", "amount"];
+                if field.keys.is_empty() {
+                    return Err(format!("`{table}.fields.{name}` needs `keys`"));
+                } else if computed.contains(&name.as_str()) && !matches!(field.kind, Kind::Amount | Kind::Number) {
+                    return Err(format!("`{table}.fields.{name}` must be of kind `amount` or `number`"));
+                }
+            }
+        }
+        Ok(profile)
+    }
+
+    /// The ledger that goes by this name.
+    pub fn ledger(&self, name: &str) -> Option<&str> {
+        let mut ledgers = self.ledgers.iter();
+        let found =
+            ledgers.find(|(key, ledger)| ledger.names.iter().chain([*key]).any(|n| n.eq_ignore_ascii_case(name)));
+        found.map(|(key, _)| key.as_str())
+    }
+
+    /// The id in a draft's provisional number.
+    pub fn provisional_id<'n>(&self, number: &'n str) -> Option<&'n str> {
+        let (head, tail) = self.provisional.as_ref()?.split_once("{id}")?;
+        number.strip_prefix(head)?.strip_suffix(tail)
+    }
+}
+
+impl Layout {
+    /// Whether the field may change on a validated record.
+    pub fn is_free(&self, name: &str) -> bool {
+        self.fields.get(name).is_some_and(|field| field.free)
+    }
+}

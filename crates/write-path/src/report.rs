@@ -1,0 +1,117 @@
+//! Input files, and findings placed in them.
+
+use std::{collections::HashMap, fmt::Display, ops::Range};
+
+use gate_core::{Artifact, Context, Finding, Findings, GateError, Lang, Location, Outcome, Rule, Source};
+use gate_values::{json::Document, text};
+
+use crate::snapshot::Snapshot;
+
+pub(crate) const MOST_MANIFEST_BYTES: u64 = 256 << 20;
+pub(crate) const MOST_SNAPSHOT_BYTES: u64 = 1 << 30;
+
+#[derive(Debug)]
+pub(crate) struct File {
+    pub name: String,
+    pub text: String,
+}
+
+impl File {
+    pub fn read(artifact: &Artifact, limit: u64) -> Result<Self, GateError> {
+        Ok(Self { name: artifact.name().to_owned(), text: read_text(artifact, limit)? })
+    }
+
+    pub fn refused(&self, why: impl Display) -> GateError {
+        GateError::Input(format!("{}: {why}", self.name))
+    }
+}
+
+pub(crate) fn read_text(artifact: &Artifact, limit: u64) -> Result<String, GateError> {
+    match text::decode(&artifact.read(limit)?) {
+        Ok(text) => Ok(text.into_owned()),
+        Err(error) => Err(GateError::Input(format!("{}: {error}", artifact.name()))),
+    }
+}
+
+/// One of a gate's inputs. Two of them may have the same name.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Side {
+    Manifest,
+    Before,
+    After,
+}
+
+/// Something wrong, before a gate gives it a rule.
+#[derive(Debug)]
+pub(crate) struct Fault {
+    pub message: String,
+    /// What was found, with no position and no translated word.
+    pub identity: String,
+    pub side: Side,
+    pub pointer: String,
+}
+
+/// Findings, which get their line and excerpt only if they are kept.
+pub(crate) struct Report {
+    findings: Findings,
+    lang: Lang,
+}
+
+impl Report {
+    pub fn new(cx: &Context) -> Self {
+        Self { findings: cx.findings(), lang: cx.scope().lang }
+    }
+
+    pub fn push(&mut self, rule: &Rule, fault: Fault) {
+        let location = Location::new(fault.side.placeholder()).pointer(fault.pointer);
+        let finding = Finding::new(rule, fault.message).help(rule.help.get(self.lang));
+        self.findings.push(finding.at(location).identified_by(fault.identity));
+    }
+
+    pub fn place_in_manifest(&mut self, file: &File) {
+        let mut document = None;
+        self.place(Side::Manifest, file, |pointer| {
+            document.get_or_insert_with(|| Document::parse(&file.text)).as_ref().ok()?.span(pointer)
+        });
+    }
+
+    pub fn place_in_snapshot(&mut self, side: Side, file: &File, snapshot: &Snapshot<'_>) {
+        let mut spans = None::<HashMap<&str, &Range<usize>>>;
+        self.place(side, file, |pointer| {
+            let spans = spans.get_or_insert_with(|| snapshot.records().map(|row| (&*row.pointer, &row.span)).collect());
+            let cuts = pointer.match_indices('/').map(|(at, _)| at).chain([pointer.len()]);
+            let mut halves = cuts.filter_map(|at| pointer.split_at_checked(at));
+            let (span, rest) = halves.find_map(|(record, rest)| Some((*spans.get(record)?, rest)))?;
+            let inner = Document::parse(file.text.get(span.clone())?).ok()?.span(rest);
+            Some(inner.map_or(span.clone(), |inner| span.start + inner.start..span.start + inner.end))
+        });
+    }
+
+    fn place(&mut self, side: Side, file: &File, mut span: impl FnMut(&str) -> Option<Range<usize>>) {
+        let mut source = None;
+        for finding in self.findings.kept_mut() {
+            if finding.location.artifact.as_deref() == Some(side.placeholder()) {
+                finding.location.artifact = Some(file.name.clone());
+                if let Some(span) = finding.location.pointer.as_deref().filter(|at| !at.is_empty()).and_then(&mut span)
+                {
+                    source.get_or_insert_with(|| Source::new(&file.name, &file.text)).place(finding, span);
+                }
+            }
+        }
+    }
+
+    pub fn finish(self) -> Outcome {
+        self.findings.into()
+    }
+}
+
+impl Side {
+    /// No file has this name.
+    fn placeholder(self) -> &'static str {
+        match self {
+            Self::Manifest => "\0manifest",
+            Self::Before => "\0before",
+            Self::After => "\0after",
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! Two snapshots, with and without a journal.
+
+use gate_core::{Context, Lang, Scope};
+use gate_write_path::{AppendOnlyGate, AppendOnlyInput};
+use serde_json::{Value, json};
+
+use crate::{append_only, books::*, call, file, idempotent, messages, rules, run};
+
+fn lowered() -> Value {
+    edited(|books| books["invoices"][0] = invoice(1, "FA3103-0001", 1, 600))
+}
+
+#[test]
+fn a_changed_total_is_one_located_finding_with_one_id_in_both_languages() {
+    let english = append_only(&books(), &lowered(), None).unwrap().findings;
+    assert_eq!(english.len(), 1);
+    assert_eq!(english[0].message, "FA3103-0001: 960.00 became 720.00, in no journal");
+    assert_eq!(english[0].location.pointer.as_deref(), Some("/invoices/0/total_ttc"));
+    assert!(english[0].excerpt.as_ref().unwrap().parts()[1].starts_with("\"total_ttc\": \"720"));
+
+    let (mut scope, mut moved) = (Scope::default(), lowered());
+    scope.lang = Lang::Fr;
+    moved["invoices"].as_array_mut().unwrap().reverse();
+    let input = AppendOnlyInput::new(file("a.json", &books()), file("b.json", &moved));
+    let french = run(AppendOnlyGate, input, &Context::new().with_scope(scope)).unwrap().findings;
+    assert_eq!(french[0].message, "FA3103-0001 : 960,00 est devenu 720,00, hors de tout journal");
+    assert_eq!(french[0].id, english[0].id);
+}
+
+#[test]
+fn each_incident_is_named() {
+    for (pointer, value, expected) in [
+        ("/invoices/0/status", json!("0"), "changed"),
+        ("/invoices/0/status", json!("1"), "changed"),
+        ("/invoices/0/ref", json!("MINE"), "changed"),
+        ("/invoices/0/date", json!(DAY - 1), "changed"),
+        ("/invoices/0/lines/0/desc", json!("Other"), "changed"),
+        ("/invoices/0/lines", json!([]), "changed"),
+        ("/invoices/1/status", json!("2"), "changed"),
+        ("/supplierinvoices/0/status", json!("2"), "changed"),
+        ("/payments/invoices~11/0/num", json!("T2"), "changed"),
+        ("/banklines/1/0/amount", json!("96"), "changed"),
+        ("/supplierinvoices", json!([]), "vanished"),
+        ("/payments", json!({}), "vanished"),
+        ("/documents/0/label", json!("dd"), "original-lost"),
+        ("/documents/0/src_object_id", json!("2"), "original-lost"),
+        ("/documents/1/src_object_id", json!("2"), "original-lost"),
+        ("/documents", json!([]), "original-lost"),
+    ] {
+        let mut after = paid();
+        *after.pointer_mut(pointer).unwrap() = value;
+        assert_eq!(rules(append_only(&paid(), &after, None)), expected, "{pointer}");
+    }
+}
+
+#[test]
+fn ordinary_work_is_an_append_and_no_second_pass() {
+    for after in [
+        paid(),
+        edited(|books| books["invoices"][1] = invoice(2, "FA3103-0002", 1, 500)),
+        edited(|books| books["invoices"][0]["note_private"] = json!("chased")),
+        edited(|books| push(&mut books["invoices"], invoice(3, "(PROV3)", 0, 100))),
+    ] {
+        assert_eq!(rules(append_only(&books(), &after, None)), "");
+        assert_eq!(rules(idempotent(&books(), &after)), "changed");
+    }
+}
+
+#[test]
+fn another_version_may_write_the_same_books_otherwise() {
+    let after = edited(|books| {
+        let invoice = &mut books["invoices"][0];
+        (invoice["id"], invoice["type"], invoice["total_ttc"]) = (json!(1), json!(0), json!(960));
+        (invoice["fk_facture_source"], invoice["revenuestamp"], invoice["tms"]) = (json!("0"), json!("0"), json!(5));
+        invoice["lines"][0]["fk_code_ventilation"] = json!(706);
+    });
+    assert_eq!(rules(idempotent(&books(), &after)), "");
+}
+
+#[test]
+fn a_journal_explains_its_writes_and_no_other() {
+    let journal =
+        json!([call("POST /invoices/1/payments", json!({"datepaye": DAY, "accountid": 1, "num_payment": "T1"}))]);
+    assert_eq!(rules(append_only(&books(), &paid(), Some(&journal))), "");
+    assert_eq!(rules(append_only(&books(), &books(), Some(&journal))), "missing");
+    assert_eq!(rules(append_only(&books(), &paid(), Some(&json!([])))), "unjournaled");
+    let mut twice = paid();
+    pay(&mut twice, "invoices/1", 2, "960");
+    assert_eq!(
+        messages(append_only(&books(), &twice, Some(&journal))),
+        [
+            "bank line 2: a movement of 960.00 was added, in no journal",
+            "FA3103-0001: payment PAY-2 of 960.00 was added, in no journal"
+        ]
+    );
+    let mut moved = paid();
+    moved["thirdparties"][0]["town"] = json!("Gray");
+    assert_eq!(rules(append_only(&books(), &moved, Some(&journal))), "detail");
+}
+
+#[test]
+fn a_journaled_mutation_is_still_an_incident() {
+    let journal = json!([call("PUT /invoices/1/lines/10", json!({"subprice": 600}))]);
+    assert_eq!(
+        messages(append_only(&books(), &lowered(), Some(&journal))),
+        ["FA3103-0001: 960.00 became 720.00, as journaled"]
+    );
+}

@@ -1,0 +1,63 @@
+//! Nothing passes on nothing, and no input causes a panic.
+
+use gate_core::{Artifact, Context, GateError};
+use gate_write_path::{IdempotentGate, IdempotentInput, ManifestGate, ManifestInput};
+use serde_json::{Value, json};
+
+use crate::{append_only, books::*, call, delta, file, idempotent, lint, rules, run};
+
+#[test]
+fn what_proves_nothing_is_an_error() {
+    let empty = json!({"invoices": [], "supplierinvoices": [], "thirdparties": [], "documents": [], "payments": {},
+        "banklines": {}});
+    let renamed = edited(|books| drop(books["invoices"][0].as_object_mut().unwrap().remove("total_ttc")));
+    let doubled = edited(|books| books["invoices"][1]["id"] = json!(1));
+    for bad in [empty, json!({}), json!([]), renamed, doubled] {
+        assert!(append_only(&bad, &bad, None).is_err() && idempotent(&bad, &bad).is_err(), "{bad}");
+        assert!(append_only(&bad, &books(), None).is_err() && append_only(&books(), &bad, None).is_err());
+    }
+    assert!(lint(&json!([]), None).is_err() && lint(&json!({}), None).is_err());
+    assert!(delta(&json!([call("GET /status", json!(null))]), &books(), &books()).is_err());
+}
+
+#[test]
+fn a_missing_section_is_never_silent() {
+    let partial = edited(|books| books["documents"] = Value::Null);
+    assert_eq!(rules(idempotent(&partial, &partial)), "not-checked");
+    assert!(idempotent(&partial, &books()).is_err());
+}
+
+#[test]
+fn files_are_read_as_saved() {
+    let utf16 = Vec::from_iter(format!("\u{feff}{}", books()).encode_utf16().flat_map(u16::to_le_bytes));
+    let input = IdempotentInput::new(Artifact::from_bytes("a", utf16), file("b", &books()));
+    assert_eq!(rules(run(IdempotentGate, input, &Context::new())), "");
+    let twice = r#"[{"method": "DELETE", "method": "GET", "path": "/invoices/1"}]"#;
+    assert!(run(ManifestGate, ManifestInput::new(Artifact::from_bytes("m", twice)), &Context::new()).is_err());
+}
+
+fn pointers(value: &Value, at: &str) -> Vec<String> {
+    let children = match value {
+        Value::Object(map) => Vec::from_iter(map.iter().map(|(key, value)| (key.replace('/', "~1"), value))),
+        Value::Array(items) => Vec::from_iter(items.iter().enumerate().map(|(at, value)| (at.to_string(), value))),
+        _ => Vec::new(),
+    };
+    children.iter().flat_map(|(key, value)| pointers(value, &format!("{at}/{key}"))).chain([at.to_owned()]).collect()
+}
+
+#[test]
+fn any_value_anywhere_gives_an_answer() {
+    let line = json!({"subprice": 1, "qty": 1, "tva_tx": 20});
+    let manifest = json!([
+        call("POST /invoices", json!({"date": DAY, "lines": [line]})),
+        call("POST /invoices/1/payments", json!({}))
+    ]);
+    let inputs = json!([manifest, paid()]);
+    for pointer in pointers(&inputs, "").iter().filter(|pointer| !pointer.is_empty()) {
+        for odd in [json!(null), json!([[]]), json!("é@"), json!(1e308), json!(i64::MIN)] {
+            let mut inputs = inputs.clone();
+            *inputs.pointer_mut(pointer).unwrap() = odd;
+            assert!(!matches!(delta(&inputs[0], &books(), &inputs[1]), Err(GateError::Panicked(_))), "{pointer}");
+        }
+    }
+}
