@@ -1,0 +1,124 @@
+//! The arithmetic of the CA3, the French VAT return. Totals add the rounded boxes.
+
+use std::collections::BTreeMap;
+
+use gate_core::{Finding, Findings, GateError, Lang, Rule};
+use gate_values::Amount;
+
+use super::{
+    boxes::{Boxes, shown, to_euro},
+    say,
+};
+
+pub(super) const NAME: &str = "CA3";
+
+/// Each line's rate, in thousandths.
+const RATES: [(&str, i64); 3] = [("08", 200), ("09", 55), ("9B", 100)];
+const GROSS: &[&str] = &[
+    "08", "09", "9B", "10", "11", "13", "14", "T1", "T2", "T3", "T4", "T5", "T6", "T7", "TC", "P1", "P2", "I1", "I2",
+    "I3", "I4", "I5", "I6", "15", "5B",
+];
+
+/// A box is the sum of some boxes less another, and never below zero if there is a subtraction.
+const TOTALS: [(&str, &[&str], Option<&str>); 6] = [
+    ("16", GROSS, None),
+    ("23", &["19", "20", "21", "22", "2C"], None),
+    ("25", &["23"], Some("16")),
+    ("TD", &["16"], Some("23")),
+    ("27", &["25"], Some("26")),
+    ("28", &["TD"], Some("X5")),
+];
+
+/// The rules under which a gate reports faults of arithmetic.
+pub(super) struct Rules {
+    pub total: &'static Rule,
+    pub rate: &'static Rule,
+    /// For a total that is blank or has no parts. Without it, an extract of a return is accepted.
+    pub incomplete: Option<&'static Rule>,
+}
+
+/// Checks rates and totals, and returns how many could be checked.
+pub(super) fn check(boxes: &Boxes, rules: &Rules, lang: Lang, findings: &mut Findings) -> Result<usize, GateError> {
+    let is_known = |name: &str| TOTALS.iter().any(|(total, parts, _)| *total == name || parts.contains(&name));
+    if rules.incomplete.is_some() && !boxes.filled.keys().any(|name| is_known(name)) {
+        return Err(GateError::Input(format!("{} holds no tax box of a CA3, such as 08, 16 or 28", boxes.place)));
+    }
+    let digest = boxes.digest();
+    let mut raise = |rule: &Rule, name: &str, message: String| {
+        let place = boxes.filled.get(name).map_or(&boxes.place, |filled| &filled.place).clone();
+        findings.push(Finding::new(rule, message).at(place).identified_by(digest.chain(name)));
+    };
+    let mut checked = 0;
+    for (name, _) in RATES {
+        let Some((base, due)) = tax_on_base(boxes, name) else { continue };
+        let tax = boxes.euros(name).cloned().unwrap_or_default();
+        checked += 1;
+        if (tax.clone() - &due).abs() > Amount::from_cents(100) {
+            let [tax, base, due] = [&tax, base, &due].map(|amount| shown(amount, lang));
+            let message = say!(
+                lang,
+                "box {name} holds a tax of {tax}, and its base of {base} gives {due}",
+                "la case {name} porte une taxe de {tax}, et sa base de {base} donne {due}"
+            );
+            raise(rules.rate, name, message);
+        }
+    }
+    // A blank total stands for what it should hold, so that the totals after it can still be checked.
+    let mut implied = BTreeMap::new();
+    for (name, added, taken) in TOTALS {
+        let value = |part: &'static str| Some((part, boxes.euros(part).or(implied.get(part))?));
+        let (added, less) = (Vec::from_iter(added.iter().copied().filter_map(value)), taken.and_then(value));
+        let stated = boxes.euros(name);
+        if added.is_empty() && less.is_none() {
+            if let Some(rule) = rules.incomplete.filter(|_| stated.is_some_and(|stated| !stated.is_zero())) {
+                let message = say!(
+                    lang,
+                    "box {name} is a total, and none of its boxes is given",
+                    "la case {name} est un total, et aucune de ses cases n'est fournie"
+                );
+                raise(rule, name, message);
+            }
+            continue;
+        }
+        let mut due = added.iter().map(|(_, amount)| *amount).sum::<Amount>();
+        let mut formula = Vec::from_iter(added.iter().map(|(part, _)| *part)).join(" + ");
+        if let Some((part, amount)) = less {
+            due = (due - amount).max(Amount::ZERO);
+            formula = format!("{} − {part}", if formula.is_empty() { "0" } else { &formula });
+        }
+        let should = shown(&due, lang);
+        checked += usize::from(stated.is_some());
+        match (stated, rules.incomplete) {
+            (Some(stated), _) if *stated != due => {
+                let stated = shown(stated, lang);
+                let message = say!(
+                    lang,
+                    "box {name} holds {stated}, and should hold {should} (boxes {formula})",
+                    "la case {name} porte {stated} au lieu de {should} (cases {formula})"
+                );
+                raise(rules.total, name, message);
+            }
+            // Many sheets go straight to the net amount, which is then checked against the implied TD.
+            (None, _) if name == "TD" && boxes.euros("28").is_some() => {}
+            (None, Some(rule)) if !due.is_zero() => {
+                let message = say!(
+                    lang,
+                    "box {name} is blank, and should hold {should} (boxes {formula})",
+                    "la case {name} est vide au lieu de porter {should} (cases {formula})"
+                );
+                raise(rule, name, message);
+            }
+            _ => {}
+        }
+        implied.insert(name, due);
+    }
+    Ok(checked)
+}
+
+/// A line's rounded base, and the tax computed from it.
+pub(super) fn tax_on_base<'a>(boxes: &'a Boxes, name: &str) -> Option<(&'a Amount, Amount)> {
+    let (_, thousandths) = RATES.into_iter().find(|(line, _)| *line == name)?;
+    let base = boxes.euros(&format!("{name} base"))?;
+    let rate = Amount::from_cents(thousandths) * &Amount::from_cents(10);
+    Some((base, to_euro(&(rate * base))))
+}

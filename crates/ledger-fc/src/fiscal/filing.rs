@@ -1,0 +1,138 @@
+use gate_core::{About, Artifact, Context, Finding, Gate, GateError, Outcome, Rule, Verdict, async_trait};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::{
+    FiscalEvent,
+    boxes::Boxes,
+    ca3, desk,
+    event::{declaration_type, name},
+    say,
+};
+
+const TOTAL: Rule = Rule::error("filing/total", "A total is wrong", "Round each box, then add the rounded boxes.")
+    .french("Un total est faux", "Arrondissez chaque case, puis additionnez les cases arrondies.");
+const RATE: Rule = Rule::error("filing/rate", "A tax does not fit its base", "Check the base, and the line it is on.")
+    .french("Une taxe ne correspond pas à sa base", "Vérifiez la base, et la ligne où elle est portée.")
+    .details("On line 08, 09 or 9B of a CA3, the tax is more than one euro from the rate times the base.");
+const INCOMPLETE: Rule = Rule::warning(
+    "filing/incomplete",
+    "A total is blank, or its boxes are",
+    "Give the whole declaration, as it will be filed.",
+)
+.french("Un total est vide, ou ses cases le sont", "Fournissez la déclaration entière, telle qu'elle sera déposée.");
+const UNKNOWN_TOTALS: Rule = Rule::warning(
+    "filing/unknown-totals",
+    "The totals of this type of declaration are not known",
+    "Check them by hand. Only those of the CA3 are built in.",
+)
+.french(
+    "Les totaux de ce type de déclaration ne sont pas connus",
+    "Vérifiez-les à la main. Seuls ceux de la CA3 sont intégrés.",
+);
+const NO_SIGN_OFF: Rule = Rule::info(
+    "filing/no-sign-off",
+    "No expert has signed off this type of declaration",
+    "Have the method validated once, then run `gate signoff TYPE --by NAME`.",
+)
+.french(
+    "Aucun expert n'a validé ce type de déclaration",
+    "Faites valider la méthode une fois, puis lancez `gate signoff TYPE --by NOM`.",
+)
+.details("The check is `pending`, even if this finding is acknowledged.");
+
+/// Holds a prepared declaration back until its totals are right and an expert has signed off its type.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct FilingGate;
+
+/// The input of [`FilingGate`].
+#[derive(Debug, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct FilingInput {
+    /// The prepared declaration: a JSON object from box to amount, or a CSV or xlsx table.
+    pub prepared: Artifact,
+}
+
+impl FilingInput {
+    /// A prepared declaration.
+    pub fn new(prepared: Artifact) -> Self {
+        Self { prepared }
+    }
+}
+
+/// The settings of [`FilingGate`].
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct FilingConfig {
+    /// The type of declaration, such as CA3. It is required.
+    #[serde(deserialize_with = "name")]
+    pub declaration: Option<String>,
+}
+
+#[async_trait]
+impl Gate for FilingGate {
+    type Config = FilingConfig;
+    type Input = FilingInput;
+    type Event = FiscalEvent;
+
+    const ABOUT: About = About::new(
+        "filing",
+        1,
+        "May this prepared declaration go out?",
+        &[TOTAL, RATE, INCOMPLETE, UNKNOWN_TOTALS, NO_SIGN_OFF],
+    )
+    .details(include_str!("filing.md"))
+    .stateful();
+
+    async fn check(
+        &self,
+        input: FilingInput,
+        config: &FilingConfig,
+        cx: &Context,
+    ) -> Result<Outcome<FiscalEvent>, GateError> {
+        let unnamed = || GateError::Setting("name the type of declaration, as in `--set declaration=CA3`".to_owned());
+        let declaration = declaration_type(config.declaration.as_deref().ok_or_else(unnamed)?)?;
+        let (boxes, digest) =
+            cx.blocking(move |_| Ok((Boxes::read(&input.prepared)?, input.prepared.digest()?))).await?;
+        let (lang, mut findings) = (cx.scope().lang, cx.findings());
+        let on_type = |rule, message| Finding::new(rule, message).at(boxes.place.clone()).identified_by(&declaration);
+
+        let totals = if declaration == ca3::NAME {
+            let rules = ca3::Rules { total: &TOTAL, rate: &RATE, incomplete: Some(&INCOMPLETE) };
+            ca3::check(&boxes, &rules, lang, &mut findings)?
+        } else {
+            let message =
+                say!(lang, "no total of {declaration} was checked", "aucun total de {declaration} n'a été vérifié");
+            findings.push(on_type(&UNKNOWN_TOTALS, message));
+            0
+        };
+        let signed = desk::sign_off_of(cx, &declaration).await?;
+        let awaited = say!(
+            lang,
+            "{declaration} awaits an expert's sign-off: gate signoff {declaration} --by NAME",
+            "{declaration} attend la validation d'un expert : gate signoff {declaration} --by NOM"
+        );
+        if signed.is_none() {
+            findings.push(on_type(&NO_SIGN_OFF, awaited.clone()));
+        }
+        let outcome = Outcome::from(findings)
+            .retryable()
+            .summary("declaration", declaration.as_str())
+            .summary("boxes", boxes.filled.len())
+            .summary("totalsChecked", totals)
+            .summary("signOff", json!(signed));
+        Ok(match signed {
+            _ if outcome.verdict == Verdict::Fail => outcome,
+            None => outcome.pending().feedback(awaited),
+            Some(desk::SignOff { by, at, .. }) => outcome
+                .highlight(lang.pick("Signed off by", "Validé par"), format!("{by}, {}", at.strftime("%Y-%m-%d")))
+                .event(FiscalEvent::FilingClearedEvent { declaration, sha256: digest.to_string(), signed_off_by: by }),
+        })
+    }
+
+    fn lookup_keys(event: &FiscalEvent) -> Vec<String> {
+        event.keys()
+    }
+}

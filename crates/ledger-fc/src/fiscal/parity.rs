@@ -1,0 +1,187 @@
+use gate_core::{About, Artifact, Context, Digest, Finding, Gate, GateError, Outcome, Rule, async_trait};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::{
+    Divergence, FiscalEvent, INVESTIGATIONS,
+    boxes::Boxes,
+    ca3,
+    compare::compare,
+    desk::{self, Closure},
+    event::{declaration_type, name},
+    say,
+};
+
+const MOST_RECORDED: usize = 200;
+
+pub(super) const MISMATCH: Rule = Rule::error(
+    "parity/mismatch",
+    "A box differs",
+    "Find whether the books or the atom erred, then run `gate investigation close`.",
+)
+.french(
+    "Une case diffère",
+    "Cherchez si l'erreur vient des comptes ou de l'atome, puis lancez `gate investigation close`.",
+)
+.details("Both amounts are rounded to the nearest euro, 0.50 upward (CGI art. 1724). There is no tolerance.");
+pub(super) const ONE_SIDED: Rule = Rule::error(
+    "parity/one-sided",
+    "A box is on one side only",
+    "Look for an omitted box, or an amount put in its neighbour.",
+)
+.french("Une case ne figure que d'un côté", "Cherchez une case omise, ou un montant porté dans la case voisine.")
+.details("A blank box equals one that rounds to zero.");
+pub(super) const ROUNDING_METHOD: Rule = Rule::error(
+    "parity/rounding-method",
+    "A tax differs by one euro, as two rounding methods do",
+    "Compute the tax in the same way on both sides: from the rounded base, or from the ledger.",
+)
+.french(
+    "Une taxe diffère d'un euro, comme entre deux méthodes d'arrondi",
+    "Calculez la taxe de la même façon des deux côtés : sur la base arrondie, ou d'après les comptes.",
+)
+.details("On line 08, 09 or 9B, one side is the rate times the rounded base. 1,004.60 at 10 % gives 101 or 100.");
+const TOTAL: Rule = Rule::error("parity/total", "A total is wrong", "Round each box, then add the rounded boxes.")
+    .french("Un total est faux", "Arrondissez chaque case, puis additionnez les cases arrondies.")
+    .details("Checked on both sides, when `declaration` is CA3.");
+const RATE: Rule = Rule::error("parity/rate", "A tax does not fit its base", "Check the base, and the line it is on.")
+    .french("Une taxe ne correspond pas à sa base", "Vérifiez la base, et la ligne où elle est portée.")
+    .details("On line 08, 09 or 9B of a CA3, the tax is more than one euro from the rate times the base.");
+const INVESTIGATION: Rule = Rule::info(
+    "parity/investigation",
+    "The divergence has an investigation",
+    "`gate investigation list` shows the open ones.",
+)
+.french("L'écart fait l'objet d'une enquête", "`gate investigation list` montre celles qui sont ouvertes.");
+
+/// Compares a prepared declaration with the filed one, and opens an investigation if they differ.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct ParityGate;
+
+/// The input of [`ParityGate`].
+#[derive(Debug, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct ParityInput {
+    /// The prepared declaration: a JSON object from box to amount, or a CSV or xlsx table.
+    pub prepared: Artifact,
+    /// The filed declaration, in any of the same forms.
+    pub filed: Artifact,
+}
+
+impl ParityInput {
+    /// The two declarations.
+    pub fn new(prepared: Artifact, filed: Artifact) -> Self {
+        Self { prepared, filed }
+    }
+}
+
+/// The settings of [`ParityGate`].
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct ParityConfig {
+    /// The type of declaration. With CA3, each side's own totals are checked too.
+    #[serde(deserialize_with = "name")]
+    pub declaration: Option<String>,
+    /// The atom that prepared the declaration. An investigation is filed under it.
+    #[serde(deserialize_with = "name")]
+    pub atom: Option<String>,
+    /// The period declared, such as 2027-01. It tells apart two periods with the very same figures.
+    #[serde(deserialize_with = "name")]
+    pub period: Option<String>,
+}
+
+#[async_trait]
+impl Gate for ParityGate {
+    type Config = ParityConfig;
+    type Input = ParityInput;
+    type Event = FiscalEvent;
+
+    const ABOUT: About = About::new(
+        "parity",
+        1,
+        "Does the prepared declaration equal the filed one, to the euro?",
+        &[MISMATCH, ONE_SIDED, ROUNDING_METHOD, TOTAL, RATE, INVESTIGATION],
+    )
+    .details(include_str!("parity.md"))
+    .asks_people();
+
+    async fn check(
+        &self,
+        input: ParityInput,
+        config: &ParityConfig,
+        cx: &Context,
+    ) -> Result<Outcome<FiscalEvent>, GateError> {
+        let (lang, ParityConfig { declaration, atom, period }) = (cx.scope().lang, config.clone());
+        let declaration = declaration.as_deref().map(declaration_type).transpose()?;
+        let names = [&input.prepared, &input.filed].map(|artifact| artifact.name().to_owned());
+        let (prepared, filed) =
+            cx.blocking(move |_| Ok((Boxes::read(&input.prepared)?, Boxes::read(&input.filed)?))).await?;
+
+        let mut findings = cx.findings();
+        let identity = json!([period, filed.digest()]).to_string();
+        let (mut divergences, table) = compare(&prepared, &filed, &identity, lang, &mut findings);
+        if divergences.is_empty() && !prepared.filled.keys().any(|name| filed.filled.contains_key(name)) {
+            return Err(GateError::Input(format!("{} and {} have no box in common", prepared.place, filed.place)));
+        }
+        let mut totals = 0;
+        if declaration.as_deref() == Some(ca3::NAME) {
+            for boxes in [&prepared, &filed] {
+                totals += ca3::check(
+                    boxes,
+                    &ca3::Rules { total: &TOTAL, rate: &RATE, incomplete: None },
+                    lang,
+                    &mut findings,
+                )?;
+            }
+        }
+
+        let (differing, mut opened) = (divergences.len(), None);
+        let id = (differing > 0).then(|| investigation_id(&identity, atom.as_deref(), &divergences));
+        if let Some(id) = &id {
+            let known = desk::investigation(cx, id).await?;
+            let message = match known.as_ref().and_then(|known| known.closed.as_ref()) {
+                Some(Closure { cause, by, .. }) => say!(
+                    lang,
+                    "investigation {id} was closed by {by}, as {cause}",
+                    "l'enquête {id} a été close par {by} (cause : {cause})"
+                ),
+                None => say!(lang, "investigation {id} is open", "l'enquête {id} est ouverte"),
+            };
+            findings.push(Finding::new(&INVESTIGATION, message).at(prepared.place.clone()).identified_by(id));
+            divergences.truncate(MOST_RECORDED);
+            let [prepared, filed] = names;
+            opened = known.is_none().then(|| FiscalEvent::InvestigationOpenedEvent {
+                investigation_id: id.clone(),
+                atom,
+                declaration,
+                period,
+                prepared,
+                filed,
+                divergences,
+            });
+        }
+        let outcome = Outcome::from(findings)
+            .summary("boxes", table.rows.len())
+            .summary("divergences", differing)
+            .summary("totalsChecked", totals)
+            .summary("investigation", id)
+            .highlight(lang.pick("Boxes compared", "Cases comparées"), lang.number(table.rows.len()))
+            .table(table);
+        Ok(opened.into_iter().fold(outcome, Outcome::event))
+    }
+
+    fn lookup_keys(event: &FiscalEvent) -> Vec<String> {
+        event.keys()
+    }
+
+    fn shared_stream(_: &FiscalEvent) -> Option<&'static str> {
+        Some(INVESTIGATIONS)
+    }
+}
+
+/// It rests on the figures and not on the files, so that checking again opens nothing new.
+fn investigation_id(identity: &str, atom: Option<&str>, divergences: &[Divergence]) -> String {
+    format!("i{}", Digest::of(json!([identity, atom, divergences]).to_string()).short(11))
+}
