@@ -1,0 +1,140 @@
+//! What people do: match lines by hand, and undo that.
+//!
+//! Each function reads the log through a context. Those that write return a [`Change`] for an engine to commit.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use gate_core::{Change, Context, Digest, GateError, Timestamp, log::Query};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::line::Side;
+
+/// The stream of every manual match. Its lookup keys are the ids of the match and of its lines.
+pub const MANUAL_MATCHES: &str = "__manual_matches__";
+
+/// What the desk records. Stores keep these shapes for ever: a field may only be added, with a default.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all_fields = "camelCase")]
+#[non_exhaustive]
+pub enum MatchEvent {
+    /// A person matched some lines.
+    #[non_exhaustive]
+    ManualMatchMadeEvent {
+        /// Its id.
+        match_id: String,
+        /// The ids of the bank lines.
+        bank: Vec<String>,
+        /// The ids of the book lines.
+        books: Vec<String>,
+        /// Why they belong together.
+        reason: String,
+        /// Who said so.
+        by: String,
+    },
+    /// A person undid a match.
+    #[non_exhaustive]
+    ManualMatchUndoneEvent {
+        /// Its id.
+        match_id: String,
+        /// Who undid it.
+        by: String,
+    },
+}
+
+/// Lines that a person said belong together.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ManualMatch {
+    /// Its id.
+    pub id: String,
+    /// The ids of the bank lines.
+    pub bank: Vec<String>,
+    /// The ids of the book lines.
+    pub books: Vec<String>,
+    /// Why they belong together.
+    pub reason: String,
+    /// Who said so.
+    pub by: String,
+    /// When.
+    pub at: Timestamp,
+}
+
+/// The manual matches in force, oldest first.
+pub async fn matches(cx: &Context) -> Result<Vec<ManualMatch>, GateError> {
+    fold(cx, Query::stream(MANUAL_MATCHES)).await
+}
+
+/// Remembers a match, by the ids that findings print. One that is already in force is returned, and not made twice.
+pub async fn match_lines(
+    cx: Context,
+    bank: &[String],
+    books: &[String],
+    reason: &str,
+    by: &str,
+) -> Result<Change<ManualMatch>, GateError> {
+    let (bank, books) = (ids(bank, Side::Bank)?, ids(books, Side::Books)?);
+    let (reason, by) = (reason.trim().to_owned(), by.to_owned());
+    if reason.is_empty() {
+        return Err(GateError::Input("a manual match needs a reason".to_owned()));
+    }
+    let id = format!("m{}", Digest::of(json!([bank, books]).to_string()).short(11));
+    let query = bank.iter().chain(&books).fold(Query::stream(MANUAL_MATCHES), Query::key);
+    match fold(&cx, query).await?.pop() {
+        Some(same) if same.id == id => Ok(Change::new(same)),
+        Some(ManualMatch { id, .. }) => {
+            Err(GateError::Input(format!("one of these lines is already in the match `{id}`; undo that one first")))
+        }
+        None => {
+            let made = ManualMatch { id, bank, books, reason, by, at: cx.now() };
+            let ManualMatch { id: match_id, bank, books, reason, by, .. } = made.clone();
+            write(&MatchEvent::ManualMatchMadeEvent { match_id, bank, books, reason, by }, made)
+        }
+    }
+}
+
+/// Undoes a match, named by its id or by one of its lines, and returns it. Nothing is deleted.
+pub async fn undo(cx: Context, id: &str, by: &str) -> Result<Change<ManualMatch>, GateError> {
+    let found = fold(&cx, Query::stream(MANUAL_MATCHES).key(id)).await?.into_iter().find(|made| made.is_named(id));
+    let made = found.ok_or_else(|| GateError::Input(format!("no manual match `{id}` is in force")))?;
+    write(&MatchEvent::ManualMatchUndoneEvent { match_id: made.id.clone(), by: by.to_owned() }, made)
+}
+
+impl ManualMatch {
+    fn names(&self) -> impl Iterator<Item = &String> {
+        [&self.id].into_iter().chain(&self.bank).chain(&self.books)
+    }
+
+    fn is_named(&self, id: &str) -> bool {
+        self.names().any(|name| name == id)
+    }
+}
+
+fn write(event: &MatchEvent, made: ManualMatch) -> Result<Change<ManualMatch>, GateError> {
+    let keys = Vec::from_iter(made.names().cloned());
+    Ok(Change::new(made).event(MANUAL_MATCHES, event, keys)?)
+}
+
+async fn fold(cx: &Context, query: Query) -> Result<Vec<ManualMatch>, GateError> {
+    let mut in_force = BTreeMap::new();
+    for stored in cx.read(query).await? {
+        match stored.event.into_typed()? {
+            MatchEvent::ManualMatchMadeEvent { match_id: id, bank, books, reason, by } => {
+                in_force.insert(id.clone(), (stored.seq, ManualMatch { id, bank, books, reason, by, at: stored.at }))
+            }
+            MatchEvent::ManualMatchUndoneEvent { match_id, .. } => in_force.remove(&match_id),
+        };
+    }
+    Ok(BTreeMap::from_iter(in_force.into_values()).into_values().collect())
+}
+
+fn ids(given: &[String], side: Side) -> Result<Vec<String>, GateError> {
+    let (ids, prefix) = (BTreeSet::from_iter(given.iter().map(|id| id.trim().to_lowercase())), side.prefix());
+    match ids.iter().find(|id| !side.is_id(id)) {
+        Some(id) => {
+            Err(GateError::Input(format!("`{id}` is not a {prefix} line's id; copy `{prefix}-…` from a finding")))
+        }
+        None if ids.is_empty() => Err(GateError::Input(format!("a match needs at least one {prefix} line"))),
+        None => Ok(ids.into_iter().collect()),
+    }
+}

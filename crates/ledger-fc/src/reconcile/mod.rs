@@ -1,0 +1,70 @@
+//! A bank statement against the books, for one account over one period.
+
+mod balances;
+mod bank;
+mod books;
+mod config;
+pub mod desk;
+mod explain;
+mod groups;
+mod keys;
+mod line;
+mod matching;
+mod pairs;
+mod reading;
+mod rules;
+mod tables;
+mod wording;
+
+use gate_core::{About, Artifact, Context, Gate, GateError, NoEvent, Outcome, async_trait};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+pub use config::{Fee, ReconcileConfig};
+
+/// Matches a bank statement with the books, proves the balances, and fails on whatever is left unexplained.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct ReconcileGate;
+
+/// The input of [`ReconcileGate`].
+#[derive(Debug, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct ReconcileInput {
+    /// The statement: CAMT, OFX, MT940, CFONB 120, Qonto or Wise JSON, CSV or xlsx.
+    pub bank: Artifact,
+    /// The books, as `gate dolibarr snapshot` writes them.
+    pub snapshot: Artifact,
+}
+
+impl ReconcileInput {
+    /// A statement and a snapshot.
+    pub fn new(bank: Artifact, snapshot: Artifact) -> Self {
+        Self { bank, snapshot }
+    }
+}
+
+#[async_trait]
+impl Gate for ReconcileGate {
+    type Config = ReconcileConfig;
+    type Input = ReconcileInput;
+    type Event = NoEvent;
+
+    const ABOUT: About = About::new("reconcile", 1, "Do the bank and the books agree, line by line?", rules::ALL)
+        .details(include_str!("about.md"))
+        .stateful();
+
+    async fn check(&self, input: ReconcileInput, config: &ReconcileConfig, cx: &Context) -> Result<Outcome, GateError> {
+        let (config, manual) = (config.clone(), desk::matches(cx).await?);
+        cx.blocking(move |cx| reading::check(&input, &config, &manual, cx)).await
+    }
+}
+
+macro_rules! say {
+    ($lang:expr, $english:literal, $french:literal) => {
+        match $lang {
+            gate_core::Lang::Fr => format!($french),
+            _ => format!($english),
+        }
+    };
+}
+use say;

@@ -1,0 +1,103 @@
+//! One check, from the two files to the outcome.
+
+use gate_core::{Context, Finding, GateError, Lang, Outcome};
+use gate_dolibarr::Snapshot;
+use serde_json::json;
+
+use super::{
+    ReconcileConfig, ReconcileInput,
+    balances::{self, Balances},
+    bank::Bank,
+    books,
+    desk::ManualMatch,
+    explain::{Legs, explain},
+    keys::key,
+    line::{Period, Side},
+    matching::{How, Match, Matching},
+    rules, say, tables, wording,
+};
+
+const MOST_BANK_BYTES: u64 = 64 << 20;
+const MOST_SNAPSHOT_BYTES: u64 = 1 << 30;
+
+pub(super) fn check(
+    input: &ReconcileInput,
+    config: &ReconcileConfig,
+    manual: &[ManualMatch],
+    cx: &Context,
+) -> Result<Outcome, GateError> {
+    if config.fees.iter().map(|fee| &fee.label).chain(&config.own_accounts).any(|words| key(words).is_empty()) {
+        return Err(GateError::Setting("a blank item in `fees` or `own_accounts` would explain every line".to_owned()));
+    }
+    let (at_bank, in_books) = (input.bank.location(), input.snapshot.location());
+    let statement = gate_bank::read(&input.bank.read(MOST_BANK_BYTES)?)
+        .ok_or_else(|| GateError::Input(format!("{at_bank} is not a bank statement in a known format")))?
+        .map_err(|error| GateError::Input(format!("{at_bank}: {error}")))?;
+    let snapshot = Snapshot::read(&input.snapshot.read(MOST_SNAPSHOT_BYTES)?)
+        .map_err(|error| GateError::Input(format!("{in_books}: {error}")))?;
+
+    let account = books::account(&snapshot, config.account.as_deref(), &statement)?;
+    let bank = Bank::of(&statement, account, config, &at_bank)?;
+    let refs = books::refs(&snapshot);
+    let book_lines = books::lines(account, &refs, bank.period, &in_books);
+    let bank_lines = bank.lines(account, &book_lines, &at_bank);
+    let lines = [bank_lines.as_slice(), book_lines.as_slice()];
+    let Period { from, to } = bank.period;
+    // A month with no movement still proves its balance, if the statement is of that month.
+    let closes_in_period = statement.balances.iter().any(|it| it.date.is_some_and(|date| bank.period.holds(date)));
+    if !closes_in_period && !bank_lines.iter().any(|line| line.is_in_period) {
+        return Err(GateError::Input(format!("{at_bank} holds no line and no balance from {from} to {to}")));
+    }
+
+    let days = i64::from(config.days);
+    let mut matching = Matching::new(&bank_lines, &book_lines);
+    let recalled = matching.recall(manual);
+    matching.run(days, cx)?;
+    let others = snapshot.bank_accounts.iter().filter(|other| other.id != account.id);
+    let own_ibans =
+        Vec::from_iter(others.filter_map(|other| other.iban.as_deref()).filter(|iban| !key(iban).is_empty()));
+    let legs = [Legs::at_bank(&bank), Legs::in_books(&snapshot, account, &refs)];
+    explain(&mut matching, lines, legs, &own_ibans, config);
+    let balances = balances::prove(&bank, account, lines, &mut matching, days);
+    matching.give_up();
+
+    let (lang, mut findings) = (cx.scope().lang, cx.findings());
+    let mut matches = Vec::from_iter(matching.matches().iter().filter(|found| found.is_in_period()));
+    matches.sort_by_key(|found| (found.how, found.lines.first().map(|line| line.order())));
+    wording::of_balances(&balances, &account.id, &at_bank, lang, &mut findings);
+    wording::of_matches(&matches, lang, &mut findings);
+    recalled.iter().filter_map(|recalled| wording::of_recalled(recalled, lang)).for_each(|found| findings.push(found));
+    let period = say!(lang, "{from} to {to}", "du {from} au {to}");
+    if statement.is_day_order_guessed {
+        let message = say!(lang, "the period was read as {period}", "la période retenue va {period}");
+        findings.push(Finding::new(&rules::DAY_ORDER, message).at(at_bank).identified_by(format!("{from} {to}")));
+    }
+    let outcome = Outcome::from(findings)
+        .summary("account", account.id.as_str())
+        .summary("from", from.to_string())
+        .summary("to", to.to_string())
+        .summary("pending", bank.pending)
+        .highlight(lang.pick("Account", "Compte"), books::name(account))
+        .highlight(lang.pick("Period", "Période"), period);
+    Ok(with_figures(outcome, &matches, &balances, lang))
+}
+
+fn with_figures(outcome: Outcome, matches: &[&Match<'_>], balances: &Balances, lang: Lang) -> Outcome {
+    let count = |kinds: &[How]| matches.iter().filter(|found| kinds.contains(&found.how)).count();
+    let lines = |side| {
+        matches.iter().flat_map(|found| &found.lines).filter(|line| line.side == side && line.is_in_period).count()
+    };
+    let ends = |[opening, closing]: &[gate_values::Amount; 2]| json!({ "opening": opening.to_string(), "closing": closing.to_string() });
+    let unexplained = count(&[How::BankOnly, How::BooksOnly]);
+    outcome
+        .summary("bankLines", lines(Side::Bank))
+        .summary("bookLines", lines(Side::Books))
+        .summary("matches", count(&[How::Manual, How::Id, How::Ref, How::AmountAndDate, How::Grouped, How::Split]))
+        .summary("explained", count(&[How::OwnTransfer, How::Fee, How::ClearedEarlier]))
+        .summary("unexplained", unexplained)
+        .summary("bankBalance", balances.bank.as_ref().map(ends))
+        .summary("bookBalance", ends(&balances.books))
+        .highlight(lang.pick("Unexplained lines", "Lignes inexpliquées"), lang.number(unexplained))
+        .table(tables::overview(matches, balances, lang))
+        .table(tables::lines(matches, lang))
+}

@@ -1,0 +1,145 @@
+//! The findings, in English and French.
+
+use std::collections::HashMap;
+
+use gate_core::{Finding, Findings, Lang, Location};
+
+use super::{
+    balances::Balances,
+    line::{Line, excess},
+    matching::{How, Match, Recalled},
+    rules, say,
+};
+
+const LONGEST_LABEL: usize = 80;
+const MOST_NAMED: usize = 8;
+
+pub(super) fn of_matches(matches: &[&Match<'_>], lang: Lang, findings: &mut Findings) {
+    // A line that shares an id or a ref with a delta is its likely partner, or its double.
+    let mut holders = HashMap::new();
+    for found in matches {
+        for line in &found.lines {
+            for key in line.ids.iter().chain(&line.refs) {
+                holders.entry((line.side, key)).or_insert((*line, found.how));
+            }
+        }
+    }
+    for Match { how, lines } in matches {
+        let [line, parts @ ..] = lines.as_slice() else { continue };
+        let rule = match how {
+            How::BankOnly => &rules::BANK_ONLY,
+            How::BooksOnly => &rules::BOOKS_ONLY,
+            How::OwnTransfer => &rules::OWN_TRANSFER,
+            How::Fee => &rules::KNOWN_FEE,
+            How::ClearedEarlier => &rules::CLEARED_EARLIER,
+            How::Grouped => &rules::GROUPED,
+            How::Split => &rules::SPLIT,
+            How::Manual | How::AmountAndDate | How::Ref | How::Id => continue,
+        };
+        if findings.is_full(rule) {
+            findings.count(rule, 1);
+            continue;
+        }
+        let it = described(line, lang);
+        let mut message = match how {
+            How::BankOnly => say!(lang, "{it} is not in the books", "{it} manque dans les comptes"),
+            How::BooksOnly => say!(lang, "{it} is not on the statement", "{it} manque sur le relevé"),
+            How::OwnTransfer => say!(lang, "{it} is an own transfer", "{it} est un virement interne"),
+            How::Fee => say!(lang, "{it} is a known fee", "{it} correspond à des frais connus"),
+            How::ClearedEarlier => {
+                say!(lang, "{it} is in the bank's opening balance", "{it} est dans le solde d'ouverture de la banque")
+            }
+            _ => {
+                let named = parts.iter().map(|part| format!("{} ({})", part.id, lang.number(&part.amount)));
+                let more = (parts.len() > MOST_NAMED).then(|| "…".to_owned());
+                let parts = Vec::from_iter(named.take(MOST_NAMED).chain(more)).join(", ");
+                say!(lang, "{it} is the sum of {parts}", "{it} est la somme de {parts}")
+            }
+        };
+        let partner = line.ids.iter().chain(&line.refs).find_map(|key| holders.get(&(line.side.other(), key)));
+        if let Some((partner, state)) = partner.filter(|_| matches!(how, How::BankOnly | How::BooksOnly)) {
+            let partner = described(partner, lang);
+            message += &match state {
+                How::BankOnly | How::BooksOnly => {
+                    say!(lang, "; {partner} has the same reference", " ; {partner} porte la même référence")
+                }
+                _ => say!(
+                    lang,
+                    "; {partner} has the same reference, and is matched with another line",
+                    " ; {partner} porte la même référence, et une autre ligne lui correspond déjà"
+                ),
+            };
+        }
+        findings.push(Finding::new(rule, message).at(line.place.clone()).identified_by(&line.id));
+    }
+}
+
+pub(super) fn of_recalled(Recalled { manual, lines, missing }: &Recalled<'_>, lang: Lang) -> Option<Finding> {
+    let (id, gap) = (&manual.id, excess(lines.iter().copied()));
+    let finding = if let Some(line) = missing.first() {
+        let message = say!(
+            lang,
+            "the manual match {id} is not applied, since {line} is not in these files",
+            "le rapprochement manuel {id} n'est pas appliqué, car {line} n'est pas dans ces fichiers"
+        );
+        Finding::new(&rules::STALE_MATCH, message)
+    } else if gap.is_zero() {
+        return None;
+    } else {
+        let (gap, reason) = (lang.number(gap), &manual.reason);
+        let message = say!(
+            lang,
+            "in the manual match {id} ({reason}), the bank less the books is {gap}",
+            "dans le rapprochement manuel {id} ({reason}), la banque moins les comptes donne {gap}"
+        );
+        Finding::new(&rules::MATCH_DIFFERENCE, message)
+    };
+    Some(finding.at(lines.first()?.place.clone()).identified_by(id))
+}
+
+pub(super) fn of_balances(balances: &Balances, account: &str, place: &Location, lang: Lang, findings: &mut Findings) {
+    let mut raise = |rule, message: String, content: String| {
+        findings.push(Finding::new(rule, message).at(place.clone()).identified_by(format!("{account}\0{content}")));
+    };
+    let Some(bank) = &balances.bank else {
+        let message = say!(lang, "the statement gives no balance", "le relevé ne donne aucun solde");
+        return raise(&rules::NO_BALANCE, message, String::new());
+    };
+    if let Some([opening, moved, closing]) = &balances.unsound {
+        let content = format!("{opening} {moved} {closing}");
+        let reached = opening.clone() + moved;
+        let [opening, moved, reached, closing] = [opening, moved, &reached, closing].map(|amount| lang.number(amount));
+        let message = say!(
+            lang,
+            "the statement opens at {opening} and its lines total {moved}, which gives {reached}, yet it closes at {closing}",
+            "le relevé ouvre à {opening} et ses lignes totalisent {moved}, soit {reached}, mais il clôt à {closing}"
+        );
+        raise(&rules::STATEMENT_SUM, message, content);
+    }
+    if !balances.gap.is_zero() {
+        let ([bank_opening, bank_closing], [books_opening, books_closing]) = (bank, &balances.books);
+        let (rule, verb, amounts) = if balances.has_opening {
+            (&rules::OPENING_BALANCE, lang.pick("opens", "ouvre"), [bank_opening, books_opening, &balances.gap])
+        } else {
+            (&rules::CLOSING_BALANCE, lang.pick("closes", "clôt"), [bank_closing, books_closing, &balances.gap])
+        };
+        let [bank, books, gap] = amounts.map(|amount| lang.number(amount));
+        let message = say!(
+            lang,
+            "the period {verb} at {bank} at the bank and {books} in the books, and no line explains {gap}",
+            "la période {verb} à {bank} en banque et à {books} dans les comptes, et aucune ligne n'explique {gap}"
+        );
+        raise(rule, message, balances.gap.to_string());
+    }
+}
+
+pub(super) fn label(line: &Line) -> String {
+    let cut = line.label.chars().nth(LONGEST_LABEL).map(|_| '…');
+    line.label.chars().take(LONGEST_LABEL).chain(cut).collect()
+}
+
+fn described(line: &Line, lang: Lang) -> String {
+    let (Line { id, date, .. }, amount, label) = (line, lang.number(&line.amount), label(line));
+    let label = if label.is_empty() { label } else { format!(", {label}") };
+    format!("{id} ({date}, {amount}{label})")
+}

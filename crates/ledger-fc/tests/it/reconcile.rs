@@ -1,0 +1,288 @@
+use std::{collections::HashSet, sync::Arc, time::Instant};
+
+use gate_core::{Artifact, Lang, Report, Scope, Verdict, log::MemoryLog};
+use gate_engine::{Check, Engine, Registry};
+use gate_ledger_fc::reconcile::{ReconcileGate, desk};
+use gate_values::{Amount, Date};
+use proptest::{prelude::*, test_runner::RngSeed};
+use serde_json::{Value, json};
+
+/// The day, with 1 for the first of March; the amount in cents; the bank's memo, or the books' transaction id.
+type Row<'a> = (i64, i64, &'a str);
+
+fn seconds(day: i64) -> i64 {
+    1_803_859_200 + (day - 1) * 86_400
+}
+
+fn date(day: i64) -> Date {
+    gate_core::Timestamp::from_second(seconds(day)).unwrap().strftime("%F").to_string().parse().unwrap()
+}
+
+fn statement(rows: &[Row]) -> String {
+    let rows =
+        rows.iter().map(|(day, cents, memo)| format!("{};VIR {memo};{}\n", date(*day), Amount::from_cents(*cents)));
+    format!("Date;Libellé;Montant\n{}", String::from_iter(rows))
+}
+
+fn book_lines(rows: &[Row], first_id: usize) -> Value {
+    let line = |((day, cents, num), id): (&Row, usize)| {
+        let amount = Amount::from_cents(*cents).to_string();
+        json!({"id": id, "dateo": seconds(*day), "amount": amount, "num_chq": num, "fk_type": "VIR", "label": "Paid"})
+    };
+    rows.iter().zip(first_id..).map(line).collect()
+}
+
+/// Book line N pays the invoice `FA2703-000N`.
+fn snapshot(rows: &[Row]) -> Value {
+    let ids = 1..=rows.len();
+    let invoices =
+        Vec::from_iter(ids.clone().map(|id| json!({"id": id, "ref": format!("FA2703-{id:04}"), "status": 2})));
+    let paid = |id| (format!("invoices/{id}"), json!([{"amount": "1", "typeline": "payment", "fk_bank_line": id}]));
+    let payments = serde_json::Map::from_iter(ids.map(paid));
+    json!({"timezone": "UTC", "invoices": invoices, "payments": payments, "banklines": {"1": book_lines(rows, 1)}})
+}
+
+fn of_files(bank: &str, snapshot: &Value) -> Check {
+    Check::new("reconcile")
+        .input("bank", Artifact::from_bytes("bank.csv", bank))
+        .input("snapshot", Artifact::from_bytes("books.json", snapshot.to_string()))
+}
+
+fn march(bank: &[Row], books: &[Row]) -> Check {
+    of_files(&statement(bank), &snapshot(books)).set("from", "2027-03-01").set("to", "2027-03-31").set("opening", 0)
+}
+
+fn engine() -> Engine {
+    Engine::new(Registry::new().with(ReconcileGate)).with_log(Arc::new(MemoryLog::default()))
+}
+
+fn block_on<T>(future: impl Future<Output = T>) -> T {
+    tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(future)
+}
+
+fn run(check: Check) -> Report {
+    block_on(engine().check(check, &Scope::default()))
+}
+
+fn rules(report: &Report) -> String {
+    assert_eq!(report.error, None);
+    Vec::from_iter(report.outcome.findings.iter().map(|finding| &finding.rule["reconcile/".len()..])).join(" ")
+}
+
+fn line_id(report: &Report, rule: &str) -> Vec<String> {
+    let found = report.outcome.findings.iter().filter(|finding| finding.rule.ends_with(rule));
+    found.map(|finding| finding.message.split(' ').next().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn ordinary_payments_match_and_deltas_do_not() {
+    let cases: &[(&[Row], &[Row], &str)] = &[
+        (&[(28, 500, "CHQ 0004711")], &[(2, 500, "4711")], ""),
+        (&[(5, 500, "")], &[(2, 500, "")], ""),
+        (&[(28, 500, "")], &[(2, 500, "")], "bank-only books-only"),
+        (&[(5, 500, "T-1001")], &[(5, 501, "T-1001")], "bank-only books-only"),
+        (&[(5, -500, "")], &[(5, 500, "")], "bank-only books-only"),
+        (&[(5, 500, "T-1001")], &[(5, 500, "T-1001"), (5, 500, "T-1001")], "books-only"),
+        (&[(5, 500, ""), (5, 500, "")], &[(5, 500, "")], "bank-only"),
+        (&[(7, 500, ""), (13, 500, "")], &[(1, 500, ""), (7, 500, "")], ""),
+        (&[(9, 900, "")], &[(7, 200, ""), (8, 300, ""), (9, 400, ""), (9, 50, "")], "grouped books-only"),
+        (&[(7, -200, ""), (9, -300, "")], &[(8, -500, "")], "split"),
+        (&[(25, 300, "FA27030001 fa2703 0002")], &[(3, 500, ""), (4, -200, "")], "grouped"),
+        (&[(3, 200, "FA27030001"), (20, 300, "FA27030001")], &[(3, 500, "")], "split"),
+        // Across the ends of the period: a cheque of February, a receipt booked in April, one booked late in March.
+        (&[(2, 500, "")], &[(-1, 500, "")], ""),
+        (&[(31, 500, "")], &[(33, 500, ""), (40, 9, "")], ""),
+    ];
+    for (bank, books, wanted) in cases {
+        assert_eq!(rules(&run(march(bank, books))), *wanted, "{bank:?} {books:?}");
+    }
+    let cheques = Vec::from_iter((1..=30).map(|n| (4, 100 + n, "")).chain([(9, 7, "")]));
+    assert_eq!(rules(&run(march(&[(5, 3465, "")], &cheques))), "grouped books-only");
+}
+
+#[test]
+fn the_surest_evidence_decides_which_line_is_left() {
+    let left = |memo| {
+        let report = run(march(&[(10, 500, memo)], &[(4, 500, "T-1001"), (7, 500, ""), (10, 500, "")]));
+        Vec::from_iter(report.outcome.findings.iter().map(|finding| finding.location.pointer.clone().unwrap()))
+            .join(" ")
+    };
+    assert_eq!(left("t1001 FA27030002"), "/banklines/1/1 /banklines/1/2");
+    assert_eq!(left("FA27030002"), "/banklines/1/0 /banklines/1/2");
+    assert_eq!(left("FA270300021"), "/banklines/1/0 /banklines/1/1");
+}
+
+#[test]
+fn balances_are_proved() {
+    let (bank, books) = (&[(5, 500, "")], &[(-20, 1000, ""), (5, 500, "")]);
+    let with = |opening: Value, closing: Value| {
+        rules(&run(march(bank, books).set("opening", opening).set("closing", closing)))
+    };
+    assert_eq!(with(json!("10,00"), json!(15)), "");
+    assert_eq!(with(json!(10), json!(16)), "statement-sum");
+    assert_eq!(with(json!(11), json!(16)), "opening-balance");
+    assert_eq!(with(Value::Null, json!(16)), "closing-balance");
+    assert_eq!(with(Value::Null, Value::Null), "no-balance");
+    // February's line had cleared in February, so it cannot also be March's.
+    assert_eq!(rules(&run(march(&[(2, 500, "")], &[(-1, 500, "")]).set("opening", 5))), "opening-balance");
+    assert_eq!(rules(&run(march(bank, &[(2, 300, ""), (5, 500, "")]).set("opening", 3))), "cleared-earlier");
+}
+
+#[test]
+fn the_period_and_the_balances_default_to_the_statements() {
+    let mt940 = ":20:A\n:25:ACC1\n:60F:C270228EUR10,00\n:61:2703050305C5,00NTRFNONREF\n:86:x\n:62F:C270331EUR15,00\n";
+    let mut books = snapshot(&[(5, 500, ""), (32, 70, "")]);
+    let initial = json!({"id": 9, "dateo": seconds(1), "amount": "10", "fk_type": "SOLD"});
+    books["banklines"]["1"].as_array_mut().unwrap().push(initial);
+    let report = run(of_files(mt940, &books));
+    let summary = &report.outcome.summary;
+    assert_eq!(
+        (rules(&report).as_str(), &summary["from"], &summary["to"]),
+        ("", &json!("2027-03-01"), &json!("2027-03-31"))
+    );
+    assert_eq!(report.outcome.tables[0].footer, ["Closing balance", "", "15.00", "", "15.00"]);
+
+    let second = ":20:B\n:25:ACC2\n:60F:C270228EUR0,00\n:61:2703060306D8,00NTRFNONREF\n:62F:D270331EUR8,00\n";
+    let both = mt940.replace(":62F:C270331EUR15", ":61:2703070307C8,00NTRFNONREF\n:62F:C270331EUR23") + second;
+    assert!(run(of_files(&both, &books)).error.unwrap().contains("ACC1, ACC2"));
+    assert_eq!(rules(&run(of_files(&both, &books).set("bank_account", "acc1"))), "own-transfer");
+}
+
+#[test]
+fn fees_and_own_transfers_are_explained() {
+    let fees = json!(["cotisation prélevée", {"label": "frais", "max": 10}]);
+    for (row, wanted) in [
+        ((5, -900, "COTISATION PRELEVEE"), "known-fee"),
+        ((5, -1000, "Frais"), "known-fee"),
+        ((5, -1001, "Frais"), "bank-only"),
+        ((5, -100, "Fraises"), "bank-only"),
+        ((5, 100, "Frais"), "bank-only"),
+        ((5, -7000, "vers Livret Pro"), "own-transfer"),
+    ] {
+        assert_eq!(
+            rules(&run(march(&[row], &[]).set("fees", fees.clone()).set("own_accounts", json!(["livret pro"])))),
+            wanted
+        );
+    }
+    let mut books = snapshot(&[]);
+    books["banklines"]["2"] = book_lines(&[(6, 7000, "")], 50);
+    let check = of_files(&statement(&[(5, -7000, ""), (6, -7000, "")]), &books).set("opening", 0);
+    assert_eq!(run(check.clone()).verdict(), Verdict::Error);
+    assert_eq!(rules(&run(check.set("account", 1))), "own-transfer bank-only");
+}
+
+#[test]
+fn nothing_passes_on_nothing() {
+    let sound = || march(&[(5, 500, "")], &[(5, 500, "")]);
+    for check in [
+        march(&[], &[]),
+        march(&[(40, 500, "")], &[]),
+        of_files("Dear customer", &snapshot(&[(5, 500, "")])),
+        of_files(&statement(&[(5, 500, "")]), &json!({"invoices": []})),
+        sound().set("account", "2"),
+        sound().set("from", "2027-04-01"),
+        sound().set("fees", json!([" "])),
+    ] {
+        assert_eq!(run(check).verdict(), Verdict::Error);
+    }
+}
+
+#[tokio::test]
+async fn a_manual_match_is_remembered_and_can_be_undone() {
+    let engine = engine();
+    let check = async |bank: &[Row], books: &[Row]| engine.check(march(bank, books), &Scope::default()).await;
+    let (bank, books) = ([(28, 500, "late")], [(2, 500, "")]);
+    let report = check(&bank, &books).await;
+    let (ours, theirs) = (line_id(&report, "bank-only"), line_id(&report, "books-only"));
+    let pair = async |bank: &[String], books: &[String]| {
+        engine.commit(|cx| desk::match_lines(cx, bank, books, "cashed late", "Ana")).await
+    };
+    assert!(pair(&theirs, &ours).await.is_err());
+    assert!(pair(&[ours[0].replace('-', "-0")], &theirs).await.is_err());
+    let made = pair(&ours, &theirs).await.unwrap();
+    assert_eq!(pair(&ours, &theirs).await.unwrap().id, made.id);
+    assert_eq!(rules(&check(&[(1, 9, ""), bank[0]], &[books[0], (1, 9, "")]).await), "");
+
+    let changed = check(&bank, &[(2, 490, "")]).await;
+    assert_eq!(rules(&changed), "bank-only stale-match books-only");
+    let edited = line_id(&changed, "books-only");
+    assert!(pair(&ours, &edited).await.is_err());
+    engine.commit(|cx| desk::undo(cx, &made.id, "Ana")).await.unwrap();
+    assert_eq!(desk::matches(&engine.reader()).await.unwrap(), []);
+    assert_eq!(check(&bank, &books).await.verdict(), Verdict::Fail);
+    pair(&ours, &edited).await.unwrap();
+    assert_eq!(rules(&check(&bank, &[(2, 490, "")]).await), "match-difference");
+}
+
+#[tokio::test]
+async fn an_acknowledgement_covers_one_line_in_any_language_and_place() {
+    let (engine, mut french) = (engine(), Scope::default());
+    french.lang = Lang::Fr;
+    let report = engine.check(march(&[(5, -123_456, "X")], &[]), &french).await;
+    let finding = &report.outcome.findings[0];
+    assert!(finding.message.ends_with("(2027-03-05, -1\u{a0}234,56, VIR X) manque dans les comptes"), "{finding:?}");
+    engine.acknowledge(&finding.id, "disputed").await.unwrap();
+    for (other, verdict) in [((1, 5, ""), Verdict::Pass), ((5, -123_456, "X"), Verdict::Fail)] {
+        let books = if verdict == Verdict::Pass { vec![other] } else { Vec::new() };
+        let report = engine.check(march(&[other, (5, -123_456, "X")], &books), &Scope::default()).await;
+        assert_eq!(report.verdict(), verdict);
+    }
+}
+
+#[test]
+#[ignore = "a measure of time, for a quiet machine"]
+fn time_is_near_linear() {
+    type Shape = fn(i64) -> [Row<'static>; 2];
+    let shapes: [(&str, Shape); 4] = [
+        ("distinct", |n| [(1 + n % 28, 100 + n, ""), (2 + n % 28, 100 + n, "")]),
+        ("equal", |n| [(1 + n % 28, 500, ""), (2 + n % 28, 500, "")]),
+        ("one id", |n| [(1 + n % 28, 500, "T-1001"), (2 + n % 28, 300, "T-1001")]),
+        ("no match", |n| {
+            [(1 + n % 28, 30_001 + 2 * (n * 7919 % 5000), ""), (2 + n % 28, 2 + 2 * (n * 104_729 % 9000), "")]
+        }),
+    ];
+    for (name, shape) in shapes {
+        let [small, large] = [2_000, 20_000].map(|size| {
+            let (bank, books): (Vec<_>, Vec<_>) = (0..size).map(|n| <(Row, Row)>::from(shape(n))).unzip();
+            let (check, start) = (march(&bank, &books), Instant::now());
+            assert_eq!(run(check).error, None);
+            start.elapsed()
+        });
+        println!("{name}: {small:?}, {large:?}");
+        assert!(large < small * 20, "{name}");
+    }
+}
+
+fn rows(most: usize) -> impl Strategy<Value = Vec<Row<'static>>> {
+    let cents = prop::sample::select(vec![-300, -200, -100, 100, 200, 300, 500]);
+    prop::collection::vec((1..=31_i64, cents, prop::sample::select(vec!["", "", "T-1001", "FA27030002"])), 1..most)
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn each_line_is_used_once_and_every_match_balances(bank in rows(25), books in rows(25)) {
+        let report = run(march(&bank, &books));
+        let listed = &report.outcome.tables[1].rows;
+        prop_assert_eq!(listed.len(), bank.len() + books.len());
+        prop_assert_eq!(HashSet::<_>::from_iter(listed.iter().map(|row| &row[2])).len(), listed.len());
+        for found in listed.chunk_by(|a, b| a[0] == b[0]).filter(|found| !found[0][1].ends_with("only")) {
+            let side = |prefix| {
+                let rows = found.iter().filter(|row| row[2].starts_with(prefix));
+                rows.fold(Amount::ZERO, |total, row| total + &row[4].parse().unwrap())
+            };
+            prop_assert_eq!(side("bank"), side("book"));
+        }
+        let total = |rows: &[Row]| rows.iter().map(|row| row.1).sum::<i64>();
+        prop_assert!(total(&bank) == total(&books) || report.verdict() == Verdict::Fail);
+    }
+
+    #[test]
+    fn books_that_lag_by_a_few_days_pass_until_a_line_goes(lagged in rows(40), lags in prop::collection::vec(-7..=7_i64, 40)) {
+        let bank = Vec::from_iter(lagged.iter().map(|(day, cents, _)| (*day, *cents, "")));
+        let books = Vec::from_iter(bank.iter().zip(lags).map(|(row, lag)| ((row.0 + lag).clamp(1, 31), row.1, "")).rev());
+        prop_assert_eq!(rules(&run(march(&bank, &books))), "");
+        prop_assert_eq!(rules(&run(march(&bank, &books[1..]))), "bank-only");
+    }
+}
