@@ -1,6 +1,6 @@
 //! The books' side: one account of a snapshot.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use gate_bank::Statement;
 use gate_core::{GateError, Location};
@@ -76,7 +76,9 @@ pub(super) fn lines(
         let refs = refs.get(line.id.as_str()).map_or(&[][..], Vec::as_slice);
         // `(CustomerInvoicePayment)` is a translation key, which says less than the refs.
         let label = Some(line.label.as_str()).filter(|label| refs.is_empty() || !label.starts_with('('));
-        let label = label.into_iter().chain(line.num_chq.as_deref()).chain(refs.iter().copied().take(4));
+        let mut seen = HashSet::new();
+        let named = refs.iter().copied().filter(|name| seen.insert(*name)).take(4);
+        let label = label.into_iter().chain(line.num_chq.as_deref()).chain(named);
         Line {
             side: Side::Books,
             rank,

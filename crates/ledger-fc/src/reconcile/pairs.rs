@@ -37,7 +37,9 @@ fn nearest<'a>(bank: &[&'a Line], books: &[&'a Line], days: i64) -> Vec<Pair<'a>
             let around = [free.range(..(line.day, 0)).next_back(), free.range((line.day, 0)..).next()];
             let distance = |(day, _): &(i64, usize)| (day - line.day).abs();
             let best = around.into_iter().flatten().map(|(key, _)| *key).min_by_key(distance);
-            let found = best.filter(|key| distance(key) <= reach).and_then(|key| free.remove(&key));
+            // The first line of that day, so that a double entry is the one left over.
+            let first = best.filter(|key| distance(key) <= reach).and_then(|(day, _)| free.range((day, 0)..).next());
+            let found = first.map(|(key, _)| *key).and_then(|key| free.remove(&key));
             pairs.extend(found.map(|book| [*line, book]));
             found.is_none()
         });

@@ -6,7 +6,7 @@ use gate_core::{Finding, Findings, Lang, Location};
 
 use super::{
     balances::Balances,
-    line::{Line, excess},
+    line::{Line, Side, excess},
     matching::{How, Match, Recalled},
     rules, say,
 };
@@ -15,7 +15,7 @@ const LONGEST_LABEL: usize = 80;
 const MOST_NAMED: usize = 8;
 
 pub(super) fn of_matches(matches: &[&Match<'_>], lang: Lang, findings: &mut Findings) {
-    // A line that shares an id or a ref with a delta is its likely partner, or its double.
+    // A line that shares an id or a ref with a delta is its likely partner.
     let mut holders = HashMap::new();
     for found in matches {
         for line in &found.lines {
@@ -24,6 +24,9 @@ pub(super) fn of_matches(matches: &[&Match<'_>], lang: Lang, findings: &mut Find
             }
         }
     }
+    let cleared = matches.iter().filter(|found| found.lines.len() > 1).flat_map(|found| &found.lines);
+    let cleared = cleared.filter(|line| line.side == Side::Books && !line.ids.is_empty());
+    let originals = HashMap::<_, _>::from_iter(cleared.map(|line| ((&line.ids, &line.amount, line.day), &line.id)));
     for Match { how, lines } in matches {
         let [line, parts @ ..] = lines.as_slice() else { continue };
         let rule = match how {
@@ -57,7 +60,10 @@ pub(super) fn of_matches(matches: &[&Match<'_>], lang: Lang, findings: &mut Find
             }
         };
         let partner = line.ids.iter().chain(&line.refs).find_map(|key| holders.get(&(line.side.other(), key)));
-        if let Some((partner, state)) = partner.filter(|_| matches!(how, How::BankOnly | How::BooksOnly)) {
+        let original = originals.get(&(&line.ids, &line.amount, line.day)).filter(|_| *how == How::BooksOnly);
+        if let Some(original) = original {
+            message += &say!(lang, "; it repeats {original}", " ; elle fait doublon avec {original}");
+        } else if let Some((partner, state)) = partner.filter(|_| matches!(how, How::BankOnly | How::BooksOnly)) {
             let partner = described(partner, lang);
             message += &match state {
                 How::BankOnly | How::BooksOnly => {

@@ -66,7 +66,7 @@ fn run(check: Check) -> Report {
 
 fn rules(report: &Report) -> String {
     assert_eq!(report.error, None);
-    Vec::from_iter(report.outcome.findings.iter().map(|finding| &finding.rule["reconcile/".len()..])).join(" ")
+    Vec::from_iter(report.outcome.findings.iter().map(|finding| finding.rule.replace("reconcile/", ""))).join(" ")
 }
 
 fn line_id(report: &Report, rule: &str) -> Vec<String> {
@@ -110,6 +110,14 @@ fn the_surest_evidence_decides_which_line_is_left() {
     assert_eq!(left("t1001 FA27030002"), "/banklines/1/1 /banklines/1/2");
     assert_eq!(left("FA27030002"), "/banklines/1/0 /banklines/1/2");
     assert_eq!(left("FA270300021"), "/banklines/1/0 /banklines/1/1");
+}
+
+#[test]
+fn of_a_payment_entered_twice_the_second_is_blamed() {
+    let report = run(march(&[(7, 500, "")], &[(5, 500, "T-1001"); 2]));
+    let finding = &report.outcome.findings[0];
+    assert_eq!(finding.location.pointer.as_deref(), Some("/banklines/1/1"));
+    assert!(finding.message.contains("it repeats book-"), "{finding:?}");
 }
 
 #[test]
@@ -249,7 +257,7 @@ fn time_is_near_linear() {
             start.elapsed()
         });
         println!("{name}: {small:?}, {large:?}");
-        assert!(large < small * 20, "{name}");
+        assert!(large < small * 12, "{name}");
     }
 }
 
