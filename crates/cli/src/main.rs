@@ -16,8 +16,15 @@ use gate_contradiction::ContradictionGate;
 use gate_core::Verdict;
 use gate_engine::{ExecGate, Registry, SchemaGate};
 use gate_grants::{ApprovalGate, GrantsGate};
-use gate_ledger_fc::FecGate;
+use gate_ledger_fc::{
+    FecGate,
+    blockedlog::BlockedLogGate,
+    fiscal::{FilingGate, ParityGate},
+    numbering::NumberingGate,
+    reconcile::ReconcileGate,
+};
 use gate_provenance::ProvenanceGate;
+use gate_write_path::{AppendOnlyGate, DeltaGate, IdempotentGate, ManifestGate};
 
 use crate::{app::App, args::Cli, output::Output};
 
@@ -26,13 +33,22 @@ const INTERRUPTED: u8 = 130;
 
 fn registry() -> Registry {
     Registry::new()
+        .with(AppendOnlyGate)
         .with(ApprovalGate)
+        .with(BlockedLogGate::default())
         .with(BriefEchoGate)
         .with(ContradictionGate::new())
+        .with(DeltaGate)
         .with(ExecGate)
         .with(FecGate)
+        .with(FilingGate)
         .with(GrantsGate)
+        .with(IdempotentGate)
+        .with(ManifestGate)
+        .with(NumberingGate)
+        .with(ParityGate)
         .with(ProvenanceGate)
+        .with(ReconcileGate)
         .with(SchemaGate)
 }
 

@@ -1,7 +1,15 @@
 #![doc = include_str!("../README.md")]
 
+#[cfg(feature = "blockedlog")]
+pub mod blockedlog;
 #[cfg(feature = "fec")]
 mod fec;
+#[cfg(feature = "fiscal")]
+pub mod fiscal;
+#[cfg(feature = "numbering")]
+pub mod numbering;
+#[cfg(feature = "reconcile")]
+pub mod reconcile;
 
 #[cfg(feature = "fec")]
 pub use fec::{FecConfig, FecGate, FecInput, Regime};

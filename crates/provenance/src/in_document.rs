@@ -234,7 +234,7 @@ impl<'a> Reading<'a> {
         let spots = self.spots(value);
         let Some(first) = spots.first().map(|spot| self.anchor(spot)) else {
             return Err(Box::new(Miss {
-                candidates: self.candidates(claim.kind, value),
+                candidates: self.candidates(claim, value),
                 ..*Miss::of(&UNANCHORED, self.why_absent(value), None)
             }));
         };
@@ -277,7 +277,8 @@ impl<'a> Reading<'a> {
         let best = spots.first().ok_or_else(|| Miss::of(&UNANCHORED, "is not in the source", None))?;
         Ok(Anchor {
             is_unlabelled: !is_labelled,
-            is_order_open: claim.kind == Kind::Date && spots.iter().all(is_open),
+            is_order_open: claim.kind == Kind::Date
+                && (spots.iter().all(is_open) || claim.role.is_some() && is_open(best)),
             ..self.anchor(best)
         })
     }
@@ -332,8 +333,12 @@ impl<'a> Reading<'a> {
         }
     }
 
-    fn candidates(&self, kind: Kind, value: &Value) -> Vec<Anchor> {
-        let wanted = value.spelling();
+    fn candidates(&self, claim: &Claim, value: &Value) -> Vec<Anchor> {
+        let (kind, wanted) = (claim.kind, value.spelling());
+        let role = claim.role.filter(|_| kind == Kind::Amount && !is_xml(self.document));
+        if let Some(best) = role.and_then(|role| self.totals.get_or_init(|| Totals::of(self.sheets)).best(role)) {
+            return vec![self.anchor(&best)];
+        }
         let cells: Vec<(String, Spot)>;
         let spellings = if kind == Kind::Text {
             let rows = self.sheets.iter().enumerate().flat_map(|(page, sheet)| {

@@ -1,5 +1,6 @@
 //! Each figure is a ratio of two things measured in one run, turn by turn, so that the machine's load bears on both.
 
+mod books;
 mod brief_echo;
 mod contradiction;
 mod fec;
@@ -27,6 +28,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("grants", grants::run),
     ("contradiction", contradiction::run),
     ("provenance", provenance::run),
+    ("books", books::run),
 ];
 
 pub fn names() -> Vec<&'static str> {

@@ -5,9 +5,11 @@ mod contradiction;
 mod engine;
 mod fec;
 mod grants;
+mod ledger;
 mod mcp;
 mod provenance;
 mod reply;
+mod write_path;
 
 use std::{
     cell::Cell,
@@ -32,6 +34,8 @@ const PLANS: &[(&str, Plan)] = &[
     ("mcp", mcp::plan),
     ("contradiction", contradiction::plan),
     ("provenance", provenance::plan),
+    ("write-path", write_path::plan),
+    ("ledger", ledger::plan),
 ];
 
 pub fn names() -> Vec<&'static str> {

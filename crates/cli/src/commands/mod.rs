@@ -4,11 +4,14 @@ mod arm;
 mod catalogue;
 pub mod check;
 mod decisions;
+mod dolibarr;
 mod events;
+mod fiscal;
 mod grant;
 pub mod hook;
 mod inspect;
 mod log;
+mod matching;
 mod mcp;
 mod replay;
 mod run;
@@ -63,6 +66,16 @@ pub enum Command {
     Hook(hook::Command),
     /// Check the tool calls made to an MCP server, as a proxy on standard input and output
     Mcp(mcp::Args),
+    /// Read a Dolibarr's books, or turn its supplier invoices into claims
+    #[command(subcommand)]
+    Dolibarr(dolibarr::Command),
+    /// List or close the divergences that the parity gate has found
+    #[command(subcommand)]
+    Investigation(fiscal::Investigate),
+    /// Record an expert's sign-off of a type of declaration
+    Signoff(fiscal::SignOff),
+    /// Match lines of the bank with lines of the books, for the reconcile gate
+    Match(matching::Args),
     /// Print the events of a session or another stream
     Events(events::Args),
     /// Run a session's checks again, offline, and compare the decisions
@@ -119,6 +132,10 @@ pub async fn run(command: Command, app: &App) -> Result<Verdict> {
         Command::Log(command) => return log::run(command, app).await,
         Command::Mcp(args) => return mcp::run(args, app).await,
         Command::Decisions(command) => decisions::run(command, app).await,
+        Command::Dolibarr(command) => dolibarr::run(command, app).await,
+        Command::Investigation(command) => fiscal::investigate(command, app).await,
+        Command::Signoff(args) => fiscal::sign_off(args, app).await,
+        Command::Match(args) => matching::run(args, app).await,
         Command::Grant(command) => grant::run(command, app).await,
         Command::Approvals(command) => approvals::run(command, app).await,
         Command::Tui(args) => tui::run(args, app).await,

@@ -14,6 +14,8 @@ const STEEPNESS: f64 = 8.0;
 const SHORTLIST: usize = 200;
 /// A decision must stand out from so many of its best rivals, and from as many imagined ones at the model's floor.
 const RIVALS: usize = 10;
+/// Added between two one-line texts, which have less in common than two records on one subject.
+const BRIEF: f64 = 0.05;
 /// A rival this near to a better one only repeats it, and is no rival.
 const REPEAT: f64 = 0.85;
 
@@ -131,7 +133,7 @@ fn margins(evidence: &[Evidence], weights: Weights) -> Vec<f64> {
         let rivals = (sum - blend(seen).max(last)) / (best.len() + RIVALS - 1) as f64;
         let context =
             if seen.named > 0.0 { weights.named * seen.named } else { -recent * (-(seen.age as f64) / 2.0).exp() };
-        blend(seen) - rivals + context
+        blend(seen) - rivals + context + BRIEF * (1.0 - seen.length)
     };
     evidence.iter().map(margin).collect()
 }

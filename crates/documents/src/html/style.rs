@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use scraper::{ElementRef, Html, Selector};
 
 const MOST_RULES: usize = 500;
-const RELEVANT: [&str; 16] = [
+const RELEVANT: [&str; 17] = [
+    "decoration",
     "right",
     "flex",
     "grid",
@@ -165,6 +166,12 @@ impl Look {
                 Some("it is transparent")
             }
             () if is_cut || is_shut && get(&["overflow"]) == Some("hidden") => Some("it is clipped"),
+            () if ["s", "del", "strike"].contains(&element.value().name())
+                || get(&["text-decoration", "text-decoration-line"])
+                    .is_some_and(|how| how.contains("line-through")) =>
+            {
+                Some("it is struck out")
+            }
             () if is_far => Some("it is off the page"),
             () => None,
         });

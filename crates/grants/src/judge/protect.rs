@@ -20,7 +20,7 @@ const SETTINGS: [&str; 6] = [
     ".gemini/settings.json",
     ".cursor/hooks.json",
 ];
-const CHANGING: [&str; 6] = ["grant", "approvals", "trust", "ack", "hook", "tui"];
+const CHANGING: [&str; 9] = ["grant", "approvals", "trust", "ack", "hook", "tui", "signoff", "investigation", "match"];
 const ONLY_LOOKING: [&str; 4] = ["list", "suggest", "help", "--help"];
 
 pub(super) fn breach(

@@ -1,5 +1,13 @@
-//! The gates as an embedder calls them, with no engine.
+//! The gates as an embedder calls them.
 #![cfg(test)]
 
+#[cfg(feature = "blockedlog")]
+mod blockedlog;
 #[cfg(feature = "fec")]
 mod fec;
+#[cfg(feature = "fiscal")]
+mod fiscal;
+#[cfg(feature = "numbering")]
+mod numbering;
+#[cfg(feature = "reconcile")]
+mod reconcile;

@@ -72,14 +72,14 @@ const WORDS: [(Cue, &str); 25] = [
     ),
     (
         Cue::Paid,
-        "paid|paye|payes|regle|verse|verses|deja|bezahlt|gezahlt|bereits|erhalten*|betaald|pagado|pagato|prepaid|acompte*|deposit*|anzahlung*|aanbetaling|anticipo|acconto|payment received",
+        "paid|paye|payes|regle|verse|verses|deja|bezahlt|gezahlt|bereits|erhalten*|betaald|pagado|pagato|prepaid|acompte*|deposit*|anzahlung*|aanbetaling|anticipo|acconto|payment received|payment|payments|paiement|reglement",
     ),
     (
         Cue::Extra,
         "remise*|rabais|escompte|discount*|*rabatt*|skonto|*nachlass|abschlag*|zuschlag*|korting|\
         descuento*|sconto|shipping|freight|postage|frais|port|versand*|verzend*|envio|spedizione|unit price|unitaire|pu|einzelpreis|\
         nettopreis|stuckpreis|unitario|capital*|stammkapital|indemnite|penalit*|previous|precedent*|quantit*|qty|qte|menge|aantal|cantidad|retencion|\
-        irpf|ritenuta|bollo|fee|fees|gewicht|weight|poids",
+        irpf|ritenuta|bollo|devis|quote|angebot*|fee|fees|gewicht|weight|poids",
     ),
     (Cue::After, "apres|after|nach|incl*|inkl*|compris*|despues|dopo|na"),
     (
@@ -102,7 +102,7 @@ const WORDS: [(Cue, &str); 25] = [
     (
         Cue::OtherDate,
         "livr*|deliver*|ship*|liefer*|leistung*|lever*|entrega|consegna|command*|order*|bestel*|auftrag*|pedido|ordine|period*|*zeitraum|\
-        prestation|debut|fin|skonto|escompte|discount|devis|quote|angebot*|contra*|vertrag*|paid|paye|bezahlt|printed|impression|service date|next|prochain*|nachste*|volgende|proxim*|prossim*|supply",
+        prestation|debut|fin|skonto|escompte|discount|devis|quote|angebot*|contra*|vertrag*|paid|paye|bezahlt|printed|impression|service date|recu|received|operacion|next|prochain*|nachste*|volgende|proxim*|prossim*|supply",
     ),
     (
         Cue::Invoice,
@@ -111,7 +111,7 @@ const WORDS: [(Cue, &str); 25] = [
     (
         Cue::OtherInvoice,
         "liee|associee*|d origine|initiale|original invoice|related|preceding|sur facture|sur la facture|zur rechnung|zu rechnung|\
-        for invoice|against invoice|ursprung*|rectificada|annule et remplace",
+        for invoice|against invoice|ursprung*|rectificada|ref facture|abzgl|annule et remplace",
     ),
     (
         Cue::OtherReference,

@@ -14,6 +14,7 @@ use crate::sheet::{PrintedAmount, Sheet, Span};
 
 /// Added for a place in the best net + VAT = total.
 const ADDS_UP: Weight = 3;
+const ROLES: [Role; 3] = [Role::Total, Role::Net, Role::Vat];
 const MOST_TRIED: usize = 100;
 /// In thousandths: the rates by which three amounts with no label are still a net, its VAT and their total.
 const RATES: [u32; 16] = [21, 26, 50, 55, 60, 70, 77, 81, 90, 100, 190, 200, 210, 220, 230, 250];
@@ -56,7 +57,11 @@ fn label_of(sheet: &Sheet, printed: &PrintedAmount) -> Option<Label<Meaning>> {
     let before = label::of(sheet, &printed.span, |at| sheet.value_at(at).is_some(), meaning);
     let Some(span) = printed.qualifier.clone() else { return before };
     let cues = Cues::of(sheet.folded(span.clone()));
-    let meaning = if cues.has(Including) { Meaning::Role([CLEAR, 0, 0]) } else { meaning(cues)? };
+    let meaning = match sheet.folded(span.clone()) {
+        ['p' | '+', ..] => Meaning::Role([0, CLEAR, 0]),
+        _ if cues.has(Including) => Meaning::Role([CLEAR, 0, 0]),
+        _ => meaning(cues)?,
+    };
     // An item's price is `HT` too, so the word is clear only after a "Total".
     match before.as_ref().map(|label| (label.meaning, label.side)) {
         Some((Meaning::Other | Meaning::Paid, _)) => before,
@@ -179,7 +184,7 @@ impl Totals {
 
     /// Where the amount best stands in this role, if a label says so.
     pub(crate) fn judge(&self, role: Role, amount: &Amount, sheets: &[Sheet]) -> Result<Option<Spot>, Objection> {
-        let (roles, amount) = ([Role::Total, Role::Net, Role::Vat], amount.abs());
+        let (roles, amount) = (ROLES, amount.abs());
         let slot = roles.iter().position(|own| *own == role).unwrap_or_default();
         let Some(evidence) = self.amounts.get(&amount) else { return Ok(None) };
         let place = |evidence: &Evidence| evidence.best.get(slot).and_then(|(_, spot)| spot.clone());
@@ -226,6 +231,14 @@ impl Totals {
             _ => return Ok(place(evidence)),
         };
         Err(Objection { why, rival: rival.filter(|_| most > own) })
+    }
+
+    /// Where the amount that best has this role stands, if a label says so.
+    pub(crate) fn best(&self, role: Role) -> Option<Spot> {
+        let slot = ROLES.iter().position(|own| *own == role)?;
+        let (_, evidence) =
+            self.amounts.iter().max_by_key(|(amount, evidence)| self.weigh(amount, evidence, slot).1)?;
+        evidence.best.get(slot)?.1.clone()
     }
 
     /// Whether it and a payment make a larger total.

@@ -7,7 +7,7 @@ use super::{Class, Sheet, Span, Token, currency};
 const MOST_CHARACTERS: usize = 40;
 /// Longer ones come before their starts.
 const QUALIFIERS: &str = "htva|ht|h.t.|ttc|t.t.c.|tvac|hors taxes|de tva|netto|brutto|net|gross|incl. vat|incl vat|inc. vat|\
-    inc vat|excl. vat|excl vat|ex vat|inkl. mwst|exkl. mwst|incl. btw|excl. btw|iva incluido|iva inclusa|iva esclusa";
+    inc vat|excl. vat|plus vat|+ vat|in total|au total|excl vat|ex vat|inkl. mwst|exkl. mwst|incl. btw|excl. btw|iva incluido|iva inclusa|iva esclusa";
 
 #[derive(Debug, Clone)]
 pub(crate) struct PrintedAmount {
@@ -75,7 +75,9 @@ fn qualify(sheet: &Sheet, amounts: &mut [PrintedAmount]) {
             (start..).zip(word.chars()).all(|(at, letter)| sheet.at(at) == letter)
                 && !sheet.at(start + word.len()).is_alphanumeric()
         };
-        let word = sheet.at(start).is_alphabetic().then(|| QUALIFIERS.split('|').find(is_here)).flatten();
+        let word = (sheet.at(start).is_alphabetic() || sheet.at(start) == '+')
+            .then(|| QUALIFIERS.split('|').find(is_here))
+            .flatten();
         let leads_on = |end: usize| {
             unqualified_next.is_some_and(|next| {
                 sheet.folded(end..next).iter().take(40).all(|letter| letter.is_alphabetic() || " :".contains(*letter))
@@ -211,8 +213,11 @@ fn read(sheet: &Sheet, start: usize, digits: Span, lead: Lead, after: &[Token]) 
         && !matches!(sheet.folded(end + 1..(end + 3).min(sheet.len())), ['.', ..] | [' ', 'a'..='z']);
     is_negative |= is_bracketed && !matches!(sheet.before(start, 3), '%');
 
-    // A credit, whose sign depends on whose books they are.
-    let is_either_sign = is_either_sign || next.is_some_and(|token| sheet.folded(token.start..token.end) == ['c', 'r']);
+    let is_credit = matches!(
+        sheet.folded(end..(end + 4).min(sheet.len())),
+        [' ', 'c', 'r', ' ' | '\t' | '\n'] | ['c', 'r', ..] | [' ', '-', '\t' | '\n', ..] | ['-', '\t' | '\n', ..]
+    );
+    is_negative |= is_credit && (currency.is_some() || !sheet.folded(end..end + 2).contains(&'-'));
     let signed = |amount: Amount| if is_negative { -amount } else { amount };
     let last_mark = number.rsplit_once([',', '.']).map(|(whole, decimals)| {
         (

@@ -13,6 +13,8 @@ fn an_amount_anchors_whole_with_its_sign_and_currency() {
         ("Rate 1.200 and 3.50", "1.2", "1200"),
         ("Betrag 120,- €", "120", "-120"),
         ("Saldo 120,00-", "-120", "120"),
+        ("Total 120.00 CR\nSolde 5,00 € -", "-120|-5", "120|5"),
+        ("<p>Total <s>120.00</s> 100.00", "100", "120"),
         ("Credit\t(120.00)\nThanks", "-120", "120"),
         ("CA$120.00 and $5.00 CAD", "120 CAD|5 CAD", "120 USD|5 USD"),
         ("<div style='display:flex'><b>2</b><b>50.00</b></div><p>49<sup>99</sup> €", "50|49.99", "250|4999"),
