@@ -30,7 +30,7 @@ struct Weights {
     flagged_at: f64,
 }
 
-const WEIGHTS: Weights = Weights { words: 0.5, named: 0.3, recent: 0.15, flagged_at: 0.32 };
+const WEIGHTS: Weights = Weights { words: 0.5, named: 0.15, recent: 0.15, flagged_at: 0.325 };
 
 pub(crate) struct Query<'a> {
     pub design: &'a Design,
