@@ -42,7 +42,7 @@ const CRATES: &[(&str, Layer)] = &[
 const CONFINED: &[(&str, &[&str])] = &[
     ("tokio", &["gate-engine", "gate-process", "gate-provenance", "gate-workflow"]),
     ("rten", &["gate-contradiction"]),
-    ("ureq", &["gate-contradiction", "gate-llm", "gate-workflow"]),
+    ("ureq", &["gate-contradiction", "gate-dolibarr", "gate-llm", "gate-workflow"]),
     ("hayro", &["gate-documents", "gate-provenance"]),
     ("rusqlite", &["gate-store"]),
     ("jsonschema", &["gate-engine", "gate-workflow"]),

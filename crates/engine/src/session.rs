@@ -75,9 +75,18 @@ impl Engine {
             let mut report = Report::new(checked.gate, checked.outcome);
             (report.mode, report.error) = (checked.mode, checked.error);
             (report.session, report.stage) = (checked.scope.session.clone(), checked.scope.stage.clone());
+            report.artifacts = checked.artifacts.into_iter().map(|artifact| artifact.name).collect();
+            report.lang = checked.scope.lang;
             Ok((checked.scope, report))
         };
         self.log()?.events(&Query::stream(id).key(EngineEvent::CHECKED)).await?.iter().map(recorded).collect()
+    }
+
+    /// The reports of one stage of a session, oldest first, as the caller was told them. Pictures are not kept.
+    pub async fn stage_reports(&self, id: &str, stage: &str) -> Result<Vec<Report>, GateError> {
+        let reports = self.recorded_checks(id).await?.into_iter().map(|(_, report)| report);
+        let own = reports.filter(|report| report.stage.as_deref() == Some(stage));
+        Ok(own.map(|report| crate::mode::apply(report.mode, report)).collect())
     }
 
     /// Marks a session as completed, with what each gate concludes from it. Doing it again changes nothing.

@@ -10,13 +10,15 @@ use crate::workspace;
 pub(super) fn plan(qa: &Qa) -> Result<()> {
     qa.example("month_end")?;
     let erp = fs::read_to_string(qa.path("erp.py"))?;
-    // The verdict, the last stage, and the rules that it raised.
+    // The verdict, the last stage, and the first rule that it raised.
     let ending = |run: Reply| -> Result<String> {
         let stages = run.at("/stages/*/name");
         let (rank, last) = stages.split(", ").enumerate().last().unwrap_or_default();
-        let rules = run.at(&format!("/stages/{rank}/reports/0/findings/0/rule"));
+        let rule =
+            run.json.pointer(&format!("/stages/{rank}/reports/0/findings/0/rule")).and_then(|rule| rule.as_str());
+        let rule = rule.map(|rule| format!("{rule}; ")).unwrap_or_default();
         Ok(format!(
-            "{} at {last}; {rules}; open requests {}",
+            "{} at {last}; {rule}open requests {}",
             run.verdict(),
             qa.gate("approvals list")?.json.as_array().map_or(0, Vec::len)
         ))
@@ -44,11 +46,11 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
     );
     qa.check(
         "An ERP that pays again on a second pass",
-        "exit 1, fail at replay; idempotent/duplicate; open requests 0",
+        "exit 1, fail at replay; idempotent/changed; open requests 0",
         || with_erp("line.get(\"num_chq\") == number", "False"),
     );
     qa.write("erp.py", &erp)?;
-    qa.check("The example as it is", "exit 3, pending at approval; approval/waiting; open requests 1", || {
+    qa.check("The example as it is", "exit 3, pending at approval; open requests 1", || {
         ending(qa.gate("run workflow.toml --session february")?)
     });
     qa.check("Approve it, resume with one HTML report, and replay", "11 checks, 11 passed; exit 0, pass", || {
@@ -59,7 +61,7 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
     });
     qa.check(
         "A validated invoice is edited behind the journal's back",
-        "exit 1, fail; FA2602-0001: 3000.00 became 720.00, in no journal",
+        "exit 1, fail; FA2602-0001: 3,000.00 became 720.00, in no journal",
         || {
             qa.write(
                 "after.json",

@@ -22,7 +22,7 @@ struct Pinned {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Reference {
     pub(crate) input: String,
-    name: String,
+    pub(crate) name: String,
     size: u64,
     digest: Digest,
     /// Only for a file too large to be stored.

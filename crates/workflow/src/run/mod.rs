@@ -103,7 +103,12 @@ impl Running<'_> {
                 reports: Vec::new(),
             };
             match self.history.finished.get(rank) {
-                Some((_, _, verdict)) => (run.verdict, run.producer) = (*verdict, "earlier run".to_owned()),
+                Some((_, _, verdict)) => {
+                    (run.verdict, run.producer) = (*verdict, "earlier run".to_owned());
+                    // Those of its last attempt, so that one report covers the whole run.
+                    let mut reports = runner.engine.stage_reports(runner.session()?, &stage.name).await?;
+                    run.reports = reports.split_off(reports.len().saturating_sub(stage.gates.len()));
+                }
                 None => reason = self.stage(stage, &mut run).await?,
             }
             (runner.observer)(Step::Finished(&run));
