@@ -74,6 +74,11 @@ impl<'p> Cells<'p> {
         self.number(name).cloned().unwrap_or_default()
     }
 
+    /// Whether the field is there, and is neither empty nor zero.
+    pub fn is_set(&self, name: &str) -> bool {
+        !self.text(name).is_empty() || self.number(name).is_some_and(|number| !number.is_zero())
+    }
+
     /// Whether the field holds one of these codes.
     pub fn is(&self, name: &str, codes: &[String]) -> bool {
         self.0.contains_key(name) && codes.iter().any(|listed| code(listed) == self.text(name))
@@ -84,6 +89,11 @@ impl<'p> Cells<'p> {
         let shared = self.0.iter().filter_map(|(name, cell)| Some((*name, cell, other.0.get(name)?)));
         shared.filter(|(name, ours, theirs)| *name != "id" && ours != theirs)
     }
+}
+
+/// The field's `default`, if it has one that can be read.
+pub(crate) fn default(field: &Field) -> Option<Cell> {
+    cell(&field.default.as_deref()?.into(), field, &TimeZone::UTC)
 }
 
 pub(crate) fn cell(value: &Value, field: &Field, zone: &TimeZone) -> Option<Cell> {

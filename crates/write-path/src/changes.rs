@@ -7,7 +7,7 @@ use gate_values::{Amount, json::child};
 
 use crate::{
     cell::Cell,
-    pricing::TOTALS,
+    pricing::{CONVERTED, TOTALS},
     profile::{Layout, Profile},
     report::{Fault, Side},
     snapshot::{Phase, Record, Snapshot, Table},
@@ -32,7 +32,8 @@ pub(crate) enum What<'a, 'p> {
     Field(Spot<'p>, &'a Cell, &'a Cell),
     LineCount(usize, usize),
     Phase(Phase, Phase),
-    ClosedUnpaid,
+    /// Closed or marked as paid, with this much still due.
+    ClosedUnpaid(Amount),
     /// It left draft and kept its provisional number.
     Unnumbered,
 }
@@ -60,7 +61,7 @@ pub(crate) fn between<'a, 'p>(before: &'a Snapshot<'p>, after: &'a Snapshot<'p>)
     diff.invoices();
     diff.table(Subject::Payment, &before.payments, &after.payments, &profile.payment, Weight::Incident);
     diff.table(Subject::Bank, &before.bank, &after.bank, &profile.bank, Weight::Incident);
-    diff.table(Subject::Party, &before.parties, &after.parties, &profile.party, Weight::Ordinary);
+    diff.parties();
     diff.files();
     diff.changes
 }
@@ -123,11 +124,16 @@ impl<'a, 'p> Diff<'a, 'p> {
         // A new total stands for the sums and the lines behind it.
         let retotalled = old.cells.number("total") != new.cells.number("total");
         let numbered = !old.is_sealed(profile) && new.phase(profile) != Phase::Draft;
+        let reconverted =
+            old.cells.differences(&new.cells).any(|(name, ..)| matches!(name, "currency" | "exchange_rate"));
         for (name, was, is) in old.cells.differences(&new.cells) {
             let implied = match name {
                 "status" => true,
+                // The mark moves with the status, and is then judged with it.
+                "paid" => old.phase(profile) != new.phase(profile),
                 "number" => numbered,
                 "net" | "tax" => retotalled,
+                _ if CONVERTED.contains(&name) => retotalled || reconverted,
                 // Validation may fill in a due date.
                 _ => numbered && layout.is_free(name) && old.cells.text(name).is_empty(),
             };
@@ -144,7 +150,8 @@ impl<'a, 'p> Diff<'a, 'p> {
         }
         let layout = &profile.line;
         for (line, (old_line, new_line)) in old.lines.iter().zip(&new.lines).enumerate() {
-            for (name, was, is) in old_line.differences(new_line) {
+            let implied = |name| reconverted && CONVERTED.contains(&name);
+            for (name, was, is) in old_line.differences(new_line).filter(|(name, ..)| !implied(*name)) {
                 let weight = if layout.is_free(name) { Weight::Detail } else { weight };
                 self.note(Subject::Invoice, new, What::Field(Spot { layout, name, line: Some(line) }, was, is), weight);
             }
@@ -154,13 +161,17 @@ impl<'a, 'p> Diff<'a, 'p> {
     fn phase(&mut self, old: Option<&'a Record<'p>>, new: &'a Record<'p>) {
         let profile = self.profile;
         let (was, is) = (old.map_or(Phase::Draft, |old| old.phase(profile)), new.phase(profile));
+        if was == is {
+            return;
+        }
+        let due = self.due(new);
+        let said_paid = is == Phase::Closed || new.cells.is_set("paid");
         let (what, weight) = match (was, is) {
-            _ if was == is => return,
             (Phase::Draft, _) if profile.provisional_id(new.cells.text("number")).is_some() => {
                 (What::Unnumbered, Weight::Incident)
             }
-            (Phase::Draft | Phase::Open, Phase::Closed) if self.is_unpaid(new) => {
-                (What::ClosedUnpaid, Weight::Incident)
+            (Phase::Draft, _) | (Phase::Open, Phase::Closed) if said_paid && due > Amount::ZERO => {
+                (What::ClosedUnpaid(due), Weight::Incident)
             }
             (Phase::Draft, _) if old.is_none() => return,
             (Phase::Draft, _) | (Phase::Open, Phase::Closed) => (What::Phase(was, is), Weight::Ordinary),
@@ -169,12 +180,28 @@ impl<'a, 'p> Diff<'a, 'p> {
         self.note(Subject::Invoice, new, what, weight);
     }
 
-    /// Money is still due and none came in. A credit note closes with none, when it is consumed.
-    fn is_unpaid(&self, invoice: &Record<'p>) -> bool {
-        let (old, new) =
-            (self.before.payments.all(&invoice.key), Vec::from_iter(self.after.payments.all(&invoice.key)));
-        let paid = new.iter().fold(Amount::ZERO, |sum, payment| sum + &payment.cells.amount("amount"));
-        self.after.has(&self.profile.payment) && new.len() <= old.count() && paid < invoice.cells.amount("total")
+    /// What payments and applied credits leave to pay. A credit note is negative, so it closes with none.
+    fn due(&self, invoice: &Record<'p>) -> Amount {
+        if !self.after.has(&self.profile.payment) {
+            return Amount::ZERO;
+        }
+        let payments = self.after.payments.all(&invoice.key);
+        let due = payments.fold(invoice.cells.amount("total"), |due, payment| due - &payment.cells.amount("amount"));
+        due.round_half_up(self.profile.decimals)
+    }
+
+    fn parties(&mut self) {
+        let (before, after, profile) = (self.before, self.after, self.profile);
+        self.table(Subject::Party, &before.parties, &after.parties, &profile.party, Weight::Ordinary);
+        // A validated invoice holds only the id of its third party, so it loses the name with it.
+        let sealed = before.invoices.rows.iter().chain(&after.invoices.rows).filter(|row| row.is_sealed(profile));
+        let billed: HashSet<_> = sealed.map(|invoice| invoice.cells.text("party")).collect();
+        for change in &mut self.changes {
+            let lost = change.subject == Subject::Party && matches!(change.what, What::Removed);
+            if lost && billed.contains(&*change.record.key.id) {
+                change.weight = Weight::Incident;
+            }
+        }
     }
 
     fn table(&mut self, subject: Subject, old: &'a Table<'p>, new: &'a Table<'p>, layout: &'p Layout, weight: Weight) {
@@ -198,24 +225,38 @@ impl<'a, 'p> Diff<'a, 'p> {
         let drawn: HashSet<_> = drawn.into_iter().map(|file| &file.key).collect();
         let issued = |file: &Record<'p>| before.invoices.get(&file.key).is_some_and(|owner| owner.is_sealed(profile));
         let kept = |file: &&Record<'p>| !file.is_generated(profile) || (issued(file) && !drawn.contains(&file.key));
-        let same = pair(before.files.rows.iter().filter(kept).collect(), new, &["name", "md5", "size"]);
-        // Validation renames the files that bear the draft's number.
-        let (hashed, mut rest): (Vec<_>, Vec<_>) =
-            same.removed.into_iter().partition(|file| !file.cells.text("md5").is_empty());
-        let renamed = pair(hashed, same.added, &["md5"]);
-        rest.extend(renamed.removed);
-        let named = pair(rest, renamed.added, &["name"]);
-        named.both.into_iter().for_each(|(_, file)| self.note(Subject::File, file, What::Replaced, Weight::Incident));
-        named.removed.into_iter().for_each(|file| self.note(Subject::File, file, What::Removed, Weight::Incident));
-        named.added.into_iter().for_each(|file| self.note(Subject::File, file, What::Added, Weight::Ordinary));
+        let (mut old, mut new) = (Vec::from_iter(before.files.rows.iter().filter(kept)), new);
+        // The surest ties come first. Validation renames the files that bear the draft's number.
+        let ties: [&[&str]; 5] = [&["name", "md5"], &["md5"], &["name", "id"], &["name"], &["id"]];
+        for fields in ties {
+            let (known, unknown): (Vec<_>, Vec<_>) =
+                old.into_iter().partition(|file| fields.iter().all(|name| file.cells.is_set(name)));
+            let pairs = pair(known, new, fields);
+            for (_, file) in pairs.both.into_iter().filter(|(old, new)| is_replaced(old, new)) {
+                self.note(Subject::File, file, What::Replaced, Weight::Incident);
+            }
+            (old, new) = ([unknown, pairs.removed].concat(), pairs.added);
+        }
+        old.sort_by_key(|file| file.span.start);
+        old.into_iter().for_each(|file| self.note(Subject::File, file, What::Removed, Weight::Incident));
+        new.into_iter().for_each(|file| self.note(Subject::File, file, What::Added, Weight::Ordinary));
     }
+}
+
+/// Short of two hashes, an overwrite shows as a new id or another size.
+fn is_replaced(old: &Record<'_>, new: &Record<'_>) -> bool {
+    let known = |name: &str| old.cells.is_set(name) && new.cells.is_set(name);
+    let differs = |name: &str| known(name) && old.cells.0.get(name) != new.cells.0.get(name);
+    if known("md5") { differs("md5") } else { differs("id") || differs("size") }
 }
 
 impl<'p> Change<'_, 'p> {
     /// Whether it is a change of an invoice's lines, or of their sums.
     pub fn is_of_lines(&self) -> bool {
         match &self.what {
-            What::Field(spot, ..) => spot.line.is_some() || TOTALS.contains(&spot.name),
+            What::Field(spot, ..) => {
+                spot.line.is_some() || TOTALS.contains(&spot.name) || CONVERTED.contains(&spot.name)
+            }
             what => matches!(what, What::LineCount(..)),
         }
     }
@@ -277,7 +318,10 @@ impl<'p> Change<'_, 'p> {
                 let (was, is) = (wording::phase(*was, lang), wording::phase(*is, lang));
                 say!(lang, "went from {was} to {is}", "passe de « {was} » à « {is} »")
             }
-            What::ClosedUnpaid => say!(lang, "was closed with no payment", "a été soldée sans règlement"),
+            What::ClosedUnpaid(due) => {
+                let due = lang.number(due);
+                say!(lang, "was marked as paid with {due} still due", "a été classée payée avec un reste dû de {due}")
+            }
             What::Unnumbered => say!(lang, "left draft with no number", "a quitté l'état de brouillon sans numéro"),
         }
     }

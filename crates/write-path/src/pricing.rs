@@ -10,6 +10,8 @@ use crate::{
 };
 
 pub(crate) const TOTALS: [&str; 3] = ["net", "tax", "total"];
+/// The amounts in the invoice's own currency, which the ERP works out from the others.
+pub(crate) const CONVERTED: [&str; 4] = ["currency_price", "currency_net", "currency_tax", "currency_total"];
 
 /// Fills in the totals that the invoice and its lines do not state. A credit note is stored negative.
 pub(crate) fn price<'p>(invoice: &mut Cells<'p>, lines: &mut [Cells<'p>], credit_note: bool, profile: &Profile) {

@@ -7,7 +7,7 @@ use gate_values::toml::Document;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::report::read_text;
+use crate::{cell, report::read_text};
 
 const DOLIBARR: &str = include_str!("dolibarr.toml");
 const MOST_BYTES: u64 = 1 << 20;
@@ -95,6 +95,7 @@ pub(crate) struct Field {
     pub sent: Vec<String>,
     pub kind: Kind,
     pub free: bool,
+    pub default: Option<String>,
     pub words: BTreeMap<String, String>,
     pub french: Option<String>,
 }
@@ -182,6 +183,10 @@ impl Profile {
                     return Err(format!("`{table}.fields.{name}` needs `keys`"));
                 } else if computed.contains(&name.as_str()) && !matches!(field.kind, Kind::Amount | Kind::Number) {
                     return Err(format!("`{table}.fields.{name}` must be of kind `amount` or `number`"));
+                } else if field.default.is_some() && (table != "invoice" || cell::default(field).is_none()) {
+                    return Err(format!(
+                        "`{table}.fields.{name}.default` must be on an invoice's field, and of its kind"
+                    ));
                 }
             }
         }

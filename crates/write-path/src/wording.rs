@@ -44,7 +44,9 @@ impl Spot<'_> {
                 lang.number(number.to_string().trim_end_matches('0').trim_end_matches('.'))
             }
             (Cell::Number(number), _) => lang.number(number),
-            (Cell::Text(text), Some(Kind::Code)) if text.is_empty() && matches!(self.name, "type" | "nature") => {
+            (Cell::Text(text), Some(Kind::Code))
+                if text.is_empty() && matches!(self.name, "type" | "nature" | "paid") =>
+            {
                 "0".to_owned()
             }
             (Cell::Text(text), _) if text.is_empty() => lang.pick("(none)", "(vide)").to_owned(),

@@ -1,17 +1,17 @@
 //! Each invoice as the manifest should leave it.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::{BTreeMap, HashSet, VecDeque};
 
 use gate_values::Amount;
 
 use super::{Audit, Gap};
 use crate::{
-    cell::{Cell, Cells, code},
+    cell::{self, Cell, Cells, code},
     changes::{Change, What},
     manifest::{Deed, Step},
-    pricing::{TOTALS, price},
+    pricing::{CONVERTED, TOTALS, price},
     profile::Profile,
-    snapshot::{Key, Phase, Record},
+    snapshot::{Key, Phase, Record, Snapshot},
     wording::{self, say},
 };
 
@@ -32,6 +32,8 @@ pub(super) struct Expected<'a, 'p> {
     offered: bool,
     /// Whether a step may have closed it.
     pub settled: bool,
+    /// Whether a step sets its payment state by hand.
+    pub rewritten: bool,
 }
 
 impl<'p> Expected<'_, 'p> {
@@ -46,7 +48,9 @@ impl<'p> Expected<'_, 'p> {
             What::Field(spot, ..) => spot.line.is_none() && self.cells.0.contains_key(spot.name),
             What::Removed => self.deleted,
             What::Phase(Phase::Draft, _) | What::Phase(_, Phase::Draft) => self.validated.is_some() || restated,
-            What::Phase(..) | What::ClosedUnpaid | What::Unnumbered => self.settled || restated,
+            What::Phase(..) | What::Unnumbered => self.settled || self.rewritten || restated,
+            // A payment closes an invoice only by covering it.
+            What::ClosedUnpaid(_) => self.rewritten || restated,
             What::Added | What::Replaced | What::LineCount(..) => false,
         }
     }
@@ -64,6 +68,8 @@ impl<'p> Expected<'_, 'p> {
     fn priced(&self, profile: &Profile) -> (Cells<'p>, Option<Vec<Cells<'p>>>) {
         let (mut cells, mut lines) = (self.cells.clone(), self.lines.clone());
         if let Some(lines) = &mut lines {
+            // These follow from a rate that the manifest need not give.
+            lines.iter_mut().for_each(|line| line.0.retain(|name, _| !CONVERTED.contains(name)));
             let typed = self.old.filter(|_| !cells.0.contains_key("type")).map_or(&cells, |old| &old.cells);
             let credit_note = typed.is("type", &profile.values.credit_note);
             price(&mut cells, lines, credit_note, profile);
@@ -94,6 +100,7 @@ impl<'a, 'p> Audit<'a, 'p> {
             deleted: false,
             offered: false,
             settled: false,
+            rewritten: false,
         })
     }
 
@@ -195,9 +202,28 @@ impl<'a, 'p> Audit<'a, 'p> {
         self.invoices = invoices;
     }
 
+    /// What a creation leaves out must not come back as something else.
+    fn fill_defaults(&self, drafted: &mut Cells<'p>, stored: &Record<'p>) {
+        // The ERP looks up the rate of a currency that is drafted without one.
+        let looked_up = drafted.is_set("currency") && drafted.0.get("currency") != self.home_currency;
+        for (name, field) in self.profile.invoice.fields.iter().filter(|(name, _)| stored.cells.is_set(name)) {
+            let default = match name.as_str() {
+                "exchange_rate" if looked_up => None,
+                "currency" => cell::default(field).or_else(|| self.home_currency.cloned()),
+                _ => cell::default(field),
+            };
+            if let Some(default) = default {
+                drafted.0.entry(name).or_insert(default);
+            }
+        }
+    }
+
     fn check_invoice(&mut self, expected: &Expected<'a, 'p>, stored: &Record<'p>, name: &str) {
         let (lang, profile, step) = (self.lang, self.profile, expected.step);
-        let (cells, lines) = expected.priced(profile);
+        let (mut cells, lines) = expected.priced(profile);
+        if expected.created {
+            self.fill_defaults(&mut cells, stored);
+        }
         self.compare(step, name, stored, &profile.invoice, None, &cells);
         match lines.map(|lines| (lines.len(), stored.lines.len(), lines)) {
             Some((wanted, found, _)) if wanted != found => {
@@ -213,7 +239,7 @@ impl<'a, 'p> Audit<'a, 'p> {
             None => {}
         }
         let phase = stored.phase(profile);
-        let may_close = expected.settled || stored.cells.amount("total").is_zero();
+        let may_close = expected.settled || expected.rewritten || stored.cells.amount("total").is_zero();
         let wanted = match expected.validated {
             _ if cells.0.contains_key("status") => phase,
             _ if expected.offered && !profile.values.closed.is_empty() => Phase::Closed,
@@ -233,6 +259,17 @@ impl<'a, 'p> Audit<'a, 'p> {
             self.at_step(Gap::Mismatch, step, &format!("{phase:?}"), what);
         }
     }
+}
+
+/// A snapshot does not name the books' currency, so it is the commonest among the invoices at par.
+pub(super) fn home_currency<'a>(books: &'a Snapshot<'_>) -> Option<&'a Cell> {
+    let (par, mut counts) = (Amount::from_cents(100), BTreeMap::<_, (usize, _)>::new());
+    for cells in books.invoices.rows.iter().map(|invoice| &invoice.cells) {
+        if cells.is_set("currency") && (!cells.is_set("exchange_rate") || cells.amount("exchange_rate") == par) {
+            counts.entry(cells.text("currency")).or_insert((0, cells.0.get("currency"))).0 += 1;
+        }
+    }
+    counts.into_values().max_by_key(|(count, _)| *count)?.1
 }
 
 /// Ids rise as lines are made, which places those that were deleted since.

@@ -10,7 +10,7 @@ use gate_values::Amount;
 
 use crate::{
     binding::Binding,
-    cell::{Cells, code},
+    cell::{Cell, Cells, code},
     changes::{Change, Subject, What, pointer},
     manifest::{Action, Deed, Step},
     pricing::TOTALS,
@@ -19,7 +19,8 @@ use crate::{
     snapshot::{Key, Record, Snapshot},
     wording::{self, Spot, about, say},
 };
-use invoices::Expected;
+use invoices::{Expected, home_currency};
+use payments::Unlinked;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Gap {
@@ -38,6 +39,8 @@ pub(crate) struct Audit<'a, 'p> {
     after: &'a Snapshot<'p>,
     lang: Lang,
     binding: Binding,
+    home_currency: Option<&'a Cell>,
+    unlinked: Unlinked<'a, 'p>,
     invoices: BTreeMap<Key<'p>, Expected<'a, 'p>>,
     parties: BTreeMap<Key<'p>, (&'a Step<'p>, Cells<'p>)>,
     deleted_lines: HashMap<Key<'p>, Vec<&'a str>>,
@@ -79,6 +82,8 @@ impl<'a, 'p> Audit<'a, 'p> {
             after,
             lang,
             binding,
+            home_currency: home_currency(before),
+            unlinked: Unlinked::new(after, changes),
             deleted_lines,
             invoices: BTreeMap::new(),
             parties: BTreeMap::new(),
@@ -131,7 +136,7 @@ impl<'a, 'p> Audit<'a, 'p> {
             Ok(Action::Detach(path)) => self.detach(step, path),
             Ok(Action::Rewrite(key)) => {
                 if let Some(key) = key {
-                    self.expected(step, &self.binding.key(key)).settled = true;
+                    self.expected(step, &self.binding.key(key)).rewritten = true;
                 }
                 let what = say!(
                     lang,

@@ -59,7 +59,7 @@ impl<'p> Books<'p> {
         Ok(())
     }
 
-    /// Says which sections were not there to compare, and places the findings.
+    /// Says what was not there to compare, and places the findings.
     fn conclude(&self, mut report: Report, not_checked: &Rule, changes: usize, cx: &Context) -> Outcome {
         let lang = cx.scope().lang;
         for section in &self.after.absent {
@@ -68,6 +68,27 @@ impl<'p> Books<'p> {
             report.push(
                 not_checked,
                 Fault { message, identity: (*section).to_owned(), side: Side::After, pointer: String::new() },
+            );
+        }
+        let unhashed = |books: &Snapshot<'p>| {
+            books
+                .files
+                .rows
+                .iter()
+                .filter(|file| !file.is_generated(books.profile) && !file.cells.is_set("md5"))
+                .count()
+        };
+        let unhashed = unhashed(&self.before).max(unhashed(&self.after));
+        if unhashed > 0 {
+            let count = lang.number(unhashed);
+            let message = say!(
+                lang,
+                "uploads with no MD5, whose contents were not compared: {count}",
+                "fichiers déposés sans MD5, dont le contenu n'a pas été comparé : {count}"
+            );
+            report.push(
+                not_checked,
+                Fault { message, identity: "\0md5".to_owned(), side: Side::After, pointer: String::new() },
             );
         }
         report.place_in_snapshot(Side::Before, &self.before_file, &self.before);

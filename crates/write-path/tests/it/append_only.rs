@@ -4,7 +4,7 @@ use gate_core::{Context, Lang, Scope};
 use gate_write_path::{AppendOnlyGate, AppendOnlyInput};
 use serde_json::{Value, json};
 
-use crate::{append_only, books::*, call, file, idempotent, messages, rules, run};
+use crate::{append_only, books::*, call, delta, file, idempotent, messages, rules, run};
 
 fn lowered() -> Value {
     edited(|books| books["invoices"][0] = invoice(1, "FA3103-0001", 1, 600))
@@ -105,4 +105,75 @@ fn a_journaled_mutation_is_still_an_incident() {
         messages(append_only(&books(), &lowered(), Some(&journal))),
         ["FA3103-0001: 960.00 became 720.00, as journaled"]
     );
+}
+
+#[test]
+fn only_payments_that_cover_an_invoice_close_it() {
+    let journal = |amount| {
+        let body = json!({"arrayofamounts": {"1": {"amount": amount}}, "closepaidinvoices": "yes"});
+        json!([call("POST /invoices/paymentsdistributed", body)])
+    };
+    let mut after = edited(|books| {
+        pay(books, "invoices/1", 1, "500");
+        books["invoices"][0]["status"] = json!("2");
+    });
+    assert_eq!(
+        messages(append_only(&books(), &after, None)),
+        ["FA3103-0001: was marked as paid with 460.00 still due, in no journal"]
+    );
+    assert_eq!(rules(append_only(&books(), &after, Some(&journal("500")))), "changed");
+    assert_eq!(rules(delta(&journal("500"), &books(), &after)), "unexpected");
+    assert_eq!(rules(delta(&journal("960"), &books(), &paid())), "");
+    push(&mut after["payments"]["invoices/1"], json!({"ref": "AV-1", "amount": "460", "typeline": "discount"}));
+    assert_eq!(rules(append_only(&books(), &after, None)), "");
+}
+
+#[test]
+fn the_paid_mark_and_the_amounts_in_currency_are_sealed() {
+    for (holder, key) in [
+        ("/invoices/0", "paye"),
+        ("/supplierinvoices/0", "paid"),
+        ("/invoices/0", "multicurrency_total_ttc"),
+        ("/invoices/0/lines/0", "multicurrency_subprice"),
+        ("/invoices/0", "entity"),
+    ] {
+        let [before, after] =
+            ["0", "1"].map(|value| edited(|books| books.pointer_mut(holder).unwrap()[key] = json!(value)));
+        assert_eq!(rules(append_only(&before, &after, None)), "changed", "{key}");
+    }
+    let (before, mut after) = (edited(|books| books["invoices"][0]["paye"] = json!("0")), paid());
+    after["invoices"][0]["paye"] = json!("1");
+    assert_eq!(rules(append_only(&before, &after, None)), "");
+    after["invoices"][1] = invoice(2, "FA3103-0002", 1, 100);
+    after["invoices"][1]["paye"] = json!("1");
+    assert_eq!(rules(append_only(&before, &after, None)), "changed");
+}
+
+#[test]
+fn a_third_party_stays_once_it_is_billed() {
+    let before = edited(|books| push(&mut books["thirdparties"], json!({"id": "2", "name": "Anches"})));
+    assert_eq!(rules(append_only(&before, &books(), None)), "");
+    assert_eq!(rules(append_only(&books(), &edited(|books| books["thirdparties"] = json!([])), None)), "vanished");
+}
+
+#[test]
+fn a_file_with_no_hash_goes_by_its_id_and_size() {
+    let with = |name: &str, md5: Option<&str>, id: u32, size: u32| {
+        edited(|books| {
+            let file = &mut books["documents"][0];
+            (file["filename"], file["label"], file["id"], file["size"]) =
+                (json!(name), json!(md5), json!(id), json!(size));
+        })
+    };
+    for md5 in [None, Some("aa")] {
+        for (after, expected) in [
+            (with("a.pdf", None, 1, 9), "not-checked"),
+            (with("b.pdf", None, 1, 9), "not-checked"),
+            (with("a.pdf", None, 2, 9), "not-checked original-lost"),
+            (with("a.pdf", None, 1, 8), "not-checked original-lost"),
+        ] {
+            assert_eq!(rules(append_only(&with("a.pdf", md5, 1, 9), &after, None)), expected);
+        }
+    }
+    assert_eq!(rules(append_only(&with("a.pdf", Some("aa"), 1, 9), &with("a.pdf", Some("aa"), 2, 9), None)), "");
 }

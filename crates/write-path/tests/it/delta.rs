@@ -95,11 +95,69 @@ fn business_operations_are_followed_through_aliases_and_lookups() {
         ("/supplierinvoices/1/socid", "1"),
         ("/banklines/1/1/amount", "100"),
         ("/banklines/1/1/fk_account", "2"),
-        ("/payments/invoices~11/0/amount", "959.99"),
+        ("/payments/supplierinvoices~12/0/amount", "99.99"),
         ("/invoices/2/fk_facture_source", "2"),
     ] {
         let mut wrong = after.clone();
         *wrong.pointer_mut(pointer).unwrap() = json!(value);
         assert_eq!(rules(delta(&manifest, &books(), &wrong)), "mismatch", "{pointer}");
     }
+}
+
+#[test]
+fn what_a_creation_leaves_out_is_stored_as_the_default() {
+    let stored = |currency: &str, rate: &str| {
+        let mut books = with([invoice(3, "(PROV3)", 0, 250)]);
+        for (at, currency, rate) in [(0, "EUR", "1.00000000"), (2, currency, rate)] {
+            let invoice = &mut books["invoices"][at];
+            (invoice["multicurrency_code"], invoice["multicurrency_tx"]) = (json!(currency), json!(rate));
+        }
+        books
+    };
+    let (mut before, mut manifest) = (stored("", ""), json!([create(250.0)]));
+    before["invoices"].as_array_mut().unwrap().pop();
+    for (currency, rate, expected) in
+        [("EUR", "1", ""), ("", "", ""), ("USD", "1", "mismatch"), ("EUR", "1.1", "mismatch")]
+    {
+        assert_eq!(rules(delta(&manifest, &before, &stored(currency, rate))), expected, "{currency} {rate}");
+    }
+    assert_eq!(rules(delta(&manifest, &books(), &stored("USD", "1.1"))), "mismatch");
+    for key in ["type", "fk_facture_source"] {
+        let mut after = stored("EUR", "1");
+        after["invoices"][2][key] = json!("1");
+        assert_eq!(rules(delta(&manifest, &before, &after)), "mismatch", "{key}");
+    }
+    manifest[0]["body"]["multicurrency_code"] = json!("USD");
+    assert_eq!(rules(delta(&manifest, &before, &stored("USD", "1.1"))), "");
+}
+
+#[test]
+fn a_payment_with_no_link_finds_its_bank_line() {
+    let body = json!({"arrayofamounts": {"1": {"amount": "100"}}, "accountid": 1});
+    let manifest = json!([
+        call("POST /invoices/paymentsdistributed", body.clone()),
+        call("POST /supplierinvoices/paymentsdistributed", body)
+    ]);
+    let after = edited(|books| {
+        for (id, invoice) in [(1, "invoices/1"), (2, "supplierinvoices/1")] {
+            pay(books, invoice, id, "100");
+            books["payments"][invoice][0].as_object_mut().unwrap().remove("fk_bank_line");
+        }
+    });
+    assert_eq!(rules(delta(&manifest, &books(), &after)), "");
+    for (key, value, expected) in [
+        ("num_chq", json!(null), ""),
+        ("num_chq", json!("T2"), "missing unexpected"),
+        ("amount", json!("99"), "missing unexpected"),
+        ("dateo", json!(DAY - 1), "missing unexpected"),
+        ("fk_account", json!("2"), "mismatch"),
+    ] {
+        let mut after = after.clone();
+        after["banklines"]["1"][0][key] = value;
+        assert_eq!(rules(delta(&manifest, &books(), &after)), expected, "{key}");
+    }
+    let (mut twice, mut line) = (after.clone(), after["banklines"]["1"][0].clone());
+    line["id"] = json!("3");
+    push(&mut twice["banklines"]["1"], line);
+    assert_eq!(rules(delta(&manifest, &books(), &twice)), "unexpected");
 }
