@@ -12,7 +12,8 @@ pub struct Statement {
     pub format: Format,
     /// One for each entry, in the file's order.
     pub transactions: Vec<Transaction>,
-    /// The opening and closing balances that it states, in the file's order. They are not checked.
+    /// The opening and closing balances that it states, in the file's order and unchecked, then those that a table's
+    /// running balance implies.
     pub balances: Vec<Balance>,
     /// Whether some date could be read with its day and month swapped, and no other date settled it.
     pub is_day_order_guessed: bool,

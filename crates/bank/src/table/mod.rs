@@ -4,15 +4,20 @@ mod cell;
 mod habits;
 mod header;
 mod layout;
+mod running;
 mod section;
 mod words;
 
-use gate_values::table::{self, Row, TableError};
+use gate_values::{
+    Amount,
+    table::{self, Row, TableError},
+};
 
 use crate::{Format, Statement, error::Fault};
 use habits::Habits;
 use header::Role;
 use layout::Layout;
+use running::add_balances;
 use section::{Section, account_in};
 
 /// The first header is among this many rows.
@@ -31,8 +36,9 @@ pub fn read_text(text: &str, head: &str) -> Option<Result<Statement, Fault>> {
     let delimiter = delimiter(head)?;
     let read = || {
         let rows = table::rows(text, delimiter).collect::<Result<Vec<_>, _>>().map_err(fault)?;
-        let mut statement = Statement::new(Format::Csv);
-        read_rows(&rows, Some(delimiter), &mut statement)?;
+        let (mut statement, mut running) = (Statement::new(Format::Csv), Vec::new());
+        read_rows(&rows, Some(delimiter), &mut statement, &mut running)?;
+        add_balances(&mut statement, &running);
         if !text.ends_with(['\n', '\r']) {
             check_end(&rows, &statement)?;
         }
@@ -48,13 +54,14 @@ pub fn read_workbook(bytes: &[u8]) -> Option<Result<Statement, Fault>> {
     };
     let mut sheets = sheets.iter().filter(|sheet| first_layout(&sheet.rows).is_some()).peekable();
     sheets.peek()?;
-    let mut statement = Statement::new(Format::Xlsx);
+    let (mut statement, mut running) = (Statement::new(Format::Xlsx), Vec::new());
     let read = sheets.try_for_each(|sheet| {
-        read_rows(&sheet.rows, None, &mut statement).map_err(|fault| match fault {
+        read_rows(&sheet.rows, None, &mut statement, &mut running).map_err(|fault| match fault {
             Fault::At(line, cause) => Fault::At(line, format!("{cause} (sheet {:?})", sheet.name)),
             other => other,
         })
     });
+    add_balances(&mut statement, &running);
     Some(read.map(|()| statement))
 }
 
@@ -76,7 +83,12 @@ fn split_at_header(rows: &[Row], at: usize) -> Option<(Layout, &[Row], &[Row])> 
     Some((Layout::of_header(header, below)?, above, below))
 }
 
-fn read_rows(rows: &[Row], delimiter: Option<u8>, statement: &mut Statement) -> Result<(), Fault> {
+fn read_rows(
+    rows: &[Row],
+    delimiter: Option<u8>,
+    statement: &mut Statement,
+    running: &mut Vec<Option<Amount>>,
+) -> Result<(), Fault> {
     let first = first_layout(rows).ok_or_else(|| Fault::at(1, "it has no header, and its rows differ in shape"))?;
     let (_, titles, _) = first;
     if let Some(row) = titles.iter().find(|row| is_entry(row)) {
@@ -101,7 +113,7 @@ fn read_rows(rows: &[Row], delimiter: Option<u8>, statement: &mut Statement) -> 
             delimiter.map_or(Ok(()), |delimiter| check_cells(row, &layout, delimiter))?;
             section.push(row)?;
         }
-        section.finish(statement);
+        section.finish(statement, running);
     }
     Err(Fault::TooLarge(format!("it has {MOST_SECTIONS} headers or more")))
 }

@@ -18,6 +18,8 @@ pub struct Section<'a> {
     account: Option<String>,
     currency: Option<&'static str>,
     transactions: Vec<Transaction>,
+    /// The balance beside each transaction.
+    running: Vec<Option<Amount>>,
     paid: Amount,
     received: Amount,
     summaries: Vec<(Summary, Option<Date>, Amount)>,
@@ -35,6 +37,7 @@ impl<'a> Section<'a> {
             account: titles.iter().rev().find_map(account_in),
             currency: layout.currency.or_else(|| texts().find_map(|text| words::currency(text))),
             transactions: Vec::new(),
+            running: Vec::new(),
             paid: Amount::ZERO,
             received: Amount::ZERO,
             summaries: Vec::new(),
@@ -72,6 +75,7 @@ impl<'a> Section<'a> {
             *(if transaction.amount.is_negative() { &mut self.paid } else { &mut self.received }) +=
                 &transaction.amount;
             self.transactions.push(transaction);
+            self.running.push(self.habits.figure(self.layout.text(row, Role::Balance), row.line).ok().flatten());
             self.next_line = row.line + 1 + row.cells.iter().map(|text| text.matches('\n').count() as u64).sum::<u64>();
         } else if let Some(last) = self.transactions.last_mut()
             && row.line == self.next_line
@@ -86,7 +90,7 @@ impl<'a> Section<'a> {
         Ok(())
     }
 
-    pub fn finish(self, statement: &mut Statement) {
+    pub fn finish(self, statement: &mut Statement, running: &mut Vec<Option<Amount>>) {
         let days = || self.transactions.iter().filter_map(|transaction| transaction.date);
         let (first, last) =
             (days().min(), days().max().max(self.summaries.iter().filter_map(|(_, date, _)| *date).max()));
@@ -98,6 +102,7 @@ impl<'a> Section<'a> {
         }
         statement.is_day_order_guessed |= self.habits.has_guessed;
         statement.transactions.extend(self.transactions);
+        running.extend(self.running);
     }
 
     fn transaction(&mut self, row: &Row, dates: [&str; 2]) -> Result<Transaction, Fault> {

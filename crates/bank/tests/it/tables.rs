@@ -95,3 +95,23 @@ fn other_documents_are_no_statements() {
         assert!(read(file.as_bytes()).is_none(), "{file}");
     }
 }
+
+#[test]
+fn a_running_balance_gives_both_ends_if_it_follows_the_amounts() {
+    const HEADER: &str = "Date;Libellé;Montant;Solde\n";
+    let both = "opening 100.00, closing 103.00";
+    for (rows, wanted) in [
+        ("13/01/2025;A;5,00;105,00\n14/01/2025;B;-2,00;103,00\n", both),
+        ("14/01/2025;B;-2,00;103,00\n13/01/2025;A;5,00;105,00\n", both),
+        ("13/01/2025;B;-2,00;103,00\n13/01/2025;A;5,00;105,00\n", both),
+        ("13/01/2025;A;3,00;103,00\n", both),
+        ("13/01/2025;A;1,00;\n13/01/2025;A;4,00;105,00\n14/01/2025;B;-2,00;103,00\n", both),
+        (&format!("13/01/2025;B;-2,00;103,00\n{HEADER}13/01/2025;A;5,00;105,00\n"), both),
+        ("13/01/2025;A;3,00;103,00\n31/01/2025;Nouveau solde;;90,00\n", "closing 90.00, opening 100.00"),
+        ("13/01/2025;A;5,00;105,00\n14/01/2025;B;-2,00;104,00\n", ""),
+        // Either row may be the first.
+        ("13/01/2025;A;5,00;105,00\n13/01/2025;B;-5,00;100,00\n", ""),
+    ] {
+        assert_eq!(balances(&statement(format!("{HEADER}{rows}"))), wanted, "{rows}");
+    }
+}
