@@ -7,13 +7,12 @@ use std::collections::HashSet;
 
 use jiff::tz::TimeZone;
 use serde_json::{Map, Value, json};
-use sha2::{Digest, Sha256};
 
 use self::{
     http::{Api, Reply},
     pages::Paging,
 };
-use crate::{DolibarrError, Snapshot};
+use crate::{DolibarrError, Snapshot, snapshot::hash};
 
 const RIGHT: &str = "right 262 (\"Extend access to all third parties\")";
 
@@ -40,7 +39,7 @@ pub struct Progress {
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Capture {
-    /// What to save: the server's objects, unchanged.
+    /// What to save: the server's objects, unchanged, and the warnings that bear on them.
     pub json: Value,
     /// `sha256:` and the digest of that JSON without its `hash`, written compactly with sorted keys.
     pub hash: String,
@@ -95,7 +94,8 @@ impl Client {
             )));
         }
         let accounts = list("bankaccounts")?;
-        let (payments, documents) = self.attached(&invoices, &bills, &mut progress)?;
+        let mut unanswered = Vec::new();
+        let (payments, documents) = self.attached(&invoices, &bills, &mut unanswered, &mut progress)?;
         let lines = self.bank_lines(&accounts, &mut progress)?;
 
         let mut json = Value::from_iter([
@@ -110,14 +110,17 @@ impl Client {
             ("bankaccounts", accounts.into()),
             ("banklines", lines.into()),
         ]);
+        let mut snapshot = Snapshot::read(json.to_string().as_bytes())?;
+        warnings.extend(doubts(&snapshot, &unanswered));
+        snapshot.warnings.clone_from(&warnings);
+        if let Some(parts) = json.as_object_mut().filter(|_| !warnings.is_empty()) {
+            parts.insert("warnings".to_owned(), warnings.clone().into());
+        }
         json.sort_all_objects();
-        let text = json.to_string();
-        let (hash, snapshot) =
-            (format!("sha256:{}", hex::encode(Sha256::digest(&text))), Snapshot::read(text.as_bytes())?);
+        let hash = hash::of(&json.to_string()).map_err(|error| DolibarrError::NotASnapshot(error.to_string()))?;
         if let Some(parts) = json.as_object_mut() {
             parts.insert("hash".to_owned(), hash.clone().into());
         }
-        warnings.extend(doubts(&snapshot));
         warnings.extend(self.api.is_exposed.then(|| "the key crossed the network in clear; use https".to_owned()));
         Ok(Capture { json, hash, snapshot, warnings })
     }
@@ -132,11 +135,12 @@ impl Client {
         Ok((version.as_str().map_or_else(|| version.to_string(), str::to_owned), told.or(self.timezone.clone())))
     }
 
-    /// Payments by invoice, since their rows do not name it, and files.
+    /// Payments by invoice, since their rows do not name it, and files. `unanswered` gets the paths that gave 404.
     fn attached(
         &self,
         invoices: &[Value],
         bills: &[Value],
+        unanswered: &mut Vec<String>,
         progress: &mut impl FnMut(Progress),
     ) -> Result<(Map<String, Value>, Vec<Value>), DolibarrError> {
         let (mut payments, mut documents) = (Map::new(), Vec::new());
@@ -148,7 +152,10 @@ impl Client {
             for row in rows {
                 let id = self.id(route, row)?;
                 let path = format!("/{route}/{id}/payments");
-                payments.insert(format!("{route}/{id}"), self.served(&path, pages::one(&self.api, &path)?)?.into());
+                let reply = self.api.get(&path)?;
+                unanswered.extend(matches!(reply, Reply::Nothing).then(|| path.clone()));
+                payments
+                    .insert(format!("{route}/{id}"), self.served(&path, pages::rows(&self.api, &path, reply)?)?.into());
                 let path = format!("/documents?modulepart={module}&id={id}");
                 for mut file in self.served(&path, pages::all(&self.api, &path, Paging::Perhaps, |_| {})?)? {
                     // A file that Dolibarr has not indexed does not name its invoice.
@@ -191,13 +198,22 @@ impl Client {
 }
 
 /// Signs that the snapshot is not all that it should be.
-fn doubts(snapshot: &Snapshot) -> impl Iterator<Item = String> {
+fn doubts(snapshot: &Snapshot, unanswered: &[String]) -> Vec<String> {
     let payments = snapshot.all_invoices().flat_map(|invoice| &invoice.payments);
     let explained: HashSet<_> = payments.filter_map(|payment| payment.bank_line.as_ref()).collect();
     let lines = snapshot.bank_accounts.iter().flat_map(|account| &account.lines);
     let orphans = lines.filter(|line| line.label.ends_with("InvoicePayment)") && !explained.contains(&line.id)).count();
-    let hidden = (orphans > 0)
-        .then(|| format!("bank lines that pay no visible invoice: {orphans}; the key's user may lack {RIGHT}"));
+    let missing = unanswered.first().map(|path| {
+        format!(
+            "invoices whose payments may be missing: {}; the server answered 404, first to {path}",
+            unanswered.len()
+        )
+    });
+    let cause = match missing {
+        Some(_) => "their payments may be among those".to_owned(),
+        None => format!("the key's user may lack {RIGHT}"),
+    };
+    let hidden = (orphans > 0).then(|| format!("bank lines that pay no visible invoice: {orphans}; {cause}"));
     let zone = "the server does not tell its zone, so each date is read as the nearest midnight";
-    hidden.into_iter().chain(snapshot.timezone.is_none().then(|| zone.to_owned()))
+    [missing, hidden, snapshot.timezone.is_none().then(|| zone.to_owned())].into_iter().flatten().collect()
 }

@@ -29,7 +29,7 @@ pub(super) fn all(
     let (mut rows, mut seen) = (Vec::new(), HashSet::new());
     for page in 0..MOST_PAGES {
         let path = format!("{route}{}limit={PAGE}&page={page}", if route.contains('?') { '&' } else { '?' });
-        let Some(listed) = one(api, &path)? else { return Ok(None) };
+        let Some(listed) = self::rows(api, &path, api.get(&path)?)? else { return Ok(None) };
         let (count, before) = (listed.len(), rows.len());
         rows.extend(listed.into_iter().filter(|row| seen.insert(id(row).unwrap_or_else(|| row.to_string()))));
         progress(rows.len());
@@ -45,8 +45,8 @@ pub(super) fn all(
 }
 
 /// The rows of one reply, or `None` if the route's module is off.
-pub(super) fn one(api: &Api, path: &str) -> Result<Option<Vec<Value>>, DolibarrError> {
-    match api.get(path)? {
+pub(super) fn rows(api: &Api, path: &str, reply: Reply) -> Result<Option<Vec<Value>>, DolibarrError> {
+    match reply {
         Reply::Found(Value::Array(rows)) if rows.iter().all(Value::is_object) => Ok(Some(rows)),
         Reply::Found(_) => Err(api.fault(path, "the reply is not a list of objects")),
         Reply::Nothing => Ok(Some(Vec::new())),

@@ -1,6 +1,7 @@
 //! The books at one moment, reduced to the fields that carry accounting meaning.
 
 mod field;
+pub(crate) mod hash;
 mod read;
 
 use gate_values::{Amount, Date};
@@ -26,10 +27,12 @@ pub struct Snapshot {
     pub third_parties: Vec<ThirdParty>,
     /// The files attached to invoices.
     pub documents: Vec<Document>,
+    /// Why it may not be the whole books, as noted when it was taken.
+    pub warnings: Vec<String>,
 }
 
 impl Snapshot {
-    /// Reads a snapshot, or a bare list of invoices as the API returns it.
+    /// Reads a snapshot, or a bare list of invoices as the API returns it. A `hash`, if there is one, must fit.
     ///
     /// Without a known zone, a date is taken as midnight somewhere from UTC-10 to UTC+13, which gives the same day.
     pub fn read(bytes: &[u8]) -> Result<Self, DolibarrError> {

@@ -9,6 +9,7 @@ use serde::Deserialize;
 use super::{
     BankAccount, BankLine, Document, ForeignTotals, Invoice, InvoiceKind, Payment, Side, Snapshot, Status, ThirdParty,
     field::{At, Field, Keyed},
+    hash,
 };
 use crate::DolibarrError;
 
@@ -41,6 +42,8 @@ struct File {
     format: Field,
     version: Field,
     timezone: Field,
+    hash: Field,
+    warnings: Option<Vec<Field>>,
     /// A list asked for with `pagination_data`.
     data: Option<Vec<InvoiceRow>>,
     invoices: Option<Vec<InvoiceRow>>,
@@ -68,6 +71,11 @@ pub(super) fn snapshot(bytes: &[u8]) -> Result<Snapshot, DolibarrError> {
     {
         return Err(refuse(&"it has no `invoices`, `supplierinvoices` or `banklines`"));
     }
+    if let Some(stated) = &file.hash.0
+        && *stated != hash::of(&text).map_err(|error| refuse(&error))?
+    {
+        return Err(DolibarrError::Altered);
+    }
 
     let zone = file.timezone.0.as_deref().and_then(|name| TimeZone::get(name).ok());
     let zone = zone.as_ref();
@@ -87,6 +95,7 @@ pub(super) fn snapshot(bytes: &[u8]) -> Result<Snapshot, DolibarrError> {
             invoices.push(invoice);
         }
     }
+    snapshot.warnings = file.warnings.into_iter().flatten().filter_map(|warning| warning.0).collect();
     snapshot.third_parties = each("/thirdparties", zone, file.thirdparties, third_party)?;
     snapshot.documents = each("/documents", zone, file.documents, document)?;
     snapshot.bank_accounts = accounts(file.bankaccounts, file.banklines, zone)?;

@@ -129,3 +129,14 @@ fn no_message_holds_a_secret() {
         assert!(!Client::new(&url, KEY).err().unwrap().to_string().contains("s3cret"));
     }
 }
+
+#[test]
+fn a_snapshot_keeps_its_warnings_and_blames_no_right_for_a_404() {
+    for (answer, said) in [((200, json!([])), "right 262"), (error(404, ""), "404, first to /invoices/125/payments")] {
+        let capture = take(&serve(move |target| (target == "/invoices/125/payments").then(|| answer.clone()))).unwrap();
+        let kept = Snapshot::read(format!("{:#}", capture.json).as_bytes()).unwrap().warnings;
+        assert_eq!(kept, capture.warnings);
+        assert!(kept[0].contains(said), "{kept:?}");
+        assert_eq!(kept.concat().contains("262"), said.contains("262"));
+    }
+}

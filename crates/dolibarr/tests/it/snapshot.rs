@@ -91,3 +91,18 @@ fn booked_supplier_invoices_become_claims() {
     assert_eq!(claims[1]["original"], Value::Null);
     assert_eq!(claims[1]["fields"][1], json!({"name": "total", "kind": "amount", "value": "10.00", "currency": "USD"}));
 }
+
+#[test]
+fn a_hash_must_fit_the_content() {
+    use sha2::{Digest, Sha256};
+
+    let mut json = books();
+    json.sort_all_objects();
+    json["hash"] = format!("sha256:{}", hex::encode(Sha256::digest(json.to_string()))).into();
+    assert_eq!(Snapshot::read(format!("{json:#}").as_bytes()), read(&books()));
+    for pointer in ["/invoices/0/total_ttc", "/invoices/0/new", "/banklines/2/0/amount", "/version", "/hash"] {
+        let mut changed = json.clone();
+        *changed.pointer_mut(pointer).unwrap() = json!("1");
+        assert_eq!(read(&changed), Err(DolibarrError::Altered), "{pointer}");
+    }
+}
