@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use gate_core::{Finding, Findings, GateError, Lang, Rule};
+use gate_core::{Findings, GateError, Lang, Rule};
 use gate_values::Amount;
 
 use super::{
     boxes::{Boxes, shown, to_euro},
     say,
 };
+use crate::finding;
 
 pub(super) const NAME: &str = "CA3";
 
@@ -20,34 +21,55 @@ const GROSS: &[&str] = &[
 ];
 
 /// A box is the sum of some boxes less another, and never below zero if there is a subtraction.
-const TOTALS: [(&str, &[&str], Option<&str>); 6] = [
+const TOTALS: [(&str, &[&str], Option<&str>); 7] = [
     ("16", GROSS, None),
     ("23", &["19", "20", "21", "22", "2C"], None),
     ("25", &["23"], Some("16")),
     ("TD", &["16"], Some("23")),
     ("27", &["25"], Some("26")),
     ("28", &["TD"], Some("X5")),
+    ("32", &["28", "29", "Z5"], Some("AB")),
 ];
+
+/// The boxes that enter no total, on the form of 2022 and on the one before it.
+const OTHERS: &str = "A1 A2 A3 A4 A5 B1 B2 B3 B4 B5 E1 E2 E3 E4 E5 E6 F1 F2 F3 F4 F5 F6 F7 F8 F9 17 18 22A 24 2E AA \
+                      X1 X2 X3 X4 Y1 Y2 Y3 Y4 Y5 Y6 Z1 Z2 Z3 Z4 01 02 03 04 05 06 07 2A 2B 2D 3A 3B 3C 5A 6A 6B 7A 7B 7C";
 
 /// The rules under which a gate reports faults of arithmetic.
 pub(super) struct Rules {
     pub total: &'static Rule,
     pub rate: &'static Rule,
-    /// For a total that is blank or has no parts. Without it, an extract of a return is accepted.
+    /// For a total that has no parts. Without it, an extract of a return is accepted, blank totals and all.
     pub incomplete: Option<&'static Rule>,
+    pub unknown_box: Option<&'static Rule>,
 }
 
 /// Checks rates and totals, and returns how many could be checked.
 pub(super) fn check(boxes: &Boxes, rules: &Rules, lang: Lang, findings: &mut Findings) -> Result<usize, GateError> {
     let is_known = |name: &str| TOTALS.iter().any(|(total, parts, _)| *total == name || parts.contains(&name));
+    let exists = |name: &str| {
+        let name = name.strip_suffix(" base").unwrap_or(name);
+        let mut others = OTHERS.split(' ').chain(TOTALS.iter().filter_map(|(_, _, taken)| *taken));
+        is_known(name) || others.any(|other| other == name)
+    };
     if rules.incomplete.is_some() && !boxes.filled.keys().any(|name| is_known(name)) {
         return Err(GateError::Input(format!("{} holds no tax box of a CA3, such as 08, 16 or 28", boxes.place)));
     }
     let digest = boxes.digest();
     let mut raise = |rule: &Rule, name: &str, message: String| {
         let place = boxes.filled.get(name).map_or(&boxes.place, |filled| &filled.place).clone();
-        findings.push(Finding::new(rule, message).at(place).identified_by(digest.chain(name)));
+        findings.push(finding(rule, message, lang).at(place).identified_by(digest.chain(name)));
     };
+    if let Some(rule) = rules.unknown_box {
+        for name in boxes.filled.keys().filter(|name| !exists(name)) {
+            let message = say!(
+                lang,
+                "box {name} is not a known box of the CA3, so it counts in no total",
+                "la case {name} n'est pas une case connue de la CA3, et ne compte dans aucun total"
+            );
+            raise(rule, name, message);
+        }
+    }
     let mut checked = 0;
     for (name, _) in RATES {
         let Some((base, due)) = tax_on_base(boxes, name) else { continue };
@@ -100,13 +122,15 @@ pub(super) fn check(boxes: &Boxes, rules: &Rules, lang: Lang, findings: &mut Fin
             }
             // Many sheets go straight to the net amount, which is then checked against the implied TD.
             (None, _) if name == "TD" && boxes.euros("28").is_some() => {}
-            (None, Some(rule)) if !due.is_zero() => {
+            // Likewise many stop at 28, when 32 would only repeat it.
+            (None, _) if name == "32" && formula == "28" => {}
+            (None, Some(_)) if !due.is_zero() => {
                 let message = say!(
                     lang,
                     "box {name} is blank, and should hold {should} (boxes {formula})",
                     "la case {name} est vide au lieu de porter {should} (cases {formula})"
                 );
-                raise(rule, name, message);
+                raise(rules.total, name, message);
             }
             _ => {}
         }

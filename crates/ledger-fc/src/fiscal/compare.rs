@@ -12,6 +12,7 @@ use super::{
     parity::{MISMATCH, ONE_SIDED, ROUNDING_METHOD},
     say,
 };
+use crate::finding;
 
 /// Reports each box that differs, under an id drawn from `identity`, and lays all the boxes side by side.
 pub(super) fn compare(
@@ -47,7 +48,7 @@ pub(super) fn compare(
                     "box {name}: {amount} prepared, and nothing filed",
                     "case {name} : {amount} préparé, et rien de déposé"
                 );
-                Finding::new(&ONE_SIDED, message).at(only.place.clone())
+                finding(&ONE_SIDED, message, lang).at(only.place.clone())
             }
             [None, Some(only)] => {
                 let amount = shown(&only.euros, lang);
@@ -56,7 +57,7 @@ pub(super) fn compare(
                     "box {name}: {amount} filed, and nothing prepared",
                     "case {name} : {amount} déposé, et rien de préparé"
                 );
-                Finding::new(&ONE_SIDED, message).at(only.place.clone())
+                finding(&ONE_SIDED, message, lang).at(only.place.clone())
             }
             [None, None] => continue,
         };
@@ -85,9 +86,9 @@ fn differing(name: &str, ours: &Filled, theirs: &Filled, on_base: Option<(&Amoun
                 "{message}; {tax} is the tax on the rounded base of {base}, and the other fits rounding the ledger's tax",
                 "{message} ; {tax} est la taxe sur la base arrondie de {base}, l'autre cadre avec l'arrondi de la taxe comptabilisée"
             );
-            Finding::new(&ROUNDING_METHOD, message)
+            finding(&ROUNDING_METHOD, message, lang)
         }
-        None => Finding::new(&MISMATCH, message),
+        None => finding(&MISMATCH, message, lang),
     };
     finding.at(ours.place.clone())
 }

@@ -1,4 +1,4 @@
-use gate_core::{About, Artifact, Context, Finding, Gate, GateError, Outcome, Rule, Verdict, async_trait};
+use gate_core::{About, Artifact, Context, Gate, GateError, Outcome, Rule, Verdict, async_trait};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -10,6 +10,7 @@ use super::{
     event::{declaration_type, name},
     say,
 };
+use crate::finding;
 
 const TOTAL: Rule = Rule::error("filing/total", "A total is wrong", "Round each box, then add the rounded boxes.")
     .french("Un total est faux", "Arrondissez chaque case, puis additionnez les cases arrondies.");
@@ -18,10 +19,13 @@ const RATE: Rule = Rule::error("filing/rate", "A tax does not fit its base", "Ch
     .details("On line 08, 09 or 9B of a CA3, the tax is more than one euro from the rate times the base.");
 const INCOMPLETE: Rule = Rule::warning(
     "filing/incomplete",
-    "A total is blank, or its boxes are",
+    "A total is given without its boxes",
     "Give the whole declaration, as it will be filed.",
 )
-.french("Un total est vide, ou ses cases le sont", "Fournissez la déclaration entière, telle qu'elle sera déposée.");
+.french("Un total est donné sans ses cases", "Fournissez la déclaration entière, telle qu'elle sera déposée.");
+const UNKNOWN_BOX: Rule =
+    Rule::warning("filing/unknown-box", "A box is not known", "Check its name against the form, such as 2O for 20.")
+        .french("Une case est inconnue", "Vérifiez son nom sur le formulaire, par exemple 2O pour 20.");
 const UNKNOWN_TOTALS: Rule = Rule::warning(
     "filing/unknown-totals",
     "The totals of this type of declaration are not known",
@@ -81,7 +85,7 @@ impl Gate for FilingGate {
         "filing",
         1,
         "May this prepared declaration go out?",
-        &[TOTAL, RATE, INCOMPLETE, UNKNOWN_TOTALS, NO_SIGN_OFF],
+        &[TOTAL, RATE, INCOMPLETE, UNKNOWN_BOX, UNKNOWN_TOTALS, NO_SIGN_OFF],
     )
     .details(include_str!("filing.md"))
     .stateful();
@@ -97,10 +101,15 @@ impl Gate for FilingGate {
         let (boxes, digest) =
             cx.blocking(move |_| Ok((Boxes::read(&input.prepared)?, input.prepared.digest()?))).await?;
         let (lang, mut findings) = (cx.scope().lang, cx.findings());
-        let on_type = |rule, message| Finding::new(rule, message).at(boxes.place.clone()).identified_by(&declaration);
+        let on_type = |rule, message| finding(rule, message, lang).at(boxes.place.clone()).identified_by(&declaration);
 
         let totals = if declaration == ca3::NAME {
-            let rules = ca3::Rules { total: &TOTAL, rate: &RATE, incomplete: Some(&INCOMPLETE) };
+            let rules = ca3::Rules {
+                total: &TOTAL,
+                rate: &RATE,
+                incomplete: Some(&INCOMPLETE),
+                unknown_box: Some(&UNKNOWN_BOX),
+            };
             ca3::check(&boxes, &rules, lang, &mut findings)?
         } else {
             let message =

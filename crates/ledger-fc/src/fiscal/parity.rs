@@ -1,4 +1,4 @@
-use gate_core::{About, Artifact, Context, Digest, Finding, Gate, GateError, Outcome, Rule, async_trait};
+use gate_core::{About, Artifact, Context, Digest, Gate, GateError, Outcome, Rule, async_trait};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -12,6 +12,7 @@ use super::{
     event::{declaration_type, name},
     say,
 };
+use crate::finding;
 
 const MOST_RECORDED: usize = 200;
 
@@ -130,7 +131,7 @@ impl Gate for ParityGate {
             for boxes in [&prepared, &filed] {
                 totals += ca3::check(
                     boxes,
-                    &ca3::Rules { total: &TOTAL, rate: &RATE, incomplete: None },
+                    &ca3::Rules { total: &TOTAL, rate: &RATE, incomplete: None, unknown_box: None },
                     lang,
                     &mut findings,
                 )?;
@@ -149,7 +150,7 @@ impl Gate for ParityGate {
                 ),
                 None => say!(lang, "investigation {id} is open", "l'enquête {id} est ouverte"),
             };
-            findings.push(Finding::new(&INVESTIGATION, message).at(prepared.place.clone()).identified_by(id));
+            findings.push(finding(&INVESTIGATION, message, lang).at(prepared.place.clone()).identified_by(id));
             divergences.truncate(MOST_RECORDED);
             let [prepared, filed] = names;
             opened = known.is_none().then(|| FiscalEvent::InvestigationOpenedEvent {

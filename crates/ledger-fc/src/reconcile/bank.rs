@@ -60,7 +60,13 @@ impl<'a> Bank<'a> {
         Ok(Self { booked, elsewhere, pending, opening, closing, period })
     }
 
-    pub fn lines(&self, account: &BankAccount, books: &[Line], place: &Location) -> Vec<Line> {
+    pub fn lines(
+        &self,
+        account: &BankAccount,
+        books: &[Line],
+        invoices: &HashSet<&str>,
+        place: &Location,
+    ) -> Vec<Line> {
         let known_ids = HashSet::from_iter(books.iter().flat_map(|line| &line.ids).map(String::as_str));
         let known_refs = HashSet::from_iter(books.iter().flat_map(|line| &line.refs).map(String::as_str));
         let mut twins = HashMap::<String, usize>::new();
@@ -71,7 +77,7 @@ impl<'a> Bank<'a> {
             // A note added later changes the label, so the bank's own id is preferred.
             let content = format!("{}\0{date}\0{amount}\0{}", account.id, key(references.first().unwrap_or(&label)));
             let twin = *twins.entry(content.clone()).and_modify(|twin| *twin += 1).or_default();
-            let [ids, refs] = keys::found(references, &label, [&known_ids, &known_refs]);
+            let [ids, refs, invoices] = keys::found(references, &label, [&known_ids, &known_refs, invoices]);
             Line {
                 side: Side::Bank,
                 rank,
@@ -84,6 +90,7 @@ impl<'a> Bank<'a> {
                 counterparty_iban: transaction.counterparty_iban.as_deref().map(key),
                 ids,
                 refs,
+                invoices,
                 place: at(place, transaction),
             }
         };

@@ -7,9 +7,12 @@ use gate_core::{GateError, Location};
 use gate_dolibarr::{BankAccount, BankLine, Snapshot};
 
 use super::{
-    keys::{distinct, key},
+    keys::{distinct, found, key},
     line::{Line, Period, Side, day},
 };
+
+/// A shorter number in a memo is as likely a date or a count.
+const SHORTEST_NUMBER: usize = 7;
 
 /// The account that was asked for, else the only one, else the one with the statement's IBAN.
 pub(super) fn account<'a>(
@@ -62,6 +65,18 @@ pub(super) fn refs(snapshot: &Snapshot) -> HashMap<&str, Vec<&str>> {
     refs
 }
 
+/// The invoices that a memo may name, by key. Without payments, nothing tells which invoice a book line pays.
+pub(super) fn invoices(snapshot: &Snapshot) -> HashMap<String, &str> {
+    if snapshot.all_invoices().all(|invoice| invoice.payments.is_empty()) {
+        return HashMap::new();
+    }
+    let names = snapshot.all_invoices().flat_map(|it| [Some(&it.reference), it.supplier_reference.as_ref()]).flatten();
+    let is_telling = |key: &str| {
+        key.contains(char::is_numeric) && (key.contains(char::is_alphabetic) || key.len() >= SHORTEST_NUMBER)
+    };
+    names.map(|name| (key(name), name.as_str())).filter(|(key, _)| is_telling(key)).collect()
+}
+
 pub(super) fn movements(account: &BankAccount) -> impl Iterator<Item = &BankLine> {
     account.lines.iter().filter(|line| !line.is_opening && !line.amount.is_zero())
 }
@@ -69,6 +84,7 @@ pub(super) fn movements(account: &BankAccount) -> impl Iterator<Item = &BankLine
 pub(super) fn lines(
     account: &BankAccount,
     refs: &HashMap<&str, Vec<&str>>,
+    invoices: &HashSet<&str>,
     period: Period,
     place: &Location,
 ) -> Vec<Line> {
@@ -79,6 +95,7 @@ pub(super) fn lines(
         let mut seen = HashSet::new();
         let named = refs.iter().copied().filter(|name| seen.insert(*name)).take(4);
         let label = label.into_iter().chain(line.num_chq.as_deref()).chain(named);
+        let [invoices] = found(line.num_chq.as_slice(), &line.label, [invoices]);
         Line {
             side: Side::Books,
             rank,
@@ -91,6 +108,7 @@ pub(super) fn lines(
             counterparty_iban: None,
             ids: distinct(line.num_chq.iter().map(|id| key(id)).collect()),
             refs: distinct(refs.iter().copied().map(key).collect()),
+            invoices,
             place: place.clone().pointer(&line.pointer),
         }
     };

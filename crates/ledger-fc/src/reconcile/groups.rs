@@ -69,16 +69,18 @@ pub(super) fn by_sum(matching: &mut Matching<'_>, days: i64, cx: &Context) -> Re
         let mut dates = (0..=days).flat_map(|distance| [whole.day - distance, whole.day + distance]);
         let whole_day = dates.find_map(|day| {
             let lines = whole_days.remove(&(side, day, whole.amount.clone()))?;
-            lines.iter().all(|line| matching.is_free(line)).then(|| lines.to_vec())
+            (lines.iter().all(|line| matching.is_free(line)) && may_group(whole, lines)).then(|| lines.to_vec())
         });
         let parts = whole_day.or_else(|| {
             let before = by_date.range(at(whole.day - days)..at(whole.day)).rev().take(MOST_SCANNED);
             let after = by_date.range(at(whole.day)..at(whole.day + days + 1)).take(MOST_SCANNED);
             let near = before.chain(after).map(|(_, part)| *part);
-            let mut near = Vec::from_iter(near.filter(|part| part.amount.abs() < whole.amount.abs()));
+            let mut near = Vec::from_iter(
+                near.filter(|part| part.amount.abs() < whole.amount.abs() && !part.names_another_invoice(&[whole])),
+            );
             near.sort_by_key(|part| ((part.day - whole.day).abs(), part.order()));
             near.truncate(MOST_CANDIDATES);
-            adding_up(&near, &whole.amount, 2)
+            adding_up(&near, &whole.amount, 2).filter(|parts| may_group(whole, parts))
         });
         if let Some(parts) = parts {
             for line in parts.iter().chain([&whole]) {
@@ -88,6 +90,11 @@ pub(super) fn by_sum(matching: &mut Matching<'_>, days: i64, cx: &Context) -> Re
         }
     }
     Ok(())
+}
+
+/// Sums coincide easily, so a memo that names another invoice outweighs one.
+fn may_group(whole: &Line, parts: &[&Line]) -> bool {
+    !whole.names_another_invoice(parts) && !parts.iter().any(|part| part.names_another_invoice(&[whole]))
 }
 
 /// All the candidates if they make the total, else the fewest among the first that do.

@@ -14,8 +14,8 @@ pub(super) fn key(text: &str) -> String {
 }
 
 /// Those of each set of known keys that are a reference, or whole words of a reference or of the text.
-pub(super) fn found(references: &[String], text: &str, known: [&HashSet<&str>; 2]) -> [Vec<String>; 2] {
-    let mut found = [Vec::new(), Vec::new()];
+pub(super) fn found<const N: usize>(references: &[String], text: &str, known: [&HashSet<&str>; N]) -> [Vec<String>; N] {
+    let mut found = known.map(|_| Vec::new());
     let mut offer = |key: &str| {
         for (known, found) in known.iter().zip(&mut found) {
             found.extend(known.contains(key).then(|| key.to_owned()));

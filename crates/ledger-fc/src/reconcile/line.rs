@@ -26,6 +26,8 @@ pub(super) struct Line {
     pub ids: Vec<String>,
     /// Likewise for the refs of invoices and payments.
     pub refs: Vec<String>,
+    /// The invoices that its text names, whether or not this account paid them.
+    pub invoices: Vec<String>,
     pub place: Location,
 }
 
@@ -46,6 +48,15 @@ impl Line {
     /// Unique, and in order of date.
     pub fn order(&self) -> (i64, Side, usize) {
         (self.day, self.side, self.rank)
+    }
+
+    /// Whether it is a bank line that names invoices, and the book lines among `others` pay none of them.
+    pub fn names_another_invoice(&self, others: &[&Self]) -> bool {
+        let pays = |book: &&Self| {
+            let has = |key| book.refs.binary_search(key).is_ok() || book.invoices.binary_search(key).is_ok();
+            book.side == Side::Books && self.invoices.iter().any(has)
+        };
+        self.side == Side::Bank && !self.invoices.is_empty() && !others.iter().any(pays)
     }
 
     /// What it adds to the bank's excess over the books.

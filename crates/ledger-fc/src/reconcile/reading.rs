@@ -1,6 +1,8 @@
 //! One check, from the two files to the outcome.
 
-use gate_core::{Context, Finding, GateError, Lang, Outcome};
+use std::collections::HashSet;
+
+use gate_core::{Context, GateError, Lang, Outcome};
 use gate_dolibarr::Snapshot;
 use serde_json::json;
 
@@ -16,6 +18,7 @@ use super::{
     matching::{How, Match, Matching},
     rules, say, tables, wording,
 };
+use crate::finding;
 
 const MOST_BANK_BYTES: u64 = 64 << 20;
 const MOST_SNAPSHOT_BYTES: u64 = 1 << 30;
@@ -39,8 +42,10 @@ pub(super) fn check(
     let account = books::account(&snapshot, config.account.as_deref(), &statement)?;
     let bank = Bank::of(&statement, account, config, &at_bank)?;
     let refs = books::refs(&snapshot);
-    let book_lines = books::lines(account, &refs, bank.period, &in_books);
-    let bank_lines = bank.lines(account, &book_lines, &at_bank);
+    let invoices = books::invoices(&snapshot);
+    let known = HashSet::from_iter(invoices.keys().map(String::as_str));
+    let book_lines = books::lines(account, &refs, &known, bank.period, &in_books);
+    let bank_lines = bank.lines(account, &book_lines, &known, &at_bank);
     let lines = [bank_lines.as_slice(), book_lines.as_slice()];
     let Period { from, to } = bank.period;
     // A month with no movement still proves its balance, if the statement is of that month.
@@ -65,12 +70,16 @@ pub(super) fn check(
     let mut matches = Vec::from_iter(matching.matches().iter().filter(|found| found.is_in_period()));
     matches.sort_by_key(|found| (found.how, found.lines.first().map(|line| line.order())));
     wording::of_balances(&balances, &account.id, &at_bank, lang, &mut findings);
-    wording::of_matches(&matches, lang, &mut findings);
+    // If the balances agree, every earlier book line had cleared.
+    let may_be_outstanding = balances.bank.is_none() || !balances.gap.is_zero();
+    let earlier = matching.free().into_iter().filter(|line| line.side == Side::Books && line.date < from);
+    wording::of_matches(&matches, earlier.filter(|_| may_be_outstanding), lang, &mut findings);
+    wording::of_other_invoices(&matches, &invoices, lang, &mut findings);
     recalled.iter().filter_map(|recalled| wording::of_recalled(recalled, lang)).for_each(|found| findings.push(found));
     let period = say!(lang, "{from} to {to}", "du {from} au {to}");
     if statement.is_day_order_guessed {
         let message = say!(lang, "the period was read as {period}", "la période retenue va {period}");
-        findings.push(Finding::new(&rules::DAY_ORDER, message).at(at_bank).identified_by(format!("{from} {to}")));
+        findings.push(finding(&rules::DAY_ORDER, message, lang).at(at_bank).identified_by(format!("{from} {to}")));
     }
     let outcome = Outcome::from(findings)
         .summary("account", account.id.as_str())

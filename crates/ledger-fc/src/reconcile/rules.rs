@@ -7,6 +7,7 @@ pub(super) const ALL: &[Rule] = &[
     CLOSING_BALANCE,
     STATEMENT_SUM,
     MATCH_DIFFERENCE,
+    OTHER_INVOICE,
     NO_BALANCE,
     DAY_ORDER,
     STALE_MATCH,
@@ -69,6 +70,15 @@ pub(super) const MATCH_DIFFERENCE: Rule = Rule::error(
 .french(
     "Les deux côtés d'un rapprochement manuel diffèrent",
     "Comptabilisez l'écart et rapprochez de nouveau, ou justifiez-le avec `gate ack`.",
+);
+pub(super) const OTHER_INVOICE: Rule = Rule::warning(
+    "reconcile/other-invoice",
+    "A bank line names another invoice than its book line pays",
+    "Check which invoice was paid. If the books are right, confirm the pair with `gate match`.",
+)
+.french(
+    "Une ligne du relevé cite une autre facture que celle réglée dans les comptes",
+    "Vérifiez quelle facture a été réglée. Si les comptes sont justes, confirmez la paire avec `gate match`.",
 );
 pub(super) const NO_BALANCE: Rule = Rule::warning(
     "reconcile/no-balance",

@@ -10,11 +10,22 @@ use super::{
     matching::{How, Match, Recalled},
     rules, say,
 };
+use crate::finding;
 
 const LONGEST_LABEL: usize = 80;
 const MOST_NAMED: usize = 8;
+/// How many earlier book lines of one amount are searched for a shared reference.
+const MOST_EARLIER: usize = 32;
 
-pub(super) fn of_matches(matches: &[&Match<'_>], lang: Lang, findings: &mut Findings) {
+/// `earlier` holds, by date, the book lines from before the period that may not have cleared then.
+pub(super) fn of_matches<'a>(
+    matches: &[&Match<'_>],
+    earlier: impl Iterator<Item = &'a Line>,
+    lang: Lang,
+    findings: &mut Findings,
+) {
+    let mut outstanding = HashMap::<_, Vec<&Line>>::new();
+    earlier.for_each(|line| outstanding.entry(line.amount.clone()).or_default().push(line));
     // A line that shares an id or a ref with a delta is its likely partner.
     let mut holders = HashMap::new();
     for found in matches {
@@ -76,7 +87,55 @@ pub(super) fn of_matches(matches: &[&Match<'_>], lang: Lang, findings: &mut Find
                 ),
             };
         }
-        findings.push(Finding::new(rule, message).at(line.place.clone()).identified_by(&line.id));
+        let mut help = rule.help.get(lang).to_owned();
+        let alike = outstanding.get_mut(&line.amount).filter(|_| *how == How::BankOnly);
+        if let Some(book) = alike.and_then(|alike| take_likeliest(alike, line)) {
+            let (it, bank, book) = (described(book, lang), &line.id, &book.id);
+            message += &say!(
+                lang,
+                " for this period; {it} has the same amount, and was booked before it",
+                " de la période ; {it} a le même montant, et lui est antérieure"
+            );
+            help = say!(
+                lang,
+                "If it is the same payment, run `gate match {bank} --with {book} --reason TEXT`. Otherwise book it.",
+                "Si c'est le même règlement, lancez `gate match {bank} --with {book} --reason TEXTE`. Sinon, comptabilisez-la."
+            );
+        }
+        findings.push(Finding::new(rule, message).help(help).at(line.place.clone()).identified_by(&line.id));
+    }
+}
+
+/// The latest that shares a reference with the bank line, else the latest.
+fn take_likeliest<'a>(books: &mut Vec<&'a Line>, bank: &Line) -> Option<&'a Line> {
+    let shares = |book: &Line| {
+        book.ids.iter().any(|id| bank.ids.contains(id)) || book.refs.iter().any(|key| bank.refs.contains(key))
+    };
+    let found = books.iter().enumerate().rev().take(MOST_EARLIER).find(|(_, book)| shares(book)).map(|(at, _)| at);
+    found.map(|at| books.remove(at)).or_else(|| books.pop())
+}
+
+pub(super) fn of_other_invoices(
+    matches: &[&Match<'_>],
+    invoices: &HashMap<String, &str>,
+    lang: Lang,
+    findings: &mut Findings,
+) {
+    for found in matches.iter().filter(|found| found.how != How::Manual) {
+        let books = Vec::from_iter(found.lines.iter().copied().filter(|line| line.side == Side::Books));
+        let Some(book) = books.first() else { continue };
+        for line in found.lines.iter().filter(|line| line.names_another_invoice(&books)) {
+            let named = line.invoices.iter().filter_map(|key| invoices.get(key).copied());
+            let named = Vec::from_iter(named.take(MOST_NAMED)).join(", ");
+            let (it, other) = (described(line, lang), described(book, lang));
+            let message = say!(
+                lang,
+                "{it} names {named}, but is matched with {other}",
+                "{it} cite {named}, mais est rapprochée de {other}"
+            );
+            let raised = finding(&rules::OTHER_INVOICE, message, lang).at(line.place.clone());
+            findings.push(raised.identified_by(format!("{}\0{}", line.id, book.id)));
+        }
     }
 }
 
@@ -88,7 +147,7 @@ pub(super) fn of_recalled(Recalled { manual, lines, missing }: &Recalled<'_>, la
             "the manual match {id} is not applied, since {line} is not in these files",
             "le rapprochement manuel {id} n'est pas appliqué, car {line} n'est pas dans ces fichiers"
         );
-        Finding::new(&rules::STALE_MATCH, message)
+        finding(&rules::STALE_MATCH, message, lang)
     } else if gap.is_zero() {
         return None;
     } else {
@@ -98,14 +157,14 @@ pub(super) fn of_recalled(Recalled { manual, lines, missing }: &Recalled<'_>, la
             "in the manual match {id} ({reason}), the bank less the books is {gap}",
             "dans le rapprochement manuel {id} ({reason}), la banque moins les comptes donne {gap}"
         );
-        Finding::new(&rules::MATCH_DIFFERENCE, message)
+        finding(&rules::MATCH_DIFFERENCE, message, lang)
     };
     Some(finding.at(lines.first()?.place.clone()).identified_by(id))
 }
 
 pub(super) fn of_balances(balances: &Balances, account: &str, place: &Location, lang: Lang, findings: &mut Findings) {
     let mut raise = |rule, message: String, content: String| {
-        findings.push(Finding::new(rule, message).at(place.clone()).identified_by(format!("{account}\0{content}")));
+        findings.push(finding(rule, message, lang).at(place.clone()).identified_by(format!("{account}\0{content}")));
     };
     let Some(bank) = &balances.bank else {
         let message = say!(lang, "the statement gives no balance", "le relevé ne donne aucun solde");

@@ -126,6 +126,10 @@ async fn an_acknowledgement_holds_in_french_and_not_for_another_month() {
     let finding = report.outcome.findings.iter().find(|finding| finding.rule == "parity/mismatch").unwrap();
     assert_eq!(finding.message, "case 16 : 1\u{a0}204 (1\u{a0}204,40) préparé, 1\u{a0}205 déposé");
     assert_eq!(finding.location.line, Some(1));
+    assert!(finding.help.starts_with("Cherchez"), "{finding:?}");
+    let unfit = engine.check(filing("08;5\n16;6\n28;6", "CA3"), &french).await;
+    let helps = Vec::from_iter(unfit.outcome.findings.iter().filter_map(|finding| finding.help.split(' ').next()));
+    assert_eq!(helps, ["Faites", "Arrondissez"]);
     engine.acknowledge(&finding.id, "amended").await.unwrap();
     for (other, verdict) in [(5, Verdict::Pass), (6, Verdict::Fail)] {
         let check = parity(&format!("20;{other}\n16;1204"), &format!("16;1205\n20;{other}"));
@@ -135,6 +139,7 @@ async fn an_acknowledgement_holds_in_french_and_not_for_another_month() {
 
 #[tokio::test]
 async fn filing_checks_the_totals_of_a_ca3() {
+    let with = |more: &str| CA3.replace(r#""TD""#, &format!(r#"{more}, "TD""#));
     let credit = r#"{"08": 100, "16": 100, "19": 300, "23": 300, "25": 200, "26": 150, "27": 50}"#;
     for (prepared, rules, verdict) in [
         (CA3.to_owned(), &[][..], Verdict::Pending),
@@ -143,7 +148,15 @@ async fn filing_checks_the_totals_of_a_ca3() {
         (CA3.replace(r#""28": 1800"#, r#""28": 1799"#), &["filing/total"], Verdict::Fail),
         (credit.replace(r#""26""#, r#""28": 200, "26""#), &["filing/total"], Verdict::Fail),
         (CA3.replace("10000.40", "9000"), &["filing/rate"], Verdict::Fail),
-        (CA3.replace(r#", "28": 1800"#, ""), &["filing/incomplete"], Verdict::Pending),
+        (CA3.replace(r#", "28": 1800"#, ""), &["filing/total"], Verdict::Fail),
+        (CA3.replace(r#""23": 301,"#, ""), &["filing/total"], Verdict::Fail),
+        (r#"{"28": 9}"#.to_owned(), &["filing/incomplete"], Verdict::Pending),
+        (with(r#""2O": 300"#), &["filing/unknown-box"], Verdict::Pending),
+        (with(r#""A1": 11005, "X5": 0, "32": 1800"#), &[], Verdict::Pending),
+        (with(r#""29": 40, "32": 1840"#), &[], Verdict::Pending),
+        (with(r#""AB": 1800, "32": 0"#), &[], Verdict::Pending),
+        (with(r#""32": 5"#), &["filing/total"], Verdict::Fail),
+        (with(r#""29": 40"#), &["filing/total"], Verdict::Fail),
         (r#"{"FR": 1}"#.to_owned(), &[], Verdict::Error),
     ] {
         let report = run(filing(&prepared, "CA3")).await;

@@ -104,8 +104,7 @@ fn ordinary_payments_match_and_deltas_do_not() {
 fn the_surest_evidence_decides_which_line_is_left() {
     let left = |memo| {
         let report = run(march(&[(10, 500, memo)], &[(4, 500, "T-1001"), (7, 500, ""), (10, 500, "")]));
-        Vec::from_iter(report.outcome.findings.iter().map(|finding| finding.location.pointer.clone().unwrap()))
-            .join(" ")
+        Vec::from_iter(report.outcome.findings.iter().filter_map(|finding| finding.location.pointer.clone())).join(" ")
     };
     assert_eq!(left("t1001 FA27030002"), "/banklines/1/1 /banklines/1/2");
     assert_eq!(left("FA27030002"), "/banklines/1/0 /banklines/1/2");
@@ -118,6 +117,53 @@ fn of_a_payment_entered_twice_the_second_is_blamed() {
     let finding = &report.outcome.findings[0];
     assert_eq!(finding.location.pointer.as_deref(), Some("/banklines/1/1"));
     assert!(finding.message.contains("it repeats book-"), "{finding:?}");
+}
+
+#[test]
+fn a_memo_that_names_another_invoice_is_flagged_and_joins_no_sum() {
+    let check = |bank: &[Row], books: &[Row]| {
+        let mut books = snapshot(books);
+        books["invoices"].as_array_mut().unwrap().push(json!({"id": 77, "ref": "FA2703-0077", "status": 1}));
+        run(of_files(&statement(bank), &books).set("from", "2027-03-01").set("opening", 0))
+    };
+    let cases: &[(&[Row], &[Row], &str)] = &[
+        (&[(5, 500, "FA27030077")], &[(5, 500, "")], "other-invoice"),
+        (&[(5, 500, "T-1001 FA27030077")], &[(5, 500, "T-1001")], "other-invoice"),
+        (&[(5, 500, "FA27030001 FA27030077")], &[(5, 500, "")], ""),
+        (&[(5, 500, "FA27030099")], &[(5, 500, "")], ""),
+        (&[(5, 300, "FA27030077"), (6, 200, "")], &[(5, 500, "")], "bank-only bank-only books-only"),
+        (&[(5, 300, "FA27030077"), (5, 200, "")], &[(5, 500, "")], "bank-only bank-only books-only"),
+        (&[(5, 500, "FA27030077")], &[(4, 300, ""), (5, 200, "")], "bank-only books-only books-only"),
+        (&[(5, 500, "FA27030001")], &[(4, 300, ""), (5, 200, "")], "grouped"),
+    ];
+    for (bank, books, wanted) in cases {
+        assert_eq!(rules(&check(bank, books)), *wanted, "{bank:?} {books:?}");
+    }
+    assert!(check(cases[0].0, cases[0].1).outcome.findings[0].message.contains("names FA2703-0077, but"));
+}
+
+#[tokio::test]
+async fn a_cheque_booked_before_the_period_is_named() {
+    let engine = engine();
+    let check = |opening: i64| march(&[(15, 500, "")], &[(-10, 500, "")]).set("opening", opening);
+    let report = engine.check(check(0), &Scope::default()).await;
+    assert_eq!(rules(&report), "opening-balance bank-only");
+    let finding = &report.outcome.findings[1];
+    let book = [finding.message.split(' ').find(|word| word.starts_with("book-")).unwrap().to_owned()];
+    let bank = line_id(&report, "bank-only");
+    assert!(finding.help.contains(&format!("gate match {} --with {}", bank[0], book[0])), "{finding:?}");
+    // With equal opening balances, that line had already cleared.
+    assert!(!engine.check(check(5), &Scope::default()).await.outcome.findings[0].message.contains("book-"));
+    engine.commit(|cx| desk::match_lines(cx, &bank, &book, "cashed late", "Ana")).await.unwrap();
+    assert_eq!(rules(&engine.check(check(0), &Scope::default()).await), "");
+}
+
+#[test]
+fn a_running_balance_is_proved() {
+    for (after, wanted) in [("5,00", ""), ("9,00", "opening-balance")] {
+        let bank = format!("Date;Libellé;Montant;Solde\n2027-03-05;VIR;5,00;{after}\n");
+        assert_eq!(rules(&run(of_files(&bank, &snapshot(&[(5, 500, "")])))), wanted);
+    }
 }
 
 #[test]
@@ -229,6 +275,7 @@ async fn an_acknowledgement_covers_one_line_in_any_language_and_place() {
     let report = engine.check(march(&[(5, -123_456, "X")], &[]), &french).await;
     let finding = &report.outcome.findings[0];
     assert!(finding.message.ends_with("(2027-03-05, -1\u{a0}234,56, VIR X) manque dans les comptes"), "{finding:?}");
+    assert!(finding.help.starts_with("Comptabilisez-la"), "{finding:?}");
     engine.acknowledge(&finding.id, "disputed").await.unwrap();
     for (other, verdict) in [((1, 5, ""), Verdict::Pass), ((5, -123_456, "X"), Verdict::Fail)] {
         let books = if verdict == Verdict::Pass { vec![other] } else { Vec::new() };
