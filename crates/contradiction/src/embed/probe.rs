@@ -20,8 +20,14 @@ const UNRELATED_FRENCH: [&str; 3] = [
     "Les factures sont envoyées à la fin du mois",
     "Choisir un nouveau nom pour le produit",
 ];
-/// e5, the flattest model that works, gives about 0.78, and a chat model about 0.9.
-const HIGHEST_FLOOR: f64 = 0.85;
+/// Unrelated, and alike in form, which is all that a chat model's vectors show.
+const LOOKALIKES: [&str; 4] =
+    ["use Kafka for events", "use Sass for themes", "Use Stripe for payments", "Use Jest for tests"];
+/// e5 works with a floor of 0.78, and a small chat model fails with 0.83, so above this the look-alikes decide.
+const SUSPECT_FLOOR: f64 = 0.6;
+const HIGHEST_FLOOR: f64 = 0.9;
+/// Of the way from the floor to 1. e5 gives 0.19, and that chat model 0.58.
+const MOST_LIKENESS: f64 = 0.38;
 
 /// What an embedder makes of one text and of the fixed sentences.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -45,9 +51,14 @@ impl Sample {
         };
         let pairs = english.iter().enumerate().flat_map(|(rank, a)| english.iter().take(rank).map(|b| a.cosine(b)));
         let floor = average(pairs);
-        if floor > HIGHEST_FLOOR {
+        let mut unrelated = floor;
+        if floor > SUSPECT_FLOOR {
+            let lookalikes = vectors(embedder, &LOOKALIKES.map(str::to_owned), cx)?;
+            unrelated = unrelated.max(average(lookalikes.as_chunks().0.iter().map(|[a, b]| a.cosine(b))));
+        }
+        if floor > HIGHEST_FLOOR || unrelated - floor > MOST_LIKENESS * (1.0 - floor) {
             return Err(GateError::Unavailable(format!(
-                "the embedder cannot tell unrelated sentences apart (their cosine is {floor:.2}); \
+                "the embedder cannot tell unrelated sentences apart (their cosine is {unrelated:.2}); \
                  use an embedding model, not a chat model"
             )));
         }

@@ -125,3 +125,23 @@ async fn plain_cosine_is_the_score_when_asked_for() {
     let related = json!(world.report("b", "red green blue pink").await)["events"][0]["related"][0].clone();
     assert_eq!([&related["score"], &related["cosine"]], [0.75, 0.75]);
 }
+
+/// Like a chat model's: all texts are near, and those that begin alike are nearer.
+struct ByForm;
+
+impl Embedder for ByForm {
+    fn name(&self) -> String {
+        "by form".to_owned()
+    }
+
+    fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, GateError> {
+        let vector = |text: &&str| [vec![2.0], crate::bins(0, text.split(' ').next().unwrap())].concat();
+        Ok(texts.iter().map(vector).collect())
+    }
+}
+
+#[tokio::test]
+async fn a_model_that_sees_only_the_form_is_named() {
+    let report = World::of(ContradictionGate::with_embedder(Arc::new(ByForm))).report("a", POSTGRES).await;
+    assert!(report.outcome.findings[0].message.contains("not a chat model"), "{report:?}");
+}

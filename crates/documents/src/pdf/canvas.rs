@@ -3,7 +3,7 @@
 use hayro::{
     hayro_interpret::{
         BlendMode, ClipPath, Device, DrawMode, DrawProps, FillRule, Image, ImageDrawProps, Paint, SoftMask,
-        font::{Glyph, GlyphRun},
+        font::{Glyph, GlyphIdentifier, GlyphRun},
         hayro_cmap::BfString,
     },
     kurbo::{Affine, BezPath, Point, Rect, Shape, Vec2},
@@ -57,11 +57,40 @@ pub(super) struct Canvas {
     /// The opacity of each group so far, and whether it is free of masks and blending.
     groups: Vec<(f32, bool)>,
     fault: Option<DocumentError>,
+    meanings: Meanings,
+}
+
+/// The last glyph seen under each code of one byte, with its text and width. A standard font finds both by name, which is slow.
+struct Meanings(Vec<Option<(GlyphIdentifier, (BfString, f64))>>);
+
+impl Meanings {
+    fn of(&mut self, glyph: &Glyph) -> (BfString, f64) {
+        // A glyph with no meaning still stands between its neighbours.
+        let read = |width: Option<f32>| {
+            let width = width.filter(|width| *width > 0.0).map_or(EM / 2.0, f64::from);
+            (glyph.as_unicode().unwrap_or(BfString::Char('\u{fffd}')), width)
+        };
+        let (outline, code) = match glyph {
+            Glyph::Outline(outline) => (outline, glyph.char_code()),
+            Glyph::Type3(drawn) => return read(drawn.advance_width()),
+        };
+        let (shape, Some(slot)) = (outline.identifier(), self.0.get_mut(code as usize)) else {
+            return read(outline.advance_width());
+        };
+        slot.take_if(|(other, ..)| *other != shape);
+        slot.get_or_insert_with(|| (shape, read(outline.advance_width()))).1.clone()
+    }
 }
 
 impl Canvas {
     pub(super) fn new(sheet: Rect) -> Self {
-        Self { drawing: Drawing { sheet, ..Drawing::default() }, clips: Vec::new(), groups: Vec::new(), fault: None }
+        Self {
+            drawing: Drawing { sheet, ..Drawing::default() },
+            clips: Vec::new(),
+            groups: Vec::new(),
+            fault: None,
+            meanings: Meanings(vec![None; 256]),
+        }
     }
 
     pub(super) fn finish(self) -> Result<Drawing, DocumentError> {
@@ -115,16 +144,12 @@ impl<'a> Device<'a> for Canvas {
             return;
         }
         for glyph in run.glyphs() {
-            let width = match &**glyph {
-                Glyph::Outline(outline) => outline.advance_width(),
-                Glyph::Type3(drawn) => drawn.advance_width(),
-            };
+            let (text, width) = self.meanings.of(glyph);
             let [a, b, c, d, x, y] = (props.transform * glyph.transform()).as_coeffs();
             self.drawing.letters.push(Letter {
-                // A glyph with no meaning still stands between its neighbours.
-                text: glyph.as_unicode().unwrap_or(BfString::Char('\u{fffd}')),
+                text,
                 origin: Point::new(x, y),
-                advance: Vec2::new(a, b) * width.filter(|width| *width > 0.0).map_or(EM / 2.0, f64::from),
+                advance: Vec2::new(a, b) * width,
                 rise: Vec2::new(c, d) * EM,
                 colour,
                 opacity,
