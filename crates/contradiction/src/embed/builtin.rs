@@ -1,7 +1,7 @@
 use std::{error::Error, fs, path::Path};
 
 use gate_core::GateError;
-use rten::{Model, Value};
+use rten::{Model, ModelOptions, Value};
 
 use super::{Embedder, wordpiece::WordPiece};
 
@@ -21,7 +21,14 @@ impl Builtin {
         let json = fs::read(&tokenizer).map_err(|error| failed(&tokenizer, &error))?;
         let words = WordPiece::read(&json)
             .ok_or_else(|| failed(&tokenizer, &"it is not BERT's; serve this model, and use `llamacpp`"))?;
-        Ok(Self { model: Model::load_file(&weights).map_err(|error| failed(&weights, &error))?, words })
+        // Otherwise each text pays a fifth of its time to lay the weights out again.
+        Ok(Self {
+            model: ModelOptions::with_all_ops()
+                .prepack_weights(true)
+                .load_file(&weights)
+                .map_err(|error| failed(&weights, &error))?,
+            words,
+        })
     }
 
     fn run(&self, text: &str) -> Result<Vec<f32>, Box<dyn Error>> {

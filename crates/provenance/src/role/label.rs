@@ -6,6 +6,8 @@ use crate::sheet::{Sheet, Span};
 /// A longer cell is a sentence, and labels nothing outside itself.
 const MOST_WORDS: usize = 8;
 const MOST_ROWS_UP: usize = 8;
+/// Enough for the sum under a few rates of VAT. A longer column is one of items.
+const MOST_STACKED: usize = 4;
 const MOST_CELLS: usize = 50;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -26,8 +28,8 @@ pub(super) struct Label<T> {
 /// Letters that are not part of an amount or a date.
 fn has_words(sheet: &Sheet, span: &Span) -> bool {
     let mut words = sheet.folded(span.clone()).split(|letter| !letter.is_alphabetic()).filter(|word| word.len() > 1);
-    let is_value = sheet.value_at(span.start).is_some_and(|value| value.end + 1 >= span.end);
-    !is_value && words.any(|word| crate::sheet::currency::named(&String::from_iter(word)).is_none())
+    words.any(|word| word.len() > 5 || crate::sheet::currency::named(&String::from_iter(word)).is_none())
+        && sheet.value_at(span.start).is_none_or(|value| value.end + 1 < span.end)
 }
 
 fn is_short(sheet: &Sheet, span: &Span) -> bool {
@@ -81,6 +83,7 @@ fn head(sheet: &Sheet, value: &Span, is_value: impl Fn(usize) -> bool) -> Option
     let ([left, mut top, right, bottom], row) = (sheet.extent(value), sheet.row(value.start));
     let height = bottom - top;
     let mut below = sheet.cells(row + 1).take(MOST_CELLS).take_while(|cell| !has_words(sheet, cell));
+    let mut stacked = 0;
     let is_under = |[other_left, other_top, other_right, _]: [f32; 4]| {
         other_left < right && other_right > left && other_top - bottom < height
     };
@@ -90,7 +93,7 @@ fn head(sheet: &Sheet, value: &Span, is_value: impl Fn(usize) -> bool) -> Option
         Side::Above
     };
     for row in (row.saturating_sub(MOST_ROWS_UP)..row).rev() {
-        let placed = sheet.cells(row).take(MOST_CELLS).map(|cell| (sheet.extent(&cell), cell));
+        let placed = sheet.placed_cells(row).iter().take(MOST_CELLS).cloned();
         let overlap = |other: &[f32; 4]| right.min(other[2]) - left.max(other[0]);
         let Some((place, cell)) =
             placed.filter(|(place, _)| overlap(place) > -height).max_by(|a, b| overlap(&a.0).total_cmp(&overlap(&b.0)))
@@ -103,7 +106,12 @@ fn head(sheet: &Sheet, value: &Span, is_value: impl Fn(usize) -> bool) -> Option
             let is_label = is_short(sheet, &cell) && !cell.clone().any(&is_value);
             return is_label.then_some((cell, side));
         }
-        (top, side) = (place[1], if is_value(cell.start) { Side::Column } else { side });
+        let is_stacked = is_value(cell.start);
+        (top, side, stacked) =
+            (place[1], if is_stacked { Side::Column } else { side }, stacked + usize::from(is_stacked));
+        if stacked > MOST_STACKED {
+            return None;
+        }
     }
     None
 }
@@ -117,7 +125,7 @@ pub(super) fn block<T>(sheet: &Sheet, value: &Span, read: impl Fn(Cues) -> Optio
     let [left, mut top, right, bottom] = sheet.extent(&(lead.map_or(own, |cell| cell.start)..value.end));
     let (height, mut lines) = (bottom - top, 0);
     for row in (row.saturating_sub(25)..row).rev() {
-        let cells = sheet.cells(row).take(MOST_CELLS).map(|cell| (sheet.extent(&cell), cell));
+        let cells = sheet.placed_cells(row).iter().take(MOST_CELLS).cloned();
         let over = Vec::from_iter(cells.filter(|(place, _)| place[0] < right && place[2] > left - height));
         let Some((place, cell)) = over.first() else { continue };
         lines += if top - place[3] > height { 3 } else { 1 };

@@ -5,7 +5,7 @@ pub(crate) mod currency;
 mod dates;
 mod words;
 
-use std::ops::Range;
+use std::{cell::OnceCell, ops::Range};
 
 pub(crate) use amounts::PrintedAmount;
 pub(crate) use dates::PrintedDate;
@@ -39,6 +39,8 @@ pub(crate) struct Sheet<'a> {
     /// The same, character for character, as it is printed.
     printed: Vec<char>,
     line_starts: Vec<usize>,
+    /// Each line's cells with their places, once a label has been looked for.
+    placed: OnceCell<Vec<Vec<(Bounds, Span)>>>,
     pub amounts: Vec<PrintedAmount>,
     pub dates: Vec<PrintedDate>,
 }
@@ -165,6 +167,14 @@ impl<'a> Sheet<'a> {
             *start = span.end + 1;
             Some(span)
         })
+    }
+
+    pub(crate) fn placed_cells(&self, row: usize) -> &[(Bounds, Span)] {
+        let of_row = |row| self.cells(row).map(|cell| (self.extent(&cell), cell)).collect();
+        self.placed
+            .get_or_init(|| (0..self.line_starts.len()).map(of_row).collect())
+            .get(row)
+            .map_or(&[], Vec::as_slice)
     }
 
     /// The start of the cell that holds this character, if it is near.
