@@ -40,9 +40,9 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
         ending(qa.gate("run workflow.toml --input manifest=faulty/manifest.json")?)
     });
     qa.check(
-        "An ERP that books a cent more than was drafted",
+        "An ERP that books a cent more of VAT than was drafted",
         "exit 1, fail at delta; delta/mismatch; open requests 0",
-        || with_erp("| priced(drafted))", "| priced(drafted) | {\"total_ttc\": \"1200.01\"})"),
+        || with_erp("| priced(drafted))", "| priced(drafted) | {\"total_tva\": \"200.01\"})"),
     );
     qa.check(
         "An ERP that pays again on a second pass",
