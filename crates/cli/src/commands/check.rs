@@ -105,7 +105,7 @@ impl FromArgMatches for Args {
 pub async fn run(args: Args, app: &App) -> Result<Verdict> {
     let about = app.registry.get(&args.gate)?.about();
     let scope = app.scope(args.options.session, args.options.stage);
-    let engine = if scope.session.is_some() || about.stateful || about.asks_people {
+    let engine = if scope.session.is_some() || about.stateful {
         app.writing_engine().await.or_else(|error| {
             // With no log the check ends in an error, which such a gate only shows.
             about.display_only.then(|| output::warn(&format!("{error:#}"))).map(|()| app.engine()).ok_or(error)

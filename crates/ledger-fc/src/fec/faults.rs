@@ -7,17 +7,6 @@ use super::{field::Field, rules::Kind, tcd::Rejections};
 /// A line of the whole year, from 1: each part's numbers follow those of the last.
 pub(super) type Line = u32;
 
-/// Formats one of two wordings.
-macro_rules! say {
-    ($lang:expr, $english:literal, $french:literal) => {
-        match $lang {
-            gate_core::Lang::Fr => format!($french),
-            _ => format!($english),
-        }
-    };
-}
-pub(super) use say;
-
 /// What a finding says, and where.
 pub(super) struct Fault {
     message: String,

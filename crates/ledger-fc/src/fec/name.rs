@@ -4,7 +4,7 @@ use gate_core::{Artifact, GateError};
 
 use super::{
     cell::Day,
-    faults::{Fault, Faults, say},
+    faults::{Fault, Faults},
     rules::Kind,
     tcd,
 };

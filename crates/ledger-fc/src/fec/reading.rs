@@ -8,7 +8,7 @@ use super::{
     books::Books,
     cell::Day,
     excerpts::{self, Atlas},
-    faults::{Fault, Faults, Line, say},
+    faults::{Fault, Faults, Line},
     flat,
     name::{self, Name},
     rules::Kind,

@@ -4,7 +4,7 @@ use gate_core::Lang;
 
 use super::{
     cell::{Day, shown},
-    faults::{Fault, say},
+    faults::Fault,
     field::Field::*,
     posting::{Cells, Mark, Terms},
     rules::Kind,

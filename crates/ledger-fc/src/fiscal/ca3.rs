@@ -5,10 +5,7 @@ use std::collections::BTreeMap;
 use gate_core::{Findings, GateError, Lang, Rule};
 use gate_values::Amount;
 
-use super::{
-    boxes::{Boxes, shown, to_euro},
-    say,
-};
+use super::boxes::{Boxes, shown, to_euro};
 use crate::finding;
 
 pub(super) const NAME: &str = "CA3";

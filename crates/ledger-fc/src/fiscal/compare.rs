@@ -10,7 +10,6 @@ use super::{
     boxes::{Boxes, Filled, plain, shown},
     ca3,
     parity::{MISMATCH, ONE_SIDED, ROUNDING_METHOD},
-    say,
 };
 use crate::finding;
 

@@ -8,7 +8,6 @@ use super::{
     boxes::Boxes,
     ca3, desk,
     event::{declaration_type, name},
-    say,
 };
 use crate::finding;
 

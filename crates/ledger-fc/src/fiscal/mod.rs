@@ -12,10 +12,3 @@ mod sheet;
 pub use event::{Cause, Divergence, FiscalEvent, INVESTIGATIONS, SIGN_OFFS};
 pub use filing::{FilingConfig, FilingGate, FilingInput};
 pub use parity::{ParityConfig, ParityGate, ParityInput};
-
-macro_rules! say {
-    ($lang:expr, $english:literal, $french:literal) => {
-        $lang.pick(format!($english), format!($french))
-    };
-}
-use say;

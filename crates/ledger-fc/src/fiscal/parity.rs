@@ -10,7 +10,6 @@ use super::{
     compare::compare,
     desk::{self, Closure},
     event::{declaration_type, name},
-    say,
 };
 use crate::finding;
 

@@ -58,13 +58,3 @@ impl Gate for ReconcileGate {
         cx.blocking(move |cx| reading::check(&input, &config, &manual, cx)).await
     }
 }
-
-macro_rules! say {
-    ($lang:expr, $english:literal, $french:literal) => {
-        match $lang {
-            gate_core::Lang::Fr => format!($french),
-            _ => format!($english),
-        }
-    };
-}
-use say;

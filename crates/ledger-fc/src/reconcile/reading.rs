@@ -16,7 +16,7 @@ use super::{
     keys::key,
     line::{Period, Side},
     matching::{How, Match, Matching},
-    rules, say, tables, wording,
+    rules, tables, wording,
 };
 use crate::finding;
 

@@ -50,7 +50,7 @@ pub(super) fn lines(matches: &[&Match<'_>], lang: Lang) -> Table {
     let all =
         || matches.iter().zip(1..).flat_map(|(found, n)| found.lines.iter().map(move |line| (n, found.how, *line)));
     let heading = match all().nth(MOST_LINES) {
-        Some(_) => super::say!(lang, "The first {MOST_LINES} lines", "Les {MOST_LINES} premières lignes"),
+        Some(_) => say!(lang, "The first {MOST_LINES} lines", "Les {MOST_LINES} premières lignes"),
         None => lang.pick("Lines", "Lignes").to_owned(),
     };
     let mut table = Table::new(heading, titles.into_iter().zip([Number, Text, Text, Text, Number, Text]));

@@ -8,7 +8,7 @@ use super::{
     balances::Balances,
     line::{Line, Side, excess},
     matching::{How, Match, Recalled},
-    rules, say,
+    rules,
 };
 use crate::finding;
 

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::fec::{
     cell::{Day, shown},
-    faults::{Fault, Faults, Line, say},
+    faults::{Fault, Faults, Line},
     field::Field,
     posting::{Posting, Trust},
     rules::Kind,

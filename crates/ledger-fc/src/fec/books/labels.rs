@@ -5,7 +5,7 @@ use foldhash::{HashSet, fast::RandomState};
 use super::names::{self, Bytes, same};
 use crate::fec::{
     cell::shown,
-    faults::{Fault, Faults, Line, say},
+    faults::{Fault, Faults, Line},
     field::Field,
     rules::Kind,
 };

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::fec::{
     cell::shown,
-    faults::{Fault, Faults, Line, say},
+    faults::{Fault, Faults, Line},
     field::Field,
     posting::Posting,
     rules::Kind,

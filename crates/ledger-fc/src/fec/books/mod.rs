@@ -15,7 +15,7 @@ use gate_values::Amount;
 
 use super::{
     cell::Day,
-    faults::{Fault, Faults, Line, say},
+    faults::{Fault, Faults, Line},
     field::Field,
     posting::{Posting, Trust},
     rules::Kind,

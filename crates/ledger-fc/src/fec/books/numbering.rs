@@ -8,7 +8,7 @@ use super::{
 };
 use crate::fec::{
     cell::shown,
-    faults::{Faults, Line, say},
+    faults::{Faults, Line},
     rules::Kind,
 };
 

@@ -6,7 +6,7 @@ use gate_values::Amount;
 use super::{header::Form, scan::Scan};
 use crate::fec::{
     cell::{self, Day},
-    faults::{Fault, Line, say},
+    faults::{Fault, Line},
     field::{Field, Field::*},
     posting::{Cells, Inspector, Mark, Posting, Trust},
     reading::Year,

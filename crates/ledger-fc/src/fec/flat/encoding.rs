@@ -2,7 +2,7 @@
 
 use crate::fec::{
     cell::is_windows_only,
-    faults::{Fault, Faults, Line, say},
+    faults::{Fault, Faults, Line},
     rules::Kind,
     stream,
 };

@@ -6,7 +6,7 @@ use super::Layout;
 use crate::fec::{
     Regime,
     cell::{self, Day},
-    faults::{Fault, Faults, Line, say},
+    faults::{Fault, Faults, Line},
     field::{
         Field::{self, *},
         Fields,

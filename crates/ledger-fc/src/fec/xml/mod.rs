@@ -15,7 +15,7 @@ use quick_xml::{Reader, escape::resolve_xml_entity, events::Event};
 
 use super::{
     excerpts::Atlas,
-    faults::{Fault, say},
+    faults::Fault,
     reading::{Part, Year},
     rules::Kind,
     stream::{CHUNK, LONGEST_LINE},

@@ -12,7 +12,7 @@ use super::{
 use crate::fec::{
     Regime,
     cell::{self, Day, shown},
-    faults::{Fault, Line, say},
+    faults::{Fault, Line},
     field::{
         FIELDS,
         Field::{self, *},
