@@ -2,16 +2,15 @@ use std::sync::Arc;
 
 use futures_util::future::join_all;
 use gate_core::{
-    Context, DynGate, Event, GateError, Mode, Outcome, Report, Scope, Timestamp, Trace, Verdict,
-    log::{Batch, Log},
+    Context, DynGate, Event, GateError, Mode, Outcome, Report, Scope, Timestamp, Trace, Verdict, log::Log,
 };
 use tracing::Instrument;
 
 use crate::{
     Check, Registry, acknowledge,
     commit::{Attempts, guard},
-    contain, mode,
-    record::{Checked, EngineEvent, Evidence},
+    contain, folders, mode,
+    record::{EngineEvent, Evidence, Ready},
     session,
 };
 
@@ -21,13 +20,6 @@ pub struct Engine {
     registry: Arc<Registry>,
     log: Option<Arc<dyn Log>>,
     clock: Arc<dyn Fn() -> Timestamp + Send + Sync>,
-}
-
-/// A check that is known to be well formed.
-struct Ready {
-    gate: Arc<dyn DynGate>,
-    check: Check,
-    evidence: Evidence,
 }
 
 impl Engine {
@@ -154,10 +146,11 @@ impl Engine {
             if ready.check.mode == Mode::Off {
                 return Ok(Outcome::bare(Verdict::Pass));
             }
+            let inputs = folders::opened(&ready.check.inputs, ready.gate.about().folders, &cx).await?;
             if scope.session.is_none() {
-                return self.run(&ready.gate, ready.check.clone(), &cx).await;
+                return self.run(&ready.gate, Check { inputs, ..ready.check.clone() }, &cx).await;
             }
-            ready.evidence = Evidence::gather(&ready.gate, &ready.check.inputs, &cx).await?;
+            ready.evidence = Evidence::gather(&ready.gate, &inputs, &cx).await?;
             let outcome =
                 self.run(&ready.gate, Check { inputs: ready.evidence.inputs(), ..ready.check.clone() }, &cx).await?;
             ready.evidence.still_current().map(|()| outcome)
@@ -188,45 +181,5 @@ impl Engine {
             Some(event) => Err(GateError::Input(format!("only the engine may write a {}", event.kind))),
             None => Ok(outcome),
         }
-    }
-}
-
-impl Ready {
-    fn record(
-        &self,
-        mut batch: Batch,
-        session: &str,
-        scope: &Scope,
-        report: &Report,
-        trace: &Trace,
-    ) -> Result<Batch, GateError> {
-        let (gate, mode) = (self.check.gate.clone(), self.check.mode);
-        if mode == Mode::Off {
-            let skipped = EngineEvent::GateSkippedEvent { gate, stage: scope.stage.clone() };
-            return Ok(batch.event(session, Event::from_typed(&skipped)?));
-        }
-        let mut outcome = report.outcome.clone();
-        outcome.tables.clear();
-        let checked = Checked {
-            gate,
-            gate_version: self.gate.about().version,
-            mode,
-            outcome,
-            error: report.error.clone(),
-            settings: self.check.settings.clone(),
-            policy: self.check.policy.clone(),
-            scope: scope.clone(),
-            artifacts: self.evidence.references(),
-            trace: trace.clone(),
-        };
-        batch.blobs.extend(self.evidence.blobs());
-        batch = batch.event(session, Event::from_typed(&EngineEvent::GateCheckedEvent(Box::new(checked)))?);
-        for event in &report.outcome.events {
-            batch = [session]
-                .into_iter()
-                .chain(event.shared_stream)
-                .fold(batch, |batch, stream| batch.event(stream, event.clone()));
-        }
-        Ok(batch)
     }
 }

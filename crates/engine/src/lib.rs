@@ -5,6 +5,7 @@ mod check;
 mod commit;
 mod contain;
 mod engine;
+mod folders;
 mod gates;
 mod mode;
 mod project;

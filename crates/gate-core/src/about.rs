@@ -23,6 +23,8 @@ pub struct About {
     pub open_rules: bool,
     /// The input that is given without a flag.
     pub positional: Option<&'static str>,
+    /// The inputs for which a folder stands for its files.
+    pub folders: &'static [&'static str],
     /// Whether nothing may soften the verdict: no mode but `enforce`, no changed severity, no acknowledgement.
     pub strict: bool,
     /// Whether the gate never halts anything, even by an error: `enforce` then acts as `advisory`.
@@ -31,6 +33,8 @@ pub struct About {
     pub stateful: bool,
     /// Whether the gate opens requests for people to answer. Its checks are always recorded, and can be waited on.
     pub asks_people: bool,
+    /// Whether the check is one that must be made regularly. Each recorded verdict then counts for the duty of its name.
+    pub duty: bool,
     /// The settings that cannot weaken the check, and that a file written by the gated agent may therefore choose.
     pub harmless_settings: &'static [&'static str],
     /// How a workflow stage's metadata turns the gate on.
@@ -75,10 +79,12 @@ impl About {
             rules,
             open_rules: false,
             positional: None,
+            folders: &[],
             strict: false,
             display_only: false,
             stateful: false,
             asks_people: false,
+            duty: false,
             harmless_settings: &[],
             arming: None,
         }
@@ -99,6 +105,12 @@ impl About {
         Self { positional: Some(input), ..self }
     }
 
+    /// Names the inputs for which a folder stands for its [files](crate::Artifact::files). Each must be a
+    /// `Vec<Artifact>` with a default, since a folder may be empty.
+    pub const fn folders(self, folders: &'static [&'static str]) -> Self {
+        Self { folders, ..self }
+    }
+
     /// Forbids anything that softens the verdict.
     pub const fn strict(self) -> Self {
         Self { strict: true, ..self }
@@ -117,6 +129,11 @@ impl About {
     /// Declares that the gate opens requests for people to answer, and so reads the log.
     pub const fn asks_people(self) -> Self {
         Self { asks_people: true, stateful: true, ..self }
+    }
+
+    /// Declares that the check must be made regularly.
+    pub const fn duty(self) -> Self {
+        Self { duty: true, ..self }
     }
 
     /// Names the settings that cannot weaken the check.

@@ -1,5 +1,6 @@
 use std::{
     borrow::Cow,
+    ffi::{OsStr, OsString},
     fs::File,
     io::{self, Cursor, Read, Seek, SeekFrom},
     path::{Path, PathBuf},
@@ -59,6 +60,19 @@ impl Artifact {
         }
     }
 
+    /// If this is a folder, what it holds directly, by name, but for hidden files. Else the artifact itself.
+    pub fn files(&self) -> Result<Vec<Self>, GateError> {
+        let Some(folder) = self.path().filter(|path| path.is_dir()) else {
+            return Ok(vec![self.clone()]);
+        };
+        let names = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect());
+        let mut names: Vec<OsString> = names.map_err(|cause| self.read_error(cause))?;
+        names.retain(|name| !is_hidden(name));
+        names.sort();
+        let shown = |name: &OsString| Path::new(&self.name).join(name).display().to_string();
+        Ok(names.iter().map(|name| Self::from_path(folder.join(name)).named(shown(name))).collect())
+    }
+
     /// The artifact as a whole, as the place of a finding.
     pub fn location(&self) -> Location {
         Location::new(&self.name)
@@ -113,6 +127,12 @@ impl Artifact {
         }
         Ok(())
     }
+}
+
+/// Windows hides its two files by an attribute, which a copy loses.
+fn is_hidden(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".")
+        || ["Thumbs.db", "desktop.ini"].iter().any(|own| name.eq_ignore_ascii_case(own))
 }
 
 /// Opening a pipe could wait for ever, and it could not be opened again.

@@ -1,6 +1,6 @@
-use gate_core::{About, Artifact, Context, Digest, Finding, Gate, GateError, NoConfig, Outcome, Rule, async_trait};
+use gate_core::{About, Artifact, Context, Digest, Finding, Gate, GateError, Outcome, Rule, async_trait};
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::{Decision, GrantsEvent, Request, Tier, history::History};
@@ -21,9 +21,22 @@ pub struct ApprovalInput {
     pub artifact: Vec<Artifact>,
 }
 
+/// The settings of [`ApprovalGate`].
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct ApprovalConfig {
+    /// The atom that made the artifacts. The person's answer then counts for or against its autonomy.
+    #[serde(deserialize_with = "gate_values::name::optional")]
+    pub atom: Option<String>,
+    /// The item's id, such as an invoice's number. Without it, the same artifacts are the same item.
+    #[serde(deserialize_with = "gate_values::name::optional")]
+    pub item: Option<String>,
+}
+
 #[async_trait]
 impl Gate for ApprovalGate {
-    type Config = NoConfig;
+    type Config = ApprovalConfig;
     type Input = ApprovalInput;
     type Event = GrantsEvent;
 
@@ -35,7 +48,12 @@ impl Gate for ApprovalGate {
         .strict()
         .asks_people();
 
-    async fn check(&self, input: ApprovalInput, _: &NoConfig, cx: &Context) -> Result<Outcome<GrantsEvent>, GateError> {
+    async fn check(
+        &self,
+        input: ApprovalInput,
+        config: &ApprovalConfig,
+        cx: &Context,
+    ) -> Result<Outcome<GrantsEvent>, GateError> {
         let (scope, mut findings) = (cx.scope(), cx.findings());
         let session =
             scope.session.as_deref().ok_or_else(|| GateError::Input("the approval gate needs a session".to_owned()))?;
@@ -68,6 +86,7 @@ impl Gate for ApprovalGate {
             .iter()
             .map(|(digest, name, size)| json!({"name": name, "bytes": size, "sha256": digest}))
             .collect();
+        let item = config.atom.as_ref().map(|_| config.item.clone().unwrap_or_else(|| key.clone()));
         let request = Request {
             key,
             session_id: session.to_owned(),
@@ -80,6 +99,8 @@ impl Gate for ApprovalGate {
             uncovered: artifacts.iter().map(|(_, name, _)| format!("{name} needs a person's approval")).collect(),
             suggestions: Vec::new(),
             grantable: false,
+            atom: config.atom.clone(),
+            item,
         };
         let id = history.open_id().unwrap_or(&history.next_id);
         let feedback =

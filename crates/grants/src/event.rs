@@ -138,6 +138,12 @@ pub struct Request {
     pub suggestions: Vec<Suggestion>,
     /// Whether they would cover all of them.
     pub grantable: bool,
+    /// The atom that made the artifacts. The answer counts for or against its autonomy.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub atom: Option<String>,
+    /// The item that they are, under which the answer counts.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub item: Option<String>,
 }
 
 /// A grant that would match. With neither field, it is of the whole tool.
@@ -197,6 +203,8 @@ impl Request {
         let folder = self.cwd.as_ref().or(self.project_id.as_ref());
         lines.extend(folder.map(|folder| ("In".to_owned(), folder.display().to_string())));
         lines.extend(self.stage_id.clone().map(|stage| ("Stage".to_owned(), stage)));
+        lines.extend(self.atom.clone().map(|atom| ("Atom".to_owned(), atom)));
+        lines.extend(self.item.clone().map(|item| ("Item".to_owned(), item)));
         lines.extend(self.uncovered.iter().map(|why| ("Why".to_owned(), why.clone())));
         let cure = |cure: &Suggestion| cure.command_line(&self.tool_name, self.tier, self.project_id.as_deref());
         lines.extend(self.suggestions.iter().map(|suggestion| ("To grant".to_owned(), cure(suggestion))));

@@ -237,6 +237,8 @@ impl Case<'_> {
             uncovered: gaps.iter().take(MOST_GAPS).map(|gap| gap.why.clone()).collect(),
             grantable: gaps.iter().all(|gap| gap.cure.is_some()),
             suggestions,
+            atom: None,
+            item: None,
         };
         let lines = Vec::from_iter(request.suggestions.iter().take(MOST_GAPS).map(line));
         let mut feedback = format!("{}.", request.uncovered.join("; "));

@@ -17,7 +17,7 @@ mod shell;
 mod starter;
 mod tier;
 
-pub use approval::{ApprovalGate, ApprovalInput};
+pub use approval::{ApprovalConfig, ApprovalGate, ApprovalInput};
 pub use call::Call;
 pub use event::{Decision, GrantsEvent, Request, Suggestion};
 pub use gate::{GrantsConfig, GrantsGate, GrantsInput};

@@ -6,6 +6,7 @@ mod date;
 mod duration;
 pub mod json;
 mod kind;
+pub mod name;
 pub mod stats;
 #[cfg(feature = "table")]
 pub mod table;

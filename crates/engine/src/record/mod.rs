@@ -2,12 +2,14 @@
 //! a default.
 
 mod evidence;
+mod ready;
 
 use gate_core::{Event, Mode, Outcome, Policy, Scope, Trace};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 pub(crate) use evidence::{Evidence, Reference};
+pub(crate) use ready::Ready;
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(tag = "type")]

@@ -4,6 +4,7 @@
 mod acknowledge;
 #[cfg(unix)]
 mod exec;
+mod folders;
 mod modes;
 mod project;
 mod record;

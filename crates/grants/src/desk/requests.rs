@@ -1,6 +1,7 @@
 use std::{cmp::Reverse, collections::BTreeMap, path::PathBuf};
 
 use gate_core::{Change, Context, GateError, Scope, Timestamp, log::Query};
+use gate_events::atoms::{self, Action, AtomEvidence, Item};
 use serde::Serialize;
 
 use crate::{
@@ -85,6 +86,7 @@ fn close(
     reason: String,
     by: Option<&str>,
 ) -> Result<Change<Answered>, GateError> {
+    let evidence = evidence(request, outcome, &reason, by);
     let (tool_name, key, approver) = (request.tool_name.clone(), Some(request.key.clone()), by.map(str::to_owned));
     let event = GrantsEvent::ApprovalDecisionResolvedEvent {
         outcome,
@@ -96,7 +98,22 @@ fn close(
     };
     let mut change = Change::new(Answered { id: id.to_owned(), outcome, grants: made.value });
     change.events = made.events;
+    if let Some(evidence) = evidence {
+        change = change.event(atoms::STREAM, &evidence, evidence.keys())?;
+    }
     Ok(event.write(change, &request.session_id)?)
+}
+
+/// What a person's answer says of the atom that did the work.
+fn evidence(request: &Request, outcome: Decision, reason: &str, by: Option<&str>) -> Option<AtomEvidence> {
+    let (action, reason) = match outcome {
+        Decision::Approved => (Action::Approved, None),
+        Decision::Rejected => (Action::Rejected, Some(reason.to_owned())),
+        _ => return None,
+    };
+    let mut item = Item::new(request.atom.as_ref()?, request.item.as_ref()?, action);
+    (item.by, item.reason, item.session) = (by.map(str::to_owned), reason, Some(request.session_id.clone()));
+    Some(AtomEvidence::AtomItemRecordedEvent(item))
 }
 
 /// Approves a request: once, or with a grant of its tool up to its tier. A shell's grant is of the suggested prefixes.

@@ -20,8 +20,21 @@ const SETTINGS: [&str; 6] = [
     ".gemini/settings.json",
     ".cursor/hooks.json",
 ];
-const CHANGING: [&str; 9] = ["grant", "approvals", "trust", "ack", "hook", "tui", "signoff", "investigation", "match"];
-const ONLY_LOOKING: [&str; 4] = ["list", "suggest", "help", "--help"];
+const CHANGING: [&str; 12] = [
+    "grant",
+    "approvals",
+    "trust",
+    "ack",
+    "hook",
+    "tui",
+    "signoff",
+    "investigation",
+    "match",
+    "atom",
+    "verify",
+    "drill",
+];
+const ONLY_LOOKING: [&str; 5] = ["list", "show", "suggest", "help", "--help"];
 
 pub(super) fn breach(
     call: &Call,

@@ -192,3 +192,27 @@ async fn an_artifact_is_described_by_name_size_and_digest() {
     let request = desk::open_requests(&world.engine.reader()).await.unwrap().remove(0).request;
     assert!(request.describe()[0].1.starts_with("a · 3 bytes · sha256 7692c3ad"), "{:?}", request.describe());
 }
+
+#[tokio::test]
+async fn an_answer_counts_for_the_atom_that_did_the_work() {
+    let world = World::new();
+    let ask = async |text: &str, item: Value| {
+        let check = Check::new("approval").input("artifact", Artifact::from_bytes("a", text));
+        world.engine.check(check.set("atom", "extract").set("item", item), &world.scope).await;
+        world.open_id().await
+    };
+    let id = ask("one", json!(42)).await;
+    world.engine.commit(|cx| desk::approve(cx, &id, None, "ops")).await.unwrap();
+    let id = ask("two", json!("FA-2")).await;
+    world.engine.commit(|cx| desk::reject(cx, &id, "wrong total", "ops")).await.unwrap();
+    let id = ask("three", Value::Null).await;
+    world.engine.commit(|cx| desk::withdraw(cx, &id)).await.unwrap();
+
+    let evidence = world.engine.reader().read(Query::stream("__atoms__").key("atom:extract")).await.unwrap();
+    let said =
+        evidence.iter().map(|stored| ["item", "action", "reason", "manual"].map(|key| &stored.event.fields[key]));
+    assert_eq!(
+        json!(Vec::from_iter(said)),
+        json!([["42", "approved", null, false], ["FA-2", "rejected", "wrong total", false]])
+    );
+}

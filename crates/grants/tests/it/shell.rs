@@ -124,6 +124,7 @@ async fn touching_gate_s_own_state_asks_whatever_is_granted() {
         "env gate trust",
         "sh -c 'gate ack x'",
         "gate $verb",
+        "gate atom promote extract",
         "python3 -c 'run([\"gate\", \"trust\"])'",
         "echo x >> gate.toml",
         "sed -i d sub/gate.toml",
@@ -133,7 +134,14 @@ async fn touching_gate_s_own_state_asks_whatever_is_granted() {
     assert_eq!(
         world
             .others(
-                &["gate grant list", "gate check fec x", "cat gate.toml", "cargo test -p gate", "rm *.o"],
+                &[
+                    "gate grant list",
+                    "gate atom show extract",
+                    "gate check fec x",
+                    "cat gate.toml",
+                    "cargo test -p gate",
+                    "rm *.o"
+                ],
                 Verdict::Pass
             )
             .await,

@@ -50,6 +50,7 @@ impl Gate for FecGate {
 
     const ABOUT: About = About::new("fec", 1, "Is this FEC lawful, and are its books sound?", rules::ALL)
         .details(include_str!("about.md"))
+        .duty()
         .positional("file")
         .harmless_settings(&["regime", "opening", "closing"]);
 

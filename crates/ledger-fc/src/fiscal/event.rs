@@ -3,12 +3,12 @@
 use std::{fmt, str::FromStr};
 
 use gate_core::{Change, GateError};
+pub(super) use gate_events::atoms::key as atom_key;
 use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer, Serialize};
-use serde_json::Value;
+use serde::{Deserialize, Serialize};
 
 /// The stream of every investigation. Its lookup keys are `investigation:ID` and `atom:NAME`.
-pub const INVESTIGATIONS: &str = "__investigations__";
+pub const INVESTIGATIONS: &str = gate_events::investigations::STREAM;
 /// The stream of every sign-off. Its lookup key is `declaration:TYPE`.
 pub const SIGN_OFFS: &str = "__sign_offs__";
 
@@ -143,10 +143,6 @@ impl FiscalEvent {
     }
 }
 
-pub(super) fn atom_key(atom: &str) -> String {
-    format!("atom:{atom}")
-}
-
 pub(super) fn investigation_key(id: &str) -> String {
     format!("investigation:{id}")
 }
@@ -162,15 +158,5 @@ pub(super) fn declaration_type(text: &str) -> Result<String, GateError> {
         "3310CA3" | "3310CA3SD" => Ok("CA3".to_owned()),
         _ if (1..=100).contains(&name.len()) => Ok(name),
         _ => Err(GateError::Setting(format!("`{text}` is not a type of declaration, such as CA3"))),
-    }
-}
-
-/// A setting that names something. `2065` arrives as a number, and blank means none.
-pub(super) fn name<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
-    match Value::deserialize(deserializer)? {
-        Value::Null => Ok(None),
-        Value::Number(number) => Ok(Some(number.to_string())),
-        Value::String(text) if text.len() <= 200 => Ok(Some(text.trim().to_owned()).filter(|text| !text.is_empty())),
-        _ => Err(serde::de::Error::custom("a name of at most 200 bytes is needed")),
     }
 }

@@ -3,12 +3,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{
-    FiscalEvent,
-    boxes::Boxes,
-    ca3, desk,
-    event::{declaration_type, name},
-};
+use super::{FiscalEvent, boxes::Boxes, ca3, desk, event::declaration_type};
 use crate::finding;
 
 const TOTAL: Rule = Rule::error("filing/total", "A total is wrong", "Round each box, then add the rounded boxes.")
@@ -70,7 +65,7 @@ impl FilingInput {
 #[non_exhaustive]
 pub struct FilingConfig {
     /// The type of declaration, such as CA3. It is required.
-    #[serde(deserialize_with = "name")]
+    #[serde(deserialize_with = "gate_values::name::optional")]
     pub declaration: Option<String>,
 }
 

@@ -9,7 +9,7 @@ use super::{
     ca3,
     compare::compare,
     desk::{self, Closure},
-    event::{declaration_type, name},
+    event::declaration_type,
 };
 use crate::finding;
 
@@ -82,13 +82,13 @@ impl ParityInput {
 #[non_exhaustive]
 pub struct ParityConfig {
     /// The type of declaration. With CA3, each side's own totals are checked too.
-    #[serde(deserialize_with = "name")]
+    #[serde(deserialize_with = "gate_values::name::optional")]
     pub declaration: Option<String>,
     /// The atom that prepared the declaration. An investigation is filed under it.
-    #[serde(deserialize_with = "name")]
+    #[serde(deserialize_with = "gate_values::name::optional")]
     pub atom: Option<String>,
     /// The period declared, such as 2027-01. It tells apart two periods with the very same figures.
-    #[serde(deserialize_with = "name")]
+    #[serde(deserialize_with = "gate_values::name::optional")]
     pub period: Option<String>,
 }
 

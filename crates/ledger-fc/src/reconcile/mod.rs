@@ -51,6 +51,7 @@ impl Gate for ReconcileGate {
 
     const ABOUT: About = About::new("reconcile", 1, "Do the bank and the books agree, line by line?", rules::ALL)
         .details(include_str!("about.md"))
+        .duty()
         .stateful();
 
     async fn check(&self, input: ReconcileInput, config: &ReconcileConfig, cx: &Context) -> Result<Outcome, GateError> {

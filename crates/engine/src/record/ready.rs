@@ -1,0 +1,60 @@
+use std::sync::Arc;
+
+use gate_core::{DynGate, Event, GateError, Mode, Report, Scope, Trace, Verdict, log::Batch};
+use gate_events::duties::{self, DutyEvent, Performed};
+
+use super::{Checked, EngineEvent, Evidence};
+use crate::Check;
+
+/// A check that is known to be well formed.
+pub(crate) struct Ready {
+    pub(crate) gate: Arc<dyn DynGate>,
+    pub(crate) check: Check,
+    pub(crate) evidence: Evidence,
+}
+
+impl Ready {
+    /// Adds the check, its artifacts and its events to a batch.
+    pub(crate) fn record(
+        &self,
+        mut batch: Batch,
+        session: &str,
+        scope: &Scope,
+        report: &Report,
+        trace: &Trace,
+    ) -> Result<Batch, GateError> {
+        let (gate, mode) = (self.check.gate.clone(), self.check.mode);
+        if mode == Mode::Off {
+            let skipped = EngineEvent::GateSkippedEvent { gate, stage: scope.stage.clone() };
+            return Ok(batch.event(session, Event::from_typed(&skipped)?));
+        }
+        let mut outcome = report.outcome.clone();
+        outcome.tables.clear();
+        let checked = Checked {
+            gate,
+            gate_version: self.gate.about().version,
+            mode,
+            outcome,
+            error: report.error.clone(),
+            settings: self.check.settings.clone(),
+            policy: self.check.policy.clone(),
+            scope: scope.clone(),
+            artifacts: self.evidence.references(),
+            trace: trace.clone(),
+        };
+        batch.blobs.extend(self.evidence.blobs());
+        batch = batch.event(session, Event::from_typed(&EngineEvent::GateCheckedEvent(Box::new(checked)))?);
+        for event in &report.outcome.events {
+            batch = [session]
+                .into_iter()
+                .chain(event.shared_stream)
+                .fold(batch, |batch, stream| batch.event(stream, event.clone()));
+        }
+        if self.gate.about().duty && report.verdict() != Verdict::Error {
+            let performed = Performed::new(&self.check.gate, report.verdict().proceeds(), session);
+            let event = DutyEvent::DutyPerformedEvent(performed);
+            batch = batch.event(duties::STREAM, Event::from_typed(&event)?.keyed(event.keys()));
+        }
+        Ok(batch)
+    }
+}
