@@ -1,0 +1,102 @@
+use gate_core::{About, Context, Finding, Gate, GateError, NoEvent, Outcome, Rule, async_trait};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Level, career::Career, evals::Lack, investigations::Investigations};
+
+const LEVEL: Rule = Rule::error(
+    "autonomy/level",
+    "The atom is below the level that is asked",
+    "Have a person approve the work. `gate atom show NAME` says what a promotion needs.",
+);
+const EVAL: Rule = Rule::error(
+    "autonomy/eval",
+    "The atom's evals no longer hold",
+    "Mend the atom, and run `gate eval NAME` again. It keeps its level meanwhile.",
+)
+.details(
+    "Its latest golden or injection run failed, or a suite that the level rests on has not been run on its present \
+     fingerprint.",
+);
+const INVESTIGATION: Rule = Rule::error(
+    "autonomy/investigation",
+    "A parity investigation of the atom is open",
+    "Find the cause, then run `gate investigation close ID --cause books|atom`.",
+);
+
+/// Passes if an atom has a level, and what earned it still holds.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct AutonomyGate;
+
+/// [`AutonomyGate`] reads only the log.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct AutonomyInput {}
+
+/// The settings of [`AutonomyGate`].
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct AutonomyConfig {
+    /// The atom's name. It is required.
+    pub atom: Option<String>,
+    /// The level that it must have at least.
+    pub level: Level,
+}
+
+impl Default for AutonomyConfig {
+    fn default() -> Self {
+        Self { atom: None, level: Level::A3 }
+    }
+}
+
+#[async_trait]
+impl Gate for AutonomyGate {
+    type Config = AutonomyConfig;
+    type Input = AutonomyInput;
+    type Event = NoEvent;
+
+    const ABOUT: About = About::new("autonomy", 1, "May this atom act alone?", &[LEVEL, EVAL, INVESTIGATION])
+        .details(
+            "The level is read from the store, with or without `--session`. An atom that the store has never heard of is \
+             an error.\n\n**Limits.** The gate knows the fingerprint of the latest eval run, and does not read the atom's \
+             files: `gate eval --check` finds a change that has not been evaluated.",
+        )
+        .strict()
+        .stateful();
+
+    async fn check(&self, _: AutonomyInput, config: &AutonomyConfig, cx: &Context) -> Result<Outcome, GateError> {
+        let unnamed = || GateError::Setting("name the atom, as in `--set atom=extract`".to_owned());
+        let career = Career::read(cx, config.atom.as_deref().ok_or_else(unnamed)?).await?;
+        let (atom, level, asked, mut findings) = (career.name.as_str(), career.level, config.level, cx.findings());
+        if level < asked {
+            findings.push(Finding::new(&LEVEL, format!("`{atom}` is at {level}, and {asked} is asked")));
+        }
+        for hold in holds(&career, &Investigations::read(cx).await?, asked.min(level)) {
+            findings.push(hold);
+        }
+        Ok(Outcome::from(findings)
+            .summary("atom", atom)
+            .summary("level", level.to_string())
+            .summary("asked", asked.to_string())
+            .highlight("Level", level.to_string()))
+    }
+}
+
+/// What keeps an atom from acting at a level that it has. An incident has cost its level already, and is no hold.
+pub(super) fn holds(career: &Career, investigations: &Investigations, level: Level) -> Vec<Finding> {
+    if level == Level::A0 {
+        return Vec::new();
+    }
+    let suites = [
+        ("the golden set", career.evals.golden_lack(), Level::A1),
+        ("the injection suite", career.evals.injection_lack(), Level::A2),
+    ];
+    let lapsed = suites.into_iter().filter_map(|(suite, lack, needed_from)| {
+        let lack = lack?;
+        let is_hold = matches!(lack, Lack::Failed(_)) || (lack != Lack::BeforeIncident && level >= needed_from);
+        is_hold.then(|| Finding::new(&EVAL, format!("{suite}: {}", lack.reason())))
+    });
+    let open = |id| Finding::new(&INVESTIGATION, format!("parity investigation {id}, which is open"));
+    lapsed.chain(investigations.of(Some(&career.name)).map(open)).collect()
+}

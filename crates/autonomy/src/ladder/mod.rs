@@ -1,0 +1,22 @@
+//! The ladder: events, their fold, and what the fold still lacks for the next level.
+
+mod audit;
+mod career;
+pub mod desk;
+mod dossier;
+mod evals;
+mod event;
+mod gate;
+mod investigations;
+mod level;
+mod months;
+mod needs;
+mod standing;
+
+pub use audit::{Audit, AuditResult, Sampled};
+pub use career::{Incident, Step};
+pub use dossier::dossier;
+pub use gate::{AutonomyConfig, AutonomyGate, AutonomyInput};
+pub use level::Level;
+pub use needs::{Missing, Need};
+pub use standing::{Standing, list, standing};

@@ -1,0 +1,11 @@
+#![doc = include_str!("../README.md")]
+
+mod ladder;
+mod name;
+pub mod verification;
+
+pub use ladder::{
+    Audit, AuditResult, AutonomyConfig, AutonomyGate, AutonomyInput, Incident, Level, Missing, Need, Sampled, Standing,
+    Step, desk, dossier, list, standing,
+};
+pub use verification::gate::{VerifiedConfig, VerifiedGate, VerifiedInput};

@@ -1,0 +1,68 @@
+use gate_core::Digest;
+use serde::{Deserialize, Serialize};
+
+use super::{Admission, Ruling, Runtime};
+
+/// The stream of every verdict and admission.
+pub const STREAM: &str = "__verifications__";
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(tag = "type")]
+pub(super) enum VerificationEvent {
+    #[serde(rename = "VerificationRecordedEvent")]
+    Verdict(Box<Attestation>),
+    #[serde(rename = "VerifierTestedEvent")]
+    Tested(Admission),
+    /// Written by a later version.
+    #[serde(other)]
+    Unknown,
+}
+
+/// A verifier's verdict, and all that it is bound to.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Attestation {
+    /// Its id, by which a refutation is resolved.
+    pub id: String,
+    /// What the verifier found.
+    pub ruling: Ruling,
+    /// Why.
+    pub reasons: Vec<String>,
+    /// What it tried to refute.
+    pub claim: String,
+    /// The atom, if this is about a promotion.
+    pub atom: Option<String>,
+    /// The refutation, if this judges an answer to one.
+    pub resolves: Option<String>,
+    /// What was judged.
+    pub artifacts: Vec<Seen>,
+    /// What else the verifier was given.
+    pub inputs: Vec<Seen>,
+    /// The verifier's own session.
+    pub session: String,
+    /// The verifier.
+    pub runtime: Runtime,
+    /// The sessions that made the work.
+    pub authors: Vec<String>,
+    /// The model family that made it, if known.
+    pub builder: Option<String>,
+}
+
+/// A file, as a verifier saw it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Seen {
+    /// Its name, without its folders.
+    pub name: String,
+    /// Where it was, if it was a file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+    /// The digest of its content.
+    pub sha256: Digest,
+}
+
+impl Attestation {
+    pub(crate) fn resolving_command(&self) -> String {
+        format!("gate verify resolve {} --evidence FILE --note TEXT", self.id)
+    }
+}

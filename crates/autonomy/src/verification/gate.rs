@@ -1,0 +1,107 @@
+use gate_core::{About, Artifact, Context, Finding, Gate, GateError, NoEvent, Outcome, Rule, async_trait};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::{Attestation, Register, Seen, Subject, exhibit::file_name};
+
+const NO_VERDICT: Rule = Rule::error(
+    "verified/no-verdict",
+    "No other session has confirmed these exact artifacts",
+    "Run `gate verify --artifact FILE`, with each of them.",
+)
+.details("A verdict holds for one set of contents. It does not count if it is the author's, or was refuted since.");
+const REFUTED: Rule = Rule::error(
+    "verified/refuted",
+    "A refutation is unresolved",
+    "Run `gate verify resolve ID --evidence FILE --note TEXT`.",
+)
+.details("It blocks until a verifier accepts its resolution, even if the file is changed and then confirmed.");
+const SAME_FAMILY: Rule = Rule::warning(
+    "verified/same-family",
+    "The verifier is not of another model family than the builder",
+    "Verify again, with `--runtime` and the admitted runtime.",
+)
+.details("It is raised only once a runtime of another family is admitted.");
+
+/// Passes if another session has confirmed these exact artifacts, and no refutation of them is unresolved.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct VerifiedGate;
+
+/// The input of [`VerifiedGate`].
+#[derive(Debug, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct VerifiedInput {
+    /// What was verified: files, or a folder of them.
+    #[serde(default)]
+    pub artifact: Vec<Artifact>,
+}
+
+/// The settings of [`VerifiedGate`].
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct VerifiedConfig {
+    /// The claim that must have been confirmed, word for word. By default, any counts.
+    pub claim: Option<String>,
+}
+
+#[async_trait]
+impl Gate for VerifiedGate {
+    type Config = VerifiedConfig;
+    type Input = VerifiedInput;
+    type Event = NoEvent;
+
+    const ABOUT: About = About::new(
+        "verified",
+        1,
+        "Has another session tried to refute these exact artifacts, and failed?",
+        &[NO_VERDICT, REFUTED, SAME_FAMILY],
+    )
+    .details(
+        "Verdicts come from `gate verify`, and are read from the store, with or without `--session`. One from the check's \
+         own session does not count.\n\n**Limits.** A refutation follows a file by its path and by its content. A copy \
+         that is both renamed and changed is new work.",
+    )
+    .folders(&["artifact"])
+    .strict()
+    .stateful();
+
+    async fn check(&self, input: VerifiedInput, config: &VerifiedConfig, cx: &Context) -> Result<Outcome, GateError> {
+        let see = |artifact: &Artifact| {
+            Ok(Seen { name: file_name(artifact).to_owned(), path: None, sha256: artifact.digest()? })
+        };
+        let artifacts = cx.blocking(move |_| input.artifact.iter().map(see).collect::<Result<Vec<_>, _>>()).await?;
+        if artifacts.is_empty() {
+            return Err(GateError::Input("there is no artifact to check; give `--artifact`".to_owned()));
+        }
+        let names = Vec::from_iter(artifacts.iter().map(|seen| seen.name.as_str())).join(", ");
+        let claim = config.claim.as_deref().map(str::trim);
+        let counts = |given: &Attestation| {
+            cx.scope().session.as_ref() != Some(&given.session) && claim.is_none_or(|claim| claim == given.claim)
+        };
+        let (register, mut findings) = (Register::read(cx).await?, cx.findings());
+        let opinion = register.opinion(&Subject { atom: None, artifacts }, counts);
+
+        for refuted in &opinion.unresolved {
+            let message = format!("{}: {}", refuted.id, refuted.reasons.join("; "));
+            findings.push(Finding::new(&REFUTED, message).help(format!("Run `{}`.", refuted.resolving_command())));
+        }
+        let Some(given) = opinion.confirmed else {
+            let of = claim.map(|claim| format!(", for the claim {claim:?}")).unwrap_or_default();
+            findings.push(Finding::new(&NO_VERDICT, format!("no verdict stands on {names}{of}")));
+            return Ok(Outcome::from(findings));
+        };
+        if let Some(warning) = register.same_family(given) {
+            findings.push(Finding::new(&SAME_FAMILY, warning));
+        }
+        Ok(Outcome::from(findings)
+            .summary("verification", given.id.as_str())
+            .summary("claim", given.claim.as_str())
+            .summary("session", given.session.as_str())
+            .summary("runtime", given.runtime.name.as_str())
+            .summary("family", json!(given.runtime.family))
+            .highlight("Confirmed by", format!("{}, in session {}", given.runtime.name, given.session))
+            .highlight("Claim", &given.claim))
+    }
+}

@@ -1,0 +1,45 @@
+//! What a verdict is about. A confirmation holds for exact contents; a refutation also follows a file that changes.
+
+use gate_core::Digest;
+
+use super::{Attestation, Seen};
+
+pub(super) const DOSSIER: &str = "dossier.json";
+
+#[derive(Debug)]
+pub(crate) struct Subject {
+    pub(super) atom: Option<String>,
+    pub(super) artifacts: Vec<Seen>,
+}
+
+impl Subject {
+    pub(crate) fn dossier(atom: &str, text: &str) -> Self {
+        let seen = Seen { name: DOSSIER.to_owned(), path: None, sha256: Digest::of(text) };
+        Self { atom: Some(atom.to_owned()), artifacts: vec![seen] }
+    }
+
+    /// Whether the verdict is on exactly this.
+    pub(super) fn is_that_of(&self, verdict: &Attestation) -> bool {
+        self.atom == verdict.atom && contents(&self.artifacts) == contents(&verdict.artifacts)
+    }
+
+    /// Whether the verdict is on this atom, on one of these contents, or on another version of one of these files.
+    pub(super) fn is_touched_by(&self, verdict: &Attestation) -> bool {
+        if self.atom.is_some() || verdict.atom.is_some() {
+            return self.atom == verdict.atom;
+        }
+        let blank = Digest::of("");
+        let is_same =
+            |a: &Seen, b: &Seen| (a.sha256 == b.sha256 && a.sha256 != blank) || (a.path.is_some() && a.path == b.path);
+        self.is_that_of(verdict)
+            || self.artifacts.iter().any(|own| verdict.artifacts.iter().any(|judged| is_same(own, judged)))
+    }
+}
+
+/// Among several files the names count, or two could trade contents unseen.
+pub(super) fn contents(files: &[Seen]) -> Vec<(Digest, Option<&str>)> {
+    let named = files.iter().map(|seen| (seen.sha256, (files.len() > 1).then_some(seen.name.as_str())));
+    let mut contents = Vec::from_iter(named);
+    contents.sort();
+    contents
+}
