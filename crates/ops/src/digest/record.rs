@@ -1,0 +1,49 @@
+//! Stores keep these shapes for ever: a field may only be added, with a default.
+
+use gate_core::{Change, Context, Digest, GateError, Timestamp};
+use serde::{Deserialize, Serialize};
+
+use super::{DailyDigest, LOOP};
+use crate::{
+    Week,
+    beat::{self, Beat},
+    seek,
+};
+
+/// The stream of every digest, and of their spot checks.
+pub const STREAM: &str = "__digests__";
+pub(crate) const ISSUED: &str = "DigestIssuedEvent";
+const DELIVERED: &str = "delivered";
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(tag = "type", rename = "DigestIssuedEvent", rename_all = "camelCase")]
+pub(crate) struct Issued {
+    pub(crate) digest_id: String,
+    pub(crate) green: bool,
+    pub(crate) delivered: bool,
+    pub(crate) text: String,
+    pub(crate) atoms_seen: u64,
+}
+
+/// Records a digest with the text that was shown, and returns its id. If it was delivered, its [loop](LOOP) beats.
+pub async fn record(
+    cx: Context,
+    digest: &DailyDigest,
+    text: &str,
+    delivered: bool,
+) -> Result<Change<String>, GateError> {
+    let id = format!("d{}", Digest::of(digest.at.to_string()).chain(text).short(11));
+    let (green, text, atoms_seen) = (digest.green, text.to_owned(), digest.atoms_seen);
+    let issued = Issued { digest_id: id.clone(), green, delivered, text, atoms_seen };
+    let keys = [Some(Week::of(cx.now()).key()), delivered.then(|| DELIVERED.to_owned())];
+    let mut change = Change::new(id).event(STREAM, &issued, keys.into_iter().flatten())?;
+    if delivered {
+        change.events.extend(beat::record(cx, Beat::new(LOOP)).await?.events);
+    }
+    Ok(change)
+}
+
+pub(super) async fn last_delivered(cx: &Context) -> Result<Option<(Timestamp, Issued)>, GateError> {
+    let last = seek::last(cx, STREAM, DELIVERED, 1).await?.pop();
+    last.map(|stored| Ok((stored.at, stored.event.into_typed()?))).transpose()
+}

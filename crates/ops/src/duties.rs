@@ -1,0 +1,109 @@
+//! Work that falls overdue unless it is done again: drills, the reconciliation, the FEC.
+
+use gate_core::{Change, Context, GateError, Lang, Timestamp, Verdict};
+use gate_events::duties::{DutyEvent, Performed, STREAM, key};
+use serde::Serialize;
+
+use crate::{OverdueConfig, Period, State, name, seek, words};
+
+/// A duty, and its last result.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Duty {
+    /// Its name.
+    pub name: String,
+    /// Where it stands.
+    pub state: State,
+    /// How often it must be done.
+    pub every: Period,
+    /// When it was last done, with or without success.
+    pub last_at: Option<Timestamp>,
+    /// When it must have been done again. One that has failed, or was never done, has no date: it is due now.
+    pub due_at: Option<Timestamp>,
+    /// The session of its last result.
+    pub session: Option<String>,
+    /// What failed.
+    pub note: Option<String>,
+}
+
+/// The duties that are not switched off, by name.
+pub async fn status(cx: &Context, config: &OverdueConfig) -> Result<Vec<Duty>, GateError> {
+    let mut duties = Vec::new();
+    for (name, &every) in config.duties.iter().filter(|(_, every)| !every.is_off()) {
+        let name = name::folded(name);
+        let stored = seek::last(cx, STREAM, &key(&name), 1).await?.pop();
+        let last_at = stored.as_ref().map(|stored| stored.at);
+        let last = stored.map(|stored| stored.event.into_typed::<Performed>()).transpose()?;
+        let has_failed = last.as_ref().is_some_and(|last| !last.passed);
+        duties.push(Duty {
+            state: if has_failed { State::Failed } else { State::of(Some(every), last_at.zip(Some(false)), cx.now()) },
+            due_at: last_at.filter(|_| !has_failed).and_then(|at| every.after(at)),
+            session: last.as_ref().map(|last| last.session.clone()),
+            note: last.and_then(|last| last.note),
+            name,
+            every,
+            last_at,
+        });
+    }
+    Ok(duties)
+}
+
+/// The name under which a drill is recorded.
+pub fn name(drill: &str) -> Result<String, GateError> {
+    name::checked("drill", drill).map(name::folded)
+}
+
+/// Records the result of a drill. One that could not run to its end has failed; one that waits for a person has no
+/// result yet, and gives `None`.
+pub fn record(
+    drill: &str,
+    verdict: Verdict,
+    session: &str,
+    reason: Option<&str>,
+) -> Result<Change<Option<Performed>>, GateError> {
+    if verdict == Verdict::Pending {
+        return Ok(Change::new(None));
+    }
+    let mut performed = Performed::new(name(drill)?, verdict.proceeds(), session);
+    // A gate's feedback is a list, and a note is one line.
+    let reason = reason.map(|reason| reason.trim_start_matches("- ").replace("\n- ", "; "));
+    performed.note = words::note(reason.as_deref());
+    let event = DutyEvent::DutyPerformedEvent(performed.clone());
+    Ok(Change::new(Some(performed)).event(STREAM, &event, event.keys())?)
+}
+
+impl Duty {
+    /// Its state, in a sentence.
+    pub(crate) fn describe(&self, now: Timestamp, lang: Lang) -> String {
+        let (name, pace) = (&self.name, self.every.pace(lang));
+        let (at, session) = (self.last_at.map(words::time).unwrap_or_default(), self.session.as_deref().unwrap_or(""));
+        let late = self.due_at.map(|due| words::since(due, now, lang)).unwrap_or_default();
+        let why = words::because(self.note.as_deref(), lang);
+        match self.state {
+            State::Never => say!(
+                lang,
+                "the duty `{name}` was never done, and is expected {pace}",
+                "le contrôle `{name}` n'a jamais été fait ; il est attendu {pace}"
+            ),
+            State::Late => say!(
+                lang,
+                "the duty `{name}` is overdue by {late}: it was last done on {at}, and is expected {pace}",
+                "le contrôle `{name}` a {late} de retard : fait le {at}, il est attendu {pace}"
+            ),
+            State::Failed => say!(
+                lang,
+                "the duty `{name}` failed on {at}, in the session {session}{why}",
+                "le contrôle `{name}` a échoué le {at}, dans la session {session}{why}"
+            ),
+            State::Future => say!(
+                lang,
+                "the last result of the duty `{name}` is dated {at}, in the future",
+                "le dernier résultat du contrôle `{name}` est daté du {at}, dans le futur"
+            ),
+            State::Ok | State::Unwatched => {
+                say!(lang, "the duty `{name}` was done on {at}", "le contrôle `{name}` a été fait le {at}")
+            }
+        }
+    }
+}

@@ -1,0 +1,44 @@
+#![doc = include_str!("../README.md")]
+
+/// Formats a sentence in the reader's language.
+macro_rules! say {
+    ($lang:expr, $english:literal, $french:literal) => {
+        match $lang {
+            gate_core::Lang::Fr => format!($french),
+            _ => format!($english),
+        }
+    };
+}
+
+pub mod beat;
+mod degraded;
+pub mod digest;
+pub mod duties;
+mod heartbeat;
+pub mod loops;
+mod money;
+mod name;
+mod overdue;
+mod period;
+pub mod review;
+mod seek;
+mod state;
+mod week;
+mod words;
+
+pub use degraded::{DegradedModeConfig, DegradedModeGate, DegradedModeInput};
+pub use heartbeat::{HeartbeatConfig, HeartbeatGate};
+pub use money::Money;
+pub use overdue::{OverdueConfig, OverdueGate};
+pub use period::Period;
+pub use state::State;
+pub use week::Week;
+
+/// The input of a gate that reads only the log.
+#[derive(Debug, Clone, Copy, Default, serde::Deserialize, schemars::JsonSchema)]
+#[non_exhaustive]
+pub struct NoInput {}
+
+fn finding(rule: &gate_core::Rule, message: String, lang: gate_core::Lang) -> gate_core::Finding {
+    gate_core::Finding::new(rule, message).help(rule.help.get(lang))
+}

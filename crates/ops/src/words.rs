@@ -1,0 +1,37 @@
+use gate_core::{Lang, Timestamp};
+
+const LONGEST_NOTE: usize = 500;
+
+pub(crate) fn time(at: Timestamp) -> String {
+    at.strftime("%Y-%m-%d %H:%M UTC").to_string()
+}
+
+/// In its two largest units, such as `3 d 4 h`.
+pub(crate) fn span(seconds: i64, lang: Lang) -> String {
+    let seconds = seconds.max(0);
+    let parts = [
+        (seconds / 86_400, lang.pick("d", "j")),
+        (seconds / 3600 % 24, "h"),
+        (seconds / 60 % 60, "min"),
+        (seconds % 60, "s"),
+    ];
+    let largest = parts.into_iter().skip_while(|(count, _)| *count == 0).take(2).filter(|(count, _)| *count > 0);
+    let written = Vec::from_iter(largest.map(|(count, unit)| format!("{count} {unit}"))).join(" ");
+    if written.is_empty() { "0 s".to_owned() } else { written }
+}
+
+pub(crate) fn since(then: Timestamp, now: Timestamp, lang: Lang) -> String {
+    span(now.duration_since(then).as_secs(), lang)
+}
+
+/// Someone's words as one bounded line, or nothing if they are blank.
+pub(crate) fn note(text: Option<&str>) -> Option<String> {
+    let line = Vec::from_iter(text?.split_whitespace()).join(" ");
+    let cut = if line.chars().count() > LONGEST_NOTE { "…" } else { "" };
+    (!line.is_empty()).then(|| line.chars().take(LONGEST_NOTE).chain(cut.chars()).collect())
+}
+
+/// The same, worded to end a sentence.
+pub(crate) fn because(text: Option<&str>, lang: Lang) -> String {
+    note(text).map(|text| say!(lang, ": {text}", " : {text}")).unwrap_or_default()
+}

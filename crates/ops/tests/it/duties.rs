@@ -1,0 +1,51 @@
+use gate_core::Verdict;
+use gate_engine::Check;
+use gate_ops::{OverdueConfig, duties};
+use serde_json::json;
+
+use crate::{Office, rules, time};
+
+async fn perform(office: &Office, now: &str, name: &str, verdict: Verdict) {
+    office.at(now).commit(async |_| duties::record(name, verdict, "s", None)).await.unwrap();
+}
+
+#[tokio::test]
+async fn each_default_falls_due_by_the_calendar() {
+    let (office, done) = (Office::new(), "2026-01-31T09:00:00");
+    assert_eq!(rules(&office.check(done, Check::new("overdue")).await), ["never"; 4]);
+    for name in ["fec", "game-day", "reconcile", "Restore"] {
+        perform(&office, done, name, Verdict::Pass).await;
+    }
+    let found = duties::status(&office.at(done).reader(), &OverdueConfig::default()).await.unwrap();
+    let due = ["2026-04-30", "2026-04-30", "2026-02-07", "2026-02-28"].map(|day| time(&format!("{day}T09:00:00")));
+    assert_eq!(Vec::from_iter(found.iter().map(|duty| duty.due_at.unwrap())), due);
+    for (now, late) in [("02-07T09:00:00", 0), ("02-07T09:00:01", 1), ("03-01T00:00:00", 2), ("05-01T00:00:00", 4)] {
+        assert_eq!(rules(&office.check(&format!("2026-{now}"), Check::new("overdue")).await), vec!["late"; late]);
+    }
+}
+
+#[tokio::test]
+async fn the_last_result_counts_and_pending_is_none() {
+    let (office, now) = (Office::new(), "2026-03-02T09:00:00");
+    let check = Check::new("overdue").set("duties", json!({"fec": "off", "game-day": false, "reconcile": "off"}));
+    for (verdict, expected) in [
+        (Verdict::Pending, &["never"][..]),
+        (Verdict::Flag, &[]),
+        (Verdict::Pending, &[]),
+        (Verdict::Error, &["failed"]),
+        (Verdict::Pass, &[]),
+        (Verdict::Fail, &["failed"]),
+    ] {
+        perform(&office, now, "restore", verdict).await;
+        assert_eq!(rules(&office.check(now, check.clone()).await), expected, "{verdict}");
+    }
+}
+
+#[tokio::test]
+async fn settings_add_to_the_defaults_and_all_off_is_an_error() {
+    let (office, now) = (Office::new(), "2026-03-02T09:00:00");
+    let added = Check::new("overdue").set("duties", json!({"keys": "yearly"}));
+    assert_eq!(rules(&office.check(now, added).await).len(), 5);
+    let off = json!({"fec": "off", "game-day": "off", "reconcile": "off", "restore": "off"});
+    assert_eq!(office.check(now, Check::new("overdue").set("duties", off)).await.verdict(), Verdict::Error);
+}
