@@ -7,8 +7,8 @@ use gate_events::atoms::{self, AtomEvidence, Item};
 use serde::Serialize;
 
 use super::{
-    Audit, AuditResult, Need, Standing, audit, career::Career, dossier, event::LadderEvent, months::Window,
-    needs, standing::Surroundings,
+    Audit, AuditResult, Need, Standing, audit, career::Career, dossier, event::LadderEvent, months::Window, needs,
+    standing::Surroundings,
 };
 use crate::{name, verification::Brief};
 

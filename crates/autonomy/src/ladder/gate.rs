@@ -39,6 +39,7 @@ pub struct AutonomyInput {}
 #[non_exhaustive]
 pub struct AutonomyConfig {
     /// The atom's name. It is required.
+    #[serde(deserialize_with = "gate_values::name::optional")]
     pub atom: Option<String>,
     /// The level that it must have at least.
     pub level: Level,
