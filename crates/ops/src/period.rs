@@ -59,10 +59,10 @@ impl Period {
 
     /// As in "it is expected once a month".
     pub(crate) fn pace(self, lang: Lang) -> String {
-        match (self.named(), self.0) {
-            (Some((english, french, length)), _) if length == Length::Off => lang.pick(english, french).to_owned(),
-            (Some((english, french, _)), _) => say!(lang, "{english}", "une fois par {french}"),
-            (None, _) => say!(lang, "every {self}", "à intervalles de {self}"),
+        match self.named() {
+            Some((english, french, Length::Off)) => lang.pick(english, french).to_owned(),
+            Some((english, french, _)) => say!(lang, "{english}", "une fois par {french}"),
+            None => say!(lang, "every {self}", "à intervalles de {self}"),
         }
     }
 

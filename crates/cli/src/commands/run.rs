@@ -63,9 +63,15 @@ impl Source {
 }
 
 pub async fn run(args: Args, app: &App) -> Result<Verdict> {
+    let (_, run) = execute(&args, "run", app).await?;
+    show(&run, &args.source, "run", [], app).map(|()| run.verdict)
+}
+
+/// `prefix` begins the id of a new session.
+pub async fn execute(args: &Args, prefix: &str, app: &App) -> Result<(Engine, Run)> {
     let workflow = Workflow::load(&args.source.workflow, &app.registry)?;
     let (engine, spinner) = (app.writing_engine().await?, Spinner::new());
-    let session = args.source.session("run", &engine);
+    let session = args.source.session(prefix, &engine);
     let runner =
         args.source.runner(&workflow, &engine, &session, app)?.observe(|step| narrate(step, &session, &spinner));
     let run = if args.resume { runner.resume().await? } else { runner.run().await? };
@@ -77,7 +83,8 @@ pub async fn run(args: Args, app: &App) -> Result<Verdict> {
         };
         save().with_context(|| format!("cannot save the artifacts in {}", folder.display()))?;
     }
-    show(&run, &args.source, app).map(|()| run.verdict)
+    drop(runner);
+    Ok((engine, run))
 }
 
 fn narrate(step: Step<'_>, session: &str, spinner: &Spinner) {
@@ -96,15 +103,22 @@ fn narrate(step: Step<'_>, session: &str, spinner: &Spinner) {
     }
 }
 
-fn show(run: &Run, source: &Source, app: &App) -> Result<()> {
+/// `command` is the one that resumes the run, and `more` is added to the JSON.
+pub fn show<const N: usize>(
+    run: &Run,
+    source: &Source,
+    command: &str,
+    more: [(&str, Value); N],
+    app: &App,
+) -> Result<()> {
     let (last, reason) = (run.stages.last(), run.reason.as_deref().unwrap_or_default());
     let stage = last.map_or("", |stage| &stage.name);
     if app.output.format == Format::Json {
         let mut shown = json!(run);
-        shown
-            .as_object_mut()
-            .filter(|_| run.verdict == Verdict::Error)
-            .map(|fields| fields.insert("error".to_owned(), reason.into()));
+        let error = (run.verdict == Verdict::Error).then(|| ("error", reason.into()));
+        if let Some(fields) = shown.as_object_mut() {
+            fields.extend(more.into_iter().chain(error).map(|(key, value)| (key.to_owned(), value)));
+        }
         return app.output.show(&shown, Vec::new);
     }
     let mut reports: Vec<Report> = run.stages.iter().flat_map(|stage| stage.reports.clone()).collect();
@@ -122,7 +136,7 @@ fn show(run: &Run, source: &Source, app: &App) -> Result<()> {
     let conclusion = match run.verdict {
         Verdict::Pass | Verdict::Flag => format!("workflow: {} (session {session})", run.verdict),
         verdict => {
-            format!("workflow: {verdict} at `{stage}`; go on with `gate run {file} --session {session} --resume`")
+            format!("workflow: {verdict} at `{stage}`; go on with `gate {command} {file} --session {session} --resume`")
         }
     };
     app.output.show(&(), || {

@@ -9,8 +9,8 @@ use gate_core::{
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{finding, name::folded};
-use table::Case;
+use crate::finding;
+use table::{Case, gist};
 
 const DIFFERS: Rule = Rule::error(
     "degraded-mode/differs",
@@ -18,7 +18,7 @@ const DIFFERS: Rule = Rule::error(
     "Mend the fallback, or correct the table if the behaviour is the one you want.",
 )
 .french("Une fonction ne s'est pas comportée comme prévu", "Réparez le repli, ou corrigez le tableau.")
-.details("The texts are compared without regard to letter case or spacing. Every observation of a row must match.");
+.details("The texts are compared without regard to letter case, spacing or a final full stop. Every observation of a row must match.");
 const NOT_EXERCISED: Rule = Rule::error(
     "degraded-mode/not-exercised",
     "A row was not exercised",
@@ -92,8 +92,8 @@ impl Gate for DegradedModeGate {
 
 /// The tiers whose rows must all be exercised.
 fn required(expected: &[Case], config: &DegradedModeConfig) -> Result<BTreeSet<String>, GateError> {
-    let known = BTreeSet::from_iter(expected.iter().map(|case| folded(&case.tier)));
-    let named = BTreeSet::from_iter(config.tiers.iter().map(|tier| folded(tier)));
+    let known = BTreeSet::from_iter(expected.iter().map(|case| gist(&case.tier)));
+    let named = BTreeSet::from_iter(config.tiers.iter().map(|tier| gist(tier)));
     if let Some(tier) = named.difference(&known).next() {
         let hint = did_you_mean(tier, known.iter().map(String::as_str));
         return Err(GateError::Setting(format!("the table has no tier `{tier}`; {hint}")));
@@ -124,35 +124,35 @@ fn compare(
             return Err(GateError::Input(format!("{place}: `{function}` is listed twice for `{tier}`")));
         }
         let tries = seen.remove(&case.key()).unwrap_or_default();
-        if tries.is_empty() && required.contains(&folded(tier)) {
+        if tries.is_empty() && required.contains(&gist(tier)) {
             let message = say!(
                 lang,
                 "`{function}` was not tried with `{tier}` down",
                 "`{function}` n'a pas été essayée sans `{tier}`"
             );
-            findings.push(finding(&NOT_EXERCISED, message, lang).at(place.clone()));
+            findings.push(finding(&NOT_EXERCISED, message, lang).at(place.clone()).identified_by(case.identity()));
         }
-        let wrong = Vec::from_iter(tries.iter().filter(|tried| folded(&tried.behaviour) != folded(behaviour)));
-        for Case { behaviour: did, place, .. } in &wrong {
+        let wrong = Vec::from_iter(tries.iter().filter(|tried| gist(&tried.behaviour) != gist(behaviour)));
+        for tried @ Case { behaviour: did, place, .. } in &wrong {
             let message = say!(
                 lang,
                 "with `{tier}` down, `{function}` gave \"{did}\", and the table says \"{behaviour}\"",
                 "sans `{tier}`, `{function}` a donné « {did} », et le tableau prévoit « {behaviour} »"
             );
-            findings.push(finding(&DIFFERS, message, lang).at(place.clone()));
+            findings.push(finding(&DIFFERS, message, lang).at(place.clone()).identified_by(tried.identity()));
         }
         exercised += usize::from(!tries.is_empty());
         held += usize::from(!tries.is_empty() && wrong.is_empty());
         let shown = wrong.first().copied().or(tries.first()).map(|tried| tried.behaviour.clone());
         table.rows.push(vec![tier.clone(), function.clone(), behaviour.clone(), shown.unwrap_or_default()]);
     }
-    for Case { tier, function, place, .. } in seen.into_values().flatten() {
+    for tried @ Case { tier, function, place, .. } in seen.into_values().flatten() {
         let message = say!(
             lang,
             "the table has no row for `{function}` with `{tier}` down",
             "le tableau ne prévoit rien pour `{function}` sans `{tier}`"
         );
-        findings.push(finding(&UNLISTED, message, lang).at(place.clone()));
+        findings.push(finding(&UNLISTED, message, lang).at(place.clone()).identified_by(tried.identity()));
     }
     Ok(Outcome::from(findings)
         .summary("rows", expected.len())

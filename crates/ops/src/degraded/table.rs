@@ -27,8 +27,18 @@ pub(super) struct Case {
 
 impl Case {
     pub(super) fn key(&self) -> (String, String) {
-        (folded(&self.tier), folded(&self.function))
+        (gist(&self.tier), gist(&self.function))
     }
+
+    /// What a finding's id rests on, in any language.
+    pub(super) fn identity(&self) -> String {
+        [&self.tier, &self.function, &self.behaviour].map(|cell| gist(cell)).join("\0")
+    }
+}
+
+/// A cell as it is compared.
+pub(super) fn gist(cell: &str) -> String {
+    folded(cell.trim_end_matches('.'))
 }
 
 /// `side` names the column of behaviours. Neither side reads the other's column, so one file can hold both.
@@ -46,6 +56,10 @@ pub(super) fn read(artifact: &Artifact, side: &[&str]) -> Result<Vec<Case>, Gate
             let Some([tier, function, behaviour]) = columns.map(|columns| columns.map(|at| row.cell(at))) else {
                 continue;
             };
+            // The rule under a Markdown table's header.
+            if function.contains("--") && row.cells.concat().chars().all(|mark| "-:".contains(mark)) {
+                continue;
+            }
             // A merged cell gives its text to its first row only.
             if !tier.is_empty() {
                 tier.clone_into(&mut above);

@@ -33,6 +33,12 @@ async fn each_row_must_be_tried_and_every_try_must_match() {
 }
 
 #[tokio::test]
+async fn a_markdown_table_of_sentences_is_read() {
+    let table = "# Modes\n\n| Tier | Function | Expected |\n|---|:--|---|\n| cloud | extract | Queued. |\n";
+    assert_eq!(compare(table, &format!("{HEAD}cloud,extract,queued\n"), &[]).await.verdict(), Verdict::Pass);
+}
+
+#[tokio::test]
 async fn one_file_can_hold_both_sides() {
     let both = "tier,function,expected,observed\ncloud,extract,queued,lost\n";
     assert_eq!(rules(&compare(both, both, &[]).await), ["differs"]);
