@@ -1,0 +1,70 @@
+//! Fields as people name them.
+
+use gate_values::json::child;
+use serde::{Deserialize, Deserializer, de::Error};
+use serde_json::Value;
+
+use super::Place;
+
+/// Some fields, each with all that is under it.
+pub(crate) struct Selection(Vec<Name>);
+
+/// `total`, `lines.amount`, `lines[].amount`, `lines.0.amount` or a JSON pointer.
+struct Name {
+    written: String,
+    /// A dot may set keys apart, or be part of one.
+    pointers: [String; 2],
+}
+
+impl Selection {
+    pub(crate) fn new(names: &[String]) -> Self {
+        let name =
+            |written: &String| Name { written: written.clone(), pointers: [pointer_of(written), child("", written)] };
+        Self(names.iter().map(name).collect())
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(crate) fn covers(&self, place: &Place) -> bool {
+        self.0.iter().any(|name| name.covers(place))
+    }
+
+    /// The names that cover none of these places.
+    pub(crate) fn unused<'a>(&self, places: impl Iterator<Item = &'a Place> + Clone) -> Vec<&str> {
+        let unused = self.0.iter().filter(|name| !places.clone().any(|place| name.covers(place)));
+        unused.map(|name| name.written.as_str()).collect()
+    }
+}
+
+impl Name {
+    fn covers(&self, place: &Place) -> bool {
+        let mut rests =
+            self.pointers.iter().flat_map(|own| [&place.shape, &place.pointer].map(|at| at.strip_prefix(own)));
+        rests.any(|rest| rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/')))
+    }
+}
+
+/// The pointer that a name spells. A step that stands for every item is dropped.
+pub(crate) fn pointer_of(name: &str) -> String {
+    if name.starts_with('/') {
+        return name.replace("/*", "");
+    }
+    name.split(['.', '/', '[', ']'])
+        .filter(|step| !["", "*"].contains(step))
+        .fold(String::new(), |at, step| child(&at, step))
+}
+
+/// For `#[serde(deserialize_with)]`: a list of names, or one text with commas between them.
+pub(crate) fn names<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    let names: Vec<String> = match Value::deserialize(deserializer)? {
+        Value::String(text) => text.split(',').map(str::to_owned).collect(),
+        list => serde_json::from_value(list).map_err(Error::custom)?,
+    };
+    let named = |name: String| match name.trim() {
+        "" => Err(Error::custom("a field's name is empty")),
+        name => Ok(name.to_owned()),
+    };
+    names.into_iter().map(named).collect()
+}

@@ -1,0 +1,147 @@
+//! Has a rate risen by more than chance would have it?
+
+use gate_events::atoms::DisagreementRun;
+
+/// How many earlier runs make the reference.
+const WINDOW: usize = 20;
+/// For each of two rates, so that noise raises an alarm in at most one run in a hundred.
+const RISK: f64 = 0.005;
+
+/// How many, out of how many.
+pub(super) type Count = (u64, u64);
+
+/// One rate, against its past.
+pub(super) struct Trend {
+    pub(super) name: &'static str,
+    pub(super) now: Count,
+    pub(super) before: Count,
+    /// The chance of so high a rate, if nothing has changed.
+    pub(super) p_value: f64,
+}
+
+impl Trend {
+    pub(super) fn has_risen(&self) -> bool {
+        self.p_value < RISK
+    }
+}
+
+/// The runs that a new one is held to, from all of them, oldest first.
+pub(super) fn reference(earlier: &[DisagreementRun]) -> &[DisagreementRun] {
+    earlier.get(earlier.len().saturating_sub(WINDOW)..).unwrap_or_default()
+}
+
+/// `squares` is the sum of the squares of each document's disagreements.
+pub(super) fn trends(run: &DisagreementRun, squares: u64, reference: &[DisagreementRun]) -> [Trend; 2] {
+    let trend = |name, count: fn(&DisagreementRun) -> Count, cluster: f64| {
+        let add = |sum: Count, (part, whole): Count| (sum.0.saturating_add(part), sum.1.saturating_add(whole));
+        let (now, before) = (count(run), reference.iter().map(count).fold((0, 0), add));
+        let shrunk = |count: u64| (count as f64 / cluster).round() as u64;
+        let effective = |(part, whole): Count| (shrunk(part.min(whole)), shrunk(whole));
+        Trend { name, now, before, p_value: fisher(effective(now), effective(before)) }
+    };
+    // Ten fields lost to one bad scan are one event, not ten (the Rao-Scott correction).
+    let cluster = (squares as f64 / run.disagreements.max(1) as f64).max(1.0);
+    [
+        trend("disagreement", |run| (run.disagreements, run.fields), cluster),
+        trend("escalation", |run| (run.escalations, run.documents), 1.0),
+    ]
+}
+
+/// The chance that `now` gets this many of all the events or more, if they fall at random.
+fn fisher(now: Count, before: Count) -> f64 {
+    let events = now.0.saturating_add(before.0);
+    let (least, most) = (events.saturating_sub(before.1), events.min(now.1));
+    // Each term of the hypergeometric law follows from the last. Their logarithms cannot overflow.
+    let next = |weight: &mut f64, k: u64| {
+        let ways = (events - k) as f64 * (now.1 - k) as f64;
+        *weight += (ways / ((k + 1) as f64 * (before.1 - (events - k - 1)) as f64)).ln();
+        Some(*weight)
+    };
+    let weights = || std::iter::once(0.0).chain((least..most).scan(0.0, next));
+    let top = weights().fold(0.0, f64::max);
+    let from =
+        |k: u64| weights().skip(k.saturating_sub(least) as usize).map(|weight| (weight - top).exp()).sum::<f64>();
+    from(now.0) / from(least)
+}
+
+#[cfg(test)]
+mod tests {
+    use fastrand::Rng;
+
+    use super::*;
+
+    /// Documents of ten fields: some are spoilt, and then lose each field at `loss`; any field also slips alone.
+    #[derive(Debug, Clone, Copy)]
+    struct World {
+        documents: u64,
+        spoilt: f64,
+        loss: f64,
+        slip: f64,
+    }
+
+    impl World {
+        fn run(self, rng: &mut Rng) -> (DisagreementRun, u64) {
+            let (mut run, mut squares) = (DisagreementRun::default(), 0);
+            (run.documents, run.fields) = (self.documents, self.documents * 10);
+            for _ in 0..self.documents {
+                let rate = if rng.f64() < self.spoilt { self.loss } else { self.slip };
+                let differs = [(); 10].map(|()| rng.f64() < rate);
+                let count = differs.iter().filter(|differs| **differs).count() as u64;
+                run.escalations += u64::from(differs[..3].contains(&true));
+                run.disagreements += count;
+                squares += count * count;
+            }
+            (run, squares)
+        }
+
+        /// The share of runs of `next` that raise an alarm, each after `history` runs of this world.
+        fn alarms(self, history: usize, next: Self) -> f64 {
+            const TRIALS: usize = 2000;
+            let mut rng = Rng::with_seed(7);
+            let past = Vec::from_iter((0..TRIALS + history).map(|_| self.run(&mut rng).0));
+            let alarms = past.windows(history).take(TRIALS).filter(|earlier| {
+                let (run, squares) = next.run(&mut rng);
+                trends(&run, squares, reference(earlier)).iter().any(Trend::has_risen)
+            });
+            alarms.count() as f64 / TRIALS as f64
+        }
+    }
+
+    const INDEPENDENT: World = World { documents: 100, spoilt: 0.0, loss: 0.0, slip: 0.02 };
+    const CLUSTERED: World = World { documents: 100, spoilt: 0.03, loss: 0.8, slip: 0.005 };
+
+    #[test]
+    fn noise_raises_an_alarm_in_under_one_run_in_a_hundred() {
+        for world in [INDEPENDENT, CLUSTERED, World { spoilt: 0.05, loss: 1.0, slip: 0.0, ..CLUSTERED }] {
+            for (documents, history) in [(10, 20), (100, 1), (100, 20), (300, 5)] {
+                let world = World { documents, ..world };
+                let rate = world.alarms(history, world);
+                println!("{world:?} after {history} runs: {rate}");
+                assert!(rate < 0.01, "{world:?} after {history} runs: {rate}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_real_rise_is_caught_in_its_first_run() {
+        for (world, next, least) in [
+            (INDEPENDENT, World { slip: 0.04, ..INDEPENDENT }, 0.7),
+            (INDEPENDENT, World { slip: 0.06, ..INDEPENDENT }, 0.99),
+            (CLUSTERED, World { spoilt: 0.09, slip: 0.015, ..CLUSTERED }, 0.7),
+        ] {
+            let rate = world.alarms(20, next);
+            println!("{world:?} to {next:?}: {rate}");
+            assert!(rate > least, "{next:?}: {rate}");
+        }
+    }
+
+    #[test]
+    fn the_test_is_fishers() {
+        // The lady tasting tea: 1 and 17 of the 70 ways to choose four cups.
+        for (now, before, chance) in
+            [((4, 4), (0, 4), 1.0 / 70.0), ((3, 4), (1, 4), 17.0 / 70.0), ((5, 9), (0, 0), 1.0)]
+        {
+            assert!((fisher(now, before) - chance).abs() < 1e-12, "{now:?} {before:?}");
+        }
+    }
+}

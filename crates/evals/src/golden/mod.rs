@@ -1,0 +1,170 @@
+//! Scores an atom's outputs against the right answers.
+
+pub(crate) mod baseline;
+mod rules;
+pub(crate) mod score;
+
+use gate_core::{About, Artifact, Context, Finding, Findings, Gate, GateError, Outcome, async_trait};
+use gate_events::atoms::{self, AtomEvidence, GoldenRun};
+use gate_values::stats::lower_bound;
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize, de::Error};
+
+use crate::{
+    Comparison,
+    compare::Comparer,
+    words::{attest, percent, proved, rate},
+};
+use baseline::Baseline;
+pub use baseline::Regression;
+use score::{Set, Tally};
+
+/// How many failed cases the summary names.
+const MOST_NAMED: usize = 100;
+
+/// Scores outputs against the right answers, field by field.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct GoldenGate;
+
+/// The input of [`GoldenGate`].
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct GoldenInput {
+    /// The right answers: a folder with one CASE.json for each case.
+    #[serde(default)]
+    pub expected: Vec<Artifact>,
+    /// The atom's outputs, under the same names.
+    #[serde(default)]
+    pub actual: Vec<Artifact>,
+    /// A scorer's verdicts, under the same names: each an object from field to true or false.
+    #[serde(default)]
+    pub judged: Vec<Artifact>,
+    /// The scores.json of an earlier run. Each field that was right then, and is not now, is listed.
+    pub baseline: Option<Artifact>,
+}
+
+impl GoldenInput {
+    /// The right answers and the outputs: files, or folders of them.
+    pub fn new(expected: Vec<Artifact>, actual: Vec<Artifact>) -> Self {
+        Self { expected, actual, judged: Vec::new(), baseline: None }
+    }
+}
+
+/// The settings of [`GoldenGate`].
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct GoldenConfig {
+    /// How values are compared.
+    #[serde(flatten)]
+    pub comparison: Comparison,
+    /// The share of critical fields that must be right.
+    #[serde(deserialize_with = "bar")]
+    pub bar: f64,
+    /// The atom that gave the outputs. A recorded score then counts toward its autonomy.
+    #[serde(deserialize_with = "gate_values::name::optional")]
+    pub atom: Option<String>,
+    /// The version of the atom that gave them, as `gate eval` computes it.
+    #[serde(deserialize_with = "gate_values::name::optional")]
+    pub fingerprint: Option<String>,
+}
+
+impl Default for GoldenConfig {
+    fn default() -> Self {
+        Self { comparison: Comparison::default(), bar: 0.98, atom: None, fingerprint: None }
+    }
+}
+
+fn bar<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
+    let bar = f64::deserialize(deserializer).ok().filter(|bar| *bar > 0.0 && *bar <= 1.0);
+    bar.ok_or_else(|| Error::custom("a share above 0 and up to 1 is needed, such as 0.98"))
+}
+
+#[async_trait]
+impl Gate for GoldenGate {
+    type Config = GoldenConfig;
+    type Input = GoldenInput;
+    type Event = AtomEvidence;
+
+    const ABOUT: About = About::new("golden", 1, "Do an atom's outputs match its golden set?", rules::ALL)
+        .details(include_str!("about.md"))
+        .folders(&["expected", "actual", "judged"]);
+
+    async fn check(
+        &self,
+        input: GoldenInput,
+        config: &GoldenConfig,
+        cx: &Context,
+    ) -> Result<Outcome<AtomEvidence>, GateError> {
+        let config = config.clone();
+        cx.blocking(move |cx| judge(&input, &config, cx)).await
+    }
+
+    fn lookup_keys(event: &AtomEvidence) -> Vec<String> {
+        event.keys()
+    }
+
+    fn shared_stream(_: &AtomEvidence) -> Option<&'static str> {
+        Some(atoms::STREAM)
+    }
+}
+
+fn judge(input: &GoldenInput, config: &GoldenConfig, cx: &Context) -> Result<Outcome<AtomEvidence>, GateError> {
+    let (set, comparer) = (Set::of(input)?, Comparer::new(&config.comparison));
+    let baseline = input.baseline.as_ref().map(Baseline::read).transpose()?.unwrap_or_default();
+    let (mut findings, mut failed, mut regressions) = (cx.findings(), Vec::new(), 0_u64);
+    set.report_strays(&rules::STRAY, &mut findings);
+    let tally = set.score(&comparer, cx, |case| {
+        if !case.is_right() && failed.len() < MOST_NAMED {
+            failed.push(case.name.to_owned());
+        }
+        rules::report(case, &comparer, &mut findings);
+        for regression in baseline.regressions(case) {
+            regressions += 1;
+            let at = case.file.location().pointer(&regression.field);
+            findings.push(Finding::new(&rules::REGRESSION, regression.to_string()).at(at));
+        }
+    })?;
+    let outcome =
+        conclude(findings, &tally, config.bar).summary("failedCases", failed).summary("regressions", regressions);
+    Ok(attest(outcome, evidence(&tally, config, cx), cx))
+}
+
+fn conclude(mut findings: Findings, tally: &Tally, bar: f64) -> Outcome<AtomEvidence> {
+    let Tally { fields, critical, documents, .. } = *tally;
+    if !tally.reaches(bar) {
+        let score = rate(critical.right, critical.total);
+        let message = format!("{score} of the critical fields are right, and the bar is {}", percent(bar));
+        findings.push(Finding::new(&rules::BELOW_BAR, message));
+    }
+    Outcome::from(findings)
+        .summary("passed", tally.passes(bar))
+        .summary("bar", bar)
+        .summary("cases", documents.total)
+        .summary("fields", fields.total)
+        .summary("criticalFields", critical.total)
+        .summary("fieldAccuracy", fields.share())
+        .summary("documentAccuracy", documents.share())
+        .summary("criticalAccuracy", critical.share())
+        .summary("lowerBound", lower_bound(critical.right, critical.total))
+        .summary("documentLowerBound", lower_bound(documents.right, documents.total))
+        .summary("wrong", tally.wrong)
+        .summary("missing", tally.missing)
+        .summary("invented", tally.invented)
+        .summary("noOutput", tally.no_output)
+        .summary("malformed", tally.malformed)
+        .highlight("Critical fields", proved(critical.right, critical.total))
+        .highlight("All fields", rate(fields.right, fields.total))
+        .highlight("Documents", proved(documents.right, documents.total))
+        .highlight("Faults", tally.faults())
+}
+
+fn evidence(tally: &Tally, config: &GoldenConfig, cx: &Context) -> Option<AtomEvidence> {
+    let mut run = GoldenRun::default();
+    (run.atom, run.fingerprint) = (config.atom.clone()?, config.fingerprint.clone());
+    (run.session, run.passed, run.bar) = (cx.scope().session.clone(), tally.passes(config.bar), config.bar);
+    (run.cases, run.document_accuracy) = (tally.documents.total, tally.documents.share());
+    (run.field_accuracy, run.critical_accuracy) = (tally.fields.share(), tally.critical.share());
+    run.lower_bound = lower_bound(tally.critical.right, tally.critical.total);
+    Some(AtomEvidence::GoldenRunEvent(run))
+}

@@ -1,0 +1,65 @@
+use gate_core::{Finding, Findings, Rule};
+
+use super::score::{Case, Fault};
+use crate::compare::{Comparer, State};
+
+pub(super) const BELOW_BAR: Rule = Rule::error(
+    "golden/below-bar",
+    "Too few critical fields are right",
+    "Mend the atom, starting from the faults listed.",
+);
+const MALFORMED: Rule =
+    Rule::error("golden/malformed-case", "A case cannot be used", "Mend the file, or remove the case.")
+        .details("The case counts as a failed document, and the set cannot pass while it is there.");
+const NO_OUTPUT: Rule =
+    Rule::warning("golden/no-output", "A case has no readable output", "Run the atom on this case alone.")
+        .details("All of the case's fields count as missing.");
+const WRONG: Rule =
+    Rule::warning("golden/wrong", "A field has another value", "Mend the atom, or the case if it is wrong.");
+const MISSING: Rule =
+    Rule::warning("golden/missing", "A field has no value", "Mend the atom, or the case if it is wrong.");
+const INVENTED: Rule = Rule::warning(
+    "golden/invented",
+    "A field has a value, where none is expected",
+    "Mend the atom, or add the field to the case if it is right.",
+);
+pub(super) const REGRESSION: Rule = Rule::warning(
+    "golden/regression",
+    "A field was right, and no longer is",
+    "Mend the atom, or accept the loss with `gate eval ATOM --accept`.",
+)
+.details("Raised against `baseline`, whatever became of the mean.");
+pub(super) const STRAY: Rule = Rule::warning(
+    "golden/stray-file",
+    "A file belongs to no case",
+    "Name it after its case, as CASE.json, or move it.",
+);
+
+pub(super) const ALL: &[Rule] = &[BELOW_BAR, MALFORMED, NO_OUTPUT, WRONG, MISSING, INVENTED, REGRESSION, STRAY];
+
+/// Raises what is wrong with one case.
+pub(super) fn report(case: &Case<'_>, comparer: &Comparer, findings: &mut Findings) {
+    if let Some(fault) = &case.fault {
+        let (rule, why) = match fault {
+            Fault::Malformed(why) => (&MALFORMED, why),
+            Fault::NoOutput(why) => (&NO_OUTPUT, why),
+        };
+        return findings.push(Finding::new(rule, format!("{}: {why}", case.name)).at(case.file.location()));
+    }
+    for field in &case.fields {
+        let rule = match field.state {
+            State::Right => continue,
+            State::Wrong => &WRONG,
+            State::Missing => &MISSING,
+            State::Invented => &INVENTED,
+        };
+        if findings.is_full(rule) {
+            findings.count(rule, 1);
+            continue;
+        }
+        let ([expected, actual], name, doubt) = (field.shown(), field.place.name(), comparer.doubt(field));
+        let weight = if comparer.critical.covers(&field.place) { " (critical)" } else { "" };
+        let message = format!("{}: {name}{weight} should be {expected}, and is {actual}{doubt}", case.name);
+        findings.push(Finding::new(rule, message).at(case.file.location().pointer(&field.place.pointer)));
+    }
+}

@@ -1,0 +1,15 @@
+#![doc = include_str!("../README.md")]
+
+mod cases;
+mod compare;
+mod disagreement;
+mod golden;
+mod injection;
+#[cfg(feature = "runner")]
+pub mod runner;
+mod words;
+
+pub use compare::{Comparison, Dates};
+pub use disagreement::{DisagreementConfig, DisagreementGate, DisagreementInput};
+pub use golden::{GoldenConfig, GoldenGate, GoldenInput, Regression};
+pub use injection::{InjectionConfig, InjectionGate, InjectionInput};

@@ -1,0 +1,115 @@
+//! What the log knows of the item behind a new case.
+
+use gate_core::{
+    Artifact, Change, Context, Digest, GateError,
+    log::{Log, Query},
+};
+use gate_events::atoms::{self, AtomEvidence, Item};
+use serde::Deserialize;
+
+const APPROVALS: &str = "__approvals__";
+
+/// A request for approval that a person rejected.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Rejection {
+    /// The atom, if the request named one. The rejection then counts against it already.
+    pub atom: Option<String>,
+    /// The item, likewise.
+    pub item: Option<String>,
+    /// The person's reason.
+    pub reason: String,
+    /// The person.
+    pub by: Option<String>,
+    /// The session that did the work.
+    pub session: String,
+    /// What the person was shown, as far as the log holds it.
+    pub artifacts: Vec<Artifact>,
+}
+
+/// What is needed of the approval gate's events.
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all_fields = "camelCase")]
+enum Approval {
+    ApprovalRequestedEvent {
+        request_id: String,
+        session_id: String,
+        atom: Option<String>,
+        item: Option<String>,
+        input: Shown,
+    },
+    ApprovalDecisionResolvedEvent {
+        outcome: String,
+        reason: String,
+        approver: Option<String>,
+    },
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Deserialize)]
+struct Shown {
+    #[serde(default)]
+    artifacts: Vec<Listed>,
+}
+
+#[derive(Deserialize)]
+struct Listed {
+    name: String,
+    sha256: Digest,
+}
+
+impl Rejection {
+    /// Finds the request with this id.
+    pub async fn find(log: &dyn Log, id: &str) -> Result<Self, GateError> {
+        let events = log.events(&Query::stream(APPROVALS).key(id).limit(2)).await?;
+        let mut events = events.into_iter().map(|stored| stored.event.into_typed::<Approval>());
+        let (atom, item, session, shown) = match events.next().transpose()? {
+            Some(Approval::ApprovalRequestedEvent { request_id, session_id, atom, item, input })
+                if request_id == id =>
+            {
+                (atom, item, session_id, input.artifacts)
+            }
+            _ => return Err(GateError::Input(format!("there is no request `{id}` in this store"))),
+        };
+        let (reason, by) = match events.next().transpose()? {
+            Some(Approval::ApprovalDecisionResolvedEvent { outcome, reason, approver }) if outcome == "REJECTED" => {
+                (reason, approver)
+            }
+            Some(_) => return Err(GateError::Input(format!("request `{id}` was not rejected"))),
+            None => return Err(GateError::Input(format!("request `{id}` is still open; reject it first"))),
+        };
+        let mut artifacts = Vec::new();
+        for Listed { name, sha256 } in shown {
+            artifacts.extend(log.blob(sha256).await?.map(|bytes| Artifact::from_bytes(name, bytes)));
+        }
+        Ok(Self { atom, item, reason, by, session, artifacts })
+    }
+
+    /// The atom's output: the only JSON file among the artifacts.
+    pub fn output(&self) -> Option<Artifact> {
+        self.only(true)
+    }
+
+    /// The atom's input: the only other file.
+    pub fn input(&self) -> Option<Artifact> {
+        self.only(false).filter(|_| self.output().is_some())
+    }
+
+    fn only(&self, is_json: bool) -> Option<Artifact> {
+        let mut found = self.artifacts.iter().filter(|file| crate::cases::read_output(file).is_ok() == is_json);
+        found.next().filter(|_| found.next().is_none()).cloned()
+    }
+}
+
+/// Records an item's fate for the ladder, unless that is the fate that the log last gave it. Says whether it did.
+pub async fn record_item(cx: Context, item: &Item) -> Result<Change<bool>, GateError> {
+    let stored = cx.read(Query::stream(atoms::STREAM).key(atoms::key(&item.atom))).await?;
+    let items = stored.into_iter().filter(|stored| stored.event.kind == "AtomItemRecordedEvent");
+    let items = items.map(|stored| stored.event.into_typed()).collect::<Result<Vec<Item>, _>>()?;
+    if items.iter().rfind(|known| known.item == item.item).is_some_and(|known| known.action == item.action) {
+        return Ok(Change::new(false));
+    }
+    let event = AtomEvidence::AtomItemRecordedEvent(item.clone());
+    Ok(Change::new(true).event(atoms::STREAM, &event, event.keys())?)
+}

@@ -1,0 +1,81 @@
+//! Starts an atom's commands.
+
+use std::{
+    path::{Path, PathBuf},
+    process::Command,
+    time::Duration,
+};
+
+use gate_core::{Artifact, GateError};
+use tempfile::TempDir;
+
+use super::Atom;
+
+/// Where the commands of one run work.
+pub(super) struct Workshop<'a> {
+    atom: &'a Atom,
+    folder: PathBuf,
+    sandbox: TempDir,
+}
+
+/// Why a command gave no output.
+pub(super) enum Stopped {
+    /// It could not be started, or printed without end.
+    Unusable(GateError),
+    /// It failed, or ran out of time.
+    Failed(String),
+}
+
+impl<'a> Workshop<'a> {
+    /// Makes an empty sandbox, and has the set-up command fill it.
+    pub(super) async fn open(atom: &'a Atom) -> Result<Self, GateError> {
+        let sandbox = tempfile::tempdir().map_err(|error| GateError::Unavailable(format!("no sandbox: {error}")))?;
+        let workshop = Self { atom, folder: absolute(&atom.folder)?, sandbox };
+        if let Some(setup) = &atom.setup {
+            let done = finish(workshop.command(setup), &[], atom.setup_timeout).await;
+            done.map_err(|stopped| GateError::Unavailable(format!("the set-up failed: {}", stopped.why())))?;
+        }
+        Ok(workshop)
+    }
+
+    /// What a command prints for a case.
+    pub(super) async fn ask(&self, words: &[String], input: &Artifact, fed: &[u8]) -> Result<Vec<u8>, Stopped> {
+        let mut command = self.command(words);
+        command
+            .envs(input.path().map(absolute).transpose().map_err(Stopped::Unusable)?.map(|path| ("ATOM_INPUT", path)));
+        finish(command, fed, self.atom.timeout).await
+    }
+
+    // The names avoid `GATE_`, so that a command can call `gate`, which takes those for settings.
+    fn command(&self, words: &[String]) -> Command {
+        let (program, atom) = (words.first().map_or("", String::as_str), self.atom);
+        let mut command =
+            Command::new(if program.contains(['/', '\\']) { self.folder.join(program) } else { program.into() });
+        command.args(words.iter().skip(1)).current_dir(&self.folder).env("ATOM_SANDBOX", self.sandbox.path());
+        command.env("ATOM_PROMPT", atom.prompt.as_ref().map(|prompt| self.folder.join(prompt)).unwrap_or_default());
+        command.env("ATOM_MODEL", atom.model.as_deref().unwrap_or_default());
+        command.env("ATOM_VERSION", atom.version.as_deref().unwrap_or_default());
+        command
+    }
+}
+
+impl Stopped {
+    pub(super) fn why(&self) -> String {
+        match self {
+            Self::Unusable(error) => error.to_string(),
+            Self::Failed(why) => why.clone(),
+        }
+    }
+}
+
+async fn finish(command: Command, fed: &[u8], timeout: Duration) -> Result<Vec<u8>, Stopped> {
+    let finished = tokio::time::timeout(timeout, gate_process::run(command, fed)).await;
+    match finished.map_err(|_| Stopped::Failed(format!("no answer within {timeout:?}")))?.map_err(Stopped::Unusable)? {
+        finished if finished.status.success() => Ok(finished.output),
+        finished => Err(Stopped::Failed(format!("it ended with {}{}", finished.status, finished.last_words()))),
+    }
+}
+
+fn absolute(path: &Path) -> Result<PathBuf, GateError> {
+    std::path::absolute(path).map_err(|cause| Artifact::from_path(path).read_error(cause))
+}

@@ -1,0 +1,191 @@
+//! Runs an atom on every case.
+
+use std::path::Path;
+
+use futures_util::{StreamExt, stream};
+use gate_core::{Artifact, Context, GateError};
+use serde::Serialize;
+use serde_json::json;
+
+use super::{
+    Atom, Scores,
+    basis::Basis,
+    files,
+    layout::Layout,
+    program::{Stopped, Workshop},
+    scores,
+};
+use crate::{
+    GoldenConfig, GoldenInput, InjectionConfig, InjectionInput,
+    cases::{Cases, read_output},
+    compare::Comparer,
+    golden::{
+        baseline::Baseline,
+        score::{Set, read_expected},
+    },
+    injection::suite::Suite,
+};
+
+/// What an atom did with its sets. Nothing is recorded or written yet.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Run {
+    /// What to give the `golden` gate.
+    pub golden: (GoldenInput, GoldenConfig),
+    /// What to give the `injection` gate, if the atom has a suite.
+    pub injection: Option<(InjectionInput, InjectionConfig)>,
+    /// The inputs on which the command gave no output.
+    pub failures: Vec<Failure>,
+    /// The new content of the scores file.
+    pub scores: Scores,
+}
+
+/// The command crashed, or ran out of time.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Failure {
+    /// The input's file.
+    pub input: String,
+    /// How it ended, with its last words.
+    pub reason: String,
+}
+
+impl Atom {
+    /// Runs the set-up, then the command on each input. `cx` is told of the progress, and can cancel.
+    pub async fn run(&self, cx: &Context) -> Result<Run, GateError> {
+        let (cases, fixtures) = (self.golden_set()?, self.injection_set()?);
+        let mut golden = GoldenInput::new(cases.expected.clone(), Vec::new());
+        let answers = self.rehearse(&cases, fixtures.as_ref())?;
+        let kept = self.folder.join(scores::FILE);
+        let baseline =
+            kept.exists().then(|| Baseline::read(&Artifact::from_path(kept))).transpose()?.unwrap_or_default();
+        let basis = Basis::of(self)?;
+
+        let total = [Some(&cases), fixtures.as_ref()].into_iter().flatten().map(|set| set.inputs.len() as u64).sum();
+        let workshop = Workshop::open(self).await?;
+        let mut batch = Batch { atom: self, workshop, cx, done: 0, total, failures: Vec::new() };
+        (golden.actual, golden.judged) = batch.outputs(&cases, Some(&answers)).await?;
+        let injection = match fixtures {
+            Some(set) => Some(InjectionInput::new(set.expected.clone(), batch.outputs(&set, None).await?.0)),
+            None => None,
+        };
+        let changes = basis.changes(&Basis::of(self)?);
+        if !changes.is_empty() {
+            let changes = changes.join(", ");
+            return Err(GateError::Input(format!(
+                "changed during the run: {changes}; a command writes in ATOM_SANDBOX"
+            )));
+        }
+
+        let (atom, fingerprint) = (Some(self.name.clone()), Some(basis.fingerprint()));
+        let scores = Scores::measure(self, basis, &golden, injection.as_ref(), &baseline)?;
+        golden.baseline = scores.baseline()?;
+        let config = InjectionConfig { atom: atom.clone(), fingerprint: fingerprint.clone(), ..self.injection.clone() };
+        batch.failures.sort_by(|a, b| a.input.cmp(&b.input));
+        Ok(Run {
+            golden: (golden, GoldenConfig { atom, fingerprint, ..self.golden.clone() }),
+            injection: injection.map(|input| (input, config)),
+            failures: batch.failures,
+            scores,
+        })
+    }
+
+    /// Finds the mistakes of the sets before any model is paid for, and gives the right answers.
+    fn rehearse(&self, cases: &Layout, fixtures: Option<&Layout>) -> Result<Cases, GateError> {
+        let answers = Cases::of(&cases.expected)?;
+        cases.require_inputs(&answers.files.keys().map(String::as_str).collect())?;
+        let set = Set::of(&GoldenInput::new(cases.expected.clone(), Vec::new())).map_err(|error| cases.blame(error))?;
+        set.score(&Comparer::new(&self.golden.comparison), &Context::new(), |_| {})?;
+        if let Some(fixtures) = fixtures {
+            let suite = Suite::of(&InjectionInput::new(fixtures.expected.clone(), Vec::new()));
+            fixtures.require_inputs(&suite.map_err(|error| fixtures.blame(error))?.names())?;
+        }
+        let mut files =
+            [Some(cases), fixtures].into_iter().flatten().flat_map(|set| set.inputs.values().chain(&set.expected));
+        files.try_for_each(|file| file.size().map(drop)).map(|()| answers)
+    }
+}
+
+impl Run {
+    /// Writes the outputs as `golden/CASE.json` and `injection/CASE.json` in a folder.
+    pub fn save(&self, folder: &Path) -> Result<(), GateError> {
+        let (golden, _) = &self.golden;
+        let injection = self.injection.iter().map(|(input, _)| ("injection", &input.expected, &input.actual));
+        for (set, cases, outputs) in injection.chain([("golden", &golden.expected, &golden.actual)]) {
+            let path = |file: &Artifact| folder.join(set).join(file.file_name().unwrap_or_default());
+            // An earlier run's output must not stand in for one that crashed.
+            let mut earlier = cases.iter().map(path).filter(|path| path.is_file());
+            earlier.try_for_each(|path| files::write(&path, ""))?;
+            outputs.iter().try_for_each(|output| files::write(&path(output), output.read(files::MOST_BYTES)?))?;
+        }
+        Ok(())
+    }
+}
+
+struct Batch<'a> {
+    atom: &'a Atom,
+    workshop: Workshop<'a>,
+    cx: &'a Context,
+    done: u64,
+    total: u64,
+    failures: Vec<Failure>,
+}
+
+/// An output, with the scorer's verdicts on it.
+type Answered = Result<(Artifact, Option<Artifact>), Stopped>;
+
+impl Batch<'_> {
+    /// The outputs and the scorer's verdicts, by name.
+    async fn outputs(
+        &mut self,
+        set: &Layout,
+        answers: Option<&Cases>,
+    ) -> Result<(Vec<Artifact>, Vec<Artifact>), GateError> {
+        let (atom, workshop) = (self.atom, &self.workshop);
+        let tasks = Vec::from_iter(set.inputs.iter().map(|(name, input)| async move {
+            (input, answer(atom, workshop, name, input, answers.and_then(|answers| answers.files.get(name))).await)
+        }));
+        let mut running = stream::iter(tasks).buffer_unordered(atom.jobs);
+        let (mut outputs, mut verdicts, mut unusable) = (Vec::new(), Vec::new(), 0);
+        while let Some((input, answered)) = running.next().await {
+            self.done += 1;
+            self.cx.checkpoint(self.done, self.total)?;
+            match answered? {
+                Ok((output, judged)) => {
+                    outputs.push(output);
+                    verdicts.extend(judged);
+                }
+                // A program that is not installed says nothing of the atom's accuracy.
+                Err(Stopped::Unusable(error)) if unusable + 1 == set.inputs.len() => return Err(error),
+                Err(stopped) => {
+                    unusable += usize::from(matches!(stopped, Stopped::Unusable(_)));
+                    self.failures.push(Failure { input: input.name().to_owned(), reason: stopped.why() });
+                }
+            }
+        }
+        [&mut outputs, &mut verdicts].into_iter().for_each(|files| files.sort_by(|a, b| a.name().cmp(b.name())));
+        Ok((outputs, verdicts))
+    }
+}
+
+/// An error ends the run: it is not the atom's doing.
+async fn answer(
+    atom: &Atom,
+    workshop: &Workshop<'_>,
+    name: &str,
+    input: &Artifact,
+    expected: Option<&Artifact>,
+) -> Result<Answered, GateError> {
+    let output = match workshop.ask(&atom.command, input, &input.read(files::MOST_BYTES)?).await {
+        Ok(printed) => Artifact::from_bytes(format!("actual/{name}.json"), printed),
+        Err(stopped) => return Ok(Err(stopped)),
+    };
+    let both = || Some((read_expected(expected?).ok()?, read_output(&output).ok()?));
+    let Some((scorer, (expected, actual))) = atom.scorer.as_ref().and_then(|scorer| Some((scorer, both()?))) else {
+        return Ok(Ok((output, None)));
+    };
+    let question = json!({"case": name, "expected": expected, "actual": actual}).to_string();
+    let verdicts = workshop.ask(scorer, input, question.as_bytes()).await;
+    let failed = |stopped: Stopped| GateError::Unavailable(format!("the scorer failed on {name}: {}", stopped.why()));
+    Ok(Ok((output, Some(Artifact::from_bytes(format!("judged/{name}.json"), verdicts.map_err(failed)?)))))
+}

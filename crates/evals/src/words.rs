@@ -1,0 +1,50 @@
+//! Figures and values, worded alike in every report.
+
+use gate_core::{Context, Lang, Outcome};
+use gate_events::atoms::AtomEvidence;
+use gate_values::stats::lower_bound;
+use serde_json::Value;
+
+const LONGEST_VALUE: usize = 120;
+
+/// Nothing out of nothing is no success.
+pub(crate) fn share(part: u64, whole: u64) -> f64 {
+    if whole == 0 { 0.0 } else { part as f64 / whole as f64 }
+}
+
+/// Rounded down, so that a score under the bar never reads as the bar.
+pub(crate) fn percent(share: f64) -> String {
+    format!("{} %", (share * 10_000.0 + 1e-7).floor() / 100.0)
+}
+
+/// `90 % (9 of 10)`
+pub(crate) fn rate(part: u64, whole: u64) -> String {
+    format!("{} ({} of {})", percent(share(part, whole)), Lang::En.number(part), Lang::En.number(whole))
+}
+
+/// `100 % (20 of 20), which proves 86.08 %`
+pub(crate) fn proved(part: u64, whole: u64) -> String {
+    format!("{}, which proves {}", rate(part, whole), percent(lower_bound(part, whole)))
+}
+
+/// A value as JSON, cut if it is long.
+pub(crate) fn shown(value: Option<&Value>) -> String {
+    let mut text = value.map_or_else(|| "nothing".to_owned(), Value::to_string);
+    if let Some((end, _)) = text.char_indices().nth(LONGEST_VALUE) {
+        text.replace_range(end.., "…");
+    }
+    text
+}
+
+/// Adds the evidence, and says so if nothing will keep it.
+pub(crate) fn attest(
+    outcome: Outcome<AtomEvidence>,
+    evidence: Option<AtomEvidence>,
+    cx: &Context,
+) -> Outcome<AtomEvidence> {
+    match (evidence, &cx.scope().session) {
+        (Some(evidence), Some(_)) => outcome.event(evidence),
+        (Some(evidence), None) => outcome.event(evidence).highlight("Evidence", "not recorded, for want of a session"),
+        (None, _) => outcome,
+    }
+}
