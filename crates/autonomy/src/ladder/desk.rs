@@ -89,7 +89,7 @@ pub async fn audit(
     let Some(audit) = &career.audit else {
         let atom = name::quoted(&career.name);
         return Err(GateError::Input(format!(
-            "no audit is open: `gate atom audit {atom}` draws one, and `gate atom record {atom} incident` records harm"
+            "no audit is open: `gate atom audit {atom}` draws one, and `gate atom record {atom} incident --item ID` records harm"
         )));
     };
     let Some(sampled) = audit.sample.iter().find(|sampled| sampled.item == item) else {

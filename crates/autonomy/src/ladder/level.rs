@@ -1,23 +1,20 @@
 use std::fmt;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
+use serde_json::Value;
 
 /// How much an atom is trusted, from least to most.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 pub enum Level {
     /// Nothing is proven.
     #[default]
-    #[serde(alias = "a0")]
     A0,
     /// It has passed its golden set.
-    #[serde(alias = "a1")]
     A1,
     /// People approve its work as it is, and it resists injection.
-    #[serde(alias = "a2")]
     A2,
     /// It may act alone.
-    #[serde(alias = "a3")]
     A3,
 }
 
@@ -37,6 +34,17 @@ impl Level {
             Self::A2 => Self::A1,
             Self::A3 => Self::A2,
         }
+    }
+}
+
+/// In any letter case.
+impl<'de> Deserialize<'de> for Level {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let given = Value::deserialize(deserializer)?;
+        let is_given =
+            |level: &Self| given.as_str().is_some_and(|text| text.trim().eq_ignore_ascii_case(&level.to_string()));
+        let found = [Self::A0, Self::A1, Self::A2, Self::A3].into_iter().find(is_given);
+        found.ok_or_else(|| de::Error::custom(format!("{given} is not a level; write A0, A1, A2 or A3")))
     }
 }
 

@@ -31,8 +31,7 @@ impl Subject {
         let blank = Digest::of("");
         let is_same =
             |a: &Seen, b: &Seen| (a.sha256 == b.sha256 && a.sha256 != blank) || (a.path.is_some() && a.path == b.path);
-        self.is_that_of(verdict)
-            || self.artifacts.iter().any(|own| verdict.artifacts.iter().any(|judged| is_same(own, judged)))
+        self.artifacts.iter().any(|own| verdict.artifacts.iter().any(|judged| is_same(own, judged)))
     }
 }
 

@@ -78,11 +78,11 @@ struct Hearing {
     /// The model family that made the work [default: `builder` in [verify], else the baseline's]
     #[arg(long, value_name = "FAMILY")]
     builder: Option<String>,
-    /// The model family of COMMAND
+    /// The model family of VERIFIER
     #[arg(long, value_name = "FAMILY", requires = "command")]
     family: Option<String>,
     /// The verifier, if [verify] names none: it reads a prompt, and prints its verdict as JSON
-    #[arg(last = true)]
+    #[arg(last = true, value_name = "VERIFIER")]
     command: Vec<String>,
 }
 
@@ -140,6 +140,7 @@ async fn hear(brief: Brief, hearing: &Hearing, app: &App) -> Result<Verdict> {
 
     let session = unused_session(&engine).await?;
     let given = engine.commit(|cx| verification::record(cx, &brief, runtime, &session, &reply)).await?;
+    engine.complete(&session).await?;
     app.output.show(&given, || view::verification(&given))?;
     Ok(given.verdict)
 }
