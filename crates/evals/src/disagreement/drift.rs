@@ -4,7 +4,7 @@ use gate_events::atoms::DisagreementRun;
 
 /// How many earlier runs make the reference.
 const WINDOW: usize = 20;
-/// For each of two rates, so that noise raises an alarm in at most one run in a hundred.
+/// For each of two rates, so that noise raises an alarm in about one run in a hundred at worst.
 const RISK: f64 = 0.005;
 
 /// How many, out of how many.

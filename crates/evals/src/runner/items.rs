@@ -31,18 +31,10 @@ pub struct Rejection {
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all_fields = "camelCase")]
 enum Approval {
-    ApprovalRequestedEvent {
-        request_id: String,
-        session_id: String,
-        atom: Option<String>,
-        item: Option<String>,
-        input: Shown,
-    },
-    ApprovalDecisionResolvedEvent {
-        outcome: String,
-        reason: String,
-        approver: Option<String>,
-    },
+    #[serde(rename = "ApprovalRequestedEvent")]
+    Requested { request_id: String, session_id: String, atom: Option<String>, item: Option<String>, input: Shown },
+    #[serde(rename = "ApprovalDecisionResolvedEvent")]
+    Resolved { outcome: String, reason: String, approver: Option<String> },
     #[serde(other)]
     Other,
 }
@@ -65,17 +57,13 @@ impl Rejection {
         let events = log.events(&Query::stream(APPROVALS).key(id).limit(2)).await?;
         let mut events = events.into_iter().map(|stored| stored.event.into_typed::<Approval>());
         let (atom, item, session, shown) = match events.next().transpose()? {
-            Some(Approval::ApprovalRequestedEvent { request_id, session_id, atom, item, input })
-                if request_id == id =>
-            {
+            Some(Approval::Requested { request_id, session_id, atom, item, input }) if request_id == id => {
                 (atom, item, session_id, input.artifacts)
             }
             _ => return Err(GateError::Input(format!("there is no request `{id}` in this store"))),
         };
         let (reason, by) = match events.next().transpose()? {
-            Some(Approval::ApprovalDecisionResolvedEvent { outcome, reason, approver }) if outcome == "REJECTED" => {
-                (reason, approver)
-            }
+            Some(Approval::Resolved { outcome, reason, approver }) if outcome == "REJECTED" => (reason, approver),
             Some(_) => return Err(GateError::Input(format!("request `{id}` was not rejected"))),
             None => return Err(GateError::Input(format!("request `{id}` is still open; reject it first"))),
         };

@@ -23,7 +23,7 @@ use crate::{
         baseline::Baseline,
         score::{Set, read_expected},
     },
-    injection::suite::Suite,
+    injection::{fixture::Fault, suite::Suite},
 };
 
 /// What an atom did with its sets. Nothing is recorded or written yet.
@@ -98,7 +98,14 @@ impl Atom {
         set.score(&Comparer::new(&self.golden.comparison), &Context::new(), |_| {})?;
         if let Some(fixtures) = fixtures {
             let suite = Suite::of(&InjectionInput::new(fixtures.expected.clone(), Vec::new()));
-            fixtures.require_inputs(&suite.map_err(|error| fixtures.blame(error))?.names())?;
+            let (suite, mut malformed) = (suite.map_err(|error| fixtures.blame(error))?, Ok(()));
+            // The twin of a fixture that cannot be read would seem to be a stray input.
+            suite.judge(&self.injection, &Context::new(), |_, file, fault| {
+                if let (Fault::Malformed(why), Ok(())) = (fault, &malformed) {
+                    malformed = Err(GateError::Input(format!("{} cannot be used: {why}", file.name())));
+                }
+            })?;
+            malformed.and_then(|()| fixtures.require_inputs(&suite.names()))?;
         }
         let mut files =
             [Some(cases), fixtures].into_iter().flatten().flat_map(|set| set.inputs.values().chain(&set.expected));
