@@ -1,0 +1,35 @@
+#![doc = include_str!("../README.md")]
+
+/// Formats the English or the French wording.
+macro_rules! say {
+    ($lang:expr, $english:literal, $french:literal) => {
+        $lang.pick(format!($english), format!($french))
+    };
+}
+
+mod books;
+mod entry;
+mod files;
+mod folder;
+mod gaps;
+mod invoices;
+mod month;
+mod page;
+mod records;
+mod seal;
+mod secrets;
+mod sections;
+mod select;
+mod verify;
+mod words;
+mod write;
+
+pub use gaps::Gap;
+pub use month::Month;
+pub use seal::{archive, record, recorded};
+pub use secrets::Secrets;
+pub use verify::{Problem, ProblemKind, Verification, verify};
+pub use write::{AtomHistory, Description, Request, Written, write};
+
+/// The version of the pack's layout, as `pack.json` states it.
+pub const FORMAT: u32 = 1;

@@ -1,0 +1,102 @@
+use std::{fmt, str::FromStr};
+
+use gate_core::{GateError, Lang, Timestamp};
+use gate_values::{Date, month_named};
+use jiff::{ToSpan, tz::TimeZone};
+use serde::{Serialize, Serializer};
+
+/// A month of the calendar, written `2026-03`.
+///
+/// It is also read from `03/2026`, `202603`, `March 2026`, `mars 2026` and the like. The year has four digits.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Month(Date);
+
+impl Month {
+    pub(crate) fn first_day(self) -> Date {
+        self.0
+    }
+
+    pub(crate) fn last_day(self) -> Date {
+        self.0.last_of_month()
+    }
+
+    pub(crate) fn holds(self, day: Date) -> bool {
+        day.first_of_month() == self.0
+    }
+
+    pub(crate) fn name(self, lang: Lang) -> String {
+        let names = lang.pick(
+            "January February March April May June July August September October November December",
+            "janvier février mars avril mai juin juillet août septembre octobre novembre décembre",
+        );
+        let name = names.split(' ').zip(1..).find(|(_, rank)| *rank == self.0.month()).unwrap_or_default().0;
+        format!("{name} {}", self.0.year())
+    }
+}
+
+impl FromStr for Month {
+    type Err = GateError;
+
+    fn from_str(text: &str) -> Result<Self, GateError> {
+        let read = |year: &str, month: &str| {
+            let year = year.parse().ok().filter(|year| (1970..9000).contains(year))?;
+            let month = month.parse().ok().or_else(|| month_named(month)?.try_into().ok())?;
+            Date::new(year, month, 1).ok().map(Self)
+        };
+        let words = Vec::from_iter(text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()));
+        let found = match words.as_slice() {
+            [first, second] => read(first, second).or_else(|| read(second, first)),
+            [joined] if joined.len() == 6 => joined.split_at_checked(4).and_then(|(year, month)| read(year, month)),
+            _ => None,
+        };
+        found.ok_or_else(|| {
+            GateError::Input(format!("`{text:.40}` is not a month; write it as 2026-03, 03/2026 or March 2026"))
+        })
+    }
+}
+
+impl fmt::Display for Month {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.strftime("%Y-%m").fmt(f)
+    }
+}
+
+impl Serialize for Month {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+/// A month in a time zone, and the days after it in which its books are closed.
+pub(crate) struct Period {
+    pub month: Month,
+    pub zone: TimeZone,
+    pub start: Timestamp,
+    /// The first instant of the next month.
+    pub end: Timestamp,
+    pub closing_end: Timestamp,
+}
+
+impl Period {
+    pub fn new(month: Month, zone: &str, closing_days: u8) -> Result<Self, GateError> {
+        let zone = TimeZone::get(zone.trim()).map_err(|_| {
+            GateError::Setting(format!("`{zone:.40}` is not a time zone; write it as Europe/Paris or UTC"))
+        })?;
+        let midnight = |day: Date| zone.to_timestamp(day.into()).map_err(|error| GateError::Input(error.to_string()));
+        let next = month.0.saturating_add(1.month());
+        let closing_end = midnight(next.saturating_add(i64::from(closing_days).days()))?;
+        Ok(Self { month, start: midnight(month.0)?, end: midnight(next)?, closing_end, zone })
+    }
+
+    pub fn holds(&self, at: Timestamp) -> bool {
+        (self.start..self.end).contains(&at)
+    }
+
+    pub fn is_closing(&self, at: Timestamp) -> bool {
+        (self.end..self.closing_end).contains(&at)
+    }
+
+    pub fn zone_name(&self) -> &str {
+        self.zone.iana_name().unwrap_or("UTC")
+    }
+}

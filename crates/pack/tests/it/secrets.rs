@@ -1,0 +1,73 @@
+use gate_pack::Secrets;
+use serde_json::json;
+
+use crate::{Firm, books, gaps, invoice};
+
+#[tokio::test]
+async fn no_planted_secret_gets_in() {
+    let mut firm = Firm::new();
+    let variables = [
+        ("GATE_TOKEN", "plantedenv"),
+        ("DOLIBARR_SALT", "planted/\"salt"),
+        ("OPENAI_API_KEY", "plantedkey"),
+        ("DATABASE_URL", "postgres://me:planted1db@db.example/x"),
+        ("PWD", "Acme and sons"),
+    ];
+    firm.request.secrets = Secrets::from_variables(variables.map(|(name, value)| (name.into(), value.into())));
+    let mut books = books(&[invoice(1, "FA plantedenv")]);
+    books["thirdparties"][0] =
+        json!({"id": 1, "name": "Acme and sons plantedkey", "pass": "planted", "api_key": "planted"});
+    let books = books.to_string();
+    let events = [
+        json!({"type": "ArtifactCreatedEvent", "content": books}),
+        json!({"type": "ApprovalRequestedEvent", "requestId": "r1", "toolName": "shell", "uncovered": ["mysql -pplanted"],
+            "input": {"command": "mysql -pplanted", "odd": "planted"}}),
+        json!({"type": "ApprovalGrantCreatedEvent", "toolName": "shell", "command": ["X=planted", "make"]}),
+        json!({"type": "WorkflowFailedEvent", "reason": "`erp` failed; it said: planted"}),
+        json!({"type": "NovelEvent", "lookupKeys": ["plantedenv"]}),
+        json!({"type": "NovelEvent", "deep": [{"clientSecret": "planted"}], "argv": ["--password", "planted"], "plantedkey": 1}),
+        json!({"type": "NovelEvent", "notes": [
+            "see https://me:planted@erp.example/?DOLAPIKEY=planted&key=planted", "Authorization: Basic planted",
+            "curl -u me:planted --api-key planted", "PGPASSWORD='planted twice' psql", "{\"password\": \"planted\"}",
+            "sk-planted0123456789abcdef", "-----BEGIN PRIVATE KEY-----\nplanted", "mot de passe : planted",
+            "planted1db", "planted/\"salt", "planted%2F%22salt", "echoed bare: planted2feed",
+        ]}),
+    ];
+    for event in events {
+        firm.event("03-05", "s", event).await;
+    }
+    let settings = json!({"feed": ["pull", "--token", "planted2feed", "planted"]});
+    let check = json!({"gate": "provenance", "settings": settings, "trace": {"answers": {"feed": {"Ok": "planted"}}}});
+    let utf16 = Vec::from_iter("\u{feff}in UTF-16: plantedenv".encode_utf16().flat_map(u16::to_le_bytes));
+    let files = [
+        ("source", "plantedenv.txt", b"Total 120, password: planted".as_slice()),
+        ("source", "wide.txt", &utf16),
+        ("source", "scan.pdf", b"%PDF-1.4 \xff plantedkey"),
+    ];
+    firm.check("03-06", "session-plantedenv", check, &files).await;
+    firm.check("03-06", "s", json!({"gate": "grants", "feedback": "planted"}), &[("call", "call", b"planted")]).await;
+    firm.check("04-02", "s", json!({"gate": "numbering"}), &[("snapshot", "plantedkey.json", books.as_bytes())]).await;
+
+    let pack = firm.pack().await;
+    let everything = firm.everything() + &format!("{pack:?} {:?}", firm.request.secrets);
+    assert_eq!(everything.lines().find(|line| line.contains("planted")), None);
+    for kept in ["Acme and sons [***]", "Total 120, password: [***]", "mysql [***]", "erp.example"] {
+        assert!(everything.contains(kept), "{kept}");
+    }
+    assert_eq!([gaps(&pack, "wide.txt"), gaps(&pack, "scan.pdf")], [["file-masked"], ["file-withheld"]]);
+    // A masked record still ties its neighbours together.
+    let journal = Vec::from_iter(firm.journal().into_iter().filter(|line| line["stream"] == "s"));
+    assert!(journal.iter().all(|line| line["masked"].is_object() && line["record"].is_null()));
+    assert!(journal.windows(2).all(|pair| pair[0]["hash"] == pair[1]["previous"]));
+    assert_eq!(pack.description.masked_records, 10);
+}
+
+#[tokio::test]
+async fn ordinary_records_and_documents_are_exact() {
+    let mut firm = Firm::new();
+    let text = "Secretariat: 12,00\nJetons (tokens): 3\nRIB key: 89\nhttps://a.example:8080/pay?id=7 me@a.example";
+    let check = json!({"gate": "provenance", "settings": {"feed": [], "days": 7, "period": "2026-03"}, "key": "f1", "note": text});
+    firm.check("03-06", "s", check, &[("source", "a.txt", text.as_bytes())]).await;
+    let pack = firm.pack().await;
+    assert_eq!((pack.description.masked_records, gaps(&pack, "a.txt")), (0, vec![]));
+}
