@@ -35,10 +35,9 @@ impl Books {
         entries: impl Iterator<Item = &'e Entry> + Clone,
         shelf: &Shelf<'_>,
     ) -> Result<Option<Self>, GateError> {
-        let drills = entries.clone().filter(|entry| is_drill(entry)).map(|entry| entry.text("/session"));
-        let drills = BTreeSet::from_iter(drills);
+        let drills = drills(entries.clone());
         let (mut seen, mut is_fallback, mut bare) = (BTreeSet::new(), false, None);
-        let mut checks = Vec::from_iter(entries.filter(|entry| !drills.contains(entry.stream.as_str())));
+        let mut checks = Vec::from_iter(entries.filter(|entry| !drills.contains(entry.session())));
         checks.sort_by_key(|check| check.at);
         for check in checks.into_iter().rev() {
             let Some(file) = production(check).filter(|file| seen.insert(file.digest)) else { continue };
@@ -71,4 +70,9 @@ fn production(check: &Entry) -> Option<Reference> {
 /// A drill checks a restored copy of the books.
 pub(crate) fn is_drill(entry: &Entry) -> bool {
     entry.kind() == "DutyPerformedEvent" && !BOOK_GATES.contains(&entry.text("/duty"))
+}
+
+/// The sessions that hold drills, whose checks say nothing of the real books.
+pub(crate) fn drills<'e>(entries: impl IntoIterator<Item = &'e Entry>) -> BTreeSet<&'e str> {
+    entries.into_iter().filter(|entry| is_drill(entry)).map(|entry| entry.text("/session")).collect()
 }

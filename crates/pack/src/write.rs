@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::{
     FORMAT, Gap, Month, Secrets,
-    books::Books,
+    books::{Books, drills},
     entry::Entry,
     files::{Files, Shelf},
     folder::{DESCRIPTION, Folder},
@@ -164,8 +164,18 @@ pub async fn write(log: &dyn Log, request: &Request) -> Result<Written, GateErro
     let sheets = sections::fiscal::boxes(&entries, &files).await?;
     let Files { mut folder, copies, .. } = files;
     let books = books.as_ref();
-    let contents =
-        Contents { request, lang, period, entries: &entries, secrets: &secrets, books, trails, copies, sheets };
+    let contents = Contents {
+        request,
+        lang,
+        period,
+        entries: &entries,
+        drills: drills(&entries),
+        secrets: &secrets,
+        books,
+        trails,
+        copies,
+        sheets,
+    };
     let description = Description {
         format: FORMAT,
         month,

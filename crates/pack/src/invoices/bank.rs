@@ -7,6 +7,7 @@ use gate_dolibarr::{BankLine, Payment, Snapshot};
 
 use super::Paid;
 use crate::{
+    books::drills,
     entry::Entry,
     files::{LARGEST_SNAPSHOT, Shelf},
 };
@@ -34,8 +35,9 @@ impl<'a> Bank<'a> {
     pub async fn of(snapshot: &'a Snapshot, entries: &'a [Entry], shelf: &Shelf<'_>) -> Result<Self, GateError> {
         let lines = snapshot.bank_accounts.iter().flat_map(|account| &account.lines);
         let lines = HashMap::<_, _>::from_iter(lines.map(|line| (line.id.as_str(), line)));
-        let mut clearings = HashMap::new();
-        for check in entries.iter().filter(|it| it.gate() == Some("reconcile") && it.verdict() != Verdict::Error) {
+        let (mut clearings, drills) = (HashMap::new(), drills(entries));
+        let checks = entries.iter().filter(|it| it.gate() == Some("reconcile") && !drills.contains(it.session()));
+        for check in checks.filter(|check| check.verdict() != Verdict::Error) {
             let Some(((from, to), file)) = check.days().zip(check.input("snapshot")) else { continue };
             let bytes = shelf.open(&file, LARGEST_SNAPSHOT).await?;
             let then = bytes.and_then(|bytes| Snapshot::read(&bytes).ok()).unwrap_or_default();

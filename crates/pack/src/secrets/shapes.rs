@@ -5,8 +5,8 @@ use std::{ops::Range, sync::LazyLock};
 use regex::Regex;
 
 /// How the name of a secret ends, in lower case and without separators.
-const ENDINGS: &str = "password|passwd|passphrase|motdepasse|secret|token|apikey|accesskey|privatekey|secretkey|hmackey|\
-    securekey|authorization|cookie|credential|credentials|salt|passcrypted|passindatabase";
+const ENDINGS: &str = "password|passwd|passphrase|motdepasse|secret|token|apikey|accesskey|privatekey|secretkey|\
+    hmackey|securekey|authorization|cookie|credential|credentials|salt|passcrypted|passindatabase";
 const VALUE: &str = r#"(?:\\?"([^"\n]+?)\\?"|'([^'\n]+)'|([^\s"'`&,;<>\\\[{][^\s"'`&<>\\]*))"#;
 
 /// In each, the first group that matches is the secret.

@@ -17,9 +17,13 @@ pub(super) fn section(pack: &Contents<'_>) -> Section {
         "Every check is listed, also one that failed and was then made again.",
         "Tous les contrôles sont listés, y compris ceux qui ont échoué puis ont été refaits.",
     )));
-    let (books, work): (Vec<_>, Vec<_>) = pack.checks().partition(|check| check.is_check_of(&BOOK_GATES));
+    let (books, work): (Vec<_>, Vec<_>) =
+        pack.checks().partition(|check| check.is_check_of(&BOOK_GATES) && !pack.drills.contains(check.session()));
     section.table(lang.pick("Checks of the books", "Contrôles des comptes"), table(pack, books));
-    section.table(lang.pick("Checks of the agents' work", "Contrôles du travail des agents"), table(pack, work));
+    section.table(
+        lang.pick("Checks of the agents' work, and of drills", "Contrôles du travail des agents et des exercices"),
+        table(pack, work),
+    );
     section.table(lang.pick("Findings", "Constats"), findings(pack));
     let answers = events::table(pack, |entry| ["__acks__", "__manual_matches__"].contains(&entry.session()));
     section.table(lang.pick("Explanations and matches by hand", "Justifications et rapprochements manuels"), answers);

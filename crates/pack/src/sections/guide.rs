@@ -25,7 +25,8 @@ pub(super) fn verifying(lang: Lang) -> Section {
         "Someone who changed a file could change that list too. So ask the firm for the pack's own fingerprint, by \
          another channel than the one that brought you this folder. The second command must print the same.",
         "Qui modifierait un fichier pourrait aussi modifier cette liste. Demandez donc à l'entreprise l'empreinte du \
-         dossier lui-même, par un autre canal que celui qui vous l'a apporté. La seconde commande doit afficher la même.",
+         dossier lui-même, par un autre canal que celui qui vous l'a apporté. La seconde commande doit \
+         afficher la même.",
     )));
     let commands = [
         ["Windows (PowerShell)", POWERSHELL, "Get-FileHash SHA256SUMS"],

@@ -31,8 +31,8 @@ pub(super) fn section(pack: &Contents<'_>, description: &Description) -> Section
             lang,
             "Records with a part left out, as a precaution against passwords and keys: {masked}. Each is marked, and \
              keeps its fingerprint.",
-            "Lignes dont une partie a été retirée, par précaution contre les mots de passe et les clés\u{a0}: {masked}. \
-             Chacune est signalée et garde son empreinte."
+            "Lignes dont une partie a été retirée, par précaution contre les mots de passe et les clés\u{a0}: \
+             {masked}. Chacune est signalée et garde son empreinte."
         )));
     }
     let rows = streams(pack).into_iter().filter_map(|entries| {

@@ -11,7 +11,7 @@ mod oversight;
 pub(crate) mod overview;
 mod snapshots;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use gate_core::{Digest, Lang, Timestamp};
 use gate_values::Date;
@@ -33,6 +33,7 @@ pub(crate) struct Contents<'a> {
     pub lang: Lang,
     pub period: Period,
     pub entries: &'a [Entry],
+    pub drills: BTreeSet<&'a str>,
     pub secrets: &'a Secrets,
     pub books: Option<&'a Books>,
     pub trails: Vec<Trail<'a>>,
@@ -81,7 +82,7 @@ impl Contents<'_> {
 
     /// Whether a check bears on this month's books. One that was made in it may be about the month before.
     pub fn concerns(&self, check: &Entry) -> bool {
-        check.is_about(self.period.month).unwrap_or(true)
+        check.is_about(self.period.month).unwrap_or(true) && !self.drills.contains(check.session())
     }
 
     pub fn day(&self, day: Date) -> String {

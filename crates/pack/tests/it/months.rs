@@ -87,6 +87,18 @@ async fn the_snapshot_is_the_last_of_production() {
 }
 
 #[tokio::test]
+async fn a_drill_does_not_stand_for_a_check_of_the_books() {
+    let mut firm = Firm::new();
+    let copy = books(&[invoice(1, "A")]).to_string();
+    firm.check("03-10", "drill", json!({"gate": "numbering"}), &[("snapshot", "b", copy.as_bytes())]).await;
+    let failed = json!({"type": "DutyPerformedEvent", "duty": "restore", "passed": false, "session": "drill"});
+    firm.event("03-10", "__duties__", failed).await;
+    let pack = firm.pack().await;
+    assert_eq!([gaps(&pack, "Numbering"), gaps(&pack, "Drill restore")], [["check-missing"], ["drill-failed"]]);
+    assert_eq!(pack.description.snapshot, None);
+}
+
+#[tokio::test]
 async fn a_large_snapshot_is_found_in_the_event_that_produced_it() {
     let mut firm = Firm::new();
     let content = books(&[invoice(1, "A")]).to_string();
