@@ -64,10 +64,8 @@ fn shown(name: &str, value: &Value, pack: &Contents<'_>) -> String {
         },
         Value::Array(items) => Vec::from_iter(items.iter().map(|item| shown(name, item, pack))).join(", "),
         Value::Object(fields) => {
-            format!(
-                "({})",
-                Vec::from_iter(fields.iter().filter_map(|(name, value)| field(name, value, pack))).join(", ")
-            )
+            let fields = fields.iter().filter(|(name, _)| !is_among(name, PLUMBING));
+            format!("({})", Vec::from_iter(fields.filter_map(|(name, value)| field(name, value, pack))).join(", "))
         }
     }
 }
