@@ -17,19 +17,24 @@ use Layer::*;
 
 const CRATES: &[(&str, Layer)] = &[
     ("gate-core", Contract),
+    ("gate-events", Contract),
     ("gate-values", Reader),
     ("gate-bank", Reader),
     ("gate-documents", Reader),
     ("gate-dolibarr", Reader),
     ("gate-llm", Reader),
     ("gate-process", Reader),
+    ("gate-autonomy", Gate),
     ("gate-brief-echo", Gate),
     ("gate-contradiction", Gate),
+    ("gate-evals", Gate),
     ("gate-grants", Gate),
     ("gate-ledger-fc", Gate),
+    ("gate-ops", Gate),
     ("gate-provenance", Gate),
     ("gate-write-path", Gate),
     ("gate-engine", Runtime),
+    ("gate-pack", Runtime),
     ("gate-report", Runtime),
     ("gate-store", Runtime),
     ("gate-workflow", Runtime),
@@ -40,12 +45,12 @@ const CRATES: &[(&str, Layer)] = &[
 
 /// Outside crates, and the only ones of ours that may bring them in, however indirectly. Fronts may bring any.
 const CONFINED: &[(&str, &[&str])] = &[
-    ("tokio", &["gate-engine", "gate-process", "gate-provenance", "gate-workflow"]),
+    ("tokio", &["gate-engine", "gate-evals", "gate-pack", "gate-process", "gate-provenance", "gate-workflow"]),
     ("rten", &["gate-contradiction"]),
     ("ureq", &["gate-contradiction", "gate-dolibarr", "gate-llm", "gate-workflow"]),
     ("hayro", &["gate-documents", "gate-provenance"]),
     ("rusqlite", &["gate-store"]),
-    ("jsonschema", &["gate-engine", "gate-workflow"]),
+    ("jsonschema", &["gate-engine", "gate-pack", "gate-workflow"]),
     ("anyhow", &[]),
     ("clap", &[]),
 ];

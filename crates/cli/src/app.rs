@@ -23,6 +23,8 @@ pub struct App {
     pub project: Project,
     /// The project's `gate.toml`, if it has one.
     pub project_file: Option<PathBuf>,
+    /// What that file asked for and did not get, in words.
+    pub withheld: Option<String>,
     pub output: Output,
     /// The folder that `--project` names.
     workspace: Option<PathBuf>,
@@ -31,9 +33,10 @@ pub struct App {
 impl App {
     pub fn new(cli: &Cli, registry: Registry, output: Output) -> Result<Self> {
         let is_general = matches!(cli.global.format, Format::Human | Format::Json);
+        let is_page = matches!((&cli.command, cli.global.format), (Command::Review(_), Format::Html));
         ensure!(
-            is_general || cli.command.gate().is_some(),
-            "only `check` and `run` have this format; use `human` or `json`"
+            is_general || is_page || cli.command.gate().is_some(),
+            "only `check`, `run` and `drill run` have this format, and `review` has `html`; use `human` or `json`"
         );
         let folder = cli.global.project.as_deref().unwrap_or(Path::new("."));
         let project = Project::of(folder)?;
@@ -50,10 +53,14 @@ impl App {
                 .log_internal_errors(false)
                 .init();
         }
+        if let Some(now) = loaded.settings.now {
+            output::warn(&format!("the setting `now` holds the clock at {now}"));
+        }
         loaded.settings.protect_own_files();
         loaded.settings.pictures = cli.global.format == Format::Html;
         Ok(Self {
             registry,
+            withheld: loaded.warning(),
             settings: loaded.settings,
             project,
             project_file,
@@ -91,7 +98,8 @@ impl App {
 
     /// An engine with no log.
     pub fn engine(&self) -> Engine {
-        Engine::new(self.registry.clone())
+        let engine = Engine::new(self.registry.clone());
+        self.settings.now.into_iter().fold(engine, |engine, now| engine.with_clock(move || now))
     }
 
     /// An engine on the store, which is created if need be.

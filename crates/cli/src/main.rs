@@ -11,10 +11,12 @@ mod settings;
 
 use std::{ffi::OsString, process::ExitCode};
 
+use gate_autonomy::{AutonomyGate, VerifiedGate};
 use gate_brief_echo::BriefEchoGate;
 use gate_contradiction::ContradictionGate;
 use gate_core::Verdict;
 use gate_engine::{ExecGate, Registry, SchemaGate};
+use gate_evals::{DisagreementGate, GoldenGate, InjectionGate};
 use gate_grants::{ApprovalGate, GrantsGate};
 use gate_ledger_fc::{
     FecGate,
@@ -23,6 +25,7 @@ use gate_ledger_fc::{
     numbering::NumberingGate,
     reconcile::ReconcileGate,
 };
+use gate_ops::{DegradedModeGate, HeartbeatGate, OverdueGate};
 use gate_provenance::ProvenanceGate;
 use gate_write_path::{AppendOnlyGate, DeltaGate, IdempotentGate, ManifestGate};
 
@@ -35,21 +38,29 @@ fn registry() -> Registry {
     Registry::new()
         .with(AppendOnlyGate)
         .with(ApprovalGate)
+        .with(AutonomyGate)
         .with(BlockedLogGate::default())
         .with(BriefEchoGate)
         .with(ContradictionGate::new())
+        .with(DegradedModeGate)
         .with(DeltaGate)
+        .with(DisagreementGate)
         .with(ExecGate)
         .with(FecGate)
         .with(FilingGate)
+        .with(GoldenGate)
         .with(GrantsGate)
+        .with(HeartbeatGate)
         .with(IdempotentGate)
+        .with(InjectionGate)
         .with(ManifestGate)
         .with(NumberingGate)
+        .with(OverdueGate)
         .with(ParityGate)
         .with(ProvenanceGate)
         .with(ReconcileGate)
         .with(SchemaGate)
+        .with(VerifiedGate)
 }
 
 fn main() -> ExitCode {

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use askama::Template;
 use gate_core::Lang;
-use gate_report::visible;
+use gate_report::{inert, visible};
 
 #[derive(Template)]
 #[template(path = "page.html")]
@@ -157,13 +157,6 @@ impl Table {
         self.rows.iter().try_for_each(|row| sheet.write_record(row.cells.iter().map(field)))?;
         sheet.flush()
     }
-}
-
-/// Puts an apostrophe wherever a spreadsheet could begin a formula, even one that splits on the other separator.
-fn inert(cell: &str) -> String {
-    let is_formula =
-        |text: &str| text.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
-    cell.split_inclusive([',', ';']).flat_map(|piece| [if is_formula(piece) { "'" } else { "" }, piece]).collect()
 }
 
 /// One line of text, in which Markdown sees no markup.

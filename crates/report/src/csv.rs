@@ -2,7 +2,7 @@ use std::io::{self, Write};
 
 use gate_core::{Lang, Report};
 
-use crate::{groups, text::visible, words};
+use crate::{groups, text::inert, words};
 
 const COLUMNS: [(&str, &str); 15] = [
     ("gate", "contrôle"),
@@ -72,20 +72,4 @@ fn rows(report: &Report) -> Vec<Vec<String>> {
         }
     }
     rows
-}
-
-/// Puts an apostrophe wherever a spreadsheet could begin a formula, even one that splits on the other separator.
-fn inert(cell: &str) -> String {
-    let is_formula =
-        |text: &str| text.trim_start_matches('"').starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
-    let cell = visible(cell);
-    let pieces = cell.split_inclusive([',', ';']).enumerate();
-    let guard = |(rank, piece): (usize, &str)| {
-        if is_formula(if rank == 0 { piece.trim_start() } else { piece }) {
-            format!("'{piece}")
-        } else {
-            piece.to_owned()
-        }
-    };
-    pieces.map(guard).collect()
 }

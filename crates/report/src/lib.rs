@@ -18,7 +18,7 @@ use gate_core::{Report, Rule};
 
 pub use event::event_line;
 pub use json::{write_json, write_json_line};
-pub use text::visible;
+pub use text::{inert, visible};
 
 /// A way to show reports.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -25,3 +25,20 @@ pub(crate) fn is_hidden(character: char) -> bool {
                 | '\u{feff}' | '\u{fffe}' | '\u{ffff}' | '\u{e0000}'..='\u{e007f}'
         )
 }
+
+/// Text for a cell of a CSV file. It has an apostrophe wherever a spreadsheet could begin a formula, even one that
+/// splits on the other separator.
+pub fn inert(cell: &str) -> String {
+    let is_formula =
+        |text: &str| text.trim_start_matches('"').starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
+    let cell = visible(cell);
+    let pieces = cell.split_inclusive([',', ';']).enumerate();
+    let guard = |(rank, piece): (usize, &str)| {
+        if is_formula(if rank == 0 { piece.trim_start() } else { piece }) {
+            format!("'{piece}")
+        } else {
+            piece.to_owned()
+        }
+    };
+    pieces.map(guard).collect()
+}

@@ -3,6 +3,7 @@
 mod books;
 mod brief_echo;
 mod contradiction;
+mod evals;
 mod fec;
 mod grants;
 mod provenance;
@@ -29,6 +30,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("contradiction", contradiction::run),
     ("provenance", provenance::run),
     ("books", books::run),
+    ("evals", evals::run),
 ];
 
 pub fn names() -> Vec<&'static str> {

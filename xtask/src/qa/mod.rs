@@ -1,5 +1,6 @@
 //! End-to-end checks of the release binary. Each states its evidence before it looks.
 
+mod autonomy;
 mod brief_echo;
 mod contradiction;
 mod engine;
@@ -7,12 +8,13 @@ mod fec;
 mod grants;
 mod ledger;
 mod mcp;
+mod ops;
 mod provenance;
 mod reply;
 mod write_path;
 
 use std::{
-    cell::Cell,
+    cell::{Cell, RefCell},
     fs,
     path::{Path, PathBuf},
     process::Command,
@@ -36,6 +38,8 @@ const PLANS: &[(&str, Plan)] = &[
     ("provenance", provenance::plan),
     ("write-path", write_path::plan),
     ("ledger", ledger::plan),
+    ("autonomy", autonomy::plan),
+    ("ops", ops::plan),
 ];
 
 pub fn names() -> Vec<&'static str> {
@@ -46,7 +50,13 @@ pub fn run(chosen: &[String]) -> Result<()> {
     let (binary, mut all, mut failed) = (workspace::binary()?, 0, 0);
     for (name, plan) in PLANS.iter().filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|one| one == name)) {
         println!("\n== {name}");
-        let qa = Qa { binary: binary.clone(), home: tempfile::tempdir()?, checks: Cell::new(0), failed: Cell::new(0) };
+        let qa = Qa {
+            binary: binary.clone(),
+            home: tempfile::tempdir()?,
+            clock: RefCell::default(),
+            checks: Cell::new(0),
+            failed: Cell::new(0),
+        };
         plan(&qa)?;
         (all, failed) = (all + qa.checks.get(), failed + qa.failed.get());
     }
@@ -59,6 +69,8 @@ pub fn run(chosen: &[String]) -> Result<()> {
 struct Qa {
     binary: PathBuf,
     home: TempDir,
+    /// The time that `gate` is told; blank for the real one.
+    clock: RefCell<String>,
     checks: Cell<u32>,
     failed: Cell<u32>,
 }
@@ -78,8 +90,12 @@ impl Qa {
 
     fn command(&self, line: &str) -> Command {
         let mut gate = workspace::gate(&self.binary, self.home.path());
-        gate.args(line.split_whitespace());
+        gate.env("GATE_NOW", self.clock.borrow().as_str()).args(line.split_whitespace());
         gate
+    }
+
+    fn set_clock(&self, time: &str) {
+        self.clock.replace(time.to_owned());
     }
 
     /// Runs `gate` with these words, and reads its JSON.

@@ -1,8 +1,7 @@
 use anyhow::{Context, Result, anyhow};
 use gate_core::{Timestamp, Verdict, did_you_mean};
-use gate_engine::Registry;
 use gate_ops::{
-    DegradedModeGate, HeartbeatConfig, HeartbeatGate, Money, OverdueGate,
+    HeartbeatConfig, Money,
     beat::{self, Beat, DeadLetters},
 };
 
@@ -44,10 +43,6 @@ pub struct Args {
     /// The oldest dead letter's age, such as 36h, or its time, such as 2026-03-01T09:00:00Z
     #[arg(long, value_name = "AGE|TIME", requires = "dead_letters")]
     oldest: Option<String>,
-}
-
-pub fn register(registry: Registry) -> Registry {
-    registry.with(DegradedModeGate).with(HeartbeatGate).with(OverdueGate)
 }
 
 pub async fn run(args: Args, app: &App) -> Result<Verdict> {

@@ -1,10 +1,15 @@
 mod ack;
 mod approvals;
 mod arm;
+mod atom;
+mod beat;
 mod catalogue;
 pub mod check;
 mod decisions;
+pub mod digest;
 mod dolibarr;
+mod drill;
+mod eval;
 mod events;
 mod fiscal;
 mod grant;
@@ -13,11 +18,14 @@ mod inspect;
 mod log;
 mod matching;
 mod mcp;
+pub mod pack;
 mod replay;
+mod review;
 mod run;
 mod session;
 mod trust;
 mod tui;
+pub mod verify;
 
 use anyhow::Result;
 use clap::Subcommand;
@@ -76,6 +84,22 @@ pub enum Command {
     Signoff(fiscal::SignOff),
     /// Match lines of the bank with lines of the books, for the reconcile gate
     Match(matching::Args),
+    /// Run an atom's golden set and injection suite, or add a case to them
+    Eval(eval::Args),
+    /// Show an atom's autonomy, record its items, audit it and promote it
+    Atom(atom::Args),
+    /// Have another session try to refute a promotion, a milestone or a POC's exit
+    Verify(verify::Args),
+    /// Report that a standing loop is alive
+    Beat(beat::Args),
+    /// Say "all green", or what is not
+    Digest(digest::Args),
+    /// Run a drill and record its result, or list what is due
+    Drill(drill::Args),
+    /// Show the week's rates, costs and trends, and draw a digest to spot-check
+    Review(review::Args),
+    /// Write or verify a month's audit pack
+    Pack(pack::Args),
     /// Print the events of a session or another stream
     Events(events::Args),
     /// Run a session's checks again, offline, and compare the decisions
@@ -103,6 +127,7 @@ impl Command {
     pub fn source(&self) -> Option<&run::Source> {
         match self {
             Self::Run(run::Args { source, .. }) | Self::Arm(arm::Args { source, .. }) => Some(source),
+            Self::Drill(drill) => drill.source(),
             _ => None,
         }
     }
@@ -117,6 +142,7 @@ impl Command {
         match self {
             Self::Check(check) => Some(&check.gate),
             Self::Run(_) => Some("workflow"),
+            Self::Drill(drill) => drill.source().map(|_| "workflow"),
             _ => None,
         }
     }
@@ -131,6 +157,14 @@ pub async fn run(command: Command, app: &App) -> Result<Verdict> {
         Command::Replay { session } => return replay::run(&session, app).await,
         Command::Log(command) => return log::run(command, app).await,
         Command::Mcp(args) => return mcp::run(args, app).await,
+        Command::Eval(args) => return eval::run(args, app).await,
+        Command::Atom(args) => return atom::run(args, app).await,
+        Command::Verify(args) => return verify::run(args, app).await,
+        Command::Beat(args) => return beat::run(args, app).await,
+        Command::Digest(args) => return digest::run(args, app).await,
+        Command::Drill(args) => return drill::run(args, app).await,
+        Command::Review(args) => return review::run(args, app).await,
+        Command::Pack(args) => return pack::run(args, app).await,
         Command::Decisions(command) => decisions::run(command, app).await,
         Command::Dolibarr(command) => dolibarr::run(command, app).await,
         Command::Investigation(command) => fiscal::investigate(command, app).await,

@@ -13,12 +13,12 @@ use anyhow::{Context, Result, bail};
 use etcetera::BaseStrategy;
 use figment::{Figment, providers::Serialized};
 use gate_agent_hooks::{Agent, Installation, Tiers};
-use gate_core::{Lang, Mode, Severity};
+use gate_core::{Lang, Mode, Severity, Timestamp};
 use gate_engine::{Check, Project, Registry};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
-use crate::args::Cli;
+use crate::{args::Cli, commands};
 use entry::Entry;
 pub use sources::assignment;
 
@@ -31,7 +31,12 @@ pub struct Settings {
     pub lang: Option<Lang>,
     /// The level of the diagnostics on standard error.
     pub log: Option<String>,
+    /// A fixed time for the clock, so that a test can cross months.
+    pub now: Option<Timestamp>,
     pub chat: gate_llm::Chat,
+    pub verify: commands::verify::Settings,
+    pub digest: commands::digest::Settings,
+    pub pack: commands::pack::Settings,
     pub tiers: Tiers,
     /// Whether the report shows pictures. It follows from the format.
     #[serde(skip)]

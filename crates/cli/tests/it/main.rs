@@ -1,7 +1,11 @@
 //! The binary, from outside. `cargo xtask qa` follows whole stories; these are the edges.
 #![cfg(test)]
 
+mod atoms;
+mod evals;
 mod hooks;
+mod ops;
+mod pack;
 mod settings;
 mod streams;
 

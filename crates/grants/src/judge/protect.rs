@@ -34,7 +34,7 @@ const CHANGING: [&str; 12] = [
     "verify",
     "drill",
 ];
-const ONLY_LOOKING: [&str; 5] = ["list", "show", "suggest", "help", "--help"];
+const ONLY_LOOKING: [&str; 6] = ["list", "show", "dossier", "suggest", "help", "--help"];
 
 pub(super) fn breach(
     call: &Call,

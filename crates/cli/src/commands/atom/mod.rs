@@ -3,9 +3,8 @@
 pub mod view;
 
 use anyhow::Result;
-use gate_autonomy::{AuditResult, AutonomyGate, VerifiedGate, desk};
+use gate_autonomy::{AuditResult, desk};
 use gate_core::Verdict;
-use gate_engine::Registry;
 use gate_events::atoms::{Action, Item};
 
 use crate::{app::App, args::Person};
@@ -94,10 +93,6 @@ enum Fate {
     Rejected,
     /// It did harm; the atom drops one level
     Incident,
-}
-
-pub fn register(registry: Registry) -> Registry {
-    registry.with(AutonomyGate).with(VerifiedGate)
 }
 
 pub async fn run(args: Args, app: &App) -> Result<Verdict> {

@@ -7,11 +7,7 @@ use std::{fs, path::PathBuf};
 
 use anyhow::{Context, Result, bail};
 use gate_core::{Artifact, Verdict};
-use gate_engine::Registry;
-use gate_evals::{
-    DisagreementGate, GoldenGate, InjectionGate,
-    runner::{Atom, Standing},
-};
+use gate_evals::runner::{Atom, Standing};
 use serde_json::json;
 
 use crate::app::App;
@@ -49,10 +45,6 @@ enum Command {
         #[arg(long, value_name = "FILE")]
         clean: Option<PathBuf>,
     },
-}
-
-pub fn register(registry: Registry) -> Registry {
-    registry.with(DisagreementGate).with(GoldenGate).with(InjectionGate)
 }
 
 pub async fn run(args: Args, app: &App) -> Result<Verdict> {
