@@ -21,7 +21,7 @@ use verdict::Judged;
 const MOST_BRIEF_BYTES: u64 = 1 << 20;
 const MOST_PLAN_BYTES: u64 = 16 << 20;
 /// Below this, starting a thread would cost more than the check.
-const QUICK_BYTES: u64 = 64 << 10;
+const QUICK_BYTES: u64 = 16 << 10;
 
 /// Checks that a plan's `brief_echo` block restates its brief.
 #[derive(Debug, Clone, Copy, Default)]
@@ -52,7 +52,8 @@ impl Gate for BriefEchoGate {
 
     const ABOUT: About = About::new("brief-echo", 2, "Did the planner understand its brief?", rules::ALL)
         .details(include_str!("about.md"))
-        .armed_by(Arming::new("briefEcho", "plan", "briefEchoSource", "brief"));
+        .armed_by(Arming::new("briefEcho", "plan", "briefEchoSource", "brief"))
+        .quick_up_to(QUICK_BYTES);
 
     async fn check(
         &self,

@@ -101,7 +101,8 @@ impl Gate for ContradictionGate {
     )
     .details(include_str!("about.md"))
     .stateful()
-    .display_only();
+    .display_only()
+    .request_settings(&["threshold"]);
 
     async fn check(
         &self,

@@ -3,7 +3,7 @@ use std::time::Duration;
 use gate_core::{Artifact, GateError, Inputs, Mode, Policy, Progress, Severity};
 use serde_json::{Map, Value};
 
-use crate::Registry;
+use crate::{Once, Registry};
 
 /// A request to run one gate.
 #[derive(Clone)]
@@ -16,6 +16,7 @@ pub struct Check {
     pub(crate) timeout: Duration,
     pub(crate) policy: Policy,
     pub(crate) progress: Option<Progress>,
+    pub(crate) once: Option<Once>,
 }
 
 impl Check {
@@ -32,6 +33,7 @@ impl Check {
             timeout: Self::DEFAULT_TIMEOUT,
             policy: Policy::default(),
             progress: None,
+            once: None,
         }
     }
 
@@ -78,6 +80,27 @@ impl Check {
     /// Listens to the gate's progress.
     pub fn progress(self, progress: Progress) -> Self {
         Self { progress: Some(progress), ..self }
+    }
+
+    /// Keeps the report of a recorded check for [`Engine::earlier_answer`](crate::Engine::earlier_answer), unless it is
+    /// pending or an error. If the key has an answer by then, nothing is recorded, and that answer is returned.
+    pub fn once(self, once: Once) -> Self {
+        Self { once: Some(once), ..self }
+    }
+
+    /// The gate's name.
+    pub fn gate(&self) -> &str {
+        &self.gate
+    }
+
+    /// The artifacts.
+    pub fn inputs(&self) -> &Inputs {
+        &self.inputs
+    }
+
+    /// The gate's own settings that were set.
+    pub fn settings(&self) -> &Map<String, Value> {
+        &self.settings
     }
 
     /// Refuses an unknown gate, setting or rule, and a mode that the gate does not accept.

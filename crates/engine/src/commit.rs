@@ -24,16 +24,25 @@ impl Engine {
     where
         F: Future<Output = Result<Change<T>, GateError>>,
     {
+        self.commit_with(decide, |batch, _| Ok(batch)).await
+    }
+
+    pub(crate) async fn commit_with<T, F>(
+        &self,
+        decide: impl Fn(Context) -> F,
+        finish: impl Fn(Batch, &T) -> Result<Batch, GateError>,
+    ) -> Result<T, GateError>
+    where
+        F: Future<Output = Result<Change<T>, GateError>>,
+    {
         let (log, mut attempts) = (self.log()?, Attempts::new());
         loop {
             let cx = self.reader();
             let change = decide(cx.clone()).await?;
-            if change.events.is_empty() {
-                return Ok(change.value);
-            }
             let mut batch = guard(attempts.batch(cx.now()), &cx.trace());
             batch.events = change.events;
-            if attempts.settled(log.append(batch).await).await? {
+            let batch = finish(batch, &change.value)?;
+            if batch.events.is_empty() || attempts.settled(log.append(batch).await).await? {
                 return Ok(change.value);
             }
         }

@@ -1,7 +1,8 @@
 //! Runs a gate so that nothing it does can stall or crash its caller.
 
-use std::{sync::Arc, time::Duration};
+use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
 
+use futures_util::FutureExt;
 use gate_core::{Context, DynGate, Event, GateError, Inputs, Outcome};
 use serde_json::{Map, Value};
 use tokio::{runtime::Handle, sync::oneshot, task, time};
@@ -9,7 +10,13 @@ use tokio::{runtime::Handle, sync::oneshot, task, time};
 /// How long a stopped gate is given to end the programs that it started.
 const GRACE: Duration = Duration::from_millis(200);
 
-/// The gate gets a thread of its own: a time-out could not fire on a thread that the gate never yields.
+/// Whether the gate has promised to be over in moments on these inputs.
+pub(crate) fn is_quick(gate: &dyn DynGate, inputs: &Inputs) -> bool {
+    let sizes = inputs.iter().map(|(_, artifact)| artifact.path().is_none().then(|| artifact.size().ok()).flatten());
+    sizes.sum::<Option<u64>>().is_some_and(|size| size < gate.about().quick_bytes)
+}
+
+/// Unless it is quick, the gate gets a thread of its own: a time-out could not fire on a thread that it never yields.
 pub(crate) async fn run(
     gate: Arc<dyn DynGate>,
     inputs: Inputs,
@@ -17,6 +24,11 @@ pub(crate) async fn run(
     cx: &Context,
     timeout: Duration,
 ) -> Result<Outcome<Event>, GateError> {
+    if is_quick(gate.as_ref(), &inputs) {
+        let running = AssertUnwindSafe(gate.check_dyn(inputs, &settings, cx)).catch_unwind();
+        let ended = time::timeout(timeout, running).await.inspect_err(|_| cx.cancel());
+        return ended.map_err(|_| GateError::TimedOut(timeout))?.map_err(|panic| GateError::from_panic(&*panic))?;
+    }
     let (alive, stopped) = oneshot::channel();
     let stop = StopOnDrop { cx, _alive: alive };
     let (runtime, inner, span) = (Handle::current(), cx.clone(), tracing::Span::current());

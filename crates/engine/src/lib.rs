@@ -4,15 +4,18 @@ mod acknowledge;
 mod check;
 mod commit;
 mod contain;
+mod decide;
 mod engine;
 mod folders;
 mod gates;
 mod mode;
+mod once;
 mod project;
 mod record;
 mod registry;
 mod replay;
 mod session;
+mod turns;
 mod wait;
 
 pub use acknowledge::Acknowledgement;
@@ -22,6 +25,7 @@ pub use gates::{
     exec::{ExecConfig, ExecGate, ExecInput},
     schema::{SchemaGate, SchemaInput},
 };
+pub use once::Once;
 pub use project::Project;
 pub use registry::Registry;
 pub use replay::{Replay, ReplayStatus, Replayed};

@@ -21,7 +21,7 @@ impl Registry {
     /// The gate with this name.
     pub fn get(&self, name: &str) -> Result<&Arc<dyn DynGate>, GateError> {
         let unknown = || format!("unknown gate `{name}`; {}", did_you_mean(name, self.0.keys().copied()));
-        self.0.get(name).ok_or_else(|| GateError::Input(unknown()))
+        self.0.get(name).ok_or_else(|| GateError::NotFound(unknown()))
     }
 
     /// The rule with this id, such as `schema/violation`.

@@ -1,7 +1,7 @@
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::Arc};
 
 use gate_core::{
-    Event, GateError, Outcome, Timestamp, Verdict,
+    Context, DynGate, Event, GateError, Outcome, Report, Timestamp, Verdict,
     log::{LogError, Query, StoredEvent, verify_stream},
 };
 use serde::Serialize;
@@ -103,30 +103,48 @@ impl Engine {
         Ok(())
     }
 
+    /// A recorded check, with the gate's own verdict. If a replay reaches the same decision, the report also has the
+    /// tables and pictures, which the log does not keep.
+    pub async fn illustrated_check(&self, session: &str, seq: u64) -> Result<Report, GateError> {
+        let query = Query::stream(session).key(EngineEvent::CHECKED).after(seq.saturating_sub(1)).up_to(seq);
+        let stored = self.log()?.events(&query).await?.pop();
+        let stored = stored.ok_or_else(|| GateError::NotFound(format!("event {seq} of `{session}` is not a check")))?;
+        let mut checked: Checked = stored.event.into_typed()?;
+        if let Ok((gate, check, cx)) = self.restore(&checked, stored.at).await
+            && let Ok(again) = self.run(gate, check.pictures(true), &cx).await
+            && difference(&checked.outcome, &again).is_none()
+        {
+            (checked.outcome.tables, checked.outcome.pictures) = (again.tables, again.pictures);
+        }
+        Ok(checked.into_report())
+    }
+
+    async fn restore(
+        &self,
+        checked: &Checked,
+        at: Timestamp,
+    ) -> Result<(&Arc<dyn DynGate>, Check, Context), GateError> {
+        let cx = self.context(at).with_scope(checked.scope.clone()).replaying(checked.trace.clone());
+        let gate = self.registry().get(&checked.gate)?;
+        let (then, now) = (checked.gate_version, gate.about().version);
+        if then != now {
+            return Err(GateError::Input(format!(
+                "it was made by version {then} of the gate, and this is version {now}"
+            )));
+        }
+        let mut check =
+            Check { settings: checked.settings.clone(), policy: checked.policy.clone(), ..Check::new(&checked.gate) };
+        for reference in &checked.artifacts {
+            check = check.input(&reference.input, reference.reopen(self.log()?.as_ref(), &cx).await?);
+        }
+        Ok((gate, check, cx))
+    }
+
     async fn try_again(&self, checked: &Checked, at: Timestamp) -> (ReplayStatus, Option<String>) {
         if checked.outcome.verdict == Verdict::Error {
             return (ReplayStatus::NoDecision, checked.error.clone());
         }
-        let cx = self.context(at).with_scope(checked.scope.clone()).replaying(checked.trace.clone());
-        let restored = async {
-            let gate = self.registry().get(&checked.gate)?;
-            let (then, now) = (checked.gate_version, gate.about().version);
-            if then != now {
-                return Err(GateError::Input(format!(
-                    "it was made by version {then} of the gate, and this is version {now}"
-                )));
-            }
-            let mut check = Check {
-                settings: checked.settings.clone(),
-                policy: checked.policy.clone(),
-                ..Check::new(&checked.gate)
-            };
-            for reference in &checked.artifacts {
-                check = check.input(&reference.input, reference.reopen(self.log()?.as_ref(), &cx).await?);
-            }
-            Ok((gate, check))
-        };
-        let (gate, check) = match restored.await {
+        let (gate, check, cx) = match self.restore(checked, at).await {
             Ok(restored) => restored,
             Err(error) => return (ReplayStatus::NotReplayable, Some(error.to_string())),
         };

@@ -2,6 +2,7 @@ use gate_core::{
     Change, GateError, Report, Scope, Timestamp,
     log::{Query, StoredEvent},
 };
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{
@@ -16,7 +17,7 @@ pub(crate) const UNNAMED: &str = "no-session";
 const LONGEST_ID: usize = 256;
 
 /// A stream of related work. It begins with its first event.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Session {
@@ -25,8 +26,10 @@ pub struct Session {
     /// How many events it holds.
     pub events: u64,
     /// The time of the first.
+    #[schemars(with = "String", extend("format" = "date-time"))]
     pub started_at: Timestamp,
     /// The time of the last.
+    #[schemars(with = "String", extend("format" = "date-time"))]
     pub updated_at: Timestamp,
     /// Whether its last event completed it. Further work opens it again.
     pub completed: bool,
@@ -61,7 +64,7 @@ impl Engine {
         let log = self.log()?;
         let event = async |seq: u64| -> Result<StoredEvent, GateError> {
             let found = log.events(&Query::stream(id).after(seq.saturating_sub(1)).limit(1)).await?.pop();
-            found.ok_or_else(|| GateError::Input(format!("there is no session `{id}` in this store")))
+            found.ok_or_else(|| GateError::NotFound(format!("there is no session `{id}` in this store")))
         };
         let (first, last) = (event(1).await?, event(log.head(id).await?).await?);
         let completed = last.event.kind == EngineEvent::COMPLETED;
@@ -72,12 +75,7 @@ impl Engine {
     pub async fn recorded_checks(&self, id: &str) -> Result<Vec<(Scope, Report)>, GateError> {
         let recorded = |stored: &StoredEvent| {
             let checked: Checked = stored.event.to_typed()?;
-            let mut report = Report::new(checked.gate, checked.outcome);
-            (report.mode, report.error) = (checked.mode, checked.error);
-            (report.session, report.stage) = (checked.scope.session.clone(), checked.scope.stage.clone());
-            report.artifacts = checked.artifacts.into_iter().map(|artifact| artifact.name).collect();
-            report.lang = checked.scope.lang;
-            Ok((checked.scope, report))
+            Ok((checked.scope.clone(), checked.into_report()))
         };
         self.log()?.events(&Query::stream(id).key(EngineEvent::CHECKED)).await?.iter().map(recorded).collect()
     }

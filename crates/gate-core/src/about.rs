@@ -1,5 +1,6 @@
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Severity, Text};
@@ -37,6 +38,11 @@ pub struct About {
     pub duty: bool,
     /// The settings that cannot weaken the check, and that a file written by the gated agent may therefore choose.
     pub harmless_settings: &'static [&'static str],
+    /// The settings that a request to a server may give. None names a path, a program or a URL, or makes evidence.
+    pub request_settings: &'static [&'static str],
+    /// Up to this many bytes of input in memory, the gate is over in moments and never blocks. It then needs no thread.
+    #[serde(skip)]
+    pub quick_bytes: u64,
     /// How a workflow stage's metadata turns the gate on.
     pub arming: Option<Arming>,
 }
@@ -86,6 +92,8 @@ impl About {
             asks_people: false,
             duty: false,
             harmless_settings: &[],
+            request_settings: &[],
+            quick_bytes: 0,
             arming: None,
         }
     }
@@ -139,6 +147,16 @@ impl About {
     /// Names the settings that cannot weaken the check.
     pub const fn harmless_settings(self, harmless_settings: &'static [&'static str]) -> Self {
         Self { harmless_settings, ..self }
+    }
+
+    /// Names the settings that a request to a server may give.
+    pub const fn request_settings(self, request_settings: &'static [&'static str]) -> Self {
+        Self { request_settings, ..self }
+    }
+
+    /// Declares that up to this many bytes of input in memory, the gate is over in moments and never blocks.
+    pub const fn quick_up_to(self, quick_bytes: u64) -> Self {
+        Self { quick_bytes, ..self }
     }
 
     /// Lets a stage's metadata turn the gate on.
@@ -206,7 +224,7 @@ impl Rule {
 }
 
 /// How much a gate's verdict counts, from weakest to strongest. The engine applies it; a gate never sees it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
     /// The gate does not run, and is recorded as skipped.

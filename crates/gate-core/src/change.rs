@@ -19,6 +19,11 @@ impl<T> Change<T> {
         Self { value, events: Vec::new() }
     }
 
+    /// The same events, with another answer.
+    pub fn map<U>(self, map: impl FnOnce(T) -> U) -> Change<U> {
+        Change { value: map(self.value), events: self.events }
+    }
+
     /// Adds an event, with its lookup keys.
     pub fn event(
         mut self,

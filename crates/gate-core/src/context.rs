@@ -1,7 +1,7 @@
 use std::{
     collections::BTreeMap,
     panic::{AssertUnwindSafe, catch_unwind},
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::{
         Arc, Mutex, MutexGuard, PoisonError,
         atomic::{AtomicBool, Ordering},
@@ -59,6 +59,9 @@ pub struct Scope {
     /// Where the programs named in settings run, if not in the current folder.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub folder: Option<PathBuf>,
+    /// Whether the work is done on another machine. Its paths are then only names, and a gate must not open them.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub remote: bool,
     /// The reader's language.
     pub lang: Lang,
 }
@@ -67,6 +70,12 @@ impl Scope {
     /// A session, with no stage or project, in English.
     pub fn session(id: impl Into<String>) -> Self {
         Self { session: Some(id.into()), ..Self::default() }
+    }
+
+    /// Work on another machine, in the project with this root.
+    pub fn remote(project: Option<&str>) -> Self {
+        let project = project.filter(|root| !root.trim().is_empty()).map(|root| Path::new(root).components().collect());
+        Self { project, remote: true, ..Self::default() }
     }
 }
 
@@ -214,7 +223,7 @@ impl Context {
                 *self.locked_trace().positions.entry(query.stream.clone()).or_insert(head)
             }
         };
-        if head == 0 {
+        if head <= query.after || query.limit == 0 {
             return Ok(Vec::new());
         }
         let up_to = query.up_to.min(head);

@@ -1,3 +1,9 @@
+use std::{
+    any::TypeId,
+    collections::BTreeMap,
+    sync::{PoisonError, RwLock},
+};
+
 use schemars::{JsonSchema, generate::SchemaSettings};
 use serde::Serialize;
 use serde_json::Value;
@@ -63,7 +69,29 @@ impl Descriptor {
     }
 }
 
-pub(crate) fn input_slots<T: JsonSchema>() -> Vec<InputSlot> {
+/// The part of a descriptor that every check needs.
+pub(crate) struct Shape {
+    pub(crate) inputs: Vec<InputSlot>,
+    pub(crate) settings: Vec<Setting>,
+}
+
+impl Shape {
+    /// Building a schema costs more than a quick check, so it is done once for each type of gate.
+    pub(crate) fn of<G: Gate>() -> &'static Self {
+        static KNOWN: RwLock<BTreeMap<TypeId, &'static Shape>> = RwLock::new(BTreeMap::new());
+        let known = KNOWN.read().unwrap_or_else(PoisonError::into_inner).get(&TypeId::of::<G>()).copied();
+        known.unwrap_or_else(|| {
+            let shape = Box::new(Self { inputs: input_slots::<G::Input>(), settings: settings::<G::Config>() });
+            KNOWN
+                .write()
+                .unwrap_or_else(PoisonError::into_inner)
+                .entry(TypeId::of::<G>())
+                .or_insert_with(|| Box::leak(shape))
+        })
+    }
+}
+
+fn input_slots<T: JsonSchema>() -> Vec<InputSlot> {
     let schema = schema::<T>();
     let required = schema.get("required").and_then(Value::as_array).map(Vec::as_slice).unwrap_or_default();
     let rank = |name: &str| required.iter().position(|item| item == name);
@@ -79,7 +107,7 @@ pub(crate) fn input_slots<T: JsonSchema>() -> Vec<InputSlot> {
     slots
 }
 
-pub(crate) fn settings<T: JsonSchema>() -> Vec<Setting> {
+fn settings<T: JsonSchema>() -> Vec<Setting> {
     properties(&schema::<T>())
         .map(|(name, property)| Setting {
             name: name.clone(),

@@ -1,7 +1,9 @@
 use async_trait::async_trait;
 use serde_json::{Map, Value};
 
-use crate::{About, Change, Context, Descriptor, Event, Gate, GateError, Inputs, Outcome, descriptor, did_you_mean};
+use crate::{
+    About, Change, Context, Descriptor, Event, Gate, GateError, Inputs, Outcome, descriptor::Shape, did_you_mean,
+};
 
 /// The object-safe form of [`Gate`], which every gate has without writing it.
 #[async_trait]
@@ -62,7 +64,7 @@ impl<G: Gate> DynGate for G {
         cx: &Context,
     ) -> Result<Outcome<Event>, GateError> {
         let config = config::<G>(settings)?;
-        let input = inputs.typed(&descriptor::input_slots::<G::Input>())?;
+        let input = inputs.typed(&Shape::of::<G>().inputs)?;
         let outcome = self.check(input, &config, cx).await?;
         outcome.try_map_events(|event| {
             Ok(Event {
@@ -76,7 +78,7 @@ impl<G: Gate> DynGate for G {
 fn config<G: Gate>(settings: &Map<String, Value>) -> Result<G::Config, GateError> {
     let gate = G::ABOUT.name;
     if !settings.is_empty() {
-        let known = descriptor::settings::<G::Config>();
+        let known = &Shape::of::<G>().settings;
         if let Some(key) = settings.keys().find(|key| known.iter().all(|setting| setting.name != **key)) {
             let hint = did_you_mean(key, known.iter().map(|setting| setting.name.as_str()));
             return Err(GateError::Setting(format!("`{gate}` has no setting `{key}`; {hint}")));

@@ -17,6 +17,9 @@ pub enum GateError {
     /// An input is missing or unusable, or there is nothing to check.
     #[error("{0}")]
     Input(String),
+    /// What was named does not exist, or no longer does.
+    #[error("{0}")]
+    NotFound(String),
     /// A setting is unknown or has a wrong value.
     #[error("{0}")]
     Setting(String),

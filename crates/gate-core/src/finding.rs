@@ -1,11 +1,12 @@
 use std::{fmt, ops::Range};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Digest, Lang, Rule, Severity};
 
 /// One thing found, and where.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Finding {
     /// `gate/rule:digest`. It depends on what was found and not on its line, so it names the same finding in next
@@ -109,7 +110,7 @@ fn is_one(count: &u64) -> bool {
 }
 
 /// The place of a finding: whatever applies of these fields.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Location {
     /// The artifact's name.
@@ -175,7 +176,7 @@ impl fmt::Display for Location {
 }
 
 /// A line of an artifact, so that a report can show it without opening the artifact again.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Excerpt {
     /// The line, cut with `…` if it is long.

@@ -27,23 +27,34 @@ impl Inputs {
         self.0.iter().flat_map(|(input, artifacts)| artifacts.iter().map(move |artifact| (input.as_str(), artifact)))
     }
 
-    /// Builds a gate's typed input.
-    pub(crate) fn typed<T: de::DeserializeOwned>(self, slots: &[InputSlot]) -> Result<T, GateError> {
-        if let Some(missing) = slots.iter().find(|slot| slot.required && !self.0.contains_key(&slot.name)) {
-            return Err(GateError::Input(format!("the input `{}` is missing", missing.name)));
-        }
-        let (mut fields, mut lent) = (Map::new(), Vec::new());
-        for (name, artifacts) in self.0 {
-            let Some(slot) = slots.iter().find(|slot| slot.name == name) else {
-                let hint = did_you_mean(&name, slots.iter().map(|slot| slot.name.as_str()));
+    /// Refuses an unknown input, a missing one, and several artifacts where one is taken.
+    pub fn validate(&self, slots: &[InputSlot]) -> Result<(), GateError> {
+        for (name, artifacts) in &self.0 {
+            let Some(slot) = slots.iter().find(|slot| slot.name == *name) else {
+                let hint = did_you_mean(name, slots.iter().map(|slot| slot.name.as_str()));
                 return Err(GateError::Input(format!("unknown input `{name}`; {hint}")));
             };
-            let handles = match (slot.many, artifacts.len()) {
-                (true, count) => (lent.len()..lent.len() + count).collect(),
-                (false, 1) => Value::from(lent.len()),
-                (false, count) => {
-                    return Err(GateError::Input(format!("the input `{name}` takes one artifact, not {count}")));
-                }
+            if !slot.many && artifacts.len() > 1 {
+                return Err(GateError::Input(format!(
+                    "the input `{name}` takes one artifact, not {}",
+                    artifacts.len()
+                )));
+            }
+        }
+        match slots.iter().find(|slot| slot.required && !self.0.contains_key(&slot.name)) {
+            Some(missing) => Err(GateError::Input(format!("the input `{}` is missing", missing.name))),
+            None => Ok(()),
+        }
+    }
+
+    /// Builds a gate's typed input.
+    pub(crate) fn typed<T: de::DeserializeOwned>(self, slots: &[InputSlot]) -> Result<T, GateError> {
+        self.validate(slots)?;
+        let (mut fields, mut lent) = (Map::new(), Vec::new());
+        for (name, artifacts) in self.0 {
+            let handles = match slots.iter().any(|slot| slot.name == name && slot.many) {
+                true => (lent.len()..lent.len() + artifacts.len()).collect(),
+                false => Value::from(lent.len()),
             };
             fields.insert(name, handles);
             lent.extend(artifacts);

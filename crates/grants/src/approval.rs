@@ -46,7 +46,7 @@ impl Gate for ApprovalGate {
              these contents, in this session and stage. A changed artifact asks again, and no grant clears it.",
         )
         .strict()
-        .asks_people();
+        .asks_people().request_settings(&["atom", "item"]);
 
     async fn check(
         &self,

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::{
-    Call, Decision, Grant, GrantsEvent, Request, Suggestion,
+    Call, Decision, Grant, GrantsEvent, Request, Suggestion, Surroundings,
     history::{Asked, History},
     judge::{Gap, Ruling, Subject},
     ledger,
@@ -30,6 +30,7 @@ const UNCOVERED: Rule =
 /// How long after one hook has used an approval a host's other hook may share it.
 const SHARED_SECONDS: i64 = 60;
 const MOST_GAPS: usize = 20;
+const QUICK_BYTES: u64 = 1 << 10;
 
 /// Checks that a tool call is covered by a grant, or has a person's approval.
 #[derive(Debug, Clone, Copy, Default)]
@@ -58,11 +59,22 @@ pub struct GrantsConfig {
     pub hook: Option<String>,
     /// Whether that hook may share an approval that another has just used for the same call. Hooks set it.
     pub shares_approval: bool,
+    /// What the caller's file system says of the call's paths, when the gate runs on a server. Hooks set it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<serde_json::Map<String, serde_json::Value>>")]
+    pub surroundings: Option<Surroundings>,
 }
 
 impl Default for GrantsConfig {
     fn default() -> Self {
-        Self { self_protection: true, protected: Vec::new(), defer: false, hook: None, shares_approval: false }
+        Self {
+            self_protection: true,
+            protected: Vec::new(),
+            defer: false,
+            hook: None,
+            shares_approval: false,
+            surroundings: None,
+        }
     }
 }
 
@@ -76,7 +88,9 @@ impl Gate for GrantsGate {
         About::new("grants", 2, "Is this tool call covered by a grant?", &[DENIED, REJECTED, UNCOVERED])
             .details(include_str!("about.md"))
             .strict()
-            .asks_people();
+            .asks_people()
+            .request_settings(&["defer", "hook", "shares_approval", "surroundings"])
+            .quick_up_to(QUICK_BYTES);
 
     async fn check(
         &self,
@@ -91,8 +105,13 @@ impl Gate for GrantsGate {
             .ok_or_else(|| GateError::Input("the grants gate needs a session".to_owned()))?;
         let call = Call::read(&input.call)?;
         let subject = Subject::of(&call);
-        let places: Places =
-            cx.ask("paths", "", async { Ok(Places::look_up(cx.scope(), &call, subject.paths())) }).await?;
+        let places = match (cx.scope().remote, &config.surroundings) {
+            (true, Some(Surroundings(told))) => told.clone(),
+            (true, None) => Places::as_written(cx.scope(), &call, subject.paths()),
+            (false, _) => {
+                cx.ask("paths", "", async { Ok(Places::look_up(cx.scope(), &call, subject.paths())) }).await?
+            }
+        };
         let rules = ledger::applicable(cx, &call.tool, &subject.drawers(&places)).await?;
         // A link changed after the approval makes it another call.
         let targets =

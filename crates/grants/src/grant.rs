@@ -1,4 +1,4 @@
-use std::{fmt, path::PathBuf, str::FromStr};
+use std::{fmt, path::PathBuf, str::FromStr, time::Duration};
 
 use gate_core::{GateError, Scope, Timestamp};
 use schemars::JsonSchema;
@@ -11,12 +11,16 @@ use crate::{Call, Tier, places, shell};
 #[serde(rename_all = "UPPERCASE")]
 pub enum GrantScope {
     /// One stage of one session.
+    #[serde(alias = "stage")]
     Stage,
     /// One session.
+    #[serde(alias = "session")]
     Session,
     /// Every session of one project.
+    #[serde(alias = "project")]
     Project,
     /// Everywhere.
+    #[serde(alias = "global")]
     Global,
 }
 
@@ -151,10 +155,28 @@ impl Terms {
 
     /// Narrows it to the paths that match a glob. This reads the file system, to resolve an absolute glob's links.
     pub fn path(self, glob: &str) -> Result<Self, GateError> {
+        self.narrowed(places::normalise_glob(glob))
+    }
+
+    /// Like [`path`](Self::path), for another machine: the glob is taken as it is written.
+    pub fn remote_path(self, glob: &str) -> Result<Self, GateError> {
+        self.narrowed(places::written_glob(glob.trim()))
+    }
+
+    /// Has it lapse after this long.
+    pub fn lasting(self, lifetime: Duration, now: Timestamp) -> Result<Self, GateError> {
+        match now.checked_add(lifetime) {
+            _ if lifetime.is_zero() => refuse("a grant must last longer than zero"),
+            Ok(end) => Ok(Self { expires_at: Some(end), ..self }),
+            Err(_) => refuse("the grant's end is too far off"),
+        }
+    }
+
+    fn narrowed(self, glob: Result<String, GateError>) -> Result<Self, GateError> {
         if self.tool_name == Call::SHELL {
             return refuse("a grant of the tool `shell` takes a command, not a path");
         }
-        Ok(Self { path: Some(places::normalise_glob(glob)?), ..self })
+        Ok(Self { path: Some(glob?), ..self })
     }
 
     /// Whether two rules do the same.

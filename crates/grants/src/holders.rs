@@ -8,8 +8,10 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
+const DEEPEST: usize = 64;
+
 /// A folder above a path. Any folder may have been made a project.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Holder {
     pub(crate) folder: PathBuf,
     /// Its real place, or for a worktree, its main checkout.
@@ -26,6 +28,17 @@ pub(crate) fn of<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> Vec<Holder> {
         Some(Holder { folder: folder.to_owned(), project, is_repository })
     };
     BTreeSet::from_iter(paths.flat_map(|path| path.ancestors())).into_iter().filter_map(holder).collect()
+}
+
+/// On another machine, every folder above a path is taken for a project.
+pub(crate) fn as_written<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> Vec<Holder> {
+    let holder = |folder: &Path| Holder { folder: folder.to_owned(), project: folder.to_owned(), is_repository: false };
+    BTreeSet::from_iter(
+        paths.flat_map(|path| path.ancestors().filter(|above| above.components().nth(DEEPEST).is_none())),
+    )
+    .into_iter()
+    .map(holder)
+    .collect()
 }
 
 /// The worktree's own word is enough here, since a false claim only brings more deny rules on it.

@@ -15,6 +15,7 @@ mod places;
 mod redact;
 mod shell;
 mod starter;
+mod surroundings;
 mod tier;
 
 pub use approval::{ApprovalConfig, ApprovalGate, ApprovalInput};
@@ -24,4 +25,5 @@ pub use gate::{GrantsConfig, GrantsGate, GrantsInput};
 pub use grant::{Effect, Grant, GrantScope, Terms};
 pub use import::{Import, Skipped, import_claude_code};
 pub use starter::{STARTER_NOTE, starter_set};
+pub use surroundings::Surroundings;
 pub use tier::Tier;

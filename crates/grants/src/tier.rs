@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 /// How much a tool call can do. From T2 up, it needs approval.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
+#[schemars(!try_from)]
 pub enum Tier {
     /// An agent's own bookkeeping.
     T0,

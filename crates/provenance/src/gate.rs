@@ -60,7 +60,8 @@ impl Gate for ProvenanceGate {
 
     const ABOUT: About = About::new("provenance", 1, "Is each extracted value really in its source?", rules::ALL)
         .details(include_str!("about.md"))
-        .harmless_settings(&["require_fresh", "ocr_languages"]);
+        .harmless_settings(&["require_fresh", "ocr_languages"])
+        .request_settings(&["require_fresh"]);
 
     async fn check(
         &self,

@@ -6,6 +6,8 @@ use gate_core::{
 };
 use serde::{Deserialize, Serialize};
 
+use crate::contain;
+
 /// The artifacts of a recorded check, pinned so that the record describes what the gate really read.
 #[derive(Default)]
 pub(crate) struct Evidence(Vec<Pinned>);
@@ -32,12 +34,10 @@ pub(crate) struct Reference {
 
 impl Evidence {
     pub(crate) async fn gather(gate: &Arc<dyn DynGate>, inputs: &Inputs, cx: &Context) -> Result<Self, GateError> {
-        let (gate, inputs) = (Arc::clone(gate), inputs.clone());
-        cx.blocking(move |_| {
-            gate.redact_inputs(&inputs)?.iter().map(|(input, artifact)| pin(input, artifact)).collect()
-        })
-        .await
-        .map(Self)
+        let (is_quick, gate, inputs) = (contain::is_quick(gate.as_ref(), inputs), Arc::clone(gate), inputs.clone());
+        let pinned =
+            move || gate.redact_inputs(&inputs)?.iter().map(|(input, artifact)| pin(input, artifact)).collect();
+        if is_quick { pinned() } else { cx.blocking(move |_| pinned()).await }.map(Self)
     }
 
     pub(crate) fn inputs(&self) -> Inputs {

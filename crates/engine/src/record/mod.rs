@@ -4,7 +4,7 @@
 mod evidence;
 mod ready;
 
-use gate_core::{Event, Mode, Outcome, Policy, Scope, Trace};
+use gate_core::{Event, Mode, Outcome, Policy, Report, Scope, Trace};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -46,4 +46,14 @@ pub(crate) struct Checked {
     pub(crate) scope: Scope,
     pub(crate) artifacts: Vec<Reference>,
     pub(crate) trace: Trace,
+}
+
+impl Checked {
+    pub(crate) fn into_report(self) -> Report {
+        let mut report = Report::new(self.gate, self.outcome);
+        (report.mode, report.error, report.lang) = (self.mode, self.error, self.scope.lang);
+        (report.session, report.stage) = (self.scope.session, self.scope.stage);
+        report.artifacts = self.artifacts.into_iter().map(|artifact| artifact.name).collect();
+        report
+    }
 }

@@ -1,4 +1,5 @@
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::LogError;
@@ -43,7 +44,7 @@ impl Record {
 }
 
 /// An event with its place and time in the log.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct StoredEvent {
@@ -55,6 +56,7 @@ pub struct StoredEvent {
     /// The rank in the stream, from 1.
     pub seq: u64,
     /// When it was decided.
+    #[schemars(with = "String", extend("format" = "date-time"))]
     pub at: Timestamp,
     /// The version of this envelope.
     pub event_format: u32,

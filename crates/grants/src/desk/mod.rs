@@ -5,6 +5,8 @@
 
 mod requests;
 mod rules;
+mod watch;
 
 pub use requests::{Answered, OpenRequest, Proposal, approve, open_requests, proposals, reject, withdraw};
 pub use rules::{grant, in_force, revoke};
+pub use watch::Watch;

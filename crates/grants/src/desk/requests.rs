@@ -2,7 +2,8 @@ use std::{cmp::Reverse, collections::BTreeMap, path::PathBuf};
 
 use gate_core::{Change, Context, GateError, Scope, Timestamp, log::Query};
 use gate_events::atoms::{self, Action, AtomEvidence, Item};
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use crate::{
     Call, Decision, Effect, Grant, GrantScope, GrantsEvent, Request, Suggestion, Terms, Tier,
@@ -12,12 +13,13 @@ use crate::{
 };
 
 /// A request that no one has answered.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct OpenRequest {
     /// Its id.
     pub id: String,
     /// When it was made.
+    #[schemars(with = "String", extend("format" = "date-time"))]
     pub at: Timestamp,
     /// What it asks.
     #[serde(flatten)]
@@ -25,11 +27,14 @@ pub struct OpenRequest {
 }
 
 /// A request, closed.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Answered {
     /// Its id.
     pub id: String,
+    /// Its session.
+    pub session_id: String,
     /// How it was closed.
     pub outcome: Decision,
     /// The grants that were made with the answer.
@@ -73,9 +78,9 @@ async fn open(cx: &Context, key: &str) -> Result<Vec<OpenRequest>, GateError> {
 
 async fn find(cx: &Context, id: &str) -> Result<Request, GateError> {
     let found = open(cx, id).await?.into_iter().find(|open| open.id == id);
-    found
-        .map(|open| open.request)
-        .ok_or_else(|| GateError::Input(format!("no request `{id}` is open; it may have been answered or withdrawn")))
+    found.map(|open| open.request).ok_or_else(|| {
+        GateError::NotFound(format!("no request `{id}` is open; it may have been answered or withdrawn"))
+    })
 }
 
 fn close(
@@ -96,7 +101,12 @@ fn close(
         key,
         approver,
     };
-    let mut change = Change::new(Answered { id: id.to_owned(), outcome, grants: made.value });
+    let mut change = Change::new(Answered {
+        id: id.to_owned(),
+        session_id: request.session_id.clone(),
+        outcome,
+        grants: made.value,
+    });
     change.events = made.events;
     if let Some(evidence) = evidence {
         change = change.event(atoms::STREAM, &evidence, evidence.keys())?;

@@ -30,7 +30,7 @@ pub async fn revoke(cx: Context, ids: &[String], by: &str) -> Result<Change<Vec<
     let mut change = Change::new(Vec::new());
     for id in ids {
         let found = found_by(&cx, id).await?.into_iter().find(|grant| grant.id == *id);
-        let grant = found.ok_or_else(|| GateError::Input(format!("no grant `{id}` is in force")))?;
+        let grant = found.ok_or_else(|| GateError::NotFound(format!("no grant `{id}` is in force")))?;
         change = ledger::write(
             change,
             &grant,

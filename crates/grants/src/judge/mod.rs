@@ -95,8 +95,14 @@ impl<'a> Subject<'a> {
         }
         if config.self_protection {
             gaps.extend(
-                protect::breach(self.call, &self.unwrapped, &self.touches, places, &config.protected)
-                    .map(Gap::incurable),
+                protect::breach(
+                    self.call,
+                    &self.unwrapped,
+                    &self.touches,
+                    places,
+                    &[&config.protected, &places.protected].map(Vec::as_slice).concat(),
+                )
+                .map(Gap::incurable),
             );
         }
         let mut used = Vec::new();

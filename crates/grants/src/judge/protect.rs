@@ -20,7 +20,7 @@ const SETTINGS: [&str; 6] = [
     ".gemini/settings.json",
     ".cursor/hooks.json",
 ];
-const CHANGING: [&str; 12] = [
+const CHANGING: [&str; 14] = [
     "grant",
     "approvals",
     "trust",
@@ -33,8 +33,10 @@ const CHANGING: [&str; 12] = [
     "atom",
     "verify",
     "drill",
+    "serve",
+    "log",
 ];
-const ONLY_LOOKING: [&str; 6] = ["list", "show", "dossier", "suggest", "help", "--help"];
+const ONLY_LOOKING: [&str; 8] = ["list", "show", "dossier", "head", "verify", "suggest", "help", "--help"];
 
 pub(super) fn breach(
     call: &Call,

@@ -52,7 +52,8 @@ impl Gate for FecGate {
         .details(include_str!("about.md"))
         .duty()
         .positional("file")
-        .harmless_settings(&["regime", "opening", "closing"]);
+        .harmless_settings(&["regime", "opening", "closing"])
+        .request_settings(&["regime", "opening", "closing", "provisional"]);
 
     async fn check(&self, input: FecInput, config: &FecConfig, cx: &Context) -> Result<Outcome, GateError> {
         let config = config.clone();

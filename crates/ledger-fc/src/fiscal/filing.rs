@@ -82,7 +82,8 @@ impl Gate for FilingGate {
         &[TOTAL, RATE, INCOMPLETE, UNKNOWN_BOX, UNKNOWN_TOTALS, NO_SIGN_OFF],
     )
     .details(include_str!("filing.md"))
-    .stateful();
+    .stateful()
+    .request_settings(&["declaration"]);
 
     async fn check(
         &self,

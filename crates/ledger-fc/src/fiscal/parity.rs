@@ -105,7 +105,8 @@ impl Gate for ParityGate {
         &[MISMATCH, ONE_SIDED, ROUNDING_METHOD, TOTAL, RATE, INVESTIGATION],
     )
     .details(include_str!("parity.md"))
-    .asks_people();
+    .asks_people()
+    .request_settings(&["atom", "declaration", "period"]);
 
     async fn check(
         &self,

@@ -76,7 +76,8 @@ impl Gate for NumberingGate {
     type Event = NoEvent;
 
     const ABOUT: About = About::new("numbering", 1, "Is each series of invoice numbers whole?", rules::ALL)
-        .details(include_str!("about.md"));
+        .details(include_str!("about.md"))
+        .request_settings(&["masks", "fiscal_month"]);
 
     async fn check(&self, input: NumberingInput, config: &NumberingConfig, cx: &Context) -> Result<Outcome, GateError> {
         let config = config.clone();

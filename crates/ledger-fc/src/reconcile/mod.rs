@@ -52,7 +52,18 @@ impl Gate for ReconcileGate {
     const ABOUT: About = About::new("reconcile", 1, "Do the bank and the books agree, line by line?", rules::ALL)
         .details(include_str!("about.md"))
         .duty()
-        .stateful();
+        .stateful()
+        .request_settings(&[
+            "account",
+            "bank_account",
+            "closing",
+            "days",
+            "fees",
+            "from",
+            "opening",
+            "own_accounts",
+            "to",
+        ]);
 
     async fn check(&self, input: ReconcileInput, config: &ReconcileConfig, cx: &Context) -> Result<Outcome, GateError> {
         let (config, manual) = (config.clone(), desk::matches(cx).await?);
