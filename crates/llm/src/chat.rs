@@ -1,9 +1,10 @@
 use std::time::Duration;
 
+use gate_http::Key;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::{LlmError, http::Endpoint, key::Key};
+use crate::{LlmError, http::Endpoint};
 
 const ROUTE: &str = "chat/completions";
 

@@ -1,6 +1,8 @@
 use std::{io::Read, time::Duration};
 
-use crate::{LlmError, http};
+use gate_http::ureq::http::Uri;
+
+use crate::LlmError;
 
 const MOST_REDIRECTS: u32 = 5;
 const FIRST_BYTE: Duration = Duration::from_secs(120);
@@ -8,12 +10,12 @@ const STEP: u64 = 256 << 10;
 
 /// Gets a file of a known size. `go_on` is told how many bytes have come, and stops the download by returning false.
 pub fn download(url: &str, size: u64, go_on: impl Fn(u64) -> bool) -> Result<Vec<u8>, LlmError> {
-    let uri: ureq::http::Uri =
-        url.parse().map_err(|_| LlmError::Setting("the download's address is not a URL".to_owned()))?;
+    let uri: Uri = url.parse().map_err(|_| LlmError::Setting("the download's address is not a URL".to_owned()))?;
     // A mirror's address may hold a password.
     let shown = format!("{}{}", uri.host().unwrap_or_default(), uri.path());
     let failed = |cause: &dyn ToString| LlmError::Unreachable { url: shown.clone(), cause: cause.to_string() };
-    let request = http::agent(&uri, MOST_REDIRECTS).get(url).config().timeout_recv_response(Some(FIRST_BYTE)).build();
+    let request =
+        gate_http::agent(&uri, MOST_REDIRECTS).get(url).config().timeout_recv_response(Some(FIRST_BYTE)).build();
     let response = request.call().map_err(|error| failed(&error))?;
     if !response.status().is_success() {
         let message = response.status().canonical_reason().unwrap_or_default().to_owned();

@@ -1,16 +1,12 @@
-use std::{
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
+use gate_http::{
+    Address, AddressError, Key, Reply,
+    ureq::{self, Agent},
+};
 use serde_json::Value;
-use ureq::{
-    Agent,
-    http::Uri,
-    tls::{RootCerts, TlsConfig},
-};
 
-use crate::{LlmError, key::Key};
+use crate::LlmError;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
@@ -25,53 +21,35 @@ pub(crate) struct Endpoint {
     agent: Agent,
 }
 
-/// A client that trusts the platform's certificates. No proxy could reach this machine's own loopback.
-pub(crate) fn agent(uri: &Uri, redirects: u32) -> Agent {
-    #[allow(deprecated, reason = "ring lacks only post-quantum key exchange, and builds far faster than aws-lc")]
-    let provider = Arc::new(rustls::crypto::ring::default_provider());
-    let tls = TlsConfig::builder()
-        .root_certs(RootCerts::PlatformVerifier)
-        .unversioned_rustls_crypto_provider(provider)
-        .build();
-    let config = Agent::config_builder()
-        .tls_config(tls)
-        .http_status_as_error(false)
-        .max_redirects(redirects)
-        .timeout_connect(Some(Duration::from_secs(15)));
-    let is_local = uri.host().is_some_and(|host| host == "localhost" || host == "[::1]" || host.starts_with("127."));
-    if is_local { config.proxy(None) } else { config }.build().into()
-}
-
 impl Endpoint {
     /// `base` may be the server's root, its `/v1`, or the route itself.
     pub(crate) fn new(base: &str, route: &str, key_variable: &str) -> Result<Self, LlmError> {
-        let base = base.trim().trim_end_matches('/');
-        let uri = base.parse::<Uri>().ok().filter(|uri| matches!(uri.scheme_str(), Some("http" | "https")));
-        let uri =
-            uri.ok_or_else(|| LlmError::Setting("the model's `url` must be like http://127.0.0.1:8080".to_owned()))?;
-        if uri.query().is_some() || uri.authority().is_some_and(|authority| authority.as_str().contains('@')) {
-            return Err(LlmError::Setting(
-                "the model's `url` is recorded, so it may hold no password or query; use `api_key_env`".to_owned(),
-            ));
-        }
-        let url = match uri.path() {
-            "" | "/" => format!("{base}/v1/{route}"),
-            path if path.ends_with(route) => base.to_owned(),
+        let base = Address::parse(base).map_err(|error| {
+            let why = match error {
+                AddressError::HoldsSecret => "is recorded, so it may hold no password or query; use `api_key_env`",
+                _ => "must be like http://127.0.0.1:8080",
+            };
+            LlmError::Setting(format!("the model's `url` {why}"))
+        })?;
+        let url = match base.path() {
+            "" => format!("{base}/v1/{route}"),
+            path if path.ends_with(route) => base.to_string(),
             _ => format!("{base}/{route}"),
         };
-        Ok(Self { url, key: Key::from_environment(key_variable), agent: agent(&uri, 0) })
+        Ok(Self { url, key: Key::from_environment(key_variable), agent: base.agent() })
     }
 
     /// Tries again after 503 and 429, which pass. A 500 does not: llama-server uses it for bad input.
     pub(crate) fn post(&self, body: &Value, timeout: Duration) -> Result<Value, LlmError> {
         let (started, body, mut retries) = (Instant::now(), body.to_string(), 0);
         loop {
-            let (status, asked_pause, text) = self.send(&body, timeout.saturating_sub(started.elapsed()))?;
+            let Reply { status, retry_after, text, .. } =
+                self.send(&body, timeout.saturating_sub(started.elapsed()))?;
             let answer = serde_json::from_str::<Value>(&text);
             if (200..300).contains(&status) {
                 return answer.map_err(|_| self.malformed("JSON"));
             }
-            let pause = asked_pause.unwrap_or(LONGEST_PAUSE.min(FIRST_PAUSE * 2_u32.pow(retries)));
+            let pause = retry_after.unwrap_or(LONGEST_PAUSE.min(FIRST_PAUSE * 2_u32.pow(retries)));
             if ![429, 503].contains(&status)
                 || retries == MOST_RETRIES
                 || started.elapsed().saturating_add(pause) >= timeout
@@ -91,8 +69,7 @@ impl Endpoint {
         }
     }
 
-    /// The status, the pause that the server asks for, and the body.
-    fn send(&self, body: &str, timeout: Duration) -> Result<(u16, Option<Duration>, String), LlmError> {
+    fn send(&self, body: &str, timeout: Duration) -> Result<Reply, LlmError> {
         let unreachable = |cause: ureq::Error| LlmError::Unreachable {
             url: self.url.clone(),
             cause: match cause {
@@ -102,22 +79,8 @@ impl Endpoint {
         };
         let request =
             self.agent.post(&self.url).config().timeout_global(Some(timeout)).build().content_type("application/json");
-        let request =
-            self.key.authorization().into_iter().fold(request, |request, key| request.header("Authorization", key));
-        let mut response = request.send(body).map_err(unreachable)?;
-        let pause = response
-            .headers()
-            .get("Retry-After")
-            .and_then(|seconds| seconds.to_str().ok()?.parse().ok())
-            .map(Duration::from_secs);
-        let text = response
-            .body_mut()
-            .with_config()
-            .limit(MOST_BYTES)
-            .lossy_utf8(true)
-            .read_to_string()
-            .map_err(unreachable)?;
-        Ok((response.status().as_u16(), pause, text))
+        let request = self.key.bearer().into_iter().fold(request, |request, key| request.header("Authorization", key));
+        request.send(body).and_then(|response| Reply::read(response, MOST_BYTES)).map_err(unreachable)
     }
 
     /// A server may quote the key that it refuses.

@@ -4,7 +4,6 @@ mod chat;
 mod download;
 mod embeddings;
 mod http;
-mod key;
 
 pub use chat::{Chat, Message, Reply};
 pub use download::download;

@@ -1,0 +1,49 @@
+use std::{sync::Arc, time::Duration};
+
+use ureq::{
+    Agent, Body,
+    http::{Response, Uri},
+    tls::{RootCerts, TlsConfig},
+};
+
+use crate::address::is_loopback;
+
+const CONNECT: Duration = Duration::from_secs(15);
+
+/// An agent for this URL that trusts the platform's certificates, and takes no status for an error.
+pub fn agent(uri: &Uri, redirects: u32) -> Agent {
+    #[allow(deprecated, reason = "ring lacks only post-quantum key exchange, and builds far faster than aws-lc")]
+    let provider = Arc::new(rustls::crypto::ring::default_provider());
+    let tls = TlsConfig::builder()
+        .root_certs(RootCerts::PlatformVerifier)
+        .unversioned_rustls_crypto_provider(provider)
+        .build();
+    let config = Agent::config_builder()
+        .tls_config(tls)
+        .http_status_as_error(false)
+        .max_redirects(redirects)
+        .timeout_connect(Some(CONNECT));
+    // No proxy could reach this machine's own loopback.
+    if is_loopback(uri) { config.proxy(None) } else { config }.build().into()
+}
+
+/// A response, read whole.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Reply {
+    /// The HTTP status.
+    pub status: u16,
+    /// The pause that the server asks for.
+    pub retry_after: Option<Duration>,
+    /// The body.
+    pub text: String,
+}
+
+impl Reply {
+    /// Fails if the body is over `most_bytes`.
+    pub fn read(mut response: Response<Body>, most_bytes: u64) -> Result<Self, ureq::Error> {
+        let seconds = response.headers().get("Retry-After").and_then(|seconds| seconds.to_str().ok()?.parse().ok());
+        let text = response.body_mut().with_config().limit(most_bytes).lossy_utf8(true).read_to_string()?;
+        Ok(Self { status: response.status().as_u16(), retry_after: seconds.map(Duration::from_secs), text })
+    }
+}
