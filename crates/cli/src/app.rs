@@ -3,15 +3,14 @@ use std::{
     sync::Arc,
 };
 
-use anyhow::{Context, Result, ensure};
-use gate_agent_hooks::LocalWarden;
+use anyhow::{Result, ensure};
 use gate_core::{Lang, Scope, log::MemoryLog};
 use gate_engine::{Engine, Project, Registry};
-use gate_store::SqliteLog;
 
 use crate::{
     args::{Cli, Format},
     commands::Command,
+    logging,
     output::{self, Output},
     settings::{self, Settings},
 };
@@ -45,14 +44,8 @@ impl App {
         if !matches!(cli.command, Command::Trust(_)) {
             loaded.warning().into_iter().for_each(|warning| output::warn(&warning));
         }
-        if let Some(level) = &loaded.settings.log {
-            let level: tracing::level_filters::LevelFilter = level.parse().context("the setting `log`")?;
-            tracing_subscriber::fmt()
-                .with_max_level(level)
-                .with_writer(std::io::stderr)
-                .log_internal_errors(false)
-                .init();
-        }
+        let default_level = matches!(cli.command, Command::Serve(_)).then_some("warn");
+        loaded.settings.log.as_deref().or(default_level).map(logging::start).transpose()?;
         if let Some(now) = loaded.settings.now {
             output::warn(&format!("the setting `now` holds the clock at {now}"));
         }
@@ -87,15 +80,6 @@ impl App {
         options
     }
 
-    pub fn store_path(&self) -> Result<PathBuf> {
-        self.settings.store_path()
-    }
-
-    /// Decides the tool calls of a session.
-    pub async fn warden(&self, session: Option<String>, stage: Option<String>) -> Result<LocalWarden> {
-        Ok(LocalWarden::new(self.writing_engine().await?, self.settings.check("grants")?, self.scope(session, stage)))
-    }
-
     /// An engine with no log.
     pub fn engine(&self) -> Engine {
         let engine = Engine::new(self.registry.clone());
@@ -104,12 +88,12 @@ impl App {
 
     /// An engine on the store, which is created if need be.
     pub async fn writing_engine(&self) -> Result<Engine> {
-        Ok(self.engine().with_log(Arc::new(SqliteLog::open(self.store_path()?).await?)))
+        Ok(self.engine().with_log(self.settings.store()?.open().await?.into_log()))
     }
 
     /// An engine on the store, if there is one.
     pub async fn existing_engine(&self) -> Result<Option<Engine>> {
-        Ok(SqliteLog::open_existing(self.store_path()?).await?.map(|log| self.engine().with_log(Arc::new(log))))
+        Ok(self.settings.store()?.open_existing().await?.map(|store| self.engine().with_log(store.into_log())))
     }
 
     /// An engine on the store, which reads as empty if there is none.

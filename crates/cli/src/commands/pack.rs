@@ -103,7 +103,7 @@ async fn write(args: Args, app: &App) -> Result<Verdict> {
     let (settings, month) = (&app.settings.pack, args.month.join(" ").parse()?);
     let out = args.out.unwrap_or_else(|| format!("audit-pack-{month}").into());
     if app.existing_engine().await?.is_none() {
-        output::warn(&format!("there was no store at {}, so the pack has no journal", app.store_path()?.display()));
+        output::warn(&format!("there was no store at {}, so the pack has no journal", app.settings.store()?));
     }
     let engine = app.writing_engine().await?;
     let mut request = Request::new(month, out, engine.now());

@@ -54,8 +54,13 @@ impl Source {
         app: &'a App,
     ) -> Result<Runner<'a>> {
         let runner = Runner::new(workflow, engine, app.scope(Some(session.to_owned()), None))
-            .defaults(|gate| app.settings.check(gate).map_err(|error| GateError::Setting(error.to_string())))
-            .env("GATE_STORE", std::path::absolute(app.store_path()?)?.display().to_string());
+            .defaults(|gate| app.settings.check(gate).map_err(|error| GateError::Setting(error.to_string())));
+        let runner = app
+            .settings
+            .store()?
+            .variables()?
+            .into_iter()
+            .fold(runner, |runner, (name, value)| runner.env(name, value));
         let runner =
             Some(app.settings.chat.clone()).filter(|chat| !chat.url.is_empty()).into_iter().fold(runner, Runner::chat);
         Ok(self.input.iter().fold(runner, |runner, (name, path)| runner.input(name, path)))

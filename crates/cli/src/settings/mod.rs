@@ -2,6 +2,7 @@
 
 mod entry;
 mod sources;
+mod store;
 pub mod trust;
 
 use std::{
@@ -21,6 +22,7 @@ use serde_json::{Map, Value};
 use crate::{args::Cli, commands};
 use entry::Entry;
 pub use sources::assignment;
+use store::Location;
 
 const FILE_NAME: &str = "gate.toml";
 
@@ -28,6 +30,8 @@ const FILE_NAME: &str = "gate.toml";
 #[serde(default)]
 pub struct Settings {
     pub store: Option<String>,
+    /// The URL of a gate server, which then holds the grants and approvals.
+    pub server: Option<String>,
     pub lang: Option<Lang>,
     /// The level of the diagnostics on standard error.
     pub log: Option<String>,
@@ -74,11 +78,14 @@ impl Settings {
         Ok(serde_json::from_value(self.gates.get(gate).map(|set| set.own.clone()).unwrap_or_default().into())?)
     }
 
+    pub fn store(&self) -> Result<Location> {
+        self.store.as_deref().map_or_else(|| Ok(Location::File(data_folder()?.join("gate.db"))), Location::parse)
+    }
+
     pub fn store_path(&self) -> Result<PathBuf> {
-        match &self.store {
-            Some(url) if url.contains("://") => bail!("the store must be the path of a SQLite file, not a URL"),
-            Some(path) => Ok(path.into()),
-            None => Ok(data_folder()?.join("gate.db")),
+        match self.store()? {
+            Location::File(path) => Ok(path),
+            Location::Postgres(url) => bail!("the store {url} is not a file"),
         }
     }
 

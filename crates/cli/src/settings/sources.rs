@@ -12,7 +12,7 @@ use crate::{args::Cli, commands::Command};
 
 const MOST_FILE_BYTES: u64 = 1 << 20;
 const PREFIX: &str = "GATE_";
-const RESERVED: [&str; 4] = ["SESSION", "STAGE", "PROJECT", "TOKEN"];
+const RESERVED: [&str; 6] = ["SESSION", "STAGE", "PROJECT", "TOKEN", "AGENT_TOKEN", "STORE_PASSWORD"];
 
 pub struct File {
     pub entries: Vec<Entry>,
@@ -31,7 +31,7 @@ pub fn file(path: &Path) -> Result<File> {
         // A path in a file is relative to that file.
         if let (["store"] | [.., "embedder", "folder"], Some(given), Some(folder)) =
             (entry.steps().as_slice(), entry.value.as_str(), path.parent())
-            && !given.contains("://")
+            && !super::store::is_address(given)
         {
             let in_home = given.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
             entry.value = in_home.unwrap_or_else(|| folder.join(given)).display().to_string().into();
@@ -71,6 +71,7 @@ pub fn flags(cli: &Cli) -> Vec<Entry> {
             .extend(Entry::leaves(path.iter().map(|step| (*step).to_owned()).collect(), value, &|_| flag.to_owned()));
     };
     cli.global.store.iter().for_each(|store| add("--store", &["store"], store.as_str().into()));
+    cli.global.server.iter().for_each(|server| add("--server", &["server"], server.as_str().into()));
     cli.global.lang.iter().for_each(|lang| add("--lang", &["lang"], lang.as_str().into()));
     for (key, value) in cli.command.source().iter().flat_map(|source| &source.set) {
         add("--set", &Vec::from_iter(key.split('.')), value.clone());

@@ -10,11 +10,10 @@ use super::{fault::Fault, queries};
 
 const MOST_PROBLEMS: usize = 100;
 
-pub(super) fn problems(db: &mut Connection) -> Result<Vec<String>, Fault> {
-    let snapshot = db.transaction()?;
-    let mut problems = pages(&snapshot)?;
-    problems.extend(key_index(&snapshot)?);
-    problems.extend(blobs(&snapshot)?);
+pub(super) fn problems(snapshot: &Connection) -> Result<Vec<String>, Fault> {
+    let mut problems = pages(snapshot)?;
+    problems.extend(key_index(snapshot)?);
+    problems.extend(blobs(snapshot)?);
     Ok(problems)
 }
 

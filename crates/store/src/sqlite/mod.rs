@@ -2,29 +2,47 @@ mod audit;
 mod fault;
 mod open;
 mod queries;
+mod transfer;
 mod worker;
+mod write;
 
-use std::path::{Path, PathBuf};
+use std::{
+    io::{Read, Write},
+    path::{self, Path, PathBuf},
+    sync::{Arc, OnceLock},
+};
 
 use gate_core::{
     Digest, async_trait,
     log::{Appended, Batch, Log, LogError, Query, Record},
 };
 
+use crate::Transferred;
+use fault::Fault;
 use worker::Worker;
 
 /// A log in one SQLite file. Any number of processes may have it open.
 ///
 /// Dropping it waits for the file to be closed.
 #[derive(Debug)]
-pub struct SqliteLog(Worker);
+pub struct SqliteLog {
+    reader: OnceLock<Option<Worker>>,
+    writer: Worker,
+    /// Each append under way holds a clone.
+    appending: Arc<()>,
+}
 
 impl SqliteLog {
     /// Opens a store, and creates it, private to the user, if there is none.
     ///
     /// An older format is migrated. A newer one, or another program's file, is refused and left as it is.
     pub async fn open(path: impl Into<PathBuf>) -> Result<Self, LogError> {
-        Worker::start(path.into()).await.map(Self)
+        let path = path.into();
+        // An absolute path is never taken for `:memory:` or a URI.
+        let path = path::absolute(&path).map_err(|error| Fault::Io(error).at(&path))?;
+        let writer = Worker::start(path.into(), open::connect)?;
+        writer.alone(|_| Ok(())).await?;
+        Ok(Self { reader: OnceLock::new(), writer, appending: Arc::default() })
     }
 
     /// Opens a store only if there is one, so that reading never leaves a file behind.
@@ -36,37 +54,62 @@ impl SqliteLog {
             _ => Self::open(path).await.map(Some),
         }
     }
+
+    /// Writes the whole log as text, as it was at one moment. Appends may go on meanwhile.
+    pub async fn export(&self, out: impl Write + Send + 'static) -> Result<Transferred, LogError> {
+        let own = self.another_worker()?;
+        crate::transfer::export(out, |sink| own.read(move |db| transfer::dump(db, &sink))).await
+    }
+
+    /// Fills an empty store from an export, wholly or not at all.
+    pub async fn import(&self, text: impl Read + Send + 'static) -> Result<Transferred, LogError> {
+        crate::transfer::import(text, |source| self.writer.alone(|db| transfer::load(db, source))).await
+    }
+
+    /// The first read that would wait behind a sync starts a second connection. A process that does one thing at a
+    /// time never pays for it.
+    fn reader(&self) -> &Worker {
+        if Arc::strong_count(&self.appending) > 1 {
+            self.reader.get_or_init(|| self.another_worker().ok());
+        }
+        self.reader.get().and_then(Option::as_ref).unwrap_or(&self.writer)
+    }
+
+    fn another_worker(&self) -> Result<Worker, LogError> {
+        Worker::start(Arc::clone(&self.writer.path), open::connect_to_read)
+    }
 }
 
 #[async_trait]
 impl Log for SqliteLog {
     async fn append(&self, batch: Batch) -> Result<Appended, LogError> {
-        self.0.call(move |db| queries::append(db, &batch)).await
+        let _under_way = Arc::clone(&self.appending);
+        self.writer.append(batch).await
     }
 
     async fn read(&self, query: &Query) -> Result<Vec<Record>, LogError> {
         let query = query.clone();
-        self.0.call(move |db| queries::read(db, &query)).await
+        self.reader().read(move |db| queries::read(db, &query)).await
     }
 
     async fn head(&self, stream: &str) -> Result<u64, LogError> {
         let stream = stream.to_owned();
-        self.0.call(move |db| Ok(queries::tip(db, &stream)?.map_or(0, |(seq, _)| seq))).await
+        self.reader().read(move |db| queries::head(db, &stream)).await
     }
 
     async fn streams(&self) -> Result<Vec<String>, LogError> {
-        self.0.call(|db| queries::streams(db)).await
+        self.reader().read(queries::streams).await
     }
 
     async fn scan(&self, after: u64, limit: usize) -> Result<Vec<(u64, Record)>, LogError> {
-        self.0.call(move |db| queries::scan(db, after, limit)).await
+        self.reader().read(move |db| queries::scan(db, after, limit)).await
     }
 
     async fn blob(&self, digest: Digest) -> Result<Option<Vec<u8>>, LogError> {
-        self.0.call(move |db| queries::blob(db, digest)).await
+        self.reader().read(move |db| queries::blob(db, digest)).await
     }
 
     async fn audit(&self) -> Result<Vec<String>, LogError> {
-        self.0.call(audit::problems).await
+        self.reader().read(audit::problems).await
     }
 }

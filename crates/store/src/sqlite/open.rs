@@ -1,7 +1,7 @@
 use std::{
     fs::{DirBuilder, OpenOptions},
     io,
-    path::{self, Path},
+    path::Path,
     sync::Mutex,
     thread,
     time::{Duration, Instant},
@@ -19,9 +19,7 @@ const LOCK_WAIT: Duration = Duration::from_secs(30);
 const SMALLEST_DATABASE: u64 = 512;
 
 pub(super) fn connect(path: &Path) -> Result<Connection, Fault> {
-    // An absolute path is never taken for `:memory:` or a URI.
-    let path = path::absolute(path)?;
-    create_private(&path)?;
+    create_private(path)?;
     let metadata = path.metadata()?;
     if !metadata.is_file() {
         return Err(io::Error::other("it is not a regular file").into());
@@ -30,9 +28,7 @@ pub(super) fn connect(path: &Path) -> Result<Connection, Fault> {
         return Err(Fault::Foreign);
     }
     let had_wal = Path::new(&format!("{}-wal", path.display())).exists();
-    let mut db =
-        Connection::open_with_flags(&path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
-    db.busy_timeout(LOCK_WAIT)?;
+    let mut db = open(path)?;
     // Until the file is known to be ours, closing it must not fold someone else's journal into it.
     db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, had_wal)?;
     let current = format(&db, MIGRATIONS)? == MIGRATIONS.len();
@@ -42,6 +38,19 @@ pub(super) fn connect(path: &Path) -> Result<Connection, Fault> {
         migrate(&mut db, MIGRATIONS)?;
     }
     use_wal(&db)?;
+    Ok(db)
+}
+
+/// One more connection to a store that is open.
+pub(super) fn connect_to_read(path: &Path) -> Result<Connection, Fault> {
+    let db = open(path)?;
+    db.execute_batch("PRAGMA query_only = ON; PRAGMA fullfsync = ON; PRAGMA trusted_schema = OFF")?;
+    Ok(db)
+}
+
+fn open(path: &Path) -> Result<Connection, Fault> {
+    let db = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+    db.busy_timeout(LOCK_WAIT)?;
     Ok(db)
 }
 

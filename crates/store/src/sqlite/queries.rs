@@ -1,46 +1,30 @@
+//! Reads. Each runs in a transaction, so that its statements see one state.
+
 use std::collections::BTreeSet;
 
 use gate_core::{
     Digest,
-    log::{Appended, Batch, LogError, Query, Record, Tip},
+    log::{LogError, Query, Record, Tip},
 };
-use rusqlite::{Connection, OptionalExtension, Row, TransactionBehavior, params};
+use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use super::fault::Fault;
+use crate::rows::signed;
 
-pub(super) fn append(db: &mut Connection, batch: &Batch) -> Result<Appended, Fault> {
-    let db = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    if let Some(seqs) = earlier_answer(&db, &batch.key)? {
-        return Ok(Appended::new(seqs, true));
-    }
-    let place = std::path::Path::new(db.path().unwrap_or_default());
-    let records = batch.seal(|stream| tip(&db, stream).map_err(|fault| fault.at(place)))?;
-    for (Record { stream, seq, json, hash, .. }, (_, event)) in records.iter().zip(&batch.events) {
-        db.prepare_cached("INSERT INTO events (stream, seq, json, hash) VALUES (?, ?, ?, ?)")?.execute(params![
-            stream,
-            seq,
-            json,
-            hash.as_ref()
-        ])?;
-        for key in event.all_keys() {
-            db.prepare_cached("INSERT OR IGNORE INTO keys VALUES (?, ?, ?)")?.execute(params![stream, key, seq])?;
-        }
-    }
-    for (digest, bytes) in &batch.blobs {
-        db.prepare_cached("INSERT OR IGNORE INTO blobs VALUES (?, ?)")?.execute(params![digest.as_ref(), bytes])?;
-    }
-    let seqs: Vec<u64> = records.iter().map(|record| record.seq).collect();
-    let listed = seqs.iter().map(u64::to_string).collect::<Vec<_>>().join(" ");
-    db.prepare_cached("INSERT INTO batches VALUES (?, ?)")?.execute([&batch.key, &listed])?;
-    db.commit()?;
-    Ok(Appended::new(seqs, false))
-}
-
-fn earlier_answer(db: &Connection, key: &str) -> Result<Option<Vec<u64>>, Fault> {
+pub(super) fn earlier_answer(db: &Connection, key: &str) -> Result<Option<Vec<u64>>, Fault> {
     let listed: Option<String> =
         db.prepare_cached("SELECT seqs FROM batches WHERE key = ?")?.query_row([key], |row| row.get(0)).optional()?;
-    let seqs = listed.map(|listed| listed.split_whitespace().map(str::parse).collect()).transpose();
-    Ok(seqs.map_err(|_| LogError::Damaged(format!("the answer kept for the key `{key}` cannot be read")))?)
+    Ok(listed.map(|listed| seqs(key, &listed)).transpose()?)
+}
+
+pub(super) fn seqs(key: &str, listed: &str) -> Result<Vec<u64>, LogError> {
+    let seqs: Result<_, _> = listed.split_whitespace().map(str::parse).collect();
+    seqs.map_err(|_| LogError::Damaged(format!("the answer kept for the key `{key}` cannot be read")))
+}
+
+pub(super) fn head(db: &Connection, stream: &str) -> Result<u64, Fault> {
+    let mut last = db.prepare_cached("SELECT seq FROM events WHERE stream = ? ORDER BY seq DESC LIMIT 1")?;
+    Ok(last.query_row([stream], |row| row.get(0)).optional()?.unwrap_or(0))
 }
 
 pub(super) fn tip(db: &Connection, stream: &str) -> Result<Tip, Fault> {
@@ -56,8 +40,6 @@ pub(super) fn read(db: &Connection, query: &Query) -> Result<Vec<Record>, Fault>
         )?;
         return Ok(range.query_map(params![query.stream, after, up_to, limit], record)?.collect::<Result<_, _>>()?);
     }
-    // One snapshot for all keys: an event seen under the last must not hide an earlier one under the first.
-    let db = db.unchecked_transaction()?;
     let mut by_key = db.prepare_cached(
         "SELECT seq FROM keys WHERE stream = ? AND key = ? AND seq > ? AND seq <= ? ORDER BY seq LIMIT ?",
     )?;
@@ -103,8 +85,4 @@ pub(super) fn record(row: &Row<'_>) -> rusqlite::Result<Record> {
 
 pub(super) fn digest(row: &Row<'_>, column: usize) -> rusqlite::Result<Digest> {
     row.get::<_, [u8; 32]>(column).map(Digest::from)
-}
-
-fn signed(number: impl TryInto<i64>) -> i64 {
-    number.try_into().unwrap_or(i64::MAX)
 }

@@ -1,0 +1,63 @@
+//! Group commit: the appends that arrive during one sync share the next.
+
+use std::collections::HashMap;
+
+use gate_core::log::{Appended, Batch, LogError, Tip};
+use tokio::sync::oneshot;
+
+use crate::rows::Rows;
+
+/// The most appends, or reads, that are served together.
+pub(crate) const MOST_AT_ONCE: usize = 256;
+
+pub(crate) type Reply<T> = oneshot::Sender<Result<T, LogError>>;
+pub(crate) type Outcome = Result<Appended, LogError>;
+
+/// An append whose caller is waiting.
+pub(crate) struct Pending {
+    pub(crate) batch: Batch,
+    pub(crate) reply: Reply<Appended>,
+}
+
+/// What was committed before the group, read under the write lock.
+pub(crate) trait Committed {
+    fn answer(&self, key: &str) -> Result<Option<Vec<u64>>, LogError>;
+    fn tip(&self, stream: &str) -> Result<Tip, LogError>;
+}
+
+/// Judges each batch as if those before it had been committed, until there is enough for one transaction.
+pub(crate) fn seal(group: &[Pending], committed: &impl Committed) -> (Rows, Vec<Outcome>) {
+    let (mut rows, mut tips, mut outcomes) = (Rows::default(), HashMap::new(), Vec::new());
+    for Pending { batch, .. } in group {
+        outcomes.push(add(batch, committed, &mut tips, &mut rows));
+        if rows.is_full() {
+            break;
+        }
+    }
+    (rows, outcomes)
+}
+
+fn add(batch: &Batch, committed: &impl Committed, tips: &mut HashMap<String, Tip>, rows: &mut Rows) -> Outcome {
+    if let Some(seqs) = committed.answer(&batch.key)?.or_else(|| rows.answers.get(&batch.key).cloned()) {
+        return Ok(Appended::new(seqs, true));
+    }
+    let records = batch.seal(|stream| match tips.get(stream) {
+        Some(tip) => Ok(*tip),
+        None => committed.tip(stream).inspect(|tip| _ = tips.insert(stream.to_owned(), *tip)),
+    })?;
+    let seqs: Vec<u64> = records.iter().map(|record| record.seq).collect();
+    for (record, (stream, event)) in records.into_iter().zip(&batch.events) {
+        tips.insert(stream.clone(), Some((record.seq, record.hash)));
+        rows.add_event(record, event);
+    }
+    batch.blobs.iter().for_each(|(digest, bytes)| rows.add_blob(*digest, bytes.clone()));
+    rows.answers.insert(batch.key.clone(), seqs.clone());
+    Ok(Appended::new(seqs, false))
+}
+
+/// Answers the first of the group, one for each outcome, and leaves the rest.
+pub(crate) fn answer(group: &mut Vec<Pending>, outcomes: Vec<Outcome>) {
+    for (pending, outcome) in group.drain(..outcomes.len().min(group.len())).zip(outcomes) {
+        pending.reply.send(outcome).ok();
+    }
+}

@@ -1,0 +1,86 @@
+use std::{error::Error as _, io, iter, time::Duration};
+
+use gate_core::log::LogError;
+use tokio_postgres::{
+    Error,
+    error::{Severity, SqlState},
+};
+
+use super::PostgresUrl;
+
+/// What went wrong, before the store's address is added to it.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum Fault {
+    #[error("{}", explain(.0))]
+    Connect(Error),
+    #[error("{}", explain(.0))]
+    Statement(#[from] Error),
+    #[error("the database did not answer within {} s", .0.as_secs())]
+    Silent(Duration),
+    #[error("TLS: {0}")]
+    Tls(#[from] rustls::Error),
+    #[error("{0}")]
+    Unusable(String),
+    #[error(transparent)]
+    Log(#[from] LogError),
+    #[error("it has tables named like gate's that are not gate's, and was left untouched")]
+    Foreign,
+    #[error("it has format {found} and this gate reads up to {known}, so it was left untouched; upgrade gate")]
+    Newer { found: usize, known: usize },
+}
+
+impl Fault {
+    pub(super) fn at(self, url: &PostgresUrl) -> LogError {
+        match self {
+            Self::Log(error) => error,
+            other => LogError::Store(format!("cannot use the store {url}: {other}")),
+        }
+    }
+
+    /// Whether the connection was lost or could not be had, so that another may do better.
+    pub(super) fn is_outage(&self) -> bool {
+        match self {
+            Self::Silent(_) => true,
+            Self::Connect(error) => match error.code() {
+                Some(code) => code.code().starts_with("57P") || *code == SqlState::TOO_MANY_CONNECTIONS,
+                None => is_broken(error),
+            },
+            Self::Statement(error) => match error.as_db_error() {
+                Some(error) => matches!(error.parsed_severity(), Some(Severity::Fatal | Severity::Panic)),
+                None => is_broken(error),
+            },
+            _ => false,
+        }
+    }
+
+    /// Whether one batch's rows may be the cause: bad data, a broken constraint, no room, or a limit.
+    pub(super) fn is_about_rows(&self) -> bool {
+        let is_of_class = |code: &SqlState| ["22", "23", "53", "54"].iter().any(|class| code.code().starts_with(class));
+        matches!(self, Self::Statement(error) if error.code().is_some_and(is_of_class)) && !self.is_outage()
+    }
+}
+
+fn is_broken(error: &Error) -> bool {
+    error.is_closed() || error.source().is_some_and(|cause| cause.is::<io::Error>())
+}
+
+fn explain(error: &Error) -> String {
+    let Some(said) = error.as_db_error() else {
+        return causes(error).replace("invalid configuration: password missing", "it needs a password; set PGPASSWORD");
+    };
+    let advice = match *said.code() {
+        SqlState::LOCK_NOT_AVAILABLE => return "another process has kept it locked for too long".to_owned(),
+        SqlState::INVALID_CATALOG_NAME => "; create it first, with `createdb`",
+        SqlState::INSUFFICIENT_PRIVILEGE => {
+            "; the role needs CREATE on the schema at first use, then SELECT and INSERT on gate's tables, and UPDATE \
+             on gate_log"
+        }
+        _ => "",
+    };
+    format!("{}{advice}", said.message())
+}
+
+pub(super) fn causes(error: &Error) -> String {
+    let chain = iter::successors(Some(error as &dyn std::error::Error), |&error| error.source());
+    chain.map(ToString::to_string).collect::<Vec<_>>().join(": ")
+}

@@ -1,0 +1,154 @@
+mod audit;
+mod columns;
+mod fault;
+mod insert;
+mod pool;
+mod read;
+mod schema;
+mod tls;
+mod transfer;
+mod url;
+mod write;
+
+use std::{
+    fmt,
+    io::{Read, Write},
+};
+
+use futures_util::TryFutureExt;
+use gate_core::{
+    Digest, async_trait,
+    log::{Appended, Batch, Log, LogError, Query, Record},
+};
+use tokio::sync::{mpsc, oneshot};
+
+pub use url::PostgresUrl;
+
+use crate::{
+    Transferred,
+    group::{Pending, Reply},
+    rows::signed,
+};
+use fault::Fault;
+use pool::Pool;
+use read::Ask;
+
+const MOST_READERS: usize = 7;
+
+const SCAN: &str =
+    "SELECT stream, seq, json, hash, position FROM gate_events WHERE position > $1 ORDER BY position LIMIT $2";
+/// Jumps from one name to the next in the index, where DISTINCT would walk every event.
+const STREAMS: &str = "
+    WITH RECURSIVE names (stream) AS (
+        (SELECT stream FROM gate_events ORDER BY stream LIMIT 1)
+        UNION ALL SELECT next.stream FROM names,
+            LATERAL (SELECT stream FROM gate_events WHERE stream > names.stream ORDER BY stream LIMIT 1) AS next
+    )
+    SELECT stream FROM names ORDER BY stream";
+
+/// A log in a PostgreSQL database. Any number of processes, on any number of machines, may have it open.
+///
+/// It runs on the Tokio runtime that opened it, and keeps up to eight connections.
+///
+/// If the connection is lost during a commit, the batch is sent again under its key, and may be answered as
+/// [`repeated`](Appended::repeated). If the database cannot be asked for 30 seconds, the append fails with a message
+/// that says that it may have been kept. Any other failed append has committed nothing.
+pub struct PostgresLog {
+    readers: Pool,
+    asks: mpsc::UnboundedSender<Ask>,
+    appends: mpsc::UnboundedSender<Pending>,
+}
+
+impl PostgresLog {
+    /// Opens a store, and creates its tables if there are none. The database must exist.
+    ///
+    /// An older format is migrated. A newer one, or another program's tables, are refused and left as they are.
+    pub async fn open(url: &PostgresUrl) -> Result<Self, LogError> {
+        Self::connect(url, true).await.map(|(log, _)| log).map_err(|fault| fault.at(url))
+    }
+
+    /// Opens a store only if there is one, so that reading never leaves tables behind.
+    pub async fn open_existing(url: &PostgresUrl) -> Result<Option<Self>, LogError> {
+        Self::connect(url, false).await.map(|(log, exists)| exists.then_some(log)).map_err(|fault| fault.at(url))
+    }
+
+    /// Writes the whole log as text, as it was at one moment. Appends may go on meanwhile.
+    pub async fn export(&self, out: impl Write + Send + 'static) -> Result<Transferred, LogError> {
+        let dump = |sink| transfer::dump(&self.readers, sink).map_err(|fault| self.located(fault));
+        crate::transfer::export(out, dump).await
+    }
+
+    /// Fills an empty store from an export, wholly or not at all.
+    pub async fn import(&self, text: impl Read + Send + 'static) -> Result<Transferred, LogError> {
+        let load = |source| transfer::load(&self.readers, source).map_err(|fault| self.located(fault));
+        crate::transfer::import(text, load).await
+    }
+
+    async fn connect(url: &PostgresUrl, may_create: bool) -> Result<(Self, bool), Fault> {
+        let runtime = tokio::runtime::Handle::try_current();
+        let runtime = runtime.map_err(|_| Fault::Unusable("it needs a Tokio runtime".to_owned()))?;
+        // The writer has a connection of its own, so that no number of reads can hold it up.
+        let (readers, writer) = (Pool::new(url, MOST_READERS)?, Pool::new(url, 1)?);
+        let lease = readers.lease().await?;
+        let exists = schema::prepare(lease.client()?, may_create).await?;
+        lease.release();
+        let ((asks, asked), (appends, pending)) = (mpsc::unbounded_channel(), mpsc::unbounded_channel());
+        runtime.spawn(read::serve(readers.clone(), asked));
+        runtime.spawn(write::serve(writer, pending));
+        Ok((Self { readers, asks, appends }, exists))
+    }
+
+    async fn ask<J, T>(
+        &self,
+        queue: &mpsc::UnboundedSender<J>,
+        job: impl FnOnce(Reply<T>) -> J,
+    ) -> Result<T, LogError> {
+        let (reply, result) = oneshot::channel();
+        // A job that cannot be queued is dropped, and its reply with it.
+        queue.send(job(reply)).ok();
+        result.await.unwrap_or_else(|_| Err(self.located(Fault::Unusable("its runtime has stopped".to_owned()))))
+    }
+
+    fn located(&self, fault: Fault) -> LogError {
+        fault.at(&self.readers.url)
+    }
+}
+
+#[async_trait]
+impl Log for PostgresLog {
+    async fn append(&self, batch: Batch) -> Result<Appended, LogError> {
+        self.ask(&self.appends, |reply| Pending { batch, reply }).await
+    }
+
+    async fn read(&self, query: &Query) -> Result<Vec<Record>, LogError> {
+        self.ask(&self.asks, |reply| Ask::Read(query.clone(), reply)).await
+    }
+
+    async fn head(&self, stream: &str) -> Result<u64, LogError> {
+        self.ask(&self.asks, |reply| Ask::Head(stream.to_owned(), reply)).await
+    }
+
+    async fn streams(&self) -> Result<Vec<String>, LogError> {
+        self.readers.query(STREAMS, &[]).await?.iter().map(|row| columns::text(row, 0)).collect()
+    }
+
+    async fn scan(&self, after: u64, limit: usize) -> Result<Vec<(u64, Record)>, LogError> {
+        let page = self.readers.query(SCAN, &[&signed(after), &signed(limit)]).await?;
+        page.iter().map(|row| Ok((columns::number(row, 4)?, columns::record(row)?))).collect()
+    }
+
+    async fn blob(&self, digest: Digest) -> Result<Option<Vec<u8>>, LogError> {
+        let found = self.readers.query("SELECT bytes FROM gate_blobs WHERE digest = $1", &[&digest.as_ref()]).await?;
+        found.first().map(|row| columns::get(row, 0)).transpose()
+    }
+
+    async fn audit(&self) -> Result<Vec<String>, LogError> {
+        audit::problems(&self.readers).await.map_err(|fault| self.located(fault))
+    }
+}
+
+impl fmt::Debug for PostgresLog {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("PostgresLog").field(&self.readers.url).finish()
+    }
+}

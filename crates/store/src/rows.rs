@@ -1,0 +1,41 @@
+//! What a store keeps, whatever its database.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use gate_core::{Digest, Event, log::Record};
+
+/// Enough to make a statement or a sync worth its cost, and little enough to be written in moments.
+const ENOUGH_BYTES: usize = 4 << 20;
+const ENOUGH_ROWS: usize = 4096;
+
+/// Rows that are written, or moved, together.
+#[derive(Debug, Default)]
+pub(crate) struct Rows {
+    /// In commit order, each with the keys that find it.
+    pub(crate) events: Vec<(Record, BTreeSet<String>)>,
+    pub(crate) blobs: BTreeMap<Digest, Vec<u8>>,
+    /// The `seq`s that each idempotency key was answered with.
+    pub(crate) answers: BTreeMap<String, Vec<u64>>,
+    bytes: usize,
+}
+
+impl Rows {
+    pub(crate) fn add_event(&mut self, record: Record, event: &Event) {
+        self.bytes += record.json.len();
+        self.events.push((record, event.all_keys().map(str::to_owned).collect()));
+    }
+
+    pub(crate) fn add_blob(&mut self, digest: Digest, bytes: Vec<u8>) {
+        self.bytes += bytes.len();
+        self.blobs.insert(digest, bytes);
+    }
+
+    pub(crate) fn is_full(&self) -> bool {
+        self.bytes >= ENOUGH_BYTES || self.events.len() + self.blobs.len() + self.answers.len() >= ENOUGH_ROWS
+    }
+}
+
+/// Both databases count in signed 64 bits, and hold nothing beyond.
+pub(crate) fn signed(number: impl TryInto<i64>) -> i64 {
+    number.try_into().unwrap_or(i64::MAX)
+}
