@@ -1,0 +1,79 @@
+// The server, as the signed-in operator. Paths are relative, so that a proxy may add a prefix.
+
+/** @import { StoredEvent } from "./types.js" */
+
+const PATIENCE_MS = 60_000;
+
+/** The server answered, and said no. */
+export class Refusal extends Error {
+  /**
+   * @param {number} status
+   * @param {string} message
+   */
+  constructor(status, message) {
+    super(message);
+    this.status = status;
+  }
+}
+
+export class Api extends EventTarget {
+  #token;
+
+  /**
+   * It sends the event `unauthorized` when the token stops being accepted.
+   * @param {string} token
+   * @param {string} name The name to record, if any.
+   */
+  constructor(token, name) {
+    super();
+    this.#token = token;
+    this.name = name;
+  }
+
+  /**
+   * @param {string} path
+   * @param {{ method?: string, body?: string, headers?: Record<string, string>, signal?: AbortSignal }} options
+   */
+  async send(path, { headers, signal = AbortSignal.timeout(PATIENCE_MS), ...rest } = {}) {
+    const signed = { ...headers, Authorization: `Bearer ${this.#token}` };
+    const response = await fetch(path, { ...rest, headers: signed, signal, redirect: "error" }).catch((cause) => {
+      throw new Error("the server cannot be reached", { cause });
+    });
+    if (response.ok) return response;
+    if (response.status === 401) this.dispatchEvent(new Event("unauthorized"));
+    const problem = await response.json().catch(() => null);
+    throw new Refusal(response.status, problem?.error ?? `the server answered with the status ${response.status}`);
+  }
+
+  /**
+   * @template T
+   * @param {string} path
+   * @returns {Promise<T>}
+   */
+  async get(path) {
+    return (await this.send(path)).json();
+  }
+
+  /**
+   * @param {string} stream
+   * @param {string} query
+   * @returns {Promise<StoredEvent[]>}
+   */
+  events(stream, query) {
+    return this.get(`sessions/${encodeURIComponent(stream)}/events?${query}`);
+  }
+
+  /**
+   * @param {string} method
+   * @param {string} path
+   * @param {string} key The same key makes the change once, however often it is sent.
+   * @param {object} [body]
+   */
+  async write(method, path, key, body) {
+    const headers = { "Content-Type": "application/json", "Idempotency-Key": key };
+    await this.send(path, { method, headers, body: JSON.stringify(body) });
+  }
+}
+
+/** A new idempotency key. `randomUUID` is missing where the page is served without TLS. */
+export const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");

@@ -1,0 +1,50 @@
+// The open requests, kept current for every view.
+
+/** @import { Api } from "./api.js" */
+/** @import { Request } from "./types.js" */
+import { announce } from "./dom.js";
+import { cause, counted } from "./format.js";
+import { follow } from "./live.js";
+
+export class Desk extends EventTarget {
+  /**
+   * Oldest first. Unknown until the server has first answered.
+   * @type {Request[] | undefined}
+   */
+  requests;
+  /** Why the list may be out of date, or nothing. */
+  trouble = "";
+
+  /**
+   * @param {Api} api
+   * @param {AbortSignal} signal
+   */
+  constructor(api, signal) {
+    super();
+    const changed = async () => this.#update(await api.get("approvals"), "");
+    follow(api, "__approvals__", { changed, cut: (error) => this.#update(this.requests, cause(error)) }, signal);
+  }
+
+  /**
+   * Calls `show` now, and after each change.
+   * @param {() => void} show
+   * @param {AbortSignal} signal
+   */
+  watch(show, signal) {
+    this.addEventListener("change", show, { signal });
+    show();
+  }
+
+  /**
+   * @param {Request[] | undefined} requests
+   * @param {string} trouble
+   */
+  #update(requests, trouble) {
+    const known = new Set(this.requests?.map(({ id }) => id));
+    const fresh = requests?.filter(({ id }) => !known.has(id)).length;
+    if (fresh) announce(`${counted(fresh, "new request")}.`);
+    else if (this.trouble && !trouble) announce("Connected again.");
+    Object.assign(this, { requests, trouble });
+    this.dispatchEvent(new Event("change"));
+  }
+}

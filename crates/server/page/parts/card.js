@@ -1,0 +1,111 @@
+// A recorded check: its verdict, findings and tables. For provenance, each field beside its anchor, and the marked pages.
+
+/** @import { Api } from "../api.js" */
+/** @import { Anchor, Card, Child, Field, Picture, Table } from "../types.js" */
+import { h, svg } from "../dom.js";
+import { counted, fileName } from "../format.js";
+import { badge, table } from "./common.js";
+
+/** Around a mark, in the picture's unit, so that its frame does not cover the text. */
+const MARGIN = 2;
+
+/**
+ * @param {Api} api
+ * @param {string} session
+ * @param {number} seq
+ * @returns {Promise<Child[]>}
+ */
+export async function card(api, session, seq) {
+  /** @type {Card} */
+  const { report, pictures } = await api.get(`sessions/${encodeURIComponent(session)}/checks/${seq}`);
+  const fields = report.gate === "provenance" ? report.summary.fields : undefined;
+  const highlights = (report.highlights ?? []).map(({ label, value }) => h("span", {}, `${label}: ${value}`));
+  return [
+    h("p", { class: "row" }, badge(report.verdict), highlights),
+    report.error && h("p", { class: "problem" }, report.error),
+    ...findings(report),
+    ...(fields ? [anchors(fields)] : (report.tables ?? []).flatMap(plain)),
+    ...pictures.map(picture),
+  ];
+}
+
+/** @param {Card["report"]} report */
+function findings({ findings: listed, counts }) {
+  const total = Object.values(counts).reduce((sum, count) => sum + count, 0);
+  const items = listed.map(({ severity, message, rule, acknowledged }) =>
+    h(
+      "li",
+      {},
+      badge(severity),
+      ` ${message} `,
+      h("small", {}, rule, acknowledged && `, acknowledged: ${acknowledged}`),
+    ),
+  );
+  return [
+    items.length > 0 && h("ul", { class: "stack tight" }, items),
+    total > listed.length &&
+      h("p", { class: "quiet" }, `${counted(total, "finding")} in all; ${listed.length} listed.`),
+  ];
+}
+
+/** @param {Table} given */
+function plain({ title, columns, rows, footer }) {
+  return [
+    h("h4", {}, title),
+    table(
+      title,
+      columns.map(({ name }) => name),
+      footer ? [...rows, footer] : rows,
+    ),
+  ];
+}
+
+/**
+ * From the record, and not from the gate's table, which shortens values and needs a replay.
+ * @param {Field[]} fields
+ */
+function anchors(fields) {
+  const rows = fields.map(({ name, value, anchor, rule }) => [
+    name,
+    h("strong", {}, value),
+    anchor ? quote(anchor) : badge("not found"),
+    h("small", {}, anchor ? place(anchor) : rule),
+  ]);
+  return table("Fields", ["Field", "Claimed", "In the source", "Where"], rows);
+}
+
+/** @param {Anchor} anchor */
+function quote({ quote: line, text }) {
+  const at = line.indexOf(text);
+  return at < 0 ? [line] : [line.slice(0, at), h("mark", {}, text), line.slice(at + text.length)];
+}
+
+/** @param {Anchor} anchor */
+function place({ source, page, line, evidence, corroborated, fresh }) {
+  const notes = [evidence === "ocr" && "by OCR", corroborated && "XML agrees", fresh === false && "saved file"];
+  return [fileName(source), page ? `page ${page}` : line && `line ${line}`, ...notes].filter(Boolean).join(", ");
+}
+
+/**
+ * The frame has its size before the image is decoded, so nothing below it moves.
+ * @param {Picture} picture
+ */
+function picture({ title, url, size: [width, height], marks }) {
+  const frames = marks.map(({ label, bounds: [left, top, right, bottom], isSound }) => {
+    const box = {
+      x: left - MARGIN,
+      y: top - MARGIN,
+      width: right - left + 2 * MARGIN,
+      height: bottom - top + 2 * MARGIN,
+    };
+    return svg("rect", { ...box, rx: MARGIN, class: isSound ? "sound" : "unsound" }, svg("title", {}, label));
+  });
+  const named = marks.map(({ label, isSound }) => (isSound ? label : `${label} (wrong, dashed)`)).join(", ");
+  const canvas = { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": title };
+  return h(
+    "figure",
+    { class: "sheet" },
+    h("figcaption", {}, title, named && `. Marked: ${named}`),
+    svg("svg", canvas, svg("image", { href: url, width, height }), frames),
+  );
+}

@@ -1,0 +1,86 @@
+// The queue: a list of requests, and the one on screen.
+//
+// Only the person changes which request is on screen, unless there is none. A new request joins the end of the list,
+// and one that is closed elsewhere keeps its place until the person answers another, so nothing moves by itself.
+
+/** @import { Context } from "../frame.js" */
+/** @import { Request } from "../types.js" */
+import { announce, button, fill, h } from "../dom.js";
+import { badge, empty, time } from "../parts/common.js";
+import { gist, requestPanel } from "./request.js";
+
+/** @param {Context} cx */
+export async function queue({ api, desk, signal }) {
+  const list = h("ul", { class: "requests", "aria-label": "Requests" });
+  const stage = h("div", { class: "stage" }, h("p", { class: "quiet" }, "Loading…"));
+  const last = h("p", { class: "last quiet" });
+  /** @type {Map<string, { request: Request, item: HTMLElement, opener: HTMLElement, isOpen: boolean }>} */
+  const rows = new Map();
+  /** A list that was asked for before an answer may still hold its request. */
+  const answered = new Set();
+  /** @type {ReturnType<typeof requestPanel> | undefined} */
+  let shown;
+
+  /** @param {Request | undefined} request */
+  const show = (request) => {
+    shown = request && requestPanel(api, request, (outcome) => moveOn(request, outcome));
+    fill(stage, shown?.element ?? empty("Nothing waits for you", "A request appears here as soon as it is made."));
+    rows.forEach(({ opener }, id) => opener.setAttribute("aria-current", String(id === request?.id)));
+    if (request && !rows.get(request.id)?.isOpen) shown?.close();
+  };
+  const firstOpen = () => [...rows.values()].find(({ isOpen }) => isOpen)?.request;
+
+  /**
+   * The focus goes to the request, and never to a button: a key that is still down must answer nothing.
+   * @param {Request | undefined} request
+   */
+  const turnTo = (request) => {
+    show(request);
+    (shown?.element ?? stage.closest("main"))?.focus({ preventScroll: true });
+    scrollTo(0, 0);
+  };
+
+  /**
+   * @param {Request} request
+   * @param {string} outcome
+   */
+  const moveOn = (request, outcome) => {
+    const news = `${outcome}: ${request.toolName} · ${gist(request)}`;
+    announce(news);
+    fill(last, news);
+    answered.add(request.id);
+    if (signal.aborted || shown?.id !== request.id) return;
+    for (const [id, { item, isOpen }] of rows) {
+      if (isOpen && !answered.has(id)) continue;
+      item.remove();
+      rows.delete(id);
+    }
+    turnTo(firstOpen());
+  };
+
+  /** @param {Request} request */
+  const add = (request) => {
+    const lines = [
+      h("span", { class: "line" }, h("strong", {}, request.toolName), badge(request.tier)),
+      h("code", {}, gist(request)),
+      h("small", { class: "line" }, h("span", {}, request.sessionId), time(request.at)),
+    ];
+    const opener = button(lines, () => turnTo(request));
+    rows.set(request.id, { request, opener, item: list.appendChild(h("li", {}, opener)), isOpen: true });
+  };
+
+  desk.watch(() => {
+    if (!desk.requests) return;
+    const open = new Set(desk.requests.map(({ id }) => id));
+    desk.requests.filter(({ id }) => !rows.has(id) && !answered.has(id)).forEach(add);
+    for (const [id, row] of rows) {
+      if (open.has(id) || !row.isOpen) continue;
+      row.isOpen = false;
+      row.item.classList.add("closed");
+      row.opener.querySelector(".badge")?.replaceWith(badge("closed"));
+      if (shown?.id === id) shown.close();
+    }
+    if (!shown) show(firstOpen());
+  }, signal);
+  return [last, h("div", { class: "queue" }, stage, list)];
+}

@@ -1,0 +1,152 @@
+// What the page reads of the API's answers. This file is for the type checker, and is not served.
+
+export type Child = Node | string | false | null | undefined;
+export type Scope = "STAGE" | "SESSION" | "PROJECT" | "GLOBAL";
+
+export interface Request {
+  id: string;
+  at: string;
+  sessionId: string;
+  stageId: string | null;
+  projectId: string | null;
+  toolName: string;
+  tier: string;
+  input: Record<string, unknown>;
+  suggestions: { command?: string[] }[];
+  grantable: boolean;
+  description: [string, string][];
+}
+
+export interface Artifact {
+  name: string;
+  bytes: number;
+  sha256: string;
+}
+
+export type Choice = { decision: "approve"; grant?: Scope } | { decision: "reject"; reason: string };
+
+export interface Grant {
+  id: string;
+  scope: Scope;
+  toolName: string;
+  permittedTiers: string[];
+  effect: string;
+  projectId?: string;
+  sessionId?: string;
+  stageId?: string;
+  command?: string[];
+  exact?: boolean;
+  except?: string[];
+  path?: string;
+  expiresAt?: string;
+  grantedBy?: string;
+  note?: string;
+}
+
+export interface Session {
+  id: string;
+  events: number;
+  startedAt: string;
+  updatedAt: string;
+  completed: boolean;
+}
+
+export interface StoredEvent extends Record<string, unknown> {
+  type: string;
+  seq: number;
+  at: string;
+}
+
+export interface Checked extends StoredEvent {
+  gate: string;
+  artifacts: { input: string; name: string; digest: string }[];
+}
+
+export interface Anchor {
+  source: string;
+  text: string;
+  quote: string;
+  evidence: string;
+  page?: number;
+  line?: number;
+  corroborated?: boolean;
+  fresh?: boolean;
+}
+
+export interface Field {
+  name: string;
+  value: string;
+  anchor?: Anchor;
+  rule?: string;
+}
+
+export interface Table {
+  title: string;
+  columns: { name: string; kind: string }[];
+  rows: string[][];
+  footer?: string[];
+}
+
+export interface Picture {
+  title: string;
+  url: string;
+  size: [number, number];
+  marks: { label: string; bounds: [number, number, number, number]; isSound: boolean }[];
+}
+
+export interface Card {
+  report: {
+    gate: string;
+    verdict: string;
+    error?: string;
+    findings: { rule: string; severity: string; message: string; acknowledged?: string }[];
+    counts: Record<string, number>;
+    summary: { fields?: Field[] };
+    highlights?: { label: string; value: string }[];
+    tables?: Table[];
+  };
+  pictures: Picture[];
+}
+
+export interface Atom {
+  name: string;
+  level: string;
+  next: string | null;
+  reversible: boolean;
+  streak: number;
+  missing: { message: string; command: string }[];
+  holds: string[];
+  warnings: string[];
+  history: { level: string; at: string; cause: string }[];
+  incidents: { at: string; cause: string }[];
+}
+
+export interface Watched {
+  name: string;
+  state: string;
+  every: string | null;
+  lastAt: string | null;
+  dueAt: string | null;
+}
+
+export interface Loop extends Watched {
+  deadLetters: { count: number; oldest?: string } | null;
+  recent: { at: string; failed: boolean; note?: string; items?: number }[];
+}
+
+export interface Duty extends Watched {
+  session: string | null;
+  note: string | null;
+}
+
+/** A series for each figure, with a value for each week. Money is a decimal string. */
+export type Figures = Record<string, (number | string | null)[]>;
+
+export interface Review {
+  week: string;
+  complete: boolean;
+  weeks: string[];
+  series: Figures;
+  atoms: Record<string, Figures>;
+  costMoreThanSaved: string[];
+}
