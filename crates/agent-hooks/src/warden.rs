@@ -36,6 +36,13 @@ impl Question {
     pub fn new(call: Call) -> Self {
         Self { call, defer: false, hook: None, shares_approval: false }
     }
+
+    /// Adds the question to a check of the `grants` gate that has no input.
+    pub fn put_to(self, check: Check) -> Check {
+        let check = check.input("call", self.call.to_artifact());
+        let check = check.set("defer", self.defer).set("shares_approval", self.shares_approval);
+        self.hook.into_iter().fold(check, |check, hook| check.set("hook", hook))
+    }
 }
 
 /// What becomes of a call.
@@ -86,10 +93,7 @@ impl LocalWarden {
 #[async_trait]
 impl Warden for LocalWarden {
     async fn rule(&self, question: Question, stop: Stop<'_>) -> Ruling {
-        let check = self.check.clone().input("call", question.call.to_artifact());
-        let check = check.set("defer", question.defer).set("shares_approval", question.shares_approval);
-        let check = question.hook.into_iter().fold(check, |check, hook| check.set("hook", hook));
-        self.engine.check_until(check, &self.scope, stop).await.into()
+        self.engine.check_until(question.put_to(self.check.clone()), &self.scope, stop).await.into()
     }
 
     async fn withdraw(&self, request: &str) -> Result<(), GateError> {

@@ -1,17 +1,16 @@
+use std::time::Duration;
+
 use gate_core::{
     GateError, async_trait,
     log::{Query, StoredEvent},
 };
 use gate_engine::Engine;
 use gate_grants::{
-    Grant, GrantScope,
-    desk::{self, OpenRequest},
+    Grant, GrantScope, Terms,
+    desk::{self, Answered, OpenRequest},
 };
 
-/// How many of a session's latest events are shown.
-const MOST_EVENTS: u64 = 500;
-
-/// What the screen reads and changes.
+/// What a person reads and changes: the requests, and the rules.
 #[async_trait]
 pub trait Desk {
     /// The open requests, oldest first.
@@ -21,21 +20,15 @@ pub trait Desk {
     /// The sessions' ids, latest first.
     async fn sessions(&self) -> Result<Vec<String>, GateError>;
     /// A session's latest events, oldest first.
-    async fn events(&self, session: &str) -> Result<Vec<StoredEvent>, GateError>;
-    /// Does what the person chose, and returns the rules that it made or ended.
-    async fn act(&self, action: &Action) -> Result<Vec<Grant>, GateError>;
-}
-
-/// A person's choice.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Action {
-    /// Approve this request: once, or with a grant.
-    Approve(String, Option<GrantScope>),
-    /// Reject this request, for this reason.
-    Reject(String, String),
-    /// Revoke this rule.
-    Revoke(String),
+    async fn events(&self, session: &str, most: u64) -> Result<Vec<StoredEvent>, GateError>;
+    /// Approves a request: once, or with a grant.
+    async fn approve(&self, request: &str, grant: Option<GrantScope>) -> Result<Answered, GateError>;
+    /// Rejects a request. The agent is told the reason.
+    async fn reject(&self, request: &str, reason: &str) -> Result<Answered, GateError>;
+    /// Makes rules, which lapse after `lifetime` by the desk's clock.
+    async fn grant(&self, wanted: Vec<Terms>, lifetime: Option<Duration>) -> Result<Vec<Grant>, GateError>;
+    /// Ends rules, or none of them if one is not in force.
+    async fn revoke(&self, ids: &[String]) -> Result<Vec<Grant>, GateError>;
 }
 
 /// A desk on an engine's log.
@@ -68,18 +61,30 @@ impl Desk for LocalDesk {
         Ok(sessions.into_iter().map(|session| session.id).collect())
     }
 
-    async fn events(&self, session: &str) -> Result<Vec<StoredEvent>, GateError> {
+    async fn events(&self, session: &str, most: u64) -> Result<Vec<StoredEvent>, GateError> {
         let log = self.engine.log()?;
         let last = log.head(session).await?;
-        Ok(log.events(&Query::stream(session).after(last.saturating_sub(MOST_EVENTS))).await?)
+        Ok(log.events(&Query::stream(session).after(last.saturating_sub(most))).await?)
     }
 
-    async fn act(&self, action: &Action) -> Result<Vec<Grant>, GateError> {
-        let (engine, by) = (&self.engine, self.person.as_str());
-        Ok(match action {
-            Action::Approve(id, scope) => engine.commit(|cx| desk::approve(cx, id, *scope, by)).await?.grants,
-            Action::Reject(id, reason) => engine.commit(|cx| desk::reject(cx, id, reason, by)).await?.grants,
-            Action::Revoke(id) => engine.commit(|cx| desk::revoke(cx, std::slice::from_ref(id), by)).await?,
-        })
+    async fn approve(&self, request: &str, grant: Option<GrantScope>) -> Result<Answered, GateError> {
+        self.engine.commit(|cx| desk::approve(cx, request, grant, &self.person)).await
+    }
+
+    async fn reject(&self, request: &str, reason: &str) -> Result<Answered, GateError> {
+        self.engine.commit(|cx| desk::reject(cx, request, reason, &self.person)).await
+    }
+
+    async fn grant(&self, wanted: Vec<Terms>, lifetime: Option<Duration>) -> Result<Vec<Grant>, GateError> {
+        let signed = |mut terms: Terms| {
+            terms.granted_by = Some(self.person.clone());
+            lifetime.into_iter().try_fold(terms, |terms, lifetime| terms.lasting(lifetime, self.engine.now()))
+        };
+        let wanted = wanted.into_iter().map(signed).collect::<Result<Vec<_>, _>>()?;
+        self.engine.commit(|cx| desk::grant(cx, wanted.clone())).await
+    }
+
+    async fn revoke(&self, ids: &[String]) -> Result<Vec<Grant>, GateError> {
+        self.engine.commit(|cx| desk::revoke(cx, ids, &self.person)).await
     }
 }

@@ -32,6 +32,7 @@ pub(crate) fn draw(frame: &mut Frame, state: &mut State) {
     let heights = [Constraint::Length(1), Constraint::Fill(1), height(footer.len())];
     let [top, body, bottom] = Layout::vertical(heights).areas(frame.area());
     let waiting = match state.requests.items.len() {
+        _ if state.cut_off.is_some() => " cut off, trying again ".white().on_red(),
         0 => " nothing waits ".dim(),
         count => format!(" {count} waiting ").black().on_yellow(),
     };
@@ -164,8 +165,11 @@ fn footer(state: &State, width: usize) -> Vec<Line<'static>> {
         Some(Err(why)) => (why, Style::new().red()),
         None => (&said, Style::new().bold()),
     };
-    let styled = |text, style| wrap::rows(text, width).into_iter().map(move |row| Line::styled(row, style));
-    styled(said, style).chain(styled(keys, Style::new().dim())).collect()
+    let styled = |text: &str, style| wrap::rows(text, width).into_iter().map(move |row| Line::styled(row, style));
+    let cut_off =
+        state.cut_off.iter().filter(|_| state.prompt.is_none() && state.notice.as_ref().is_none_or(Result::is_ok));
+    let cut_off = cut_off.flat_map(|why| styled(why, Style::new().red()));
+    cut_off.chain(styled(said, style)).chain(styled(keys, Style::new().dim())).collect()
 }
 
 /// What `A` would grant.

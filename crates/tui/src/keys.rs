@@ -1,10 +1,7 @@
 use gate_grants::{GrantScope, Tier};
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
-use crate::{
-    Action,
-    state::{Choice, Page, Prompt, State},
-};
+use crate::state::{Action, Choice, Page, Prompt, State};
 
 const PAGE: usize = 10;
 pub(crate) const CONFIRMATION: &str = "yes";

@@ -7,7 +7,8 @@ mod state;
 mod terminal;
 #[cfg(test)]
 mod tests;
+mod view;
 mod wrap;
 
-pub use desk::{Action, Desk, LocalDesk};
+pub use desk::{Desk, LocalDesk};
 pub use terminal::run;

@@ -1,7 +1,10 @@
 use gate_core::{GateError, log::StoredEvent};
 use gate_grants::{Grant, GrantScope, desk::OpenRequest};
 
-use crate::{Action, Desk};
+use crate::{
+    Desk,
+    view::{Focus, View},
+};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Page {
@@ -19,6 +22,14 @@ pub(crate) enum Prompt {
     /// A T4 approval waits for this to read `yes`.
     Confirm(Option<GrantScope>, String),
     Revoke,
+}
+
+/// A person's choice, about the request or the rule with this id.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Action {
+    Approve(String, Option<GrantScope>),
+    Reject(String, String),
+    Revoke(String),
 }
 
 /// A list whose selection follows its item, not its position.
@@ -70,28 +81,32 @@ pub(crate) struct State {
     /// How many lines were last drawn of a request or of the events.
     pub rows_shown: Option<usize>,
     pub notice: Option<Result<String, String>>,
+    /// Why the desk could not be read. What is shown is then out of date.
+    pub cut_off: Option<String>,
     pub is_closed: bool,
 }
 
 impl State {
-    pub(crate) async fn refresh(&mut self, desk: &impl Desk) {
-        if let Err(error) = self.read(desk).await {
-            self.notice = Some(Err(error.to_string()));
-        }
+    pub(crate) fn focus(&self) -> Focus {
+        Focus { page: self.page, session: self.sessions.selected().cloned() }
     }
 
-    async fn read(&mut self, desk: &impl Desk) -> Result<(), GateError> {
-        let is_other_request = self.requests.replace(desk.requests().await?, |request| &request.id);
+    /// Takes in what was read for the present focus.
+    pub(crate) fn show(&mut self, read: Result<View, GateError>) {
+        let view = match read {
+            Ok(view) => view,
+            Err(error) => return self.cut_off = Some(error.to_string()),
+        };
+        if self.cut_off.take().is_some() {
+            self.notice.take_if(|notice| notice.is_err());
+        }
+        let is_other_request = self.requests.replace(view.requests, |request| &request.id);
         self.is_fresh |= is_other_request;
         let has_moved = match self.page {
             Page::Requests => is_other_request,
-            Page::Grants => self.grants.replace(desk.grants().await?, |grant| &grant.id),
+            Page::Grants => self.grants.replace(view.grants, |grant| &grant.id),
             Page::Events => {
-                self.sessions.replace(desk.sessions().await?, |id| id);
-                self.events = match self.sessions.selected() {
-                    Some(session) => desk.events(session).await?,
-                    None => Vec::new(),
-                };
+                (self.sessions, self.events) = (Choice { items: view.sessions, at: view.session_at }, view.events);
                 false
             }
         };
@@ -101,12 +116,17 @@ impl State {
                 self.notice = Some(Err("It was dealt with elsewhere.".to_owned()));
             }
         }
-        Ok(())
     }
 
-    pub(crate) async fn perform(&mut self, action: &Action, desk: &impl Desk) {
-        let done = desk.act(action).await.map_err(|error| error.to_string());
-        self.notice = Some(done.map(|rules| {
+    pub(crate) async fn perform(&mut self, action: &Action, desk: &dyn Desk) {
+        let done = match action {
+            Action::Approve(id, scope) => desk.approve(id, *scope).await.map(|answered| answered.grants),
+            Action::Reject(id, reason) => desk.reject(id, reason).await.map(|answered| answered.grants),
+            Action::Revoke(id) => desk.revoke(std::slice::from_ref(id)).await,
+        };
+        // The request stays on screen until the desk is read again.
+        self.is_fresh = true;
+        self.notice = Some(done.map_err(|error| error.to_string()).map(|rules| {
             let rules = Vec::from_iter(rules.iter().map(|rule| rule.terms.to_string())).join("; ");
             match action {
                 Action::Approve(id, None) => format!("Approved {id} once."),

@@ -8,7 +8,7 @@ use ratatui::crossterm::{
     execute,
 };
 
-use crate::{Desk, draw::draw, state::State};
+use crate::{Desk, draw::draw, state::State, view::View};
 
 const REFRESH: Duration = Duration::from_millis(400);
 /// How long a request is on screen before a key can answer it. A key held down answers nothing more.
@@ -25,38 +25,50 @@ impl Drop for Restore {
     }
 }
 
-/// Shows the screen until the person quits.
-pub async fn run(desk: &impl Desk) -> io::Result<()> {
+/// Shows the screen until the person quits. While the desk cannot be read, it says so and keeps trying.
+pub async fn run(desk: &dyn Desk) -> io::Result<()> {
     let (_restore, mut terminal) = (Restore, ratatui::try_init()?);
     execute!(stdout(), EnableBracketedPaste)?;
     let (mut state, mut due, mut still_since) = (State::default(), Instant::now(), Instant::now());
+    let (mut reading, mut has_changed) = (None, true);
     while !state.is_closed {
-        if Instant::now() >= due {
-            let shown = state.requests.selected().map(|open| open.id.clone());
-            state.refresh(desk).await;
+        if reading.is_none() && Instant::now() >= due {
+            reading = Some(Box::pin(View::read(desk, state.focus())));
+        }
+        let shown = state.requests.selected().map(|open| open.id.clone());
+        if let Some(under_way) = &mut reading
+            && let Ok(read) = tokio::time::timeout(TICK, under_way).await
+        {
+            state.show(read);
+            (reading, has_changed, due) = (None, true, Instant::now() + REFRESH);
+        }
+        if std::mem::take(&mut has_changed) {
             terminal.draw(|frame| draw(frame, &mut state))?;
-            due = Instant::now() + REFRESH;
-            if state.requests.selected().map(|open| &open.id) != shown.as_ref() {
-                still_since = Instant::now();
-            }
+        }
+        if state.requests.selected().map(|open| &open.id) != shown.as_ref() {
+            still_since = Instant::now();
         }
         state.is_fresh &= still_since.elapsed() < GLANCE;
-        if !event::poll(TICK)? {
+        if !event::poll(if reading.is_some() { Duration::ZERO } else { TICK })? {
             // Lets the runtime see a signal.
             tokio::task::yield_now().await;
             continue;
         }
+        let (focus, mut action) = (state.focus(), None);
         match event::read()? {
             Event::Key(key) if key.kind != KeyEventKind::Release => {
-                still_since = Instant::now();
-                if let Some(action) = state.press(key) {
-                    state.perform(&action, desk).await;
-                }
+                (still_since, action) = (Instant::now(), state.press(key));
             }
             Event::Paste(text) => state.paste(&text),
             _ => {}
         }
-        due = Instant::now();
+        if action.is_some() || state.focus() != focus {
+            (reading, due) = (None, Instant::now());
+        }
+        if let Some(action) = action {
+            state.perform(&action, desk).await;
+        }
+        has_changed = true;
     }
     Ok(())
 }

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use gate_core::{Scope, Verdict, log::MemoryLog};
+use gate_core::{GateError, Scope, Verdict, log::MemoryLog};
 use gate_engine::{Check, Engine, Registry};
 use gate_grants::{Call, GrantsGate, Tier};
 use ratatui::{Terminal, backend::TestBackend, crossterm::event::KeyCode};
 use serde_json::Map;
 
-use crate::{Action, Desk, LocalDesk, draw::draw, state::State};
+use crate::{Desk, LocalDesk, draw::draw, state::State, view::View};
 
 struct Screen {
     engine: Engine,
@@ -22,11 +22,15 @@ impl Screen {
         Self { desk: LocalDesk::new(engine.clone(), "ada"), engine, state: State::default() }
     }
 
+    async fn refresh(&mut self) {
+        self.state.show(View::read(&self.desk, self.state.focus()).await);
+    }
+
     async fn call(&mut self, tier: Tier, command: &str) -> Verdict {
         let call = Call::new("shell", tier, Map::from_iter([("command".to_owned(), command.into())]));
         let report =
             self.engine.check(Check::new("grants").input("call", call.to_artifact()), &Scope::session("s")).await;
-        self.state.refresh(&self.desk).await;
+        self.refresh().await;
         self.state.is_fresh = false;
         report.verdict()
     }
@@ -37,7 +41,7 @@ impl Screen {
             if let Some(action) = self.state.press(code.into()) {
                 self.state.perform(&action, &self.desk).await;
             }
-            self.state.refresh(&self.desk).await;
+            self.refresh().await;
         }
     }
 
@@ -87,8 +91,8 @@ async fn a_prompt_closes_when_its_request_is_answered_elsewhere() {
     screen.call(Tier::T3, "make").await;
     screen.call(Tier::T3, "rm -r src").await;
     screen.press("A").await;
-    screen.desk.act(&Action::Approve(screen.state.requests.items[0].id.clone(), None)).await.unwrap();
-    screen.state.refresh(&screen.desk).await;
+    screen.desk.approve(&screen.state.requests.items[0].id, None).await.unwrap();
+    screen.refresh().await;
     screen.press("g").await;
     assert_eq!(screen.desk.grants().await.unwrap(), []);
 }
@@ -128,6 +132,17 @@ async fn a_small_screen_shows_the_call_first_and_approves_none_unseen() {
     assert!(screen.shown(40, 10).contains("command    make target0"));
     screen.press("g").await;
     assert_eq!(screen.state.requests.items.len(), 5);
+}
+
+#[tokio::test]
+async fn a_desk_that_is_cut_off_says_so_until_it_is_back() {
+    let mut screen = Screen::new();
+    screen.state.show(Err(GateError::Unavailable("connection refused".to_owned())));
+    let shown = screen.shown(80, 20);
+    assert!(shown.contains("cut off") && shown.contains("refused") && !shown.contains("nothing waits"), "{shown}");
+    screen.refresh().await;
+    let shown = screen.shown(80, 20);
+    assert!(shown.contains("nothing waits") && !shown.contains("refused"), "{shown}");
 }
 
 #[test]

@@ -161,7 +161,12 @@ impl<W: AsyncWrite + Unpin> Link<'_, W> {
         // A further round is still checked, so that a deny rule made meanwhile wins.
         let is_approved = sent.is_continuation && self.continuations.claim(digest);
         let wait = if is_approved { Duration::ZERO } else { self.proxy.wait };
-        let stop = Box::pin(async { drop(tokio::time::timeout(wait, interest.changed()).await) });
+        let stop = Box::pin(async {
+            // Even a timer of zero is not ready at once, and a server would be asked to wait.
+            if !wait.is_zero() {
+                tokio::time::timeout(wait, interest.changed()).await.ok();
+            }
+        });
         let ruling = match self.warden.rule(Question { defer: is_approved, ..Question::new(call) }, stop).await {
             Ruling::Pending { .. } if is_approved => Ruling::Allow("approver:".to_owned()),
             ruling => ruling,

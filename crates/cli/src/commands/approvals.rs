@@ -1,8 +1,5 @@
 use anyhow::Result;
-use gate_grants::{
-    GrantScope,
-    desk::{self, OpenRequest},
-};
+use gate_grants::{GrantScope, desk::OpenRequest};
 
 use crate::{app::App, args::Person, output::time};
 
@@ -33,24 +30,21 @@ pub enum Command {
 }
 
 pub async fn run(command: Command, app: &App) -> Result<()> {
-    let engine = app.reading_engine().await?;
     match command {
         Command::List => {
-            let open = desk::open_requests(&engine.reader()).await?;
+            let open = app.desk(String::new()).await?.requests().await?;
             app.output.show(&open, || match open.as_slice() {
                 [] => vec!["No request is open.".to_owned()],
                 open => open.iter().flat_map(lines).collect(),
             })
         }
         Command::Approve { id, grant, person } => {
-            let by = person.name();
-            let answered = engine.commit(|cx| desk::approve(cx, &id, grant, &by)).await?;
+            let answered = app.desk(person.name()).await?.approve(&id, grant).await?;
             let made = answered.grants.iter().map(|grant| format!("Granted {}  {}", grant.id, grant.terms));
             app.output.show(&answered, || [format!("Approved {id}")].into_iter().chain(made).collect())
         }
         Command::Reject { id, reason, person } => {
-            let by = person.name();
-            let answered = engine.commit(|cx| desk::reject(cx, &id, &reason, &by)).await?;
+            let answered = app.desk(person.name()).await?.reject(&id, &reason).await?;
             app.output.show(&answered, || vec![format!("Rejected {id}")])
         }
     }

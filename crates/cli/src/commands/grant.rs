@@ -2,6 +2,7 @@ use std::{path::PathBuf, time::Duration};
 
 use anyhow::{Context, Result, ensure};
 use gate_grants::{Effect, Grant, GrantScope, STARTER_NOTE, Terms, Tier, desk};
+use gate_tui::Desk;
 use gate_values::{json::Document, text};
 use serde_json::json;
 
@@ -104,22 +105,28 @@ pub async fn run(command: Command, app: &App) -> Result<()> {
     match command {
         Command::Create(args) => create(args, app).await,
         Command::List => {
-            let grants = desk::in_force(&app.reading_engine().await?.reader()).await?;
+            let grants = app.desk(String::new()).await?.grants().await?;
             app.output.show(&grants, || table(&grants, "No grant is in force."))
         }
-        Command::Revoke { ids, person } => revoke(&ids, &person, app).await,
+        Command::Revoke { ids, person } => revoke(&ids, &*app.desk(person.name()).await?, app).await,
         Command::Import { file, place, .. } => import(file, place, app).await,
         Command::Starter { revoke: true, person, .. } => {
-            let grants = desk::in_force(&app.reading_engine().await?.reader()).await?;
+            let desk = app.desk(person.name()).await?;
+            let grants = desk.grants().await?;
             let starters = grants.into_iter().filter(|grant| grant.terms.note.as_deref() == Some(STARTER_NOTE));
-            revoke(&Vec::from_iter(starters.map(|grant| grant.id)), &person, app).await
+            revoke(&Vec::from_iter(starters.map(|grant| grant.id)), &*desk, app).await
         }
         Command::Starter { scope, within, person, .. } => {
             let wanted = gate_grants::starter_set(scope, &app.scope(within.session, within.stage))?;
-            let grants = make(wanted, &person, app).await?;
+            let grants = app.writing_desk(person.name()).await?.grant(wanted, None).await?;
             app.output.show(&grants, || table(&grants, ""))
         }
         Command::Suggest { limit } => {
+            ensure!(
+                app.settings.server.is_none(),
+                "`gate grant suggest` reads every past request, and a server has no route for that; \
+                 run it on the server's store, without `server`"
+            );
             let proposals = desk::proposals(&app.reading_engine().await?.reader(), limit).await?;
             let line = |proposal: &desk::Proposal| format!("{}  # asked {}×", proposal.command_line, proposal.asked);
             app.output.show(&proposals, || match proposals.as_slice() {
@@ -145,22 +152,13 @@ async fn create(args: Create, app: &App) -> Result<()> {
     if let Some(ours) = gate_agent_hooks::shared_tool_name(&args.tool) {
         output::warn(&format!("hooks call this tool `{ours}`, so no hook will match the rule; use `--tool {ours}`"));
     }
-    if let Some(lifetime) = args.expires {
-        ensure!(!lifetime.is_zero(), "`--expires` must be above zero");
-        terms.expires_at = Some(app.engine().now().checked_add(lifetime).ok().context("`--expires` is too far off")?);
-    }
-    let grant = make(vec![terms], &person, app).await?.pop().context("no grant was made")?;
+    let made = app.writing_desk(person.name()).await?.grant(vec![terms], args.expires).await?;
+    let grant = made.first().context("no grant was made")?;
     app.output.show(&grant, || vec![format!("{}  {}", grant.id, grant.terms)])
 }
 
-async fn make(mut wanted: Vec<Terms>, person: &Person, app: &App) -> Result<Vec<Grant>> {
-    wanted.iter_mut().for_each(|terms| terms.granted_by = Some(person.name()));
-    Ok(app.writing_engine().await?.commit(|cx| desk::grant(cx, wanted.clone())).await?)
-}
-
-async fn revoke(ids: &[String], person: &Person, app: &App) -> Result<()> {
-    let by = person.name();
-    let revoked = app.reading_engine().await?.commit(|cx| desk::revoke(cx, ids, &by)).await?;
+async fn revoke(ids: &[String], desk: &dyn Desk, app: &App) -> Result<()> {
+    let revoked = desk.revoke(ids).await?;
     app.output.show(&revoked, || match revoked.as_slice() {
         [] => vec!["Nothing to revoke.".to_owned()],
         revoked => revoked.iter().map(|grant| format!("Revoked {}  {}", grant.id, grant.terms)).collect(),
@@ -178,7 +176,7 @@ async fn import(file: PathBuf, place: Place, app: &App) -> Result<()> {
         Ok(gate_grants::import_claude_code(document.value(), place.scope, &scope)?)
     };
     let import = read().with_context(|| artifact.name().to_owned())?;
-    let grants = make(import.terms, &place.person, app).await?;
+    let grants = app.writing_desk(place.person.name()).await?.grant(import.terms, None).await?;
     app.output.show(&json!({"grants": grants, "skipped": import.skipped}), || {
         let skipped = import.skipped.iter().map(|skipped| {
             format!(

@@ -2,6 +2,7 @@ use std::{process::Stdio, time::Duration};
 
 use anyhow::{Context, Result, ensure};
 use gate_agent_hooks::Proxy;
+use gate_client::Client;
 use gate_core::Verdict;
 use gate_engine::Session;
 
@@ -29,11 +30,14 @@ pub async fn run(args: Args, app: &App) -> Result<Verdict> {
     let name = args.name.unwrap_or_else(|| Proxy::server_name(args.command.iter().map(String::as_str)));
     ensure!(!name.trim().is_empty() && !name.contains(['/', '*']), "the server's name is blank, or has `/` or `*`");
     let session = args.within.session.unwrap_or_else(|| Session::new_id("mcp", app.engine().now()));
-    let warden = app.warden(Some(session.clone()), args.within.stage).await?;
+    let warden = app.warden(app.scope(Some(session.clone()), args.within.stage), None).await?;
+    app.warn_of_operator_token(None).await;
 
     let (program, arguments) = args.command.split_first().context("no server command")?;
     let mut server = tokio::process::Command::new(program)
         .args(arguments)
+        .env_remove(Client::TOKEN_VARIABLE)
+        .env_remove("GATE_AGENT_TOKEN")
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .kill_on_drop(true)
@@ -44,7 +48,7 @@ pub async fn run(args: Args, app: &App) -> Result<Verdict> {
 
     let proxy = Proxy::new(name, app.settings.tiers.clone(), args.wait);
     let relayed =
-        proxy.run(&warden, (tokio::io::stdin(), tokio::io::stdout()), pipes, Box::pin(interruption::notice())).await;
+        proxy.run(&*warden, (tokio::io::stdin(), tokio::io::stdout()), pipes, Box::pin(interruption::notice())).await;
     if let Ok(status) = tokio::time::timeout(GRACE, server.wait()).await {
         let status = status?;
         ensure!(status.success(), "`{program}` failed ({status})");

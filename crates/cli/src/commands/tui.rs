@@ -1,7 +1,6 @@
 use std::io::{IsTerminal, stdin, stdout};
 
 use anyhow::{Result, ensure};
-use gate_tui::LocalDesk;
 
 use crate::{app::App, args::Person};
 
@@ -16,5 +15,8 @@ pub async fn run(args: Args, app: &App) -> Result<()> {
         stdin().is_terminal() && stdout().is_terminal(),
         "`gate tui` needs a terminal; in a script, use `gate approvals`"
     );
-    Ok(gate_tui::run(&LocalDesk::new(app.writing_engine().await?, args.person.name())).await?)
+    let desk = app.writing_desk(args.person.name()).await?;
+    // A wrong URL or token would never mend, so it is an error and not a screen.
+    desk.requests().await?;
+    Ok(gate_tui::run(&*desk).await?)
 }

@@ -18,7 +18,7 @@ impl Sandbox {
         hook
     }
 
-    fn sent(&self, event: &str, tool: &str, input: Value) -> String {
+    pub fn sent(&self, event: &str, tool: &str, input: Value) -> String {
         json!({"session_id": "s", "cwd": self.path(""), "hook_event_name": event, "tool_name": tool, "tool_input": input})
             .to_string()
     }
@@ -33,7 +33,7 @@ impl Sandbox {
     }
 }
 
-fn decision(hook: Child) -> String {
+pub fn decision(hook: Child) -> String {
     let output = hook.wait_with_output().unwrap();
     assert!(output.status.success());
     let reply: Value = serde_json::from_slice(&output.stdout).unwrap_or_default();

@@ -6,6 +6,7 @@ mod evals;
 mod hooks;
 mod ops;
 mod pack;
+mod remote;
 mod settings;
 mod streams;
 

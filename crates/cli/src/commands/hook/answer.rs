@@ -4,13 +4,14 @@ use std::{
     io::{Write, stdout},
     panic::{AssertUnwindSafe, catch_unwind},
     process::ExitCode,
+    time::Instant,
 };
 
 use anyhow::{Context, Result, anyhow, ensure};
 use gate_agent_hooks::{Agent, Hook, Reply};
 use gate_core::GateError;
 use gate_engine::Registry;
-use tokio::{io::AsyncReadExt, time::Instant};
+use tokio::io::AsyncReadExt;
 
 use super::Options;
 use crate::{
@@ -23,15 +24,22 @@ use crate::{
 /// Every agent takes this status as a denial.
 const BLOCKED: u8 = 2;
 
+/// When the hook stops waiting for each.
+struct Limits {
+    person: Instant,
+    server: Instant,
+}
+
 pub fn answer(agent: Agent, options: &Options, cli: Cli, registry: Registry) -> ExitCode {
     let mut sent = Vec::new();
     let reply = guarded(|| {
         let timeout = options.host_timeout.unwrap_or(agent.default_timeout());
         let work = async {
             // The last tenth is for the reply to arrive, and the one before for a check under way to end.
-            let wait_until = Instant::now() + timeout / 10 * 8;
+            let started = Instant::now();
+            let limits = Limits { person: started + timeout / 10 * 8, server: started + timeout / 100 * 88 };
             let decided =
-                tokio::time::timeout(timeout / 10 * 9, decide(agent, options, wait_until, cli, registry, &mut sent));
+                tokio::time::timeout(timeout / 10 * 9, decide(agent, options, limits, cli, registry, &mut sent));
             decided.await.context("no decision came before the agent's time-out")?
         };
         interruption::run_until(work)?.context("the hook was told to stop")?
@@ -54,7 +62,7 @@ fn guarded(work: impl FnOnce() -> Result<Reply>) -> Result<Reply> {
 async fn decide(
     agent: Agent,
     options: &Options,
-    wait_until: Instant,
+    limits: Limits,
     mut cli: Cli,
     registry: Registry,
     sent: &mut Vec<u8>,
@@ -68,9 +76,12 @@ async fn decide(
         cli.global.project = Some(folder.to_owned());
     }
     let app = App::new(&cli, registry, Output::new(Format::Human))?;
-    let warden = app.warden(hook.session().map(str::to_owned), options.stage.clone()).await?;
-    let wait = options.wait.map(|wait| wait.min(wait_until.duration_since(Instant::now())));
-    Ok(hook.answer(&warden, &app.settings.tiers, wait).await)
+    let (scope, deadline) = (app.scope(hook.session().map(str::to_owned), options.stage.clone()), Some(limits.server));
+    let warden = app.warden(scope, deadline).await?;
+    let wait = options.wait.map(|wait| wait.min(limits.person.duration_since(Instant::now())));
+    let reply = hook.answer(&*warden, &app.settings.tiers, wait).await;
+    app.warn_of_operator_token(deadline).await;
+    Ok(reply)
 }
 
 #[cfg(test)]

@@ -7,6 +7,7 @@ use std::{
 
 use anyhow::{Context, Result};
 use gate_agent_hooks::{Agent, HookError, Installation};
+use gate_client::Client;
 use serde_json::json;
 
 use crate::{app::App, settings};
@@ -41,7 +42,10 @@ pub fn install(args: &Args, app: &App) -> Result<()> {
         let seconds = |time: Duration| format!("{}s", time.as_secs());
         words.extend(["--wait".to_owned(), seconds(wait), "--host-timeout".to_owned(), seconds(timeout)]);
     }
-    if app.settings.store.is_some() {
+    if let Some(url) = &app.settings.server {
+        Client::validate_url(url)?;
+        words.extend(["--server".to_owned(), url.trim().to_owned()]);
+    } else if app.settings.store.is_some() {
         words.extend(["--store".to_owned(), text(std::path::absolute(app.settings.store_path()?)?)?]);
     }
     let command = shlex::try_join(words.iter().map(String::as_str))?;
@@ -51,7 +55,9 @@ pub fn install(args: &Args, app: &App) -> Result<()> {
             Agent::Codex => "Codex runs it once you have trusted it, with `/hooks`.",
             _ => "It applies to the agent's new sessions.",
         };
-        vec![format!("{} runs: {command}", file.display()), next.to_owned()]
+        let token = "Start the agent with the agents' token in GATE_TOKEN; without it, every call is denied.";
+        let token = app.settings.server.as_ref().map(|_| token.to_owned());
+        [format!("{} runs: {command}", file.display()), next.to_owned()].into_iter().chain(token).collect()
     })
 }
 
