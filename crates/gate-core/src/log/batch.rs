@@ -74,6 +74,7 @@ impl Batch {
                 return Err(LogError::Conflict { stream: stream.clone() });
             }
         }
+        within("an idempotency key", self.key.len(), MAX_NAME_BYTES)?;
         for bytes in self.blobs.values() {
             within("a stored artifact", bytes.len(), MAX_BLOB_BYTES)?;
         }

@@ -9,10 +9,12 @@
 //! # }
 //! ```
 
+use std::{future::poll_fn, task::Poll};
+
 use jiff::Timestamp;
 use serde_json::Map;
 
-use super::{Batch, Log, LogError, MAX_BLOB_BYTES, MAX_EVENT_BYTES, Query, verify};
+use super::{Batch, Log, LogError, MAX_BLOB_BYTES, MAX_EVENT_BYTES, MAX_NAME_BYTES, Query, verify};
 use crate::{Digest, Event};
 
 /// How a log departs from the contract.
@@ -36,6 +38,8 @@ pub async fn run(log: &dyn Log) -> Result<(), Departure> {
     guards_streams_that_were_read(log).await?;
     writes_a_repeated_batch_once(log).await?;
     refuses_beyond_the_limits(log).await?;
+    takes_any_name(log).await?;
+    judges_concurrent_batches_each_alone(log).await?;
     holds(verify(log, Some(checkpoint)).await?.problems.is_empty(), "the chains hold, and begin as they did")
 }
 
@@ -60,7 +64,7 @@ async fn answers_queries(log: &dyn Log) -> Result<(), Departure> {
     let written = events.into_iter().fold(batch("queries"), |batch, event| batch.event("q", event));
     log.append(written.event("other", keyed("A", &["x"]))).await?;
     let all = || Query::stream("q");
-    for (query, expected, promise) in [
+    let cases = [
         (all().after(1).up_to(3), &[2, 3][..], "`after` excludes and `up_to` includes"),
         (all().limit(2), &[1, 2], "`limit` keeps the oldest"),
         (all().key("A"), &[1, 3], "a type is a key, in its own stream only"),
@@ -68,8 +72,12 @@ async fn answers_queries(log: &dyn Log) -> Result<(), Departure> {
         (all().key("y").key("A").after(1).limit(2), &[2, 3], "keys combine with the bounds"),
         (all().key("X"), &[], "keys are exact"),
         (all().after(u64::MAX), &[], "nothing follows the greatest `seq`"),
-    ] {
-        holds(log.read(&query).await?.iter().map(|record| &record.seq).eq(expected), promise)?;
+        (all().limit(0), &[], "a limit of 0 gives nothing"),
+        (all().limit(2), &[1, 2], "a query that is asked twice is answered twice"),
+    ];
+    let answers = together(cases.iter().map(|(query, ..)| log.read(query))).await;
+    for (records, (_, expected, promise)) in answers.into_iter().zip(&cases) {
+        holds(records?.iter().map(|record| &record.seq).eq(*expected), promise)?;
     }
     Ok(())
 }
@@ -96,10 +104,72 @@ async fn refuses_beyond_the_limits(log: &dyn Log) -> Result<(), Departure> {
         sound().event("limits", event("Large", &"x".repeat(MAX_EVENT_BYTES))),
         sound().blob(vec![0; MAX_BLOB_BYTES + 1]),
         sound().event("", event("Nameless", "")),
+        sound().event("nul\0", event("Misnamed", "")),
+        batch(&"k".repeat(MAX_NAME_BYTES + 1)).event("limits", event("Small", "")),
     ] {
         holds(matches!(log.append(beyond).await, Err(LogError::Refused(_))), "a batch past a limit is refused")?;
     }
     holds(log.head("limits").await? == 0, "a refused batch writes nothing")
+}
+
+async fn takes_any_name(log: &dyn Log) -> Result<(), Departure> {
+    // Digests do not compress, so an index must hold every byte.
+    let longest = String::from_iter((0..MAX_NAME_BYTES / 64).map(|part| Digest::of(part.to_string()).to_string()));
+    for name in ["Z", "_z", "z", "z ", "É", "é", "\u{1f4b6}", "'%\\", &longest] {
+        log.append(batch(name).event(name, event("Named", "").keyed([name.to_owned()]))).await?;
+        holds(log.read(&Query::stream(name).key(name)).await?.len() == 1, "names are kept exactly")?;
+    }
+    holds(log.streams().await?.is_sorted(), "streams are listed in byte order")?;
+    for name in ["", "z\0", &longest.repeat(100)] {
+        let found = [log.read(&Query::stream(name)).await?, log.read(&Query::stream("z").key(name)).await?];
+        holds(found.iter().all(Vec::is_empty) && log.head(name).await? == 0, "an impossible name finds nothing")?;
+    }
+    Ok(())
+}
+
+async fn judges_concurrent_batches_each_alone(log: &dyn Log) -> Result<(), Departure> {
+    const EACH: u64 = 20;
+    let write = |key: String, stream: &str| batch(&key).event(stream, event("Raced", &key));
+    let batches = (0..EACH).flat_map(|rank| {
+        [
+            write(format!("free {rank}"), "free"),
+            write(format!("rival {rank}"), "prize").expect("prize", 0),
+            write("twin".to_owned(), "twins"),
+            write(format!("unsound {rank}"), "free").event("", event("Nameless", "")),
+        ]
+    });
+    let outcomes = together(batches.map(|batch| log.append(batch))).await;
+    let (mut seqs, mut winners, mut firsts) = (Vec::new(), 0, 0);
+    for outcomes in outcomes.as_chunks().0 {
+        let [Ok(free), rival @ (Ok(_) | Err(LogError::Conflict { .. })), Ok(twin), Err(LogError::Refused(_))] =
+            outcomes
+        else {
+            return Err(Departure::Broken("concurrent batches succeed or fail alone"));
+        };
+        seqs.extend_from_slice(&free.seqs);
+        (winners, firsts) = (winners + u8::from(rival.is_ok()), firsts + u8::from(!twin.repeated));
+    }
+    seqs.sort_unstable();
+    holds(seqs.into_iter().eq(1..=EACH), "concurrent batches get a `seq` each, with no gap")?;
+    holds(winners == 1, "of batches that expect the same head, one is written")?;
+    holds(firsts == 1, "of concurrent batches with one key, one is written")?;
+    let heads = together(["free", "prize", "absent", "twins", "free"].map(|stream| log.head(stream))).await;
+    holds(heads.into_iter().collect::<Result<Vec<_>, _>>()? == [EACH, 1, 0, 1, EACH], "a read sees what has returned")
+}
+
+/// Runs the calls at once, on whatever runtime the caller has.
+async fn together<F: Future + Unpin>(calls: impl IntoIterator<Item = F>) -> Vec<F::Output> {
+    let mut calls = Vec::from_iter(calls.into_iter().map(|call| (call, None)));
+    poll_fn(|cx| {
+        for (call, output) in calls.iter_mut().filter(|(_, output)| output.is_none()) {
+            if let Poll::Ready(done) = std::pin::Pin::new(call).poll(cx) {
+                *output = Some(done);
+            }
+        }
+        if calls.iter().all(|(_, output)| output.is_some()) { Poll::Ready(()) } else { Poll::Pending }
+    })
+    .await;
+    calls.into_iter().filter_map(|(_, output)| output).collect()
 }
 
 fn holds(condition: bool, promise: &'static str) -> Result<(), Departure> {

@@ -22,7 +22,7 @@ use crate::Digest;
 pub const MAX_EVENT_BYTES: usize = 16 << 20;
 /// The most bytes in one artifact that is stored whole.
 pub const MAX_BLOB_BYTES: usize = 1 << 20;
-/// The most bytes in a stream's name or a lookup key.
+/// The most bytes in a stream's name, a lookup key or an idempotency key.
 pub const MAX_NAME_BYTES: usize = 1024;
 
 /// Where events are kept. To put them in your own database, implement this and pass [`conformance::run`].
@@ -101,7 +101,10 @@ impl Query {
     }
 }
 
-/// Why the log did not do what was asked. A failed append has committed nothing.
+/// Why the log did not do what was asked.
+///
+/// A failed append has committed nothing, unless a store across a network says that it could not find out. Appending
+/// again under the same key is always safe.
 #[derive(Debug, Clone, thiserror::Error)]
 #[non_exhaustive]
 pub enum LogError {

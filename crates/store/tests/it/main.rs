@@ -1,16 +1,19 @@
-//! The SQLite log, as its callers and a hostile machine see it.
+//! The logs, as their callers and a hostile machine see them.
 #![cfg(test)]
 
 #[cfg(unix)]
 mod durability;
 mod files;
+#[cfg(all(unix, feature = "postgres"))]
+mod postgres;
 mod tampering;
+mod transfer;
 
 use std::path::PathBuf;
 
 use gate_core::{
     Event, Timestamp,
-    log::{Batch, conformance},
+    log::{Batch, Log, conformance},
 };
 use gate_store::SqliteLog;
 use serde_json::json;
@@ -25,6 +28,18 @@ fn scratch() -> (TempDir, PathBuf) {
 fn note(stream: &str, text: &str) -> Batch {
     let event = Event::from_typed(&json!({"type": "NoteEvent", "text": text})).unwrap().keyed(["note".to_owned()]);
     Batch::new(format!("{stream}/{text}"), Timestamp::UNIX_EPOCH).event(stream, event)
+}
+
+#[tokio::test]
+async fn a_read_does_not_wait_behind_an_append() {
+    let (_folder, path) = scratch();
+    let (log, other) = (SqliteLog::open(&path).await.unwrap(), rusqlite::Connection::open(&path).unwrap());
+    other.execute_batch("BEGIN IMMEDIATE").unwrap();
+    let (appended, ()) = tokio::join!(biased; log.append(note("s", "held up")), async {
+        assert_eq!(log.head("s").await.unwrap(), 0);
+        other.execute_batch("COMMIT").unwrap();
+    });
+    assert_eq!((appended.unwrap().seqs, log.head("s").await.unwrap()), (vec![1], 1));
 }
 
 #[tokio::test]

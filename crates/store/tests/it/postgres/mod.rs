@@ -1,0 +1,115 @@
+mod access;
+mod cluster;
+mod outages;
+
+use futures_util::future::join_all;
+use gate_core::log::{Log, conformance, verify};
+use gate_store::{PostgresLog, SqliteLog};
+
+use crate::{note, scratch, transfer};
+use cluster::Cluster;
+
+async fn refusal(url: &str) -> String {
+    async { PostgresLog::open(&url.parse()?).await }.await.unwrap_err().to_string()
+}
+
+#[tokio::test]
+async fn conforms_whatever_the_encoding_and_the_collation() {
+    let Some(cluster) = Cluster::start() else { return };
+    conformance::run(&cluster.open("postgres").await).await.unwrap();
+    cluster.sql("postgres", "CREATE DATABASE latin TEMPLATE template0 ENCODING LATIN1");
+    conformance::run(&cluster.open("latin").await).await.unwrap();
+}
+
+#[tokio::test]
+async fn servers_that_start_together_share_one_log_that_a_follower_never_misses_an_event_of() {
+    let Some(cluster) = Cluster::start() else { return };
+    let logs = join_all((0..6).map(|_| cluster.open("postgres"))).await;
+    let write = join_all(logs.iter().enumerate().map(async |(rank, log)| {
+        for step in 0..20 {
+            let seqs = log.append(note("s", &format!("{rank}-{step}"))).await.unwrap().seqs;
+            assert!(logs[(rank + 1) % 6].head("s").await.unwrap() >= seqs[0]);
+        }
+    }));
+    let follow = async {
+        let mut seen = 0;
+        while seen < 120 {
+            for (position, record) in logs[0].scan(seen, 50).await.unwrap() {
+                seen += 1;
+                assert_eq!((position, record.seq), (seen, seen));
+            }
+        }
+    };
+    tokio::join!(write, follow);
+    assert_eq!(verify(&logs[0], None).await.unwrap().problems, [""; 0]);
+}
+
+#[tokio::test]
+async fn looking_creates_nothing_and_foreign_or_newer_tables_are_left_alone() {
+    let Some(cluster) = Cluster::start() else { return };
+    let url = cluster.url("postgres");
+    let tables = || cluster.sql("postgres", "SELECT count(*) FROM pg_tables WHERE schemaname = 'public'");
+    assert!(PostgresLog::open_existing(&url.parse().unwrap()).await.unwrap().is_none());
+    assert_eq!(tables(), "0");
+    for table in ["gate_events", "gate_log"] {
+        cluster.sql("postgres", &format!("CREATE TABLE {table} (x int)"));
+        assert!(refusal(&url).await.contains("not gate's"));
+        assert_eq!(tables(), "1");
+        cluster.sql("postgres", &format!("DROP TABLE {table}"));
+    }
+    let log = cluster.open("postgres").await;
+    cluster.sql("postgres", "UPDATE gate_log SET gate_format = 99");
+    assert!(refusal(&url).await.contains("format 99"));
+    assert!(log.append(note("s", "late")).await.unwrap_err().to_string().contains("format 99"));
+}
+
+#[tokio::test]
+async fn a_batch_that_the_database_refuses_fails_alone() {
+    let Some(cluster) = Cluster::start() else { return };
+    let log = cluster.open("postgres").await;
+    cluster.sql("postgres", "ALTER TABLE gate_events ADD CHECK (stream <> 'bad')");
+    let appended = join_all([("s", "1"), ("bad", "2"), ("s", "3")].map(|(s, text)| log.append(note(s, text)))).await;
+    assert_eq!(Vec::from_iter(appended.iter().map(Result::is_ok)), [true, false, true]);
+}
+
+#[tokio::test]
+async fn each_kind_of_tampering_is_named() {
+    let Some(cluster) = Cluster::start() else { return };
+    for (tampering, named) in [
+        ("UPDATE gate_events SET json = json || ' ' WHERE seq = 2", "event 2 of `s` was changed"),
+        ("DELETE FROM gate_events WHERE seq = 2", "goes from event 1 to event 3"),
+        ("UPDATE gate_events SET hash = '' WHERE seq = 1", "`hash` in the database cannot be read"),
+        ("DELETE FROM gate_keys WHERE seq = 2 AND key = 'note'", "event 2 of `s` is missing from the key index"),
+        ("INSERT INTO gate_keys VALUES ('s', 'other', 1)", "match no event: 1"),
+        ("UPDATE gate_blobs SET bytes = ''", "stored artifact"),
+    ] {
+        let log = cluster.open("postgres").await;
+        for text in ["one", "two", "three"] {
+            log.append(note("s", text).blob(text.into())).await.unwrap();
+        }
+        cluster.sql("postgres", tampering);
+        let problems = verify(&log, None).await.unwrap().problems.join("\n");
+        assert!(problems.contains(named), "{tampering}: {problems}");
+        for table in ["events", "keys", "blobs", "batches"] {
+            cluster.sql("postgres", &format!("DELETE FROM gate_{table}"));
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_log_moves_to_postgresql_and_back_byte_for_byte() {
+    let Some(cluster) = Cluster::start() else { return };
+    let (text, there) = (transfer::sample().await, cluster.create("there").await);
+    there.import(transfer::input(text.trim_end().rsplit_once('\n').unwrap().0)).await.unwrap_err();
+    assert_eq!(there.streams().await.unwrap(), [""; 0]);
+    let moved = there.import(transfer::input(&text)).await.unwrap();
+    let found = verify(&there, None).await.unwrap();
+    assert_eq!((found.head, found.problems), (moved.head, vec![]));
+    assert!(there.append(note("a", "0")).await.unwrap().repeated);
+    assert!(there.import(transfer::input(&text)).await.unwrap_err().to_string().contains("already holds"));
+
+    let exported = transfer::captured(|file| there.export(file)).await;
+    assert!(exported == text);
+    let (_folder, path) = scratch();
+    assert_eq!(SqliteLog::open(path).await.unwrap().import(transfer::input(&exported)).await.unwrap(), moved);
+}
