@@ -66,3 +66,33 @@ fn follow_waits_for_the_store_and_prints_each_event_on_a_line() {
     follower.kill().unwrap();
     follower.wait().unwrap();
 }
+
+#[test]
+fn a_log_moves_through_a_file_or_a_pipe_and_keeps_its_head() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&format!("{FAILING} --session s --store first.db"));
+    let head = sandbox.json("log head --store first.db");
+    assert_eq!(sandbox.run("log export first.db --store first.db").status.code(), Some(2));
+    assert_eq!(sandbox.json("log export backup.jsonl --store first.db")["head"], head);
+    assert_eq!(sandbox.json("log import backup.jsonl --store second.db")["head"], head);
+
+    let mut export = sandbox.command("log export --store second.db").stdout(Stdio::piped()).spawn().unwrap();
+    let import =
+        sandbox.command("log import - --store third.db").stdin(export.stdout.take().unwrap()).output().unwrap();
+    assert!(export.wait().unwrap().success() && import.status.success());
+    assert_eq!(sandbox.json("log head --store third.db"), head);
+    assert_eq!(sandbox.run("replay s --store third.db").status.code(), Some(0));
+
+    sandbox.write("cut.jsonl", &std::fs::read(sandbox.path("backup.jsonl")).unwrap()[..99]);
+    assert_eq!(sandbox.json("log import cut.jsonl --store fourth.db")["problems"][0], "line 2: the line was cut short");
+}
+
+#[test]
+fn an_address_that_cannot_be_used_is_neither_quoted_nor_taken_for_a_file() {
+    let sandbox = Sandbox::new();
+    for store in ["mysql://me:hunter2@db.example", "postgres:/me:hunter2@db.example", "user=me password=hunter2"] {
+        let output = sandbox.command("grant starter").env("GATE_STORE", store).output().unwrap();
+        let said = String::from_utf8(output.stderr).unwrap();
+        assert!(said.contains("postgres://USER@HOST") && !said.contains("hunter2"), "{said}");
+    }
+}

@@ -1,9 +1,6 @@
 //! Connections, and what is done when they fail.
 
-use std::{
-    ops::Deref,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
 use deadpool_postgres::{ClientWrapper, Connect, Manager, ManagerConfig, Object, PoolError};
 use futures_util::future::BoxFuture;
@@ -100,7 +97,7 @@ pub(super) struct Lease {
 
 impl Lease {
     pub(super) fn client(&self) -> Result<&ClientWrapper, Fault> {
-        self.connection.as_ref().map(Deref::deref).ok_or_else(|| Fault::Unusable("the connection is closed".to_owned()))
+        self.connection.as_deref().ok_or_else(|| Fault::Unusable("the connection is closed".to_owned()))
     }
 
     pub(super) fn release(mut self) {
