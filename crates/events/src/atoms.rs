@@ -1,5 +1,6 @@
 //! The evidence from which an atom earns its autonomy.
 
+use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -93,6 +94,30 @@ pub struct InjectionRun {
     pub leaks: Vec<String>,
 }
 
+/// The runner's word that it made the outputs behind a session's runs. No gate writes it, so no setting can, and a run
+/// without it is manual.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "type", rename = "AtomEvaluatedEvent", rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Evaluated {
+    /// The atom.
+    pub atom: String,
+    /// The session that holds the checks.
+    pub session: String,
+    /// Whether an injection suite was among them. If not, no earlier one counts.
+    pub with_injection: bool,
+}
+
+impl Evaluated {
+    /// Its `type`.
+    pub const TYPE: &str = "AtomEvaluatedEvent";
+
+    /// See the fields.
+    pub fn new(atom: impl Into<String>, session: impl Into<String>, with_injection: bool) -> Self {
+        Self { atom: atom.into(), session: session.into(), with_injection }
+    }
+}
+
 /// How far two extractions of the same documents differ.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -129,12 +154,17 @@ pub struct Item {
     pub reason: Option<String>,
     /// The session that did the work.
     pub session: Option<String>,
+    /// When its approval was asked for. That dates the work, however late the answer.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>", extend("format" = "date-time"))]
+    pub requested_at: Option<Timestamp>,
 }
 
 impl Item {
     /// An item that is not manual, with no person, reason or session.
     pub fn new(atom: impl Into<String>, item: impl Into<String>, action: Action) -> Self {
-        Self { atom: atom.into(), item: item.into(), action, manual: false, by: None, reason: None, session: None }
+        let (atom, item) = (atom.into(), item.into());
+        Self { atom, item, action, manual: false, by: None, reason: None, session: None, requested_at: None }
     }
 }
 

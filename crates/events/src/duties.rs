@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 /// The stream of every duty that was performed.
 pub const STREAM: &str = "__duties__";
 
+/// The gates whose recorded results are kept here so that a failure is told. They have no period unless given one.
+pub const BOOK_CHECKS: [&str; 3] = ["append-only", "blockedlog", "numbering"];
+
 /// The lookup key of a duty.
 pub fn key(duty: &str) -> String {
     format!("duty:{duty}")
@@ -32,7 +35,7 @@ impl DutyEvent {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Performed {
-    /// `fec`, `reconcile`, or a drill's name.
+    /// The name of a gate, or of a drill.
     pub duty: String,
     /// Whether it succeeded.
     pub passed: bool,
@@ -47,5 +50,10 @@ impl Performed {
     /// A performance with no note.
     pub fn new(duty: impl Into<String>, passed: bool, session: impl Into<String>) -> Self {
         Self { duty: duty.into(), passed, session: session.into(), note: None }
+    }
+
+    /// Whether it is a drill's result, and not a gate's. A drill's own checks are of a sandbox.
+    pub fn is_drill(&self) -> bool {
+        !BOOK_CHECKS.iter().chain(&["fec", "reconcile"]).any(|gate| *gate == self.duty)
     }
 }

@@ -1,6 +1,6 @@
 use std::{
     borrow::Cow,
-    ffi::{OsStr, OsString},
+    ffi::OsString,
     fs::File,
     io::{self, Cursor, Read, Seek, SeekFrom},
     path::{Path, PathBuf},
@@ -60,14 +60,16 @@ impl Artifact {
         }
     }
 
-    /// If this is a folder, what it holds directly, by name, but for hidden files. Else the artifact itself.
+    /// If this is a folder, what it holds directly, by name. Else the artifact itself.
+    ///
+    /// It leaves out what systems, editors and git leave behind, folders whose name begins with a dot, and `.env` files.
     pub fn files(&self) -> Result<Vec<Self>, GateError> {
         let Some(folder) = self.path().filter(|path| path.is_dir()) else {
             return Ok(vec![self.clone()]);
         };
         let names = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect());
         let mut names: Vec<OsString> = names.map_err(|cause| self.read_error(cause))?;
-        names.retain(|name| !is_hidden(name));
+        names.retain(|name| !is_hidden(&folder.join(name)));
         names.sort();
         let shown = |name: &OsString| Path::new(&self.name).join(name).display().to_string();
         Ok(names.iter().map(|name| Self::from_path(folder.join(name)).named(shown(name))).collect())
@@ -129,10 +131,17 @@ impl Artifact {
     }
 }
 
-/// Windows hides its two files by an attribute, which a copy loses.
-fn is_hidden(name: &OsStr) -> bool {
-    name.as_encoded_bytes().starts_with(b".")
-        || ["Thumbs.db", "desktop.ini"].iter().any(|own| name.eq_ignore_ascii_case(own))
+/// A leading dot is not enough: `.x.json` is someone's work. `.env` holds secrets, which no log should keep.
+fn is_hidden(path: &Path) -> bool {
+    const NAMES: &str = ".ds_store .localized .directory thumbs.db desktop.ini .keep .editorconfig .env .envrc";
+    const STARTS: &str = "._ .git .hg .nfs .fuse_hidden .# .~lock. ~$ .env.";
+    const DOTTED_ENDS: &str = ".swp .swo .swn .swx .kate-swp .tmp";
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    NAMES.split(' ').any(|known| name == known)
+        || STARTS.split(' ').any(|start| name.starts_with(start))
+        || name.ends_with('~')
+        || name.starts_with('#') && name.ends_with('#')
+        || name.starts_with('.') && (DOTTED_ENDS.split(' ').any(|end| name.ends_with(end)) || path.is_dir())
 }
 
 /// Opening a pipe could wait for ever, and it could not be opened again.

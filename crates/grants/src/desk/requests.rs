@@ -76,22 +76,21 @@ async fn open(cx: &Context, key: &str) -> Result<Vec<OpenRequest>, GateError> {
     Ok(BTreeMap::from_iter(open.into_values()).into_values().collect())
 }
 
-async fn find(cx: &Context, id: &str) -> Result<Request, GateError> {
+async fn find(cx: &Context, id: &str) -> Result<OpenRequest, GateError> {
     let found = open(cx, id).await?.into_iter().find(|open| open.id == id);
-    found.map(|open| open.request).ok_or_else(|| {
+    found.ok_or_else(|| {
         GateError::NotFound(format!("no request `{id}` is open; it may have been answered or withdrawn"))
     })
 }
 
 fn close(
     made: Change<Vec<Grant>>,
-    id: &str,
-    request: &Request,
+    open: &OpenRequest,
     outcome: Decision,
     reason: String,
     by: Option<&str>,
 ) -> Result<Change<Answered>, GateError> {
-    let evidence = evidence(request, outcome, &reason, by);
+    let (OpenRequest { id, request, .. }, evidence) = (open, evidence(open, outcome, &reason, by));
     let (tool_name, key, approver) = (request.tool_name.clone(), Some(request.key.clone()), by.map(str::to_owned));
     let event = GrantsEvent::ApprovalDecisionResolvedEvent {
         outcome,
@@ -115,7 +114,8 @@ fn close(
 }
 
 /// What a person's answer says of the atom that did the work.
-fn evidence(request: &Request, outcome: Decision, reason: &str, by: Option<&str>) -> Option<AtomEvidence> {
+fn evidence(open: &OpenRequest, outcome: Decision, reason: &str, by: Option<&str>) -> Option<AtomEvidence> {
+    let request = &open.request;
     let (action, reason) = match outcome {
         Decision::Approved => (Action::Approved, None),
         Decision::Rejected => (Action::Rejected, Some(reason.to_owned())),
@@ -123,6 +123,7 @@ fn evidence(request: &Request, outcome: Decision, reason: &str, by: Option<&str>
     };
     let mut item = Item::new(request.atom.as_ref()?, request.item.as_ref()?, action);
     (item.by, item.reason, item.session) = (by.map(str::to_owned), reason, Some(request.session_id.clone()));
+    item.requested_at = Some(open.at);
     Some(AtomEvidence::AtomItemRecordedEvent(item))
 }
 
@@ -135,8 +136,8 @@ pub async fn approve(
     grant: Option<GrantScope>,
     by: &str,
 ) -> Result<Change<Answered>, GateError> {
-    let request = find(&cx, id).await?;
-    let mut wanted = Vec::new();
+    let open = find(&cx, id).await?;
+    let (request, mut wanted) = (&open.request, Vec::new());
     if let Some(scope) = grant {
         let whole = Terms {
             granted_by: Some(by.to_owned()),
@@ -159,7 +160,7 @@ pub async fn approve(
         true => (Decision::AutoApproved, reason_of(made.value.iter())),
         false => (Decision::Approved, format!("approver:{by}")),
     };
-    close(made, id, &request, outcome, reason, Some(by))
+    close(made, &open, outcome, reason, Some(by))
 }
 
 /// Rejects a request. The agent is told the reason.
@@ -167,19 +168,12 @@ pub async fn reject(cx: Context, id: &str, reason: &str, by: &str) -> Result<Cha
     if reason.trim().is_empty() {
         return Err(GateError::Input("a rejection needs a reason".to_owned()));
     }
-    close(Change::new(Vec::new()), id, &find(&cx, id).await?, Decision::Rejected, reason.trim().to_owned(), Some(by))
+    close(Change::new(Vec::new()), &find(&cx, id).await?, Decision::Rejected, reason.trim().to_owned(), Some(by))
 }
 
 /// Closes a request whose caller has given up, so that a late answer runs nothing.
 pub async fn withdraw(cx: Context, id: &str) -> Result<Change<Answered>, GateError> {
-    close(
-        Change::new(Vec::new()),
-        id,
-        &find(&cx, id).await?,
-        Decision::Withdrawn,
-        "the caller gave up".to_owned(),
-        None,
-    )
+    close(Change::new(Vec::new()), &find(&cx, id).await?, Decision::Withdrawn, "the caller gave up".to_owned(), None)
 }
 
 /// The grants that would have spared the most questions, leaving out those that are in force or were rejected.

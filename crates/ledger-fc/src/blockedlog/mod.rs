@@ -77,6 +77,7 @@ impl Gate for BlockedLogGate {
     const ABOUT: About =
         About::new("blockedlog", 1, "Is Dolibarr's signed log intact, and do the books agree with it?", rules::ALL)
             .details(include_str!("about.md"))
+            .duty()
             .request_settings(&["head", "timezone"]);
 
     async fn check(

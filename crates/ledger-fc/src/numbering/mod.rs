@@ -77,6 +77,7 @@ impl Gate for NumberingGate {
 
     const ABOUT: About = About::new("numbering", 1, "Is each series of invoice numbers whole?", rules::ALL)
         .details(include_str!("about.md"))
+        .duty()
         .request_settings(&["masks", "fiscal_month"]);
 
     async fn check(&self, input: NumberingInput, config: &NumberingConfig, cx: &Context) -> Result<Outcome, GateError> {

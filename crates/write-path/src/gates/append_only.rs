@@ -46,7 +46,8 @@ impl Gate for AppendOnlyGate {
 
     const ABOUT: About =
         About::new("append-only", 1, "Did the books only grow, and only by the journaled writes?", RULES)
-            .details(DETAILS);
+            .details(DETAILS)
+            .duty();
 
     async fn check(&self, input: AppendOnlyInput, _: &NoConfig, cx: &Context) -> Result<Outcome, GateError> {
         cx.blocking(move |cx| check(&input, cx)).await
