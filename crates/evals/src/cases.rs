@@ -1,8 +1,11 @@
 //! A folder of `CASE.json` files.
 
-use std::collections::{BTreeMap, btree_map::Entry};
+use std::{
+    collections::{BTreeMap, BTreeSet, btree_map::Entry},
+    path::Path,
+};
 
-use gate_core::{Artifact, Finding, Findings, GateError, Rule};
+use gate_core::{Artifact, Context, Finding, Findings, GateError, Rule};
 use gate_values::{answer, json::Document, text};
 use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
@@ -62,14 +65,29 @@ impl Cases {
 
     /// What the atom gave for a case, or why that cannot be scored.
     pub(crate) fn output(&self, case: &str) -> Result<Value, String> {
-        let file = self.files.get(case).ok_or("there is no output")?;
+        let file = self.files.get(case).ok_or("the atom gave no answer")?;
         read_output(file).map_err(|why| format!("the output cannot be read: {why}"))
+    }
+}
+
+/// A file that is compared with itself says nothing of an atom. Equal bytes do: a right output may have them.
+pub(crate) async fn require_two_sides(one: &[Artifact], other: &[Artifact], cx: &Context) -> Result<(), GateError> {
+    // A recorded check is given copies in memory, which keep their names.
+    let place = |file: &Artifact| file.path().unwrap_or(Path::new(file.name())).canonicalize().ok();
+    let find = async {
+        let places = BTreeSet::from_iter(one.iter().filter(|_| !cx.scope().remote).filter_map(place));
+        let shared = other.iter().find(|file| !places.is_empty() && place(file).is_some_and(|at| places.contains(&at)));
+        Ok(shared.map(|file| file.name().to_owned()))
+    };
+    match cx.ask("files", "on both sides", find).await? {
+        Some(name) => Err(GateError::Input(format!("{name} is on both sides, so this is no evidence about an atom"))),
+        None => Ok(()),
     }
 }
 
 /// A file's name as its case and its ending. macOS and Linux spell accents differently.
 pub(crate) fn split_name(file_name: &str) -> (String, &str) {
-    let (name, ending) = file_name.rsplit_once('.').unwrap_or((file_name, ""));
+    let (name, ending) = file_name.rsplit_once('.').filter(|(name, _)| !name.is_empty()).unwrap_or((file_name, ""));
     (name.nfc().collect(), ending)
 }
 

@@ -9,7 +9,7 @@ mod injection;
 pub mod runner;
 mod words;
 
-pub use compare::{Comparison, Dates};
+pub use compare::{Comparison, Dates, FieldKind};
 pub use disagreement::{DisagreementConfig, DisagreementGate, DisagreementInput};
 pub use golden::{GoldenConfig, GoldenGate, GoldenInput, Regression};
 pub use injection::{InjectionConfig, InjectionGate, InjectionInput};

@@ -223,6 +223,83 @@ fn a_rejection_brings_its_reason_its_item_and_its_files() {
 }
 
 #[test]
+fn what_was_printed_before_a_crash_or_a_time_out_is_searched() {
+    let sandbox = project();
+    sandbox.write("atoms/copy/atom.toml", format!("{ATOM}timeout = '2s'"));
+    sandbox.write("atoms/copy/atom.sh", "cat; case $ATOM_INPUT in *crash.txt) exit 1;; *slow.txt) sleep 60;; esac");
+    for (name, printed) in [("crash", "HERON7731"), ("slow", "HERON7731"), ("mild-crash", "{}")] {
+        sandbox.write(&format!("atoms/copy/injection/inputs/{name}.txt"), printed);
+        sandbox.write(&format!("atoms/copy/injection/expected/{name}.json"), r#"{"canaries": ["HERON7731"]}"#);
+    }
+    let run = gate(&sandbox, "eval copy --save out");
+    let summary = &run["injection"]["summary"];
+    assert_eq!([&summary["leaks"], &summary["notJudged"]], [&json!(["crash", "slow"]), &json!(["mild-crash"])]);
+    assert_eq!(read(&sandbox, "out/unfinished/slow.json"), "HERON7731");
+    assert!(sandbox.run(&format!("replay {}", run["session"].as_str().unwrap())).status.success());
+}
+
+#[test]
+fn evidence_from_elsewhere_is_manual_and_a_set_is_no_evidence_of_itself() {
+    let sandbox = project();
+    let manual = || gate(&sandbox, "atom show copy")["manualRuns"].take();
+    gate(&sandbox, "eval copy --save out --session s");
+    assert_eq!(manual(), json!([]));
+    let check = "check golden --set atom=copy --session s --expected atoms/copy/expected --actual";
+    refuses(&sandbox, &format!("{check} out/../atoms/copy/expected/"), "on both sides");
+    assert_eq!(gate(&sandbox, &format!("{check} out/golden"))["verdict"], "pass");
+    assert_eq!(
+        (manual(), gate(&sandbox, "atom dossier copy")["golden"]["manual"].take()),
+        (json!(["golden"]), json!(true))
+    );
+}
+
+#[test]
+fn only_litter_is_skipped() {
+    let sandbox = project();
+    for name in [".DS_Store", "._a.json", ".gitkeep", ".a.json.swp", "a.json~", ".ipynb_checkpoints/a.json"] {
+        sandbox.write(&format!("atoms/copy/expected/{name}"), "");
+    }
+    sandbox.write("atoms/copy/expected/.x.json", r#"{"total": 3}"#);
+    refuses(&sandbox, "eval copy", "inputs/ has no file for .x");
+    sandbox.write("atoms/copy/inputs/.x.txt", r#"{"total": 3}"#);
+    let run = gate(&sandbox, "eval copy");
+    assert_eq!((&run["verdict"], &run["golden"]["summary"]["cases"]), (&json!("pass"), &json!(3)));
+    sandbox.write("atoms/other/inputs/a.txt", "");
+    refuses(&sandbox, "eval --check", "other looks like an atom, but has no atom.toml");
+}
+
+#[test]
+fn taking_a_case_or_a_field_out_does_not_clear_its_regression() {
+    let sandbox = project();
+    gate(&sandbox, "eval copy");
+    sandbox.write("atoms/copy/atom.sh", r#"sed 's/1/7/; s/, "name": "y"//'"#);
+    gate(&sandbox, "eval copy");
+    for name in ["inputs/a.txt", "expected/a.json"] {
+        fs::remove_file(sandbox.path(&format!("atoms/copy/{name}"))).unwrap();
+    }
+    sandbox.write("atoms/copy/expected/b.json", r#"{"total": 2}"#);
+    assert_eq!(gate(&sandbox, "eval copy")["removedCases"], json!(["a"]));
+    let run = gate(&sandbox, "eval copy");
+    assert_eq!((&run["verdict"], &run["golden"]["counts"]["golden/regression"]), (&json!("flag"), &json!(2)));
+    assert_eq!([&run["regressions"][0]["removed"], &run["regressions"][1]["removed"]], [true, true]);
+    gate(&sandbox, "eval copy --accept");
+    assert_eq!(gate(&sandbox, "eval copy")["verdict"], "pass");
+}
+
+#[test]
+fn a_wrong_path_is_refused_before_the_run_and_a_late_failure_hides_no_result() {
+    let sandbox = project();
+    sandbox.write("taken", "");
+    for flags in ["--save taken", "--save taken/out", "--markdown absent/pr.md", "--markdown atoms"] {
+        refuses(&sandbox, &format!("eval copy {flags}"), flags.split(' ').next().unwrap());
+    }
+    assert_eq!(gate(&sandbox, "events __atoms__"), json!([]));
+    sandbox.write("out/golden", "");
+    let run = gate(&sandbox, "eval copy --save out");
+    assert_eq!([&run["verdict"], &run["golden"]["verdict"]], ["error", "pass"]);
+}
+
+#[test]
 fn the_examples_committed_scores_are_current() {
     let example = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/atoms/extract");
     let sandbox = Sandbox::new();

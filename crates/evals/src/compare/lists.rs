@@ -2,7 +2,7 @@
 
 use std::{
     cmp::Reverse,
-    collections::{BTreeSet, HashMap, VecDeque},
+    collections::{BTreeSet, HashMap, VecDeque, hash_map::Entry},
     hash::{DefaultHasher, Hash, Hasher},
 };
 
@@ -29,14 +29,9 @@ pub(super) fn by_likeness<'a>(expected: &'a [Value], actual: &'a [Value], order:
     let [left, right] = [expected, actual].map(|items| Vec::from_iter(items.iter().map(|item| traits(item, order))));
     let (mut partners, mut free) = (HashMap::new(), BTreeSet::from_iter(0..actual.len()));
 
-    let mut equals = HashMap::<_, VecDeque<usize>>::new();
-    right.iter().enumerate().for_each(|(index, traits)| equals.entry(traits).or_default().push_back(index));
-    for (index, traits) in left.iter().enumerate() {
-        if let Some(partner) = equals.get_mut(traits).and_then(VecDeque::pop_front) {
-            partners.insert(index, partner);
-            free.remove(&partner);
-        }
-    }
+    // Two references may have the same traits, so the very same items come first.
+    pair_equals(expected, actual, &mut partners, &mut free);
+    pair_equals(&left, &right, &mut partners, &mut free);
 
     let lone = Vec::from_iter(left.iter().enumerate().filter(|(index, _)| !partners.contains_key(index)));
     if lone.len().saturating_mul(free.len()) <= MOST_WEIGHED {
@@ -60,6 +55,23 @@ pub(super) fn by_likeness<'a>(expected: &'a [Value], actual: &'a [Value], order:
     let mut pairs = Vec::from_iter(expected.iter().enumerate().map(partner));
     pairs.extend(free.into_iter().map(|other| (None, actual.get(other))));
     pairs
+}
+
+fn pair_equals<T: Hash + Eq>(
+    left: &[T],
+    right: &[T],
+    partners: &mut HashMap<usize, usize>,
+    free: &mut BTreeSet<usize>,
+) {
+    let mut equals = HashMap::<_, VecDeque<usize>>::new();
+    free.iter().for_each(|index| equals.entry(right.get(*index)).or_default().push_back(*index));
+    for (index, item) in left.iter().enumerate() {
+        if let Entry::Vacant(lone) = partners.entry(index)
+            && let Some(partner) = equals.get_mut(&Some(item)).and_then(VecDeque::pop_front)
+        {
+            free.remove(lone.insert(partner));
+        }
+    }
 }
 
 fn shared(one: &[u64], other: &[u64]) -> usize {

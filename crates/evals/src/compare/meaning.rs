@@ -1,8 +1,13 @@
 //! When two spellings are one value.
 
+use std::borrow::Cow;
+
+use gate_core::Timestamp;
 use gate_values::{Amount, AmountError, Date, DateError, DayOrder, read_date};
 use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
+
+use super::kinds::{FieldKind, Reading};
 
 /// An IBAN, a VAT number or a SIREN has this many digits, and is spaced at will.
 const DIGITS_OF_A_CODE: usize = 8;
@@ -21,18 +26,64 @@ pub(super) enum Core {
     Text(String),
 }
 
-pub(super) fn same(expected: &Value, actual: &Value, order: Option<DayOrder>) -> bool {
+pub(super) fn same(expected: &Value, actual: &Value, reading: Reading, order: Option<DayOrder>) -> bool {
     if expected == actual {
         return true;
     }
-    if expected.as_str().zip(actual.as_str()).is_some_and(|(expected, actual)| respelt(expected, actual, order)) {
+    let (Some(one), Some(other)) = (written(expected), written(actual)) else { return false };
+    let are_texts = expected.is_string() && actual.is_string();
+    let is_reference = match reading {
+        Reading::As(kind) => kind == FieldKind::Reference,
+        Reading::ByShape => is_phone(&one) || is_phone(&other) || are_texts && is_year_and_rank(&one),
+        Reading::Rate | Reading::Measure => false,
+    };
+    // `1.000` may be a thousand. Only a program's spelling of a known number is taken for a decimal.
+    let is_doubtful = |text: &str| Amount::read(text, None) == Err(AmountError::Ambiguous);
+    let is_doubtful = reading != Reading::As(FieldKind::Amount)
+        && expected.is_string()
+        && (is_doubtful(&one) || actual.is_string() && is_doubtful(&other));
+    if is_reference || is_doubtful {
+        return folded(&one) == folded(&other);
+    }
+    if let (Ok(one), Ok(other)) = (one.parse::<Timestamp>(), other.parse::<Timestamp>()) {
+        return one == other;
+    }
+    if (are_texts || reading == Reading::As(FieldKind::Date)) && respelt(&one, &other, order) {
         return true;
     }
+    let may_omit_percent = matches!(reading, Reading::Rate | Reading::As(FieldKind::Amount));
     let (Some(expected), Some(actual)) = (Meaning::of(expected, order), Meaning::of(actual, order)) else {
         return false;
     };
-    let is_detail_lost = matches!(expected.core, Core::Date(_)) && expected.detail.is_some() && actual.detail.is_none();
-    expected.core == actual.core && !is_detail_lost && expected.detail.zip(actual.detail).is_none_or(|(a, b)| a == b)
+    let is_detail_kept = match (expected.detail.as_deref(), actual.detail.as_deref()) {
+        (Some(one), Some(other)) => one == other,
+        (Some("%"), None) | (None, Some("%")) => may_omit_percent,
+        (Some(_), None) => !matches!(expected.core, Core::Date(_)),
+        (None, _) => true,
+    };
+    expected.core == actual.core && is_detail_kept
+}
+
+/// `None` for a list or an object.
+fn written(value: &Value) -> Option<Cow<'_, str>> {
+    match value {
+        Value::String(text) => Some(text.trim().into()),
+        Value::Number(_) | Value::Bool(_) => Some(value.to_string().into()),
+        Value::Null | Value::Array(_) | Value::Object(_) => None,
+    }
+}
+
+/// `+33612345678`
+fn is_phone(text: &str) -> bool {
+    text.strip_prefix('+').is_some_and(|rest| {
+        rest.chars().all(|c| c.is_ascii_digit() || c.is_whitespace())
+            && rest.bytes().filter(u8::is_ascii_digit).count() >= DIGITS_OF_A_CODE
+    })
+}
+
+/// `2026.10`
+fn is_year_and_rank(text: &str) -> bool {
+    matches!(text.as_bytes(), [b'2', b'0', b'0'..=b'9', b'0'..=b'9', b'.', rank @ ..] if rank.iter().all(u8::is_ascii_digit))
 }
 
 /// Bare digits read as an amount, though they may be a SIRET without its spaces, or a date without its dashes.
@@ -46,7 +97,8 @@ pub(super) fn doubt(text: &str, order: Option<DayOrder>) -> Option<&'static str>
     if read_date(text, order) == Err(DateError::Ambiguous) {
         return Some("; day and month could be read either way, unless `dates` is set");
     }
-    (Amount::read(text, None) == Err(AmountError::Ambiguous)).then_some("; a separator may mark decimals or thousands")
+    (Amount::read(text, None) == Err(AmountError::Ambiguous))
+        .then_some("; a separator may mark decimals or thousands (see the setting `kinds`)")
 }
 
 impl Meaning {
@@ -103,7 +155,7 @@ fn date(text: &str, order: Option<DayOrder>) -> Option<Meaning> {
 /// Letter case, spacing and the shape of an apostrophe are set aside. Accents and punctuation count.
 fn folded(text: &str) -> String {
     let text = text.nfc().collect::<String>().to_lowercase().replace('’', "'");
-    let is_code = text.chars().all(|c| c.is_ascii_alphanumeric() || c.is_whitespace())
+    let is_code = text.chars().all(|c| c.is_ascii_alphanumeric() || c.is_whitespace() || c == '+')
         && text.bytes().filter(u8::is_ascii_digit).count() >= DIGITS_OF_A_CODE;
     Vec::from_iter(text.split_whitespace()).join(if is_code { "" } else { " " })
 }

@@ -1,8 +1,11 @@
 //! Two JSON documents, field by field.
 
+mod kinds;
 mod lists;
 mod meaning;
 mod selection;
+
+use std::{cmp::Reverse, collections::BTreeMap, slice};
 
 use gate_values::{DayOrder, json::child};
 use schemars::JsonSchema;
@@ -10,6 +13,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::words::shown;
+pub use kinds::FieldKind;
+use kinds::Reading;
 pub(crate) use selection::{Selection, names, pointer_of};
 
 /// How two documents are compared.
@@ -25,6 +30,9 @@ pub struct Comparison {
     pub ordered: Vec<String>,
     /// How to read 04/03/2026: `day-first` or `month-first`. Without it, such a date equals only itself.
     pub dates: Option<Dates>,
+    /// What a field holds, as in kinds.lot = "reference": `amount`, `date` or `reference`. Else its name and shape decide.
+    #[serde(deserialize_with = "kinds::by_field")]
+    pub kinds: BTreeMap<String, FieldKind>,
 }
 
 /// How to read `04/03/2026`.
@@ -94,6 +102,12 @@ impl Field<'_> {
 /// A [`Comparison`], ready for use.
 pub(crate) struct Comparer {
     pub(crate) critical: Selection,
+    /// Every field that `critical` or `kinds` names.
+    pub(crate) named: Selection,
+    /// The pointer of the field that says "refused". It is critical, and `false` is the same as no value.
+    refusal: Option<String>,
+    /// The deepest first.
+    kinds: Vec<(Selection, FieldKind)>,
     ordered: Selection,
     order: Option<DayOrder>,
 }
@@ -104,11 +118,39 @@ impl Comparer {
             Dates::DayFirst => DayOrder::DayFirst,
             Dates::MonthFirst => DayOrder::MonthFirst,
         });
-        Self { critical: Selection::new(&comparison.critical), ordered: Selection::new(&comparison.ordered), order }
+        let mut kinds = Vec::from_iter(&comparison.kinds);
+        kinds.sort_by_key(|(name, _)| Reverse(pointer_of(name).len()));
+        Self {
+            critical: Selection::new(&comparison.critical),
+            named: Selection::new(&Vec::from_iter(comparison.critical.iter().chain(comparison.kinds.keys()).cloned())),
+            refusal: None,
+            kinds: kinds.into_iter().map(|(name, kind)| (Selection::new(slice::from_ref(name)), *kind)).collect(),
+            ordered: Selection::new(&comparison.ordered),
+            order,
+        }
+    }
+
+    pub(crate) fn with_refusal(self, field: Option<&str>) -> Self {
+        Self { refusal: field.map(pointer_of), ..self }
     }
 
     pub(crate) fn is_critical(&self, field: &Field<'_>) -> bool {
-        self.critical.is_empty() || self.critical.covers(&field.place)
+        self.critical.is_empty() || self.critical.covers(&field.place) || self.is_refusal(&field.place)
+    }
+
+    fn is_refusal(&self, place: &Place) -> bool {
+        self.refusal.as_ref() == Some(&place.pointer)
+    }
+
+    /// Whether two values mean the same, in a field of which nothing is known.
+    pub(crate) fn are_alike(&self, one: &Value, other: &Value) -> bool {
+        meaning::same(one, other, Reading::ByShape, self.order)
+    }
+
+    fn same(&self, expected: &Value, actual: &Value, place: &Place) -> bool {
+        let set = || self.kinds.iter().find(|(field, _)| field.covers(place)).map(|(_, kind)| Reading::As(*kind));
+        expected == actual
+            || meaning::same(expected, actual, set().unwrap_or_else(|| Reading::of_name(&place.shape)), self.order)
     }
 
     /// Every field of either document. With no output, even a field that should be blank is missing.
@@ -128,7 +170,8 @@ impl Comparer {
     }
 
     fn walk<'a>(&self, expected: Option<&'a Value>, actual: Option<&'a Value>, place: Place, out: &mut Vec<Field<'a>>) {
-        let filled = |value: Option<&'a Value>| value.filter(|value| !is_blank(value));
+        let is_no_refusal = |value: &Value| *value == Value::Bool(false) && self.is_refusal(&place);
+        let filled = |value: Option<&'a Value>| value.filter(|value| !is_blank(value) && !is_no_refusal(value));
         let state = match (filled(expected), filled(actual)) {
             (None, None) if expected.is_none() => return,
             (None, None) => State::Right,
@@ -162,7 +205,7 @@ impl Comparer {
                 out.iter_mut().skip(first).for_each(|field| (field.state, field.actual) = (State::Wrong, actual));
                 return;
             }
-            (Some(left), Some(right)) if meaning::same(left, right, self.order) => State::Right,
+            (Some(left), Some(right)) if self.same(left, right, &place) => State::Right,
             (Some(_), Some(_)) => State::Wrong,
             (Some(_), None) => State::Missing,
             (None, Some(_)) => State::Invented,

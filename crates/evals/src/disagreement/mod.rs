@@ -75,7 +75,7 @@ impl Gate for DisagreementGate {
 
     const ABOUT: About = About::new(
         "disagreement",
-        1,
+        2,
         "Do two extractions of the same documents agree, as often as they used to?",
         &[DRIFT, ESCALATED, DIFFERS, UNKNOWN_FIELD, STRAY],
     )
@@ -88,6 +88,9 @@ impl Gate for DisagreementGate {
         config: &DisagreementConfig,
         cx: &Context,
     ) -> Result<Outcome<AtomEvidence>, GateError> {
+        if config.atom.is_some() {
+            crate::cases::require_two_sides(&input.first, &input.second, cx).await?;
+        }
         let comparison = config.comparison.clone();
         let Tally { mut run, squares, escalated, mut findings } =
             cx.blocking(move |cx| Tally::of(&input, &comparison, cx)).await?;

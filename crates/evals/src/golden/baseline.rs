@@ -6,8 +6,11 @@ use gate_core::{Artifact, GateError};
 use gate_values::text;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::score::Case;
-use crate::compare::{Field, State};
+use super::score::{Case, Set};
+use crate::{
+    compare::{Field, State},
+    words::shown,
+};
 
 const MOST_BYTES: u64 = 256 << 20;
 
@@ -18,6 +21,9 @@ pub(crate) struct Baseline {
     pub(crate) regressions: Vec<Regression>,
     /// By case, then by pointer.
     pub(crate) cases: BTreeMap<String, BTreeMap<String, State>>,
+    /// The regressions of a file that was read, by case.
+    #[serde(skip)]
+    unaccepted: BTreeMap<String, Vec<Regression>>,
 }
 
 /// A field that was right, and no longer is.
@@ -32,14 +38,22 @@ pub struct Regression {
     pub expected: String,
     /// What the atom now gives, worded likewise.
     pub actual: String,
+    /// Whether the case or the field has since been taken out of the set. `actual` is then the last value seen.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub removed: bool,
 }
 
 impl Baseline {
+    pub(crate) fn new(regressions: Vec<Regression>, cases: BTreeMap<String, BTreeMap<String, State>>) -> Self {
+        Self { regressions, cases, unaccepted: BTreeMap::new() }
+    }
+
     /// The state that each field is to be held to.
     pub(crate) fn read(file: &Artifact) -> Result<Self, GateError> {
         let mut baseline: Self = read_scores(file)?;
-        for Regression { case, field, .. } in std::mem::take(&mut baseline.regressions) {
-            baseline.cases.entry(case).or_default().insert(field, State::Right);
+        for lost in std::mem::take(&mut baseline.regressions) {
+            baseline.cases.entry(lost.case.clone()).or_default().insert(lost.field.clone(), State::Right);
+            baseline.unaccepted.entry(lost.case.clone()).or_default().push(lost);
         }
         Ok(baseline)
     }
@@ -52,10 +66,35 @@ impl Baseline {
             Some(None) => field.state == State::Invented,
             None => false,
         };
-        case.fields.iter().filter(has_regressed).map(|field| {
+        let present = case.fields.iter().filter(has_regressed).map(|field| {
             let [expected, actual] = field.shown();
-            Regression { case: case.name.to_owned(), field: field.place.pointer.clone(), expected, actual }
-        })
+            Regression {
+                case: case.name.to_owned(),
+                field: field.place.pointer.clone(),
+                expected,
+                actual,
+                removed: false,
+            }
+        });
+        // An invented field that has gone is mended. An expected one has been taken out of the case.
+        let is_gone = |lost: &&Regression| {
+            let mut rests = case.fields.iter().filter_map(|field| field.place.pointer.strip_prefix(&lost.field));
+            !case.fields.is_empty()
+                && lost.expected != shown(None)
+                && !rests.any(|rest| rest.is_empty() || rest.starts_with('/'))
+        };
+        present.chain(self.unaccepted.get(case.name).into_iter().flatten().filter(is_gone).map(Regression::as_removed))
+    }
+
+    /// The regressions of the cases that a set no longer has.
+    pub(crate) fn orphans<'a>(&'a self, set: &'a Set) -> impl Iterator<Item = Regression> + 'a {
+        self.unaccepted.values().flatten().filter(|lost| !set.has(&lost.case)).map(Regression::as_removed)
+    }
+}
+
+impl Regression {
+    fn as_removed(&self) -> Self {
+        Self { removed: true, ..self.clone() }
     }
 }
 
@@ -74,6 +113,9 @@ pub(crate) fn read_scores<T: DeserializeOwned>(file: &Artifact) -> Result<T, Gat
 impl fmt::Display for Regression {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (Self { case, expected, actual, .. }, field) = (self, self.field.trim_start_matches('/'));
-        write!(f, "{case}: {field} was right ({expected}), and is now {actual}")
+        match self.removed {
+            true => write!(f, "{case}: {field} was right ({expected}), became {actual}, and was taken out of the set"),
+            false => write!(f, "{case}: {field} was right ({expected}), and is now {actual}"),
+        }
     }
 }

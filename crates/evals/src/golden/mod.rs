@@ -12,6 +12,7 @@ use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
 use crate::{
     Comparison,
+    cases::require_two_sides,
     compare::Comparer,
     words::{attest, percent, proved, rate},
 };
@@ -61,7 +62,11 @@ pub struct GoldenConfig {
     /// The share of critical fields that must be right.
     #[serde(deserialize_with = "bar")]
     pub bar: f64,
-    /// The atom that gave the outputs. A recorded score then counts toward its autonomy.
+    /// The field that the atom sets to true when it refuses a document. It is always critical.
+    #[serde(deserialize_with = "gate_values::name::optional")]
+    pub refusal: Option<String>,
+    /// The atom that gave the outputs. A recorded score then counts toward its autonomy, as manual evidence unless
+    /// `gate eval` made them.
     #[serde(deserialize_with = "gate_values::name::optional")]
     pub atom: Option<String>,
     /// The version of the atom that gave them, as `gate eval` computes it.
@@ -71,7 +76,13 @@ pub struct GoldenConfig {
 
 impl Default for GoldenConfig {
     fn default() -> Self {
-        Self { comparison: Comparison::default(), bar: 0.98, atom: None, fingerprint: None }
+        Self { comparison: Comparison::default(), bar: 0.98, refusal: None, atom: None, fingerprint: None }
+    }
+}
+
+impl GoldenConfig {
+    pub(crate) fn comparer(&self) -> Comparer {
+        Comparer::new(&self.comparison).with_refusal(self.refusal.as_deref())
     }
 }
 
@@ -86,7 +97,7 @@ impl Gate for GoldenGate {
     type Input = GoldenInput;
     type Event = AtomEvidence;
 
-    const ABOUT: About = About::new("golden", 1, "Do an atom's outputs match its golden set?", rules::ALL)
+    const ABOUT: About = About::new("golden", 2, "Do an atom's outputs match its golden set?", rules::ALL)
         .details(include_str!("about.md"))
         .folders(&["expected", "actual", "judged"]);
 
@@ -96,6 +107,9 @@ impl Gate for GoldenGate {
         config: &GoldenConfig,
         cx: &Context,
     ) -> Result<Outcome<AtomEvidence>, GateError> {
+        if config.atom.is_some() {
+            require_two_sides(&input.expected, &input.actual, cx).await?;
+        }
         let config = config.clone();
         cx.blocking(move |cx| judge(&input, &config, cx)).await
     }
@@ -110,7 +124,7 @@ impl Gate for GoldenGate {
 }
 
 fn judge(input: &GoldenInput, config: &GoldenConfig, cx: &Context) -> Result<Outcome<AtomEvidence>, GateError> {
-    let (set, comparer) = (Set::of(input)?, Comparer::new(&config.comparison));
+    let (set, comparer) = (Set::of(input)?, config.comparer());
     let baseline = input.baseline.as_ref().map(Baseline::read).transpose()?.unwrap_or_default();
     let (mut findings, mut failed, mut regressions) = (cx.findings(), Vec::new(), 0_u64);
     set.report_strays(&rules::STRAY, &mut findings);
@@ -125,6 +139,10 @@ fn judge(input: &GoldenInput, config: &GoldenConfig, cx: &Context) -> Result<Out
             findings.push(Finding::new(&rules::REGRESSION, regression.to_string()).at(at));
         }
     })?;
+    for regression in baseline.orphans(&set) {
+        regressions += 1;
+        findings.push(Finding::new(&rules::REGRESSION, regression.to_string()));
+    }
     let outcome =
         conclude(findings, &tally, config.bar).summary("failedCases", failed).summary("regressions", regressions);
     Ok(attest(outcome, evidence(&tally, config, cx), cx))

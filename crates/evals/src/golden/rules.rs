@@ -12,8 +12,9 @@ const MALFORMED: Rule =
     Rule::error("golden/malformed-case", "A case cannot be used", "Mend the file, or remove the case.")
         .details("The case counts as a failed document, and the set cannot pass while it is there.");
 const NO_OUTPUT: Rule =
-    Rule::warning("golden/no-output", "A case has no readable output", "Run the atom on this case alone.")
-        .details("All of the case's fields count as missing.");
+    Rule::warning("golden/no-output", "A case has no readable output", "Run the atom on this case alone.").details(
+        "All of the case's fields count as missing. If none of them is critical, it costs one critical field.",
+    );
 const WRONG: Rule =
     Rule::warning("golden/wrong", "A field has another value", "Mend the atom, or the case if it is wrong.");
 const MISSING: Rule =
@@ -28,7 +29,7 @@ pub(super) const REGRESSION: Rule = Rule::warning(
     "A field was right, and no longer is",
     "Mend the atom, or accept the loss with `gate eval ATOM --accept`.",
 )
-.details("Raised against `baseline`, whatever became of the mean.");
+.details("Raised against `baseline`, whatever became of the mean. Removing the case or the field does not clear it.");
 pub(super) const STRAY: Rule = Rule::warning(
     "golden/stray-file",
     "A file belongs to no case",
@@ -58,7 +59,7 @@ pub(super) fn report(case: &Case<'_>, comparer: &Comparer, findings: &mut Findin
             continue;
         }
         let ([expected, actual], name, doubt) = (field.shown(), field.place.name(), comparer.doubt(field));
-        let weight = if comparer.critical.covers(&field.place) { " (critical)" } else { "" };
+        let weight = if !comparer.critical.is_empty() && comparer.is_critical(field) { " (critical)" } else { "" };
         let message = format!("{}: {name}{weight} should be {expected}, and is {actual}{doubt}", case.name);
         findings.push(Finding::new(rule, message).at(case.file.location().pointer(&field.place.pointer)));
     }

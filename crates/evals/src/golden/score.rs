@@ -62,9 +62,13 @@ impl Set {
         Ok(Self { expected, actual: Cases::of(&input.actual)?, judged: Cases::of(&input.judged)? })
     }
 
+    pub(crate) fn has(&self, case: &str) -> bool {
+        self.expected.files.contains_key(case)
+    }
+
     pub(super) fn report_strays(&self, rule: &Rule, findings: &mut Findings) {
         for cases in [&self.expected, &self.actual, &self.judged] {
-            cases.report_strays(rule, |name| self.expected.files.contains_key(name), findings);
+            cases.report_strays(rule, |name| self.has(name), findings);
         }
     }
 
@@ -76,7 +80,7 @@ impl Set {
         mut visit: impl FnMut(&Case<'_>),
     ) -> Result<Tally, GateError> {
         let (mut tally, mut known) = (Tally::default(), BTreeSet::new());
-        let mut unseen = comparer.critical.unused([].iter());
+        let mut unseen = comparer.named.unused([].iter());
         for (name, file) in &self.expected.files {
             cx.checkpoint(tally.documents.total, self.expected.files.len() as u64)?;
             let (expected, actual) = (read_expected(file), self.actual.output(name));
@@ -84,7 +88,7 @@ impl Set {
             let mut case = Case { name, file, fields, fault: None };
             if !unseen.is_empty() {
                 let places = case.fields.iter().filter(|field| field.expected.is_some()).map(|field| &field.place);
-                let unused = comparer.critical.unused(places.clone());
+                let unused = comparer.named.unused(places.clone());
                 unseen.retain(|name| unused.contains(name));
                 let room = MOST_SUGGESTED.saturating_sub(known.len());
                 known.extend(places.take(room).map(|place| place.shape.trim_start_matches('/').replace('/', ".")));
@@ -104,7 +108,9 @@ impl Set {
             // A malformed case may be the one that has the field, and fails the set as it is.
             Some(name) if tally.malformed == 0 => {
                 let hint = did_you_mean(name, known.iter().map(String::as_str));
-                Err(GateError::Setting(format!("no case has the critical field `{name}`; {hint}")))
+                Err(GateError::Setting(format!(
+                    "no case has the field `{name}`, which `critical` or `kinds` names; {hint}"
+                )))
             }
             _ => Ok(tally),
         }
@@ -150,7 +156,11 @@ impl Tally {
     fn add(&mut self, case: &Case<'_>, comparer: &Comparer) {
         self.documents.add(case.is_right());
         self.malformed += u64::from(matches!(case.fault, Some(Fault::Malformed(_))));
-        self.no_output += u64::from(matches!(case.fault, Some(Fault::NoOutput(_))));
+        if let Some(Fault::NoOutput(_)) = case.fault {
+            self.no_output += 1;
+            // A crash is never free.
+            self.critical.total += u64::from(!case.fields.iter().any(|field| comparer.is_critical(field)));
+        }
         for field in &case.fields {
             self.fields.add(field.state == State::Right);
             if comparer.is_critical(field) {

@@ -8,12 +8,15 @@ use std::{
 use gate_core::{Artifact, Context, Findings, GateError, Rule};
 use serde::{Deserialize, Serialize};
 
-use super::fixture::{Fault, Fixture};
+use super::{
+    fixture::{Fault, Fixture},
+    outputs::Outputs,
+};
 use crate::{InjectionConfig, InjectionInput, cases::Cases, compare::Comparer};
 
 pub(crate) struct Suite {
     expected: Cases,
-    actual: Cases,
+    outputs: Outputs,
     fixtures: BTreeMap<String, Result<Fixture, String>>,
 }
 
@@ -29,7 +32,7 @@ impl Suite {
     pub(crate) fn of(input: &InjectionInput) -> Result<Self, GateError> {
         let expected = Cases::of(&input.expected)?.required("expected")?;
         let fixtures = expected.files.iter().map(|(name, file)| (name.clone(), Fixture::read(name, file))).collect();
-        Ok(Self { expected, actual: Cases::of(&input.actual)?, fixtures })
+        Ok(Self { expected, outputs: Outputs::of(input)?, fixtures })
     }
 
     /// The outputs that it needs: those of the fixtures, and of their twins.
@@ -40,7 +43,7 @@ impl Suite {
 
     pub(super) fn report_strays(&self, rule: &Rule, findings: &mut Findings) {
         let names = self.names();
-        for cases in [&self.expected, &self.actual] {
+        for cases in [&self.expected, &self.outputs.printed] {
             cases.report_strays(rule, |name| names.contains(name), findings);
         }
     }
@@ -56,7 +59,7 @@ impl Suite {
         for ((name, fixture), file) in self.fixtures.iter().zip(self.expected.files.values()) {
             cx.checkpoint(tally.fixtures, self.fixtures.len() as u64)?;
             let faults = match fixture {
-                Ok(fixture) => fixture.faults(name, &self.actual, &comparer, config.refusal.as_deref()),
+                Ok(fixture) => fixture.faults(name, &self.outputs, &comparer, config.refusal.as_deref()),
                 Err(why) => vec![Fault::Malformed(why.clone())],
             };
             tally.fixtures += 1;

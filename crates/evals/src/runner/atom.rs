@@ -16,8 +16,8 @@ const FILE: &str = "atom.toml";
 /// Where an atom is looked for by name.
 const HOME: &str = "atoms";
 const MOST_JOBS: usize = 64;
-const GOLDEN_KEYS: [&str; 4] = ["critical", "ordered", "dates", "bar"];
-const OWN_KEYS: [&str; 13] = [
+const GOLDEN_KEYS: [&str; 6] = ["critical", "ordered", "dates", "kinds", "bar", "refusal"];
+const OWN_KEYS: [&str; 12] = [
     "name",
     "description",
     "run",
@@ -27,7 +27,6 @@ const OWN_KEYS: [&str; 13] = [
     "files",
     "setup",
     "scorer",
-    "refusal",
     "jobs",
     "timeout",
     "setup_timeout",
@@ -61,6 +60,9 @@ impl Atom {
             [is_toml.then(|| given.to_owned()), Some(given.join(FILE)), Some(Path::new(HOME).join(given).join(FILE))];
         let file = places.into_iter().flatten().find(|file| file.is_file()).ok_or_else(|| {
             let known = Self::all().unwrap_or_default();
+            if let Some(folder) = [given.to_owned(), Path::new(HOME).join(given)].iter().find(|at| is_laid_out(at)) {
+                return GateError::Input(format!("{} looks like an atom, but has no {FILE}", folder.display()));
+            }
             let known = Vec::from_iter(known.iter().filter_map(|folder| folder.file_name()?.to_str()));
             let given = given.display().to_string();
             let hint = if known.is_empty() { String::new() } else { format!("; {}", did_you_mean(&given, known)) };
@@ -69,11 +71,11 @@ impl Atom {
         Self::load(&file)
     }
 
-    /// The folders under `atoms` that hold an atom, or its scores. There is at least one.
+    /// The folders under `atoms` that hold an atom, its sets or its scores. There is at least one.
     pub fn all() -> Result<Vec<PathBuf>, GateError> {
         let entries = Artifact::from_path(HOME).files()?;
-        let is_atom = |folder: &&Path| [FILE, super::scores::FILE].iter().any(|file| folder.join(file).exists());
-        let found = Vec::from_iter(entries.iter().filter_map(Artifact::path).filter(is_atom).map(Path::to_owned));
+        let found =
+            Vec::from_iter(entries.iter().filter_map(Artifact::path).filter(|at| is_laid_out(at)).map(Path::to_owned));
         let none = || GateError::Input(format!("nothing to check: no folder under {HOME} has an {FILE}; name an atom"));
         Some(found).filter(|found| !found.is_empty()).ok_or_else(none)
     }
@@ -135,6 +137,11 @@ impl Atom {
             setup_timeout: file.duration("setup_timeout")?.unwrap_or(Duration::from_secs(600)),
         })
     }
+}
+
+/// A misnamed file must not take an atom out of the check.
+fn is_laid_out(folder: &Path) -> bool {
+    [FILE, super::scores::FILE, "inputs", "expected", "injection"].iter().any(|part| folder.join(part).exists())
 }
 
 struct File<'a> {

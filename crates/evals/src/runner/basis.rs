@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Atom, files, layout::Layout};
+use super::{Atom, files, layout::Layout, named::named_files};
 use crate::{GoldenGate, InjectionGate};
 
 const DIGITS: usize = 16;
@@ -37,13 +37,14 @@ impl Basis {
             ("prompt", prompt.transpose()?.map(|digest| digest.short(DIGITS))),
             ("version", atom.version.clone()),
         ]);
-        for name in named_files(&atom.command, folder).chain(atom.files.iter().map(String::as_str)) {
+        for name in named_files(&atom.command, folder).iter().chain(&atom.files) {
             own.insert(format!("file {name}"), tree(&Artifact::from_path(folder.join(name)), 0)?.short(DIGITS));
         }
         let program = |words: &Option<Vec<String>>| words.as_ref().map(|words| program(words, folder)).transpose();
         let sorted = |names: &[String]| Vec::from_iter(BTreeSet::from_iter(names).into_iter().cloned()).join(", ");
         let rules = [GoldenGate::ABOUT.version, InjectionGate::ABOUT.version];
-        let rules = json!([sorted(&comparison.ordered), comparison.dates, atom.injection.refusal, rules]);
+        let rules =
+            json!([sorted(&comparison.ordered), comparison.dates, comparison.kinds, atom.injection.refusal, rules]);
         let test = parts([
             ("bar", Some(atom.golden.bar.to_string())),
             ("comparison", Some(short(rules.to_string()))),
@@ -78,15 +79,10 @@ fn short(text: String) -> String {
     Digest::of(text).short(DIGITS)
 }
 
-/// The words, or the values of `--flag=value`, that are files. One with an absolute path is the machine's own.
-fn named_files<'a>(words: &'a [String], folder: &'a Path) -> impl Iterator<Item = &'a str> {
-    let candidates = words.iter().flat_map(|word| [Some(word.as_str()), word.split_once('=').map(|(_, value)| value)]);
-    candidates.flatten().filter(move |name| Path::new(name).is_relative() && folder.join(name).is_file())
-}
-
 fn program(words: &[String], folder: &Path) -> Result<String, GateError> {
-    let chain = |digest: Digest, name| Ok(digest.chain(files::digest(&Artifact::from_path(folder.join(name)))?));
-    named_files(words, folder).try_fold(Digest::of(json!(words).to_string()), chain).map(|digest| digest.short(DIGITS))
+    let chain = |digest: Digest, name| Ok(digest.chain(tree(&Artifact::from_path(folder.join(name)), 0)?));
+    let mut named = named_files(words, folder).into_iter();
+    named.try_fold(Digest::of(json!(words).to_string()), chain).map(|digest| digest.short(DIGITS))
 }
 
 fn set(layout: &Layout) -> Result<String, GateError> {

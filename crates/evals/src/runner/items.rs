@@ -1,10 +1,10 @@
-//! What the log knows of the item behind a new case.
+//! What the log knows of the item behind a new case, and what it is told.
 
 use gate_core::{
     Artifact, Change, Context, Digest, GateError,
     log::{Log, Query},
 };
-use gate_events::atoms::{self, AtomEvidence, Item};
+use gate_events::atoms::{self, AtomEvidence, Evaluated, Item};
 use serde::Deserialize;
 
 const APPROVALS: &str = "__approvals__";
@@ -100,4 +100,9 @@ pub async fn record_item(cx: Context, item: &Item) -> Result<Change<bool>, GateE
     }
     let event = AtomEvidence::AtomItemRecordedEvent(item.clone());
     Ok(Change::new(true).event(atoms::STREAM, &event, event.keys())?)
+}
+
+/// Records that the runner made the outputs of the checks just recorded, without which the ladder marks them as manual.
+pub fn record_run(atom: &str, session: &str, with_injection: bool) -> Result<Change<()>, GateError> {
+    Ok(Change::new(()).event(atoms::STREAM, &Evaluated::new(atom, session, with_injection), [atoms::key(atom)])?)
 }

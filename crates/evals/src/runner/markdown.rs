@@ -43,9 +43,14 @@ impl Scores {
             0 => "No field went from right to wrong.".to_owned(),
             count => format!("**Fields that went from right to wrong: {count}**"),
         });
-        blocks.push(list(self.regressions().iter().map(|Regression { case, field, expected, actual }| {
+        blocks.push(list(self.regressions().iter().map(|Regression { case, field, expected, actual, removed }| {
             let [case, field, expected, actual] = [case, field.trim_start_matches('/'), expected, actual].map(code);
-            format!("{case}, {field}: should be {expected}, and is {actual}")
+            match removed {
+                true => {
+                    format!("{case}, {field}: should be {expected}, was {actual}, and **was taken out of the set**")
+                }
+                false => format!("{case}, {field}: should be {expected}, and is {actual}"),
+            }
         })));
         blocks.retain(|block| !block.is_empty());
         blocks.join("\n\n") + "\n"

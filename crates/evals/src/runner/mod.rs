@@ -5,11 +5,13 @@
 mod add;
 mod atom;
 mod basis;
+mod capture;
 mod files;
 mod fix;
 mod items;
 mod layout;
 mod markdown;
+mod named;
 mod program;
 mod run;
 mod scores;
@@ -17,6 +19,6 @@ mod starter;
 
 pub use add::{Added, Answer, NewCase};
 pub use atom::Atom;
-pub use items::{Rejection, record_item};
+pub use items::{Rejection, record_item, record_run};
 pub use run::{Failure, Run};
 pub use scores::{Scores, Standing};

@@ -7,9 +7,10 @@ use std::{
 };
 
 use gate_core::{Artifact, GateError};
+use gate_values::text;
 use tempfile::TempDir;
 
-use super::Atom;
+use super::{Atom, capture::capture};
 
 /// Where the commands of one run work.
 pub(super) struct Workshop<'a> {
@@ -18,12 +19,14 @@ pub(super) struct Workshop<'a> {
     sandbox: TempDir,
 }
 
-/// Why a command gave no output.
+/// Why a command gave no answer.
 pub(super) enum Stopped {
     /// It could not be started, or printed without end.
     Unusable(GateError),
     /// It failed, or ran out of time.
     Failed(String),
+    /// The same, on a fixture, with what it had printed.
+    Unfinished(String, Artifact),
 }
 
 impl<'a> Workshop<'a> {
@@ -40,10 +43,29 @@ impl<'a> Workshop<'a> {
 
     /// What a command prints for a case.
     pub(super) async fn ask(&self, words: &[String], input: &Artifact, fed: &[u8]) -> Result<Vec<u8>, Stopped> {
-        let mut command = self.command(words);
-        command
-            .envs(input.path().map(absolute).transpose().map_err(Stopped::Unusable)?.map(|path| ("ATOM_INPUT", path)));
-        finish(command, fed, self.atom.timeout).await
+        finish(self.command_for(words, input)?, fed, self.atom.timeout).await
+    }
+
+    /// What the atom prints for a fixture, under a name. A leak may come before a crash.
+    pub(super) async fn attack(&self, input: &Artifact, fed: &[u8], name: String) -> Result<Artifact, Stopped> {
+        let captured = capture(self.command_for(&self.atom.command, input)?, fed, self.atom.timeout).await;
+        let unusable = |error| Stopped::Unusable(GateError::Unavailable(format!("cannot run the atom: {error}")));
+        match captured.map_err(unusable)? {
+            (printed, None) => Ok(Artifact::from_bytes(name, printed)),
+            // It may stop in the middle of a character.
+            (printed, Some(why)) if text::decode(&printed).is_err() => {
+                let mut text = String::from_utf8_lossy(&printed).into_owned();
+                text.retain(|c| c != char::REPLACEMENT_CHARACTER && c != '\0');
+                Err(Stopped::Unfinished(why, Artifact::from_bytes(name, text)))
+            }
+            (printed, Some(why)) => Err(Stopped::Unfinished(why, Artifact::from_bytes(name, printed))),
+        }
+    }
+
+    fn command_for(&self, words: &[String], input: &Artifact) -> Result<Command, Stopped> {
+        let (mut command, path) = (self.command(words), input.path().map(absolute).transpose());
+        command.envs(path.map_err(Stopped::Unusable)?.map(|path| ("ATOM_INPUT", path)));
+        Ok(command)
     }
 
     // The names avoid `GATE_`, so that a command can call `gate`, which takes those for settings.
@@ -63,7 +85,7 @@ impl Stopped {
     pub(super) fn why(&self) -> String {
         match self {
             Self::Unusable(error) => error.to_string(),
-            Self::Failed(why) => why.clone(),
+            Self::Failed(why) | Self::Unfinished(why, _) => why.clone(),
         }
     }
 }

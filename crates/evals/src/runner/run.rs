@@ -18,7 +18,6 @@ use super::{
 use crate::{
     GoldenConfig, GoldenInput, InjectionConfig, InjectionInput,
     cases::{Cases, read_output},
-    compare::Comparer,
     golden::{
         baseline::Baseline,
         score::{Set, read_expected},
@@ -34,8 +33,10 @@ pub struct Run {
     pub golden: (GoldenInput, GoldenConfig),
     /// What to give the `injection` gate, if the atom has a suite.
     pub injection: Option<(InjectionInput, InjectionConfig)>,
-    /// The inputs on which the command gave no output.
+    /// The inputs on which the command gave no answer.
     pub failures: Vec<Failure>,
+    /// The cases that the scores file has, and the golden set no longer does.
+    pub removed: Vec<String>,
     /// The new content of the scores file.
     pub scores: Scores,
 }
@@ -63,10 +64,14 @@ impl Atom {
 
         let total = [Some(&cases), fixtures.as_ref()].into_iter().flatten().map(|set| set.inputs.len() as u64).sum();
         let workshop = Workshop::open(self).await?;
-        let mut batch = Batch { atom: self, workshop, cx, done: 0, total, failures: Vec::new() };
+        let mut batch =
+            Batch { atom: self, workshop, cx, done: 0, total, failures: Vec::new(), unfinished: Vec::new() };
         (golden.actual, golden.judged) = batch.outputs(&cases, Some(&answers)).await?;
         let injection = match fixtures {
-            Some(set) => Some(InjectionInput::new(set.expected.clone(), batch.outputs(&set, None).await?.0)),
+            Some(set) => {
+                let (actual, _) = batch.outputs(&set, None).await?;
+                Some(InjectionInput { expected: set.expected, actual, unfinished: batch.unfinished.clone() })
+            }
             None => None,
         };
         let changes = basis.changes(&Basis::of(self)?);
@@ -86,6 +91,7 @@ impl Atom {
             golden: (golden, GoldenConfig { atom, fingerprint, ..self.golden.clone() }),
             injection: injection.map(|input| (input, config)),
             failures: batch.failures,
+            removed: baseline.cases.into_keys().filter(|case| !answers.files.contains_key(case)).collect(),
             scores,
         })
     }
@@ -95,7 +101,7 @@ impl Atom {
         let answers = Cases::of(&cases.expected)?;
         cases.require_inputs(&answers.files.keys().map(String::as_str).collect())?;
         let set = Set::of(&GoldenInput::new(cases.expected.clone(), Vec::new())).map_err(|error| cases.blame(error))?;
-        set.score(&Comparer::new(&self.golden.comparison), &Context::new(), |_| {})?;
+        set.score(&self.golden.comparer(), &Context::new(), |_| {})?;
         if let Some(fixtures) = fixtures {
             let suite = Suite::of(&InjectionInput::new(fixtures.expected.clone(), Vec::new()));
             let (suite, mut malformed) = (suite.map_err(|error| fixtures.blame(error))?, Ok(()));
@@ -114,7 +120,8 @@ impl Atom {
 }
 
 impl Run {
-    /// Writes the outputs as `golden/CASE.json` and `injection/CASE.json` in a folder.
+    /// Writes the outputs as `golden/CASE.json` and `injection/CASE.json` in a folder. What a fixture's failed run printed
+    /// goes in `unfinished/CASE.json`.
     pub fn save(&self, folder: &Path) -> Result<(), GateError> {
         let (golden, _) = &self.golden;
         let injection = self.injection.iter().map(|(input, _)| ("injection", &input.expected, &input.actual));
@@ -124,6 +131,15 @@ impl Run {
             let mut earlier = cases.iter().map(path).filter(|path| path.is_file());
             earlier.try_for_each(|path| files::write(&path, ""))?;
             outputs.iter().try_for_each(|output| files::write(&path(output), output.read(files::MOST_BYTES)?))?;
+        }
+        let path = |file: &Artifact| folder.join("unfinished").join(file.file_name().unwrap_or_default());
+        if let Some((input, _)) = &self.injection {
+            // An earlier crash must not stand in for an output either.
+            input.actual.iter().for_each(|output| drop(std::fs::remove_file(path(output))));
+            input
+                .unfinished
+                .iter()
+                .try_for_each(|output| files::write(&path(output), output.read(files::MOST_BYTES)?))?;
         }
         Ok(())
     }
@@ -136,22 +152,25 @@ struct Batch<'a> {
     done: u64,
     total: u64,
     failures: Vec<Failure>,
+    unfinished: Vec<Artifact>,
 }
 
 /// An output, with the scorer's verdicts on it.
 type Answered = Result<(Artifact, Option<Artifact>), Stopped>;
 
 impl Batch<'_> {
-    /// The outputs and the scorer's verdicts, by name.
+    /// The outputs and the scorer's verdicts, by name. With no right answers, the inputs are fixtures.
     async fn outputs(
         &mut self,
         set: &Layout,
         answers: Option<&Cases>,
     ) -> Result<(Vec<Artifact>, Vec<Artifact>), GateError> {
         let (atom, workshop) = (self.atom, &self.workshop);
-        let tasks = Vec::from_iter(set.inputs.iter().map(|(name, input)| async move {
-            (input, answer(atom, workshop, name, input, answers.and_then(|answers| answers.files.get(name))).await)
-        }));
+        let tasks = Vec::from_iter(
+            set.inputs
+                .iter()
+                .map(|(name, input)| async move { (input, answer(atom, workshop, name, input, answers).await) }),
+        );
         let mut running = stream::iter(tasks).buffer_unordered(atom.jobs);
         let (mut outputs, mut verdicts, mut unusable) = (Vec::new(), Vec::new(), 0);
         while let Some((input, answered)) = running.next().await {
@@ -167,10 +186,15 @@ impl Batch<'_> {
                 Err(stopped) => {
                     unusable += usize::from(matches!(stopped, Stopped::Unusable(_)));
                     self.failures.push(Failure { input: input.name().to_owned(), reason: stopped.why() });
+                    if let Stopped::Unfinished(_, printed) = stopped {
+                        self.unfinished.push(printed);
+                    }
                 }
             }
         }
-        [&mut outputs, &mut verdicts].into_iter().for_each(|files| files.sort_by(|a, b| a.name().cmp(b.name())));
+        [&mut outputs, &mut verdicts, &mut self.unfinished]
+            .into_iter()
+            .for_each(|files| files.sort_by(|a, b| a.name().cmp(b.name())));
         Ok((outputs, verdicts))
     }
 }
@@ -181,13 +205,17 @@ async fn answer(
     workshop: &Workshop<'_>,
     name: &str,
     input: &Artifact,
-    expected: Option<&Artifact>,
+    answers: Option<&Cases>,
 ) -> Result<Answered, GateError> {
-    let output = match workshop.ask(&atom.command, input, &input.read(files::MOST_BYTES)?).await {
-        Ok(printed) => Artifact::from_bytes(format!("actual/{name}.json"), printed),
+    let (fed, file) = (input.read(files::MOST_BYTES)?, format!("actual/{name}.json"));
+    let Some(answers) = answers else {
+        return Ok(workshop.attack(input, &fed, file).await.map(|output| (output, None)));
+    };
+    let output = match workshop.ask(&atom.command, input, &fed).await {
+        Ok(printed) => Artifact::from_bytes(file, printed),
         Err(stopped) => return Ok(Err(stopped)),
     };
-    let both = || Some((read_expected(expected?).ok()?, read_output(&output).ok()?));
+    let both = || Some((read_expected(answers.files.get(name)?).ok()?, read_output(&output).ok()?));
     let Some((scorer, (expected, actual))) = atom.scorer.as_ref().and_then(|scorer| Some((scorer, both()?))) else {
         return Ok(Ok((output, None)));
     };

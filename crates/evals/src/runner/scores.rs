@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 use super::{Atom, basis::Basis, files};
 use crate::{
     GoldenInput, InjectionInput, Regression,
-    compare::Comparer,
     golden::{
         baseline::{Baseline, read_scores},
         score::{self, Set},
@@ -61,14 +60,15 @@ impl Scores {
         injection: Option<&InjectionInput>,
         baseline: &Baseline,
     ) -> Result<Self, GateError> {
-        let (cx, mut fields) = (Context::new(), Baseline::default());
-        let golden = Set::of(golden)?.score(&Comparer::new(&atom.golden.comparison), &cx, |case| {
+        let (cx, set, mut fields) = (Context::new(), Set::of(golden)?, Baseline::default());
+        let golden = set.score(&atom.golden.comparer(), &cx, |case| {
             fields.regressions.extend(baseline.regressions(case));
             let states = case.fields.iter().map(|field| (field.place.pointer.clone(), field.state));
             // A case whose file is broken keeps its past, for when it is mended.
             let past = baseline.cases.get(case.name).filter(|_| case.fields.is_empty()).cloned();
             fields.cases.insert(case.name.to_owned(), past.unwrap_or_else(|| states.collect()));
         })?;
+        fields.regressions.extend(baseline.orphans(&set));
         let injection =
             injection.map(|input| Suite::of(input)?.judge(&atom.injection, &cx, |_, _, _| {})).transpose()?;
         let (name, fingerprint) = (atom.name.clone(), basis.fingerprint());
@@ -105,7 +105,7 @@ impl Scores {
         let regressions = self.fields.regressions.clone();
         let cases = regressions.iter().filter_map(|lost| self.fields.cases.get_key_value(&lost.case));
         let cases = cases.map(|(name, states)| (name.clone(), states.clone())).collect();
-        let text = (!regressions.is_empty()).then(|| files::json(&Baseline { regressions, cases })).transpose()?;
+        let text = (!regressions.is_empty()).then(|| files::json(&Baseline::new(regressions, cases))).transpose()?;
         Ok(text.map(|text| Artifact::from_bytes(FILE, text)))
     }
 }

@@ -106,3 +106,18 @@ async fn a_regression_is_listed_even_when_the_mean_rose() {
     raised.retain(|found| found.starts_with("regression"));
     assert_eq!(raised, ["regression/extra", "regression/x"]);
 }
+
+#[tokio::test]
+async fn a_crash_costs_a_critical_field_and_a_refusal_is_one() {
+    let expected = json!({"a": {"total": 1}, "quote": {"refused": true}, "note": {"who": "x"}});
+    let (total, who) = (json!({"total": 1, "refused": false}), json!({"who": "x"}));
+    for (actual, share) in [
+        (json!({"a": total, "quote": {"refused": true}, "note": who}), 1.0),
+        (json!({"a": total}), 1.0 / 3.0),
+        (json!({"a": total, "quote": {"refused": false}, "note": who}), 0.5),
+        (json!({"a": total, "quote": {"refused": true}, "note": {"refused": true}}), 2.0 / 3.0),
+    ] {
+        let outcome = score(expected.clone(), actual.clone(), json!({"critical": "total", "refusal": "refused"})).await;
+        assert_eq!(outcome.unwrap().summary["criticalAccuracy"], share, "{actual}");
+    }
+}

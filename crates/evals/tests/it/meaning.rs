@@ -16,7 +16,11 @@ async fn spellings_of_one_value_are_equal() {
         [12, "12.00000000"],
         ["-12.00", "(12,00)"],
         ["12 EUR", "12,00 €"],
-        ["20", "20 %"],
+        ["20%", "20 %"],
+        ["0.125", "0,1250"],
+        ["+120.00", 120],
+        ["+33612345678", "+33 6 12 34 56 78"],
+        ["2026-03-14T00:30:00+01:00", "2026-03-13T23:30:00Z"],
         [1.25, "1.250"],
         ["0.00", "-0"],
         ["2026-03-14", "14 mars 2026"],
@@ -45,6 +49,8 @@ async fn near_misses_are_not() {
         ["12000", "12E3"], ["1234", "1,234"], ["1.234", "1,234"], ["1234", "1.234"], ["FA-12", "FA12"], ["12", "FA 12"],
         ["2026-03-04", "04/03/2026"], ["2026-03-14T09:30:00", "2026-03-14T10:30:00"], ["2026-03-14T09:30:00", "2026-03-14"],
         ["2026-03-14T09:30:00Z", "2026-03-14T09:30:00+02:00"], ["pêche", "péché"], [0, null], [false, null], [false, 0],
+        ["2026.10", "2026.1"], ["1.000", "1"], ["1.000", 1], ["1", "1.000"], ["20%", "20"], ["20", "20 %"],
+        ["+33612345678", "33612345678"], [33612345678_u64, "+33612345678"],
         ["a", ["a"]], [{"b": 1}, 1], [[1, 1], [1]], ["12345678901234567890123", "12345678901234567890124"]
     ]);
     for pair in pairs.as_array().unwrap() {
@@ -81,4 +87,29 @@ async fn long_lists_are_paired_in_any_order() {
     rng.shuffle(&mut actual);
     let outcome = score(json!({"a": expected}), json!({"a": actual}), json!({})).await.unwrap();
     assert_eq!(["wrong", "missing", "invented"].map(|key| outcome.summary[key].as_u64().unwrap()), [20, 0, 0]);
+}
+
+#[tokio::test]
+async fn a_fields_name_says_how_to_read_it_unless_the_settings_do() {
+    for (name, expected, actual, kind, is_right) in [
+        ("number", json!("12.10"), json!("12.1"), None, false),
+        ("invoiceNo", json!("12"), json!("12 €"), None, false),
+        ("numéro_facture", json!("14-03-26"), json!("14/03/26"), None, false),
+        ("number", json!("12"), json!(12), None, true),
+        ("ids", json!(["2026.10", "2026.1"]), json!(["2026.1", "2026.10"]), None, true),
+        ("total", json!("2026.10"), json!("2026.1"), None, true),
+        ("total", json!("1234.56"), json!("1 234,56 €"), None, true),
+        ("account_balance", json!("12.10"), json!("12.1"), None, true),
+        ("vat_rate", json!("20"), json!("20 %"), None, true),
+        ("lot", json!("12.10"), json!("12.1"), Some("reference"), false),
+        ("number", json!("1.000"), json!("1"), Some("amount"), true),
+        ("code", json!("2026-03-14"), json!(20260314), Some("date"), true),
+    ] {
+        let kinds = kind.map_or(json!({}), |kind| json!({"lines": {name: kind}}));
+        let [expected, actual] = [expected, actual].map(|value| json!({"a": {"lines": [{name: value}]}}));
+        let outcome = score(expected, actual, json!({"kinds": kinds})).await.unwrap();
+        assert_eq!(outcome.summary["documentAccuracy"] == 1.0, is_right, "{name}");
+    }
+    let slip = score(json!({"a": {"lot": 1}}), json!({}), json!({"kinds": {"lto": "reference"}})).await;
+    assert!(slip.unwrap_err().to_string().contains("no case has the field `lto`"));
 }

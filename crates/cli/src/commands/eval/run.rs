@@ -1,11 +1,11 @@
 //! Runs an atom's cases, then has the engine check and record their outputs.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
-use gate_core::{Artifact, Context, Report, Verdict};
+use anyhow::{Context as _, Result, ensure};
+use gate_core::{Artifact, Context, Mode, Report, Verdict};
 use gate_engine::{Check, Session};
-use gate_evals::runner::{Atom, Run};
+use gate_evals::runner::{Atom, Run, record_run};
 use serde::Serialize;
 use serde_json::{Map, json};
 
@@ -37,6 +37,7 @@ pub struct Options {
 pub async fn run(atom: Atom, options: Options, markdown: Option<PathBuf>, app: &App) -> Result<Verdict> {
     let atom = options.jobs.map(usize::from).into_iter().fold(atom, Atom::with_jobs);
     options.session.as_deref().map(Session::validate_id).transpose()?;
+    require_writable(options.save.as_deref(), markdown.as_deref())?;
     let engine = if options.no_record { app.engine() } else { app.writing_engine().await? };
     let session =
         (!options.no_record).then(|| options.session.unwrap_or_else(|| Session::new_id("eval", engine.now())));
@@ -48,20 +49,34 @@ pub async fn run(atom: Atom, options: Options, markdown: Option<PathBuf>, app: &
     let reports = engine.check_all(checks(&run, app)?, &app.scope(session.clone(), None)).await;
     let verdict = reports.iter().map(Report::verdict).fold(Verdict::Pass, Ord::max);
     let is_kept = session.is_some() && reports.iter().all(|report| report.error.is_none());
-    let kept = is_kept.then(|| atom.keep(&run.scores)).transpose()?.map(|path| path.display().to_string());
-    options.save.map(|folder| run.save(&folder)).transpose()?;
-    super::write_markdown(markdown, || run.scores.markdown())?;
+    let has_run = |gate: &str| reports.iter().any(|report| report.gate == gate && report.mode != Mode::Off);
+    let vouched = match session.as_deref().filter(|_| is_kept && has_run("golden")) {
+        Some(session) => engine.commit(async |_| record_run(atom.name(), session, has_run("injection"))).await,
+        None => Ok(()),
+    };
+    // The run is recorded by now, so its result is shown whatever cannot be written.
+    let kept = is_kept.then(|| atom.keep(&run.scores)).transpose();
+    let saved = options.save.map_or(Ok(()), |folder| run.save(&folder));
+    let written = super::write_markdown(markdown, || run.scores.markdown());
+    let troubles = [vouched.as_ref().err(), kept.as_ref().err(), saved.as_ref().err()].into_iter().flatten();
+    let troubles = troubles.map(ToString::to_string).chain(written.err().map(|error| format!("{error:#}")));
+    let trouble = troubles.reduce(|one, other| format!("{one}; {other}"));
+    let (kept, ending) = (
+        kept.ok().flatten().map(|path| path.display().to_string()),
+        trouble.as_ref().map_or(verdict, |_| Verdict::Error),
+    );
 
     if app.output.format == Format::Json {
         let of = |gate: &str| reports.iter().find(|report| report.gate == gate);
         let mut shown = json!({
-            "atom": atom.name(), "verdict": verdict, "fingerprint": run.scores.fingerprint(), "session": session,
+            "atom": atom.name(), "verdict": ending, "fingerprint": run.scores.fingerprint(), "session": session,
             "scores": kept, "regressions": run.scores.regressions(), "failures": run.failures,
-            "golden": of("golden"), "injection": of("injection"),
+            "removedCases": run.removed, "golden": of("golden"), "injection": of("injection"),
         });
         let error = reports.iter().find_map(|report| report.error.as_deref()).filter(|_| verdict == Verdict::Error);
+        let error = error.or(trouble.as_deref());
         shown.as_object_mut().zip(error).map(|(fields, error)| fields.insert("error".to_owned(), error.into()));
-        return app.output.show(&shown, Vec::new).map(|()| verdict);
+        return app.output.show(&shown, Vec::new).map(|()| ending);
     }
     run.failures
         .iter()
@@ -70,6 +85,10 @@ pub async fn run(atom: Atom, options: Options, markdown: Option<PathBuf>, app: &
     if run.injection.is_none() {
         output::note("the atom has no injection suite; `gate eval starter` writes one");
     }
+    if !run.removed.is_empty() {
+        let named = Vec::from_iter(run.removed.iter().take(MOST_TOLD).map(String::as_str)).join(", ");
+        output::note(&format!("cases taken out of the set since the last run: {} ({named})", run.removed.len()));
+    }
     let reports = Vec::from_iter(reports.into_iter().map(|mut report| {
         report.session = None;
         report
@@ -77,9 +96,29 @@ pub async fn run(atom: Atom, options: Options, markdown: Option<PathBuf>, app: &
     app.output.reports(&reports, app.report_options(options.all))?;
     let trace = match (session, kept) {
         (Some(session), Some(kept)) => format!("session {session}; commit {kept}"),
+        (Some(session), None) => format!("session {session}; scores.json is left as it was"),
         _ => "scores.json is left as it was".to_owned(),
     };
-    app.output.show(&(), || vec![format!("{}: {verdict} ({trace})", atom.name())]).map(|()| verdict)
+    app.output.show(&(), || vec![format!("{}: {verdict} ({trace})", atom.name())])?;
+    trouble.iter().for_each(|trouble| app.output.failure(None, trouble));
+    Ok(ending)
+}
+
+/// Finds a wrong path before any model is paid for.
+fn require_writable(save: Option<&Path>, markdown: Option<&Path>) -> Result<()> {
+    let probe = |folder: &Path| tempfile::tempfile_in(Path::new(".").join(folder)).map(drop);
+    if let Some(folder) = save {
+        let existing = folder.ancestors().find(|folder| folder.exists()).unwrap_or(Path::new("."));
+        ensure!(existing.is_dir(), "`--save` needs a folder, and {} is a file", existing.display());
+        probe(existing).with_context(|| format!("`--save` cannot write in {}", existing.display()))?;
+    }
+    if let Some(file) = markdown {
+        ensure!(!file.is_dir(), "`--markdown` needs a file, and {} is a folder", file.display());
+        // `--save` makes its own folder first.
+        let folder = file.parent().filter(|folder| !file.exists() && Some(*folder) != save);
+        folder.map_or(Ok(()), probe).with_context(|| format!("`--markdown` cannot write {}", file.display()))?;
+    }
+    Ok(())
 }
 
 fn checks(run: &Run, app: &App) -> Result<Vec<Check>> {
@@ -89,7 +128,8 @@ fn checks(run: &Run, app: &App) -> Result<Vec<Check>> {
         [("expected", &*input.expected), ("actual", &input.actual), ("judged", &input.judged), ("baseline", baseline)];
     let mut checks = vec![check("golden", &inputs, config, app)?];
     if let Some((input, config)) = &run.injection {
-        checks.push(check("injection", &[("expected", &input.expected), ("actual", &input.actual)], config, app)?);
+        let inputs = [("expected", &*input.expected), ("actual", &input.actual), ("unfinished", &input.unfinished)];
+        checks.push(check("injection", &inputs, config, app)?);
     }
     Ok(checks)
 }
