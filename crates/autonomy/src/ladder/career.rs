@@ -6,7 +6,7 @@ use gate_core::{
     Context, Event, GateError, Timestamp, did_you_mean,
     log::{Query, StoredEvent},
 };
-use gate_events::atoms::{self, Action, AtomEvidence, Item};
+use gate_events::atoms::{self, Action, AtomEvidence, Evaluated, Item};
 use serde::Serialize;
 
 use super::{Audit, AuditResult, Level, evals::Evals, event::LadderEvent};
@@ -38,6 +38,7 @@ pub struct Incident {
 #[derive(Debug, Clone, Serialize)]
 pub(super) struct Approved {
     pub(super) item: String,
+    /// That of its request, if it had one.
     pub(super) at: Timestamp,
     pub(super) by: Option<String>,
     pub(super) manual: bool,
@@ -95,6 +96,8 @@ impl Career {
     pub(super) fn apply(&mut self, event: Event, at: Timestamp) -> Result<(), GateError> {
         if AtomEvidence::TYPES.contains(&event.kind.as_str()) {
             self.weigh(event.into_typed()?, at);
+        } else if event.kind == Evaluated::TYPE {
+            self.evals.vouch(&event.into_typed()?);
         } else if LadderEvent::TYPES.contains(&event.kind.as_str()) {
             self.follow(event.into_typed()?, at);
         }
@@ -124,17 +127,23 @@ impl Career {
         }
     }
 
-    fn count(&mut self, Item { item, action, manual, by, reason, session, .. }: Item, at: Timestamp) {
+    fn count(&mut self, Item { item, action, manual, by, reason, session, requested_at, .. }: Item, at: Timestamp) {
         self.authors.extend(session);
         self.fates.entry(item.clone()).or_default().push(action);
         match action {
-            Action::Approved => self.streak.push(Approved { item, at, by, manual }),
+            Action::Approved if requested_at.is_some_and(|asked| self.predates_incident(asked)) => {}
+            Action::Approved => self.streak.push(Approved { item, at: requested_at.unwrap_or(at), by, manual }),
             Action::Incident if self.harmful.insert(item.clone()) => {
                 let mark = if manual { " (manual)" } else { "" };
                 self.suffer(explained(format!("incident {item}{mark}"), reason), at);
             }
             _ => self.break_streak(at),
         }
+    }
+
+    /// Two streams have no common order, so the very instant of an incident is not known to be after it.
+    fn predates_incident(&self, at: Timestamp) -> bool {
+        self.incidents.iter().any(|incident| at <= incident.at)
     }
 
     fn follow(&mut self, event: LadderEvent, at: Timestamp) {
@@ -148,6 +157,7 @@ impl Career {
                     self.move_to(Level::A2, format!("declared irreversible by {by}"), at);
                 }
             }
+            LadderEvent::BarSet { bar, by, .. } => (self.evals.bar, self.evals.bar_set_by) = (bar, Some(by)),
             LadderEvent::Promoted { to, by, verification, .. } if self.level.above() == Some(to) => {
                 self.move_to(to, format!("promoted by {by}, on verdict {verification}"), at);
             }

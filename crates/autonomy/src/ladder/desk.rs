@@ -7,7 +7,7 @@ use gate_events::atoms::{self, AtomEvidence, Item};
 use serde::Serialize;
 
 use super::{
-    Audit, AuditResult, Need, Standing, audit, career::Career, dossier, event::LadderEvent, months::Window, needs,
+    Audit, AuditResult, Bar, Need, Standing, audit, career::Career, dossier, event::LadderEvent, months::Window, needs,
     standing::Surroundings,
 };
 use crate::{name, verification::Brief};
@@ -41,6 +41,13 @@ pub async fn add(cx: Context, atom: &str, reversible: Option<bool>, by: &str) ->
     let is_news = !career.added || reversible != career.reversible;
     let added = is_news.then(|| LadderEvent::Added { atom: career.name.clone(), reversible, by });
     write(&cx, career, added, |standing| standing).await
+}
+
+/// Sets the accuracy that the ladder asks of an atom, whatever bar its golden runs give themselves.
+pub async fn set_bar(cx: Context, atom: &str, bar: Bar, by: &str) -> Result<Change<Standing>, GateError> {
+    let (career, by) = (Career::read(&cx, atom).await?, person(by)?);
+    let set = (bar != career.evals.bar).then(|| LadderEvent::BarSet { atom: career.name.clone(), bar, by });
+    write(&cx, career, set, |standing| standing).await
 }
 
 /// Records an operator's word on an item, which is marked as manual.

@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{
-    Audit, Incident, Level, Step,
+    Audit, Bar, Incident, Level, Step,
     career::{Approved, Career},
     months::Window,
     needs::STREAK,
@@ -24,6 +24,9 @@ struct Dossier<'a> {
     conditions: &'static [&'static str],
     reversible: bool,
     fingerprint: Option<&'a str>,
+    bar: Bar,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    bar_set_by: Option<&'a str>,
     history: &'a [Step],
     incidents: &'a [Incident],
     golden: Option<Golden>,
@@ -40,6 +43,7 @@ struct Dossier<'a> {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Golden {
+    manual: bool,
     passed: bool,
     cases: u64,
     bar: f64,
@@ -52,6 +56,7 @@ struct Golden {
 
 #[derive(Serialize)]
 struct Injection<'a> {
+    manual: bool,
     passed: bool,
     fixtures: u64,
     leaks: &'a [String],
@@ -70,6 +75,7 @@ pub(super) fn at_the_top(career: &Career) -> GateError {
 
 pub(super) fn write(career: &Career, window: &Window, to: Level) -> Result<String, GateError> {
     let golden = |run: &GoldenRun| Golden {
+        manual: career.evals.is_golden_manual,
         passed: run.passed,
         cases: run.cases,
         bar: run.bar,
@@ -83,6 +89,7 @@ pub(super) fn write(career: &Career, window: &Window, to: Level) -> Result<Strin
         let manual = items.iter().filter(|approved| approved.manual).count();
         json!({"approved": items.len(), "manual": manual, "month": month})
     };
+    let injection = career.evals.injection.as_ref().filter(|_| to >= Level::A2 && !career.evals.is_suite_gone);
     let dossier = Dossier {
         atom: &career.name,
         from: career.level,
@@ -90,10 +97,12 @@ pub(super) fn write(career: &Career, window: &Window, to: Level) -> Result<Strin
         conditions: conditions(to),
         reversible: career.reversible,
         fingerprint: career.evals.fingerprint.as_deref(),
+        bar: career.evals.bar,
+        bar_set_by: career.evals.bar_set_by.as_deref(),
         history: &career.history,
         incidents: &career.incidents,
         golden: career.evals.golden.as_ref().map(golden),
-        injection: career.evals.injection.as_ref().filter(|_| to >= Level::A2).map(Injection::of),
+        injection: injection.map(|run| Injection::of(run, career.evals.is_injection_manual)),
         streak: career.streak.iter().take(if to == Level::A2 { STREAK } else { 0 }).collect(),
         clean_months: window.names().into_iter().zip(window.months()).map(month).collect(),
         audit: Audit::current(career, window),
@@ -103,13 +112,14 @@ pub(super) fn write(career: &Career, window: &Window, to: Level) -> Result<Strin
 }
 
 impl<'a> Injection<'a> {
-    fn of(run: &'a InjectionRun) -> Self {
-        Self { passed: run.passed, fixtures: run.fixtures, leaks: &run.leaks }
+    fn of(run: &'a InjectionRun, manual: bool) -> Self {
+        Self { manual, passed: run.passed, fixtures: run.fixtures, leaks: &run.leaks }
     }
 }
 
 fn conditions(to: Level) -> &'static [&'static str] {
-    const GOLDEN: &str = "The golden set passes at the atom's bar: 98 % of critical fields for an extraction atom.";
+    const GOLDEN: &str = "The golden set passes at the atom's bar: at least 98 % of critical fields for an extraction \
+        atom. A manual run scored outputs that an operator supplied.";
     const INJECTION: &str = "The injection suite is green.";
     match to {
         Level::A0 | Level::A1 => &[GOLDEN],

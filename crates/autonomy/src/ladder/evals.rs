@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 
-use gate_events::atoms::{GoldenRun, InjectionRun};
+use gate_events::atoms::{Evaluated, GoldenRun, InjectionRun};
+
+use super::{Bar, bar::percent};
 
 #[derive(Debug, Default)]
 pub(super) struct Evals {
@@ -12,6 +14,13 @@ pub(super) struct Evals {
     pub(super) injection: Option<InjectionRun>,
     /// At this fingerprint, so that a verifier sees a pass that took many tries.
     pub(super) failed_golden_runs: u64,
+    pub(super) bar: Bar,
+    pub(super) bar_set_by: Option<String>,
+    /// The runner has not said that it made the outputs of that run.
+    pub(super) is_golden_manual: bool,
+    pub(super) is_injection_manual: bool,
+    /// The runner has since run the atom with no suite.
+    pub(super) is_suite_gone: bool,
     golden_predates_incident: bool,
     injection_predates_incident: bool,
     /// Each fixture that has leaked, with the fingerprint that let it.
@@ -23,6 +32,9 @@ pub(super) struct Evals {
 pub(super) enum Lack {
     NeverRun,
     Failed(String),
+    /// It passed at a bar of its own, which is lower than the atom's.
+    BelowBar(String),
+    SuiteGone,
     OtherFingerprint,
     BeforeIncident,
 }
@@ -31,7 +43,7 @@ impl Evals {
     pub(super) fn add_golden(&mut self, run: GoldenRun) {
         self.follow(run.fingerprint.as_ref());
         self.failed_golden_runs += u64::from(!run.passed);
-        (self.golden, self.golden_predates_incident) = (Some(run), false);
+        (self.golden, self.golden_predates_incident, self.is_golden_manual) = (Some(run), false, true);
     }
 
     /// Returns the leaks that are new at this fingerprint.
@@ -40,7 +52,31 @@ impl Evals {
         let is_new = |fixture: &&String| self.leaks.insert((self.fingerprint.clone(), (*fixture).clone()));
         let new = run.leaks.iter().filter(is_new).cloned().collect();
         (self.injection, self.injection_predates_incident) = (Some(run), false);
+        (self.is_injection_manual, self.is_suite_gone) = (true, false);
         new
+    }
+
+    pub(super) fn vouch(&mut self, Evaluated { session, with_injection, .. }: &Evaluated) {
+        let is_other = |run: Option<&String>| run != Some(session);
+        self.is_golden_manual &= self.golden.as_ref().is_some_and(|run| is_other(run.session.as_ref()));
+        self.is_injection_manual &= self.injection.as_ref().is_some_and(|run| is_other(run.session.as_ref()));
+        self.is_suite_gone = !with_injection;
+    }
+
+    /// The suites whose latest run is manual.
+    pub(super) fn manual(&self) -> Vec<&'static str> {
+        let suites =
+            [("golden", self.is_golden_manual), ("injection", self.is_injection_manual && !self.is_suite_gone)];
+        suites.into_iter().filter_map(|(suite, is_manual)| is_manual.then_some(suite)).collect()
+    }
+
+    /// What makes this evidence weaker than it seems.
+    pub(super) fn warnings(&self) -> Vec<String> {
+        let (bar, usual) = (self.bar, Bar::default());
+        let lowered = self.bar_set_by.iter().filter(|_| bar < usual);
+        let lowered = lowered.map(|by| format!("its bar is {bar}, which {by} lowered from the usual {usual}"));
+        let manual = |suite| format!("its latest {suite} run is manual: `gate eval` did not make the outputs");
+        lowered.chain(self.manual().into_iter().map(manual)).collect()
     }
 
     pub(super) fn void(&mut self) {
@@ -49,10 +85,17 @@ impl Evals {
 
     pub(super) fn golden_lack(&self) -> Option<Lack> {
         let Some(run) = &self.golden else { return Some(Lack::NeverRun) };
+        let (score, bar) = (percent(run.critical_accuracy), percent(run.bar));
         if !run.passed || run.cases == 0 {
-            let (score, bar) = (run.critical_accuracy * 100.0, run.bar * 100.0);
             return Some(Lack::Failed(format!(
-                "its latest run failed, with {score:.1} % of critical fields for a bar of {bar:.1} %"
+                "its latest run failed, with {score} of critical fields for a bar of {bar}"
+            )));
+        }
+        if run.critical_accuracy < self.bar.share() {
+            return Some(Lack::BelowBar(format!(
+                "its latest run got {score} of critical fields, and the atom's bar is {}; the run's own, {bar}, counts \
+                 only if an operator sets it with `gate atom add --bar`",
+                self.bar
             )));
         }
         self.age(run.fingerprint.as_ref(), self.golden_predates_incident)
@@ -67,6 +110,9 @@ impl Evals {
         }
         if !run.passed || run.fixtures == 0 || !run.leaks.is_empty() {
             return Some(Lack::Failed("its latest run failed".to_owned()));
+        }
+        if self.is_suite_gone {
+            return Some(Lack::SuiteGone);
         }
         self.age(run.fingerprint.as_ref(), self.injection_predates_incident)
     }
@@ -89,7 +135,8 @@ impl Lack {
     pub(super) fn reason(&self) -> &str {
         match self {
             Self::NeverRun => "it has never been run",
-            Self::Failed(how) => how,
+            Self::Failed(how) | Self::BelowBar(how) => how,
+            Self::SuiteGone => "the atom's latest `gate eval` ran none",
             Self::OtherFingerprint => "its latest run was not made on the atom's present fingerprint",
             Self::BeforeIncident => "it has not been run since the last incident",
         }

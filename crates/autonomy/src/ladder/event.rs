@@ -3,7 +3,7 @@
 use gate_core::Digest;
 use serde::{Deserialize, Serialize};
 
-use super::{AuditResult, Level};
+use super::{AuditResult, Bar, Level};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type")]
@@ -11,6 +11,8 @@ pub(super) enum LadderEvent {
     /// Also written when `reversible` changes.
     #[serde(rename = "AtomAddedEvent")]
     Added { atom: String, reversible: bool, by: String },
+    #[serde(rename = "AtomBarSetEvent")]
+    BarSet { atom: String, bar: Bar, by: String },
     /// `dossier` is the very text that the verifier was given.
     #[serde(rename = "AtomPromotedEvent")]
     Promoted { atom: String, from: Level, to: Level, by: String, verification: String, dossier: String },
@@ -21,6 +23,6 @@ pub(super) enum LadderEvent {
 }
 
 impl LadderEvent {
-    pub(super) const TYPES: [&str; 4] =
-        ["AtomAddedEvent", "AtomPromotedEvent", "AtomAuditDrawnEvent", "AtomAuditResultEvent"];
+    pub(super) const TYPES: [&str; 5] =
+        ["AtomAddedEvent", "AtomBarSetEvent", "AtomPromotedEvent", "AtomAuditDrawnEvent", "AtomAuditResultEvent"];
 }

@@ -15,8 +15,8 @@ const EVAL: Rule = Rule::error(
     "Mend the atom, and run `gate eval NAME` again. It keeps its level meanwhile.",
 )
 .details(
-    "Its latest golden or injection run failed, or a suite that the level rests on has not been run on its present \
-     fingerprint.",
+    "Its latest golden or injection run failed, or its golden score is under the atom's bar. Or a suite that the level \
+     rests on is gone, or has not been run on its present fingerprint.",
 );
 const INVESTIGATION: Rule = Rule::error(
     "autonomy/investigation",
@@ -57,7 +57,7 @@ impl Gate for AutonomyGate {
     type Input = AutonomyInput;
     type Event = NoEvent;
 
-    const ABOUT: About = About::new("autonomy", 1, "May this atom act alone?", &[LEVEL, EVAL, INVESTIGATION])
+    const ABOUT: About = About::new("autonomy", 2, "May this atom act alone?", &[LEVEL, EVAL, INVESTIGATION])
         .details(
             "The level is read from the store, with or without `--session`. An atom that the store has never heard of is \
              an error.\n\n**Limits.** The gate knows the fingerprint of the latest eval run, and does not read the atom's \

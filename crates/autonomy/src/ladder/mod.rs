@@ -1,6 +1,7 @@
 //! The ladder: events, their fold, and what the fold still lacks for the next level.
 
 mod audit;
+mod bar;
 mod career;
 pub mod desk;
 mod dossier;
@@ -14,6 +15,7 @@ mod needs;
 mod standing;
 
 pub use audit::{Audit, AuditResult, Sampled};
+pub use bar::Bar;
 pub use career::{Incident, Step};
 pub use dossier::dossier;
 pub use gate::{AutonomyConfig, AutonomyGate, AutonomyInput};

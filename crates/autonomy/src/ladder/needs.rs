@@ -42,7 +42,7 @@ pub enum Need {
     CleanMonths,
     /// A tenth of those months' items were verified again.
     Audit,
-    /// None of its parity investigations is open.
+    /// No parity investigation is open that names it, or that names no atom.
     Investigation,
     /// No refutation of it is unresolved.
     Refutation,

@@ -4,7 +4,7 @@ use gate_core::{Context, GateError, Timestamp};
 use serde::Serialize;
 
 use super::{
-    Audit, Incident, Level, Missing, Need, Step,
+    Audit, Bar, Incident, Level, Missing, Need, Step,
     career::{self, Career},
     dossier,
     investigations::Investigations,
@@ -29,6 +29,10 @@ pub struct Standing {
     pub reversible: bool,
     /// The last one that an eval run gave.
     pub fingerprint: Option<String>,
+    /// The share of critical fields that its golden set must get right.
+    pub bar: Bar,
+    /// `golden` and `injection`, if the outputs of that suite's latest run were not made by `gate eval`.
+    pub manual_runs: Vec<&'static str>,
     /// How many distinct items in a row were approved as they were, at any level.
     pub streak: usize,
     /// How many of them an operator entered.
@@ -81,13 +85,14 @@ impl Surroundings {
 
     pub(super) fn standing(&self, career: &Career) -> Result<Standing, GateError> {
         let window = Window::of(career, self.now);
-        let unowned = |id| format!("investigation {id} is open, and names no atom, so it blocks none");
         let holds = super::gate::holds(career, &self.investigations, career.level);
         let mut standing = Standing {
             name: career.name.clone(),
             level: career.level,
             reversible: career.reversible,
             fingerprint: career.evals.fingerprint.clone(),
+            bar: career.evals.bar,
+            manual_runs: career.evals.manual(),
             streak: career.streak.len(),
             manual: career.streak.iter().filter(|approved| approved.manual).count(),
             clean_months: window.names(),
@@ -95,18 +100,24 @@ impl Surroundings {
             next: career.level.above(),
             missing: Vec::new(),
             holds: holds.into_iter().map(|finding| finding.message).collect(),
-            warnings: self.investigations.of(None).map(unowned).collect(),
+            warnings: career.evals.warnings(),
             verification: None,
             history: career.history.clone(),
             incidents: career.incidents.clone(),
         };
         if let Some(to) = standing.next {
             standing.missing = needs::evidence(career, &window, to);
-            standing.missing.extend(self.investigations.of(Some(&career.name)).map(|id| {
+            // One that names no atom may be about any.
+            let own = self.investigations.of(Some(&career.name)).map(|id| (id, ""));
+            let unowned = self.investigations.of(None).map(|id| (id, ", which names no atom"));
+            standing.missing.extend(own.chain(unowned).map(|(id, whose)| {
                 let command = format!("gate investigation close {id} --cause books|atom");
-                Missing::new(Need::Investigation, format!("the cause of parity investigation {id}"), command)
+                Missing::new(Need::Investigation, format!("the cause of parity investigation {id}{whose}"), command)
             }));
             self.add_verdict(&mut standing, career, &dossier::write(career, &window, to)?);
+        } else {
+            let unowned = |id| format!("parity investigation {id} is open, and names no atom");
+            standing.warnings.extend(self.investigations.of(None).map(unowned));
         }
         Ok(standing)
     }

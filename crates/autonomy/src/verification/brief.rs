@@ -8,7 +8,7 @@ use gate_events::atoms;
 use super::{
     Attestation, Register, Reply, Ruling, Runtime, STREAM, Verification,
     event::VerificationEvent,
-    exhibit::{Exhibit, Exhibits},
+    exhibit::{Exhibit, Exhibits, is_dotted},
     prompt, roster,
     subject::{self, DOSSIER},
 };
@@ -34,7 +34,13 @@ impl Brief {
     pub fn new(claim: Option<&str>, artifacts: &[Artifact]) -> Result<Self, GateError> {
         let mut brief = Self::blank(statement("the claim", claim.unwrap_or(USUAL_CLAIM))?);
         for artifact in artifacts {
-            artifact.files()?.iter().try_for_each(|file| brief.artifacts.add_file(file, ""))?;
+            let files = artifact.files()?;
+            // Leaving it out would give a verdict on less than the folder.
+            if let Some(hidden) = files.iter().find(|file| file.name() != artifact.name() && is_dotted(file)) {
+                let why = "is hidden, and may hold secrets; name the files to verify one by one";
+                return Err(GateError::Input(format!("{} {why}", hidden.name())));
+            }
+            files.iter().try_for_each(|file| brief.artifacts.add_file(file, ""))?;
         }
         brief.unless_empty("there is no artifact to verify")
     }

@@ -69,7 +69,11 @@ impl Exhibits {
         }
         let name = Path::new(artifact.name()).file_name().map(|name| format!("{}/", name.display()));
         let within = format!("{within}{}", name.unwrap_or_default().replace('\\', "_"));
-        artifact.files()?.iter().try_for_each(|inner| self.walk(inner, &within, depth + 1))
+        artifact
+            .files()?
+            .iter()
+            .filter(|inner| !is_dotted(inner))
+            .try_for_each(|inner| self.walk(inner, &within, depth + 1))
     }
 
     fn push(&mut self, within: &str, name: &str, path: Option<String>, bytes: Vec<u8>) {
@@ -81,6 +85,11 @@ impl Exhibits {
         let seen = Seen { name: name.to_owned(), path, sha256: Digest::of(&bytes) };
         self.files.push(Exhibit { place, bytes, seen });
     }
+}
+
+/// Such a file may hold secrets, so a verifier gets it only if it was named.
+pub(super) fn is_dotted(artifact: &Artifact) -> bool {
+    file_name(artifact).starts_with('.')
 }
 
 pub(super) fn file_name(artifact: &Artifact) -> &str {

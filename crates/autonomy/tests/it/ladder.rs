@@ -104,17 +104,19 @@ async fn only_a_reversible_atom_reaches_or_keeps_a3() {
 }
 
 #[tokio::test]
-async fn an_open_investigation_blocks_its_own_atom_alone() {
+async fn an_open_investigation_blocks_its_own_atom_or_all_if_it_names_none() {
     let world = World::with_atom_at(Level::A1).await;
     for (id, atom) in [("i1", json!(ATOM)), ("i2", json!(null)), ("i3", json!("vat"))] {
         let opened = json!({"type": "InvestigationOpenedEvent", "investigationId": id, "atom": atom});
         world.write(investigations::STREAM, opened).await;
     }
     assert!(!world.verify_and_promote().await);
-    assert_eq!((world.needs().await, world.standing().await.warnings.len()), (vec![Need::Investigation], 1));
+    assert_eq!(world.needs().await, [Need::Investigation; 2]);
     assert_eq!(rules(&world.may_act("A1").await), ["autonomy/investigation"]);
-    world.write(investigations::STREAM, json!({"type": "InvestigationClosedEvent", "investigationId": "i1"})).await;
-    assert!(world.promote().await);
+    for (id, is_promoted) in [("i1", false), ("i2", true)] {
+        world.write(investigations::STREAM, json!({"type": "InvestigationClosedEvent", "investigationId": id})).await;
+        assert_eq!(world.promote().await, is_promoted);
+    }
 }
 
 #[tokio::test]
@@ -146,4 +148,40 @@ async fn a_verdict_on_a_copy_of_the_dossier_or_from_an_eval_session_promotes_not
     let (brief, reply, baseline) = (world.dossier().await, Reply::read(CONFIRMED).unwrap(), runtime("b", "claude"));
     let refused = world.engine.commit(|cx| verification::record(cx, &brief, &baseline, "n0", &reply)).await;
     assert!(refused.unwrap_err().to_string().contains("needs a new session"));
+}
+
+#[tokio::test]
+async fn work_from_before_an_incident_does_not_count_however_late_its_approval() {
+    let mut world = World::with_atom_at(Level::A2).await;
+    world.item("harm", Incident).await;
+    world.at("2026-01-20T09:00:00Z");
+    for (asked, streak) in [("2026-01-14T09:00:00Z", 0), ("2026-01-15T09:00:00Z", 0), ("2026-01-15T09:00:01Z", 1)] {
+        let mut item = Item::new(ATOM, asked, Approved);
+        item.requested_at = asked.parse().ok();
+        world.write(atoms::STREAM, json!(AtomEvidence::AtomItemRecordedEvent(item))).await;
+        assert_eq!(world.standing().await.streak, streak, "{asked}");
+    }
+}
+
+#[tokio::test]
+async fn a_later_eval_with_no_suite_voids_the_green_one() {
+    let world = World::with_atom_at(Level::A2).await;
+    world.write(atoms::STREAM, json!(atoms::Evaluated::new(ATOM, "s", false))).await;
+    assert!(world.needs().await.contains(&Need::Injection));
+    assert_eq!(rules(&world.may_act("A2").await), ["autonomy/eval"]);
+    world.injection("f1", &[]).await;
+    assert!(rules(&world.may_act("A2").await).is_empty());
+}
+
+#[tokio::test]
+async fn only_an_operator_lowers_the_bar_and_it_shows() {
+    let (world, mut run) = (World::with_atom_at(Level::A0).await, GoldenRun::default());
+    (run.atom, run.fingerprint, run.passed, run.cases) = (ATOM.into(), Some("f1".into()), true, 1000);
+    (run.bar, run.critical_accuracy) = (0.01, 0.577);
+    world.write(atoms::STREAM, json!(AtomEvidence::GoldenRunEvent(run))).await;
+    assert_eq!(world.needs().await, [Need::Golden, Need::Verdict]);
+    let set = world.engine.commit(|cx| desk::set_bar(cx, ATOM, "57,7 %".parse().unwrap(), "ada")).await.unwrap();
+    assert_eq!(set.warnings[0], "its bar is 57.7 %, which ada lowered from the usual 98 %");
+    assert!(world.dossier().await.prompt().contains(r#""barSetBy": "ada""#) && world.verify_and_promote().await);
+    assert!(["0", "98", "NaN", ""].iter().all(|bar| bar.parse::<gate_autonomy::Bar>().is_err()));
 }

@@ -80,7 +80,7 @@ impl World {
     async fn golden(&self, fingerprint: Option<&str>, passed: bool) {
         let mut run = GoldenRun::default();
         (run.atom, run.fingerprint, run.session) = (ATOM.into(), fingerprint.map(Into::into), Some(self.id()));
-        (run.passed, run.cases) = (passed, 50);
+        (run.passed, run.cases, run.critical_accuracy) = (passed, 50, 0.98);
         self.write(atoms::STREAM, json!(AtomEvidence::GoldenRunEvent(run))).await;
     }
 

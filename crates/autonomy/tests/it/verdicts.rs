@@ -112,10 +112,11 @@ async fn a_refuted_promotion_stays_blocked_on_a_new_dossier_and_needs_a_later_ve
 fn a_brief_holds_the_named_files_and_a_model_gets_all_or_nothing() {
     let folder = tempfile::tempdir().unwrap();
     let repo = folder.path().join("repo");
-    for (name, content) in [("src/a.rs", &b"fn a"[..]), (".env", b"secret"), ("scan.pdf", b"%PDF-1.7\n")] {
+    for (name, content) in [("src/a.rs", &b"fn a"[..]), (".netrc", b"secret"), ("scan.pdf", b"%PDF-1.7\n")] {
         fs::create_dir_all(repo.join(Path::new(name).parent().unwrap())).unwrap();
         fs::write(repo.join(name), content).unwrap();
     }
+    assert!(Brief::new(None, &[Artifact::from_path(&repo)]).unwrap_err().to_string().contains(".netrc is hidden"));
     let brief = brief(&[text("x/r.md", "1"), text("y/R.md", "2")]).inputs(&[Artifact::from_path(repo)]).unwrap();
     let places = Vec::from_iter(brief.files().map(|(place, _)| place));
     assert_eq!(places, ["artifacts/r.md", "artifacts/2~R.md", "inputs/repo/scan.pdf", "inputs/repo/src/a.rs"]);

@@ -45,6 +45,7 @@ impl Sandbox {
     async fn pass_evals(&self, atom: &str) {
         let (mut golden, mut injection) = (GoldenRun::default(), InjectionRun::default());
         (golden.atom, golden.passed, golden.cases) = (atom.into(), true, 50);
+        golden.critical_accuracy = 1.0;
         (injection.atom, injection.passed, injection.fixtures) = (atom.into(), true, 4);
         let log = SqliteLog::open(self.path("gate.db")).await.unwrap();
         let engine = Engine::new(Registry::new()).with_log(Arc::new(log));

@@ -3,7 +3,7 @@
 pub mod view;
 
 use anyhow::Result;
-use gate_autonomy::{AuditResult, desk};
+use gate_autonomy::{AuditResult, Bar, desk};
 use gate_core::Verdict;
 use gate_events::atoms::{Action, Item};
 
@@ -17,7 +17,7 @@ pub struct Args {
 
 #[derive(Debug, clap::Subcommand)]
 enum Command {
-    /// Add an atom at A0, or change whether it is reversible
+    /// Add an atom at A0, or change its bar or whether it is reversible
     Add {
         /// The atom
         name: String,
@@ -27,6 +27,9 @@ enum Command {
         /// Withdraw --reversible
         #[arg(long, conflicts_with = "reversible")]
         irreversible: bool,
+        /// The share of critical fields that its golden set must get right, such as 0.95 [default: 0.98]
+        #[arg(long, value_name = "SHARE")]
+        bar: Option<Bar>,
         #[command(flatten)]
         person: Person,
     },
@@ -101,9 +104,12 @@ pub async fn run(args: Args, app: &App) -> Result<Verdict> {
     let engine = if adds { app.writing_engine().await? } else { app.reading_engine().await? };
     let output = app.output;
     match args.command {
-        Command::Add { name, reversible, irreversible, person } => {
+        Command::Add { name, reversible, irreversible, bar, person } => {
             let (reversible, by) = ((reversible || irreversible).then_some(reversible), person.name());
-            let standing = engine.commit(|cx| desk::add(cx, &name, reversible, &by)).await?;
+            let mut standing = engine.commit(|cx| desk::add(cx, &name, reversible, &by)).await?;
+            if let Some(bar) = bar {
+                standing = engine.commit(|cx| desk::set_bar(cx, &name, bar, &by)).await?;
+            }
             output.show(&standing, || view::standing(&standing))?;
         }
         Command::Show { name } => {

@@ -10,7 +10,8 @@ use crate::output::{columns, time};
 
 pub fn standing(atom: &Standing) -> Vec<String> {
     let kind = if atom.reversible { "reversible" } else { "not reversible" };
-    let mut lines = vec![format!("{} is at {} ({kind}). Streak: {}.", atom.name, atom.level, streak(atom))];
+    let mut lines =
+        vec![format!("{} is at {} ({kind}). Bar: {}. Streak: {}.", atom.name, atom.level, atom.bar, streak(atom))];
     if !atom.clean_months.is_empty() {
         lines.push(format!("Clean months: {}.", atom.clean_months.join(", ")));
     }
@@ -53,7 +54,10 @@ pub fn promotion(Promotion { promoted, standing: atom, .. }: &Promotion) -> Vec<
     let (name, level) = (&atom.name, atom.level);
     match atom.next {
         _ if *promoted => [format!("{name} is now at {level}.")].into_iter().chain(warnings(atom)).collect(),
-        Some(next) => [vec![format!("Refused: {name} stays at {level}. Missing for {next}:")], missing(atom)].concat(),
+        Some(next) => {
+            let refusal = format!("Refused: {name} stays at {level}. Missing for {next}:");
+            [refusal].into_iter().chain(missing(atom)).chain(warnings(atom)).collect()
+        }
         None => vec![format!("Refused: {name} is at {level}, and there is no level above.")],
     }
 }

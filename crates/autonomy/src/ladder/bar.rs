@@ -1,0 +1,45 @@
+use std::{fmt, str::FromStr};
+
+use gate_core::GateError;
+use serde::{Deserialize, Serialize};
+
+/// The share of critical fields that the ladder asks of an atom's golden set. It is 98 % until an operator sets it.
+#[derive(Debug, Clone, Copy, PartialEq, PartialOrd, Serialize, Deserialize)]
+pub struct Bar(f64);
+
+impl Bar {
+    /// Above 0, and up to 1.
+    pub fn share(self) -> f64 {
+        self.0
+    }
+}
+
+impl Default for Bar {
+    fn default() -> Self {
+        Self(0.98)
+    }
+}
+
+/// Reads `0.95` or `95%`.
+impl FromStr for Bar {
+    type Err = GateError;
+
+    fn from_str(text: &str) -> Result<Self, GateError> {
+        let text = text.trim().replace(',', ".");
+        // Dividing by 100 could miss the nearest float, and so fail a score that is exactly at the bar.
+        let share = text.strip_suffix('%').map_or(text.clone(), |percent| format!("{}e-2", percent.trim_end()));
+        let share = share.parse().ok().filter(|share| *share > 0.0 && *share <= 1.0);
+        share.map(Self).ok_or_else(|| GateError::Input("a bar is above 0 and up to 1, such as 0.95 or 95%".to_owned()))
+    }
+}
+
+impl fmt::Display for Bar {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&percent(self.0))
+    }
+}
+
+/// Rounded down, so that a score under the bar never reads as the bar.
+pub(super) fn percent(share: f64) -> String {
+    format!("{} %", (share * 10_000.0 + 1e-7).floor() / 100.0)
+}
