@@ -1,7 +1,9 @@
 //! Work that falls overdue unless it is done again: drills, the reconciliation, the FEC.
 
-use gate_core::{Change, Context, GateError, Lang, Timestamp, Verdict};
-use gate_events::duties::{DutyEvent, Performed, STREAM, key};
+use std::collections::HashMap;
+
+use gate_core::{Change, Context, GateError, Lang, Timestamp, Verdict, log::Query};
+use gate_events::duties::{DutyEvent, Performed, STREAM};
 use serde::Serialize;
 
 use crate::{OverdueConfig, Period, State, name, seek, words};
@@ -29,12 +31,11 @@ pub struct Duty {
 
 /// The duties that are not switched off, by name.
 pub async fn status(cx: &Context, config: &OverdueConfig) -> Result<Vec<Duty>, GateError> {
-    let mut duties = Vec::new();
+    let (results, mut duties) = (results(cx).await?, Vec::new());
     for (name, &every) in config.duties.iter().filter(|(_, every)| !every.is_off()) {
         let name = name::folded(name);
-        let stored = seek::last(cx, STREAM, &key(&name), 1).await?.pop();
-        let last_at = stored.as_ref().map(|stored| stored.at);
-        let last = stored.map(|stored| stored.event.into_typed::<Performed>()).transpose()?;
+        let done = results.iter().rfind(|done| done.performed.duty == name);
+        let (last_at, last) = done.map(|done| (done.at, done.performed.clone())).unzip();
         let has_failed = last.as_ref().is_some_and(|last| !last.passed);
         duties.push(Duty {
             state: if has_failed { State::Failed } else { State::of(Some(every), last_at.zip(Some(false)), cx.now()) },
@@ -47,6 +48,29 @@ pub async fn status(cx: &Context, config: &OverdueConfig) -> Result<Vec<Duty>, G
         });
     }
     Ok(duties)
+}
+
+/// A result in the log.
+pub(crate) struct Done {
+    pub(crate) seq: u64,
+    pub(crate) at: Timestamp,
+    pub(crate) performed: Performed,
+}
+
+/// Every result, oldest first, but those of the checks that a drill made on its sandbox.
+pub(crate) async fn results(cx: &Context) -> Result<Vec<Done>, GateError> {
+    let (mut all, mut drills) = (Vec::new(), HashMap::new());
+    seek::each(cx, Query::stream(STREAM), |stored| {
+        let performed: Performed = stored.event.into_typed()?;
+        drills.extend(performed.is_drill().then(|| (performed.session.clone(), stored.seq)));
+        all.push(Done { seq: stored.seq, at: stored.at, performed });
+        Ok(())
+    })
+    .await?;
+    all.retain(|done| {
+        done.performed.is_drill() || drills.get(&done.performed.session).is_none_or(|end| done.seq > *end)
+    });
+    Ok(all)
 }
 
 /// The name under which a drill is recorded.

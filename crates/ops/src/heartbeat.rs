@@ -19,7 +19,8 @@ const NEVER: Rule =
         );
 const FAILED: Rule = Rule::error("heartbeat/failed", "A loop has failed", "Mend it. Its next good beat clears this.")
     .french("Une boucle a échoué", "Réparez-la. Son prochain signal sans échec lève l'alerte.")
-    .details("Its last beat was made with `--failed`.");
+    .details("Its last beat was made with `--failed`, however long ago, and even if the settings do not name it. To retire a loop, \
+         set it to \"off\".");
 const FUTURE: Rule = Rule::error(
     "heartbeat/future",
     "A beat is dated in the future",
@@ -59,7 +60,7 @@ impl Gate for HeartbeatGate {
     // `loops` is not harmless: whoever can shorten the list can silence the alarm.
     const ABOUT: About = About::new(
         "heartbeat",
-        1,
+        2,
         "Has each standing loop reported in time?",
         &[SILENT, NEVER, FAILED, FUTURE, UNWATCHED],
     )

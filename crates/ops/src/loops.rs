@@ -37,8 +37,8 @@ pub struct Loop {
     pub recent: Vec<Recorded>,
 }
 
-/// The watched loops, and any other that has reported within a week, by name. Each has up to `recent` beats (from 1 to
-/// 1,000). A loop that is set to `off` is left out.
+/// The watched loops, and any other that has reported within a week, has failed or holds dead letters, by name. Each has
+/// up to `recent` beats (from 1 to 1,000). A loop that is set to `off` is left out.
 pub async fn status(cx: &Context, config: &HeartbeatConfig, recent: usize) -> Result<Vec<Loop>, GateError> {
     let mut names = BTreeSet::from_iter(config.loops.keys().map(|name| name::folded(name)));
     for first in cx.read(Query::stream(STREAM).key(beat::FIRST)).await? {
@@ -53,14 +53,18 @@ pub async fn status(cx: &Context, config: &HeartbeatConfig, recent: usize) -> Re
         let beats = seek::last(cx, STREAM, &beat::key(&name), recent.clamp(1, MOST_RECENT)).await?;
         let recent = beats.into_iter().map(recorded).collect::<Result<Vec<_>, _>>()?;
         let last_at = recent.last().map(|last| last.at);
-        if every.is_none() && last_at.is_none_or(|at| Period::WEEKLY.has_run_out(at, cx.now())) {
+        let counted = seek::last(cx, STREAM, &beat::dead_letters_key(&name), 1).await?.pop();
+        let dead_letters = counted.map(recorded).transpose()?.and_then(|counted| counted.beat.dead_letters);
+        let state = State::of(every, recent.last().map(|last| (last.at, last.beat.failed)), cx.now());
+        // Waiting mends nothing, so only a loop that left no trouble behind is forgotten.
+        let is_idle = state == State::Unwatched && dead_letters.is_none_or(|letters| letters.count == 0);
+        if is_idle && last_at.is_none_or(|at| Period::WEEKLY.has_run_out(at, cx.now())) {
             continue;
         }
-        let counted = seek::last(cx, STREAM, &beat::dead_letters_key(&name), 1).await?.pop();
         loops.push(Loop {
-            state: State::of(every, recent.last().map(|last| (last.at, last.beat.failed)), cx.now()),
+            state,
             due_at: every.zip(last_at).and_then(|(every, at)| every.after(at)),
-            dead_letters: counted.map(recorded).transpose()?.and_then(|counted| counted.beat.dead_letters),
+            dead_letters,
             name,
             every,
             last_at,
@@ -92,6 +96,12 @@ impl Loop {
                 lang,
                 "the loop `{name}` has been silent for {age}, since {at}, and is expected {pace}",
                 "la boucle `{name}` est muette depuis {age} ({at}) ; elle est attendue {pace}"
+            ),
+            State::Failed if self.every.is_none() => say!(
+                lang,
+                "the loop `{name}` failed on {at}{why} (if it is retired, set it to \"off\" under [gates.heartbeat.loops])",
+                "la boucle `{name}` a échoué le {at}{why} (si elle est retirée, mettez-la à \"off\" sous \
+                 [gates.heartbeat.loops])"
             ),
             State::Failed => {
                 say!(lang, "the loop `{name}` failed on {at}{why}", "la boucle `{name}` a échoué le {at}{why}")

@@ -62,11 +62,13 @@ impl Gate for OverdueGate {
 
     const ABOUT: About = About::new(
         "overdue",
-        1,
+        2,
         "Were the drills, the reconciliation and the FEC done in time?",
         &[LATE, NEVER, FAILED, FUTURE],
     )
-    .details("A period runs from the last result. With every duty switched off, the check is an error.")
+    .details("A period runs from the last result. A check made inside a drill is of a sandbox, and does not count. \
+         `append-only`, `blockedlog` and `numbering` can be given a period too. With every duty switched off, the check is \
+         an error.")
     .stateful();
 
     async fn check(&self, _: NoInput, config: &OverdueConfig, cx: &Context) -> Result<Outcome, GateError> {

@@ -46,7 +46,7 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
         Ok(format!("{said}; delivered as all green: {is_green}"))
     });
     qa.set_clock("2026-03-10T08:00:00Z");
-    qa.check("Eight days of silence", "exit 1; mailbox, reconcile", digest);
+    qa.check("Eight days of silence", "exit 1; mailbox, digest, reconcile", digest);
     qa.check("The week's review", "2026-W10; cost more than it saved: extract", || {
         let review = qa.gate("review")?;
         Ok(format!("{}; cost more than it saved: {}", review.at("/week"), review.at("/costMoreThanSaved/*")))

@@ -1,10 +1,11 @@
 use std::{process::Command, time::Duration};
 
 use anyhow::{Result, anyhow, ensure};
+use gate_autonomy::verification::{Verification, verifications};
 use gate_core::Verdict;
 use gate_ops::{
     Period,
-    digest::{self, DailyDigest, Options},
+    digest::{self, DailyDigest, Options, Refutation},
 };
 use gate_report::visible;
 use serde::{Deserialize, Deserializer, Serialize, de};
@@ -62,6 +63,7 @@ pub async fn run(args: Args, app: &App) -> Result<Verdict> {
     options.dead_letter_age = settings.dead_letter_age.unwrap_or(options.dead_letter_age);
     options.request_age = settings.request_age.unwrap_or(options.request_age);
     options.requests = gate_grants::desk::open_requests(&cx).await?.iter().map(|request| request.at).collect();
+    options.refutations = verifications(&cx).await?.into_iter().filter_map(unresolved).collect();
     options.withheld.clone_from(&app.withheld);
     let digest = digest::compose(&cx, &options).await?;
     let text: String = digest.lines().iter().map(|line| visible(line) + "\n").collect();
@@ -91,6 +93,12 @@ pub async fn run(args: Args, app: &App) -> Result<Verdict> {
         app.output.failure(None, &error);
     }
     Ok(verdict)
+}
+
+fn unresolved(Verification { at, attestation: given, blocked_by, .. }: Verification) -> Option<Refutation> {
+    let files = || Vec::from_iter(given.artifacts.iter().map(|seen| seen.name.as_str())).join(", ");
+    let about = given.atom.clone().unwrap_or_else(files);
+    blocked_by.contains(&given.id).then(|| Refutation::new(given.id, at, about, given.reasons.join("; ")))
 }
 
 async fn deliver(

@@ -97,3 +97,20 @@ fn the_review_is_also_a_page_and_creates_no_store() {
     assert_eq!(["review --format csv", "drill list --format html"].map(|line| status(&sandbox, line)), [2, 2]);
     assert!(!sandbox.path("data").exists());
 }
+
+#[cfg(unix)]
+#[test]
+fn the_digest_lists_a_failed_check_of_the_books_and_a_refutation() {
+    let (sandbox, examples) = (Sandbox::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/drills"));
+    sandbox.write(USER_FILE, QUIET);
+    sandbox.write("no.sh", r#"echo '{"verdict": "refuted", "reasons": ["no run"]}'"#);
+    status(&sandbox, "beat mailbox");
+    for (command, digest) in [("drill run restore", 0), ("run", 1)] {
+        let line = format!("{command} restore.toml --input backup=faulty/backup.sql");
+        assert_eq!(gate(&sandbox, &line).current_dir(&examples).output().unwrap().status.code(), Some(1));
+        assert_eq!(status(&sandbox, "digest"), digest, "{command}");
+    }
+    assert_eq!(status(&sandbox, "verify --artifact plan.json -- sh no.sh"), 1);
+    let problems = reply(&sandbox, "digest")["problems"].take();
+    assert_eq!([&problems[0]["kind"], &problems[1]["kind"]], ["check-failed", "refutation"]);
+}

@@ -1,6 +1,8 @@
 //! The daily digest: "all green", or exactly what is not. The host delivers it, then [records](record) it.
 
 mod atoms;
+mod books;
+mod own;
 mod record;
 mod watch;
 
@@ -26,7 +28,8 @@ pub struct Options {
     pub heartbeat: HeartbeatConfig,
     /// The duties.
     pub overdue: OverdueConfig,
-    /// How long an incident or a leak is listed. It is also listed until a digest that holds it has been delivered.
+    /// How long an incident, a leak or a failed check of the books is listed. It is also listed until a digest that holds
+    /// it has been delivered.
     pub recent: Period,
     /// How long a dead letter may wait.
     pub dead_letter_age: Period,
@@ -34,6 +37,8 @@ pub struct Options {
     pub request_age: Period,
     /// When each open request was made.
     pub requests: Vec<Timestamp>,
+    /// The refutations that nobody has resolved.
+    pub refutations: Vec<Refutation>,
     /// Why some settings were not applied. The digest cannot then know what it should watch, and is not green.
     pub withheld: Option<String>,
 }
@@ -49,8 +54,30 @@ impl Options {
             dead_letter_age: day,
             request_age: day,
             requests: Vec::new(),
+            refutations: Vec::new(),
             withheld: None,
         }
+    }
+}
+
+/// A verifier's refutation.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Refutation {
+    /// Its id.
+    pub id: String,
+    /// When it was given.
+    pub at: Timestamp,
+    /// The atom, or the artifacts.
+    pub about: String,
+    /// Why the claim does not hold.
+    pub reason: String,
+}
+
+impl Refutation {
+    /// See the fields.
+    pub fn new(id: String, at: Timestamp, about: String, reason: String) -> Self {
+        Self { id, at, about, reason }
     }
 }
 
@@ -74,6 +101,9 @@ pub struct DailyDigest {
     /// The head of the atoms' stream.
     #[serde(skip)]
     atoms_seen: u64,
+    /// The head of the duties' stream.
+    #[serde(skip)]
+    duties_seen: u64,
 }
 
 /// One thing that is not green.
@@ -82,7 +112,7 @@ pub struct DailyDigest {
 pub struct Problem {
     /// Its kind, such as `loop-silent`.
     pub kind: &'static str,
-    /// The loop, duty, atom or investigation, if it is about one.
+    /// The loop, duty, gate, atom, investigation or refutation, if it is about one.
     pub subject: Option<String>,
     /// What is wrong, in the reader's language.
     pub message: String,
@@ -97,27 +127,33 @@ impl Problem {
 /// Looks at everything, in the context's language. It writes nothing.
 pub async fn compose(cx: &Context, options: &Options) -> Result<DailyDigest, GateError> {
     let (now, lang) = (cx.now(), cx.scope().lang);
-    let delivered = record::last_delivered(cx).await?;
+    let delivered = record::last(cx, record::DELIVERED).await?;
     let is_old = |at| options.recent.is_off() || options.recent.has_run_out(at, now);
-    // This digest ends its own loop's silence, so that is only a note.
-    let (own, loops): (Vec<_>, Vec<_>) =
-        loops::status(cx, &options.heartbeat, 1).await?.into_iter().partition(|found| found.name == LOOP);
+    let (own, loops): (Vec<_>, Vec<_>) = loops::status(cx, &own::watched(&options.heartbeat), 1)
+        .await?
+        .into_iter()
+        .partition(|found| found.name == LOOP);
     let duties = duties::status(cx, &options.overdue).await?;
     let recent = seek::before_recent(cx, gate_events::atoms::STREAM, is_old).await?;
     let untold = delivered.as_ref().map_or(recent, |(_, issued)| issued.atoms_seen);
+    let recent_checks = seek::before_recent(cx, gate_events::duties::STREAM, is_old).await?;
+    // Where no digest is ever delivered, one that was printed has told of a check.
+    let issued = record::last(cx, ISSUED).await?;
+    let untold_checks = delivered.as_ref().or(issued.as_ref()).map_or(0, |(_, issued)| issued.duties_seen);
 
     let mut problems = Vec::from_iter(options.withheld.iter().map(|why| watch::withheld(why, lang)));
     problems.extend(watch::loops(&loops, options.dead_letter_age, now, lang));
+    problems.extend(own::problem(cx, own.first(), &options.heartbeat).await?);
     problems.extend(watch::duties(&duties, now, lang));
+    problems.extend(books::failures(cx, recent_checks.min(untold_checks), &options.overdue).await?);
     problems.extend(atoms::harm(cx, recent.min(untold)).await?);
     problems.extend(atoms::failing_evals(cx).await?);
     problems.extend(atoms::investigations(cx).await?);
+    problems.extend(options.refutations.iter().map(|refutation| watch::refutation(refutation, now, lang)));
     problems.extend(watch::requests(&options.requests, options.request_age, now, lang));
 
     let mut notes = vec![watch::coverage(&loops, &duties, lang)];
-    let worth_a_note = loops.iter().filter(|found| found.state == State::Unwatched);
-    let worth_a_note = worth_a_note.chain(own.iter().filter(|own| own.state == State::Late));
-    notes.extend(worth_a_note.map(|found| found.describe(now, lang)));
+    notes.extend(loops.iter().filter(|found| found.state == State::Unwatched).map(|found| found.describe(now, lang)));
     let was_told = |at| is_old(at) && delivered.as_ref().is_none_or(|(then, _)| at < *then);
     notes.extend(watch::recoveries(cx, &loops, was_told).await?);
 
@@ -128,7 +164,8 @@ pub async fn compose(cx: &Context, options: &Options) -> Result<DailyDigest, Gat
         _ => say!(lang, "Digest of {at}: NOT green, {count} problems", "Bilan du {at} : ALERTE, {count} problèmes"),
     };
     let atoms_seen = seek::head(cx, gate_events::atoms::STREAM).await?;
-    Ok(DailyDigest { at: now, green: problems.is_empty(), headline, problems, notes, lang, atoms_seen })
+    let duties_seen = seek::head(cx, gate_events::duties::STREAM).await?;
+    Ok(DailyDigest { at: now, green: problems.is_empty(), headline, problems, notes, lang, atoms_seen, duties_seen })
 }
 
 impl DailyDigest {

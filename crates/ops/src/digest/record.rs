@@ -1,6 +1,6 @@
 //! Stores keep these shapes for ever: a field may only be added, with a default.
 
-use gate_core::{Change, Context, Digest, GateError, Timestamp};
+use gate_core::{Change, Context, Digest, GateError, Timestamp, log::Query};
 use serde::{Deserialize, Serialize};
 
 use super::{DailyDigest, LOOP};
@@ -13,7 +13,7 @@ use crate::{
 /// The stream of every digest, and of their spot checks.
 pub const STREAM: &str = "__digests__";
 pub(crate) const ISSUED: &str = "DigestIssuedEvent";
-const DELIVERED: &str = "delivered";
+pub(super) const DELIVERED: &str = "delivered";
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(tag = "type", rename = "DigestIssuedEvent", rename_all = "camelCase")]
@@ -23,6 +23,8 @@ pub(crate) struct Issued {
     pub(crate) delivered: bool,
     pub(crate) text: String,
     pub(crate) atoms_seen: u64,
+    #[serde(default)]
+    pub(crate) duties_seen: u64,
 }
 
 /// Records a digest with the text that was shown, and returns its id. If it was delivered, its [loop](LOOP) beats.
@@ -34,7 +36,7 @@ pub async fn record(
 ) -> Result<Change<String>, GateError> {
     let id = format!("d{}", Digest::of(digest.at.to_string()).chain(text).short(11));
     let (green, text, atoms_seen) = (digest.green, text.to_owned(), digest.atoms_seen);
-    let issued = Issued { digest_id: id.clone(), green, delivered, text, atoms_seen };
+    let issued = Issued { digest_id: id.clone(), green, delivered, text, atoms_seen, duties_seen: digest.duties_seen };
     let keys = [Some(Week::of(cx.now()).key()), delivered.then(|| DELIVERED.to_owned())];
     let mut change = Change::new(id).event(STREAM, &issued, keys.into_iter().flatten())?;
     if delivered {
@@ -43,7 +45,12 @@ pub async fn record(
     Ok(change)
 }
 
-pub(super) async fn last_delivered(cx: &Context) -> Result<Option<(Timestamp, Issued)>, GateError> {
-    let last = seek::last(cx, STREAM, DELIVERED, 1).await?.pop();
+pub(super) async fn first_issued(cx: &Context) -> Result<Option<Timestamp>, GateError> {
+    Ok(cx.read(Query::stream(STREAM).key(ISSUED).limit(1)).await?.first().map(|stored| stored.at))
+}
+
+/// `key` is [`ISSUED`] or [`DELIVERED`].
+pub(super) async fn last(cx: &Context, key: &str) -> Result<Option<(Timestamp, Issued)>, GateError> {
+    let last = seek::last(cx, STREAM, key, 1).await?.pop();
     last.map(|stored| Ok((stored.at, stored.event.into_typed()?))).transpose()
 }

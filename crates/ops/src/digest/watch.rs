@@ -1,10 +1,10 @@
-//! What the digest says of loops, duties and requests.
+//! What the digest says of loops, duties, refutations and requests.
 
 use std::collections::BTreeMap;
 
 use gate_core::{Context, GateError, Lang, Timestamp, log::Query};
 
-use super::Problem;
+use super::{Problem, Refutation};
 use crate::{
     Period, State,
     beat::{self, DeadLetters},
@@ -29,8 +29,7 @@ pub(super) fn loops(loops: &[Loop], dead_letter_age: Period, now: Timestamp, lan
         problems.push(Problem::new("nothing-watched", None, message));
     }
     for found @ Loop { name, .. } in loops {
-        let kind = kind(found.state, ["loop-never", "loop-silent", "loop-failed", "loop-future"]);
-        problems.extend(kind.map(|kind| Problem::new(kind, Some(name), found.describe(now, lang))));
+        problems.extend(state(found, now, lang));
         if let Some(DeadLetters { count, oldest: Some(oldest) }) = found.dead_letters
             && dead_letter_age.has_run_out(oldest, now)
         {
@@ -44,6 +43,11 @@ pub(super) fn loops(loops: &[Loop], dead_letter_age: Period, now: Timestamp, lan
         }
     }
     problems
+}
+
+pub(super) fn state(found: &Loop, now: Timestamp, lang: Lang) -> Option<Problem> {
+    let kind = kind(found.state, ["loop-never", "loop-silent", "loop-failed", "loop-future"])?;
+    Some(Problem::new(kind, Some(&found.name), found.describe(now, lang)))
 }
 
 pub(super) fn duties(duties: &[Duty], now: Timestamp, lang: Lang) -> impl Iterator<Item = Problem> {
@@ -61,6 +65,17 @@ fn kind(state: State, [never, late, failed, future]: [&'static str; 4]) -> Optio
         State::Failed => Some(failed),
         State::Future => Some(future),
     }
+}
+
+pub(super) fn refutation(Refutation { id, at, about, reason }: &Refutation, now: Timestamp, lang: Lang) -> Problem {
+    let (age, why) = (words::since(*at, now, lang), words::because(Some(reason), lang));
+    let about = words::note(Some(about)).unwrap_or_default();
+    let message = say!(
+        lang,
+        "the refutation {id}, of `{about}`, has been unresolved for {age}{why}",
+        "la réfutation {id}, sur `{about}`, est sans réponse depuis {age}{why}"
+    );
+    Problem::new("refutation", Some(id), message)
 }
 
 pub(super) fn requests(made: &[Timestamp], patience: Period, now: Timestamp, lang: Lang) -> Option<Problem> {
@@ -83,9 +98,10 @@ pub(super) fn coverage(loops: &[Loop], duties: &[Duty], lang: Lang) -> String {
     let duties = list(duties.iter().map(|duty| duty.name.as_str()).collect());
     say!(
         lang,
-        "Checked: loops ({loops}), duties ({duties}), incidents, evals, investigations, dead letters, requests.",
-        "Vérifié : boucles ({loops}), contrôles ({duties}), incidents, évaluations, enquêtes, messages en souffrance, \
-         demandes."
+        "Checked: loops ({loops}), duties ({duties}), recorded checks of the books, incidents, evals, investigations, \
+         refutations, dead letters, requests.",
+        "Vérifié : boucles ({loops}), contrôles ({duties}), contrôles enregistrés des comptes, incidents, évaluations, \
+         enquêtes, réfutations, messages en souffrance, demandes."
     )
 }
 

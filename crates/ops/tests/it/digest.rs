@@ -1,7 +1,7 @@
 use gate_core::{Lang, Scope};
 use gate_events::{
     atoms::{Action, AtomEvidence, GoldenRun, InjectionRun, Item},
-    investigations,
+    duties, investigations,
 };
 use gate_ops::{
     digest::{self, DailyDigest, Options},
@@ -34,7 +34,11 @@ async fn compose(office: &Office, now: &str, options: &Options) -> DailyDigest {
 }
 
 pub async fn issue(office: &Office, now: &str, delivered: bool) -> Vec<&'static str> {
-    let made = compose(office, now, &options()).await;
+    issue_with(office, now, delivered, &options()).await
+}
+
+pub async fn issue_with(office: &Office, now: &str, delivered: bool, options: &Options) -> Vec<&'static str> {
+    let made = compose(office, now, options).await;
     let text = made.lines().join("\n");
     office.at(now).commit(|cx| digest::record(cx, &made, &text, delivered)).await.unwrap();
     kinds(&made)
@@ -76,7 +80,10 @@ async fn only_a_delivered_digest_beats() {
     issue(&office, MONDAY, true).await;
     assert_eq!(last().await, Some(time(MONDAY)));
     let after_a_gap = compose(&office, FRIDAY, &options()).await;
-    assert!(after_a_gap.green && after_a_gap.notes[1].contains("`digest` has been silent for 4 d"));
+    assert!(!after_a_gap.green && after_a_gap.problems[0].message.contains("`digest` has been silent for 4 d"));
+    let mut unnamed = options();
+    unnamed.heartbeat.loops.remove("digest");
+    assert_eq!(kinds(&compose(&office, FRIDAY, &unnamed).await), ["loop-silent"]);
 }
 
 #[tokio::test]
@@ -85,8 +92,8 @@ async fn an_incident_is_told_however_late_the_next_delivery() {
     office.evidence("2026-01-05T08:00:00", incident("long-ago")).await;
     assert_eq!(issue(&office, MONDAY, true).await, [""; 0]);
     office.evidence("2026-03-02T09:00:00", incident("f-1")).await;
-    assert_eq!(issue(&office, FRIDAY, false).await, ["incident"]);
-    assert_eq!(issue(&office, FRIDAY, true).await, ["incident"]);
+    assert_eq!(issue(&office, FRIDAY, false).await, ["loop-silent", "incident"]);
+    assert_eq!(issue(&office, FRIDAY, true).await, ["loop-silent", "incident"]);
     assert_eq!(issue(&office, FRIDAY, true).await, [""; 0]);
 }
 
@@ -101,7 +108,7 @@ async fn a_clean_run_clears_a_failing_eval_but_not_a_recent_leak() {
         office.evidence(MONDAY, AtomEvidence::InjectionRunEvent(injection.clone())).await;
         assert_eq!(issue(&office, MONDAY, true).await, expected);
     }
-    assert_eq!(issue(&office, FRIDAY, true).await, [""; 0]);
+    assert_eq!(issue(&office, FRIDAY, true).await, ["loop-silent"]);
 }
 
 #[tokio::test]
@@ -131,4 +138,39 @@ async fn a_flood_of_one_kind_does_not_hide_another() {
     let lines = compose(&office, MONDAY, &options()).await.lines();
     assert!(lines[0].ends_with("61 problems") && lines[52].contains("investigation i1"), "{lines:?}");
     assert_eq!(lines[53], "- and 10 more");
+}
+
+#[tokio::test]
+async fn a_digest_that_is_expected_and_never_delivered_is_not_green_for_long() {
+    let office = healthy().await;
+    assert_eq!(
+        [issue(&office, MONDAY, false).await, issue(&office, FRIDAY, false).await],
+        [vec![], vec!["loop-never"]]
+    );
+}
+
+#[tokio::test]
+async fn a_failed_check_of_the_books_is_told_and_a_drills_is_not() {
+    let office = healthy().await;
+    let done = async |duty: &str, passed: bool, session: &str| {
+        let event = json!({"type": "DutyPerformedEvent", "duty": duty, "passed": passed, "session": session});
+        office.append(MONDAY, duties::STREAM, event).await;
+    };
+    for (duty, passed, session) in [
+        ("append-only", false, "a"),
+        ("append-only", true, "b"),
+        ("numbering", false, "c"),
+        ("numbering", true, "drill"),
+        ("blockedlog", false, "drill"),
+        ("restore", false, "drill"),
+    ] {
+        done(duty, passed, session).await;
+    }
+    let first = compose(&office, FRIDAY, &options()).await;
+    assert_eq!(Vec::from_iter(first.problems.iter().flat_map(|it| &it.subject)), ["append-only", "numbering"]);
+    assert!(first.problems[0].message.ends_with("in the session a; a later check passed"));
+    issue(&office, FRIDAY, true).await;
+    assert_eq!(issue(&office, FRIDAY, true).await, ["check-failed"]);
+    done("numbering", true, "d").await;
+    assert_eq!(issue(&office, FRIDAY, true).await, [""; 0]);
 }

@@ -6,7 +6,7 @@ use serde_json::json;
 use crate::{Office, rules, time};
 
 async fn perform(office: &Office, now: &str, name: &str, verdict: Verdict) {
-    office.at(now).commit(async |_| duties::record(name, verdict, "s", None)).await.unwrap();
+    office.at(now).commit(async |_| duties::record(name, verdict, name, None)).await.unwrap();
 }
 
 #[tokio::test]

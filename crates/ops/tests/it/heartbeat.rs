@@ -29,6 +29,7 @@ async fn a_failure_stands_until_a_good_beat_even_if_unwatched() {
         office.beat(NINE, json!({"loop": name, "failed": failed})).await;
     }
     assert_eq!(rules(&office.check(NINE, check.clone()).await), ["failed"]);
+    assert_eq!(rules(&office.check("2027-01-01T00:00:00", check.clone()).await), ["failed", "silent"]);
     office.beat(NINE, json!({"loop": "stray"})).await;
     let report = office.check(NINE, check).await;
     assert_eq!((report.verdict(), rules(&report)), (Verdict::Pass, vec!["unwatched"]));

@@ -6,7 +6,10 @@ use gate_ops::{
 };
 use serde_json::json;
 
-use crate::{Office, digest::issue};
+use crate::{
+    Office,
+    digest::{issue, issue_with, options},
+};
 
 const LATER: &str = "2026-03-10T08:00:00";
 
@@ -71,9 +74,12 @@ async fn the_draw_is_reproducible_and_final_once_checked() {
     let record =
         async |accurate, note| offices[0].at(LATER).commit(|cx| review::record(cx, week, accurate, "ana", note)).await;
     assert!(record(true, None).await.unwrap_err().to_string().contains("no digest"));
+    // Or the digests made backwards would tell of their own loop's beats in the future.
+    let mut options = options();
+    options.heartbeat.loops.insert("digest".to_owned(), "off".parse().unwrap());
     for day in 1..=9 {
-        issue(&offices[0], &format!("2026-03-0{day}T08:00:00"), true).await;
-        issue(&offices[1], &format!("2026-03-0{}T08:00:00", 10 - day), true).await;
+        issue_with(&offices[0], &format!("2026-03-0{day}T08:00:00"), true, &options).await;
+        issue_with(&offices[1], &format!("2026-03-0{}T08:00:00", 10 - day), true, &options).await;
     }
     let drawn = of_week_10(&offices[0]).await.spot_check;
     assert_eq!((drawn.digests, &drawn), (7, &of_week_10(&offices[1]).await.spot_check));
