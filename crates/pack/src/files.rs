@@ -128,6 +128,7 @@ impl Files<'_> {
         let state = match text.as_deref().map(|text| self.secrets.mask(text)) {
             Some(Cow::Owned(masked)) => self.folder.add(&path, masked).map(|()| State::Masked(path))?,
             None if self.secrets.is_in(&String::from_utf8_lossy(bytes)) => State::Withheld,
+            None if kind == Some(FileKind::Xlsx) && self.secrets.is_in_workbook(bytes) => State::Withheld,
             _ => self.folder.add(&path, bytes).map(|()| State::Exact(path))?,
         };
         Ok(self.note(&name, digest, state))

@@ -1,10 +1,14 @@
 //! Keeps secrets out: first by leaving out what may hold any, then by masking what looks like one.
 
 mod allowed;
+mod markup;
+mod outline;
 mod shapes;
+mod tables;
 
 use std::{borrow::Cow, collections::BTreeSet, fmt};
 
+use gate_values::table;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
@@ -26,7 +30,8 @@ impl Secrets {
         for (name, value) in variables {
             let name = name.to_ascii_uppercase();
             let has_word = name.split('_').any(|word| ["KEY", "PASS", "SECRET", "TOKEN", "DSN"].contains(&word));
-            if has_word || name.starts_with("DOLIBARR_") || name.ends_with("_PWD") || shapes::is_secret_name(&name) {
+            let is_folder = ["PWD", "OLDPWD"].contains(&name.as_str());
+            if has_word || name.starts_with("DOLIBARR_") || shapes::is_secret_name(&name) && !is_folder {
                 secrets.add(&value);
             }
             secrets.learn(&value);
@@ -83,6 +88,8 @@ impl Secrets {
 
     fn mask_value(&self, name: &str, value: &Value) -> Value {
         match value {
+            // A count of verdicts.
+            Value::Number(_) if name == "pass" => value.clone(),
             _ if shapes::is_secret_name(name) && !allowed::is_blank(value) => MASK.into(),
             Value::String(text) => self.mask(text).into(),
             Value::Array(items) => named(name, items).map(|(name, item)| self.mask_value(name, item)).collect(),
@@ -95,6 +102,15 @@ impl Secrets {
 
     pub(crate) fn is_in(&self, text: &str) -> bool {
         self.0.iter().any(|secret| text.contains(secret))
+    }
+
+    pub(crate) fn is_in_workbook(&self, bytes: &[u8]) -> bool {
+        table::sheets(bytes).unwrap_or_default().iter().any(|sheet| {
+            let line = |row: &table::Row| {
+                Vec::from_iter(row.cells.iter().map(|cell| cell.replace(['\t', '\n'], " "))).join("\t")
+            };
+            matches!(self.mask(&Vec::from_iter(sheet.rows.iter().map(line)).join("\n")), Cow::Owned(_))
+        })
     }
 
     /// The text, borrowed if it holds no secret.

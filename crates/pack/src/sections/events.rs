@@ -11,7 +11,7 @@ use crate::{
 
 const LONGEST_VALUE: usize = 400;
 /// Fields that only a program needs. They stay in the exact records.
-const PLUMBING: &str = "type stream atomsSeen dossier seed content cwd definition embedding format grantable \
+const PLUMBING: &str = "type stream atomsSeen dutiesSeen dossier seed content cwd definition embedding format grantable \
     input inputs key probe producer projectId run sessionId stageId suggestions tier trials uncovered vectors";
 /// Fields that hold one of a few fixed words.
 const KEYWORDS: &str = "action cause duty outcome reason result ruling scope tcd toolName verdict";

@@ -5,6 +5,7 @@ use gate_events::{atoms, duties};
 use super::{Contents, events};
 use crate::{
     AtomHistory,
+    entry::Entry,
     page::{Cell, Section, Style::*, Table},
 };
 
@@ -38,6 +39,9 @@ pub(super) fn drills(pack: &Contents<'_>) -> Section {
     let lang = pack.lang;
     let mut section =
         Section::new("drills", lang.pick("Drills and periodic duties", "Exercices et obligations périodiques"));
-    section.table("", events::table(pack, |entry| entry.stream == duties::STREAM));
+    // The checks of the books have their own section.
+    let is_shown =
+        |entry: &Entry| entry.stream == duties::STREAM && !duties::BOOK_CHECKS.contains(&entry.text("/duty"));
+    section.table("", events::table(pack, is_shown));
     section.or_else(lang.pick("None was recorded in the month.", "Rien n'a été enregistré dans le mois."))
 }

@@ -71,3 +71,52 @@ async fn ordinary_records_and_documents_are_exact() {
     let pack = firm.pack().await;
     assert_eq!((pack.description.masked_records, gaps(&pack, "a.txt")), (0, vec![]));
 }
+
+/// The pack, with this text as a source document, and whether that was masked.
+async fn packed(text: &str) -> (String, bool) {
+    let mut firm = Firm::new();
+    firm.check("03-06", "s", json!({"gate": "provenance"}), &[("source", "a.txt", text.as_bytes())]).await;
+    let pack = firm.pack().await;
+    (firm.everything(), gaps(&pack, "a.txt") == ["file-masked"])
+}
+
+#[tokio::test]
+async fn a_secrets_name_gives_it_away_in_any_format() {
+    for text in [
+        "<a><password>planted</password><n>spared</n></a>",
+        "<wsse:Password Type='x'>\n<![CDATA[planted]]>\n</wsse:Password>spared",
+        "<db pass=\"planted twice\" user='spared'/>",
+        "<property value=\"planted\" name=\"db.password\"/><entry key=\"token\">planted</entry>spared",
+        "<key>Password</key>\n<string>planted</string>spared",
+        "user,password,n\r\nspared,\"a,\"\"\nplanted\",1.50\r\n\r\nb,planted",
+        "Export;;\nNom;Mot de passe;Code\nspared;planted;1\nb;token;2\nc;planted;3",
+        "Notes\n\n| user | API key |\n|---|---|\n| a | planted |\n\nThen:\nx | spared",
+        "pwd\tuser\nplanted\tspared",
+        "host,spared\npassword,planted",
+        "password\nplanted\n\nplanted",
+        r#"{"pwd": "planted", "dbPass":"a\"planted", "PIN": 1, "secrets": ["planted"], "n": "spared"}"#,
+        "{\"mdp\":\n \"planted\", \"auth\": {\"u\": \"planted\"}, \"n\": \"spared\"}",
+        r#"[{"name": "password", "value": "planted"}, "spared"]"#,
+        "db:\n  password: very planted words\n  pw: 'planted'\n  user: spared",
+        "secret: |\r\n  planted\r\n\r\n  planted\r\npasswords:\r\n- planted\r\nuser: spared",
+        "env:\n  - name: DB_PASS\n    value: planted\n  - name: spared",
+        "db: {user: spared, pass: 'planted'}",
+        "Server=spared;Pwd=planted",
+    ] {
+        let (all, is_masked) = packed(text).await;
+        assert!(is_masked && !all.contains("planted") && all.contains("spared") == text.contains("spared"), "{text}");
+    }
+}
+
+#[tokio::test]
+async fn a_purchase_or_a_sentence_is_no_secret() {
+    for text in [
+        "date,label,amount\n2026-03-01,SEA SALT,3.50\n2026-03-02,TOKEN,4.00\n2026-03-03,Paper,5.00",
+        "Paper;2,00\nCookie;3,50\nInk;4,00",
+        "Boarding pass: 120.00\nBypass: 3\nPlease do not share your password, ever\nThanks, Ada",
+        "Run it with <token> in place\n<Invoice><Compass>12</Compass></Invoice>",
+        "{\"token\": null,\n\"inputTokens\": 3}",
+    ] {
+        assert!(!packed(text).await.1, "{text}");
+    }
+}
