@@ -22,6 +22,7 @@ const CRATES: &[(&str, Layer)] = &[
     ("gate-bank", Reader),
     ("gate-documents", Reader),
     ("gate-dolibarr", Reader),
+    ("gate-http", Reader),
     ("gate-llm", Reader),
     ("gate-process", Reader),
     ("gate-autonomy", Gate),
@@ -39,17 +40,24 @@ const CRATES: &[(&str, Layer)] = &[
     ("gate-store", Runtime),
     ("gate-workflow", Runtime),
     ("gate-agent-hooks", Front),
+    ("gate-client", Front),
+    ("gate-server", Front),
     ("gate-tui", Front),
     ("gate-cli", Front),
 ];
 
 /// Outside crates, and the only ones of ours that may bring them in, however indirectly. Fronts may bring any.
 const CONFINED: &[(&str, &[&str])] = &[
-    ("tokio", &["gate-engine", "gate-evals", "gate-pack", "gate-process", "gate-provenance", "gate-workflow"]),
+    (
+        "tokio",
+        &["gate-engine", "gate-evals", "gate-pack", "gate-process", "gate-provenance", "gate-store", "gate-workflow"],
+    ),
     ("rten", &["gate-contradiction"]),
-    ("ureq", &["gate-contradiction", "gate-dolibarr", "gate-llm", "gate-workflow"]),
+    ("ureq", &["gate-contradiction", "gate-dolibarr", "gate-http", "gate-llm", "gate-workflow"]),
     ("hayro", &["gate-documents", "gate-provenance"]),
     ("rusqlite", &["gate-store"]),
+    ("tokio-postgres", &["gate-store"]),
+    ("axum", &[]),
     ("jsonschema", &["gate-engine", "gate-pack", "gate-workflow"]),
     ("anyhow", &[]),
     ("clap", &[]),

@@ -7,7 +7,9 @@ mod fec;
 mod graph;
 mod invoice;
 mod peers;
+mod postgres;
 mod qa;
+mod served;
 mod workspace;
 
 use std::path::PathBuf;

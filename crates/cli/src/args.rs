@@ -22,9 +22,12 @@ pub struct Global {
     /// How to print the result; those after `json` are for checks
     #[arg(long, global = true, value_enum, default_value_t, ignore_case = true)]
     pub format: Format,
-    /// The log: a SQLite file, created on first use [default: gate.db in the user's data folder]
-    #[arg(long, global = true, value_name = "PATH")]
+    /// The log: a SQLite file, created on first use, or a postgres:// URL [default: gate.db in the user's data folder]
+    #[arg(long, global = true, value_name = "PATH|URL")]
     pub store: Option<String>,
+    /// A gate server that holds the grants and approvals, in place of the store; its token is in GATE_TOKEN
+    #[arg(long, global = true, value_name = "URL")]
+    pub server: Option<String>,
     /// The project, whose gate.toml applies [default: the current folder]
     #[arg(long, global = true, value_name = "DIR", env = "GATE_PROJECT", hide_env_values = true)]
     pub project: Option<PathBuf>,

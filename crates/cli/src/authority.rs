@@ -49,7 +49,6 @@ impl App {
     }
 
     /// Makes the check on the server if it [belongs there](Self::is_on_server), or else on this engine.
-    #[expect(dead_code, reason = "for `gate check`")]
     pub async fn check_until(
         &self,
         engine: &Engine,

@@ -7,15 +7,26 @@ use std::{
 
 /// How long work that has asked for notice may go on after a signal.
 const NOTICE: Duration = Duration::from_secs(2);
+/// A gate that was stopped gets this long to end its children, and is not waited for beyond that.
+const LAST_MOMENT: Duration = Duration::from_millis(300);
 
 static WANTS_NOTICE: AtomicBool = AtomicBool::new(false);
 
 /// Ready when a signal asks the process to stop. The work that awaits this is given a moment to tidy up.
 pub async fn notice() {
     WANTS_NOTICE.store(true, Ordering::Relaxed);
-    if signal().await.is_err() {
-        std::future::pending().await
+    match shutdown() {
+        Ok(signal) => signal.await,
+        Err(_) => std::future::pending().await,
     }
+}
+
+/// Runs work that uses every core, and that stops by itself on [`shutdown`].
+pub fn run_service<T>(work: impl Future<Output = T>) -> io::Result<T> {
+    let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
+    let done = runtime.block_on(work);
+    runtime.shutdown_timeout(LAST_MOMENT);
+    Ok(done)
 }
 
 /// Runs the work to its end, or gives `None` if a signal asks the process to stop first.
@@ -25,7 +36,7 @@ pub fn run_until<T>(work: impl Future<Output = T>) -> io::Result<Option<T>> {
         let mut work = pin!(work);
         tokio::select! {
             biased;
-            Ok(()) = signal() => {}
+            Some(()) = async { shutdown().ok()?.await; Some(()) } => {}
             done = &mut work => return Some(done),
         }
         if WANTS_NOTICE.load(Ordering::Relaxed) {
@@ -33,21 +44,23 @@ pub fn run_until<T>(work: impl Future<Output = T>) -> io::Result<Option<T>> {
         }
         None
     });
-    // A gate that was stopped gets a moment to end its children, and is not waited for beyond that.
-    runtime.shutdown_timeout(Duration::from_millis(300));
+    runtime.shutdown_timeout(LAST_MOMENT);
     Ok(done)
 }
 
+/// Ready when a signal, from now on, asks the process to stop.
 #[cfg(unix)]
-async fn signal() -> io::Result<()> {
+pub fn shutdown() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
     let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
     let mut hangup = (!is_hangup_ignored()).then(|| signal(SignalKind::hangup())).transpose()?;
-    tokio::select! {
-        _ = interrupt.recv() => Ok(()),
-        _ = terminate.recv() => Ok(()),
-        Some(()) = async { hangup.as_mut()?.recv().await } => Ok(()),
-    }
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+            Some(()) = async { hangup.as_mut()?.recv().await } => {}
+        }
+    })
 }
 
 /// `nohup` ignores the signal for us, and a handler would undo that. Where the system does not say, it is left alone.
@@ -58,7 +71,9 @@ fn is_hangup_ignored() -> bool {
     ignored.is_none_or(|signals| signals & 1 == 1)
 }
 
-#[cfg(not(unix))]
-async fn signal() -> io::Result<()> {
-    tokio::signal::ctrl_c().await
+/// Ready when Ctrl-C, from now on, asks the process to stop.
+#[cfg(windows)]
+pub fn shutdown() -> io::Result<impl Future<Output = ()>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move { _ = interrupt.recv().await })
 }

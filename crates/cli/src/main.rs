@@ -2,9 +2,11 @@
 
 mod app;
 mod args;
+mod authority;
 mod commands;
 mod inputs;
 mod interruption;
+mod logging;
 mod output;
 mod progress;
 mod settings;
@@ -86,5 +88,8 @@ fn main() -> ExitCode {
 /// `None` if the user interrupted it.
 fn run(cli: Cli, registry: Registry, output: Output) -> anyhow::Result<Option<Verdict>> {
     let app = App::new(&cli, registry, output)?;
-    interruption::run_until(commands::run(cli.command, &app))?.transpose()
+    match cli.command {
+        command @ commands::Command::Serve(_) => interruption::run_service(commands::run(command, &app))?.map(Some),
+        command => interruption::run_until(commands::run(command, &app))?.transpose(),
+    }
 }

@@ -7,6 +7,7 @@ mod evals;
 mod fec;
 mod grants;
 mod provenance;
+mod server;
 
 use std::{
     io::Read,
@@ -31,6 +32,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("provenance", provenance::run),
     ("books", books::run),
     ("evals", evals::run),
+    ("server", server::run),
 ];
 
 pub fn names() -> Vec<&'static str> {
@@ -80,9 +82,16 @@ impl Bench {
     }
 
     fn target(&mut self, what: &str, measured: f64, at_most: f64) {
-        let is_met = measured <= at_most;
+        self.judge(what, measured, &format!("at most {at_most}"), measured <= at_most);
+    }
+
+    fn floor(&mut self, what: &str, measured: f64, at_least: f64) {
+        self.judge(what, measured, &format!("at least {at_least}"), measured >= at_least);
+    }
+
+    fn judge(&mut self, what: &str, measured: f64, target: &str, is_met: bool) {
         self.missed += usize::from(!is_met);
-        println!("{what:<62} {measured:>7.2}   at most {at_most:<4} {}", if is_met { "met" } else { "MISSED" });
+        println!("{what:<62} {measured:>7.2}   {target:<13} {}", if is_met { "met" } else { "MISSED" });
     }
 }
 

@@ -11,6 +11,7 @@ mod mcp;
 mod ops;
 mod provenance;
 mod reply;
+mod server;
 mod write_path;
 
 use std::{
@@ -40,6 +41,7 @@ const PLANS: &[(&str, Plan)] = &[
     ("ledger", ledger::plan),
     ("autonomy", autonomy::plan),
     ("ops", ops::plan),
+    ("server", server::plan),
 ];
 
 pub fn names() -> Vec<&'static str> {

@@ -41,7 +41,7 @@ impl Reply {
     }
 }
 
-fn text(value: &Value, pointer: &str) -> String {
+pub fn text(value: &Value, pointer: &str) -> String {
     let (first, rest) = pointer.split_once("/*").map_or((pointer, None), |(first, rest)| (first, Some(rest)));
     match (value.pointer(first), rest) {
         (Some(Value::Array(items)), Some(rest)) => {

@@ -105,7 +105,9 @@ impl FromArgMatches for Args {
 pub async fn run(args: Args, app: &App) -> Result<Verdict> {
     let about = app.registry.get(&args.gate)?.about();
     let scope = app.scope(args.options.session, args.options.stage);
-    let engine = if scope.session.is_some() || about.stateful {
+    let engine = if app.is_on_server(&args.gate) {
+        app.engine()
+    } else if scope.session.is_some() || about.stateful {
         app.writing_engine().await.or_else(|error| {
             // With no log the check ends in an error, which such a gate only shows.
             about.display_only.then(|| output::warn(&format!("{error:#}"))).map(|()| app.engine()).ok_or(error)
@@ -125,7 +127,7 @@ pub async fn run(args: Args, app: &App) -> Result<Verdict> {
             tokio::time::sleep(wait).await;
         }
     };
-    let report = engine.check_until(check.progress(bar.listener()), &scope, patience).await;
+    let report = app.check_until(&engine, check.progress(bar.listener()), &scope, patience).await?;
     drop(bar);
 
     if report.mode == gate_core::Mode::Shadow && report.session.is_none() {

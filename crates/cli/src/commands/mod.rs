@@ -22,6 +22,7 @@ pub mod pack;
 mod replay;
 mod review;
 mod run;
+mod serve;
 mod session;
 mod trust;
 mod tui;
@@ -74,6 +75,10 @@ pub enum Command {
     Hook(hook::Command),
     /// Check the tool calls made to an MCP server, as a proxy on standard input and output
     Mcp(mcp::Args),
+    /// Offer every gate over HTTP, with a web page for approvals
+    Serve(serve::Args),
+    /// Print the agents' token that goes with the operator's in GATE_TOKEN
+    Token,
     /// Read a Dolibarr's books, or turn its supplier invoices into claims
     #[command(subcommand)]
     Dolibarr(dolibarr::Command),
@@ -174,6 +179,8 @@ pub async fn run(command: Command, app: &App) -> Result<Verdict> {
         Command::Approvals(command) => approvals::run(command, app).await,
         Command::Tui(args) => tui::run(args, app).await,
         Command::Hook(command) => hook::run(command, app),
+        Command::Serve(args) => serve::run(args, app).await,
+        Command::Token => serve::token(app),
         Command::List => catalogue::list(app),
         Command::Explain { subject } => catalogue::explain(&subject, app),
         Command::Inspect { file } => inspect::run(file, app).await,

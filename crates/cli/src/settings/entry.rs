@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 
 use super::Settings;
 
-const GENERAL_KEYS: [&str; 10] = ["store", "lang", "log", "now", "chat", "tiers", "verify", "digest", "pack", "gates"];
+const GENERAL_KEYS: [&str; 11] =
+    ["store", "server", "lang", "log", "now", "chat", "tiers", "verify", "digest", "pack", "gates"];
 const ENGINE_KEYS: [&str; 4] = ["mode", "timeout", "max_findings", "severity"];
 
 /// Other ways to write a key, or a table.

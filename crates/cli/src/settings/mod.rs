@@ -10,7 +10,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use etcetera::BaseStrategy;
 use figment::{Figment, providers::Serialized};
 use gate_agent_hooks::{Agent, Installation, Tiers};
@@ -82,16 +82,10 @@ impl Settings {
         self.store.as_deref().map_or_else(|| Ok(Location::File(data_folder()?.join("gate.db"))), Location::parse)
     }
 
-    pub fn store_path(&self) -> Result<PathBuf> {
-        match self.store()? {
-            Location::File(path) => Ok(path),
-            Location::Postgres(url) => bail!("the store {url} is not a file"),
-        }
-    }
-
     /// Has the grants gate ask before a call changes the store, these settings, or a file that installs the hook.
     pub fn protect_own_files(&mut self) {
-        let own = [self.store_path(), config_folder()].into_iter().chain(Agent::ALL.iter().copied().map(agent_file));
+        let store = if let Ok(Location::File(path)) = self.store() { Some(Ok(path)) } else { None };
+        let own = store.into_iter().chain([config_folder()]).chain(Agent::ALL.iter().copied().map(agent_file));
         let own = own.filter_map(|path| Some(Value::from(std::path::absolute(path.ok()?).ok()?.to_str()?)));
         let own = Vec::from_iter(own);
         let set = self.gates.entry("grants".to_owned()).or_default().own.entry("protected");

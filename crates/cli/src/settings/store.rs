@@ -7,7 +7,7 @@ use std::{
     sync::Arc,
 };
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use gate_core::log::{Log, LogError};
 use gate_store::{PostgresLog, PostgresUrl, SqliteLog, Transferred};
 
@@ -39,13 +39,23 @@ impl Location {
         Ok(Self::File(text.into()))
     }
 
+    /// How to name it from any folder, without a password.
+    pub fn absolute(&self) -> Result<String> {
+        match self {
+            Self::File(path) => {
+                path::absolute(path)?.into_os_string().into_string().ok().context("the store's path is not UTF-8")
+            }
+            Self::Postgres(url) => Ok(url.to_string()),
+        }
+    }
+
     /// The variables that lead a child process to the same store, from any folder.
     pub fn variables(&self) -> Result<Vec<(&'static str, String)>> {
-        let (store, password) = match self {
-            Self::File(path) => (path::absolute(path)?.display().to_string(), None),
-            Self::Postgres(url) => (url.to_string(), url.password()),
-        };
-        Ok([("GATE_STORE", store)].into_iter().chain(password.map(|password| (PASSWORD, password))).collect())
+        let password = if let Self::Postgres(url) = self { url.password() } else { None };
+        Ok([("GATE_STORE", self.absolute()?)]
+            .into_iter()
+            .chain(password.map(|password| (PASSWORD, password)))
+            .collect())
     }
 
     pub async fn open(&self) -> Result<Store, LogError> {

@@ -46,7 +46,7 @@ pub fn install(args: &Args, app: &App) -> Result<()> {
         Client::validate_url(url)?;
         words.extend(["--server".to_owned(), url.trim().to_owned()]);
     } else if app.settings.store.is_some() {
-        words.extend(["--store".to_owned(), text(std::path::absolute(app.settings.store_path()?)?)?]);
+        words.extend(["--store".to_owned(), app.settings.store()?.absolute()?]);
     }
     let command = shlex::try_join(words.iter().map(String::as_str))?;
     let (file, is_changed) = edit(&args.target, |settings| Installation::of(agent).add(settings, &command, timeout))?;

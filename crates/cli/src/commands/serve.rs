@@ -1,0 +1,87 @@
+use std::{env, net::SocketAddr};
+
+use anyhow::{Context, Result};
+use gate_server::{Limits, Server, Tokens};
+use serde_json::json;
+use tokio::net::TcpListener;
+
+use crate::{app::App, interruption, output};
+
+const OPERATOR_TOKEN: &str = "GATE_TOKEN";
+const AGENT_TOKEN: &str = "GATE_AGENT_TOKEN";
+
+#[derive(Debug, clap::Args)]
+#[command(
+    after_help = "GATE_TOKEN is the operator's token; without it, one is generated and printed. The agents' token \
+    is GATE_AGENT_TOKEN, or else what `gate token` prints."
+)]
+pub struct Args {
+    /// The address and port; port 0 takes a free one
+    #[arg(long, value_name = "ADDRESS:PORT", default_value = "127.0.0.1:4283")]
+    listen: String,
+    /// A host name to answer to, besides localhost and addresses
+    #[arg(long, value_name = "NAME", value_parser = host_name)]
+    allow_host: Vec<String>,
+    /// How many requests may be at work, for each kind of token
+    #[arg(long, value_name = "N", default_value_t = Limits::default().requests, value_parser = clap::value_parser!(u16).range(1..))]
+    max_requests: u16,
+    /// How many may wait for a person or follow a stream, for each kind of token
+    #[arg(long, value_name = "N", default_value_t = Limits::default().waits)]
+    max_waits: u16,
+    /// The largest multipart upload, in MiB
+    #[arg(long, value_name = "MIB", default_value_t = (Limits::default().upload_bytes >> 20) as u32)]
+    max_upload: u32,
+}
+
+fn host_name(text: &str) -> Result<String, &'static str> {
+    let is_name = !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+    is_name.then(|| text.to_owned()).ok_or("write the name alone, such as gate.example.org")
+}
+
+fn variable(name: &str) -> Option<String> {
+    env::var_os(name).map(|value| value.to_string_lossy().trim().to_owned()).filter(|value| !value.is_empty())
+}
+
+pub async fn run(args: Args, app: &App) -> Result<()> {
+    let stop = interruption::shutdown()?;
+    let given = variable(OPERATOR_TOKEN);
+    let operator = given.clone().map_or_else(Tokens::generate, Ok)?;
+    let tokens = Tokens::new(&operator).context(OPERATOR_TOKEN)?;
+    let tokens =
+        variable(AGENT_TOKEN).iter().try_fold(tokens, |all, agent| all.with_agent(agent)).context(AGENT_TOKEN)?;
+    let mut limits = Limits::default();
+    (limits.requests, limits.waits, limits.upload_bytes) =
+        (args.max_requests, args.max_waits, u64::from(args.max_upload) << 20);
+
+    let server = Server::new(app.writing_engine().await?, tokens).limits(limits).lang(app.lang());
+    let mut server = args.allow_host.into_iter().fold(server, Server::allow_host);
+    for gate in app.registry.iter() {
+        server = server.configure(app.settings.check(gate.about().name)?)?;
+    }
+    let listener =
+        TcpListener::bind(&args.listen).await.with_context(|| format!("cannot listen on {}", args.listen))?;
+    announce(listener.local_addr()?, given.is_none().then_some(&operator), app)?;
+    server.serve(listener, stop).await;
+    Ok(())
+}
+
+/// A token that the user gave is never printed, since this may end in a log.
+fn announce(address: SocketAddr, generated: Option<&str>, app: &App) -> Result<()> {
+    if !address.ip().is_loopback() {
+        output::warn("other machines can reach this address, and tokens travel in clear; put a TLS proxy in front");
+    }
+    let (url, agent) =
+        (format!("http://{address}"), generated.filter(|_| variable(AGENT_TOKEN).is_none()).map(Tokens::derive_agent));
+    app.output.show(&json!({"url": url, "operatorToken": generated, "agentToken": agent}), || {
+        let page = generated.map(|token| format!("The page, with the operator's token: {url}/#token={token}"));
+        let agent = agent.as_ref().map(|token| format!("The agents' token: {token}"));
+        [format!("Listening on {url}")].into_iter().chain(page).chain(agent).collect()
+    })
+}
+
+pub fn token(app: &App) -> Result<()> {
+    let operator = variable(OPERATOR_TOKEN).context("set GATE_TOKEN to the operator's token")?;
+    Tokens::new(&operator).context(OPERATOR_TOKEN)?;
+    let agent = Tokens::derive_agent(&operator);
+    app.output.show(&agent, || vec![agent.clone()])
+}

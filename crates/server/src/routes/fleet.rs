@@ -1,0 +1,70 @@
+//! Atoms, loops and duties, as `gate atom list`, `gate drill list` and `gate review` give them.
+
+use axum::extract::State;
+use gate_core::GateError;
+use gate_ops::{Week, duties, loops, review};
+use schemars::JsonSchema;
+use serde::{Deserialize, de::DeserializeOwned};
+use serde_json::{Map, Value};
+
+use crate::{
+    answer::{Answer, json},
+    extract::Query,
+    route::Route,
+    server::Shared,
+};
+
+type Object = Map<String, Value>;
+
+const RECENT_BEATS: usize = 48;
+
+pub(super) fn routes() -> Vec<Route> {
+    vec![
+        Route::get("/atoms", atoms)
+            .about("list_atoms", "Each atom's level, and what it lacks")
+            .answers::<Vec<Object>>(),
+        Route::get("/heartbeats", heartbeats)
+            .about("list_heartbeats", "Each loop's state, with its latest beats")
+            .answers::<Vec<Object>>(),
+        Route::get("/duties", due)
+            .about("list_duties", "Drills and regular checks, and when they are due")
+            .answers::<Vec<Object>>(),
+        Route::get("/review", trends)
+            .about("show_review", "A week's rates and costs, with their trends")
+            .query::<Weeks>()
+            .answers::<Object>(),
+    ]
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Weeks {
+    /// The week, such as `2026-W09`. The default is the present one.
+    week: Option<String>,
+    /// How many weeks the trends cover. The default is 8.
+    #[schemars(range(min = 1, max = 104))]
+    weeks: Option<usize>,
+}
+
+async fn atoms(State(state): State<Shared>) -> Answer {
+    json(&gate_autonomy::list(&state.engine.reader()).await?)
+}
+
+async fn heartbeats(State(state): State<Shared>) -> Answer {
+    json(&loops::status(&state.engine.reader(), &config(&state, "heartbeat")?, RECENT_BEATS).await?)
+}
+
+async fn due(State(state): State<Shared>) -> Answer {
+    json(&duties::status(&state.engine.reader(), &config(&state, "overdue")?).await?)
+}
+
+async fn trends(State(state): State<Shared>, Query(asked): Query<Weeks>) -> Answer {
+    let week = asked.week.map(|week| week.parse()).transpose()?.unwrap_or(Week::of(state.engine.now()));
+    json(&review::review(&state.engine.reader(), week, asked.weeks.unwrap_or(8)).await?)
+}
+
+/// A gate's settings on this server; the defaults, if it is not offered.
+fn config<T: DeserializeOwned>(state: &Shared, gate: &str) -> Result<T, GateError> {
+    let settings = state.gates.get(gate).map(|offered| offered.check.settings().clone()).unwrap_or_default();
+    serde_json::from_value(settings.into()).map_err(|error| GateError::Setting(error.to_string()))
+}

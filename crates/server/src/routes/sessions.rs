@@ -1,0 +1,93 @@
+//! Sessions, and what their checks saw.
+
+use std::cmp::Reverse;
+
+use axum::{extract::State, http::header, response::IntoResponse};
+use base64::{Engine, prelude::BASE64_STANDARD};
+use gate_core::{Digest, GateError, Picture, Report};
+use gate_engine::Session;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    answer::{Answer, json, typed},
+    extract::{Path, Query},
+    guard::trace_session,
+    route::Route,
+    server::Shared,
+};
+
+const BYTES: &str = "application/octet-stream";
+
+pub(super) fn routes() -> Vec<Route> {
+    vec![
+        Route::get("/sessions", list)
+            .about("list_sessions", "The sessions, the last to have changed first")
+            .query::<Latest>()
+            .answers::<Vec<Session>>(),
+        Route::post("/sessions/{id}/complete", complete)
+            .about("complete_session", "Complete a session, so that its designs become decisions")
+            .answers::<Session>(),
+        Route::get("/sessions/{id}/checks/{seq}", card)
+            .about("show_check", "A recorded check, with its tables and pictures if it can be replayed")
+            .answers::<Card>(),
+        Route::get("/artifacts/{sha256}", artifact)
+            .about("get_artifact", "An artifact of a recorded check, if it was small enough to be stored")
+            .answers_as::<String>(BYTES),
+    ]
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Latest {
+    /// How many at most. The default is 200.
+    limit: Option<usize>,
+}
+
+/// A check, as a person who must approve its artifacts sees it.
+#[derive(Debug, Serialize, JsonSchema)]
+struct Card {
+    report: Report,
+    pictures: Vec<Drawn>,
+}
+
+/// A page of a source.
+#[derive(Debug, Serialize, JsonSchema)]
+struct Drawn {
+    title: String,
+    /// The image, as a `data:` URL.
+    url: String,
+    /// Its width and height, in the unit of the marks.
+    size: [f64; 2],
+    marks: Vec<gate_core::Mark>,
+}
+
+async fn list(State(state): State<Shared>, Query(latest): Query<Latest>) -> Answer {
+    let mut sessions = state.engine.sessions().await?;
+    sessions.sort_by_key(|session| Reverse(session.updated_at));
+    sessions.truncate(latest.limit.unwrap_or(200));
+    json(&sessions)
+}
+
+async fn complete(State(state): State<Shared>, Path(id): Path<String>) -> Answer {
+    trace_session(&id);
+    json(&state.engine.complete(&id).await?)
+}
+
+async fn card(State(state): State<Shared>, Path((id, seq)): Path<(String, u64)>) -> Answer {
+    trace_session(&id);
+    let mut report = state.engine.illustrated_check(&id, seq).await?;
+    let drawn = |Picture { title, media_type, bytes, size, marks, .. }| Drawn {
+        title,
+        url: format!("data:{media_type};base64,{}", BASE64_STANDARD.encode(bytes)),
+        size,
+        marks,
+    };
+    json(&Card { pictures: report.outcome.pictures.drain(..).map(drawn).collect(), report })
+}
+
+async fn artifact(State(state): State<Shared>, Path(digest): Path<Digest>) -> Answer {
+    let bytes = state.engine.log()?.blob(digest).await?;
+    let bytes = bytes.ok_or_else(|| GateError::NotFound("no artifact with this digest is stored".to_owned()))?;
+    Ok(([(header::CONTENT_DISPOSITION, "attachment")], typed(BYTES, bytes)).into_response())
+}

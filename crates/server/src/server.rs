@@ -1,0 +1,141 @@
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
+
+use axum::{Router, body::Bytes, http::StatusCode, middleware, routing::any};
+use gate_core::{Descriptor, GateError, Lang};
+use gate_engine::{Check, Engine};
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+
+use crate::{
+    Limits, Tokens,
+    answer::Problem,
+    guard::{self, Guard},
+    limits::Room,
+    listen,
+    metrics::Metrics,
+    routes,
+    site::Site,
+    tokens::Role,
+};
+
+/// An engine's gates and log, over HTTP.
+#[must_use]
+pub struct Server(State);
+
+pub(crate) type Shared = Arc<State>;
+
+pub(crate) struct State {
+    pub(crate) engine: Engine,
+    pub(crate) gates: BTreeMap<&'static str, Offered>,
+    pub(crate) tokens: Tokens,
+    pub(crate) site: Site,
+    pub(crate) limits: Limits,
+    pub(crate) lang: Lang,
+    pub(crate) metrics: Metrics,
+    pub(crate) openapi: OnceLock<Bytes>,
+    stopping: CancellationToken,
+    agents: Room,
+    operators: Room,
+}
+
+/// A gate, with what the server's own settings say of it.
+pub(crate) struct Offered {
+    pub(crate) descriptor: Descriptor,
+    pub(crate) check: Check,
+}
+
+impl Server {
+    /// Offers every gate of the engine, with its default settings.
+    pub fn new(engine: Engine, tokens: Tokens) -> Self {
+        let offer = |descriptor: Descriptor| {
+            (descriptor.about.name, Offered { check: Check::new(descriptor.about.name), descriptor })
+        };
+        let limits = Limits::default();
+        Self(State {
+            gates: engine.registry().iter().map(|gate| offer(gate.descriptor())).collect(),
+            engine,
+            tokens,
+            site: Site::default(),
+            limits,
+            lang: Lang::default(),
+            metrics: Metrics::new(),
+            openapi: OnceLock::new(),
+            stopping: CancellationToken::new(),
+            agents: Room::new(&limits),
+            operators: Room::new(&limits),
+        })
+    }
+
+    /// Makes this check, which has no input, the start of every check of its gate. No request can change what it sets.
+    pub fn configure(mut self, check: Check) -> Result<Self, GateError> {
+        check.validate(self.0.engine.registry())?;
+        if let Some(offered) = self.0.gates.get_mut(check.gate()) {
+            offered.check = check;
+        }
+        Ok(self)
+    }
+
+    /// Answers to this host name too, besides `localhost` and addresses.
+    pub fn allow_host(mut self, name: impl Into<String>) -> Self {
+        self.0.site.0.push(name.into());
+        self
+    }
+
+    /// Sets the limits.
+    pub fn limits(self, limits: Limits) -> Self {
+        Self(State { limits, agents: Room::new(&limits), operators: Room::new(&limits), ..self.0 })
+    }
+
+    /// Sets the language of the checks that name none.
+    pub fn lang(self, lang: Lang) -> Self {
+        Self(State { lang, ..self.0 })
+    }
+
+    /// Serves until `stop` is ready. Waits and live streams then end, and requests at work get the grace period.
+    pub async fn serve(self, listener: TcpListener, stop: impl Future<Output = ()>) {
+        let (stopping, grace) = (self.0.stopping.clone(), self.0.limits.grace);
+        listen::until(listener, self.into_router(), stop, stopping, grace).await;
+    }
+
+    /// The routes, for a host that has its own listener.
+    pub fn into_router(self) -> Router {
+        let shared = Arc::new(self.0);
+        let guarded = |method, route, role, may_wait| {
+            let guard = Guard { shared: Arc::clone(&shared), method, route, role, may_wait };
+            middleware::from_fn_with_state(guard, guard::around)
+        };
+        let refuse = |status, why: &'static str| {
+            any(async move || Problem::new(status, why)).layer(guarded("other", "other", Role::Anyone, false))
+        };
+        let router = routes::all().into_iter().fold(Router::new(), |router, route| {
+            router.route(
+                route.path,
+                route.handler.route_layer(guarded(route.method, route.path, route.role, route.may_wait)),
+            )
+        });
+        router
+            .method_not_allowed_fallback(refuse(StatusCode::METHOD_NOT_ALLOWED, "this route has no such method"))
+            .fallback(refuse(StatusCode::NOT_FOUND, "there is no such route; see /openapi.json"))
+            .with_state(Arc::clone(&shared))
+    }
+}
+
+impl State {
+    pub(crate) fn room(&self, role: Role) -> &Room {
+        if role == Role::Operator { &self.operators } else { &self.agents }
+    }
+
+    pub(crate) fn gate(&self, name: &str) -> Result<&Offered, GateError> {
+        let name = self.engine.registry().get(name)?.about().name;
+        self.gates.get(name).ok_or_else(|| GateError::NotFound(format!("unknown gate `{name}`")))
+    }
+
+    /// Sleeps, and says whether the server is still running. It wakes early if not.
+    pub(crate) async fn pause(&self, duration: Duration) -> bool {
+        tokio::time::timeout(duration, self.stopping.cancelled()).await.is_err()
+    }
+}

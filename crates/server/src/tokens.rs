@@ -1,0 +1,74 @@
+use gate_core::Digest;
+
+const SHORTEST: usize = 16;
+
+/// What a caller may do, from least to most.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Role {
+    Anyone,
+    Agent,
+    Operator,
+}
+
+/// The two bearer tokens. An agent's can check and wait; only the operator's can read the log, approve, grant or revoke.
+///
+/// Only their digests are kept and compared, so the time that a comparison takes says nothing of a token.
+#[derive(Clone)]
+pub struct Tokens {
+    operator: Digest,
+    agent: Digest,
+}
+
+/// Why a token cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum TokenError {
+    /// It could be guessed, or could not stand in a header.
+    #[error("a token needs at least {SHORTEST} characters, all of them visible ASCII")]
+    Unfit,
+    /// The agent would be an operator.
+    #[error("the agents' token must differ from the operator's")]
+    Same,
+    /// The system has no source of randomness.
+    #[error("cannot generate a token: {0}")]
+    Random(String),
+}
+
+impl Tokens {
+    /// The operator's token, and the agents' token that is [derived](Self::derive_agent) from it.
+    pub fn new(operator: &str) -> Result<Self, TokenError> {
+        Ok(Self { operator: digest(operator)?, agent: digest(&Self::derive_agent(operator))? })
+    }
+
+    /// Replaces the agents' token, so that it can be changed alone.
+    pub fn with_agent(self, agent: &str) -> Result<Self, TokenError> {
+        let agent = digest(agent)?;
+        if agent == self.operator { Err(TokenError::Same) } else { Ok(Self { agent, ..self }) }
+    }
+
+    /// A new operator's token, of 256 random bits.
+    pub fn generate() -> Result<String, TokenError> {
+        let mut bytes = [0; 32];
+        getrandom::fill(&mut bytes).map_err(|error| TokenError::Random(error.to_string()))?;
+        Ok(format!("operator-{}", Digest::from(bytes)))
+    }
+
+    /// The agents' token that goes with an operator's, the same on every server. It does not reveal the other.
+    pub fn derive_agent(operator: &str) -> String {
+        format!("agent-{}", Digest::of(operator).chain("the agents' token"))
+    }
+
+    pub(crate) fn role(&self, authorization: &str) -> Role {
+        let token = authorization.split_once(' ').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
+        match token.map(|(_, token)| Digest::of(token.trim())) {
+            Some(given) if given == self.operator => Role::Operator,
+            Some(given) if given == self.agent => Role::Agent,
+            _ => Role::Anyone,
+        }
+    }
+}
+
+fn digest(token: &str) -> Result<Digest, TokenError> {
+    let is_fit = token.len() >= SHORTEST && token.bytes().all(|byte| byte.is_ascii_graphic());
+    is_fit.then(|| Digest::of(token)).ok_or(TokenError::Unfit)
+}
