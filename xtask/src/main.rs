@@ -2,6 +2,7 @@
 #![expect(clippy::print_stdout, reason = "its output is for a developer's terminal")]
 
 mod bench;
+mod dist;
 mod docs;
 mod fec;
 mod graph;
@@ -39,6 +40,8 @@ enum Task {
         #[arg(long)]
         check: bool,
     },
+    /// Make an archive of the binary, its completions and its man pages, under target/dist
+    Dist,
     /// Check that the crates depend on each other only as ARCHITECTURE.md says
     Graph,
     /// Write an invented FEC of any size
@@ -58,6 +61,7 @@ fn main() -> Result<()> {
         Task::Qa { plans } => qa::run(&plans),
         Task::Bench { names } => bench::run(&names),
         Task::Docs { check } => docs::run(check),
+        Task::Dist => dist::archive().map(|path| println!("{}", path.display())),
         Task::Graph => graph::check(),
         Task::Fec { lines, folder, fault } => {
             fec::write(lines, fault, &folder).map(|path| println!("{}", path.display()))

@@ -68,6 +68,24 @@ impl Installation {
         })
     }
 
+    /// The program that the hook in these settings runs, if they have one.
+    pub fn program(self, settings: &str) -> Result<Option<String>, HookError> {
+        let mut pending = Vec::new();
+        edit(settings, |root| {
+            pending.extend(root.object_value("hooks").and_then(|hooks| hooks.to_serde_value()));
+            Ok(())
+        })?;
+        while let Some(value) = pending.pop() {
+            match value {
+                Value::String(line) if self.runs(&line) => return Ok(shlex::Shlex::new(&line).next()),
+                Value::Array(items) => pending.extend(items),
+                Value::Object(fields) => pending.extend(fields.into_values()),
+                _ => {}
+            }
+        }
+        Ok(None)
+    }
+
     /// Takes our entries out of a list and of its groups. Returns whether that emptied it.
     fn empties(self, list: &CstArray) -> bool {
         let is_ours = |node: &CstNode| {

@@ -50,7 +50,9 @@ impl Mentions {
 
     fn add_code(&mut self, code: &str) {
         self.add(code, true);
-        self.add_words(code, true);
+        if !is_plain(code) {
+            self.add_words(code, true);
+        }
     }
 
     fn add_words(&mut self, text: &str, is_code: bool) {
@@ -61,8 +63,9 @@ impl Mentions {
 
     /// Brackets and stars may be the sentence's or the path's own, so both readings are kept.
     fn add_token(&mut self, token: &str, is_code: bool) {
-        if token.chars().all(char::is_alphabetic) {
-            return self.add(token, is_code);
+        let word = token.trim_end_matches(['.', ',', ';']);
+        if word.chars().all(char::is_alphabetic) || is_plain(word) {
+            return self.add(word, is_code);
         }
         if let Some((before, url)) = token.split_once("://") {
             // A link into a repository names a file of it; any other URL names none.
@@ -114,10 +117,10 @@ impl Mentions {
     pub(crate) fn ground(&self, echoed: &str, workspace: Option<&Path>) -> (String, Grounding) {
         // In `scripts\new.ps1`, JSON reads `\n` as a line end.
         let escapes = [('\n', "/n"), ('\t', "/t"), ('\r', "/r"), ('\x08', "/b"), ('\x0c', "/f")];
-        let echoed =
-            escapes.into_iter().fold(echoed.trim().to_owned(), |path, (control, meant)| path.replace(control, meant));
-        let annotated =
-            [" (", " - ", " — ", ": "].into_iter().filter_map(|mark| echoed.split_once(mark)).map(|(path, _)| path);
+        let escapes = escapes.into_iter().filter(|(control, _)| echoed.contains(*control));
+        let echoed = escapes.fold(echoed.trim().to_owned(), |path, (control, meant)| path.replace(control, meant));
+        let marks = [" (", " - ", " — ", ": "].into_iter().filter(|_| echoed.contains(' '));
+        let annotated = marks.filter_map(|mark| echoed.split_once(mark)).map(|(path, _)| path);
         let readings = annotated.chain([echoed.as_str()]).map(|written| {
             let path = normalise(written);
             let inside = workspace.and_then(|folder| Path::new(&path).strip_prefix(folder).ok()?.to_str());
@@ -147,8 +150,21 @@ impl Mentions {
     }
 }
 
+/// Whether it can be read in one way only, like `src/a_b.rs`.
+fn is_plain(text: &str) -> bool {
+    let is_step = |step: &str| {
+        step.starts_with(char::is_alphanumeric)
+            && step.ends_with(char::is_alphanumeric)
+            && step.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte))
+    };
+    text.split('/').all(is_step)
+}
+
 /// Without `./`, `:line`, `#anchor` or `::symbol`.
 fn normalise(written: &str) -> String {
+    if is_plain(written) {
+        return written.to_owned();
+    }
     let path = written.trim().trim_matches(['`', '"', '\'']).replace('\\', "/").replace("%20", " ");
     let is_line = |at: &usize| {
         path.get(at + 1..).is_some_and(|rest| rest.trim_start_matches(['L', ':']).starts_with(|c: char| c != '/'))

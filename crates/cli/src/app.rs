@@ -41,7 +41,7 @@ impl App {
         let project = Project::of(folder)?;
         let project_file = settings::project_file(folder, &project);
         let mut loaded = settings::load(&registry, project_file.as_deref(), cli)?;
-        if !matches!(cli.command, Command::Trust(_)) {
+        if !matches!(cli.command, Command::Trust(_) | Command::Doctor) {
             loaded.warning().into_iter().for_each(|warning| output::warn(&warning));
         }
         let default_level = matches!(cli.command, Command::Serve(_)).then_some("warn");

@@ -33,6 +33,10 @@ use gate_write_path::{AppendOnlyGate, DeltaGate, IdempotentGate, ManifestGate};
 
 use crate::{app::App, args::Cli, output::Output};
 
+/// A quarter of a small check's time went to the system's allocator.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// What a shell reports for a process ended by Ctrl-C.
 const INTERRUPTED: u8 = 130;
 
@@ -87,7 +91,12 @@ fn main() -> ExitCode {
 
 /// `None` if the user interrupted it.
 fn run(cli: Cli, registry: Registry, output: Output) -> anyhow::Result<Option<Verdict>> {
-    let app = App::new(&cli, registry, output)?;
+    let app = match (App::new(&cli, registry, output), &cli.command) {
+        (Err(error), commands::Command::Doctor) => {
+            return commands::doctor::unreadable_settings(&error, output).map(Some);
+        }
+        (app, _) => app?,
+    };
     match cli.command {
         command @ commands::Command::Serve(_) => interruption::run_service(commands::run(command, &app))?.map(Some),
         command => interruption::run_until(commands::run(command, &app))?.transpose(),

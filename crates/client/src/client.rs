@@ -61,6 +61,11 @@ impl Client {
         self.address.is_exposed()
     }
 
+    /// Succeeds if the server is there and accepts the token.
+    pub async fn reach(&self) -> Result<(), GateError> {
+        self.send::<Vec<IgnoredAny>>(Request::get("/gates")).await.map(drop)
+    }
+
     /// Whether the token is known to be the operator's. The server is asked only about one that it did not make.
     pub async fn is_operator(&self) -> bool {
         match self.token.reveal().split_once('-') {

@@ -203,10 +203,9 @@ fn proposal(Design { title, text }: Design, project: &str, file: &str, cx: &Cont
 fn flag(Related { decision, score, cosine, .. }: &Related, place: Location) -> Finding {
     let whole =
         Vec::from_iter(wording(&decision.title, &decision.text).split_whitespace().map(str::to_owned)).join(" ");
-    let quote: String = whole.chars().take(LONGEST_QUOTE).collect();
-    let (more, date) = (if quote.len() < whole.len() { "…" } else { "" }, decision.decided_at.strftime("%Y-%m-%d"));
+    let (quote, date) = (gate_core::shortened(&whole, LONGEST_QUOTE), decision.decided_at.strftime("%Y-%m-%d"));
     let message =
-        format!("related to \"{quote}{more}\" ({date}, {}; score {score:.2}, cosine {cosine:.2})", decision.origin());
+        format!("related to \"{quote}\" ({date}, {}; score {score:.2}, cosine {cosine:.2})", decision.origin());
     let help = format!(
         "Check it. If the design replaces it on purpose, complete the session and run `gate decisions supersede {} NEW`.",
         decision.id

@@ -29,11 +29,7 @@ pub(crate) fn proved(part: u64, whole: u64) -> String {
 
 /// A value as JSON, cut if it is long.
 pub(crate) fn shown(value: Option<&Value>) -> String {
-    let mut text = value.map_or_else(|| "nothing".to_owned(), Value::to_string);
-    if let Some((end, _)) = text.char_indices().nth(LONGEST_VALUE) {
-        text.replace_range(end.., "…");
-    }
-    text
+    value.map_or_else(|| "nothing".to_owned(), |value| gate_core::shortened(&value.to_string(), LONGEST_VALUE))
 }
 
 /// Adds the evidence, and says so if nothing will keep it.

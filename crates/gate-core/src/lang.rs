@@ -13,6 +13,17 @@ pub enum Lang {
     Fr,
 }
 
+/// `format!` in the reader's language: `say!(lang, "{count} lines", "{count} lignes")`.
+#[macro_export]
+macro_rules! say {
+    ($lang:expr, $english:literal, $french:literal) => {
+        match $lang {
+            $crate::Lang::Fr => format!($french),
+            _ => format!($english),
+        }
+    };
+}
+
 impl Lang {
     /// The language of a locale such as `fr_FR.UTF-8` or `fr-CA`.
     pub fn of_locale(locale: &str) -> Self {

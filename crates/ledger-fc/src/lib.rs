@@ -1,16 +1,5 @@
 #![doc = include_str!("../README.md")]
 
-/// Formats one of two wordings.
-#[cfg(any(feature = "fec", feature = "fiscal", feature = "reconcile"))]
-macro_rules! say {
-    ($lang:expr, $english:literal, $french:literal) => {
-        match $lang {
-            gate_core::Lang::Fr => format!($french),
-            _ => format!($english),
-        }
-    };
-}
-
 #[cfg(feature = "blockedlog")]
 pub mod blockedlog;
 #[cfg(feature = "fec")]

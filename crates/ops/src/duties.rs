@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use gate_core::{Change, Context, GateError, Lang, Timestamp, Verdict, log::Query};
+use gate_core::{Change, Context, GateError, Lang, Timestamp, Verdict, log::Query, say};
 use gate_events::duties::{DutyEvent, Performed, STREAM};
 use serde::Serialize;
 

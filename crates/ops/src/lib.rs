@@ -1,15 +1,5 @@
 #![doc = include_str!("../README.md")]
 
-/// Formats a sentence in the reader's language.
-macro_rules! say {
-    ($lang:expr, $english:literal, $french:literal) => {
-        match $lang {
-            gate_core::Lang::Fr => format!($french),
-            _ => format!($english),
-        }
-    };
-}
-
 pub mod beat;
 mod degraded;
 pub mod digest;

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use gate_core::{
     Context, GateError, Lang, Timestamp,
     log::{Query, StoredEvent},
+    say,
 };
 use serde::Serialize;
 

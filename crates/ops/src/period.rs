@@ -1,6 +1,6 @@
 use std::{borrow::Cow, fmt, str::FromStr, time::Duration};
 
-use gate_core::{GateError, Lang, Timestamp};
+use gate_core::{GateError, Lang, Timestamp, say};
 use jiff::{ToSpan, tz::TimeZone};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};

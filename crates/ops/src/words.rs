@@ -1,4 +1,4 @@
-use gate_core::{Lang, Timestamp};
+use gate_core::{Lang, Timestamp, say};
 
 const LONGEST_NOTE: usize = 500;
 
@@ -27,8 +27,7 @@ pub(crate) fn since(then: Timestamp, now: Timestamp, lang: Lang) -> String {
 /// Someone's words as one bounded line, or nothing if they are blank.
 pub(crate) fn note(text: Option<&str>) -> Option<String> {
     let line = Vec::from_iter(text?.split_whitespace()).join(" ");
-    let cut = if line.chars().count() > LONGEST_NOTE { "…" } else { "" };
-    (!line.is_empty()).then(|| line.chars().take(LONGEST_NOTE).chain(cut.chars()).collect())
+    (!line.is_empty()).then(|| gate_core::shortened(&line, LONGEST_NOTE))
 }
 
 /// The same, worded to end a sentence.

@@ -1,12 +1,5 @@
 #![doc = include_str!("../README.md")]
 
-/// Formats the English or the French wording.
-macro_rules! say {
-    ($lang:expr, $english:literal, $french:literal) => {
-        $lang.pick(format!($english), format!($french))
-    };
-}
-
 mod books;
 mod entry;
 mod files;

@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, sync::LazyLock};
 
-use gate_core::{Lang, Rule, Verdict};
+use gate_core::{Lang, Rule, Verdict, say};
 
 use crate::page::{Span, Style};
 

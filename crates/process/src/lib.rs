@@ -37,6 +37,16 @@ impl Finished {
 
 /// Feeds `input` to the program. If the future is dropped, the program and its process group are killed.
 pub async fn run(command: std::process::Command, input: &[u8]) -> Result<Finished, GateError> {
+    let mut output = Vec::new();
+    run_into(command, input, &mut output).await.map(|finished| Finished { output, ..finished })
+}
+
+/// Like [`run`], but standard output goes to `output`, which so keeps what was printed before an error or a time-out.
+pub async fn run_into(
+    command: std::process::Command,
+    input: &[u8],
+    output: &mut Vec<u8>,
+) -> Result<Finished, GateError> {
     let program = command.get_program().display().to_string();
     let mut command = Command::from(command);
     let failed = |error: io::Error| GateError::Unavailable(format!("cannot run `{program}`: {error}"));
@@ -60,16 +70,17 @@ pub async fn run(command: std::process::Command, input: &[u8]) -> Result<Finishe
         drop(group);
         status
     };
-    let ((), output, errors, status) = tokio::try_join!(feed, all(stdout), end(stderr), wait).map_err(failed)?;
-    Ok(Finished { status, output, errors })
+    let ((), (), errors, status) = tokio::try_join!(feed, all(stdout, output), end(stderr), wait).map_err(failed)?;
+    Ok(Finished { status, output: Vec::new(), errors })
 }
 
-async fn all(stream: impl AsyncRead + Unpin) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    if stream.take(MOST_OUTPUT + 1).read_to_end(&mut bytes).await? as u64 > MOST_OUTPUT {
+async fn all(stream: impl AsyncRead + Unpin, bytes: &mut Vec<u8>) -> io::Result<()> {
+    let mut stream = stream.take(MOST_OUTPUT + 1);
+    while stream.read_buf(bytes).await? > 0 {}
+    if stream.limit() == 0 {
         return Err(io::Error::other(format!("it printed more than {} MiB", MOST_OUTPUT >> 20)));
     }
-    Ok(bytes)
+    Ok(())
 }
 
 async fn end(mut stream: impl AsyncRead + Unpin) -> io::Result<String> {

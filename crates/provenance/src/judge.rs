@@ -94,8 +94,7 @@ pub(crate) fn judge(claims: &[Claim], sources: &[Source], cx: &Context) -> Resul
 }
 
 fn shortened(text: &str) -> String {
-    let start: String = text.chars().take(LONGEST_QUOTE).collect();
-    if start.len() < text.len() { format!("{start}…") } else { start }
+    gate_core::shortened(text, LONGEST_QUOTE)
 }
 
 impl Judgement {

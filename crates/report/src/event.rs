@@ -10,8 +10,7 @@ pub fn event_line(stored: &StoredEvent) -> String {
         let is_listed = value.as_array().is_some_and(|items| !items.is_empty() && items.iter().all(is_simple));
         let text =
             (is_simple(value) || is_listed).then(|| value.as_str().map_or_else(|| value.to_string(), str::to_owned))?;
-        let start: String = text.chars().take(LONGEST_VALUE).collect();
-        Some(format!("  {name}={start}{}", if start.len() < text.len() { "…" } else { "" }))
+        Some(format!("  {name}={}", gate_core::shortened(&text, LONGEST_VALUE)))
     };
     let fields: String = stored.event.fields.iter().filter(|(name, _)| *name != "feedback").filter_map(shown).collect();
     format!("{:>4}  {:.0}  {}{fields}", stored.seq, stored.at, stored.event.kind)

@@ -117,9 +117,11 @@ impl Runner<'_> {
         Ok(Produced { text: self.without_key(&text), is_cut_short: false })
     }
 
-    /// A command inherits the model's key with the rest of the environment, and may print it.
+    /// A command inherits the model's key and the store's password with the rest of the environment, and may print them.
     fn without_key(&self, text: &str) -> String {
-        self.chat.as_ref().map_or_else(|| text.to_owned(), |chat| chat.redact(text))
+        let text = self.chat.as_ref().map_or_else(|| text.to_owned(), |chat| chat.redact(text));
+        let passwords = self.environment.iter().filter(|(name, _)| name.ends_with("PASSWORD"));
+        passwords.fold(text, |text, (_, password)| gate_http::Key::new(password).redact_answer(&text))
     }
 
     async fn ask(

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
-use gate_core::Lang;
+use gate_core::{Lang, say};
 use gate_values::{Amount, json::child};
 
 use crate::{
@@ -11,7 +11,7 @@ use crate::{
     profile::{Layout, Profile},
     report::{Fault, Side},
     snapshot::{Phase, Record, Snapshot, Table},
-    wording::{self, Spot, about, say},
+    wording::{self, Spot, about},
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use gate_core::{Lang, Rule};
+use gate_core::{Lang, Rule, say};
 
 use crate::{
     cell::{Cells, cell, is_set},
@@ -14,7 +14,7 @@ use crate::{
     profile::{Offence, Profile},
     report::{Fault, Side},
     snapshot::{Key, Record, Snapshot},
-    wording::{self, about, say},
+    wording::{self, about},
 };
 
 #[derive(Debug, Clone, Copy, PartialEq)]

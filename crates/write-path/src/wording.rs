@@ -1,6 +1,6 @@
 //! Fields, values and flaws, in English and French.
 
-use gate_core::Lang;
+use gate_core::{Lang, say};
 
 use crate::{
     cell::Cell,
@@ -8,14 +8,6 @@ use crate::{
     profile::{Kind, Layout},
     snapshot::Phase,
 };
-
-/// `format!` in the reader's language.
-macro_rules! say {
-    ($lang:expr, $english:literal, $french:literal) => {
-        if $lang == gate_core::Lang::Fr { format!($french) } else { format!($english) }
-    };
-}
-pub(crate) use say;
 
 const LONGEST: usize = 80;
 
@@ -60,10 +52,7 @@ impl Spot<'_> {
 }
 
 pub(crate) fn shortened(text: &str) -> String {
-    let mut characters = text.chars();
-    let mut short = String::from_iter(characters.by_ref().take(LONGEST));
-    short.extend(characters.next().map(|_| '…'));
-    short
+    gate_core::shortened(text, LONGEST)
 }
 
 /// `subject: what`, with the space that French puts before a colon.

@@ -20,12 +20,18 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
     let path = |name: &str| bench.folder().join(name).display().to_string();
     let (sqlite, bare_file, postgres) = (path("gate.db"), path("bare.db"), Postgres::start()?);
     let served = Served::start(bench.gate(), &sqlite)?;
-    let echo = Load { path: "/gates/brief-echo/check", body: echo_request() };
+    let [echo, reworded] =
+        [false, true].map(|rewords| Load { path: "/gates/brief-echo/check", body: echo_request(rewords) });
     ensure!(echo.body.len() >= 2000, "the request has only {} bytes", echo.body.len());
     let health = Load { path: "/healthz", body: String::new() };
-    let [health, checks] = medians([&|| health.rate(&served), &|| echo.rate(&served)])?;
-    println!("  /healthz {health:.0} a second; brief-echo of {} bytes {checks:.0}", echo.body.len());
-    bench.floor("brief-echo checks, against /healthz", checks / health, 0.25);
+    let [health, checks, slower] =
+        medians([&|| health.rate(&served), &|| echo.rate(&served), &|| reworded.rate(&served)])?;
+    println!(
+        "  /healthz {health:.0} a second; brief-echo of {} bytes {checks:.0}, and {slower:.0} reworded",
+        echo.body.len()
+    );
+    bench.floor("brief-echo checks of an exact echo, against /healthz", checks / health, 0.25);
+    bench.floor("the same, with one criterion in other words", slower / health, 0.25);
 
     let (before, mut served_since) = (served.memory()?, 0.0);
     while served_since < 1e6 {
@@ -66,16 +72,20 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
     Ok(())
 }
 
-/// A brief with five criteria, and a plan that echoes them, one in other words.
-fn echo_request() -> String {
+/// A brief with five criteria, and a plan that echoes them.
+fn echo_request(rewords: bool) -> String {
     let things = ["invoice", "refund", "coupon", "basket", "address"];
     let asked = things.map(|thing| {
         format!("Saving the {thing} in `src/{thing}.rs` takes at most 2 seconds, and never logs the token.")
     });
-    let story = "Customers lose their work when the connection drops, so each form is to be saved as it is filled in.";
+    let story = "Customers lose their work when the connection drops, so each form is to be saved as it is filled in. \
+        Support hears of it every day, most often from people on trains, and has to ask them to type it all again. \
+        The forms themselves stay as they are, and so does the order of their pages.";
     let brief = format!("# Saving\n\n{story}\n\n## Acceptance criteria\n\n- {}\n", asked.join("\n- "));
     let mut echoed = asked.clone();
-    echoed[0] = "The invoice is saved in src/invoice.rs within 2 s and the token is never logged".to_owned();
+    if rewords {
+        echoed[0] = "The invoice is saved in src/invoice.rs within 2 s and the token is never logged".to_owned();
+    }
     let steps = things.map(|thing| format!("Read the {thing} module, change its handler so that it meets the criterion, and cover it with a test of its own."));
     let echo =
         json!({"acceptance_criteria": echoed, "referenced_files": things.map(|thing| format!("src/{thing}.rs"))});

@@ -9,6 +9,9 @@ use super::{
 
 /// The first change found.
 pub(super) fn between(asked: &Statement, echoed: &Statement) -> Option<Change> {
+    if asked.text == echoed.text {
+        return None;
+    }
     let difference = Difference::new(asked, echoed);
     let find = || {
         let mut reversals = figures::compare(&difference)?;

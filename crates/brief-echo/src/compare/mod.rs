@@ -15,7 +15,10 @@ mod swap;
 mod text;
 mod tokens;
 
-use std::collections::{BTreeSet, HashMap};
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap},
+    rc::Rc,
+};
 
 use crate::brief::{Criterion, without_id};
 use lexicon::Language;
@@ -53,11 +56,11 @@ pub(crate) fn fates(criteria: &[Criterion], echoed: &[String]) -> Vec<Fate> {
         return vec![Fate::Kept; criteria.len()];
     }
     let language = Language::of(criteria.iter().map(Criterion::text));
-    let read = |text: &String| Statement::read(text, language);
-    let matcher = Matcher::new(
-        criteria.iter().map(|criterion| criterion.readings.iter().map(read).collect()).collect(),
-        echoed.iter().copied().map(read).collect(),
-    );
+    // Most entries are exact copies, which are read once and need no comparing.
+    let mut known = BTreeMap::<&String, Rc<Statement>>::new();
+    let mut read = |text| Rc::clone(known.entry(text).or_insert_with(|| Rc::new(Statement::read(text, language))));
+    let asked = criteria.iter().map(|criterion| criterion.readings.iter().map(&mut read).collect()).collect();
+    let matcher = Matcher::new(asked, echoed.iter().copied().map(read).collect());
 
     let mut fates = vec![Fate::Dropped; criteria.len()];
     for group in matcher.groups() {
@@ -65,7 +68,9 @@ pub(crate) fn fates(criteria: &[Criterion], echoed: &[String]) -> Vec<Fate> {
             Vec::from_iter(group.entries.iter().filter_map(|entry| echoed.get(*entry).map(|text| text.as_str())))
                 .join("; ");
         let joined = (group.entries.len() > 1).then(|| Statement::read(&texts, language));
-        let Some(echo) = joined.as_ref().or(group.entries.first().and_then(|entry| matcher.entries.get(*entry))) else {
+        let Some(echo) =
+            joined.as_ref().or(group.entries.first().and_then(|entry| matcher.entries.get(*entry).map(Rc::as_ref)))
+        else {
             continue;
         };
         let members: Vec<(usize, &Statement)> = group
@@ -104,14 +109,14 @@ type Terms = BTreeSet<u64>;
 
 struct Matcher {
     /// The readings of each criterion.
-    criteria: Vec<Vec<Statement>>,
-    entries: Vec<Statement>,
+    criteria: Vec<Vec<Rc<Statement>>>,
+    entries: Vec<Rc<Statement>>,
     /// In how many criteria each term is.
     spread: HashMap<u64, u32>,
 }
 
 impl Matcher {
-    fn new(criteria: Vec<Vec<Statement>>, entries: Vec<Statement>) -> Self {
+    fn new(criteria: Vec<Vec<Rc<Statement>>>, entries: Vec<Rc<Statement>>) -> Self {
         let mut spread = HashMap::new();
         criteria
             .iter()
@@ -122,7 +127,7 @@ impl Matcher {
     }
 
     fn reading(&self, criterion: usize, reading: usize) -> Option<&Statement> {
-        self.criteria.get(criterion)?.get(reading)
+        self.criteria.get(criterion)?.get(reading).map(Rc::as_ref)
     }
 
     fn has_faithful_reading(&self, criterion: usize, echo: &Statement) -> bool {
@@ -238,7 +243,7 @@ impl Matcher {
         let placed: BTreeSet<usize> = groups.iter().flat_map(|group| &group.criteria).map(|(rank, _)| *rank).collect();
         let sides: Vec<(Terms, Terms)> = groups.iter().map(|group| (self.asked(group), self.echoed(group))).collect();
         for (rank, readings) in self.criteria.iter().enumerate().filter(|(rank, _)| !placed.contains(rank)) {
-            let Some(Statement { terms, .. }) = readings.first() else { continue };
+            let Some(Statement { terms, .. }) = readings.first().map(Rc::as_ref) else { continue };
             let covers = |(asked, echoed): &(Terms, Terms)| {
                 self.share(terms, echoed) >= ALSO_COVERED && self.share(&(terms - asked), echoed) >= ALSO_COVERED
             };

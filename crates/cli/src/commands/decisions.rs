@@ -164,8 +164,7 @@ fn markdown_files(path: PathBuf, is_named: bool, files: &mut Vec<PathBuf>) -> st
 
 fn row(decision: &Decision) -> [String; 5] {
     let said = if decision.title.is_empty() { &decision.text } else { &decision.title };
-    let start: String = said.chars().take(LONGEST_TITLE).collect();
-    let title = format!("{}{}", start.replace('\n', " "), if start.len() < said.len() { "…" } else { "" });
+    let title = gate_core::shortened(said, LONGEST_TITLE).replace('\n', " ");
     let date = decision.decided_at.strftime("%Y-%m-%d").to_string();
     [decision.id.clone(), date, title, decision.origin(), decision.retired.clone().unwrap_or_default()]
 }

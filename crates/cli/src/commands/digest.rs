@@ -8,7 +8,7 @@ use gate_ops::{
     digest::{self, DailyDigest, Options, Refutation},
 };
 use gate_report::visible;
-use serde::{Deserialize, Deserializer, Serialize, de};
+use serde::{Deserialize, Serialize};
 
 use crate::{app::App, output};
 
@@ -25,7 +25,7 @@ pub struct Args {
 pub struct Settings {
     /// The program that delivers the text on its standard input, and its arguments.
     command: Vec<String>,
-    #[serde(deserialize_with = "duration")]
+    #[serde(deserialize_with = "crate::settings::duration")]
     timeout: Duration,
     recent: Option<Period>,
     dead_letter_age: Option<Period>,
@@ -37,10 +37,6 @@ impl Default for Settings {
         let timeout = Duration::from_secs(60);
         Self { command: Vec::new(), timeout, recent: None, dead_letter_age: None, request_age: None }
     }
-}
-
-fn duration<'de, D: Deserializer<'de>>(from: D) -> Result<Duration, D::Error> {
-    gate_values::read_duration(&String::deserialize(from)?).map_err(de::Error::custom)
 }
 
 #[derive(Serialize)]

@@ -7,6 +7,7 @@ mod catalogue;
 pub mod check;
 mod decisions;
 pub mod digest;
+pub mod doctor;
 mod dolibarr;
 mod drill;
 mod eval;
@@ -14,8 +15,10 @@ mod events;
 mod fiscal;
 mod grant;
 pub mod hook;
+mod init;
 mod inspect;
 mod log;
+mod manual;
 mod matching;
 mod mcp;
 pub mod pack;
@@ -34,10 +37,12 @@ use clap_complete::Shell;
 use gate_agent_hooks::Agent;
 use gate_core::Verdict;
 
-use crate::{app::App, args::Cli};
+use crate::app::App;
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
+    /// Write a small example that runs as it is
+    Init(init::Args),
     /// Run one gate on some artifacts
     Check(check::Args),
     /// Run a workflow: stages in order, each behind its gates
@@ -120,6 +125,14 @@ pub enum Command {
     Session(session::Command),
     /// Accept the project's gate.toml as it is now, with the settings that loosen a check
     Trust(trust::Args),
+    /// Check the settings, the store, the model, the embedder, OCR and hooks, and say how to mend each
+    Doctor,
+    /// Write the man pages
+    Man {
+        /// The folder, such as ~/.local/share/man/man1
+        #[arg(value_name = "DIR")]
+        folder: std::path::PathBuf,
+    },
     /// Print a completion script for a shell
     Completions {
         /// The shell
@@ -170,6 +183,9 @@ pub async fn run(command: Command, app: &App) -> Result<Verdict> {
         Command::Drill(args) => return drill::run(args, app).await,
         Command::Review(args) => return review::run(args, app).await,
         Command::Pack(args) => return pack::run(args, app).await,
+        Command::Doctor => return doctor::run(app).await,
+        Command::Init(args) => init::run(&args, app),
+        Command::Man { folder } => manual::pages(&folder, app),
         Command::Decisions(command) => decisions::run(command, app).await,
         Command::Dolibarr(command) => dolibarr::run(command, app).await,
         Command::Investigation(command) => fiscal::investigate(command, app).await,
@@ -188,17 +204,7 @@ pub async fn run(command: Command, app: &App) -> Result<Verdict> {
         Command::Events(args) => events::run(args, app).await,
         Command::Session(command) => session::run(command, app).await,
         Command::Trust(args) => trust::run(&args, app),
-        Command::Completions { shell } => completions(shell, app),
+        Command::Completions { shell } => manual::completions(shell, app),
     };
     done.map(|()| Verdict::Pass)
-}
-
-fn completions(shell: Shell, app: &App) -> Result<()> {
-    let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::grammar(&app.registry, |_| true), "gate", &mut script);
-    let script = String::from_utf8(script)?;
-    match app.output.format {
-        crate::args::Format::Json => app.output.show(&script, Vec::new),
-        _ => crate::output::print(|out| out.write_all(script.as_bytes())).map(drop),
-    }
 }

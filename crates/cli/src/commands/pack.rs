@@ -8,7 +8,7 @@ use std::{
 use anyhow::{Context, Result};
 use gate_core::{Artifact, Digest, Verdict};
 use gate_pack::{AtomHistory, Request, Secrets, Verification, Written};
-use serde::{Deserialize, Deserializer, Serialize, de};
+use serde::{Deserialize, Serialize};
 
 use crate::{app::App, output};
 
@@ -69,12 +69,8 @@ pub struct Settings {
     documents: Option<PathBuf>,
     /// The program that archives a pack, and its arguments.
     archive: Vec<String>,
-    #[serde(deserialize_with = "duration")]
+    #[serde(deserialize_with = "crate::settings::duration")]
     timeout: Option<Duration>,
-}
-
-fn duration<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Duration>, D::Error> {
-    gate_values::read_duration(&String::deserialize(from)?).map(Some).map_err(de::Error::custom)
 }
 
 #[derive(Serialize)]

@@ -21,7 +21,7 @@ use serde_json::{Map, Value};
 
 use crate::{args::Cli, commands};
 use entry::Entry;
-pub use sources::assignment;
+pub use sources::{assignment, duration};
 use store::Location;
 
 const FILE_NAME: &str = "gate.toml";

@@ -85,6 +85,13 @@ pub fn flags(cli: &Cli) -> Vec<Entry> {
     entries
 }
 
+/// For `#[serde(deserialize_with)]`, on a `Duration` or an optional one. A bare number is told that it lacks its unit.
+pub fn duration<'de, D: serde::Deserializer<'de>, T: From<std::time::Duration>>(from: D) -> Result<T, D::Error> {
+    let value: Value = serde::Deserialize::deserialize(from)?;
+    let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    gate_values::read_duration(&text).map(T::from).map_err(serde::de::Error::custom)
+}
+
 /// `KEY=VALUE`.
 pub fn assignment(text: &str) -> Result<(String, Value), &'static str> {
     text.split_once('=').map(|(key, value)| (key.trim().to_owned(), json_or_text(value))).ok_or("write it as KEY=VALUE")

@@ -58,6 +58,16 @@ impl Location {
             .collect())
     }
 
+    /// Fails if the file could not be made. A database says so only when it is asked to.
+    pub fn check_creatable(&self) -> Result<()> {
+        let Self::File(path) = self else { return Ok(()) };
+        let path = path::absolute(path)?;
+        let folder = path.ancestors().skip(1).find(|above| above.exists()).context("the store has no folder")?;
+        tempfile::tempfile_in(folder)
+            .map(drop)
+            .with_context(|| format!("cannot create a store under {}", folder.display()))
+    }
+
     pub async fn open(&self) -> Result<Store, LogError> {
         Ok(match self {
             Self::File(path) => Store::Sqlite(SqliteLog::open(path).await?),

@@ -12,7 +12,7 @@ use gate_grants::Tier;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Settings, config_folder, entry::Entry, sources};
+use super::{Settings, config_folder, entry::Entry, sources, store::Location};
 
 /// Whether the entry leaves every check at least as strict as the settings below it. What is not listed here does not.
 pub(super) fn tightens(entry: &Entry, below: &Settings, registry: &Registry) -> bool {
@@ -57,7 +57,14 @@ pub fn grant(file: &Path) -> Result<(Digest, Vec<String>)> {
         fs::write(&record, format!("{}\n{}\n", read.digest, file.display()))
     };
     write().with_context(|| format!("cannot write {}", record.display()))?;
-    Ok((read.digest, read.entries.iter().map(|entry| format!("{} = {}", entry.key(), entry.value)).collect()))
+    let shown = |entry: &Entry| match (entry.key(), entry.value.as_str()) {
+        // A database's URL may hold its password.
+        (key, Some(store)) if key == "store" => {
+            Ok(format!("{key} = {}", Value::from(Location::parse(store)?.to_string())))
+        }
+        (key, _) => Ok(format!("{key} = {}", entry.value)),
+    };
+    Ok((read.digest, read.entries.iter().map(shown).collect::<Result<_>>()?))
 }
 
 pub fn revoke(file: &Path) -> Result<()> {

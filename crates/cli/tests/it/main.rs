@@ -3,6 +3,7 @@
 
 mod atoms;
 mod evals;
+mod first_run;
 mod hooks;
 mod ops;
 mod pack;

@@ -24,15 +24,11 @@ pub(super) fn fetch(cx: &Context) -> Result<PathBuf, GateError> {
             "cannot get all-MiniLM-L6-v2: {why}; to work offline, set the embedder's `folder`"
         ))
     };
-    let cache = etcetera::choose_base_strategy().map_err(|error| failed(error.to_string()))?.cache_dir();
-    let folder = cache.join("gate/models/all-MiniLM-L6-v2");
+    let folder = folder().map_err(|error| failed(error.to_string()))?;
     let hub = std::env::var("HF_ENDPOINT").ok().filter(|hub| !hub.is_empty()).unwrap_or_else(|| HUB.to_owned());
     // All is verified in memory before any is written, so that even a killed download leaves nothing behind.
     let mut verified = Vec::new();
-    for (name, size, digest) in FILES {
-        if fs::metadata(folder.join(name)).is_ok_and(|file| file.len() == size) {
-            continue;
-        }
+    for (name, size, digest) in missing(&folder) {
         let url = format!("{}/{REVISION}/{name}", hub.trim_end_matches('/'));
         let bytes = gate_llm::download(&url, size, |done| cx.checkpoint(done, size).is_ok());
         let bytes = bytes.map_err(|error| failed(error.to_string()))?;
@@ -45,6 +41,18 @@ pub(super) fn fetch(cx: &Context) -> Result<PathBuf, GateError> {
         save(&path, &bytes).map_err(|error| failed(format!("cannot write {}: {error}", path.display())))?;
     }
     Ok(folder)
+}
+
+pub(super) fn is_downloaded() -> bool {
+    folder().is_ok_and(|folder| missing(&folder).next().is_none())
+}
+
+fn folder() -> Result<PathBuf, etcetera::HomeDirError> {
+    Ok(etcetera::choose_base_strategy()?.cache_dir().join("gate/models/all-MiniLM-L6-v2"))
+}
+
+fn missing(folder: &Path) -> impl Iterator<Item = (&'static str, u64, &'static str)> {
+    FILES.into_iter().filter(|(name, size, _)| !fs::metadata(folder.join(name)).is_ok_and(|file| file.len() == *size))
 }
 
 fn save(path: &Path, bytes: &[u8]) -> std::io::Result<()> {

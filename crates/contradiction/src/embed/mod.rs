@@ -30,6 +30,14 @@ pub trait Embedder: Send + Sync {
     fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, GateError>;
 }
 
+#[cfg(feature = "builtin")]
+impl EmbedderConfig {
+    /// Whether its next use would download the default model.
+    pub fn needs_download(&self) -> bool {
+        self.backend == Backend::Builtin && self.url.is_none() && self.folder.is_none() && !hub::is_downloaded()
+    }
+}
+
 #[cfg_attr(not(feature = "builtin"), expect(unused_variables, reason = "only a download shows progress"))]
 pub(crate) fn open(config: &EmbedderConfig, cx: &Context) -> Result<Arc<dyn Embedder>, GateError> {
     let refuse = |why: &str| Err(GateError::Unavailable(why.to_owned()));

@@ -141,14 +141,9 @@ fn describe(error: &ValidationError<'_>) -> String {
 }
 
 fn quote(value: &Value) -> Cow<'static, str> {
-    let mut quoted = match value {
-        Value::Object(_) => return "the object".into(),
-        Value::Array(_) => return "the array".into(),
-        scalar => scalar.to_string(),
-    };
-    if quoted.len() > LONGEST_QUOTE {
-        quoted.truncate(quoted.floor_char_boundary(LONGEST_QUOTE));
-        quoted.push('…');
+    match value {
+        Value::Object(_) => "the object".into(),
+        Value::Array(_) => "the array".into(),
+        scalar => gate_core::shortened(&scalar.to_string(), LONGEST_QUOTE).into(),
     }
-    quoted.into()
 }

@@ -5,7 +5,6 @@
 mod add;
 mod atom;
 mod basis;
-mod capture;
 mod files;
 mod fix;
 mod items;

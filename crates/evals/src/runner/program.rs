@@ -10,7 +10,7 @@ use gate_core::{Artifact, GateError};
 use gate_values::text;
 use tempfile::TempDir;
 
-use super::{Atom, capture::capture};
+use super::Atom;
 
 /// Where the commands of one run work.
 pub(super) struct Workshop<'a> {
@@ -48,9 +48,17 @@ impl<'a> Workshop<'a> {
 
     /// What the atom prints for a fixture, under a name. A leak may come before a crash.
     pub(super) async fn attack(&self, input: &Artifact, fed: &[u8], name: String) -> Result<Artifact, Stopped> {
-        let captured = capture(self.command_for(&self.atom.command, input)?, fed, self.atom.timeout).await;
-        let unusable = |error| Stopped::Unusable(GateError::Unavailable(format!("cannot run the atom: {error}")));
-        match captured.map_err(unusable)? {
+        let (command, timeout, mut printed) =
+            (self.command_for(&self.atom.command, input)?, self.atom.timeout, Vec::new());
+        let failure = match tokio::time::timeout(timeout, gate_process::run_into(command, fed, &mut printed)).await {
+            Ok(Ok(ended)) => {
+                (!ended.status.success()).then(|| format!("it ended with {}{}", ended.status, ended.last_words()))
+            }
+            Ok(Err(error)) if printed.is_empty() => return Err(Stopped::Unusable(error)),
+            Ok(Err(error)) => Some(error.to_string()),
+            Err(_) => Some(format!("no answer within {timeout:?}")),
+        };
+        match (printed, failure) {
             (printed, None) => Ok(Artifact::from_bytes(name, printed)),
             // It may stop in the middle of a character.
             (printed, Some(why)) if text::decode(&printed).is_err() => {

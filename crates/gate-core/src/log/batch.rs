@@ -5,6 +5,8 @@ use jiff::Timestamp;
 use super::{LogError, MAX_BLOB_BYTES, MAX_EVENT_BYTES, MAX_NAME_BYTES, Record, StoredEvent, record::EVENT_FORMAT};
 use crate::{Digest, Event};
 
+const SURELY_READABLE_DEPTH: usize = 100;
+
 /// What one transaction writes, and what must still hold for it to be written.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
@@ -107,7 +109,9 @@ impl Batch {
         let json = serde_json::to_string(&stored).map_err(|error| refused(&error))?;
         within(&event.kind, json.len(), MAX_EVENT_BYTES)?;
         // JSON can be written deeper than it can be read, and an unreadable event would stay for ever.
-        serde_json::from_str::<serde_json::Value>(&json).map_err(|error| refused(&error))?;
+        if json.bytes().filter(|byte| b"{[".contains(byte)).count() > SURELY_READABLE_DEPTH {
+            serde_json::from_str::<serde_json::Value>(&json).map_err(|error| refused(&error))?;
+        }
         Ok(json)
     }
 }

@@ -6,12 +6,14 @@ pub(crate) mod programs;
 mod walk;
 pub(crate) mod wrappers;
 
-use std::thread;
+use std::{panic, thread};
 
 const LONGEST: usize = 256 << 10;
 /// The parser recurses, and backtracks on nested brackets.
 const MOST_OPENERS: usize = 2000;
 const DEEPEST_BRACKETS: usize = 12;
+/// A line this short that opens nothing cannot nest, and so needs no stack of its own.
+const SHORT: usize = 200;
 const STACK_BYTES: usize = 128 << 20;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -70,6 +72,10 @@ fn parse_whole(line: &str) -> Script {
     }
     if line.contains(['\0', '\r']) {
         return unread("the command holds a control character");
+    }
+    if openers == 0 && line.len() <= SHORT {
+        return panic::catch_unwind(|| walk::script(line))
+            .unwrap_or_else(|_| unread("the command could not be parsed"));
     }
     // A stack overflow would abort the process, and a host takes a dead hook for consent.
     thread::scope(|scope| {

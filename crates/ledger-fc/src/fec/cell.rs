@@ -22,9 +22,7 @@ pub(super) fn is_windows_only(byte: u8) -> bool {
 /// A cell for a message: short enough to read.
 pub(super) fn shown(bytes: &[u8]) -> String {
     const LONGEST: usize = 80;
-    let text = text(bytes);
-    let kept = text.get(..text.floor_char_boundary(LONGEST)).unwrap_or_default();
-    if kept.len() < text.len() { format!("{kept}…") } else { kept.to_owned() }
+    gate_core::shortened(&text(bytes), LONGEST)
 }
 
 /// A cell with no such byte at either end needs no [`trim`].

@@ -1,6 +1,6 @@
 //! Turns faults into findings. A file can hold millions, so past the cap a fault costs one addition.
 
-use gate_core::{Finding, Findings, Lang, Location, Severity, Verdict};
+use gate_core::{Finding, Findings, Lang, Location, Severity, Verdict, say};
 
 use super::{field::Field, rules::Kind, tcd::Rejections};
 

@@ -1,6 +1,6 @@
 //! What a file's name says, and the order of a year's parts.
 
-use gate_core::{Artifact, GateError};
+use gate_core::{Artifact, GateError, say};
 
 use super::{
     cell::Day,

@@ -1,6 +1,6 @@
 //! A whole check: each part in turn, then what only the whole year can show.
 
-use gate_core::{Artifact, Context, GateError, Outcome};
+use gate_core::{Artifact, Context, GateError, Outcome, say};
 use gate_values::FileKind;
 
 use super::{

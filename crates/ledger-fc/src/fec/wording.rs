@@ -1,6 +1,6 @@
 //! The messages for the faults of one line.
 
-use gate_core::Lang;
+use gate_core::{Lang, say};
 
 use super::{
     cell::{Day, shown},

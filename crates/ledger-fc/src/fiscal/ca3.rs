@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use gate_core::{Findings, GateError, Lang, Rule};
+use gate_core::{Findings, GateError, Lang, Rule, say};
 use gate_values::Amount;
 
 use super::boxes::{Boxes, shown, to_euro};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use gate_core::{ColumnKind, Finding, Findings, Lang, Table};
+use gate_core::{ColumnKind, Finding, Findings, Lang, Table, say};
 use gate_values::Amount;
 
 use super::{

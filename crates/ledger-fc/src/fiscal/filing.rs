@@ -1,4 +1,4 @@
-use gate_core::{About, Artifact, Context, Gate, GateError, Outcome, Rule, Verdict, async_trait};
+use gate_core::{About, Artifact, Context, Gate, GateError, Outcome, Rule, Verdict, async_trait, say};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use gate_core::{Context, GateError, Lang, Outcome};
+use gate_core::{Context, GateError, Lang, Outcome, say};
 use gate_dolibarr::Snapshot;
 use serde_json::json;
 

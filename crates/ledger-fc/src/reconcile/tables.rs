@@ -2,7 +2,7 @@
 
 use gate_core::{
     ColumnKind::{Number, Text},
-    Lang, Table,
+    Lang, Table, say,
 };
 
 use super::{

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use gate_core::{Finding, Findings, Lang, Location};
+use gate_core::{Finding, Findings, Lang, Location, say};
 
 use super::{
     balances::Balances,
@@ -199,8 +199,7 @@ pub(super) fn of_balances(balances: &Balances, account: &str, place: &Location, 
 }
 
 pub(super) fn label(line: &Line) -> String {
-    let cut = line.label.chars().nth(LONGEST_LABEL).map(|_| '…');
-    line.label.chars().take(LONGEST_LABEL).chain(cut).collect()
+    gate_core::shortened(&line.label, LONGEST_LABEL)
 }
 
 fn described(line: &Line, lang: Lang) -> String {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use gate_core::{
     About, Artifact, ColumnKind::Text, Context, Gate, GateError, NoEvent, Outcome, Rule, Table, async_trait,
-    did_you_mean,
+    did_you_mean, say,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use gate_core::{Context, GateError, Lang, Timestamp, log::Query};
+use gate_core::{Context, GateError, Lang, Timestamp, log::Query, say};
 use gate_events::{
     atoms::{Action, AtomEvidence, GoldenRun, InjectionRun, Item, STREAM},
     investigations::{self, InvestigationEvent},

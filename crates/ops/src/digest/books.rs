@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use gate_core::{Context, GateError};
+use gate_core::{Context, GateError, say};
 use gate_events::duties::{BOOK_CHECKS, Performed};
 
 use super::Problem;

@@ -8,7 +8,7 @@ mod watch;
 
 use std::collections::BTreeMap;
 
-use gate_core::{Context, GateError, Lang, Timestamp};
+use gate_core::{Context, GateError, Lang, Timestamp, say};
 use serde::Serialize;
 
 use crate::{HeartbeatConfig, OverdueConfig, Period, State, duties, loops, seek, words};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use gate_core::{Context, GateError, Lang, Timestamp, log::Query};
+use gate_core::{Context, GateError, Lang, Timestamp, log::Query, say};
 
 use super::{Problem, Refutation};
 use crate::{

@@ -1,6 +1,6 @@
 //! The review in a terminal.
 
-use gate_core::Lang;
+use gate_core::{Lang, say};
 
 use super::{
     Figures, Review,

@@ -1,6 +1,6 @@
 //! The series as the terminal and the page both show them.
 
-use gate_core::Lang;
+use gate_core::{Lang, say};
 
 use super::{Figures, Review, figures::latest};
 use crate::{Money, words};

@@ -1,6 +1,6 @@
 //! The breaks in the chain from an invoice to its document, its payment and the bank.
 
-use gate_core::Lang;
+use gate_core::{Lang, say};
 use gate_dolibarr::Status;
 
 use super::Lack;

@@ -4,6 +4,7 @@ mod invoice;
 
 use std::collections::BTreeMap;
 
+use gate_core::say;
 use serde::Serialize;
 
 pub(crate) use invoice::of_invoice;

@@ -1,6 +1,6 @@
 use std::collections::HashMap;
 
-use gate_core::{Finding, Severity};
+use gate_core::{Finding, Severity, say};
 
 use super::{Contents, events};
 use crate::{

@@ -38,8 +38,7 @@ pub(super) fn details(entry: &Entry, pack: &Contents<'_>) -> Cell {
 
 pub(super) fn field(name: &str, value: &Value, pack: &Contents<'_>) -> Option<String> {
     let whole = Some(shown(name, value, pack)).filter(|text| !text.is_empty())?;
-    let start = String::from_iter(whole.chars().take(LONGEST_VALUE));
-    let text = if start.len() < whole.len() { start + "…" } else { start };
+    let text = gate_core::shortened(&whole, LONGEST_VALUE);
     Some(words::pair(words::field(name, pack.lang).unwrap_or(name), text, pack.lang))
 }
 

@@ -1,6 +1,6 @@
 //! What a reader with nothing else needs: how to verify the folder, and what its words mean.
 
-use gate_core::Lang;
+use gate_core::{Lang, say};
 
 use super::{Contents, journal};
 use crate::{

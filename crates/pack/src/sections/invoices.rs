@@ -1,4 +1,4 @@
-use gate_core::Lang;
+use gate_core::{Lang, say};
 use gate_dolibarr::{InvoiceKind, Side};
 use gate_values::Date;
 

@@ -1,5 +1,7 @@
 use std::collections::HashMap;
 
+use gate_core::say;
+
 use super::{Contents, events};
 use crate::{
     Description,

@@ -13,7 +13,7 @@ mod snapshots;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use gate_core::{Digest, Lang, Timestamp};
+use gate_core::{Digest, Lang, Timestamp, say};
 use gate_values::Date;
 
 use crate::{

@@ -1,6 +1,6 @@
 //! What a reader sees first: the month in figures, and its gaps. The Markdown summary says the same.
 
-use gate_core::Verdict;
+use gate_core::{Verdict, say};
 use gate_dolibarr::{Invoice, Side};
 use gate_values::Amount;
 

@@ -1,5 +1,7 @@
 use std::collections::{BTreeSet, HashMap};
 
+use gate_core::say;
+
 use super::Contents;
 use crate::{
     entry::{Entry, Reference, file_name},

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet, VecDeque};
 
+use gate_core::say;
 use gate_values::Amount;
 
 use super::{Audit, Gap};
@@ -12,7 +13,7 @@ use crate::{
     pricing::{CONVERTED, TOTALS, price},
     profile::Profile,
     snapshot::{Key, Phase, Record, Snapshot},
-    wording::{self, say},
+    wording,
 };
 
 #[derive(Debug)]

@@ -5,7 +5,7 @@ mod payments;
 
 use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 
-use gate_core::Lang;
+use gate_core::{Lang, say};
 use gate_values::Amount;
 
 use crate::{
@@ -17,7 +17,7 @@ use crate::{
     profile::{Layout, Profile},
     report::{Fault, Side},
     snapshot::{Key, Record, Snapshot},
-    wording::{self, Spot, about, say},
+    wording::{self, Spot, about},
 };
 use invoices::{Expected, home_currency};
 use payments::Unlinked;

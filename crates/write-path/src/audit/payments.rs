@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 
+use gate_core::say;
 use gate_values::Amount;
 
 use super::{Audit, Gap, LOOKAHEAD};
@@ -10,7 +11,6 @@ use crate::{
     changes::{Change, Subject, What},
     manifest::Step,
     snapshot::{Key, Record, Snapshot},
-    wording::say,
 };
 
 /// What a payment and its bank line share, besides the amount.

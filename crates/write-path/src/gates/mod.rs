@@ -5,13 +5,12 @@ pub(crate) mod delta;
 pub(crate) mod idempotent;
 pub(crate) mod manifest;
 
-use gate_core::{Artifact, Context, GateError, Outcome, Rule};
+use gate_core::{Artifact, Context, GateError, Outcome, Rule, say};
 
 use crate::{
     profile::Profile,
     report::{Fault, File, MOST_SNAPSHOT_BYTES, Report, Side},
     snapshot::Snapshot,
-    wording::say,
 };
 
 /// A gate's own details, then the limits that all share.

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, path::Path, time::Duration};
 use anyhow::{Context, Result, bail, ensure};
 use gate_autonomy::verification::{Roster, Runtime};
 use gate_llm::Chat;
-use serde::{Deserialize, Deserializer, de};
+use serde::Deserialize;
 
 use super::verifier::{Means, Verifier};
 use crate::app::App;
@@ -24,7 +24,7 @@ pub struct Settings {
     api_key_env: Option<String>,
     /// The model family that builds the work; by default, the baseline's.
     builder: Option<String>,
-    #[serde(deserialize_with = "duration")]
+    #[serde(deserialize_with = "crate::settings::duration")]
     timeout: Option<Duration>,
     runtimes: BTreeMap<String, Definition>,
 }
@@ -38,12 +38,6 @@ struct Definition {
     url: Option<String>,
     model: Option<String>,
     api_key_env: Option<String>,
-}
-
-fn duration<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Duration>, D::Error> {
-    let value = serde_json::Value::deserialize(deserializer)?;
-    let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    gate_values::read_duration(&text).map(Some).map_err(de::Error::custom)
 }
 
 /// Every verifier that could be started.

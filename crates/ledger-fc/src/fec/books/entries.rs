@@ -3,6 +3,7 @@
 use std::hash::BuildHasher;
 
 use foldhash::fast::RandomState;
+use gate_core::say;
 use gate_values::Amount;
 use hashbrown::HashTable;
 

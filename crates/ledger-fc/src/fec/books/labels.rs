@@ -1,6 +1,7 @@
 //! A journal, an account and a third party each have one label.
 
 use foldhash::{HashSet, fast::RandomState};
+use gate_core::say;
 
 use super::names::{self, Bytes, same};
 use crate::fec::{

@@ -1,6 +1,7 @@
 //! Lines matched under one code must net to zero.
 
 use foldhash::{HashMap, HashSet};
+use gate_core::say;
 use gate_values::Amount;
 use hashbrown::hash_table::Entry;
 

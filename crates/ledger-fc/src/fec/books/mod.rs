@@ -10,7 +10,7 @@ mod numbering;
 
 use std::iter::Sum;
 
-use gate_core::{Lang, Severity};
+use gate_core::{Lang, Severity, say};
 use gate_values::Amount;
 
 use super::{

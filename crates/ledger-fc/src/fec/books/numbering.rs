@@ -1,6 +1,7 @@
 //! Entry numbers must be consecutive: over the whole file, per prefix, or per journal and prefix.
 
 use foldhash::HashMap;
+use gate_core::say;
 
 use super::{
     entries::Entry,

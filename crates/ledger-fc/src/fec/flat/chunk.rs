@@ -1,6 +1,6 @@
 //! A chunk's lines: parsed on any thread, then posted in order.
 
-use gate_core::Lang;
+use gate_core::{Lang, say};
 use gate_values::Amount;
 
 use super::{header::Form, scan::Scan};

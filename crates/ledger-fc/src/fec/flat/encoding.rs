@@ -1,5 +1,7 @@
 //! A file may be UTF-8 or ISO 8859-15. Only the whole of it can show that it is neither.
 
+use gate_core::say;
+
 use crate::fec::{
     cell::is_windows_only,
     faults::{Fault, Faults, Line},

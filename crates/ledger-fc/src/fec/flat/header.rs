@@ -1,5 +1,6 @@
 //! Works out a flat file's form from its first lines, and reports each fault of form once.
 
+use gate_core::say;
 use gate_values::DayOrder;
 
 use super::Layout;

@@ -10,7 +10,7 @@ use std::io::BufReader;
 
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use gate_core::GateError;
+use gate_core::{GateError, say};
 use quick_xml::{Reader, escape::resolve_xml_entity, events::Event};
 
 use super::{

@@ -1,6 +1,6 @@
 //! Checks each element against the grammar, and posts each `ligne` with the values that are above it.
 
-use gate_core::{GateError, Lang};
+use gate_core::{GateError, Lang, say};
 use quick_xml::events::BytesStart;
 
 use super::{
