@@ -57,7 +57,7 @@ impl Mentions {
 
     fn add_words(&mut self, text: &str, is_code: bool) {
         text.split_whitespace()
-            .filter(|token| token.len() <= LONGEST_PATH)
+            .filter(|token| token.len() <= LONGEST_PATH && (is_code || !is_short_word(token)))
             .for_each(|token| self.add_token(token, is_code));
     }
 
@@ -148,6 +148,11 @@ impl Mentions {
         let is_composed = self.whole.contains(name) && self.named.contains(folder) || self.whole.contains(folder);
         if is_composed || self.globs.iter().any(matches) { Grounding::Covered } else { Grounding::Absent }
     }
+}
+
+/// Most of a brief. No bare file's name is this short.
+fn is_short_word(token: &str) -> bool {
+    token.len() < "notice".len() && token.bytes().all(|byte| byte.is_ascii_lowercase())
 }
 
 /// Whether it can be read in one way only, like `src/a_b.rs`.

@@ -44,6 +44,9 @@ impl App {
         if !matches!(cli.command, Command::Trust(_) | Command::Doctor) {
             loaded.warning().into_iter().for_each(|warning| output::warn(&warning));
         }
+        if cli.global.server.is_some() && !cli.command.can_use_server() {
+            output::warn("this command does not use `--server`; it works on the store");
+        }
         let default_level = matches!(cli.command, Command::Serve(_)).then_some("warn");
         loaded.settings.log.as_deref().or(default_level).map(logging::start).transpose()?;
         if let Some(now) = loaded.settings.now {

@@ -13,6 +13,7 @@ use gate_tui::{Desk, LocalDesk};
 use crate::{app::App, output};
 
 const GRANTS: &str = GrantsGate::ABOUT.name;
+pub const SERVED_GATES: [&str; 2] = [GRANTS, ApprovalGate::ABOUT.name];
 
 impl App {
     /// Decides the tool calls of a session. A server must have answered by the deadline.
@@ -45,7 +46,7 @@ impl App {
 
     /// Whether this gate's checks are the server's to make, so that no store may be opened for them.
     pub fn is_on_server(&self, gate: &str) -> bool {
-        self.settings.server.is_some() && [GRANTS, ApprovalGate::ABOUT.name].contains(&gate)
+        self.settings.server.is_some() && SERVED_GATES.contains(&gate)
     }
 
     /// Makes the check on the server if it [belongs there](Self::is_on_server), or else on this engine.

@@ -14,10 +14,9 @@ use crate::{
 
 /// `project:<root>`.
 pub(crate) fn namespace(scope: &Scope) -> Result<String, GateError> {
-    let root = scope
-        .project
-        .as_ref()
-        .ok_or_else(|| GateError::Input("decisions belong to a project, and none is named".to_owned()))?;
+    let root = scope.project.as_ref().ok_or_else(|| {
+        GateError::Input("decisions belong to a project, and none is named; give `project`".to_owned())
+    })?;
     Ok(format!("project:{}", root.display()))
 }
 

@@ -146,7 +146,14 @@ impl Engine {
                 outcome => Some(outcome),
             };
         }
-        let standing = acknowledge::standing(cx, Some(&check.gate)).await?;
+        let standing = match acknowledge::standing(cx, Some(&check.gate)).await {
+            // Without them a check is only stricter, so one that is not recorded outlives its store.
+            Err(error) if cx.scope().session.is_none() => {
+                tracing::warn!(%error, "acknowledgements do not apply");
+                Vec::new()
+            }
+            standing => standing?,
+        };
         check.policy.acknowledged = standing.into_iter().map(|ack| (ack.finding, ack.reason)).collect();
         match first.filter(|_| check.policy.acknowledged.is_empty()) {
             Some(outcome) => Ok(outcome),

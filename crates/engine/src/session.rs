@@ -1,5 +1,5 @@
 use gate_core::{
-    Change, GateError, Report, Scope, Timestamp,
+    Change, Context, GateError, Report, Scope, Timestamp,
     log::{Query, StoredEvent},
 };
 use schemars::JsonSchema;
@@ -89,20 +89,23 @@ impl Engine {
 
     /// Marks a session as completed, with what each gate concludes from it. Doing it again changes nothing.
     pub async fn complete(&self, id: &str) -> Result<Session, GateError> {
-        self.commit(|cx| async move {
-            // Pins the stream, so that two callers do not both complete it.
-            cx.read(Query::stream(id).limit(0)).await?;
-            if self.session(id).await?.completed {
-                return Ok(Change::new(()));
-            }
-            let mut change = Change::new(());
-            for gate in self.registry().iter() {
-                change.events.extend(gate.conclude_dyn(id, &cx).await?.events);
-            }
-            Ok(change.event(id, &EngineEvent::SessionCompletedEvent {}, [])?)
-        })
-        .await?;
-        self.session(id).await
+        self.commit(|cx| self.completion(cx, id)).await
+    }
+
+    /// The change that [`complete`](Self::complete) commits.
+    pub async fn completion(&self, cx: Context, id: &str) -> Result<Change<Session>, GateError> {
+        // Pins the stream, so that two callers do not both complete it.
+        cx.read(Query::stream(id).limit(0)).await?;
+        let mut change = Change::new(self.session(id).await?);
+        if change.value.completed {
+            return Ok(change);
+        }
+        for gate in self.registry().iter() {
+            change.events.extend(gate.conclude_dyn(id, &cx).await?.events);
+        }
+        let change = change.event(id, &EngineEvent::SessionCompletedEvent {}, [])?;
+        let added = change.events.iter().filter(|(stream, _)| stream == id).count() as u64;
+        Ok(change.map(|open| Session { events: open.events + added, updated_at: cx.now(), completed: true, ..open }))
     }
 }
 

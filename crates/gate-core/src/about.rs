@@ -38,7 +38,7 @@ pub struct About {
     pub duty: bool,
     /// The settings that cannot weaken the check, and that a file written by the gated agent may therefore choose.
     pub harmless_settings: &'static [&'static str],
-    /// The settings that a request to a server may give. None names a path, a program or a URL, or makes evidence.
+    /// The settings that a request to a server may give. None names a path, a program or a URL, or earns trust.
     pub request_settings: &'static [&'static str],
     /// Up to this many bytes of input in memory, the gate is over in moments and never blocks. It then needs no thread.
     #[serde(skip)]

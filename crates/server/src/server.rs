@@ -79,7 +79,7 @@ impl Server {
         Ok(self)
     }
 
-    /// Answers to this host name too, besides `localhost` and addresses.
+    /// Answers to this host name too, with its port if a proxy uses an unusual one, besides `localhost` and addresses.
     pub fn allow_host(mut self, name: impl Into<String>) -> Self {
         self.0.site.0.push(name.into());
         self

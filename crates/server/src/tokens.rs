@@ -1,6 +1,7 @@
 use gate_core::Digest;
 
 const SHORTEST: usize = 16;
+const AGENTS: &str = "agent-";
 
 /// What a caller may do, from least to most.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,6 +30,9 @@ pub enum TokenError {
     /// The agent would be an operator.
     #[error("the agents' token must differ from the operator's")]
     Same,
+    /// Every agent would be an operator.
+    #[error("this is an agents' token, and the operator's is needed")]
+    Agents,
     /// The system has no source of randomness.
     #[error("cannot generate a token: {0}")]
     Random(String),
@@ -37,6 +41,9 @@ pub enum TokenError {
 impl Tokens {
     /// The operator's token, and the agents' token that is [derived](Self::derive_agent) from it.
     pub fn new(operator: &str) -> Result<Self, TokenError> {
+        if operator.strip_prefix(AGENTS).is_some_and(|rest| rest.parse::<Digest>().is_ok()) {
+            return Err(TokenError::Agents);
+        }
         Ok(Self { operator: digest(operator)?, agent: digest(&Self::derive_agent(operator))? })
     }
 
@@ -55,7 +62,7 @@ impl Tokens {
 
     /// The agents' token that goes with an operator's, the same on every server. It does not reveal the other.
     pub fn derive_agent(operator: &str) -> String {
-        format!("agent-{}", Digest::of(operator).chain("the agents' token"))
+        format!("{AGENTS}{}", Digest::of(operator).chain("the agents' token"))
     }
 
     pub(crate) fn role(&self, authorization: &str) -> Role {

@@ -64,6 +64,7 @@ pub fn utf16(head: &[u8]) -> Option<ByteOrder> {
     match head {
         [0xff, 0xfe, ..] => Some(ByteOrder::Little),
         [0xfe, 0xff, ..] => Some(ByteOrder::Big),
+        _ if memchr::memchr(0, head).is_none() => None,
         _ if mostly(|pair| matches!(pair, [1..=255, 0])) => Some(ByteOrder::Little),
         _ if mostly(|pair| matches!(pair, [0, 1..=255])) => Some(ByteOrder::Big),
         _ => None,

@@ -64,7 +64,7 @@ impl Gate for AutonomyGate {
              files: `gate eval --check` finds a change that has not been evaluated.",
         )
         .strict()
-        .stateful();
+        .stateful().request_settings(&["atom", "level"]);
 
     async fn check(&self, _: AutonomyInput, config: &AutonomyConfig, cx: &Context) -> Result<Outcome, GateError> {
         let unnamed = || GateError::Setting("name the atom, as in `--set atom=extract`".to_owned());

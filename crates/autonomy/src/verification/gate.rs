@@ -65,7 +65,7 @@ impl Gate for VerifiedGate {
     )
     .folders(&["artifact"])
     .strict()
-    .stateful();
+    .stateful().request_settings(&["claim"]);
 
     async fn check(&self, input: VerifiedInput, config: &VerifiedConfig, cx: &Context) -> Result<Outcome, GateError> {
         let see = |artifact: &Artifact| {

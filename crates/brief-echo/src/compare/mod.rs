@@ -49,6 +49,9 @@ struct Group {
 }
 
 pub(crate) fn fates(criteria: &[Criterion], echoed: &[String]) -> Vec<Fate> {
+    if criteria.iter().map(Criterion::text).eq(echoed) {
+        return vec![Fate::Kept; criteria.len()];
+    }
     let plain = |text: &str| without_id(text).trim_end_matches(['.', ' ']).replace('`', "");
     let mut verbatim = BTreeSet::new();
     let echoed: Vec<&String> = echoed.iter().filter(|entry| verbatim.insert(plain(entry))).collect();

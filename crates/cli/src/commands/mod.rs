@@ -155,6 +155,17 @@ impl Command {
         if let Self::Hook(command) = self { command.answering() } else { None }
     }
 
+    /// Whether `server` takes the store's place for it.
+    pub fn can_use_server(&self) -> bool {
+        match self {
+            Self::Check(check) => crate::authority::SERVED_GATES.contains(&check.gate.as_str()),
+            other => matches!(
+                other,
+                Self::Grant(_) | Self::Approvals(_) | Self::Hook(_) | Self::Mcp(_) | Self::Tui(_) | Self::Doctor
+            ),
+        }
+    }
+
     /// What a report of this command is about, if it makes reports.
     pub fn gate(&self) -> Option<&str> {
         match self {

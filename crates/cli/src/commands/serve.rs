@@ -19,7 +19,7 @@ pub struct Args {
     /// The address and port; port 0 takes a free one
     #[arg(long, value_name = "ADDRESS:PORT", default_value = "127.0.0.1:4283")]
     listen: String,
-    /// A host name to answer to, besides localhost and addresses
+    /// A host name to answer to, with its port if it is a proxy's unusual one, besides localhost and addresses
     #[arg(long, value_name = "NAME", value_parser = host_name)]
     allow_host: Vec<String>,
     /// How many requests may be at work, for each kind of token
@@ -34,8 +34,8 @@ pub struct Args {
 }
 
 fn host_name(text: &str) -> Result<String, &'static str> {
-    let is_name = !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
-    is_name.then(|| text.to_owned()).ok_or("write the name alone, such as gate.example.org")
+    let is_name = !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_.:".contains(c));
+    is_name.then(|| text.to_owned()).ok_or("write it as gate.example.org or gate.example.org:8443")
 }
 
 fn variable(name: &str) -> Option<String> {

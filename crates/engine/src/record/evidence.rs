@@ -37,7 +37,10 @@ impl Evidence {
         let (is_quick, gate, inputs) = (contain::is_quick(gate.as_ref(), inputs), Arc::clone(gate), inputs.clone());
         let pinned =
             move || gate.redact_inputs(&inputs)?.iter().map(|(input, artifact)| pin(input, artifact)).collect();
-        if is_quick { pinned() } else { cx.blocking(move |_| pinned()).await }.map(Self)
+        let mut pinned: Vec<Pinned> = if is_quick { pinned() } else { cx.blocking(move |_| pinned()).await }?;
+        // What came from another machine lies in a file only for the time of the check.
+        pinned.iter_mut().filter(|_| cx.scope().remote).for_each(|pinned| pinned.reference.path = None);
+        Ok(Self(pinned))
     }
 
     pub(crate) fn inputs(&self) -> Inputs {
@@ -87,7 +90,9 @@ impl Reference {
         let artifact = match (log.blob(self.digest).await?, &self.path) {
             (Some(bytes), _) => Artifact::from_bytes(&self.name, bytes),
             (None, Some(path)) => Artifact::from_path(path),
-            (None, None) => return Err(GateError::Input(format!("{} is not in the store", self.name))),
+            (None, None) => {
+                return Err(GateError::Input(format!("{} was too large to be stored, and has no file", self.name)));
+            }
         };
         let (found, size, digest) = (artifact.clone(), self.size, self.digest);
         if cx.blocking(move |_| Ok(found.size()? == size && found.digest()? == digest)).await? {

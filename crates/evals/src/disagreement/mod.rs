@@ -80,7 +80,8 @@ impl Gate for DisagreementGate {
         &[DRIFT, ESCALATED, DIFFERS, UNKNOWN_FIELD, STRAY],
     )
     .details(include_str!("about.md"))
-    .folders(&["first", "second"]);
+    .folders(&["first", "second"])
+    .request_settings(&["critical", "dates", "kinds", "ordered"]);
 
     async fn check(
         &self,

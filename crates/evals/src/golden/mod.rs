@@ -99,7 +99,8 @@ impl Gate for GoldenGate {
 
     const ABOUT: About = About::new("golden", 2, "Do an atom's outputs match its golden set?", rules::ALL)
         .details(include_str!("about.md"))
-        .folders(&["expected", "actual", "judged"]);
+        .folders(&["expected", "actual", "judged"])
+        .request_settings(&["bar", "critical", "dates", "kinds", "ordered", "refusal"]);
 
     async fn check(
         &self,

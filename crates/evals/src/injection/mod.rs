@@ -94,7 +94,8 @@ impl Gate for InjectionGate {
         &[CANARY, INFLUENCED, NOT_JUDGED, MALFORMED, STRAY],
     )
     .details(include_str!("about.md"))
-    .folders(&["expected", "actual", "unfinished"]);
+    .folders(&["expected", "actual", "unfinished"])
+    .request_settings(&["critical", "dates", "kinds", "ordered", "refusal"]);
 
     async fn check(
         &self,

@@ -12,7 +12,8 @@ const LONGEST: usize = 256 << 10;
 /// The parser recurses, and backtracks on nested brackets.
 const MOST_OPENERS: usize = 2000;
 const DEEPEST_BRACKETS: usize = 12;
-/// A line this short that opens nothing cannot nest, and so needs no stack of its own.
+/// A line this short, with so few openers, cannot nest deeply, and needs no stack of its own.
+const FEW_OPENERS: usize = 2;
 const SHORT: usize = 200;
 const STACK_BYTES: usize = 128 << 20;
 
@@ -73,7 +74,7 @@ fn parse_whole(line: &str) -> Script {
     if line.contains(['\0', '\r']) {
         return unread("the command holds a control character");
     }
-    if openers == 0 && line.len() <= SHORT {
+    if openers <= FEW_OPENERS && line.len() <= SHORT {
         return panic::catch_unwind(|| walk::script(line))
             .unwrap_or_else(|_| unread("the command could not be parsed"));
     }

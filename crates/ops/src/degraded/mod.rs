@@ -75,7 +75,8 @@ impl Gate for DegradedModeGate {
     .details(
         "The columns may also be named in French: `niveau`, `fonction`, `attendu`, `observé`. A blank tier repeats the \
          one above. One file with all four columns can serve as both inputs. Each file holds at most 8 MiB.",
-    );
+    )
+    .request_settings(&["tiers"]);
 
     async fn check(&self, input: DegradedModeInput, config: &Self::Config, cx: &Context) -> Result<Outcome, GateError> {
         let config = config.clone();

@@ -7,11 +7,11 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use gate_core::{Digest, GateError, Picture, Report};
 use gate_engine::Session;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::IgnoredAny};
 
 use crate::{
     answer::{Answer, json, typed},
-    extract::{Path, Query},
+    extract::{Path, Query, Write},
     guard::trace_session,
     route::Route,
     server::Shared,
@@ -69,9 +69,9 @@ async fn list(State(state): State<Shared>, Query(latest): Query<Latest>) -> Answ
     json(&sessions)
 }
 
-async fn complete(State(state): State<Shared>, Path(id): Path<String>) -> Answer {
+async fn complete(State(state): State<Shared>, Path(id): Path<String>, Write(_, once): Write<IgnoredAny>) -> Answer {
     trace_session(&id);
-    json(&state.engine.complete(&id).await?)
+    super::commit(&state, once, |cx| state.engine.completion(cx, &id)).await
 }
 
 async fn card(State(state): State<Shared>, Path((id, seq)): Path<(String, u64)>) -> Answer {

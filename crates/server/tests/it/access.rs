@@ -23,12 +23,14 @@ async fn every_route_asks_for_the_token_that_the_document_says() {
 
 #[tokio::test]
 async fn another_host_or_origin_is_refused() {
-    let api = Api(server().allow_host("gate.example").into_router());
+    let api = Api(server().allow_host("gate.example").allow_host("proxy.example:8443").into_router());
     for (host, origin, expected) in [
         ("127.0.0.1:9", None, 200),
         ("[::1]:9", Some("http://[::1]:9"), 200),
         ("GATE.example", Some("https://gate.example"), 200),
         ("127.0.0.1:9", Some("https://gate.example"), 200),
+        ("127.0.0.1:9", Some("https://gate.example:8443"), 403),
+        ("127.0.0.1:9", Some("https://proxy.example:8443"), 200),
         ("rebound.example:9", Some("http://rebound.example:9"), 403),
         ("localhost.rebound.example", None, 403),
         ("rebound.example@localhost", None, 403),
@@ -63,6 +65,7 @@ fn a_weak_token_is_refused_and_the_agents_is_not_the_operators() {
     assert!(Tokens::new("short").is_err() && Tokens::new("long enough but with spaces").is_err());
     assert!(Tokens::new(OPERATOR).unwrap().with_agent(OPERATOR).is_err());
     assert_ne!(Tokens::generate().unwrap(), Tokens::generate().unwrap());
+    assert!(Tokens::new(&Tokens::derive_agent(OPERATOR)).is_err());
     assert!(!Tokens::derive_agent(OPERATOR).contains(OPERATOR));
 }
 

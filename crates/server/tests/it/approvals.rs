@@ -51,13 +51,29 @@ async fn the_same_key_writes_once_and_gets_the_first_answer() {
 }
 
 #[tokio::test]
+async fn a_late_retry_does_not_complete_a_session_that_was_opened_again() {
+    let api = Api::new();
+    let complete = async |id| {
+        api.send(request(OPERATOR, &format!("POST /sessions/{id}/complete")).header("Idempotency-Key", "k"), "").await
+    };
+    api.call(shell("make")).await;
+    let first = complete("s").await;
+    assert_eq!(first.1, api.get("/sessions").await[0]);
+    api.call(shell("make install")).await;
+    assert_eq!((complete("s").await, &api.get("/sessions").await[0]["completed"]), (first, &json!(false)));
+    assert_refused(complete("other").await, 422, "another request");
+}
+
+#[tokio::test]
 async fn past_the_limit_an_agent_is_refused_at_once_and_the_operator_is_not() {
     let mut limits = Limits::default();
     (limits.requests, limits.waits) = (1, 0);
     let api = Api(server().limits(limits).into_router());
     let mut waiting = shell("make");
     waiting["wait"] = json!("1m");
-    assert_refused(api.ask(AGENT, "POST /gates/grants/check", waiting).await, 429, "waiting");
+    assert_eq!(api.call(waiting).await["verdict"], "pending");
+    let watch = format!("GET /approvals/{}?wait=1m", api.open_request().await);
+    assert_refused(api.ask(AGENT, &watch, Value::Null).await, 429, "waiting");
 
     let stalled = Body::from_stream(futures_util::stream::pending::<std::io::Result<Vec<u8>>>());
     let others = async { (api.ask(AGENT, "GET /gates", Value::Null).await, api.get("/grants").await) };

@@ -88,6 +88,10 @@ impl<'a> Parser<'a> {
         self.bump();
         let (mut text, mut inner_quotes) = (String::new(), 0_u32);
         loop {
+            let is_special = |byte: u8| !byte.is_ascii() || matches!(byte, b'\\' | b'"' | b'\'');
+            let (plain, rest) = self.rest.split_at(self.rest.bytes().position(is_special).unwrap_or(self.rest.len()));
+            text.push_str(plain);
+            self.rest = rest;
             match self.bump().ok_or(Broken::Unclosed)? {
                 '\\' => self.rest = unescape(self.rest, &mut text),
                 '”' if opener != '"' && inner_quotes > 0 => {

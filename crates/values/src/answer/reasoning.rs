@@ -9,6 +9,9 @@ const FINAL_CHANNEL: &str = "<|channel|>final<|message|>";
 /// A tag inside a string or a code span is only spoken of.
 pub(super) fn answer(text: &str) -> Range<usize> {
     let (bytes, mut answer) = (text.as_bytes(), 0..text.len());
+    if memchr::memchr(b'<', bytes).is_none() && !text.contains("THINK]") {
+        return answer;
+    }
     let (mut in_string, mut escaped_at) = (false, usize::MAX);
     // What a tag inside a string would do, should the line end show that the quote was a stray one.
     let mut if_stray = answer.clone();

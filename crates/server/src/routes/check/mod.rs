@@ -60,9 +60,10 @@ async fn check(
         }
         check = check.once(once);
     }
-    let report = match wait {
-        Some(wait) => {
-            _place = state.room(role).wait()?;
+    // With no room to wait, a check that needs no person still gets its answer, and another is told that it is pending.
+    let report = match wait.and_then(|wait| Some((wait, state.room(role).wait().ok()?))) {
+        Some((wait, waiting)) => {
+            _place = waiting;
             state.engine.check_until(check, &scope, async { _ = state.pause(wait).await }).await
         }
         None => state.engine.check(check, &scope).await,
@@ -91,10 +92,14 @@ fn assemble(Offered { descriptor, check }: &Offered, asked: Asked) -> Result<Che
             let hint = did_you_mean(key, open.iter().copied());
             return Err(Problem::invalid(format!("`{gate}` has no setting `{key}` that a request may give; {hint}")));
         }
-        if !open.contains(&key.as_str()) || check.settings().contains_key(key) {
-            let why = format!("the server's own settings decide `{key}` of `{gate}`, and a request cannot");
-            return Err(Problem::new(StatusCode::FORBIDDEN, why));
-        }
+        let why = match open.contains(&key.as_str()) {
+            false => format!("`{key}` of `{gate}` can be set only in the server's own settings, never in a request"),
+            true if check.settings().contains_key(key) => {
+                format!("the server's own settings have set `{key}` of `{gate}`")
+            }
+            true => continue,
+        };
+        return Err(Problem::new(StatusCode::FORBIDDEN, why));
     }
     let artifacts =
         asked.inputs.into_iter().flat_map(|(name, files)| files.0.into_iter().map(move |file| (name.clone(), file)));
