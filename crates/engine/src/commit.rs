@@ -66,7 +66,8 @@ pub(crate) struct Attempts {
 
 impl Attempts {
     pub(crate) fn new() -> Self {
-        let key = format!("{:016x}{:016x}", random(), random());
+        // Keys that grow land on one page of the store's index.
+        let key = format!("{:012x}{:016x}{:08x}", Timestamp::now().as_millisecond(), random(), random() as u32);
         Self { key, first_conflict: None, pause: Duration::from_millis(1) }
     }
 

@@ -41,7 +41,12 @@ pub(crate) fn unlisted(count: u64, lang: Lang) -> String {
 
 /// `fec: fail (2 errors, 1 warning)`, with what else a reader must know to trust it.
 pub(crate) fn conclusion(report: &Report) -> String {
-    let stage = report.stage.iter().map(|stage| format!("{stage} · ")).collect::<String>();
+    let stage = report
+        .stage
+        .iter()
+        .filter(|stage| **stage != report.gate)
+        .map(|stage| format!("{stage} · "))
+        .collect::<String>();
     format!("{stage}{}{} {}", report.gate, colon(report.lang), status(report))
 }
 

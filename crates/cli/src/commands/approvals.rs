@@ -7,7 +7,7 @@ use crate::{app::App, args::Person, output::time};
 pub enum Command {
     /// Show the open requests, oldest first
     List,
-    /// Let the call through, once
+    /// Let the call or the artifacts through, once
     Approve {
         /// The request
         id: String,
@@ -17,7 +17,7 @@ pub enum Command {
         #[command(flatten)]
         person: Person,
     },
-    /// Refuse the call
+    /// Refuse the call or the artifacts
     Reject {
         /// The request
         id: String,

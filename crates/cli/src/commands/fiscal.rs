@@ -28,7 +28,7 @@ pub enum Investigate {
         #[arg(long)]
         cause: Cause,
         /// What was found
-        #[arg(long, value_name = "TEXT", default_value = "")]
+        #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
         note: String,
         #[command(flatten)]
         person: Person,
@@ -44,7 +44,7 @@ pub struct SignOff {
     #[arg(long, value_name = "NAME", requires = "declaration")]
     by: Option<String>,
     /// What they looked at
-    #[arg(long, value_name = "TEXT", default_value = "")]
+    #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
     note: String,
     /// Withdraw the sign-off instead
     #[arg(long, requires = "declaration")]

@@ -117,7 +117,7 @@ pub enum Command {
         /// The session's id
         session: String,
     },
-    /// Verify the log, or take a checkpoint of it
+    /// Verify, export or import the log, or take a checkpoint of it
     #[command(subcommand)]
     Log(log::Command),
     /// List or complete sessions

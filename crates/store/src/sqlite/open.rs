@@ -34,6 +34,8 @@ pub(super) fn connect(path: &Path) -> Result<Connection, Fault> {
     let current = format(&db, MIGRATIONS)? == MIGRATIONS.len();
     db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
     db.execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA trusted_schema = OFF")?;
+    // Under load, the same index pages are written again and again. Rarer checkpoints copy each of them once.
+    db.execute_batch("PRAGMA wal_autocheckpoint = 8000; PRAGMA cache_size = -8000")?;
     if !current {
         migrate(&mut db, MIGRATIONS)?;
     }

@@ -33,19 +33,22 @@ pub(super) fn tip(db: &Connection, stream: &str) -> Result<Tip, Fault> {
 }
 
 pub(super) fn read(db: &Connection, query: &Query) -> Result<Vec<Record>, Fault> {
-    let (after, up_to, limit) = (signed(query.after), signed(query.up_to), signed(query.limit));
+    // Rows are fetched as they are asked for. A bound LIMIT would have SQLite compile the statement again on each call.
+    let (after, up_to, limit) = (signed(query.after), signed(query.up_to), query.limit);
     if query.keys.is_empty() {
         let mut range = db.prepare_cached(
-            "SELECT stream, seq, json, hash FROM events WHERE stream = ? AND seq > ? AND seq <= ? ORDER BY seq LIMIT ?",
+            "SELECT stream, seq, json, hash FROM events WHERE stream = ? AND seq > ? AND seq <= ? ORDER BY seq",
         )?;
-        return Ok(range.query_map(params![query.stream, after, up_to, limit], record)?.collect::<Result<_, _>>()?);
+        return Ok(range
+            .query_map(params![query.stream, after, up_to], record)?
+            .take(limit)
+            .collect::<Result<_, _>>()?);
     }
-    let mut by_key = db.prepare_cached(
-        "SELECT seq FROM keys WHERE stream = ? AND key = ? AND seq > ? AND seq <= ? ORDER BY seq LIMIT ?",
-    )?;
+    let mut by_key =
+        db.prepare_cached("SELECT seq FROM keys WHERE stream = ? AND key = ? AND seq > ? AND seq <= ? ORDER BY seq")?;
     let mut seqs = BTreeSet::<u64>::new();
     for key in &query.keys {
-        for seq in by_key.query_map(params![query.stream, key, after, up_to, limit], |row| row.get(0))? {
+        for seq in by_key.query_map(params![query.stream, key, after, up_to], |row| row.get(0))?.take(limit) {
             seqs.insert(seq?);
         }
     }
