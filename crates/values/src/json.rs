@@ -5,6 +5,8 @@ use std::{cell::OnceCell, collections::HashSet, ops::Range};
 use jsonc_parser::{ast, common::Ranged, parse_to_ast};
 use serde_json::Value;
 
+use crate::slip;
+
 /// The text is not JSON.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{message} at line {line}, column {column}")]
@@ -20,6 +22,23 @@ pub struct SyntaxError {
     pub offset: usize,
 }
 
+impl SyntaxError {
+    /// Words serde_json's error about a text, for a reader that builds no [`Document`].
+    pub fn new(text: &str, error: &serde_json::Error) -> Self {
+        let (line, column) = (error.line(), error.column().max(1));
+        let start: usize = text.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();
+        let (offset, described) = (text.floor_char_boundary(start + column - 1), error.to_string());
+        let rest = text.get(offset..).filter(|_| error.is_syntax()).unwrap_or_default();
+        let message = slip::at(rest).unwrap_or_else(|| match () {
+            () if text.trim_ascii().is_empty() => "no text",
+            () if ["//", "/*", "#"].iter().any(|mark| rest.starts_with(mark)) => "a comment is not allowed",
+            () if rest.starts_with('\'') => "a single quote in place of a double one",
+            () => described.rsplit_once(" at line ").map_or(&*described, |(message, _)| message),
+        });
+        Self { message: message.to_owned(), line, column, offset }
+    }
+}
+
 /// Strict JSON, nested at most 127 deep, with its text.
 #[derive(Debug)]
 pub struct Document<'a> {
@@ -31,16 +50,8 @@ pub struct Document<'a> {
 impl<'a> Document<'a> {
     /// Parses a text.
     pub fn parse(text: &'a str) -> Result<Self, SyntaxError> {
-        match serde_json::from_str(text) {
-            Ok(value) => Ok(Self { text, value, tree: OnceCell::new() }),
-            Err(error) => {
-                let (line, column) = (error.line(), error.column().max(1));
-                let described = error.to_string();
-                let message = described.rsplit_once(" at line ").map_or(&*described, |(message, _)| message).to_owned();
-                let start: usize = text.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();
-                Err(SyntaxError { message, line, column, offset: text.floor_char_boundary(start + column - 1) })
-            }
-        }
+        let value = serde_json::from_str(text).map_err(|error| SyntaxError::new(text, &error))?;
+        Ok(Self { text, value, tree: OnceCell::new() })
     }
 
     /// The value.

@@ -26,6 +26,8 @@ pub enum FileKind {
     Utf32,
     /// Anything else that is not text.
     Binary,
+    /// Rich text, which TextEdit and WordPad save by default.
+    Rtf,
 }
 
 impl FileKind {
@@ -42,6 +44,7 @@ impl FileKind {
             // A few stray bytes before the signature are common, and readers accept them.
             () if holds(8, b"%PDF-") => Some(Self::Pdf),
             () if starts(&[b"\xd0\xcf\x11\xe0"]) => Some(Self::LegacyOffice),
+            () if starts(&[b"{\\rtf"]) => Some(Self::Rtf),
             () if starts(&[b"\x1f\x8b"]) => Some(Self::Gzip),
             () if starts(&[b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"II*\0", b"MM\0*"]) => Some(Self::Image),
             () if starts(&[b"\xff\xfe\0\0", b"\0\0\xfe\xff"]) => Some(Self::Utf32),
@@ -66,6 +69,7 @@ impl fmt::Display for FileKind {
             Self::Ods => "an OpenDocument spreadsheet (ods)",
             Self::Docx => "a Word document (docx)",
             Self::LegacyOffice => "an old or password-protected Office file (xls, doc)",
+            Self::Rtf => "a formatted document (rtf)",
             Self::Zip => "a zip archive",
             Self::Gzip => "a gzip archive",
             Self::Image => "a picture",

@@ -7,6 +7,7 @@ mod duration;
 pub mod json;
 mod kind;
 pub mod name;
+mod slip;
 pub mod stats;
 #[cfg(feature = "table")]
 pub mod table;

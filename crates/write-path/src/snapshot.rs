@@ -6,7 +6,7 @@ use std::{
 };
 
 use gate_core::{Context, GateError};
-use gate_values::json::{Document, child};
+use gate_values::json::{SyntaxError, child};
 use jiff::tz::{self, TimeZone};
 use serde_json::{Map, Value, value::RawValue};
 
@@ -91,9 +91,9 @@ pub(crate) fn unknown_zone() -> TimeZone {
 impl<'p> Snapshot<'p> {
     pub fn read(file: &File, profile: &'p Profile, cx: &Context) -> Result<Self, GateError> {
         // Records are parsed one at a time: a tree of the whole file would take ten times its size.
-        let sections: HashMap<String, &RawValue> = serde_json::from_str(&file.text).map_err(|_| {
-            let syntax = Document::parse(&file.text).err();
-            file.refused(syntax.map_or("a snapshot is a JSON object".to_owned(), |error| error.to_string()))
+        let sections: HashMap<String, &RawValue> = serde_json::from_str(&file.text).map_err(|error| {
+            let syntax = (!error.is_data()).then(|| SyntaxError::new(&file.text, &error).to_string());
+            file.refused(syntax.as_deref().unwrap_or("a snapshot is a JSON object"))
         })?;
         let zone =
             profile.timezone.as_ref().and_then(|key| serde_json::from_str::<String>(sections.get(key)?.get()).ok());

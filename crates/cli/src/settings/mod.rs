@@ -168,3 +168,13 @@ pub fn agent_file(agent: Agent) -> Result<PathBuf> {
 pub fn data_folder() -> Result<PathBuf> {
     Ok(etcetera::choose_base_strategy().context("cannot find the home folder; give `--store`")?.data_dir().join("gate"))
 }
+
+/// An agent's settings, unless the file is absent. Only UTF-8 is read, since the text may be written back.
+pub fn agent_text(file: &Path) -> Result<Option<String>> {
+    const MOST_BYTES: u64 = 16 << 20;
+    if !file.try_exists()? {
+        return Ok(None);
+    }
+    let bytes = gate_core::Artifact::from_path(file).read(MOST_BYTES)?.into_owned();
+    Ok(Some(String::from_utf8(bytes).ok().context("it is not in UTF-8; save it again in that encoding")?))
+}

@@ -63,7 +63,7 @@ pub(super) fn snapshot(bytes: &[u8]) -> Result<Snapshot, DolibarrError> {
         true => serde_json::from_str(&text).map(|list| File { data: Some(list), ..File::default() }),
         false => serde_json::from_str(&text),
     };
-    let mut file: File = file.map_err(|error| refuse(&error))?;
+    let mut file: File = file.map_err(|error| refuse(&gate_values::json::SyntaxError::new(&text, &error)))?;
     if let Some(format) = file.format.0.as_ref().filter(|format| *format != FORMAT) {
         return Err(refuse(&format_args!("its format is {format:.40}, and this version reads format {FORMAT}")));
     }

@@ -128,6 +128,7 @@ fn in_french(kind: FileKind) -> &'static str {
         FileKind::Ods => "un classeur OpenDocument (ods)",
         FileKind::Docx => "un document Word (docx)",
         FileKind::LegacyOffice => "un fichier Office ancien ou protégé par mot de passe (xls, doc)",
+        FileKind::Rtf => "un document mis en forme (rtf)",
         FileKind::Zip => "une archive zip",
         FileKind::Gzip => "une archive gzip",
         FileKind::Image => "une image",

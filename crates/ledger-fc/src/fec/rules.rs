@@ -68,10 +68,15 @@ catalogue! {
         "Le séparateur n'est pas admis" "Exportez avec une tabulation ou « | » entre les champs."
         "The header is not split by tabs or by `|` (law VI-1). TCD accepts `;` and `,` for years closed before 2013.";
     TitleRow: error "title-row"
-        "A line is neither the header nor data" "Keep the header on the first line only, and remove titles and totals."
-        "Une ligne n'est ni l'en-tête ni une écriture" "Ne gardez l'en-tête qu'en première ligne, et retirez titres et totaux."
-        "Text stands above the header, which is looked for in the first 50 lines, or a second header or a row of \
-         totals stands among the data. TCD rejects it.";
+        "A line is neither the header nor data" "Keep the header on the first line only, and remove titles."
+        "Une ligne n'est ni l'en-tête ni une écriture" "Ne gardez l'en-tête qu'en première ligne, et retirez les titres."
+        "Text stands above the header, which is looked for in the first 50 lines, or a second header stands among \
+         the data. TCD rejects it.";
+    TotalRow: error "total-row"
+        "A line is a row of totals" "Remove the line: a FEC holds only entries."
+        "Une ligne est une ligne de totaux" "Supprimez la ligne : un FEC ne contient que des écritures."
+        "A line with no date begins with `Total`, or has amounts and no journal, entry or account. It is left out of the \
+         sums. TCD rejects it.";
     QuotedFields: error "quoted-fields"
         "Fields are in quotes" "Export again without going through a spreadsheet: a FEC has no quoting."
         "Des champs sont entre guillemets" "Refaites l'export sans passer par un tableur : un FEC n'a pas de guillemets."
@@ -84,7 +89,8 @@ catalogue! {
     LineEndingMixed: error "line-ending-mixed"
         "Lines end in different ways" "Use one line ending throughout, and remove line breaks from labels."
         "Les fins de ligne diffèrent" "Utilisez une seule fin de ligne, et retirez les sauts de ligne des libellés."
-        "A line ends otherwise than the header. The law allows it; TCD splits on one ending, and sees two lines as one.";
+        "A line ends otherwise than the header. The law allows it; TCD splits on one ending, and sees two lines as one. \
+         A file whose lines all end with CR CR LF gets one finding.";
     HeaderMissingField: error "header-missing-field"
         "The header lacks a field" "Add the column under its legal name, or set `regime` if the firm has another."
         "Il manque un champ à l'en-tête" "Ajoutez la colonne sous son nom légal, ou réglez `regime` si l'entreprise en a un autre."

@@ -98,9 +98,10 @@ fn fill(reader: &mut impl Read, room: &mut [u8]) -> io::Result<usize> {
     Ok(filled)
 }
 
-/// A final CR may be half of a CRLF.
+/// Final CRs may be the start of a longer ending.
 fn end_of_last_line(text: &[u8]) -> Option<usize> {
-    memchr::memrchr2(b'\n', b'\r', text.strip_suffix(b"\r").unwrap_or(text)).map(|at| at + 1)
+    let settled = text.strip_suffix(b"\r\r").or_else(|| text.strip_suffix(b"\r")).unwrap_or(text);
+    memchr::memrchr2(b'\n', b'\r', settled).map(|at| at + 1)
 }
 
 /// How a line ends.
@@ -109,6 +110,8 @@ pub(super) enum Ending {
     Crlf,
     Lf,
     Cr,
+    /// What a CRLF becomes when it is converted for Windows a second time.
+    CrCrlf,
 }
 
 impl Ending {
@@ -117,9 +120,19 @@ impl Ending {
     pub(super) fn at(rest: &[u8]) -> Option<Self> {
         match rest {
             [b'\r', b'\n', ..] => Some(Self::Crlf),
+            [b'\r', b'\r', b'\n', ..] => Some(Self::CrCrlf),
             [b'\r', ..] => Some(Self::Cr),
             [b'\n', ..] => Some(Self::Lf),
             _ => None,
+        }
+    }
+
+    #[inline]
+    pub(super) fn length(self) -> usize {
+        match self {
+            Self::Lf | Self::Cr => 1,
+            Self::Crlf => 2,
+            Self::CrCrlf => 3,
         }
     }
 
@@ -128,6 +141,7 @@ impl Ending {
             Self::Crlf => "CRLF",
             Self::Lf => "LF",
             Self::Cr => "CR",
+            Self::CrCrlf => "CR CR LF",
         }
     }
 }
@@ -137,7 +151,7 @@ pub(super) fn lines(mut text: &[u8]) -> impl Iterator<Item = (&[u8], Option<Endi
     std::iter::from_fn(move || {
         let (line, rest) = text.split_at(memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len()));
         let ending = Ending::at(rest);
-        text = rest.get(if ending == Some(Ending::Crlf) { 2 } else { 1 }..).unwrap_or_default();
+        text = rest.get(ending.map_or(1, Ending::length)..).unwrap_or_default();
         (ending.is_some() || !line.is_empty()).then_some((line, ending))
     })
 }

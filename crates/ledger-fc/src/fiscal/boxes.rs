@@ -54,6 +54,18 @@ impl Boxes {
         Ok(Self { place, filled })
     }
 
+    /// Leaves out a spreadsheet's last row: a `Total` that adds up its column, and is no box of the other side.
+    pub fn drop_column_sums(&mut self, other: &Self) {
+        for name in ["TOTAL", "TOTAL base", "TOTAUX", "TOTAUX base"] {
+            let column =
+                self.filled.iter().filter(|(key, _)| *key != name && key.ends_with(" base") == name.ends_with(" base"));
+            let sum = column.fold(Amount::ZERO, |sum, (_, filled)| sum + &filled.exact);
+            if !other.filled.contains_key(name) && self.filled.get(name).is_some_and(|total| total.exact == sum) {
+                self.filled.remove(name);
+            }
+        }
+    }
+
     pub fn euros(&self, name: &str) -> Option<&Amount> {
         self.filled.get(name).map(|filled| &filled.euros)
     }
@@ -85,7 +97,9 @@ fn written(bytes: &[u8], place: &Location) -> Result<Vec<Written>, String> {
         return sheet::of_workbook(&table::sheets(bytes).map_err(|error| error.to_string())?, place);
     }
     let text = text::decode(bytes).map_err(|error| error.to_string())?;
-    if !text.trim_start().starts_with(['{', '[']) {
+    // Under a comment or in a fence it is still meant as JSON, whose reader names that fault.
+    let is_aside = |line: &&str| line.is_empty() || ["//", "#", "```"].iter().any(|mark| line.starts_with(mark));
+    if !text.lines().map(str::trim).find(|line| !is_aside(line)).is_some_and(|line| line.starts_with(['{', '['])) {
         return sheet::of_text(&text, place);
     }
     let document = json::Document::parse(&text).map_err(|error| error.to_string())?;

@@ -100,7 +100,7 @@ impl Gate for ParityGate {
 
     const ABOUT: About = About::new(
         "parity",
-        1,
+        2,
         "Does the prepared declaration equal the filed one, to the euro?",
         &[MISMATCH, ONE_SIDED, ROUNDING_METHOD, TOTAL, RATE, INVESTIGATION],
     )
@@ -117,8 +117,10 @@ impl Gate for ParityGate {
         let (lang, ParityConfig { declaration, atom, period }) = (cx.scope().lang, config.clone());
         let declaration = declaration.as_deref().map(declaration_type).transpose()?;
         let names = [&input.prepared, &input.filed].map(|artifact| artifact.name().to_owned());
-        let (prepared, filed) =
+        let (mut prepared, mut filed) =
             cx.blocking(move |_| Ok((Boxes::read(&input.prepared)?, Boxes::read(&input.filed)?))).await?;
+        prepared.drop_column_sums(&filed);
+        filed.drop_column_sums(&prepared);
 
         let mut findings = cx.findings();
         let identity = json!([period, filed.digest()]).to_string();

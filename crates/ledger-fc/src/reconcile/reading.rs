@@ -20,6 +20,8 @@ use super::{
 };
 use crate::finding;
 
+const FORMATS: &str =
+    "CAMT, OFX, MT940, CFONB 120, Qonto or Wise JSON, or CSV or xlsx under a header such as Date;Libellé;Montant";
 const MOST_BANK_BYTES: u64 = 64 << 20;
 const MOST_SNAPSHOT_BYTES: u64 = 1 << 30;
 
@@ -34,7 +36,7 @@ pub(super) fn check(
     }
     let (at_bank, in_books) = (input.bank.location(), input.snapshot.location());
     let statement = gate_bank::read(&input.bank.read(MOST_BANK_BYTES)?)
-        .ok_or_else(|| GateError::Input(format!("{at_bank} is not a bank statement in a known format")))?
+        .ok_or_else(|| GateError::Input(format!("{at_bank} is not a bank statement in a known format: {FORMATS}")))?
         .map_err(|error| GateError::Input(format!("{at_bank}: {error}")))?;
     let snapshot = Snapshot::read(&input.snapshot.read(MOST_SNAPSHOT_BYTES)?)
         .map_err(|error| GateError::Input(format!("{in_books}: {error}")))?;

@@ -54,6 +54,7 @@ async fn boxes_are_compared_after_the_legal_rounding() {
 async fn tables_are_read_as_people_save_them() {
     for filed in [
         "TVA, mars, Atelier Brume\n\nCase;Libellé;Base HT;Taxe due\n8;Taux normal;6 025,00 €;1 205,00 €\n20;Autres;;40\n21;;;\n",
+        "Case;Base;Taxe\n08;6025;1205\n20;;40\nTotal;6025;1245\n",
         "Box,Amount\n08 base,\"6,025\"\n08,\"1,205\"\nLine 20,40.00\n",
         "Montant (€)\tCase\n6025\tbase 08\n1205\t08 - Taux normal\n40\t20\n",
         "Déclaration de mars\n08_base;Taux normal;6025\n08;Taux normal;1205\n20;40\n",
@@ -62,6 +63,20 @@ async fn tables_are_read_as_people_save_them() {
         let report = run(parity(r#"{"08": {"base": 6025, "taxe": 1205}, "20": 40}"#, filed)).await;
         assert_eq!(report.verdict(), Verdict::Pass, "{filed}: {report:?}");
     }
+}
+
+#[tokio::test]
+async fn a_total_that_is_no_sum_or_is_on_both_sides_is_a_box() {
+    let report = run(parity(r#"{"16": 1}"#, "16;1\nTotal;2\n")).await;
+    assert_eq!(faults(&report), ["parity/one-sided"]);
+    let report = run(parity(r#"{"16": 1, "total": 2}"#, "16;1\nTotal;1\n")).await;
+    assert_eq!(faults(&report), ["parity/mismatch"]);
+}
+
+#[tokio::test]
+async fn json_under_a_comment_is_not_taken_for_a_table() {
+    let report = run(parity("// March\n{\"16\": 1}", "16;1\n")).await;
+    assert!(format!("{report:?}").contains("a comment is not allowed at line 1"), "{report:?}");
 }
 
 #[tokio::test]

@@ -18,12 +18,38 @@ fn every_encoding_gives_the_same_text() {
     }
 }
 
+#[cfg(feature = "toml")]
+#[test]
+fn slips_in_toml_are_named() {
+    use gate_values::toml::Document;
+    for (line, cause) in [
+        ("lang = “fr”", "curly quote"),
+        ("lang\u{a0}= 'fr'", "no-break space"),
+        ("lang =\u{a0}'fr'", "no-break space"),
+        ("```toml", "code fence"),
+        ("// note", "comment"),
+        ("lang = fr", "needs quotes"),
+        ("skip = True", "expected `true`"),
+        (r#"store = "C:\Users\me\gate.db""#, "Windows path"),
+        (r#"store = "data\gate.db""#, "Windows path"),
+        (r#"store = "C:\temp\new.db""#, "Windows path"),
+        (r#"exec = { run = [".\tools\run.bat"] }"#, "Windows path"),
+    ] {
+        let error = Document::parse(&format!("first = 1\n{line}\n")).unwrap_err();
+        assert!(error.line == 2 && error.message.contains(cause), "{line}: {error}");
+    }
+    for line in [r"store = 'C:\temp\new.db'", r#"store = "C:\\temp\\new.db""#] {
+        assert_eq!(Document::parse(line).unwrap().value()["store"], r"C:\temp\new.db");
+    }
+}
+
 #[test]
 fn other_files_are_named() {
     for (bytes, kind) in [
         (&b"%PDF-1.7\n"[..], FileKind::Pdf),
         (b"PK\x03\x04....[Content_Types].xml....xl/workbook.xml", FileKind::Xlsx),
         (b"PK\x03\x04....books.txt", FileKind::Zip),
+        (br"{\rtf1\ansi Brief\par}", FileKind::Rtf),
         (b"\x1f\x8b\x08", FileKind::Gzip),
         (b"\x7fELF\x02\x01\x01\0\0\0\x03", FileKind::Binary),
     ] {

@@ -1,6 +1,6 @@
 //! Each probe uses the thing as a real command would.
 
-use std::{env, fs, io::ErrorKind, path::Path, process::Command, sync::Arc, time::Duration};
+use std::{env, path::Path, process::Command, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result};
 use gate_agent_hooks::{Agent, Installation};
@@ -118,10 +118,7 @@ pub(super) fn hooks() -> Vec<Diagnosis> {
 fn hook(agent: Agent) -> Option<Diagnosis> {
     let file = settings::agent_file(agent).ok()?;
     let program = || -> Result<Option<String>> {
-        match fs::read_to_string(&file) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-            read => Ok(Installation::of(agent).program(&read?)?),
-        }
+        settings::agent_text(&file)?.map_or(Ok(None), |text| Ok(Installation::of(agent).program(&text)?))
     };
     let (place, again) = (file.display(), format!("run `gate hook install {agent}`"));
     Some(match program().transpose()? {

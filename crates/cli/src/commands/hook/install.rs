@@ -1,6 +1,6 @@
 use std::{
     fs,
-    io::{ErrorKind, Write},
+    io::Write,
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -73,10 +73,7 @@ pub fn uninstall(target: &Target, app: &App) -> Result<()> {
 fn edit(target: &Target, change: impl FnOnce(&str) -> Result<String, HookError>) -> Result<(PathBuf, bool)> {
     let file = target.file.clone().map_or_else(|| settings::agent_file(target.agent), Ok)?;
     let attempt = || {
-        let before = match fs::read_to_string(&file) {
-            Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
-            read => read?,
-        };
+        let before = settings::agent_text(&file)?.unwrap_or_default();
         let after = change(&before)?;
         (after != before).then(|| replace(&file, &after)).transpose()
     };

@@ -55,7 +55,7 @@ impl<'a> Chunk<'a> {
                 }
             };
             // Where TCD splits on one byte, a CRLF only leaves the other in a field.
-            if ending != Some(form.tcd_ending) && ending != Some(Ending::Crlf) {
+            if ending != Some(form.tcd_ending) && !matches!(ending, Some(Ending::Crlf | Ending::CrCrlf)) {
                 chunk.glued.get_or_insert(chunk.rows.len() as Line + 1);
             }
             chunk.rows.push(Row { text: line, ending, marks: (chunk.inspector.marks.len() - marks) as u8, posting });
@@ -69,7 +69,7 @@ impl<'a> Chunk<'a> {
 
     #[inline]
     fn read(&mut self, line: &[u8], cells: &Cells<'a>) -> Option<Posting<'a>> {
-        let is_plain = cells[EcritureDate].first().is_some_and(u8::is_ascii_digit) && !says_total(cells);
+        let is_plain = cells[EcritureDate].first().is_some_and(u8::is_ascii_digit) && !says_total(cells[JournalCode]);
         let is_data = is_plain || self.holds_data(line, cells);
         is_data.then(|| self.inspector.inspect(cells))
     }
@@ -84,8 +84,8 @@ impl<'a> Chunk<'a> {
                 Kind::LineBlank
             }
             () if Field::named(&cell::text(cells[EcritureDate])) == Some(EcritureDate) => Kind::TitleRow,
-            () if says_total(cells) && Day::lenient(cells[EcritureDate], self.form.terms.day_order).is_none() => {
-                Kind::TitleRow
+            () if is_total(cells) && Day::lenient(cells[EcritureDate], self.form.terms.day_order).is_none() => {
+                Kind::TotalRow
             }
             () => return true,
         };
@@ -147,13 +147,8 @@ impl<'a> Chunk<'a> {
         let starts = layout.starts(row.text);
         let message = match mark.kind {
             Kind::LineBlank => say!(lang, "the line is blank", "la ligne est vide"),
-            Kind::TitleRow => {
-                say!(
-                    lang,
-                    "the line is a second header or a row of totals",
-                    "la ligne est un second en-tête ou une ligne de totaux"
-                )
-            }
+            Kind::TitleRow => say!(lang, "the line is a second header", "la ligne est un second en-tête"),
+            Kind::TotalRow => say!(lang, "the line is a row of totals", "la ligne est une ligne de totaux"),
             Kind::LineFieldCount => {
                 let (count, due) = (starts.len() - 1, layout.columns.len());
                 say!(
@@ -176,6 +171,16 @@ impl<'a> Chunk<'a> {
     }
 }
 
-fn says_total(cells: &Cells<'_>) -> bool {
-    cells[JournalCode].first_chunk::<5>().is_some_and(|start| start.eq_ignore_ascii_case(b"total"))
+/// "Total" or "Totaux".
+fn says_total(cell: &[u8]) -> bool {
+    cell.first_chunk::<4>().is_some_and(|start| start.eq_ignore_ascii_case(b"tota"))
+}
+
+/// A spreadsheet's sum has its word in any column, or none, and names no journal, entry or account.
+fn is_total(cells: &Cells<'_>) -> bool {
+    let is_anonymous = [JournalCode, EcritureNum, EcritureDate, CompteNum]
+        .iter()
+        .all(|field| cells[*field].is_empty() || says_total(cells[*field]));
+    let has_amount = [Debit, Credit, Montant].iter().any(|field| !cells[*field].is_empty());
+    says_total(cells[JournalCode]) || is_anonymous && has_amount
 }

@@ -50,6 +50,7 @@ pub(super) fn read(part: &Part<'_>, year: &mut Year) -> Form {
         None => vec![None],
     };
     report_separator(separator, part.closing, at, faults);
+    report_ending(ending, at, faults);
 
     let lines_above_data = rank + usize::from(!is_data);
     let data = lines.iter().skip(lines_above_data).map(|(line, _)| *line);
@@ -117,6 +118,19 @@ fn report_separator(separator: Option<u8>, closing: Option<Day>, at: Line, fault
     };
     faults.tcd.reject_if(Kind::Separator, separator.is_none() || !tcd::is_lenient(closing));
     faults.raise(Kind::Separator, |lang| Fault::new(lang.pick(english, french).to_owned()).at(at, None));
+}
+
+fn report_ending(ending: Option<Ending>, at: Line, faults: &mut Faults) {
+    if ending == Some(Ending::CrCrlf) {
+        faults.raise(Kind::LineEndingMixed, |lang| {
+            let message = say!(
+                lang,
+                "lines end twice, with CR then CRLF, as in a file converted for Windows a second time",
+                "les lignes finissent deux fois, par CR puis CRLF, comme après une seconde conversion pour Windows"
+            );
+            Fault::new(message).at(at, None)
+        });
+    }
 }
 
 /// The field in each column.
@@ -250,5 +264,9 @@ fn day_order(sample: &[Cells<'_>]) -> DayOrder {
 
 fn tcd_ending(head: &[u8]) -> Ending {
     let seen = |ending| stream::lines(head.get(..4096).unwrap_or(head)).any(|(_, found)| found == Some(ending));
-    [Ending::Crlf, Ending::Cr].into_iter().find(|ending| seen(*ending)).unwrap_or(Ending::Lf)
+    match () {
+        () if seen(Ending::Crlf) || seen(Ending::CrCrlf) => Ending::Crlf,
+        () if seen(Ending::Cr) => Ending::Cr,
+        () => Ending::Lf,
+    }
 }

@@ -26,7 +26,10 @@ impl Scan {
             let last = breaks.next()?;
             let record = starts.get(first..=last)?;
             let ending = Ending::at(text.get(*record.last()? as usize - 1..)?);
-            first = if ending == Some(Ending::Crlf) { breaks.next()? } else { last };
+            first = last;
+            for _ in 1..ending.map_or(1, Ending::length) {
+                first = breaks.next()?;
+            }
             Some((record, ending))
         })
     }

@@ -29,7 +29,10 @@ fn each_form_gives_the_clean_totals() {
         (format!("sep=;\n;;\n{}", SOUND.replace('|', ";")).into(), "title-row:1 separator:3"),
         (format!("{SOUND}|||||||||||||||||\n").into(), "line-blank:11"),
         (format!("{SOUND}{header}\n").into(), "title-row:11"),
-        (format!("{SOUND}TOTAL|||||||||||1245,50|1245,50|||||\n").into(), "title-row:11"),
+        (format!("{SOUND}TOTAL|||||||||||1245,50|1245,50|||||\n").into(), "total-row:11"),
+        (format!("{SOUND}||||||||||Totaux|1245,50|1245,50|||||\n").into(), "total-row:11"),
+        (format!("{SOUND}|||||||||||1245,50|1245,50|||||\n").into(), "total-row:11"),
+        (SOUND.replace('\n', "\r\r\n").into(), "line-ending-mixed:1"),
         (body.into(), "header-missing-field:1"),
         (SOUND.replace("1000,00", "1 000,00").into(), "amount-thousands-separator:2 amount-thousands-separator:3"),
     ];

@@ -37,6 +37,7 @@ fn cases() -> Vec<(String, &'static str, bool)> {
         ("%PDF-1.4".to_owned(), "file-type:0", REJECTS),
         (SOUND.replace('|', ";"), "separator:1", REJECTS),
         (format!("Export\n{SOUND}"), "title-row:1", REJECTS),
+        (format!("{SOUND}Total\n"), "total-row:11", REJECTS),
         (edit(&[9], "5,50", "\"5,50\""), "quoted-fields:9", REJECTS),
         (SOUND.replace('|', "\t").replacen("Solde", "a|b", 1), "pipe-in-tab-file:2", ACCEPTS),
         (SOUND.replace('\n', "\r\n").replacen("20250105||\r", "20250105||", 1), "line-ending-mixed:2", REJECTS),

@@ -1,0 +1,11 @@
+//! What editors and chat windows leave in JSON or TOML, which a parser's own message does not name.
+
+/// The slip that `rest` begins with.
+pub(crate) fn at(rest: &str) -> Option<&'static str> {
+    match rest.chars().next()? {
+        '“' | '”' | '„' | '‘' | '’' | '«' | '»' => Some("a curly quote in place of a straight one"),
+        '\u{a0}' | '\u{202f}' => Some("a no-break space in place of a plain one"),
+        '`' if rest.starts_with("```") => Some("a Markdown code fence"),
+        _ => None,
+    }
+}
