@@ -4,8 +4,11 @@
 mod atoms;
 mod evals;
 mod first_run;
+mod format_1;
 mod hooks;
 mod ops;
+#[cfg(unix)]
+mod outside;
 mod pack;
 mod remote;
 mod settings;

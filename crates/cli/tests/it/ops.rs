@@ -24,6 +24,12 @@ fn reply(sandbox: &Sandbox, line: &str) -> Value {
     json(gate(sandbox, line))
 }
 
+/// The example drills are in Python.
+#[cfg(unix)]
+fn has_python() -> bool {
+    crate::outside::has("python3", &["-c", "import sqlite3, sys; sys.exit(sys.version_info < (3, 9))"])
+}
+
 #[test]
 fn an_untrusted_file_never_gives_all_green() {
     let sandbox = Sandbox::new();
@@ -77,6 +83,9 @@ fn a_drill_that_waits_has_no_result_and_resuming_twice_records_once() {
 #[cfg(unix)]
 #[test]
 fn the_example_drills_pass_and_their_faulty_inputs_fail() {
+    if !has_python() {
+        return;
+    }
     let (sandbox, examples) = (Sandbox::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/drills"));
     for (name, input, rank) in
         [("restore", "backup=faulty/backup.sql", 3), ("game-day", "routes=faulty/routes.json", 1)]
@@ -101,6 +110,9 @@ fn the_review_is_also_a_page_and_creates_no_store() {
 #[cfg(unix)]
 #[test]
 fn the_digest_lists_a_failed_check_of_the_books_and_a_refutation() {
+    if !has_python() {
+        return;
+    }
     let (sandbox, examples) = (Sandbox::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/drills"));
     sandbox.write(USER_FILE, QUIET);
     sandbox.write("no.sh", r#"echo '{"verdict": "refuted", "reasons": ["no run"]}'"#);

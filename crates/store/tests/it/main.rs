@@ -5,6 +5,8 @@
 mod durability;
 mod files;
 #[cfg(all(unix, feature = "postgres"))]
+mod outside;
+#[cfg(all(unix, feature = "postgres"))]
 mod postgres;
 mod tampering;
 mod transfer;

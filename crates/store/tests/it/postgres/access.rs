@@ -4,7 +4,7 @@ use gate_core::log::Log;
 use gate_store::{PostgresLog, PostgresUrl};
 
 use super::{Cluster, refusal};
-use crate::note;
+use crate::{note, outside};
 
 #[test]
 fn a_url_never_shows_its_password() {
@@ -59,6 +59,9 @@ async fn a_wrong_password_database_privilege_or_port_is_named() {
 
 #[tokio::test]
 async fn each_sslmode_checks_what_libpq_checks() {
+    if !outside::has("openssl", &["version"]) {
+        return;
+    }
     let Some(mut cluster) = Cluster::start() else { return };
     assert!(refusal(&cluster.url("postgres?sslmode=require")).await.contains("does not support TLS"));
     let new = "req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -addext subjectAltName=IP:127.0.0.1";

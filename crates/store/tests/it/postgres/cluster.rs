@@ -2,7 +2,6 @@
 
 use std::{
     env, fs,
-    io::Write,
     net::TcpListener,
     os::unix::{fs::chown, process::CommandExt},
     path::{Path, PathBuf},
@@ -28,9 +27,7 @@ pub struct Cluster {
 impl Cluster {
     pub fn start() -> Option<Self> {
         let Some(programs) = programs() else {
-            assert!(env::var_os("CI").is_none(), "PostgreSQL is not installed");
-            // Written past the harness, which would hide it.
-            writeln!(std::io::stderr(), "skipped: PostgreSQL is not installed").unwrap();
+            crate::outside::skip("PostgreSQL");
             return None;
         };
         let id = |arguments: &[&str]| printed(Command::new("id").args(arguments))?.parse::<u32>().ok();

@@ -1,0 +1,1 @@
+../../../store/tests/it/outside.rs
