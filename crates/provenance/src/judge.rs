@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use gate_core::{Context, Finding, GateError, Location, Severity};
+use gate_values::{DateError, read_date};
 
 use crate::{
     Content, Source,
@@ -13,7 +14,7 @@ use crate::{
     in_statement,
     role::Role,
     rules::*,
-    value::Value,
+    value::{Kind, Value},
 };
 
 const LONGEST_QUOTE: usize = 200;
@@ -80,11 +81,12 @@ pub(crate) fn judge(claims: &[Claim], sources: &[Source], cx: &Context) -> Resul
     }
     let best = |(claim, tries): (&Claim, Vec<anchor::Finding>)| {
         let malformed = || {
-            Err(Miss::of(
-                &MALFORMED,
-                format!("cannot be read as {}", serde_json::json!(claim.kind).as_str().unwrap_or_default()),
-                None,
-            ))
+            let why = match read_date(&claim.written, None) {
+                Err(ambiguous @ DateError::Ambiguous) if claim.kind == Kind::Date => format!(": {ambiguous}"),
+                _ => String::new(),
+            };
+            let kind = serde_json::json!(claim.kind);
+            Err(Miss::of(&MALFORMED, format!("cannot be read as {}{why}", kind.as_str().unwrap_or_default()), None))
         };
         tries.into_iter().rev().max_by_key(rank).unwrap_or_else(malformed)
     };

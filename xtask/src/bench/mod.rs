@@ -6,6 +6,7 @@ mod contradiction;
 mod evals;
 mod fec;
 mod grants;
+mod limits;
 mod provenance;
 mod server;
 
@@ -33,6 +34,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("books", books::run),
     ("evals", evals::run),
     ("server", server::run),
+    ("limits", limits::run),
 ];
 
 pub fn names() -> Vec<&'static str> {

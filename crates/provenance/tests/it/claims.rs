@@ -23,6 +23,12 @@ fn a_stated_page_or_quote_is_checked() {
 }
 
 #[test]
+fn a_date_that_reads_both_ways_is_told_so() {
+    let report = run(check(&json!([{"name": "due_date", "value": "01/02/2026"}]), INVOICE));
+    assert!(report.outcome.findings[0].message.contains("could be read either way"));
+}
+
+#[test]
 fn a_failure_names_the_nearest_value_and_a_bad_value_is_a_finding() {
     let claims = json!([{"name": "total", "value": "102.00"}, {"name": "total", "kind": "text", "value": "100,00"}, {"name": "due_date", "value": null}]);
     let report = run(check(&claims, INVOICE));
