@@ -67,6 +67,18 @@ fn may_use(user: Layer, used: Layer) -> bool {
     matches!((user, used), (_, Contract) | (Reader | Gate | Runtime, Reader) | (Runtime, Runtime) | (Front, _))
 }
 
+fn layer_of(name: &str) -> Option<Layer> {
+    CRATES.iter().find(|(known, _)| *known == name).map(|(_, layer)| *layer)
+}
+
+pub fn gates() -> impl Iterator<Item = &'static str> {
+    CRATES.iter().filter(|(_, layer)| *layer == Gate).map(|(name, _)| *name)
+}
+
+pub fn may_come_with_a_gate(name: &str) -> bool {
+    layer_of(name).is_none_or(|layer| may_use(Gate, layer))
+}
+
 pub fn check() -> Result<()> {
     let tree = |arguments: &[&str]| -> Result<Vec<String>> {
         let listed = workspace::output(
@@ -74,7 +86,6 @@ pub fn check() -> Result<()> {
         )?;
         Ok(listed.lines().filter_map(|line| line.split_whitespace().next()).map(str::to_owned).collect())
     };
-    let layer_of = |name: &str| CRATES.iter().find(|(known, _)| *known == name).map(|(_, layer)| *layer);
     let members = tree(&["--workspace", "--exclude", "xtask", "--depth", "0"])?;
     for member in &members {
         let layer = layer_of(member).with_context(|| format!("{member} has no layer in xtask/src/graph.rs"))?;

@@ -1,11 +1,14 @@
 //! The workspace's chores: `cargo xtask --help`.
 #![expect(clippy::print_stdout, reason = "its output is for a developer's terminal")]
 
+mod api;
 mod bench;
 mod dist;
 mod docs;
+mod embed;
 mod fec;
 mod graph;
+mod install;
 mod invoice;
 mod peers;
 mod postgres;
@@ -13,7 +16,7 @@ mod qa;
 mod served;
 mod workspace;
 
-use std::path::PathBuf;
+use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::Result;
 use clap::Parser;
@@ -42,6 +45,20 @@ enum Task {
     },
     /// Make an archive of the binary, its completions and its man pages, under target/dist
     Dist,
+    /// Install the last commit by git URL and run the main job with it, then build every crate from its package
+    Install {
+        /// Leave out the packages
+        #[arg(long)]
+        no_package: bool,
+    },
+    /// Build each gate crate of the last commit alone, from outside the workspace, and test examples/embed
+    Embed,
+    /// Record the libraries' public items, the commands, the gates and the routes under api/
+    Api {
+        /// Write nothing, and fail on any difference
+        #[arg(long)]
+        check: bool,
+    },
     /// Check that the crates depend on each other only as ARCHITECTURE.md says
     Graph,
     /// Write an invented FEC of any size
@@ -56,12 +73,19 @@ enum Task {
     },
 }
 
-fn main() -> Result<()> {
-    match Task::parse() {
+fn main() -> Result<ExitCode> {
+    api::stand_in_for_rustdoc().unwrap_or_else(|| run(Task::parse()).map(|()| ExitCode::SUCCESS))
+}
+
+fn run(task: Task) -> Result<()> {
+    match task {
         Task::Qa { plans } => qa::run(&plans),
         Task::Bench { names } => bench::run(&names),
         Task::Docs { check } => docs::run(check),
         Task::Dist => dist::archive().map(|path| println!("{}", path.display())),
+        Task::Install { no_package } => install::check(no_package),
+        Task::Embed => embed::check(),
+        Task::Api { check } => api::run(check),
         Task::Graph => graph::check(),
         Task::Fec { lines, folder, fault } => {
             fec::write(lines, fault, &folder).map(|path| println!("{}", path.display()))

@@ -31,8 +31,26 @@ pub fn output(command: &mut Command) -> Result<String> {
     Ok(String::from_utf8(output.stdout)?)
 }
 
-/// Builds the release binary if need be.
+pub fn git(arguments: &[&str]) -> Result<String> {
+    output(Command::new("git").args(arguments).current_dir(root()))
+}
+
+/// This repository's URL, and its last commit.
+pub fn head() -> Result<(String, String)> {
+    let path = root().to_string_lossy().replace('\\', "/");
+    Ok((format!("file:///{}", path.trim_start_matches('/')), git(&["rev-parse", "HEAD"])?.trim().to_owned()))
+}
+
+/// The items of the array at a JSON pointer, if there is one.
+pub fn items<'a>(value: &'a Value, pointer: &str) -> impl Iterator<Item = &'a Value> + use<'a> {
+    value.pointer(pointer).and_then(Value::as_array).into_iter().flatten()
+}
+
+/// The binary that `XTASK_BINARY` names, or else the release binary, built if need be.
 pub fn binary() -> Result<PathBuf> {
+    if let Some(given) = env::var_os("XTASK_BINARY") {
+        return Ok(std::path::absolute(given)?);
+    }
     let messages =
         output(&mut cargo(&["build", "--release", "--locked", "--message-format", "json-render-diagnostics"]))?;
     let executable = |line| Some(serde_json::from_str::<Value>(line).ok()?.get("executable")?.as_str()?.into());

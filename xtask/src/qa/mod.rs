@@ -3,6 +3,7 @@
 mod autonomy;
 mod brief_echo;
 mod contradiction;
+mod dist;
 mod engine;
 mod fec;
 mod grants;
@@ -42,6 +43,7 @@ const PLANS: &[(&str, Plan)] = &[
     ("autonomy", autonomy::plan),
     ("ops", ops::plan),
     ("server", server::plan),
+    ("dist", dist::plan),
 ];
 
 pub fn names() -> Vec<&'static str> {
@@ -49,8 +51,19 @@ pub fn names() -> Vec<&'static str> {
 }
 
 pub fn run(chosen: &[String]) -> Result<()> {
-    let (binary, mut all, mut failed) = (workspace::binary()?, 0, 0);
-    for (name, plan) in PLANS.iter().filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|one| one == name)) {
+    let is_chosen = |name: &str| chosen.is_empty() || chosen.iter().any(|one| one == name);
+    follow(workspace::binary()?, PLANS.iter().copied().filter(|(name, _)| is_chosen(name)))
+}
+
+/// Runs the main job with a binary that was just installed.
+pub fn installed(binary: PathBuf) -> Result<()> {
+    let plan: Plan = |qa| dist::main_job(qa, &qa.binary);
+    follow(binary, [("install", plan)])
+}
+
+fn follow(binary: PathBuf, plans: impl IntoIterator<Item = (&'static str, Plan)>) -> Result<()> {
+    let (mut all, mut failed) = (0, 0);
+    for (name, plan) in plans {
         println!("\n== {name}");
         let qa = Qa {
             binary: binary.clone(),
