@@ -60,7 +60,10 @@ impl FromStr for Week {
                 .map(ISOWeekDate::date)
                 .map_err(|_| format!("{year} has no week {week}")),
             _ => gate_values::read_date(text, None)
-                .map_err(|_| format!("`{text}` is not a week; write it as 2026-W09, or give a date as 2026-02-25")),
+                .ok()
+                // An earlier week, once written, could not be read again.
+                .filter(|date| date.iso_week_date().year() >= 1970)
+                .ok_or_else(|| format!("`{text}` is not a week; write it as 2026-W09, or give a date as 2026-02-25")),
         };
         date.map(Self::of_date).map_err(GateError::Input)
     }
