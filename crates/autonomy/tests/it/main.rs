@@ -4,6 +4,9 @@
 mod admission;
 mod ladder;
 mod months;
+mod mutated;
+#[path = "../../../../fuzz/src/mutator.rs"]
+mod mutator;
 mod verdicts;
 
 use std::sync::{

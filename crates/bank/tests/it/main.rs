@@ -4,6 +4,9 @@
 
 mod damage;
 mod formats;
+mod mutated;
+#[path = "../../../../fuzz/src/mutator.rs"]
+mod mutator;
 mod tables;
 mod workbooks;
 

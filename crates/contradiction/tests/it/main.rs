@@ -2,6 +2,9 @@
 #![cfg(test)]
 
 mod memory;
+mod mutated;
+#[path = "../../../../fuzz/src/mutator.rs"]
+mod mutator;
 mod records;
 mod server;
 

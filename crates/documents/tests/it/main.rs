@@ -1,6 +1,10 @@
 //! What each kind of file shows, hides and refuses.
 #![cfg(test)]
 
+mod mutated;
+#[path = "../../../../fuzz/src/mutator.rs"]
+mod mutator;
+
 use gate_documents::{Document, DocumentError, Field, read};
 
 const UBL: &str = r#"<Invoice xmlns="urn:oasis:names:specification:ubl:schema:xsd:Invoice-2"><ID>F-1</ID>

@@ -4,4 +4,7 @@
 #[cfg(feature = "client")]
 mod client;
 mod export;
+mod mutated;
+#[path = "../../../../fuzz/src/mutator.rs"]
+mod mutator;
 mod snapshot;

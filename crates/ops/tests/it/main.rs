@@ -5,6 +5,9 @@ mod degraded;
 mod digest;
 mod duties;
 mod heartbeat;
+mod mutated;
+#[path = "../../../../fuzz/src/mutator.rs"]
+mod mutator;
 mod review;
 
 use std::sync::{

@@ -4,6 +4,9 @@
 #[cfg(unix)]
 mod durability;
 mod files;
+mod mutated;
+#[path = "../../../../fuzz/src/mutator.rs"]
+mod mutator;
 #[cfg(all(unix, feature = "postgres"))]
 mod outside;
 #[cfg(all(unix, feature = "postgres"))]

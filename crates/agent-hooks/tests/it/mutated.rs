@@ -1,0 +1,66 @@
+//! Damaged hook payloads, MCP lines and settings, all in memory.
+
+use std::time::Duration;
+
+use gate_agent_hooks::{Agent, Hook, Installation, Proxy, Question, Ruling, Stop, Tiers, Warden};
+use gate_core::{GateError, async_trait};
+use serde_json::Value;
+use tokio::io::{duplex, sink};
+
+use crate::mutator::accepted;
+
+pub fn seeds() -> Vec<Vec<u8>> {
+    let seeds = [
+        r#"{"session_id": "s", "cwd": "/shop", "tool_name": "Bash", "tool_input": {"command": "ls é"}}"#,
+        r#"{"session_id": "s", "cwd": "/shop", "tool_name": "apply_patch",
+            "tool_input": {"command": "*** Begin Patch\n*** Update File: a.rs\n*** Move to: b.rs\n*** End Patch"}}"#,
+        r#"{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "pay", "arguments": {"a": 1}}}
+{"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 2}}
+"#,
+        r#"{"hooks": {"PreToolUse": [{"matcher": "*", "hooks": [{"type": "command", "command": "lint"}]}]}}"#,
+    ];
+    seeds.map(Vec::from).into()
+}
+
+pub fn read(bytes: &[u8]) -> bool {
+    let mut is_read = false;
+    for &agent in Agent::ALL {
+        is_read |= accepted(Hook::read(agent, bytes).and_then(|hook| hook.call(&Tiers::default()))).is_some();
+    }
+    let (installation, command) = (Installation::of(Agent::ClaudeCode), "gate hook claude-code");
+    let add = |settings: &str| installation.add(settings, command, Duration::from_secs(60));
+    is_read |= accepted(add(&String::from_utf8_lossy(bytes)).and_then(|added| installation.remove(&added))).is_some();
+    is_read | tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(relay(bytes))
+}
+
+struct Denying;
+
+#[async_trait]
+impl Warden for Denying {
+    async fn rule(&self, _: Question, _: Stop<'_>) -> Ruling {
+        Ruling::Deny("no".to_owned())
+    }
+
+    async fn withdraw(&self, _: &str) -> Result<(), GateError> {
+        Ok(())
+    }
+}
+
+async fn relay(lines: &[u8]) -> bool {
+    let ((to_server, mut input), (output, from_server), mut received) = (duplex(1 << 16), duplex(1), Vec::new());
+    let serve = async {
+        tokio::io::copy(&mut input, &mut received).await.unwrap();
+        drop(output);
+    };
+    let (proxy, never) = (Proxy::new("shop", Tiers::default(), Duration::ZERO), Box::pin(std::future::pending()));
+    let (relayed, ()) = tokio::join!(proxy.run(&Denying, (lines, sink()), (from_server, to_server), never), serve);
+    for message in received.split(|byte| b"\r\n".contains(byte)).flat_map(serde_json::from_slice::<Value>) {
+        assert_ne!(message["method"], "tools/call");
+    }
+    accepted(relayed).is_some()
+}
+
+#[test]
+fn no_denied_call_reaches_the_server() {
+    crate::mutator::mutate(&seeds(), 1000, read);
+}

@@ -1,0 +1,53 @@
+//! Damaged shell lines and Claude Code rules. Nothing is run.
+
+use std::sync::Arc;
+
+use gate_core::{Artifact, Scope, Verdict, log::MemoryLog};
+use gate_engine::{Check, Engine, Registry};
+use gate_grants::{Effect, GrantScope, GrantsGate, Terms, Tier, desk, import_claude_code};
+use serde_json::json;
+
+use crate::mutator::accepted;
+
+pub fn seeds() -> Vec<Vec<u8>> {
+    let seeds = [
+        "git status && X=1 env -i cargo test 'a é' \"$HOME\" 2>&1 | tee out.txt",
+        "for f in *.rs; do sh -c \"cat ${f:-a} $(ls `pwd`)\"; done <<EOF\n$((1 + 2))\nEOF",
+        "git log -n 3 -- {a,b}/c $'\\x41' # why",
+        "Bash(npm run test:*)",
+        "Edit(src/**/*.{rs,md})",
+        "mcp__files__read",
+    ];
+    seeds.map(Vec::from).into()
+}
+
+pub fn read(bytes: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(bytes);
+    rule(&text) | tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(line(&text))
+}
+
+fn rule(rule: &str) -> bool {
+    let settings = json!({"permissions": {"deny": [rule]}});
+    let Some(import) = accepted(import_claude_code(&settings, GrantScope::Global, &Scope::default())) else {
+        return false;
+    };
+    assert!(import.terms.iter().all(|terms| terms.effect == Effect::Deny));
+    assert!(!import.terms.is_empty() || !import.skipped.is_empty(), "the rule is dropped without a word");
+    true
+}
+
+async fn line(line: &str) -> bool {
+    let engine = Engine::new(Registry::new().with(GrantsGate)).with_log(Arc::new(MemoryLog::new()));
+    let terms = Terms::new(GrantScope::Global, &Scope::default(), "shell", Tier::T3).unwrap().command("git").unwrap();
+    engine.commit(|cx| desk::grant(cx, vec![terms.clone()])).await.unwrap();
+    let call = json!({"tool": "shell", "tier": "T3", "input": {"command": format!("make\n{line}")}});
+    let check = Check::new("grants").input("call", Artifact::from_bytes("call", call.to_string()));
+    let report = engine.check(check, &Scope::session("s")).await;
+    assert_ne!(report.verdict(), Verdict::Pass);
+    accepted(report.error.map_or(Ok(()), Err)).is_some()
+}
+
+#[test]
+fn no_line_hides_an_uncovered_command_and_no_deny_rule_vanishes() {
+    crate::mutator::mutate(&seeds(), 300, read);
+}
