@@ -33,10 +33,6 @@ use gate_write_path::{AppendOnlyGate, DeltaGate, IdempotentGate, ManifestGate};
 
 use crate::{app::App, args::Cli, output::Output};
 
-/// A quarter of a small check's time went to the system's allocator.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 /// What a shell reports for a process ended by Ctrl-C.
 const INTERRUPTED: u8 = 130;
 

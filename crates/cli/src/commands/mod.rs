@@ -39,7 +39,9 @@ use gate_core::Verdict;
 
 use crate::app::App;
 
+// A hook starts a process for each call, so only the command that is named has its flags built.
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Write a small example that runs as it is
     Init(init::Args),
