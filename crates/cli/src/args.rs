@@ -79,7 +79,7 @@ impl Cli {
     }
 }
 
-/// Who makes or answers something, for the record.
+// Who makes or answers something, for the record.
 #[derive(Debug, Args)]
 pub struct Person {
     /// The name to record [default: the user's login]
@@ -94,7 +94,7 @@ impl Person {
     }
 }
 
-/// The session and stage that a command is about.
+// The session and stage that a command is about.
 #[derive(Debug, Clone, Args)]
 pub struct Within {
     /// The session

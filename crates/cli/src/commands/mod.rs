@@ -39,7 +39,8 @@ use gate_core::Verdict;
 
 use crate::app::App;
 
-// A hook starts a process for each call, so only the command that is named has its flags built.
+// A hook starts a process for each call, so only the command that is named has its flags built. A doc comment
+// on a struct of flags would then replace its command's summary, so those have plain comments.
 #[derive(Debug, Subcommand)]
 #[command(defer = true)]
 pub enum Command {

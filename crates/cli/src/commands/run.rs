@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::{app::App, args::Format, progress::Spinner, settings};
 
-/// What `run` and `arm` share.
+// What `run` and `arm` share.
 #[derive(Debug, clap::Args)]
 pub struct Source {
     /// The workflow file

@@ -66,7 +66,7 @@ enum Action {
     },
 }
 
-/// Who is asked, and what else they get.
+// Who is asked, and what else they get.
 #[derive(Debug, Default, PartialEq, clap::Args)]
 struct Hearing {
     /// Files or folders that the verifier may check the work against; it gets nothing else
