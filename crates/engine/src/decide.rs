@@ -34,7 +34,7 @@ impl Engine {
 
     async fn check_all_traced(&self, checks: &[Check], scope: &Scope) -> Vec<(Report, Trace)> {
         let mut scope = scope.clone();
-        if checks.iter().any(|check| self.registry().get(&check.gate).is_ok_and(|gate| gate.about().asks_people)) {
+        if checks.iter().any(|check| self.registry().get(&check.gate).is_ok_and(|gate| gate.about().always_recorded)) {
             scope.session.get_or_insert_with(|| session::UNNAMED.to_owned());
         }
         let failure = |check: &Check, error: &str| framed(Report::error(&check.gate, error), check, &scope);

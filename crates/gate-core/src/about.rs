@@ -32,7 +32,9 @@ pub struct About {
     pub display_only: bool,
     /// Whether the gate reads the log, and so needs one even when the check is not recorded.
     pub stateful: bool,
-    /// Whether the gate opens requests for people to answer. Its checks are always recorded, and can be waited on.
+    /// Whether a check is recorded even when its caller names no session, since later checks rely on its events.
+    pub always_recorded: bool,
+    /// Whether the gate opens requests for people to answer, so that its checks can be waited on.
     pub asks_people: bool,
     /// Whether the check is one that must be made regularly. Each recorded verdict then counts for the duty of its name.
     pub duty: bool,
@@ -89,6 +91,7 @@ impl About {
             strict: false,
             display_only: false,
             stateful: false,
+            always_recorded: false,
             asks_people: false,
             duty: false,
             harmless_settings: &[],
@@ -134,9 +137,14 @@ impl About {
         Self { stateful: true, ..self }
     }
 
-    /// Declares that the gate opens requests for people to answer, and so reads the log.
+    /// Declares that the gate reads the log, and that every check is recorded in it.
+    pub const fn always_recorded(self) -> Self {
+        Self { always_recorded: true, ..self.stateful() }
+    }
+
+    /// Declares that the gate opens requests for people to answer, and so is always recorded.
     pub const fn asks_people(self) -> Self {
-        Self { asks_people: true, stateful: true, ..self }
+        Self { asks_people: true, ..self.always_recorded() }
     }
 
     /// Declares that the check must be made regularly.

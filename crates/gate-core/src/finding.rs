@@ -42,12 +42,17 @@ const CHECK_DIGITS: usize = 2;
 impl Finding {
     /// A finding of this rule, with the rule's help in English.
     pub fn new(rule: &Rule, message: impl Into<String>) -> Self {
+        Self::worded(rule, message, Lang::En)
+    }
+
+    /// A finding whose message is in this language, as its help will be.
+    pub fn worded(rule: &Rule, message: impl Into<String>, lang: Lang) -> Self {
         Self {
             id: String::new(),
             rule: rule.id.to_owned(),
             severity: rule.severity,
             message: message.into(),
-            help: rule.help.get(Lang::En).to_owned(),
+            help: rule.help.get(lang).to_owned(),
             location: Location::default(),
             excerpt: None,
             occurrences: 1,

@@ -13,9 +13,3 @@ pub mod reconcile;
 
 #[cfg(feature = "fec")]
 pub use fec::{FecConfig, FecGate, FecInput, Regime};
-
-/// A finding whose help is in the reader's language.
-#[cfg(any(feature = "fiscal", feature = "reconcile"))]
-fn finding(rule: &gate_core::Rule, message: String, lang: gate_core::Lang) -> gate_core::Finding {
-    gate_core::Finding::new(rule, message).help(rule.help.get(lang))
-}

@@ -1,11 +1,13 @@
 use std::collections::BTreeMap;
 
-use gate_core::{About, ColumnKind::Text, Context, Gate, GateError, NoEvent, Outcome, Rule, Table, async_trait};
+use gate_core::{
+    About, ColumnKind::Text, Context, Finding, Gate, GateError, NoEvent, Outcome, Rule, Table, async_trait,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::json;
 
-use crate::{NoInput, Period, State, finding, loops, name, words};
+use crate::{NoInput, Period, State, loops, name, words};
 
 const SILENT: Rule =
     Rule::error("heartbeat/silent", "A loop has gone silent", "Find why it stopped, and start it again.")
@@ -96,7 +98,7 @@ impl Gate for HeartbeatGate {
             };
             // An acknowledgement then covers this silence, and not the next.
             let identity = json!([found.name, found.last_at]).to_string();
-            findings.push(finding(rule, found.describe(cx.now(), lang), lang).identified_by(identity));
+            findings.push(Finding::worded(rule, found.describe(cx.now(), lang), lang).identified_by(identity));
         }
         let watched = loops.iter().filter(|found| found.every.is_some()).count();
         Ok(Outcome::from(findings)

@@ -28,7 +28,3 @@ pub use week::Week;
 #[derive(Debug, Clone, Copy, Default, serde::Deserialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct NoInput {}
-
-fn finding(rule: &gate_core::Rule, message: String, lang: gate_core::Lang) -> gate_core::Finding {
-    gate_core::Finding::new(rule, message).help(rule.help.get(lang))
-}

@@ -1,11 +1,13 @@
 use std::collections::BTreeMap;
 
-use gate_core::{About, ColumnKind::Text, Context, Gate, GateError, NoEvent, Outcome, Rule, Table, async_trait};
+use gate_core::{
+    About, ColumnKind::Text, Context, Finding, Gate, GateError, NoEvent, Outcome, Rule, Table, async_trait,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::json;
 
-use crate::{NoInput, Period, State, duties, finding, name, words};
+use crate::{NoInput, Period, State, duties, name, words};
 
 const HOW: [&str; 2] = [
     "Run `gate drill run NAME WORKFLOW.toml`; for `fec` and `reconcile`, run that gate with a `--session`.",
@@ -89,7 +91,7 @@ impl Gate for OverdueGate {
                 State::Future => &FUTURE,
             };
             let identity = json!([duty.name, duty.last_at]).to_string();
-            findings.push(finding(rule, duty.describe(cx.now(), lang), lang).identified_by(identity));
+            findings.push(Finding::worded(rule, duty.describe(cx.now(), lang), lang).identified_by(identity));
         }
         Ok(Outcome::from(findings)
             .summary("duties", json!(duties))

@@ -64,7 +64,7 @@ impl Report {
 
     pub fn push(&mut self, rule: &Rule, fault: Fault) {
         let location = Location::new(fault.side.placeholder()).pointer(fault.pointer);
-        let finding = Finding::new(rule, fault.message).help(rule.help.get(self.lang));
+        let finding = Finding::worded(rule, fault.message, self.lang);
         self.findings.push(finding.at(location).identified_by(fault.identity));
     }
 

@@ -117,5 +117,5 @@ pub(super) fn finding(fault: &Fault<'_>, export: &str, snapshot: &str, lang: Lan
             "les signatures ont été ignorées : une ligne modifiée ou supprimée ne se verrait pas".to_owned(),
         ),
     };
-    Finding::new(rule, lang.pick(english, french)).help(rule.help.get(lang)).at(at).identified_by(identity)
+    Finding::worded(rule, lang.pick(english, french), lang).at(at).identified_by(identity)
 }

@@ -97,8 +97,7 @@ impl Faults {
     fn keep(&mut self, kind: Kind, fault: Fault) {
         let mut location = self.locate(fault.line);
         location.field = fault.field.map(|field| field.name().to_owned());
-        let mut finding = Finding::new(kind.rule(), fault.message)
-            .help(kind.rule().help.get(self.lang))
+        let mut finding = Finding::worded(kind.rule(), fault.message, self.lang)
             .at(location)
             .occurrences(fault.occurrences)
             .identified_by([self.firm.as_bytes(), &fault.identity].concat());

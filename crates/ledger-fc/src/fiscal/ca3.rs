@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use gate_core::{Findings, GateError, Lang, Rule, say};
+use gate_core::{Finding, Findings, GateError, Lang, Rule, say};
 use gate_values::Amount;
 
 use super::boxes::{Boxes, shown, to_euro};
-use crate::finding;
 
 pub(super) const NAME: &str = "CA3";
 
@@ -55,7 +54,7 @@ pub(super) fn check(boxes: &Boxes, rules: &Rules, lang: Lang, findings: &mut Fin
     let digest = boxes.digest();
     let mut raise = |rule: &Rule, name: &str, message: String| {
         let place = boxes.filled.get(name).map_or(&boxes.place, |filled| &filled.place).clone();
-        findings.push(finding(rule, message, lang).at(place).identified_by(digest.chain(name)));
+        findings.push(Finding::worded(rule, message, lang).at(place).identified_by(digest.chain(name)));
     };
     if let Some(rule) = rules.unknown_box {
         for name in boxes.filled.keys().filter(|name| !exists(name)) {

@@ -11,7 +11,6 @@ use super::{
     ca3,
     parity::{MISMATCH, ONE_SIDED, ROUNDING_METHOD},
 };
-use crate::finding;
 
 /// Reports each box that differs, under an id drawn from `identity`, and lays all the boxes side by side.
 pub(super) fn compare(
@@ -47,7 +46,7 @@ pub(super) fn compare(
                     "box {name}: {amount} prepared, and nothing filed",
                     "case {name} : {amount} préparé, et rien de déposé"
                 );
-                finding(&ONE_SIDED, message, lang).at(only.place.clone())
+                Finding::worded(&ONE_SIDED, message, lang).at(only.place.clone())
             }
             [None, Some(only)] => {
                 let amount = shown(&only.euros, lang);
@@ -56,7 +55,7 @@ pub(super) fn compare(
                     "box {name}: {amount} filed, and nothing prepared",
                     "case {name} : {amount} déposé, et rien de préparé"
                 );
-                finding(&ONE_SIDED, message, lang).at(only.place.clone())
+                Finding::worded(&ONE_SIDED, message, lang).at(only.place.clone())
             }
             [None, None] => continue,
         };
@@ -85,9 +84,9 @@ fn differing(name: &str, ours: &Filled, theirs: &Filled, on_base: Option<(&Amoun
                 "{message}; {tax} is the tax on the rounded base of {base}, and the other fits rounding the ledger's tax",
                 "{message} ; {tax} est la taxe sur la base arrondie de {base}, l'autre cadre avec l'arrondi de la taxe comptabilisée"
             );
-            finding(&ROUNDING_METHOD, message, lang)
+            Finding::worded(&ROUNDING_METHOD, message, lang)
         }
-        None => finding(&MISMATCH, message, lang),
+        None => Finding::worded(&MISMATCH, message, lang),
     };
     finding.at(ours.place.clone())
 }

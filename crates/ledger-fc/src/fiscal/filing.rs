@@ -1,10 +1,9 @@
-use gate_core::{About, Artifact, Context, Gate, GateError, Outcome, Rule, Verdict, async_trait, say};
+use gate_core::{About, Artifact, Context, Finding, Gate, GateError, Outcome, Rule, Verdict, async_trait, say};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{FiscalEvent, boxes::Boxes, ca3, desk, event::declaration_type};
-use crate::finding;
 
 const TOTAL: Rule = Rule::error("filing/total", "A total is wrong", "Round each box, then add the rounded boxes.")
     .french("Un total est faux", "Arrondissez chaque case, puis additionnez les cases arrondies.");
@@ -96,7 +95,8 @@ impl Gate for FilingGate {
         let (boxes, digest) =
             cx.blocking(move |_| Ok((Boxes::read(&input.prepared)?, input.prepared.digest()?))).await?;
         let (lang, mut findings) = (cx.scope().lang, cx.findings());
-        let on_type = |rule, message| finding(rule, message, lang).at(boxes.place.clone()).identified_by(&declaration);
+        let on_type =
+            |rule, message| Finding::worded(rule, message, lang).at(boxes.place.clone()).identified_by(&declaration);
 
         let totals = if declaration == ca3::NAME {
             let rules = ca3::Rules {

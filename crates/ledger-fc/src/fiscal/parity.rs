@@ -1,4 +1,4 @@
-use gate_core::{About, Artifact, Context, Digest, Gate, GateError, Outcome, Rule, async_trait, say};
+use gate_core::{About, Artifact, Context, Digest, Finding, Gate, GateError, Outcome, Rule, async_trait, say};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -11,7 +11,6 @@ use super::{
     desk::{self, Closure},
     event::declaration_type,
 };
-use crate::finding;
 
 const MOST_RECORDED: usize = 200;
 
@@ -105,7 +104,7 @@ impl Gate for ParityGate {
         &[MISMATCH, ONE_SIDED, ROUNDING_METHOD, TOTAL, RATE, INVESTIGATION],
     )
     .details(include_str!("parity.md"))
-    .asks_people()
+    .always_recorded()
     .request_settings(&["atom", "declaration", "period"]);
 
     async fn check(
@@ -152,7 +151,7 @@ impl Gate for ParityGate {
                 ),
                 None => say!(lang, "investigation {id} is open", "l'enquête {id} est ouverte"),
             };
-            findings.push(finding(&INVESTIGATION, message, lang).at(prepared.place.clone()).identified_by(id));
+            findings.push(Finding::worded(&INVESTIGATION, message, lang).at(prepared.place.clone()).identified_by(id));
             divergences.truncate(MOST_RECORDED);
             let [prepared, filed] = names;
             opened = known.is_none().then(|| FiscalEvent::InvestigationOpenedEvent {

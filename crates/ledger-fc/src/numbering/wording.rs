@@ -61,8 +61,7 @@ pub(super) fn finding(fault: &Fault<'_>, artifact: &str, lang: Lang) -> Finding 
             (&rules::NOT_CHECKED, invoice, String::new(), message)
         }
     };
-    Finding::new(rule, message)
-        .help(rule.help.get(lang))
+    Finding::worded(rule, message, lang)
         .at(Location::new(artifact).pointer(format!("{}/ref", invoice.pointer)))
         .identified_by(format!("{:?}\0{}\0{identity}", invoice.side, invoice.reference))
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use gate_core::{Context, GateError, Lang, Outcome, say};
+use gate_core::{Context, Finding, GateError, Lang, Outcome, say};
 use gate_dolibarr::Snapshot;
 use serde_json::json;
 
@@ -18,7 +18,6 @@ use super::{
     matching::{How, Match, Matching},
     rules, tables, wording,
 };
-use crate::finding;
 
 const FORMATS: &str =
     "CAMT, OFX, MT940, CFONB 120, Qonto or Wise JSON, or CSV or xlsx under a header such as Date;Libellé;Montant";
@@ -81,7 +80,8 @@ pub(super) fn check(
     let period = say!(lang, "{from} to {to}", "du {from} au {to}");
     if statement.is_day_order_guessed {
         let message = say!(lang, "the period was read as {period}", "la période retenue va {period}");
-        findings.push(finding(&rules::DAY_ORDER, message, lang).at(at_bank).identified_by(format!("{from} {to}")));
+        findings
+            .push(Finding::worded(&rules::DAY_ORDER, message, lang).at(at_bank).identified_by(format!("{from} {to}")));
     }
     let outcome = Outcome::from(findings)
         .summary("account", account.id.as_str())

@@ -10,7 +10,6 @@ use super::{
     matching::{How, Match, Recalled},
     rules,
 };
-use crate::finding;
 
 const LONGEST_LABEL: usize = 80;
 const MOST_NAMED: usize = 8;
@@ -133,7 +132,7 @@ pub(super) fn of_other_invoices(
                 "{it} names {named}, but is matched with {other}",
                 "{it} cite {named}, mais est rapprochée de {other}"
             );
-            let raised = finding(&rules::OTHER_INVOICE, message, lang).at(line.place.clone());
+            let raised = Finding::worded(&rules::OTHER_INVOICE, message, lang).at(line.place.clone());
             findings.push(raised.identified_by(format!("{}\0{}", line.id, book.id)));
         }
     }
@@ -147,7 +146,7 @@ pub(super) fn of_recalled(Recalled { manual, lines, missing }: &Recalled<'_>, la
             "the manual match {id} is not applied, since {line} is not in these files",
             "le rapprochement manuel {id} n'est pas appliqué, car {line} n'est pas dans ces fichiers"
         );
-        finding(&rules::STALE_MATCH, message, lang)
+        Finding::worded(&rules::STALE_MATCH, message, lang)
     } else if gap.is_zero() {
         return None;
     } else {
@@ -157,14 +156,16 @@ pub(super) fn of_recalled(Recalled { manual, lines, missing }: &Recalled<'_>, la
             "in the manual match {id} ({reason}), the bank less the books is {gap}",
             "dans le rapprochement manuel {id} ({reason}), la banque moins les comptes donne {gap}"
         );
-        finding(&rules::MATCH_DIFFERENCE, message, lang)
+        Finding::worded(&rules::MATCH_DIFFERENCE, message, lang)
     };
     Some(finding.at(lines.first()?.place.clone()).identified_by(id))
 }
 
 pub(super) fn of_balances(balances: &Balances, account: &str, place: &Location, lang: Lang, findings: &mut Findings) {
     let mut raise = |rule, message: String, content: String| {
-        findings.push(finding(rule, message, lang).at(place.clone()).identified_by(format!("{account}\0{content}")));
+        findings.push(
+            Finding::worded(rule, message, lang).at(place.clone()).identified_by(format!("{account}\0{content}")),
+        );
     };
     let Some(bank) = &balances.bank else {
         let message = say!(lang, "the statement gives no balance", "le relevé ne donne aucun solde");

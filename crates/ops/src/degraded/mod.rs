@@ -3,13 +3,12 @@ mod table;
 use std::collections::{BTreeMap, BTreeSet};
 
 use gate_core::{
-    About, Artifact, ColumnKind::Text, Context, Gate, GateError, NoEvent, Outcome, Rule, Table, async_trait,
+    About, Artifact, ColumnKind::Text, Context, Finding, Gate, GateError, NoEvent, Outcome, Rule, Table, async_trait,
     did_you_mean, say,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::finding;
 use table::{Case, gist};
 
 const DIFFERS: Rule = Rule::error(
@@ -131,7 +130,8 @@ fn compare(
                 "`{function}` was not tried with `{tier}` down",
                 "`{function}` n'a pas été essayée sans `{tier}`"
             );
-            findings.push(finding(&NOT_EXERCISED, message, lang).at(place.clone()).identified_by(case.identity()));
+            findings
+                .push(Finding::worded(&NOT_EXERCISED, message, lang).at(place.clone()).identified_by(case.identity()));
         }
         let wrong = Vec::from_iter(tries.iter().filter(|tried| gist(&tried.behaviour) != gist(behaviour)));
         for tried @ Case { behaviour: did, place, .. } in &wrong {
@@ -140,7 +140,7 @@ fn compare(
                 "with `{tier}` down, `{function}` gave \"{did}\", and the table says \"{behaviour}\"",
                 "sans `{tier}`, `{function}` a donné « {did} », et le tableau prévoit « {behaviour} »"
             );
-            findings.push(finding(&DIFFERS, message, lang).at(place.clone()).identified_by(tried.identity()));
+            findings.push(Finding::worded(&DIFFERS, message, lang).at(place.clone()).identified_by(tried.identity()));
         }
         exercised += usize::from(!tries.is_empty());
         held += usize::from(!tries.is_empty() && wrong.is_empty());
@@ -153,7 +153,7 @@ fn compare(
             "the table has no row for `{function}` with `{tier}` down",
             "le tableau ne prévoit rien pour `{function}` sans `{tier}`"
         );
-        findings.push(finding(&UNLISTED, message, lang).at(place.clone()).identified_by(tried.identity()));
+        findings.push(Finding::worded(&UNLISTED, message, lang).at(place.clone()).identified_by(tried.identity()));
     }
     Ok(Outcome::from(findings)
         .summary("rows", expected.len())
