@@ -1,24 +1,34 @@
 //! Makes a fuzz target of a property test.
 
-pub mod checked;
-pub mod mutator;
-
-use std::{fs, path::Path};
+use std::{fs, panic, path::Path};
 
 /// Fuzzes `family::read`, starting from `family::seeds`.
 #[macro_export]
 macro_rules! target {
     () => {
-        use $crate::*;
-
-        libfuzzer_sys::fuzz_target!(init: sow(env!("CARGO_BIN_NAME"), &family::seeds()), |bytes: &[u8]| {
+        libfuzzer_sys::fuzz_target!(init: $crate::start(env!("CARGO_BIN_NAME"), &family::seeds()), |bytes: &[u8]| {
             family::read(bytes);
         });
     };
 }
 
-/// Writes the seeds where `cargo fuzz run` keeps the target's corpus, before libFuzzer reads it.
-pub fn sow(target: &str, seeds: &[Vec<u8>]) {
+/// Outside crates whose panics the product catches, and answers with a message.
+const CAUGHT: [&str; 1] = ["brush-parser-"];
+
+/// Runs before libFuzzer reads the target's corpus.
+pub fn start(target: &str, seeds: &[Vec<u8>]) {
+    sow(target, seeds);
+    // libFuzzer's hook aborts. One that is let by still aborts, unless it is caught.
+    let abort = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| {
+        if !panic.location().is_some_and(|place| CAUGHT.iter().any(|name| place.file().contains(name))) {
+            abort(panic);
+        }
+    }));
+}
+
+/// Writes the seeds where `cargo fuzz run` keeps the corpus.
+fn sow(target: &str, seeds: &[Vec<u8>]) {
     let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus").join(target);
     fs::create_dir_all(&corpus).unwrap();
     for (number, seed) in seeds.iter().enumerate() {

@@ -46,6 +46,9 @@ const CRATES: &[(&str, Layer)] = &[
     ("gate-cli", Front),
 ];
 
+/// Of no layer: only tests use it.
+const TESTING: &str = "gate-testing";
+
 /// Outside crates, and the only ones of ours that may bring them in, however indirectly. Fronts may bring any.
 const CONFINED: &[(&str, &[&str])] = &[
     (
@@ -86,10 +89,11 @@ pub fn check() -> Result<()> {
         )?;
         Ok(listed.lines().filter_map(|line| line.split_whitespace().next()).map(str::to_owned).collect())
     };
-    let members = tree(&["--workspace", "--exclude", "xtask", "--depth", "0"])?;
+    let members = tree(&["--workspace", "--exclude", "xtask", "--exclude", TESTING, "--depth", "0"])?;
     for member in &members {
         let layer = layer_of(member).with_context(|| format!("{member} has no layer in xtask/src/graph.rs"))?;
         for used in tree(&["--package", member, "--all-features"])?.iter().filter(|used| *used != member) {
+            ensure!(used != TESTING, "{member} may have {TESTING} as a dev-dependency only");
             ensure!(
                 layer_of(used).is_none_or(|below| may_use(layer, below)),
                 "{member} ({layer:?}) must not depend on {used}"

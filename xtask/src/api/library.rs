@@ -38,7 +38,9 @@ pub fn surface() -> Result<Surface> {
     let metadata = output(&mut workspace::cargo(&["metadata", "--no-deps", "--format-version", "1"]))?;
     let metadata: Value = serde_json::from_str(&metadata)?;
     let built = metadata.get("target_directory").and_then(Value::as_str).context("cargo names no build folder")?;
-    let targets = workspace::items(&metadata, "/packages").flat_map(|package| workspace::items(package, "/targets"));
+    let is_published = |package: &&Value| package.get("publish").is_none_or(Value::is_null);
+    let packages = workspace::items(&metadata, "/packages").filter(is_published);
+    let targets = packages.flat_map(|package| workspace::items(package, "/targets"));
     let libraries = targets.filter(|target| workspace::items(target, "/kind").any(|kind| kind == "lib"));
     libraries
         .filter_map(|library| library.get("name")?.as_str())

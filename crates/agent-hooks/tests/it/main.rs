@@ -3,7 +3,5 @@
 
 mod install;
 mod mutated;
-#[path = "../../../../fuzz/src/mutator.rs"]
-mod mutator;
 mod proxy;
 mod tools;

@@ -4,10 +4,9 @@ use std::time::Duration;
 
 use gate_agent_hooks::{Agent, Hook, Installation, Proxy, Question, Ruling, Stop, Tiers, Warden};
 use gate_core::{GateError, async_trait};
+use gate_testing::{accepted, block_on};
 use serde_json::Value;
 use tokio::io::{duplex, sink};
-
-use crate::mutator::accepted;
 
 pub fn seeds() -> Vec<Vec<u8>> {
     let seeds = [
@@ -30,7 +29,7 @@ pub fn read(bytes: &[u8]) -> bool {
     let (installation, command) = (Installation::of(Agent::ClaudeCode), "gate hook claude-code");
     let add = |settings: &str| installation.add(settings, command, Duration::from_secs(60));
     is_read |= accepted(add(&String::from_utf8_lossy(bytes)).and_then(|added| installation.remove(&added))).is_some();
-    is_read | tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(relay(bytes))
+    is_read | block_on(relay(bytes))
 }
 
 struct Denying;
@@ -62,5 +61,5 @@ async fn relay(lines: &[u8]) -> bool {
 
 #[test]
 fn no_denied_call_reaches_the_server() {
-    crate::mutator::mutate(&seeds(), 1000, read);
+    gate_testing::mutate(&seeds(), 1000, read);
 }

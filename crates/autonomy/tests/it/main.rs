@@ -5,8 +5,6 @@ mod admission;
 mod ladder;
 mod months;
 mod mutated;
-#[path = "../../../../fuzz/src/mutator.rs"]
-mod mutator;
 mod verdicts;
 
 use std::sync::{

@@ -4,8 +4,7 @@ use gate_autonomy::{
     Bar,
     verification::{Reply, Ruling},
 };
-
-use crate::mutator::accepted;
+use gate_testing::accepted;
 
 pub fn seeds() -> Vec<Vec<u8>> {
     let seeds = [
@@ -30,5 +29,5 @@ pub fn read(bytes: &[u8]) -> bool {
 
 #[test]
 fn nothing_confirms_without_saying_so() {
-    crate::mutator::mutate(&seeds(), 2000, read);
+    gate_testing::mutate(&seeds(), 2000, read);
 }

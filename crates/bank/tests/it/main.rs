@@ -5,8 +5,6 @@
 mod damage;
 mod formats;
 mod mutated;
-#[path = "../../../../fuzz/src/mutator.rs"]
-mod mutator;
 mod tables;
 mod workbooks;
 

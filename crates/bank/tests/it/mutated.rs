@@ -1,6 +1,6 @@
 //! Damaged statements of every format.
 
-use crate::mutator::accepted;
+use gate_testing::accepted;
 
 const CAMT: &str = r#"<Document xmlns="urn:iso:std:iso:20022:tech:xsd:camt.053.001.02"><BkToCstmrStmt><Stmt>
 <Ntry><Amt Ccy="EUR">8.10</Amt><CdtDbtInd>CRDT</CdtDbtInd><Sts>BOOK</Sts><BookgDt><Dt>2025-03-04</Dt></BookgDt>
@@ -40,5 +40,5 @@ pub fn read(bytes: &[u8]) -> bool {
 
 #[test]
 fn a_byte_order_mark_changes_no_statement() {
-    crate::mutator::mutate(&seeds(), 500, read);
+    gate_testing::mutate(&seeds(), 500, read);
 }

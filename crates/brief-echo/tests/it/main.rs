@@ -2,13 +2,9 @@
 #![cfg(test)]
 
 mod briefs;
-#[path = "../../../../fuzz/src/checked.rs"]
-mod checked;
 mod files;
 mod meaning;
 mod mutated;
-#[path = "../../../../fuzz/src/mutator.rs"]
-mod mutator;
 
 use gate_brief_echo::{BriefEchoEvent, BriefEchoGate, BriefEchoInput};
 use gate_core::{Artifact, Context, Gate, GateError, NoConfig, Outcome, Verdict};

@@ -2,9 +2,8 @@
 
 use gate_brief_echo::{BriefEchoGate, BriefEchoInput};
 use gate_core::Artifact;
+use gate_testing::checked;
 use serde_json::json;
-
-use crate::checked::checked;
 
 const BRIEF: &str = "# Relance\n\nEdit `src/a.rs` and `send()`.\n\n## Acceptance criteria\n\
     - [ ] It retries at most 3 times, within 1.5 s.\n2. Aucun e-mail n’est envoyé après 18 h.\n";
@@ -29,5 +28,5 @@ pub fn read(bytes: &[u8]) -> bool {
 
 #[test]
 fn every_plan_gets_a_verdict() {
-    crate::mutator::mutate(&seeds(), 150, read);
+    gate_testing::mutate(&seeds(), 150, read);
 }

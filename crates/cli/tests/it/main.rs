@@ -7,8 +7,6 @@ mod first_run;
 mod format_1;
 mod hooks;
 mod ops;
-#[cfg(unix)]
-mod outside;
 mod pack;
 mod remote;
 mod settings;

@@ -27,7 +27,7 @@ fn reply(sandbox: &Sandbox, line: &str) -> Value {
 /// The example drills are in Python.
 #[cfg(unix)]
 fn has_python() -> bool {
-    crate::outside::has("python3", &["-c", "import sqlite3, sys; sys.exit(sys.version_info < (3, 9))"])
+    gate_testing::outside::has("python3", &["-c", "import sqlite3, sys; sys.exit(sys.version_info < (3, 9))"])
 }
 
 #[test]

@@ -3,8 +3,6 @@
 
 mod memory;
 mod mutated;
-#[path = "../../../../fuzz/src/mutator.rs"]
-mod mutator;
 mod records;
 mod server;
 

@@ -1,9 +1,8 @@
 //! What each kind of file shows, hides and refuses.
 #![cfg(test)]
 
+#[cfg(feature = "pdf")]
 mod mutated;
-#[path = "../../../../fuzz/src/mutator.rs"]
-mod mutator;
 
 use gate_documents::{Document, DocumentError, Field, read};
 

@@ -5,6 +5,4 @@
 mod client;
 mod export;
 mod mutated;
-#[path = "../../../../fuzz/src/mutator.rs"]
-mod mutator;
 mod snapshot;

@@ -4,9 +4,8 @@ use gate_dolibarr::{
     Snapshot,
     blockedlog::{Export, Seal},
 };
+use gate_testing::accepted;
 use md5::{Digest, Md5};
-
-use crate::mutator::accepted;
 
 const V1: &str = "a;b;c;d;e;f;g;h;i;j;k;l;m;n;o\n4;2025-07-01 10:00:00;\"Zoé; \"\"Z\"\"\";BILL_VALIDATE;facture;100.50;1;\
     2025-07-01 00:00:00;\"FA1\";AB;Valid;;22.0.1;\"{}\";11|BILL_VALIDATE|100.5|FA1|22|Zoé\"\n";
@@ -27,5 +26,5 @@ pub fn read(bytes: &[u8]) -> bool {
 
 #[test]
 fn no_changed_row_keeps_its_seal() {
-    crate::mutator::mutate(&seeds(), 1500, read);
+    gate_testing::mutate(&seeds(), 1500, read);
 }

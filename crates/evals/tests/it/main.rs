@@ -1,18 +1,12 @@
 //! The three gates, as an embedder calls them. The runner is tested through the command.
 #![cfg(test)]
 
-#[cfg(feature = "runner")]
-#[path = "../../../../fuzz/src/checked.rs"]
-mod checked;
 mod disagreement;
 mod golden;
 mod injection;
 mod meaning;
 #[cfg(feature = "runner")]
 mod mutated;
-#[cfg(feature = "runner")]
-#[path = "../../../../fuzz/src/mutator.rs"]
-mod mutator;
 
 use gate_core::{Artifact, Outcome};
 use gate_events::atoms::AtomEvidence;

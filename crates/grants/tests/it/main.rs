@@ -4,8 +4,6 @@
 mod approvals;
 mod import;
 mod mutated;
-#[path = "../../../../fuzz/src/mutator.rs"]
-mod mutator;
 #[cfg(unix)]
 mod paths;
 mod shell;

@@ -5,9 +5,8 @@ use std::sync::Arc;
 use gate_core::{Artifact, Scope, Verdict, log::MemoryLog};
 use gate_engine::{Check, Engine, Registry};
 use gate_grants::{Effect, GrantScope, GrantsGate, Terms, Tier, desk, import_claude_code};
+use gate_testing::{accepted, block_on};
 use serde_json::json;
-
-use crate::mutator::accepted;
 
 pub fn seeds() -> Vec<Vec<u8>> {
     let seeds = [
@@ -23,7 +22,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
 
 pub fn read(bytes: &[u8]) -> bool {
     let text = String::from_utf8_lossy(bytes);
-    rule(&text) | tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(line(&text))
+    rule(&text) | block_on(line(&text))
 }
 
 fn rule(rule: &str) -> bool {
@@ -49,5 +48,5 @@ async fn line(line: &str) -> bool {
 
 #[test]
 fn no_line_hides_an_uncovered_command_and_no_deny_rule_vanishes() {
-    crate::mutator::mutate(&seeds(), 300, read);
+    gate_testing::mutate(&seeds(), 300, read);
 }

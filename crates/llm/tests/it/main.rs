@@ -90,3 +90,25 @@ fn no_reply_holds_the_key() {
     chat.api_key_env = "CARGO_PKG_NAME".to_owned();
     assert_eq!(ask(&chat).unwrap().text, "You sent Bearer [key]");
 }
+
+#[test]
+fn a_refusal_says_what_to_mend() {
+    for (status, variable, ending) in [
+        (401, "NO_SUCH_VARIABLE", "401: no; no key was sent, since NO_SUCH_VARIABLE is not set"),
+        (401, "CARGO_PKG_NAME", "401: no; check the key in CARGO_PKG_NAME"),
+        (308, "CARGO_PKG_NAME", "308: no; a redirect is not followed, so give the final `url`"),
+    ] {
+        let mut chat = Chat::new(serve(vec![refusal(status, "no")]).0);
+        chat.api_key_env = variable.to_owned();
+        let error = ask(&chat).unwrap_err().to_string();
+        assert!(error.ends_with(ending), "{error}");
+    }
+}
+
+#[test]
+fn a_download_of_another_size_says_how_it_differs() {
+    let download = |size| gate_llm::download(&serve(vec![(200, json!(1234))]).0, size, |_| true);
+    assert_eq!(download(4).unwrap(), b"1234");
+    assert!(download(9).unwrap_err().to_string().ends_with("it ends after 4 of the expected 9 bytes"));
+    assert!(download(3).unwrap_err().to_string().ends_with("it is longer than the expected 3 bytes"));
+}

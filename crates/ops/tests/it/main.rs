@@ -6,8 +6,6 @@ mod digest;
 mod duties;
 mod heartbeat;
 mod mutated;
-#[path = "../../../../fuzz/src/mutator.rs"]
-mod mutator;
 mod review;
 
 use std::sync::{

@@ -5,8 +5,6 @@ mod folder;
 mod invoices;
 mod months;
 mod mutated;
-#[path = "../../../../fuzz/src/mutator.rs"]
-mod mutator;
 mod secrets;
 
 use std::{fs, path::Path};

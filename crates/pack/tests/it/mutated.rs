@@ -7,9 +7,8 @@ use gate_core::{
     log::{Batch, Log, MemoryLog},
 };
 use gate_pack::{Month, Request, Secrets};
+use gate_testing::{accepted, block_on};
 use serde_json::json;
-
-use crate::mutator::accepted;
 
 const SECRET: &str = "planted4secret";
 const DESCRIPTION: &str = r#"{"format": 1, "month": "2026-03"}"#;
@@ -29,8 +28,7 @@ pub fn read(bytes: &[u8]) -> bool {
     let text = String::from_utf8_lossy(bytes);
     let month = accepted(text.parse::<Month>());
     assert!(month.is_none_or(|month| month.to_string().parse().ok() == Some(month)));
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-    month.is_some() || sums(bytes) || runtime.block_on(masked(&text))
+    month.is_some() || sums(bytes) || block_on(masked(&text))
 }
 
 fn sums(list: &[u8]) -> bool {
@@ -59,5 +57,5 @@ async fn masked(text: &str) -> bool {
 
 #[test]
 fn no_wrong_list_verifies_and_no_text_uncovers_a_secret() {
-    crate::mutator::mutate(&seeds(), 60, read);
+    gate_testing::mutate(&seeds(), 60, read);
 }

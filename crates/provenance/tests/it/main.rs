@@ -2,13 +2,9 @@
 #![cfg(test)]
 
 mod bank;
-#[path = "../../../../fuzz/src/checked.rs"]
-mod checked;
 mod claims;
 mod generated;
 mod mutated;
-#[path = "../../../../fuzz/src/mutator.rs"]
-mod mutator;
 mod roles;
 mod values;
 

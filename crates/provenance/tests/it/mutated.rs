@@ -2,9 +2,8 @@
 
 use gate_core::{Artifact, Verdict};
 use gate_provenance::{ProvenanceGate, ProvenanceInput};
+use gate_testing::checked;
 use serde_json::json;
-
-use crate::checked::checked;
 
 const CLAIMS: &[u8] = include_bytes!("../../../../examples/provenance/claims.json");
 const INVOICE: &[u8] = include_bytes!("../../../../examples/provenance/invoice.txt");
@@ -30,5 +29,5 @@ pub fn read(bytes: &[u8]) -> bool {
 
 #[test]
 fn a_source_that_lost_the_iban_never_passes() {
-    crate::mutator::mutate(&seeds(), 200, read);
+    gate_testing::mutate(&seeds(), 200, read);
 }

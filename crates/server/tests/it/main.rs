@@ -5,6 +5,7 @@ mod access;
 mod approvals;
 mod checks;
 mod listener;
+mod mutated;
 mod streams;
 
 use std::sync::Arc;

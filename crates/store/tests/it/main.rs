@@ -5,10 +5,6 @@
 mod durability;
 mod files;
 mod mutated;
-#[path = "../../../../fuzz/src/mutator.rs"]
-mod mutator;
-#[cfg(all(unix, feature = "postgres"))]
-mod outside;
 #[cfg(all(unix, feature = "postgres"))]
 mod postgres;
 mod tampering;

@@ -7,13 +7,8 @@ use gate_core::{
     log::{Batch, Log, verify},
 };
 use gate_store::SqliteLog;
+use gate_testing::{accepted, block_on};
 use serde_json::json;
-
-use crate::mutator::accepted;
-
-fn block_on<T>(work: impl Future<Output = T>) -> T {
-    tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(work)
-}
 
 pub fn seeds() -> Vec<Vec<u8>> {
     let folder = tempfile::tempdir().unwrap();
@@ -56,5 +51,5 @@ pub fn read(bytes: &[u8]) -> bool {
 
 #[test]
 fn an_import_is_whole_or_nothing_and_a_url_shows_no_password() {
-    crate::mutator::mutate(&seeds(), 100, read);
+    gate_testing::mutate(&seeds(), 100, read);
 }

@@ -8,9 +8,6 @@ mod date;
 mod json;
 #[cfg(all(feature = "table", feature = "toml"))]
 mod mutated;
-#[cfg(all(feature = "table", feature = "toml"))]
-#[path = "../../../../fuzz/src/mutator.rs"]
-mod mutator;
 #[cfg(feature = "table")]
 mod table;
 mod text;

@@ -2,10 +2,9 @@
 
 use std::io::{Cursor, Write};
 
+use gate_testing::accepted;
 use gate_values::{Amount, DayOrder, DecimalMark, answer, json, read_date, read_duration, table, text, toml};
 use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
-
-use crate::mutator::accepted;
 
 const SHEET: &str = r#"<worksheet><dimension ref="B3:C4"/><sheetData><row r="3"><c r="B3" t="inlineStr"><is><t>Date</t></is></c>
 <c r="C3" t="b"><v>1</v></c></row><row r="4"><c r="B4" s="1"><v>45659.5</v></c><c r="C4"><v>-12.5</v></c></row></sheetData></worksheet>"#;
@@ -23,6 +22,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
         SHEET,
         include_str!("../../../../examples/provenance/claims.json"),
         include_str!("../../../../examples/drills/game-day.toml"),
+        include_str!("../../../cli/starter/gate.toml"),
     ];
     let utf16 = "\u{feff}Libellé;Montant\r\n😀;1".encode_utf16().flat_map(u16::to_le_bytes).collect();
     texts.map(Vec::from).into_iter().chain([utf16]).collect()
@@ -93,5 +93,5 @@ fn workbook(sheet: &[u8]) -> Vec<u8> {
 
 #[test]
 fn values_survive_their_display_and_places_lie_in_the_text() {
-    crate::mutator::mutate(&seeds(), 1500, read);
+    gate_testing::mutate(&seeds(), 1500, read);
 }

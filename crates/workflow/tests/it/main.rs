@@ -5,8 +5,6 @@
 mod mistakes;
 mod model;
 mod mutated;
-#[path = "../../../../fuzz/src/mutator.rs"]
-mod mutator;
 
 use std::{fs, sync::Arc, time::Duration};
 

@@ -2,9 +2,8 @@
 
 use gate_brief_echo::BriefEchoGate;
 use gate_engine::{ExecGate, Registry, SchemaGate};
+use gate_testing::accepted;
 use gate_workflow::Workflow;
-
-use crate::mutator::accepted;
 
 const WORKFLOW: &str = r#"[[stage]]
 name = "first"
@@ -38,5 +37,5 @@ pub fn read(bytes: &[u8]) -> bool {
 
 #[test]
 fn every_mistake_names_the_file() {
-    crate::mutator::mutate(&seeds(), 400, read);
+    gate_testing::mutate(&seeds(), 400, read);
 }

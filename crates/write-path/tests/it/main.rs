@@ -3,14 +3,10 @@
 
 mod append_only;
 mod books;
-#[path = "../../../../fuzz/src/checked.rs"]
-mod checked;
 mod delta;
 mod forbidden;
 mod inputs;
 mod mutated;
-#[path = "../../../../fuzz/src/mutator.rs"]
-mod mutator;
 mod other_erp;
 
 use gate_core::{Artifact, Context, Gate, GateError, NoConfig, Outcome};

@@ -1,10 +1,9 @@
 //! Damaged manifests, snapshots and profiles.
 
 use gate_core::{Artifact, Verdict};
+use gate_testing::checked;
 use gate_write_path::{DeltaGate, DeltaInput, IdempotentGate, IdempotentInput, ManifestGate, ManifestInput};
 use serde_json::json;
-
-use crate::checked::checked;
 
 const MANIFEST: &[u8] = include_bytes!("../../../../examples/month_end/manifest.json");
 const BOOKS: &[u8] = include_bytes!("../../../../examples/month_end/books.json");
@@ -32,5 +31,5 @@ pub fn read(bytes: &[u8]) -> bool {
 
 #[test]
 fn no_snapshot_differs_from_itself() {
-    crate::mutator::mutate(&seeds(), 120, read);
+    gate_testing::mutate(&seeds(), 120, read);
 }

@@ -2,9 +2,8 @@
 
 use gate_core::{Artifact, Verdict};
 use gate_ledger_fc::blockedlog::{BlockedLogGate, BlockedLogInput};
+use gate_testing::checked;
 use serde_json::json;
-
-use crate::checked::checked;
 
 const SIGNED_V1: &str = "d8a395d913336ed02893aa6559476f9a61f763ad594c895a246c40af4af39547";
 const SIGNED_V2: &str = "453530a20511f39a2d4cbfa407c255e190132f7baa220c5bb9aafc987c7a1b1e";
@@ -34,5 +33,5 @@ pub fn read(bytes: &[u8]) -> bool {
 
 #[test]
 fn no_damage_makes_a_wrongly_sealed_log_pass() {
-    crate::mutator::mutate(&seeds(), 500, read);
+    gate_testing::mutate(&seeds(), 500, read);
 }

@@ -2,9 +2,8 @@
 
 use gate_core::Artifact;
 use gate_ledger_fc::{FecGate, FecInput};
+use gate_testing::checked;
 use serde_json::json;
-
-use crate::checked::checked;
 
 const XML: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
 <comptabilite xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" xsi:noNamespaceSchemaLocation="formatA47A-I-VII-1.xsd">
@@ -31,5 +30,5 @@ pub fn read(bytes: &[u8]) -> bool {
 
 #[test]
 fn every_finding_is_at_a_line_of_the_file() {
-    crate::mutator::mutate(&seeds(), 300, read);
+    gate_testing::mutate(&seeds(), 300, read);
 }

@@ -2,9 +2,8 @@
 
 use gate_core::Artifact;
 use gate_ledger_fc::fiscal::{ParityGate, ParityInput};
+use gate_testing::checked;
 use serde_json::json;
-
-use crate::checked::checked;
 
 pub fn seeds() -> Vec<Vec<u8>> {
     let seeds = [
@@ -24,5 +23,5 @@ pub fn read(bytes: &[u8]) -> bool {
 
 #[test]
 fn no_declaration_differs_from_itself() {
-    crate::mutator::mutate(&seeds(), 500, read);
+    gate_testing::mutate(&seeds(), 500, read);
 }

@@ -2,9 +2,8 @@
 
 use gate_core::Artifact;
 use gate_ledger_fc::numbering::{NumberingGate, NumberingInput};
+use gate_testing::checked;
 use serde_json::json;
-
-use crate::checked::checked;
 
 pub fn seeds() -> Vec<Vec<u8>> {
     let seeds = [
@@ -32,5 +31,5 @@ pub fn read(bytes: &[u8]) -> bool {
 
 #[test]
 fn the_order_of_the_invoices_changes_nothing() {
-    crate::mutator::mutate(&seeds(), 500, read);
+    gate_testing::mutate(&seeds(), 500, read);
 }

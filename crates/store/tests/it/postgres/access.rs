@@ -4,7 +4,7 @@ use gate_core::log::Log;
 use gate_store::{PostgresLog, PostgresUrl};
 
 use super::{Cluster, refusal};
-use crate::{note, outside};
+use crate::note;
 
 #[test]
 fn a_url_never_shows_its_password() {
@@ -59,7 +59,7 @@ async fn a_wrong_password_database_privilege_or_port_is_named() {
 
 #[tokio::test]
 async fn each_sslmode_checks_what_libpq_checks() {
-    if !outside::has("openssl", &["version"]) {
+    if !gate_testing::outside::has("openssl", &["version"]) {
         return;
     }
     let Some(mut cluster) = Cluster::start() else { return };

@@ -27,7 +27,7 @@ pub struct Cluster {
 impl Cluster {
     pub fn start() -> Option<Self> {
         let Some(programs) = programs() else {
-            crate::outside::skip("PostgreSQL");
+            gate_testing::outside::skip("PostgreSQL");
             return None;
         };
         let id = |arguments: &[&str]| printed(Command::new("id").args(arguments))?.parse::<u32>().ok();

@@ -1,4 +1,4 @@
-//! Tests that need an outside program skip without it, except in CI. gate-cli's tests link to this file.
+//! Tests that need an outside program skip without it, except in CI.
 
 use std::{env, io::Write, process::Command, thread};
 

@@ -1,15 +1,14 @@
-//! What holds of every gate's answer, whatever it was given. The crates' property tests include this file.
+//! What holds of every gate's answer, whatever it was given.
 
 use gate_core::{Context, Gate, Outcome, Severity, Verdict};
 use serde_json::Value;
 
-use crate::mutator::accepted;
+use crate::accepted;
 
 /// The gate's outcome, or nothing if it could not check and said why.
 pub fn checked<G: Gate>(gate: G, input: G::Input, settings: Value) -> Option<Outcome<G::Event>> {
     let (config, cx) = (serde_json::from_value(settings).unwrap(), Context::new());
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-    let outcome = accepted(runtime.block_on(gate.check(input, &config, &cx)))?;
+    let outcome = accepted(block_on(gate.check(input, &config, &cx)))?;
     assert!(outcome.verdict != Verdict::Fail || !outcome.findings.is_empty(), "it fails with no finding");
     for finding in &outcome.findings {
         assert!(G::ABOUT.rule(&finding.rule).is_some() && !finding.message.is_empty(), "{finding:?}");
@@ -17,4 +16,9 @@ pub fn checked<G: Gate>(gate: G, input: G::Input, settings: Value) -> Option<Out
         assert!(finding.excerpt.iter().all(|excerpt| excerpt.parts().concat() == excerpt.text), "{finding:?}");
     }
     Some(outcome)
+}
+
+/// Runs the work to its end, on a runtime of its own.
+pub fn block_on<T>(work: impl Future<Output = T>) -> T {
+    tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(work)
 }

@@ -1,31 +1,18 @@
-//! The mutator of the crates' property tests, which include this file.
+//! Damages valid inputs, the same way on every run.
 
-use std::fmt::Display;
+use proptest::{
+    collection::vec,
+    prelude::*,
+    sample::{Index, select},
+    test_runner::{RngSeed, TestRunner},
+};
 
-/// The value, or nothing once the error is seen to name a cause.
-pub fn accepted<T>(result: Result<T, impl Display>) -> Option<T> {
-    let named = |cause: String| {
-        assert!(cause.contains(char::is_alphabetic), "{cause}");
-        // libFuzzer stops at a caught panic by itself, and would learn to write these words into its input.
-        assert!(!(cfg!(test) && cause.contains("the gate panicked")), "{cause}");
-    };
-    result.map_err(|error| named(error.to_string())).ok()
-}
+/// Syntax, characters whose length changes with their case, and the ends of ranges.
+const PIECES: &str = "~~~\0~\n~\r~\t~ ~\"~'~`~\\~/~|~;~,~.~:~=~-~+~#~*~@~%~$~&~<~>~(~)~[~]~{~}~é~€~İ~ß~😀~\u{a0}~\u{feff}~\
+    \u{301}~٣~0~1~9~00~-1~9999~4294967296~9223372036854775807~18446744073709551615~1e999~NaN~null~[]~{}";
 
 /// Asserts that `read` accepts each seed, then gives it `cases` damaged ones. It holds the assertions on those.
-#[cfg(test)]
 pub fn mutate(seeds: &[Vec<u8>], cases: u32, read: fn(&[u8]) -> bool) {
-    use proptest::{
-        collection::vec,
-        prelude::*,
-        sample::{Index, select},
-        test_runner::{RngSeed, TestRunner},
-    };
-
-    /// Syntax, characters whose length changes with their case, and the ends of ranges.
-    const PIECES: &str = "~~~\0~\n~\r~\t~ ~\"~'~`~\\~/~|~;~,~.~:~=~-~+~#~*~@~%~$~&~<~>~(~)~[~]~{~}~é~€~İ~ß~😀~\u{a0}~\u{feff}~\
-        \u{301}~٣~0~1~9~00~-1~9999~4294967296~9223372036854775807~18446744073709551615~1e999~NaN~null~[]~{}";
-
     for seed in seeds {
         assert!(read(seed), "this seed is refused: {}", String::from_utf8_lossy(seed));
     }
@@ -60,10 +47,8 @@ pub fn mutate(seeds: &[Vec<u8>], cases: u32, read: fn(&[u8]) -> bool) {
 }
 
 /// Shown as a byte string, ready to paste into a test.
-#[cfg(test)]
 struct Input(Vec<u8>);
 
-#[cfg(test)]
 impl std::fmt::Debug for Input {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "b\"{}\"", self.0.escape_ascii())
