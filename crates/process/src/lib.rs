@@ -5,14 +5,19 @@
 
 use std::{
     io,
+    path::Path,
     process::{ExitStatus, Stdio},
 };
 
 use gate_core::GateError;
 use tokio::{
     io::{AsyncRead, AsyncReadExt, AsyncWriteExt},
-    process::{Child, Command},
+    process::Command,
 };
+
+/// What stands between a message and a program's standard error. It must not change: logs hold it, and the audit pack
+/// leaves out what follows it.
+pub const LAST_WORDS: &str = "; it said: ";
 
 const MOST_OUTPUT: u64 = 8 << 20;
 const KEPT_ERRORS: usize = 2 << 10;
@@ -31,7 +36,12 @@ pub struct Finished {
 impl Finished {
     /// The end of its standard error, worded to follow a message; empty if it said nothing.
     pub fn last_words(&self) -> String {
-        if self.errors.is_empty() { String::new() } else { format!("; it said: {}", self.errors) }
+        if self.errors.is_empty() { String::new() } else { format!("{LAST_WORDS}{}", self.errors) }
+    }
+
+    /// Unless it succeeded, how it ended and its last words, worded to follow its name.
+    pub fn failure(&self) -> Option<String> {
+        (!self.status.success()).then(|| format!("ended with {}{}", self.status, self.last_words()))
     }
 }
 
@@ -53,8 +63,11 @@ pub async fn run_into(
     #[cfg(unix)]
     command.process_group(0);
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
-    let mut child = command.spawn().map_err(failed)?;
-    let group = Group::of(&child);
+    let mut child = command.spawn().map_err(|error| {
+        let remedy = remedy(command.as_std(), &error).map(|remedy| format!("; {remedy}")).unwrap_or_default();
+        failed(io::Error::other(format!("{error}{remedy}")))
+    })?;
+    let group = Group(child.id());
     let (Some(mut stdin), Some(stdout), Some(stderr)) = (child.stdin.take(), child.stdout.take(), child.stderr.take())
     else {
         return Err(failed(io::ErrorKind::BrokenPipe.into()));
@@ -72,6 +85,24 @@ pub async fn run_into(
     };
     let ((), (), errors, status) = tokio::try_join!(feed, all(stdout, output), end(stderr), wait).map_err(failed)?;
     Ok(Finished { status, output: Vec::new(), errors })
+}
+
+/// The system says "not found" of a missing folder and of a missing interpreter too.
+fn remedy(command: &std::process::Command, error: &io::Error) -> Option<String> {
+    let (program, folder) = (Path::new(command.get_program()), command.get_current_dir().unwrap_or(Path::new(".")));
+    let remedy = match error.kind() {
+        _ if !folder.is_dir() => return Some(format!("it is to run in {}, which is not a folder", folder.display())),
+        io::ErrorKind::NotFound if program.components().count() == 1 && cfg!(windows) => {
+            "is it on the PATH? A script needs its ending, as in `npx.cmd`"
+        }
+        io::ErrorKind::NotFound if program.components().count() == 1 => "is it on the PATH?",
+        io::ErrorKind::NotFound if folder.join(program).is_file() => {
+            "the file is there, so check the interpreter on its first line, which must not end in CR LF"
+        }
+        io::ErrorKind::PermissionDenied if cfg!(unix) => "make it executable, or name its interpreter before it",
+        _ => return None,
+    };
+    Some(remedy.to_owned())
 }
 
 async fn all(stream: impl AsyncRead + Unpin, bytes: &mut Vec<u8>) -> io::Result<()> {
@@ -92,13 +123,7 @@ async fn end(mut stream: impl AsyncRead + Unpin) -> io::Result<String> {
 }
 
 /// Kills a process group when dropped. Elsewhere than on Unix, only the program itself is killed.
-struct Group(Option<u32>);
-
-impl Group {
-    fn of(leader: &Child) -> Self {
-        Self(leader.id())
-    }
-}
+struct Group(#[cfg_attr(not(unix), expect(dead_code, reason = "only Unix has process groups"))] Option<u32>);
 
 impl Drop for Group {
     fn drop(&mut self) {
