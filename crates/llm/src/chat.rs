@@ -96,7 +96,7 @@ impl Chat {
             ("response_format", json!(schema.filter(|_| self.constrained).map(format))),
         ];
         let endpoint = Endpoint::new(&self.url, ROUTE, &self.api_key_env)?;
-        let answer = endpoint.post(&fields.into_iter().filter(|(_, value)| !value.is_null()).collect(), timeout)?;
+        let answer = endpoint.post(&fields, timeout)?;
         let choice = answer
             .pointer("/choices/0")
             .filter(|choice| choice.get("message").is_some())

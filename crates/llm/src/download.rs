@@ -13,7 +13,7 @@ pub fn download(url: &str, size: u64, go_on: impl Fn(u64) -> bool) -> Result<Vec
     let uri: Uri = url.parse().map_err(|_| LlmError::Setting("the download's address is not a URL".to_owned()))?;
     // A mirror's address may hold a password.
     let shown = format!("{}{}", uri.host().unwrap_or_default(), uri.path());
-    let failed = |cause: &dyn ToString| LlmError::Unreachable { url: shown.clone(), cause: cause.to_string() };
+    let failed = |cause: &dyn ToString| LlmError::Download { url: shown.clone(), cause: cause.to_string() };
     let request =
         gate_http::agent(&uri, MOST_REDIRECTS).get(url).config().timeout_recv_response(Some(FIRST_BYTE)).build();
     let response = request.call().map_err(|error| failed(&error))?;
@@ -27,9 +27,9 @@ pub fn download(url: &str, size: u64, go_on: impl Fn(u64) -> bool) -> Result<Vec
             return Err(failed(&"the download was stopped"));
         }
     }
-    if bytes.len() as u64 == size {
-        Ok(bytes)
-    } else {
-        Err(failed(&format!("the file does not have the expected {size} bytes")))
+    match bytes.len() as u64 {
+        length if length == size => Ok(bytes),
+        length if length < size => Err(failed(&format!("it ends after {length} of the expected {size} bytes"))),
+        _ => Err(failed(&format!("it is longer than the expected {size} bytes"))),
     }
 }

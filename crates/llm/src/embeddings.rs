@@ -41,7 +41,7 @@ impl Embeddings {
         let base = self.url.trim().trim_end_matches('/');
         let endpoint = Endpoint::new(base.strip_suffix("/embedding").unwrap_or(base), "embeddings", &self.api_key_env)?;
         let fields = [("input", json!(texts)), ("model", json!(self.model))];
-        let answer = endpoint.post(&fields.into_iter().filter(|(_, value)| !value.is_null()).collect(), timeout)?;
+        let answer = endpoint.post(&fields, timeout)?;
         let answer = serde_json::from_value::<Answer>(answer).ok().filter(|answer| answer.data.len() == texts.len());
         let mut rows = answer.ok_or_else(|| endpoint.malformed("vector for each text"))?.data;
         rows.sort_by_key(|row| row.index);

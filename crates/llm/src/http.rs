@@ -16,8 +16,9 @@ const MOST_BYTES: u64 = 64 << 20;
 
 /// One route of a server.
 pub(crate) struct Endpoint {
-    pub(crate) url: String,
+    url: String,
     key: Key,
+    key_variable: String,
     agent: Agent,
 }
 
@@ -36,33 +37,32 @@ impl Endpoint {
             path if path.ends_with(route) => base.to_string(),
             _ => format!("{base}/{route}"),
         };
-        Ok(Self { url, key: Key::from_environment(key_variable), agent: base.agent() })
+        Ok(Self {
+            url,
+            key: Key::from_environment(key_variable),
+            key_variable: key_variable.into(),
+            agent: base.agent(),
+        })
     }
 
+    /// Sends the fields that are not null.
+    ///
     /// Tries again after 503 and 429, which pass. A 500 does not: llama-server uses it for bad input.
-    pub(crate) fn post(&self, body: &Value, timeout: Duration) -> Result<Value, LlmError> {
+    pub(crate) fn post(&self, fields: &[(&str, Value)], timeout: Duration) -> Result<Value, LlmError> {
+        let body = Value::from_iter(fields.iter().filter(|(_, value)| !value.is_null()).cloned());
         let (started, body, mut retries) = (Instant::now(), body.to_string(), 0);
         loop {
             let Reply { status, retry_after, text, .. } =
                 self.send(&body, timeout.saturating_sub(started.elapsed()))?;
-            let answer = serde_json::from_str::<Value>(&text);
             if (200..300).contains(&status) {
-                return answer.map_err(|_| self.malformed("JSON"));
+                return serde_json::from_str(&text).map_err(|_| self.malformed("JSON"));
             }
             let pause = retry_after.unwrap_or(LONGEST_PAUSE.min(FIRST_PAUSE * 2_u32.pow(retries)));
             if ![429, 503].contains(&status)
                 || retries == MOST_RETRIES
                 || started.elapsed().saturating_add(pause) >= timeout
             {
-                let reason = answer
-                    .as_ref()
-                    .ok()
-                    .and_then(|answer| answer.pointer("/error/message").or(answer.get("error"))?.as_str());
-                return Err(LlmError::Refused {
-                    url: self.url.clone(),
-                    status,
-                    message: self.redact(reason.unwrap_or(&text)),
-                });
+                return Err(self.refusal(status, &text));
             }
             std::thread::sleep(pause);
             retries += 1;
@@ -81,6 +81,20 @@ impl Endpoint {
             self.agent.post(&self.url).config().timeout_global(Some(timeout)).build().content_type("application/json");
         let request = self.key.bearer().into_iter().fold(request, |request, key| request.header("Authorization", key));
         request.send(body).and_then(|response| Reply::read(response, MOST_BYTES)).map_err(unreachable)
+    }
+
+    fn refusal(&self, status: u16, text: &str) -> LlmError {
+        let (answer, variable) = (serde_json::from_str::<Value>(text).unwrap_or_default(), &self.key_variable);
+        let reason = answer.pointer("/error/message").or(answer.get("error")).and_then(Value::as_str).unwrap_or(text);
+        let remedy = match status {
+            300..=399 => "a redirect is not followed, so give the final `url`".to_owned(),
+            401 if self.key.bearer().is_none() => format!("no key was sent, since {variable} is not set"),
+            401 => format!("check the key in {variable}"),
+            _ => String::new(),
+        };
+        let parts = Vec::from_iter([self.redact(reason.trim()), remedy].into_iter().filter(|part| !part.is_empty()));
+        let message = if parts.is_empty() { "it gave no reason".to_owned() } else { parts.join("; ") };
+        LlmError::Refused { url: self.url.clone(), status, message }
     }
 
     /// A server may quote the key that it refuses.

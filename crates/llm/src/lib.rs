@@ -24,6 +24,14 @@ pub enum LlmError {
         /// What went wrong.
         cause: String,
     },
+    /// A file did not come, or not whole.
+    #[error("cannot download {url}: {cause}")]
+    Download {
+        /// What was asked for.
+        url: String,
+        /// What went wrong.
+        cause: String,
+    },
     /// The server refused.
     #[error("{url} answered {status}: {message}")]
     Refused {
