@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use askama::Template;
 use gate_core::Lang;
-use gate_report::{inert, visible};
+use gate_report::{inert, visible, write_sheet};
 
 #[derive(Template)]
 #[template(path = "page.html")]
@@ -145,17 +145,16 @@ impl Table {
     }
 
     pub fn write_csv(&self, lang: Lang, out: &mut dyn Write) -> io::Result<()> {
-        // Excel needs the mark to read UTF-8, and splits on semicolons where the decimal mark is a comma.
-        out.write_all("\u{feff}".as_bytes())?;
-        let mut builder = csv::WriterBuilder::new();
-        let mut sheet = builder.delimiter(lang.pick(b',', b';')).terminator(csv::Terminator::CRLF).from_writer(out);
-        sheet.write_record(&self.head)?;
         let field = |cell: &Cell| match cell.0.as_slice() {
             [Span { text, style: Style::Number, .. }] => text.replace('.', lang.pick(".", ",")),
             spans => inert(&Vec::from_iter(spans.iter().map(|span| span.shown(&lang))).join(" | ")),
         };
-        self.rows.iter().try_for_each(|row| sheet.write_record(row.cells.iter().map(field)))?;
-        sheet.flush()
+        let head = self.head.iter().map(ToString::to_string).collect();
+        write_sheet(
+            [head].into_iter().chain(self.rows.iter().map(|row| row.cells.iter().map(field).collect())),
+            lang,
+            out,
+        )
     }
 }
 

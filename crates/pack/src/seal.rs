@@ -50,11 +50,8 @@ pub async fn archive(command: &[String], folder: &Path, timeout: Duration) -> Re
         command.arg(&folder);
     }
     let failure = match tokio::time::timeout(timeout, gate_process::run(command, &[])).await {
-        Ok(finished) => match finished? {
-            finished if finished.status.success() => return Ok(()),
-            finished => format!("failed ({}){}", finished.status, finished.last_words()),
-        },
-        Err(_) => format!("did not end within {timeout:?}"),
+        Ok(finished) => finished?.failure(),
+        Err(_) => Some(format!("did not end within {timeout:?}; raise `timeout` under [pack]")),
     };
-    Err(GateError::Unavailable(format!("`{program}` {failure}")))
+    failure.map_or(Ok(()), |failure| Err(GateError::Unavailable(format!("`{program}` {failure}"))))
 }

@@ -24,18 +24,27 @@ const COLUMNS: [(&str, &str); 15] = [
 
 pub(crate) fn write(reports: &[Report], out: &mut dyn Write) -> io::Result<()> {
     let lang = reports.first().map_or(Lang::En, |report| report.lang);
+    let head = COLUMNS.map(|(english, french)| lang.pick(english, french).to_owned()).to_vec();
+    let filled = |mut row: Vec<String>| {
+        row.resize(COLUMNS.len(), String::new());
+        row.iter().map(|cell| inert(cell)).collect()
+    };
+    write_sheet([head].into_iter().chain(reports.iter().flat_map(rows).map(filled)), lang, out)
+}
+
+/// Writes rows as the CSV that a spreadsheet in this language opens. Foreign text must be [`inert`] already.
+pub fn write_sheet(rows: impl IntoIterator<Item = Vec<String>>, lang: Lang, out: &mut dyn Write) -> io::Result<()> {
     // Excel needs the mark to read UTF-8, and splits on semicolons where the decimal mark is a comma.
-    let mut table = csv::WriterBuilder::new()
-        .delimiter(lang.pick(b',', b';'))
-        .terminator(csv::Terminator::CRLF)
-        .from_writer("\u{feff}".as_bytes().to_vec());
-    table.write_record(COLUMNS.map(|(english, french)| lang.pick(english, french)))?;
-    for row in reports.iter().flat_map(rows) {
-        table.write_record(
-            row.iter().map(|cell| inert(cell)).chain(std::iter::repeat(String::new())).take(COLUMNS.len()),
-        )?;
-    }
-    out.write_all(&table.into_inner().map_err(csv::IntoInnerError::into_error)?)
+    out.write_all("\u{feff}".as_bytes())?;
+    let mut builder = csv::WriterBuilder::new();
+    let mut sheet = builder.delimiter(lang.pick(b',', b';')).terminator(csv::Terminator::CRLF).from_writer(out);
+    // The kind of an I/O error is kept, so that a caller can tell a closed pipe.
+    let unwrapped = |error: csv::Error| match error.kind() {
+        csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),
+        _ => error.into(),
+    };
+    rows.into_iter().try_for_each(|row| sheet.write_record(row)).map_err(unwrapped)?;
+    sheet.flush()
 }
 
 fn rows(report: &Report) -> Vec<Vec<String>> {

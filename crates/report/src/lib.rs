@@ -16,6 +16,7 @@ use std::io::{self, Write};
 
 use gate_core::{Report, Rule};
 
+pub use csv::write_sheet;
 pub use event::event_line;
 pub use json::{write_json, write_json_line};
 pub use text::{inert, visible};

@@ -111,7 +111,7 @@ fn conclude(report: &Report, color: bool, out: &mut dyn Write) -> io::Result<()>
     let highlights = &report.outcome.highlights;
     let width = highlights.iter().map(|highlight| highlight.label.chars().count()).max().unwrap_or(0);
     for highlight in highlights {
-        writeln!(out, "  {}", inert(&format!("{:width$}  {}", highlight.label, highlight.value)))?;
+        writeln!(out, "  {}", safe_line(&format!("{:width$}  {}", highlight.label, highlight.value)))?;
     }
     if let Some(session) = &report.session {
         writeln!(
@@ -127,11 +127,11 @@ fn conclude(report: &Report, color: bool, out: &mut dyn Write) -> io::Result<()>
         Verdict::Fail | Verdict::Error => AnsiColor::Red,
     };
     let style = if color { hue.on_default().bold() } else { Style::new() };
-    writeln!(out, "{style}{}{style:#}", inert(&words::conclusion(report)))
+    writeln!(out, "{style}{}{style:#}", safe_line(&words::conclusion(report)))
 }
 
 /// A CI runner obeys a line that begins with `::`.
-fn inert(line: &str) -> String {
+fn safe_line(line: &str) -> String {
     let line = visible(line);
     if line.trim_start().starts_with("::") { line.replacen("::", "∶:", 1) } else { line }
 }

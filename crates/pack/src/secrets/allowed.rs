@@ -1,5 +1,6 @@
 //! Commands, programs' output and outside answers can hold a secret of any shape, so they are left out unread.
 
+use gate_process::LAST_WORDS;
 use serde_json::{Map, Value};
 
 use super::MASK;
@@ -8,8 +9,6 @@ use crate::entry::{CHECKED, file_name};
 /// The settings that are kept. They name accounts, periods and rules, and never a program or an address.
 const SETTINGS: &str = "account atom bank_account closing critical declaration fees from head item masks opening \
     own_accounts period regime timezone to";
-/// What `gate-process` puts before a program's standard error.
-const LAST_WORDS: &str = "; it said: ";
 
 /// Reduces an event to what a pack may hold, and says whether that changed it.
 pub(super) fn reduce(event: &mut Value) -> bool {
