@@ -8,7 +8,10 @@ pub(crate) const CONFIRMATION: &str = "yes";
 
 impl State {
     pub(crate) fn press(&mut self, key: KeyEvent) -> Option<Action> {
-        if key.modifiers.intersects(KeyModifiers::CONTROL | KeyModifiers::ALT) {
+        let chord = KeyModifiers::CONTROL | KeyModifiers::ALT;
+        // Windows reports AltGr, which types `@` and `€` on a French keyboard, as both.
+        let is_alt_gr = key.modifiers.contains(chord) && matches!(key.code, KeyCode::Char(c) if !c.is_alphanumeric());
+        if key.modifiers.intersects(chord) && !(is_alt_gr && matches!(self.prompt, Some(Prompt::Reason(_)))) {
             self.is_closed |= key.code == KeyCode::Char('c');
             return None;
         }

@@ -5,7 +5,11 @@ use std::sync::Arc;
 use gate_core::{GateError, Scope, Verdict, log::MemoryLog};
 use gate_engine::{Check, Engine, Registry};
 use gate_grants::{Call, GrantsGate, Tier};
-use ratatui::{Terminal, backend::TestBackend, crossterm::event::KeyCode};
+use ratatui::{
+    Terminal,
+    backend::TestBackend,
+    crossterm::event::{KeyCode, KeyEvent, KeyModifiers},
+};
 use serde_json::Map;
 
 use crate::{Desk, LocalDesk, draw::draw, state::State, view::View};
@@ -104,6 +108,17 @@ async fn a_rejection_carries_its_reason_to_the_events() {
     screen.press("r\nnot quite\ne").await;
     assert!(screen.shown(200, 20).contains("reason=not quite"));
     assert_eq!(screen.call(Tier::T3, "make").await, Verdict::Fail);
+}
+
+#[tokio::test]
+async fn alt_gr_types_in_a_reason() {
+    let mut screen = Screen::new();
+    screen.call(Tier::T3, "make").await;
+    screen.press("r12 ").await;
+    for letter in ['€', 'x'] {
+        screen.state.press(KeyEvent::new(KeyCode::Char(letter), KeyModifiers::CONTROL | KeyModifiers::ALT));
+    }
+    assert!(screen.shown(80, 20).contains("Reason: 12 €▏"));
 }
 
 #[tokio::test]
