@@ -9,7 +9,7 @@ pub struct Tiers(BTreeMap<String, Tier>);
 
 impl Tiers {
     /// The tier of a tool that nobody has described, and the highest that is built in.
-    pub const UNKNOWN: Tier = Tier::T3;
+    pub(crate) const UNKNOWN: Tier = Tier::T3;
 
     /// Sets the tier of the tools that match.
     #[must_use]

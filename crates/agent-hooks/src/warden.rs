@@ -4,6 +4,9 @@ use gate_core::{GateError, Report, Scope, Verdict, async_trait};
 use gate_engine::{Check, Engine};
 use gate_grants::{Call, desk};
 
+/// What an agent is told of a call that was denied for want of an answer.
+pub(crate) const TRY_AGAIN: &str = "Once it is approved, make exactly the same call again.";
+
 /// Ready when the caller will wait for a person no longer.
 pub type Stop<'a> = Pin<Box<dyn Future<Output = ()> + Send + 'a>>;
 

@@ -1,5 +1,7 @@
 //! One run of a hook: what the agent sent, and what it is told.
 
+mod call;
+mod paths;
 mod point;
 mod reply;
 mod tools;
@@ -14,7 +16,7 @@ use gate_values::{json::Document, text};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::{Agent, HookError, Question, Ruling, Tiers, Warden};
+use crate::{Agent, HookError, Question, Ruling, Tiers, Warden, warden::TRY_AGAIN};
 use point::Point;
 use reply::Answer;
 pub use reply::Reply;
@@ -87,12 +89,12 @@ impl Hook {
 
     /// The call, under the tool names that all agents share.
     pub fn call(&self, tiers: &Tiers) -> Result<Call, HookError> {
-        tools::translate(self, tiers).map(|(call, _)| call)
+        call::translate(self, tiers).map(|(call, _)| call)
     }
 
     /// Decides the call. With `wait`, an ungranted one is held that long for a person, and then denied.
     pub async fn answer(&self, warden: &dyn Warden, tiers: &Tiers, wait: Option<Duration>) -> Reply {
-        let (call, kind) = match tools::translate(self, tiers) {
+        let (call, kind) = match call::translate(self, tiers) {
             Ok(translated) => translated,
             Err(error) => return self.denial(&error.to_string()),
         };
@@ -114,7 +116,7 @@ impl Hook {
             (Ruling::Pending { reason, .. }, _) if defer => Answer::Ask(reason),
             (Ruling::Pending { reason, .. }, waited) => {
                 let lead = waited.map_or("this call needs approval", |_| "nobody answered in time");
-                Answer::Deny(format!("{lead}: {reason}\nOnce it is approved, make exactly the same call again."))
+                Answer::Deny(format!("{lead}: {reason}\n{TRY_AGAIN}"))
             }
         };
         Reply::of(self.point, answer)

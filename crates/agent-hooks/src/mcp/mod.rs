@@ -16,10 +16,10 @@ use tokio::{
     sync::watch,
 };
 
-use crate::{HookError, Question, Ruling, Stop, Tiers, Warden};
+use crate::{HookError, Question, Ruling, Stop, Tiers, Warden, warden::TRY_AGAIN};
 use continuations::Continuations;
 use message::{FromClient, ToolCall};
-pub(crate) use name::server_name;
+pub(crate) use name::{server_name, tool_name};
 use wire::Outlet;
 
 const MOST_HELD: usize = 256;
@@ -133,8 +133,12 @@ impl<W: AsyncWrite + Unpin> Link<'_, W> {
             };
             match message::read(&line) {
                 _ if line.is_empty() => {}
-                FromClient::Call(call) if held.len() >= MOST_HELD || held.contains_key(&call.id.to_string()) => {
-                    let why = format!("this id is in use, or {MOST_HELD} calls are already held");
+                FromClient::Call(call) if held.contains_key(&call.id.to_string()) => {
+                    let why = "a call with this id is still held";
+                    self.client.send(&message::error(&call.id, message::INVALID_REQUEST, why)).await?;
+                }
+                FromClient::Call(call) if held.len() >= MOST_HELD => {
+                    let why = format!("{MOST_HELD} calls are already held; answer some, or cancel them");
                     self.client.send(&message::error(&call.id, message::INVALID_REQUEST, &why)).await?;
                 }
                 FromClient::Call(call) => {
@@ -155,7 +159,7 @@ impl<W: AsyncWrite + Unpin> Link<'_, W> {
     }
 
     async fn decide(&self, sent: ToolCall, line: Vec<u8>, mut interest: watch::Receiver<Interest>) -> Decided {
-        let tool = format!("mcp:{}/{}", self.proxy.server, sent.name);
+        let tool = tool_name(&self.proxy.server, &sent.name);
         let call = Call::new(&tool, self.proxy.tiers.of(&tool, Tiers::UNKNOWN), sent.arguments);
         let digest = Digest::of(json!(call).to_string());
         // A further round is still checked, so that a deny rule made meanwhile wins.
@@ -196,7 +200,7 @@ impl<W: AsyncWrite + Unpin> Link<'_, W> {
                 "the call needs approval, and the connection has closed".to_owned()
             }
             (Ruling::Pending { reason, .. }, _) => {
-                format!("this call needs approval: {reason}\nOnce it is approved, make exactly the same call again.")
+                format!("this call needs approval: {reason}\n{TRY_AGAIN}")
             }
         };
         self.client.send(&message::denial(&decided.id, &reason)).await

@@ -12,6 +12,7 @@ fn tool(name: &str, input: Value) -> Value {
 }
 
 #[test]
+#[cfg_attr(not(unix), ignore = "its paths are those of Unix")]
 fn each_agents_tools_take_our_names() {
     use Agent::*;
     let patch =
