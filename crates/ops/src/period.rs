@@ -32,8 +32,7 @@ enum Length {
 }
 
 impl Period {
-    /// 24 hours.
-    pub const DAILY: Self = Self(Length::Fixed(Duration::from_secs(DAY)));
+    pub(crate) const DAILY: Self = Self(Length::Fixed(Duration::from_secs(DAY)));
     pub(crate) const WEEKLY: Self = Self(Length::Fixed(Duration::from_secs(7 * DAY)));
     pub(crate) const MONTHLY: Self = Self(Length::Months(1));
     pub(crate) const QUARTERLY: Self = Self(Length::Months(3));

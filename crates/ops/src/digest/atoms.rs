@@ -62,7 +62,9 @@ fn failure(run: &AtomEvidence, at: Timestamp, lang: Lang) -> Option<Problem> {
     let (atom, at) = (run.atom(), words::time(at));
     let message = match run {
         AtomEvidence::GoldenRunEvent(GoldenRun { passed: false, critical_accuracy, bar, .. }) => {
-            let [score, bar] = [critical_accuracy, bar].map(|share| lang.number(format!("{:.2}", share * 100.0)));
+            // Rounded down, so that a score under the bar never reads as the bar.
+            let percent = |share: &f64| lang.number(format!("{:.2}", (share * 10_000.0 + 1e-7).floor() / 100.0));
+            let [score, bar] = [critical_accuracy, bar].map(percent);
             say!(
                 lang,
                 "the atom `{atom}` failed its last golden run, on {at}: {score} % of critical fields, for a bar of {bar} %",

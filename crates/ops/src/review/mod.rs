@@ -5,6 +5,7 @@
 mod chart;
 mod figures;
 mod page;
+mod sentences;
 mod spot_check;
 mod text;
 mod trend;

@@ -112,6 +112,15 @@ async fn a_clean_run_clears_a_failing_eval_but_not_a_recent_leak() {
 }
 
 #[tokio::test]
+async fn a_score_just_under_the_bar_does_not_read_as_the_bar() {
+    let (office, mut golden) = (healthy().await, GoldenRun::default());
+    (golden.critical_accuracy, golden.bar) = (0.97996, 0.98);
+    office.evidence(MONDAY, AtomEvidence::GoldenRunEvent(golden)).await;
+    let said = compose(&office, MONDAY, &options()).await.lines().join("\n");
+    assert!(said.contains("97.99 % of critical fields, for a bar of 98.00 %"), "{said}");
+}
+
+#[tokio::test]
 async fn what_waits_is_listed_once_old_and_until_cleared() {
     let (office, mut options) = (healthy().await, options());
     options.requests = vec![time(MONDAY)];
