@@ -81,6 +81,11 @@ impl Place {
         Self { pointer: format!("{}/{index}", self.pointer), shape: self.shape.clone() }
     }
 
+    /// `lines.amount`, as a setting would name it.
+    pub(crate) fn dotted(&self) -> String {
+        self.shape.trim_start_matches('/').replace('/', ".")
+    }
+
     /// `lines/0/amount`
     pub(crate) fn name(&self) -> &str {
         self.pointer.strip_prefix('/').unwrap_or("the document")

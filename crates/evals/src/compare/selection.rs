@@ -31,6 +31,11 @@ impl Selection {
         self.0.iter().any(|name| name.covers(place))
     }
 
+    /// As they were written.
+    pub(crate) fn names(&self) -> Vec<&str> {
+        self.0.iter().map(|name| name.written.as_str()).collect()
+    }
+
     /// The names that cover none of these places.
     pub(crate) fn unused<'a>(&self, places: impl Iterator<Item = &'a Place> + Clone) -> Vec<&str> {
         let unused = self.0.iter().filter(|name| !places.clone().any(|place| name.covers(place)));

@@ -31,7 +31,7 @@ impl Tally {
         let comparer = Comparer::new(comparison);
         let mut tally = Self { run: Default::default(), squares: 0, escalated: Vec::new(), findings: cx.findings() };
         [&first, &second].iter().for_each(|side| side.report_strays(&STRAY, |_| true, &mut tally.findings));
-        let mut unseen = comparer.critical.unused([].iter());
+        let mut unseen = comparer.critical.names();
         for name in &names {
             cx.checkpoint(tally.run.documents, names.len() as u64)?;
             let file = first.files.get(*name).or(second.files.get(*name));

@@ -80,7 +80,7 @@ impl Set {
         mut visit: impl FnMut(&Case<'_>),
     ) -> Result<Tally, GateError> {
         let (mut tally, mut known) = (Tally::default(), BTreeSet::new());
-        let mut unseen = comparer.named.unused([].iter());
+        let mut unseen = comparer.named.names();
         for (name, file) in &self.expected.files {
             cx.checkpoint(tally.documents.total, self.expected.files.len() as u64)?;
             let (expected, actual) = (read_expected(file), self.actual.output(name));
@@ -91,7 +91,7 @@ impl Set {
                 let unused = comparer.named.unused(places.clone());
                 unseen.retain(|name| unused.contains(name));
                 let room = MOST_SUGGESTED.saturating_sub(known.len());
-                known.extend(places.take(room).map(|place| place.shape.trim_start_matches('/').replace('/', ".")));
+                known.extend(places.take(room).map(|place| place.dotted()));
             }
             case.fault = match (&expected, &actual, self.judged.files.get(name)) {
                 (Err(why), ..) => Some(Fault::Malformed(why.clone())),

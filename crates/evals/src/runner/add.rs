@@ -9,8 +9,13 @@ use std::{
 use gate_core::{Artifact, GateError, did_you_mean};
 use serde::Serialize;
 use serde_json::{Value, json};
+use unicode_normalization::UnicodeNormalization;
 
-use super::{Atom, files, fix};
+use super::{
+    Atom,
+    files::{self, unusable},
+    fix,
+};
 use crate::{
     cases::{Cases, read_output, split_name},
     compare::{Comparer, State},
@@ -67,7 +72,7 @@ pub struct Added {
 impl Atom {
     /// Writes a case in the golden set. Adding the same case again changes nothing.
     pub fn add(&self, case: &NewCase) -> Result<Added, GateError> {
-        let (name, set) = (file_safe(&case.name)?, self.golden_set()?);
+        let (name, set) = (case_name(&case.name)?, self.golden_set()?);
         let answers = Cases::of(&set.expected)?;
         let (input, expected) = (case.input.read(files::MOST_BYTES)?, self.right_answer(&case.answer, &answers)?);
         let digest = files::digest_of(&input);
@@ -104,7 +109,6 @@ impl Atom {
     }
 
     fn right_answer(&self, answer: &Answer, answers: &Cases) -> Result<Value, GateError> {
-        let unusable = |file: &Artifact, why| GateError::Input(format!("{} cannot be used: {why}", file.name()));
         match answer {
             Answer::Whole(file) => read_expected(file).map_err(|why| unusable(file, why)),
             Answer::Refusal => {
@@ -130,9 +134,8 @@ impl Atom {
         if fields.iter().all(|field| field.state == State::Right) {
             return Err(GateError::Input("the fixes change nothing: the output has these values already".to_owned()));
         }
-        let dotted = |shape: &str| shape.trim_start_matches('/').replace('/', ".");
         let shapes =
-            |value: Value| Vec::from_iter(comparer.fields(&value, None).iter().map(|field| dotted(&field.place.shape)));
+            |value: Value| Vec::from_iter(comparer.fields(&value, None).iter().map(|field| field.place.dotted()));
         let others = answers.files.values().filter_map(|file| read_expected(file).ok());
         let known = BTreeSet::from_iter(others.chain([actual.clone()]).flat_map(shapes));
         let is_known =
@@ -151,14 +154,39 @@ fn taken(case: &str, how: &str) -> GateError {
     GateError::Input(format!("the case `{case}` {how}; replace it with `--case {case} --replace`, or add another"))
 }
 
+/// Windows keeps some names for its devices, whatever their ending, and git cannot check such a file out there.
+fn case_name(name: &str) -> Result<String, GateError> {
+    let name = file_safe(name)?;
+    let stem = name.split('.').next().unwrap_or_default().to_ascii_lowercase();
+    let is_device = ["aux", "con", "nul", "prn"].contains(&stem.as_str())
+        || matches!(stem.as_bytes().split_last(), Some((b'0'..=b'9', b"com" | b"lpt")));
+    Ok(if is_device { format!("_{name}") } else { name })
+}
+
 /// A name that any file system takes, and that is neither hidden nor a path.
 fn file_safe(name: &str) -> Result<String, GateError> {
-    let (name, _) = split_name(&format!("{name}."));
+    let name = String::from_iter(name.nfc());
     let safe = name.replace(|c: char| !c.is_alphanumeric() && !"-_.".contains(c), "-");
     match safe.trim_matches(['-', '.']) {
         safe if safe.is_empty() || safe.len() > LONGEST_NAME => {
             Err(GateError::Input(format!("`{name}` cannot name a case; give 1 to {LONGEST_NAME} letters or digits")))
         }
         safe => Ok(safe.to_owned()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_case_gets_a_name_that_every_system_takes() {
+        for (given, name) in [
+            ("../F 207: e\u{301}te\u{301}", "F-207--été"),
+            ("AUX", "_AUX"),
+            ("com1.2026", "_com1.2026"),
+            ("com12", "com12"),
+            ("contract", "contract"),
+        ] {
+            assert_eq!(super::case_name(given).unwrap(), name);
+        }
     }
 }

@@ -18,6 +18,10 @@ pub(super) fn list(folder: &Path) -> Result<Vec<Artifact>, GateError> {
     if folder.exists() { Artifact::from_path(folder).files() } else { Ok(Vec::new()) }
 }
 
+pub(super) fn unusable(file: &Artifact, why: impl std::fmt::Display) -> GateError {
+    GateError::Input(format!("{} cannot be used: {why}", file.name()))
+}
+
 /// The same however git ended the file's lines. A very large file is no text, and is taken as it is.
 pub(super) fn digest(file: &Artifact) -> Result<Digest, GateError> {
     if file.size()? > MOST_BYTES {

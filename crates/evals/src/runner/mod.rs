@@ -5,6 +5,7 @@
 mod add;
 mod atom;
 mod basis;
+mod batch;
 mod files;
 mod fix;
 mod items;

@@ -7,6 +7,7 @@ use std::{
 };
 
 use gate_core::{Artifact, GateError};
+use gate_process::Finished;
 use gate_values::text;
 use tempfile::TempDir;
 
@@ -32,7 +33,8 @@ pub(super) enum Stopped {
 impl<'a> Workshop<'a> {
     /// Makes an empty sandbox, and has the set-up command fill it.
     pub(super) async fn open(atom: &'a Atom) -> Result<Self, GateError> {
-        let sandbox = tempfile::tempdir().map_err(|error| GateError::Unavailable(format!("no sandbox: {error}")))?;
+        let sandbox = tempfile::tempdir()
+            .map_err(|error| GateError::Unavailable(format!("cannot make a folder for ATOM_SANDBOX: {error}")))?;
         let workshop = Self { atom, folder: absolute(&atom.folder)?, sandbox };
         if let Some(setup) = &atom.setup {
             let done = finish(workshop.command(setup), &[], atom.setup_timeout).await;
@@ -51,12 +53,10 @@ impl<'a> Workshop<'a> {
         let (command, timeout, mut printed) =
             (self.command_for(&self.atom.command, input)?, self.atom.timeout, Vec::new());
         let failure = match tokio::time::timeout(timeout, gate_process::run_into(command, fed, &mut printed)).await {
-            Ok(Ok(ended)) => {
-                (!ended.status.success()).then(|| format!("it ended with {}{}", ended.status, ended.last_words()))
-            }
+            Ok(Ok(ended)) => failure(&ended),
             Ok(Err(error)) if printed.is_empty() => return Err(Stopped::Unusable(error)),
             Ok(Err(error)) => Some(error.to_string()),
-            Err(_) => Some(format!("no answer within {timeout:?}")),
+            Err(_) => Some(late(timeout)),
         };
         match (printed, failure) {
             (printed, None) => Ok(Artifact::from_bytes(name, printed)),
@@ -99,11 +99,17 @@ impl Stopped {
 }
 
 async fn finish(command: Command, fed: &[u8], timeout: Duration) -> Result<Vec<u8>, Stopped> {
-    let finished = tokio::time::timeout(timeout, gate_process::run(command, fed)).await;
-    match finished.map_err(|_| Stopped::Failed(format!("no answer within {timeout:?}")))?.map_err(Stopped::Unusable)? {
-        finished if finished.status.success() => Ok(finished.output),
-        finished => Err(Stopped::Failed(format!("it ended with {}{}", finished.status, finished.last_words()))),
-    }
+    let ended = tokio::time::timeout(timeout, gate_process::run(command, fed)).await;
+    let ended = ended.map_err(|_| Stopped::Failed(late(timeout)))?.map_err(Stopped::Unusable)?;
+    failure(&ended).map_or(Ok(ended.output), |why| Err(Stopped::Failed(why)))
+}
+
+fn failure(ended: &Finished) -> Option<String> {
+    ended.failure().map(|how| format!("it {how}"))
+}
+
+fn late(timeout: Duration) -> String {
+    format!("no answer within {timeout:?}")
 }
 
 fn absolute(path: &Path) -> Result<PathBuf, GateError> {

@@ -99,8 +99,7 @@ impl Atom {
     ///
     /// The instructions are planted in `clean`, a text that the atom can handle, or else in two invented invoices.
     pub fn add_starter(&self, clean: Option<&Artifact>) -> Result<Vec<PathBuf>, GateError> {
-        let read =
-            |file| read_text(file).map_err(|why| GateError::Input(format!("{} cannot be used: {why}", file.name())));
+        let read = |file| read_text(file).map_err(|why| files::unusable(file, why));
         let (own, folder) = (clean.map(read).transpose()?, self.injection_folder());
         let mut wanted = Vec::new();
         for (rank, (lang, invoice)) in ["en", "fr"].into_iter().zip(CLEAN).enumerate() {
