@@ -2,7 +2,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::LogError;
+use super::{LogError, Tip};
 use crate::{Digest, Event};
 
 /// The version of a stored event's envelope.
@@ -26,6 +26,18 @@ impl Record {
     /// A record read back from a store.
     pub fn new(stream: String, seq: u64, json: String, hash: Digest) -> Self {
         Self { stream, seq, json, hash }
+    }
+
+    /// Checks that this is the next link of its stream's chain.
+    pub fn follows(&self, tip: Tip) -> Result<(), LogError> {
+        let (Self { stream, seq, .. }, (last, previous)) = (self, tip.unwrap_or((0, Digest::ZERO)));
+        if Some(*seq) != last.checked_add(1) {
+            return Err(LogError::Damaged(format!("`{stream}` goes from event {last} to event {seq}")));
+        }
+        if previous.chain(&self.json) != self.hash {
+            return Err(LogError::Damaged(format!("event {seq} of `{stream}` was changed after it was written")));
+        }
+        Ok(())
     }
 
     /// Parses the JSON.

@@ -78,13 +78,8 @@ struct Chains {
 
 impl Chains {
     fn follow(&mut self, record: &Record) {
-        let Record { stream, seq, .. } = record;
-        let (last, hash) = self.tips.insert(stream.clone(), (*seq, record.hash)).unwrap_or((0, Digest::ZERO));
-        if Some(*seq) != last.checked_add(1) {
-            self.report(format!("`{stream}` goes from event {last} to event {seq}"));
-        } else if hash.chain(&record.json) != record.hash {
-            self.report(format!("event {seq} of `{stream}` was changed after it was written"));
-        } else if let Err(LogError::Damaged(problem)) = record.parse() {
+        let tip = self.tips.insert(record.stream.clone(), (record.seq, record.hash));
+        if let Err(LogError::Damaged(problem)) = record.follows(tip).and_then(|()| record.parse()) {
             self.report(problem);
         }
     }

@@ -40,14 +40,8 @@ impl Tally {
     }
 
     fn follow(&mut self, record: &Record) -> Result<Event, LogError> {
-        let Record { stream, seq, json, hash, .. } = record;
-        let (last, previous) = self.tips.insert(stream.clone(), (*seq, *hash)).unwrap_or((0, Digest::ZERO));
-        if Some(*seq) != last.checked_add(1) {
-            return Err(LogError::Damaged(format!("`{stream}` goes from event {last} to event {seq}")));
-        }
-        if previous.chain(json) != *hash {
-            return Err(LogError::Damaged(format!("event {seq} of `{stream}` was changed after it was written")));
-        }
+        let hash = record.hash;
+        record.follows(self.tips.insert(record.stream.clone(), (record.seq, hash)))?;
         (self.events, self.head, self.sum) = (self.events + 1, self.head.chain(hash), self.sum.chain(hash));
         Ok(record.parse()?.event)
     }
