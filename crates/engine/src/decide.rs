@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use futures_util::future::join_all;
-use gate_core::{Context, DynGate, Event, GateError, Mode, Outcome, Report, Scope, Timestamp, Trace, Verdict};
+use gate_core::{GateError, Mode, Outcome, Report, Scope, Timestamp, Trace, Verdict};
 use tracing::Instrument;
 
 use crate::{
-    Check, Engine, acknowledge,
+    Check, Engine,
     commit::{Attempts, guard},
     contain, folders, mode,
-    record::{EngineEvent, Evidence, Ready},
+    record::{Evidence, Ready},
     session,
 };
 
@@ -85,16 +85,10 @@ impl Engine {
             }
             let mut told = told(checks, decided, scope);
             told.iter_mut().for_each(|(report, _)| report.session = Some(session.clone()));
-            let once = checks.first().and_then(|ready| ready.check.once.as_ref()).zip(told.first_mut());
-            let once = once.filter(|(_, (report, _))| ![Verdict::Pending, Verdict::Error].contains(&report.verdict()));
-            if let Some((once, (report, _))) = &once {
-                batch = once.sign(batch, report)?;
-            }
-            let appended = self.log()?.append(batch).await;
-            if let (Some((once, (report, _))), Ok(true)) = (once, appended.as_ref().map(|appended| appended.repeated)) {
-                let earlier = self.earlier_answer(once).await?.unwrap_or_default();
-                *report = serde_json::from_value(earlier).map_err(|error| GateError::Unavailable(error.to_string()))?;
-            }
+            let appended = match checks.first().and_then(|ready| ready.check.once.as_ref()).zip(told.first_mut()) {
+                Some((once, (report, _))) => self.append_once(once, batch, report).await?,
+                None => self.log()?.append(batch).await,
+            };
             if attempts.settled(appended).await? {
                 return Ok(told);
             }
@@ -117,8 +111,12 @@ impl Engine {
             }
             ready.evidence = Evidence::gather(&ready.gate, &inputs, &cx).await?;
             let outcome =
-                self.run(&ready.gate, Check { inputs: ready.evidence.inputs(), ..ready.check.clone() }, &cx).await?;
-            ready.evidence.still_current().map(|()| outcome)
+                self.run(&ready.gate, Check { inputs: ready.evidence.inputs(), ..ready.check.clone() }, &cx).await;
+            if matches!(outcome, Err(GateError::Limit(_))) {
+                return outcome;
+            }
+            let sealed = ready.evidence.seal(&cx).await;
+            outcome.and_then(|outcome| sealed.map(|()| outcome))
         };
         let report = match outcome.await {
             Ok(outcome) => Report::new(&ready.check.gate, outcome),
@@ -126,49 +124,6 @@ impl Engine {
         };
         tracing::debug!(gate = report.gate, verdict = %report.verdict(), "checked");
         (report, cx.trace())
-    }
-
-    /// One run of a gate under its policy and the acknowledgements, live or replayed.
-    pub(crate) async fn run(
-        &self,
-        gate: &Arc<dyn DynGate>,
-        mut check: Check,
-        cx: &Context,
-    ) -> Result<Outcome<Event>, GateError> {
-        if self.log.is_none() || gate.about().strict {
-            return run_as_set(gate, check, cx).await;
-        }
-        // Asking the log takes longer than a quick check, and changes nothing for one that finds nothing.
-        let mut first = None;
-        if contain::is_quick(gate.as_ref(), &check.inputs) {
-            first = match run_as_set(gate, check.clone(), cx).await? {
-                outcome if outcome.counts.is_empty() => return Ok(outcome),
-                outcome => Some(outcome),
-            };
-        }
-        let standing = match acknowledge::standing(cx, Some(&check.gate)).await {
-            // Without them a check is only stricter, so one that is not recorded outlives its store.
-            Err(error) if cx.scope().session.is_none() => {
-                tracing::warn!(%error, "acknowledgements do not apply");
-                Vec::new()
-            }
-            standing => standing?,
-        };
-        check.policy.acknowledged = standing.into_iter().map(|ack| (ack.finding, ack.reason)).collect();
-        match first.filter(|_| check.policy.acknowledged.is_empty()) {
-            Some(outcome) => Ok(outcome),
-            None => run_as_set(gate, check, cx).await,
-        }
-    }
-}
-
-async fn run_as_set(gate: &Arc<dyn DynGate>, check: Check, cx: &Context) -> Result<Outcome<Event>, GateError> {
-    let Check { inputs, settings, timeout, policy, progress, .. } = check;
-    let cx = progress.into_iter().fold(cx.clone().with_policy(policy), Context::with_progress);
-    let outcome = contain::run(Arc::clone(gate), inputs, settings, &cx, timeout).await?;
-    match outcome.events.iter().find(|event| EngineEvent::TYPES.contains(&event.kind.as_str())) {
-        Some(event) => Err(GateError::Input(format!("only the engine may write a {}", event.kind))),
-        None => Ok(outcome),
     }
 }
 

@@ -14,6 +14,7 @@ mod project;
 mod record;
 mod registry;
 mod replay;
+mod run;
 mod session;
 mod turns;
 mod wait;

@@ -1,8 +1,8 @@
 //! Idempotency keys. A receipt lands in the same transaction as the write, so it holds across processes and crashes.
 
 use gate_core::{
-    Change, Context, Digest, Event, GateError,
-    log::{Batch, Query},
+    Change, Context, Digest, Event, GateError, Report, Verdict,
+    log::{Appended, Batch, LogError, Query},
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -30,7 +30,7 @@ impl Once {
         Self { key: format!("once:{}", Digest::of(key)), request }
     }
 
-    pub(crate) fn sign(&self, mut batch: Batch, answer: &impl Serialize) -> Result<Batch, GateError> {
+    fn sign(&self, mut batch: Batch, answer: &impl Serialize) -> Result<Batch, GateError> {
         let receipt = Receipt::RequestAnsweredEvent { request: self.request, answer: to_json(answer)? };
         batch.key.clone_from(&self.key);
         Ok(batch.event(STREAM, Event::from_typed(&receipt)?.keyed([self.key.clone()])))
@@ -51,6 +51,25 @@ impl Engine {
             Receipt::RequestAnsweredEvent { request, answer } if request == once.request => Ok(Some(answer)),
             _ => Err(GateError::Input("this idempotency key was used for another request".to_owned())),
         }
+    }
+
+    /// Appends a check with its receipt. If a twin got there first, `report` becomes the twin's.
+    pub(crate) async fn append_once(
+        &self,
+        once: &Once,
+        batch: Batch,
+        report: &mut Report,
+    ) -> Result<Result<Appended, LogError>, GateError> {
+        // These are no answer yet, so the key stays free for another try.
+        if [Verdict::Pending, Verdict::Error].contains(&report.verdict()) {
+            return Ok(self.log()?.append(batch).await);
+        }
+        let appended = self.log()?.append(once.sign(batch, report)?).await;
+        if appended.as_ref().is_ok_and(|appended| appended.repeated) {
+            let earlier = self.earlier_answer(once).await?.unwrap_or_default();
+            *report = serde_json::from_value(earlier).map_err(|error| GateError::Unavailable(error.to_string()))?;
+        }
+        Ok(appended)
     }
 
     /// Like [`commit`](Self::commit), but the same key commits once, and gets the first answer again.

@@ -32,6 +32,8 @@ const REFUSALS: &[(&str, &str)] = &[
     ("check blockedlog --export huge", "1073741824"),
     ("check reconcile --bank huge --snapshot 1/after.json", "67108864"),
     ("check filing --prepared huge --set declaration=CA3", "16777216"),
+    ("check parity --prepared huge --filed huge", "16777216"),
+    ("check numbering --snapshot huge --session recorded", "1073741824"),
     ("check degraded-mode --expected huge --observed huge", "8388608"),
     ("check fec huge", "1 MiB"),
     ("inspect huge", "67108864"),

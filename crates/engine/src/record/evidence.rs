@@ -13,10 +13,14 @@ use crate::contain;
 pub(crate) struct Evidence(Vec<Pinned>);
 
 struct Pinned {
-    reference: Reference,
+    input: String,
     artifact: Artifact,
+    size: u64,
     /// The content of an artifact that is stored whole.
     bytes: Option<Vec<u8>>,
+    /// A larger one has none until the evidence is sealed.
+    digest: Option<Digest>,
+    path: Option<PathBuf>,
     modified: Option<SystemTime>,
 }
 
@@ -39,45 +43,59 @@ impl Evidence {
             move || gate.redact_inputs(&inputs)?.iter().map(|(input, artifact)| pin(input, artifact)).collect();
         let mut pinned: Vec<Pinned> = if is_quick { pinned() } else { cx.blocking(move |_| pinned()).await }?;
         // What came from another machine lies in a file only for the time of the check.
-        pinned.iter_mut().filter(|_| cx.scope().remote).for_each(|pinned| pinned.reference.path = None);
+        pinned.iter_mut().filter(|_| cx.scope().remote).for_each(|pinned| pinned.path = None);
         Ok(Self(pinned))
     }
 
-    pub(crate) fn inputs(&self) -> Inputs {
-        self.0.iter().map(|pinned| (&pinned.reference.input, pinned.artifact.clone())).collect()
-    }
-
-    pub(crate) fn references(&self) -> Vec<Reference> {
-        self.0.iter().map(|pinned| pinned.reference.clone()).collect()
-    }
-
-    pub(crate) fn blobs(&self) -> impl Iterator<Item = (Digest, Vec<u8>)> {
-        self.0.iter().filter_map(|pinned| Some((pinned.reference.digest, pinned.bytes.clone()?)))
-    }
-
-    /// Fails if a large file was written to between its digest and the end of the check.
-    pub(crate) fn still_current(&self) -> Result<(), GateError> {
-        for Pinned { reference, artifact, modified: then, .. } in &self.0 {
-            if artifact.size()? != reference.size || modified(artifact) != *then {
-                return Err(GateError::Input(format!("{} changed while it was being checked", reference.name)));
+    /// Hashes the large artifacts, and fails if one was written to since it was gathered.
+    ///
+    /// It comes after the check, so that a file which the gate refuses for its size is never read.
+    pub(crate) async fn seal(&mut self, cx: &Context) -> Result<(), GateError> {
+        for pinned in self.0.iter_mut().filter(|pinned| pinned.digest.is_none()) {
+            let artifact = pinned.artifact.clone();
+            pinned.digest = Some(cx.blocking(move |_| artifact.digest()).await?);
+            if pinned.artifact.size()? != pinned.size || modified(&pinned.artifact) != pinned.modified {
+                return Err(GateError::Input(format!("{} changed while it was being checked", pinned.artifact.name())));
             }
         }
         Ok(())
     }
+
+    pub(crate) fn inputs(&self) -> Inputs {
+        self.0.iter().map(|pinned| (&pinned.input, pinned.artifact.clone())).collect()
+    }
+
+    pub(crate) fn references(&self) -> Vec<Reference> {
+        let reference = |Pinned { input, artifact, size, digest, path, .. }: &Pinned| {
+            let (input, name) = (input.clone(), artifact.name().to_owned());
+            Some(Reference { input, name, size: *size, digest: (*digest)?, path: path.clone() })
+        };
+        self.0.iter().filter_map(reference).collect()
+    }
+
+    pub(crate) fn blobs(&self) -> impl Iterator<Item = (Digest, Vec<u8>)> {
+        self.0.iter().filter_map(|pinned| pinned.digest.zip(pinned.bytes.clone()))
+    }
 }
 
 fn pin(input: &str, artifact: &Artifact) -> Result<Pinned, GateError> {
-    let (input, name, size) = (input.to_owned(), artifact.name().to_owned(), artifact.size()?);
+    let (input, size) = (input.to_owned(), artifact.size()?);
     if size > MAX_BLOB_BYTES as u64 {
         let path = artifact.path().and_then(|path| path.canonicalize().ok()).filter(|path| path.to_str().is_some());
         let modified = modified(artifact);
-        let reference = Reference { input, name, size, digest: artifact.digest()?, path };
-        return Ok(Pinned { reference, artifact: artifact.clone(), bytes: None, modified });
+        return Ok(Pinned { input, artifact: artifact.clone(), size, bytes: None, digest: None, path, modified });
     }
     let bytes = artifact.read(MAX_BLOB_BYTES as u64)?.into_owned();
-    let artifact = Artifact::from_bytes(&name, bytes.as_slice());
-    let reference = Reference { input, name, size: bytes.len() as u64, digest: Digest::of(&bytes), path: None };
-    Ok(Pinned { reference, artifact, bytes: Some(bytes), modified: None })
+    let (artifact, size) = (Artifact::from_bytes(artifact.name(), bytes.as_slice()), bytes.len() as u64);
+    Ok(Pinned {
+        input,
+        artifact,
+        size,
+        digest: Some(Digest::of(&bytes)),
+        bytes: Some(bytes),
+        path: None,
+        modified: None,
+    })
 }
 
 fn modified(artifact: &Artifact) -> Option<SystemTime> {

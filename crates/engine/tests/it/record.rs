@@ -88,3 +88,22 @@ async fn neither_a_session_nor_a_gate_can_pose_as_the_engine() {
     assert_error(&engine().check(script(""), &Scope::session("__acks__")).await, "begins with `__`");
     assert_error(&engine().check(script("forge"), &Scope::session("s")).await, "only the engine");
 }
+
+/// Checks a file that is too large to be stored, and gives the report and the artifacts in its record.
+async fn check_large(word: &str) -> (gate_core::Report, usize) {
+    let (engine, file) = (engine(), tempfile::NamedTempFile::new().unwrap());
+    fs::write(&file, format!("{word}{}", " ".repeat(gate_core::log::MAX_BLOB_BYTES))).unwrap();
+    let check = Check::new("puppet").input("script", Artifact::from_path(file.path()));
+    let report = engine.check(check, &Scope::session("s")).await;
+    (report, events(&engine, "s").await[0]["artifacts"].as_array().unwrap().len())
+}
+
+#[tokio::test]
+async fn a_large_file_is_hashed_unless_the_gate_refuses_its_size() {
+    assert_eq!([check_large("").await.1, check_large("error").await.1, check_large("limit").await.1], [1, 1, 0]);
+}
+
+#[tokio::test]
+async fn a_large_file_that_changes_during_its_check_gives_no_verdict() {
+    assert_error(&check_large("rewrite").await.0, "changed while it was being checked");
+}
