@@ -4,6 +4,7 @@ mod app;
 mod args;
 mod authority;
 mod commands;
+mod draft;
 mod inputs;
 mod interruption;
 mod logging;

@@ -7,9 +7,11 @@ mod embed;
 mod event;
 mod gate;
 mod memory;
+mod outline;
 mod recall;
 mod record;
 mod score;
+mod shelf;
 mod vector;
 
 pub use config::{Backend, ContradictionConfig, EmbedderConfig, MemoryBackend, Scoring};
@@ -17,3 +19,4 @@ pub use embed::Embedder;
 pub use event::{ContradictionEvent, Decision, Related};
 pub use gate::{ContradictionGate, ContradictionInput};
 pub use record::Record;
+pub use shelf::Shelf;

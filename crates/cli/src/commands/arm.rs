@@ -1,6 +1,6 @@
-use std::{fs, path::PathBuf};
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Result, ensure};
 use gate_core::{Artifact, Verdict};
 use gate_workflow::{Step, Tally, Workflow};
 
@@ -36,28 +36,18 @@ pub async fn run(args: Args, app: &App) -> Result<Verdict> {
         }
     });
     let tally = match &args.briefs {
-        Some(folder) => {
-            runner
-                .arm(
-                    &args.stage,
-                    &briefs(folder).with_context(|| format!("cannot list {}", folder.display()))?,
-                    args.runs,
-                )
-                .await?
-        }
+        Some(folder) => runner.arm(&args.stage, &briefs(folder)?, args.runs).await?,
         None => runner.tally_shadow(&args.stage).await?,
     };
     spinner.clear();
     app.output.show(&tally, || lines(&tally)).map(|()| tally.verdict)
 }
 
-fn briefs(folder: &PathBuf) -> std::io::Result<Vec<Artifact>> {
-    let mut files = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
-    files.retain(|file| {
-        file.is_file() && file.file_name().is_some_and(|name| !name.as_encoded_bytes().starts_with(b"."))
-    });
-    files.sort();
-    Ok(files.into_iter().map(Artifact::from_path).collect())
+fn briefs(folder: &Path) -> Result<Vec<Artifact>> {
+    ensure!(folder.is_dir(), "`--briefs` needs a folder, and {} is not one", folder.display());
+    let mut files = Artifact::from_path(folder).files()?;
+    files.retain(|file| file.path().is_some_and(Path::is_file));
+    Ok(files)
 }
 
 fn lines(tally: &Tally) -> Vec<String> {

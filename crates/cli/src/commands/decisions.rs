@@ -1,11 +1,7 @@
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
-use gate_contradiction::{ContradictionConfig, ContradictionGate, Decision, MemoryBackend, Record, decisions};
-use gate_core::Artifact;
+use anyhow::{Result, ensure};
+use gate_contradiction::{ContradictionConfig, ContradictionGate, Decision, MemoryBackend, Shelf, decisions};
 use gate_engine::Engine;
 use serde_json::json;
 
@@ -103,24 +99,7 @@ async fn embed(engine: &Engine, config: &ContradictionConfig, app: &App) -> Resu
 }
 
 async fn import(paths: &[PathBuf], engine: &Engine, config: &ContradictionConfig, app: &App) -> Result<()> {
-    let (mut files, mut records, mut skipped) = (Vec::new(), Vec::new(), Vec::new());
-    for path in paths {
-        let real = path.canonicalize().with_context(|| format!("cannot read {}", path.display()))?;
-        markdown_files(real, true, &mut files).with_context(|| format!("cannot read {}", path.display()))?;
-    }
-    files.sort();
-    files.dedup();
-    for file in files {
-        // Named from the top of the checkout, so that every clone and worktree agrees.
-        let name = file.strip_prefix(&app.project.checkout).unwrap_or(&file).display().to_string().replace('\\', "/");
-        match Record::read(&Artifact::from_path(&file).named(&name)) {
-            _ if is_template(&file) => skipped.push((name, "it is a template".to_owned())),
-            _ if is_index(&file) => skipped.push((name, "it is an index".to_owned())),
-            Ok(Some(record)) => records.push(record),
-            Ok(None) => skipped.push((name, "it has no Decision section".to_owned())),
-            Err(error) => skipped.push((name, error.to_string())),
-        }
-    }
+    let Shelf { records, skipped, .. } = Shelf::read(paths, &app.project.checkout)?;
     let notes = Vec::from_iter(skipped.iter().map(|(file, reason)| format!("Skipped {file}: {reason}")));
     ensure!(!records.is_empty(), "no decision record in Markdown was found\n{}", notes.join("\n"));
     let imported = engine.commit(|cx| decisions::import(cx.with_scope(app.scope(None, None)), &records)).await?;
@@ -133,33 +112,6 @@ async fn import(paths: &[PathBuf], engine: &Engine, config: &ContradictionConfig
         let total = format!("{} added, {} updated, {unchanged} unchanged.", added.len(), updated.len());
         [columns(added.iter().chain(updated).map(row)), notes, vec![total]].concat()
     })
-}
-
-/// Unless each record has a numbered folder of its own, as in `0007-cache/README.md`.
-fn is_index(file: &Path) -> bool {
-    let (stem, folder) =
-        (file.file_stem().unwrap_or_default(), file.parent().and_then(Path::file_name).unwrap_or_default());
-    let is_numbered =
-        folder.to_string_lossy().to_lowercase().trim_start_matches("adr-").starts_with(|c: char| c.is_ascii_digit());
-    !is_numbered && ["readme", "index", "_index", "toc"].iter().any(|name| stem.eq_ignore_ascii_case(name))
-}
-
-/// `template.md` and `0000-adr-template.md` are; `0007-choose-a-template-engine.md` is not.
-fn is_template(file: &Path) -> bool {
-    let stem = file.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
-    let mut words = stem.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
-    stem.contains("template")
-        && words.all(|word| ["template", "adr", "madr", "decision", "record", "bare", "minimal"].contains(&word))
-}
-
-/// A link to a folder is not followed, since it may loop.
-fn markdown_files(path: PathBuf, is_named: bool, files: &mut Vec<PathBuf>) -> std::io::Result<()> {
-    if fs::symlink_metadata(&path)?.is_dir() {
-        return fs::read_dir(path)?.try_for_each(|entry| markdown_files(entry?.path(), false, files));
-    }
-    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-    files.extend((is_named || ["md", "markdown", "mdx"].iter().any(|known| extension == *known)).then_some(path));
-    Ok(())
 }
 
 fn row(decision: &Decision) -> [String; 5] {

@@ -12,7 +12,7 @@ use gate_core::{
 use gate_store::Transferred;
 use serde_json::json;
 
-use crate::{app::App, args::Format, output};
+use crate::{app::App, args::Format, draft::Draft, output};
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
@@ -95,11 +95,10 @@ async fn export(file: &Path, app: &App) -> Result<()> {
         return Ok(store.export(io::stdout()).await.map(|moved| output::note(&summary("exported", &moved)))?);
     }
     let cannot_write = || format!("cannot write {}", file.display());
-    let target = file.canonicalize().or_else(|_| std::path::absolute(file)).with_context(cannot_write)?;
-    ensure!(is_replaceable(&target), "{} exists and is not an export, so it is left as it is", file.display());
-    let draft = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(&target)).with_context(cannot_write)?;
-    let moved = store.export(draft.as_file().try_clone()?).await?;
-    draft.as_file().sync_all().and_then(|()| Ok(draft.persist(target)?)).with_context(cannot_write)?;
+    ensure!(is_replaceable(file), "{} exists and is not an export, so it is left as it is", file.display());
+    let draft = Draft::of(file).with_context(cannot_write)?;
+    let moved = store.export(draft.file().try_clone()?).await?;
+    draft.publish().with_context(cannot_write)?;
     show_moved("exported", &moved, app)
 }
 

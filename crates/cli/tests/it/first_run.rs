@@ -53,3 +53,14 @@ fn the_doctor_tells_what_is_absent_from_what_is_broken() {
     sandbox.write("gate.toml", "stor = 1");
     assert_eq!(complaints(&sandbox, ""), ["settings broken"]);
 }
+
+#[test]
+#[cfg(unix)]
+fn what_editors_and_systems_leave_among_the_briefs_is_no_brief() {
+    let sandbox = Sandbox::new();
+    sandbox.write("w.toml", "[[stage]]\nname = 'plan'\nproduces = 'plan'\nrun = ['/bin/echo', 'no echo']");
+    for name in ["a.md", "a.md~", "Thumbs.db", "~$a.md", ".DS_Store", "old/b.md"] {
+        sandbox.write(&format!("briefs/{name}"), "Change `src/upload.rs`.");
+    }
+    assert_eq!(sandbox.json("arm w.toml --stage plan --briefs briefs --runs 1")["runs"], 1);
+}

@@ -10,7 +10,7 @@ use gate_agent_hooks::{Agent, HookError, Installation};
 use gate_client::Client;
 use serde_json::json;
 
-use crate::{app::App, settings};
+use crate::{app::App, draft::Draft, settings};
 
 const SHORTEST_TIMEOUT: Duration = Duration::from_secs(600);
 
@@ -81,16 +81,9 @@ fn edit(target: &Target, change: impl FnOnce(&str) -> Result<String, HookError>)
     Ok((file, is_changed))
 }
 
-/// All or nothing. A link is followed, since settings are often kept in a repository of their own.
 fn replace(file: &Path, text: &str) -> Result<()> {
-    let file = file.canonicalize().or_else(|_| std::path::absolute(file))?;
-    let folder = file.parent().context("it is not a file")?;
-    fs::create_dir_all(folder)?;
-    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-    draft.write_all(text.as_bytes())?;
-    if let Ok(old) = fs::metadata(&file) {
-        draft.as_file().set_permissions(old.permissions())?;
-    }
-    draft.as_file().sync_all()?;
-    Ok(draft.persist(file).map(drop)?)
+    file.parent().map_or(Ok(()), fs::create_dir_all)?;
+    let draft = Draft::of(file)?;
+    draft.file().write_all(text.as_bytes())?;
+    Ok(draft.publish()?)
 }
