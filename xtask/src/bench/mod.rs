@@ -107,29 +107,40 @@ impl Measure {
         Ok(Self { wall, cpu, memory: usage.maxrss as f64 / 1e6, printed })
     }
 
-    /// Runs the commands in turn, once to warm up and then `rounds` times, and gives the median run of each.
+    /// Runs the commands in turn, once to warm up and then `rounds` times, and gives each one's medians.
     fn side_by_side<const N: usize>(commands: [Command; N], rounds: usize) -> Result<[Self; N]> {
         let mut starts = commands.map(|mut command| move || Self::of(&mut command));
         Self::in_turn(starts.each_mut().map(|start| start as _), rounds)
     }
 
-    fn in_turn<const N: usize>(mut starts: [&mut dyn FnMut() -> Result<Self>; N], rounds: usize) -> Result<[Self; N]> {
-        let mut runs = [const { Vec::new() }; N];
-        for _ in 0..=rounds {
-            for (start, runs) in starts.iter_mut().zip(&mut runs) {
-                runs.push(start()?);
-            }
-        }
-        Ok(runs.map(|mut runs| {
+    fn in_turn<const N: usize>(starts: [&mut dyn FnMut() -> Result<Self>; N], rounds: usize) -> Result<[Self; N]> {
+        Ok(take_turns(starts, rounds + 1)?.map(|mut runs| {
             runs.remove(0);
+            let of = |figure: fn(&Self) -> f64| median(runs.iter().map(figure).collect());
+            let (cpu, memory) = (of(|run| run.cpu), of(|run| run.memory));
             runs.sort_by(|a, b| a.wall.total_cmp(&b.wall));
-            runs.swap_remove(rounds / 2)
+            Self { cpu, memory, ..runs.swap_remove(rounds / 2) }
         }))
     }
 
     fn show(&self, what: &str) {
         println!("  {what:<40} {:>8.4} s wall {:>8.4} s CPU {:>6.0} MB", self.wall, self.cpu, self.memory);
     }
+}
+
+fn take_turns<T, const N: usize>(mut starts: [&mut dyn FnMut() -> Result<T>; N], rounds: usize) -> Result<[Vec<T>; N]> {
+    let mut runs = [const { Vec::new() }; N];
+    for _ in 0..rounds {
+        for (start, runs) in starts.iter_mut().zip(&mut runs) {
+            runs.push(start()?);
+        }
+    }
+    Ok(runs)
+}
+
+fn median(mut figures: Vec<f64>) -> f64 {
+    figures.sort_by(f64::total_cmp);
+    figures.get(figures.len() / 2).copied().unwrap_or(f64::NAN)
 }
 
 /// Runs one of `crates/cli/benches`, which prints its figures as JSON.

@@ -5,7 +5,7 @@ use std::{fs, process::Command};
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
-use super::Bench;
+use super::{Bench, median, take_turns};
 use crate::{
     postgres::Postgres,
     served::{AGENT, Served},
@@ -25,7 +25,8 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
     ensure!(echo.body.len() >= 2000, "the request has only {} bytes", echo.body.len());
     let health = Load { path: "/healthz", body: String::new() };
     let [health, checks, slower] =
-        medians([&|| health.rate(&served), &|| echo.rate(&served), &|| reworded.rate(&served)])?;
+        take_turns([&mut || health.rate(&served), &mut || echo.rate(&served), &mut || reworded.rate(&served)], ROUNDS)?
+            .map(median);
     println!(
         "  /healthz {health:.0} a second; brief-echo of {} bytes {checks:.0}, and {slower:.0} reworded",
         echo.body.len()
@@ -61,7 +62,7 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
             "POST /grants",
             &json!({"scope": "global", "tool": "shell", "tier": "T3", "command": "cargo test"}),
         )?;
-        let [commits, decisions] = medians([bare, &|| decide.rate(served)])?;
+        let [commits, decisions] = take_turns([&mut || bare(), &mut || decide.rate(served)], ROUNDS)?.map(median);
         println!(
             "  {name}: {commits:.0} bare commits a second; {decisions:.0} recorded decisions, in {:.0} MB",
             served.memory()?
@@ -128,18 +129,4 @@ fn pgbench(postgres: &Postgres, clients: u32) -> Result<f64> {
 fn figure_after(said: &str, label: &str) -> Result<f64> {
     let figure = said.split_once(label).and_then(|(_, rest)| rest.split_whitespace().next()?.parse().ok());
     figure.with_context(|| format!("no `{label}` in: {said}"))
-}
-
-/// Takes the rates in turn, and gives the median of each.
-fn medians<const N: usize>(rates: [&dyn Fn() -> Result<f64>; N]) -> Result<[f64; N]> {
-    let mut runs = [const { Vec::new() }; N];
-    for _ in 0..ROUNDS {
-        for (rate, runs) in rates.iter().zip(&mut runs) {
-            runs.push(rate()?);
-        }
-    }
-    Ok(runs.map(|mut runs| {
-        runs.sort_by(f64::total_cmp);
-        runs.swap_remove(ROUNDS / 2)
-    }))
 }
