@@ -34,6 +34,13 @@ pub fn resembles_date(text: &str) -> bool {
     is_figures && (first.contains(['/', '-', '.']) || first.len() == 8) || is_date(text)
 }
 
+/// Whether it is meant as an amount, be it mistyped, or a spreadsheet's `#REF!` in its place.
+pub fn resembles_amount(text: &str) -> bool {
+    let (digits, letters) = (text.matches(char::is_numeric).count(), text.matches(char::is_alphabetic).count());
+    let is_figure = text.chars().find(|c| c.is_alphanumeric()).is_some_and(char::is_numeric) && digits > letters;
+    text.starts_with('#') || is_figure && !text.contains('/') && !is_date(text)
+}
+
 /// Whether it holds nothing, or a dash for nothing.
 pub fn is_void(text: &str) -> bool {
     text.chars().all(|c| matches!(c, '-' | '–' | '—'))

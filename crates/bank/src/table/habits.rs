@@ -70,9 +70,10 @@ impl Habits {
     pub fn figure(&self, text: &str, line: u64) -> Result<Option<Amount>, Fault> {
         let read = || {
             cell::amount(text, self.mark).map_err(|error| match error {
-                AmountError::Ambiguous => {
-                    Fault::at(line, format!("the separator in {text:?} may mark decimals or thousands"))
-                }
+                AmountError::Ambiguous => Fault::at(
+                    line,
+                    format!("the separator in {text:?} may mark decimals or thousands; export two decimals"),
+                ),
                 _ => Fault::field(line, "amount", text),
             })
         };

@@ -108,7 +108,7 @@ fn read_rows(
             (rows, *titles) = rows.split_at(named.map_or(rows.len(), |at| footer + at));
         }
         let Some(habits) = Habits::of(&layout, titles, rows, statement.format) else { continue };
-        let mut section = Section::new(&layout, habits, titles);
+        let mut section = Section::new(&layout, habits, titles)?;
         for row in rows {
             delimiter.map_or(Ok(()), |delimiter| check_cells(row, &layout, delimiter))?;
             section.push(row)?;

@@ -28,7 +28,7 @@ pub struct Section<'a> {
 }
 
 impl<'a> Section<'a> {
-    pub fn new(layout: &'a Layout, habits: Habits, titles: &[Row]) -> Self {
+    pub fn new(layout: &'a Layout, habits: Habits, titles: &[Row]) -> Result<Self, Fault> {
         let texts = || titles.iter().flat_map(|row| &row.cells);
         let mut section = Self {
             layout,
@@ -43,8 +43,8 @@ impl<'a> Section<'a> {
             summaries: Vec::new(),
             next_line: 0,
         };
-        titles.iter().for_each(|row| section.note(row));
-        section
+        titles.iter().try_for_each(|row| section.note(row))?;
+        Ok(section)
     }
 
     pub fn push(&mut self, row: &Row) -> Result<(), Fault> {
@@ -69,7 +69,7 @@ impl<'a> Section<'a> {
         let is_shifted =
             || row.cells.iter().any(|text| cell::is_date(text)) && row.cells.iter().any(|text| cell::is_money(text));
         if is_summary || is_total() {
-            self.note(row);
+            self.note(row)?;
         } else if is_dated || has_amount && !is_titled(row, dates) || is_shifted() {
             let transaction = self.transaction(row, dates)?;
             *(if transaction.amount.is_negative() { &mut self.paid } else { &mut self.received }) +=
@@ -85,7 +85,7 @@ impl<'a> Section<'a> {
             row.cells.iter().for_each(|text| last.describe(text));
             self.next_line += 1;
         } else {
-            self.note(row);
+            self.note(row)?;
         }
         Ok(())
     }
@@ -168,17 +168,19 @@ impl<'a> Section<'a> {
         }
     }
 
-    /// Keeps the balance that a row states, if it states one.
-    fn note(&mut self, row: &Row) {
-        let mut texts = Vec::from_iter(row.cells.iter().map(String::as_str).filter(|text| !text.is_empty()));
-        if let [only] = texts.as_slice() {
-            texts = split_label(only);
-        }
-        let label = Vec::from_iter(texts.iter().copied().filter(|text| is_prose(text))).join(" ");
+    /// Keeps the balance that a row states, if it states one. One that cannot be read is an error.
+    fn note(&mut self, row: &Row) -> Result<(), Fault> {
+        let filled = Vec::from_iter(row.cells.iter().map(|text| without_time(text)).filter(|text| !text.is_empty()));
+        let texts = match filled.as_slice() {
+            [only] => split_label(only),
+            several => several.iter().map(String::as_str).collect(),
+        };
+        let words = texts.iter().copied().filter(|text| is_prose(text) && !cell::resembles_amount(text));
+        let label = Vec::from_iter(words).join(" ");
         let Some((summary, _)) =
             words::summary(&label).filter(|(summary, _)| !matches!(summary, Summary::Total | Summary::Available))
         else {
-            return;
+            return Ok(());
         };
         let figure = |text: &str| self.habits.figure(text, row.line).ok().flatten();
         let in_columns = || {
@@ -188,6 +190,10 @@ impl<'a> Section<'a> {
         };
         let amount = in_columns()
             .or_else(|| texts.iter().rev().filter(|text| !cell::is_date(text)).find_map(|text| figure(text)));
+        let Some(amount) = amount else {
+            let meant = texts.iter().rfind(|text| cell::resembles_amount(text));
+            return meant.map_or(Ok(()), |text| self.habits.figure(text, row.line).map(drop));
+        };
         let pieces =
             texts.iter().flat_map(|text| text.split_whitespace()).map(|piece| piece.trim_matches([':', '(', ')']));
         let date = texts
@@ -196,7 +202,8 @@ impl<'a> Section<'a> {
             .chain(pieces)
             .find(|text| cell::is_date(text))
             .and_then(|text| self.habits.date(text));
-        self.summaries.extend(amount.map(|amount| (summary, date, amount)));
+        self.summaries.push((summary, date, amount));
+        Ok(())
     }
 }
 
@@ -217,13 +224,25 @@ fn is_titled(row: &Row, [date, _]: [&str; 2]) -> bool {
         && !row.cells.iter().any(|text| cell::is_money(text))
 }
 
-/// Cuts `Solde au 31/01/2025 1 234,56 €` after its colon or its date.
+/// The minutes of `Solde au 31/01/2025 à 12:30` would pass for the balance.
+fn without_time(text: &str) -> String {
+    let is_time =
+        |word: &str| word.contains(':') && word.split(':').all(|part| part.len() <= 2 && field::is_digits(part));
+    Vec::from_iter(text.split_whitespace().filter(|word| !is_time(word))).join(" ")
+}
+
+/// Cuts `Solde au 31/01/2025 1 234,56 €` after its colon or its date, or else before its amount.
 fn split_label(text: &str) -> Vec<&str> {
     let after_date = || {
         let date = text.split_whitespace().find(|piece| cell::is_date(piece))?;
         text.split_at_checked(text.find(date)? + date.len())
     };
-    text.rsplit_once(':').or_else(after_date).map_or(vec![text], |(label, amount)| vec![label, amount.trim()])
+    let before_amount = || {
+        let halves = text.split_at_checked(text.find(|c: char| c.is_ascii_digit() || "+-−(".contains(c))?);
+        halves.filter(|(_, amount)| cell::is_money(amount))
+    };
+    let halves = text.rsplit_once(':').or_else(after_date).or_else(before_amount);
+    halves.map_or(vec![text], |(label, amount)| vec![label, amount.trim()])
 }
 
 /// An IBAN in a title, or the number that follows "Account".

@@ -115,3 +115,28 @@ fn a_running_balance_gives_both_ends_if_it_follows_the_amounts() {
         assert_eq!(balances(&statement(format!("{HEADER}{rows}"))), wanted, "{rows}");
     }
 }
+
+#[test]
+fn a_stated_balance_is_read_or_is_an_error() {
+    const ROWS: &str = "Date;Libellé;Montant\n13/01/2025;A;5\n";
+    for (title, wanted) in [
+        ("Solde initial -1 087,50 €", "opening -1087.50"),
+        ("Solde au 31/01/2025 12:30 187,50", "closing 187.50"),
+        ("Solde au 31/01/2025 à 12:30", ""),
+        ("Solde;31/01/2025;12:30", ""),
+        ("Solde janvier 2025", ""),
+    ] {
+        assert_eq!(balances(&statement(format!("{title}\n{ROWS}"))), wanted, "{title}");
+    }
+    for (row, cause) in [
+        ("Solde au 31/01/2025;1 O87,50", "\"1 O87,50\" is not a valid amount"),
+        ("Solde au 31/01/2025 1,08,7 €", "not a valid amount"),
+        ("Solde final;#VALEUR!", "not a valid amount"),
+        ("Ancien solde : 1.087", "decimals or thousands"),
+    ] {
+        for (file, line) in [(format!("{row}\n{ROWS}"), "line 1"), (format!("{ROWS}{row}\n"), "line 3")] {
+            let message = error(file);
+            assert!(message.contains(line) && message.contains(cause), "{row}: {message}");
+        }
+    }
+}
