@@ -48,7 +48,7 @@ impl Gate for FecGate {
     type Input = FecInput;
     type Event = NoEvent;
 
-    const ABOUT: About = About::new("fec", 2, "Is this FEC lawful, and are its books sound?", rules::ALL)
+    const ABOUT: About = About::new("fec", 3, "Is this FEC lawful, and are its books sound?", rules::ALL)
         .details(include_str!("about.md"))
         .duty()
         .positional("file")

@@ -70,12 +70,12 @@ catalogue! {
     TitleRow: error "title-row"
         "A line is neither the header nor data" "Keep the header on the first line only, and remove titles."
         "Une ligne n'est ni l'en-tête ni une écriture" "Ne gardez l'en-tête qu'en première ligne, et retirez les titres."
-        "Text stands above the header, which is looked for in the first 50 lines, or a second header stands among \
-         the data. TCD rejects it.";
+        "Text stands above the header, which is looked for in the first 50 lines, or a second header, a caption \
+         or a row of units stands among the data. TCD rejects it.";
     TotalRow: error "total-row"
         "A line is a row of totals" "Remove the line: a FEC holds only entries."
         "Une ligne est une ligne de totaux" "Supprimez la ligne : un FEC ne contient que des écritures."
-        "A line with no date begins with `Total`, or has amounts and no journal, entry or account. It is left out of the \
+        "A line with no date begins with `Total`, or has amounts and no entry or account. It is left out of the \
          sums. TCD rejects it.";
     QuotedFields: error "quoted-fields"
         "Fields are in quotes" "Export again without going through a spreadsheet: a FEC has no quoting."

@@ -74,7 +74,7 @@ impl<'a> Chunk<'a> {
         is_data.then(|| self.inspector.inspect(cells))
     }
 
-    /// Marks a line that is empty, that repeats the header as files joined end to end do, or that is a row of totals.
+    /// Marks a line that is empty, that repeats the header as files joined end to end do, or is a total or a caption.
     fn holds_data(&mut self, line: &[u8], cells: &Cells<'a>) -> bool {
         let kind = match () {
             () if line
@@ -83,15 +83,25 @@ impl<'a> Chunk<'a> {
             {
                 Kind::LineBlank
             }
-            () if Field::named(&cell::text(cells[EcritureDate])) == Some(EcritureDate) => Kind::TitleRow,
+            () if is_header(cells) => Kind::TitleRow,
             () if is_total(cells) && Day::lenient(cells[EcritureDate], self.form.terms.day_order).is_none() => {
                 Kind::TotalRow
             }
+            () if self.is_caption(line, cells) => Kind::TitleRow,
             () => return true,
         };
         self.inspector.tcd.reject(kind);
         self.inspector.mark_if(true, kind, None);
         false
+    }
+
+    /// A row of units or of dashes has no figure where an entry must. A shorter line may be a piece of a label.
+    fn is_caption(&self, line: &[u8], cells: &Cells<'_>) -> bool {
+        let Form { layout, terms, .. } = self.form;
+        let figures = [EcritureNum, EcritureDate, CompteNum, PieceDate, ValidDate, Debit, Credit, Montant];
+        !figures.into_iter().any(|field| has_digit(cells[field]))
+            && terms.present.has(EcritureDate)
+            && layout.starts(line).len() == layout.columns.len() + 1
     }
 
     /// A line with the wrong number of separators. Its cells may be out of place, so their faults are not reported.
@@ -147,7 +157,14 @@ impl<'a> Chunk<'a> {
         let starts = layout.starts(row.text);
         let message = match mark.kind {
             Kind::LineBlank => say!(lang, "the line is blank", "la ligne est vide"),
-            Kind::TitleRow => say!(lang, "the line is a second header", "la ligne est un second en-tête"),
+            Kind::TitleRow if is_header(&layout.cells(row.text, &starts)) => {
+                say!(lang, "the line is a second header", "la ligne est un second en-tête")
+            }
+            Kind::TitleRow => say!(
+                lang,
+                "the line is a caption or a row of units: it has no date, account or amount",
+                "la ligne est un titre ou une ligne d'unités : elle n'a ni date, ni compte, ni montant"
+            ),
             Kind::TotalRow => say!(lang, "the line is a row of totals", "la ligne est une ligne de totaux"),
             Kind::LineFieldCount => {
                 let (count, due) = (starts.len() - 1, layout.columns.len());
@@ -176,11 +193,20 @@ fn says_total(cell: &[u8]) -> bool {
     cell.first_chunk::<4>().is_some_and(|start| start.eq_ignore_ascii_case(b"tota"))
 }
 
-/// A spreadsheet's sum has its word in any column, or none, and names no journal, entry or account.
+fn has_digit(cell: &[u8]) -> bool {
+    cell.iter().any(u8::is_ascii_digit)
+}
+
+fn is_header(cells: &Cells<'_>) -> bool {
+    Field::named(&cell::text(cells[EcritureDate])) == Some(EcritureDate)
+}
+
+/// A spreadsheet's sum has its word in any column, or none, and names no entry or account. A subtotal names its
+/// journal, which alone does not make it an entry.
 fn is_total(cells: &Cells<'_>) -> bool {
-    let is_anonymous = [JournalCode, EcritureNum, EcritureDate, CompteNum]
-        .iter()
-        .all(|field| cells[*field].is_empty() || says_total(cells[*field]));
-    let has_amount = [Debit, Credit, Montant].iter().any(|field| !cells[*field].is_empty());
-    says_total(cells[JournalCode]) || is_anonymous && has_amount
+    let lacks = |fields: &[Field]| fields.iter().all(|field| cells[*field].is_empty() || says_total(cells[*field]));
+    let is_anonymous =
+        lacks(&[EcritureNum, EcritureDate, CompteNum]) && (lacks(&[JournalCode]) || lacks(&[PieceDate, ValidDate]));
+    says_total(cells[JournalCode])
+        || is_anonymous && [Debit, Credit, Montant].iter().any(|field| has_digit(cells[*field]))
 }

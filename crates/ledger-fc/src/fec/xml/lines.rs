@@ -7,12 +7,13 @@ pub(super) struct Lines<R> {
     inner: R,
     new_lines: usize,
     consumed: usize,
-    follows_cr: bool,
+    /// The two bytes before the next.
+    last: [u8; 2],
 }
 
 impl<R> Lines<R> {
     pub(super) fn new(inner: R) -> Self {
-        Self { inner, new_lines: 0, consumed: 0, follows_cr: false }
+        Self { inner, new_lines: 0, consumed: 0, last: [0; 2] }
     }
 
     pub(super) fn is_over_budget(&self) -> bool {
@@ -41,8 +42,14 @@ impl<R: BufRead> BufRead for Lines<R> {
 
     fn consume(&mut self, count: usize) {
         for byte in self.inner.fill_buf().unwrap_or_default().iter().take(count) {
-            self.new_lines += usize::from(*byte == b'\r' || *byte == b'\n' && !self.follows_cr);
-            self.follows_cr = *byte == b'\r';
+            match (self.last, *byte) {
+                // CR CR LF is one line end, as it is for excerpts.
+                ([b'\r', b'\r'], b'\n') => self.new_lines = self.new_lines.saturating_sub(1),
+                ([_, b'\r'], b'\n') => {}
+                (_, b'\r' | b'\n') => self.new_lines += 1,
+                _ => {}
+            }
+            self.last = [self.last[1], *byte];
         }
         self.consumed += count;
         self.inner.consume(count);

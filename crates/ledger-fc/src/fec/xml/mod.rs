@@ -2,6 +2,7 @@
 
 mod grammar;
 mod lines;
+mod scope;
 mod values;
 mod walker;
 mod well_formed;

@@ -1,4 +1,4 @@
-//! Checks each element against the grammar, and posts each `ligne` with the values that are above it.
+//! Checks each element against the grammar.
 
 use gate_core::{GateError, Lang, say};
 use quick_xml::events::BytesStart;
@@ -6,22 +6,16 @@ use quick_xml::events::BytesStart;
 use super::{
     Stop,
     grammar::{self, AMOUNT_RANK, Element},
+    scope::Scope,
     values::{self, Departure},
     well_formed,
 };
 use crate::fec::{
-    Regime,
-    cell::{self, Day, shown},
+    cell::{Day, shown},
     faults::{Fault, Line},
-    field::{
-        FIELDS,
-        Field::{self, *},
-        Fields, PerField,
-    },
-    posting::{Inspector, Posting, Terms, Trust},
+    field::Field::{self, ValidDate},
     reading::{Part, Year},
     rules::Kind,
-    wording,
 };
 
 const DEEPEST: usize = 64;
@@ -35,15 +29,9 @@ pub(super) struct Walker<'a> {
     stack: Vec<Open>,
     has_root: bool,
     text: String,
-    /// The flat spelling of each value in scope, and its line.
-    values: PerField<(Vec<u8>, Line)>,
-    given: Fields,
-    /// The values whose faults are reported: against the schema, or with an earlier `ligne`.
-    reported: Fields,
-    entry_line: Line,
+    scope: Scope,
     /// The first line with a decimal comma, and how many there are.
     commas: Option<(Line, u64)>,
-    omits_client: bool,
     is_misencoded: bool,
 }
 
@@ -64,12 +52,8 @@ impl<'a> Walker<'a> {
             stack: Vec::new(),
             has_root: false,
             text: String::new(),
-            values: PerField([const { (Vec::new(), 0) }; FIELDS]),
-            given: Fields::default(),
-            reported: Fields::default(),
-            entry_line: 0,
+            scope: Scope::new(),
             commas: None,
-            omits_client: false,
             is_misencoded: false,
         }
     }
@@ -89,17 +73,7 @@ impl<'a> Walker<'a> {
             DEEPEST.. => return Err(Stop::Malformed(format!("elements are nested more than {DEEPEST} deep"))),
             _ => self.child(name),
         };
-        for child in element.children() {
-            if let Element::Value(field) = child.element {
-                self.values[field].0.clear();
-                self.values[field].1 = line;
-                self.given = self.given - Fields::of(&[field]);
-                self.reported = self.reported - Fields::of(&[field]);
-            }
-        }
-        if element == Element::Ecriture {
-            self.entry_line = line;
-        }
+        self.scope.enter(element, line);
         self.text.clear();
         self.stack.push(Open { element, line, rank: 0, counts: [0; _] });
         Ok(())
@@ -255,12 +229,10 @@ impl<'a> Walker<'a> {
     }
 
     fn value(&mut self, field: Field, line: Line) {
-        self.given.add_if(field, true);
-        self.values[field].1 = line;
         if self.text.trim().is_empty() && self.awaits_validation(Element::Value(field)) {
+            self.scope.set_blank(field, line);
             self.year.faults.tcd.reject(Kind::XmlSchema);
-        } else if let Some(departure) = values::respell(field, self.text.trim(), &mut self.values[field].0) {
-            self.reported.add_if(field, true);
+        } else if let Some(departure) = self.scope.set(field, line, self.text.trim()) {
             self.depart(departure, Element::Value(field), line);
         }
     }
@@ -281,11 +253,7 @@ impl<'a> Walker<'a> {
     }
 
     fn post(&mut self, line: Line) {
-        let (regime, given) = (self.year.regime, self.given);
-        let by_sens = given.has(Montant) || given.has(Sens);
-        let has_amount =
-            if by_sens { given.has(Montant) && given.has(Sens) } else { given.has(Debit) || given.has(Credit) };
-        if !has_amount {
+        if !self.scope.has_amount() {
             self.refuse(line, None, |lang| {
                 say!(
                     lang,
@@ -294,42 +262,7 @@ impl<'a> Walker<'a> {
                 )
             });
         }
-        let omits_client = regime == Regime::Bnct && !given.has(NatOp) && !given.has(IdClient);
-        if omits_client && !std::mem::replace(&mut self.omits_client, true) {
-            self.year.faults.reject(Kind::TcdOnlyRejection, |lang| {
-                let message = say!(
-                    lang,
-                    "NatOp and IdClient are left out, which the schema allows and Test Compta Demat does not",
-                    "NatOp et IdClient sont omis, ce que le schéma permet mais que Test Compta Demat refuse"
-                );
-                Fault::new(message).at(self.entry_line, None).about("client")
-            });
-        }
-        let terms =
-            Terms::new(self.part.config, regime, Fields::of(&Vec::from_iter(regime.columns(by_sens))), self.closing);
-        let cells = PerField(self.values.0.each_ref().map(|(value, _)| cell::trim(value, false)));
-        let mut inspector = Inspector::new(terms);
-        let posting = inspector.inspect(&cells);
-        for field in (given - self.reported).iter().filter(|field| cells[*field].contains(&b'|')) {
-            inspector.tcd.reject(Kind::TcdOnlyRejection);
-            inspector.mark_if(true, Kind::TcdOnlyRejection, field);
-        }
-        let Year { books, faults, .. } = self.year;
-        faults.tcd.extend(inspector.tcd);
-        for (mark, field) in inspector.marks.iter().filter_map(|mark| Some((*mark, mark.field?))) {
-            // The grammar reports an element that is missing.
-            let is_missing =
-                mark.kind == Kind::FieldEmpty && !given.has(field) || mark.kind == Kind::LineZeroAmount && !has_amount;
-            if !self.reported.has(field) && !is_missing {
-                faults.raise(mark.kind, |lang| {
-                    wording::of_mark(mark, &cells, &terms, lang).at(self.values[field].1, field)
-                });
-            }
-        }
-        // Entries come by journal, not in order of validation; and a matching code covers a whole entry, not one account.
-        let trust = if has_amount { posting.trust } else { Trust::Entry };
-        books.post(&Posting { validated: None, letter: &[], trust, ..posting }, line, self.entry_line, faults);
-        self.reported = Fields::of(&Field::ALL);
+        self.scope.post(line, self.part.config, self.closing, self.year);
     }
 
     pub(super) fn finish(&mut self) -> Result<(), Stop> {
@@ -350,7 +283,7 @@ impl<'a> Walker<'a> {
     }
 
     fn refuse(&mut self, line: Line, field: Option<Field>, message: impl Fn(Lang) -> String) {
-        let (journal, number) = (&self.values[JournalCode].0, &self.values[EcritureNum].0);
+        let [journal, number] = self.scope.entry();
         let element = self.stack.last().map_or("", |open| open.element.name());
         self.year.faults.reject(Kind::XmlSchema, |lang| {
             Fault::new(message(lang))

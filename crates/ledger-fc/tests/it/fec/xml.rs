@@ -46,6 +46,7 @@ fn each_fault_is_reported_once_at_its_line() {
         (XML.replace("2025-12-31", "2025-06-30"), "file-name:3", true),
         ("<html><table/></html>".to_owned(), "xml-schema:1", false),
         (XML.replace(">V1<", "><"), "field-empty:7", false),
+        (XML.replace(">V1<", "><").replace('\n', "\r\r\n"), "field-empty:7", false),
         (XML.replace("120.50", "120").replace('\n', "\r\n"), "file-unbalanced:0 entry-unbalanced:5", true),
     ] {
         let outcome = check(file.clone());
