@@ -10,6 +10,10 @@ pub mod fiscal;
 pub mod numbering;
 #[cfg(feature = "reconcile")]
 pub mod reconcile;
+#[cfg(any(feature = "fec", feature = "reconcile"))]
+mod setting;
+#[cfg(any(feature = "blockedlog", feature = "numbering", feature = "reconcile"))]
+mod snapshot;
 
 #[cfg(feature = "fec")]
 pub use fec::{FecConfig, FecGate, FecInput, Regime};

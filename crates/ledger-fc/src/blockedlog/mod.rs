@@ -8,12 +8,13 @@ mod wording;
 use std::{fmt, sync::Arc};
 
 use gate_core::{About, Artifact, Context, Gate, GateError, NoEvent, Outcome, async_trait};
-use gate_dolibarr::{DolibarrError, Snapshot, blockedlog::Export};
+use gate_dolibarr::{Snapshot, blockedlog::Export};
 use jiff::tz::TimeZone;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use self::chain::Secrets;
+use crate::snapshot;
 
 const MOST_BYTES: u64 = 1 << 30;
 
@@ -75,7 +76,7 @@ impl Gate for BlockedLogGate {
     type Event = NoEvent;
 
     const ABOUT: About =
-        About::new("blockedlog", 1, "Is Dolibarr's signed log intact, and do the books agree with it?", rules::ALL)
+        About::new("blockedlog", 2, "Is Dolibarr's signed log intact, and do the books agree with it?", rules::ALL)
             .details(include_str!("about.md"))
             .duty()
             .request_settings(&["head", "timezone"]);
@@ -118,9 +119,8 @@ impl Case {
         let unknown = |name| GateError::Setting(format!("`timezone`: `{name}` is not a zone like Europe/Paris"));
         let zone =
             config.timezone.as_ref().map(|name| TimeZone::get(name.trim()).map_err(|_| unknown(name))).transpose()?;
-        let export = load(&input.export, Export::read, |export| export.rows.is_empty(), "row")?;
-        let books = |artifact| load(artifact, Snapshot::read, |books| books.invoices.is_empty(), "customer invoice");
-        let snapshot = input.snapshot.as_ref().map(books).transpose()?;
+        let export = read_export(&input.export)?;
+        let snapshot = input.snapshot.as_ref().map(read_books).transpose()?;
         let zone = zone.or_else(|| TimeZone::get(snapshot.as_ref()?.timezone.as_ref()?).ok());
         Ok(Self { input, export, snapshot, zone, head })
     }
@@ -145,6 +145,9 @@ impl Case {
         let (file, books) = (self.input.export.name(), self.input.snapshot.as_ref().map_or("", Artifact::name));
         let mut findings = cx.findings();
         faults.iter().for_each(|fault| findings.push(wording::finding(fault, file, books, lang)));
+        if let Some((snapshot, artifact)) = self.snapshot.as_ref().zip(self.input.snapshot.as_ref()) {
+            snapshot::report_warnings(snapshot, artifact, &rules::PARTIAL_SNAPSHOT, lang, &mut findings);
+        }
 
         let (rows, last) = (export.rows.len(), export.rows.last());
         let (verified, head) =
@@ -163,17 +166,17 @@ impl Case {
     }
 }
 
-fn load<T>(
-    artifact: &Artifact,
-    read: fn(&[u8]) -> Result<T, DolibarrError>,
-    is_empty: fn(&T) -> bool,
-    item: &str,
-) -> Result<T, GateError> {
-    let refuse = |why: String| GateError::Input(format!("{}: {why}", artifact.name()));
-    let content = read(&artifact.read(MOST_BYTES)?).map_err(|error| refuse(error.to_string()))?;
-    if is_empty(&content) {
-        Err(refuse(format!("it holds no {item}, so there is nothing to check")))
-    } else {
-        Ok(content)
-    }
+fn read_export(artifact: &Artifact) -> Result<Export, GateError> {
+    let export = Export::read(&artifact.read(MOST_BYTES)?);
+    let export = export.map_err(|error| GateError::Input(format!("{}: {error}", artifact.name())))?;
+    if export.rows.is_empty() { Err(holds_no("row", artifact)) } else { Ok(export) }
+}
+
+fn read_books(artifact: &Artifact) -> Result<Snapshot, GateError> {
+    let books = snapshot::read(artifact)?;
+    if books.invoices.is_empty() { Err(holds_no("customer invoice", artifact)) } else { Ok(books) }
+}
+
+fn holds_no(item: &str, artifact: &Artifact) -> GateError {
+    GateError::Input(format!("{}: it holds no {item}, so there is nothing to check", artifact.name()))
 }

@@ -1,7 +1,17 @@
 use gate_core::Rule;
 
-pub(super) const ALL: &[Rule] =
-    &[SIGNATURE, TRUNCATED, CHECKSUM, REVALIDATED, UNLOGGED, OTHER_AMOUNT, OTHER_DATE, VANISHED, NOT_VERIFIED];
+pub(super) const ALL: &[Rule] = &[
+    SIGNATURE,
+    TRUNCATED,
+    CHECKSUM,
+    REVALIDATED,
+    UNLOGGED,
+    OTHER_AMOUNT,
+    OTHER_DATE,
+    VANISHED,
+    NOT_VERIFIED,
+    PARTIAL_SNAPSHOT,
+];
 
 pub(super) const SIGNATURE: Rule = Rule::error(
     "blockedlog/signature",
@@ -96,3 +106,5 @@ pub(super) const NOT_VERIFIED: Rule = Rule::warning(
     "Les signatures n'ont pas été vérifiées",
     "Mettez le secret dans l'environnement, et retirez `skip_signatures`.",
 );
+
+pub(super) const PARTIAL_SNAPSHOT: Rule = crate::snapshot::partial("blockedlog/partial-snapshot");

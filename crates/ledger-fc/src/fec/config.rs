@@ -1,9 +1,10 @@
 use std::fmt;
 
-use gate_values::{Date, read_date};
+use gate_values::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
-use serde_json::Value;
+
+use crate::setting::date;
 
 /// The settings of [`FecGate`](super::FecGate).
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -56,14 +57,4 @@ impl<'de> Deserialize<'de> for Regime {
         let known = Self::ALL.into_iter().find(|regime| regime.to_string().eq_ignore_ascii_case(code.trim()));
         known.ok_or_else(|| D::Error::unknown_variant(&code, &["BIC", "COM", "BAT", "BNCT"]))
     }
-}
-
-/// `20250101` arrives as a number.
-fn date<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Date>, D::Error> {
-    let text = match Value::deserialize(deserializer)? {
-        Value::Null => return Ok(None),
-        Value::String(text) => text,
-        other => other.to_string(),
-    };
-    read_date(&text, None).map(Some).map_err(|error| D::Error::custom(format!("`{text}`: {error}")))
 }

@@ -31,6 +31,17 @@ const TOTALS: [(&str, &[&str], Option<&str>); 7] = [
 const OTHERS: &str = "A1 A2 A3 A4 A5 B1 B2 B3 B4 B5 E1 E2 E3 E4 E5 E6 F1 F2 F3 F4 F5 F6 F7 F8 F9 17 18 22A 24 2E AA \
                       X1 X2 X3 X4 Y1 Y2 Y3 Y4 Y5 Y6 Z1 Z2 Z3 Z4 01 02 03 04 05 06 07 2A 2B 2D 3A 3B 3C 5A 6A 6B 7A 7B 7C";
 
+pub(super) const fn total_rule(id: &'static str) -> Rule {
+    Rule::error(id, "A total is wrong", "Round each box, then add the rounded boxes.")
+        .french("Un total est faux", "Arrondissez chaque case, puis additionnez les cases arrondies.")
+}
+
+pub(super) const fn rate_rule(id: &'static str) -> Rule {
+    Rule::error(id, "A tax does not fit its base", "Check the base, and the line it is on.")
+        .french("Une taxe ne correspond pas à sa base", "Vérifiez la base, et la ligne où elle est portée.")
+        .details("On line 08, 09 or 9B of a CA3, the tax is more than one euro from the rate times the base.")
+}
+
 /// The rules under which a gate reports faults of arithmetic.
 pub(super) struct Rules {
     pub total: &'static Rule,

@@ -87,7 +87,9 @@ pub async fn close(
     by: &str,
 ) -> Result<Change<Investigation>, GateError> {
     let found = investigation(&cx, id).await?;
-    let found = found.ok_or_else(|| GateError::Input(format!("there is no investigation `{id}`")))?;
+    let found = found.ok_or_else(|| {
+        GateError::Input(format!("there is no investigation `{id}`; `gate investigation list` shows the open ones"))
+    })?;
     if let Some(Closure { cause, by, .. }) = &found.closed {
         return Err(GateError::Input(format!("`{id}` was already closed by {by}, as {cause}")));
     }

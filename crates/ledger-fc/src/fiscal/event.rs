@@ -8,9 +8,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// The stream of every investigation. Its lookup keys are `investigation:ID` and `atom:NAME`.
-pub const INVESTIGATIONS: &str = gate_events::investigations::STREAM;
+pub(super) const INVESTIGATIONS: &str = gate_events::investigations::STREAM;
 /// The stream of every sign-off. Its lookup key is `declaration:TYPE`.
-pub const SIGN_OFFS: &str = "__sign_offs__";
+pub(super) const SIGN_OFFS: &str = "__sign_offs__";
 
 /// What the parity and filing gates, and their desk, record.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]

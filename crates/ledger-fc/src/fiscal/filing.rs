@@ -5,11 +5,8 @@ use serde_json::json;
 
 use super::{FiscalEvent, boxes::Boxes, ca3, desk, event::declaration_type};
 
-const TOTAL: Rule = Rule::error("filing/total", "A total is wrong", "Round each box, then add the rounded boxes.")
-    .french("Un total est faux", "Arrondissez chaque case, puis additionnez les cases arrondies.");
-const RATE: Rule = Rule::error("filing/rate", "A tax does not fit its base", "Check the base, and the line it is on.")
-    .french("Une taxe ne correspond pas à sa base", "Vérifiez la base, et la ligne où elle est portée.")
-    .details("On line 08, 09 or 9B of a CA3, the tax is more than one euro from the rate times the base.");
+const TOTAL: Rule = ca3::total_rule("filing/total");
+const RATE: Rule = ca3::rate_rule("filing/rate");
 const INCOMPLETE: Rule = Rule::warning(
     "filing/incomplete",
     "A total is given without its boxes",

@@ -9,6 +9,6 @@ mod filing;
 mod parity;
 mod sheet;
 
-pub use event::{Cause, Divergence, FiscalEvent, INVESTIGATIONS, SIGN_OFFS};
+pub use event::{Cause, Divergence, FiscalEvent};
 pub use filing::{FilingConfig, FilingGate, FilingInput};
 pub use parity::{ParityConfig, ParityGate, ParityInput};

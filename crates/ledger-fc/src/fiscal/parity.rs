@@ -4,12 +4,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{
-    Divergence, FiscalEvent, INVESTIGATIONS,
+    Divergence, FiscalEvent,
     boxes::Boxes,
     ca3,
     compare::compare,
     desk::{self, Closure},
-    event::declaration_type,
+    event::{INVESTIGATIONS, declaration_type},
 };
 
 const MOST_RECORDED: usize = 200;
@@ -41,12 +41,8 @@ pub(super) const ROUNDING_METHOD: Rule = Rule::error(
     "Calculez la taxe de la même façon des deux côtés : sur la base arrondie, ou d'après les comptes.",
 )
 .details("On line 08, 09 or 9B, one side is the rate times the rounded base. 1,004.60 at 10 % gives 101 or 100.");
-const TOTAL: Rule = Rule::error("parity/total", "A total is wrong", "Round each box, then add the rounded boxes.")
-    .french("Un total est faux", "Arrondissez chaque case, puis additionnez les cases arrondies.")
-    .details("Checked on both sides, when `declaration` is CA3.");
-const RATE: Rule = Rule::error("parity/rate", "A tax does not fit its base", "Check the base, and the line it is on.")
-    .french("Une taxe ne correspond pas à sa base", "Vérifiez la base, et la ligne où elle est portée.")
-    .details("On line 08, 09 or 9B of a CA3, the tax is more than one euro from the rate times the base.");
+const TOTAL: Rule = ca3::total_rule("parity/total").details("Checked on both sides, when `declaration` is CA3.");
+const RATE: Rule = ca3::rate_rule("parity/rate");
 const INVESTIGATION: Rule = Rule::info(
     "parity/investigation",
     "The divergence has an investigation",

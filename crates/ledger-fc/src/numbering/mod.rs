@@ -6,7 +6,6 @@ mod series;
 mod wording;
 
 use gate_core::{About, Artifact, ColumnKind, Context, Gate, GateError, Lang, NoEvent, Outcome, Table, async_trait};
-use gate_dolibarr::Snapshot;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -14,8 +13,8 @@ use self::{
     mask::Mask,
     series::{Fault, Series},
 };
+use crate::snapshot;
 
-const MOST_BYTES: u64 = 1 << 30;
 const CUSTOMER_MASKS: [&str; 3] = ["FA{yy}{mm}-{0000}", "AV{yy}{mm}-{0000}", "AC{yy}{mm}-{0000}"];
 const SUPPLIER_MASKS: [&str; 3] = ["SI{yy}{mm}-{0000}", "SA{yy}{mm}-{0000}", "SD{yy}{mm}-{0000}"];
 
@@ -75,7 +74,7 @@ impl Gate for NumberingGate {
     type Input = NumberingInput;
     type Event = NoEvent;
 
-    const ABOUT: About = About::new("numbering", 1, "Is each series of invoice numbers whole?", rules::ALL)
+    const ABOUT: About = About::new("numbering", 2, "Is each series of invoice numbers whole?", rules::ALL)
         .details(include_str!("about.md"))
         .duty()
         .request_settings(&["masks", "fiscal_month"]);
@@ -96,7 +95,7 @@ fn check(artifact: &Artifact, config: &NumberingConfig, cx: &Context) -> Result<
 
     let (name, lang) = (artifact.name(), cx.scope().lang);
     let refuse = |why: String| GateError::Input(format!("{name}: {why}"));
-    let snapshot = Snapshot::read(&artifact.read(MOST_BYTES)?).map_err(|error| refuse(error.to_string()))?;
+    let snapshot = snapshot::read(artifact)?;
     cx.checkpoint(1, 2)?;
     let (sold, stray_sold) = series::sort(&snapshot.invoices, &Vec::from_iter(given.iter().chain(&customer_defaults)));
     let (bought, stray_bought) =
@@ -120,6 +119,7 @@ fn check(artifact: &Artifact, config: &NumberingConfig, cx: &Context) -> Result<
     }
     let mut findings = cx.findings();
     faults.iter().for_each(|fault| findings.push(wording::finding(fault, name, lang)));
+    snapshot::report_warnings(&snapshot, artifact, &rules::PARTIAL_SNAPSHOT, lang, &mut findings);
     let all = Vec::from_iter(sold.iter().chain(&bought));
     let numbered: usize = all.iter().map(|series| series.members.len()).sum();
     Ok(Outcome::from(findings).summary("numbered", numbered).summary("series", all.len()).table(table(&all, lang)))

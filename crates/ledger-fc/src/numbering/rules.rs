@@ -1,7 +1,7 @@
 use gate_core::Rule;
 
 pub(super) const ALL: &[Rule] =
-    &[GAP, DUPLICATE, OUTSIDE_MASK, LATE_START, BACKDATED, OTHER_MONTH, REOPENED, NOT_CHECKED];
+    &[GAP, DUPLICATE, OUTSIDE_MASK, LATE_START, BACKDATED, OTHER_MONTH, REOPENED, NOT_CHECKED, PARTIAL_SNAPSHOT];
 
 pub(super) const GAP: Rule = Rule::error(
     "numbering/gap",
@@ -79,3 +79,5 @@ pub(super) const NOT_CHECKED: Rule = Rule::warning(
     "Add the mask of supplier invoices to `masks`.",
 )
 .french("Aucune facture fournisseur ne suit un masque", "Ajoutez le masque des factures fournisseurs à `masks`.");
+
+pub(super) const PARTIAL_SNAPSHOT: Rule = crate::snapshot::partial("numbering/partial-snapshot");

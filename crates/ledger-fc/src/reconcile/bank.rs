@@ -116,7 +116,11 @@ fn choose<'a>(
         None => account.iban.iter().chain(&config.account).find_map(find),
     };
     let known = || Vec::from_iter(named.iter().copied().take(20)).join(", ");
-    found.map(Some).ok_or_else(|| GateError::Setting(format!("set `bank_account` to one of {}", known())))
+    let cause = match &config.bank_account {
+        Some(wanted) => format!("the statement has no account `{wanted}`"),
+        None => "the statement has several accounts".to_owned(),
+    };
+    found.map(Some).ok_or_else(|| GateError::Setting(format!("{cause}; set `bank_account` to one of {}", known())))
 }
 
 fn period(

@@ -39,11 +39,13 @@ pub(super) fn account<'a>(
     let known =
         || Vec::from_iter(accounts.iter().map(|account| format!("{} ({})", account.id, name(account)))).join(", ");
     found.ok_or_else(|| match wanted {
-        _ if accounts.is_empty() => GateError::Input("the snapshot holds no bank account".to_owned()),
+        _ if accounts.is_empty() => {
+            GateError::Input("the snapshot holds no bank account; take it with Dolibarr's bank module on".to_owned())
+        }
         Some(wanted) => {
             GateError::Setting(format!("`{wanted}` is not one account of the books, which have {}", known()))
         }
-        None => GateError::Setting(format!("set `account` to one of {}", known())),
+        None => GateError::Setting(format!("the books have several accounts; set `account` to one of {}", known())),
     })
 }
 

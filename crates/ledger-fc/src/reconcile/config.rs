@@ -1,7 +1,9 @@
-use gate_values::{Amount, Date, DecimalMark, read_date};
+use gate_values::{Amount, Date, DecimalMark};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 use serde_json::Value;
+
+use crate::setting::{date, text};
 
 /// The settings of [`ReconcileGate`](super::ReconcileGate).
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -85,20 +87,6 @@ fn fees<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Fee>, D::Error
         other => Fee::deserialize(other).map_err(D::Error::custom),
     };
     items.into_iter().map(fee).collect()
-}
-
-/// An id or `20250101` arrives as a number.
-fn text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
-    Ok(match Value::deserialize(deserializer)? {
-        Value::Null => None,
-        Value::String(text) => Some(text),
-        other => Some(other.to_string()),
-    })
-}
-
-fn date<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Date>, D::Error> {
-    let read = |text: String| read_date(&text, None).map_err(|error| D::Error::custom(format!("`{text}`: {error}")));
-    text(deserializer)?.map(read).transpose()
 }
 
 fn amount<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Amount>, D::Error> {

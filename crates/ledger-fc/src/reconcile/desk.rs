@@ -11,35 +11,14 @@ use serde_json::json;
 use super::line::Side;
 
 /// The stream of every manual match. Its lookup keys are the ids of the match and of its lines.
-pub const MANUAL_MATCHES: &str = "__manual_matches__";
+const MANUAL_MATCHES: &str = "__manual_matches__";
 
 /// What the desk records. Stores keep these shapes for ever: a field may only be added, with a default.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(tag = "type", rename_all_fields = "camelCase")]
-#[non_exhaustive]
-pub enum MatchEvent {
-    /// A person matched some lines.
-    #[non_exhaustive]
-    ManualMatchMadeEvent {
-        /// Its id.
-        match_id: String,
-        /// The ids of the bank lines.
-        bank: Vec<String>,
-        /// The ids of the book lines.
-        books: Vec<String>,
-        /// Why they belong together.
-        reason: String,
-        /// Who said so.
-        by: String,
-    },
-    /// A person undid a match.
-    #[non_exhaustive]
-    ManualMatchUndoneEvent {
-        /// Its id.
-        match_id: String,
-        /// Who undid it.
-        by: String,
-    },
+enum MatchEvent {
+    ManualMatchMadeEvent { match_id: String, bank: Vec<String>, books: Vec<String>, reason: String, by: String },
+    ManualMatchUndoneEvent { match_id: String, by: String },
 }
 
 /// Lines that a person said belong together.
@@ -96,7 +75,9 @@ pub async fn match_lines(
 /// Undoes a match, named by its id or by one of its lines, and returns it. Nothing is deleted.
 pub async fn undo(cx: Context, id: &str, by: &str) -> Result<Change<ManualMatch>, GateError> {
     let found = fold(&cx, Query::stream(MANUAL_MATCHES).key(id)).await?.into_iter().find(|made| made.is_named(id));
-    let made = found.ok_or_else(|| GateError::Input(format!("no manual match `{id}` is in force")))?;
+    let made = found.ok_or_else(|| {
+        GateError::Input(format!("no manual match `{id}` is in force; `gate match` lists those that are"))
+    })?;
     write(&MatchEvent::ManualMatchUndoneEvent { match_id: made.id.clone(), by: by.to_owned() }, made)
 }
 

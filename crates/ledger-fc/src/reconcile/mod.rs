@@ -49,7 +49,7 @@ impl Gate for ReconcileGate {
     type Input = ReconcileInput;
     type Event = NoEvent;
 
-    const ABOUT: About = About::new("reconcile", 1, "Do the bank and the books agree, line by line?", rules::ALL)
+    const ABOUT: About = About::new("reconcile", 2, "Do the bank and the books agree, line by line?", rules::ALL)
         .details(include_str!("about.md"))
         .duty()
         .stateful()

@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 
 use gate_core::{Context, Finding, GateError, Lang, Outcome, say};
-use gate_dolibarr::Snapshot;
 use serde_json::json;
 
 use super::{
@@ -18,11 +17,11 @@ use super::{
     matching::{How, Match, Matching},
     rules, tables, wording,
 };
+use crate::snapshot;
 
 const FORMATS: &str =
     "CAMT, OFX, MT940, CFONB 120, Qonto or Wise JSON, or CSV or xlsx under a header such as Date;Libellé;Montant";
 const MOST_BANK_BYTES: u64 = 64 << 20;
-const MOST_SNAPSHOT_BYTES: u64 = 1 << 30;
 
 pub(super) fn check(
     input: &ReconcileInput,
@@ -37,8 +36,7 @@ pub(super) fn check(
     let statement = gate_bank::read(&input.bank.read(MOST_BANK_BYTES)?)
         .ok_or_else(|| GateError::Input(format!("{at_bank} is not a bank statement in a known format: {FORMATS}")))?
         .map_err(|error| GateError::Input(format!("{at_bank}: {error}")))?;
-    let snapshot = Snapshot::read(&input.snapshot.read(MOST_SNAPSHOT_BYTES)?)
-        .map_err(|error| GateError::Input(format!("{in_books}: {error}")))?;
+    let snapshot = snapshot::read(&input.snapshot)?;
 
     let account = books::account(&snapshot, config.account.as_deref(), &statement)?;
     let bank = Bank::of(&statement, account, config, &at_bank)?;
@@ -77,6 +75,7 @@ pub(super) fn check(
     wording::of_matches(&matches, earlier.filter(|_| may_be_outstanding), lang, &mut findings);
     wording::of_other_invoices(&matches, &invoices, lang, &mut findings);
     recalled.iter().filter_map(|recalled| wording::of_recalled(recalled, lang)).for_each(|found| findings.push(found));
+    snapshot::report_warnings(&snapshot, &input.snapshot, &rules::PARTIAL_SNAPSHOT, lang, &mut findings);
     let period = say!(lang, "{from} to {to}", "du {from} au {to}");
     if statement.is_day_order_guessed {
         let message = say!(lang, "the period was read as {period}", "la période retenue va {period}");

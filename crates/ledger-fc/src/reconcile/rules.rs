@@ -16,6 +16,7 @@ pub(super) const ALL: &[Rule] = &[
     GROUPED,
     SPLIT,
     CLEARED_EARLIER,
+    PARTIAL_SNAPSHOT,
 ];
 
 pub(super) const BANK_ONLY: Rule = Rule::error(
@@ -142,3 +143,5 @@ pub(super) const CLEARED_EARLIER: Rule = Rule::info(
     "Elle doit figurer à la fin du relevé précédent.",
 )
 .details("Lines booked within `days` of the start of the period make up the whole difference of the opening balances.");
+
+pub(super) const PARTIAL_SNAPSHOT: Rule = crate::snapshot::partial("reconcile/partial-snapshot");

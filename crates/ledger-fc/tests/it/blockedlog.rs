@@ -184,3 +184,11 @@ fn a_wrong_zone_changes_no_date_of_a_v2_log() {
     let outcome = run(&gate(), &export, Some(books), json!({"timezone": "UTC"}), &Context::new()).unwrap();
     assert_eq!((outcome.verdict, &outcome.summary["invoicesCompared"]), (Verdict::Pass, &json!(1)));
 }
+
+#[test]
+fn a_warning_of_the_snapshot_flags_the_check() {
+    let invoice = json!({"id": 1, "ref": "FA1", "status": 1, "total_ttc": 120});
+    let books = json!({"invoices": [invoice], "warnings": ["a module is off"]});
+    let outcome = run(&gate(), &sealed(&lines(true, 0, &SOUND[..1])), Some(books), json!({}), &Context::new());
+    assert_eq!(raised(&outcome.unwrap()), "partial-snapshot books.json");
+}

@@ -78,3 +78,11 @@ fn nothing_to_check_is_an_error() {
         assert!(matches!(run(list("F1"), json!(mask), Lang::En), Err(GateError::Setting(_))), "{mask}");
     }
 }
+
+#[test]
+fn a_warning_of_the_snapshot_flags_the_check() {
+    let books = json!({"invoices": list("FA2501-0001"), "warnings": ["a module is off"]});
+    let outcome = run(books, json!([]), Lang::En).unwrap();
+    assert_eq!((outcome.verdict, raised(&outcome).as_str()), (Verdict::Flag, "partial-snapshot"));
+    assert_eq!(outcome.findings[0].message, "the snapshot notes: a module is off");
+}

@@ -341,3 +341,11 @@ proptest! {
         prop_assert_eq!(rules(&run(march(&bank, &books[1..]))), "bank-only");
     }
 }
+
+#[test]
+fn a_warning_of_the_snapshot_flags_the_check() {
+    let rows = [(15, 500, "")];
+    let mut books = snapshot(&rows);
+    books["warnings"] = json!(["a module is off"]);
+    assert_eq!(rules(&run(of_files(&statement(&rows), &books).set("opening", 0))), "partial-snapshot");
+}
