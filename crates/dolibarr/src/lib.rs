@@ -13,4 +13,5 @@ pub use client::{Capture, Client, Progress};
 pub use error::DolibarrError;
 pub use snapshot::{
     BankAccount, BankLine, Document, ForeignTotals, Invoice, InvoiceKind, Payment, Side, Snapshot, Status, ThirdParty,
+    hash::verify_hash,
 };

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, fmt};
 
-use gate_values::{Amount, DecimalMark, read_date};
+use gate_values::{Amount, DateError, DecimalMark, read_date};
 use jiff::{Timestamp, tz::TimeZone};
 use serde_json::{Map, Value};
 
@@ -30,7 +30,19 @@ pub(crate) struct Cells<'p>(pub BTreeMap<&'p str, Cell>);
 
 /// A key whose value is not of its field's kind.
 #[derive(Debug)]
-pub(crate) struct Unreadable(pub String);
+pub(crate) struct Unreadable(pub String, pub Cause);
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Cause {
+    /// A list or an object.
+    NotAValue,
+    NotANumber,
+    NotADate,
+    /// Such as `01/02/2025`.
+    AmbiguousDate,
+    NotAnObject,
+    NotAListOfObjects,
+}
 
 impl<'p> Cells<'p> {
     /// Reads a record of a snapshot.
@@ -49,7 +61,7 @@ impl<'p> Cells<'p> {
             let keys = field.sent.iter().filter(|_| sent).chain(&field.keys);
             let present = keys.filter_map(|key| Some((key, object.get(key)?)));
             if let Some((key, value)) = present.min_by_key(|(_, value)| value.is_null()) {
-                cells.insert(name.as_str(), cell(value, field, zone).ok_or_else(|| Unreadable(key.clone()))?);
+                cells.insert(name.as_str(), cell(value, field, zone).map_err(|cause| Unreadable(key.clone(), cause))?);
             }
         }
         Ok(Self(cells))
@@ -93,17 +105,17 @@ impl<'p> Cells<'p> {
 
 /// The field's `default`, if it has one that can be read.
 pub(crate) fn default(field: &Field) -> Option<Cell> {
-    cell(&field.default.as_deref()?.into(), field, &TimeZone::UTC)
+    cell(&field.default.as_deref()?.into(), field, &TimeZone::UTC).ok()
 }
 
-pub(crate) fn cell(value: &Value, field: &Field, zone: &TimeZone) -> Option<Cell> {
-    let text = scalar(value)?;
+pub(crate) fn cell(value: &Value, field: &Field, zone: &TimeZone) -> Result<Cell, Cause> {
+    let text = scalar(value).ok_or(Cause::NotAValue)?;
     let text = field.words.get(&text.to_lowercase()).unwrap_or(&text);
-    Some(match field.kind {
+    Ok(match field.kind {
         Kind::Code => Cell::Text(code(text).to_owned()),
         Kind::Text => Cell::Text(plain(text)),
         Kind::Amount | Kind::Number if text.is_empty() => Cell::Number(Amount::ZERO),
-        Kind::Amount | Kind::Number => Cell::Number(number(text)?),
+        Kind::Amount | Kind::Number => Cell::Number(number(text).ok_or(Cause::NotANumber)?),
         Kind::Date => Cell::Text(day(text, zone)?),
     })
 }
@@ -134,14 +146,27 @@ pub(crate) fn number(text: &str) -> Option<Amount> {
     Amount::plain(text.as_bytes(), DecimalMark::Point).or_else(|| Amount::read(text, Some(DecimalMark::Point)).ok())
 }
 
-fn day(text: &str, zone: &TimeZone) -> Option<String> {
-    match code(text) {
-        "" => Some(String::new()),
-        text => Some(match text.parse() {
-            Ok(seconds) => zone.to_datetime(Timestamp::from_second(seconds).ok()?).date().to_string(),
-            Err(_) => read_date(text, None).ok()?.to_string(),
-        }),
-    }
+fn day(text: &str, zone: &TimeZone) -> Result<String, Cause> {
+    let text = code(text);
+    let date = match text.parse() {
+        _ if text.is_empty() => return Ok(String::new()),
+        Ok(seconds) => zone.to_datetime(Timestamp::from_second(seconds).or(Err(Cause::NotADate))?).date(),
+        Err(_) => read_date(text, None).map_err(|error| match error {
+            DateError::Ambiguous => Cause::AmbiguousDate,
+            _ => Cause::NotADate,
+        })?,
+    };
+    Ok(date.to_string())
+}
+
+/// The objects under a key, such as an invoice's lines. An unset key holds none.
+pub(crate) fn objects<'a>(
+    holder: &'a Map<String, Value>,
+    key: &str,
+) -> Result<Vec<&'a Map<String, Value>>, Unreadable> {
+    let Some(list) = holder.get(key).filter(|list| is_set(list)) else { return Ok(Vec::new()) };
+    let objects = list.as_array().and_then(|items| items.iter().map(Value::as_object).collect());
+    objects.ok_or_else(|| Unreadable(key.to_owned(), Cause::NotAListOfObjects))
 }
 
 /// An ERP escapes what it stores, and rewrites line breaks.

@@ -4,6 +4,7 @@ mod audit;
 mod binding;
 mod cell;
 mod changes;
+mod file;
 mod gates;
 mod lint;
 mod manifest;

@@ -12,9 +12,9 @@ use crate::{
     },
     manifest::{Action, Deed, Flaw, Step},
     profile::{Offence, Profile},
-    report::{Fault, Side},
+    report::Fault,
     snapshot::{Key, Record, Snapshot},
-    wording::{self, about},
+    wording,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -56,7 +56,8 @@ impl<'a, 'p> Linter<'a, 'p> {
         self.forbidden_keys(step);
         match &step.action {
             Err(flaw) => {
-                let rule = if matches!(flaw, Flaw::Unknown) { &UNKNOWN_OPERATION } else { &MALFORMED };
+                let rule =
+                    if matches!(flaw, Flaw::Unknown | Flaw::Shapeless) { &UNKNOWN_OPERATION } else { &MALFORMED };
                 self.raise(rule, step, "", wording::flaw(flaw, lang));
             }
             Ok(Action::Nothing | Action::CreateParty(..) | Action::EditParty(..) | Action::Upload { .. }) => {}
@@ -152,8 +153,7 @@ impl<'a, 'p> Linter<'a, 'p> {
                 continue;
             };
             let same = stored.is_some_and(|(stored, snapshot)| {
-                cell(value, field, &snapshot.zone)
-                    .is_some_and(|cell| stored.cells.0.get(meaning.as_str()) == Some(&cell))
+                cell(value, field, &snapshot.zone).is_ok_and(|cell| stored.cells.0.get(meaning.as_str()) == Some(&cell))
             });
             if same || field.free {
                 continue;
@@ -259,7 +259,6 @@ impl<'a, 'p> Linter<'a, 'p> {
     }
 
     fn raise(&mut self, rule: &'static Rule, step: &Step<'p>, detail: &str, what: String) {
-        let (message, identity) = (about(&step.title, &what, self.lang), format!("{}\0{detail}", step.digest));
-        self.found.push((rule, Fault { message, identity, side: Side::Manifest, pointer: format!("/{}", step.index) }));
+        self.found.push((rule, Fault::at_step(step, detail, &what, self.lang)));
     }
 }

@@ -7,15 +7,17 @@ use gate_values::toml::Document;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::{cell, report::read_text};
+use crate::{cell, file::File};
 
 const DOLIBARR: &str = include_str!("dolibarr.toml");
-const MOST_BYTES: u64 = 1 << 20;
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Profile {
     pub timezone: Option<String>,
+    #[serde(default)]
+    pub hashed: bool,
+    pub warnings: Option<String>,
     pub decimals: u8,
     pub rounding: Rounding,
     pub base: Option<String>,
@@ -152,7 +154,7 @@ impl Profile {
     /// The given profile, or Dolibarr's.
     pub fn load(artifact: Option<&Artifact>) -> Result<Self, GateError> {
         let (name, parsed) = match artifact {
-            Some(artifact) => (artifact.name(), Self::parse(&read_text(artifact, MOST_BYTES)?)),
+            Some(artifact) => (artifact.name(), Self::parse(&File::profile(artifact)?.text)),
             None => ("dolibarr.toml", Self::parse(DOLIBARR)),
         };
         parsed.map_err(|why| GateError::Input(format!("{name} is not a profile: {why}")))
@@ -199,6 +201,11 @@ impl Profile {
         let found =
             ledgers.find(|(key, ledger)| ledger.names.iter().chain([*key]).any(|n| n.eq_ignore_ascii_case(name)));
         found.map(|(key, _)| key.as_str())
+    }
+
+    /// The ledger, if there is no other, which then need not be named.
+    pub fn only_ledger(&self) -> Option<&str> {
+        self.ledgers.keys().next().filter(|_| self.ledgers.len() == 1).map(String::as_str)
     }
 
     /// The id in a draft's provisional number.

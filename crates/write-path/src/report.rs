@@ -1,37 +1,11 @@
-//! Input files, and findings placed in them.
+//! Findings, placed in the input files.
 
-use std::{collections::HashMap, fmt::Display, ops::Range};
+use std::{collections::HashMap, ops::Range};
 
-use gate_core::{Artifact, Context, Finding, Findings, GateError, Lang, Location, Outcome, Rule, Source};
-use gate_values::{json::Document, text};
+use gate_core::{Context, Finding, Findings, Lang, Location, Outcome, Rule, Source};
+use gate_values::json::Document;
 
-use crate::snapshot::Snapshot;
-
-pub(crate) const MOST_MANIFEST_BYTES: u64 = 256 << 20;
-pub(crate) const MOST_SNAPSHOT_BYTES: u64 = 1 << 30;
-
-#[derive(Debug)]
-pub(crate) struct File {
-    pub name: String,
-    pub text: String,
-}
-
-impl File {
-    pub fn read(artifact: &Artifact, limit: u64) -> Result<Self, GateError> {
-        Ok(Self { name: artifact.name().to_owned(), text: read_text(artifact, limit)? })
-    }
-
-    pub fn refused(&self, why: impl Display) -> GateError {
-        GateError::Input(format!("{}: {why}", self.name))
-    }
-}
-
-pub(crate) fn read_text(artifact: &Artifact, limit: u64) -> Result<String, GateError> {
-    match text::decode(&artifact.read(limit)?) {
-        Ok(text) => Ok(text.into_owned()),
-        Err(error) => Err(GateError::Input(format!("{}: {error}", artifact.name()))),
-    }
-}
+use crate::{file::File, manifest::Step, snapshot::Snapshot, wording::about};
 
 /// One of a gate's inputs. Two of them may have the same name.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -49,6 +23,14 @@ pub(crate) struct Fault {
     pub identity: String,
     pub side: Side,
     pub pointer: String,
+}
+
+impl Fault {
+    /// `detail` tells it from the step's other faults under the same rule.
+    pub fn at_step(step: &Step<'_>, detail: &str, what: &str, lang: Lang) -> Self {
+        let (message, identity) = (about(&step.title, what, lang), format!("{}\0{detail}", step.digest));
+        Self { message, identity, side: Side::Manifest, pointer: format!("/{}", step.index) }
+    }
 }
 
 /// Findings, which get their line and excerpt only if they are kept.

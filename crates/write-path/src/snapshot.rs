@@ -5,15 +5,16 @@ use std::{
     ops::Range,
 };
 
-use gate_core::{Context, GateError};
+use gate_core::{Context, GateError, Lang};
 use gate_values::json::{SyntaxError, child};
 use jiff::tz::{self, TimeZone};
 use serde_json::{Map, Value, value::RawValue};
 
 use crate::{
-    cell::{Cells, Unreadable, code},
+    cell::{Cells, Unreadable, code, objects, scalar},
+    file::File,
     profile::{Layout, Profile},
-    report::File,
+    wording,
 };
 
 /// An invoice's ledger and id. Other records have no ledger.
@@ -80,6 +81,8 @@ pub(crate) struct Snapshot<'p> {
     pub files: Table<'p>,
     /// The profile's sections that the file lacks.
     pub absent: Vec<&'p str>,
+    /// Why it may not be the whole books, as noted when it was taken.
+    pub warnings: Vec<String>,
     numbers: HashMap<String, Vec<Key<'p>>>,
 }
 
@@ -95,12 +98,23 @@ impl<'p> Snapshot<'p> {
             let syntax = (!error.is_data()).then(|| SyntaxError::new(&file.text, &error).to_string());
             file.refused(syntax.as_deref().unwrap_or("a snapshot is a JSON object"))
         })?;
-        let zone =
-            profile.timezone.as_ref().and_then(|key| serde_json::from_str::<String>(sections.get(key)?.get()).ok());
-        let zone = match zone.filter(|name| !name.is_empty()) {
-            Some(name) => TimeZone::get(&name).map_err(|_| file.refused(format!("unknown time zone `{name}`")))?,
+        let value = |key: &str| serde_json::from_str::<Value>(sections.get(key)?.get()).ok();
+        let text = |key: &str| scalar(&value(key)?).filter(|text| !text.is_empty());
+        if let Some(stated) = text("hash").filter(|_| profile.hashed) {
+            gate_dolibarr::verify_hash(&file.text, &stated).map_err(|error| file.refused(error))?;
+        }
+        let zone = match profile.timezone.as_deref().and_then(text) {
+            Some(name) => {
+                TimeZone::get(&name).map_err(|_| file.refused(format!("`{name}` is not a zone like Europe/Paris")))?
+            }
             None => unknown_zone(),
         };
+        let warnings = match profile.warnings.as_deref().and_then(value) {
+            Some(Value::Array(warnings)) => warnings,
+            lone => Vec::from_iter(lone),
+        };
+        let warnings = warnings.iter().map(|warning| scalar(warning).unwrap_or_else(|| warning.to_string()));
+        let warnings = warnings.filter(|warning| !warning.is_empty()).collect();
         let mut reader = Reader { file, profile, cx, zone: &zone, sections, absent: Vec::new() };
 
         let mut invoices = Table::default();
@@ -130,7 +144,7 @@ impl<'p> Snapshot<'p> {
             }
         }
         let absent = reader.absent;
-        Ok(Self { profile, zone, invoices, parties, payments, bank, files, absent, numbers })
+        Ok(Self { profile, zone, invoices, parties, payments, bank, files, absent, warnings, numbers })
     }
 
     pub fn has(&self, layout: &Layout) -> bool {
@@ -181,7 +195,7 @@ impl Record<'_> {
 
 /// The invoice of a payment or a file: by its own fields, by the group that it is listed in, or by its folder.
 fn owner<'p>(row: &Record<'p>, profile: &'p Profile, numbers: &HashMap<String, Vec<Key<'p>>>) -> Key<'p> {
-    let only = profile.ledgers.keys().next().filter(|_| profile.ledgers.len() == 1).map(String::as_str);
+    let only = profile.only_ledger();
     let (id, folder) = (row.cells.text("invoice"), row.cells.text("folder"));
     let named = profile.ledger(row.cells.text("ledger")).or(only).filter(|_| !id.is_empty());
     let grouped = || match row.key.id.split_once('/') {
@@ -235,21 +249,23 @@ impl<'p> Reader<'_, 'p> {
 
     fn record(&self, raw: &str, pointer: String, layout: &'p Layout, needed: &[&str]) -> Result<Record<'p>, GateError> {
         let refused = |why: String| self.file.refused(format!("{pointer} {why}"));
-        let cells_of = |object, layout| {
-            Cells::stored(object, layout, self.zone)
-                .map_err(|Unreadable(key)| refused(format!("has an unreadable `{key}`")))
-        };
+        let unreadable =
+            |at: &str, value: Unreadable| self.file.refused(format!("{at}: {}", wording::unreadable(&value, Lang::En)));
         let object: Map<String, Value> =
             serde_json::from_str(raw).map_err(|_| refused("is not a record".to_owned()))?;
-        let cells = cells_of(&object, layout)?;
+        let cells = Cells::stored(&object, layout, self.zone).map_err(|value| unreadable(&pointer, value))?;
         if let Some(field) =
             needed.iter().find(|name| !cells.0.contains_key(**name)).and_then(|n| layout.fields.get(*n))
         {
             return Err(refused(format!("has no `{}`", field.keys.join("` or `"))));
         }
-        let lines = self.profile.line.at.as_ref().and_then(|at| object.get(at)?.as_array());
-        let lines = lines.into_iter().flatten().filter_map(Value::as_object);
-        let lines = lines.map(|line| cells_of(line, &self.profile.line)).collect::<Result<_, _>>()?;
+        let mut lines = Vec::new();
+        if let Some(at) = self.profile.line.at.as_ref().filter(|_| std::ptr::eq(layout, &self.profile.invoice)) {
+            for (index, line) in objects(&object, at).map_err(|value| unreadable(&pointer, value))?.iter().enumerate() {
+                let cells = Cells::stored(line, &self.profile.line, self.zone);
+                lines.push(cells.map_err(|value| unreadable(&format!("{}/{index}", child(&pointer, at)), value))?);
+            }
+        }
         let start = raw.as_ptr().addr().saturating_sub(self.file.text.as_ptr().addr());
         Ok(Record { key: Key::default(), cells, lines, pointer, span: start..start + raw.len() })
     }

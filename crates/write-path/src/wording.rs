@@ -1,12 +1,13 @@
 //! Fields, values and flaws, in English and French.
 
 use gate_core::{Lang, say};
+use gate_values::json::child;
 
 use crate::{
-    cell::Cell,
+    cell::{Cause, Cell, Unreadable},
     manifest::Flaw,
-    profile::{Kind, Layout},
-    snapshot::Phase,
+    profile::{Kind, Layout, Profile},
+    snapshot::{Phase, Record},
 };
 
 const LONGEST: usize = 80;
@@ -21,6 +22,16 @@ pub(crate) struct Spot<'p> {
 }
 
 impl Spot<'_> {
+    /// Its JSON pointer in a record.
+    pub fn pointer(&self, record: &Record<'_>, profile: &Profile) -> String {
+        let holder = match self.line.zip(profile.line.at.as_ref()) {
+            Some((line, at)) => format!("{}/{line}", child(&record.pointer, at)),
+            None => record.pointer.clone(),
+        };
+        let key = self.layout.fields.get(self.name).and_then(|field| field.keys.first());
+        key.map(|key| child(&holder, key)).unwrap_or(holder)
+    }
+
     pub fn label(&self, lang: Lang) -> String {
         let french = self.layout.fields.get(self.name).and_then(|field| field.french.clone());
         let name = lang.pick(None, french).unwrap_or_else(|| self.name.replace('_', " "));
@@ -76,10 +87,30 @@ pub(crate) fn flaw(flaw: &Flaw, lang: Lang) -> String {
             say!(lang, "not an operation of the ledger's grammar", "opération hors de la grammaire admise")
         }
         Flaw::Lacks(key) => say!(lang, "`{key}` is missing", "« {key} » manque"),
-        Flaw::Unreadable(key) => say!(lang, "`{key}` cannot be read", "« {key} » est illisible"),
+        Flaw::Shapeless => say!(
+            lang,
+            "an operation has either `method` and `path`, or `op`",
+            "une opération porte soit « method » et « path », soit « op »"
+        ),
+        Flaw::Unreadable(value) => unreadable(value, lang),
         Flaw::UnknownAlias(alias) => {
             say!(lang, "no earlier operation creates `{alias}`", "aucune opération antérieure ne crée « {alias} »")
         }
         Flaw::RepeatedAlias(alias) => say!(lang, "`{alias}` is created twice", "« {alias} » est créé deux fois"),
     }
+}
+
+pub(crate) fn unreadable(Unreadable(key, cause): &Unreadable, lang: Lang) -> String {
+    let (english, french) = match cause {
+        Cause::NotAValue => ("must be a single value", "doit être une valeur simple"),
+        Cause::NotANumber => ("is not a number such as 1250.50", "n'est pas un nombre tel que 1250.50"),
+        Cause::NotADate => ("is not a date such as 2031-03-25", "n'est pas une date telle que 2031-03-25"),
+        Cause::AmbiguousDate => (
+            "has a day and a month that could be read either way; write it as YYYY-MM-DD",
+            "a un jour et un mois qui se lisent dans les deux sens ; écrivez AAAA-MM-JJ",
+        ),
+        Cause::NotAnObject => ("must be an object", "doit être un objet"),
+        Cause::NotAListOfObjects => ("must be a list of objects", "doit être une liste d'objets"),
+    };
+    say!(lang, "`{key}` {english}", "« {key} » {french}")
 }

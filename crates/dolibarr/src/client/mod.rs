@@ -14,6 +14,7 @@ use self::{
 };
 use crate::{DolibarrError, Snapshot, snapshot::hash};
 
+const KEY_VARIABLE: &str = "DOLIBARR_API_KEY";
 const RIGHT: &str = "right 262 (\"Extend access to all third parties\")";
 
 /// A blocking client that only reads.
@@ -50,13 +51,10 @@ pub struct Capture {
 }
 
 impl Client {
-    /// The variable that [`from_environment`](Self::from_environment) reads.
-    pub const KEY_VARIABLE: &str = "DOLIBARR_API_KEY";
-
     /// A client for Dolibarr's root URL, or its API's, with the key in `DOLIBARR_API_KEY`.
     pub fn from_environment(url: &str) -> Result<Self, DolibarrError> {
-        let missing = || format!("set {} to the API key from a Dolibarr user's card", Self::KEY_VARIABLE);
-        let key = std::env::var(Self::KEY_VARIABLE).ok().filter(|key| !key.trim().is_empty());
+        let missing = || format!("set {KEY_VARIABLE} to the API key from a Dolibarr user's card");
+        let key = std::env::var(KEY_VARIABLE).ok().filter(|key| !key.trim().is_empty());
         Self::new(url, &key.ok_or_else(|| DolibarrError::Setting(missing()))?)
     }
 
@@ -117,7 +115,7 @@ impl Client {
             parts.insert("warnings".to_owned(), warnings.clone().into());
         }
         json.sort_all_objects();
-        let hash = hash::of(&json.to_string()).map_err(|error| DolibarrError::NotASnapshot(error.to_string()))?;
+        let hash = hash::of(&json.to_string())?;
         if let Some(parts) = json.as_object_mut() {
             parts.insert("hash".to_owned(), hash.clone().into());
         }
@@ -193,7 +191,7 @@ impl Client {
     }
 
     fn served(&self, path: &str, rows: Option<Vec<Value>>) -> Result<Vec<Value>, DolibarrError> {
-        rows.ok_or_else(|| self.api.fault(path, "the server answered 501"))
+        rows.ok_or_else(|| self.api.fault(path, "the server answered 501; switch this route's module on"))
     }
 }
 
@@ -214,6 +212,6 @@ fn doubts(snapshot: &Snapshot, unanswered: &[String]) -> Vec<String> {
         None => format!("the key's user may lack {RIGHT}"),
     };
     let hidden = (orphans > 0).then(|| format!("bank lines that pay no visible invoice: {orphans}; {cause}"));
-    let zone = "the server does not tell its zone, so each date is read as the nearest midnight";
+    let zone = "the server does not tell its zone, so each date is read as the nearest midnight; give `--timezone`";
     [missing, hidden, snapshot.timezone.is_none().then(|| zone.to_owned())].into_iter().flatten().collect()
 }

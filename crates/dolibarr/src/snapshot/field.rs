@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, fmt, marker::PhantomData};
 
-use gate_values::{Amount, Date, DecimalMark, read_date};
+use gate_values::{Amount, Date, DateError, DecimalMark, read_date};
 use jiff::{
     Timestamp,
     tz::{Offset, TimeZone},
@@ -73,13 +73,15 @@ impl At<'_> {
     pub fn date(&self, key: &str, field: Field) -> Result<Option<Date>, DolibarrError> {
         let read = |text: String| {
             let date = match text.parse() {
-                Ok(seconds) => Timestamp::from_second(seconds).ok().map(|time| match self.zone {
-                    Some(zone) => zone.to_datetime(time).date(),
-                    None => Offset::constant(13).to_datetime(time).date(),
-                }),
-                Err(_) => read_date(&text, None).ok(),
+                Ok(seconds) => {
+                    Timestamp::from_second(seconds).or(Err(DateError::NotADate)).map(|time| match self.zone {
+                        Some(zone) => zone.to_datetime(time).date(),
+                        None => Offset::constant(13).to_datetime(time).date(),
+                    })
+                }
+                Err(_) => read_date(&text, None),
             };
-            date.ok_or_else(|| self.fault(key, format!("`{text:.40}` is not a date")))
+            date.map_err(|error| self.fault(key, format!("`{text:.40}`: {error}")))
         };
         field.link().filter(|text| !text.starts_with("0000-")).map(read).transpose()
     }

@@ -9,9 +9,17 @@ use serde::{
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-/// What the `hash` of this snapshot should be, whatever its layout.
-pub(crate) fn of(text: &str) -> serde_json::Result<String> {
-    let mut parts: BTreeMap<String, Part> = serde_json::from_str(text)?;
+use crate::DolibarrError;
+
+/// Refuses a snapshot whose content, in any layout, is not what its `hash` was made from.
+pub fn verify_hash(text: &str, stated: &str) -> Result<(), DolibarrError> {
+    if of(text)? == stated { Ok(()) } else { Err(DolibarrError::Altered) }
+}
+
+/// What the `hash` of this snapshot should be.
+pub(crate) fn of(text: &str) -> Result<String, DolibarrError> {
+    let mut parts: BTreeMap<String, Part> =
+        serde_json::from_str(text).map_err(|error| DolibarrError::NotASnapshot(error.to_string()))?;
     parts.remove("hash");
     let mut digest = Sha256::new_with_prefix("{");
     for (rank, (key, Part(part))) in parts.into_iter().enumerate() {

@@ -63,7 +63,7 @@ pub(super) fn snapshot(bytes: &[u8]) -> Result<Snapshot, DolibarrError> {
         true => serde_json::from_str(&text).map(|list| File { data: Some(list), ..File::default() }),
         false => serde_json::from_str(&text),
     };
-    let mut file: File = file.map_err(|error| refuse(&gate_values::json::SyntaxError::new(&text, &error)))?;
+    let mut file: File = file.map_err(|error| refuse(&json::SyntaxError::new(&text, &error)))?;
     if let Some(format) = file.format.0.as_ref().filter(|format| *format != FORMAT) {
         return Err(refuse(&format_args!("its format is {format:.40}, and this version reads format {FORMAT}")));
     }
@@ -71,10 +71,8 @@ pub(super) fn snapshot(bytes: &[u8]) -> Result<Snapshot, DolibarrError> {
     {
         return Err(refuse(&"it has no `invoices`, `supplierinvoices` or `banklines`"));
     }
-    if let Some(stated) = &file.hash.0
-        && *stated != hash::of(&text).map_err(|error| refuse(&error))?
-    {
-        return Err(DolibarrError::Altered);
+    if let Some(stated) = &file.hash.0 {
+        hash::verify_hash(&text, stated)?;
     }
 
     let zone = file.timezone.0.as_deref().and_then(|name| TimeZone::get(name).ok());

@@ -64,6 +64,7 @@ fn refuses_what_it_cannot_vouch_for() {
         (json!([{"id": 1, "status": 1}]), "/0/ref: it is missing"),
         (json!({"invoices": [{"id": 1, "ref": "A", "status": 1, "total_ttc": "many"}]}), "/invoices/0/total_ttc"),
         (json!([{"id": 1, "ref": "A", "status": 1, "date": i64::MAX}]), "is not a date"),
+        (json!([{"id": 1, "ref": "A", "status": 1, "date": "01/02/2025"}]), "either way"),
     ] {
         let error = read(&json).unwrap_err().to_string();
         assert!(error.contains(said), "{error}");

@@ -11,7 +11,7 @@ use gate_values::Amount;
 use crate::{
     binding::Binding,
     cell::{Cell, Cells, code},
-    changes::{Change, Subject, What, pointer},
+    changes::{Change, Subject, What},
     manifest::{Action, Deed, Step},
     pricing::TOTALS,
     profile::{Layout, Profile},
@@ -228,13 +228,12 @@ impl<'a, 'p> Audit<'a, 'p> {
                 "{label} is {found}, and the manifest gives {wanted}",
                 "{label} vaut {found}, et le manifeste donne {wanted}"
             );
-            let (message, pointer) = (about(subject, &what, lang), pointer(record, &spot, self.profile));
+            let (message, pointer) = (about(subject, &what, lang), spot.pointer(record, self.profile));
             self.gaps.push((Gap::Mismatch, Fault { message, identity, side: Side::After, pointer }));
         }
     }
 
     fn at_step(&mut self, gap: Gap, step: &Step<'p>, detail: &str, what: String) {
-        let (message, identity) = (about(&step.title, &what, self.lang), format!("{}\0{detail}", step.digest));
-        self.gaps.push((gap, Fault { message, identity, side: Side::Manifest, pointer: format!("/{}", step.index) }));
+        self.gaps.push((gap, Fault::at_step(step, detail, &what, self.lang)));
     }
 }

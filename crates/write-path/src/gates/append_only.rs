@@ -4,13 +4,14 @@ use gate_core::{About, Artifact, Context, Gate, GateError, NoConfig, NoEvent, Ou
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Books, details};
+use super::{Books, details, report_gaps};
 use crate::{
-    audit::{Audit, Gap},
+    audit::Audit,
     changes::{self, Subject, Weight, What},
+    file::File,
     manifest,
     profile::Profile,
-    report::{File, MOST_MANIFEST_BYTES, Report, Side},
+    report::{Report, Side},
 };
 
 /// Proves that nothing validated changed between two snapshots, and that a journal explains the rest.
@@ -45,7 +46,7 @@ impl Gate for AppendOnlyGate {
     type Event = NoEvent;
 
     const ABOUT: About =
-        About::new("append-only", 1, "Did the books only grow, and only by the journaled writes?", RULES)
+        About::new("append-only", 2, "Did the books only grow, and only by the journaled writes?", RULES)
             .details(DETAILS)
             .duty();
 
@@ -59,7 +60,7 @@ fn check(input: &AppendOnlyInput, cx: &Context) -> Result<Outcome, GateError> {
     let books = Books::read(&input.before, &input.after, &profile, cx)?;
     let (before, after) = (&books.before, &books.after);
     books.needs_invoices(Side::After)?;
-    let file = input.manifest.as_ref().map(|manifest| File::read(manifest, MOST_MANIFEST_BYTES)).transpose()?;
+    let file = input.manifest.as_ref().map(File::manifest).transpose()?;
     let steps = file.as_ref().map(|file| manifest::read(file, &profile, &after.zone)).transpose()?;
     if steps.is_none() {
         books.needs_invoices(Side::Before)?;
@@ -85,17 +86,10 @@ fn check(input: &AppendOnlyInput, cx: &Context) -> Result<Outcome, GateError> {
         report.push(rule, change.fault(before, after, ending, lang));
     }
     if let Some((audit, file)) = audit.as_mut().zip(file.as_ref()) {
-        for (gap, fault) in std::mem::take(&mut audit.gaps) {
-            let rule = match gap {
-                Gap::Missing => &MISSING,
-                Gap::Mismatch => &MISMATCH,
-                Gap::Unpredictable => &UNPREDICTABLE,
-            };
-            report.push(rule, fault);
-        }
+        report_gaps(audit, [&MISSING, &MISMATCH, &UNPREDICTABLE], &mut report);
         report.place_in_manifest(file);
     }
-    Ok(books.conclude(report, &NOT_CHECKED, changes.len(), cx))
+    Ok(books.conclude(report, [&NOT_CHECKED, &PARTIAL_SNAPSHOT], changes.len(), cx))
 }
 
 const DETAILS: &str = details!("Validated invoices, payments, bank lines and uploaded files must stay as they were. Drafts, validation, payments, credit
@@ -106,8 +100,18 @@ writes, and an incident stays one even if it is journaled.
 - The summary has `invoices` and `changes`.
 - Not seen: a change that was undone between the two snapshots.");
 
-const RULES: &[Rule] =
-    &[CHANGED, VANISHED, ORIGINAL_LOST, UNJOURNALED, MISMATCH, MISSING, UNPREDICTABLE, DETAIL, NOT_CHECKED];
+const RULES: &[Rule] = &[
+    CHANGED,
+    VANISHED,
+    ORIGINAL_LOST,
+    UNJOURNALED,
+    MISMATCH,
+    MISSING,
+    UNPREDICTABLE,
+    DETAIL,
+    NOT_CHECKED,
+    PARTIAL_SNAPSHOT,
+];
 
 const CHANGED: Rule = Rule::error(
     "append-only/changed",
@@ -146,3 +150,4 @@ const MISSING: Rule = super::missing("append-only/missing");
 const UNPREDICTABLE: Rule = super::unpredictable("append-only/unpredictable");
 const DETAIL: Rule = super::detail("append-only/detail");
 const NOT_CHECKED: Rule = super::not_checked("append-only/not-checked");
+const PARTIAL_SNAPSHOT: Rule = super::partial_snapshot("append-only/partial-snapshot");

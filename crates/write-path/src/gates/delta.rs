@@ -4,13 +4,14 @@ use gate_core::{About, Artifact, Context, Gate, GateError, NoConfig, NoEvent, Ou
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Books, details};
+use super::{Books, details, report_gaps};
 use crate::{
-    audit::{Audit, Gap},
+    audit::Audit,
     changes::{self, Weight},
+    file::File,
     manifest::{self, Step},
     profile::Profile,
-    report::{File, MOST_MANIFEST_BYTES, Report, Side},
+    report::{Report, Side},
 };
 
 /// Compares what a run created with what its manifest drafted, to the cent.
@@ -45,7 +46,7 @@ impl Gate for DeltaGate {
     type Event = NoEvent;
 
     const ABOUT: About =
-        About::new("delta", 1, "Do the books hold exactly what the manifest drafted?", RULES).details(DETAILS);
+        About::new("delta", 2, "Do the books hold exactly what the manifest drafted?", RULES).details(DETAILS);
 
     async fn check(&self, input: DeltaInput, _: &NoConfig, cx: &Context) -> Result<Outcome, GateError> {
         cx.blocking(move |cx| check(&input, cx)).await
@@ -59,7 +60,7 @@ fn check(input: &DeltaInput, cx: &Context) -> Result<Outcome, GateError> {
     if after.records().next().is_none() {
         books.needs_invoices(Side::After)?;
     }
-    let file = File::read(&input.manifest, MOST_MANIFEST_BYTES)?;
+    let file = File::manifest(&input.manifest)?;
     let steps = manifest::read(&file, &profile, &after.zone)?;
     if !steps.iter().any(Step::writes) {
         return Err(file.refused("it holds no write, so there is nothing to check"));
@@ -67,21 +68,14 @@ fn check(input: &DeltaInput, cx: &Context) -> Result<Outcome, GateError> {
     let changes = changes::between(before, after);
     let mut audit = Audit::new(&steps, before, after, &changes, lang);
     let mut report = Report::new(cx);
-    for (gap, fault) in std::mem::take(&mut audit.gaps) {
-        let rule = match gap {
-            Gap::Missing => &MISSING,
-            Gap::Mismatch => &MISMATCH,
-            Gap::Unpredictable => &UNPREDICTABLE,
-        };
-        report.push(rule, fault);
-    }
+    report_gaps(&mut audit, [&MISSING, &MISMATCH, &UNPREDICTABLE], &mut report);
     let ending = lang.pick(", which was not drafted", ", ce qui n'était pas prévu");
     for change in changes.iter().filter(|change| !audit.explains(change)) {
         let rule = if change.weight == Weight::Detail { &DETAIL } else { &UNEXPECTED };
         report.push(rule, change.fault(before, after, ending, lang));
     }
     report.place_in_manifest(&file);
-    Ok(books.conclude(report, &NOT_CHECKED, changes.len(), cx))
+    Ok(books.conclude(report, [&NOT_CHECKED, &PARTIAL_SNAPSHOT], changes.len(), cx))
 }
 
 const DETAILS: &str = details!(
@@ -93,13 +87,14 @@ drafted lines with the ERP's rounding, which for Dolibarr is per line.
 - Not predicted: prices given with tax or taken from a product, local taxes, the amount of an applied credit."
 );
 
-const RULES: &[Rule] = &[MISMATCH, MISSING, UNEXPECTED, UNPREDICTABLE, DETAIL, NOT_CHECKED];
+const RULES: &[Rule] = &[MISMATCH, MISSING, UNEXPECTED, UNPREDICTABLE, DETAIL, NOT_CHECKED, PARTIAL_SNAPSHOT];
 
 const MISMATCH: Rule = super::mismatch("delta/mismatch");
 const MISSING: Rule = super::missing("delta/missing");
 const UNPREDICTABLE: Rule = super::unpredictable("delta/unpredictable");
 const DETAIL: Rule = super::detail("delta/detail");
 const NOT_CHECKED: Rule = super::not_checked("delta/not-checked");
+const PARTIAL_SNAPSHOT: Rule = super::partial_snapshot("delta/partial-snapshot");
 
 const UNEXPECTED: Rule = Rule::error(
     "delta/unexpected",

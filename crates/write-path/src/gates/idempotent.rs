@@ -40,7 +40,7 @@ impl Gate for IdempotentGate {
     type Input = IdempotentInput;
     type Event = NoEvent;
 
-    const ABOUT: About = About::new("idempotent", 1, "Did the second pass change nothing?", RULES).details(DETAILS);
+    const ABOUT: About = About::new("idempotent", 2, "Did the second pass change nothing?", RULES).details(DETAILS);
 
     async fn check(&self, input: IdempotentInput, _: &NoConfig, cx: &Context) -> Result<Outcome, GateError> {
         cx.blocking(move |cx| check(&input, cx)).await
@@ -58,7 +58,7 @@ fn check(input: &IdempotentInput, cx: &Context) -> Result<Outcome, GateError> {
     for change in &changes {
         report.push(&CHANGED, change.fault(&books.before, &books.after, ending, lang));
     }
-    Ok(books.conclude(report, &NOT_CHECKED, changes.len(), cx))
+    Ok(books.conclude(report, [&NOT_CHECKED, &PARTIAL_SNAPSHOT], changes.len(), cx))
 }
 
 const DETAILS: &str = details!("Give it the snapshots from just before and just after the second pass. Any new, lost or changed record fails, drafts
@@ -66,7 +66,7 @@ and notes included. Timestamps and a PDF that the ERP drew again do not count.
 
 - A snapshot with no invoice is an error. The summary has `invoices` and `changes`.");
 
-const RULES: &[Rule] = &[CHANGED, NOT_CHECKED];
+const RULES: &[Rule] = &[CHANGED, NOT_CHECKED, PARTIAL_SNAPSHOT];
 
 const CHANGED: Rule = Rule::error(
     "idempotent/changed",
@@ -77,3 +77,4 @@ const CHANGED: Rule = Rule::error(
 .details("A record was added, removed or changed between the two snapshots.");
 
 const NOT_CHECKED: Rule = super::not_checked("idempotent/not-checked");
+const PARTIAL_SNAPSHOT: Rule = super::partial_snapshot("idempotent/partial-snapshot");

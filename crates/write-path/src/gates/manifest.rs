@@ -6,10 +6,11 @@ use serde::Deserialize;
 
 use super::details;
 use crate::{
+    file::File,
     lint::lint,
     manifest,
     profile::Profile,
-    report::{File, MOST_MANIFEST_BYTES, MOST_SNAPSHOT_BYTES, Report},
+    report::Report,
     snapshot::{Snapshot, unknown_zone},
 };
 
@@ -43,7 +44,7 @@ impl Gate for ManifestGate {
     type Event = NoEvent;
 
     const ABOUT: About =
-        About::new("manifest", 1, "Does this manifest stay within the ledger's grammar?", RULES).details(DETAILS);
+        About::new("manifest", 2, "Does this manifest stay within the ledger's grammar?", RULES).details(DETAILS);
 
     async fn check(&self, input: ManifestInput, _: &NoConfig, cx: &Context) -> Result<Outcome, GateError> {
         cx.blocking(move |cx| check(&input, cx)).await
@@ -52,10 +53,10 @@ impl Gate for ManifestGate {
 
 fn check(input: &ManifestInput, cx: &Context) -> Result<Outcome, GateError> {
     let (profile, lang) = (Profile::load(input.profile.as_ref())?, cx.scope().lang);
-    let read = |artifact| Snapshot::read(&File::read(artifact, MOST_SNAPSHOT_BYTES)?, &profile, cx);
+    let read = |artifact| Snapshot::read(&File::snapshot(artifact)?, &profile, cx);
     let snapshot = input.snapshot.as_ref().map(read).transpose()?;
     let zone = snapshot.as_ref().map_or_else(unknown_zone, |snapshot| snapshot.zone.clone());
-    let file = File::read(&input.manifest, MOST_MANIFEST_BYTES)?;
+    let file = File::manifest(&input.manifest)?;
     let steps = manifest::read(&file, &profile, &zone)?;
     if steps.is_empty() {
         return Err(file.refused("it holds no operation, so there is nothing to check"));

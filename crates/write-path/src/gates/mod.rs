@@ -5,13 +5,19 @@ pub(crate) mod delta;
 pub(crate) mod idempotent;
 pub(crate) mod manifest;
 
+use std::collections::BTreeMap;
+
 use gate_core::{Artifact, Context, GateError, Outcome, Rule, say};
 
 use crate::{
+    audit::{Audit, Gap},
+    file::File,
     profile::Profile,
-    report::{Fault, File, MOST_SNAPSHOT_BYTES, Report, Side},
+    report::{Fault, Report, Side},
     snapshot::Snapshot,
 };
+
+const LONGEST_WARNING: usize = 300;
 
 /// A gate's own details, then the limits that all share.
 macro_rules! details {
@@ -20,6 +26,7 @@ macro_rules! details {
             $own,
             "\n- The ERP's grammar and fields come from the `profile` input, by default Dolibarr's. A field that the \
              profile does not name is not read.\n\
+             - A snapshot whose `hash` does not fit its content is an error.\n\
              - Limits: 1 GiB in a snapshot, 256 MiB in a manifest, 1 MiB in a profile. An amount of more than 15 digits \
              must be a JSON string."
         )
@@ -37,8 +44,7 @@ struct Books<'p> {
 
 impl<'p> Books<'p> {
     fn read(before: &Artifact, after: &Artifact, profile: &'p Profile, cx: &Context) -> Result<Self, GateError> {
-        let (before_file, after_file) =
-            (File::read(before, MOST_SNAPSHOT_BYTES)?, File::read(after, MOST_SNAPSHOT_BYTES)?);
+        let (before_file, after_file) = (File::snapshot(before)?, File::snapshot(after)?);
         let (before, after) = (Snapshot::read(&before_file, profile, cx)?, Snapshot::read(&after_file, profile, cx)?);
         for (file, one, other) in [(&before_file, &before, &after), (&after_file, &after, &before)] {
             if let Some(section) = one.absent.iter().find(|section| !other.absent.contains(section)) {
@@ -59,8 +65,21 @@ impl<'p> Books<'p> {
     }
 
     /// Says what was not there to compare, and places the findings.
-    fn conclude(&self, mut report: Report, not_checked: &Rule, changes: usize, cx: &Context) -> Outcome {
+    fn conclude(
+        &self,
+        mut report: Report,
+        [not_checked, partial]: [&Rule; 2],
+        changes: usize,
+        cx: &Context,
+    ) -> Outcome {
         let lang = cx.scope().lang;
+        let sides = [(&self.before, Side::Before), (&self.after, Side::After)];
+        let warned = sides.iter().flat_map(|(books, side)| books.warnings.iter().map(|warning| (warning, *side)));
+        for (warning, side) in BTreeMap::from_iter(warned) {
+            let shown = gate_core::shortened(warning, LONGEST_WARNING);
+            let message = say!(lang, "the snapshot notes: {shown}", "l'instantané signale : {shown}");
+            report.push(partial, Fault { message, identity: warning.clone(), side, pointer: String::new() });
+        }
         for section in &self.after.absent {
             let message =
                 say!(lang, "neither snapshot has `{section}`", "aucun des deux instantanés n'a « {section} »");
@@ -100,6 +119,31 @@ impl<'p> Books<'p> {
             .highlight(lang.pick("Invoices", "Factures"), lang.number(invoices))
             .highlight(lang.pick("Changes", "Changements"), lang.number(changes))
     }
+}
+
+/// Reports what the manifest should have left, and did not.
+fn report_gaps(audit: &mut Audit<'_, '_>, [missing, mismatch, unpredictable]: [&Rule; 3], report: &mut Report) {
+    for (gap, fault) in audit.gaps.drain(..) {
+        let rule = match gap {
+            Gap::Missing => missing,
+            Gap::Mismatch => mismatch,
+            Gap::Unpredictable => unpredictable,
+        };
+        report.push(rule, fault);
+    }
+}
+
+const fn partial_snapshot(id: &'static str) -> Rule {
+    Rule::warning(
+        id,
+        "A snapshot was taken with a warning",
+        "Mend its cause and take the snapshots again, or acknowledge it once.",
+    )
+    .french(
+        "Un instantané a été pris avec un avertissement",
+        "Corrigez-en la cause et reprenez les instantanés, ou acquittez-le une fois.",
+    )
+    .details("The snapshot's own `warnings` say why it may not be the whole books.")
 }
 
 const fn not_checked(id: &'static str) -> Rule {

@@ -4,7 +4,7 @@ use gate_core::{Artifact, Context, GateError};
 use gate_write_path::{IdempotentGate, IdempotentInput, ManifestGate, ManifestInput};
 use serde_json::{Value, json};
 
-use crate::{append_only, books::*, call, delta, file, idempotent, lint, rules, run};
+use crate::{append_only, books::*, call, delta, file, idempotent, lint, messages, rules, run};
 
 #[test]
 fn what_proves_nothing_is_an_error() {
@@ -34,6 +34,44 @@ fn files_are_read_as_saved() {
     assert_eq!(rules(run(IdempotentGate, input, &Context::new())), "");
     let twice = r#"[{"method": "DELETE", "method": "GET", "path": "/invoices/1"}]"#;
     assert!(run(ManifestGate, ManifestInput::new(Artifact::from_bytes("m", twice)), &Context::new()).is_err());
+}
+
+#[test]
+fn a_snapshot_must_fit_its_hash() {
+    let mut hashed = books();
+    hashed.sort_all_objects();
+    hashed["hash"] = format!("sha256:{}", gate_core::Digest::of(hashed.to_string())).into();
+    assert_eq!(rules(append_only(&hashed, &books(), None)), "");
+    hashed["invoices"][0]["total_ttc"] = json!("720");
+    let read = json!([call("GET /status", json!(null))]);
+    for refused in [append_only(&hashed, &hashed, None), lint(&read, Some(&hashed))] {
+        assert!(refused.unwrap_err().to_string().contains("changed after it was taken"));
+    }
+}
+
+#[test]
+fn a_stored_warning_is_reported_once() {
+    let warned = edited(|books| books["warnings"] = json!(["a module is off"]));
+    assert_eq!(rules(append_only(&warned, &books(), None)), "partial-snapshot");
+    assert_eq!(messages(idempotent(&warned, &warned)), ["the snapshot notes: a module is off"]);
+}
+
+#[test]
+fn an_unreadable_value_is_named_with_its_cause() {
+    for (key, value, place, cause) in [
+        ("date", json!("03/04/2031"), "/invoices/0:", "`date` has a day and a month that could be read either way"),
+        ("date", json!("soon"), "/invoices/0:", "`date` is not a date"),
+        ("socid", json!([1]), "/invoices/0:", "`socid` must be a single value"),
+        ("lines", json!([7]), "/invoices/0:", "`lines` must be a list of objects"),
+        ("lines", json!([{"qty": "two"}]), "/invoices/0/lines/0:", "`qty` is not a number"),
+    ] {
+        let sent = messages(lint(&json!([call("POST /invoices", json!({key: value}))]), None));
+        assert!(sent[0].contains(cause), "{sent:?}");
+        let stored = edited(|books| books["invoices"][0][key] = value);
+        let refusal = idempotent(&stored, &books()).unwrap_err().to_string();
+        assert!(refusal.contains(&format!("{place} {cause}")), "{refusal}");
+    }
+    assert!(messages(lint(&json!([{"path": "/invoices"}]), None))[0].contains("either `method` and `path`, or `op`"));
 }
 
 fn pointers(value: &Value, at: &str) -> Vec<String> {
