@@ -6,7 +6,6 @@ use serde::Serialize;
 use crate::{Document, DocumentError, Format, Page, layout};
 
 const MOST_DEPTH: usize = 100;
-const LONGEST_VALUE: usize = 10_000;
 
 /// What an element of an e-invoice stands for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -113,7 +112,7 @@ pub(crate) fn read(text: &str) -> Result<Document, DocumentError> {
         .get_node(root)
         .into_iter()
         .flat_map(|root| root.descendants())
-        .filter(|node| node.is_element() && node.first_element_child().is_none());
+        .filter(|node| node.is_element() && node.first_element_child().is_none() && !is_attachment(node));
     let leaves =
         Vec::from_iter(leaves.map(|node| {
             (node, String::from_iter(node.children().filter(Node::is_text).filter_map(|part| part.text())))
@@ -127,7 +126,7 @@ pub(crate) fn read(text: &str) -> Result<Document, DocumentError> {
         0,
         1 + (text.len() - text.trim_start().len()).min(text.lines().take_while(|line| line.trim().is_empty()).count()),
     );
-    for (node, value) in leaves.iter().filter(|(_, value)| !value.trim().is_empty() && value.len() < LONGEST_VALUE) {
+    for (node, value) in leaves.iter().filter(|(_, value)| !value.trim().is_empty()) {
         let mut names = Vec::from_iter(
             node.ancestors().take_while(|above| above.id() != root).map(|above| above.tag_name().name()),
         );
@@ -138,11 +137,8 @@ pub(crate) fn read(text: &str) -> Result<Document, DocumentError> {
         // VAT may be given a second time in the tax office's currency, and a tax number is no VAT id.
         let is_main = currency.zip(own_currency).is_none_or(|(given, own)| given == own)
             && node.attribute("schemeID") != Some("FC");
-        let field = FIELDS
-            .iter()
-            .find(|(end, _)| format!("^/{path}").ends_with(end))
-            .filter(|_| is_main)
-            .map(|(_, field)| *field);
+        let rooted = format!("^/{path}");
+        let field = FIELDS.iter().find(|(end, _)| rooted.ends_with(end)).filter(|_| is_main).map(|(_, field)| *field);
         let date = path
             .contains("Date")
             .then(|| gate_values::read_date(value.get(..10).unwrap_or(&value), None).ok())
@@ -155,6 +151,11 @@ pub(crate) fn read(text: &str) -> Result<Document, DocumentError> {
     }
     document.pages.push(Page::of_lines(lines));
     Ok(document)
+}
+
+/// A file in base64, which says nothing to a reader.
+fn is_attachment(node: &Node) -> bool {
+    node.tag_name().name().contains("Binary")
 }
 
 /// An upper bound, found without the parser, which recurses.

@@ -69,8 +69,9 @@ impl Line {
     }
 
     /// The words must be in order.
-    pub(crate) fn of(words: impl IntoIterator<Item = Word>) -> Self {
-        let (mut line, mut length) = (Self::default(), 0);
+    pub(crate) fn of(words: Vec<Word>) -> Self {
+        let text = String::with_capacity(words.iter().map(|word| word.text.len() + 1).sum());
+        let (mut line, mut length) = (Self { text, words: Vec::with_capacity(words.len()), ..Self::default() }, 0);
         for word in words {
             let (text, [left, top, right, bottom]) = (cleaned(word.text), word.bounds);
             if text.is_empty() {
@@ -114,7 +115,8 @@ pub(crate) fn union(a: Bounds, b: Bounds) -> Bounds {
 
 /// Composed, with ligatures undone, and without what has no width.
 fn cleaned(text: String) -> String {
-    if text.bytes().all(|byte| byte.is_ascii_graphic()) {
+    // Printable Latin-1 is composed already.
+    if text.chars().all(|letter| matches!(letter, '!'..='~' | '\u{ae}'..='\u{ff}')) {
         return text;
     }
     let has_no_width =

@@ -18,6 +18,9 @@ const PAGE_WIDTH: f32 = 500_000.0;
 const UNSHOWN: &str = "head script style template noscript title iframe object";
 const BLOCKS: &str = "address article aside blockquote caption center dl dt div fieldset figure footer form h1 h2 h3 h4 h5 h6 \
     header hr li main nav ol p pre section table ul";
+/// Elements that may nest, and whose end tag may not be left out.
+const CONTAINERS: &str = "div span table address article aside blockquote center details dialog dl fieldset figure footer \
+    header main menu nav ol pre section ul";
 
 /// `start` is in lower case.
 pub(crate) fn is_html(start: &str) -> bool {
@@ -26,11 +29,7 @@ pub(crate) fn is_html(start: &str) -> bool {
 }
 
 pub(crate) fn read(markup: &str) -> Result<Document, DocumentError> {
-    // The parser's time grows with the square of the depth.
-    let unclosed = ["div", "span", "table"].map(|tag| {
-        markup.matches(&format!("<{tag}")).count().saturating_sub(markup.matches(&format!("</{tag}")).count())
-    });
-    if markup.matches('<').count() > MOST_TAGS || unclosed.iter().any(|count| *count > 10 * MOST_DEPTH) {
+    if markup.matches('<').count() > MOST_TAGS || unclosed(markup) > 10 * MOST_DEPTH {
         return Err(DocumentError::Limit("HTML may have 200,000 tags, nested 200 deep"));
     }
     let page = Html::parse_document(markup);
@@ -40,6 +39,22 @@ pub(crate) fn read(markup: &str) -> Result<Document, DocumentError> {
     let mut document = Document::new(Format::Html, vec![Page::of_lines(layout::lines(flow.words))]);
     document.hidden = flow.hidden;
     Ok(document)
+}
+
+/// About how deep it is, found without the parser, whose time grows with the square of the depth.
+fn unclosed(markup: &str) -> usize {
+    let is_container = |tag: &str| {
+        let name = tag.split(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or_default();
+        CONTAINERS.split(' ').any(|container| container.eq_ignore_ascii_case(name))
+    };
+    let step = |open: &mut usize, tag: &str| {
+        *open = match tag.strip_prefix('/') {
+            Some(closing) => open.saturating_sub(is_container(closing).into()),
+            None => *open + usize::from(is_container(tag)),
+        };
+        Some(*open)
+    };
+    markup.split('<').skip(1).scan(0, step).max().unwrap_or(0)
 }
 
 /// The left edge and the width of what is being filled.

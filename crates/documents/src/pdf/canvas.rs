@@ -11,7 +11,8 @@ use hayro::{
 
 use crate::{DocumentError, image};
 
-const MOST_MARKS: usize = 300_000;
+pub(super) const MOST_MARKS: usize = 300_000;
+pub(super) const TOO_MANY_MARKS: DocumentError = DocumentError::Limit("a page may draw 300,000 letters and shapes");
 /// Glyphs are measured in thousandths of the font's size.
 const EM: f64 = 1000.0;
 /// In points: anything thinner is a rule, and neither hides nor backs a letter.
@@ -105,9 +106,9 @@ impl Canvas {
         self.groups.last().copied().unwrap_or((1.0, true))
     }
 
-    fn has_room(&mut self) -> bool {
-        if self.drawing.letters.len() + self.drawing.fills.len() >= MOST_MARKS {
-            self.fault = Some(DocumentError::Limit("a page may draw 300,000 letters and shapes"));
+    fn has_room(&mut self, marks: usize) -> bool {
+        if self.drawing.letters.len() + self.drawing.fills.len() + marks > MOST_MARKS {
+            self.fault = Some(TOO_MANY_MARKS);
         }
         self.fault.is_none()
     }
@@ -115,7 +116,7 @@ impl Canvas {
     fn fill(&mut self, fill: Fill) {
         let ((clip, is_exact), (opacity, is_plain)) = (self.clip(), self.group());
         let bounds = fill.bounds.intersect(clip);
-        if bounds.width().min(bounds.height()) >= THINNEST && self.has_room() {
+        if bounds.width().min(bounds.height()) >= THINNEST && self.has_room(1) {
             let is_solid = fill.is_solid && is_exact && is_plain;
             self.drawing.fills.push(Fill { bounds, opacity: fill.opacity * opacity, is_solid, ..fill });
         }
@@ -140,7 +141,7 @@ impl<'a> Device<'a> for Canvas {
     fn draw_glyph_run(&mut self, run: &GlyphRun<'_, 'a>, props: DrawProps<'a>, mode: &DrawMode) {
         let (colour, opacity) = if matches!(mode, DrawMode::Invisible) { (None, 0.0) } else { ink(&props.paint) };
         let (opacity, clip, order) = (opacity * self.group().0, self.clip().0, self.drawing.fills.len());
-        if !self.has_room() {
+        if !self.has_room(run.glyphs().len()) {
             return;
         }
         for glyph in run.glyphs() {

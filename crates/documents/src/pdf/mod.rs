@@ -27,10 +27,11 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Document, DocumentError> {
     guard::inspect(bytes)?;
     let pdf = open(bytes)?;
     if pdf.pages().len() > MOST_PAGES {
-        return Err(DocumentError::Limit("a PDF may have 500 pages"));
+        return Err(DocumentError::Limit("a PDF may have 500 pages; split the file"));
     }
     let (mut document, cache) = (Document::new(Format::Pdf, Vec::new()), InterpreterCache::new());
     for (number, page) in (1..).zip(pdf.pages().iter()) {
+        guard::inspect_page(page)?;
         let (width, height) = page.render_dimensions();
         let sheet = Rect::new(0.0, 0.0, width.into(), height.into());
         let mut context = Context::new(

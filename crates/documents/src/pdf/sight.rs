@@ -36,7 +36,7 @@ pub(super) fn look(drawing: Drawing) -> Seen {
             .skip(band(fill.bounds.y0))
             .for_each(|band| band.push((order, fill)));
     }
-    let (mut by_reason, mut is_after_space) = (BTreeMap::<Option<&str>, Vec<Word>>::new(), false);
+    let (mut shown, mut hidden, mut is_after_space) = (Vec::new(), BTreeMap::new(), false);
     for letter in &drawing.letters {
         let is_space = match &letter.text {
             BfString::Char(only) => only.is_whitespace(),
@@ -46,15 +46,12 @@ pub(super) fn look(drawing: Drawing) -> Seen {
         if let (false, Some((turns, bounds))) = (is_space, upright(letter)) {
             let reason =
                 why_hidden(letter, centre, drawing.sheet, bands.get(band(centre.y)).map_or(&[], Vec::as_slice));
-            add(
-                by_reason.entry(reason).or_default(),
-                &letter.text,
-                Word { bounds, turns, is_after_space, ..Word::default() },
-            );
+            let words = reason.map_or(&mut shown, |reason| hidden.entry(reason).or_default());
+            add(words, &letter.text, Word { bounds, turns, is_after_space, ..Word::default() });
         }
         is_after_space = is_space;
     }
-    let words = unspaced(by_reason.remove(&None).unwrap_or_default());
+    let words = unspaced(shown);
     let is_legible = |word: &Word| word.text.contains(char::is_alphanumeric);
     // With no text, even its shapes may be letters.
     let is_blank = drawing.fills.is_empty() && words.is_empty();
@@ -63,7 +60,7 @@ pub(super) fn look(drawing: Drawing) -> Seen {
     let pictures = pictures.iter().filter(|picture| picture.width() >= 40.0 && picture.height() >= 5.0);
     Seen {
         words: if is_all_picture { Vec::new() } else { words },
-        hidden: by_reason.into_iter().filter_map(|(reason, words)| Some((reason?, words))).collect(),
+        hidden,
         pictures: pictures
             .map(|picture| [picture.x0, picture.y0, picture.x1, picture.y1].map(|edge| edge as f32))
             .collect(),
@@ -109,7 +106,7 @@ fn add(words: &mut Vec<Word>, text: &BfString, letter: Word) {
 fn unspaced(words: Vec<Word>) -> Vec<Word> {
     let gap = |a: &Word, b: &Word| (b.bounds[0] - a.bounds[2]) / (a.bounds[3] - a.bounds[1]);
     let follows = |a: &Word, b: &Word| {
-        [a, b].iter().all(|word| word.text.chars().count() == 1)
+        [a, b].iter().all(|word| word.text.len() <= 4 && word.text.chars().count() == 1)
             && !b.is_after_space
             && a.bounds[3] == b.bounds[3]
             && (0.0..0.6).contains(&gap(a, b))
@@ -118,7 +115,7 @@ fn unspaced(words: Vec<Word>) -> Vec<Word> {
         [a, b, _, ..] if run.array_windows().all(|[c, d]| (gap(c, d) - gap(a, b)).abs() < 0.12) => (1, run.len()),
         _ => (run.len(), 1),
     }));
-    let (mut words, mut joined) = (words.into_iter(), Vec::new());
+    let (mut words, mut joined) = (words.into_iter(), Vec::with_capacity(lengths.len()));
     for length in lengths.into_iter().flat_map(|(count, length)| std::iter::repeat_n(length, count)) {
         joined.extend(words.by_ref().take(length).reduce(|mut word, letter| {
             word.text.push_str(&letter.text);

@@ -112,6 +112,36 @@ fn what_is_cut_short_or_unbounded_is_refused() {
 }
 
 #[test]
+fn a_limit_is_named_before_the_work_is_done() {
+    let set = |operator: String| pdf(&format!("BT /F 1 Tf {operator} ET"));
+    for (text, limit) in [
+        (set(format!("({}) Tj", "a".repeat(300_001))), "300,000 letters"),
+        (set(format!("({}) Tj", "a".repeat(700_000))), "300,000 letters"),
+        (set(format!("[{}] TJ", "(aaaaaaaaaa)1".repeat(70_000))), "300,000 letters"),
+        (pdf("").replace("/Length", "/Filter[/FlateDecode/FlateDecode]/Length"), "compressed only once"),
+        ("<DIV>".repeat(3000), "200,000 tags, nested 200 deep"),
+        (format!("<html>{}", "<blockquote><ul>".repeat(1500)), "200,000 tags, nested 200 deep"),
+        (format!("{}{}", "<div>".repeat(3000), "</div>".repeat(3000)), "200,000 tags, nested 200 deep"),
+    ] {
+        let error = read(text.as_bytes()).unwrap_err().to_string();
+        assert!(error.contains(limit), "{error}");
+    }
+}
+
+#[test]
+fn an_e_invoice_keeps_a_long_note_and_leaves_out_an_attached_file() {
+    let more = format!(
+        "<Note>{}</Note><EmbeddedDocumentBinaryObject>JVBERg==</EmbeddedDocumentBinaryObject>",
+        "term ".repeat(3000)
+    );
+    let invoice = read(UBL.replace("</Invoice>", &format!("{more}</Invoice>")).as_bytes()).unwrap();
+    assert_eq!(
+        Vec::from_iter(invoice.elements.iter().map(|element| element.path.as_str())),
+        ["ID", "OrderReference/ID", "Note"]
+    );
+}
+
+#[test]
 fn no_mutation_of_a_file_panics() {
     let mut random = fastrand::Rng::with_seed(6);
     for whole in [
