@@ -5,6 +5,8 @@ use serde::Serialize;
 
 use crate::Source;
 
+const MOST_CANDIDATES: usize = 3;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Evidence {
@@ -97,7 +99,7 @@ pub(crate) struct Miss {
     pub candidates: Vec<Anchor>,
 }
 
-pub(crate) type Finding = Result<Anchor, Box<Miss>>;
+pub(crate) type Found = Result<Anchor, Box<Miss>>;
 
 impl Miss {
     pub(crate) fn of(rule: &'static Rule, why: impl Into<String>, seen: Option<Anchor>) -> Box<Self> {
@@ -105,12 +107,11 @@ impl Miss {
     }
 }
 
-/// The `most` spellings that are nearest, each once.
-pub(crate) fn nearest<'a, T>(wanted: &str, spellings: impl Iterator<Item = (&'a str, T)>, most: usize) -> Vec<T> {
+/// The few spellings that are nearest, each once.
+pub(crate) fn nearest<'a, T>(wanted: &str, spellings: impl Iterator<Item = (&'a str, T)>) -> Vec<T> {
     let mut best = Vec::<(usize, &str, T)>::new();
     for (spelling, item) in spellings {
-        let worst =
-            best.get(most.saturating_sub(1)).map_or(wanted.len().max(4) * 2 / 3 + 1, |(distance, ..)| *distance);
+        let worst = best.get(MOST_CANDIDATES - 1).map_or(wanted.len().max(4) * 2 / 3 + 1, |(distance, ..)| *distance);
         // The characters that one has and the other lacks bound the distance, and cost far less to count.
         let lacking = |a: &str, b: &str| a.bytes().filter(|byte| !b.as_bytes().contains(byte)).count();
         if wanted.len().abs_diff(spelling.len()) >= worst
@@ -122,7 +123,7 @@ pub(crate) fn nearest<'a, T>(wanted: &str, spellings: impl Iterator<Item = (&'a 
         let distance = strsim::osa_distance(wanted, spelling);
         if distance < worst {
             best.insert(best.partition_point(|(other, ..)| *other <= distance), (distance, spelling, item));
-            best.truncate(most);
+            best.truncate(MOST_CANDIDATES);
         }
     }
     best.into_iter().map(|(.., item)| item).collect()

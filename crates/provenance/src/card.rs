@@ -6,13 +6,13 @@ use gate_core::{ColumnKind, Mark, Picture, Table};
 
 use crate::{
     Source,
-    anchor::{Anchor, Evidence, Finding},
+    anchor::{Anchor, Evidence, Found},
     claims::Claim,
 };
 
 const MOST_PAGES: usize = 10;
 
-pub(crate) fn table(claims: &[Claim], found: &[Finding], has_several_sources: bool) -> Table {
+pub(crate) fn table(claims: &[Claim], found: &[Found], has_several_sources: bool) -> Table {
     let mut table =
         Table::new("Fields", ["", "Field", "Claimed", "In the source", "Where"].map(|name| (name, ColumnKind::Text)));
     let place = |anchor: &Anchor| {
@@ -38,7 +38,7 @@ pub(crate) fn table(claims: &[Claim], found: &[Finding], has_several_sources: bo
 }
 
 /// The first page of each source, and every page with a mark.
-pub(crate) fn pictures(claims: &[Claim], found: &[Finding], sources: &[Source]) -> Vec<Picture> {
+pub(crate) fn pictures(claims: &[Claim], found: &[Found], sources: &[Source]) -> Vec<Picture> {
     let mut pictures = Vec::new();
     for (source, document) in sources.iter().filter_map(|source| Some((source, source.document()?))) {
         let mut pages = BTreeMap::<u32, Vec<Mark>>::from([(1, Vec::new())]);

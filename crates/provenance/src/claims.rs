@@ -76,10 +76,11 @@ impl Claims {
             1..=MOST_CLAIMS => {}
             _ => return Err(GateError::Limit(format!("{} claims more than {MOST_CLAIMS} fields", claims.name()))),
         }
+        let through = map.map(|map| format!(", as {} maps it", map.name())).unwrap_or_default();
         let claim = |(pointer, stated): (String, Stated)| {
             stated
                 .into_claim(Location::new(claims.name()).pointer(&pointer))
-                .map_err(|why| refuse(&format!("{pointer}: {why}")))
+                .map_err(|why| refuse(&format!("{pointer}{through}: {why}")))
         };
         Ok(Self { fields: stated.into_iter().map(claim).collect::<Result<_, _>>()?, absent })
     }
@@ -94,7 +95,10 @@ impl Stated {
         // A role fixes the kind, or calling a total `text` would dodge its role.
         let role = Role::named(last).filter(|_| parent.is_empty());
         let given = given.transpose().map_err(|error| format!("its `kind`: {error}"))?;
-        let kind = role.map(Role::kind).or(given).ok_or("it has no `kind`")?;
+        let kind = role
+            .map(Role::kind)
+            .or(given)
+            .ok_or("it has no `kind`: one of amount, date, reference, iban, vat_id and text")?;
         let plain = |value: &Json| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
         let page =
             (!self.page.is_null()).then(|| plain(&self.page).trim().parse().map_err(|_| "its `page` is not a number"));

@@ -3,7 +3,7 @@
 use gate_core::{Finding, Location};
 use gate_documents::Format;
 
-use crate::{anchor, claims::Claim, in_document::Reading, role::Role, rules::XML_MISMATCH, value::Value};
+use crate::{anchor::Found, claims::Claim, in_document::Reading, role::Role, rules::XML_MISMATCH, value::Value};
 
 /// A credit note's sign differs between the two.
 fn signs(value: Value) -> [Value; 2] {
@@ -14,7 +14,7 @@ fn signs(value: Value) -> [Value; 2] {
 }
 
 /// Marks the anchors that the XML agrees with, and returns the disagreements.
-pub(crate) fn check(reading: &Reading, claims: &[Claim], found: &mut [anchor::Finding]) -> Vec<Finding> {
+pub(crate) fn check(reading: &Reading, claims: &[Claim], found: &mut [Found]) -> Vec<Finding> {
     let mut roles = vec![Role::Total];
     for role in claims.iter().filter_map(|claim| claim.role) {
         roles.extend((!roles.contains(&role)).then_some(role));

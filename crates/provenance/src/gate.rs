@@ -1,14 +1,16 @@
-use std::{process::Command, sync::Arc};
+use std::sync::Arc;
 
-use base64::{Engine, prelude::BASE64_STANDARD};
 use gate_core::{About, Artifact, Context, Finding, Gate, GateError, Location, NoEvent, Outcome, async_trait};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::{
-    Content, Source, card,
+    Source,
+    anchor::Found,
+    card,
     claims::{Claim, Claims},
+    feed,
     judge::{self, Judgement},
     ocr::{self, Reach},
     rules, source,
@@ -58,7 +60,7 @@ impl Gate for ProvenanceGate {
     type Input = ProvenanceInput;
     type Event = NoEvent;
 
-    const ABOUT: About = About::new("provenance", 1, "Is each extracted value really in its source?", rules::ALL)
+    const ABOUT: About = About::new("provenance", 2, "Is each extracted value really in its source?", rules::ALL)
         .details(include_str!("about.md"))
         .harmless_settings(&["require_fresh", "ocr_languages"])
         .request_settings(&["require_fresh"]);
@@ -70,7 +72,7 @@ impl Gate for ProvenanceGate {
         cx: &Context,
     ) -> Result<Outcome, GateError> {
         let Claims { fields, absent } = Claims::read(&input.claims, input.map.as_ref())?;
-        let (claims, mut sources) = (Arc::<[Claim]>::from(fields), pull(&config.feed, cx).await?);
+        let (claims, mut sources) = (Arc::<[Claim]>::from(fields), feed::pull(&config.feed, cx).await?);
         for file in input.source {
             sources.extend(source::open(file, config, cx).await?);
         }
@@ -128,46 +130,12 @@ fn worth_reading(claims: &[Claim], judgement: &Judgement) -> Option<Reach> {
     (!kinds.is_empty()).then_some(if may_be_in_footer { Reach::All } else { Reach::Large })
 }
 
-fn field((claim, found): (&Claim, &crate::anchor::Finding)) -> Value {
-    let mut field = json!({"name": claim.name, "kind": claim.kind, "value": claim.written, "anchored": found.is_ok()});
-    let more = match found {
-        Ok(anchor) => vec![("anchor", json!(anchor))],
-        Err(miss) => vec![("rule", json!(miss.rule.id)), ("candidates", json!(miss.candidates))],
-    };
-    field
-        .as_object_mut()
-        .into_iter()
-        .for_each(|field| field.extend(more.iter().map(|(key, value)| ((*key).to_owned(), value.clone()))));
-    field
-}
-
-async fn pull(feed: &[String], cx: &Context) -> Result<Vec<Source>, GateError> {
-    let Some((program, arguments)) = feed.split_first() else { return Ok(Vec::new()) };
-    let run = async {
-        let mut command = Command::new(program);
-        command.args(arguments);
-        if let Some(folder) = &cx.scope().folder {
-            command.current_dir(folder);
-        }
-        let finished = gate_process::run(command, &[]).await?;
-        if !finished.status.success() {
-            return Err(GateError::Unavailable(format!(
-                "the feed `{program}` failed ({}){}",
-                finished.status,
-                finished.last_words()
-            )));
-        }
-        // Text is recorded as text, so that a person can read the log.
-        Ok(String::from_utf8(finished.output)
-            .map_or_else(|binary| json!({"base64": BASE64_STANDARD.encode(binary.as_bytes())}), Value::from))
-    };
-    let answer: Value = cx.ask("feed", &feed.join("\0"), run).await?;
-    let binary = || BASE64_STANDARD.decode(answer.get("base64")?.as_str()?).ok();
-    let bytes = answer.as_str().map(|text| text.as_bytes().to_vec()).or_else(binary).unwrap_or_default();
-    let mut sources = cx.blocking(move |_| source::read("feed", &bytes)).await?;
-    match sources.as_mut_slice() {
-        [Source { content: Content::Statement(_), is_fresh, .. }] => *is_fresh = true,
-        _ => return Err(GateError::Unavailable(format!("what the feed `{program}` printed is not a bank statement"))),
+fn field((claim, found): (&Claim, &Found)) -> Value {
+    let (name, kind, value) = (&claim.name, claim.kind, &claim.written);
+    match found {
+        Ok(anchor) => json!({"name": name, "kind": kind, "value": value, "anchored": true, "anchor": anchor}),
+        Err(miss) => json!({
+            "name": name, "kind": kind, "value": value, "anchored": false, "rule": miss.rule.id, "candidates": miss.candidates
+        }),
     }
-    Ok(sources)
 }

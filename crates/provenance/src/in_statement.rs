@@ -1,10 +1,10 @@
 //! Finds a group of claims within one bank transaction.
 
-use gate_bank::{Statement, Transaction};
+use gate_bank::{Balance, Statement, Transaction};
 
 use crate::{
     Source,
-    anchor::{self, Anchor, Evidence, Finding, Miss},
+    anchor::{self, Anchor, Evidence, Found, Miss},
     claims::Claim,
     rules::{MISPLACED, UNANCHORED},
     sheet::{self, Sheet, currency},
@@ -73,7 +73,7 @@ impl Entry<'_> {
     }
 
     /// A quote may be of the file's own lines, or of what was read from them.
-    fn quoted(&self, claim: &Claim) -> Finding {
+    fn quoted(&self, claim: &Claim) -> Found {
         let anchor = self.anchor(claim);
         let Some(quote) = &claim.quote else { return Ok(anchor) };
         let (file, first) = (
@@ -128,7 +128,7 @@ impl Entry<'_> {
 }
 
 /// One finding for each claim, in the transaction that holds most of them.
-pub(crate) fn find(claims: &[&Claim], entries: &[Entry]) -> Vec<Finding> {
+pub(crate) fn find(claims: &[&Claim], entries: &[Entry]) -> Vec<Found> {
     // Figures are quick to compare, and narrow the search. Of two that hold as many, the one with the amount is meant.
     let figures = |entry: &Entry| {
         claims
@@ -176,7 +176,7 @@ fn miss(claim: &Claim, meant: Option<&Entry>, entries: &[Entry]) -> Box<Miss> {
             .map(|entry| (entry.anchor(claim).text, entry)),
     );
     let wanted = claim.value.as_ref().map(Value::spelling).unwrap_or_default();
-    let near = anchor::nearest(&wanted, spellings.iter().map(|(spelling, entry)| (spelling.as_str(), *entry)), 3);
+    let near = anchor::nearest(&wanted, spellings.iter().map(|(spelling, entry)| (spelling.as_str(), *entry)));
     miss.candidates = meant.into_iter().chain(near).map(|entry| entry.anchor(claim)).collect();
     miss
 }
@@ -188,12 +188,22 @@ pub(crate) fn is_balance(claim: &Claim) -> bool {
 /// A claim whose name speaks of a balance, among the statement's own.
 pub(crate) fn balance(claim: &Claim, source: &Source, statement: &Statement) -> Option<Anchor> {
     let name = claim.name.to_lowercase();
-    let Some(Value::Amount(amount, _)) = claim.value.as_ref().filter(|_| is_balance(claim)) else {
+    let Some(Value::Amount(amount, wanted)) = claim.value.as_ref().filter(|_| is_balance(claim)) else {
         return None;
     };
     let is_meant = |is_closing: bool| !name.contains(if is_closing { "open" } else { "clos" });
-    let balance =
-        statement.balances.iter().find(|balance| balance.amount == *amount && is_meant(balance.is_closing))?;
+    // A balance is in the currency of its account's transactions.
+    let is_in = |wanted: &str, balance: &Balance| {
+        let own =
+            statement.transactions.iter().filter(|one| balance.account.is_none() || one.account == balance.account);
+        let mut currencies = own.filter_map(|one| one.currency.as_deref()).peekable();
+        currencies.peek().is_none() || currencies.any(|own| currency::agree(own, wanted))
+    };
+    let balance = statement.balances.iter().find(|balance| {
+        balance.amount == *amount
+            && is_meant(balance.is_closing)
+            && wanted.as_ref().is_none_or(|wanted| is_in(wanted, balance))
+    })?;
     let quote = format!("{} balance {amount}", if balance.is_closing { "closing" } else { "opening" });
     Some(Anchor {
         fresh: Some(source.is_fresh),

@@ -2,31 +2,29 @@
 
 use std::collections::BTreeMap;
 
-use gate_core::{Context, Finding, GateError, Location, Severity};
+use gate_core::{Context, Finding, GateError};
 use gate_values::{DateError, read_date};
 
 use crate::{
     Content, Source,
-    anchor::{self, Anchor, Evidence, Miss},
+    anchor::{Evidence, Found, Miss},
     claims::Claim,
     corroborate,
     in_document::{self, Reading},
     in_statement,
-    role::Role,
-    rules::*,
-    value::{Kind, Value},
+    rules::{MALFORMED, MISPLACED, UNANCHORED},
+    value::Kind,
 };
-
-const LONGEST_QUOTE: usize = 200;
 
 pub(crate) struct Judgement {
     /// One for each claim.
-    pub found: Vec<anchor::Finding>,
-    disagreements: Vec<Finding>,
+    pub found: Vec<Found>,
+    /// Between a PDF's page and its embedded XML.
+    pub disagreements: Vec<Finding>,
 }
 
 /// Text beats OCR, a label in one source beats the lack of one in another, and a miss that saw the value says most.
-fn rank(found: &anchor::Finding) -> (u8, bool) {
+fn rank(found: &Found) -> (u8, bool) {
     match found {
         Ok(anchor) => (if anchor.is_unlabelled { 2 } else { 4 }, anchor.evidence != Evidence::Ocr),
         Err(miss)
@@ -79,7 +77,7 @@ pub(crate) fn judge(claims: &[Claim], sources: &[Source], cx: &Context) -> Resul
             tries.get_mut(*rank).into_iter().for_each(|tries| tries.insert(0, found.clone()));
         }
     }
-    let best = |(claim, tries): (&Claim, Vec<anchor::Finding>)| {
+    let best = |(claim, tries): (&Claim, Vec<Found>)| {
         let malformed = || {
             let why = match read_date(&claim.written, None) {
                 Err(ambiguous @ DateError::Ambiguous) if claim.kind == Kind::Date => format!(": {ambiguous}"),
@@ -93,109 +91,4 @@ pub(crate) fn judge(claims: &[Claim], sources: &[Source], cx: &Context) -> Resul
     let mut found = Vec::from_iter(claims.iter().zip(tries).map(best));
     let disagreements = readings.iter().flat_map(|reading| corroborate::check(reading, claims, &mut found)).collect();
     Ok(Judgement { found, disagreements })
-}
-
-fn shortened(text: &str) -> String {
-    gate_core::shortened(text, LONGEST_QUOTE)
-}
-
-impl Judgement {
-    pub(crate) fn findings(&self, claims: &[Claim], sources: &[Source], require_fresh: bool) -> Vec<Finding> {
-        let mut findings = self.disagreements.clone();
-        for (claim, found) in claims.iter().zip(&self.found) {
-            let about = |rule, words: &str, at: Location| {
-                Finding::new(rule, format!("{}: {} {words}", claim.name, shortened(&claim.written))).at(at)
-            };
-            match found {
-                Ok(anchor) => {
-                    let doubts = [
-                        (anchor.evidence == Evidence::Ocr, &OCR, "was recognised in a picture".to_owned()),
-                        (anchor.is_order_open, &DAY_ORDER, format!("is one of two readings of \"{}\"", anchor.quote)),
-                        (anchor.is_pending, &PENDING, "is in a transaction that is pending or was declined".to_owned()),
-                    ];
-                    findings.extend(
-                        doubts
-                            .iter()
-                            .filter(|doubt| doubt.0)
-                            .map(|(_, rule, words)| about(rule, words, anchor.location())),
-                    );
-                }
-                Err(miss) => {
-                    let shown = |near: &Anchor| {
-                        format!(
-                            "\"{}\"{}",
-                            near.quote,
-                            near.place().map(|place| format!(" ({place})")).unwrap_or_default()
-                        )
-                    };
-                    let near = Vec::from_iter(miss.candidates.iter().map(shown)).join(", ");
-                    let words =
-                        if near.is_empty() { miss.why.clone() } else { format!("{}; nearest: {near}", miss.why) };
-                    findings.push(about(
-                        miss.rule,
-                        &words,
-                        miss.seen.as_ref().map_or_else(|| claim.at.clone(), Anchor::location),
-                    ));
-                }
-            }
-            if claim.value.as_ref().is_some_and(Value::is_bad_iban) {
-                findings.push(about(
-                    &IBAN_CHECKSUM,
-                    "is not a valid IBAN",
-                    found.as_ref().map_or_else(|_| claim.at.clone(), Anchor::location),
-                ));
-            }
-        }
-        findings.extend(totals_differ(claims));
-        findings.extend(sources.iter().flat_map(|source| about_source(source, require_fresh, &self.found)));
-        findings
-    }
-}
-
-fn totals_differ(claims: &[Claim]) -> Option<Finding> {
-    let amount = |role| {
-        claims.iter().find_map(|claim| {
-            if let (true, Some(Value::Amount(amount, _))) = (claim.role == Some(role), &claim.value) {
-                Some((amount.abs(), claim))
-            } else {
-                None
-            }
-        })
-    };
-    let ((total, claim), (net, _), (vat, _)) = (amount(Role::Total)?, amount(Role::Net)?, amount(Role::Vat)?);
-    let sum = net.clone() + &vat;
-    (sum != total).then(|| {
-        Finding::new(&TOTALS_DIFFER, format!("{net} + {vat} is {sum}, and the total is {total}")).at(claim.at.clone())
-    })
-}
-
-fn about_source(source: &Source, require_fresh: bool, found: &[anchor::Finding]) -> Vec<Finding> {
-    let whole = || Location::new(&source.name);
-    let mut findings = Vec::from_iter(source.unread.iter().map(|why| Finding::new(&UNREAD, why).at(whole())));
-    match &source.content {
-        Content::Document(document) => {
-            findings.extend(
-                document
-                    .embedded_fault
-                    .iter()
-                    .map(|why| Finding::new(&UNREAD, format!("the embedded XML was not read: {why}")).at(whole())),
-            );
-            findings.extend(document.hidden.iter().map(|hidden| {
-                let mut at = whole();
-                (at.page, at.bounds) = hidden.place.map(|(page, bounds)| (page, anchor::rounded(bounds))).unzip();
-                Finding::new(&HIDDEN_TEXT, format!("\"{}\" cannot be seen: {}", shortened(&hidden.text), hidden.reason))
-                    .at(at)
-            }));
-        }
-        Content::Statement(_)
-            if !source.is_fresh && found.iter().flatten().any(|anchor| anchor.source == source.name) =>
-        {
-            let mut finding =
-                Finding::new(&NOT_FRESH, "this statement was not pulled from the bank for this check").at(whole());
-            finding.severity = if require_fresh { Severity::Error } else { finding.severity };
-            findings.push(finding);
-        }
-        Content::Statement(_) => {}
-    }
-    findings
 }

@@ -4,6 +4,8 @@ mod anchor;
 mod card;
 mod claims;
 mod corroborate;
+mod feed;
+mod findings;
 mod gate;
 mod in_document;
 mod in_statement;

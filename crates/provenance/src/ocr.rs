@@ -62,9 +62,12 @@ pub(crate) async fn read(
         for (done, &(rank, is_scan)) in wanted.iter().take(MOST_PAGES).enumerate() {
             cx.checkpoint(done as u64, wanted.len() as u64)?;
             let (unread, bytes) = (Arc::clone(&unread), Arc::clone(&source.bytes));
+            let undrawn = format!("cannot read {}", source.name);
             let recognise = async {
                 let scan = cx
-                    .blocking(move |_| unread.scan(&bytes, rank).map_err(|error| GateError::Input(error.to_string())))
+                    .blocking(move |_| {
+                        unread.scan(&bytes, rank).map_err(|error| GateError::Input(format!("{undrawn}: {error}")))
+                    })
                     .await?;
                 tesseract(&scan, config).await
             };
@@ -95,7 +98,7 @@ async fn tesseract(image: &[u8], config: &ProvenanceConfig) -> Result<String, Ga
         command.args(arguments).env("OMP_THREAD_LIMIT", "1");
         let finished = gate_process::run(command, input).await.map_err(|error| {
             GateError::Unavailable(format!(
-                "OCR needs tesseract ({error}); install it with `apt install tesseract-ocr tesseract-ocr-fra`"
+                "OCR needs tesseract ({error}); install it, as with `apt install tesseract-ocr tesseract-ocr-fra`"
             ))
         })?;
         match finished.status.success() {
@@ -113,5 +116,11 @@ async fn tesseract(image: &[u8], config: &ProvenanceConfig) -> Result<String, Ga
             .join("+")
         }
     };
+    if languages.is_empty() {
+        let known = LANGUAGES.join(", ");
+        return Err(GateError::Unavailable(format!(
+            "tesseract has no language to read in; install one of {known}, or name yours in `ocr_languages`"
+        )));
+    }
     run(&["stdin", "stdout", "-l", &languages, "--psm", "3", "tsv"], image).await
 }

@@ -40,7 +40,9 @@ impl Value {
                 let amount = text.parse().ok().or_else(|| Amount::read(text, None).ok())?;
                 Some(Self::Amount(
                     amount,
-                    named.map(|named| currency::named(&named).map_or(named.to_uppercase(), str::to_owned)),
+                    named.map(|named| {
+                        currency::named(&Vec::from_iter(named.chars())).map_or(named.to_uppercase(), str::to_owned)
+                    }),
                 ))
             }
             Kind::Date => {
@@ -62,9 +64,13 @@ impl Value {
         match self {
             Self::Amount(amount, _) => amount.to_string(),
             Self::Date(date) => date.to_string(),
-            Self::Words(_, letters) => letters.iter().filter(|letter| **letter != ' ').collect(),
+            Self::Words(_, letters) => unspaced(letters),
         }
     }
+}
+
+pub(crate) fn unspaced(letters: &[char]) -> String {
+    letters.iter().filter(|letter| **letter != ' ').collect()
 }
 
 pub(crate) fn is_iban(letters: &[char]) -> bool {

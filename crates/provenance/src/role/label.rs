@@ -1,7 +1,7 @@
 //! The label of a value: the words before it in its cell, in the cell to its left, or in the cell above.
 
 use super::cues::Cues;
-use crate::sheet::{Sheet, Span};
+use crate::sheet::{Cell, Sheet, Span};
 
 /// A longer cell is a sentence, and labels nothing outside itself.
 const MOST_WORDS: usize = 8;
@@ -25,13 +25,6 @@ pub(super) struct Label<T> {
     pub span: Span,
 }
 
-/// Letters that are not part of an amount or a date.
-fn has_words(sheet: &Sheet, span: &Span) -> bool {
-    let mut words = sheet.folded(span.clone()).split(|letter| !letter.is_alphabetic()).filter(|word| word.len() > 1);
-    words.any(|word| word.len() > 5 || crate::sheet::currency::named(&String::from_iter(word)).is_none())
-        && sheet.value_at(span.start).is_none_or(|value| value.end + 1 < span.end)
-}
-
 fn is_short(sheet: &Sheet, span: &Span) -> bool {
     sheet.folded(span.clone()).split(|letter| *letter == ' ').filter(|word| word.len() > 2).count() <= MOST_WORDS
 }
@@ -53,12 +46,12 @@ pub(super) fn of<T>(
     let label = |span: Span, side| Some(Label { meaning: read(Cues::of(sheet.folded(span.clone())))?, side, span });
     let (row, start) = (sheet.row(value.start), sheet.cell_start(value.start));
     let own = tail(sheet, start..value.start, &is_value);
-    if has_words(sheet, &own) {
+    if sheet.has_words(&own) {
         return label(own, Side::Beside);
     }
     let cells = Vec::from_iter(sheet.cells(row).take(MOST_CELLS));
     let (before, after) = cells.split_at(cells.partition_point(|cell| cell.end < value.start));
-    let worded = before.iter().rposition(|cell| has_words(sheet, cell));
+    let worded = before.iter().rposition(|cell| sheet.has_words(cell));
     let left = worded.and_then(|rank| before.get(rank)).filter(|cell| {
         is_short(sheet, cell) && (!is_value(cell.end - 1) || sheet.folded((*cell).clone()).contains(&'%'))
     });
@@ -67,7 +60,7 @@ pub(super) fn of<T>(
     let has_earlier =
         own.start > start || before.iter().skip(worded.map_or(0, |rank| rank + 1)).any(|cell| is_in_row(&cell));
     let rest_of_cell = value.end + 1..after.first().map_or(0, |cell| cell.end);
-    let has_later = after.iter().skip(1).take_while(|cell| !has_words(sheet, cell)).any(|cell| is_in_row(&cell))
+    let has_later = after.iter().skip(1).take_while(|cell| !sheet.has_words(cell)).any(|cell| is_in_row(&cell))
         || !rest_of_cell.is_empty() && is_value(rest_of_cell.start);
     let beside = || label(left?.clone(), Side::Beside);
     let above = || head(sheet, value, &is_value).and_then(|(span, side)| label(span, side));
@@ -82,29 +75,24 @@ pub(super) fn of<T>(
 fn head(sheet: &Sheet, value: &Span, is_value: impl Fn(usize) -> bool) -> Option<(Span, Side)> {
     let ([left, mut top, right, bottom], row) = (sheet.extent(value), sheet.row(value.start));
     let height = bottom - top;
-    let mut below = sheet.cells(row + 1).take(MOST_CELLS).take_while(|cell| !has_words(sheet, cell));
+    let mut below = sheet.placed_cells(row + 1).iter().take(MOST_CELLS).take_while(|cell| !cell.has_words);
     let mut stacked = 0;
     let is_under = |[other_left, other_top, other_right, _]: [f32; 4]| {
         other_left < right && other_right > left && other_top - bottom < height
     };
-    let mut side = if below.any(|cell| is_value(cell.start) && is_under(sheet.extent(&cell))) {
-        Side::Column
-    } else {
-        Side::Above
-    };
+    let mut side =
+        if below.any(|cell| is_under(cell.place) && is_value(cell.span.start)) { Side::Column } else { Side::Above };
     for row in (row.saturating_sub(MOST_ROWS_UP)..row).rev() {
-        let placed = sheet.placed_cells(row).iter().take(MOST_CELLS).cloned();
-        let overlap = |other: &[f32; 4]| right.min(other[2]) - left.max(other[0]);
-        let Some((place, cell)) =
-            placed.filter(|(place, _)| overlap(place) > -height).max_by(|a, b| overlap(&a.0).total_cmp(&overlap(&b.0)))
-        else {
+        let overlap = |other: &Cell| right.min(other.place[2]) - left.max(other.place[0]);
+        let near = sheet.placed_cells(row).iter().take(MOST_CELLS).filter(|cell| overlap(cell) > -height);
+        let Some(Cell { place, span: cell, has_words }) = near.max_by(|a, b| overlap(a).total_cmp(&overlap(b))) else {
             continue;
         };
         if top - place[3] > 4.0 * height {
             return None;
-        } else if has_words(sheet, &cell) {
-            let is_label = is_short(sheet, &cell) && !cell.clone().any(&is_value);
-            return is_label.then_some((cell, side));
+        } else if *has_words {
+            let is_label = is_short(sheet, cell) && !cell.clone().any(&is_value);
+            return is_label.then(|| (cell.clone(), side));
         }
         let is_stacked = is_value(cell.start);
         (top, side, stacked) =
@@ -125,9 +113,9 @@ pub(super) fn block<T>(sheet: &Sheet, value: &Span, read: impl Fn(Cues) -> Optio
     let [left, mut top, right, bottom] = sheet.extent(&(lead.map_or(own, |cell| cell.start)..value.end));
     let (height, mut lines) = (bottom - top, 0);
     for row in (row.saturating_sub(25)..row).rev() {
-        let cells = sheet.placed_cells(row).iter().take(MOST_CELLS).cloned();
-        let over = Vec::from_iter(cells.filter(|(place, _)| place[0] < right && place[2] > left - height));
-        let Some((place, cell)) = over.first() else { continue };
+        let cells = sheet.placed_cells(row).iter().take(MOST_CELLS);
+        let over = Vec::from_iter(cells.filter(|Cell { place, .. }| place[0] < right && place[2] > left - height));
+        let Some(Cell { place, span: cell, .. }) = over.first() else { continue };
         lines += if top - place[3] > height { 3 } else { 1 };
         if top - place[3] > 3.5 * height || lines > 16 {
             return None;
@@ -137,8 +125,8 @@ pub(super) fn block<T>(sheet: &Sheet, value: &Span, read: impl Fn(Cues) -> Optio
         let letters = sheet.folded(heading.clone());
         // "Customer no. 12" heads nothing.
         let is_numbered = letters.iter().any(char::is_ascii_digit)
-            || over.iter().any(|(_, other)| {
-                sheet.folded(other.clone()).iter().filter(|c| c.is_ascii_digit()).count() > 1
+            || over.iter().any(|other| {
+                sheet.folded(other.span.clone()).iter().filter(|c| c.is_ascii_digit()).count() > 1
                     && over.len() + cell.len() - heading.len() > 2
             });
         if let Some(meaning) = read(Cues::of(letters)).filter(|_| letters.len() < 40 && !is_numbered) {

@@ -1,5 +1,6 @@
 //! What a value is in its document: by its label, and by net + VAT = total. No rule knows a supplier.
 
+mod amounts;
 mod cues;
 mod dates;
 mod label;
@@ -9,9 +10,10 @@ mod totals;
 use gate_documents::Field;
 
 use crate::value::Kind;
+pub(crate) use amounts::is_labelled_amount;
 pub(crate) use dates::Dates;
 pub(crate) use names::{is_invoice_number, other_role};
-pub(crate) use totals::{Totals, is_labelled_amount};
+pub(crate) use totals::Totals;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Role {

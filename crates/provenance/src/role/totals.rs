@@ -6,11 +6,12 @@ use gate_values::Amount;
 
 use super::{
     CLEAR, Objection, Role, Spot, Weight,
-    cues::{Cue::*, Cues},
-    label::{self, Label, Side},
+    amounts::{Meaning, is_labelled_amount, label_of},
+    cues::{Cue::Exempt, Cues},
+    label::{Label, Side},
     labelled,
 };
-use crate::sheet::{PrintedAmount, Sheet, Span};
+use crate::sheet::{self, Sheet};
 
 /// Added for a place in the best net + VAT = total.
 const ADDS_UP: Weight = 3;
@@ -18,73 +19,6 @@ const ROLES: [Role; 3] = [Role::Total, Role::Net, Role::Vat];
 const MOST_TRIED: usize = 100;
 /// In thousandths: the rates by which three amounts with no label are still a net, its VAT and their total.
 const RATES: [u32; 16] = [21, 26, 50, 55, 60, 70, 77, 81, 90, 100, 190, 200, 210, 220, 230, 250];
-
-/// What a label says of an amount.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Meaning {
-    /// The weights for the total, the net and the VAT.
-    Role([Weight; 3]),
-    /// The total, and so the net too if no VAT is charged.
-    Sum(Weight),
-    /// Paid already: all of the total on a receipt, and a part of it elsewhere.
-    Paid,
-    Other,
-}
-
-fn meaning(cues: Cues) -> Option<Meaning> {
-    let has = |cue| cues.has(cue);
-    let (is_sum, clear) = (has(Total) || has(Grand), if has(Subtotal) { 2 } else { CLEAR });
-    Some(match () {
-        () if has(Extra) && !(has(After) && is_sum) => Meaning::Other,
-        () if has(ToPay) && has(Gross) && !has(Remaining) => Meaning::Role([CLEAR, 0, 0]),
-        () if has(ToPay) && !(has(Tax) && !has(Including) && !has(Net)) => {
-            Meaning::Sum(if has(Remaining) { 2 } else { 3 })
-        }
-        () if has(Paid) && !has(Gross) && !has(Net) && !has(Tax) => Meaning::Paid,
-        () if has(Remaining) || has(Paid) && !is_sum => Meaning::Sum(1),
-        () if has(Gross) || has(Including) && has(Tax) && is_sum => Meaning::Role([clear, 0, 0]),
-        () if has(Net) => Meaning::Role([0, clear, 0]),
-        () if has(Base) => Meaning::Role([0, 2, 0]),
-        () if has(Tax) => Meaning::Role([0, 0, if is_sum { CLEAR } else { 3 }]),
-        () if has(Subtotal) => Meaning::Role([0, 2, 0]),
-        () if has(Grand) => Meaning::Sum(CLEAR),
-        () if has(Total) => Meaning::Sum(2),
-        () => return None,
-    })
-}
-
-fn label_of(sheet: &Sheet, printed: &PrintedAmount) -> Option<Label<Meaning>> {
-    let before = label::of(sheet, &printed.span, |at| sheet.value_at(at).is_some(), meaning);
-    let Some(span) = printed.qualifier.clone() else { return before };
-    let cues = Cues::of(sheet.folded(span.clone()));
-    let meaning = match sheet.folded(span.clone()) {
-        ['p' | '+', ..] => Meaning::Role([0, CLEAR, 0]),
-        _ if cues.has(Including) => Meaning::Role([CLEAR, 0, 0]),
-        _ => meaning(cues)?,
-    };
-    // An item's price is `HT` too, so the word is clear only after a "Total".
-    match before.as_ref().map(|label| (label.meaning, label.side)) {
-        Some((Meaning::Other | Meaning::Paid, _)) => before,
-        Some((Meaning::Sum(2..) | Meaning::Role([CLEAR, ..] | [_, CLEAR, _]), side)) => {
-            Some(Label { meaning, side, span })
-        }
-        _ => Some(Label { meaning, side: Side::Above, span }),
-    }
-}
-
-/// Whether a whole number with no currency is an amount by its label, as in "Total 120".
-pub(crate) fn is_labelled_amount(sheet: &Sheet, span: &Span) -> bool {
-    let ends_cell = matches!(sheet.folded(span.end..span.end + 1), ['\t' | '\n']);
-    let is_sum = |cues: Cues| {
-        Some(
-            [Total, Grand, ToPay, Subtotal, Gross].iter().any(|cue| cues.has(*cue))
-                && !cues.has(Extra)
-                && !cues.has(NumberSign),
-        )
-    };
-    let label = || label::of(sheet, span, |at| sheet.value_at(at).is_some(), is_sum);
-    ends_cell && span.len() < 9 && label().is_some_and(|label| label.meaning && label.side == Side::Beside)
-}
 
 /// All that the document says of one amount, whatever its sign.
 #[derive(Debug, Default)]
@@ -116,7 +50,7 @@ pub(crate) struct Totals {
 impl Totals {
     pub(crate) fn of(sheets: &[Sheet]) -> Self {
         let mut amounts = BTreeMap::<Amount, Evidence>::new();
-        let has_money = sheets.iter().flat_map(|sheet| &sheet.amounts).any(|printed| printed.is_money);
+        let has_money = sheet::has_money(sheets);
         for (page, sheet) in sheets.iter().enumerate() {
             for printed in sheet
                 .amounts

@@ -113,8 +113,8 @@ fn length(sheet: &Sheet, tokens: &[Token], may_have_spaces: bool) -> usize {
 
 fn currency_of(sheet: &Sheet, token: &Token) -> Option<&'static str> {
     let may_be =
-        token.end - token.start <= 5 && !matches!(token.class, Class::Digits | Class::Mark(' '..='#' | '%'..='~'));
-    may_be.then(|| currency::named(&String::from_iter(sheet.folded(token.start..token.end)))).flatten()
+        token.end - token.start <= 5 && !matches!(token.class, Class::Digits | Class::Mark('\0'..='#' | '%'..='~'));
+    may_be.then(|| currency::named(sheet.folded(token.start..token.end))).flatten()
 }
 
 #[derive(Default)]
@@ -155,8 +155,7 @@ fn lead(sheet: &Sheet, before: &[Token], digits: usize, free: usize) -> (Lead, u
             }
             // As in `US$`.
             Class::Letters if token.end == start && sheet.at(start) == '$' && token.end - token.start <= 2 => {
-                lead.currency =
-                    currency::named(&String::from_iter(sheet.folded(token.start..start + 1))).or(lead.currency);
+                lead.currency = currency::named(sheet.folded(token.start..start + 1)).or(lead.currency);
             }
             _ => break,
         }

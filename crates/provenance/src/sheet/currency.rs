@@ -26,9 +26,14 @@ const SIGNS: [(&str, &str); 18] = [
 const SHARED: [(&str, &str); 3] = [("$", "USD CAD AUD NZD SGD HKD MXN BRL"), ("¥", "JPY CNY"), ("kr", "SEK NOK DKK")];
 
 /// `word` is in lower case.
-pub(crate) fn named(word: &str) -> Option<&'static str> {
-    let by_sign = || SIGNS.iter().find(|(sign, _)| *sign == word).map(|(_, code)| *code);
-    CODES.iter().copied().find(|code| code.eq_ignore_ascii_case(word)).or_else(by_sign)
+pub(crate) fn named(word: &[char]) -> Option<&'static str> {
+    let by_code = || {
+        let code =
+            <&[char; 3]>::try_from(word).ok()?.map(|letter| u8::try_from(letter.to_ascii_uppercase()).unwrap_or(0));
+        CODES.iter().copied().find(|known| known.as_bytes() == code)
+    };
+    let is_sign = |sign: &str| sign.chars().eq(word.iter().copied());
+    by_code().or_else(|| SIGNS.iter().find(|(sign, _)| is_sign(sign)).map(|(_, code)| *code))
 }
 
 pub(crate) fn agree(a: &str, b: &str) -> bool {

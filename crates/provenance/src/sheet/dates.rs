@@ -103,7 +103,9 @@ fn read(sheet: &Sheet, tokens: &[Token]) -> Option<PrintedDate> {
             .map(|date| PrintedDate { is_compact: true, ..plain(date, first.end) });
     }
     // Three parts, and the marks between them.
-    let (mut parts, mut marks, mut end) = (vec![part(sheet, first)?], [String::new(), String::new()], first.end);
+    let (lead, mut parts) = (part(sheet, first)?, Vec::with_capacity(3));
+    let (mut marks, mut end) = ([String::new(), String::new()], first.end);
+    parts.push(lead);
     for token in tokens.iter().skip(1).take(14) {
         let Some(between) = marks.get_mut(parts.len() - 1) else { break };
         match token.class {

@@ -31,6 +31,13 @@ struct Token {
     end: usize,
 }
 
+#[derive(Debug)]
+pub(crate) struct Cell {
+    pub span: Span,
+    pub place: Bounds,
+    pub has_words: bool,
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Sheet<'a> {
     lines: &'a [Line],
@@ -40,7 +47,7 @@ pub(crate) struct Sheet<'a> {
     printed: Vec<char>,
     line_starts: Vec<usize>,
     /// Each line's cells with their places, once a label has been looked for.
-    placed: OnceCell<Vec<Vec<(Bounds, Span)>>>,
+    placed: OnceCell<Vec<Vec<Cell>>>,
     pub amounts: Vec<PrintedAmount>,
     pub dates: Vec<PrintedDate>,
 }
@@ -67,6 +74,11 @@ pub(crate) fn folded(text: &str) -> Vec<char> {
         .collect()
 }
 
+/// Whether any amount has decimals or a currency.
+pub(crate) fn has_money(sheets: &[Sheet]) -> bool {
+    sheets.iter().flat_map(|sheet| &sheet.amounts).any(|printed| printed.is_money)
+}
+
 impl<'a> Sheet<'a> {
     /// The sheets of one document, whose pages share their decimal mark and their order of day and month.
     pub(crate) fn all(pages: &'a [Page], mark: Option<DecimalMark>) -> Vec<Self> {
@@ -87,7 +99,8 @@ impl<'a> Sheet<'a> {
     }
 
     fn scan<'t>(texts: impl Iterator<Item = &'t str>, lines: &'a [Line]) -> Self {
-        let mut sheet = Self { lines, ..Self::default() };
+        let printed = Vec::with_capacity(lines.iter().map(|line| line.text.len() + 1).sum());
+        let mut sheet = Self { lines, printed, ..Self::default() };
         for text in texts {
             sheet.line_starts.push(sheet.printed.len());
             sheet.printed.extend(text.chars().chain(['\n']));
@@ -169,12 +182,25 @@ impl<'a> Sheet<'a> {
         })
     }
 
-    pub(crate) fn placed_cells(&self, row: usize) -> &[(Bounds, Span)] {
-        let of_row = |row| self.cells(row).map(|cell| (self.extent(&cell), cell)).collect();
+    pub(crate) fn placed_cells(&self, row: usize) -> &[Cell] {
+        let of_row = |row| {
+            let (line, start) = (self.line(row), self.row_span(row).start);
+            let place =
+                |span: &Span| line.map(|line| line.extent(span.start - start..span.end - start)).unwrap_or_default();
+            self.cells(row).map(|span| Cell { place: place(&span), has_words: self.has_words(&span), span }).collect()
+        };
         self.placed
             .get_or_init(|| (0..self.line_starts.len()).map(of_row).collect())
             .get(row)
             .map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether it has letters that are not part of an amount or a date.
+    pub(crate) fn has_words(&self, span: &Span) -> bool {
+        let letters = self.folded(span.clone());
+        let mut words = letters.split(|letter| !letter.is_alphabetic()).filter(|word| word.len() > 1);
+        words.any(|word| word.len() > 5 || currency::named(word).is_none())
+            && self.value_at(span.start).is_none_or(|value| value.end + 1 < span.end)
     }
 
     /// The start of the cell that holds this character, if it is near.
@@ -213,6 +239,12 @@ impl<'a> Sheet<'a> {
     /// The amount or date that covers this character.
     pub(crate) fn value_at(&self, index: usize) -> Option<&Span> {
         self.date_at(index).or_else(|| self.amount_at(index).map(|amount| &amount.span))
+    }
+
+    /// Whether the date at this place can be read in two ways.
+    pub(crate) fn is_order_open(&self, span: &Span) -> bool {
+        let date = self.dates.get(self.dates.partition_point(|date| date.span.end <= span.start));
+        date.is_some_and(|date| date.span == *span && date.other.is_some())
     }
 
     fn date_at(&self, index: usize) -> Option<&Span> {

@@ -136,6 +136,10 @@ impl Sheet<'_> {
             ['-' | '/' | '_', '\n', next] | ['.', next, _] => next.is_alphanumeric(),
             [' ', '/', ' '] => is_figure(span.end + 3),
             [' ', '-', ' '] => is_in_figures && is_figure(span.end + 3),
+            // A lone capital that ends the cell is no word of a sentence: it is the last group of `INV 0042 A`.
+            [' ', 'a'..='z', '\t' | '\n'] => {
+                is_grouped && self.printed.get(span.end + 1).is_some_and(char::is_ascii_uppercase)
+            }
             [' ', ..] => {
                 is_figure(span.end + 1) && (is_in_figures || is_grouped || !own.iter().any(char::is_ascii_digit))
             }

@@ -23,6 +23,14 @@ fn a_claim_anchors_within_one_transaction() {
 }
 
 #[test]
+fn a_balance_is_in_the_currency_of_its_account() {
+    let statement = ":20:1\n:25:NL91ABNA0417164300\n:28C:1\n:60F:C260112EUR500,00\n:61:260113D120,00NTRFF-7\n:62F:C260113EUR380,00\n";
+    let claims =
+        ["380", "380 EUR", "380 USD"].map(|value| json!({"name": "balance", "kind": "amount", "value": value}));
+    assert_eq!(anchored(&run(check(&json!(claims), statement))), [true, true, false]);
+}
+
+#[test]
 fn a_saved_statement_is_not_fresh() {
     let saved = check(&json!(payment("a", "-120", "2026-01-13", "F-7")), STATEMENT);
     let report = run(saved.clone());

@@ -14,6 +14,13 @@ fn an_extractors_own_json_is_read_through_a_map() {
 }
 
 #[test]
+fn a_fault_of_the_map_names_the_map() {
+    let map = Artifact::from_bytes("map.json", r#"{"/sum": {"type": "amount"}}"#);
+    let error = run(check(&json!({"sum": 120}), INVOICE).input("map", map)).error.unwrap();
+    assert!(error.contains("/sum, as map.json maps it: it has no `kind`: one of amount"), "{error}");
+}
+
+#[test]
 fn a_stated_page_or_quote_is_checked() {
     let total = |key: &str, stated| json!({"name": "total", "value": "120.00", key: stated});
     let quotes =

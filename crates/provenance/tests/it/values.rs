@@ -31,6 +31,11 @@ fn an_amount_anchors_whole_with_its_sign_and_currency() {
 }
 
 #[test]
+fn an_amount_that_is_repeated_takes_the_currency_that_the_document_names() {
+    expect(&format!("{}Prices are in CHF", "Item  5.00\n".repeat(5000)), "amount", "5 CHF", "5 EUR");
+}
+
+#[test]
 fn a_date_anchors_in_six_languages() {
     for text in [
         "1er mars 2026",
@@ -92,6 +97,10 @@ fn a_reference_is_never_part_of_a_longer_one() {
     expect("Ref FA-2026-\n0042", "reference", "FA-2026-0042", "FA-2026|0042");
     expect("Facture 2026 - 0042", "reference", "2026 - 0042", "2026|0042");
     expect("Invoice FA 2026 0042", "reference", "FA 2026 0042", "FA 2026|2026 0042|FA");
+    expect("Invoice INV 0042 A\nThanks", "reference", "INV 0042 A", "INV 0042");
+    for text in ["INV 0042  A", "La facture INV 0042 a\nété payée", "INV 0042 A REGLER"] {
+        expect(text, "reference", "INV 0042", "");
+    }
     expect("No 2026 0042", "reference", "2026 0042", "2026|0042");
     expect("SOCIÉTÉ  du\nPort Neuf", "text", "Societe du Port Neuf", "Port Neu|Société du Pont");
 }
