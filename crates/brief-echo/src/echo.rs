@@ -50,10 +50,15 @@ fn list<'a>(block: &'a Value, key: &str) -> Option<&'a Value> {
 }
 
 impl Echo {
-    pub(crate) fn within_limits(&self) -> Result<(), GateError> {
-        let fits =
-            |list: &Vec<String>| list.len() <= MOST_ITEMS && list.iter().map(String::len).sum::<usize>() <= MOST_BYTES;
-        let limit = || GateError::Limit(format!("a list of the {KEY} block has more than {MOST_ITEMS} items or 1 MiB"));
-        [&self.files, &self.symbols, &self.criteria].into_iter().all(fits).then_some(()).ok_or_else(limit)
+    pub(crate) fn within_limits(&self, plan_name: &str) -> Result<(), GateError> {
+        let lists =
+            [("referenced_files", &self.files), ("symbols", &self.symbols), ("acceptance_criteria", &self.criteria)];
+        let is_over =
+            |list: &[String]| list.len() > MOST_ITEMS || list.iter().map(String::len).sum::<usize>() > MOST_BYTES;
+        lists.into_iter().find(|(_, list)| is_over(list)).map_or(Ok(()), |(name, _)| {
+            Err(GateError::Limit(format!(
+                "{plan_name}: `{name}` of the {KEY} block has more than {MOST_ITEMS} items or 1 MiB"
+            )))
+        })
     }
 }

@@ -50,7 +50,7 @@ impl Gate for BriefEchoGate {
     type Input = BriefEchoInput;
     type Event = BriefEchoEvent;
 
-    const ABOUT: About = About::new("brief-echo", 2, "Did the planner understand its brief?", rules::ALL)
+    const ABOUT: About = About::new("brief-echo", 3, "Did the planner understand its brief?", rules::ALL)
         .details(include_str!("about.md"))
         .armed_by(Arming::new("briefEcho", "plan", "briefEchoSource", "brief"))
         .quick_up_to(QUICK_BYTES);

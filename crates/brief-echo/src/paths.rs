@@ -1,6 +1,8 @@
 //! The files that a brief names, and whether an echoed path is one of them.
 
-use std::{collections::HashSet, path::Path};
+use std::path::Path;
+
+use foldhash::HashSet;
 
 /// Libraries whose names look like files.
 const PRODUCTS: &str = "node next nuxt vue react angular ember backbone express nest solid svelte alpine chart day moment three d3 p5 \

@@ -58,7 +58,7 @@ pub(crate) fn judge(
             return Ok(judged);
         }
     };
-    echo.within_limits()?;
+    echo.within_limits(plan_name)?;
     judged.is_parseable = true;
     let (brief_source, plan_source) =
         (LazyCell::new(|| Source::new(brief_name, brief_text)), LazyCell::new(|| Source::new(plan_name, plan)));

@@ -22,6 +22,17 @@ pub(super) enum Kind {
     Code,
 }
 
+impl Kind {
+    /// Whether a block that follows this heading or item is still under it.
+    pub(super) fn holds(&self, next: &Self) -> bool {
+        match self {
+            Self::Heading(own) => !matches!(next, Self::Heading(level) if level <= own),
+            Self::Item { depth: own, .. } => matches!(next, Self::Item { depth, .. } if depth > own),
+            _ => false,
+        }
+    }
+}
+
 #[derive(Debug, Clone)]
 pub(super) struct Block {
     pub(super) kind: Kind,

@@ -36,8 +36,7 @@ fn under(mut blocks: &[Block], wanted: Topic) -> Vec<Criterion> {
         blocks = rest;
         let Some(after_title) = announcement(first, wanted) else { continue };
         let is_inside = |(rank, block): &(usize, &Block)| match (&first.kind, &block.kind) {
-            (Kind::Heading(own), other) => !matches!(other, Kind::Heading(level) if level <= own),
-            (Kind::Item { depth: own, .. }, other) => matches!(other, Kind::Item { depth, .. } if depth > own),
+            (Kind::Heading(_) | Kind::Item { .. }, other) => first.kind.holds(other),
             (_, Kind::Heading(_)) => false,
             (_, Kind::Paragraph { .. }) => *rank == 0 && after_title.trim().is_empty() || is_scenario_part(&block.text),
             _ => true,

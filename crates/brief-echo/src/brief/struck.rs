@@ -41,12 +41,7 @@ const WITHDRAWALS: [&str; 26] = [
 pub(super) fn remove(blocks: Vec<Block>) -> Vec<Block> {
     let (mut kept, mut withdrawn) = (Vec::new(), None);
     for mut block in blocks {
-        let is_under = match (&withdrawn, &block.kind) {
-            (Some(Kind::Heading(own)), kind) => !matches!(kind, Kind::Heading(level) if level <= own),
-            (Some(Kind::Item { depth: own, .. }), kind) => matches!(kind, Kind::Item { depth, .. } if depth > own),
-            _ => false,
-        };
-        if is_under {
+        if withdrawn.as_ref().is_some_and(|above: &Kind| above.holds(&block.kind)) {
             continue;
         }
         withdrawn = is_withdrawn(&block.text).then(|| block.kind.clone());

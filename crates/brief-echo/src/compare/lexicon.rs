@@ -1,16 +1,17 @@
 //! What is known of English and French, from the word lists beside this file.
 
-use std::{collections::HashSet, hash::BuildHasherDefault, sync::LazyLock};
+use std::sync::LazyLock;
 
+use foldhash::{HashMap, HashSet};
 use rust_stemmers::{Algorithm, Stemmer};
 
-use super::{
-    text::{Fnv, WordMap},
-    tokens::{Token, fold},
-};
+use super::tokens::{Token, fold};
 
 /// A dimension, and a size in it.
 pub(super) type Unit = (&'static str, f64);
+
+/// The words of a phrase, and its sense.
+type Comparator = (Vec<&'static str>, &'static str);
 
 /// A section of the word lists, where each is explained.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -86,27 +87,28 @@ fn section(list: &'static str, name: &str) -> impl Iterator<Item = &'static str>
 pub(super) struct Lexicon {
     stemmer: Stemmer,
     /// Function words, by their folded form.
-    roles: WordMap<&'static str, Role>,
+    roles: HashMap<&'static str, Role>,
     /// The stem of the word that stands for all its synonyms.
-    synonyms: WordMap<String, String>,
+    synonyms: HashMap<String, String>,
     contrasts: Sets,
     alternatives: Sets,
     /// The lists that hold each folded form, and each stem.
-    forms: WordMap<&'static str, Vec<List>>,
-    stems: WordMap<String, Vec<List>>,
-    names: HashSet<&'static str, BuildHasherDefault<Fnv>>,
+    forms: HashMap<&'static str, Vec<List>>,
+    stems: HashMap<String, Vec<List>>,
+    names: HashSet<&'static str>,
     endings: Vec<&'static str>,
-    pub(super) comparators: Vec<(Vec<&'static str>, &'static str)>,
-    pub(super) numbers: WordMap<&'static str, f64>,
-    units: WordMap<&'static str, Unit>,
-    pub(super) periods: WordMap<&'static str, Unit>,
+    /// By first word, the longest first.
+    comparators: HashMap<&'static str, Vec<Comparator>>,
+    pub(super) numbers: HashMap<&'static str, f64>,
+    units: HashMap<&'static str, Unit>,
+    pub(super) periods: HashMap<&'static str, Unit>,
     /// The dimension that each word makes of a time.
-    pub(super) qualifiers: WordMap<&'static str, &'static str>,
+    pub(super) qualifiers: HashMap<&'static str, &'static str>,
 }
 
 /// The sets of words that exclude each other, which each stem is in.
 #[derive(Default)]
-struct Sets(WordMap<String, Vec<usize>>);
+struct Sets(HashMap<String, Vec<usize>>);
 
 impl Sets {
     fn read(list: &'static str, name: &str, lexicon: &Lexicon) -> Self {
@@ -177,17 +179,14 @@ impl Lexicon {
         let mut lexicon = Self {
             stemmer: Stemmer::create(algorithm),
             roles: roles.into_iter().flat_map(|(name, role)| words(name).map(move |word| (word, role))).collect(),
-            synonyms: WordMap::default(),
+            synonyms: HashMap::default(),
             contrasts: Sets::default(),
             alternatives: Sets::default(),
-            forms: WordMap::default(),
-            stems: WordMap::default(),
+            forms: HashMap::default(),
+            stems: HashMap::default(),
             names: section(include_str!("names.txt"), "names").flat_map(str::split_whitespace).collect(),
             endings: words("endings").collect(),
-            comparators: valued(list, "comparators")
-                .chain(valued(include_str!("units.txt"), "comparators"))
-                .flat_map(phrases)
-                .collect(),
+            comparators: HashMap::default(),
             numbers: valued(list, "numbers")
                 .flat_map(|(value, names)| names.split(' ').filter_map(move |name| Some((name, value.parse().ok()?))))
                 .collect(),
@@ -201,7 +200,12 @@ impl Lexicon {
                 .flat_map(|(kind, names)| names.split(' ').map(move |name| (name, kind)))
                 .collect(),
         };
-        lexicon.comparators.sort_by_key(|(phrase, _)| std::cmp::Reverse(phrase.len()));
+        let comparators = valued(list, "comparators").chain(valued(include_str!("units.txt"), "comparators"));
+        let mut comparators = Vec::<Comparator>::from_iter(comparators.flat_map(phrases));
+        comparators.sort_by_key(|(phrase, _)| std::cmp::Reverse(phrase.len()));
+        for (phrase, sense) in comparators {
+            lexicon.comparators.entry(phrase.first().copied().unwrap_or_default()).or_default().push((phrase, sense));
+        }
         for line in section(list, "synonyms") {
             let stems: Vec<String> = line.split(' ').map(|word| lexicon.stem(word)).collect();
             lexicon.synonyms.extend(stems.iter().cloned().zip(stems.first().into_iter().cycle().cloned()));
@@ -244,8 +248,13 @@ impl Lexicon {
         self.units.get(token.written.as_str()).or_else(|| self.units.get(token.folded.as_str())).copied()
     }
 
+    /// The comparators that begin with this word. Those that follow their number begin with `_`.
+    pub(super) fn comparators(&self, first: &str) -> &[Comparator] {
+        self.comparators.get(first).map_or(&[], Vec::as_slice)
+    }
+
     pub(super) fn sense_of(&self, phrase: &[&str]) -> Option<&'static str> {
-        self.comparators.iter().find(|(known, _)| known == phrase).map(|(_, sense)| *sense)
+        self.comparators(phrase.first()?).iter().find(|(known, _)| known == phrase).map(|(_, sense)| *sense)
     }
 
     pub(super) fn is_name(&self, written: &str) -> bool {

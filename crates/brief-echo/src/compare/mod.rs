@@ -4,6 +4,7 @@ mod change;
 mod difference;
 mod figures;
 mod lexicon;
+mod matcher;
 mod names;
 mod negation;
 mod number;
@@ -16,23 +17,16 @@ mod text;
 mod tokens;
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashMap},
+    collections::{BTreeMap, BTreeSet},
     rc::Rc,
 };
 
 use crate::brief::{Criterion, without_id};
 use lexicon::Language;
+use matcher::{FAITHFUL, Matcher};
 pub(crate) use specifics::Specifics;
-use statement::{NUMBER_TERM, Statement};
+use statement::{Statement, Stems};
 pub(crate) use tokens::fold;
-
-/// The share of a criterion's weight that an echo must have, to be about it at all.
-const RECOGNISED: f32 = 0.5;
-const FAITHFUL: f32 = 0.66;
-/// The share that an entry must have of a second criterion, to stand for both.
-const ALSO_COVERED: f32 = 0.75;
-/// Less than a word's, so that two criteria which have traded numbers are still paired by their words.
-const NUMBER_WEIGHT: f32 = 0.75;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Fate {
@@ -40,12 +34,6 @@ pub(crate) enum Fate {
     Loose { echoed: String },
     Altered { echoed: String, change: String },
     Dropped,
-}
-
-/// Some criteria, and the entries that restate them: mostly one of each.
-struct Group {
-    criteria: Vec<(usize, usize)>,
-    entries: Vec<usize>,
 }
 
 pub(crate) fn fates(criteria: &[Criterion], echoed: &[String]) -> Vec<Fate> {
@@ -60,8 +48,10 @@ pub(crate) fn fates(criteria: &[Criterion], echoed: &[String]) -> Vec<Fate> {
     }
     let language = Language::of(criteria.iter().map(Criterion::text));
     // Most entries are exact copies, which are read once and need no comparing.
-    let mut known = BTreeMap::<&String, Rc<Statement>>::new();
-    let mut read = |text| Rc::clone(known.entry(text).or_insert_with(|| Rc::new(Statement::read(text, language))));
+    let (mut known, mut stems) = (BTreeMap::<&String, Rc<Statement>>::new(), Stems::default());
+    let mut read = |text| {
+        Rc::clone(known.entry(text).or_insert_with(|| Rc::new(Statement::read_with(text, language, &mut stems))))
+    };
     let asked = criteria.iter().map(|criterion| criterion.readings.iter().map(&mut read).collect()).collect();
     let matcher = Matcher::new(asked, echoed.iter().copied().map(read).collect());
 
@@ -71,9 +61,7 @@ pub(crate) fn fates(criteria: &[Criterion], echoed: &[String]) -> Vec<Fate> {
             Vec::from_iter(group.entries.iter().filter_map(|entry| echoed.get(*entry).map(|text| text.as_str())))
                 .join("; ");
         let joined = (group.entries.len() > 1).then(|| Statement::read(&texts, language));
-        let Some(echo) =
-            joined.as_ref().or(group.entries.first().and_then(|entry| matcher.entries.get(*entry).map(Rc::as_ref)))
-        else {
+        let Some(echo) = joined.as_ref().or(group.entries.first().and_then(|entry| matcher.entry(*entry))) else {
             continue;
         };
         let members: Vec<(usize, &Statement)> = group
@@ -106,156 +94,4 @@ pub(crate) fn fates(criteria: &[Criterion], echoed: &[String]) -> Vec<Fate> {
         }
     }
     fates
-}
-
-type Terms = BTreeSet<u64>;
-
-struct Matcher {
-    /// The readings of each criterion.
-    criteria: Vec<Vec<Rc<Statement>>>,
-    entries: Vec<Rc<Statement>>,
-    /// In how many criteria each term is.
-    spread: HashMap<u64, u32>,
-}
-
-impl Matcher {
-    fn new(criteria: Vec<Vec<Rc<Statement>>>, entries: Vec<Rc<Statement>>) -> Self {
-        let mut spread = HashMap::new();
-        criteria
-            .iter()
-            .filter_map(|readings| readings.first())
-            .flat_map(|first| &first.terms)
-            .for_each(|term| *spread.entry(*term).or_default() += 1);
-        Self { criteria, entries, spread }
-    }
-
-    fn reading(&self, criterion: usize, reading: usize) -> Option<&Statement> {
-        self.criteria.get(criterion)?.get(reading).map(Rc::as_ref)
-    }
-
-    fn has_faithful_reading(&self, criterion: usize, echo: &Statement) -> bool {
-        let mut readings = self.criteria.get(criterion).into_iter().flatten();
-        readings.any(|one| self.share(&one.terms, &echo.terms) >= FAITHFUL && change::between(one, echo).is_none())
-    }
-
-    /// A term that many criteria have says little about which one is meant.
-    fn weight<'a>(&self, terms: impl IntoIterator<Item = &'a u64>) -> f32 {
-        let own = |term: &u64| if term & NUMBER_TERM == 0 { 1.0 } else { NUMBER_WEIGHT };
-        terms.into_iter().map(|term| own(term) / (self.spread.get(term).copied().unwrap_or(1) as f32).sqrt()).sum()
-    }
-
-    /// How much of `terms` is in `other`, from 0 to 1.
-    fn share(&self, terms: &Terms, other: &Terms) -> f32 {
-        self.weight(terms.intersection(other)) / self.weight(terms).max(f32::MIN_POSITIVE)
-    }
-
-    fn groups(&self) -> Vec<Group> {
-        let mut groups = self.pairs();
-        self.add_split_entries(&mut groups);
-        self.add_joined_criteria(&mut groups);
-        groups
-    }
-
-    /// One to one, the closest first: the twin of a dropped criterion must not pass for an altered form of it.
-    fn pairs(&self) -> Vec<Group> {
-        let mut holders: HashMap<u64, Vec<usize>> = HashMap::new();
-        for (rank, entry) in self.entries.iter().enumerate() {
-            entry.terms.iter().for_each(|term| holders.entry(*term).or_default().push(rank));
-        }
-        let sizes: Vec<f32> = self.entries.iter().map(|entry| self.weight(&entry.terms)).collect();
-        let mut candidates = Vec::new();
-        for (criterion, readings) in self.criteria.iter().enumerate() {
-            for (reading, statement) in readings.iter().enumerate() {
-                let (own, mut common) = (self.weight(&statement.terms), vec![0.0; sizes.len()]);
-                for (term, entries) in statement.terms.iter().filter_map(|term| Some((term, holders.get(term)?))) {
-                    let weight = self.weight([term]);
-                    entries.iter().for_each(|entry| common.get_mut(*entry).into_iter().for_each(|sum| *sum += weight));
-                }
-                for (entry, ((common, size), echoed)) in common.into_iter().zip(&sizes).zip(&self.entries).enumerate() {
-                    let closeness = 2.0 * common / (own + size);
-                    if common > 0.0
-                        && (closeness >= RECOGNISED
-                            || common / own >= FAITHFUL
-                            || common / size >= ALSO_COVERED && common / own >= 0.3)
-                    {
-                        candidates.push((
-                            closeness,
-                            statement.negations == echoed.negations,
-                            criterion,
-                            reading,
-                            entry,
-                        ));
-                    }
-                }
-            }
-        }
-        candidates.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.cmp(&a.1)));
-        let (mut taken_criteria, mut taken_entries, mut groups) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
-        for (_, _, criterion, reading, entry) in candidates {
-            if !taken_criteria.contains(&criterion) && taken_entries.insert(entry) {
-                taken_criteria.insert(criterion);
-                groups.push(Group { criteria: vec![(criterion, reading)], entries: vec![entry] });
-            }
-        }
-        groups
-    }
-
-    fn echoed(&self, group: &Group) -> Terms {
-        group
-            .entries
-            .iter()
-            .filter_map(|entry| self.entries.get(*entry))
-            .flat_map(|entry| &entry.terms)
-            .copied()
-            .collect()
-    }
-
-    fn asked(&self, group: &Group) -> Terms {
-        group
-            .criteria
-            .iter()
-            .filter_map(|(rank, reading)| self.reading(*rank, *reading))
-            .flat_map(|one| &one.terms)
-            .copied()
-            .collect()
-    }
-
-    /// A spare entry that says the rest of a criterion joins its group.
-    fn add_split_entries(&self, groups: &mut Vec<Group>) {
-        let used: BTreeSet<usize> = groups.iter().flat_map(|group| &group.entries).copied().collect();
-        let mut spare = &BTreeSet::from_iter(0..self.entries.len()) - &used;
-        for group in groups.iter_mut() {
-            let asked = self.asked(group);
-            let mut lacking = &asked - &self.echoed(group);
-            for (rank, entry) in self.entries.iter().enumerate() {
-                if spare.contains(&rank)
-                    && !lacking.is_disjoint(&entry.terms)
-                    && self.share(&entry.terms, &asked) >= FAITHFUL
-                {
-                    lacking = &lacking - &entry.terms;
-                    spare.remove(&rank);
-                    group.entries.push(rank);
-                }
-            }
-        }
-        groups.retain(|group| self.share(&self.asked(group), &self.echoed(group)) >= 0.4);
-    }
-
-    /// A criterion left over may share an entry with another, if what tells them apart is there too.
-    fn add_joined_criteria(&self, groups: &mut [Group]) {
-        let placed: BTreeSet<usize> = groups.iter().flat_map(|group| &group.criteria).map(|(rank, _)| *rank).collect();
-        let sides: Vec<(Terms, Terms)> = groups.iter().map(|group| (self.asked(group), self.echoed(group))).collect();
-        for (rank, readings) in self.criteria.iter().enumerate().filter(|(rank, _)| !placed.contains(rank)) {
-            let Some(Statement { terms, .. }) = readings.first().map(Rc::as_ref) else { continue };
-            let covers = |(asked, echoed): &(Terms, Terms)| {
-                self.share(terms, echoed) >= ALSO_COVERED && self.share(&(terms - asked), echoed) >= ALSO_COVERED
-            };
-            groups
-                .iter_mut()
-                .zip(&sides)
-                .find(|(_, sides)| covers(sides))
-                .into_iter()
-                .for_each(|(group, _)| group.criteria.push((rank, 0)));
-        }
-    }
 }

@@ -1,6 +1,6 @@
 //! A changed name, identifier or piece of quoted text.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::{
     difference::{Change, Difference},

@@ -1,6 +1,6 @@
 //! A negation that is lost, added or moved. Only a word that bears on what it denied can stand in for it.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::{
     difference::{Change, Difference, Reversal, Side},

@@ -105,7 +105,8 @@ pub(super) fn read(tokens: &[Token], language: Language) -> Vec<Quantity> {
 
 fn bound(tokens: &[Token], before: std::ops::Range<usize>, end: usize, lexicon: &Lexicon) -> Option<Bound> {
     let phrase_at = |at: usize, follows: bool| {
-        lexicon.comparators.iter().find_map(|(phrase, sense)| {
+        let first = if follows { "_" } else { tokens.get(at)?.folded.as_str() };
+        lexicon.comparators(first).iter().find_map(|(phrase, sense)| {
             let words = if follows { phrase.strip_prefix(&["_"])? } else { phrase.as_slice() };
             let range = at..at + words.len();
             let is_there = tokens.get(range.clone())?.iter().map(|token| &token.folded).eq(words);

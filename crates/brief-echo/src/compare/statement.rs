@@ -5,6 +5,8 @@ use std::{
     hash::{DefaultHasher, Hash, Hasher},
 };
 
+use foldhash::HashMap;
+
 use super::{
     lexicon::{Language, List, Role},
     names::is_camel,
@@ -30,6 +32,10 @@ pub(super) struct Statement {
     pub(super) operators: Vec<Text>,
     pub(super) negations: usize,
 }
+
+/// The stems of the words read so far, by their spelling. A brief and its echo share most, and stemming is slow.
+#[derive(Default)]
+pub(super) struct Stems(HashMap<Text, Text>);
 
 #[derive(Debug, Clone)]
 pub(super) struct Word {
@@ -88,7 +94,7 @@ impl Part {
     }
 
     /// `rest` is the sentence from this token on.
-    fn word(token: &Token, rest: &[Token], is_first: bool, language: Language) -> Self {
+    fn word(token: &Token, rest: &[Token], is_first: bool, language: Language, stems: &mut Stems) -> Self {
         let (lexicon, Token { written, folded, quoting }) = (language.lexicon(), token);
         let is_code = written.contains(|c: char| !c.is_alphabetic()) || is_camel(written);
         let is_letter = !is_first && written.len() == 1 && *written != "I" && written.starts_with(char::is_uppercase);
@@ -109,7 +115,9 @@ impl Part {
         };
         let stem = match class {
             Class::Word(_) if is_code => folded.or_new(folded.replace('\\', "/").trim_start_matches("./")),
-            Class::Word(_) => folded.or_new(&lexicon.stem(written)),
+            Class::Word(_) => {
+                stems.0.entry(written.clone()).or_insert_with(|| folded.or_new(&lexicon.stem(written))).clone()
+            }
             _ => folded.clone(),
         };
         let opens_clause = *quoting == Quoting::None
@@ -120,12 +128,17 @@ impl Part {
 
 impl Statement {
     pub(super) fn read(text: &str, language: Language) -> Self {
+        Self::read_with(text, language, &mut Stems::default())
+    }
+
+    /// `stems` must be of the same language.
+    pub(super) fn read_with(text: &str, language: Language, stems: &mut Stems) -> Self {
         let (text, lexicon) = (without_id(text), language.lexicon());
         let tokens = tokens::split(text);
         let mut opened = Vec::with_capacity(tokens.len());
         tokens.iter().for_each(|token| open_compound(token, &mut opened));
         let quantities = quantity::read(&opened, language);
-        let parts = parts(&opened, &quantities, language);
+        let parts = parts(&opened, &quantities, language, stems);
         let (mut terms, mut words) = (BTreeSet::new(), BTreeMap::new());
         for quantity in quantities.iter().filter(|quantity| !quantity.is_vague) {
             terms.insert(hash((quantity.size() as f32).to_bits()) | NUMBER_TERM);
@@ -156,12 +169,18 @@ impl Statement {
         Self { text: text.to_owned(), language, terms, tokens, parts, words, quantities, operators, negations }
     }
 
+    /// Whether the two have the same words in the same order.
+    pub(super) fn is_copy_of(&self, other: &Self) -> bool {
+        let [own, its] = [self, other].map(|one| one.parts.iter().map(|part| &part.stem).filter(|stem| **stem != "."));
+        own.eq(its)
+    }
+
     pub(super) fn clauses(&self) -> impl Iterator<Item = &[Part]> {
         self.parts.chunk_by(|_, next| !next.opens_clause)
     }
 }
 
-fn parts(tokens: &[Token], quantities: &[Quantity], language: Language) -> Vec<Part> {
+fn parts(tokens: &[Token], quantities: &[Quantity], language: Language, stems: &mut Stems) -> Vec<Part> {
     let exact = || quantities.iter().filter(|quantity| !quantity.is_vague);
     let bounds: BTreeSet<usize> = exact().flat_map(|one| &one.bound).flat_map(|bound| bound.tokens.clone()).collect();
     let (mut parts, mut numbers, mut at) = (Vec::<Part>::with_capacity(tokens.len()), exact().peekable(), 0);
@@ -171,7 +190,7 @@ fn parts(tokens: &[Token], quantities: &[Quantity], language: Language) -> Vec<P
         parts.push(match number {
             Some(quantity) => Part::number(quantity),
             None if bounds.contains(&at) => Part::function(token),
-            None => Part::word(token, rest, is_first, language),
+            None => Part::word(token, rest, is_first, language, stems),
         });
         at = number.map_or(at + 1, |quantity| quantity.tokens.end);
     }

@@ -1,6 +1,6 @@
 //! Two words or values that have changed places, which no set of words can show.
 
-use std::collections::HashMap;
+use foldhash::{HashMap, HashMapExt};
 
 use super::{
     difference::Change,
@@ -58,7 +58,7 @@ impl<'a> Sequence<'a> {
         let is_noise =
             |part: &Part| lexicon.lists(List::Articles, &part.folded) || ["(", ")"].contains(&part.folded.as_str());
         let parts = Vec::from_iter(statement.parts.iter().filter(|part| part.is_content() || !is_noise(part)));
-        let mut places = HashMap::new();
+        let mut places = HashMap::with_capacity(parts.len());
         for (at, part) in parts.iter().enumerate().filter(|(_, part)| part.is_content()) {
             places.entry(part.stem.as_str()).and_modify(|place| *place = None).or_insert(Some(at));
         }

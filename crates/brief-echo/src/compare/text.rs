@@ -1,13 +1,6 @@
-//! Words that are cheap to copy and to look up: allocating and hashing them would be half of a check.
+//! Words that are cheap to copy: allocating them would be much of a check.
 
-use std::{
-    borrow::Borrow,
-    collections::HashMap,
-    fmt,
-    hash::{BuildHasherDefault, Hasher},
-    ops::Deref,
-    rc::Rc,
-};
+use std::{borrow::Borrow, fmt, ops::Deref, rc::Rc};
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Text(Rc<str>);
@@ -50,26 +43,5 @@ impl PartialEq<&str> for Text {
 impl fmt::Display for Text {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(formatter)
-    }
-}
-
-/// For keys that no input chooses.
-pub(super) type WordMap<K, V> = HashMap<K, V, BuildHasherDefault<Fnv>>;
-
-pub(super) struct Fnv(u64);
-
-impl Default for Fnv {
-    fn default() -> Self {
-        Self(0xcbf2_9ce4_8422_2325)
-    }
-}
-
-impl Hasher for Fnv {
-    fn write(&mut self, bytes: &[u8]) {
-        self.0 = bytes.iter().fold(self.0, |hash, byte| (hash ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3));
-    }
-
-    fn finish(&self) -> u64 {
-        self.0
     }
 }

@@ -124,16 +124,16 @@ fn token_length(text: &str) -> Option<usize> {
 fn word_length(text: &str) -> usize {
     let (mut end, mut is_number) = (0, true);
     for (at, character) in text.char_indices() {
+        if character.is_alphanumeric() || character == '_' {
+            (end, is_number) = (at + character.len_utf8(), is_number && character.is_ascii_digit());
+            continue;
+        }
         let after = text.get(at + character.len_utf8()..).unwrap_or_default();
-        let digits_after = after.bytes().take(4).take_while(u8::is_ascii_digit).count();
+        let digits_after = || after.bytes().take(4).take_while(u8::is_ascii_digit).count();
         match character {
-            _ if character.is_alphanumeric() || character == '_' => {
-                is_number &= character.is_ascii_digit();
-                end = at + character.len_utf8();
-            }
-            ',' if is_number && digits_after > 0 => {}
+            ',' if is_number && digits_after() > 0 => {}
             ' ' | '\u{a0}' | '\u{202f}'
-                if is_number && digits_after == 3 && at == end && text.get(..at).is_some_and(is_grouped) => {}
+                if is_number && digits_after() == 3 && at == end && text.get(..at).is_some_and(is_grouped) => {}
             '.' | '/' | '\\' | '-' | ':' | '*' | '@'
                 if after.starts_with(|c: char| c.is_alphanumeric() || "_:*/.".contains(c)) => {}
             // `Ctrl+S`, `C++` and `C#`; after a number, a plus says "or more".

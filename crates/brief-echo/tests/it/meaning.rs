@@ -51,3 +51,15 @@ fn two_criteria_may_not_trade_their_numbers() {
     assert_eq!(errors(&asked, &traded), "altered altered");
     assert_eq!(errors(&asked, &[&traded.join(", and ")]), "altered");
 }
+
+#[test]
+fn twins_with_the_same_terms_may_be_echoed_in_any_order() {
+    let (other, reworded) = ("Errors are written to the log", "Each error is written to the log");
+    for [one, twin] in [
+        ["The cache is cleared before the import", "The cache is cleared after the import"],
+        ["It converts CSV to JSON", "It converts JSON to CSV"],
+    ] {
+        assert_eq!(errors(&[one, twin, other], &[twin, one, reworded]), "", "{one}");
+        assert_eq!(errors(&[one, twin, other], &[twin, reworded]), "dropped", "{one}");
+    }
+}
