@@ -119,7 +119,7 @@ fn find<'a>(entries: &'a [Entry], name: &str) -> Result<&'a Decision, GateError>
             "this project has no decision `{name}`; a session's design is one only once the session is complete"
         ))),
         many => Err(GateError::Input(format!(
-            "`{name}` may be any of {}",
+            "`{name}` may be any of {}; name it by its id",
             Vec::from_iter(many.iter().map(|decision| decision.id.as_str())).join(", ")
         ))),
     }

@@ -8,7 +8,7 @@ use gate_values::{
 };
 use serde_json::Value;
 
-use crate::record::Outline;
+use crate::outline::Outline;
 
 pub(crate) const MOST_BYTES: u64 = 1 << 20;
 const MOST_CHARACTERS: usize = 8000;

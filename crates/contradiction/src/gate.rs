@@ -201,8 +201,7 @@ fn proposal(Design { title, text }: Design, project: &str, file: &str, cx: &Cont
 }
 
 fn flag(Related { decision, score, cosine, .. }: &Related, place: Location) -> Finding {
-    let whole =
-        Vec::from_iter(wording(&decision.title, &decision.text).split_whitespace().map(str::to_owned)).join(" ");
+    let whole = Vec::from_iter(wording(&decision.title, &decision.text).split_whitespace()).join(" ");
     let (quote, date) = (gate_core::shortened(&whole, LONGEST_QUOTE), decision.decided_at.strftime("%Y-%m-%d"));
     let message =
         format!("related to \"{quote}\" ({date}, {}; score {score:.2}, cosine {cosine:.2})", decision.origin());

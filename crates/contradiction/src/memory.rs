@@ -44,7 +44,7 @@ impl Entry {
     /// Whether recording this would say nothing new.
     pub(crate) fn says(&self, other: &Decision) -> bool {
         let own = &self.decision;
-        (&own.title, &own.text, &own.file) == (&other.title, &other.text, &other.file)
+        (&own.title, &own.text, &own.file, own.decided_at) == (&other.title, &other.text, &other.file, other.decided_at)
             && (self.superseded.is_some() || own.retired == other.retired)
     }
 }

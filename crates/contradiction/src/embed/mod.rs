@@ -54,7 +54,9 @@ pub(crate) fn open(config: &EmbedderConfig, cx: &Context) -> Result<Arc<dyn Embe
         Backend::Llamacpp => Ok(Arc::new(server::Server::new(config)?)),
         Backend::Noop => refuse("the embedder's `backend` is \"noop\", so THIS GATE CANNOT FIRE"),
         #[cfg(not(all(feature = "builtin", feature = "llamacpp")))]
-        _ => refuse("this build lacks the feature for that embedder"),
+        _ => {
+            refuse("this build lacks the feature for that embedder: `builtin` or `llamacpp`, as the `backend` is named")
+        }
     }
 }
 

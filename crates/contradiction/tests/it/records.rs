@@ -90,3 +90,13 @@ async fn only_a_status_that_says_so_puts_a_record_out_of_force() {
         assert_eq!(imported.added[0].retired.is_some(), is_retired, "{status}");
     }
 }
+
+#[tokio::test]
+async fn a_corrected_date_is_a_change() {
+    let world = World::new();
+    import(&world, &[("4.md", NYGARD)]).await;
+    let corrected = import(&world, &[("4.md", &NYGARD.replace("2024-03-05", "2024-05-03"))]).await;
+    assert_eq!(corrected.updated[0].decided_at.to_string(), "2024-05-03T00:00:00Z");
+    let undated = import(&world, &[("4.md", &NYGARD.replace("Date: 2024-03-05", ""))]).await;
+    assert_eq!(undated.unchanged, 1);
+}
