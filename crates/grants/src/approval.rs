@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use gate_core::{About, Artifact, Context, Digest, Finding, Gate, GateError, Outcome, Rule, async_trait};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -40,7 +42,7 @@ impl Gate for ApprovalGate {
     type Input = ApprovalInput;
     type Event = GrantsEvent;
 
-    const ABOUT: About = About::new("approval", 1, "Has a person approved these exact artifacts?", &[REJECTED])
+    const ABOUT: About = About::new("approval", 2, "Has a person approved these exact artifacts?", &[REJECTED])
         .details(
             "The verdict is `pending` until a person answers, with `gate approvals` or `gate tui`. The answer holds for \
              these contents, in this session and stage. A changed artifact asks again, and no grant clears it.",
@@ -55,21 +57,17 @@ impl Gate for ApprovalGate {
         cx: &Context,
     ) -> Result<Outcome<GrantsEvent>, GateError> {
         let (scope, mut findings) = (cx.scope(), cx.findings());
-        let session =
-            scope.session.as_deref().ok_or_else(|| GateError::Input("the approval gate needs a session".to_owned()))?;
+        let session = scope
+            .session
+            .as_deref()
+            .ok_or_else(|| GateError::Input("the approval gate needs a session; give `session`".to_owned()))?;
         let describe = |artifact: &Artifact| Ok((artifact.digest()?, artifact.name().to_owned(), artifact.size()?));
         let mut artifacts =
             cx.blocking(move |_| input.artifact.iter().map(describe).collect::<Result<Vec<_>, GateError>>()).await?;
         if artifacts.is_empty() {
             return Err(GateError::Input("there is no artifact to approve".to_owned()));
         }
-        // File names count, or two files could trade contents unseen.
-        let file_name = |name: &str| name.rsplit(['/', '\\']).next().unwrap_or_default().to_owned();
-        artifacts.sort_by_key(|(digest, name, _)| (file_name(name), *digest));
-        let contents = Vec::from_iter(
-            artifacts.iter().map(|(digest, name, _)| (digest, (artifacts.len() > 1).then(|| file_name(name)))),
-        );
-        let key = Digest::of(json!(["approval", scope.stage, contents]).to_string()).short(32);
+        let key = key(scope.stage.as_deref(), &mut artifacts);
         let history = History::of(cx, session, &key).await?;
 
         if let Some((id, answer)) = history.last.as_ref().and_then(|asked| Some((&asked.id, asked.answer.as_ref()?))) {
@@ -116,4 +114,17 @@ impl Gate for ApprovalGate {
     fn shared_stream(event: &GrantsEvent) -> Option<&'static str> {
         event.shared_stream()
     }
+}
+
+/// Sorts the artifacts, and gives the digest by which they are known.
+fn key(stage: Option<&str>, artifacts: &mut [(Digest, String, u64)]) -> String {
+    // Names count, or two files could trade contents unseen. Folders count only where the names do not tell them apart.
+    let file_name = |path: &str| path.rsplit(['/', '\\']).next().unwrap_or_default().to_owned();
+    let are_distinct =
+        BTreeSet::from_iter(artifacts.iter().map(|(_, path, _)| file_name(path))).len() == artifacts.len();
+    let name = |path: &str| if are_distinct { file_name(path) } else { path.to_owned() };
+    artifacts.sort_by_key(|(digest, path, _)| (name(path), *digest));
+    let contents =
+        Vec::from_iter(artifacts.iter().map(|(digest, path, _)| (digest, (artifacts.len() > 1).then(|| name(path)))));
+    Digest::of(json!(["approval", stage, contents]).to_string()).short(32)
 }

@@ -102,7 +102,7 @@ impl Gate for GrantsGate {
             .scope()
             .session
             .as_deref()
-            .ok_or_else(|| GateError::Input("the grants gate needs a session".to_owned()))?;
+            .ok_or_else(|| GateError::Input("the grants gate needs a session; give `session`".to_owned()))?;
         let call = Call::read(&input.call)?;
         let subject = Subject::of(&call);
         let places = match (cx.scope().remote, &config.surroundings) {

@@ -114,10 +114,10 @@ impl Terms {
             }
         }
         if tool.trim().is_empty() || tool.contains(['*', '\0']) {
-            return refuse("a grant is bound to one tool, named in full");
+            return refuse(format!("a grant is bound to one tool, named in full, which `{tool}` is not"));
         }
         if place.session.as_ref().is_some_and(|id| id.starts_with("__") || id.trim().is_empty()) {
-            return refuse("the session id is blank, or that of a shared stream");
+            return refuse("a session's id may not be blank, or begin with `__` as a shared stream's does");
         }
         Ok(Self {
             scope,
@@ -230,6 +230,9 @@ impl FromStr for GrantScope {
         let known = [Self::Stage, Self::Session, Self::Project, Self::Global]
             .into_iter()
             .find(|scope| scope.to_string().eq_ignore_ascii_case(text));
-        known.map_or_else(|| refuse("a scope is global, project, session or stage"), Ok)
+        known.map_or_else(
+            || refuse(format!("`{text}` is not a scope; a scope is global, project, session or stage")),
+            Ok,
+        )
     }
 }

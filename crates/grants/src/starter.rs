@@ -1,14 +1,10 @@
 use gate_core::{GateError, Scope};
 
-use crate::{Call, GrantScope, Terms, Tier};
+use crate::{Call, GrantScope, Terms, Tier, shell::programs::READERS};
 
 /// The note on each grant of the starter set.
 pub const STARTER_NOTE: &str = "starter set";
 
-/// They change nothing, whatever their arguments.
-const READERS: [&str; 15] = [
-    "basename", "cat", "cd", "df", "dirname", "du", "echo", "grep", "head", "ls", "pwd", "stat", "tail", "wc", "which",
-];
 /// Each with the options by which it would write a file or run a program.
 const GUARDED: [(&str, &[&str]); 6] = [
     ("git status", &[]),
@@ -19,10 +15,6 @@ const GUARDED: [(&str, &[&str]); 6] = [
     ("rg", &["--pre", "--hostname-bin"]),
 ];
 const GIT_WRITES: &[&str] = &["--output", "--ext-diff"];
-
-pub(crate) fn only_reads(program: &str) -> bool {
-    READERS.contains(&program)
-}
 
 /// Grants for commands that only read. They can read any file, secrets included.
 pub fn starter_set(scope: GrantScope, place: &Scope) -> Result<Vec<Terms>, GateError> {

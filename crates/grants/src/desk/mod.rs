@@ -3,10 +3,12 @@
 //! Each function reads the log through a context. Those that write return a [`Change`](gate_core::Change) for an engine
 //! to commit.
 
+mod proposals;
 mod requests;
 mod rules;
 mod watch;
 
-pub use requests::{Answered, OpenRequest, Proposal, approve, open_requests, proposals, reject, withdraw};
+pub use proposals::{Proposal, proposals};
+pub use requests::{Answered, OpenRequest, approve, open_requests, reject, withdraw};
 pub use rules::{grant, in_force, revoke};
 pub use watch::Watch;

@@ -27,10 +27,15 @@ pub async fn grant(cx: Context, wanted: Vec<Terms>) -> Result<Change<Vec<Grant>>
 
 /// Revokes rules by id, all or none. Nothing is deleted.
 pub async fn revoke(cx: Context, ids: &[String], by: &str) -> Result<Change<Vec<Grant>>, GateError> {
-    let mut change = Change::new(Vec::new());
+    let mut change = Change::new(Vec::<Grant>::new());
     for id in ids {
+        if change.value.iter().any(|revoked| revoked.id == *id) {
+            continue;
+        }
         let found = found_by(&cx, id).await?.into_iter().find(|grant| grant.id == *id);
-        let grant = found.ok_or_else(|| GateError::NotFound(format!("no grant `{id}` is in force")))?;
+        let grant = found.ok_or_else(|| {
+            GateError::NotFound(format!("no grant `{id}` is in force; `gate grant list` shows those that are"))
+        })?;
         change = ledger::write(
             change,
             &grant,

@@ -1,11 +1,8 @@
 //! The prefix to suggest for a command. It names the program that really runs, or there is none.
 
-use crate::{
-    shell::{
-        Word, literal_start,
-        programs::{is_among, is_interpreter, is_runner, is_wrapper, takes_command},
-    },
-    starter,
+use crate::shell::{
+    Word, literal_start,
+    programs::{is_among, is_interpreter, is_runner, is_wrapper, only_reads, takes_command},
 };
 
 /// Programs whose arguments decide all that they do, so that a suggestion keeps them.
@@ -43,7 +40,7 @@ fn length(known: &[&str], is_whole: bool, layers: u8) -> Option<usize> {
         Some(at + length(known.get(at..)?, is_whole, layers.checked_sub(1)?)?)
     };
     match arguments {
-        _ if starter::only_reads(program) => Some(1),
+        _ if only_reads(program) => Some(1),
         ["--version" | "--help"] => all,
         _ if is_among(UNBOUNDED, program) => None,
         _ if is_interpreter(program) => {

@@ -1,8 +1,8 @@
 //! The files that a script may change, as far as its words say.
 
-use crate::{
-    shell::{Script, Word, programs::is_among},
-    starter,
+use crate::shell::{
+    Script, Word,
+    programs::{is_among, only_reads},
 };
 
 const REMOVERS: &str = "rm mv chmod chown ln";
@@ -33,7 +33,7 @@ pub(super) fn by(script: &Script) -> Vec<Touch> {
         Some((program.text.as_str(), Vec::from_iter(arguments.iter().map(|word| word.text.as_str()))))
     });
     let commands = Vec::from_iter(commands);
-    let changers = || commands.iter().filter(|(program, _)| !starter::only_reads(program));
+    let changers = || commands.iter().filter(|(program, _)| !only_reads(program));
     let removes = changers().any(|(program, _)| is_among(REMOVERS, program));
     let named = script.targets.iter().map(|Word { text, .. }| text.as_str());
     let named = named.chain(changers().flat_map(|(_, arguments)| arguments.iter().copied())).map(|text| Touch {
@@ -127,7 +127,7 @@ fn unpacked(program: &str, arguments: &[&str]) -> Option<Touch> {
 fn found(arguments: &[&str]) -> Vec<Touch> {
     let pairs = || arguments.iter().copied().zip(arguments.iter().copied().skip(1));
     let runs_changer = |(option, program): (&str, &str)| {
-        (option.starts_with("-exec") || option.starts_with("-ok")) && !starter::only_reads(program)
+        (option.starts_with("-exec") || option.starts_with("-ok")) && !only_reads(program)
     };
     if !arguments.contains(&"-delete") && !pairs().any(runs_changer) {
         return Vec::new();

@@ -1,4 +1,4 @@
-//! What is known of programs that run code or other programs. Names are listed with spaces between them.
+//! What is known of programs: which only read, and which run code or other programs. Names have spaces between them.
 
 use super::{Word, base_name};
 
@@ -15,6 +15,15 @@ const SCRIPT_RUNNERS: &str = "npm pnpm yarn bun deno cargo go composer";
 /// Their `run` and `exec` take any command.
 const COMMAND_RUNNERS: &str = "uv poetry pipenv pdm hatch rye pixi conda mamba micromamba pipx bundle mise asdf direnv \
     pyenv rbenv rustup volta nix stack cabal opam docker docker-compose podman kubectl";
+/// They change nothing, whatever their arguments.
+pub(crate) const READERS: [&str; 15] = [
+    "basename", "cat", "cd", "df", "dirname", "du", "echo", "grep", "head", "ls", "pwd", "stat", "tail", "wc", "which",
+];
+
+/// Only by its bare name: `./cat` may be anything.
+pub(crate) fn only_reads(program: &str) -> bool {
+    READERS.contains(&program)
+}
 
 pub(crate) fn is_among(names: &str, program: &str) -> bool {
     names.split(' ').any(|name| name == base_name(program))

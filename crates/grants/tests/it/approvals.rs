@@ -146,6 +146,26 @@ async fn artifacts_need_a_person_and_again_when_they_change() {
 }
 
 #[tokio::test]
+async fn files_of_one_name_may_not_trade_their_contents() {
+    let world = World::new();
+    let verdict = async |files: [(&str, &str); 2]| {
+        let with = |check: Check, (name, text)| check.input("artifact", Artifact::from_bytes(name, text));
+        world.engine.check(files.into_iter().fold(Check::new("approval"), with), &world.scope).await.verdict()
+    };
+    assert_eq!(verdict([("test/app.env", "one"), ("live/app.env", "two")]).await, Verdict::Pending);
+    world.approve(None).await.unwrap();
+    assert_eq!(verdict([("live/app.env", "two"), ("test/app.env", "one")]).await, Verdict::Pass);
+    assert_eq!(verdict([("test/app.env", "two"), ("live/app.env", "one")]).await, Verdict::Pending);
+}
+
+#[tokio::test]
+async fn a_grant_that_is_named_twice_is_revoked_once() {
+    let world = World::new();
+    let ids = vec![world.rule(Effect::Allow, "shell", "make").await; 2];
+    assert_eq!(world.engine.commit(|cx| desk::revoke(cx, &ids, "ops")).await.unwrap().len(), 1);
+}
+
+#[tokio::test]
 async fn what_was_asked_most_is_proposed_until_it_is_granted() {
     let world = World::new();
     for line in ["make a", "cargo test x", "cargo test y"] {
