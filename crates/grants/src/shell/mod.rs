@@ -1,21 +1,19 @@
 //! A command line, as the simple commands that it would run.
 
+mod cost;
 mod heredocs;
 pub(crate) mod mentions;
 pub(crate) mod programs;
 mod walk;
+mod worker;
 pub(crate) mod wrappers;
 
-use std::{panic, thread};
+use std::panic;
 
 const LONGEST: usize = 256 << 10;
-/// The parser recurses, and backtracks on nested brackets.
-const MOST_OPENERS: usize = 2000;
-const DEEPEST_BRACKETS: usize = 12;
 /// A line this short, with so few openers, cannot nest deeply, and needs no stack of its own.
 const FEW_OPENERS: usize = 2;
 const SHORT: usize = 200;
-const STACK_BYTES: usize = 128 << 20;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Script {
@@ -61,14 +59,8 @@ fn unread(why: &str) -> Script {
 }
 
 fn parse_whole(line: &str) -> Script {
-    let openers = line.matches(['(', '{', '`', '!', '[']).count()
-        + ["if", "while", "until", "for", "case"].iter().map(|word| line.matches(word).count()).sum::<usize>();
-    let step = |depth: &mut usize, bracket: &str| {
-        *depth = if "({".contains(bracket) { *depth + 1 } else { depth.saturating_sub(1) };
-        Some(*depth)
-    };
-    if openers > MOST_OPENERS || line.matches(['(', ')', '{', '}']).scan(0, step).any(|depth| depth > DEEPEST_BRACKETS)
-    {
+    let openers = cost::openers(line);
+    if cost::is_too_high(line, openers) {
         return unread("the command is too long or too deeply nested to be read");
     }
     if line.contains(['\0', '\r']) {
@@ -78,11 +70,7 @@ fn parse_whole(line: &str) -> Script {
         return panic::catch_unwind(|| walk::script(line))
             .unwrap_or_else(|_| unread("the command could not be parsed"));
     }
-    // A stack overflow would abort the process, and a host takes a dead hook for consent.
-    thread::scope(|scope| {
-        thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || walk::script(line)).ok()?.join().ok()
-    })
-    .unwrap_or_else(|| unread("the command could not be parsed"))
+    worker::script(line)
 }
 
 /// The words of a text that is one plain command.

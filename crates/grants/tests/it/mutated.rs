@@ -43,6 +43,8 @@ async fn line(line: &str) -> bool {
     let check = Check::new("grants").input("call", Artifact::from_bytes("call", call.to_string()));
     let report = engine.check(check, &Scope::session("s")).await;
     assert_ne!(report.verdict(), Verdict::Pass);
+    // The time limit is a last resort, which leaves a thread running.
+    assert!(line.contains("took") || !format!("{report:?}").contains("took too long"));
     accepted(report.error.map_or(Ok(()), Err)).is_some()
 }
 

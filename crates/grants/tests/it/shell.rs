@@ -77,6 +77,28 @@ async fn every_command_that_would_run_must_be_covered() {
 }
 
 #[tokio::test]
+async fn a_line_that_would_take_the_parser_hours_asks_unread() {
+    let world = World::new();
+    world.rule(Effect::Allow, "shell", "echo").await;
+    let costly = [
+        format!("echo {}1{}", "${a[".repeat(6), "]}".repeat(6)),
+        format!("echo <<E\n{}\nE", "$(} ".repeat(40)),
+        format!("echo <<E\n{}\nE", "$( ')' ".repeat(40)),
+        format!("echo <<E\n{}\nE", "$[".repeat(40)),
+        "a[".repeat(40),
+        "case a in a) echo esac; ".repeat(40),
+        "coproc ".repeat(30_000),
+    ];
+    for line in &costly {
+        let report = format!("{:?}", world.report(&shell(line)).await);
+        assert!(report.contains("too deeply nested to be read"), "{line}");
+    }
+    assert_eq!(world.others(&costly.each_ref().map(String::as_str), Verdict::Pending).await, NONE);
+    let ordinary = r#"echo "$(echo "$(echo "${a:-$(echo b)}" "(it's)")")" a[1] $((2 * (1 + 2))); "#.repeat(40);
+    assert_eq!(world.others(&[&ordinary], Verdict::Pass).await, NONE);
+}
+
+#[tokio::test]
 async fn a_deny_rule_sees_through_wrappers_and_asks_when_in_doubt() {
     let world = World::new();
     world.rule(Effect::Allow, "shell", "").await;
