@@ -44,7 +44,7 @@ pub(crate) struct Subject<'a> {
     script: Script,
     /// The same, seen through its wrappers.
     unwrapped: Script,
-    touches: Vec<touched::Touch>,
+    touches: Option<Vec<touched::Touch>>,
 }
 
 impl<'a> Subject<'a> {
@@ -63,7 +63,7 @@ impl<'a> Subject<'a> {
 
     /// The paths to resolve before judging.
     pub(crate) fn paths(&self) -> Vec<&str> {
-        self.call.paths().into_iter().chain(self.touches.iter().map(|touch| touch.path.as_str())).collect()
+        self.call.paths().into_iter().chain(self.touches.iter().flatten().map(|touch| touch.path.as_str())).collect()
     }
 
     /// Where the rules that could match are filed, each drawer with its project if it has one.
@@ -98,7 +98,7 @@ impl<'a> Subject<'a> {
                 protect::breach(
                     self.call,
                     &self.unwrapped,
-                    &self.touches,
+                    self.touches.as_deref(),
                     places,
                     &[&config.protected, &places.protected].map(Vec::as_slice).concat(),
                 )

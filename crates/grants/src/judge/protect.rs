@@ -41,13 +41,16 @@ const ONLY_LOOKING: [&str; 8] = ["list", "show", "dossier", "head", "verify", "s
 pub(super) fn breach(
     call: &Call,
     script: &Script,
-    touches: &[Touch],
+    touches: Option<&[Touch]>,
     places: &Places,
     protected: &[PathBuf],
 ) -> Option<String> {
     if script.commands.iter().any(|words| runs_gate(words)) {
         return Some("it changes gate's own grants, approvals or settings".to_owned());
     }
+    let Some(touches) = touches else {
+        return Some("it names too many paths to tell whether it changes gate's store or settings".to_owned());
+    };
     let may_write = call.tool == Call::FILE_WRITE || call.tool != Call::FILE_READ && call.tier.needs_approval();
     let named = call.paths().into_iter().filter(|_| may_write).map(|path| (path, &Reach::AllBelow));
     let (text, _) =

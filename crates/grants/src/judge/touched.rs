@@ -26,8 +26,9 @@ pub(super) enum Reach {
     Named(String),
 }
 
-/// Each path is tried from every folder that the script enters, since a `cd` may fail or be undone.
-pub(super) fn by(script: &Script) -> Vec<Touch> {
+/// Each path is tried from every folder that the script enters, since a `cd` may fail or be undone. `None` if that
+/// makes too many to look up.
+pub(super) fn by(script: &Script) -> Option<Vec<Touch>> {
     let commands = script.commands.iter().filter_map(|words| {
         let (program, arguments) = words.split_first()?;
         Some((program.text.as_str(), Vec::from_iter(arguments.iter().map(|word| word.text.as_str()))))
@@ -50,10 +51,13 @@ pub(super) fn by(script: &Script) -> Vec<Touch> {
     };
     let touches = Vec::from_iter(named.chain(implied).filter(is_path));
     let folders = folders(&commands);
+    if folders.len() * touches.len() > MOST_TOUCHES || folders.len() > MOST_FOLDERS && !touches.is_empty() {
+        return None;
+    }
     let from_each = folders.iter().flat_map(|folder| {
         touches.iter().map(move |touch| Touch { path: join(folder, &touch.path), reach: touch.reach.clone() })
     });
-    from_each.take(MOST_TOUCHES).collect()
+    Some(from_each.collect())
 }
 
 fn join(folder: &str, path: &str) -> String {
@@ -78,7 +82,7 @@ fn folders(commands: &[(&str, Vec<&str>)]) -> Vec<String> {
             () if is_among("env git make", program) => value_of(arguments, "-C", "--chdir"),
             () => None,
         };
-        let Some(entered) = entered.filter(|folder| *folder != "-" && folders.len() < MOST_FOLDERS) else { continue };
+        let Some(entered) = entered.filter(|folder| *folder != "-" && folders.len() <= MOST_FOLDERS) else { continue };
         let reached = join(&current, entered);
         for folder in [&reached, entered] {
             if !folders.iter().any(|known| known == folder) {

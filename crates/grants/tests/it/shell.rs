@@ -99,6 +99,17 @@ async fn a_line_that_would_take_the_parser_hours_asks_unread() {
 }
 
 #[tokio::test]
+async fn an_empty_delimiter_on_the_last_line_gets_an_answer() {
+    let world = World::new();
+    world.rule(Effect::Allow, "shell", "cat").await;
+    let lines = ["cat <<'' ; rm x ", "cat <<\"\";{ ", "cat $(<< ; ", "cat `rm <<'' `", "cat <<'' \\", "[[ <<''((if ! "];
+    assert_eq!(world.others(&lines, Verdict::Pending).await, NONE);
+    for line in lines {
+        assert!(!format!("{:?}", world.report(&shell(line)).await).contains("took too long"), "{line}");
+    }
+}
+
+#[tokio::test]
 async fn a_deny_rule_sees_through_wrappers_and_asks_when_in_doubt() {
     let world = World::new();
     world.rule(Effect::Allow, "shell", "").await;
@@ -358,4 +369,13 @@ proptest! {
             }
         });
     }
+}
+
+#[tokio::test]
+async fn padding_does_not_hide_a_change_to_gate_s_settings() {
+    let world = World::new();
+    world.rule(Effect::Allow, "shell", "").await;
+    let files = format!("rm {} gate.toml", String::from_iter((0..4000).map(|nth| format!("f{nth} "))));
+    let folders = String::from_iter((0..40).map(|nth| format!("cd /d{nth}; "))) + "cd .claude; rm settings.json";
+    assert_eq!(world.others(&[&files, &folders], Verdict::Pending).await, NONE);
 }
