@@ -27,8 +27,11 @@ pub fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Result<Row, Table
     let mut reader =
         csv::ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(bytes.chain(END));
     let mut record = csv::StringRecord::new();
-    let (mut counted, mut line, mut cells) = (0, 1, 0);
+    let (mut counted, mut line, mut cells, is_too_large) = (0, 1, 0, has_too_many_cuts(bytes, delimiter));
     let mut next = move || loop {
+        if is_too_large {
+            return Err(TableError::TooManyCells);
+        }
         let from = reader.position().byte() as usize;
         let Some(blank) = bytes.iter().skip(from).position(|byte| !matches!(byte, b'\r' | b'\n')) else {
             return Ok(None);
@@ -56,6 +59,12 @@ pub fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Result<Row, Table
     })
 }
 
+/// Known at once, where the parser would first hold all the cells of one endless row.
+fn has_too_many_cuts(bytes: &[u8], delimiter: u8) -> bool {
+    let unquoted = bytes.split(|byte| *byte == b'"').step_by(2);
+    bytes.len() > MOST_CELLS && unquoted.flat_map(|part| memchr::memchr_iter(delimiter, part)).nth(MOST_CELLS).is_some()
+}
+
 fn ends_line(bytes: &[u8], at: usize) -> bool {
     matches!(bytes.get(at..), Some([b'\n', ..] | [b'\r', 0..=9 | 11.., ..]))
 }
@@ -64,4 +73,16 @@ fn ends_line(bytes: &[u8], at: usize) -> bool {
 fn bare(cell: &str) -> &str {
     let cell = cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\0' | '\x1a'));
     cell.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_separators_outside_quotes_count_towards_the_limit() {
+        let cuts = ";".repeat(MOST_CELLS + 1);
+        assert_eq!(rows(&format!("a;b\n{cuts}"), b';').next(), Some(Err(TableError::TooManyCells)));
+        assert!(!has_too_many_cuts(format!("a;\"{cuts}\"").as_bytes(), b';'));
+    }
 }
