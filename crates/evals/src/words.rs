@@ -12,9 +12,8 @@ pub(crate) fn share(part: u64, whole: u64) -> f64 {
     if whole == 0 { 0.0 } else { part as f64 / whole as f64 }
 }
 
-/// Rounded down, so that a score under the bar never reads as the bar.
 pub(crate) fn percent(share: f64) -> String {
-    format!("{} %", (share * 10_000.0 + 1e-7).floor() / 100.0)
+    format!("{} %", gate_values::stats::percentage(share))
 }
 
 /// `90 % (9 of 10)`

@@ -1,5 +1,14 @@
 //! What a tally proves.
 
+/// A share as a percentage with two decimals at most, rounded down so that a score under a bar never reads as the bar.
+///
+/// ```
+/// assert_eq!([0.97996, 0.98, 0.29].map(gate_values::stats::percentage), [97.99, 98.0, 29.0]);
+/// ```
+pub fn percentage(share: f64) -> f64 {
+    (share * 10_000.0 + 1e-7).floor() / 100.0
+}
+
 /// The success rate that `successes` in `trials` proves with 95 % confidence: the one-sided Clopper-Pearson bound.
 ///
 /// ```

@@ -104,12 +104,8 @@ impl Runner<'_> {
         ];
         request.extend((!files.is_empty()).then(|| ("files", serde_json::to_value(&files).unwrap_or_default())));
         let finished = gate_process::run(command, Value::from_iter(request).to_string().as_bytes()).await?;
-        if !finished.status.success() {
-            return Err(GateError::Unavailable(format!(
-                "`{program}` ended with {}{}",
-                finished.status,
-                self.without_key(&finished.last_words())
-            )));
+        if let Some(failure) = finished.failure() {
+            return Err(GateError::Unavailable(format!("`{program}` {}", self.without_key(&failure))));
         }
         let text = text::decode(&finished.output).map_err(|error| {
             GateError::Unavailable(format!("what `{program}` printed cannot be an artifact: {error}"))

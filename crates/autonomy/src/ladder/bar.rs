@@ -39,7 +39,6 @@ impl fmt::Display for Bar {
     }
 }
 
-/// Rounded down, so that a score under the bar never reads as the bar.
 pub(super) fn percent(share: f64) -> String {
-    format!("{} %", (share * 10_000.0 + 1e-7).floor() / 100.0)
+    format!("{} %", gate_values::stats::percentage(share))
 }

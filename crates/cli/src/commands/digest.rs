@@ -1,6 +1,6 @@
 use std::{process::Command, time::Duration};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow};
 use gate_autonomy::verification::{Verification, verifications};
 use gate_core::Verdict;
 use gate_ops::{
@@ -109,6 +109,5 @@ async fn deliver(
     command.args(arguments).env("DIGEST_SUBJECT", &digest.headline).env("DIGEST_GREEN", digest.green.to_string());
     let late = |_| anyhow!("`{program}` did not end within {timeout:?}; raise `timeout` under [digest]");
     let finished = tokio::time::timeout(timeout, gate_process::run(command, text.as_bytes())).await.map_err(late)??;
-    ensure!(finished.status.success(), "`{program}` ended with {}{}", finished.status, finished.last_words());
-    Ok(())
+    finished.failure().map_or(Ok(()), |failure| Err(anyhow!("`{program}` {failure}")))
 }

@@ -63,7 +63,7 @@ fn failure(run: &AtomEvidence, at: Timestamp, lang: Lang) -> Option<Problem> {
     let message = match run {
         AtomEvidence::GoldenRunEvent(GoldenRun { passed: false, critical_accuracy, bar, .. }) => {
             // Rounded down, so that a score under the bar never reads as the bar.
-            let percent = |share: &f64| lang.number(format!("{:.2}", (share * 10_000.0 + 1e-7).floor() / 100.0));
+            let percent = |share: &f64| lang.number(format!("{:.2}", gate_values::stats::percentage(*share)));
             let [score, bar] = [critical_accuracy, bar].map(percent);
             say!(
                 lang,

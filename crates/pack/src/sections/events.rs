@@ -49,7 +49,7 @@ fn shown(name: &str, value: &Value, pack: &Contents<'_>) -> String {
         Value::Bool(is_so) => words::value(if *is_so { "true" } else { "false" }, lang).to_owned(),
         Value::Number(number) => match number.as_f64().filter(|_| is_among(name, SHARES)) {
             // Rounding up would show a bar as reached.
-            Some(share) => lang.number((share * 10_000.0 + 1e-6).floor() / 100.0) + "\u{a0}%",
+            Some(share) => lang.number(gate_values::stats::percentage(share)) + "\u{a0}%",
             None => lang.number(number),
         },
         Value::String(text) if is_among(name, KEYWORDS) => words::value(text, lang).to_owned(),

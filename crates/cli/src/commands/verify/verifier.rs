@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use gate_autonomy::verification::{Brief, Reply, Runtime};
 use gate_core::{Artifact, Digest};
 use gate_llm::{Chat, Message};
@@ -94,12 +94,10 @@ impl Verifier {
             command.env_remove(name);
         }
         let finished = gate_process::run(command, brief.prompt().as_bytes()).await?;
-        let (name, said) = (&program.text, self.chat.redact(&finished.last_words()));
-        ensure!(
-            finished.status.success(),
-            "the verifier gave no verdict: `{name}` ended with {}{said}",
-            finished.status
-        );
+        let name = &program.text;
+        if let Some(failure) = finished.failure() {
+            bail!("the verifier gave no verdict: `{name}` {}", self.chat.redact(&failure));
+        }
         Ok(self.chat.redact(&text::decode(&finished.output).with_context(|| format!("what `{name}` printed"))?))
     }
 
