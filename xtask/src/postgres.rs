@@ -73,7 +73,7 @@ fn programs() -> Result<PathBuf> {
     let on_path = Vec::from_iter(std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()));
     let debian =
         fs::read_dir("/usr/lib/postgresql").into_iter().flatten().flatten().map(|entry| entry.path().join("bin"));
-    let found = on_path.into_iter().chain(debian).find_map(|folder| folder.join("initdb").canonicalize().ok());
+    let found = on_path.into_iter().chain(debian).find_map(|folder| dunce::canonicalize(folder.join("initdb")).ok());
     let found = found.and_then(|initdb| Some(initdb.parent()?.to_owned()));
     found.context("PostgreSQL's `initdb` was not found; install the package `postgresql`")
 }

@@ -61,7 +61,7 @@ impl App {
             project,
             project_file,
             output,
-            workspace: cli.global.project.as_ref().and_then(|folder| folder.canonicalize().ok()),
+            workspace: cli.global.project.as_ref().and_then(|folder| dunce::canonicalize(folder).ok()),
         })
     }
 

@@ -25,7 +25,7 @@ impl Shelf {
     pub fn read(paths: &[PathBuf], checkout: &Path) -> Result<Self, GateError> {
         let (mut files, mut shelf) = (Vec::new(), Self::default());
         for path in paths {
-            let listed = path.canonicalize().and_then(|real| markdown_files(real, true, &mut files));
+            let listed = dunce::canonicalize(path).and_then(|real| markdown_files(real, true, &mut files));
             listed.map_err(|cause| Artifact::from_path(path).read_error(cause))?;
         }
         files.sort();

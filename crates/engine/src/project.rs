@@ -19,7 +19,7 @@ impl Project {
     /// Finds the project of a folder. Sub-folders, symlinks and git worktrees of a repository have one root.
     pub fn of(folder: &Path) -> Result<Self, GateError> {
         let unusable = |cause| GateError::Read { artifact: format!("the project folder {}", folder.display()), cause };
-        let folder = folder.canonicalize().map_err(unusable)?;
+        let folder = dunce::canonicalize(folder).map_err(unusable)?;
         if !folder.is_dir() {
             return Err(unusable(io::ErrorKind::NotADirectory.into()));
         }
@@ -31,7 +31,7 @@ impl Project {
 fn main_checkout(worktree: &Path) -> Option<PathBuf> {
     let follow = |folder: &Path, file: &str| {
         let pointer = fs::read_to_string(Some(folder.join(file)).filter(|file| file.is_file())?).ok()?;
-        folder.join(pointer.trim_start_matches("gitdir:").trim()).canonicalize().ok()
+        dunce::canonicalize(folder.join(pointer.trim_start_matches("gitdir:").trim())).ok()
     };
     let admin = follow(worktree, ".git")?;
     let common = follow(&admin, "commondir")?;

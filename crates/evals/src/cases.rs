@@ -73,7 +73,7 @@ impl Cases {
 /// A file that is compared with itself says nothing of an atom. Equal bytes do: a right output may have them.
 pub(crate) async fn require_two_sides(one: &[Artifact], other: &[Artifact], cx: &Context) -> Result<(), GateError> {
     // A recorded check is given copies in memory, which keep their names.
-    let place = |file: &Artifact| file.path().unwrap_or(Path::new(file.name())).canonicalize().ok();
+    let place = |file: &Artifact| dunce::canonicalize(file.path().unwrap_or(Path::new(file.name()))).ok();
     let find = async {
         let places = BTreeSet::from_iter(one.iter().filter(|_| !cx.scope().remote).filter_map(place));
         let shared = other.iter().find(|file| !places.is_empty() && place(file).is_some_and(|at| places.contains(&at)));

@@ -21,7 +21,7 @@ pub(crate) struct Holder {
 
 pub(crate) fn of<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> Vec<Holder> {
     let holder = |folder: &Path| {
-        let real = folder.canonicalize().ok().filter(|real| real.is_dir())?;
+        let real = dunce::canonicalize(folder).ok().filter(|real| real.is_dir())?;
         let is_repository = real.join(".git").exists();
         let project = is_repository.then(|| main_checkout(&real)).flatten().unwrap_or(real);
         project.to_str().and(folder.to_str())?;
@@ -45,7 +45,7 @@ pub(crate) fn as_written<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> Vec<Ho
 fn main_checkout(worktree: &Path) -> Option<PathBuf> {
     let follow = |folder: &Path, file: &str| {
         let pointer = fs::read_to_string(Some(folder.join(file)).filter(|file| file.is_file())?).ok()?;
-        folder.join(pointer.trim_start_matches("gitdir:").trim()).canonicalize().ok()
+        dunce::canonicalize(folder.join(pointer.trim_start_matches("gitdir:").trim())).ok()
     };
     let common = follow(&follow(worktree, ".git")?, "commondir")?;
     Some(if common.ends_with(".git") { common.parent()?.to_owned() } else { common })

@@ -56,7 +56,7 @@ impl Places {
         let from = call.cwd.as_ref().map_or(base.clone(), |cwd| base.join(cwd));
         let place = |text: &str| {
             let path = Some(from.join(expand_home(text))).filter(|_| is_usable(text))?;
-            let place = Place { real: resolve(&path, Some(&mut 0))?, written: resolve(&path, None)? };
+            let place = Place { real: real(&path)?, written: resolve(&path, None)? };
             place.real.to_str().map(|_| (text.to_owned(), place.clone()))
         };
         let paths = BTreeMap::from_iter(BTreeSet::from_iter(paths).into_iter().filter_map(place));
@@ -98,6 +98,21 @@ fn below_home(text: &str) -> Option<&str> {
 
 fn expand_home(text: &str) -> PathBuf {
     below_home(text).and_then(|rest| Some(env::home_dir()?.join(rest))).unwrap_or_else(|| text.into())
+}
+
+/// Windows and macOS take `SRC` for `src`, so the part that exists is spelt as the disk has it.
+fn real(path: &Path) -> Option<PathBuf> {
+    let resolved = resolve(path, Some(&mut 0))?;
+    if !cfg!(any(windows, target_os = "macos")) {
+        return Some(resolved);
+    }
+    // Windows also drops the dots and spaces that end a name.
+    let resolved = path::absolute(resolved).ok()?;
+    let spelt = |above: &Path| {
+        let rest = resolved.strip_prefix(above).ok()?.components();
+        Some(dunce::canonicalize(above).ok()?.components().chain(rest).collect())
+    };
+    Some(resolved.ancestors().find_map(spelt).unwrap_or_else(|| resolved.clone()))
 }
 
 /// Unlike `canonicalize`, this follows a link to a file that does not exist yet, as writing through it would.
@@ -151,6 +166,6 @@ pub(crate) fn written_glob(glob: &str) -> Result<String, GateError> {
 pub(crate) fn normalise_glob(glob: &str) -> Result<String, GateError> {
     let glob = written_glob(&slashed(&expand_home(glob.trim())))?;
     let start = literal_start(&glob);
-    let real = Path::new(start).is_absolute().then(|| resolve(start.as_ref(), Some(&mut 0))).flatten();
+    let real = Path::new(start).is_absolute().then(|| real(start.as_ref())).flatten();
     Ok(real.map_or(glob.clone(), |real| glob.replacen(start, &escape(&slashed(&real)), 1)))
 }

@@ -29,7 +29,7 @@ pub(crate) struct Folder {
 impl Folder {
     pub fn new(place: &Path) -> Result<Self, GateError> {
         let make = || {
-            let place = place.canonicalize().or_else(|_| std::path::absolute(place))?;
+            let place = dunce::canonicalize(place).or_else(|_| std::path::absolute(place))?;
             let parent = place.parent().ok_or(io::ErrorKind::InvalidInput)?;
             fs::create_dir_all(parent)?;
             let scratch = tempfile::Builder::new().prefix(".gate-pack-").tempdir_in(parent)?;

@@ -28,7 +28,8 @@ impl Drop for Restore {
 /// Shows the screen until the person quits. While the desk cannot be read, it says so and keeps trying.
 pub async fn run(desk: &dyn Desk) -> io::Result<()> {
     let (_restore, mut terminal) = (Restore, ratatui::try_init()?);
-    execute!(stdout(), EnableBracketedPaste)?;
+    // An old Windows console has no such mode.
+    execute!(stdout(), EnableBracketedPaste).ok();
     let (mut state, mut due, mut still_since) = (State::default(), Instant::now(), Instant::now());
     let (mut reading, mut has_changed) = (None, true);
     while !state.is_closed {

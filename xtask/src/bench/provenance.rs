@@ -40,7 +40,7 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
     let mut real = (0, 0.0, 0.0);
     fs::write(folder.join("total.json"), r#"[{"name": "total", "value": "100.00"}]"#)?;
     for entry in env::var_os("INVOICES").map(fs::read_dir).transpose()?.into_iter().flatten() {
-        let path = fs::canonicalize(entry?.path())?;
+        let path = dunce::canonicalize(entry?.path())?;
         if path.extension().is_some_and(|extension| extension == "pdf") {
             let [own, peer] = Measure::side_by_side(pair(&folder.join("total.json"), &path), 7)?;
             real = (real.0 + 1, real.1 + own.cpu, real.2 + peer.cpu);

@@ -34,7 +34,7 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
         || {
             let flags = qa.gate(&format!("events B {FLAG}"))?;
             let is_high = flags.at("/0/related/0/score").parse::<f64>()? >= 0.75;
-            let is_own = flags.at("/0/related/0/source").starts_with(&format!("project:{}#", qa.path("").canonicalize()?.display()));
+            let is_own = flags.at("/0/related/0/source").starts_with(&format!("project:{}#", dunce::canonicalize(qa.path(""))?.display()));
             let (new, old) = (flags.at("/*/decisionSummary"), flags.at("/0/related/*/text"));
             Ok(format!("`{new}` is related to `{old}`; 0.75 or more: {is_high}; from the project: {is_own}"))
         },

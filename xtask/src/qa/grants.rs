@@ -1,7 +1,5 @@
 //! A grant's life across sessions and projects.
 
-use std::fs;
-
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
@@ -99,7 +97,7 @@ pub(super) fn life(qa: &Qa, front: &dyn Front) -> Result<()> {
             revoke_all(front)?;
             call(front, "write", "f", "w1")?;
             let made = approve(front, "f", "project")?;
-            let is_canonical = made.pointer("/grants/0/projectId") == Some(&json!(fs::canonicalize(qa.path("w1"))?));
+            let is_canonical = made.pointer("/grants/0/projectId") == Some(&json!(dunce::canonicalize(qa.path("w1"))?));
             let (inside, beside) = (call(front, "write", "g", "w1/src")?, call(front, "write", "h", "w1-copy")?);
             Ok(format!("its id is the canonical path: {is_canonical}; {inside}; {beside}"))
         },

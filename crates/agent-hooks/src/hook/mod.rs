@@ -140,7 +140,7 @@ impl Hook {
 
     /// An `allow` skips the agent's own prompt, so a call that merely needs no grant must not widen what it would do.
     fn leaves_to_host(&self, call: &Call, kind: Kind) -> bool {
-        let real = |path: &Path| path.canonicalize().ok();
+        let real = |path: &Path| dunce::canonicalize(path).ok();
         // A search of a folder reads files that no rule was asked about.
         let is_file_inside = |path: &Value| {
             let within = path.as_str().map(Path::new).and_then(real).zip(self.folder().and_then(real));

@@ -47,7 +47,8 @@ impl Exhibits {
                 MOST_BYTES >> 20
             )));
         }
-        let path = artifact.path().and_then(|path| path.canonicalize().ok()).map(|path| path.display().to_string());
+        let path =
+            artifact.path().and_then(|path| dunce::canonicalize(path).ok()).map(|path| path.display().to_string());
         self.push(within, file_name(artifact), path, artifact.read(MOST_BYTES)?.into_owned());
         Ok(())
     }

@@ -120,7 +120,7 @@ impl Loaded {
 pub fn load(registry: &Registry, project_file: Option<&Path>, cli: &Cli) -> Result<Loaded> {
     let validated =
         |entries: Vec<Entry>| entries.into_iter().map(|entry| entry.validated(registry)).collect::<Result<Vec<_>>>();
-    let user_file = config_folder().ok().and_then(|folder| folder.join(FILE_NAME).canonicalize().ok());
+    let user_file = config_folder().ok().and_then(|folder| dunce::canonicalize(folder.join(FILE_NAME)).ok());
     let mut entries =
         validated(user_file.as_deref().map(sources::file).transpose()?.map(|file| file.entries).unwrap_or_default())?;
     let mut withheld = Vec::new();
@@ -150,7 +150,7 @@ pub fn load(registry: &Registry, project_file: Option<&Path>, cli: &Cli) -> Resu
 
 /// The nearest `gate.toml`, from the folder up to the top of its checkout.
 pub fn project_file(folder: &Path, project: &Project) -> Option<PathBuf> {
-    let folder = folder.canonicalize().ok()?;
+    let folder = dunce::canonicalize(folder).ok()?;
     let within = folder.ancestors().take_while(|above| above.starts_with(&project.checkout));
     within.map(|above| above.join(FILE_NAME)).find(|file| file.exists())
 }

@@ -81,7 +81,8 @@ impl Evidence {
 fn pin(input: &str, artifact: &Artifact) -> Result<Pinned, GateError> {
     let (input, size) = (input.to_owned(), artifact.size()?);
     if size > MAX_BLOB_BYTES as u64 {
-        let path = artifact.path().and_then(|path| path.canonicalize().ok()).filter(|path| path.to_str().is_some());
+        let path =
+            artifact.path().and_then(|path| dunce::canonicalize(path).ok()).filter(|path| path.to_str().is_some());
         let modified = modified(artifact);
         return Ok(Pinned { input, artifact: artifact.clone(), size, bytes: None, digest: None, path, modified });
     }

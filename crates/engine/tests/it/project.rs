@@ -10,7 +10,7 @@ fn write(path: &Path, text: &str) {
 #[test]
 fn sub_folders_and_worktrees_have_one_root_and_an_impostor_has_its_own() {
     let folder = tempfile::tempdir().unwrap();
-    let top = folder.path().canonicalize().unwrap();
+    let top = dunce::canonicalize(folder.path()).unwrap();
     write(&top.join("app/src/main.rs"), "");
     write(&top.join("app/.git/worktrees/fix/commondir"), "../..\n");
     write(&top.join("app/.git/worktrees/fix/gitdir"), &format!("{}\n", top.join("fix/.git").display()));

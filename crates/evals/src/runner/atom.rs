@@ -101,7 +101,7 @@ impl Atom {
         let file = File { path, document: Document::parse(&text).map_err(|error| unreadable(error.to_string()))? };
         file.refuse_unknown_keys()?;
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new(".")).to_owned();
-        let own_name = || Some(folder.canonicalize().ok()?.file_name()?.to_str()?.to_owned());
+        let own_name = || Some(dunce::canonicalize(&folder).ok()?.file_name()?.to_str()?.to_owned());
         let name = file.label("name")?.or_else(own_name).ok_or_else(|| file.mistake("name", "is needed"))?;
 
         // One key at a time, so that a mistake has its line.

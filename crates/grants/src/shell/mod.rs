@@ -66,7 +66,7 @@ fn parse_whole(line: &str) -> Script {
     if line.contains(['\0', '\r']) {
         return unread("the command holds a control character");
     }
-    if openers <= FEW_OPENERS && line.len() <= SHORT {
+    if openers <= FEW_OPENERS && line.len() <= SHORT && !line.contains("<<") {
         return panic::catch_unwind(|| walk::script(line))
             .unwrap_or_else(|_| unread("the command could not be parsed"));
     }

@@ -1,5 +1,7 @@
 //! Visits all that bash would run. Every match here is exhaustive, so that new syntax cannot slip by.
 
+use std::io::Read;
+
 use brush_parser::{
     Parser, ParserOptions,
     ast::{
@@ -18,7 +20,12 @@ pub(super) fn script(line: &str) -> Script {
 
 impl Script {
     fn program(&mut self, text: &str) {
-        match Parser::new(text.as_bytes(), &ParserOptions::default()).parse_program() {
+        // The tokenizer loops for ever if the text ends on the line that opens a here-document with an empty delimiter.
+        let end = if text.contains("<<") { "\n" } else { "" };
+        if !end.is_empty() && text.ends_with('\\') {
+            return self.unread.push("the command ends in a backslash".to_owned());
+        }
+        match Parser::new(text.as_bytes().chain(end.as_bytes()), &ParserOptions::default()).parse_program() {
             Ok(program) => program.complete_commands.iter().for_each(|list| self.list(list)),
             Err(error) => self.unread.push(format!("the command is not valid shell: {error}")),
         }

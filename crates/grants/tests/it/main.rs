@@ -37,7 +37,7 @@ impl World {
 
     fn in_project(project: &Path) -> Self {
         let mut world = Self::new();
-        world.scope.project = Some(project.canonicalize().unwrap());
+        world.scope.project = Some(dunce::canonicalize(project).unwrap());
         world
     }
 

@@ -57,7 +57,7 @@ async fn a_folder_s_grant_reaches_its_sub_folders_and_no_other_repository() {
     for (project, verdict) in
         [("app/sub", Verdict::Pass), ("app/vendor", Verdict::Pending), ("app-2", Verdict::Pending)]
     {
-        world.scope.project = Some(folder.path().join(project).canonicalize().unwrap());
+        world.scope.project = Some(dunce::canonicalize(folder.path().join(project)).unwrap());
         assert_eq!(world.verdict(&write("a")).await, verdict, "{project}");
     }
 }
@@ -65,7 +65,7 @@ async fn a_folder_s_grant_reaches_its_sub_folders_and_no_other_repository() {
 #[tokio::test]
 async fn a_deny_rule_follows_the_path_s_project_and_a_grant_does_not() {
     let folder = tempfile::tempdir().unwrap();
-    let top = folder.path().canonicalize().unwrap();
+    let top = dunce::canonicalize(folder.path()).unwrap();
     for inside in ["app/.git/worktrees/w", "app/vendor/lib/.git", "tree", "other/.git"] {
         fs::create_dir_all(top.join(inside)).unwrap();
     }

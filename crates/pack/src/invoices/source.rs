@@ -97,8 +97,8 @@ impl<'a, 'p> Sources<'a, 'p> {
     /// A snapshot's text never leads outside the folder, by `..` or by a link.
     fn read(&self, place: &Path) -> Option<Vec<u8>> {
         let is_below = place.components().all(|part| matches!(part, Component::Normal(_)));
-        let folder = self.folder.filter(|_| is_below)?.canonicalize().ok()?;
-        let file = folder.join(place).canonicalize().ok().filter(|file| file.starts_with(&folder))?;
+        let folder = dunce::canonicalize(self.folder.filter(|_| is_below)?).ok()?;
+        let file = dunce::canonicalize(folder.join(place)).ok().filter(|file| file.starts_with(&folder))?;
         Artifact::from_path(file).read(LARGEST_COPY).ok().map(Vec::from)
     }
 }

@@ -71,7 +71,7 @@ struct OverHttp<'a> {
 impl Front for OverHttp<'_> {
     fn check(&self, call: &str, session: &str, folder: &str) -> Result<Value> {
         // The server opens no path, so it is the caller who finds the project's root.
-        let project = fs::canonicalize(self.qa.path(folder.split('/').next().unwrap_or_default()))?;
+        let project = dunce::canonicalize(self.qa.path(folder.split('/').next().unwrap_or_default()))?;
         let call = fs::read_to_string(self.qa.path(call))?;
         self.served.borrow().api.call(&json!({"inputs": {"call": call}, "session": session, "project": project}))
     }
