@@ -7,6 +7,7 @@ mod dist;
 mod docs;
 mod embed;
 mod fec;
+mod fuzz;
 mod graph;
 mod install;
 mod invoice;
@@ -36,6 +37,14 @@ enum Task {
         /// The benchmarks to run [default: all]
         #[arg(value_parser = bench::names())]
         names: Vec<String>,
+    },
+    /// Fuzz the parsers, and fail on a panic, a hang or too much memory
+    Fuzz {
+        /// The targets to run [default: all]
+        targets: Vec<String>,
+        /// How long each one runs
+        #[arg(long, default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..))]
+        seconds: u32,
     },
     /// Write the generated pages of docs/
     Docs {
@@ -81,6 +90,7 @@ fn run(task: Task) -> Result<()> {
     match task {
         Task::Qa { plans } => qa::run(&plans),
         Task::Bench { names } => bench::run(&names),
+        Task::Fuzz { targets, seconds } => fuzz::run(&targets, seconds),
         Task::Docs { check } => docs::run(check),
         Task::Dist => dist::archive().map(|path| println!("{}", path.display())),
         Task::Install { no_package } => install::check(no_package),

@@ -13,6 +13,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
         "git status && X=1 env -i cargo test 'a é' \"$HOME\" 2>&1 | tee out.txt",
         "for f in *.rs; do sh -c \"cat ${f:-a} $(ls `pwd`)\"; done <<EOF\n$((1 + 2))\nEOF",
         "git log -n 3 -- {a,b}/c $'\\x41' # why",
+        "cat <<'' | case ${a[1]} in a) [[ -f $[1] ]];; esac\nx\n\n",
         "Bash(npm run test:*)",
         "Edit(src/**/*.{rs,md})",
         "mcp__files__read",

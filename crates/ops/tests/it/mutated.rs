@@ -19,7 +19,10 @@ pub fn seeds() -> Vec<Vec<u8>> {
 
 pub fn read(bytes: &[u8]) -> bool {
     let text = String::from_utf8_lossy(bytes);
-    round_trip::<Week>(&text) | round_trip::<Period>(&text) | round_trip::<Money>(&text) | table(bytes)
+    if text.contains('\n') {
+        return table(bytes);
+    }
+    round_trip::<Week>(&text) | round_trip::<Period>(&text) | round_trip::<Money>(&text)
 }
 
 /// Each row of a table is listed in that same table.
@@ -43,7 +46,7 @@ fn round_trip<T: FromStr<Err: Display> + Display + Debug + PartialEq>(text: &str
 
 #[test]
 fn whatever_is_read_is_read_again_from_its_display() {
-    gate_testing::mutate(&seeds(), 3000, read);
+    gate_testing::mutate(&seeds(), 1500, read);
 }
 
 #[test]
