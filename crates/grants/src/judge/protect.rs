@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use fast_glob::glob_match;
 
-use super::touched::{Reach, Touch};
+use super::touched::{MOST_TOUCHES, Reach, Touch};
 use crate::{
     Call,
     places::{Places, slashed},
@@ -49,7 +49,9 @@ pub(super) fn breach(
         return Some("it changes gate's own grants, approvals or settings".to_owned());
     }
     let Some(touches) = touches else {
-        return Some("it names too many paths to tell whether it changes gate's store or settings".to_owned());
+        return Some(format!(
+            "its files and folders make over {MOST_TOUCHES} paths, too many to tell whether one is gate's own"
+        ));
     };
     let may_write = call.tool == Call::FILE_WRITE || call.tool != Call::FILE_READ && call.tier.needs_approval();
     let named = call.paths().into_iter().filter(|_| may_write).map(|path| (path, &Reach::AllBelow));

@@ -1,5 +1,7 @@
 //! The files that a script may change, as far as its words say.
 
+use std::collections::BTreeSet;
+
 use crate::shell::{
     Script, Word,
     programs::{is_among, only_reads},
@@ -7,18 +9,18 @@ use crate::shell::{
 
 const REMOVERS: &str = "rm mv chmod chown ln";
 const COPIERS: &str = "cp mv ln install rsync scp";
-const MOST_FOLDERS: usize = 32;
-const MOST_TOUCHES: usize = 4000;
+pub(super) const MOST_TOUCHES: usize = 4000;
+const LONGEST_FOLDER: usize = 2048;
 const LONGEST_WORD: usize = 512;
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Touch {
     pub(super) path: String,
     pub(super) reach: Reach,
 }
 
 /// What may change, if the path is a folder.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Reach {
     Itself,
     AllBelow,
@@ -49,11 +51,10 @@ pub(super) fn by(script: &Script) -> Option<Vec<Touch>> {
     let is_path = |Touch { path, .. }: &Touch| {
         (1..LONGEST_WORD).contains(&path.len()) && !path.starts_with('-') && !path.contains('\n')
     };
-    let touches = Vec::from_iter(named.chain(implied).filter(is_path));
-    let folders = folders(&commands);
-    if folders.len() * touches.len() > MOST_TOUCHES || folders.len() > MOST_FOLDERS && !touches.is_empty() {
-        return None;
-    }
+    let mut seen = BTreeSet::new();
+    let touches = Vec::from_iter(named.chain(implied).filter(is_path).filter(|touch| seen.insert(touch.clone())));
+    let Some(most_folders) = MOST_TOUCHES.checked_div(touches.len()) else { return Some(touches) };
+    let folders = folders(&commands, most_folders)?;
     let from_each = folders.iter().flat_map(|folder| {
         touches.iter().map(move |touch| Touch { path: join(folder, &touch.path), reach: touch.reach.clone() })
     });
@@ -73,7 +74,7 @@ fn value_of<'a>(arguments: &[&'a str], short: &str, long: &str) -> Option<&'a st
 }
 
 /// The folder that it starts in is the empty one.
-fn folders(commands: &[(&str, Vec<&str>)]) -> Vec<String> {
+fn folders(commands: &[(&str, Vec<&str>)], most: usize) -> Option<Vec<String>> {
     let (mut folders, mut current) = (vec![String::new()], String::new());
     for (program, arguments) in commands {
         let stays = is_among("cd pushd", program);
@@ -82,18 +83,21 @@ fn folders(commands: &[(&str, Vec<&str>)]) -> Vec<String> {
             () if is_among("env git make", program) => value_of(arguments, "-C", "--chdir"),
             () => None,
         };
-        let Some(entered) = entered.filter(|folder| *folder != "-" && folders.len() <= MOST_FOLDERS) else { continue };
+        let Some(entered) = entered.filter(|folder| *folder != "-") else { continue };
         let reached = join(&current, entered);
         for folder in [&reached, entered] {
             if !folders.iter().any(|known| known == folder) {
                 folders.push(folder.to_owned());
             }
         }
+        if folders.len() > most || reached.len() > LONGEST_FOLDER {
+            return None;
+        }
         if stays {
             current = reached;
         }
     }
-    folders
+    (folders.len() <= most).then_some(folders)
 }
 
 /// Where each source lands, if the destination is a folder.

@@ -379,3 +379,11 @@ async fn padding_does_not_hide_a_change_to_gate_s_settings() {
     let folders = String::from_iter((0..40).map(|nth| format!("cd /d{nth}; "))) + "cd .claude; rm settings.json";
     assert_eq!(world.others(&[&files, &folders], Verdict::Pending).await, NONE);
 }
+
+#[tokio::test]
+async fn a_command_may_go_through_every_package_of_a_large_repository() {
+    let world = World::new();
+    world.rule(Effect::Allow, "shell", "").await;
+    let line = String::from_iter((0..60).map(|nth| format!("cd pkg{nth} && rm -rf dist && npm test && cd ..\n")));
+    assert_eq!(world.others(&[&line], Verdict::Pass).await, NONE);
+}
