@@ -19,6 +19,9 @@ const ALSO_COVERED: f32 = 0.75;
 /// Less than a word's, so that two criteria which have traded numbers are still paired by their words.
 const NUMBER_WEIGHT: f32 = 0.75;
 
+/// Among more criteria with the same terms than this, reading each against each entry would take too long.
+const MOST_TWINS: usize = 8;
+
 /// Some criteria, and the entries that restate them: mostly one of each.
 pub(super) struct Group {
     /// The rank of each, and of the reading that is restated.
@@ -90,9 +93,12 @@ impl Matcher {
             entry.terms.iter().for_each(|term| holders.entry(*term).or_default().push(rank));
         }
         let sizes: Vec<f32> = self.entries.iter().map(|entry| self.weight(&entry.terms)).collect();
+        let mut alike: HashMap<&Terms, usize> = HashMap::new();
+        self.criteria.iter().filter_map(|all| all.first()).for_each(|one| *alike.entry(&one.terms).or_default() += 1);
         let mut candidates = Vec::new();
         for (criterion, readings) in self.criteria.iter().enumerate() {
             for (reading, statement) in readings.iter().enumerate() {
+                let has_twins = alike.get(&statement.terms).is_some_and(|count| (2..=MOST_TWINS).contains(count));
                 let (own, mut common) = (self.weight(&statement.terms), vec![0.0; sizes.len()]);
                 for (term, entries) in statement.terms.iter().filter_map(|term| Some((term, holders.get(term)?))) {
                     let weight = self.weight([term]);
@@ -108,6 +114,7 @@ impl Matcher {
                         // Twins may have the same terms, and differ by a negation, a "before" or their order.
                         let likeness = (
                             statement.is_copy_of(echoed),
+                            has_twins && change::between(statement, echoed).is_none(),
                             statement.negations == echoed.negations,
                             statement.words.keys().eq(echoed.words.keys()),
                         );

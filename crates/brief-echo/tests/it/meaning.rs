@@ -63,3 +63,11 @@ fn twins_with_the_same_terms_may_be_echoed_in_any_order() {
         assert_eq!(errors(&[one, twin, other], &[twin, reworded]), "dropped", "{one}");
     }
 }
+
+#[test]
+fn twins_may_be_reworded_and_reordered_at_once() {
+    let twins = ["Convert CSV to JSON", "Convert JSON to CSV"];
+    assert_eq!(errors(&twins, &["The tool must convert JSON to CSV", "The tool must convert CSV to JSON"]), "");
+    assert_eq!(errors(&twins, &["Converts JSON into CSV", "Converts CSV into JSON"]), "");
+    assert_eq!(errors(&twins, &["Converts JSON into CSV", "The tool must convert JSON to CSV"]), "altered");
+}
