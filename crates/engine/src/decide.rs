@@ -111,12 +111,8 @@ impl Engine {
             }
             ready.evidence = Evidence::gather(&ready.gate, &inputs, &cx).await?;
             let outcome =
-                self.run(&ready.gate, Check { inputs: ready.evidence.inputs(), ..ready.check.clone() }, &cx).await;
-            if matches!(outcome, Err(GateError::Limit(_))) {
-                return outcome;
-            }
-            let sealed = ready.evidence.seal(&cx).await;
-            outcome.and_then(|outcome| sealed.map(|()| outcome))
+                self.run(&ready.gate, Check { inputs: ready.evidence.inputs(), ..ready.check.clone() }, &cx).await?;
+            ready.evidence.seal(&cx).await.map(|()| outcome)
         };
         let report = match outcome.await {
             Ok(outcome) => Report::new(&ready.check.gate, outcome),

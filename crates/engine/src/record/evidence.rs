@@ -49,7 +49,7 @@ impl Evidence {
 
     /// Hashes the large artifacts, and fails if one was written to since it was gathered.
     ///
-    /// It comes after the check, so that a file which the gate refuses for its size is never read.
+    /// Only a verdict needs it, so a check that ends in an error, as past a limit, reads no file for its digest.
     pub(crate) async fn seal(&mut self, cx: &Context) -> Result<(), GateError> {
         for pinned in self.0.iter_mut().filter(|pinned| pinned.digest.is_none()) {
             let artifact = pinned.artifact.clone();

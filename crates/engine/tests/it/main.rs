@@ -56,7 +56,6 @@ impl<const VERSION: u32, const STRICT: bool> Gate for Puppet<VERSION, STRICT> {
             match word {
                 "panic" => panic!("boom"),
                 "error" => return Err(GateError::Input("nothing to check".to_owned())),
-                "limit" => return Err(GateError::Limit("too large".to_owned())),
                 "rewrite" => std::fs::write(input.script.path().unwrap(), "shorter").unwrap(),
                 "block" => std::thread::sleep(Duration::from_secs(2)),
                 "slow" => tokio::time::sleep(Duration::from_millis(30)).await,

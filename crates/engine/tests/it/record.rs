@@ -99,8 +99,8 @@ async fn check_large(word: &str) -> (gate_core::Report, usize) {
 }
 
 #[tokio::test]
-async fn a_large_file_is_hashed_unless_the_gate_refuses_its_size() {
-    assert_eq!([check_large("").await.1, check_large("error").await.1, check_large("limit").await.1], [1, 1, 0]);
+async fn a_large_file_is_hashed_only_for_a_verdict() {
+    assert_eq!([check_large("").await.1, check_large("error").await.1], [1, 0]);
 }
 
 #[tokio::test]
