@@ -25,6 +25,8 @@ pub struct App {
     /// What that file asked for and did not get, in words.
     pub withheld: Option<String>,
     pub output: Output,
+    /// Whether `--store` was given, so that a command to copy needs it too.
+    pub has_store_flag: bool,
     /// The folder that `--project` names.
     workspace: Option<PathBuf>,
 }
@@ -61,6 +63,7 @@ impl App {
             project,
             project_file,
             output,
+            has_store_flag: cli.global.store.is_some(),
             workspace: cli.global.project.as_ref().and_then(|folder| dunce::canonicalize(folder).ok()),
         })
     }

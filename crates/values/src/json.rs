@@ -31,6 +31,7 @@ impl SyntaxError {
         let rest = text.get(offset..).filter(|_| error.is_syntax()).unwrap_or_default();
         let message = slip::at(rest).unwrap_or_else(|| match () {
             () if text.trim_ascii().is_empty() => "no text",
+            () if described.starts_with("recursion limit") => "more than 127 levels of nesting",
             () if ["//", "/*", "#"].iter().any(|mark| rest.starts_with(mark)) => "a comment is not allowed",
             () if rest.starts_with('\'') => "a single quote in place of a double one",
             () => described.rsplit_once(" at line ").map_or(&*described, |(message, _)| message),

@@ -137,14 +137,21 @@ pub fn show<const N: usize>(
     }
     reports.retain(|report| !report.outcome.findings.is_empty() || report.verdict() != Verdict::Pass);
     app.output.reports(&reports, app.report_options(false))?;
-    let (file, session) = (source.workflow.display(), &run.session);
+    let session = &run.session;
     let conclusion = match run.verdict {
         Verdict::Pass | Verdict::Flag => format!("workflow: {} (session {session})", run.verdict),
         verdict => {
-            format!("workflow: {verdict} at `{stage}`; go on with `gate {command} {file} --session {session} --resume`")
+            format!("workflow: {verdict} at `{stage}`; go on with `gate {command} {}`", resuming(source, session, app)?)
         }
     };
     app.output.show(&(), || {
         is_unexplained.then(|| format!("stage `{stage}`: {reason}")).into_iter().chain([conclusion]).collect()
     })
+}
+
+/// The arguments that resume a run, ready to copy.
+fn resuming(source: &Source, session: &str, app: &App) -> Result<String> {
+    let (file, store) = (source.workflow.display().to_string(), app.settings.store()?.to_string());
+    let store = app.has_store_flag.then_some(["--store", &store]).into_iter().flatten();
+    Ok(shlex::try_join([&file, "--session", session, "--resume"].into_iter().chain(store))?)
 }

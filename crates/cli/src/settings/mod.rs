@@ -12,9 +12,9 @@ use std::{
 
 use anyhow::{Context, Result};
 use etcetera::BaseStrategy;
-use figment::{Figment, providers::Serialized};
+use figment::{Figment, error::Kind, providers::Serialized};
 use gate_agent_hooks::{Agent, Installation, Tiers};
-use gate_core::{Lang, Mode, Severity, Timestamp};
+use gate_core::{Lang, Mode, Severity, Timestamp, did_you_mean};
 use gate_engine::{Check, Project, Registry};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
@@ -96,7 +96,24 @@ impl Settings {
 
     fn of(entries: &[Entry]) -> Result<Self> {
         let layer = |figment: Figment, entry: &Entry| figment.merge(Serialized::defaults(entry.nested()));
-        entries.iter().fold(Figment::new(), layer).extract().map_err(|error| anyhow::anyhow!("{}", error.kind))
+        entries.iter().fold(Figment::new(), layer).extract().map_err(|error| anyhow::anyhow!(worded(error.kind)))
+    }
+}
+
+/// In a user's words, not in those of Rust's types.
+fn worded(fault: Kind) -> String {
+    match fault {
+        Kind::InvalidType(found, wanted) | Kind::InvalidValue(found, wanted) => {
+            let is_whole = ["u8", "u16", "u32", "u64", "usize"].contains(&wanted.as_str());
+            format!("expected {}, and found {found}", if is_whole { "a whole number" } else { &wanted })
+        }
+        Kind::UnknownVariant(given, known) => {
+            format!("unknown value `{given}`; {}", did_you_mean(&given, known.iter().copied()))
+        }
+        Kind::UnknownField(given, known) => {
+            format!("unknown key `{given}`; {}", did_you_mean(&given, known.iter().copied()))
+        }
+        other => other.to_string(),
     }
 }
 

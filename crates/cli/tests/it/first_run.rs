@@ -64,3 +64,36 @@ fn what_editors_and_systems_leave_among_the_briefs_is_no_brief() {
     }
     assert_eq!(sandbox.json("arm w.toml --stage plan --briefs briefs --runs 1")["runs"], 1);
 }
+
+#[test]
+fn the_command_that_resumes_a_run_can_be_copied() {
+    let sandbox = Sandbox::new();
+    sandbox.run("init");
+    let said = String::from_utf8(sandbox.run("run workflow.toml --session a;b --store other.db").stdout).unwrap();
+    assert!(said.contains("`gate run workflow.toml --session 'a;b' --resume --store other.db`"), "{said}");
+}
+
+#[test]
+fn a_mistake_is_told_in_a_user_s_words() {
+    let sandbox = Sandbox::new();
+    sandbox.write("deep.json", "[".repeat(200));
+    for (line, words) in [
+        (format!("{FAILING} --set max_findings=\"5\""), "expected a whole number"),
+        (format!("{FAILING} --set mode=enforced"), "did you mean `enforce`?"),
+        (format!("{FAILING} --session s --store plan.json/a/gate.db"), "plan.json is a file, where a folder is needed"),
+        ("check schema --schema deep.json --artifact plan.json".to_owned(), "more than 127 levels"),
+    ] {
+        let error = sandbox.json(&line)["error"].to_string();
+        assert!(error.contains(words), "{error}");
+    }
+}
+
+#[test]
+fn the_doctor_knows_which_languages_ocr_is_set_to_read() {
+    let sandbox = Sandbox::new();
+    let mut doctor = sandbox.command("doctor");
+    doctor.env("PATH", std::env::var_os("PATH").unwrap()).env("GATE_GATES__PROVENANCE__OCR_LANGUAGES", "eng+xyz");
+    let report = json(doctor);
+    let ocr = report["checks"].as_array().unwrap().iter().find(|check| check["check"] == "ocr").unwrap();
+    assert_ne!(ocr["status"], "ok", "{ocr}");
+}

@@ -64,6 +64,9 @@ fn create_private(path: &Path) -> io::Result<()> {
     if path.exists() {
         return Ok(());
     }
+    if let Some(above) = path.ancestors().skip(1).find(|above| above.exists()).filter(|above| !above.is_dir()) {
+        return Err(io::Error::other(format!("{} is a file, where a folder is needed", above.display())));
+    }
     let (mut folder, mut file) = (DirBuilder::new(), OpenOptions::new());
     #[cfg(unix)]
     {

@@ -49,8 +49,13 @@ impl Diagnosis {
 }
 
 pub async fn run(app: &App) -> Result<Verdict> {
-    let (store, server, model, embedder, ocr) =
-        tokio::join!(probes::store(app), probes::server(app), probes::model(app), probes::embedder(app), probes::ocr());
+    let (store, server, model, embedder, ocr) = tokio::join!(
+        probes::store(app),
+        probes::server(app),
+        probes::model(app),
+        probes::embedder(app),
+        probes::ocr(app)
+    );
     let found = [probes::settings(app), store].into_iter().chain(server).chain([model, embedder, ocr]);
     show(&Vec::from_iter(found.chain(probes::hooks())), app.output)
 }

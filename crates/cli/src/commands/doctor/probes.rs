@@ -8,6 +8,7 @@ use gate_client::Client;
 use gate_contradiction::{ContradictionConfig, ContradictionGate};
 use gate_core::log::{self, MemoryLog};
 use gate_llm::Message;
+use gate_provenance::ProvenanceConfig;
 use tokio::time::timeout;
 
 use super::Diagnosis;
@@ -95,7 +96,7 @@ pub(super) async fn embedder(app: &App) -> Diagnosis {
     try_it.await.unwrap_or_else(|error| Diagnosis::broken("embedder", format!("{error:#}"), mend))
 }
 
-pub(super) async fn ocr() -> Diagnosis {
+pub(super) async fn ocr(app: &App) -> Diagnosis {
     let mut list = Command::new("tesseract");
     list.arg("--list-langs");
     let install = "to read scans, install Tesseract with its French data (Debian: tesseract-ocr tesseract-ocr-fra)";
@@ -103,7 +104,13 @@ pub(super) async fn ocr() -> Diagnosis {
         return Diagnosis::absent("ocr", "`tesseract` cannot be started", install);
     };
     let listed = String::from_utf8_lossy(&finished.output);
-    match Vec::from_iter(listed.lines().skip(1).map(str::trim).filter(|language| *language != "osd")).as_slice() {
+    let installed = Vec::from_iter(listed.lines().skip(1).map(str::trim).filter(|language| *language != "osd"));
+    let chosen = app.settings.config::<ProvenanceConfig>("provenance").ok().and_then(|config| config.ocr_languages);
+    if let Some(absent) = chosen.iter().flat_map(|all| all.split('+')).find(|one| !installed.contains(one)) {
+        let mend = format!("install its data (Debian: tesseract-ocr-{absent}), or mend `ocr_languages`");
+        return Diagnosis::broken("ocr", format!("`tesseract` lacks the language `{absent}`"), mend);
+    }
+    match installed.as_slice() {
         [] => Diagnosis::broken("ocr", format!("`tesseract` has no language{}", finished.last_words()), install),
         languages => Diagnosis::ok("ocr", format!("tesseract reads {}", languages.join(", "))),
     }
