@@ -75,8 +75,8 @@ catalogue! {
     TotalRow: error "total-row"
         "A line is a row of totals" "Remove the line: a FEC holds only entries."
         "Une ligne est une ligne de totaux" "Supprimez la ligne : un FEC ne contient que des écritures."
-        "A line with no date begins with `Total`, or has amounts and no entry or account. It is left out of the \
-         sums. TCD rejects it.";
+        "A line with no date has `Total` in a code or as its only label, or has nothing but amounts, or a journal \
+         with both a debit and a credit. It is left out of the sums. TCD rejects it.";
     QuotedFields: error "quoted-fields"
         "Fields are in quotes" "Export again without going through a spreadsheet: a FEC has no quoting."
         "Des champs sont entre guillemets" "Refaites l'export sans passer par un tableur : un FEC n'a pas de guillemets."

@@ -3,7 +3,7 @@
 use gate_core::{Lang, say};
 use gate_values::Amount;
 
-use super::{header::Form, scan::Scan};
+use super::{header::Form, scan::Scan, totals::is_total};
 use crate::fec::{
     cell::{self, Day},
     faults::{Fault, Line},
@@ -69,7 +69,8 @@ impl<'a> Chunk<'a> {
 
     #[inline]
     fn read(&mut self, line: &[u8], cells: &Cells<'a>) -> Option<Posting<'a>> {
-        let is_plain = cells[EcritureDate].first().is_some_and(u8::is_ascii_digit) && !says_total(cells[JournalCode]);
+        let is_plain =
+            cells[EcritureDate].first().is_some_and(u8::is_ascii_digit) && !begins_as_total(cells[JournalCode]);
         let is_data = is_plain || self.holds_data(line, cells);
         is_data.then(|| self.inspector.inspect(cells))
     }
@@ -189,7 +190,7 @@ impl<'a> Chunk<'a> {
 }
 
 /// "Total" or "Totaux".
-fn says_total(cell: &[u8]) -> bool {
+fn begins_as_total(cell: &[u8]) -> bool {
     cell.first_chunk::<4>().is_some_and(|start| start.eq_ignore_ascii_case(b"tota"))
 }
 
@@ -199,14 +200,4 @@ fn has_digit(cell: &[u8]) -> bool {
 
 fn is_header(cells: &Cells<'_>) -> bool {
     Field::named(&cell::text(cells[EcritureDate])) == Some(EcritureDate)
-}
-
-/// A spreadsheet's sum has its word in any column, or none, and names no entry or account. A subtotal names its
-/// journal, which alone does not make it an entry.
-fn is_total(cells: &Cells<'_>) -> bool {
-    let lacks = |fields: &[Field]| fields.iter().all(|field| cells[*field].is_empty() || says_total(cells[*field]));
-    let is_anonymous =
-        lacks(&[EcritureNum, EcritureDate, CompteNum]) && (lacks(&[JournalCode]) || lacks(&[PieceDate, ValidDate]));
-    says_total(cells[JournalCode])
-        || is_anonymous && [Debit, Credit, Montant].iter().any(|field| has_digit(cells[*field]))
 }

@@ -6,6 +6,7 @@ mod header;
 mod layout;
 mod pipeline;
 mod scan;
+mod totals;
 
 use gate_core::GateError;
 

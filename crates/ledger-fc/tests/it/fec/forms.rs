@@ -34,6 +34,13 @@ fn each_form_gives_the_clean_totals() {
         (format!("{SOUND}|||||||||||1245,50|1245,50|||||\n").into(), "total-row:11"),
         (format!("{SOUND}Sous-total|||||||||||1245,50|1245,50|||||\n").into(), "total-row:11"),
         (format!("{SOUND}BQ|Total du journal||||||||||125,50|125,50|||||\n").into(), "total-row:11"),
+        (format!("{SOUND}||||512100 Total|||||||125,50|0,00|||||\n").into(), "total-row:11"),
+        (format!("{SOUND}||||Total 512100|||||||125,50|0,00|||||\n").into(), "total-row:11"),
+        (format!("{SOUND}||1 Total|||||||||125,50|125,50|||||\n").into(), "total-row:11"),
+        (format!("{SOUND}||Grand Total|||||||||125,50|125,50|||||\n").into(), "total-row:11"),
+        (format!("{SOUND}||Total général|||||||||125,50|125,50|||||\n").into(), "total-row:11"),
+        (format!("{SOUND}BQ Total|||||||||||125,50|125,50|||||\n").into(), "total-row:11"),
+        (format!("{SOUND}BQ|||||||||||125,50|125,50|||||\n").into(), "total-row:11"),
         (format!("{header}\n|||||||||||€|€|||||\n{body}").into(), "title-row:2"),
         (format!("{header}\n|||AAAAMMJJ||||||AAAAMMJJ||EUR|EUR||||AAAAMMJJ|\n{body}").into(), "title-row:2"),
         (format!("{header}\n{}\n{body}", ["---"; 18].join("|")).into(), "title-row:2"),
@@ -111,4 +118,19 @@ fn a_file_with_no_name_takes_its_closing_date_from_a_setting() {
         raised(&check_as("-", SOUND, json!({"closing": "2025-03-31"}))),
         "date-outside-year:9 date-outside-year:10"
     );
+}
+
+#[test]
+fn a_line_that_has_lost_fields_is_no_total() {
+    for start in ["BQ|Banque||||Frais|||R2||Frais", "BQ||||||||||TOTAL ENERGIES", "BQ||||||||||", "||||||||||Frais"] {
+        let outcome = check(SOUND.replace(
+            "BQ|Banque|4|20250420|627|Frais|||R2|20250420|Frais|5,50|0,00|||20250430",
+            &format!("{start}|5,50|0,00|||"),
+        ));
+        let raised = raised(&outcome);
+        assert!(
+            raised.contains("field-empty:9") && !raised.contains("total-row") && !raised.contains("file-unbalanced"),
+            "{start}: {raised}"
+        );
+    }
 }
