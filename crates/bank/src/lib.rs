@@ -13,7 +13,7 @@ mod table;
 use gate_values::{FileKind, text};
 
 pub use error::BankError;
-pub use statement::{Balance, Format, Statement, Transaction};
+pub use statement::{Balance, Format, Statement, Transaction, Unused, UnusedBalance};
 
 use error::Fault;
 

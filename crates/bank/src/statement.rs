@@ -15,13 +15,22 @@ pub struct Statement {
     /// The opening and closing balances that it states, in the file's order and unchecked, then those that a table's
     /// running balance implies.
     pub balances: Vec<Balance>,
+    /// A table's titles and footers that name a balance and gave none.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unused_balances: Vec<UnusedBalance>,
     /// Whether some date could be read with its day and month swapped, and no other date settled it.
     pub is_day_order_guessed: bool,
 }
 
 impl Statement {
     pub(crate) fn new(format: Format) -> Self {
-        Self { format, transactions: Vec::new(), balances: Vec::new(), is_day_order_guessed: false }
+        Self {
+            format,
+            transactions: Vec::new(),
+            balances: Vec::new(),
+            unused_balances: Vec::new(),
+            is_day_order_guessed: false,
+        }
     }
 }
 
@@ -102,6 +111,51 @@ pub struct Balance {
     pub amount: Amount,
     /// Whether it comes after the transactions, and not before.
     pub is_closing: bool,
+}
+
+/// A row that names a balance, and was not taken for one.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct UnusedBalance {
+    /// Its line, or its row, from 1.
+    pub line: u64,
+    /// Its cells, cut to 200 characters.
+    pub text: String,
+    /// Why.
+    pub cause: Unused,
+}
+
+impl UnusedBalance {
+    pub(crate) fn new(line: u64, cells: &[String], cause: Unused) -> Self {
+        let words = Vec::from_iter(cells.iter().flat_map(|text| text.split_whitespace()));
+        Self { line, text: words.join(" ").chars().take(200).collect(), cause }
+    }
+}
+
+/// Why a row that names a balance gave none.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum Unused {
+    /// It is an available or a forecast balance.
+    NotBooked,
+    /// It has no amount.
+    NoAmount,
+    /// Some word may make it another balance than the booked one.
+    UnknownWords,
+    /// It has several amounts, signs that disagree, or `N/A`.
+    UnclearAmount,
+}
+
+impl fmt::Display for Unused {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::NotBooked => "it is not the booked balance",
+            Self::NoAmount => "it has no amount",
+            Self::UnknownWords => "its words do not show that it is the booked balance",
+            Self::UnclearAmount => "its amount or its sign is unclear",
+        })
+    }
 }
 
 /// How a statement was written.

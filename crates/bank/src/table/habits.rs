@@ -80,6 +80,16 @@ impl Habits {
         (!cell::is_void(text)).then(read).transpose()
     }
 
+    /// Whether the table counts a positive figure in that cell as money out.
+    pub fn is_debit(&self, row: &Row, column: usize) -> bool {
+        match self.signs {
+            Signs::Split { debit, has_negative_debits, .. } => column == debit && !has_negative_debits,
+            Signs::Single { amount, direction, .. } => {
+                column == amount && direction.and_then(|at| words::is_out(row.cell(at))) == Some(true)
+            }
+        }
+    }
+
     /// The row's amount with its sign, if it has one.
     pub fn amount(&self, row: &Row) -> Result<Option<Amount>, Fault> {
         let figure = |column| self.figure(row.cell(column), row.line);

@@ -4,8 +4,10 @@ mod cell;
 mod habits;
 mod header;
 mod layout;
+mod pieces;
 mod running;
 mod section;
+mod stated;
 mod words;
 
 use gate_values::{

@@ -1,15 +1,16 @@
 //! One header's rows: transactions, their continuations, balances and footers.
 
-use gate_values::{Amount, Date, DecimalMark, table::Row};
+use gate_values::{Amount, DecimalMark, table::Row};
 
 use super::{
     cell,
     habits::Habits,
     header::{self, Role},
     layout::Layout,
+    stated::{self, Stated},
     words::{self, Summary},
 };
-use crate::{Balance, Statement, Transaction, error::Fault, field};
+use crate::{Balance, Statement, Transaction, UnusedBalance, error::Fault, field};
 
 pub struct Section<'a> {
     layout: &'a Layout,
@@ -22,7 +23,10 @@ pub struct Section<'a> {
     running: Vec<Option<Amount>>,
     paid: Amount,
     received: Amount,
-    summaries: Vec<(Summary, Option<Date>, Amount)>,
+    stated: Vec<Stated>,
+    unused: Vec<UnusedBalance>,
+    /// The fewest cells that a transaction has had.
+    narrowest: Option<usize>,
     /// The line that would go on with the last transaction's text.
     next_line: u64,
 }
@@ -40,10 +44,12 @@ impl<'a> Section<'a> {
             running: Vec::new(),
             paid: Amount::ZERO,
             received: Amount::ZERO,
-            summaries: Vec::new(),
+            stated: Vec::new(),
+            unused: Vec::new(),
+            narrowest: None,
             next_line: 0,
         };
-        titles.iter().try_for_each(|row| section.note(row))?;
+        titles.iter().try_for_each(|row| section.note(row, false))?;
         Ok(section)
     }
 
@@ -68,13 +74,20 @@ impl<'a> Section<'a> {
             || !is_dated && dates.iter().any(|text| text.split_whitespace().next().and_then(words::summary).is_some());
         let is_shifted =
             || row.cells.iter().any(|text| cell::is_date(text)) && row.cells.iter().any(|text| cell::is_money(text));
-        if is_summary || is_total() {
-            self.note(row)?;
+        // A balance of any wording, where a transaction would have had its date.
+        let is_balance = || {
+            let is_named = dates.iter().any(|text| words::names_balance(text))
+                || has_amount && dates == [""; 2] && words::opens_with_balance(&label);
+            !is_dated && is_named && !self.is_pending(row, dates)
+        };
+        if is_summary || is_total() || is_balance() {
+            self.note(row, self.is_laid_out(row, dates))?;
         } else if is_dated || has_amount && !is_titled(row, dates) || is_shifted() {
             let transaction = self.transaction(row, dates)?;
             *(if transaction.amount.is_negative() { &mut self.paid } else { &mut self.received }) +=
                 &transaction.amount;
             self.transactions.push(transaction);
+            self.narrowest = self.narrowest.into_iter().chain([row.cells.len()]).min();
             self.running.push(self.habits.figure(self.layout.text(row, Role::Balance), row.line).ok().flatten());
             self.next_line = row.line + 1 + row.cells.iter().map(|text| text.matches('\n').count() as u64).sum::<u64>();
         } else if let Some(last) = self.transactions.last_mut()
@@ -85,21 +98,21 @@ impl<'a> Section<'a> {
             row.cells.iter().for_each(|text| last.describe(text));
             self.next_line += 1;
         } else {
-            self.note(row)?;
+            self.note(row, self.is_laid_out(row, dates))?;
         }
         Ok(())
     }
 
     pub fn finish(self, statement: &mut Statement, running: &mut Vec<Option<Amount>>) {
         let days = || self.transactions.iter().filter_map(|transaction| transaction.date);
-        let (first, last) =
-            (days().min(), days().max().max(self.summaries.iter().filter_map(|(_, date, _)| *date).max()));
+        let (first, last) = (days().min(), days().max().max(self.stated.iter().filter_map(|it| it.date).max()));
         let account = self.account.or_else(|| self.transactions.first()?.account.clone());
-        for (summary, date, amount) in self.summaries {
+        for Stated { summary, date, amount } in self.stated {
             let is_early = date.is_some() && date <= first && date < last;
             let is_closing = summary == Summary::Closing || summary == Summary::Balance && !is_early;
             statement.balances.push(Balance { account: account.clone(), date, amount, is_closing });
         }
+        statement.unused_balances.extend(self.unused);
         statement.is_day_order_guessed |= self.habits.has_guessed;
         statement.transactions.extend(self.transactions);
         running.extend(self.running);
@@ -107,7 +120,7 @@ impl<'a> Section<'a> {
 
     fn transaction(&mut self, row: &Row, dates: [&str; 2]) -> Result<Transaction, Fault> {
         let layout = self.layout;
-        let is_pending = layout.all(Role::Status).map(|column| row.cell(column)).chain(dates).any(words::is_unbooked);
+        let is_pending = self.is_pending(row, dates);
         let [date, value_date] = dates.map(|text| {
             let is_given = !text.is_empty() && !words::is_unbooked(text);
             is_given.then(|| self.habits.date(text).ok_or_else(|| Fault::field(row.line, "date", text))).transpose()
@@ -168,41 +181,29 @@ impl<'a> Section<'a> {
         }
     }
 
-    /// Keeps the balance that a row states, if it states one. One that cannot be read is an error.
-    fn note(&mut self, row: &Row) -> Result<(), Fault> {
-        let filled = Vec::from_iter(row.cells.iter().map(|text| without_time(text)).filter(|text| !text.is_empty()));
-        let texts = match filled.as_slice() {
-            [only] => split_label(only),
-            several => several.iter().map(String::as_str).collect(),
-        };
-        let words = texts.iter().copied().filter(|text| is_prose(text) && !cell::resembles_amount(text));
-        let label = Vec::from_iter(words).join(" ");
-        let Some((summary, _)) =
-            words::summary(&label).filter(|(summary, _)| !matches!(summary, Summary::Total | Summary::Available))
-        else {
-            return Ok(());
-        };
-        let figure = |text: &str| self.habits.figure(text, row.line).ok().flatten();
-        let in_columns = || {
-            let is_aligned = row.cells.len() > 2 && row.cells.len() + 1 >= self.layout.width();
-            is_aligned
-                .then(|| figure(self.layout.text(row, Role::Balance)).or_else(|| self.habits.amount(row).ok()?))?
-        };
-        let amount = in_columns()
-            .or_else(|| texts.iter().rev().filter(|text| !cell::is_date(text)).find_map(|text| figure(text)));
-        let Some(amount) = amount else {
-            let meant = texts.iter().rfind(|text| cell::resembles_amount(text));
-            return meant.map_or(Ok(()), |text| self.habits.figure(text, row.line).map(drop));
-        };
-        let pieces =
-            texts.iter().flat_map(|text| text.split_whitespace()).map(|piece| piece.trim_matches([':', '(', ')']));
-        let date = texts
-            .iter()
-            .copied()
-            .chain(pieces)
-            .find(|text| cell::is_date(text))
-            .and_then(|text| self.habits.date(text));
-        self.summaries.push((summary, date, amount));
+    fn is_pending(&self, row: &Row, dates: [&str; 2]) -> bool {
+        self.layout.all(Role::Status).map(|column| row.cell(column)).chain(dates).any(words::is_unbooked)
+    }
+
+    /// Whether its cells were put under their headings. Those of `Solde au;31/01/2025;5,00` only follow one another.
+    fn is_laid_out(&self, row: &Row, [date, _]: [&str; 2]) -> bool {
+        let last_figure = row.cells.iter().rposition(|text| cell::resembles_amount(text)).unwrap_or(0);
+        let skips_a_column = row.cells.iter().take(last_figure).any(|text| cell::is_void(text));
+        let is_as_wide = row.cells.len() >= self.narrowest.unwrap_or(self.layout.width().saturating_sub(1));
+        date.is_empty() || cell::resembles_date(date) || skips_a_column && is_as_wide
+    }
+
+    /// Keeps the balances that a row states, and the row itself if one of them is not used.
+    fn note(&mut self, row: &Row, is_laid_out: bool) -> Result<(), Fault> {
+        let mut causes = Vec::new();
+        for balance in stated::read(row, is_laid_out.then_some(self.layout), &mut self.habits)? {
+            match balance {
+                Ok(balance) => self.stated.push(balance),
+                Err(cause) if causes.contains(&cause) => {}
+                Err(cause) => causes.push(cause),
+            }
+        }
+        self.unused.extend(causes.into_iter().map(|cause| UnusedBalance::new(row.line, &row.cells, cause)));
         Ok(())
     }
 }
@@ -222,27 +223,6 @@ fn is_titled(row: &Row, [date, _]: [&str; 2]) -> bool {
         && !words::is_unbooked(date)
         && row.cells.iter().filter(|text| !text.is_empty()).count() == 2
         && !row.cells.iter().any(|text| cell::is_money(text))
-}
-
-/// The minutes of `Solde au 31/01/2025 à 12:30` would pass for the balance.
-fn without_time(text: &str) -> String {
-    let is_time =
-        |word: &str| word.contains(':') && word.split(':').all(|part| part.len() <= 2 && field::is_digits(part));
-    Vec::from_iter(text.split_whitespace().filter(|word| !is_time(word))).join(" ")
-}
-
-/// Cuts `Solde au 31/01/2025 1 234,56 €` after its colon or its date, or else before its amount.
-fn split_label(text: &str) -> Vec<&str> {
-    let after_date = || {
-        let date = text.split_whitespace().find(|piece| cell::is_date(piece))?;
-        text.split_at_checked(text.find(date)? + date.len())
-    };
-    let before_amount = || {
-        let halves = text.split_at_checked(text.find(|c: char| c.is_ascii_digit() || "+-−(".contains(c))?);
-        halves.filter(|(_, amount)| cell::is_money(amount))
-    };
-    let halves = text.rsplit_once(':').or_else(after_date).or_else(before_amount);
-    halves.map_or(vec![text], |(label, amount)| vec![label, amount.trim()])
 }
 
 /// An IBAN in a title, or the number that follows "Account".

@@ -100,23 +100,60 @@ pub enum Summary {
     Total,
 }
 
+const BALANCE: &str = "solde balance saldo kontostand kontosaldo buchsaldo tagessaldo";
+const OPENING_BALANCE: &str = "anfangssaldo anfangsbestand eroffnungssaldo startsaldo beginsaldo saldovortrag";
+const CLOSING_BALANCE: &str = "endsaldo endbestand schlusssaldo abschlusssaldo eindsaldo";
+const OPENING: &str = "ancien initial precedent debut ouverture opening beginning starting start previous brought \
+                       alter letzter vorig oud begin inicial anterior iniziale precedente";
+const CLOSING: &str = "nouveau final fin cloture actuel closing ending end new current carried neuer aktueller \
+                       nieuw eind actual finale attuale";
+const TOTAL: &str = "total totaux totals subtotal summe gesamt gesamtsumme totaal totale totali totales suma sum";
+const AVAILABLE: &str = "available disponible disponibile verfugbarer beschikbaar";
+const FILLER: &str = "a al am as at au d de del dei der des di du en for forward il in l la le of on op per the \
+                      van vom zum account compte comptable contabile contable crediteur debiteur date ledger \
+                      statement period periode periodo mois month general sous operations mouvements transactions \
+                      movimenti movimientos umsatze mutaties debit debits credit credits soll haben af bij entrate \
+                      uscite cargos abonos courant bancaire bank arrete booked n no nr numero number pm minuit midi";
+const FORECAST: &str = "previsionnel previsionnelle venir valeur instantane forecast projected pending";
+
+/// Whether a text has a word for a balance.
+pub fn names_balance(text: &str) -> bool {
+    fold(text).iter().any(|word| is_balance(word))
+}
+
+/// Whether a text begins with a balance's name, as "Nouveau solde" does and "VIR SOLDE" does not.
+pub fn opens_with_balance(text: &str) -> bool {
+    let qualifies = |word: &&String| [OPENING, CLOSING, AVAILABLE, FORECAST].iter().any(|list| is_in(list, word));
+    fold(text).iter().find(|word| !qualifies(word)).is_some_and(|word| is_balance(word))
+}
+
+fn is_balance(word: &str) -> bool {
+    [BALANCE, OPENING_BALANCE, CLOSING_BALANCE].iter().any(|list| is_in(list, word))
+}
+
+/// Whether a balance's label says that it is not the booked one.
+pub fn is_other_balance(label: &str) -> bool {
+    fold(label).iter().any(|word| is_in(AVAILABLE, word) || is_in(FORECAST, word))
+}
+
+/// Whether a word that gives a balance's side means that the holder owes it.
+pub fn is_overdrawn(word: &str) -> Option<bool> {
+    const OWED: &str = "debiteur debit dr overdrawn soll debet deudor debitore";
+    const HELD: &str = "crediteur credit cr haben acreedor creditore";
+    let word = fold(word).concat();
+    is_in(OWED, &word).then_some(true).or_else(|| is_in(HELD, &word).then_some(false))
+}
+
+/// Whether digits after a text are a number: always after "n°", and after "compte" if nothing parts them.
+pub fn announces_number(text: &str, is_adjacent: bool) -> bool {
+    fold(text).last().is_some_and(|word| {
+        is_in("n no nr numero number", word) || is_adjacent && is_in("compte courant account konto", word)
+    })
+}
+
 /// Reads a label such as "Solde au 31/01/2025". Every word must fit, since "TOTAL ENERGIES" and "SOLDE FACTURE 12" are
 /// payments. The flag tells whether it is more than a bare "Total" or "Solde", which may be one too.
 pub fn summary(label: &str) -> Option<(Summary, bool)> {
-    const BALANCE: &str = "solde balance saldo kontostand kontosaldo buchsaldo tagessaldo";
-    const OPENING_BALANCE: &str = "anfangssaldo anfangsbestand eroffnungssaldo startsaldo beginsaldo saldovortrag";
-    const CLOSING_BALANCE: &str = "endsaldo endbestand schlusssaldo abschlusssaldo eindsaldo";
-    const OPENING: &str = "ancien initial precedent debut ouverture opening beginning starting start previous brought \
-                           alter letzter vorig oud begin inicial anterior iniziale precedente";
-    const CLOSING: &str = "nouveau final fin cloture actuel closing ending end new current carried neuer aktueller \
-                           nieuw eind actual finale attuale";
-    const TOTAL: &str = "total totaux totals subtotal summe gesamt gesamtsumme totaal totale totali totales suma sum";
-    const AVAILABLE: &str = "available disponible disponibile verfugbarer beschikbaar";
-    const FILLER: &str = "a al am as at au d de del dei der des di du en for forward il in l la le of on op per the \
-                          van vom zum account compte comptable contabile contable crediteur debiteur date ledger \
-                          statement period periode periodo mois month general sous operations mouvements transactions \
-                          movimenti movimientos umsatze mutaties debit debits credit credits soll haben af bij entrate \
-                          uscite cargos abonos";
     let words = fold(label);
     let is_figure =
         |word: &str| word.bytes().all(|byte| byte.is_ascii_digit()) || gate_values::month_named(word).is_some();

@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+mod balances;
 mod damage;
 mod formats;
 mod mutated;

@@ -27,7 +27,9 @@ pub async fn run(file: PathBuf, app: &App) -> Result<()> {
 
 fn lines(source: &Source) -> Vec<String> {
     let (kind, body) = match &source.content {
-        Content::Statement(statement) => (statement.format.to_string(), transactions(statement)),
+        Content::Statement(statement) => {
+            (statement.format.to_string(), [transactions(statement), balances(statement)].concat())
+        }
         Content::Document(document) => (document.format.to_string(), text(document)),
         _ => Default::default(),
     };
@@ -54,6 +56,17 @@ fn transactions(statement: &Statement) -> Vec<String> {
         format!("{sum:>12}"),
         format!("{} transactions", statement.transactions.len()),
     ]]))
+}
+
+fn balances(statement: &Statement) -> Vec<String> {
+    let read = statement.balances.iter().map(|own| {
+        let end = if own.is_closing { "Closing" } else { "Opening" };
+        let date = own.date.map(|date| format!(" on {date}")).unwrap_or_default();
+        let account = own.account.as_ref().map(|account| format!(" of {account}")).unwrap_or_default();
+        format!("{end} balance{account}{date}: {}", own.amount)
+    });
+    let unused = statement.unused_balances.iter();
+    read.chain(unused.map(|own| format!("Line {} is not used, as {}: {}", own.line, own.cause, own.text))).collect()
 }
 
 fn text(document: &Document) -> Vec<String> {

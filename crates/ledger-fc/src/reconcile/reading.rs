@@ -69,6 +69,9 @@ pub(super) fn check(
     let mut matches = Vec::from_iter(matching.matches().iter().filter(|found| found.is_in_period()));
     matches.sort_by_key(|found| (found.how, found.lines.first().map(|line| line.order())));
     wording::of_balances(&balances, &account.id, &at_bank, lang, &mut findings);
+    for unused in &statement.unused_balances {
+        findings.push(wording::of_unused(unused, &at_bank, lang));
+    }
     // If the balances agree, every earlier book line had cleared.
     let may_be_outstanding = balances.bank.is_none() || !balances.gap.is_zero();
     let earlier = matching.free().into_iter().filter(|line| line.side == Side::Books && line.date < from);

@@ -9,6 +9,8 @@ pub(super) const ALL: &[Rule] = &[
     MATCH_DIFFERENCE,
     OTHER_INVOICE,
     NO_BALANCE,
+    UNREAD_BALANCE,
+    OTHER_BALANCE,
     DAY_ORDER,
     STALE_MATCH,
     OWN_TRANSFER,
@@ -90,6 +92,21 @@ pub(super) const NO_BALANCE: Rule = Rule::warning(
     "Les soldes ne sont pas prouvés",
     "Donnez le solde de la banque dans `opening` ou `closing`, ou prenez un export qui l'indique.",
 );
+pub(super) const UNREAD_BALANCE: Rule = Rule::warning(
+    "reconcile/unread-balance",
+    "A balance on the statement was not understood",
+    "If it is the booked balance, reword the row as `Solde au 31/01/2025;1 234,56`. If not, use `gate ack`.",
+)
+.french(
+    "Un solde du relevé n'a pas été compris",
+    "Si c'est le solde comptable, écrivez la ligne ainsi : `Solde au 31/01/2025;1 234,56`. Sinon, lancez `gate ack`.",
+);
+pub(super) const OTHER_BALANCE: Rule = Rule::info(
+    "reconcile/other-balance",
+    "A row names a balance and gives no booked one",
+    "`gate inspect` shows the balances that were read.",
+)
+.french("Une ligne cite un solde sans donner de solde comptable", "`gate inspect` montre les soldes qui ont été lus.");
 pub(super) const DAY_ORDER: Rule = Rule::info(
     "reconcile/day-order",
     "The order of day and month was guessed",

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use gate_bank::{Unused, UnusedBalance};
 use gate_core::{Finding, Findings, Lang, Location, say};
 
 use super::{
@@ -207,4 +208,17 @@ fn described(line: &Line, lang: Lang) -> String {
     let (Line { id, date, .. }, amount, label) = (line, lang.number(&line.amount), label(line));
     let label = if label.is_empty() { label } else { format!(", {label}") };
     format!("{id} ({date}, {amount}{label})")
+}
+
+pub(super) fn of_unused(unused: &UnusedBalance, place: &Location, lang: Lang) -> Finding {
+    let UnusedBalance { line, text, cause, .. } = unused;
+    let (rule, in_french) = match cause {
+        Unused::NotBooked => (&rules::OTHER_BALANCE, "ce n'est pas le solde comptable"),
+        Unused::NoAmount => (&rules::OTHER_BALANCE, "elle n'a pas de montant"),
+        Unused::UnknownWords => (&rules::UNREAD_BALANCE, "ses mots ne montrent pas que c'est le solde comptable"),
+        _ => (&rules::UNREAD_BALANCE, "son montant ou son signe est incertain"),
+    };
+    let message =
+        say!(lang, "the row `{text}` was not used: {cause}", "la ligne `{text}` n'a pas été retenue : {in_french}");
+    Finding::worded(rule, message, lang).at(place.clone().line(*line)).identified_by(format!("{text} {cause}"))
 }

@@ -349,3 +349,17 @@ fn a_warning_of_the_snapshot_flags_the_check() {
     books["warnings"] = json!(["a module is off"]);
     assert_eq!(rules(&run(of_files(&statement(&rows), &books).set("opening", 0))), "partial-snapshot");
 }
+
+#[test]
+fn a_balance_that_is_not_used_is_told_of() {
+    let rows = [(3, 500, "A")];
+    for (footer, rule, verdict) in [
+        ("Solde disponible;9,00", "reconcile/other-balance", Verdict::Pass),
+        ("Solde du livret;9,00", "reconcile/unread-balance", Verdict::Flag),
+    ] {
+        let check = of_files(&format!("{}{footer}\n", statement(&rows)), &snapshot(&rows)).set("opening", 0);
+        let report = run(check);
+        assert_eq!(report.verdict(), verdict, "{footer}");
+        assert!(report.outcome.findings.iter().any(|found| found.rule == rule), "{footer}");
+    }
+}
