@@ -98,3 +98,14 @@ async fn a_suggested_path_is_not_taken_for_an_option() {
     let report = World::new().report(&write("-x/a")).await;
     assert!(report.outcome.feedback.unwrap().ends_with(" '--path=-x/**'"));
 }
+
+#[tokio::test]
+async fn a_folder_in_other_letters_is_the_same_folder_where_the_disk_says_so() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::create_dir_all(folder.path().join("src/secret")).unwrap();
+    let world = World::in_project(folder.path());
+    world.rule(Effect::Allow, "file_write", "src/").await;
+    world.rule(Effect::Deny, "file_write", "src/secret/").await;
+    let expected = if folder.path().join("src/SECRET").exists() { Verdict::Fail } else { Verdict::Pass };
+    assert_eq!(world.verdict(&write("src/SECRET/key")).await, expected);
+}
