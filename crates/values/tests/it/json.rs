@@ -17,7 +17,7 @@ fn a_pointer_gives_its_text() {
 fn a_syntax_error_has_its_place() {
     let error = Document::parse("{\n  \"a\": 1,\n}").unwrap_err();
     assert_eq!((error.to_string().as_str(), error.offset), ("trailing comma at line 3, column 1", 12));
-    assert!(Document::parse(&"[".repeat(100_000)).unwrap_err().message.contains("recursion"));
+    assert!(Document::parse(&"[".repeat(100_000)).unwrap_err().message.contains("127 levels"));
 }
 
 #[test]
