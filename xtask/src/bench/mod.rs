@@ -11,6 +11,7 @@ mod provenance;
 mod server;
 
 use std::{
+    env, fs,
     io::Read,
     path::{Path, PathBuf},
     process::{Command, Stdio},
@@ -42,16 +43,29 @@ pub fn names() -> Vec<&'static str> {
 }
 
 pub fn run(chosen: &[String]) -> Result<()> {
-    let mut missed = 0;
-    for (name, benchmark) in
-        BENCHMARKS.iter().filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|one| one == name))
-    {
-        let mut bench = Bench { binary: workspace::binary()?, home: tempfile::tempdir()?, missed: 0 };
-        println!("\n== {name} ({} cores)", std::thread::available_parallelism()?);
-        benchmark(&mut bench)?;
-        missed += bench.missed;
+    let wanted = BENCHMARKS.iter().filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|one| one == name));
+    let (wanted, mut failed) = (Vec::from_iter(wanted), Vec::new());
+    if let [(name, benchmark)] = wanted.as_slice() {
+        return alone(name, *benchmark);
     }
-    ensure!(missed == 0, "targets missed: {missed}");
+    // A child's peak memory is never less than its parent's, so one benchmark's would show in all that follow.
+    for (name, _) in wanted {
+        let passed = Command::new(env::current_exe()?).args(["bench", name]).status()?.success();
+        failed.extend((!passed).then_some(*name));
+    }
+    ensure!(failed.is_empty(), "these missed a target, or could not run: {}", failed.join(", "));
+    Ok(())
+}
+
+fn alone(name: &str, benchmark: Benchmark) -> Result<()> {
+    // Like its peers, it runs from a copy: the file as the linker left it in the page cache is 2 ms slower to start.
+    let installed = tempfile::tempdir()?;
+    let binary = installed.path().join(format!("gate{}", env::consts::EXE_SUFFIX));
+    fs::copy(workspace::binary()?, &binary)?;
+    let mut bench = Bench { binary, home: tempfile::tempdir()?, missed: 0 };
+    println!("\n== {name} ({} cores)", std::thread::available_parallelism()?);
+    benchmark(&mut bench)?;
+    ensure!(bench.missed == 0, "targets missed: {}", bench.missed);
     Ok(())
 }
 
