@@ -8,6 +8,7 @@ import json
 import sys
 from datetime import datetime, timedelta, timezone
 from decimal import ROUND_HALF_UP, Decimal
+from pathlib import Path
 from typing import Any
 
 Json = dict[str, Any]
@@ -67,7 +68,13 @@ def apply(books: Json, manifest: list[Json]) -> Json:
     return books
 
 
-artifacts = json.load(sys.stdin)["artifacts"]
-steps = json.loads(artifacts["manifest"])
-result = claims(steps[0]["input"]) if sys.argv[1] == "claims" else apply(json.loads(artifacts[sys.argv[2]]), steps)
-print(json.dumps(result, default=str, indent=1))
+def read(name: str) -> Any:
+    """An artifact of more than 8 MiB comes as a file."""
+    text = request["artifacts"].get(name)
+    return json.loads(Path(request["files"][name]).read_bytes() if text is None else text)
+
+
+request = json.load(sys.stdin)
+steps = read("manifest")
+result = claims(steps[0]["input"]) if sys.argv[1] == "claims" else apply(read(sys.argv[2]), steps)
+print(json.dumps(result, default=str))

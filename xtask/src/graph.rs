@@ -25,6 +25,7 @@ const CRATES: &[(&str, Layer)] = &[
     ("gate-http", Reader),
     ("gate-llm", Reader),
     ("gate-process", Reader),
+    ("gate-secrets", Reader),
     ("gate-autonomy", Gate),
     ("gate-brief-echo", Gate),
     ("gate-contradiction", Gate),

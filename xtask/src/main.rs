@@ -28,10 +28,13 @@ use clap::Parser;
 enum Task {
     /// Drive the release binary through numbered end-to-end checks
     Qa {
-        /// The plans to run [default: all]
+        /// The plans to run [default: all but hosts]
         #[arg(value_parser = qa::names())]
         plans: Vec<String>,
     },
+    /// The part of `qa hosts` that runs inside its network namespace
+    #[command(hide = true)]
+    QaHostsIsolated { scratch: PathBuf },
     /// Measure speed and memory beside a peer, and fail if a target is missed
     Bench {
         /// The benchmarks to run [default: all]
@@ -89,6 +92,7 @@ fn main() -> Result<ExitCode> {
 fn run(task: Task) -> Result<()> {
     match task {
         Task::Qa { plans } => qa::run(&plans),
+        Task::QaHostsIsolated { scratch } => qa::hosts::run_isolated(&scratch),
         Task::Bench { names } => bench::run(&names),
         Task::Fuzz { targets, seconds } => fuzz::run(&targets, seconds),
         Task::Docs { check } => docs::run(check),

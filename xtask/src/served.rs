@@ -26,14 +26,14 @@ pub struct Api {
 }
 
 impl Served {
-    pub fn start(mut gate: Command, store: &str) -> Result<Self> {
-        gate.args(["serve", "--listen", "127.0.0.1:0", "--format", "json", "--store", store]);
+    pub fn start(gate: Command, store: &str) -> Result<Self> {
+        Self::start_with(gate, store, &[])
+    }
+
+    pub fn start_with(mut gate: Command, store: &str, flags: &[&str]) -> Result<Self> {
+        gate.args(["serve", "--listen", "127.0.0.1:0", "--format", "json", "--store", store]).args(flags);
         gate.envs([("GATE_TOKEN", OPERATOR), ("GATE_AGENT_TOKEN", AGENT), ("GATE_LOG", "off")]);
-        let config = Agent::config_builder()
-            .proxy(None)
-            .http_status_as_error(false)
-            .timeout_global(Some(Duration::from_secs(90)));
-        let api = Api { url: String::new(), agent: config.build().into() };
+        let api = Api { url: String::new(), agent: new_agent() };
         let mut served = Self { process: gate.stdout(Stdio::piped()).spawn()?, api };
         let output = BufReader::new(served.process.stdout.take().context("no output")?);
         let said = Value::deserialize(&mut serde_json::Deserializer::from_reader(output))?;
@@ -63,7 +63,17 @@ impl Drop for Served {
     }
 }
 
+fn new_agent() -> Agent {
+    let config = Agent::config_builder().proxy(None).http_status_as_error(false);
+    config.timeout_global(Some(Duration::from_secs(90))).build().into()
+}
+
 impl Api {
+    /// The same server, with none of the connections that this one keeps.
+    pub fn reconnected(&self) -> Self {
+        Self { url: self.url.clone(), agent: new_agent() }
+    }
+
     /// `line` is a method and a path. Gives the status and the JSON.
     pub fn ask(&self, token: &str, line: &str, body: &Value) -> Result<(u16, Value)> {
         let (method, path) = line.split_once(' ').context("no method")?;

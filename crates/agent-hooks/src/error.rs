@@ -11,6 +11,9 @@ pub enum HookError {
     /// The agent's settings cannot be edited without harm.
     #[error("{0}")]
     Settings(String),
+    /// An MCP server cannot be used as it was given, or has failed.
+    #[error("{0}")]
+    Server(String),
     /// A pipe of the proxy broke.
     #[error("the connection to the {side} failed: {cause}")]
     Pipe {

@@ -11,13 +11,33 @@ use jsonc_parser::{
 };
 use serde_json::{Value, json};
 
-use crate::{Agent, HookError};
+use crate::{Agent, Environment, HookError};
 
 const BOM: &str = "\u{feff}";
+/// Cursor's commands and MCP calls have events of their own, at which it can ask.
+const CURSOR_FILE_TOOLS: &str = "Read|Grep|Glob|Write|StrReplace|Delete";
 
 /// The hook's entries in one agent's settings.
 #[derive(Debug, Clone, Copy)]
-pub struct Installation(Agent);
+pub struct Installation(pub(crate) Agent);
+
+/// One hook under one event.
+#[derive(Debug)]
+pub(crate) struct Entry {
+    pub(crate) event: String,
+    pub(crate) matcher: Option<String>,
+    /// Its command, time-out and so on.
+    pub(crate) hook: Value,
+    /// The place of its group in the event's list.
+    pub(crate) group_index: usize,
+    pub(crate) hook_index: usize,
+}
+
+impl Entry {
+    pub(crate) fn command(&self) -> &str {
+        command_of(&self.hook)
+    }
+}
 
 impl Installation {
     /// For this agent.
@@ -25,28 +45,40 @@ impl Installation {
         Self(agent)
     }
 
-    /// The user's settings file, given their home folder and a way to read a variable that moves it.
-    pub fn file(self, home: &Path, variable: impl Fn(&str) -> Option<PathBuf>) -> PathBuf {
+    /// The user's settings file.
+    pub fn file(self, environment: &Environment) -> PathBuf {
         match self.0 {
-            Agent::ClaudeCode => variable("CLAUDE_CONFIG_DIR").unwrap_or(home.join(".claude")).join("settings.json"),
-            Agent::Codex => variable("CODEX_HOME").unwrap_or(home.join(".codex")).join("hooks.json"),
-            Agent::Gemini => {
-                variable("GEMINI_CLI_HOME").unwrap_or(home.to_owned()).join(".gemini").join("settings.json")
-            }
-            Agent::Cursor => home.join(".cursor").join("hooks.json"),
+            Agent::ClaudeCode => environment.claude_folder().join("settings.json"),
+            Agent::Codex => environment.codex_folder().join("hooks.json"),
+            Agent::Gemini => environment.gemini_folder().join("settings.json"),
+            Agent::Cursor => environment.cursor_folder().join("hooks.json"),
         }
+    }
+
+    /// The files of a project that may hold the hook.
+    pub fn project_files(self, folder: &Path) -> Vec<PathBuf> {
+        let (parent, names): (&str, &[&str]) = match self.0 {
+            Agent::ClaudeCode => (".claude", &["settings.local.json", "settings.json"]),
+            Agent::Codex => (".codex", &["hooks.json"]),
+            Agent::Gemini => (".gemini", &["settings.json"]),
+            Agent::Cursor => (".cursor", &["hooks.json"]),
+        };
+        names.iter().map(|name| folder.join(parent).join(name)).collect()
     }
 
     /// The settings with the hook in them, once. `command` is a shell line, and `timeout` how long the agent waits.
     pub fn add(self, settings: &str, command: &str, timeout: Duration) -> Result<String, HookError> {
-        edit(&self.remove(settings)?, |root| {
+        let wanted = self.wanted(command, timeout);
+        edit(settings, |root| {
             if self.0 == Agent::Cursor && root.get("version").is_none() {
                 root.append("version", CstInputValue::Number("1".to_owned()));
             }
             let hooks = root.object_value_or_create("hooks").ok_or_else(|| misshapen("`hooks` is not an object"))?;
-            for (event, entry) in self.entries(command, timeout.as_secs()) {
+            let events: Vec<&str> = wanted.iter().map(|(event, _)| *event).collect();
+            self.remove_from_events(&hooks, &events);
+            for (event, element) in wanted {
                 let list = hooks.array_value_or_create(event);
-                list.ok_or_else(|| misshapen(&format!("`hooks.{event}` is not a list")))?.append(to_input(entry));
+                self.put(&list.ok_or_else(|| misshapen(&format!("`hooks.{event}` is not a list")))?, element);
             }
             Ok(())
         })
@@ -55,69 +87,110 @@ impl Installation {
     /// The settings without the hook, nor any list that held nothing else.
     pub fn remove(self, settings: &str) -> Result<String, HookError> {
         edit(settings, |root| {
-            let Some(hooks) = root.object_value("hooks") else { return Ok(()) };
-            let events = hooks.properties();
-            let emptied = Vec::from_iter(
-                events.iter().filter(|event| event.array_value().is_some_and(|list| self.empties(&list))),
-            );
-            emptied.iter().for_each(|&event| event.clone().remove());
-            if !emptied.is_empty() && emptied.len() == events.len() {
-                root.get("hooks").into_iter().for_each(|property| property.remove());
+            if let Some(hooks) = root.object_value("hooks")
+                && self.remove_from_events(&hooks, &[])
+                && let Some(property) = root.get("hooks")
+            {
+                property.remove();
             }
             Ok(())
         })
     }
 
-    /// The program that the hook in these settings runs, if they have one.
-    pub fn program(self, settings: &str) -> Result<Option<String>, HookError> {
-        let mut pending = Vec::new();
+    /// Our entries in these settings.
+    pub(crate) fn entries(self, settings: &str) -> Result<Vec<Entry>, HookError> {
+        let mut entries = Vec::new();
         edit(settings, |root| {
-            pending.extend(root.object_value("hooks").and_then(|hooks| hooks.to_serde_value()));
+            let hooks = root.object_value("hooks").and_then(|hooks| hooks.to_serde_value()).unwrap_or_default();
+            for (event, list) in hooks.as_object().into_iter().flatten() {
+                for (index, element) in list.as_array().into_iter().flatten().enumerate() {
+                    entries.extend(entries_of(event, index, element));
+                }
+            }
             Ok(())
         })?;
-        while let Some(value) = pending.pop() {
-            match value {
-                Value::String(line) if self.runs(&line) => return Ok(shlex::Shlex::new(&line).next()),
-                Value::Array(items) => pending.extend(items),
-                Value::Object(fields) => pending.extend(fields.into_values()),
-                _ => {}
+        entries.retain(|entry| self.is_ours(&entry.hook));
+        Ok(entries)
+    }
+
+    /// The entries that [`add`](Self::add) makes, whatever the command.
+    pub(crate) fn expected_entries(self) -> Vec<Entry> {
+        let wanted = self.wanted("", Duration::ZERO);
+        wanted.iter().flat_map(|(event, element)| entries_of(event, 0, element)).collect()
+    }
+
+    /// Codex trusts a hook by its place in the list, so ours is replaced where it stands and no other hook moves.
+    fn put(self, list: &CstArray, element: Value) {
+        let is_wholly_ours = |node: &CstNode| {
+            let entries = entries_of("", 0, &node.to_serde_value().unwrap_or_default());
+            !entries.is_empty() && entries.iter().all(|entry| self.is_ours(&entry.hook))
+        };
+        let elements = list.elements();
+        let place = elements.iter().position(is_wholly_ours);
+        for (index, node) in elements.iter().enumerate() {
+            if Some(index) != place {
+                self.remove_from_element(node.clone());
             }
         }
-        Ok(None)
+        match place.and_then(|place| elements.get(place)?.as_object()) {
+            Some(old) if old.to_serde_value().as_ref() == Some(&element) => {}
+            Some(old) => drop(old.replace_with(to_input(element))),
+            None => drop(list.append(to_input(element))),
+        }
     }
 
-    /// Takes our entries out of a list and of its groups. Returns whether that emptied it.
-    fn empties(self, list: &CstArray) -> bool {
-        let is_ours = |node: &CstNode| {
-            let group = node.as_object().and_then(|group| group.array_value("hooks"));
-            group.is_some_and(|group| self.empties(&group))
-                || node.to_serde_value().is_some_and(|entry| {
-                    entry.get("command").and_then(Value::as_str).is_some_and(|line| self.runs(line))
-                })
-        };
-        let ours = Vec::from_iter(list.elements().into_iter().filter(is_ours));
-        let had_any = !ours.is_empty();
-        ours.into_iter().for_each(CstNode::remove);
-        had_any && list.elements().is_empty()
-    }
-
-    fn runs(self, command: &str) -> bool {
-        let words = shlex::split(command).unwrap_or_default();
-        matches!(words.as_slice(), [program, verb, agent, ..] if verb == "hook"
-            && agent == self.0.name()
-            && Path::new(program).file_name().is_some_and(|name| name.to_string_lossy().starts_with("gate")))
-    }
-
-    fn entries(self, command: &str, seconds: u64) -> Vec<(&'static str, Value)> {
-        let group = |matcher: &str, hook: Value| json!({"matcher": matcher, "hooks": [hook]});
-        match self.0 {
-            Agent::ClaudeCode => {
-                let hook = json!({"type": "command", "command": command, "timeout": seconds, "onFailure": "block"});
-                vec![("PreToolUse", group("*", hook))]
+    /// Takes our hooks out of every event but those spared. Returns whether that left no event.
+    fn remove_from_events(self, hooks: &CstObject, spared: &[&str]) -> bool {
+        let had_events = !hooks.properties().is_empty();
+        for event in hooks.properties() {
+            let name = event.name().and_then(|name| name.decoded_value().ok()).unwrap_or_default();
+            if !spared.contains(&name.as_str()) && event.array_value().is_some_and(|list| self.remove_from_list(&list))
+            {
+                event.remove();
             }
+        }
+        had_events && hooks.properties().is_empty()
+    }
+
+    /// Returns whether that emptied the list.
+    fn remove_from_list(self, list: &CstArray) -> bool {
+        let had_elements = !list.elements().is_empty();
+        for element in list.elements() {
+            self.remove_from_element(element);
+        }
+        had_elements && list.elements().is_empty()
+    }
+
+    fn remove_from_element(self, element: CstNode) {
+        let is_spent = match element.as_object().and_then(|group| group.array_value("hooks")) {
+            Some(group) => self.remove_from_list(&group),
+            None => element.to_serde_value().is_some_and(|hook| self.is_ours(&hook)),
+        };
+        if is_spent {
+            element.remove();
+        }
+    }
+
+    fn is_ours(self, hook: &Value) -> bool {
+        let words = shlex::split(command_of(hook)).unwrap_or_default();
+        let [program, verb, agent, ..] = words.as_slice() else { return false };
+        let is_gate = Path::new(program).file_name().is_some_and(|name| name.to_string_lossy().starts_with("gate"));
+        is_gate && verb == "hook" && agent == self.0.name()
+    }
+
+    /// Each event, and the element that its list gets.
+    fn wanted(self, command: &str, timeout: Duration) -> Vec<(&'static str, Value)> {
+        let seconds = timeout.as_secs();
+        let group = |matcher: &str, hook: Value| json!({"matcher": matcher, "hooks": [hook]});
+        let blocking = |command: &str| {
+            group("*", json!({"type": "command", "command": command, "timeout": seconds, "onFailure": "block"}))
+        };
+        match self.0 {
+            Agent::ClaudeCode => vec![("PreToolUse", blocking(command))],
             Agent::Codex => {
-                let entry = group("*", json!({"type": "command", "command": command, "timeout": seconds}));
-                vec![("PreToolUse", entry.clone()), ("PermissionRequest", entry)]
+                // A Codex that does not know `onFailure` runs the call when the program is gone, unless the status is 2.
+                let command = if cfg!(unix) { format!("{command} || exit 2") } else { command.to_owned() };
+                vec![("PreToolUse", blocking(&command)), ("PermissionRequest", blocking(&command))]
             }
             Agent::Gemini => {
                 let milliseconds = seconds.saturating_mul(1000);
@@ -127,11 +200,33 @@ impl Installation {
             Agent::Cursor => {
                 let hook = json!({"command": command, "timeout": seconds, "failClosed": true});
                 let files =
-                    json!({"command": command, "timeout": seconds, "failClosed": true, "matcher": "Read|Write|Delete"});
-                vec![("beforeShellExecution", hook.clone()), ("beforeMCPExecution", hook), ("preToolUse", files)]
+                    json!({"command": command, "timeout": seconds, "failClosed": true, "matcher": CURSOR_FILE_TOOLS});
+                vec![
+                    ("beforeShellExecution", hook.clone()),
+                    ("beforeMCPExecution", hook.clone()),
+                    ("beforeReadFile", hook),
+                    ("preToolUse", files),
+                ]
             }
         }
     }
+}
+
+/// An element of an event's list is a group of hooks, or in Cursor, one hook.
+fn entries_of(event: &str, group_index: usize, element: &Value) -> Vec<Entry> {
+    let hooks = element.get("hooks").and_then(Value::as_array).map_or(std::slice::from_ref(element), Vec::as_slice);
+    let entry = |(hook_index, hook): (usize, &Value)| Entry {
+        event: event.to_owned(),
+        matcher: element.get("matcher").and_then(Value::as_str).map(str::to_owned),
+        hook: hook.clone(),
+        group_index,
+        hook_index,
+    };
+    hooks.iter().enumerate().map(entry).collect()
+}
+
+fn command_of(hook: &Value) -> &str {
+    hook.get("command").and_then(Value::as_str).unwrap_or_default()
 }
 
 fn edit(settings: &str, change: impl FnOnce(CstObject) -> Result<(), HookError>) -> Result<String, HookError> {

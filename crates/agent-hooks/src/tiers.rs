@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use gate_grants::Tier;
+use gate_grants::{Tier, canonical_tool};
 use serde::Deserialize;
 
 /// The user's tiers, by tool name. A name may hold `*`, and the longest that matches wins.
@@ -24,10 +24,19 @@ impl Tiers {
     }
 
     pub(crate) fn of(&self, tool: &str, built_in: Tier) -> Tier {
-        // A glob's `*` stops at a slash, and `mcp:*` should not.
-        let flat = |name: &str| name.replace('/', "\0");
-        let matching = self.0.iter().filter(|(pattern, _)| fast_glob::glob_match(flat(pattern), flat(tool)));
-        let best = matching.max_by_key(|(pattern, tier)| (*pattern == tool, pattern.len(), **tier));
-        best.map_or(built_in, |(_, tier)| *tier)
+        let canonical = canonical_tool(tool);
+        let mut best = None;
+        for (pattern, tier) in &self.0 {
+            let canonical_pattern = canonical_tool(pattern);
+            if matches(pattern, tool) || matches(&canonical_pattern, &canonical) {
+                best = best.max(Some((canonical_pattern == canonical, pattern.len(), *tier)));
+            }
+        }
+        best.map_or(built_in, |(_, _, tier)| tier)
     }
+}
+
+/// A glob's `*` stops at a slash, and that of `mcp:*` should not.
+fn matches(pattern: &str, tool: &str) -> bool {
+    fast_glob::glob_match(pattern.replace('/', "\0"), tool.replace('/', "\0"))
 }

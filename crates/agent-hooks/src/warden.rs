@@ -56,6 +56,8 @@ pub enum Ruling {
     Allow(String),
     /// It may not, for this reason.
     Deny(String),
+    /// No rule speaks of it, and the user leaves such calls to the agent's own rules.
+    LeftToAgent,
     /// It needs a person.
     Pending {
         /// The request that they can answer, if one was opened.
@@ -71,6 +73,7 @@ impl From<Report> for Ruling {
         let reason = report.error.clone().or_else(|| report.outcome.feedback.clone()).unwrap_or_default();
         match report.verdict() {
             Verdict::Pass => Self::Allow(noted("reason").unwrap_or_default()),
+            Verdict::Pending if report.outcome.summary.contains_key("leftToAgent") => Self::LeftToAgent,
             Verdict::Pending => Self::Pending { request: noted("requestId"), reason },
             Verdict::Fail | Verdict::Flag => Self::Deny(reason),
             _ => Self::Deny(format!("the call could not be checked: {reason}")),

@@ -8,7 +8,7 @@ use gate_core::{Lang, Scope, log::MemoryLog};
 use gate_engine::{Engine, Project, Registry};
 
 use crate::{
-    args::{Cli, Format},
+    args::{self, Cli, Format},
     commands::Command,
     logging,
     output::{self, Output},
@@ -29,6 +29,8 @@ pub struct App {
     pub has_store_flag: bool,
     /// The folder that `--project` names.
     workspace: Option<PathBuf>,
+    /// Who causes the events that the command records.
+    actor: String,
 }
 
 impl App {
@@ -65,6 +67,7 @@ impl App {
             output,
             has_store_flag: cli.global.store.is_some(),
             workspace: cli.global.project.as_ref().and_then(|folder| dunce::canonicalize(folder).ok()),
+            actor: actor(&cli.command),
         })
     }
 
@@ -76,7 +79,7 @@ impl App {
         let mut scope = Scope::default();
         (scope.session, scope.stage, scope.lang) = (session, stage, self.lang());
         (scope.project, scope.workspace) = (Some(self.project.root.clone()), self.workspace.clone());
-        scope.checkout = Some(self.project.checkout.clone());
+        scope.checkout = Some(self.project.checkout.clone()).filter(|checkout| *checkout != self.project.root);
         scope
     }
 
@@ -88,7 +91,7 @@ impl App {
 
     /// An engine with no log.
     pub fn engine(&self) -> Engine {
-        let engine = Engine::new(self.registry.clone());
+        let engine = Engine::new(self.registry.clone()).with_actor(&self.actor);
         self.settings.now.into_iter().fold(engine, |engine, now| engine.with_clock(move || now))
     }
 
@@ -105,5 +108,15 @@ impl App {
     /// An engine on the store, which reads as empty if there is none.
     pub async fn reading_engine(&self) -> Result<Engine> {
         Ok(self.existing_engine().await?.unwrap_or_else(|| self.engine().with_log(Arc::new(MemoryLog::new()))))
+    }
+}
+
+fn actor(command: &Command) -> String {
+    if let Some((agent, _)) = command.hook() {
+        return format!("hook:{agent}");
+    }
+    match command {
+        Command::Mcp(_) => "hook:mcp".to_owned(),
+        _ => format!("user:{}", args::login()),
     }
 }

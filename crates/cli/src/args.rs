@@ -89,9 +89,14 @@ pub struct Person {
 
 impl Person {
     pub fn name(&self) -> String {
-        let login = || ["USER", "USERNAME", "LOGNAME"].into_iter().find_map(|name| std::env::var(name).ok());
-        self.by.clone().or_else(login).filter(|name| !name.trim().is_empty()).unwrap_or_else(|| "user".to_owned())
+        self.by.clone().filter(|name| !name.trim().is_empty()).unwrap_or_else(login)
     }
+}
+
+/// The local user's name.
+pub fn login() -> String {
+    let mut names = ["USER", "USERNAME", "LOGNAME"].into_iter().filter_map(|variable| std::env::var(variable).ok());
+    names.find(|name| !name.trim().is_empty()).unwrap_or_else(|| "user".to_owned())
 }
 
 // The session and stage that a command is about.

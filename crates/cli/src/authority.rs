@@ -10,7 +10,7 @@ use gate_engine::{Check, Engine};
 use gate_grants::{ApprovalGate, GrantsGate};
 use gate_tui::{Desk, LocalDesk};
 
-use crate::{app::App, output};
+use crate::{app::App, args, output};
 
 const GRANTS: &str = GrantsGate::ABOUT.name;
 pub const SERVED_GATES: [&str; 2] = [GRANTS, ApprovalGate::ABOUT.name];
@@ -39,7 +39,12 @@ impl App {
 
     async fn desk_or(&self, local: impl Future<Output = Result<Engine>>, person: String) -> Result<Box<dyn Desk>> {
         Ok(match self.client()? {
-            Some(client) => Box::new(RemoteDesk::new(client, person)),
+            Some(client) => {
+                if client.named_role().is_some() && !person.is_empty() && person != args::login() {
+                    output::warn("`--by` is ignored: the name of the token is recorded");
+                }
+                Box::new(RemoteDesk::new(client, person))
+            }
             None => Box::new(LocalDesk::new(local.await?, person)),
         })
     }
@@ -67,11 +72,11 @@ impl App {
     pub async fn warn_of_operator_token(&self, deadline: Option<Instant>) {
         let client = self.settings.server.as_deref().and_then(|url| Client::from_environment(url).ok());
         if let Some(client) = client
-            && deadline.into_iter().fold(client, Client::deadline).is_operator().await
+            && deadline.into_iter().fold(client, Client::deadline).can_approve().await
         {
             output::warn(
-                "GATE_TOKEN is the operator's token, with which the agent could approve its own calls; \
-                 use the one that `gate token` prints",
+                "GATE_TOKEN is an approver's or an operator's token, with which the agent could approve calls; \
+                 make one with `gate token create NAME --role agent`",
             );
         }
     }

@@ -21,6 +21,15 @@ pub async fn notice() {
     }
 }
 
+/// Ready when `patience` is, or when a signal comes first. It then sets `is_interrupted`.
+pub async fn or_notice(patience: impl Future<Output = ()>, is_interrupted: &AtomicBool) {
+    tokio::select! {
+        biased;
+        () = patience => {}
+        () = notice() => is_interrupted.store(true, Ordering::Relaxed),
+    }
+}
+
 /// Runs work that uses every core, and that stops by itself on [`shutdown`].
 pub fn run_service<T>(work: impl Future<Output = T>) -> io::Result<T> {
     let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;

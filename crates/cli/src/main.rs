@@ -20,7 +20,7 @@ use gate_contradiction::ContradictionGate;
 use gate_core::Verdict;
 use gate_engine::{ExecGate, Registry, SchemaGate};
 use gate_evals::{DisagreementGate, GoldenGate, InjectionGate};
-use gate_grants::{ApprovalGate, GrantsGate};
+use gate_grants::{ApprovalGate, EffectGate, GrantsGate};
 use gate_ledger_fc::{
     FecGate,
     blockedlog::BlockedLogGate,
@@ -48,6 +48,7 @@ fn registry() -> Registry {
         .with(DegradedModeGate)
         .with(DeltaGate)
         .with(DisagreementGate)
+        .with(EffectGate)
         .with(ExecGate)
         .with(FecGate)
         .with(FilingGate)

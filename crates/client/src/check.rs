@@ -54,7 +54,8 @@ impl Client {
         if report.gate != check.gate() {
             return Err(self.misfit(format_args!("the report is of the gate `{}`", report.gate)));
         }
-        if report.verdict() != Verdict::Error && report.session != scope.session {
+        // With no session, the server names one.
+        if report.verdict() != Verdict::Error && scope.session.is_some() && report.session != scope.session {
             return Err(self.misfit("the report is of another session"));
         }
         Ok(report)
@@ -95,7 +96,7 @@ fn situated(check: &Check, scope: &Scope) -> Result<Map<String, Value>, GateErro
 
     let mut settings = check.settings().clone();
     settings.retain(|key, _| GrantsGate::ABOUT.request_settings.contains(&key.as_str()));
-    settings.insert("surroundings".to_owned(), with_paths(&Surroundings::of(&call, scope, config.protected))?);
+    settings.insert("surroundings".to_owned(), with_paths(&Surroundings::of(&call, scope, &config))?);
     Ok(settings)
 }
 

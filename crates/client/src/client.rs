@@ -1,6 +1,7 @@
 use std::time::{Duration, Instant};
 
 use gate_core::GateError;
+use gate_events::tokens::Role;
 use gate_http::{Address, Key, ureq::Agent};
 use serde::de::IgnoredAny;
 
@@ -66,8 +67,16 @@ impl Client {
         self.send::<Vec<IgnoredAny>>(Request::get("/gates")).await.map(drop)
     }
 
-    /// Whether the token is known to be the operator's. The server is asked only about one that it did not make.
-    pub async fn is_operator(&self) -> bool {
+    /// The role of a named token. The server records what such a token does under its name, and no other.
+    pub fn named_role(&self) -> Option<Role> {
+        Role::of_token(self.token.reveal())
+    }
+
+    /// Whether the token is known to answer requests. The server is asked only about one that gate did not make.
+    pub async fn can_approve(&self) -> bool {
+        if let Some(role) = self.named_role() {
+            return role >= Role::Approver;
+        }
         match self.token.reveal().split_once('-') {
             Some(("operator", _)) => true,
             Some(("agent", _)) => false,

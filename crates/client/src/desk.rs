@@ -29,7 +29,8 @@ struct Session {
 }
 
 impl RemoteDesk {
-    /// The client needs the operator's token. Choices are recorded under the person's name.
+    /// The client needs an approver's token to answer, and an operator's to grant or revoke. Choices are recorded
+    /// under the name of a named token, or else under the person's.
     pub fn new(client: Client, person: impl Into<String>) -> Self {
         Self { client, person: person.into() }
     }
@@ -54,7 +55,7 @@ impl RemoteDesk {
         if terms.expires_at.is_some() {
             return Err(GateError::Input("a server sets a rule's end by its own clock; give a lifetime".to_owned()));
         }
-        // Every word is quoted, or the server would read one such as `if` as the shell's own.
+        // Every word is quoted, or the server would read one such as `if` or `[[` as the shell's own.
         let command =
             Vec::from_iter(terms.command.iter().map(|word| format!("'{}'", word.replace('\'', r"'\''")))).join(" ");
         let rule = json!({
@@ -68,6 +69,11 @@ impl RemoteDesk {
             "command": Some(command).filter(|command| !command.is_empty()),
             "exact": terms.exact,
             "except": terms.except,
+            "form": terms.form,
+            "folders": terms.folders,
+            "unsandboxed": terms.unsandboxed,
+            "domain": terms.domain,
+            "when": terms.when,
             "path": terms.path,
             "expires": lifetime.map(|time| format!("{}s {}ns", time.as_secs(), time.subsec_nanos())),
             "note": terms.note,

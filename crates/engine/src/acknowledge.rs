@@ -36,6 +36,7 @@ impl Engine {
         if reason.trim().is_empty() {
             return Err(GateError::Input("an acknowledgement needs a reason".to_owned()));
         }
+        let reason = &*gate_secrets::Secrets::default().mask(reason);
         self.commit(|cx| async move {
             let (finding, reason) = (finding.to_owned(), reason.trim().to_owned());
             let made = Acknowledgement { finding: finding.clone(), reason: reason.clone(), at: cx.now() };

@@ -6,9 +6,11 @@ use std::{
 };
 
 use gate_core::{
-    Change, Context, GateError, Timestamp, Trace,
+    Change, Context, Event, GateError, Timestamp, Trace,
     log::{Batch, LogError},
 };
+use gate_secrets::Secrets;
+use serde_json::Value;
 
 use crate::Engine;
 
@@ -39,12 +41,22 @@ impl Engine {
         loop {
             let cx = self.reader();
             let change = decide(cx.clone()).await?;
-            let mut batch = guard(attempts.batch(cx.now()), &cx.trace());
+            let mut batch = guard(attempts.batch(cx.now(), self.actor()), &cx.trace());
             batch.events = change.events;
-            let batch = finish(batch, &change.value)?;
+            batch.events.iter_mut().for_each(|(_, event)| mask_remarks(event));
+            let batch = finish(self.admit(batch).await?, &change.value)?;
             if batch.events.is_empty() || attempts.settled(log.append(batch).await).await? {
                 return Ok(change.value);
             }
+        }
+    }
+}
+
+/// People paste commands and error messages into a note or a reason.
+fn mask_remarks(event: &mut Event) {
+    for name in ["note", "reason"] {
+        if let Some(Value::String(text)) = event.fields.get_mut(name) {
+            *text = Secrets::default().mask(text).into_owned();
         }
     }
 }
@@ -71,8 +83,12 @@ impl Attempts {
         Self { key, first_conflict: None, pause: Duration::from_millis(1) }
     }
 
-    pub(crate) fn batch(&self, at: Timestamp) -> Batch {
-        Batch::new(&self.key, at)
+    pub(crate) fn batch(&self, at: Timestamp, actor: Option<&str>) -> Batch {
+        let mut batch = Batch::new(&self.key, at);
+        // The key is made up, and a try is followed by another only if it wrote nothing.
+        batch.keeps_receipt = false;
+        batch.actor = actor.map(str::to_owned);
+        batch
     }
 
     /// Whether the append went through. After a conflict it pauses at random, so that rivals fall out of step.

@@ -79,10 +79,12 @@ impl Engine {
         let mut attempts = Attempts::new();
         loop {
             let now = self.now();
-            let (decided, mut batch) = (self.decide_all(checks, scope, now).await, attempts.batch(now));
+            let decided = self.decide_all(checks, scope, now).await;
+            let mut batch = attempts.batch(now, self.actor());
             for (ready, (report, trace)) in checks.iter().zip(&decided) {
                 batch = ready.record(guard(batch, trace), session, scope, report, trace)?;
             }
+            let batch = self.admit(batch).await?;
             let mut told = told(checks, decided, scope);
             told.iter_mut().for_each(|(report, _)| report.session = Some(session.clone()));
             let appended = match checks.first().and_then(|ready| ready.check.once.as_ref()).zip(told.first_mut()) {
@@ -110,14 +112,19 @@ impl Engine {
                 return self.run(&ready.gate, Check { inputs, ..ready.check.clone() }, &cx).await;
             }
             ready.evidence = Evidence::gather(&ready.gate, &inputs, &cx).await?;
+            let cx = cx.clone().with_unredacted(inputs);
             let outcome =
                 self.run(&ready.gate, Check { inputs: ready.evidence.inputs(), ..ready.check.clone() }, &cx).await?;
-            ready.evidence.seal(&cx).await.map(|()| outcome)
+            ready.evidence.seal(self, &cx).await.map(|()| outcome)
         };
-        let report = match outcome.await {
+        let mut report = match outcome.await {
             Ok(outcome) => Report::new(&ready.check.gate, outcome),
             Err(error) => Report::error(&ready.check.gate, error),
         };
+        report.notes = ready.evidence.notes();
+        for note in &report.notes {
+            tracing::warn!("{note}");
+        }
         tracing::debug!(gate = report.gate, verdict = %report.verdict(), "checked");
         (report, cx.trace())
     }

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use gate_core::{Context, GateError, Timestamp, log::Log};
 
-use crate::{Registry, turns::Turns};
+use crate::{Admission, Registry, turns::Turns};
 
 /// Runs the gates of a registry, and keeps their record. Clones are cheap and share the log.
 #[derive(Clone)]
@@ -10,13 +10,22 @@ pub struct Engine {
     registry: Arc<Registry>,
     pub(crate) log: Option<Arc<dyn Log>>,
     pub(crate) turns: Arc<Turns>,
+    actor: Option<String>,
+    pub(crate) admission: Option<Arc<dyn Admission>>,
     clock: Arc<dyn Fn() -> Timestamp + Send + Sync>,
 }
 
 impl Engine {
     /// An engine with no log, on the system's clock.
     pub fn new(registry: Registry) -> Self {
-        Self { registry: Arc::new(registry), log: None, turns: Arc::default(), clock: Arc::new(Timestamp::now) }
+        Self {
+            registry: Arc::new(registry),
+            log: None,
+            turns: Arc::default(),
+            actor: None,
+            admission: None,
+            clock: Arc::new(Timestamp::now),
+        }
     }
 
     /// Sets the log that sessions, acknowledgements and stateful gates need.
@@ -27,6 +36,21 @@ impl Engine {
     /// Replaces the clock.
     pub fn with_clock(self, clock: impl Fn() -> Timestamp + Send + Sync + 'static) -> Self {
         Self { clock: Arc::new(clock), ..self }
+    }
+
+    /// Names who causes the events that this engine records, such as `user:alice`.
+    pub fn with_actor(self, actor: impl Into<String>) -> Self {
+        Self { actor: Some(actor.into()), ..self }
+    }
+
+    /// Submits every check and change to this before it is recorded.
+    pub fn with_admission(self, admission: Arc<dyn Admission>) -> Self {
+        Self { admission: Some(admission), ..self }
+    }
+
+    /// Who causes the events that this engine records.
+    pub fn actor(&self) -> Option<&str> {
+        self.actor.as_deref()
     }
 
     /// The gates.

@@ -1,11 +1,14 @@
 #![doc = include_str!("../README.md")]
 
 mod acknowledge;
+mod admission;
+mod artifacts;
 mod check;
 mod commit;
 mod contain;
 mod decide;
 mod engine;
+mod erase;
 mod folders;
 mod gates;
 mod mode;
@@ -17,11 +20,15 @@ mod replay;
 mod run;
 mod session;
 mod turns;
+mod verify;
 mod wait;
 
 pub use acknowledge::Acknowledgement;
+pub use admission::Admission;
+pub use artifacts::{MAX_ARTIFACT_BYTES, open_artifact};
 pub use check::Check;
 pub use engine::Engine;
+pub use erase::{EraseTarget, ErasureReport};
 pub use gates::{
     exec::{ExecConfig, ExecGate, ExecInput},
     schema::{SchemaGate, SchemaInput},

@@ -27,12 +27,15 @@ enum Receipt {
 impl Once {
     /// `request` is a digest of what is asked. The key is refused if it comes back with another.
     pub fn new(key: &str, request: Digest) -> Self {
+        // The key is not stored, so with it the digest confirms no guess at a secret in the request.
+        let request = Digest::of(format!("{key}\0{request}"));
         Self { key: format!("once:{}", Digest::of(key)), request }
     }
 
     fn sign(&self, mut batch: Batch, answer: &impl Serialize) -> Result<Batch, GateError> {
         let receipt = Receipt::RequestAnsweredEvent { request: self.request, answer: to_json(answer)? };
         batch.key.clone_from(&self.key);
+        batch.keeps_receipt = true;
         Ok(batch.event(STREAM, Event::from_typed(&receipt)?.keyed([self.key.clone()])))
     }
 }
@@ -47,6 +50,11 @@ impl Engine {
         let Some(stored) = self.log()?.events(&Query::stream(STREAM).key(&once.key).limit(1)).await?.pop() else {
             return Ok(None);
         };
+        if stored.erased {
+            return Err(GateError::NotFound(
+                "this idempotency key was used, and its answer has been erased".to_owned(),
+            ));
+        }
         match stored.event.into_typed()? {
             Receipt::RequestAnsweredEvent { request, answer } if request == once.request => Ok(Some(answer)),
             _ => Err(GateError::Input("this idempotency key was used for another request".to_owned())),

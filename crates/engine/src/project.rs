@@ -1,9 +1,10 @@
 use std::{
-    fs, io,
+    io,
     path::{Path, PathBuf},
 };
 
 use gate_core::GateError;
+use gate_values::git;
 
 /// The project that a folder belongs to.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -23,21 +24,8 @@ impl Project {
         if !folder.is_dir() {
             return Err(unusable(io::ErrorKind::NotADirectory.into()));
         }
-        let checkout = folder.ancestors().find(|above| above.join(".git").exists()).unwrap_or(&folder).to_owned();
-        Ok(Self { root: main_checkout(&checkout).unwrap_or_else(|| checkout.clone()), checkout })
+        let checkout = folder.ancestors().find(|above| git::is_repository(above)).unwrap_or(&folder).to_owned();
+        let root = git::main_checkout(&checkout).unwrap_or_else(|| checkout.clone());
+        Ok(Self { root, checkout })
     }
-}
-
-fn main_checkout(worktree: &Path) -> Option<PathBuf> {
-    let follow = |folder: &Path, file: &str| {
-        let pointer = fs::read_to_string(Some(folder.join(file)).filter(|file| file.is_file())?).ok()?;
-        dunce::canonicalize(folder.join(pointer.trim_start_matches("gitdir:").trim())).ok()
-    };
-    let admin = follow(worktree, ".git")?;
-    let common = follow(&admin, "commondir")?;
-    // Anyone can write a `.git` file that claims a repository. Only the repository can list the worktree in return.
-    if admin.parent()? != common.join("worktrees") || follow(&admin, "gitdir")? != worktree.join(".git") {
-        return None;
-    }
-    Some(if common.ends_with(".git") { common.parent()?.to_owned() } else { common })
 }

@@ -36,7 +36,7 @@ pub struct Replayed {
     pub recorded: Verdict,
     /// Whether the decision was reached again.
     pub status: ReplayStatus,
-    /// What differs, or why the check could not be run.
+    /// What differs, or why the check could not be run; and the gate's version, if it is another.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub detail: Option<String>,
 }
@@ -52,7 +52,7 @@ pub enum ReplayStatus {
     NoDecision,
     /// The gate now decides otherwise.
     Differs,
-    /// An artifact is gone or changed, or the gate has another version.
+    /// It was erased, an artifact is gone, or the gate now needs something that was not recorded.
     NotReplayable,
 }
 
@@ -83,12 +83,16 @@ impl Engine {
             if page.is_empty() {
                 return Ok(Replay { session: session.to_owned(), checks });
             }
-            for StoredEvent { event, seq, at, .. } in page {
-                let checked: Checked = event.to_typed()?;
+            for StoredEvent { event, seq, at, erased, .. } in page {
+                let checked = Checked::from_event(event, session)?;
                 for stream in checked.trace.positions.keys() {
                     self.require_sound(stream, &mut verified).await?;
                 }
-                let (status, detail) = self.try_again(&checked, at).await;
+                let (status, detail) = if erased {
+                    (ReplayStatus::NotReplayable, Some("it was erased".to_owned()))
+                } else {
+                    self.try_again(&checked, at).await
+                };
                 checks.push(Replayed { seq, gate: checked.gate, recorded: checked.outcome.verdict, status, detail });
             }
         }
@@ -109,8 +113,9 @@ impl Engine {
         let query = Query::stream(session).key(EngineEvent::CHECKED).after(seq.saturating_sub(1)).up_to(seq);
         let stored = self.log()?.events(&query).await?.pop();
         let stored = stored.ok_or_else(|| GateError::NotFound(format!("event {seq} of `{session}` is not a check")))?;
-        let mut checked: Checked = stored.event.into_typed()?;
-        if let Ok((gate, check, cx)) = self.restore(&checked, stored.at).await
+        let mut checked = Checked::from_event(stored.event, session)?;
+        if !stored.erased
+            && let Ok((gate, check, cx)) = self.restore(&checked, stored.at).await
             && let Ok(again) = self.run(gate, check.pictures(true), &cx).await
             && difference(&checked.outcome, &again).is_none()
         {
@@ -126,12 +131,6 @@ impl Engine {
     ) -> Result<(&Arc<dyn DynGate>, Check, Context), GateError> {
         let cx = self.context(at).with_scope(checked.scope.clone()).replaying(checked.trace.clone());
         let gate = self.registry().get(&checked.gate)?;
-        let (then, now) = (checked.gate_version, gate.about().version);
-        if then != now {
-            return Err(GateError::Input(format!(
-                "it was made by version {then} of the gate, and this is version {now}"
-            )));
-        }
         let mut check =
             Check { settings: checked.settings.clone(), policy: checked.policy.clone(), ..Check::new(&checked.gate) };
         for reference in &checked.artifacts {
@@ -148,14 +147,34 @@ impl Engine {
             Ok(restored) => restored,
             Err(error) => return (ReplayStatus::NotReplayable, Some(error.to_string())),
         };
-        match self.run(gate, check, &cx).await.map(|outcome| difference(&checked.outcome, &outcome)) {
-            Ok(None) => (ReplayStatus::Same, None),
-            Ok(difference) => (ReplayStatus::Differs, difference),
-            Err(error @ (GateError::TimedOut(_) | GateError::Read { .. } | GateError::Log(_))) => {
-                (ReplayStatus::NotReplayable, Some(error.to_string()))
-            }
-            Err(error) => (ReplayStatus::Differs, Some(format!("it now ends in an error: {error}"))),
+        let version = gate.about().version;
+        let again = self.run(gate, check, &cx).await;
+        let is_same_verdict = again.as_ref().is_ok_and(|outcome| outcome.verdict == checked.outcome.verdict);
+        let (status, detail) = judge(&checked.outcome, again, cx.trace().gap);
+        if version == checked.gate_version {
+            return (status, detail);
         }
+        // A new version is free to give other findings and figures. The decision is its verdict.
+        let status = if status == ReplayStatus::Differs && is_same_verdict { ReplayStatus::Same } else { status };
+        let versions = format!("made by version {} of the gate, replayed by version {version}", checked.gate_version);
+        (status, Some(detail.map_or_else(|| versions.clone(), |detail| format!("{detail} ({versions})"))))
+    }
+}
+
+/// `gap` is what the replay could not serve as it was. Another decision then says nothing of the gate.
+fn judge(
+    recorded: &Outcome<Event>,
+    again: Result<Outcome<Event>, GateError>,
+    gap: Option<String>,
+) -> (ReplayStatus, Option<String>) {
+    match again.map(|outcome| difference(recorded, &outcome)) {
+        Ok(None) => (ReplayStatus::Same, None),
+        _ if gap.is_some() => (ReplayStatus::NotReplayable, gap),
+        Ok(difference) => (ReplayStatus::Differs, difference),
+        Err(error @ (GateError::TimedOut(_) | GateError::Read { .. } | GateError::Log(_) | GateError::Setting(_))) => {
+            (ReplayStatus::NotReplayable, Some(error.to_string()))
+        }
+        Err(error) => (ReplayStatus::Differs, Some(format!("it now ends in an error: {error}"))),
     }
 }
 

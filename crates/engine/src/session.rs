@@ -36,6 +36,9 @@ pub struct Session {
 }
 
 impl Session {
+    /// Where a gate that is always recorded writes when its caller names no session.
+    pub const UNNAMED: &str = UNNAMED;
+
     /// A fresh id that sorts by time, such as `run-20260131-142501-9f3a`.
     pub fn new_id(prefix: &str, now: Timestamp) -> String {
         format!("{prefix}-{}-{:04x}", now.strftime("%Y%m%d-%H%M%S"), crate::commit::random() as u16)
@@ -51,7 +54,7 @@ impl Engine {
     /// Every session, oldest first.
     pub async fn sessions(&self) -> Result<Vec<Session>, GateError> {
         let mut sessions = Vec::new();
-        for stream in self.log()?.streams().await?.iter().filter(|stream| !stream.starts_with(SHARED)) {
+        for stream in self.log()?.streams().await?.iter().filter(|stream| is_session(stream)) {
             sessions.push(self.session(stream).await?);
         }
         sessions.sort_by_key(|session| session.started_at);
@@ -74,7 +77,7 @@ impl Engine {
     /// The checks recorded in a session, oldest first, each with the gate's own verdict, before its mode.
     pub async fn recorded_checks(&self, id: &str) -> Result<Vec<(Scope, Report)>, GateError> {
         let recorded = |stored: &StoredEvent| {
-            let checked: Checked = stored.event.to_typed()?;
+            let checked = Checked::from_event(stored.event.clone(), id)?;
             Ok((checked.scope.clone(), checked.into_report()))
         };
         self.log()?.events(&Query::stream(id).key(EngineEvent::CHECKED)).await?.iter().map(recorded).collect()
@@ -107,6 +110,10 @@ impl Engine {
         let added = change.events.iter().filter(|(stream, _)| stream == id).count() as u64;
         Ok(change.map(|open| Session { events: open.events + added, updated_at: cx.now(), completed: true, ..open }))
     }
+}
+
+pub(crate) fn is_session(stream: &str) -> bool {
+    !stream.starts_with(SHARED)
 }
 
 pub(crate) fn validate(id: &str) -> Result<(), GateError> {

@@ -9,6 +9,9 @@ pub const STREAM: &str = "__duties__";
 /// The gates whose recorded results are kept here so that a failure is told. They have no period unless given one.
 pub const BOOK_CHECKS: [&str; 3] = ["append-only", "blockedlog", "numbering"];
 
+/// A result of format 1 does not say whether it is a drill's. These are the gates that wrote one.
+const GATES_OF_FORMAT_1: [&str; 5] = ["append-only", "blockedlog", "fec", "numbering", "reconcile"];
+
 /// The lookup key of a duty.
 pub fn key(duty: &str) -> String {
     format!("duty:{duty}")
@@ -21,13 +24,28 @@ pub fn key(duty: &str) -> String {
 pub enum DutyEvent {
     /// It was performed, with or without success.
     DutyPerformedEvent(Performed),
+    /// A session became a drill's. Its checks are of a sandbox, whether or not the drill comes to a result.
+    DrillStartedEvent {
+        /// The drill's name.
+        duty: String,
+        /// The session.
+        session: String,
+    },
 }
 
 impl DutyEvent {
     /// Its lookup keys.
     pub fn keys(&self) -> Vec<String> {
-        let Self::DutyPerformedEvent(performed) = self;
-        vec![key(&performed.duty)]
+        let (Self::DutyPerformedEvent(Performed { duty, .. }) | Self::DrillStartedEvent { duty, .. }) = self;
+        vec![key(duty)]
+    }
+
+    /// The session that this shows to be a drill's, if any.
+    pub fn drill_session(&self) -> Option<&str> {
+        match self {
+            Self::DutyPerformedEvent(performed) => performed.is_drill().then_some(performed.session.as_str()),
+            Self::DrillStartedEvent { session, .. } => Some(session),
+        }
     }
 }
 
@@ -44,16 +62,24 @@ pub struct Performed {
     /// What failed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
+    /// Whether it is a drill's result.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    drill: Option<bool>,
 }
 
 impl Performed {
-    /// A performance with no note.
-    pub fn new(duty: impl Into<String>, passed: bool, session: impl Into<String>) -> Self {
-        Self { duty: duty.into(), passed, session: session.into(), note: None }
+    /// The result of a gate's check.
+    pub fn check(gate: impl Into<String>, passed: bool, session: impl Into<String>) -> Self {
+        Self { duty: gate.into(), passed, session: session.into(), note: None, drill: Some(false) }
+    }
+
+    /// The result of a drill, with no note.
+    pub fn drill(name: impl Into<String>, passed: bool, session: impl Into<String>) -> Self {
+        Self { duty: name.into(), passed, session: session.into(), note: None, drill: Some(true) }
     }
 
     /// Whether it is a drill's result, and not a gate's. A drill's own checks are of a sandbox.
     pub fn is_drill(&self) -> bool {
-        !BOOK_CHECKS.iter().chain(&["fec", "reconcile"]).any(|gate| *gate == self.duty)
+        self.drill.unwrap_or_else(|| !GATES_OF_FORMAT_1.contains(&self.duty.as_str()))
     }
 }

@@ -1,8 +1,10 @@
 use std::{
     borrow::Cow,
     ffi::OsString,
+    fmt::Debug,
     fs::File,
     io::{self, Cursor, Read, Seek, SeekFrom},
+    panic::RefUnwindSafe,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -19,8 +21,17 @@ pub struct Artifact {
 #[derive(Debug, Clone)]
 enum Content {
     Bytes(Arc<[u8]>),
-    File(PathBuf),
+    File(Arc<dyn FilePath>),
 }
+
+/// A path, or whatever keeps a temporary file in being.
+trait FilePath: AsRef<Path> + Debug + Send + Sync + RefUnwindSafe {
+    fn path(&self) -> &Path {
+        self.as_ref()
+    }
+}
+
+impl<T: AsRef<Path> + Debug + Send + Sync + RefUnwindSafe> FilePath for T {}
 
 impl Artifact {
     /// The name of an artifact whose own is unknown: standard input, or text inside a request.
@@ -28,8 +39,12 @@ impl Artifact {
 
     /// A regular file, named by its path. Nothing is opened yet.
     pub fn from_path(path: impl Into<PathBuf>) -> Self {
-        let path = path.into();
-        Self { name: path.display().to_string(), content: Content::File(path) }
+        Self::from_temporary(path.into())
+    }
+
+    /// A regular file that lasts as long as `owner`, which is dropped with the artifact's last clone.
+    pub fn from_temporary(owner: impl AsRef<Path> + Debug + Send + Sync + RefUnwindSafe + 'static) -> Self {
+        Self { name: owner.as_ref().display().to_string(), content: Content::File(Arc::new(owner)) }
     }
 
     /// Bytes in memory.
@@ -56,7 +71,7 @@ impl Artifact {
     pub fn path(&self) -> Option<&Path> {
         match &self.content {
             Content::Bytes(_) => None,
-            Content::File(path) => Some(path),
+            Content::File(file) => Some((**file).path()),
         }
     }
 
@@ -84,7 +99,7 @@ impl Artifact {
     pub fn size(&self) -> Result<u64, GateError> {
         match &self.content {
             Content::Bytes(bytes) => Ok(bytes.len() as u64),
-            Content::File(path) => regular_size(path).map_err(|cause| self.read_error(cause)),
+            Content::File(file) => regular_size((**file).path()).map_err(|cause| self.read_error(cause)),
         }
     }
 
@@ -96,7 +111,10 @@ impl Artifact {
         }
         match &self.content {
             Content::Bytes(bytes) => at(Cursor::new(Arc::clone(bytes)), offset),
-            Content::File(path) => regular_size(path).and_then(|_| at(File::open(path)?, offset)),
+            Content::File(file) => {
+                let path = (**file).path();
+                regular_size(path).and_then(|_| at(File::open(path)?, offset))
+            }
         }
         .map_err(|cause| self.read_error(cause))
     }

@@ -13,8 +13,8 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
 use crate::{
-    Digest, Findings, GateError, Lang, Policy,
-    log::{Log, Query, StoredEvent},
+    Artifact, Digest, Findings, GateError, Inputs, Lang, Policy,
+    log::{Log, LogError, Query, Record, StoredEvent},
 };
 
 /// A gate's only way to the outside. Clones share their trace and their cancellation, so use one per check.
@@ -27,6 +27,7 @@ pub struct Context {
     policy: Arc<Policy>,
     log: Option<Arc<dyn Log>>,
     progress: Option<Progress>,
+    unredacted: Arc<Inputs>,
     replaying: bool,
     trace: Arc<Mutex<Trace>>,
     cancelled: Arc<AtomicBool>,
@@ -91,6 +92,9 @@ pub struct Trace {
     /// What was looked for in the log. It is not recorded.
     #[serde(skip)]
     pub queries: Vec<Query>,
+    /// In a replay, the first outside fact that could not be served as it was. It is not recorded.
+    #[serde(skip)]
+    pub gap: Option<String>,
 }
 
 impl Default for Context {
@@ -109,6 +113,7 @@ impl Context {
             policy: Arc::default(),
             log: None,
             progress: None,
+            unredacted: Arc::default(),
             replaying: false,
             trace: Arc::default(),
             cancelled: Arc::default(),
@@ -138,6 +143,11 @@ impl Context {
     /// Listens to the gate's progress.
     pub fn with_progress(self, progress: Progress) -> Self {
         Self { progress: Some(progress), ..self }
+    }
+
+    /// Lets the gate read its inputs as they were before [`Gate::redact`](crate::Gate::redact).
+    pub fn with_unredacted(self, inputs: Inputs) -> Self {
+        Self { unredacted: Arc::new(inputs), ..self }
     }
 
     /// Serves the recorded answers and the log as it stood, and nothing else.
@@ -170,6 +180,12 @@ impl Context {
     /// The session, stage, project and language.
     pub fn scope(&self) -> &Scope {
         &self.scope
+    }
+
+    /// An input as it was before [`Gate::redact`](crate::Gate::redact). A replay has none, so whatever depends on it
+    /// must be decided within [`ask`](Self::ask).
+    pub fn unredacted(&self, input: &str) -> Option<&Artifact> {
+        self.unredacted.iter().find(|(name, _)| *name == input).map(|(_, artifact)| artifact)
     }
 
     /// An empty collector under the user's policy.
@@ -213,21 +229,20 @@ impl Context {
         let log = self.log.as_ref().ok_or_else(|| GateError::Unavailable("this gate needs a log".to_owned()))?;
         self.locked_trace().queries.push(query.clone());
         let pinned = self.locked_trace().positions.get(&query.stream).copied();
-        let head = match pinned {
-            Some(head) => head,
-            None if self.replaying => {
-                return Err(GateError::NotRecorded(format!("the stream `{}`", query.stream)));
-            }
+        let records = match pinned {
+            Some(head) => read_up_to(log.as_ref(), query, head).await?,
+            None if self.replaying => return Err(self.not_recorded(format!("the stream `{}`", query.stream))),
             None => {
-                let head = log.head(&query.stream).await?;
-                *self.locked_trace().positions.entry(query.stream.clone()).or_insert(head)
+                let (head, records) = log.read_with_head(&query).await?;
+                // Another read of this check may have pinned the stream meanwhile.
+                let pinned = *self.locked_trace().positions.entry(query.stream.clone()).or_insert(head);
+                if pinned == head { records } else { read_up_to(log.as_ref(), query, pinned).await? }
             }
         };
-        if head <= query.after || query.limit == 0 {
-            return Ok(Vec::new());
+        if let Some(erased) = records.iter().find(|record| self.replaying && record.is_erased()) {
+            self.note_gap(format!("it read event {} of `{}`, which is erased", erased.seq, erased.stream));
         }
-        let up_to = query.up_to.min(head);
-        Ok(log.events(&query.up_to(up_to)).await?)
+        Ok(records.iter().map(Record::parse).collect::<Result<_, _>>()?)
     }
 
     /// Gets an answer from outside: a program, a model, the file system. `fetch` is awaited once per `port` and
@@ -243,13 +258,35 @@ impl Context {
         let known = self.locked_trace().answers.get(&key).cloned();
         let answer = match known {
             Some(answer) => answer,
-            None if self.replaying => return Err(GateError::NotRecorded(format!("`{port}`"))),
+            None if self.replaying => return Err(self.not_recorded(format!("`{port}`"))),
             None => {
                 let answer = fetch.await.map_err(|error| error.to_string());
                 let answer = answer.and_then(|answer| serde_json::to_value(answer).map_err(malformed));
                 self.locked_trace().answers.entry(key).or_insert(answer).clone()
             }
         };
-        answer.and_then(|value| serde_json::from_value(value).map_err(malformed)).map_err(GateError::Unavailable)
+        serde_json::from_value(answer.map_err(GateError::Unavailable)?).map_err(|error| match self.replaying {
+            // An earlier version of the gate recorded it, in another shape.
+            true => self.not_recorded(format!("`{port}` that this version can read")),
+            false => GateError::Unavailable(malformed(error)),
+        })
     }
+
+    fn not_recorded(&self, source: String) -> GateError {
+        let error = GateError::NotRecorded(source);
+        self.note_gap(error.to_string());
+        error
+    }
+
+    fn note_gap(&self, gap: String) {
+        self.locked_trace().gap.get_or_insert(gap);
+    }
+}
+
+async fn read_up_to(log: &dyn Log, query: Query, head: u64) -> Result<Vec<Record>, LogError> {
+    if head <= query.after || query.limit == 0 {
+        return Ok(Vec::new());
+    }
+    let up_to = query.up_to.min(head);
+    log.read(&query.up_to(up_to)).await
 }

@@ -23,7 +23,7 @@ pub struct Event {
 }
 
 /// The fields that the log adds to a stored event.
-const RESERVED: [&str; 4] = ["stream", "seq", "at", "eventFormat"];
+const RESERVED: [&str; 6] = ["stream", "seq", "at", "actor", "eventFormat", "erased"];
 
 impl Event {
     /// Converts a value that serialises as an object with a `type`.

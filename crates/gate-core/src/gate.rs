@@ -21,7 +21,8 @@ use crate::{About, Artifact, Change, Context, GateError, Outcome};
 /// the user's manual.
 #[async_trait]
 pub trait Gate: Send + Sync + 'static {
-    /// The settings, each with a default. They are recorded with the check: never put a secret here.
+    /// The settings, each with a default. They are recorded with the check. What looks like a secret is masked
+    /// there, and so in a replay too: take secrets from the environment.
     type Config: Serialize + DeserializeOwned + JsonSchema + Send + Sync;
 
     /// A struct whose fields are [`Artifact`](crate::Artifact), `Option<Artifact>` or `Vec<Artifact>`.
@@ -57,6 +58,7 @@ pub trait Gate: Send + Sync + 'static {
     }
 
     /// What to check and record in place of an artifact that may hold secrets. It is applied once, before the check.
+    /// [`Context::unredacted`] still gives the original.
     fn redact(artifact: Artifact) -> Result<Artifact, GateError> {
         Ok(artifact)
     }

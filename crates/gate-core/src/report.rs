@@ -16,6 +16,9 @@ pub struct Report {
     /// Why it could not check.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
+    /// What the caller should know of the check's record, such as an artifact that was too large to be stored.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
     /// The mode that was applied.
     pub mode: Mode,
     /// The verdict that `enforce` would have given, when `advisory` softened it.
@@ -42,6 +45,7 @@ impl Report {
             gate: gate.into(),
             outcome,
             error: None,
+            notes: Vec::new(),
             mode: Mode::Enforce,
             enforced_verdict: None,
             artifacts: Vec::new(),

@@ -1,11 +1,14 @@
 use std::collections::BTreeSet;
 
-use gate_core::{About, Artifact, Context, Digest, Finding, Gate, GateError, Outcome, Rule, async_trait};
+use gate_core::{
+    About, Artifact, Context, Digest, Finding, Gate, GateError, Outcome, Rule, Scope, async_trait, log::Query,
+};
+use gate_events::workflows::StageCompleted;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use crate::{Decision, GrantsEvent, Request, Tier, history::History};
+use crate::{Decision, GrantsEvent, Request, Tier, history::History, lapse};
 
 const REJECTED: Rule =
     Rule::error("approval/rejected", "A person rejected these artifacts", "Change them as the reason says.")
@@ -34,6 +37,8 @@ pub struct ApprovalConfig {
     /// The item's id, such as an invoice's number. Without it, the same artifacts are the same item.
     #[serde(deserialize_with = "gate_values::name::optional")]
     pub item: Option<String>,
+    /// How long a request waits for a person, and then their approval for its run. The default is `7d`.
+    pub lapse: Option<String>,
 }
 
 #[async_trait]
@@ -42,10 +47,12 @@ impl Gate for ApprovalGate {
     type Input = ApprovalInput;
     type Event = GrantsEvent;
 
-    const ABOUT: About = About::new("approval", 2, "Has a person approved these exact artifacts?", &[REJECTED])
+    const ABOUT: About = About::new("approval", 3, "Has a person approved these exact artifacts?", &[REJECTED])
         .details(
             "The verdict is `pending` until a person answers, with `gate approvals` or `gate tui`. The answer holds for \
-             these contents, in this session and stage. A changed artifact asks again, and no grant clears it.",
+             these contents, in this session and stage. A changed artifact asks again, and no grant clears it. In a \
+             workflow it covers one run: once the stage has passed, another run asks again. A request, and an \
+             approval that is not used, lapse after 7 days.",
         )
         .strict()
         .asks_people().request_settings(&["atom", "item"]);
@@ -68,7 +75,18 @@ impl Gate for ApprovalGate {
             return Err(GateError::Input("there is no artifact to approve".to_owned()));
         }
         let key = key(scope.stage.as_deref(), &mut artifacts);
-        let history = History::of(cx, session, &key).await?;
+        let mut history = History::of(cx, session, &key).await?;
+        // Whoever asked about these bytes for another project, or without this atom, did not ask this.
+        history.last.take_if(|asked| {
+            asked.request.project_id.is_some() && scope.project.is_some() && asked.request.project_id != scope.project
+                || config.atom.is_some() && asked.request.atom != config.atom
+        });
+        if let Some(asked) = &history.last
+            && asked.answer.as_ref().is_some_and(|answer| answer.decision == Decision::Approved)
+            && is_spent(cx, session, &asked.id).await?
+        {
+            history.last = None;
+        }
 
         if let Some((id, answer)) = history.last.as_ref().and_then(|asked| Some((&asked.id, asked.answer.as_ref()?))) {
             if answer.decision != Decision::Approved {
@@ -85,20 +103,13 @@ impl Gate for ApprovalGate {
             .map(|(digest, name, size)| json!({"name": name, "bytes": size, "sha256": digest}))
             .collect();
         let item = config.atom.as_ref().map(|_| config.item.clone().unwrap_or_else(|| key.clone()));
+        let input = Map::from_iter([("artifacts".to_owned(), listed)]);
         let request = Request {
-            key,
-            session_id: session.to_owned(),
-            stage_id: scope.stage.clone(),
-            project_id: scope.project.clone(),
-            tool_name: Self::ABOUT.name.to_owned(),
-            tier: Tier::T3,
-            input: Map::from_iter([("artifacts".to_owned(), listed)]),
-            cwd: None,
             uncovered: artifacts.iter().map(|(_, name, _)| format!("{name} needs a person's approval")).collect(),
-            suggestions: Vec::new(),
-            grantable: false,
             atom: config.atom.clone(),
             item,
+            lapse_seconds: Some(lapse::seconds(config.lapse.as_deref().unwrap_or(lapse::FOR_ARTIFACTS))?),
+            ..Request::for_person(Self::ABOUT.name, key, session, scope, input)
         };
         let id = history.open_id().unwrap_or(&history.next_id);
         let feedback =
@@ -114,6 +125,43 @@ impl Gate for ApprovalGate {
     fn shared_stream(event: &GrantsEvent) -> Option<&'static str> {
         event.shared_stream()
     }
+}
+
+impl Request {
+    /// A request that is about no tool call, so that no grant can answer it.
+    pub(crate) fn for_person(gate: &str, key: String, session: &str, scope: &Scope, input: Map<String, Value>) -> Self {
+        Self {
+            key,
+            session_id: session.to_owned(),
+            stage_id: scope.stage.clone(),
+            project_id: scope.project.clone(),
+            tool_name: gate.to_owned(),
+            tier: Tier::T3,
+            input,
+            cwd: None,
+            unsandboxed: false,
+            recursive: false,
+            lapse_seconds: lapse::seconds(lapse::FOR_ARTIFACTS).ok(),
+            uncovered: Vec::new(),
+            suggestions: Vec::new(),
+            grantable: false,
+            atom: None,
+            item: None,
+        }
+    }
+}
+
+/// Whether a workflow's run has gone past this stage since the request was made.
+async fn is_spent(cx: &Context, session: &str, request: &str) -> Result<bool, GateError> {
+    let Some(stage) = &cx.scope().stage else { return Ok(false) };
+    let asked = cx.read(Query::stream(session).key(request).limit(1)).await?;
+    let asked_at = asked.first().map_or(0, |stored| stored.seq);
+    for stored in cx.read(Query::stream(session).key(StageCompleted::TYPE).after(asked_at)).await? {
+        if stored.event.into_typed::<StageCompleted>()?.stage == *stage {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// Sorts the artifacts, and gives the digest by which they are known.

@@ -9,7 +9,7 @@ use crate::Tier;
 
 const MOST_BYTES: u64 = 16 << 20;
 const MOST_PATHS: usize = 1000;
-const PATH_KEYS: [&str; 5] = ["path", "paths", "file_path", "source", "destination"];
+pub(crate) const PATH_KEYS: [&str; 5] = ["path", "paths", "file_path", "source", "destination"];
 
 /// A tool call, under the tool names that all agents share.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -25,16 +25,34 @@ pub struct Call {
     /// The folder that a command runs in, if not the project's.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cwd: Option<PathBuf>,
+    /// Whether it asks to run outside the agent's sandbox. Only a grant that says so covers it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unsandboxed: bool,
+    /// Whether it reads the files below its paths, as a search does. `input.glob` narrows it to some of them.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub recursive: bool,
+}
+
+/// The spelling under which tool names are compared. Codex sends `team-wiki` as `team_wiki`, so the name of an MCP
+/// server or tool keeps only its letters and digits.
+pub fn canonical_tool(name: &str) -> String {
+    let Some(rest) = name.strip_prefix("mcp:") else { return name.to_owned() };
+    let fold = |part: &str| part.replace(|c: char| !c.is_alphanumeric() && c != '*', "_");
+    match rest.rsplit_once('/') {
+        Some((server, tool)) => format!("mcp:{}/{}", fold(server), fold(tool)),
+        None => format!("mcp:{}", fold(rest)),
+    }
 }
 
 impl Call {
     pub(crate) const SHELL: &str = "shell";
     pub(crate) const FILE_WRITE: &str = "file_write";
     pub(crate) const FILE_READ: &str = "file_read";
+    pub(crate) const WEB_FETCH: &str = "web_fetch";
 
     /// A call.
     pub fn new(tool: impl Into<String>, tier: Tier, input: Map<String, Value>) -> Self {
-        Self { tool: tool.into(), tier, input, cwd: None }
+        Self { tool: tool.into(), tier, input, cwd: None, unsandboxed: false, recursive: false }
     }
 
     /// The call as the gate's input.
@@ -75,8 +93,16 @@ impl Call {
 
     /// The paths that it names. One that is not text reads as blank, which nothing covers.
     pub(crate) fn paths(&self) -> Vec<&str> {
-        let given = PATH_KEYS.iter().filter(|_| self.tool != Self::SHELL).filter_map(|key| self.input.get(*key));
+        if self.tool == Self::SHELL || self.tool == Self::WEB_FETCH { Vec::new() } else { self.texts(&PATH_KEYS) }
+    }
+
+    pub(crate) fn urls(&self) -> Vec<&str> {
+        self.texts(&["url", "urls"])
+    }
+
+    fn texts(&self, keys: &[&str]) -> Vec<&str> {
+        let given = keys.iter().filter_map(|key| self.input.get(*key));
         let each = given.flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
-        each.map(|path| path.as_str().unwrap_or_default()).collect()
+        each.map(|text| text.as_str().unwrap_or_default()).collect()
     }
 }

@@ -4,7 +4,7 @@ use gate_core::{Change, EventError};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Request, Terms};
+use crate::{Request, Surroundings, Terms};
 
 /// Project and global rules.
 pub(crate) const LEDGER: &str = "__grant_ledger__";
@@ -47,6 +47,10 @@ pub enum GrantsEvent {
         /// What is asked.
         #[serde(flatten)]
         request: Request,
+        /// For a call, what its file system said, so that a later rule can decide it.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[schemars(with = "Option<serde_json::Map<String, serde_json::Value>>")]
+        surroundings: Option<Box<Surroundings>>,
     },
     /// The work waits for that person.
     #[non_exhaustive]
@@ -111,7 +115,7 @@ impl GrantsEvent {
     /// Empty for the events that no later decision looks for.
     pub(crate) fn keys(&self) -> Vec<String> {
         match self {
-            Self::ApprovalRequestedEvent { request_id, request } => {
+            Self::ApprovalRequestedEvent { request_id, request, .. } => {
                 vec![request_id.clone(), request.key.clone(), REQUESTS.to_owned(), ASKED.to_owned()]
             }
             Self::ApprovalDecisionResolvedEvent { request_id: Some(id), key: Some(key), .. } => {

@@ -4,7 +4,7 @@ use gate_core::{GateError, Scope, Timestamp};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Call, Tier, places, shell};
+use crate::{Call, Form, Tier, canonical_tool, condition, judge::web, places::globs, shell};
 
 /// Where a grant holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -79,6 +79,21 @@ pub struct Terms {
     /// Options with which the command is not covered.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub except: Vec<String>,
+    /// The most that the command may do. With it, `command` is matched against its name, without options between.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub form: Option<Form>,
+    /// The globs of the paths that the command may reach besides its project's.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub folders: Vec<String>,
+    /// Whether the command may leave the agent's sandbox.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unsandboxed: bool,
+    /// The host that a URL must have. `*.example.org` stands for its sub-domains.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub domain: Option<String>,
+    /// The condition that the call's `input` must meet, in CEL.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub when: Option<String>,
     /// The glob that a path must match: absolute, or relative to the project.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,
@@ -135,6 +150,11 @@ impl Terms {
             command: Vec::new(),
             exact: false,
             except: Vec::new(),
+            form: None,
+            folders: Vec::new(),
+            unsandboxed: false,
+            domain: None,
+            when: None,
             path: None,
             expires_at: None,
             granted_by: None,
@@ -155,12 +175,81 @@ impl Terms {
 
     /// Narrows it to the paths that match a glob. This reads the file system, to resolve an absolute glob's links.
     pub fn path(self, glob: &str) -> Result<Self, GateError> {
-        self.narrowed(places::normalise_glob(glob))
+        self.narrowed(globs::resolved(glob.trim()))
     }
 
     /// Like [`path`](Self::path), for another machine: the glob is taken as it is written.
     pub fn remote_path(self, glob: &str) -> Result<Self, GateError> {
-        self.narrowed(places::written_glob(glob.trim()))
+        self.narrowed(globs::as_written(glob.trim()))
+    }
+
+    /// Lets the command reach a further folder, or what a glob matches. This reads the file system, to resolve links.
+    pub fn folder(mut self, folder: &str) -> Result<Self, GateError> {
+        self.folders.push(globs::resolved(&globs::of_folder(folder.trim()))?);
+        Ok(self)
+    }
+
+    /// Like [`folder`](Self::folder), for another machine: the glob is taken as it is written.
+    pub fn remote_folder(mut self, glob: &str) -> Result<Self, GateError> {
+        self.folders.push(globs::as_written(glob.trim())?);
+        Ok(self)
+    }
+
+    /// Narrows it to the URLs of a host, such as `docs.rs`, or of its sub-domains, as in `*.github.com`.
+    pub fn domain(self, domain: &str) -> Result<Self, GateError> {
+        let domain = domain.trim().to_ascii_lowercase();
+        let name = domain.strip_prefix("*.").unwrap_or(&domain);
+        if self.tool_name != Call::WEB_FETCH {
+            return refuse("only a rule of the tool `web_fetch` takes a domain");
+        }
+        if web::host(&format!("https://{name}")).as_deref() != Some(name) {
+            return refuse(format!("`{domain}` is not a domain; write it in ASCII, with no scheme, port or path"));
+        }
+        Ok(Self { domain: Some(domain), ..self })
+    }
+
+    /// Narrows it to the calls whose `input` meets a condition in CEL, such as `input.amount <= 50`.
+    pub fn when(self, condition: &str) -> Result<Self, GateError> {
+        condition::validate(condition.trim())?;
+        Ok(Self { when: Some(condition.trim().to_owned()), ..self })
+    }
+
+    /// Refuses fields that do not go together, since one of them would be ignored.
+    pub(crate) fn validate(&self) -> Result<(), GateError> {
+        let widens = self.form.is_some() || !self.folders.is_empty() || self.unsandboxed;
+        let needs_command = self.exact || !self.except.is_empty() || self.form.is_some() || !self.folders.is_empty();
+        if needs_command && self.command.is_empty() {
+            return refuse("`exact`, `except`, `form` and `folder` need a `command`");
+        }
+        if widens && self.effect != Effect::Allow {
+            return refuse("a deny or ask rule takes no `form`, `folder` or `unsandboxed`");
+        }
+        if self.unsandboxed && self.tool_name != Call::SHELL {
+            return refuse("only a grant of the tool `shell` takes `unsandboxed`");
+        }
+        if self.form.is_some() && (self.exact || !self.except.is_empty()) {
+            return refuse("a grant with a `form` takes no `exact` or `except`");
+        }
+        if self.domain.is_some() && self.path.is_some() {
+            return refuse("a rule takes a domain or a path, not both");
+        }
+        Ok(())
+    }
+
+    /// Whether this is its session and stage, if it has any.
+    pub(crate) fn holds_in(&self, scope: &Scope) -> bool {
+        (self.session_id.is_none() || self.session_id == scope.session)
+            && (self.stage_id.is_none() || self.stage_id == scope.stage)
+    }
+
+    pub(crate) fn is_about(&self, tool: &str) -> bool {
+        self.tool_name == tool || canonical_tool(&self.tool_name) == canonical_tool(tool)
+    }
+
+    /// The command, without the variables that are set before it.
+    pub(crate) fn program_and_arguments(&self) -> &[String] {
+        let program = self.command.iter().position(|word| !word.contains('=')).unwrap_or(0);
+        self.command.get(program..).unwrap_or_default()
     }
 
     /// Has it lapse after this long.
@@ -186,8 +275,18 @@ impl Terms {
 
     /// What it is narrowed to, or nothing for a whole tool.
     pub fn subject(&self) -> String {
-        let words = shell::quote(&self.command);
-        self.path.clone().unwrap_or(if self.exact || words.is_empty() { words } else { format!("{words} …") })
+        let mut parts = Vec::from_iter(self.path.iter().chain(&self.domain).cloned());
+        if !self.command.is_empty() {
+            parts.push(shell::quote(&self.command));
+            parts.extend((!self.exact).then(|| "…".to_owned()));
+        }
+        parts.extend(self.form.map(|form| format!("({form})")));
+        if !self.folders.is_empty() {
+            parts.push(format!("in {}", self.folders.join(", ")));
+        }
+        parts.extend(self.unsandboxed.then(|| "outside the sandbox".to_owned()));
+        parts.extend(self.when.as_ref().map(|condition| format!("when {condition}")));
+        parts.join(" ")
     }
 
     /// The project, session or stage that it is for, or nothing.

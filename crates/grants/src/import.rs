@@ -134,6 +134,7 @@ fn carry(rule: &str, effect: Effect, scope: GrantScope, place: &Scope) -> Result
             }
             _ => terms.path(detail),
         },
-        _ => cannot("only commands and paths can narrow a grant"),
+        Call::WEB_FETCH if let Some(domain) = detail.strip_prefix("domain:") => terms.domain(domain),
+        _ => cannot("only commands, paths and domains can narrow a grant"),
     }
 }

@@ -2,12 +2,13 @@
 
 use std::{collections::BTreeSet, path::Path};
 
-use gate_core::{Change, Context, Digest, EventError, GateError, log::Query};
+use gate_core::{Change, Context, Digest, EventError, GateError, Scope, log::Query};
 
 use crate::{
-    Effect, Grant, GrantScope, GrantsEvent, Terms,
+    Effect, Grant, GrantsEvent, Terms, canonical_tool,
     event::{DESK, LEDGER, RULES},
-    places,
+    places::globs,
+    redact::rules::is_sealed,
 };
 
 /// A longer prefix is filed under this many of its words.
@@ -22,8 +23,24 @@ pub(crate) enum Drawer {
     Folder(String),
     /// Deny and ask rules about one program.
     Against(String),
-    /// All deny and ask rules, for a call that cannot be read.
+    /// All deny and ask rules: for a command that cannot be read, and for paths, which globs and links can reach.
     AgainstAny,
+}
+
+/// A drawer of one tool: a project's, or with none, the global one and those of the session and stage.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Lookup<'a> {
+    pub(crate) tool: &'a str,
+    pub(crate) project: Option<&'a Path>,
+    pub(crate) drawer: Drawer,
+}
+
+impl Lookup<'_> {
+    /// A store may hold rules that were filed under a tool's name as it was typed.
+    pub(crate) fn keys(&self) -> impl Iterator<Item = String> {
+        let names = BTreeSet::from([self.tool.to_owned(), canonical_tool(self.tool)]);
+        names.into_iter().map(|tool| self.drawer.key(&tool, self.project))
+    }
 }
 
 impl Drawer {
@@ -33,10 +50,15 @@ impl Drawer {
 
     fn of(terms: &Terms) -> Vec<Self> {
         let is_against = terms.effect != Effect::Allow;
-        let own = match (terms.command.first(), &terms.path) {
+        let own = match (terms.program_and_arguments().first(), &terms.path) {
             (Some(program), _) if is_against => Self::Against(crate::shell::base_name(program).to_owned()),
-            (Some(_), _) => Self::Prefix(terms.command.iter().take(FILED_WORDS).cloned().collect()),
-            (None, Some(glob)) => Self::Folder(places::literal_start(glob).to_owned()),
+            (Some(_), _) => {
+                // No call has the sealed form of a word.
+                let words = terms.command.iter().take(FILED_WORDS).take_while(|word| !is_sealed(word));
+                let words = Vec::from_iter(words.cloned());
+                if words.is_empty() { Self::WholeTool } else { Self::Prefix(words) }
+            }
+            (None, Some(glob)) => Self::Folder(globs::literal_start(glob).to_owned()),
             (None, None) => Self::WholeTool,
         };
         [own].into_iter().chain(is_against.then_some(Self::AgainstAny)).collect()
@@ -54,8 +76,9 @@ impl Drawer {
     }
 }
 
-fn keys(terms: &Terms) -> Vec<String> {
-    Drawer::of(terms).iter().map(|drawer| drawer.key(&terms.tool_name, terms.project_id.as_deref())).collect()
+pub(crate) fn keys(terms: &Terms) -> Vec<String> {
+    let tool = canonical_tool(&terms.tool_name);
+    Drawer::of(terms).iter().map(|drawer| drawer.key(&tool, terms.project_id.as_deref())).collect()
 }
 
 /// Adds a rule's creation or revocation to the streams where it lives.
@@ -88,21 +111,26 @@ pub(crate) async fn alike(cx: &Context, terms: &Terms) -> Result<Vec<Grant>, Gat
     in_force(cx, terms.session_id.as_deref().unwrap_or(LEDGER), keys(terms).into_iter().take(1)).await
 }
 
-/// The rules in these drawers: a project's, or with none, the global ones and those of the session and stage.
-pub(crate) async fn applicable(
-    cx: &Context,
-    tool: &str,
-    drawers: &BTreeSet<(Option<&Path>, Drawer)>,
-) -> Result<Vec<Grant>, GateError> {
-    let key = |(project, drawer): &(Option<&Path>, Drawer)| drawer.key(tool, *project);
-    let mut grants = in_force(cx, LEDGER, Vec::from_iter(drawers.iter().map(key))).await?;
+/// The rules in force that these lookups find.
+pub(crate) async fn applicable(cx: &Context, lookups: &BTreeSet<Lookup<'_>>) -> Result<Vec<Grant>, GateError> {
+    let mut grants = in_force(cx, LEDGER, Vec::from_iter(lookups.iter().flat_map(Lookup::keys))).await?;
     if let Some(session) = &cx.scope().session {
-        let keys = Vec::from_iter(drawers.iter().filter(|(project, _)| project.is_none()).map(key));
+        let keys = Vec::from_iter(lookups.iter().filter(|lookup| lookup.project.is_none()).flat_map(Lookup::keys));
         grants.extend(in_force(cx, session, keys).await?);
     }
-    grants.retain(|grant| {
-        grant.terms.tool_name == tool
-            && (grant.terms.scope != GrantScope::Stage || grant.terms.stage_id == cx.scope().stage)
-    });
+    grants.retain(|grant| grant.terms.holds_in(cx.scope()));
+    Ok(grants)
+}
+
+/// The same for another session. Its rules are read from the desk's copy, since its own stream may be busy.
+pub(crate) async fn applicable_elsewhere(
+    cx: &Context,
+    lookups: &BTreeSet<Lookup<'_>>,
+    scope: &Scope,
+) -> Result<Vec<Grant>, GateError> {
+    let keys = Vec::from_iter(lookups.iter().flat_map(Lookup::keys));
+    let mut grants = in_force(cx, LEDGER, keys.clone()).await?;
+    grants.extend(in_force(cx, DESK, keys).await?);
+    grants.retain(|grant| grant.terms.holds_in(scope));
     Ok(grants)
 }

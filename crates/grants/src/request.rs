@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use gate_core::Scope;
+use gate_core::{GateError, Scope};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{GrantsEvent, Tier, shell};
+use crate::{Call, GrantScope, GrantsEvent, Suggestion, Surroundings, Terms, Tier, word_lists::is_sensitive_name};
 
 /// What a person is asked.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -31,6 +31,15 @@ pub struct Request {
     /// The folder that it would run in.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cwd: Option<PathBuf>,
+    /// Whether it would leave the agent's sandbox.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unsandboxed: bool,
+    /// Whether it would read the files below its paths.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub recursive: bool,
+    /// How long it waits for an answer, and then an approval for its use.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lapse_seconds: Option<u64>,
     /// The parts that nothing covers, in words.
     pub uncovered: Vec<String>,
     /// Grants that would cover some of those parts.
@@ -45,42 +54,13 @@ pub struct Request {
     pub item: Option<String>,
 }
 
-/// A grant that would match. With neither field, it is of the whole tool.
-#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct Suggestion {
-    /// The prefix of a command.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub command: Vec<String>,
-    /// The glob of a path.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub path: Option<String>,
-}
-
-impl Suggestion {
-    /// The command line that makes this grant, safe to paste in a shell.
-    pub fn command_line(&self, tool: &str, tier: Tier, project: Option<&Path>) -> String {
-        let place = project.map_or(vec!["global".to_owned()], |root| {
-            vec!["project".to_owned(), "--project".to_owned(), root.display().to_string()]
-        });
-        let command = (!self.command.is_empty()).then(|| ["--command".to_owned(), shell::quote(&self.command)]);
-        let path = self.path.clone().map(|glob| ["--path".to_owned(), glob]);
-        let tool = ["--tool".to_owned(), tool.to_owned()];
-        // Apart from its option, a value that starts with a dash would read as another option.
-        let spell = |pair: [String; 2]| if pair[1].starts_with('-') { vec![pair.join("=")] } else { pair.to_vec() };
-        let options = [tool, ["--tier".to_owned(), tier.to_string()]].into_iter().chain(command.or(path));
-        let words = Vec::from_iter(place.into_iter().chain(options.flat_map(spell)));
-        format!("gate grant create --scope {}", shell::quote(&words))
-    }
-}
-
 impl Request {
     /// The call's arguments or the artifacts, as labels and texts. The texts are the agent's own, and may hold anything.
     pub fn describe_subject(&self) -> Vec<(String, String)> {
         let text = |value: &Value| value.as_str().map_or_else(|| format!("{value:#}"), str::to_owned);
         self.describe_artifacts().unwrap_or_else(|| {
             let mut lines = Vec::from_iter(self.input.iter().map(|(key, value)| (key.clone(), text(value))));
-            lines.sort_by_key(|(key, _)| !["command", "path", "paths", "url"].contains(&key.as_str()));
+            lines.sort_by_key(|(key, _)| !["question", "command", "path", "paths", "url"].contains(&key.as_str()));
             lines
         })
     }
@@ -101,6 +81,9 @@ impl Request {
         let mut lines = self.describe_subject();
         let folder = self.cwd.as_ref().or(self.project_id.as_ref());
         lines.extend(folder.map(|folder| ("In".to_owned(), folder.display().to_string())));
+        if self.unsandboxed {
+            lines.push(("Sandbox".to_owned(), "it would run outside the agent's sandbox".to_owned()));
+        }
         lines.extend(self.stage_id.clone().map(|stage| ("Stage".to_owned(), stage)));
         lines.extend(self.atom.clone().map(|atom| ("Atom".to_owned(), atom)));
         lines.extend(self.item.clone().map(|item| ("Item".to_owned(), item)));
@@ -108,6 +91,47 @@ impl Request {
         let cure = |cure: &Suggestion| cure.command_line(&self.tool_name, self.tier, self.project_id.as_deref());
         lines.extend(self.suggestions.iter().map(|suggestion| ("To grant".to_owned(), cure(suggestion))));
         lines
+    }
+
+    /// The grants that an approval for this scope makes: the suggestions, but a file tool for the whole project.
+    pub fn grants(&self, scope: GrantScope) -> Result<Vec<Terms>, GateError> {
+        let whole = Terms::new(scope, &self.scope(), &self.tool_name, self.tier)?;
+        let is_in_project = |glob: &String| !Path::new(glob).has_root() && !glob.split('/').any(is_sensitive_name);
+        let mut grants = Vec::new();
+        for suggestion in &self.suggestions {
+            let mut terms = suggestion.narrow(&whole);
+            if self.tool_name != Call::SHELL && terms.path.as_ref().is_some_and(is_in_project) {
+                // Only a project holds a grant without a path to itself.
+                let has_project = scope != GrantScope::Global && self.project_id.is_some();
+                terms.path = (!has_project).then(|| "**".to_owned());
+            }
+            let is_whole_shell = terms.tool_name == Call::SHELL && terms.command.is_empty();
+            if !is_whole_shell && !grants.contains(&terms) {
+                grants.push(terms);
+            }
+        }
+        Ok(grants)
+    }
+
+    /// Those grants in words, for any scope.
+    pub fn describe_grants(&self) -> Vec<String> {
+        let names_files = self.suggestions.iter().any(|suggestion| suggestion.path.is_some());
+        let describe = |terms: &Terms| match (terms.tool_name.as_str(), terms.subject().as_str()) {
+            (Call::SHELL, command) => command.to_owned(),
+            (tool, "" | "**") if names_files => format!("{tool} anywhere in the project"),
+            (tool, "") => format!("every call of {tool}"),
+            (tool, subject) => format!("{tool} of {subject}"),
+        };
+        self.grants(GrantScope::Session).unwrap_or_default().iter().map(describe).collect()
+    }
+
+    pub(crate) fn call(&self) -> Call {
+        Call {
+            cwd: self.cwd.clone(),
+            unsandboxed: self.unsandboxed,
+            recursive: self.recursive,
+            ..Call::new(&self.tool_name, self.tier, self.input.clone())
+        }
     }
 
     pub(crate) fn scope(&self) -> Scope {
@@ -118,8 +142,20 @@ impl Request {
 
     /// The events that open it.
     pub(crate) fn open(self, id: &str) -> Vec<GrantsEvent> {
+        self.open_in(id, None)
+    }
+
+    /// The same for a call, with what a later rule needs to decide it.
+    pub(crate) fn open_in(self, id: &str, surroundings: Option<Surroundings>) -> Vec<GrantsEvent> {
         let paused =
             GrantsEvent::OrchestrationPausedEvent { reason: "APPROVAL_PENDING".to_owned(), request_id: id.to_owned() };
-        vec![GrantsEvent::ApprovalRequestedEvent { request_id: id.to_owned(), request: self }, paused]
+        vec![
+            GrantsEvent::ApprovalRequestedEvent {
+                request_id: id.to_owned(),
+                request: self,
+                surroundings: surroundings.map(Box::new),
+            },
+            paused,
+        ]
     }
 }

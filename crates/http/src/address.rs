@@ -19,6 +19,9 @@ pub enum AddressError {
     /// It has a user, a query or a fragment.
     #[error("may hold no password, query or `#`")]
     HoldsSecret,
+    /// It has a user, where a query is allowed.
+    #[error("may hold no user or password")]
+    HoldsUser,
 }
 
 impl Address {

@@ -2,6 +2,7 @@ use std::{sync::Arc, time::Duration};
 
 use ureq::{
     Agent, Body,
+    config::Config,
     http::{Response, Uri},
     tls::{RootCerts, TlsConfig},
 };
@@ -12,6 +13,10 @@ const CONNECT: Duration = Duration::from_secs(15);
 
 /// An agent for this URL that trusts the platform's certificates, and takes no status for an error.
 pub fn agent(uri: &Uri, redirects: u32) -> Agent {
+    config(uri, redirects).into()
+}
+
+pub(crate) fn config(uri: &Uri, redirects: u32) -> Config {
     #[allow(deprecated, reason = "ring lacks only post-quantum key exchange, and builds far faster than aws-lc")]
     let provider = Arc::new(rustls::crypto::ring::default_provider());
     let tls = TlsConfig::builder()
@@ -24,7 +29,7 @@ pub fn agent(uri: &Uri, redirects: u32) -> Agent {
         .max_redirects(redirects)
         .timeout_connect(Some(CONNECT));
     // No proxy could reach this machine's own loopback.
-    if is_loopback(uri) { config.proxy(None) } else { config }.build().into()
+    if is_loopback(uri) { config.proxy(None) } else { config }.build()
 }
 
 /// A response, read whole.

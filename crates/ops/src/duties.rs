@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use gate_core::{Change, Context, GateError, Lang, Timestamp, Verdict, log::Query, say};
-use gate_events::duties::{DutyEvent, Performed, STREAM};
+use gate_core::{About, Change, Context, GateError, Lang, Timestamp, Verdict, log::Query, say};
+use gate_events::duties::{DutyEvent, Performed, STREAM, key};
 use serde::Serialize;
 
 use crate::{OverdueConfig, Period, State, name, seek, words};
@@ -59,23 +59,63 @@ pub(crate) struct Done {
 
 /// Every result, oldest first, but those of the checks that a drill made on its sandbox.
 pub(crate) async fn results(cx: &Context) -> Result<Vec<Done>, GateError> {
-    let (mut all, mut drills) = (Vec::new(), HashMap::new());
+    let mut all = Vec::new();
+    // For each drill's session, the last position of a check that is of its sandbox.
+    let mut sandboxes = HashMap::new();
     seek::each(cx, Query::stream(STREAM), |stored| {
-        let performed: Performed = stored.event.into_typed()?;
-        drills.extend(performed.is_drill().then(|| (performed.session.clone(), stored.seq)));
-        all.push(Done { seq: stored.seq, at: stored.at, performed });
+        match stored.event.into_typed()? {
+            DutyEvent::DrillStartedEvent { session, .. } => {
+                sandboxes.insert(session, u64::MAX);
+            }
+            DutyEvent::DutyPerformedEvent(performed) => {
+                // A drill of format 1 has no start, and is known only by its result.
+                if performed.is_drill() {
+                    let end = sandboxes.entry(performed.session.clone()).or_insert(stored.seq);
+                    *end = stored.seq.max(*end);
+                }
+                all.push(Done { seq: stored.seq, at: stored.at, performed });
+            }
+            _ => {}
+        }
         Ok(())
     })
     .await?;
     all.retain(|done| {
-        done.performed.is_drill() || drills.get(&done.performed.session).is_none_or(|end| done.seq > *end)
+        done.performed.is_drill() || sandboxes.get(&done.performed.session).is_none_or(|end| done.seq > *end)
     });
     Ok(all)
 }
 
-/// The name under which a drill is recorded.
-pub fn name(drill: &str) -> Result<String, GateError> {
-    name::checked("drill", drill).map(name::folded)
+/// The name under which a drill is recorded. A duty that one of these gates performs cannot be a drill's.
+pub fn name(drill: &str, gates: impl IntoIterator<Item = About>) -> Result<String, GateError> {
+    let name = name::folded(name::checked("drill", drill)?);
+    if gates.into_iter().any(|gate| gate.duty && gate.name == name) {
+        return Err(GateError::Input(format!(
+            "the duty `{name}` is done by `gate check {name}`, on the real books; give the drill another name"
+        )));
+    }
+    Ok(name)
+}
+
+/// Makes a session a drill's, before any of its checks. Doing it again changes nothing.
+///
+/// A session that holds other work is refused, since its results would stop counting.
+pub async fn start(cx: Context, drill: &str, session: &str) -> Result<Change, GateError> {
+    for stored in cx.read(Query::stream(STREAM).key(key(drill))).await? {
+        let event: DutyEvent = stored.event.into_typed()?;
+        if matches!(&event, DutyEvent::DrillStartedEvent { session: started, .. } if started == session) {
+            return Ok(Change::new(()));
+        }
+    }
+    // A drill that began in format 1 left no start, and must still resume.
+    let first = cx.read(Query::stream(session).limit(1)).await?.pop();
+    if first.is_some_and(|first| first.event_format > 1) {
+        return Err(GateError::Input(format!(
+            "the session `{session}` holds other work than the drill `{drill}`; give the drill a session of its own"
+        )));
+    }
+    let event = DutyEvent::DrillStartedEvent { duty: drill.to_owned(), session: session.to_owned() };
+    Ok(Change::new(()).event(STREAM, &event, event.keys())?)
 }
 
 /// Records the result of a drill. One that could not run to its end has failed; one that waits for a person has no
@@ -89,7 +129,7 @@ pub fn record(
     if verdict == Verdict::Pending {
         return Ok(Change::new(None));
     }
-    let mut performed = Performed::new(name(drill)?, verdict.proceeds(), session);
+    let mut performed = Performed::drill(name(drill, [])?, verdict.proceeds(), session);
     // A gate's feedback is a list, and a note is one line.
     let reason = reason.map(|reason| reason.trim_start_matches("- ").replace("\n- ", "; "));
     performed.note = words::note(reason.as_deref());

@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use gate_core::{Artifact, Digest, GateError, Timestamp};
 use gate_dolibarr::Snapshot;
+use gate_events::duties::{self, DutyEvent};
+use serde::Deserialize;
 
 use crate::{
     entry::{Entry, Reference, file_name},
     files::{LARGEST_SNAPSHOT, Shelf},
-    select::BOOK_GATES,
 };
 
 pub(crate) struct Books {
@@ -37,7 +38,7 @@ impl Books {
     ) -> Result<Option<Self>, GateError> {
         let drills = drills(entries.clone());
         let (mut seen, mut is_fallback, mut bare) = (BTreeSet::new(), false, None);
-        let mut checks = Vec::from_iter(entries.filter(|entry| !drills.contains(entry.session())));
+        let mut checks = Vec::from_iter(entries.filter(|entry| is_of_real_books(entry, &drills)));
         checks.sort_by_key(|check| check.at);
         for check in checks.into_iter().rev() {
             let Some(file) = production(check).filter(|file| seen.insert(file.digest)) else { continue };
@@ -69,10 +70,23 @@ fn production(check: &Entry) -> Option<Reference> {
 
 /// A drill checks a restored copy of the books.
 pub(crate) fn is_drill(entry: &Entry) -> bool {
-    entry.kind() == "DutyPerformedEvent" && !BOOK_GATES.contains(&entry.text("/duty"))
+    matches!(duty_event(entry), Some(DutyEvent::DutyPerformedEvent(performed)) if performed.is_drill())
+}
+
+fn duty_event(entry: &Entry) -> Option<DutyEvent> {
+    if entry.stream != duties::STREAM {
+        return None;
+    }
+    DutyEvent::deserialize(&entry.event).ok()
+}
+
+/// Whether a check may stand for the books: it was neither a drill's nor an agent's own.
+pub(crate) fn is_of_real_books(check: &Entry, drills: &BTreeSet<&str>) -> bool {
+    !check.is_confined && !drills.contains(check.session())
 }
 
 /// The sessions that hold drills, whose checks say nothing of the real books.
 pub(crate) fn drills<'e>(entries: impl IntoIterator<Item = &'e Entry>) -> BTreeSet<&'e str> {
-    entries.into_iter().filter(|entry| is_drill(entry)).map(|entry| entry.text("/session")).collect()
+    let marks_drill = |entry: &&Entry| duty_event(entry).is_some_and(|event| event.drill_session().is_some());
+    entries.into_iter().filter(marks_drill).map(|entry| entry.text("/session")).collect()
 }

@@ -6,6 +6,7 @@ use gate_core::{
     Digest, Finding, Timestamp, Verdict,
     log::{LogError, Record},
 };
+use gate_events::tokens::Role;
 use gate_values::Date;
 use serde::Deserialize;
 use serde_json::Value;
@@ -20,9 +21,11 @@ pub(crate) struct Entry {
     pub stream: String,
     pub seq: u64,
     pub at: Timestamp,
+    /// Whether an agent's or an approver's token caused it. Their checks say nothing of the real books.
+    pub is_confined: bool,
     pub previous: Digest,
     pub hash: Digest,
-    /// The stored text, until a part of the event is withheld.
+    /// The stored text, until a part of the event is withheld or erased.
     pub exact: Option<String>,
     pub event: Value,
 }
@@ -40,11 +43,16 @@ pub(crate) struct Reference {
 impl Entry {
     pub fn new(record: Record, previous: Digest) -> Result<Self, LogError> {
         let stored = record.parse()?;
+        let is_confined = stored.actor.as_deref().and_then(Role::of_actor).is_some_and(|role| role < Role::Operator);
         let (at, mut event) = (stored.at, stored.event.fields);
         event.insert("type".to_owned(), stored.event.kind.into());
-        let Record { stream, seq, json, hash, .. } = record;
+        if stored.erased {
+            event.insert("erased".to_owned(), true.into());
+        }
+        let exact = (!stored.erased).then_some(record.json);
+        let Record { stream, seq, hash, .. } = record;
         event.insert("stream".to_owned(), stream.as_str().into());
-        Ok(Self { stream, seq, at, previous, hash, exact: Some(json), event: event.into() })
+        Ok(Self { stream, seq, at, is_confined, previous, hash, exact, event: event.into() })
     }
 
     /// The text at a JSON pointer, or nothing.

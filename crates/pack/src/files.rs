@@ -4,7 +4,7 @@ use std::{borrow::Cow, collections::BTreeMap};
 
 use gate_core::{
     Artifact, Digest, GateError, Lang,
-    log::{Log, LogError, Query},
+    log::{Log, Query},
 };
 use gate_values::{FileKind, text};
 
@@ -12,6 +12,7 @@ use crate::{
     Secrets,
     entry::{Entry, Reference, file_name},
     folder::{Folder, safe_name},
+    secrets,
 };
 
 pub(crate) const LARGEST_COPY: u64 = 64 << 20;
@@ -32,11 +33,13 @@ impl<'a> Shelf<'a> {
     }
 
     /// The very bytes that were checked, if they are still to be had.
-    pub async fn open(&self, file: &Reference, limit: u64) -> Result<Option<Vec<u8>>, LogError> {
+    pub async fn open(&self, file: &Reference, limit: u64) -> Result<Option<Vec<u8>>, GateError> {
         let is_same = |bytes: &Vec<u8>| Digest::of(bytes) == file.digest;
-        if let Some(bytes) = self.log.blob(file.digest).await? {
-            let damaged = || LogError::Damaged(format!("the stored file {} was changed", file.digest));
-            return Some(bytes).filter(is_same).ok_or_else(damaged).map(Some);
+        if file.size > limit {
+            return Ok(None);
+        }
+        if let Some(stored) = gate_engine::open_artifact(self.log, file.digest, &file.name).await? {
+            return Ok(Some(stored.read(limit)?.into_owned()));
         }
         if let Some((stream, seq)) = self.produced.get(&file.digest) {
             let event = self.log.events(&Query::stream(stream).after(seq.saturating_sub(1)).limit(1)).await?.pop();
@@ -77,8 +80,8 @@ impl State {
             Self::Masked(_) => lang.pick("A secret is masked in this copy.", "Un secret est masqué dans cette copie."),
             Self::Withheld => lang.pick("Withheld: it holds a secret.", "Retiré, car il contient un secret."),
             Self::Lost => lang.pick(
-                "Not copied: it has changed or gone since its check, or exceeds 64 MiB.",
-                "Non copié, car modifié ou disparu depuis son contrôle, ou de plus de 64 Mio.",
+                "Not copied: it was erased, has changed or gone since its check, or exceeds 64 MiB.",
+                "Non copié, car effacé, modifié ou disparu depuis son contrôle, ou de plus de 64 Mio.",
             ),
         })
     }
@@ -128,7 +131,7 @@ impl Files<'_> {
         let state = match text.as_deref().map(|text| self.secrets.mask(text)) {
             Some(Cow::Owned(masked)) => self.folder.add(&path, masked).map(|()| State::Masked(path))?,
             None if self.secrets.is_in(&String::from_utf8_lossy(bytes)) => State::Withheld,
-            None if kind == Some(FileKind::Xlsx) && self.secrets.is_in_workbook(bytes) => State::Withheld,
+            None if kind == Some(FileKind::Xlsx) && secrets::are_in_workbook(self.secrets, bytes) => State::Withheld,
             _ => self.folder.add(&path, bytes).map(|()| State::Exact(path))?,
         };
         Ok(self.note(&name, digest, state))

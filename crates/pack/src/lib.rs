@@ -8,6 +8,7 @@ mod gaps;
 mod invoices;
 mod month;
 mod page;
+mod project;
 mod records;
 mod seal;
 mod secrets;
@@ -18,9 +19,10 @@ mod words;
 mod write;
 
 pub use gaps::Gap;
+pub use gate_secrets::Secrets;
 pub use month::Month;
+pub use project::LeftOut;
 pub use seal::{archive, record, recorded};
-pub use secrets::Secrets;
 pub use verify::{Problem, ProblemKind, Verification, verify};
 pub use write::{AtomHistory, Description, Request, Written, write};
 

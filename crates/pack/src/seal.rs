@@ -1,6 +1,10 @@
 //! What keeps a pack safe once it is written: its digest in the log, and its archiving.
 
-use std::{path::Path, process::Command, time::Duration};
+use std::{
+    path::{Path, PathBuf},
+    process::Command,
+    time::Duration,
+};
 
 use gate_core::{
     Change, Context, Digest, GateError,
@@ -13,9 +17,17 @@ use crate::Written;
 pub(crate) const STREAM: &str = "__packs__";
 
 #[derive(Serialize, Deserialize)]
-#[serde(tag = "type")]
+#[serde(tag = "type", rename_all_fields = "camelCase")]
 enum PackEvent {
-    PackWrittenEvent { month: String, digest: Digest, format: u32, files: usize, gaps: usize },
+    PackWrittenEvent {
+        month: String,
+        digest: Digest,
+        format: u32,
+        files: usize,
+        gaps: usize,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        project_id: Option<PathBuf>,
+    },
 }
 
 /// Records a pack's digest, unless the log has it. An engine commits the change.
@@ -26,7 +38,8 @@ pub async fn record(cx: Context, pack: &Written) -> Result<Change, GateError> {
     }
     let (digest, files, about) = (pack.digest, pack.files, &pack.description);
     let (month, format, gaps) = (about.month.to_string(), about.format, about.gaps.len());
-    Ok(Change::new(()).event(STREAM, &PackEvent::PackWrittenEvent { month, digest, format, files, gaps }, [key])?)
+    let event = PackEvent::PackWrittenEvent { month, digest, format, files, gaps, project_id: pack.project.clone() };
+    Ok(Change::new(()).event(STREAM, &event, [key])?)
 }
 
 /// The digest of every pack that the log has recorded, oldest first.

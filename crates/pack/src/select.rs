@@ -7,7 +7,7 @@ use std::{
 
 use gate_core::{
     Digest,
-    log::{Log, LogError, Record},
+    log::{Chains, Checkpoint, Log, LogError, Record},
 };
 use gate_events::investigations;
 
@@ -16,7 +16,8 @@ use crate::{
     books::is_drill,
     entry::{APPROVAL_COPIES, CHECKED, Entry},
     month::Period,
-    seal,
+    project::{LeftOut, Owner, Owners},
+    seal, secrets,
 };
 
 const PAGE: usize = 64;
@@ -28,9 +29,13 @@ const ANSWER_STREAMS: [&str; 3] = ["__acks__", "__manual_matches__", "__sign_off
 
 pub(crate) struct Selection<'a> {
     log: &'a dyn Log,
+    owners: &'a Owners,
+    pub left_out: LeftOut,
     /// By position in the log.
     entries: BTreeMap<u64, Entry>,
     pub secrets: Secrets,
+    /// The log's checkpoint at the last record kept, which later events do not move.
+    pub checkpoint: Checkpoint,
     /// Those left open by earlier months.
     investigations: BTreeSet<String>,
     /// Where the first reading ended, so that the next ones see the same log.
@@ -39,10 +44,33 @@ pub(crate) struct Selection<'a> {
 
 impl<'a> Selection<'a> {
     /// The month's own records, and the later work that closes its books.
-    pub async fn of(log: &'a dyn Log, period: &Period, secrets: Secrets) -> Result<Self, LogError> {
-        let mut this = Self { log, entries: BTreeMap::new(), secrets, investigations: BTreeSet::new(), last: u64::MAX };
+    pub async fn of(
+        log: &'a dyn Log,
+        last: u64,
+        owners: &'a Owners,
+        period: &Period,
+        secrets: Secrets,
+    ) -> Result<Self, LogError> {
+        let mut left_out = LeftOut::default();
+        let mut this = Self {
+            log,
+            owners,
+            left_out,
+            entries: BTreeMap::new(),
+            checkpoint: Checkpoint::EMPTY,
+            secrets,
+            investigations: BTreeSet::new(),
+            last,
+        };
         let (mut closing, mut open) = (Closing::default(), BTreeSet::new());
         let own = |entry: &Entry| {
+            let owner = owners.of(entry);
+            if owner != Owner::This {
+                if period.holds(entry.at) && entry.stream != seal::STREAM {
+                    left_out.count(owner, entry);
+                }
+                return false;
+            }
             // A drill's checks are of a restored copy, and close nothing.
             if is_drill(entry) {
                 closing.runs.remove(entry.text("/session"));
@@ -60,7 +88,8 @@ impl<'a> Selection<'a> {
             (period.holds(entry.at) && (entry.stream != seal::STREAM || is_earlier()))
                 || (period.is_closing(entry.at) && ANSWER_STREAMS.contains(&entry.stream.as_str()))
         };
-        this.last = this.add(|_| true, own).await?;
+        this.add(|_| true, own).await?;
+        this.left_out = left_out;
         this.investigations = open;
         if !closing.runs.is_empty() {
             this.add(|record| closing.holds(record), |_| true).await?;
@@ -88,7 +117,7 @@ impl<'a> Selection<'a> {
             }
             _ => entry.stream == investigations::STREAM && investigations.contains(entry.text("/investigationId")),
         };
-        self.add(|_| true, is_related).await.map(drop)
+        self.add(|_| true, is_related).await
     }
 
     pub fn entries(&self) -> impl Iterator<Item = &Entry> + Clone {
@@ -98,39 +127,69 @@ impl<'a> Selection<'a> {
     /// The records in the log's order, with every secret masked.
     pub fn finish(self) -> (Vec<Entry>, Secrets) {
         let mut entries = Vec::from_iter(self.entries.into_values());
-        entries.iter_mut().for_each(|entry| self.secrets.mask_entry(entry));
+        entries.iter_mut().for_each(|entry| secrets::mask(&self.secrets, entry));
         (entries, self.secrets)
     }
 
-    /// Follows every chain, keeps the records that pass both tests, and returns the last position.
+    /// Keeps the project's records that pass both tests.
     async fn add(
         &mut self,
         is_worth_reading: impl Fn(&Record) -> bool,
         mut is_wanted: impl FnMut(&Entry) -> bool,
-    ) -> Result<u64, LogError> {
-        let (mut tips, mut reached) = (HashMap::new(), 0);
-        loop {
-            let mut page = self.log.scan(reached, PAGE).await?;
-            page.retain(|(position, _)| *position <= self.last);
-            if page.is_empty() {
-                return Ok(reached);
-            }
-            for (position, record) in page {
-                reached = position;
-                let Record { stream, seq, json, hash, .. } = &record;
-                let (before, previous) = tips.insert(stream.clone(), (*seq, *hash)).unwrap_or((0, Digest::ZERO));
-                if before.checked_add(1) != Some(*seq) || previous.chain(json) != *hash {
-                    let problem = format!("the chain of `{stream}` breaks at event {seq}; run `gate log verify`");
-                    return Err(LogError::Damaged(problem));
-                }
-                if is_worth_reading(&record) && !self.entries.contains_key(&position) {
-                    let mut entry = Entry::new(record, previous)?;
-                    if is_wanted(&entry) {
-                        self.secrets.admit(&mut entry);
-                        self.entries.insert(position, entry);
+    ) -> Result<(), LogError> {
+        let mut head = Checkpoint::EMPTY;
+        let keep = |position, record: Record, previous| {
+            head = head.then(record.hash);
+            if is_worth_reading(&record) && !self.entries.contains_key(&position) {
+                let mut entry = Entry::new(record, previous)?;
+                if is_wanted(&entry) && self.owners.of(&entry) == Owner::This {
+                    secrets::admit(&mut self.secrets, &mut entry);
+                    self.entries.insert(position, entry);
+                    if head.events() > self.checkpoint.events() {
+                        self.checkpoint = head;
                     }
                 }
             }
+            Ok(())
+        };
+        follow_chains(self.log, self.last, keep).await.map(drop)
+    }
+}
+
+/// Shows every record to `owners`, and returns the last position.
+pub(crate) async fn survey(log: &dyn Log, owners: &mut Owners) -> Result<u64, LogError> {
+    let note = |_, record, previous| {
+        owners.note(&Entry::new(record, previous)?);
+        Ok(())
+    };
+    follow_chains(log, u64::MAX, note).await
+}
+
+/// Visits each record up to a position, with the hash before it, and returns the last position.
+async fn follow_chains(
+    log: &dyn Log,
+    last: u64,
+    mut visit: impl FnMut(u64, Record, Digest) -> Result<(), LogError>,
+) -> Result<u64, LogError> {
+    let mut chains = Chains::default();
+    let mut reached = 0;
+    loop {
+        let mut page = log.scan(reached, PAGE).await?;
+        page.retain(|(position, _)| *position <= last);
+        if page.is_empty() {
+            // A later reading stops short of the erasures that were made since the first.
+            if last == u64::MAX {
+                chains.finish()?;
+            }
+            return Ok(reached);
+        }
+        for (position, record) in page {
+            reached = position;
+            let previous = chains.follow(&record).map_err(|_| {
+                let Record { stream, seq, .. } = &record;
+                LogError::Damaged(format!("the chain of `{stream}` breaks at event {seq}; run `gate log verify`"))
+            })?;
+            visit(position, record, previous)?;
         }
     }
 }

@@ -2,6 +2,7 @@ use std::{collections::BTreeMap, path::PathBuf};
 
 use askama::Template;
 use gate_core::{Artifact, Digest, GateError, Lang, Rule, Timestamp, log::Log};
+use gate_secrets::Reading;
 use serde::Serialize;
 
 use crate::{
@@ -12,9 +13,10 @@ use crate::{
     folder::{DESCRIPTION, Folder},
     gaps, invoices,
     month::Period,
+    project::{LeftOut, Owners},
     records,
     sections::{self, Contents},
-    select::Selection,
+    select::{self, Selection},
 };
 
 /// The inputs that are copied in, by gate, with their folder. Snapshots and exports hold other months, and stay out.
@@ -34,6 +36,11 @@ const COPIED: [(&str, &str, &str); 7] = [
 pub struct Request {
     /// The month.
     pub month: Month,
+    /// The project's root, and any other root under which its work was recorded. With none, the pack holds only
+    /// what names no project.
+    pub project: Vec<PathBuf>,
+    /// Whether to take the records that nothing ties to a project, even if the log has other projects.
+    pub unassigned: bool,
     /// The folder to make.
     pub out: PathBuf,
     /// Tells whether the month is over. It is written nowhere, so that the same log gives the same bytes.
@@ -63,6 +70,8 @@ impl Request {
     pub fn new(month: Month, out: impl Into<PathBuf>, now: Timestamp) -> Self {
         Self {
             month,
+            project: Vec::new(),
+            unassigned: false,
             out: out.into(),
             now,
             lang: Lang::En,
@@ -108,10 +117,14 @@ pub struct Description {
     pub lang: Lang,
     /// Whether the month was over.
     pub finished: bool,
+    /// The log's checkpoint at the journal's last record, for `gate log verify --head`.
+    pub checkpoint: String,
     /// How many records the journal holds.
     pub records: usize,
     /// How many of them have a part withheld.
     pub masked_records: usize,
+    /// How many of the month's records are not the project's.
+    pub left_out: LeftOut,
     /// The digest of the snapshot that the invoices come from.
     pub snapshot: Option<Digest>,
     /// How many invoices are listed.
@@ -127,6 +140,12 @@ pub struct Written {
     /// Its absolute path.
     #[serde(skip)]
     pub folder: PathBuf,
+    /// Its project's root.
+    #[serde(skip)]
+    pub project: Option<PathBuf>,
+    /// The log's other projects. The pack does not name them.
+    #[serde(skip)]
+    pub other_projects: Vec<PathBuf>,
     /// The digest of its `SHA256SUMS`, which stands for all of it.
     pub digest: Digest,
     /// How many files are listed there.
@@ -143,7 +162,10 @@ pub async fn write(log: &dyn Log, request: &Request) -> Result<Written, GateErro
     if let Some(folder) = &request.documents {
         folder.read_dir().map_err(|cause| GateError::Read { artifact: folder.display().to_string(), cause })?;
     }
-    let mut selection = Selection::of(log, &period, request.secrets.clone()).await?;
+    let secrets = request.secrets.clone().reading(Reading::Document);
+    let mut owners = Owners::new(request.project.clone(), request.unassigned, period.closing_end);
+    let last = select::survey(log, &mut owners).await?;
+    let mut selection = Selection::of(log, last, &owners, &period, secrets).await?;
     let books = match &request.snapshot {
         Some(file) => Some(Books::named(file, selection.entries())?),
         None => Books::last(selection.entries(), &Shelf::new(log, selection.entries())).await?,
@@ -151,6 +173,8 @@ pub async fn write(log: &dyn Log, request: &Request) -> Result<Written, GateErro
     let listed = books.as_ref().map(|books| invoices::of_month(&books.snapshot, month)).unwrap_or_default();
     selection.complete(&period, invoices::is_proof(&listed)).await?;
     let shelf = Shelf::new(log, selection.entries());
+    let checkpoint = selection.checkpoint.to_string();
+    let left_out = selection.left_out;
     let (entries, secrets) = selection.finish();
 
     let mut files = Files { shelf, secrets: &secrets, folder: Folder::new(&request.out)?, copies: BTreeMap::new() };
@@ -169,6 +193,8 @@ pub async fn write(log: &dyn Log, request: &Request) -> Result<Written, GateErro
         lang,
         period,
         entries: &entries,
+        left_out,
+        atoms: request.atoms.iter().filter(|atom| owners.has_atom(&atom.name)).collect(),
         drills: drills(&entries),
         secrets: &secrets,
         books,
@@ -182,15 +208,18 @@ pub async fn write(log: &dyn Log, request: &Request) -> Result<Written, GateErro
         timezone: contents.period.zone_name().to_owned(),
         lang,
         finished: contents.is_finished(),
+        checkpoint,
         records: entries.len(),
         masked_records: entries.iter().filter(|entry| entry.exact.is_none()).count(),
+        left_out,
         snapshot: books.map(|books| books.digest),
         invoices: listed.len(),
         gaps: gaps::of(&contents),
     };
     fill(&mut folder, &contents, &description)?;
     let (folder, digest, files) = folder.finish(request.replace)?;
-    Ok(Written { folder, digest, files, description })
+    let project = request.project.first().cloned();
+    Ok(Written { folder, project, other_projects: owners.other_projects(), digest, files, description })
 }
 
 async fn copy_inputs(entries: &[Entry], files: &mut Files<'_>) -> Result<(), GateError> {

@@ -1,10 +1,15 @@
-//! Runs another program to its end, then kills its process group.
+//! Runs another program to its end, then kills its process group. A [`Service`] is one that runs beside us.
 //!
 //! A child that leaves the group, as `setsid` and daemons do, is not killed. While it holds the program's output open,
 //! the call goes on waiting.
 
+mod errors;
+mod group;
+mod lock;
+mod service;
+
 use std::{
-    io,
+    io::{self, Write},
     path::Path,
     process::{ExitStatus, Stdio},
 };
@@ -12,15 +17,19 @@ use std::{
 use gate_core::GateError;
 use tokio::{
     io::{AsyncRead, AsyncReadExt, AsyncWriteExt},
-    process::Command,
+    process::{Child, Command},
 };
+
+use group::Group;
+pub use lock::Lock;
+pub use service::Service;
 
 /// What stands between a message and a program's standard error. It must not change: logs hold it, and the audit pack
 /// leaves out what follows it.
 pub const LAST_WORDS: &str = "; it said: ";
 
 const MOST_OUTPUT: u64 = 8 << 20;
-const KEPT_ERRORS: usize = 2 << 10;
+const BUFFER_BYTES: usize = 64 << 10;
 
 /// What a program left.
 #[derive(Debug)]
@@ -34,7 +43,7 @@ pub struct Finished {
 }
 
 impl Finished {
-    /// The end of its standard error, worded to follow a message; empty if it said nothing.
+    /// The end of its standard error with its secrets masked, worded to follow a message; empty if it said nothing.
     pub fn last_words(&self) -> String {
         if self.errors.is_empty() { String::new() } else { format!("{LAST_WORDS}{}", self.errors) }
     }
@@ -57,17 +66,34 @@ pub async fn run_into(
     input: &[u8],
     output: &mut Vec<u8>,
 ) -> Result<Finished, GateError> {
-    let program = command.get_program().display().to_string();
+    run_to_end(command, input, output, MOST_OUTPUT, None).await
+}
+
+/// Like [`run`], but standard output is written to `output` as it comes, up to `limit` bytes, and the program shares
+/// the `lock`.
+pub async fn run_streaming(
+    command: std::process::Command,
+    input: &[u8],
+    output: &mut (dyn Write + Send),
+    limit: u64,
+    lock: &Lock,
+) -> Result<Finished, GateError> {
+    run_to_end(command, input, output, limit, Some(lock)).await
+}
+
+async fn run_to_end(
+    command: std::process::Command,
+    input: &[u8],
+    output: &mut (dyn Write + Send),
+    limit: u64,
+    lock: Option<&Lock>,
+) -> Result<Finished, GateError> {
     let mut command = Command::from(command);
-    let failed = |error: io::Error| GateError::Unavailable(format!("cannot run `{program}`: {error}"));
-    #[cfg(unix)]
-    command.process_group(0);
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
-    let mut child = command.spawn().map_err(|error| {
-        let remedy = remedy(command.as_std(), &error).map(|remedy| format!("; {remedy}")).unwrap_or_default();
-        failed(io::Error::other(format!("{error}{remedy}")))
-    })?;
-    let group = Group(child.id());
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let inherited = lock.map(Lock::inheritable).transpose().map_err(|error| cannot_run(&command, error))?;
+    let (mut child, group) = spawn(&mut command)?;
+    drop(inherited);
+    let failed = |error: io::Error| cannot_run(&command, error);
     let (Some(mut stdin), Some(stdout), Some(stderr)) = (child.stdin.take(), child.stdout.take(), child.stderr.take())
     else {
         return Err(failed(io::ErrorKind::BrokenPipe.into()));
@@ -83,8 +109,26 @@ pub async fn run_into(
         drop(group);
         status
     };
-    let ((), (), errors, status) = tokio::try_join!(feed, all(stdout, output), end(stderr), wait).map_err(failed)?;
-    Ok(Finished { status, output: Vec::new(), errors })
+    let ((), (), errors, status) =
+        tokio::try_join!(feed, copy(stdout, output, limit), errors::read_end(stderr), wait).map_err(failed)?;
+    Ok(Finished { status, output: Vec::new(), errors: errors::masked(&errors, command.as_std()) })
+}
+
+/// Starts the program as the leader of a new process group.
+fn spawn(command: &mut Command) -> Result<(Child, Group), GateError> {
+    #[cfg(unix)]
+    command.process_group(0);
+    let child = command.kill_on_drop(true).spawn().map_err(|error| {
+        let remedy = remedy(command.as_std(), &error).map(|remedy| format!("; {remedy}")).unwrap_or_default();
+        cannot_run(command, io::Error::other(format!("{error}{remedy}")))
+    })?;
+    let group = Group::led_by(&child);
+    Ok((child, group))
+}
+
+fn cannot_run(command: &Command, error: io::Error) -> GateError {
+    let program = command.as_std().get_program().display();
+    GateError::Unavailable(format!("cannot run `{program}`: {error}"))
 }
 
 /// The system says "not found" of a missing folder and of a missing interpreter too.
@@ -105,31 +149,15 @@ fn remedy(command: &std::process::Command, error: &io::Error) -> Option<String> 
     Some(remedy.to_owned())
 }
 
-async fn all(stream: impl AsyncRead + Unpin, bytes: &mut Vec<u8>) -> io::Result<()> {
-    let mut stream = stream.take(MOST_OUTPUT + 1);
-    while stream.read_buf(bytes).await? > 0 {}
+async fn copy(stream: impl AsyncRead + Unpin, output: &mut (dyn Write + Send), limit: u64) -> io::Result<()> {
+    let mut stream = stream.take(limit.saturating_add(1));
+    let mut buffer = Vec::with_capacity(BUFFER_BYTES);
+    while stream.read_buf(&mut buffer).await? > 0 {
+        output.write_all(&buffer)?;
+        buffer.clear();
+    }
     if stream.limit() == 0 {
-        return Err(io::Error::other(format!("it printed more than {} MiB", MOST_OUTPUT >> 20)));
+        return Err(io::Error::other(format!("it printed more than {} MiB", limit >> 20)));
     }
     Ok(())
-}
-
-async fn end(mut stream: impl AsyncRead + Unpin) -> io::Result<String> {
-    let mut kept = Vec::with_capacity(4 * KEPT_ERRORS);
-    while stream.read_buf(&mut kept).await? > 0 {
-        kept.drain(..kept.len().saturating_sub(KEPT_ERRORS));
-    }
-    Ok(String::from_utf8_lossy(&kept).trim().to_owned())
-}
-
-/// Kills a process group when dropped. Elsewhere than on Unix, only the program itself is killed.
-struct Group(#[cfg_attr(not(unix), expect(dead_code, reason = "only Unix has process groups"))] Option<u32>);
-
-impl Drop for Group {
-    fn drop(&mut self) {
-        #[cfg(unix)]
-        if let Some(leader) = self.0.and_then(|id| rustix::process::Pid::from_raw(id.try_into().ok()?)) {
-            rustix::process::kill_process_group(leader, rustix::process::Signal::KILL).ok();
-        }
-    }
 }

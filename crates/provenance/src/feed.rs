@@ -28,7 +28,9 @@ pub(crate) async fn pull(feed: &[String], cx: &Context) -> Result<Vec<Source>, G
         Ok(String::from_utf8(finished.output)
             .map_or_else(|binary| json!({"base64": BASE64_STANDARD.encode(binary.as_bytes())}), Value::from))
     };
-    let answer: Value = cx.ask("feed", &feed.join("\0"), run).await?;
+    // A replay has the setting as it was recorded, with its secrets masked.
+    let question = gate_secrets::Secrets::default().mask_words(feed).join("\0");
+    let answer: Value = cx.ask("feed", &question, run).await?;
     let binary = || BASE64_STANDARD.decode(answer.get("base64")?.as_str()?).ok();
     let bytes = answer.as_str().map(|text| text.as_bytes().to_vec()).or_else(binary).unwrap_or_default();
     let mut sources = cx.blocking(move |_| source::read("feed", &bytes)).await?;

@@ -1,6 +1,6 @@
-// The server, as the signed-in operator. Paths are relative, so that a proxy may add a prefix.
+// The server, as whoever has signed in. Paths are relative, so that a proxy may add a prefix.
 
-/** @import { StoredEvent } from "./types.js" */
+/** @import { Caller, StoredEvent } from "./types.js" */
 
 const PATIENCE_MS = 60_000;
 
@@ -18,16 +18,26 @@ export class Refusal extends Error {
 
 export class Api extends EventTarget {
   #token;
+  /** The name to record. The server takes it only from the holder of the shared token. */
+  name = "";
+  /** @type {Caller} */
+  caller = { role: "agent", name: null };
 
   /**
    * It sends the event `unauthorized` when the token stops being accepted.
-   * @param {string} token
-   * @param {string} name The name to record, if any.
+   * @param {string} token Empty behind a proxy that signs people in.
    */
-  constructor(token, name) {
+  constructor(token) {
     super();
     this.#token = token;
-    this.name = name;
+  }
+
+  get hasToken() {
+    return this.#token !== "";
+  }
+
+  get isOperator() {
+    return this.caller.role === "operator";
   }
 
   /**
@@ -35,7 +45,7 @@ export class Api extends EventTarget {
    * @param {{ method?: string, body?: string, headers?: Record<string, string>, signal?: AbortSignal }} options
    */
   async send(path, { headers, signal = AbortSignal.timeout(PATIENCE_MS), ...rest } = {}) {
-    const signed = { ...headers, Authorization: `Bearer ${this.#token}` };
+    const signed = this.hasToken ? { ...headers, Authorization: `Bearer ${this.#token}` } : { ...headers };
     const response = await fetch(path, { ...rest, headers: signed, signal, redirect: "error" }).catch((cause) => {
       throw new Error("the server cannot be reached", { cause });
     });

@@ -1,4 +1,4 @@
-// What stays on screen: the navigation, the operator's name and the connection. It shows the view that the address names.
+// What stays on screen: the navigation, the person's name and the connection. It shows the view that the address names.
 
 /** @import { Api } from "./api.js" */
 /** @import { Desk } from "./desk.js" */
@@ -42,6 +42,19 @@ function route() {
 }
 
 /**
+ * The name under which answers are recorded. Only the holder of the shared token can choose it.
+ * @param {Api} api
+ */
+function signature(api) {
+  const { name, role } = api.caller;
+  if (name !== null) return h("span", { class: "signature", title: `${name}, ${role}` }, name);
+  const field = h("input", { "aria-label": "Your name, for the record", placeholder: "Name", maxlength: 100 });
+  field.value = api.name;
+  field.addEventListener("input", () => rename(api, field.value));
+  return field;
+}
+
+/**
  * @param {HTMLElement} root
  * @param {Context} cx
  * @param {() => void} signOut
@@ -54,9 +67,7 @@ export function showFrame(root, cx, signOut) {
   );
   const connection = h("span", { class: "connection" });
   const warning = h("p", { class: "cut-off", role: "alert" });
-  const name = h("input", { "aria-label": "Your name, for the record", placeholder: "Name", maxlength: 100 });
-  name.value = api.name;
-  name.addEventListener("input", () => rename(api, name.value));
+  const leave = api.hasToken && button("Sign out", signOut, { class: "plain" });
   const main = h("main", { tabindex: -1 });
   const header = h(
     "header",
@@ -64,7 +75,7 @@ export function showFrame(root, cx, signOut) {
     button("Skip to the content", () => main.focus(), { class: "skip" }),
     h("span", { class: "brand" }, h("img", { src: "page/icon.svg", alt: "" }), "gate"),
     h("nav", { "aria-label": "Views" }, [...links.values()]),
-    h("div", { class: "operator" }, connection, name, button("Sign out", signOut, { class: "plain" })),
+    h("div", { class: "operator" }, connection, signature(api), leave),
   );
   fill(root, header, main, warning);
 

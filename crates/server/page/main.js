@@ -1,17 +1,19 @@
-// Signs in, shows the page, and starts again when the operator leaves or the token stops working.
+// Signs in, shows the page, and starts again when the person leaves or the token stops working.
 
 import { Desk } from "./desk.js";
 import { showFrame } from "./frame.js";
-import { forgetToken, signIn, takeToken } from "./sign-in.js";
+import { forgetToken, signIn, takeToken, throughProxy } from "./sign-in.js";
 
-const LAPSED = "The server no longer accepts this token. It may have started again with a new one.";
+const LAPSED = "The server no longer accepts this token. It was revoked, or the server has a new one.";
 
 takeToken();
 addEventListener("hashchange", () => takeToken() && location.reload());
 
 const root = document.getElementById("root") ?? document.body;
+let proxied = await throughProxy();
 for (let why = ""; ;) {
-  const api = await signIn(root, why);
+  const api = proxied ?? (await signIn(root, why));
+  proxied = undefined;
   const visit = new AbortController();
   why = await new Promise((leave) => {
     api.addEventListener("unauthorized", () => leave(LAPSED));

@@ -1,4 +1,4 @@
-// Gets the operator's token from the address, from the tab's storage, or from a form.
+// Signs in with a token from the address, the tab's storage or a form, unless a proxy has done so.
 
 import { Api, Refusal } from "./api.js";
 import { fill, form, h } from "./dom.js";
@@ -32,24 +32,40 @@ export function rename(api, name) {
  * The server as this token sees it, or why it is of no use.
  * @param {string} token
  */
+async function identify(token) {
+  const api = new Api(token);
+  try {
+    api.caller = await api.get("whoami");
+  } catch (error) {
+    if (!(error instanceof Refusal && error.status === 401)) return `Could not sign in: ${cause(error)}.`;
+    forgetToken();
+    return "This token is wrong or revoked. Without GATE_TOKEN, a server makes a new one each time it starts.";
+  }
+  if (api.caller.role === "agent") {
+    forgetToken();
+    return "This is an agent's token. Only an approver or an operator can see and answer requests.";
+  }
+  api.name = api.caller.name ?? sessionStorage.getItem(NAME) ?? "";
+  return api;
+}
+
+/** @param {string} token */
 async function verify(token) {
   if (!/^[!-~]+$/.test(token)) return "This is not a token: a token has only visible ASCII characters, and no space.";
-  const api = new Api(token, sessionStorage.getItem(NAME) ?? "");
-  try {
-    await api.events("__approvals__", "last=0");
-    sessionStorage.setItem(TOKEN, token);
-    return api;
-  } catch (error) {
-    const status = error instanceof Refusal ? error.status : 0;
-    if (status === 401 || status === 403) forgetToken();
-    if (status === 401) return "This token is wrong. Without GATE_TOKEN, a server makes a new one each time it starts.";
-    if (status === 403) return "This is an agent's token. Only the operator's token can see and answer requests.";
-    return `Could not sign in: ${cause(error)}.`;
-  }
+  const api = await identify(token);
+  if (api instanceof Api) sessionStorage.setItem(TOKEN, token);
+  return api;
+}
+
+/** The server as a single-sign-on proxy presents it, if there is one and the tab has no token. */
+export async function throughProxy() {
+  if (sessionStorage.getItem(TOKEN)) return undefined;
+  const api = await identify("");
+  return api instanceof Api ? api : undefined;
 }
 
 /**
- * Waits until the operator has signed in.
+ * Waits until someone has signed in.
  * @param {HTMLElement} root
  * @param {string} why What to say above the form.
  * @returns {Promise<Api>}
@@ -61,22 +77,18 @@ export async function signIn(root, why) {
   if (first instanceof Api) return first;
 
   const token = h("input", { type: "password", required: true, autocomplete: "current-password" });
-  const name = h("input", { autocomplete: "username", maxlength: 100, value: sessionStorage.getItem(NAME) ?? "" });
   const problem = h("p", { class: "problem", role: "alert" }, first);
   return new Promise((resolve) => {
     const submit = async () => {
       const api = await verify(token.value.trim());
-      if (!(api instanceof Api)) return fill(problem, api);
-      rename(api, name.value);
-      return resolve(api);
+      return api instanceof Api ? resolve(api) : fill(problem, api);
     };
     const fields = form(
       submit,
       { class: "panel stack" },
       h("h1", { class: "brand" }, h("img", { src: "page/icon.svg", alt: "" }), "Sign in to gate"),
-      h("p", { class: "quiet" }, "The token is GATE_TOKEN, or the one that the server printed. It stays in this tab."),
-      h("label", {}, "Operator's token", token),
-      h("label", {}, "Your name, for the record (optional)", name),
+      h("p", { class: "quiet" }, "Enter your own token, or the server's GATE_TOKEN. It stays in this tab."),
+      h("label", {}, "Token", token),
       problem,
       h("button", { class: "primary" }, "Sign in"),
     );

@@ -12,7 +12,7 @@ export interface Request {
   toolName: string;
   tier: string;
   input: Record<string, unknown>;
-  suggestions: { command?: string[] }[];
+  grants: string[];
   grantable: boolean;
   description: [string, string][];
 }
@@ -37,6 +37,11 @@ export interface Grant {
   command?: string[];
   exact?: boolean;
   except?: string[];
+  form?: string;
+  folders?: string[];
+  unsandboxed?: boolean;
+  domain?: string;
+  when?: string;
   path?: string;
   expiresAt?: string;
   grantedBy?: string;
@@ -51,10 +56,17 @@ export interface Session {
   completed: boolean;
 }
 
+export interface Caller {
+  role: "agent" | "approver" | "operator";
+  /** A shared token has none. */
+  name: string | null;
+}
+
 export interface StoredEvent extends Record<string, unknown> {
   type: string;
   seq: number;
   at: string;
+  actor?: string;
 }
 
 export interface Checked extends StoredEvent {

@@ -24,7 +24,7 @@ pub(crate) fn typed(media_type: &'static str, body: impl Into<axum::body::Body>)
 }
 
 /// Why a request was not served.
-#[derive(Debug, Serialize, JsonSchema, thiserror::Error)]
+#[derive(Debug, Clone, Serialize, JsonSchema, thiserror::Error)]
 #[error("{error}")]
 pub(crate) struct Problem {
     #[serde(skip)]
@@ -42,6 +42,10 @@ impl Problem {
 
     pub(crate) fn malformed(error: impl ToString) -> Self {
         Self::new(StatusCode::BAD_REQUEST, error)
+    }
+
+    pub(crate) fn forbidden(error: impl ToString) -> Self {
+        Self::new(StatusCode::FORBIDDEN, error)
     }
 
     pub(crate) fn invalid(error: impl ToString) -> Self {

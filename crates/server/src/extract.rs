@@ -1,5 +1,7 @@
 //! The parts of a request, read within the limits. Unlike axum's own extractors, these refuse in JSON.
 
+use std::{sync::Arc, time::Duration};
+
 use axum::{
     body::{Body, Bytes},
     extract::{FromRequest, FromRequestParts, Request},
@@ -9,11 +11,12 @@ use futures_util::{Stream, StreamExt, stream};
 use gate_core::Digest;
 use gate_engine::Once;
 use serde::de::DeserializeOwned;
+use tokio::time::{Instant, timeout_at};
 
 use crate::{
+    access::Caller,
     answer::Problem,
-    limits::{MOST_JSON_BYTES, SILENCE},
-    tokens::Role,
+    limits::{LEAST_BYTES_A_SECOND, MOST_JSON_BYTES, SILENCE},
 };
 
 pub(crate) const IDEMPOTENCY_KEY: &str = "Idempotency-Key";
@@ -55,14 +58,13 @@ impl<T: DeserializeOwned, S: Sync> FromRequest<S> for Write<T> {
     }
 }
 
-/// The idempotency key. Each kind of token has keys of its own.
+/// The idempotency key. Each caller has keys of their own.
 pub(crate) fn key(parts: &Parts) -> Result<Option<String>, Problem> {
     let Some(key) = parts.headers.get(IDEMPOTENCY_KEY) else { return Ok(None) };
     let key = key.to_str().ok().filter(|key| (1..=LONGEST_KEY).contains(&key.len()));
     let key =
         key.ok_or_else(|| Problem::malformed(format!("an {IDEMPOTENCY_KEY} has 1 to {LONGEST_KEY} ASCII characters")))?;
-    let kind = if parts.extensions.get() == Some(&Role::Operator) { "operator" } else { "agent" };
-    Ok(Some(format!("{kind} {key}")))
+    Ok(parts.extensions.get::<Arc<Caller>>().map(|caller| format!("{} {key}", caller.identity.actor)))
 }
 
 pub(crate) fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Problem> {
@@ -88,7 +90,7 @@ pub(crate) async fn whole(headers: &HeaderMap, body: Body) -> Result<Bytes, Prob
     Ok(bytes.into())
 }
 
-/// The body, which fails once it passes the limit or stalls. A declared length past the limit fails at once.
+/// The body, which fails once it passes the limit, stalls or trickles. A declared length past the limit fails at once.
 pub(crate) fn chunks(
     headers: &HeaderMap,
     body: Body,
@@ -99,9 +101,12 @@ pub(crate) fn chunks(
         false => Err(Problem::too_large(format!("the body is over the limit of {limit} bytes"))),
     };
     within(headers.get(header::CONTENT_LENGTH).and_then(|size| size.to_str().ok()?.parse().ok()).unwrap_or(0))?;
+    let began_at = Instant::now();
     Ok(stream::try_unfold((body.into_data_stream(), 0), move |(mut body, size)| async move {
-        let chunk = tokio::time::timeout(SILENCE, body.next()).await;
-        let chunk = chunk.map_err(|_| Problem::new(StatusCode::REQUEST_TIMEOUT, "the body stopped coming"))?;
+        let earned = Duration::from_secs(size / LEAST_BYTES_A_SECOND).min(began_at.elapsed());
+        let chunk = timeout_at(began_at + earned + SILENCE, body.next()).await;
+        let chunk =
+            chunk.map_err(|_| Problem::new(StatusCode::REQUEST_TIMEOUT, "the body stopped coming, or is too slow"))?;
         let Some(chunk) = chunk.transpose().map_err(Problem::malformed)? else { return Ok(None) };
         let size = within(size + chunk.len() as u64)?;
         Ok(Some((chunk, (body, size))))

@@ -1,19 +1,25 @@
 //! What every request goes through: Host and Origin, the token, the limits, then metrics and a line of trace.
 
-use std::time::Instant;
+use std::{sync::Arc, time::Instant};
 
 use axum::{
+    body::HttpBody,
     extract::{Request, State},
-    http::{HeaderValue, StatusCode, header},
+    http::{HeaderValue, header},
     middleware::Next,
     response::{IntoResponse, Response},
 };
+use gate_events::tokens::Role;
 use tracing::Instrument;
 
 use crate::{
+    access::{self, Caller},
     answer::{Answer, Problem},
+    connections::Connection,
+    extract,
+    limits::SMALL_BODY_BYTES,
+    room::Activity,
     server::Shared,
-    tokens::Role,
 };
 
 #[derive(Clone)]
@@ -21,8 +27,7 @@ pub(crate) struct Guard {
     pub(crate) shared: Shared,
     pub(crate) method: &'static str,
     pub(crate) route: &'static str,
-    pub(crate) role: Role,
-    pub(crate) may_wait: bool,
+    pub(crate) role: Option<Role>,
 }
 
 /// Puts the session on every later line of this request's trace.
@@ -48,24 +53,32 @@ pub(crate) async fn around(State(guard): State<Guard>, request: Request, next: N
 }
 
 impl Guard {
-    async fn admit(&self, mut request: Request, next: Next) -> Answer {
+    async fn admit(&self, request: Request, next: Next) -> Answer {
         self.shared.site.admit(request.headers())?;
-        if self.role == Role::Anyone {
-            return Ok(next.run(request).await);
+        let Some(needed) = self.role else { return Ok(next.run(request).await) };
+        let identity = access::authenticate(&self.shared, request.headers()).await?;
+        if identity.role < needed {
+            let given = identity.role;
+            return Err(Problem::forbidden(format!("this needs an {needed}'s token, and an {given}'s was given")));
         }
-        let authorization = request.headers().get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
-        let role = self.shared.tokens.role(authorization.unwrap_or_default());
-        if role == Role::Anyone {
-            return Err(Problem::new(StatusCode::UNAUTHORIZED, "the bearer token is missing or wrong"));
-        }
-        if role < self.role {
-            return Err(Problem::new(
-                StatusCode::FORBIDDEN,
-                "this needs the operator's token, and an agent's was given",
-            ));
-        }
-        let _place = (!self.may_wait).then(|| self.shared.room(role).work()).transpose()?;
-        request.extensions_mut().insert(role);
-        Ok(next.run(request).await)
+        let lease = request.extensions().get::<Connection>().map(|connection| connection.lease(&identity.actor));
+        let caller = Caller::new(Arc::clone(&self.shared), identity, lease);
+        let mut request = take_place(&caller, request).await?;
+        request.extensions_mut().insert(Arc::clone(&caller));
+        let response = next.run(request).await;
+        caller.refusal().map_or(Ok(response), Err)
     }
+}
+
+/// A body that is slow to come never holds a place for work, which the other holders of a shared token need.
+async fn take_place(caller: &Caller, request: Request) -> Result<Request, Problem> {
+    let size = request.body().size_hint().upper();
+    if size.is_none_or(|size| size > SMALL_BODY_BYTES) {
+        caller.begin(Activity::Upload)?;
+        return Ok(request);
+    }
+    let (parts, body) = request.into_parts();
+    let bytes = extract::whole(&parts.headers, body).await?;
+    caller.begin(Activity::Work)?;
+    Ok(Request::from_parts(parts, bytes.into()))
 }

@@ -1,9 +1,15 @@
-//! The accept loop. axum's own has no time-out on headers, and drops a refused upload before its sender hears why.
+//! The accept loop. axum's own has no time-outs, no limit on connections, and drops a refused upload before its sender
+//! hears why.
 
-use std::{pin::pin, time::Duration};
+use std::{pin::pin, sync::Arc, time::Duration};
 
 use axum::Router;
-use hyper::server::conn::http1;
+use hyper::{
+    Request,
+    body::Incoming,
+    server::conn::http1,
+    service::{Service, service_fn},
+};
 use hyper_util::{
     rt::{TokioIo, TokioTimer},
     service::TowerToHyperService,
@@ -11,11 +17,17 @@ use hyper_util::{
 use tokio::{
     io,
     net::{TcpListener, TcpStream},
+    sync::{OwnedSemaphorePermit, Semaphore},
     time::{sleep, timeout},
 };
+use tokio_io_timeout::TimeoutWriter;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-use crate::limits::SILENCE;
+use crate::{
+    Limits,
+    connections::{Connection, Connections},
+    limits::{MOST_HEAD_BYTES, SILENCE},
+};
 
 const LINGER: Duration = Duration::from_secs(2);
 
@@ -24,40 +36,76 @@ pub(crate) async fn until(
     router: Router,
     stop: impl Future<Output = ()>,
     stopping: CancellationToken,
-    grace: Duration,
+    limits: Limits,
 ) {
-    let (connections, mut stop) = (TaskTracker::new(), pin!(stop));
+    let mut stop = pin!(stop);
+    let tasks = TaskTracker::new();
+    let connections = Connections::default();
+    let places = Arc::new(Semaphore::new(usize::from(limits.connections).max(1)));
     loop {
-        tokio::select! {
+        let accepted = tokio::select! {
             biased;
             () = &mut stop => break,
-            accepted = listener.accept() => match accepted {
-                Ok((stream, _)) => drop(connections.spawn(converse(stream, router.clone(), stopping.child_token()))),
-                Err(error) => {
-                    // Most often the process is out of files, and a connection must end first.
-                    tracing::warn!(%error, "cannot accept a connection");
-                    sleep(Duration::from_millis(100)).await;
-                }
-            },
-        }
+            accepted = accept(&listener, &connections, &places) => accepted,
+        };
+        let Some((stream, place)) = accepted else { continue };
+        let closing = CancellationToken::new();
+        let connection = connections.add(closing.clone());
+        let conversation = converse(stream, router.clone(), connection.clone(), stopping.child_token());
+        tasks.spawn(async move {
+            closing.run_until_cancelled(conversation).await;
+            connection.remove();
+            drop(place);
+        });
     }
     drop(listener);
     stopping.cancel();
-    connections.close();
-    if timeout(grace, connections.wait()).await.is_err() {
-        tracing::warn!(connections = connections.len(), "stopping with requests still at work");
+    tasks.close();
+    if timeout(limits.grace, tasks.wait()).await.is_err() {
+        tracing::warn!(connections = tasks.len(), "stopping with requests still at work");
     }
 }
 
-async fn converse(mut stream: TcpStream, router: Router, stopping: CancellationToken) {
+/// A new connection always gets a place, so that those which are only held open cannot keep a caller out.
+async fn accept(
+    listener: &TcpListener,
+    connections: &Connections,
+    places: &Arc<Semaphore>,
+) -> Option<(TcpStream, OwnedSemaphorePermit)> {
+    match listener.accept().await {
+        Ok((stream, _)) => {
+            if places.available_permits() == 0 {
+                connections.evict();
+            }
+            Some((stream, Arc::clone(places).acquire_owned().await.ok()?))
+        }
+        Err(error) => {
+            // Most often the process is out of files, and a connection must end first.
+            tracing::warn!(%error, "cannot accept a connection");
+            connections.evict();
+            sleep(Duration::from_millis(10)).await;
+            None
+        }
+    }
+}
+
+async fn converse(mut stream: TcpStream, router: Router, connection: Connection, stopping: CancellationToken) {
     stream.set_nodelay(true).ok();
     {
+        let routes = TowerToHyperService::new(router);
+        let service = service_fn(move |mut request: Request<Incoming>| {
+            request.extensions_mut().insert(connection.clone());
+            routes.call(request)
+        });
+        // A caller that stops reading would otherwise keep its answer in memory for ever.
+        let mut socket = TimeoutWriter::new(&mut stream);
+        socket.set_timeout(Some(SILENCE));
         let mut http = http1::Builder::new();
-        http.timer(TokioTimer::new()).header_read_timeout(SILENCE);
-        let mut connection = pin!(http.serve_connection(TokioIo::new(&mut stream), TowerToHyperService::new(router)));
-        if stopping.run_until_cancelled(connection.as_mut()).await.is_none() {
-            connection.as_mut().graceful_shutdown();
-            connection.await.ok();
+        http.timer(TokioTimer::new()).header_read_timeout(SILENCE).max_buf_size(MOST_HEAD_BYTES);
+        let mut exchanges = pin!(http.serve_connection(TokioIo::new(Box::pin(socket)), service));
+        if stopping.run_until_cancelled(exchanges.as_mut()).await.is_none() {
+            exchanges.as_mut().graceful_shutdown();
+            exchanges.await.ok();
             return;
         }
     }

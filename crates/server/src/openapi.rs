@@ -1,6 +1,7 @@
 //! The OpenAPI document, from the route table and the gates' descriptors.
 
 use gate_core::Descriptor;
+use gate_events::tokens::Role;
 use schemars::{SchemaGenerator, generate::SchemaSettings};
 use serde_json::{Map, Value, json};
 
@@ -9,7 +10,6 @@ use crate::{
     extract::{IDEMPOTENCY_KEY, LONGEST_KEY},
     route::Route,
     routes::check::{self, schemas},
-    tokens::Role,
 };
 
 pub(crate) fn document(routes: &[Route], gates: &[&Descriptor]) -> Value {
@@ -48,6 +48,7 @@ pub(crate) fn document(routes: &[Route], gates: &[&Descriptor]) -> Value {
             "schemas": generator.take_definitions(true),
             "securitySchemes": {
                 "agent": {"type": "http", "scheme": "bearer", "description": "It can check and wait."},
+                "approver": {"type": "http", "scheme": "bearer", "description": "It can also read, and answer requests."},
                 "operator": {"type": "http", "scheme": "bearer", "description": "It can do everything."},
             },
         },
@@ -59,11 +60,8 @@ fn operation(route: &Route, path: &str, generator: &mut SchemaGenerator) -> Map<
     let done = json!({"description": "Done", "content": Map::from_iter(content)});
     let refused =
         json!({"description": "Not served", "content": {JSON: {"schema": generator.subschema_for::<Problem>()}}});
-    let security = match route.role {
-        Role::Anyone => json!([]),
-        Role::Agent => json!([{"agent": []}, {"operator": []}]),
-        Role::Operator => json!([{"operator": []}]),
-    };
+    let admitted = Role::ALL.into_iter().filter(|role| route.role.is_some_and(|least| *role >= least));
+    let security = admitted.map(|role| json!({role.to_string(): []})).collect();
     Map::from_iter([
         ("parameters".to_owned(), parameters(route, path, generator).into()),
         ("responses".to_owned(), json!({"200": done, "default": refused})),

@@ -5,7 +5,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 
-use crate::{answer::typed, route::Route, tokens::Role};
+use crate::{answer::typed, route::Route};
 
 /// Only the page's own files run, no string can become markup, and no other page can frame it.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; \
@@ -67,6 +67,5 @@ pub(crate) fn routes() -> Vec<Route> {
 }
 
 fn file(path: &'static str, media_type: &'static str, content: &'static str) -> Route {
-    Route::get(path, async move || -> Response { (HEADERS, typed(media_type, content)).into_response() })
-        .open_to(Role::Anyone)
+    Route::get(path, async move || -> Response { (HEADERS, typed(media_type, content)).into_response() }).public()
 }

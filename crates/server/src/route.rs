@@ -4,9 +4,10 @@ use axum::{
     handler::Handler,
     routing::{MethodRouter, delete, get, post},
 };
+use gate_events::tokens::Role;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 
-use crate::{server::Shared, tokens::Role};
+use crate::server::Shared;
 
 pub(crate) type Describe = fn(&mut SchemaGenerator) -> Schema;
 
@@ -14,10 +15,8 @@ pub(crate) struct Route {
     pub(crate) method: &'static str,
     pub(crate) path: &'static str,
     pub(crate) handler: MethodRouter<Shared>,
-    /// The least role that may call it.
-    pub(crate) role: Role,
-    /// Whether the handler takes its own place, since it may wait for long.
-    pub(crate) may_wait: bool,
+    /// The least role that may call it. With none, it needs no token.
+    pub(crate) role: Option<Role>,
     /// The operation's id and summary. A route without them is left out of the document.
     pub(crate) about: Option<(&'static str, &'static str)>,
     pub(crate) query: Option<Describe>,
@@ -40,16 +39,16 @@ impl Route {
     }
 
     fn new(method: &'static str, path: &'static str, handler: MethodRouter<Shared>) -> Self {
-        let (role, answers) = (Role::Operator, Vec::new());
-        Self { method, path, handler, role, may_wait: false, about: None, query: None, body: None, answers }
+        let role = Some(Role::Operator);
+        Self { method, path, handler, role, about: None, query: None, body: None, answers: Vec::new() }
     }
 
     pub(crate) fn open_to(self, role: Role) -> Self {
-        Self { role, ..self }
+        Self { role: Some(role), ..self }
     }
 
-    pub(crate) fn may_wait(self) -> Self {
-        Self { may_wait: true, ..self }
+    pub(crate) fn public(self) -> Self {
+        Self { role: None, ..self }
     }
 
     pub(crate) fn about(self, id: &'static str, summary: &'static str) -> Self {

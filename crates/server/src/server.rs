@@ -11,15 +11,15 @@ use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    Limits, Tokens,
+    Limits, SingleSignOn, Tokens,
+    access::{Directory, Owners},
     answer::Problem,
     guard::{self, Guard},
-    limits::Room,
     listen,
     metrics::Metrics,
+    room::Rooms,
     routes,
     site::Site,
-    tokens::Role,
 };
 
 /// An engine's gates and log, over HTTP.
@@ -32,14 +32,16 @@ pub(crate) struct State {
     pub(crate) engine: Engine,
     pub(crate) gates: BTreeMap<&'static str, Offered>,
     pub(crate) tokens: Tokens,
+    pub(crate) directory: Directory,
+    pub(crate) sign_on: Option<SingleSignOn>,
+    pub(crate) owners: Owners,
+    pub(crate) rooms: Rooms,
     pub(crate) site: Site,
     pub(crate) limits: Limits,
     pub(crate) lang: Lang,
     pub(crate) metrics: Metrics,
     pub(crate) openapi: OnceLock<Bytes>,
     stopping: CancellationToken,
-    agents: Room,
-    operators: Room,
 }
 
 /// A gate, with what the server's own settings say of it.
@@ -49,24 +51,26 @@ pub(crate) struct Offered {
 }
 
 impl Server {
-    /// Offers every gate of the engine, with its default settings.
+    /// Offers every gate of the engine, with its default settings, to these tokens and to the log's [named](crate::named)
+    /// ones.
     pub fn new(engine: Engine, tokens: Tokens) -> Self {
         let offer = |descriptor: Descriptor| {
             (descriptor.about.name, Offered { check: Check::new(descriptor.about.name), descriptor })
         };
-        let limits = Limits::default();
         Self(State {
             gates: engine.registry().iter().map(|gate| offer(gate.descriptor())).collect(),
             engine,
             tokens,
+            directory: Directory::default(),
+            sign_on: None,
+            owners: Owners::default(),
+            rooms: Rooms::default(),
             site: Site::default(),
-            limits,
+            limits: Limits::default(),
             lang: Lang::default(),
             metrics: Metrics::new(),
             openapi: OnceLock::new(),
             stopping: CancellationToken::new(),
-            agents: Room::new(&limits),
-            operators: Room::new(&limits),
         })
     }
 
@@ -85,9 +89,14 @@ impl Server {
         self
     }
 
+    /// Lets a proxy say who the person is.
+    pub fn single_sign_on(self, proxy: SingleSignOn) -> Self {
+        Self(State { sign_on: Some(proxy), ..self.0 })
+    }
+
     /// Sets the limits.
     pub fn limits(self, limits: Limits) -> Self {
-        Self(State { limits, agents: Room::new(&limits), operators: Room::new(&limits), ..self.0 })
+        Self(State { limits, ..self.0 })
     }
 
     /// Sets the language of the checks that name none.
@@ -97,25 +106,23 @@ impl Server {
 
     /// Serves until `stop` is ready. Waits and live streams then end, and requests at work get the grace period.
     pub async fn serve(self, listener: TcpListener, stop: impl Future<Output = ()>) {
-        let (stopping, grace) = (self.0.stopping.clone(), self.0.limits.grace);
-        listen::until(listener, self.into_router(), stop, stopping, grace).await;
+        let stopping = self.0.stopping.clone();
+        let limits = self.0.limits;
+        listen::until(listener, self.into_router(), stop, stopping, limits).await;
     }
 
-    /// The routes, for a host that has its own listener.
+    /// The routes, for a host that has its own listener, and so its own limit on connections.
     pub fn into_router(self) -> Router {
         let shared = Arc::new(self.0);
-        let guarded = |method, route, role, may_wait| {
-            let guard = Guard { shared: Arc::clone(&shared), method, route, role, may_wait };
+        let guarded = |method, route, role| {
+            let guard = Guard { shared: Arc::clone(&shared), method, route, role };
             middleware::from_fn_with_state(guard, guard::around)
         };
         let refuse = |status, why: &'static str| {
-            any(async move || Problem::new(status, why)).layer(guarded("other", "other", Role::Anyone, false))
+            any(async move || Problem::new(status, why)).layer(guarded("other", "other", None))
         };
         let router = routes::all().into_iter().fold(Router::new(), |router, route| {
-            router.route(
-                route.path,
-                route.handler.route_layer(guarded(route.method, route.path, route.role, route.may_wait)),
-            )
+            router.route(route.path, route.handler.route_layer(guarded(route.method, route.path, route.role)))
         });
         router
             .method_not_allowed_fallback(refuse(StatusCode::METHOD_NOT_ALLOWED, "this route has no such method"))
@@ -125,10 +132,6 @@ impl Server {
 }
 
 impl State {
-    pub(crate) fn room(&self, role: Role) -> &Room {
-        if role == Role::Operator { &self.operators } else { &self.agents }
-    }
-
     pub(crate) fn gate(&self, name: &str) -> Result<&Offered, GateError> {
         let name = self.engine.registry().get(name)?.about().name;
         self.gates.get(name).ok_or_else(|| GateError::NotFound(format!("unknown gate `{name}`")))

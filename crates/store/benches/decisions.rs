@@ -1,4 +1,4 @@
-//! How many grant decisions a store records each second, for 64 clients: five reads, then one guarded append.
+//! How many grant decisions a store records each second, for 64 clients: three reads, then one guarded append.
 //!
 //! `cargo bench -p gate-store --features postgres -- NEW_FILE|URL`. For a file, it also measures bare commits.
 
@@ -34,7 +34,7 @@ async fn main() -> Result<()> {
     if !log.streams().await?.is_empty() {
         return Err("the store must be new".into());
     }
-    log.append(Batch::new("grant", Timestamp::now()).event(LEDGER, event("GrantCreatedEvent", 300, "Bash ls")?))
+    log.append(Batch::new("grant", Timestamp::now()).event(LEDGER, event("GrantCreatedEvent", 300, Some("Bash ls"))?))
         .await?;
     let started = Instant::now();
     let clients = Vec::from_iter((0..CLIENTS).map(|rank| tokio::spawn(client(Arc::clone(&log), rank, started))));
@@ -49,22 +49,21 @@ async fn client(log: Arc<dyn Log>, rank: usize, started: Instant) -> Result<u32>
     let (session, mut decisions) = (format!("session-{rank}"), 0);
     while started.elapsed() < DURATION {
         let call = format!("{:032x}", fastrand::u128(..));
-        let ledger = log.head(LEDGER).await?;
-        log.read(&Query::stream(LEDGER).key("Bash").key("Bash ls").up_to(ledger)).await?;
-        log.read(&Query::stream(LEDGER).key("GrantRevokedEvent").up_to(ledger)).await?;
-        let head = log.head(&session).await?;
+        let (ledger, _) = log.read_with_head(&Query::stream(LEDGER).key("Bash").key("Bash ls")).await?;
+        let (head, _) = log.read_with_head(&Query::stream(&session).key("Bash").key("Bash ls")).await?;
         log.read(&Query::stream(&session).key(&call).up_to(head)).await?;
-        let batch = Batch::new(&call, Timestamp::now()).expect(LEDGER, ledger).expect(&session, head);
-        let batch = batch.event(&session, event("ToolCallApprovedEvent", 200, &call)?);
-        let batch = batch.event(&session, event("GateCheckedEvent", 900, "grants")?);
+        let mut batch = Batch::new(&call, Timestamp::now()).expect(LEDGER, ledger).expect(&session, head);
+        batch.keeps_receipt = false;
+        let batch = batch.event(&session, event("ToolCallApprovedEvent", 200, None)?);
+        let batch = batch.event(&session, event("GateCheckedEvent", 900, None)?);
         log.append(batch.blob(call.repeat(3).into())).await?;
         decisions += 1;
     }
     Ok(decisions)
 }
 
-fn event(kind: &str, size: usize, key: &str) -> Result<Event> {
-    Ok(Event::from_typed(&json!({"type": kind, "text": "x".repeat(size)}))?.keyed([key.to_owned()]))
+fn event(kind: &str, size: usize, key: Option<&str>) -> Result<Event> {
+    Ok(Event::from_typed(&json!({"type": kind, "text": "x".repeat(size)}))?.keyed(key.map(str::to_owned)))
 }
 
 /// One row to a transaction, as durable as the store's.

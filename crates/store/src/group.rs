@@ -37,8 +37,17 @@ pub(crate) fn seal(group: &[Pending], committed: &impl Committed) -> (Rows, Vec<
     (rows, outcomes)
 }
 
+/// The rows of a batch that has a transaction to itself.
+pub(crate) fn seal_one(batch: &Batch, committed: &impl Committed) -> Result<Rows, LogError> {
+    let mut rows = Rows::default();
+    add(batch, committed, &mut HashMap::new(), &mut rows)?;
+    Ok(rows)
+}
+
 fn add(batch: &Batch, committed: &impl Committed, tips: &mut HashMap<String, Tip>, rows: &mut Rows) -> Outcome {
-    if let Some(seqs) = committed.answer(&batch.key)?.or_else(|| rows.answers.get(&batch.key).cloned()) {
+    if batch.keeps_receipt
+        && let Some(seqs) = committed.answer(&batch.key)?.or_else(|| rows.answers.get(&batch.key).cloned())
+    {
         return Ok(Appended::new(seqs, true));
     }
     let records = batch.seal(|stream| match tips.get(stream) {
@@ -51,7 +60,9 @@ fn add(batch: &Batch, committed: &impl Committed, tips: &mut HashMap<String, Tip
         rows.add_event(record, event);
     }
     batch.blobs.iter().for_each(|(digest, bytes)| rows.add_blob(*digest, bytes.clone()));
-    rows.answers.insert(batch.key.clone(), seqs.clone());
+    if batch.keeps_receipt {
+        rows.answers.insert(batch.key.clone(), seqs.clone());
+    }
     Ok(Appended::new(seqs, false))
 }
 

@@ -3,6 +3,7 @@
 #![cfg(any(feature = "postgres", feature = "sqlite"))]
 
 mod group;
+mod index;
 #[cfg(feature = "postgres")]
 mod postgres;
 mod rows;

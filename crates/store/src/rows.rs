@@ -2,7 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use gate_core::{Digest, Event, log::Record};
+use gate_core::{
+    Digest, Event,
+    log::{Checkpoint, Record},
+};
+
+use crate::index;
 
 /// Enough to make a statement or a sync worth its cost, and little enough to be written in moments.
 const ENOUGH_BYTES: usize = 4 << 20;
@@ -11,7 +16,7 @@ const ENOUGH_ROWS: usize = 4096;
 /// Rows that are written, or moved, together.
 #[derive(Debug, Default)]
 pub(crate) struct Rows {
-    /// In commit order, each with the keys that find it.
+    /// In commit order, each with its rows in the key index.
     pub(crate) events: Vec<(Record, BTreeSet<String>)>,
     pub(crate) blobs: BTreeMap<Digest, Vec<u8>>,
     /// The `seq`s that each idempotency key was answered with.
@@ -22,12 +27,17 @@ pub(crate) struct Rows {
 impl Rows {
     pub(crate) fn add_event(&mut self, record: Record, event: &Event) {
         self.bytes += record.json.len();
-        self.events.push((record, event.all_keys().map(str::to_owned).collect()));
+        let keys = index::keys(&record.stream, event);
+        self.events.push((record, keys));
     }
 
     pub(crate) fn add_blob(&mut self, digest: Digest, bytes: Vec<u8>) {
         self.bytes += bytes.len();
         self.blobs.insert(digest, bytes);
+    }
+
+    pub(crate) fn checkpoint_after(&self, before: Checkpoint) -> Checkpoint {
+        self.events.iter().fold(before, |head, (record, _)| head.then(record.hash))
     }
 
     pub(crate) fn is_full(&self) -> bool {

@@ -175,10 +175,8 @@ fn footer(state: &State, width: usize) -> Vec<Line<'static>> {
 /// What `A` would grant.
 fn offer(state: &State) -> String {
     let Some(OpenRequest { request, .. }) = state.requests.selected() else { return String::new() };
-    let prefixes = request.suggestions.iter().filter(|suggestion| !suggestion.command.is_empty());
-    match Vec::from_iter(prefixes.map(|suggestion| format!("`{} …`", suggestion.command.join(" ")))).as_slice() {
-        _ if request.suggestions.is_empty() => "No grant can cover this; go back and approve it once.".to_owned(),
-        [] => format!("Always allow every call of {} up to {}, in:", request.tool_name, request.tier),
-        prefixes => format!("Always allow {} up to {}, in:", prefixes.join(", "), request.tier),
+    match request.describe_grants().as_slice() {
+        [] => "No grant can cover this; go back and approve it once.".to_owned(),
+        grants => format!("Always allow {}, up to {}, in:", grants.join("; "), request.tier),
     }
 }

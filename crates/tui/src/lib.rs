@@ -2,6 +2,7 @@
 
 mod desk;
 mod draw;
+mod input;
 mod keys;
 mod state;
 mod terminal;

@@ -1,14 +1,19 @@
 use std::{
     io::{self, stdout},
+    mem::ManuallyDrop,
     time::{Duration, Instant},
 };
 
-use ratatui::crossterm::{
-    event::{self, DisableBracketedPaste, EnableBracketedPaste, Event, KeyEventKind},
-    execute,
+use ratatui::{
+    DefaultTerminal,
+    crossterm::{
+        cursor,
+        event::{DisableBracketedPaste, EnableBracketedPaste, Event, KeyEventKind},
+        execute,
+    },
 };
 
-use crate::{Desk, draw::draw, state::State, view::View};
+use crate::{Desk, draw::draw, input, state::State, view::View};
 
 const REFRESH: Duration = Duration::from_millis(400);
 /// How long a request is on screen before a key can answer it. A key held down answers nothing more.
@@ -20,28 +25,48 @@ struct Restore;
 
 impl Drop for Restore {
     fn drop(&mut self) {
-        execute!(stdout(), DisableBracketedPaste, ratatui::crossterm::cursor::Show).ok();
+        execute!(stdout(), DisableBracketedPaste, cursor::Show).ok();
         ratatui::try_restore().ok();
     }
 }
 
-/// Shows the screen until the person quits. While the desk cannot be read, it says so and keeps trying.
+/// Shows the screen until the person quits or the terminal closes. While the desk cannot be read, it says so and keeps
+/// trying.
+///
+/// After a terminal has closed, the thread that read it may spin, so the process should end.
 pub async fn run(desk: &dyn Desk) -> io::Result<()> {
-    let (_restore, mut terminal) = (Restore, ratatui::try_init()?);
+    let _restore = Restore;
+    // Dropping it would print an error to a closed terminal, which panics. `Restore` does its work.
+    let mut terminal = ManuallyDrop::new(ratatui::try_init()?);
     // An old Windows console has no such mode.
     execute!(stdout(), EnableBracketedPaste).ok();
-    let (mut state, mut due, mut still_since) = (State::default(), Instant::now(), Instant::now());
-    let (mut reading, mut has_changed) = (None, true);
-    while !state.is_closed {
+    let shown = show(&mut terminal, desk).await;
+    if input::is_open() { shown } else { Ok(()) }
+}
+
+async fn show(terminal: &mut DefaultTerminal, desk: &dyn Desk) -> io::Result<()> {
+    let mut events = input::events()?;
+    let mut state = State::default();
+    let mut reading = None;
+    let mut revision = None;
+    let mut due = Instant::now();
+    let mut still_since = Instant::now();
+    let mut has_changed = true;
+    while !state.is_closed && input::is_open() {
         if reading.is_none() && Instant::now() >= due {
-            reading = Some(Box::pin(View::read(desk, state.focus())));
+            reading = Some(Box::pin(View::read_if_changed(desk, state.focus(), revision.clone())));
         }
         let shown = state.requests.selected().map(|open| open.id.clone());
         if let Some(under_way) = &mut reading
             && let Ok(read) = tokio::time::timeout(TICK, under_way).await
         {
-            state.show(read);
-            (reading, has_changed, due) = (None, true, Instant::now() + REFRESH);
+            if let Some(read) = read.transpose() {
+                revision = read.as_ref().ok().map(|view| view.revision.clone());
+                state.show(read);
+                has_changed = true;
+            }
+            reading = None;
+            due = Instant::now() + REFRESH;
         }
         if std::mem::take(&mut has_changed) {
             terminal.draw(|frame| draw(frame, &mut state))?;
@@ -50,21 +75,27 @@ pub async fn run(desk: &dyn Desk) -> io::Result<()> {
             still_since = Instant::now();
         }
         state.is_fresh &= still_since.elapsed() < GLANCE;
-        if !event::poll(if reading.is_some() { Duration::ZERO } else { TICK })? {
-            // Lets the runtime see a signal.
-            tokio::task::yield_now().await;
-            continue;
-        }
-        let (focus, mut action) = (state.focus(), None);
-        match event::read()? {
+
+        let patience = if reading.is_some() { Duration::ZERO } else { TICK };
+        let event = match tokio::time::timeout(patience, events.recv()).await {
+            Ok(Some(event)) => event?,
+            Ok(None) => break,
+            Err(_elapsed) => continue,
+        };
+        let focus = state.focus();
+        let mut action = None;
+        match event {
             Event::Key(key) if key.kind != KeyEventKind::Release => {
-                (still_since, action) = (Instant::now(), state.press(key));
+                still_since = Instant::now();
+                action = state.press(key);
             }
             Event::Paste(text) => state.paste(&text),
             _ => {}
         }
         if action.is_some() || state.focus() != focus {
-            (reading, due) = (None, Instant::now());
+            reading = None;
+            revision = None;
+            due = Instant::now();
         }
         if let Some(action) = action {
             state.perform(&action, desk).await;

@@ -61,7 +61,7 @@ async fn always_grants_the_prefix_and_x_revokes_it() {
     let mut screen = Screen::new();
     screen.call(Tier::T3, "cargo test --all").await;
     screen.press("A").await;
-    assert!(screen.shown(80, 20).contains("Always allow `cargo test …` up to T3"));
+    assert!(screen.shown(80, 20).contains("Always allow cargo test … (ordinary), up to T3"));
     screen.press("gG").await;
     assert!(screen.shown(80, 20).contains("GLOBAL · shell · ≤T3 · cargo test …"));
     assert_eq!(screen.call(Tier::T3, "cargo test -p shop").await, Verdict::Pass);
@@ -163,4 +163,16 @@ async fn a_desk_that_is_cut_off_says_so_until_it_is_back() {
 #[test]
 fn lines_break_at_spaces_and_lose_none() {
     assert_eq!(crate::wrap::rows("git  commit -m abcdefghijk", 8), ["git  ", "commit ", "-m abcde", "fghijk"]);
+}
+
+#[tokio::test]
+async fn the_desk_is_read_again_only_when_it_has_changed() {
+    let mut screen = Screen::new();
+    screen.call(Tier::T3, "make a").await;
+    let first = View::read_if_changed(&screen.desk, screen.state.focus(), None).await.unwrap().unwrap();
+    let shown = Some(first.revision);
+    assert!(View::read_if_changed(&screen.desk, screen.state.focus(), shown.clone()).await.unwrap().is_none());
+    screen.call(Tier::T3, "make b").await;
+    let second = View::read_if_changed(&screen.desk, screen.state.focus(), shown).await.unwrap().unwrap();
+    assert_eq!(second.requests.len(), 2);
 }

@@ -1,5 +1,8 @@
-use gate_core::{GateError, log::StoredEvent};
-use gate_grants::{Grant, desk::OpenRequest};
+use gate_core::{GateError, Timestamp, log::StoredEvent};
+use gate_grants::{
+    Grant,
+    desk::{self, OpenRequest},
+};
 
 use crate::{Desk, state::Page};
 
@@ -13,6 +16,15 @@ pub(crate) struct Focus {
     pub session: Option<String>,
 }
 
+/// Tells whether a view is still current, at a cost that does not grow with it.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct Revision {
+    /// The last event of each stream that the view comes from.
+    heads: Vec<u64>,
+    /// When the next of its requests or rules lapses, which no event marks.
+    next_lapse: Option<Timestamp>,
+}
+
 /// What the desk says of a focus. It is read apart from the state, so that keys work while a server is slow.
 #[derive(Debug, Default)]
 pub(crate) struct View {
@@ -22,9 +34,33 @@ pub(crate) struct View {
     /// Which of those the events belong to.
     pub session_at: usize,
     pub events: Vec<StoredEvent>,
+    pub revision: Revision,
 }
 
 impl View {
+    /// `None` if the view that is shown, whose revision is given, still holds.
+    pub(crate) async fn read_if_changed(
+        desk: &dyn Desk,
+        focus: Focus,
+        shown: Option<Revision>,
+    ) -> Result<Option<Self>, GateError> {
+        let mut heads = Vec::new();
+        for stream in desk::STREAMS {
+            heads.push(desk.events(stream, 1).await?.last().map_or(0, |last| last.seq));
+        }
+        let now = Timestamp::now();
+        let is_current = |shown: Revision| shown.heads == heads && shown.next_lapse.is_none_or(|lapse| now < lapse);
+        // Any session may have a new event.
+        if focus.page != Page::Events && shown.is_some_and(is_current) {
+            return Ok(None);
+        }
+        let mut view = Self::read(desk, focus).await?;
+        let requests = view.requests.iter().map(|open| open.request.lapses_after(open.at));
+        let lapses = requests.chain(view.grants.iter().filter_map(|grant| grant.terms.expires_at));
+        view.revision = Revision { heads, next_lapse: lapses.filter(|lapse| *lapse > now).min() };
+        Ok(Some(view))
+    }
+
     pub(crate) async fn read(desk: &dyn Desk, focus: Focus) -> Result<Self, GateError> {
         let mut view = Self { requests: desk.requests().await?, ..Self::default() };
         match focus.page {

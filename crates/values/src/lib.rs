@@ -4,6 +4,7 @@ mod amount;
 pub mod answer;
 mod date;
 mod duration;
+pub mod git;
 pub mod json;
 mod kind;
 pub mod name;

@@ -1,12 +1,15 @@
 //! Measures whether a stage's producer can live with a gate, before that gate is allowed to stop it.
 
-use gate_core::{About, Arming, Artifact, Change, Digest, GateError, Mode};
+use gate_core::{About, Arming, Artifact, Change, GateError, Mode};
 
 use crate::{
     Runner, Step, Tally, WorkflowError,
-    event::WorkflowEvent,
-    produce::Attempt,
+    event::{Output, WorkflowEvent},
+    hold::Hold,
+    produce::{Attempt, Produced},
+    repeat::Repeat,
     runner::Artifacts,
+    scratch::{Pinned, Scratch},
     tally::Trial,
     workflow::{GateUse, Placed, Stage},
 };
@@ -21,9 +24,15 @@ impl Runner<'_> {
     pub async fn arm(&self, stage: &str, briefs: &[Artifact], runs: u32) -> Result<Tally, WorkflowError> {
         self.session()?;
         let stage = self.workflow.stage(stage)?;
+        if stage.repeat() == Repeat::Never {
+            let name = &stage.name;
+            let fault = format!(
+                "the stage `{name}` runs once for each approval; if it is safe to repeat, say `repeatable = true`"
+            );
+            return Err(GateError::Input(fault).into());
+        }
         let (entry, source, produces) = self.trial_gate(stage)?;
-        let (stage, mut artifacts) =
-            (Stage { gates: vec![entry.clone()], ..stage.clone() }, self.gather(std::iter::empty())?);
+        let (stage, mut artifacts) = (Stage { gates: vec![entry.clone()], ..stage.clone() }, self.gather()?);
         self.preflight(&[&stage], &artifacts, [source.as_str()]).await?;
         let (producer, mut trials, mut number) = (self.producer(&stage), Vec::new(), 0_u32);
         let of = runs.saturating_mul(briefs.len() as u32);
@@ -53,23 +62,28 @@ impl Runner<'_> {
         produces: &str,
         mut artifacts: Artifacts,
     ) -> Result<Trial, GateError> {
-        let produced = match self.produce(stage, &artifacts, &Attempt { number: 1, ..Attempt::default() }).await {
-            Ok(produced) => produced,
+        let hold = Hold::new()?;
+        let scratch = Scratch::within(&hold)?;
+        let attempt = Attempt { number: 1, ..Attempt::default() };
+        let produced = self.produce(stage, &artifacts, &attempt, &scratch, &hold.command_lock()?).await;
+        let is_cut_short = matches!(produced, Ok(Produced::CutShort(_)));
+        let answer = match produced {
+            Ok(Produced::Artifact(answer) | Produced::CutShort(answer)) => Pinned::of(answer)?,
+            Ok(Produced::Nothing) => return Ok(Trial::Broken("the stage produced nothing".to_owned())),
+            Ok(Produced::TimedOut(reason)) => return Ok(Trial::Broken(reason)),
             Err(GateError::Cancelled) => return Err(GateError::Cancelled),
             Err(error) => return Ok(Trial::Broken(error.to_string())),
         };
-        artifacts.insert(produces.to_owned(), Artifact::from_bytes(produces, produced.text.as_str()));
         let created = &WorkflowEvent::ArtifactCreatedEvent {
             stage: stage.name.clone(),
-            artifact: produces.to_owned(),
             attempt: 1,
             producer: self.producer(stage),
-            digest: Digest::of(&produced.text),
-            content: produced.text,
+            output: Output::keep(&answer, self.engine).await?,
         };
+        artifacts.insert(produces.to_owned(), answer.artifact);
         let session = self.session()?;
         self.engine.commit(|_| async move { Ok(Change::new(()).event(session, created, [])?) }).await?;
-        if produced.is_cut_short {
+        if is_cut_short {
             return Ok(Trial::CutShort);
         }
         Ok(self.engine.check(self.check(entry, &artifacts)?.mode(Mode::Enforce), &self.scope_of(stage)).await.into())

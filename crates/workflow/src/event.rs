@@ -2,8 +2,11 @@
 
 use std::{collections::BTreeMap, path::PathBuf};
 
-use gate_core::{Digest, Verdict};
+use gate_core::{Digest, Timestamp, Verdict};
+use gate_events::workflows::StageCompleted;
 use serde::{Deserialize, Serialize};
+
+use crate::repeat::Repeat;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all_fields = "camelCase")]
@@ -13,17 +16,34 @@ pub(crate) enum WorkflowEvent {
         run: String,
         workflow: PathBuf,
         inputs: BTreeMap<String, Input>,
+        /// So that a run with no check still has a project, for the audit pack.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        project_id: Option<PathBuf>,
+        /// The folder of the runner's locks. A runner that names none did not record the start of its stages.
+        #[serde(default)]
+        hold: Option<PathBuf>,
     },
     WorkflowResumedEvent {
         run: String,
+        #[serde(default)]
+        hold: Option<PathBuf>,
+    },
+    StageStartedEvent(Started),
+    /// Nobody saw how the stage ended: its runner died, or it timed out.
+    StageInterruptedEvent {
+        stage: String,
+    },
+    /// A person has said what came of the stage's last attempt.
+    StageResolvedEvent {
+        stage: String,
+        took_effect: bool,
     },
     ArtifactCreatedEvent {
         stage: String,
-        artifact: String,
         attempt: u32,
         producer: String,
-        digest: Digest,
-        content: String,
+        #[serde(flatten)]
+        output: Output,
     },
     /// A stage with no artifact has done its work.
     StageRanEvent {
@@ -35,11 +55,7 @@ pub(crate) enum WorkflowEvent {
         attempt: u32,
         feedback: String,
     },
-    StageCompletedEvent {
-        stage: String,
-        definition: Digest,
-        verdict: Verdict,
-    },
+    StageCompletedEvent(StageCompleted),
     WorkflowPausedEvent {
         stage: String,
         reason: String,
@@ -55,19 +71,33 @@ pub(crate) enum WorkflowEvent {
 impl WorkflowEvent {
     /// Finds all of them, and only the runner writes it.
     pub(crate) const KEY: &str = "workflow";
-    /// Finds those by which a runner takes the session.
-    pub(crate) const OWNER_KEY: &str = "workflow-owner";
-
-    pub(crate) fn owner(&self) -> Option<&str> {
-        match self {
-            Self::WorkflowStartedEvent { run, .. } | Self::WorkflowResumedEvent { run } => Some(run),
-            _ => None,
-        }
-    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Input {
     pub(crate) path: PathBuf,
     pub(crate) digest: Digest,
+}
+
+/// An attempt at a stage's work, recorded before the work begins.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Started {
+    pub(crate) stage: String,
+    pub(crate) attempt: u32,
+    pub(crate) repeat: Repeat,
+    pub(crate) approved_write: bool,
+    /// When its time-out ends it.
+    pub(crate) deadline: Timestamp,
+}
+
+/// What a stage produced.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Output {
+    /// Its name.
+    pub(crate) artifact: String,
+    pub(crate) digest: Digest,
+    /// A large one is stored apart, under its digest.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) content: Option<String>,
 }

@@ -3,12 +3,17 @@
 mod arm;
 mod event;
 mod history;
+mod hold;
 mod load;
+mod output;
+mod pins;
 mod preflight;
 mod produce;
+mod repeat;
 mod run;
 mod runner;
 mod schemas;
+mod scratch;
 mod tally;
 mod workflow;
 

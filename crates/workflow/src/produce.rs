@@ -2,18 +2,22 @@
 
 use std::{collections::BTreeMap, ops::Range, process::Command};
 
-use gate_core::GateError;
+use gate_core::{Artifact, GateError};
+use gate_engine::MAX_ARTIFACT_BYTES;
 use gate_llm::Message;
+use gate_process::Lock;
 use gate_values::text;
 use serde_json::{Value, json};
 
 use crate::{
     Runner,
     runner::Artifacts,
+    scratch::Scratch,
     workflow::{Placed, Stage, Work},
 };
 
-const MOST_TEXT_BYTES: u64 = 8 << 20;
+/// Up to this size, an artifact is handed over as text.
+pub(crate) const MOST_TEXT_BYTES: u64 = 8 << 20;
 pub(crate) const CUT_SHORT: &str = "The reply was cut short at the model's token limit. Answer more briefly.";
 
 /// Which try this is, and what came of the last.
@@ -25,10 +29,15 @@ pub(crate) struct Attempt {
     pub(crate) rejected: Option<String>,
 }
 
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Produced {
-    pub(crate) text: String,
-    pub(crate) is_cut_short: bool,
+#[derive(Debug)]
+pub(crate) enum Produced {
+    Artifact(Artifact),
+    /// The work is done, and the stage `produces` nothing.
+    Nothing,
+    /// A model's reply, as far as its token limit.
+    CutShort(Artifact),
+    /// With the reason to give.
+    TimedOut(String),
 }
 
 impl Runner<'_> {
@@ -55,24 +64,25 @@ impl Runner<'_> {
         stage: &Stage,
         artifacts: &Artifacts,
         attempt: &Attempt,
+        scratch: &Scratch,
+        lock: &Lock,
     ) -> Result<Produced, GateError> {
         let work = async {
             match (self.command_of(stage), &stage.work) {
-                (Some(command), _) => self.run_command(stage, &command.value, artifacts, attempt).await,
+                (Some(command), _) => self.run_command(stage, &command.value, artifacts, attempt, scratch, lock).await,
                 (None, Work::Prompt { template, schema, .. }) => {
                     let schema = schema.as_ref().map(|schema| schema.value.clone());
                     self.ask(stage, &template.value, schema, artifacts, attempt).await
                 }
-                (None, _) => Ok(Produced::default()),
+                (None, _) => Ok(Produced::Nothing),
             }
         };
-        let late = |_| {
-            GateError::Unavailable(format!(
-                "no answer within {:?}; raise the stage's `timeout` if it needs longer",
-                stage.timeout
-            ))
-        };
-        tokio::time::timeout(stage.timeout, work).await.map_err(late)?
+        tokio::time::timeout(stage.timeout, work).await.unwrap_or_else(|_| {
+            let limit = stage.timeout;
+            Ok(Produced::TimedOut(format!(
+                "no answer within {limit:?}; raise the stage's `timeout` if it needs longer"
+            )))
+        })
     }
 
     async fn run_command(
@@ -81,6 +91,8 @@ impl Runner<'_> {
         words: &[String],
         artifacts: &Artifacts,
         attempt: &Attempt,
+        scratch: &Scratch,
+        lock: &Lock,
     ) -> Result<Produced, GateError> {
         let (program, folder) = (words.first().map_or("", String::as_str), &self.workflow.folder);
         let mut command =
@@ -103,18 +115,25 @@ impl Runner<'_> {
             ("feedback", json!(attempt.feedback)),
         ];
         request.extend((!files.is_empty()).then(|| ("files", serde_json::to_value(&files).unwrap_or_default())));
-        let finished = gate_process::run(command, Value::from_iter(request).to_string().as_bytes()).await?;
+        let request = Value::from_iter(request).to_string();
+        let (path, mut file) = scratch.create("printed")?;
+        let finished =
+            gate_process::run_streaming(command, request.as_bytes(), &mut file, MAX_ARTIFACT_BYTES, lock).await?;
+        drop(file);
         if let Some(failure) = finished.failure() {
             return Err(GateError::Unavailable(format!("`{program}` {}", self.without_key(&failure))));
         }
-        let text = text::decode(&finished.output).map_err(|error| {
-            GateError::Unavailable(format!("what `{program}` printed cannot be an artifact: {error}"))
-        })?;
-        Ok(Produced { text: self.without_key(&text), is_cut_short: false })
+        let printed = Artifact::from_path(&path).named(format!("what `{program}` printed"));
+        let produced = match &stage.produces {
+            Some(name) => Produced::Artifact(self.artifact_of(name, &printed, scratch)?),
+            None => Produced::Nothing,
+        };
+        std::fs::remove_file(path).ok();
+        Ok(produced)
     }
 
     /// A command inherits the model's key and the store's password with the rest of the environment, and may print them.
-    fn without_key(&self, text: &str) -> String {
+    pub(crate) fn without_key(&self, text: &str) -> String {
         let text = self.chat.as_ref().map_or_else(|| text.to_owned(), |chat| chat.redact(text));
         let passwords = self.environment.iter().filter(|(name, _)| name.ends_with("PASSWORD"));
         passwords.fold(text, |text, (_, password)| gate_http::Key::new(password).redact_answer(&text))
@@ -140,14 +159,14 @@ impl Runner<'_> {
         let reply = tokio::task::spawn_blocking(move || chat.complete(&messages, schema.as_ref(), timeout)).await;
         let reply =
             reply.map_err(|_| GateError::Cancelled)?.map_err(|error| GateError::Unavailable(error.to_string()))?;
-        Ok(Produced { text: reply.text, is_cut_short: reply.is_cut_short })
+        let artifact = Artifact::from_bytes(stage.produces.as_deref().unwrap_or(&stage.name), reply.text);
+        Ok(if reply.is_cut_short { Produced::CutShort(artifact) } else { Produced::Artifact(artifact) })
     }
 }
 
 /// The artifacts that are text, and small enough to be handed over as such.
-fn texts(artifacts: &Artifacts) -> BTreeMap<&str, String> {
-    let text =
-        |artifact: &gate_core::Artifact| Some(text::decode(&artifact.read(MOST_TEXT_BYTES).ok()?).ok()?.into_owned());
+pub(crate) fn texts(artifacts: &Artifacts) -> BTreeMap<&str, String> {
+    let text = |artifact: &Artifact| Some(text::decode(&artifact.read(MOST_TEXT_BYTES).ok()?).ok()?.into_owned());
     artifacts.iter().filter_map(|(name, artifact)| Some((name.as_str(), text(artifact)?))).collect()
 }
 

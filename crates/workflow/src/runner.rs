@@ -23,6 +23,8 @@ pub struct Runner<'a> {
     pub(crate) inputs: BTreeMap<String, PathBuf>,
     pub(crate) chat: Option<Chat>,
     pub(crate) environment: Vec<(String, String)>,
+    pub(crate) save: Option<PathBuf>,
+    pub(crate) takes_over: bool,
     pub(crate) observer: Box<dyn Fn(Step<'_>) + Send + Sync + 'a>,
     defaults: Defaults<'a>,
 }
@@ -39,12 +41,14 @@ impl<'a> Runner<'a> {
             inputs: BTreeMap::new(),
             chat: None,
             environment: Vec::new(),
+            save: None,
+            takes_over: false,
             observer,
             defaults,
         }
     }
 
-    /// Gives a file as an artifact that exists from the start.
+    /// Gives a file as an artifact that exists from the start, or as the lost output of a stage that took effect.
     pub fn input(mut self, name: impl Into<String>, path: impl Into<PathBuf>) -> Self {
         self.inputs.insert(name.into(), path.into());
         self
@@ -59,6 +63,16 @@ impl<'a> Runner<'a> {
     pub fn env(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
         self.environment.push((name.into(), value.into()));
         self
+    }
+
+    /// Has the finished stages' artifacts written in a folder when the run stops, whatever their size.
+    pub fn save(self, folder: impl Into<PathBuf>) -> Self {
+        Self { save: Some(folder.into()), ..self }
+    }
+
+    /// States that a stage which another machine began has stopped, so that the run need not wait for its time-out.
+    pub fn take_over(self) -> Self {
+        Self { takes_over: true, ..self }
     }
 
     /// Supplies each gate's settings, which a stage's entry then overrides.
@@ -89,12 +103,8 @@ impl<'a> Runner<'a> {
         let check = entry.timeout.into_iter().fold(check, Check::timeout);
         let check = entry.severity.iter().fold(check, |check, (rule, severity)| check.severity(rule, *severity));
         let check = entry.settings.iter().fold(check, |check, (key, value)| check.set(key, value.clone()));
-        let file = |name: &str| {
-            Artifact::from_path(self.workflow.folder.join(name))
-                .named(self.workflow.path.with_file_name("").join(name).display().to_string())
-        };
         Ok(entry.inputs.iter().fold(check, |check, (input, name)| {
-            check.input(input, artifacts.get(&name.value).cloned().unwrap_or_else(|| file(&name.value)))
+            check.input(input, artifacts.get(&name.value).cloned().unwrap_or_else(|| self.workflow.file(&name.value)))
         }))
     }
 }

@@ -4,8 +4,10 @@ use std::{
     time::Duration,
 };
 
-use gate_core::{Digest, GateError, Mode, Severity, did_you_mean};
+use gate_core::{Artifact, Digest, GateError, Mode, Severity, did_you_mean};
 use serde_json::{Map, Value};
+
+use crate::repeat::Position;
 
 /// A workflow file that has been read and found well formed.
 #[derive(Debug, Clone)]
@@ -33,11 +35,27 @@ pub(crate) struct Stage {
     pub(crate) work: Work,
     pub(crate) writes: Vec<String>,
     pub(crate) retries: u32,
+    /// What the file says, if anything, of running it twice.
+    pub(crate) repeatable: Option<bool>,
+    pub(crate) position: Position,
     pub(crate) timeout: Duration,
     pub(crate) gates: Vec<GateUse>,
     pub(crate) metadata: Value,
     /// Of its definition, so that resuming notices a finished stage that was edited.
     pub(crate) digest: Digest,
+}
+
+impl Stage {
+    /// The artifacts and files that its gates name.
+    pub(crate) fn gate_inputs(&self) -> impl Iterator<Item = &str> {
+        self.gates.iter().flat_map(|entry| &entry.inputs).map(|(_, name)| name.value.as_str())
+    }
+
+    /// Whether it puts this artifact or file before a person.
+    pub(crate) fn approves(&self, name: &str) -> bool {
+        let asking = self.gates.iter().filter(|entry| entry.asks_people);
+        asking.flat_map(|entry| &entry.inputs).any(|(_, given)| given.value == name)
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -50,6 +68,7 @@ pub(crate) enum Work {
 #[derive(Debug, Clone, Default)]
 pub(crate) struct GateUse {
     pub(crate) gate: String,
+    pub(crate) asks_people: bool,
     pub(crate) line: usize,
     /// Each input of the gate, and the artifact or file that it takes.
     pub(crate) inputs: Vec<(String, Placed<String>)>,
@@ -74,6 +93,17 @@ pub enum WorkflowError {
 impl Workflow {
     /// The top-level keys that are the workflow's own. Others are left to the caller, as settings.
     pub const KEYS: [&str; 4] = ["stage", "inputs", "name", "description"];
+
+    /// A file that a gate names, shown by its path from where the user is.
+    pub(crate) fn file(&self, name: &str) -> Artifact {
+        let shown = self.path.with_file_name("").join(name);
+        Artifact::from_path(self.folder.join(name)).named(shown.display().to_string())
+    }
+
+    /// Whether a stage lists this file in `writes`.
+    pub(crate) fn is_written(&self, path: &Path) -> bool {
+        self.stages.iter().flat_map(|stage| &stage.writes).any(|name| self.folder.join(name) == path)
+    }
 
     pub(crate) fn stage(&self, name: &str) -> Result<&Stage, GateError> {
         let unknown = || {

@@ -21,13 +21,13 @@ scenario("approving by scope grants what the page said", async ({ server, page, 
   await server.ask("file_write", { path: "/srv/shop/src/cart.rs" });
   await open();
   await page.getByText("Approve, and stop asking").click();
-  await see(page, "every command up to T3 that begins with cargo test.");
+  await see(page, "covers cargo test … (ordinary) up to T3.");
   assert.equal(await page.getByLabel("This stage").count(), 0);
   await page.getByLabel("This project").check();
   await button(page, "Approve and grant").click();
   await page.getByRole("heading", { name: "file_write" }).waitFor();
   await page.getByText("Approve, and stop asking").click();
-  await see(page, "every call of file_write up to T3");
+  await see(page, "file_write anywhere in the project up to T3");
   await button(page, "Approve and grant").click();
   await see(page, "Nothing waits for you");
   /** @type {import("../../../crates/server/page/types.js").Grant[]} */

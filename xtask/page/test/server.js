@@ -11,6 +11,8 @@ import { createInterface } from "node:readline";
 export const OPERATOR = "operator+token/of-the-test=";
 export const AGENT = "agent-token-of-the-test";
 
+const SIGN_ON = ["--sso-header", "X-Forwarded-Email", "--sso-token", "proxy"];
+
 const binary = resolve(process.env.BINARY ?? assert.fail("set BINARY to the path of the gate binary"));
 
 export class Server {
@@ -30,7 +32,10 @@ export class Server {
   async start(token = OPERATOR) {
     const listen = this.url ? new URL(this.url).host : "127.0.0.1:0";
     const options = this.#options({ GATE_TOKEN: token, GATE_AGENT_TOKEN: AGENT });
-    const child = spawn(binary, ["serve", "--listen", listen], { ...options, stdio: ["ignore", "pipe", "inherit"] });
+    const child = spawn(binary, ["serve", "--listen", listen, ...SIGN_ON], {
+      ...options,
+      stdio: ["ignore", "pipe", "inherit"],
+    });
     this.#process = child;
     for await (const line of createInterface(child.stdout)) {
       this.url = /http:\S+/.exec(line)?.[0] ?? assert.fail(line);
@@ -54,7 +59,9 @@ export class Server {
    * @param {Record<string, string>} env
    */
   run(words, env = {}) {
-    execFileSync(binary, words.split(" "), { ...this.#options(env), stdio: "pipe" });
+    return execFileSync(binary, words.split(" "), { ...this.#options(env), stdio: "pipe" })
+      .toString()
+      .trim();
   }
 
   /**

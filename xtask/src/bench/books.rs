@@ -12,7 +12,7 @@ const FIRST_DAY: usize = 1_769_900_400;
 const EMPTY_KEYS: usize = 120;
 
 /// A month of paid invoices, and the bank's statement of it. Amounts recur, as subscriptions do.
-fn books(count: usize) -> Result<(Value, String)> {
+pub(super) fn books(count: usize) -> Result<(Value, String)> {
     let (mut invoices, mut payments, mut lines) = (Vec::new(), Map::new(), Vec::new());
     let mut statement = "Solde au 01/02/2026;0,00\nDate;Libellé;Montant\n".to_owned();
     for id in 1..=count {

@@ -3,10 +3,12 @@
 mod books;
 mod brief_echo;
 mod contradiction;
+mod desk;
 mod evals;
 mod fec;
 mod grants;
 mod limits;
+mod month_end;
 mod provenance;
 mod server;
 
@@ -30,9 +32,11 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("fec", fec::run),
     ("brief-echo", brief_echo::run),
     ("grants", grants::run),
+    ("desk", desk::run),
     ("contradiction", contradiction::run),
     ("provenance", provenance::run),
     ("books", books::run),
+    ("month-end", month_end::run),
     ("evals", evals::run),
     ("server", server::run),
     ("limits", limits::run),

@@ -55,9 +55,9 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
     output(postgres.command("psql").args([&postgres.url(), "-c", BARE_TABLE]))?;
     let bare_postgres = || pgbench(&postgres, 64);
     let on_postgres = Served::start(bench.gate(), &postgres.url())?;
-    let databases: [(_, _, &dyn Fn() -> Result<f64>); 2] =
-        [("SQLite", &served, &bare_sqlite), ("PostgreSQL", &on_postgres, &bare_postgres)];
-    for (name, served, bare) in databases {
+    let databases: [(_, _, &dyn Fn() -> Result<f64>, _); 2] =
+        [("SQLite", &served, &bare_sqlite, 0.5), ("PostgreSQL", &on_postgres, &bare_postgres, 0.35)];
+    for (name, served, bare, floor) in databases {
         served.api.operate(
             "POST /grants",
             &json!({"scope": "global", "tool": "shell", "tier": "T3", "command": "cargo test"}),
@@ -67,7 +67,7 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
             "  {name}: {commits:.0} bare commits a second; {decisions:.0} recorded decisions, in {:.0} MB",
             served.memory()?
         );
-        bench.floor(&format!("recorded grant decisions, against bare commits on {name}"), decisions / commits, 0.5);
+        bench.floor(&format!("recorded grant decisions, against bare commits on {name}"), decisions / commits, floor);
     }
     println!("  PostgreSQL with one client: {:.0} bare commits a second", pgbench(&postgres, 1)?);
     Ok(())

@@ -60,8 +60,8 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
         },
     );
     qa.check(
-        "Record a file too large to store, replay, change the file, replay",
-        "exit 0, pass; exit 0, pass; exit 2, error",
+        "Record a file of several megabytes, replay, change the file, replay",
+        "exit 0, pass; exit 0, pass; exit 0, pass",
         || {
             crate::fec::write(50_000, None, &qa.path("large"))?;
             let (checked, replayed) =

@@ -4,15 +4,18 @@ mod autonomy;
 mod brief_echo;
 mod contradiction;
 mod dist;
+mod effects;
 mod engine;
 mod fec;
 mod grants;
+pub mod hosts;
 mod ledger;
 mod mcp;
 mod ops;
 mod provenance;
 mod reply;
 mod server;
+mod tui;
 mod write_path;
 
 use std::{
@@ -36,22 +39,30 @@ const PLANS: &[(&str, Plan)] = &[
     ("brief-echo", brief_echo::plan),
     ("grants", grants::plan),
     ("mcp", mcp::plan),
+    ("tui", tui::plan),
     ("contradiction", contradiction::plan),
     ("provenance", provenance::plan),
     ("write-path", write_path::plan),
+    ("effects", effects::plan),
     ("ledger", ledger::plan),
     ("autonomy", autonomy::plan),
     ("ops", ops::plan),
     ("server", server::plan),
     ("dist", dist::plan),
+    ("hosts", hosts::plan),
 ];
+
+/// These install much and take minutes, so they run only when named.
+const SLOW_PLANS: &[&str] = &["hosts"];
 
 pub fn names() -> Vec<&'static str> {
     PLANS.iter().map(|(name, _)| *name).collect()
 }
 
 pub fn run(chosen: &[String]) -> Result<()> {
-    let is_chosen = |name: &str| chosen.is_empty() || chosen.iter().any(|one| one == name);
+    let is_chosen = |name: &str| {
+        if chosen.is_empty() { !SLOW_PLANS.contains(&name) } else { chosen.iter().any(|one| one == name) }
+    };
     follow(workspace::binary()?, PLANS.iter().copied().filter(|(name, _)| is_chosen(name)))
 }
 

@@ -1,65 +1,109 @@
 //! From what an agent sent to the call that grants judge.
 
-use std::path::Path;
+use std::{env, path::Path};
 
 use gate_grants::Call;
 use serde_json::{Map, Value, json};
 
 use super::{
-    Hook,
+    Hook, cursor_servers,
     paths::{locate, name_paths, patched_paths},
     point::Point,
-    tools::{
-        Kind::{self, *},
-        mcp_parts,
-    },
+    tools::{Kind, mcp_parts},
+    web::name_urls,
 };
-use crate::{HookError, Tiers, mcp};
+use crate::{Agent, HookError, Tiers, mcp};
+
+/// Where a command is told which folder to run in.
+const FOLDER_KEYS: [&str; 4] = ["dir_path", "working_directory", "workdir", "cwd"];
+/// The arguments with which a command asks for more than its sandbox gives.
+const SANDBOX_KEYS: [&str; 4] = [
+    // Claude Code
+    "dangerouslyDisableSandbox",
+    "allowed_domains",
+    // Gemini CLI
+    "additional_permissions",
+    // Cursor
+    "required_permissions",
+];
 
 pub(super) fn translate(hook: &Hook, tiers: &Tiers) -> Result<(Call, Kind), HookError> {
     let (name, mut input) = named_input(hook)?;
     let mcp_name = mcp_name(hook, name);
-    let kind = match Kind::of(hook, name) {
-        // It may watch a socket instead.
-        Shell if name == "Monitor" && !input.contains_key("command") => Other,
-        _ if mcp_name.is_some() => Other,
-        kind => kind,
-    };
-    let (folder, mut cwd) = (hook.folder().unwrap_or(Path::new("")), None);
+    let kind = if mcp_name.is_some() { Kind::Other } else { Kind::of(hook, name, &input) };
+    let unsandboxed = mcp_name.is_none() && leaves_sandbox(hook.point, kind, &input);
+    let working_folder = hook.workspace.working_folder();
+    let folder = working_folder.unwrap_or(Path::new(""));
+
+    let mut cwd = None;
     match kind {
-        Shell | PowerShell => {
+        Kind::Shell | Kind::PowerShell => {
             let command = text(&input, "command", name)?;
-            let given =
-                ["dir_path", "working_directory", "workdir", "cwd"].iter().find_map(|key| input.get(*key)?.as_str());
-            cwd = given.map(|given| locate(folder, given)).or_else(|| hook.folder().map(Path::to_owned));
+            let given = FOLDER_KEYS.iter().find_map(|key| input.get(*key)?.as_str());
+            // With no folder open, Cursor's terminal starts in the home folder.
+            let start =
+                working_folder.map(Path::to_owned).or_else(|| env::home_dir().filter(|_| hook.has_no_workspace()));
+            cwd = given.map(|given| locate(folder, given)).or(start);
             // A description or a time-out differs on each try, and an approval must still match.
             input = Map::from_iter([("command".to_owned(), command.into())]);
-            input.extend((kind == PowerShell).then(|| ("dialect".to_owned(), "powershell".into())));
+            if kind == Kind::PowerShell {
+                input.insert("dialect".to_owned(), "powershell".into());
+            }
         }
-        Patch => {
+        Kind::Patch => {
             let patch = text(&input, "command", name)?;
-            let paths = Vec::from_iter(patched_paths(patch).map(|path| locate(folder, path)));
+            let paths: Vec<_> = patched_paths(patch).map(|path| locate(folder, path)).collect();
             if paths.is_empty() {
                 return Err(HookError::Payload("the patch names no file".to_owned()));
             }
             input = Map::from_iter([("paths".to_owned(), json!(paths)), ("patch".to_owned(), patch.into())]);
         }
-        Write | Read => name_paths(&mut input, kind, name, folder)?,
+        Kind::Write | Kind::Read | Kind::Grep => name_paths(&mut input, kind, name, &hook.workspace)?,
+        Kind::Fetch if hook.agent() == Agent::Gemini => name_urls(&mut input),
         _ => {}
     }
-    let (ours, built_in) = kind.ours();
-    let tool = mcp_name.unwrap_or_else(|| ours.unwrap_or(name).to_owned());
-    let mut call = Call::new(&tool, tiers.of(&tool, built_in), input);
+
+    let tool = mcp_name.unwrap_or_else(|| kind.shared_name().unwrap_or(name).to_owned());
+    let mut call = Call::new(&tool, tiers.of(&tool, kind.built_in_tier()), input);
     call.cwd = cwd;
+    call.unsandboxed = unsandboxed;
+    call.recursive = kind == Kind::Grep;
     Ok((call, kind))
 }
 
+fn leaves_sandbox(point: Point, kind: Kind, input: &Map<String, Value>) -> bool {
+    match (point, kind) {
+        // The grant of a patch has spoken of its paths, which are all that Codex asks about.
+        (Point::CodexPermission, Kind::Patch) => false,
+        // Codex does not say why it asks, and what is allowed here may run outside its sandbox.
+        (Point::CodexPermission, _) => true,
+        (_, Kind::Shell | Kind::PowerShell) => SANDBOX_KEYS.iter().any(|key| is_set(input.get(*key))),
+        _ => false,
+    }
+}
+
+/// Agents coerce what a model writes, such as `"true"`, so only a plain no counts as one.
+fn is_set(argument: Option<&Value>) -> bool {
+    match argument {
+        None | Some(Value::Null | Value::Bool(false)) => false,
+        Some(Value::Array(items)) => !items.is_empty(),
+        Some(Value::Object(fields)) => fields.values().any(|field| is_set(Some(field))),
+        Some(_) => true,
+    }
+}
+
 /// Two of Cursor's events name no tool, and carry its input at the top.
-fn named_input(hook: &Hook) -> Result<(&str, Map<String, Value>), HookError> {
-    let only = |key: &str| Map::from_iter(hook.sent.rest.get(key).map(|value| (key.to_owned(), value.clone())));
+pub(super) fn named_input(hook: &Hook) -> Result<(&str, Map<String, Value>), HookError> {
+    let top_level = |keys: &[&str]| {
+        let given = hook.sent.rest.iter().filter(|(key, _)| keys.contains(&key.as_str()));
+        given.map(|(key, value)| (key.clone(), value.clone())).collect()
+    };
     match (hook.point, hook.sent.tool_name.as_deref()) {
-        (Point::CursorShell, _) => Ok(("Shell", only("command"))),
-        (Point::CursorRead, _) => Ok(("Read", only("file_path"))),
+        (Point::CursorShell, _) => Ok(("Shell", top_level(&["command", "required_permissions"]))),
+        (Point::CursorRead, _) if hook.sent.text("file_path").is_none() => {
+            Err(HookError::Payload("a read needs `file_path`, as text".to_owned()))
+        }
+        (Point::CursorRead, _) => Ok(("Read", top_level(&["file_path"]))),
         (_, Some(name)) if !name.trim().is_empty() => {
             let given = &hook.sent.tool_input;
             let decoded = given.as_str().and_then(|text| serde_json::from_str(text).ok());
@@ -74,24 +118,18 @@ fn named_input(hook: &Hook) -> Result<(&str, Map<String, Value>), HookError> {
 }
 
 fn mcp_name(hook: &Hook, name: &str) -> Option<String> {
-    let sent = |key: &str| hook.sent.rest.get(key).and_then(Value::as_str);
-    let context = |key: &str| hook.sent.rest.get("mcp_context")?.get(key)?.as_str();
-    let (server, tool) = match hook.point {
-        Point::CursorMcp => {
-            let named = sent("mcp_server_name").or_else(|| sent("url")).map(str::to_owned);
-            let launched = || sent("command").map(|command| mcp::server_name(command.split_whitespace()));
-            (named.or_else(launched).unwrap_or_default(), name)
+    if hook.point == Point::CursorMcp {
+        return Some(mcp::tool_name(&cursor_servers::name(&hook.sent, &hook.workspace), name));
+    }
+    let (server, tool) = match hook.agent() {
+        Agent::Cursor => name.strip_prefix("MCP:").map(|tool| ("", tool)).or_else(|| mcp_parts(name))?,
+        Agent::Gemini => {
+            let context = |key: &str| hook.sent.rest.get("mcp_context")?.get(key)?.as_str();
+            context("server_name").zip(context("tool_name")).or_else(|| name.strip_prefix("mcp_")?.split_once('_'))?
         }
-        Point::CursorTool => (String::new(), name.strip_prefix("MCP:")?),
-        _ if hook.is_borrowed_by_cursor() && name.starts_with("MCP:") => (String::new(), name.strip_prefix("MCP:")?),
-        Point::GeminiTool => {
-            let pair = context("server_name").zip(context("tool_name"));
-            pair.or_else(|| name.strip_prefix("mcp_")?.split_once('_'))
-                .map(|(server, tool)| (server.to_owned(), tool))?
-        }
-        _ => mcp_parts(name).map(|(server, tool)| (server.to_owned(), tool))?,
+        Agent::ClaudeCode | Agent::Codex => mcp_parts(name)?,
     };
-    Some(mcp::tool_name(&server, tool))
+    Some(mcp::tool_name(server, tool))
 }
 
 pub(super) fn text<'a>(input: &'a Map<String, Value>, key: &str, tool: &str) -> Result<&'a str, HookError> {

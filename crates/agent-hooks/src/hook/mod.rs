@@ -1,10 +1,16 @@
 //! One run of a hook: what the agent sent, and what it is told.
 
+mod answer;
 mod call;
+mod cursor_servers;
+mod gemini_prompt;
+mod parent;
 mod paths;
 mod point;
 mod reply;
 mod tools;
+mod web;
+mod workspace;
 
 use std::{
     path::{Path, PathBuf},
@@ -16,21 +22,23 @@ use gate_values::{json::Document, text};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::{Agent, HookError, Question, Ruling, Tiers, Warden, warden::TRY_AGAIN};
+use crate::{Agent, HookError, Question, Tiers, Warden};
+use answer::{Answer, Fallback};
 use point::Point;
-use reply::Answer;
 pub use reply::Reply;
 use tools::Kind;
 pub use tools::shared_tool_name;
+use workspace::Workspace;
 
-/// In these modes Claude Code has no person answer its prompt.
-const UNATTENDED_MODES: [&str; 3] = ["bypassPermissions", "auto", "dontAsk"];
+/// The modes of Claude Code in which a hook's `ask` is put to a person, or else refused.
+const ASKING_MODES: [&str; 5] = ["default", "manual", "acceptEdits", "plan", "auto"];
 
 /// A tool call, as an agent announced it.
 #[derive(Debug)]
 pub struct Hook {
     point: Point,
     sent: Sent,
+    workspace: Workspace,
 }
 
 /// What is used of all that the four agents send.
@@ -39,8 +47,8 @@ struct Sent {
     hook_event_name: Option<String>,
     session_id: Option<String>,
     conversation_id: Option<String>,
-    cwd: Option<PathBuf>,
-    workspace_roots: Option<Vec<PathBuf>>,
+    cwd: Option<String>,
+    workspace_roots: Option<Vec<String>>,
     permission_mode: Option<String>,
     cursor_version: Option<Value>,
     tool_name: Option<String>,
@@ -48,6 +56,13 @@ struct Sent {
     tool_input: Value,
     #[serde(flatten)]
     rest: Map<String, Value>,
+}
+
+impl Sent {
+    /// A further field, unless it is blank.
+    fn text(&self, key: &str) -> Option<&str> {
+        self.rest.get(key)?.as_str().filter(|text| !text.trim().is_empty())
+    }
 }
 
 impl Hook {
@@ -69,7 +84,14 @@ impl Hook {
             return Err(unusable(&"it is not a JSON object"));
         }
         let sent = Sent::deserialize(document.value()).map_err(|error| unusable(&error))?;
-        Ok(Self { point: Point::of(agent, sent.hook_event_name.as_deref())?, sent })
+        let point = Point::of(agent, sent.hook_event_name.as_deref())?;
+        let workspace = Workspace::new(sent.cwd.as_deref(), sent.workspace_roots.as_deref().unwrap_or_default());
+        Ok(Self { point, sent, workspace })
+    }
+
+    /// The agent that makes the call. Cursor also runs the hook of Claude Code.
+    pub fn agent(&self) -> Agent {
+        if self.is_borrowed_by_cursor() { Agent::Cursor } else { self.point.agent() }
     }
 
     /// The agent's id for its session.
@@ -81,10 +103,15 @@ impl Hook {
             .find(|id| !id.is_empty())
     }
 
-    /// The folder that the agent works in. The hook's own directory says nothing of it.
-    pub fn folder(&self) -> Option<&Path> {
-        let roots = self.sent.workspace_roots.iter().flatten();
-        self.sent.cwd.iter().chain(roots).map(PathBuf::as_path).find(|folder| folder.is_absolute())
+    /// The folder whose project judges the call: the agent's own, or under Cursor, the root that holds the call's file.
+    pub fn folder(&self) -> Option<PathBuf> {
+        let holder = self.cursor_file().and_then(|file| self.workspace.folder_holding(&file));
+        holder.or_else(|| self.workspace.working_folder().map(Path::to_owned))
+    }
+
+    /// Whether the agent says that it has no folder open, as Cursor does in an empty window.
+    pub fn has_no_workspace(&self) -> bool {
+        self.sent.workspace_roots.as_ref().is_some_and(Vec::is_empty)
     }
 
     /// The call, under the tool names that all agents share.
@@ -98,28 +125,13 @@ impl Hook {
             Ok(translated) => translated,
             Err(error) => return self.denial(&error.to_string()),
         };
-        // Only Cursor's own hook is told the server, so only it can match a grant or open a request.
-        let lacks_server = self.is_borrowed_by_cursor() && call.tool.starts_with("mcp:/");
-        let wait = wait.filter(|_| !lacks_server);
-        let (defer, is_for_host) = (lacks_server || wait.is_none() && self.can_ask(), self.leaves_to_host(&call, kind));
-        let question = Question {
-            call,
-            defer,
-            hook: Some(self.point.event().to_owned()),
-            shares_approval: self.point.shares_approval() || self.sent.cursor_version.is_some(),
-        };
-        let answer = match (warden.rule(question, patience(wait)).await, wait) {
-            (Ruling::Allow(_) | Ruling::Pending { .. }, _) if lacks_server => Answer::NoOpinion,
-            (Ruling::Allow(by), _) if is_for_host && by.starts_with("tier:") => Answer::NoOpinion,
-            (Ruling::Allow(by), _) => Answer::Allow(format!("allowed by {by}")),
-            (Ruling::Deny(reason), _) => Answer::Deny(reason),
-            (Ruling::Pending { reason, .. }, _) if defer => Answer::Ask(reason),
-            (Ruling::Pending { reason, .. }, waited) => {
-                let lead = waited.map_or("this call needs approval", |_| "nobody answered in time");
-                Answer::Deny(format!("{lead}: {reason}\n{TRY_AGAIN}"))
-            }
-        };
-        Reply::of(self.point, answer)
+        let fallback = self.fallback(&call, wait).await;
+        let mut question = Question::new(call.clone());
+        question.defer = matches!(fallback, Fallback::Prompt | Fallback::OtherHook);
+        question.hook = Some(self.point.event().to_owned());
+        question.shares_approval = self.point.shares_approval() || self.is_borrowed_by_cursor();
+        let ruling = warden.rule(question, patience(wait.filter(|_| fallback == Fallback::Hold))).await;
+        Reply::of(self.point, Answer::of(ruling, self, &call, kind, fallback))
     }
 
     /// Denies the call.
@@ -132,23 +144,43 @@ impl Hook {
         self.point == Point::ClaudeTool && self.sent.cursor_version.is_some()
     }
 
-    fn can_ask(&self) -> bool {
-        let is_unattended = self.sent.permission_mode.as_deref().is_some_and(|mode| UNATTENDED_MODES.contains(&mode));
-        // Cursor has no prompt for the `ask` of a borrowed hook.
-        self.point.can_ask() && !self.is_borrowed_by_cursor() && !(self.point == Point::ClaudeTool && is_unattended)
+    fn cursor_file(&self) -> Option<PathBuf> {
+        if self.agent() != Agent::Cursor || self.point == Point::CursorMcp {
+            return None;
+        }
+        let (tool, input) = call::named_input(self).ok()?;
+        if !matches!(Kind::of(self, tool, &input), Kind::Write | Kind::Read | Kind::Grep) {
+            return None;
+        }
+        let file = paths::PATH_KEYS.iter().find_map(|key| input.get(*key)?.as_str())?;
+        Some(paths::locate(self.workspace.working_folder().unwrap_or(Path::new("")), file))
     }
 
-    /// An `allow` skips the agent's own prompt, so a call that merely needs no grant must not widen what it would do.
-    fn leaves_to_host(&self, call: &Call, kind: Kind) -> bool {
-        let real = |path: &Path| dunce::canonicalize(path).ok();
-        // A search of a folder reads files that no rule was asked about.
-        let is_file_inside = |path: &Value| {
-            let within = path.as_str().map(Path::new).and_then(real).zip(self.folder().and_then(real));
-            within.is_some_and(|(path, folder)| path.starts_with(folder) && !path.is_dir())
-        };
-        self.point.is_at_prompt()
-            || kind == Kind::Dialogue
-            || (kind == Kind::Read && !call.input.get("path").is_some_and(is_file_inside))
+    async fn fallback(&self, call: &Call, wait: Option<Duration>) -> Fallback {
+        // Only `beforeMCPExecution` is told the server, so only it can match a grant or open a request.
+        if self.agent() == Agent::Cursor && self.point != Point::CursorMcp && call.tool.starts_with("mcp:/") {
+            Fallback::OtherHook
+        } else if wait.is_some() {
+            Fallback::Hold
+        } else if self.can_ask().await {
+            Fallback::Prompt
+        } else {
+            Fallback::Request
+        }
+    }
+
+    /// Whether the call can be left to the agent's own prompt.
+    async fn can_ask(&self) -> bool {
+        match self.point {
+            // Cursor has no prompt for the `ask` of a borrowed hook.
+            Point::ClaudeTool if self.is_borrowed_by_cursor() => false,
+            Point::ClaudeTool => self.sent.permission_mode.as_deref().is_none_or(|mode| ASKING_MODES.contains(&mode)),
+            Point::GeminiTool => {
+                gemini_prompt::is_usable(self.workspace.working_folder().unwrap_or(Path::new(""))).await
+            }
+            Point::ClaudePermission | Point::CodexPermission | Point::CursorShell | Point::CursorMcp => true,
+            Point::CodexTool | Point::CursorRead | Point::CursorTool => false,
+        }
     }
 }
 

@@ -6,12 +6,14 @@ use serde_json::{Map, Value, json};
 
 use super::{
     call::text,
-    tools::Kind::{self, Read, Write},
+    tools::Kind,
+    workspace::{Workspace, native},
 };
 use crate::HookError;
 
 /// Where the agents put the file that a tool works on.
-const PATH_KEYS: [&str; 5] = ["file_path", "notebook_path", "absolute_path", "dir_path", "path"];
+pub(super) const PATH_KEYS: [&str; 6] =
+    ["file_path", "notebook_path", "absolute_path", "dir_path", "target_directory", "path"];
 /// Where a search is told which files to read.
 const FILTER_KEYS: [&str; 4] = ["glob", "glob_pattern", "include", "include_pattern"];
 const MOST_FILTERS: usize = 100;
@@ -22,8 +24,9 @@ pub(super) fn name_paths(
     input: &mut Map<String, Value>,
     kind: Kind,
     tool: &str,
-    folder: &Path,
+    workspace: &Workspace,
 ) -> Result<(), HookError> {
+    let folder = workspace.working_folder().unwrap_or(Path::new(""));
     let mut paths = Vec::new();
     for key in PATH_KEYS {
         if input.get(key).is_some_and(|value| !value.is_null()) {
@@ -31,28 +34,74 @@ pub(super) fn name_paths(
         }
         input.remove(key);
     }
-    if kind == Write && paths.is_empty() {
-        return Err(HookError::Payload(format!("a call of {tool} needs `file_path`, as text")));
-    }
-    let globs = match tool {
-        "Glob" | "glob" => Vec::from_iter(input.get("pattern")),
-        "read_many_files" => {
-            ["include", "paths"].iter().filter_map(|key| input.get(*key)?.as_array()).flatten().collect()
+    if paths.is_empty() {
+        if kind == Kind::Write {
+            return Err(HookError::Payload(format!("a call of {tool} needs `file_path`, as text")));
         }
-        _ => Vec::new(),
-    };
-    let base = paths.first().cloned().unwrap_or_else(|| folder.to_owned());
-    if paths.is_empty() || !globs.is_empty() {
-        paths = globs.iter().filter_map(|glob| glob.as_str()).map(|glob| locate(&base, &literal_start(glob))).collect();
+        paths = workspace.searched_folders();
     }
-    paths.extend(paths.is_empty().then(|| base.clone()));
-    let filters = FILTER_KEYS.iter().filter(|_| kind == Read).filter_map(|key| input.get(*key)?.as_str());
-    paths.extend(filters.flat_map(filtered_names).take(MOST_FILTERS).map(|name| locate(&base, &name)));
+
+    let bases = paths.clone();
+    let below_bases = |name: &str| bases.iter().map(|base| locate(base, name)).collect::<Vec<_>>();
+    let globs = path_globs(input, tool);
+    if !globs.is_empty() {
+        paths = globs.iter().flat_map(|glob| below_bases(&literal_start(glob))).collect();
+    }
+    if kind != Kind::Write {
+        let filters = FILTER_KEYS.iter().filter_map(|key| input.get(*key)?.as_str());
+        for name in filters.flat_map(filtered_names).take(MOST_FILTERS) {
+            paths.extend(below_bases(&name));
+        }
+    }
+    if kind == Kind::Grep {
+        name_glob(input, tool);
+    }
     match paths.as_slice() {
         [path] => input.insert("path".to_owned(), json!(path)),
         _ => input.insert("paths".to_owned(), json!(paths)),
     };
     Ok(())
+}
+
+/// The globs that a tool takes in place of paths.
+fn path_globs<'a>(input: &'a Map<String, Value>, tool: &str) -> Vec<&'a str> {
+    let keys: &[&str] = match tool {
+        "Glob" | "glob" => &["pattern"],
+        "read_many_files" => &["include", "paths"],
+        _ => &[],
+    };
+    let given = keys.iter().filter_map(|key| input.get(*key));
+    let each = given.flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
+    each.filter_map(Value::as_str).collect()
+}
+
+/// Leaves under `glob` the one filter that the search obeys, or nothing. A deny rule spares a search whose `glob`
+/// leaves its files out, so an argument that the tool would ignore or read otherwise must not stand there.
+fn name_glob(input: &mut Map<String, Value>, tool: &str) {
+    let argument = |key: &str| input.get(key).and_then(Value::as_str);
+    let obeyed = match (tool, path_globs(input, tool).as_slice()) {
+        ("Grep", _) => argument("glob"),
+        ("grep_search", _) => argument("include_pattern"),
+        ("read_many_files", [glob]) => glob.strip_prefix(&literal_start(glob)),
+        _ => None,
+    };
+    let glob = obeyed.filter(|filter| is_one_glob(filter)).map(Value::from);
+    if let Some(given) = input.remove("glob")
+        && Some(&given) != glob.as_ref()
+    {
+        input.insert("filter".to_owned(), given);
+    }
+    if let Some(glob) = glob {
+        input.insert("glob".to_owned(), glob);
+    }
+}
+
+/// `*.{rs,md}` is one glob. `*.rs,*.md` and `*.rs *.md` are two, and `!*.rs` includes all else.
+fn is_one_glob(filter: &str) -> bool {
+    let (before, braced) = filter.split_once('{').unwrap_or((filter, ""));
+    let after = braced.split_once('}').map_or(braced, |(_, after)| after);
+    let is_list = filter.contains(char::is_whitespace) || before.contains(',') || after.contains(',');
+    !(filter.is_empty() || is_list || filter.starts_with('!') || filter.contains(".."))
 }
 
 /// Paths that a search's filter would match: `**/.env*` names `.env`, and `*.{pem,key}` names `.pem` and `.key`.
@@ -75,7 +124,7 @@ fn literal_start(glob: &str) -> String {
 /// The agents expand `~` themselves, so it must not read as a folder of the project.
 pub(super) fn locate(folder: &Path, path: &str) -> PathBuf {
     let from_home = Path::new(path).strip_prefix("~").ok().and_then(|rest| Some(std::env::home_dir()?.join(rest)));
-    from_home.unwrap_or_else(|| folder.join(path)).components().collect()
+    from_home.unwrap_or_else(|| folder.join(native(path))).components().collect()
 }
 
 /// Codex trims a header before reading it. A context line that looks like one only adds a path to be covered.

@@ -36,6 +36,16 @@ impl Point {
         })
     }
 
+    /// The agent whose hook this is.
+    pub(super) fn agent(self) -> Agent {
+        match self {
+            ClaudeTool | ClaudePermission => Agent::ClaudeCode,
+            CodexTool | CodexPermission => Agent::Codex,
+            GeminiTool => Agent::Gemini,
+            CursorShell | CursorMcp | CursorRead | CursorTool => Agent::Cursor,
+        }
+    }
+
     pub(super) fn event(self) -> &'static str {
         match self {
             ClaudeTool | CodexTool => "PreToolUse",
@@ -46,16 +56,6 @@ impl Point {
             CursorRead => "beforeReadFile",
             CursorTool => "preToolUse",
         }
-    }
-
-    /// Whether the call can be left to the agent's own prompt.
-    pub(super) fn can_ask(self) -> bool {
-        !matches!(self, CodexTool | CursorRead | CursorTool)
-    }
-
-    /// Whether the agent has already decided to ask its user.
-    pub(super) fn is_at_prompt(self) -> bool {
-        matches!(self, ClaudePermission | CodexPermission)
     }
 
     /// Whether another hook may have seen the same call just before.

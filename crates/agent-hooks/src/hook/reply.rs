@@ -2,16 +2,8 @@ use std::fmt;
 
 use serde_json::{Value, json};
 
-use super::point::Point;
+use super::{answer::Answer, point::Point};
 use crate::Agent;
-
-pub(super) enum Answer {
-    Allow(String),
-    Ask(String),
-    Deny(String),
-    /// The agent does what it would do with no hook.
-    NoOpinion,
-}
 
 /// What a hook prints, in its agent's dialect. It may be empty, and the exit status is always 0.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -33,34 +25,55 @@ impl Reply {
     }
 
     pub(super) fn of(point: Point, answer: Answer) -> Self {
-        let (word, reason) = match answer {
-            Answer::Allow(reason) => ("allow", reason),
-            Answer::Ask(reason) => ("ask", reason),
-            Answer::Deny(reason) => ("deny", reason),
-            // Cursor may take silence for a failure.
-            Answer::NoOpinion if matches!(point, Point::CursorRead | Point::CursorTool) => ("allow", String::new()),
-            Answer::NoOpinion => return Self(None),
-        };
-        let reason = format!("gate: {reason}");
-        let at_prompt =
-            |decision| json!({"hookSpecificOutput": {"hookEventName": point.event(), "decision": decision}});
-        Self(match (point, word) {
-            // Codex rejects any other decision here, and then runs the call.
-            (Point::ClaudeTool, _) | (Point::CodexTool, "deny") => Some(json!({"hookSpecificOutput": {
-                "hookEventName": point.event(),
-                "permissionDecision": word,
-                "permissionDecisionReason": reason,
-            }})),
-            (Point::CodexTool, _) | (Point::ClaudePermission | Point::CodexPermission, "ask") => None,
-            (Point::ClaudePermission | Point::CodexPermission, "allow") => Some(at_prompt(json!({"behavior": word}))),
-            (Point::ClaudePermission | Point::CodexPermission, _) => {
-                Some(at_prompt(json!({"behavior": word, "message": reason})))
+        Self(match point {
+            Point::ClaudeTool => answer.word_and_reason().map(|(word, reason)| before_tool(word, &reason)),
+            // Codex rejects any decision but a denial here, and then runs the call.
+            Point::CodexTool => match answer.word_and_reason() {
+                Some(("deny", reason)) => Some(before_tool("deny", &reason)),
+                _ => None,
+            },
+            Point::ClaudePermission | Point::CodexPermission => at_prompt(answer),
+            Point::GeminiTool => gemini(answer),
+            Point::CursorShell | Point::CursorMcp | Point::CursorRead | Point::CursorTool => {
+                Some(cursor(point, answer))
             }
-            (Point::GeminiTool, "allow") => Some(json!({"decision": word})),
-            (Point::GeminiTool, _) => Some(json!({"decision": word, "reason": reason, "systemMessage": reason})),
-            (_, "allow") => Some(json!({"permission": word})),
-            (_, _) => Some(json!({"permission": word, "user_message": reason, "agent_message": reason})),
         })
+    }
+}
+
+fn before_tool(word: &str, reason: &str) -> Value {
+    json!({"hookSpecificOutput": {
+        "hookEventName": "PreToolUse",
+        "permissionDecision": word,
+        "permissionDecisionReason": reason,
+    }})
+}
+
+/// The agent is about to ask its user, and does so unless it is answered.
+fn at_prompt(answer: Answer) -> Option<Value> {
+    let decision = match answer.word_and_reason()? {
+        ("allow", _) => json!({"behavior": "allow"}),
+        ("deny", reason) => json!({"behavior": "deny", "message": reason}),
+        _ => return None,
+    };
+    Some(json!({"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": decision}}))
+}
+
+fn gemini(answer: Answer) -> Option<Value> {
+    Some(match answer.word_and_reason()? {
+        ("allow", _) => json!({"decision": "allow"}),
+        (word, reason) => json!({"decision": word, "reason": reason, "systemMessage": reason}),
+    })
+}
+
+/// Cursor takes silence for a failure, so having no opinion is spelt `ask`, which skips none of its checks.
+fn cursor(point: Point, answer: Answer) -> Value {
+    match answer.word_and_reason() {
+        Some(("allow", _)) => json!({"permission": "allow"}),
+        Some((word, reason)) => json!({"permission": word, "user_message": reason, "agent_message": reason}),
+        // The file has been read by now, and this event has no `ask`.
+        None if point == Point::CursorRead => json!({"permission": "allow"}),
+        None => json!({"permission": "ask"}),
     }
 }
 

@@ -3,61 +3,101 @@
 use std::collections::HashSet;
 
 use gate_values::json::Document;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
-const PARSE_ERROR: i32 = -32700;
-pub(super) const INVALID_REQUEST: i32 = -32600;
-const INVALID_PARAMS: i32 = -32602;
+use super::{
+    envelope::{Envelope, Id},
+    reply::{INVALID_PARAMS, INVALID_REQUEST, PARSE_ERROR},
+    surrogates,
+};
 
 /// The keys that decide what a message does.
 const KEYS: [&str; 5] = ["id", "method", "params", "name", "arguments"];
 
 pub(super) enum FromClient {
     Call(ToolCall),
-    Cancel(Value),
+    /// Any other request.
+    Request(Id),
+    Cancel(Id),
+    /// A call sent as a notification. It is not run, and no notification is answered.
+    Dropped,
+    /// Another notification, or a response.
     Other,
-    /// The server might read it as a call that we did not see. It gets this reply, if any, and goes no further.
-    Refused(Option<Value>),
 }
 
 pub(super) struct ToolCall {
-    pub id: Value,
+    pub id: Id,
     pub name: String,
     pub arguments: Map<String, Value>,
+    pub progress_token: Option<Value>,
     /// Whether it goes on with a call for which the server asked for more input.
     pub is_continuation: bool,
 }
 
-pub(super) fn read(line: &[u8]) -> FromClient {
-    let Some(document) = std::str::from_utf8(line).ok().and_then(|text| Document::parse(text).ok()) else {
-        return FromClient::Refused(Some(error(&Value::Null, PARSE_ERROR, "the line is not JSON")));
+/// The server might read the line as a call that we did not see, so it goes no further.
+pub(super) struct Refusal {
+    pub code: i32,
+    pub why: &'static str,
+}
+
+/// The line as it is judged and sent on: without lone surrogates, except in the id, which must come back the same.
+pub(super) fn mend(line: &[u8], envelope: Option<&Envelope>) -> Vec<u8> {
+    let mut mended = surrogates::mend(line).into_owned();
+    if let Some(envelope) = envelope
+        && let Some(written) = line.get(envelope.id_span.clone())
+        && let Some(place) = mended.get_mut(envelope.id_span.clone())
+    {
+        place.copy_from_slice(written);
+    }
+    mended
+}
+
+pub(super) fn read(line: &[u8], envelope: Option<&Envelope>) -> Result<FromClient, Refusal> {
+    let invalid = |why| Refusal { code: INVALID_REQUEST, why };
+    let line = surrogates::mend(line);
+    let Some(document) = std::str::from_utf8(&line).ok().and_then(|text| Document::parse(text).ok()) else {
+        return Err(Refusal { code: PARSE_ERROR, why: "the line is not JSON, or is nested too deeply" });
     };
     let message = document.value();
-    let (id, params) = (message.get("id"), message.get("params"));
+    let params = message.get("params");
     let param = |key: &str| params.and_then(|params| params.get(key)).filter(|value| !value.is_null());
-    let refuse = |code, why: &str| FromClient::Refused(Some(error(id.unwrap_or(&Value::Null), code, why)));
     if !message.is_object() {
-        return refuse(INVALID_REQUEST, "send one message to a line; batches are not supported");
+        return Err(invalid("send one message to a line; batches are not supported"));
     }
-    let is_ambiguous = [Some(message), params].into_iter().flatten().any(has_disguised_key);
-    if is_ambiguous || !document.repeated_keys().is_empty() || param("arguments").is_some_and(has_twin_keys) {
-        return refuse(INVALID_REQUEST, "a key is given twice, or in another letter case");
+    let is_disguised = has_disguised_key(message) || params.is_some_and(has_disguised_key);
+    if is_disguised || !document.repeated_keys().is_empty() || param("arguments").is_some_and(has_twin_keys) {
+        return Err(invalid("a key is given twice, or in another letter case"));
     }
-    match (message.get("method").map(Value::as_str), id) {
-        (Some(None), _) => refuse(INVALID_REQUEST, "`method` must be text"),
-        (Some(Some("tools/call")), None) => FromClient::Refused(None),
-        (Some(Some("tools/call")), Some(id)) => {
+
+    let Some(method) = message.get("method") else { return Ok(FromClient::Other) };
+    let id = envelope.and_then(|envelope| envelope.id.clone());
+    match (method.as_str(), id) {
+        (None, _) => Err(invalid("`method` must be text")),
+        (Some("tools/call"), None) if message.get("id").is_none() => Ok(FromClient::Dropped),
+        (Some("tools/call"), None) => Err(invalid("`id` must be text or a number")),
+        (Some("tools/call"), Some(id)) => {
+            let name = param("name").and_then(Value::as_str);
             let arguments = param("arguments").map_or(Some(Map::new()), |given| given.as_object().cloned());
-            let Some((name, arguments)) = param("name").and_then(Value::as_str).zip(arguments) else {
-                return refuse(INVALID_PARAMS, "a call needs a `name`, and its `arguments` must be an object");
+            let (Some(name), Some(arguments)) = (name, arguments) else {
+                let why = "a call needs a `name`, and its `arguments` must be an object";
+                return Err(Refusal { code: INVALID_PARAMS, why });
             };
-            let is_continuation = param("inputResponses").or(param("requestState")).is_some();
-            FromClient::Call(ToolCall { id: id.clone(), name: name.to_owned(), arguments, is_continuation })
+            Ok(FromClient::Call(ToolCall {
+                id,
+                name: name.to_owned(),
+                arguments,
+                progress_token: message
+                    .pointer("/params/_meta/progressToken")
+                    .filter(|token| !token.is_null())
+                    .cloned(),
+                is_continuation: param("inputResponses").or(param("requestState")).is_some(),
+            }))
         }
-        (Some(Some("notifications/cancelled")), _) => {
-            param("requestId").cloned().map_or(FromClient::Other, FromClient::Cancel)
+        (Some("notifications/cancelled"), _) => {
+            Ok(param("requestId").and_then(Id::of).map_or(FromClient::Other, FromClient::Cancel))
         }
-        _ => FromClient::Other,
+        (Some(_), Some(id)) => Ok(FromClient::Request(id)),
+        (Some(_), None) => Ok(FromClient::Other),
     }
 }
 
@@ -72,24 +112,12 @@ fn has_disguised_key(object: &Value) -> bool {
 }
 
 fn has_twin_keys(object: &Value) -> bool {
-    object
-        .as_object()
-        .is_some_and(|fields| HashSet::<String>::from_iter(fields.keys().map(|key| folded(key))).len() < fields.len())
+    let Some(fields) = object.as_object() else { return false };
+    let distinct: HashSet<String> = fields.keys().map(|key| folded(key)).collect();
+    distinct.len() < fields.len()
 }
 
-/// The id that a server's line answers, and whether the answer asks for more input.
-pub(super) fn answered(line: &[u8]) -> Option<(Value, bool)> {
-    let message: Value = serde_json::from_slice(line).ok()?;
-    let id = message.get("id").filter(|_| message.get("method").is_none())?;
-    Some((id.clone(), message.pointer("/result/resultType").is_some_and(|kind| kind == "input_required")))
-}
-
-/// A failed result, which the model reads, unlike a protocol error.
-pub(super) fn denial(id: &Value, reason: &str) -> Value {
-    let content = json!([{"type": "text", "text": format!("gate: {reason}")}]);
-    json!({"jsonrpc": "2.0", "id": id, "result": {"resultType": "complete", "content": content, "isError": true}})
-}
-
-pub(super) fn error(id: &Value, code: i32, why: &str) -> Value {
-    json!({"jsonrpc": "2.0", "id": id, "error": {"code": code, "message": format!("gate: {why}")}})
+/// A message to look into, or `null` if it is not JSON.
+pub(super) fn parse(line: &[u8]) -> Value {
+    serde_json::from_slice(&surrogates::mend(line)).unwrap_or_default()
 }

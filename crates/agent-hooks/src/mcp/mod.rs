@@ -1,50 +1,46 @@
-//! The MCP proxy. Only `tools/call` is decided; all else passes as it came.
+//! The MCP proxy. The client is always on a pair of pipes; the server is a process, or is at a URL.
 
-mod continuations;
+mod envelope;
+mod http;
 mod message;
 mod name;
+mod outstanding;
+mod phase;
+mod progress;
+mod replies;
+mod reply;
+mod requests;
+mod surrogates;
 mod wire;
 
-use std::{collections::HashMap, pin::pin, time::Duration};
+use std::{io, path::Path, process::Command, time::Duration};
 
-use futures_util::{StreamExt, TryStreamExt, stream::FuturesUnordered};
-use gate_core::Digest;
-use gate_grants::Call;
-use serde_json::{Value, json};
+use futures_util::{Stream, stream};
+use gate_process::Service;
 use tokio::{
     io::{AsyncRead, AsyncWrite},
-    sync::watch,
+    sync::mpsc,
 };
 
-use crate::{HookError, Question, Ruling, Stop, Tiers, Warden, warden::TRY_AGAIN};
-use continuations::Continuations;
-use message::{FromClient, ToolCall};
-pub(crate) use name::{server_name, tool_name};
-use wire::Outlet;
+use crate::{HookError, Stop, Tiers, Warden};
+pub use http::HttpServer;
+pub(crate) use name::{name_of_command, name_of_command_line, name_of_url, tool_name};
+use outstanding::Outstanding;
+use phase::Phase;
+use wire::Line;
 
-const MOST_HELD: usize = 256;
+/// How long a server's processes have between SIGTERM and SIGKILL.
+const TERMINATION: Duration = Duration::from_secs(1);
 
 /// Stands between an MCP client and a server, and holds the calls that no grant covers.
+///
+/// It runs until the client's input ends, `stop` is ready or the server is gone. Held calls are then withdrawn, and
+/// each request that the server has left unanswered gets an error.
 #[derive(Debug, Clone)]
 pub struct Proxy {
     server: String,
     tiers: Tiers,
     wait: Duration,
-}
-
-/// Whether the client still waits for a call.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Interest {
-    Waiting,
-    /// It has no more to say. What is granted still runs, but nothing waits for a person.
-    Leaving,
-    Cancelled,
-}
-
-struct Decided {
-    id: Value,
-    line: Vec<u8>,
-    ruling: Ruling,
 }
 
 impl Proxy {
@@ -53,156 +49,146 @@ impl Proxy {
         Self { server: server.into(), tiers, wait }
     }
 
-    /// A name for the server that this command starts.
-    pub fn server_name<'a>(command: impl IntoIterator<Item = &'a str>) -> String {
-        server_name(command)
+    /// A name for the server that this command starts when it runs in `folder`.
+    pub fn server_name(command: &[&str], folder: &Path) -> String {
+        name_of_command(command, folder)
     }
 
-    /// Relays until the server's output ends. The server's input is dropped once the client's has ended, or `stop`
-    /// is ready; the requests of held calls are withdrawn first.
+    /// Starts a server and relays to it. At the end its input is closed, and then its process group gets SIGTERM and
+    /// SIGKILL, each after a wait.
+    pub async fn run_command(
+        &self,
+        warden: &dyn Warden,
+        client: (impl AsyncRead + Unpin, impl AsyncWrite + Unpin),
+        command: Command,
+        stop: Stop<'_>,
+    ) -> Result<(), HookError> {
+        let program = command.get_program().display().to_string();
+        let (mut service, input, output) =
+            Service::start(command).map_err(|error| HookError::Server(error.to_string()))?;
+        let (to_server, queue) = wire::queue();
+        let phase = Phase::default();
+        let supervise = async {
+            let feed = async {
+                // A server that has closed its input is of no more use.
+                if wire::write(queue, input).await.is_err() {
+                    phase.close_input(true);
+                }
+                std::future::pending().await
+            };
+            let status = tokio::select! {
+                status = service.wait() => status.ok(),
+                never = feed => never,
+                () = phase.grace_over() => None,
+            };
+            service.end(TERMINATION).await;
+            phase.lose_server();
+            status
+        };
+        let relay = self.relay(warden, client, wire::lines(output), to_server, &phase, stop);
+        match tokio::join!(relay, supervise) {
+            (_, Some(status)) if !status.success() => Err(HookError::Server(format!("`{program}` failed ({status})"))),
+            (relayed, _) => relayed,
+        }
+    }
+
+    /// Relays to a server that speaks Streamable HTTP. At the end its session is closed.
+    pub async fn run_http(
+        &self,
+        warden: &dyn Warden,
+        client: (impl AsyncRead + Unpin, impl AsyncWrite + Unpin),
+        server: HttpServer,
+        stop: Stop<'_>,
+    ) -> Result<(), HookError> {
+        let (to_server, queue) = wire::queue();
+        let (output, mut received) = wire::queue();
+        let from_server = stream::poll_fn(move |cx| received.poll_recv(cx).map(|line| line.map(Line::Whole).map(Ok)));
+        let phase = Phase::default();
+        let relay = self.relay(warden, client, from_server, to_server, &phase, stop);
+        let (relayed, ()) = tokio::join!(relay, http::bridge(server, queue, output, &phase));
+        relayed
+    }
+
+    /// Relays to a server on a pair of pipes, which is the caller's to end.
     pub async fn run(
         &self,
         warden: &dyn Warden,
         client: (impl AsyncRead + Unpin, impl AsyncWrite + Unpin),
-        server: (impl AsyncRead + Unpin, impl AsyncWrite + Unpin),
+        (output, input): (impl AsyncRead + Unpin, impl AsyncWrite + Unpin),
         stop: Stop<'_>,
     ) -> Result<(), HookError> {
-        let link = Link {
-            proxy: self,
-            warden,
-            client: Outlet::new("client", client.1),
-            continuations: Continuations::default(),
+        let (to_server, queue) = wire::queue();
+        let phase = Phase::default();
+        let relay = self.relay(warden, client, wire::lines(output), to_server, &phase, stop);
+        let (relayed, written) = tokio::join!(relay, wire::write(queue, input));
+        relayed.and(written.map_err(|cause| HookError::Pipe { side: "server", cause }))
+    }
+
+    async fn relay(
+        &self,
+        warden: &dyn Warden,
+        (client_output, client_input): (impl AsyncRead + Unpin, impl AsyncWrite + Unpin),
+        from_server: impl Stream<Item = io::Result<Line>>,
+        to_server: mpsc::Sender<Vec<u8>>,
+        phase: &Phase,
+        stop: Stop<'_>,
+    ) -> Result<(), HookError> {
+        let (client, queue) = wire::queue();
+        let link = Link { proxy: self, warden, phase, client, outstanding: Outstanding::default() };
+        let write = async {
+            let written = wire::write(queue, client_input).await;
+            if written.is_err() {
+                phase.stop();
+            }
+            written.map_err(|cause| HookError::Pipe { side: "client", cause })
         };
-        let (server_is_gone, gone) = watch::channel(false);
-        let replies = async {
-            let relayed = link.relay_replies(server.0).await;
-            server_is_gone.send_replace(true);
-            relayed
+        let on_stop = async {
+            stop.await;
+            phase.stop();
+            std::future::pending().await
         };
-        let (requests, replies) =
-            tokio::join!(link.relay_requests(client.0, Outlet::new("server", server.1), gone, stop), replies);
-        requests.and(replies)
+        let both = async { tokio::join!(link.run(wire::lines(client_output), from_server, to_server), write) };
+        let (relayed, written) = tokio::select! {
+            biased;
+            never = on_stop => never,
+            outcomes = both => outcomes,
+        };
+        relayed.and(written)
     }
 }
 
 /// One client joined to one server.
-struct Link<'a, W> {
+struct Link<'a> {
     proxy: &'a Proxy,
     warden: &'a dyn Warden,
-    client: Outlet<W>,
-    continuations: Continuations,
+    phase: &'a Phase,
+    client: mpsc::Sender<Vec<u8>>,
+    outstanding: Outstanding,
 }
 
-impl<W: AsyncWrite + Unpin> Link<'_, W> {
-    async fn relay_replies(&self, server: impl AsyncRead + Unpin) -> Result<(), HookError> {
-        let mut lines = pin!(wire::lines("server", server));
-        while let Some(line) = lines.try_next().await? {
-            self.continuations.observe(&line);
-            self.client.pass(line).await?;
-        }
-        Ok(())
-    }
-
-    async fn relay_requests(
-        &self,
-        client: impl AsyncRead + Unpin,
-        server: Outlet<impl AsyncWrite + Unpin>,
-        mut server_is_gone: watch::Receiver<bool>,
-        stop: Stop<'_>,
+impl Link<'_> {
+    async fn run(
+        self,
+        from_client: impl Stream<Item = io::Result<Line>>,
+        from_server: impl Stream<Item = io::Result<Line>>,
+        to_server: mpsc::Sender<Vec<u8>>,
     ) -> Result<(), HookError> {
-        let mut lines = pin!(wire::lines("client", client).take_until(stop));
-        let (mut held, mut deciding) = (HashMap::<String, watch::Sender<Interest>>::new(), FuturesUnordered::new());
-        let mut is_open = true;
-        while is_open || !deciding.is_empty() {
-            let line = tokio::select! {
-                biased;
-                Some(Decided { id, line, ruling }) = deciding.next() => {
-                    let interest = held.remove(&id.to_string()).map_or(Interest::Cancelled, |interest| *interest.borrow());
-                    self.settle(Decided { id, line, ruling }, interest, &server).await?;
-                    continue;
-                }
-                _ = server_is_gone.changed(), if is_open => None,
-                line = lines.try_next(), if is_open => line?,
-            };
-            let Some(line) = line else {
-                is_open = false;
-                for interest in held.values().filter(|interest| *interest.borrow() == Interest::Waiting) {
-                    interest.send_replace(Interest::Leaving);
-                }
-                continue;
-            };
-            match message::read(&line) {
-                _ if line.is_empty() => {}
-                FromClient::Call(call) if held.contains_key(&call.id.to_string()) => {
-                    let why = "a call with this id is still held";
-                    self.client.send(&message::error(&call.id, message::INVALID_REQUEST, why)).await?;
-                }
-                FromClient::Call(call) if held.len() >= MOST_HELD => {
-                    let why = format!("{MOST_HELD} calls are already held; answer some, or cancel them");
-                    self.client.send(&message::error(&call.id, message::INVALID_REQUEST, &why)).await?;
-                }
-                FromClient::Call(call) => {
-                    let (interest, watched) = watch::channel(Interest::Waiting);
-                    held.insert(call.id.to_string(), interest);
-                    deciding.push(self.decide(call, line, watched));
-                }
-                FromClient::Cancel(id) => match held.get(&id.to_string()) {
-                    Some(interest) => drop(interest.send(Interest::Cancelled)),
-                    None => server.pass(line).await?,
-                },
-                FromClient::Other => server.pass(line).await?,
-                FromClient::Refused(Some(reply)) => self.client.send(&reply).await?,
-                FromClient::Refused(None) => {}
-            }
+        let replies = async {
+            let relayed = replies::relay(&self, from_server).await;
+            self.phase.lose_server();
+            relayed
+        };
+        let (requests, replies) = tokio::join!(requests::relay(&self, from_client, to_server), replies);
+        for id in self.outstanding.take_all() {
+            let why = "the server ended without answering; the request may have taken effect";
+            self.to_client(reply::error(Some(&id), reply::INTERNAL_ERROR, why)).await;
         }
-        Ok(())
+        requests.map_err(|cause| HookError::Pipe { side: "client", cause })?;
+        replies.map_err(|cause| HookError::Pipe { side: "server", cause })
     }
 
-    async fn decide(&self, sent: ToolCall, line: Vec<u8>, mut interest: watch::Receiver<Interest>) -> Decided {
-        let tool = tool_name(&self.proxy.server, &sent.name);
-        let call = Call::new(&tool, self.proxy.tiers.of(&tool, Tiers::UNKNOWN), sent.arguments);
-        let digest = Digest::of(json!(call).to_string());
-        // A further round is still checked, so that a deny rule made meanwhile wins.
-        let is_approved = sent.is_continuation && self.continuations.claim(digest);
-        let wait = if is_approved { Duration::ZERO } else { self.proxy.wait };
-        let stop = Box::pin(async {
-            // Even a timer of zero is not ready at once, and a server would be asked to wait.
-            if !wait.is_zero() {
-                tokio::time::timeout(wait, interest.changed()).await.ok();
-            }
-        });
-        let ruling = match self.warden.rule(Question { defer: is_approved, ..Question::new(call) }, stop).await {
-            Ruling::Pending { .. } if is_approved => Ruling::Allow("approver:".to_owned()),
-            ruling => ruling,
-        };
-        match &ruling {
-            Ruling::Allow(by) if by.starts_with("approver:") => self.continuations.approved(&sent.id, digest),
-            // It fails only if a person has just answered, and then there is nothing left to close.
-            Ruling::Pending { request: Some(request), .. } if *interest.borrow() != Interest::Waiting => {
-                self.warden.withdraw(request).await.ok();
-            }
-            _ => {}
-        }
-        Decided { id: sent.id, line, ruling }
-    }
-
-    async fn settle(
-        &self,
-        decided: Decided,
-        interest: Interest,
-        server: &Outlet<impl AsyncWrite + Unpin>,
-    ) -> Result<(), HookError> {
-        let reason = match (decided.ruling, interest) {
-            (_, Interest::Cancelled) => return Ok(()),
-            (Ruling::Allow(_), _) => return server.pass(decided.line).await,
-            (Ruling::Deny(reason), _) => reason,
-            (Ruling::Pending { .. }, Interest::Leaving) => {
-                "the call needs approval, and the connection has closed".to_owned()
-            }
-            (Ruling::Pending { reason, .. }, _) => {
-                format!("this call needs approval: {reason}\n{TRY_AGAIN}")
-            }
-        };
-        self.client.send(&message::denial(&decided.id, &reason)).await
+    /// If the client reads no more, the proxy is already stopping.
+    async fn to_client(&self, line: Vec<u8>) {
+        self.client.send(line).await.ok();
     }
 }

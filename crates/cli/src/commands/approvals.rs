@@ -11,7 +11,7 @@ pub enum Command {
     Approve {
         /// The request
         id: String,
-        /// Also grant the tool up to the call's tier (for a shell, the suggested prefix): stage, session, project or global
+        /// Also make the suggested grants (for a file tool, of the whole project): stage, session, project or global
         #[arg(long, value_name = "SCOPE")]
         grant: Option<GrantScope>,
         #[command(flatten)]

@@ -1,12 +1,12 @@
-use std::{path::PathBuf, time::Duration};
+use std::{path::PathBuf, sync::atomic::AtomicBool, time::Duration};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::{Arg, ArgAction, ArgMatches, Args as _, FromArgMatches, ValueHint, error::ErrorKind, value_parser};
 use gate_core::{Descriptor, Verdict};
 use gate_engine::Engine;
 use serde_json::Value;
 
-use crate::{app::App, inputs::Opener, output, progress::Bar, settings};
+use crate::{app::App, inputs::Opener, interruption, output, progress::Bar, settings};
 
 /// Keeps an input's id apart from those of the options.
 const INPUT: &str = "input:";
@@ -127,8 +127,16 @@ pub async fn run(args: Args, app: &App) -> Result<Verdict> {
             tokio::time::sleep(wait).await;
         }
     };
-    let report = app.check_until(&engine, check.progress(bar.listener()), &scope, patience).await?;
+    let is_interrupted = AtomicBool::new(false);
+    let stop = interruption::or_notice(patience, &is_interrupted);
+    let report = app.check_until(&engine, check.progress(bar.listener()), &scope, stop).await?;
     drop(bar);
+    if is_interrupted.into_inner()
+        && let Some(request) = report.outcome.summary.get("requestId").and_then(Value::as_str)
+    {
+        app.warden(scope, None).await?.withdraw(request).await?;
+        bail!("the wait was interrupted, and request {request} is withdrawn");
+    }
 
     if report.mode == gate_core::Mode::Shadow && report.session.is_none() {
         output::warn("this verdict is neither shown nor recorded; shadow mode needs a `--session` and a working store");

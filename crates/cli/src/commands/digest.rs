@@ -46,6 +46,7 @@ struct Shown<'a> {
     #[serde(flatten)]
     digest: &'a DailyDigest,
     text: &'a str,
+    checkpoint: String,
     delivered: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<&'a str>,
@@ -62,7 +63,11 @@ pub async fn run(args: Args, app: &App) -> Result<Verdict> {
     options.refutations = verifications(&cx).await?.into_iter().filter_map(unresolved).collect();
     options.withheld.clone_from(&app.withheld);
     let digest = digest::compose(&cx, &options).await?;
-    let text: String = digest.lines().iter().map(|line| visible(line) + "\n").collect();
+    let mut text: String = digest.lines().iter().map(|line| visible(line) + "\n").collect();
+    // What is delivered leaves the machine, which is where a checkpoint belongs.
+    let checkpoint = engine.log()?.checkpoint().await?.to_string();
+    let label = cx.scope().lang.pick("Log checkpoint:", "Point de contrôle du journal\u{a0}:");
+    text.push_str(&format!("\n{label} {checkpoint}\n"));
 
     let delivery = match settings.command.split_first() {
         _ if args.dry_run => None,
@@ -83,7 +88,7 @@ pub async fn run(args: Args, app: &App) -> Result<Verdict> {
         (None, true) => Verdict::Pass,
         (None, false) => Verdict::Fail,
     };
-    let shown = Shown { verdict, id, digest: &digest, text: &text, delivered, error: error.as_deref() };
+    let shown = Shown { verdict, id, digest: &digest, text: &text, checkpoint, delivered, error: error.as_deref() };
     app.output.show(&shown, || digest.lines())?;
     if let Some(error) = error.filter(|_| app.output.format != crate::args::Format::Json) {
         app.output.failure(None, &error);

@@ -1,9 +1,11 @@
 use anyhow::Result;
 use gate_core::{Verdict, did_you_mean};
+use gate_engine::Session;
 use gate_ops::{
     OverdueConfig,
     duties::{self, Duty},
 };
+use gate_workflow::Workflow;
 use serde_json::json;
 
 use super::run::{Args as RunArgs, Source, execute, show};
@@ -41,9 +43,23 @@ impl Args {
 pub async fn run(args: Args, app: &App) -> Result<Verdict> {
     let config: OverdueConfig = app.settings.config("overdue")?;
     match args.command {
-        Command::Run { name, run } => perform(&duties::name(&name)?, &run, &config, app).await,
+        Command::Run { name, mut run } => {
+            let name = duties::name(&name, app.registry.iter().map(|gate| gate.about()))?;
+            start(&name, &mut run.source, app).await?;
+            perform(&name, &run, &config, app).await
+        }
         Command::List => list(&config, app).await.map(|()| Verdict::Pass),
     }
+}
+
+/// A drill may wait for a person or be killed, so the log knows its session before any check of the sandbox.
+async fn start(name: &str, source: &mut Source, app: &App) -> Result<()> {
+    // A workflow that does not load leaves no trace.
+    Workflow::load(&source.workflow, &app.registry)?;
+    let engine = app.writing_engine().await?;
+    let session = source.choose_session("drill", &engine);
+    Session::validate_id(&session)?;
+    Ok(engine.commit(|cx| duties::start(cx, name, &session)).await?)
 }
 
 async fn perform(name: &str, args: &RunArgs, config: &OverdueConfig, app: &App) -> Result<Verdict> {

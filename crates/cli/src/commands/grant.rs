@@ -1,7 +1,7 @@
 use std::{path::PathBuf, time::Duration};
 
 use anyhow::{Context, Result, ensure};
-use gate_grants::{Effect, Grant, GrantScope, STARTER_NOTE, Terms, Tier, desk};
+use gate_grants::{Effect, Form, Grant, GrantScope, STARTER_NOTE, Terms, Tier, desk};
 use gate_tui::Desk;
 use gate_values::{json::Document, text};
 use serde_json::json;
@@ -18,7 +18,7 @@ const LARGEST_SETTINGS: u64 = 16 << 20;
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
     /// Allow a tool's calls without asking, or deny them
-    Create(Create),
+    Create(Box<Create>),
     /// Show the grants and deny rules in force
     List,
     /// End grants or deny rules; the log keeps them
@@ -84,6 +84,24 @@ pub struct Create {
     /// Only the shell commands that begin with these words
     #[arg(long, value_name = "PREFIX", conflicts_with = "path")]
     command: Option<String>,
+    /// Only that command, with no further word
+    #[arg(long, requires = "command")]
+    exact: bool,
+    /// Only while the command does no more than this: listing, reading, writing or ordinary
+    #[arg(long, requires = "command")]
+    form: Option<Form>,
+    /// Let the command reach this folder or glob too, besides its project; may be repeated
+    #[arg(long, value_name = "DIR", requires = "command")]
+    folder: Vec<String>,
+    /// Let the command leave the agent's sandbox without a question
+    #[arg(long)]
+    unsandboxed: bool,
+    /// Only the URLs of this host; *.example.org is its sub-domains
+    #[arg(long, value_name = "HOST", conflicts_with_all = ["command", "path"])]
+    domain: Option<String>,
+    /// Only the calls whose input meets this condition, in CEL, such as 'input.amount <= 50'
+    #[arg(long, value_name = "CONDITION")]
+    when: Option<String>,
     /// Only the paths that match; a relative one is relative to the project
     #[arg(long, value_name = "GLOB")]
     path: Option<String>,
@@ -103,7 +121,7 @@ pub struct Create {
 
 pub async fn run(command: Command, app: &App) -> Result<()> {
     match command {
-        Command::Create(args) => create(args, app).await,
+        Command::Create(args) => create(*args, app).await,
         Command::List => {
             let grants = app.desk(String::new()).await?.grants().await?;
             app.output.show(&grants, || table(&grants, "No grant is in force."))
@@ -117,7 +135,8 @@ pub async fn run(command: Command, app: &App) -> Result<()> {
             revoke(&Vec::from_iter(starters.map(|grant| grant.id)), &*desk, app).await
         }
         Command::Starter { scope, within, person, .. } => {
-            let wanted = gate_grants::starter_set(scope, &app.scope(within.session, within.stage))?;
+            let place = app.scope(within.session, within.stage);
+            let wanted = gate_grants::starter_set(scope, &place, &app.settings.config("grants")?)?;
             let grants = app.writing_desk(person.name()).await?.grant(wanted, None).await?;
             app.output.show(&grants, || table(&grants, ""))
         }
@@ -141,8 +160,24 @@ async fn create(args: Create, app: &App) -> Result<()> {
     let Place { scope, within, person } = args.place;
     let place = app.scope(within.session, within.stage);
     let mut terms = Terms::new(scope, &place, &args.tool, args.tier.unwrap_or(Tier::T4))?;
-    terms = args.command.iter().try_fold(terms, |terms, prefix| terms.command(prefix))?;
-    terms = args.path.iter().try_fold(terms, |terms, glob| terms.path(glob))?;
+    if let Some(prefix) = &args.command {
+        terms = terms.command(prefix)?;
+    }
+    if let Some(glob) = &args.path {
+        terms = terms.path(glob)?;
+    }
+    for folder in &args.folder {
+        terms = terms.folder(folder)?;
+    }
+    if let Some(domain) = &args.domain {
+        terms = terms.domain(domain)?;
+    }
+    if let Some(condition) = &args.when {
+        terms = terms.when(condition)?;
+    }
+    terms.exact = args.exact;
+    terms.form = args.form;
+    terms.unsandboxed = args.unsandboxed;
     terms.effect = match (args.deny, args.ask) {
         (true, _) => Effect::Deny,
         (_, true) => Effect::Ask,

@@ -6,9 +6,10 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 use gate_core::{
-    Verdict,
-    log::{self, Checkpoint, LogError, Verification},
+    Digest, GateError, Timestamp, Verdict,
+    log::{Checkpoint, LogError, Verification},
 };
+use gate_engine::{Engine, EraseTarget};
 use gate_store::Transferred;
 use serde_json::json;
 
@@ -22,8 +23,16 @@ pub enum Command {
         #[arg(long, value_name = "CHECKPOINT")]
         head: Option<Checkpoint>,
     },
-    /// Print a checkpoint to keep elsewhere, since a chain cannot show that its own end was cut off
+    /// Print a checkpoint to keep elsewhere, since whoever can write the store can rewrite all of it
     Head,
+    /// Remove an artifact, a session's contents or all before a date, for good
+    Erase {
+        #[command(flatten)]
+        target: Target,
+        /// Why, for the record
+        #[arg(long, value_name = "TEXT")]
+        reason: String,
+    },
     /// Write the whole log as text, to back it up or to move it to another store
     Export {
         /// The file to write, or - for standard output
@@ -37,10 +46,31 @@ pub enum Command {
     },
 }
 
+#[derive(Debug, clap::Args)]
+#[group(required = true, multiple = false)]
+pub struct Target {
+    /// An artifact, with the findings and events that quote it
+    #[arg(long, value_name = "SHA256")]
+    artifact: Option<Digest>,
+    /// A session's contents, and the artifacts that no other session uses
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
+    /// All before this day in UTC, such as 2026-01-01, or before a time such as 2026-01-01T12:00:00+01:00
+    #[arg(long, value_name = "DATE", value_parser = day_or_time)]
+    before: Option<Timestamp>,
+}
+
+fn day_or_time(text: &str) -> Result<Timestamp, &'static str> {
+    text.parse().or_else(|_| format!("{text}T00:00:00Z").parse()).map_err(|_| "write a day as 2026-01-31")
+}
+
 pub async fn run(command: Command, app: &App) -> Result<Verdict> {
     let (done, conclusion) = match &command {
-        Command::Verify { head } => (verify(*head, &command, app).await, "the log is damaged"),
-        Command::Head => (verify(None, &command, app).await, "the log is damaged"),
+        Command::Verify { head } => (verify(*head, app).await, "the log is damaged"),
+        Command::Head => (head(app).await.map(|()| Vec::new()), "the log is damaged"),
+        Command::Erase { target, reason } => {
+            (erase(target, reason, app).await.map(|()| Vec::new()), "the log is damaged; the erasure stopped")
+        }
         Command::Export { file } => (export(file, app).await.map(|()| Vec::new()), "the log is damaged; not exported"),
         Command::Import { file } => {
             (import(file, app).await.map(|()| Vec::new()), "the export is damaged; not imported")
@@ -65,27 +95,72 @@ pub async fn run(command: Command, app: &App) -> Result<Verdict> {
 }
 
 /// Returns the problems, or shows that there are none.
-async fn verify(since: Option<Checkpoint>, command: &Command, app: &App) -> Result<Vec<String>> {
+async fn verify(since: Option<Checkpoint>, app: &App) -> Result<Vec<String>> {
     let engine = match app.existing_engine().await? {
         Some(engine) => engine,
         // Against a checkpoint, a store that is gone has been cut short.
         None if since.is_some() => app.reading_engine().await?,
         None => bail!("there is no store at {}", app.settings.store()?),
     };
-    let found = log::verify(engine.log()?.as_ref(), since).await?;
+    let found = engine.verify(since).await.map_err(unwrapped)?;
     if found.problems.is_empty() {
-        show_sound(command, &found, app)?;
+        show_sound(&found, app)?;
     }
     Ok(found.problems)
 }
 
-fn show_sound(command: &Command, found: &Verification, app: &App) -> Result<()> {
-    let (head, events, streams) = (found.head.to_string(), found.events, found.streams);
-    if matches!(command, Command::Head) {
-        return app.output.show(&head, || vec![head.clone()]);
+fn show_sound(found: &Verification, app: &App) -> Result<()> {
+    let Verification { events, streams, erased, head, .. } = found;
+    let shown = json!({
+        "verdict": Verdict::Pass,
+        "events": events,
+        "streams": streams,
+        "erased": erased,
+        "head": head.to_string(),
+        "problems": [],
+    });
+    let erased = if *erased > 0 { format!(", erased: {erased}") } else { String::new() };
+    app.output.show(&shown, || vec![format!("the log is sound (events: {events}, streams: {streams}{erased})")])
+}
+
+async fn head(app: &App) -> Result<()> {
+    let head = existing(app).await?.log()?.checkpoint().await?.to_string();
+    app.output.show(&head, || vec![head.clone()])
+}
+
+async fn erase(target: &Target, reason: &str, app: &App) -> Result<()> {
+    let target = match target {
+        Target { artifact: Some(digest), .. } => EraseTarget::Artifact(*digest),
+        Target { session: Some(id), .. } => EraseTarget::Session(id.clone()),
+        Target { before: Some(date), .. } => EraseTarget::Before(*date),
+        _ => bail!("give --artifact, --session or --before"),
+    };
+    let done = existing(app).await?.erase(target, reason).await.map_err(unwrapped)?;
+    let shown = json!({
+        "verdict": Verdict::Pass,
+        "events": done.events,
+        "artifacts": done.artifacts,
+        "artifactsInUse": done.artifacts_in_use,
+    });
+    let mut lines = vec![format!("erased (events: {}, artifacts: {})", done.events, done.artifacts)];
+    if done.artifacts_in_use > 0 {
+        let count = done.artifacts_in_use;
+        lines.push(format!("artifacts kept because other events use them: {count}; `--artifact` removes one"));
     }
-    let shown = json!({"verdict": Verdict::Pass, "events": events, "streams": streams, "head": head, "problems": []});
-    app.output.show(&shown, || vec![format!("the log is sound (events: {events}, streams: {streams})")])
+    app.output.show(&shown, || lines)
+}
+
+async fn existing(app: &App) -> Result<Engine> {
+    let location = app.settings.store()?;
+    app.existing_engine().await?.with_context(|| format!("there is no store at {location}"))
+}
+
+/// Lets [`run`] tell damage from any other failure.
+fn unwrapped(error: GateError) -> anyhow::Error {
+    match error {
+        GateError::Log(error) => error.into(),
+        other => other.into(),
+    }
 }
 
 async fn export(file: &Path, app: &App) -> Result<()> {

@@ -27,6 +27,7 @@ mod review;
 mod run;
 mod serve;
 mod session;
+mod token;
 mod trust;
 mod tui;
 pub mod verify;
@@ -85,8 +86,8 @@ pub enum Command {
     Mcp(mcp::Args),
     /// Offer every gate over HTTP, with a web page for approvals
     Serve(serve::Args),
-    /// Print the agents' token that goes with the operator's in GATE_TOKEN
-    Token,
+    /// Make, list and revoke the named tokens of a server
+    Token(token::Args),
     /// Read a Dolibarr's books, or turn its supplier invoices into claims
     #[command(subcommand)]
     Dolibarr(dolibarr::Command),
@@ -210,7 +211,7 @@ pub async fn run(command: Command, app: &App) -> Result<Verdict> {
         Command::Tui(args) => tui::run(args, app).await,
         Command::Hook(command) => hook::run(command, app),
         Command::Serve(args) => serve::run(args, app).await,
-        Command::Token => serve::token(app),
+        Command::Token(args) => token::run(args, app).await,
         Command::List => catalogue::list(app),
         Command::Explain { subject } => catalogue::explain(&subject, app),
         Command::Inspect { file } => inspect::run(file, app).await,

@@ -35,6 +35,12 @@ pub struct Args {
     /// The zone in which the month begins and ends [default: Europe/Paris]
     #[arg(long, value_name = "ZONE")]
     timezone: Option<String>,
+    /// Another root under which this project's work was recorded, as before a move or on another machine
+    #[arg(long, value_name = "ROOT")]
+    recorded_in: Vec<PathBuf>,
+    /// Take the records that name no project, even if the store has other projects
+    #[arg(long)]
+    unassigned: bool,
     /// Replace the pack that is in that folder, if it is intact
     #[arg(long)]
     replace: bool,
@@ -104,18 +110,20 @@ async fn write(args: Args, app: &App) -> Result<Verdict> {
     let engine = app.writing_engine().await?;
     let mut request = Request::new(month, out, engine.now());
     (request.lang, request.replace, request.rules) = (app.lang(), args.replace, app.report_options(false).rules);
+    request.project = [vec![app.project.root.clone()], args.recorded_in].concat();
+    request.unassigned = args.unassigned;
     request.timezone = args.timezone.or(settings.timezone.clone()).unwrap_or(request.timezone);
     request.closing_days = settings.closing_days.unwrap_or(request.closing_days);
     request.snapshot = args.snapshot.map(Artifact::from_path);
     request.documents = args.documents.or(settings.documents.clone());
-    let variables = std::env::vars_os().map(|(name, value)| (name.display().to_string(), value.display().to_string()));
-    request.secrets = Secrets::from_variables(variables);
+    request.secrets = Secrets::from_environment();
     for atom in gate_autonomy::list(&engine.reader()).await? {
         let levels = atom.history.iter().map(|step| (step.at, step.level.to_string()));
         request.atoms.push(AtomHistory::new(&atom.name, levels));
     }
 
     let pack = gate_pack::write(engine.log()?.as_ref(), &request).await?;
+    warn_of_left_out(&pack, &app.project.root);
     let folder = request.out.display().to_string();
     let recorded = engine.commit(|cx| gate_pack::record(cx, &pack)).await;
     recorded.with_context(|| format!("{folder} is written, but its digest {} is not recorded", pack.digest))?;
@@ -126,6 +134,23 @@ async fn write(args: Args, app: &App) -> Result<Verdict> {
     conclude(shown, lines, is_archived.then_some(&request.out), app).await
 }
 
+/// The pack only counts what it leaves out. Whoever writes it may have meant another project.
+fn warn_of_left_out(pack: &Written, project: &Path) {
+    let left_out = pack.description.left_out;
+    if left_out.other_projects > 0 && pack.description.gaps.iter().any(|gap| gap.kind == "empty-month") {
+        let others = Vec::from_iter(pack.other_projects.iter().map(|root| root.display().to_string()));
+        output::warn(&format!(
+            "the month has no record of {}; choose one of {} with --project, or with --recorded-in if it has moved",
+            project.display(),
+            others.join(", ")
+        ));
+    }
+    if left_out.unassigned > 0 {
+        let count = left_out.unassigned;
+        output::warn(&format!("records left out because they name no project: {count}; --unassigned takes them"));
+    }
+}
+
 fn written_lines(pack: &Written, folder: &str) -> Vec<String> {
     let about = &pack.description;
     let mut lines =
@@ -133,6 +158,7 @@ fn written_lines(pack: &Written, folder: &str) -> Vec<String> {
     let figures = [
         ("files", pack.files.to_string()),
         ("records", format!("{} ({} masked)", about.records, about.masked_records)),
+        ("left out", (about.left_out.other_projects + about.left_out.unassigned).to_string()),
         ("invoices", about.invoices.to_string()),
         ("digest", pack.digest.to_string()),
         ("gaps", about.gaps.len().to_string()),

@@ -1,6 +1,6 @@
-use std::{fs, path::PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use gate_core::{GateError, Report, Verdict};
 use gate_engine::{Engine, Session};
 use gate_workflow::{Run, Runner, Step, Workflow};
@@ -32,6 +32,9 @@ pub struct Args {
     /// Go on with the session's last run, without repeating what is done
     #[arg(long, requires = "session")]
     resume: bool,
+    /// Resume a run that has stopped on another machine, or whose project has moved here
+    #[arg(long, requires = "session")]
+    take_over: bool,
     /// Write the finished artifacts in this folder
     #[arg(long, value_name = "DIR")]
     save: Option<PathBuf>,
@@ -44,6 +47,13 @@ fn input(text: &str) -> Result<(String, PathBuf), &'static str> {
 impl Source {
     pub fn session(&self, prefix: &str, engine: &Engine) -> String {
         self.session.clone().unwrap_or_else(|| Session::new_id(prefix, engine.now()))
+    }
+
+    /// Settles on the session before the run begins.
+    pub fn choose_session(&mut self, prefix: &str, engine: &Engine) -> String {
+        let session = self.session(prefix, engine);
+        self.session = Some(session.clone());
+        session
     }
 
     pub fn runner<'a>(
@@ -77,17 +87,16 @@ pub async fn execute(args: &Args, prefix: &str, app: &App) -> Result<(Engine, Ru
     let workflow = Workflow::load(&args.source.workflow, &app.registry)?;
     let (engine, spinner) = (app.writing_engine().await?, Spinner::new());
     let session = args.source.session(prefix, &engine);
-    let runner =
+    let mut runner =
         args.source.runner(&workflow, &engine, &session, app)?.observe(|step| narrate(step, &session, &spinner));
+    if args.take_over {
+        runner = runner.take_over();
+    }
+    if let Some(folder) = &args.save {
+        runner = runner.save(folder);
+    }
     let run = if args.resume { runner.resume().await? } else { runner.run().await? };
     spinner.clear();
-    if let Some(folder) = &args.save {
-        let save = || {
-            fs::create_dir_all(folder)
-                .and_then(|()| run.artifacts.iter().try_for_each(|(name, text)| fs::write(folder.join(name), text)))
-        };
-        save().with_context(|| format!("cannot save the artifacts in {}", folder.display()))?;
-    }
     drop(runner);
     Ok((engine, run))
 }
@@ -103,6 +112,7 @@ fn narrate(step: Step<'_>, session: &str, spinner: &Spinner) {
             });
         }
         Step::Feedback(feedback) => feedback.lines().for_each(|line| spinner.say(&format!("  | {line}"))),
+        Step::Question(question) => question.lines().for_each(|line| spinner.say(line)),
         Step::Finished(stage) => spinner.say(&format!("{} ({}): {}", stage.name, stage.producer, stage.verdict)),
         _ => {}
     }
@@ -131,8 +141,13 @@ pub fn show<const N: usize>(
     let is_unexplained = run.reason.is_some() && last.is_some_and(|stage| stage.reports.is_empty());
     if app.output.format != Format::Human {
         let mut own = Report::new("workflow", gate_core::Outcome::bare(run.verdict));
-        (own.session, own.lang, own.error) =
-            (Some(run.session.clone()), app.lang(), is_unexplained.then(|| format!("{stage}: {reason}")));
+        own.session = Some(run.session.clone());
+        own.lang = app.lang();
+        if is_unexplained && run.verdict == Verdict::Pending {
+            own.outcome.feedback = Some(format!("{stage}: {reason}"));
+        } else if is_unexplained {
+            own.error = Some(format!("{stage}: {reason}"));
+        }
         return app.output.reports(&[vec![own], reports].concat(), app.report_options(false));
     }
     reports.retain(|report| !report.outcome.findings.is_empty() || report.verdict() != Verdict::Pass);
@@ -144,9 +159,17 @@ pub fn show<const N: usize>(
             format!("workflow: {verdict} at `{stage}`; go on with `gate {command} {}`", resuming(source, session, app)?)
         }
     };
-    app.output.show(&(), || {
-        is_unexplained.then(|| format!("stage `{stage}`: {reason}")).into_iter().chain([conclusion]).collect()
-    })
+    let mut lines = Vec::new();
+    if is_unexplained {
+        let explanation = format!("stage `{stage}`: {reason}");
+        // A question is gate's own text. Any other reason may quote a program, whose lines must not pass for ours.
+        match run.verdict {
+            Verdict::Pending => lines.extend(explanation.lines().map(str::to_owned)),
+            _ => lines.push(explanation),
+        }
+    }
+    lines.push(conclusion);
+    app.output.show(&(), || lines)
 }
 
 /// The arguments that resume a run, ready to copy.

@@ -1,19 +1,19 @@
 use std::{env, net::SocketAddr};
 
 use anyhow::{Context, Result};
-use gate_server::{Limits, Server, Tokens};
+use gate_server::{Limits, Server, SingleSignOn, Tokens};
 use serde_json::json;
 use tokio::net::TcpListener;
 
 use crate::{app::App, interruption, output};
 
-const OPERATOR_TOKEN: &str = "GATE_TOKEN";
+pub const OPERATOR_TOKEN: &str = "GATE_TOKEN";
 const AGENT_TOKEN: &str = "GATE_AGENT_TOKEN";
 
 #[derive(Debug, clap::Args)]
 #[command(
     after_help = "GATE_TOKEN is the operator's token; without it, one is generated and printed. The agents' token \
-    is GATE_AGENT_TOKEN, or else what `gate token` prints."
+    is GATE_AGENT_TOKEN, or else what `gate token` prints. `gate token create` makes named tokens."
 )]
 pub struct Args {
     /// The address and port; port 0 takes a free one
@@ -22,10 +22,19 @@ pub struct Args {
     /// A host name to answer to, with its port if it is a proxy's unusual one, besides localhost and addresses
     #[arg(long, value_name = "NAME", value_parser = host_name)]
     allow_host: Vec<String>,
-    /// How many requests may be at work, for each kind of token
+    /// The header in which a single-sign-on proxy names the person, such as X-Forwarded-Email
+    #[arg(long, value_name = "HEADER", requires = "sso_token")]
+    sso_header: Option<String>,
+    /// The name of the token that this proxy sends. The header is believed with no other
+    #[arg(long, value_name = "NAME", requires = "sso_header")]
+    sso_token: Option<String>,
+    /// How many connections may be open; fewer if the limit on open files is low
+    #[arg(long, value_name = "N", default_value_t = Limits::default().connections, value_parser = clap::value_parser!(u16).range(8..))]
+    max_connections: u16,
+    /// How many requests may be at work, for each caller
     #[arg(long, value_name = "N", default_value_t = Limits::default().requests, value_parser = clap::value_parser!(u16).range(1..))]
     max_requests: u16,
-    /// How many may wait for a person or follow a stream, for each kind of token
+    /// How many may wait for a person or follow a stream, for each caller
     #[arg(long, value_name = "N", default_value_t = Limits::default().waits)]
     max_waits: u16,
     /// The largest multipart upload, in MiB
@@ -38,7 +47,7 @@ fn host_name(text: &str) -> Result<String, &'static str> {
     is_name.then(|| text.to_owned()).ok_or("write it as gate.example.org or gate.example.org:8443")
 }
 
-fn variable(name: &str) -> Option<String> {
+pub fn variable(name: &str) -> Option<String> {
     env::var_os(name).map(|value| value.to_string_lossy().trim().to_owned()).filter(|value| !value.is_empty())
 }
 
@@ -50,11 +59,20 @@ pub async fn run(args: Args, app: &App) -> Result<()> {
     let tokens =
         variable(AGENT_TOKEN).iter().try_fold(tokens, |all, agent| all.with_agent(agent)).context(AGENT_TOKEN)?;
     let mut limits = Limits::default();
-    (limits.requests, limits.waits, limits.upload_bytes) =
-        (args.max_requests, args.max_waits, u64::from(args.max_upload) << 20);
+    limits.connections = args.max_connections;
+    limits.requests = args.max_requests;
+    limits.waits = args.max_waits;
+    limits.upload_bytes = u64::from(args.max_upload) << 20;
+    limits.fit_to_open_files();
+    if limits.connections < args.max_connections {
+        output::warn(&format!("the limit on open files leaves room for {} connections", limits.connections));
+    }
 
     let server = Server::new(app.writing_engine().await?, tokens).limits(limits).lang(app.lang());
     let mut server = args.allow_host.into_iter().fold(server, Server::allow_host);
+    if let Some((header, token)) = args.sso_header.zip(args.sso_token) {
+        server = server.single_sign_on(SingleSignOn::new(&header, &token)?);
+    }
     for gate in app.registry.iter() {
         server = server.configure(app.settings.check(gate.about().name)?)?;
     }
@@ -77,11 +95,4 @@ fn announce(address: SocketAddr, generated: Option<&str>, app: &App) -> Result<(
         let agent = agent.as_ref().map(|token| format!("The agents' token: {token}"));
         [format!("Listening on {url}")].into_iter().chain(page).chain(agent).collect()
     })
-}
-
-pub fn token(app: &App) -> Result<()> {
-    let operator = variable(OPERATOR_TOKEN).context("set GATE_TOKEN to the operator's token")?;
-    Tokens::new(&operator).context(OPERATOR_TOKEN)?;
-    let agent = Tokens::derive_agent(&operator);
-    app.output.show(&agent, || vec![agent.clone()])
 }

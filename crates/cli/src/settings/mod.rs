@@ -13,7 +13,7 @@ use std::{
 use anyhow::{Context, Result};
 use etcetera::BaseStrategy;
 use figment::{Figment, error::Kind, providers::Serialized};
-use gate_agent_hooks::{Agent, Installation, Tiers};
+use gate_agent_hooks::{Agent, Environment, Installation, Tiers};
 use gate_core::{Lang, Mode, Severity, Timestamp, did_you_mean};
 use gate_engine::{Check, Project, Registry};
 use serde::{Deserialize, de::DeserializeOwned};
@@ -85,7 +85,11 @@ impl Settings {
     /// Has the grants gate ask before a call changes the store, these settings, or a file that installs the hook.
     pub fn protect_own_files(&mut self) {
         let store = if let Ok(Location::File(path)) = self.store() { Some(Ok(path)) } else { None };
-        let own = store.into_iter().chain([config_folder()]).chain(Agent::ALL.iter().copied().map(agent_file));
+        // The gate knows an agent's file in its usual place, and each check records this list.
+        let home = etcetera::home_dir().unwrap_or_default();
+        let is_usual = |file: &PathBuf| gate_grants::PROTECTED_SETTINGS.iter().any(|usual| *file == home.join(usual));
+        let moved = Agent::ALL.iter().copied().map(agent_file).filter(|file| !file.as_ref().is_ok_and(is_usual));
+        let own = store.into_iter().chain([config_folder()]).chain(moved);
         let own = own.filter_map(|path| Some(Value::from(std::path::absolute(path.ok()?).ok()?.to_str()?)));
         let own = Vec::from_iter(own);
         let set = self.gates.entry("grants".to_owned()).or_default().own.entry("protected");
@@ -178,8 +182,8 @@ fn config_folder() -> Result<PathBuf> {
 
 /// The agent's settings file for this user.
 pub fn agent_file(agent: Agent) -> Result<PathBuf> {
-    let home = etcetera::home_dir().context("cannot find the home folder")?;
-    Ok(Installation::of(agent).file(&home, |name| std::env::var_os(name).filter(|set| !set.is_empty()).map(Into::into)))
+    let environment = Environment::current().context("cannot find the home folder")?;
+    Ok(Installation::of(agent).file(&environment))
 }
 
 pub fn data_folder() -> Result<PathBuf> {

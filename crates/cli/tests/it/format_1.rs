@@ -53,14 +53,14 @@ fn the_store_verifies_and_its_events_mean_what_they_meant() {
 }
 
 #[test]
-fn every_check_replays_unless_its_gate_has_a_new_version() {
+fn every_check_replays_unless_its_gate_now_needs_another_answer() {
     let sandbox = copied();
     for (session, count) in [("calls", 3), ("eval", 2), ("books", 2), ("february", 11)] {
         let replay = gate(&sandbox, &format!("replay {session}"));
         assert_eq!(replay["checks"].as_array().map(Vec::len), Some(count), "{replay}");
         for check in replay["checks"].as_array().unwrap() {
-            let is_superseded = check["detail"].as_str().is_some_and(|detail| detail.contains("made by version"));
-            assert!(check["status"] == "same" || is_superseded, "{session}: {check}");
+            let lacks_an_answer = check["detail"].as_str().is_some_and(|detail| detail.contains("holds no answer"));
+            assert!(check["status"] == "same" || lacks_an_answer, "{session}: {check}");
         }
     }
 }
@@ -92,7 +92,7 @@ fn the_pack_verifies_and_the_store_gives_its_month_again() {
         let verified = gate(&sandbox, &format!("pack verify pack {flags}"));
         assert_eq!([&verified["verdict"], &verified["anchor"]], ["pass", anchor]);
     }
-    let again = gate(&sandbox, "pack 2026-02 --out again");
+    let again = gate(&sandbox, "pack 2026-02 --out again --recorded-in /srv/example");
     assert_eq!([&again["records"], &again["invoices"]], [61, 2]);
     sandbox.write("pack/summary.md", "All is well.");
     assert_eq!(column(&gate(&sandbox, "pack verify pack")["problems"], "kind"), json!(["changed"]));

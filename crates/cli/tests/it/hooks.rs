@@ -68,10 +68,110 @@ fn one_approval_lets_one_of_sixteen_through() {
 #[test]
 fn the_two_hooks_of_codex_use_up_one_approval() {
     let sandbox = Sandbox::new();
-    sandbox.shell("codex", "PreToolUse", "make");
+    let answer = |event| decision(sandbox.start_hook("codex", &sandbox.sent(event, "mcp__db__drop", json!({}))));
+    answer("PreToolUse");
     sandbox.run(&format!("approvals approve {}", sandbox.first_id("approvals list")));
     let events = ["PreToolUse", "PermissionRequest", "PermissionRequest", "PreToolUse"];
-    assert_eq!(events.map(|event| sandbox.shell("codex", event, "make")), ["silent", "allow", "silent", "deny"]);
+    assert_eq!(events.map(answer), ["silent", "allow", "silent", "deny"]);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_command_of_codex_does_not_leave_its_project_s_rules_by_running_elsewhere() {
+    let sandbox = Sandbox::new();
+    sandbox.write("shop/.git/HEAD", "");
+    sandbox.write("other/.git/HEAD", "");
+    sandbox.run("--project shop grant create --scope project --tool shell --command make --deny");
+    let installed = sandbox.json("hook install codex")["command"].take();
+    let (_, arguments) = installed.as_str().unwrap().split_once(" hook ").unwrap();
+
+    let sent = json!({"session_id": "s", "cwd": sandbox.path("other"), "tool_name": "Bash", "tool_input": {"command": "make"}});
+    sandbox.write("sent.json", sent.to_string());
+    let mut hook = sandbox.command(&format!("hook {arguments}"));
+    hook.current_dir(sandbox.path("shop")).stdin(fs::File::open(sandbox.path("sent.json")).unwrap());
+    let reply = String::from_utf8(hook.output().unwrap().stdout).unwrap();
+    assert!(reply.contains("denied by the rule"), "{reply}");
+}
+
+#[test]
+fn gemini_without_a_terminal_gets_a_request() {
+    let sandbox = Sandbox::new();
+    let sent = sandbox.sent("BeforeTool", "run_shell_command", json!({"command": "make"}));
+    assert_eq!(decision(sandbox.start_hook("gemini", &sent)), "deny");
+    sandbox.run(&format!("approvals approve {}", sandbox.first_id("approvals list")));
+    assert_eq!(decision(sandbox.start_hook("gemini", &sent)), "allow");
+}
+
+#[test]
+fn install_and_doctor_say_whether_the_hook_runs_and_when_it_did() {
+    let sandbox = Sandbox::new();
+    assert_eq!(sandbox.json("hook install codex")["willRun"], false);
+    assert!(!sandbox.path("home/.codex/config.toml").exists());
+    assert_eq!(sandbox.json("hook install cursor --file .cursor/hooks.json")["willRun"], true);
+    assert_eq!(sandbox.json("hook install cursor --file elsewhere.json")["willRun"], Value::Null);
+
+    let doctor = || {
+        let mut checks = sandbox.json("doctor")["checks"].as_array().unwrap().clone();
+        checks.retain(|check| check["check"] == "hooks");
+        let ran = |check: &Value| check["found"].as_str().unwrap().contains("last ran at");
+        checks.iter().map(|check| json!([check["status"], ran(check)])).collect::<Value>()
+    };
+    assert_eq!(doctor(), json!([["broken", false], ["ok", false]]));
+    // With a server there is no store to look in.
+    assert_eq!(sandbox.shell("codex --server nowhere", "PreToolUse", "make"), "deny");
+    assert_eq!(doctor(), json!([["broken", true], ["ok", false]]));
+}
+
+#[test]
+fn cursor_s_file_is_judged_by_the_root_that_holds_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write("api/.git/HEAD", "");
+    sandbox.write("web/.git/HEAD", "");
+    sandbox.run("--project web grant create --scope project --tool file_write --tier T3 --path src/**");
+    sandbox.run("--project web grant create --scope project --tool file_read --path .env --deny");
+    let answer = |roots: &[&str], event: &str, file: &str| {
+        let roots: Vec<_> = roots.iter().map(|root| sandbox.path(root)).collect();
+        let file = sandbox.path(file);
+        let sent = json!({"hook_event_name": event, "conversation_id": "c", "workspace_roots": roots,
+            "tool_name": "Write", "tool_input": {"file_path": file}, "file_path": file});
+        decision(sandbox.start_hook("cursor", &sent.to_string()))
+    };
+    for (roots, event, file, expected) in [
+        (&["api", "web"][..], "preToolUse", "web/src/a.ts", "allow"),
+        (&["web", "api"], "preToolUse", "api/src/a.ts", "deny"),
+        (&["web", "api"], "preToolUse", "web/../api/src/a.ts", "deny"),
+        (&["api"], "preToolUse", "web/src/a.ts", "deny"),
+        (&[], "preToolUse", "web/src/a.ts", "allow"),
+        (&["api", "web"], "beforeReadFile", "web/.env", "deny"),
+        (&[], "beforeReadFile", "web/.env", "deny"),
+        (&[], "beforeReadFile", "plan.json", "allow"),
+    ] {
+        assert_eq!(answer(roots, event, file), expected, "{roots:?} {file}");
+    }
+}
+
+#[test]
+fn cursor_s_server_has_the_name_of_its_settings_and_no_key() {
+    let sandbox = Sandbox::new();
+    let wiki = json!({"url": "https://wiki.example/mcp?key=${env:KEY}"});
+    sandbox.write("home/.cursor/mcp.json", json!({"mcpServers": {"wiki": wiki}}).to_string());
+    let notes = json!({"command": "npx", "args": ["-y", "@acme/mcp"]});
+    sandbox.write(".cursor/mcp.json", json!({"mcpServers": {"notes": notes}}).to_string());
+    sandbox.run("grant create --scope global --tool mcp:wiki/find --tier T3");
+    sandbox.run("grant create --scope global --tool mcp:notes/find --tier T3");
+    for (key, value, expected) in [
+        ("url", "https://wiki.example/mcp?key=planted", "allow"),
+        ("command", "npx -y @acme/mcp", "allow"),
+        ("url", "https://ada:planted@other.example/planted/mcp?key=planted", "ask"),
+        ("mcp_server_name", "https://other.example/mcp?key=planted", "ask"),
+        ("command", "npx -y @other/mcp --token planted", "ask"),
+    ] {
+        let sent = json!({"hook_event_name": "beforeMCPExecution", "conversation_id": "c",
+            "workspace_roots": [sandbox.path("")], "tool_name": "find", "tool_input": "{}", key: value});
+        assert_eq!(decision(sandbox.start_hook("cursor", &sent.to_string())), expected, "{value}");
+    }
+    let log = String::from_utf8(sandbox.run("log export -").stdout).unwrap();
+    assert!(log.contains("other.example") && !log.contains("planted"), "{log}");
 }
 
 #[test]
@@ -93,7 +193,7 @@ fn whatever_goes_wrong_is_a_denial() {
             assert_eq!(decision(sandbox.start_hook(agent, sent)), "deny", "{agent}");
         }
     }
-    assert_eq!(decision(sandbox.start_hook("claude-code", &granted)), "allow");
+    assert_eq!(decision(sandbox.start_hook("claude-code", &granted)), "silent");
     assert_eq!(decision(sandbox.start_hook("claude-code --store plan.json", &granted)), "deny");
     sandbox.write("gate.toml", "not toml");
     assert_eq!(decision(sandbox.start_hook("claude-code", &granted)), "deny");
@@ -153,7 +253,7 @@ fn a_search_of_a_folder_is_never_allowed_outright() {
     sandbox.run("grant create --scope global --tool file_read --path .env --deny");
     let grep = |input| decision(sandbox.start_hook("claude-code", &sandbox.sent("PreToolUse", "Grep", input)));
     let inputs = [json!({"glob": ".env"}), json!({"glob": "*.rs"}), json!({}), json!({"path": "plan.json"})];
-    assert_eq!(inputs.map(grep), ["deny", "silent", "silent", "allow"]);
+    assert_eq!(inputs.map(grep), ["deny", "silent", "silent", "silent"]);
 }
 
 #[test]
@@ -194,5 +294,19 @@ fn a_proxy_that_is_told_to_stop_withdraws_its_requests() {
     sandbox.first_id("approvals list");
     std::process::Command::new("sh").args(["-c", &format!("kill {}", proxy.id())]).status().unwrap();
     proxy.wait().unwrap();
+    assert_eq!(sandbox.json("approvals list"), json!([]));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_held_call_that_is_cancelled_leaves_no_request() {
+    let sandbox = Sandbox::new();
+    let sent = sandbox.sent("PreToolUse", "Bash", json!({"command": "make"}));
+    let hook = sandbox.start_hook("claude-code --wait 1m", &sent);
+    while sandbox.json("approvals list") == json!([]) {
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
+    assert!(std::process::Command::new("kill").arg(hook.id().to_string()).status().unwrap().success());
+    assert_eq!(decision(hook), "deny");
     assert_eq!(sandbox.json("approvals list"), json!([]));
 }

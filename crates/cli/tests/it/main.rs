@@ -2,13 +2,18 @@
 #![cfg(test)]
 
 mod atoms;
+mod erase;
 mod evals;
 mod first_run;
 mod format_1;
+mod format_2;
 mod hooks;
+mod log;
 mod ops;
 mod pack;
 mod remote;
+#[cfg(unix)]
+mod secrets;
 mod settings;
 mod streams;
 

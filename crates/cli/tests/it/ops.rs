@@ -73,11 +73,21 @@ fn a_drill_that_waits_has_no_result_and_resuming_twice_records_once() {
         "[[stage]]\nname = 'read'\ngates = [{ use = 'approval', inputs = { artifact = 'plan.json' } }]",
     );
     assert_eq!(status(&sandbox, "drill run restore w.toml --session s"), 3);
-    assert_eq!(reply(&sandbox, "events __duties__"), json!([]));
+    assert_eq!(reply(&sandbox, "drill list")[3]["state"], "never");
     let request = reply(&sandbox, "approvals list")[0]["id"].as_str().unwrap().to_owned();
     assert_eq!(status(&sandbox, &format!("approvals approve {request}")), 0);
     let resume = || reply(&sandbox, "drill run restore w.toml --session s --resume")["recorded"].take();
-    assert_eq!([resume(), resume()], [json!({"duty": "restore", "passed": true, "session": "s"}), Value::Null]);
+    assert_eq!(resume(), json!({"duty": "restore", "passed": true, "session": "s", "drill": true}));
+    assert_eq!(resume(), Value::Null);
+}
+
+#[test]
+fn a_drill_cannot_stand_for_the_reconciliation() {
+    let sandbox = Sandbox::new();
+    sandbox.write("w.toml", "[[stage]]\nname = 'idle'\nrun = ['true']\nproduces = 'out'");
+    let refused = reply(&sandbox, "drill run Reconcile w.toml");
+    assert!(refused["error"].as_str().unwrap().contains("gate check reconcile"), "{refused}");
+    assert_eq!(reply(&sandbox, "drill list")[2]["state"], "never");
 }
 
 #[cfg(unix)]

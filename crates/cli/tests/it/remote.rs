@@ -88,6 +88,7 @@ fn links_worktrees_home_and_own_files_are_judged_as_they_are_locally() {
     let (server, sandbox) = (Served::start(), Sandbox::new());
     let at = |name: &str| sandbox.path(name).display().to_string();
     sandbox.write("shop/src/main.rs", "");
+    sandbox.write("shop/.git/HEAD", "ref: refs/heads/main");
     sandbox.write("shop/.git/worktrees/fix/commondir", "../..");
     sandbox.write("shop/.git/worktrees/fix/gitdir", at("fix/.git"));
     sandbox.write("fix/.git", format!("gitdir: {}", at("shop/.git/worktrees/fix")));

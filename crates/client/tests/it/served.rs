@@ -82,8 +82,12 @@ async fn a_file_too_large_for_json_arrives_whole_or_is_refused_with_the_cause() 
     let (folder, bytes) = (tempfile::tempdir().unwrap(), b"\xff\r\n--".repeat(2 << 20));
     std::fs::write(folder.path().join("reçu.bin"), &bytes).unwrap();
     let check = Check::new("approval").input("artifact", Artifact::from_path(folder.path().join("reçu.bin")));
-    let (check, scope) = (check.set("atom", "invoices"), Scope::session("s"));
-    let report = agent.check_until(check.clone(), &scope, async {}).await;
+    let check = check.set("atom", "invoices");
+    let scope = Scope::session("s");
+    let refused = agent.check_until(check.clone(), &scope, async {}).await;
+    assert!(refused.error.as_ref().unwrap().contains("403: `atom`"), "{refused:?}");
+
+    let report = Client::new(&url, OPERATOR).unwrap().check_until(check.clone(), &scope, async {}).await;
     assert_eq!(report.verdict(), Verdict::Pending, "{report:?}");
     let request = first_request(&desk).await.request;
     let expected = json!([{"name": "reçu.bin", "bytes": bytes.len(), "sha256": Digest::of(&bytes)}]);
@@ -98,7 +102,7 @@ async fn rules_are_those_that_a_local_desk_makes() {
     let (_, _, remote) = serve().await;
     let mut place = Scope::session("a b/c");
     (place.project, place.stage) = (Some("/shop".into()), Some("plan".to_owned()));
-    let mut wanted = gate_grants::starter_set(GrantScope::Project, &place).unwrap();
+    let mut wanted = gate_grants::starter_set(GrantScope::Project, &place, &Default::default()).unwrap();
     wanted
         .extend([r#"echo "it's" '$x *' '' a=b '~' '{a,b}' '!' é 'a\b'"#, "'if' x", "'A=b' c", "git push"].map(command));
     wanted.last_mut().unwrap().effect = Effect::Deny;
@@ -120,8 +124,8 @@ async fn rules_are_those_that_a_local_desk_makes() {
 #[tokio::test]
 async fn an_agent_is_told_from_an_operator_and_can_grant_nothing() {
     let (url, agent, _) = serve().await;
-    assert!(!agent.is_operator().await);
-    assert!(Client::new(&url, "operator-0123").unwrap().is_operator().await);
+    assert!(!agent.can_approve().await);
+    assert!(Client::new(&url, "operator-0123").unwrap().can_approve().await);
     let refused = RemoteDesk::new(agent, "agent").grant(vec![command("make")], None).await.unwrap_err();
-    assert!(refused.to_string().contains("403: this needs the operator's token"), "{refused}");
+    assert!(refused.to_string().contains("403: this needs an operator's token"), "{refused}");
 }

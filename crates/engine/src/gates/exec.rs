@@ -4,6 +4,7 @@ use gate_core::{
     About, Artifact, Context, Event, Finding, Findings, Gate, GateError, Outcome, Rule, Verdict, async_trait,
 };
 use gate_process::Finished;
+use gate_secrets::{MASK, Secrets, fingerprint};
 use gate_values::text;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -90,8 +91,43 @@ async fn consult(artifacts: Vec<Artifact>, config: &ExecConfig, cx: &Context) ->
         command.current_dir(folder);
     }
     let finished = gate_process::run(command, request.to_string().as_bytes()).await?;
-    read_answer(&finished)
-        .map_err(|fault| GateError::Unavailable(format!("`{program}` {fault}{}", finished.last_words())))
+    let mut secrets = Secrets::from_environment();
+    secrets.learn(&config.command.join(" "));
+    secrets.learn_fields(&config.settings);
+    match read_answer(&finished) {
+        Ok(answer) => Ok(masked(answer, secrets)),
+        Err(fault) => {
+            Err(GateError::Unavailable(format!("`{program}` {}{}", secrets.mask(&fault), finished.last_words())))
+        }
+    }
+}
+
+/// The answer is recorded, and a program may quote a secret that it was given or has found.
+fn masked(mut answer: Answer, mut secrets: Secrets) -> Answer {
+    secrets.learn_value(&json!(answer));
+    let mask = |text: &mut String| *text = secrets.mask(text).into_owned();
+    for text in answer.feedback.iter_mut().chain(&mut answer.error) {
+        mask(text);
+    }
+    for finding in &mut answer.findings {
+        finding.id.clear();
+        // Acknowledging one leaked key must not acknowledge the next.
+        if !secrets.find(&finding.message).is_empty() {
+            let file = finding.location.artifact.as_deref().and_then(|name| name.rsplit(['/', '\\']).next());
+            finding.id = fingerprint(&json!([file, finding.location.pointer, finding.message]).to_string());
+        }
+        mask(&mut finding.message);
+        mask(&mut finding.help);
+        if let Some(excerpt) = finding.excerpt.as_mut().filter(|excerpt| !secrets.find(&excerpt.text).is_empty()) {
+            mask(&mut excerpt.text);
+            excerpt.mark = None;
+        }
+    }
+    secrets.mask_fields(&mut answer.summary);
+    for event in &mut answer.events {
+        secrets.mask_fields(&mut event.fields);
+    }
+    answer
 }
 
 /// The name and path of each artifact. One that is in memory is copied to a private folder, under its own file name.
@@ -141,8 +177,12 @@ fn judge(answer: Answer, mut findings: Findings) -> Outcome<Event> {
     for mut finding in answer.findings {
         finding.rule = format!("exec/{}", finding.rule.strip_prefix("exec/").unwrap_or(&finding.rule));
         finding.occurrences = finding.occurrences.max(1);
-        finding.id.clear();
-        findings.push(finding);
+        let id = std::mem::take(&mut finding.id);
+        findings.push(if finding.message.contains(MASK) && !id.is_empty() {
+            finding.identified_by(id)
+        } else {
+            finding
+        });
     }
     let outcome = match answer.verdict {
         Verdict::Pending => Outcome::from(findings).pending(),

@@ -6,7 +6,7 @@ use gate_core::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::contain;
+use crate::{Engine, MAX_ARTIFACT_BYTES, contain, open_artifact};
 
 /// The artifacts of a recorded check, pinned so that the record describes what the gate really read.
 #[derive(Default)]
@@ -16,7 +16,7 @@ struct Pinned {
     input: String,
     artifact: Artifact,
     size: u64,
-    /// The content of an artifact that is stored whole.
+    /// The content of an artifact that is small enough to be stored with its check.
     bytes: Option<Vec<u8>>,
     /// A larger one has none until the evidence is sealed.
     digest: Option<Digest>,
@@ -47,18 +47,34 @@ impl Evidence {
         Ok(Self(pinned))
     }
 
-    /// Hashes the large artifacts, and fails if one was written to since it was gathered.
+    /// Hashes and stores the large artifacts, and fails if one was written to since it was gathered.
     ///
     /// Only a verdict needs it, so a check that ends in an error, as past a limit, reads no file for its digest.
-    pub(crate) async fn seal(&mut self, cx: &Context) -> Result<(), GateError> {
+    pub(crate) async fn seal(&mut self, engine: &Engine, cx: &Context) -> Result<(), GateError> {
         for pinned in self.0.iter_mut().filter(|pinned| pinned.digest.is_none()) {
             let artifact = pinned.artifact.clone();
-            pinned.digest = Some(cx.blocking(move |_| artifact.digest()).await?);
+            let digest = cx.blocking(move |_| artifact.digest()).await?;
             if pinned.artifact.size()? != pinned.size || modified(&pinned.artifact) != pinned.modified {
                 return Err(GateError::Input(format!("{} changed while it was being checked", pinned.artifact.name())));
             }
+            if pinned.size <= MAX_ARTIFACT_BYTES {
+                engine.store_hashed(&pinned.artifact, digest).await?;
+            }
+            pinned.digest = Some(digest);
         }
         Ok(())
+    }
+
+    /// Says which artifacts of a sealed check the log does not hold.
+    pub(crate) fn notes(&self) -> Vec<String> {
+        let note = |pinned: &Pinned| {
+            let replay = match pinned.path {
+                Some(_) => "replays only while that file stays as it is",
+                None => "cannot be replayed",
+            };
+            format!("{} is over 1 GiB, so it is not stored, and this check {replay}", pinned.artifact.name())
+        };
+        self.0.iter().filter(|pinned| pinned.digest.is_some() && pinned.size > MAX_ARTIFACT_BYTES).map(note).collect()
     }
 
     pub(crate) fn inputs(&self) -> Inputs {
@@ -81,8 +97,8 @@ impl Evidence {
 fn pin(input: &str, artifact: &Artifact) -> Result<Pinned, GateError> {
     let (input, size) = (input.to_owned(), artifact.size()?);
     if size > MAX_BLOB_BYTES as u64 {
-        let path =
-            artifact.path().and_then(|path| dunce::canonicalize(path).ok()).filter(|path| path.to_str().is_some());
+        let unstored = artifact.path().filter(|_| size > MAX_ARTIFACT_BYTES);
+        let path = unstored.and_then(|path| dunce::canonicalize(path).ok()).filter(|path| path.to_str().is_some());
         let modified = modified(artifact);
         return Ok(Pinned { input, artifact: artifact.clone(), size, bytes: None, digest: None, path, modified });
     }
@@ -104,15 +120,20 @@ fn modified(artifact: &Artifact) -> Option<SystemTime> {
 }
 
 impl Reference {
+    /// The blob that was written with the check, if the artifact is small enough for one.
+    pub(crate) fn blob(&self) -> Option<Digest> {
+        (self.size <= MAX_BLOB_BYTES as u64).then_some(self.digest)
+    }
+
     /// The artifact as it was checked, or why it cannot be had.
     pub(crate) async fn reopen(&self, log: &dyn Log, cx: &Context) -> Result<Artifact, GateError> {
-        let artifact = match (log.blob(self.digest).await?, &self.path) {
-            (Some(bytes), _) => Artifact::from_bytes(&self.name, bytes),
-            (None, Some(path)) => Artifact::from_path(path),
-            (None, None) => {
-                return Err(GateError::Input(format!("{} was too large to be stored, and has no file", self.name)));
-            }
+        if let Some(stored) = open_artifact(log, self.digest, &self.name).await? {
+            return Ok(stored);
+        }
+        let Some(path) = &self.path else {
+            return Err(GateError::Input(format!("{} is not in the store", self.name)));
         };
+        let artifact = Artifact::from_path(path);
         let (found, size, digest) = (artifact.clone(), self.size, self.digest);
         if cx.blocking(move |_| Ok(found.size()? == size && found.digest()? == digest)).await? {
             Ok(artifact.named(&self.name))

@@ -4,9 +4,9 @@
 mod evidence;
 mod ready;
 
-use gate_core::{Event, Mode, Outcome, Policy, Report, Scope, Trace};
+use gate_core::{Event, EventError, Mode, Outcome, Policy, Report, Scope, Trace};
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 pub(crate) use evidence::{Evidence, Reference};
 pub(crate) use ready::Ready;
@@ -48,7 +48,39 @@ pub(crate) struct Checked {
     pub(crate) trace: Trace,
 }
 
+/// The fields that are left out of the log while they have these values. A hook records a check for each tool call.
+fn usual_fields() -> [(&'static str, Value); 5] {
+    [
+        ("counts", json!({})),
+        ("feedback", Value::Null),
+        ("findings", json!([])),
+        ("policy", json!({"maxFindings": 100, "severities": {}})),
+        ("retryable", false.into()),
+    ]
+}
+
 impl Checked {
+    /// The event for its session's stream, which names the session already.
+    pub(crate) fn into_event(mut self) -> Result<Event, EventError> {
+        self.scope.session = None;
+        let mut event = Event::from_typed(&EngineEvent::GateCheckedEvent(Box::new(self)))?;
+        for (name, usual) in usual_fields() {
+            if event.fields.get(name) == Some(&usual) {
+                event.fields.remove(name);
+            }
+        }
+        Ok(event)
+    }
+
+    pub(crate) fn from_event(mut event: Event, session: &str) -> Result<Self, EventError> {
+        for (name, usual) in usual_fields() {
+            event.fields.entry(name).or_insert(usual);
+        }
+        let mut checked: Self = event.into_typed()?;
+        checked.scope.session = Some(session.to_owned());
+        Ok(checked)
+    }
+
     pub(crate) fn into_report(self) -> Report {
         let mut report = Report::new(self.gate, self.outcome);
         (report.mode, report.error, report.lang) = (self.mode, self.error, self.scope.lang);

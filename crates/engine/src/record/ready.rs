@@ -2,6 +2,7 @@ use std::sync::Arc;
 
 use gate_core::{DynGate, Event, GateError, Mode, Report, Scope, Trace, Verdict, log::Batch};
 use gate_events::duties::{self, DutyEvent, Performed};
+use gate_secrets::Secrets;
 
 use super::{Checked, EngineEvent, Evidence};
 use crate::Check;
@@ -30,20 +31,23 @@ impl Ready {
         }
         let mut outcome = report.outcome.clone();
         outcome.tables.clear();
+        let secrets = Secrets::default();
+        let mut settings = self.check.settings.clone();
+        secrets.mask_fields(&mut settings);
         let checked = Checked {
             gate,
             gate_version: self.gate.about().version,
             mode,
             outcome,
-            error: report.error.clone(),
-            settings: self.check.settings.clone(),
+            error: report.error.as_deref().map(|error| secrets.mask(error).into_owned()),
+            settings,
             policy: self.check.policy.clone(),
             scope: scope.clone(),
             artifacts: self.evidence.references(),
             trace: trace.clone(),
         };
         batch.blobs.extend(self.evidence.blobs());
-        batch = batch.event(session, Event::from_typed(&EngineEvent::GateCheckedEvent(Box::new(checked)))?);
+        batch = batch.event(session, checked.into_event()?);
         for event in &report.outcome.events {
             batch = [session]
                 .into_iter()
@@ -51,7 +55,7 @@ impl Ready {
                 .fold(batch, |batch, stream| batch.event(stream, event.clone()));
         }
         if self.gate.about().duty && report.verdict() != Verdict::Error {
-            let performed = Performed::new(&self.check.gate, report.verdict().proceeds(), session);
+            let performed = Performed::check(&self.check.gate, report.verdict().proceeds(), session);
             let event = DutyEvent::DutyPerformedEvent(performed);
             batch = batch.event(duties::STREAM, Event::from_typed(&event)?.keyed(event.keys()));
         }

@@ -80,3 +80,26 @@ async fn a_pending_answer_keeps_its_question() {
     let report = run(shell(r#"echo '{"verdict": "pending", "feedback": "Sign it"}'"#)).await;
     assert_eq!(report.outcome.feedback.as_deref(), Some("Sign it"));
 }
+
+#[tokio::test]
+async fn no_secret_of_the_settings_or_the_answer_is_recorded() {
+    let engine = engine();
+    let folder = tempfile::tempdir().unwrap();
+    let check = |key: &str| {
+        let answer = json!({"verdict": "fail", "feedback": "it ran with planted1", "summary": {"apiKey": "planted"},
+            "findings": [{"rule": "leak", "severity": "error", "message": format!("password={key} is in a file")}]});
+        std::fs::write(folder.path().join("answer.json"), answer.to_string()).unwrap();
+        Check::new("exec")
+            .set("command", json!(["sh", "-c", "cat answer.json", "--token", "planted1"]))
+            .set("settings", json!({"pwd": "planted"}))
+            .set("folder", json!(folder.path()))
+    };
+    let first = engine.check(check("planted2"), &Scope::session("s")).await;
+    let second = engine.check(check("planted3"), &Scope::session("s")).await;
+    assert_eq!(first.outcome.findings[0].message, "password=[***] is in a file");
+    assert_ne!(first.outcome.findings[0].id, second.outcome.findings[0].id);
+    for (_, record) in engine.log().unwrap().scan(0, 10).await.unwrap() {
+        assert!(!record.json.contains("planted"), "{}", record.json);
+    }
+    assert_eq!(engine.replay("s").await.unwrap().verdict(), Verdict::Pass);
+}

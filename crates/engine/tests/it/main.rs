@@ -3,6 +3,7 @@
 
 mod acknowledge;
 #[cfg(unix)]
+mod erase;
 mod exec;
 mod folders;
 mod modes;

@@ -13,13 +13,17 @@ const SURELY_READABLE_DEPTH: usize = 100;
 pub struct Batch {
     /// The idempotency key: appending it twice writes once.
     pub key: String,
+    /// Whether the key may be sent again. If it was made up for this one call, a store need not remember it.
+    pub keeps_receipt: bool,
     /// The time of the decision.
     pub at: Timestamp,
+    /// Who caused it. Each event is stored with this as its [`actor`](StoredEvent::actor).
+    pub actor: Option<String>,
     /// The `seq` that each stream must still end at.
     pub expected: BTreeMap<String, u64>,
     /// The events, each with its stream.
     pub events: Vec<(String, Event)>,
-    /// Artifacts to store whole.
+    /// Small artifacts, or parts of large ones.
     pub blobs: BTreeMap<Digest, Vec<u8>>,
 }
 
@@ -46,7 +50,15 @@ pub type Tip = Option<(u64, Digest)>;
 impl Batch {
     /// An empty batch.
     pub fn new(key: impl Into<String>, at: Timestamp) -> Self {
-        Self { key: key.into(), at, expected: BTreeMap::new(), events: Vec::new(), blobs: BTreeMap::new() }
+        Self {
+            key: key.into(),
+            keeps_receipt: true,
+            at,
+            actor: None,
+            expected: BTreeMap::new(),
+            events: Vec::new(),
+            blobs: BTreeMap::new(),
+        }
     }
 
     /// Requires a stream to still end at `head`.
@@ -105,7 +117,15 @@ impl Batch {
         }
         event.validate().map_err(|error| refused(&error))?;
         let stream = stream.to_owned();
-        let stored = StoredEvent { event: event.clone(), stream, seq, at: self.at, event_format: EVENT_FORMAT };
+        let stored = StoredEvent {
+            event: event.clone(),
+            stream,
+            seq,
+            at: self.at,
+            actor: self.actor.clone(),
+            event_format: EVENT_FORMAT,
+            erased: false,
+        };
         let json = serde_json::to_string(&stored).map_err(|error| refused(&error))?;
         within(&event.kind, json.len(), MAX_EVENT_BYTES)?;
         // JSON can be written deeper than it can be read, and an unreadable event would stay for ever.

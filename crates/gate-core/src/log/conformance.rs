@@ -6,6 +6,7 @@
 //! use gate_core::log::{MemoryLog, conformance};
 //!
 //! conformance::run(&MemoryLog::new()).await.unwrap();
+//! conformance::run_erasure(&MemoryLog::new()).await.unwrap();
 //! # }
 //! ```
 
@@ -14,7 +15,7 @@ use std::{future::poll_fn, task::Poll};
 use jiff::Timestamp;
 use serde_json::Map;
 
-use super::{Batch, Log, LogError, MAX_BLOB_BYTES, MAX_EVENT_BYTES, MAX_NAME_BYTES, Query, verify};
+use super::{Batch, ERASURES, Erasure, Log, LogError, MAX_BLOB_BYTES, MAX_EVENT_BYTES, MAX_NAME_BYTES, Query, verify};
 use crate::{Digest, Event};
 
 /// How a log departs from the contract.
@@ -40,7 +41,91 @@ pub async fn run(log: &dyn Log) -> Result<(), Departure> {
     refuses_beyond_the_limits(log).await?;
     takes_any_name(log).await?;
     judges_concurrent_batches_each_alone(log).await?;
+    finds_a_type_in_any_stream(log).await?;
+    writes_batches_that_keep_no_receipt(log).await?;
+    holds(log.checkpoint().await? == verify(log, None).await?.head, "the checkpoint covers every event")?;
     holds(verify(log, Some(checkpoint)).await?.problems.is_empty(), "the chains hold, and begin as they did")
+}
+
+/// Runs the suite for a log that implements [`Log::erase`] and [`Log::purge`]. It may follow [`run`].
+pub async fn run_erasure(log: &dyn Log) -> Result<(), Departure> {
+    let artifact = Digest::of("private");
+    let keyed = |text: &str| event("NoteEvent", text).keyed(["note".to_owned()]);
+    log.append(batch("erased").event("e", keyed("private")).event("e", keyed("public")).blob("private".into())).await?;
+    let before = verify(log, None).await?.head;
+    let mut erasure = Erasure::default();
+    for record in log.read(&Query::stream("e").limit(1)).await? {
+        erasure.replace(&record, Digest::ZERO, keyed(""))?;
+    }
+    erasure.artifacts.insert(artifact);
+    erasure.blobs.insert(artifact);
+    erasure.seen = last_position(log).await?;
+    let account = batch("erasure").event(ERASURES, erasure.event("a note", "a test")?);
+
+    log.append(batch("meanwhile").event("later", event("Used", &artifact.to_string()))).await?;
+    let late = log.erase(erasure.clone(), account.clone()).await;
+    holds(matches!(late, Err(LogError::Conflict { .. })), "an erasure conflicts with a later use of its artifact")?;
+    holds(log.blob(artifact).await?.is_some() && log.head(ERASURES).await? == 0, "such a conflict erases nothing")?;
+
+    erasure.seen = last_position(log).await?;
+    log.erase(erasure, account).await?;
+    log.purge().await?;
+    holds(log.blob(artifact).await?.is_none(), "an erased artifact is absent")?;
+    for key in ["note", "NoteEvent"] {
+        let found = log.events(&Query::stream("e").key(key)).await?.into_iter();
+        let is_right =
+            found.map(|stored| (stored.erased, stored.event)).eq([(true, keyed("")), (false, keyed("public"))]);
+        holds(is_right, "an erased event keeps its place and its keys")?;
+    }
+    log.append(batch("afterwards").event("e", keyed("more"))).await?;
+    let found = verify(log, Some(before)).await?;
+    holds(found.problems.is_empty() && found.erased == 1, "chains and earlier checkpoints hold after an erasure")
+}
+
+async fn last_position(log: &dyn Log) -> Result<u64, LogError> {
+    let mut position = 0;
+    while let Some((last, _)) = log.scan(position, 256).await?.last() {
+        position = *last;
+    }
+    Ok(position)
+}
+
+async fn finds_a_type_in_any_stream(log: &dyn Log) -> Result<(), Departure> {
+    for stream in ["typed", "__typed__"] {
+        let lookalike = event("B", "{\"type\":\"AEvent\",");
+        let keyed = event("B", "").keyed(["AEvent".to_owned()]);
+        let mut written = batch(stream);
+        for one in [event("AEvent", ""), event("AEventEvent", ""), lookalike, keyed, event("AEvent", "")] {
+            written = written.event(stream, one);
+        }
+        log.append(written).await?;
+        let typed = || Query::stream(stream).key("AEvent");
+        for (query, expected) in [(typed(), &[1, 4, 5][..]), (typed().after(1).limit(1), &[4]), (typed().limit(0), &[])]
+        {
+            let (head, records) = log.read_with_head(&query).await?;
+            holds(
+                records.iter().map(|record| &record.seq).eq(expected),
+                "a type and a key of one name are both found",
+            )?;
+            holds(head == 5 && records == log.read(&query).await?, "a read with the head gives what each gives alone")?;
+        }
+    }
+    Ok(())
+}
+
+async fn writes_batches_that_keep_no_receipt(log: &dyn Log) -> Result<(), Departure> {
+    let guarded = |key: String, head| {
+        let mut batch = batch(&key).expect("plain", head).event("plain", event("Plain", ""));
+        batch.keeps_receipt = false;
+        batch
+    };
+    for head in 0..4 {
+        let appended = log.append(guarded(format!("plain {head}"), head)).await?;
+        holds(appended.seqs == [head + 1], "a batch with no receipt is written")?;
+        let stale = log.append(guarded(format!("stale {head}"), head)).await;
+        holds(matches!(stale, Err(LogError::Conflict { .. })), "a batch with no receipt is guarded")?;
+    }
+    Ok(())
 }
 
 async fn keeps_order_and_bytes(log: &dyn Log) -> Result<(), Departure> {

@@ -5,7 +5,7 @@ use std::{
 
 use async_trait::async_trait;
 
-use super::{Appended, Batch, Log, LogError, Query, Record};
+use super::{Appended, Batch, Erasure, Log, LogError, Query, Record};
 use crate::Digest;
 
 /// A log that lasts as long as the process.
@@ -37,24 +37,35 @@ impl State {
     fn stream(&self, name: &str) -> impl DoubleEndedIterator<Item = &(Record, Vec<String>)> {
         self.streams.get(name).into_iter().flatten().filter_map(|index| self.records.get(*index))
     }
+
+    fn append(&mut self, batch: Batch) -> Result<Appended, LogError> {
+        if let Some(seqs) = self.batches.get(&batch.key) {
+            return Ok(Appended::new(seqs.clone(), true));
+        }
+        let records = batch.seal(|name| Ok(self.stream(name).next_back().map(|(last, _)| (last.seq, last.hash))))?;
+        let seqs: Vec<u64> = records.iter().map(|record| record.seq).collect();
+        for (record, (stream, event)) in records.into_iter().zip(batch.events) {
+            self.streams.entry(stream).or_default().push(self.records.len());
+            self.records.push((record, event.all_keys().map(str::to_owned).collect()));
+        }
+        self.blobs.extend(batch.blobs);
+        if batch.keeps_receipt {
+            self.batches.insert(batch.key, seqs.clone());
+        }
+        Ok(Appended::new(seqs, false))
+    }
+
+    fn record_mut(&mut self, stream: &str, seq: u64) -> Option<&mut Record> {
+        let rank = usize::try_from(seq.checked_sub(1)?).ok()?;
+        let index = *self.streams.get(stream)?.get(rank)?;
+        self.records.get_mut(index).map(|(record, _)| record)
+    }
 }
 
 #[async_trait]
 impl Log for MemoryLog {
     async fn append(&self, batch: Batch) -> Result<Appended, LogError> {
-        let state = &mut *self.state();
-        if let Some(seqs) = state.batches.get(&batch.key) {
-            return Ok(Appended::new(seqs.clone(), true));
-        }
-        let records = batch.seal(|name| Ok(state.stream(name).next_back().map(|(last, _)| (last.seq, last.hash))))?;
-        let seqs: Vec<u64> = records.iter().map(|record| record.seq).collect();
-        for (record, (stream, event)) in records.into_iter().zip(batch.events) {
-            state.streams.entry(stream).or_default().push(state.records.len());
-            state.records.push((record, event.all_keys().map(str::to_owned).collect()));
-        }
-        state.blobs.extend(batch.blobs);
-        state.batches.insert(batch.key, seqs.clone());
-        Ok(Appended::new(seqs, false))
+        self.state().append(batch)
     }
 
     async fn read(&self, query: &Query) -> Result<Vec<Record>, LogError> {
@@ -87,5 +98,25 @@ impl Log for MemoryLog {
     async fn audit(&self) -> Result<Vec<String>, LogError> {
         // Nothing outside this type can reach what it keeps.
         Ok(Vec::new())
+    }
+
+    async fn erase(&self, erasure: Erasure, batch: Batch) -> Result<(), LogError> {
+        let mut state = self.state();
+        for (later, _) in state.records.iter().skip(usize::try_from(erasure.seen).unwrap_or(usize::MAX)) {
+            erasure.allows(later)?;
+        }
+        state.append(batch)?;
+        state.blobs.retain(|digest, _| !erasure.blobs.contains(digest));
+        for replaced in erasure.records {
+            if let Some(record) = state.record_mut(&replaced.stream, replaced.seq) {
+                record.json = replaced.json;
+            }
+        }
+        Ok(())
+    }
+
+    async fn purge(&self) -> Result<(), LogError> {
+        // It has no files.
+        Ok(())
     }
 }

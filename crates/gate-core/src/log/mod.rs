@@ -4,7 +4,10 @@
 //! expected head of **every stream that was read**: an approval must not land after the revocation that it missed.
 
 mod batch;
+mod chains;
+mod checkpoint;
 pub mod conformance;
+mod erasure;
 mod memory;
 mod record;
 mod verify;
@@ -12,15 +15,18 @@ mod verify;
 use async_trait::async_trait;
 
 pub use batch::{Appended, Batch, Tip};
+pub use chains::Chains;
+pub use checkpoint::Checkpoint;
+pub use erasure::{ERASURES, Erased, Erasure};
 pub use memory::MemoryLog;
 pub use record::{Record, StoredEvent};
-pub use verify::{Checkpoint, Verification, verify, verify_stream};
+pub use verify::{Verification, scan_checkpoint, verify, verify_stream};
 
 use crate::Digest;
 
 /// The most bytes of JSON in one event.
 pub const MAX_EVENT_BYTES: usize = 16 << 20;
-/// The most bytes in one artifact that is stored whole.
+/// The most bytes in one blob: a small artifact, or a part of a large one.
 pub const MAX_BLOB_BYTES: usize = 1 << 20;
 /// The most bytes in a stream's name, a lookup key or an idempotency key.
 pub const MAX_NAME_BYTES: usize = 1024;
@@ -55,6 +61,38 @@ pub trait Log: Send + Sync {
     async fn events(&self, query: &Query) -> Result<Vec<StoredEvent>, LogError> {
         self.read(query).await?.iter().map(Record::parse).collect()
     }
+
+    /// The [`head`](Self::head) of the query's stream, and the records up to it that match. A store across a network
+    /// should answer both in one round trip.
+    async fn read_with_head(&self, query: &Query) -> Result<(u64, Vec<Record>), LogError> {
+        let head = self.head(&query.stream).await?;
+        if head <= query.after || query.limit == 0 {
+            return Ok((head, Vec::new()));
+        }
+        Ok((head, self.read(&query.clone().up_to(query.up_to.min(head))).await?))
+    }
+
+    /// The checkpoint of every event so far. By default it reads them all.
+    ///
+    /// A store that keeps it, and moves it with each commit, answers at once. [`verify`] then also finds deleted events.
+    async fn checkpoint(&self) -> Result<Checkpoint, LogError> {
+        scan_checkpoint(self).await
+    }
+
+    /// In one transaction, replaces the `json` of the erasure's records, deletes its blobs, and appends the batch that
+    /// records it. [`Erasure::allows`] says whether it still may. By default it refuses.
+    async fn erase(&self, _erasure: Erasure, _batch: Batch) -> Result<(), LogError> {
+        Err(cannot_erase())
+    }
+
+    /// Removes what was erased from the store's own files: its free space and its journal. By default it refuses.
+    async fn purge(&self) -> Result<(), LogError> {
+        Err(cannot_erase())
+    }
+}
+
+fn cannot_erase() -> LogError {
+    LogError::Refused("this store cannot erase".to_owned())
 }
 
 /// Which events of a stream to read.

@@ -1,19 +1,7 @@
-use std::{collections::BTreeMap, fmt, str::FromStr};
-
-use super::{Log, LogError, Query, Record};
-use crate::Digest;
+use super::{Chains, Checkpoint, ERASURES, Log, LogError, Query, Record};
 
 const PAGE: usize = 256;
 const MOST_PROBLEMS: usize = 100;
-
-/// A digest of the log's first events, written `COUNT-DIGEST`.
-///
-/// A chain cannot show that its own end was cut off, or that all of it was rewritten. A checkpoint kept elsewhere can.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Checkpoint {
-    events: u64,
-    digest: Digest,
-}
 
 /// What [`verify`] found.
 #[derive(Debug, Clone)]
@@ -23,100 +11,123 @@ pub struct Verification {
     pub events: u64,
     /// In how many streams.
     pub streams: usize,
+    /// How many of them are erased.
+    pub erased: u64,
     /// The checkpoint of all of them.
     pub head: Checkpoint,
     /// What does not hold, up to 100 problems. Empty if the log is sound.
     pub problems: Vec<String>,
 }
 
-/// Checks every chain, the store's own structures, and that the log still begins with what `since` saw.
+/// Checks every chain, the store's own checkpoint and structures, and that the log still begins with what `since` saw.
 pub async fn verify(log: &dyn Log, since: Option<Checkpoint>) -> Result<Verification, LogError> {
-    let mut chains = Chains::default();
-    let mut head = Checkpoint { events: 0, digest: Digest::ZERO };
-    let mut seen_since = since == Some(head);
+    let mut walk = Walk::default();
+    let mut unmet = Vec::new();
+    if let Some(kept) = walk.unless_damaged(log.checkpoint().await)? {
+        unmet.push((kept, "the store's own checkpoint"));
+    }
+    if let Some(since) = since {
+        unmet.push((since, "the checkpoint"));
+    }
+    let mut head = Checkpoint::EMPTY;
     let mut position = 0;
+    unmet.retain(|(checkpoint, _)| *checkpoint != head);
     loop {
-        let page = chains.unless_damaged(log.scan(position, PAGE).await)?;
+        let page = walk.unless_damaged(log.scan(position, PAGE).await)?.unwrap_or_default();
         let Some((last, _)) = page.last() else { break };
         position = *last;
         for (_, record) in &page {
-            chains.follow(record);
-            head = Checkpoint { events: head.events + 1, digest: head.digest.chain(record.hash) };
-            seen_since |= since == Some(head);
+            walk.follow(record);
+            head = head.then(record.hash);
+            unmet.retain(|(checkpoint, _)| *checkpoint != head);
         }
     }
-    let audit = chains.unless_damaged(log.audit().await)?;
-    audit.into_iter().for_each(|problem| chains.report(problem));
-    if let Some(since) = since.filter(|_| !seen_since) {
-        let (then, now) = (since.events, head.events);
-        chains.problems.push(if now < then {
-            format!("the log was cut short: the checkpoint saw {then} events, and {now} are left")
-        } else {
-            format!("the first {then} events are not those that the checkpoint saw")
+    walk.unless_damaged(walk.chains.finish())?;
+    // Appends go on meanwhile, so only a second look tells them from events that were slipped in.
+    if log.checkpoint().await.is_ok_and(|kept| kept.events() < head.events()) {
+        walk.report("the log holds events that the store's own checkpoint does not count".to_owned());
+    }
+    for problem in walk.unless_damaged(log.audit().await)?.unwrap_or_default() {
+        walk.report(problem);
+    }
+    for (checkpoint, name) in unmet {
+        let then = checkpoint.events();
+        walk.problems.push(match head.events() {
+            now if now < then => format!("the log was cut short: {name} saw {then} events, and {now} are left"),
+            _ => format!("the first {then} events are not those that {name} saw"),
         });
     }
-    Ok(Verification { events: head.events, streams: chains.tips.len(), head, problems: chains.problems })
+    let streams = walk.chains.streams();
+    Ok(Verification { events: head.events(), streams, erased: walk.erased, head, problems: walk.problems })
 }
 
 /// Checks one stream's chain, and returns what does not hold.
 pub async fn verify_stream(log: &dyn Log, stream: &str) -> Result<Vec<String>, LogError> {
-    let mut chains = Chains::default();
-    let mut after = 0;
+    let mut walk = Walk::default();
+    walk.follow_stream(log, stream).await?;
+    if walk.erased > 0 && stream != ERASURES {
+        walk.follow_stream(log, ERASURES).await?;
+    }
+    walk.unless_damaged(walk.chains.finish())?;
+    Ok(walk.problems)
+}
+
+/// The checkpoint of a log that keeps none, from all its records.
+pub async fn scan_checkpoint<L: Log + ?Sized>(log: &L) -> Result<Checkpoint, LogError> {
+    let mut head = Checkpoint::EMPTY;
+    let mut position = 0;
     loop {
-        let page = chains.unless_damaged(log.read(&Query::stream(stream).after(after).limit(PAGE)).await)?;
-        let Some(last) = page.last() else { return Ok(chains.problems) };
-        after = last.seq;
-        page.iter().for_each(|record| chains.follow(record));
+        let page = log.scan(position, PAGE).await?;
+        let Some((last, _)) = page.last() else { return Ok(head) };
+        position = *last;
+        for (_, record) in &page {
+            head = head.then(record.hash);
+        }
     }
 }
 
 #[derive(Default)]
-struct Chains {
-    tips: BTreeMap<String, (u64, Digest)>,
+struct Walk {
+    chains: Chains,
+    erased: u64,
     problems: Vec<String>,
 }
 
-impl Chains {
+impl Walk {
+    async fn follow_stream(&mut self, log: &dyn Log, stream: &str) -> Result<(), LogError> {
+        let mut after = 0;
+        loop {
+            let read = log.read(&Query::stream(stream).after(after).limit(PAGE)).await;
+            let page = self.unless_damaged(read)?.unwrap_or_default();
+            let Some(last) = page.last() else { return Ok(()) };
+            after = last.seq;
+            for record in &page {
+                self.follow(record);
+            }
+        }
+    }
+
     fn follow(&mut self, record: &Record) {
-        let tip = self.tips.insert(record.stream.clone(), (record.seq, record.hash));
-        if let Err(LogError::Damaged(problem)) = record.follows(tip).and_then(|()| record.parse()) {
+        self.erased += u64::from(record.is_erased());
+        if let Err(LogError::Damaged(problem)) = self.chains.follow(record).and_then(|_| record.parse()) {
             self.report(problem);
         }
     }
 
     /// Damage is the answer that was looked for, not a failure to look.
-    fn unless_damaged<T>(&mut self, read: Result<Vec<T>, LogError>) -> Result<Vec<T>, LogError> {
+    fn unless_damaged<T>(&mut self, read: Result<T, LogError>) -> Result<Option<T>, LogError> {
         match read {
             Err(LogError::Damaged(problem)) => {
                 self.report(problem);
-                Ok(Vec::new())
+                Ok(None)
             }
-            other => other,
+            other => other.map(Some),
         }
     }
 
     fn report(&mut self, problem: String) {
-        if self.problems.len() < MOST_PROBLEMS {
+        if self.problems.len() < MOST_PROBLEMS && !self.problems.contains(&problem) {
             self.problems.push(problem);
         }
-    }
-}
-
-impl fmt::Display for Checkpoint {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}-{}", self.events, self.digest)
-    }
-}
-
-impl FromStr for Checkpoint {
-    type Err = LogError;
-
-    fn from_str(text: &str) -> Result<Self, LogError> {
-        let parse =
-            |(events, digest): (&str, &str)| Some(Self { events: events.parse().ok()?, digest: digest.parse().ok()? });
-        text.trim()
-            .split_once('-')
-            .and_then(parse)
-            .ok_or_else(|| LogError::Refused("a checkpoint is COUNT-DIGEST, as `gate log head` prints it".to_owned()))
     }
 }

@@ -35,6 +35,9 @@ async fn a_replay_serves_answers_and_failures_without_asking() {
     assert_eq!(replay.ask("oracle", "six sevens", async { Ok(0) }).await.unwrap(), 42);
     assert_eq!(replay.ask("oracle", "why", async { Ok(0) }).await.unwrap_err().to_string(), "asleep");
     assert!(matches!(replay.ask("oracle", "new", async { Ok(0) }).await, Err(GateError::NotRecorded(_))));
+    assert_eq!(replay.trace().gap.unwrap(), "the recorded check holds no answer from `oracle`");
+    let reshaped = replay.ask("oracle", "six sevens", async { Ok(String::new()) }).await;
+    assert!(matches!(reshaped, Err(GateError::NotRecorded(_))));
 }
 
 #[tokio::test]

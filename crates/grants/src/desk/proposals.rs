@@ -10,8 +10,8 @@ use serde::Serialize;
 use crate::{
     Decision, Effect, GrantsEvent, Suggestion, Tier,
     event::{ASKED, DESK, REQUESTS},
-    ledger::{self, Drawer},
-    places,
+    ledger::{self, Drawer, Lookup},
+    places::globs,
 };
 
 /// A grant that would have spared some questions.
@@ -63,7 +63,7 @@ pub async fn proposals(cx: &Context, most: usize) -> Result<Vec<Proposal>, GateE
             let command_line = suggestion.command_line(tool, tier, project.map(PathBuf::as_path));
             proposals.push(Proposal {
                 asked,
-                tool_name: tool.to_owned(),
+                tool_name: suggestion.tool.as_deref().unwrap_or(tool).to_owned(),
                 suggestion: suggestion.clone(),
                 command_line,
             });
@@ -79,18 +79,18 @@ async fn is_settled(
     suggestion: &Suggestion,
     project: Option<&PathBuf>,
 ) -> Result<bool, GateError> {
+    let tool = suggestion.tool.as_deref().unwrap_or(tool);
     let against = suggestion.command.first().map(|program| Drawer::Against(program.clone()));
-    let folder = suggestion.path.as_ref().map(|glob| Drawer::Folder(places::literal_start(glob).to_owned()));
-    let drawers = Drawer::prefixes(&suggestion.command)
-        .chain(against)
-        .chain(folder)
-        .chain([Drawer::WholeTool])
-        .flat_map(|drawer| [(None, drawer.clone()), (project.map(PathBuf::as_path), drawer)])
-        .collect();
-    let rules = ledger::applicable(&cx.clone().with_scope(Scope::default()), tool, &drawers).await?;
-    Ok(rules.iter().map(|rule| &rule.terms).any(|terms| {
-        let is_wide_enough =
-            suggestion.command.starts_with(&terms.command) && (terms.path.is_none() || terms.path == suggestion.path);
-        is_wide_enough && (terms.effect != Effect::Allow || terms.permitted_tiers.contains(&tier))
+    let folder = suggestion.path.as_ref().map(|glob| Drawer::Folder(globs::literal_start(glob).to_owned()));
+    let mut lookups = BTreeSet::new();
+    for drawer in Drawer::prefixes(&suggestion.command).chain(against).chain(folder).chain([Drawer::WholeTool]) {
+        for project in [None, project.map(PathBuf::as_path)] {
+            lookups.insert(Lookup { tool, project, drawer: drawer.clone() });
+        }
+    }
+    let rules = ledger::applicable(&cx.clone().with_scope(Scope::default()), &lookups).await?;
+    Ok(rules.iter().map(|rule| &rule.terms).any(|terms| match terms.effect {
+        Effect::Allow => suggestion.is_within(terms) && terms.permitted_tiers.contains(&tier),
+        _ => Suggestion { folders: Vec::new(), unsandboxed: false, ..suggestion.clone() }.is_within(terms),
     }))
 }

@@ -6,9 +6,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Call, Decision, Grant, GrantScope, GrantsEvent, Request, Terms,
+    Decision, Grant, GrantScope, GrantsEvent, Request, Surroundings, Terms,
     event::{DESK, REQUESTS},
-    gate::reason_of,
+    reply::reason_of,
 };
 
 /// A request that no one has answered.
@@ -23,6 +23,8 @@ pub struct OpenRequest {
     /// What it asks.
     #[serde(flatten)]
     pub request: Request,
+    #[serde(skip)]
+    pub(super) surroundings: Option<Box<Surroundings>>,
 }
 
 /// A request, closed.
@@ -45,24 +47,29 @@ pub async fn open_requests(cx: &Context) -> Result<Vec<OpenRequest>, GateError> 
     open(cx, REQUESTS).await
 }
 
-async fn open(cx: &Context, key: &str) -> Result<Vec<OpenRequest>, GateError> {
+pub(super) async fn open(cx: &Context, key: &str) -> Result<Vec<OpenRequest>, GateError> {
     let mut open = BTreeMap::new();
     for stored in cx.read(Query::stream(DESK).key(key)).await? {
         match stored.event.to_typed()? {
-            GrantsEvent::ApprovalRequestedEvent { request_id: id, request } => {
-                open.insert(id.clone(), (stored.seq, OpenRequest { id, at: stored.at, request }))
+            // Nobody could see what they would approve.
+            GrantsEvent::ApprovalRequestedEvent { .. } if stored.erased => None,
+            GrantsEvent::ApprovalRequestedEvent { request_id: id, request, surroundings } => {
+                open.insert(id.clone(), (stored.seq, OpenRequest { id, at: stored.at, request, surroundings }))
             }
             GrantsEvent::ApprovalDecisionResolvedEvent { request_id: Some(id), .. } => open.remove(&id),
             _ => None,
         };
     }
+    open.retain(|_, (_, open)| cx.now() < open.request.lapses_after(open.at));
     Ok(BTreeMap::from_iter(open.into_values()).into_values().collect())
 }
 
 async fn find(cx: &Context, id: &str) -> Result<OpenRequest, GateError> {
     let found = open(cx, id).await?.into_iter().find(|open| open.id == id);
     found.ok_or_else(|| {
-        GateError::NotFound(format!("no request `{id}` is open; it may have been answered or withdrawn"))
+        GateError::NotFound(format!(
+            "no request `{id}` is open; it may have been answered, decided by a rule or withdrawn, or have lapsed"
+        ))
     })
 }
 
@@ -110,7 +117,7 @@ fn evidence(open: &OpenRequest, outcome: Decision, reason: &str, by: Option<&str
     Some(AtomEvidence::AtomItemRecordedEvent(item))
 }
 
-/// Approves a request: once, or with a grant of its tool up to its tier. A shell's grant is of the suggested prefixes.
+/// Approves a request: once, or with [its grants](Request::grants) for a scope.
 ///
 /// If the grant cannot cover all of the call, the call is also approved once.
 pub async fn approve(
@@ -122,23 +129,14 @@ pub async fn approve(
     let open = find(&cx, id).await?;
     let (request, mut wanted) = (&open.request, Vec::new());
     if let Some(scope) = grant {
-        let whole = Terms {
-            granted_by: Some(by.to_owned()),
-            note: Some(format!("request {id}")),
-            ..Terms::new(scope, &request.scope(), &request.tool_name, request.tier)?
-        };
-        wanted = request
-            .suggestions
-            .iter()
-            .map(|suggestion| Terms { command: suggestion.command.clone(), ..whole.clone() })
-            .collect();
-        wanted.dedup();
-        if wanted.is_empty() || request.tool_name == Call::SHELL && wanted.iter().any(|terms| terms.command.is_empty())
-        {
+        for terms in request.grants(scope)? {
+            wanted.push(Terms { granted_by: Some(by.to_owned()), note: Some(format!("request {id}")), ..terms });
+        }
+        if wanted.is_empty() {
             return Err(GateError::Input(format!("no grant could cover request `{id}`; approve it once")));
         }
     }
-    let made = super::grant(cx, wanted).await?;
+    let made = super::settle::by_new_rules(&cx, super::rules::make(&cx, wanted).await?, Some(id)).await?;
     let (outcome, reason) = match grant.is_some() && request.grantable {
         true => (Decision::AutoApproved, reason_of(made.value.iter())),
         false => (Decision::Approved, format!("approver:{by}")),
@@ -151,7 +149,8 @@ pub async fn reject(cx: Context, id: &str, reason: &str, by: &str) -> Result<Cha
     if reason.trim().is_empty() {
         return Err(GateError::Input("a rejection needs a reason".to_owned()));
     }
-    close(Change::new(Vec::new()), &find(&cx, id).await?, Decision::Rejected, reason.trim().to_owned(), Some(by))
+    let reason = gate_secrets::Secrets::default().mask(reason.trim()).into_owned();
+    close(Change::new(Vec::new()), &find(&cx, id).await?, Decision::Rejected, reason, Some(by))
 }
 
 /// Closes a request whose caller has given up, so that a late answer runs nothing.

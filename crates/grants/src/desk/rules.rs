@@ -4,14 +4,20 @@ use serde_json::json;
 use crate::{
     Grant, GrantsEvent, Terms,
     event::{DESK, LEDGER, RULES},
-    ledger,
+    ledger, redact,
 };
 
-/// Makes rules. One that is already in force is returned, and not made twice.
+/// Makes rules, and closes the requests that they decide. One that is already in force is returned, and not made twice.
 pub async fn grant(cx: Context, wanted: Vec<Terms>) -> Result<Change<Vec<Grant>>, GateError> {
+    super::settle::by_new_rules(&cx, make(&cx, wanted).await?, None).await
+}
+
+pub(super) async fn make(cx: &Context, wanted: Vec<Terms>) -> Result<Change<Vec<Grant>>, GateError> {
     let mut change = Change::new(Vec::<Grant>::new());
-    for terms in wanted {
-        let known = ledger::alike(&cx, &terms).await?;
+    for mut terms in wanted {
+        terms.validate()?;
+        redact::rules::mask(&mut terms);
+        let known = ledger::alike(cx, &terms).await?;
         if let Some(same) = known.iter().chain(&change.value).find(|grant| grant.terms.is_like(&terms)).cloned() {
             change.value.push(same);
             continue;

@@ -13,6 +13,7 @@ use crate::{
 pub struct Watch {
     id: String,
     session: String,
+    requester: Option<String>,
     is_open: bool,
     /// The heads of the desk and of the ledger, when last seen.
     seen: [u64; 2],
@@ -24,13 +25,16 @@ impl Watch {
         let events = cx.read(Query::stream(DESK).key(id)).await?;
         cx.read(Query::stream(LEDGER).limit(0)).await?;
         let session = events.first().and_then(|stored| match stored.event.to_typed().ok()? {
-            GrantsEvent::ApprovalRequestedEvent { request_id, request } if request_id == id => Some(request.session_id),
+            GrantsEvent::ApprovalRequestedEvent { request_id, request, .. } if request_id == id => {
+                Some(request.session_id)
+            }
             _ => None,
         });
         let session = session.ok_or_else(|| GateError::NotFound(format!("there is no request `{id}`")))?;
         Ok(Self {
             id: id.to_owned(),
             session,
+            requester: events.first().and_then(|stored| stored.actor.clone()),
             is_open: !events.iter().any(|stored| closes(stored, id)),
             seen: heads(cx),
         })
@@ -39,6 +43,11 @@ impl Watch {
     /// The request's session.
     pub fn session(&self) -> &str {
         &self.session
+    }
+
+    /// The actor that made the request, unless the log does not say.
+    pub fn requester(&self) -> Option<&str> {
+        self.requester.as_deref()
     }
 
     /// Whether the request was open when last seen.

@@ -1,114 +1,194 @@
-use std::collections::BTreeSet;
+//! Which grants cover a command line, and which ones to suggest.
 
-use super::{Gap, Hit, prefix};
+use std::{collections::BTreeSet, path::Path};
+
+use super::{
+    Case, Cover, Gap,
+    files::{self, may_write},
+    sensitive,
+    subject::Step,
+    touches::Touch,
+};
 use crate::{
-    Grant, Suggestion, Terms,
-    ledger::Drawer,
-    shell::{Script, Word, base_name, literal_start, mentions},
+    Call, Form, Grant, Suggestion, Terms,
+    access::Action,
+    shell::{self, Word, literal_start},
 };
 
-/// How many names among a line's arguments are looked up as programs.
-const MOST_MENTIONS: usize = 200;
 /// The short options of `rg` and `grep` that take no value.
 const BARE_LETTERS: &str = "-cFHilnNoqsSuUvwx";
+/// With one of these, a command does less than usual, and its usual work was not seen.
+const REHEARSALS: [&str; 6] = ["--dry-run", "--dryrun", "--check", "--abort", "--help", "--version"];
 
-pub(super) fn drawers(script: &Script, unwrapped: &Script) -> Vec<Drawer> {
-    let prefixes = script.commands.iter().flat_map(|words| Vec::from_iter(Drawer::prefixes(&literal_start(words))));
-    let programs = unwrapped.commands.iter().filter_map(|words| Some(words.first()?.text.as_str()));
-    let mut seen = BTreeSet::new();
-    let mentioned = unwrapped.commands.iter().flat_map(|words| mentions::of(words));
-    let mentioned = mentioned.filter(|name| !name.starts_with('-') && seen.insert(*name)).take(MOST_MENTIONS);
-    let against = programs.chain(mentioned).map(|program| Drawer::Against(base_name(program).to_owned()));
-    prefixes.chain(against).chain((!unwrapped.unread.is_empty()).then_some(Drawer::AgainstAny)).collect()
-}
-
-/// For each part of the script, its grant or its gap.
-pub(super) fn cover<'g>(script: &Script, grants: &[&'g Grant]) -> Vec<Result<&'g Grant, Gap>> {
-    let is_blank = script.commands.is_empty() && script.effects.is_empty() && script.unread.is_empty();
-    let blank = is_blank.then(|| "the command is blank".to_owned());
-    let others = script.effects.iter().chain(&script.unread).cloned().chain(blank).map(|why| Err(Gap::incurable(why)));
-    script.commands.iter().map(|words| cover_command(words, grants)).chain(others).collect()
-}
-
-fn cover_command<'g>(words: &[Word], grants: &[&'g Grant]) -> Result<&'g Grant, Gap> {
-    let (known, mut guarded) = (literal_start(words), None);
-    for grant in grants {
-        let Terms { command, exact, .. } = &grant.terms;
-        if command.is_empty() || !known.starts_with(command) || *exact && words.len() > command.len() {
-            continue;
+impl<'a> Case<'a> {
+    pub(super) fn cover_line(&self) -> Vec<Cover<'a>> {
+        let subject = self.subject;
+        let mut grants = self.grants_of_call();
+        grants.retain(|grant| grant.terms.unsandboxed || !subject.call.unsandboxed);
+        if let Some(whole_shell) = grants.iter().find(|grant| grant.terms.command.is_empty()) {
+            return vec![Ok(whole_shell)];
         }
-        let Some((word, option)) = excepted(&grant.terms, words) else { return Ok(grant) };
-        let is = if word.is_literal { "is" } else { "is not known before it runs, and may be" };
-        guarded = Some(format!("`{}` {is} `{option}`, which the grant {} leaves out", word.text, grant.id));
+        if subject.call.has_other_dialect() {
+            return vec![Err(Gap::ungranted("no prefix covers a command that is not in bash".to_owned(), None))];
+        }
+        let mut covers = Vec::new();
+        for (at, step) in subject.steps.iter().enumerate() {
+            let touches = Vec::from_iter(self.touches.iter().filter(|touch| touch.step == Some(at)));
+            covers.extend(self.cover_step(step, &touches, &grants));
+        }
+        for touch in self.touches.iter().filter(|touch| touch.step.is_none()) {
+            let is_free = touch.action != Action::Write && touch.real().is_some_and(|path| self.is_inside(path));
+            if !is_free {
+                covers.push(self.file_grant(touch).ok_or_else(|| self.file_gap(touch, files::tool_for(touch.action))));
+            }
+        }
+        let others = subject.effects.iter().chain(&subject.unread);
+        covers.extend(others.map(|why| Err(Gap::ungranted(why.clone(), None))));
+        if covers.is_empty() {
+            covers.push(Err(Gap::ungranted("the command runs nothing".to_owned(), None)));
+        }
+        covers
     }
-    // Nothing is suggested past a guard, since the same prefix without it would undo it.
-    Err(guarded.map(Gap::incurable).unwrap_or_else(|| {
-        let spelt = Vec::from_iter(words.iter().map(|word| word.text.as_str())).join(" ");
-        Gap {
-            why: format!("no grant covers `{spelt}`"),
-            cure: prefix::suggest(words).map(|command| Suggestion { command, path: None }),
+
+    fn is_inside(&self, path: &Path) -> bool {
+        self.places.inside(path).is_some()
+    }
+
+    fn cover_step(&self, step: &Step, touches: &[&Touch], grants: &[&'a Grant]) -> Vec<Cover<'a>> {
+        let form = self.form_of(step);
+        let matching = Vec::from_iter(grants.iter().copied().filter(|grant| covers_words(&grant.terms, step, form)));
+        let mut covers = Vec::from_iter(matching.first().copied().map(Ok));
+        let mut uncleared = Vec::new();
+        for touch in touches.iter().filter(|touch| is_judged(touch)) {
+            let clearing = matching.iter().copied().find(|grant| self.clears(&grant.terms, touch));
+            match clearing.or_else(|| self.file_grant(touch)) {
+                Some(grant) if !matching.is_empty() => covers.push(Ok(grant)),
+                Some(_) => {}
+                None if matching.is_empty() && !self.needs_folder(touch, Some(form)) => {}
+                None => uncleared.push(*touch),
+            }
         }
-    }))
+        if !matching.is_empty() && uncleared.is_empty() {
+            return covers;
+        }
+        if let Some(unknown) = uncleared.iter().find(|touch| touch.place.is_none()) {
+            return vec![Err(files::unknown_path(unknown))];
+        }
+        // Whichever program reads a file, it is the same read.
+        let (reads, others): (Vec<&Touch>, Vec<&Touch>) =
+            uncleared.into_iter().partition(|touch| touch.action == Action::Read && form <= Form::Writing);
+        let mut gaps = Vec::from_iter(reads.iter().map(|touch| Err(self.file_gap(touch, Call::FILE_READ))));
+        let why = match others.first().and_then(|touch| touch.real()) {
+            _ if matching.is_empty() => self.why_uncovered(step, form),
+            Some(path) => format!("no grant lets `{}` reach {}", step.invocation.name.join(" "), path.display()),
+            None => return gaps,
+        };
+        gaps.push(Err(Gap::ungranted(why, self.suggest(step, form, &others))));
+        gaps
+    }
+
+    fn why_uncovered(&self, step: &Step, form: Form) -> String {
+        let mut why = format!("no grant covers `{}`", shell::join(&step.words()));
+        if self.subject.call.unsandboxed {
+            why += " outside the agent's sandbox";
+        }
+        match &step.invocation.why_dangerous {
+            Some(reason) => format!("{why}: {reason}"),
+            None if form == Form::Dangerous => format!("{why}: a glob may match a name that reads as an option"),
+            None => why,
+        }
+    }
+
+    /// A file named `--output=a` turns `*` into an option.
+    fn form_of(&self, step: &Step) -> Form {
+        let is_option = |path: &String| path.split('/').any(|name| name.starts_with('-'));
+        let may_be_option = |glob: &String| self.places.expand(glob).is_none_or(|paths| paths.iter().any(is_option));
+        let mut globs = step.invocation.globs.iter().flat_map(|glob| &glob.known);
+        let reads = step.invocation.accesses.iter().any(|access| access.action != Action::List);
+        match step.invocation.form {
+            _ if globs.any(may_be_option) => Form::Dangerous,
+            Form::Reading if !reads => Form::Listing,
+            form => form,
+        }
+    }
+
+    /// Whether a grant with this form must name the path, even in its own project.
+    fn is_guarded(&self, touch: &Touch, form: Option<Form>) -> bool {
+        let is_sensitive = touch.real().is_some_and(|path| !sensitive::steps(path, self.places).is_empty());
+        may_write(touch) && is_sensitive || touch.action == Action::Write && form == Some(Form::Writing)
+    }
+
+    fn needs_folder(&self, touch: &Touch, form: Option<Form>) -> bool {
+        self.is_guarded(touch, form) || !touch.real().is_some_and(|path| self.is_inside(path))
+    }
+
+    fn clears(&self, terms: &Terms, touch: &Touch) -> bool {
+        // A plain prefix allows any argument, though not one that is plainly a path.
+        let is_mere_argument = touch.action == Action::Any && touch.place.is_none() && !touch.text.is_empty();
+        if is_mere_argument && terms.form.is_none() && !touch.text.contains(['/', '~']) {
+            return true;
+        }
+        let is_free = !self.is_outside(touch, terms) && !self.is_guarded(touch, terms.form);
+        is_free || terms.folders.iter().any(|glob| self.glob_covers(glob, terms, touch))
+    }
+
+    /// The command's name in the form that was seen; if that form is dangerous, these exact words.
+    fn suggest(&self, step: &Step, form: Form, uncleared: &[&Touch]) -> Option<Suggestion> {
+        if step.invocation.may_run_input {
+            return None;
+        }
+        let folders = uncleared.iter().map(|touch| files::suggested_glob(touch, self.places));
+        let folders = folders.collect::<Option<BTreeSet<String>>>()?;
+        let common = Suggestion {
+            folders: folders.into_iter().collect(),
+            unsandboxed: self.subject.call.unsandboxed,
+            ..Suggestion::default()
+        };
+        let words = step.words();
+        let is_rehearsal = form == Form::Ordinary && words.iter().any(|word| REHEARSALS.contains(&word.text.as_str()));
+        if form < Form::Dangerous && !is_rehearsal {
+            // Within the project, a program that may list may read.
+            let form = if common.folders.is_empty() { form.max(Form::Reading) } else { form };
+            return Some(Suggestion { command: step.name()?, form: Some(form), ..common });
+        }
+        let command = literal_start(&words);
+        (command.len() == words.len()).then_some(Suggestion { command, exact: true, ..common })
+    }
 }
 
-/// The first argument that may be an option which the grant leaves out, and that option.
-fn excepted<'a>(terms: &'a Terms, words: &'a [Word]) -> Option<(&'a Word, &'a String)> {
+fn is_judged(touch: &Touch) -> bool {
+    touch.action != Action::Mention && !touch.is_rootless
+}
+
+fn covers_words(terms: &Terms, step: &Step, form: Form) -> bool {
+    if let Some(most) = terms.form {
+        let Some(name) = step.name() else { return false };
+        let is_named = if step.invocation.is_listed { name.starts_with(&terms.command) } else { name == terms.command };
+        return is_named && form <= most;
+    }
+    // A prefix may spell out a harmless variable, or leave it out.
+    let in_full = [step.command.assignments.as_slice(), &step.command.words].concat();
+    [step.words(), in_full].iter().any(|words| {
+        literal_start(words).starts_with(&terms.command)
+            && (!terms.exact || words.len() == terms.command.len())
+            && !has_excepted_option(terms, words)
+    })
+}
+
+/// Whether an argument may be an option which the grant leaves out.
+fn has_excepted_option(terms: &Terms, words: &[Word]) -> bool {
     let is_git = terms.command.first().is_some_and(|program| program == "git");
     let mut are_options_over = false;
-    words.iter().zip(words.iter().skip(1)).skip(terms.command.len().saturating_sub(1)).find_map(|(before, word)| {
+    let mut pairs = words.iter().zip(words.iter().skip(1)).skip(terms.command.len().saturating_sub(1));
+    pairs.any(|(before, word)| {
         // In `rg -e -- x`, the dashes are a value. Git looks for them first.
         let may_be_value = before.text.starts_with('-')
             && !before.text.contains('=')
             && !before.text.chars().all(|letter| BARE_LETTERS.contains(letter));
-        are_options_over |= word.is_literal && word.text == "--" && (is_git || !may_be_value);
+        are_options_over |= word.is("--") && (is_git || !may_be_value);
         // Programs accept an option cut short.
         let name = word.start.split('=').next().unwrap_or_default();
         let may_be_option = if word.is_literal { name.len() > 2 } else { !are_options_over };
-        Some((word, terms.except.iter().find(|option| may_be_option && option.starts_with(name))?))
+        may_be_option && terms.except.iter().any(|option| option.starts_with(name))
     })
-}
-
-pub(super) fn hit(script: &Script, rule: &Terms) -> Hit {
-    let unread = if script.unread.is_empty() { Hit::No } else { Hit::Maybe };
-    script.commands.iter().map(|words| hit_command(words, rule).max(hit_mention(words, rule))).fold(unread, Ord::max)
-}
-
-/// Any program may be a wrapper. One word alone, as in `docker rm`, is no sign of that.
-fn hit_mention(words: &[Word], rule: &Terms) -> Hit {
-    let [ruled, wanted @ ..] = rule.command.as_slice() else { return Hit::No };
-    let is_ruled = |run: &[&str]| {
-        run.split_first().is_some_and(|(program, rest)| base_name(program) == base_name(ruled) && rest == wanted)
-    };
-    let is_mentioned = !wanted.is_empty() && mentions::of(words).windows(rule.command.len()).skip(1).any(is_ruled);
-    if is_mentioned { Hit::Maybe } else { Hit::No }
-}
-
-fn hit_command(words: &[Word], rule: &Terms) -> Hit {
-    let ([program, arguments @ ..], [ruled, wanted @ ..]) = (words, rule.command.as_slice()) else { return Hit::No };
-    if base_name(&program.text) != base_name(ruled) {
-        return Hit::No;
-    }
-    let known = literal_start(arguments);
-    if known.starts_with(wanted) && (!rule.exact || arguments.len() == wanted.len()) {
-        return Hit::Yes;
-    }
-    // `git -C sub push`, `git push origin --force`, `rm -fr` and `git $verb` may be what the rule means.
-    let (options, operands): (Vec<&String>, Vec<&String>) = wanted.iter().partition(|word| word.starts_with('-'));
-    let is_short = |option: &str| option.starts_with('-') && !option.starts_with("--");
-    let has_option = |option: &&String| {
-        let has_letter = |letter: char| arguments.iter().any(|word| is_short(&word.text) && word.text.contains(letter));
-        arguments.iter().any(|word| !word.is_literal || word.text.starts_with(option.as_str()))
-            || is_short(option) && option.chars().all(has_letter)
-    };
-    let (mut awaited, mut follows_option) = (operands.into_iter().peekable(), false);
-    for word in arguments {
-        match awaited.peek() {
-            Some(_) if !word.is_literal => return Hit::Maybe,
-            Some(next) if **next == word.text => drop(awaited.next()),
-            Some(_) if word.text.starts_with('-') || follows_option => {}
-            _ => break,
-        }
-        follows_option = word.text.starts_with('-') && !word.text.contains('=');
-    }
-    if awaited.next().is_none() && options.iter().all(has_option) && !rule.exact { Hit::Maybe } else { Hit::No }
 }

@@ -1,144 +1,76 @@
 //! Sets a call against the rules. Nothing here does I/O.
 
+mod command_rules;
 mod commands;
+mod drawers;
 mod files;
-mod prefix;
+mod outline;
+mod path_rules;
 mod protect;
-mod touched;
+mod sensitive;
+mod subject;
+mod touches;
+pub(crate) mod web;
 
-use std::{collections::BTreeSet, path::Path};
+use std::collections::BTreeMap;
+
+pub use protect::PROTECTED_SETTINGS;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+pub(crate) use subject::Subject;
+pub(crate) use touches::{Touch, touches};
 
 use crate::{
-    Call, Effect, Grant, GrantsConfig, Suggestion,
-    ledger::Drawer,
-    places::Places,
-    shell::{self, Script, wrappers},
+    Call, Effect, Grant, GrantsConfig, Suggestion, Terms, Tier, condition,
+    places::{
+        Places,
+        search::{Found, Search},
+    },
 };
 
 /// What the rules make of a call.
-#[derive(Debug)]
-pub(crate) enum Ruling<'a> {
-    Denied(&'a Grant),
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum Judgement {
+    /// By this rule; for a recursive program, because of this file.
+    Denied(Box<Grant>, Option<String>),
     /// By these grants; by none, if its tier needs none.
-    Covered(Vec<&'a Grant>),
+    Covered(Vec<Grant>),
     Uncovered(Vec<Gap>),
 }
 
 /// A part of a call that needs a person.
-#[derive(Debug)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub(crate) struct Gap {
     pub(crate) why: String,
     /// The grant that would close it, if one could.
-    pub(crate) cure: Option<Suggestion>,
+    pub(crate) cure: Option<Box<Suggestion>>,
+    /// Whether a rule or self-protection asks, and not merely the want of a grant.
+    pub(crate) is_objection: bool,
 }
 
 impl Gap {
-    fn incurable(why: String) -> Self {
-        Self { why, cure: None }
+    fn ungranted(why: String, cure: Option<Suggestion>) -> Self {
+        Self { why, cure: cure.map(Box::new), is_objection: false }
+    }
+
+    fn objection(why: String) -> Self {
+        Self { why, cure: None, is_objection: true }
     }
 }
 
-/// A call, read as far as it can be.
-pub(crate) struct Subject<'a> {
-    pub(crate) call: &'a Call,
-    script: Script,
-    /// The same, seen through its wrappers.
-    unwrapped: Script,
-    touches: Option<Vec<touched::Touch>>,
-}
+/// A part of a call, with its grant or its gap.
+type Cover<'a> = Result<&'a Grant, Gap>;
 
-impl<'a> Subject<'a> {
-    pub(crate) fn of(call: &'a Call) -> Self {
-        let mut script = call.command().map(shell::parse).unwrap_or_default();
-        // Deny rules can read plain PowerShell, which agrees with bash on words, pipes and lists.
-        let is_plain = call
-            .command()
-            .is_some_and(|line| line.is_ascii() && !line.contains(['\\', '`', '$', '{', '(', '@', '#', '<']));
-        if call.has_other_dialect() && !is_plain {
-            script.unread.push("the command is not in a dialect that gate reads".to_owned());
-        }
-        let unwrapped = wrappers::unwrap(&script);
-        Self { call, touches: touched::by(&unwrapped), unwrapped, script }
-    }
-
-    /// The paths to resolve before judging.
-    pub(crate) fn paths(&self) -> Vec<&str> {
-        self.call.paths().into_iter().chain(self.touches.iter().flatten().map(|touch| touch.path.as_str())).collect()
-    }
-
-    /// Where the rules that could match are filed, each drawer with its project if it has one.
-    pub(crate) fn drawers<'p>(&self, places: &'p Places) -> BTreeSet<(Option<&'p Path>, Drawer)> {
-        let narrow = if self.call.command().is_some() {
-            commands::drawers(&self.script, &self.unwrapped)
-        } else {
-            files::drawers(&self.call.paths(), places)
-        };
-        let own = BTreeSet::from_iter(narrow.into_iter().chain([Drawer::WholeTool]));
-        let projects = places.projects.iter().map(|project| Some(project.as_path())).chain([None]);
-        let own = projects.flat_map(|project| own.iter().map(move |drawer| (project, drawer.clone())));
-        own.chain(files::holders_drawers(&self.call.paths(), places)).collect()
-    }
-
-    pub(crate) fn judge<'g>(&self, rules: &'g [Grant], places: &Places, config: &GrantsConfig) -> Ruling<'g> {
-        let mut gaps = Vec::new();
-        for rule in rules.iter().filter(|rule| rule.terms.effect != Effect::Allow) {
-            match (self.hit_by(rule, places), rule.terms.effect) {
-                (Hit::No, _) => {}
-                (Hit::Yes, Effect::Deny) => return Ruling::Denied(rule),
-                (Hit::Yes, _) => {
-                    gaps.push(Gap::incurable(format!("the rule {} ({}) always asks", rule.id, rule.terms)))
-                }
-                (Hit::Maybe, _) => {
-                    gaps.push(Gap::incurable(format!("the rule {} ({}) may apply", rule.id, rule.terms)))
-                }
-            }
-        }
-        if config.self_protection {
-            gaps.extend(
-                protect::breach(
-                    self.call,
-                    &self.unwrapped,
-                    self.touches.as_deref(),
-                    places,
-                    &[&config.protected, &places.protected].map(Vec::as_slice).concat(),
-                )
-                .map(Gap::incurable),
-            );
-        }
-        let mut used = Vec::new();
-        if self.call.tier.needs_approval() {
-            let is_sufficient = |rule: &&Grant| {
-                rule.terms.effect == Effect::Allow
-                    && rule.terms.project_id.as_ref().is_none_or(|project| places.projects.contains(project))
-                    && rule.terms.permitted_tiers.contains(&self.call.tier)
-            };
-            let grants: Vec<&Grant> = rules.iter().filter(is_sufficient).collect();
-            let parts = match grants.iter().find(|grant| is_whole_tool(grant)) {
-                Some(whole) => vec![Ok(*whole)],
-                None if self.call.has_other_dialect() => {
-                    vec![Err(Gap::incurable("no prefix covers a command that is not in bash".to_owned()))]
-                }
-                None if self.call.command().is_some() => commands::cover(&self.script, &grants),
-                None => files::cover(self.call, places, &grants),
-            };
-            for part in parts {
-                match part {
-                    Ok(grant) if !used.contains(&grant) => used.push(grant),
-                    Ok(_) => {}
-                    Err(gap) => gaps.push(gap),
-                }
-            }
-        }
-        if gaps.is_empty() { Ruling::Covered(used) } else { Ruling::Uncovered(gaps) }
-    }
-
-    fn hit_by(&self, rule: &Grant, places: &Places) -> Hit {
-        match () {
-            () if is_whole_tool(rule) => Hit::Yes,
-            () if rule.terms.path.is_some() => files::hit(&self.call.paths(), places, &rule.terms),
-            () => commands::hit(&self.unwrapped, &rule.terms),
-        }
-    }
+/// A call, and all that has been found out about it.
+pub(crate) struct Case<'a> {
+    pub(crate) subject: &'a Subject<'a>,
+    pub(crate) places: &'a Places,
+    pub(crate) touches: &'a [Touch],
+    pub(crate) rules: &'a [Grant],
+    /// The result of each search, by its key.
+    pub(crate) found: BTreeMap<String, Found>,
 }
 
 /// Whether a deny or ask rule applies.
@@ -149,6 +81,114 @@ enum Hit {
     Yes,
 }
 
-fn is_whole_tool(rule: &Grant) -> bool {
-    rule.terms.command.is_empty() && rule.terms.path.is_none()
+impl Hit {
+    fn of_condition(rule: &Terms, input: &Map<String, Value>) -> Self {
+        match rule.when.as_ref().map(|when| condition::evaluate(when, input)) {
+            None | Some(Some(true)) => Self::Yes,
+            Some(Some(false)) => Self::No,
+            Some(None) => Self::Maybe,
+        }
+    }
+}
+
+impl<'a> Case<'a> {
+    fn objecting_rules(&self) -> impl Iterator<Item = &'a Grant> + use<'a> {
+        self.rules.iter().filter(|rule| rule.terms.effect != Effect::Allow)
+    }
+
+    /// What must be in `found` before the call is judged.
+    pub(crate) fn searches(&self) -> Vec<Search> {
+        let rules = self.objecting_rules().filter(|rule| self.is_about_paths(&rule.terms));
+        rules.flat_map(|rule| self.searches_for(&rule.terms)).collect()
+    }
+
+    pub(crate) fn judge(&self, config: &GrantsConfig) -> Judgement {
+        let mut gaps = Vec::new();
+        for rule in self.objecting_rules() {
+            let named = || format!("the rule {} ({})", rule.id, rule.terms);
+            match (self.hit(&rule.terms), rule.terms.effect) {
+                ((Hit::No, _), _) => {}
+                ((Hit::Yes, file), Effect::Deny) => return Judgement::Denied(Box::new(rule.clone()), file),
+                ((Hit::Yes, _), _) => gaps.push(Gap::objection(format!("{} always asks", named()))),
+                ((Hit::Maybe, _), _) => gaps.push(Gap::objection(format!("{} may apply", named()))),
+            }
+        }
+        if config.self_protection {
+            let mut protected = [config.protected.as_slice(), &self.places.protected].concat();
+            if let Some(home) = &self.places.home {
+                protected.extend(PROTECTED_SETTINGS.iter().map(|setting| home.join(setting)));
+            }
+            gaps.extend(protect::breach(self.subject, self.touches, &protected).map(Gap::objection));
+        }
+        let mut used = Vec::new();
+        for cover in self.cover() {
+            match cover {
+                Ok(grant) if !used.contains(grant) => used.push(grant.clone()),
+                Err(gap) if !gaps.contains(&gap) => gaps.push(gap),
+                _ => {}
+            }
+        }
+        if gaps.is_empty() { Judgement::Covered(used) } else { Judgement::Uncovered(gaps) }
+    }
+
+    /// So is a rule on a whole tool, if that is another tool, or the rule another project's.
+    fn is_about_paths(&self, rule: &Terms) -> bool {
+        rule.path.is_some() || !rule.is_about(&self.subject.call.tool) || !self.is_at_home(rule)
+    }
+
+    fn is_at_home(&self, rule: &Terms) -> bool {
+        rule.project_id.as_ref().is_none_or(|project| self.places.projects.contains(project))
+    }
+
+    fn hit(&self, rule: &Terms) -> (Hit, Option<String>) {
+        let call = self.subject.call;
+        let (hit, file) = match &rule.domain {
+            _ if self.is_about_paths(rule) => self.path_hit(rule),
+            Some(domain) => (web::hit(call, domain), None),
+            None if rule.command.is_empty() => (Hit::Yes, None),
+            None => (command_rules::hit(self.subject, rule), None),
+        };
+        if hit == Hit::No || !rule.is_about(&call.tool) {
+            return (hit, file);
+        }
+        (hit.min(Hit::of_condition(rule, &call.input)), file)
+    }
+
+    fn cover(&self) -> Vec<Cover<'a>> {
+        let call = self.subject.call;
+        if !call.tier.needs_approval() && !call.unsandboxed {
+            return Vec::new();
+        }
+        if call.command().is_some() {
+            return self.cover_line();
+        }
+        if !self.touches.is_empty() {
+            return self.cover_files();
+        }
+        if call.tool == Call::WEB_FETCH && !call.urls().is_empty() {
+            return self.cover_urls();
+        }
+        let whole =
+            self.grants_of_call().into_iter().find(|grant| grant.terms.path.is_none() && grant.terms.domain.is_none());
+        let why = format!("no grant covers `{}` at {}", call.tool, call.tier);
+        vec![whole.ok_or_else(|| Gap::ungranted(why, Some(Suggestion::default())))]
+    }
+
+    fn grants_of_call(&self) -> Vec<&'a Grant> {
+        self.grants_of(&self.subject.call.tool, &self.subject.call.input)
+    }
+
+    /// The grants of a tool that hold here, at the call's tier, for this input.
+    fn grants_of(&self, tool: &str, input: &Map<String, Value>) -> Vec<&'a Grant> {
+        let call = self.subject.call;
+        let tier = if tool == Call::FILE_READ && tool != call.tool { Tier::T1 } else { call.tier };
+        let holds = |terms: &Terms| {
+            terms.effect == Effect::Allow
+                && terms.is_about(tool)
+                && self.is_at_home(terms)
+                && terms.permitted_tiers.contains(&tier)
+                && Hit::of_condition(terms, input) == Hit::Yes
+        };
+        self.rules.iter().filter(|rule| holds(&rule.terms)).collect()
+    }
 }

@@ -4,23 +4,25 @@ use std::path::{Path, PathBuf};
 
 use fast_glob::glob_match;
 
-use super::touched::{MOST_TOUCHES, Reach, Touch};
-use crate::{
-    Call,
-    places::{Places, slashed},
-    shell::{Script, Word, base_name, mentions},
+use super::{
+    Subject, Touch, files,
+    subject::{MOST_PATHS, Run},
 };
+use crate::{access::Action, places::slashed, shell::base_name};
 
 /// Settings, wherever they are, and the files that install the hook.
-const SETTINGS: [&str; 6] = [
+pub const PROTECTED_SETTINGS: [&str; 9] = [
     "gate.toml",
     ".claude/settings.json",
     ".claude/settings.local.json",
     ".codex/hooks.json",
+    ".codex/config.toml",
     ".gemini/settings.json",
+    ".gemini/trustedfolders.json",
+    ".cursor/mcp.json",
     ".cursor/hooks.json",
 ];
-const CHANGING: [&str; 14] = [
+const CHANGING: [&str; 15] = [
     "grant",
     "approvals",
     "trust",
@@ -34,40 +36,53 @@ const CHANGING: [&str; 14] = [
     "verify",
     "drill",
     "serve",
+    "token",
     "log",
 ];
 const ONLY_LOOKING: [&str; 8] = ["list", "show", "dossier", "head", "verify", "suggest", "help", "--help"];
 
-pub(super) fn breach(
-    call: &Call,
-    script: &Script,
-    touches: Option<&[Touch]>,
-    places: &Places,
-    protected: &[PathBuf],
-) -> Option<String> {
-    if script.commands.iter().any(|words| runs_gate(words)) {
+/// What may change, if a path is a folder.
+enum Reach<'a> {
+    Itself,
+    AllBelow,
+    /// What has a name that matches this glob.
+    Named(&'a str),
+}
+
+pub(super) fn breach(subject: &Subject, touches: &[Touch], protected: &[PathBuf]) -> Option<String> {
+    if subject.runs.iter().any(runs_gate) {
         return Some("it changes gate's own grants, approvals or settings".to_owned());
     }
-    let Some(touches) = touches else {
+    if subject.has_too_many_paths {
         return Some(format!(
-            "its files and folders make over {MOST_TOUCHES} paths, too many to tell whether one is gate's own"
+            "its files and folders make over {MOST_PATHS} paths, too many to tell whether one is gate's own"
         ));
+    }
+    let is_shell = subject.call.command().is_some();
+    let may_write = |touch: &&Touch| match touch.action {
+        Action::Any if !is_shell => subject.call.tier.needs_approval(),
+        _ => files::may_write(touch),
     };
-    let may_write = call.tool == Call::FILE_WRITE || call.tool != Call::FILE_READ && call.tier.needs_approval();
-    let named = call.paths().into_iter().filter(|_| may_write).map(|path| (path, &Reach::AllBelow));
-    let (text, _) =
-        named.chain(touches.iter().map(|touch| (touch.path.as_str(), &touch.reach))).find(|(text, reach)| {
-            let mut names = places.paths.get(*text).into_iter().flat_map(|place| [&place.real, &place.written]);
-            names.any(|path| is_protected(path, reach, protected))
-        })?;
-    Some(format!("it may change `{text}`, which is gate's store or settings"))
+    let is_own = |touch: &&Touch| {
+        let reaches = match &touch.below {
+            None if is_shell => vec![Reach::Itself],
+            Some(filter) if !filter.include.is_empty() => {
+                filter.include.iter().map(|name| Reach::Named(name)).collect()
+            }
+            _ => vec![Reach::AllBelow],
+        };
+        touch.names().any(|path| reaches.iter().any(|reach| is_protected(path, reach, protected)))
+    };
+    let touch = touches.iter().filter(may_write).find(is_own)?;
+    Some(format!("it may change {}, which is or holds gate's store or settings", touch.real()?.display()))
 }
 
 /// Scripts in strings, such as `python -c`, are searched too.
-fn runs_gate(words: &[Word]) -> bool {
+fn runs_gate(run: &Run) -> bool {
     let is_gate = |word: &str| base_name(word) == "gate";
-    let is_direct = words.first().is_some_and(|program| is_gate(&program.text));
-    let mut after = mentions::of(words).into_iter().skip_while(|piece| !is_gate(piece)).skip(1).peekable();
+    let is_direct = run.words.first().is_some_and(|program| is_gate(&program.text));
+    let pieces = run.mentions.iter().map(String::as_str);
+    let mut after = pieces.skip_while(|piece| !is_gate(piece)).skip(1).peekable();
     while after
         .next_if(|piece| piece.starts_with('-'))
         .is_some_and(|option| option.contains('=') || after.next().is_some())
@@ -91,7 +106,7 @@ fn is_protected(path: &Path, reach: &Reach, protected: &[PathBuf]) -> bool {
         (None, _) => false,
         (Some((folder, file)), _) if parent == Some(folder) && glob_match(name, file) => true,
         (Some((folder, file)), Reach::Named(glob)) => {
-            glob == file || glob == folder || name == folder && glob_match(glob, file)
+            *glob == file || *glob == folder || name == folder && glob_match(glob, file)
         }
         (Some((folder, _)), Reach::AllBelow) => name == folder,
         (Some(_), Reach::Itself) => false,
@@ -110,5 +125,5 @@ fn is_protected(path: &Path, reach: &Reach, protected: &[PathBuf]) -> bool {
                 }),
             }
     };
-    SETTINGS.iter().any(is_setting) || protected.iter().any(is_own)
+    PROTECTED_SETTINGS.iter().any(is_setting) || protected.iter().any(is_own)
 }

@@ -1,14 +1,21 @@
 //! A command line, as the simple commands that it would run.
 
 mod cost;
+mod expand;
+mod folders;
 mod heredocs;
 pub(crate) mod mentions;
-pub(crate) mod programs;
+mod variables;
 mod walk;
+mod word;
 mod worker;
 pub(crate) mod wrappers;
 
 use std::panic;
+
+pub(crate) use word::Word;
+
+use crate::patterns::Patterns;
 
 const LONGEST: usize = 256 << 10;
 /// A line this short, with so few openers, cannot nest deeply, and needs no stack of its own.
@@ -18,33 +25,41 @@ const SHORT: usize = 200;
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Script {
     /// Those of every list, pipe, loop and substitution.
-    pub(crate) commands: Vec<Vec<Word>>,
-    /// What it does besides running them, which no prefix covers.
+    pub(crate) commands: Vec<Command>,
+    pub(crate) redirections: Vec<Redirection>,
+    /// The folders that the shell itself opens: for the glob of a loop, or a bare `cd`.
+    pub(crate) listed: Vec<Patterns>,
+    /// The variables that it expands.
+    pub(crate) variables: Vec<String>,
+    /// What else it does, which no prefix covers.
     pub(crate) effects: Vec<String>,
     /// Why there may be commands that are not listed.
     pub(crate) unread: Vec<String>,
-    /// The files that it redirects to.
-    pub(crate) targets: Vec<Word>,
     /// Its here-documents and here-strings.
-    inputs: Vec<String>,
+    pub(crate) inputs: Vec<String>,
     /// The quoted here-documents that only their own delimiter can end, and whether tabs may come before it.
     sealed: Vec<(String, bool)>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Word {
-    /// Without its quotes, and with its expansions as they are written.
-    pub(crate) text: String,
-    /// Whether that is also what the program will get.
-    pub(crate) is_literal: bool,
-    /// What every word that it becomes starts with.
-    pub(crate) start: String,
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct Command {
+    /// `NAME=value`, before the program.
+    pub(crate) assignments: Vec<Word>,
+    /// The program and its arguments. Without them, the assignments last for the rest of the line.
+    pub(crate) words: Vec<Word>,
+    /// Where it may run.
+    pub(crate) folders: Patterns,
+    /// Whether a pipe, a file or a here-document is its standard input.
+    pub(crate) has_input: bool,
+    /// The index of the command whose output is all of that input.
+    pub(crate) piped_from: Option<usize>,
 }
 
-impl Word {
-    fn unknown(text: &str) -> Self {
-        Self { text: text.to_owned(), is_literal: false, start: String::new() }
-    }
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Redirection {
+    pub(crate) target: Word,
+    pub(crate) is_write: bool,
+    pub(crate) folders: Patterns,
 }
 
 pub(crate) fn parse(line: &str) -> Script {
@@ -73,17 +88,16 @@ fn parse_whole(line: &str) -> Script {
     worker::script(line)
 }
 
-/// The words of a text that is one plain command.
+/// The words of a text that is one plain command, with the assignments that lead it.
 pub(crate) fn literal_words(text: &str) -> Option<Vec<String>> {
     let script = parse(text);
-    match script.commands.as_slice() {
-        [words]
-            if script.effects.is_empty() && script.unread.is_empty() && words.iter().all(|word| word.is_literal) =>
-        {
-            Some(literal_start(words))
-        }
-        _ => None,
+    let [command] = script.commands.as_slice() else { return None };
+    let does_more = !script.effects.is_empty() || !script.unread.is_empty() || !script.redirections.is_empty();
+    let words = [command.assignments.as_slice(), &command.words].concat();
+    if does_more || command.words.is_empty() || words.iter().any(|word| !word.is_literal) {
+        return None;
     }
+    Some(literal_start(&words))
 }
 
 /// The words up to the first that is not known.
@@ -91,9 +105,15 @@ pub(crate) fn literal_start(words: &[Word]) -> Vec<String> {
     words.iter().take_while(|word| word.is_literal).map(|word| word.text.clone()).collect()
 }
 
+/// Words as they were written, less their quotes.
+pub(crate) fn join(words: &[Word]) -> String {
+    Vec::from_iter(words.iter().map(|word| word.text.as_str())).join(" ")
+}
+
 /// Words as a shell would read them back.
 pub(crate) fn quote(words: &[String]) -> String {
-    let is_plain = |word: &str| !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "_-./:@+,".contains(c));
+    let is_plain =
+        |word: &str| !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "_-./:@+,=".contains(c));
     let quoted = words
         .iter()
         .map(|word| if is_plain(word) { word.clone() } else { format!("'{}'", word.replace('\'', r"'\''")) });

@@ -1,114 +1,240 @@
 //! Visits all that bash would run. Every match here is exhaustive, so that new syntax cannot slip by.
 
-use std::io::Read;
+use std::{io::Read, mem};
 
 use brush_parser::{
     Parser, ParserOptions,
     ast::{
         self, CommandPrefixOrSuffixItem as Item, CompoundCommand, IoFileRedirectKind, IoFileRedirectTarget, IoRedirect,
     },
-    word::{self, ParameterExpr, WordPiece, WordPieceWithSource},
 };
 
-use super::{Script, Word};
+use super::{Command, Redirection, Script, Word, folders, variables::Variables};
+use crate::patterns::Patterns;
 
-pub(super) fn script(line: &str) -> Script {
-    let mut script = Script::default();
-    script.program(line);
-    script
+pub(super) struct Walker {
+    pub(super) script: Script,
+    pub(super) variables: Variables,
+    /// Where the shell may be at this point of the line.
+    pub(super) folders: Patterns,
+    has_input: bool,
 }
 
-impl Script {
-    fn program(&mut self, text: &str) {
+pub(super) fn script(line: &str) -> Script {
+    let walk = |variables| {
+        let mut walker = Walker { script: Script::default(), variables, folders: Patterns::here(), has_input: false };
+        walker.program(line);
+        walker
+    };
+    let first = walk(Variables::default());
+    if first.variables.is_unsound { walk(Variables::ignored()).script } else { first.script }
+}
+
+impl Walker {
+    pub(super) fn program(&mut self, text: &str) {
         // The tokenizer loops for ever if the text ends on the line that opens a here-document with an empty delimiter.
         let end = if text.contains("<<") { "\n" } else { "" };
         if !end.is_empty() && text.ends_with('\\') {
-            return self.unread.push("the command ends in a backslash".to_owned());
+            return self.script.unread.push("the command ends in a backslash".to_owned());
         }
         match Parser::new(text.as_bytes().chain(end.as_bytes()), &ParserOptions::default()).parse_program() {
             Ok(program) => program.complete_commands.iter().for_each(|list| self.list(list)),
-            Err(error) => self.unread.push(format!("the command is not valid shell: {error}")),
+            Err(error) => self.script.unread.push(format!("the command is not valid shell: {error}")),
         }
+    }
+
+    /// Visits what cannot change the shell's own folder or variables.
+    pub(super) fn in_subshell(&mut self, visit: impl FnOnce(&mut Self)) {
+        let folders = self.folders.clone();
+        let values = self.variables.values.clone();
+        visit(self);
+        self.folders = folders;
+        self.variables.values = values;
+    }
+
+    /// Visits what may or may not run.
+    fn perhaps(&mut self, visit: impl FnOnce(&mut Self)) {
+        let folders = self.folders.clone();
+        let values = self.variables.values.clone();
+        visit(self);
+        self.may_be_in(&folders);
+        self.variables.values = values;
+    }
+
+    /// Visits what may run any number of times. If it moves the shell, nothing says where its next round starts.
+    fn repeatedly(&mut self, visit: impl FnOnce(&mut Self)) {
+        let before = self.folders.clone();
+        let commands = self.script.commands.len();
+        let redirections = self.script.redirections.len();
+        self.perhaps(visit);
+        if self.folders == before {
+            return;
+        }
+        self.folders.has_unknown = true;
+        for command in self.script.commands.iter_mut().skip(commands) {
+            command.folders.has_unknown = true;
+        }
+        for redirection in self.script.redirections.iter_mut().skip(redirections) {
+            redirection.folders.has_unknown = true;
+        }
+    }
+
+    fn may_be_in(&mut self, others: &Patterns) {
+        self.folders.add(others);
+        self.folders.keep(folders::MOST);
     }
 
     fn list(&mut self, list: &ast::CompoundList) {
-        for ast::CompoundListItem(chain, _) in &list.0 {
-            let others = chain.additional.iter().map(|(ast::AndOr::And(pipeline) | ast::AndOr::Or(pipeline))| pipeline);
-            [&chain.first]
-                .into_iter()
-                .chain(others)
-                .flat_map(|pipeline| &pipeline.seq)
-                .for_each(|command| self.command(command));
+        for ast::CompoundListItem(chain, separator) in &list.0 {
+            match separator {
+                ast::SeparatorOperator::Async => self.in_subshell(|walker| walker.chain(chain)),
+                ast::SeparatorOperator::Sequence => self.chain(chain),
+            }
         }
     }
 
-    fn command(&mut self, command: &ast::Command) {
-        let (compound, redirects) = match command {
-            ast::Command::Simple(simple) => return self.simple(simple),
+    /// In `cd a && make || ls`, `make` runs in `a`, and `ls` there or here.
+    fn chain(&mut self, chain: &ast::AndOrList) {
+        let mut on_failure = self.pipeline(&chain.first);
+        let lasting_values = self.variables.values.clone();
+        for next in &chain.additional {
+            match next {
+                ast::AndOr::And(pipeline) => on_failure.add(&self.pipeline(pipeline)),
+                ast::AndOr::Or(pipeline) => {
+                    let on_success = mem::replace(&mut self.folders, on_failure);
+                    self.variables.values = lasting_values.clone();
+                    on_failure = self.pipeline(pipeline);
+                    self.variables.values = lasting_values.clone();
+                    if is_exit(pipeline) {
+                        on_failure = on_success.clone();
+                        self.folders = on_success;
+                    } else {
+                        self.may_be_in(&on_success);
+                    }
+                }
+            }
+        }
+        self.may_be_in(&on_failure);
+        self.variables.values = lasting_values;
+    }
+
+    /// Leaves the shell where it is if the pipeline succeeds, and returns where it is if not.
+    fn pipeline(&mut self, pipeline: &ast::Pipeline) -> Patterns {
+        if let [only] = pipeline.seq.as_slice()
+            && !pipeline.bang
+        {
+            let before = self.folders.clone();
+            self.command(only, None);
+            return if matches!(only, ast::Command::Simple(_)) { before } else { self.folders.clone() };
+        }
+        let had_input = self.has_input;
+        let mut piped_from = None;
+        for command in &pipeline.seq {
+            // zsh runs the last command of a pipeline in the shell itself.
+            self.perhaps(|walker| piped_from = walker.command(command, piped_from));
+            self.has_input = true;
+        }
+        self.has_input = had_input;
+        self.folders.clone()
+    }
+
+    /// Returns the index of a simple command.
+    fn command(&mut self, command: &ast::Command, piped_from: Option<usize>) -> Option<usize> {
+        let had_input = self.has_input;
+        match command {
+            ast::Command::Simple(simple) => return self.simple(simple, piped_from),
             ast::Command::ExtendedTest(test, redirects) => {
-                self.effects.push("no prefix covers `[[ ]]`".to_owned());
-                self.test(&test.expr);
-                return redirects.iter().flat_map(|list| &list.0).for_each(|redirect| self.redirect(redirect));
+                self.redirects(redirects.as_ref());
+                let mut words = vec![Word::literal("[[")];
+                self.test(&test.expr, &mut words);
+                self.script.commands.push(Command { words, folders: self.folders.clone(), ..Command::default() });
             }
-            ast::Command::Compound(compound, redirects) => (compound, redirects),
+            ast::Command::Compound(compound, redirects) => {
+                self.redirects(redirects.as_ref());
+                self.compound(compound);
+            }
             ast::Command::Function(function) => {
-                self.effects.push(format!("it defines the function `{}`", function.fname.value));
-                (&function.body.0, &function.body.1)
+                self.script.effects.push(format!("it defines the function `{}`", function.fname.value));
+                self.redirects(function.body.1.as_ref());
+                self.repeatedly(|walker| walker.compound(&function.body.0));
             }
-        };
-        self.compound(compound);
-        redirects.iter().flat_map(|list| &list.0).for_each(|redirect| self.redirect(redirect));
+        }
+        self.has_input = had_input;
+        None
     }
 
     fn compound(&mut self, compound: &CompoundCommand) {
         match compound {
             CompoundCommand::BraceGroup(group) => self.list(&group.list),
-            CompoundCommand::Subshell(subshell) => self.list(&subshell.list),
-            CompoundCommand::WhileClause(looped) | CompoundCommand::UntilClause(looped) => {
-                [&looped.0, &looped.1.list].into_iter().for_each(|list| self.list(list))
-            }
-            CompoundCommand::ForClause(looped) => {
-                // PATH and its kind change what the body's commands are; zsh ties `path` to it.
-                if looped.variable_name.contains(char::is_uppercase) || looped.variable_name == "path" {
-                    self.effects.push(format!("it sets the variable `{}`", looped.variable_name));
-                }
-                looped.values.iter().flatten().for_each(|value| drop(self.word(&value.value)));
-                self.list(&looped.body.list);
-            }
+            CompoundCommand::Subshell(subshell) => self.in_subshell(|walker| walker.list(&subshell.list)),
+            CompoundCommand::WhileClause(looped) | CompoundCommand::UntilClause(looped) => self.repeatedly(|walker| {
+                walker.list(&looped.0);
+                walker.list(&looped.1.list);
+            }),
+            CompoundCommand::ForClause(looped) => self.for_loop(looped),
             CompoundCommand::IfClause(branch) => {
                 let others =
                     branch.elses.iter().flatten().flat_map(|other| other.condition.iter().chain([&other.body]));
-                [&branch.condition, &branch.then].into_iter().chain(others).for_each(|list| self.list(list));
+                for list in [&branch.condition, &branch.then].into_iter().chain(others) {
+                    self.perhaps(|walker| walker.list(list));
+                }
             }
             CompoundCommand::CaseClause(choice) => {
-                choice
-                    .cases
-                    .iter()
-                    .flat_map(|case| &case.patterns)
-                    .chain([&choice.value])
-                    .for_each(|word| drop(self.word(&word.value)));
-                choice.cases.iter().flat_map(|case| &case.cmd).for_each(|list| self.list(list));
+                for word in choice.cases.iter().flat_map(|case| &case.patterns).chain([&choice.value]) {
+                    self.word(&word.value);
+                }
+                for list in choice.cases.iter().flat_map(|case| &case.cmd) {
+                    self.perhaps(|walker| walker.list(list));
+                }
             }
-            CompoundCommand::Coprocess(coprocess) => self.command(&coprocess.body),
+            CompoundCommand::Coprocess(coprocess) => self.in_subshell(|walker| {
+                walker.command(&coprocess.body, None);
+            }),
             CompoundCommand::ArithmeticForClause(looped) => {
                 self.arithmetic();
-                self.list(&looped.body.list);
+                self.repeatedly(|walker| walker.list(&looped.body.list));
             }
             CompoundCommand::Arithmetic(_) => self.arithmetic(),
         }
     }
 
-    fn test(&mut self, test: &ast::ExtendedTestExpr) {
+    fn for_loop(&mut self, looped: &ast::ForClauseCommand) {
+        let name = &looped.variable_name;
+        let mut values = if looped.values.is_some() { Patterns::default() } else { Patterns::unknown() };
+        for value in looped.values.iter().flatten() {
+            let word = self.word(&value.value);
+            values.add(&word.patterns);
+            if word.is_glob() {
+                self.script.listed.push(word.patterns.seen_from(&self.folders));
+            }
+        }
+        let assignments = vec![Word::unknown(&format!("{name}="))];
+        self.script.commands.push(Command { assignments, ..Command::default() });
+        self.repeatedly(|walker| {
+            walker.variables.set(name, values);
+            walker.list(&looped.body.list);
+        });
+    }
+
+    /// Adds to `files` the operands that name one.
+    fn test(&mut self, test: &ast::ExtendedTestExpr, files: &mut Vec<Word>) {
         use ast::{BinaryPredicate::*, ExtendedTestExpr::*, UnaryPredicate::*};
         match test {
-            And(left, right) | Or(left, right) => [left, right].into_iter().for_each(|side| self.test(side)),
-            Not(inner) | Parenthesized(inner) => self.test(inner),
+            And(left, right) | Or(left, right) => {
+                self.test(left, files);
+                self.test(right, files);
+            }
+            Not(inner) | Parenthesized(inner) => self.test(inner, files),
             UnaryTest(predicate, operand) => {
-                let name = self.word(&operand.value);
-                if matches!(predicate, ShellVariableIsSetAndAssigned | ShellVariableIsSetAndNameRef)
-                    && (!name.is_literal || name.text.contains('['))
-                {
-                    self.arithmetic();
+                let operand = self.word(&operand.value);
+                match predicate {
+                    ShellVariableIsSetAndAssigned | ShellVariableIsSetAndNameRef => {
+                        if !operand.is_literal || operand.text.contains('[') {
+                            self.arithmetic();
+                        }
+                    }
+                    StringHasZeroLength | StringHasNonZeroLength => {}
+                    _ => files.push(operand),
                 }
             }
             BinaryTest(predicate, left, right) => {
@@ -132,199 +258,142 @@ impl Script {
         }
     }
 
-    /// Visits text that bash cuts out before it looks for here-documents, so that their bodies could end it.
-    fn cut_out(&mut self, visit: impl FnOnce(&mut Self)) {
-        let sealed = self.sealed.len();
-        visit(self);
-        self.sealed.truncate(sealed);
-    }
-
     /// Bash runs what a variable holds in an array index.
-    fn arithmetic(&mut self) {
-        self.unread.push("arithmetic can run commands".to_owned());
+    pub(super) fn arithmetic(&mut self) {
+        self.script.unread.push("arithmetic can run commands".to_owned());
     }
 
-    fn simple(&mut self, command: &ast::SimpleCommand) {
-        let mut words = Vec::new();
-        command.prefix.iter().flat_map(|prefix| &prefix.0).for_each(|item| self.item(item, &mut words));
-        words.extend(command.word_or_name.as_ref().map(|name| self.word(&name.value)));
-        command.suffix.iter().flat_map(|suffix| &suffix.0).for_each(|item| self.item(item, &mut words));
-        if let Some(program) = words.first() {
-            self.unread
-                .extend((!program.is_literal).then(|| format!("`{}` is not known before it runs", program.text)));
-            self.commands.push(words);
+    fn simple(&mut self, simple: &ast::SimpleCommand, piped_from: Option<usize>) -> Option<usize> {
+        let folders = self.folders.clone();
+        let mut command = Command { folders, has_input: self.has_input, piped_from, ..Command::default() };
+        for item in simple.prefix.iter().flat_map(|prefix| &prefix.0) {
+            self.item(item, &mut command);
         }
+        if let Some(name) = &simple.word_or_name {
+            command.words.push(self.word(&name.value));
+        }
+        for item in simple.suffix.iter().flat_map(|suffix| &suffix.0) {
+            self.item(item, &mut command);
+        }
+        match command.words.as_slice() {
+            [] if command.assignments.is_empty() => return None,
+            [] => command.assignments.iter().for_each(|assignment| self.variables.assign(assignment)),
+            [program] if program.is("cd") => self.script.listed.push(Patterns::one("~")),
+            [program, ..] if !program.is_literal => {
+                self.script.unread.push(format!("`{}` is not known before it runs", program.text));
+            }
+            _ => {}
+        }
+        if changes_expansion(&command) {
+            self.script.unread.push("it changes how the shell finds files".to_owned());
+        }
+        self.variables.run(&command.words);
+        if let Some(entered) = folders::after(&command.words, &self.folders) {
+            self.folders = entered;
+        }
+        self.script.commands.push(command);
+        Some(self.script.commands.len() - 1)
     }
 
-    fn item(&mut self, item: &Item, words: &mut Vec<Word>) {
+    fn item(&mut self, item: &Item, command: &mut Command) {
         match item {
-            Item::IoRedirect(redirect) => self.redirect(redirect),
-            Item::AssignmentWord(_, word) if words.is_empty() => {
-                let assigned = self.word(&word.value).text;
-                let name = assigned.split('=').next().unwrap_or_default();
-                if name.contains('[') {
-                    self.arithmetic()
-                } else {
-                    self.effects.push(format!("it sets the variable `{name}`"))
+            Item::IoRedirect(redirect) => {
+                if self.redirect(redirect) {
+                    command.has_input = true;
+                    command.piped_from = None;
                 }
             }
-            Item::Word(word) | Item::AssignmentWord(_, word) => words.push(self.word(&word.value)),
+            Item::AssignmentWord(_, word) if command.words.is_empty() => {
+                let assignment = self.word(&word.value);
+                if assignment.variable().contains('[') {
+                    self.arithmetic();
+                }
+                command.assignments.push(assignment);
+            }
+            Item::Word(word) | Item::AssignmentWord(_, word) => command.words.push(self.word(&word.value)),
             Item::ProcessSubstitution(_, subshell) => {
-                self.list(&subshell.list);
-                words.push(Word { start: "/dev/fd/".to_owned(), ..Word::unknown("<(…)") });
+                self.in_subshell(|walker| walker.list(&subshell.list));
+                let start = "/dev/fd/".to_owned();
+                command.words.push(Word { start, patterns: Patterns::one("/dev/fd/63"), ..Word::unknown("<(…)") });
             }
         }
     }
 
-    fn redirect(&mut self, redirect: &IoRedirect) {
+    fn redirects(&mut self, redirects: Option<&ast::RedirectList>) {
+        for redirect in redirects.iter().flat_map(|list| &list.0) {
+            self.has_input |= self.redirect(redirect);
+        }
+    }
+
+    /// Returns whether it gives the command input.
+    fn redirect(&mut self, redirect: &IoRedirect) -> bool {
         match redirect {
             IoRedirect::HereString(_, word) => {
                 let input = self.word(&word.value).text;
-                self.inputs.push(input);
-            }
-            IoRedirect::HereDocument(_, document) if document.requires_expansion => {
-                let body = &document.doc.value;
-                let pieces = word::parse_heredoc(body, &ParserOptions::default()).ok();
-                self.cut_out(|script| drop(script.pieces(body, pieces, true)));
-                self.inputs.push(body.clone());
+                self.script.inputs.push(input);
+                true
             }
             IoRedirect::HereDocument(_, document) => {
-                self.sealed.push((document.doc.value.clone(), document.remove_tabs));
-                self.inputs.push(document.doc.value.clone());
-            }
-            IoRedirect::File(_, _, IoFileRedirectTarget::Fd(_)) => {}
-            IoRedirect::File(_, _, IoFileRedirectTarget::ProcessSubstitution(_, subshell)) => self.list(&subshell.list),
-            IoRedirect::OutputAndError(target, _) => self.open(&target.value, false),
-            IoRedirect::File(_, _, IoFileRedirectTarget::Duplicate(target))
-                if target.value.trim_end_matches('-').bytes().all(|byte| byte.is_ascii_digit()) => {}
-            IoRedirect::File(
-                _,
-                kind,
-                IoFileRedirectTarget::Filename(target) | IoFileRedirectTarget::Duplicate(target),
-            ) => {
-                self.open(&target.value, matches!(kind, IoFileRedirectKind::Read));
-            }
-        }
-    }
-
-    fn open(&mut self, target: &str, is_read: bool) {
-        let target = self.word(target);
-        match (is_read, target.is_literal, target.text.as_str()) {
-            (_, true, "/dev/null") => {}
-            // Bash opens a socket for /dev/tcp/HOST/PORT.
-            (true, true, name) if !name.starts_with("/dev/tcp") && !name.starts_with("/dev/udp") => {}
-            (true, _, name) => self.effects.push(format!("it opens `{name}`")),
-            (false, _, name) => {
-                self.effects.push(format!("it writes to `{name}`"));
-                self.targets.push(target);
-            }
-        }
-    }
-
-    fn word(&mut self, written: &str) -> Word {
-        self.pieces(written, word::parse(written, &ParserOptions::default()).ok(), false)
-    }
-
-    fn pieces(&mut self, written: &str, pieces: Option<Vec<WordPieceWithSource>>, is_quoted: bool) -> Word {
-        let mut word = Word { is_literal: pieces.is_some(), ..Word::unknown("") };
-        if pieces.is_none() {
-            self.unread.push(format!("`{written}` could not be parsed"));
-        }
-        for WordPieceWithSource { piece, start_index, end_index } in pieces.into_iter().flatten() {
-            let source = written.get(start_index..end_index).unwrap_or_default();
-            let mut start = String::new();
-            let may_split = match &piece {
-                WordPiece::DoubleQuotedSequence(_) | WordPiece::GettextDoubleQuotedSequence(_) => {
-                    source.contains("$@") || source.contains("${@") || source.contains("[@]")
+                let body = &document.doc.value;
+                if document.requires_expansion {
+                    self.here_document(body);
+                } else {
+                    self.script.sealed.push((body.clone(), document.remove_tabs));
                 }
-                WordPiece::ParameterExpansion(_)
-                | WordPiece::CommandSubstitution(_)
-                | WordPiece::BackquotedCommandSubstitution(_) => !is_quoted,
-                _ => false,
-            };
-            let (text, is_literal) = match piece {
-                WordPiece::Text(text) => {
-                    if text.contains('`') || text.contains("$(") || text.contains("${") || text.contains("$[") {
-                        self.unread.push(format!("`{text}` could not be parsed"));
+                self.script.inputs.push(body.clone());
+                true
+            }
+            IoRedirect::OutputAndError(target, _) => {
+                self.open(&target.value, &IoFileRedirectKind::Write);
+                false
+            }
+            IoRedirect::File(_, kind, target) => {
+                match target {
+                    IoFileRedirectTarget::Fd(_) => {}
+                    IoFileRedirectTarget::ProcessSubstitution(_, subshell) => {
+                        self.in_subshell(|walker| walker.list(&subshell.list));
                     }
-                    let expands = text.contains(['*', '?', '('])
-                        || text.contains('[') && written.contains(']')
-                        || text.contains('{') && (written.contains(',') || written.contains(".."));
-                    start = before_pattern(&text).to_owned();
-                    (text, is_quoted || !expands)
+                    IoFileRedirectTarget::Duplicate(target)
+                        if target.value.trim_end_matches('-').bytes().all(|byte| byte.is_ascii_digit()) => {}
+                    IoFileRedirectTarget::Filename(target) | IoFileRedirectTarget::Duplicate(target) => {
+                        self.open(&target.value, kind);
+                    }
                 }
-                WordPiece::SingleQuotedText(text) => (text, true),
-                WordPiece::EscapeSequence(escape) => (escape.chars().skip(1).filter(|c| *c != '\n').collect(), true),
-                WordPiece::TildeExpansion(_) => (source.to_owned(), true),
-                WordPiece::AnsiCQuotedText(text) => (text.clone(), !text.contains('\\')),
-                WordPiece::DoubleQuotedSequence(inner) | WordPiece::GettextDoubleQuotedSequence(inner) => {
-                    let inner = self.pieces(written, Some(inner), true);
-                    start = inner.start;
-                    (inner.text, inner.is_literal)
-                }
-                WordPiece::CommandSubstitution(text) => self.expansion(source, |script| script.program(&text)),
-                WordPiece::BackquotedCommandSubstitution(text) => self.expansion(source, |script| {
-                    script.unread.extend(
-                        source.contains('\\').then(|| "an escape inside backticks changes what runs".to_owned()),
-                    );
-                    script.cut_out(|script| script.program(&text));
-                }),
-                WordPiece::ParameterExpansion(expression) => {
-                    self.expansion(source, |script| script.parameter(&expression, source))
-                }
-                WordPiece::ArithmeticExpression(sum)
-                    if sum.value.chars().all(|c| c.is_ascii_digit() || " +-*/%()".contains(c)) =>
-                {
-                    (source.to_owned(), false)
-                }
-                WordPiece::ArithmeticExpression(_) => self.expansion(source, Self::arithmetic),
-            };
-            if may_split {
-                word.start.clear();
-            } else if word.is_literal {
-                word.start += if is_literal { &text } else { &start };
+                use IoFileRedirectKind::{DuplicateInput, Read, ReadAndWrite};
+                matches!(kind, Read | ReadAndWrite | DuplicateInput)
             }
-            word.text += &text;
-            word.is_literal &= is_literal;
         }
-        word
     }
 
-    fn expansion(&mut self, source: &str, visit: impl FnOnce(&mut Self)) -> (String, bool) {
-        visit(self);
-        (source.to_owned(), false)
-    }
-
-    /// Only the forms that read a variable. Others can assign, index or evaluate.
-    fn parameter(&mut self, expression: &ParameterExpr, source: &str) {
-        use ParameterExpr::*;
-        let (parameter, operand) = match expression {
-            ParameterExpr::Parameter { parameter, indirect: false }
-            | ParameterLength { parameter, indirect: false } => (Some(parameter), None),
-            UseDefaultValues { parameter, indirect: false, default_value: operand, .. }
-            | UseAlternativeValue { parameter, indirect: false, alternative_value: operand, .. }
-            | RemoveSmallestSuffixPattern { parameter, indirect: false, pattern: operand }
-            | RemoveLargestSuffixPattern { parameter, indirect: false, pattern: operand }
-            | RemoveSmallestPrefixPattern { parameter, indirect: false, pattern: operand }
-            | RemoveLargestPrefixPattern { parameter, indirect: false, pattern: operand } => {
-                (Some(parameter), operand.as_deref())
-            }
-            _ => (None, None),
+    fn open(&mut self, target: &str, kind: &IoFileRedirectKind) {
+        let target = self.word(target);
+        if target.text.starts_with("/dev/tcp") || target.text.starts_with("/dev/udp") {
+            return self.script.effects.push(format!("it opens the socket `{}`", target.text));
+        }
+        let directions: &[bool] = match kind {
+            IoFileRedirectKind::Read => &[false],
+            IoFileRedirectKind::ReadAndWrite => &[false, true],
+            _ => &[true],
         };
-        // Inside double quotes, an operand's single quotes protect nothing; outside, it may substitute a process.
-        let is_doubtful = operand.is_some_and(|operand| {
-            operand.contains('\'') && operand.contains(['$', '`']) || operand.contains("<(") || operand.contains(">(")
-        });
-        if is_doubtful || parameter.is_none_or(|parameter| matches!(parameter, word::Parameter::NamedWithIndex { .. }))
-        {
-            self.unread.push(format!("`{source}` can assign or evaluate"));
+        for &is_write in directions {
+            let folders = self.folders.clone();
+            self.script.redirections.push(Redirection { target: target.clone(), is_write, folders });
         }
-        operand.into_iter().for_each(|operand| self.cut_out(|script| drop(script.word(operand))));
     }
 }
 
-/// The text before its first wildcard, brace or `@(…)`.
-fn before_pattern(text: &str) -> &str {
-    let start = text.split(['*', '?', '[', '{', '(']).next().unwrap_or_default();
-    if text.contains('(') { start.trim_end_matches(['@', '+', '!']) } else { start }
+fn changes_expansion(command: &Command) -> bool {
+    let is_setting = |word: &Word| ["CDPATH", "GLOBIGNORE", "cdpath"].contains(&word.variable());
+    let moves_home = |word: &Word| word.text.starts_with("HOME=");
+    match command.words.split_first() {
+        None => command.assignments.iter().any(|word| is_setting(word) || moves_home(word)),
+        Some((program, _)) if program.is("shopt") || program.is("setopt") => true,
+        Some((program, names)) if program.is("export") => names.iter().any(|word| is_setting(word) || moves_home(word)),
+        Some(_) => command.assignments.iter().any(is_setting),
+    }
+}
+
+fn is_exit(pipeline: &ast::Pipeline) -> bool {
+    let [ast::Command::Simple(simple)] = pipeline.seq.as_slice() else { return false };
+    simple.word_or_name.as_ref().is_some_and(|name| name.value == "exit")
 }

@@ -1,9 +1,7 @@
-//! Finds the commands that other programs would run. Only deny rules, ask rules and self-protection look at them.
+//! Finds the commands that other programs may run. It errs towards finding too many, so no grant relies on it.
 
-use super::{
-    Script, Word, base_name, parse,
-    programs::{self, SHELLS, is_among},
-};
+use super::{Command, Script, Word, base_name, join, parse};
+use crate::programs::{Language, OptionRole, Programs, Runs};
 
 const MOST_LAYERS: u8 = 3;
 /// How many of a wrapper's operands are tried as the command.
@@ -12,78 +10,159 @@ const MOST_OPERANDS: usize = 24;
 const MOST_STRINGS: usize = 200;
 /// Stands for what `xargs` reads.
 const INPUT: &str = "${input}";
-/// They give their arguments to a shell as one line.
-const JOINERS: &str = "watch ssh parallel watchexec";
-/// Any of their arguments may be a line for a shell.
-const STRING_RUNNERS: &str = "trap su sg script tmux screen hyperfine concurrently nodemon entr nix-shell runuser";
-/// Programs, with the short and the long option that take a line.
-const CODE_OPTIONS: [(&str, char, &str); 3] =
-    [("env", 'S', "--split-string"), ("flock", 'c', "--command"), ("npx npm pnpm", 'c', "--call")];
 
-/// The script, with every command that its wrappers may run.
-pub(crate) fn unwrap(script: &Script) -> Script {
-    let (mut all, mut strings_left) = (script.clone(), MOST_STRINGS);
-    add_wrapped(script, MOST_LAYERS, &mut strings_left, &mut all);
-    all
+pub(crate) struct Unwrapper<'a> {
+    programs: &'a Programs<'a>,
+    strings_left: usize,
 }
 
-fn add_wrapped(script: &Script, layers: u8, strings_left: &mut usize, all: &mut Script) {
-    let (mut lines, mut runs_input) = (Vec::new(), false);
-    for words in &script.commands {
-        let arguments = programs::wrapped(words).map(|arguments| with_input(words, arguments)).unwrap_or_default();
-        let tails = tails(words, &arguments);
-        let is_own = |word: &&Word| {
-            !is_operand(word) || word.text.starts_with(|c: char| c.is_ascii_digit()) || programs::is_wrapper(&word.text)
+impl<'a> Unwrapper<'a> {
+    /// One serves a whole line.
+    pub(crate) fn new(programs: &'a Programs) -> Self {
+        Self { programs, strings_left: MOST_STRINGS }
+    }
+
+    /// All that one command of a script may run in turn.
+    pub(crate) fn run_by(&mut self, command: &Command, script: &Script) -> Script {
+        let mut found = Script::default();
+        self.add_run_by(command, script, MOST_LAYERS, &mut found);
+        found
+    }
+
+    fn add_run_by(&mut self, command: &Command, script: &Script, layers: u8, found: &mut Script) {
+        let words = &command.words;
+        let arguments = self.wrapped(words).map(|arguments| with_input(words, arguments)).unwrap_or_default();
+        let tails = self.tails(words, &arguments);
+        let program = tails.first().and_then(|tail| tail.iter().find(|word| !self.is_wrapper_s_own(word)));
+        if let Some(program) = program.filter(|program| !program.is_literal) {
+            found.unread.push(format!("`{}` is not known before it runs", program.text));
+        }
+        let mut lines = Vec::new();
+        let mut runs_input = false;
+        for words in tails.iter().copied().chain([words.as_slice()]) {
+            lines.extend(self.lines_run_by(words));
+            runs_input |= self.is_shell_on_input(words);
+        }
+        if runs_input {
+            found.unread.push("a shell runs whatever it reads".to_owned());
+            lines.extend(printed_by(script));
+        }
+        for tail in tails {
+            found.commands.push(Command {
+                words: tail.to_vec(),
+                folders: command.folders.clone(),
+                ..Command::default()
+            });
+        }
+        for line in lines {
+            if layers == 0 || self.strings_left == 0 {
+                return found.unread.push("shells are too many or nested too deeply to be read".to_owned());
+            }
+            self.strings_left -= 1;
+            let inner = parse(&line);
+            for run in &inner.commands {
+                let run = Command { folders: run.folders.seen_from(&command.folders), ..run.clone() };
+                self.add_run_by(&run, &inner, layers - 1, found);
+                found.commands.push(run);
+            }
+            for mut redirection in inner.redirections {
+                redirection.folders = redirection.folders.seen_from(&command.folders);
+                found.redirections.push(redirection);
+            }
+            found.unread.extend(inner.unread);
+        }
+    }
+
+    fn runs(&self, program: &str) -> Option<Runs> {
+        self.programs.find(program)?.runs
+    }
+
+    fn is_wrapper(&self, program: &str) -> bool {
+        self.runs(program).is_some_and(|runs| runs != Runs::Script)
+    }
+
+    fn is_wrapper_s_own(&self, word: &Word) -> bool {
+        !is_operand(word) || word.text.starts_with(|c: char| c.is_ascii_digit()) || self.is_wrapper(&word.text)
+    }
+
+    /// The words after a wrapper, or after a sub-command such as `uv run`.
+    fn wrapped<'w>(&self, words: &'w [Word]) -> Option<&'w [Word]> {
+        let (program, arguments) = words.split_first()?;
+        let subcommand = |word: &Word| self.programs.get(&format!("{} {}", base_name(&program.text), word.text));
+        if self.is_wrapper(&program.text) {
+            // `command -v git` runs nothing.
+            let is_other_use = arguments.first().and_then(subcommand).is_some_and(|known| known.runs.is_none());
+            return (!is_other_use).then_some(arguments);
+        }
+        let at = arguments.iter().position(|word| subcommand(word).is_some_and(|known| known.runs.is_some()))?;
+        arguments.get(at + 1..)
+    }
+
+    /// Each place where the wrapped command may start.
+    fn tails<'w>(&self, words: &[Word], arguments: &'w [Word]) -> Vec<&'w [Word]> {
+        let program = words.first().and_then(|program| self.programs.find(&program.text));
+        let is_find = program.is_some_and(|program| program.language == Some(Language::Find));
+        let may_start = |at: &usize| match at.checked_sub(1).and_then(|before| arguments.get(before)) {
+            before if is_find => {
+                before.is_some_and(|word| word.text.starts_with("-exec") || word.text.starts_with("-ok"))
+            }
+            _ => arguments.get(*at).is_some_and(is_operand),
         };
-        let program = tails.first().and_then(|tail| tail.iter().find(|word| !is_own(word)));
-        let unknown = program.filter(|program| !program.is_literal);
-        all.unread.extend(unknown.map(|program| format!("`{}` is not known before it runs", program.text)));
-        for command in tails.iter().copied().chain([words.as_slice()]) {
-            lines.extend(lines_run_by(command));
-            runs_input |= is_shell_on_input(command);
+        (0..arguments.len()).filter(may_start).take(MOST_OPERANDS).filter_map(|at| arguments.get(at..)).collect()
+    }
+
+    fn is_shell_on_input(&self, words: &[Word]) -> bool {
+        let Some((program, arguments)) = words.split_first() else { return false };
+        let options = || arguments.iter().take_while(|word| !is_operand(word));
+        let has = |letter| options().any(|word| has_short_option(word, letter));
+        let is_stream = |file: &Word| file.start.starts_with("/dev/") || file.start.starts_with("/proc/");
+        match shell_operand(arguments) {
+            Some(file) if program.is("source") || program.is(".") => is_stream(file),
+            _ if self.runs(&program.text) != Some(Runs::Script) || has('c') => false,
+            Some(file) => has('s') || is_stream(file),
+            None => !arguments.iter().any(|word| word.is("--version") || word.is("--help")),
         }
-        all.commands.extend(tails.into_iter().map(<[Word]>::to_vec));
     }
-    if runs_input {
-        all.unread.push("a shell runs whatever it reads".to_owned());
-        let echoed = script.commands.iter().filter_map(|words| words.split_first());
-        let echoed = echoed.filter(|(program, _)| is_among("echo printf", &program.text));
-        lines.extend(echoed.map(|(_, arguments)| join(arguments)).chain(script.inputs.iter().cloned()));
-    }
-    for line in lines {
-        if layers == 0 || *strings_left == 0 {
-            return all.unread.push("shells are too many or nested too deeply to be read".to_owned());
+
+    /// The strings that a command hands to a shell.
+    fn lines_run_by(&self, words: &[Word]) -> Vec<String> {
+        let Some((program, arguments)) = words.split_first() else { return Vec::new() };
+        if program.is("eval") {
+            return vec![join(arguments)];
         }
-        *strings_left -= 1;
-        let inner = parse(&line);
-        all.commands.extend(inner.commands.iter().cloned());
-        add_wrapped(&inner, layers - 1, strings_left, all);
-        all.unread.extend(inner.unread);
-        all.targets.extend(inner.targets);
+        let Some(known) = self.programs.find(&program.text) else { return Vec::new() };
+        let is_line = |word: &Word| word.text.contains(|c: char| c.is_whitespace() || ";|&".contains(c));
+        match known.runs {
+            Some(Runs::Script) => {
+                let from_option = arguments.iter().position(|word| has_short_option(word, 'c'));
+                Vec::from_iter(from_option.and_then(|at| Some(shell_operand(arguments.get(at..)?)?.text.clone())))
+            }
+            Some(Runs::Line) => {
+                Vec::from_iter(arguments.iter().position(is_line).and_then(|at| arguments.get(at..)).map(join))
+            }
+            Some(Runs::Lines) => arguments.iter().filter(|word| is_line(word)).map(|word| word.text.clone()).collect(),
+            Some(Runs::Command) | None => {
+                let options = known.options_with(OptionRole::Line);
+                options.filter_map(|option| line_after_option(option, arguments)).collect()
+            }
+        }
     }
+}
+
+/// What a script may feed to a shell.
+fn printed_by(script: &Script) -> Vec<String> {
+    let commands = script.commands.iter().filter_map(|command| command.words.split_first());
+    let printers = commands.filter(|(program, _)| ["echo", "printf"].contains(&base_name(&program.text)));
+    printers.map(|(_, arguments)| join(arguments)).chain(script.inputs.iter().cloned()).collect()
 }
 
 fn is_operand(word: &Word) -> bool {
     !word.text.starts_with('-') && !word.text.contains('=')
 }
 
-fn join(words: &[Word]) -> String {
-    Vec::from_iter(words.iter().map(|word| word.text.as_str())).join(" ")
-}
-
-/// Each place where the wrapped command may start.
-fn tails<'a>(words: &[Word], arguments: &'a [Word]) -> Vec<&'a [Word]> {
-    let is_find = words.first().is_some_and(|program| base_name(&program.text) == "find");
-    let may_start = |at: &usize| match at.checked_sub(1).and_then(|before| arguments.get(before)) {
-        before if is_find => before.is_some_and(|word| word.text.starts_with("-exec") || word.text.starts_with("-ok")),
-        _ => arguments.get(*at).is_some_and(is_operand),
-    };
-    (0..arguments.len()).filter(may_start).take(MOST_OPERANDS).filter_map(|at| arguments.get(at..)).collect()
-}
-
 /// `xargs` adds what it reads to the arguments, or puts it in place of a marker.
 fn with_input(words: &[Word], arguments: &[Word]) -> Vec<Word> {
-    if !words.iter().any(|word| is_among("xargs parallel", &word.text)) {
+    if !words.iter().any(|word| ["xargs", "parallel"].contains(&base_name(&word.text))) {
         return arguments.to_vec();
     }
     let named = arguments.iter().enumerate().find_map(|(at, word)| match word.text.as_str() {
@@ -119,47 +198,21 @@ fn shell_operand(arguments: &[Word]) -> Option<&Word> {
     None
 }
 
-fn is_shell_on_input(words: &[Word]) -> bool {
-    let Some((program, arguments)) = words.split_first() else { return false };
-    let has = |letter| arguments.iter().take_while(|word| !is_operand(word)).any(|word| has_short_option(word, letter));
-    let is_stream = |file: &Word| file.start.starts_with("/dev/") || file.start.starts_with("/proc/");
-    match shell_operand(arguments) {
-        Some(file) if is_among("source .", &program.text) => is_stream(file),
-        _ if !is_among(SHELLS, &program.text) || has('c') => false,
-        Some(file) => has('s') || is_stream(file),
-        None => !arguments.iter().any(|word| ["--version", "--help"].contains(&word.text.as_str())),
-    }
-}
-
-/// The strings that a command hands to a shell.
-fn lines_run_by(words: &[Word]) -> Vec<String> {
-    let Some((Word { text: program, .. }, arguments)) = words.split_first() else { return Vec::new() };
-    let is_line = |word: &Word| word.text.contains(|c: char| c.is_whitespace() || ";|&".contains(c));
-    match () {
-        () if program == "eval" => vec![join(arguments)],
-        () if is_among(SHELLS, program) => {
-            let from_option = arguments.iter().position(|word| has_short_option(word, 'c'));
-            Vec::from_iter(from_option.and_then(|at| Some(shell_operand(arguments.get(at..)?)?.text.clone())))
-        }
-        () if is_among(JOINERS, program) => {
-            Vec::from_iter(arguments.iter().position(is_line).and_then(|at| arguments.get(at..)).map(join))
-        }
-        () if is_among(STRING_RUNNERS, program) => {
-            arguments.iter().filter(|word| is_line(word)).map(|word| word.text.clone()).collect()
-        }
-        () => Vec::from_iter(line_after_option(program, arguments)),
-    }
-}
-
-fn line_after_option(program: &str, arguments: &[Word]) -> Option<String> {
-    let (_, short, long) = CODE_OPTIONS.into_iter().find(|(names, ..)| is_among(names, program))?;
-    let at = arguments.iter().position(|word| has_short_option(word, short) || word.text.starts_with(long))?;
-    let (before, from_option) = arguments.split_at_checked(at)?;
+fn line_after_option(option: &str, arguments: &[Word]) -> Option<String> {
+    let letter = option.strip_prefix('-').and_then(|name| name.parse::<char>().ok());
+    let is_option = |word: &Word| match letter {
+        Some(letter) => has_short_option(word, letter),
+        None => word.text.starts_with(option),
+    };
+    let (before, from_option) = arguments.split_at_checked(arguments.iter().position(is_option)?)?;
     // After a second operand, the option is the wrapped program's own.
     if before.iter().filter(|word| is_operand(word) && word.text.parse::<f64>().is_err()).count() > 1 {
         return None;
     }
     let line = join(from_option);
-    let code = line.strip_prefix(long).or_else(|| Some(line.split_once(short)?.1))?;
+    let code = match letter {
+        Some(letter) => line.split_once(letter)?.1,
+        None => line.strip_prefix(option)?,
+    };
     Some(code.trim_start_matches('=').to_owned())
 }

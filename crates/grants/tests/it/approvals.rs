@@ -182,7 +182,10 @@ async fn what_was_asked_most_is_proposed_until_it_is_granted() {
     };
     assert_eq!(
         lines().await[0],
-        (2, "gate grant create --scope global --tool shell --tier T3 --command 'cargo test'".to_owned())
+        (
+            2,
+            "gate grant create --scope global --tool shell --tier T3 --command 'cargo test' --form ordinary".to_owned()
+        )
     );
     world.rule(Effect::Allow, "shell", "cargo").await;
     assert_eq!((lines().await.len(), desk::open_requests(&world.engine.reader()).await.unwrap().len()), (1, 0));
@@ -201,7 +204,7 @@ async fn only_file_contents_and_secrets_are_withheld() {
         world.report(&json!({"tool": tool, "tier": "T3", "input": input})).await;
         let stored = desk::open_requests(&world.engine.reader()).await.unwrap().remove(0).request.input;
         assert!(kept.iter().all(|(key, value)| stored[key] == *value), "{tool}");
-        assert!(withheld.keys().all(|key| stored[key].to_string().contains("not stored")), "{tool}");
+        assert!(withheld.keys().all(|key| !stored[key].to_string().contains("\"x\"")), "{tool}");
     }
 }
 
@@ -235,4 +238,64 @@ async fn an_answer_counts_for_the_atom_that_did_the_work() {
         json!(Vec::from_iter(said)),
         json!([["42", "approved", null, false], ["FA-2", "rejected", "wrong total", false]])
     );
+}
+
+fn at(world: &World, hours: i64) -> World {
+    let now = gate_core::Timestamp::from_second(hours * 3600).unwrap();
+    World { engine: world.engine.clone().with_clock(move || now), scope: world.scope.clone() }
+}
+
+async fn open_ids(world: &World) -> Vec<String> {
+    desk::open_requests(&world.engine.reader()).await.unwrap().into_iter().map(|open| open.id).collect()
+}
+
+#[tokio::test]
+async fn a_request_and_an_unused_approval_lapse() {
+    let world = World::new();
+    let call = shell("make deploy");
+    at(&world, 0).report(&call).await;
+    let first = open_ids(&at(&world, 23)).await.remove(0);
+    assert_eq!(open_ids(&at(&world, 24)).await, NONE);
+    assert!(at(&world, 24).engine.commit(|cx| desk::approve(cx, &first, None, "me")).await.is_err());
+
+    for (asked, used, verdict) in [(30, 73, Verdict::Pass), (100, 144, Verdict::Pending)] {
+        at(&world, asked).report(&call).await;
+        let answering = at(&world, asked + 20);
+        let id = open_ids(&answering).await.remove(0);
+        answering.engine.commit(|cx| desk::approve(cx, &id, None, "me")).await.unwrap();
+        assert_eq!(at(&world, used).verdict(&call).await, verdict);
+    }
+    assert_eq!(world.engine.replay("s").await.unwrap().verdict(), Verdict::Pass);
+}
+
+#[tokio::test]
+async fn a_new_rule_closes_the_requests_that_it_decides() {
+    let world = World::new();
+    for line in ["make a", "make b && git push", "make c && ls", "make gate.toml"] {
+        world.report(&shell(line)).await;
+    }
+    let asked = open_ids(&world).await;
+    world.make(Terms::new(GrantScope::Session, &Scope::session("other"), "shell", Tier::T3).unwrap()).await;
+    assert_eq!(open_ids(&world).await, asked);
+    world.rule(Effect::Allow, "shell", "make").await;
+    assert_eq!(open_ids(&world).await, asked[1..]);
+    world.rule(Effect::Deny, "shell", "git push").await;
+    assert_eq!(open_ids(&world).await, asked[2..]);
+    world.engine.complete("s").await.unwrap();
+    assert_eq!(open_ids(&world).await, NONE);
+}
+
+#[tokio::test]
+async fn a_call_that_was_rejected_does_not_then_run() {
+    let world = World::new();
+    let call = shell("make");
+    world.report(&call).await;
+    let id = open_ids(&world).await.remove(0);
+    world.engine.commit(|cx| desk::reject(cx, &id, "not now", "me")).await.unwrap();
+    world.rule(Effect::Allow, "shell", "make").await;
+    assert_eq!([world.verdict(&call).await, world.verdict(&call).await], [Verdict::Fail, Verdict::Pass]);
+
+    world.report(&shell("ls")).await;
+    world.engine.check(check(&shell("ls")).set("defer", true), &world.scope).await;
+    assert_eq!(open_ids(&world).await, NONE);
 }

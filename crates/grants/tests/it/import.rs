@@ -12,15 +12,7 @@ async fn no_rule_is_carried_over_wider_than_it_was() {
     let skipped = Vec::from_iter(import.skipped.iter().map(|skipped| skipped.rule.as_str()));
     assert_eq!(
         skipped,
-        [
-            "Bash(docker * --privileged)",
-            "Bash(docker *)",
-            "Bash(ls*)",
-            "Bash(a && b)",
-            "WebFetch(domain:example.org)",
-            "mcp__fs",
-            "Write"
-        ]
+        ["Bash(docker * --privileged)", "Bash(docker *)", "Bash(ls*)", "Bash(a && b)", "mcp__fs", "Write"]
     );
     assert_eq!(
         import.terms[1].to_string() + " | " + &import.terms[0].to_string(),

@@ -2,18 +2,47 @@
 #![cfg(test)]
 
 mod approvals;
+mod conditions;
+#[cfg(unix)]
+mod confinement;
 mod import;
 mod mutated;
 #[cfg(unix)]
+mod path_rules;
+#[cfg(unix)]
 mod paths;
+#[cfg(unix)]
+mod secrets;
 mod shell;
+#[cfg(unix)]
+mod suggestions;
 
-use std::{path::Path, sync::Arc};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use gate_core::{Artifact, Report, Scope, Verdict, log::MemoryLog};
 use gate_engine::{Check, Engine, Registry};
 use gate_grants::{ApprovalGate, Effect, GrantScope, GrantsGate, Terms, Tier, desk};
 use serde_json::{Value, json};
+
+const NONE: [&str; 0] = [];
+
+/// A repository `app` with these files, in a folder of its own. A name that ends in a slash is a folder.
+fn project(files: &[&str]) -> (tempfile::TempDir, PathBuf, World) {
+    let folder = tempfile::Builder::new().prefix("work").tempdir().unwrap();
+    let root = dunce::canonicalize(folder.path()).unwrap().join("app");
+    for file in files.iter().chain(&[".git/HEAD"]) {
+        fs::create_dir_all(root.join(file.rsplit_once('/').map_or("", |(folder, _)| folder))).unwrap();
+        if !file.ends_with('/') {
+            fs::write(root.join(file), "").unwrap();
+        }
+    }
+    let world = World::in_project(&root);
+    (folder, root, world)
+}
 
 struct World {
     engine: Engine,
@@ -55,6 +84,22 @@ impl World {
             (_, glob) => terms.path(glob).unwrap(),
         })
         .await
+    }
+
+    fn terms(&self, tool: &str) -> Terms {
+        Terms::new(GrantScope::Global, &self.scope, tool, Tier::T3).unwrap()
+    }
+
+    async fn starter(&self) {
+        let set = gate_grants::starter_set(GrantScope::Global, &self.scope, &Default::default()).unwrap();
+        self.engine.commit(|cx| desk::grant(cx, set.clone())).await.unwrap();
+    }
+
+    /// Makes the call, and answers its request with a grant.
+    async fn accept(&self, call: &Value, scope: GrantScope) {
+        let report = self.report(call).await;
+        let id = report.outcome.summary["requestId"].as_str().unwrap();
+        self.engine.commit(|cx| desk::approve(cx, id, Some(scope), "me")).await.unwrap();
     }
 
     async fn report(&self, call: &Value) -> Report {

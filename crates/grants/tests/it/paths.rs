@@ -1,4 +1,4 @@
-use std::{fs, os::unix::fs::symlink};
+use std::os::unix::fs::symlink;
 
 use super::*;
 
@@ -52,6 +52,7 @@ async fn a_folder_s_grant_reaches_its_sub_folders_and_no_other_repository() {
     for inside in ["app/sub", "app/vendor/.git", "app-2"] {
         fs::create_dir_all(folder.path().join(inside)).unwrap();
     }
+    fs::write(folder.path().join("app/vendor/.git/HEAD"), "").unwrap();
     let mut world = World::in_project(&folder.path().join("app"));
     world.make(Terms::new(GrantScope::Project, &world.scope, "file_write", Tier::T3).unwrap()).await;
     for (project, verdict) in
@@ -68,6 +69,9 @@ async fn a_deny_rule_follows_the_path_s_project_and_a_grant_does_not() {
     let top = dunce::canonicalize(folder.path()).unwrap();
     for inside in ["app/.git/worktrees/w", "app/vendor/lib/.git", "tree", "other/.git"] {
         fs::create_dir_all(top.join(inside)).unwrap();
+    }
+    for repository in ["app", "app/vendor/lib", "other"] {
+        fs::write(top.join(repository).join(".git/HEAD"), "").unwrap();
     }
     fs::write(top.join("tree/.git"), "gitdir: ../app/.git/worktrees/w\n").unwrap();
     fs::write(top.join("app/.git/worktrees/w/commondir"), "../..\n").unwrap();
@@ -87,9 +91,8 @@ async fn a_deny_rule_follows_the_path_s_project_and_a_grant_does_not() {
             assert_eq!(world.verdict(&at(path)).await, Verdict::Fail, "{path} from {checkout}");
         }
         let elsewhere = if project == "app" { Verdict::Pass } else { Verdict::Pending };
-        for path in ["app/a", "other/secrets/k"] {
-            assert_eq!(world.verdict(&at(path)).await, elsewhere, "{path} from {checkout}");
-        }
+        assert_eq!(world.verdict(&at("app/a")).await, elsewhere, "from {checkout}");
+        assert_eq!(world.verdict(&at("other/secrets/k")).await, Verdict::Pending, "from {checkout}");
     }
 }
 

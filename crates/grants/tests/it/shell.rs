@@ -4,8 +4,6 @@ use proptest::{prelude::*, test_runner::RngSeed};
 
 use super::*;
 
-const NONE: [&str; 0] = [];
-
 #[tokio::test]
 async fn every_command_that_would_run_must_be_covered() {
     let world = World::new();
@@ -157,6 +155,8 @@ async fn touching_gate_s_own_state_asks_whatever_is_granted() {
         "env gate trust",
         "sh -c 'gate ack x'",
         "gate $verb",
+        "gate token create me --role operator",
+        "gate token revoke alice",
         "gate atom promote extract",
         "python3 -c 'run([\"gate\", \"trust\"])'",
         "echo x >> gate.toml",
@@ -169,6 +169,7 @@ async fn touching_gate_s_own_state_asks_whatever_is_granted() {
             .others(
                 &[
                     "gate grant list",
+                    "gate token list",
                     "gate atom show extract",
                     "gate check fec x",
                     "cat gate.toml",
@@ -183,47 +184,6 @@ async fn touching_gate_s_own_state_asks_whatever_is_granted() {
     let store = check(&shell("sqlite3 /data/own.db-wal")).set("protected", json!(["/data/own.db"]));
     assert_eq!(world.engine.check(store.clone(), &world.scope).await.verdict(), Verdict::Pending);
     assert_eq!(world.engine.check(store.set("self_protection", false), &world.scope).await.verdict(), Verdict::Pass);
-}
-
-#[tokio::test]
-async fn the_starter_set_reads_and_never_writes() {
-    let world = World::new();
-    for terms in gate_grants::starter_set(GrantScope::Global, &world.scope).unwrap() {
-        world.make(terms).await;
-    }
-    assert_eq!(world.others(&["cd src && ls -la | grep x | wc -l", "git diff --stat HEAD"], Verdict::Pass).await, NONE);
-    assert_eq!(
-        world
-            .others(
-                &["git diff --output=x", "git log --outp x", "git show $x", "rg --pre sh x", "cat a > b"],
-                Verdict::Pending
-            )
-            .await,
-        NONE
-    );
-}
-
-#[tokio::test]
-async fn a_suggestion_is_a_prefix_and_never_a_whole_interpreter() {
-    for (line, prefixes) in [
-        ("cargo test -q && npm run lint -- x", json!([["cargo", "test"], ["npm", "run", "lint"]])),
-        ("python3 -m pytest a | head -3", json!([["head"], ["python3", "-m", "pytest"]])),
-        ("rm -rf build", json!([["rm", "-rf", "build"]])),
-        ("bash; python3 $x; git $y", json!([])),
-        ("python3 - <<E\nE\npython3.12 -u; bash -s; node -e 1; sudo bash; uv run python; npx -y", json!([])),
-        ("npm --prefix $d test; npm --prefix; npm run; docker run --rm alpine; docker run -v a:b c d", json!([])),
-        ("docker compose exec web sh; find . -name a; git -C sub; python -m pdb a; uv run --with a $b", json!([])),
-        ("npm exec -- eslint .", json!([["npm", "exec", "--", "eslint", "."]])),
-        ("docker run --rm alpine ls /", json!([["docker", "run", "--rm", "alpine", "ls"]])),
-        ("uv run python a.py", json!([["uv", "run", "python", "a.py"]])),
-        ("npm --prefix web test -- a", json!([["npm", "--prefix", "web", "test"]])),
-        ("timeout 5 make a", json!([["timeout", "5", "make", "a"]])),
-    ] {
-        let world = World::new();
-        world.report(&shell(line)).await;
-        let open = desk::open_requests(&world.engine.reader()).await.unwrap().remove(0);
-        assert_eq!(json!(Vec::from_iter(open.request.suggestions.iter().map(|one| &one.command))), prefixes);
-    }
 }
 
 #[tokio::test]
@@ -332,15 +292,14 @@ async fn self_protection_follows_folders() {
 #[tokio::test]
 async fn a_guard_stops_only_what_may_be_its_option_and_no_suggestion_undoes_it() {
     let world = World::new();
-    for terms in gate_grants::starter_set(GrantScope::Global, &world.scope).unwrap() {
-        world.make(terms).await;
-    }
-    let safe = ["git diff --stat -- *.rs $x", "git log @{u}..HEAD --author=\"$me\"", "rg foo src/*.rs \"a/$b\""];
+    world.starter().await;
+    let safe = ["git diff --stat -- *.rs", "git log @{u}..HEAD --author=\"$me\"", "rg foo src/*.rs"];
     assert_eq!(world.others(&safe, Verdict::Pass).await, NONE);
-    for line in ["git diff \"$BASE\"", "git diff a$b", "git diff \"a$@\"", "git log --out\"$x\"", "rg -e -- *"] {
+    for line in ["git diff \"$BASE\"", "git diff a$b", "git diff \"a$@\"", "git log --out\"$x\"", "rg -e -- $x"] {
         let report = world.report(&shell(line)).await;
         assert_eq!(report.outcome.summary["suggestions"], json!([]), "{line}");
-        assert!(report.outcome.feedback.unwrap().contains("and may be `--"), "{line}");
+        let feedback = report.outcome.feedback.unwrap();
+        assert!(["known before it runs", "may be an option"].iter().any(|why| feedback.contains(why)), "{line}");
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod atoms;
 mod books;
+mod effects;
 mod own;
 mod record;
 mod watch;
@@ -112,7 +113,7 @@ pub struct DailyDigest {
 pub struct Problem {
     /// Its kind, such as `loop-silent`.
     pub kind: &'static str,
-    /// The loop, duty, gate, atom, investigation or refutation, if it is about one.
+    /// The loop, duty, gate, atom, investigation, refutation or session, if it is about one.
     pub subject: Option<String>,
     /// What is wrong, in the reader's language.
     pub message: String,
@@ -140,12 +141,16 @@ pub async fn compose(cx: &Context, options: &Options) -> Result<DailyDigest, Gat
     // Where no digest is ever delivered, one that was printed has told of a check.
     let issued = record::last(cx, ISSUED).await?;
     let untold_checks = delivered.as_ref().or(issued.as_ref()).map_or(0, |(_, issued)| issued.duties_seen);
+    let was_told = |at| is_old(at) && delivered.as_ref().is_none_or(|(then, _)| at < *then);
 
     let mut problems = Vec::from_iter(options.withheld.iter().map(|why| watch::withheld(why, lang)));
     problems.extend(watch::loops(&loops, options.dead_letter_age, now, lang));
     problems.extend(own::problem(cx, own.first(), &options.heartbeat).await?);
     problems.extend(watch::duties(&duties, now, lang));
     problems.extend(books::failures(cx, recent_checks.min(untold_checks), &options.overdue).await?);
+    // A failed write is listed until some digest has held it, however long that takes.
+    let last_told = delivered.as_ref().or(issued.as_ref()).map(|(then, _)| *then);
+    problems.extend(effects::problems(cx, |at| is_old(at) && last_told.is_some_and(|then| at < then)).await?);
     problems.extend(atoms::harm(cx, recent.min(untold)).await?);
     problems.extend(atoms::failing_evals(cx).await?);
     problems.extend(atoms::investigations(cx).await?);
@@ -154,7 +159,6 @@ pub async fn compose(cx: &Context, options: &Options) -> Result<DailyDigest, Gat
 
     let mut notes = vec![watch::coverage(&loops, &duties, lang)];
     notes.extend(loops.iter().filter(|found| found.state == State::Unwatched).map(|found| found.describe(now, lang)));
-    let was_told = |at| is_old(at) && delivered.as_ref().is_none_or(|(then, _)| at < *then);
     notes.extend(watch::recoveries(cx, &loops, was_told).await?);
 
     let (at, count) = (words::time(now), problems.len());

@@ -98,10 +98,10 @@ pub(super) fn coverage(loops: &[Loop], duties: &[Duty], lang: Lang) -> String {
     let duties = list(duties.iter().map(|duty| duty.name.as_str()).collect());
     say!(
         lang,
-        "Checked: loops ({loops}), duties ({duties}), recorded checks of the books, incidents, evals, investigations, \
-         refutations, dead letters, requests.",
-        "Vérifié : boucles ({loops}), contrôles ({duties}), contrôles enregistrés des comptes, incidents, évaluations, \
-         enquêtes, réfutations, messages en souffrance, demandes."
+        "Checked: loops ({loops}), duties ({duties}), recorded checks of the books, workflows' writes, incidents, evals, \
+         investigations, refutations, dead letters, requests.",
+        "Vérifié : boucles ({loops}), contrôles ({duties}), contrôles enregistrés des comptes, écritures des workflows, \
+         incidents, évaluations, enquêtes, réfutations, messages en souffrance, demandes."
     )
 }
 

@@ -1,7 +1,7 @@
 use gate_core::{Lang, Scope};
 use gate_events::{
     atoms::{Action, AtomEvidence, GoldenRun, InjectionRun, Item},
-    duties, investigations,
+    duties, investigations, workflows,
 };
 use gate_ops::{
     digest::{self, DailyDigest, Options},
@@ -182,4 +182,17 @@ async fn a_failed_check_of_the_books_is_told_and_a_drills_is_not() {
     assert_eq!(issue(&office, FRIDAY, true).await, ["check-failed"]);
     done("numbering", true, "d").await;
     assert_eq!(issue(&office, FRIDAY, true).await, [""; 0]);
+}
+
+#[tokio::test]
+async fn an_unknown_effect_is_listed_until_it_is_settled_and_a_failed_write_until_it_is_told() {
+    let office = healthy().await;
+    let status =
+        |session, status| json!({"type": "EffectStatusEvent", "session": session, "stage": "pay", "status": status});
+    office.append(MONDAY, workflows::STREAM, status("a", "unknown")).await;
+    office.append(MONDAY, workflows::STREAM, status("b", "failed")).await;
+    assert_eq!(issue(&office, "2026-03-05T08:00:00", true).await, ["effect-unknown", "failed-after-write"]);
+    assert_eq!(issue(&office, FRIDAY, true).await, ["effect-unknown"]);
+    office.append(FRIDAY, workflows::STREAM, status("a", "settled")).await;
+    assert!(issue(&office, FRIDAY, true).await.is_empty());
 }

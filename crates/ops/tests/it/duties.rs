@@ -1,6 +1,7 @@
-use gate_core::Verdict;
+use gate_core::{About, Verdict};
 use gate_engine::Check;
-use gate_ops::{OverdueConfig, duties};
+use gate_events::duties::{DutyEvent, Performed, STREAM};
+use gate_ops::{OverdueConfig, State, duties};
 use serde_json::json;
 
 use crate::{Office, rules, time};
@@ -48,4 +49,35 @@ async fn settings_add_to_the_defaults_and_all_off_is_an_error() {
     assert_eq!(rules(&office.check(now, added).await).len(), 5);
     let off = json!({"fec": "off", "game-day": "off", "reconcile": "off", "restore": "off"});
     assert_eq!(office.check(now, Check::new("overdue").set("duties", off)).await.verdict(), Verdict::Error);
+}
+
+#[tokio::test]
+async fn a_check_in_a_drill_counts_for_nothing_from_the_start() {
+    let office = Office::new();
+    let now = "2026-03-02T09:00:00";
+    let reconcile = async |passed, session| {
+        let event = DutyEvent::DutyPerformedEvent(Performed::check("reconcile", passed, session));
+        office.append(now, STREAM, json!(event)).await;
+        let all = duties::status(&office.at(now).reader(), &OverdueConfig::default()).await.unwrap();
+        all.iter().find(|duty| duty.name == "reconcile").unwrap().state
+    };
+    assert_eq!(reconcile(false, "weekly").await, State::Failed);
+    office.at(now).commit(|cx| duties::start(cx, "restore", "restore")).await.unwrap();
+    assert_eq!(reconcile(true, "restore").await, State::Failed);
+    perform(&office, now, "restore", Verdict::Fail).await;
+    assert_eq!(reconcile(true, "restore").await, State::Failed);
+    assert_eq!(reconcile(true, "weekly").await, State::Ok);
+}
+
+#[tokio::test]
+async fn a_drill_takes_neither_the_name_of_a_gates_duty_nor_the_session_of_other_work() {
+    let gates = [About::new("audit", 1, "", &[]).duty(), About::new("schema", 1, "", &[])];
+    assert!(duties::name("Audit", gates).is_err());
+    assert_eq!(duties::name("Schema", gates).unwrap(), "schema");
+
+    let office = Office::new();
+    let now = "2026-03-02T09:00:00";
+    office.append(now, "weekly", json!({"type": "WorkEvent"})).await;
+    let refused = office.at(now).commit(|cx| duties::start(cx, "restore", "weekly")).await.unwrap_err();
+    assert!(refused.to_string().contains("holds other work"), "{refused}");
 }

@@ -63,6 +63,12 @@ fn of_month(pack: &Contents<'_>) -> Vec<Lack> {
         "Le journal ne contient rien pour ce mois.",
     );
     lack(
+        pack.left_out.unassigned_checks > 0,
+        "unassigned-checks",
+        "Some checks of the month name no project, and are left out. They may be this one's.",
+        "Des contrôles du mois ne désignent aucun projet et ont été écartés. Ils peuvent relever de celui-ci.",
+    );
+    lack(
         pack.books.is_none(),
         "no-snapshot",
         "No snapshot of the books is available, so no invoice could be listed.",

@@ -7,7 +7,7 @@ use gate_dolibarr::{BankLine, Payment, Snapshot};
 
 use super::Paid;
 use crate::{
-    books::drills,
+    books::{drills, is_of_real_books},
     entry::Entry,
     files::{LARGEST_SNAPSHOT, Shelf},
 };
@@ -36,7 +36,7 @@ impl<'a> Bank<'a> {
         let lines = snapshot.bank_accounts.iter().flat_map(|account| &account.lines);
         let lines = HashMap::<_, _>::from_iter(lines.map(|line| (line.id.as_str(), line)));
         let (mut clearings, drills) = (HashMap::new(), drills(entries));
-        let checks = entries.iter().filter(|it| it.gate() == Some("reconcile") && !drills.contains(it.session()));
+        let checks = entries.iter().filter(|it| it.gate() == Some("reconcile") && is_of_real_books(it, &drills));
         for check in checks.filter(|check| check.verdict() != Verdict::Error) {
             let Some(((from, to), file)) = check.days().zip(check.input("snapshot")) else { continue };
             let bytes = shelf.open(&file, LARGEST_SNAPSHOT).await?;

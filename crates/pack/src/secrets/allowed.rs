@@ -1,9 +1,9 @@
 //! Commands, programs' output and outside answers can hold a secret of any shape, so they are left out unread.
 
 use gate_process::LAST_WORDS;
+use gate_secrets::MASK;
 use serde_json::{Map, Value};
 
-use super::MASK;
 use crate::entry::{CHECKED, file_name};
 
 /// The settings that are kept. They name accounts, periods and rules, and never a program or an address.
@@ -14,7 +14,7 @@ const SETTINGS: &str = "account atom bank_account closing critical declaration f
 pub(super) fn reduce(event: &mut Value) -> bool {
     let Some(fields) = event.as_object_mut() else { return false };
     let text = |name: &str| fields.get(name).and_then(Value::as_str).unwrap_or_default();
-    let is_call = !["", "approval"].contains(&text("toolName"));
+    let is_call = !["", "approval", "effect"].contains(&text("toolName"));
     let whole: &[&str] = match (text("type"), text("gate")) {
         ("ArtifactCreatedEvent", _) => &["content"],
         (CHECKED, "grants") => &["feedback", "findings", "summary", "highlights"],
@@ -39,7 +39,7 @@ pub(super) fn reduce(event: &mut Value) -> bool {
     changed
 }
 
-pub(super) fn is_blank(value: &Value) -> bool {
+fn is_blank(value: &Value) -> bool {
     match value {
         Value::Null | Value::Bool(_) => true,
         Value::Number(_) => false,

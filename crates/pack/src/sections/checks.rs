@@ -4,6 +4,7 @@ use gate_core::{Finding, Severity, say};
 
 use super::{Contents, events};
 use crate::{
+    books::is_of_real_books,
     entry::{Entry, file_name},
     page::{Cell, Section, Span, Style::*, Table},
     select::BOOK_GATES,
@@ -18,7 +19,7 @@ pub(super) fn section(pack: &Contents<'_>) -> Section {
         "Tous les contrôles sont listés, y compris ceux qui ont échoué puis ont été refaits.",
     )));
     let (books, work): (Vec<_>, Vec<_>) =
-        pack.checks().partition(|check| check.is_check_of(&BOOK_GATES) && !pack.drills.contains(check.session()));
+        pack.checks().partition(|check| check.is_check_of(&BOOK_GATES) && is_of_real_books(check, &pack.drills));
     section.table(lang.pick("Checks of the books", "Contrôles des comptes"), table(pack, books));
     section.table(
         lang.pick("Checks of the agents' work, and of drills", "Contrôles du travail des agents et des exercices"),

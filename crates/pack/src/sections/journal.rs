@@ -4,7 +4,7 @@ use gate_core::say;
 
 use super::{Contents, events};
 use crate::{
-    Description,
+    Description, LeftOut,
     entry::Entry,
     page::{Cell, Section, Style::*, Table},
     words,
@@ -22,12 +22,25 @@ pub(super) fn section(pack: &Contents<'_>, description: &Description) -> Section
     let mut section = Section::new("journal", "Journal");
     section.text(Quiet.of(say!(
         lang,
-        "It holds all that was recorded in the month. It also holds the later checks that name the month, those that \
-         name no period and were made within {days} days of its end, and the evidence, of any date, for its invoices.",
-        "Il contient tout ce qui a été consigné dans le mois. S'y ajoutent les contrôles ultérieurs qui portent sur le \
-         mois, ceux qui ne précisent pas de période et datent des {days} jours suivants, et les preuves, de toute \
-         date, relatives à ses factures."
+        "It holds all that was recorded for this project in the month. It also holds the later checks that name the \
+         month, those that name no period and were made within {days} days of its end, and the evidence, of any \
+         date, for its invoices.",
+        "Il contient tout ce qui a été consigné pour ce projet dans le mois. S'y ajoutent les contrôles ultérieurs qui \
+         portent sur le mois, ceux qui ne précisent pas de période et datent des {days} jours suivants, et les \
+         preuves, de toute date, relatives à ses factures."
     )));
+    if pack.left_out != LeftOut::default() {
+        let others = lang.number(pack.left_out.other_projects);
+        let unassigned = lang.number(pack.left_out.unassigned);
+        section.text(Plain.of(say!(
+            lang,
+            "The same log serves other projects. Records of the month that are left out as theirs: {others}; as no \
+             known project's: {unassigned}. The numbers of a register's records may therefore skip.",
+            "Le même journal sert à d'autres projets. Lignes du mois écartées parce qu'elles sont les leurs\u{a0}: \
+             {others}\u{a0}; parce que leur projet est inconnu\u{a0}: {unassigned}. La numérotation d'un registre peut \
+             donc présenter des sauts."
+        )));
+    }
     if description.masked_records > 0 {
         section.text(Plain.of(say!(
             lang,

@@ -17,8 +17,8 @@ use gate_core::{Digest, Lang, Timestamp, say};
 use gate_values::Date;
 
 use crate::{
-    Description, Request, Secrets,
-    books::Books,
+    AtomHistory, Description, LeftOut, Request, Secrets,
+    books::{Books, is_of_real_books},
     entry::{Entry, file_name},
     files::Copy,
     invoices::Trail,
@@ -33,6 +33,8 @@ pub(crate) struct Contents<'a> {
     pub lang: Lang,
     pub period: Period,
     pub entries: &'a [Entry],
+    pub left_out: LeftOut,
+    pub atoms: Vec<&'a AtomHistory>,
     pub drills: BTreeSet<&'a str>,
     pub secrets: &'a Secrets,
     pub books: Option<&'a Books>,
@@ -82,7 +84,7 @@ impl Contents<'_> {
 
     /// Whether a check bears on this month's books. One that was made in it may be about the month before.
     pub fn concerns(&self, check: &Entry) -> bool {
-        check.is_about(self.period.month).unwrap_or(true) && !self.drills.contains(check.session())
+        check.is_about(self.period.month).unwrap_or(true) && is_of_real_books(check, &self.drills)
     }
 
     pub fn day(&self, day: Date) -> String {
@@ -102,7 +104,9 @@ impl Contents<'_> {
 
     /// The checks of work and of the books. Permissions and approvals have their own section.
     fn checks(&self) -> impl Iterator<Item = &Entry> + Clone {
-        self.entries.iter().filter(|entry| entry.gate().is_some_and(|gate| !["grants", "approval"].contains(&gate)))
+        self.entries
+            .iter()
+            .filter(|entry| entry.gate().is_some_and(|gate| !["grants", "approval", "effect"].contains(&gate)))
     }
 
     fn foreign(&self, style: Style, text: &str) -> Span {

@@ -18,7 +18,7 @@ pub(super) fn atoms(pack: &Contents<'_>) -> Section {
     );
     section.table(
         lang.pick("Levels", "Niveaux"),
-        Table::new(head, pack.request.atoms.iter().filter_map(|atom| levels(atom, pack))),
+        Table::new(head, pack.atoms.iter().filter_map(|atom| levels(atom, pack))),
     );
     let of = |stream: &'static str| events::table(pack, |entry| entry.stream == stream);
     section.table(lang.pick("Evidence and promotions", "Preuves et promotions"), of(atoms::STREAM));

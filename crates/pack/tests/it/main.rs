@@ -5,6 +5,7 @@ mod folder;
 mod invoices;
 mod months;
 mod mutated;
+mod projects;
 mod secrets;
 
 use std::{fs, path::Path};
@@ -23,20 +24,22 @@ struct Firm {
     scratch: TempDir,
     request: Request,
     appended: usize,
+    actor: Option<String>,
 }
 
 impl Firm {
     fn new() -> Self {
         let (scratch, now) = (tempfile::tempdir().unwrap(), "2026-12-01T00:00:00Z".parse().unwrap());
         let request = Request::new("2026-03".parse().unwrap(), scratch.path().join("pack"), now);
-        Self { log: MemoryLog::new(), scratch, request, appended: 0 }
+        Self { log: MemoryLog::new(), scratch, request, appended: 0, actor: None }
     }
 
     /// `at` is a day of 2026, with or without a time in UTC.
     async fn append(&mut self, at: &str, stream: &str, event: Value, blobs: &[&[u8]]) {
         self.appended += 1;
         let at = format!("2026-{at}{}:00Z", if at.contains('T') { "" } else { "T12:00" }).parse().unwrap();
-        let batch = Batch::new(self.appended.to_string(), at).event(stream, Event::from_typed(&event).unwrap());
+        let mut batch = Batch::new(self.appended.to_string(), at).event(stream, Event::from_typed(&event).unwrap());
+        batch.actor.clone_from(&self.actor);
         self.log.append(blobs.iter().fold(batch, |batch, blob| batch.blob(blob.to_vec()))).await.unwrap();
     }
 

@@ -99,6 +99,19 @@ async fn a_drill_does_not_stand_for_a_check_of_the_books() {
 }
 
 #[tokio::test]
+async fn nor_does_a_drill_with_no_result_or_an_agents_own_check() {
+    let mut firm = Firm::new();
+    let copy = books(&[invoice(1, "A")]).to_string();
+    firm.event("03-10", "__duties__", json!({"type": "DrillStartedEvent", "duty": "restore", "session": "d"})).await;
+    firm.check("03-10", "d", json!({"gate": "numbering"}), &[("snapshot", "b", copy.as_bytes())]).await;
+    firm.actor = Some("agent:ci".to_owned());
+    firm.check("03-11", "trial", json!({"gate": "numbering"}), &[("snapshot", "b", copy.as_bytes())]).await;
+    let pack = firm.pack().await;
+    assert_eq!(gaps(&pack, "Numbering"), ["check-missing"]);
+    assert_eq!(pack.description.snapshot, None);
+}
+
+#[tokio::test]
 async fn a_large_snapshot_is_found_in_the_event_that_produced_it() {
     let mut firm = Firm::new();
     let content = books(&[invoice(1, "A")]).to_string();

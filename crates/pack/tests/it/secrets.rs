@@ -102,6 +102,10 @@ async fn a_secrets_name_gives_it_away_in_any_format() {
         "env:\n  - name: DB_PASS\n    value: planted\n  - name: spared",
         "db: {user: spared, pass: 'planted'}",
         "Server=spared;Pwd=planted",
+        "spared: the password is planted2",
+        "Le mot de passe est planted2, spared",
+        "I ran mysql -pplanted spared",
+        "Use the token planted7Tern4Gull9 for spared",
     ] {
         let (all, is_masked) = packed(text).await;
         assert!(is_masked && !all.contains("planted") && all.contains("spared") == text.contains("spared"), "{text}");

@@ -83,7 +83,7 @@ export function answerForm(api, request, answered) {
         h("button", { class: "danger" }, "Reject"),
       ),
     ),
-    grantChoice(request, (grant) => send({ decision: "approve", grant }, "Approved and granted")),
+    grantChoice(request, api.isOperator, (grant) => send({ decision: "approve", grant }, "Approved and granted")),
     problem,
   );
   update({});

@@ -2,36 +2,30 @@
 
 /** @import { Child, Request, Scope } from "../types.js" */
 import { button, h } from "../dom.js";
-import { quoted } from "../format.js";
 import { caution } from "../parts/common.js";
 
 /**
- * What the server grants: the suggested prefixes for a shell, and else the whole tool. Nothing, if it would refuse.
  * @param {Request} request
- * @returns {Child[] | undefined}
+ * @returns {Child[]}
  */
-function coverage({ toolName, tier, suggestions }) {
-  const prefixes = [...new Set(suggestions.map(({ command }) => quoted(command ?? [])))];
-  if (prefixes.length === 0 || (toolName === "shell" && prefixes.includes(""))) return undefined;
-  if (toolName !== "shell")
-    return ["every call of ", h("code", {}, toolName), ` up to ${tier}, not only with these arguments`];
-  const listed = prefixes.flatMap((prefix, rank) => [rank > 0 && " or ", h("code", {}, prefix)]);
-  return [`every command up to ${tier} that begins with `, ...listed];
+function coverage({ grants, tier }) {
+  const listed = grants.flatMap((grant, rank) => [rank > 0 && " and ", h("code", {}, grant)]);
+  return [...listed, ` up to ${tier}`];
 }
 
 /**
  * @param {Request} request
+ * @param {boolean} mayGrantEverywhere
  * @param {(scope: Scope) => unknown} approve
  */
-export function grantChoice(request, approve) {
-  const covered = coverage(request);
-  if (!covered) return undefined;
+export function grantChoice(request, mayGrantEverywhere, approve) {
+  if (request.grants.length === 0) return undefined;
   /** @type {[Scope, string, string | null][]} */
   const places = [
     ["STAGE", "This stage", request.stageId],
     ["SESSION", "This session", request.sessionId],
     ["PROJECT", "This project", request.projectId],
-    ["GLOBAL", "Everywhere", "every project and session"],
+    ["GLOBAL", "Everywhere", mayGrantEverywhere ? "every project and session" : null],
   ];
   /** @type {Scope} */
   let chosen = "SESSION";
@@ -47,7 +41,7 @@ export function grantChoice(request, approve) {
     h(
       "div",
       { class: "stack tight" },
-      h("p", {}, "Until it is revoked, the grant covers ", covered, "."),
+      h("p", {}, "Until it is revoked, the grant covers ", coverage(request), "."),
       !request.grantable && caution("No grant covers all of this call. It is approved once, and will ask again."),
       h("fieldset", {}, h("legend", {}, "Where it holds"), options),
       h(

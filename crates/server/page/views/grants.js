@@ -9,9 +9,16 @@ import { cause, quoted } from "../format.js";
 import { badge, caution, empty, table, time } from "../parts/common.js";
 
 /** @param {Grant} grant */
-function subject({ command, exact, except, path }) {
-  const narrowed = path ?? (command && `${quoted(command)}${exact ? "" : " …"}`);
-  return [narrowed ? h("code", {}, narrowed) : "every call", except && ` except with ${quoted(except)}`];
+function subject({ command, exact, except, form, folders, unsandboxed, path, domain, when }) {
+  const narrowed = path ?? domain ?? (command && `${quoted(command)}${exact ? "" : " …"}`);
+  return [
+    narrowed ? h("code", {}, narrowed) : "every call",
+    except && ` except with ${quoted(except)}`,
+    form && ` (${form})`,
+    folders && ` in ${folders.join(", ")}`,
+    unsandboxed && " outside the sandbox",
+    when && ` when ${when}`,
+  ];
 }
 
 /** @param {Grant} grant */
@@ -78,7 +85,7 @@ export async function grants({ api }) {
     [grant.scope.toLowerCase(), h("small", { class: "under" }, place(grant))],
     grant.expiresAt ? time(grant.expiresAt) : "no end",
     [grant.grantedBy, h("small", { class: "under" }, [grant.id, grant.note].filter(Boolean).join(" · "))],
-    revoker(api, grant),
+    api.isOperator ? revoker(api, grant) : h("small", {}, "An operator can revoke it"),
   ]);
   return [
     h("div", { class: "panel" }, table("Rules", ["Effect", "Covers", "Scope", "Ends", "Made by", "Action"], rows)),

@@ -24,7 +24,7 @@ const inWords = (type) =>
  * @param {StoredEvent} event
  */
 function entry(api, session, event) {
-  const { type, seq, at } = event;
+  const { type, seq, at, actor } = event;
   const state = event.verdict ?? event.outcome;
   const gist = TELLING.map((name) => event[name])
     .filter((value) => typeof value === "string")
@@ -37,6 +37,7 @@ function entry(api, session, event) {
       h("strong", {}, `${inWords(type)} `),
       typeof state === "string" && badge(state.toLowerCase().replaceAll("_", " ")),
       h("span", { class: "quiet" }, ` ${gist.slice(0, LONGEST_GIST)}${gist.length > LONGEST_GIST ? "…" : ""}`),
+      actor && h("small", { class: "under" }, `by ${actor}`),
     ),
     h("small", {}, `#${seq}`),
   ];

@@ -1,7 +1,11 @@
-use std::time::{Duration, Instant};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use axum::{Extension, extract::State};
 use gate_core::{Change, GateError};
+use gate_events::tokens::Role;
 use gate_grants::{
     GrantScope,
     desk::{self, Answered, OpenRequest},
@@ -9,15 +13,16 @@ use gate_grants::{
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 
-use super::{commit, person};
+use super::commit;
 use crate::{
+    access::Caller,
     answer::{Answer, Problem, json},
     extract::{Path, Query, Write},
     guard::trace_session,
     limits::read_wait,
+    room::Activity,
     route::Route,
     server::Shared,
-    tokens::Role,
 };
 
 const POLL: Duration = Duration::from_millis(100);
@@ -25,15 +30,16 @@ const POLL: Duration = Duration::from_millis(100);
 pub(super) fn routes() -> Vec<Route> {
     vec![
         Route::get("/approvals", list)
+            .open_to(Role::Approver)
             .about("list_approvals", "The requests that wait for a person, oldest first")
             .answers::<Vec<Listed>>(),
         Route::post("/approvals/{id}", answer)
+            .open_to(Role::Approver)
             .about("answer_approval", "Approve or reject a request")
             .body::<Choice>()
             .answers::<Answered>(),
         Route::get("/approvals/{id}", watch)
             .open_to(Role::Agent)
-            .may_wait()
             .about("watch_approval", "Whether a request is open. It writes nothing: check again to get the answer")
             .query::<Patience>()
             .answers::<Standing>(),
@@ -51,6 +57,8 @@ struct Listed {
     open: OpenRequest,
     /// All that a person needs to decide, as labels and texts. The texts are the agent's own.
     description: Vec<(String, String)>,
+    /// What an approval with `grant` would allow from then on, in words.
+    grants: Vec<String>,
 }
 
 /// A person's answer.
@@ -58,11 +66,11 @@ struct Listed {
 #[serde(deny_unknown_fields)]
 struct Choice {
     decision: Decision,
-    /// With `approve`: also grant the tool up to the call's tier; for a shell, the suggested prefix.
+    /// With `approve`: also make the suggested grants; for a file tool, of the whole project.
     grant: Option<GrantScope>,
     /// With `reject`: what the agent is told.
     reason: Option<String>,
-    /// The name to record.
+    /// The name to record, with the shared operator's token. A named token's own name is recorded instead.
     by: Option<String>,
 }
 
@@ -90,20 +98,55 @@ struct Standing {
 
 async fn list(State(state): State<Shared>) -> Answer {
     let open = desk::open_requests(&state.engine.reader()).await?.into_iter();
-    json(&Vec::from_iter(open.map(|open| Listed { description: open.request.describe(), open })))
+    let listed = |open: OpenRequest| Listed {
+        description: open.request.describe(),
+        grants: open.request.describe_grants(),
+        open,
+    };
+    json(&Vec::from_iter(open.map(listed)))
 }
 
-async fn answer(State(state): State<Shared>, Path(id): Path<String>, Write(choice, once): Write<Choice>) -> Answer {
-    let (id, by, reason) = (&id, person(choice.by.as_deref()), choice.reason.as_deref().unwrap_or_default());
+async fn answer(
+    State(state): State<Shared>,
+    Extension(caller): Extension<Arc<Caller>>,
+    Path(id): Path<String>,
+    Write(choice, once): Write<Choice>,
+) -> Answer {
+    // With either right, an approver could make any rule.
+    if !caller.is_operator() {
+        if choice.grant == Some(GrantScope::Global) {
+            return Err(Problem::forbidden("a global grant needs an operator's token"));
+        }
+        if caller.has_made(&desk::Watch::new(&state.engine.reader(), &id).await?).await {
+            return Err(Problem::forbidden("an approver cannot answer their own request"));
+        }
+    }
+    let by = caller.person(choice.by.as_deref());
+    let reason = choice.reason.as_deref().unwrap_or_default();
     match (choice.decision, choice.grant) {
-        (Decision::Approve, grant) => commit(&state, once, |cx| traced(desk::approve(cx, id, grant, by))).await,
-        (Decision::Reject, None) => commit(&state, once, |cx| traced(desk::reject(cx, id, reason, by))).await,
+        (Decision::Approve, grant) => commit(&caller, once, |cx| traced(desk::approve(cx, &id, grant, by))).await,
+        (Decision::Reject, None) => commit(&caller, once, |cx| traced(desk::reject(cx, &id, reason, by))).await,
         (Decision::Reject, Some(_)) => Err(Problem::invalid("a rejection makes no `grant`")),
     }
 }
 
-async fn withdraw(State(state): State<Shared>, Path(id): Path<String>, Write(_, once): Write<IgnoredAny>) -> Answer {
-    commit(&state, once, |cx| traced(desk::withdraw(cx, &id))).await
+async fn withdraw(
+    State(state): State<Shared>,
+    Extension(caller): Extension<Arc<Caller>>,
+    Path(id): Path<String>,
+    Write(_, once): Write<IgnoredAny>,
+) -> Answer {
+    own_request(&state, &caller, &id).await?;
+    commit(&caller, once, |cx| traced(desk::withdraw(cx, &id))).await
+}
+
+/// Finds a request, and refuses it to all but an operator and the caller that made it.
+async fn own_request(state: &Shared, caller: &Caller, id: &str) -> Result<desk::Watch, Problem> {
+    let request = desk::Watch::new(&state.engine.reader(), id).await?;
+    if caller.is_operator() || caller.has_made(&request).await {
+        return Ok(request);
+    }
+    Err(Problem::forbidden(format!("the request `{id}` was made by another caller")))
 }
 
 async fn traced(
@@ -114,16 +157,18 @@ async fn traced(
 
 async fn watch(
     State(state): State<Shared>,
-    Extension(role): Extension<Role>,
+    Extension(caller): Extension<Arc<Caller>>,
     Path(id): Path<String>,
     Query(patience): Query<Patience>,
 ) -> Answer {
-    let (_place, started) = (state.room(role).wait()?, Instant::now());
+    caller.begin(Activity::Wait)?;
+    let started = Instant::now();
     let wait = patience.wait.as_deref().map(read_wait).transpose()?.unwrap_or_default();
-    let mut watch = desk::Watch::new(&state.engine.reader(), &id).await?;
+    let mut watch = own_request(&state, &caller, &id).await?;
     trace_session(watch.session());
-    while watch.is_open() && started.elapsed() < wait && state.pause(POLL).await {
+    while watch.is_open() && started.elapsed() < wait && caller.pause(POLL).await {
         if watch.has_news(&state.engine.reader()).await? {
+            caller.confirm().await?;
             break;
         }
     }

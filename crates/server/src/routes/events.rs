@@ -1,8 +1,9 @@
 //! A stream's events: a page of them, or all as they come.
 
-use std::{collections::VecDeque, time::Duration};
+use std::{collections::VecDeque, sync::Arc, time::Duration};
 
 use axum::{
+    Extension,
     extract::State,
     http::{HeaderMap, HeaderValue, header},
     response::{
@@ -15,16 +16,18 @@ use gate_core::{
     GateError,
     log::{self, Record, StoredEvent},
 };
+use gate_events::tokens::Role;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::{
+    access::Caller,
     answer::{Answer, JSON, Problem, typed},
     extract::{Path, Query},
     guard::trace_session,
+    room::Activity,
     route::Route,
     server::Shared,
-    tokens::Role,
 };
 
 const LIVE: &str = "text/event-stream";
@@ -35,7 +38,7 @@ const POLL: Duration = Duration::from_millis(150);
 pub(super) fn routes() -> Vec<Route> {
     vec![
         Route::get("/sessions/{id}/events", events)
-            .may_wait()
+            .open_to(Role::Approver)
             .about("list_events", "A stream's events, oldest first; live, if `Accept` is `text/event-stream`")
             .query::<Page>()
             .answers::<Vec<StoredEvent>>()
@@ -57,13 +60,16 @@ struct Page {
 
 async fn events(
     State(state): State<Shared>,
+    Extension(caller): Extension<Arc<Caller>>,
     Path(id): Path<String>,
     Query(page): Query<Page>,
     headers: HeaderMap,
 ) -> Answer {
     let text = |name: &str| headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
-    let (is_live, room) = (text("Accept").starts_with(LIVE), state.room(Role::Operator));
-    let place = if is_live { room.wait()? } else { room.work()? };
+    let is_live = text("Accept").starts_with(LIVE);
+    if is_live {
+        caller.begin(Activity::Wait)?;
+    }
     trace_session(&id);
     let limit = page.limit.unwrap_or(LARGEST_PAGE);
     if !(1..=LARGEST_PAGE).contains(&limit) {
@@ -77,7 +83,7 @@ async fn events(
     };
     let query = log::Query::stream(id).after(after).limit(limit);
     let records = log.read(&query).await?;
-    Ok(if is_live { follow(state, query, records.into(), place) } else { paged(&records, limit) })
+    Ok(if is_live { follow(state, query, records.into(), caller) } else { paged(&records, limit) })
 }
 
 fn paged(records: &[Record], limit: usize) -> Response {
@@ -90,18 +96,22 @@ fn paged(records: &[Record], limit: usize) -> Response {
     response
 }
 
-/// It ends when the server stops or the store fails. The caller then resumes from the last id that it saw.
-fn follow(state: Shared, query: log::Query, ready: VecDeque<Record>, place: impl Send + 'static) -> Response {
-    let events = stream::try_unfold((state, query, ready, place), |(state, query, mut ready, place)| async move {
+/// It ends when the server stops, the store fails or the token is revoked. A caller resumes from the last id it saw.
+fn follow(state: Shared, query: log::Query, ready: VecDeque<Record>, caller: Arc<Caller>) -> Response {
+    let events = stream::try_unfold((state, query, ready, caller), |(state, query, mut ready, caller)| async move {
         loop {
             if let Some(record) = ready.pop_front() {
                 let event = Event::default().id(record.seq.to_string()).data(&record.json);
-                return Ok::<_, GateError>(Some((event, (state, query.after(record.seq), ready, place))));
+                return Ok::<_, GateError>(Some((event, (state, query.after(record.seq), ready, caller))));
             }
-            if !state.pause(POLL).await {
+            if !caller.pause(POLL).await {
                 return Ok(None);
             }
             ready = state.engine.log()?.read(&query).await?.into();
+            // Nothing that was written after a revocation is sent.
+            if !ready.is_empty() && caller.confirm().await.is_err() {
+                return Ok(None);
+            }
         }
     });
     let live = Sse::new(events).keep_alive(KeepAlive::default());

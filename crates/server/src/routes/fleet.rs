@@ -2,6 +2,7 @@
 
 use axum::extract::State;
 use gate_core::GateError;
+use gate_events::tokens::Role;
 use gate_ops::{Week, duties, loops, review};
 use schemars::JsonSchema;
 use serde::{Deserialize, de::DeserializeOwned};
@@ -21,15 +22,19 @@ const RECENT_BEATS: usize = 48;
 pub(super) fn routes() -> Vec<Route> {
     vec![
         Route::get("/atoms", atoms)
+            .open_to(Role::Approver)
             .about("list_atoms", "Each atom's level, and what it lacks")
             .answers::<Vec<Object>>(),
         Route::get("/heartbeats", heartbeats)
+            .open_to(Role::Approver)
             .about("list_heartbeats", "Each loop's state, with its latest beats")
             .answers::<Vec<Object>>(),
         Route::get("/duties", due)
+            .open_to(Role::Approver)
             .about("list_duties", "Drills and regular checks, and when they are due")
             .answers::<Vec<Object>>(),
         Route::get("/review", trends)
+            .open_to(Role::Approver)
             .about("show_review", "A week's rates and costs, with their trends")
             .query::<Weeks>()
             .answers::<Object>(),

@@ -1,12 +1,16 @@
-use axum::extract::State;
+use std::sync::Arc;
+
+use axum::{Extension, extract::State};
 use gate_core::{GateError, Scope, Timestamp};
 use gate_engine::Session;
-use gate_grants::{Effect, Grant, GrantScope, Terms, Tier, desk};
+use gate_events::tokens::Role;
+use gate_grants::{Effect, Form, Grant, GrantScope, Terms, Tier, desk};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{commit, person};
+use super::commit;
 use crate::{
+    access::Caller,
     answer::{Answer, json},
     extract::{Path, Query, Write},
     route::Route,
@@ -15,7 +19,10 @@ use crate::{
 
 pub(super) fn routes() -> Vec<Route> {
     vec![
-        Route::get("/grants", list).about("list_grants", "The grants and deny rules in force").answers::<Vec<Grant>>(),
+        Route::get("/grants", list)
+            .open_to(Role::Approver)
+            .about("list_grants", "The grants and deny rules in force")
+            .answers::<Vec<Grant>>(),
         Route::post("/grants", create)
             .about("create_grant", "Make a grant or a deny rule; one that is in force already is returned")
             .body::<NewGrant>()
@@ -56,25 +63,37 @@ struct NewGrant {
     /// Options with which the command is not covered.
     #[serde(default)]
     except: Vec<String>,
+    /// The most that the command may do.
+    form: Option<Form>,
+    /// The globs of the paths that the command may reach besides its project's.
+    #[serde(default)]
+    folders: Vec<String>,
+    /// Whether the command may leave the agent's sandbox.
+    #[serde(default)]
+    unsandboxed: bool,
+    /// Only the URLs of this host.
+    domain: Option<String>,
+    /// Only the calls whose `input` meets this condition, in CEL.
+    when: Option<String>,
     /// Only the paths that match this glob: absolute, or relative to the project.
     path: Option<String>,
     /// How long it holds, such as `8h`.
     expires: Option<String>,
     /// Why. The agent reads a deny rule's note.
     note: Option<String>,
-    /// The name to record.
+    /// The name to record, with the shared operator's token.
     by: Option<String>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Signed {
-    /// The name to record.
+    /// The name to record, with the shared operator's token.
     by: Option<String>,
 }
 
 impl NewGrant {
-    fn terms(self, now: Timestamp) -> Result<Terms, GateError> {
+    fn terms(self, caller: &Caller, now: Timestamp) -> Result<Terms, GateError> {
         let effect = self.effect.unwrap_or(Effect::Allow);
         let tier = self.tier.or((effect != Effect::Allow).then_some(Tier::T4));
         let tier = tier.ok_or_else(|| GateError::Input("a grant needs a `tier`".to_owned()))?;
@@ -83,18 +102,33 @@ impl NewGrant {
         (place.session, place.stage) = (self.session, self.stage);
 
         let mut terms = Terms::new(self.scope, &place, &self.tool, tier)?;
-        terms = self.command.iter().try_fold(terms, |terms, prefix| terms.command(prefix))?;
-        terms = self.path.iter().try_fold(terms, |terms, glob| terms.remote_path(glob))?;
+        if let Some(prefix) = &self.command {
+            terms = terms.command(prefix)?;
+        }
+        if let Some(glob) = &self.path {
+            terms = terms.remote_path(glob)?;
+        }
+        for glob in &self.folders {
+            terms = terms.remote_folder(glob)?;
+        }
+        if let Some(domain) = &self.domain {
+            terms = terms.domain(domain)?;
+        }
+        if let Some(condition) = &self.when {
+            terms = terms.when(condition)?;
+        }
         if let Some(text) = &self.expires {
             let lifetime =
                 gate_values::read_duration(text).map_err(|error| GateError::Input(format!("`expires`: {error}")))?;
             terms = terms.lasting(lifetime, now)?;
         }
-        if terms.command.is_empty() && (self.exact || !self.except.is_empty()) {
-            return Err(GateError::Input("`exact` and `except` need a `command`".to_owned()));
-        }
-        (terms.effect, terms.exact, terms.except, terms.note) = (effect, self.exact, self.except, self.note);
-        terms.granted_by = Some(person(self.by.as_deref()).to_owned());
+        terms.effect = effect;
+        terms.exact = self.exact;
+        terms.except = self.except;
+        terms.form = self.form;
+        terms.unsandboxed = self.unsandboxed;
+        terms.note = self.note;
+        terms.granted_by = Some(caller.person(self.by.as_deref()).to_owned());
         Ok(terms)
     }
 }
@@ -103,19 +137,28 @@ async fn list(State(state): State<Shared>) -> Answer {
     json(&desk::in_force(&state.engine.reader()).await?)
 }
 
-async fn create(State(state): State<Shared>, Write(new, once): Write<NewGrant>) -> Answer {
-    let terms = &new.terms(state.engine.now())?;
+async fn create(
+    State(state): State<Shared>,
+    Extension(caller): Extension<Arc<Caller>>,
+    Write(new, once): Write<NewGrant>,
+) -> Answer {
+    let terms = &new.terms(&caller, state.engine.now())?;
     terms.session_id.as_deref().map(crate::guard::trace_session);
-    commit(&state, once, |cx| async move { Ok(desk::grant(cx, vec![terms.clone()]).await?.map(|mut made| made.pop())) })
-        .await
+    commit(
+        &caller,
+        once,
+        |cx| async move { Ok(desk::grant(cx, vec![terms.clone()]).await?.map(|mut made| made.pop())) },
+    )
+    .await
 }
 
 async fn revoke(
-    State(state): State<Shared>,
+    Extension(caller): Extension<Arc<Caller>>,
     Path(id): Path<String>,
     Query(signed): Query<Signed>,
     Write(_, once): Write<serde::de::IgnoredAny>,
 ) -> Answer {
-    let (ids, by) = (&[id], person(signed.by.as_deref()));
-    commit(&state, once, |cx| async move { Ok(desk::revoke(cx, ids, by).await?.map(|mut ended| ended.pop())) }).await
+    let ids = &[id];
+    let by = caller.person(signed.by.as_deref());
+    commit(&caller, once, |cx| async move { Ok(desk::revoke(cx, ids, by).await?.map(|mut ended| ended.pop())) }).await
 }

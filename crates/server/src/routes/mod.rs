@@ -6,15 +6,17 @@ mod grants;
 mod service;
 mod sessions;
 
+use std::sync::Arc;
+
 use gate_core::{Change, Context, GateError};
 use gate_engine::Once;
 use serde::Serialize;
 
 use crate::{
+    access::Caller,
     answer::{Answer, json},
     page,
     route::Route,
-    server::State,
 };
 
 pub(crate) fn all() -> Vec<Route> {
@@ -32,17 +34,12 @@ pub(crate) fn all() -> Vec<Route> {
 }
 
 /// Commits a change, once if the request has an idempotency key, and answers with its value.
-async fn commit<T: Serialize, F>(state: &State, once: Option<Once>, decide: impl Fn(Context) -> F) -> Answer
+async fn commit<T: Serialize, F>(caller: &Arc<Caller>, once: Option<Once>, decide: impl Fn(Context) -> F) -> Answer
 where
     F: Future<Output = Result<Change<T>, GateError>>,
 {
     match once {
-        Some(once) => json(&state.engine.commit_once(&once, decide).await?),
-        None => json(&state.engine.commit(decide).await?),
+        Some(once) => json(&caller.engine().commit_once(&once, decide).await?),
+        None => json(&caller.engine().commit(decide).await?),
     }
-}
-
-/// The name under which an operator's choice is recorded.
-fn person(by: Option<&str>) -> &str {
-    by.map(str::trim).filter(|name| !name.is_empty()).unwrap_or("operator")
 }

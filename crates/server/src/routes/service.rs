@@ -1,14 +1,19 @@
 //! What the server says of itself.
 
-use axum::{extract::State, response::Response};
+use std::sync::Arc;
+
+use axum::{Extension, extract::State, response::Response};
+use gate_events::tokens::Role;
+use schemars::JsonSchema;
+use serde::Serialize;
 use serde_json::{Map, Value};
 
 use crate::{
+    access::Caller,
     answer::{Answer, JSON, json, typed},
     metrics, openapi,
     route::Route,
     server::Shared,
-    tokens::Role,
 };
 
 const HEALTHY: &str = r#"{"status":"ok"}"#;
@@ -16,13 +21,17 @@ const HEALTHY: &str = r#"{"status":"ok"}"#;
 pub(super) fn routes() -> Vec<Route> {
     vec![
         Route::get("/healthz", async || typed(JSON, HEALTHY))
-            .open_to(Role::Anyone)
+            .public()
             .about("health", "Whether the server is up")
             .answers::<Map<String, Value>>(),
         Route::get("/readyz", ready)
-            .open_to(Role::Anyone)
+            .public()
             .about("readiness", "Whether the server can reach its store")
             .answers::<Map<String, Value>>(),
+        Route::get("/whoami", whoami)
+            .open_to(Role::Agent)
+            .about("whoami", "Who the server takes the caller for")
+            .answers::<Whoami>(),
         Route::get("/metrics", async |State(state): State<Shared>| typed(metrics::MEDIA_TYPE, state.metrics.text()))
             .open_to(Role::Agent)
             .about("metrics", "Metrics for Prometheus")
@@ -38,10 +47,23 @@ pub(super) fn routes() -> Vec<Route> {
     ]
 }
 
+/// The holder of a token.
+#[derive(Debug, Serialize, JsonSchema)]
+struct Whoami {
+    role: Role,
+    /// The name under which their answers are recorded. A shared token has none.
+    name: Option<String>,
+    /// The `actor` of the events that they cause.
+    actor: String,
+}
+
+async fn whoami(Extension(caller): Extension<Arc<Caller>>) -> Answer {
+    let identity = &caller.identity;
+    json(&Whoami { role: identity.role, name: identity.name.clone(), actor: identity.actor.clone() })
+}
+
 async fn ready(State(state): State<Shared>) -> Answer {
-    // The cause may name the database, and this route needs no token.
-    let reached = state.engine.log()?.head("__ready__").await.inspect_err(|error| tracing::error!(%error, "not ready"));
-    reached.map_err(|_| gate_core::GateError::Unavailable("the store cannot be reached".to_owned()))?;
+    state.directory.reach(&state.engine).await?;
     Ok(typed(JSON, HEALTHY))
 }
 

@@ -1,15 +1,17 @@
 //! Sessions, and what their checks saw.
 
-use std::cmp::Reverse;
+use std::{cmp::Reverse, sync::Arc};
 
-use axum::{extract::State, http::header, response::IntoResponse};
+use axum::{Extension, extract::State, http::header, response::IntoResponse};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use gate_core::{Digest, GateError, Picture, Report};
 use gate_engine::Session;
+use gate_events::tokens::Role;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 
 use crate::{
+    access::Caller,
     answer::{Answer, json, typed},
     extract::{Path, Query, Write},
     guard::trace_session,
@@ -22,6 +24,7 @@ const BYTES: &str = "application/octet-stream";
 pub(super) fn routes() -> Vec<Route> {
     vec![
         Route::get("/sessions", list)
+            .open_to(Role::Approver)
             .about("list_sessions", "The sessions, the last to have changed first")
             .query::<Latest>()
             .answers::<Vec<Session>>(),
@@ -29,9 +32,11 @@ pub(super) fn routes() -> Vec<Route> {
             .about("complete_session", "Complete a session, so that its designs become decisions")
             .answers::<Session>(),
         Route::get("/sessions/{id}/checks/{seq}", card)
+            .open_to(Role::Approver)
             .about("show_check", "A recorded check, with its tables and pictures if it can be replayed")
             .answers::<Card>(),
         Route::get("/artifacts/{sha256}", artifact)
+            .open_to(Role::Approver)
             .about("get_artifact", "An artifact of a recorded check, if it was small enough to be stored")
             .answers_as::<String>(BYTES),
     ]
@@ -69,9 +74,14 @@ async fn list(State(state): State<Shared>, Query(latest): Query<Latest>) -> Answ
     json(&sessions)
 }
 
-async fn complete(State(state): State<Shared>, Path(id): Path<String>, Write(_, once): Write<IgnoredAny>) -> Answer {
+async fn complete(
+    State(state): State<Shared>,
+    Extension(caller): Extension<Arc<Caller>>,
+    Path(id): Path<String>,
+    Write(_, once): Write<IgnoredAny>,
+) -> Answer {
     trace_session(&id);
-    super::commit(&state, once, |cx| state.engine.completion(cx, &id)).await
+    super::commit(&caller, once, |cx| state.engine.completion(cx, &id)).await
 }
 
 async fn card(State(state): State<Shared>, Path((id, seq)): Path<(String, u64)>) -> Answer {
@@ -86,8 +96,12 @@ async fn card(State(state): State<Shared>, Path((id, seq)): Path<(String, u64)>)
     json(&Card { pictures: report.outcome.pictures.drain(..).map(drawn).collect(), report })
 }
 
+/// An answer is held in memory.
+const LARGEST_DOWNLOAD: u64 = 64 << 20;
+
 async fn artifact(State(state): State<Shared>, Path(digest): Path<Digest>) -> Answer {
-    let bytes = state.engine.log()?.blob(digest).await?;
-    let bytes = bytes.ok_or_else(|| GateError::NotFound("no artifact with this digest is stored".to_owned()))?;
+    let stored = state.engine.open_artifact(digest, "the artifact").await?;
+    let stored = stored.ok_or_else(|| GateError::NotFound("no artifact with this digest is stored".to_owned()))?;
+    let bytes = state.engine.reader().blocking(move |_| Ok(stored.read(LARGEST_DOWNLOAD)?.into_owned())).await?;
     Ok(([(header::CONTENT_DISPOSITION, "attachment")], typed(BYTES, bytes)).into_response())
 }

@@ -2,23 +2,34 @@ use super::*;
 
 #[tokio::test]
 async fn every_route_asks_for_the_token_that_the_document_says() {
-    let (api, mut for_agents) = (Api::new(), Vec::new());
+    let engine = engine();
+    let approver = new_token(&engine, "alice", Role::Approver).await;
+    let api = Api(server_on(engine).into_router());
+    let mut for_agents = Vec::new();
+    let mut for_operators_only = Vec::new();
     for (path, methods) in api.get("/openapi.json").await["paths"].as_object().unwrap() {
         for (method, operation) in methods.as_object().unwrap() {
             let line = format!("{} {}", method.to_uppercase(), path.replace(['{', '}'], ""));
             let status = async |token| api.open(request(token, &line), "").await.status().as_u16();
-            let (is_open, admits_agents) =
-                (operation["security"] == json!([]), operation["security"][0].get("agent").is_some());
+            let security = operation["security"].as_array().unwrap();
+            let is_open = security.is_empty();
+            let admits = |role: &str| security.iter().any(|scheme| scheme.get(role).is_some());
             assert_eq!(status("a-wrong-token-all-the-same").await == 401, !is_open, "{line}");
-            assert_eq!(status(AGENT).await == 403, !is_open && !admits_agents, "{line}");
+            assert_eq!(status(AGENT).await == 403, !is_open && !admits("agent"), "{line}");
+            assert_eq!(status(&approver).await == 403, !is_open && !admits("approver"), "{line}");
             assert!(![401, 403].contains(&status(OPERATOR).await), "{line}");
-            for_agents.extend((admits_agents && !path.ends_with("/check")).then_some(line));
+            if admits("agent") && !path.ends_with("/check") {
+                for_agents.push(line);
+            } else if !is_open && !admits("approver") {
+                for_operators_only.push(line);
+            }
         }
     }
     assert_eq!(
         for_agents,
-        ["DELETE /approvals/id", "GET /approvals/id", "GET /gates", "GET /metrics", "GET /openapi.json"]
+        ["DELETE /approvals/id", "GET /approvals/id", "GET /gates", "GET /metrics", "GET /openapi.json", "GET /whoami"]
     );
+    assert_eq!(for_operators_only, ["POST /grants", "DELETE /grants/id", "POST /sessions/id/complete"]);
 }
 
 #[tokio::test]

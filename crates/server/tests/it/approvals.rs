@@ -76,11 +76,27 @@ async fn past_the_limit_an_agent_is_refused_at_once_and_the_operator_is_not() {
     assert_refused(api.ask(AGENT, &watch, Value::Null).await, 429, "waiting");
 
     let stalled = Body::from_stream(futures_util::stream::pending::<std::io::Result<Vec<u8>>>());
-    let others = async { (api.ask(AGENT, "GET /gates", Value::Null).await, api.get("/grants").await) };
+    let others = async {
+        let large = " ".repeat(1 << 20);
+        assert_refused(api.send(request(AGENT, "POST /gates/grants/check"), large.clone()).await, 429, "large");
+        assert_eq!(api.send(request(OPERATOR, "POST /gates/grants/check"), large).await.0, 400);
+        assert_eq!(api.call(shell("make")).await["verdict"], "pending");
+    };
     tokio::select! {
         biased;
         _ = api.open(request(AGENT, "POST /gates/grants/check"), stalled) => unreachable!(),
-        (refused, _) = others => assert_refused(refused, 429, "at work"),
+        () = others => {}
     }
-    assert_eq!(api.ask(AGENT, "GET /gates", Value::Null).await.0, 200);
+}
+
+#[tokio::test]
+async fn a_caller_that_hangs_up_leaves_no_request() {
+    let api = Api::new();
+    let mut body = shell("make");
+    body["wait"] = json!("1m");
+    let id = tokio::select! {
+        report = api.call(body) => panic!("it did not wait: {report}"),
+        id = api.open_request() => id,
+    };
+    assert_eq!(api.get(&format!("/approvals/{id}?wait=1m")).await["open"], false);
 }

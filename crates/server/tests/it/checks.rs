@@ -49,7 +49,11 @@ async fn a_body_past_its_limit_is_refused_however_long_it_goes_on() {
     let upload = || request(AGENT, PROVENANCE).header("Content-Type", MULTIPART);
     let part = |name: &str| format!("--cut\r\nContent-Disposition: form-data; name={name}\r\n\r\n");
     assert_refused(api.send(request(AGENT, PROVENANCE), endless("")).await, 413, "8388608 bytes");
-    assert_refused(api.send(upload().header("Content-Length", "99999999999"), "").await, 413, "67108864 bytes");
+    assert_refused(
+        api.send(upload().header("Content-Length", "99999999999"), endless("")).await,
+        413,
+        "67108864 bytes",
+    );
     assert_refused(api.send(upload(), endless(&part("source"))).await, 413, "67108864 bytes");
     assert_refused(api.send(upload(), endless(&part("session"))).await, 413, "`session`");
     assert_refused(api.send(upload(), endless("no boundary")).await, 400, "boundary");

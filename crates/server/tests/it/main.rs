@@ -4,9 +4,11 @@
 mod access;
 mod approvals;
 mod checks;
+mod confinement;
 mod listener;
 mod mutated;
 mod streams;
+mod tokens;
 
 use std::sync::Arc;
 
@@ -20,7 +22,7 @@ use gate_core::log::MemoryLog;
 use gate_engine::{Engine, ExecGate, Registry};
 use gate_grants::{ApprovalGate, GrantsGate};
 use gate_provenance::ProvenanceGate;
-use gate_server::{Limits, Server, Tokens};
+use gate_server::{Limits, Role, Server, Tokens, named};
 use serde_json::{Value, json};
 use tower::ServiceExt;
 
@@ -28,10 +30,21 @@ const OPERATOR: &str = "an-operator's-token";
 const AGENT: &str = "the-token-of-an-agent";
 
 fn server() -> Server {
+    server_on(engine())
+}
+
+fn engine() -> Engine {
     let gates =
         Registry::new().with(BriefEchoGate).with(GrantsGate).with(ApprovalGate).with(ExecGate).with(ProvenanceGate);
-    let engine = Engine::new(gates).with_log(Arc::new(MemoryLog::new()));
+    Engine::new(gates).with_log(Arc::new(MemoryLog::new()))
+}
+
+fn server_on(engine: Engine) -> Server {
     Server::new(engine, Tokens::new(OPERATOR).unwrap().with_agent(AGENT).unwrap())
+}
+
+async fn new_token(engine: &Engine, name: &str, role: Role) -> String {
+    engine.commit(|cx| named::create(cx, name, role)).await.unwrap().token
 }
 
 #[derive(Clone)]

@@ -1,15 +1,16 @@
 //! Checks what the chains do not cover: the key index and the artifacts. It reads a page at a time, in one snapshot.
 
+use std::collections::BTreeSet;
+
 use deadpool_postgres::ClientWrapper;
 
 use super::{
     SCAN, columns,
     fault::Fault,
-    insert::index_entries,
     pool::{Pool, in_time, query},
     schema::SNAPSHOT,
 };
-use crate::rows::Rows;
+use crate::{index, rows::signed};
 
 const MOST_PROBLEMS: usize = 100;
 const PAGE: i64 = 256;
@@ -25,26 +26,43 @@ pub(super) async fn problems(pool: &Pool) -> Result<Vec<String>, Fault> {
 }
 
 async fn key_index(db: &ClientWrapper) -> Result<Vec<String>, Fault> {
-    let absent =
-        "SELECT stream, seq FROM unnest($1::bytea[], $2::bytea[], $3::bigint[]) AS due (stream, key, seq) WHERE
-                  (SELECT 1 FROM gate_keys WHERE stream = due.stream AND key = due.key AND seq = due.seq) IS NULL";
-    let (mut problems, mut accounted_for, mut position) = (Vec::new(), 0, 0_i64);
+    let absent = "
+        SELECT stream, seq, is_required
+        FROM unnest($1::bytea[], $2::bytea[], $3::bigint[], $4::bool[]) AS due (stream, key, seq, is_required)
+        WHERE (SELECT 1 FROM gate_keys WHERE stream = due.stream AND key = due.key AND seq = due.seq) IS NULL";
+    let mut problems = Vec::new();
+    let mut accounted_for = 0;
+    let mut events = 0;
+    let mut position = 0_i64;
     loop {
-        let (page, mut rows) = (query(db, SCAN, &[&position, &PAGE]).await?, Rows::default());
+        let page = query(db, SCAN, &[&position, &PAGE]).await?;
         let Some(last) = page.last() else { break };
         position = columns::get(last, 4)?;
+        events += signed(page.len());
+        let mut due = Vec::new();
         for row in &page {
             let record = columns::record(row)?;
             // The check of the chain names an event that cannot be read.
-            record.parse().map(|stored| rows.add_event(record, &stored.event)).ok();
+            let Ok(stored) = record.parse() else { continue };
+            let required = index::keys(&record.stream, &stored.event);
+            for key in BTreeSet::from_iter(stored.event.all_keys()) {
+                let stream = record.stream.as_bytes().to_vec();
+                due.push((stream, key.as_bytes().to_vec(), signed(record.seq), required.contains(key)));
+            }
         }
-        let (streams, keys, seqs) = index_entries(&rows);
-        let missing = query(db, absent, &[&streams, &keys, &seqs]).await?;
+        let (streams, keys, seqs, required): (Vec<_>, Vec<_>, Vec<_>, Vec<_>) = due.into_iter().collect();
+        let missing = query(db, absent, &[&streams, &keys, &seqs, &required]).await?;
         accounted_for += seqs.len().saturating_sub(missing.len()) as u64;
-        for row in missing.iter().take(MOST_PROBLEMS.saturating_sub(problems.len())) {
-            let (stream, seq) = (columns::text(row, 0)?, columns::number(row, 1)?);
-            problems.push(format!("event {seq} of `{stream}` is missing from the key index"));
+        for row in &missing {
+            if columns::get(row, 2)? && problems.len() < MOST_PROBLEMS {
+                let (stream, seq) = (columns::text(row, 0)?, columns::number(row, 1)?);
+                problems.push(format!("event {seq} of `{stream}` is missing from the key index"));
+            }
         }
+    }
+    // Positions have no gap, so this finds even what was deleted before the store kept a checkpoint.
+    if position > events {
+        problems.push(format!("events that are missing from the commit order: {}", position - events));
     }
     let entries = count_entries(db).await?;
     if entries > accounted_for {

@@ -2,13 +2,19 @@
 
 use gate_core::{
     Digest,
-    log::{LogError, Record},
+    log::{Checkpoint, LogError, Record},
 };
 use tokio_postgres::{Row, types::FromSql};
 
 /// Reads `stream, seq, json, hash`.
 pub(super) fn record(row: &Row) -> Result<Record, LogError> {
     Ok(Record::new(text(row, 0)?, number(row, 1)?, text(row, 2)?, digest(row, 3)?))
+}
+
+/// Reads `events, digest`.
+pub(super) fn checkpoint(rows: &[Row]) -> Result<Checkpoint, LogError> {
+    let row = rows.first().ok_or_else(|| LogError::Damaged("the store's own checkpoint is missing".to_owned()))?;
+    Ok(Checkpoint::new(number(row, 0)?, digest(row, 1)?))
 }
 
 pub(super) fn get<'a, T: FromSql<'a>>(row: &'a Row, column: usize) -> Result<T, LogError> {

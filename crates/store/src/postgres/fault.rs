@@ -25,6 +25,8 @@ pub(super) enum Fault {
     Log(#[from] LogError),
     #[error("it has tables named like gate's that are not gate's, and was left untouched")]
     Foreign,
+    #[error("it has format 1, and can only be read until the role that owns its tables runs `gate log verify`")]
+    Outdated,
     #[error("it has format {found} and this gate reads up to {known}, so it was left untouched; upgrade gate")]
     Newer { found: usize, known: usize },
 }
@@ -51,6 +53,12 @@ impl Fault {
             },
             _ => false,
         }
+    }
+
+    /// Whether the role, or a read-only server, may not do what was asked.
+    pub(super) fn is_not_permitted(&self) -> bool {
+        let refusals = [SqlState::INSUFFICIENT_PRIVILEGE, SqlState::READ_ONLY_SQL_TRANSACTION];
+        matches!(self, Self::Statement(error) if error.code().is_some_and(|code| refusals.contains(code)))
     }
 
     /// Whether one batch's rows may be the cause: bad data, a broken constraint, no room, or a limit.

@@ -1,7 +1,9 @@
 mod audit;
 mod columns;
+mod erase;
 mod fault;
 mod insert;
+mod look;
 mod pool;
 mod read;
 mod schema;
@@ -18,7 +20,7 @@ use std::{
 use futures_util::TryFutureExt;
 use gate_core::{
     Digest, async_trait,
-    log::{Appended, Batch, Log, LogError, Query, Record},
+    log::{Appended, Batch, Checkpoint, Erasure, Log, LogError, Query, Record, scan_checkpoint},
 };
 use tokio::sync::{mpsc, oneshot};
 
@@ -32,9 +34,11 @@ use crate::{
 use fault::Fault;
 use pool::Pool;
 use read::Ask;
+use schema::Tables;
 
 const MOST_READERS: usize = 7;
 
+const CHECKPOINT: &str = "SELECT events, digest FROM gate_log";
 const SCAN: &str =
     "SELECT stream, seq, json, hash, position FROM gate_events WHERE position > $1 ORDER BY position LIMIT $2";
 /// Jumps from one name to the next in the index, where DISTINCT would walk every event.
@@ -50,11 +54,12 @@ const STREAMS: &str = "
 ///
 /// It runs on the Tokio runtime that opened it, and keeps up to eight connections.
 ///
-/// If the connection is lost during a commit, the batch is sent again under its key, and may be answered as
-/// [`repeated`](Appended::repeated). If the database cannot be asked for 30 seconds, the append fails with a message
-/// that says that it may have been kept. Any other failed append has committed nothing.
+/// If the connection is lost during a commit, it finds out whether the commit was kept, and sends it again if not. If
+/// the database cannot be asked for 30 seconds, the append fails with a message that says that it may have been kept.
+/// Any other failed append has committed nothing.
 pub struct PostgresLog {
     readers: Pool,
+    tables: Tables,
     asks: mpsc::UnboundedSender<Ask>,
     appends: mpsc::UnboundedSender<Pending>,
 }
@@ -64,38 +69,42 @@ impl PostgresLog {
     ///
     /// An older format is migrated. A newer one, or another program's tables, are refused and left as they are.
     pub async fn open(url: &PostgresUrl) -> Result<Self, LogError> {
-        Self::connect(url, true).await.map(|(log, _)| log).map_err(|fault| fault.at(url))
+        Self::connect(url, true).await.map_err(|fault| fault.at(url))
     }
 
     /// Opens a store only if there is one, so that reading never leaves tables behind.
+    ///
+    /// An older format that the role may not migrate is opened to be read.
     pub async fn open_existing(url: &PostgresUrl) -> Result<Option<Self>, LogError> {
-        Self::connect(url, false).await.map(|(log, exists)| exists.then_some(log)).map_err(|fault| fault.at(url))
+        let log = Self::connect(url, false).await.map_err(|fault| fault.at(url))?;
+        Ok((log.tables != Tables::Absent).then_some(log))
     }
 
     /// Writes the whole log as text, as it was at one moment. Appends may go on meanwhile.
     pub async fn export(&self, out: impl Write + Send + 'static) -> Result<Transferred, LogError> {
-        let dump = |sink| transfer::dump(&self.readers, sink).map_err(|fault| self.located(fault));
+        let dump = |sink| transfer::dump(&self.readers, self.tables, sink).map_err(|fault| self.located(fault));
         crate::transfer::export(out, dump).await
     }
 
     /// Fills an empty store from an export, wholly or not at all.
     pub async fn import(&self, text: impl Read + Send + 'static) -> Result<Transferred, LogError> {
+        self.require_current()?;
         let load = |source| transfer::load(&self.readers, source).map_err(|fault| self.located(fault));
         crate::transfer::import(text, load).await
     }
 
-    async fn connect(url: &PostgresUrl, may_create: bool) -> Result<(Self, bool), Fault> {
+    async fn connect(url: &PostgresUrl, to_write: bool) -> Result<Self, Fault> {
         let runtime = tokio::runtime::Handle::try_current();
         let runtime = runtime.map_err(|_| Fault::Unusable("it needs a Tokio runtime".to_owned()))?;
         // The writer has a connection of its own, so that no number of reads can hold it up.
         let (readers, writer) = (Pool::new(url, MOST_READERS)?, Pool::new(url, 1)?);
         let lease = readers.lease().await?;
-        let exists = schema::prepare(lease.client()?, may_create).await?;
+        let tables = schema::prepare(lease.client()?, to_write).await?;
         lease.release();
         let ((asks, asked), (appends, pending)) = (mpsc::unbounded_channel(), mpsc::unbounded_channel());
         runtime.spawn(read::serve(readers.clone(), asked));
         runtime.spawn(write::serve(writer, pending));
-        Ok((Self { readers, asks, appends }, exists))
+        Ok(Self { readers, tables, asks, appends })
     }
 
     async fn ask<J, T>(
@@ -109,6 +118,10 @@ impl PostgresLog {
         result.await.unwrap_or_else(|_| Err(self.located(Fault::Unusable("its runtime has stopped".to_owned()))))
     }
 
+    fn require_current(&self) -> Result<(), LogError> {
+        if self.tables == Tables::Current { Ok(()) } else { Err(self.located(Fault::Outdated)) }
+    }
+
     fn located(&self, fault: Fault) -> LogError {
         fault.at(&self.readers.url)
     }
@@ -117,6 +130,7 @@ impl PostgresLog {
 #[async_trait]
 impl Log for PostgresLog {
     async fn append(&self, batch: Batch) -> Result<Appended, LogError> {
+        self.require_current()?;
         self.ask(&self.appends, |reply| Pending { batch, reply }).await
     }
 
@@ -144,6 +158,29 @@ impl Log for PostgresLog {
 
     async fn audit(&self) -> Result<Vec<String>, LogError> {
         audit::problems(&self.readers).await.map_err(|fault| self.located(fault))
+    }
+
+    async fn read_with_head(&self, query: &Query) -> Result<(u64, Vec<Record>), LogError> {
+        let (head_reply, head) = oneshot::channel();
+        let records = self.ask(&self.asks, |reply| Ask::Both(query.clone(), head_reply, reply)).await?;
+        let head = head.await.map_err(|_| self.located(Fault::Unusable("its runtime has stopped".to_owned())))??;
+        Ok((head, records))
+    }
+
+    async fn checkpoint(&self) -> Result<Checkpoint, LogError> {
+        if self.tables == Tables::Outdated {
+            return scan_checkpoint(self).await;
+        }
+        columns::checkpoint(&self.readers.query(CHECKPOINT, &[]).await?)
+    }
+
+    async fn erase(&self, erasure: Erasure, batch: Batch) -> Result<(), LogError> {
+        self.require_current()?;
+        erase::erase(&self.readers, &erasure, &batch).await.map_err(|fault| self.located(fault))
+    }
+
+    async fn purge(&self) -> Result<(), LogError> {
+        erase::purge(&self.readers).await.map_err(|fault| self.located(fault))
     }
 }
 

@@ -16,9 +16,11 @@ use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::{PostgresUrl, fault::Fault};
 
-/// Statements are planned once, perhaps while the tables are empty, and must use their indexes ever after.
+/// Statements are planned once, perhaps while the tables are empty, and must use their indexes ever after. One that
+/// commits by itself is synced, and sees the last commit, whatever the database's defaults.
 const SESSION: &str = "SET statement_timeout = '20s'; SET lock_timeout = '15s'; SET jit = off; \
-                       SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off; SET enable_bitmapscan = off";
+                       SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off; SET enable_bitmapscan = off; \
+                       SET synchronous_commit = on; SET default_transaction_isolation = 'read committed'";
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// Longer than the database's own time-outs, which say more.
 pub(super) const ANSWER_TIMEOUT: Duration = Duration::from_secs(25);

@@ -11,6 +11,7 @@ use tokio_postgres::Row;
 use super::{columns, pool::Pool};
 use crate::{
     group::{MOST_AT_ONCE, Reply},
+    index,
     rows::signed,
 };
 
@@ -33,9 +34,15 @@ const READ: &str = "
     ) AS event WHERE first_key > last_key
     UNION ALL
     SELECT rank, found.seq, event.json, event.hash FROM queries CROSS JOIN LATERAL (
-        SELECT DISTINCT entry.seq FROM unnest(($8::bytea[])[first_key:last_key]) AS wanted (key), LATERAL (
-            SELECT seq FROM gate_keys
-            WHERE stream = queries.stream AND key = wanted.key AND seq > after AND seq <= up_to ORDER BY seq LIMIT most
+        SELECT DISTINCT entry.seq
+        FROM unnest(($8::bytea[])[first_key:last_key], ($9::bytea[])[first_key:last_key]) AS wanted (key, start),
+        LATERAL (
+            (SELECT seq FROM gate_keys
+            WHERE stream = queries.stream AND key = wanted.key AND seq > after AND seq <= up_to ORDER BY seq LIMIT most)
+            UNION ALL
+            (SELECT seq FROM gate_events
+            WHERE start IS NOT NULL AND stream = queries.stream AND seq > after AND seq <= up_to
+                AND substr(json, 1, length(start)) = start ORDER BY seq LIMIT most)
         ) AS entry ORDER BY entry.seq LIMIT most
     ) AS found LEFT JOIN LATERAL (
         SELECT json, hash FROM gate_events WHERE stream = queries.stream AND seq = found.seq LIMIT 1
@@ -44,6 +51,8 @@ const READ: &str = "
 pub(super) enum Ask {
     Head(String, Reply<u64>),
     Read(Query, Reply<Vec<Record>>),
+    /// A head and a read that see one state, since they share a statement.
+    Both(Query, Reply<u64>, Reply<Vec<Record>>),
 }
 
 pub(super) async fn serve(pool: Pool, mut queue: mpsc::UnboundedReceiver<Ask>) {
@@ -58,9 +67,10 @@ async fn answer(pool: Pool, asks: Vec<Ask>) {
     for ask in asks {
         match ask {
             Ask::Head(stream, reply) => heads.entry(stream).or_default().push(reply),
-            Ask::Read(Query { stream, after, up_to, keys, limit, .. }, reply) => {
-                let wanted = Wanted { stream, after: signed(after), up_to: signed(up_to), most: signed(limit), keys };
-                reads.entry(wanted).or_default().push(reply);
+            Ask::Read(query, reply) => reads.entry(Wanted::from(query)).or_default().push(reply),
+            Ask::Both(query, head_reply, reply) => {
+                heads.entry(query.stream.clone()).or_default().push(head_reply);
+                reads.entry(Wanted::from(query)).or_default().push(reply);
             }
         }
     }
@@ -85,6 +95,12 @@ struct Wanted {
     keys: Vec<String>,
 }
 
+impl From<Query> for Wanted {
+    fn from(Query { stream, after, up_to, keys, limit, .. }: Query) -> Self {
+        Self { stream, after: signed(after), up_to: signed(up_to), most: signed(limit), keys }
+    }
+}
+
 /// The rows by rank: from -1 down for the heads, and from 1 up for the queries.
 async fn fetch(pool: &Pool, heads: &[String], queries: &[Wanted]) -> Result<HashMap<i64, Vec<Row>>, LogError> {
     let heads = Vec::from_iter(heads.iter().map(String::as_bytes));
@@ -96,8 +112,12 @@ async fn fetch(pool: &Pool, heads: &[String], queries: &[Wanted]) -> Result<Hash
     });
     let (streams, after, up_to, most, first, last): (Vec<_>, Vec<_>, Vec<_>, Vec<_>, Vec<_>, Vec<_>) =
         columns.collect();
+    let mut starts = Vec::with_capacity(keys.len());
+    for query in queries {
+        starts.extend(query.keys.iter().map(|key| index::unindexed_start(&query.stream, key).map(String::into_bytes)));
+    }
     let mut by_rank = HashMap::<_, Vec<_>>::new();
-    for row in pool.query(READ, &[&heads, &streams, &after, &up_to, &most, &first, &last, &keys]).await? {
+    for row in pool.query(READ, &[&heads, &streams, &after, &up_to, &most, &first, &last, &keys, &starts]).await? {
         by_rank.entry(columns::get(&row, 0)?).or_default().push(row);
     }
     Ok(by_rank)

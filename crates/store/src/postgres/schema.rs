@@ -1,11 +1,18 @@
 use deadpool_postgres::ClientWrapper;
-use gate_core::log::LogError;
+use gate_core::log::{Checkpoint, LogError};
 use tokio_postgres::error::SqlState;
 
-use super::{fault::Fault, pool::in_time};
+use super::{
+    columns,
+    fault::Fault,
+    pool::{in_time, query},
+};
 
 /// Step N turns format N into N + 1; a database without the tables has format 0. A released step never changes.
-const MIGRATIONS: &[&str] = &[include_str!("format_1.sql")];
+const MIGRATIONS: &[&str] = &[include_str!("format_1.sql"), include_str!("format_2.sql")];
+pub(super) const FORMAT: i32 = MIGRATIONS.len() as i32;
+/// The first format that keeps its checkpoint.
+const CHECKPOINT_FORMAT: usize = 2;
 const TABLES: [&str; 5] = ["gate_log", "gate_events", "gate_keys", "gate_blobs", "gate_batches"];
 
 /// Begins a transaction that is synced whatever the database's defaults, and that a frozen client cannot keep open.
@@ -15,20 +22,61 @@ pub(super) const BEGIN: &str = "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL 
 pub(super) const SNAPSHOT: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL statement_timeout = 0; \
                                    SET LOCAL idle_in_transaction_session_timeout = 0";
 
-/// Brings the tables to the current format. Returns false if there are none and none are wanted.
-pub(super) async fn prepare(db: &ClientWrapper, may_create: bool) -> Result<bool, Fault> {
-    match format(db).await? {
-        0 if !may_create => return Ok(false),
-        found if found == MIGRATIONS.len() => return Ok(true),
-        _ => {}
+/// What opening a store found.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Tables {
+    Absent,
+    /// They have format 1, which this connection may not migrate. They can be read.
+    Outdated,
+    Current,
+}
+
+/// Brings the tables to the current format. Unless they are to be written, they may stay absent or outdated.
+pub(super) async fn prepare(db: &ClientWrapper, to_write: bool) -> Result<Tables, Fault> {
+    let found = format(db).await?;
+    if found == MIGRATIONS.len() {
+        return Ok(Tables::Current);
     }
+    if found == 0 && !to_write {
+        return Ok(Tables::Absent);
+    }
+    match migrate(db).await {
+        Err(fault) if found > 0 && fault.is_not_permitted() => {
+            in_time(db.batch_execute("ROLLBACK")).await?;
+            if to_write { Err(Fault::Outdated) } else { Ok(Tables::Outdated) }
+        }
+        migrated => migrated.map(|()| Tables::Current),
+    }
+}
+
+async fn migrate(db: &ClientWrapper) -> Result<(), Fault> {
     let lock = format!("{BEGIN}; SELECT pg_advisory_xact_lock({})", i32::from_be_bytes(*b"gate"));
     in_time(db.batch_execute(&lock)).await?;
     // Read again under the lock: another server may have done it.
     for (done, step) in MIGRATIONS.iter().enumerate().skip(format(db).await?) {
         in_time(db.batch_execute(&format!("{step}; UPDATE gate_log SET gate_format = {}", done + 1))).await?;
+        if done + 1 == CHECKPOINT_FORMAT {
+            fill_checkpoint(db).await?;
+        }
     }
-    in_time(db.batch_execute("COMMIT")).await.map(|()| true)
+    in_time(db.batch_execute("COMMIT")).await
+}
+
+async fn fill_checkpoint(db: &ClientWrapper) -> Result<(), Fault> {
+    let hashes = "SELECT position, hash FROM gate_events WHERE position > $1 ORDER BY position LIMIT 10000";
+    let mut head = Checkpoint::EMPTY;
+    let mut position = 0_i64;
+    loop {
+        let page = query(db, hashes, &[&position]).await?;
+        let Some(last) = page.last() else { break };
+        position = columns::get(last, 0)?;
+        for row in &page {
+            head = head.then(columns::digest(row, 1)?);
+        }
+    }
+    let update = "UPDATE gate_log SET events = $1, digest = $2";
+    query(db, update, &[&crate::rows::signed(head.events()), &head.digest().as_ref()]).await?;
+    Ok(())
 }
 
 async fn format(db: &ClientWrapper) -> Result<usize, Fault> {

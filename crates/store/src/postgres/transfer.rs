@@ -5,16 +5,19 @@ use gate_core::log::LogError;
 use tokio_postgres::Row;
 
 use super::{
-    columns::{digest, get, numbers, record, text},
+    CHECKPOINT,
+    columns::{checkpoint, digest, get, numbers, record, text},
     fault::Fault,
     insert::{INSERT, insert},
+    look::LOCK,
     pool::{Pool, in_time, query},
-    schema::{BEGIN, SNAPSHOT},
-    write::LOCK,
+    schema::{BEGIN, SNAPSHOT, Tables},
 };
 use crate::transfer::{self, Item, Sink, Source};
 
 type Reader = fn(&Row) -> Result<Item, LogError>;
+
+const MISSING: &str = "SELECT coalesce(max(position), 0) - count(*) FROM gate_events";
 
 const TABLES: [(&str, Reader); 3] = [
     ("SELECT stream, seq, json, hash FROM gate_events ORDER BY position", |row| record(row).map(Item::Event)),
@@ -22,19 +25,27 @@ const TABLES: [(&str, Reader); 3] = [
     ("SELECT key, seqs FROM gate_batches ORDER BY key", |row| Ok(Item::Answer(text(row, 0)?, numbers(row, 1)?))),
 ];
 
-pub(super) async fn dump(pool: &Pool, sink: Sink) -> Result<(), Fault> {
+pub(super) async fn dump(pool: &Pool, tables: Tables, sink: Sink) -> Result<(), Fault> {
     let lease = pool.lease().await?;
     let db = lease.client()?;
     in_time(db.batch_execute(SNAPSHOT)).await?;
+    // An import numbers the events anew, which would hide a gap.
+    for row in in_time(db.query(MISSING, &[])).await? {
+        let missing: i64 = get(&row, 0)?;
+        if missing > 0 {
+            return Err(LogError::Damaged(format!("events that are missing from the commit order: {missing}")).into());
+        }
+    }
     for (table, read) in TABLES {
         let mut rows = pin!(in_time(db.query_raw(table, [0_i64; 0])).await?);
         while let Some(row) = in_time(rows.try_next()).await? {
             sink.send(read(&row)?).await?;
         }
     }
+    let kept = if tables == Tables::Current { Some(checkpoint(&query(db, CHECKPOINT, &[]).await?)?) } else { None };
     in_time(db.batch_execute("COMMIT")).await?;
     lease.release();
-    Ok(sink.send(Item::End).await?)
+    Ok(sink.send(Item::End(kept)).await?)
 }
 
 pub(super) async fn load(pool: &Pool, mut source: Source) -> Result<(), Fault> {
@@ -43,12 +54,17 @@ pub(super) async fn load(pool: &Pool, mut source: Source) -> Result<(), Fault> {
     // The text may come slowly, through a pipe.
     in_time(db.batch_execute(&format!("{BEGIN}; SET LOCAL idle_in_transaction_session_timeout = '5min'; {LOCK}")))
         .await?;
-    if !query(db, "SELECT FROM gate_events UNION ALL SELECT FROM gate_batches LIMIT 1", &[]).await?.is_empty() {
+    let mut head = checkpoint(&query(db, CHECKPOINT, &[]).await?)?;
+    let any_row = "SELECT FROM gate_events UNION ALL SELECT FROM gate_batches LIMIT 1";
+    if head.events() > 0 || !query(db, any_row, &[]).await?.is_empty() {
         return Err(transfer::not_empty().into());
     }
     let statement = in_time(db.prepare_cached(INSERT)).await?;
     while let Some(rows) = source.next().await? {
-        in_time(insert(db, &statement, &rows)).await?;
+        if !in_time(insert(db, &statement, &rows, head)).await? {
+            return Err(Fault::Unusable("its format changed during the import".to_owned()));
+        }
+        head = rows.checkpoint_after(head);
     }
     in_time(db.batch_execute("COMMIT")).await?;
     lease.release();

@@ -1,116 +1,166 @@
-//! Appends, a group at a time, in two round trips: lock and look; then insert and commit.
+//! Appends, a group at a time.
+//!
+//! A writer remembers where the streams ended at its last commit. While no other process writes, a group therefore
+//! takes one round trip: an insert that holds only if the checkpoint has not moved. Otherwise it takes two: lock and
+//! look; then insert and commit.
 
-use std::{
-    collections::{BTreeSet, HashMap},
-    time::Duration,
-};
+use std::time::Duration;
 
+use deadpool_postgres::ClientWrapper;
 use futures_util::future::try_join;
-use gate_core::log::{LogError, Tip};
+use gate_core::log::Batch;
 use tokio::sync::mpsc;
-use tokio_postgres::Row;
 
 use super::{
-    columns,
     fault::Fault,
     insert::{INSERT, insert},
-    pool::{PATIENCE, Pool, Retries, in_time},
-    schema,
+    look::{self, Found},
+    pool::{PATIENCE, Pool, Retries, in_time, query},
 };
-use crate::group::{self, Committed, MOST_AT_ONCE, Outcome, Pending};
+use crate::{
+    group::{self, MOST_AT_ONCE, Outcome, Pending},
+    rows::{Rows, signed},
+};
 
-/// Readers pass this lock. Writers queue for it, and get it only once the previous commit can be seen.
-pub(super) const LOCK: &str = "LOCK TABLE gate_log IN EXCLUSIVE MODE";
 /// How long to go on asking what became of a commit.
 const PATIENCE_IN_DOUBT: Duration = Duration::from_secs(30);
 
-const LOOK: &str = "
-    SELECT stream, tip.seq, tip.hash, NULL::bigint[] AS seqs, NULL::integer FROM unnest($1::bytea[]) AS asked (stream),
-        LATERAL (SELECT seq, hash FROM gate_events WHERE stream = asked.stream ORDER BY seq DESC LIMIT 1) AS tip
-    UNION ALL SELECT key, NULL, NULL, seqs, NULL FROM gate_batches WHERE key = ANY($2::bytea[])
-    UNION ALL SELECT NULL, NULL, NULL, NULL, gate_format FROM gate_log";
+const PRESENT: &str = "
+    SELECT FROM unnest($1::bytea[], $2::bigint[], $3::bytea[]) AS sent (stream, seq, hash)
+    WHERE (SELECT hash FROM gate_events WHERE stream = sent.stream AND seq = sent.seq) = sent.hash";
 
 pub(super) async fn serve(pool: Pool, mut queue: mpsc::UnboundedReceiver<Pending>) {
+    let mut writer = Writer { pool, remembered: None, is_alone: false };
     let mut group = Vec::new();
     while queue.recv_many(&mut group, MOST_AT_ONCE).await > 0 {
         let mut most = group.len();
         while let Some(part) = group.get(..most.min(group.len())).filter(|part| !part.is_empty()) {
-            let outcomes = match commit(&pool, part).await {
+            let outcomes = match writer.commit(part).await {
                 Ok(outcomes) => outcomes,
                 Err(fault) if fault.is_about_rows() && part.len() > 1 => {
                     most = 1;
                     continue;
                 }
-                Err(fault) => vec![Err(fault.at(&pool.url)); part.len()],
+                Err(fault) => vec![Err(fault.at(&writer.pool.url)); part.len()],
             };
             group::answer(&mut group, outcomes);
         }
     }
 }
 
-/// A try waits for the lock, and so for the end of the try before it. The idempotency keys then say how that ended.
-async fn commit(pool: &Pool, group: &[Pending]) -> Result<Vec<Outcome>, Fault> {
-    let (mut retries, mut in_doubt) = (Retries::new(), false);
-    loop {
-        let fault = match attempt(pool, group, &mut in_doubt).await {
-            Ok(outcomes) => return Ok(outcomes),
-            Err(fault) => fault,
-        };
-        if retries.pause_after(&fault, if in_doubt { PATIENCE_IN_DOUBT } else { PATIENCE }).await {
-            continue;
-        }
-        let unknown = "the connection was lost during a commit, which may or may not have been kept";
-        return Err(if in_doubt { Fault::Unusable(format!("{unknown}: {fault}")) } else { fault });
-    }
+struct Writer {
+    pool: Pool,
+    remembered: Option<Found>,
+    /// Whether nobody else wrote between this writer's last two commits.
+    is_alone: bool,
 }
 
-async fn attempt(pool: &Pool, group: &[Pending], in_doubt: &mut bool) -> Result<Vec<Outcome>, Fault> {
-    let lease = pool.lease().await?;
-    let db = lease.client()?;
-    let (look, write) = in_time(try_join(db.prepare_cached(LOOK), db.prepare_cached(INSERT))).await?;
-    let batches = group.iter().map(|pending| &pending.batch);
-    let keys = Vec::from_iter(batches.clone().map(|batch| batch.key.as_bytes()));
-    let streams = batches.flat_map(|batch| batch.expected.keys().chain(batch.events.iter().map(|(stream, _)| stream)));
-    let streams = Vec::from_iter(BTreeSet::from_iter(streams.map(String::as_bytes)));
-
-    // Futures that are joined send their requests in order, without waiting for each other's answers.
-    let begin = format!("{}; {LOCK}", schema::BEGIN);
-    let ((), found) = in_time(try_join(db.batch_execute(&begin), db.query(&look, &[&streams, &keys]))).await?;
-    let (rows, outcomes) = group::seal(group, &Found::of(&found)?);
-    let written = in_time(try_join(insert(db, &write, &rows), db.batch_execute("COMMIT"))).await;
-    *in_doubt |= written.as_ref().is_err_and(Fault::is_outage);
-    written?;
-    lease.release();
-    Ok(outcomes)
+/// A commit whose answer was lost.
+struct InDoubt {
+    rows: Rows,
+    outcomes: Vec<Outcome>,
 }
 
-#[derive(Default)]
-struct Found<'a> {
-    tips: HashMap<&'a [u8], &'a Row>,
-    answers: HashMap<&'a [u8], &'a Row>,
-}
-
-impl<'a> Found<'a> {
-    fn of(rows: &'a [Row]) -> Result<Self, Fault> {
-        let (mut found, mut format) = (Self::default(), None);
-        for row in rows {
-            match (columns::get(row, 0)?, columns::get::<Option<i64>>(row, 1)?) {
-                (Some(stream), Some(_)) => _ = found.tips.insert(stream, row),
-                (Some(key), None) => _ = found.answers.insert(key, row),
-                (None, _) => format = columns::get(row, 4)?,
+impl Writer {
+    async fn commit(&mut self, group: &[Pending]) -> Result<Vec<Outcome>, Fault> {
+        let mut retries = Retries::new();
+        let mut in_doubt = None;
+        loop {
+            let fault = match self.attempt(group, &mut in_doubt).await {
+                Ok(outcomes) => return Ok(outcomes),
+                Err(fault) => fault,
+            };
+            self.remembered = None;
+            if retries.pause_after(&fault, if in_doubt.is_some() { PATIENCE_IN_DOUBT } else { PATIENCE }).await {
+                continue;
             }
+            let unknown = "the connection was lost during a commit, which may or may not have been kept";
+            return Err(if in_doubt.is_some() { Fault::Unusable(format!("{unknown}: {fault}")) } else { fault });
         }
-        // A newer gate may have migrated the tables since this one opened them.
-        schema::known(format).map(|_| found)
+    }
+
+    async fn attempt(&mut self, group: &[Pending], in_doubt: &mut Option<InDoubt>) -> Result<Vec<Outcome>, Fault> {
+        let lease = self.pool.lease().await?;
+        let db = lease.client()?;
+        let batches = Vec::from_iter(group.iter().map(|pending| &pending.batch));
+        let outcomes = match self.write_unlocked(db, group, &batches, in_doubt).await? {
+            Some(outcomes) => outcomes,
+            None => self.write_locked(db, group, &batches, in_doubt).await?,
+        };
+        lease.release();
+        Ok(outcomes)
+    }
+
+    /// `None` if what is remembered is too little, or out of date.
+    async fn write_unlocked(
+        &mut self,
+        db: &ClientWrapper,
+        group: &[Pending],
+        batches: &[&Batch],
+        in_doubt: &mut Option<InDoubt>,
+    ) -> Result<Option<Vec<Outcome>>, Fault> {
+        let Some(found) = self.remembered.as_mut().filter(|found| self.is_alone && found.covers(batches)) else {
+            return Ok(None);
+        };
+        let statement = in_time(db.prepare_cached(INSERT)).await?;
+        let (rows, outcomes) = group::seal(group, found);
+        match in_time(insert(db, &statement, &rows, found.head)).await {
+            Ok(true) => {
+                found.advance(&rows);
+                Ok(Some(outcomes))
+            }
+            Ok(false) => Ok(None),
+            Err(fault) => Err(note_doubt(fault, InDoubt { rows, outcomes }, in_doubt)),
+        }
+    }
+
+    async fn write_locked(
+        &mut self,
+        db: &ClientWrapper,
+        group: &[Pending],
+        batches: &[&Batch],
+        in_doubt: &mut Option<InDoubt>,
+    ) -> Result<Vec<Outcome>, Fault> {
+        let statement = in_time(db.prepare_cached(INSERT)).await?;
+        let mut found = look::lock_and_look(db, batches).await?;
+        // The lock waited for the end of the earlier try. One that is still on its way will find the checkpoint moved.
+        if let Some(earlier) = in_doubt.as_ref()
+            && was_kept(db, &earlier.rows).await?
+        {
+            in_time(db.batch_execute("ROLLBACK")).await?;
+            return Ok(earlier.outcomes.clone());
+        }
+        let current = self.remembered.take().filter(|remembered| remembered.head == found.head);
+        self.is_alone = current.is_some();
+        if let Some(current) = current {
+            found.merge(current);
+        }
+        let (rows, outcomes) = group::seal(group, &found);
+        let written = try_join(insert(db, &statement, &rows, found.head), db.batch_execute("COMMIT"));
+        match in_time(written).await {
+            Ok((true, ())) => {
+                found.advance(&rows);
+                self.remembered = Some(found);
+                Ok(outcomes)
+            }
+            Ok((false, ())) => Err(Fault::Unusable("its checkpoint moved under the write lock".to_owned())),
+            Err(fault) => Err(note_doubt(fault, InDoubt { rows, outcomes }, in_doubt)),
+        }
     }
 }
 
-impl Committed for Found<'_> {
-    fn answer(&self, key: &str) -> Result<Option<Vec<u64>>, LogError> {
-        self.answers.get(key.as_bytes()).map(|row| columns::numbers(row, 3)).transpose()
+fn note_doubt(fault: Fault, sent: InDoubt, in_doubt: &mut Option<InDoubt>) -> Fault {
+    if fault.is_outage() {
+        *in_doubt = Some(sent);
     }
+    fault
+}
 
-    fn tip(&self, stream: &str) -> Result<Tip, LogError> {
-        self.tips.get(stream.as_bytes()).map(|row| Ok((columns::number(row, 1)?, columns::digest(row, 2)?))).transpose()
-    }
+/// Rows with no event among them can be written again without harm.
+async fn was_kept(db: &ClientWrapper, rows: &Rows) -> Result<bool, Fault> {
+    let streams = Vec::from_iter(rows.events.iter().map(|(record, _)| record.stream.as_bytes()));
+    let seqs = Vec::from_iter(rows.events.iter().map(|(record, _)| signed(record.seq)));
+    let hashes: Vec<&[u8]> = rows.events.iter().map(|(record, _)| record.hash.as_ref()).collect();
+    let present = query(db, PRESENT, &[&streams, &seqs, &hashes]).await?.len();
+    Ok(present > 0 && present == rows.events.len())
 }

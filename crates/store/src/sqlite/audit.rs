@@ -7,11 +7,13 @@ use gate_core::Digest;
 use rusqlite::{Connection, params};
 
 use super::{fault::Fault, queries};
+use crate::index;
 
 const MOST_PROBLEMS: usize = 100;
 
 pub(super) fn problems(snapshot: &Connection) -> Result<Vec<String>, Fault> {
     let mut problems = pages(snapshot)?;
+    problems.extend(gaps(snapshot)?);
     problems.extend(key_index(snapshot)?);
     problems.extend(blobs(snapshot)?);
     Ok(problems)
@@ -23,6 +25,13 @@ fn pages(db: &Connection) -> Result<Vec<String>, Fault> {
     Ok(rows.collect::<Result<_, _>>()?)
 }
 
+/// Positions have no gap, so this finds even what was deleted before the store kept a checkpoint.
+pub(super) fn gaps(db: &Connection) -> Result<Option<String>, Fault> {
+    let missing: i64 =
+        db.query_row("SELECT coalesce(max(position), 0) - count(*) FROM events", [], |row| row.get(0))?;
+    Ok((missing > 0).then(|| format!("events that are missing from the commit order: {missing}")))
+}
+
 fn key_index(db: &Connection) -> Result<Vec<String>, Fault> {
     let mut events = db.prepare("SELECT stream, seq, json, hash FROM events ORDER BY position")?;
     let mut indexed = db.prepare("SELECT 1 FROM keys WHERE stream = ? AND key = ? AND seq = ?")?;
@@ -31,10 +40,11 @@ fn key_index(db: &Connection) -> Result<Vec<String>, Fault> {
         let record = record?;
         // The check of the chain names an event that cannot be read.
         let Ok(stored) = record.parse() else { continue };
+        let required = index::keys(&record.stream, &stored.event);
         for key in stored.event.all_keys().collect::<BTreeSet<_>>() {
             if indexed.exists(params![record.stream, key, record.seq])? {
                 accounted_for += 1;
-            } else if problems.len() < MOST_PROBLEMS {
+            } else if required.contains(key) && problems.len() < MOST_PROBLEMS {
                 problems.push(format!("event {} of `{}` is missing from the key index", record.seq, record.stream));
             }
         }

@@ -14,11 +14,23 @@ pub(super) enum Fault {
     Log(#[from] LogError),
     #[error("it is not a gate store, and was left untouched")]
     Foreign,
+    #[error("it is read-only")]
+    ReadOnly,
     #[error("it has format {found} and this gate reads up to {known}, so it was left untouched; upgrade gate")]
     Newer { found: usize, known: usize },
 }
 
 impl Fault {
+    /// Whether the file or its folder cannot be written.
+    pub(super) fn is_read_only(&self) -> bool {
+        match self {
+            Self::Sqlite(error) => {
+                matches!(error.sqlite_error_code(), Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen))
+            }
+            other => matches!(other, Self::ReadOnly),
+        }
+    }
+
     pub(super) fn at(self, path: &Path) -> LogError {
         let cause = match self {
             Self::Log(error) => return error,
@@ -27,6 +39,7 @@ impl Fault {
             }
             Self::Sqlite(error) => match error.sqlite_error_code() {
                 Some(ErrorCode::NotADatabase) => Self::Foreign.to_string(),
+                Some(ErrorCode::ReadOnly) => Self::ReadOnly.to_string(),
                 Some(ErrorCode::DiskFull) => "the disk is full; nothing was written".to_owned(),
                 Some(ErrorCode::DatabaseBusy) => "another process has kept it locked for too long".to_owned(),
                 _ => error.to_string(),

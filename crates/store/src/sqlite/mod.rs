@@ -1,7 +1,9 @@
 mod audit;
+mod erase;
 mod fault;
 mod open;
 mod queries;
+mod read_only;
 mod transfer;
 mod worker;
 mod write;
@@ -14,7 +16,7 @@ use std::{
 
 use gate_core::{
     Digest, async_trait,
-    log::{Appended, Batch, Log, LogError, Query, Record},
+    log::{Appended, Batch, Checkpoint, Erasure, Log, LogError, Query, Record, scan_checkpoint},
 };
 
 use crate::Transferred;
@@ -35,7 +37,8 @@ pub struct SqliteLog {
 impl SqliteLog {
     /// Opens a store, and creates it, private to the user, if there is none.
     ///
-    /// An older format is migrated. A newer one, or another program's file, is refused and left as it is.
+    /// An older format is migrated. A newer one, or another program's file, is refused and left as it is. A store
+    /// that cannot be written is opened to be read, in whichever format it has.
     pub async fn open(path: impl Into<PathBuf>) -> Result<Self, LogError> {
         let path = path.into();
         // An absolute path is never taken for `:memory:` or a URI.
@@ -111,5 +114,26 @@ impl Log for SqliteLog {
 
     async fn audit(&self) -> Result<Vec<String>, LogError> {
         self.reader().read(audit::problems).await
+    }
+
+    async fn read_with_head(&self, query: &Query) -> Result<(u64, Vec<Record>), LogError> {
+        let query = query.clone();
+        self.reader().read(move |db| Ok((queries::head(db, &query.stream)?, queries::read(db, &query)?))).await
+    }
+
+    async fn checkpoint(&self) -> Result<Checkpoint, LogError> {
+        match self.reader().read(queries::checkpoint_if_kept).await? {
+            Some(kept) => Ok(kept),
+            None => scan_checkpoint(self).await,
+        }
+    }
+
+    async fn erase(&self, erasure: Erasure, batch: Batch) -> Result<(), LogError> {
+        let path = Arc::clone(&self.writer.path);
+        self.writer.alone(move |db| erase::erase(db, &erasure, &batch, &path)).await
+    }
+
+    async fn purge(&self) -> Result<(), LogError> {
+        self.writer.alone(erase::purge).await
     }
 }

@@ -7,15 +7,18 @@ use std::{
     time::{Duration, Instant},
 };
 
-use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior, config::DbConfig};
+use gate_core::log::Checkpoint;
+use rusqlite::{Connection, ErrorCode, MAIN_DB, OpenFlags, TransactionBehavior, config::DbConfig};
 
-use super::fault::Fault;
+use super::{fault::Fault, queries, read_only, write};
 
 /// "gate", in the file's header.
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"gate");
 /// Step N turns format N into N + 1; an empty file has format 0. A released step never changes.
-const MIGRATIONS: &[&str] = &[include_str!("format_1.sql")];
-const LOCK_WAIT: Duration = Duration::from_secs(30);
+const MIGRATIONS: &[&str] = &[include_str!("format_1.sql"), include_str!("format_2.sql")];
+/// The first format that keeps its checkpoint.
+pub(super) const CHECKPOINT_FORMAT: usize = 2;
+pub(super) const LOCK_WAIT: Duration = Duration::from_secs(30);
 const SMALLEST_DATABASE: u64 = 512;
 
 pub(super) fn connect(path: &Path) -> Result<Connection, Fault> {
@@ -27,6 +30,10 @@ pub(super) fn connect(path: &Path) -> Result<Connection, Fault> {
     if (1..SMALLEST_DATABASE).contains(&metadata.len()) {
         return Err(Fault::Foreign);
     }
+    or_read_only(path, connect_to_write(path))
+}
+
+fn connect_to_write(path: &Path) -> Result<Connection, Fault> {
     let had_wal = Path::new(&format!("{}-wal", path.display())).exists();
     let mut db = open(path)?;
     // Until the file is known to be ours, closing it must not fold someone else's journal into it.
@@ -45,13 +52,30 @@ pub(super) fn connect(path: &Path) -> Result<Connection, Fault> {
 
 /// One more connection to a store that is open.
 pub(super) fn connect_to_read(path: &Path) -> Result<Connection, Fault> {
-    let db = open(path)?;
-    db.execute_batch("PRAGMA query_only = ON; PRAGMA fullfsync = ON; PRAGMA trusted_schema = OFF")?;
-    Ok(db)
+    let connected = open(path).and_then(|db| {
+        db.execute_batch("PRAGMA query_only = ON; PRAGMA fullfsync = ON; PRAGMA trusted_schema = OFF")?;
+        // The first read shows whether the side files can be had.
+        format(&db, MIGRATIONS)?;
+        Ok(db)
+    });
+    or_read_only(path, connected)
+}
+
+fn or_read_only(path: &Path, connected: Result<Connection, Fault>) -> Result<Connection, Fault> {
+    match connected {
+        Err(fault) if fault.is_read_only() => {
+            let db = read_only::open(path)?;
+            if format(&db, MIGRATIONS)? == 0 { Err(fault) } else { Ok(db) }
+        }
+        other => other,
+    }
 }
 
 fn open(path: &Path) -> Result<Connection, Fault> {
     let db = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+    if db.is_readonly(MAIN_DB)? {
+        return Err(Fault::ReadOnly);
+    }
     db.busy_timeout(LOCK_WAIT)?;
     Ok(db)
 }
@@ -96,12 +120,24 @@ fn format(db: &Connection, migrations: &[&str]) -> Result<usize, Fault> {
 fn migrate(db: &mut Connection, migrations: &[&str]) -> Result<(), Fault> {
     let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
     // Read again under the lock: another process may have done it.
-    for step in migrations.iter().skip(format(&transaction, migrations)?) {
+    for (done, step) in migrations.iter().enumerate().skip(format(&transaction, migrations)?) {
         transaction.execute_batch(step)?;
+        if done + 1 == CHECKPOINT_FORMAT {
+            fill_checkpoint(&transaction)?;
+        }
     }
     transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
     transaction.pragma_update(None, "user_version", migrations.len())?;
     Ok(transaction.commit()?)
+}
+
+fn fill_checkpoint(db: &Connection) -> Result<(), Fault> {
+    let mut head = Checkpoint::EMPTY;
+    let mut hashes = db.prepare("SELECT hash FROM events ORDER BY position")?;
+    for hash in hashes.query_map([], |row| queries::digest(row, 0))? {
+        head = head.then(hash?);
+    }
+    write::move_checkpoint(db, head)
 }
 
 /// SQLite does not wait for the lock that this change needs.
@@ -133,17 +169,24 @@ mod tests {
     #[test]
     fn a_later_step_runs_alone_and_keeps_the_rows() {
         let mut db = format_1_with_a_row();
-        let steps = [MIGRATIONS[0], "ALTER TABLE batches ADD COLUMN note TEXT DEFAULT 'added'"];
+        let steps = [MIGRATIONS[0], MIGRATIONS[1], "ALTER TABLE batches ADD COLUMN note TEXT DEFAULT 'added'"];
         migrate(&mut db, &steps).unwrap();
-        assert_eq!(format(&db, &steps).unwrap(), 2);
+        assert_eq!(format(&db, &steps).unwrap(), 3);
         let row: (String, String) = db.query_row("SELECT key, note FROM batches", [], |row| row.try_into()).unwrap();
         assert_eq!(row, ("kept".to_owned(), "added".to_owned()));
     }
 
     #[test]
+    fn a_gate_of_format_1_cannot_commit_once_its_store_is_migrated() {
+        let mut db = format_1_with_a_row();
+        migrate(&mut db, MIGRATIONS).unwrap();
+        db.execute("INSERT INTO batches VALUES ('late', '2')", []).unwrap_err();
+    }
+
+    #[test]
     fn a_failed_step_changes_nothing() {
         let mut db = format_1_with_a_row();
-        let steps = [MIGRATIONS[0], "DELETE FROM batches; SELECT nonsense"];
+        let steps = [MIGRATIONS[0], MIGRATIONS[1], "DELETE FROM batches; SELECT nonsense"];
         migrate(&mut db, &steps).unwrap_err();
         assert_eq!(format(&db, &steps).unwrap(), 1);
         assert_eq!(db.query_row("SELECT count(*) FROM batches", [], |row| row.get::<_, u64>(0)).unwrap(), 1);

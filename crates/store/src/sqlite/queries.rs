@@ -4,12 +4,27 @@ use std::collections::BTreeSet;
 
 use gate_core::{
     Digest,
-    log::{LogError, Query, Record, Tip},
+    log::{Checkpoint, LogError, Query, Record, Tip},
 };
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
-use super::fault::Fault;
-use crate::rows::signed;
+use super::{fault::Fault, open::CHECKPOINT_FORMAT};
+use crate::{index, rows::signed};
+
+const BY_START: &str = "SELECT seq FROM events WHERE stream = ?1 AND seq > ?3 AND seq <= ?4 \
+                        AND substr(json, 1, length(?2)) = ?2 ORDER BY seq";
+
+pub(super) fn checkpoint(db: &Connection) -> Result<Checkpoint, Fault> {
+    let mut only = db.prepare_cached("SELECT events, digest FROM checkpoint")?;
+    let kept = only.query_row([], |row| Ok(Checkpoint::new(row.get(0)?, digest(row, 1)?))).optional()?;
+    Ok(kept.ok_or_else(|| LogError::Damaged("the store's own checkpoint is missing".to_owned()))?)
+}
+
+/// A read-only store of format 1 has none.
+pub(super) fn checkpoint_if_kept(db: &Connection) -> Result<Option<Checkpoint>, Fault> {
+    let format: usize = db.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    if format < CHECKPOINT_FORMAT { Ok(None) } else { checkpoint(db).map(Some) }
+}
 
 pub(super) fn earlier_answer(db: &Connection, key: &str) -> Result<Option<Vec<u64>>, Fault> {
     let listed: Option<String> =
@@ -50,6 +65,12 @@ pub(super) fn read(db: &Connection, query: &Query) -> Result<Vec<Record>, Fault>
     for key in &query.keys {
         for seq in by_key.query_map(params![query.stream, key, after, up_to], |row| row.get(0))?.take(limit) {
             seqs.insert(seq?);
+        }
+        if let Some(start) = index::unindexed_start(&query.stream, key) {
+            let mut by_start = db.prepare_cached(BY_START)?;
+            for seq in by_start.query_map(params![query.stream, start, after, up_to], |row| row.get(0))?.take(limit) {
+                seqs.insert(seq?);
+            }
         }
     }
     let mut by_seq = db.prepare_cached("SELECT stream, seq, json, hash FROM events WHERE stream = ? AND seq = ?")?;

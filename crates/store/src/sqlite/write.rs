@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use gate_core::log::{LogError, Record, Tip};
+use gate_core::log::{Checkpoint, LogError, Record, Tip};
 use rusqlite::{Connection, Transaction, TransactionBehavior, params};
 
 use super::{fault::Fault, queries};
@@ -47,14 +47,20 @@ pub(super) fn insert(db: &Connection, rows: &Rows) -> Result<(), Fault> {
     }
     for (key, seqs) in &rows.answers {
         let listed = seqs.iter().map(u64::to_string).collect::<Vec<_>>().join(" ");
-        db.prepare_cached("INSERT INTO batches VALUES (?, ?)")?.execute([key, &listed])?;
+        db.prepare_cached("INSERT INTO batches (key, seqs) VALUES (?, ?)")?.execute([key, &listed])?;
     }
+    move_checkpoint(db, rows.checkpoint_after(queries::checkpoint(db)?))
+}
+
+pub(super) fn move_checkpoint(db: &Connection, head: Checkpoint) -> Result<(), Fault> {
+    let mut update = db.prepare_cached("UPDATE checkpoint SET events = ?, digest = ?")?;
+    update.execute(params![head.events(), head.digest().as_ref()])?;
     Ok(())
 }
 
-struct Tables<'a> {
-    db: &'a Connection,
-    path: &'a Path,
+pub(super) struct Tables<'a> {
+    pub(super) db: &'a Connection,
+    pub(super) path: &'a Path,
 }
 
 impl Committed for Tables<'_> {

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::Item;
 
 pub(super) const FORMAT: &str = "gate-log";
-pub(super) const VERSION: u32 = 1;
+/// Version 2 has the lines of version 1, and may hold erased events.
+pub(super) const VERSION: u32 = 2;
 
 /// The first line.
 #[derive(Serialize, Deserialize)]
@@ -40,7 +41,7 @@ impl Content {
             Item::Event(Record { stream, seq, json, hash, .. }) => Self::Event { stream, seq, json, hash },
             Item::Blob(digest, bytes) => Self::Artifact { digest, base64: BASE64_STANDARD.encode(bytes) },
             Item::Answer(key, seqs) => Self::Batch { key, seqs },
-            Item::End => Self::End { head: head() },
+            Item::End(_) => Self::End { head: head() },
         }
     }
 
@@ -51,7 +52,7 @@ impl Content {
                 Item::Blob(digest, BASE64_STANDARD.decode(base64).map_err(|_| "the artifact is not in Base64")?)
             }
             Self::Batch { key, seqs } => Item::Answer(key, seqs),
-            Self::End { head: stated } if stated == head() => Item::End,
+            Self::End { head: stated } if stated == head() => Item::End(None),
             Self::End { .. } => return Err("the events are not those that were exported".to_owned()),
         })
     }

@@ -24,7 +24,7 @@ use crate::rows::Rows;
 pub struct Transferred {
     /// How many events.
     pub events: u64,
-    /// How many stored artifacts.
+    /// How many blobs: small artifacts, and parts of large ones.
     pub artifacts: u64,
     /// The checkpoint of the events, as [`verify`](gate_core::log::verify) gives it.
     pub head: Checkpoint,
@@ -35,7 +35,8 @@ pub(crate) enum Item {
     Event(Record),
     Blob(Digest, Vec<u8>),
     Answer(String, Vec<u64>),
-    End,
+    /// With the store's own checkpoint, if it keeps one.
+    End(Option<Checkpoint>),
 }
 
 /// Takes a store's rows.

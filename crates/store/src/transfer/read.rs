@@ -33,16 +33,20 @@ pub(super) fn all(
             take(mem::take(&mut rows))?;
         }
         if is_last {
-            return if lines.next()?.is_some() { Err(lines.damaged("text follows the end")) } else { tally.total() };
+            return if lines.next()?.is_some() {
+                Err(lines.damaged("text follows the end"))
+            } else {
+                Ok(tally.total())
+            };
         }
     }
 }
 
 fn header(line: &[u8]) -> Result<(), String> {
     match serde_json::from_slice(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line)) {
-        Ok(Header { format, version: VERSION }) if format == FORMAT => Ok(()),
+        Ok(Header { format, version: 1..=VERSION }) if format == FORMAT => Ok(()),
         Ok(Header { format, version }) if format == FORMAT => {
-            Err(format!("the export has version {version} and this gate reads version {VERSION}; upgrade gate"))
+            Err(format!("the export has version {version} and this gate reads up to {VERSION}; upgrade gate"))
         }
         _ => Err(match line {
             [] => "the export is empty",
@@ -69,7 +73,7 @@ fn add(line: &[u8], tally: &mut Tally, rows: &mut Rows) -> Result<bool, LogError
         (Item::Event(record), Some(event)) => rows.add_event(record, &event),
         (Item::Blob(digest, bytes), _) => rows.add_blob(digest, bytes),
         (Item::Answer(key, seqs), _) => drop(rows.answers.insert(key, seqs)),
-        (item, _) => return Ok(matches!(item, Item::End)),
+        (item, _) => return Ok(matches!(item, Item::End(_))),
     }
     Ok(false)
 }

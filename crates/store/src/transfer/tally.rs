@@ -1,24 +1,21 @@
-use std::collections::HashMap;
-
 use gate_core::{
     Digest, Event,
-    log::{LogError, Record},
+    log::{Chains, Checkpoint, LogError, Record},
 };
 
 use super::{Item, Transferred};
 
 /// Checks and sums the rows, on the way out as on the way in: what was exported can be imported.
 pub(super) struct Tally {
-    tips: HashMap<String, (u64, Digest)>,
-    events: u64,
+    chains: Chains,
     artifacts: u64,
-    head: Digest,
+    head: Checkpoint,
     sum: Digest,
 }
 
 impl Tally {
     pub(super) fn new() -> Self {
-        Self { tips: HashMap::new(), events: 0, artifacts: 0, head: Digest::ZERO, sum: Digest::ZERO }
+        Self { chains: Chains::default(), artifacts: 0, head: Checkpoint::EMPTY, sum: Digest::ZERO }
     }
 
     /// Returns the event that the row holds, if any.
@@ -34,15 +31,20 @@ impl Tally {
             Item::Answer(key, seqs) => {
                 self.sum = seqs.iter().fold(self.sum.chain(key), |sum, seq| sum.chain(seq.to_be_bytes()));
             }
-            Item::End => {}
+            Item::End(Some(kept)) if *kept != self.head => {
+                return Err(LogError::Damaged(
+                    "the events are not those that the store's own checkpoint saw".to_owned(),
+                ));
+            }
+            Item::End(_) => self.chains.finish()?,
         }
         Ok(None)
     }
 
     fn follow(&mut self, record: &Record) -> Result<Event, LogError> {
-        let hash = record.hash;
-        record.follows(self.tips.insert(record.stream.clone(), (record.seq, hash)))?;
-        (self.events, self.head, self.sum) = (self.events + 1, self.head.chain(hash), self.sum.chain(hash));
+        self.chains.follow(record)?;
+        self.head = self.head.then(record.hash);
+        self.sum = self.sum.chain(record.hash);
         Ok(record.parse()?.event)
     }
 
@@ -51,10 +53,10 @@ impl Tally {
     }
 
     pub(super) fn head(&self) -> String {
-        format!("{}-{}", self.events, self.head)
+        self.head.to_string()
     }
 
-    pub(super) fn total(&self) -> Result<Transferred, LogError> {
-        Ok(Transferred { events: self.events, artifacts: self.artifacts, head: self.head().parse()? })
+    pub(super) fn total(&self) -> Transferred {
+        Transferred { events: self.head.events(), artifacts: self.artifacts, head: self.head }
     }
 }

@@ -17,11 +17,11 @@ pub(super) fn all(mut items: mpsc::Receiver<Item>, out: impl Write) -> Result<Op
     line(&mut out, &Header { format: FORMAT.to_owned(), version: VERSION }).map_err(failed)?;
     while let Some(item) = items.blocking_recv() {
         tally.count(&item)?;
-        let is_last = matches!(item, Item::End);
+        let is_last = matches!(item, Item::End(_));
         line(&mut out, &Line { content: Content::of(item, || tally.head()), sum: tally.sum() }).map_err(failed)?;
         if is_last {
             out.flush().map_err(failed)?;
-            return tally.total().map(Some);
+            return Ok(Some(tally.total()));
         }
     }
     Ok(None)

@@ -3,6 +3,7 @@
 
 #[cfg(unix)]
 mod durability;
+mod erasure;
 mod files;
 mod mutated;
 #[cfg(all(unix, feature = "postgres"))]
@@ -31,6 +32,13 @@ fn note(stream: &str, text: &str) -> Batch {
     Batch::new(format!("{stream}/{text}"), Timestamp::UNIX_EPOCH).event(stream, event)
 }
 
+/// A note whose key is not remembered, as the engine writes them.
+fn unkeyed_note(stream: &str, text: &str) -> Batch {
+    let mut batch = note(stream, text);
+    batch.keeps_receipt = false;
+    batch
+}
+
 #[tokio::test]
 async fn a_read_does_not_wait_behind_an_append() {
     let (_folder, path) = scratch();
@@ -46,5 +54,7 @@ async fn a_read_does_not_wait_behind_an_append() {
 #[tokio::test]
 async fn conforms() {
     let (_folder, path) = scratch();
-    conformance::run(&SqliteLog::open(path).await.unwrap()).await.unwrap();
+    let log = SqliteLog::open(path).await.unwrap();
+    conformance::run(&log).await.unwrap();
+    conformance::run_erasure(&log).await.unwrap();
 }

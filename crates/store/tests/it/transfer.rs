@@ -60,7 +60,7 @@ async fn a_lost_moved_or_changed_line_is_named_and_nothing_is_imported() {
         }
     }
     assert!(log.import(input(&text.repeat(2))).await.unwrap_err().to_string().contains("line 15: text follows"));
-    let newer = text.replace("\"version\":1", "\"version\":2");
+    let newer = text.replace("\"version\":2", "\"version\":3");
     assert!(log.import(input(&newer)).await.unwrap_err().to_string().contains("upgrade gate"));
     assert_eq!(log.import(input(&text)).await.unwrap().events, 4);
 }
@@ -83,9 +83,11 @@ async fn an_export_of_a_live_log_is_a_prefix_with_the_keys_of_just_that_prefix()
 
 #[tokio::test]
 async fn a_damaged_log_is_not_exported() {
-    let (_folder, path) = scratch();
-    let log = SqliteLog::open(&path).await.unwrap();
-    log.append(note("s", "one")).await.unwrap();
-    rusqlite::Connection::open(path).unwrap().execute_batch("UPDATE events SET json = json || ' '").unwrap();
-    assert!(matches!(log.export(std::io::sink()).await, Err(LogError::Damaged(_))));
+    for tampering in ["UPDATE events SET json = json || ' '", "DELETE FROM events"] {
+        let (_folder, path) = scratch();
+        let log = SqliteLog::open(&path).await.unwrap();
+        log.append(note("s", "one")).await.unwrap();
+        rusqlite::Connection::open(path).unwrap().execute_batch(tampering).unwrap();
+        assert!(matches!(log.export(std::io::sink()).await, Err(LogError::Damaged(_))), "{tampering}");
+    }
 }

@@ -49,7 +49,7 @@ pub(super) fn read(
 fn listed(entry: &Table<'_>, registry: &Registry, mistakes: &mut Mistakes) -> Option<GateUse> {
     entry.allow(&KEYS, mistakes);
     let (gate, line) = (entry.require::<String>("use", mistakes)?, entry.line("use"));
-    mistakes.or(line, registry.get(&gate))?;
+    let asks_people = mistakes.or(line, registry.get(&gate))?.about().asks_people;
     let (table, _) = (entry.child("inputs"), entry.get::<Map<String, Value>>("inputs", mistakes));
     let mut inputs = Vec::new();
     for input in table.keys() {
@@ -67,6 +67,7 @@ fn listed(entry: &Table<'_>, registry: &Registry, mistakes: &mut Mistakes) -> Op
     }
     Some(GateUse {
         gate,
+        asks_people,
         line,
         inputs,
         mode: entry.get("mode", mistakes),

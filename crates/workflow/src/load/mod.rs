@@ -9,13 +9,16 @@ use gate_core::{Artifact, Digest, GateError};
 use gate_engine::Registry;
 use gate_values::{json, text, toml::Document};
 
-use crate::workflow::{Mistakes, Placed, Stage, Work, Workflow, WorkflowError};
+use crate::{
+    repeat::Position,
+    workflow::{Mistakes, Placed, Stage, Work, Workflow, WorkflowError},
+};
 use table::Table;
 
 const MOST_FILE_BYTES: u64 = 1 << 20;
 const MOST_RETRIES: u32 = 100;
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30 * 60);
-const STAGE_KEYS: [&str; 12] = [
+const STAGE_KEYS: [&str; 13] = [
     "name",
     "description",
     "produces",
@@ -25,6 +28,7 @@ const STAGE_KEYS: [&str; 12] = [
     "scripted",
     "writes",
     "retries",
+    "repeatable",
     "timeout",
     "metadata",
     "gates",
@@ -60,6 +64,10 @@ impl Workflow {
             }
             stages.push(stage);
         }
+        let first_approval = stages.iter().position(|stage| stage.gates.iter().any(|entry| entry.asks_people));
+        for (rank, stage) in stages.iter_mut().enumerate() {
+            stage.position = Position::of(rank, first_approval);
+        }
         mistakes.finish(path).map(|()| Self { path: path.to_owned(), folder, inputs, stages })
     }
 }
@@ -78,9 +86,12 @@ fn stage(table: &Table<'_>, folder: &Path, registry: &Registry, mistakes: &mut M
     }
     let retries = table.get("retries", mistakes).unwrap_or(0);
     let gates = gates::read(table, produces.as_deref(), registry, mistakes);
+    let repeatable = table.get("repeatable", mistakes);
     let has_work = table.has("run") || table.has("prompt");
     for (is_wrong, key, message) in [
         (retries > MOST_RETRIES, "retries", "`retries` may be 100 at most"),
+        (repeatable.is_some() && !table.has("run"), "repeatable", "`repeatable` goes with `run`"),
+        (repeatable == Some(false) && retries > 0, "retries", "a stage that is not `repeatable` has no `retries`"),
         (!has_work && produces.is_some(), "produces", "a stage with no `run` or `prompt` produces nothing"),
         (
             !has_work && !table.has("gates") && !table.has("metadata"),
@@ -99,6 +110,8 @@ fn stage(table: &Table<'_>, folder: &Path, registry: &Registry, mistakes: &mut M
         work,
         writes: table.get("writes", mistakes).unwrap_or_default(),
         retries,
+        repeatable,
+        position: Position::Unsupervised,
         timeout: table.duration("timeout", mistakes).unwrap_or(DEFAULT_TIMEOUT),
         gates,
         metadata: table.child("metadata").value().clone(),

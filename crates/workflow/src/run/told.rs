@@ -18,7 +18,7 @@ pub struct Run {
     pub reason: Option<String>,
     /// The stages that were reached.
     pub stages: Vec<StageRun>,
-    /// The text of each artifact whose stage finished.
+    /// The text of each artifact whose stage finished, unless it is larger than 8 MiB.
     pub artifacts: BTreeMap<String, String>,
 }
 
@@ -36,6 +36,12 @@ pub struct StageRun {
     pub attempts: u32,
     /// The reports of that attempt, in their declared order.
     pub reports: Vec<Report>,
+}
+
+impl StageRun {
+    pub(super) fn new(name: &str, producer: String) -> Self {
+        Self { name: name.to_owned(), producer, verdict: Verdict::Error, attempts: 0, reports: Vec::new() }
+    }
 }
 
 /// A step of a run, for a display.
@@ -56,6 +62,8 @@ pub enum Step<'a> {
     },
     /// An attempt failed, and this goes back to the stage.
     Feedback(&'a str),
+    /// A stage has failed that may have taken effect, and this is what a person is asked.
+    Question(&'a str),
     /// A stage is over.
     Finished(&'a StageRun),
 }

@@ -2,15 +2,18 @@
 #![cfg(test)]
 #![cfg(unix)]
 
+mod effects;
 mod mistakes;
 mod model;
 mod mutated;
+mod pins;
 
-use std::{fs, sync::Arc, time::Duration};
+use std::{fs, path::PathBuf, sync::Arc, time::Duration};
 
 use gate_brief_echo::BriefEchoGate;
 use gate_core::{Artifact, Scope, Verdict, log::MemoryLog};
 use gate_engine::{Engine, ExecGate, Registry, SchemaGate};
+use gate_grants::{ApprovalGate, EffectGate};
 use gate_workflow::{Run, Runner, Workflow, WorkflowError};
 use tempfile::TempDir;
 
@@ -18,11 +21,21 @@ struct Folder(TempDir, Engine);
 
 impl Folder {
     fn new(workflow: &str) -> Self {
-        let engine = Engine::new(Registry::new().with(BriefEchoGate).with(ExecGate).with(SchemaGate))
-            .with_log(Arc::new(MemoryLog::new()));
+        let engine = Engine::new(
+            Registry::new().with(BriefEchoGate).with(ExecGate).with(SchemaGate).with(ApprovalGate).with(EffectGate),
+        )
+        .with_log(Arc::new(MemoryLog::new()));
         let folder = Self(tempfile::tempdir().unwrap(), engine);
         folder.write("w.toml", workflow);
         folder
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn remove(&self, name: &str) {
+        fs::remove_file(self.path(name)).unwrap();
     }
 
     fn write(&self, name: &str, text: &str) {
@@ -128,19 +141,18 @@ async fn a_run_that_is_cut_off_resumes_at_its_stage_unless_a_finished_one_has_ch
 }
 
 #[tokio::test]
-async fn of_two_runs_in_a_session_only_the_later_goes_on() {
+async fn of_two_runs_in_a_session_only_the_earlier_goes_on() {
     let folder = three(PASS);
     folder.write("hold", "");
     let later = async {
         until_held(&folder).await;
-        folder.write("w.toml", &THREE.replace("-e hold", "-e nothing"));
         let run = folder.resume().await;
         fs::remove_file(folder.0.path().join("hold")).unwrap();
         run
     };
     let (earlier, later) = tokio::join!(folder.run(), later);
-    assert!(earlier.unwrap_err().to_string().contains("taken over") && later.unwrap().verdict == Verdict::Pass);
-    assert_eq!(folder.read("ran").matches("third").count(), 1);
+    assert!(later.unwrap_err().to_string().contains("is busy") && earlier.unwrap().verdict == Verdict::Pass);
+    assert_eq!(folder.read("ran"), "first\nsecond\nthird\n");
 }
 
 #[tokio::test]

@@ -1,6 +1,7 @@
-//! The grants plan over HTTP, then two servers on one database, on SQLite and on PostgreSQL.
+//! The grants plan over HTTP, then the roles and faults of two servers on one database, on SQLite and on PostgreSQL.
 
 mod pair;
+mod roles;
 
 use std::{cell::RefCell, fs, process::Command};
 
@@ -26,6 +27,7 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
             qa,
             &OverHttp { served: RefCell::new(Served::start(qa.command(""), &store)?), qa, store: &store },
         )?;
+        roles::plan(qa, &store)?;
         pair::plan(qa, &store, database)?;
     }
     qa.check("Move the log from PostgreSQL to a new SQLite file", "the same checkpoint: true; exit 0, pass", || {

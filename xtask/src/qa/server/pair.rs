@@ -117,7 +117,7 @@ fn under_load(qa: &Qa, store: &str, name: &str, apis: [&Api; 2], fault: impl FnO
     Ok(format!("acknowledged calls that are lost: {lost}; the log: {}", read("log verify")?.verdict()))
 }
 
-fn until(holds: impl Fn() -> bool) -> Result<()> {
+pub(super) fn until(holds: impl Fn() -> bool) -> Result<()> {
     let started = Instant::now();
     while !holds() {
         ensure!(started.elapsed() < Duration::from_secs(60), "nothing came of it in a minute");

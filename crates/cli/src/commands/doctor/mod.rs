@@ -1,5 +1,6 @@
 //! `gate doctor`: what works on this machine, and how to mend what does not. It changes nothing.
 
+mod hooks;
 mod probes;
 
 use anyhow::Result;
@@ -57,7 +58,7 @@ pub async fn run(app: &App) -> Result<Verdict> {
         probes::ocr(app)
     );
     let found = [probes::settings(app), store].into_iter().chain(server).chain([model, embedder, ocr]);
-    show(&Vec::from_iter(found.chain(probes::hooks())), app.output)
+    show(&Vec::from_iter(found.chain(hooks::probe(app))), app.output)
 }
 
 /// All else depends on the settings, so it is not looked at.

@@ -1,9 +1,8 @@
 //! Each probe uses the thing as a real command would.
 
-use std::{env, path::Path, process::Command, sync::Arc, time::Duration};
+use std::{process::Command, sync::Arc, time::Duration};
 
-use anyhow::{Context, Result};
-use gate_agent_hooks::{Agent, Installation};
+use anyhow::Context;
 use gate_client::Client;
 use gate_contradiction::{ContradictionConfig, ContradictionGate};
 use gate_core::log::{self, MemoryLog};
@@ -12,7 +11,7 @@ use gate_provenance::ProvenanceConfig;
 use tokio::time::timeout;
 
 use super::Diagnosis;
-use crate::{app::App, settings};
+use crate::app::App;
 
 const PATIENCE: Duration = Duration::from_secs(20);
 
@@ -114,31 +113,4 @@ pub(super) async fn ocr(app: &App) -> Diagnosis {
         [] => Diagnosis::broken("ocr", format!("`tesseract` has no language{}", finished.last_words()), install),
         languages => Diagnosis::ok("ocr", format!("tesseract reads {}", languages.join(", "))),
     }
-}
-
-pub(super) fn hooks() -> Vec<Diagnosis> {
-    let found = Vec::from_iter(Agent::ALL.iter().filter_map(|&agent| hook(agent)));
-    let mend = "to check a coding agent's tool calls, run `gate hook install claude-code`, or codex, gemini or cursor";
-    if found.is_empty() { vec![Diagnosis::absent("hooks", "none is installed for this user", mend)] } else { found }
-}
-
-fn hook(agent: Agent) -> Option<Diagnosis> {
-    let file = settings::agent_file(agent).ok()?;
-    let program = || -> Result<Option<String>> {
-        settings::agent_text(&file)?.map_or(Ok(None), |text| Ok(Installation::of(agent).program(&text)?))
-    };
-    let (place, again) = (file.display(), format!("run `gate hook install {agent}`"));
-    Some(match program().transpose()? {
-        Ok(program) if exists(&program) => Diagnosis::ok("hooks", format!("{agent} runs {program}")),
-        Ok(program) => Diagnosis::broken("hooks", format!("{place} names {program}, which is gone"), again),
-        Err(error) => {
-            Diagnosis::broken("hooks", format!("{place}: {error:#}"), format!("mend that file, then {again}"))
-        }
-    })
-}
-
-fn exists(program: &str) -> bool {
-    let mut folders = Vec::from_iter(env::split_paths(&env::var_os("PATH").unwrap_or_default())).into_iter();
-    let is_file = |path: &Path| path.is_file() || path.with_extension(env::consts::EXE_EXTENSION).is_file();
-    is_file(program.as_ref()) || folders.any(|folder| is_file(&folder.join(program)))
 }

@@ -3,17 +3,19 @@
 use std::{
     io::{Write, stdout},
     panic::{AssertUnwindSafe, catch_unwind},
+    path::PathBuf,
     process::ExitCode,
+    sync::atomic::AtomicBool,
     time::Instant,
 };
 
 use anyhow::{Context, Result, anyhow, ensure};
-use gate_agent_hooks::{Agent, Hook, Reply};
-use gate_core::GateError;
+use gate_agent_hooks::{Agent, Hook, Question, Reply, Ruling, Stop, Warden};
+use gate_core::{GateError, async_trait};
 use gate_engine::Registry;
 use tokio::io::AsyncReadExt;
 
-use super::Options;
+use super::{Options, last_run};
 use crate::{
     app::App,
     args::{Cli, Format},
@@ -28,6 +30,28 @@ const BLOCKED: u8 = 2;
 struct Limits {
     person: Instant,
     server: Instant,
+}
+
+/// An agent ends the hook of a call that its user has cancelled, and the call's request goes with it.
+struct Interruptible(Box<dyn Warden>);
+
+#[async_trait]
+impl Warden for Interruptible {
+    async fn rule(&self, question: Question, stop: Stop<'_>) -> Ruling {
+        let is_interrupted = AtomicBool::new(false);
+        let ruling = self.0.rule(question, Box::pin(interruption::or_notice(stop, &is_interrupted))).await;
+        if is_interrupted.into_inner()
+            && let Ruling::Pending { request: Some(request), .. } = &ruling
+        {
+            // It fails only if a person has just answered.
+            self.withdraw(request).await.ok();
+        }
+        ruling
+    }
+
+    async fn withdraw(&self, request: &str) -> Result<(), GateError> {
+        self.0.withdraw(request).await
+    }
 }
 
 pub fn answer(agent: Agent, options: &Options, cli: Cli, registry: Registry) -> ExitCode {
@@ -69,19 +93,37 @@ async fn decide(
 ) -> Result<Reply> {
     tokio::io::stdin().take(Hook::MOST_BYTES + 1).read_to_end(sent).await.context("cannot read standard input")?;
     let hook = Hook::read(agent, sent)?;
+    if hook.agent() == agent {
+        last_run::note(agent);
+    }
     if cli.global.project.is_none() {
-        let folder = hook.folder().context("the agent named no folder; give `--project`")?;
-        // A folder above it may be another project, or all of them.
-        ensure!(folder.is_dir(), "the agent's folder {} does not exist, so its project is not known", folder.display());
-        cli.global.project = Some(folder.to_owned());
+        cli.global.project = project_folder(&hook)?;
     }
     let app = App::new(&cli, registry, Output::new(Format::Human))?;
-    let (scope, deadline) = (app.scope(hook.session().map(str::to_owned), options.stage.clone()), Some(limits.server));
-    let warden = app.warden(scope, deadline).await?;
+    let mut scope = app.scope(hook.session().map(str::to_owned), options.stage.clone());
+    if cli.global.project.is_none() {
+        // The folder that the hook itself runs in is no project of the agent.
+        scope.project = None;
+        scope.checkout = None;
+    }
+    // To the grants gate it adds nothing, and each call records it.
+    scope.workspace.take_if(|workspace| Some(&*workspace) == scope.project.as_ref());
+    let deadline = Some(limits.server);
+    let warden = Interruptible(app.warden(scope, deadline).await?);
     let wait = options.wait.map(|wait| wait.min(limits.person.duration_since(Instant::now())));
-    let reply = hook.answer(&*warden, &app.settings.tiers, wait).await;
+    let reply = hook.answer(&warden, &app.settings.tiers, wait).await;
     app.warn_of_operator_token(deadline).await;
     Ok(reply)
+}
+
+fn project_folder(hook: &Hook) -> Result<Option<PathBuf>> {
+    let Some(folder) = hook.folder() else {
+        ensure!(hook.has_no_workspace(), "the agent named no folder; give `--project`");
+        return Ok(None);
+    };
+    // A folder above it may be another project, or all of them.
+    ensure!(folder.is_dir(), "the agent's folder {} does not exist, so its project is not known", folder.display());
+    Ok(Some(folder))
 }
 
 #[cfg(test)]

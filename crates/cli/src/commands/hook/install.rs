@@ -1,15 +1,16 @@
 use std::{
     fs,
     io::Write,
-    path::{Path, PathBuf},
+    path::{self, Path, PathBuf},
     time::Duration,
 };
 
 use anyhow::{Context, Result};
-use gate_agent_hooks::{Agent, HookError, Installation};
+use gate_agent_hooks::{Agent, Environment, HookError, Installation, Obstacle};
 use gate_client::Client;
 use serde_json::json;
 
+use super::last_run;
 use crate::{app::App, draft::Draft, settings};
 
 const SHORTEST_TIMEOUT: Duration = Duration::from_secs(600);
@@ -38,6 +39,10 @@ pub fn install(args: &Args, app: &App) -> Result<()> {
     let text = |path: PathBuf| path.into_os_string().into_string().ok().context("a path of the hook is not UTF-8");
     // An agent started from a desktop has another PATH, and none of this shell's variables.
     let mut words = vec![text(std::env::current_exe()?)?, "hook".to_owned(), agent.to_string()];
+    if agent == Agent::Codex {
+        // Codex starts a hook in the session's folder. The `cwd` that it sends is one that the model chose for the call.
+        words.extend(["--project".to_owned(), ".".to_owned()]);
+    }
     if let Some(wait) = args.wait {
         let seconds = |time: Duration| format!("{}s", time.as_secs());
         words.extend(["--wait".to_owned(), seconds(wait), "--host-timeout".to_owned(), seconds(timeout)]);
@@ -50,15 +55,61 @@ pub fn install(args: &Args, app: &App) -> Result<()> {
     }
     let command = shlex::try_join(words.iter().map(String::as_str))?;
     let (file, is_changed) = edit(&args.target, |settings| Installation::of(agent).add(settings, &command, timeout))?;
-    app.output.show(&json!({"file": file, "command": command, "changed": is_changed}), || {
-        let next = match agent {
-            Agent::Codex => "Codex runs it once you have trusted it, with `/hooks`.",
-            _ => "It applies to the agent's new sessions.",
-        };
-        let token = "Start the agent with the agents' token in GATE_TOKEN; without it, every call is denied.";
-        let token = app.settings.server.as_ref().map(|_| token.to_owned());
-        [format!("{} runs: {command}", file.display()), next.to_owned()].into_iter().chain(token).collect()
+    let obstacles = obstacles(agent, &file, app)?;
+    let last_run = last_run::of(agent);
+    let report = json!({
+        "file": file,
+        "command": command,
+        "changed": is_changed,
+        "willRun": obstacles.as_ref().map(Vec::is_empty),
+        "obstacles": obstacles.as_deref().unwrap_or_default(),
+        "lastRun": last_run,
+    });
+    app.output.show(&report, || {
+        let mut lines = vec![format!("{} runs: {command}", file.display())];
+        lines.extend(outlook(agent, obstacles.as_deref()));
+        if let Some(time) = last_run {
+            lines.push(format!("It last ran at {time}."));
+        }
+        if app.settings.server.is_some() {
+            lines
+                .push("Start the agent with the agents' token in GATE_TOKEN; without it, every call is denied.".into());
+        }
+        lines
     })
+}
+
+/// `None` for a file that is neither the user's nor a project's, since the agent may never read it.
+fn obstacles(agent: Agent, file: &Path, app: &App) -> Result<Option<Vec<Obstacle>>> {
+    let installation = Installation::of(agent);
+    let Some(environment) = Environment::current() else { return Ok(None) };
+    let file = path::absolute(file)?;
+    let is_project = |folder: &&Path| installation.project_files(folder).contains(&file);
+    let folder = if file == installation.file(&environment) {
+        Some(app.project.checkout.as_path())
+    } else {
+        file.ancestors().find(is_project)
+    };
+    let Some(folder) = folder else { return Ok(None) };
+    let text = settings::agent_text(&file)?.unwrap_or_default();
+    Ok(installation.readiness(&file, &text, folder, &environment)?.map(|readiness| readiness.obstacles))
+}
+
+fn outlook(agent: Agent, obstacles: Option<&[Obstacle]>) -> Vec<String> {
+    let Some(obstacles) = obstacles else {
+        let trust = if agent == Agent::Codex { ", and trust the hook in `/hooks`" } else { "" };
+        return vec![format!("That file is neither yours nor a project's, so make sure that {agent} reads it{trust}.")];
+    };
+    if obstacles.is_empty() {
+        return vec![format!("{agent} will run it in new sessions.")];
+    }
+    let mut lines = vec![format!("{agent} will NOT run it yet:")];
+    for obstacle in obstacles {
+        lines.push(format!("  {}", obstacle.problem));
+        lines.push(format!("  -> {}", obstacle.mend));
+    }
+    lines.push("Then check with `gate doctor`.".to_owned());
+    lines
 }
 
 pub fn uninstall(target: &Target, app: &App) -> Result<()> {

@@ -1,5 +1,6 @@
 mod answer;
 mod install;
+pub mod last_run;
 
 use std::time::Duration;
 

@@ -4,48 +4,57 @@ mod asked;
 pub(crate) mod schemas;
 mod upload;
 
+use std::{sync::Arc, time::Duration};
+
 use axum::{
     Extension,
     extract::{Request, State},
     http::{StatusCode, header},
 };
-use gate_core::{GateError, Report, Scope, did_you_mean};
-use gate_engine::{Check, Once, Session};
+use gate_core::{GateError, Report, Scope, Verdict, did_you_mean};
+use gate_engine::{Check, Engine, Once, Session};
+use gate_events::tokens::Role;
+use gate_grants::desk;
+use tokio_util::sync::CancellationToken;
+use tracing::Instrument;
 
 use crate::{
+    access::{self, Caller},
     answer::{Answer, Problem, json},
     extract::{self, Path},
     guard::trace_session,
     limits::read_wait,
+    room::Activity,
     route::Route,
     server::{Offered, Shared},
-    tokens::Role,
 };
 use asked::Asked;
 
 pub(crate) const PATH: &str = "/gates/{gate}/check";
 
 pub(super) fn routes() -> Vec<Route> {
-    let route = Route::post(PATH, check).open_to(Role::Agent).may_wait();
+    let route = Route::post(PATH, check).open_to(Role::Agent);
     vec![route.about("check", "Run a gate. The status is 200 whatever the verdict").answers::<Report>()]
 }
 
 async fn check(
     State(state): State<Shared>,
-    Extension(role): Extension<Role>,
+    Extension(caller): Extension<Arc<Caller>>,
     Path(gate): Path<String>,
     request: Request,
 ) -> Answer {
-    let (offered, mut _place) = (state.gate(&gate)?, state.room(role).work()?);
+    let offered = state.gate(&gate)?;
+    let about = &offered.descriptor.about;
     let (parts, body) = request.into_parts();
     let media_type = parts.headers.get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok()).unwrap_or_default();
     // The spooled files last as long as this value.
-    let (asked, _files) = match upload::is_multipart(media_type) {
+    let (asked, files) = match upload::is_multipart(media_type) {
         true => upload::read(media_type, extract::chunks(&parts.headers, body, state.limits.upload_bytes)?).await?,
         false => (extract::parse::<Asked>(&extract::whole(&parts.headers, body).await?)?, Vec::new()),
     };
-    let scope = scope(&asked, state.lang)?;
-    let wait = asked.wait.as_deref().map(read_wait).transpose()?.filter(|_| offered.descriptor.about.asks_people);
+    access::check_settings(&caller, about, asked.settings.keys())?;
+    let mut scope = scope(&asked, state.lang)?;
+    let wait = asked.wait.as_deref().map(read_wait).transpose()?.filter(|_| about.asks_people);
     let once = match extract::key(&parts)? {
         Some(key) => Some(Once::new(&key, asked.digest(&gate, &state.engine.reader()).await?)),
         None => None,
@@ -60,19 +69,47 @@ async fn check(
         }
         check = check.once(once);
     }
+    let engine = access::checking_engine(&caller, about, &mut scope).await?;
     // With no room to wait, a check that needs no person still gets its answer, and another is told that it is pending.
-    let report = match wait.and_then(|wait| Some((wait, state.room(role).wait().ok()?))) {
-        Some((wait, waiting)) => {
-            _place = waiting;
-            state.engine.check_until(check, &scope, async { _ = state.pause(wait).await }).await
+    let report = match wait {
+        Some(wait) if caller.begin(Activity::Wait).is_ok() => {
+            // If the connection closes, this handler is dropped, and the task outlives it to close the request.
+            let gone = CancellationToken::new();
+            let _present = gone.clone().drop_guard();
+            let waiting = async move {
+                let _files = files;
+                hold(caller, engine, check, scope, wait, gone).await
+            };
+            tokio::spawn(waiting.in_current_span()).await.map_err(|error| GateError::Unavailable(error.to_string()))?
         }
-        None => state.engine.check(check, &scope).await,
+        _ => engine.check(check, &scope).await,
     };
-    state.metrics.checked(offered.descriptor.about.name, report.verdict());
+    state.metrics.checked(about.name, report.verdict());
     if let Some(error) = &report.error {
         tracing::warn!(gate, ?error, "could not check");
     }
     json(&report)
+}
+
+/// Checks until a person answers. Nobody should be asked on behalf of a caller that has gone.
+async fn hold(
+    caller: Arc<Caller>,
+    engine: Engine,
+    check: Check,
+    scope: Scope,
+    wait: Duration,
+    gone: CancellationToken,
+) -> Report {
+    let stop = async { _ = gone.run_until_cancelled(caller.pause(wait)).await };
+    let report = engine.check_until(check, &scope, stop).await;
+    if gone.is_cancelled()
+        && report.verdict() == Verdict::Pending
+        && let Some(request) = report.outcome.summary.get("requestId").and_then(|id| id.as_str())
+    {
+        // It fails only if a person has just answered.
+        caller.engine().commit(|cx| desk::withdraw(cx, request)).await.ok();
+    }
+    report
 }
 
 fn scope(asked: &Asked, lang: gate_core::Lang) -> Result<Scope, GateError> {

@@ -15,11 +15,12 @@ use tokio::{
 };
 
 use super::Cluster;
-use crate::note;
+use crate::{note, unkeyed_note};
 
 #[derive(Clone, Copy)]
 enum Mishap {
     AnswerLost,
+    LoneAnswerLost,
     CommitLost,
     Freeze,
 }
@@ -42,7 +43,12 @@ async fn troubled(cluster: &Cluster, mishap: Mishap) -> (PostgresLog, Arc<Notify
 async fn relay(mut client: TcpStream, port: u16, mishap: Mishap, is_due: Arc<AtomicBool>, struck: Arc<Notify>) {
     let mut server = TcpStream::connect(("127.0.0.1", port)).await.unwrap();
     let (mut up, mut down) = (vec![0; 1 << 16], vec![0; 1 << 16]);
-    let is_commit = |bytes: &[u8]| bytes.windows(7).any(|word| word == b"COMMIT\0");
+    let holds = |bytes: &[u8], words: &[u8]| bytes.windows(words.len()).any(|found| found == words);
+    // A statement that commits by itself is known by the note that it carries, and its answer by its count of rows.
+    let is_commit = |bytes: &[u8]| match mishap {
+        Mishap::LoneAnswerLost => holds(bytes, b"in one trip") || holds(bytes, b"SELECT 1\0"),
+        _ => holds(bytes, b"COMMIT\0"),
+    };
     let commit = loop {
         tokio::select! {
             read = client.read(&mut up) => match &up[..read.unwrap_or(0)] {
@@ -60,7 +66,8 @@ async fn relay(mut client: TcpStream, port: u16, mishap: Mishap, is_due: Arc<Ato
     match mishap {
         Mishap::CommitLost => {}
         Mishap::Freeze => drop(server.read_to_end(&mut down).await),
-        Mishap::AnswerLost => {
+        Mishap::AnswerLost | Mishap::LoneAnswerLost => {
+            down.clear();
             server.write_all(commit).await.unwrap();
             while !is_commit(&down) {
                 assert!(server.read_buf(&mut down).await.unwrap() > 0);
@@ -72,12 +79,23 @@ async fn relay(mut client: TcpStream, port: u16, mishap: Mishap, is_due: Arc<Ato
 #[tokio::test]
 async fn a_commit_that_is_cut_off_is_written_once() {
     let Some(cluster) = Cluster::start() else { return };
-    for (stream, mishap, repeated) in [("kept", Mishap::AnswerLost, true), ("lost", Mishap::CommitLost, false)] {
+    for (stream, mishap) in [("kept", Mishap::AnswerLost), ("lost", Mishap::CommitLost)] {
         let (log, struck) = troubled(&cluster, mishap).await;
-        let appended = log.append(note(stream, "once").expect(stream, 0)).await.unwrap();
+        let appended = log.append(unkeyed_note(stream, "once")).await.unwrap();
         struck.notified().await;
-        assert_eq!((appended.seqs, appended.repeated, log.head(stream).await.unwrap()), (vec![1], repeated, 1));
+        assert_eq!((appended.seqs, appended.repeated, log.head(stream).await.unwrap()), (vec![1], false, 1));
     }
+}
+
+#[tokio::test]
+async fn a_lone_writer_whose_answer_is_lost_writes_once() {
+    let Some(cluster) = Cluster::start() else { return };
+    let (log, struck) = troubled(&cluster, Mishap::LoneAnswerLost).await;
+    for text in ["first", "second", "in one trip"] {
+        log.append(unkeyed_note("s", text)).await.unwrap();
+    }
+    struck.notified().await;
+    assert_eq!(log.append(unkeyed_note("s", "next")).await.unwrap().seqs, [4]);
 }
 
 #[tokio::test]
@@ -102,7 +120,7 @@ async fn crashes_under_load_keep_exactly_what_was_acknowledged() {
         tokio::spawn(async move {
             let mut told = Vec::new();
             for text in (0..).map(|step| format!("{rank}-{step}")).take_while(|_| !is_over.load(SeqCst)) {
-                told.extend(log.append(note("s", &text)).await.map(|_| text));
+                told.extend(log.append(unkeyed_note("s", &text)).await.map(|_| text));
             }
             told
         })

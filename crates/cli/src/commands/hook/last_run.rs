@@ -1,0 +1,40 @@
+//! When each agent last ran its hook on this machine: the time of an empty file, so that it needs no store or server.
+
+use std::{
+    fs::{self, File},
+    io,
+    path::PathBuf,
+    time::SystemTime,
+};
+
+use etcetera::BaseStrategy;
+use gate_agent_hooks::Agent;
+use gate_core::Timestamp;
+
+/// A call is decided all the same if this fails.
+pub fn note(agent: Agent) {
+    if let Err(error) = touch(agent) {
+        tracing::debug!("cannot note that the hook ran: {error}");
+    }
+}
+
+pub fn of(agent: Agent) -> Option<Timestamp> {
+    let modified = file(agent).ok()?.metadata().ok()?.modified().ok()?;
+    Timestamp::from_second(Timestamp::try_from(modified).ok()?.as_second()).ok()
+}
+
+fn touch(agent: Agent) -> io::Result<()> {
+    let file = file(agent)?;
+    if !file.exists()
+        && let Some(folder) = file.parent()
+    {
+        fs::create_dir_all(folder)?;
+    }
+    File::options().create(true).write(true).truncate(false).open(file)?.set_modified(SystemTime::now())
+}
+
+fn file(agent: Agent) -> io::Result<PathBuf> {
+    let folders = etcetera::choose_base_strategy().map_err(io::Error::other)?;
+    let state = folders.state_dir().unwrap_or_else(|| folders.cache_dir());
+    Ok(state.join("gate").join("hooks").join(agent.name()))
+}

@@ -1,0 +1,105 @@
+//! ureq's reads block, and no other thread can close its socket. So they wait in short turns, and look at a flag.
+
+use std::{
+    io,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
+
+use ureq::{
+    Agent, Error,
+    config::Config,
+    unversioned::{
+        resolver::DefaultResolver,
+        transport::{Buffers, ConnectionDetails, Connector, DefaultConnector, NextTimeout, Transport},
+    },
+};
+
+const TURN: Duration = Duration::from_millis(100);
+
+/// Ends, from any thread, the requests of the [agents](crate::Endpoint::agent) that were made with it.
+#[derive(Debug, Clone, Default)]
+pub struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    /// Ends them. Each closes its connection.
+    pub fn set(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether they were ended.
+    pub fn is_set(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+
+    /// Blocks for this long, or until it is set.
+    pub fn sleep(&self, mut left: Duration) {
+        while !left.is_zero() && !self.is_set() {
+            std::thread::sleep(left.min(TURN));
+            left = left.saturating_sub(TURN);
+        }
+    }
+
+    pub(crate) fn agent(&self, config: Config) -> Agent {
+        let connector = DefaultConnector::new().chain(Wrap(self.clone()));
+        Agent::with_parts(config, connector, DefaultResolver::default())
+    }
+}
+
+#[derive(Debug)]
+struct Wrap(Cancel);
+
+impl<T: Transport> Connector<T> for Wrap {
+    type Out = Cancellable<T>;
+
+    fn connect(&self, _: &ConnectionDetails, inner: Option<T>) -> Result<Option<Self::Out>, Error> {
+        Ok(inner.map(|inner| Cancellable { inner, cancel: self.0.clone() }))
+    }
+}
+
+#[derive(Debug)]
+struct Cancellable<T> {
+    inner: T,
+    cancel: Cancel,
+}
+
+impl<T> Cancellable<T> {
+    fn check(&self) -> Result<(), Error> {
+        if self.cancel.is_set() { Err(io::Error::other("the request was cancelled").into()) } else { Ok(()) }
+    }
+}
+
+impl<T: Transport> Transport for Cancellable<T> {
+    fn buffers(&mut self) -> &mut dyn Buffers {
+        self.inner.buffers()
+    }
+
+    fn transmit_output(&mut self, amount: usize, timeout: NextTimeout) -> Result<(), Error> {
+        self.check()?;
+        self.inner.transmit_output(amount, timeout)
+    }
+
+    fn await_input(&mut self, timeout: NextTimeout) -> Result<bool, Error> {
+        let mut left = *timeout.after;
+        let mut turn = timeout;
+        turn.after = TURN.into();
+        loop {
+            self.check()?;
+            match self.inner.await_input(turn) {
+                Err(Error::Timeout(_)) if left > TURN => left -= TURN,
+                outcome => return outcome,
+            }
+        }
+    }
+
+    fn is_open(&mut self) -> bool {
+        self.inner.is_open()
+    }
+
+    fn is_tls(&self) -> bool {
+        self.inner.is_tls()
+    }
+}

@@ -1,0 +1,55 @@
+//! What the name of a field, an option or a variable says of its value.
+
+use crate::lists::{self, LAST_WORDS, NAME_ENDINGS, PASSWORD_ENDINGS};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Name {
+    /// `password`, `MYSQL_PWD`.
+    Password,
+    /// `token`, `X-Api-Key`, `STRIPE_KEY`.
+    Secret,
+    /// `pass` or `auth`, which also have other meanings.
+    Short,
+    /// `key` or `subscriptionKey`. Most keys are no secret, so the value decides.
+    Key,
+}
+
+impl Name {
+    pub(crate) fn of(name: &str) -> Option<Self> {
+        let name = name.trim();
+        let ends_with_one = |endings: &[&str]| endings.iter().any(|ending| ends_with(name, ending));
+        let word = last_word(name);
+        let is_variable = name.contains('_') && !name.contains(char::is_lowercase);
+        if ["PWD", "OLDPWD"].contains(&name) {
+            Some(Self::Short)
+        } else if ends_with_one(&PASSWORD_ENDINGS) {
+            Some(Self::Password)
+        } else if ends_with_one(&NAME_ENDINGS) || is_variable && word == "KEY" {
+            Some(Self::Secret)
+        } else if lists::has(&LAST_WORDS, word) {
+            Some(Self::Short)
+        } else if word.eq_ignore_ascii_case("key") {
+            Some(Self::Key)
+        } else {
+            None
+        }
+    }
+}
+
+/// Whether a field, an option or a variable of this name holds a secret, whatever its value.
+pub fn is_secret_name(name: &str) -> bool {
+    Name::of(name).is_some_and(|name| name != Name::Key)
+}
+
+/// Letter case and separators do not count: `X-Api-Key` ends with `apikey`.
+pub(crate) fn ends_with(name: &str, ending: &str) -> bool {
+    let mut letters = name.bytes().rev().filter(u8::is_ascii_alphanumeric);
+    ending.bytes().rev().all(|wanted| letters.next().is_some_and(|letter| letter.eq_ignore_ascii_case(&wanted)))
+}
+
+/// Of `db_pass` or `dbPass`. A space parts no words here, since a boarding pass is no secret.
+fn last_word(name: &str) -> &str {
+    let word = name.rsplit(['_', '-', '.', ':']).next().unwrap_or(name);
+    let capital = word.rfind(char::is_uppercase).filter(|_| !word.contains(' ') && word.ends_with(char::is_lowercase));
+    capital.and_then(|at| word.get(at..)).unwrap_or(word)
+}

@@ -1,0 +1,85 @@
+//! One pass over a text's words. Each rule looks at one word, and at what follows it.
+
+mod cursor;
+mod named;
+mod options;
+mod shapes;
+mod urls;
+
+use std::ops::Range;
+
+use cursor::Cursor;
+use options::Programs;
+
+use crate::{
+    Reading,
+    value::{self, Quotes},
+};
+
+/// A run of the characters that names, options and tokens are made of.
+#[derive(Clone, Copy)]
+struct Word<'a> {
+    before: &'a str,
+    text: &'a str,
+    after: Cursor<'a>,
+}
+
+/// The places of the secrets, in any order. They may overlap.
+pub(crate) fn find(text: &str, reading: Reading) -> Vec<Range<usize>> {
+    let mut found = Vec::new();
+    let mut programs = Programs::default();
+    let mut quotes = Quotes::None;
+    let mut cursor = Cursor::new(text);
+    loop {
+        let (gap, start) = cursor.take_while(|c| !is_in_word(c));
+        let (word, after) = start.take_while(is_in_word);
+        if word.is_empty() {
+            return found;
+        }
+        cursor = after;
+        quotes = quotes_after(gap, quotes);
+        let word = Word { before: start.before(), text: word, after };
+
+        found.extend(shapes::token(word));
+        found.extend(shapes::private_key(word, reading));
+        found.extend(urls::webhook(word));
+
+        let mut values = named::values(word);
+        values.extend(programs.password(gap, word));
+        values.extend(options::credentials(word));
+        values.extend(options::piped(word));
+        values.extend(options::redirected(word));
+        values.extend(urls::userinfo(word));
+        for place in values {
+            let lead = text.get(after.at.min(place.start)..place.start).unwrap_or_default();
+            found.extend(hidden_part(text, place, quotes_after(lead, quotes), reading));
+        }
+    }
+}
+
+fn is_in_word(c: char) -> bool {
+    c.is_ascii_alphanumeric() || "_-.".contains(c)
+}
+
+/// A line starts afresh, since an apostrophe in a here-document opens nothing.
+fn quotes_after(text: &str, mut quotes: Quotes) -> Quotes {
+    for c in text.chars() {
+        quotes = match (quotes, c) {
+            (_, '\n') | (Quotes::Single, '\'') | (Quotes::Double, '"') => Quotes::None,
+            (Quotes::None, '\'') => Quotes::Single,
+            (Quotes::None, '"') => Quotes::Double,
+            _ => quotes,
+        };
+    }
+    quotes
+}
+
+fn hidden_part(text: &str, place: Range<usize>, quotes: Quotes, reading: Reading) -> Option<Range<usize>> {
+    let mut secret = text.get(place.clone())?;
+    if reading == Reading::Command {
+        secret = value::inert_start(secret, quotes)?;
+    } else if secret.starts_with(['/', '.', '~']) && !value::is_random(secret) {
+        return None;
+    }
+    (!value::is_placeholder(secret)).then(|| place.start..place.start + secret.len())
+}

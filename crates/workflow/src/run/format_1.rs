@@ -1,0 +1,99 @@
+//! Sessions of the first format, whose runner recorded neither the start of a stage nor the files that gates named.
+
+use std::path::Path;
+
+use gate_core::{Digest, GateError, Scope, log::Query};
+use serde::Deserialize;
+
+use super::Running;
+use crate::{
+    event::{Started, WorkflowEvent},
+    repeat::Repeat,
+};
+
+const CHECKED: &str = "GateCheckedEvent";
+
+/// The part of a recorded check that says what it read.
+#[derive(Deserialize)]
+struct Checked {
+    scope: Scope,
+    artifacts: Vec<Read>,
+}
+
+#[derive(Deserialize)]
+struct Read {
+    input: String,
+    name: String,
+    digest: Digest,
+}
+
+impl Running<'_> {
+    /// The events that such a runner would have written. It began each stage as soon as the last had finished.
+    pub(super) fn unrecorded_start(&self) -> Vec<WorkflowEvent> {
+        let history = &self.history;
+        if history.workflow.is_none()
+            || history.hold.is_some()
+            || history.is_completed
+            || self.changed_stage().is_some()
+        {
+            return Vec::new();
+        }
+        let next = self.runner.workflow.stages.get(history.finished.len());
+        let Some(stage) = next.filter(|stage| stage.repeat() != Repeat::Freely) else { return Vec::new() };
+        let current = &history.current;
+        let name = || stage.name.clone();
+        let attempt = current.failed.number + 1;
+        let mut events = vec![WorkflowEvent::StageStartedEvent(Started {
+            stage: name(),
+            attempt,
+            repeat: stage.repeat(),
+            approved_write: stage.is_approved_write(),
+            deadline: self.runner.engine.now(),
+        })];
+        if let Some(output) = current.output.clone() {
+            let producer = "earlier run".to_owned();
+            events.push(WorkflowEvent::ArtifactCreatedEvent { stage: name(), attempt, producer, output });
+        } else if current.is_unjudged {
+            events.push(WorkflowEvent::StageRanEvent { stage: name(), attempt });
+        }
+        if current.is_unjudged {
+            return events;
+        }
+        match &current.failed.feedback {
+            Some(feedback) if current.has_failed => {
+                let attempt = current.failed.number;
+                events.push(WorkflowEvent::AttemptFailedEvent { stage: name(), attempt, feedback: feedback.clone() });
+            }
+            _ => events.push(WorkflowEvent::StageInterruptedEvent { stage: name() }),
+        }
+        events
+    }
+
+    /// Takes from the recorded checks the digests of the files that the finished stages' gates named.
+    pub(super) async fn pin_files_of_format_1(&mut self) -> Result<(), GateError> {
+        if !self.history.began_in_format_1 {
+            return Ok(());
+        }
+        let query = Query::stream(self.runner.session()?).key(CHECKED);
+        let mut checks = Vec::new();
+        for stored in self.runner.engine.log()?.events(&query).await? {
+            checks.push(stored.event.into_typed::<Checked>()?);
+        }
+        let history = &mut self.history;
+        let is_artifact = |name: &str| {
+            history.inputs.contains_key(name) || history.outputs.iter().any(|output| output.artifact == name)
+        };
+        for (stage, completed) in self.runner.workflow.stages.iter().zip(&mut history.finished) {
+            let newest_first = checks.iter().rev().filter(|check| check.scope.stage.as_ref() == Some(&stage.name));
+            let read = Vec::from_iter(newest_first.flat_map(|check| &check.artifacts));
+            let named = stage.gates.iter().flat_map(|entry| &entry.inputs);
+            for (input, name) in named.filter(|(_, name)| !is_artifact(&name.value)) {
+                let is_it = |read: &&&Read| read.input == *input && Path::new(&read.name).ends_with(&name.value);
+                if let Some(read) = read.iter().find(is_it) {
+                    completed.files.entry(name.value.clone()).or_insert(read.digest);
+                }
+            }
+        }
+        Ok(())
+    }
+}
