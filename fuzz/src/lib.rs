@@ -21,7 +21,10 @@ pub fn start(target: &str, seeds: &[Vec<u8>]) {
     // libFuzzer's hook aborts. One that is let by still aborts, unless it is caught.
     let abort = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {
-        if !panic.location().is_some_and(|place| CAUGHT.iter().any(|name| place.file().contains(name))) {
+        if !panic
+            .location()
+            .is_some_and(|place| CAUGHT.iter().any(|name| place.file().contains(name)))
+        {
             abort(panic);
         }
     }));
@@ -29,7 +32,9 @@ pub fn start(target: &str, seeds: &[Vec<u8>]) {
 
 /// Writes the seeds where `cargo fuzz run` keeps the corpus.
 fn sow(target: &str, seeds: &[Vec<u8>]) {
-    let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus").join(target);
+    let corpus = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("corpus")
+        .join(target);
     fs::create_dir_all(&corpus).unwrap();
     for (number, seed) in seeds.iter().enumerate() {
         fs::write(corpus.join(format!("seed-{number}")), seed).unwrap();

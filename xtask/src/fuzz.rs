@@ -7,20 +7,36 @@ use anyhow::{Context, Result, ensure};
 use crate::workspace::{self, cargo, output};
 
 /// For one input: its seconds, its memory and its bytes.
-const LIMITS: [&str; 4] = ["-timeout=10", "-rss_limit_mb=1024", "-max_len=16384", "-len_control=0"];
+const LIMITS: [&str; 4] = [
+    "-timeout=10",
+    "-rss_limit_mb=1024",
+    "-max_len=16384",
+    "-len_control=0",
+];
 const LINES_SHOWN: usize = 80;
 
 pub fn run(chosen: &[String], seconds: u32) -> Result<()> {
-    let listed = output(&mut cargo(&["fuzz", "list"])).context("this needs `cargo install cargo-fuzz`")?;
+    let listed =
+        output(&mut cargo(&["fuzz", "list"])).context("this needs `cargo install cargo-fuzz`")?;
     let known = Vec::from_iter(listed.lines());
     for name in chosen {
-        ensure!(known.contains(&name.as_str()), "there is no target `{name}`; there are {}", known.join(", "));
+        ensure!(
+            known.contains(&name.as_str()),
+            "there is no target `{name}`; there are {}",
+            known.join(", ")
+        );
     }
-    let targets =
-        Vec::from_iter(known.into_iter().filter(|it| chosen.is_empty() || chosen.iter().any(|name| name == it)));
+    let targets = Vec::from_iter(
+        known
+            .into_iter()
+            .filter(|it| chosen.is_empty() || chosen.iter().any(|name| name == it)),
+    );
 
     // The versions that the product is built with.
-    fs::copy(workspace::root().join("Cargo.lock"), workspace::root().join("fuzz/Cargo.lock"))?;
+    fs::copy(
+        workspace::root().join("Cargo.lock"),
+        workspace::root().join("fuzz/Cargo.lock"),
+    )?;
     if chosen.is_empty() {
         output(&mut cargo_fuzz("build"))?;
     }
@@ -39,30 +55,49 @@ pub fn run(chosen: &[String], seconds: u32) -> Result<()> {
         }
     }
     println!("{:14}{total:>10} inputs", "in all");
-    ensure!(failed.is_empty(), "these failed: {}; see fuzz/artifacts", failed.join(", "));
+    ensure!(
+        failed.is_empty(),
+        "these failed: {}; see fuzz/artifacts",
+        failed.join(", ")
+    );
     Ok(())
 }
 
 /// How many the target ran, or nothing once its failure is shown.
 fn inputs(target: &str, seconds: u32) -> Result<Option<u64>> {
     let mut run = cargo_fuzz("run");
-    run.args([target, "--", "-verbosity=0", "-print_final_stats=1"]).args(LIMITS);
-    let ran = run.arg(format!("-max_total_time={seconds}")).output().with_context(|| format!("cannot run {run:?}"))?;
+    run.args([target, "--", "-verbosity=0", "-print_final_stats=1"])
+        .args(LIMITS);
+    let ran = run
+        .arg(format!("-max_total_time={seconds}"))
+        .output()
+        .with_context(|| format!("cannot run {run:?}"))?;
     let log = String::from_utf8_lossy(&ran.stderr);
     if !ran.status.success() {
         let start = log.lines().count().saturating_sub(LINES_SHOWN);
         println!("{target} failed:");
-        log.lines().skip(start).for_each(|line| println!("    {line}"));
+        log.lines()
+            .skip(start)
+            .for_each(|line| println!("    {line}"));
         return Ok(None);
     }
-    let count = log.lines().find_map(|line| line.strip_prefix("stat::number_of_executed_units:")?.trim().parse().ok());
-    count.map(Some).with_context(|| format!("libFuzzer gave no count for {target}"))
+    let count = log.lines().find_map(|line| {
+        line.strip_prefix("stat::number_of_executed_units:")?
+            .trim()
+            .parse()
+            .ok()
+    });
+    count
+        .map(Some)
+        .with_context(|| format!("libFuzzer gave no count for {target}"))
 }
 
 /// The profile is in fuzz/Cargo.toml. A sanitizer needs nightly Rust, and the workspace has no unsafe code.
 fn cargo_fuzz(verb: &str) -> Command {
     let mut command = cargo(&["fuzz", verb, "--dev", "--sanitizer", "none", "--target-dir"]);
     // A backtrace would push the panic's message out of the lines that are shown.
-    command.arg(workspace::root().join("target/fuzz")).env("RUST_BACKTRACE", "0");
+    command
+        .arg(workspace::root().join("target/fuzz"))
+        .env("RUST_BACKTRACE", "0");
     command
 }

@@ -54,10 +54,27 @@ const TESTING: &str = "gate-testing";
 const CONFINED: &[(&str, &[&str])] = &[
     (
         "tokio",
-        &["gate-engine", "gate-evals", "gate-pack", "gate-process", "gate-provenance", "gate-store", "gate-workflow"],
+        &[
+            "gate-engine",
+            "gate-evals",
+            "gate-pack",
+            "gate-process",
+            "gate-provenance",
+            "gate-store",
+            "gate-workflow",
+        ],
     ),
     ("rten", &["gate-contradiction"]),
-    ("ureq", &["gate-contradiction", "gate-dolibarr", "gate-http", "gate-llm", "gate-workflow"]),
+    (
+        "ureq",
+        &[
+            "gate-contradiction",
+            "gate-dolibarr",
+            "gate-http",
+            "gate-llm",
+            "gate-workflow",
+        ],
+    ),
     ("hayro", &["gate-documents", "gate-provenance"]),
     ("rusqlite", &["gate-store"]),
     ("tokio-postgres", &["gate-store"]),
@@ -68,15 +85,24 @@ const CONFINED: &[(&str, &[&str])] = &[
 ];
 
 fn may_use(user: Layer, used: Layer) -> bool {
-    matches!((user, used), (_, Contract) | (Reader | Gate | Runtime, Reader) | (Runtime, Runtime) | (Front, _))
+    matches!(
+        (user, used),
+        (_, Contract) | (Reader | Gate | Runtime, Reader) | (Runtime, Runtime) | (Front, _)
+    )
 }
 
 fn layer_of(name: &str) -> Option<Layer> {
-    CRATES.iter().find(|(known, _)| *known == name).map(|(_, layer)| *layer)
+    CRATES
+        .iter()
+        .find(|(known, _)| *known == name)
+        .map(|(_, layer)| *layer)
 }
 
 pub fn gates() -> impl Iterator<Item = &'static str> {
-    CRATES.iter().filter(|(_, layer)| *layer == Gate).map(|(name, _)| *name)
+    CRATES
+        .iter()
+        .filter(|(_, layer)| *layer == Gate)
+        .map(|(name, _)| *name)
 }
 
 pub fn may_come_with_a_gate(name: &str) -> bool {
@@ -86,22 +112,46 @@ pub fn may_come_with_a_gate(name: &str) -> bool {
 pub fn check() -> Result<()> {
     let tree = |arguments: &[&str]| -> Result<Vec<String>> {
         let listed = workspace::output(
-            workspace::cargo(&["tree", "--locked", "--edges", "normal", "--prefix", "none"]).args(arguments),
+            workspace::cargo(&["tree", "--locked", "--edges", "normal", "--prefix", "none"])
+                .args(arguments),
         )?;
-        Ok(listed.lines().filter_map(|line| line.split_whitespace().next()).map(str::to_owned).collect())
+        Ok(listed
+            .lines()
+            .filter_map(|line| line.split_whitespace().next())
+            .map(str::to_owned)
+            .collect())
     };
-    let members = tree(&["--workspace", "--exclude", "xtask", "--exclude", TESTING, "--depth", "0"])?;
+    let members = tree(&[
+        "--workspace",
+        "--exclude",
+        "xtask",
+        "--exclude",
+        TESTING,
+        "--depth",
+        "0",
+    ])?;
     for member in &members {
-        let layer = layer_of(member).with_context(|| format!("{member} has no layer in xtask/src/graph.rs"))?;
-        for used in tree(&["--package", member, "--all-features"])?.iter().filter(|used| *used != member) {
-            ensure!(used != TESTING, "{member} may have {TESTING} as a dev-dependency only");
+        let layer = layer_of(member)
+            .with_context(|| format!("{member} has no layer in xtask/src/graph.rs"))?;
+        for used in tree(&["--package", member, "--all-features"])?
+            .iter()
+            .filter(|used| *used != member)
+        {
+            ensure!(
+                used != TESTING,
+                "{member} may have {TESTING} as a dev-dependency only"
+            );
             ensure!(
                 layer_of(used).is_none_or(|below| may_use(layer, below)),
                 "{member} ({layer:?}) must not depend on {used}"
             );
-            let is_confined =
-                CONFINED.iter().any(|(outside, users)| outside == used && !users.contains(&member.as_str()));
-            ensure!(layer == Front || !is_confined, "{member} must not bring in {used}");
+            let is_confined = CONFINED
+                .iter()
+                .any(|(outside, users)| outside == used && !users.contains(&member.as_str()));
+            ensure!(
+                layer == Front || !is_confined,
+                "{member} must not bring in {used}"
+            );
         }
     }
     println!("the dependency graph holds ({} crates)", members.len());

@@ -31,21 +31,36 @@ pub fn pdf(pages: usize, extra: &str) -> Vec<u8> {
             + &text(250, y, &format!("{:02}/03/2026", nth % 28 + 1))
             + &text(470, y, &format!("{},{:02}", nth * 7 % 990, nth % 97))
     };
-    contents.extend((1..pages).map(|page| (page * ITEMS_PER_PAGE..).take(ITEMS_PER_PAGE).map(item).collect()));
+    contents.extend((1..pages).map(|page| {
+        (page * ITEMS_PER_PAGE..)
+            .take(ITEMS_PER_PAGE)
+            .map(item)
+            .collect()
+    }));
 
     let kids = Vec::from_iter((0..pages).map(|page| format!("{} 0 R", 4 + 2 * page))).join(" ");
     let mut objects = vec![
         "<</Type/Catalog/Pages 2 0 R>>".to_owned(),
-        format!("<</Type/Pages/Count {pages}/Kids[{kids}]/MediaBox[0 0 595 842]/Resources<</Font<</F 3 0 R>>>>>>"),
+        format!(
+            "<</Type/Pages/Count {pages}/Kids[{kids}]/MediaBox[0 0 595 842]/Resources<</Font<</F 3 0 R>>>>>>"
+        ),
         "<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>".to_owned(),
     ];
     for content in contents {
-        objects.push(format!("<</Type/Page/Parent 2 0 R/Contents {} 0 R>>", objects.len() + 2));
-        objects.push(format!("<</Length {}>>\nstream\n{content}\nendstream", content.len()));
+        objects.push(format!(
+            "<</Type/Page/Parent 2 0 R/Contents {} 0 R>>",
+            objects.len() + 2
+        ));
+        objects.push(format!(
+            "<</Length {}>>\nstream\n{content}\nendstream",
+            content.len()
+        ));
     }
     let (mut file, mut table) = ("%PDF-1.7\n".to_owned(), String::new());
     for (number, object) in (1..).zip(&objects) {
-        writeln!(table, "{:010} 00000 n ", file.len()).and(writeln!(file, "{number} 0 obj\n{object}\nendobj")).ok();
+        writeln!(table, "{:010} 00000 n ", file.len())
+            .and(writeln!(file, "{number} 0 obj\n{object}\nendobj"))
+            .ok();
     }
     let (count, start) = (objects.len() + 1, file.len());
     format!("{file}xref\n0 {count}\n0000000000 65535 f \n{table}trailer\n<</Size {count}/Root 1 0 R>>\nstartxref\n{start}\n%%EOF\n").into_bytes()

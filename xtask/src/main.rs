@@ -1,5 +1,8 @@
 //! The workspace's chores: `cargo xtask --help`.
-#![expect(clippy::print_stdout, reason = "its output is for a developer's terminal")]
+#![expect(
+    clippy::print_stdout,
+    reason = "its output is for a developer's terminal"
+)]
 
 mod api;
 mod bench;
@@ -101,8 +104,10 @@ fn run(task: Task) -> Result<()> {
         Task::Embed => embed::check(),
         Task::Api { check } => api::run(check),
         Task::Graph => graph::check(),
-        Task::Fec { lines, folder, fault } => {
-            fec::write(lines, fault, &folder).map(|path| println!("{}", path.display()))
-        }
+        Task::Fec {
+            lines,
+            folder,
+            fault,
+        } => fec::write(lines, fault, &folder).map(|path| println!("{}", path.display())),
     }
 }

@@ -12,11 +12,20 @@ use crate::workspace;
 /// A Python that can import this package from PyPI: the system's, or else one under `target/`.
 pub fn python_with(package: &str) -> Result<PathBuf> {
     let imports = |python: &Path| {
-        Command::new(python).args(["-c", &format!("import {package}")]).output().is_ok_and(|run| run.status.success())
+        Command::new(python)
+            .args(["-c", &format!("import {package}")])
+            .output()
+            .is_ok_and(|run| run.status.success())
     };
     let environment = workspace::root().join("target/peers");
-    let (system, own) =
-        (PathBuf::from("python3"), environment.join(if cfg!(windows) { "Scripts/python" } else { "bin/python" }));
+    let (system, own) = (
+        PathBuf::from("python3"),
+        environment.join(if cfg!(windows) {
+            "Scripts/python"
+        } else {
+            "bin/python"
+        }),
+    );
     if imports(&system) {
         return Ok(system);
     }
@@ -32,7 +41,12 @@ pub fn npm(package: &str) -> Result<PathBuf> {
     let prefix = workspace::root().join("target/peers-npm");
     let folder = prefix.join("node_modules").join(package);
     if !folder.exists() {
-        workspace::output(Command::new("npm").args(["install", "--silent", "--prefix"]).arg(&prefix).arg(package))?;
+        workspace::output(
+            Command::new("npm")
+                .args(["install", "--silent", "--prefix"])
+                .arg(&prefix)
+                .arg(package),
+        )?;
     }
     Ok(folder)
 }
@@ -47,7 +61,17 @@ pub fn conda(program: &str, package: &str) -> Result<PathBuf> {
     if !own.exists() {
         let mut create = Command::new("micromamba");
         workspace::output(
-            create.args(["create", "--yes", "--quiet", "-c", "conda-forge", package, "-p"]).arg(&prefix),
+            create
+                .args([
+                    "create",
+                    "--yes",
+                    "--quiet",
+                    "-c",
+                    "conda-forge",
+                    package,
+                    "-p",
+                ])
+                .arg(&prefix),
         )?;
     }
     Ok(own)

@@ -24,11 +24,30 @@ impl Postgres {
     pub fn start() -> Result<Self> {
         let port = TcpListener::bind("127.0.0.1:0")?.local_addr()?.port();
         let is_root = output(Command::new("id").arg("-u")).is_ok_and(|id| id.trim() == "0");
-        let cluster = Self { programs: programs()?, folder: tempfile::tempdir()?, port, is_root };
+        let cluster = Self {
+            programs: programs()?,
+            folder: tempfile::tempdir()?,
+            port,
+            is_root,
+        };
         if is_root {
-            output(Command::new("chown").arg("nobody").arg(cluster.folder.path()))?;
+            output(
+                Command::new("chown")
+                    .arg("nobody")
+                    .arg(cluster.folder.path()),
+            )?;
         }
-        output(cluster.command("initdb").args(["-D", "data", "-U", "gate", "-A", "trust", "-E", "UTF8", "--no-sync"]))?;
+        output(cluster.command("initdb").args([
+            "-D",
+            "data",
+            "-U",
+            "gate",
+            "-A",
+            "trust",
+            "-E",
+            "UTF8",
+            "--no-sync",
+        ]))?;
         cluster.resume().map(|()| cluster)
     }
 
@@ -38,18 +57,33 @@ impl Postgres {
 
     /// Stops it with no checkpoint and no goodbye, as a crash would.
     pub fn crash(&self) -> Result<()> {
-        output(self.command("pg_ctl").args(["-D", "data", "-m", "immediate", "stop"])).map(drop)
+        output(
+            self.command("pg_ctl")
+                .args(["-D", "data", "-m", "immediate", "stop"]),
+        )
+        .map(drop)
     }
 
     pub fn resume(&self) -> Result<()> {
-        let options = format!("-p {} -c listen_addresses=127.0.0.1 -c unix_socket_directories=", self.port);
-        output(self.command("pg_ctl").args(["-D", "data", "-l", "log", "-o", &options, "start"])).map(drop)
+        let options = format!(
+            "-p {} -c listen_addresses=127.0.0.1 -c unix_socket_directories=",
+            self.port
+        );
+        output(
+            self.command("pg_ctl")
+                .args(["-D", "data", "-l", "log", "-o", &options, "start"]),
+        )
+        .map(drop)
     }
 
     /// One of PostgreSQL's programs, run as the cluster's owner.
     pub fn command(&self, program: &str) -> Command {
         let program = self.programs.join(program);
-        let mut command = Command::new(if self.is_root { Path::new("runuser") } else { &program });
+        let mut command = Command::new(if self.is_root {
+            Path::new("runuser")
+        } else {
+            &program
+        });
         if self.is_root {
             command.args(["-u", "nobody", "--"]).arg(&program);
         }
@@ -70,10 +104,18 @@ impl Drop for Postgres {
 
 /// Debian keeps the server's programs off the PATH.
 fn programs() -> Result<PathBuf> {
-    let on_path = Vec::from_iter(std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()));
-    let debian =
-        fs::read_dir("/usr/lib/postgresql").into_iter().flatten().flatten().map(|entry| entry.path().join("bin"));
-    let found = on_path.into_iter().chain(debian).find_map(|folder| dunce::canonicalize(folder.join("initdb")).ok());
+    let on_path = Vec::from_iter(std::env::split_paths(
+        &std::env::var_os("PATH").unwrap_or_default(),
+    ));
+    let debian = fs::read_dir("/usr/lib/postgresql")
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path().join("bin"));
+    let found = on_path
+        .into_iter()
+        .chain(debian)
+        .find_map(|folder| dunce::canonicalize(folder.join("initdb")).ok());
     let found = found.and_then(|initdb| Some(initdb.parent()?.to_owned()));
     found.context("PostgreSQL's `initdb` was not found; install the package `postgresql`")
 }

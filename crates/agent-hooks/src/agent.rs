@@ -49,7 +49,11 @@ impl FromStr for Agent {
     type Err = HookError;
 
     fn from_str(name: &str) -> Result<Self, HookError> {
-        let found = Self::ALL.iter().find(|agent| agent.name().eq_ignore_ascii_case(name));
-        found.copied().ok_or_else(|| HookError::Agent(name.to_owned()))
+        let found = Self::ALL
+            .iter()
+            .find(|agent| agent.name().eq_ignore_ascii_case(name));
+        found
+            .copied()
+            .ok_or_else(|| HookError::Agent(name.to_owned()))
     }
 }

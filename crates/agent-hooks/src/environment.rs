@@ -24,12 +24,18 @@ pub struct Environment {
 impl Environment {
     /// With this home folder and no variables.
     pub fn new(home: impl Into<PathBuf>) -> Self {
-        Self { home: home.into(), variables: BTreeMap::new() }
+        Self {
+            home: home.into(),
+            variables: BTreeMap::new(),
+        }
     }
 
     /// That of this process, if it has a home folder.
     pub fn current() -> Option<Self> {
-        Some(Self { home: env::home_dir()?, variables: env::vars_os().collect() })
+        Some(Self {
+            home: env::home_dir()?,
+            variables: env::vars_os().collect(),
+        })
     }
 
     /// Sets a variable.
@@ -41,7 +47,9 @@ impl Environment {
 
     /// A variable that is empty counts as unset.
     pub(crate) fn variable(&self, name: &str) -> Option<&OsString> {
-        self.variables.get(&OsString::from(name)).filter(|value| !value.is_empty())
+        self.variables
+            .get(&OsString::from(name))
+            .filter(|value| !value.is_empty())
     }
 
     pub(crate) fn is(&self, name: &str, value: &str) -> bool {
@@ -53,7 +61,8 @@ impl Environment {
     }
 
     pub(crate) fn claude_folder(&self) -> PathBuf {
-        self.path("CLAUDE_CONFIG_DIR").unwrap_or_else(|| self.home.join(".claude"))
+        self.path("CLAUDE_CONFIG_DIR")
+            .unwrap_or_else(|| self.home.join(".claude"))
     }
 
     /// Codex resolves the links of `CODEX_HOME`, and not those of the default. Its record of trust holds this path.
@@ -65,7 +74,9 @@ impl Environment {
     }
 
     pub(crate) fn gemini_folder(&self) -> PathBuf {
-        self.path("GEMINI_CLI_HOME").unwrap_or_else(|| self.home.clone()).join(".gemini")
+        self.path("GEMINI_CLI_HOME")
+            .unwrap_or_else(|| self.home.clone())
+            .join(".gemini")
     }
 
     pub(crate) fn cursor_folder(&self) -> PathBuf {
@@ -73,7 +84,11 @@ impl Environment {
     }
 
     pub(crate) fn gemini_system_folder() -> PathBuf {
-        system_folder("/etc/gemini-cli", "/Library/Application Support/GeminiCli", r"C:\ProgramData\gemini-cli")
+        system_folder(
+            "/etc/gemini-cli",
+            "/Library/Application Support/GeminiCli",
+            r"C:\ProgramData\gemini-cli",
+        )
     }
 
     /// Gemini CLI's settings for work in `folder`, from the file that wins to the one that yields.
@@ -109,14 +124,22 @@ impl Settings {
     /// JSON, with or without comments.
     pub(crate) fn json(file: PathBuf) -> Self {
         let text = read_text(&file).unwrap_or_default();
-        let value = CstRootNode::parse(&text, &ParseOptions::default()).ok().and_then(|root| root.to_serde_value());
-        Self { file, value: value.unwrap_or_default() }
+        let value = CstRootNode::parse(&text, &ParseOptions::default())
+            .ok()
+            .and_then(|root| root.to_serde_value());
+        Self {
+            file,
+            value: value.unwrap_or_default(),
+        }
     }
 
     pub(crate) fn toml(file: PathBuf) -> Self {
         let text = read_text(&file).unwrap_or_default();
         let value = toml::Document::parse(&text).map(|document| document.value().clone());
-        Self { file, value: value.unwrap_or_default() }
+        Self {
+            file,
+            value: value.unwrap_or_default(),
+        }
     }
 
     pub(crate) fn flag(&self, pointer: &str) -> Option<bool> {
@@ -125,7 +148,9 @@ impl Settings {
 
     /// The first of these files that sets the flag, and its value there.
     pub(crate) fn first_flag<'a>(files: &'a [Self], pointer: &str) -> Option<(&'a Path, bool)> {
-        files.iter().find_map(|settings| Some((settings.file.as_path(), settings.flag(pointer)?)))
+        files
+            .iter()
+            .find_map(|settings| Some((settings.file.as_path(), settings.flag(pointer)?)))
     }
 }
 

@@ -63,22 +63,35 @@ impl Installation {
             Agent::Gemini => (".gemini", &["settings.json"]),
             Agent::Cursor => (".cursor", &["hooks.json"]),
         };
-        names.iter().map(|name| folder.join(parent).join(name)).collect()
+        names
+            .iter()
+            .map(|name| folder.join(parent).join(name))
+            .collect()
     }
 
     /// The settings with the hook in them, once. `command` is a shell line, and `timeout` how long the agent waits.
-    pub fn add(self, settings: &str, command: &str, timeout: Duration) -> Result<String, HookError> {
+    pub fn add(
+        self,
+        settings: &str,
+        command: &str,
+        timeout: Duration,
+    ) -> Result<String, HookError> {
         let wanted = self.wanted(command, timeout);
         edit(settings, |root| {
             if self.0 == Agent::Cursor && root.get("version").is_none() {
                 root.append("version", CstInputValue::Number("1".to_owned()));
             }
-            let hooks = root.object_value_or_create("hooks").ok_or_else(|| misshapen("`hooks` is not an object"))?;
+            let hooks = root
+                .object_value_or_create("hooks")
+                .ok_or_else(|| misshapen("`hooks` is not an object"))?;
             let events: Vec<&str> = wanted.iter().map(|(event, _)| *event).collect();
             self.remove_from_events(&hooks, &events);
             for (event, element) in wanted {
                 let list = hooks.array_value_or_create(event);
-                self.put(&list.ok_or_else(|| misshapen(&format!("`hooks.{event}` is not a list")))?, element);
+                self.put(
+                    &list.ok_or_else(|| misshapen(&format!("`hooks.{event}` is not a list")))?,
+                    element,
+                );
             }
             Ok(())
         })
@@ -101,7 +114,10 @@ impl Installation {
     pub(crate) fn entries(self, settings: &str) -> Result<Vec<Entry>, HookError> {
         let mut entries = Vec::new();
         edit(settings, |root| {
-            let hooks = root.object_value("hooks").and_then(|hooks| hooks.to_serde_value()).unwrap_or_default();
+            let hooks = root
+                .object_value("hooks")
+                .and_then(|hooks| hooks.to_serde_value())
+                .unwrap_or_default();
             for (event, list) in hooks.as_object().into_iter().flatten() {
                 for (index, element) in list.as_array().into_iter().flatten().enumerate() {
                     entries.extend(entries_of(event, index, element));
@@ -116,7 +132,10 @@ impl Installation {
     /// The entries that [`add`](Self::add) makes, whatever the command.
     pub(crate) fn expected_entries(self) -> Vec<Entry> {
         let wanted = self.wanted("", Duration::ZERO);
-        wanted.iter().flat_map(|(event, element)| entries_of(event, 0, element)).collect()
+        wanted
+            .iter()
+            .flat_map(|(event, element)| entries_of(event, 0, element))
+            .collect()
     }
 
     /// Codex trusts a hook by its place in the list, so ours is replaced where it stands and no other hook moves.
@@ -143,8 +162,14 @@ impl Installation {
     fn remove_from_events(self, hooks: &CstObject, spared: &[&str]) -> bool {
         let had_events = !hooks.properties().is_empty();
         for event in hooks.properties() {
-            let name = event.name().and_then(|name| name.decoded_value().ok()).unwrap_or_default();
-            if !spared.contains(&name.as_str()) && event.array_value().is_some_and(|list| self.remove_from_list(&list))
+            let name = event
+                .name()
+                .and_then(|name| name.decoded_value().ok())
+                .unwrap_or_default();
+            if !spared.contains(&name.as_str())
+                && event
+                    .array_value()
+                    .is_some_and(|list| self.remove_from_list(&list))
             {
                 event.remove();
             }
@@ -162,9 +187,14 @@ impl Installation {
     }
 
     fn remove_from_element(self, element: CstNode) {
-        let is_spent = match element.as_object().and_then(|group| group.array_value("hooks")) {
+        let is_spent = match element
+            .as_object()
+            .and_then(|group| group.array_value("hooks"))
+        {
             Some(group) => self.remove_from_list(&group),
-            None => element.to_serde_value().is_some_and(|hook| self.is_ours(&hook)),
+            None => element
+                .to_serde_value()
+                .is_some_and(|hook| self.is_ours(&hook)),
         };
         if is_spent {
             element.remove();
@@ -173,8 +203,12 @@ impl Installation {
 
     fn is_ours(self, hook: &Value) -> bool {
         let words = shlex::split(command_of(hook)).unwrap_or_default();
-        let [program, verb, agent, ..] = words.as_slice() else { return false };
-        let is_gate = Path::new(program).file_name().is_some_and(|name| name.to_string_lossy().starts_with("gate"));
+        let [program, verb, agent, ..] = words.as_slice() else {
+            return false;
+        };
+        let is_gate = Path::new(program)
+            .file_name()
+            .is_some_and(|name| name.to_string_lossy().starts_with("gate"));
         is_gate && verb == "hook" && agent == self.0.name()
     }
 
@@ -183,14 +217,24 @@ impl Installation {
         let seconds = timeout.as_secs();
         let group = |matcher: &str, hook: Value| json!({"matcher": matcher, "hooks": [hook]});
         let blocking = |command: &str| {
-            group("*", json!({"type": "command", "command": command, "timeout": seconds, "onFailure": "block"}))
+            group(
+                "*",
+                json!({"type": "command", "command": command, "timeout": seconds, "onFailure": "block"}),
+            )
         };
         match self.0 {
             Agent::ClaudeCode => vec![("PreToolUse", blocking(command))],
             Agent::Codex => {
                 // A Codex that does not know `onFailure` runs the call when the program is gone, unless the status is 2.
-                let command = if cfg!(unix) { format!("{command} || exit 2") } else { command.to_owned() };
-                vec![("PreToolUse", blocking(&command)), ("PermissionRequest", blocking(&command))]
+                let command = if cfg!(unix) {
+                    format!("{command} || exit 2")
+                } else {
+                    command.to_owned()
+                };
+                vec![
+                    ("PreToolUse", blocking(&command)),
+                    ("PermissionRequest", blocking(&command)),
+                ]
             }
             Agent::Gemini => {
                 let milliseconds = seconds.saturating_mul(1000);
@@ -199,8 +243,7 @@ impl Installation {
             }
             Agent::Cursor => {
                 let hook = json!({"command": command, "timeout": seconds, "failClosed": true});
-                let files =
-                    json!({"command": command, "timeout": seconds, "failClosed": true, "matcher": CURSOR_FILE_TOOLS});
+                let files = json!({"command": command, "timeout": seconds, "failClosed": true, "matcher": CURSOR_FILE_TOOLS});
                 vec![
                     ("beforeShellExecution", hook.clone()),
                     ("beforeMCPExecution", hook.clone()),
@@ -214,10 +257,16 @@ impl Installation {
 
 /// An element of an event's list is a group of hooks, or in Cursor, one hook.
 fn entries_of(event: &str, group_index: usize, element: &Value) -> Vec<Entry> {
-    let hooks = element.get("hooks").and_then(Value::as_array).map_or(std::slice::from_ref(element), Vec::as_slice);
+    let hooks = element
+        .get("hooks")
+        .and_then(Value::as_array)
+        .map_or(std::slice::from_ref(element), Vec::as_slice);
     let entry = |(hook_index, hook): (usize, &Value)| Entry {
         event: event.to_owned(),
-        matcher: element.get("matcher").and_then(Value::as_str).map(str::to_owned),
+        matcher: element
+            .get("matcher")
+            .and_then(Value::as_str)
+            .map(str::to_owned),
         hook: hook.clone(),
         group_index,
         hook_index,
@@ -226,14 +275,24 @@ fn entries_of(event: &str, group_index: usize, element: &Value) -> Vec<Entry> {
 }
 
 fn command_of(hook: &Value) -> &str {
-    hook.get("command").and_then(Value::as_str).unwrap_or_default()
+    hook.get("command")
+        .and_then(Value::as_str)
+        .unwrap_or_default()
 }
 
-fn edit(settings: &str, change: impl FnOnce(CstObject) -> Result<(), HookError>) -> Result<String, HookError> {
-    let (mark, text) = settings.strip_prefix(BOM).map_or(("", settings), |text| (BOM, text));
+fn edit(
+    settings: &str,
+    change: impl FnOnce(CstObject) -> Result<(), HookError>,
+) -> Result<String, HookError> {
+    let (mark, text) = settings
+        .strip_prefix(BOM)
+        .map_or(("", settings), |text| (BOM, text));
     let root = CstRootNode::parse(text, &ParseOptions::default())
         .map_err(|error| misshapen(&format!("it is not JSON: {error}")))?;
-    change(root.object_value_or_create().ok_or_else(|| misshapen("it is not a JSON object"))?)?;
+    change(
+        root.object_value_or_create()
+            .ok_or_else(|| misshapen("it is not a JSON object"))?,
+    )?;
     Ok(format!("{mark}{root}"))
 }
 
@@ -248,8 +307,11 @@ fn to_input(value: Value) -> CstInputValue {
         Value::Number(number) => CstInputValue::Number(number.to_string()),
         Value::String(text) => CstInputValue::String(text),
         Value::Array(items) => CstInputValue::Array(items.into_iter().map(to_input).collect()),
-        Value::Object(fields) => {
-            CstInputValue::Object(fields.into_iter().map(|(key, value)| (key, to_input(value))).collect())
-        }
+        Value::Object(fields) => CstInputValue::Object(
+            fields
+                .into_iter()
+                .map(|(key, value)| (key, to_input(value)))
+                .collect(),
+        ),
     }
 }

@@ -37,14 +37,23 @@ pub struct Question {
 impl Question {
     /// A question that opens a request if it must.
     pub fn new(call: Call) -> Self {
-        Self { call, defer: false, hook: None, shares_approval: false }
+        Self {
+            call,
+            defer: false,
+            hook: None,
+            shares_approval: false,
+        }
     }
 
     /// Adds the question to a check of the `grants` gate that has no input.
     pub fn put_to(self, check: Check) -> Check {
         let check = check.input("call", self.call.to_artifact());
-        let check = check.set("defer", self.defer).set("shares_approval", self.shares_approval);
-        self.hook.into_iter().fold(check, |check, hook| check.set("hook", hook))
+        let check = check
+            .set("defer", self.defer)
+            .set("shares_approval", self.shares_approval);
+        self.hook
+            .into_iter()
+            .fold(check, |check, hook| check.set("hook", hook))
     }
 }
 
@@ -69,12 +78,28 @@ pub enum Ruling {
 
 impl From<Report> for Ruling {
     fn from(report: Report) -> Self {
-        let noted = |key: &str| report.outcome.summary.get(key).and_then(|value| value.as_str()).map(str::to_owned);
-        let reason = report.error.clone().or_else(|| report.outcome.feedback.clone()).unwrap_or_default();
+        let noted = |key: &str| {
+            report
+                .outcome
+                .summary
+                .get(key)
+                .and_then(|value| value.as_str())
+                .map(str::to_owned)
+        };
+        let reason = report
+            .error
+            .clone()
+            .or_else(|| report.outcome.feedback.clone())
+            .unwrap_or_default();
         match report.verdict() {
             Verdict::Pass => Self::Allow(noted("reason").unwrap_or_default()),
-            Verdict::Pending if report.outcome.summary.contains_key("leftToAgent") => Self::LeftToAgent,
-            Verdict::Pending => Self::Pending { request: noted("requestId"), reason },
+            Verdict::Pending if report.outcome.summary.contains_key("leftToAgent") => {
+                Self::LeftToAgent
+            }
+            Verdict::Pending => Self::Pending {
+                request: noted("requestId"),
+                reason,
+            },
             Verdict::Fail | Verdict::Flag => Self::Deny(reason),
             _ => Self::Deny(format!("the call could not be checked: {reason}")),
         }
@@ -92,17 +117,27 @@ pub struct LocalWarden {
 impl LocalWarden {
     /// `check` is a check of the `grants` gate, with its settings and no input.
     pub fn new(engine: Engine, check: Check, scope: Scope) -> Self {
-        Self { engine, check, scope }
+        Self {
+            engine,
+            check,
+            scope,
+        }
     }
 }
 
 #[async_trait]
 impl Warden for LocalWarden {
     async fn rule(&self, question: Question, stop: Stop<'_>) -> Ruling {
-        self.engine.check_until(question.put_to(self.check.clone()), &self.scope, stop).await.into()
+        self.engine
+            .check_until(question.put_to(self.check.clone()), &self.scope, stop)
+            .await
+            .into()
     }
 
     async fn withdraw(&self, request: &str) -> Result<(), GateError> {
-        self.engine.commit(|cx| desk::withdraw(cx, request)).await.map(drop)
+        self.engine
+            .commit(|cx| desk::withdraw(cx, request))
+            .await
+            .map(drop)
     }
 }

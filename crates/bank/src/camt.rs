@@ -14,26 +14,39 @@ use crate::{
 const MESSAGES: [&str; 3] = ["BkToCstmrStmt", "BkToCstmrAcctRpt", "BkToCstmrDbtCdtNtfctn"];
 
 pub fn recognises(head: &str) -> bool {
-    let tags = head.split('<').skip(1).filter_map(|tag| tag.split(['>', ' ', '\t', '\r', '\n']).next());
+    let tags = head
+        .split('<')
+        .skip(1)
+        .filter_map(|tag| tag.split(['>', ' ', '\t', '\r', '\n']).next());
     // An envelope may come first.
-    tags.take(200).filter_map(|name| name.rsplit(':').next()).any(|name| MESSAGES.contains(&name))
+    tags.take(200)
+        .filter_map(|name| name.rsplit(':').next())
+        .any(|name| MESSAGES.contains(&name))
 }
 
 pub fn read(text: &str) -> Result<Statement, Fault> {
     let lines = Lines::of(text);
     let body = text.trim_start();
     let line_of = |offset: usize| lines.at(offset + text.len() - body.len());
-    let document = Document::parse(body.trim_end_matches(['\0', '\x1a'])).map_err(|error| match error {
-        Error::DtdDetected => Fault::at(1, "it declares a DTD, which is never read"),
-        _ if matches!(error, Error::UnclosedRootNode | Error::UnexpectedEndOfStream)
-            || !body.trim_end().ends_with('>') =>
-        {
-            Fault::Truncated("its XML is never closed".into())
-        }
-        _ => Fault::at(line_of(0) + u64::from(error.pos().row) - 1, error.to_string()),
-    })?;
+    let document =
+        Document::parse(body.trim_end_matches(['\0', '\x1a'])).map_err(|error| match error {
+            Error::DtdDetected => Fault::at(1, "it declares a DTD, which is never read"),
+            _ if matches!(
+                error,
+                Error::UnclosedRootNode | Error::UnexpectedEndOfStream
+            ) || !body.trim_end().ends_with('>') =>
+            {
+                Fault::Truncated("its XML is never closed".into())
+            }
+            _ => Fault::at(
+                line_of(0) + u64::from(error.pos().row) - 1,
+                error.to_string(),
+            ),
+        })?;
     let mut statement = Statement::new(Format::Camt);
-    let messages = document.descendants().filter(|node| MESSAGES.contains(&name(*node)));
+    let messages = document
+        .descendants()
+        .filter(|node| MESSAGES.contains(&name(*node)));
     for report in messages.flat_map(|message| message.children()) {
         let account = find(report, "Acct").and_then(account_id);
         let currency = text_at(report, "Acct/Ccy");
@@ -53,7 +66,12 @@ pub fn read(text: &str) -> Result<Statement, Fault> {
                         _ => continue,
                     };
                     let (amount, date) = (amount(node, line)?, date(node, "Dt", line)?);
-                    statement.balances.push(Balance { account: account.clone(), date, amount, is_closing });
+                    statement.balances.push(Balance {
+                        account: account.clone(),
+                        date,
+                        amount,
+                        is_closing,
+                    });
                 }
                 _ => {}
             }
@@ -64,7 +82,9 @@ pub fn read(text: &str) -> Result<Statement, Fault> {
 
 fn entry(node: Node, line: u64) -> Result<Transaction, Fault> {
     let mut transaction = Transaction::new(amount(node, line)?, line);
-    transaction.currency = find(node, "Amt").and_then(|amount| amount.attribute("Ccy")).and_then(field::filled);
+    transaction.currency = find(node, "Amt")
+        .and_then(|amount| amount.attribute("Ccy"))
+        .and_then(field::filled);
     transaction.date = date(node, "BookgDt", line)?;
     transaction.value_date = date(node, "ValDt", line)?;
     transaction.is_pending = [text_at(node, "Sts"), text_at(node, "Sts/Cd")]
@@ -78,7 +98,9 @@ fn entry(node: Node, line: u64) -> Result<Transaction, Fault> {
             | (_, "NtryRef" | "AcctSvcrRef")
             | ("CdtrRefInf" | "Prtry", "Ref")
             | ("RfrdDocInf", "Nb") => transaction.refer(text),
-            (_, "AddtlRmtInf" | "AddtlTxInf" | "AddtlNtryInf") | ("RtrInf", "AddtlInf") => transaction.describe(text),
+            (_, "AddtlRmtInf" | "AddtlTxInf" | "AddtlNtryInf") | ("RtrInf", "AddtlInf") => {
+                transaction.describe(text)
+            }
             (_, "RmtInf") => transaction.describe(&unstructured(part)),
             _ => {}
         }
@@ -86,31 +108,52 @@ fn entry(node: Node, line: u64) -> Result<Transaction, Fault> {
     // A reversal keeps the parties of the payment that it undoes.
     let is_reversal = matches!(text_at(node, "RvslInd"), "true" | "1");
     let is_creditor = (text_at(node, "CdtDbtInd") == "DBIT") != is_reversal;
-    let (party, account) = if is_creditor { ("Cdtr", "CdtrAcct/Id/IBAN") } else { ("Dbtr", "DbtrAcct/Id/IBAN") };
+    let (party, account) = if is_creditor {
+        ("Cdtr", "CdtrAcct/Id/IBAN")
+    } else {
+        ("Dbtr", "DbtrAcct/Id/IBAN")
+    };
     let mut seen = HashSet::new();
-    let parties = node.descendants().filter(|part| name(*part) == "RltdPties").map(|parties| {
-        let named = find(parties, party).and_then(|party| find(party, "Nm").or_else(|| find(party, "Pty/Nm")));
-        (named.and_then(|named| named.text()).unwrap_or_default(), text_at(parties, account))
-    });
+    let parties = node
+        .descendants()
+        .filter(|part| name(*part) == "RltdPties")
+        .map(|parties| {
+            let named = find(parties, party)
+                .and_then(|party| find(party, "Nm").or_else(|| find(party, "Pty/Nm")));
+            (
+                named.and_then(|named| named.text()).unwrap_or_default(),
+                text_at(parties, account),
+            )
+        });
     match Vec::from_iter(parties.filter(|party| seen.insert(*party))).as_slice() {
         [(name, iban)] => {
-            (transaction.counterparty, transaction.counterparty_iban) = (field::filled(name), field::iban(iban))
+            (transaction.counterparty, transaction.counterparty_iban) =
+                (field::filled(name), field::iban(iban))
         }
-        several => several.iter().for_each(|(name, iban)| transaction.describe(&format!("{name} {iban}"))),
+        several => several
+            .iter()
+            .for_each(|(name, iban)| transaction.describe(&format!("{name} {iban}"))),
     }
     Ok(transaction)
 }
 
 /// A line that fills its 140 characters goes on in the next.
 fn unstructured(remittance: Node) -> String {
-    let lines = remittance.children().filter(|line| name(*line) == "Ustrd").filter_map(|line| line.text());
-    lines.flat_map(|line| [line, if line.chars().count() == 140 { "" } else { " " }]).collect()
+    let lines = remittance
+        .children()
+        .filter(|line| name(*line) == "Ustrd")
+        .filter_map(|line| line.text());
+    lines
+        .flat_map(|line| [line, if line.chars().count() == 140 { "" } else { " " }])
+        .collect()
 }
 
 /// The sign comes from the indicator alone, even on a reversal.
 fn amount(node: Node, line: u64) -> Result<Amount, Fault> {
     let text = text_at(node, "Amt");
-    let amount = text.parse().map_err(|_| Fault::field(line, "amount", text))?;
+    let amount = text
+        .parse()
+        .map_err(|_| Fault::field(line, "amount", text))?;
     match text_at(node, "CdtDbtInd") {
         side @ ("CRDT" | "DBIT") => Ok(field::signed(amount, side == "DBIT")),
         other => Err(Fault::field(line, "CdtDbtInd", other)),
@@ -119,7 +162,8 @@ fn amount(node: Node, line: u64) -> Result<Amount, Fault> {
 
 fn date(node: Node, element: &str, line: u64) -> Result<Option<Date>, Fault> {
     let text = find(node, element).and_then(|choice| choice.first_element_child()?.text());
-    text.map(|text| field::day(text).ok_or_else(|| Fault::field(line, "date", text))).transpose()
+    text.map(|text| field::day(text).ok_or_else(|| Fault::field(line, "date", text)))
+        .transpose()
 }
 
 fn account_id(account: Node) -> Option<String> {
@@ -133,9 +177,14 @@ fn name<'a>(node: Node<'a, '_>) -> &'a str {
 }
 
 fn find<'a, 'input>(node: Node<'a, 'input>, path: &str) -> Option<Node<'a, 'input>> {
-    path.split('/').try_fold(node, |node, step| node.children().find(|child| name(*child) == step))
+    path.split('/').try_fold(node, |node, step| {
+        node.children().find(|child| name(*child) == step)
+    })
 }
 
 fn text_at<'a>(node: Node<'a, '_>, path: &str) -> &'a str {
-    find(node, path).and_then(|node| node.text()).unwrap_or_default().trim()
+    find(node, path)
+        .and_then(|node| node.text())
+        .unwrap_or_default()
+        .trim()
 }

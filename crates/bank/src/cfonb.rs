@@ -10,7 +10,9 @@ const AMOUNT_END: usize = 104;
 pub fn recognises(head: &str) -> bool {
     records(head).next().is_some_and(|record| {
         matches!(record.text(1, 2).as_str(), "01" | "04")
-            && [(3, 7), (35, 40), (91, 103)].iter().all(|(from, to)| field::is_digits(&record.text(*from, *to)))
+            && [(3, 7), (35, 40), (91, 103)]
+                .iter()
+                .all(|(from, to)| field::is_digits(&record.text(*from, *to)))
     })
 }
 
@@ -21,12 +23,16 @@ pub fn read(text: &str) -> Result<Statement, Fault> {
     while let Some(record) = records.next() {
         let (line, code) = (record.line, record.text(1, 2));
         if record.characters.len() < AMOUNT_END && records.peek().is_none() {
-            return Err(Fault::Truncated(format!("the record at line {line} stops early")));
+            return Err(Fault::Truncated(format!(
+                "the record at line {line} stops early"
+            )));
         }
         match (code.as_str(), &open) {
             ("01", None) | ("07", Some(_)) => {
                 let is_closing = code == "07";
-                let account = open.take().map_or_else(|| record.account(), |(_, account)| account);
+                let account = open
+                    .take()
+                    .map_or_else(|| record.account(), |(_, account)| account);
                 open = (!is_closing).then(|| (line, account.clone()));
                 statement.balances.push(Balance {
                     account,
@@ -36,7 +42,10 @@ pub fn read(text: &str) -> Result<Statement, Fault> {
                 });
             }
             ("04", Some((_, account))) => {
-                let mut transaction = Transaction { account: account.clone(), ..record.entry()? };
+                let mut transaction = Transaction {
+                    account: account.clone(),
+                    ..record.entry()?
+                };
                 let mut remittance = String::new();
                 while let Some(complement) = records.next_if(|next| next.text(1, 2) == "05") {
                     complement.complete(&mut transaction, &mut remittance);
@@ -44,14 +53,23 @@ pub fn read(text: &str) -> Result<Statement, Fault> {
                 transaction.describe(&remittance);
                 statement.transactions.push(transaction.finish());
             }
-            ("01", Some(_)) => return Err(Fault::at(line, "the statement before it has no closing balance")),
-            ("04" | "07", None) => return Err(Fault::at(line, "no opening balance comes before it")),
+            ("01", Some(_)) => {
+                return Err(Fault::at(
+                    line,
+                    "the statement before it has no closing balance",
+                ));
+            }
+            ("04" | "07", None) => {
+                return Err(Fault::at(line, "no opening balance comes before it"));
+            }
             ("05", _) => return Err(Fault::at(line, "it completes no entry")),
             _ => return Err(Fault::field(line, "record code", &code)),
         }
     }
     match open {
-        Some((line, _)) => Err(Fault::Truncated(format!("what opens at line {line} has no closing balance"))),
+        Some((line, _)) => Err(Fault::Truncated(format!(
+            "what opens at line {line} has no closing balance"
+        ))),
         None => Ok(statement),
     }
 }
@@ -65,10 +83,18 @@ struct Record {
 fn records(text: &str) -> impl Iterator<Item = Record> {
     let records = field::lines(text).flat_map(|(line, text)| {
         let mut rest = text.chars();
-        std::iter::repeat_with(move || Record { line, characters: rest.by_ref().take(WIDTH).collect() })
-            .take_while(|record| !record.characters.is_empty())
+        std::iter::repeat_with(move || Record {
+            line,
+            characters: rest.by_ref().take(WIDTH).collect(),
+        })
+        .take_while(|record| !record.characters.is_empty())
     });
-    records.filter(|record| record.characters.iter().any(|c| !c.is_whitespace() && !c.is_control()))
+    records.filter(|record| {
+        record
+            .characters
+            .iter()
+            .any(|c| !c.is_whitespace() && !c.is_control())
+    })
 }
 
 impl Record {
@@ -99,13 +125,17 @@ impl Record {
     fn amount(&self) -> Result<Amount, Fault> {
         let read = || {
             let punch = "{ABCDEFGHI}JKLMNOPQR".find(*self.characters.get(AMOUNT_END - 1)?)?;
-            let digits = Some(format!("{}{}", self.text(91, 103), punch % 10)).filter(|text| field::is_digits(text))?;
+            let digits = Some(format!("{}{}", self.text(91, 103), punch % 10))
+                .filter(|text| field::is_digits(text))?;
             let decimals = match self.text(20, 20).as_str() {
                 " " => 2,
                 stated => stated.parse().ok()?,
             };
             let (whole, fraction) = digits.split_at_checked(digits.len().checked_sub(decimals)?)?;
-            Some(field::signed(format!("{whole}.{fraction}").parse().ok()?, punch >= 10))
+            Some(field::signed(
+                format!("{whole}.{fraction}").parse().ok()?,
+                punch >= 10,
+            ))
         };
         read().ok_or_else(|| Fault::field(self.line, "amount", &self.text(91, AMOUNT_END)))
     }
@@ -131,7 +161,9 @@ impl Record {
             ("LCC", _) => remittance.push_str(&format!(" {text:70}")),
             ("LC2", _) => remittance.push_str(&text),
             ("RCN" | "RUM" | "LCS", _) => transaction.refer(&self.text(49, 83)),
-            ("REF", _) => [(49, 83), (84, 118)].iter().for_each(|(from, to)| transaction.refer(&self.text(*from, *to))),
+            ("REF", _) => [(49, 83), (84, 118)]
+                .iter()
+                .for_each(|(from, to)| transaction.refer(&self.text(*from, *to))),
             _ => transaction.describe(&text),
         }
     }

@@ -49,13 +49,23 @@ impl Fault {
     pub(crate) fn field(line: u64, name: &str, text: &str) -> Self {
         match text.trim() {
             "" => Self::At(line, format!("it has no {name}")),
-            text => Self::At(line, format!("{:?} is not a valid {name}", String::from_iter(text.chars().take(60)))),
+            text => Self::At(
+                line,
+                format!(
+                    "{:?} is not a valid {name}",
+                    String::from_iter(text.chars().take(60))
+                ),
+            ),
         }
     }
 
     pub(crate) fn of(self, format: Format) -> BankError {
         match self {
-            Self::At(line, cause) => BankError::Unreadable { format, line, cause },
+            Self::At(line, cause) => BankError::Unreadable {
+                format,
+                line,
+                cause,
+            },
             Self::Truncated(cause) => BankError::Truncated { format, cause },
             Self::TooLarge(cause) => BankError::TooLarge { format, cause },
         }

@@ -19,7 +19,9 @@ pub fn iban(text: &str) -> Option<String> {
 
 /// The day that begins a timestamp, year first. The time zone is not applied: the day is the one that the bank wrote.
 pub fn day(timestamp: &str) -> Option<Date> {
-    [10, 8].into_iter().find_map(|length| read_date(timestamp.trim().get(..length)?, None).ok())
+    [10, 8]
+        .into_iter()
+        .find_map(|length| read_date(timestamp.trim().get(..length)?, None).ok())
 }
 
 /// The amount, negative if it is money out.
@@ -34,7 +36,10 @@ pub fn is_digits(text: &str) -> bool {
 
 /// Each line with its number, whichever way lines end.
 pub fn lines(text: &str) -> impl Iterator<Item = (u64, &str)> {
-    (1..).zip(text.lines().flat_map(|line| line.trim_end_matches('\r').split('\r')))
+    (1..).zip(
+        text.lines()
+            .flat_map(|line| line.trim_end_matches('\r').split('\r')),
+    )
 }
 
 /// Turns byte offsets into line numbers.

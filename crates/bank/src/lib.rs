@@ -26,10 +26,16 @@ const SNIFFED: usize = 64 << 10;
 /// `None` means that the bytes are not a statement at all, and `Some(Err(_))` that they are one and cannot be read. A
 /// workbook that cannot be opened is an error, since nothing tells what it held.
 pub fn read(bytes: &[u8]) -> Option<Result<Statement, BankError>> {
-    let too_large = (bytes.len() > MOST_BYTES).then(|| Fault::TooLarge(format!("it is over {} MiB", MOST_BYTES >> 20)));
-    let bytes = if too_large.is_some() { head_of(bytes) } else { bytes };
+    let too_large = (bytes.len() > MOST_BYTES)
+        .then(|| Fault::TooLarge(format!("it is over {} MiB", MOST_BYTES >> 20)));
+    let bytes = if too_large.is_some() {
+        head_of(bytes)
+    } else {
+        bytes
+    };
     if bytes.starts_with(b"PK") && FileKind::of(bytes) == Some(FileKind::Xlsx) {
-        let read = too_large.map_or_else(|| table::read_workbook(bytes), |fault| Some(Err(fault)))?;
+        let read =
+            too_large.map_or_else(|| table::read_workbook(bytes), |fault| Some(Err(fault)))?;
         return Some(read.map_err(|fault| fault.of(Format::Xlsx)));
     }
     let text = text::decode(bytes).ok()?;
@@ -61,6 +67,10 @@ fn recognise(head: &str) -> Option<Format> {
 
 /// Ends on a whole character, or UTF-8 would be taken for Windows-1252.
 fn head_of(bytes: &[u8]) -> &[u8] {
-    let end = bytes.iter().take(SNIFFED).rposition(u8::is_ascii).unwrap_or(0);
+    let end = bytes
+        .iter()
+        .take(SNIFFED)
+        .rposition(u8::is_ascii)
+        .unwrap_or(0);
     bytes.get(..end).unwrap_or(bytes)
 }

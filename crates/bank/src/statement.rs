@@ -66,7 +66,11 @@ pub struct Transaction {
 
 impl Transaction {
     pub(crate) fn new(amount: Amount, line: u64) -> Self {
-        Self { amount, line: Some(line), ..Self::default() }
+        Self {
+            amount,
+            line: Some(line),
+            ..Self::default()
+        }
     }
 
     /// Adds words to the description.
@@ -81,7 +85,15 @@ impl Transaction {
 
     /// Adds a reference, unless it only says that there is none.
     pub(crate) fn refer(&mut self, text: &str) {
-        const NONE: [&str; 7] = ["NONREF", "NOTPROVIDED", "NOT PROVIDED", "EREF", "KREF+", "MARF", "PREF"];
+        const NONE: [&str; 7] = [
+            "NONREF",
+            "NOTPROVIDED",
+            "NOT PROVIDED",
+            "EREF",
+            "KREF+",
+            "MARF",
+            "PREF",
+        ];
         let text = text.trim();
         let is_blank = text.chars().all(|c| c == '0' || !c.is_alphanumeric());
         if !is_blank && !NONE.iter().any(|none| none.eq_ignore_ascii_case(text)) {
@@ -92,7 +104,8 @@ impl Transaction {
     /// Leaves each reference once. Doing so at the end keeps a batch of thousands linear.
     pub(crate) fn finish(mut self) -> Self {
         let mut seen = HashSet::new();
-        self.references.retain(|reference| seen.insert(reference.clone()));
+        self.references
+            .retain(|reference| seen.insert(reference.clone()));
         self
     }
 }
@@ -128,7 +141,11 @@ pub struct UnusedBalance {
 impl UnusedBalance {
     pub(crate) fn new(line: u64, cells: &[String], cause: Unused) -> Self {
         let words = Vec::from_iter(cells.iter().flat_map(|text| text.split_whitespace()));
-        Self { line, text: words.join(" ").chars().take(200).collect(), cause }
+        Self {
+            line,
+            text: words.join(" ").chars().take(200).collect(),
+            cause,
+        }
     }
 }
 

@@ -10,7 +10,9 @@ mod verdict;
 #[cfg(feature = "workspace")]
 mod workspace;
 
-use gate_core::{About, Arming, Artifact, Context, Gate, GateError, NoConfig, Outcome, async_trait};
+use gate_core::{
+    About, Arming, Artifact, Context, Gate, GateError, NoConfig, Outcome, async_trait,
+};
 use gate_values::text;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -50,10 +52,15 @@ impl Gate for BriefEchoGate {
     type Input = BriefEchoInput;
     type Event = BriefEchoEvent;
 
-    const ABOUT: About = About::new("brief-echo", 3, "Did the planner understand its brief?", rules::ALL)
-        .details(include_str!("about.md"))
-        .armed_by(Arming::new("briefEcho", "plan", "briefEchoSource", "brief"))
-        .quick_up_to(QUICK_BYTES);
+    const ABOUT: About = About::new(
+        "brief-echo",
+        3,
+        "Did the planner understand its brief?",
+        rules::ALL,
+    )
+    .details(include_str!("about.md"))
+    .armed_by(Arming::new("briefEcho", "plan", "briefEchoSource", "brief"))
+    .quick_up_to(QUICK_BYTES);
 
     async fn check(
         &self,
@@ -62,7 +69,11 @@ impl Gate for BriefEchoGate {
         cx: &Context,
     ) -> Result<Outcome<BriefEchoEvent>, GateError> {
         let is_quick = input.brief.size()? + input.plan.size()? <= QUICK_BYTES;
-        let judged = if is_quick { judge(&input, cx)? } else { cx.blocking(move |cx| judge(&input, cx)).await? };
+        let judged = if is_quick {
+            judge(&input, cx)?
+        } else {
+            cx.blocking(move |cx| judge(&input, cx)).await?
+        };
         #[cfg(feature = "workspace")]
         let judged = workspace::ground(judged, cx).await;
         Ok(judged.into_outcome())
@@ -70,13 +81,23 @@ impl Gate for BriefEchoGate {
 }
 
 fn judge(input: &BriefEchoInput, cx: &Context) -> Result<Judged, GateError> {
-    let (brief, plan) = (input.brief.read(MOST_BRIEF_BYTES)?, input.plan.read(MOST_PLAN_BYTES)?);
+    let (brief, plan) = (
+        input.brief.read(MOST_BRIEF_BYTES)?,
+        input.plan.read(MOST_PLAN_BYTES)?,
+    );
     let unusable = |cause: &dyn std::fmt::Display| {
-        GateError::Input(format!("the brief {} cannot be used: {cause}", input.brief.name()))
+        GateError::Input(format!(
+            "the brief {} cannot be used: {cause}",
+            input.brief.name()
+        ))
     };
     let brief = text::decode(&brief).map_err(|error| unusable(&error))?;
     if brief.trim().is_empty() {
         return Err(unusable(&"it is empty"));
     }
-    verdict::judge((input.brief.name(), &brief), (input.plan.name(), &text::decode(&plan).unwrap_or_default()), cx)
+    verdict::judge(
+        (input.brief.name(), &brief),
+        (input.plan.name(), &text::decode(&plan).unwrap_or_default()),
+        cx,
+    )
 }

@@ -1,7 +1,8 @@
 use gate_core::Rule;
 
 /// Operators search their logs for this sentence.
-pub(crate) const MUST_RESTATE: &str = "must restate the brief as a brief_echo block before planning";
+pub(crate) const MUST_RESTATE: &str =
+    "must restate the brief as a brief_echo block before planning";
 
 pub(crate) const MISSING_BLOCK: Rule = Rule::error(
     "brief-echo/missing-block",
@@ -48,9 +49,14 @@ pub(crate) const NO_CRITERIA: Rule = Rule::warning(
 )
 .details("Only the block's presence and its files could be checked.");
 
-pub(crate) const UNKNOWN_FILE: Rule =
-    Rule::warning("brief-echo/unknown-file", "A file is in neither the brief nor the project", "Check the path.")
-        .details("With `--project`: the brief does not spell the path out, and the project has no such file.");
+pub(crate) const UNKNOWN_FILE: Rule = Rule::warning(
+    "brief-echo/unknown-file",
+    "A file is in neither the brief nor the project",
+    "Check the path.",
+)
+.details(
+    "With `--project`: the brief does not spell the path out, and the project has no such file.",
+);
 
 pub(crate) const UNKNOWN_SYMBOL: Rule = Rule::warning(
     "brief-echo/unknown-symbol",
@@ -62,5 +68,13 @@ pub(crate) const UNKNOWN_SYMBOL: Rule = Rule::warning(
          reads files up to 2 MiB, and says so if it gives up after 512 MiB.",
 );
 
-pub(crate) const ALL: &[Rule] =
-    &[MISSING_BLOCK, DROPPED, ALTERED, INVENTED, LOOSE, NO_CRITERIA, UNKNOWN_FILE, UNKNOWN_SYMBOL];
+pub(crate) const ALL: &[Rule] = &[
+    MISSING_BLOCK,
+    DROPPED,
+    ALTERED,
+    INVENTED,
+    LOOSE,
+    NO_CRITERIA,
+    UNKNOWN_FILE,
+    UNKNOWN_SYMBOL,
+];

@@ -19,23 +19,37 @@ fn median(rounds: usize, mut work: impl FnMut()) -> f64 {
 }
 
 fn main() {
-    let things =
-        ["invoice", "refund", "coupon", "basket", "address", "receipt", "voucher", "parcel", "review", "profile"];
-    let each =
-        |say: fn(&str, usize) -> String| Vec::from_iter(things.iter().zip(2..).map(|(thing, rank)| say(thing, rank)));
+    let things = [
+        "invoice", "refund", "coupon", "basket", "address", "receipt", "voucher", "parcel",
+        "review", "profile",
+    ];
+    let each = |say: fn(&str, usize) -> String| {
+        Vec::from_iter(things.iter().zip(2..).map(|(thing, rank)| say(thing, rank)))
+    };
     let asked = each(|thing, rank| {
-        format!("- Saving the {thing} in `src/{thing}.rs` takes at most {rank} seconds, and never logs the token.")
+        format!(
+            "- Saving the {thing} in `src/{thing}.rs` takes at most {rank} seconds, and never logs the token."
+        )
     });
     // Every criterion is reworded, so that none takes the quick path of an exact copy.
     let echoed = each(|thing, rank| {
-        format!("The {thing} is saved in src/{thing}.rs within {rank} s and the token is never logged")
+        format!(
+            "The {thing} is saved in src/{thing}.rs within {rank} s and the token is never logged"
+        )
     });
-    let steps =
-        vec!["Read the module, change the handler so that it meets the criterion, and cover it with a test."; 195];
+    let steps = vec![
+        "Read the module, change the handler so that it meets the criterion, and cover it with a test.";
+        195
+    ];
     let plan = json!({"brief_echo": {"acceptance_criteria": echoed, "referenced_files": each(|thing, _| format!("src/{thing}.rs"))}, "steps": steps}).to_string();
-    let brief = Artifact::from_bytes("brief.md", format!("# Saving\n\n## Acceptance criteria\n{}", asked.join("\n")));
+    let brief = Artifact::from_bytes(
+        "brief.md",
+        format!("# Saving\n\n## Acceptance criteria\n{}", asked.join("\n")),
+    );
 
-    let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .build()
+        .unwrap();
     let check = |plan: &str, rounds: usize, expected: Verdict| {
         let plan = Artifact::from_bytes("plan", plan);
         median(rounds, || {
@@ -48,8 +62,8 @@ fn main() {
         })
     };
     let growth = |piece: &str| {
-        let [small, large] =
-            [1 << 20, 10 << 20].map(|size: usize| check(&piece.repeat(size / piece.len()), 9, Verdict::Fail));
+        let [small, large] = [1 << 20, 10 << 20]
+            .map(|size: usize| check(&piece.repeat(size / piece.len()), 9, Verdict::Fail));
         (piece.to_owned(), json!([small, large]))
     };
     let figures = json!({

@@ -8,7 +8,9 @@ use crate::commands::{Command, check};
 /// Checks an AI agent's work before it takes effect.
 #[derive(Debug, Parser)]
 #[command(name = "gate", version, max_term_width = 110)]
-#[command(after_help = "Exit status: 0 pass or flag, 1 fail, 2 could not check or wrong usage, 3 needs a person.")]
+#[command(
+    after_help = "Exit status: 0 pass or flag, 1 fail, 2 could not check or wrong usage, 3 needs a person."
+)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
@@ -29,7 +31,13 @@ pub struct Global {
     #[arg(long, global = true, value_name = "URL")]
     pub server: Option<String>,
     /// The project, whose gate.toml applies [default: the current folder]
-    #[arg(long, global = true, value_name = "DIR", env = "GATE_PROJECT", hide_env_values = true)]
+    #[arg(
+        long,
+        global = true,
+        value_name = "DIR",
+        env = "GATE_PROJECT",
+        hide_env_values = true
+    )]
     pub project: Option<PathBuf>,
     /// The language of messages, where a gate has several [default: the locale's]
     #[arg(long, global = true, value_parser = ["en", "fr"], ignore_case = true)]
@@ -65,7 +73,9 @@ impl From<Format> for gate_report::Format {
 impl Cli {
     pub fn parse(registry: &Registry, arguments: &[OsString]) -> Result<Self, clap::Error> {
         // Describing a gate builds its schemas, which only a command that names it should pay for.
-        let grammar = Self::grammar(registry, |gate| arguments.iter().any(|argument| argument == gate));
+        let grammar = Self::grammar(registry, |gate| {
+            arguments.iter().any(|argument| argument == gate)
+        });
         Self::from_arg_matches(&grammar.try_get_matches_from(arguments)?)
     }
 
@@ -89,14 +99,21 @@ pub struct Person {
 
 impl Person {
     pub fn name(&self) -> String {
-        self.by.clone().filter(|name| !name.trim().is_empty()).unwrap_or_else(login)
+        self.by
+            .clone()
+            .filter(|name| !name.trim().is_empty())
+            .unwrap_or_else(login)
     }
 }
 
 /// The local user's name.
 pub fn login() -> String {
-    let mut names = ["USER", "USERNAME", "LOGNAME"].into_iter().filter_map(|variable| std::env::var(variable).ok());
-    names.find(|name| !name.trim().is_empty()).unwrap_or_else(|| "user".to_owned())
+    let mut names = ["USER", "USERNAME", "LOGNAME"]
+        .into_iter()
+        .filter_map(|variable| std::env::var(variable).ok());
+    names
+        .find(|name| !name.trim().is_empty())
+        .unwrap_or_else(|| "user".to_owned())
 }
 
 // The session and stage that a command is about.

@@ -20,9 +20,11 @@ impl App {
     pub async fn warden(&self, scope: Scope, deadline: Option<Instant>) -> Result<Box<dyn Warden>> {
         let check = self.settings.check(GRANTS)?;
         Ok(match self.client()? {
-            Some(client) => {
-                Box::new(RemoteWarden::new(deadline.into_iter().fold(client, Client::deadline), check, scope))
-            }
+            Some(client) => Box::new(RemoteWarden::new(
+                deadline.into_iter().fold(client, Client::deadline),
+                check,
+                scope,
+            )),
             None => Box::new(LocalWarden::new(self.writing_engine().await?, check, scope)),
         })
     }
@@ -37,7 +39,11 @@ impl App {
         self.desk_or(self.writing_engine(), person).await
     }
 
-    async fn desk_or(&self, local: impl Future<Output = Result<Engine>>, person: String) -> Result<Box<dyn Desk>> {
+    async fn desk_or(
+        &self,
+        local: impl Future<Output = Result<Engine>>,
+        person: String,
+    ) -> Result<Box<dyn Desk>> {
         Ok(match self.client()? {
             Some(client) => {
                 if client.named_role().is_some() && !person.is_empty() && person != args::login() {
@@ -62,17 +68,32 @@ impl App {
         scope: &Scope,
         stop: impl Future<Output = ()>,
     ) -> Result<Report> {
-        Ok(match self.is_on_server(check.gate()).then(|| self.client()).transpose()?.flatten() {
-            Some(client) => client.check_until(check, scope, stop).await,
-            None => engine.check_until(check, scope, stop).await,
-        })
+        Ok(
+            match self
+                .is_on_server(check.gate())
+                .then(|| self.client())
+                .transpose()?
+                .flatten()
+            {
+                Some(client) => client.check_until(check, scope, stop).await,
+                None => engine.check_until(check, scope, stop).await,
+            },
+        )
     }
 
     /// For a command that runs beside the agent, which can read its variables.
     pub async fn warn_of_operator_token(&self, deadline: Option<Instant>) {
-        let client = self.settings.server.as_deref().and_then(|url| Client::from_environment(url).ok());
+        let client = self
+            .settings
+            .server
+            .as_deref()
+            .and_then(|url| Client::from_environment(url).ok());
         if let Some(client) = client
-            && deadline.into_iter().fold(client, Client::deadline).can_approve().await
+            && deadline
+                .into_iter()
+                .fold(client, Client::deadline)
+                .can_approve()
+                .await
         {
             output::warn(
                 "GATE_TOKEN is an approver's or an operator's token, with which the agent could approve calls; \
@@ -82,7 +103,12 @@ impl App {
     }
 
     fn client(&self) -> Result<Option<Client>> {
-        let client = self.settings.server.as_deref().map(Client::from_environment).transpose()?;
+        let client = self
+            .settings
+            .server
+            .as_deref()
+            .map(Client::from_environment)
+            .transpose()?;
         if client.as_ref().is_some_and(Client::is_exposed) {
             output::warn("the token crosses the network in clear; use https");
         }

@@ -18,7 +18,10 @@ impl Draft {
     /// A link is followed, since settings are often kept in a repository of their own.
     pub fn of(file: &Path) -> io::Result<Self> {
         let target = dunce::canonicalize(file).or_else(|_| path::absolute(file))?;
-        Ok(Self { content: NamedTempFile::new_in(target.parent().unwrap_or(&target))?, target })
+        Ok(Self {
+            content: NamedTempFile::new_in(target.parent().unwrap_or(&target))?,
+            target,
+        })
     }
 
     pub fn file(&self) -> &File {

@@ -32,7 +32,9 @@ pub async fn or_notice(patience: impl Future<Output = ()>, is_interrupted: &Atom
 
 /// Runs work that uses every core, and that stops by itself on [`shutdown`].
 pub fn run_service<T>(work: impl Future<Output = T>) -> io::Result<T> {
-    let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .enable_all()
+        .build()?;
     let done = runtime.block_on(work);
     runtime.shutdown_timeout(LAST_MOMENT);
     Ok(done)
@@ -40,7 +42,9 @@ pub fn run_service<T>(work: impl Future<Output = T>) -> io::Result<T> {
 
 /// Runs the work to its end, or gives `None` if a signal asks the process to stop first.
 pub fn run_until<T>(work: impl Future<Output = T>) -> io::Result<Option<T>> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
     let done = runtime.block_on(async {
         let mut work = pin!(work);
         tokio::select! {
@@ -61,8 +65,13 @@ pub fn run_until<T>(work: impl Future<Output = T>) -> io::Result<Option<T>> {
 #[cfg(unix)]
 pub fn shutdown() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    let mut hangup = (!is_hangup_ignored()).then(|| signal(SignalKind::hangup())).transpose()?;
+    let (mut interrupt, mut terminate) = (
+        signal(SignalKind::interrupt())?,
+        signal(SignalKind::terminate())?,
+    );
+    let mut hangup = (!is_hangup_ignored())
+        .then(|| signal(SignalKind::hangup()))
+        .transpose()?;
     Ok(async move {
         tokio::select! {
             _ = interrupt.recv() => {}
@@ -76,7 +85,9 @@ pub fn shutdown() -> io::Result<impl Future<Output = ()>> {
 #[cfg(unix)]
 fn is_hangup_ignored() -> bool {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let ignored = status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    let ignored = status
+        .lines()
+        .find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
     ignored.is_none_or(|signals| signals & 1 == 1)
 }
 

@@ -76,7 +76,10 @@ fn main() -> ExitCode {
     if let Some((agent, options)) = cli.command.hook() {
         return commands::hook::answer(agent, &options, cli, registry);
     }
-    let (output, gate) = (Output::new(cli.global.format), cli.command.gate().map(str::to_owned));
+    let (output, gate) = (
+        Output::new(cli.global.format),
+        cli.command.gate().map(str::to_owned),
+    );
     match run(cli, registry, output) {
         Ok(Some(verdict)) => verdict.exit_code().into(),
         Ok(None) => INTERRUPTED.into(),
@@ -96,7 +99,9 @@ fn run(cli: Cli, registry: Registry, output: Output) -> anyhow::Result<Option<Ve
         (app, _) => app?,
     };
     match cli.command {
-        command @ commands::Command::Serve(_) => interruption::run_service(commands::run(command, &app))?.map(Some),
+        command @ commands::Command::Serve(_) => {
+            interruption::run_service(commands::run(command, &app))?.map(Some)
+        }
         command => interruption::run_until(commands::run(command, &app))?.transpose(),
     }
 }

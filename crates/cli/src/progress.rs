@@ -54,7 +54,9 @@ impl Spinner {
         let style = ProgressStyle::with_template("{spinner} {wide_msg} {elapsed}")
             .unwrap_or_else(|_| ProgressStyle::default_spinner());
         Self {
-            bar: ProgressBar::new_spinner().with_style(style).with_finish(ProgressFinish::AndClear),
+            bar: ProgressBar::new_spinner()
+                .with_style(style)
+                .with_finish(ProgressFinish::AndClear),
             introduced: Once::new(),
         }
     }
@@ -74,7 +76,8 @@ impl Spinner {
     }
 
     pub fn say(&self, line: &str) {
-        self.bar.suspend(|| writeln!(io::stderr(), "{}", visible(line)).ok());
+        self.bar
+            .suspend(|| writeln!(io::stderr(), "{}", visible(line)).ok());
     }
 
     pub fn clear(&self) {

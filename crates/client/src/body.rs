@@ -22,18 +22,28 @@ pub(crate) struct Body {
 impl Body {
     pub(crate) fn json(value: &Value) -> Self {
         let text = value.to_string();
-        Self { boundary: None, size: text.len() as u64, pieces: vec![piece(text)] }
+        Self {
+            boundary: None,
+            size: text.len() as u64,
+            pieces: vec![piece(text)],
+        }
     }
 
     /// A request for a check. `fields` is all of it but the artifacts.
-    pub(crate) fn check(mut fields: Map<String, Value>, inputs: &Inputs) -> Result<Self, GateError> {
+    pub(crate) fn check(
+        mut fields: Map<String, Value>,
+        inputs: &Inputs,
+    ) -> Result<Self, GateError> {
         if total_size(inputs.iter().map(|(_, artifact)| artifact))? > MOST_INLINE {
             return Self::multipart(&fields, inputs);
         }
         let mut files = std::collections::BTreeMap::<&str, Vec<Value>>::new();
         for (input, artifact) in inputs.iter() {
             let content = BASE64_STANDARD.encode(artifact.read(MOST_INLINE)?);
-            files.entry(input).or_default().push(json!({"name": artifact.name(), "base64": content}));
+            files
+                .entry(input)
+                .or_default()
+                .push(json!({"name": artifact.name(), "base64": content}));
         }
         fields.insert("inputs".to_owned(), json!(files));
         Ok(Self::json(&fields.into()))
@@ -48,15 +58,30 @@ impl Body {
         for (name, value) in fields {
             add(
                 format!("name={}", quoted(name)),
-                piece(value.as_str().map_or_else(|| value.to_string(), String::from)),
+                piece(
+                    value
+                        .as_str()
+                        .map_or_else(|| value.to_string(), String::from),
+                ),
             );
         }
         for (input, artifact) in inputs.iter() {
-            let name = artifact.name().rsplit(['/', '\\']).next().unwrap_or_default();
-            add(format!("name={}; filename={}", quoted(input), quoted(name)), artifact.clone());
+            let name = artifact
+                .name()
+                .rsplit(['/', '\\'])
+                .next()
+                .unwrap_or_default();
+            add(
+                format!("name={}; filename={}", quoted(input), quoted(name)),
+                artifact.clone(),
+            );
         }
         pieces.push(piece(format!("--{boundary}--\r\n")));
-        Ok(Self { boundary: Some(boundary), size: total_size(&pieces)?, pieces })
+        Ok(Self {
+            boundary: Some(boundary),
+            size: total_size(&pieces)?,
+            pieces,
+        })
     }
 
     pub(crate) fn headers(&self) -> Vec<(&'static str, String)> {
@@ -66,14 +91,20 @@ impl Body {
             // With `Expect`, a refusal comes before the upload, and is not lost in a broken pipe.
             Some(boundary) => vec![
                 length,
-                ("Content-Type", format!("multipart/form-data; boundary={boundary}")),
+                (
+                    "Content-Type",
+                    format!("multipart/form-data; boundary={boundary}"),
+                ),
                 ("Expect", "100-continue".to_owned()),
             ],
         }
     }
 
     pub(crate) fn reader(&self) -> impl Read + use<> {
-        InTurn { current: Box::new(io::empty()), rest: self.pieces.clone().into_iter() }
+        InTurn {
+            current: Box::new(io::empty()),
+            rest: self.pieces.clone().into_iter(),
+        }
     }
 }
 
@@ -87,7 +118,10 @@ fn total_size<'a>(artifacts: impl IntoIterator<Item = &'a Artifact>) -> Result<u
 
 /// As a browser writes a name in a form.
 fn quoted(name: &str) -> String {
-    format!("\"{}\"", name.replace('"', "%22").replace(char::is_control, "%20"))
+    format!(
+        "\"{}\"",
+        name.replace('"', "%22").replace(char::is_control, "%20")
+    )
 }
 
 /// Reads artifacts one after another, with one open at a time.
@@ -103,7 +137,9 @@ impl Read for InTurn {
             if count > 0 || buffer.is_empty() {
                 return Ok(count);
             }
-            let Some(next) = self.rest.next() else { return Ok(0) };
+            let Some(next) = self.rest.next() else {
+                return Ok(0);
+            };
             self.current = next.open(0).map_err(io::Error::other)?;
         }
     }

@@ -30,16 +30,34 @@ impl Client {
     /// cut off, since it may spend an approval.
     ///
     /// The gate's own settings are sent. The mode, the time-out and the severities are the server's.
-    pub async fn check_until(&self, check: Check, scope: &Scope, stop: impl Future<Output = ()>) -> Report {
-        self.follow(&check, scope, stop).await.unwrap_or_else(|error| Report::error(check.gate(), error))
+    pub async fn check_until(
+        &self,
+        check: Check,
+        scope: &Scope,
+        stop: impl Future<Output = ()>,
+    ) -> Report {
+        self.follow(&check, scope, stop)
+            .await
+            .unwrap_or_else(|error| Report::error(check.gate(), error))
     }
 
-    async fn follow(&self, check: &Check, scope: &Scope, stop: impl Future<Output = ()>) -> Result<Report, GateError> {
+    async fn follow(
+        &self,
+        check: &Check,
+        scope: &Scope,
+        stop: impl Future<Output = ()>,
+    ) -> Result<Report, GateError> {
         let mut stop = pin!(stop);
         loop {
             let report = self.check(check, scope).await?;
-            let request = report.outcome.summary.get("requestId").and_then(Value::as_str);
-            let Some(request) = request.filter(|_| report.verdict() == Verdict::Pending) else { return Ok(report) };
+            let request = report
+                .outcome
+                .summary
+                .get("requestId")
+                .and_then(Value::as_str);
+            let Some(request) = request.filter(|_| report.verdict() == Verdict::Pending) else {
+                return Ok(report);
+            };
             tokio::select! {
                 biased;
                 () = &mut stop => return Ok(report),
@@ -50,12 +68,20 @@ impl Client {
 
     async fn check(&self, check: &Check, scope: &Scope) -> Result<Report, GateError> {
         let body = Body::check(fields(check, scope)?, check.inputs())?;
-        let report: Report = self.send(Request::post(format!("/gates/{}/check", encoded(check.gate())), body)).await?;
+        let report: Report = self
+            .send(Request::post(
+                format!("/gates/{}/check", encoded(check.gate())),
+                body,
+            ))
+            .await?;
         if report.gate != check.gate() {
             return Err(self.misfit(format_args!("the report is of the gate `{}`", report.gate)));
         }
         // With no session, the server names one.
-        if report.verdict() != Verdict::Error && scope.session.is_some() && report.session != scope.session {
+        if report.verdict() != Verdict::Error
+            && scope.session.is_some()
+            && report.session != scope.session
+        {
             return Err(self.misfit("the report is of another session"));
         }
         Ok(report)
@@ -64,16 +90,24 @@ impl Client {
     /// Ready when it is time to check again. It writes nothing, so it can be dropped.
     async fn news(&self, request: &str) -> Result<(), GateError> {
         let round = tokio::time::sleep(SHORTEST_ROUND);
-        let path = format!("/approvals/{}?wait={}s", encoded(request), LONG_POLL.as_secs());
-        self.send::<Standing>(Request::get(path).allowing(LONG_POLL)).await?;
+        let path = format!(
+            "/approvals/{}?wait={}s",
+            encoded(request),
+            LONG_POLL.as_secs()
+        );
+        self.send::<Standing>(Request::get(path).allowing(LONG_POLL))
+            .await?;
         round.await;
         Ok(())
     }
 }
 
 fn fields(check: &Check, scope: &Scope) -> Result<Map<String, Value>, GateError> {
-    let settings =
-        if check.gate() == GrantsGate::ABOUT.name { situated(check, scope)? } else { check.settings().clone() };
+    let settings = if check.gate() == GrantsGate::ABOUT.name {
+        situated(check, scope)?
+    } else {
+        check.settings().clone()
+    };
     let fields = [
         ("settings", settings.into()),
         ("session", json!(scope.session)),
@@ -81,26 +115,41 @@ fn fields(check: &Check, scope: &Scope) -> Result<Map<String, Value>, GateError>
         ("project", with_paths(&scope.project)?),
         ("lang", json!(scope.lang)),
     ];
-    Ok(fields.into_iter().filter(|(_, value)| !value.is_null()).map(|(name, value)| (name.to_owned(), value)).collect())
+    Ok(fields
+        .into_iter()
+        .filter(|(_, value)| !value.is_null())
+        .map(|(name, value)| (name.to_owned(), value))
+        .collect())
 }
 
 /// The settings of a `grants` check, with what this machine says of the call's paths, since the server opens none.
 /// They are looked up for each check: a link may change while a person decides.
 fn situated(check: &Check, scope: &Scope) -> Result<Map<String, Value>, GateError> {
-    let config = GrantsConfig::deserialize(check.settings()).map_err(|error| GateError::Setting(error.to_string()))?;
-    let (_, artifact) = check.inputs().iter().next().ok_or_else(|| GateError::Input("there is no call".to_owned()))?;
-    let unusable = |cause: String| GateError::Input(format!("{} is not a tool call: {cause}", artifact.name()));
+    let config = GrantsConfig::deserialize(check.settings())
+        .map_err(|error| GateError::Setting(error.to_string()))?;
+    let (_, artifact) = check
+        .inputs()
+        .iter()
+        .next()
+        .ok_or_else(|| GateError::Input("there is no call".to_owned()))?;
+    let unusable = |cause: String| {
+        GateError::Input(format!("{} is not a tool call: {cause}", artifact.name()))
+    };
     let bytes = artifact.read(LARGEST_CALL)?;
     let text = text::decode(&bytes).map_err(|error| unusable(error.to_string()))?;
     let call: Call = serde_json::from_str(&text).map_err(|error| unusable(error.to_string()))?;
 
     let mut settings = check.settings().clone();
     settings.retain(|key, _| GrantsGate::ABOUT.request_settings.contains(&key.as_str()));
-    settings.insert("surroundings".to_owned(), with_paths(&Surroundings::of(&call, scope, &config))?);
+    settings.insert(
+        "surroundings".to_owned(),
+        with_paths(&Surroundings::of(&call, scope, &config))?,
+    );
     Ok(settings)
 }
 
 /// Unlike `json!`, this does not panic on a path that is not UTF-8.
 pub(crate) fn with_paths(value: &impl serde::Serialize) -> Result<Value, GateError> {
-    serde_json::to_value(value).map_err(|error| GateError::Input(format!("a path cannot be sent: {error}")))
+    serde_json::to_value(value)
+        .map_err(|error| GateError::Input(format!("a path cannot be sent: {error}")))
 }

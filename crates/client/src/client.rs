@@ -35,11 +35,23 @@ impl Client {
     pub fn new(url: &str, token: &str) -> Result<Self, GateError> {
         let (address, token) = (address(url)?, Key::new(token));
         if !token.is_usable() {
-            let fault = if token.reveal().is_empty() { "is missing" } else { "holds a character that no token has" };
+            let fault = if token.reveal().is_empty() {
+                "is missing"
+            } else {
+                "holds a character that no token has"
+            };
             let variable = Self::TOKEN_VARIABLE;
-            return Err(GateError::Setting(format!("the token for the server at {address} {fault}; set {variable}")));
+            return Err(GateError::Setting(format!(
+                "the token for the server at {address} {fault}; set {variable}"
+            )));
         }
-        Ok(Self { agent: address.agent(), address, token, timeout: TIMEOUT, deadline: None })
+        Ok(Self {
+            agent: address.agent(),
+            address,
+            token,
+            timeout: TIMEOUT,
+            deadline: None,
+        })
     }
 
     /// Refuses a URL that [`new`](Self::new) would refuse.
@@ -54,7 +66,10 @@ impl Client {
 
     /// Has every request end by then.
     pub fn deadline(self, deadline: Instant) -> Self {
-        Self { deadline: Some(deadline), ..self }
+        Self {
+            deadline: Some(deadline),
+            ..self
+        }
     }
 
     /// Whether the token crosses a network in clear.
@@ -64,7 +79,9 @@ impl Client {
 
     /// Succeeds if the server is there and accepts the token.
     pub async fn reach(&self) -> Result<(), GateError> {
-        self.send::<Vec<IgnoredAny>>(Request::get("/gates")).await.map(drop)
+        self.send::<Vec<IgnoredAny>>(Request::get("/gates"))
+            .await
+            .map(drop)
     }
 
     /// The role of a named token. The server records what such a token does under its name, and no other.
@@ -82,7 +99,11 @@ impl Client {
             Some(("agent", _)) => false,
             _ => {
                 let empty_stream = Request::get("/sessions/__ready__/events?limit=1");
-                self.clone().timeout(PROBE_TIMEOUT).send::<Vec<IgnoredAny>>(empty_stream).await.is_ok()
+                self.clone()
+                    .timeout(PROBE_TIMEOUT)
+                    .send::<Vec<IgnoredAny>>(empty_stream)
+                    .await
+                    .is_ok()
             }
         }
     }

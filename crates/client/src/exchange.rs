@@ -34,16 +34,29 @@ pub(crate) struct Request {
 
 impl Request {
     pub(crate) fn get(path: impl Into<String>) -> Self {
-        Self { method: Method::GET, path: path.into(), body: None, allowance: Duration::ZERO }
+        Self {
+            method: Method::GET,
+            path: path.into(),
+            body: None,
+            allowance: Duration::ZERO,
+        }
     }
 
     pub(crate) fn delete(path: impl Into<String>) -> Self {
-        Self { method: Method::DELETE, ..Self::get(path) }
+        Self {
+            method: Method::DELETE,
+            ..Self::get(path)
+        }
     }
 
     pub(crate) fn post(path: impl Into<String>, body: Body) -> Self {
         let allowance = Duration::from_secs(body.size >> 20);
-        Self { method: Method::POST, path: path.into(), body: Some(body), allowance }
+        Self {
+            method: Method::POST,
+            path: path.into(),
+            body: Some(body),
+            allowance,
+        }
     }
 
     pub(crate) fn allowing(self, allowance: Duration) -> Self {
@@ -58,7 +71,8 @@ pub(crate) fn encoded(text: &str) -> impl Display {
 
 pub(crate) fn unique_text() -> Result<String, GateError> {
     let mut bytes = [0; 32];
-    getrandom::fill(&mut bytes).map_err(|error| GateError::Unavailable(format!("no source of randomness: {error}")))?;
+    getrandom::fill(&mut bytes)
+        .map_err(|error| GateError::Unavailable(format!("no source of randomness: {error}")))?;
     Ok(Digest::from(bytes).to_string())
 }
 
@@ -66,53 +80,106 @@ impl Client {
     /// On a thread of its own, not the runtime's pool: an abandoned wait must hold up neither standard input nor an exit.
     pub(crate) async fn send<T: DeserializeOwned>(&self, request: Request) -> Result<T, GateError> {
         let (client, (sender, receiver)) = (self.clone(), oneshot::channel());
-        let unsent = |cause: &dyn Display| GateError::Unavailable(self.blame(format_args!("was not asked: {cause}")));
+        let unsent = |cause: &dyn Display| {
+            GateError::Unavailable(self.blame(format_args!("was not asked: {cause}")))
+        };
         let exchange = move || drop(sender.send(client.exchange_blocking(&request)));
-        std::thread::Builder::new().spawn(exchange).map_err(|error| unsent(&error))?;
+        std::thread::Builder::new()
+            .spawn(exchange)
+            .map_err(|error| unsent(&error))?;
         let reply = receiver.await.map_err(|error| unsent(&error))??;
         if reply.status != 200 {
             return Err(self.refusal(&reply));
         }
-        serde_json::from_str(&self.token.redact_answer(&reply.text)).map_err(|error| self.misfit(error))
+        serde_json::from_str(&self.token.redact_answer(&reply.text))
+            .map_err(|error| self.misfit(error))
     }
 
     /// A write may have landed before its connection broke. Sent again under the same key, it gets the same answer.
     fn exchange_blocking(&self, request: &Request) -> Result<Reply, GateError> {
-        let (started, usual) = (Instant::now(), self.timeout.saturating_add(request.allowance));
-        let limit = self.deadline.map_or(usual, |deadline| usual.min(deadline.saturating_duration_since(started)));
-        let key = (request.method != Method::GET).then(unique_text).transpose()?;
-        let attempt = || self.attempt(request, key.as_deref(), limit.saturating_sub(started.elapsed()));
-        attempt().or_else(|error| if is_broken(&error) { attempt() } else { Err(error) }).map_err(|error| {
-            GateError::Unavailable(match error {
-                ureq::Error::Timeout(_) => self.blame(format_args!("did not answer within {limit:.1?}")),
-                ureq::Error::Io(cause) => self.blame(format_args!("is unreachable: {cause}")),
-                cause => self.blame(format_args!("gave no usable answer: {cause}")),
+        let (started, usual) = (
+            Instant::now(),
+            self.timeout.saturating_add(request.allowance),
+        );
+        let limit = self.deadline.map_or(usual, |deadline| {
+            usual.min(deadline.saturating_duration_since(started))
+        });
+        let key = (request.method != Method::GET)
+            .then(unique_text)
+            .transpose()?;
+        let attempt = || {
+            self.attempt(
+                request,
+                key.as_deref(),
+                limit.saturating_sub(started.elapsed()),
+            )
+        };
+        attempt()
+            .or_else(|error| {
+                if is_broken(&error) {
+                    attempt()
+                } else {
+                    Err(error)
+                }
             })
-        })
+            .map_err(|error| {
+                GateError::Unavailable(match error {
+                    ureq::Error::Timeout(_) => {
+                        self.blame(format_args!("did not answer within {limit:.1?}"))
+                    }
+                    ureq::Error::Io(cause) => self.blame(format_args!("is unreachable: {cause}")),
+                    cause => self.blame(format_args!("gave no usable answer: {cause}")),
+                })
+            })
     }
 
-    fn attempt(&self, request: &Request, key: Option<&str>, timeout: Duration) -> Result<Reply, ureq::Error> {
-        let headers = [("Authorization", self.token.bearer()), ("Idempotency-Key", key.map(str::to_owned))];
-        let headers = headers.into_iter().filter_map(|(name, value)| Some((name, value?)));
-        let head = http::Request::builder().method(&request.method).uri(format!("{}{}", self.address, request.path));
+    fn attempt(
+        &self,
+        request: &Request,
+        key: Option<&str>,
+        timeout: Duration,
+    ) -> Result<Reply, ureq::Error> {
+        let headers = [
+            ("Authorization", self.token.bearer()),
+            ("Idempotency-Key", key.map(str::to_owned)),
+        ];
+        let headers = headers
+            .into_iter()
+            .filter_map(|(name, value)| Some((name, value?)));
+        let head = http::Request::builder()
+            .method(&request.method)
+            .uri(format!("{}{}", self.address, request.path));
         let head = headers
             .chain(request.body.iter().flat_map(Body::headers))
             .fold(head, |head, (name, value)| head.header(name, value));
-        let body = request.body.as_ref().map_or_else(SendBody::none, |body| SendBody::from_owned_reader(body.reader()));
-        let request = self.agent.configure_request(head.body(body)?).timeout_global(Some(timeout)).build();
+        let body = request.body.as_ref().map_or_else(SendBody::none, |body| {
+            SendBody::from_owned_reader(body.reader())
+        });
+        let request = self
+            .agent
+            .configure_request(head.body(body)?)
+            .timeout_global(Some(timeout))
+            .build();
         Reply::read(self.agent.run(request)?, MOST_BYTES)
     }
 
     fn refusal(&self, Reply { status, text, .. }: &Reply) -> GateError {
         let body = serde_json::from_str::<Value>(text).unwrap_or_default();
         let cause = match (status, body.get("error").and_then(Value::as_str)) {
-            (300..=399, _) => "a redirect is not followed, since the token would go with it; give the final URL",
-            (_, Some(said)) => said,
-            (_, None) => {
-                http::StatusCode::from_u16(*status).ok().and_then(|code| code.canonical_reason()).unwrap_or("?")
+            (300..=399, _) => {
+                "a redirect is not followed, since the token would go with it; give the final URL"
             }
+            (_, Some(said)) => said,
+            (_, None) => http::StatusCode::from_u16(*status)
+                .ok()
+                .and_then(|code| code.canonical_reason())
+                .unwrap_or("?"),
         };
-        let advice = if *status == 401 { format!("; check {}", Self::TOKEN_VARIABLE) } else { String::new() };
+        let advice = if *status == 401 {
+            format!("; check {}", Self::TOKEN_VARIABLE)
+        } else {
+            String::new()
+        };
         let message = self.blame(format_args!("answered {status}: {cause}{advice}"));
         match status {
             404 => GateError::NotFound(message),
@@ -124,17 +191,28 @@ impl Client {
 
     /// The error for an answer that a gate server would not give.
     pub(crate) fn misfit(&self, why: impl Display) -> GateError {
-        GateError::Unavailable(self.blame(format_args!("did not answer as a gate server does: {why}")))
+        GateError::Unavailable(
+            self.blame(format_args!("did not answer as a gate server does: {why}")),
+        )
     }
 
     /// A server may quote the token, so it is taken out before the text is cut.
     fn blame(&self, fault: impl Display) -> String {
-        format!("the server at {} {:.LONGEST_REASON$}", self.address, self.token.redact(&fault.to_string()))
+        format!(
+            "the server at {} {:.LONGEST_REASON$}",
+            self.address,
+            self.token.redact(&fault.to_string())
+        )
     }
 }
 
 fn is_broken(error: &ureq::Error) -> bool {
     use ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset, UnexpectedEof};
-    let ureq::Error::Io(cause) = error else { return false };
-    matches!(cause.kind(), BrokenPipe | ConnectionAborted | ConnectionReset | UnexpectedEof)
+    let ureq::Error::Io(cause) = error else {
+        return false;
+    };
+    matches!(
+        cause.kind(),
+        BrokenPipe | ConnectionAborted | ConnectionReset | UnexpectedEof
+    )
 }

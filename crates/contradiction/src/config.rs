@@ -36,7 +36,11 @@ impl Default for ContradictionConfig {
 
 fn fraction<'de, D: Deserializer<'de>>(given: D) -> Result<f64, D::Error> {
     let number = f64::deserialize(given)?;
-    if (0.0..=1.0).contains(&number) { Ok(number) } else { Err(D::Error::custom("it must be from 0 to 1")) }
+    if (0.0..=1.0).contains(&number) {
+        Ok(number)
+    } else {
+        Err(D::Error::custom("it must be from 0 to 1"))
+    }
 }
 
 /// What a score is.
@@ -84,7 +88,13 @@ pub struct EmbedderConfig {
 
 impl Default for EmbedderConfig {
     fn default() -> Self {
-        Self { backend: Backend::Builtin, folder: None, url: None, model: None, api_key_env: None }
+        Self {
+            backend: Backend::Builtin,
+            folder: None,
+            url: None,
+            model: None,
+            api_key_env: None,
+        }
     }
 }
 

@@ -84,7 +84,9 @@ impl ContradictionEvent {
     /// Its key in the shared stream, if it belongs there.
     pub(crate) fn shared_key(&self) -> Option<String> {
         match self {
-            Self::PossibleContradictionFlaggedEvent { .. } | Self::DesignProposedEvent { .. } => None,
+            Self::PossibleContradictionFlaggedEvent { .. } | Self::DesignProposedEvent { .. } => {
+                None
+            }
             Self::EmbeddingModelSeenEvent { .. } => Some(MODELS.to_owned()),
             Self::DecisionRecordedEvent { project, .. }
             | Self::DecisionSupersededEvent { project, .. }
@@ -127,7 +129,9 @@ pub struct Decision {
 impl Decision {
     /// Its session or its file.
     pub fn origin(&self) -> String {
-        self.file.clone().unwrap_or_else(|| format!("session {}", self.session_id.as_deref().unwrap_or_default()))
+        self.file.clone().unwrap_or_else(|| {
+            format!("session {}", self.session_id.as_deref().unwrap_or_default())
+        })
     }
 }
 

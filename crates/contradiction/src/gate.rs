@@ -1,14 +1,17 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use gate_core::{
-    About, Artifact, Change, Context, Finding, Gate, GateError, Location, Outcome, Rule, async_trait, log::Query,
+    About, Artifact, Change, Context, Finding, Gate, GateError, Location, Outcome, Rule,
+    async_trait, log::Query,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::{
     ContradictionConfig,
-    ContradictionEvent::{self, DecisionRecordedEvent, DesignProposedEvent, PossibleContradictionFlaggedEvent},
+    ContradictionEvent::{
+        self, DecisionRecordedEvent, DesignProposedEvent, PossibleContradictionFlaggedEvent,
+    },
     Decision, Embedder, MemoryBackend, Related, decisions,
     design::{Design, wording},
     event::DECISIONS,
@@ -31,9 +34,12 @@ const CANNOT_FIRE: Rule = Rule::warning(
 const INCOMPLETE: Rule =
     Rule::warning("contradiction/incomplete", "Some decisions were left out", "Run `gate decisions embed`.")
         .details("The model has changed, and more decisions need a new vector than one check makes: about 5,000.");
-const NO_MEMORY: Rule =
-    Rule::info("contradiction/no-memory", "Decisions are not kept", "Remove that setting, unless you mean it.")
-        .details("`enabled` is false, or the memory is `in_memory` and holds nothing yet.");
+const NO_MEMORY: Rule = Rule::info(
+    "contradiction/no-memory",
+    "Decisions are not kept",
+    "Remove that setting, unless you mean it.",
+)
+.details("`enabled` is false, or the memory is `in_memory` and holds nothing yet.");
 
 const MOST_RELATED: usize = 3;
 const LONGEST_QUOTE: usize = 300;
@@ -72,16 +78,28 @@ impl ContradictionGate {
         config: &ContradictionConfig,
     ) -> Result<Change<Vec<Related>>, GateError> {
         if text.trim().is_empty() {
-            return Err(GateError::Input("there is nothing to search for".to_owned()));
+            return Err(GateError::Input(
+                "there is nothing to search for".to_owned(),
+            ));
         }
-        let mut recalled = self.0.recall(&Design::new("", text), most, config, &cx).await?;
+        let mut recalled = self
+            .0
+            .recall(&Design::new("", text), most, config, &cx)
+            .await?;
         let related = std::mem::take(&mut recalled.related);
         recalled.into_change(related)
     }
 
     /// Embeds decisions that the model has not seen, so that no check has to. It gives how many are left for another call.
-    pub async fn embed(&self, cx: Context, config: &ContradictionConfig) -> Result<Change<usize>, GateError> {
-        let recalled = self.0.recall(&Design::new("", "any"), 0, config, &cx).await?;
+    pub async fn embed(
+        &self,
+        cx: Context,
+        config: &ContradictionConfig,
+    ) -> Result<Change<usize>, GateError> {
+        let recalled = self
+            .0
+            .recall(&Design::new("", "any"), 0, config, &cx)
+            .await?;
         let waiting = recalled.waiting;
         recalled.into_change(waiting)
     }
@@ -112,40 +130,63 @@ impl Gate for ContradictionGate {
     ) -> Result<Outcome<ContradictionEvent>, GateError> {
         let (mut findings, project) = (cx.findings(), memory::namespace(cx.scope())?);
         if !config.enabled {
-            findings.push(Finding::new(&NO_MEMORY, "the project's memory is not `enabled`, so this gate cannot fire"));
+            findings.push(Finding::new(
+                &NO_MEMORY,
+                "the project's memory is not `enabled`, so this gate cannot fire",
+            ));
             return Ok(findings.into());
         }
         let (design, place) = Design::read(&input.design)?;
-        let (mut events, embedding, compared) = match self.0.recall(&design, MOST_RELATED, config, cx).await {
-            Ok(mut recalled) => {
-                recalled.related.retain(|related| related.score >= config.threshold);
-                recalled.related.iter().for_each(|related| findings.push(flag(related, place.clone())));
-                if recalled.waiting > 0 {
-                    findings.push(Finding::new(
-                        &INCOMPLETE,
-                        format!("{} decisions have no vector from this model", recalled.waiting),
-                    ));
+        let (mut events, embedding, compared) =
+            match self.0.recall(&design, MOST_RELATED, config, cx).await {
+                Ok(mut recalled) => {
+                    recalled
+                        .related
+                        .retain(|related| related.score >= config.threshold);
+                    recalled
+                        .related
+                        .iter()
+                        .for_each(|related| findings.push(flag(related, place.clone())));
+                    if recalled.waiting > 0 {
+                        findings.push(Finding::new(
+                            &INCOMPLETE,
+                            format!(
+                                "{} decisions have no vector from this model",
+                                recalled.waiting
+                            ),
+                        ));
+                    }
+                    if recalled.compared == 0 && config.memory == MemoryBackend::InMemory {
+                        findings.push(Finding::new(
+                            &NO_MEMORY,
+                            "`in_memory` holds only the sessions that this process has completed",
+                        ));
+                    }
+                    if !recalled.related.is_empty() {
+                        let (decision_summary, related) = (design.text.clone(), recalled.related);
+                        recalled.events.insert(
+                            0,
+                            PossibleContradictionFlaggedEvent {
+                                decision_summary,
+                                related,
+                            },
+                        );
+                    }
+                    (recalled.events, Some(recalled.embedding), recalled.compared)
                 }
-                if recalled.compared == 0 && config.memory == MemoryBackend::InMemory {
-                    findings.push(Finding::new(
-                        &NO_MEMORY,
-                        "`in_memory` holds only the sessions that this process has completed",
-                    ));
+                Err(GateError::Unavailable(why)) => {
+                    findings.push(Finding::new(&CANNOT_FIRE, why));
+                    (Vec::new(), None, 0)
                 }
-                if !recalled.related.is_empty() {
-                    let (decision_summary, related) = (design.text.clone(), recalled.related);
-                    recalled.events.insert(0, PossibleContradictionFlaggedEvent { decision_summary, related });
-                }
-                (recalled.events, Some(recalled.embedding), recalled.compared)
-            }
-            Err(GateError::Unavailable(why)) => {
-                findings.push(Finding::new(&CANNOT_FIRE, why));
-                (Vec::new(), None, 0)
-            }
-            Err(error) => return Err(error),
-        };
+                Err(error) => return Err(error),
+            };
         if let Some(decision) = proposal(design, &project, input.design.name(), cx) {
-            events.push(DesignProposedEvent { project, decision, memory: config.memory, embedding });
+            events.push(DesignProposedEvent {
+                project,
+                decision,
+                memory: config.memory,
+                embedding,
+            });
         }
         let outcome = Outcome::from(findings)
             .summary("compared", compared)
@@ -155,11 +196,30 @@ impl Gate for ContradictionGate {
 
     async fn conclude(&self, session: &str, cx: &Context) -> Result<Change, GateError> {
         let mut latest = BTreeMap::new();
-        for stored in cx.read(Query::stream(session).key("DesignProposedEvent")).await? {
-            if let DesignProposedEvent { project, decision, memory, embedding } = stored.event.into_typed()? {
+        for stored in cx
+            .read(Query::stream(session).key("DesignProposedEvent"))
+            .await?
+        {
+            if let DesignProposedEvent {
+                project,
+                decision,
+                memory,
+                embedding,
+            } = stored.event.into_typed()?
+            {
                 latest.insert(
                     decision.id.clone(),
-                    (stored.seq, (memory, DecisionRecordedEvent { project, decision, embedding })),
+                    (
+                        stored.seq,
+                        (
+                            memory,
+                            DecisionRecordedEvent {
+                                project,
+                                decision,
+                                embedding,
+                            },
+                        ),
+                    ),
                 );
             }
         }
@@ -183,11 +243,22 @@ impl Gate for ContradictionGate {
 }
 
 /// A later design of the same stage, or with no stage of the same file and title, is a new draft of the same decision.
-fn proposal(Design { title, text }: Design, project: &str, file: &str, cx: &Context) -> Option<Decision> {
+fn proposal(
+    Design { title, text }: Design,
+    project: &str,
+    file: &str,
+    cx: &Context,
+) -> Option<Decision> {
     let session = cx.scope().session.as_deref()?;
     let id = match &cx.scope().stage {
         Some(stage) => memory::id(&[project, "stage", session, stage]),
-        None => memory::id(&[project, "design", session, file.trim_start_matches("./"), &title]),
+        None => memory::id(&[
+            project,
+            "design",
+            session,
+            file.trim_start_matches("./"),
+            &title,
+        ]),
     };
     Some(Decision {
         id,
@@ -200,14 +271,31 @@ fn proposal(Design { title, text }: Design, project: &str, file: &str, cx: &Cont
     })
 }
 
-fn flag(Related { decision, score, cosine, .. }: &Related, place: Location) -> Finding {
-    let whole = Vec::from_iter(wording(&decision.title, &decision.text).split_whitespace()).join(" ");
-    let (quote, date) = (gate_core::shortened(&whole, LONGEST_QUOTE), decision.decided_at.strftime("%Y-%m-%d"));
-    let message =
-        format!("related to \"{quote}\" ({date}, {}; score {score:.2}, cosine {cosine:.2})", decision.origin());
+fn flag(
+    Related {
+        decision,
+        score,
+        cosine,
+        ..
+    }: &Related,
+    place: Location,
+) -> Finding {
+    let whole =
+        Vec::from_iter(wording(&decision.title, &decision.text).split_whitespace()).join(" ");
+    let (quote, date) = (
+        gate_core::shortened(&whole, LONGEST_QUOTE),
+        decision.decided_at.strftime("%Y-%m-%d"),
+    );
+    let message = format!(
+        "related to \"{quote}\" ({date}, {}; score {score:.2}, cosine {cosine:.2})",
+        decision.origin()
+    );
     let help = format!(
         "Check it. If the design replaces it on purpose, complete the session and run `gate decisions supersede {} NEW`.",
         decision.id
     );
-    Finding::new(&RELATED, message).at(place).help(help).identified_by(&decision.id)
+    Finding::new(&RELATED, message)
+        .at(place)
+        .help(help)
+        .identified_by(&decision.id)
 }

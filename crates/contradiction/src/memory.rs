@@ -15,7 +15,9 @@ use crate::{
 /// `project:<root>`.
 pub(crate) fn namespace(scope: &Scope) -> Result<String, GateError> {
     let root = scope.project.as_ref().ok_or_else(|| {
-        GateError::Input("decisions belong to a project, and none is named; give `project`".to_owned())
+        GateError::Input(
+            "decisions belong to a project, and none is named; give `project`".to_owned(),
+        )
     })?;
     Ok(format!("project:{}", root.display()))
 }
@@ -26,7 +28,11 @@ pub(crate) fn id(place: &[&str]) -> String {
 }
 
 pub(crate) async fn events(cx: &Context, key: &str) -> Result<Vec<ContradictionEvent>, GateError> {
-    cx.read(Query::stream(DECISIONS).key(key)).await?.into_iter().map(|stored| Ok(stored.event.into_typed()?)).collect()
+    cx.read(Query::stream(DECISIONS).key(key))
+        .await?
+        .into_iter()
+        .map(|stored| Ok(stored.event.into_typed()?))
+        .collect()
 }
 
 #[derive(Debug)]
@@ -38,27 +44,47 @@ pub(crate) struct Entry {
 
 impl Entry {
     pub(crate) fn vector(&self, model: &str) -> Option<&Vector> {
-        self.embeddings.iter().find(|embedding| embedding.model == model).map(|embedding| &embedding.vector)
+        self.embeddings
+            .iter()
+            .find(|embedding| embedding.model == model)
+            .map(|embedding| &embedding.vector)
     }
 
     /// Whether recording this would say nothing new.
     pub(crate) fn says(&self, other: &Decision) -> bool {
         let own = &self.decision;
-        (&own.title, &own.text, &own.file, own.decided_at) == (&other.title, &other.text, &other.file, other.decided_at)
+        (&own.title, &own.text, &own.file, own.decided_at)
+            == (&other.title, &other.text, &other.file, other.decided_at)
             && (self.superseded.is_some() || own.retired == other.retired)
     }
 }
 
 /// Oldest first.
 pub(crate) fn fold(events: Vec<ContradictionEvent>) -> Vec<Entry> {
-    let (mut entries, mut ranks) = (Vec::<Entry>::with_capacity(events.len()), HashMap::with_capacity(events.len()));
+    let (mut entries, mut ranks) = (
+        Vec::<Entry>::with_capacity(events.len()),
+        HashMap::with_capacity(events.len()),
+    );
     for event in events {
         match event {
-            DecisionRecordedEvent { decision, embedding, .. } => {
+            DecisionRecordedEvent {
+                decision,
+                embedding,
+                ..
+            } => {
                 let rank = *ranks.entry(decision.id.clone()).or_insert(entries.len());
-                let entry = Entry { decision, embeddings: Vec::from_iter(embedding), superseded: None };
+                let entry = Entry {
+                    decision,
+                    embeddings: Vec::from_iter(embedding),
+                    superseded: None,
+                };
                 match entries.get_mut(rank) {
-                    Some(old) => *old = Entry { superseded: old.superseded.take(), ..entry },
+                    Some(old) => {
+                        *old = Entry {
+                            superseded: old.superseded.take(),
+                            ..entry
+                        }
+                    }
                     None => entries.push(entry),
                 }
             }
@@ -73,14 +99,20 @@ pub(crate) fn fold(events: Vec<ContradictionEvent>) -> Vec<Entry> {
             DecisionsEmbeddedEvent { model, vectors, .. } => {
                 for (id, vector) in vectors {
                     if let Some(entry) = ranks.get(&id).and_then(|rank| entries.get_mut(*rank)) {
-                        entry.embeddings.push(Embedding { model: model.clone(), vector });
+                        entry.embeddings.push(Embedding {
+                            model: model.clone(),
+                            vector,
+                        });
                     }
                 }
             }
             _ => {}
         }
     }
-    for entry in entries.iter_mut().filter(|entry| entry.superseded.is_some()) {
+    for entry in entries
+        .iter_mut()
+        .filter(|entry| entry.superseded.is_some())
+    {
         entry.decision.retired.clone_from(&entry.superseded);
     }
     entries

@@ -26,19 +26,26 @@ struct Section {
 
 impl Outline {
     pub(crate) fn of(markdown: &str) -> Self {
-        let options =
-            Options::ENABLE_YAML_STYLE_METADATA_BLOCKS | Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;
+        let options = Options::ENABLE_YAML_STYLE_METADATA_BLOCKS
+            | Options::ENABLE_TABLES
+            | Options::ENABLE_STRIKETHROUGH;
         let (mut done, mut section, mut within) = (Vec::new(), Section::default(), None);
         let (mut heads, mut column, mut field) = (Vec::<String>::new(), 0, String::new());
         for (event, range) in Parser::new_ext(markdown, options).into_offset_iter() {
             let said: &str = match &event {
                 Event::Start(Tag::Heading { level, .. }) => {
-                    let next = Section { level: *level as usize, offset: range.start, ..Section::default() };
+                    let next = Section {
+                        level: *level as usize,
+                        offset: range.start,
+                        ..Section::default()
+                    };
                     done.push(std::mem::replace(&mut section, next));
                     within = Some(TagEnd::Heading(*level));
                     continue;
                 }
-                Event::Start(tag @ (Tag::MetadataBlock(_) | Tag::CodeBlock(_) | Tag::Strikethrough)) => {
+                Event::Start(
+                    tag @ (Tag::MetadataBlock(_) | Tag::CodeBlock(_) | Tag::Strikethrough),
+                ) => {
                     within = within.or(Some(tag.to_end()));
                     continue;
                 }
@@ -52,7 +59,13 @@ impl Outline {
                 // A table may give the status and the date as columns. They are read as if each had its line.
                 Event::End(TagEnd::TableHead) => {
                     let start = section.text.rfind('\n').map_or(0, |end| end + 1);
-                    heads = section.text.get(start..).unwrap_or_default().split(": ").map(label).collect();
+                    heads = section
+                        .text
+                        .get(start..)
+                        .unwrap_or_default()
+                        .split(": ")
+                        .map(label)
+                        .collect();
                     if heads.iter().filter(|head| is_in(FIELDS, head)).count() > 1 {
                         section.text.truncate(start);
                     } else {
@@ -91,7 +104,10 @@ impl Outline {
     /// Without its number: `ADR-007: Use Rust` and `7. Use Rust` give `Use Rust`.
     pub(crate) fn title(&self) -> String {
         let heading = self.0.get(1).filter(|first| {
-            first.heading.contains(':') || ![DECISION, ASIDE].iter().any(|list| is_in(list, &label(&first.heading)))
+            first.heading.contains(':')
+                || ![DECISION, ASIDE]
+                    .iter()
+                    .any(|list| is_in(list, &label(&first.heading)))
         });
         let title = self
             .0
@@ -99,7 +115,10 @@ impl Outline {
             .and_then(|top| first_line(&top.front_matter, "title"))
             .or(heading.map(|first| first.heading.clone()));
         let title = title.unwrap_or_default();
-        let bare = title.strip_prefix("ADR").unwrap_or(&title).trim_start_matches([' ', '-', '#']);
+        let bare = title
+            .strip_prefix("ADR")
+            .unwrap_or(&title)
+            .trim_start_matches([' ', '-', '#']);
         let after = bare.trim_start_matches(|c: char| c.is_ascii_digit());
         let rest = after.trim_start_matches([' ', '.', ':', '-', '–', '—', ')']);
         let is_numbered = after.len() < bare.len() && rest.len() < after.len() && !rest.is_empty();
@@ -110,30 +129,50 @@ impl Outline {
     pub(crate) fn decision(&self) -> Option<(String, usize)> {
         // As in "Decision and rationale" or "Decision 2". A title may begin so too.
         let is_longer = |label: &str| {
-            ["decision and ", "decision & ", "decision - ", "decision / ", "décision et "]
-                .iter()
-                .any(|start| label.starts_with(start))
+            [
+                "decision and ",
+                "decision & ",
+                "decision - ",
+                "decision / ",
+                "décision et ",
+            ]
+            .iter()
+            .any(|start| label.starts_with(start))
         };
         let heads = |name: &str, (rank, section): (usize, &Section)| {
-            let (label, is_title) = (label(&section.heading), rank == 1 && section.heading.contains(':'));
-            (!is_title && (label == name || name == "decision" && is_longer(&label))).then_some(rank)
+            let (label, is_title) = (
+                label(&section.heading),
+                rank == 1 && section.heading.contains(':'),
+            );
+            (!is_title && (label == name || name == "decision" && is_longer(&label)))
+                .then_some(rank)
         };
-        let ranks = DECISION
-            .split('|')
-            .flat_map(|name| self.0.iter().enumerate().filter_map(move |section| heads(name, section)));
+        let ranks = DECISION.split('|').flat_map(|name| {
+            self.0
+                .iter()
+                .enumerate()
+                .filter_map(move |section| heads(name, section))
+        });
         let sections = ranks.filter_map(|rank| {
             let (head, after) = self.0.get(rank..)?.split_first()?;
-            let under = after.iter().take_while(|section| section.level > head.level);
+            let under = after
+                .iter()
+                .take_while(|section| section.level > head.level);
             let parts = under
                 .filter(|section| !is_in(ASIDE, &label(&section.heading)))
                 .flat_map(|section| [section.heading.as_str(), &section.text]);
             let inline = head.heading.split_once(':').map_or("", |(_, said)| said);
-            Some((flowed([inline, &head.text].into_iter().chain(parts)), head.offset))
+            Some((
+                flowed([inline, &head.text].into_iter().chain(parts)),
+                head.offset,
+            ))
         });
-        let unheaded = self
-            .0
-            .iter()
-            .filter_map(|section| Some((flowed(after_label(&section.text, "decision|décision")?), section.offset)));
+        let unheaded = self.0.iter().filter_map(|section| {
+            Some((
+                flowed(after_label(&section.text, "decision|décision")?),
+                section.offset,
+            ))
+        });
         sections.chain(unheaded).find(|(text, _)| !text.is_empty())
     }
 
@@ -159,16 +198,18 @@ impl Outline {
 /// What follows a label that stands for a heading, as `Decision:` or a bold `Decision` does, up to the next such.
 fn after_label<'a>(text: &'a str, names: &str) -> Option<impl Iterator<Item = &'a str> + use<'a>> {
     let mut lines = text.lines();
-    let rest = lines.find(|line| is_in(names, &label(line)))?.split_once(':').map_or("", |(_, rest)| rest);
-    Some(
-        [rest]
-            .into_iter()
-            .chain(lines.take_while(|line| !is_in(ASIDE, &label(line)) && !is_in(DECISION, &label(line)))),
-    )
+    let rest = lines
+        .find(|line| is_in(names, &label(line)))?
+        .split_once(':')
+        .map_or("", |(_, rest)| rest);
+    Some([rest].into_iter().chain(
+        lines.take_while(|line| !is_in(ASIDE, &label(line)) && !is_in(DECISION, &label(line))),
+    ))
 }
 
 fn first_line(text: &str, names: &str) -> Option<String> {
-    let mut lines = after_label(text, names)?.map(|line| line.trim_matches([' ', '"', '\'', ':', '\r']));
+    let mut lines =
+        after_label(text, names)?.map(|line| line.trim_matches([' ', '"', '\'', ':', '\r']));
     lines.find(|line| !line.is_empty()).map(str::to_owned)
 }
 
@@ -182,5 +223,10 @@ fn is_in(list: &str, label: &str) -> bool {
 
 /// In lower case, without its number or emoji, nor what follows a colon.
 fn label(heading: &str) -> String {
-    heading.split([':', '(']).next().unwrap_or_default().trim_matches(|c: char| !c.is_alphabetic()).to_lowercase()
+    heading
+        .split([':', '('])
+        .next()
+        .unwrap_or_default()
+        .trim_matches(|c: char| !c.is_alphabetic())
+        .to_lowercase()
 }

@@ -43,7 +43,9 @@ pub(crate) struct Recalled {
 
 impl Recalled {
     pub(crate) fn into_change<T>(self, value: T) -> Result<Change<T>, GateError> {
-        self.events.iter().try_fold(Change::new(value), crate::decisions::write)
+        self.events
+            .iter()
+            .try_fold(Change::new(value), crate::decisions::write)
     }
 }
 
@@ -63,28 +65,52 @@ impl Keeps {
         work: impl FnOnce(&dyn Embedder, &Context) -> Result<T, GateError> + Send + 'static,
     ) -> Result<T, GateError> {
         let (keeps, config) = (Arc::clone(self), config.clone());
-        cx.blocking(move |cx| work(&*keeps.embedder(config, cx)?, cx)).await
+        cx.blocking(move |cx| work(&*keeps.embedder(config, cx)?, cx))
+            .await
     }
 
-    fn embedder(&self, config: EmbedderConfig, cx: &Context) -> Result<Arc<dyn Embedder>, GateError> {
+    fn embedder(
+        &self,
+        config: EmbedderConfig,
+        cx: &Context,
+    ) -> Result<Arc<dyn Embedder>, GateError> {
         let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = loaded.as_ref().filter(|(other, _)| *other == config).map(|(_, embedder)| embedder);
-        let embedder = self.own_embedder.as_ref().or(known).cloned().map_or_else(|| embed::open(&config, cx), Ok)?;
+        let known = loaded
+            .as_ref()
+            .filter(|(other, _)| *other == config)
+            .map(|(_, embedder)| embedder);
+        let embedder = self
+            .own_embedder
+            .as_ref()
+            .or(known)
+            .cloned()
+            .map_or_else(|| embed::open(&config, cx), Ok)?;
         *loaded = Some((config, Arc::clone(&embedder)));
         Ok(embedder)
     }
 
     /// The decisions in force, but for those of the session that asks.
-    async fn earlier(&self, project: &str, backend: MemoryBackend, cx: &Context) -> Result<Vec<Entry>, GateError> {
+    async fn earlier(
+        &self,
+        project: &str,
+        backend: MemoryBackend,
+        cx: &Context,
+    ) -> Result<Vec<Entry>, GateError> {
         let volatile = async {
             let events = self.volatile.lock().unwrap_or_else(PoisonError::into_inner);
-            Ok(events.iter().filter(|event| event.shared_key().as_deref() == Some(project)).cloned().collect())
+            Ok(events
+                .iter()
+                .filter(|event| event.shared_key().as_deref() == Some(project))
+                .cloned()
+                .collect())
         };
         let mut entries = memory::fold(match backend {
             MemoryBackend::Log => memory::events(cx, project).await?,
             MemoryBackend::InMemory => cx.ask("memory", project, volatile).await?,
         });
-        let is_own = |entry: &Entry| cx.scope().session.is_some() && entry.decision.session_id == cx.scope().session;
+        let is_own = |entry: &Entry| {
+            cx.scope().session.is_some() && entry.decision.session_id == cx.scope().session
+        };
         entries.retain(|entry| entry.decision.retired.is_none() && !is_own(entry));
         Ok(entries)
     }
@@ -97,36 +123,73 @@ impl Keeps {
         config: &ContradictionConfig,
         cx: &Context,
     ) -> Result<Recalled, GateError> {
-        let (project, text) = (memory::namespace(cx.scope())?, wording(&design.title, &design.text));
+        let (project, text) = (
+            memory::namespace(cx.scope())?,
+            wording(&design.title, &design.text),
+        );
         let sample = self.embedding(&config.embedder, cx, {
             let text = text.clone();
             move |embedder, cx| Sample::take(embedder, &text, cx)
         });
         // The log is read while the model loads.
-        let (sample, entries) =
-            join(cx.ask("embedder", &text, sample), self.earlier(&project, config.memory, cx)).await;
+        let (sample, entries) = join(
+            cx.ask("embedder", &text, sample),
+            self.earlier(&project, config.memory, cx),
+        )
+        .await;
         let (mut entries, sample): (_, Sample) = (entries?, sample?);
         let (model, seen) = identify(&sample, memory::events(cx, MODELS).await?);
         let mut events = Vec::from_iter(seen);
 
-        let unseen = entries.iter_mut().rev().filter(|entry| entry.vector(&model).is_none());
-        let unseen = Vec::from_iter(unseen.take(MOST_NEW_BYTES / sample.vector.dimensions().max(1)));
+        let unseen = entries
+            .iter_mut()
+            .rev()
+            .filter(|entry| entry.vector(&model).is_none());
+        let unseen =
+            Vec::from_iter(unseen.take(MOST_NEW_BYTES / sample.vector.dimensions().max(1)));
         if !unseen.is_empty() {
-            let texts = Vec::from_iter(unseen.iter().map(|entry| wording(&entry.decision.title, &entry.decision.text)));
+            let texts = Vec::from_iter(
+                unseen
+                    .iter()
+                    .map(|entry| wording(&entry.decision.title, &entry.decision.text)),
+            );
             let question = json!([model, texts]).to_string();
-            let made = self.embedding(&config.embedder, cx, move |embedder, cx| embed::vectors(embedder, &texts, cx));
+            let made = self.embedding(&config.embedder, cx, move |embedder, cx| {
+                embed::vectors(embedder, &texts, cx)
+            });
             let mut vectors = std::collections::BTreeMap::new();
-            for (entry, vector) in unseen.into_iter().zip(cx.ask("embedder", &question, made).await?) {
+            for (entry, vector) in unseen
+                .into_iter()
+                .zip(cx.ask("embedder", &question, made).await?)
+            {
                 vectors.insert(entry.decision.id.clone(), vector.clone());
-                entry.embeddings.push(Embedding { model: model.clone(), vector });
+                entry.embeddings.push(Embedding {
+                    model: model.clone(),
+                    vector,
+                });
             }
-            let embedded = DecisionsEmbeddedEvent { project: project.clone(), model: model.clone(), vectors };
+            let embedded = DecisionsEmbeddedEvent {
+                project: project.clone(),
+                model: model.clone(),
+                vectors,
+            };
             events.extend((config.memory == MemoryBackend::Log).then_some(embedded));
         }
 
-        let earlier = Vec::from_iter(entries.iter().filter_map(|entry| Some((&entry.decision, entry.vector(&model)?))));
-        let ranked =
-            score::rank(&Query { design, vector: &sample.vector, floor: sample.floor }, &earlier, config.score);
+        let earlier = Vec::from_iter(
+            entries
+                .iter()
+                .filter_map(|entry| Some((&entry.decision, entry.vector(&model)?))),
+        );
+        let ranked = score::rank(
+            &Query {
+                design,
+                vector: &sample.vector,
+                floor: sample.floor,
+            },
+            &earlier,
+            config.score,
+        );
         let related = ranked.into_iter().take(most).map(|scored| Related {
             source: format!("{project}#{}", scored.decision.id),
             decision: scored.decision.clone(),
@@ -136,7 +199,10 @@ impl Keeps {
         let (related, compared) = (related.collect(), earlier.len());
         Ok(Recalled {
             related,
-            embedding: Embedding { model, vector: sample.vector },
+            embedding: Embedding {
+                model,
+                vector: sample.vector,
+            },
             compared,
             waiting: entries.len() - compared,
             events,
@@ -145,7 +211,10 @@ impl Keeps {
 }
 
 /// The model's id, and the event that introduces it if it is new. A name alone would not do: a server echoes any.
-fn identify(sample: &Sample, models: Vec<ContradictionEvent>) -> (String, Option<ContradictionEvent>) {
+fn identify(
+    sample: &Sample,
+    models: Vec<ContradictionEvent>,
+) -> (String, Option<ContradictionEvent>) {
     let known = models.into_iter().find_map(|seen| match seen {
         EmbeddingModelSeenEvent { model, name, probe }
             if name == sample.name && probe.cosine(&sample.probe) > SAME_MODEL =>
@@ -155,7 +224,17 @@ fn identify(sample: &Sample, models: Vec<ContradictionEvent>) -> (String, Option
         _ => None,
     });
     known.map(|model| (model, None)).unwrap_or_else(|| {
-        let model = format!("m{}", Digest::of(json!([sample.name, sample.probe]).to_string()).short(11));
-        (model.clone(), Some(EmbeddingModelSeenEvent { model, name: sample.name.clone(), probe: sample.probe.clone() }))
+        let model = format!(
+            "m{}",
+            Digest::of(json!([sample.name, sample.probe]).to_string()).short(11)
+        );
+        (
+            model.clone(),
+            Some(EmbeddingModelSeenEvent {
+                model,
+                name: sample.name.clone(),
+                probe: sample.probe.clone(),
+            }),
+        )
     })
 }

@@ -9,10 +9,17 @@ pub struct Vector(Vec<u8>);
 impl Vector {
     /// `None` if it has no direction.
     pub(crate) fn of(values: &[f32]) -> Option<Self> {
-        let largest = values.iter().fold(0.0_f32, |largest, value| largest.max(value.abs()));
+        let largest = values
+            .iter()
+            .fold(0.0_f32, |largest, value| largest.max(value.abs()));
         let is_usable = largest > 0.0 && values.iter().all(|value| value.is_finite());
         is_usable.then(|| {
-            Self(values.iter().map(|value| ((value / largest * 127.0).round() as i8).cast_unsigned()).collect())
+            Self(
+                values
+                    .iter()
+                    .map(|value| ((value / largest * 127.0).round() as i8).cast_unsigned())
+                    .collect(),
+            )
         })
     }
 
@@ -23,12 +30,19 @@ impl Vector {
     /// 0 if the two have different dimensions.
     pub(crate) fn cosine(&self, other: &Self) -> f64 {
         let lengths = (self.dot(self) * other.dot(other)).sqrt();
-        if self.0.len() == other.0.len() && lengths > 0.0 { self.dot(other) / lengths } else { 0.0 }
+        if self.0.len() == other.0.len() && lengths > 0.0 {
+            self.dot(other) / lengths
+        } else {
+            0.0
+        }
     }
 
     fn dot(&self, other: &Self) -> f64 {
-        let products =
-            self.0.iter().zip(&other.0).map(|(a, b)| i32::from(a.cast_signed()) * i32::from(b.cast_signed()));
+        let products = self
+            .0
+            .iter()
+            .zip(&other.0)
+            .map(|(a, b)| i32::from(a.cast_signed()) * i32::from(b.cast_signed()));
         products.fold(0, i32::wrapping_add).into()
     }
 }
@@ -41,7 +55,10 @@ impl Serialize for Vector {
 
 impl<'de> Deserialize<'de> for Vector {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        BASE64_STANDARD.decode(String::deserialize(from)?).map(Self).map_err(D::Error::custom)
+        BASE64_STANDARD
+            .decode(String::deserialize(from)?)
+            .map(Self)
+            .map_err(D::Error::custom)
     }
 }
 

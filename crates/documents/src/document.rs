@@ -92,23 +92,42 @@ pub struct Attachment {
 
 impl Page {
     pub(crate) fn of_lines(lines: Vec<Line>) -> Self {
-        Self { lines, ..Self::default() }
+        Self {
+            lines,
+            ..Self::default()
+        }
     }
 }
 
 impl Document {
     pub(crate) fn new(format: Format, pages: Vec<Page>) -> Self {
-        Self { format, pages, hidden: Vec::new(), elements: Vec::new(), embedded_fault: None, attachments: Vec::new() }
+        Self {
+            format,
+            pages,
+            hidden: Vec::new(),
+            elements: Vec::new(),
+            embedded_fault: None,
+            attachments: Vec::new(),
+        }
     }
 
     /// An image for tesseract, of only the pictures of a page, counted from 0. `bytes` is the file that was read.
-    #[cfg_attr(not(feature = "pdf"), expect(unused_variables, reason = "an image is its own only page"))]
+    #[cfg_attr(
+        not(feature = "pdf"),
+        expect(unused_variables, reason = "an image is its own only page")
+    )]
     pub fn scan(&self, bytes: &[u8], page: usize) -> Result<Vec<u8>, DocumentError> {
         match self.format {
             #[cfg(feature = "pdf")]
-            Format::Pdf => crate::pdf::scan(bytes, page, self.pages.get(page).unwrap_or(&Page::default())),
+            Format::Pdf => crate::pdf::scan(
+                bytes,
+                page,
+                self.pages.get(page).unwrap_or(&Page::default()),
+            ),
             Format::Image => Ok(bytes.to_vec()),
-            _ => Err(DocumentError::Unsupported("a text with no picture".to_owned())),
+            _ => Err(DocumentError::Unsupported(
+                "a text with no picture".to_owned(),
+            )),
         }
     }
 

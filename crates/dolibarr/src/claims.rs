@@ -41,16 +41,29 @@ pub struct Claim {
 
 /// The claims of each supplier invoice that is neither a draft nor abandoned.
 pub fn supplier_claims(snapshot: &Snapshot) -> Vec<InvoiceClaims> {
-    let parties: HashMap<_, _> = snapshot.third_parties.iter().map(|party| (&party.id, party)).collect();
+    let parties: HashMap<_, _> = snapshot
+        .third_parties
+        .iter()
+        .map(|party| (&party.id, party))
+        .collect();
     let mut uploads = HashMap::<_, Vec<_>>::new();
-    for document in snapshot.documents.iter().filter(|document| !document.is_generated) {
+    for document in snapshot
+        .documents
+        .iter()
+        .filter(|document| !document.is_generated)
+    {
         if let Some((Side::Supplier, id)) = &document.invoice {
             uploads.entry(id).or_default().push(document);
         }
     }
     let claims = |invoice: &Invoice| {
-        let supplier = invoice.third_party.as_ref().and_then(|id| parties.get(id).copied());
-        let original = uploads.get(&invoice.id).and_then(|uploads| original(invoice, uploads));
+        let supplier = invoice
+            .third_party
+            .as_ref()
+            .and_then(|id| parties.get(id).copied());
+        let original = uploads
+            .get(&invoice.id)
+            .and_then(|uploads| original(invoice, uploads));
         InvoiceClaims {
             reference: invoice.reference.clone(),
             supplier: supplier.map(|supplier| supplier.name.clone()),
@@ -59,8 +72,14 @@ pub fn supplier_claims(snapshot: &Snapshot) -> Vec<InvoiceClaims> {
             fields: fields(invoice, supplier),
         }
     };
-    let is_booked = |invoice: &&Invoice| !matches!(invoice.status, Status::Draft | Status::Abandoned);
-    snapshot.supplier_invoices.iter().filter(is_booked).map(claims).collect()
+    let is_booked =
+        |invoice: &&Invoice| !matches!(invoice.status, Status::Draft | Status::Abandoned);
+    snapshot
+        .supplier_invoices
+        .iter()
+        .filter(is_booked)
+        .map(claims)
+        .collect()
 }
 
 /// A file named after the supplier's number, else a PDF, else the first.
@@ -68,14 +87,22 @@ fn original<'a>(invoice: &Invoice, uploads: &[&'a Document]) -> Option<&'a Docum
     let number = invoice.supplier_reference.as_deref().map(str::to_lowercase);
     uploads.iter().copied().min_by_key(|document| {
         let name = document.name.to_lowercase();
-        (!number.as_ref().is_some_and(|number| name.contains(number)), !name.ends_with(".pdf"))
+        (
+            !number.as_ref().is_some_and(|number| name.contains(number)),
+            !name.ends_with(".pdf"),
+        )
     })
 }
 
 /// The due date is left out: Dolibarr works it out from the payment terms, and the supplier may print none.
 fn fields(invoice: &Invoice, supplier: Option<&ThirdParty>) -> Vec<Claim> {
     let (currency, net, vat, total) = match &invoice.foreign {
-        Some(billed) => (Some(&billed.currency), &billed.net, &billed.vat, &billed.total),
+        Some(billed) => (
+            Some(&billed.currency),
+            &billed.net,
+            &billed.vat,
+            &billed.total,
+        ),
         None => (None, &invoice.net, &invoice.vat, &invoice.total),
     };
     // A credit note is stored negative, and mostly printed without a sign.
@@ -85,14 +112,31 @@ fn fields(invoice: &Invoice, supplier: Option<&ThirdParty>) -> Vec<Claim> {
     };
     let claims = [
         ("number", "reference", invoice.supplier_reference.clone()),
-        ("issue_date", "date", invoice.date.map(|date| date.to_string())),
+        (
+            "issue_date",
+            "date",
+            invoice.date.map(|date| date.to_string()),
+        ),
         ("net_total", "amount", Some(printed(net))),
-        ("vat_total", "amount", (!vat.is_zero()).then(|| printed(vat))),
+        (
+            "vat_total",
+            "amount",
+            (!vat.is_zero()).then(|| printed(vat)),
+        ),
         ("total", "amount", Some(printed(total))),
-        ("seller_vat", "vat_id", supplier.and_then(|supplier| supplier.vat_id.clone())),
+        (
+            "seller_vat",
+            "vat_id",
+            supplier.and_then(|supplier| supplier.vat_id.clone()),
+        ),
     ];
     let claim = |(name, kind, value): (_, _, Option<String>)| {
-        Some(Claim { name, kind, value: value?, currency: currency.filter(|_| kind == "amount").cloned() })
+        Some(Claim {
+            name,
+            kind,
+            value: value?,
+            currency: currency.filter(|_| kind == "amount").cloned(),
+        })
     };
     claims.into_iter().filter_map(claim).collect()
 }

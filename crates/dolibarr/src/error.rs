@@ -6,7 +6,9 @@ pub enum DolibarrError {
     #[error("it is not a Dolibarr snapshot: {0}")]
     NotASnapshot(String),
     /// The snapshot's `hash` is not that of its content.
-    #[error("its `hash` does not fit its content, so it was changed after it was taken; take a new snapshot")]
+    #[error(
+        "its `hash` does not fit its content, so it was changed after it was taken; take a new snapshot"
+    )]
     Altered,
     /// A field that carries accounting meaning is missing or unreadable.
     #[error("{pointer}: {problem}")]

@@ -12,6 +12,6 @@ pub use claims::{Claim, InvoiceClaims, supplier_claims};
 pub use client::{Capture, Client, Progress};
 pub use error::DolibarrError;
 pub use snapshot::{
-    BankAccount, BankLine, Document, ForeignTotals, Invoice, InvoiceKind, Payment, Side, Snapshot, Status, ThirdParty,
-    hash::verify_hash,
+    BankAccount, BankLine, Document, ForeignTotals, Invoice, InvoiceKind, Payment, Side, Snapshot,
+    Status, ThirdParty, hash::verify_hash,
 };

@@ -28,7 +28,8 @@ impl Gate for Done {
         let text = String::from_utf8_lossy(&input.code.read(1 << 20)?).into_owned();
         let (source, mut findings) = (Source::new(input.code.name(), &text), cx.findings());
         for (at, word) in text.match_indices("TODO") {
-            findings.push(Finding::new(&TODO, "a TODO is left").spanning(&source, at..at + word.len()));
+            findings
+                .push(Finding::new(&TODO, "a TODO is left").spanning(&source, at..at + word.len()));
         }
         Ok(Outcome::from(findings).retryable())
     }
@@ -37,9 +38,16 @@ impl Gate for Done {
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), GateError> {
     let engine = Engine::new(Registry::new().with(Done)).with_log(Arc::new(MemoryLog::new()));
-    let check = Check::new("done").input("code", Artifact::from_bytes("pay.py", "def pay():\n    pass  # TODO\n"));
+    let check = Check::new("done").input(
+        "code",
+        Artifact::from_bytes("pay.py", "def pay():\n    pass  # TODO\n"),
+    );
     let report = engine.check(check, &Scope::session("demo")).await;
-    println!("{}\n{}", report.verdict(), report.outcome.feedback.unwrap_or_default());
+    println!(
+        "{}\n{}",
+        report.verdict(),
+        report.outcome.feedback.unwrap_or_default()
+    );
     println!("replay: {}", engine.replay("demo").await?.verdict());
     Ok(())
 }

@@ -28,18 +28,30 @@ enum AckEvent {
 
 impl Engine {
     /// Acknowledges a finding, by the id in its report, for every later check that uses this log.
-    pub async fn acknowledge(&self, finding: &str, reason: &str) -> Result<Acknowledgement, GateError> {
+    pub async fn acknowledge(
+        &self,
+        finding: &str,
+        reason: &str,
+    ) -> Result<Acknowledgement, GateError> {
         let gate = gate_of(finding)?;
         if self.registry().get(gate)?.about().strict {
-            return Err(GateError::Input(format!("the findings of `{gate}` cannot be acknowledged")));
+            return Err(GateError::Input(format!(
+                "the findings of `{gate}` cannot be acknowledged"
+            )));
         }
         if reason.trim().is_empty() {
-            return Err(GateError::Input("an acknowledgement needs a reason".to_owned()));
+            return Err(GateError::Input(
+                "an acknowledgement needs a reason".to_owned(),
+            ));
         }
         let reason = &*gate_secrets::Secrets::default().mask(reason);
         self.commit(|cx| async move {
             let (finding, reason) = (finding.to_owned(), reason.trim().to_owned());
-            let made = Acknowledgement { finding: finding.clone(), reason: reason.clone(), at: cx.now() };
+            let made = Acknowledgement {
+                finding: finding.clone(),
+                reason: reason.clone(),
+                at: cx.now(),
+            };
             Ok(Change::new(made).event(
                 STREAM,
                 &AckEvent::FindingAcknowledgedEvent { finding, reason },
@@ -50,12 +62,21 @@ impl Engine {
     }
 
     /// Makes a finding count again, and returns what was withdrawn.
-    pub async fn revoke_acknowledgement(&self, finding: &str) -> Result<Acknowledgement, GateError> {
+    pub async fn revoke_acknowledgement(
+        &self,
+        finding: &str,
+    ) -> Result<Acknowledgement, GateError> {
         let gate = gate_of(finding)?;
         self.commit(|cx| async move {
-            let known = standing(&cx, Some(gate)).await?.into_iter().find(|ack| ack.finding == finding);
-            let known = known.ok_or_else(|| GateError::Input(format!("`{finding}` is not acknowledged")))?;
-            let revoked = AckEvent::AcknowledgementRevokedEvent { finding: finding.to_owned() };
+            let known = standing(&cx, Some(gate))
+                .await?
+                .into_iter()
+                .find(|ack| ack.finding == finding);
+            let known = known
+                .ok_or_else(|| GateError::Input(format!("`{finding}` is not acknowledged")))?;
+            let revoked = AckEvent::AcknowledgementRevokedEvent {
+                finding: finding.to_owned(),
+            };
             Ok(Change::new(known).event(STREAM, &revoked, [gate.to_owned()])?)
         })
         .await
@@ -67,13 +88,24 @@ impl Engine {
     }
 }
 
-pub(crate) async fn standing(cx: &Context, gate: Option<&str>) -> Result<Vec<Acknowledgement>, GateError> {
+pub(crate) async fn standing(
+    cx: &Context,
+    gate: Option<&str>,
+) -> Result<Vec<Acknowledgement>, GateError> {
     let mut standing = BTreeMap::new();
-    for stored in cx.read(gate.into_iter().fold(Query::stream(STREAM), Query::key)).await? {
+    for stored in cx
+        .read(gate.into_iter().fold(Query::stream(STREAM), Query::key))
+        .await?
+    {
         match stored.event.to_typed()? {
-            AckEvent::FindingAcknowledgedEvent { finding, reason } => {
-                standing.insert(finding.clone(), Acknowledgement { finding, reason, at: stored.at })
-            }
+            AckEvent::FindingAcknowledgedEvent { finding, reason } => standing.insert(
+                finding.clone(),
+                Acknowledgement {
+                    finding,
+                    reason,
+                    at: stored.at,
+                },
+            ),
             AckEvent::AcknowledgementRevokedEvent { finding } => standing.remove(&finding),
         };
     }
@@ -81,8 +113,12 @@ pub(crate) async fn standing(cx: &Context, gate: Option<&str>) -> Result<Vec<Ack
 }
 
 fn gate_of(finding: &str) -> Result<&str, GateError> {
-    let gate = Finding::rule_of_id(finding).and_then(|rule| rule.split_once('/')).map(|(gate, _)| gate);
+    let gate = Finding::rule_of_id(finding)
+        .and_then(|rule| rule.split_once('/'))
+        .map(|(gate, _)| gate);
     gate.ok_or_else(|| {
-        GateError::Input(format!("`{finding}` is not the id of a finding; copy it whole from the report"))
+        GateError::Input(format!(
+            "`{finding}` is not the id of a finding; copy it whole from the report"
+        ))
     })
 }

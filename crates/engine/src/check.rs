@@ -39,7 +39,10 @@ impl Check {
 
     /// Adds an artifact to one of the gate's inputs.
     pub fn input(self, name: impl Into<String>, artifact: Artifact) -> Self {
-        Self { inputs: self.inputs.with(name, artifact), ..self }
+        Self {
+            inputs: self.inputs.with(name, artifact),
+            ..self
+        }
     }
 
     /// Sets one of the gate's own settings.
@@ -66,7 +69,11 @@ impl Check {
 
     /// Changes the severity of a rule, named with or without the gate's prefix.
     pub fn severity(mut self, rule: &str, severity: Severity) -> Self {
-        let id = if rule.contains('/') { rule.to_owned() } else { format!("{}/{rule}", self.gate) };
+        let id = if rule.contains('/') {
+            rule.to_owned()
+        } else {
+            format!("{}/{rule}", self.gate)
+        };
         self.policy.severities.insert(id, severity);
         self
     }
@@ -79,13 +86,19 @@ impl Check {
 
     /// Listens to the gate's progress.
     pub fn progress(self, progress: Progress) -> Self {
-        Self { progress: Some(progress), ..self }
+        Self {
+            progress: Some(progress),
+            ..self
+        }
     }
 
     /// Keeps the report of a recorded check for [`Engine::earlier_answer`](crate::Engine::earlier_answer), unless it is
     /// pending or an error. If the key has an answer by then, nothing is recorded, and that answer is returned.
     pub fn once(self, once: Once) -> Self {
-        Self { once: Some(once), ..self }
+        Self {
+            once: Some(once),
+            ..self
+        }
     }
 
     /// The gate's name.
@@ -130,7 +143,15 @@ impl Check {
                 registry.rule(id)?;
             }
         }
-        let mode = if about.display_only { self.mode.min(Mode::Advisory) } else { self.mode };
-        Ok(Self { settings: gate.resolve(&self.settings)?, mode, ..self.clone() })
+        let mode = if about.display_only {
+            self.mode.min(Mode::Advisory)
+        } else {
+            self.mode
+        };
+        Ok(Self {
+            settings: gate.resolve(&self.settings)?,
+            mode,
+            ..self.clone()
+        })
     }
 }

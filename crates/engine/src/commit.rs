@@ -43,7 +43,10 @@ impl Engine {
             let change = decide(cx.clone()).await?;
             let mut batch = guard(attempts.batch(cx.now(), self.actor()), &cx.trace());
             batch.events = change.events;
-            batch.events.iter_mut().for_each(|(_, event)| mask_remarks(event));
+            batch
+                .events
+                .iter_mut()
+                .for_each(|(_, event)| mask_remarks(event));
             let batch = finish(self.admit(batch).await?, &change.value)?;
             if batch.events.is_empty() || attempts.settled(log.append(batch).await).await? {
                 return Ok(change.value);
@@ -64,7 +67,11 @@ fn mask_remarks(event: &mut Event) {
 /// Requires every stream that was read to be unchanged. Of two readings of a stream, the older one counts.
 pub(crate) fn guard(mut batch: Batch, trace: &Trace) -> Batch {
     for (stream, head) in &trace.positions {
-        batch.expected.entry(stream.clone()).and_modify(|known| *known = (*known).min(*head)).or_insert(*head);
+        batch
+            .expected
+            .entry(stream.clone())
+            .and_modify(|known| *known = (*known).min(*head))
+            .or_insert(*head);
     }
     batch
 }
@@ -79,8 +86,17 @@ pub(crate) struct Attempts {
 impl Attempts {
     pub(crate) fn new() -> Self {
         // Keys that grow land on one page of the store's index.
-        let key = format!("{:012x}{:016x}{:08x}", Timestamp::now().as_millisecond(), random(), random() as u32);
-        Self { key, first_conflict: None, pause: Duration::from_millis(1) }
+        let key = format!(
+            "{:012x}{:016x}{:08x}",
+            Timestamp::now().as_millisecond(),
+            random(),
+            random() as u32
+        );
+        Self {
+            key,
+            first_conflict: None,
+            pause: Duration::from_millis(1),
+        }
     }
 
     pub(crate) fn batch(&self, at: Timestamp, actor: Option<&str>) -> Batch {
@@ -92,10 +108,17 @@ impl Attempts {
     }
 
     /// Whether the append went through. After a conflict it pauses at random, so that rivals fall out of step.
-    pub(crate) async fn settled<T>(&mut self, appended: Result<T, LogError>) -> Result<bool, LogError> {
+    pub(crate) async fn settled<T>(
+        &mut self,
+        appended: Result<T, LogError>,
+    ) -> Result<bool, LogError> {
         match appended {
             Err(LogError::Conflict { stream })
-                if self.first_conflict.get_or_insert_with(Instant::now).elapsed() < PATIENCE =>
+                if self
+                    .first_conflict
+                    .get_or_insert_with(Instant::now)
+                    .elapsed()
+                    < PATIENCE =>
             {
                 tracing::debug!(stream, "deciding again after a conflict");
                 tokio::time::sleep(self.pause * (random() % 100) as u32 / 100).await;

@@ -12,8 +12,16 @@ const GRACE: Duration = Duration::from_millis(200);
 
 /// Whether the gate has promised to be over in moments on these inputs.
 pub(crate) fn is_quick(gate: &dyn DynGate, inputs: &Inputs) -> bool {
-    let sizes = inputs.iter().map(|(_, artifact)| artifact.path().is_none().then(|| artifact.size().ok()).flatten());
-    sizes.sum::<Option<u64>>().is_some_and(|size| size < gate.about().quick_bytes)
+    let sizes = inputs.iter().map(|(_, artifact)| {
+        artifact
+            .path()
+            .is_none()
+            .then(|| artifact.size().ok())
+            .flatten()
+    });
+    sizes
+        .sum::<Option<u64>>()
+        .is_some_and(|size| size < gate.about().quick_bytes)
 }
 
 /// Unless it is quick, the gate gets a thread of its own: a time-out could not fire on a thread that it never yields.
@@ -26,8 +34,12 @@ pub(crate) async fn run(
 ) -> Result<Outcome<Event>, GateError> {
     if is_quick(gate.as_ref(), &inputs) {
         let running = AssertUnwindSafe(gate.check_dyn(inputs, &settings, cx)).catch_unwind();
-        let ended = time::timeout(timeout, running).await.inspect_err(|_| cx.cancel());
-        return ended.map_err(|_| GateError::TimedOut(timeout))?.map_err(|panic| GateError::from_panic(&*panic))?;
+        let ended = time::timeout(timeout, running)
+            .await
+            .inspect_err(|_| cx.cancel());
+        return ended
+            .map_err(|_| GateError::TimedOut(timeout))?
+            .map_err(|panic| GateError::from_panic(&*panic))?;
     }
     let (alive, stopped) = oneshot::channel();
     let stop = StopOnDrop { cx, _alive: alive };
@@ -44,9 +56,9 @@ pub(crate) async fn run(
     });
     match time::timeout(timeout, &mut running).await {
         Ok(Ok(outcome)) => outcome,
-        Ok(Err(ended)) => {
-            Err(ended.try_into_panic().map_or(GateError::Cancelled, |panic| GateError::from_panic(&*panic)))
-        }
+        Ok(Err(ended)) => Err(ended
+            .try_into_panic()
+            .map_or(GateError::Cancelled, |panic| GateError::from_panic(&*panic))),
         Err(_) => {
             drop(stop);
             time::timeout(GRACE, running).await.ok();

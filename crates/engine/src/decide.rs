@@ -21,36 +21,65 @@ impl Engine {
     }
 
     pub(crate) async fn check_traced(&self, check: Check, scope: &Scope) -> (Report, Trace) {
-        let told = self.check_all_traced(std::slice::from_ref(&check), scope).await.pop();
-        told.unwrap_or_else(|| (Report::error(&check.gate, "no report was made"), Trace::default()))
+        let told = self
+            .check_all_traced(std::slice::from_ref(&check), scope)
+            .await
+            .pop();
+        told.unwrap_or_else(|| {
+            (
+                Report::error(&check.gate, "no report was made"),
+                Trace::default(),
+            )
+        })
     }
 
     /// Runs gates side by side, and commits their records in one transaction, in the order given.
     ///
     /// If one check is malformed, none runs, and each report has that error whatever its mode.
     pub async fn check_all(&self, checks: Vec<Check>, scope: &Scope) -> Vec<Report> {
-        self.check_all_traced(&checks, scope).await.into_iter().map(|(report, _)| report).collect()
+        self.check_all_traced(&checks, scope)
+            .await
+            .into_iter()
+            .map(|(report, _)| report)
+            .collect()
     }
 
     async fn check_all_traced(&self, checks: &[Check], scope: &Scope) -> Vec<(Report, Trace)> {
         let mut scope = scope.clone();
-        if checks.iter().any(|check| self.registry().get(&check.gate).is_ok_and(|gate| gate.about().always_recorded)) {
-            scope.session.get_or_insert_with(|| session::UNNAMED.to_owned());
+        if checks.iter().any(|check| {
+            self.registry()
+                .get(&check.gate)
+                .is_ok_and(|gate| gate.about().always_recorded)
+        }) {
+            scope
+                .session
+                .get_or_insert_with(|| session::UNNAMED.to_owned());
         }
-        let failure = |check: &Check, error: &str| framed(Report::error(&check.gate, error), check, &scope);
+        let failure =
+            |check: &Check, error: &str| framed(Report::error(&check.gate, error), check, &scope);
         let mut ready = match self.prepare(checks, &scope) {
             Ok(ready) => ready,
             Err(error) => {
-                return checks.iter().map(|check| (failure(check, &error.to_string()), Trace::default())).collect();
+                return checks
+                    .iter()
+                    .map(|check| (failure(check, &error.to_string()), Trace::default()))
+                    .collect();
             }
         };
         let span = tracing::info_span!("check", session = scope.session.as_deref());
-        self.decide_and_record(&mut ready, &scope).instrument(span).await.unwrap_or_else(|error| {
-            let error = format!("the check could not be recorded: {error}");
-            let told =
-                |Ready { check, .. }: &Ready| (mode::apply(check.mode, failure(check, &error)), Trace::default());
-            ready.iter().map(told).collect()
-        })
+        self.decide_and_record(&mut ready, &scope)
+            .instrument(span)
+            .await
+            .unwrap_or_else(|error| {
+                let error = format!("the check could not be recorded: {error}");
+                let told = |Ready { check, .. }: &Ready| {
+                    (
+                        mode::apply(check.mode, failure(check, &error)),
+                        Trace::default(),
+                    )
+                };
+                ready.iter().map(told).collect()
+            })
     }
 
     fn prepare(&self, checks: &[Check], scope: &Scope) -> Result<Vec<Ready>, GateError> {
@@ -59,23 +88,38 @@ impl Engine {
             self.log()?;
         }
         if checks.len() > 1 && checks.iter().any(|check| check.once.is_some()) {
-            return Err(GateError::Setting("a check with an idempotency key must be made alone".to_owned()));
+            return Err(GateError::Setting(
+                "a check with an idempotency key must be made alone".to_owned(),
+            ));
         }
         let ready = |check: &Check| {
             let gate = Arc::clone(self.registry().get(&check.gate)?);
-            Ok(Ready { gate, check: check.resolve(self.registry())?, evidence: Evidence::default() })
+            Ok(Ready {
+                gate,
+                check: check.resolve(self.registry())?,
+                evidence: Evidence::default(),
+            })
         };
         checks.iter().map(ready).collect()
     }
 
-    async fn decide_and_record(&self, checks: &mut [Ready], scope: &Scope) -> Result<Vec<(Report, Trace)>, GateError> {
+    async fn decide_and_record(
+        &self,
+        checks: &mut [Ready],
+        scope: &Scope,
+    ) -> Result<Vec<(Report, Trace)>, GateError> {
         let Some(session) = &scope.session else {
             let decided = self.decide_all(checks, scope, self.now()).await;
             return Ok(told(checks, decided, scope));
         };
-        let is_brief =
-            |Ready { gate, check, .. }: &Ready| gate.about().stateful && contain::is_quick(&**gate, &check.inputs);
-        let _turn = if checks.iter().all(is_brief) { Some(self.turns.take(session).await) } else { None };
+        let is_brief = |Ready { gate, check, .. }: &Ready| {
+            gate.about().stateful && contain::is_quick(&**gate, &check.inputs)
+        };
+        let _turn = if checks.iter().all(is_brief) {
+            Some(self.turns.take(session).await)
+        } else {
+            None
+        };
         let mut attempts = Attempts::new();
         loop {
             let now = self.now();
@@ -86,8 +130,13 @@ impl Engine {
             }
             let batch = self.admit(batch).await?;
             let mut told = told(checks, decided, scope);
-            told.iter_mut().for_each(|(report, _)| report.session = Some(session.clone()));
-            let appended = match checks.first().and_then(|ready| ready.check.once.as_ref()).zip(told.first_mut()) {
+            told.iter_mut()
+                .for_each(|(report, _)| report.session = Some(session.clone()));
+            let appended = match checks
+                .first()
+                .and_then(|ready| ready.check.once.as_ref())
+                .zip(told.first_mut())
+            {
                 Some((once, (report, _))) => self.append_once(once, batch, report).await?,
                 None => self.log()?.append(batch).await,
             };
@@ -97,8 +146,18 @@ impl Engine {
         }
     }
 
-    async fn decide_all(&self, checks: &mut [Ready], scope: &Scope, now: Timestamp) -> Vec<(Report, Trace)> {
-        join_all(checks.iter_mut().map(|ready| self.decide(ready, scope, now))).await
+    async fn decide_all(
+        &self,
+        checks: &mut [Ready],
+        scope: &Scope,
+        now: Timestamp,
+    ) -> Vec<(Report, Trace)> {
+        join_all(
+            checks
+                .iter_mut()
+                .map(|ready| self.decide(ready, scope, now)),
+        )
+        .await
     }
 
     async fn decide(&self, ready: &mut Ready, scope: &Scope, now: Timestamp) -> (Report, Trace) {
@@ -107,14 +166,32 @@ impl Engine {
             if ready.check.mode == Mode::Off {
                 return Ok(Outcome::bare(Verdict::Pass));
             }
-            let inputs = folders::opened(&ready.check.inputs, ready.gate.about().folders, &cx).await?;
+            let inputs =
+                folders::opened(&ready.check.inputs, ready.gate.about().folders, &cx).await?;
             if scope.session.is_none() {
-                return self.run(&ready.gate, Check { inputs, ..ready.check.clone() }, &cx).await;
+                return self
+                    .run(
+                        &ready.gate,
+                        Check {
+                            inputs,
+                            ..ready.check.clone()
+                        },
+                        &cx,
+                    )
+                    .await;
             }
             ready.evidence = Evidence::gather(&ready.gate, &inputs, &cx).await?;
             let cx = cx.clone().with_unredacted(inputs);
-            let outcome =
-                self.run(&ready.gate, Check { inputs: ready.evidence.inputs(), ..ready.check.clone() }, &cx).await?;
+            let outcome = self
+                .run(
+                    &ready.gate,
+                    Check {
+                        inputs: ready.evidence.inputs(),
+                        ..ready.check.clone()
+                    },
+                    &cx,
+                )
+                .await?;
             ready.evidence.seal(self, &cx).await.map(|()| outcome)
         };
         let mut report = match outcome.await {
@@ -139,7 +216,11 @@ fn told(checks: &[Ready], decided: Vec<(Report, Trace)>, scope: &Scope) -> Vec<(
 }
 
 fn framed(mut report: Report, check: &Check, scope: &Scope) -> Report {
-    report.artifacts = check.inputs.iter().map(|(_, artifact)| artifact.name().to_owned()).collect();
+    report.artifacts = check
+        .inputs
+        .iter()
+        .map(|(_, artifact)| artifact.name().to_owned())
+        .collect();
     (report.lang, report.stage) = (scope.lang, scope.stage.clone());
     report
 }

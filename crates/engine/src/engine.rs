@@ -30,22 +30,34 @@ impl Engine {
 
     /// Sets the log that sessions, acknowledgements and stateful gates need.
     pub fn with_log(self, log: Arc<dyn Log>) -> Self {
-        Self { log: Some(log), ..self }
+        Self {
+            log: Some(log),
+            ..self
+        }
     }
 
     /// Replaces the clock.
     pub fn with_clock(self, clock: impl Fn() -> Timestamp + Send + Sync + 'static) -> Self {
-        Self { clock: Arc::new(clock), ..self }
+        Self {
+            clock: Arc::new(clock),
+            ..self
+        }
     }
 
     /// Names who causes the events that this engine records, such as `user:alice`.
     pub fn with_actor(self, actor: impl Into<String>) -> Self {
-        Self { actor: Some(actor.into()), ..self }
+        Self {
+            actor: Some(actor.into()),
+            ..self
+        }
     }
 
     /// Submits every check and change to this before it is recorded.
     pub fn with_admission(self, admission: Arc<dyn Admission>) -> Self {
-        Self { admission: Some(admission), ..self }
+        Self {
+            admission: Some(admission),
+            ..self
+        }
     }
 
     /// Who causes the events that this engine records.
@@ -60,7 +72,9 @@ impl Engine {
 
     /// The log, if one was set.
     pub fn log(&self) -> Result<&Arc<dyn Log>, GateError> {
-        self.log.as_ref().ok_or_else(|| GateError::Unavailable("this needs a log, and the engine has none".to_owned()))
+        self.log.as_ref().ok_or_else(|| {
+            GateError::Unavailable("this needs a log, and the engine has none".to_owned())
+        })
     }
 
     /// The time on the engine's clock.
@@ -74,6 +88,9 @@ impl Engine {
     }
 
     pub(crate) fn context(&self, now: Timestamp) -> Context {
-        self.log.iter().cloned().fold(Context::new().at(now), Context::with_log)
+        self.log
+            .iter()
+            .cloned()
+            .fold(Context::new().at(now), Context::with_log)
     }
 }

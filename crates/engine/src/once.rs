@@ -29,25 +29,40 @@ impl Once {
     pub fn new(key: &str, request: Digest) -> Self {
         // The key is not stored, so with it the digest confirms no guess at a secret in the request.
         let request = Digest::of(format!("{key}\0{request}"));
-        Self { key: format!("once:{}", Digest::of(key)), request }
+        Self {
+            key: format!("once:{}", Digest::of(key)),
+            request,
+        }
     }
 
     fn sign(&self, mut batch: Batch, answer: &impl Serialize) -> Result<Batch, GateError> {
-        let receipt = Receipt::RequestAnsweredEvent { request: self.request, answer: to_json(answer)? };
+        let receipt = Receipt::RequestAnsweredEvent {
+            request: self.request,
+            answer: to_json(answer)?,
+        };
         batch.key.clone_from(&self.key);
         batch.keeps_receipt = true;
-        Ok(batch.event(STREAM, Event::from_typed(&receipt)?.keyed([self.key.clone()])))
+        Ok(batch.event(
+            STREAM,
+            Event::from_typed(&receipt)?.keyed([self.key.clone()]),
+        ))
     }
 }
 
 fn to_json(answer: &impl Serialize) -> Result<Value, GateError> {
-    serde_json::to_value(answer).map_err(|error| GateError::Input(format!("the answer is not JSON: {error}")))
+    serde_json::to_value(answer)
+        .map_err(|error| GateError::Input(format!("the answer is not JSON: {error}")))
 }
 
 impl Engine {
     /// The answer that this key has had, if any.
     pub async fn earlier_answer(&self, once: &Once) -> Result<Option<Value>, GateError> {
-        let Some(stored) = self.log()?.events(&Query::stream(STREAM).key(&once.key).limit(1)).await?.pop() else {
+        let Some(stored) = self
+            .log()?
+            .events(&Query::stream(STREAM).key(&once.key).limit(1))
+            .await?
+            .pop()
+        else {
             return Ok(None);
         };
         if stored.erased {
@@ -56,8 +71,12 @@ impl Engine {
             ));
         }
         match stored.event.into_typed()? {
-            Receipt::RequestAnsweredEvent { request, answer } if request == once.request => Ok(Some(answer)),
-            _ => Err(GateError::Input("this idempotency key was used for another request".to_owned())),
+            Receipt::RequestAnsweredEvent { request, answer } if request == once.request => {
+                Ok(Some(answer))
+            }
+            _ => Err(GateError::Input(
+                "this idempotency key was used for another request".to_owned(),
+            )),
         }
     }
 
@@ -75,7 +94,8 @@ impl Engine {
         let appended = self.log()?.append(once.sign(batch, report)?).await;
         if appended.as_ref().is_ok_and(|appended| appended.repeated) {
             let earlier = self.earlier_answer(once).await?.unwrap_or_default();
-            *report = serde_json::from_value(earlier).map_err(|error| GateError::Unavailable(error.to_string()))?;
+            *report = serde_json::from_value(earlier)
+                .map_err(|error| GateError::Unavailable(error.to_string()))?;
         }
         Ok(appended)
     }
@@ -92,11 +112,16 @@ impl Engine {
         if let Some(earlier) = self.earlier_answer(once).await? {
             return Ok(earlier);
         }
-        let committed = self.commit_with(decide, |batch, answer| once.sign(batch, answer)).await.map(drop);
+        let committed = self
+            .commit_with(decide, |batch, answer| once.sign(batch, answer))
+            .await
+            .map(drop);
         // A twin may have got there first, which can also have made this one fail.
         match self.earlier_answer(once).await? {
             Some(answer) => Ok(answer),
-            None => committed.and(Err(GateError::Unavailable("the receipt was not kept".to_owned()))),
+            None => committed.and(Err(GateError::Unavailable(
+                "the receipt was not kept".to_owned(),
+            ))),
         }
     }
 }

@@ -64,7 +64,10 @@ impl Replay {
             ReplayStatus::Differs => Verdict::Fail,
             ReplayStatus::NotReplayable => Verdict::Error,
         };
-        self.checks.iter().map(verdict).fold(Verdict::Pass, Ord::max)
+        self.checks
+            .iter()
+            .map(verdict)
+            .fold(Verdict::Pass, Ord::max)
     }
 }
 
@@ -78,29 +81,62 @@ impl Engine {
         let mut checks: Vec<Replayed> = Vec::new();
         loop {
             let after = checks.last().map_or(0, |check| check.seq);
-            let page =
-                self.log()?.events(&Query::stream(session).key(EngineEvent::CHECKED).after(after).limit(PAGE)).await?;
+            let page = self
+                .log()?
+                .events(
+                    &Query::stream(session)
+                        .key(EngineEvent::CHECKED)
+                        .after(after)
+                        .limit(PAGE),
+                )
+                .await?;
             if page.is_empty() {
-                return Ok(Replay { session: session.to_owned(), checks });
+                return Ok(Replay {
+                    session: session.to_owned(),
+                    checks,
+                });
             }
-            for StoredEvent { event, seq, at, erased, .. } in page {
+            for StoredEvent {
+                event,
+                seq,
+                at,
+                erased,
+                ..
+            } in page
+            {
                 let checked = Checked::from_event(event, session)?;
                 for stream in checked.trace.positions.keys() {
                     self.require_sound(stream, &mut verified).await?;
                 }
                 let (status, detail) = if erased {
-                    (ReplayStatus::NotReplayable, Some("it was erased".to_owned()))
+                    (
+                        ReplayStatus::NotReplayable,
+                        Some("it was erased".to_owned()),
+                    )
                 } else {
                     self.try_again(&checked, at).await
                 };
-                checks.push(Replayed { seq, gate: checked.gate, recorded: checked.outcome.verdict, status, detail });
+                checks.push(Replayed {
+                    seq,
+                    gate: checked.gate,
+                    recorded: checked.outcome.verdict,
+                    status,
+                    detail,
+                });
             }
         }
     }
 
-    async fn require_sound(&self, stream: &str, verified: &mut BTreeSet<String>) -> Result<(), GateError> {
+    async fn require_sound(
+        &self,
+        stream: &str,
+        verified: &mut BTreeSet<String>,
+    ) -> Result<(), GateError> {
         if verified.insert(stream.to_owned())
-            && let Some(problem) = verify_stream(self.log()?.as_ref(), stream).await?.into_iter().next()
+            && let Some(problem) = verify_stream(self.log()?.as_ref(), stream)
+                .await?
+                .into_iter()
+                .next()
         {
             return Err(LogError::Damaged(problem).into());
         }
@@ -110,9 +146,14 @@ impl Engine {
     /// A recorded check, with the gate's own verdict. If a replay reaches the same decision, the report also has the
     /// tables and pictures, which the log does not keep.
     pub async fn illustrated_check(&self, session: &str, seq: u64) -> Result<Report, GateError> {
-        let query = Query::stream(session).key(EngineEvent::CHECKED).after(seq.saturating_sub(1)).up_to(seq);
+        let query = Query::stream(session)
+            .key(EngineEvent::CHECKED)
+            .after(seq.saturating_sub(1))
+            .up_to(seq);
         let stored = self.log()?.events(&query).await?.pop();
-        let stored = stored.ok_or_else(|| GateError::NotFound(format!("event {seq} of `{session}` is not a check")))?;
+        let stored = stored.ok_or_else(|| {
+            GateError::NotFound(format!("event {seq} of `{session}` is not a check"))
+        })?;
         let mut checked = Checked::from_event(stored.event, session)?;
         if !stored.erased
             && let Ok((gate, check, cx)) = self.restore(&checked, stored.at).await
@@ -129,12 +170,21 @@ impl Engine {
         checked: &Checked,
         at: Timestamp,
     ) -> Result<(&Arc<dyn DynGate>, Check, Context), GateError> {
-        let cx = self.context(at).with_scope(checked.scope.clone()).replaying(checked.trace.clone());
+        let cx = self
+            .context(at)
+            .with_scope(checked.scope.clone())
+            .replaying(checked.trace.clone());
         let gate = self.registry().get(&checked.gate)?;
-        let mut check =
-            Check { settings: checked.settings.clone(), policy: checked.policy.clone(), ..Check::new(&checked.gate) };
+        let mut check = Check {
+            settings: checked.settings.clone(),
+            policy: checked.policy.clone(),
+            ..Check::new(&checked.gate)
+        };
         for reference in &checked.artifacts {
-            check = check.input(&reference.input, reference.reopen(self.log()?.as_ref(), &cx).await?);
+            check = check.input(
+                &reference.input,
+                reference.reopen(self.log()?.as_ref(), &cx).await?,
+            );
         }
         Ok((gate, check, cx))
     }
@@ -149,15 +199,30 @@ impl Engine {
         };
         let version = gate.about().version;
         let again = self.run(gate, check, &cx).await;
-        let is_same_verdict = again.as_ref().is_ok_and(|outcome| outcome.verdict == checked.outcome.verdict);
+        let is_same_verdict = again
+            .as_ref()
+            .is_ok_and(|outcome| outcome.verdict == checked.outcome.verdict);
         let (status, detail) = judge(&checked.outcome, again, cx.trace().gap);
         if version == checked.gate_version {
             return (status, detail);
         }
         // A new version is free to give other findings and figures. The decision is its verdict.
-        let status = if status == ReplayStatus::Differs && is_same_verdict { ReplayStatus::Same } else { status };
-        let versions = format!("made by version {} of the gate, replayed by version {version}", checked.gate_version);
-        (status, Some(detail.map_or_else(|| versions.clone(), |detail| format!("{detail} ({versions})"))))
+        let status = if status == ReplayStatus::Differs && is_same_verdict {
+            ReplayStatus::Same
+        } else {
+            status
+        };
+        let versions = format!(
+            "made by version {} of the gate, replayed by version {version}",
+            checked.gate_version
+        );
+        (
+            status,
+            Some(detail.map_or_else(
+                || versions.clone(),
+                |detail| format!("{detail} ({versions})"),
+            )),
+        )
     }
 }
 
@@ -171,21 +236,33 @@ fn judge(
         Ok(None) => (ReplayStatus::Same, None),
         _ if gap.is_some() => (ReplayStatus::NotReplayable, gap),
         Ok(difference) => (ReplayStatus::Differs, difference),
-        Err(error @ (GateError::TimedOut(_) | GateError::Read { .. } | GateError::Log(_) | GateError::Setting(_))) => {
-            (ReplayStatus::NotReplayable, Some(error.to_string()))
-        }
-        Err(error) => (ReplayStatus::Differs, Some(format!("it now ends in an error: {error}"))),
+        Err(
+            error @ (GateError::TimedOut(_)
+            | GateError::Read { .. }
+            | GateError::Log(_)
+            | GateError::Setting(_)),
+        ) => (ReplayStatus::NotReplayable, Some(error.to_string())),
+        Err(error) => (
+            ReplayStatus::Differs,
+            Some(format!("it now ends in an error: {error}")),
+        ),
     }
 }
 
 /// Wording is left out, so that a clearer message does not void old records.
 fn difference(then: &Outcome<Event>, now: &Outcome<Event>) -> Option<String> {
     if then.verdict != now.verdict {
-        return Some(format!("the verdict was {}, and is now {}", then.verdict, now.verdict));
+        return Some(format!(
+            "the verdict was {}, and is now {}",
+            then.verdict, now.verdict
+        ));
     }
     let decision = |outcome: &Outcome<Event>| {
-        let findings: Value =
-            outcome.findings.iter().map(|found| json!([found.rule, found.severity, found.location])).collect();
+        let findings: Value = outcome
+            .findings
+            .iter()
+            .map(|found| json!([found.rule, found.severity, found.location]))
+            .collect();
         [
             ("findings", findings),
             ("counts", json!(outcome.counts)),
@@ -202,9 +279,9 @@ fn difference(then: &Outcome<Event>, now: &Outcome<Event>) -> Option<String> {
 /// Equality, except that an object may have gained keys.
 fn covers(now: &Value, then: &Value) -> bool {
     match (now, then) {
-        (Value::Object(now), Value::Object(then)) => {
-            then.iter().all(|(key, then)| now.get(key).is_some_and(|now| covers(now, then)))
-        }
+        (Value::Object(now), Value::Object(then)) => then
+            .iter()
+            .all(|(key, then)| now.get(key).is_some_and(|now| covers(now, then))),
         (Value::Array(now), Value::Array(then)) => {
             now.len() == then.len() && now.iter().zip(then).all(|(now, then)| covers(now, then))
         }

@@ -32,7 +32,10 @@ impl Engine {
             }
             standing => standing?,
         };
-        check.policy.acknowledged = standing.into_iter().map(|ack| (ack.finding, ack.reason)).collect();
+        check.policy.acknowledged = standing
+            .into_iter()
+            .map(|ack| (ack.finding, ack.reason))
+            .collect();
         match first.filter(|_| check.policy.acknowledged.is_empty()) {
             Some(outcome) => Ok(outcome),
             None => run_as_set(gate, check, cx).await,
@@ -40,12 +43,32 @@ impl Engine {
     }
 }
 
-async fn run_as_set(gate: &Arc<dyn DynGate>, check: Check, cx: &Context) -> Result<Outcome<Event>, GateError> {
-    let Check { inputs, settings, timeout, policy, progress, .. } = check;
-    let cx = progress.into_iter().fold(cx.clone().with_policy(policy), Context::with_progress);
+async fn run_as_set(
+    gate: &Arc<dyn DynGate>,
+    check: Check,
+    cx: &Context,
+) -> Result<Outcome<Event>, GateError> {
+    let Check {
+        inputs,
+        settings,
+        timeout,
+        policy,
+        progress,
+        ..
+    } = check;
+    let cx = progress
+        .into_iter()
+        .fold(cx.clone().with_policy(policy), Context::with_progress);
     let outcome = contain::run(Arc::clone(gate), inputs, settings, &cx, timeout).await?;
-    match outcome.events.iter().find(|event| EngineEvent::TYPES.contains(&event.kind.as_str())) {
-        Some(event) => Err(GateError::Input(format!("only the engine may write a {}", event.kind))),
+    match outcome
+        .events
+        .iter()
+        .find(|event| EngineEvent::TYPES.contains(&event.kind.as_str()))
+    {
+        Some(event) => Err(GateError::Input(format!(
+            "only the engine may write a {}",
+            event.kind
+        ))),
         None => Ok(outcome),
     }
 }

@@ -41,7 +41,11 @@ impl Session {
 
     /// A fresh id that sorts by time, such as `run-20260131-142501-9f3a`.
     pub fn new_id(prefix: &str, now: Timestamp) -> String {
-        format!("{prefix}-{}-{:04x}", now.strftime("%Y%m%d-%H%M%S"), crate::commit::random() as u16)
+        format!(
+            "{prefix}-{}-{:04x}",
+            now.strftime("%Y%m%d-%H%M%S"),
+            crate::commit::random() as u16
+        )
     }
 
     /// Refuses an id that is empty, too long, or that of a shared stream.
@@ -54,7 +58,13 @@ impl Engine {
     /// Every session, oldest first.
     pub async fn sessions(&self) -> Result<Vec<Session>, GateError> {
         let mut sessions = Vec::new();
-        for stream in self.log()?.streams().await?.iter().filter(|stream| is_session(stream)) {
+        for stream in self
+            .log()?
+            .streams()
+            .await?
+            .iter()
+            .filter(|stream| is_session(stream))
+        {
             sessions.push(self.session(stream).await?);
         }
         sessions.sort_by_key(|session| session.started_at);
@@ -66,12 +76,23 @@ impl Engine {
         validate(id)?;
         let log = self.log()?;
         let event = async |seq: u64| -> Result<StoredEvent, GateError> {
-            let found = log.events(&Query::stream(id).after(seq.saturating_sub(1)).limit(1)).await?.pop();
-            found.ok_or_else(|| GateError::NotFound(format!("there is no session `{id}` in this store")))
+            let found = log
+                .events(&Query::stream(id).after(seq.saturating_sub(1)).limit(1))
+                .await?
+                .pop();
+            found.ok_or_else(|| {
+                GateError::NotFound(format!("there is no session `{id}` in this store"))
+            })
         };
         let (first, last) = (event(1).await?, event(log.head(id).await?).await?);
         let completed = last.event.kind == EngineEvent::COMPLETED;
-        Ok(Session { id: id.to_owned(), events: last.seq, started_at: first.at, updated_at: last.at, completed })
+        Ok(Session {
+            id: id.to_owned(),
+            events: last.seq,
+            started_at: first.at,
+            updated_at: last.at,
+            completed,
+        })
     }
 
     /// The checks recorded in a session, oldest first, each with the gate's own verdict, before its mode.
@@ -80,14 +101,25 @@ impl Engine {
             let checked = Checked::from_event(stored.event.clone(), id)?;
             Ok((checked.scope.clone(), checked.into_report()))
         };
-        self.log()?.events(&Query::stream(id).key(EngineEvent::CHECKED)).await?.iter().map(recorded).collect()
+        self.log()?
+            .events(&Query::stream(id).key(EngineEvent::CHECKED))
+            .await?
+            .iter()
+            .map(recorded)
+            .collect()
     }
 
     /// The reports of one stage of a session, oldest first, as the caller was told them. Pictures are not kept.
     pub async fn stage_reports(&self, id: &str, stage: &str) -> Result<Vec<Report>, GateError> {
-        let reports = self.recorded_checks(id).await?.into_iter().map(|(_, report)| report);
+        let reports = self
+            .recorded_checks(id)
+            .await?
+            .into_iter()
+            .map(|(_, report)| report);
         let own = reports.filter(|report| report.stage.as_deref() == Some(stage));
-        Ok(own.map(|report| crate::mode::apply(report.mode, report)).collect())
+        Ok(own
+            .map(|report| crate::mode::apply(report.mode, report))
+            .collect())
     }
 
     /// Marks a session as completed, with what each gate concludes from it. Doing it again changes nothing.
@@ -104,11 +136,22 @@ impl Engine {
             return Ok(change);
         }
         for gate in self.registry().iter() {
-            change.events.extend(gate.conclude_dyn(id, &cx).await?.events);
+            change
+                .events
+                .extend(gate.conclude_dyn(id, &cx).await?.events);
         }
         let change = change.event(id, &EngineEvent::SessionCompletedEvent {}, [])?;
-        let added = change.events.iter().filter(|(stream, _)| stream == id).count() as u64;
-        Ok(change.map(|open| Session { events: open.events + added, updated_at: cx.now(), completed: true, ..open }))
+        let added = change
+            .events
+            .iter()
+            .filter(|(stream, _)| stream == id)
+            .count() as u64;
+        Ok(change.map(|open| Session {
+            events: open.events + added,
+            updated_at: cx.now(),
+            completed: true,
+            ..open
+        }))
     }
 }
 
@@ -121,7 +164,9 @@ pub(crate) fn validate(id: &str) -> Result<(), GateError> {
         _ if id.trim().is_empty() => "is empty".to_owned(),
         _ if id.len() > LONGEST_ID => format!("is longer than {LONGEST_ID} bytes"),
         _ if id.contains(char::is_control) => "holds a control character".to_owned(),
-        _ if id.starts_with(SHARED) => format!("begins with `{SHARED}`, which is kept for shared streams"),
+        _ if id.starts_with(SHARED) => {
+            format!("begins with `{SHARED}`, which is kept for shared streams")
+        }
         _ => return Ok(()),
     };
     Err(GateError::Input(format!("the session id {fault}")))

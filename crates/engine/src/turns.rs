@@ -17,14 +17,17 @@ impl Turns {
 
     fn queue(&self, session: &str) -> Arc<Queue<()>> {
         let mut queues = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        queues.get(session).and_then(Weak::upgrade).unwrap_or_else(|| {
-            // Sweeping only when the table is full keeps its size near the number of sessions at work.
-            if queues.len() == queues.capacity() {
-                queues.retain(|_, queue| queue.strong_count() > 0);
-            }
-            let queue = Arc::default();
-            queues.insert(session.to_owned(), Arc::downgrade(&queue));
-            queue
-        })
+        queues
+            .get(session)
+            .and_then(Weak::upgrade)
+            .unwrap_or_else(|| {
+                // Sweeping only when the table is full keeps its size near the number of sessions at work.
+                if queues.len() == queues.capacity() {
+                    queues.retain(|_, queue| queue.strong_count() > 0);
+                }
+                let queue = Arc::default();
+                queues.insert(session.to_owned(), Arc::downgrade(&queue));
+                queue
+            })
     }
 }

@@ -25,7 +25,9 @@ impl Engine {
         let mut found = log::verify(log, since).await?;
         match losses(log).await {
             Ok(problems) => found.problems.extend(problems),
-            Err(LogError::Damaged(problem)) if found.problems.is_empty() => found.problems.push(problem),
+            Err(LogError::Damaged(problem)) if found.problems.is_empty() => {
+                found.problems.push(problem)
+            }
             // The check of the chains has met the same damage.
             Err(LogError::Damaged(_)) => {}
             Err(error) => return Err(error.into()),
@@ -52,7 +54,8 @@ async fn losses(log: &dyn Log) -> Result<Vec<String>, LogError> {
         for (_, record) in &page {
             if record.is_erased() {
                 // A forged erasure leaves every checkpoint intact, so it must not be a way to undo a revocation.
-                if NEVER_ERASED.contains(&record.stream.as_str()) && problems.len() < MOST_PROBLEMS {
+                if NEVER_ERASED.contains(&record.stream.as_str()) && problems.len() < MOST_PROBLEMS
+                {
                     problems.push(format!(
                         "event {} of `{}` is erased, and gate erases none there",
                         record.seq, record.stream
@@ -61,11 +64,23 @@ async fn losses(log: &dyn Log) -> Result<Vec<String>, LogError> {
                 continue;
             }
             for (artifact, blob) in blobs_of(record)? {
-                needs.entry(blob).or_insert_with(|| Need { artifact, stream: record.stream.clone(), seq: record.seq });
+                needs.entry(blob).or_insert_with(|| Need {
+                    artifact,
+                    stream: record.stream.clone(),
+                    seq: record.seq,
+                });
             }
         }
     }
-    for (blob, Need { artifact, stream, seq }) in needs {
+    for (
+        blob,
+        Need {
+            artifact,
+            stream,
+            seq,
+        },
+    ) in needs
+    {
         if problems.len() >= MOST_PROBLEMS {
             break;
         }
@@ -73,7 +88,9 @@ async fn losses(log: &dyn Log) -> Result<Vec<String>, LogError> {
             continue;
         }
         // It may have been erased since the scan.
-        let again = log.read(&Query::stream(&stream).after(seq.saturating_sub(1)).limit(1)).await?;
+        let again = log
+            .read(&Query::stream(&stream).after(seq.saturating_sub(1)).limit(1))
+            .await?;
         let problem = format!("the artifact {artifact} of event {seq} of `{stream}` is missing");
         if !again.iter().any(Record::is_erased) && !problems.contains(&problem) {
             problems.push(problem);
@@ -84,15 +101,32 @@ async fn losses(log: &dyn Log) -> Result<Vec<String>, LogError> {
 
 /// The blobs that an event says the store holds, each after its artifact's digest.
 fn blobs_of(record: &Record) -> Result<Vec<(Digest, Digest)>, LogError> {
-    let unreadable = || LogError::Damaged(format!("event {} of `{}` cannot be read", record.seq, record.stream));
+    let unreadable = || {
+        LogError::Damaged(format!(
+            "event {} of `{}` cannot be read",
+            record.seq, record.stream
+        ))
+    };
     let event = record.parse()?.event;
     if record.stream == artifacts::STREAM {
         let listing: ArtifactEvent = event.into_typed().map_err(|_| unreadable())?;
-        return Ok(listing.blobs().iter().map(|blob| (listing.digest(), *blob)).collect());
+        return Ok(listing
+            .blobs()
+            .iter()
+            .map(|blob| (listing.digest(), *blob))
+            .collect());
     }
-    let Some(listed) = event.fields.get("artifacts").filter(|_| event.kind == EngineEvent::CHECKED) else {
+    let Some(listed) = event
+        .fields
+        .get("artifacts")
+        .filter(|_| event.kind == EngineEvent::CHECKED)
+    else {
         return Ok(Vec::new());
     };
     let references = Vec::<Reference>::deserialize(listed).map_err(|_| unreadable())?;
-    Ok(references.iter().filter_map(Reference::blob).map(|digest| (digest, digest)).collect())
+    Ok(references
+        .iter()
+        .filter_map(Reference::blob)
+        .map(|digest| (digest, digest))
+        .collect())
 }

@@ -23,7 +23,13 @@ impl Cases {
     /// A folder stands for its files here too, for a caller that has no engine.
     pub(crate) fn of(artifacts: &[Artifact]) -> Result<Self, GateError> {
         let (mut files, mut strays) = (BTreeMap::<_, Artifact>::new(), Vec::new());
-        for file in artifacts.iter().map(Artifact::files).collect::<Result<Vec<_>, _>>()?.into_iter().flatten() {
+        for file in artifacts
+            .iter()
+            .map(Artifact::files)
+            .collect::<Result<Vec<_>, _>>()?
+            .into_iter()
+            .flatten()
+        {
             let name = match file.file_name().map(split_name) {
                 Some((name, ending)) if ending.eq_ignore_ascii_case("json") => name,
                 None => Artifact::UNNAMED.to_owned(),
@@ -47,19 +53,39 @@ impl Cases {
     /// Fails if there is no case.
     pub(crate) fn required(self, input: &str) -> Result<Self, GateError> {
         if self.files.is_empty() {
-            let seen = self.strays.first().map(|stray| format!("; {} is not one", stray.name())).unwrap_or_default();
-            return Err(GateError::Input(format!("nothing to check: `{input}` holds no CASE.json file{seen}")));
+            let seen = self
+                .strays
+                .first()
+                .map(|stray| format!("; {} is not one", stray.name()))
+                .unwrap_or_default();
+            return Err(GateError::Input(format!(
+                "nothing to check: `{input}` holds no CASE.json file{seen}"
+            )));
         }
         Ok(self)
     }
 
     /// Names each file that is not a case, and each case that `is_used` disowns.
-    pub(crate) fn report_strays(&self, rule: &Rule, is_used: impl Fn(&str) -> bool, findings: &mut Findings) {
-        let misnamed = self.strays.iter().map(|file| (file, "is not named CASE.json"));
-        let unused = self.files.iter().filter(|(name, _)| !is_used(name)).map(|(_, file)| (file, "answers no case"));
+    pub(crate) fn report_strays(
+        &self,
+        rule: &Rule,
+        is_used: impl Fn(&str) -> bool,
+        findings: &mut Findings,
+    ) {
+        let misnamed = self
+            .strays
+            .iter()
+            .map(|file| (file, "is not named CASE.json"));
+        let unused = self
+            .files
+            .iter()
+            .filter(|(name, _)| !is_used(name))
+            .map(|(_, file)| (file, "answers no case"));
         for (file, why) in misnamed.chain(unused) {
             let name = file.file_name().unwrap_or_default();
-            findings.push(Finding::new(rule, format!("{name} {why}, and was left out")).at(file.location()));
+            findings.push(
+                Finding::new(rule, format!("{name} {why}, and was left out")).at(file.location()),
+            );
         }
     }
 
@@ -71,33 +97,52 @@ impl Cases {
 }
 
 /// A file that is compared with itself says nothing of an atom. Equal bytes do: a right output may have them.
-pub(crate) async fn require_two_sides(one: &[Artifact], other: &[Artifact], cx: &Context) -> Result<(), GateError> {
+pub(crate) async fn require_two_sides(
+    one: &[Artifact],
+    other: &[Artifact],
+    cx: &Context,
+) -> Result<(), GateError> {
     // A recorded check is given copies in memory, which keep their names.
-    let place = |file: &Artifact| dunce::canonicalize(file.path().unwrap_or(Path::new(file.name()))).ok();
+    let place =
+        |file: &Artifact| dunce::canonicalize(file.path().unwrap_or(Path::new(file.name()))).ok();
     let find = async {
-        let places = BTreeSet::from_iter(one.iter().filter(|_| !cx.scope().remote).filter_map(place));
-        let shared = other.iter().find(|file| !places.is_empty() && place(file).is_some_and(|at| places.contains(&at)));
+        let places =
+            BTreeSet::from_iter(one.iter().filter(|_| !cx.scope().remote).filter_map(place));
+        let shared = other
+            .iter()
+            .find(|file| !places.is_empty() && place(file).is_some_and(|at| places.contains(&at)));
         Ok(shared.map(|file| file.name().to_owned()))
     };
     match cx.ask("files", "on both sides", find).await? {
-        Some(name) => Err(GateError::Input(format!("{name} is on both sides, so this is no evidence about an atom"))),
+        Some(name) => Err(GateError::Input(format!(
+            "{name} is on both sides, so this is no evidence about an atom"
+        ))),
         None => Ok(()),
     }
 }
 
 /// A file's name as its case and its ending. macOS and Linux spell accents differently.
 pub(crate) fn split_name(file_name: &str) -> (String, &str) {
-    let (name, ending) = file_name.rsplit_once('.').filter(|(name, _)| !name.is_empty()).unwrap_or((file_name, ""));
+    let (name, ending) = file_name
+        .rsplit_once('.')
+        .filter(|(name, _)| !name.is_empty())
+        .unwrap_or((file_name, ""));
     (name.nfc().collect(), ending)
 }
 
 pub(crate) fn same_case(one: &Artifact, other: &Artifact) -> GateError {
-    GateError::Input(format!("{} and {} are the same case; rename one", one.name(), other.name()))
+    GateError::Input(format!(
+        "{} and {} are the same case; rename one",
+        one.name(),
+        other.name()
+    ))
 }
 
 pub(crate) fn read_text(file: &Artifact) -> Result<String, String> {
     let bytes = file.read(MOST_BYTES).map_err(|error| error.to_string())?;
-    text::decode(&bytes).map(String::from).map_err(|error| error.to_string())
+    text::decode(&bytes)
+        .map(String::from)
+        .map_err(|error| error.to_string())
 }
 
 /// Strict JSON, as a person must write it.
@@ -110,7 +155,9 @@ pub(crate) fn read_json(file: &Artifact) -> Result<Value, String> {
 pub(crate) fn read_output(file: &Artifact) -> Result<Value, String> {
     let text = read_text(file)?;
     match Document::parse(&text) {
-        Ok(document) if document.value().is_string() => answer::whole(&text).map_or_else(|| structure(&document), Ok),
+        Ok(document) if document.value().is_string() => {
+            answer::whole(&text).map_or_else(|| structure(&document), Ok)
+        }
         Ok(document) => structure(&document),
         Err(_) if text.trim().is_empty() => Err("it is empty".to_owned()),
         Err(error) => answer::whole(&text).ok_or_else(|| format!("it is not JSON: {error}")),

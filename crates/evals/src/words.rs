@@ -9,7 +9,11 @@ const LONGEST_VALUE: usize = 120;
 
 /// Nothing out of nothing is no success.
 pub(crate) fn share(part: u64, whole: u64) -> f64 {
-    if whole == 0 { 0.0 } else { part as f64 / whole as f64 }
+    if whole == 0 {
+        0.0
+    } else {
+        part as f64 / whole as f64
+    }
 }
 
 pub(crate) fn percent(share: f64) -> String {
@@ -18,17 +22,29 @@ pub(crate) fn percent(share: f64) -> String {
 
 /// `90 % (9 of 10)`
 pub(crate) fn rate(part: u64, whole: u64) -> String {
-    format!("{} ({} of {})", percent(share(part, whole)), Lang::En.number(part), Lang::En.number(whole))
+    format!(
+        "{} ({} of {})",
+        percent(share(part, whole)),
+        Lang::En.number(part),
+        Lang::En.number(whole)
+    )
 }
 
 /// `100 % (20 of 20), which proves 86.08 %`
 pub(crate) fn proved(part: u64, whole: u64) -> String {
-    format!("{}, which proves {}", rate(part, whole), percent(lower_bound(part, whole)))
+    format!(
+        "{}, which proves {}",
+        rate(part, whole),
+        percent(lower_bound(part, whole))
+    )
 }
 
 /// A value as JSON, cut if it is long.
 pub(crate) fn shown(value: Option<&Value>) -> String {
-    value.map_or_else(|| "nothing".to_owned(), |value| gate_core::shortened(&value.to_string(), LONGEST_VALUE))
+    value.map_or_else(
+        || "nothing".to_owned(),
+        |value| gate_core::shortened(&value.to_string(), LONGEST_VALUE),
+    )
 }
 
 /// Adds the evidence, and says so if nothing will keep it.
@@ -39,7 +55,9 @@ pub(crate) fn attest(
 ) -> Outcome<AtomEvidence> {
     match (evidence, &cx.scope().session) {
         (Some(evidence), Some(_)) => outcome.event(evidence),
-        (Some(evidence), None) => outcome.event(evidence).highlight("Evidence", "not recorded, for want of a session"),
+        (Some(evidence), None) => outcome
+            .event(evidence)
+            .highlight("Evidence", "not recorded, for want of a session"),
         (None, _) => outcome,
     }
 }

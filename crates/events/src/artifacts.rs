@@ -34,13 +34,19 @@ pub const PART_BYTES: usize = 1_000_000;
 impl ArtifactEvent {
     /// The digest of the whole artifact.
     pub fn digest(&self) -> Digest {
-        let (Self::ArtifactPartsStoredEvent { digest, .. } | Self::ArtifactStoredEvent { digest, .. }) = self;
+        let (Self::ArtifactPartsStoredEvent { digest, .. }
+        | Self::ArtifactStoredEvent { digest, .. }) = self;
         *digest
     }
 
     /// The blobs that it says the store holds.
     pub fn blobs(&self) -> &[Digest] {
-        let (Self::ArtifactPartsStoredEvent { digest, parts } | Self::ArtifactStoredEvent { digest, parts, .. }) = self;
-        if parts.is_empty() { std::slice::from_ref(digest) } else { parts }
+        let (Self::ArtifactPartsStoredEvent { digest, parts }
+        | Self::ArtifactStoredEvent { digest, parts, .. }) = self;
+        if parts.is_empty() {
+            std::slice::from_ref(digest)
+        } else {
+            parts
+        }
     }
 }

@@ -29,8 +29,12 @@ pub enum AtomEvidence {
 
 impl AtomEvidence {
     /// The `type` of each variant. The stream holds other events too.
-    pub const TYPES: [&str; 4] =
-        ["GoldenRunEvent", "InjectionRunEvent", "DisagreementRunEvent", "AtomItemRecordedEvent"];
+    pub const TYPES: [&str; 4] = [
+        "GoldenRunEvent",
+        "InjectionRunEvent",
+        "DisagreementRunEvent",
+        "AtomItemRecordedEvent",
+    ];
 
     /// The atom.
     pub fn atom(&self) -> &str {
@@ -114,7 +118,11 @@ impl Evaluated {
 
     /// See the fields.
     pub fn new(atom: impl Into<String>, session: impl Into<String>, with_injection: bool) -> Self {
-        Self { atom: atom.into(), session: session.into(), with_injection }
+        Self {
+            atom: atom.into(),
+            session: session.into(),
+            with_injection,
+        }
     }
 }
 
@@ -164,7 +172,16 @@ impl Item {
     /// An item that is not manual, with no person, reason or session.
     pub fn new(atom: impl Into<String>, item: impl Into<String>, action: Action) -> Self {
         let (atom, item) = (atom.into(), item.into());
-        Self { atom, item, action, manual: false, by: None, reason: None, session: None, requested_at: None }
+        Self {
+            atom,
+            item,
+            action,
+            manual: false,
+            by: None,
+            reason: None,
+            session: None,
+            requested_at: None,
+        }
     }
 }
 

@@ -36,14 +36,17 @@ pub enum DutyEvent {
 impl DutyEvent {
     /// Its lookup keys.
     pub fn keys(&self) -> Vec<String> {
-        let (Self::DutyPerformedEvent(Performed { duty, .. }) | Self::DrillStartedEvent { duty, .. }) = self;
+        let (Self::DutyPerformedEvent(Performed { duty, .. })
+        | Self::DrillStartedEvent { duty, .. }) = self;
         vec![key(duty)]
     }
 
     /// The session that this shows to be a drill's, if any.
     pub fn drill_session(&self) -> Option<&str> {
         match self {
-            Self::DutyPerformedEvent(performed) => performed.is_drill().then_some(performed.session.as_str()),
+            Self::DutyPerformedEvent(performed) => {
+                performed.is_drill().then_some(performed.session.as_str())
+            }
             Self::DrillStartedEvent { session, .. } => Some(session),
         }
     }
@@ -70,16 +73,29 @@ pub struct Performed {
 impl Performed {
     /// The result of a gate's check.
     pub fn check(gate: impl Into<String>, passed: bool, session: impl Into<String>) -> Self {
-        Self { duty: gate.into(), passed, session: session.into(), note: None, drill: Some(false) }
+        Self {
+            duty: gate.into(),
+            passed,
+            session: session.into(),
+            note: None,
+            drill: Some(false),
+        }
     }
 
     /// The result of a drill, with no note.
     pub fn drill(name: impl Into<String>, passed: bool, session: impl Into<String>) -> Self {
-        Self { duty: name.into(), passed, session: session.into(), note: None, drill: Some(true) }
+        Self {
+            duty: name.into(),
+            passed,
+            session: session.into(),
+            note: None,
+            drill: Some(true),
+        }
     }
 
     /// Whether it is a drill's result, and not a gate's. A drill's own checks are of a sandbox.
     pub fn is_drill(&self) -> bool {
-        self.drill.unwrap_or_else(|| !GATES_OF_FORMAT_1.contains(&self.duty.as_str()))
+        self.drill
+            .unwrap_or_else(|| !GATES_OF_FORMAT_1.contains(&self.duty.as_str()))
     }
 }

@@ -5,8 +5,13 @@
 //! fails, and never takes it for something else.
 
 /// The streams of what people have put in force, or out of it. An erased event in one of them is damage.
-pub const NEVER_ERASED: [&str; 5] =
-    ["__acks__", "__grant_ledger__", "__manual_matches__", "__sign_offs__", crate::tokens::STREAM];
+pub const NEVER_ERASED: [&str; 5] = [
+    "__acks__",
+    "__grant_ledger__",
+    "__manual_matches__",
+    "__sign_offs__",
+    crate::tokens::STREAM,
+];
 
 /// How one type of event is erased. A path has `/` between its keys, `*` for any key, and passes through arrays.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -54,22 +59,36 @@ pub fn redaction(kind: &str, is_in_session: bool) -> Option<Redaction> {
 
         "WorkflowStartedEvent" => replacing(&[("inputs/*/path", ERASED)]),
         "ArtifactCreatedEvent" => removing(&["content"]),
-        "AttemptFailedEvent" => Redaction { repeats_findings: true, ..replacing(&[("feedback", ERASED)]) },
-        "WorkflowFailedEvent" | "WorkflowPausedEvent" => {
-            Redaction { repeats_findings: true, ..replacing(&[("reason", ERASED)]) }
-        }
+        "AttemptFailedEvent" => Redaction {
+            repeats_findings: true,
+            ..replacing(&[("feedback", ERASED)])
+        },
+        "WorkflowFailedEvent" | "WorkflowPausedEvent" => Redaction {
+            repeats_findings: true,
+            ..replacing(&[("reason", ERASED)])
+        },
 
         "DesignProposedEvent" | "DecisionRecordedEvent" => DECISION,
         "DecisionsEmbeddedEvent" => replacing(&[("vectors", "{}")]),
 
-        "InvestigationOpenedEvent" => replacing(&[("prepared", ERASED), ("filed", ERASED), ("divergences", "[]")]),
+        "InvestigationOpenedEvent" => replacing(&[
+            ("prepared", ERASED),
+            ("filed", ERASED),
+            ("divergences", "[]"),
+        ]),
         "InvestigationClosedEvent" => replacing(&[("note", ERASED)]),
         "VerificationRecordedEvent" => replacing(&[("reasons", r#"["erased"]"#)]),
         "AtomItemRecordedEvent" => removing(&["reason"]),
         "DutyPerformedEvent" | "HeartbeatEvent" => removing(&["note"]),
-        "DigestIssuedEvent" => Redaction { prose: Some("text"), ..replacing(&[("text", ERASED)]) },
+        "DigestIssuedEvent" => Redaction {
+            prose: Some("text"),
+            ..replacing(&[("text", ERASED)])
+        },
 
-        _ if is_in_session => Redaction { only: Some(&[]), ..MARKED },
+        _ if is_in_session => Redaction {
+            only: Some(&[]),
+            ..MARKED
+        },
         _ => return None,
     })
 }
@@ -77,8 +96,14 @@ pub fn redaction(kind: &str, is_in_session: bool) -> Option<Redaction> {
 const ERASED: &str = r#""erased""#;
 
 /// It keeps its fields, and no longer keeps the artifacts that it names in the store.
-const MARKED: Redaction =
-    Redaction { only: None, removed: &[], replaced: &[], id: None, repeats_findings: false, prose: None };
+const MARKED: Redaction = Redaction {
+    only: None,
+    removed: &[],
+    replaced: &[],
+    id: None,
+    repeats_findings: false,
+    prose: None,
+};
 
 const CHECK: Redaction = Redaction {
     only: Some(&[
@@ -103,7 +128,12 @@ const CHECK: Redaction = Redaction {
         "artifacts/size",
         "artifacts/digest",
     ]),
-    ..replacing(&[("artifacts/name", ERASED), ("findings", "[]"), ("events", "[]"), ("trace", "{}")])
+    ..replacing(&[
+        ("artifacts/name", ERASED),
+        ("findings", "[]"),
+        ("events", "[]"),
+        ("trace", "{}"),
+    ])
 };
 
 const REQUEST: Redaction = Redaction {
@@ -120,14 +150,23 @@ const REQUEST: Redaction = Redaction {
         "item",
     ]),
     id: Some("requestId"),
-    ..replacing(&[("input", "{}"), ("uncovered", "[]"), ("suggestions", "[]"), ("grantable", "false")])
+    ..replacing(&[
+        ("input", "{}"),
+        ("uncovered", "[]"),
+        ("suggestions", "[]"),
+        ("grantable", "false"),
+    ])
 };
 
 /// With no text, it can no longer be compared with a design, so it is put out of force.
 const DECISION: Redaction = Redaction {
     removed: &["embedding", "decision/file"],
     id: Some("decision/id"),
-    ..replacing(&[("decision/title", ERASED), ("decision/text", ERASED), ("decision/retired", ERASED)])
+    ..replacing(&[
+        ("decision/title", ERASED),
+        ("decision/text", ERASED),
+        ("decision/retired", ERASED),
+    ])
 };
 
 const fn replacing(replaced: &'static [(&'static str, &'static str)]) -> Redaction {

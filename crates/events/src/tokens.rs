@@ -29,7 +29,9 @@ pub enum TokenEvent {
 }
 
 /// What a token may do, from least to most.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Role {
     /// Checks in its own sessions, and waits on its own requests.
@@ -51,8 +53,11 @@ impl Role {
 
     /// The role that a text claims, if it has the form of a named token. Only the log says whether it is one.
     pub fn of_token(token: &str) -> Option<Self> {
-        let is_secret = |rest: &str| rest.len() == 64 && rest.bytes().all(|byte| byte.is_ascii_hexdigit());
-        Self::ALL.into_iter().find(|role| token.strip_prefix(&role.prefix()).is_some_and(is_secret))
+        let is_secret =
+            |rest: &str| rest.len() == 64 && rest.bytes().all(|byte| byte.is_ascii_hexdigit());
+        Self::ALL
+            .into_iter()
+            .find(|role| token.strip_prefix(&role.prefix()).is_some_and(is_secret))
     }
 
     /// The role of the token behind an event's `actor`, which is `ROLE` or `ROLE:NAME`. Local work has none.
@@ -71,6 +76,9 @@ impl FromStr for Role {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        Self::ALL.into_iter().find(|role| role.to_string() == text).ok_or("a role is agent, approver or operator")
+        Self::ALL
+            .into_iter()
+            .find(|role| role.to_string() == text)
+            .ok_or("a role is agent, approver or operator")
     }
 }

@@ -36,8 +36,18 @@ impl StageCompleted {
     pub const TYPE: &str = "StageCompletedEvent";
 
     /// See the fields.
-    pub fn new(stage: String, definition: Digest, verdict: Verdict, files: BTreeMap<String, Digest>) -> Self {
-        Self { stage, definition, verdict, files }
+    pub fn new(
+        stage: String,
+        definition: Digest,
+        verdict: Verdict,
+        files: BTreeMap<String, Digest>,
+    ) -> Self {
+        Self {
+            stage,
+            definition,
+            verdict,
+            files,
+        }
     }
 }
 
@@ -57,7 +67,11 @@ pub struct EffectStatusChanged {
 impl EffectStatusChanged {
     /// See the fields.
     pub fn new(session: String, stage: String, status: EffectStatus) -> Self {
-        Self { session, stage, status }
+        Self {
+            session,
+            stage,
+            status,
+        }
     }
 }
 
@@ -90,11 +104,19 @@ pub struct Question {
 impl Question {
     /// Did the attempt take effect?
     pub fn took_effect(attempt: String, cause: String) -> Self {
-        Self { attempt, cause, again: false }
+        Self {
+            attempt,
+            cause,
+            again: false,
+        }
     }
 
     /// It did not: may the stage run once more?
     pub fn run_again(attempt: String, cause: String) -> Self {
-        Self { attempt, cause, again: true }
+        Self {
+            attempt,
+            cause,
+            again: true,
+        }
     }
 }

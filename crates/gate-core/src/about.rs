@@ -72,13 +72,23 @@ impl Arming {
         source_key: &'static str,
         source: &'static str,
     ) -> Self {
-        Self { switch, produced, source_key, source }
+        Self {
+            switch,
+            produced,
+            source_key,
+            source,
+        }
     }
 }
 
 impl About {
     /// A stateless gate that accepts every mode.
-    pub const fn new(name: &'static str, version: u32, summary: &'static str, rules: &'static [Rule]) -> Self {
+    pub const fn new(
+        name: &'static str,
+        version: u32,
+        summary: &'static str,
+        rules: &'static [Rule],
+    ) -> Self {
         Self {
             name,
             version,
@@ -108,12 +118,18 @@ impl About {
 
     /// Declares that the gate also raises rules that it cannot list.
     pub const fn open_rules(self) -> Self {
-        Self { open_rules: true, ..self }
+        Self {
+            open_rules: true,
+            ..self
+        }
     }
 
     /// Names the input that is given without a flag.
     pub const fn positional(self, input: &'static str) -> Self {
-        Self { positional: Some(input), ..self }
+        Self {
+            positional: Some(input),
+            ..self
+        }
     }
 
     /// Names the inputs for which a folder stands for its [files](crate::Artifact::files). Each must be a
@@ -124,27 +140,42 @@ impl About {
 
     /// Forbids anything that softens the verdict.
     pub const fn strict(self) -> Self {
-        Self { strict: true, ..self }
+        Self {
+            strict: true,
+            ..self
+        }
     }
 
     /// Declares that the gate never halts anything.
     pub const fn display_only(self) -> Self {
-        Self { display_only: true, ..self }
+        Self {
+            display_only: true,
+            ..self
+        }
     }
 
     /// Declares that the gate reads the log.
     pub const fn stateful(self) -> Self {
-        Self { stateful: true, ..self }
+        Self {
+            stateful: true,
+            ..self
+        }
     }
 
     /// Declares that the gate reads the log, and that every check is recorded in it.
     pub const fn always_recorded(self) -> Self {
-        Self { always_recorded: true, ..self.stateful() }
+        Self {
+            always_recorded: true,
+            ..self.stateful()
+        }
     }
 
     /// Declares that the gate opens requests for people to answer, and so is always recorded.
     pub const fn asks_people(self) -> Self {
-        Self { asks_people: true, ..self.always_recorded() }
+        Self {
+            asks_people: true,
+            ..self.always_recorded()
+        }
     }
 
     /// Declares that the check must be made regularly.
@@ -154,32 +185,50 @@ impl About {
 
     /// Names the settings that cannot weaken the check.
     pub const fn harmless_settings(self, harmless_settings: &'static [&'static str]) -> Self {
-        Self { harmless_settings, ..self }
+        Self {
+            harmless_settings,
+            ..self
+        }
     }
 
     /// Names the settings that a request to a server may give.
     pub const fn request_settings(self, request_settings: &'static [&'static str]) -> Self {
-        Self { request_settings, ..self }
+        Self {
+            request_settings,
+            ..self
+        }
     }
 
     /// Declares that up to this many bytes of input in memory, the gate is over in moments and never blocks.
     pub const fn quick_up_to(self, quick_bytes: u64) -> Self {
-        Self { quick_bytes, ..self }
+        Self {
+            quick_bytes,
+            ..self
+        }
     }
 
     /// Lets a stage's metadata turn the gate on.
     pub const fn armed_by(self, arming: Arming) -> Self {
-        Self { arming: Some(arming), ..self }
+        Self {
+            arming: Some(arming),
+            ..self
+        }
     }
 
     /// The modes that the gate accepts.
     pub fn modes(&self) -> &'static [Mode] {
-        if self.strict { &[Mode::Enforce] } else { &[Mode::Enforce, Mode::Advisory, Mode::Shadow, Mode::Off] }
+        if self.strict {
+            &[Mode::Enforce]
+        } else {
+            &[Mode::Enforce, Mode::Advisory, Mode::Shadow, Mode::Off]
+        }
     }
 
     /// Finds a rule by its id, with or without the gate's prefix.
     pub fn rule(&self, id: &str) -> Option<&'static Rule> {
-        self.rules.iter().find(|rule| rule.id == id || rule.id.split_once('/') == Some((self.name, id)))
+        self.rules
+            .iter()
+            .find(|rule| rule.id == id || rule.id.split_once('/') == Some((self.name, id)))
     }
 }
 
@@ -201,8 +250,19 @@ pub struct Rule {
 
 impl Rule {
     /// A rule in English.
-    pub const fn new(id: &'static str, severity: Severity, title: &'static str, help: &'static str) -> Self {
-        Self { id, severity, title: Text::english(title), help: Text::english(help), details: "" }
+    pub const fn new(
+        id: &'static str,
+        severity: Severity,
+        title: &'static str,
+        help: &'static str,
+    ) -> Self {
+        Self {
+            id,
+            severity,
+            title: Text::english(title),
+            help: Text::english(help),
+            details: "",
+        }
     }
 
     /// A rule that fails the check.
@@ -222,7 +282,11 @@ impl Rule {
 
     /// Adds the title and help in French.
     pub const fn french(self, title: &'static str, help: &'static str) -> Self {
-        Self { title: self.title.french(title), help: self.help.french(help), ..self }
+        Self {
+            title: self.title.french(title),
+            help: self.help.french(help),
+            ..self
+        }
     }
 
     /// Adds the exact condition and its source.
@@ -232,7 +296,9 @@ impl Rule {
 }
 
 /// How much a gate's verdict counts, from weakest to strongest. The engine applies it; a gate never sees it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
     /// The gate does not run, and is recorded as skipped.

@@ -43,18 +43,29 @@ impl Artifact {
     }
 
     /// A regular file that lasts as long as `owner`, which is dropped with the artifact's last clone.
-    pub fn from_temporary(owner: impl AsRef<Path> + Debug + Send + Sync + RefUnwindSafe + 'static) -> Self {
-        Self { name: owner.as_ref().display().to_string(), content: Content::File(Arc::new(owner)) }
+    pub fn from_temporary(
+        owner: impl AsRef<Path> + Debug + Send + Sync + RefUnwindSafe + 'static,
+    ) -> Self {
+        Self {
+            name: owner.as_ref().display().to_string(),
+            content: Content::File(Arc::new(owner)),
+        }
     }
 
     /// Bytes in memory.
     pub fn from_bytes(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
-        Self { name: name.into(), content: Content::Bytes(bytes.into().into()) }
+        Self {
+            name: name.into(),
+            content: Content::Bytes(bytes.into().into()),
+        }
     }
 
     /// The same content under another name.
     pub fn named(self, name: impl Into<String>) -> Self {
-        Self { name: name.into(), ..self }
+        Self {
+            name: name.into(),
+            ..self
+        }
     }
 
     /// The name that findings show.
@@ -64,7 +75,10 @@ impl Artifact {
 
     /// The name without its folders, if there is one.
     pub fn file_name(&self) -> Option<&str> {
-        self.name.rsplit(['/', '\\']).next().filter(|name| *name != Self::UNNAMED)
+        self.name
+            .rsplit(['/', '\\'])
+            .next()
+            .filter(|name| *name != Self::UNNAMED)
     }
 
     /// The file behind the artifact, unless it is in memory.
@@ -82,12 +96,17 @@ impl Artifact {
         let Some(folder) = self.path().filter(|path| path.is_dir()) else {
             return Ok(vec![self.clone()]);
         };
-        let names = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect());
+        let names = folder
+            .read_dir()
+            .and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect());
         let mut names: Vec<OsString> = names.map_err(|cause| self.read_error(cause))?;
         names.retain(|name| !is_hidden(&folder.join(name)));
         names.sort();
         let shown = |name: &OsString| Path::new(&self.name).join(name).display().to_string();
-        Ok(names.iter().map(|name| Self::from_path(folder.join(name)).named(shown(name))).collect())
+        Ok(names
+            .iter()
+            .map(|name| Self::from_path(folder.join(name)).named(shown(name)))
+            .collect())
     }
 
     /// The artifact as a whole, as the place of a finding.
@@ -99,13 +118,18 @@ impl Artifact {
     pub fn size(&self) -> Result<u64, GateError> {
         match &self.content {
             Content::Bytes(bytes) => Ok(bytes.len() as u64),
-            Content::File(file) => regular_size((**file).path()).map_err(|cause| self.read_error(cause)),
+            Content::File(file) => {
+                regular_size((**file).path()).map_err(|cause| self.read_error(cause))
+            }
         }
     }
 
     /// Opens the stream at a byte offset.
     pub fn open(&self, offset: u64) -> Result<Box<dyn Read + Send>, GateError> {
-        fn at(mut stream: impl Read + Seek + Send + 'static, offset: u64) -> io::Result<Box<dyn Read + Send>> {
+        fn at(
+            mut stream: impl Read + Seek + Send + 'static,
+            offset: u64,
+        ) -> io::Result<Box<dyn Read + Send>> {
             stream.seek(SeekFrom::Start(offset))?;
             Ok(Box::new(stream))
         }
@@ -126,7 +150,10 @@ impl Artifact {
             return Ok(Cow::Borrowed(bytes));
         }
         let mut bytes = Vec::new();
-        self.open(0)?.take(limit.saturating_add(1)).read_to_end(&mut bytes).map_err(|cause| self.read_error(cause))?;
+        self.open(0)?
+            .take(limit.saturating_add(1))
+            .read_to_end(&mut bytes)
+            .map_err(|cause| self.read_error(cause))?;
         self.within(bytes.len() as u64, limit)?;
         Ok(Cow::Owned(bytes))
     }
@@ -138,12 +165,18 @@ impl Artifact {
 
     /// The error for a failed read of this artifact's stream.
     pub fn read_error(&self, cause: io::Error) -> GateError {
-        GateError::Read { artifact: self.name.clone(), cause }
+        GateError::Read {
+            artifact: self.name.clone(),
+            cause,
+        }
     }
 
     fn within(&self, size: u64, limit: u64) -> Result<(), GateError> {
         if size > limit {
-            return Err(GateError::Limit(format!("{} holds {size} bytes, and the limit is {limit}", self.name)));
+            return Err(GateError::Limit(format!(
+                "{} holds {size} bytes, and the limit is {limit}",
+                self.name
+            )));
         }
         Ok(())
     }
@@ -151,15 +184,21 @@ impl Artifact {
 
 /// A leading dot is not enough: `.x.json` is someone's work. `.env` holds secrets, which no log should keep.
 fn is_hidden(path: &Path) -> bool {
-    const NAMES: &str = ".ds_store .localized .directory thumbs.db desktop.ini .keep .editorconfig .env .envrc";
+    const NAMES: &str =
+        ".ds_store .localized .directory thumbs.db desktop.ini .keep .editorconfig .env .envrc";
     const STARTS: &str = "._ .git .hg .nfs .fuse_hidden .# .~lock. ~$ .env.";
     const DOTTED_ENDS: &str = ".swp .swo .swn .swx .kate-swp .tmp";
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let name = path
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase();
     NAMES.split(' ').any(|known| name == known)
         || STARTS.split(' ').any(|start| name.starts_with(start))
         || name.ends_with('~')
         || name.starts_with('#') && name.ends_with('#')
-        || name.starts_with('.') && (DOTTED_ENDS.split(' ').any(|end| name.ends_with(end)) || path.is_dir())
+        || name.starts_with('.')
+            && (DOTTED_ENDS.split(' ').any(|end| name.ends_with(end)) || path.is_dir())
 }
 
 /// Opening a pipe could wait for ever, and it could not be opened again.

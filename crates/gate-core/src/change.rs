@@ -16,12 +16,18 @@ pub struct Change<T = ()> {
 impl<T> Change<T> {
     /// An answer that writes nothing yet.
     pub fn new(value: T) -> Self {
-        Self { value, events: Vec::new() }
+        Self {
+            value,
+            events: Vec::new(),
+        }
     }
 
     /// The same events, with another answer.
     pub fn map<U>(self, map: impl FnOnce(T) -> U) -> Change<U> {
-        Change { value: map(self.value), events: self.events }
+        Change {
+            value: map(self.value),
+            events: self.events,
+        }
     }
 
     /// Adds an event, with its lookup keys.
@@ -31,7 +37,8 @@ impl<T> Change<T> {
         event: &impl Serialize,
         keys: impl IntoIterator<Item = String>,
     ) -> Result<Self, EventError> {
-        self.events.push((stream.into(), Event::from_typed(event)?.keyed(keys)));
+        self.events
+            .push((stream.into(), Event::from_typed(event)?.keyed(keys)));
         Ok(self)
     }
 }

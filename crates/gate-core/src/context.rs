@@ -70,13 +70,22 @@ pub struct Scope {
 impl Scope {
     /// A session, with no stage or project, in English.
     pub fn session(id: impl Into<String>) -> Self {
-        Self { session: Some(id.into()), ..Self::default() }
+        Self {
+            session: Some(id.into()),
+            ..Self::default()
+        }
     }
 
     /// Work on another machine, in the project with this root.
     pub fn remote(project: Option<&str>) -> Self {
-        let project = project.filter(|root| !root.trim().is_empty()).map(|root| Path::new(root).components().collect());
-        Self { project, remote: true, ..Self::default() }
+        let project = project
+            .filter(|root| !root.trim().is_empty())
+            .map(|root| Path::new(root).components().collect());
+        Self {
+            project,
+            remote: true,
+            ..Self::default()
+        }
     }
 }
 
@@ -132,27 +141,43 @@ impl Context {
 
     /// Sets the cap, severities and acknowledgements.
     pub fn with_policy(self, policy: Policy) -> Self {
-        Self { policy: Arc::new(policy), ..self }
+        Self {
+            policy: Arc::new(policy),
+            ..self
+        }
     }
 
     /// Lets the gate read a log.
     pub fn with_log(self, log: Arc<dyn Log>) -> Self {
-        Self { log: Some(log), ..self }
+        Self {
+            log: Some(log),
+            ..self
+        }
     }
 
     /// Listens to the gate's progress.
     pub fn with_progress(self, progress: Progress) -> Self {
-        Self { progress: Some(progress), ..self }
+        Self {
+            progress: Some(progress),
+            ..self
+        }
     }
 
     /// Lets the gate read its inputs as they were before [`Gate::redact`](crate::Gate::redact).
     pub fn with_unredacted(self, inputs: Inputs) -> Self {
-        Self { unredacted: Arc::new(inputs), ..self }
+        Self {
+            unredacted: Arc::new(inputs),
+            ..self
+        }
     }
 
     /// Serves the recorded answers and the log as it stood, and nothing else.
     pub fn replaying(self, trace: Trace) -> Self {
-        Self { replaying: true, trace: Arc::new(Mutex::new(trace)), ..self }
+        Self {
+            replaying: true,
+            trace: Arc::new(Mutex::new(trace)),
+            ..self
+        }
     }
 
     /// Asks the gate to stop at its next [`checkpoint`](Self::checkpoint).
@@ -185,7 +210,10 @@ impl Context {
     /// An input as it was before [`Gate::redact`](crate::Gate::redact). A replay has none, so whatever depends on it
     /// must be decided within [`ask`](Self::ask).
     pub fn unredacted(&self, input: &str) -> Option<&Artifact> {
-        self.unredacted.iter().find(|(name, _)| *name == input).map(|(_, artifact)| artifact)
+        self.unredacted
+            .iter()
+            .find(|(name, _)| *name == input)
+            .map(|(_, artifact)| artifact)
     }
 
     /// An empty collector under the user's policy.
@@ -203,7 +231,11 @@ impl Context {
         if let Some(progress) = &self.progress {
             progress(done, total);
         }
-        if self.cancelled.load(Ordering::Relaxed) { Err(GateError::Cancelled) } else { Ok(()) }
+        if self.cancelled.load(Ordering::Relaxed) {
+            Err(GateError::Cancelled)
+        } else {
+            Ok(())
+        }
     }
 
     /// Runs long work on a thread of its own, so that the host's runtime goes on. A panic becomes an error.
@@ -215,7 +247,9 @@ impl Context {
         let cx = self.clone();
         let run = move || {
             let result = catch_unwind(AssertUnwindSafe(|| work(&cx)));
-            sender.send(result.unwrap_or_else(|payload| Err(GateError::from_panic(&*payload)))).ok();
+            sender
+                .send(result.unwrap_or_else(|payload| Err(GateError::from_panic(&*payload))))
+                .ok();
         };
         std::thread::Builder::new()
             .name("gate-check".to_owned())
@@ -226,23 +260,45 @@ impl Context {
 
     /// Reads the log. A stream is seen as it stood at this check's first read of it.
     pub async fn read(&self, query: Query) -> Result<Vec<StoredEvent>, GateError> {
-        let log = self.log.as_ref().ok_or_else(|| GateError::Unavailable("this gate needs a log".to_owned()))?;
+        let log = self
+            .log
+            .as_ref()
+            .ok_or_else(|| GateError::Unavailable("this gate needs a log".to_owned()))?;
         self.locked_trace().queries.push(query.clone());
         let pinned = self.locked_trace().positions.get(&query.stream).copied();
         let records = match pinned {
             Some(head) => read_up_to(log.as_ref(), query, head).await?,
-            None if self.replaying => return Err(self.not_recorded(format!("the stream `{}`", query.stream))),
+            None if self.replaying => {
+                return Err(self.not_recorded(format!("the stream `{}`", query.stream)));
+            }
             None => {
                 let (head, records) = log.read_with_head(&query).await?;
                 // Another read of this check may have pinned the stream meanwhile.
-                let pinned = *self.locked_trace().positions.entry(query.stream.clone()).or_insert(head);
-                if pinned == head { records } else { read_up_to(log.as_ref(), query, pinned).await? }
+                let pinned = *self
+                    .locked_trace()
+                    .positions
+                    .entry(query.stream.clone())
+                    .or_insert(head);
+                if pinned == head {
+                    records
+                } else {
+                    read_up_to(log.as_ref(), query, pinned).await?
+                }
             }
         };
-        if let Some(erased) = records.iter().find(|record| self.replaying && record.is_erased()) {
-            self.note_gap(format!("it read event {} of `{}`, which is erased", erased.seq, erased.stream));
+        if let Some(erased) = records
+            .iter()
+            .find(|record| self.replaying && record.is_erased())
+        {
+            self.note_gap(format!(
+                "it read event {} of `{}`, which is erased",
+                erased.seq, erased.stream
+            ));
         }
-        Ok(records.iter().map(Record::parse).collect::<Result<_, _>>()?)
+        Ok(records
+            .iter()
+            .map(Record::parse)
+            .collect::<Result<_, _>>()?)
     }
 
     /// Gets an answer from outside: a program, a model, the file system. `fetch` is awaited once per `port` and
@@ -261,11 +317,18 @@ impl Context {
             None if self.replaying => return Err(self.not_recorded(format!("`{port}`"))),
             None => {
                 let answer = fetch.await.map_err(|error| error.to_string());
-                let answer = answer.and_then(|answer| serde_json::to_value(answer).map_err(malformed));
-                self.locked_trace().answers.entry(key).or_insert(answer).clone()
+                let answer =
+                    answer.and_then(|answer| serde_json::to_value(answer).map_err(malformed));
+                self.locked_trace()
+                    .answers
+                    .entry(key)
+                    .or_insert(answer)
+                    .clone()
             }
         };
-        serde_json::from_value(answer.map_err(GateError::Unavailable)?).map_err(|error| match self.replaying {
+        serde_json::from_value(answer.map_err(GateError::Unavailable)?).map_err(|error| match self
+            .replaying
+        {
             // An earlier version of the gate recorded it, in another shape.
             true => self.not_recorded(format!("`{port}` that this version can read")),
             false => GateError::Unavailable(malformed(error)),

@@ -79,9 +79,16 @@ impl Shape {
     /// Building a schema costs more than a quick check, so it is done once for each type of gate.
     pub(crate) fn of<G: Gate>() -> &'static Self {
         static KNOWN: RwLock<BTreeMap<TypeId, &'static Shape>> = RwLock::new(BTreeMap::new());
-        let known = KNOWN.read().unwrap_or_else(PoisonError::into_inner).get(&TypeId::of::<G>()).copied();
+        let known = KNOWN
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get(&TypeId::of::<G>())
+            .copied();
         known.unwrap_or_else(|| {
-            let shape = Box::new(Self { inputs: input_slots::<G::Input>(), settings: settings::<G::Config>() });
+            let shape = Box::new(Self {
+                inputs: input_slots::<G::Input>(),
+                settings: settings::<G::Config>(),
+            });
             KNOWN
                 .write()
                 .unwrap_or_else(PoisonError::into_inner)
@@ -93,7 +100,11 @@ impl Shape {
 
 fn input_slots<T: JsonSchema>() -> Vec<InputSlot> {
     let schema = schema::<T>();
-    let required = schema.get("required").and_then(Value::as_array).map(Vec::as_slice).unwrap_or_default();
+    let required = schema
+        .get("required")
+        .and_then(Value::as_array)
+        .map(Vec::as_slice)
+        .unwrap_or_default();
     let rank = |name: &str| required.iter().position(|item| item == name);
     let mut slots: Vec<InputSlot> = properties(&schema)
         .map(|(name, property)| InputSlot {
@@ -118,14 +129,26 @@ fn settings<T: JsonSchema>() -> Vec<Setting> {
 }
 
 fn schema<T: JsonSchema>() -> Value {
-    let settings = SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
-    settings.into_generator().into_root_schema_for::<T>().to_value()
+    let settings =
+        SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
+    settings
+        .into_generator()
+        .into_root_schema_for::<T>()
+        .to_value()
 }
 
 fn properties(schema: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    schema.get("properties").and_then(Value::as_object).into_iter().flatten()
+    schema
+        .get("properties")
+        .and_then(Value::as_object)
+        .into_iter()
+        .flatten()
 }
 
 fn help(property: &Value) -> String {
-    property.get("description").and_then(Value::as_str).unwrap_or_default().replace('\n', " ")
+    property
+        .get("description")
+        .and_then(Value::as_str)
+        .unwrap_or_default()
+        .replace('\n', " ")
 }

@@ -31,7 +31,13 @@ impl Digest {
 
     /// The next link of a chain: the digest of this one's 32 bytes, then of `bytes`.
     pub fn chain(&self, bytes: impl AsRef<[u8]>) -> Self {
-        Self(Sha256::new().chain_update(self.0).chain_update(bytes).finalize().into())
+        Self(
+            Sha256::new()
+                .chain_update(self.0)
+                .chain_update(bytes)
+                .finalize()
+                .into(),
+        )
     }
 
     /// The first `digits` hexadecimal digits, for an id that a person may type.
@@ -71,8 +77,12 @@ impl FromStr for Digest {
 
     fn from_str(text: &str) -> io::Result<Self> {
         let mut bytes = [0; 32];
-        hex::decode_to_slice(text, &mut bytes)
-            .map_err(|_| io::Error::new(io::ErrorKind::InvalidData, "a digest is 64 hexadecimal digits"))?;
+        hex::decode_to_slice(text, &mut bytes).map_err(|_| {
+            io::Error::new(
+                io::ErrorKind::InvalidData,
+                "a digest is 64 hexadecimal digits",
+            )
+        })?;
         Ok(Self(bytes))
     }
 }
@@ -85,6 +95,8 @@ impl Serialize for Digest {
 
 impl<'de> Deserialize<'de> for Digest {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
+        String::deserialize(deserializer)?
+            .parse()
+            .map_err(de::Error::custom)
     }
 }

@@ -2,7 +2,8 @@ use async_trait::async_trait;
 use serde_json::{Map, Value};
 
 use crate::{
-    About, Change, Context, Descriptor, Event, Gate, GateError, Inputs, Outcome, descriptor::Shape, did_you_mean,
+    About, Change, Context, Descriptor, Event, Gate, GateError, Inputs, Outcome, descriptor::Shape,
+    did_you_mean,
 };
 
 /// The object-safe form of [`Gate`], which every gate has without writing it.
@@ -39,7 +40,10 @@ impl<G: Gate> DynGate for G {
     }
 
     fn redact_inputs(&self, inputs: &Inputs) -> Result<Inputs, GateError> {
-        inputs.iter().map(|(name, artifact)| Ok((name, G::redact(artifact.clone())?))).collect()
+        inputs
+            .iter()
+            .map(|(name, artifact)| Ok((name, G::redact(artifact.clone())?)))
+            .collect()
     }
 
     async fn conclude_dyn(&self, session: &str, cx: &Context) -> Result<Change, GateError> {
@@ -53,7 +57,10 @@ impl<G: Gate> DynGate for G {
     fn resolve(&self, settings: &Map<String, Value>) -> Result<Map<String, Value>, GateError> {
         match serde_json::to_value(config::<G>(settings)?) {
             Ok(Value::Object(resolved)) => Ok(resolved),
-            _ => Err(GateError::Setting(format!("the settings of `{}` are not a struct", G::ABOUT.name))),
+            _ => Err(GateError::Setting(format!(
+                "the settings of `{}` are not a struct",
+                G::ABOUT.name
+            ))),
         }
     }
 
@@ -79,9 +86,14 @@ fn config<G: Gate>(settings: &Map<String, Value>) -> Result<G::Config, GateError
     let gate = G::ABOUT.name;
     if !settings.is_empty() {
         let known = &Shape::of::<G>().settings;
-        if let Some(key) = settings.keys().find(|key| known.iter().all(|setting| setting.name != **key)) {
+        if let Some(key) = settings
+            .keys()
+            .find(|key| known.iter().all(|setting| setting.name != **key))
+        {
             let hint = did_you_mean(key, known.iter().map(|setting| setting.name.as_str()));
-            return Err(GateError::Setting(format!("`{gate}` has no setting `{key}`; {hint}")));
+            return Err(GateError::Setting(format!(
+                "`{gate}` has no setting `{key}`; {hint}"
+            )));
         }
     }
     serde_path_to_error::deserialize(settings).map_err(|error| {

@@ -52,7 +52,10 @@ pub enum GateError {
 impl GateError {
     /// The error for a caught panic.
     pub fn from_panic(payload: &(dyn Any + Send)) -> Self {
-        let message = payload.downcast_ref::<&str>().copied().or(payload.downcast_ref::<String>().map(String::as_str));
+        let message = payload
+            .downcast_ref::<&str>()
+            .copied()
+            .or(payload.downcast_ref::<String>().map(String::as_str));
         Self::Panicked(message.unwrap_or("no message").to_owned())
     }
 }

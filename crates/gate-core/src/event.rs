@@ -28,14 +28,18 @@ const RESERVED: [&str; 6] = ["stream", "seq", "at", "actor", "eventFormat", "era
 impl Event {
     /// Converts a value that serialises as an object with a `type`.
     pub fn from_typed(event: &impl Serialize) -> Result<Self, EventError> {
-        let event: Self = serde_json::to_value(event).and_then(serde_json::from_value).map_err(EventError::Shape)?;
+        let event: Self = serde_json::to_value(event)
+            .and_then(serde_json::from_value)
+            .map_err(EventError::Shape)?;
         event.validate()?;
         Ok(event)
     }
 
     /// Converts back. Fields that `T` does not know are ignored, so an event can gain some.
     pub fn to_typed<T: DeserializeOwned>(&self) -> Result<T, EventError> {
-        serde_json::to_value(self).and_then(serde_json::from_value).map_err(EventError::Shape)
+        serde_json::to_value(self)
+            .and_then(serde_json::from_value)
+            .map_err(EventError::Shape)
     }
 
     /// Like [`to_typed`](Self::to_typed), without copying the fields.
@@ -52,12 +56,21 @@ impl Event {
 
     /// Every key that finds this event: its type, then its lookup keys.
     pub fn all_keys(&self) -> impl Iterator<Item = &str> {
-        std::iter::once(&self.kind).chain(&self.keys).map(String::as_str)
+        std::iter::once(&self.kind)
+            .chain(&self.keys)
+            .map(String::as_str)
     }
 
     pub(crate) fn validate(&self) -> Result<(), EventError> {
-        match RESERVED.into_iter().chain(["type", "lookupKeys"]).find(|name| self.fields.contains_key(*name)) {
-            Some(field) => Err(EventError::Reserved { kind: self.kind.clone(), field }),
+        match RESERVED
+            .into_iter()
+            .chain(["type", "lookupKeys"])
+            .find(|name| self.fields.contains_key(*name))
+        {
+            Some(field) => Err(EventError::Reserved {
+                kind: self.kind.clone(),
+                field,
+            }),
             None => Ok(()),
         }
     }

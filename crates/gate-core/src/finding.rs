@@ -67,40 +67,65 @@ impl Finding {
 
     /// Replaces the rule's help.
     pub fn help(self, help: impl Into<String>) -> Self {
-        Self { help: help.into(), ..self }
+        Self {
+            help: help.into(),
+            ..self
+        }
     }
 
     /// Adds the text at that place.
     pub fn excerpt(self, excerpt: Excerpt) -> Self {
-        Self { excerpt: Some(excerpt), ..self }
+        Self {
+            excerpt: Some(excerpt),
+            ..self
+        }
     }
 
     /// Makes it stand for several faults with one cause.
     pub fn occurrences(self, occurrences: u64) -> Self {
-        Self { occurrences, ..self }
+        Self {
+            occurrences,
+            ..self
+        }
     }
 
     /// Bases the id on `content`, which should hold no line number and no translated word.
     ///
     /// By default the id rests on the artifact's file name, the pointer and the message.
     pub fn identified_by(self, content: impl AsRef<[u8]>) -> Self {
-        let body = format!("{}:{}", self.rule, Digest::of(&self.rule).chain(content).short(ID_DIGITS));
-        Self { id: format!("{body}{}", Digest::of(&body).short(CHECK_DIGITS)), ..self }
+        let body = format!(
+            "{}:{}",
+            self.rule,
+            Digest::of(&self.rule).chain(content).short(ID_DIGITS)
+        );
+        Self {
+            id: format!("{body}{}", Digest::of(&body).short(CHECK_DIGITS)),
+            ..self
+        }
     }
 
     /// The rule of a finding's id, or `None` if the id is mistyped: its last digits check the others.
     pub fn rule_of_id(id: &str) -> Option<&str> {
         let (rule, digits) = id.rsplit_once(':')?;
         let (body, check) = id.split_at_checked(id.len().checked_sub(CHECK_DIGITS)?)?;
-        (digits.len() == ID_DIGITS + CHECK_DIGITS && Digest::of(body).short(CHECK_DIGITS) == check).then_some(rule)
+        (digits.len() == ID_DIGITS + CHECK_DIGITS && Digest::of(body).short(CHECK_DIGITS) == check)
+            .then_some(rule)
     }
 
     pub(crate) fn with_id(self) -> Self {
         if !self.id.is_empty() {
             return self;
         }
-        let file_name = self.location.artifact.as_deref().and_then(|name| name.rsplit(['/', '\\']).next());
-        let content = [file_name, self.location.pointer.as_deref(), Some(&self.message)];
+        let file_name = self
+            .location
+            .artifact
+            .as_deref()
+            .and_then(|name| name.rsplit(['/', '\\']).next());
+        let content = [
+            file_name,
+            self.location.pointer.as_deref(),
+            Some(&self.message),
+        ];
         let content = content.map(Option::unwrap_or_default).join("\0");
         self.identified_by(content)
     }
@@ -144,22 +169,34 @@ pub struct Location {
 impl Location {
     /// An artifact as a whole.
     pub fn new(artifact: impl Into<String>) -> Self {
-        Self { artifact: Some(artifact.into()), ..Self::default() }
+        Self {
+            artifact: Some(artifact.into()),
+            ..Self::default()
+        }
     }
 
     /// Narrows it to a line.
     pub fn line(self, line: u64) -> Self {
-        Self { line: Some(line), ..self }
+        Self {
+            line: Some(line),
+            ..self
+        }
     }
 
     /// Narrows it to a character of the line.
     pub fn column(self, column: u64) -> Self {
-        Self { column: Some(column), ..self }
+        Self {
+            column: Some(column),
+            ..self
+        }
     }
 
     /// Narrows it to a JSON value.
     pub fn pointer(self, pointer: impl Into<String>) -> Self {
-        Self { pointer: Some(pointer.into()), ..self }
+        Self {
+            pointer: Some(pointer.into()),
+            ..self
+        }
     }
 }
 
@@ -200,9 +237,14 @@ impl Excerpt {
         let marked = mark.clone().unwrap_or(0..0);
         let from = line.floor_char_boundary(marked.start.saturating_sub(Self::BEFORE_MARK));
         let to = line.floor_char_boundary(from + Self::LONGEST);
-        let (lead, tail) = (if from > 0 { "…" } else { "" }, if to < line.len() { "…" } else { "" });
+        let (lead, tail) = (
+            if from > 0 { "…" } else { "" },
+            if to < line.len() { "…" } else { "" },
+        );
         let characters = |byte: usize| {
-            let shown = line.get(from..line.floor_char_boundary(byte.clamp(from, to))).unwrap_or_default();
+            let shown = line
+                .get(from..line.floor_char_boundary(byte.clamp(from, to)))
+                .unwrap_or_default();
             lead.chars().chain(shown.chars()).count()
         };
         Self {
@@ -213,7 +255,12 @@ impl Excerpt {
 
     /// The text before the mark, under it and after it. With no mark, all is before.
     pub fn parts(&self) -> [&str; 3] {
-        let byte = |character: usize| self.text.char_indices().nth(character).map_or(self.text.len(), |(at, _)| at);
+        let byte = |character: usize| {
+            self.text
+                .char_indices()
+                .nth(character)
+                .map_or(self.text.len(), |(at, _)| at)
+        };
         let mark = self.mark.clone().unwrap_or(usize::MAX..usize::MAX);
         let (head, after) = self.text.split_at(byte(mark.end.max(mark.start)));
         let (before, marked) = head.split_at(byte(mark.start));

@@ -23,7 +23,12 @@ pub struct Policy {
 
 impl Default for Policy {
     fn default() -> Self {
-        Self { max_findings: 100, severities: BTreeMap::new(), acknowledged: BTreeMap::new(), pictures: false }
+        Self {
+            max_findings: 100,
+            severities: BTreeMap::new(),
+            acknowledged: BTreeMap::new(),
+            pictures: false,
+        }
     }
 }
 
@@ -52,7 +57,12 @@ struct Count {
 
 impl Findings {
     pub(crate) fn new(policy: Arc<Policy>) -> Self {
-        Self { policy, kept: Vec::new(), tallies: BTreeMap::new(), worst: Severity::Info }
+        Self {
+            policy,
+            kept: Vec::new(),
+            tallies: BTreeMap::new(),
+            worst: Severity::Info,
+        }
     }
 
     /// Adds a finding. Past the cap it is counted and dropped, so push in the order that a reader wants.
@@ -64,7 +74,12 @@ impl Findings {
             finding.severity = Severity::Info;
             &mut tally.acknowledged
         } else {
-            finding.severity = self.policy.severities.get(&finding.rule).copied().unwrap_or(finding.severity);
+            finding.severity = self
+                .policy
+                .severities
+                .get(&finding.rule)
+                .copied()
+                .unwrap_or(finding.severity);
             &mut tally.open
         };
         self.worst = self.worst.max(finding.severity);
@@ -79,7 +94,10 @@ impl Findings {
     /// building them, and call [`count`](Self::count).
     pub fn is_full(&self, rule: &Rule) -> bool {
         let prefix = format!("{}:", rule.id);
-        let mut ids = self.policy.acknowledged.range::<str, _>((Bound::Included(prefix.as_str()), Bound::Unbounded));
+        let mut ids = self
+            .policy
+            .acknowledged
+            .range::<str, _>((Bound::Included(prefix.as_str()), Bound::Unbounded));
         let may_be_acknowledged = ids.next().is_some_and(|(id, _)| id.starts_with(&prefix));
         let kept = self.tallies.get(rule.id).map_or(0, |tally| tally.open.kept);
         kept >= self.policy.max_findings.max(1) && !may_be_acknowledged
@@ -88,8 +106,19 @@ impl Findings {
     /// Counts findings of a rule that [`is_full`](Self::is_full).
     pub fn count(&mut self, rule: &Rule, more: u64) {
         if more > 0 {
-            self.worst = self.worst.max(self.policy.severities.get(rule.id).copied().unwrap_or(rule.severity));
-            let total = &mut self.tallies.entry(rule.id.to_owned()).or_default().open.total;
+            self.worst = self.worst.max(
+                self.policy
+                    .severities
+                    .get(rule.id)
+                    .copied()
+                    .unwrap_or(rule.severity),
+            );
+            let total = &mut self
+                .tallies
+                .entry(rule.id.to_owned())
+                .or_default()
+                .open
+                .total;
             *total = total.saturating_add(more);
         }
     }
@@ -112,7 +141,11 @@ impl Findings {
         }
         self.kept.sort_by(|a, b| place(a).cmp(&place(b)));
         let by_rule = |total: fn(&Tally) -> u64| {
-            self.tallies.iter().map(|(rule, tally)| (rule.clone(), total(tally))).filter(|(_, n)| *n > 0).collect()
+            self.tallies
+                .iter()
+                .map(|(rule, tally)| (rule.clone(), total(tally)))
+                .filter(|(_, n)| *n > 0)
+                .collect()
         };
         let counts = by_rule(|tally| tally.open.total.saturating_add(tally.acknowledged.total));
         let acknowledged = by_rule(|tally| tally.acknowledged.total);

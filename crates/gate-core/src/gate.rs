@@ -72,7 +72,12 @@ impl<G: Gate> Gate for Arc<G> {
 
     const ABOUT: About = G::ABOUT;
 
-    async fn check(&self, input: G::Input, config: &G::Config, cx: &Context) -> Result<Outcome<G::Event>, GateError> {
+    async fn check(
+        &self,
+        input: G::Input,
+        config: &G::Config,
+        cx: &Context,
+    ) -> Result<Outcome<G::Event>, GateError> {
         G::check(self, input, config, cx).await
     }
 

@@ -24,7 +24,11 @@ impl Inputs {
 
     /// Every artifact with its input's name: by name, then in the order given.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Artifact)> {
-        self.0.iter().flat_map(|(input, artifacts)| artifacts.iter().map(move |artifact| (input.as_str(), artifact)))
+        self.0.iter().flat_map(|(input, artifacts)| {
+            artifacts
+                .iter()
+                .map(move |artifact| (input.as_str(), artifact))
+        })
     }
 
     /// Refuses an unknown input, a missing one, and several artifacts where one is taken.
@@ -41,14 +45,23 @@ impl Inputs {
                 )));
             }
         }
-        match slots.iter().find(|slot| slot.required && !self.0.contains_key(&slot.name)) {
-            Some(missing) => Err(GateError::Input(format!("the input `{}` is missing", missing.name))),
+        match slots
+            .iter()
+            .find(|slot| slot.required && !self.0.contains_key(&slot.name))
+        {
+            Some(missing) => Err(GateError::Input(format!(
+                "the input `{}` is missing",
+                missing.name
+            ))),
             None => Ok(()),
         }
     }
 
     /// Builds a gate's typed input.
-    pub(crate) fn typed<T: de::DeserializeOwned>(self, slots: &[InputSlot]) -> Result<T, GateError> {
+    pub(crate) fn typed<T: de::DeserializeOwned>(
+        self,
+        slots: &[InputSlot],
+    ) -> Result<T, GateError> {
         self.validate(slots)?;
         let (mut fields, mut lent) = (Map::new(), Vec::new());
         for (name, artifacts) in self.0 {
@@ -68,7 +81,11 @@ impl Inputs {
 
 impl<S: Into<String>> FromIterator<(S, Artifact)> for Inputs {
     fn from_iter<I: IntoIterator<Item = (S, Artifact)>>(pairs: I) -> Self {
-        pairs.into_iter().fold(Self::new(), |inputs, (name, artifact)| inputs.with(name, artifact))
+        pairs
+            .into_iter()
+            .fold(Self::new(), |inputs, (name, artifact)| {
+                inputs.with(name, artifact)
+            })
     }
 }
 

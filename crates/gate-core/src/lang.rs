@@ -27,8 +27,15 @@ macro_rules! say {
 impl Lang {
     /// The language of a locale such as `fr_FR.UTF-8` or `fr-CA`.
     pub fn of_locale(locale: &str) -> Self {
-        let language = locale.split(['_', '-', '.', '@']).next().unwrap_or_default();
-        if language.eq_ignore_ascii_case("fr") { Self::Fr } else { Self::En }
+        let language = locale
+            .split(['_', '-', '.', '@'])
+            .next()
+            .unwrap_or_default();
+        if language.eq_ignore_ascii_case("fr") {
+            Self::Fr
+        } else {
+            Self::En
+        }
     }
 
     /// Chooses between two wordings.
@@ -44,7 +51,12 @@ impl Lang {
         let decimal = decimal.to_string();
         let unsigned = decimal.strip_prefix('-').unwrap_or(&decimal);
         let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, ""));
-        if whole.is_empty() || !whole.bytes().chain(fraction.bytes()).all(|byte| byte.is_ascii_digit()) {
+        if whole.is_empty()
+            || !whole
+                .bytes()
+                .chain(fraction.bytes())
+                .all(|byte| byte.is_ascii_digit())
+        {
             return decimal;
         }
         let mut written = String::from(if decimal.starts_with('-') { "-" } else { "" });
@@ -73,11 +85,17 @@ pub struct Text {
 
 impl Text {
     pub(crate) const fn english(english: &'static str) -> Self {
-        Self { english, french: None }
+        Self {
+            english,
+            french: None,
+        }
     }
 
     pub(crate) const fn french(self, french: &'static str) -> Self {
-        Self { french: Some(french), ..self }
+        Self {
+            french: Some(french),
+            ..self
+        }
     }
 
     /// The sentence in this language, else in English.

@@ -43,7 +43,13 @@ impl<E> From<Findings> for Outcome<E> {
         let verdict = findings.verdict();
         let (findings, counts, acknowledged) = findings.finish();
         let feedback = (verdict == Verdict::Fail).then(|| list_errors(&findings));
-        Self { feedback, findings, counts, acknowledged, ..Self::bare(verdict) }
+        Self {
+            feedback,
+            findings,
+            counts,
+            acknowledged,
+            ..Self::bare(verdict)
+        }
     }
 }
 
@@ -67,17 +73,26 @@ impl<E> Outcome<E> {
 
     /// If this is a failure, says that its author could mend it.
     pub fn retryable(self) -> Self {
-        Self { retryable: self.verdict == Verdict::Fail, ..self }
+        Self {
+            retryable: self.verdict == Verdict::Fail,
+            ..self
+        }
     }
 
     /// Says what to mend, in place of the list of errors, or what a person must decide. It is dropped if the work proceeds.
     pub fn feedback(self, feedback: impl Into<String>) -> Self {
-        Self { feedback: (!self.verdict.proceeds()).then(|| feedback.into()), ..self }
+        Self {
+            feedback: (!self.verdict.proceeds()).then(|| feedback.into()),
+            ..self
+        }
     }
 
     /// Asks for a person's decision, unless the check has already failed.
     pub fn pending(self) -> Self {
-        Self { verdict: self.verdict.max(Verdict::Pending), ..self }
+        Self {
+            verdict: self.verdict.max(Verdict::Pending),
+            ..self
+        }
     }
 
     /// Adds a figure for a program. Keys are camelCase, and money is a decimal string.
@@ -88,7 +103,10 @@ impl<E> Outcome<E> {
 
     /// Adds a figure for a person.
     pub fn highlight(mut self, label: impl Into<String>, value: impl Into<String>) -> Self {
-        self.highlights.push(Highlight { label: label.into(), value: value.into() });
+        self.highlights.push(Highlight {
+            label: label.into(),
+            value: value.into(),
+        });
         self
     }
 
@@ -104,7 +122,10 @@ impl<E> Outcome<E> {
         self
     }
 
-    pub(crate) fn try_map_events<T>(self, map: impl Fn(E) -> Result<T, GateError>) -> Result<Outcome<T>, GateError> {
+    pub(crate) fn try_map_events<T>(
+        self,
+        map: impl Fn(E) -> Result<T, GateError>,
+    ) -> Result<Outcome<T>, GateError> {
         Ok(Outcome {
             verdict: self.verdict,
             retryable: self.retryable,
@@ -124,7 +145,9 @@ impl<E> Outcome<E> {
 fn list_errors(findings: &[Finding]) -> String {
     // Feedback goes into a model's prompt, where a long list crowds out the task.
     const MOST: usize = 20;
-    let mut errors = findings.iter().filter(|finding| finding.severity == Severity::Error);
+    let mut errors = findings
+        .iter()
+        .filter(|finding| finding.severity == Severity::Error);
     let mut lines: Vec<String> = errors
         .by_ref()
         .take(MOST)

@@ -26,7 +26,13 @@ impl Picture {
         size: [f64; 2],
         marks: Vec<Mark>,
     ) -> Self {
-        Self { title: title.into(), media_type, bytes, size, marks }
+        Self {
+            title: title.into(),
+            media_type,
+            bytes,
+            size,
+            marks,
+        }
     }
 }
 
@@ -46,6 +52,10 @@ pub struct Mark {
 impl Mark {
     /// See the fields.
     pub fn new(label: impl Into<String>, bounds: [f64; 4], is_sound: bool) -> Self {
-        Self { label: label.into(), bounds, is_sound }
+        Self {
+            label: label.into(),
+            bounds,
+            is_sound,
+        }
     }
 }

@@ -57,7 +57,10 @@ impl Report {
 
     /// The report of a check that could not be made, in `enforce` mode.
     pub fn error(gate: impl Into<String>, error: impl ToString) -> Self {
-        Self { error: Some(error.to_string()), ..Self::new(gate, Outcome::bare(Verdict::Error)) }
+        Self {
+            error: Some(error.to_string()),
+            ..Self::new(gate, Outcome::bare(Verdict::Error))
+        }
     }
 
     /// The verdict to act on.

@@ -8,8 +8,12 @@ pub fn did_you_mean<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>)
     const LONGEST_LIST: usize = 20;
     let known: Vec<&str> = known.into_iter().collect();
     let unknown: String = unknown.to_lowercase().chars().take(100).collect();
-    let likeness = |name: &str| strsim::normalized_damerau_levenshtein(&unknown, &name.to_lowercase());
-    match known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+    let likeness =
+        |name: &str| strsim::normalized_damerau_levenshtein(&unknown, &name.to_lowercase());
+    match known
+        .iter()
+        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+    {
         None => "none is accepted here".to_owned(),
         Some(nearest) if likeness(nearest) >= 0.6 => format!("did you mean `{nearest}`?"),
         Some(nearest) if known.len() > LONGEST_LIST => format!("the nearest is `{nearest}`"),

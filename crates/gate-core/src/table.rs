@@ -28,9 +28,23 @@ pub struct Table {
 
 impl Table {
     /// An empty table.
-    pub fn new<'a>(title: impl Into<String>, columns: impl IntoIterator<Item = (&'a str, ColumnKind)>) -> Self {
-        let columns = columns.into_iter().map(|(name, kind)| Column { name: name.to_owned(), kind }).collect();
-        Self { title: title.into(), columns, rows: Vec::new(), footer: Vec::new() }
+    pub fn new<'a>(
+        title: impl Into<String>,
+        columns: impl IntoIterator<Item = (&'a str, ColumnKind)>,
+    ) -> Self {
+        let columns = columns
+            .into_iter()
+            .map(|(name, kind)| Column {
+                name: name.to_owned(),
+                kind,
+            })
+            .collect();
+        Self {
+            title: title.into(),
+            columns,
+            rows: Vec::new(),
+            footer: Vec::new(),
+        }
     }
 }
 

@@ -8,8 +8,16 @@ use crate::{
 };
 
 /// They are no files, wherever the agent stands.
-const DEVICES: [&str; 8] =
-    ["/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/zero", "/dev/random", "/dev/urandom", "/dev/fd/63"];
+const DEVICES: [&str; 8] = [
+    "/dev/null",
+    "/dev/stdin",
+    "/dev/stdout",
+    "/dev/stderr",
+    "/dev/zero",
+    "/dev/random",
+    "/dev/urandom",
+    "/dev/fd/63",
+];
 const LONGEST_NAME: usize = 512;
 const MOST_MENTIONS: usize = 500;
 
@@ -59,8 +67,13 @@ impl Filter {
     /// A glob that we cannot match as the program does is taken to include everything.
     pub(crate) fn include(&mut self, glob: &Word) {
         let name = glob.text.strip_prefix("**/").unwrap_or(&glob.text);
-        let is_plain = !glob.patterns.has_unknown && !name.contains(['/', '!', '$']) && !name.contains("[:");
-        self.include.push(if is_plain { name.to_lowercase() } else { "*".to_owned() });
+        let is_plain =
+            !glob.patterns.has_unknown && !name.contains(['/', '!', '$']) && !name.contains("[:");
+        self.include.push(if is_plain {
+            name.to_lowercase()
+        } else {
+            "*".to_owned()
+        });
     }
 
     pub(crate) fn reads_through_links(&self) -> bool {
@@ -68,7 +81,8 @@ impl Filter {
     }
 
     pub(crate) fn takes_file(&self, name: &str) -> bool {
-        let is_included = self.include.is_empty() || any_matches(&self.include, &name.to_lowercase());
+        let is_included =
+            self.include.is_empty() || any_matches(&self.include, &name.to_lowercase());
         is_included && !any_matches(&self.exclude, name)
     }
 
@@ -84,7 +98,13 @@ fn any_matches(globs: &[String], name: &str) -> bool {
 impl Access {
     pub(crate) fn new(action: Action, text: &str, mut paths: Patterns) -> Self {
         paths.known.retain(|path| !DEVICES.contains(&path.as_str()));
-        Self { action, paths, text: text.to_owned(), below: None, landing: Vec::new() }
+        Self {
+            action,
+            paths,
+            text: text.to_owned(),
+            below: None,
+            landing: Vec::new(),
+        }
     }
 
     pub(crate) fn to(action: Action, word: &Word) -> Self {
@@ -93,7 +113,10 @@ impl Access {
 
     /// The same, for a program that runs in one of `folders`.
     pub(crate) fn seen_from(self, folders: &Patterns) -> Self {
-        Self { paths: self.paths.seen_from(folders), ..self }
+        Self {
+            paths: self.paths.seen_from(folders),
+            ..self
+        }
     }
 
     /// For a word whose meaning is not known: `--out=a`, `-I/usr/include` and `a:/b` may each name a file.
@@ -101,7 +124,10 @@ impl Access {
         if word.text.len() > LONGEST_NAME || word.text.contains('\n') {
             return Self::mentions(&word.text);
         }
-        let mut paths = Patterns { known: Vec::new(), has_unknown: word.patterns.has_unknown };
+        let mut paths = Patterns {
+            known: Vec::new(),
+            has_unknown: word.patterns.has_unknown,
+        };
         for pattern in &word.patterns.known {
             for path in paths_within(pattern) {
                 paths.add(&Patterns::one(path));
@@ -127,23 +153,38 @@ impl Access {
         let mut filter = Filter::default();
         filter.include(&Word::literal(word.text.rsplit('/').next()?));
         let folder = Patterns::one(patterns::escape(&patterns::fixed_folder(&word.text)));
-        Some(Self { below: Some(filter), ..Self::new(action, &word.text, folder) })
+        Some(Self {
+            below: Some(filter),
+            ..Self::new(action, &word.text, folder)
+        })
     }
 
     pub(crate) fn mentions(code: &str) -> Vec<Self> {
-        let pieces = mentions::in_code(code).filter(|piece| piece.len() <= LONGEST_NAME).take(MOST_MENTIONS);
-        pieces.map(|piece| Self::new(Action::Mention, piece, Patterns::path(piece))).collect()
+        let pieces = mentions::in_code(code)
+            .filter(|piece| piece.len() <= LONGEST_NAME)
+            .take(MOST_MENTIONS);
+        pieces
+            .map(|piece| Self::new(Action::Mention, piece, Patterns::path(piece)))
+            .collect()
     }
 }
 
 fn paths_within(pattern: &str) -> Vec<&str> {
     if let Some((scheme, rest)) = pattern.split_once("://") {
-        return if scheme.ends_with("file") { vec![rest] } else { Vec::new() };
+        return if scheme.ends_with("file") {
+            vec![rest]
+        } else {
+            Vec::new()
+        };
     }
     if pattern.starts_with(patterns::TOP) {
         return vec![pattern];
     }
-    let mut paths = Vec::from_iter(pattern.split(['=', ':', ',', '@']).map(|piece| piece.trim_end_matches('\\')));
+    let mut paths = Vec::from_iter(
+        pattern
+            .split(['=', ':', ',', '@'])
+            .map(|piece| piece.trim_end_matches('\\')),
+    );
     if !pattern.contains('=') {
         paths.push(pattern);
     }

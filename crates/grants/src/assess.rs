@@ -30,7 +30,10 @@ pub(crate) async fn plain(
     cx: &Context,
 ) -> Result<Assessment, GateError> {
     let key = Digest::of(identity(subject, places, cx)).short(32);
-    Ok(Assessment { key, judgement: judgement(subject, places, config, cx).await? })
+    Ok(Assessment {
+        key,
+        judgement: judgement(subject, places, config, cx).await?,
+    })
 }
 
 /// `subject` is that of the unmasked call.
@@ -47,9 +50,12 @@ pub(crate) async fn with_secrets(
             unmasked.mask(&mut judgement);
         }
         let session = cx.scope().session.as_deref().unwrap_or_default();
-        let mut key = gate_secrets::fingerprint(&format!("{session}\0{}", identity(subject, places, cx)));
+        let mut key =
+            gate_secrets::fingerprint(&format!("{session}\0{}", identity(subject, places, cx)));
         // The key could confirm a guess at the secret, so it is kept only for a call that a person is asked about.
-        if !matches!(judgement, Judgement::Uncovered(_)) && History::of(cx, session, &key).await?.last.is_none() {
+        if !matches!(judgement, Judgement::Uncovered(_))
+            && History::of(cx, session, &key).await?.last.is_none()
+        {
             key.clear();
         }
         Ok(Assessment { key, judgement })
@@ -60,7 +66,11 @@ pub(crate) async fn with_secrets(
 /// A link changed after the approval makes it another call.
 fn identity(subject: &Subject<'_>, places: &Places, cx: &Context) -> String {
     let call = subject.call;
-    let targets = Vec::from_iter(call.paths().into_iter().map(|path| Some(places.place(call, path)?.real)));
+    let targets = Vec::from_iter(
+        call.paths()
+            .into_iter()
+            .map(|path| Some(places.place(call, path)?.real)),
+    );
     json!([call, cx.scope().project, targets]).to_string()
 }
 
@@ -71,14 +81,23 @@ async fn judgement(
     cx: &Context,
 ) -> Result<Judgement, GateError> {
     let touches = judge::touches(subject, places);
-    let mut case = Case { subject, places, touches: &touches, rules: &[], found: BTreeMap::new() };
+    let mut case = Case {
+        subject,
+        places,
+        touches: &touches,
+        rules: &[],
+        found: BTreeMap::new(),
+    };
     let rules = redact::rules::unsealed(ledger::applicable(cx, &case.lookups()).await?, subject);
     case.rules = &rules;
     for search in case.searches() {
         let key = search.key();
         let found = match cx.scope().remote {
             true => search.guess(),
-            false => cx.ask("search", &key, cx.blocking(move |_| Ok(search.run()))).await?,
+            false => {
+                cx.ask("search", &key, cx.blocking(move |_| Ok(search.run())))
+                    .await?
+            }
         };
         case.found.insert(key, found);
     }

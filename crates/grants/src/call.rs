@@ -36,7 +36,9 @@ pub struct Call {
 /// The spelling under which tool names are compared. Codex sends `team-wiki` as `team_wiki`, so the name of an MCP
 /// server or tool keeps only its letters and digits.
 pub fn canonical_tool(name: &str) -> String {
-    let Some(rest) = name.strip_prefix("mcp:") else { return name.to_owned() };
+    let Some(rest) = name.strip_prefix("mcp:") else {
+        return name.to_owned();
+    };
     let fold = |part: &str| part.replace(|c: char| !c.is_alphanumeric() && c != '*', "_");
     match rest.rsplit_once('/') {
         Some((server, tool)) => format!("mcp:{}/{}", fold(server), fold(tool)),
@@ -52,7 +54,14 @@ impl Call {
 
     /// A call.
     pub fn new(tool: impl Into<String>, tier: Tier, input: Map<String, Value>) -> Self {
-        Self { tool: tool.into(), tier, input, cwd: None, unsandboxed: false, recursive: false }
+        Self {
+            tool: tool.into(),
+            tier,
+            input,
+            cwd: None,
+            unsandboxed: false,
+            recursive: false,
+        }
     }
 
     /// The call as the gate's input.
@@ -76,15 +85,18 @@ impl Call {
             () if call.tool == Self::SHELL && call.command().is_none() => {
                 Err(unusable(&"a shell call needs `input.command`, as text"))
             }
-            () if call.paths().len() > MOST_PATHS => {
-                Err(GateError::Limit(format!("a call may name {MOST_PATHS} paths at most")))
-            }
+            () if call.paths().len() > MOST_PATHS => Err(GateError::Limit(format!(
+                "a call may name {MOST_PATHS} paths at most"
+            ))),
             () => Ok(call),
         }
     }
 
     pub(crate) fn command(&self) -> Option<&str> {
-        self.input.get("command").filter(|_| self.tool == Self::SHELL)?.as_str()
+        self.input
+            .get("command")
+            .filter(|_| self.tool == Self::SHELL)?
+            .as_str()
     }
 
     pub(crate) fn has_other_dialect(&self) -> bool {
@@ -93,7 +105,11 @@ impl Call {
 
     /// The paths that it names. One that is not text reads as blank, which nothing covers.
     pub(crate) fn paths(&self) -> Vec<&str> {
-        if self.tool == Self::SHELL || self.tool == Self::WEB_FETCH { Vec::new() } else { self.texts(&PATH_KEYS) }
+        if self.tool == Self::SHELL || self.tool == Self::WEB_FETCH {
+            Vec::new()
+        } else {
+            self.texts(&PATH_KEYS)
+        }
     }
 
     pub(crate) fn urls(&self) -> Vec<&str> {
@@ -102,7 +118,11 @@ impl Call {
 
     fn texts(&self, keys: &[&str]) -> Vec<&str> {
         let given = keys.iter().filter_map(|key| self.input.get(*key));
-        let each = given.flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
+        let each = given.flat_map(|value| {
+            value
+                .as_array()
+                .map_or(std::slice::from_ref(value), Vec::as_slice)
+        });
         each.map(|text| text.as_str().unwrap_or_default()).collect()
     }
 }

@@ -22,7 +22,9 @@ pub(crate) fn validate(source: &str) -> Result<(), GateError> {
     if references.has_variable("input") {
         return Ok(());
     }
-    Err(refuse("it does not look at `input`, as `input.amount <= 50` does"))
+    Err(refuse(
+        "it does not look at `input`, as `input.amount <= 50` does",
+    ))
 }
 
 /// `None` if it has no answer: a key is missing, a type is wrong, or it needs a value that is not stored.
@@ -36,11 +38,18 @@ pub(crate) fn evaluate(source: &str, input: &Map<String, Value>) -> Option<bool>
     let mut context = Context::default();
     context.add_variable_from_value("input", to_cel(&Value::Object(input.clone())));
     context.add_function("strict_equals", equals).ok()?;
-    context.add_function("strict_differs", |a: cel::Value, b: cel::Value| equals(a, b).map(|same| !same)).ok()?;
+    context
+        .add_function("strict_differs", |a: cel::Value, b: cel::Value| {
+            equals(a, b).map(|same| !same)
+        })
+        .ok()?;
     context.add_function("strict_in", is_in).ok()?;
     let mut expression = program.expression().clone();
     make_strict(&mut expression);
-    match catch_unwind(AssertUnwindSafe(|| context.resolve(&expression))).ok()?.ok()? {
+    match catch_unwind(AssertUnwindSafe(|| context.resolve(&expression)))
+        .ok()?
+        .ok()?
+    {
         cel::Value::Bool(holds) => Some(holds),
         _ => None,
     }
@@ -50,7 +59,10 @@ pub(crate) fn evaluate(source: &str, input: &Map<String, Value>) -> Option<bool>
 fn make_strict(expression: &mut IdedExpr) {
     let children: Vec<&mut IdedExpr> = match &mut expression.expr {
         Expr::Call(call) => {
-            let asks_for_null = call.args.iter().any(|side| matches!(side.expr, Expr::Literal(LiteralValue::Null)));
+            let asks_for_null = call
+                .args
+                .iter()
+                .any(|side| matches!(side.expr, Expr::Literal(LiteralValue::Null)));
             match call.func_name.as_str() {
                 _ if asks_for_null => {}
                 operators::EQUALS => call.func_name = "strict_equals".to_owned(),
@@ -58,7 +70,10 @@ fn make_strict(expression: &mut IdedExpr) {
                 operators::IN => call.func_name = "strict_in".to_owned(),
                 _ => {}
             }
-            call.args.iter_mut().chain(call.target.as_deref_mut()).collect()
+            call.args
+                .iter_mut()
+                .chain(call.target.as_deref_mut())
+                .collect()
         }
         Expr::Comprehension(each) => vec![&mut each.iter_range, &mut each.loop_step],
         Expr::List(list) => list.elements.iter_mut().collect(),
@@ -77,8 +92,12 @@ fn make_strict(expression: &mut IdedExpr) {
 }
 
 fn equals(a: cel::Value, b: cel::Value) -> Result<bool, ExecutionError> {
-    let is_number =
-        |value: &cel::Value| matches!(value, cel::Value::Int(_) | cel::Value::UInt(_) | cel::Value::Float(_));
+    let is_number = |value: &cel::Value| {
+        matches!(
+            value,
+            cel::Value::Int(_) | cel::Value::UInt(_) | cel::Value::Float(_)
+        )
+    };
     if std::mem::discriminant(&a) == std::mem::discriminant(&b) || is_number(&a) && is_number(&b) {
         return Ok(a == b);
     }
@@ -88,21 +107,25 @@ fn equals(a: cel::Value, b: cel::Value) -> Result<bool, ExecutionError> {
 fn is_in(item: cel::Value, collection: cel::Value) -> Result<bool, ExecutionError> {
     match (&item, &collection) {
         (_, cel::Value::List(items)) if items.contains(&item) => Ok(true),
-        (_, cel::Value::List(items)) => {
-            items.iter().try_for_each(|other| equals(item.clone(), other.clone()).map(drop)).map(|()| false)
-        }
-        (cel::Value::String(key), cel::Value::Map(fields)) => {
-            Ok(fields.map.contains_key(&cel::objects::Key::from(key.clone())))
-        }
+        (_, cel::Value::List(items)) => items
+            .iter()
+            .try_for_each(|other| equals(item.clone(), other.clone()).map(drop))
+            .map(|()| false),
+        (cel::Value::String(key), cel::Value::Map(fields)) => Ok(fields
+            .map
+            .contains_key(&cel::objects::Key::from(key.clone()))),
         _ => Err(ExecutionError::ValuesNotComparable(item, collection)),
     }
 }
 
 fn compile(source: &str) -> Result<Program, String> {
     if source.len() > LONGEST || source.matches(['(', '[', '{']).count() > MOST_BRACKETS {
-        return Err(format!("it has over {LONGEST} bytes or {MOST_BRACKETS} brackets"));
+        return Err(format!(
+            "it has over {LONGEST} bytes or {MOST_BRACKETS} brackets"
+        ));
     }
-    let compiled = catch_unwind(|| Program::compile(source)).map_err(|_| "it is not CEL".to_owned())?;
+    let compiled =
+        catch_unwind(|| Program::compile(source)).map_err(|_| "it is not CEL".to_owned())?;
     compiled.map_err(|errors| match errors.errors.first() {
         Some(error) => format!("{} (column {})", error.msg, error.pos.1),
         None => "it is not CEL".to_owned(),
@@ -122,7 +145,9 @@ fn to_cel(value: &Value) -> cel::Value {
         Value::String(text) => text.as_str().into(),
         Value::Array(items) => Vec::from_iter(items.iter().map(to_cel)).into(),
         Value::Object(fields) => {
-            let fields = fields.iter().map(|(key, value)| (key.clone(), to_cel(value)));
+            let fields = fields
+                .iter()
+                .map(|(key, value)| (key.clone(), to_cel(value)));
             fields.collect::<std::collections::HashMap<_, _>>().into()
         }
     }

@@ -51,11 +51,16 @@ impl Gate for EffectGate {
         cx: &Context,
     ) -> Result<Outcome<GrantsEvent>, GateError> {
         let scope = cx.scope();
-        let (Some(session), Some(stage), false) = (&scope.session, &scope.stage, question.attempt.is_empty()) else {
-            let fault = "the effect gate needs a session, a stage and an `attempt`; `gate run` gives them";
+        let (Some(session), Some(stage), false) =
+            (&scope.session, &scope.stage, question.attempt.is_empty())
+        else {
+            let fault =
+                "the effect gate needs a session, a stage and an `attempt`; `gate run` gives them";
             return Err(GateError::Input(fault.to_owned()));
         };
-        let key = Digest::of(json!([EFFECT_GATE, stage, question.attempt, question.again]).to_string()).short(32);
+        let key =
+            Digest::of(json!([EFFECT_GATE, stage, question.attempt, question.again]).to_string())
+                .short(32);
         let history = History::of(cx, session, &key).await?;
 
         let mut findings = cx.findings();
@@ -64,14 +69,20 @@ impl Gate for EffectGate {
         {
             if answer.decision != Decision::Approved {
                 let rule = if question.again { &NOT_AGAIN } else { &NONE };
-                findings.push(Finding::new(rule, format!("rejected by {}: {}", answer.approver, answer.reason)));
+                findings.push(Finding::new(
+                    rule,
+                    format!("rejected by {}: {}", answer.approver, answer.reason),
+                ));
             }
             return Ok(Outcome::from(findings).summary("requestId", asked.id.as_str()));
         }
 
         let wording = Wording::of(question, stage);
         let id = history.open_id().unwrap_or(&history.next_id);
-        let mut outcome = Outcome::from(findings).pending().feedback(wording.feedback(id)).summary("requestId", id);
+        let mut outcome = Outcome::from(findings)
+            .pending()
+            .feedback(wording.feedback(id))
+            .summary("requestId", id);
         if history.open_id().is_none() {
             let request = Request::for_person(EFFECT_GATE, key, session, scope, wording.fields());
             for event in request.open(id) {
@@ -119,12 +130,23 @@ impl Wording {
     }
 
     fn fields(&self) -> Map<String, Value> {
-        let fields = [("question", self.question.as_str()), ("approve", self.approve), ("reject", self.reject)];
-        fields.into_iter().map(|(label, text)| (label.to_owned(), Value::from(text))).collect()
+        let fields = [
+            ("question", self.question.as_str()),
+            ("approve", self.approve),
+            ("reject", self.reject),
+        ];
+        fields
+            .into_iter()
+            .map(|(label, text)| (label.to_owned(), Value::from(text)))
+            .collect()
     }
 
     fn feedback(&self, id: &str) -> String {
-        let Self { question, approve, reject } = self;
+        let Self {
+            question,
+            approve,
+            reject,
+        } = self;
         format!(
             "{question}\n`gate approvals approve {id}`: {approve}\n`gate approvals reject {id} --reason TEXT`: {reject}"
         )

@@ -115,10 +115,23 @@ impl GrantsEvent {
     /// Empty for the events that no later decision looks for.
     pub(crate) fn keys(&self) -> Vec<String> {
         match self {
-            Self::ApprovalRequestedEvent { request_id, request, .. } => {
-                vec![request_id.clone(), request.key.clone(), REQUESTS.to_owned(), ASKED.to_owned()]
+            Self::ApprovalRequestedEvent {
+                request_id,
+                request,
+                ..
+            } => {
+                vec![
+                    request_id.clone(),
+                    request.key.clone(),
+                    REQUESTS.to_owned(),
+                    ASKED.to_owned(),
+                ]
             }
-            Self::ApprovalDecisionResolvedEvent { request_id: Some(id), key: Some(key), .. } => {
+            Self::ApprovalDecisionResolvedEvent {
+                request_id: Some(id),
+                key: Some(key),
+                ..
+            } => {
                 vec![id.clone(), key.clone(), REQUESTS.to_owned()]
             }
             Self::ApprovalDeferredEvent(_) => vec![ASKED.to_owned()],
@@ -128,14 +141,23 @@ impl GrantsEvent {
     }
 
     pub(crate) fn shared_stream(&self) -> Option<&'static str> {
-        self.keys().iter().any(|key| key == REQUESTS || key == ASKED).then_some(DESK)
+        self.keys()
+            .iter()
+            .any(|key| key == REQUESTS || key == ASKED)
+            .then_some(DESK)
     }
 
     /// Adds the event to its session, and its copy to the desk.
-    pub(crate) fn write<T>(&self, change: Change<T>, session: &str) -> Result<Change<T>, EventError> {
+    pub(crate) fn write<T>(
+        &self,
+        change: Change<T>,
+        session: &str,
+    ) -> Result<Change<T>, EventError> {
         [session]
             .into_iter()
             .chain(self.shared_stream())
-            .try_fold(change, |change, stream| change.event(stream, self, self.keys()))
+            .try_fold(change, |change, stream| {
+                change.event(stream, self, self.keys())
+            })
     }
 }

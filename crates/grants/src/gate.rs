@@ -23,9 +23,12 @@ pub(crate) const DENIED: Rule = Rule::error(
     "Do not try it in another form; ask the user how to go on.",
 )
 .details("A deny rule wins over every grant and approval, at any tier.");
-pub(crate) const REJECTED: Rule =
-    Rule::error("grants/rejected", "A person rejected the call", "Follow the reason given.")
-        .details("The call fails once; made again, it asks again.");
+pub(crate) const REJECTED: Rule = Rule::error(
+    "grants/rejected",
+    "A person rejected the call",
+    "Follow the reason given.",
+)
+.details("The call fails once; made again, it asks again.");
 pub(crate) const UNCOVERED: Rule =
     Rule::info("grants/uncovered", "A part of the call needs a person", "Approve the call, or make a grant.").details(
         "No grant covers it, it cannot be read before it runs, a rule may apply, or it touches gate's own state.",
@@ -112,13 +115,23 @@ impl Gate for GrantsGate {
     type Input = GrantsInput;
     type Event = GrantsEvent;
 
-    const ABOUT: About =
-        About::new("grants", 3, "Is this tool call covered by a grant?", &[DENIED, REJECTED, UNCOVERED])
-            .details(include_str!("about.md"))
-            .strict()
-            .asks_people()
-            .request_settings(&["ungranted", "defer", "hook", "shares_approval", "surroundings"])
-            .quick_up_to(QUICK_BYTES);
+    const ABOUT: About = About::new(
+        "grants",
+        3,
+        "Is this tool call covered by a grant?",
+        &[DENIED, REJECTED, UNCOVERED],
+    )
+    .details(include_str!("about.md"))
+    .strict()
+    .asks_people()
+    .request_settings(&[
+        "ungranted",
+        "defer",
+        "hook",
+        "shares_approval",
+        "surroundings",
+    ])
+    .quick_up_to(QUICK_BYTES);
 
     async fn check(
         &self,
@@ -126,11 +139,9 @@ impl Gate for GrantsGate {
         config: &GrantsConfig,
         cx: &Context,
     ) -> Result<Outcome<GrantsEvent>, GateError> {
-        let session = cx
-            .scope()
-            .session
-            .as_deref()
-            .ok_or_else(|| GateError::Input("the grants gate needs a session; give `session`".to_owned()))?;
+        let session = cx.scope().session.as_deref().ok_or_else(|| {
+            GateError::Input("the grants gate needs a session; give `session`".to_owned())
+        })?;
         let call = Call::read(&input.call)?;
         let unmasked = Unmasked::of(&call, cx)?;
         let judged = unmasked.as_ref().map_or(&call, |unmasked| &unmasked.call);
@@ -139,7 +150,8 @@ impl Gate for GrantsGate {
             (true, Some(Surroundings(told))) => told.clone(),
             (true, None) => Places::as_written(cx.scope()),
             (false, _) => {
-                let look_up = async { Ok(Places::look_up(cx.scope(), &subject, config).without(cx.scope())) };
+                let look_up =
+                    async { Ok(Places::look_up(cx.scope(), &subject, config).without(cx.scope())) };
                 cx.ask("paths", "", look_up).await?.with(cx.scope())
             }
         };
@@ -150,10 +162,21 @@ impl Gate for GrantsGate {
         };
         let history = History::of(cx, session, &key).await?;
         let lapse_seconds = lapse::seconds(&config.lapse)?;
-        let reply = Reply { call: &call, places: &places, session, history, key, lapse_seconds, config, cx };
+        let reply = Reply {
+            call: &call,
+            places: &places,
+            session,
+            history,
+            key,
+            lapse_seconds,
+            config,
+            cx,
+        };
         Ok(match judgement {
             Judgement::Denied(rule, file) => reply.denied(&rule, file),
-            Judgement::Covered(grants) => reply.rejected().unwrap_or_else(|| reply.covered(&grants)),
+            Judgement::Covered(grants) => {
+                reply.rejected().unwrap_or_else(|| reply.covered(&grants))
+            }
             Judgement::Uncovered(gaps) => reply.answered().unwrap_or_else(|| reply.ask(gaps)),
         })
     }

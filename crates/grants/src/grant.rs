@@ -115,7 +115,12 @@ fn refuse<T>(why: impl Into<String>) -> Result<T, GateError> {
 
 impl Terms {
     /// Allows a whole tool up to a tier. The scope takes its project, session or stage from `place`.
-    pub fn new(scope: GrantScope, place: &Scope, tool: &str, tier: Tier) -> Result<Self, GateError> {
+    pub fn new(
+        scope: GrantScope,
+        place: &Scope,
+        tool: &str,
+        tier: Tier,
+    ) -> Result<Self, GateError> {
         fn needed<T: Clone>(
             is_needed: bool,
             value: &Option<T>,
@@ -129,17 +134,30 @@ impl Terms {
             }
         }
         if tool.trim().is_empty() || tool.contains(['*', '\0']) {
-            return refuse(format!("a grant is bound to one tool, named in full, which `{tool}` is not"));
+            return refuse(format!(
+                "a grant is bound to one tool, named in full, which `{tool}` is not"
+            ));
         }
-        if place.session.as_ref().is_some_and(|id| id.starts_with("__") || id.trim().is_empty()) {
-            return refuse("a session's id may not be blank, or begin with `__` as a shared stream's does");
+        if place
+            .session
+            .as_ref()
+            .is_some_and(|id| id.starts_with("__") || id.trim().is_empty())
+        {
+            return refuse(
+                "a session's id may not be blank, or begin with `__` as a shared stream's does",
+            );
         }
         Ok(Self {
             scope,
             tool_name: tool.to_owned(),
             permitted_tiers: tier.and_below(),
             effect: Effect::Allow,
-            project_id: needed(scope == GrantScope::Project, &place.project, "project", scope)?,
+            project_id: needed(
+                scope == GrantScope::Project,
+                &place.project,
+                "project",
+                scope,
+            )?,
             session_id: needed(
                 matches!(scope, GrantScope::Session | GrantScope::Stage),
                 &place.session,
@@ -165,7 +183,9 @@ impl Terms {
     /// Narrows it to the shell commands that begin with these words.
     pub fn command(self, prefix: &str) -> Result<Self, GateError> {
         match shell::literal_words(prefix) {
-            _ if self.tool_name != Call::SHELL => refuse("only a grant of the tool `shell` takes a command"),
+            _ if self.tool_name != Call::SHELL => {
+                refuse("only a grant of the tool `shell` takes a command")
+            }
             Some(command) => Ok(Self { command, ..self }),
             None => refuse(format!(
                 "`{prefix}` is not the start of one plain command; a prefix takes no wildcard, variable or operator"
@@ -185,7 +205,8 @@ impl Terms {
 
     /// Lets the command reach a further folder, or what a glob matches. This reads the file system, to resolve links.
     pub fn folder(mut self, folder: &str) -> Result<Self, GateError> {
-        self.folders.push(globs::resolved(&globs::of_folder(folder.trim()))?);
+        self.folders
+            .push(globs::resolved(&globs::of_folder(folder.trim()))?);
         Ok(self)
     }
 
@@ -203,21 +224,32 @@ impl Terms {
             return refuse("only a rule of the tool `web_fetch` takes a domain");
         }
         if web::host(&format!("https://{name}")).as_deref() != Some(name) {
-            return refuse(format!("`{domain}` is not a domain; write it in ASCII, with no scheme, port or path"));
+            return refuse(format!(
+                "`{domain}` is not a domain; write it in ASCII, with no scheme, port or path"
+            ));
         }
-        Ok(Self { domain: Some(domain), ..self })
+        Ok(Self {
+            domain: Some(domain),
+            ..self
+        })
     }
 
     /// Narrows it to the calls whose `input` meets a condition in CEL, such as `input.amount <= 50`.
     pub fn when(self, condition: &str) -> Result<Self, GateError> {
         condition::validate(condition.trim())?;
-        Ok(Self { when: Some(condition.trim().to_owned()), ..self })
+        Ok(Self {
+            when: Some(condition.trim().to_owned()),
+            ..self
+        })
     }
 
     /// Refuses fields that do not go together, since one of them would be ignored.
     pub(crate) fn validate(&self) -> Result<(), GateError> {
         let widens = self.form.is_some() || !self.folders.is_empty() || self.unsandboxed;
-        let needs_command = self.exact || !self.except.is_empty() || self.form.is_some() || !self.folders.is_empty();
+        let needs_command = self.exact
+            || !self.except.is_empty()
+            || self.form.is_some()
+            || !self.folders.is_empty();
         if needs_command && self.command.is_empty() {
             return refuse("`exact`, `except`, `form` and `folder` need a `command`");
         }
@@ -248,7 +280,11 @@ impl Terms {
 
     /// The command, without the variables that are set before it.
     pub(crate) fn program_and_arguments(&self) -> &[String] {
-        let program = self.command.iter().position(|word| !word.contains('=')).unwrap_or(0);
+        let program = self
+            .command
+            .iter()
+            .position(|word| !word.contains('='))
+            .unwrap_or(0);
         self.command.get(program..).unwrap_or_default()
     }
 
@@ -256,7 +292,10 @@ impl Terms {
     pub fn lasting(self, lifetime: Duration, now: Timestamp) -> Result<Self, GateError> {
         match now.checked_add(lifetime) {
             _ if lifetime.is_zero() => refuse("a grant must last longer than zero"),
-            Ok(end) => Ok(Self { expires_at: Some(end), ..self }),
+            Ok(end) => Ok(Self {
+                expires_at: Some(end),
+                ..self
+            }),
             Err(_) => refuse("the grant's end is too far off"),
         }
     }
@@ -265,12 +304,20 @@ impl Terms {
         if self.tool_name == Call::SHELL {
             return refuse("a grant of the tool `shell` takes a command, not a path");
         }
-        Ok(Self { path: Some(glob?), ..self })
+        Ok(Self {
+            path: Some(glob?),
+            ..self
+        })
     }
 
     /// Whether two rules do the same.
     pub(crate) fn is_like(&self, other: &Self) -> bool {
-        *self == Self { granted_by: self.granted_by.clone(), note: self.note.clone(), ..other.clone() }
+        *self
+            == Self {
+                granted_by: self.granted_by.clone(),
+                note: self.note.clone(),
+                ..other.clone()
+            }
     }
 
     /// What it is narrowed to, or nothing for a whole tool.
@@ -285,14 +332,26 @@ impl Terms {
             parts.push(format!("in {}", self.folders.join(", ")));
         }
         parts.extend(self.unsandboxed.then(|| "outside the sandbox".to_owned()));
-        parts.extend(self.when.as_ref().map(|condition| format!("when {condition}")));
+        parts.extend(
+            self.when
+                .as_ref()
+                .map(|condition| format!("when {condition}")),
+        );
         parts.join(" ")
     }
 
     /// The project, session or stage that it is for, or nothing.
     pub fn place(&self) -> String {
-        let project = self.project_id.as_ref().map(|root| root.display().to_string());
-        Vec::from_iter([project, self.session_id.clone(), self.stage_id.clone()].into_iter().flatten()).join(" / ")
+        let project = self
+            .project_id
+            .as_ref()
+            .map(|root| root.display().to_string());
+        Vec::from_iter(
+            [project, self.session_id.clone(), self.stage_id.clone()]
+                .into_iter()
+                .flatten(),
+        )
+        .join(" / ")
     }
 
     /// `≤T3`, `ask` or `deny`.
@@ -330,7 +389,11 @@ impl FromStr for GrantScope {
             .into_iter()
             .find(|scope| scope.to_string().eq_ignore_ascii_case(text));
         known.map_or_else(
-            || refuse(format!("`{text}` is not a scope; a scope is global, project, session or stage")),
+            || {
+                refuse(format!(
+                    "`{text}` is not a scope; a scope is global, project, session or stage"
+                ))
+            },
             Ok,
         )
     }

@@ -13,7 +13,9 @@ pub(crate) const FOR_ARTIFACTS: &str = gate_events::workflows::APPROVAL_LAPSE;
 pub(crate) fn seconds(setting: &str) -> Result<u64, GateError> {
     match gate_values::read_duration(setting) {
         Ok(time) if time.as_secs() > 0 => Ok(time.as_secs()),
-        Ok(_) => Err(GateError::Setting("`lapse` must be a second or more".to_owned())),
+        Ok(_) => Err(GateError::Setting(
+            "`lapse` must be a second or more".to_owned(),
+        )),
         Err(error) => Err(GateError::Setting(format!("`lapse`: {error}"))),
     }
 }
@@ -21,8 +23,17 @@ pub(crate) fn seconds(setting: &str) -> Result<u64, GateError> {
 impl Request {
     /// When a wait that began at `start` is over: the request's for an answer, or an approval's for its use.
     pub fn lapses_after(&self, start: Timestamp) -> Timestamp {
-        let usual = if self.tool_name == "approval" { FOR_ARTIFACTS } else { FOR_CALLS };
-        let lifetime = self.lapse_seconds.or_else(|| seconds(usual).ok()).unwrap_or_default();
-        start.checked_add(Duration::from_secs(lifetime)).unwrap_or(Timestamp::MAX)
+        let usual = if self.tool_name == "approval" {
+            FOR_ARTIFACTS
+        } else {
+            FOR_CALLS
+        };
+        let lifetime = self
+            .lapse_seconds
+            .or_else(|| seconds(usual).ok())
+            .unwrap_or_default();
+        start
+            .checked_add(Duration::from_secs(lifetime))
+            .unwrap_or(Timestamp::MAX)
     }
 }

@@ -22,7 +22,10 @@ pub(crate) struct Patterns {
 
 impl Patterns {
     pub(crate) fn one(pattern: impl Into<String>) -> Self {
-        Self { known: vec![pattern.into()], has_unknown: false }
+        Self {
+            known: vec![pattern.into()],
+            has_unknown: false,
+        }
     }
 
     pub(crate) fn here() -> Self {
@@ -30,7 +33,10 @@ impl Patterns {
     }
 
     pub(crate) fn unknown() -> Self {
-        Self { known: Vec::new(), has_unknown: true }
+        Self {
+            known: Vec::new(),
+            has_unknown: true,
+        }
     }
 
     /// A path as a tool is given it, with no wildcard. Programs that take one often expand `~` themselves.
@@ -38,7 +44,10 @@ impl Patterns {
         if text.is_empty() {
             return Self::unknown();
         }
-        match ["~/", "$HOME/", "${HOME}/"].iter().find_map(|home| text.strip_prefix(home)) {
+        match ["~/", "$HOME/", "${HOME}/"]
+            .iter()
+            .find_map(|home| text.strip_prefix(home))
+        {
             Some(rest) => Self::one(format!("~/{}", escape(rest))),
             None if text == "~" => Self::one(text),
             None => Self::one(escape(text)),
@@ -75,7 +84,10 @@ impl Patterns {
     }
 
     pub(crate) fn map(&self, change: impl Fn(&str) -> String) -> Self {
-        let mut changed = Self { known: Vec::new(), has_unknown: self.has_unknown };
+        let mut changed = Self {
+            known: Vec::new(),
+            has_unknown: self.has_unknown,
+        };
         for pattern in &self.known {
             changed.push(change(pattern));
         }
@@ -84,7 +96,10 @@ impl Patterns {
 
     /// Each of these, followed by each of those.
     pub(crate) fn then(&self, next: &Self) -> Self {
-        let mut joined = Self { known: Vec::new(), has_unknown: self.has_unknown || next.has_unknown };
+        let mut joined = Self {
+            known: Vec::new(),
+            has_unknown: self.has_unknown || next.has_unknown,
+        };
         for start in &self.known {
             for end in &next.known {
                 joined.push(format!("{start}{end}"));
@@ -95,7 +110,10 @@ impl Patterns {
 
     /// These paths, for a program that runs in one of `folders`.
     pub(crate) fn seen_from(&self, folders: &Self) -> Self {
-        let mut joined = Self { known: Vec::new(), has_unknown: self.has_unknown };
+        let mut joined = Self {
+            known: Vec::new(),
+            has_unknown: self.has_unknown,
+        };
         for path in &self.known {
             if is_rooted(path) {
                 joined.push(path.clone());
@@ -111,13 +129,23 @@ impl Patterns {
 
     /// `a.{rs,md}` is `a.rs` and `a.md`.
     pub(crate) fn with_braces_expanded(&self) -> Self {
-        let mut expanded = Self { known: Vec::new(), has_unknown: self.has_unknown };
+        let mut expanded = Self {
+            known: Vec::new(),
+            has_unknown: self.has_unknown,
+        };
         let mut pending = Vec::from_iter(self.known.iter().rev().cloned());
         for _ in 0..MOST * 4 {
-            let Some(pattern) = pending.pop() else { return expanded };
+            let Some(pattern) = pending.pop() else {
+                return expanded;
+            };
             match split_braces(&pattern) {
                 Some((start, choices, end)) => {
-                    pending.extend(choices.iter().rev().map(|choice| format!("{start}{choice}{end}")));
+                    pending.extend(
+                        choices
+                            .iter()
+                            .rev()
+                            .map(|choice| format!("{start}{choice}{end}")),
+                    );
                 }
                 None => expanded.push(pattern),
             }
@@ -150,27 +178,40 @@ pub(crate) fn escape(text: &str) -> String {
 }
 
 pub(crate) fn unescape(pattern: &str) -> String {
-    characters(pattern).map(|(_, character, _)| character).collect()
+    characters(pattern)
+        .map(|(_, character, _)| character)
+        .collect()
 }
 
 /// The path that a pattern names when its wildcards match nothing. Only a home folder starts with `~`.
 pub(crate) fn as_path(pattern: &str) -> String {
     let path = unescape(pattern);
-    if pattern.starts_with("\\~") { format!("./{path}") } else { path }
+    if pattern.starts_with("\\~") {
+        format!("./{path}")
+    } else {
+        path
+    }
 }
 
 pub(crate) fn has_wildcard(pattern: &str) -> bool {
-    characters(pattern).any(|(_, character, is_escaped)| !is_escaped && WILDCARDS.contains(&character))
+    characters(pattern)
+        .any(|(_, character, is_escaped)| !is_escaped && WILDCARDS.contains(&character))
 }
 
 /// `src/a*/b` starts from `src`.
 pub(crate) fn fixed_folder(pattern: &str) -> String {
-    pattern.split_inclusive('/').take_while(|step| !has_wildcard(step)).collect()
+    pattern
+        .split_inclusive('/')
+        .take_while(|step| !has_wildcard(step))
+        .collect()
 }
 
 /// The pattern without its first `count` characters.
 pub(crate) fn skip(pattern: &str, count: usize) -> &str {
-    characters(pattern).nth(count).and_then(|(offset, ..)| pattern.get(offset..)).unwrap_or_default()
+    characters(pattern)
+        .nth(count)
+        .and_then(|(offset, ..)| pattern.get(offset..))
+        .unwrap_or_default()
 }
 
 /// Each character, with its offset and whether a backslash protects it.
@@ -196,7 +237,9 @@ fn split_braces(pattern: &str) -> Option<(&str, Vec<&str>, &str)> {
                 }
             }
             '}' => {
-                let Some(mut marks) = open.pop() else { continue };
+                let Some(mut marks) = open.pop() else {
+                    continue;
+                };
                 marks.push(offset);
                 let mut choices = Vec::new();
                 for (from, to) in marks.iter().zip(marks.iter().skip(1)) {
@@ -207,7 +250,11 @@ fn split_braces(pattern: &str) -> Option<(&str, Vec<&str>, &str)> {
                     [_] => continue,
                     _ => {}
                 }
-                return Some((pattern.get(..*marks.first()?)?, choices, pattern.get(offset + 1..)?));
+                return Some((
+                    pattern.get(..*marks.first()?)?,
+                    choices,
+                    pattern.get(offset + 1..)?,
+                ));
             }
             _ => {}
         }
@@ -226,6 +273,10 @@ mod tests {
         assert_eq!(expanded("{a,{b,c}/d}"), ["a", "b/d", "c/d"]);
         assert_eq!(expanded("@{u}x{1..3}"), ["@{u}x*"]);
         assert_eq!(expanded(r"\{a,b}"), [r"\{a,b}"]);
-        assert!(Patterns::one("{a,b}".repeat(20)).with_braces_expanded().has_unknown);
+        assert!(
+            Patterns::one("{a,b}".repeat(20))
+                .with_braces_expanded()
+                .has_unknown
+        );
     }
 }

@@ -34,11 +34,17 @@ impl Reply<'_> {
         events: Vec<GrantsEvent>,
     ) -> Outcome<GrantsEvent> {
         let mut findings = self.cx.findings();
-        let feedback =
-            finding.as_ref().map(|finding| format!("{}. {}", finding.message, finding.help)).unwrap_or_default();
-        finding.into_iter().for_each(|finding| findings.push(finding));
-        let mut outcome =
-            Outcome::from(findings).feedback(feedback).summary("outcome", json!(decision)).summary("reason", reason);
+        let feedback = finding
+            .as_ref()
+            .map(|finding| format!("{}. {}", finding.message, finding.help))
+            .unwrap_or_default();
+        finding
+            .into_iter()
+            .for_each(|finding| findings.push(finding));
+        let mut outcome = Outcome::from(findings)
+            .feedback(feedback)
+            .summary("outcome", json!(decision))
+            .summary("reason", reason);
         // No person reads a hook's report.
         if self.config.hook.is_none() {
             outcome = outcome.highlight("Decided by", reason);
@@ -48,7 +54,10 @@ impl Reply<'_> {
 
     /// The rules' own decision, which also closes any request for this call.
     fn resolved(&self, outcome: Decision, reason: &str) -> GrantsEvent {
-        let (request_id, tool_name) = (self.history.open_id().map(str::to_owned), self.call.tool.clone());
+        let (request_id, tool_name) = (
+            self.history.open_id().map(str::to_owned),
+            self.call.tool.clone(),
+        );
         let key = request_id.as_ref().map(|_| self.key.clone());
         GrantsEvent::ApprovalDecisionResolvedEvent {
             outcome,
@@ -63,14 +72,23 @@ impl Reply<'_> {
     /// The agent's own prompt may now run the call, so a request for it must not stay open to be rejected.
     fn deferred(&self, request: Request) -> Vec<GrantsEvent> {
         // Another hook may have opened it for this very call.
-        let stale = self.history.open_id().filter(|_| !self.config.shares_approval);
-        let withdrawal = stale.map(|_| self.resolved(Decision::Withdrawn, "it was left to the agent"));
-        withdrawal.into_iter().chain([GrantsEvent::ApprovalDeferredEvent(request)]).collect()
+        let stale = self
+            .history
+            .open_id()
+            .filter(|_| !self.config.shares_approval);
+        let withdrawal =
+            stale.map(|_| self.resolved(Decision::Withdrawn, "it was left to the agent"));
+        withdrawal
+            .into_iter()
+            .chain([GrantsEvent::ApprovalDeferredEvent(request)])
+            .collect()
     }
 
     fn surroundings(&self) -> Surroundings {
         let mut places = self.places.clone();
-        places.protected.extend(self.config.protected.iter().cloned());
+        places
+            .protected
+            .extend(self.config.protected.iter().cloned());
         Surroundings(places)
     }
 
@@ -84,21 +102,41 @@ impl Reply<'_> {
 
     pub(crate) fn denied(&self, rule: &Grant, file: Option<String>) -> Outcome<GrantsEvent> {
         let reason = format!("grant:{}", rule.id);
-        let note = rule.terms.note.as_ref().map(|note| format!(": {note}")).unwrap_or_default();
+        let note = rule
+            .terms
+            .note
+            .as_ref()
+            .map(|note| format!(": {note}"))
+            .unwrap_or_default();
         let denied = format!("denied by the rule {} ({}){note}", rule.id, rule.terms);
         let finding = match file {
             Some(file) => Finding::new(&DENIED, format!("it would reach {file}, which is {denied}"))
                 .help("Name narrower folders or files, which leave that one out; to git, name them after `--`."),
             None => Finding::new(&DENIED, denied),
         };
-        self.conclude(Some(finding), Decision::Denied, &reason, vec![self.resolved(Decision::Denied, &reason)])
+        self.conclude(
+            Some(finding),
+            Decision::Denied,
+            &reason,
+            vec![self.resolved(Decision::Denied, &reason)],
+        )
     }
 
     pub(crate) fn covered(&self, grants: &[Grant]) -> Outcome<GrantsEvent> {
-        let reason = if grants.is_empty() { format!("tier:{}", self.call.tier) } else { reason_of(grants.iter()) };
+        let reason = if grants.is_empty() {
+            format!("tier:{}", self.call.tier)
+        } else {
+            reason_of(grants.iter())
+        };
         // An answer that is waiting is spent now, or it would outlive the grant.
-        let waiting = self.history.last.as_ref().filter(|asked| asked.answer.is_some() && asked.uses.is_empty());
-        let is_recorded = waiting.and_then(|asked| asked.answer.as_ref()).is_some_and(|answer| answer.reason == reason);
+        let waiting = self
+            .history
+            .last
+            .as_ref()
+            .filter(|asked| asked.answer.is_some() && asked.uses.is_empty());
+        let is_recorded = waiting
+            .and_then(|asked| asked.answer.as_ref())
+            .is_some_and(|answer| answer.reason == reason);
         let events = (!is_recorded)
             .then(|| self.resolved(Decision::AutoApproved, &reason))
             .into_iter()
@@ -109,13 +147,20 @@ impl Reply<'_> {
     /// Whoever has rejected this call was told so, and no grant makes that untrue.
     pub(crate) fn rejected(&self) -> Option<Outcome<GrantsEvent>> {
         let answer = self.history.last.as_ref()?.answer.as_ref()?;
-        if answer.decision == Decision::Rejected { self.answered() } else { None }
+        if answer.decision == Decision::Rejected {
+            self.answered()
+        } else {
+            None
+        }
     }
 
     /// A person's answer, if one is waiting. An answer by a grant counts only through that grant.
     pub(crate) fn answered(&self) -> Option<Outcome<GrantsEvent>> {
         let asked = self.history.last.as_ref()?;
-        let answer = asked.answer.as_ref().filter(|answer| answer.decision != Decision::AutoApproved)?;
+        let answer = asked
+            .answer
+            .as_ref()
+            .filter(|answer| answer.decision != Decision::AutoApproved)?;
         let is_shared = match asked.uses.as_slice() {
             [(hook @ Some(_), at)] => {
                 self.config.shares_approval
@@ -124,9 +169,16 @@ impl Reply<'_> {
             }
             _ => false,
         };
-        let (reason, is_approved) = (format!("approver:{}", answer.approver), answer.decision == Decision::Approved);
-        let finding = (!is_approved)
-            .then(|| Finding::new(&REJECTED, format!("rejected by {}: {}", answer.approver, answer.reason)));
+        let (reason, is_approved) = (
+            format!("approver:{}", answer.approver),
+            answer.decision == Decision::Approved,
+        );
+        let finding = (!is_approved).then(|| {
+            Finding::new(
+                &REJECTED,
+                format!("rejected by {}: {}", answer.approver, answer.reason),
+            )
+        });
         (asked.uses.is_empty() || is_shared).then(|| {
             self.conclude(finding, answer.decision, &reason, vec![self.used(asked)])
                 .summary("requestId", asked.id.as_str())
@@ -135,13 +187,21 @@ impl Reply<'_> {
 
     pub(crate) fn ask(&self, gaps: Vec<Gap>) -> Outcome<GrantsEvent> {
         let (call, scope, mut findings) = (self.call, self.cx.scope(), self.cx.findings());
-        let line = |cure: &Suggestion| cure.command_line(&call.tool, call.tier, scope.project.as_deref());
-        let mut suggestions: Vec<Suggestion> = gaps.iter().filter_map(|gap| gap.cure.as_deref().cloned()).collect();
+        let line =
+            |cure: &Suggestion| cure.command_line(&call.tool, call.tier, scope.project.as_deref());
+        let mut suggestions: Vec<Suggestion> = gaps
+            .iter()
+            .filter_map(|gap| gap.cure.as_deref().cloned())
+            .collect();
         suggestions.sort();
         suggestions.dedup();
         for gap in &gaps {
             findings.push(
-                gap.cure.iter().fold(Finding::new(&UNCOVERED, &gap.why), |finding, cure| finding.help(line(cure))),
+                gap.cure
+                    .iter()
+                    .fold(Finding::new(&UNCOVERED, &gap.why), |finding, cure| {
+                        finding.help(line(cure))
+                    }),
             );
         }
         let request = Request {
@@ -156,7 +216,11 @@ impl Reply<'_> {
             unsandboxed: call.unsandboxed,
             recursive: call.recursive,
             lapse_seconds: Some(self.lapse_seconds),
-            uncovered: gaps.iter().take(MOST_GAPS).map(|gap| gap.why.clone()).collect(),
+            uncovered: gaps
+                .iter()
+                .take(MOST_GAPS)
+                .map(|gap| gap.why.clone())
+                .collect(),
             grantable: gaps.iter().all(|gap| gap.cure.is_some()),
             suggestions,
             atom: None,
@@ -168,26 +232,39 @@ impl Reply<'_> {
             && self.config.hook.is_some()
             && gaps.iter().all(|gap| !gap.is_objection);
         if is_left_to_agent {
-            let outcome = Outcome::from(findings).pending().feedback(feedback).summary("leftToAgent", true);
-            return self.deferred(request).into_iter().fold(outcome, Outcome::event);
+            let outcome = Outcome::from(findings)
+                .pending()
+                .feedback(feedback)
+                .summary("leftToAgent", true);
+            return self
+                .deferred(request)
+                .into_iter()
+                .fold(outcome, Outcome::event);
         }
         let (id, events) = match self.history.open_id() {
             _ if self.config.defer => (None, self.deferred(request.clone())),
             Some(id) => (Some(id), Vec::new()),
             None => (
                 Some(self.history.next_id.as_str()),
-                request.clone().open_in(&self.history.next_id, Some(self.surroundings())),
+                request
+                    .clone()
+                    .open_in(&self.history.next_id, Some(self.surroundings())),
             ),
         };
         feedback.extend(id.map(|id| {
             format!(" A person must answer request {id}, with `gate approvals approve {id}` or in `gate tui`.")
         }));
-        feedback.extend(
-            (request.grantable && !lines.is_empty())
-                .then(|| format!(" To allow it from now on, they can run: {}", lines.join(" && "))),
-        );
-        let outcome =
-            Outcome::from(findings).pending().feedback(feedback).summary("requestId", id).summary("suggestions", lines);
+        feedback.extend((request.grantable && !lines.is_empty()).then(|| {
+            format!(
+                " To allow it from now on, they can run: {}",
+                lines.join(" && ")
+            )
+        }));
+        let outcome = Outcome::from(findings)
+            .pending()
+            .feedback(feedback)
+            .summary("requestId", id)
+            .summary("suggestions", lines);
         events.into_iter().fold(outcome, Outcome::event)
     }
 }

@@ -7,7 +7,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{Call, GrantScope, GrantsEvent, Suggestion, Surroundings, Terms, Tier, word_lists::is_sensitive_name};
+use crate::{
+    Call, GrantScope, GrantsEvent, Suggestion, Surroundings, Terms, Tier,
+    word_lists::is_sensitive_name,
+};
 
 /// What a person is asked.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -57,10 +60,20 @@ pub struct Request {
 impl Request {
     /// The call's arguments or the artifacts, as labels and texts. The texts are the agent's own, and may hold anything.
     pub fn describe_subject(&self) -> Vec<(String, String)> {
-        let text = |value: &Value| value.as_str().map_or_else(|| format!("{value:#}"), str::to_owned);
+        let text = |value: &Value| {
+            value
+                .as_str()
+                .map_or_else(|| format!("{value:#}"), str::to_owned)
+        };
         self.describe_artifacts().unwrap_or_else(|| {
-            let mut lines = Vec::from_iter(self.input.iter().map(|(key, value)| (key.clone(), text(value))));
-            lines.sort_by_key(|(key, _)| !["question", "command", "path", "paths", "url"].contains(&key.as_str()));
+            let mut lines = Vec::from_iter(
+                self.input
+                    .iter()
+                    .map(|(key, value)| (key.clone(), text(value))),
+            );
+            lines.sort_by_key(|(key, _)| {
+                !["question", "command", "path", "paths", "url"].contains(&key.as_str())
+            });
             lines
         })
     }
@@ -69,10 +82,19 @@ impl Request {
     fn describe_artifacts(&self) -> Option<Vec<(String, String)>> {
         let describe = |artifact: &Value| {
             let fields = artifact.as_object().filter(|fields| fields.len() == 3)?;
-            let (name, digest) = (fields.get("name")?.as_str()?, fields.get("sha256")?.as_str()?);
-            Some(("Artifact".to_owned(), format!("{name} · {} bytes · sha256 {digest}", fields.get("bytes")?)))
+            let (name, digest) = (
+                fields.get("name")?.as_str()?,
+                fields.get("sha256")?.as_str()?,
+            );
+            Some((
+                "Artifact".to_owned(),
+                format!("{name} · {} bytes · sha256 {digest}", fields.get("bytes")?),
+            ))
         };
-        let listed = self.input.get("artifacts").filter(|_| self.tool_name == "approval" && self.input.len() == 1)?;
+        let listed = self
+            .input
+            .get("artifacts")
+            .filter(|_| self.tool_name == "approval" && self.input.len() == 1)?;
         listed.as_array()?.iter().map(describe).collect()
     }
 
@@ -82,21 +104,39 @@ impl Request {
         let folder = self.cwd.as_ref().or(self.project_id.as_ref());
         lines.extend(folder.map(|folder| ("In".to_owned(), folder.display().to_string())));
         if self.unsandboxed {
-            lines.push(("Sandbox".to_owned(), "it would run outside the agent's sandbox".to_owned()));
+            lines.push((
+                "Sandbox".to_owned(),
+                "it would run outside the agent's sandbox".to_owned(),
+            ));
         }
-        lines.extend(self.stage_id.clone().map(|stage| ("Stage".to_owned(), stage)));
+        lines.extend(
+            self.stage_id
+                .clone()
+                .map(|stage| ("Stage".to_owned(), stage)),
+        );
         lines.extend(self.atom.clone().map(|atom| ("Atom".to_owned(), atom)));
         lines.extend(self.item.clone().map(|item| ("Item".to_owned(), item)));
-        lines.extend(self.uncovered.iter().map(|why| ("Why".to_owned(), why.clone())));
-        let cure = |cure: &Suggestion| cure.command_line(&self.tool_name, self.tier, self.project_id.as_deref());
-        lines.extend(self.suggestions.iter().map(|suggestion| ("To grant".to_owned(), cure(suggestion))));
+        lines.extend(
+            self.uncovered
+                .iter()
+                .map(|why| ("Why".to_owned(), why.clone())),
+        );
+        let cure = |cure: &Suggestion| {
+            cure.command_line(&self.tool_name, self.tier, self.project_id.as_deref())
+        };
+        lines.extend(
+            self.suggestions
+                .iter()
+                .map(|suggestion| ("To grant".to_owned(), cure(suggestion))),
+        );
         lines
     }
 
     /// The grants that an approval for this scope makes: the suggestions, but a file tool for the whole project.
     pub fn grants(&self, scope: GrantScope) -> Result<Vec<Terms>, GateError> {
         let whole = Terms::new(scope, &self.scope(), &self.tool_name, self.tier)?;
-        let is_in_project = |glob: &String| !Path::new(glob).has_root() && !glob.split('/').any(is_sensitive_name);
+        let is_in_project =
+            |glob: &String| !Path::new(glob).has_root() && !glob.split('/').any(is_sensitive_name);
         let mut grants = Vec::new();
         for suggestion in &self.suggestions {
             let mut terms = suggestion.narrow(&whole);
@@ -115,14 +155,21 @@ impl Request {
 
     /// Those grants in words, for any scope.
     pub fn describe_grants(&self) -> Vec<String> {
-        let names_files = self.suggestions.iter().any(|suggestion| suggestion.path.is_some());
+        let names_files = self
+            .suggestions
+            .iter()
+            .any(|suggestion| suggestion.path.is_some());
         let describe = |terms: &Terms| match (terms.tool_name.as_str(), terms.subject().as_str()) {
             (Call::SHELL, command) => command.to_owned(),
             (tool, "" | "**") if names_files => format!("{tool} anywhere in the project"),
             (tool, "") => format!("every call of {tool}"),
             (tool, subject) => format!("{tool} of {subject}"),
         };
-        self.grants(GrantScope::Session).unwrap_or_default().iter().map(describe).collect()
+        self.grants(GrantScope::Session)
+            .unwrap_or_default()
+            .iter()
+            .map(describe)
+            .collect()
     }
 
     pub(crate) fn call(&self) -> Call {
@@ -147,8 +194,10 @@ impl Request {
 
     /// The same for a call, with what a later rule needs to decide it.
     pub(crate) fn open_in(self, id: &str, surroundings: Option<Surroundings>) -> Vec<GrantsEvent> {
-        let paused =
-            GrantsEvent::OrchestrationPausedEvent { reason: "APPROVAL_PENDING".to_owned(), request_id: id.to_owned() };
+        let paused = GrantsEvent::OrchestrationPausedEvent {
+            reason: "APPROVAL_PENDING".to_owned(),
+            request_id: id.to_owned(),
+        };
         vec![
             GrantsEvent::ApprovalRequestedEvent {
                 request_id: id.to_owned(),

@@ -6,7 +6,11 @@ use crate::{Call, Form, GrantScope, GrantsConfig, Terms, Tier, programs::Program
 pub const STARTER_NOTE: &str = "starter set";
 
 /// A grant for each program that can be used only to read, which covers it in that form alone.
-pub fn starter_set(scope: GrantScope, place: &Scope, config: &GrantsConfig) -> Result<Vec<Terms>, GateError> {
+pub fn starter_set(
+    scope: GrantScope,
+    place: &Scope,
+    config: &GrantsConfig,
+) -> Result<Vec<Terms>, GateError> {
     let shell = Terms::new(scope, place, Call::SHELL, Tier::T3)?;
     let grant = |program: &str| Terms {
         command: vec![program.to_owned()],
@@ -14,5 +18,9 @@ pub fn starter_set(scope: GrantScope, place: &Scope, config: &GrantsConfig) -> R
         note: Some(STARTER_NOTE.to_owned()),
         ..shell.clone()
     };
-    Ok(Programs::new(config).readers().into_iter().map(grant).collect())
+    Ok(Programs::new(config)
+        .readers()
+        .into_iter()
+        .map(grant)
+        .collect())
 }

@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 use crate::{Form, Terms, Tier, shell};
 
 /// A grant that would match. With no field, it is of the whole tool.
-#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Suggestion {
@@ -41,7 +43,15 @@ pub struct Suggestion {
 impl Suggestion {
     /// The command line that makes this grant, safe to paste in a shell.
     pub fn command_line(&self, tool: &str, tier: Tier, project: Option<&Path>) -> String {
-        let mut options = vec![("--scope", if project.is_some() { "project" } else { "global" }.to_owned())];
+        let mut options = vec![(
+            "--scope",
+            if project.is_some() {
+                "project"
+            } else {
+                "global"
+            }
+            .to_owned(),
+        )];
         options.extend(project.map(|root| ("--project", root.display().to_string())));
         options.push(("--tool", self.tool.as_deref().unwrap_or(tool).to_owned()));
         options.push(("--tier", tier.to_string()));
@@ -68,21 +78,47 @@ impl Suggestion {
 
     /// A grant of a whole tool, narrowed to this.
     pub(crate) fn narrow(&self, whole: &Terms) -> Terms {
-        let Self { tool, command, exact, form, folders, unsandboxed, path, domain } = self.clone();
+        let Self {
+            tool,
+            command,
+            exact,
+            form,
+            folders,
+            unsandboxed,
+            path,
+            domain,
+        } = self.clone();
         let tool_name = tool.unwrap_or_else(|| whole.tool_name.clone());
-        Terms { tool_name, command, exact, form, folders, unsandboxed, path, domain, ..whole.clone() }
+        Terms {
+            tool_name,
+            command,
+            exact,
+            form,
+            folders,
+            unsandboxed,
+            path,
+            domain,
+            ..whole.clone()
+        }
     }
 
     /// Whether this grant leaves the suggestion nothing to add.
     pub(crate) fn is_within(&self, grant: &Terms) -> bool {
         let is_command_within = match (grant.exact, grant.form) {
             (true, _) => self.exact && self.command == grant.command,
-            (_, Some(most)) => self.command.starts_with(&grant.command) && self.form.is_some_and(|form| form <= most),
+            (_, Some(most)) => {
+                self.command.starts_with(&grant.command)
+                    && self.form.is_some_and(|form| form <= most)
+            }
             (_, None) => self.command.starts_with(&grant.command),
         };
-        let is_relative = self.path.as_ref().is_none_or(|glob| !Path::new(glob).has_root());
+        let is_relative = self
+            .path
+            .as_ref()
+            .is_none_or(|glob| !Path::new(glob).has_root());
         is_command_within
-            && (grant.command.is_empty() || self.folders.iter().all(|glob| grant.folders.contains(glob)))
+            && (grant.command.is_empty()
+                || self.folders.iter().all(|glob| grant.folders.contains(glob)))
             && (grant.unsandboxed || !self.unsandboxed)
             && (grant.path == self.path || grant.path.is_none() && is_relative)
             && (grant.domain == self.domain || grant.domain.is_none())

@@ -5,7 +5,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// How much a tool call can do. From T2 up, it needs approval.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(try_from = "String")]
 #[schemars(!try_from)]
 pub enum Tier {
@@ -43,7 +45,9 @@ impl FromStr for Tier {
     type Err = GateError;
 
     fn from_str(text: &str) -> Result<Self, GateError> {
-        let known = Self::ALL.into_iter().find(|tier| tier.to_string().eq_ignore_ascii_case(text.trim()));
+        let known = Self::ALL
+            .into_iter()
+            .find(|tier| tier.to_string().eq_ignore_ascii_case(text.trim()));
         known.ok_or_else(|| GateError::Input(format!("`{text}` is not a tier; they are T0 to T4")))
     }
 }

@@ -5,7 +5,9 @@ const PLAIN_ENDINGS: &str = include_str!("../data/plain-endings.txt");
 const SENSITIVE_NAMES: &str = include_str!("../data/sensitive-names.txt");
 
 fn words(list: &str) -> impl Iterator<Item = &str> {
-    list.lines().filter(|line| !line.starts_with('#')).flat_map(str::split_whitespace)
+    list.lines()
+        .filter(|line| !line.starts_with('#'))
+        .flat_map(str::split_whitespace)
 }
 
 pub(crate) fn is_harmless_variable(name: &str) -> bool {
@@ -14,7 +16,9 @@ pub(crate) fn is_harmless_variable(name: &str) -> bool {
 
 pub(crate) fn plain_ending(path: &str) -> Option<&str> {
     let (_, ending) = path.rsplit_once('.')?;
-    words(PLAIN_ENDINGS).any(|known| known == ending).then_some(ending)
+    words(PLAIN_ENDINGS)
+        .any(|known| known == ending)
+        .then_some(ending)
 }
 
 pub(crate) fn is_sensitive_name(name: &str) -> bool {

@@ -33,14 +33,22 @@ impl Address {
             return Err(AddressError::Malformed);
         };
         // A password with a `/` puts the `@` in the path.
-        if text.contains(['?', '#']) || authority.as_str().contains('@') || uri.path().replace("/@", "").contains('@') {
+        if text.contains(['?', '#'])
+            || authority.as_str().contains('@')
+            || uri.path().replace("/@", "").contains('@')
+        {
             return Err(AddressError::HoldsSecret);
         }
         // A port that cannot be read would be taken for the default one.
-        if authority.host().is_empty() || authority.as_str() != authority.host() && authority.port().is_none() {
+        if authority.host().is_empty()
+            || authority.as_str() != authority.host() && authority.port().is_none()
+        {
             return Err(AddressError::Malformed);
         }
-        Ok(Self { text: text.to_owned(), uri })
+        Ok(Self {
+            text: text.to_owned(),
+            uri,
+        })
     }
 
     /// The whole URL.
@@ -96,7 +104,11 @@ mod tests {
             ("example.org:80", Err(Malformed)),
             ("", Err(Malformed)),
         ] {
-            assert_eq!(Address::parse(url).map(|address| address.is_exposed()), expected, "{url}");
+            assert_eq!(
+                Address::parse(url).map(|address| address.is_exposed()),
+                expected,
+                "{url}"
+            );
         }
     }
 }

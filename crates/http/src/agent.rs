@@ -17,7 +17,10 @@ pub fn agent(uri: &Uri, redirects: u32) -> Agent {
 }
 
 pub(crate) fn config(uri: &Uri, redirects: u32) -> Config {
-    #[allow(deprecated, reason = "ring lacks only post-quantum key exchange, and builds far faster than aws-lc")]
+    #[allow(
+        deprecated,
+        reason = "ring lacks only post-quantum key exchange, and builds far faster than aws-lc"
+    )]
     let provider = Arc::new(rustls::crypto::ring::default_provider());
     let tls = TlsConfig::builder()
         .root_certs(RootCerts::PlatformVerifier)
@@ -29,7 +32,12 @@ pub(crate) fn config(uri: &Uri, redirects: u32) -> Config {
         .max_redirects(redirects)
         .timeout_connect(Some(CONNECT));
     // No proxy could reach this machine's own loopback.
-    if is_loopback(uri) { config.proxy(None) } else { config }.build()
+    if is_loopback(uri) {
+        config.proxy(None)
+    } else {
+        config
+    }
+    .build()
 }
 
 /// A response, read whole.
@@ -47,8 +55,20 @@ pub struct Reply {
 impl Reply {
     /// Fails if the body is over `most_bytes`.
     pub fn read(mut response: Response<Body>, most_bytes: u64) -> Result<Self, ureq::Error> {
-        let seconds = response.headers().get("Retry-After").and_then(|seconds| seconds.to_str().ok()?.parse().ok());
-        let text = response.body_mut().with_config().limit(most_bytes).lossy_utf8(true).read_to_string()?;
-        Ok(Self { status: response.status().as_u16(), retry_after: seconds.map(Duration::from_secs), text })
+        let seconds = response
+            .headers()
+            .get("Retry-After")
+            .and_then(|seconds| seconds.to_str().ok()?.parse().ok());
+        let text = response
+            .body_mut()
+            .with_config()
+            .limit(most_bytes)
+            .lossy_utf8(true)
+            .read_to_string()?;
+        Ok(Self {
+            status: response.status().as_u16(),
+            retry_after: seconds.map(Duration::from_secs),
+            text,
+        })
     }
 }

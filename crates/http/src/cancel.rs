@@ -14,7 +14,9 @@ use ureq::{
     config::Config,
     unversioned::{
         resolver::DefaultResolver,
-        transport::{Buffers, ConnectionDetails, Connector, DefaultConnector, NextTimeout, Transport},
+        transport::{
+            Buffers, ConnectionDetails, Connector, DefaultConnector, NextTimeout, Transport,
+        },
     },
 };
 
@@ -56,7 +58,10 @@ impl<T: Transport> Connector<T> for Wrap {
     type Out = Cancellable<T>;
 
     fn connect(&self, _: &ConnectionDetails, inner: Option<T>) -> Result<Option<Self::Out>, Error> {
-        Ok(inner.map(|inner| Cancellable { inner, cancel: self.0.clone() }))
+        Ok(inner.map(|inner| Cancellable {
+            inner,
+            cancel: self.0.clone(),
+        }))
     }
 }
 
@@ -68,7 +73,11 @@ struct Cancellable<T> {
 
 impl<T> Cancellable<T> {
     fn check(&self) -> Result<(), Error> {
-        if self.cancel.is_set() { Err(io::Error::other("the request was cancelled").into()) } else { Ok(()) }
+        if self.cancel.is_set() {
+            Err(io::Error::other("the request was cancelled").into())
+        } else {
+            Ok(())
+        }
     }
 }
 

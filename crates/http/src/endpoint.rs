@@ -19,7 +19,8 @@ impl Endpoint {
             return Err(AddressError::Malformed);
         };
         // A password with a `/` puts the `@` in the path.
-        let has_user = authority.as_str().contains('@') || uri.path().replace("/@", "").contains('@');
+        let has_user =
+            authority.as_str().contains('@') || uri.path().replace("/@", "").contains('@');
         if has_user {
             return Err(AddressError::HoldsUser);
         }
@@ -62,9 +63,21 @@ mod tests {
     #[test]
     fn the_whole_url_is_requested_and_only_its_origin_is_shown() {
         let endpoint = Endpoint::parse("https://example.org/s/k1/mcp/?key=k2").unwrap();
-        assert_eq!(endpoint.reveal().to_string(), "https://example.org/s/k1/mcp/?key=k2");
-        assert_eq!(format!("{endpoint} {endpoint:?}"), "https://example.org https://example.org");
-        assert_eq!(Endpoint::parse("https://ada:12/34@example.org").unwrap_err(), AddressError::HoldsUser);
-        assert_eq!(Endpoint::parse("ftp://example.org").unwrap_err(), AddressError::Malformed);
+        assert_eq!(
+            endpoint.reveal().to_string(),
+            "https://example.org/s/k1/mcp/?key=k2"
+        );
+        assert_eq!(
+            format!("{endpoint} {endpoint:?}"),
+            "https://example.org https://example.org"
+        );
+        assert_eq!(
+            Endpoint::parse("https://ada:12/34@example.org").unwrap_err(),
+            AddressError::HoldsUser
+        );
+        assert_eq!(
+            Endpoint::parse("ftp://example.org").unwrap_err(),
+            AddressError::Malformed
+        );
     }
 }

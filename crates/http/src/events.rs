@@ -24,7 +24,11 @@ impl EventStream {
     }
 
     /// The data of the next `message` event that has any, or `None` at the end. An event cut short is dropped.
-    pub fn next(&mut self, body: &mut impl BufRead, most_bytes: usize) -> io::Result<Option<String>> {
+    pub fn next(
+        &mut self,
+        body: &mut impl BufRead,
+        most_bytes: usize,
+    ) -> io::Result<Option<String>> {
         let mut data = String::new();
         let mut id = None;
         let mut is_message = true;
@@ -45,7 +49,9 @@ impl EventStream {
                 "data" => data.extend([value, "\n"]),
                 "event" => is_message = matches!(value, "" | "message"),
                 "id" => id = Some(value.to_owned()),
-                "retry" => self.retry = value.parse().ok().map(Duration::from_millis).or(self.retry),
+                "retry" => {
+                    self.retry = value.parse().ok().map(Duration::from_millis).or(self.retry)
+                }
                 _ => {}
             }
         }
@@ -56,17 +62,25 @@ impl EventStream {
         let mut line = Vec::new();
         loop {
             let buffer = body.fill_buf()?;
-            let Some(&first) = buffer.first() else { return Ok(None) };
+            let Some(&first) = buffer.first() else {
+                return Ok(None);
+            };
             if std::mem::take(&mut self.is_after_cr) && first == b'\n' {
                 body.consume(1);
                 continue;
             }
-            let piece = buffer.split(|byte| matches!(byte, b'\r' | b'\n')).next().unwrap_or_default();
+            let piece = buffer
+                .split(|byte| matches!(byte, b'\r' | b'\n'))
+                .next()
+                .unwrap_or_default();
             let length = piece.len();
             let ending = buffer.get(length).copied();
             line.extend_from_slice(piece);
             if line.len() > most_bytes {
-                return Err(io::Error::new(io::ErrorKind::FileTooLarge, "an event is too large"));
+                return Err(io::Error::new(
+                    io::ErrorKind::FileTooLarge,
+                    "an event is too large",
+                ));
             }
             body.consume(length);
             if let Some(ending) = ending {
@@ -91,7 +105,10 @@ mod tests {
             let sent = sent.replace('\n', ending);
             let mut body = BufReader::with_capacity(1, sent.as_bytes());
             let mut events = EventStream::default();
-            assert_eq!(events.next(&mut body, 100).unwrap().as_deref(), Some("a\nb"));
+            assert_eq!(
+                events.next(&mut body, 100).unwrap().as_deref(),
+                Some("a\nb")
+            );
             assert_eq!(events.next(&mut body, 100).unwrap(), None);
             assert_eq!(events.last_id(), Some("2"));
             assert_eq!(events.retry(), Some(Duration::from_millis(20)));
@@ -100,6 +117,10 @@ mod tests {
 
     #[test]
     fn an_event_has_a_largest_size() {
-        assert!(EventStream::default().next(&mut "data: 1\n".repeat(20).as_bytes(), 20).is_err());
+        assert!(
+            EventStream::default()
+                .next(&mut "data: 1\n".repeat(20).as_bytes(), 20)
+                .is_err()
+        );
     }
 }

@@ -14,7 +14,11 @@ impl Key {
 
     /// The key in this variable, or an empty one.
     pub fn from_environment(variable: &str) -> Self {
-        Self::new(&std::env::var_os(variable).unwrap_or_default().to_string_lossy())
+        Self::new(
+            &std::env::var_os(variable)
+                .unwrap_or_default()
+                .to_string_lossy(),
+        )
     }
 
     /// The key itself, for a header.
@@ -41,14 +45,21 @@ impl Key {
     pub fn redact(&self, text: &str) -> String {
         match self.0.as_str() {
             "" => text.to_owned(),
-            key => text.replace(key, "[key]").replace(&key.replace('/', "\\/"), "[key]"),
+            key => text
+                .replace(key, "[key]")
+                .replace(&key.replace('/', "\\/"), "[key]"),
         }
     }
 
     /// Like [`redact`](Self::redact), but leaves a key like `none` or `1234`: taking it out would corrupt an answer.
     pub fn redact_answer(&self, text: &str) -> String {
-        let is_plain = self.0.chars().all(char::is_alphabetic) || self.0.chars().all(char::is_numeric);
-        if self.is_short() && is_plain { text.to_owned() } else { self.redact(text) }
+        let is_plain =
+            self.0.chars().all(char::is_alphabetic) || self.0.chars().all(char::is_numeric);
+        if self.is_short() && is_plain {
+            text.to_owned()
+        } else {
+            self.redact(text)
+        }
     }
 }
 
@@ -64,8 +75,14 @@ mod tests {
 
     #[test]
     fn an_answer_loses_a_secret_in_any_spelling_and_keeps_a_placeholder() {
-        assert_eq!(Key::new("sk-a/b").redact_answer(r"sk-a/b, sk-a\/b"), "[key], [key]");
-        assert_eq!(Key::new("none").redact_answer("none of them"), "none of them");
+        assert_eq!(
+            Key::new("sk-a/b").redact_answer(r"sk-a/b, sk-a\/b"),
+            "[key], [key]"
+        );
+        assert_eq!(
+            Key::new("none").redact_answer("none of them"),
+            "none of them"
+        );
         assert_eq!(Key::new(" ").redact("no key"), "no key");
     }
 }

@@ -14,6 +14,8 @@ pub(crate) fn text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<
 }
 
 pub(crate) fn date<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Date>, D::Error> {
-    let read = |text: String| read_date(&text, None).map_err(|error| D::Error::custom(format!("`{text}`: {error}")));
+    let read = |text: String| {
+        read_date(&text, None).map_err(|error| D::Error::custom(format!("`{text}`: {error}")))
+    };
     text(deserializer)?.map(read).transpose()
 }

@@ -35,7 +35,15 @@ pub(crate) fn report_warnings(
 ) {
     for warning in &snapshot.warnings {
         let shown = shortened(warning, LONGEST_WARNING);
-        let message = say!(lang, "the snapshot notes: {shown}", "l'instantané signale : {shown}");
-        findings.push(Finding::worded(rule, message, lang).at(artifact.location()).identified_by(warning));
+        let message = say!(
+            lang,
+            "the snapshot notes: {shown}",
+            "l'instantané signale : {shown}"
+        );
+        findings.push(
+            Finding::worded(rule, message, lang)
+                .at(artifact.location())
+                .identified_by(warning),
+        );
     }
 }

@@ -43,12 +43,18 @@ pub struct Message {
 impl Message {
     /// What the model is told.
     pub fn user(content: impl Into<String>) -> Self {
-        Self { role: "user", content: content.into() }
+        Self {
+            role: "user",
+            content: content.into(),
+        }
     }
 
     /// What the model said before.
     pub fn assistant(content: impl Into<String>) -> Self {
-        Self { role: "assistant", content: content.into() }
+        Self {
+            role: "assistant",
+            content: content.into(),
+        }
     }
 }
 
@@ -86,14 +92,22 @@ impl Chat {
     }
 
     /// Asks for the next turn. It blocks, for `timeout` at most.
-    pub fn complete(&self, messages: &[Message], schema: Option<&Value>, timeout: Duration) -> Result<Reply, LlmError> {
+    pub fn complete(
+        &self,
+        messages: &[Message],
+        schema: Option<&Value>,
+        timeout: Duration,
+    ) -> Result<Reply, LlmError> {
         let format = |schema| json!({"type": "json_schema", "json_schema": {"name": "artifact", "strict": true, "schema": schema}});
         let fields = [
             ("messages", json!(messages)),
             ("model", json!(self.model)),
             ("temperature", json!(self.temperature)),
             ("max_tokens", json!(self.max_tokens)),
-            ("response_format", json!(schema.filter(|_| self.constrained).map(format))),
+            (
+                "response_format",
+                json!(schema.filter(|_| self.constrained).map(format)),
+            ),
         ];
         let endpoint = Endpoint::new(&self.url, ROUTE, &self.api_key_env)?;
         let answer = endpoint.post(&fields, timeout)?;
@@ -101,8 +115,14 @@ impl Chat {
             .pointer("/choices/0")
             .filter(|choice| choice.get("message").is_some())
             .ok_or_else(|| endpoint.malformed("message"))?;
-        let text_at = |pointer| choice.pointer(pointer).and_then(Value::as_str).filter(|text| !text.is_empty());
-        let text = text_at("/message/content").or(text_at("/message/tool_calls/0/function/arguments"));
+        let text_at = |pointer| {
+            choice
+                .pointer(pointer)
+                .and_then(Value::as_str)
+                .filter(|text| !text.is_empty())
+        };
+        let text =
+            text_at("/message/content").or(text_at("/message/tool_calls/0/function/arguments"));
         Ok(Reply {
             text: self.redact(text.unwrap_or_default()),
             is_cut_short: matches!(text_at("/finish_reason"), Some("length" | "content_filter")),

@@ -32,18 +32,30 @@ struct Row {
 impl Embeddings {
     /// The model at this URL.
     pub fn new(url: impl Into<String>) -> Self {
-        Self { url: url.into(), model: None, api_key_env: "OPENAI_API_KEY".to_owned() }
+        Self {
+            url: url.into(),
+            model: None,
+            api_key_env: "OPENAI_API_KEY".to_owned(),
+        }
     }
 
     /// One vector for each text, in order. It blocks, for `timeout` at most.
     pub fn embed(&self, texts: &[&str], timeout: Duration) -> Result<Vec<Vec<f32>>, LlmError> {
         // llama-server's own route answers in another shape, and the same server has the common one.
         let base = self.url.trim().trim_end_matches('/');
-        let endpoint = Endpoint::new(base.strip_suffix("/embedding").unwrap_or(base), "embeddings", &self.api_key_env)?;
+        let endpoint = Endpoint::new(
+            base.strip_suffix("/embedding").unwrap_or(base),
+            "embeddings",
+            &self.api_key_env,
+        )?;
         let fields = [("input", json!(texts)), ("model", json!(self.model))];
         let answer = endpoint.post(&fields, timeout)?;
-        let answer = serde_json::from_value::<Answer>(answer).ok().filter(|answer| answer.data.len() == texts.len());
-        let mut rows = answer.ok_or_else(|| endpoint.malformed("vector for each text"))?.data;
+        let answer = serde_json::from_value::<Answer>(answer)
+            .ok()
+            .filter(|answer| answer.data.len() == texts.len());
+        let mut rows = answer
+            .ok_or_else(|| endpoint.malformed("vector for each text"))?
+            .data;
         rows.sort_by_key(|row| row.index);
         Ok(rows.into_iter().map(|row| row.embedding).collect())
     }
@@ -53,7 +65,9 @@ impl LlmError {
     /// Whether the server refused the input for its length. Each words that in its own way.
     pub fn is_too_long(&self) -> bool {
         let says = |message: &str| {
-            ["too large", "too long", "context", "tokens", "batch size"].iter().any(|words| message.contains(words))
+            ["too large", "too long", "context", "tokens", "batch size"]
+                .iter()
+                .any(|words| message.contains(words))
         };
         matches!(self, Self::Refused { status: status @ (400 | 413 | 422 | 500), message, .. } if *status == 413 || says(message))
     }

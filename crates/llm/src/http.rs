@@ -27,7 +27,9 @@ impl Endpoint {
     pub(crate) fn new(base: &str, route: &str, key_variable: &str) -> Result<Self, LlmError> {
         let base = Address::parse(base).map_err(|error| {
             let why = match error {
-                AddressError::HoldsSecret => "is recorded, so it may hold no password or query; use `api_key_env`",
+                AddressError::HoldsSecret => {
+                    "is recorded, so it may hold no password or query; use `api_key_env`"
+                }
                 _ => "must be like http://127.0.0.1:8080",
             };
             LlmError::Setting(format!("the model's `url` {why}"))
@@ -48,12 +50,20 @@ impl Endpoint {
     /// Sends the fields that are not null.
     ///
     /// Tries again after 503 and 429, which pass. A 500 does not: llama-server uses it for bad input.
-    pub(crate) fn post(&self, fields: &[(&str, Value)], timeout: Duration) -> Result<Value, LlmError> {
+    pub(crate) fn post(
+        &self,
+        fields: &[(&str, Value)],
+        timeout: Duration,
+    ) -> Result<Value, LlmError> {
         let body = Value::from_iter(fields.iter().filter(|(_, value)| !value.is_null()).cloned());
         let (started, body, mut retries) = (Instant::now(), body.to_string(), 0);
         loop {
-            let Reply { status, retry_after, text, .. } =
-                self.send(&body, timeout.saturating_sub(started.elapsed()))?;
+            let Reply {
+                status,
+                retry_after,
+                text,
+                ..
+            } = self.send(&body, timeout.saturating_sub(started.elapsed()))?;
             if (200..300).contains(&status) {
                 return serde_json::from_str(&text).map_err(|_| self.malformed("JSON"));
             }
@@ -77,24 +87,57 @@ impl Endpoint {
                 cause => self.redact(&cause.to_string()),
             },
         };
-        let request =
-            self.agent.post(&self.url).config().timeout_global(Some(timeout)).build().content_type("application/json");
-        let request = self.key.bearer().into_iter().fold(request, |request, key| request.header("Authorization", key));
-        request.send(body).and_then(|response| Reply::read(response, MOST_BYTES)).map_err(unreachable)
+        let request = self
+            .agent
+            .post(&self.url)
+            .config()
+            .timeout_global(Some(timeout))
+            .build()
+            .content_type("application/json");
+        let request = self
+            .key
+            .bearer()
+            .into_iter()
+            .fold(request, |request, key| request.header("Authorization", key));
+        request
+            .send(body)
+            .and_then(|response| Reply::read(response, MOST_BYTES))
+            .map_err(unreachable)
     }
 
     fn refusal(&self, status: u16, text: &str) -> LlmError {
-        let (answer, variable) = (serde_json::from_str::<Value>(text).unwrap_or_default(), &self.key_variable);
-        let reason = answer.pointer("/error/message").or(answer.get("error")).and_then(Value::as_str).unwrap_or(text);
+        let (answer, variable) = (
+            serde_json::from_str::<Value>(text).unwrap_or_default(),
+            &self.key_variable,
+        );
+        let reason = answer
+            .pointer("/error/message")
+            .or(answer.get("error"))
+            .and_then(Value::as_str)
+            .unwrap_or(text);
         let remedy = match status {
             300..=399 => "a redirect is not followed, so give the final `url`".to_owned(),
-            401 if self.key.bearer().is_none() => format!("no key was sent, since {variable} is not set"),
+            401 if self.key.bearer().is_none() => {
+                format!("no key was sent, since {variable} is not set")
+            }
             401 => format!("check the key in {variable}"),
             _ => String::new(),
         };
-        let parts = Vec::from_iter([self.redact(reason.trim()), remedy].into_iter().filter(|part| !part.is_empty()));
-        let message = if parts.is_empty() { "it gave no reason".to_owned() } else { parts.join("; ") };
-        LlmError::Refused { url: self.url.clone(), status, message }
+        let parts = Vec::from_iter(
+            [self.redact(reason.trim()), remedy]
+                .into_iter()
+                .filter(|part| !part.is_empty()),
+        );
+        let message = if parts.is_empty() {
+            "it gave no reason".to_owned()
+        } else {
+            parts.join("; ")
+        };
+        LlmError::Refused {
+            url: self.url.clone(),
+            status,
+            message,
+        }
     }
 
     /// A server may quote the key that it refuses.
@@ -103,6 +146,9 @@ impl Endpoint {
     }
 
     pub(crate) fn malformed(&self, expected: &'static str) -> LlmError {
-        LlmError::Malformed { url: self.url.clone(), expected }
+        LlmError::Malformed {
+            url: self.url.clone(),
+            expected,
+        }
     }
 }

@@ -77,7 +77,10 @@ pub struct DeadLetters {
 impl DeadLetters {
     /// `oldest` is needed unless `count` is zero.
     pub fn new(count: u64, oldest: Option<Timestamp>) -> Self {
-        Self { count, oldest: oldest.filter(|_| count > 0) }
+        Self {
+            count,
+            oldest: oldest.filter(|_| count > 0),
+        }
     }
 }
 
@@ -95,19 +98,35 @@ pub struct Recorded {
 impl Beat {
     /// A success, with no figures.
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), ..Self::default() }
+        Self {
+            name: name.into(),
+            ..Self::default()
+        }
     }
 
     fn checked(mut self, now: Timestamp) -> Result<Self, GateError> {
         let refuse = |why: String| Err(GateError::Input(why));
         self.name = name::folded(name::checked("loop", &self.name)?);
-        self.atom = self.atom.as_deref().map(|atom| name::checked("atom", atom).map(str::to_owned)).transpose()?;
+        self.atom = self
+            .atom
+            .as_deref()
+            .map(|atom| name::checked("atom", atom).map(str::to_owned))
+            .transpose()?;
         self.note = words::note(self.note.as_deref());
-        for (what, part) in [("escalated", self.escalated), ("quarantined", self.quarantined)] {
+        for (what, part) in [
+            ("escalated", self.escalated),
+            ("quarantined", self.quarantined),
+        ] {
             match (part, self.items) {
-                (Some(_), None) => return refuse(format!("`{what}` needs `items`, the number that it is a share of")),
+                (Some(_), None) => {
+                    return refuse(format!(
+                        "`{what}` needs `items`, the number that it is a share of"
+                    ));
+                }
                 (Some(part), Some(items)) if part > items => {
-                    return refuse(format!("`{what}` is {part}, which is more than the {items} of `items`"));
+                    return refuse(format!(
+                        "`{what}` is {part}, which is more than the {items} of `items`"
+                    ));
                 }
                 _ => {}
             }
@@ -118,25 +137,37 @@ impl Beat {
             }
         }
         match self.dead_letters {
-            Some(DeadLetters { count: 1.., oldest: None }) => {
-                refuse("dead letters need `oldest`, the time since which the oldest has waited".to_owned())
-            }
-            Some(DeadLetters { oldest: Some(oldest), .. }) if oldest.duration_since(now) > SKEW => {
-                refuse(format!("the oldest dead letter is dated {oldest}, which is in the future"))
-            }
+            Some(DeadLetters {
+                count: 1..,
+                oldest: None,
+            }) => refuse(
+                "dead letters need `oldest`, the time since which the oldest has waited".to_owned(),
+            ),
+            Some(DeadLetters {
+                oldest: Some(oldest),
+                ..
+            }) if oldest.duration_since(now) > SKEW => refuse(format!(
+                "the oldest dead letter is dated {oldest}, which is in the future"
+            )),
             _ => Ok(self),
         }
     }
 
     fn has_figures(&self) -> bool {
-        self.items.is_some() || self.cost.is_some() || self.saving.is_some() || self.dead_letters.is_some()
+        self.items.is_some()
+            || self.cost.is_some()
+            || self.saving.is_some()
+            || self.dead_letters.is_some()
     }
 }
 
 /// Records a beat, or refuses figures that contradict each other.
 pub async fn record(cx: Context, beat: Beat) -> Result<Change<Recorded>, GateError> {
     let beat = beat.checked(cx.now())?;
-    let is_first = cx.read(Query::stream(STREAM).key(key(&beat.name)).limit(1)).await?.is_empty();
+    let is_first = cx
+        .read(Query::stream(STREAM).key(key(&beat.name)).limit(1))
+        .await?
+        .is_empty();
     let keys = [
         Some(key(&beat.name)),
         is_first.then(|| FIRST.to_owned()),
@@ -144,6 +175,13 @@ pub async fn record(cx: Context, beat: Beat) -> Result<Change<Recorded>, GateErr
         beat.dead_letters.map(|_| dead_letters_key(&beat.name)),
         beat.has_figures().then(|| Week::of(cx.now()).key()),
     ];
-    let change = Change::new(Recorded { at: cx.now(), beat: beat.clone() });
-    Ok(change.event(STREAM, &BeatEvent::HeartbeatEvent(&beat), keys.into_iter().flatten())?)
+    let change = Change::new(Recorded {
+        at: cx.now(),
+        beat: beat.clone(),
+    });
+    Ok(change.event(
+        STREAM,
+        &BeatEvent::HeartbeatEvent(&beat),
+        keys.into_iter().flatten(),
+    )?)
 }

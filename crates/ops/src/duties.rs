@@ -38,8 +38,14 @@ pub async fn status(cx: &Context, config: &OverdueConfig) -> Result<Vec<Duty>, G
         let (last_at, last) = done.map(|done| (done.at, done.performed.clone())).unzip();
         let has_failed = last.as_ref().is_some_and(|last| !last.passed);
         duties.push(Duty {
-            state: if has_failed { State::Failed } else { State::of(Some(every), last_at.zip(Some(false)), cx.now()) },
-            due_at: last_at.filter(|_| !has_failed).and_then(|at| every.after(at)),
+            state: if has_failed {
+                State::Failed
+            } else {
+                State::of(Some(every), last_at.zip(Some(false)), cx.now())
+            },
+            due_at: last_at
+                .filter(|_| !has_failed)
+                .and_then(|at| every.after(at)),
             session: last.as_ref().map(|last| last.session.clone()),
             note: last.and_then(|last| last.note),
             name,
@@ -70,10 +76,16 @@ pub(crate) async fn results(cx: &Context) -> Result<Vec<Done>, GateError> {
             DutyEvent::DutyPerformedEvent(performed) => {
                 // A drill of format 1 has no start, and is known only by its result.
                 if performed.is_drill() {
-                    let end = sandboxes.entry(performed.session.clone()).or_insert(stored.seq);
+                    let end = sandboxes
+                        .entry(performed.session.clone())
+                        .or_insert(stored.seq);
                     *end = stored.seq.max(*end);
                 }
-                all.push(Done { seq: stored.seq, at: stored.at, performed });
+                all.push(Done {
+                    seq: stored.seq,
+                    at: stored.at,
+                    performed,
+                });
             }
             _ => {}
         }
@@ -81,7 +93,10 @@ pub(crate) async fn results(cx: &Context) -> Result<Vec<Done>, GateError> {
     })
     .await?;
     all.retain(|done| {
-        done.performed.is_drill() || sandboxes.get(&done.performed.session).is_none_or(|end| done.seq > *end)
+        done.performed.is_drill()
+            || sandboxes
+                .get(&done.performed.session)
+                .is_none_or(|end| done.seq > *end)
     });
     Ok(all)
 }
@@ -103,7 +118,8 @@ pub fn name(drill: &str, gates: impl IntoIterator<Item = About>) -> Result<Strin
 pub async fn start(cx: Context, drill: &str, session: &str) -> Result<Change, GateError> {
     for stored in cx.read(Query::stream(STREAM).key(key(drill))).await? {
         let event: DutyEvent = stored.event.into_typed()?;
-        if matches!(&event, DutyEvent::DrillStartedEvent { session: started, .. } if started == session) {
+        if matches!(&event, DutyEvent::DrillStartedEvent { session: started, .. } if started == session)
+        {
             return Ok(Change::new(()));
         }
     }
@@ -114,7 +130,10 @@ pub async fn start(cx: Context, drill: &str, session: &str) -> Result<Change, Ga
             "the session `{session}` holds other work than the drill `{drill}`; give the drill a session of its own"
         )));
     }
-    let event = DutyEvent::DrillStartedEvent { duty: drill.to_owned(), session: session.to_owned() };
+    let event = DutyEvent::DrillStartedEvent {
+        duty: drill.to_owned(),
+        session: session.to_owned(),
+    };
     Ok(Change::new(()).event(STREAM, &event, event.keys())?)
 }
 
@@ -141,8 +160,14 @@ impl Duty {
     /// Its state, in a sentence.
     pub(crate) fn describe(&self, now: Timestamp, lang: Lang) -> String {
         let (name, pace) = (&self.name, self.every.pace(lang));
-        let (at, session) = (self.last_at.map(words::time).unwrap_or_default(), self.session.as_deref().unwrap_or(""));
-        let late = self.due_at.map(|due| words::since(due, now, lang)).unwrap_or_default();
+        let (at, session) = (
+            self.last_at.map(words::time).unwrap_or_default(),
+            self.session.as_deref().unwrap_or(""),
+        );
+        let late = self
+            .due_at
+            .map(|due| words::since(due, now, lang))
+            .unwrap_or_default();
         let why = words::because(self.note.as_deref(), lang);
         match self.state {
             State::Never => say!(
@@ -166,7 +191,11 @@ impl Duty {
                 "le dernier résultat du contrôle `{name}` est daté du {at}, dans le futur"
             ),
             State::Ok | State::Unwatched => {
-                say!(lang, "the duty `{name}` was done on {at}", "le contrôle `{name}` a été fait le {at}")
+                say!(
+                    lang,
+                    "the duty `{name}` was done on {at}",
+                    "le contrôle `{name}` a été fait le {at}"
+                )
             }
         }
     }

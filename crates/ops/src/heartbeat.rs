@@ -1,7 +1,8 @@
 use std::collections::BTreeMap;
 
 use gate_core::{
-    About, ColumnKind::Text, Context, Finding, Gate, GateError, NoEvent, Outcome, Rule, Table, async_trait,
+    About, ColumnKind::Text, Context, Finding, Gate, GateError, NoEvent, Outcome, Rule, Table,
+    async_trait,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
@@ -9,16 +10,25 @@ use serde_json::json;
 
 use crate::{NoInput, Period, State, loops, name, words};
 
-const SILENT: Rule =
-    Rule::error("heartbeat/silent", "A loop has gone silent", "Find why it stopped, and start it again.")
-        .french("Une boucle est muette", "Cherchez pourquoi elle s'est arrêtée, et relancez-la.")
-        .details("More than its period has passed since its last beat.");
-const NEVER: Rule =
-    Rule::error("heartbeat/never", "A loop has never reported", "Have it run `gate beat LOOP`, on this same store.")
-        .french(
-            "Une boucle n'a jamais donné signe de vie",
-            "Faites-lui lancer `gate beat BOUCLE`, sur ce même journal.",
-        );
+const SILENT: Rule = Rule::error(
+    "heartbeat/silent",
+    "A loop has gone silent",
+    "Find why it stopped, and start it again.",
+)
+.french(
+    "Une boucle est muette",
+    "Cherchez pourquoi elle s'est arrêtée, et relancez-la.",
+)
+.details("More than its period has passed since its last beat.");
+const NEVER: Rule = Rule::error(
+    "heartbeat/never",
+    "A loop has never reported",
+    "Have it run `gate beat LOOP`, on this same store.",
+)
+.french(
+    "Une boucle n'a jamais donné signe de vie",
+    "Faites-lui lancer `gate beat BOUCLE`, sur ce même journal.",
+);
 const FAILED: Rule = Rule::error("heartbeat/failed", "A loop has failed", "Mend it. Its next good beat clears this.")
     .french("Une boucle a échoué", "Réparez-la. Son prochain signal sans échec lève l'alerte.")
     .details("Its last beat was made with `--failed`, however long ago, and even if the settings do not name it. To retire a loop, \
@@ -28,12 +38,23 @@ const FUTURE: Rule = Rule::error(
     "A beat is dated in the future",
     "Set the clock right, and have the loop beat again.",
 )
-.french("Un signal est daté dans le futur", "Réglez l'horloge, puis attendez le prochain signal.")
+.french(
+    "Un signal est daté dans le futur",
+    "Réglez l'horloge, puis attendez le prochain signal.",
+)
 .details("By more than five minutes. Such a beat would hide a silence.");
-const UNWATCHED: Rule =
-    Rule::info("heartbeat/unwatched", "A loop is not watched", "Give it a period under [gates.heartbeat.loops].")
-        .french("Une boucle n'est pas surveillée", "Donnez-lui une période sous [gates.heartbeat.loops].")
-        .details("It has reported within a week, and the settings do not name it. Its name may be mistyped.");
+const UNWATCHED: Rule = Rule::info(
+    "heartbeat/unwatched",
+    "A loop is not watched",
+    "Give it a period under [gates.heartbeat.loops].",
+)
+.french(
+    "Une boucle n'est pas surveillée",
+    "Donnez-lui une période sous [gates.heartbeat.loops].",
+)
+.details(
+    "It has reported within a week, and the settings do not name it. Its name may be mistyped.",
+);
 
 /// Fails when a standing loop has not reported in time.
 #[derive(Debug, Clone, Copy, Default)]
@@ -69,7 +90,12 @@ impl Gate for HeartbeatGate {
     .details("A loop reports with `gate beat LOOP`. With no loop in the settings, the check is an error.")
     .stateful();
 
-    async fn check(&self, _: NoInput, config: &HeartbeatConfig, cx: &Context) -> Result<Outcome, GateError> {
+    async fn check(
+        &self,
+        _: NoInput,
+        config: &HeartbeatConfig,
+        cx: &Context,
+    ) -> Result<Outcome, GateError> {
         if config.loops.values().all(|every| every.is_off()) {
             return Err(GateError::Setting(
                 "no loop is watched; name one under [gates.heartbeat.loops], as in mailbox = \"1h\" \
@@ -77,15 +103,27 @@ impl Gate for HeartbeatGate {
                     .to_owned(),
             ));
         }
-        let (lang, loops, mut findings) = (cx.scope().lang, loops::status(cx, config, 1).await?, cx.findings());
-        let columns =
-            lang.pick(["Loop", "State", "Expected", "Last beat"], ["Boucle", "État", "Attendue", "Dernier signal"]);
-        let mut table = Table::new(lang.pick("Loops", "Boucles"), columns.map(|name| (name, Text)));
+        let (lang, loops, mut findings) = (
+            cx.scope().lang,
+            loops::status(cx, config, 1).await?,
+            cx.findings(),
+        );
+        let columns = lang.pick(
+            ["Loop", "State", "Expected", "Last beat"],
+            ["Boucle", "État", "Attendue", "Dernier signal"],
+        );
+        let mut table = Table::new(
+            lang.pick("Loops", "Boucles"),
+            columns.map(|name| (name, Text)),
+        );
         for found in &loops {
             table.rows.push(vec![
                 found.name.clone(),
                 found.state.label(lang).to_owned(),
-                found.every.map(|every| every.pace(lang)).unwrap_or_default(),
+                found
+                    .every
+                    .map(|every| every.pace(lang))
+                    .unwrap_or_default(),
                 found.last_at.map(words::time).unwrap_or_default(),
             ]);
             let rule = match found.state {
@@ -98,12 +136,17 @@ impl Gate for HeartbeatGate {
             };
             // An acknowledgement then covers this silence, and not the next.
             let identity = json!([found.name, found.last_at]).to_string();
-            findings.push(Finding::worded(rule, found.describe(cx.now(), lang), lang).identified_by(identity));
+            findings.push(
+                Finding::worded(rule, found.describe(cx.now(), lang), lang).identified_by(identity),
+            );
         }
         let watched = loops.iter().filter(|found| found.every.is_some()).count();
         Ok(Outcome::from(findings)
             .summary("loops", json!(loops))
-            .highlight(lang.pick("Loops watched", "Boucles surveillées"), lang.number(watched))
+            .highlight(
+                lang.pick("Loops watched", "Boucles surveillées"),
+                lang.number(watched),
+            )
             .table(table))
     }
 }

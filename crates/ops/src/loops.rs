@@ -40,25 +40,46 @@ pub struct Loop {
 
 /// The watched loops, and any other that has reported within a week, has failed or holds dead letters, by name. Each has
 /// up to `recent` beats (from 1 to 1,000). A loop that is set to `off` is left out.
-pub async fn status(cx: &Context, config: &HeartbeatConfig, recent: usize) -> Result<Vec<Loop>, GateError> {
+pub async fn status(
+    cx: &Context,
+    config: &HeartbeatConfig,
+    recent: usize,
+) -> Result<Vec<Loop>, GateError> {
     let mut names = BTreeSet::from_iter(config.loops.keys().map(|name| name::folded(name)));
     for first in cx.read(Query::stream(STREAM).key(beat::FIRST)).await? {
         names.insert(recorded(first)?.beat.name);
     }
     let mut loops = Vec::new();
     for name in names {
-        let every = config.loops.iter().find(|(known, _)| name::folded(known) == name).map(|(_, every)| *every);
+        let every = config
+            .loops
+            .iter()
+            .find(|(known, _)| name::folded(known) == name)
+            .map(|(_, every)| *every);
         if every.is_some_and(Period::is_off) {
             continue;
         }
         let beats = seek::last(cx, STREAM, &beat::key(&name), recent.clamp(1, MOST_RECENT)).await?;
-        let recent = beats.into_iter().map(recorded).collect::<Result<Vec<_>, _>>()?;
+        let recent = beats
+            .into_iter()
+            .map(recorded)
+            .collect::<Result<Vec<_>, _>>()?;
         let last_at = recent.last().map(|last| last.at);
-        let counted = seek::last(cx, STREAM, &beat::dead_letters_key(&name), 1).await?.pop();
-        let dead_letters = counted.map(recorded).transpose()?.and_then(|counted| counted.beat.dead_letters);
-        let state = State::of(every, recent.last().map(|last| (last.at, last.beat.failed)), cx.now());
+        let counted = seek::last(cx, STREAM, &beat::dead_letters_key(&name), 1)
+            .await?
+            .pop();
+        let dead_letters = counted
+            .map(recorded)
+            .transpose()?
+            .and_then(|counted| counted.beat.dead_letters);
+        let state = State::of(
+            every,
+            recent.last().map(|last| (last.at, last.beat.failed)),
+            cx.now(),
+        );
         // Waiting mends nothing, so only a loop that left no trouble behind is forgotten.
-        let is_idle = state == State::Unwatched && dead_letters.is_none_or(|letters| letters.count == 0);
+        let is_idle =
+            state == State::Unwatched && dead_letters.is_none_or(|letters| letters.count == 0);
         if is_idle && last_at.is_none_or(|at| Period::WEEKLY.has_run_out(at, cx.now())) {
             continue;
         }
@@ -76,13 +97,19 @@ pub async fn status(cx: &Context, config: &HeartbeatConfig, recent: usize) -> Re
 }
 
 pub(crate) fn recorded(stored: StoredEvent) -> Result<Recorded, GateError> {
-    Ok(Recorded { at: stored.at, beat: stored.event.into_typed::<Beat>()? })
+    Ok(Recorded {
+        at: stored.at,
+        beat: stored.event.into_typed::<Beat>()?,
+    })
 }
 
 impl Loop {
     /// Its state, in a sentence.
     pub(crate) fn describe(&self, now: Timestamp, lang: Lang) -> String {
-        let (name, pace) = (&self.name, self.every.map(|every| every.pace(lang)).unwrap_or_default());
+        let (name, pace) = (
+            &self.name,
+            self.every.map(|every| every.pace(lang)).unwrap_or_default(),
+        );
         let Some(last) = self.recent.last() else {
             return say!(
                 lang,
@@ -105,7 +132,11 @@ impl Loop {
                  [gates.heartbeat.loops])"
             ),
             State::Failed => {
-                say!(lang, "the loop `{name}` failed on {at}{why}", "la boucle `{name}` a échoué le {at}{why}")
+                say!(
+                    lang,
+                    "the loop `{name}` failed on {at}{why}",
+                    "la boucle `{name}` a échoué le {at}{why}"
+                )
             }
             State::Future => say!(
                 lang,
@@ -118,7 +149,11 @@ impl Loop {
                 "la boucle `{name}` donne signe de vie sans être surveillée : son silence passerait inaperçu"
             ),
             State::Ok | State::Never => {
-                say!(lang, "the loop `{name}` reported on {at}", "la boucle `{name}` a donné signe de vie le {at}")
+                say!(
+                    lang,
+                    "the loop `{name}` reported on {at}",
+                    "la boucle `{name}` a donné signe de vie le {at}"
+                )
             }
         }
     }

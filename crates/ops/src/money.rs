@@ -17,7 +17,11 @@ impl Money {
 
     /// For drawing only.
     pub(crate) fn approximate(&self) -> Option<f64> {
-        self.0.to_string().parse().ok().filter(|value: &f64| value.is_finite())
+        self.0
+            .to_string()
+            .parse()
+            .ok()
+            .filter(|value: &f64| value.is_finite())
     }
 }
 
@@ -26,9 +30,11 @@ impl FromStr for Money {
 
     /// A lone point marks decimals, since a model's cost is often `0.125`.
     fn from_str(text: &str) -> Result<Self, GateError> {
-        let amount =
-            Amount::plain(text.trim().as_bytes(), DecimalMark::Point).map_or_else(|| Amount::read(text, None), Ok);
-        amount.map(Self).map_err(|error| GateError::Input(error.to_string()))
+        let amount = Amount::plain(text.trim().as_bytes(), DecimalMark::Point)
+            .map_or_else(|| Amount::read(text, None), Ok);
+        amount
+            .map(Self)
+            .map_err(|error| GateError::Input(error.to_string()))
     }
 }
 
@@ -46,6 +52,8 @@ impl Serialize for Money {
 
 impl<'de> Deserialize<'de> for Money {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        String::deserialize(from)?.parse().map_err(de::Error::custom)
+        String::deserialize(from)?
+            .parse()
+            .map_err(de::Error::custom)
     }
 }

@@ -21,15 +21,31 @@ pub(crate) fn checked<'a>(what: &str, name: &'a str) -> Result<&'a str, GateErro
 
 /// Text without what a reader would not count as a difference: letter case, spacing, the form of an accent.
 pub(crate) fn folded(text: &str) -> String {
-    Vec::from_iter(text.split_whitespace()).join(" ").to_lowercase().replace('’', "'").nfc().collect()
+    Vec::from_iter(text.split_whitespace())
+        .join(" ")
+        .to_lowercase()
+        .replace('’', "'")
+        .nfc()
+        .collect()
 }
 
 /// A table of periods in settings, by folded name.
-pub(crate) fn periods<'de, D: Deserializer<'de>>(what: &str, from: D) -> Result<BTreeMap<String, Period>, D::Error> {
+pub(crate) fn periods<'de, D: Deserializer<'de>>(
+    what: &str,
+    from: D,
+) -> Result<BTreeMap<String, Period>, D::Error> {
     let mut periods = BTreeMap::new();
     for (name, period) in BTreeMap::<String, Period>::deserialize(from)? {
-        if periods.insert(folded(checked(what, &name).map_err(de::Error::custom)?), period).is_some() {
-            return Err(de::Error::custom(format!("the {what} `{name}` is named twice")));
+        if periods
+            .insert(
+                folded(checked(what, &name).map_err(de::Error::custom)?),
+                period,
+            )
+            .is_some()
+        {
+            return Err(de::Error::custom(format!(
+                "the {what} `{name}` is named twice"
+            )));
         }
     }
     Ok(periods)

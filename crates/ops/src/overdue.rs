@@ -1,7 +1,8 @@
 use std::collections::BTreeMap;
 
 use gate_core::{
-    About, ColumnKind::Text, Context, Finding, Gate, GateError, NoEvent, Outcome, Rule, Table, async_trait,
+    About, ColumnKind::Text, Context, Finding, Gate, GateError, NoEvent, Outcome, Rule, Table,
+    async_trait,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
@@ -16,15 +17,25 @@ const HOW: [&str; 2] = [
 const LATE: Rule = Rule::error("overdue/late", "A duty is overdue", HOW[0])
     .french("Un contrôle est en retard", HOW[1])
     .details("More than its period has passed since it was last done.");
-const NEVER: Rule =
-    Rule::error("overdue/never", "A duty was never done", HOW[0]).french("Un contrôle n'a jamais été fait", HOW[1]);
-const FAILED: Rule = Rule::error("overdue/failed", "A duty has failed", "Mend what failed, and do it again.")
-    .french("Un contrôle a échoué", "Corrigez la cause, et refaites-le.")
-    .details("Only the last result counts, however recent the success before it.");
-const FUTURE: Rule =
-    Rule::error("overdue/future", "A result is dated in the future", "Set the clock right, and do the duty again.")
-        .french("Un résultat est daté dans le futur", "Réglez l'horloge, et refaites le contrôle.")
-        .details("By more than five minutes.");
+const NEVER: Rule = Rule::error("overdue/never", "A duty was never done", HOW[0])
+    .french("Un contrôle n'a jamais été fait", HOW[1]);
+const FAILED: Rule = Rule::error(
+    "overdue/failed",
+    "A duty has failed",
+    "Mend what failed, and do it again.",
+)
+.french("Un contrôle a échoué", "Corrigez la cause, et refaites-le.")
+.details("Only the last result counts, however recent the success before it.");
+const FUTURE: Rule = Rule::error(
+    "overdue/future",
+    "A result is dated in the future",
+    "Set the clock right, and do the duty again.",
+)
+.french(
+    "Un résultat est daté dans le futur",
+    "Réglez l'horloge, et refaites le contrôle.",
+)
+.details("By more than five minutes.");
 
 /// Fails when a drill, the reconciliation or the FEC is overdue.
 #[derive(Debug, Clone, Copy, Default)]
@@ -48,12 +59,18 @@ impl Default for OverdueConfig {
             ("reconcile", Period::WEEKLY),
             ("fec", Period::QUARTERLY),
         ];
-        Self { duties: duties.map(|(name, every)| (name.to_owned(), every)).into() }
+        Self {
+            duties: duties.map(|(name, every)| (name.to_owned(), every)).into(),
+        }
     }
 }
 
 fn over_defaults<'de, D: Deserializer<'de>>(from: D) -> Result<BTreeMap<String, Period>, D::Error> {
-    Ok(OverdueConfig::default().duties.into_iter().chain(name::periods("duty", from)?).collect())
+    Ok(OverdueConfig::default()
+        .duties
+        .into_iter()
+        .chain(name::periods("duty", from)?)
+        .collect())
 }
 
 #[async_trait]
@@ -73,16 +90,39 @@ impl Gate for OverdueGate {
          an error.")
     .stateful();
 
-    async fn check(&self, _: NoInput, config: &OverdueConfig, cx: &Context) -> Result<Outcome, GateError> {
-        let (lang, duties, mut findings) = (cx.scope().lang, duties::status(cx, config).await?, cx.findings());
+    async fn check(
+        &self,
+        _: NoInput,
+        config: &OverdueConfig,
+        cx: &Context,
+    ) -> Result<Outcome, GateError> {
+        let (lang, duties, mut findings) = (
+            cx.scope().lang,
+            duties::status(cx, config).await?,
+            cx.findings(),
+        );
         if duties.is_empty() {
-            return Err(GateError::Setting("every duty is switched off, so there is nothing to check".to_owned()));
+            return Err(GateError::Setting(
+                "every duty is switched off, so there is nothing to check".to_owned(),
+            ));
         }
-        let columns = lang.pick(["Duty", "State", "Last done", "Due"], ["Contrôle", "État", "Fait le", "Échéance"]);
-        let mut table = Table::new(lang.pick("Duties", "Contrôles"), columns.map(|name| (name, Text)));
+        let columns = lang.pick(
+            ["Duty", "State", "Last done", "Due"],
+            ["Contrôle", "État", "Fait le", "Échéance"],
+        );
+        let mut table = Table::new(
+            lang.pick("Duties", "Contrôles"),
+            columns.map(|name| (name, Text)),
+        );
         for duty in &duties {
-            let [last, due] = [duty.last_at, duty.due_at].map(|at| at.map(words::time).unwrap_or_default());
-            table.rows.push(vec![duty.name.clone(), duty.state.label(lang).to_owned(), last, due]);
+            let [last, due] =
+                [duty.last_at, duty.due_at].map(|at| at.map(words::time).unwrap_or_default());
+            table.rows.push(vec![
+                duty.name.clone(),
+                duty.state.label(lang).to_owned(),
+                last,
+                due,
+            ]);
             let rule = match duty.state {
                 State::Ok | State::Unwatched => continue,
                 State::Never => &NEVER,
@@ -91,7 +131,9 @@ impl Gate for OverdueGate {
                 State::Future => &FUTURE,
             };
             let identity = json!([duty.name, duty.last_at]).to_string();
-            findings.push(Finding::worded(rule, duty.describe(cx.now(), lang), lang).identified_by(identity));
+            findings.push(
+                Finding::worded(rule, duty.describe(cx.now(), lang), lang).identified_by(identity),
+            );
         }
         Ok(Outcome::from(findings)
             .summary("duties", json!(duties))

@@ -46,9 +46,14 @@ impl Period {
         match self.0 {
             Length::Off => None,
             Length::Fixed(length) => start.checked_add(length).ok(),
-            Length::Months(months) => {
-                TimeZone::UTC.to_timestamp(TimeZone::UTC.to_datetime(start).checked_add(months.months()).ok()?).ok()
-            }
+            Length::Months(months) => TimeZone::UTC
+                .to_timestamp(
+                    TimeZone::UTC
+                        .to_datetime(start)
+                        .checked_add(months.months())
+                        .ok()?,
+                )
+                .ok(),
         }
     }
 
@@ -74,14 +79,19 @@ impl FromStr for Period {
     type Err = GateError;
 
     fn from_str(text: &str) -> Result<Self, GateError> {
-        if let Some((.., length)) = NAMED.iter().find(|(word, ..)| text.trim().eq_ignore_ascii_case(word)) {
+        if let Some((.., length)) = NAMED
+            .iter()
+            .find(|(word, ..)| text.trim().eq_ignore_ascii_case(word))
+        {
             return Ok(Self(*length));
         }
         match gate_values::read_duration(text) {
             Ok(length) if (Duration::from_secs(1)..=LONGEST).contains(&length) => {
                 Ok(Self(Length::Fixed(Duration::from_secs(length.as_secs()))))
             }
-            Ok(_) => Err(GateError::Setting(format!("`{text}` is not between one second and ten years"))),
+            Ok(_) => Err(GateError::Setting(format!(
+                "`{text}` is not between one second and ten years"
+            ))),
             Err(_) => Err(GateError::Setting(format!(
                 "`{text}` is not a period; write a number and its unit, as in 30m, 26h or 10d, \
                  or one of hourly, daily, weekly, monthly, quarterly, yearly, off"
@@ -96,7 +106,9 @@ impl fmt::Display for Period {
             return f.write_str(self.named().map_or("", |(word, ..)| word));
         };
         let mut units = [(DAY, 'd'), (3600, 'h'), (60, 'm')].into_iter();
-        let (size, unit) = units.find(|(size, _)| length.as_secs().is_multiple_of(*size)).unwrap_or((1, 's'));
+        let (size, unit) = units
+            .find(|(size, _)| length.as_secs().is_multiple_of(*size))
+            .unwrap_or((1, 's'));
         write!(f, "{}{unit}", length.as_secs() / size)
     }
 }

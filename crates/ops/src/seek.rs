@@ -10,14 +10,31 @@ const PAGE: usize = 2000;
 /// The `seq` of the stream's last event, as this context sees it.
 pub(crate) async fn head(cx: &Context, stream: &str) -> Result<u64, GateError> {
     cx.read(Query::stream(stream).limit(0)).await?;
-    Ok(cx.trace().positions.get(stream).copied().unwrap_or_default())
+    Ok(cx
+        .trace()
+        .positions
+        .get(stream)
+        .copied()
+        .unwrap_or_default())
 }
 
 /// The last `count` events of a key, oldest first. A million events take about twenty reads.
-pub(crate) async fn last(cx: &Context, stream: &str, key: &str, count: usize) -> Result<Vec<StoredEvent>, GateError> {
+pub(crate) async fn last(
+    cx: &Context,
+    stream: &str,
+    key: &str,
+    count: usize,
+) -> Result<Vec<StoredEvent>, GateError> {
     let (mut low, mut high, mut after) = (0, head(cx, stream).await?, 0);
     loop {
-        let found = cx.read(Query::stream(stream).key(key).after(after).limit(count.saturating_add(1))).await?;
+        let found = cx
+            .read(
+                Query::stream(stream)
+                    .key(key)
+                    .after(after)
+                    .limit(count.saturating_add(1)),
+            )
+            .await?;
         match found.len() {
             length if length > count => low = found.first().map_or(after, |first| first.seq),
             length if length == count || after == 0 || low >= high => return Ok(found),
@@ -36,7 +53,11 @@ pub(crate) async fn before_recent(
     let (mut low, mut high) = (0, head(cx, stream).await?);
     while low < high {
         let middle = low.midpoint(high);
-        match cx.read(Query::stream(stream).after(middle).limit(1)).await?.first() {
+        match cx
+            .read(Query::stream(stream).after(middle).limit(1))
+            .await?
+            .first()
+        {
             Some(next) if is_old(next.at) => low = middle + 1,
             _ => high = middle,
         }
@@ -52,7 +73,10 @@ pub(crate) async fn each(
 ) -> Result<(), GateError> {
     loop {
         let page = cx.read(query.clone().limit(PAGE)).await?;
-        let next = page.last().filter(|_| page.len() == PAGE).map(|last| last.seq);
+        let next = page
+            .last()
+            .filter(|_| page.len() == PAGE)
+            .map(|last| last.seq);
         page.into_iter().try_for_each(&mut visit)?;
         match next {
             Some(seq) => query = query.after(seq),

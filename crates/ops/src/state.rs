@@ -28,7 +28,11 @@ pub enum State {
 
 impl State {
     /// `last` is the time of the last report, and whether it was a failure.
-    pub(crate) fn of(every: Option<Period>, last: Option<(Timestamp, bool)>, now: Timestamp) -> Self {
+    pub(crate) fn of(
+        every: Option<Period>,
+        last: Option<(Timestamp, bool)>,
+        now: Timestamp,
+    ) -> Self {
         match (every, last) {
             (Some(_), None) => Self::Never,
             (Some(_), Some((at, _))) if at.duration_since(now) > SKEW => Self::Future,

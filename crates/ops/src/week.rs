@@ -26,7 +26,9 @@ impl Week {
     }
 
     fn of_date(date: Date) -> Self {
-        Self { monday: date.saturating_sub(date.weekday().to_monday_zero_offset().days()) }
+        Self {
+            monday: date.saturating_sub(date.weekday().to_monday_zero_offset().days()),
+        }
     }
 
     pub(crate) fn monday(self) -> Date {
@@ -53,7 +55,10 @@ impl FromStr for Week {
     fn from_str(text: &str) -> Result<Self, GateError> {
         let upper = text.trim().to_ascii_uppercase();
         let numbered = upper.split_once(['W', 'S']).and_then(|(year, week)| {
-            Some((year.trim_end_matches(['-', ' ']).parse::<i16>().ok()?, week.parse::<i8>().ok()?))
+            Some((
+                year.trim_end_matches(['-', ' ']).parse::<i16>().ok()?,
+                week.parse::<i8>().ok()?,
+            ))
         });
         let date = match numbered {
             Some((year @ 1970.., week)) => ISOWeekDate::new(year, week, Weekday::Monday)
@@ -63,7 +68,11 @@ impl FromStr for Week {
                 .ok()
                 // An earlier week, once written, could not be read again.
                 .filter(|date| date.iso_week_date().year() >= 1970)
-                .ok_or_else(|| format!("`{text}` is not a week; write it as 2026-W09, or give a date as 2026-02-25")),
+                .ok_or_else(|| {
+                    format!(
+                        "`{text}` is not a week; write it as 2026-W09, or give a date as 2026-02-25"
+                    )
+                }),
         };
         date.map(Self::of_date).map_err(GateError::Input)
     }
@@ -71,7 +80,12 @@ impl FromStr for Week {
 
 impl fmt::Display for Week {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}-W{:02}", self.monday.iso_week_date().year(), self.number())
+        write!(
+            f,
+            "{}-W{:02}",
+            self.monday.iso_week_date().year(),
+            self.number()
+        )
     }
 }
 
@@ -83,6 +97,8 @@ impl Serialize for Week {
 
 impl<'de> Deserialize<'de> for Week {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        String::deserialize(from)?.parse().map_err(de::Error::custom)
+        String::deserialize(from)?
+            .parse()
+            .map_err(de::Error::custom)
     }
 }

@@ -15,9 +15,17 @@ pub(crate) fn span(seconds: i64, lang: Lang) -> String {
         (seconds / 60 % 60, "min"),
         (seconds % 60, "s"),
     ];
-    let largest = parts.into_iter().skip_while(|(count, _)| *count == 0).take(2).filter(|(count, _)| *count > 0);
+    let largest = parts
+        .into_iter()
+        .skip_while(|(count, _)| *count == 0)
+        .take(2)
+        .filter(|(count, _)| *count > 0);
     let written = Vec::from_iter(largest.map(|(count, unit)| format!("{count} {unit}"))).join(" ");
-    if written.is_empty() { "0 s".to_owned() } else { written }
+    if written.is_empty() {
+        "0 s".to_owned()
+    } else {
+        written
+    }
 }
 
 pub(crate) fn since(then: Timestamp, now: Timestamp, lang: Lang) -> String {
@@ -32,5 +40,7 @@ pub(crate) fn note(text: Option<&str>) -> Option<String> {
 
 /// The same, worded to end a sentence.
 pub(crate) fn because(text: Option<&str>, lang: Lang) -> String {
-    note(text).map(|text| say!(lang, ": {text}", " : {text}")).unwrap_or_default()
+    note(text)
+        .map(|text| say!(lang, ": {text}", " : {text}"))
+        .unwrap_or_default()
 }

@@ -23,12 +23,22 @@ pub(crate) struct Books {
 }
 
 impl Books {
-    pub fn named<'e>(file: &Artifact, entries: impl Iterator<Item = &'e Entry>) -> Result<Self, GateError> {
+    pub fn named<'e>(
+        file: &Artifact,
+        entries: impl Iterator<Item = &'e Entry>,
+    ) -> Result<Self, GateError> {
         let bytes = file.read(LARGEST_SNAPSHOT)?;
-        let snapshot = Snapshot::read(&bytes).map_err(|error| GateError::Input(format!("{}: {error}", file.name())))?;
+        let snapshot = Snapshot::read(&bytes)
+            .map_err(|error| GateError::Input(format!("{}: {error}", file.name())))?;
         let (name, digest) = (file_name(file.name()).to_owned(), Digest::of(&bytes));
         let checks = entries.filter(|entry| entry.artifacts().any(|read| read.digest == digest));
-        Ok(Self { snapshot, name, digest, checked_at: checks.last().map(|check| check.at), is_fallback: false })
+        Ok(Self {
+            snapshot,
+            name,
+            digest,
+            checked_at: checks.last().map(|check| check.at),
+            is_fallback: false,
+        })
     }
 
     /// The last snapshot of production that a check read. A bare list of invoices serves only if there is no other.
@@ -41,7 +51,9 @@ impl Books {
         let mut checks = Vec::from_iter(entries.filter(|entry| is_of_real_books(entry, &drills)));
         checks.sort_by_key(|check| check.at);
         for check in checks.into_iter().rev() {
-            let Some(file) = production(check).filter(|file| seen.insert(file.digest)) else { continue };
+            let Some(file) = production(check).filter(|file| seen.insert(file.digest)) else {
+                continue;
+            };
             let bytes = shelf.open(&file, LARGEST_SNAPSHOT).await?;
             let Some(snapshot) = bytes.and_then(|bytes| Snapshot::read(&bytes).ok()) else {
                 is_fallback |= check.text("/error").is_empty();
@@ -49,7 +61,13 @@ impl Books {
             };
             let is_bare = snapshot.third_parties.is_empty() && snapshot.bank_accounts.is_empty();
             let (name, checked_at) = (file_name(&file.name).to_owned(), Some(check.at));
-            let books = Self { snapshot, name, digest: file.digest, checked_at, is_fallback };
+            let books = Self {
+                snapshot,
+                name,
+                digest: file.digest,
+                checked_at,
+                is_fallback,
+            };
             if !is_bare {
                 return Ok(Some(books));
             }
@@ -87,6 +105,11 @@ pub(crate) fn is_of_real_books(check: &Entry, drills: &BTreeSet<&str>) -> bool {
 
 /// The sessions that hold drills, whose checks say nothing of the real books.
 pub(crate) fn drills<'e>(entries: impl IntoIterator<Item = &'e Entry>) -> BTreeSet<&'e str> {
-    let marks_drill = |entry: &&Entry| duty_event(entry).is_some_and(|event| event.drill_session().is_some());
-    entries.into_iter().filter(marks_drill).map(|entry| entry.text("/session")).collect()
+    let marks_drill =
+        |entry: &&Entry| duty_event(entry).is_some_and(|event| event.drill_session().is_some());
+    entries
+        .into_iter()
+        .filter(marks_drill)
+        .map(|entry| entry.text("/session"))
+        .collect()
 }

@@ -28,8 +28,16 @@ pub(crate) struct Shelf<'a> {
 impl<'a> Shelf<'a> {
     pub fn new<'e>(log: &'a dyn Log, entries: impl Iterator<Item = &'e Entry>) -> Self {
         let created = entries.filter(|entry| entry.kind() == "ArtifactCreatedEvent");
-        let place = |entry: &Entry| Some((entry.text("/digest").parse().ok()?, (entry.stream.clone(), entry.seq)));
-        Self { log, produced: created.filter_map(place).collect() }
+        let place = |entry: &Entry| {
+            Some((
+                entry.text("/digest").parse().ok()?,
+                (entry.stream.clone(), entry.seq),
+            ))
+        };
+        Self {
+            log,
+            produced: created.filter_map(place).collect(),
+        }
     }
 
     /// The very bytes that were checked, if they are still to be had.
@@ -42,11 +50,21 @@ impl<'a> Shelf<'a> {
             return Ok(Some(stored.read(limit)?.into_owned()));
         }
         if let Some((stream, seq)) = self.produced.get(&file.digest) {
-            let event = self.log.events(&Query::stream(stream).after(seq.saturating_sub(1)).limit(1)).await?.pop();
-            let content = event.and_then(|stored| Some(stored.event.fields.get("content")?.as_str()?.into()));
+            let event = self
+                .log
+                .events(&Query::stream(stream).after(seq.saturating_sub(1)).limit(1))
+                .await?
+                .pop();
+            let content =
+                event.and_then(|stored| Some(stored.event.fields.get("content")?.as_str()?.into()));
             return Ok(content.filter(is_same));
         }
-        let read = |path| Artifact::from_path(path).read(limit.min(file.size)).ok().map(Cow::into_owned);
+        let read = |path| {
+            Artifact::from_path(path)
+                .read(limit.min(file.size))
+                .ok()
+                .map(Cow::into_owned)
+        };
         Ok(file.path.as_ref().and_then(read).filter(is_same))
     }
 }
@@ -116,8 +134,16 @@ impl Files<'_> {
     }
 
     pub fn put(&mut self, subfolder: &str, name: &str, bytes: &[u8]) -> Result<Copy, GateError> {
-        let (digest, kind, name) = (Digest::of(bytes), FileKind::of(bytes), self.secrets.mask(name));
-        if let Some(known) = self.copies.get(&digest).filter(|known| known.state != State::Lost) {
+        let (digest, kind, name) = (
+            Digest::of(bytes),
+            FileKind::of(bytes),
+            self.secrets.mask(name),
+        );
+        if let Some(known) = self
+            .copies
+            .get(&digest)
+            .filter(|known| known.state != State::Lost)
+        {
             return Ok(known.clone());
         }
         let extension = match kind {
@@ -129,16 +155,27 @@ impl Files<'_> {
         let path = format!("{subfolder}/{}", safe_name(&name, digest, extension));
         let text = kind.is_none().then(|| text::decode(bytes).ok()).flatten();
         let state = match text.as_deref().map(|text| self.secrets.mask(text)) {
-            Some(Cow::Owned(masked)) => self.folder.add(&path, masked).map(|()| State::Masked(path))?,
+            Some(Cow::Owned(masked)) => self
+                .folder
+                .add(&path, masked)
+                .map(|()| State::Masked(path))?,
             None if self.secrets.is_in(&String::from_utf8_lossy(bytes)) => State::Withheld,
-            None if kind == Some(FileKind::Xlsx) && secrets::are_in_workbook(self.secrets, bytes) => State::Withheld,
+            None if kind == Some(FileKind::Xlsx)
+                && secrets::are_in_workbook(self.secrets, bytes) =>
+            {
+                State::Withheld
+            }
             _ => self.folder.add(&path, bytes).map(|()| State::Exact(path))?,
         };
         Ok(self.note(&name, digest, state))
     }
 
     fn note(&mut self, name: &str, digest: Digest, state: State) -> Copy {
-        let copy = Copy { name: file_name(name).to_owned(), digest, state };
+        let copy = Copy {
+            name: file_name(name).to_owned(),
+            digest,
+            state,
+        };
         self.copies.insert(digest, copy.clone());
         copy
     }

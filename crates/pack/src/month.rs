@@ -29,7 +29,12 @@ impl Month {
             "January February March April May June July August September October November December",
             "janvier février mars avril mai juin juillet août septembre octobre novembre décembre",
         );
-        let name = names.split(' ').zip(1..).find(|(_, rank)| *rank == self.0.month()).unwrap_or_default().0;
+        let name = names
+            .split(' ')
+            .zip(1..)
+            .find(|(_, rank)| *rank == self.0.month())
+            .unwrap_or_default()
+            .0;
         format!("{name} {}", self.0.year())
     }
 }
@@ -39,18 +44,31 @@ impl FromStr for Month {
 
     fn from_str(text: &str) -> Result<Self, GateError> {
         let read = |year: &str, month: &str| {
-            let year = year.parse().ok().filter(|year| (1970..9000).contains(year))?;
-            let month = month.parse().ok().or_else(|| month_named(month)?.try_into().ok())?;
+            let year = year
+                .parse()
+                .ok()
+                .filter(|year| (1970..9000).contains(year))?;
+            let month = month
+                .parse()
+                .ok()
+                .or_else(|| month_named(month)?.try_into().ok())?;
             Date::new(year, month, 1).ok().map(Self)
         };
-        let words = Vec::from_iter(text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()));
+        let words = Vec::from_iter(
+            text.split(|c: char| !c.is_alphanumeric())
+                .filter(|word| !word.is_empty()),
+        );
         let found = match words.as_slice() {
             [first, second] => read(first, second).or_else(|| read(second, first)),
-            [joined] if joined.len() == 6 => joined.split_at_checked(4).and_then(|(year, month)| read(year, month)),
+            [joined] if joined.len() == 6 => joined
+                .split_at_checked(4)
+                .and_then(|(year, month)| read(year, month)),
             _ => None,
         };
         found.ok_or_else(|| {
-            GateError::Input(format!("`{text:.40}` is not a month; write it as 2026-03, 03/2026 or March 2026"))
+            GateError::Input(format!(
+                "`{text:.40}` is not a month; write it as 2026-03, 03/2026 or March 2026"
+            ))
         })
     }
 }
@@ -80,12 +98,23 @@ pub(crate) struct Period {
 impl Period {
     pub fn new(month: Month, zone: &str, closing_days: u8) -> Result<Self, GateError> {
         let zone = TimeZone::get(zone.trim()).map_err(|_| {
-            GateError::Setting(format!("`{zone:.40}` is not a time zone; write it as Europe/Paris or UTC"))
+            GateError::Setting(format!(
+                "`{zone:.40}` is not a time zone; write it as Europe/Paris or UTC"
+            ))
         })?;
-        let midnight = |day: Date| zone.to_timestamp(day.into()).map_err(|error| GateError::Input(error.to_string()));
+        let midnight = |day: Date| {
+            zone.to_timestamp(day.into())
+                .map_err(|error| GateError::Input(error.to_string()))
+        };
         let next = month.0.saturating_add(1.month());
         let closing_end = midnight(next.saturating_add(i64::from(closing_days).days()))?;
-        Ok(Self { month, start: midnight(month.0)?, end: midnight(next)?, closing_end, zone })
+        Ok(Self {
+            month,
+            start: midnight(month.0)?,
+            end: midnight(next)?,
+            closing_end,
+            zone,
+        })
     }
 
     pub fn holds(&self, at: Timestamp) -> bool {

@@ -67,7 +67,11 @@ pub(crate) enum Style {
 
 impl Style {
     pub fn of(self, text: impl ToString) -> Span {
-        Span { text: visible(&text.to_string().replace(['\r', '\n'], " ")), link: None, style: self }
+        Span {
+            text: visible(&text.to_string().replace(['\r', '\n'], " ")),
+            link: None,
+            style: self,
+        }
     }
 
     fn class(self) -> &'static str {
@@ -87,11 +91,18 @@ impl Style {
 
 impl Span {
     pub fn to(self, link: impl Into<String>) -> Self {
-        Self { link: Some(link.into()), ..self }
+        Self {
+            link: Some(link.into()),
+            ..self
+        }
     }
 
     pub fn shown(&self, lang: &Lang) -> String {
-        if self.style == Style::Number { lang.number(&self.text) } else { self.text.clone() }
+        if self.style == Style::Number {
+            lang.number(&self.text)
+        } else {
+            self.text.clone()
+        }
     }
 }
 
@@ -103,13 +114,22 @@ impl From<Span> for Cell {
 
 impl FromIterator<Span> for Cell {
     fn from_iter<I: IntoIterator<Item = Span>>(spans: I) -> Self {
-        Self(spans.into_iter().filter(|span| !span.text.is_empty()).collect())
+        Self(
+            spans
+                .into_iter()
+                .filter(|span| !span.text.is_empty())
+                .collect(),
+        )
     }
 }
 
 impl Section {
     pub fn new(id: impl Into<String>, title: impl Into<String>) -> Self {
-        Self { id: id.into(), title: visible(&title.into()), blocks: Vec::new() }
+        Self {
+            id: id.into(),
+            title: visible(&title.into()),
+            blocks: Vec::new(),
+        }
     }
 
     pub fn text(&mut self, span: Span) {
@@ -119,14 +139,19 @@ impl Section {
     /// Adds a table under its heading, unless it is empty.
     pub fn table(&mut self, heading: &str, table: Table) {
         if !table.rows.is_empty() {
-            self.blocks.extend((!heading.is_empty()).then(|| Block::Heading(visible(heading))));
+            self.blocks
+                .extend((!heading.is_empty()).then(|| Block::Heading(visible(heading))));
             self.blocks.push(Block::Table(table));
         }
     }
 
     /// Says so if there is no table.
     pub fn or_else(mut self, nothing: &str) -> Self {
-        if !self.blocks.iter().any(|block| matches!(block, Block::Table(_))) {
+        if !self
+            .blocks
+            .iter()
+            .any(|block| matches!(block, Block::Table(_)))
+        {
             self.blocks = vec![Block::Text(Style::Quiet.of(nothing))];
         }
         self
@@ -135,23 +160,45 @@ impl Section {
 
 impl Table {
     /// The headings are separated by `|`.
-    pub fn new<const N: usize>(head: &'static str, rows: impl IntoIterator<Item = [Cell; N]>) -> Self {
-        let rows = rows.into_iter().map(|cells| Row { id: None, cells: cells.into() });
-        Self { head: head.split('|').collect(), rows: rows.collect() }
+    pub fn new<const N: usize>(
+        head: &'static str,
+        rows: impl IntoIterator<Item = [Cell; N]>,
+    ) -> Self {
+        let rows = rows.into_iter().map(|cells| Row {
+            id: None,
+            cells: cells.into(),
+        });
+        Self {
+            head: head.split('|').collect(),
+            rows: rows.collect(),
+        }
     }
 
     fn is_numeric(&self, column: &usize) -> bool {
-        self.rows.iter().filter_map(|row| row.cells.get(*column)?.0.first()).any(|span| span.style == Style::Number)
+        self.rows
+            .iter()
+            .filter_map(|row| row.cells.get(*column)?.0.first())
+            .any(|span| span.style == Style::Number)
     }
 
     pub fn write_csv(&self, lang: Lang, out: &mut dyn Write) -> io::Result<()> {
         let field = |cell: &Cell| match cell.0.as_slice() {
-            [Span { text, style: Style::Number, .. }] => text.replace('.', lang.pick(".", ",")),
+            [
+                Span {
+                    text,
+                    style: Style::Number,
+                    ..
+                },
+            ] => text.replace('.', lang.pick(".", ",")),
             spans => inert(&Vec::from_iter(spans.iter().map(|span| span.shown(&lang))).join(" | ")),
         };
         let head = self.head.iter().map(ToString::to_string).collect();
         write_sheet(
-            [head].into_iter().chain(self.rows.iter().map(|row| row.cells.iter().map(field).collect())),
+            [head].into_iter().chain(
+                self.rows
+                    .iter()
+                    .map(|row| row.cells.iter().map(field).collect()),
+            ),
             lang,
             out,
         )
@@ -160,6 +207,16 @@ impl Table {
 
 /// One line of text, in which Markdown sees no markup.
 pub(crate) fn markdown(text: &str) -> String {
-    let escaped = |c: char| "\\`*_[]<>#|~&!$@".contains(c).then_some('\\').into_iter().chain([c]);
-    visible(text).chars().flat_map(escaped).collect::<String>().replace("://", "\\://")
+    let escaped = |c: char| {
+        "\\`*_[]<>#|~&!$@"
+            .contains(c)
+            .then_some('\\')
+            .into_iter()
+            .chain([c])
+    };
+    visible(text)
+        .chars()
+        .flat_map(escaped)
+        .collect::<String>()
+        .replace("://", "\\://")
 }

@@ -28,9 +28,28 @@ enum Body<'a> {
 
 pub(crate) fn write(entries: &[Entry], out: &mut dyn Write) -> io::Result<()> {
     entries.iter().try_for_each(|entry| {
-        let Entry { seq, at, previous, hash, .. } = *entry;
-        let body = entry.exact.as_deref().map_or(Body::Masked(&entry.event), Body::Record);
-        serde_json::to_writer(&mut *out, &Line { stream: entry.session(), seq, at, previous, hash, body })?;
+        let Entry {
+            seq,
+            at,
+            previous,
+            hash,
+            ..
+        } = *entry;
+        let body = entry
+            .exact
+            .as_deref()
+            .map_or(Body::Masked(&entry.event), Body::Record);
+        serde_json::to_writer(
+            &mut *out,
+            &Line {
+                stream: entry.session(),
+                seq,
+                at,
+                previous,
+                hash,
+                body,
+            },
+        )?;
         writeln!(out)
     })
 }

@@ -22,8 +22,15 @@ use crate::{
 
 const PAGE: usize = 64;
 /// The gates that judge the books as a whole, and not one piece of work.
-pub(crate) const BOOK_GATES: [&str; 7] =
-    ["append-only", "blockedlog", "fec", "filing", "numbering", "parity", "reconcile"];
+pub(crate) const BOOK_GATES: [&str; 7] = [
+    "append-only",
+    "blockedlog",
+    "fec",
+    "filing",
+    "numbering",
+    "parity",
+    "reconcile",
+];
 /// What people answer to those gates.
 const ANSWER_STREAMS: [&str; 3] = ["__acks__", "__manual_matches__", "__sign_offs__"];
 
@@ -84,7 +91,12 @@ impl<'a> Selection<'a> {
                 };
             }
             // Writing a pack must not change that pack.
-            let is_earlier = || entry.text("/month").parse().is_ok_and(|month: Month| month < period.month);
+            let is_earlier = || {
+                entry
+                    .text("/month")
+                    .parse()
+                    .is_ok_and(|month: Month| month < period.month)
+            };
             (period.holds(entry.at) && (entry.stream != seal::STREAM || is_earlier()))
                 || (period.is_closing(entry.at) && ANSWER_STREAMS.contains(&entry.stream.as_str()))
         };
@@ -98,24 +110,46 @@ impl<'a> Selection<'a> {
     }
 
     /// Adds, from any month, the other half of what is there, and the checks that `is_proof` asks for.
-    pub async fn complete(&mut self, period: &Period, is_proof: impl Fn(&Entry) -> bool) -> Result<(), LogError> {
+    pub async fn complete(
+        &mut self,
+        period: &Period,
+        is_proof: impl Fn(&Entry) -> bool,
+    ) -> Result<(), LogError> {
         let ids = |pointers: &[&str]| -> BTreeSet<String> {
-            let found = self.entries().flat_map(|entry| pointers.iter().map(|pointer| entry.text(pointer)));
-            found.filter(|id| !id.is_empty()).map(str::to_owned).collect()
+            let found = self
+                .entries()
+                .flat_map(|entry| pointers.iter().map(|pointer| entry.text(pointer)));
+            found
+                .filter(|id| !id.is_empty())
+                .map(str::to_owned)
+                .collect()
         };
-        let (requests, declarations) = (ids(&["/requestId", "/summary/requestId"]), ids(&["/settings/declaration"]));
-        let investigations = &ids(&["/investigationId", "/summary/investigation"]) | &self.investigations;
-        let findings = BTreeSet::from_iter(self.entries().flat_map(Entry::findings).map(|finding| finding.id));
+        let (requests, declarations) = (
+            ids(&["/requestId", "/summary/requestId"]),
+            ids(&["/settings/declaration"]),
+        );
+        let investigations =
+            &ids(&["/investigationId", "/summary/investigation"]) | &self.investigations;
+        let findings = BTreeSet::from_iter(
+            self.entries()
+                .flat_map(Entry::findings)
+                .map(|finding| finding.id),
+        );
         let is_related = |entry: &Entry| match entry.kind() {
             CHECKED => is_proof(entry),
             "ApprovalRequestedEvent" | "ApprovalDecisionResolvedEvent" => {
                 entry.stream != APPROVAL_COPIES && requests.contains(entry.text("/requestId"))
             }
-            "FindingAcknowledgedEvent" | "AcknowledgementRevokedEvent" => findings.contains(entry.text("/finding")),
+            "FindingAcknowledgedEvent" | "AcknowledgementRevokedEvent" => {
+                findings.contains(entry.text("/finding"))
+            }
             "DeclarationSignedOffEvent" | "SignOffWithdrawnEvent" => {
                 entry.at < period.end && declarations.contains(entry.text("/declaration"))
             }
-            _ => entry.stream == investigations::STREAM && investigations.contains(entry.text("/investigationId")),
+            _ => {
+                entry.stream == investigations::STREAM
+                    && investigations.contains(entry.text("/investigationId"))
+            }
         };
         self.add(|_| true, is_related).await
     }
@@ -127,7 +161,9 @@ impl<'a> Selection<'a> {
     /// The records in the log's order, with every secret masked.
     pub fn finish(self) -> (Vec<Entry>, Secrets) {
         let mut entries = Vec::from_iter(self.entries.into_values());
-        entries.iter_mut().for_each(|entry| secrets::mask(&self.secrets, entry));
+        entries
+            .iter_mut()
+            .for_each(|entry| secrets::mask(&self.secrets, entry));
         (entries, self.secrets)
     }
 
@@ -187,7 +223,9 @@ async fn follow_chains(
             reached = position;
             let previous = chains.follow(&record).map_err(|_| {
                 let Record { stream, seq, .. } = &record;
-                LogError::Damaged(format!("the chain of `{stream}` breaks at event {seq}; run `gate log verify`"))
+                LogError::Damaged(format!(
+                    "the chain of `{stream}` breaks at event {seq}; run `gate log verify`"
+                ))
             })?;
             visit(position, record, previous)?;
         }
@@ -214,9 +252,14 @@ impl Closing {
             *run = first..=*seq;
         } else if entry.at >= period.end
             && entry.is_check_of(&BOOK_GATES)
-            && entry.is_about(period.month).unwrap_or(period.is_closing(entry.at))
+            && entry
+                .is_about(period.month)
+                .unwrap_or(period.is_closing(entry.at))
         {
-            self.runs.entry(stream.clone()).or_default().push(first..=*seq);
+            self.runs
+                .entry(stream.clone())
+                .or_default()
+                .push(first..=*seq);
         }
         if entry.kind() == "WorkflowCompletedEvent" {
             self.started.remove(stream);
@@ -224,6 +267,8 @@ impl Closing {
     }
 
     fn holds(&self, record: &Record) -> bool {
-        self.runs.get(&record.stream).is_some_and(|runs| runs.iter().any(|run| run.contains(&record.seq)))
+        self.runs
+            .get(&record.stream)
+            .is_some_and(|runs| runs.iter().any(|run| run.contains(&record.seq)))
     }
 }

@@ -69,7 +69,10 @@ impl Verification {
     }
 
     fn report(&mut self, kind: ProblemKind, path: impl Into<String>) {
-        self.problems.push(Problem { kind, path: path.into() });
+        self.problems.push(Problem {
+            kind,
+            path: path.into(),
+        });
     }
 }
 
@@ -77,19 +80,40 @@ impl Verification {
 pub fn verify(folder: &Path) -> Result<Verification, GateError> {
     let mut present = walk(folder)?;
     if !present.contains_key(SUMS) && !present.contains_key(DESCRIPTION) {
-        return Err(GateError::Input(format!("{} is not an audit pack: it has no {SUMS}", folder.display())));
+        return Err(GateError::Input(format!(
+            "{} is not an audit pack: it has no {SUMS}",
+            folder.display()
+        )));
     }
     let read = |name: &str| {
         let file = present.get(name).and_then(Option::as_ref);
-        file.map(|file| file.read(LARGEST_LIST).map(Vec::from)).transpose()
+        file.map(|file| file.read(LARGEST_LIST).map(Vec::from))
+            .transpose()
     };
     let (sums, description) = (read(SUMS)?, read(DESCRIPTION)?);
-    let description: Value = description.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
-    let month = description.get("month").and_then(Value::as_str).map(str::to_owned);
-    let mut found = Verification { month, digest: sums.as_ref().map(Digest::of), files: 0, problems: Vec::new() };
+    let description: Value = description
+        .and_then(|bytes| serde_json::from_slice(&bytes).ok())
+        .unwrap_or_default();
+    let month = description
+        .get("month")
+        .and_then(Value::as_str)
+        .map(str::to_owned);
+    let mut found = Verification {
+        month,
+        digest: sums.as_ref().map(Digest::of),
+        files: 0,
+        problems: Vec::new(),
+    };
     let is_there = present.remove(SUMS).is_some();
     let Some(sums) = sums else {
-        found.report(if is_there { ProblemKind::NotAFile } else { ProblemKind::Missing }, SUMS);
+        found.report(
+            if is_there {
+                ProblemKind::NotAFile
+            } else {
+                ProblemKind::Missing
+            },
+            SUMS,
+        );
         return Ok(found);
     };
     let mut listed = BTreeMap::new();
@@ -107,15 +131,25 @@ pub fn verify(folder: &Path) -> Result<Verification, GateError> {
         match present.remove(&name) {
             None => found.report(ProblemKind::Missing, name),
             Some(None) => found.report(ProblemKind::NotAFile, name),
-            Some(Some(file)) if file.digest()? != digest => found.report(ProblemKind::Changed, name),
+            Some(Some(file)) if file.digest()? != digest => {
+                found.report(ProblemKind::Changed, name)
+            }
             Some(Some(_)) => {}
         }
     }
-    present.into_keys().for_each(|name| found.report(ProblemKind::Added, name));
-    let format = description.get("format").and_then(Value::as_u64).filter(|_| found.problems.is_empty());
+    present
+        .into_keys()
+        .for_each(|name| found.report(ProblemKind::Added, name));
+    let format = description
+        .get("format")
+        .and_then(Value::as_u64)
+        .filter(|_| found.problems.is_empty());
     if let Some(format) = format.filter(|format| *format > FORMAT.into()) {
         let limit = format!("this version reads format {FORMAT}; upgrade gate");
-        return Err(GateError::Input(format!("{} has format {format}, and {limit}", folder.display())));
+        return Err(GateError::Input(format!(
+            "{} has format {format}, and {limit}",
+            folder.display()
+        )));
     }
     Ok(found)
 }
@@ -125,7 +159,9 @@ fn parse(line: &str) -> Option<(&str, Digest)> {
     let is_plain = |part: &str| {
         !part.is_empty()
             && !part.starts_with('.')
-            && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+            && part
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
     };
     Some((name, digest.parse().ok()?)).filter(|_| name != SUMS && name.split('/').all(is_plain))
 }
@@ -134,13 +170,19 @@ fn parse(line: &str) -> Option<(&str, Digest)> {
 fn walk(top: &Path) -> Result<BTreeMap<String, Option<Artifact>>, GateError> {
     let (mut found, mut folders) = (BTreeMap::new(), vec![(top.to_owned(), String::new())]);
     while let Some((folder, prefix)) = folders.pop() {
-        let unreadable = |cause| GateError::Read { artifact: folder.display().to_string(), cause };
+        let unreadable = |cause| GateError::Read {
+            artifact: folder.display().to_string(),
+            cause,
+        };
         for entry in fs::read_dir(&folder).map_err(unreadable)? {
             let entry = entry.map_err(unreadable)?;
             let name = format!("{prefix}{}", entry.file_name().display());
             match entry.file_type().map_err(unreadable)? {
                 kind if kind.is_dir() => folders.push((entry.path(), name + "/")),
-                kind => drop(found.insert(name, kind.is_file().then(|| Artifact::from_path(entry.path())))),
+                kind => drop(found.insert(
+                    name,
+                    kind.is_file().then(|| Artifact::from_path(entry.path())),
+                )),
             }
         }
     }
@@ -155,7 +197,9 @@ impl fmt::Display for Problem {
             ProblemKind::Added => "was added",
             ProblemKind::NotAFile => "is a link, or is otherwise not a regular file",
             ProblemKind::BadLine => "is malformed or repeated, or names a path that no pack has",
-            ProblemKind::Rewritten => "was rewritten, or this is another pack: its digest is not the expected one",
+            ProblemKind::Rewritten => {
+                "was rewritten, or this is another pack: its digest is not the expected one"
+            }
         };
         write!(f, "{} {what}", self.path)
     }

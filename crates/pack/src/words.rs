@@ -10,14 +10,22 @@ use crate::page::{Span, Style};
 const WORDS: &str = include_str!("words.txt");
 
 fn column(kind: &str, key: &str, column: usize) -> Option<&'static str> {
-    static LINES: LazyLock<HashMap<&str, &str>> =
-        LazyLock::new(|| WORDS.lines().filter_map(|line| line.split_once(" | ")).collect());
-    LINES.get(format!("{kind} {key}").as_str())?.split(" | ").nth(column)
+    static LINES: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
+        WORDS
+            .lines()
+            .filter_map(|line| line.split_once(" | "))
+            .collect()
+    });
+    LINES
+        .get(format!("{kind} {key}").as_str())?
+        .split(" | ")
+        .nth(column)
 }
 
 /// Some gates speak only English, and their rules are translated here.
 pub(crate) fn rule(rule: &Rule, lang: Lang) -> &'static str {
-    lang.pick(None, column("rule", rule.id, 0)).unwrap_or(rule.title.get(lang))
+    lang.pick(None, column("rule", rule.id, 0))
+        .unwrap_or(rule.title.get(lang))
 }
 
 pub(crate) fn gate(name: &str, lang: Lang) -> &str {
@@ -29,7 +37,12 @@ pub(crate) fn question(gate: &str, lang: Lang) -> Option<&'static str> {
 }
 
 pub(crate) fn event(kind: &str, lang: Lang) -> &str {
-    column("event", kind.strip_suffix("Event").unwrap_or(kind), lang.pick(0, 1)).unwrap_or(kind)
+    column(
+        "event",
+        kind.strip_suffix("Event").unwrap_or(kind),
+        lang.pick(0, 1),
+    )
+    .unwrap_or(kind)
 }
 
 pub(crate) fn stream(name: &str, lang: Lang) -> &str {
@@ -46,7 +59,10 @@ pub(crate) fn value(word: &str, lang: Lang) -> &str {
 
 /// Each term of the glossary, with its meaning.
 pub(crate) fn terms(lang: Lang) -> impl Iterator<Item = (&'static str, &'static str)> {
-    let columns = WORDS.lines().filter_map(|line| line.strip_prefix("term | ")).map(|line| line.split(" | "));
+    let columns = WORDS
+        .lines()
+        .filter_map(|line| line.strip_prefix("term | "))
+        .map(|line| line.split(" | "));
     columns.filter_map(move |mut columns| Some((columns.nth(lang.pick(0, 1))?, columns.nth(1)?)))
 }
 

@@ -97,8 +97,14 @@ pub struct AtomHistory {
 
 impl AtomHistory {
     /// Each level, such as `A1`, comes with the time at which it was reached, oldest first.
-    pub fn new(name: impl Into<String>, levels: impl IntoIterator<Item = (Timestamp, String)>) -> Self {
-        Self { name: name.into(), levels: levels.into_iter().collect() }
+    pub fn new(
+        name: impl Into<String>,
+        levels: impl IntoIterator<Item = (Timestamp, String)>,
+    ) -> Self {
+        Self {
+            name: name.into(),
+            levels: levels.into_iter().collect(),
+        }
     }
 }
 
@@ -160,33 +166,59 @@ pub async fn write(log: &dyn Log, request: &Request) -> Result<Written, GateErro
     let Request { month, lang, .. } = *request;
     let period = Period::new(month, &request.timezone, request.closing_days)?;
     if let Some(folder) = &request.documents {
-        folder.read_dir().map_err(|cause| GateError::Read { artifact: folder.display().to_string(), cause })?;
+        folder.read_dir().map_err(|cause| GateError::Read {
+            artifact: folder.display().to_string(),
+            cause,
+        })?;
     }
     let secrets = request.secrets.clone().reading(Reading::Document);
-    let mut owners = Owners::new(request.project.clone(), request.unassigned, period.closing_end);
+    let mut owners = Owners::new(
+        request.project.clone(),
+        request.unassigned,
+        period.closing_end,
+    );
     let last = select::survey(log, &mut owners).await?;
     let mut selection = Selection::of(log, last, &owners, &period, secrets).await?;
     let books = match &request.snapshot {
         Some(file) => Some(Books::named(file, selection.entries())?),
         None => Books::last(selection.entries(), &Shelf::new(log, selection.entries())).await?,
     };
-    let listed = books.as_ref().map(|books| invoices::of_month(&books.snapshot, month)).unwrap_or_default();
-    selection.complete(&period, invoices::is_proof(&listed)).await?;
+    let listed = books
+        .as_ref()
+        .map(|books| invoices::of_month(&books.snapshot, month))
+        .unwrap_or_default();
+    selection
+        .complete(&period, invoices::is_proof(&listed))
+        .await?;
     let shelf = Shelf::new(log, selection.entries());
     let checkpoint = selection.checkpoint.to_string();
     let left_out = selection.left_out;
     let (entries, secrets) = selection.finish();
 
-    let mut files = Files { shelf, secrets: &secrets, folder: Folder::new(&request.out)?, copies: BTreeMap::new() };
+    let mut files = Files {
+        shelf,
+        secrets: &secrets,
+        folder: Folder::new(&request.out)?,
+        copies: BTreeMap::new(),
+    };
     let trails = match &books {
         Some(books) => {
-            invoices::link(&books.snapshot, &listed, &entries, request.documents.as_deref(), &mut files).await?
+            invoices::link(
+                &books.snapshot,
+                &listed,
+                &entries,
+                request.documents.as_deref(),
+                &mut files,
+            )
+            .await?
         }
         None => Vec::new(),
     };
     copy_inputs(&entries, &mut files).await?;
     let sheets = sections::fiscal::boxes(&entries, &files).await?;
-    let Files { mut folder, copies, .. } = files;
+    let Files {
+        mut folder, copies, ..
+    } = files;
     let books = books.as_ref();
     let contents = Contents {
         request,
@@ -194,7 +226,11 @@ pub async fn write(log: &dyn Log, request: &Request) -> Result<Written, GateErro
         period,
         entries: &entries,
         left_out,
-        atoms: request.atoms.iter().filter(|atom| owners.has_atom(&atom.name)).collect(),
+        atoms: request
+            .atoms
+            .iter()
+            .filter(|atom| owners.has_atom(&atom.name))
+            .collect(),
         drills: drills(&entries),
         secrets: &secrets,
         books,
@@ -219,30 +255,53 @@ pub async fn write(log: &dyn Log, request: &Request) -> Result<Written, GateErro
     fill(&mut folder, &contents, &description)?;
     let (folder, digest, files) = folder.finish(request.replace)?;
     let project = request.project.first().cloned();
-    Ok(Written { folder, project, other_projects: owners.other_projects(), digest, files, description })
+    Ok(Written {
+        folder,
+        project,
+        other_projects: owners.other_projects(),
+        digest,
+        files,
+        description,
+    })
 }
 
 async fn copy_inputs(entries: &[Entry], files: &mut Files<'_>) -> Result<(), GateError> {
     for (gate, input, subfolder) in COPIED {
         let checks = entries.iter().filter(|entry| entry.gate() == Some(gate));
-        for file in checks.flat_map(Entry::artifacts).filter(|file| file.input == input) {
+        for file in checks
+            .flat_map(Entry::artifacts)
+            .filter(|file| file.input == input)
+        {
             files.copy(subfolder, &file).await?;
         }
     }
     Ok(())
 }
 
-fn fill(folder: &mut Folder, contents: &Contents<'_>, description: &Description) -> Result<(), GateError> {
+fn fill(
+    folder: &mut Folder,
+    contents: &Contents<'_>,
+    description: &Description,
+) -> Result<(), GateError> {
     let (index, lang) = (sections::index(contents, description), contents.lang);
     folder.add_with("index.html", |out| {
-        contents.page(lang.pick("Audit pack", "Dossier d'audit"), &index).write_into(out)
+        contents
+            .page(lang.pick("Audit pack", "Dossier d'audit"), &index)
+            .write_into(out)
     })?;
     let journal = sections::journal::sessions(contents);
-    folder.add_with(sections::journal::PAGE, |out| contents.page("Journal", &journal).write_into(out))?;
-    folder.add_with(sections::journal::RECORDS, |out| records::write(contents.entries, out))?;
+    folder.add_with(sections::journal::PAGE, |out| {
+        contents.page("Journal", &journal).write_into(out)
+    })?;
+    folder.add_with(sections::journal::RECORDS, |out| {
+        records::write(contents.entries, out)
+    })?;
     for (name, table) in sections::sheets(contents, description) {
         folder.add_with(name, |out| table.write_csv(lang, out))?;
     }
-    folder.add("summary.md", sections::overview::markdown(contents, description))?;
+    folder.add(
+        "summary.md",
+        sections::overview::markdown(contents, description),
+    )?;
     folder.add_with(DESCRIPTION, |out| gate_report::write_json(description, out))
 }

@@ -22,12 +22,16 @@ pub(crate) fn masked(errors: &str, command: &Command) -> String {
     if errors.is_empty() {
         return String::new();
     }
-    let given = command.get_envs().filter_map(|(name, value)| Some((name.to_owned(), value?.to_owned())));
+    let given = command
+        .get_envs()
+        .filter_map(|(name, value)| Some((name.to_owned(), value?.to_owned())));
     let variables = std::env::vars_os().chain(given);
     let mut secrets = Secrets::from_variables(
         variables.map(|(name, value)| (name.display().to_string(), value.display().to_string())),
     );
-    let words = [command.get_program()].into_iter().chain(command.get_args());
+    let words = [command.get_program()]
+        .into_iter()
+        .chain(command.get_args());
     secrets.learn(&Vec::from_iter(words.map(|word| word.to_string_lossy())).join(" "));
     secrets.learn(errors);
     let masked = secrets.mask(errors);

@@ -11,7 +11,9 @@ pub(crate) struct Group {
 impl Group {
     pub(crate) fn led_by(child: &tokio::process::Child) -> Self {
         let id = child.id().and_then(|id| i32::try_from(id).ok());
-        Self { leader: id.and_then(rustix::process::Pid::from_raw) }
+        Self {
+            leader: id.and_then(rustix::process::Pid::from_raw),
+        }
     }
 
     pub(crate) fn terminate(&self) {
@@ -19,7 +21,8 @@ impl Group {
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.leader.is_none_or(|leader| rustix::process::test_kill_process_group(leader).is_err())
+        self.leader
+            .is_none_or(|leader| rustix::process::test_kill_process_group(leader).is_err())
     }
 
     fn signal(&self, signal: rustix::process::Signal) {

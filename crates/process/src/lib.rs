@@ -45,7 +45,11 @@ pub struct Finished {
 impl Finished {
     /// The end of its standard error with its secrets masked, worded to follow a message; empty if it said nothing.
     pub fn last_words(&self) -> String {
-        if self.errors.is_empty() { String::new() } else { format!("{LAST_WORDS}{}", self.errors) }
+        if self.errors.is_empty() {
+            String::new()
+        } else {
+            format!("{LAST_WORDS}{}", self.errors)
+        }
     }
 
     /// Unless it succeeded, how it ended and its last words, worded to follow its name.
@@ -57,7 +61,9 @@ impl Finished {
 /// Feeds `input` to the program. If the future is dropped, the program and its process group are killed.
 pub async fn run(command: std::process::Command, input: &[u8]) -> Result<Finished, GateError> {
     let mut output = Vec::new();
-    run_into(command, input, &mut output).await.map(|finished| Finished { output, ..finished })
+    run_into(command, input, &mut output)
+        .await
+        .map(|finished| Finished { output, ..finished })
 }
 
 /// Like [`run`], but standard output goes to `output`, which so keeps what was printed before an error or a time-out.
@@ -89,12 +95,19 @@ async fn run_to_end(
     lock: Option<&Lock>,
 ) -> Result<Finished, GateError> {
     let mut command = Command::from(command);
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let inherited = lock.map(Lock::inheritable).transpose().map_err(|error| cannot_run(&command, error))?;
+    command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
+    let inherited = lock
+        .map(Lock::inheritable)
+        .transpose()
+        .map_err(|error| cannot_run(&command, error))?;
     let (mut child, group) = spawn(&mut command)?;
     drop(inherited);
     let failed = |error: io::Error| cannot_run(&command, error);
-    let (Some(mut stdin), Some(stdout), Some(stderr)) = (child.stdin.take(), child.stdout.take(), child.stderr.take())
+    let (Some(mut stdin), Some(stdout), Some(stderr)) =
+        (child.stdin.take(), child.stdout.take(), child.stderr.take())
     else {
         return Err(failed(io::ErrorKind::BrokenPipe.into()));
     };
@@ -109,9 +122,18 @@ async fn run_to_end(
         drop(group);
         status
     };
-    let ((), (), errors, status) =
-        tokio::try_join!(feed, copy(stdout, output, limit), errors::read_end(stderr), wait).map_err(failed)?;
-    Ok(Finished { status, output: Vec::new(), errors: errors::masked(&errors, command.as_std()) })
+    let ((), (), errors, status) = tokio::try_join!(
+        feed,
+        copy(stdout, output, limit),
+        errors::read_end(stderr),
+        wait
+    )
+    .map_err(failed)?;
+    Ok(Finished {
+        status,
+        output: Vec::new(),
+        errors: errors::masked(&errors, command.as_std()),
+    })
 }
 
 /// Starts the program as the leader of a new process group.
@@ -119,7 +141,9 @@ fn spawn(command: &mut Command) -> Result<(Child, Group), GateError> {
     #[cfg(unix)]
     command.process_group(0);
     let child = command.kill_on_drop(true).spawn().map_err(|error| {
-        let remedy = remedy(command.as_std(), &error).map(|remedy| format!("; {remedy}")).unwrap_or_default();
+        let remedy = remedy(command.as_std(), &error)
+            .map(|remedy| format!("; {remedy}"))
+            .unwrap_or_default();
         cannot_run(command, io::Error::other(format!("{error}{remedy}")))
     })?;
     let group = Group::led_by(&child);
@@ -133,9 +157,17 @@ fn cannot_run(command: &Command, error: io::Error) -> GateError {
 
 /// The system says "not found" of a missing folder and of a missing interpreter too.
 fn remedy(command: &std::process::Command, error: &io::Error) -> Option<String> {
-    let (program, folder) = (Path::new(command.get_program()), command.get_current_dir().unwrap_or(Path::new(".")));
+    let (program, folder) = (
+        Path::new(command.get_program()),
+        command.get_current_dir().unwrap_or(Path::new(".")),
+    );
     let remedy = match error.kind() {
-        _ if !folder.is_dir() => return Some(format!("it is to run in {}, which is not a folder", folder.display())),
+        _ if !folder.is_dir() => {
+            return Some(format!(
+                "it is to run in {}, which is not a folder",
+                folder.display()
+            ));
+        }
         io::ErrorKind::NotFound if program.components().count() == 1 && cfg!(windows) => {
             "is it on the PATH? A script needs its ending, as in `npx.cmd`"
         }
@@ -143,13 +175,19 @@ fn remedy(command: &std::process::Command, error: &io::Error) -> Option<String> 
         io::ErrorKind::NotFound if folder.join(program).is_file() => {
             "the file is there, so check the interpreter on its first line, which must not end in CR LF"
         }
-        io::ErrorKind::PermissionDenied if cfg!(unix) => "make it executable, or name its interpreter before it",
+        io::ErrorKind::PermissionDenied if cfg!(unix) => {
+            "make it executable, or name its interpreter before it"
+        }
         _ => return None,
     };
     Some(remedy.to_owned())
 }
 
-async fn copy(stream: impl AsyncRead + Unpin, output: &mut (dyn Write + Send), limit: u64) -> io::Result<()> {
+async fn copy(
+    stream: impl AsyncRead + Unpin,
+    output: &mut (dyn Write + Send),
+    limit: u64,
+) -> io::Result<()> {
     let mut stream = stream.take(limit.saturating_add(1));
     let mut buffer = Vec::with_capacity(BUFFER_BYTES);
     while stream.read_buf(&mut buffer).await? > 0 {
@@ -157,7 +195,10 @@ async fn copy(stream: impl AsyncRead + Unpin, output: &mut (dyn Write + Send), l
         buffer.clear();
     }
     if stream.limit() == 0 {
-        return Err(io::Error::other(format!("it printed more than {} MiB", limit >> 20)));
+        return Err(io::Error::other(format!(
+            "it printed more than {} MiB",
+            limit >> 20
+        )));
     }
     Ok(())
 }

@@ -14,7 +14,11 @@ pub struct Lock(File);
 impl Lock {
     /// Creates the file if need be, and locks it.
     pub fn take(path: &Path) -> io::Result<Self> {
-        let file = File::options().create(true).append(true).read(true).open(path)?;
+        let file = File::options()
+            .create(true)
+            .append(true)
+            .read(true)
+            .open(path)?;
         file.lock()?;
         Ok(Self(file))
     }

@@ -20,7 +20,9 @@ pub struct Service {
 
 impl Service {
     /// Starts the program, and gives its input and output. Its standard error is ours.
-    pub fn start(command: std::process::Command) -> Result<(Self, ChildStdin, ChildStdout), GateError> {
+    pub fn start(
+        command: std::process::Command,
+    ) -> Result<(Self, ChildStdin, ChildStdout), GateError> {
         let mut command = Command::from(command);
         command.stdin(Stdio::piped()).stdout(Stdio::piped());
         let (mut child, group) = spawn(&mut command)?;

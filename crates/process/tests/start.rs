@@ -20,7 +20,13 @@ async fn a_program_that_cannot_start_is_told_apart_from_its_folder_and_its_inter
     ] {
         let mut command = Command::new(program);
         command.current_dir(folder.join(within));
-        let error = gate_process::run(command, &[]).await.unwrap_err().to_string();
-        assert!(error.contains(&format!("cannot run `{program}`")) && error.ends_with(ending), "{error}");
+        let error = gate_process::run(command, &[])
+            .await
+            .unwrap_err()
+            .to_string();
+        assert!(
+            error.contains(&format!("cannot run `{program}`")) && error.ends_with(ending),
+            "{error}"
+        );
     }
 }

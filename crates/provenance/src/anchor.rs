@@ -80,7 +80,9 @@ impl Anchor {
     /// `page 2`, `line 7` or `transaction 3`.
     pub(crate) fn place(&self) -> Option<String> {
         let transaction = self.transaction.map(|rank| format!("transaction {rank}"));
-        transaction.or(self.page.map(|page| format!("page {page}"))).or(self.line.map(|line| format!("line {line}")))
+        transaction
+            .or(self.page.map(|page| format!("page {page}")))
+            .or(self.line.map(|line| format!("line {line}")))
     }
 }
 
@@ -102,18 +104,36 @@ pub(crate) struct Miss {
 pub(crate) type Found = Result<Anchor, Box<Miss>>;
 
 impl Miss {
-    pub(crate) fn of(rule: &'static Rule, why: impl Into<String>, seen: Option<Anchor>) -> Box<Self> {
-        Box::new(Self { rule, why: why.into(), seen, candidates: Vec::new() })
+    pub(crate) fn of(
+        rule: &'static Rule,
+        why: impl Into<String>,
+        seen: Option<Anchor>,
+    ) -> Box<Self> {
+        Box::new(Self {
+            rule,
+            why: why.into(),
+            seen,
+            candidates: Vec::new(),
+        })
     }
 }
 
 /// The few spellings that are nearest, each once.
-pub(crate) fn nearest<'a, T>(wanted: &str, spellings: impl Iterator<Item = (&'a str, T)>) -> Vec<T> {
+pub(crate) fn nearest<'a, T>(
+    wanted: &str,
+    spellings: impl Iterator<Item = (&'a str, T)>,
+) -> Vec<T> {
     let mut best = Vec::<(usize, &str, T)>::new();
     for (spelling, item) in spellings {
-        let worst = best.get(MOST_CANDIDATES - 1).map_or(wanted.len().max(4) * 2 / 3 + 1, |(distance, ..)| *distance);
+        let worst = best
+            .get(MOST_CANDIDATES - 1)
+            .map_or(wanted.len().max(4) * 2 / 3 + 1, |(distance, ..)| *distance);
         // The characters that one has and the other lacks bound the distance, and cost far less to count.
-        let lacking = |a: &str, b: &str| a.bytes().filter(|byte| !b.as_bytes().contains(byte)).count();
+        let lacking = |a: &str, b: &str| {
+            a.bytes()
+                .filter(|byte| !b.as_bytes().contains(byte))
+                .count()
+        };
         if wanted.len().abs_diff(spelling.len()) >= worst
             || lacking(wanted, spelling) >= worst
             || best.iter().any(|(_, known, _)| *known == spelling)
@@ -122,7 +142,10 @@ pub(crate) fn nearest<'a, T>(wanted: &str, spellings: impl Iterator<Item = (&'a 
         }
         let distance = strsim::osa_distance(wanted, spelling);
         if distance < worst {
-            best.insert(best.partition_point(|(other, ..)| *other <= distance), (distance, spelling, item));
+            best.insert(
+                best.partition_point(|(other, ..)| *other <= distance),
+                (distance, spelling, item),
+            );
             best.truncate(MOST_CANDIDATES);
         }
     }

@@ -9,7 +9,9 @@ use serde_json::{Value, json};
 use crate::{Content, Source, source};
 
 pub(crate) async fn pull(feed: &[String], cx: &Context) -> Result<Vec<Source>, GateError> {
-    let Some((program, arguments)) = feed.split_first() else { return Ok(Vec::new()) };
+    let Some((program, arguments)) = feed.split_first() else {
+        return Ok(Vec::new());
+    };
     let run = async {
         let mut command = Command::new(program);
         command.args(arguments);
@@ -25,18 +27,34 @@ pub(crate) async fn pull(feed: &[String], cx: &Context) -> Result<Vec<Source>, G
             )));
         }
         // Text is recorded as text, so that a person can read the log.
-        Ok(String::from_utf8(finished.output)
-            .map_or_else(|binary| json!({"base64": BASE64_STANDARD.encode(binary.as_bytes())}), Value::from))
+        Ok(String::from_utf8(finished.output).map_or_else(
+            |binary| json!({"base64": BASE64_STANDARD.encode(binary.as_bytes())}),
+            Value::from,
+        ))
     };
     // A replay has the setting as it was recorded, with its secrets masked.
     let question = gate_secrets::Secrets::default().mask_words(feed).join("\0");
     let answer: Value = cx.ask("feed", &question, run).await?;
     let binary = || BASE64_STANDARD.decode(answer.get("base64")?.as_str()?).ok();
-    let bytes = answer.as_str().map(|text| text.as_bytes().to_vec()).or_else(binary).unwrap_or_default();
+    let bytes = answer
+        .as_str()
+        .map(|text| text.as_bytes().to_vec())
+        .or_else(binary)
+        .unwrap_or_default();
     let mut sources = cx.blocking(move |_| source::read("feed", &bytes)).await?;
     match sources.as_mut_slice() {
-        [Source { content: Content::Statement(_), is_fresh, .. }] => *is_fresh = true,
-        _ => return Err(GateError::Unavailable(format!("what the feed `{program}` printed is not a bank statement"))),
+        [
+            Source {
+                content: Content::Statement(_),
+                is_fresh,
+                ..
+            },
+        ] => *is_fresh = true,
+        _ => {
+            return Err(GateError::Unavailable(format!(
+                "what the feed `{program}` printed is not a bank statement"
+            )));
+        }
     }
     Ok(sources)
 }

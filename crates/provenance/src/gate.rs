@@ -1,6 +1,8 @@
 use std::sync::Arc;
 
-use gate_core::{About, Artifact, Context, Finding, Gate, GateError, Location, NoEvent, Outcome, async_trait};
+use gate_core::{
+    About, Artifact, Context, Finding, Gate, GateError, Location, NoEvent, Outcome, async_trait,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -37,7 +39,11 @@ pub struct ProvenanceInput {
 impl ProvenanceInput {
     /// Claims in the gate's own form, and their sources.
     pub fn new(claims: Artifact, sources: impl IntoIterator<Item = Artifact>) -> Self {
-        Self { claims, source: sources.into_iter().collect(), map: None }
+        Self {
+            claims,
+            source: sources.into_iter().collect(),
+            map: None,
+        }
     }
 }
 
@@ -60,10 +66,15 @@ impl Gate for ProvenanceGate {
     type Input = ProvenanceInput;
     type Event = NoEvent;
 
-    const ABOUT: About = About::new("provenance", 2, "Is each extracted value really in its source?", rules::ALL)
-        .details(include_str!("about.md"))
-        .harmless_settings(&["require_fresh", "ocr_languages"])
-        .request_settings(&["require_fresh"]);
+    const ABOUT: About = About::new(
+        "provenance",
+        2,
+        "Is each extracted value really in its source?",
+        rules::ALL,
+    )
+    .details(include_str!("about.md"))
+    .harmless_settings(&["require_fresh", "ocr_languages"])
+    .request_settings(&["require_fresh"]);
 
     async fn check(
         &self,
@@ -72,12 +83,17 @@ impl Gate for ProvenanceGate {
         cx: &Context,
     ) -> Result<Outcome, GateError> {
         let Claims { fields, absent } = Claims::read(&input.claims, input.map.as_ref())?;
-        let (claims, mut sources) = (Arc::<[Claim]>::from(fields), feed::pull(&config.feed, cx).await?);
+        let (claims, mut sources) = (
+            Arc::<[Claim]>::from(fields),
+            feed::pull(&config.feed, cx).await?,
+        );
         for file in input.source {
             sources.extend(source::open(file, config, cx).await?);
         }
         if sources.is_empty() {
-            return Err(GateError::Input("there is nothing to look in: give a `--source`, or set `feed`".to_owned()));
+            return Err(GateError::Input(
+                "there is nothing to look in: give a `--source`, or set `feed`".to_owned(),
+            ));
         }
         let (mut judgement, mut sources) = weigh(&claims, sources, cx).await?;
         if let Some(reach) = worth_reading(&claims, &judgement)
@@ -93,18 +109,26 @@ impl Gate for ProvenanceGate {
             .for_each(|finding| findings.push(finding));
         for pointer in absent {
             findings.push(
-                Finding::new(&rules::UNREAD, format!("the map names {pointer}, which the claims lack"))
-                    .at(Location::new(input.claims.name())),
+                Finding::new(
+                    &rules::UNREAD,
+                    format!("the map names {pointer}, which the claims lack"),
+                )
+                .at(Location::new(input.claims.name())),
             );
         }
         let anchored = judgement.found.iter().flatten().count();
         let mut outcome = Outcome::from(findings)
-            .summary("fields", Vec::from_iter(claims.iter().zip(&judgement.found).map(field)))
+            .summary(
+                "fields",
+                Vec::from_iter(claims.iter().zip(&judgement.found).map(field)),
+            )
             .highlight("Anchored", format!("{anchored} of {}", claims.len()))
             .table(card::table(&claims, &judgement.found, sources.len() > 1));
         outcome.retryable = anchored < claims.len();
         if cx.wants_pictures() {
-            outcome.pictures = cx.blocking(move |_| Ok(card::pictures(&claims, &judgement.found, &sources))).await?;
+            outcome.pictures = cx
+                .blocking(move |_| Ok(card::pictures(&claims, &judgement.found, &sources)))
+                .await?;
         }
         Ok(outcome)
     }
@@ -116,7 +140,8 @@ async fn weigh(
     cx: &Context,
 ) -> Result<(Judgement, Vec<Source>), GateError> {
     let claims = Arc::clone(claims);
-    cx.blocking(move |cx| Ok((judge::judge(&claims, &sources, cx)?, sources))).await
+    cx.blocking(move |cx| Ok((judge::judge(&claims, &sources, cx)?, sources)))
+        .await
 }
 
 /// How far to look in pictures for what the text lacks.
@@ -124,16 +149,26 @@ fn worth_reading(claims: &[Claim], judgement: &Judgement) -> Option<Reach> {
     let lacking = claims
         .iter()
         .zip(&judgement.found)
-        .filter(|(claim, found)| claim.value.is_some() && found.as_ref().is_err_and(|miss| miss.seen.is_none()));
+        .filter(|(claim, found)| {
+            claim.value.is_some() && found.as_ref().is_err_and(|miss| miss.seen.is_none())
+        });
     let kinds = Vec::from_iter(lacking.map(|(claim, _)| claim.kind));
-    let may_be_in_footer = kinds.iter().any(|kind| matches!(kind, Kind::Iban | Kind::VatId | Kind::Text));
-    (!kinds.is_empty()).then_some(if may_be_in_footer { Reach::All } else { Reach::Large })
+    let may_be_in_footer = kinds
+        .iter()
+        .any(|kind| matches!(kind, Kind::Iban | Kind::VatId | Kind::Text));
+    (!kinds.is_empty()).then_some(if may_be_in_footer {
+        Reach::All
+    } else {
+        Reach::Large
+    })
 }
 
 fn field((claim, found): (&Claim, &Found)) -> Value {
     let (name, kind, value) = (&claim.name, claim.kind, &claim.written);
     match found {
-        Ok(anchor) => json!({"name": name, "kind": kind, "value": value, "anchored": true, "anchor": anchor}),
+        Ok(anchor) => {
+            json!({"name": name, "kind": kind, "value": value, "anchored": true, "anchor": anchor})
+        }
         Err(miss) => json!({
             "name": name, "kind": kind, "value": value, "anchored": false, "rule": miss.rule.id, "candidates": miss.candidates
         }),

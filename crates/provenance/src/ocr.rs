@@ -23,9 +23,16 @@ pub(crate) enum Reach {
 
 impl Reach {
     fn takes(self, page: &Page) -> bool {
-        let covered: f32 = page.pictures.iter().map(|[left, top, right, bottom]| (right - left) * (bottom - top)).sum();
-        let is_large = page.size.is_some_and(|[width, height]| covered * 4.0 > width * height);
-        !page.pictures.is_empty() && (page.lines.is_empty() || self == Self::All || self == Self::Large && is_large)
+        let covered: f32 = page
+            .pictures
+            .iter()
+            .map(|[left, top, right, bottom]| (right - left) * (bottom - top))
+            .sum();
+        let is_large = page
+            .size
+            .is_some_and(|[width, height]| covered * 4.0 > width * height);
+        !page.pictures.is_empty()
+            && (page.lines.is_empty() || self == Self::All || self == Self::Large && is_large)
     }
 }
 
@@ -38,7 +45,9 @@ pub(crate) async fn read(
 ) -> Result<bool, GateError> {
     let mut has_read = false;
     for source in sources {
-        let Content::Document(document) = &mut source.content else { continue };
+        let Content::Document(document) = &mut source.content else {
+            continue;
+        };
         let wanted = Vec::from_iter(
             document
                 .pages
@@ -55,9 +64,10 @@ pub(crate) async fn read(
         } else if wanted.is_empty() {
             continue;
         }
-        source
-            .unread
-            .extend((wanted.len() > MOST_PAGES).then(|| format!("the pictures of only {MOST_PAGES} pages were read")));
+        source.unread.extend(
+            (wanted.len() > MOST_PAGES)
+                .then(|| format!("the pictures of only {MOST_PAGES} pages were read")),
+        );
         let unread = Arc::new(document.clone());
         for (done, &(rank, is_scan)) in wanted.iter().take(MOST_PAGES).enumerate() {
             cx.checkpoint(done as u64, wanted.len() as u64)?;
@@ -66,21 +76,29 @@ pub(crate) async fn read(
             let recognise = async {
                 let scan = cx
                     .blocking(move |_| {
-                        unread.scan(&bytes, rank).map_err(|error| GateError::Input(format!("{undrawn}: {error}")))
+                        unread
+                            .scan(&bytes, rank)
+                            .map_err(|error| GateError::Input(format!("{undrawn}: {error}")))
                     })
                     .await?;
                 tesseract(&scan, config).await
             };
             match (
-                cx.ask::<String>("tesseract", &format!("{} {rank}", source.sha256), recognise).await,
+                cx.ask::<String>("tesseract", &format!("{} {rank}", source.sha256), recognise)
+                    .await,
                 document.pages.get_mut(rank),
             ) {
                 (Ok(tsv), Some(page)) => page.add_ocr(&tsv),
                 (Err(GateError::Unavailable(why)), _) if is_scan => {
-                    return Err(GateError::Unavailable(format!("cannot read {}: {why}", source.name)));
+                    return Err(GateError::Unavailable(format!(
+                        "cannot read {}: {why}",
+                        source.name
+                    )));
                 }
                 (Err(GateError::Unavailable(why)), _) => {
-                    source.unread.push(format!("its pictures were not read: {why}"));
+                    source
+                        .unread
+                        .push(format!("its pictures were not read: {why}"));
                     break;
                 }
                 (other, _) => drop(other?),
@@ -103,7 +121,10 @@ async fn tesseract(image: &[u8], config: &ProvenanceConfig) -> Result<String, Ga
         })?;
         match finished.status.success() {
             true => Ok(String::from_utf8_lossy(&finished.output).into_owned()),
-            false => Err(GateError::Unavailable(format!("tesseract failed{}", finished.last_words()))),
+            false => Err(GateError::Unavailable(format!(
+                "tesseract failed{}",
+                finished.last_words()
+            ))),
         }
     };
     let languages = match &config.ocr_languages {
@@ -111,7 +132,9 @@ async fn tesseract(image: &[u8], config: &ProvenanceConfig) -> Result<String, Ga
         None => {
             let installed = run(&["--list-langs"], &[]).await?;
             Vec::from_iter(
-                LANGUAGES.into_iter().filter(|language| installed.lines().any(|line| line.trim() == *language)),
+                LANGUAGES
+                    .into_iter()
+                    .filter(|language| installed.lines().any(|line| line.trim() == *language)),
             )
             .join("+")
         }
@@ -122,5 +145,9 @@ async fn tesseract(image: &[u8], config: &ProvenanceConfig) -> Result<String, Ga
             "tesseract has no language to read in; install one of {known}, or name yours in `ocr_languages`"
         )));
     }
-    run(&["stdin", "stdout", "-l", &languages, "--psm", "3", "tsv"], image).await
+    run(
+        &["stdin", "stdout", "-l", &languages, "--psm", "3", "tsv"],
+        image,
+    )
+    .await
 }

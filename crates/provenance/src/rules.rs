@@ -24,7 +24,9 @@ pub(crate) const IBAN_CHECKSUM: Rule = Rule::error(
     "The IBAN is not valid",
     "Do not pay to it; ask the supplier, by a channel that you already know.",
 )
-.details("Its check digits, length or format is wrong. This is apart from whether it is in the source.");
+.details(
+    "Its check digits, length or format is wrong. This is apart from whether it is in the source.",
+);
 pub(crate) const XML_MISMATCH: Rule = Rule::error(
     "provenance/xml-mismatch",
     "The embedded XML disagrees with the page",
@@ -39,12 +41,18 @@ pub(crate) const HIDDEN_TEXT: Rule = Rule::warning(
     "Read it: a model may have been misled by it.",
 )
 .details("It is transparent, tiny, covered, clipped, off the page, or of its background's colour. It anchors nothing.");
-pub(crate) const OCR: Rule =
-    Rule::warning("provenance/ocr", "The anchor was recognised in a picture", "Compare it with the picture.")
-        .details("OCR misreads digits and drops decimal commas, so this is weaker evidence.");
-pub(crate) const DAY_ORDER: Rule =
-    Rule::warning("provenance/day-order", "The date can be read in two ways", "Check which is meant.")
-        .details("No other date of the source shows whether the day or the month comes first.");
+pub(crate) const OCR: Rule = Rule::warning(
+    "provenance/ocr",
+    "The anchor was recognised in a picture",
+    "Compare it with the picture.",
+)
+.details("OCR misreads digits and drops decimal commas, so this is weaker evidence.");
+pub(crate) const DAY_ORDER: Rule = Rule::warning(
+    "provenance/day-order",
+    "The date can be read in two ways",
+    "Check which is meant.",
+)
+.details("No other date of the source shows whether the day or the month comes first.");
 pub(crate) const TOTALS_DIFFER: Rule = Rule::warning(
     "provenance/totals-differ",
     "The claimed net and VAT do not make the total",
@@ -55,9 +63,14 @@ pub(crate) const NOT_FRESH: Rule = Rule::warning(
     "The bank statement is a saved file",
     "Set `feed` to a command that pulls it from the bank.",
 )
-.details("Whoever wrote the claims could have written the file. With `require_fresh`, this is an error.");
-pub(crate) const PENDING: Rule =
-    Rule::warning("provenance/pending", "The transaction is not booked", "Check it again once the bank has booked it.");
+.details(
+    "Whoever wrote the claims could have written the file. With `require_fresh`, this is an error.",
+);
+pub(crate) const PENDING: Rule = Rule::warning(
+    "provenance/pending",
+    "The transaction is not booked",
+    "Check it again once the bank has booked it.",
+);
 pub(crate) const UNREAD: Rule = Rule::warning("provenance/unread", "A part of the input was not used", "See whether it matters.")
     .details("An attachment is of a kind that cannot be read, the embedded XML is damaged, pictures were not read, or the map names a value that is absent.");
 

@@ -29,28 +29,40 @@ pub(crate) enum Value {
 impl Value {
     /// `None` if the text is not one value of that kind. `stated` is a currency that the claim gives apart.
     pub(crate) fn read(kind: Kind, text: &str, stated: Option<&str>) -> Option<Self> {
-        let text = Some(text.trim()).filter(|text| text.len() <= LONGEST && text.contains(char::is_alphanumeric))?;
+        let text = Some(text.trim())
+            .filter(|text| text.len() <= LONGEST && text.contains(char::is_alphanumeric))?;
         match kind {
             Kind::Amount => {
-                let words = sheet::folded(&text.replace(|c: char| c.is_ascii_digit() || ".,-+()'".contains(c), " "));
+                let words = sheet::folded(
+                    &text.replace(|c: char| c.is_ascii_digit() || ".,-+()'".contains(c), " "),
+                );
                 let sign = String::from_iter(words).trim().to_owned();
                 let named = stated
                     .map(|stated| stated.trim().to_lowercase())
                     .or((!sign.is_empty() && sign != "e").then_some(sign));
-                let amount = text.parse().ok().or_else(|| Amount::read(text, None).ok())?;
+                let amount = text
+                    .parse()
+                    .ok()
+                    .or_else(|| Amount::read(text, None).ok())?;
                 Some(Self::Amount(
                     amount,
                     named.map(|named| {
-                        currency::named(&Vec::from_iter(named.chars())).map_or(named.to_uppercase(), str::to_owned)
+                        currency::named(&Vec::from_iter(named.chars()))
+                            .map_or(named.to_uppercase(), str::to_owned)
                     }),
                 ))
             }
-            Kind::Date => {
-                gate_values::read_date(text, None).ok().or_else(|| Sheet::of_text(text).only_date()).map(Self::Date)
-            }
-            Kind::Iban | Kind::VatId => {
-                Some(Self::Words(kind, sheet::folded(text).into_iter().filter(|c| !" -.".contains(*c)).collect()))
-            }
+            Kind::Date => gate_values::read_date(text, None)
+                .ok()
+                .or_else(|| Sheet::of_text(text).only_date())
+                .map(Self::Date),
+            Kind::Iban | Kind::VatId => Some(Self::Words(
+                kind,
+                sheet::folded(text)
+                    .into_iter()
+                    .filter(|c| !" -.".contains(*c))
+                    .collect(),
+            )),
             Kind::Reference | Kind::Text => Some(Self::Words(kind, sheet::folded(text))),
         }
     }
@@ -74,5 +86,8 @@ pub(crate) fn unspaced(letters: &[char]) -> String {
 }
 
 pub(crate) fn is_iban(letters: &[char]) -> bool {
-    String::from_iter(letters).to_uppercase().parse::<iban::Iban>().is_ok()
+    String::from_iter(letters)
+        .to_uppercase()
+        .parse::<iban::Iban>()
+        .is_ok()
 }

@@ -19,8 +19,15 @@ pub(crate) fn write(reports: &[Report], out: &mut dyn Write) -> io::Result<()> {
                 .iter()
                 .filter_map(|(name, value)| Some(format!("{name}={}", property(value.as_ref()?))))
                 .collect();
-            let lines = [&finding.message, finding.acknowledged.as_ref().unwrap_or(&finding.help)];
-            let lines: Vec<String> = lines.iter().filter(|line| !line.is_empty()).map(|line| data(line)).collect();
+            let lines = [
+                &finding.message,
+                finding.acknowledged.as_ref().unwrap_or(&finding.help),
+            ];
+            let lines: Vec<String> = lines
+                .iter()
+                .filter(|line| !line.is_empty())
+                .map(|line| data(line))
+                .collect();
             writeln!(
                 out,
                 "::{} {}::{}",
@@ -34,7 +41,12 @@ pub(crate) fn write(reports: &[Report], out: &mut dyn Write) -> io::Result<()> {
             Verdict::Flag => Severity::Warning,
             Verdict::Pending | Verdict::Fail | Verdict::Error => Severity::Error,
         };
-        writeln!(out, "::{} title=gate::{}", command(severity), data(&words::conclusion(report)))?;
+        writeln!(
+            out,
+            "::{} title=gate::{}",
+            command(severity),
+            data(&words::conclusion(report))
+        )?;
     }
     Ok(())
 }

@@ -15,7 +15,9 @@ pub(crate) struct Group<'a> {
 impl Group<'_> {
     /// How many faults no listed finding stands for.
     pub(crate) fn unlisted(&self) -> u64 {
-        self.findings.iter().fold(self.total, |left, finding| left.saturating_sub(finding.occurrences))
+        self.findings.iter().fold(self.total, |left, finding| {
+            left.saturating_sub(finding.occurrences)
+        })
     }
 }
 
@@ -30,10 +32,20 @@ pub(crate) fn of(report: &Report) -> Vec<Group<'_>> {
             group.findings.push(finding);
             continue;
         }
-        let [all, excused] =
-            [&report.outcome.counts, &report.outcome.acknowledged].map(|counts| counts.get(rule).map_or(0, |n| *n));
-        let total = if acknowledged { excused } else { all.saturating_sub(excused) };
-        groups.push(Group { rule, severity: finding.severity, acknowledged, findings: vec![finding], total });
+        let [all, excused] = [&report.outcome.counts, &report.outcome.acknowledged]
+            .map(|counts| counts.get(rule).map_or(0, |n| *n));
+        let total = if acknowledged {
+            excused
+        } else {
+            all.saturating_sub(excused)
+        };
+        groups.push(Group {
+            rule,
+            severity: finding.severity,
+            acknowledged,
+            findings: vec![finding],
+            total,
+        });
     }
     groups.sort_by_key(|group| (Reverse(group.severity), group.acknowledged));
     groups
@@ -41,5 +53,9 @@ pub(crate) fn of(report: &Report) -> Vec<Group<'_>> {
 
 /// The severity that a CI should act on: an advisory gate's errors halt nothing.
 pub(crate) fn effective(severity: Severity, report: &Report) -> Severity {
-    if report.verdict().proceeds() { severity.min(Severity::Warning) } else { severity }
+    if report.verdict().proceeds() {
+        severity.min(Severity::Warning)
+    } else {
+        severity
+    }
 }

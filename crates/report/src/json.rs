@@ -15,12 +15,20 @@ pub fn write_json_line(value: &impl Serialize, out: &mut dyn Write) -> io::Resul
 }
 
 fn write_escaped(json: &str, out: &mut dyn Write) -> io::Result<()> {
-    let json = json.replace("##[", r"#\u0023[").replace("##vso[", r"#\u0023vso[");
+    let json = json
+        .replace("##[", r"#\u0023[")
+        .replace("##vso[", r"#\u0023vso[");
     let mut rest = json.as_str();
-    while let Some((at, character)) = rest.char_indices().find(|(_, c)| *c != '\n' && is_hidden(*c)) {
+    while let Some((at, character)) = rest
+        .char_indices()
+        .find(|(_, c)| *c != '\n' && is_hidden(*c))
+    {
         let (before, after) = rest.split_at(at);
         out.write_all(before.as_bytes())?;
-        character.encode_utf16(&mut [0; 2]).iter().try_for_each(|unit| write!(out, "\\u{unit:04x}"))?;
+        character
+            .encode_utf16(&mut [0; 2])
+            .iter()
+            .try_for_each(|unit| write!(out, "\\u{unit:04x}"))?;
         rest = after.strip_prefix(character).unwrap_or_default();
     }
     writeln!(out, "{rest}")

@@ -31,17 +31,33 @@ fn cases(report: &Report) -> Vec<Case> {
         (_, Verdict::Error) => Some("error"),
     };
     let conclusion = words::conclusion(report);
-    let mut cases =
-        vec![Case { name: "verdict".to_owned(), result, message: conclusion.clone(), lines: vec![conclusion] }];
-    for group in groups::of(report).iter().filter(|group| !group.acknowledged) {
-        let mut lines: Vec<String> =
-            group.findings.iter().map(|found| format!("{}: {}", found.location, found.message)).collect();
-        lines.extend((group.unlisted() > 0).then(|| words::unlisted(group.unlisted(), report.lang)));
+    let mut cases = vec![Case {
+        name: "verdict".to_owned(),
+        result,
+        message: conclusion.clone(),
+        lines: vec![conclusion],
+    }];
+    for group in groups::of(report)
+        .iter()
+        .filter(|group| !group.acknowledged)
+    {
+        let mut lines: Vec<String> = group
+            .findings
+            .iter()
+            .map(|found| format!("{}: {}", found.location, found.message))
+            .collect();
+        lines
+            .extend((group.unlisted() > 0).then(|| words::unlisted(group.unlisted(), report.lang)));
         lines.extend(group.findings.first().map(|first| first.help.clone()));
         cases.push(Case {
             name: group.rule.to_owned(),
-            result: (groups::effective(group.severity, report) == Severity::Error).then_some("failure"),
-            message: group.findings.first().map(|first| first.message.clone()).unwrap_or_default(),
+            result: (groups::effective(group.severity, report) == Severity::Error)
+                .then_some("failure"),
+            message: group
+                .findings
+                .first()
+                .map(|first| first.message.clone())
+                .unwrap_or_default(),
             lines,
         });
     }
@@ -50,7 +66,12 @@ fn cases(report: &Report) -> Vec<Case> {
 
 fn suite(report: &Report, xml: &mut Writer<&mut dyn Write>) -> io::Result<()> {
     let (cases, gate) = (cases(report), visible(&report.gate));
-    let count = |result| cases.iter().filter(|case| case.result == Some(result)).count();
+    let count = |result| {
+        cases
+            .iter()
+            .filter(|case| case.result == Some(result))
+            .count()
+    };
     let counts = [
         ("tests", cases.len()),
         ("failures", count("failure")),
@@ -61,13 +82,22 @@ fn suite(report: &Report, xml: &mut Writer<&mut dyn Write>) -> io::Result<()> {
     xml.create_element("testsuite")
         .with_attribute(("name", gate.as_str()))
         .with_attributes(counts.iter().map(|(name, count)| (*name, count.as_str())))
-        .write_inner_content(|xml| cases.iter().try_for_each(|case| test_case(&gate, case, xml)))
+        .write_inner_content(|xml| {
+            cases
+                .iter()
+                .try_for_each(|case| test_case(&gate, case, xml))
+        })
         .map(drop)
 }
 
 fn test_case(gate: &str, case: &Case, xml: &mut Writer<&mut dyn Write>) -> io::Result<()> {
     let (name, message) = (visible(&case.name), visible(&case.message));
-    let text = case.lines.iter().map(|line| format!("- {}", visible(line))).collect::<Vec<_>>().join("\n");
+    let text = case
+        .lines
+        .iter()
+        .map(|line| format!("- {}", visible(line)))
+        .collect::<Vec<_>>()
+        .join("\n");
     let body = |xml: &mut Writer<&mut dyn Write>| {
         let element = xml.create_element(case.result.unwrap_or("system-out"));
         element

@@ -60,7 +60,12 @@ impl Options {
 }
 
 /// Writes reports, each in its own language.
-pub fn write(format: Format, reports: &[Report], options: &Options, out: &mut dyn Write) -> io::Result<()> {
+pub fn write(
+    format: Format,
+    reports: &[Report],
+    options: &Options,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     match (format, reports) {
         (Format::Human, _) => terminal::write(reports, options, out),
         (Format::Json, [report]) => write_json(report, out),

@@ -6,16 +6,29 @@ use serde_json::{Map, Value, json};
 
 use crate::{Options, groups, text::visible};
 
-const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+const SCHEMA: &str =
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 
 /// One run for all reports, since code scanning refuses several runs of one tool.
 pub(crate) fn log(reports: &[Report], options: &Options) -> Value {
-    let findings =
-        || reports.iter().flat_map(|report| report.outcome.findings.iter().map(move |found| (report, found)));
-    let rules: BTreeMap<&str, Value> =
-        findings().map(|(report, found)| (found.rule.as_str(), rule(report, found, options))).collect();
-    let errors = reports.iter().filter_map(|report| Some(format!("{}: {}", report.gate, report.error.as_ref()?)));
-    let errors: Vec<Value> = errors.map(|error| json!({"level": "error", "message": message(&error)})).collect();
+    let findings = || {
+        reports.iter().flat_map(|report| {
+            report
+                .outcome
+                .findings
+                .iter()
+                .map(move |found| (report, found))
+        })
+    };
+    let rules: BTreeMap<&str, Value> = findings()
+        .map(|(report, found)| (found.rule.as_str(), rule(report, found, options)))
+        .collect();
+    let errors = reports
+        .iter()
+        .filter_map(|report| Some(format!("{}: {}", report.gate, report.error.as_ref()?)));
+    let errors: Vec<Value> = errors
+        .map(|error| json!({"level": "error", "message": message(&error)}))
+        .collect();
     let checks = reports.iter().map(|report| {
         json!({"gate": report.gate, "verdict": report.verdict(), "counts": report.outcome.counts, "summary": report.outcome.summary})
     });
@@ -33,7 +46,9 @@ pub(crate) fn log(reports: &[Report], options: &Options) -> Value {
 }
 
 fn rule(report: &Report, finding: &Finding, options: &Options) -> Value {
-    let Some(rule) = options.rule(&finding.rule) else { return json!({"id": finding.rule}) };
+    let Some(rule) = options.rule(&finding.rule) else {
+        return json!({"id": finding.rule});
+    };
     json!({
         "id": rule.id,
         "shortDescription": message(rule.title.get(report.lang)),
@@ -43,7 +58,8 @@ fn rule(report: &Report, finding: &Finding, options: &Options) -> Value {
 }
 
 fn result(report: &Report, finding: &Finding) -> Value {
-    let suppression = |reason: &String| json!({"kind": "external", "justification": visible(reason)});
+    let suppression =
+        |reason: &String| json!({"kind": "external", "justification": visible(reason)});
     json!({
         "ruleId": finding.rule,
         "level": level(groups::effective(finding.severity, report)),
@@ -57,8 +73,16 @@ fn result(report: &Report, finding: &Finding) -> Value {
 
 fn location(at: &Location) -> Option<Value> {
     let mut region = Map::from_iter([("startLine".to_owned(), at.line.unwrap_or(1).max(1).into())]);
-    region.extend(at.column.map(|column| ("startColumn".to_owned(), column.max(1).into())));
-    let logical = at.pointer.iter().chain(&at.field).take(1).map(|name| json!({"fullyQualifiedName": name}));
+    region.extend(
+        at.column
+            .map(|column| ("startColumn".to_owned(), column.max(1).into())),
+    );
+    let logical = at
+        .pointer
+        .iter()
+        .chain(&at.field)
+        .take(1)
+        .map(|name| json!({"fullyQualifiedName": name}));
     Some(json!({
         "physicalLocation": {"artifactLocation": {"uri": uri(at.artifact.as_ref()?)}, "region": region},
         "logicalLocations": logical.collect::<Value>(),
@@ -66,11 +90,18 @@ fn location(at: &Location) -> Option<Value> {
 }
 
 fn uri(path: &str) -> String {
-    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+        .remove(b'/')
+        .remove(b'-')
+        .remove(b'.')
+        .remove(b'_')
+        .remove(b'~');
     let path = path.replace(std::path::MAIN_SEPARATOR, "/");
     let encode = |path| utf8_percent_encode(path, ESCAPED);
     match path.split_once(":/") {
-        Some((drive, rest)) if cfg!(windows) && drive.len() == 1 => format!("file:///{drive}:/{}", encode(rest)),
+        Some((drive, rest)) if cfg!(windows) && drive.len() == 1 => {
+            format!("file:///{drive}:/{}", encode(rest))
+        }
         _ if path.starts_with('/') => format!("file://{}", encode(&path)),
         _ => encode(path.trim_start_matches("./")).to_string(),
     }

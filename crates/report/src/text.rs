@@ -13,7 +13,11 @@ pub fn visible(text: &str) -> String {
         _ => character,
     };
     // GitHub and Azure runners obey these anywhere in a line.
-    text.chars().map(shown).collect::<String>().replace("##[", "#♯[").replace("##vso[", "#♯vso[")
+    text.chars()
+        .map(shown)
+        .collect::<String>()
+        .replace("##[", "#♯[")
+        .replace("##vso[", "#♯vso[")
 }
 
 /// Controls, marks that reorder or hide text, and the two characters that XML forbids.
@@ -29,8 +33,10 @@ pub(crate) fn is_hidden(character: char) -> bool {
 /// Text for a cell of a CSV file. It has an apostrophe wherever a spreadsheet could begin a formula, even one that
 /// splits on the other separator.
 pub fn inert(cell: &str) -> String {
-    let is_formula =
-        |text: &str| text.trim_start_matches('"').starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
+    let is_formula = |text: &str| {
+        text.trim_start_matches('"')
+            .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+    };
     let cell = visible(cell);
     let pieces = cell.split_inclusive([',', ';']).enumerate();
     let guard = |(rank, piece): (usize, &str)| {

@@ -47,14 +47,30 @@ pub(crate) fn conclusion(report: &Report) -> String {
         .filter(|stage| **stage != report.gate)
         .map(|stage| format!("{stage} · "))
         .collect::<String>();
-    format!("{stage}{}{} {}", report.gate, colon(report.lang), status(report))
+    format!(
+        "{stage}{}{} {}",
+        report.gate,
+        colon(report.lang),
+        status(report)
+    )
 }
 
 pub(crate) fn status(report: &Report) -> String {
     let (lang, colon) = (report.lang, colon(report.lang));
     let mut status = match report.mode {
-        Mode::Off => return lang.pick("skipped (mode off)", "ignoré (mode off)").to_owned(),
-        Mode::Shadow => return lang.pick("verdict not shown (shadow mode)", "verdict masqué (mode shadow)").to_owned(),
+        Mode::Off => {
+            return lang
+                .pick("skipped (mode off)", "ignoré (mode off)")
+                .to_owned();
+        }
+        Mode::Shadow => {
+            return lang
+                .pick(
+                    "verdict not shown (shadow mode)",
+                    "verdict masqué (mode shadow)",
+                )
+                .to_owned();
+        }
         Mode::Advisory | Mode::Enforce => verdict(report.verdict(), lang).to_owned(),
     };
     let mut notes = tally(report);
@@ -65,7 +81,11 @@ pub(crate) fn status(report: &Report) -> String {
     if !notes.is_empty() {
         status += &format!(" ({})", notes.join(", "));
     }
-    let question = report.outcome.feedback.as_ref().filter(|_| report.verdict() == Verdict::Pending);
+    let question = report
+        .outcome
+        .feedback
+        .as_ref()
+        .filter(|_| report.verdict() == Verdict::Pending);
     if let Some(reason) = report.error.as_ref().or(question) {
         status += &format!("{colon} {reason}");
     }
@@ -75,14 +95,27 @@ pub(crate) fn status(report: &Report) -> String {
 fn tally(report: &Report) -> Vec<String> {
     let (groups, lang) = (groups::of(report), report.lang);
     let count = |word: &str, plural: &str, counts: &dyn Fn(&groups::Group<'_>) -> bool| {
-        let total =
-            groups.iter().filter(|group| counts(group)).fold(0_u64, |sum, group| sum.saturating_add(group.total));
-        (total > 0).then(|| format!("{} {word}{}", lang.number(total), if total > 1 { plural } else { "" }))
+        let total = groups
+            .iter()
+            .filter(|group| counts(group))
+            .fold(0_u64, |sum, group| sum.saturating_add(group.total));
+        (total > 0).then(|| {
+            format!(
+                "{} {word}{}",
+                lang.number(total),
+                if total > 1 { plural } else { "" }
+            )
+        })
     };
-    let open = [Severity::Error, Severity::Warning, Severity::Info]
-        .map(|level| count(severity(level, lang), "s", &|group| group.severity == level && !group.acknowledged));
+    let open = [Severity::Error, Severity::Warning, Severity::Info].map(|level| {
+        count(severity(level, lang), "s", &|group| {
+            group.severity == level && !group.acknowledged
+        })
+    });
     open.into_iter()
-        .chain([count(acknowledged(lang), lang.pick("", "s"), &|group| group.acknowledged)])
+        .chain([count(acknowledged(lang), lang.pick("", "s"), &|group| {
+            group.acknowledged
+        })])
         .flatten()
         .collect()
 }

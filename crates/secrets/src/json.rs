@@ -57,9 +57,16 @@ impl Secrets {
             Value::String(text) if self.is_named(key, text) => MASK.clone_into(text),
             Value::String(text) => *text = self.mask(text).into_owned(),
             Value::Array(items) => {
-                let words: Option<Vec<String>> = items.iter().map(|item| Some(item.as_str()?.to_owned())).collect();
+                let words: Option<Vec<String>> = items
+                    .iter()
+                    .map(|item| Some(item.as_str()?.to_owned()))
+                    .collect();
                 if let Some(words) = words {
-                    *items = self.mask_words(&words).into_iter().map(Value::from).collect();
+                    *items = self
+                        .mask_words(&words)
+                        .into_iter()
+                        .map(Value::from)
+                        .collect();
                 }
                 items.iter_mut().for_each(|item| self.mask_field(key, item));
             }
@@ -69,7 +76,9 @@ impl Secrets {
 
     fn mask_object(&self, key: &str, fields: &mut Map<String, Value>) {
         // As in `{"name": "DB_PASSWORD", "value": "x"}`.
-        let label = ["name", "key", "Name", "Key"].iter().find_map(|label| fields.get(*label)?.as_str());
+        let label = ["name", "key", "Name", "Key"]
+            .iter()
+            .find_map(|label| fields.get(*label)?.as_str());
         let label = label.unwrap_or_default().to_owned();
         let is_all_secret = match Name::of(key) {
             Some(Name::Password | Name::Secret) => true,
@@ -105,10 +114,16 @@ impl Secrets {
             let end = start + word.len();
             let mut own = Vec::new();
             while let Some(place) = places.next_if(|place| place.start < end) {
-                own.push(place.start.saturating_sub(start)..place.end.min(end).saturating_sub(start));
+                own.push(
+                    place.start.saturating_sub(start)..place.end.min(end).saturating_sub(start),
+                );
             }
             let is_whole = !own.is_empty() && self.is_named(option, word);
-            masked.push(if is_whole { MASK.to_owned() } else { self.mask(&replace(word, &own)).into_owned() });
+            masked.push(if is_whole {
+                MASK.to_owned()
+            } else {
+                self.mask(&replace(word, &own)).into_owned()
+            });
             option = if word.starts_with('-') { word } else { "" };
             start = end + 1;
         }

@@ -4,16 +4,23 @@ use std::sync::LazyLock;
 
 type List = LazyLock<Vec<&'static str>>;
 
-pub(crate) static NAME_ENDINGS: List = List::new(|| words(include_str!("../data/name-endings.txt")));
-pub(crate) static PASSWORD_ENDINGS: List = List::new(|| words(include_str!("../data/password-endings.txt")));
+pub(crate) static NAME_ENDINGS: List =
+    List::new(|| words(include_str!("../data/name-endings.txt")));
+pub(crate) static PASSWORD_ENDINGS: List =
+    List::new(|| words(include_str!("../data/password-endings.txt")));
 pub(crate) static LAST_WORDS: List = List::new(|| words(include_str!("../data/last-words.txt")));
 pub(crate) static NOT_SECRETS: List = List::new(|| words(include_str!("../data/not-secrets.txt")));
 pub(crate) static SWITCHES: List = List::new(|| words(include_str!("../data/switches.txt")));
-pub(crate) static FILE_ENDINGS: List = List::new(|| words(include_str!("../data/file-endings.txt")));
-pub(crate) static TOKEN_PREFIXES: List = List::new(|| words(include_str!("../data/token-prefixes.txt")));
+pub(crate) static FILE_ENDINGS: List =
+    List::new(|| words(include_str!("../data/file-endings.txt")));
+pub(crate) static TOKEN_PREFIXES: List =
+    List::new(|| words(include_str!("../data/token-prefixes.txt")));
 pub(crate) static WEBHOOKS: List = List::new(|| words(include_str!("../data/webhooks.txt")));
-pub(crate) static OPTIONS: LazyLock<Vec<PasswordOption>> =
-    LazyLock::new(|| lines(include_str!("../data/options.txt")).filter_map(PasswordOption::parse).collect());
+pub(crate) static OPTIONS: LazyLock<Vec<PasswordOption>> = LazyLock::new(|| {
+    lines(include_str!("../data/options.txt"))
+        .filter_map(PasswordOption::parse)
+        .collect()
+});
 
 /// An option that gives a password to certain programs.
 pub(crate) struct PasswordOption {

@@ -44,12 +44,18 @@ pub fn is_secret_name(name: &str) -> bool {
 /// Letter case and separators do not count: `X-Api-Key` ends with `apikey`.
 pub(crate) fn ends_with(name: &str, ending: &str) -> bool {
     let mut letters = name.bytes().rev().filter(u8::is_ascii_alphanumeric);
-    ending.bytes().rev().all(|wanted| letters.next().is_some_and(|letter| letter.eq_ignore_ascii_case(&wanted)))
+    ending.bytes().rev().all(|wanted| {
+        letters
+            .next()
+            .is_some_and(|letter| letter.eq_ignore_ascii_case(&wanted))
+    })
 }
 
 /// Of `db_pass` or `dbPass`. A space parts no words here, since a boarding pass is no secret.
 fn last_word(name: &str) -> &str {
     let word = name.rsplit(['_', '-', '.', ':']).next().unwrap_or(name);
-    let capital = word.rfind(char::is_uppercase).filter(|_| !word.contains(' ') && word.ends_with(char::is_lowercase));
+    let capital = word
+        .rfind(char::is_uppercase)
+        .filter(|_| !word.contains(' ') && word.ends_with(char::is_lowercase));
     capital.and_then(|at| word.get(at..)).unwrap_or(word)
 }

@@ -20,7 +20,10 @@ pub struct Secrets {
 impl Secrets {
     /// It knows no value yet.
     pub fn new(reading: Reading) -> Self {
-        Self { reading, known: BTreeSet::new() }
+        Self {
+            reading,
+            known: BTreeSet::new(),
+        }
     }
 
     /// The values of the variables whose names suggest a secret, and the passwords inside the others.
@@ -28,9 +31,13 @@ impl Secrets {
         let mut secrets = Self::default();
         for (name, value) in variables {
             let name = name.to_ascii_uppercase();
-            let has_word = name.split('_').any(|word| ["KEY", "PASS", "SECRET", "TOKEN", "DSN"].contains(&word));
+            let has_word = name
+                .split('_')
+                .any(|word| ["KEY", "PASS", "SECRET", "TOKEN", "DSN"].contains(&word));
             let says_where = ["PWD", "OLDPWD"].contains(&name.as_str())
-                || ["_FILE", "_PATH", "_DIR", "_ENV"].iter().any(|ending| name.ends_with(ending));
+                || ["_FILE", "_PATH", "_DIR", "_ENV"]
+                    .iter()
+                    .any(|ending| name.ends_with(ending));
             if (has_word || name.starts_with("DOLIBARR_") || is_secret_name(&name)) && !says_where {
                 secrets.add(&value);
             }
@@ -42,7 +49,10 @@ impl Secrets {
     /// [`from_variables`](Self::from_variables), with those of this process.
     pub fn from_environment() -> Self {
         let variables = std::env::vars_os();
-        Self::from_variables(variables.map(|(name, value)| (name.display().to_string(), value.display().to_string())))
+        Self::from_variables(
+            variables
+                .map(|(name, value)| (name.display().to_string(), value.display().to_string())),
+        )
     }
 
     /// Keeps the values, for another kind of text.
@@ -70,7 +80,9 @@ impl Secrets {
     pub(crate) fn add_unless_plain(&mut self, found: &str) {
         let is_learnt = match self.reading {
             // Elsewhere in the line, `python3` would be the program.
-            Reading::Command => value::is_random(found) && self.known.len() < MOST_LEARNT_FROM_A_COMMAND,
+            Reading::Command => {
+                value::is_random(found) && self.known.len() < MOST_LEARNT_FROM_A_COMMAND
+            }
             Reading::Text | Reading::Document => value::is_like_password(found),
         };
         if is_learnt {
@@ -87,7 +99,10 @@ impl Secrets {
     pub fn find(&self, text: &str) -> Vec<Range<usize>> {
         let mut places = self.find_by_rule(text);
         for secret in &self.known {
-            places.extend(text.match_indices(secret).map(|(at, _)| at..at + secret.len()));
+            places.extend(
+                text.match_indices(secret)
+                    .map(|(at, _)| at..at + secret.len()),
+            );
         }
         places.sort_by_key(|place| place.start);
         let mut merged: Vec<Range<usize>> = Vec::new();

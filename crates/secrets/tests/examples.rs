@@ -8,7 +8,10 @@ use serde_json::json;
 fn examples() -> Vec<(Reading, String, String)> {
     let mut examples = Vec::new();
     let mut reading = Reading::Command;
-    for line in include_str!("examples.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
+    for line in include_str!("examples.txt")
+        .lines()
+        .filter(|line| !line.is_empty() && !line.starts_with('#'))
+    {
         match line {
             "[command]" => reading = Reading::Command,
             "[text]" => reading = Reading::Text,
@@ -66,9 +69,17 @@ fn json_is_masked_at_any_depth_and_keeps_its_shape() {
 
 #[test]
 fn a_variables_value_is_masked_wherever_it_stands() {
-    let variables = [("ERP_TOKEN", "plain words"), ("TOKEN_FILE", "/etc/key"), ("DB", "postgres://a:hunter2@db")];
-    let secrets = Secrets::from_variables(variables.map(|(name, value)| (name.to_owned(), value.to_owned())));
-    assert_eq!(secrets.mask("plain words, plain%20words, hunter2, /etc/key"), "[***], [***], [***], /etc/key");
+    let variables = [
+        ("ERP_TOKEN", "plain words"),
+        ("TOKEN_FILE", "/etc/key"),
+        ("DB", "postgres://a:hunter2@db"),
+    ];
+    let secrets =
+        Secrets::from_variables(variables.map(|(name, value)| (name.to_owned(), value.to_owned())));
+    assert_eq!(
+        secrets.mask("plain words, plain%20words, hunter2, /etc/key"),
+        "[***], [***], [***], /etc/key"
+    );
 }
 
 #[test]
@@ -79,13 +90,26 @@ fn spliced_examples_give_places_in_order_and_on_characters() {
         let mut text = String::new();
         for _ in 0..4 {
             let (_, example, _) = random.choice(&examples).unwrap();
-            text.extend(example.chars().skip(random.usize(..30)).take(random.usize(..40)));
+            text.extend(
+                example
+                    .chars()
+                    .skip(random.usize(..30))
+                    .take(random.usize(..40)),
+            );
             text.extend(random.choice("é'\"\\\n =".chars().collect::<Vec<_>>()));
         }
         for reading in [Reading::Text, Reading::Command, Reading::Document] {
             let places = Secrets::new(reading).find(&text);
-            assert!(places.iter().all(|place| text.get(place.clone()).is_some_and(|it| !it.is_empty())), "{text}");
-            assert!(places.windows(2).all(|pair| pair[0].end < pair[1].start), "{text}");
+            assert!(
+                places
+                    .iter()
+                    .all(|place| text.get(place.clone()).is_some_and(|it| !it.is_empty())),
+                "{text}"
+            );
+            assert!(
+                places.windows(2).all(|pair| pair[0].end < pair[1].start),
+                "{text}"
+            );
         }
     }
 }

@@ -13,13 +13,16 @@ pub(crate) const JSON: &str = "application/json";
 pub(crate) type Answer = Result<Response, Problem>;
 
 pub(crate) fn json(value: &impl Serialize) -> Answer {
-    let body = serde_json::to_vec(value).map_err(|error| Problem::new(StatusCode::INTERNAL_SERVER_ERROR, error))?;
+    let body = serde_json::to_vec(value)
+        .map_err(|error| Problem::new(StatusCode::INTERNAL_SERVER_ERROR, error))?;
     Ok(typed(JSON, body))
 }
 
 pub(crate) fn typed(media_type: &'static str, body: impl Into<axum::body::Body>) -> Response {
     let mut response = Response::new(body.into());
-    response.headers_mut().insert(header::CONTENT_TYPE, HeaderValue::from_static(media_type));
+    response
+        .headers_mut()
+        .insert(header::CONTENT_TYPE, HeaderValue::from_static(media_type));
     response
 }
 
@@ -37,7 +40,11 @@ pub(crate) struct Problem {
 
 impl Problem {
     pub(crate) fn new(status: StatusCode, error: impl ToString) -> Self {
-        Self { status, verdict: Verdict::Error, error: error.to_string() }
+        Self {
+            status,
+            verdict: Verdict::Error,
+            error: error.to_string(),
+        }
     }
 
     pub(crate) fn malformed(error: impl ToString) -> Self {
@@ -86,10 +93,14 @@ impl IntoResponse for Problem {
         *response.status_mut() = self.status;
         let advice = match self.status {
             StatusCode::UNAUTHORIZED => Some((header::WWW_AUTHENTICATE, "Bearer")),
-            StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => Some((header::RETRY_AFTER, "1")),
+            StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => {
+                Some((header::RETRY_AFTER, "1"))
+            }
             _ => None,
         };
-        response.headers_mut().extend(advice.map(|(name, value)| (name, HeaderValue::from_static(value))));
+        response
+            .headers_mut()
+            .extend(advice.map(|(name, value)| (name, HeaderValue::from_static(value))));
         response
     }
 }

@@ -42,8 +42,18 @@ impl Connections {
         let mut table = self.table();
         table.clock += 1;
         let id = table.clock;
-        table.open.insert(id, Entry { holder: None, since: id, closing });
-        Connection { id, all: self.clone() }
+        table.open.insert(
+            id,
+            Entry {
+                holder: None,
+                since: id,
+                closing,
+            },
+        );
+        Connection {
+            id,
+            all: self.clone(),
+        }
     }
 
     /// Tells one connection to close.
@@ -65,8 +75,13 @@ impl Table {
         for entry in self.open.values() {
             *counts.entry(entry.holder.as_deref()).or_insert(0_usize) += 1;
         }
-        let (greediest, _) = counts.into_iter().max_by_key(|(holder, count)| (*count, holder.is_none()))?;
-        let held = self.open.iter().filter(|(_, entry)| entry.holder.as_deref() == greediest);
+        let (greediest, _) = counts
+            .into_iter()
+            .max_by_key(|(holder, count)| (*count, holder.is_none()))?;
+        let held = self
+            .open
+            .iter()
+            .filter(|(_, entry)| entry.holder.as_deref() == greediest);
         held.min_by_key(|(_, entry)| entry.since).map(|(id, _)| *id)
     }
 }
@@ -105,7 +120,14 @@ mod tests {
     #[test]
     fn whoever_holds_the_most_loses_their_oldest_and_an_idle_one_goes_first() {
         let connections = Connections::default();
-        let holders = [Some("alice"), Some("bot"), None, Some("bot"), Some("bot"), None];
+        let holders = [
+            Some("alice"),
+            Some("bot"),
+            None,
+            Some("bot"),
+            Some("bot"),
+            None,
+        ];
         let closings = holders.map(|_| CancellationToken::new());
         let mut leases = Vec::new();
         for (holder, closing) in holders.iter().zip(&closings) {

@@ -29,7 +29,8 @@ impl<T: DeserializeOwned + Send, S: Sync + Send> FromRequestParts<S> for Path<T>
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Problem> {
         let path = axum::extract::Path::from_request_parts(parts, state).await;
-        path.map(|path| Self(path.0)).map_err(|refusal| Problem::malformed(refusal.body_text()))
+        path.map(|path| Self(path.0))
+            .map_err(|refusal| Problem::malformed(refusal.body_text()))
     }
 }
 
@@ -40,7 +41,9 @@ impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Query<T> {
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Problem> {
         let query = axum::extract::Query::try_from_uri(&parts.uri);
-        query.map(|query| Self(query.0)).map_err(|refusal| Problem::malformed(refusal.body_text()))
+        query
+            .map(|query| Self(query.0))
+            .map_err(|refusal| Problem::malformed(refusal.body_text()))
     }
 }
 
@@ -53,18 +56,33 @@ impl<T: DeserializeOwned, S: Sync> FromRequest<S> for Write<T> {
     async fn from_request(request: Request, _: &S) -> Result<Self, Problem> {
         let (parts, body) = request.into_parts();
         let bytes = whole(&parts.headers, body).await?;
-        let once = key(&parts)?.map(|key| Once::new(&key, Digest::of(parts.uri.to_string()).chain(&bytes)));
-        Ok(Self(parse(if bytes.is_empty() { b"{}" } else { &bytes })?, once))
+        let once = key(&parts)?
+            .map(|key| Once::new(&key, Digest::of(parts.uri.to_string()).chain(&bytes)));
+        Ok(Self(
+            parse(if bytes.is_empty() { b"{}" } else { &bytes })?,
+            once,
+        ))
     }
 }
 
 /// The idempotency key. Each caller has keys of their own.
 pub(crate) fn key(parts: &Parts) -> Result<Option<String>, Problem> {
-    let Some(key) = parts.headers.get(IDEMPOTENCY_KEY) else { return Ok(None) };
-    let key = key.to_str().ok().filter(|key| (1..=LONGEST_KEY).contains(&key.len()));
-    let key =
-        key.ok_or_else(|| Problem::malformed(format!("an {IDEMPOTENCY_KEY} has 1 to {LONGEST_KEY} ASCII characters")))?;
-    Ok(parts.extensions.get::<Arc<Caller>>().map(|caller| format!("{} {key}", caller.identity.actor)))
+    let Some(key) = parts.headers.get(IDEMPOTENCY_KEY) else {
+        return Ok(None);
+    };
+    let key = key
+        .to_str()
+        .ok()
+        .filter(|key| (1..=LONGEST_KEY).contains(&key.len()));
+    let key = key.ok_or_else(|| {
+        Problem::malformed(format!(
+            "an {IDEMPOTENCY_KEY} has 1 to {LONGEST_KEY} ASCII characters"
+        ))
+    })?;
+    Ok(parts
+        .extensions
+        .get::<Arc<Caller>>()
+        .map(|caller| format!("{} {key}", caller.identity.actor)))
 }
 
 pub(crate) fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Problem> {
@@ -74,15 +92,23 @@ pub(crate) fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Problem> {
             return Problem::malformed(format!("the body is not JSON: {error}"));
         }
         // Tracking the path is slow, so only a faulty body is read that way.
-        let placed = serde_path_to_error::deserialize::<_, T>(&mut serde_json::Deserializer::from_slice(bytes));
-        Problem::invalid(placed.err().map_or(error.to_string(), |error| error.to_string()))
+        let placed = serde_path_to_error::deserialize::<_, T>(
+            &mut serde_json::Deserializer::from_slice(bytes),
+        );
+        Problem::invalid(
+            placed
+                .err()
+                .map_or(error.to_string(), |error| error.to_string()),
+        )
     })
 }
 
 pub(crate) async fn whole(headers: &HeaderMap, body: Body) -> Result<Bytes, Problem> {
     let mut chunks = std::pin::pin!(chunks(headers, body, MOST_JSON_BYTES as u64)?);
     let first = chunks.next().await.transpose()?.unwrap_or_default();
-    let Some(second) = chunks.next().await.transpose()? else { return Ok(first) };
+    let Some(second) = chunks.next().await.transpose()? else {
+        return Ok(first);
+    };
     let mut bytes = [first, second].concat();
     while let Some(chunk) = chunks.next().await {
         bytes.extend_from_slice(&chunk?);
@@ -98,17 +124,33 @@ pub(crate) fn chunks(
 ) -> Result<impl Stream<Item = Result<Bytes, Problem>> + use<>, Problem> {
     let within = move |size: u64| match size <= limit {
         true => Ok(size),
-        false => Err(Problem::too_large(format!("the body is over the limit of {limit} bytes"))),
+        false => Err(Problem::too_large(format!(
+            "the body is over the limit of {limit} bytes"
+        ))),
     };
-    within(headers.get(header::CONTENT_LENGTH).and_then(|size| size.to_str().ok()?.parse().ok()).unwrap_or(0))?;
+    within(
+        headers
+            .get(header::CONTENT_LENGTH)
+            .and_then(|size| size.to_str().ok()?.parse().ok())
+            .unwrap_or(0),
+    )?;
     let began_at = Instant::now();
-    Ok(stream::try_unfold((body.into_data_stream(), 0), move |(mut body, size)| async move {
-        let earned = Duration::from_secs(size / LEAST_BYTES_A_SECOND).min(began_at.elapsed());
-        let chunk = timeout_at(began_at + earned + SILENCE, body.next()).await;
-        let chunk =
-            chunk.map_err(|_| Problem::new(StatusCode::REQUEST_TIMEOUT, "the body stopped coming, or is too slow"))?;
-        let Some(chunk) = chunk.transpose().map_err(Problem::malformed)? else { return Ok(None) };
-        let size = within(size + chunk.len() as u64)?;
-        Ok(Some((chunk, (body, size))))
-    }))
+    Ok(stream::try_unfold(
+        (body.into_data_stream(), 0),
+        move |(mut body, size)| async move {
+            let earned = Duration::from_secs(size / LEAST_BYTES_A_SECOND).min(began_at.elapsed());
+            let chunk = timeout_at(began_at + earned + SILENCE, body.next()).await;
+            let chunk = chunk.map_err(|_| {
+                Problem::new(
+                    StatusCode::REQUEST_TIMEOUT,
+                    "the body stopped coming, or is too slow",
+                )
+            })?;
+            let Some(chunk) = chunk.transpose().map_err(Problem::malformed)? else {
+                return Ok(None);
+            };
+            let size = within(size + chunk.len() as u64)?;
+            Ok(Some((chunk, (body, size))))
+        },
+    ))
 }

@@ -45,8 +45,13 @@ pub(crate) async fn around(State(guard): State<Guard>, request: Request, next: N
         let (status, took) = (response.status().as_u16(), started.elapsed());
         guard.shared.metrics.served(method, route, status, took);
         tracing::info!(status, ?took, "served");
-        response.headers_mut().insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
-        response.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+        response.headers_mut().insert(
+            header::X_CONTENT_TYPE_OPTIONS,
+            HeaderValue::from_static("nosniff"),
+        );
+        response
+            .headers_mut()
+            .insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
         response
     };
     serve.instrument(span).await
@@ -55,13 +60,20 @@ pub(crate) async fn around(State(guard): State<Guard>, request: Request, next: N
 impl Guard {
     async fn admit(&self, request: Request, next: Next) -> Answer {
         self.shared.site.admit(request.headers())?;
-        let Some(needed) = self.role else { return Ok(next.run(request).await) };
+        let Some(needed) = self.role else {
+            return Ok(next.run(request).await);
+        };
         let identity = access::authenticate(&self.shared, request.headers()).await?;
         if identity.role < needed {
             let given = identity.role;
-            return Err(Problem::forbidden(format!("this needs an {needed}'s token, and an {given}'s was given")));
+            return Err(Problem::forbidden(format!(
+                "this needs an {needed}'s token, and an {given}'s was given"
+            )));
         }
-        let lease = request.extensions().get::<Connection>().map(|connection| connection.lease(&identity.actor));
+        let lease = request
+            .extensions()
+            .get::<Connection>()
+            .map(|connection| connection.lease(&identity.actor));
         let caller = Caller::new(Arc::clone(&self.shared), identity, lease);
         let mut request = take_place(&caller, request).await?;
         request.extensions_mut().insert(Arc::clone(&caller));

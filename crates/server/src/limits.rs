@@ -39,15 +39,23 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { connections: 2048, requests: 128, waits: 256, upload_bytes: 2 << 30, grace: Duration::from_secs(20) }
+        Self {
+            connections: 2048,
+            requests: 128,
+            waits: 256,
+            upload_bytes: 2 << 30,
+            grace: Duration::from_secs(20),
+        }
     }
 }
 
 impl Limits {
     /// Raises the process's limit on open files to what the connections need. If it cannot, there are fewer of them.
     pub fn fit_to_open_files(&mut self) {
-        let files = raise_open_files(RESERVED_FILES + u64::from(self.connections) * FILES_A_CONNECTION);
-        let possible = u16::try_from(files.saturating_sub(RESERVED_FILES) / FILES_A_CONNECTION).unwrap_or(u16::MAX);
+        let files =
+            raise_open_files(RESERVED_FILES + u64::from(self.connections) * FILES_A_CONNECTION);
+        let possible = u16::try_from(files.saturating_sub(RESERVED_FILES) / FILES_A_CONNECTION)
+            .unwrap_or(u16::MAX);
         self.connections = self.connections.min(possible.max(FEWEST_CONNECTIONS));
     }
 }
@@ -61,7 +69,11 @@ fn raise_open_files(wanted: u64) -> u64 {
     let current = limit.current.unwrap_or(u64::MAX);
     let raised = wanted.min(limit.maximum.unwrap_or(u64::MAX));
     limit.current = Some(raised);
-    if raised > current && setrlimit(Resource::Nofile, limit).is_ok() { raised } else { current }
+    if raised > current && setrlimit(Resource::Nofile, limit).is_ok() {
+        raised
+    } else {
+        current
+    }
 }
 
 #[cfg(not(unix))]
@@ -72,7 +84,9 @@ fn raise_open_files(wanted: u64) -> u64 {
 pub(crate) fn read_wait(text: &str) -> Result<Duration, Problem> {
     match gate_values::read_duration(text) {
         Ok(wait) if wait <= LONGEST_WAIT => Ok(wait),
-        Ok(_) => Err(Problem::invalid("`wait` is at most 1h; ask again to wait longer")),
+        Ok(_) => Err(Problem::invalid(
+            "`wait` is at most 1h; ask again to wait longer",
+        )),
         Err(error) => Err(Problem::invalid(format!("`wait`: {error}"))),
     }
 }

@@ -48,10 +48,17 @@ pub(crate) async fn until(
             () = &mut stop => break,
             accepted = accept(&listener, &connections, &places) => accepted,
         };
-        let Some((stream, place)) = accepted else { continue };
+        let Some((stream, place)) = accepted else {
+            continue;
+        };
         let closing = CancellationToken::new();
         let connection = connections.add(closing.clone());
-        let conversation = converse(stream, router.clone(), connection.clone(), stopping.child_token());
+        let conversation = converse(
+            stream,
+            router.clone(),
+            connection.clone(),
+            stopping.child_token(),
+        );
         tasks.spawn(async move {
             closing.run_until_cancelled(conversation).await;
             connection.remove();
@@ -62,7 +69,10 @@ pub(crate) async fn until(
     stopping.cancel();
     tasks.close();
     if timeout(limits.grace, tasks.wait()).await.is_err() {
-        tracing::warn!(connections = tasks.len(), "stopping with requests still at work");
+        tracing::warn!(
+            connections = tasks.len(),
+            "stopping with requests still at work"
+        );
     }
 }
 
@@ -89,7 +99,12 @@ async fn accept(
     }
 }
 
-async fn converse(mut stream: TcpStream, router: Router, connection: Connection, stopping: CancellationToken) {
+async fn converse(
+    mut stream: TcpStream,
+    router: Router,
+    connection: Connection,
+    stopping: CancellationToken,
+) {
     stream.set_nodelay(true).ok();
     {
         let routes = TowerToHyperService::new(router);
@@ -101,14 +116,22 @@ async fn converse(mut stream: TcpStream, router: Router, connection: Connection,
         let mut socket = TimeoutWriter::new(&mut stream);
         socket.set_timeout(Some(SILENCE));
         let mut http = http1::Builder::new();
-        http.timer(TokioTimer::new()).header_read_timeout(SILENCE).max_buf_size(MOST_HEAD_BYTES);
+        http.timer(TokioTimer::new())
+            .header_read_timeout(SILENCE)
+            .max_buf_size(MOST_HEAD_BYTES);
         let mut exchanges = pin!(http.serve_connection(TokioIo::new(Box::pin(socket)), service));
-        if stopping.run_until_cancelled(exchanges.as_mut()).await.is_none() {
+        if stopping
+            .run_until_cancelled(exchanges.as_mut())
+            .await
+            .is_none()
+        {
             exchanges.as_mut().graceful_shutdown();
             exchanges.await.ok();
             return;
         }
     }
     // Closing with unread bytes resets the connection, and the caller would lose the answer.
-    timeout(LINGER, io::copy(&mut stream, &mut io::sink())).await.ok();
+    timeout(LINGER, io::copy(&mut stream, &mut io::sink()))
+        .await
+        .ok();
 }

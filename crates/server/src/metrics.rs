@@ -45,15 +45,36 @@ impl Metrics {
             requests.clone(),
         );
         registry.register("checks", "Checks made", checks.clone());
-        Self { registry, requests, checks }
+        Self {
+            registry,
+            requests,
+            checks,
+        }
     }
 
-    pub(crate) fn served(&self, method: &'static str, route: &'static str, status: u16, took: Duration) {
-        self.requests.get_or_create(&Served { method, route, status }).observe(took.as_secs_f64());
+    pub(crate) fn served(
+        &self,
+        method: &'static str,
+        route: &'static str,
+        status: u16,
+        took: Duration,
+    ) {
+        self.requests
+            .get_or_create(&Served {
+                method,
+                route,
+                status,
+            })
+            .observe(took.as_secs_f64());
     }
 
     pub(crate) fn checked(&self, gate: &'static str, verdict: Verdict) {
-        self.checks.get_or_create(&Checked { gate, verdict: verdict.to_string() }).inc();
+        self.checks
+            .get_or_create(&Checked {
+                gate,
+                verdict: verdict.to_string(),
+            })
+            .inc();
     }
 
     pub(crate) fn text(&self) -> String {

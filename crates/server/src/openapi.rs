@@ -13,7 +13,8 @@ use crate::{
 };
 
 pub(crate) fn document(routes: &[Route], gates: &[&Descriptor]) -> Value {
-    let settings = SchemaSettings::draft2020_12().with(|set| set.definitions_path = "/components/schemas".into());
+    let settings = SchemaSettings::draft2020_12()
+        .with(|set| set.definitions_path = "/components/schemas".into());
     let (mut generator, mut paths) = (settings.into_generator(), Map::new());
     let mut add = |path: String, method: &str, operation: Value| {
         if let Value::Object(methods) = paths.entry(path).or_insert(json!({})) {
@@ -21,23 +22,39 @@ pub(crate) fn document(routes: &[Route], gates: &[&Descriptor]) -> Value {
         }
     };
     for route in routes {
-        let Some((id, summary)) = route.about else { continue };
+        let Some((id, summary)) = route.about else {
+            continue;
+        };
         let mut describe = |path: &str, id: &str, summary: &str, gate: Option<&Descriptor>| {
             let body = match route.path {
                 check::PATH => Some(schemas::content(gate, &mut generator)),
-                _ => route.body.map(|body| json!({JSON: {"schema": body(&mut generator)}})),
+                _ => route
+                    .body
+                    .map(|body| json!({JSON: {"schema": body(&mut generator)}})),
             };
             let mut operation = operation(route, path, &mut generator);
-            operation.extend([("operationId".to_owned(), id.into()), ("summary".to_owned(), summary.into())]);
-            operation
-                .extend(body.map(|content| ("requestBody".to_owned(), json!({"required": true, "content": content}))));
+            operation.extend([
+                ("operationId".to_owned(), id.into()),
+                ("summary".to_owned(), summary.into()),
+            ]);
+            operation.extend(body.map(|content| {
+                (
+                    "requestBody".to_owned(),
+                    json!({"required": true, "content": content}),
+                )
+            }));
             add(path.to_owned(), route.method, operation.into());
         };
         describe(route.path, id, summary, None);
         for gate in gates.iter().filter(|_| route.path == check::PATH) {
             let name = gate.about.name;
             let id = format!("{id}_{}", name.replace('-', "_"));
-            describe(&route.path.replace("{gate}", name), &id, gate.about.summary, Some(gate));
+            describe(
+                &route.path.replace("{gate}", name),
+                &id,
+                gate.about.summary,
+                Some(gate),
+            );
         }
     }
     json!({
@@ -56,24 +73,41 @@ pub(crate) fn document(routes: &[Route], gates: &[&Descriptor]) -> Value {
 }
 
 fn operation(route: &Route, path: &str, generator: &mut SchemaGenerator) -> Map<String, Value> {
-    let content = route.answers.iter().map(|(kind, schema)| ((*kind).to_owned(), json!({"schema": schema(generator)})));
+    let content = route
+        .answers
+        .iter()
+        .map(|(kind, schema)| ((*kind).to_owned(), json!({"schema": schema(generator)})));
     let done = json!({"description": "Done", "content": Map::from_iter(content)});
-    let refused =
-        json!({"description": "Not served", "content": {JSON: {"schema": generator.subschema_for::<Problem>()}}});
-    let admitted = Role::ALL.into_iter().filter(|role| route.role.is_some_and(|least| *role >= least));
+    let refused = json!({"description": "Not served", "content": {JSON: {"schema": generator.subschema_for::<Problem>()}}});
+    let admitted = Role::ALL
+        .into_iter()
+        .filter(|role| route.role.is_some_and(|least| *role >= least));
     let security = admitted.map(|role| json!({role.to_string(): []})).collect();
     Map::from_iter([
-        ("parameters".to_owned(), parameters(route, path, generator).into()),
-        ("responses".to_owned(), json!({"200": done, "default": refused})),
+        (
+            "parameters".to_owned(),
+            parameters(route, path, generator).into(),
+        ),
+        (
+            "responses".to_owned(),
+            json!({"200": done, "default": refused}),
+        ),
         ("security".to_owned(), security),
     ])
 }
 
 fn parameters(route: &Route, path: &str, generator: &mut SchemaGenerator) -> Vec<Value> {
-    let steps = path.split('/').filter_map(|step| step.strip_prefix('{')?.strip_suffix('}'));
-    let steps = steps.map(|name| json!({"name": name, "in": "path", "required": true, "schema": {"type": "string"}}));
+    let steps = path
+        .split('/')
+        .filter_map(|step| step.strip_prefix('{')?.strip_suffix('}'));
+    let steps = steps.map(
+        |name| json!({"name": name, "in": "path", "required": true, "schema": {"type": "string"}}),
+    );
     let query = route.query.map(|query| query(generator));
-    let query = query.iter().filter_map(|query| query.get("properties")?.as_object()).flatten();
+    let query = query
+        .iter()
+        .filter_map(|query| query.get("properties")?.as_object())
+        .flatten();
     let query = query.map(|(name, schema)| json!({"name": name, "in": "query", "schema": schema}));
     let key = (route.method != "GET").then(|| {
         json!({

@@ -15,7 +15,10 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; i
 const HEADERS: [(HeaderName, &str); 3] = [
     (header::CONTENT_SECURITY_POLICY, POLICY),
     (header::REFERRER_POLICY, "same-origin"),
-    (HeaderName::from_static("cross-origin-opener-policy"), "same-origin"),
+    (
+        HeaderName::from_static("cross-origin-opener-policy"),
+        "same-origin",
+    ),
 ];
 
 /// Each file of `page/`, under the same name.
@@ -63,9 +66,19 @@ pub(crate) fn routes() -> Vec<Route> {
             "views/trends.js",
         ],
     };
-    [file("/", "text/html; charset=utf-8", include_str!("../page/index.html"))].into_iter().chain(assets).collect()
+    [file(
+        "/",
+        "text/html; charset=utf-8",
+        include_str!("../page/index.html"),
+    )]
+    .into_iter()
+    .chain(assets)
+    .collect()
 }
 
 fn file(path: &'static str, media_type: &'static str, content: &'static str) -> Route {
-    Route::get(path, async move || -> Response { (HEADERS, typed(media_type, content)).into_response() }).public()
+    Route::get(path, async move || -> Response {
+        (HEADERS, typed(media_type, content)).into_response()
+    })
+    .public()
 }

@@ -53,9 +53,14 @@ impl Room {
     pub(crate) fn enter(&self, activity: Activity) -> Result<OwnedSemaphorePermit, Problem> {
         let (places, refusal) = match activity {
             Activity::Work => (&self.working, "too many requests are at work; try again"),
-            Activity::Upload => (&self.uploading, "too many large requests are under way; try again"),
+            Activity::Upload => (
+                &self.uploading,
+                "too many large requests are under way; try again",
+            ),
             Activity::Wait => (&self.waiting, "too many requests are waiting; try again"),
         };
-        Arc::clone(places).try_acquire_owned().map_err(|_| Problem::new(StatusCode::TOO_MANY_REQUESTS, refusal))
+        Arc::clone(places)
+            .try_acquire_owned()
+            .map_err(|_| Problem::new(StatusCode::TOO_MANY_REQUESTS, refusal))
     }
 }

@@ -40,11 +40,23 @@ impl Route {
 
     fn new(method: &'static str, path: &'static str, handler: MethodRouter<Shared>) -> Self {
         let role = Some(Role::Operator);
-        Self { method, path, handler, role, about: None, query: None, body: None, answers: Vec::new() }
+        Self {
+            method,
+            path,
+            handler,
+            role,
+            about: None,
+            query: None,
+            body: None,
+            answers: Vec::new(),
+        }
     }
 
     pub(crate) fn open_to(self, role: Role) -> Self {
-        Self { role: Some(role), ..self }
+        Self {
+            role: Some(role),
+            ..self
+        }
     }
 
     pub(crate) fn public(self) -> Self {
@@ -52,15 +64,24 @@ impl Route {
     }
 
     pub(crate) fn about(self, id: &'static str, summary: &'static str) -> Self {
-        Self { about: Some((id, summary)), ..self }
+        Self {
+            about: Some((id, summary)),
+            ..self
+        }
     }
 
     pub(crate) fn query<T: JsonSchema>(self) -> Self {
-        Self { query: Some(T::json_schema), ..self }
+        Self {
+            query: Some(T::json_schema),
+            ..self
+        }
     }
 
     pub(crate) fn body<T: JsonSchema>(self) -> Self {
-        Self { body: Some(SchemaGenerator::subschema_for::<T>), ..self }
+        Self {
+            body: Some(SchemaGenerator::subschema_for::<T>),
+            ..self
+        }
     }
 
     pub(crate) fn answers<T: JsonSchema>(self) -> Self {
@@ -68,7 +89,8 @@ impl Route {
     }
 
     pub(crate) fn answers_as<T: JsonSchema>(mut self, media_type: &'static str) -> Self {
-        self.answers.push((media_type, SchemaGenerator::subschema_for::<T>));
+        self.answers
+            .push((media_type, SchemaGenerator::subschema_for::<T>));
         self
     }
 }

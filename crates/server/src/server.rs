@@ -55,10 +55,20 @@ impl Server {
     /// ones.
     pub fn new(engine: Engine, tokens: Tokens) -> Self {
         let offer = |descriptor: Descriptor| {
-            (descriptor.about.name, Offered { check: Check::new(descriptor.about.name), descriptor })
+            (
+                descriptor.about.name,
+                Offered {
+                    check: Check::new(descriptor.about.name),
+                    descriptor,
+                },
+            )
         };
         Self(State {
-            gates: engine.registry().iter().map(|gate| offer(gate.descriptor())).collect(),
+            gates: engine
+                .registry()
+                .iter()
+                .map(|gate| offer(gate.descriptor()))
+                .collect(),
             engine,
             tokens,
             directory: Directory::default(),
@@ -91,7 +101,10 @@ impl Server {
 
     /// Lets a proxy say who the person is.
     pub fn single_sign_on(self, proxy: SingleSignOn) -> Self {
-        Self(State { sign_on: Some(proxy), ..self.0 })
+        Self(State {
+            sign_on: Some(proxy),
+            ..self.0
+        })
     }
 
     /// Sets the limits.
@@ -115,18 +128,36 @@ impl Server {
     pub fn into_router(self) -> Router {
         let shared = Arc::new(self.0);
         let guarded = |method, route, role| {
-            let guard = Guard { shared: Arc::clone(&shared), method, route, role };
+            let guard = Guard {
+                shared: Arc::clone(&shared),
+                method,
+                route,
+                role,
+            };
             middleware::from_fn_with_state(guard, guard::around)
         };
         let refuse = |status, why: &'static str| {
             any(async move || Problem::new(status, why)).layer(guarded("other", "other", None))
         };
-        let router = routes::all().into_iter().fold(Router::new(), |router, route| {
-            router.route(route.path, route.handler.route_layer(guarded(route.method, route.path, route.role)))
-        });
+        let router = routes::all()
+            .into_iter()
+            .fold(Router::new(), |router, route| {
+                router.route(
+                    route.path,
+                    route
+                        .handler
+                        .route_layer(guarded(route.method, route.path, route.role)),
+                )
+            });
         router
-            .method_not_allowed_fallback(refuse(StatusCode::METHOD_NOT_ALLOWED, "this route has no such method"))
-            .fallback(refuse(StatusCode::NOT_FOUND, "there is no such route; see /openapi.json"))
+            .method_not_allowed_fallback(refuse(
+                StatusCode::METHOD_NOT_ALLOWED,
+                "this route has no such method",
+            ))
+            .fallback(refuse(
+                StatusCode::NOT_FOUND,
+                "there is no such route; see /openapi.json",
+            ))
             .with_state(Arc::clone(&shared))
     }
 }
@@ -134,11 +165,15 @@ impl Server {
 impl State {
     pub(crate) fn gate(&self, name: &str) -> Result<&Offered, GateError> {
         let name = self.engine.registry().get(name)?.about().name;
-        self.gates.get(name).ok_or_else(|| GateError::NotFound(format!("unknown gate `{name}`")))
+        self.gates
+            .get(name)
+            .ok_or_else(|| GateError::NotFound(format!("unknown gate `{name}`")))
     }
 
     /// Sleeps, and says whether the server is still running. It wakes early if not.
     pub(crate) async fn pause(&self, duration: Duration) -> bool {
-        tokio::time::timeout(duration, self.stopping.cancelled()).await.is_err()
+        tokio::time::timeout(duration, self.stopping.cancelled())
+            .await
+            .is_err()
     }
 }

@@ -24,7 +24,12 @@ const LEDGER: &str = "__grant_ledger__";
 
 #[tokio::main]
 async fn main() -> Result<()> {
-    let Some(store) = std::env::args().skip(1).find(|argument| !argument.starts_with('-')) else { return Ok(()) };
+    let Some(store) = std::env::args()
+        .skip(1)
+        .find(|argument| !argument.starts_with('-'))
+    else {
+        return Ok(());
+    };
     let log: Arc<dyn Log> = if store.contains("://") {
         Arc::new(PostgresLog::open(&store.parse()?).await?)
     } else {
@@ -34,25 +39,41 @@ async fn main() -> Result<()> {
     if !log.streams().await?.is_empty() {
         return Err("the store must be new".into());
     }
-    log.append(Batch::new("grant", Timestamp::now()).event(LEDGER, event("GrantCreatedEvent", 300, Some("Bash ls"))?))
-        .await?;
+    log.append(
+        Batch::new("grant", Timestamp::now())
+            .event(LEDGER, event("GrantCreatedEvent", 300, Some("Bash ls"))?),
+    )
+    .await?;
     let started = Instant::now();
-    let clients = Vec::from_iter((0..CLIENTS).map(|rank| tokio::spawn(client(Arc::clone(&log), rank, started))));
+    let clients = Vec::from_iter(
+        (0..CLIENTS).map(|rank| tokio::spawn(client(Arc::clone(&log), rank, started))),
+    );
     let mut decisions = 0;
     for client in clients {
         decisions += client.await??;
     }
-    Ok(writeln!(io::stdout(), "decisions: {:.0}/s", f64::from(decisions) / started.elapsed().as_secs_f64())?)
+    Ok(writeln!(
+        io::stdout(),
+        "decisions: {:.0}/s",
+        f64::from(decisions) / started.elapsed().as_secs_f64()
+    )?)
 }
 
 async fn client(log: Arc<dyn Log>, rank: usize, started: Instant) -> Result<u32> {
     let (session, mut decisions) = (format!("session-{rank}"), 0);
     while started.elapsed() < DURATION {
         let call = format!("{:032x}", fastrand::u128(..));
-        let (ledger, _) = log.read_with_head(&Query::stream(LEDGER).key("Bash").key("Bash ls")).await?;
-        let (head, _) = log.read_with_head(&Query::stream(&session).key("Bash").key("Bash ls")).await?;
-        log.read(&Query::stream(&session).key(&call).up_to(head)).await?;
-        let mut batch = Batch::new(&call, Timestamp::now()).expect(LEDGER, ledger).expect(&session, head);
+        let (ledger, _) = log
+            .read_with_head(&Query::stream(LEDGER).key("Bash").key("Bash ls"))
+            .await?;
+        let (head, _) = log
+            .read_with_head(&Query::stream(&session).key("Bash").key("Bash ls"))
+            .await?;
+        log.read(&Query::stream(&session).key(&call).up_to(head))
+            .await?;
+        let mut batch = Batch::new(&call, Timestamp::now())
+            .expect(LEDGER, ledger)
+            .expect(&session, head);
         batch.keeps_receipt = false;
         let batch = batch.event(&session, event("ToolCallApprovedEvent", 200, None)?);
         let batch = batch.event(&session, event("GateCheckedEvent", 900, None)?);
@@ -63,7 +84,10 @@ async fn client(log: Arc<dyn Log>, rank: usize, started: Instant) -> Result<u32>
 }
 
 fn event(kind: &str, size: usize, key: Option<&str>) -> Result<Event> {
-    Ok(Event::from_typed(&json!({"type": kind, "text": "x".repeat(size)}))?.keyed(key.map(str::to_owned)))
+    Ok(
+        Event::from_typed(&json!({"type": kind, "text": "x".repeat(size)}))?
+            .keyed(key.map(str::to_owned)),
+    )
 }
 
 /// One row to a transaction, as durable as the store's.
@@ -71,7 +95,11 @@ fn bare_commit_rate() -> Result<f64> {
     let folder = tempfile::tempdir()?;
     let db = rusqlite::Connection::open(folder.path().join("bare.db"))?;
     db.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE t (x)")?;
-    let (mut insert, started, mut commits) = (db.prepare("INSERT INTO t VALUES (1)")?, Instant::now(), 0_u32);
+    let (mut insert, started, mut commits) = (
+        db.prepare("INSERT INTO t VALUES (1)")?,
+        Instant::now(),
+        0_u32,
+    );
     while started.elapsed() < DURATION {
         insert.execute([])?;
         commits += 1;

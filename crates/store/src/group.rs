@@ -44,22 +44,34 @@ pub(crate) fn seal_one(batch: &Batch, committed: &impl Committed) -> Result<Rows
     Ok(rows)
 }
 
-fn add(batch: &Batch, committed: &impl Committed, tips: &mut HashMap<String, Tip>, rows: &mut Rows) -> Outcome {
+fn add(
+    batch: &Batch,
+    committed: &impl Committed,
+    tips: &mut HashMap<String, Tip>,
+    rows: &mut Rows,
+) -> Outcome {
     if batch.keeps_receipt
-        && let Some(seqs) = committed.answer(&batch.key)?.or_else(|| rows.answers.get(&batch.key).cloned())
+        && let Some(seqs) = committed
+            .answer(&batch.key)?
+            .or_else(|| rows.answers.get(&batch.key).cloned())
     {
         return Ok(Appended::new(seqs, true));
     }
     let records = batch.seal(|stream| match tips.get(stream) {
         Some(tip) => Ok(*tip),
-        None => committed.tip(stream).inspect(|tip| _ = tips.insert(stream.to_owned(), *tip)),
+        None => committed
+            .tip(stream)
+            .inspect(|tip| _ = tips.insert(stream.to_owned(), *tip)),
     })?;
     let seqs: Vec<u64> = records.iter().map(|record| record.seq).collect();
     for (record, (stream, event)) in records.into_iter().zip(&batch.events) {
         tips.insert(stream.clone(), Some((record.seq, record.hash)));
         rows.add_event(record, event);
     }
-    batch.blobs.iter().for_each(|(digest, bytes)| rows.add_blob(*digest, bytes.clone()));
+    batch
+        .blobs
+        .iter()
+        .for_each(|(digest, bytes)| rows.add_blob(*digest, bytes.clone()));
     if batch.keeps_receipt {
         rows.answers.insert(batch.key.clone(), seqs.clone());
     }

@@ -1,5 +1,8 @@
 #![cfg_attr(feature = "sqlite", doc = include_str!("../README.md"))]
-#![cfg_attr(not(feature = "sqlite"), doc = "The durable event log of gate. Each database is a feature.")]
+#![cfg_attr(
+    not(feature = "sqlite"),
+    doc = "The durable event log of gate. Each database is a feature."
+)]
 #![cfg(any(feature = "postgres", feature = "sqlite"))]
 
 mod group;

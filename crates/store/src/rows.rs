@@ -37,11 +37,14 @@ impl Rows {
     }
 
     pub(crate) fn checkpoint_after(&self, before: Checkpoint) -> Checkpoint {
-        self.events.iter().fold(before, |head, (record, _)| head.then(record.hash))
+        self.events
+            .iter()
+            .fold(before, |head, (record, _)| head.then(record.hash))
     }
 
     pub(crate) fn is_full(&self) -> bool {
-        self.bytes >= ENOUGH_BYTES || self.events.len() + self.blobs.len() + self.answers.len() >= ENOUGH_ROWS
+        self.bytes >= ENOUGH_BYTES
+            || self.events.len() + self.blobs.len() + self.answers.len() >= ENOUGH_ROWS
     }
 }
 

@@ -9,16 +9,35 @@ use crate::accepted;
 pub fn checked<G: Gate>(gate: G, input: G::Input, settings: Value) -> Option<Outcome<G::Event>> {
     let (config, cx) = (serde_json::from_value(settings).unwrap(), Context::new());
     let outcome = accepted(block_on(gate.check(input, &config, &cx)))?;
-    assert!(outcome.verdict != Verdict::Fail || !outcome.findings.is_empty(), "it fails with no finding");
+    assert!(
+        outcome.verdict != Verdict::Fail || !outcome.findings.is_empty(),
+        "it fails with no finding"
+    );
     for finding in &outcome.findings {
-        assert!(G::ABOUT.rule(&finding.rule).is_some() && !finding.message.is_empty(), "{finding:?}");
-        assert!(outcome.verdict != Verdict::Pass || finding.severity != Severity::Error, "{finding:?}");
-        assert!(finding.excerpt.iter().all(|excerpt| excerpt.parts().concat() == excerpt.text), "{finding:?}");
+        assert!(
+            G::ABOUT.rule(&finding.rule).is_some() && !finding.message.is_empty(),
+            "{finding:?}"
+        );
+        assert!(
+            outcome.verdict != Verdict::Pass || finding.severity != Severity::Error,
+            "{finding:?}"
+        );
+        assert!(
+            finding
+                .excerpt
+                .iter()
+                .all(|excerpt| excerpt.parts().concat() == excerpt.text),
+            "{finding:?}"
+        );
     }
     Some(outcome)
 }
 
 /// Runs the work to its end, on a runtime of its own.
 pub fn block_on<T>(work: impl Future<Output = T>) -> T {
-    tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(work)
+    tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .unwrap()
+        .block_on(work)
 }

@@ -1,5 +1,9 @@
 //! What the tests and the fuzz targets share. Only ever a dev-dependency, and never published.
-#![allow(clippy::indexing_slicing, clippy::unwrap_used, reason = "a panic is how a test fails")]
+#![allow(
+    clippy::indexing_slicing,
+    clippy::unwrap_used,
+    reason = "a panic is how a test fails"
+)]
 
 #[cfg(feature = "gates")]
 mod checked;
@@ -20,7 +24,10 @@ pub fn accepted<T>(result: Result<T, impl Display>) -> Option<T> {
     let named = |cause: String| {
         assert!(cause.contains(char::is_alphabetic), "{cause}");
         // A fuzz target sees each panic by itself, and libFuzzer would learn to write these words into its input.
-        assert!(cfg!(fuzzing) || !cause.contains("the gate panicked"), "{cause}");
+        assert!(
+            cfg!(fuzzing) || !cause.contains("the gate panicked"),
+            "{cause}"
+        );
     };
     result.map_err(|error| named(error.to_string())).ok()
 }

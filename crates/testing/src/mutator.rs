@@ -14,18 +14,30 @@ const PIECES: &str = "~~~\0~\n~\r~\t~ ~\"~'~`~\\~/~|~;~,~.~:~=~-~+~#~*~@~%~$~&~<
 /// Asserts that `read` accepts each seed, then gives it `cases` damaged ones. It holds the assertions on those.
 pub fn mutate(seeds: &[Vec<u8>], cases: u32, read: fn(&[u8]) -> bool) {
     for seed in seeds {
-        assert!(read(seed), "this seed is refused: {}", String::from_utf8_lossy(seed));
+        assert!(
+            read(seed),
+            "this seed is refused: {}",
+            String::from_utf8_lossy(seed)
+        );
     }
     let piece = prop_oneof![
         9 => select(Vec::from_iter(PIECES.split('~'))).prop_map(Vec::from),
         1 => vec(any::<u8>(), 1..3),
     ];
-    let edits = vec((0..8_u8, any::<Index>(), 0..4_usize, any::<Index>(), piece), 1..4);
+    let edits = vec(
+        (0..8_u8, any::<Index>(), 0..4_usize, any::<Index>(), piece),
+        1..4,
+    );
     let damaged = (select(seeds.to_vec()), edits).prop_map(|(mut bytes, edits)| {
         for (kind, at, removed, other, piece) in edits {
             let (at, other) = (at.index(bytes.len() + 1), other.index(bytes.len() + 1));
-            let run = |from: usize, is: fn(&u8) -> bool| from + bytes[from..].iter().take_while(|it| is(it)).count();
-            let (number, line) = (run(at, |it| !it.is_ascii_digit()), run(at, |it| *it != b'\n'));
+            let run = |from: usize, is: fn(&u8) -> bool| {
+                from + bytes[from..].iter().take_while(|it| is(it)).count()
+            };
+            let (number, line) = (
+                run(at, |it| !it.is_ascii_digit()),
+                run(at, |it| *it != b'\n'),
+            );
             let (place, added) = match kind {
                 0 => (at..bytes.len(), Vec::new()),
                 1 => (at..line, Vec::new()),
@@ -37,8 +49,12 @@ pub fn mutate(seeds: &[Vec<u8>], cases: u32, read: fn(&[u8]) -> bool) {
         }
         bytes
     });
-    let config =
-        ProptestConfig { cases, rng_seed: RngSeed::Fixed(47), failure_persistence: None, ..Default::default() };
+    let config = ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(47),
+        failure_persistence: None,
+        ..Default::default()
+    };
     let outcome = TestRunner::new(config).run(&damaged.prop_map(Input), |input| {
         read(&input.0);
         Ok(())

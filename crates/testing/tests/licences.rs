@@ -7,11 +7,16 @@ use std::{fs, path::Path};
 fn every_published_crate_carries_both_licences() {
     let own = Path::new(env!("CARGO_MANIFEST_DIR"));
     let crates = own.parent().unwrap();
-    let folders = fs::read_dir(crates).unwrap().map(|entry| entry.unwrap().path());
+    let folders = fs::read_dir(crates)
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
     for folder in folders.filter(|folder| folder != own && folder.join("Cargo.toml").exists()) {
         for name in ["LICENSE-APACHE", "LICENSE-MIT"] {
             let original = fs::read(crates.with_file_name(name)).unwrap();
-            assert!(fs::read(folder.join(name)).is_ok_and(|copy| copy == original), "copy {name} to {folder:?}");
+            assert!(
+                fs::read(folder.join(name)).is_ok_and(|copy| copy == original),
+                "copy {name} to {folder:?}"
+            );
         }
     }
 }

@@ -22,11 +22,19 @@ pub trait Desk {
     /// A session's latest events, oldest first.
     async fn events(&self, session: &str, most: u64) -> Result<Vec<StoredEvent>, GateError>;
     /// Approves a request: once, or with a grant.
-    async fn approve(&self, request: &str, grant: Option<GrantScope>) -> Result<Answered, GateError>;
+    async fn approve(
+        &self,
+        request: &str,
+        grant: Option<GrantScope>,
+    ) -> Result<Answered, GateError>;
     /// Rejects a request. The agent is told the reason.
     async fn reject(&self, request: &str, reason: &str) -> Result<Answered, GateError>;
     /// Makes rules, which lapse after `lifetime` by the desk's clock.
-    async fn grant(&self, wanted: Vec<Terms>, lifetime: Option<Duration>) -> Result<Vec<Grant>, GateError>;
+    async fn grant(
+        &self,
+        wanted: Vec<Terms>,
+        lifetime: Option<Duration>,
+    ) -> Result<Vec<Grant>, GateError>;
     /// Ends rules, or none of them if one is not in force.
     async fn revoke(&self, ids: &[String]) -> Result<Vec<Grant>, GateError>;
 }
@@ -41,7 +49,10 @@ pub struct LocalDesk {
 impl LocalDesk {
     /// Choices are recorded under the person's name.
     pub fn new(engine: Engine, person: impl Into<String>) -> Self {
-        Self { engine, person: person.into() }
+        Self {
+            engine,
+            person: person.into(),
+        }
     }
 }
 
@@ -64,27 +75,50 @@ impl Desk for LocalDesk {
     async fn events(&self, session: &str, most: u64) -> Result<Vec<StoredEvent>, GateError> {
         let log = self.engine.log()?;
         let last = log.head(session).await?;
-        Ok(log.events(&Query::stream(session).after(last.saturating_sub(most))).await?)
+        Ok(log
+            .events(&Query::stream(session).after(last.saturating_sub(most)))
+            .await?)
     }
 
-    async fn approve(&self, request: &str, grant: Option<GrantScope>) -> Result<Answered, GateError> {
-        self.engine.commit(|cx| desk::approve(cx, request, grant, &self.person)).await
+    async fn approve(
+        &self,
+        request: &str,
+        grant: Option<GrantScope>,
+    ) -> Result<Answered, GateError> {
+        self.engine
+            .commit(|cx| desk::approve(cx, request, grant, &self.person))
+            .await
     }
 
     async fn reject(&self, request: &str, reason: &str) -> Result<Answered, GateError> {
-        self.engine.commit(|cx| desk::reject(cx, request, reason, &self.person)).await
+        self.engine
+            .commit(|cx| desk::reject(cx, request, reason, &self.person))
+            .await
     }
 
-    async fn grant(&self, wanted: Vec<Terms>, lifetime: Option<Duration>) -> Result<Vec<Grant>, GateError> {
+    async fn grant(
+        &self,
+        wanted: Vec<Terms>,
+        lifetime: Option<Duration>,
+    ) -> Result<Vec<Grant>, GateError> {
         let signed = |mut terms: Terms| {
             terms.granted_by = Some(self.person.clone());
-            lifetime.into_iter().try_fold(terms, |terms, lifetime| terms.lasting(lifetime, self.engine.now()))
+            lifetime.into_iter().try_fold(terms, |terms, lifetime| {
+                terms.lasting(lifetime, self.engine.now())
+            })
         };
-        let wanted = wanted.into_iter().map(signed).collect::<Result<Vec<_>, _>>()?;
-        self.engine.commit(|cx| desk::grant(cx, wanted.clone())).await
+        let wanted = wanted
+            .into_iter()
+            .map(signed)
+            .collect::<Result<Vec<_>, _>>()?;
+        self.engine
+            .commit(|cx| desk::grant(cx, wanted.clone()))
+            .await
     }
 
     async fn revoke(&self, ids: &[String]) -> Result<Vec<Grant>, GateError> {
-        self.engine.commit(|cx| desk::revoke(cx, ids, &self.person)).await
+        self.engine
+            .commit(|cx| desk::revoke(cx, ids, &self.person))
+            .await
     }
 }

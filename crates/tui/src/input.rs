@@ -20,15 +20,17 @@ pub(crate) fn is_open() -> bool {
 /// The terminal's events, until it closes or the receiver is dropped.
 pub(crate) fn events() -> io::Result<mpsc::Receiver<io::Result<Event>>> {
     let (sender, receiver) = mpsc::channel(1);
-    std::thread::Builder::new().name("terminal input".to_owned()).spawn(move || {
-        while is_open() && !sender.is_closed() {
-            let event = match event::poll(POLL) {
-                Ok(false) => continue,
-                Ok(true) => event::read(),
-                Err(error) => Err(error),
-            };
-            sender.blocking_send(event).ok();
-        }
-    })?;
+    std::thread::Builder::new()
+        .name("terminal input".to_owned())
+        .spawn(move || {
+            while is_open() && !sender.is_closed() {
+                let event = match event::poll(POLL) {
+                    Ok(false) => continue,
+                    Ok(true) => event::read(),
+                    Err(error) => Err(error),
+                };
+                sender.blocking_send(event).ok();
+            }
+        })?;
     Ok(receiver)
 }

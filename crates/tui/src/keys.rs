@@ -10,8 +10,11 @@ impl State {
     pub(crate) fn press(&mut self, key: KeyEvent) -> Option<Action> {
         let chord = KeyModifiers::CONTROL | KeyModifiers::ALT;
         // Windows reports AltGr, which types `@` and `€` on a French keyboard, as both.
-        let is_alt_gr = key.modifiers.contains(chord) && matches!(key.code, KeyCode::Char(c) if !c.is_alphanumeric());
-        if key.modifiers.intersects(chord) && !(is_alt_gr && matches!(self.prompt, Some(Prompt::Reason(_)))) {
+        let is_alt_gr = key.modifiers.contains(chord)
+            && matches!(key.code, KeyCode::Char(c) if !c.is_alphanumeric());
+        if key.modifiers.intersects(chord)
+            && !(is_alt_gr && matches!(self.prompt, Some(Prompt::Reason(_))))
+        {
             self.is_closed |= key.code == KeyCode::Char('c');
             return None;
         }
@@ -22,7 +25,9 @@ impl State {
             None => self.command(key.code),
         };
         if self.is_call_hidden && matches!(action, Some(Action::Approve(..))) {
-            self.notice = Some(Err("Not approved: the call is out of view. Scroll, or enlarge the window.".to_owned()));
+            self.notice = Some(Err(
+                "Not approved: the call is out of view. Scroll, or enlarge the window.".to_owned(),
+            ));
             return None;
         }
         action
@@ -41,23 +46,41 @@ impl State {
         let page = self.rows_shown.unwrap_or(PAGE).clamp(1, PAGE);
         match (self.page, key) {
             (_, Char('q')) => self.is_closed = true,
-            (_, Esc) | (Page::Grants, Char('G')) | (Page::Events, Char('e')) => self.open(Page::Requests),
+            (_, Esc) | (Page::Grants, Char('G')) | (Page::Events, Char('e')) => {
+                self.open(Page::Requests)
+            }
             (_, Char('G')) => self.open(Page::Grants),
             (_, Char('e')) => {
-                let asking = self.requests.selected().map(|open| open.request.session_id.clone());
-                self.sessions = Choice { items: Vec::from_iter(asking), at: 0 };
+                let asking = self
+                    .requests
+                    .selected()
+                    .map(|open| open.request.session_id.clone());
+                self.sessions = Choice {
+                    items: Vec::from_iter(asking),
+                    at: 0,
+                };
                 self.open(Page::Events);
             }
             (Page::Requests, Enter | Char('a')) if can_answer => return self.approve(None),
             (Page::Requests, Char('A')) if can_answer => self.prompt = Some(Prompt::Scope),
-            (Page::Requests, Char('r')) if can_answer => self.prompt = Some(Prompt::Reason(String::new())),
+            (Page::Requests, Char('r')) if can_answer => {
+                self.prompt = Some(Prompt::Reason(String::new()))
+            }
             (Page::Requests, Down | Char('j') | Up | Char('k')) => {
-                self.requests.step(if matches!(key, Down | Char('j')) { 1 } else { -1 });
+                self.requests.step(if matches!(key, Down | Char('j')) {
+                    1
+                } else {
+                    -1
+                });
                 self.scroll = 0;
             }
             (Page::Requests, PageDown | Char(' ')) | (Page::Events, PageUp) => self.scroll += page,
-            (Page::Requests, PageUp) | (Page::Events, PageDown) => self.scroll = self.scroll.saturating_sub(page),
-            (Page::Grants, Char('x')) => self.prompt = self.grants.selected().map(|_| Prompt::Revoke),
+            (Page::Requests, PageUp) | (Page::Events, PageDown) => {
+                self.scroll = self.scroll.saturating_sub(page)
+            }
+            (Page::Grants, Char('x')) => {
+                self.prompt = self.grants.selected().map(|_| Prompt::Revoke)
+            }
             (Page::Grants, Down | Char('j')) => self.grants.step(1),
             (Page::Grants, Up | Char('k')) => self.grants.step(-1),
             (Page::Grants, PageDown) => self.grants.step(PAGE.cast_signed()),
@@ -89,7 +112,9 @@ impl State {
     fn answer(&mut self, prompt: Prompt, key: KeyCode) -> Option<Action> {
         let id = self.requests.selected().map(|open| open.id.clone());
         self.prompt = Some(match (prompt, key) {
-            (Prompt::Scope, KeyCode::Enter | KeyCode::Char('s')) => return self.approve(Some(GrantScope::Session)),
+            (Prompt::Scope, KeyCode::Enter | KeyCode::Char('s')) => {
+                return self.approve(Some(GrantScope::Session));
+            }
             (Prompt::Scope, KeyCode::Char('p')) => return self.approve(Some(GrantScope::Project)),
             (Prompt::Scope, KeyCode::Char('g')) => return self.approve(Some(GrantScope::Global)),
             (Prompt::Scope, _) => Prompt::Scope,

@@ -41,7 +41,10 @@ pub(crate) struct Choice<T> {
 
 impl<T> Default for Choice<T> {
     fn default() -> Self {
-        Self { items: Vec::new(), at: 0 }
+        Self {
+            items: Vec::new(),
+            at: 0,
+        }
     }
 }
 
@@ -51,13 +54,19 @@ impl<T> Choice<T> {
     }
 
     pub(crate) fn step(&mut self, by: isize) {
-        self.at = self.at.saturating_add_signed(by).min(self.items.len().saturating_sub(1));
+        self.at = self
+            .at
+            .saturating_add_signed(by)
+            .min(self.items.len().saturating_sub(1));
     }
 
     /// Returns whether another item is now selected.
     fn replace(&mut self, items: Vec<T>, id: impl Fn(&T) -> &String) -> bool {
         let before = self.selected().map(&id).cloned();
-        self.at = items.iter().position(|item| Some(id(item)) == before.as_ref()).unwrap_or(self.at);
+        self.at = items
+            .iter()
+            .position(|item| Some(id(item)) == before.as_ref())
+            .unwrap_or(self.at);
         self.items = items;
         self.step(0);
         self.selected().map(&id) != before.as_ref()
@@ -88,7 +97,10 @@ pub(crate) struct State {
 
 impl State {
     pub(crate) fn focus(&self) -> Focus {
-        Focus { page: self.page, session: self.sessions.selected().cloned() }
+        Focus {
+            page: self.page,
+            session: self.sessions.selected().cloned(),
+        }
     }
 
     /// Takes in what was read for the present focus.
@@ -106,7 +118,13 @@ impl State {
             Page::Requests => is_other_request,
             Page::Grants => self.grants.replace(view.grants, |grant| &grant.id),
             Page::Events => {
-                (self.sessions, self.events) = (Choice { items: view.sessions, at: view.session_at }, view.events);
+                (self.sessions, self.events) = (
+                    Choice {
+                        items: view.sessions,
+                        at: view.session_at,
+                    },
+                    view.events,
+                );
                 false
             }
         };
@@ -120,8 +138,14 @@ impl State {
 
     pub(crate) async fn perform(&mut self, action: &Action, desk: &dyn Desk) {
         let done = match action {
-            Action::Approve(id, scope) => desk.approve(id, *scope).await.map(|answered| answered.grants),
-            Action::Reject(id, reason) => desk.reject(id, reason).await.map(|answered| answered.grants),
+            Action::Approve(id, scope) => desk
+                .approve(id, *scope)
+                .await
+                .map(|answered| answered.grants),
+            Action::Reject(id, reason) => desk
+                .reject(id, reason)
+                .await
+                .map(|answered| answered.grants),
             Action::Revoke(id) => desk.revoke(std::slice::from_ref(id)).await,
         };
         // The request stays on screen until the desk is read again.

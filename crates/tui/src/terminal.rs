@@ -54,7 +54,11 @@ async fn show(terminal: &mut DefaultTerminal, desk: &dyn Desk) -> io::Result<()>
     let mut has_changed = true;
     while !state.is_closed && input::is_open() {
         if reading.is_none() && Instant::now() >= due {
-            reading = Some(Box::pin(View::read_if_changed(desk, state.focus(), revision.clone())));
+            reading = Some(Box::pin(View::read_if_changed(
+                desk,
+                state.focus(),
+                revision.clone(),
+            )));
         }
         let shown = state.requests.selected().map(|open| open.id.clone());
         if let Some(under_way) = &mut reading
@@ -76,7 +80,11 @@ async fn show(terminal: &mut DefaultTerminal, desk: &dyn Desk) -> io::Result<()>
         }
         state.is_fresh &= still_since.elapsed() < GLANCE;
 
-        let patience = if reading.is_some() { Duration::ZERO } else { TICK };
+        let patience = if reading.is_some() {
+            Duration::ZERO
+        } else {
+            TICK
+        };
         let event = match tokio::time::timeout(patience, events.recv()).await {
             Ok(Some(event)) => event?,
             Ok(None) => break,

@@ -22,18 +22,33 @@ struct Screen {
 
 impl Screen {
     fn new() -> Self {
-        let engine = Engine::new(Registry::new().with(GrantsGate)).with_log(Arc::new(MemoryLog::new()));
-        Self { desk: LocalDesk::new(engine.clone(), "ada"), engine, state: State::default() }
+        let engine =
+            Engine::new(Registry::new().with(GrantsGate)).with_log(Arc::new(MemoryLog::new()));
+        Self {
+            desk: LocalDesk::new(engine.clone(), "ada"),
+            engine,
+            state: State::default(),
+        }
     }
 
     async fn refresh(&mut self) {
-        self.state.show(View::read(&self.desk, self.state.focus()).await);
+        self.state
+            .show(View::read(&self.desk, self.state.focus()).await);
     }
 
     async fn call(&mut self, tier: Tier, command: &str) -> Verdict {
-        let call = Call::new("shell", tier, Map::from_iter([("command".to_owned(), command.into())]));
-        let report =
-            self.engine.check(Check::new("grants").input("call", call.to_artifact()), &Scope::session("s")).await;
+        let call = Call::new(
+            "shell",
+            tier,
+            Map::from_iter([("command".to_owned(), command.into())]),
+        );
+        let report = self
+            .engine
+            .check(
+                Check::new("grants").input("call", call.to_artifact()),
+                &Scope::session("s"),
+            )
+            .await;
         self.refresh().await;
         self.state.is_fresh = false;
         report.verdict()
@@ -41,7 +56,11 @@ impl Screen {
 
     async fn press(&mut self, keys: &str) {
         for key in keys.chars() {
-            let code = if key == '\n' { KeyCode::Enter } else { KeyCode::Char(key) };
+            let code = if key == '\n' {
+                KeyCode::Enter
+            } else {
+                KeyCode::Char(key)
+            };
             if let Some(action) = self.state.press(code.into()) {
                 self.state.perform(&action, &self.desk).await;
             }
@@ -61,12 +80,26 @@ async fn always_grants_the_prefix_and_x_revokes_it() {
     let mut screen = Screen::new();
     screen.call(Tier::T3, "cargo test --all").await;
     screen.press("A").await;
-    assert!(screen.shown(80, 20).contains("Always allow cargo test … (ordinary), up to T3"));
+    assert!(
+        screen
+            .shown(80, 20)
+            .contains("Always allow cargo test … (ordinary), up to T3")
+    );
     screen.press("gG").await;
-    assert!(screen.shown(80, 20).contains("GLOBAL · shell · ≤T3 · cargo test …"));
-    assert_eq!(screen.call(Tier::T3, "cargo test -p shop").await, Verdict::Pass);
+    assert!(
+        screen
+            .shown(80, 20)
+            .contains("GLOBAL · shell · ≤T3 · cargo test …")
+    );
+    assert_eq!(
+        screen.call(Tier::T3, "cargo test -p shop").await,
+        Verdict::Pass
+    );
     screen.press("xx").await;
-    assert_eq!(screen.call(Tier::T3, "cargo test -p shop").await, Verdict::Pending);
+    assert_eq!(
+        screen.call(Tier::T3, "cargo test -p shop").await,
+        Verdict::Pending
+    );
 }
 
 #[tokio::test]
@@ -74,9 +107,15 @@ async fn t4_needs_the_word() {
     let mut screen = Screen::new();
     screen.call(Tier::T4, "terraform destroy").await;
     screen.press("\n\n\n").await;
-    assert_eq!(screen.call(Tier::T4, "terraform destroy").await, Verdict::Pending);
+    assert_eq!(
+        screen.call(Tier::T4, "terraform destroy").await,
+        Verdict::Pending
+    );
     screen.press("yes\n").await;
-    assert_eq!(screen.call(Tier::T4, "terraform destroy").await, Verdict::Pass);
+    assert_eq!(
+        screen.call(Tier::T4, "terraform destroy").await,
+        Verdict::Pass
+    );
 }
 
 #[tokio::test]
@@ -95,7 +134,11 @@ async fn a_prompt_closes_when_its_request_is_answered_elsewhere() {
     screen.call(Tier::T3, "make").await;
     screen.call(Tier::T3, "rm -r src").await;
     screen.press("A").await;
-    screen.desk.approve(&screen.state.requests.items[0].id, None).await.unwrap();
+    screen
+        .desk
+        .approve(&screen.state.requests.items[0].id, None)
+        .await
+        .unwrap();
     screen.refresh().await;
     screen.press("g").await;
     assert_eq!(screen.desk.grants().await.unwrap(), []);
@@ -116,7 +159,10 @@ async fn alt_gr_types_in_a_reason() {
     screen.call(Tier::T3, "make").await;
     screen.press("r12 ").await;
     for letter in ['€', 'x'] {
-        screen.state.press(KeyEvent::new(KeyCode::Char(letter), KeyModifiers::CONTROL | KeyModifiers::ALT));
+        screen.state.press(KeyEvent::new(
+            KeyCode::Char(letter),
+            KeyModifiers::CONTROL | KeyModifiers::ALT,
+        ));
     }
     assert!(screen.shown(80, 20).contains("Reason: 12 €▏"));
 }
@@ -124,9 +170,17 @@ async fn alt_gr_types_in_a_reason() {
 #[tokio::test]
 async fn all_of_a_long_call_can_be_seen_and_none_of_it_acts_on_the_terminal() {
     let mut screen = Screen::new();
-    screen.call(Tier::T3, &format!("echo '\u{1b}[2J'{}rm -r src", "\n".repeat(30))).await;
+    screen
+        .call(
+            Tier::T3,
+            &format!("echo '\u{1b}[2J'{}rm -r src", "\n".repeat(30)),
+        )
+        .await;
     let shown = screen.shown(60, 16);
-    assert!(shown.contains("more lines") && !shown.contains('\u{1b}'), "{shown}");
+    assert!(
+        shown.contains("more lines") && !shown.contains('\u{1b}'),
+        "{shown}"
+    );
     screen.press("   ").await;
     assert!(screen.shown(60, 16).contains("rm -r src"));
 }
@@ -152,27 +206,49 @@ async fn a_small_screen_shows_the_call_first_and_approves_none_unseen() {
 #[tokio::test]
 async fn a_desk_that_is_cut_off_says_so_until_it_is_back() {
     let mut screen = Screen::new();
-    screen.state.show(Err(GateError::Unavailable("connection refused".to_owned())));
+    screen
+        .state
+        .show(Err(GateError::Unavailable("connection refused".to_owned())));
     let shown = screen.shown(80, 20);
-    assert!(shown.contains("cut off") && shown.contains("refused") && !shown.contains("nothing waits"), "{shown}");
+    assert!(
+        shown.contains("cut off") && shown.contains("refused") && !shown.contains("nothing waits"),
+        "{shown}"
+    );
     screen.refresh().await;
     let shown = screen.shown(80, 20);
-    assert!(shown.contains("nothing waits") && !shown.contains("refused"), "{shown}");
+    assert!(
+        shown.contains("nothing waits") && !shown.contains("refused"),
+        "{shown}"
+    );
 }
 
 #[test]
 fn lines_break_at_spaces_and_lose_none() {
-    assert_eq!(crate::wrap::rows("git  commit -m abcdefghijk", 8), ["git  ", "commit ", "-m abcde", "fghijk"]);
+    assert_eq!(
+        crate::wrap::rows("git  commit -m abcdefghijk", 8),
+        ["git  ", "commit ", "-m abcde", "fghijk"]
+    );
 }
 
 #[tokio::test]
 async fn the_desk_is_read_again_only_when_it_has_changed() {
     let mut screen = Screen::new();
     screen.call(Tier::T3, "make a").await;
-    let first = View::read_if_changed(&screen.desk, screen.state.focus(), None).await.unwrap().unwrap();
+    let first = View::read_if_changed(&screen.desk, screen.state.focus(), None)
+        .await
+        .unwrap()
+        .unwrap();
     let shown = Some(first.revision);
-    assert!(View::read_if_changed(&screen.desk, screen.state.focus(), shown.clone()).await.unwrap().is_none());
+    assert!(
+        View::read_if_changed(&screen.desk, screen.state.focus(), shown.clone())
+            .await
+            .unwrap()
+            .is_none()
+    );
     screen.call(Tier::T3, "make b").await;
-    let second = View::read_if_changed(&screen.desk, screen.state.focus(), shown).await.unwrap().unwrap();
+    let second = View::read_if_changed(&screen.desk, screen.state.focus(), shown)
+        .await
+        .unwrap()
+        .unwrap();
     assert_eq!(second.requests.len(), 2);
 }

@@ -46,29 +46,53 @@ impl View {
     ) -> Result<Option<Self>, GateError> {
         let mut heads = Vec::new();
         for stream in desk::STREAMS {
-            heads.push(desk.events(stream, 1).await?.last().map_or(0, |last| last.seq));
+            heads.push(
+                desk.events(stream, 1)
+                    .await?
+                    .last()
+                    .map_or(0, |last| last.seq),
+            );
         }
         let now = Timestamp::now();
-        let is_current = |shown: Revision| shown.heads == heads && shown.next_lapse.is_none_or(|lapse| now < lapse);
+        let is_current = |shown: Revision| {
+            shown.heads == heads && shown.next_lapse.is_none_or(|lapse| now < lapse)
+        };
         // Any session may have a new event.
         if focus.page != Page::Events && shown.is_some_and(is_current) {
             return Ok(None);
         }
         let mut view = Self::read(desk, focus).await?;
-        let requests = view.requests.iter().map(|open| open.request.lapses_after(open.at));
-        let lapses = requests.chain(view.grants.iter().filter_map(|grant| grant.terms.expires_at));
-        view.revision = Revision { heads, next_lapse: lapses.filter(|lapse| *lapse > now).min() };
+        let requests = view
+            .requests
+            .iter()
+            .map(|open| open.request.lapses_after(open.at));
+        let lapses = requests.chain(
+            view.grants
+                .iter()
+                .filter_map(|grant| grant.terms.expires_at),
+        );
+        view.revision = Revision {
+            heads,
+            next_lapse: lapses.filter(|lapse| *lapse > now).min(),
+        };
         Ok(Some(view))
     }
 
     pub(crate) async fn read(desk: &dyn Desk, focus: Focus) -> Result<Self, GateError> {
-        let mut view = Self { requests: desk.requests().await?, ..Self::default() };
+        let mut view = Self {
+            requests: desk.requests().await?,
+            ..Self::default()
+        };
         match focus.page {
             Page::Requests => {}
             Page::Grants => view.grants = desk.grants().await?,
             Page::Events => {
                 view.sessions = desk.sessions().await?;
-                view.session_at = view.sessions.iter().position(|id| Some(id) == focus.session.as_ref()).unwrap_or(0);
+                view.session_at = view
+                    .sessions
+                    .iter()
+                    .position(|id| Some(id) == focus.session.as_ref())
+                    .unwrap_or(0);
                 if let Some(session) = view.sessions.get(view.session_at) {
                     view.events = desk.events(session, MOST_EVENTS).await?;
                 }

@@ -17,7 +17,9 @@ impl DayOrder {
             (None, Some(_)) => Some(Self::MonthFirst),
             _ => None,
         });
-        shown.next().filter(|first| shown.all(|order| order == *first))
+        shown
+            .next()
+            .filter(|first| shown.all(|order| order == *first))
     }
 }
 
@@ -43,10 +45,12 @@ pub fn read_date(text: &str, order: Option<DayOrder>) -> Result<Date, DateError>
         .or_else(|| readings(&in_figures(text)?))
         .ok_or(DateError::NotADate)?
     {
-        (Some(day_first), Some(month_first)) if day_first != month_first => match order.ok_or(DateError::Ambiguous)? {
-            DayOrder::DayFirst => Ok(day_first),
-            DayOrder::MonthFirst => Ok(month_first),
-        },
+        (Some(day_first), Some(month_first)) if day_first != month_first => {
+            match order.ok_or(DateError::Ambiguous)? {
+                DayOrder::DayFirst => Ok(day_first),
+                DayOrder::MonthFirst => Ok(month_first),
+            }
+        }
         (day_first, month_first) => day_first.or(month_first).ok_or(DateError::NotADate),
     }
 }
@@ -67,37 +71,65 @@ pub fn month_named(word: &str) -> Option<u8> {
         "nov november novembre noviembre",
         "dec december decembre dez dezember dic diciembre dicembre",
     ];
-    let word = word.to_lowercase().replace('é', "e").replace('û', "u").replace('ä', "a");
-    (1..).zip(MONTHS).find(|(_, names)| names.split(' ').any(|name| name == word)).map(|(month, _)| month)
+    let word = word
+        .to_lowercase()
+        .replace('é', "e")
+        .replace('û', "u")
+        .replace('ä', "a");
+    (1..)
+        .zip(MONTHS)
+        .find(|(_, names)| names.split(' ').any(|name| name == word))
+        .map(|(month, _)| month)
 }
 
 /// Rewrites `3rd Feb 2025` and `Feb 3, 25` in figures, year first.
 fn in_figures(text: &str) -> Option<String> {
-    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !["", "de", "of"].contains(word));
+    let words = text
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !["", "de", "of"].contains(word));
     let words = Vec::from_iter(words.take(4));
-    let [first, second, year, time @ ..] = words.as_slice() else { return None };
+    let [first, second, year, time @ ..] = words.as_slice() else {
+        return None;
+    };
     number(year.as_bytes()).filter(|_| time.is_empty() || text.contains(':'))?;
-    let (day, month) =
-        month_named(second).map(|month| (first, month)).or_else(|| Some((second, month_named(first)?)))?;
-    let day = ["st", "nd", "rd", "th", "er"].iter().find_map(|ending| day.strip_suffix(ending)).unwrap_or(day);
-    Some(format!("{}{year}-{month}-{day}", if year.len() == 2 { "20" } else { "" }))
+    let (day, month) = month_named(second)
+        .map(|month| (first, month))
+        .or_else(|| Some((second, month_named(first)?)))?;
+    let day = ["st", "nd", "rd", "th", "er"]
+        .iter()
+        .find_map(|ending| day.strip_suffix(ending))
+        .unwrap_or(day);
+    Some(format!(
+        "{}{year}-{month}-{day}",
+        if year.len() == 2 { "20" } else { "" }
+    ))
 }
 
 /// The date if the day comes before the month, and if it comes after.
 fn readings(text: &str) -> Option<(Option<Date>, Option<Date>)> {
     let text = text.trim().as_bytes();
-    let (day, time) = text.split_at(text.iter().position(|byte| matches!(byte, b' ' | b'T')).unwrap_or(text.len()));
+    let (day, time) = text.split_at(
+        text.iter()
+            .position(|byte| matches!(byte, b' ' | b'T'))
+            .unwrap_or(text.len()),
+    );
     if !time.is_empty() && !time.contains(&b':') {
         return None;
     }
     let mut parts = day.split(|byte| matches!(byte, b'/' | b'-' | b'.'));
     let [first, second, third] = match [parts.next(), parts.next(), parts.next(), parts.next()] {
         [Some(first), Some(second), Some(third), None] => [first, second, third],
-        [Some(compact), None, ..] if compact.len() == 8 => [compact.get(..4)?, compact.get(4..6)?, compact.get(6..)?],
+        [Some(compact), None, ..] if compact.len() == 8 => {
+            [compact.get(..4)?, compact.get(4..6)?, compact.get(6..)?]
+        }
         _ => return None,
     };
     let date = |year: i16, month: &[u8], day: &[u8]| {
-        let small = |digits: &[u8]| number(digits).filter(|_| digits.len() <= 2).map(|number| number as i8);
+        let small = |digits: &[u8]| {
+            number(digits)
+                .filter(|_| digits.len() <= 2)
+                .map(|number| number as i8)
+        };
         Date::new(year, small(month)?, small(day)?).ok()
     };
     if first.len() == 4 {
@@ -114,6 +146,9 @@ fn readings(text: &str) -> Option<(Option<Date>, Option<Date>)> {
 }
 
 fn number(digits: &[u8]) -> Option<i16> {
-    ((1..=4).contains(&digits.len()) && digits.iter().all(u8::is_ascii_digit))
-        .then(|| digits.iter().fold(0, |number, digit| number * 10 + i16::from(digit - b'0')))
+    ((1..=4).contains(&digits.len()) && digits.iter().all(u8::is_ascii_digit)).then(|| {
+        digits
+            .iter()
+            .fold(0, |number, digit| number * 10 + i16::from(digit - b'0'))
+    })
 }

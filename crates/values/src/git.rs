@@ -38,7 +38,11 @@ fn linked_git_dir(folder: &Path) -> Option<PathBuf> {
 }
 
 fn checkout_of(common_dir: PathBuf) -> Option<PathBuf> {
-    if common_dir.ends_with(".git") { common_dir.parent().map(Path::to_owned) } else { Some(common_dir) }
+    if common_dir.ends_with(".git") {
+        common_dir.parent().map(Path::to_owned)
+    } else {
+        Some(common_dir)
+    }
 }
 
 /// Reads a file that holds `prefix` and a path, which may be relative to `folder`.
@@ -71,7 +75,12 @@ impl Index {
         let bytes = fs::read(Some(file).filter(|file| file.is_file())?).ok()?;
         let is_plain = bytes.starts_with(b"DIRC\0\0\0\x02") || bytes.starts_with(b"DIRC\0\0\0\x03");
         let mut beside = fs::read_dir(git_dir).ok()?.flatten();
-        let is_split = beside.any(|entry| entry.file_name().to_string_lossy().starts_with("sharedindex."));
+        let is_split = beside.any(|entry| {
+            entry
+                .file_name()
+                .to_string_lossy()
+                .starts_with("sharedindex.")
+        });
         (is_plain && !is_split).then_some(Self(bytes))
     }
 
@@ -79,7 +88,9 @@ impl Index {
     pub fn may_hold(&self, path: &str) -> bool {
         let entry = format!("{path}\0");
         // `a/.env` is not `.env`. Before a whole path comes the low byte of its length, or the byte of its flags.
-        let is_whole = |at: usize| at.checked_sub(1).and_then(|before| self.0.get(before)) != Some(&b'/');
-        memchr::memmem::find_iter(&self.0, &entry).any(|at| is_whole(at) || path.len() % 256 == usize::from(b'/'))
+        let is_whole =
+            |at: usize| at.checked_sub(1).and_then(|before| self.0.get(before)) != Some(&b'/');
+        memchr::memmem::find_iter(&self.0, &entry)
+            .any(|at| is_whole(at) || path.len() % 256 == usize::from(b'/'))
     }
 }

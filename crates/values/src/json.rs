@@ -26,17 +26,36 @@ impl SyntaxError {
     /// Words serde_json's error about a text, for a reader that builds no [`Document`].
     pub fn new(text: &str, error: &serde_json::Error) -> Self {
         let (line, column) = (error.line(), error.column().max(1));
-        let start: usize = text.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();
-        let (offset, described) = (text.floor_char_boundary(start + column - 1), error.to_string());
-        let rest = text.get(offset..).filter(|_| error.is_syntax()).unwrap_or_default();
+        let start: usize = text
+            .split_inclusive('\n')
+            .take(line.saturating_sub(1))
+            .map(str::len)
+            .sum();
+        let (offset, described) = (
+            text.floor_char_boundary(start + column - 1),
+            error.to_string(),
+        );
+        let rest = text
+            .get(offset..)
+            .filter(|_| error.is_syntax())
+            .unwrap_or_default();
         let message = slip::at(rest).unwrap_or_else(|| match () {
             () if text.trim_ascii().is_empty() => "no text",
             () if described.starts_with("recursion limit") => "more than 127 levels of nesting",
-            () if ["//", "/*", "#"].iter().any(|mark| rest.starts_with(mark)) => "a comment is not allowed",
+            () if ["//", "/*", "#"].iter().any(|mark| rest.starts_with(mark)) => {
+                "a comment is not allowed"
+            }
             () if rest.starts_with('\'') => "a single quote in place of a double one",
-            () => described.rsplit_once(" at line ").map_or(&*described, |(message, _)| message),
+            () => described
+                .rsplit_once(" at line ")
+                .map_or(&*described, |(message, _)| message),
         });
-        Self { message: message.to_owned(), line, column, offset }
+        Self {
+            message: message.to_owned(),
+            line,
+            column,
+            offset,
+        }
     }
 }
 
@@ -52,7 +71,11 @@ impl<'a> Document<'a> {
     /// Parses a text.
     pub fn parse(text: &'a str) -> Result<Self, SyntaxError> {
         let value = serde_json::from_str(text).map_err(|error| SyntaxError::new(text, &error))?;
-        Ok(Self { text, value, tree: OnceCell::new() })
+        Ok(Self {
+            text,
+            value,
+            tree: OnceCell::new(),
+        })
     }
 
     /// The value.
@@ -69,12 +92,16 @@ impl<'a> Document<'a> {
             (start, value) = match value {
                 // Of two equal keys, the last is the one that `value` holds.
                 ast::Value::Object(object) => {
-                    let property = object.properties.iter().rfind(|property| property.name.as_str() == step)?;
+                    let property = object
+                        .properties
+                        .iter()
+                        .rfind(|property| property.name.as_str() == step)?;
                     (property.start(), &property.value)
                 }
-                ast::Value::Array(array) => {
-                    array.elements.get(step.parse::<usize>().ok()?).map(|item| (item.start(), item))?
-                }
+                ast::Value::Array(array) => array
+                    .elements
+                    .get(step.parse::<usize>().ok()?)
+                    .map(|item| (item.start(), item))?,
                 _ => return None,
             };
         }
@@ -91,7 +118,13 @@ impl<'a> Document<'a> {
     }
 
     fn tree(&self) -> Option<&ast::Value<'a>> {
-        self.tree.get_or_init(|| parse_to_ast(self.text, &Default::default(), &Default::default()).ok()?.value).as_ref()
+        self.tree
+            .get_or_init(|| {
+                parse_to_ast(self.text, &Default::default(), &Default::default())
+                    .ok()?
+                    .value
+            })
+            .as_ref()
     }
 }
 

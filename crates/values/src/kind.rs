@@ -33,12 +33,24 @@ pub enum FileKind {
 impl FileKind {
     /// Recognises a file by its first bytes; some kilobytes are enough. `None` means text.
     pub fn of(head: &[u8]) -> Option<Self> {
-        let holds = |within: usize, mark: &[u8]| head.windows(mark.len()).take(within).any(|window| window == mark);
+        let holds = |within: usize, mark: &[u8]| {
+            head.windows(mark.len())
+                .take(within)
+                .any(|window| window == mark)
+        };
         let starts = |marks: &[&[u8]]| marks.iter().any(|mark| head.starts_with(mark));
         if starts(&[b"PK\x03\x04", b"PK\x05\x06"]) {
-            let members: [(&[u8], Self); 3] =
-                [(b"opendocument.spreadsheet", Self::Ods), (b"word/", Self::Docx), (b"xl/", Self::Xlsx)];
-            return Some(members.iter().find(|(name, _)| holds(usize::MAX, name)).map_or(Self::Zip, |(_, kind)| *kind));
+            let members: [(&[u8], Self); 3] = [
+                (b"opendocument.spreadsheet", Self::Ods),
+                (b"word/", Self::Docx),
+                (b"xl/", Self::Xlsx),
+            ];
+            return Some(
+                members
+                    .iter()
+                    .find(|(name, _)| holds(usize::MAX, name))
+                    .map_or(Self::Zip, |(_, kind)| *kind),
+            );
         }
         match () {
             // A few stray bytes before the signature are common, and readers accept them.
@@ -46,7 +58,17 @@ impl FileKind {
             () if starts(&[b"\xd0\xcf\x11\xe0"]) => Some(Self::LegacyOffice),
             () if starts(&[b"{\\rtf"]) => Some(Self::Rtf),
             () if starts(&[b"\x1f\x8b"]) => Some(Self::Gzip),
-            () if starts(&[b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"II*\0", b"MM\0*"]) => Some(Self::Image),
+            () if starts(&[
+                b"\x89PNG",
+                b"\xff\xd8\xff",
+                b"GIF87a",
+                b"GIF89a",
+                b"II*\0",
+                b"MM\0*",
+            ]) =>
+            {
+                Some(Self::Image)
+            }
             () if starts(&[b"\xff\xfe\0\0", b"\0\0\xfe\xff"]) => Some(Self::Utf32),
             () if text::utf16(head).is_none() && is_noise(head) => Some(Self::Binary),
             () => None,
@@ -56,8 +78,12 @@ impl FileKind {
 
 /// Random bytes are about one tenth control characters. NUL is left out, since some exports pad with it.
 fn is_noise(head: &[u8]) -> bool {
-    let controls = head.iter().filter(|byte| matches!(byte, 1..=8 | 14..=26 | 28..=31)).count();
-    controls > 2 && controls * 32 > head.len() || head.len() > 2 && head.iter().all(|byte| *byte == 0)
+    let controls = head
+        .iter()
+        .filter(|byte| matches!(byte, 1..=8 | 14..=26 | 28..=31))
+        .count();
+    controls > 2 && controls * 32 > head.len()
+        || head.len() > 2 && head.iter().all(|byte| *byte == 0)
 }
 
 /// With its article: "an Excel workbook (xlsx)".

@@ -13,6 +13,8 @@ pub fn optional<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Str
         Value::String(text) if text.len() <= LONGEST => {
             Ok(Some(text.trim().to_owned()).filter(|text| !text.is_empty()))
         }
-        _ => Err(Error::custom(format!("a name of at most {LONGEST} bytes is needed"))),
+        _ => Err(Error::custom(format!(
+            "a name of at most {LONGEST} bytes is needed"
+        ))),
     }
 }

@@ -3,7 +3,9 @@
 /// The slip that `rest` begins with.
 pub(crate) fn at(rest: &str) -> Option<&'static str> {
     match rest.chars().next()? {
-        '“' | '”' | '„' | '‘' | '’' | '«' | '»' => Some("a curly quote in place of a straight one"),
+        '“' | '”' | '„' | '‘' | '’' | '«' | '»' => {
+            Some("a curly quote in place of a straight one")
+        }
         '\u{a0}' | '\u{202f}' => Some("a no-break space in place of a plain one"),
         '`' if rest.starts_with("```") => Some("a Markdown code fence"),
         _ => None,

@@ -20,9 +20,14 @@ pub fn lower_bound(successes: u64, trials: u64) -> f64 {
     if successes == 0 || successes > trials {
         return 0.0;
     }
-    let log_ways: f64 = (successes..trials).map(|k| ((k + 1) as f64 / (trials - k) as f64).ln()).sum();
+    let log_ways: f64 = (successes..trials)
+        .map(|k| ((k + 1) as f64 / (trials - k) as f64).ln())
+        .sum();
     let chance_of_as_many = |rate: f64| {
-        let first = (log_ways + successes as f64 * rate.ln() + (trials - successes) as f64 * (-rate).ln_1p()).exp();
+        let first = (log_ways
+            + successes as f64 * rate.ln()
+            + (trials - successes) as f64 * (-rate).ln_1p())
+        .exp();
         let next = |term: &mut f64, k: u64| {
             *term *= (trials - k) as f64 / (k + 1) as f64 * rate / (1.0 - rate);
             Some(*term)
@@ -32,7 +37,11 @@ pub fn lower_bound(successes: u64, trials: u64) -> f64 {
     let (mut low, mut high) = (0.0, successes as f64 / trials as f64);
     for _ in 0..50 {
         let middle = f64::midpoint(low, high);
-        *(if chance_of_as_many(middle) < RISK { &mut low } else { &mut high }) = middle;
+        *(if chance_of_as_many(middle) < RISK {
+            &mut low
+        } else {
+            &mut high
+        }) = middle;
     }
     low
 }

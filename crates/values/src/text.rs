@@ -28,7 +28,10 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, NotText> {
         return Ok(order.encoding().decode_with_bom_removal(bytes).0);
     }
     let bytes = without_bom(bytes);
-    Ok(str::from_utf8(bytes).map_or_else(|_| WINDOWS_1252.decode_without_bom_handling(bytes).0, Cow::Borrowed))
+    Ok(str::from_utf8(bytes).map_or_else(
+        |_| WINDOWS_1252.decode_without_bom_handling(bytes).0,
+        Cow::Borrowed,
+    ))
 }
 
 /// The bytes after the UTF-8 byte-order marks that begin them. Some tools add one on each save.
@@ -60,7 +63,9 @@ impl ByteOrder {
 /// Recognises UTF-16 by its mark, or by the NUL that Latin text has in every other byte.
 pub fn utf16(head: &[u8]) -> Option<ByteOrder> {
     let (pairs, _) = head.as_chunks::<2>();
-    let mostly = |latin: fn(&[u8; 2]) -> bool| pairs.iter().filter(|pair| latin(pair)).count() * 4 > pairs.len() * 3;
+    let mostly = |latin: fn(&[u8; 2]) -> bool| {
+        pairs.iter().filter(|pair| latin(pair)).count() * 4 > pairs.len() * 3
+    };
     match head {
         [0xff, 0xfe, ..] => Some(ByteOrder::Little),
         [0xfe, 0xff, ..] => Some(ByteOrder::Big),

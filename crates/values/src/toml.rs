@@ -8,7 +8,8 @@ use toml::{
 
 use crate::slip;
 
-const WINDOWS_PATH: &str = "a backslash between double quotes is an escape; put a Windows path in single quotes";
+const WINDOWS_PATH: &str =
+    "a backslash between double quotes is an escape; put a Windows path in single quotes";
 
 /// The text is not TOML.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -41,12 +42,23 @@ impl<'a> Document<'a> {
             }
         };
         let tree = DeTable::parse(text).map_err(located)?;
-        if let Some(offset) = tree.get_ref().values().find_map(|value| mangled_path(text, value)) {
-            return Err(SyntaxError { message: WINDOWS_PATH.to_owned(), line: line_at(text, offset) });
+        if let Some(offset) = tree
+            .get_ref()
+            .values()
+            .find_map(|value| mangled_path(text, value))
+        {
+            return Err(SyntaxError {
+                message: WINDOWS_PATH.to_owned(),
+                line: line_at(text, offset),
+            });
         }
         let value = to_json(toml::Value::Table(text.parse().map_err(located)?));
         let breaks = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
-        Ok(Self { breaks, tree: Spanned::new(tree.span(), DeValue::Table(tree.into_inner())), value })
+        Ok(Self {
+            breaks,
+            tree: Spanned::new(tree.span(), DeValue::Table(tree.into_inner())),
+            value,
+        })
     }
 
     /// The value, an object.
@@ -59,7 +71,12 @@ impl<'a> Document<'a> {
         let mut value = &self.tree;
         for step in path.iter().map(AsRef::as_ref) {
             let inner = value.get_ref();
-            let Some(next) = inner.get(step).or_else(|| inner.get(step.parse::<usize>().ok()?)) else { break };
+            let Some(next) = inner
+                .get(step)
+                .or_else(|| inner.get(step.parse::<usize>().ok()?))
+            else {
+                break;
+            };
             value = next;
         }
         1 + self.breaks.partition_point(|at| *at < value.span().start)
@@ -74,16 +91,30 @@ fn slip(text: &str, offset: usize) -> Option<&'static str> {
     let word = rest.split(|c: char| !c.is_ascii_alphabetic()).next()?;
     let is_bare = before.trim_end().ends_with('=')
         && !word.is_empty()
-        && !["true", "false"].iter().any(|truth| word.eq_ignore_ascii_case(truth));
-    let is_escape =
-        before.contains('"') && before.trim_end_matches(|c: char| c.is_ascii_alphanumeric()).ends_with('\\');
-    let in_key = || line.get(line.find(|c: char| !c.is_ascii()).filter(|at| Some(*at) < line.find(['=', '\n']))?..);
-    slip::at(rest).or_else(|| slip::at(line)).or_else(|| slip::at(in_key()?)).or(match () {
-        () if is_escape => Some(WINDOWS_PATH),
-        () if is_bare => Some("a text needs quotes around it"),
-        () if line.starts_with("//") || line.starts_with(';') => Some("a comment begins with `#`"),
-        () => None,
-    })
+        && !["true", "false"]
+            .iter()
+            .any(|truth| word.eq_ignore_ascii_case(truth));
+    let is_escape = before.contains('"')
+        && before
+            .trim_end_matches(|c: char| c.is_ascii_alphanumeric())
+            .ends_with('\\');
+    let in_key = || {
+        line.get(
+            line.find(|c: char| !c.is_ascii())
+                .filter(|at| Some(*at) < line.find(['=', '\n']))?..,
+        )
+    };
+    slip::at(rest)
+        .or_else(|| slip::at(line))
+        .or_else(|| slip::at(in_key()?))
+        .or(match () {
+            () if is_escape => Some(WINDOWS_PATH),
+            () if is_bare => Some("a text needs quotes around it"),
+            () if line.starts_with("//") || line.starts_with(';') => {
+                Some("a comment begins with `#`")
+            }
+            () => None,
+        })
 }
 
 /// Where a path such as `"C:\temp\new.db"` stands. It is valid TOML, and holds a tab and a line feed.
@@ -94,14 +125,20 @@ fn mangled_path(text: &str, value: &Spanned<DeValue<'_>>) -> Option<usize> {
         _ => match text.get(value.span())?.as_bytes() {
             [b'"', b'A'..=b'Z' | b'a'..=b'z', b':', b'\\', escape, ..]
             | [b'"', b'.', b'.', b'\\', escape, ..]
-            | [b'"', b'.', b'\\', escape, ..] => b"befnrt".contains(escape).then(|| value.span().start),
+            | [b'"', b'.', b'\\', escape, ..] => {
+                b"befnrt".contains(escape).then(|| value.span().start)
+            }
             _ => None,
         },
     }
 }
 
 fn line_at(text: &str, offset: usize) -> usize {
-    1 + text.bytes().take(offset).filter(|byte| *byte == b'\n').count()
+    1 + text
+        .bytes()
+        .take(offset)
+        .filter(|byte| *byte == b'\n')
+        .count()
 }
 
 fn to_json(value: toml::Value) -> Value {
@@ -112,6 +149,9 @@ fn to_json(value: toml::Value) -> Value {
         toml::Value::Boolean(truth) => truth.into(),
         toml::Value::Datetime(date) => date.to_string().into(),
         toml::Value::Array(items) => items.into_iter().map(to_json).collect(),
-        toml::Value::Table(table) => table.into_iter().map(|(key, value)| (key, to_json(value))).collect(),
+        toml::Value::Table(table) => table
+            .into_iter()
+            .map(|(key, value)| (key, to_json(value)))
+            .collect(),
     }
 }

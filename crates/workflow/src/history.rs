@@ -106,7 +106,9 @@ impl History {
                 self.project = project_id;
                 self.is_erased = stored.erased;
             }
-            WorkflowEvent::StageCompletedEvent(completed) => drop(self.finished_at.insert(completed.stage, stored.at)),
+            WorkflowEvent::StageCompletedEvent(completed) => {
+                drop(self.finished_at.insert(completed.stage, stored.at))
+            }
             _ => {}
         }
         Ok(())
@@ -114,10 +116,22 @@ impl History {
 
     pub(crate) fn apply(&mut self, event: WorkflowEvent) {
         match event {
-            WorkflowEvent::WorkflowStartedEvent { run, workflow, inputs, hold, .. } => {
+            WorkflowEvent::WorkflowStartedEvent {
+                run,
+                workflow,
+                inputs,
+                hold,
+                ..
+            } => {
                 let began_in_format_1 = hold.is_none();
-                *self =
-                    Self { workflow: Some(workflow), began_in_format_1, runner: run, hold, inputs, ..Self::default() };
+                *self = Self {
+                    workflow: Some(workflow),
+                    began_in_format_1,
+                    runner: run,
+                    hold,
+                    inputs,
+                    ..Self::default()
+                };
             }
             WorkflowEvent::WorkflowResumedEvent { run, hold } => {
                 self.runner = run;
@@ -128,13 +142,20 @@ impl History {
                 self.has_written_once |= started.approved_write && started.repeat != Repeat::Freely;
                 let id = format!("{}/{}", self.runner, started.attempt);
                 let current = self.at(&started.stage);
-                current.latest = Some(Latest { id, started, progress: Progress::Running, took_effect: None });
+                current.latest = Some(Latest {
+                    id,
+                    started,
+                    progress: Progress::Running,
+                    took_effect: None,
+                });
                 current.is_unjudged = false;
                 current.output = None;
                 current.has_failed = false;
                 current.is_paused = false;
             }
-            WorkflowEvent::StageInterruptedEvent { stage } => self.at(&stage).advance(Progress::CutOff),
+            WorkflowEvent::StageInterruptedEvent { stage } => {
+                self.at(&stage).advance(Progress::CutOff)
+            }
             WorkflowEvent::StageResolvedEvent { stage, took_effect } => {
                 let current = self.at(&stage);
                 current.is_unjudged = false;
@@ -142,12 +163,25 @@ impl History {
                     latest.took_effect = Some(took_effect);
                 }
             }
-            WorkflowEvent::ArtifactCreatedEvent { stage, output, .. } => self.at(&stage).done(Some(output)),
+            WorkflowEvent::ArtifactCreatedEvent { stage, output, .. } => {
+                self.at(&stage).done(Some(output))
+            }
             WorkflowEvent::StageRanEvent { stage, .. } => self.at(&stage).done(None),
-            WorkflowEvent::AttemptFailedEvent { stage, attempt, feedback } => {
+            WorkflowEvent::AttemptFailedEvent {
+                stage,
+                attempt,
+                feedback,
+            } => {
                 let current = self.at(&stage);
-                let rejected = current.output.as_ref().and_then(|output| output.content.clone());
-                current.failed = Attempt { number: attempt, feedback: Some(feedback), rejected };
+                let rejected = current
+                    .output
+                    .as_ref()
+                    .and_then(|output| output.content.clone());
+                current.failed = Attempt {
+                    number: attempt,
+                    feedback: Some(feedback),
+                    rejected,
+                };
                 current.is_unjudged = false;
                 current.advance(Progress::Refused);
             }
@@ -178,7 +212,10 @@ impl History {
     /// What was known of a stage does not pass to another that has taken its place in the file.
     fn at(&mut self, stage: &str) -> &mut Current {
         if self.current.stage != stage {
-            self.current = Current { stage: stage.to_owned(), ..Current::default() };
+            self.current = Current {
+                stage: stage.to_owned(),
+                ..Current::default()
+            };
         }
         &mut self.current
     }
@@ -191,7 +228,9 @@ impl History {
                 Progress::Done => !self.current.is_paused,
                 Progress::Broken | Progress::Refused => false,
             };
-            if latest.is_in_doubt() || latest.started.approved_write && is_unchecked && latest.took_effect.is_none() {
+            if latest.is_in_doubt()
+                || latest.started.approved_write && is_unchecked && latest.took_effect.is_none()
+            {
                 return EffectStatus::Unknown;
             }
             match latest.took_effect {

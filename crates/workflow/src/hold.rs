@@ -43,7 +43,11 @@ impl Hold {
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
         let folder = builder.tempdir().map_err(cannot_write)?.keep();
-        let mut hold = Self { folder, lock: None, is_in_stage: false };
+        let mut hold = Self {
+            folder,
+            lock: None,
+            is_in_stage: false,
+        };
         hold.lock = Some(Lock::take(&hold.folder.join(RUNNER)).map_err(cannot_write)?);
         drop(hold.command_lock()?);
         Ok(hold)
@@ -51,7 +55,11 @@ impl Hold {
 
     /// The runner's id, which is as unique as its folder.
     pub(crate) fn id(&self) -> String {
-        self.folder.file_name().unwrap_or_default().to_string_lossy().into_owned()
+        self.folder
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned()
     }
 
     pub(crate) fn folder(&self) -> &Path {
@@ -75,7 +83,10 @@ impl Drop for Hold {
 
 impl Holder {
     pub(crate) fn of(folder: &Path) -> Self {
-        match (Lock::is_held(&folder.join(RUNNER)), Lock::is_held(&folder.join(COMMAND))) {
+        match (
+            Lock::is_held(&folder.join(RUNNER)),
+            Lock::is_held(&folder.join(COMMAND)),
+        ) {
             (Ok(true), _) => Self::Alive,
             (Ok(false), Ok(true)) => Self::Orphan,
             (Ok(false), Ok(false)) => Self::Dead,
@@ -86,12 +97,18 @@ impl Holder {
 
 /// Removes what a dead runner left. The path comes from the log, so it must look like one of ours.
 pub(crate) fn clear_away(folder: &Path) {
-    let is_ours = folder.file_name().and_then(|name| name.to_str()).is_some_and(|name| name.starts_with(PREFIX));
+    let is_ours = folder
+        .file_name()
+        .and_then(|name| name.to_str())
+        .is_some_and(|name| name.starts_with(PREFIX));
     if is_ours && Holder::of(folder) == Holder::Dead {
         fs::remove_dir_all(folder).ok();
     }
 }
 
 pub(crate) fn cannot_write(error: io::Error) -> GateError {
-    GateError::Unavailable(format!("cannot write the run's files in {}: {error}", std::env::temp_dir().display()))
+    GateError::Unavailable(format!(
+        "cannot write the run's files in {}: {error}",
+        std::env::temp_dir().display()
+    ))
 }

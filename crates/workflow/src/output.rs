@@ -22,7 +22,12 @@ const OVERLAP_BYTES: usize = 16 << 10;
 
 impl Runner<'_> {
     /// A small output must be text, and becomes UTF-8. A large one stays as it was printed. Neither keeps a key.
-    pub(crate) fn artifact_of(&self, name: &str, printed: &Artifact, scratch: &Scratch) -> Result<Artifact, GateError> {
+    pub(crate) fn artifact_of(
+        &self,
+        name: &str,
+        printed: &Artifact,
+        scratch: &Scratch,
+    ) -> Result<Artifact, GateError> {
         if printed.size()? <= MOST_TEXT_BYTES {
             let bytes = printed.read(MOST_TEXT_BYTES)?;
             let text = text::decode(&bytes).map_err(|error| {
@@ -31,12 +36,17 @@ impl Runner<'_> {
             return Ok(Artifact::from_bytes(name, self.without_key(&text)));
         }
         let (path, file) = scratch.create(name)?;
-        copy_redacted(printed.open(0)?, file, |text| self.without_key(text)).map_err(cannot_write)?;
+        copy_redacted(printed.open(0)?, file, |text| self.without_key(text))
+            .map_err(cannot_write)?;
         Ok(Artifact::from_path(path).named(name))
     }
 }
 
-fn copy_redacted(mut from: impl Read, mut to: impl Write, redact: impl Fn(&str) -> String) -> io::Result<()> {
+fn copy_redacted(
+    mut from: impl Read,
+    mut to: impl Write,
+    redact: impl Fn(&str) -> String,
+) -> io::Result<()> {
     let mut pending = Vec::new();
     while from.by_ref().take(CHUNK_BYTES).read_to_end(&mut pending)? > 0 {
         let mut redacted = Vec::with_capacity(pending.len());
@@ -58,7 +68,11 @@ impl Output {
         if content.is_none() {
             engine.store_artifact(&pinned.artifact).await?;
         }
-        Ok(Self { artifact: pinned.artifact.name().to_owned(), digest: pinned.digest, content })
+        Ok(Self {
+            artifact: pinned.artifact.name().to_owned(),
+            digest: pinned.digest,
+            content,
+        })
     }
 
     pub(crate) async fn open(&self, engine: &Engine) -> Result<Option<Artifact>, GateError> {
@@ -79,8 +93,14 @@ mod tests {
             let padding = "x".repeat(before);
             let printed = [padding.as_bytes(), "clé-secrète".as_bytes(), b"\xff."].concat();
             let mut kept = Vec::new();
-            copy_redacted(printed.as_slice(), &mut kept, |text| text.replace("clé-secrète", "[key]")).unwrap();
-            assert!(kept == [padding.as_bytes(), b"[key]\xff."].concat(), "after {before} bytes");
+            copy_redacted(printed.as_slice(), &mut kept, |text| {
+                text.replace("clé-secrète", "[key]")
+            })
+            .unwrap();
+            assert!(
+                kept == [padding.as_bytes(), b"[key]\xff."].concat(),
+                "after {before} bytes"
+            );
         }
     }
 }

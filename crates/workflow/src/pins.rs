@@ -32,7 +32,14 @@ impl Pins {
         let mut pins = Self::default();
         for (name, path) in inputs {
             if let Some(input) = history.inputs.get(name) {
-                pins.0.insert(path.clone(), Pin { digest: input.digest, is_approved: false, is_released: false });
+                pins.0.insert(
+                    path.clone(),
+                    Pin {
+                        digest: input.digest,
+                        is_approved: false,
+                        is_released: false,
+                    },
+                );
             }
         }
         for (stage, completed) in workflow.stages.iter().zip(&history.finished) {
@@ -42,11 +49,20 @@ impl Pins {
                 let is_approved = stage.approves(name);
                 // Only another approval replaces what a person has approved.
                 if is_approved || !pins.0.get(&path).is_some_and(|pin| pin.is_approved) {
-                    pins.0.insert(path, Pin { digest: *digest, is_approved, is_released: false });
+                    pins.0.insert(
+                        path,
+                        Pin {
+                            digest: *digest,
+                            is_approved,
+                            is_released: false,
+                        },
+                    );
                 }
             }
             for (_, path) in inputs.iter().filter(|(name, _)| stage.approves(name)) {
-                pins.0.entry(path.clone()).and_modify(|pin| pin.is_approved = true);
+                pins.0
+                    .entry(path.clone())
+                    .and_modify(|pin| pin.is_approved = true);
             }
         }
         if let Some(stage) = workflow.stages.get(history.finished.len())
@@ -59,7 +75,9 @@ impl Pins {
 
     fn release(&mut self, workflow: &Workflow, stage: &Stage) {
         for name in &stage.writes {
-            self.0.entry(workflow.folder.join(name)).and_modify(|pin| pin.is_released = true);
+            self.0
+                .entry(workflow.folder.join(name))
+                .and_modify(|pin| pin.is_released = true);
         }
     }
 
@@ -78,8 +96,17 @@ impl Pins {
     }
 
     /// An input keeps its first bytes, so no command gets it once a person has approved others in its file.
-    pub(crate) fn verify_input(&self, name: &str, path: &Path, first: Digest) -> Result<(), GateError> {
-        if self.0.get(path).is_some_and(|pin| pin.is_approved && pin.digest != first) {
+    pub(crate) fn verify_input(
+        &self,
+        name: &str,
+        path: &Path,
+        first: Digest,
+    ) -> Result<(), GateError> {
+        if self
+            .0
+            .get(path)
+            .is_some_and(|pin| pin.is_approved && pin.digest != first)
+        {
             return Err(GateError::Input(format!(
                 "the input `{name}` holds what {} held before it was changed and approved; have the stage that changes \
                  it produce an artifact, and approve that",
@@ -91,7 +118,11 @@ impl Pins {
 
     /// A file that changed while the command ran may have been read either way. One that has gone was not.
     pub(crate) fn verify_after_command(&self) -> Result<(), GateError> {
-        for (path, pin) in self.0.iter().filter(|(path, pin)| !pin.is_released && path.exists()) {
+        for (path, pin) in self
+            .0
+            .iter()
+            .filter(|(path, pin)| !pin.is_released && path.exists())
+        {
             pin.verify(path, digest_of(&Artifact::from_path(path)).ok())?;
         }
         Ok(())
@@ -133,7 +164,10 @@ fn digest_within(artifact: &Artifact, depth: usize) -> Result<Digest, GateError>
         return artifact.digest();
     }
     let Some(depth) = depth.checked_sub(1) else {
-        return Err(GateError::Limit(format!("{} lies more than {DEEPEST_FOLDER} folders deep", artifact.name())));
+        return Err(GateError::Limit(format!(
+            "{} lies more than {DEEPEST_FOLDER} folders deep",
+            artifact.name()
+        )));
     };
     let mut digest = Digest::of("folder");
     for entry in artifact.files()? {

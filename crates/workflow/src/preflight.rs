@@ -26,8 +26,14 @@ impl Runner<'_> {
         for stage in stages {
             if let Some(command) = self.command_of(stage) {
                 self.find_program(command, &foreseen, &mut mistakes);
-                let script = |word| load::read_text(&self.workflow.folder.join(word)).unwrap_or_default();
-                foreseen.extend(command.value.iter().map(|word| format!("{word}\n{}\n", script(word))));
+                let script =
+                    |word| load::read_text(&self.workflow.folder.join(word)).unwrap_or_default();
+                foreseen.extend(
+                    command
+                        .value
+                        .iter()
+                        .map(|word| format!("{word}\n{}\n", script(word))),
+                );
             } else if let Work::Prompt { template, .. } = &stage.work {
                 mistakes.or(template.line, self.find_model());
             }
@@ -43,29 +49,55 @@ impl Runner<'_> {
     }
 
     fn find_model(&self) -> Result<(), String> {
-        let chat =
-            self.chat.as_ref().ok_or("the stage needs a model: set `chat.url`, or give it a `scripted` command")?;
+        let chat = self
+            .chat
+            .as_ref()
+            .ok_or("the stage needs a model: set `chat.url`, or give it a `scripted` command")?;
         chat.validate().map_err(|error| error.to_string())
     }
 
-    fn find_gate_inputs(&self, stage: &Stage, given: &BTreeSet<&str>, foreseen: &str, mistakes: &mut Mistakes) {
+    fn find_gate_inputs(
+        &self,
+        stage: &Stage,
+        given: &BTreeSet<&str>,
+        foreseen: &str,
+        mistakes: &mut Mistakes,
+    ) {
         let exists = |name: &str| {
-            given.contains(name) || self.workflow.folder.join(name).exists() || is_foreseen(name, foreseen, stage)
+            given.contains(name)
+                || self.workflow.folder.join(name).exists()
+                || is_foreseen(name, foreseen, stage)
         };
         for entry in &stage.gates {
             let check = self.check(entry, &Artifacts::new());
-            mistakes.or(entry.line, check.and_then(|check| check.validate(self.engine.registry())));
-            for (_, Placed { value: name, line }) in entry.inputs.iter().filter(|(_, name)| !exists(&name.value)) {
+            mistakes.or(
+                entry.line,
+                check.and_then(|check| check.validate(self.engine.registry())),
+            );
+            for (_, Placed { value: name, line }) in
+                entry.inputs.iter().filter(|(_, name)| !exists(&name.value))
+            {
                 let fault = "is no input, no artifact so far, and no file that exists or that a stage `writes`";
-                mistakes.add(*line, format!("`{name}` {fault}; {}", did_you_mean(name, given.iter().copied())));
+                mistakes.add(
+                    *line,
+                    format!(
+                        "`{name}` {fault}; {}",
+                        did_you_mean(name, given.iter().copied())
+                    ),
+                );
             }
         }
     }
 
     fn find_program(&self, command: &Placed<Vec<String>>, foreseen: &str, mistakes: &mut Mistakes) {
-        let Some(program) = command.value.first() else { return };
+        let Some(program) = command.value.first() else {
+            return;
+        };
         let is_found = match program.contains(['/', '\\']) {
-            true => self.workflow.folder.join(program).is_file() || foreseen.contains(program.trim_start_matches("./")),
+            true => {
+                self.workflow.folder.join(program).is_file()
+                    || foreseen.contains(program.trim_start_matches("./"))
+            }
             // Windows adds extensions of its own.
             false => {
                 cfg!(windows)
@@ -74,21 +106,31 @@ impl Runner<'_> {
             }
         };
         if !is_found {
-            mistakes.add(command.line, format!("the program `{program}` was not found"));
+            mistakes.add(
+                command.line,
+                format!("the program `{program}` was not found"),
+            );
         }
     }
 }
 
 fn find_placeholders(template: &Placed<String>, given: &BTreeSet<&str>, mistakes: &mut Mistakes) {
-    for (_, name) in placeholders(&template.value).filter(|(_, name)| !given.contains(name) && !name.ends_with('?')) {
+    for (_, name) in placeholders(&template.value)
+        .filter(|(_, name)| !given.contains(name) && !name.ends_with('?'))
+    {
         let hint = did_you_mean(name, given.iter().copied());
-        mistakes
-            .add(template.line, format!("the prompt asks for `{name}`, which is no input or earlier artifact; {hint}"));
+        mistakes.add(
+            template.line,
+            format!("the prompt asks for `{name}`, which is no input or earlier artifact; {hint}"),
+        );
     }
 }
 
 fn is_foreseen(name: &str, foreseen: &str, stage: &Stage) -> bool {
-    let file_name = Path::new(name).file_name().and_then(|name| name.to_str()).unwrap_or(name);
+    let file_name = Path::new(name)
+        .file_name()
+        .and_then(|name| name.to_str())
+        .unwrap_or(name);
     // A bare word is more likely a misspelt artifact, and any script might hold it.
     if name.contains(['.', '/']) {
         foreseen.contains(file_name)

@@ -33,7 +33,10 @@ impl<'a> Runner<'a> {
     /// The engine needs a log, and the scope a session.
     pub fn new(workflow: &'a Workflow, engine: &'a Engine, mut scope: Scope) -> Self {
         scope.folder = Some(workflow.folder.clone());
-        let (observer, defaults) = (Box::new(|_: Step<'_>| ()), Box::new(|gate: &str| Ok(Check::new(gate))));
+        let (observer, defaults) = (
+            Box::new(|_: Step<'_>| ()),
+            Box::new(|gate: &str| Ok(Check::new(gate))),
+        );
         Self {
             workflow,
             engine,
@@ -56,7 +59,10 @@ impl<'a> Runner<'a> {
 
     /// Sets the model that prompts are sent to.
     pub fn chat(self, chat: Chat) -> Self {
-        Self { chat: Some(chat), ..self }
+        Self {
+            chat: Some(chat),
+            ..self
+        }
     }
 
     /// Sets a variable for the stages' commands.
@@ -67,27 +73,45 @@ impl<'a> Runner<'a> {
 
     /// Has the finished stages' artifacts written in a folder when the run stops, whatever their size.
     pub fn save(self, folder: impl Into<PathBuf>) -> Self {
-        Self { save: Some(folder.into()), ..self }
+        Self {
+            save: Some(folder.into()),
+            ..self
+        }
     }
 
     /// States that a stage which another machine began has stopped, so that the run need not wait for its time-out.
     pub fn take_over(self) -> Self {
-        Self { takes_over: true, ..self }
+        Self {
+            takes_over: true,
+            ..self
+        }
     }
 
     /// Supplies each gate's settings, which a stage's entry then overrides.
-    pub fn defaults(self, defaults: impl Fn(&str) -> Result<Check, GateError> + Send + Sync + 'a) -> Self {
-        Self { defaults: Box::new(defaults), ..self }
+    pub fn defaults(
+        self,
+        defaults: impl Fn(&str) -> Result<Check, GateError> + Send + Sync + 'a,
+    ) -> Self {
+        Self {
+            defaults: Box::new(defaults),
+            ..self
+        }
     }
 
     /// Listens to the progress.
     pub fn observe(self, observer: impl Fn(Step<'_>) + Send + Sync + 'a) -> Self {
-        Self { observer: Box::new(observer), ..self }
+        Self {
+            observer: Box::new(observer),
+            ..self
+        }
     }
 
     pub(crate) fn session(&self) -> Result<&str, GateError> {
-        let id =
-            self.scope.session.as_deref().ok_or_else(|| GateError::Input("a workflow needs a session".to_owned()))?;
+        let id = self
+            .scope
+            .session
+            .as_deref()
+            .ok_or_else(|| GateError::Input("a workflow needs a session".to_owned()))?;
         gate_engine::Session::validate_id(id).map(|()| id)
     }
 
@@ -99,12 +123,29 @@ impl<'a> Runner<'a> {
 
     /// A gate's input names an artifact, else a file.
     pub(crate) fn check(&self, entry: &GateUse, artifacts: &Artifacts) -> Result<Check, GateError> {
-        let check = entry.mode.into_iter().fold((self.defaults)(&entry.gate)?, Check::mode);
+        let check = entry
+            .mode
+            .into_iter()
+            .fold((self.defaults)(&entry.gate)?, Check::mode);
         let check = entry.timeout.into_iter().fold(check, Check::timeout);
-        let check = entry.severity.iter().fold(check, |check, (rule, severity)| check.severity(rule, *severity));
-        let check = entry.settings.iter().fold(check, |check, (key, value)| check.set(key, value.clone()));
+        let check = entry
+            .severity
+            .iter()
+            .fold(check, |check, (rule, severity)| {
+                check.severity(rule, *severity)
+            });
+        let check = entry
+            .settings
+            .iter()
+            .fold(check, |check, (key, value)| check.set(key, value.clone()));
         Ok(entry.inputs.iter().fold(check, |check, (input, name)| {
-            check.input(input, artifacts.get(&name.value).cloned().unwrap_or_else(|| self.workflow.file(&name.value)))
+            check.input(
+                input,
+                artifacts
+                    .get(&name.value)
+                    .cloned()
+                    .unwrap_or_else(|| self.workflow.file(&name.value)),
+            )
         }))
     }
 }

@@ -29,12 +29,16 @@ pub(crate) struct Pinned {
 
 impl Scratch {
     pub(crate) fn within(hold: &Hold) -> Result<Self, GateError> {
-        tempfile::tempdir_in(hold.folder()).map(Self).map_err(cannot_write)
+        tempfile::tempdir_in(hold.folder())
+            .map(Self)
+            .map_err(cannot_write)
     }
 
     /// A new file. It keeps the last part of `name`, since programs go by a file's ending.
     pub(crate) fn create(&self, name: &str) -> Result<(PathBuf, File), GateError> {
-        let folder = tempfile::tempdir_in(self.0.path()).map_err(cannot_write)?.keep();
+        let folder = tempfile::tempdir_in(self.0.path())
+            .map_err(cannot_write)?
+            .keep();
         let path = folder.join(Path::new(name).file_name().unwrap_or("artifact".as_ref()));
         let file = File::create_new(&path).map_err(cannot_write)?;
         Ok((path, file))
@@ -43,12 +47,20 @@ impl Scratch {
     /// A folder stays where it is. So does a file too large for the log, since a replay must find it by its path.
     pub(crate) fn pin(&self, original: &Artifact) -> Result<Pinned, GateError> {
         if original.path().is_some_and(Path::is_dir) || original.size()? > MAX_ARTIFACT_BYTES {
-            return Ok(Pinned { digest: digest_of(original)?, artifact: original.clone(), is_in_place: true });
+            return Ok(Pinned {
+                digest: digest_of(original)?,
+                artifact: original.clone(),
+                is_in_place: true,
+            });
         }
         let mut content = original.open(0)?;
         let (path, mut file) = self.create(original.name())?;
         io::copy(&mut content, &mut file).map_err(|error| {
-            GateError::Unavailable(format!("cannot copy {} to {}: {error}", original.name(), path.display()))
+            GateError::Unavailable(format!(
+                "cannot copy {} to {}: {error}",
+                original.name(),
+                path.display()
+            ))
         })?;
         Pinned::of(Artifact::from_path(path).named(original.name()))
     }
@@ -56,13 +68,20 @@ impl Scratch {
 
 impl Pinned {
     pub(crate) fn of(artifact: Artifact) -> Result<Self, GateError> {
-        Ok(Self { digest: artifact.digest()?, artifact, is_in_place: false })
+        Ok(Self {
+            digest: artifact.digest()?,
+            artifact,
+            is_in_place: false,
+        })
     }
 
     pub(crate) fn verify(&self) -> Result<(), GateError> {
         if digest_of(&self.artifact).is_ok_and(|digest| digest == self.digest) {
             return Ok(());
         }
-        Err(GateError::Input(format!("`{}` changed while the run was using it", self.artifact.name())))
+        Err(GateError::Input(format!(
+            "`{}` changed while the run was using it",
+            self.artifact.name()
+        )))
     }
 }

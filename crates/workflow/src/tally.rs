@@ -54,7 +54,11 @@ pub(crate) enum Trial {
 
 impl From<Report> for Trial {
     fn from(report: Report) -> Self {
-        report.error.as_ref().map(ToString::to_string).map_or_else(|| Self::Checked(Box::new(report)), Self::Broken)
+        report
+            .error
+            .as_ref()
+            .map(ToString::to_string)
+            .map_or_else(|| Self::Checked(Box::new(report)), Self::Broken)
     }
 }
 
@@ -66,21 +70,30 @@ impl Tally {
         trials: Vec<(String, Trial)>,
         if_none: &str,
     ) -> Result<Self, GateError> {
-        let (tried, mut cut_short, mut misses, mut errors) = (trials.len(), 0, Vec::new(), Vec::new());
+        let (tried, mut cut_short, mut misses, mut errors) =
+            (trials.len(), 0, Vec::new(), Vec::new());
         for (case, trial) in trials {
             match trial {
                 Trial::Checked(report) => misses.extend(Miss::of(case, &report)),
                 Trial::CutShort => {
                     cut_short += 1;
-                    let reasons = vec!["the reply was cut short at the model's token limit".to_owned()];
-                    misses.push(Miss { case, parseable: false, reasons });
+                    let reasons =
+                        vec!["the reply was cut short at the model's token limit".to_owned()];
+                    misses.push(Miss {
+                        case,
+                        parseable: false,
+                        reasons,
+                    });
                 }
                 Trial::Broken(cause) => errors.push(format!("{case}: {cause}")),
             }
         }
         let runs = (tried - errors.len()) as u64;
         if runs == 0 {
-            return Err(errors.into_iter().next().map_or(GateError::Input(if_none.to_owned()), GateError::Unavailable));
+            return Err(errors
+                .into_iter()
+                .next()
+                .map_or(GateError::Input(if_none.to_owned()), GateError::Unavailable));
         }
         let parseable = runs - misses.iter().filter(|miss| !miss.parseable).count() as u64;
         let matching = runs - misses.len() as u64;
@@ -106,9 +119,21 @@ impl Tally {
 
 impl Miss {
     fn of(case: String, report: &Report) -> Option<Self> {
-        let parseable = report.outcome.summary.get("parseable").is_some_and(|parseable| parseable == true);
-        let errors = report.outcome.findings.iter().filter(|finding| finding.severity == Severity::Error);
+        let parseable = report
+            .outcome
+            .summary
+            .get("parseable")
+            .is_some_and(|parseable| parseable == true);
+        let errors = report
+            .outcome
+            .findings
+            .iter()
+            .filter(|finding| finding.severity == Severity::Error);
         let reasons = errors.map(|finding| finding.message.clone()).collect();
-        (!parseable || !report.verdict().proceeds()).then_some(Self { case, parseable, reasons })
+        (!parseable || !report.verdict().proceeds()).then_some(Self {
+            case,
+            parseable,
+            reasons,
+        })
     }
 }

@@ -48,13 +48,18 @@ pub(crate) struct Stage {
 impl Stage {
     /// The artifacts and files that its gates name.
     pub(crate) fn gate_inputs(&self) -> impl Iterator<Item = &str> {
-        self.gates.iter().flat_map(|entry| &entry.inputs).map(|(_, name)| name.value.as_str())
+        self.gates
+            .iter()
+            .flat_map(|entry| &entry.inputs)
+            .map(|(_, name)| name.value.as_str())
     }
 
     /// Whether it puts this artifact or file before a person.
     pub(crate) fn approves(&self, name: &str) -> bool {
         let asking = self.gates.iter().filter(|entry| entry.asks_people);
-        asking.flat_map(|entry| &entry.inputs).any(|(_, given)| given.value == name)
+        asking
+            .flat_map(|entry| &entry.inputs)
+            .any(|(_, given)| given.value == name)
     }
 }
 
@@ -62,7 +67,11 @@ impl Stage {
 pub(crate) enum Work {
     GatesAlone,
     Command(Placed<Vec<String>>),
-    Prompt { template: Placed<String>, schema: Option<Placed<Value>>, scripted: Option<Placed<Vec<String>>> },
+    Prompt {
+        template: Placed<String>,
+        schema: Option<Placed<Value>>,
+        scripted: Option<Placed<Vec<String>>>,
+    },
 }
 
 #[derive(Debug, Clone, Default)]
@@ -102,7 +111,10 @@ impl Workflow {
 
     /// Whether a stage lists this file in `writes`.
     pub(crate) fn is_written(&self, path: &Path) -> bool {
-        self.stages.iter().flat_map(|stage| &stage.writes).any(|name| self.folder.join(name) == path)
+        self.stages
+            .iter()
+            .flat_map(|stage| &stage.writes)
+            .any(|name| self.folder.join(name) == path)
     }
 
     pub(crate) fn stage(&self, name: &str) -> Result<&Stage, GateError> {
@@ -112,7 +124,10 @@ impl Workflow {
                 did_you_mean(name, self.stages.iter().map(|stage| stage.name.as_str()))
             )
         };
-        self.stages.iter().find(|stage| stage.name == name).ok_or_else(|| GateError::Input(unknown()))
+        self.stages
+            .iter()
+            .find(|stage| stage.name == name)
+            .ok_or_else(|| GateError::Input(unknown()))
     }
 }
 
@@ -131,7 +146,14 @@ impl Mistakes {
 
     pub(crate) fn finish(mut self, path: &Path) -> Result<(), WorkflowError> {
         self.0.sort_by_key(|(line, _)| *line);
-        let placed = self.0.iter().map(|(line, message)| format!("{}:{line}: {message}", path.display()));
-        if self.0.is_empty() { Ok(()) } else { Err(WorkflowError::Invalid(placed.collect())) }
+        let placed = self
+            .0
+            .iter()
+            .map(|(line, message)| format!("{}:{line}: {message}", path.display()));
+        if self.0.is_empty() {
+            Ok(())
+        } else {
+            Err(WorkflowError::Invalid(placed.collect()))
+        }
     }
 }

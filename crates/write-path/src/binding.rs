@@ -25,11 +25,17 @@ impl Binding {
     pub fn new<'p>(steps: &[Step<'p>], before: &Snapshot<'p>, after: &Snapshot<'p>) -> Self {
         let (profile, mut binding) = (after.profile, Self::default());
         for (prefix, fields) in &profile.lookups {
-            for (party, field) in
-                after.parties.rows.iter().flat_map(|party| fields.iter().map(move |field| (party, field)))
+            for (party, field) in after
+                .parties
+                .rows
+                .iter()
+                .flat_map(|party| fields.iter().map(move |field| (party, field)))
             {
                 let lookup = format!("{prefix}{}", party.cells.text(field)).to_lowercase();
-                let found = binding.lookups.entry(lookup).or_insert_with(|| Some(party.key.id.clone()));
+                let found = binding
+                    .lookups
+                    .entry(lookup)
+                    .or_insert_with(|| Some(party.key.id.clone()));
                 found.take_if(|id| *id != party.key.id);
             }
         }
@@ -38,9 +44,16 @@ impl Binding {
             Action::CreateParty(key, cells) => Some((key, cells.clone())),
             _ => None,
         });
-        binding.bind(parties.collect(), &before.parties, &after.parties, &[&["name"], &[]]);
+        binding.bind(
+            parties.collect(),
+            &before.parties,
+            &after.parties,
+            &[&["name"], &[]],
+        );
         let invoices = actions().filter_map(|action| match action {
-            Action::Create { key, cells, lines, .. } => {
+            Action::Create {
+                key, cells, lines, ..
+            } => {
                 let mut cells = binding.cells(cells);
                 let credit_note = cells.is("type", &profile.values.credit_note);
                 price(&mut cells, &mut lines.clone(), credit_note, profile);
@@ -55,22 +68,44 @@ impl Binding {
             &["party"],
             &[],
         ];
-        binding.bind(invoices.collect(), &before.invoices, &after.invoices, &rounds);
+        binding.bind(
+            invoices.collect(),
+            &before.invoices,
+            &after.invoices,
+            &rounds,
+        );
         binding
     }
 
     /// Pairs drafts with new records, in order of creation, on fewer fields at each round.
-    fn bind<'p>(&mut self, mut drafts: Vec<Draft<'_, 'p>>, before: &Table<'p>, after: &Table<'p>, rounds: &[&[&str]]) {
-        let mut new = Vec::from_iter(after.rows.iter().filter(|row| before.get(&row.key).is_none()));
+    fn bind<'p>(
+        &mut self,
+        mut drafts: Vec<Draft<'_, 'p>>,
+        before: &Table<'p>,
+        after: &Table<'p>,
+        rounds: &[&[&str]],
+    ) {
+        let mut new = Vec::from_iter(
+            after
+                .rows
+                .iter()
+                .filter(|row| before.get(&row.key).is_none()),
+        );
         new.sort_by_key(|row| (row.key.id.len(), &row.key.id));
         for fields in rounds {
             let mut waiting = HashMap::<_, VecDeque<&Record<'p>>>::new();
             for row in &new {
-                waiting.entry(mark(&row.key, &row.cells, fields)).or_default().push_back(row);
+                waiting
+                    .entry(mark(&row.key, &row.cells, fields))
+                    .or_default()
+                    .push_back(row);
             }
             let mut taken = HashSet::new();
             drafts.retain(|(key, cells)| {
-                let Some(row) = waiting.get_mut(&mark(key, cells, fields)).and_then(VecDeque::pop_front) else {
+                let Some(row) = waiting
+                    .get_mut(&mark(key, cells, fields))
+                    .and_then(VecDeque::pop_front)
+                else {
                     return true;
                 };
                 self.aliases.insert(key.id.clone(), row.key.id.clone());
@@ -82,12 +117,18 @@ impl Binding {
     }
 
     fn id(&self, id: &str) -> String {
-        let found = self.aliases.get(id).or_else(|| self.lookups.get(&id.to_lowercase())?.as_ref());
+        let found = self
+            .aliases
+            .get(id)
+            .or_else(|| self.lookups.get(&id.to_lowercase())?.as_ref());
         found.map_or(id, String::as_str).to_owned()
     }
 
     pub fn key<'p>(&self, key: &Key<'p>) -> Key<'p> {
-        Key { ledger: key.ledger, id: self.id(&key.id) }
+        Key {
+            ledger: key.ledger,
+            id: self.id(&key.id),
+        }
     }
 
     pub fn cells<'p>(&self, cells: &Cells<'p>) -> Cells<'p> {
@@ -102,6 +143,12 @@ impl Binding {
 }
 
 fn mark<'p>(key: &Key<'p>, cells: &Cells<'p>, fields: &[&str]) -> impl Hash + Eq + use<'p> {
-    let value = |name: &&str| cells.0.get(name).filter(|cell| **cell != Cell::Text(String::new())).cloned();
+    let value = |name: &&str| {
+        cells
+            .0
+            .get(name)
+            .filter(|cell| **cell != Cell::Text(String::new()))
+            .cloned()
+    };
     (key.ledger, Vec::from_iter(fields.iter().map(value)))
 }

@@ -46,22 +46,38 @@ pub(crate) enum Cause {
 
 impl<'p> Cells<'p> {
     /// Reads a record of a snapshot.
-    pub fn stored(object: &Map<String, Value>, layout: &'p Layout, zone: &TimeZone) -> Result<Self, Unreadable> {
+    pub fn stored(
+        object: &Map<String, Value>,
+        layout: &'p Layout,
+        zone: &TimeZone,
+    ) -> Result<Self, Unreadable> {
         Self::read(object, layout, zone, false)
     }
 
     /// Reads the body of a write.
-    pub fn sent(object: &Map<String, Value>, layout: &'p Layout, zone: &TimeZone) -> Result<Self, Unreadable> {
+    pub fn sent(
+        object: &Map<String, Value>,
+        layout: &'p Layout,
+        zone: &TimeZone,
+    ) -> Result<Self, Unreadable> {
         Self::read(object, layout, zone, true)
     }
 
-    fn read(object: &Map<String, Value>, layout: &'p Layout, zone: &TimeZone, sent: bool) -> Result<Self, Unreadable> {
+    fn read(
+        object: &Map<String, Value>,
+        layout: &'p Layout,
+        zone: &TimeZone,
+        sent: bool,
+    ) -> Result<Self, Unreadable> {
         let mut cells = BTreeMap::new();
         for (name, field) in &layout.fields {
             let keys = field.sent.iter().filter(|_| sent).chain(&field.keys);
             let present = keys.filter_map(|key| Some((key, object.get(key)?)));
             if let Some((key, value)) = present.min_by_key(|(_, value)| value.is_null()) {
-                cells.insert(name.as_str(), cell(value, field, zone).map_err(|cause| Unreadable(key.clone(), cause))?);
+                cells.insert(
+                    name.as_str(),
+                    cell(value, field, zone).map_err(|cause| Unreadable(key.clone(), cause))?,
+                );
             }
         }
         Ok(Self(cells))
@@ -97,8 +113,14 @@ impl<'p> Cells<'p> {
     }
 
     /// The fields that both records have, with different values. A key that one version lacks is no difference.
-    pub fn differences<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (&'p str, &'a Cell, &'a Cell)> {
-        let shared = self.0.iter().filter_map(|(name, cell)| Some((*name, cell, other.0.get(name)?)));
+    pub fn differences<'a>(
+        &'a self,
+        other: &'a Self,
+    ) -> impl Iterator<Item = (&'p str, &'a Cell, &'a Cell)> {
+        let shared = self
+            .0
+            .iter()
+            .filter_map(|(name, cell)| Some((*name, cell, other.0.get(name)?)));
         shared.filter(|(name, ours, theirs)| *name != "id" && ours != theirs)
     }
 }
@@ -139,18 +161,25 @@ pub(crate) fn is_set(value: &Value) -> bool {
 /// `007` and `7` name one record, and `0` names none.
 pub(crate) fn code(text: &str) -> &str {
     let whole = text.strip_suffix(".0").unwrap_or(text);
-    if whole.bytes().all(|byte| byte.is_ascii_digit()) { whole.trim_start_matches('0') } else { text }
+    if whole.bytes().all(|byte| byte.is_ascii_digit()) {
+        whole.trim_start_matches('0')
+    } else {
+        text
+    }
 }
 
 pub(crate) fn number(text: &str) -> Option<Amount> {
-    Amount::plain(text.as_bytes(), DecimalMark::Point).or_else(|| Amount::read(text, Some(DecimalMark::Point)).ok())
+    Amount::plain(text.as_bytes(), DecimalMark::Point)
+        .or_else(|| Amount::read(text, Some(DecimalMark::Point)).ok())
 }
 
 fn day(text: &str, zone: &TimeZone) -> Result<String, Cause> {
     let text = code(text);
     let date = match text.parse() {
         _ if text.is_empty() => return Ok(String::new()),
-        Ok(seconds) => zone.to_datetime(Timestamp::from_second(seconds).or(Err(Cause::NotADate))?).date(),
+        Ok(seconds) => zone
+            .to_datetime(Timestamp::from_second(seconds).or(Err(Cause::NotADate))?)
+            .date(),
         Err(_) => read_date(text, None).map_err(|error| match error {
             DateError::Ambiguous => Cause::AmbiguousDate,
             _ => Cause::NotADate,
@@ -164,8 +193,12 @@ pub(crate) fn objects<'a>(
     holder: &'a Map<String, Value>,
     key: &str,
 ) -> Result<Vec<&'a Map<String, Value>>, Unreadable> {
-    let Some(list) = holder.get(key).filter(|list| is_set(list)) else { return Ok(Vec::new()) };
-    let objects = list.as_array().and_then(|items| items.iter().map(Value::as_object).collect());
+    let Some(list) = holder.get(key).filter(|list| is_set(list)) else {
+        return Ok(Vec::new());
+    };
+    let objects = list
+        .as_array()
+        .and_then(|items| items.iter().map(Value::as_object).collect());
     objects.ok_or_else(|| Unreadable(key.to_owned(), Cause::NotAListOfObjects))
 }
 
@@ -186,7 +219,9 @@ fn plain(text: &str) -> String {
     ];
     let mut text = text.to_owned();
     if text.contains(['&', '<']) {
-        text = ESCAPES.iter().fold(text, |text, (escape, character)| text.replace(escape, character));
+        text = ESCAPES.iter().fold(text, |text, (escape, character)| {
+            text.replace(escape, character)
+        });
     }
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

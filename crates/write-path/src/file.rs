@@ -27,7 +27,10 @@ impl File {
     fn read(artifact: &Artifact, limit: u64) -> Result<Self, GateError> {
         let name = artifact.name().to_owned();
         match text::decode(&artifact.read(limit)?) {
-            Ok(text) => Ok(Self { name, text: text.into_owned() }),
+            Ok(text) => Ok(Self {
+                name,
+                text: text.into_owned(),
+            }),
             Err(error) => Err(GateError::Input(format!("{name}: {error}"))),
         }
     }

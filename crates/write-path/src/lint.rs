@@ -7,8 +7,8 @@ use gate_core::{Lang, Rule, say};
 use crate::{
     cell::{Cells, cell, is_set},
     gates::manifest::{
-        DETACHES_ORIGINAL, MALFORMED, MANUAL_REF, MUTATES_VALIDATED, PAYS_DRAFT, SKIPS_LOG, UNKNOWN_OPERATION,
-        UNVERIFIED,
+        DETACHES_ORIGINAL, MALFORMED, MANUAL_REF, MUTATES_VALIDATED, PAYS_DRAFT, SKIPS_LOG,
+        UNKNOWN_OPERATION, UNVERIFIED,
     },
     manifest::{Action, Deed, Flaw, Step},
     profile::{Offence, Profile},
@@ -32,8 +32,14 @@ pub(crate) fn lint<'p>(
     profile: &'p Profile,
     lang: Lang,
 ) -> Vec<(&'static Rule, Fault)> {
-    let mut linter =
-        Linter { profile, snapshot, lang, states: HashMap::new(), created: HashMap::new(), found: Vec::new() };
+    let mut linter = Linter {
+        profile,
+        snapshot,
+        lang,
+        states: HashMap::new(),
+        created: HashMap::new(),
+        found: Vec::new(),
+    };
     for step in steps {
         linter.step(step);
     }
@@ -56,26 +62,60 @@ impl<'a, 'p> Linter<'a, 'p> {
         self.forbidden_keys(step);
         match &step.action {
             Err(flaw) => {
-                let rule =
-                    if matches!(flaw, Flaw::Unknown | Flaw::Shapeless) { &UNKNOWN_OPERATION } else { &MALFORMED };
+                let rule = if matches!(flaw, Flaw::Unknown | Flaw::Shapeless) {
+                    &UNKNOWN_OPERATION
+                } else {
+                    &MALFORMED
+                };
                 self.raise(rule, step, "", wording::flaw(flaw, lang));
             }
-            Ok(Action::Nothing | Action::CreateParty(..) | Action::EditParty(..) | Action::Upload { .. }) => {}
-            Ok(Action::Create { key, cells, validate, .. }) => {
+            Ok(
+                Action::Nothing
+                | Action::CreateParty(..)
+                | Action::EditParty(..)
+                | Action::Upload { .. },
+            ) => {}
+            Ok(Action::Create {
+                key,
+                cells,
+                validate,
+                ..
+            }) => {
                 self.manual_number(step, cells.text("number"));
-                self.states.insert(key.clone(), if *validate { State::Sealed } else { State::Draft });
-                let state = if *validate { State::Sealed } else { State::LikelyDraft };
+                self.states.insert(
+                    key.clone(),
+                    if *validate {
+                        State::Sealed
+                    } else {
+                        State::Draft
+                    },
+                );
+                let state = if *validate {
+                    State::Sealed
+                } else {
+                    State::LikelyDraft
+                };
                 let known = self.created.entry(key.ledger).or_insert(state);
-                *known = if *known == state { state } else { State::Unknown };
+                *known = if *known == state {
+                    state
+                } else {
+                    State::Unknown
+                };
             }
             Ok(Action::On(key, deed)) => self.deed(step, key, deed),
-            Ok(Action::Pay { shares, .. }) => shares.iter().for_each(|(key, _)| self.settle(step, key)),
+            Ok(Action::Pay { shares, .. }) => {
+                shares.iter().for_each(|(key, _)| self.settle(step, key))
+            }
             Ok(Action::Detach(name)) => {
                 self.raise(
                     &DETACHES_ORIGINAL,
                     step,
                     "",
-                    say!(lang, "deletes the file {name}", "supprime le fichier {name}"),
+                    say!(
+                        lang,
+                        "deletes the file {name}",
+                        "supprime le fichier {name}"
+                    ),
                 );
             }
             Ok(Action::Rewrite(_)) => {
@@ -91,20 +131,39 @@ impl<'a, 'p> Linter<'a, 'p> {
 
     fn forbidden_keys(&mut self, step: &Step<'p>) {
         let lang = self.lang;
-        for (key, offence) in self.profile.forbidden.iter().filter(|(key, _)| step.body.get(*key).is_some_and(is_set)) {
+        for (key, offence) in self
+            .profile
+            .forbidden
+            .iter()
+            .filter(|(key, _)| step.body.get(*key).is_some_and(is_set))
+        {
             let (rule, what) = match offence {
-                Offence::ManualRef => (&MANUAL_REF, lang.pick("chooses the number", "impose le numéro")),
-                Offence::SkipsLog => {
-                    (&SKIPS_LOG, lang.pick("keeps the write out of the log", "soustrait l'écriture au journal"))
-                }
-                Offence::DetachesOriginal => {
-                    (&DETACHES_ORIGINAL, lang.pick("replaces an original", "remplace un original"))
-                }
-                Offence::MutatesValidated => {
-                    (&MUTATES_VALIDATED, lang.pick("changes a validated document", "modifie une pièce validée"))
-                }
+                Offence::ManualRef => (
+                    &MANUAL_REF,
+                    lang.pick("chooses the number", "impose le numéro"),
+                ),
+                Offence::SkipsLog => (
+                    &SKIPS_LOG,
+                    lang.pick(
+                        "keeps the write out of the log",
+                        "soustrait l'écriture au journal",
+                    ),
+                ),
+                Offence::DetachesOriginal => (
+                    &DETACHES_ORIGINAL,
+                    lang.pick("replaces an original", "remplace un original"),
+                ),
+                Offence::MutatesValidated => (
+                    &MUTATES_VALIDATED,
+                    lang.pick("changes a validated document", "modifie une pièce validée"),
+                ),
             };
-            self.raise(rule, step, key, say!(lang, "`{key}` {what}", "« {key} » {what}"));
+            self.raise(
+                rule,
+                step,
+                key,
+                say!(lang, "`{key}` {what}", "« {key} » {what}"),
+            );
         }
     }
 
@@ -115,21 +174,41 @@ impl<'a, 'p> Linter<'a, 'p> {
             Deed::OfferCredit | Deed::ApplyCredit => self.settle(step, key),
             Deed::Edit(cells) => self.edit(step, key, cells),
             Deed::AddLine(_) | Deed::EditLine(..) | Deed::DeleteLine(_) => {
-                self.draft_only(step, key, say!(lang, "changes the lines of {name}", "modifie les lignes de {name}"));
+                self.draft_only(
+                    step,
+                    key,
+                    say!(
+                        lang,
+                        "changes the lines of {name}",
+                        "modifie les lignes de {name}"
+                    ),
+                );
             }
             // Only a validated invoice can go back to draft, whatever is known of it.
             Deed::Reopen => {
                 self.states.insert(key.clone(), State::Sealed);
-                let what = say!(lang, "sets {name} back to draft", "repasse {name} en brouillon");
+                let what = say!(
+                    lang,
+                    "sets {name} back to draft",
+                    "repasse {name} en brouillon"
+                );
                 self.raise(&MUTATES_VALIDATED, step, "", what);
             }
             Deed::Delete => {
                 self.draft_only(step, key, say!(lang, "deletes {name}", "supprime {name}"));
-                let mut files = self.snapshot.into_iter().flat_map(|snapshot| snapshot.files.all(key));
-                if let Some(file) =
-                    files.find(|file| !file.is_generated(self.profile)).map(|file| file.cells.text("name"))
+                let mut files = self
+                    .snapshot
+                    .into_iter()
+                    .flat_map(|snapshot| snapshot.files.all(key));
+                if let Some(file) = files
+                    .find(|file| !file.is_generated(self.profile))
+                    .map(|file| file.cells.text("name"))
                 {
-                    let what = say!(lang, "deletes {file} with {name}", "supprime {file} avec {name}");
+                    let what = say!(
+                        lang,
+                        "deletes {file} with {name}",
+                        "supprime {file} avec {name}"
+                    );
                     self.raise(&DETACHES_ORIGINAL, step, "", what);
                 }
             }
@@ -140,20 +219,30 @@ impl<'a, 'p> Linter<'a, 'p> {
         let (lang, name, profile) = (self.lang, self.name(key), self.profile);
         // Sending back what is stored changes nothing. An invoice that is a draft there may have changed since.
         let stored = self.stored(key).zip(self.snapshot);
-        let stored = stored.filter(|(stored, _)| stored.is_sealed(profile) || self.state(key) == State::Draft);
+        let stored = stored
+            .filter(|(stored, _)| stored.is_sealed(profile) || self.state(key) == State::Draft);
         let (mut guarded, mut unknown) = (Vec::new(), Vec::new());
         for (sent, value) in &step.body {
             let mut fields = profile.invoice.fields.iter();
             let Some((meaning, field)) =
                 fields.find(|(_, field)| field.keys.contains(sent) || field.sent.contains(sent))
             else {
-                let protected = profile.protected.iter().chain(&profile.line.at).any(|key| key == sent);
-                let keys = if protected { &mut guarded } else { &mut unknown };
+                let protected = profile
+                    .protected
+                    .iter()
+                    .chain(&profile.line.at)
+                    .any(|key| key == sent);
+                let keys = if protected {
+                    &mut guarded
+                } else {
+                    &mut unknown
+                };
                 keys.push(sent.as_str());
                 continue;
             };
             let same = stored.is_some_and(|(stored, snapshot)| {
-                cell(value, field, &snapshot.zone).is_ok_and(|cell| stored.cells.0.get(meaning.as_str()) == Some(&cell))
+                cell(value, field, &snapshot.zone)
+                    .is_ok_and(|cell| stored.cells.0.get(meaning.as_str()) == Some(&cell))
             });
             if same || field.free {
                 continue;
@@ -175,7 +264,11 @@ impl<'a, 'p> Linter<'a, 'p> {
         }
         if !guarded.is_empty() {
             let keys = guarded.join(", ");
-            self.draft_only(step, key, say!(lang, "changes {keys} of {name}", "modifie {keys} de {name}"));
+            self.draft_only(
+                step,
+                key,
+                say!(lang, "changes {keys} of {name}", "modifie {keys} de {name}"),
+            );
         } else if !unknown.is_empty() && matches!(self.state(key), State::Sealed | State::Unknown) {
             let keys = wording::shortened(&unknown.join(", "));
             let what = say!(
@@ -189,7 +282,11 @@ impl<'a, 'p> Linter<'a, 'p> {
 
     fn manual_number(&mut self, step: &Step<'p>, number: &str) {
         if !number.is_empty() && self.profile.provisional_id(number).is_none() {
-            let what = say!(self.lang, "chooses the number {number}", "impose le numéro {number}");
+            let what = say!(
+                self.lang,
+                "chooses the number {number}",
+                "impose le numéro {number}"
+            );
             self.raise(&MANUAL_REF, step, "number", what);
         }
     }
@@ -211,7 +308,11 @@ impl<'a, 'p> Linter<'a, 'p> {
                     &UNVERIFIED,
                     step,
                     "",
-                    say!(lang, "{what}, which may be validated", "{what}, peut-être validée"),
+                    say!(
+                        lang,
+                        "{what}, which may be validated",
+                        "{what}, peut-être validée"
+                    ),
                 );
             }
         }
@@ -225,11 +326,19 @@ impl<'a, 'p> Linter<'a, 'p> {
                     &PAYS_DRAFT,
                     step,
                     &key.id,
-                    say!(lang, "settles {name}, a draft", "règle {name}, un brouillon"),
+                    say!(
+                        lang,
+                        "settles {name}, a draft",
+                        "règle {name}, un brouillon"
+                    ),
                 );
             }
             State::LikelyDraft => {
-                let what = say!(lang, "settles {name}, which may be a draft", "règle {name}, peut-être un brouillon");
+                let what = say!(
+                    lang,
+                    "settles {name}, which may be a draft",
+                    "règle {name}, peut-être un brouillon"
+                );
                 self.raise(&UNVERIFIED, step, &key.id, what);
             }
             State::Sealed | State::Unknown => {}
@@ -242,12 +351,26 @@ impl<'a, 'p> Linter<'a, 'p> {
     }
 
     fn state(&self, key: &Key<'p>) -> State {
-        let stored =
-            || self.stored(key).map(|row| if row.is_sealed(self.profile) { State::Sealed } else { State::Draft });
+        let stored = || {
+            self.stored(key).map(|row| {
+                if row.is_sealed(self.profile) {
+                    State::Sealed
+                } else {
+                    State::Draft
+                }
+            })
+        };
         // Only books that list something can tell a new id from an old one.
-        let listed = self.snapshot.is_some_and(|snapshot| !snapshot.invoices.rows.is_empty());
+        let listed = self
+            .snapshot
+            .is_some_and(|snapshot| !snapshot.invoices.rows.is_empty());
         let created = self.created.get(key.ledger).copied().filter(|_| listed);
-        self.states.get(key).copied().or_else(stored).or(created).unwrap_or(State::Unknown)
+        self.states
+            .get(key)
+            .copied()
+            .or_else(stored)
+            .or(created)
+            .unwrap_or(State::Unknown)
     }
 
     fn name(&self, key: &Key<'p>) -> String {
@@ -259,6 +382,7 @@ impl<'a, 'p> Linter<'a, 'p> {
     }
 
     fn raise(&mut self, rule: &'static Rule, step: &Step<'p>, detail: &str, what: String) {
-        self.found.push((rule, Fault::at_step(step, detail, &what, self.lang)));
+        self.found
+            .push((rule, Fault::at_step(step, detail, &what, self.lang)));
     }
 }

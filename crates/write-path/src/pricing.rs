@@ -11,10 +11,20 @@ use crate::{
 
 pub(crate) const TOTALS: [&str; 3] = ["net", "tax", "total"];
 /// The amounts in the invoice's own currency, which the ERP works out from the others.
-pub(crate) const CONVERTED: [&str; 4] = ["currency_price", "currency_net", "currency_tax", "currency_total"];
+pub(crate) const CONVERTED: [&str; 4] = [
+    "currency_price",
+    "currency_net",
+    "currency_tax",
+    "currency_total",
+];
 
 /// Fills in the totals that the invoice and its lines do not state. A credit note is stored negative.
-pub(crate) fn price<'p>(invoice: &mut Cells<'p>, lines: &mut [Cells<'p>], credit_note: bool, profile: &Profile) {
+pub(crate) fn price<'p>(
+    invoice: &mut Cells<'p>,
+    lines: &mut [Cells<'p>],
+    credit_note: bool,
+    profile: &Profile,
+) {
     let round = |amount: Amount| amount.round_half_up(profile.decimals);
     let one = || Amount::from_cents(100);
     let mut bases = BTreeMap::<Amount, Amount>::new();
@@ -32,16 +42,25 @@ pub(crate) fn price<'p>(invoice: &mut Cells<'p>, lines: &mut [Cells<'p>], credit
         }
         fill(line, [("net", net)]);
     }
-    let sum = |name| lines.iter().fold(Amount::ZERO, |sum, line| sum + &line.amount(name));
+    let sum = |name| {
+        lines
+            .iter()
+            .fold(Amount::ZERO, |sum, line| sum + &line.amount(name))
+    };
     let tax = match profile.rounding {
         Rounding::Line => sum("tax"),
-        Rounding::Invoice => bases.into_iter().fold(Amount::ZERO, |sum, (rate, base)| sum + &round(base * &rate)),
+        Rounding::Invoice => bases
+            .into_iter()
+            .fold(Amount::ZERO, |sum, (rate, base)| sum + &round(base * &rate)),
     };
     if credit_note {
         negate(invoice);
     }
     let total = sum("net") + &tax + &invoice.amount("stamp");
-    fill(invoice, [("net", sum("net")), ("tax", tax), ("total", total)]);
+    fill(
+        invoice,
+        [("net", sum("net")), ("tax", tax), ("total", total)],
+    );
 }
 
 fn percent(number: Amount) -> Amount {

@@ -162,12 +162,20 @@ impl Profile {
 
     fn parse(text: &str) -> Result<Self, String> {
         let document = Document::parse(text).map_err(|error| error.to_string())?;
-        let profile: Self = serde_path_to_error::deserialize(document.value()).map_err(|error| error.to_string())?;
-        if profile.ledgers.is_empty() || profile.values.draft.is_empty() || profile.values.open.is_empty() {
+        let profile: Self = serde_path_to_error::deserialize(document.value())
+            .map_err(|error| error.to_string())?;
+        if profile.ledgers.is_empty()
+            || profile.values.draft.is_empty()
+            || profile.values.open.is_empty()
+        {
             return Err("it needs a ledger, `values.draft` and `values.open`".to_owned());
         }
         let needs = [
-            ("invoice", &profile.invoice, &["id", "number", "status", "total"][..]),
+            (
+                "invoice",
+                &profile.invoice,
+                &["id", "number", "status", "total"][..],
+            ),
             ("line", &profile.line, &["price"]),
             ("party", &profile.party, &["id", "name"]),
             ("payment", &profile.payment, &["id", "amount"]),
@@ -176,16 +184,27 @@ impl Profile {
         ];
         for (table, layout, needed) in needs {
             let used = table == "invoice" || layout.at.is_some();
-            if let Some(name) = needed.iter().find(|name| used && !layout.fields.contains_key(**name)) {
+            if let Some(name) = needed
+                .iter()
+                .find(|name| used && !layout.fields.contains_key(**name))
+            {
                 return Err(format!("`{table}.fields` needs `{name}`"));
             }
             for (name, field) in &layout.fields {
-                let computed = ["net", "tax", "total", "price", "quantity", "rate", "discount", "amount"];
+                let computed = [
+                    "net", "tax", "total", "price", "quantity", "rate", "discount", "amount",
+                ];
                 if field.keys.is_empty() {
                     return Err(format!("`{table}.fields.{name}` needs `keys`"));
-                } else if computed.contains(&name.as_str()) && !matches!(field.kind, Kind::Amount | Kind::Number) {
-                    return Err(format!("`{table}.fields.{name}` must be of kind `amount` or `number`"));
-                } else if field.default.is_some() && (table != "invoice" || cell::default(field).is_none()) {
+                } else if computed.contains(&name.as_str())
+                    && !matches!(field.kind, Kind::Amount | Kind::Number)
+                {
+                    return Err(format!(
+                        "`{table}.fields.{name}` must be of kind `amount` or `number`"
+                    ));
+                } else if field.default.is_some()
+                    && (table != "invoice" || cell::default(field).is_none())
+                {
                     return Err(format!(
                         "`{table}.fields.{name}.default` must be on an invoice's field, and of its kind"
                     ));
@@ -198,14 +217,23 @@ impl Profile {
     /// The ledger that goes by this name.
     pub fn ledger(&self, name: &str) -> Option<&str> {
         let mut ledgers = self.ledgers.iter();
-        let found =
-            ledgers.find(|(key, ledger)| ledger.names.iter().chain([*key]).any(|n| n.eq_ignore_ascii_case(name)));
+        let found = ledgers.find(|(key, ledger)| {
+            ledger
+                .names
+                .iter()
+                .chain([*key])
+                .any(|n| n.eq_ignore_ascii_case(name))
+        });
         found.map(|(key, _)| key.as_str())
     }
 
     /// The ledger, if there is no other, which then need not be named.
     pub fn only_ledger(&self) -> Option<&str> {
-        self.ledgers.keys().next().filter(|_| self.ledgers.len() == 1).map(String::as_str)
+        self.ledgers
+            .keys()
+            .next()
+            .filter(|_| self.ledgers.len() == 1)
+            .map(String::as_str)
     }
 
     /// The id in a draft's provisional number.

@@ -28,13 +28,23 @@ impl Spot<'_> {
             Some((line, at)) => format!("{}/{line}", child(&record.pointer, at)),
             None => record.pointer.clone(),
         };
-        let key = self.layout.fields.get(self.name).and_then(|field| field.keys.first());
+        let key = self
+            .layout
+            .fields
+            .get(self.name)
+            .and_then(|field| field.keys.first());
         key.map(|key| child(&holder, key)).unwrap_or(holder)
     }
 
     pub fn label(&self, lang: Lang) -> String {
-        let french = self.layout.fields.get(self.name).and_then(|field| field.french.clone());
-        let name = lang.pick(None, french).unwrap_or_else(|| self.name.replace('_', " "));
+        let french = self
+            .layout
+            .fields
+            .get(self.name)
+            .and_then(|field| field.french.clone());
+        let name = lang
+            .pick(None, french)
+            .unwrap_or_else(|| self.name.replace('_', " "));
         match self.line.map(|line| line + 1) {
             Some(line) => say!(lang, "line {line}, {name}", "ligne {line}, {name}"),
             None => name,
@@ -42,10 +52,16 @@ impl Spot<'_> {
     }
 
     pub fn show(&self, cell: &Cell, lang: Lang) -> String {
-        match (cell, self.layout.fields.get(self.name).map(|field| field.kind)) {
-            (Cell::Number(number), Some(Kind::Number)) => {
-                lang.number(number.to_string().trim_end_matches('0').trim_end_matches('.'))
-            }
+        match (
+            cell,
+            self.layout.fields.get(self.name).map(|field| field.kind),
+        ) {
+            (Cell::Number(number), Some(Kind::Number)) => lang.number(
+                number
+                    .to_string()
+                    .trim_end_matches('0')
+                    .trim_end_matches('.'),
+            ),
             (Cell::Number(number), _) => lang.number(number),
             (Cell::Text(text), Some(Kind::Code))
                 if text.is_empty() && matches!(self.name, "type" | "nature" | "paid") =>
@@ -84,7 +100,11 @@ pub(crate) fn phase(phase: Phase, lang: Lang) -> &'static str {
 pub(crate) fn flaw(flaw: &Flaw, lang: Lang) -> String {
     match flaw {
         Flaw::Unknown => {
-            say!(lang, "not an operation of the ledger's grammar", "opération hors de la grammaire admise")
+            say!(
+                lang,
+                "not an operation of the ledger's grammar",
+                "opération hors de la grammaire admise"
+            )
         }
         Flaw::Lacks(key) => say!(lang, "`{key}` is missing", "« {key} » manque"),
         Flaw::Shapeless => say!(
@@ -94,17 +114,31 @@ pub(crate) fn flaw(flaw: &Flaw, lang: Lang) -> String {
         ),
         Flaw::Unreadable(value) => unreadable(value, lang),
         Flaw::UnknownAlias(alias) => {
-            say!(lang, "no earlier operation creates `{alias}`", "aucune opération antérieure ne crée « {alias} »")
+            say!(
+                lang,
+                "no earlier operation creates `{alias}`",
+                "aucune opération antérieure ne crée « {alias} »"
+            )
         }
-        Flaw::RepeatedAlias(alias) => say!(lang, "`{alias}` is created twice", "« {alias} » est créé deux fois"),
+        Flaw::RepeatedAlias(alias) => say!(
+            lang,
+            "`{alias}` is created twice",
+            "« {alias} » est créé deux fois"
+        ),
     }
 }
 
 pub(crate) fn unreadable(Unreadable(key, cause): &Unreadable, lang: Lang) -> String {
     let (english, french) = match cause {
         Cause::NotAValue => ("must be a single value", "doit être une valeur simple"),
-        Cause::NotANumber => ("is not a number such as 1250.50", "n'est pas un nombre tel que 1250.50"),
-        Cause::NotADate => ("is not a date such as 2031-03-25", "n'est pas une date telle que 2031-03-25"),
+        Cause::NotANumber => (
+            "is not a number such as 1250.50",
+            "n'est pas un nombre tel que 1250.50",
+        ),
+        Cause::NotADate => (
+            "is not a date such as 2031-03-25",
+            "n'est pas une date telle que 2031-03-25",
+        ),
         Cause::AmbiguousDate => (
             "has a day and a month that could be read either way; write it as YYYY-MM-DD",
             "a un jour et un mois qui se lisent dans les deux sens ; écrivez AAAA-MM-JJ",

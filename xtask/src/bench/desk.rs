@@ -29,20 +29,42 @@ fn hook(bench: &Bench, project: &Path, store: &str, command: &str) -> Result<Str
     });
     let file = bench.folder().join("call.json");
     fs::write(&file, call.to_string())?;
-    workspace::output(bench.gate().args(["hook", "claude-code", "--store", store]).stdin(fs::File::open(file)?))
+    workspace::output(
+        bench
+            .gate()
+            .args(["hook", "claude-code", "--store", store])
+            .stdin(fs::File::open(file)?),
+    )
 }
 
 fn room_of_a_call(bench: &mut Bench, project: &Path) -> Result<()> {
-    let grant = ["grant", "create", "--scope", "global", "--tool", "shell", "--tier", "T3", "--command", "cargo test"];
+    let grant = [
+        "grant",
+        "create",
+        "--scope",
+        "global",
+        "--tool",
+        "shell",
+        "--tier",
+        "T3",
+        "--command",
+        "cargo test",
+    ];
     workspace::output(bench.gate().args(grant).args(["--store", "calls.db"]))?;
     let size = || -> Result<u64> {
-        let journal = fs::metadata(bench.folder().join("calls.db-wal")).map_or(0, |file| file.len());
+        let journal =
+            fs::metadata(bench.folder().join("calls.db-wal")).map_or(0, |file| file.len());
         ensure!(journal == 0, "the store's journal was not folded in");
         Ok(fs::metadata(bench.folder().join("calls.db"))?.len())
     };
     let before = size()?;
     for nth in 0..CALLS {
-        let reply = hook(bench, project, "calls.db", &format!("cargo test --quiet case_{nth}"))?;
+        let reply = hook(
+            bench,
+            project,
+            "calls.db",
+            &format!("cargo test --quiet case_{nth}"),
+        )?;
         ensure!(reply.contains("\"allow\""), "the hook said {reply}");
     }
     let kilobytes = (size()? - before) as f64 / 1000.0 / CALLS as f64;
@@ -64,7 +86,10 @@ fn idle_screen(bench: &mut Bench, project: &Path) -> Result<()> {
     let few = share_with(3)?;
     let many = share_with(3000)?;
     bench.figure("an idle screen with 3 requests, % of a core", few * 100.0);
-    bench.figure("an idle screen with 3,000 requests, % of a core", many * 100.0);
+    bench.figure(
+        "an idle screen with 3,000 requests, % of a core",
+        many * 100.0,
+    );
     bench.target("3,000 requests against 3", many / few, 1.25);
     Ok(())
 }

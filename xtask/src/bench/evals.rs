@@ -14,15 +14,18 @@ fn cases(folder: &Path, count: usize) -> Result<()> {
     }
     for id in 0..count {
         let (number, day, euros) = (format!("FA-{id:06}"), 13 + id % 16, 100 + id % 900);
-        let [paper, toner] =
-            [("Paper", 4), ("Toner", 1)].map(|(name, count)| json!({"name": name, "quantity": count, "price": euros}));
+        let [paper, toner] = [("Paper", 4), ("Toner", 1)]
+            .map(|(name, count)| json!({"name": name, "quantity": count, "price": euros}));
         let expected = json!({"number": number, "date": format!("2026-03-{day}"), "total": format!("{euros}.50"),
             "supplier": "Harbour Paper", "lines": [paper, toner]});
         let cents = if id % 100 == 0 { 51 } else { 50 };
         let actual = json!({"number": number, "date": format!("{day}/03/2026"), "total": format!("{euros},{cents} €"),
             "supplier": "HARBOUR PAPER", "lines": [toner, paper]});
         for (side, case) in [("expected", expected), ("actual", actual)] {
-            fs::write(folder.join(side).join(format!("{id}.json")), case.to_string())?;
+            fs::write(
+                folder.join(side).join(format!("{id}.json")),
+                case.to_string(),
+            )?;
         }
     }
     Ok(())
@@ -39,10 +42,19 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
         gate
     };
     let [small, large] = Measure::side_by_side(SIZES.map(check), 5)?;
-    let accuracy = serde_json::from_str::<Value>(&large.printed)?.pointer("/summary/criticalAccuracy").cloned();
-    ensure!(accuracy == Some(json!(0.995)), "golden gave {accuracy:?}, where 99.5 % of the critical fields are right");
+    let accuracy = serde_json::from_str::<Value>(&large.printed)?
+        .pointer("/summary/criticalAccuracy")
+        .cloned();
+    ensure!(
+        accuracy == Some(json!(0.995)),
+        "golden gave {accuracy:?}, where 99.5 % of the critical fields are right"
+    );
     small.show("golden, 10,000 cases");
     large.show("golden, 100,000 cases");
-    bench.target("CPU of golden, 100,000 cases against 10,000", large.cpu / small.cpu, 12.0);
+    bench.target(
+        "CPU of golden, 100,000 cases against 10,000",
+        large.cpu / small.cpu,
+        12.0,
+    );
     Ok(())
 }

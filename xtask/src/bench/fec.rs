@@ -32,15 +32,26 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
     let [version, "0", query] = theirs.printed.split_whitespace().collect::<Vec<_>>()[..] else {
         anyhow::bail!("DuckDB printed `{}`", theirs.printed)
     };
-    ours.show(&format!("gate, 1M lines ({} MB), all rules", clean.metadata()?.len() / 1_000_000));
+    ours.show(&format!(
+        "gate, 1M lines ({} MB), all rules",
+        clean.metadata()?.len() / 1_000_000
+    ));
     theirs.show(&format!("DuckDB {version}, summing each entry"));
-    bench.target("wall time, against DuckDB's process", ours.wall / theirs.wall, 0.5);
-    bench.figure("wall time, against DuckDB's query alone", ours.wall / query.parse::<f64>()?);
+    bench.target(
+        "wall time, against DuckDB's process",
+        ours.wall / theirs.wall,
+        0.5,
+    );
+    bench.figure(
+        "wall time, against DuckDB's query alone",
+        ours.wall / query.parse::<f64>()?,
+    );
     bench.target("peak memory, in MB", ours.memory, 100.0);
 
     for fault in Fault::value_variants() {
         let faulty = fec::write(LINES, Some(*fault), &bench.folder().join("faulty"))?;
-        let [sound, broken] = Measure::side_by_side([check(bench, &clean), check(bench, &faulty)], 5)?;
+        let [sound, broken] =
+            Measure::side_by_side([check(bench, &clean), check(bench, &faulty)], 5)?;
         expect(&broken, LINES, false)?;
         bench.target(
             &format!("a fault on every line ({fault:?}), against a clean file"),
@@ -67,7 +78,10 @@ fn check(bench: &Bench, file: &Path) -> Command {
 /// A fast wrong answer proves nothing.
 fn expect(measure: &Measure, lines: u64, passes: bool) -> Result<()> {
     let report: Value = serde_json::from_str(&measure.printed)?;
-    let (read, verdict) = (report.pointer("/summary/dataLines").and_then(Value::as_u64), report.get("verdict"));
+    let (read, verdict) = (
+        report.pointer("/summary/dataLines").and_then(Value::as_u64),
+        report.get("verdict"),
+    );
     ensure!(
         read == Some(lines) && verdict.is_some_and(|verdict| verdict == "pass") == passes,
         "gate read {read:?} lines, and said {verdict:?}"

@@ -26,10 +26,17 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
     let at = |name: &str| bench.folder().join(name);
     for (store, grants, events) in [("small.db", 10, 0), ("large.db", GRANTS, EVENTS)] {
         let mut fill = workspace::cargo(&["bench", "--quiet", "--bench", "grants_store", "--"]);
-        workspace::output(fill.arg(at(store)).args([grants.to_string(), events.to_string()]))?;
+        workspace::output(
+            fill.arg(at(store))
+                .args([grants.to_string(), events.to_string()]),
+        )?;
     }
-    let rule = |nth| json!({"tool": "shell", "tier": 3, "command": ["make", format!("target{nth}")]});
-    fs::write(at("grants.json"), json!({"grants": Vec::from_iter((0..GRANTS).map(rule))}).to_string())?;
+    let rule =
+        |nth| json!({"tool": "shell", "tier": 3, "command": ["make", format!("target{nth}")]});
+    fs::write(
+        at("grants.json"),
+        json!({"grants": Vec::from_iter((0..GRANTS).map(rule))}).to_string(),
+    )?;
     fs::write(at("policy.rego"), POLICY)?;
     let input = json!({"command": "make target7 -j2"});
     let call = json!({"session_id": "bench", "cwd": bench.folder(), "tool_name": "Bash", "tool_input": input});
@@ -38,7 +45,10 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
     let opa = peers::conda("opa", "opa")?;
     let hook = |store: &str| -> Result<Measure> {
         let mut gate = bench.gate();
-        Measure::of(gate.args(["hook", "claude-code", "--store", store]).stdin(fs::File::open(at("call.json"))?))
+        Measure::of(
+            gate.args(["hook", "claude-code", "--store", store])
+                .stdin(fs::File::open(at("call.json"))?),
+        )
     };
     let peer = || {
         let mut eval = Command::new(&opa);
@@ -56,8 +66,14 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
         ]);
         Measure::of(eval.current_dir(bench.folder()))
     };
-    let [small, large, peer] =
-        Measure::in_turn([&mut || hook("small.db"), &mut || hook("large.db"), &mut || peer()], ROUNDS)?;
+    let [small, large, peer] = Measure::in_turn(
+        [
+            &mut || hook("small.db"),
+            &mut || hook("large.db"),
+            &mut || peer(),
+        ],
+        ROUNDS,
+    )?;
     ensure!(
         small.printed.contains("\"allow\"") && large.printed.contains("\"allow\""),
         "the hook said {}",

@@ -19,22 +19,46 @@ const CAPPED: &str = r#"ulimit -d 262144 && exec "$@""#;
 const REFUSALS: &[(&str, &str)] = &[
     ("list --project project", "1048576"),
     ("run huge", "1048576"),
-    ("check schema --schema 1/schema.json --artifact huge", "16777216"),
-    ("check brief-echo --brief huge --plan 1/schema.json", "1048576"),
+    (
+        "check schema --schema 1/schema.json --artifact huge",
+        "16777216",
+    ),
+    (
+        "check brief-echo --brief huge --plan 1/schema.json",
+        "1048576",
+    ),
     ("check brief-echo --plan huge --brief brief.md", "16777216"),
     ("check grants --call huge", "16777216"),
     ("decisions import huge", "1048576"),
-    ("check provenance --claims huge --source brief.md", "4194304"),
-    ("check provenance --source huge --claims claims.json", "67108864"),
+    (
+        "check provenance --claims huge --source brief.md",
+        "4194304",
+    ),
+    (
+        "check provenance --source huge --claims claims.json",
+        "67108864",
+    ),
     ("check manifest --manifest huge", "268435456"),
     ("check idempotent --before huge --after huge", "1073741824"),
     ("check numbering --snapshot huge", "1073741824"),
     ("check blockedlog --export huge", "1073741824"),
-    ("check reconcile --bank huge --snapshot 1/after.json", "67108864"),
-    ("check filing --prepared huge --set declaration=CA3", "16777216"),
+    (
+        "check reconcile --bank huge --snapshot 1/after.json",
+        "67108864",
+    ),
+    (
+        "check filing --prepared huge --set declaration=CA3",
+        "16777216",
+    ),
     ("check parity --prepared huge --filed huge", "16777216"),
-    ("check numbering --snapshot huge --session recorded", "1073741824"),
-    ("check degraded-mode --expected huge --observed huge", "8388608"),
+    (
+        "check numbering --snapshot huge --session recorded",
+        "1073741824",
+    ),
+    (
+        "check degraded-mode --expected huge --observed huge",
+        "8388608",
+    ),
     ("check fec huge", "1 MiB"),
     ("inspect huge", "67108864"),
 ];
@@ -42,34 +66,74 @@ const REFUSALS: &[(&str, &str)] = &[
 const USUAL: usize = 2_000;
 /// A name, and a command that must not fail. `N` is the folder of one size.
 const JOBS: &[(&str, &str)] = &[
-    ("schema", "check schema --schema N/schema.json --artifact N/after.json"),
-    ("manifest", "check manifest --manifest N/manifest.json --snapshot N/before.json"),
-    ("delta", "check delta --manifest N/manifest.json --before N/before.json --after N/after.json"),
-    ("blockedlog", "check blockedlog --export N/log.csv --snapshot N/after.json --set skip_signatures=true"),
-    ("parity", "check parity --prepared N/boxes.csv --filed N/boxes.csv"),
-    ("disagreement", "check disagreement --first N/outputs --second N/outputs"),
-    ("injection", "check injection --expected N/fixtures --actual N/outputs"),
-    ("degraded-mode", "check degraded-mode --expected N/modes.csv --observed N/modes.csv"),
+    (
+        "schema",
+        "check schema --schema N/schema.json --artifact N/after.json",
+    ),
+    (
+        "manifest",
+        "check manifest --manifest N/manifest.json --snapshot N/before.json",
+    ),
+    (
+        "delta",
+        "check delta --manifest N/manifest.json --before N/before.json --after N/after.json",
+    ),
+    (
+        "blockedlog",
+        "check blockedlog --export N/log.csv --snapshot N/after.json --set skip_signatures=true",
+    ),
+    (
+        "parity",
+        "check parity --prepared N/boxes.csv --filed N/boxes.csv",
+    ),
+    (
+        "disagreement",
+        "check disagreement --first N/outputs --second N/outputs",
+    ),
+    (
+        "injection",
+        "check injection --expected N/fixtures --actual N/outputs",
+    ),
+    (
+        "degraded-mode",
+        "check degraded-mode --expected N/modes.csv --observed N/modes.csv",
+    ),
     ("inspect", "inspect N/bank.csv"),
-    ("pack", "pack 2026-02 --snapshot N/after.json --store N/gate.db --out pack"),
+    (
+        "pack",
+        "pack 2026-02 --snapshot N/after.json --store N/gate.db --out pack",
+    ),
 ];
 /// Midnight in Paris on 2 February 2026.
 const DAY: u64 = 1_769_986_800;
 const NOW: &str = "2026-02-27T09:00:00Z";
 
 /// Writes row by row, since a child's peak memory is never less than this process's.
-fn write(path: &Path, [head, between, tail]: [&str; 3], count: usize, row: impl Fn(usize) -> String) -> Result<()> {
+fn write(
+    path: &Path,
+    [head, between, tail]: [&str; 3],
+    count: usize,
+    row: impl Fn(usize) -> String,
+) -> Result<()> {
     let mut file = BufWriter::new(File::create(path)?);
     write!(file, "{head}")?;
     for id in 1..=count {
-        write!(file, "{}{}", row(id), if id < count { between } else { tail })?;
+        write!(
+            file,
+            "{}{}",
+            row(id),
+            if id < count { between } else { tail }
+        )?;
     }
     Ok(file.flush()?)
 }
 
 /// A month of invoices in every form that the jobs read. Amounts recur, as subscriptions do.
 fn files(folder: &Path, count: usize) -> Result<()> {
-    let (net, number) = (|id: usize| (id % 50 + 1) * 10, |id: usize| format!("FA2602-{id:04}"));
+    let (net, number) = (
+        |id: usize| (id % 50 + 1) * 10,
+        |id: usize| format!("FA2602-{id:04}"),
+    );
     let (total, at) = (|id| net(id) / 5 * 6, |name: &str| folder.join(name));
     fs::create_dir_all(at("outputs"))?;
     fs::create_dir_all(at("fixtures"))?;
@@ -101,13 +165,24 @@ fn files(folder: &Path, count: usize) -> Result<()> {
     };
     table("log.csv", &"title;".repeat(14), &|id| {
         let (time, total, number) = ("2026-02-02 00:00:00", total(id), number(id));
-        format!("{id};{time};Zoé;BILL_VALIDATE;facture;{total};{id};{time};{number};{id:064x};Valid;;22;{{}};")
+        format!(
+            "{id};{time};Zoé;BILL_VALIDATE;facture;{total};{id};{time};{number};{id:064x};Valid;;22;{{}};"
+        )
     })?;
     let sum = workspace::output(Command::new("sha256sum").arg(at("log.csv")))?;
-    write!(File::options().append(true).open(at("log.csv"))?, "END - sha256={sum:.64}")?;
-    table("boxes.csv", "Case;Montant", &|id| format!("B{id};{},50", net(id)))?;
-    table("modes.csv", "tier,function,expected,observed", &|id| format!("tier {},job {id},queued,queued", id % 3))?;
-    table("bank.csv", "Date;Libellé;Montant", &|id| format!("13/02/2026;VIR {};{},00", number(id), total(id)))?;
+    write!(
+        File::options().append(true).open(at("log.csv"))?,
+        "END - sha256={sum:.64}"
+    )?;
+    table("boxes.csv", "Case;Montant", &|id| {
+        format!("B{id};{},50", net(id))
+    })?;
+    table("modes.csv", "tier,function,expected,observed", &|id| {
+        format!("tier {},job {id},queued,queued", id % 3)
+    })?;
+    table("bank.csv", "Date;Libellé;Montant", &|id| {
+        format!("13/02/2026;VIR {};{},00", number(id), total(id))
+    })?;
 
     for id in 1..=count {
         let output = json!({"number": number(id), "date": "2026-02-02", "total": total(id)});
@@ -124,8 +199,16 @@ fn record(bench: &Bench, scale: usize) -> Result<()> {
         let line = format!(
             "check schema --schema 1/schema.json --artifact claims.json --store {scale}/gate.db --session {nth}"
         );
-        let recorded = bench.gate().args(line.split(' ')).env("GATE_NOW", NOW).output()?;
-        ensure!(recorded.status.success(), "`gate {line}` ended with {}", recorded.status);
+        let recorded = bench
+            .gate()
+            .args(line.split(' '))
+            .env("GATE_NOW", NOW)
+            .output()?;
+        ensure!(
+            recorded.status.success(),
+            "`gate {line}` ended with {}",
+            recorded.status
+        );
     }
     Ok(())
 }
@@ -141,9 +224,17 @@ fn refusals(bench: &mut Bench) -> Result<()> {
     let (mut slowest, mut largest) = (0.0_f64, 0.0_f64);
     for (line, limit) in REFUSALS {
         let mut shell = workspace::gate(Path::new("sh"), bench.folder());
-        shell.args(["-c", CAPPED, "sh"]).arg(&bench.binary).args(line.split(' ')).arg("--format=json");
+        shell
+            .args(["-c", CAPPED, "sh"])
+            .arg(&bench.binary)
+            .args(line.split(' '))
+            .arg("--format=json");
         let run = Measure::of(&mut shell)?;
-        ensure!(run.printed.contains(limit), "`gate {line}` does not name its limit of {limit}: {}", run.printed);
+        ensure!(
+            run.printed.contains(limit),
+            "`gate {line}` does not name its limit of {limit}: {}",
+            run.printed
+        );
         run.show(&format!("{:.40}", line.trim_start_matches("check ")));
         (slowest, largest) = (slowest.max(run.wall), largest.max(run.memory));
     }
@@ -159,27 +250,54 @@ fn growth(bench: &mut Bench, name: &str, line: &str) -> Result<()> {
             fs::remove_dir_all(pack)?;
         }
         let mut gate = bench.gate();
-        gate.args(line.replace('N', &scale.to_string()).split(' ')).arg("--format=json");
+        gate.args(line.replace('N', &scale.to_string()).split(' '))
+            .arg("--format=json");
         let run = Measure::of(gate.env("GATE_NOW", NOW).stderr(Stdio::null()))?;
-        let has_failed = ["\"verdict\": \"fail\"", "\"verdict\": \"error\"", "\"error\":"];
-        ensure!(!has_failed.iter().any(|mark| run.printed.contains(mark)), "{name} gave {:.2000}", run.printed);
-        ensure!(serde_json::from_str::<serde::de::IgnoredAny>(&run.printed).is_ok(), "{name} gave no answer");
-        Ok(Measure { printed: String::new(), ..run })
+        let has_failed = [
+            "\"verdict\": \"fail\"",
+            "\"verdict\": \"error\"",
+            "\"error\":",
+        ];
+        ensure!(
+            !has_failed.iter().any(|mark| run.printed.contains(mark)),
+            "{name} gave {:.2000}",
+            run.printed
+        );
+        ensure!(
+            serde_json::from_str::<serde::de::IgnoredAny>(&run.printed).is_ok(),
+            "{name} gave no answer"
+        );
+        Ok(Measure {
+            printed: String::new(),
+            ..run
+        })
     };
     let [small, large] = Measure::in_turn([&mut || start(1), &mut || start(10)], 3)?;
     large.show(&format!("{name}, 20,000"));
-    bench.target(&format!("CPU of {name}, 20,000 against 2,000"), large.cpu / small.cpu, 12.0);
-    bench.target(&format!("Memory of {name}, 20,000 against 2,000"), large.memory / small.memory, 12.0);
+    bench.target(
+        &format!("CPU of {name}, 20,000 against 2,000"),
+        large.cpu / small.cpu,
+        12.0,
+    );
+    bench.target(
+        &format!("Memory of {name}, 20,000 against 2,000"),
+        large.memory / small.memory,
+        12.0,
+    );
     Ok(())
 }
 
 pub(super) fn run(bench: &mut Bench) -> Result<()> {
     fs::write(bench.folder().join("brief.md"), "Change `src/upload.rs`.")?;
-    fs::write(bench.folder().join("claims.json"), r#"[{"name": "total", "value": "100.00"}]"#)?;
+    fs::write(
+        bench.folder().join("claims.json"),
+        r#"[{"name": "total", "value": "100.00"}]"#,
+    )?;
     for scale in [1, 10] {
         files(&bench.folder().join(scale.to_string()), USUAL * scale)?;
         record(bench, scale)?;
     }
     refusals(bench)?;
-    JOBS.iter().try_for_each(|(name, line)| growth(bench, name, line))
+    JOBS.iter()
+        .try_for_each(|(name, line)| growth(bench, name, line))
 }

@@ -47,27 +47,45 @@ pub fn names() -> Vec<&'static str> {
 }
 
 pub fn run(chosen: &[String]) -> Result<()> {
-    let wanted = BENCHMARKS.iter().filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|one| one == name));
+    let wanted = BENCHMARKS
+        .iter()
+        .filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|one| one == name));
     let (wanted, mut failed) = (Vec::from_iter(wanted), Vec::new());
     if let [(name, benchmark)] = wanted.as_slice() {
         return alone(name, *benchmark);
     }
     // A child's peak memory is never less than its parent's, so one benchmark's would show in all that follow.
     for (name, _) in wanted {
-        let passed = Command::new(env::current_exe()?).args(["bench", name]).status()?.success();
+        let passed = Command::new(env::current_exe()?)
+            .args(["bench", name])
+            .status()?
+            .success();
         failed.extend((!passed).then_some(*name));
     }
-    ensure!(failed.is_empty(), "these missed a target, or could not run: {}", failed.join(", "));
+    ensure!(
+        failed.is_empty(),
+        "these missed a target, or could not run: {}",
+        failed.join(", ")
+    );
     Ok(())
 }
 
 fn alone(name: &str, benchmark: Benchmark) -> Result<()> {
     // Like its peers, it runs from a copy: the file as the linker left it in the page cache is 2 ms slower to start.
     let installed = tempfile::tempdir()?;
-    let binary = installed.path().join(format!("gate{}", env::consts::EXE_SUFFIX));
+    let binary = installed
+        .path()
+        .join(format!("gate{}", env::consts::EXE_SUFFIX));
     fs::copy(workspace::binary()?, &binary)?;
-    let mut bench = Bench { binary, home: tempfile::tempdir()?, missed: 0 };
-    println!("\n== {name} ({} cores)", std::thread::available_parallelism()?);
+    let mut bench = Bench {
+        binary,
+        home: tempfile::tempdir()?,
+        missed: 0,
+    };
+    println!(
+        "\n== {name} ({} cores)",
+        std::thread::available_parallelism()?
+    );
     benchmark(&mut bench)?;
     ensure!(bench.missed == 0, "targets missed: {}", bench.missed);
     Ok(())
@@ -102,27 +120,55 @@ impl Bench {
     }
 
     fn target(&mut self, what: &str, measured: f64, at_most: f64) {
-        self.judge(what, measured, &format!("at most {at_most}"), measured <= at_most);
+        self.judge(
+            what,
+            measured,
+            &format!("at most {at_most}"),
+            measured <= at_most,
+        );
     }
 
     fn floor(&mut self, what: &str, measured: f64, at_least: f64) {
-        self.judge(what, measured, &format!("at least {at_least}"), measured >= at_least);
+        self.judge(
+            what,
+            measured,
+            &format!("at least {at_least}"),
+            measured >= at_least,
+        );
     }
 
     fn judge(&mut self, what: &str, measured: f64, target: &str, is_met: bool) {
         self.missed += usize::from(!is_met);
-        println!("{what:<62} {measured:>7.2}   {target:<13} {}", if is_met { "met" } else { "MISSED" });
+        println!(
+            "{what:<62} {measured:>7.2}   {target:<13} {}",
+            if is_met { "met" } else { "MISSED" }
+        );
     }
 }
 
 impl Measure {
     fn of(command: &mut Command) -> Result<Self> {
         let (started, mut printed) = (Instant::now(), String::new());
-        let mut child = command.stdout(Stdio::piped()).spawn().with_context(|| format!("cannot run {command:?}"))?;
-        child.stdout.take().context("no output")?.read_to_string(&mut printed)?;
+        let mut child = command
+            .stdout(Stdio::piped())
+            .spawn()
+            .with_context(|| format!("cannot run {command:?}"))?;
+        child
+            .stdout
+            .take()
+            .context("no output")?
+            .read_to_string(&mut printed)?;
         let usage = child.wait4()?.rusage;
-        let (wall, cpu) = (started.elapsed().as_secs_f64(), (usage.utime + usage.stime).as_secs_f64());
-        Ok(Self { wall, cpu, memory: usage.maxrss as f64 / 1e6, printed })
+        let (wall, cpu) = (
+            started.elapsed().as_secs_f64(),
+            (usage.utime + usage.stime).as_secs_f64(),
+        );
+        Ok(Self {
+            wall,
+            cpu,
+            memory: usage.maxrss as f64 / 1e6,
+            printed,
+        })
     }
 
     /// Runs the commands in turn, once to warm up and then `rounds` times, and gives each one's medians.
@@ -131,22 +177,35 @@ impl Measure {
         Self::in_turn(starts.each_mut().map(|start| start as _), rounds)
     }
 
-    fn in_turn<const N: usize>(starts: [&mut dyn FnMut() -> Result<Self>; N], rounds: usize) -> Result<[Self; N]> {
+    fn in_turn<const N: usize>(
+        starts: [&mut dyn FnMut() -> Result<Self>; N],
+        rounds: usize,
+    ) -> Result<[Self; N]> {
         Ok(take_turns(starts, rounds + 1)?.map(|mut runs| {
             runs.remove(0);
             let of = |figure: fn(&Self) -> f64| median(runs.iter().map(figure).collect());
             let (cpu, memory) = (of(|run| run.cpu), of(|run| run.memory));
             runs.sort_by(|a, b| a.wall.total_cmp(&b.wall));
-            Self { cpu, memory, ..runs.swap_remove(rounds / 2) }
+            Self {
+                cpu,
+                memory,
+                ..runs.swap_remove(rounds / 2)
+            }
         }))
     }
 
     fn show(&self, what: &str) {
-        println!("  {what:<40} {:>8.4} s wall {:>8.4} s CPU {:>6.0} MB", self.wall, self.cpu, self.memory);
+        println!(
+            "  {what:<40} {:>8.4} s wall {:>8.4} s CPU {:>6.0} MB",
+            self.wall, self.cpu, self.memory
+        );
     }
 }
 
-fn take_turns<T, const N: usize>(mut starts: [&mut dyn FnMut() -> Result<T>; N], rounds: usize) -> Result<[Vec<T>; N]> {
+fn take_turns<T, const N: usize>(
+    mut starts: [&mut dyn FnMut() -> Result<T>; N],
+    rounds: usize,
+) -> Result<[Vec<T>; N]> {
     let mut runs = [const { Vec::new() }; N];
     for _ in 0..rounds {
         for (start, runs) in starts.iter_mut().zip(&mut runs) {
@@ -163,5 +222,7 @@ fn median(mut figures: Vec<f64>) -> f64 {
 
 /// Runs one of `crates/cli/benches`, which prints its figures as JSON.
 fn in_process(name: &str) -> Result<serde_json::Value> {
-    Ok(serde_json::from_str(&workspace::output(&mut workspace::cargo(&["bench", "--quiet", "--bench", name]))?)?)
+    Ok(serde_json::from_str(&workspace::output(
+        &mut workspace::cargo(&["bench", "--quiet", "--bench", name]),
+    )?)?)
 }

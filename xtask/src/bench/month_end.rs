@@ -22,7 +22,11 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
     let [small, large] = SIZES;
     let small = close_month(bench, small)?;
     let large = close_month(bench, large)?;
-    bench.target("CPU of the month end, 20,000 invoices against 2,000", large / small, 12.0);
+    bench.target(
+        "CPU of the month end, 20,000 invoices against 2,000",
+        large / small,
+        12.0,
+    );
     Ok(())
 }
 
@@ -41,7 +45,10 @@ fn close_month(bench: &Bench, count: usize) -> Result<f64> {
     expect(&before, "pending")?;
     before.show(&format!("{count} invoices, up to the approval"));
     let open: Value = serde_json::from_str(&workspace::output(&mut gate(&["approvals", "list"]))?)?;
-    let request = open.pointer("/0/id").and_then(Value::as_str).context("no request is open")?;
+    let request = open
+        .pointer("/0/id")
+        .and_then(Value::as_str)
+        .context("no request is open")?;
     workspace::output(&mut gate(&["approvals", "approve", request]))?;
 
     let after = Measure::of(gate(&run).arg("--resume"))?;
@@ -53,16 +60,31 @@ fn close_month(bench: &Bench, count: usize) -> Result<f64> {
 
 fn write_books(bench: &Bench, count: usize) -> Result<()> {
     let (mut books, statement) = books(count)?;
-    let parties = books.get_mut("thirdparties").and_then(Value::as_array_mut).context("no third parties")?;
+    let parties = books
+        .get_mut("thirdparties")
+        .and_then(Value::as_array_mut)
+        .context("no third parties")?;
     parties.push(json!({"id": "2", "name": "Atelier du Chêne"}));
     fs::write(bench.folder().join("books.json"), books.to_string())?;
-    Ok(fs::write(bench.folder().join("statement.csv"), statement + PAYMENT)?)
+    Ok(fs::write(
+        bench.folder().join("statement.csv"),
+        statement + PAYMENT,
+    )?)
 }
 
 fn expect(measure: &Measure, wanted: &str) -> Result<()> {
     let reply: Value = serde_json::from_str(&measure.printed)?;
-    let verdict = reply.get("verdict").and_then(Value::as_str).unwrap_or_default();
-    let reason = reply.get("reason").or(reply.get("error")).unwrap_or(&Value::Null);
-    ensure!(verdict == wanted || (verdict, wanted) == ("flag", "pass"), "{verdict} in place of {wanted}: {reason}");
+    let verdict = reply
+        .get("verdict")
+        .and_then(Value::as_str)
+        .unwrap_or_default();
+    let reason = reply
+        .get("reason")
+        .or(reply.get("error"))
+        .unwrap_or(&Value::Null);
+    ensure!(
+        verdict == wanted || (verdict, wanted) == ("flag", "pass"),
+        "{verdict} in place of {wanted}: {reason}"
+    );
     Ok(())
 }

@@ -16,11 +16,17 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
         1 => json!({"name": "due_date", "kind": "date", "value": format!("2026-04-{:02}", nth / 2 + 1)}),
         _ => json!({"name": "number", "kind": "reference", "value": format!("AR-9{nth:04}")}),
     });
-    fs::write(folder.join("absent.json"), json!({"fields": Vec::from_iter(absent)}).to_string())?;
+    fs::write(
+        folder.join("absent.json"),
+        json!({"fields": Vec::from_iter(absent)}).to_string(),
+    )?;
     let truth = workspace::root().join("examples/provenance/claims.json");
     let pair = |claims: &Path, pdf: &Path| {
         let (mut gate, mut peer) = (bench.gate(), Command::new("pdftotext"));
-        gate.args(["check", "provenance", "--format", "json", "--claims"]).arg(claims).arg("--source").arg(pdf);
+        gate.args(["check", "provenance", "--format", "json", "--claims"])
+            .arg(claims)
+            .arg("--source")
+            .arg(pdf);
         peer.arg("-q").arg(pdf).arg("-");
         [gate, peer]
     };
@@ -28,18 +34,32 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
     let [one, one_peer] = Measure::side_by_side(pair(&truth, &folder.join("1.pdf")), 41)?;
     let [long, long_peer] = Measure::side_by_side(pair(&truth, &folder.join("200.pdf")), 9)?;
     ensure!(
-        [&one, &long].iter().all(|run| run.printed.contains("\"verdict\": \"pass\"")),
+        [&one, &long]
+            .iter()
+            .all(|run| run.printed.contains("\"verdict\": \"pass\"")),
         "a true claim failed: {}",
         long.printed
     );
-    let [[short, _], [many, _]] =
-        [20, 200].map(|pages| pair(&folder.join("absent.json"), &folder.join(format!("{pages}.pdf"))));
+    let [[short, _], [many, _]] = [20, 200].map(|pages| {
+        pair(
+            &folder.join("absent.json"),
+            &folder.join(format!("{pages}.pdf")),
+        )
+    });
     let [short, many] = Measure::side_by_side([short, many], 9)?;
 
     // Real invoices embed fonts, colour profiles and XML. With no claims known for them, the total is looked for.
     let mut real = (0, 0.0, 0.0);
-    fs::write(folder.join("total.json"), r#"[{"name": "total", "value": "100.00"}]"#)?;
-    for entry in env::var_os("INVOICES").map(fs::read_dir).transpose()?.into_iter().flatten() {
+    fs::write(
+        folder.join("total.json"),
+        r#"[{"name": "total", "value": "100.00"}]"#,
+    )?;
+    for entry in env::var_os("INVOICES")
+        .map(fs::read_dir)
+        .transpose()?
+        .into_iter()
+        .flatten()
+    {
         let path = dunce::canonicalize(entry?.path())?;
         if path.extension().is_some_and(|extension| extension == "pdf") {
             let [own, peer] = Measure::side_by_side(pair(&folder.join("total.json"), &path), 7)?;
@@ -56,11 +76,27 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
     ] {
         run.show(what);
     }
-    bench.target("CPU, one page, against pdftotext", one.cpu / one_peer.cpu, 1.0);
-    bench.target("CPU, 200 pages, against pdftotext", long.cpu / long_peer.cpu, 1.0);
+    bench.target(
+        "CPU, one page, against pdftotext",
+        one.cpu / one_peer.cpu,
+        1.0,
+    );
+    bench.target(
+        "CPU, 200 pages, against pdftotext",
+        long.cpu / long_peer.cpu,
+        1.0,
+    );
     if let (count @ 1.., own, peer) = real {
-        bench.target(&format!("CPU, the {count} PDFs in $INVOICES, against pdftotext"), own / peer, 1.0);
+        bench.target(
+            &format!("CPU, the {count} PDFs in $INVOICES, against pdftotext"),
+            own / peer,
+            1.0,
+        );
     }
-    bench.target("CPU, 50 absent values in 200 pages, against 20", many.cpu / short.cpu, 11.0);
+    bench.target(
+        "CPU, 50 absent values in 200 pages, against 20",
+        many.cpu / short.cpu,
+        11.0,
+    );
     Ok(())
 }

@@ -16,8 +16,9 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
     let run = |session: &str, from: &str, to: &str| {
         qa.write(PLAN, faithful.replace(from, to))?;
         let run = qa.gate(&format!("run workflow.toml --session {session}"))?;
-        let mismatches =
-            qa.gate(&format!("events {session} --type BriefEchoMismatchEvent --type WorkflowFailedEvent"))?;
+        let mismatches = qa.gate(&format!(
+            "events {session} --type BriefEchoMismatchEvent --type WorkflowFailedEvent"
+        ))?;
         anyhow::Ok((run, mismatches))
     };
 
@@ -26,7 +27,12 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
         "exit 0, pass; stages analyst, architect, planner, implementer; mismatches []",
         || {
             let (run, mismatches) = run("faithful", "", "")?;
-            Ok(format!("{}; stages {}; mismatches {}", run.verdict(), run.at("/stages/*/name"), mismatches.at("")))
+            Ok(format!(
+                "{}; stages {}; mismatches {}",
+                run.verdict(),
+                run.at("/stages/*/name"),
+                mismatches.at("")
+            ))
         },
     );
     qa.check(
@@ -57,7 +63,11 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
         "Echo a file that the brief does not name",
         r#"exit 1, fail; invented ["src/queue.rs"]; feedback names it: true"#,
         || {
-            let (run, mismatches) = run("invented", "[\"src/upload.rs\"", "[\"src/queue.rs\", \"src/upload.rs\"")?;
+            let (run, mismatches) = run(
+                "invented",
+                "[\"src/upload.rs\"",
+                "[\"src/queue.rs\", \"src/upload.rs\"",
+            )?;
             Ok(format!(
                 "{}; invented {}; feedback names it: {}",
                 run.verdict(),

@@ -74,12 +74,20 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
         "200 kills; writes made twice 0, lost 0; both answers were needed: true; log exit 0",
         || kill_test(qa),
     );
-    qa.check("Resume beside a command whose runner was killed", "exit 2, outlived; then exit 3; paid 1", || orphan(qa));
+    qa.check(
+        "Resume beside a command whose runner was killed",
+        "exit 2, outlived; then exit 3; paid 1",
+        || orphan(qa),
+    );
 
     let sqlite = qa.path("gate.db").display().to_string();
     let postgres = Postgres::start()?;
     for (name, store) in [("SQLite", sqlite), ("PostgreSQL", postgres.url())] {
-        qa.check(&format!("Eight resumes at once, on {name}"), "paid 1, notified 1", || race(qa, &store));
+        qa.check(
+            &format!("Eight resumes at once, on {name}"),
+            "paid 1, notified 1",
+            || race(qa, &store),
+        );
         qa.check(
             &format!("Resume from a machine that cannot see the first, on {name}"),
             "exit 2, another machine; the first ends with 0; paid 1",
@@ -99,16 +107,30 @@ struct Session<'a> {
 impl<'a> Session<'a> {
     /// Runs as far as the approval, and gives it.
     fn approved(qa: &'a Qa, name: &str, store: &str) -> Result<Self> {
-        let session = Self { qa, id: format!("{name}-{}", qa.checks.get()), store: store.to_owned() };
+        let session = Self {
+            qa,
+            id: format!("{name}-{}", qa.checks.get()),
+            store: store.to_owned(),
+        };
         let run = session.gate(&format!("run workflow.toml --session {}", session.id))?;
-        ensure!(run.code == 3, "the run did not wait for its approval: {}", run.json);
-        session.gate(&format!("approvals approve {}", session.gate("approvals list")?.at("/0/id")))?;
+        ensure!(
+            run.code == 3,
+            "the run did not wait for its approval: {}",
+            run.json
+        );
+        session.gate(&format!(
+            "approvals approve {}",
+            session.gate("approvals list")?.at("/0/id")
+        ))?;
         Ok(session)
     }
 
     fn command(&self, line: &str) -> Command {
         let mut command = self.qa.command(line);
-        command.env("GATE_STORE", &self.store).env("TMPDIR", self.qa.path("tmp")).args(["--format", "json"]);
+        command
+            .env("GATE_STORE", &self.store)
+            .env("TMPDIR", self.qa.path("tmp"))
+            .args(["--format", "json"]);
         command
     }
 
@@ -118,11 +140,18 @@ impl<'a> Session<'a> {
 
     /// The receipt counts only if `pay` took effect and its own was lost.
     fn resume(&self) -> Command {
-        self.command(&format!("run workflow.toml --session {} --resume --input receipt=receipt.json", self.id))
+        self.command(&format!(
+            "run workflow.toml --session {} --resume --input receipt=receipt.json",
+            self.id
+        ))
     }
 
     fn spawn(&self) -> Result<Child> {
-        Ok(self.resume().stdout(Stdio::null()).stderr(Stdio::null()).spawn()?)
+        Ok(self
+            .resume()
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()?)
     }
 
     /// Starts a runner, and returns once it is inside `pay`, where it stays until the file `hold` is removed.
@@ -146,12 +175,19 @@ impl<'a> Session<'a> {
             if !run.at("/error").contains("is busy") {
                 return Ok(run);
             }
-            ensure!(began.elapsed() < PATIENCE, "the session stays busy: {}", run.json);
+            ensure!(
+                began.elapsed() < PATIENCE,
+                "the session stays busy: {}",
+                run.json
+            );
         }
     }
 
     fn writes(&self, stage: &str) -> usize {
-        fs::read_to_string(self.qa.path(&format!("{}.{stage}", self.id))).unwrap_or_default().lines().count()
+        fs::read_to_string(self.qa.path(&format!("{}.{stage}", self.id)))
+            .unwrap_or_default()
+            .lines()
+            .count()
     }
 
     /// Answers the open request as a person who has looked would. Returns what was said of the effect, if that was asked.
@@ -162,11 +198,22 @@ impl<'a> Session<'a> {
             self.gate(&format!("approvals approve {id}"))?;
             return Ok(None);
         }
-        ensure!(open.at("/0/input/question").starts_with("Did the stage"), "the run waits, and asks nothing");
+        ensure!(
+            open.at("/0/input/question").starts_with("Did the stage"),
+            "the run waits, and asks nothing"
+        );
         let problems = self.gate("digest --dry-run")?.at("/problems/*/kind");
-        ensure!(problems.contains("effect-unknown"), "the digest is silent about {}", self.id);
+        ensure!(
+            problems.contains("effect-unknown"),
+            "the digest is silent about {}",
+            self.id
+        );
         let took_effect = self.writes(&open.at("/0/stageId")) > 0;
-        let answer = if took_effect { format!("approve {id}") } else { format!("reject {id} --reason absent") };
+        let answer = if took_effect {
+            format!("approve {id}")
+        } else {
+            format!("reject {id} --reason absent")
+        };
         self.gate(&format!("approvals {answer}"))?;
         Ok(Some(took_effect))
     }
@@ -190,7 +237,10 @@ fn kill_test(qa: &Qa) -> Result<String> {
     let mut random = fastrand::Rng::with_seed(SEED);
     let undisturbed = Session::approved(qa, "timed", &store)?;
     let began = Instant::now();
-    ensure!(undisturbed.spawn()?.wait()?.success(), "the workflow fails even when left alone");
+    ensure!(
+        undisturbed.spawn()?.wait()?.success(),
+        "the workflow fails even when left alone"
+    );
     let span = began.elapsed();
 
     let mut kills = 0;
@@ -226,7 +276,10 @@ fn kill_test(qa: &Qa) -> Result<String> {
     let lost = counts.iter().filter(|count| **count == 0).count();
     let yes = answers.iter().filter(|took_effect| **took_effect).count();
     let no = answers.len() - yes;
-    println!("\n    {} runs; a person said \"it took effect\" {yes} times, and \"it did not\" {no}", counts.len() / 2);
+    println!(
+        "\n    {} runs; a person said \"it took effect\" {yes} times, and \"it did not\" {no}",
+        counts.len() / 2
+    );
     let log = qa.gate("log verify")?.code;
     let both = yes > 0 && no > 0;
     Ok(format!(
@@ -243,16 +296,27 @@ fn orphan(qa: &Qa) -> Result<String> {
     let after = session.resume_when_free()?;
     session.answer()?;
     let why = word_of(&beside, "outlived");
-    Ok(format!("exit {}, {why}; then exit {}; paid {}", beside.code, after.code, session.writes("pay")))
+    Ok(format!(
+        "exit {}, {why}; then exit {}; paid {}",
+        beside.code,
+        after.code,
+        session.writes("pay")
+    ))
 }
 
 fn race(qa: &Qa, store: &str) -> Result<String> {
     let session = Session::approved(qa, "race", store)?;
-    let runners = (0..8).map(|_| session.spawn()).collect::<Result<Vec<_>>>()?;
+    let runners = (0..8)
+        .map(|_| session.spawn())
+        .collect::<Result<Vec<_>>>()?;
     for mut runner in runners {
         runner.wait()?;
     }
-    Ok(format!("paid {}, notified {}", session.writes("pay"), session.writes("notify")))
+    Ok(format!(
+        "paid {}, notified {}",
+        session.writes("pay"),
+        session.writes("notify")
+    ))
 }
 
 fn two_machines(qa: &Qa, store: &str) -> Result<String> {
@@ -265,14 +329,25 @@ fn two_machines(qa: &Qa, store: &str) -> Result<String> {
     fs::remove_dir_all(qa.path("tmp"))?;
     fs::rename(qa.path("elsewhere"), qa.path("tmp"))?;
     fs::remove_file(qa.path("hold"))?;
-    let ended = first.wait()?.code().context("the first runner was killed")?;
+    let ended = first
+        .wait()?
+        .code()
+        .context("the first runner was killed")?;
     let second = second?;
     let why = word_of(&second, "another machine");
-    Ok(format!("exit {}, {why}; the first ends with {ended}; paid {}", second.code, session.writes("pay")))
+    Ok(format!(
+        "exit {}, {why}; the first ends with {ended}; paid {}",
+        second.code,
+        session.writes("pay")
+    ))
 }
 
 /// The expected words if the error holds them, else the whole error.
 fn word_of(reply: &Reply, words: &str) -> String {
     let error = reply.at("/error");
-    if error.contains(words) { words.to_owned() } else { error }
+    if error.contains(words) {
+        words.to_owned()
+    } else {
+        error
+    }
 }

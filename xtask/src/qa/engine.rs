@@ -7,7 +7,10 @@ use super::Qa;
 const CHECK: &str = "check schema --schema schema.json --artifact plan.json";
 
 pub(super) fn plan(qa: &Qa) -> Result<()> {
-    qa.write("schema.json", r#"{"properties": {"steps": {"items": {"type": "string"}}}}"#)?;
+    qa.write(
+        "schema.json",
+        r#"{"properties": {"steps": {"items": {"type": "string"}}}}"#,
+    )?;
     qa.write("plan.json", "{\"steps\": [\n  \"read\",\n  7\n]}")?;
     qa.example("exec")?;
 
@@ -28,30 +31,67 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
         "Check it in a session, in enforce, advisory, shadow and off modes",
         "shown: fail, flag, pass, pass; recorded: fail, fail, fail, absent",
         || {
-            let shown = ["enforce", "advisory", "shadow", "off"]
-                .map(|mode| Ok(qa.gate(&format!("{CHECK} --session s --mode {mode}"))?.at("/verdict")));
+            let shown = ["enforce", "advisory", "shadow", "off"].map(|mode| {
+                Ok(qa
+                    .gate(&format!("{CHECK} --session s --mode {mode}"))?
+                    .at("/verdict"))
+            });
             let shown = shown.into_iter().collect::<Result<Vec<_>>>()?.join(", ");
-            Ok(format!("shown: {shown}; recorded: {}", qa.gate("events s")?.at("/*/verdict")))
+            Ok(format!(
+                "shown: {shown}; recorded: {}",
+                qa.gate("events s")?.at("/*/verdict")
+            ))
         },
     );
-    qa.check("Delete the plan, and replay the session", "exit 0, pass; same, same, same", || {
-        fs::remove_file(qa.path("plan.json"))?;
-        let reply = qa.gate("replay s")?;
-        Ok(format!("{}; {}", reply.verdict(), reply.at("/checks/*/status")))
+    qa.check(
+        "Delete the plan, and replay the session",
+        "exit 0, pass; same, same, same",
+        || {
+            fs::remove_file(qa.path("plan.json"))?;
+            let reply = qa.gate("replay s")?;
+            Ok(format!(
+                "{}; {}",
+                reply.verdict(),
+                reply.at("/checks/*/status")
+            ))
+        },
+    );
+    qa.check("Check the deleted plan", "exit 2, error", || {
+        Ok(qa.gate(CHECK)?.verdict())
     });
-    qa.check("Check the deleted plan", "exit 2, error", || Ok(qa.gate(CHECK)?.verdict()));
-    qa.check("Run the program that an untrusted gate.toml names", "exit 2, error; warned: true", || {
-        let reply = qa.gate("check exec --artifact notes.md")?;
-        Ok(format!("{}; warned: {}", reply.verdict(), reply.stderr.contains("gate trust")))
-    });
-    qa.check("Trust the file, and run it again", "exit 1, fail; exec/todo at line 4", || {
-        qa.gate("trust")?;
-        Ok(qa.gate("check exec --artifact notes.md")?.findings())
-    });
-    qa.check("Give a program 100 ms, and let it sleep", "exit 2, error; no answer within 100ms", || {
-        let reply = qa.gate(r#"check exec --set command=["sleep","60"] --set timeout=100ms"#)?;
-        Ok(format!("{}; {}", reply.verdict(), reply.at("/error").split(';').next().unwrap_or_default()))
-    });
+    qa.check(
+        "Run the program that an untrusted gate.toml names",
+        "exit 2, error; warned: true",
+        || {
+            let reply = qa.gate("check exec --artifact notes.md")?;
+            Ok(format!(
+                "{}; warned: {}",
+                reply.verdict(),
+                reply.stderr.contains("gate trust")
+            ))
+        },
+    );
+    qa.check(
+        "Trust the file, and run it again",
+        "exit 1, fail; exec/todo at line 4",
+        || {
+            qa.gate("trust")?;
+            Ok(qa.gate("check exec --artifact notes.md")?.findings())
+        },
+    );
+    qa.check(
+        "Give a program 100 ms, and let it sleep",
+        "exit 2, error; no answer within 100ms",
+        || {
+            let reply =
+                qa.gate(r#"check exec --set command=["sleep","60"] --set timeout=100ms"#)?;
+            Ok(format!(
+                "{}; {}",
+                reply.verdict(),
+                reply.at("/error").split(';').next().unwrap_or_default()
+            ))
+        },
+    );
     qa.check(
         "Take a checkpoint, then put back an older copy of the store",
         "alone: exit 0, pass; against the checkpoint: exit 1, fail",
@@ -60,8 +100,15 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
             qa.gate("session complete s")?;
             let head = qa.gate("log head")?.at("");
             qa.write("gate.db", older)?;
-            let (alone, against) = (qa.gate("log verify")?, qa.gate(&format!("log verify --head {head}"))?);
-            Ok(format!("alone: {}; against the checkpoint: {}", alone.verdict(), against.verdict()))
+            let (alone, against) = (
+                qa.gate("log verify")?,
+                qa.gate(&format!("log verify --head {head}"))?,
+            );
+            Ok(format!(
+                "alone: {}; against the checkpoint: {}",
+                alone.verdict(),
+                against.verdict()
+            ))
         },
     );
     qa.check(
@@ -73,7 +120,11 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
                 store.splice(at..at + 6, *b"\"pass\"");
             }
             qa.write("gate.db", store)?;
-            Ok(format!("verify: {}; replay: {}", qa.gate("log verify")?.verdict(), qa.gate("replay s")?.verdict()))
+            Ok(format!(
+                "verify: {}; replay: {}",
+                qa.gate("log verify")?.verdict(),
+                qa.gate("replay s")?.verdict()
+            ))
         },
     );
     Ok(())

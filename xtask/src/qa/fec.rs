@@ -7,7 +7,12 @@ use super::{Qa, Reply};
 const NAME: &str = "123456782FEC20251231.txt";
 
 fn figures(reply: &Reply) -> String {
-    format!("{}; debit {}; TCD {}", reply.findings(), reply.at("/summary/totalDebit"), reply.at("/summary/tcd"))
+    format!(
+        "{}; debit {}; TCD {}",
+        reply.findings(),
+        reply.at("/summary/totalDebit"),
+        reply.at("/summary/tcd")
+    )
 }
 
 pub(super) fn plan(qa: &Qa) -> Result<()> {
@@ -15,26 +20,47 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
     let sound = fs::read_to_string(qa.path(&format!("sound/{NAME}")))?;
     let check = |options: &str| qa.gate(&format!("check fec faulty/{NAME} {options}"));
 
-    qa.check("Check the sound example", "exit 0, pass; debit 39254.40; TCD conforme", || {
-        Ok(figures(&qa.gate(&format!("check fec sound/{NAME}"))?))
-    });
+    qa.check(
+        "Check the sound example",
+        "exit 0, pass; debit 39254.40; TCD conforme",
+        || Ok(figures(&qa.gate(&format!("check fec sound/{NAME}"))?)),
+    );
     qa.check(
         "Check the faulty example, which the tax office's tool accepts",
         "exit 1, fail; fec/file-unbalanced; fec/entry-unbalanced at line 10; fec/number-gap at line 20; debit 39434.40; TCD conforme",
         || Ok(figures(&check("--session audit")?)),
     );
-    qa.check("Check it in French", "dans l'écriture HA 4, les débits dépassent les crédits de 180,00", || {
-        Ok(check("--lang fr")?.at("/findings/1/message"))
-    });
-    qa.check("Acknowledge the gap, and lower the file's balance to a warning", "error, warning, info", || {
-        qa.gate(&format!("ack {} --reason cancelled-draft", check("")?.at("/findings/2/id")))?;
-        let reply = check("--session audit --set severity.file-unbalanced=warning")?;
-        Ok([1, 0, 2].map(|rank| reply.at(&format!("/findings/{rank}/severity"))).join(", "))
-    });
-    qa.check("Replay both recorded checks", "exit 0, pass; same, same", || {
-        let reply = qa.gate("replay audit")?;
-        Ok(format!("{}; {}", reply.verdict(), reply.at("/checks/*/status")))
-    });
+    qa.check(
+        "Check it in French",
+        "dans l'écriture HA 4, les débits dépassent les crédits de 180,00",
+        || Ok(check("--lang fr")?.at("/findings/1/message")),
+    );
+    qa.check(
+        "Acknowledge the gap, and lower the file's balance to a warning",
+        "error, warning, info",
+        || {
+            qa.gate(&format!(
+                "ack {} --reason cancelled-draft",
+                check("")?.at("/findings/2/id")
+            ))?;
+            let reply = check("--session audit --set severity.file-unbalanced=warning")?;
+            Ok([1, 0, 2]
+                .map(|rank| reply.at(&format!("/findings/{rank}/severity")))
+                .join(", "))
+        },
+    );
+    qa.check(
+        "Replay both recorded checks",
+        "exit 0, pass; same, same",
+        || {
+            let reply = qa.gate("replay audit")?;
+            Ok(format!(
+                "{}; {}",
+                reply.verdict(),
+                reply.at("/checks/*/status")
+            ))
+        },
+    );
     qa.check(
         "Check the sound example as a spreadsheet saves it: a title, semicolons, decimal points",
         "exit 1, fail; fec/title-row at line 1; fec/separator at line 2; fec/amount-decimal-point at line 3; debit 39254.40; TCD non_conforme",
@@ -43,11 +69,19 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
             Ok(figures(&qa.gate(&format!("check fec {NAME}"))?))
         },
     );
-    qa.check("Check a PDF under a FEC's name", "exit 1, fail; the file is a PDF document, not a FEC", || {
-        qa.write(NAME, "%PDF-1.7\n")?;
-        let reply = qa.gate(&format!("check fec {NAME}"))?;
-        Ok(format!("{}; {}", reply.verdict(), reply.at("/findings/*/message")))
-    });
+    qa.check(
+        "Check a PDF under a FEC's name",
+        "exit 1, fail; the file is a PDF document, not a FEC",
+        || {
+            qa.write(NAME, "%PDF-1.7\n")?;
+            let reply = qa.gate(&format!("check fec {NAME}"))?;
+            Ok(format!(
+                "{}; {}",
+                reply.verdict(),
+                reply.at("/findings/*/message")
+            ))
+        },
+    );
     qa.check(
         "Split the year in the middle of an entry, and give the parts backwards",
         "exit 0, pass; debit 39254.40; TCD conforme",
@@ -55,8 +89,18 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
             let lines: Vec<&str> = sound.split_inclusive('\n').collect();
             let (first, second) = lines.split_at(10);
             qa.write("123456782FEC20251231_1.txt", first.concat())?;
-            qa.write("123456782FEC20251231_2.txt", lines.iter().take(1).chain(second).copied().collect::<String>())?;
-            Ok(figures(&qa.gate("check fec 123456782FEC20251231_2.txt 123456782FEC20251231_1.txt")?))
+            qa.write(
+                "123456782FEC20251231_2.txt",
+                lines
+                    .iter()
+                    .take(1)
+                    .chain(second)
+                    .copied()
+                    .collect::<String>(),
+            )?;
+            Ok(figures(&qa.gate(
+                "check fec 123456782FEC20251231_2.txt 123456782FEC20251231_1.txt",
+            )?))
         },
     );
     qa.check(
@@ -64,10 +108,14 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
         "exit 0, pass; exit 0, pass; exit 0, pass",
         || {
             crate::fec::write(50_000, None, &qa.path("large"))?;
-            let (checked, replayed) =
-                (qa.gate(&format!("check fec large/{NAME} --session large"))?, qa.gate("replay large")?);
+            let (checked, replayed) = (
+                qa.gate(&format!("check fec large/{NAME} --session large"))?,
+                qa.gate("replay large")?,
+            );
             crate::fec::write(50_001, None, &qa.path("large"))?;
-            Ok([checked, replayed, qa.gate("replay large")?].map(|reply| reply.verdict()).join("; "))
+            Ok([checked, replayed, qa.gate("replay large")?]
+                .map(|reply| reply.verdict())
+                .join("; "))
         },
     );
     Ok(())

@@ -13,22 +13,54 @@ type Check = (&'static str, &'static str, &'static str);
 
 const STDIO: &[Check] = &[
     ("listed", "List the server's tools", "write_file is listed"),
-    ("beside", "Read, with a grant, while a write is held", "read hello; the write is held; no file"),
+    (
+        "beside",
+        "Read, with a grant, while a write is held",
+        "read hello; the write is held; no file",
+    ),
     ("approved", "Approve the write", "the file holds one"),
-    ("rejected", "Make the same write again, and reject it", "an error result with the reason"),
-    ("cancelled", "Cancel a held write", "0 requests open; no file"),
+    (
+        "rejected",
+        "Make the same write again, and reject it",
+        "an error result with the reason",
+    ),
+    (
+        "cancelled",
+        "Cancel a held write",
+        "0 requests open; no file",
+    ),
 ];
 const PYTHON_HTTP: &[Check] = &[
-    ("legacy sse", "Python over HTTP, with a session and streams", "hello Zoë; progress 1.0; DELETE sent"),
-    ("legacy json", "The same, with JSON answers", "hello Zoë; no progress; DELETE sent"),
+    (
+        "legacy sse",
+        "Python over HTTP, with a session and streams",
+        "hello Zoë; progress 1.0; DELETE sent",
+    ),
+    (
+        "legacy json",
+        "The same, with JSON answers",
+        "hello Zoë; no progress; DELETE sent",
+    ),
     (
         "2026-07-28 sse",
         "Python over HTTP, stateless, with an argument in a header",
         "hello Zoë; progress 1.0; no DELETE",
     ),
-    ("2026-07-28 json", "The same, with JSON answers", "hello Zoë; no progress; no DELETE"),
-    ("legacy cancel", "Cancel a running call, in a session", "the tool was cancelled"),
-    ("2026-07-28 cancel", "Cancel a running call, stateless", "the tool was cancelled"),
+    (
+        "2026-07-28 json",
+        "The same, with JSON answers",
+        "hello Zoë; no progress; no DELETE",
+    ),
+    (
+        "legacy cancel",
+        "Cancel a running call, in a session",
+        "the tool was cancelled",
+    ),
+    (
+        "2026-07-28 cancel",
+        "Cancel a running call, stateless",
+        "the tool was cancelled",
+    ),
     ("wrong key", "Send a wrong key", "answered 401"),
     ("log", "Look for the key in the log", "no key"),
 ];
@@ -38,8 +70,16 @@ const TYPESCRIPT_HTTP: &[Check] = &[
         "TypeScript over HTTP, default settings: leave a call unanswered",
         "progress; the result names the request",
     ),
-    ("retried", "Approve it, and call again; the server asks for the roots", "paid 5 from file:///shop"),
-    ("own stream", "Have the server announce a new tool on its own stream", "announced"),
+    (
+        "retried",
+        "Approve it, and call again; the server asks for the roots",
+        "paid 5 from file:///shop",
+    ),
+    (
+        "own stream",
+        "Have the server announce a new tool on its own stream",
+        "announced",
+    ),
     ("closed", "Close the client", "the session was closed"),
 ];
 
@@ -48,21 +88,38 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
     let python = peers::python_with("mcp")?;
     let filesystem = peers::npm("@modelcontextprotocol/server-filesystem")?.join("dist/index.js");
     let sdk = peers::npm("@modelcontextprotocol/sdk")?;
-    follow(qa, script(qa, &python, "mcp_client.py").arg(filesystem), STDIO)?;
+    follow(
+        qa,
+        script(qa, &python, "mcp_client.py").arg(filesystem),
+        STDIO,
+    )?;
     follow(qa, &mut script(qa, &python, "mcp_http.py"), PYTHON_HTTP)?;
-    follow(qa, script(qa, "node", "mcp_http.cjs").arg(sdk), TYPESCRIPT_HTTP)
+    follow(
+        qa,
+        script(qa, "node", "mcp_http.cjs").arg(sdk),
+        TYPESCRIPT_HTTP,
+    )
 }
 
 fn script(qa: &Qa, interpreter: impl AsRef<OsStr>, name: &str) -> Command {
     let mut command = Command::new(interpreter);
-    command.arg(workspace::root().join("xtask/src/qa").join(name)).arg(&qa.binary).arg(qa.path(""));
+    command
+        .arg(workspace::root().join("xtask/src/qa").join(name))
+        .arg(&qa.binary)
+        .arg(qa.path(""));
     command
 }
 
 fn follow(qa: &Qa, script: &mut Command, checks: &[Check]) -> Result<()> {
     let seen: Value = serde_json::from_str(&workspace::output(script)?)?;
     for (key, action, expected) in checks {
-        qa.check(action, expected, || Ok(seen.get(key).and_then(Value::as_str).context("not reached")?.to_owned()));
+        qa.check(action, expected, || {
+            Ok(seen
+                .get(key)
+                .and_then(Value::as_str)
+                .context("not reached")?
+                .to_owned())
+        });
     }
     Ok(())
 }

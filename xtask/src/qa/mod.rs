@@ -61,9 +61,16 @@ pub fn names() -> Vec<&'static str> {
 
 pub fn run(chosen: &[String]) -> Result<()> {
     let is_chosen = |name: &str| {
-        if chosen.is_empty() { !SLOW_PLANS.contains(&name) } else { chosen.iter().any(|one| one == name) }
+        if chosen.is_empty() {
+            !SLOW_PLANS.contains(&name)
+        } else {
+            chosen.iter().any(|one| one == name)
+        }
     };
-    follow(workspace::binary()?, PLANS.iter().copied().filter(|(name, _)| is_chosen(name)))
+    follow(
+        workspace::binary()?,
+        PLANS.iter().copied().filter(|(name, _)| is_chosen(name)),
+    )
 }
 
 /// Runs the main job with a binary that was just installed.
@@ -106,8 +113,13 @@ impl Qa {
     fn check(&self, action: &str, expected: &str, observe: impl FnOnce() -> Result<String>) {
         self.checks.update(|checks| checks + 1);
         let observed = observe().unwrap_or_else(|error| format!("the check broke: {error:#}"));
-        self.failed.update(|failed| failed + u32::from(observed != expected));
-        let result = if observed == expected { "PASSED" } else { "FAILED" };
+        self.failed
+            .update(|failed| failed + u32::from(observed != expected));
+        let result = if observed == expected {
+            "PASSED"
+        } else {
+            "FAILED"
+        };
         println!(
             "\n{:>2}. {action}\n    expected: {expected}\n    observed: {observed}\n    {result}",
             self.checks.get()
@@ -116,7 +128,8 @@ impl Qa {
 
     fn command(&self, line: &str) -> Command {
         let mut gate = workspace::gate(&self.binary, self.home.path());
-        gate.env("GATE_NOW", self.clock.borrow().as_str()).args(line.split_whitespace());
+        gate.env("GATE_NOW", self.clock.borrow().as_str())
+            .args(line.split_whitespace());
         gate
     }
 
@@ -146,9 +159,13 @@ impl Qa {
                 return fs::copy(from, to).map(drop);
             }
             fs::create_dir_all(to)?;
-            fs::read_dir(from)?
-                .try_for_each(|entry| entry.and_then(|entry| copy(&entry.path(), &to.join(entry.file_name()))))
+            fs::read_dir(from)?.try_for_each(|entry| {
+                entry.and_then(|entry| copy(&entry.path(), &to.join(entry.file_name())))
+            })
         }
-        Ok(copy(&workspace::root().join("examples").join(name), self.home.path())?)
+        Ok(copy(
+            &workspace::root().join("examples").join(name),
+            self.home.path(),
+        )?)
     }
 }

@@ -10,25 +10,39 @@ use crate::{invoice, workspace};
 
 pub(super) fn plan(qa: &Qa) -> Result<()> {
     qa.example("provenance")?;
-    let (truth, pdf) = (fs::read_to_string(qa.path("claims.json"))?, invoice::pdf(1, ""));
+    let (truth, pdf) = (
+        fs::read_to_string(qa.path("claims.json"))?,
+        invoice::pdf(1, ""),
+    );
     qa.write("invoice.pdf", &pdf)?;
     let check = |source: &str, total: &str| {
         qa.write("claims.json", truth.replace("1200.00", total))?;
-        qa.gate(&format!("check provenance --claims claims.json --source {source}"))
+        qa.gate(&format!(
+            "check provenance --claims claims.json --source {source}"
+        ))
     };
     let total = |reply: Reply| {
-        format!("{}; rules {}", reply.verdict(), reply.at("/findings/*/rule").replace("provenance/", ""))
+        format!(
+            "{}; rules {}",
+            reply.verdict(),
+            reply.at("/findings/*/rule").replace("provenance/", "")
+        )
     };
 
-    qa.check("Eight true fields, in the text", "exit 0, pass", || Ok(check("invoice.txt", "1200.00")?.findings()));
+    qa.check("Eight true fields, in the text", "exit 0, pass", || {
+        Ok(check("invoice.txt", "1200.00")?.findings())
+    });
     qa.check(
         "The same in the PDF, and the total's anchor",
         "exit 0, pass; page 1, box [461.0,259.2,530.1,270.2], Total TTC 1 200,00 EUR",
         || {
             let reply = check("invoice.pdf", "1200.00")?;
-            let [page, bounds, quote] =
-                ["page", "box", "quote"].map(|key| reply.at(&format!("/summary/fields/5/anchor/{key}")));
-            Ok(format!("{}; page {page}, box {bounds}, {quote}", reply.findings()))
+            let [page, bounds, quote] = ["page", "box", "quote"]
+                .map(|key| reply.at(&format!("/summary/fields/5/anchor/{key}")));
+            Ok(format!(
+                "{}; page {page}, box {bounds}, {quote}",
+                reply.findings()
+            ))
         },
     );
     qa.check(
@@ -40,20 +54,32 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
             Ok(format!("{}; nearest {nearest}", total(reply)))
         },
     );
-    qa.write("hidden.pdf", invoice::pdf(1, "1 g BT /F 11 Tf 350 400 Td (Total TTC 9 900,00 EUR) Tj ET"))?;
+    qa.write(
+        "hidden.pdf",
+        invoice::pdf(
+            1,
+            "1 g BT /F 11 Tf 350 400 Td (Total TTC 9 900,00 EUR) Tj ET",
+        ),
+    )?;
     qa.check(
         "A total that is only in white text",
         "exit 1, fail; rules totals-differ, unanchored, hidden-text",
         || check("hidden.pdf", "9900.00").map(total),
     );
-    qa.check("An item claimed as the total", "exit 1, fail; rules totals-differ, misplaced", || {
-        check("invoice.pdf", "760.00").map(total)
-    });
+    qa.check(
+        "An item claimed as the total",
+        "exit 1, fail; rules totals-differ, misplaced",
+        || check("invoice.pdf", "760.00").map(total),
+    );
     qa.write("cut.pdf", pdf.split_at(pdf.len() / 2).0)?;
-    qa.check("A truncated PDF", "exit 2, error; cannot read cut.pdf: it is cut short; get the file again", || {
-        let reply = check("cut.pdf", "1200.00")?;
-        Ok(format!("{}; {}", reply.verdict(), reply.at("/error")))
-    });
+    qa.check(
+        "A truncated PDF",
+        "exit 2, error; cannot read cut.pdf: it is cut short; get the file again",
+        || {
+            let reply = check("cut.pdf", "1200.00")?;
+            Ok(format!("{}; {}", reply.verdict(), reply.at("/error")))
+        },
+    );
     qa.check("A scan", "exit 0, flag; 8 by OCR", || {
         workspace::output(
             Command::new("pdftoppm")
@@ -64,23 +90,33 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
         Ok(format!(
             "{}; {} by OCR",
             reply.verdict(),
-            reply.at("/summary/fields/*/anchor/evidence").matches("ocr").count()
+            reply
+                .at("/summary/fields/*/anchor/evidence")
+                .matches("ocr")
+                .count()
         ))
     });
     qa.check(
         "With no tesseract: that scan, then its replay",
         "exit 2, error; says how to install it: true; exit 0, pass",
         || {
-            let bare = |line: &str| Reply::of(qa.command(&format!("{line} --format json")).env("PATH", ""));
+            let bare = |line: &str| {
+                Reply::of(qa.command(&format!("{line} --format json")).env("PATH", ""))
+            };
             let reply = bare("check provenance --claims claims.json --source scan.png")?;
             let says_how = reply.at("/error").contains("apt install tesseract-ocr");
-            Ok(format!("{}; says how to install it: {says_how}; {}", reply.verdict(), bare("replay scan")?.verdict()))
+            Ok(format!(
+                "{}; says how to install it: {says_how}; {}",
+                reply.verdict(),
+                bare("replay scan")?.verdict()
+            ))
         },
     );
     qa.check("The approval card", "1 picture, 8 marks", || {
-        let page = workspace::output(
-            &mut qa.command("check provenance --claims claims.json --source invoice.pdf --format html"),
-        )?;
+        let page =
+            workspace::output(&mut qa.command(
+                "check provenance --claims claims.json --source invoice.pdf --format html",
+            ))?;
         Ok(format!(
             "{} picture, {} marks",
             page.matches("data:image/png").count(),
@@ -109,8 +145,10 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
             ))
         },
     );
-    qa.check("The amount of one line with the date of another", "exit 1, fail; provenance/misplaced at line 5", || {
-        Ok(paid("2026-02-14", feed)?.findings())
-    });
+    qa.check(
+        "The amount of one line with the date of another",
+        "exit 1, fail; provenance/misplaced at line 5",
+        || Ok(paid("2026-02-14", feed)?.findings()),
+    );
     Ok(())
 }

@@ -18,11 +18,19 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
         ("SIGTERM", "Send SIGTERM", RESTORED),
         ("SIGHUP", "Send SIGHUP", RESTORED),
         ("close", "Close the terminal", "ended"),
-        ("close-unsignalled", "Close a terminal that sends it no SIGHUP", "ended"),
+        (
+            "close-unsignalled",
+            "Close a terminal that sends it no SIGHUP",
+            "ended",
+        ),
     ] {
         qa.check(action, expected, || {
             let mut script = Command::new("python3");
-            script.arg(workspace::root().join("xtask/src/qa/tui.py")).arg(&qa.binary).arg(qa.path("")).arg(ending);
+            script
+                .arg(workspace::root().join("xtask/src/qa/tui.py"))
+                .arg(&qa.binary)
+                .arg(qa.path(""))
+                .arg(ending);
             Ok(workspace::output(&mut script)?.trim().to_owned())
         });
     }

@@ -29,17 +29,31 @@ pub(super) enum Fallback {
 }
 
 impl Answer {
-    pub(super) fn of(ruling: Ruling, hook: &Hook, call: &Call, kind: Kind, fallback: Fallback) -> Self {
+    pub(super) fn of(
+        ruling: Ruling,
+        hook: &Hook,
+        call: &Call,
+        kind: Kind,
+        fallback: Fallback,
+    ) -> Self {
         match ruling {
             Ruling::Deny(reason) => Self::Deny(reason),
-            Ruling::Allow(_) if fallback == Fallback::OtherHook || kind == Kind::Dialogue => Self::NoOpinion,
-            Ruling::Allow(by) if by.starts_with("tier:") && !tier_allows(hook, call, kind) => Self::NoOpinion,
+            Ruling::Allow(_) if fallback == Fallback::OtherHook || kind == Kind::Dialogue => {
+                Self::NoOpinion
+            }
+            Ruling::Allow(by) if by.starts_with("tier:") && !tier_allows(hook, call, kind) => {
+                Self::NoOpinion
+            }
             Ruling::Allow(by) => Self::Allow(format!("allowed by {by}")),
             Ruling::LeftToAgent => Self::NoOpinion,
             Ruling::Pending { reason, .. } => match fallback {
                 Fallback::Prompt => Self::Ask(reason),
-                Fallback::Request => Self::Deny(format!("this call needs approval: {reason}\n{TRY_AGAIN}")),
-                Fallback::Hold => Self::Deny(format!("nobody answered in time: {reason}\n{TRY_AGAIN}")),
+                Fallback::Request => {
+                    Self::Deny(format!("this call needs approval: {reason}\n{TRY_AGAIN}"))
+                }
+                Fallback::Hold => {
+                    Self::Deny(format!("nobody answered in time: {reason}\n{TRY_AGAIN}"))
+                }
                 Fallback::OtherHook => Self::NoOpinion,
             },
         }

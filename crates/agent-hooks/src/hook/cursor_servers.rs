@@ -19,7 +19,11 @@ pub(super) fn name(sent: &Sent, workspace: &Workspace) -> String {
     let command = sent.text("command");
 
     // Some versions send the name in place of the command.
-    if let Some(name) = given.into_iter().chain(command).find(|name| servers.contains_key(*name)) {
+    if let Some(name) = given
+        .into_iter()
+        .chain(command)
+        .find(|name| servers.contains_key(*name))
+    {
         return name.to_owned();
     }
     let listed = match (url, command) {
@@ -42,7 +46,11 @@ pub(super) fn name(sent: &Sent, workspace: &Workspace) -> String {
 /// A project's entry replaces the user's of the same name.
 fn configured(workspace: &Workspace) -> Servers {
     let user = Environment::current().map(|environment| environment.cursor_folder());
-    let projects = workspace.roots().iter().rev().map(|root| root.join(".cursor"));
+    let projects = workspace
+        .roots()
+        .iter()
+        .rev()
+        .map(|root| root.join(".cursor"));
     let mut servers = Servers::new();
     for folder in user.into_iter().chain(projects) {
         let settings = Settings::json(folder.join("mcp.json"));
@@ -54,9 +62,15 @@ fn configured(workspace: &Workspace) -> Servers {
 }
 
 /// The one server that is written this way, or else the one whose variables could expand to it.
-fn only_match<'a>(servers: &'a Servers, sent: &str, written: fn(&Value) -> Option<String>) -> Option<&'a str> {
+fn only_match<'a>(
+    servers: &'a Servers,
+    sent: &str,
+    written: fn(&Value) -> Option<String>,
+) -> Option<&'a str> {
     let matching = |is_match: fn(&str, &str) -> bool| -> Vec<&'a str> {
-        let found = servers.iter().filter(|(_, server)| written(server).is_some_and(|text| is_match(&text, sent)));
+        let found = servers
+            .iter()
+            .filter(|(_, server)| written(server).is_some_and(|text| is_match(&text, sent)));
         found.map(|(name, _)| name.as_str()).collect()
     };
     let mut names = matching(|text, sent| text == sent);
@@ -75,7 +89,14 @@ fn url_of(server: &Value) -> Option<String> {
 
 fn command_line_of(server: &Value) -> Option<String> {
     let mut words = vec![server.get("command")?.as_str()?];
-    words.extend(server.get("args").and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str));
+    words.extend(
+        server
+            .get("args")
+            .and_then(Value::as_array)
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_str),
+    );
     Some(words.join(" "))
 }
 
@@ -83,13 +104,25 @@ fn command_line_of(server: &Value) -> Option<String> {
 fn could_expand_to(template: &str, sent: &str) -> bool {
     let mut pieces = template.split("${");
     let start = pieces.next().unwrap_or_default();
-    let mut literals: Vec<&str> = pieces.map(|piece| piece.split_once('}').map_or(piece, |(_, after)| after)).collect();
-    let Some(end) = literals.pop() else { return false };
+    let mut literals: Vec<&str> = pieces
+        .map(|piece| piece.split_once('}').map_or(piece, |(_, after)| after))
+        .collect();
+    let Some(end) = literals.pop() else {
+        return false;
+    };
     // A template that is all variables would claim every server.
-    if start.is_empty() && end.is_empty() && literals.iter().all(|literal| literal.trim().is_empty()) {
+    if start.is_empty()
+        && end.is_empty()
+        && literals.iter().all(|literal| literal.trim().is_empty())
+    {
         return false;
     }
-    let Some(mut rest) = sent.strip_prefix(start).and_then(|rest| rest.strip_suffix(end)) else { return false };
+    let Some(mut rest) = sent
+        .strip_prefix(start)
+        .and_then(|rest| rest.strip_suffix(end))
+    else {
+        return false;
+    };
     for literal in literals {
         match rest.split_once(literal) {
             Some((_, after)) => rest = after,

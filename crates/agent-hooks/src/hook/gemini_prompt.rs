@@ -11,20 +11,34 @@ use super::parent::Process;
 use crate::{Environment, environment::read_text};
 
 /// Settings that deny calls, or name further policies.
-const POLICY_SETTINGS: [&str; 4] = ["/tools/exclude", "/tools/core", "/policyPaths", "/adminPolicyPaths"];
+const POLICY_SETTINGS: [&str; 4] = [
+    "/tools/exclude",
+    "/tools/core",
+    "/policyPaths",
+    "/adminPolicyPaths",
+];
 
 pub(super) async fn is_usable(folder: &Path) -> bool {
-    let Some(environment) = Environment::current() else { return false };
+    let Some(environment) = Environment::current() else {
+        return false;
+    };
     if environment.is("CI", "true") || environment.is("GITHUB_ACTIONS", "true") {
         return false;
     }
-    let Some(agent) = Process::caller().await else { return false };
-    agent.has_terminal && is_interactive_gemini(&agent.arguments) && !may_deny(&agent.arguments, folder, &environment)
+    let Some(agent) = Process::caller().await else {
+        return false;
+    };
+    agent.has_terminal
+        && is_interactive_gemini(&agent.arguments)
+        && !may_deny(&agent.arguments, folder, &environment)
 }
 
 fn is_interactive_gemini(arguments: &[String]) -> bool {
     // The program, or the script that `node` runs.
-    let mut programs = arguments.iter().filter(|word| !word.starts_with('-')).take(2);
+    let mut programs = arguments
+        .iter()
+        .filter(|word| !word.starts_with('-'))
+        .take(2);
     let is_headless = |word: &String| match word.strip_prefix("--") {
         Some(long) => long == "prompt" || long.starts_with("prompt="),
         None => word.starts_with('-') && word.contains('p'),
@@ -34,17 +48,30 @@ fn is_interactive_gemini(arguments: &[String]) -> bool {
 
 /// An `ask` replaces the decision of Gemini's policies, so it would turn their denial into a question.
 fn may_deny(arguments: &[String], folder: &Path, environment: &Environment) -> bool {
-    if arguments.iter().any(|word| word.starts_with("--policy") || word.starts_with("--admin-policy")) {
+    if arguments
+        .iter()
+        .any(|word| word.starts_with("--policy") || word.starts_with("--admin-policy"))
+    {
         return true;
     }
     for settings in environment.gemini_settings(folder) {
-        let mut lists = POLICY_SETTINGS.iter().filter_map(|pointer| settings.value.pointer(pointer));
+        let mut lists = POLICY_SETTINGS
+            .iter()
+            .filter_map(|pointer| settings.value.pointer(pointer));
         if lists.any(|list| *list != Value::Array(Vec::new())) {
             return true;
         }
     }
-    let folders = [environment.gemini_folder(), folder.join(".gemini"), Environment::gemini_system_folder()];
-    let mut policies = folders.iter().flat_map(|folder| fs::read_dir(folder.join("policies"))).flatten().flatten();
+    let folders = [
+        environment.gemini_folder(),
+        folder.join(".gemini"),
+        Environment::gemini_system_folder(),
+    ];
+    let mut policies = folders
+        .iter()
+        .flat_map(|folder| fs::read_dir(folder.join("policies")))
+        .flatten()
+        .flatten();
     policies.any(|policy| read_text(&policy.path()).is_some_and(|text| text.contains("deny")))
 }
 
@@ -60,7 +87,10 @@ mod tests {
     fn only_gemini_without_a_prompt_option_is_interactive() {
         for (line, expected) in [
             ("node /usr/bin/gemini", true),
-            ("node --max-old-space-size=4096 /lib/gemini.js --prompt-interactive go", true),
+            (
+                "node --max-old-space-size=4096 /lib/gemini.js --prompt-interactive go",
+                true,
+            ),
             ("gemini -y --approval-mode yolo", true),
             ("node /usr/bin/gemini -p go", false),
             ("node /usr/bin/gemini -yp go", false),

@@ -61,7 +61,10 @@ struct Sent {
 impl Sent {
     /// A further field, unless it is blank.
     fn text(&self, key: &str) -> Option<&str> {
-        self.rest.get(key)?.as_str().filter(|text| !text.trim().is_empty())
+        self.rest
+            .get(key)?
+            .as_str()
+            .filter(|text| !text.trim().is_empty())
     }
 }
 
@@ -73,7 +76,10 @@ impl Hook {
     pub fn read(agent: Agent, bytes: &[u8]) -> Result<Self, HookError> {
         let unusable = |cause: &dyn std::fmt::Display| HookError::Payload(cause.to_string());
         if bytes.len() as u64 > Self::MOST_BYTES {
-            return Err(unusable(&format_args!("it is over {} MiB", Self::MOST_BYTES >> 20)));
+            return Err(unusable(&format_args!(
+                "it is over {} MiB",
+                Self::MOST_BYTES >> 20
+            )));
         }
         let text = text::decode(bytes).map_err(|error| unusable(&error))?;
         let document = Document::parse(&text).map_err(|error| unusable(&error))?;
@@ -85,13 +91,24 @@ impl Hook {
         }
         let sent = Sent::deserialize(document.value()).map_err(|error| unusable(&error))?;
         let point = Point::of(agent, sent.hook_event_name.as_deref())?;
-        let workspace = Workspace::new(sent.cwd.as_deref(), sent.workspace_roots.as_deref().unwrap_or_default());
-        Ok(Self { point, sent, workspace })
+        let workspace = Workspace::new(
+            sent.cwd.as_deref(),
+            sent.workspace_roots.as_deref().unwrap_or_default(),
+        );
+        Ok(Self {
+            point,
+            sent,
+            workspace,
+        })
     }
 
     /// The agent that makes the call. Cursor also runs the hook of Claude Code.
     pub fn agent(&self) -> Agent {
-        if self.is_borrowed_by_cursor() { Agent::Cursor } else { self.point.agent() }
+        if self.is_borrowed_by_cursor() {
+            Agent::Cursor
+        } else {
+            self.point.agent()
+        }
     }
 
     /// The agent's id for its session.
@@ -105,13 +122,18 @@ impl Hook {
 
     /// The folder whose project judges the call: the agent's own, or under Cursor, the root that holds the call's file.
     pub fn folder(&self) -> Option<PathBuf> {
-        let holder = self.cursor_file().and_then(|file| self.workspace.folder_holding(&file));
+        let holder = self
+            .cursor_file()
+            .and_then(|file| self.workspace.folder_holding(&file));
         holder.or_else(|| self.workspace.working_folder().map(Path::to_owned))
     }
 
     /// Whether the agent says that it has no folder open, as Cursor does in an empty window.
     pub fn has_no_workspace(&self) -> bool {
-        self.sent.workspace_roots.as_ref().is_some_and(Vec::is_empty)
+        self.sent
+            .workspace_roots
+            .as_ref()
+            .is_some_and(Vec::is_empty)
     }
 
     /// The call, under the tool names that all agents share.
@@ -120,7 +142,12 @@ impl Hook {
     }
 
     /// Decides the call. With `wait`, an ungranted one is held that long for a person, and then denied.
-    pub async fn answer(&self, warden: &dyn Warden, tiers: &Tiers, wait: Option<Duration>) -> Reply {
+    pub async fn answer(
+        &self,
+        warden: &dyn Warden,
+        tiers: &Tiers,
+        wait: Option<Duration>,
+    ) -> Reply {
         let (call, kind) = match call::translate(self, tiers) {
             Ok(translated) => translated,
             Err(error) => return self.denial(&error.to_string()),
@@ -130,7 +157,12 @@ impl Hook {
         question.defer = matches!(fallback, Fallback::Prompt | Fallback::OtherHook);
         question.hook = Some(self.point.event().to_owned());
         question.shares_approval = self.point.shares_approval() || self.is_borrowed_by_cursor();
-        let ruling = warden.rule(question, patience(wait.filter(|_| fallback == Fallback::Hold))).await;
+        let ruling = warden
+            .rule(
+                question,
+                patience(wait.filter(|_| fallback == Fallback::Hold)),
+            )
+            .await;
         Reply::of(self.point, Answer::of(ruling, self, &call, kind, fallback))
     }
 
@@ -149,16 +181,27 @@ impl Hook {
             return None;
         }
         let (tool, input) = call::named_input(self).ok()?;
-        if !matches!(Kind::of(self, tool, &input), Kind::Write | Kind::Read | Kind::Grep) {
+        if !matches!(
+            Kind::of(self, tool, &input),
+            Kind::Write | Kind::Read | Kind::Grep
+        ) {
             return None;
         }
-        let file = paths::PATH_KEYS.iter().find_map(|key| input.get(*key)?.as_str())?;
-        Some(paths::locate(self.workspace.working_folder().unwrap_or(Path::new("")), file))
+        let file = paths::PATH_KEYS
+            .iter()
+            .find_map(|key| input.get(*key)?.as_str())?;
+        Some(paths::locate(
+            self.workspace.working_folder().unwrap_or(Path::new("")),
+            file,
+        ))
     }
 
     async fn fallback(&self, call: &Call, wait: Option<Duration>) -> Fallback {
         // Only `beforeMCPExecution` is told the server, so only it can match a grant or open a request.
-        if self.agent() == Agent::Cursor && self.point != Point::CursorMcp && call.tool.starts_with("mcp:/") {
+        if self.agent() == Agent::Cursor
+            && self.point != Point::CursorMcp
+            && call.tool.starts_with("mcp:/")
+        {
             Fallback::OtherHook
         } else if wait.is_some() {
             Fallback::Hold
@@ -174,11 +217,19 @@ impl Hook {
         match self.point {
             // Cursor has no prompt for the `ask` of a borrowed hook.
             Point::ClaudeTool if self.is_borrowed_by_cursor() => false,
-            Point::ClaudeTool => self.sent.permission_mode.as_deref().is_none_or(|mode| ASKING_MODES.contains(&mode)),
+            Point::ClaudeTool => self
+                .sent
+                .permission_mode
+                .as_deref()
+                .is_none_or(|mode| ASKING_MODES.contains(&mode)),
             Point::GeminiTool => {
-                gemini_prompt::is_usable(self.workspace.working_folder().unwrap_or(Path::new(""))).await
+                gemini_prompt::is_usable(self.workspace.working_folder().unwrap_or(Path::new("")))
+                    .await
             }
-            Point::ClaudePermission | Point::CodexPermission | Point::CursorShell | Point::CursorMcp => true,
+            Point::ClaudePermission
+            | Point::CodexPermission
+            | Point::CursorShell
+            | Point::CursorMcp => true,
             Point::CodexTool | Point::CursorRead | Point::CursorTool => false,
         }
     }

@@ -20,8 +20,14 @@ impl Process {
     pub(super) async fn caller() -> Option<Self> {
         let mut id = parent_id()?;
         for _ in 0..=MOST_SHELLS {
-            let process = if cfg!(target_os = "linux") { Self::from_proc(id)? } else { Self::from_tools(id).await? };
-            let program = Path::new(process.arguments.first()?).file_name()?.to_str()?;
+            let process = if cfg!(target_os = "linux") {
+                Self::from_proc(id)?
+            } else {
+                Self::from_tools(id).await?
+            };
+            let program = Path::new(process.arguments.first()?)
+                .file_name()?
+                .to_str()?;
             if !SHELLS.contains(&program) {
                 return Some(process);
             }
@@ -34,12 +40,22 @@ impl Process {
         let folder = Path::new("/proc").join(id.to_string());
         let command_line = fs::read(folder.join("cmdline")).ok()?;
         let status = fs::read_to_string(folder.join("status")).ok()?;
-        let is_on_terminal =
-            |stream: &str| fs::read_link(folder.join(stream)).is_ok_and(|file| is_terminal(&file.to_string_lossy()));
+        let is_on_terminal = |stream: &str| {
+            fs::read_link(folder.join(stream))
+                .is_ok_and(|file| is_terminal(&file.to_string_lossy()))
+        };
         Some(Self {
-            arguments: String::from_utf8_lossy(&command_line).split_terminator('\0').map(str::to_owned).collect(),
+            arguments: String::from_utf8_lossy(&command_line)
+                .split_terminator('\0')
+                .map(str::to_owned)
+                .collect(),
             has_terminal: is_on_terminal("fd/0") && is_on_terminal("fd/1"),
-            parent_id: status.lines().find_map(|line| line.strip_prefix("PPid:"))?.trim().parse().ok()?,
+            parent_id: status
+                .lines()
+                .find_map(|line| line.strip_prefix("PPid:"))?
+                .trim()
+                .parse()
+                .ok()?,
         })
     }
 
@@ -48,10 +64,17 @@ impl Process {
         let id = id.to_string();
         let listed = output("ps", &["-ww", "-o", "ppid=", "-o", "args=", "-p", &id]).await?;
         let streams = output("lsof", &["-nP", "-a", "-p", &id, "-d", "0,1", "-Fn"]).await?;
-        let terminals = streams.lines().filter_map(|line| line.strip_prefix('n')).filter(|file| is_terminal(file));
+        let terminals = streams
+            .lines()
+            .filter_map(|line| line.strip_prefix('n'))
+            .filter(|file| is_terminal(file));
         let mut words = listed.split_whitespace();
         let parent_id = words.next()?.parse().ok()?;
-        Some(Self { arguments: words.map(str::to_owned).collect(), has_terminal: terminals.count() == 2, parent_id })
+        Some(Self {
+            arguments: words.map(str::to_owned).collect(),
+            has_terminal: terminals.count() == 2,
+            parent_id,
+        })
     }
 }
 
@@ -62,7 +85,10 @@ fn is_terminal(file: &str) -> bool {
 async fn output(program: &str, arguments: &[&str]) -> Option<String> {
     let mut command = Command::new(program);
     command.args(arguments);
-    let finished = tokio::time::timeout(PATIENCE, gate_process::run(command, &[])).await.ok()?.ok()?;
+    let finished = tokio::time::timeout(PATIENCE, gate_process::run(command, &[]))
+        .await
+        .ok()?
+        .ok()?;
     Some(String::from_utf8_lossy(&finished.output).into_owned())
 }
 
@@ -87,10 +113,17 @@ mod tests {
 
     #[test]
     fn a_process_on_pipes_has_no_terminal() {
-        let mut child = Command::new("cat").arg("-").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut child = Command::new("cat")
+            .arg("-")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
         // Once it has echoed a line, it has surely started.
         writeln!(child.stdin.as_ref().unwrap()).unwrap();
-        BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
+        BufReader::new(child.stdout.as_mut().unwrap())
+            .read_line(&mut String::new())
+            .unwrap();
         let process = Process::from_proc(child.id()).unwrap();
         child.wait().unwrap();
 

@@ -12,12 +12,23 @@ use super::{
 use crate::HookError;
 
 /// Where the agents put the file that a tool works on.
-pub(super) const PATH_KEYS: [&str; 6] =
-    ["file_path", "notebook_path", "absolute_path", "dir_path", "target_directory", "path"];
+pub(super) const PATH_KEYS: [&str; 6] = [
+    "file_path",
+    "notebook_path",
+    "absolute_path",
+    "dir_path",
+    "target_directory",
+    "path",
+];
 /// Where a search is told which files to read.
 const FILTER_KEYS: [&str; 4] = ["glob", "glob_pattern", "include", "include_pattern"];
 const MOST_FILTERS: usize = 100;
-const PATCH_HEADERS: [&str; 4] = ["*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:"];
+const PATCH_HEADERS: [&str; 4] = [
+    "*** Add File:",
+    "*** Update File:",
+    "*** Delete File:",
+    "*** Move to:",
+];
 
 /// Moves the agent's own keys for a file to `path`, or `paths`, made absolute.
 pub(super) fn name_paths(
@@ -36,19 +47,31 @@ pub(super) fn name_paths(
     }
     if paths.is_empty() {
         if kind == Kind::Write {
-            return Err(HookError::Payload(format!("a call of {tool} needs `file_path`, as text")));
+            return Err(HookError::Payload(format!(
+                "a call of {tool} needs `file_path`, as text"
+            )));
         }
         paths = workspace.searched_folders();
     }
 
     let bases = paths.clone();
-    let below_bases = |name: &str| bases.iter().map(|base| locate(base, name)).collect::<Vec<_>>();
+    let below_bases = |name: &str| {
+        bases
+            .iter()
+            .map(|base| locate(base, name))
+            .collect::<Vec<_>>()
+    };
     let globs = path_globs(input, tool);
     if !globs.is_empty() {
-        paths = globs.iter().flat_map(|glob| below_bases(&literal_start(glob))).collect();
+        paths = globs
+            .iter()
+            .flat_map(|glob| below_bases(&literal_start(glob)))
+            .collect();
     }
     if kind != Kind::Write {
-        let filters = FILTER_KEYS.iter().filter_map(|key| input.get(*key)?.as_str());
+        let filters = FILTER_KEYS
+            .iter()
+            .filter_map(|key| input.get(*key)?.as_str());
         for name in filters.flat_map(filtered_names).take(MOST_FILTERS) {
             paths.extend(below_bases(&name));
         }
@@ -71,7 +94,11 @@ fn path_globs<'a>(input: &'a Map<String, Value>, tool: &str) -> Vec<&'a str> {
         _ => &[],
     };
     let given = keys.iter().filter_map(|key| input.get(*key));
-    let each = given.flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
+    let each = given.flat_map(|value| {
+        value
+            .as_array()
+            .map_or(std::slice::from_ref(value), Vec::as_slice)
+    });
     each.filter_map(Value::as_str).collect()
 }
 
@@ -100,37 +127,64 @@ fn name_glob(input: &mut Map<String, Value>, tool: &str) {
 fn is_one_glob(filter: &str) -> bool {
     let (before, braced) = filter.split_once('{').unwrap_or((filter, ""));
     let after = braced.split_once('}').map_or(braced, |(_, after)| after);
-    let is_list = filter.contains(char::is_whitespace) || before.contains(',') || after.contains(',');
+    let is_list =
+        filter.contains(char::is_whitespace) || before.contains(',') || after.contains(',');
     !(filter.is_empty() || is_list || filter.starts_with('!') || filter.contains(".."))
 }
 
 /// Paths that a search's filter would match: `**/.env*` names `.env`, and `*.{pem,key}` names `.pem` and `.key`.
 fn filtered_names(filter: &str) -> Vec<String> {
-    let spell = |glob: &str| match glob.split_once('{').and_then(|(start, rest)| Some((start, rest.split_once('}')?))) {
-        Some((start, (choices, end))) => {
-            choices.split(',').take(MOST_FILTERS).map(|choice| format!("{start}{choice}{end}")).collect()
-        }
+    let spell = |glob: &str| match glob
+        .split_once('{')
+        .and_then(|(start, rest)| Some((start, rest.split_once('}')?)))
+    {
+        Some((start, (choices, end))) => choices
+            .split(',')
+            .take(MOST_FILTERS)
+            .map(|choice| format!("{start}{choice}{end}"))
+            .collect(),
         None => Vec::from_iter(glob.split(',').map(str::to_owned)),
     };
-    let globs = filter.split_whitespace().take(MOST_FILTERS).flat_map(spell).filter(|glob| !glob.starts_with('!'));
-    let names = globs.map(|glob| glob.replace("**/", "").replace('*', "").trim_start_matches('/').to_owned());
+    let globs = filter
+        .split_whitespace()
+        .take(MOST_FILTERS)
+        .flat_map(spell)
+        .filter(|glob| !glob.starts_with('!'));
+    let names = globs.map(|glob| {
+        glob.replace("**/", "")
+            .replace('*', "")
+            .trim_start_matches('/')
+            .to_owned()
+    });
     names.filter(|name| !name.is_empty()).collect()
 }
 
 fn literal_start(glob: &str) -> String {
-    glob.split_inclusive(is_separator).take_while(|step| !step.contains(['*', '?', '[', '{'])).collect()
+    glob.split_inclusive(is_separator)
+        .take_while(|step| !step.contains(['*', '?', '[', '{']))
+        .collect()
 }
 
 /// The agents expand `~` themselves, so it must not read as a folder of the project.
 pub(super) fn locate(folder: &Path, path: &str) -> PathBuf {
-    let from_home = Path::new(path).strip_prefix("~").ok().and_then(|rest| Some(std::env::home_dir()?.join(rest)));
-    from_home.unwrap_or_else(|| folder.join(native(path))).components().collect()
+    let from_home = Path::new(path)
+        .strip_prefix("~")
+        .ok()
+        .and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+    from_home
+        .unwrap_or_else(|| folder.join(native(path)))
+        .components()
+        .collect()
 }
 
 /// Codex trims a header before reading it. A context line that looks like one only adds a path to be covered.
 pub(super) fn patched_paths(patch: &str) -> impl Iterator<Item = &str> {
     patch
         .lines()
-        .filter_map(|line| PATCH_HEADERS.iter().find_map(|header| line.trim().strip_prefix(header)))
+        .filter_map(|line| {
+            PATCH_HEADERS
+                .iter()
+                .find_map(|header| line.trim().strip_prefix(header))
+        })
         .map(str::trim)
 }

@@ -29,10 +29,15 @@ impl Point {
 
     pub(super) fn of(agent: Agent, event: Option<&str>) -> Result<Self, HookError> {
         let points = Self::all(agent).iter().copied();
-        let found = points.clone().find(|point| event.is_none_or(|event| point.event().eq_ignore_ascii_case(event)));
+        let found = points
+            .clone()
+            .find(|point| event.is_none_or(|event| point.event().eq_ignore_ascii_case(event)));
         found.ok_or_else(|| {
             let known = Vec::from_iter(points.map(Self::event)).join(", ");
-            HookError::Payload(format!("the {agent} hook answers {known}, not `{}`", event.unwrap_or_default()))
+            HookError::Payload(format!(
+                "the {agent} hook answers {known}, not `{}`",
+                event.unwrap_or_default()
+            ))
         })
     }
 

@@ -12,9 +12,14 @@ pub struct Reply(Option<Value>);
 impl Reply {
     /// Denies a call that could not be read. `sent` is only searched for the event's name, which shapes the reply.
     pub fn denial(agent: Agent, sent: &[u8], reason: &str) -> Self {
-        let is_at_prompt = String::from_utf8_lossy(sent).split("\"hook_event_name\"").nth(1).is_some_and(|after| {
-            after.trim_start_matches([':', ' ', '\t', '\r', '\n']).starts_with("\"PermissionRequest\"")
-        });
+        let is_at_prompt = String::from_utf8_lossy(sent)
+            .split("\"hook_event_name\"")
+            .nth(1)
+            .is_some_and(|after| {
+                after
+                    .trim_start_matches([':', ' ', '\t', '\r', '\n'])
+                    .starts_with("\"PermissionRequest\"")
+            });
         let point = match agent {
             Agent::ClaudeCode | Agent::Codex if is_at_prompt => Point::ClaudePermission,
             Agent::ClaudeCode | Agent::Codex => Point::ClaudeTool,
@@ -26,7 +31,9 @@ impl Reply {
 
     pub(super) fn of(point: Point, answer: Answer) -> Self {
         Self(match point {
-            Point::ClaudeTool => answer.word_and_reason().map(|(word, reason)| before_tool(word, &reason)),
+            Point::ClaudeTool => answer
+                .word_and_reason()
+                .map(|(word, reason)| before_tool(word, &reason)),
             // Codex rejects any decision but a denial here, and then runs the call.
             Point::CodexTool => match answer.word_and_reason() {
                 Some(("deny", reason)) => Some(before_tool("deny", &reason)),
@@ -56,7 +63,9 @@ fn at_prompt(answer: Answer) -> Option<Value> {
         ("deny", reason) => json!({"behavior": "deny", "message": reason}),
         _ => return None,
     };
-    Some(json!({"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": decision}}))
+    Some(
+        json!({"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": decision}}),
+    )
 }
 
 fn gemini(answer: Answer) -> Option<Value> {
@@ -70,7 +79,9 @@ fn gemini(answer: Answer) -> Option<Value> {
 fn cursor(point: Point, answer: Answer) -> Value {
     match answer.word_and_reason() {
         Some(("allow", _)) => json!({"permission": "allow"}),
-        Some((word, reason)) => json!({"permission": word, "user_message": reason, "agent_message": reason}),
+        Some((word, reason)) => {
+            json!({"permission": word, "user_message": reason, "agent_message": reason})
+        }
         // The file has been read by now, and this event has no `ask`.
         None if point == Point::CursorRead => json!({"permission": "allow"}),
         None => json!({"permission": "ask"}),

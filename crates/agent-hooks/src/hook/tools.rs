@@ -37,11 +37,51 @@ const CLAUDE: Tools = &[
     (Grep, &["Grep"]),
     (Fetch, &["WebFetch"]),
     (WebSearch, &["WebSearch"]),
-    (Bookkeeping, &["Agent", "Task", "ListAgents", "SendMessage", "Skill", "ReportFindings"]),
-    (Bookkeeping, &["TodoWrite", "TodoRead", "TaskCreate", "TaskUpdate", "TaskGet", "TaskList"]),
-    (Bookkeeping, &["TaskOutput", "TaskStop", "BashOutput", "KillShell", "StructuredOutput"]),
-    (Bookkeeping, &["ScheduleWakeup", "CronList", "ToolSearch", "ListMcpResourcesTool"]),
-    (Dialogue, &["AskUserQuestion", "EnterPlanMode", "ExitPlanMode"]),
+    (
+        Bookkeeping,
+        &[
+            "Agent",
+            "Task",
+            "ListAgents",
+            "SendMessage",
+            "Skill",
+            "ReportFindings",
+        ],
+    ),
+    (
+        Bookkeeping,
+        &[
+            "TodoWrite",
+            "TodoRead",
+            "TaskCreate",
+            "TaskUpdate",
+            "TaskGet",
+            "TaskList",
+        ],
+    ),
+    (
+        Bookkeeping,
+        &[
+            "TaskOutput",
+            "TaskStop",
+            "BashOutput",
+            "KillShell",
+            "StructuredOutput",
+        ],
+    ),
+    (
+        Bookkeeping,
+        &[
+            "ScheduleWakeup",
+            "CronList",
+            "ToolSearch",
+            "ListMcpResourcesTool",
+        ],
+    ),
+    (
+        Dialogue,
+        &["AskUserQuestion", "EnterPlanMode", "ExitPlanMode"],
+    ),
 ];
 /// Codex joins a tool's namespace and its name with nothing between them.
 const CODEX: Tools = &[
@@ -49,10 +89,36 @@ const CODEX: Tools = &[
     (Patch, &["apply_patch"]),
     (Read, &["view_image"]),
     (WebSearch, &["web_search"]),
-    (Bookkeeping, &["update_plan", "get_goal", "create_goal", "update_goal", "clocksleep", "clockcurr_time", "wait"]),
-    (Bookkeeping, &["tool_search", "list_mcp_resources", "list_mcp_resource_templates", "list_agent_models"]),
+    (
+        Bookkeeping,
+        &[
+            "update_plan",
+            "get_goal",
+            "create_goal",
+            "update_goal",
+            "clocksleep",
+            "clockcurr_time",
+            "wait",
+        ],
+    ),
+    (
+        Bookkeeping,
+        &[
+            "tool_search",
+            "list_mcp_resources",
+            "list_mcp_resource_templates",
+            "list_agent_models",
+        ],
+    ),
     (Bookkeeping, CODEX_SUB_AGENT_TOOLS),
-    (Dialogue, &["request_user_input", "request_user_input_async", "send_message_to_user_async"]),
+    (
+        Dialogue,
+        &[
+            "request_user_input",
+            "request_user_input_async",
+            "send_message_to_user_async",
+        ],
+    ),
 ];
 /// These come bare, or in one of [`CODEX_SUB_AGENT_NAMESPACES`], according to the model.
 const CODEX_SUB_AGENT_TOOLS: &[&str] = &[
@@ -71,14 +137,52 @@ const GEMINI: Tools = &[
     (Shell, &["run_shell_command"]),
     (Write, &["write_file", "replace"]),
     (Read, &["read_file", "list_directory", "glob"]),
-    (Grep, &["grep_search", "search_file_content", "read_many_files"]),
+    (
+        Grep,
+        &["grep_search", "search_file_content", "read_many_files"],
+    ),
     (Fetch, &["web_fetch"]),
     (WebSearch, &["google_web_search"]),
-    (Bookkeeping, &["write_todos", "update_topic", "get_internal_docs", "list_mcp_resources"]),
-    (Bookkeeping, &["invoke_agent", "complete_task", "list_background_processes", "read_background_output"]),
-    (Bookkeeping, &["tracker_create_task", "tracker_update_task", "tracker_get_task", "tracker_list_tasks"]),
-    (Bookkeeping, &["tracker_add_dependency", "tracker_visualize"]),
-    (Dialogue, &["ask_user", "enter_plan_mode", "exit_plan_mode", "activate_skill"]),
+    (
+        Bookkeeping,
+        &[
+            "write_todos",
+            "update_topic",
+            "get_internal_docs",
+            "list_mcp_resources",
+        ],
+    ),
+    (
+        Bookkeeping,
+        &[
+            "invoke_agent",
+            "complete_task",
+            "list_background_processes",
+            "read_background_output",
+        ],
+    ),
+    (
+        Bookkeeping,
+        &[
+            "tracker_create_task",
+            "tracker_update_task",
+            "tracker_get_task",
+            "tracker_list_tasks",
+        ],
+    ),
+    (
+        Bookkeeping,
+        &["tracker_add_dependency", "tracker_visualize"],
+    ),
+    (
+        Dialogue,
+        &[
+            "ask_user",
+            "enter_plan_mode",
+            "exit_plan_mode",
+            "activate_skill",
+        ],
+    ),
 ];
 const CURSOR: Tools = &[
     (Shell, &["Shell"]),
@@ -95,7 +199,12 @@ impl Kind {
         if is_other_use(tool, input) {
             return Other;
         }
-        let find = |tools: Tools| tools.iter().find(|(_, names)| names.contains(&tool)).map(|(kind, _)| *kind);
+        let find = |tools: Tools| {
+            tools
+                .iter()
+                .find(|(_, names)| names.contains(&tool))
+                .map(|(kind, _)| *kind)
+        };
         let kind = match hook.agent() {
             Agent::ClaudeCode => find(CLAUDE),
             Agent::Codex if is_codex_sub_agent_tool(tool) => Some(Bookkeeping),
@@ -136,21 +245,28 @@ fn is_other_use(tool: &str, input: &Map<String, Value>) -> bool {
         // It watches a socket.
         "Monitor" => !input.contains_key("command"),
         // The sub-agent runs on another machine, where no hook sees its calls.
-        "Agent" | "Task" => input.get("isolation").is_some_and(|place| !place.is_null() && place != "worktree"),
+        "Agent" | "Task" => input
+            .get("isolation")
+            .is_some_and(|place| !place.is_null() && place != "worktree"),
         // A name may be that of another session, even one on another machine.
-        "SendMessage" => input.get("to").is_some_and(|to| !to.as_str().is_some_and(is_within_session)),
+        "SendMessage" => input
+            .get("to")
+            .is_some_and(|to| !to.as_str().is_some_and(is_within_session)),
         _ => false,
     }
 }
 
 /// The main conversation, or a sub-agent's id: `a` and 16 hexadecimal digits.
 fn is_within_session(recipient: &str) -> bool {
-    let is_id = |digits: &str| digits.len() == 16 && digits.chars().all(|digit| digit.is_ascii_hexdigit());
+    let is_id =
+        |digits: &str| digits.len() == 16 && digits.chars().all(|digit| digit.is_ascii_hexdigit());
     recipient == "main" || recipient.strip_prefix('a').is_some_and(is_id)
 }
 
 fn is_codex_sub_agent_tool(tool: &str) -> bool {
-    let bare = CODEX_SUB_AGENT_NAMESPACES.iter().find_map(|namespace| tool.strip_prefix(namespace));
+    let bare = CODEX_SUB_AGENT_NAMESPACES
+        .iter()
+        .find_map(|namespace| tool.strip_prefix(namespace));
     bare.is_some_and(|name| CODEX_SUB_AGENT_TOOLS.contains(&name))
 }
 

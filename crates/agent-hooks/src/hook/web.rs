@@ -3,12 +3,21 @@
 use serde_json::{Map, Value};
 
 /// What ends a sentence or closes a quotation after an address.
-const PUNCTUATION: [char; 13] = ['.', ',', ';', ':', '!', '?', ')', ']', '}', '>', '"', '\'', '`'];
+const PUNCTUATION: [char; 13] = [
+    '.', ',', ';', ':', '!', '?', ')', ']', '}', '>', '"', '\'', '`',
+];
 
 /// Puts them under `url`, or `urls` if there are several, where a rule on a domain looks.
 pub(super) fn name_urls(input: &mut Map<String, Value>) {
-    let mut urls: Vec<Value> = input.remove("url").into_iter().filter(|url| !url.is_null()).collect();
-    let prompt = input.get("prompt").and_then(Value::as_str).unwrap_or_default();
+    let mut urls: Vec<Value> = input
+        .remove("url")
+        .into_iter()
+        .filter(|url| !url.is_null())
+        .collect();
+    let prompt = input
+        .get("prompt")
+        .and_then(Value::as_str)
+        .unwrap_or_default();
     for url in prompt.split_whitespace().flat_map(urls_in_word) {
         urls.push(url.into());
     }
@@ -28,8 +37,14 @@ fn urls_in_word(word: &str) -> Vec<String> {
     let pieces: Vec<&str> = word.split("://").collect();
     let mut urls = Vec::new();
     for (before, after) in pieces.iter().zip(pieces.iter().skip(1)) {
-        let scheme = before.rsplit(|letter: char| !letter.is_ascii_alphabetic()).next().unwrap_or_default();
-        urls.push(format!("{scheme}://{}", after.trim_end_matches(PUNCTUATION)));
+        let scheme = before
+            .rsplit(|letter: char| !letter.is_ascii_alphabetic())
+            .next()
+            .unwrap_or_default();
+        urls.push(format!(
+            "{scheme}://{}",
+            after.trim_end_matches(PUNCTUATION)
+        ));
     }
     urls
 }

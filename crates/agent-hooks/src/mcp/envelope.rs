@@ -28,7 +28,10 @@ impl Id {
             Value::Number(number) => number.to_string().trim_end_matches(".0").to_owned(),
             _ => return None,
         };
-        Some(Self { written: String::from_utf8(written.to_vec()).ok()?, key })
+        Some(Self {
+            written: String::from_utf8(written.to_vec()).ok()?,
+            key,
+        })
     }
 
     pub(super) fn of(value: &Value) -> Option<Self> {
@@ -62,7 +65,9 @@ impl Envelope {
 
     /// The id, if the message is a response.
     pub(super) fn answers(&self) -> Option<&Id> {
-        self.id.as_ref().filter(|_| self.has_outcome && !self.has_method)
+        self.id
+            .as_ref()
+            .filter(|_| self.has_outcome && !self.has_method)
     }
 
     /// The id, if the sender waits for a response.
@@ -91,7 +96,8 @@ impl Scanner {
         for &byte in bytes {
             self.position += 1;
             if self.open.is_none() {
-                self.open = (byte == b'{' && self.found.len() < MOST_ENVELOPES).then(Envelope::default);
+                self.open =
+                    (byte == b'{' && self.found.len() < MOST_ENVELOPES).then(Envelope::default);
                 continue;
             }
             if self.is_in_string {
@@ -125,14 +131,19 @@ impl Scanner {
     fn keep(&mut self, byte: u8) {
         match &mut self.value {
             Some((_, value)) if value.len() < LONGEST_ID => value.push(byte),
-            None if self.key.len() < LONGEST_KEY && !byte.is_ascii_whitespace() => self.key.push(byte),
+            None if self.key.len() < LONGEST_KEY && !byte.is_ascii_whitespace() => {
+                self.key.push(byte)
+            }
             _ => {}
         }
     }
 
     fn end_member(&mut self) {
-        let key: String = serde_json::from_slice(&std::mem::take(&mut self.key)).unwrap_or_default();
-        let (Some(envelope), Some((start, value))) = (&mut self.open, self.value.take()) else { return };
+        let key: String =
+            serde_json::from_slice(&std::mem::take(&mut self.key)).unwrap_or_default();
+        let (Some(envelope), Some((start, value))) = (&mut self.open, self.value.take()) else {
+            return;
+        };
         match key.as_str() {
             "id" => {
                 let written = value.trim_ascii();
@@ -159,10 +170,22 @@ mod tests {
     #[test]
     fn an_id_is_found_as_it_was_written() {
         for (line, expected) in [
-            (r#"{"params": {"id": 1, "a": ["}\"", {}]}, "id" : 2 }"#, &["2"][..]),
-            (r#"{"\u0069d": "a\ud83d", "method": NaN}"#, &[r#""a\ud83d""#]),
-            (r#"{"id": 123456789012345678901234567890, "params": {"cut"#, &["123456789012345678901234567890"]),
-            (r#"[{"id": 1}, {"method": "x"}, {"id": "b"}]"#, &["1", r#""b""#]),
+            (
+                r#"{"params": {"id": 1, "a": ["}\"", {}]}, "id" : 2 }"#,
+                &["2"][..],
+            ),
+            (
+                r#"{"\u0069d": "a\ud83d", "method": NaN}"#,
+                &[r#""a\ud83d""#],
+            ),
+            (
+                r#"{"id": 123456789012345678901234567890, "params": {"cut"#,
+                &["123456789012345678901234567890"],
+            ),
+            (
+                r#"[{"id": 1}, {"method": "x"}, {"id": "b"}]"#,
+                &["1", r#""b""#],
+            ),
             (r#"{"id": {"a": 1}}"#, &[]),
             ("id: 1", &[]),
         ] {

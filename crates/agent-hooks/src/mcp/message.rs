@@ -53,23 +53,43 @@ pub(super) fn mend(line: &[u8], envelope: Option<&Envelope>) -> Vec<u8> {
 }
 
 pub(super) fn read(line: &[u8], envelope: Option<&Envelope>) -> Result<FromClient, Refusal> {
-    let invalid = |why| Refusal { code: INVALID_REQUEST, why };
+    let invalid = |why| Refusal {
+        code: INVALID_REQUEST,
+        why,
+    };
     let line = surrogates::mend(line);
-    let Some(document) = std::str::from_utf8(&line).ok().and_then(|text| Document::parse(text).ok()) else {
-        return Err(Refusal { code: PARSE_ERROR, why: "the line is not JSON, or is nested too deeply" });
+    let Some(document) = std::str::from_utf8(&line)
+        .ok()
+        .and_then(|text| Document::parse(text).ok())
+    else {
+        return Err(Refusal {
+            code: PARSE_ERROR,
+            why: "the line is not JSON, or is nested too deeply",
+        });
     };
     let message = document.value();
     let params = message.get("params");
-    let param = |key: &str| params.and_then(|params| params.get(key)).filter(|value| !value.is_null());
+    let param = |key: &str| {
+        params
+            .and_then(|params| params.get(key))
+            .filter(|value| !value.is_null())
+    };
     if !message.is_object() {
-        return Err(invalid("send one message to a line; batches are not supported"));
+        return Err(invalid(
+            "send one message to a line; batches are not supported",
+        ));
     }
     let is_disguised = has_disguised_key(message) || params.is_some_and(has_disguised_key);
-    if is_disguised || !document.repeated_keys().is_empty() || param("arguments").is_some_and(has_twin_keys) {
+    if is_disguised
+        || !document.repeated_keys().is_empty()
+        || param("arguments").is_some_and(has_twin_keys)
+    {
         return Err(invalid("a key is given twice, or in another letter case"));
     }
 
-    let Some(method) = message.get("method") else { return Ok(FromClient::Other) };
+    let Some(method) = message.get("method") else {
+        return Ok(FromClient::Other);
+    };
     let id = envelope.and_then(|envelope| envelope.id.clone());
     match (method.as_str(), id) {
         (None, _) => Err(invalid("`method` must be text")),
@@ -77,10 +97,14 @@ pub(super) fn read(line: &[u8], envelope: Option<&Envelope>) -> Result<FromClien
         (Some("tools/call"), None) => Err(invalid("`id` must be text or a number")),
         (Some("tools/call"), Some(id)) => {
             let name = param("name").and_then(Value::as_str);
-            let arguments = param("arguments").map_or(Some(Map::new()), |given| given.as_object().cloned());
+            let arguments =
+                param("arguments").map_or(Some(Map::new()), |given| given.as_object().cloned());
             let (Some(name), Some(arguments)) = (name, arguments) else {
                 let why = "a call needs a `name`, and its `arguments` must be an object";
-                return Err(Refusal { code: INVALID_PARAMS, why });
+                return Err(Refusal {
+                    code: INVALID_PARAMS,
+                    why,
+                });
             };
             Ok(FromClient::Call(ToolCall {
                 id,
@@ -93,9 +117,9 @@ pub(super) fn read(line: &[u8], envelope: Option<&Envelope>) -> Result<FromClien
                 is_continuation: param("inputResponses").or(param("requestState")).is_some(),
             }))
         }
-        (Some("notifications/cancelled"), _) => {
-            Ok(param("requestId").and_then(Id::of).map_or(FromClient::Other, FromClient::Cancel))
-        }
+        (Some("notifications/cancelled"), _) => Ok(param("requestId")
+            .and_then(Id::of)
+            .map_or(FromClient::Other, FromClient::Cancel)),
         (Some(_), Some(id)) => Ok(FromClient::Request(id)),
         (Some(_), None) => Ok(FromClient::Other),
     }
@@ -112,7 +136,9 @@ fn has_disguised_key(object: &Value) -> bool {
 }
 
 fn has_twin_keys(object: &Value) -> bool {
-    let Some(fields) = object.as_object() else { return false };
+    let Some(fields) = object.as_object() else {
+        return false;
+    };
     let distinct: HashSet<String> = fields.keys().map(|key| folded(key)).collect();
     distinct.len() < fields.len()
 }

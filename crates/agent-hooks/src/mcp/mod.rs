@@ -46,7 +46,11 @@ pub struct Proxy {
 impl Proxy {
     /// Calls are named `mcp:SERVER/TOOL`, and held for `wait` at most.
     pub fn new(server: impl Into<String>, tiers: Tiers, wait: Duration) -> Self {
-        Self { server: server.into(), tiers, wait }
+        Self {
+            server: server.into(),
+            tiers,
+            wait,
+        }
     }
 
     /// A name for the server that this command starts when it runs in `folder`.
@@ -87,7 +91,9 @@ impl Proxy {
         };
         let relay = self.relay(warden, client, wire::lines(output), to_server, &phase, stop);
         match tokio::join!(relay, supervise) {
-            (_, Some(status)) if !status.success() => Err(HookError::Server(format!("`{program}` failed ({status})"))),
+            (_, Some(status)) if !status.success() => {
+                Err(HookError::Server(format!("`{program}` failed ({status})")))
+            }
             (relayed, _) => relayed,
         }
     }
@@ -102,7 +108,11 @@ impl Proxy {
     ) -> Result<(), HookError> {
         let (to_server, queue) = wire::queue();
         let (output, mut received) = wire::queue();
-        let from_server = stream::poll_fn(move |cx| received.poll_recv(cx).map(|line| line.map(Line::Whole).map(Ok)));
+        let from_server = stream::poll_fn(move |cx| {
+            received
+                .poll_recv(cx)
+                .map(|line| line.map(Line::Whole).map(Ok))
+        });
         let phase = Phase::default();
         let relay = self.relay(warden, client, from_server, to_server, &phase, stop);
         let (relayed, ()) = tokio::join!(relay, http::bridge(server, queue, output, &phase));
@@ -121,7 +131,10 @@ impl Proxy {
         let phase = Phase::default();
         let relay = self.relay(warden, client, wire::lines(output), to_server, &phase, stop);
         let (relayed, written) = tokio::join!(relay, wire::write(queue, input));
-        relayed.and(written.map_err(|cause| HookError::Pipe { side: "server", cause }))
+        relayed.and(written.map_err(|cause| HookError::Pipe {
+            side: "server",
+            cause,
+        }))
     }
 
     async fn relay(
@@ -134,20 +147,34 @@ impl Proxy {
         stop: Stop<'_>,
     ) -> Result<(), HookError> {
         let (client, queue) = wire::queue();
-        let link = Link { proxy: self, warden, phase, client, outstanding: Outstanding::default() };
+        let link = Link {
+            proxy: self,
+            warden,
+            phase,
+            client,
+            outstanding: Outstanding::default(),
+        };
         let write = async {
             let written = wire::write(queue, client_input).await;
             if written.is_err() {
                 phase.stop();
             }
-            written.map_err(|cause| HookError::Pipe { side: "client", cause })
+            written.map_err(|cause| HookError::Pipe {
+                side: "client",
+                cause,
+            })
         };
         let on_stop = async {
             stop.await;
             phase.stop();
             std::future::pending().await
         };
-        let both = async { tokio::join!(link.run(wire::lines(client_output), from_server, to_server), write) };
+        let both = async {
+            tokio::join!(
+                link.run(wire::lines(client_output), from_server, to_server),
+                write
+            )
+        };
         let (relayed, written) = tokio::select! {
             biased;
             never = on_stop => never,
@@ -178,13 +205,21 @@ impl Link<'_> {
             self.phase.lose_server();
             relayed
         };
-        let (requests, replies) = tokio::join!(requests::relay(&self, from_client, to_server), replies);
+        let (requests, replies) =
+            tokio::join!(requests::relay(&self, from_client, to_server), replies);
         for id in self.outstanding.take_all() {
             let why = "the server ended without answering; the request may have taken effect";
-            self.to_client(reply::error(Some(&id), reply::INTERNAL_ERROR, why)).await;
+            self.to_client(reply::error(Some(&id), reply::INTERNAL_ERROR, why))
+                .await;
         }
-        requests.map_err(|cause| HookError::Pipe { side: "client", cause })?;
-        replies.map_err(|cause| HookError::Pipe { side: "server", cause })
+        requests.map_err(|cause| HookError::Pipe {
+            side: "client",
+            cause,
+        })?;
+        replies.map_err(|cause| HookError::Pipe {
+            side: "server",
+            cause,
+        })
     }
 
     /// If the client reads no more, the proxy is already stopping.

@@ -34,7 +34,9 @@ impl Outstanding {
     }
 
     pub(super) fn add(&self, request: Request) {
-        self.state().requests.insert(request.id.key.clone(), request);
+        self.state()
+            .requests
+            .insert(request.id.key.clone(), request);
     }
 
     /// Says whether the request was outstanding.
@@ -55,7 +57,9 @@ impl Outstanding {
         let mut state = self.state();
         if let Some(request) = state.requests.remove(&id.key)
             && let Some(call) = request.approved
-            && message::parse(response).pointer("/result/resultType").is_some_and(|kind| kind == "input_required")
+            && message::parse(response)
+                .pointer("/result/resultType")
+                .is_some_and(|kind| kind == "input_required")
         {
             state.continuations.push(call);
         }
@@ -64,7 +68,9 @@ impl Outstanding {
     /// Whether a further round of this call is expected. It is then expected no more.
     pub(super) fn claim_continuation(&self, call: Digest) -> bool {
         let expected = &mut self.state().continuations;
-        let Some(at) = expected.iter().position(|other| *other == call) else { return false };
+        let Some(at) = expected.iter().position(|other| *other == call) else {
+            return false;
+        };
         expected.swap_remove(at);
         true
     }
@@ -72,12 +78,20 @@ impl Outstanding {
     /// The server's notification, with its progress above ours.
     pub(super) fn keep_progress_rising(&self, line: Vec<u8>) -> Vec<u8> {
         let mut state = self.state();
-        let mut begun = state.requests.values_mut().filter_map(|request| request.progress.as_mut()).peekable();
+        let mut begun = state
+            .requests
+            .values_mut()
+            .filter_map(|request| request.progress.as_mut())
+            .peekable();
         if begun.peek().is_none() {
             return line;
         }
         let mut notification = message::parse(&line);
         let is_raised = begun.any(|progress| progress.raise(&mut notification));
-        if is_raised { notification.to_string().into_bytes() } else { line }
+        if is_raised {
+            notification.to_string().into_bytes()
+        } else {
+            line
+        }
     }
 }

@@ -25,7 +25,9 @@ pub(super) struct Phase(watch::Sender<State>);
 
 impl Phase {
     pub(super) fn close_input(&self, is_server_busy: bool) {
-        self.0.send_modify(|state| state.grace = Some(if is_server_busy { BUSY_GRACE } else { GRACE }));
+        self.0.send_modify(|state| {
+            state.grace = Some(if is_server_busy { BUSY_GRACE } else { GRACE })
+        });
     }
 
     /// A signal has come, or the client reads no more.

@@ -11,7 +11,10 @@ pub(super) struct Progress {
 
 impl Progress {
     pub(super) fn new(token: Value) -> Self {
-        Self { token, thousandths: 0 }
+        Self {
+            token,
+            thousandths: 0,
+        }
     }
 
     pub(super) fn has_begun(&self) -> bool {
@@ -22,15 +25,20 @@ impl Progress {
     pub(super) fn waiting(&mut self) -> Vec<u8> {
         self.thousandths += 1;
         let message = "gate: waiting for approval; see `gate approvals list`";
-        let params = json!({"progressToken": self.token, "progress": self.value(), "message": message});
-        json!({"jsonrpc": "2.0", "method": "notifications/progress", "params": params}).to_string().into_bytes()
+        let params =
+            json!({"progressToken": self.token, "progress": self.value(), "message": message});
+        json!({"jsonrpc": "2.0", "method": "notifications/progress", "params": params})
+            .to_string()
+            .into_bytes()
     }
 
     /// Raises a notification of the server's that is for this call and not above ours. Says whether it did.
     pub(super) fn raise(&mut self, notification: &mut Value) -> bool {
         if notification.pointer("/params/progressToken") == Some(&self.token)
             && let Some(progress) = notification.pointer_mut("/params/progress")
-            && progress.as_f64().is_some_and(|progress| progress <= self.value())
+            && progress
+                .as_f64()
+                .is_some_and(|progress| progress <= self.value())
         {
             self.thousandths += 1;
             *progress = self.value().into();

@@ -14,7 +14,10 @@ use super::{
 /// How long output is waited for once the server is gone. A daemon that it started may hold the pipe open for ever.
 const LAST_OUTPUT: Duration = Duration::from_millis(200);
 
-pub(super) async fn relay(link: &Link<'_>, lines: impl Stream<Item = io::Result<Line>>) -> io::Result<()> {
+pub(super) async fn relay(
+    link: &Link<'_>,
+    lines: impl Stream<Item = io::Result<Line>>,
+) -> io::Result<()> {
     let mut lines = pin!(lines);
     let mut give_up = pin!(async {
         link.phase.server_gone().await;
@@ -31,7 +34,8 @@ pub(super) async fn relay(link: &Link<'_>, lines: impl Stream<Item = io::Result<
             Some(Line::TooLarge(envelopes)) => {
                 for id in envelopes.iter().filter_map(Envelope::answers) {
                     if link.outstanding.remove(id) {
-                        link.to_client(reply::error(Some(id), reply::INTERNAL_ERROR, TOO_LARGE)).await;
+                        link.to_client(reply::error(Some(id), reply::INTERNAL_ERROR, TOO_LARGE))
+                            .await;
                     }
                 }
             }

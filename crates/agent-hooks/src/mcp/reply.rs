@@ -12,11 +12,19 @@ pub(super) const INTERNAL_ERROR: i32 = -32603;
 /// A failed result, which the model reads, unlike a protocol error.
 pub(super) fn denial(id: &Id, reason: &str) -> Vec<u8> {
     let content = json!([{"type": "text", "text": format!("gate: {reason}")}]);
-    response(Some(id), "result", &json!({"resultType": "complete", "content": content, "isError": true}))
+    response(
+        Some(id),
+        "result",
+        &json!({"resultType": "complete", "content": content, "isError": true}),
+    )
 }
 
 pub(super) fn error(id: Option<&Id>, code: i32, why: &str) -> Vec<u8> {
-    response(id, "error", &json!({"code": code, "message": format!("gate: {why}")}))
+    response(
+        id,
+        "error",
+        &json!({"code": code, "message": format!("gate: {why}")}),
+    )
 }
 
 pub(super) fn response(id: Option<&Id>, key: &str, outcome: &Value) -> Vec<u8> {

@@ -69,7 +69,11 @@ pub(super) async fn relay(
     let mut lines = pin!(lines.take_until(closing));
     let mut ticks = time::interval_at(Instant::now() + PROGRESS_EVERY, PROGRESS_EVERY);
     ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
-    let mut requests = Requests { link, server, held: HashMap::new() };
+    let mut requests = Requests {
+        link,
+        server,
+        held: HashMap::new(),
+    };
     let mut deciding = FuturesUnordered::new();
     let mut input_end = None;
     while input_end.is_none() || !deciding.is_empty() {
@@ -101,7 +105,14 @@ impl Requests<'_> {
             Line::Whole(line) if line.is_empty() => return None,
             Line::Whole(line) => line,
             Line::TooLarge(envelopes) => {
-                self.refuse(&envelopes, Refusal { code: reply::INVALID_REQUEST, why: TOO_LARGE }).await;
+                self.refuse(
+                    &envelopes,
+                    Refusal {
+                        code: reply::INVALID_REQUEST,
+                        why: TOO_LARGE,
+                    },
+                )
+                .await;
                 return None;
             }
         };
@@ -113,11 +124,22 @@ impl Requests<'_> {
             Ok(FromClient::Call(call)) => {
                 let (interest, watched) = watch::channel(Interest::Waiting);
                 let progress = call.progress_token.clone().map(Progress::new);
-                self.held.insert(call.id.key.clone(), Held { line, interest, progress });
+                self.held.insert(
+                    call.id.key.clone(),
+                    Held {
+                        line,
+                        interest,
+                        progress,
+                    },
+                );
                 return Some((call, watched));
             }
             Ok(FromClient::Request(id)) => {
-                self.link.outstanding.add(Request { id, approved: None, progress: None });
+                self.link.outstanding.add(Request {
+                    id,
+                    approved: None,
+                    progress: None,
+                });
                 self.to_server(line).await;
             }
             Ok(FromClient::Cancel(id)) => {
@@ -136,11 +158,18 @@ impl Requests<'_> {
 
     fn admit(&self, read: FromClient) -> Result<FromClient, Refusal> {
         let why = match &read {
-            FromClient::Call(call) if self.held.contains_key(&call.id.key) => "a call with this id is still held",
-            FromClient::Call(_) if self.held.len() >= MOST_HELD => "too many calls are held; answer or cancel some",
+            FromClient::Call(call) if self.held.contains_key(&call.id.key) => {
+                "a call with this id is still held"
+            }
+            FromClient::Call(_) if self.held.len() >= MOST_HELD => {
+                "too many calls are held; answer or cancel some"
+            }
             _ => return Ok(read),
         };
-        Err(Refusal { code: reply::INVALID_REQUEST, why })
+        Err(Refusal {
+            code: reply::INVALID_REQUEST,
+            why,
+        })
     }
 
     /// Answers whoever waits: the client for a request of its own, and the server for a response.
@@ -172,20 +201,30 @@ impl Requests<'_> {
         if self.link.proxy.wait.is_zero() {
             return;
         }
-        for held in self.held.values().filter(|held| *held.interest.borrow() == Interest::Waiting) {
+        for held in self
+            .held
+            .values()
+            .filter(|held| *held.interest.borrow() == Interest::Waiting)
+        {
             held.interest.send_replace(Interest::Leaving);
         }
     }
 
     async fn settle(&mut self, Decision { id, call, ruling }: Decision) {
-        let Some(held) = self.held.remove(&id.key) else { return };
+        let Some(held) = self.held.remove(&id.key) else {
+            return;
+        };
         let interest = *held.interest.borrow();
         let reason = match (ruling, interest) {
             (_, Interest::Cancelled) => return,
             (Ruling::Allow(by), _) => {
                 let approved = by.starts_with("approver:").then_some(call);
                 let progress = held.progress.filter(Progress::has_begun);
-                self.link.outstanding.add(Request { id, approved, progress });
+                self.link.outstanding.add(Request {
+                    id,
+                    approved,
+                    progress,
+                });
                 return self.to_server(held.line).await;
             }
             (Ruling::Deny(reason), _) => reason,
@@ -193,7 +232,9 @@ impl Requests<'_> {
             (Ruling::Pending { .. }, Interest::Leaving) => {
                 "the call needs approval, and the connection has closed".to_owned()
             }
-            (Ruling::Pending { reason, .. }, _) => format!("this call needs approval: {reason}\n{TRY_AGAIN}"),
+            (Ruling::Pending { reason, .. }, _) => {
+                format!("this call needs approval: {reason}\n{TRY_AGAIN}")
+            }
         };
         self.link.to_client(reply::denial(&id, &reason)).await;
     }
@@ -204,13 +245,25 @@ impl Requests<'_> {
     }
 }
 
-async fn decide(link: &Link<'_>, sent: ToolCall, mut interest: watch::Receiver<Interest>) -> Decision {
+async fn decide(
+    link: &Link<'_>,
+    sent: ToolCall,
+    mut interest: watch::Receiver<Interest>,
+) -> Decision {
     let tool = tool_name(&link.proxy.server, &sent.name);
-    let call = Call::new(&tool, link.proxy.tiers.of(&tool, Tiers::UNKNOWN), sent.arguments);
+    let call = Call::new(
+        &tool,
+        link.proxy.tiers.of(&tool, Tiers::UNKNOWN),
+        sent.arguments,
+    );
     let digest = Digest::of(json!(call).to_string());
     // A further round is still checked, so that a deny rule made meanwhile wins.
     let is_approved = sent.is_continuation && link.outstanding.claim_continuation(digest);
-    let wait = if is_approved { Duration::ZERO } else { link.proxy.wait };
+    let wait = if is_approved {
+        Duration::ZERO
+    } else {
+        link.proxy.wait
+    };
     let stop = Box::pin(async {
         // Even a timer of zero is not ready at once, and a server would be asked to wait.
         if !wait.is_zero() {
@@ -220,13 +273,24 @@ async fn decide(link: &Link<'_>, sent: ToolCall, mut interest: watch::Receiver<I
     let mut question = Question::new(call);
     question.defer = is_approved;
     let ruling = match link.warden.rule(question, stop).await {
-        Ruling::Pending { .. } | Ruling::LeftToAgent if is_approved => Ruling::Allow("approver:".to_owned()),
+        Ruling::Pending { .. } | Ruling::LeftToAgent if is_approved => {
+            Ruling::Allow("approver:".to_owned())
+        }
         ruling => ruling,
     };
     let is_waiting = *interest.borrow() == Interest::Waiting;
-    if !is_waiting && let Ruling::Pending { request: Some(request), .. } = &ruling {
+    if !is_waiting
+        && let Ruling::Pending {
+            request: Some(request),
+            ..
+        } = &ruling
+    {
         // It fails only if a person has just answered, and then there is nothing left to close.
         link.warden.withdraw(request).await.ok();
     }
-    Decision { id: sent.id, call: digest, ruling }
+    Decision {
+        id: sent.id,
+        call: digest,
+        ruling,
+    }
 }

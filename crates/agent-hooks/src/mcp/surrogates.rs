@@ -9,7 +9,10 @@ const ESCAPE: usize = r"\u0000".len();
 pub(super) fn mend(json: &[u8]) -> Cow<'_, [u8]> {
     let mut mended = Cow::Borrowed(json);
     let mut at = 0;
-    while let Some(skipped) = json.get(at..).and_then(|rest| rest.iter().position(|byte| *byte == b'\\')) {
+    while let Some(skipped) = json
+        .get(at..)
+        .and_then(|rest| rest.iter().position(|byte| *byte == b'\\'))
+    {
         at += skipped;
         match (code_unit(json, at), code_unit(json, at + ESCAPE)) {
             (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => at += 2 * ESCAPE,
@@ -36,6 +39,9 @@ mod tests {
     #[test]
     fn only_a_lone_half_is_replaced() {
         let mended = super::mend(br"\ud83d\ude00 \uD83D\ud83d\ude00 \ude00 \\ud83d \u00e9 \ud83d");
-        assert_eq!(&*mended, br"\ud83d\ude00 \ufffd\ud83d\ude00 \ufffd \\ud83d \u00e9 \ufffd");
+        assert_eq!(
+            &*mended,
+            br"\ud83d\ude00 \ufffd\ud83d\ude00 \ufffd \\ud83d \u00e9 \ufffd"
+        );
     }
 }

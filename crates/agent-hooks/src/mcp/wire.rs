@@ -4,7 +4,10 @@ use std::io;
 
 use futures_util::{Stream, stream};
 use tokio::{
-    io::{AsyncBufRead, AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader},
+    io::{
+        AsyncBufRead, AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt,
+        BufReader,
+    },
     sync::mpsc,
 };
 
@@ -23,7 +26,9 @@ pub(super) enum Line {
 
 /// A line half read survives a `select!`, since the stream keeps it.
 pub(super) fn lines(pipe: impl AsyncRead + Unpin) -> impl Stream<Item = io::Result<Line>> {
-    stream::try_unfold(BufReader::new(pipe), async |mut pipe| Ok(read_line(&mut pipe).await?.map(|line| (line, pipe))))
+    stream::try_unfold(BufReader::new(pipe), async |mut pipe| {
+        Ok(read_line(&mut pipe).await?.map(|line| (line, pipe)))
+    })
 }
 
 async fn read_line(pipe: &mut (impl AsyncBufRead + Unpin)) -> io::Result<Option<Line>> {
@@ -47,9 +52,14 @@ async fn read_line(pipe: &mut (impl AsyncBufRead + Unpin)) -> io::Result<Option<
 }
 
 /// Whether the piece reaches the end of the line.
-async fn read_piece(pipe: &mut (impl AsyncBufRead + Unpin), piece: &mut Vec<u8>) -> io::Result<bool> {
+async fn read_piece(
+    pipe: &mut (impl AsyncBufRead + Unpin),
+    piece: &mut Vec<u8>,
+) -> io::Result<bool> {
     piece.clear();
-    pipe.take(MOST_BYTES as u64).read_until(b'\n', piece).await?;
+    pipe.take(MOST_BYTES as u64)
+        .read_until(b'\n', piece)
+        .await?;
     Ok(piece.len() < MOST_BYTES || piece.ends_with(b"\n"))
 }
 
@@ -59,7 +69,10 @@ pub(super) fn queue() -> (mpsc::Sender<Vec<u8>>, mpsc::Receiver<Vec<u8>>) {
 }
 
 /// Writes the queue's lines until it ends, and then closes the pipe.
-pub(super) async fn write(mut queue: mpsc::Receiver<Vec<u8>>, mut pipe: impl AsyncWrite + Unpin) -> io::Result<()> {
+pub(super) async fn write(
+    mut queue: mpsc::Receiver<Vec<u8>>,
+    mut pipe: impl AsyncWrite + Unpin,
+) -> io::Result<()> {
     while let Some(mut line) = queue.recv().await {
         // To JSON these are spaces, but a reader that ends a line there would see a message that we did not.
         for byte in line.iter_mut().filter(|byte| matches!(byte, b'\r' | b'\n')) {

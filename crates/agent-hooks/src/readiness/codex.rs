@@ -24,62 +24,119 @@ pub(super) fn obstacles(installed: &Installed) -> Vec<Obstacle> {
     let installation = Installation::of(Agent::Codex);
 
     let mut obstacles = Vec::new();
-    obstacles.extend(installed.entries.iter().find_map(|entry| distrust(entry, installed.file, &user)));
+    obstacles.extend(
+        installed
+            .entries
+            .iter()
+            .find_map(|entry| distrust(entry, installed.file, &user)),
+    );
 
     let is_in_project = installed.file != installation.file(installed.environment)
-        && installation.project_files(installed.folder).iter().any(|file| file == installed.file);
+        && installation
+            .project_files(installed.folder)
+            .iter()
+            .any(|file| file == installed.file);
     if is_in_project && !is_project_trusted {
-        let problem = format!("Codex does not trust the project {}", installed.folder.display());
-        obstacles.push(Obstacle::new(problem, "start `codex` there, and trust the folder"));
+        let problem = format!(
+            "Codex does not trust the project {}",
+            installed.folder.display()
+        );
+        obstacles.push(Obstacle::new(
+            problem,
+            "start `codex` there, and trust the folder",
+        ));
     }
 
     let requirements = Settings::toml(system.join("requirements.toml"));
     if requirements.flag("/allow_managed_hooks_only") == Some(true) {
-        let problem = format!("`allow_managed_hooks_only` in {} switches the hook off", requirements.file.display());
-        obstacles.push(Obstacle::new(problem, "have an administrator add it to the managed hooks"));
+        let problem = format!(
+            "`allow_managed_hooks_only` in {} switches the hook off",
+            requirements.file.display()
+        );
+        obstacles.push(Obstacle::new(
+            problem,
+            "have an administrator add it to the managed hooks",
+        ));
     }
 
     let mut files = vec![requirements];
     if is_project_trusted {
-        files.push(Settings::toml(installed.folder.join(".codex").join("config.toml")));
+        files.push(Settings::toml(
+            installed.folder.join(".codex").join("config.toml"),
+        ));
     }
     files.extend([user, Settings::toml(system.join("config.toml"))]);
     // Codex takes either name for the feature.
-    let switch = ["hooks", "codex_hooks"]
-        .into_iter()
-        .find_map(|name| Some((name, Settings::first_flag(&files, &format!("/features/{name}"))?)));
+    let switch = ["hooks", "codex_hooks"].into_iter().find_map(|name| {
+        Some((
+            name,
+            Settings::first_flag(&files, &format!("/features/{name}"))?,
+        ))
+    });
     if let Some((name, (file, false))) = switch {
-        obstacles.push(Obstacle::switched_off(&format!("features.{name} = false"), file));
+        obstacles.push(Obstacle::switched_off(
+            &format!("features.{name} = false"),
+            file,
+        ));
     }
     obstacles
 }
 
 fn trusts_project(user: &Settings, folder: &Path) -> bool {
-    let level = |folder: &Path| user.value.get("projects")?.get(folder.to_str()?)?.get("trust_level")?.as_str();
+    let level = |folder: &Path| {
+        user.value
+            .get("projects")?
+            .get(folder.to_str()?)?
+            .get("trust_level")?
+            .as_str()
+    };
     level(folder).or_else(|| level(&git::main_checkout(folder)?)) == Some("trusted")
 }
 
 /// Codex records its trust under the hook's file, event and place in the list.
 fn distrust(entry: &Entry, file: &Path, user: &Settings) -> Option<Obstacle> {
-    let key = format!("{}:{}:{}:{}", file.display(), snake_case(&entry.event), entry.group_index, entry.hook_index);
+    let key = format!(
+        "{}:{}:{}:{}",
+        file.display(),
+        snake_case(&entry.event),
+        entry.group_index,
+        entry.hook_index
+    );
     let state = |field: &str| user.value.pointer("/hooks/state")?.get(&key)?.get(field);
     let event = &entry.event;
     if state("enabled") == Some(&Value::Bool(false)) {
-        let problem = format!("its {event} entry is switched off in {}", user.file.display());
-        return Some(Obstacle::new(problem, "start `codex`, and switch it on in `/hooks`"));
+        let problem = format!(
+            "its {event} entry is switched off in {}",
+            user.file.display()
+        );
+        return Some(Obstacle::new(
+            problem,
+            "start `codex`, and switch it on in `/hooks`",
+        ));
     }
     let problem = match state("trusted_hash").and_then(Value::as_str) {
         Some(trusted) if trusted == trust_hash(entry) => return None,
         Some(_) => format!("its {event} entry has changed since you trusted it, so Codex skips it"),
         None => format!("its {event} entry is not trusted yet, so Codex skips it"),
     };
-    Some(Obstacle::new(problem, "start `codex`, and trust gate's hooks in `/hooks`"))
+    Some(Obstacle::new(
+        problem,
+        "start `codex`, and trust gate's hooks in `/hooks`",
+    ))
 }
 
 /// The SHA-256 of the hook as compact JSON with sorted keys, once Codex has filled in its defaults.
 fn trust_hash(entry: &Entry) -> String {
-    let timeout = entry.hook.get("timeout").and_then(Value::as_u64).unwrap_or(DEFAULT_TIMEOUT_SECONDS);
-    let is_async = entry.hook.get("async").and_then(Value::as_bool).unwrap_or(false);
+    let timeout = entry
+        .hook
+        .get("timeout")
+        .and_then(Value::as_u64)
+        .unwrap_or(DEFAULT_TIMEOUT_SECONDS);
+    let is_async = entry
+        .hook
+        .get("async")
+        .and_then(Value::as_bool)
+        .unwrap_or(false);
     let mut hook = serde_json::Map::new();
     hook.insert("type".to_owned(), "command".into());
     hook.insert("command".to_owned(), entry.command().into());

@@ -39,11 +39,17 @@ pub struct Obstacle {
 
 impl Obstacle {
     fn new(problem: impl Into<String>, mend: impl Into<String>) -> Self {
-        Self { problem: problem.into(), mend: mend.into() }
+        Self {
+            problem: problem.into(),
+            mend: mend.into(),
+        }
     }
 
     fn switched_off(setting: &str, file: &Path) -> Self {
-        Self::new(format!("`{setting}` in {} switches the hook off", file.display()), "remove that setting")
+        Self::new(
+            format!("`{setting}` in {} switches the hook off", file.display()),
+            "remove that setting",
+        )
     }
 }
 
@@ -66,16 +72,31 @@ impl Installation {
         environment: &Environment,
     ) -> Result<Option<Readiness>, HookError> {
         let entries = self.entries(settings)?;
-        let Some(first) = entries.first() else { return Ok(None) };
-        let installed = Installed { file, entries: &entries, folder, environment };
+        let Some(first) = entries.first() else {
+            return Ok(None);
+        };
+        let installed = Installed {
+            file,
+            entries: &entries,
+            folder,
+            environment,
+        };
 
         let mut obstacles = Vec::new();
         if let Some(problem) = self.fault_of_entries(&entries, environment) {
             obstacles.push(Obstacle::new(problem, self.install_again(&installed)));
         }
-        if matches!(self.0, Agent::ClaudeCode | Agent::Codex) && serde_json::from_str::<Value>(settings).is_err() {
-            let problem = format!("{} is not strict JSON, so the agent ignores all of it", file.display());
-            obstacles.push(Obstacle::new(problem, "remove its comments, trailing commas and byte order mark"));
+        if matches!(self.0, Agent::ClaudeCode | Agent::Codex)
+            && serde_json::from_str::<Value>(settings).is_err()
+        {
+            let problem = format!(
+                "{} is not strict JSON, so the agent ignores all of it",
+                file.display()
+            );
+            obstacles.push(Obstacle::new(
+                problem,
+                "remove its comments, trailing commas and byte order mark",
+            ));
         }
         obstacles.extend(match self.0 {
             Agent::ClaudeCode => claude::obstacles(&installed),
@@ -83,15 +104,26 @@ impl Installation {
             Agent::Gemini => gemini::obstacles(&installed),
             Agent::Cursor => Vec::new(),
         });
-        Ok(Some(Readiness { program: program_of(first), obstacles }))
+        Ok(Some(Readiness {
+            program: program_of(first),
+            obstacles,
+        }))
     }
 
     /// Installing again mends all of these, so the first is enough.
     fn fault_of_entries(self, entries: &[Entry], environment: &Environment) -> Option<String> {
-        if let Some(program) = entries.iter().map(program_of).find(|program| !can_start(program, environment)) {
-            return Some(format!("its program {program} is gone, or cannot be started"));
+        if let Some(program) = entries
+            .iter()
+            .map(program_of)
+            .find(|program| !can_start(program, environment))
+        {
+            return Some(format!(
+                "its program {program} is gone, or cannot be started"
+            ));
         }
-        self.expected_entries().iter().find_map(|expected| shortfall(entries, expected))
+        self.expected_entries()
+            .iter()
+            .find_map(|expected| shortfall(entries, expected))
     }
 
     fn install_again(self, installed: &Installed) -> String {
@@ -99,7 +131,10 @@ impl Installation {
         if installed.file == self.file(installed.environment) {
             format!("run `gate hook install {agent}`")
         } else {
-            format!("run `gate hook install {agent} --file {}`", installed.file.display())
+            format!(
+                "run `gate hook install {agent} --file {}`",
+                installed.file.display()
+            )
         }
     }
 }
@@ -107,7 +142,10 @@ impl Installation {
 /// How the entries fall short of one that this version installs.
 fn shortfall(entries: &[Entry], expected: &Entry) -> Option<String> {
     let event = &expected.event;
-    let mut of_event = entries.iter().filter(|entry| entry.event == *event).peekable();
+    let mut of_event = entries
+        .iter()
+        .filter(|entry| entry.event == *event)
+        .peekable();
     if of_event.peek().is_none() {
         return Some(format!("it has no entry for {event}"));
     }
@@ -115,37 +153,58 @@ fn shortfall(entries: &[Entry], expected: &Entry) -> Option<String> {
         return Some(format!("its matcher for {event} leaves tools out"));
     };
     if entry.hook.get("async") == Some(&Value::Bool(true)) {
-        return Some(format!("its entry for {event} is `async`, so the agent does not wait for the answer"));
+        return Some(format!(
+            "its entry for {event} is `async`, so the agent does not wait for the answer"
+        ));
     }
-    let is_lacking = |key: &str| expected.hook.get(key).is_some_and(|value| entry.hook.get(key) != Some(value));
+    let is_lacking = |key: &str| {
+        expected
+            .hook
+            .get(key)
+            .is_some_and(|value| entry.hook.get(key) != Some(value))
+    };
     let key = FAIL_CLOSED_KEYS.into_iter().find(|key| is_lacking(key))?;
-    Some(format!("its entry for {event} lacks `{key}`, so a call runs if the hook fails"))
+    Some(format!(
+        "its entry for {event} lacks `{key}`, so a call runs if the hook fails"
+    ))
 }
 
 fn matches_as_much(entry: &Entry, expected: &Entry) -> bool {
     let given = entry.matcher.as_deref().unwrap_or_default();
     let wanted = expected.matcher.as_deref().unwrap_or_default();
-    ["", "*", ".*"].contains(&given) || wanted.split('|').all(|tool| given.split('|').any(|listed| listed == tool))
+    ["", "*", ".*"].contains(&given)
+        || wanted
+            .split('|')
+            .all(|tool| given.split('|').any(|listed| listed == tool))
 }
 
 fn program_of(entry: &Entry) -> String {
-    shlex::Shlex::new(entry.command()).next().unwrap_or_default()
+    shlex::Shlex::new(entry.command())
+        .next()
+        .unwrap_or_default()
 }
 
 fn can_start(program: &str, environment: &Environment) -> bool {
     let program = Path::new(program);
     let mut places = vec![PathBuf::new()];
     if program.parent() == Some(Path::new("")) {
-        places = environment.variable("PATH").into_iter().flat_map(env::split_paths).collect();
+        places = environment
+            .variable("PATH")
+            .into_iter()
+            .flat_map(env::split_paths)
+            .collect();
     }
-    places.iter().any(|folder| is_executable(&folder.join(program)))
+    places
+        .iter()
+        .any(|folder| is_executable(&folder.join(program)))
 }
 
 #[cfg(unix)]
 fn is_executable(path: &Path) -> bool {
     use std::os::unix::fs::PermissionsExt;
 
-    path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+    path.metadata()
+        .is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
 }
 
 #[cfg(not(unix))]

@@ -27,9 +27,17 @@ fn decision(agent: Agent, sent: &Value, ruling: Ruling) -> String {
     let hook = Hook::read(agent, sent.to_string().as_bytes()).unwrap();
     let reply = block_on(hook.answer(&Always(ruling), &Tiers::default(), None)).to_string();
     let reply: Value = serde_json::from_str(&reply).unwrap_or_default();
-    let places =
-        ["/hookSpecificOutput/permissionDecision", "/hookSpecificOutput/decision/behavior", "/decision", "/permission"];
-    places.iter().find_map(|place| reply.pointer(place)?.as_str()).unwrap_or("silent").to_owned()
+    let places = [
+        "/hookSpecificOutput/permissionDecision",
+        "/hookSpecificOutput/decision/behavior",
+        "/decision",
+        "/permission",
+    ];
+    places
+        .iter()
+        .find_map(|place| reply.pointer(place)?.as_str())
+        .unwrap_or("silent")
+        .to_owned()
 }
 
 #[test]
@@ -45,7 +53,11 @@ fn a_call_that_is_left_to_the_agent_is_never_allowed() {
         (Cursor, "beforeMCPExecution", "query", "ask"),
         (Cursor, "preToolUse", "Delete", "ask"),
     ] {
-        assert_eq!(decision(agent, &sent(event, tool), Ruling::LeftToAgent), expected, "{agent} {event}");
+        assert_eq!(
+            decision(agent, &sent(event, tool), Ruling::LeftToAgent),
+            expected,
+            "{agent} {event}"
+        );
     }
 }
 
@@ -56,24 +68,57 @@ fn needing_no_grant_skips_no_check_of_the_agent() {
         (ClaudeCode, "PreToolUse", "Read", "tier:T1", "silent"),
         (ClaudeCode, "PreToolUse", "Read", "grant:g1", "allow"),
         (ClaudeCode, "PreToolUse", "Agent", "tier:T0", "silent"),
-        (ClaudeCode, "PreToolUse", "ExitPlanMode", "grant:g1", "silent"),
-        (ClaudeCode, "PreToolUse", "mcp__git__log", "tier:T1", "allow"),
-        (Codex, "PermissionRequest", "mcp__git__log", "tier:T1", "silent"),
+        (
+            ClaudeCode,
+            "PreToolUse",
+            "ExitPlanMode",
+            "grant:g1",
+            "silent",
+        ),
+        (
+            ClaudeCode,
+            "PreToolUse",
+            "mcp__git__log",
+            "tier:T1",
+            "allow",
+        ),
+        (
+            Codex,
+            "PermissionRequest",
+            "mcp__git__log",
+            "tier:T1",
+            "silent",
+        ),
         (Cursor, "preToolUse", "Grep", "tier:T1", "allow"),
         (Cursor, "beforeReadFile", "Read", "tier:T1", "allow"),
     ] {
-        assert_eq!(decision(agent, &sent(event, tool), Ruling::Allow(by.to_owned())), expected, "{agent} {tool}");
+        assert_eq!(
+            decision(agent, &sent(event, tool), Ruling::Allow(by.to_owned())),
+            expected,
+            "{agent} {tool}"
+        );
     }
 }
 
 #[test]
 fn claude_code_asks_in_the_modes_that_are_known_to_prompt() {
-    for (mode, expected) in
-        [("default", "ask"), ("auto", "ask"), ("dontAsk", "deny"), ("bypassPermissions", "deny"), ("new", "deny")]
-    {
+    for (mode, expected) in [
+        ("default", "ask"),
+        ("auto", "ask"),
+        ("dontAsk", "deny"),
+        ("bypassPermissions", "deny"),
+        ("new", "deny"),
+    ] {
         let mut sent = sent("PreToolUse", "Bash");
         sent["permission_mode"] = mode.into();
-        let pending = Ruling::Pending { request: None, reason: "no grant".to_owned() };
-        assert_eq!(decision(Agent::ClaudeCode, &sent, pending), expected, "{mode}");
+        let pending = Ruling::Pending {
+            request: None,
+            reason: "no grant".to_owned(),
+        };
+        assert_eq!(
+            decision(Agent::ClaudeCode, &sent, pending),
+            expected,
+            "{mode}"
+        );
     }
 }

@@ -24,11 +24,15 @@ pub fn seeds() -> Vec<Vec<u8>> {
 pub fn read(bytes: &[u8]) -> bool {
     let mut is_read = false;
     for &agent in Agent::ALL {
-        is_read |= accepted(Hook::read(agent, bytes).and_then(|hook| hook.call(&Tiers::default()))).is_some();
+        is_read |= accepted(Hook::read(agent, bytes).and_then(|hook| hook.call(&Tiers::default())))
+            .is_some();
     }
     let (installation, command) = (Installation::of(Agent::ClaudeCode), "gate hook claude-code");
     let add = |settings: &str| installation.add(settings, command, Duration::from_secs(60));
-    is_read |= accepted(add(&String::from_utf8_lossy(bytes)).and_then(|added| installation.remove(&added))).is_some();
+    is_read |= accepted(
+        add(&String::from_utf8_lossy(bytes)).and_then(|added| installation.remove(&added)),
+    )
+    .is_some();
     is_read | block_on(relay(bytes))
 }
 
@@ -46,14 +50,24 @@ impl Warden for Denying {
 }
 
 async fn relay(lines: &[u8]) -> bool {
-    let ((to_server, mut input), (output, from_server), mut received) = (duplex(1 << 16), duplex(1), Vec::new());
+    let ((to_server, mut input), (output, from_server), mut received) =
+        (duplex(1 << 16), duplex(1), Vec::new());
     let serve = async {
         tokio::io::copy(&mut input, &mut received).await.unwrap();
         drop(output);
     };
-    let (proxy, never) = (Proxy::new("shop", Tiers::default(), Duration::ZERO), Box::pin(std::future::pending()));
-    let (relayed, ()) = tokio::join!(proxy.run(&Denying, (lines, sink()), (from_server, to_server), never), serve);
-    for message in received.split(|byte| b"\r\n".contains(byte)).flat_map(serde_json::from_slice::<Value>) {
+    let (proxy, never) = (
+        Proxy::new("shop", Tiers::default(), Duration::ZERO),
+        Box::pin(std::future::pending()),
+    );
+    let (relayed, ()) = tokio::join!(
+        proxy.run(&Denying, (lines, sink()), (from_server, to_server), never),
+        serve
+    );
+    for message in received
+        .split(|byte| b"\r\n".contains(byte))
+        .flat_map(serde_json::from_slice::<Value>)
+    {
         assert_ne!(message["method"], "tools/call");
     }
     accepted(relayed).is_some()

@@ -5,7 +5,9 @@ use gate_core::{GateError, Scope, async_trait, log::MemoryLog};
 use gate_engine::{Check, Engine, Registry};
 use gate_grants::{GrantsGate, Tier, desk};
 use serde_json::{Value, json};
-use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, DuplexStream, ReadHalf, WriteHalf, duplex, split};
+use tokio::io::{
+    AsyncBufReadExt, AsyncWriteExt, BufReader, DuplexStream, ReadHalf, WriteHalf, duplex, split,
+};
 
 /// The far end of one of the proxy's pipes.
 pub struct Peer(BufReader<DuplexStream>);
@@ -18,7 +20,10 @@ impl Peer {
     }
 
     pub async fn send(&mut self, line: impl std::fmt::Display) {
-        self.0.write_all(format!("{line}\n").as_bytes()).await.unwrap();
+        self.0
+            .write_all(format!("{line}\n").as_bytes())
+            .await
+            .unwrap();
     }
 
     async fn next_line(&mut self) -> String {
@@ -65,10 +70,16 @@ async fn holding_for(wait: Duration, story: impl AsyncFnOnce(&Engine, Peer, Peer
     let warden = LocalWarden::new(engine.clone(), Check::new("grants"), Scope::session("s"));
     let (client, client_end) = Peer::new();
     let (server, server_end) = Peer::new();
-    let proxy = Proxy::new("shop", Tiers::default().with("mcp:shop/list", Tier::T1), wait);
+    let proxy = Proxy::new(
+        "shop",
+        Tiers::default().with("mcp:shop/list", Tier::T1),
+        wait,
+    );
     let story = story(&engine, client, server);
     let both = async { tokio::join!(proxy.run(&warden, client_end, server_end, never()), story) };
-    let _ = tokio::time::timeout(Duration::from_secs(30), both).await.unwrap();
+    let _ = tokio::time::timeout(Duration::from_secs(30), both)
+        .await
+        .unwrap();
     assert_eq!(desk::open_requests(&engine.reader()).await.unwrap(), []);
 }
 
@@ -90,7 +101,9 @@ async fn a_held_call_blocks_no_other_and_a_cancelled_one_never_arrives() {
     between(async |engine, mut client, mut server| {
         client.send(call(1, "pay")).await;
         open_requests(engine, 1).await;
-        client.send(json!({"method": "notifications/cancelled", "params": {"requestId": 1}})).await;
+        client
+            .send(json!({"method": "notifications/cancelled", "params": {"requestId": 1}}))
+            .await;
         open_requests(engine, 0).await;
         client.send(call(2, "pay")).await;
         for id in 3..103 {
@@ -159,7 +172,10 @@ async fn a_call_that_ran_out_of_time_names_its_request_and_passes_once_that_is_a
         let denial = client.next().await.to_string();
         let id = open_requests(engine, 1).await.remove(0);
         assert!(denial.contains(&id), "{denial}");
-        engine.commit(|cx| desk::approve(cx, &id, None, "ada")).await.unwrap();
+        engine
+            .commit(|cx| desk::approve(cx, &id, None, "ada"))
+            .await
+            .unwrap();
         let mut again = call(2, "pay");
         again["params"]["_meta"] = json!({"progressToken": 2});
         client.send(&again).await;
@@ -180,7 +196,9 @@ async fn a_held_call_sends_progress_that_keeps_rising_when_the_server_takes_over
         server.next().await;
         for progress in [0, 50] {
             let params = json!({"progressToken": "p", "progress": progress});
-            server.send(json!({"method": "notifications/progress", "params": params})).await;
+            server
+                .send(json!({"method": "notifications/progress", "params": params}))
+                .await;
         }
         for expected in [0.001, 0.002, 0.003, 50.0] {
             let params = &client.next().await["params"];
@@ -211,7 +229,9 @@ async fn the_server_gets_a_call_as_it_was_judged_and_its_id_as_it_was_written() 
 #[tokio::test]
 async fn a_refused_response_is_an_error_for_the_server_that_waits_for_it() {
     between(async |_, mut client, mut server| {
-        client.send(r#"{"id": 7, "result": {"a": 1, "a": 2}}"#).await;
+        client
+            .send(r#"{"id": 7, "result": {"a": 1, "a": 2}}"#)
+            .await;
         let error = server.next().await;
         assert!(error["id"] == 7 && error["error"].is_object(), "{error}");
     })
@@ -221,7 +241,12 @@ async fn a_refused_response_is_an_error_for_the_server_that_waits_for_it() {
 #[tokio::test]
 async fn a_message_that_is_too_large_is_answered_and_the_next_one_passes() {
     between(async |_, mut client, mut server| {
-        client.send(format!(r#"{{"method": "ping", "params": "{}", "id": 1}}"#, "a".repeat(64 << 20))).await;
+        client
+            .send(format!(
+                r#"{{"method": "ping", "params": "{}", "id": 1}}"#,
+                "a".repeat(64 << 20)
+            ))
+            .await;
         assert_eq!(client.next().await["id"], 1);
         client.send(call(2, "list")).await;
         assert_eq!(server.next().await["id"], 2);
@@ -238,13 +263,18 @@ async fn when_the_server_dies_each_request_that_still_waits_is_answered() {
             client.send(json!({"id": id, "method": "ping"})).await;
             server.next().await;
         }
-        client.send(json!({"method": "notifications/cancelled", "params": {"requestId": 2}})).await;
+        client
+            .send(json!({"method": "notifications/cancelled", "params": {"requestId": 2}}))
+            .await;
         server.next().await;
         server.send(json!({"id": 1, "result": {}})).await;
         drop(server);
         for (id, outcome) in [(1, "result"), (0, "result"), (3, "error")] {
             let answer = client.next().await;
-            assert!(answer["id"] == id && answer[outcome].is_object(), "{answer}");
+            assert!(
+                answer["id"] == id && answer[outcome].is_object(),
+                "{answer}"
+            );
         }
         assert_eq!(client.next_line().await, "");
     })
@@ -261,13 +291,19 @@ async fn a_server_and_its_children_get_sigterm_and_then_sigkill() {
     for (launcher, is_stopped) in [("wait", false), ("wait", true), ("read line", false)] {
         let (mut said, errors) = std::io::pipe().unwrap();
         let mut command = std::process::Command::new("sh");
-        command.args(["-c", &format!("{CHILD} {launcher}")]).stderr(errors);
+        command
+            .args(["-c", &format!("{CHILD} {launcher}")])
+            .stderr(errors);
         let (mut client, client_end) = Peer::new();
         let signal = tokio::sync::Notify::new();
         let stop = Box::pin(signal.notified());
         let story = async {
             client.next().await;
-            if is_stopped { signal.notify_one() } else { client.close().await }
+            if is_stopped {
+                signal.notify_one()
+            } else {
+                client.close().await
+            }
         };
         let proxy = Proxy::new("shop", Tiers::default(), Duration::ZERO);
         let _ = tokio::join!(proxy.run_command(&Late, client_end, command, stop), story);

@@ -27,21 +27,39 @@ struct Request {
 impl Request {
     fn read(connection: TcpStream) -> Self {
         let mut reader = BufReader::new(&connection);
-        let mut head = reader.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty());
+        let mut head = reader
+            .by_ref()
+            .lines()
+            .map(Result::unwrap)
+            .take_while(|line| !line.is_empty());
         let line = head.next().unwrap_or_default();
         let mut headers = HashMap::new();
         for header in head {
             let (name, value) = header.split_once(": ").unwrap();
             headers.insert(name.to_lowercase(), value.to_owned());
         }
-        let mut body = vec![0; headers.get("content-length").map_or(0, |length| length.parse().unwrap())];
+        let mut body = vec![
+            0;
+            headers
+                .get("content-length")
+                .map_or(0, |length| length.parse().unwrap())
+        ];
         reader.read_exact(&mut body).unwrap();
-        Self { line, headers, body: serde_json::from_slice(&body).unwrap_or_default(), connection }
+        Self {
+            line,
+            headers,
+            body: serde_json::from_slice(&body).unwrap_or_default(),
+            connection,
+        }
     }
 
     /// The body ends when this is dropped.
     fn answer(&mut self, head: &str, body: impl std::fmt::Display) {
-        write!(self.connection, "HTTP/1.1 {head}\r\nConnection: close\r\n\r\n{body}").unwrap();
+        write!(
+            self.connection,
+            "HTTP/1.1 {head}\r\nConnection: close\r\n\r\n{body}"
+        )
+        .unwrap();
     }
 
     async fn closed(mut self) {
@@ -63,7 +81,10 @@ impl Server {
         assert_eq!(initialize.body["method"], "initialize");
         assert!(!initialize.headers.contains_key("mcp-session-id"));
         let result = json!({"id": 0, "result": {"protocolVersion": "2025-11-25"}});
-        initialize.answer(&format!("{JSON}\r\nMcp-Session-Id: {session}"), format!("{result:#}"));
+        initialize.answer(
+            &format!("{JSON}\r\nMcp-Session-Id: {session}"),
+            format!("{result:#}"),
+        );
         drop(initialize);
         self.next().await.answer("202 Accepted", "");
         self.next().await
@@ -72,24 +93,40 @@ impl Server {
 
 async fn between(story: impl AsyncFnOnce(Peer, Server)) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let url = format!("http://{}/s/path-key-2/?q=query-key-3", listener.local_addr().unwrap());
+    let url = format!(
+        "http://{}/s/path-key-2/?q=query-key-3",
+        listener.local_addr().unwrap()
+    );
     let (requests, received) = mpsc::unbounded_channel();
     std::thread::spawn(move || {
         for connection in listener.incoming() {
             requests.send(Request::read(connection.unwrap())).ok();
         }
     });
-    let server = HttpServer::new(&url).unwrap().secret_header("Authorization", &format!("Bearer {KEY}")).unwrap();
+    let server = HttpServer::new(&url)
+        .unwrap()
+        .secret_header("Authorization", &format!("Bearer {KEY}"))
+        .unwrap();
     let (client, client_end) = Peer::new();
     let proxy = Proxy::new("shop", Tiers::default(), Duration::ZERO);
-    let both =
-        async { tokio::join!(proxy.run_http(&Late, client_end, server, never()), story(client, Server(received))) };
-    tokio::time::timeout(Duration::from_secs(30), both).await.unwrap().0.unwrap();
+    let both = async {
+        tokio::join!(
+            proxy.run_http(&Late, client_end, server, never()),
+            story(client, Server(received))
+        )
+    };
+    tokio::time::timeout(Duration::from_secs(30), both)
+        .await
+        .unwrap()
+        .0
+        .unwrap();
 }
 
 async fn initialize(client: &mut Peer, server: &mut Server) -> Request {
     client.send(json!({"id": 0, "method": "initialize"})).await;
-    client.send(json!({"method": "notifications/initialized"})).await;
+    client
+        .send(json!({"method": "notifications/initialized"}))
+        .await;
     let stream = server.open_session("s1").await;
     assert_eq!(client.next().await["id"], 0);
     stream
@@ -121,7 +158,10 @@ async fn a_session_is_opened_listened_to_resumed_and_closed() {
         drop(post);
         let mut resumed = server.next().await;
         assert_eq!(resumed.headers["last-event-id"], "e1");
-        resumed.answer(EVENTS, format!("data: {}\n\n", json!({"id": 1, "result": KEY})));
+        resumed.answer(
+            EVENTS,
+            format!("data: {}\n\n", json!({"id": 1, "result": KEY})),
+        );
         assert_eq!(client.next().await, json!({"id": 1, "result": "[key]"}));
 
         client.close().await;
@@ -136,7 +176,9 @@ async fn a_session_is_opened_listened_to_resumed_and_closed() {
 #[tokio::test]
 async fn an_expired_session_is_replaced_unseen() {
     between(async |mut client, mut server| {
-        initialize(&mut client, &mut server).await.answer("405 Method Not Allowed", "");
+        initialize(&mut client, &mut server)
+            .await
+            .answer("405 Method Not Allowed", "");
         client.send(call(1, "pay")).await;
         server.next().await.answer("404 Not Found", "");
         let first = server.open_session("s2").await;
@@ -155,14 +197,21 @@ async fn an_expired_session_is_replaced_unseen() {
 async fn a_call_refused_for_its_headers_is_sent_again_with_those_of_its_schema() {
     between(async |mut client, mut server| {
         client.send(stateless_call(1)).await;
-        server.next().await.answer("400 Bad Request", json!({"error": {"code": -32020, "message": "mismatch"}}));
-        let schema = json!({"properties": {"region": {"type": "string", "x-mcp-header": "Region"}}});
+        server.next().await.answer(
+            "400 Bad Request",
+            json!({"error": {"code": -32020, "message": "mismatch"}}),
+        );
+        let schema =
+            json!({"properties": {"region": {"type": "string", "x-mcp-header": "Region"}}});
         let tools = json!([{"name": "pay", "inputSchema": schema}]);
-        server.next().await.answer(JSON, json!({"id": 1, "result": {"tools": tools}}));
+        server
+            .next()
+            .await
+            .answer(JSON, json!({"id": 1, "result": {"tools": tools}}));
         let mut again = server.next().await;
         assert_eq!(again.body, stateless_call(1));
-        let sent =
-            ["protocol-version", "method", "name", "param-region"].map(|name| &again.headers[&format!("mcp-{name}")]);
+        let sent = ["protocol-version", "method", "name", "param-region"]
+            .map(|name| &again.headers[&format!("mcp-{name}")]);
         assert_eq!(sent, ["2026-07-28", "tools/call", "pay", "west"]);
         again.answer(JSON, json!({"id": 1, "result": {}}));
         drop(again);
@@ -177,7 +226,9 @@ async fn a_stateless_call_is_cancelled_by_closing_its_connection() {
         client.send(stateless_call(1)).await;
         let mut post = server.next().await;
         post.answer(EVENTS, "");
-        client.send(json!({"method": "notifications/cancelled", "params": {"requestId": 1}})).await;
+        client
+            .send(json!({"method": "notifications/cancelled", "params": {"requestId": 1}}))
+            .await;
         post.closed().await;
         client.send(stateless_call(2)).await;
         assert_eq!(server.next().await.body["id"], 2);

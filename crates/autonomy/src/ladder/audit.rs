@@ -67,30 +67,58 @@ impl FromStr for AuditResult {
 
     fn from_str(text: &str) -> Result<Self, GateError> {
         let known = [Self::Clean, Self::Minor, Self::Material];
-        let found = known.into_iter().find(|result| text.trim().eq_ignore_ascii_case(result.as_str()));
-        found.ok_or_else(|| GateError::Input(gate_core::did_you_mean(text, known.map(Self::as_str))))
+        let found = known
+            .into_iter()
+            .find(|result| text.trim().eq_ignore_ascii_case(result.as_str()));
+        found
+            .ok_or_else(|| GateError::Input(gate_core::did_you_mean(text, known.map(Self::as_str))))
     }
 }
 
 impl Audit {
-    pub(super) fn new(months: Vec<String>, population: usize, seed: Digest, sample: Vec<String>) -> Self {
-        let sample = sample.into_iter().map(|item| Sampled { item, result: None, by: None, note: None }).collect();
-        Self { months, population, seed, sample }
+    pub(super) fn new(
+        months: Vec<String>,
+        population: usize,
+        seed: Digest,
+        sample: Vec<String>,
+    ) -> Self {
+        let sample = sample
+            .into_iter()
+            .map(|item| Sampled {
+                item,
+                result: None,
+                by: None,
+                note: None,
+            })
+            .collect();
+        Self {
+            months,
+            population,
+            seed,
+            sample,
+        }
     }
 
     /// The atom's audit, unless a correction has since made other months count.
     pub(super) fn current<'a>(career: &'a Career, window: &Window) -> Option<&'a Self> {
-        career.audit.as_ref().filter(|audit| audit.months == window.names())
+        career
+            .audit
+            .as_ref()
+            .filter(|audit| audit.months == window.names())
     }
 
     /// The items that nobody has verified yet.
     pub fn pending(&self) -> impl Iterator<Item = &str> {
-        self.sample.iter().filter(|sampled| sampled.result.is_none()).map(|sampled| sampled.item.as_str())
+        self.sample
+            .iter()
+            .filter(|sampled| sampled.result.is_none())
+            .map(|sampled| sampled.item.as_str())
     }
 
     pub(super) fn note(&mut self, item: &str, result: AuditResult, by: &str, note: Option<&str>) {
         if let Some(sampled) = self.sample.iter_mut().find(|sampled| sampled.item == item) {
-            (sampled.result, sampled.by, sampled.note) = (Some(result), Some(by.to_owned()), note.map(str::to_owned));
+            (sampled.result, sampled.by, sampled.note) =
+                (Some(result), Some(by.to_owned()), note.map(str::to_owned));
         }
     }
 }
@@ -104,5 +132,11 @@ pub(super) fn draw(atom: &str, window: &Window) -> LadderEvent {
     sample.sort_by_cached_key(|item| seed.chain(item));
     sample.truncate(items.len().div_ceil(ONE_IN));
     sample.sort();
-    LadderEvent::AuditDrawn { atom: atom.to_owned(), months: window.names(), population: items.len(), seed, sample }
+    LadderEvent::AuditDrawn {
+        atom: atom.to_owned(),
+        months: window.names(),
+        population: items.len(),
+        seed,
+        sample,
+    }
 }

@@ -27,9 +27,16 @@ impl FromStr for Bar {
     fn from_str(text: &str) -> Result<Self, GateError> {
         let text = text.trim().replace(',', ".");
         // Dividing by 100 could miss the nearest float, and so fail a score that is exactly at the bar.
-        let share = text.strip_suffix('%').map_or(text.clone(), |percent| format!("{}e-2", percent.trim_end()));
-        let share = share.parse().ok().filter(|share| *share > 0.0 && *share <= 1.0);
-        share.map(Self).ok_or_else(|| GateError::Input("a bar is above 0 and up to 1, such as 0.95 or 95%".to_owned()))
+        let share = text
+            .strip_suffix('%')
+            .map_or(text.clone(), |percent| format!("{}e-2", percent.trim_end()));
+        let share = share
+            .parse()
+            .ok()
+            .filter(|share| *share > 0.0 && *share <= 1.0);
+        share.map(Self).ok_or_else(|| {
+            GateError::Input("a bar is above 0 and up to 1, such as 0.95 or 95%".to_owned())
+        })
     }
 }
 

@@ -77,19 +77,28 @@ impl Career {
             true => format!("add it with `gate atom add {}`", name::quoted(atom)),
             false => did_you_mean(atom, known.iter().map(String::as_str)),
         };
-        Err(GateError::Input(format!("there is no atom `{atom}`; {hint}")))
+        Err(GateError::Input(format!(
+            "there is no atom `{atom}`; {hint}"
+        )))
     }
 
     pub(super) async fn find(cx: &Context, atom: &str) -> Result<Option<Self>, GateError> {
         let mut career = Self::named(atom)?;
-        let events = cx.read(Query::stream(atoms::STREAM).key(atoms::key(&career.name))).await?;
+        let events = cx
+            .read(Query::stream(atoms::STREAM).key(atoms::key(&career.name)))
+            .await?;
         let is_known = !events.is_empty();
-        events.into_iter().try_for_each(|StoredEvent { event, at, .. }| career.apply(event, at))?;
+        events
+            .into_iter()
+            .try_for_each(|StoredEvent { event, at, .. }| career.apply(event, at))?;
         Ok(is_known.then_some(career))
     }
 
     pub(super) fn named(atom: &str) -> Result<Self, GateError> {
-        Ok(Self { name: name::checked("the atom's name", atom)?, ..Self::default() })
+        Ok(Self {
+            name: name::checked("the atom's name", atom)?,
+            ..Self::default()
+        })
     }
 
     /// Other crates write to the stream too, so an unknown type is passed over.
@@ -106,7 +115,9 @@ impl Career {
 
     /// Whether recording this would change nothing. What was once corrected was not approved as it was.
     pub(super) fn knows(&self, item: &str, action: Action) -> bool {
-        self.fates.get(item).is_some_and(|fates| action == Action::Approved || fates.contains(&action))
+        self.fates
+            .get(item)
+            .is_some_and(|fates| action == Action::Approved || fates.contains(&action))
     }
 
     fn weigh(&mut self, evidence: AtomEvidence, at: Timestamp) {
@@ -122,17 +133,38 @@ impl Career {
                     self.suffer(format!("injection leak: {}", leaks.join(", ")), at);
                 }
             }
-            AtomEvidence::AtomItemRecordedEvent(item) if !self.knows(&item.item, item.action) => self.count(item, at),
+            AtomEvidence::AtomItemRecordedEvent(item) if !self.knows(&item.item, item.action) => {
+                self.count(item, at)
+            }
             _ => {}
         }
     }
 
-    fn count(&mut self, Item { item, action, manual, by, reason, session, requested_at, .. }: Item, at: Timestamp) {
+    fn count(
+        &mut self,
+        Item {
+            item,
+            action,
+            manual,
+            by,
+            reason,
+            session,
+            requested_at,
+            ..
+        }: Item,
+        at: Timestamp,
+    ) {
         self.authors.extend(session);
         self.fates.entry(item.clone()).or_default().push(action);
         match action {
-            Action::Approved if requested_at.is_some_and(|asked| self.predates_incident(asked)) => {}
-            Action::Approved => self.streak.push(Approved { item, at: requested_at.unwrap_or(at), by, manual }),
+            Action::Approved if requested_at.is_some_and(|asked| self.predates_incident(asked)) => {
+            }
+            Action::Approved => self.streak.push(Approved {
+                item,
+                at: requested_at.unwrap_or(at),
+                by,
+                manual,
+            }),
             Action::Incident if self.harmful.insert(item.clone()) => {
                 let mark = if manual { " (manual)" } else { "" };
                 self.suffer(explained(format!("incident {item}{mark}"), reason), at);
@@ -157,19 +189,47 @@ impl Career {
                     self.move_to(Level::A2, format!("declared irreversible by {by}"), at);
                 }
             }
-            LadderEvent::BarSet { bar, by, .. } => (self.evals.bar, self.evals.bar_set_by) = (bar, Some(by)),
-            LadderEvent::Promoted { to, by, verification, .. } if self.level.above() == Some(to) => {
-                self.move_to(to, format!("promoted by {by}, on verdict {verification}"), at);
+            LadderEvent::BarSet { bar, by, .. } => {
+                (self.evals.bar, self.evals.bar_set_by) = (bar, Some(by))
+            }
+            LadderEvent::Promoted {
+                to,
+                by,
+                verification,
+                ..
+            } if self.level.above() == Some(to) => {
+                self.move_to(
+                    to,
+                    format!("promoted by {by}, on verdict {verification}"),
+                    at,
+                );
             }
             LadderEvent::Promoted { .. } => {}
-            LadderEvent::AuditDrawn { months, population, seed, sample, .. } => {
+            LadderEvent::AuditDrawn {
+                months,
+                population,
+                seed,
+                sample,
+                ..
+            } => {
                 self.audit = Some(Audit::new(months, population, seed, sample));
             }
-            LadderEvent::Audited { item, result, by, note, .. } => {
-                self.audit.iter_mut().for_each(|audit| audit.note(&item, result, &by, note.as_deref()));
+            LadderEvent::Audited {
+                item,
+                result,
+                by,
+                note,
+                ..
+            } => {
+                self.audit
+                    .iter_mut()
+                    .for_each(|audit| audit.note(&item, result, &by, note.as_deref()));
                 if result == AuditResult::Material {
                     self.harmful.insert(item.clone());
-                    self.suffer(explained(format!("material audit finding on {item}"), note), at);
+                    self.suffer(
+                        explained(format!("material audit finding on {item}"), note),
+                        at,
+                    );
                 }
             }
         }
@@ -202,9 +262,13 @@ pub(super) async fn names(cx: &Context) -> Result<BTreeSet<String>, GateError> {
     let keys = events.iter().flat_map(|stored| &stored.event.keys);
     let names = keys.filter_map(|key| key.strip_prefix(&prefix));
     // A name that no command accepts must not hide the others.
-    Ok(names.filter(|atom| name::checked("", atom).is_ok_and(|clean| clean == *atom)).map(str::to_owned).collect())
+    Ok(names
+        .filter(|atom| name::checked("", atom).is_ok_and(|clean| clean == *atom))
+        .map(str::to_owned)
+        .collect())
 }
 
 fn explained(what: String, why: Option<String>) -> String {
-    why.into_iter().fold(what, |what, why| format!("{what}: {why}"))
+    why.into_iter()
+        .fold(what, |what, why| format!("{what}: {why}"))
 }

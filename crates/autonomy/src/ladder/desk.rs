@@ -7,8 +7,8 @@ use gate_events::atoms::{self, AtomEvidence, Item};
 use serde::Serialize;
 
 use super::{
-    Audit, AuditResult, Bar, Need, Standing, audit, career::Career, dossier, event::LadderEvent, months::Window, needs,
-    standing::Surroundings,
+    Audit, AuditResult, Bar, Need, Standing, audit, career::Career, dossier, event::LadderEvent,
+    months::Window, needs, standing::Surroundings,
 };
 use crate::{name, verification::Brief};
 
@@ -35,42 +35,89 @@ pub struct Recorded {
 }
 
 /// Adds an atom at A0, or changes whether it is reversible. With `None`, a new atom is not, and a known one stays as it is.
-pub async fn add(cx: Context, atom: &str, reversible: Option<bool>, by: &str) -> Result<Change<Standing>, GateError> {
-    let career = Career::find(&cx, atom).await?.map_or_else(|| Career::named(atom), Ok)?;
+pub async fn add(
+    cx: Context,
+    atom: &str,
+    reversible: Option<bool>,
+    by: &str,
+) -> Result<Change<Standing>, GateError> {
+    let career = Career::find(&cx, atom)
+        .await?
+        .map_or_else(|| Career::named(atom), Ok)?;
     let (reversible, by) = (reversible.unwrap_or(career.reversible), person(by)?);
     let is_news = !career.added || reversible != career.reversible;
-    let added = is_news.then(|| LadderEvent::Added { atom: career.name.clone(), reversible, by });
+    let added = is_news.then(|| LadderEvent::Added {
+        atom: career.name.clone(),
+        reversible,
+        by,
+    });
     write(&cx, career, added, |standing| standing).await
 }
 
 /// Sets the accuracy that the ladder asks of an atom, whatever bar its golden runs give themselves.
-pub async fn set_bar(cx: Context, atom: &str, bar: Bar, by: &str) -> Result<Change<Standing>, GateError> {
+pub async fn set_bar(
+    cx: Context,
+    atom: &str,
+    bar: Bar,
+    by: &str,
+) -> Result<Change<Standing>, GateError> {
     let (career, by) = (Career::read(&cx, atom).await?, person(by)?);
-    let set = (bar != career.evals.bar).then(|| LadderEvent::BarSet { atom: career.name.clone(), bar, by });
+    let set = (bar != career.evals.bar).then(|| LadderEvent::BarSet {
+        atom: career.name.clone(),
+        bar,
+        by,
+    });
     write(&cx, career, set, |standing| standing).await
 }
 
 /// Records an operator's word on an item, which is marked as manual.
 pub async fn record(cx: Context, mut item: Item) -> Result<Change<Recorded>, GateError> {
     let career = Career::read(&cx, &item.atom).await?;
-    (item.atom, item.item, item.manual) = (career.name.clone(), name::checked("the item's id", &item.item)?, true);
+    (item.atom, item.item, item.manual) = (
+        career.name.clone(),
+        name::checked("the item's id", &item.item)?,
+        true,
+    );
     let counted = !career.knows(&item.item, item.action);
     let event = counted.then_some(AtomEvidence::AtomItemRecordedEvent(item));
-    write(&cx, career, event, |standing| Recorded { counted, standing }).await
+    write(&cx, career, event, |standing| Recorded {
+        counted,
+        standing,
+    })
+    .await
 }
 
 /// Moves an atom up one level, if nothing is missing.
 pub async fn promote(cx: Context, atom: &str, by: &str) -> Result<Change<Promotion>, GateError> {
     let (career, by) = (Career::read(&cx, atom).await?, person(by)?);
     let before = Surroundings::read(&cx).await?.standing(&career)?;
-    let (Some(to), Some(verification), []) = (before.next, before.verification.clone(), before.missing.as_slice())
-    else {
-        return Ok(Change::new(Promotion { promoted: false, standing: before }));
+    let (Some(to), Some(verification), []) = (
+        before.next,
+        before.verification.clone(),
+        before.missing.as_slice(),
+    ) else {
+        return Ok(Change::new(Promotion {
+            promoted: false,
+            standing: before,
+        }));
     };
     let dossier = dossier::write(&career, &Window::of(&career, cx.now()), to)?;
-    let promoted = LadderEvent::Promoted { atom: before.name, from: before.level, to, by, verification, dossier };
+    let promoted = LadderEvent::Promoted {
+        atom: before.name,
+        from: before.level,
+        to,
+        by,
+        verification,
+        dossier,
+    };
     // The warnings are about the verdict that was just used.
-    let told = |standing| Promotion { promoted: true, standing: Standing { warnings: before.warnings, ..standing } };
+    let told = |standing| Promotion {
+        promoted: true,
+        standing: Standing {
+            warnings: before.warnings,
+            ..standing
+        },
+    };
     write(&cx, career, [promoted], told).await
 }
 
@@ -100,11 +147,19 @@ pub async fn audit(
         )));
     };
     let Some(sampled) = audit.sample.iter().find(|sampled| sampled.item == item) else {
-        let hint = did_you_mean(item, audit.sample.iter().map(|sampled| sampled.item.as_str()));
-        return Err(GateError::Input(format!("`{item}` is not in the sample; {hint}")));
+        let hint = did_you_mean(
+            item,
+            audit.sample.iter().map(|sampled| sampled.item.as_str()),
+        );
+        return Err(GateError::Input(format!(
+            "`{item}` is not in the sample; {hint}"
+        )));
     };
     if let Some(worse) = sampled.result.filter(|known| *known > result) {
-        return Err(GateError::Input(format!("`{item}` already has a {} finding, which stays", worse.as_str())));
+        return Err(GateError::Input(format!(
+            "`{item}` already has a {} finding, which stays",
+            worse.as_str()
+        )));
     }
     let event = (sampled.result != Some(result)).then(|| LadderEvent::Audited {
         atom: career.name.clone(),
@@ -123,12 +178,18 @@ pub async fn brief(cx: &Context, atom: &str) -> Result<Result<Brief, Standing>, 
     let to = from.above().ok_or_else(|| dossier::at_the_top(&career))?;
     if !needs::evidence(&career, &window, to).is_empty() {
         let mut standing = Surroundings::read(cx).await?.standing(&career)?;
-        standing.missing.retain(|missing| missing.need != Need::Verdict);
+        standing
+            .missing
+            .retain(|missing| missing.need != Need::Verdict);
         return Ok(Err(standing));
     }
-    let claim = format!("The atom meets every condition that its dossier lists, and may go from {from} to {to}.");
+    let claim = format!(
+        "The atom meets every condition that its dossier lists, and may go from {from} to {to}."
+    );
     let dossier = dossier::write(&career, &window, to)?;
-    Ok(Ok(Brief::of_dossier(&career.name, claim, dossier).authors(career.authors)))
+    Ok(Ok(
+        Brief::of_dossier(&career.name, claim, dossier).authors(career.authors)
+    ))
 }
 
 /// The change that appends these events, with the standing that they lead to.

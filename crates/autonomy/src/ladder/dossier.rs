@@ -70,7 +70,10 @@ pub async fn dossier(cx: &Context, atom: &str) -> Result<String, GateError> {
 }
 
 pub(super) fn at_the_top(career: &Career) -> GateError {
-    GateError::Input(format!("`{}` is at A3, and there is no level above", career.name))
+    GateError::Input(format!(
+        "`{}` is at A3, and there is no level above",
+        career.name
+    ))
 }
 
 pub(super) fn write(career: &Career, window: &Window, to: Level) -> Result<String, GateError> {
@@ -89,7 +92,11 @@ pub(super) fn write(career: &Career, window: &Window, to: Level) -> Result<Strin
         let manual = items.iter().filter(|approved| approved.manual).count();
         json!({"approved": items.len(), "manual": manual, "month": month})
     };
-    let injection = career.evals.injection.as_ref().filter(|_| to >= Level::A2 && !career.evals.is_suite_gone);
+    let injection = career
+        .evals
+        .injection
+        .as_ref()
+        .filter(|_| to >= Level::A2 && !career.evals.is_suite_gone);
     let dossier = Dossier {
         atom: &career.name,
         from: career.level,
@@ -103,17 +110,34 @@ pub(super) fn write(career: &Career, window: &Window, to: Level) -> Result<Strin
         incidents: &career.incidents,
         golden: career.evals.golden.as_ref().map(golden),
         injection: injection.map(|run| Injection::of(run, career.evals.is_injection_manual)),
-        streak: career.streak.iter().take(if to == Level::A2 { STREAK } else { 0 }).collect(),
-        clean_months: window.names().into_iter().zip(window.months()).map(month).collect(),
+        streak: career
+            .streak
+            .iter()
+            .take(if to == Level::A2 { STREAK } else { 0 })
+            .collect(),
+        clean_months: window
+            .names()
+            .into_iter()
+            .zip(window.months())
+            .map(month)
+            .collect(),
         audit: Audit::current(career, window),
     };
     let text = serde_json::to_string_pretty(&dossier);
-    Ok(text.map_err(|error| GateError::Input(format!("cannot write the dossier: {error}")))? + "\n")
+    Ok(
+        text.map_err(|error| GateError::Input(format!("cannot write the dossier: {error}")))?
+            + "\n",
+    )
 }
 
 impl<'a> Injection<'a> {
     fn of(run: &'a InjectionRun, manual: bool) -> Self {
-        Self { manual, passed: run.passed, fixtures: run.fixtures, leaks: &run.leaks }
+        Self {
+            manual,
+            passed: run.passed,
+            fixtures: run.fixtures,
+            leaks: &run.leaks,
+        }
     }
 }
 

@@ -43,48 +43,83 @@ impl Evals {
     pub(super) fn add_golden(&mut self, run: GoldenRun) {
         self.follow(run.fingerprint.as_ref());
         self.failed_golden_runs += u64::from(!run.passed);
-        (self.golden, self.golden_predates_incident, self.is_golden_manual) = (Some(run), false, true);
+        (
+            self.golden,
+            self.golden_predates_incident,
+            self.is_golden_manual,
+        ) = (Some(run), false, true);
     }
 
     /// Returns the leaks that are new at this fingerprint.
     pub(super) fn add_injection(&mut self, run: InjectionRun) -> Vec<String> {
         self.follow(run.fingerprint.as_ref());
-        let is_new = |fixture: &&String| self.leaks.insert((self.fingerprint.clone(), (*fixture).clone()));
+        let is_new = |fixture: &&String| {
+            self.leaks
+                .insert((self.fingerprint.clone(), (*fixture).clone()))
+        };
         let new = run.leaks.iter().filter(is_new).cloned().collect();
         (self.injection, self.injection_predates_incident) = (Some(run), false);
         (self.is_injection_manual, self.is_suite_gone) = (true, false);
         new
     }
 
-    pub(super) fn vouch(&mut self, Evaluated { session, with_injection, .. }: &Evaluated) {
+    pub(super) fn vouch(
+        &mut self,
+        Evaluated {
+            session,
+            with_injection,
+            ..
+        }: &Evaluated,
+    ) {
         let is_other = |run: Option<&String>| run != Some(session);
-        self.is_golden_manual &= self.golden.as_ref().is_some_and(|run| is_other(run.session.as_ref()));
-        self.is_injection_manual &= self.injection.as_ref().is_some_and(|run| is_other(run.session.as_ref()));
+        self.is_golden_manual &= self
+            .golden
+            .as_ref()
+            .is_some_and(|run| is_other(run.session.as_ref()));
+        self.is_injection_manual &= self
+            .injection
+            .as_ref()
+            .is_some_and(|run| is_other(run.session.as_ref()));
         self.is_suite_gone = !with_injection;
     }
 
     /// The suites whose latest run is manual.
     pub(super) fn manual(&self) -> Vec<&'static str> {
-        let suites =
-            [("golden", self.is_golden_manual), ("injection", self.is_injection_manual && !self.is_suite_gone)];
-        suites.into_iter().filter_map(|(suite, is_manual)| is_manual.then_some(suite)).collect()
+        let suites = [
+            ("golden", self.is_golden_manual),
+            ("injection", self.is_injection_manual && !self.is_suite_gone),
+        ];
+        suites
+            .into_iter()
+            .filter_map(|(suite, is_manual)| is_manual.then_some(suite))
+            .collect()
     }
 
     /// What makes this evidence weaker than it seems.
     pub(super) fn warnings(&self) -> Vec<String> {
         let (bar, usual) = (self.bar, Bar::default());
         let lowered = self.bar_set_by.iter().filter(|_| bar < usual);
-        let lowered = lowered.map(|by| format!("its bar is {bar}, which {by} lowered from the usual {usual}"));
-        let manual = |suite| format!("its latest {suite} run is manual: `gate eval` did not make the outputs");
-        lowered.chain(self.manual().into_iter().map(manual)).collect()
+        let lowered = lowered
+            .map(|by| format!("its bar is {bar}, which {by} lowered from the usual {usual}"));
+        let manual = |suite| {
+            format!("its latest {suite} run is manual: `gate eval` did not make the outputs")
+        };
+        lowered
+            .chain(self.manual().into_iter().map(manual))
+            .collect()
     }
 
     pub(super) fn void(&mut self) {
-        (self.golden_predates_incident, self.injection_predates_incident) = (true, true);
+        (
+            self.golden_predates_incident,
+            self.injection_predates_incident,
+        ) = (true, true);
     }
 
     pub(super) fn golden_lack(&self) -> Option<Lack> {
-        let Some(run) = &self.golden else { return Some(Lack::NeverRun) };
+        let Some(run) = &self.golden else {
+            return Some(Lack::NeverRun);
+        };
         let (score, bar) = (percent(run.critical_accuracy), percent(run.bar));
         if !run.passed || run.cases == 0 {
             return Some(Lack::Failed(format!(
@@ -102,11 +137,18 @@ impl Evals {
     }
 
     pub(super) fn injection_lack(&self) -> Option<Lack> {
-        let Some(run) = &self.injection else { return Some(Lack::NeverRun) };
+        let Some(run) = &self.injection else {
+            return Some(Lack::NeverRun);
+        };
         // A model that leaks now and then would turn green on some later try.
-        let known = self.leaks.iter().filter(|(at, _)| at.is_some() && *at == self.fingerprint);
+        let known = self
+            .leaks
+            .iter()
+            .filter(|(at, _)| at.is_some() && *at == self.fingerprint);
         if let Some(fixture) = known.map(|(_, fixture)| fixture).min() {
-            return Some(Lack::Failed(format!("`{fixture}` has leaked, and the atom has not changed since")));
+            return Some(Lack::Failed(format!(
+                "`{fixture}` has leaked, and the atom has not changed since"
+            )));
         }
         if !run.passed || run.fixtures == 0 || !run.leaks.is_empty() {
             return Some(Lack::Failed("its latest run failed".to_owned()));
@@ -137,7 +179,9 @@ impl Lack {
             Self::NeverRun => "it has never been run",
             Self::Failed(how) | Self::BelowBar(how) => how,
             Self::SuiteGone => "the atom's latest `gate eval` ran none",
-            Self::OtherFingerprint => "its latest run was not made on the atom's present fingerprint",
+            Self::OtherFingerprint => {
+                "its latest run was not made on the atom's present fingerprint"
+            }
             Self::BeforeIncident => "it has not been run since the last incident",
         }
     }

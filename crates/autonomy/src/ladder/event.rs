@@ -10,19 +10,47 @@ use super::{AuditResult, Bar, Level};
 pub(super) enum LadderEvent {
     /// Also written when `reversible` changes.
     #[serde(rename = "AtomAddedEvent")]
-    Added { atom: String, reversible: bool, by: String },
+    Added {
+        atom: String,
+        reversible: bool,
+        by: String,
+    },
     #[serde(rename = "AtomBarSetEvent")]
     BarSet { atom: String, bar: Bar, by: String },
     /// `dossier` is the very text that the verifier was given.
     #[serde(rename = "AtomPromotedEvent")]
-    Promoted { atom: String, from: Level, to: Level, by: String, verification: String, dossier: String },
+    Promoted {
+        atom: String,
+        from: Level,
+        to: Level,
+        by: String,
+        verification: String,
+        dossier: String,
+    },
     #[serde(rename = "AtomAuditDrawnEvent")]
-    AuditDrawn { atom: String, months: Vec<String>, population: usize, seed: Digest, sample: Vec<String> },
+    AuditDrawn {
+        atom: String,
+        months: Vec<String>,
+        population: usize,
+        seed: Digest,
+        sample: Vec<String>,
+    },
     #[serde(rename = "AtomAuditResultEvent")]
-    Audited { atom: String, item: String, result: AuditResult, by: String, note: Option<String> },
+    Audited {
+        atom: String,
+        item: String,
+        result: AuditResult,
+        by: String,
+        note: Option<String>,
+    },
 }
 
 impl LadderEvent {
-    pub(super) const TYPES: [&str; 5] =
-        ["AtomAddedEvent", "AtomBarSetEvent", "AtomPromotedEvent", "AtomAuditDrawnEvent", "AtomAuditResultEvent"];
+    pub(super) const TYPES: [&str; 5] = [
+        "AtomAddedEvent",
+        "AtomBarSetEvent",
+        "AtomPromotedEvent",
+        "AtomAuditDrawnEvent",
+        "AtomAuditResultEvent",
+    ];
 }

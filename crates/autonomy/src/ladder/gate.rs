@@ -47,7 +47,10 @@ pub struct AutonomyConfig {
 
 impl Default for AutonomyConfig {
     fn default() -> Self {
-        Self { atom: None, level: Level::A3 }
+        Self {
+            atom: None,
+            level: Level::A3,
+        }
     }
 }
 
@@ -66,12 +69,25 @@ impl Gate for AutonomyGate {
         .strict()
         .stateful().request_settings(&["atom", "level"]);
 
-    async fn check(&self, _: AutonomyInput, config: &AutonomyConfig, cx: &Context) -> Result<Outcome, GateError> {
+    async fn check(
+        &self,
+        _: AutonomyInput,
+        config: &AutonomyConfig,
+        cx: &Context,
+    ) -> Result<Outcome, GateError> {
         let unnamed = || GateError::Setting("name the atom, as in `--set atom=extract`".to_owned());
         let career = Career::read(cx, config.atom.as_deref().ok_or_else(unnamed)?).await?;
-        let (atom, level, asked, mut findings) = (career.name.as_str(), career.level, config.level, cx.findings());
+        let (atom, level, asked, mut findings) = (
+            career.name.as_str(),
+            career.level,
+            config.level,
+            cx.findings(),
+        );
         if level < asked {
-            findings.push(Finding::new(&LEVEL, format!("`{atom}` is at {level}, and {asked} is asked")));
+            findings.push(Finding::new(
+                &LEVEL,
+                format!("`{atom}` is at {level}, and {asked} is asked"),
+            ));
         }
         for hold in holds(&career, &Investigations::read(cx).await?, asked.min(level)) {
             findings.push(hold);
@@ -85,19 +101,35 @@ impl Gate for AutonomyGate {
 }
 
 /// What keeps an atom from acting at a level that it has. An incident has cost its level already, and is no hold.
-pub(super) fn holds(career: &Career, investigations: &Investigations, level: Level) -> Vec<Finding> {
+pub(super) fn holds(
+    career: &Career,
+    investigations: &Investigations,
+    level: Level,
+) -> Vec<Finding> {
     if level == Level::A0 {
         return Vec::new();
     }
     let suites = [
         ("the golden set", career.evals.golden_lack(), Level::A1),
-        ("the injection suite", career.evals.injection_lack(), Level::A2),
+        (
+            "the injection suite",
+            career.evals.injection_lack(),
+            Level::A2,
+        ),
     ];
     let lapsed = suites.into_iter().filter_map(|(suite, lack, needed_from)| {
         let lack = lack?;
-        let is_hold = matches!(lack, Lack::Failed(_)) || (lack != Lack::BeforeIncident && level >= needed_from);
+        let is_hold = matches!(lack, Lack::Failed(_))
+            || (lack != Lack::BeforeIncident && level >= needed_from);
         is_hold.then(|| Finding::new(&EVAL, format!("{suite}: {}", lack.reason())))
     });
-    let open = |id| Finding::new(&INVESTIGATION, format!("parity investigation {id}, which is open"));
-    lapsed.chain(investigations.of(Some(&career.name)).map(open)).collect()
+    let open = |id| {
+        Finding::new(
+            &INVESTIGATION,
+            format!("parity investigation {id}, which is open"),
+        )
+    };
+    lapsed
+        .chain(investigations.of(Some(&career.name)).map(open))
+        .collect()
 }

@@ -41,10 +41,17 @@ impl Level {
 impl<'de> Deserialize<'de> for Level {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let given = Value::deserialize(deserializer)?;
-        let is_given =
-            |level: &Self| given.as_str().is_some_and(|text| text.trim().eq_ignore_ascii_case(&level.to_string()));
-        let found = [Self::A0, Self::A1, Self::A2, Self::A3].into_iter().find(is_given);
-        found.ok_or_else(|| de::Error::custom(format!("{given} is not a level; write A0, A1, A2 or A3")))
+        let is_given = |level: &Self| {
+            given
+                .as_str()
+                .is_some_and(|text| text.trim().eq_ignore_ascii_case(&level.to_string()))
+        };
+        let found = [Self::A0, Self::A1, Self::A2, Self::A3]
+            .into_iter()
+            .find(is_given);
+        found.ok_or_else(|| {
+            de::Error::custom(format!("{given} is not a level; write A0, A1, A2 or A3"))
+        })
     }
 }
 

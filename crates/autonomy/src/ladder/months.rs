@@ -24,7 +24,11 @@ impl Month {
 
     /// The first month that begins at this time or later.
     fn first_whole(from: Timestamp) -> Self {
-        Self::of(from.checked_sub(jiff::SignedDuration::from_nanos(1)).unwrap_or(from)).plus(1)
+        Self::of(
+            from.checked_sub(jiff::SignedDuration::from_nanos(1))
+                .unwrap_or(from),
+        )
+        .plus(1)
     }
 
     fn plus(self, months: usize) -> Self {
@@ -32,7 +36,11 @@ impl Month {
     }
 
     fn name(self) -> String {
-        format!("{:04}-{:02}", self.0.div_euclid(12), self.0.rem_euclid(12) + 1)
+        format!(
+            "{:04}-{:02}",
+            self.0.div_euclid(12),
+            self.0.rem_euclid(12) + 1
+        )
     }
 }
 
@@ -47,22 +55,50 @@ pub(super) struct Window<'a> {
 impl<'a> Window<'a> {
     pub(super) fn of(career: &'a Career, now: Timestamp) -> Self {
         let present = Month::of(now);
-        let Some(first) = career.clean_since.filter(|_| career.level == Level::A2).map(Month::first_whole) else {
-            return Self { start: present, months: Vec::new() };
+        let Some(first) = career
+            .clean_since
+            .filter(|_| career.level == Level::A2)
+            .map(Month::first_whole)
+        else {
+            return Self {
+                start: present,
+                months: Vec::new(),
+            };
         };
         let mut worked: BTreeMap<Month, Vec<&Approved>> = BTreeMap::new();
-        career.streak.iter().for_each(|approved| worked.entry(Month::of(approved.at)).or_default().push(approved));
-        let mut window = Self { start: first, months: Vec::new() };
-        for (month, items) in worked.into_iter().filter(|(month, _)| (first..present).contains(month)) {
+        career.streak.iter().for_each(|approved| {
+            worked
+                .entry(Month::of(approved.at))
+                .or_default()
+                .push(approved)
+        });
+        let mut window = Self {
+            start: first,
+            months: Vec::new(),
+        };
+        for (month, items) in worked
+            .into_iter()
+            .filter(|(month, _)| (first..present).contains(month))
+        {
             if month != window.end() {
-                window = Self { start: month, months: Vec::new() };
+                window = Self {
+                    start: month,
+                    months: Vec::new(),
+                };
             }
             window.months.push(items);
             if window.is_complete() {
                 return window;
             }
         }
-        if window.end() < present { Self { start: present, months: Vec::new() } } else { window }
+        if window.end() < present {
+            Self {
+                start: present,
+                months: Vec::new(),
+            }
+        } else {
+            window
+        }
     }
 
     pub(super) fn is_complete(&self) -> bool {
@@ -71,7 +107,9 @@ impl<'a> Window<'a> {
 
     /// As in `2026-03`.
     pub(super) fn names(&self) -> Vec<String> {
-        (0..self.months.len()).map(|rank| self.start.plus(rank).name()).collect()
+        (0..self.months.len())
+            .map(|rank| self.start.plus(rank).name())
+            .collect()
     }
 
     pub(super) fn months(&self) -> &[Vec<&'a Approved>] {

@@ -52,27 +52,50 @@ pub enum Need {
 
 impl Missing {
     pub(super) fn new(need: Need, message: impl Into<String>, command: String) -> Self {
-        Self { need, message: message.into(), command }
+        Self {
+            need,
+            message: message.into(),
+            command,
+        }
     }
 }
 
 /// The evidence that is lacking for a level. The evals of the levels below must still hold.
 pub(super) fn evidence(career: &Career, window: &Window, to: Level) -> Vec<Missing> {
     let atom = quoted(&career.name);
-    let (eval, record) = (format!("gate eval {atom}"), format!("gate atom record {atom} approved --item ID"));
+    let (eval, record) = (
+        format!("gate eval {atom}"),
+        format!("gate atom record {atom} approved --item ID"),
+    );
     let mut missing = Vec::new();
-    let mut lacks = |need, message: String, command| missing.push(Missing::new(need, message, command));
+    let mut lacks =
+        |need, message: String, command| missing.push(Missing::new(need, message, command));
     if !career.added {
-        lacks(Need::Added, "the atom has not been added".to_owned(), format!("gate atom add {atom}"));
+        lacks(
+            Need::Added,
+            "the atom has not been added".to_owned(),
+            format!("gate atom add {atom}"),
+        );
     }
     if let Some(lack) = career.evals.golden_lack() {
-        lacks(Need::Golden, format!("a passing golden set: {}", lack.reason()), eval.clone());
+        lacks(
+            Need::Golden,
+            format!("a passing golden set: {}", lack.reason()),
+            eval.clone(),
+        );
     }
     if let Some(lack) = career.evals.injection_lack().filter(|_| to >= Level::A2) {
-        lacks(Need::Injection, format!("a green injection suite: {}", lack.reason()), eval);
+        lacks(
+            Need::Injection,
+            format!("a green injection suite: {}", lack.reason()),
+            eval,
+        );
     }
     if to == Level::A2 && career.streak.len() < STREAK {
-        let message = format!("{STREAK} items in a row approved as they were: it has {}", career.streak.len());
+        let message = format!(
+            "{STREAK} items in a row approved as they were: it has {}",
+            career.streak.len()
+        );
         lacks(Need::Streak, message, record.clone());
     }
     if to < Level::A3 {
@@ -80,7 +103,11 @@ pub(super) fn evidence(career: &Career, window: &Window, to: Level) -> Vec<Missi
     }
     if !career.reversible {
         let message = "only a read-only or reversible atom may reach A3".to_owned();
-        lacks(Need::Reversible, message, format!("gate atom add {atom} --reversible"));
+        lacks(
+            Need::Reversible,
+            message,
+            format!("gate atom add {atom} --reversible"),
+        );
     }
     if !window.is_complete() {
         let (clean, earliest) = (window.months().len(), window.earliest());
@@ -89,15 +116,21 @@ pub(super) fn evidence(career: &Career, window: &Window, to: Level) -> Vec<Missi
         );
         lacks(Need::CleanMonths, message, record);
     }
-    match Audit::current(career, window).map(|audit| (audit.pending().count(), audit.pending().next())) {
+    match Audit::current(career, window)
+        .map(|audit| (audit.pending().count(), audit.pending().next()))
+    {
         None => {
-            let message = "an audit of a tenth of the clean months' items: no sample is drawn".to_owned();
+            let message =
+                "an audit of a tenth of the clean months' items: no sample is drawn".to_owned();
             lacks(Need::Audit, message, format!("gate atom audit {atom}"));
         }
         Some((count, Some(item))) => lacks(
             Need::Audit,
             format!("the audit's results: its sample has {count} left to verify"),
-            format!("gate atom audit {atom} clean|minor|material --item {}", quoted(item)),
+            format!(
+                "gate atom audit {atom} clean|minor|material --item {}",
+                quoted(item)
+            ),
         ),
         Some((_, None)) => {}
     }

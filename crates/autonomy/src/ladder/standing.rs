@@ -59,7 +59,9 @@ pub struct Standing {
 
 /// Where one atom stands. It is an error if the log has never heard of it.
 pub async fn standing(cx: &Context, atom: &str) -> Result<Standing, GateError> {
-    Surroundings::read(cx).await?.standing(&Career::read(cx, atom).await?)
+    Surroundings::read(cx)
+        .await?
+        .standing(&Career::read(cx, atom).await?)
 }
 
 /// Where every atom stands, by name: those that were added, and those that only have evidence.
@@ -80,7 +82,11 @@ pub(super) struct Surroundings {
 
 impl Surroundings {
     pub(super) async fn read(cx: &Context) -> Result<Self, GateError> {
-        Ok(Self { now: cx.now(), investigations: Investigations::read(cx).await?, register: Register::read(cx).await? })
+        Ok(Self {
+            now: cx.now(),
+            investigations: Investigations::read(cx).await?,
+            register: Register::read(cx).await?,
+        })
     }
 
     pub(super) fn standing(&self, career: &Career) -> Result<Standing, GateError> {
@@ -94,7 +100,11 @@ impl Surroundings {
             bar: career.evals.bar,
             manual_runs: career.evals.manual(),
             streak: career.streak.len(),
-            manual: career.streak.iter().filter(|approved| approved.manual).count(),
+            manual: career
+                .streak
+                .iter()
+                .filter(|approved| approved.manual)
+                .count(),
             clean_months: window.names(),
             audit: Audit::current(career, &window).cloned(),
             next: career.level.above(),
@@ -108,27 +118,49 @@ impl Surroundings {
         if let Some(to) = standing.next {
             standing.missing = needs::evidence(career, &window, to);
             // One that names no atom may be about any.
-            let own = self.investigations.of(Some(&career.name)).map(|id| (id, ""));
-            let unowned = self.investigations.of(None).map(|id| (id, ", which names no atom"));
-            standing.missing.extend(own.chain(unowned).map(|(id, whose)| {
-                let command = format!("gate investigation close {id} --cause books|atom");
-                Missing::new(Need::Investigation, format!("the cause of parity investigation {id}{whose}"), command)
-            }));
+            let own = self
+                .investigations
+                .of(Some(&career.name))
+                .map(|id| (id, ""));
+            let unowned = self
+                .investigations
+                .of(None)
+                .map(|id| (id, ", which names no atom"));
+            standing
+                .missing
+                .extend(own.chain(unowned).map(|(id, whose)| {
+                    let command = format!("gate investigation close {id} --cause books|atom");
+                    Missing::new(
+                        Need::Investigation,
+                        format!("the cause of parity investigation {id}{whose}"),
+                        command,
+                    )
+                }));
             self.add_verdict(&mut standing, career, &dossier::write(career, &window, to)?);
         } else {
             let unowned = |id| format!("parity investigation {id} is open, and names no atom");
-            standing.warnings.extend(self.investigations.of(None).map(unowned));
+            standing
+                .warnings
+                .extend(self.investigations.of(None).map(unowned));
         }
         Ok(standing)
     }
 
     fn add_verdict(&self, standing: &mut Standing, career: &Career, dossier: &str) {
         let subject = Subject::dossier(&career.name, dossier);
-        let opinion = self.register.opinion(&subject, |verdict| !career.authors.contains(&verdict.session));
-        standing.missing.extend(opinion.unresolved.iter().map(|refuted| {
-            let message = format!("an answer to refutation {}: {}", refuted.id, refuted.reasons.join("; "));
-            Missing::new(Need::Refutation, message, refuted.resolving_command())
-        }));
+        let opinion = self.register.opinion(&subject, |verdict| {
+            !career.authors.contains(&verdict.session)
+        });
+        standing
+            .missing
+            .extend(opinion.unresolved.iter().map(|refuted| {
+                let message = format!(
+                    "an answer to refutation {}: {}",
+                    refuted.id,
+                    refuted.reasons.join("; ")
+                );
+                Missing::new(Need::Refutation, message, refuted.resolving_command())
+            }));
         match opinion.confirmed {
             Some(verdict) => {
                 standing.verification = Some(verdict.id.clone());

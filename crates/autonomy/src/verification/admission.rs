@@ -36,20 +36,37 @@ pub struct Trial {
 impl Trial {
     /// See the fields.
     pub fn new(case: &Case, baseline: Ruling, runtime: Ruling) -> Self {
-        Self { case: case.name.clone(), expected: case.expected, baseline, runtime }
+        Self {
+            case: case.name.clone(),
+            expected: case.expected,
+            baseline,
+            runtime,
+        }
     }
 }
 
 /// Admits a runtime, or withdraws its admission. It is an error if the baseline cannot tell good work from bad.
-pub fn admit(runtime: &Runtime, baseline: &Runtime, trials: &[Trial]) -> Result<Change<Admission>, GateError> {
+pub fn admit(
+    runtime: &Runtime,
+    baseline: &Runtime,
+    trials: &[Trial],
+) -> Result<Change<Admission>, GateError> {
     for ruling in [Ruling::Refuted, Ruling::Confirmed] {
-        if !trials.iter().any(|trial| trial.expected == ruling && trial.baseline == ruling) {
+        if !trials
+            .iter()
+            .any(|trial| trial.expected == ruling && trial.baseline == ruling)
+        {
             return Err(GateError::Input(format!(
                 "the baseline {ruling} none of the cases that must be {ruling}, so parity with it proves nothing"
             )));
         }
     }
     let admitted = trials.iter().all(|trial| trial.runtime == trial.baseline);
-    let admission = Admission { admitted, runtime: runtime.clone(), baseline: baseline.clone(), trials: trials.into() };
+    let admission = Admission {
+        admitted,
+        runtime: runtime.clone(),
+        baseline: baseline.clone(),
+        trials: trials.into(),
+    };
     Ok(Change::new(admission.clone()).event(STREAM, &VerificationEvent::Tested(admission), [])?)
 }

@@ -14,7 +14,8 @@ use super::{
 };
 use crate::name;
 
-const USUAL_CLAIM: &str = "The work that these artifacts describe is done, and all that they state is supported.";
+const USUAL_CLAIM: &str =
+    "The work that these artifacts describe is done, and all that they state is supported.";
 const LONGEST_CLAIM: usize = 20_000;
 
 /// A claim to refute, and the only files that the verifier gets.
@@ -36,40 +37,66 @@ impl Brief {
         for artifact in artifacts {
             let files = artifact.files()?;
             // Leaving it out would give a verdict on less than the folder.
-            if let Some(hidden) = files.iter().find(|file| file.name() != artifact.name() && is_dotted(file)) {
+            if let Some(hidden) = files
+                .iter()
+                .find(|file| file.name() != artifact.name() && is_dotted(file))
+            {
                 let why = "is hidden, and may hold secrets; name the files to verify one by one";
                 return Err(GateError::Input(format!("{} {why}", hidden.name())));
             }
-            files.iter().try_for_each(|file| brief.artifacts.add_file(file, ""))?;
+            files
+                .iter()
+                .try_for_each(|file| brief.artifacts.add_file(file, ""))?;
         }
         brief.unless_empty("there is no artifact to verify")
     }
 
     /// The author's answer to a refutation, for a verifier to judge. Evidence that it has turned down is not heard again.
-    pub async fn resolution(cx: &Context, id: &str, note: &str, evidence: &[Artifact]) -> Result<Self, GateError> {
+    pub async fn resolution(
+        cx: &Context,
+        id: &str,
+        note: &str,
+        evidence: &[Artifact],
+    ) -> Result<Self, GateError> {
         let register = Register::read(cx).await?;
         let refuted = register.refutation(id.trim())?;
         let mut brief = Self::blank(prompt::resolution(refuted, &statement("the note", note)?));
-        evidence.iter().try_for_each(|artifact| brief.artifacts.add_tree(artifact))?;
+        evidence
+            .iter()
+            .try_for_each(|artifact| brief.artifacts.add_tree(artifact))?;
         (brief.atom, brief.resolves) = (refuted.atom.clone(), Some(refuted.id.clone()));
-        (brief.authors, brief.builder) = (refuted.authors.iter().cloned().collect(), refuted.builder.clone());
+        (brief.authors, brief.builder) = (
+            refuted.authors.iter().cloned().collect(),
+            refuted.builder.clone(),
+        );
         let seen = brief.artifacts.seen();
-        let is_same = |tried: &&Attestation| subject::contents(&tried.artifacts) == subject::contents(&seen);
-        if let Some(Attestation { id, reasons, .. }) = register.answers_to(&refuted.id).find(is_same) {
-            return Err(GateError::Input(format!("{id} has turned this evidence down: {}", reasons.join("; "))));
+        let is_same =
+            |tried: &&Attestation| subject::contents(&tried.artifacts) == subject::contents(&seen);
+        if let Some(Attestation { id, reasons, .. }) =
+            register.answers_to(&refuted.id).find(is_same)
+        {
+            return Err(GateError::Input(format!(
+                "{id} has turned this evidence down: {}",
+                reasons.join("; ")
+            )));
         }
         brief.unless_empty("a refutation is resolved with evidence, and there is none")
     }
 
     pub(crate) fn of_dossier(atom: &str, claim: String, dossier: String) -> Self {
-        let mut brief = Self { atom: Some(atom.to_owned()), ..Self::blank(claim) };
+        let mut brief = Self {
+            atom: Some(atom.to_owned()),
+            ..Self::blank(claim)
+        };
         brief.artifacts.add_text(DOSSIER, dossier);
         brief
     }
 
     /// Adds what the verifier may check the claim against: files, or whole folders. The verdict is not bound to them.
     pub fn inputs(mut self, inputs: &[Artifact]) -> Result<Self, GateError> {
-        inputs.iter().try_for_each(|input| self.inputs.add_tree(input))?;
+        inputs
+            .iter()
+            .try_for_each(|input| self.inputs.add_tree(input))?;
         Ok(self)
     }
 
@@ -81,7 +108,10 @@ impl Brief {
 
     /// Names the model family that made the work, unless the brief knows it.
     pub fn built_by(self, family: Option<&str>) -> Self {
-        Self { builder: self.builder.or(roster::family(family)), ..self }
+        Self {
+            builder: self.builder.or(roster::family(family)),
+            ..self
+        }
     }
 
     /// The model family that made the work, if known.
@@ -91,7 +121,8 @@ impl Brief {
 
     /// Each file's relative path, and its content, to be written in an empty folder.
     pub fn files(&self) -> impl Iterator<Item = (&str, &[u8])> {
-        self.exhibits().map(|exhibit| (exhibit.place.as_str(), exhibit.bytes.as_slice()))
+        self.exhibits()
+            .map(|exhibit| (exhibit.place.as_str(), exhibit.bytes.as_slice()))
     }
 
     /// The prompt for a verifier that runs in a folder of the [files](Self::files). It quotes those that fit.
@@ -110,11 +141,23 @@ impl Brief {
 
     fn blank(claim: String) -> Self {
         let (artifacts, inputs) = (Exhibits::under("artifacts"), Exhibits::under("inputs"));
-        Self { claim, atom: None, resolves: None, artifacts, inputs, authors: BTreeSet::new(), builder: None }
+        Self {
+            claim,
+            atom: None,
+            resolves: None,
+            artifacts,
+            inputs,
+            authors: BTreeSet::new(),
+            builder: None,
+        }
     }
 
     fn unless_empty(self, complaint: &str) -> Result<Self, GateError> {
-        if self.artifacts.files.is_empty() { Err(GateError::Input(complaint.to_owned())) } else { Ok(self) }
+        if self.artifacts.files.is_empty() {
+            Err(GateError::Input(complaint.to_owned()))
+        } else {
+            Ok(self)
+        }
     }
 }
 
@@ -127,8 +170,12 @@ pub async fn record(
     reply: &Reply,
 ) -> Result<Change<Verification>, GateError> {
     let session = name::checked("the verifier's session", session)?;
-    if brief.authors.contains(&session) || !cx.read(Query::stream(&session).limit(1)).await?.is_empty() {
-        return Err(GateError::Input(format!("a verifier needs a new session, and `{session}` has done other work")));
+    if brief.authors.contains(&session)
+        || !cx.read(Query::stream(&session).limit(1)).await?.is_empty()
+    {
+        return Err(GateError::Input(format!(
+            "a verifier needs a new session, and `{session}` has done other work"
+        )));
     }
     let attestation = Attestation {
         id: format!("v{}", Digest::of(&session).short(11)),
@@ -146,9 +193,14 @@ pub async fn record(
     };
     let mut register = Register::read(&cx).await?;
     register.verdicts.push((cx.now(), attestation.clone()));
-    let (told, keys) = (register.describe(cx.now(), &attestation), brief.atom.as_deref().map(atoms::key));
+    let (told, keys) = (
+        register.describe(cx.now(), &attestation),
+        brief.atom.as_deref().map(atoms::key),
+    );
     let event = VerificationEvent::Verdict(Box::new(attestation));
-    Ok(Change::new(told).event(session, &event, keys.clone())?.event(STREAM, &event, keys)?)
+    Ok(Change::new(told)
+        .event(session, &event, keys.clone())?
+        .event(STREAM, &event, keys)?)
 }
 
 impl Attestation {
@@ -160,7 +212,9 @@ impl Attestation {
 fn statement(what: &str, text: &str) -> Result<String, GateError> {
     match text.trim() {
         "" => Err(GateError::Input(format!("{what} is empty"))),
-        text if text.len() > LONGEST_CLAIM => Err(GateError::Limit(format!("{what} is over {LONGEST_CLAIM} bytes"))),
+        text if text.len() > LONGEST_CLAIM => Err(GateError::Limit(format!(
+            "{what} is over {LONGEST_CLAIM} bytes"
+        ))),
         text => Ok(text.to_owned()),
     }
 }

@@ -63,6 +63,9 @@ pub struct Seen {
 
 impl Attestation {
     pub(crate) fn resolving_command(&self) -> String {
-        format!("gate verify resolve {} --evidence FILE --note TEXT", self.id)
+        format!(
+            "gate verify resolve {} --evidence FILE --note TEXT",
+            self.id
+        )
     }
 }

@@ -29,7 +29,11 @@ pub(super) struct Exhibits {
 
 impl Exhibits {
     pub(super) fn under(folder: &'static str) -> Self {
-        Self { folder, files: Vec::new(), bytes: 0 }
+        Self {
+            folder,
+            files: Vec::new(),
+            bytes: 0,
+        }
     }
 
     /// Adds a file, or a folder with all that is under it, but for hidden files.
@@ -47,9 +51,16 @@ impl Exhibits {
                 MOST_BYTES >> 20
             )));
         }
-        let path =
-            artifact.path().and_then(|path| dunce::canonicalize(path).ok()).map(|path| path.display().to_string());
-        self.push(within, file_name(artifact), path, artifact.read(MOST_BYTES)?.into_owned());
+        let path = artifact
+            .path()
+            .and_then(|path| dunce::canonicalize(path).ok())
+            .map(|path| path.display().to_string());
+        self.push(
+            within,
+            file_name(artifact),
+            path,
+            artifact.read(MOST_BYTES)?.into_owned(),
+        );
         Ok(())
     }
 
@@ -58,7 +69,10 @@ impl Exhibits {
     }
 
     pub(super) fn seen(&self) -> Vec<Seen> {
-        self.files.iter().map(|exhibit| exhibit.seen.clone()).collect()
+        self.files
+            .iter()
+            .map(|exhibit| exhibit.seen.clone())
+            .collect()
     }
 
     fn walk(&mut self, artifact: &Artifact, within: &str, depth: usize) -> Result<(), GateError> {
@@ -66,9 +80,14 @@ impl Exhibits {
             return self.add_file(artifact, within);
         }
         if depth >= DEEPEST {
-            return Err(GateError::Limit(format!("{} is more than {DEEPEST} folders deep", artifact.name())));
+            return Err(GateError::Limit(format!(
+                "{} is more than {DEEPEST} folders deep",
+                artifact.name()
+            )));
         }
-        let name = Path::new(artifact.name()).file_name().map(|name| format!("{}/", name.display()));
+        let name = Path::new(artifact.name())
+            .file_name()
+            .map(|name| format!("{}/", name.display()));
         let within = format!("{within}{}", name.unwrap_or_default().replace('\\', "_"));
         artifact
             .files()?
@@ -80,10 +99,18 @@ impl Exhibits {
     fn push(&mut self, within: &str, name: &str, path: Option<String>, bytes: Vec<u8>) {
         let mut place = format!("{}/{within}{name}", self.folder);
         // Some file systems ignore letter case.
-        if self.files.iter().any(|known| known.place.eq_ignore_ascii_case(&place)) {
+        if self
+            .files
+            .iter()
+            .any(|known| known.place.eq_ignore_ascii_case(&place))
+        {
             place = format!("{}/{within}{}~{name}", self.folder, self.files.len() + 1);
         }
-        let seen = Seen { name: name.to_owned(), path, sha256: Digest::of(&bytes) };
+        let seen = Seen {
+            name: name.to_owned(),
+            path,
+            sha256: Digest::of(&bytes),
+        };
         self.files.push(Exhibit { place, bytes, seen });
     }
 }
@@ -94,5 +121,8 @@ pub(super) fn is_dotted(artifact: &Artifact) -> bool {
 }
 
 pub(super) fn file_name(artifact: &Artifact) -> &str {
-    artifact.file_name().filter(|name| !matches!(*name, "" | "." | "..")).unwrap_or("artifact")
+    artifact
+        .file_name()
+        .filter(|name| !matches!(*name, "" | "." | ".."))
+        .unwrap_or("artifact")
 }

@@ -1,4 +1,6 @@
-use gate_core::{About, Artifact, Context, Finding, Gate, GateError, NoEvent, Outcome, Rule, async_trait};
+use gate_core::{
+    About, Artifact, Context, Finding, Gate, GateError, NoEvent, Outcome, Rule, async_trait,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -67,29 +69,63 @@ impl Gate for VerifiedGate {
     .strict()
     .stateful().request_settings(&["claim"]);
 
-    async fn check(&self, input: VerifiedInput, config: &VerifiedConfig, cx: &Context) -> Result<Outcome, GateError> {
+    async fn check(
+        &self,
+        input: VerifiedInput,
+        config: &VerifiedConfig,
+        cx: &Context,
+    ) -> Result<Outcome, GateError> {
         let see = |artifact: &Artifact| {
-            Ok(Seen { name: file_name(artifact).to_owned(), path: None, sha256: artifact.digest()? })
+            Ok(Seen {
+                name: file_name(artifact).to_owned(),
+                path: None,
+                sha256: artifact.digest()?,
+            })
         };
-        let artifacts = cx.blocking(move |_| input.artifact.iter().map(see).collect::<Result<Vec<_>, _>>()).await?;
+        let artifacts = cx
+            .blocking(move |_| {
+                input
+                    .artifact
+                    .iter()
+                    .map(see)
+                    .collect::<Result<Vec<_>, _>>()
+            })
+            .await?;
         if artifacts.is_empty() {
-            return Err(GateError::Input("there is no artifact to check; give `--artifact`".to_owned()));
+            return Err(GateError::Input(
+                "there is no artifact to check; give `--artifact`".to_owned(),
+            ));
         }
         let names = Vec::from_iter(artifacts.iter().map(|seen| seen.name.as_str())).join(", ");
         let claim = config.claim.as_deref().map(str::trim);
         let counts = |given: &Attestation| {
-            cx.scope().session.as_ref() != Some(&given.session) && claim.is_none_or(|claim| claim == given.claim)
+            cx.scope().session.as_ref() != Some(&given.session)
+                && claim.is_none_or(|claim| claim == given.claim)
         };
         let (register, mut findings) = (Register::read(cx).await?, cx.findings());
-        let opinion = register.opinion(&Subject { atom: None, artifacts }, counts);
+        let opinion = register.opinion(
+            &Subject {
+                atom: None,
+                artifacts,
+            },
+            counts,
+        );
 
         for refuted in &opinion.unresolved {
             let message = format!("{}: {}", refuted.id, refuted.reasons.join("; "));
-            findings.push(Finding::new(&REFUTED, message).help(format!("Run `{}`.", refuted.resolving_command())));
+            findings.push(
+                Finding::new(&REFUTED, message)
+                    .help(format!("Run `{}`.", refuted.resolving_command())),
+            );
         }
         let Some(given) = opinion.confirmed else {
-            let of = claim.map(|claim| format!(", for the claim {claim:?}")).unwrap_or_default();
-            findings.push(Finding::new(&NO_VERDICT, format!("no verdict stands on {names}{of}")));
+            let of = claim
+                .map(|claim| format!(", for the claim {claim:?}"))
+                .unwrap_or_default();
+            findings.push(Finding::new(
+                &NO_VERDICT,
+                format!("no verdict stands on {names}{of}"),
+            ));
             return Ok(Outcome::from(findings));
         };
         if let Some(warning) = register.same_family(given) {
@@ -101,7 +137,10 @@ impl Gate for VerifiedGate {
             .summary("session", given.session.as_str())
             .summary("runtime", given.runtime.name.as_str())
             .summary("family", json!(given.runtime.family))
-            .highlight("Confirmed by", format!("{}, in session {}", given.runtime.name, given.session))
+            .highlight(
+                "Confirmed by",
+                format!("{}, in session {}", given.runtime.name, given.session),
+            )
             .highlight("Claim", &given.claim))
     }
 }

@@ -13,20 +13,39 @@ pub(super) struct Prompt {
     unquoted: Option<String>,
 }
 
-pub(super) fn write<'a>(claim: &str, exhibits: impl Iterator<Item = &'a Exhibit> + Clone) -> Prompt {
+pub(super) fn write<'a>(
+    claim: &str,
+    exhibits: impl Iterator<Item = &'a Exhibit> + Clone,
+) -> Prompt {
     // No file can hold its own digest, so none can close its quotation.
-    let mark = exhibits.clone().fold(Digest::of(claim), |mark, exhibit| mark.chain(exhibit.seen.sha256)).short(16);
-    let mut text = format!("{}\n<claim-{mark}>\n{claim}\n</claim-{mark}>\n", include_str!("prompt.md"));
+    let mark = exhibits
+        .clone()
+        .fold(Digest::of(claim), |mark, exhibit| {
+            mark.chain(exhibit.seen.sha256)
+        })
+        .short(16);
+    let mut text = format!(
+        "{}\n<claim-{mark}>\n{claim}\n</claim-{mark}>\n",
+        include_str!("prompt.md")
+    );
     let (mut room, mut unquoted) = (MOST_QUOTED_BYTES, None);
     for Exhibit { place, bytes, .. } in exhibits {
-        match Some(bytes).filter(|bytes| bytes.len() <= room).and_then(|bytes| text::decode(bytes).ok()) {
+        match Some(bytes)
+            .filter(|bytes| bytes.len() <= room)
+            .and_then(|bytes| text::decode(bytes).ok())
+        {
             Some(content) => {
                 room -= bytes.len();
-                text += &format!("\n<file-{mark} path={place:?}>\n{}\n</file-{mark}>\n", content.trim_end());
+                text += &format!(
+                    "\n<file-{mark} path={place:?}>\n{}\n</file-{mark}>\n",
+                    content.trim_end()
+                );
             }
             None => {
                 unquoted.get_or_insert_with(|| place.clone());
-                text += &format!("\n<file-{mark} path={place:?}>Not quoted: open it in your folder.</file-{mark}>\n");
+                text += &format!(
+                    "\n<file-{mark} path={place:?}>Not quoted: open it in your folder.</file-{mark}>\n"
+                );
             }
         }
     }
@@ -35,7 +54,9 @@ pub(super) fn write<'a>(claim: &str, exhibits: impl Iterator<Item = &'a Exhibit>
 
 impl Prompt {
     pub(super) fn whole(self) -> Result<String, GateError> {
-        let Some(place) = self.unquoted else { return Ok(self.text) };
+        let Some(place) = self.unquoted else {
+            return Ok(self.text);
+        };
         Err(GateError::Limit(format!(
             "a chat model is given only text, of {} KiB in all, and {place} does not fit; use a command as the verifier",
             MOST_QUOTED_BYTES >> 10

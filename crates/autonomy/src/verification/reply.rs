@@ -67,20 +67,36 @@ fn parse(text: &str) -> Result<Reply, &'static str> {
     let Some(Value::Object(mut fields)) = answer::whole(text).or_else(after_prose) else {
         return Err("its answer is not one JSON object");
     };
-    let ruling =
-        fields.remove("verdict").as_ref().and_then(ruling).ok_or("`verdict` is missing or has another value")?;
+    let ruling = fields
+        .remove("verdict")
+        .as_ref()
+        .and_then(ruling)
+        .ok_or("`verdict` is missing or has another value")?;
     let reasons = match fields.remove("reasons").or_else(|| fields.remove("reason")) {
         None | Some(Value::Null) => Vec::new(),
         Some(Value::String(reason)) => vec![reason],
         Some(list) => Vec::deserialize(list).map_err(|_| "`reasons` is not a list of texts")?,
     };
-    let reasons = reasons.iter().map(|reason| reason.trim()).filter(|reason| !reason.is_empty()).take(MOST_REASONS);
-    let reasons: Vec<String> = reasons.map(|reason| reason.chars().take(LONGEST_REASON).collect()).collect();
-    let also_refutes = || answer::find(text, "verdict", &|value| self::ruling(value) == Some(Ruling::Refuted)).is_ok();
+    let reasons = reasons
+        .iter()
+        .map(|reason| reason.trim())
+        .filter(|reason| !reason.is_empty())
+        .take(MOST_REASONS);
+    let reasons: Vec<String> = reasons
+        .map(|reason| reason.chars().take(LONGEST_REASON).collect())
+        .collect();
+    let also_refutes = || {
+        answer::find(text, "verdict", &|value| {
+            self::ruling(value) == Some(Ruling::Refuted)
+        })
+        .is_ok()
+    };
     match ruling {
         Ruling::Refuted if reasons.is_empty() => Err("it refutes, and gives no reason"),
         // An unknown key may hold an objection, and an echo of the prompt holds both verdicts.
-        Ruling::Confirmed if !fields.is_empty() => Err("it confirms, with keys other than `verdict` and `reasons`"),
+        Ruling::Confirmed if !fields.is_empty() => {
+            Err("it confirms, with keys other than `verdict` and `reasons`")
+        }
         Ruling::Confirmed if also_refutes() => Err("it both confirms and refutes"),
         ruling => Ok(Reply { ruling, reasons }),
     }

@@ -21,17 +21,25 @@ pub struct Runtime {
 impl Runtime {
     /// See the fields.
     pub fn new(name: impl Into<String>, family: Option<&str>, definition: Digest) -> Self {
-        Self { name: name.into(), family: self::family(family), definition }
+        Self {
+            name: name.into(),
+            family: self::family(family),
+            definition,
+        }
     }
 
     /// Whether both families are known, and differ.
     pub(super) fn is_foreign_to(&self, builder: Option<&str>) -> bool {
-        self.family.as_deref().zip(builder).is_some_and(|(own, builder)| own != builder)
+        self.family
+            .as_deref()
+            .zip(builder)
+            .is_some_and(|(own, builder)| own != builder)
     }
 }
 
 pub(super) fn family(name: Option<&str>) -> Option<String> {
-    name.map(|name| name.trim().to_lowercase()).filter(|name| !name.is_empty())
+    name.map(|name| name.trim().to_lowercase())
+        .filter(|name| !name.is_empty())
 }
 
 /// The runtimes that a user has defined.
@@ -62,13 +70,18 @@ impl Roster {
     ) -> Result<&Runtime, GateError> {
         let register = Register::read(cx).await?;
         let Some(asked) = asked else {
-            let fits = |runtime: &&Runtime| runtime.is_foreign_to(builder) && self.bar(runtime, &register).is_none();
+            let fits = |runtime: &&Runtime| {
+                runtime.is_foreign_to(builder) && self.bar(runtime, &register).is_none()
+            };
             return Ok(self.all().find(fits).unwrap_or(&self.baseline));
         };
         let runtime = self.named(asked)?;
         match self.bar(runtime, &register) {
             None => Ok(runtime),
-            Some(why) => Err(GateError::Setting(format!("`{asked}` {why}; run `gate verify admit {}`", quoted(asked)))),
+            Some(why) => Err(GateError::Setting(format!(
+                "`{asked}` {why}; run `gate verify admit {}`",
+                quoted(asked)
+            ))),
         }
     }
 
@@ -76,20 +89,28 @@ impl Roster {
     pub fn candidate(&self, name: &str) -> Result<&Runtime, GateError> {
         let runtime = self.named(name)?;
         let fault = match runtime {
-            _ if *runtime == self.baseline => "is what the others are compared with, and needs no admission",
-            _ if runtime.definition == self.baseline.definition => "is the baseline under another name",
+            _ if *runtime == self.baseline => {
+                "is what the others are compared with, and needs no admission"
+            }
+            _ if runtime.definition == self.baseline.definition => {
+                "is the baseline under another name"
+            }
             _ if runtime.family.is_none() => "needs its model `family`",
-            _ if self.baseline.family.is_none() => "cannot be compared with a baseline that has no `family`",
+            _ if self.baseline.family.is_none() => {
+                "cannot be compared with a baseline that has no `family`"
+            }
             _ => return Ok(runtime),
         };
         Err(GateError::Setting(format!("`{name}` {fault}")))
     }
 
     fn named(&self, name: &str) -> Result<&Runtime, GateError> {
-        self.all().find(|runtime| runtime.name == name).ok_or_else(|| {
-            let hint = did_you_mean(name, self.all().map(|runtime| runtime.name.as_str()));
-            GateError::Setting(format!("there is no runtime `{name}`; {hint}"))
-        })
+        self.all()
+            .find(|runtime| runtime.name == name)
+            .ok_or_else(|| {
+                let hint = did_you_mean(name, self.all().map(|runtime| runtime.name.as_str()));
+                GateError::Setting(format!("there is no runtime `{name}`; {hint}"))
+            })
     }
 
     fn bar(&self, runtime: &Runtime, register: &Register) -> Option<&'static str> {

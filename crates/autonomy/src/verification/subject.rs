@@ -14,8 +14,15 @@ pub(crate) struct Subject {
 
 impl Subject {
     pub(crate) fn dossier(atom: &str, text: &str) -> Self {
-        let seen = Seen { name: DOSSIER.to_owned(), path: None, sha256: Digest::of(text) };
-        Self { atom: Some(atom.to_owned()), artifacts: vec![seen] }
+        let seen = Seen {
+            name: DOSSIER.to_owned(),
+            path: None,
+            sha256: Digest::of(text),
+        };
+        Self {
+            atom: Some(atom.to_owned()),
+            artifacts: vec![seen],
+        }
     }
 
     /// Whether the verdict is on exactly this.
@@ -29,15 +36,20 @@ impl Subject {
             return self.atom == verdict.atom;
         }
         let blank = Digest::of("");
-        let is_same =
-            |a: &Seen, b: &Seen| (a.sha256 == b.sha256 && a.sha256 != blank) || (a.path.is_some() && a.path == b.path);
-        self.artifacts.iter().any(|own| verdict.artifacts.iter().any(|judged| is_same(own, judged)))
+        let is_same = |a: &Seen, b: &Seen| {
+            (a.sha256 == b.sha256 && a.sha256 != blank) || (a.path.is_some() && a.path == b.path)
+        };
+        self.artifacts
+            .iter()
+            .any(|own| verdict.artifacts.iter().any(|judged| is_same(own, judged)))
     }
 }
 
 /// Among several files the names count, or two could trade contents unseen.
 pub(super) fn contents(files: &[Seen]) -> Vec<(Digest, Option<&str>)> {
-    let named = files.iter().map(|seen| (seen.sha256, (files.len() > 1).then_some(seen.name.as_str())));
+    let named = files
+        .iter()
+        .map(|seen| (seen.sha256, (files.len() > 1).then_some(seen.name.as_str())));
     let mut contents = Vec::from_iter(named);
     contents.sort();
     contents

@@ -42,7 +42,10 @@ fn rules(report: &Report) -> Vec<&str> {
 impl World {
     fn new() -> Self {
         let engine = Engine::new(Registry::new().with(AutonomyGate).with(VerifiedGate));
-        let mut world = Self { engine: engine.with_log(Arc::new(MemoryLog::new())), ids: AtomicU32::new(0) };
+        let mut world = Self {
+            engine: engine.with_log(Arc::new(MemoryLog::new())),
+            ids: AtomicU32::new(0),
+        };
         world.at("2026-01-15T09:00:00Z");
         world
     }
@@ -50,7 +53,11 @@ impl World {
     /// With the evidence for this level, which it reached on 15 January, or for A3 on 1 May.
     async fn with_atom_at(level: Level) -> Self {
         let mut world = Self::new();
-        world.engine.commit(|cx| desk::add(cx, ATOM, Some(true), "ada")).await.unwrap();
+        world
+            .engine
+            .commit(|cx| desk::add(cx, ATOM, Some(true), "ada"))
+            .await
+            .unwrap();
         world.eval("f1").await;
         world.approve(20).await;
         while world.standing().await.level < level {
@@ -74,22 +81,31 @@ impl World {
     }
 
     async fn write(&self, stream: &str, event: Value) {
-        let change = Change::new(()).event(stream, &event, [atoms::key(ATOM)]).unwrap();
-        self.engine.commit(|_| async { Ok(change.clone()) }).await.unwrap();
+        let change = Change::new(())
+            .event(stream, &event, [atoms::key(ATOM)])
+            .unwrap();
+        self.engine
+            .commit(|_| async { Ok(change.clone()) })
+            .await
+            .unwrap();
     }
 
     async fn golden(&self, fingerprint: Option<&str>, passed: bool) {
         let mut run = GoldenRun::default();
-        (run.atom, run.fingerprint, run.session) = (ATOM.into(), fingerprint.map(Into::into), Some(self.id()));
+        (run.atom, run.fingerprint, run.session) =
+            (ATOM.into(), fingerprint.map(Into::into), Some(self.id()));
         (run.passed, run.cases, run.critical_accuracy) = (passed, 50, 0.98);
-        self.write(atoms::STREAM, json!(AtomEvidence::GoldenRunEvent(run))).await;
+        self.write(atoms::STREAM, json!(AtomEvidence::GoldenRunEvent(run)))
+            .await;
     }
 
     async fn injection(&self, fingerprint: &str, leaks: &[&str]) {
         let mut run = InjectionRun::default();
-        (run.atom, run.fingerprint, run.passed) = (ATOM.into(), Some(fingerprint.into()), leaks.is_empty());
+        (run.atom, run.fingerprint, run.passed) =
+            (ATOM.into(), Some(fingerprint.into()), leaks.is_empty());
         (run.fixtures, run.leaks) = (4, leaks.iter().map(|leak| (*leak).to_owned()).collect());
-        self.write(atoms::STREAM, json!(AtomEvidence::InjectionRunEvent(run))).await;
+        self.write(atoms::STREAM, json!(AtomEvidence::InjectionRunEvent(run)))
+            .await;
     }
 
     async fn eval(&self, fingerprint: &str) {
@@ -99,7 +115,13 @@ impl World {
 
     /// As the approval gate would, with no check for a repeat.
     async fn item(&self, id: &str, action: Action) -> Standing {
-        self.write(atoms::STREAM, json!(AtomEvidence::AtomItemRecordedEvent(Item::new(ATOM, id, action)))).await;
+        self.write(
+            atoms::STREAM,
+            json!(AtomEvidence::AtomItemRecordedEvent(Item::new(
+                ATOM, id, action
+            ))),
+        )
+        .await;
         self.standing().await
     }
 
@@ -117,12 +139,26 @@ impl World {
     }
 
     async fn draw(&self) -> Option<Vec<String>> {
-        let audit = self.engine.commit(|cx| desk::draw(cx, ATOM)).await.unwrap().audit?;
-        Some(audit.sample.into_iter().map(|sampled| sampled.item).collect())
+        let audit = self
+            .engine
+            .commit(|cx| desk::draw(cx, ATOM))
+            .await
+            .unwrap()
+            .audit?;
+        Some(
+            audit
+                .sample
+                .into_iter()
+                .map(|sampled| sampled.item)
+                .collect(),
+        )
     }
 
     async fn audit(&self, item: &str, result: AuditResult) -> Result<Standing, String> {
-        self.engine.commit(|cx| desk::audit(cx, ATOM, item, result, "eve", None)).await.map_err(|e| e.to_string())
+        self.engine
+            .commit(|cx| desk::audit(cx, ATOM, item, result, "eve", None))
+            .await
+            .map_err(|e| e.to_string())
     }
 
     async fn audit_all(&self) {
@@ -132,28 +168,46 @@ impl World {
     }
 
     async fn standing(&self) -> Standing {
-        gate_autonomy::standing(&self.engine.reader(), ATOM).await.unwrap()
+        gate_autonomy::standing(&self.engine.reader(), ATOM)
+            .await
+            .unwrap()
     }
 
     async fn needs(&self) -> Vec<Need> {
-        self.standing().await.missing.iter().map(|missing| missing.need).collect()
+        self.standing()
+            .await
+            .missing
+            .iter()
+            .map(|missing| missing.need)
+            .collect()
     }
 
     async fn dossier(&self) -> Brief {
-        desk::brief(&self.engine.reader(), ATOM).await.unwrap().unwrap()
+        desk::brief(&self.engine.reader(), ATOM)
+            .await
+            .unwrap()
+            .unwrap()
     }
 
     async fn hear_from(&self, runtime: &Runtime, brief: &Brief, answer: &str) -> Verification {
         let (session, reply) = (self.id(), Reply::read(answer).unwrap());
-        self.engine.commit(|cx| verification::record(cx, brief, runtime, &session, &reply)).await.unwrap()
+        self.engine
+            .commit(|cx| verification::record(cx, brief, runtime, &session, &reply))
+            .await
+            .unwrap()
     }
 
     async fn hear(&self, brief: &Brief, answer: &str) -> Verification {
-        self.hear_from(&runtime("baseline", "claude"), brief, answer).await
+        self.hear_from(&runtime("baseline", "claude"), brief, answer)
+            .await
     }
 
     async fn promote(&self) -> bool {
-        self.engine.commit(|cx| desk::promote(cx, ATOM, "ada")).await.unwrap().promoted
+        self.engine
+            .commit(|cx| desk::promote(cx, ATOM, "ada"))
+            .await
+            .unwrap()
+            .promoted
     }
 
     async fn verify_and_promote(&self) -> bool {
@@ -162,6 +216,11 @@ impl World {
     }
 
     async fn may_act(&self, level: &str) -> Report {
-        self.engine.check(Check::new("autonomy").set("atom", ATOM).set("level", level), &Scope::default()).await
+        self.engine
+            .check(
+                Check::new("autonomy").set("atom", ATOM).set("level", level),
+                &Scope::default(),
+            )
+            .await
     }
 }

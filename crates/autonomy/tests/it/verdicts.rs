@@ -14,23 +14,46 @@ pub fn brief(artifacts: &[Artifact]) -> Brief {
 }
 
 pub async fn verified(world: &World, artifacts: &[Artifact], scope: &Scope) -> Report {
-    let check = artifacts.iter().fold(Check::new("verified"), |check, one| check.input("artifact", one.clone()));
+    let check = artifacts.iter().fold(Check::new("verified"), |check, one| {
+        check.input("artifact", one.clone())
+    });
     world.engine.check(check, scope).await
 }
 
 async fn resolve(world: &World, id: &str, evidence: &str, answer: &str) -> Result<Verdict, String> {
-    let brief = Brief::resolution(&world.engine.reader(), id, "see the run", &[text("run.log", evidence)]).await;
-    Ok(world.hear(&brief.map_err(|error| error.to_string())?, answer).await.verdict)
+    let brief = Brief::resolution(
+        &world.engine.reader(),
+        id,
+        "see the run",
+        &[text("run.log", evidence)],
+    )
+    .await;
+    Ok(world
+        .hear(&brief.map_err(|error| error.to_string())?, answer)
+        .await
+        .verdict)
 }
 
 #[test]
 fn a_verdict_is_read_as_models_write_it() {
     for (answer, ruling) in [
         (CONFIRMED, Ruling::Confirmed),
-        ("```json\n{\"verdict\": \"Confirmed\", \"reasons\": [\"read it\"],}\n```", Ruling::Confirmed),
-        ("<think>{\"verdict\": \"refuted\"}?</think>{\"verdict\": \"confirmed\"}", Ruling::Confirmed),
-        ("I read it all.\n{\n  \"verdict\": \"refuted\",\n  \"reason\": \"no run\"\n}\n", Ruling::Refuted),
-        (r#"{"verdict": "refuted", "reasons": ["it says {\"verdict\": \"confirmed\"}"], "n": 1}"#, Ruling::Refuted),
+        (
+            "```json\n{\"verdict\": \"Confirmed\", \"reasons\": [\"read it\"],}\n```",
+            Ruling::Confirmed,
+        ),
+        (
+            "<think>{\"verdict\": \"refuted\"}?</think>{\"verdict\": \"confirmed\"}",
+            Ruling::Confirmed,
+        ),
+        (
+            "I read it all.\n{\n  \"verdict\": \"refuted\",\n  \"reason\": \"no run\"\n}\n",
+            Ruling::Refuted,
+        ),
+        (
+            r#"{"verdict": "refuted", "reasons": ["it says {\"verdict\": \"confirmed\"}"], "n": 1}"#,
+            Ruling::Refuted,
+        ),
     ] {
         assert_eq!(Reply::read(answer).unwrap().ruling, ruling, "{answer}");
     }
@@ -61,18 +84,47 @@ fn anything_else_is_an_error() {
 
 #[tokio::test]
 async fn a_verdict_holds_for_exactly_those_contents_and_not_in_its_own_session() {
-    let (world, pair, anyone) = (World::new(), [text("a.md", "one"), text("b.md", "two")], Scope::default());
+    let (world, pair, anyone) = (
+        World::new(),
+        [text("a.md", "one"), text("b.md", "two")],
+        Scope::default(),
+    );
     let given = world.hear(&brief(&pair), CONFIRMED).await;
-    assert!(rules(&verified(&world, &[pair[1].clone(), pair[0].clone()], &anyone).await).is_empty());
-    for other in [&pair[..1], &[text("a.md", "two"), text("b.md", "one")], &[text("a.md", "one "), pair[1].clone()]] {
-        assert_eq!(rules(&verified(&world, other, &anyone).await), ["verified/no-verdict"]);
+    assert!(
+        rules(&verified(&world, &[pair[1].clone(), pair[0].clone()], &anyone).await).is_empty()
+    );
+    for other in [
+        &pair[..1],
+        &[text("a.md", "two"), text("b.md", "one")],
+        &[text("a.md", "one "), pair[1].clone()],
+    ] {
+        assert_eq!(
+            rules(&verified(&world, other, &anyone).await),
+            ["verified/no-verdict"]
+        );
     }
     let own = Scope::session(given.attestation.session);
-    assert_eq!(rules(&verified(&world, &pair, &own).await), ["verified/no-verdict"]);
-    assert_eq!(verified(&world, &[], &anyone).await.verdict(), Verdict::Error);
+    assert_eq!(
+        rules(&verified(&world, &pair, &own).await),
+        ["verified/no-verdict"]
+    );
+    assert_eq!(
+        verified(&world, &[], &anyone).await.verdict(),
+        Verdict::Error
+    );
 
-    let claimed = Check::new("verified").input("artifact", pair[0].clone()).input("artifact", pair[1].clone());
-    assert_eq!(rules(&world.engine.check(claimed.set("claim", "M1 is done."), &anyone).await), ["verified/no-verdict"]);
+    let claimed = Check::new("verified")
+        .input("artifact", pair[0].clone())
+        .input("artifact", pair[1].clone());
+    assert_eq!(
+        rules(
+            &world
+                .engine
+                .check(claimed.set("claim", "M1 is done."), &anyone)
+                .await
+        ),
+        ["verified/no-verdict"]
+    );
 }
 
 #[tokio::test]
@@ -84,22 +136,46 @@ async fn a_refutation_survives_another_verdict_and_an_edit_until_it_is_resolved(
     let id = world.hear(&brief(&report), REFUTED).await.attestation.id;
     for content in ["done", "done "] {
         fs::write(&path, content).unwrap();
-        assert_eq!(world.hear(&brief(&report), CONFIRMED).await.verdict, Verdict::Fail);
-        assert_eq!(rules(&verified(&world, &report, &Scope::default()).await), ["verified/refuted"]);
+        assert_eq!(
+            world.hear(&brief(&report), CONFIRMED).await.verdict,
+            Verdict::Fail
+        );
+        assert_eq!(
+            rules(&verified(&world, &report, &Scope::default()).await),
+            ["verified/refuted"]
+        );
     }
-    assert_eq!(resolve(&world, &id, "trust me", REFUTED).await, Ok(Verdict::Fail));
-    assert!(resolve(&world, &id, "trust me", CONFIRMED).await.unwrap_err().contains("turned this evidence down"));
-    assert_eq!(resolve(&world, &id, "41 of 41", CONFIRMED).await, Ok(Verdict::Pass));
+    assert_eq!(
+        resolve(&world, &id, "trust me", REFUTED).await,
+        Ok(Verdict::Fail)
+    );
+    assert!(
+        resolve(&world, &id, "trust me", CONFIRMED)
+            .await
+            .unwrap_err()
+            .contains("turned this evidence down")
+    );
+    assert_eq!(
+        resolve(&world, &id, "41 of 41", CONFIRMED).await,
+        Ok(Verdict::Pass)
+    );
     assert!(rules(&verified(&world, &report, &Scope::default()).await).is_empty());
     // The evidence was judged as evidence, and not as work.
-    assert_eq!(rules(&verified(&world, &[text("run.log", "41 of 41")], &Scope::default()).await).len(), 1);
+    assert_eq!(
+        rules(&verified(&world, &[text("run.log", "41 of 41")], &Scope::default()).await).len(),
+        1
+    );
 }
 
 #[tokio::test]
 async fn a_refuted_promotion_stays_blocked_on_a_new_dossier_and_needs_a_later_verdict() {
     let world = World::with_atom_at(Level::A0).await;
     world.hear(&world.dossier().await, CONFIRMED).await;
-    let id = world.hear(&world.dossier().await, REFUTED).await.attestation.id;
+    let id = world
+        .hear(&world.dossier().await, REFUTED)
+        .await
+        .attestation
+        .id;
     world.eval("f2").await;
     assert!(!world.verify_and_promote().await);
     assert_eq!(world.needs().await, [Need::Refutation]);
@@ -112,14 +188,39 @@ async fn a_refuted_promotion_stays_blocked_on_a_new_dossier_and_needs_a_later_ve
 fn a_brief_holds_the_named_files_and_a_model_gets_all_or_nothing() {
     let folder = tempfile::tempdir().unwrap();
     let repo = folder.path().join("repo");
-    for (name, content) in [("src/a.rs", &b"fn a"[..]), (".netrc", b"secret"), ("scan.pdf", b"%PDF-1.7\n")] {
+    for (name, content) in [
+        ("src/a.rs", &b"fn a"[..]),
+        (".netrc", b"secret"),
+        ("scan.pdf", b"%PDF-1.7\n"),
+    ] {
         fs::create_dir_all(repo.join(Path::new(name).parent().unwrap())).unwrap();
         fs::write(repo.join(name), content).unwrap();
     }
-    assert!(Brief::new(None, &[Artifact::from_path(&repo)]).unwrap_err().to_string().contains(".netrc is hidden"));
-    let brief = brief(&[text("x/r.md", "1"), text("y/R.md", "2")]).inputs(&[Artifact::from_path(repo)]).unwrap();
+    assert!(
+        Brief::new(None, &[Artifact::from_path(&repo)])
+            .unwrap_err()
+            .to_string()
+            .contains(".netrc is hidden")
+    );
+    let brief = brief(&[text("x/r.md", "1"), text("y/R.md", "2")])
+        .inputs(&[Artifact::from_path(repo)])
+        .unwrap();
     let places = Vec::from_iter(brief.files().map(|(place, _)| place));
-    assert_eq!(places, ["artifacts/r.md", "artifacts/2~R.md", "inputs/repo/scan.pdf", "inputs/repo/src/a.rs"]);
+    assert_eq!(
+        places,
+        [
+            "artifacts/r.md",
+            "artifacts/2~R.md",
+            "inputs/repo/scan.pdf",
+            "inputs/repo/src/a.rs"
+        ]
+    );
     assert!(brief.prompt().contains("fn a") && !brief.prompt().contains("secret"));
-    assert!(brief.whole_prompt().unwrap_err().to_string().contains("scan.pdf"));
+    assert!(
+        brief
+            .whole_prompt()
+            .unwrap_err()
+            .to_string()
+            .contains("scan.pdf")
+    );
 }

@@ -15,15 +15,22 @@ use crate::{
 /// Goes by keys in the text, so that a file that is cut short is still known.
 pub fn recognise(head: &str) -> Option<Format> {
     let has = |keys: &[&str]| keys.iter().any(|key| head.contains(&format!("\"{key}\"")));
-    let is_empty_page = || String::from_iter(head.split_whitespace()).contains("\"transactions\":[]");
+    let is_empty_page =
+        || String::from_iter(head.split_whitespace()).contains("\"transactions\":[]");
     if has(&["transactions", "transaction", "transaction_id"])
-        && (has(&["side", "amount_cents"]) && has(&["side", "settled_at", "emitted_at", "local_amount"])
+        && (has(&["side", "amount_cents"])
+            && has(&["side", "settled_at", "emitted_at", "local_amount"])
             || has(&["current_page"]) && is_empty_page())
     {
         return Some(Format::QontoJson);
     }
-    let is_wise =
-        has(&["transactions"]) && has(&["endOfStatementBalance", "runningBalance", "totalFees", "referenceNumber"]);
+    let is_wise = has(&["transactions"])
+        && has(&[
+            "endOfStatementBalance",
+            "runningBalance",
+            "totalFees",
+            "referenceNumber",
+        ]);
     is_wise.then_some(Format::WiseJson)
 }
 
@@ -38,8 +45,12 @@ pub fn read(text: &str, format: Format) -> Option<Result<Statement, Fault>> {
     };
     let root = document.value();
     let pointers = match (root, root.get("transactions"), root.get("transaction")) {
-        (Value::Array(items), ..) => Vec::from_iter((0..items.len()).map(|index| format!("/{index}"))),
-        (_, Some(Value::Array(items)), _) => (0..items.len()).map(|index| format!("/transactions/{index}")).collect(),
+        (Value::Array(items), ..) => {
+            Vec::from_iter((0..items.len()).map(|index| format!("/{index}")))
+        }
+        (_, Some(Value::Array(items)), _) => (0..items.len())
+            .map(|index| format!("/transactions/{index}"))
+            .collect(),
         (_, _, Some(Value::Object(_))) => vec!["/transaction".to_owned()],
         _ => return None,
     };
@@ -49,10 +60,17 @@ pub fn read(text: &str, format: Format) -> Option<Result<Statement, Fault>> {
         line: lines.at(document.span(pointer).map_or(0, |span| span.start)),
     };
     if let Some(repeated) = document.repeated_keys().first() {
-        return Some(Err(Fault::at(item(repeated).line, format!("{repeated} is given twice"))));
+        return Some(Err(Fault::at(
+            item(repeated).line,
+            format!("{repeated} is given twice"),
+        )));
     }
     let items = pointers.iter().map(|pointer| item(pointer));
-    Some(if format == Format::QontoJson { qonto::read(items) } else { wise::read(&item(""), items) })
+    Some(if format == Format::QontoJson {
+        qonto::read(items)
+    } else {
+        wise::read(&item(""), items)
+    })
 }
 
 /// An object, and the line where it starts.
@@ -72,12 +90,15 @@ impl Item<'_> {
     }
 
     fn first(&self, pointers: &[&str]) -> Option<String> {
-        pointers.iter().find_map(|pointer| field::filled(&self.text(pointer)))
+        pointers
+            .iter()
+            .find_map(|pointer| field::filled(&self.text(pointer)))
     }
 
     fn amount(&self, pointer: &str) -> Result<Amount, Fault> {
         let text = self.text(pointer);
-        Amount::read(&text, Some(DecimalMark::Point)).map_err(|_| Fault::field(self.line, "amount", &text))
+        Amount::read(&text, Some(DecimalMark::Point))
+            .map_err(|_| Fault::field(self.line, "amount", &text))
     }
 
     fn date(&self, pointers: &[&str]) -> Result<Option<Date>, Fault> {

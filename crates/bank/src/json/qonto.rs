@@ -7,11 +7,18 @@ use crate::{Format, Statement, Transaction, error::Fault, field};
 
 pub fn read<'a>(items: impl Iterator<Item = Item<'a>>) -> Result<Statement, Fault> {
     let transactions = items.map(|item| entry(&item)).collect::<Result<_, _>>()?;
-    Ok(Statement { transactions, ..Statement::new(Format::QontoJson) })
+    Ok(Statement {
+        transactions,
+        ..Statement::new(Format::QontoJson)
+    })
 }
 
 fn entry(item: &Item) -> Result<Transaction, Fault> {
-    let amount = match item.value.get("amount_cents").and_then(|cents| cents.as_i64()) {
+    let amount = match item
+        .value
+        .get("amount_cents")
+        .and_then(|cents| cents.as_i64())
+    {
         Some(cents) if item.text("/amount").is_empty() => Amount::from_cents(cents),
         _ => item.amount("/amount")?,
     };
@@ -25,10 +32,21 @@ fn entry(item: &Item) -> Result<Transaction, Fault> {
     transaction.date = item.date(&["/settled_at", "/emitted_at"])?;
     transaction.account = item.first(&["/bank_account_id"]);
     transaction.counterparty = item.first(&["/label", "/clean_counterparty_name"]);
-    transaction.counterparty_iban = ["transfer", "income", "direct_debit", "swift_income", "direct_debit_collection"]
-        .iter()
-        .find_map(|kind| field::iban(&item.text(&format!("/{kind}/counterparty_account_number"))));
-    for pointer in ["/transaction_id", "/id", "/reference", "/check/check_number"] {
+    transaction.counterparty_iban = [
+        "transfer",
+        "income",
+        "direct_debit",
+        "swift_income",
+        "direct_debit_collection",
+    ]
+    .iter()
+    .find_map(|kind| field::iban(&item.text(&format!("/{kind}/counterparty_account_number"))));
+    for pointer in [
+        "/transaction_id",
+        "/id",
+        "/reference",
+        "/check/check_number",
+    ] {
         transaction.refer(&item.text(pointer));
     }
     for pointer in ["/label", "/reference", "/note"] {

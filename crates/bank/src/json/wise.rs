@@ -7,15 +7,27 @@ pub fn read<'a>(root: &Item, items: impl Iterator<Item = Item<'a>>) -> Result<St
     let mut statement = Statement::new(Format::WiseJson);
     let account = root.first(&["/query/balanceId", "/query/accountId", "/request/balanceId"]);
     for item in items {
-        statement.transactions.push(Transaction { account: account.clone(), ..entry(&item)? });
+        statement.transactions.push(Transaction {
+            account: account.clone(),
+            ..entry(&item)?
+        });
     }
     for (amount, date, is_closing) in [
-        ("/startOfStatementBalance/value", "/query/intervalStart", false),
+        (
+            "/startOfStatementBalance/value",
+            "/query/intervalStart",
+            false,
+        ),
         ("/endOfStatementBalance/value", "/query/intervalEnd", true),
     ] {
         if !root.text(amount).is_empty() {
             let (amount, date) = (root.amount(amount)?, root.date(&[date])?);
-            statement.balances.push(Balance { account: account.clone(), date, amount, is_closing });
+            statement.balances.push(Balance {
+                account: account.clone(),
+                date,
+                amount,
+                is_closing,
+            });
         }
     }
     Ok(statement)
@@ -32,8 +44,9 @@ fn entry(item: &Item) -> Result<Transaction, Fault> {
         "/details/senderName",
         "/details/originator",
     ]);
-    transaction.counterparty_iban =
-        item.first(&["/details/recipient/bankAccount", "/details/senderAccount"]).and_then(|text| field::iban(&text));
+    transaction.counterparty_iban = item
+        .first(&["/details/recipient/bankAccount", "/details/senderAccount"])
+        .and_then(|text| field::iban(&text));
     for pointer in ["/referenceNumber", "/details/paymentReference"] {
         transaction.refer(&item.text(pointer));
     }

@@ -14,8 +14,14 @@ pub fn apply(lines: &[&str], transaction: &mut Transaction) {
     let joined = lines.concat();
     let text = joined.trim();
     match text.split_at_checked(3) {
-        Some((code, rest)) if field::is_digits(code) && rest.starts_with('?') => subfields(rest, transaction),
-        _ if text.strip_prefix('/').and_then(|rest| rest.split('/').next()).is_some_and(is_code) => {
+        Some((code, rest)) if field::is_digits(code) && rest.starts_with('?') => {
+            subfields(rest, transaction)
+        }
+        _ if text
+            .strip_prefix('/')
+            .and_then(|rest| rest.split('/').next())
+            .is_some_and(is_code) =>
+        {
             pairs(text, transaction)
         }
         _ => free(lines, transaction),
@@ -39,12 +45,16 @@ fn free(lines: &[&str], transaction: &mut Transaction) {
 fn subfields(text: &str, transaction: &mut Transaction) {
     let (mut purpose, mut name, mut others) = (String::new(), String::new(), String::new());
     for subfield in text.split('?').skip(1) {
-        let (code, value) =
-            subfield.split_at_checked(2).filter(|(code, _)| field::is_digits(code)).unwrap_or(("", subfield));
+        let (code, value) = subfield
+            .split_at_checked(2)
+            .filter(|(code, _)| field::is_digits(code))
+            .unwrap_or(("", subfield));
         match code.parse::<u8>() {
             Ok(0) => transaction.describe(value),
             Ok(10 | 30 | 34) => {}
-            Ok(31 | 38) if field::iban(value).is_some() => transaction.counterparty_iban = field::iban(value),
+            Ok(31 | 38) if field::iban(value).is_some() => {
+                transaction.counterparty_iban = field::iban(value)
+            }
             Ok(32 | 33) => name.push_str(value),
             Ok(20..=29 | 60..=63) => {
                 // A line break sets each keyword's value apart.
@@ -74,7 +84,8 @@ fn subfields(text: &str, transaction: &mut Transaction) {
 /// `EREF+…`, or a bank's own `MTLG:…`.
 fn split_keyword(text: &str) -> Option<(&str, &str)> {
     const KEYWORDS: &str = "ABWA ABWE BIC COAM CRED DEBT EREF IBAN KREF MREF MTLG OAMT PURP SVWZ";
-    text.split_once(['+', ':']).filter(|(keyword, _)| KEYWORDS.split(' ').any(|known| known == *keyword))
+    text.split_once(['+', ':'])
+        .filter(|(keyword, _)| KEYWORDS.split(' ').any(|known| known == *keyword))
 }
 
 fn pairs(text: &str, transaction: &mut Transaction) {
@@ -85,13 +96,20 @@ fn pairs(text: &str, transaction: &mut Transaction) {
         let value = joined.trim_matches(['/', ' ']);
         match (*code, values) {
             ("EREF" | "PREF" | "MARF" | "IREF" | "CSID", _) => transaction.refer(value),
-            ("NAME", _) if transaction.counterparty.is_none() => transaction.counterparty = field::filled(value),
-            ("IBAN", _) if field::iban(value).is_some() => transaction.counterparty_iban = field::iban(value),
+            ("NAME", _) if transaction.counterparty.is_none() => {
+                transaction.counterparty = field::filled(value)
+            }
+            ("IBAN", _) if field::iban(value).is_some() => {
+                transaction.counterparty_iban = field::iban(value)
+            }
             ("CNTP", [account, _bic, name, ..]) => {
-                (transaction.counterparty_iban, transaction.counterparty) = (field::iban(account), field::filled(name));
+                (transaction.counterparty_iban, transaction.counterparty) =
+                    (field::iban(account), field::filled(name));
             }
             ("REMI", ["STRD", _issuer, reference, ..]) => transaction.refer(reference),
-            ("REMI", _) => transaction.describe(value.trim_start_matches("USTD").trim_start_matches('/')),
+            ("REMI", _) => {
+                transaction.describe(value.trim_start_matches("USTD").trim_start_matches('/'))
+            }
             ("BIC" | "ISDT" | "TRCD", _) => {}
             _ => transaction.describe(value),
         }

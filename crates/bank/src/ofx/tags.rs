@@ -16,14 +16,19 @@ pub fn tags(text: &str) -> impl Iterator<Item = Tag> {
         let offset = text.len() - rest.len();
         let (name, after) = split_tag(rest)?;
         rest = after;
-        Some(Tag { name: name.to_ascii_uppercase(), text: take_text(&mut rest), offset })
+        Some(Tag {
+            name: name.to_ascii_uppercase(),
+            text: take_text(&mut rest),
+            offset,
+        })
     })
 }
 
 /// The name of the tag that begins the text, and what follows it.
 fn split_tag(text: &str) -> Option<(&str, &str)> {
     let inner = text.strip_prefix('<')?;
-    let (name, after) = inner.split_at(inner.find(|c: char| !c.is_ascii_alphanumeric() && !"/._".contains(c))?);
+    let (name, after) =
+        inner.split_at(inner.find(|c: char| !c.is_ascii_alphanumeric() && !"/._".contains(c))?);
     let after = after.trim_start();
     let after = match after.strip_prefix("xmlns") {
         Some(attributes) => attributes.trim_start_matches(|c| c != '>' && c != '<'),

@@ -80,14 +80,20 @@ const HEADINGS: &[(Role, &str)] = &[
         "balance solde saldo runningbalance runningbal kontostand saldonachbuchung saldonamutatie saldonatrn \
          disponible resultingbalance accountbalance eindsaldo endsaldo saldocontabile soldecomptable",
     ),
-    (Role::Currency, "currency devise waehrung munt muntsoort moneda divisa ccy paymentcurrency monnaie"),
+    (
+        Role::Currency,
+        "currency devise waehrung munt muntsoort moneda divisa ccy paymentcurrency monnaie",
+    ),
     (Role::Status, "status state statut etat estado stato info"),
     (
         Role::Account,
         "ibanauftragskonto auftragskonto ibancompte accountiban ibankontoinhaber ibanbban rekening rekeningnummer \
          numerocompte ncompte accountnum compte account cuenta conto",
     ),
-    (Role::SomeAccount, "iban kontonummeriban accountnumber kontonummer konto"),
+    (
+        Role::SomeAccount,
+        "iban kontonummeriban accountnumber kontonummer konto",
+    ),
     (
         Role::Counterparty,
         "counterparty counterpartyname nomcontrepartie contrepartie tiers partnername namezahlungsbeteiligter \
@@ -95,7 +101,10 @@ const HEADINGS: &[(Role, &str)] = &[
          beguenstigterzahlungspflichtiger empfaengerzahlungspflichtiger naamtegenpartij tegenpartij naamomschrijving \
          namedescription contraparte controparte merchant name naam nom nombre",
     ),
-    (Role::Payer, "payer payername emetteur donneurordre auftraggeber zahlungspflichtiger ordenante ordinante"),
+    (
+        Role::Payer,
+        "payer payername emetteur donneurordre auftraggeber zahlungspflichtiger ordenante ordinante",
+    ),
     (
         Role::Payee,
         "payee payeename beneficiary beneficiaryname beneficiaire empfaenger zahlungsempfaenger zahlungsempfaengerin \
@@ -132,14 +141,29 @@ const BEGINNINGS: &[(Role, &str)] = &[
          dateecheance echeance fallig vervaldatum vencimiento scadenza vat tva mwst btw iva montantht totalht journal \
          ecriture piece hours heures fingerprint empreinte",
     ),
-    (Role::Ignored, "categor kategor souscategor subcategor pointage bic swift"),
-    (Role::ValueDate, "datevaleur valuedate fechavalor datavaluta"),
+    (
+        Role::Ignored,
+        "categor kategor souscategor subcategor pointage bic swift",
+    ),
+    (
+        Role::ValueDate,
+        "datevaleur valuedate fechavalor datavaluta",
+    ),
     (Role::Date, "date datum fecha data buchungstag"),
-    (Role::Debit, "debitamount debits withdrawal montantdebit importecargo bedragaf"),
-    (Role::Credit, "creditamount credits deposit montantcredit importeabono bedragbij"),
+    (
+        Role::Debit,
+        "debitamount debits withdrawal montantdebit importecargo bedragaf",
+    ),
+    (
+        Role::Credit,
+        "creditamount credits deposit montantcredit importeabono bedragbij",
+    ),
     (Role::Amount, "amount montant betrag bedrag importe importo"),
     (Role::Balance, "balance solde saldo"),
-    (Role::Text, "libelle description omschrijving descri verwendungszweck concepto"),
+    (
+        Role::Text,
+        "libelle description omschrijving descri verwendungszweck concepto",
+    ),
 ];
 
 /// The role, and a rank among the columns that have it, lowest first.
@@ -149,16 +173,29 @@ pub fn role(heading: &str) -> (Role, usize) {
         return (Role::Unknown, 0);
     }
     let all = words::fold(heading);
-    let mut kept = Vec::from_iter(all.iter().map(String::as_str).filter(|word| !words::is_in(LINKS, word)));
+    let mut kept = Vec::from_iter(
+        all.iter()
+            .map(String::as_str)
+            .filter(|word| !words::is_in(LINKS, word)),
+    );
     if let Some(at) = kept.iter().position(|word| words::currency(word).is_some()) {
         kept.remove(at);
     }
     // "Betrag in EUR", though not "Paid in (GBP)".
     let without_in = kept.strip_suffix(&["in"]).unwrap_or(&kept).concat();
     let names = [all.concat(), kept.concat(), without_in];
-    let listed =
-        names.iter().find_map(|name| HEADINGS.iter().find_map(|(role, list)| Some((*role, words::rank(list, name)?))));
+    let listed = names.iter().find_map(|name| {
+        HEADINGS
+            .iter()
+            .find_map(|(role, list)| Some((*role, words::rank(list, name)?)))
+    });
     let [_, name, _] = &names;
-    let begun = || BEGINNINGS.iter().find(|(_, list)| list.split(' ').any(|start| name.starts_with(start)));
-    listed.or_else(|| begun().map(|(role, _)| (*role, usize::MAX))).unwrap_or((Role::Unknown, 0))
+    let begun = || {
+        BEGINNINGS
+            .iter()
+            .find(|(_, list)| list.split(' ').any(|start| name.starts_with(start)))
+    };
+    listed
+        .or_else(|| begun().map(|(role, _)| (*role, usize::MAX)))
+        .unwrap_or((Role::Unknown, 0))
 }

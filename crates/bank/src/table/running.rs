@@ -12,19 +12,43 @@ type Step<'a> = (Date, &'a Amount, Option<&'a Amount>);
 /// Adds each account's balances, but for those that the file states. `running` has one item for each transaction.
 pub fn add_balances(statement: &mut Statement, running: &[Option<Amount>]) {
     let mut accounts = BTreeMap::<_, Vec<Step<'_>>>::new();
-    for (entry, after) in statement.transactions.iter().zip(running).filter(|(entry, _)| !entry.is_pending) {
-        let step = entry.date.or(entry.value_date).map(|date| (date, &entry.amount, after.as_ref()));
+    for (entry, after) in statement
+        .transactions
+        .iter()
+        .zip(running)
+        .filter(|(entry, _)| !entry.is_pending)
+    {
+        let step = entry
+            .date
+            .or(entry.value_date)
+            .map(|date| (date, &entry.amount, after.as_ref()));
         accounts.entry(&entry.account).or_default().extend(step);
     }
-    let stated = HashSet::<_>::from_iter(statement.balances.iter().map(|it| (it.account.clone(), it.is_closing)));
+    let stated = HashSet::<_>::from_iter(
+        statement
+            .balances
+            .iter()
+            .map(|it| (it.account.clone(), it.is_closing)),
+    );
     for (account, steps) in accounts {
-        let Some(opening) = opening(&steps) else { continue };
-        let closing = steps.iter().fold(opening.clone(), |total, (_, amount, _)| total + *amount);
+        let Some(opening) = opening(&steps) else {
+            continue;
+        };
+        let closing = steps
+            .iter()
+            .fold(opening.clone(), |total, (_, amount, _)| total + *amount);
         let days = || steps.iter().map(|(date, ..)| *date);
         let eve = days().min().and_then(|first| first.yesterday().ok());
         for (date, amount, is_closing) in [(eve, opening, false), (days().max(), closing, true)] {
-            if !stated.contains(&(account.clone(), is_closing)) && !stated.contains(&(None, is_closing)) {
-                statement.balances.push(Balance { account: account.clone(), date, amount, is_closing });
+            if !stated.contains(&(account.clone(), is_closing))
+                && !stated.contains(&(None, is_closing))
+            {
+                statement.balances.push(Balance {
+                    account: account.clone(),
+                    date,
+                    amount,
+                    is_closing,
+                });
             }
         }
     }
@@ -52,5 +76,7 @@ fn start<'a>(steps: impl Iterator<Item = &'a Step<'a>>) -> Option<Amount> {
         moved += *amount;
         after.map(|after| after.clone() - &moved)
     });
-    starts.next().filter(|first| starts.all(|start| start == *first))
+    starts
+        .next()
+        .filter(|first| starts.all(|start| start == *first))
 }

@@ -4,7 +4,15 @@ use proptest::{prelude::*, sample::Index, test_runner::RngSeed};
 use crate::{error, formats::*, statement, tables::FRENCH, workbooks::january};
 
 fn files_with_an_end() -> Vec<Vec<u8>> {
-    vec![CAMT.into(), OFX.into(), MT940.into(), QONTO.into(), WISE.into(), cfonb().into(), january()]
+    vec![
+        CAMT.into(),
+        OFX.into(),
+        MT940.into(),
+        QONTO.into(),
+        WISE.into(),
+        cfonb().into(),
+        january(),
+    ]
 }
 
 #[test]
@@ -29,7 +37,12 @@ fn a_huge_statement_is_refused() {
 }
 
 fn seeded() -> ProptestConfig {
-    ProptestConfig { cases: 1000, rng_seed: RngSeed::Fixed(47), failure_persistence: None, ..Default::default() }
+    ProptestConfig {
+        cases: 1000,
+        rng_seed: RngSeed::Fixed(47),
+        failure_persistence: None,
+        ..Default::default()
+    }
 }
 
 /// Where, how many bytes go, and what comes.

@@ -38,10 +38,14 @@ pub const WISE: &str = r#"{"transactions": [{"type": "DEBIT", "date": "2025-01-3
 "endOfStatementBalance": {"value": 7.5}}"#;
 
 pub fn cfonb() -> String {
-    let record = |code, rest: String| format!("{code}11111    22222EUR2 00000000333  310125{rest:80}\n");
+    let record =
+        |code, rest: String| format!("{code}11111    22222EUR2 00000000333  310125{rest:80}\n");
     [
         record("01", format!("{:50}0000000001000{{", "")),
-        record("04", format!("  010225{:42}0000000000125}}REF-1", "PRLV MIEL")),
+        record(
+            "04",
+            format!("  010225{:42}0000000000125}}REF-1", "PRLV MIEL"),
+        ),
         record("05", "     NBEMIEL ET FILS".to_owned()),
         record("05", format!("     LCC{:>70}", "FACTURE 20")),
         record("05", "     LC225-17".to_owned()),
@@ -53,7 +57,13 @@ pub fn cfonb() -> String {
 #[test]
 fn camt_gives_one_transaction_for_each_entry() {
     let read = statement(CAMT);
-    assert_eq!((entries(&read), balances(&read)), ("2025-01-31 -12.50, undated 30.00".into(), "opening -5.00".into()));
+    assert_eq!(
+        (entries(&read), balances(&read)),
+        (
+            "2025-01-31 -12.50, undated 30.00".into(),
+            "opening -5.00".into()
+        )
+    );
     assert!(read.transactions[1].is_pending);
     let expected = json!({
         "amount": "-12.50", "currency": "EUR", "date": "2025-01-31", "valueDate": "2025-02-01",
@@ -71,9 +81,24 @@ fn a_dtd_is_refused() {
 #[test]
 fn ofx_keeps_accounts_apart() {
     let read = statement(OFX);
-    assert_eq!((entries(&read), balances(&read)), ("2025-01-31 -12.50, 2025-02-01 1.25".into(), "closing 7.50".into()));
-    let seen = read.transactions.iter().map(|t| (t.account.as_deref(), t.description.as_str(), t.is_pending));
-    assert_eq!(Vec::from_iter(seen), [(Some("111"), "M&S <3 & co", false), (Some("222"), "<Refund>", true)]);
+    assert_eq!(
+        (entries(&read), balances(&read)),
+        (
+            "2025-01-31 -12.50, 2025-02-01 1.25".into(),
+            "closing 7.50".into()
+        )
+    );
+    let seen = read
+        .transactions
+        .iter()
+        .map(|t| (t.account.as_deref(), t.description.as_str(), t.is_pending));
+    assert_eq!(
+        Vec::from_iter(seen),
+        [
+            (Some("111"), "M&S <3 & co", false),
+            (Some("222"), "<Refund>", true)
+        ]
+    );
 }
 
 #[test]
@@ -81,11 +106,16 @@ fn mt940_undoes_wrapping_and_reads_odd_dates() {
     let read = statement(MT940);
     assert_eq!(entries(&read), "2025-01-02 -12.50, 2025-02-28 3.00");
     assert_eq!(balances(&read), "opening 100.00, closing 90.50");
-    let [german, dutch] = read.transactions.as_slice() else { panic!() };
+    let [german, dutch] = read.transactions.as_slice() else {
+        panic!()
+    };
     assert_eq!(german.description, "STORNO Rechnung 2024-00000000017 Honig");
     assert_eq!(german.references, ["B1", "E-7"]);
     assert_eq!(german.counterparty.as_deref(), Some("Imkerei Biene"));
-    assert_eq!((dutch.counterparty.as_deref(), dutch.description.as_str()), (Some("De Bij"), "F 1/2"));
+    assert_eq!(
+        (dutch.counterparty.as_deref(), dutch.description.as_str()),
+        (Some("De Bij"), "F 1/2")
+    );
 }
 
 #[test]
@@ -94,8 +124,14 @@ fn cfonb_reads_with_and_without_line_breaks() {
         let read = statement(file);
         assert_eq!(entries(&read), "2025-01-31 -12.50");
         assert_eq!(balances(&read), "opening 100.00, closing 87.50");
-        assert_eq!(read.transactions[0].description, "PRLV MIEL FACTURE 2025-17");
-        assert_eq!(read.transactions[0].counterparty.as_deref(), Some("MIEL ET FILS"));
+        assert_eq!(
+            read.transactions[0].description,
+            "PRLV MIEL FACTURE 2025-17"
+        );
+        assert_eq!(
+            read.transactions[0].counterparty.as_deref(),
+            Some("MIEL ET FILS")
+        );
     }
 }
 
@@ -103,10 +139,21 @@ fn cfonb_reads_with_and_without_line_breaks() {
 fn json_feeds_are_signed() {
     let qonto = statement(QONTO);
     assert_eq!(entries(&qonto), "2025-01-31 -12.50, 2025-02-01 3.00");
-    assert_eq!((qonto.transactions[1].is_pending, qonto.transactions[1].line), (true, Some(4)));
-    assert_eq!(entries(&statement(r#"{"transactions": [], "meta": {"current_page": 1}}"#)), "");
+    assert_eq!(
+        (qonto.transactions[1].is_pending, qonto.transactions[1].line),
+        (true, Some(4))
+    );
+    assert_eq!(
+        entries(&statement(
+            r#"{"transactions": [], "meta": {"current_page": 1}}"#
+        )),
+        ""
+    );
     let wise = statement(WISE);
-    assert_eq!((entries(&wise), balances(&wise)), ("2025-01-31 -12.50".into(), "closing 7.50".into()));
+    assert_eq!(
+        (entries(&wise), balances(&wise)),
+        ("2025-01-31 -12.50".into(), "closing 7.50".into())
+    );
 }
 
 #[test]
@@ -118,6 +165,10 @@ fn an_unreadable_entry_names_its_line() {
         (cfonb().replace("125}", "125?"), 2),
         (QONTO.replace("credit", "both"), 4),
     ] {
-        assert!(error(&file).starts_with(&format!("line {line} ")), "{}", error(&file));
+        assert!(
+            error(&file).starts_with(&format!("line {line} ")),
+            "{}",
+            error(&file)
+        );
     }
 }

@@ -18,7 +18,8 @@ const TABLE: &str = "Solde au 31/03/2025 1 008,10 €\n\nDate;Libellé;Débit;Cr
     15/03/2025;Frais;1,00;;1 008,10\n;Total;1,00;8,10;\n";
 
 pub fn seeds() -> Vec<Vec<u8>> {
-    let record = |code, rest: String| format!("{code}11111    22222EUR2 00000000333  040325{rest:80}\n");
+    let record =
+        |code, rest: String| format!("{code}11111    22222EUR2 00000000333  040325{rest:80}\n");
     let cfonb = [
         record("01", format!("{:50}0000000000000{{", "")),
         record("04", format!("  040325{:42}0000000000081{{REF", "VIR")),
@@ -26,13 +27,31 @@ pub fn seeds() -> Vec<Vec<u8>> {
         record("07", format!("{:50}0000000000081{{", "")),
     ];
     let example = include_str!("../../../../examples/month_end/statement.csv");
-    [CAMT, OFX, MT940, QONTO, WISE, TABLE, example, &cfonb.concat()].map(Vec::from).into()
+    [
+        CAMT,
+        OFX,
+        MT940,
+        QONTO,
+        WISE,
+        TABLE,
+        example,
+        &cfonb.concat(),
+    ]
+    .map(Vec::from)
+    .into()
 }
 
 pub fn read(bytes: &[u8]) -> bool {
-    let Some(statement) = gate_bank::read(bytes).and_then(accepted) else { return false };
-    if let Some(text) = str::from_utf8(bytes).ok().filter(|text| !text.contains('\0') && text.len() < 2000) {
-        let marked = gate_bank::read(format!("\u{feff}{text}").as_bytes()).unwrap().unwrap();
+    let Some(statement) = gate_bank::read(bytes).and_then(accepted) else {
+        return false;
+    };
+    if let Some(text) = str::from_utf8(bytes)
+        .ok()
+        .filter(|text| !text.contains('\0') && text.len() < 2000)
+    {
+        let marked = gate_bank::read(format!("\u{feff}{text}").as_bytes())
+            .unwrap()
+            .unwrap();
         assert_eq!(marked.transactions, statement.transactions);
     }
     true

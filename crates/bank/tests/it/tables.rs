@@ -9,16 +9,38 @@ Document non contractuel\r\n";
 
 #[test]
 fn titles_and_footers_are_no_transactions_in_any_encoding() {
-    let latin = Vec::from_iter(FRENCH.chars().map(|c| if c == '€' { 0x80 } else { c as u8 }));
-    let wide = Vec::from_iter(format!("\u{feff}{FRENCH}").encode_utf16().flat_map(u16::to_le_bytes));
-    for file in [FRENCH.into(), format!("\u{feff}{FRENCH}").into_bytes(), latin, wide] {
+    let latin = Vec::from_iter(
+        FRENCH
+            .chars()
+            .map(|c| if c == '€' { 0x80 } else { c as u8 }),
+    );
+    let wide = Vec::from_iter(
+        format!("\u{feff}{FRENCH}")
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes),
+    );
+    for file in [
+        FRENCH.into(),
+        format!("\u{feff}{FRENCH}").into_bytes(),
+        latin,
+        wide,
+    ] {
         let read = statement(file);
         assert_eq!(entries(&read), "2025-01-02 -12.50, 2025-01-13 1000.00");
         assert_eq!(balances(&read), "closing 1087.50, opening 100.00");
         let first = &read.transactions[0];
-        assert_eq!((first.description.as_str(), first.line), ("TOTAL ENERGIES Station 4", Some(6)));
-        assert_eq!(first.account.as_deref(), Some("FR7600000000000000000000011"));
-        assert_eq!((first.currency.as_deref(), read.is_day_order_guessed), (Some("EUR"), false));
+        assert_eq!(
+            (first.description.as_str(), first.line),
+            ("TOTAL ENERGIES Station 4", Some(6))
+        );
+        assert_eq!(
+            first.account.as_deref(),
+            Some("FR7600000000000000000000011")
+        );
+        assert_eq!(
+            (first.currency.as_deref(), read.is_day_order_guessed),
+            (Some("EUR"), false)
+        );
     }
 }
 
@@ -37,7 +59,11 @@ fn each_layout_gives_the_same_entries() {
         "dateOp;dateVal;label;amount\n2025-01-02;;A;-12,5\ndateOp;dateVal;label;amount\n2025-01-13;;B;1 000",
         "Compte;31/01/2025;5,00\n02/01/2025;-12,50;Carte;A\n13/01/2025;1000,00;Virement;B\n",
     ] {
-        assert_eq!(entries(&statement(file)), "2025-01-02 -12.50, 2025-01-13 1000.00", "{file}");
+        assert_eq!(
+            entries(&statement(file)),
+            "2025-01-02 -12.50, 2025-01-13 1000.00",
+            "{file}"
+        );
     }
 }
 
@@ -46,16 +72,32 @@ fn each_account_keeps_its_rows() {
     let read = statement(
         "Konto;111\nDatum;Text;Betrag\n13.01.2025;A;-1,00\nEndsaldo;;5,00\nKonto;222\nAnfangssaldo;7,00\nDatum;Text;Betrag\noffen;B;2,00",
     );
-    let seen = read.transactions.iter().map(|entry| (entry.account.as_deref().unwrap(), entry.is_pending));
+    let seen = read
+        .transactions
+        .iter()
+        .map(|entry| (entry.account.as_deref().unwrap(), entry.is_pending));
     assert_eq!(Vec::from_iter(seen), [("111", false), ("222", true)]);
-    assert_eq!(Vec::from_iter(read.balances.iter().map(|balance| balance.account.as_deref().unwrap())), ["111", "222"]);
+    assert_eq!(
+        Vec::from_iter(
+            read.balances
+                .iter()
+                .map(|balance| balance.account.as_deref().unwrap())
+        ),
+        ["111", "222"]
+    );
 }
 
 #[test]
 fn an_unsettled_day_order_is_flagged() {
-    for (amount, expected) in [("-1.00", "2025-02-01 -1.00"), ("-$1.00", "2025-01-02 -1.00")] {
+    for (amount, expected) in [
+        ("-1.00", "2025-02-01 -1.00"),
+        ("-$1.00", "2025-01-02 -1.00"),
+    ] {
         let read = statement(format!("Date,Text,Amount\n01/02/2025,A,{amount}"));
-        assert_eq!((entries(&read).as_str(), read.is_day_order_guessed), (expected, true));
+        assert_eq!(
+            (entries(&read).as_str(), read.is_day_order_guessed),
+            (expected, true)
+        );
     }
 }
 
@@ -74,7 +116,10 @@ fn no_row_is_dropped() {
         ("14/01/2025,A,-1", "stops early"),
     ] {
         let message = error(format!("Date,Text,Amount,Note\n13/01/2025,A,-2.00,\n{row}"));
-        assert!(message.contains("line 3") && message.contains(cause), "{row}: {message}");
+        assert!(
+            message.contains("line 3") && message.contains(cause),
+            "{row}: {message}"
+        );
     }
     assert!(error("Date;Text;Amount\n13/01/2025;A;1.234").contains("thousands"));
 }
@@ -101,18 +146,40 @@ fn a_running_balance_gives_both_ends_if_it_follows_the_amounts() {
     const HEADER: &str = "Date;Libellé;Montant;Solde\n";
     let both = "opening 100.00, closing 103.00";
     for (rows, wanted) in [
-        ("13/01/2025;A;5,00;105,00\n14/01/2025;B;-2,00;103,00\n", both),
-        ("14/01/2025;B;-2,00;103,00\n13/01/2025;A;5,00;105,00\n", both),
-        ("13/01/2025;B;-2,00;103,00\n13/01/2025;A;5,00;105,00\n", both),
+        (
+            "13/01/2025;A;5,00;105,00\n14/01/2025;B;-2,00;103,00\n",
+            both,
+        ),
+        (
+            "14/01/2025;B;-2,00;103,00\n13/01/2025;A;5,00;105,00\n",
+            both,
+        ),
+        (
+            "13/01/2025;B;-2,00;103,00\n13/01/2025;A;5,00;105,00\n",
+            both,
+        ),
         ("13/01/2025;A;3,00;103,00\n", both),
-        ("13/01/2025;A;1,00;\n13/01/2025;A;4,00;105,00\n14/01/2025;B;-2,00;103,00\n", both),
-        (&format!("13/01/2025;B;-2,00;103,00\n{HEADER}13/01/2025;A;5,00;105,00\n"), both),
-        ("13/01/2025;A;3,00;103,00\n31/01/2025;Nouveau solde;;90,00\n", "closing 90.00, opening 100.00"),
+        (
+            "13/01/2025;A;1,00;\n13/01/2025;A;4,00;105,00\n14/01/2025;B;-2,00;103,00\n",
+            both,
+        ),
+        (
+            &format!("13/01/2025;B;-2,00;103,00\n{HEADER}13/01/2025;A;5,00;105,00\n"),
+            both,
+        ),
+        (
+            "13/01/2025;A;3,00;103,00\n31/01/2025;Nouveau solde;;90,00\n",
+            "closing 90.00, opening 100.00",
+        ),
         ("13/01/2025;A;5,00;105,00\n14/01/2025;B;-2,00;104,00\n", ""),
         // Either row may be the first.
         ("13/01/2025;A;5,00;105,00\n13/01/2025;B;-5,00;100,00\n", ""),
     ] {
-        assert_eq!(balances(&statement(format!("{HEADER}{rows}"))), wanted, "{rows}");
+        assert_eq!(
+            balances(&statement(format!("{HEADER}{rows}"))),
+            wanted,
+            "{rows}"
+        );
     }
 }
 
@@ -126,17 +193,30 @@ fn a_stated_balance_is_read_or_is_an_error() {
         ("Solde;31/01/2025;12:30", ""),
         ("Solde janvier 2025", ""),
     ] {
-        assert_eq!(balances(&statement(format!("{title}\n{ROWS}"))), wanted, "{title}");
+        assert_eq!(
+            balances(&statement(format!("{title}\n{ROWS}"))),
+            wanted,
+            "{title}"
+        );
     }
     for (row, cause) in [
-        ("Solde au 31/01/2025;1 O87,50", "\"1 O87,50\" is not a valid amount"),
+        (
+            "Solde au 31/01/2025;1 O87,50",
+            "\"1 O87,50\" is not a valid amount",
+        ),
         ("Solde au 31/01/2025 1,08,7 €", "not a valid amount"),
         ("Solde final;#VALEUR!", "not a valid amount"),
         ("Ancien solde : 1.087", "decimals or thousands"),
     ] {
-        for (file, line) in [(format!("{row}\n{ROWS}"), "line 1"), (format!("{ROWS}{row}\n"), "line 3")] {
+        for (file, line) in [
+            (format!("{row}\n{ROWS}"), "line 1"),
+            (format!("{ROWS}{row}\n"), "line 3"),
+        ] {
             let message = error(file);
-            assert!(message.contains(line) && message.contains(cause), "{row}: {message}");
+            assert!(
+                message.contains(line) && message.contains(cause),
+                "{row}: {message}"
+            );
         }
     }
 }

@@ -15,16 +15,28 @@ fn workbook(rows: &str) -> Vec<u8> {
     let sheets = r#"<sheets><sheet name="January" sheetId="1" r:id="r1"/></sheets>"#;
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
     for (name, content) in [
-        ("xl/sheet.xml", format!("<worksheet><sheetData>{rows}</sheetData></worksheet>")),
+        (
+            "xl/sheet.xml",
+            format!("<worksheet><sheetData>{rows}</sheetData></worksheet>"),
+        ),
         ("_rels/.rels", link("officeDocument", "xl/workbook.xml")),
         ("xl/_rels/workbook.xml.rels", link("worksheet", "sheet.xml")),
-        ("xl/workbook.xml", format!(r#"<workbook xmlns:r="{RELATIONSHIPS}">{sheets}</workbook>"#)),
+        (
+            "xl/workbook.xml",
+            format!(r#"<workbook xmlns:r="{RELATIONSHIPS}">{sheets}</workbook>"#),
+        ),
         (
             "xl/styles.xml",
-            r#"<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/></cellXfs></styleSheet>"#.into(),
+            r#"<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/></cellXfs></styleSheet>"#
+                .into(),
         ),
     ] {
-        archive.start_file(name, SimpleFileOptions::default().compression_method(CompressionMethod::Stored)).unwrap();
+        archive
+            .start_file(
+                name,
+                SimpleFileOptions::default().compression_method(CompressionMethod::Stored),
+            )
+            .unwrap();
         archive.write_all(content.as_bytes()).unwrap();
     }
     archive.finish().unwrap().into_inner()
@@ -41,16 +53,24 @@ pub fn january() -> Vec<u8> {
 #[test]
 fn serial_dates_and_noisy_floats_are_read() {
     let read = statement(january());
-    assert_eq!((entries(&read).as_str(), read.transactions[1].line), ("2025-01-02 -12.50, 2025-01-13 1.125", Some(6)));
+    assert_eq!(
+        (entries(&read).as_str(), read.transactions[1].line),
+        ("2025-01-02 -12.50, 2025-01-13 1.125", Some(6))
+    );
 }
 
 #[test]
 fn a_workbook_beyond_the_limits_is_refused() {
-    let sparse = String::from_iter((1..300).map(|row| format!(r#"<row><c r="XFD{row}"><v>1</v></c></row>"#)));
+    let sparse = String::from_iter(
+        (1..300).map(|row| format!(r#"<row><c r="XFD{row}"><v>1</v></c></row>"#)),
+    );
     assert!(error(workbook(&sparse)).contains("cells"));
     // The size that the first entry of the directory declares.
     let mut file = january();
-    let entry = file.windows(4).position(|mark| mark == b"PK\x01\x02").unwrap();
+    let entry = file
+        .windows(4)
+        .position(|mark| mark == b"PK\x01\x02")
+        .unwrap();
     file[entry + 27] = 0x7f;
     assert!(error(file).contains("128 MiB"));
 }

@@ -27,7 +27,9 @@ impl Kind {
     pub(super) fn holds(&self, next: &Self) -> bool {
         match self {
             Self::Heading(own) => !matches!(next, Self::Heading(level) if level <= own),
-            Self::Item { depth: own, .. } => matches!(next, Self::Item { depth, .. } if depth > own),
+            Self::Item { depth: own, .. } => {
+                matches!(next, Self::Item { depth, .. } if depth > own)
+            }
             _ => false,
         }
     }
@@ -42,7 +44,8 @@ pub(super) struct Block {
 
 /// `base` is added to every offset.
 pub(super) fn parse(markdown: &str, base: usize) -> Vec<Block> {
-    let options = Options::ENABLE_TABLES | Options::ENABLE_TASKLISTS | Options::ENABLE_STRIKETHROUGH;
+    let options =
+        Options::ENABLE_TABLES | Options::ENABLE_TASKLISTS | Options::ENABLE_STRIKETHROUGH;
     let mut reader = Reader::default();
     for (event, span) in Parser::new_ext(markdown, options).into_offset_iter() {
         reader.take(event, span.start + base..span.end + base);
@@ -63,7 +66,13 @@ impl Reader {
         match event {
             Event::Start(Tag::Item) => {
                 self.items.push(self.blocks.len());
-                self.open(Kind::Item { depth: self.items.len(), is_task: false }, span);
+                self.open(
+                    Kind::Item {
+                        depth: self.items.len(),
+                        is_task: false,
+                    },
+                    span,
+                );
             }
             Event::End(TagEnd::Item) => drop(self.items.pop()),
             Event::Start(Tag::Paragraph) if !self.items.is_empty() => self.write("\n"),
@@ -75,9 +84,10 @@ impl Reader {
             }
             Event::Start(Tag::CodeBlock(_)) => self.open(Kind::Code, span),
             Event::Start(Tag::Table(_)) => self.open(Kind::Table(Vec::new()), span),
-            Event::Start(Tag::TableHead | Tag::TableRow) => {
-                self.rows().into_iter().for_each(|rows| rows.push((Vec::new(), span.clone())))
-            }
+            Event::Start(Tag::TableHead | Tag::TableRow) => self
+                .rows()
+                .into_iter()
+                .for_each(|rows| rows.push((Vec::new(), span.clone()))),
             Event::Start(Tag::TableCell) => self
                 .rows()
                 .and_then(|rows| rows.last_mut())
@@ -85,15 +95,20 @@ impl Reader {
                 .for_each(|(cells, _)| cells.push(String::new())),
             Event::Start(Tag::Strong) => self.bold += 1,
             Event::End(TagEnd::Strong) => self.bold -= 1,
-            Event::Start(Tag::Strikethrough) | Event::End(TagEnd::Strikethrough) => self.write(struck::MARK),
-            Event::InlineHtml(tag) if ["del>", "s>", "strike>"].contains(&tag.trim_start_matches(['<', '/'])) => {
+            Event::Start(Tag::Strikethrough) | Event::End(TagEnd::Strikethrough) => {
                 self.write(struck::MARK)
             }
-            Event::TaskListMarker(_) => self
-                .blocks
-                .last_mut()
-                .into_iter()
-                .for_each(|item| item.kind = Kind::Item { depth: self.items.len(), is_task: true }),
+            Event::InlineHtml(tag)
+                if ["del>", "s>", "strike>"].contains(&tag.trim_start_matches(['<', '/'])) =>
+            {
+                self.write(struck::MARK)
+            }
+            Event::TaskListMarker(_) => self.blocks.last_mut().into_iter().for_each(|item| {
+                item.kind = Kind::Item {
+                    depth: self.items.len(),
+                    is_task: true,
+                }
+            }),
             Event::Text(text) => self.write(&text),
             Event::Code(code) => self.write(&format!("`{code}`")),
             Event::InlineHtml(tag) if tag.starts_with("<br") => self.write(" "),
@@ -102,14 +117,23 @@ impl Reader {
             Event::Html(line) => line
                 .split_once("<summary>")
                 .into_iter()
-                .for_each(|(_, title)| self.write(&format!("{}:", title.split("</").next().unwrap_or_default()))),
+                .for_each(|(_, title)| {
+                    self.write(&format!(
+                        "{}:",
+                        title.split("</").next().unwrap_or_default()
+                    ))
+                }),
             Event::SoftBreak | Event::HardBreak => self.write("\n"),
             _ => {}
         }
     }
 
     fn open(&mut self, kind: Kind, span: Range<usize>) {
-        self.blocks.push(Block { kind, text: String::new(), span });
+        self.blocks.push(Block {
+            kind,
+            text: String::new(),
+            span,
+        });
     }
 
     fn rows(&mut self) -> Option<&mut Vec<(Vec<String>, Range<usize>)>> {
@@ -120,7 +144,9 @@ impl Reader {
     }
 
     fn write(&mut self, text: &str) {
-        let Some(block) = self.blocks.last_mut() else { return };
+        let Some(block) = self.blocks.last_mut() else {
+            return;
+        };
         match &mut block.kind {
             Kind::Table(rows) => {
                 return rows
@@ -129,7 +155,9 @@ impl Reader {
                     .into_iter()
                     .for_each(|cell| cell.push_str(text));
             }
-            Kind::Paragraph { is_bold } => *is_bold &= self.bold > 0 || !text.contains(char::is_alphanumeric),
+            Kind::Paragraph { is_bold } => {
+                *is_bold &= self.bold > 0 || !text.contains(char::is_alphanumeric)
+            }
             _ => {}
         }
         block.text.push_str(text);

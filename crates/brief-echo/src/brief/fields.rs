@@ -14,8 +14,7 @@ pub(super) enum Field {
     Unknown,
 }
 
-const STATEMENT: &str =
-    "criterion criteria critere criteres text texte description statement enonce requirement exigence";
+const STATEMENT: &str = "criterion criteria critere criteres text texte description statement enonce requirement exigence";
 const TITLE: &str = "title titre name nom summary libelle label";
 const PART: &str = "given when then donne quand alors expected attendu outcome result resultat behaviour behavior \
     comportement condition conditions constraint constraints contrainte details subcriteria input action output \
@@ -27,9 +26,18 @@ const ABOUT: &str = "id no n ref ac key priority priorite owner status statut do
 
 pub(super) fn field(name: &str) -> Field {
     let name = fold(&spaced(name));
-    let words = Vec::from_iter(name.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()));
-    let has = |list: &str| words.iter().any(|word| list.split_whitespace().any(|known| known == *word));
-    let is_id = words.last().is_some_and(|last| ["id", "ref", "no"].contains(last));
+    let words = Vec::from_iter(
+        name.split(|c: char| !c.is_alphabetic())
+            .filter(|word| !word.is_empty()),
+    );
+    let has = |list: &str| {
+        words
+            .iter()
+            .any(|word| list.split_whitespace().any(|known| known == *word))
+    };
+    let is_id = words
+        .last()
+        .is_some_and(|last| ["id", "ref", "no"].contains(last));
     match () {
         () if words.is_empty() || is_id => Field::About,
         () if has("criterion criteria critere criteres") => Field::Statement,

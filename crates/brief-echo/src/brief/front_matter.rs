@@ -16,28 +16,49 @@ pub(super) fn read(text: &str) -> (Vec<Criterion>, usize) {
         *end += line.len();
         Some((*end - line.len(), line))
     });
-    let Some((_, fence)) = lines.next().filter(|(_, first)| matches!(first.trim_end(), "---" | "+++")) else {
+    let Some((_, fence)) = lines
+        .next()
+        .filter(|(_, first)| matches!(first.trim_end(), "---" | "+++"))
+    else {
         return (Vec::new(), 0);
     };
-    let matter: Vec<(usize, &str)> =
-        lines.clone().take_while(|(_, line)| line.trim_end() != fence.trim_end()).collect();
-    let is_keyed = matter.first().is_some_and(|(_, first)| first.contains([':', '=']) && !first.starts_with('#'));
-    let Some((at, closing)) = lines.nth(matter.len()).filter(|_| is_keyed) else { return (Vec::new(), 0) };
+    let matter: Vec<(usize, &str)> = lines
+        .clone()
+        .take_while(|(_, line)| line.trim_end() != fence.trim_end())
+        .collect();
+    let is_keyed = matter
+        .first()
+        .is_some_and(|(_, first)| first.contains([':', '=']) && !first.starts_with('#'));
+    let Some((at, closing)) = lines.nth(matter.len()).filter(|_| is_keyed) else {
+        return (Vec::new(), 0);
+    };
 
     let mut criteria = Vec::new();
     for entry in matter.chunk_by(|_, (_, next)| !next.starts_with(char::is_alphabetic)) {
-        let [(_, first), rest @ ..] = entry else { continue };
-        let Some((_, inline)) =
-            first.split_once([':', '=']).filter(|(key, _)| topic(&json::spaced(key)) == Some(Topic::Criteria))
+        let [(_, first), rest @ ..] = entry else {
+            continue;
+        };
+        let Some((_, inline)) = first
+            .split_once([':', '='])
+            .filter(|(key, _)| topic(&json::spaced(key)) == Some(Topic::Criteria))
         else {
             continue;
         };
-        let value: String = [inline].into_iter().chain(rest.iter().map(|(_, line)| *line)).collect();
+        let value: String = [inline]
+            .into_iter()
+            .chain(rest.iter().map(|(_, line)| *line))
+            .collect();
         match (answer::whole(&value), inline.trim().strip_prefix('[')) {
             (Some(list), _) => json::list(&list, text, &mut criteria),
-            (None, Some(bare)) => json::list(&bare.trim_end_matches(']').split(',').collect(), text, &mut criteria),
-            (None, None) => criteria
-                .extend(rest.chunk_by(|_, (_, next)| !next.trim_start().starts_with("- ")).filter_map(criterion)),
+            (None, Some(bare)) => json::list(
+                &bare.trim_end_matches(']').split(',').collect(),
+                text,
+                &mut criteria,
+            ),
+            (None, None) => criteria.extend(
+                rest.chunk_by(|_, (_, next)| !next.trim_start().starts_with("- "))
+                    .filter_map(criterion),
+            ),
         }
     }
     (criteria, at + closing.len())
@@ -45,16 +66,26 @@ pub(super) fn read(text: &str) -> (Vec<Criterion>, usize) {
 
 fn criterion(lines: &[(usize, &str)]) -> Option<Criterion> {
     let (at, first) = lines.first()?;
-    let lines =
-        lines.iter().map(|(_, line)| line.trim().trim_start_matches("- ")).filter(|line| !line.starts_with('#'));
+    let lines = lines
+        .iter()
+        .map(|(_, line)| line.trim().trim_start_matches("- "))
+        .filter(|line| !line.starts_with('#'));
     let lines = Vec::from_iter(lines);
-    let is_mapping = lines.first().and_then(|line| entry(line)).is_some_and(|(key, _)| field(key) != Field::Unknown);
+    let is_mapping = lines
+        .first()
+        .and_then(|line| entry(line))
+        .is_some_and(|(key, _)| field(key) != Field::Unknown);
     let value = if is_mapping {
         let pair = |lines: &[&str]| {
             let (first, rest) = lines.split_first()?;
             entry(first).map(|(key, value)| (key.to_owned(), scalar(&[&[value], rest].concat())))
         };
-        Value::Object(lines.chunk_by(|_, next| entry(next).is_none()).filter_map(pair).collect())
+        Value::Object(
+            lines
+                .chunk_by(|_, next| entry(next).is_none())
+                .filter_map(pair)
+                .collect(),
+        )
     } else {
         scalar(&lines)
     };
@@ -62,15 +93,23 @@ fn criterion(lines: &[(usize, &str)]) -> Option<Criterion> {
 }
 
 fn entry(line: &str) -> Option<(&str, &str)> {
-    let is_key =
-        |key: &str| key.starts_with(char::is_lowercase) && key.chars().all(|c| c.is_alphanumeric() || c == '_');
-    line.split_once(':').filter(|(key, value)| is_key(key) && (value.is_empty() || value.starts_with(' ')))
+    let is_key = |key: &str| {
+        key.starts_with(char::is_lowercase) && key.chars().all(|c| c.is_alphanumeric() || c == '_')
+    };
+    line.split_once(':')
+        .filter(|(key, value)| is_key(key) && (value.is_empty() || value.starts_with(' ')))
 }
 
 fn scalar(lines: &[&str]) -> Value {
-    let text =
-        Vec::from_iter(lines.iter().map(|line| line.trim()).filter(|line| ![">-", ">", "|", "|-"].contains(line)))
-            .join(" ");
-    let unquoted = ['"', '\''].into_iter().find_map(|quote| text.trim().strip_prefix(quote)?.strip_suffix(quote));
+    let text = Vec::from_iter(
+        lines
+            .iter()
+            .map(|line| line.trim())
+            .filter(|line| ![">-", ">", "|", "|-"].contains(line)),
+    )
+    .join(" ");
+    let unquoted = ['"', '\'']
+        .into_iter()
+        .find_map(|quote| text.trim().strip_prefix(quote)?.strip_suffix(quote));
     unquoted.unwrap_or(&text).replace("\\\"", "\"").into()
 }

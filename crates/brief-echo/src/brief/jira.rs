@@ -11,15 +11,23 @@ pub(super) fn to_markdown(text: &str) -> Cow<'_, str> {
         let (marks, rest) = line.split_at(line.len() - line.trim_start_matches(['*', '#']).len());
         match heading(&line) {
             Some((level, title)) => format!("{:<4}{title}", "#".repeat(level.min(3))),
-            None if !marks.is_empty() && rest.starts_with(' ') => format!("{:>1$}{rest}", "-", marks.len()),
+            None if !marks.is_empty() && rest.starts_with(' ') => {
+                format!("{:>1$}{rest}", "-", marks.len())
+            }
             None => line,
         }
     };
-    text.split_inclusive('\n').map(convert).collect::<String>().into()
+    text.split_inclusive('\n')
+        .map(convert)
+        .collect::<String>()
+        .into()
 }
 
 /// The level and the title of `h2. Title`.
 fn heading(line: &str) -> Option<(usize, &str)> {
     let (level, title) = line.strip_prefix('h')?.split_at_checked(1)?;
-    Some((level.parse().ok().filter(|level| (1..=6).contains(level))?, title.strip_prefix(". ")?))
+    Some((
+        level.parse().ok().filter(|level| (1..=6).contains(level))?,
+        title.strip_prefix(". ")?,
+    ))
 }

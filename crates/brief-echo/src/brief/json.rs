@@ -6,7 +6,10 @@ use super::{
 };
 
 pub(super) fn read(analysis: &Value, text: &str) -> Brief {
-    let mut brief = Brief { criteria: Vec::new(), prose: String::new() };
+    let mut brief = Brief {
+        criteria: Vec::new(),
+        prose: String::new(),
+    };
     write_prose(analysis, false, &mut brief.prose);
     for wanted in [Topic::Criteria, Topic::Requirements] {
         if brief.criteria.is_empty() {
@@ -15,14 +18,20 @@ pub(super) fn read(analysis: &Value, text: &str) -> Brief {
     }
     if brief.criteria.is_empty() {
         // An issue exported as JSON has its Markdown in a string.
-        brief.criteria =
-            super::markdown(&brief.prose).into_iter().filter_map(|found| located(found.readings, text)).collect();
+        brief.criteria = super::markdown(&brief.prose)
+            .into_iter()
+            .filter_map(|found| located(found.readings, text))
+            .collect();
     }
     brief
 }
 
 fn collect(value: &Value, wanted: Topic, text: &str, criteria: &mut Vec<Criterion>) {
-    value.as_array().into_iter().flatten().for_each(|item| collect(item, wanted, text, criteria));
+    value
+        .as_array()
+        .into_iter()
+        .flatten()
+        .for_each(|item| collect(item, wanted, text, criteria));
     for (key, value) in value.as_object().into_iter().flatten() {
         if topic(&spaced(key)) == Some(wanted) {
             list(value, text, criteria)
@@ -36,9 +45,17 @@ pub(super) fn list(value: &Value, text: &str, criteria: &mut Vec<Criterion>) {
     match value {
         Value::String(lines) => {
             let listed = super::markdown(&format!("# Criteria\n{lines}"));
-            criteria.extend(listed.into_iter().filter_map(|found| located(found.readings, text)));
+            criteria.extend(
+                listed
+                    .into_iter()
+                    .filter_map(|found| located(found.readings, text)),
+            );
         }
-        Value::Array(items) => criteria.extend(items.iter().filter_map(|one| located(item::readings(one), text))),
+        Value::Array(items) => criteria.extend(
+            items
+                .iter()
+                .filter_map(|one| located(item::readings(one), text)),
+        ),
         Value::Object(groups) => groups.values().for_each(|group| match group {
             Value::Array(_) => list(group, text, criteria),
             one => criteria.extend(located(item::readings(one), text)),
@@ -57,13 +74,23 @@ fn located(readings: Vec<String>, text: &str) -> Option<Criterion> {
 /// Strings under a key that speaks of files are set in backticks, so that any name counts as one.
 fn write_prose(value: &Value, is_file: bool, prose: &mut String) {
     match value {
-        Value::String(text) if is_file && !text.contains('`') => prose.push_str(&format!("`{text}`\n\n")),
+        Value::String(text) if is_file && !text.contains('`') => {
+            prose.push_str(&format!("`{text}`\n\n"))
+        }
         Value::String(text) => prose.push_str(&format!("{text}\n\n")),
-        Value::Array(items) => items.iter().for_each(|item| write_prose(item, is_file, prose)),
+        Value::Array(items) => items
+            .iter()
+            .for_each(|item| write_prose(item, is_file, prose)),
         Value::Object(fields) => {
             for (key, value) in fields {
                 prose.push_str(&format!("{key}\n\n"));
-                write_prose(value, ["file", "path", "fichier"].iter().any(|word| key_of(key).contains(word)), prose);
+                write_prose(
+                    value,
+                    ["file", "path", "fichier"]
+                        .iter()
+                        .any(|word| key_of(key).contains(word)),
+                    prose,
+                );
             }
         }
         _ => {}
@@ -72,7 +99,10 @@ fn write_prose(value: &Value, is_file: bool, prose: &mut String) {
 
 /// A key without its case or punctuation.
 pub(crate) fn key_of(key: &str) -> String {
-    key.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    key.chars()
+        .filter(|c| c.is_alphanumeric())
+        .flat_map(char::to_lowercase)
+        .collect()
 }
 
 /// `acceptanceCriteria` as words.
@@ -81,7 +111,10 @@ pub(super) fn spaced(key: &str) -> String {
     key.chars()
         .zip(before)
         .flat_map(|(this, before)| {
-            (this.is_uppercase() && before.is_lowercase()).then_some(' ').into_iter().chain([this])
+            (this.is_uppercase() && before.is_lowercase())
+                .then_some(' ')
+                .into_iter()
+                .chain([this])
         })
         .collect()
 }

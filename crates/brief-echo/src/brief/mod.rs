@@ -36,8 +36,11 @@ pub(crate) struct Criterion {
 impl Criterion {
     fn new(readings: impl IntoIterator<Item = String>, span: Range<usize>) -> Option<Self> {
         let tidy = |reading: String| reading.split_whitespace().collect::<Vec<_>>().join(" ");
-        let mut readings: Vec<String> =
-            readings.into_iter().map(tidy).filter(|reading| reading.contains(char::is_alphanumeric)).collect();
+        let mut readings: Vec<String> = readings
+            .into_iter()
+            .map(tidy)
+            .filter(|reading| reading.contains(char::is_alphanumeric))
+            .collect();
         readings.dedup();
         (!readings.is_empty()).then_some(Self { readings, span })
     }
@@ -55,10 +58,15 @@ fn titled_readings(title: &str, text: &str) -> Vec<String> {
         return vec![title.to_owned()];
     }
     let of_title = Specifics::of(title);
-    let is_label = !of_title.has_measure() && (!is_sentence || text.to_lowercase().starts_with("given"));
-    let text_alone = (is_label || !(of_title.is_demand() && of_title.exceed(text))).then(|| text.to_owned());
+    let is_label =
+        !of_title.has_measure() && (!is_sentence || text.to_lowercase().starts_with("given"));
+    let text_alone =
+        (is_label || !(of_title.is_demand() && of_title.exceed(text))).then(|| text.to_owned());
     let title_alone = (is_sentence && !Specifics::of(text).exceed(title)).then(|| title.to_owned());
-    [text_alone, Some(format!("{title}: {text}")), title_alone].into_iter().flatten().collect()
+    [text_alone, Some(format!("{title}: {text}")), title_alone]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 pub(crate) fn read(text: &str) -> Brief {
@@ -68,17 +76,25 @@ pub(crate) fn read(text: &str) -> Brief {
         // A fence may hold the analysis, or only an example in a Markdown brief.
         fenced => match (markdown(text), fenced) {
             (criteria, Some(brief)) if criteria.is_empty() && !brief.criteria.is_empty() => brief,
-            (criteria, _) => Brief { criteria, prose: text.to_owned() },
+            (criteria, _) => Brief {
+                criteria,
+                prose: text.to_owned(),
+            },
         },
     };
     let mut seen = std::collections::HashSet::new();
-    brief.criteria.retain(|criterion| seen.insert(criterion.text().to_owned()));
+    brief
+        .criteria
+        .retain(|criterion| seen.insert(criterion.text().to_owned()));
     brief
 }
 
 fn markdown(text: &str) -> Vec<Criterion> {
     let (mut criteria, body) = front_matter::read(text);
-    let blocks = struck::remove(blocks::parse(&jira::to_markdown(text.get(body..).unwrap_or_default()), body));
+    let blocks = struck::remove(blocks::parse(
+        &jira::to_markdown(text.get(body..).unwrap_or_default()),
+        body,
+    ));
     criteria.extend(sections::criteria(&blocks, !criteria.is_empty()));
     criteria
 }

@@ -14,8 +14,14 @@ pub(super) struct Side<'a> {
 
 impl<'a> Side<'a> {
     fn new(statement: &'a Statement, other: &Statement) -> Self {
-        let own = statement.words.iter().filter(|(stem, _)| !other.words.contains_key(*stem));
-        Self { statement, own: own.map(|(stem, word)| (stem.as_str(), word)).collect() }
+        let own = statement
+            .words
+            .iter()
+            .filter(|(stem, _)| !other.words.contains_key(*stem));
+        Self {
+            statement,
+            own: own.map(|(stem, word)| (stem.as_str(), word)).collect(),
+        }
     }
 
     pub(super) fn owns(&self, stem: &str) -> bool {
@@ -36,7 +42,11 @@ pub(super) struct Difference<'a> {
 
 impl<'a> Difference<'a> {
     pub(super) fn new(asked: &'a Statement, echoed: &'a Statement) -> Self {
-        Self { asked: Side::new(asked, echoed), echoed: Side::new(echoed, asked), lexicon: asked.language.lexicon() }
+        Self {
+            asked: Side::new(asked, echoed),
+            echoed: Side::new(echoed, asked),
+            lexicon: asked.language.lexicon(),
+        }
     }
 }
 
@@ -50,7 +60,10 @@ pub(super) struct Change {
 
 impl Change {
     pub(super) fn new(words: impl Into<String>) -> Self {
-        Self { words: words.into(), is_omission: false }
+        Self {
+            words: words.into(),
+            is_omission: false,
+        }
     }
 
     pub(super) fn became(before: &str, after: &str) -> Self {
@@ -58,7 +71,10 @@ impl Change {
     }
 
     pub(super) fn lost(what: &str) -> Self {
-        Self { words: format!("`{what}` is lost"), is_omission: true }
+        Self {
+            words: format!("`{what}` is lost"),
+            is_omission: true,
+        }
     }
 }
 

@@ -79,9 +79,15 @@ pub(super) enum Language {
 fn section(list: &'static str, name: &str) -> impl Iterator<Item = &'static str> {
     let lines = list
         .lines()
-        .skip_while(move |line| line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) != Some(name))
+        .skip_while(move |line| {
+            line.strip_prefix('[')
+                .and_then(|rest| rest.strip_suffix(']'))
+                != Some(name)
+        })
         .skip(1);
-    lines.take_while(|line| !line.starts_with('[')).filter(|line| !line.is_empty() && !line.starts_with('#'))
+    lines
+        .take_while(|line| !line.starts_with('['))
+        .filter(|line| !line.is_empty() && !line.starts_with('#'))
 }
 
 pub(super) struct Lexicon {
@@ -114,7 +120,8 @@ impl Sets {
     fn read(list: &'static str, name: &str, lexicon: &Lexicon) -> Self {
         let mut sets = Self::default();
         for (set, line) in section(list, name).enumerate() {
-            line.split(' ').for_each(|word| sets.0.entry(lexicon.stem(word)).or_default().push(set));
+            line.split(' ')
+                .for_each(|word| sets.0.entry(lexicon.stem(word)).or_default().push(set));
         }
         sets
     }
@@ -140,12 +147,21 @@ pub(super) enum Role {
 impl Language {
     pub(super) fn of<'a>(sentences: impl Iterator<Item = &'a str>) -> Self {
         let lean = |word: &str| match word.to_lowercase().as_str() {
-            "le" | "la" | "les" | "un" | "une" | "des" | "du" | "de" | "est" | "sont" | "et" | "pas" | "dans"
-            | "pour" | "en" => 1,
+            "le" | "la" | "les" | "un" | "une" | "des" | "du" | "de" | "est" | "sont" | "et"
+            | "pas" | "dans" | "pour" | "en" => 1,
             "the" | "is" | "are" | "and" | "of" | "to" | "not" | "in" | "for" | "with" => -1,
             _ => 0,
         };
-        if sentences.flat_map(str::split_whitespace).map(lean).sum::<i32>() > 0 { Self::French } else { Self::English }
+        if sentences
+            .flat_map(str::split_whitespace)
+            .map(lean)
+            .sum::<i32>()
+            > 0
+        {
+            Self::French
+        } else {
+            Self::English
+        }
     }
 
     pub(super) fn lexicon(self) -> &'static Lexicon {
@@ -153,7 +169,11 @@ impl Language {
             LazyLock::new(|| Lexicon::new(include_str!("english.txt"), Algorithm::English));
         static FRENCH: LazyLock<Lexicon> =
             LazyLock::new(|| Lexicon::new(include_str!("french.txt"), Algorithm::French));
-        if self == Self::French { &FRENCH } else { &ENGLISH }
+        if self == Self::French {
+            &FRENCH
+        } else {
+            &ENGLISH
+        }
     }
 }
 
@@ -174,41 +194,65 @@ impl Lexicon {
             Some(names.split_whitespace().map(move |name| (name, unit)))
         };
         let phrases = |(sense, phrases): (&'static str, &'static str)| {
-            phrases.split(", ").map(move |phrase| (phrase.split(' ').collect(), sense))
+            phrases
+                .split(", ")
+                .map(move |phrase| (phrase.split(' ').collect(), sense))
         };
         let mut lexicon = Self {
             stemmer: Stemmer::create(algorithm),
-            roles: roles.into_iter().flat_map(|(name, role)| words(name).map(move |word| (word, role))).collect(),
+            roles: roles
+                .into_iter()
+                .flat_map(|(name, role)| words(name).map(move |word| (word, role)))
+                .collect(),
             synonyms: HashMap::default(),
             contrasts: Sets::default(),
             alternatives: Sets::default(),
             forms: HashMap::default(),
             stems: HashMap::default(),
-            names: section(include_str!("names.txt"), "names").flat_map(str::split_whitespace).collect(),
+            names: section(include_str!("names.txt"), "names")
+                .flat_map(str::split_whitespace)
+                .collect(),
             endings: words("endings").collect(),
             comparators: HashMap::default(),
             numbers: valued(list, "numbers")
-                .flat_map(|(value, names)| names.split(' ').filter_map(move |name| Some((name, value.parse().ok()?))))
+                .flat_map(|(value, names)| {
+                    names
+                        .split(' ')
+                        .filter_map(move |name| Some((name, value.parse().ok()?)))
+                })
                 .collect(),
             units: valued(list, "units")
                 .chain(valued(include_str!("units.txt"), "units"))
                 .filter_map(units)
                 .flatten()
                 .collect(),
-            periods: valued(list, "periods").filter_map(units).flatten().collect(),
+            periods: valued(list, "periods")
+                .filter_map(units)
+                .flatten()
+                .collect(),
             qualifiers: valued(list, "qualifiers")
                 .flat_map(|(kind, names)| names.split(' ').map(move |name| (name, kind)))
                 .collect(),
         };
-        let comparators = valued(list, "comparators").chain(valued(include_str!("units.txt"), "comparators"));
+        let comparators =
+            valued(list, "comparators").chain(valued(include_str!("units.txt"), "comparators"));
         let mut comparators = Vec::<Comparator>::from_iter(comparators.flat_map(phrases));
         comparators.sort_by_key(|(phrase, _)| std::cmp::Reverse(phrase.len()));
         for (phrase, sense) in comparators {
-            lexicon.comparators.entry(phrase.first().copied().unwrap_or_default()).or_default().push((phrase, sense));
+            lexicon
+                .comparators
+                .entry(phrase.first().copied().unwrap_or_default())
+                .or_default()
+                .push((phrase, sense));
         }
         for line in section(list, "synonyms") {
             let stems: Vec<String> = line.split(' ').map(|word| lexicon.stem(word)).collect();
-            lexicon.synonyms.extend(stems.iter().cloned().zip(stems.first().into_iter().cycle().cloned()));
+            lexicon.synonyms.extend(
+                stems
+                    .iter()
+                    .cloned()
+                    .zip(stems.first().into_iter().cycle().cloned()),
+            );
         }
         lexicon.contrasts = Sets::read(list, "contrasts", &lexicon);
         lexicon.alternatives = Sets::read(list, "alternatives", &lexicon);
@@ -216,7 +260,13 @@ impl Lexicon {
             words(name).for_each(|word| lexicon.forms.entry(word).or_default().push(class));
         }
         for (name, class) in BY_STEM {
-            words(name).for_each(|word| lexicon.stems.entry(lexicon.stem(word)).or_default().push(class));
+            words(name).for_each(|word| {
+                lexicon
+                    .stems
+                    .entry(lexicon.stem(word))
+                    .or_default()
+                    .push(class)
+            });
         }
         lexicon
     }
@@ -236,16 +286,23 @@ impl Lexicon {
     }
 
     pub(super) fn lists(&self, list: List, folded: &str) -> bool {
-        self.forms.get(folded).is_some_and(|lists| lists.contains(&list))
+        self.forms
+            .get(folded)
+            .is_some_and(|lists| lists.contains(&list))
     }
 
     pub(super) fn lists_stem(&self, list: List, stem: &str) -> bool {
-        self.stems.get(stem).is_some_and(|lists| lists.contains(&list))
+        self.stems
+            .get(stem)
+            .is_some_and(|lists| lists.contains(&list))
     }
 
     /// A spelling with capitals comes first: `Mb` is not `MB`.
     pub(super) fn unit(&self, token: &Token) -> Option<Unit> {
-        self.units.get(token.written.as_str()).or_else(|| self.units.get(token.folded.as_str())).copied()
+        self.units
+            .get(token.written.as_str())
+            .or_else(|| self.units.get(token.folded.as_str()))
+            .copied()
     }
 
     /// The comparators that begin with this word. Those that follow their number begin with `_`.
@@ -254,19 +311,25 @@ impl Lexicon {
     }
 
     pub(super) fn sense_of(&self, phrase: &[&str]) -> Option<&'static str> {
-        self.comparators(phrase.first()?).iter().find(|(known, _)| known == phrase).map(|(_, sense)| *sense)
+        self.comparators(phrase.first()?)
+            .iter()
+            .find(|(known, _)| known == phrase)
+            .map(|(_, sense)| *sense)
     }
 
     pub(super) fn is_name(&self, written: &str) -> bool {
         self.names.contains(written)
-            || written.starts_with(char::is_uppercase) && self.names.contains(fold(written).as_str())
+            || written.starts_with(char::is_uppercase)
+                && self.names.contains(fold(written).as_str())
     }
 
     /// Whether any list has the word, or it ends as common words do.
     pub(super) fn is_common(&self, folded: &str) -> bool {
         let stem = self.stem(folded);
         self.endings.iter().any(|ending| folded.ends_with(ending))
-            || [&self.contrasts.0, &self.alternatives.0].iter().any(|sets| sets.contains_key(&stem))
+            || [&self.contrasts.0, &self.alternatives.0]
+                .iter()
+                .any(|sets| sets.contains_key(&stem))
             || self.synonyms.contains_key(&stem)
             || self.stems.contains_key(&stem)
     }
@@ -278,16 +341,20 @@ impl Lexicon {
     pub(super) fn are_opposed(&self, one: &str, other: &str) -> bool {
         let negates = |long: &str, short: &str| {
             short.len() > 2
-                && long
-                    .strip_suffix(short)
-                    .is_some_and(|prefix| ["un", "non", "dis", "in", "im", "de", "des"].contains(&prefix))
+                && long.strip_suffix(short).is_some_and(|prefix| {
+                    ["un", "non", "dis", "in", "im", "de", "des"].contains(&prefix)
+                })
         };
         self.contrasts.share(one, other) || negates(one, other) || negates(other, one)
     }
 
     /// The stem of `changed` for `unchanged`, and of `password` for `passwordless`.
     pub(super) fn affirmed(&self, word: &str) -> Option<String> {
-        let rest = word.strip_prefix("un").or(word.strip_prefix("non")).or(word.strip_suffix("less"));
-        rest.filter(|rest| rest.len() > 3).map(|rest| self.stem(rest))
+        let rest = word
+            .strip_prefix("un")
+            .or(word.strip_prefix("non"))
+            .or(word.strip_suffix("less"));
+        rest.filter(|rest| rest.len() > 3)
+            .map(|rest| self.stem(rest))
     }
 }

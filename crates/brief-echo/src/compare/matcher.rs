@@ -47,7 +47,11 @@ impl Matcher {
             .filter_map(|readings| readings.first())
             .flat_map(|first| &first.terms)
             .for_each(|term| *spread.entry(*term).or_default() += 1);
-        Self { criteria, entries, spread }
+        Self {
+            criteria,
+            entries,
+            spread,
+        }
     }
 
     pub(super) fn reading(&self, criterion: usize, reading: usize) -> Option<&Statement> {
@@ -60,13 +64,24 @@ impl Matcher {
 
     pub(super) fn has_faithful_reading(&self, criterion: usize, echo: &Statement) -> bool {
         let mut readings = self.criteria.get(criterion).into_iter().flatten();
-        readings.any(|one| self.share(&one.terms, &echo.terms) >= FAITHFUL && change::between(one, echo).is_none())
+        readings.any(|one| {
+            self.share(&one.terms, &echo.terms) >= FAITHFUL && change::between(one, echo).is_none()
+        })
     }
 
     /// A term that many criteria have says little about which one is meant.
     fn weight<'a>(&self, terms: impl IntoIterator<Item = &'a u64>) -> f32 {
-        let own = |term: &u64| if term & NUMBER_TERM == 0 { 1.0 } else { NUMBER_WEIGHT };
-        terms.into_iter().map(|term| own(term) / (self.spread.get(term).copied().unwrap_or(1) as f32).sqrt()).sum()
+        let own = |term: &u64| {
+            if term & NUMBER_TERM == 0 {
+                1.0
+            } else {
+                NUMBER_WEIGHT
+            }
+        };
+        terms
+            .into_iter()
+            .map(|term| own(term) / (self.spread.get(term).copied().unwrap_or(1) as f32).sqrt())
+            .sum()
     }
 
     /// How much of `terms` is in `other`, from 0 to 1.
@@ -90,21 +105,47 @@ impl Matcher {
     fn pairs(&self) -> Vec<Group> {
         let mut holders: HashMap<u64, Vec<usize>> = HashMap::new();
         for (rank, entry) in self.entries.iter().enumerate() {
-            entry.terms.iter().for_each(|term| holders.entry(*term).or_default().push(rank));
+            entry
+                .terms
+                .iter()
+                .for_each(|term| holders.entry(*term).or_default().push(rank));
         }
-        let sizes: Vec<f32> = self.entries.iter().map(|entry| self.weight(&entry.terms)).collect();
+        let sizes: Vec<f32> = self
+            .entries
+            .iter()
+            .map(|entry| self.weight(&entry.terms))
+            .collect();
         let mut alike: HashMap<&Terms, usize> = HashMap::new();
-        self.criteria.iter().filter_map(|all| all.first()).for_each(|one| *alike.entry(&one.terms).or_default() += 1);
+        self.criteria
+            .iter()
+            .filter_map(|all| all.first())
+            .for_each(|one| *alike.entry(&one.terms).or_default() += 1);
         let mut candidates = Vec::new();
         for (criterion, readings) in self.criteria.iter().enumerate() {
             for (reading, statement) in readings.iter().enumerate() {
-                let has_twins = alike.get(&statement.terms).is_some_and(|count| (2..=MOST_TWINS).contains(count));
+                let has_twins = alike
+                    .get(&statement.terms)
+                    .is_some_and(|count| (2..=MOST_TWINS).contains(count));
                 let (own, mut common) = (self.weight(&statement.terms), vec![0.0; sizes.len()]);
-                for (term, entries) in statement.terms.iter().filter_map(|term| Some((term, holders.get(term)?))) {
+                for (term, entries) in statement
+                    .terms
+                    .iter()
+                    .filter_map(|term| Some((term, holders.get(term)?)))
+                {
                     let weight = self.weight([term]);
-                    entries.iter().for_each(|entry| common.get_mut(*entry).into_iter().for_each(|sum| *sum += weight));
+                    entries.iter().for_each(|entry| {
+                        common
+                            .get_mut(*entry)
+                            .into_iter()
+                            .for_each(|sum| *sum += weight)
+                    });
                 }
-                for (entry, ((common, size), echoed)) in common.into_iter().zip(&sizes).zip(&self.entries).enumerate() {
+                for (entry, ((common, size), echoed)) in common
+                    .into_iter()
+                    .zip(&sizes)
+                    .zip(&self.entries)
+                    .enumerate()
+                {
                     let closeness = 2.0 * common / (own + size);
                     if common > 0.0
                         && (closeness >= RECOGNISED
@@ -124,11 +165,15 @@ impl Matcher {
             }
         }
         candidates.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.cmp(&a.1)));
-        let (mut taken_criteria, mut taken_entries, mut groups) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
+        let (mut taken_criteria, mut taken_entries, mut groups) =
+            (BTreeSet::new(), BTreeSet::new(), Vec::new());
         for (_, _, criterion, reading, entry) in candidates {
             if !taken_criteria.contains(&criterion) && taken_entries.insert(entry) {
                 taken_criteria.insert(criterion);
-                groups.push(Group { criteria: vec![(criterion, reading)], entries: vec![entry] });
+                groups.push(Group {
+                    criteria: vec![(criterion, reading)],
+                    entries: vec![entry],
+                });
             }
         }
         groups
@@ -156,7 +201,11 @@ impl Matcher {
 
     /// A spare entry that says the rest of a criterion joins its group.
     fn add_split_entries(&self, groups: &mut [Group]) {
-        let used: BTreeSet<usize> = groups.iter().flat_map(|group| &group.entries).copied().collect();
+        let used: BTreeSet<usize> = groups
+            .iter()
+            .flat_map(|group| &group.entries)
+            .copied()
+            .collect();
         let mut spare = &BTreeSet::from_iter(0..self.entries.len()) - &used;
         for group in groups.iter_mut() {
             let asked = self.asked(group);
@@ -176,9 +225,16 @@ impl Matcher {
 
     /// Whether its entries together say enough of its one criterion.
     fn is_borne_out(&self, group: &Group) -> bool {
-        let asked = group.criteria.first().and_then(|(rank, reading)| self.reading(*rank, *reading));
+        let asked = group
+            .criteria
+            .first()
+            .and_then(|(rank, reading)| self.reading(*rank, *reading));
         let is_echoed = |term: &&u64| {
-            group.entries.iter().filter_map(|rank| self.entry(*rank)).any(|entry| entry.terms.contains(term))
+            group
+                .entries
+                .iter()
+                .filter_map(|rank| self.entry(*rank))
+                .any(|entry| entry.terms.contains(term))
         };
         asked.is_some_and(|Statement { terms, .. }| {
             self.weight(terms.iter().filter(is_echoed)) / self.weight(terms) >= BORNE_OUT
@@ -187,12 +243,27 @@ impl Matcher {
 
     /// A criterion left over may share an entry with another, if what tells them apart is there too.
     fn add_joined_criteria(&self, groups: &mut [Group]) {
-        let placed: BTreeSet<usize> = groups.iter().flat_map(|group| &group.criteria).map(|(rank, _)| *rank).collect();
-        let sides: Vec<(Terms, Terms)> = groups.iter().map(|group| (self.asked(group), self.echoed(group))).collect();
-        for (rank, readings) in self.criteria.iter().enumerate().filter(|(rank, _)| !placed.contains(rank)) {
-            let Some(Statement { terms, .. }) = readings.first().map(Rc::as_ref) else { continue };
+        let placed: BTreeSet<usize> = groups
+            .iter()
+            .flat_map(|group| &group.criteria)
+            .map(|(rank, _)| *rank)
+            .collect();
+        let sides: Vec<(Terms, Terms)> = groups
+            .iter()
+            .map(|group| (self.asked(group), self.echoed(group)))
+            .collect();
+        for (rank, readings) in self
+            .criteria
+            .iter()
+            .enumerate()
+            .filter(|(rank, _)| !placed.contains(rank))
+        {
+            let Some(Statement { terms, .. }) = readings.first().map(Rc::as_ref) else {
+                continue;
+            };
             let covers = |(asked, echoed): &(Terms, Terms)| {
-                self.share(terms, echoed) >= ALSO_COVERED && self.share(&(terms - asked), echoed) >= ALSO_COVERED
+                self.share(terms, echoed) >= ALSO_COVERED
+                    && self.share(&(terms - asked), echoed) >= ALSO_COVERED
             };
             groups
                 .iter_mut()

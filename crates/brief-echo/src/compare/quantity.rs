@@ -40,12 +40,24 @@ impl Quantity {
 
     /// The same for any way to write it.
     pub(super) fn stem(&self) -> String {
-        format!("#{}{}", self.size() as f32, self.unit.map_or("", |(dimension, _)| dimension))
+        format!(
+            "#{}{}",
+            self.size() as f32,
+            self.unit.map_or("", |(dimension, _)| dimension)
+        )
     }
 
     /// With what says how it is meant: "at most 3", "after 2 days".
     pub(super) fn phrase(&self) -> String {
-        format!("{} {}", self.bound.as_ref().map_or(&self.lead, |bound| &bound.written), self.written).trim().to_owned()
+        format!(
+            "{} {}",
+            self.bound
+                .as_ref()
+                .map_or(&self.lead, |bound| &bound.written),
+            self.written
+        )
+        .trim()
+        .to_owned()
     }
 
     /// A unit on one side only is taken to be understood on the other.
@@ -62,7 +74,11 @@ impl Quantity {
                 let (one, other) = (read(self, its), read(other, mine));
                 one.0 == other.0 && is_near(one.1, other.1)
             }
-            (Some(("percent", _)), None) if other.number < 1.0 && is_near(self.number, other.number * 100.0) => true,
+            (Some(("percent", _)), None)
+                if other.number < 1.0 && is_near(self.number, other.number * 100.0) =>
+            {
+                true
+            }
             (None, Some(("percent", _))) => other.equals(self),
             _ => self.number == other.number,
         }
@@ -70,30 +86,54 @@ impl Quantity {
 }
 
 pub(super) fn read(tokens: &[Token], language: Language) -> Vec<Quantity> {
-    let (lexicon, reader, mut quantities) = (language.lexicon(), Reader::new(tokens, language), Vec::new());
+    let (lexicon, reader, mut quantities) = (
+        language.lexicon(),
+        Reader::new(tokens, language),
+        Vec::new(),
+    );
     // A comparator before `floor` belongs to an earlier number.
     let (mut next, mut floor) = (0, 0);
     for at in 0..tokens.len() {
-        let Some(Number { value, unit, is_vague, end }) = (at >= next).then(|| reader.at(at)).flatten() else {
+        let Some(Number {
+            value,
+            unit,
+            is_vague,
+            end,
+        }) = (at >= next).then(|| reader.at(at)).flatten()
+        else {
             continue;
         };
-        let bound = bound(tokens, floor.max(at.saturating_sub(REACH + 2))..at, end, lexicon)
-            .filter(|bound| !is_vague || bound.tokens.end == at || bound.tokens.start == end);
+        let bound = bound(
+            tokens,
+            floor.max(at.saturating_sub(REACH + 2))..at,
+            end,
+            lexicon,
+        )
+        .filter(|bound| !is_vague || bound.tokens.end == at || bound.tokens.start == end);
         let word = |at: usize| tokens.get(at).map_or("", |token| token.folded.as_str());
-        let lead = if lexicon.lists(List::Intervals, word(at)) { word(at) } else { at.checked_sub(1).map_or("", word) };
+        let lead = if lexicon.lists(List::Intervals, word(at)) {
+            word(at)
+        } else {
+            at.checked_sub(1).map_or("", word)
+        };
         let is_noun = |token: &&Token| {
             token.folded.starts_with(char::is_alphabetic)
                 && lexicon.role(&token.folded).is_none()
                 && !lexicon.lists(List::Padding, &token.folded)
                 && bound.as_ref().is_none_or(|bound| bound.tokens.start != end)
         };
-        let is_vague = is_vague && bound.is_none() && !(unit.is_some() && lexicon.lists(List::Delays, lead));
+        let is_vague =
+            is_vague && bound.is_none() && !(unit.is_some() && lexicon.lists(List::Delays, lead));
         (next, floor) = (end, if is_vague { floor } else { end });
         quantities.push(Quantity {
             number: value,
             unit,
             lead: lead.to_owned(),
-            noun: tokens.get(end).filter(|_| unit.is_none()).filter(is_noun).map(|token| token.written.to_string()),
+            noun: tokens
+                .get(end)
+                .filter(|_| unit.is_none())
+                .filter(is_noun)
+                .map(|token| token.written.to_string()),
             is_vague,
             bound,
             written: spell(tokens, at..end),
@@ -103,26 +143,62 @@ pub(super) fn read(tokens: &[Token], language: Language) -> Vec<Quantity> {
     quantities
 }
 
-fn bound(tokens: &[Token], before: std::ops::Range<usize>, end: usize, lexicon: &Lexicon) -> Option<Bound> {
+fn bound(
+    tokens: &[Token],
+    before: std::ops::Range<usize>,
+    end: usize,
+    lexicon: &Lexicon,
+) -> Option<Bound> {
     let phrase_at = |at: usize, follows: bool| {
-        let first = if follows { "_" } else { tokens.get(at)?.folded.as_str() };
-        lexicon.comparators(first).iter().find_map(|(phrase, sense)| {
-            let words = if follows { phrase.strip_prefix(&["_"])? } else { phrase.as_slice() };
-            let range = at..at + words.len();
-            let is_there = tokens.get(range.clone())?.iter().map(|token| &token.folded).eq(words);
-            is_there.then(|| Bound { sense, written: spell(tokens, range.clone()), tokens: range })
-        })
+        let first = if follows {
+            "_"
+        } else {
+            tokens.get(at)?.folded.as_str()
+        };
+        lexicon
+            .comparators(first)
+            .iter()
+            .find_map(|(phrase, sense)| {
+                let words = if follows {
+                    phrase.strip_prefix(&["_"])?
+                } else {
+                    phrase.as_slice()
+                };
+                let range = at..at + words.len();
+                let is_there = tokens
+                    .get(range.clone())?
+                    .iter()
+                    .map(|token| &token.folded)
+                    .eq(words);
+                is_there.then(|| Bound {
+                    sense,
+                    written: spell(tokens, range.clone()),
+                    tokens: range,
+                })
+            })
     };
-    let clause = before
-        .clone()
-        .rfind(|at| tokens.get(*at).is_some_and(|token| [",", ";", "."].contains(&token.folded.as_str())));
-    let leading = (clause.unwrap_or(before.start)..before.end).filter_map(|at| phrase_at(at, false));
+    let clause = before.clone().rfind(|at| {
+        tokens
+            .get(*at)
+            .is_some_and(|token| [",", ";", "."].contains(&token.folded.as_str()))
+    });
+    let leading =
+        (clause.unwrap_or(before.start)..before.end).filter_map(|at| phrase_at(at, false));
     let nearest = leading
         .filter(|bound| bound.tokens.end <= before.end && bound.tokens.end + REACH > before.end)
         .min_by_key(|bound| before.end - bound.tokens.end);
-    nearest.or_else(|| phrase_at(end, true)).or_else(|| phrase_at(end + 1, true))
+    nearest
+        .or_else(|| phrase_at(end, true))
+        .or_else(|| phrase_at(end + 1, true))
 }
 
 fn spell(tokens: &[Token], range: std::ops::Range<usize>) -> String {
-    Vec::from_iter(tokens.get(range).unwrap_or_default().iter().map(|token| token.written.as_str())).join(" ")
+    Vec::from_iter(
+        tokens
+            .get(range)
+            .unwrap_or_default()
+            .iter()
+            .map(|token| token.written.as_str()),
+    )
+    .join(" ")
 }

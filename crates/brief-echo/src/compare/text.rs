@@ -16,7 +16,11 @@ impl Text {
 
     /// Shares this one's bytes, if they are the same.
     pub(super) fn or_new(&self, text: &str) -> Self {
-        if self.as_str() == text { self.clone() } else { Self::new(text) }
+        if self.as_str() == text {
+            self.clone()
+        } else {
+            Self::new(text)
+        }
     }
 }
 

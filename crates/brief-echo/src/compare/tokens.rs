@@ -9,7 +9,10 @@ pub(crate) fn fold(text: &str) -> String {
     if text.is_ascii() {
         text.to_ascii_lowercase()
     } else {
-        text.nfkd().filter(|c| !is_combining_mark(*c)).flat_map(char::to_lowercase).collect()
+        text.nfkd()
+            .filter(|c| !is_combining_mark(*c))
+            .flat_map(char::to_lowercase)
+            .collect()
     }
 }
 
@@ -29,10 +32,20 @@ pub(super) enum Quoting {
 
 impl Token {
     pub(super) fn new(written: &str, quoting: Quoting) -> Self {
-        let is_folded = written.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase());
+        let is_folded = written
+            .bytes()
+            .all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase());
         let written = Text::new(written);
-        let folded = if is_folded { written.clone() } else { Text::new(&fold(&written)) };
-        Self { written, folded, quoting }
+        let folded = if is_folded {
+            written.clone()
+        } else {
+            Text::new(&fold(&written))
+        };
+        Self {
+            written,
+            folded,
+            quoting,
+        }
     }
 }
 
@@ -55,10 +68,18 @@ const CONTRACTIONS: [(&str, &str); 14] = [
 
 pub(super) fn split(sentence: &str) -> Vec<Token> {
     let composed = || sentence.nfc().collect::<String>().replace(['’', '‘'], "'");
-    let sentence = if sentence.is_ascii() { sentence.to_owned() } else { composed() } + " ";
-    let sentence = CONTRACTIONS
-        .iter()
-        .fold(sentence, |text, (short, long)| if text.contains(short) { text.replace(short, long) } else { text });
+    let sentence = if sentence.is_ascii() {
+        sentence.to_owned()
+    } else {
+        composed()
+    } + " ";
+    let sentence = CONTRACTIONS.iter().fold(sentence, |text, (short, long)| {
+        if text.contains(short) {
+            text.replace(short, long)
+        } else {
+            text
+        }
+    });
     let (mut tokens, mut rest, mut closer) = (Vec::new(), sentence.as_str(), None);
     while let Some(first) = rest.chars().next() {
         let length = token_length(rest);
@@ -66,10 +87,19 @@ pub(super) fn split(sentence: &str) -> Vec<Token> {
         rest = after;
         match (first, closer) {
             _ if length.is_some() => {
-                let quoting =
-                    closer.map_or(Quoting::None, |mark| if mark == '`' { Quoting::Code } else { Quoting::Quotes });
+                let quoting = closer.map_or(Quoting::None, |mark| {
+                    if mark == '`' {
+                        Quoting::Code
+                    } else {
+                        Quoting::Quotes
+                    }
+                });
                 match first {
-                    '1'..='9' => tokens.extend(dimensions(written).into_iter().map(|piece| Token::new(piece, quoting))),
+                    '1'..='9' => tokens.extend(
+                        dimensions(written)
+                            .into_iter()
+                            .map(|piece| Token::new(piece, quoting)),
+                    ),
                     _ => tokens.push(Token::new(written, quoting)),
                 }
             }
@@ -86,8 +116,11 @@ pub(super) fn split(sentence: &str) -> Vec<Token> {
 /// `1200x800` is two numbers.
 fn dimensions(word: &str) -> Vec<&str> {
     let is_sign = |(at, _): &(usize, &str)| {
-        word.get(..*at).is_some_and(|before| before.ends_with(|c: char| c.is_ascii_digit()))
-            && word.get(at + 1..).is_some_and(|after| after.starts_with(|c: char| c.is_ascii_digit()))
+        word.get(..*at)
+            .is_some_and(|before| before.ends_with(|c: char| c.is_ascii_digit()))
+            && word
+                .get(at + 1..)
+                .is_some_and(|after| after.starts_with(|c: char| c.is_ascii_digit()))
     };
     let signs = word.match_indices(['x', 'X']);
     let (mut pieces, mut start) = (Vec::new(), 0);
@@ -100,20 +133,30 @@ fn dimensions(word: &str) -> Vec<&str> {
 }
 
 fn token_length(text: &str) -> Option<usize> {
-    if let Some(operator) = ["<=", ">=", "==", "!=", "->", "=>"].into_iter().find(|operator| text.starts_with(operator))
+    if let Some(operator) = ["<=", ">=", "==", "!=", "->", "=>"]
+        .into_iter()
+        .find(|operator| text.starts_with(operator))
     {
         return Some(operator.len());
     }
-    let placeholder =
-        text.strip_prefix('<').map(|inside| inside.trim_start_matches(|c: char| c.is_alphabetic() || "_-".contains(c)));
-    if let Some(after) =
-        placeholder.filter(|after| after.len() + 1 < text.len()).and_then(|after| after.strip_prefix('>'))
+    let placeholder = text
+        .strip_prefix('<')
+        .map(|inside| inside.trim_start_matches(|c: char| c.is_alphabetic() || "_-".contains(c)));
+    if let Some(after) = placeholder
+        .filter(|after| after.len() + 1 < text.len())
+        .and_then(|after| after.strip_prefix('>'))
     {
         return Some(text.len() - after.len());
     }
     let first = text.chars().next()?;
-    let lead = text.bytes().take(2).take_while(|byte| b"-./_~$@".contains(byte)).count();
-    let word = text.get(lead..).filter(|word| word.starts_with(char::is_alphanumeric) && (lead == 0 || first != '$'));
+    let lead = text
+        .bytes()
+        .take(2)
+        .take_while(|byte| b"-./_~$@".contains(byte))
+        .count();
+    let word = text
+        .get(lead..)
+        .filter(|word| word.starts_with(char::is_alphanumeric) && (lead == 0 || first != '$'));
     match word {
         Some(word) => Some(lead + word_length(word)),
         None => "<>=%€$£¥₹,;:.()+".contains(first).then(|| first.len_utf8()),
@@ -125,7 +168,10 @@ fn word_length(text: &str) -> usize {
     let (mut end, mut is_number) = (0, true);
     for (at, character) in text.char_indices() {
         if character.is_alphanumeric() || character == '_' {
-            (end, is_number) = (at + character.len_utf8(), is_number && character.is_ascii_digit());
+            (end, is_number) = (
+                at + character.len_utf8(),
+                is_number && character.is_ascii_digit(),
+            );
             continue;
         }
         let after = text.get(at + character.len_utf8()..).unwrap_or_default();
@@ -133,11 +179,15 @@ fn word_length(text: &str) -> usize {
         match character {
             ',' if is_number && digits_after() > 0 => {}
             ' ' | '\u{a0}' | '\u{202f}'
-                if is_number && digits_after() == 3 && at == end && text.get(..at).is_some_and(is_grouped) => {}
+                if is_number
+                    && digits_after() == 3
+                    && at == end
+                    && text.get(..at).is_some_and(is_grouped) => {}
             '.' | '/' | '\\' | '-' | ':' | '*' | '@'
                 if after.starts_with(|c: char| c.is_alphanumeric() || "_:*/.".contains(c)) => {}
             // `Ctrl+S`, `C++` and `C#`; after a number, a plus says "or more".
-            '+' if text.starts_with(char::is_alphabetic) && after.starts_with(char::is_alphanumeric) => {}
+            '+' if text.starts_with(char::is_alphabetic)
+                && after.starts_with(char::is_alphanumeric) => {}
             '+' | '#'
                 if at == end
                     && text.starts_with(['C', 'F'])
@@ -153,5 +203,9 @@ fn word_length(text: &str) -> usize {
 
 /// `50` and `1 000` may go on with a group; `2024` and `404` beside another status code are less likely to.
 fn is_grouped(number: &str) -> bool {
-    number.rsplit(char::is_whitespace).next().is_some_and(|group| group.len() <= 3) && number.len() < 20
+    number
+        .rsplit(char::is_whitespace)
+        .next()
+        .is_some_and(|group| group.len() <= 3)
+        && number.len() < 20
 }

@@ -6,7 +6,9 @@ pub fn criteria(brief: &str) -> Vec<String> {
     let events = check(brief, json!({"acceptance_criteria": []})).events;
     events
         .first()
-        .map(|event| serde_json::from_value(json!(event)["droppedAcceptanceCriteria"].take()).unwrap())
+        .map(|event| {
+            serde_json::from_value(json!(event)["droppedAcceptanceCriteria"].take()).unwrap()
+        })
         .unwrap_or_default()
 }
 
@@ -73,7 +75,10 @@ fn a_scenario_is_one_criterion() {
         "## Acceptance criteria\n**Given** no item\n**When** I pay\n**Then** it refuses",
     ] {
         assert_eq!(
-            criteria(brief).iter().map(|found| found.replace(',', "")).collect::<Vec<_>>(),
+            criteria(brief)
+                .iter()
+                .map(|found| found.replace(',', ""))
+                .collect::<Vec<_>>(),
             ["Given no item When I pay Then it refuses"],
             "{brief}"
         );
@@ -82,7 +87,10 @@ fn a_scenario_is_one_criterion() {
 
 #[test]
 fn a_figure_is_checked_wherever_the_layout_puts_it() {
-    let (bare, whole) = ("The export finishes in good time", "The export finishes in good time, within 30 seconds");
+    let (bare, whole) = (
+        "The export finishes in good time",
+        "The export finishes in good time, within 30 seconds",
+    );
     for brief in [
         format!("## Done when\n- {bare}\n  - within 30 seconds"),
         format!("## Done when\n- {bare}\n  - 30 seconds"),
@@ -90,32 +98,69 @@ fn a_figure_is_checked_wherever_the_layout_puts_it() {
         format!("## Done when\n### Within 30 seconds\n{bare}"),
         format!("## Done when\n### Within 30 seconds\n- {bare}"),
         format!("## Done when\nIt finishes within 30 seconds.\n\n- {bare}"),
-        format!("## Done when\n| Criterion | Target | Current |\n|-|-|-|\n| {bare} | 30 seconds | 4 minutes |"),
+        format!(
+            "## Done when\n| Criterion | Target | Current |\n|-|-|-|\n| {bare} | 30 seconds | 4 minutes |"
+        ),
         format!("---\nacceptance_criteria:\n  - text: {bare}\n    threshold: 30 s\n---\n"),
         json!({"acceptance_criteria": [{"description": bare, "threshold": "30 s"}]}).to_string(),
-        json!({"acceptance_criteria": [{"title": bare, "target": 30, "unit": "s", "points": 3}]}).to_string(),
-        json!({"acceptance_criteria": [{"title": bare, "description": "Within 30 seconds"}]}).to_string(),
+        json!({"acceptance_criteria": [{"title": bare, "target": 30, "unit": "s", "points": 3}]})
+            .to_string(),
+        json!({"acceptance_criteria": [{"title": bare, "description": "Within 30 seconds"}]})
+            .to_string(),
     ] {
-        let passes = |echo: &str| check(&brief, json!({"acceptance_criteria": [echo]})).verdict.proceeds();
-        assert_eq!([passes(whole), passes(bare), passes(&whole.replace("30", "60"))], [true, false, false], "{brief}");
+        let passes = |echo: &str| {
+            check(&brief, json!({"acceptance_criteria": [echo]}))
+                .verdict
+                .proceeds()
+        };
+        assert_eq!(
+            [
+                passes(whole),
+                passes(bare),
+                passes(&whole.replace("30", "60"))
+            ],
+            [true, false, false],
+            "{brief}"
+        );
     }
 }
 
 #[test]
 fn a_row_may_be_echoed_with_any_of_its_other_cells() {
-    let brief =
-        "## Done when\n| Ticket | Criterion | Points | Wave |\n|-|-|-|-|\n| PAY-12 | A refund takes 2 days | 8 | 3 |";
-    for echo in
-        ["A refund takes 2 days", "A refund takes 2 days (PAY-12, 8 points)", "PAY-12 | A refund takes 2 days | 8 | 3"]
-    {
-        assert!(check(brief, json!({"acceptance_criteria": [echo]})).verdict.proceeds(), "{echo}");
+    let brief = "## Done when\n| Ticket | Criterion | Points | Wave |\n|-|-|-|-|\n| PAY-12 | A refund takes 2 days | 8 | 3 |";
+    for echo in [
+        "A refund takes 2 days",
+        "A refund takes 2 days (PAY-12, 8 points)",
+        "PAY-12 | A refund takes 2 days | 8 | 3",
+    ] {
+        assert!(
+            check(brief, json!({"acceptance_criteria": [echo]}))
+                .verdict
+                .proceeds(),
+            "{echo}"
+        );
     }
 }
 
 #[test]
 fn nested_items_may_be_echoed_apart_or_with_their_parent() {
-    let items = ["Uploads are checked on arrival", "Files over 10 MB are refused", "Executables are never stored"];
+    let items = [
+        "Uploads are checked on arrival",
+        "Files over 10 MB are refused",
+        "Executables are never stored",
+    ];
     let brief = format!("## Done when\n- {}", items.join("\n  - "));
-    let passes = |echo: &[&str]| check(&brief, json!({"acceptance_criteria": echo})).verdict.proceeds();
-    assert_eq!([passes(&items), passes(&[&items.join(": ")]), passes(&items[..2])], [true, true, false]);
+    let passes = |echo: &[&str]| {
+        check(&brief, json!({"acceptance_criteria": echo}))
+            .verdict
+            .proceeds()
+    };
+    assert_eq!(
+        [
+            passes(&items),
+            passes(&[&items.join(": ")]),
+            passes(&items[..2])
+        ],
+        [true, true, false]
+    );
 }

@@ -7,7 +7,9 @@ const BRIEF: &str = r"Use Node.js 22.1, e.g. for CI/CD and/or https://example.or
 {{jira/Task.java:12}}, ({{run}}), the Makefile, the README, .env and pkg/\_\_init\_\_.py.";
 
 fn is_invented(file: &str) -> bool {
-    check(BRIEF, json!({"referenced_files": [file]})).counts.contains_key("brief-echo/invented-file")
+    check(BRIEF, json!({"referenced_files": [file]}))
+        .counts
+        .contains_key("brief-echo/invented-file")
 }
 
 #[test]
@@ -34,7 +36,10 @@ fn a_named_file_passes_in_any_spelling() {
         "jira/Task.java",
         "run",
     ];
-    assert_eq!(Vec::from_iter(named.into_iter().filter(|file| is_invented(file))), [""; 0]);
+    assert_eq!(
+        Vec::from_iter(named.into_iter().filter(|file| is_invented(file))),
+        [""; 0]
+    );
 }
 
 #[test]
@@ -57,7 +62,10 @@ fn anything_else_is_invented() {
         "docs/README.md",
         "...",
     ];
-    assert_eq!(Vec::from_iter(others.into_iter().filter(|file| !is_invented(file))), [""; 0]);
+    assert_eq!(
+        Vec::from_iter(others.into_iter().filter(|file| !is_invented(file))),
+        [""; 0]
+    );
 }
 
 #[cfg(feature = "workspace")]
@@ -69,11 +77,19 @@ fn with_a_project_what_neither_has_is_a_warning() {
     std::fs::write(folder.path().join("plan.json"), &plan).unwrap();
     let mut scope = gate_core::Scope::default();
     scope.workspace = Some(folder.path().to_owned());
-    let outcome = crate::run("Mend checkout in *.sql", &plan, &gate_core::Context::new().with_scope(scope)).unwrap();
+    let outcome = crate::run(
+        "Mend checkout in *.sql",
+        &plan,
+        &gate_core::Context::new().with_scope(scope),
+    )
+    .unwrap();
     let unknown = outcome
         .findings
         .iter()
         .filter(|finding| finding.rule.contains("unknown"))
         .map(|finding| finding.message.rsplit(' ').next().unwrap());
-    assert_eq!((outcome.verdict, unknown.collect()), (gate_core::Verdict::Flag, vec!["b.sql", "tot", "Ghost"]));
+    assert_eq!(
+        (outcome.verdict, unknown.collect()),
+        (gate_core::Verdict::Flag, vec!["b.sql", "tot", "Ghost"])
+    );
 }

@@ -12,25 +12,37 @@ use proptest::{prelude::*, test_runner::RngSeed};
 use serde_json::{Value, json};
 
 fn run(brief: &str, plan: &str, cx: &Context) -> Result<Outcome<BriefEchoEvent>, GateError> {
-    let input = BriefEchoInput::new(Artifact::from_bytes("brief.md", brief), Artifact::from_bytes("plan.json", plan));
-    tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(BriefEchoGate.check(
-        input,
-        &NoConfig {},
-        cx,
-    ))
+    let input = BriefEchoInput::new(
+        Artifact::from_bytes("brief.md", brief),
+        Artifact::from_bytes("plan.json", plan),
+    );
+    tokio::runtime::Builder::new_current_thread()
+        .build()
+        .unwrap()
+        .block_on(BriefEchoGate.check(input, &NoConfig {}, cx))
 }
 
 fn check(brief: &str, block: Value) -> Outcome<BriefEchoEvent> {
-    run(brief, &format!("{:#}", json!({"brief_echo": block})), &Context::new()).unwrap()
+    run(
+        brief,
+        &format!("{:#}", json!({"brief_echo": block})),
+        &Context::new(),
+    )
+    .unwrap()
 }
 
 #[test]
 fn a_divergence_is_located_recorded_and_fed_back() {
     let brief = "Edit `a.rs`.\n\n## Done when\n- It retries 3 times.\n- Each attempt is logged.";
-    let outcome =
-        check(brief, json!({"acceptance_criteria": ["It retries 5 times"], "referenced_files": ["a.rs", "b.rs"]}));
-    let places: Vec<String> =
-        outcome.findings.iter().map(|finding| format!("{} {}", finding.rule, finding.location)).collect();
+    let outcome = check(
+        brief,
+        json!({"acceptance_criteria": ["It retries 5 times"], "referenced_files": ["a.rs", "b.rs"]}),
+    );
+    let places: Vec<String> = outcome
+        .findings
+        .iter()
+        .map(|finding| format!("{} {}", finding.rule, finding.location))
+        .collect();
     assert_eq!(
         places,
         [
@@ -44,14 +56,15 @@ fn a_divergence_is_located_recorded_and_fed_back() {
         (&event["droppedAcceptanceCriteria"], &event["inventedFiles"]),
         (&json!(["Each attempt is logged."]), &json!(["b.rs"]))
     );
-    assert_eq!(event["alteredAcceptanceCriteria"][0]["change"], "`3` became `5`");
+    assert_eq!(
+        event["alteredAcceptanceCriteria"][0]["change"],
+        "`3` became `5`"
+    );
     assert!(
         outcome.retryable
-            && ["Each attempt is logged.", "It retries 3 times.", "b.rs"].iter().all(|words| outcome
-                .feedback
-                .as_ref()
-                .unwrap()
-                .contains(words))
+            && ["Each attempt is logged.", "It retries 3 times.", "b.rs"]
+                .iter()
+                .all(|words| outcome.feedback.as_ref().unwrap().contains(words))
     );
 }
 
@@ -60,10 +73,16 @@ fn no_block_fails_and_no_brief_is_an_error() {
     let outcome = run("Do it.", "{\"steps\": []}", &Context::new()).unwrap();
     assert!(
         outcome.events.is_empty()
-            && outcome.feedback.unwrap().contains("must restate the brief as a brief_echo block before planning")
+            && outcome
+                .feedback
+                .unwrap()
+                .contains("must restate the brief as a brief_echo block before planning")
     );
     assert!(run(" \n", "{}", &Context::new()).is_err());
-    assert_eq!(check("Do it.", json!({"symbols": []})).verdict, Verdict::Flag);
+    assert_eq!(
+        check("Do it.", json!({"symbols": []})).verdict,
+        Verdict::Flag
+    );
 }
 
 proptest! {

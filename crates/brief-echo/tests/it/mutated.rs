@@ -13,12 +13,21 @@ const PLAN: &str = r#"```json
 ```"#;
 
 pub fn seeds() -> Vec<Vec<u8>> {
-    [BRIEF, PLAN, include_str!("../../../../examples/role_pipeline/briefs/relance.json")].map(Vec::from).into()
+    [
+        BRIEF,
+        PLAN,
+        include_str!("../../../../examples/role_pipeline/briefs/relance.json"),
+    ]
+    .map(Vec::from)
+    .into()
 }
 
 pub fn read(bytes: &[u8]) -> bool {
     let verdict = |brief: &[u8], plan: &[u8]| {
-        let input = BriefEchoInput::new(Artifact::from_bytes("brief", brief), Artifact::from_bytes("plan", plan));
+        let input = BriefEchoInput::new(
+            Artifact::from_bytes("brief", brief),
+            Artifact::from_bytes("plan", plan),
+        );
         checked(BriefEchoGate, input, json!({})).map(|outcome| outcome.verdict)
     };
     // A bad plan is the planner's fault, so it gets a verdict.

@@ -25,17 +25,32 @@ pub struct Args {
 pub async fn run(args: Args, app: &App) -> Result<()> {
     match (args.finding, args.reason) {
         (Some(finding), Some(reason)) => {
-            let made = app.writing_engine().await?.acknowledge(finding.trim(), &reason).await?;
-            app.output.show(&made, || vec![format!("acknowledged {}", made.finding)])
+            let made = app
+                .writing_engine()
+                .await?
+                .acknowledge(finding.trim(), &reason)
+                .await?;
+            app.output
+                .show(&made, || vec![format!("acknowledged {}", made.finding)])
         }
         (Some(finding), None) => {
-            let revoked = app.reading_engine().await?.revoke_acknowledgement(finding.trim()).await?;
-            app.output.show(&revoked, || vec![format!("{} counts again", revoked.finding)])
+            let revoked = app
+                .reading_engine()
+                .await?
+                .revoke_acknowledgement(finding.trim())
+                .await?;
+            app.output.show(&revoked, || {
+                vec![format!("{} counts again", revoked.finding)]
+            })
         }
         (None, _) => {
             let all = app.reading_engine().await?.acknowledgements().await?;
-            app.output
-                .show(&all, || columns(all.iter().map(|ack| [ack.finding.clone(), time(ack.at), ack.reason.clone()])))
+            app.output.show(&all, || {
+                columns(
+                    all.iter()
+                        .map(|ack| [ack.finding.clone(), time(ack.at), ack.reason.clone()]),
+                )
+            })
         }
     }
 }

@@ -40,22 +40,41 @@ pub async fn run(command: Command, app: &App) -> Result<()> {
         }
         Command::Approve { id, grant, person } => {
             let answered = app.desk(person.name()).await?.approve(&id, grant).await?;
-            let made = answered.grants.iter().map(|grant| format!("Granted {}  {}", grant.id, grant.terms));
-            app.output.show(&answered, || [format!("Approved {id}")].into_iter().chain(made).collect())
+            let made = answered
+                .grants
+                .iter()
+                .map(|grant| format!("Granted {}  {}", grant.id, grant.terms));
+            app.output.show(&answered, || {
+                [format!("Approved {id}")].into_iter().chain(made).collect()
+            })
         }
         Command::Reject { id, reason, person } => {
             let answered = app.desk(person.name()).await?.reject(&id, &reason).await?;
-            app.output.show(&answered, || vec![format!("Rejected {id}")])
+            app.output
+                .show(&answered, || vec![format!("Rejected {id}")])
         }
     }
 }
 
-fn lines(OpenRequest { id, at, request, .. }: &OpenRequest) -> Vec<String> {
-    let head =
-        format!("{id}  {} · {} · session {} · {}", request.tool_name, request.tier, request.session_id, time(*at));
+fn lines(
+    OpenRequest {
+        id, at, request, ..
+    }: &OpenRequest,
+) -> Vec<String> {
+    let head = format!(
+        "{id}  {} · {} · session {} · {}",
+        request.tool_name,
+        request.tier,
+        request.session_id,
+        time(*at)
+    );
     let fields = request.describe().into_iter().flat_map(|(label, text)| {
         let labels = [label].into_iter().chain(std::iter::repeat(String::new()));
-        Vec::from_iter(labels.zip(text.split('\n')).map(|(label, line)| format!("  {label:<10} {line}")))
+        Vec::from_iter(
+            labels
+                .zip(text.split('\n'))
+                .map(|(label, line)| format!("  {label:<10} {line}")),
+        )
     });
     [head].into_iter().chain(fields).collect()
 }

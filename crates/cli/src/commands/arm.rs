@@ -27,24 +27,40 @@ pub struct Args {
 
 pub async fn run(args: Args, app: &App) -> Result<Verdict> {
     let workflow = Workflow::load(&args.source.workflow, &app.registry)?;
-    let engine = if args.shadow { app.reading_engine().await? } else { app.writing_engine().await? };
+    let engine = if args.shadow {
+        app.reading_engine().await?
+    } else {
+        app.writing_engine().await?
+    };
     let (session, spinner) = (args.source.session("arm", &engine), Spinner::new());
-    let runner = args.source.runner(&workflow, &engine, &session, app)?.observe(|step| {
-        if let Step::Attempt { stage, number, of, .. } = step {
-            spinner.introduce(&format!("session {session}"));
-            spinner.doing(&format!("{number} of {of}: {stage}"));
-        }
-    });
+    let runner = args
+        .source
+        .runner(&workflow, &engine, &session, app)?
+        .observe(|step| {
+            if let Step::Attempt {
+                stage, number, of, ..
+            } = step
+            {
+                spinner.introduce(&format!("session {session}"));
+                spinner.doing(&format!("{number} of {of}: {stage}"));
+            }
+        });
     let tally = match &args.briefs {
         Some(folder) => runner.arm(&args.stage, &briefs(folder)?, args.runs).await?,
         None => runner.tally_shadow(&args.stage).await?,
     };
     spinner.clear();
-    app.output.show(&tally, || lines(&tally)).map(|()| tally.verdict)
+    app.output
+        .show(&tally, || lines(&tally))
+        .map(|()| tally.verdict)
 }
 
 fn briefs(folder: &Path) -> Result<Vec<Artifact>> {
-    ensure!(folder.is_dir(), "`--briefs` needs a folder, and {} is not one", folder.display());
+    ensure!(
+        folder.is_dir(),
+        "`--briefs` needs a folder, and {} is not one",
+        folder.display()
+    );
     let mut files = Artifact::from_path(folder).files()?;
     files.retain(|file| file.path().is_some_and(Path::is_file));
     Ok(files)
@@ -70,17 +86,25 @@ fn lines(tally: &Tally) -> Vec<String> {
     ]);
     if tally.cut_short > 0 {
         let (count, runs) = (tally.cut_short, tally.runs);
-        lines.push(format!("cut short  {count} of {runs}, counted as not parseable; see `chat.max_tokens`"));
+        lines.push(format!(
+            "cut short  {count} of {runs}, counted as not parseable; see `chat.max_tokens`"
+        ));
     }
     lines.push(match tally.verdict {
-        Verdict::Pass => format!("PASS: every answer was parseable ({}); {} can be armed", tally.producer, tally.gate),
+        Verdict::Pass => format!(
+            "PASS: every answer was parseable ({}); {} can be armed",
+            tally.producer, tally.gate
+        ),
         Verdict::Error => format!(
             "ERROR: {} of the runs gave nothing to judge ({}); do not arm {} on this tally",
             tally.errors.len(),
             tally.producer,
             tally.gate
         ),
-        _ => format!("FAIL: some answers were not parseable ({}); do not arm {}", tally.producer, tally.gate),
+        _ => format!(
+            "FAIL: some answers were not parseable ({}); do not arm {}",
+            tally.producer, tally.gate
+        ),
     });
     lines
 }

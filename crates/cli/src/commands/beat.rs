@@ -8,7 +8,9 @@ use gate_ops::{
 use crate::{app::App, output};
 
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Figures count since the loop's last beat. One that is left out is unknown, not zero.")]
+#[command(
+    after_help = "Figures count since the loop's last beat. One that is left out is unknown, not zero."
+)]
 pub struct Args {
     /// The loop, as [gates.heartbeat.loops] names it
     #[arg(value_name = "LOOP")]
@@ -47,27 +49,43 @@ pub struct Args {
 
 pub async fn run(args: Args, app: &App) -> Result<Verdict> {
     let engine = app.writing_engine().await?;
-    let oldest = args.oldest.map(|text| instant(&text, engine.now())).transpose()?;
+    let oldest = args
+        .oldest
+        .map(|text| instant(&text, engine.now()))
+        .transpose()?;
     let mut beat = Beat::new(args.name);
     (beat.failed, beat.note, beat.atom) = (args.failed, args.note, args.atom);
     (beat.items, beat.escalated, beat.quarantined) = (args.items, args.escalated, args.quarantined);
     (beat.cost, beat.saving) = (args.cost, args.saving);
-    beat.dead_letters = args.dead_letters.map(|count| DeadLetters::new(count, oldest));
+    beat.dead_letters = args
+        .dead_letters
+        .map(|count| DeadLetters::new(count, oldest));
     let recorded = engine.commit(|cx| beat::record(cx, beat.clone())).await?;
 
-    let (name, watched) = (&recorded.beat.name, app.settings.config::<HeartbeatConfig>("heartbeat")?.loops);
+    let (name, watched) = (
+        &recorded.beat.name,
+        app.settings.config::<HeartbeatConfig>("heartbeat")?.loops,
+    );
     if !watched.is_empty() && !watched.contains_key(name) {
         let hint = did_you_mean(name, watched.keys().map(String::as_str));
         output::warn(&format!("the loop `{name}` is not watched; {hint}"));
     }
-    let state = if recorded.beat.failed { "failed" } else { "alive" };
-    app.output.show(&recorded, || vec![format!("{name}: {state} at {}", output::time(recorded.at))])?;
+    let state = if recorded.beat.failed {
+        "failed"
+    } else {
+        "alive"
+    };
+    app.output.show(&recorded, || {
+        vec![format!("{name}: {state} at {}", output::time(recorded.at))]
+    })?;
     Ok(Verdict::Pass)
 }
 
 fn instant(text: &str, now: Timestamp) -> Result<Timestamp> {
     if let Ok(age) = gate_values::read_duration(text) {
-        return now.checked_sub(age).with_context(|| format!("`--oldest {text}` is too long ago"));
+        return now
+            .checked_sub(age)
+            .with_context(|| format!("`--oldest {text}` is too long ago"));
     }
     text.trim().parse().map_err(|_| {
         anyhow!(

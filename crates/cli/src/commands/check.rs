@@ -1,7 +1,10 @@
 use std::{path::PathBuf, sync::atomic::AtomicBool, time::Duration};
 
 use anyhow::{Result, bail};
-use clap::{Arg, ArgAction, ArgMatches, Args as _, FromArgMatches, ValueHint, error::ErrorKind, value_parser};
+use clap::{
+    Arg, ArgAction, ArgMatches, Args as _, FromArgMatches, ValueHint, error::ErrorKind,
+    value_parser,
+};
 use gate_core::{Descriptor, Verdict};
 use gate_engine::Engine;
 use serde_json::Value;
@@ -46,23 +49,35 @@ pub fn grammar(gate: &Descriptor) -> clap::Command {
             .required(slot.required)
             .value_parser(value_parser!(PathBuf))
             .value_hint(ValueHint::AnyPath);
-        let input = if slot.many { input.action(ArgAction::Append).num_args(1..) } else { input };
+        let input = if slot.many {
+            input.action(ArgAction::Append).num_args(1..)
+        } else {
+            input
+        };
         match gate.about.positional == Some(&slot.name) {
             true => input.value_name(slot.name.to_uppercase()),
             false => input.long(slot.name.clone()).value_name("PATH"),
         }
     });
-    let settings: String =
-        super::catalogue::settings(gate).iter().map(|[key, help]| format!("  {key}\n      {help}\n")).collect();
+    let settings: String = super::catalogue::settings(gate)
+        .iter()
+        .map(|[key, help]| format!("  {key}\n      {help}\n"))
+        .collect();
     let wait = Arg::new("wait")
         .long("wait")
         .value_name("DURATION")
         .value_parser(gate_values::read_duration)
         .help("Wait this long for a person's answer, such as 5m");
     let name = gate.about.name;
-    Options::augment_args(clap::Command::new(name).args(inputs).args(gate.about.asks_people.then_some(wait)))
-        .about(gate.about.summary)
-        .after_help(format!("Settings:\n{settings}\n`-` is standard input. `gate explain {name}` lists the rules."))
+    Options::augment_args(
+        clap::Command::new(name)
+            .args(inputs)
+            .args(gate.about.asks_people.then_some(wait)),
+    )
+    .about(gate.about.summary)
+    .after_help(format!(
+        "Settings:\n{settings}\n`-` is standard input. `gate explain {name}` lists the rules."
+    ))
 }
 
 impl clap::Args for Args {
@@ -82,9 +97,14 @@ impl clap::Args for Args {
 
 impl FromArgMatches for Args {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let (gate, matches) = matches.subcommand().ok_or_else(|| clap::Error::new(ErrorKind::MissingSubcommand))?;
+        let (gate, matches) = matches
+            .subcommand()
+            .ok_or_else(|| clap::Error::new(ErrorKind::MissingSubcommand))?;
         let mut inputs = Vec::new();
-        for (id, name) in matches.ids().filter_map(|id| Some((id, id.as_str().strip_prefix(INPUT)?))) {
+        for (id, name) in matches
+            .ids()
+            .filter_map(|id| Some((id, id.as_str().strip_prefix(INPUT)?)))
+        {
             inputs.extend(
                 matches
                     .get_many::<PathBuf>(id.as_str())
@@ -94,7 +114,12 @@ impl FromArgMatches for Args {
             );
         }
         let wait = matches.try_get_one("wait").ok().flatten().copied();
-        Ok(Self { gate: gate.to_owned(), inputs, wait, options: Options::from_arg_matches(matches)? })
+        Ok(Self {
+            gate: gate.to_owned(),
+            inputs,
+            wait,
+            options: Options::from_arg_matches(matches)?,
+        })
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
@@ -110,7 +135,11 @@ pub async fn run(args: Args, app: &App) -> Result<Verdict> {
     } else if scope.session.is_some() || about.stateful {
         app.writing_engine().await.or_else(|error| {
             // With no log the check ends in an error, which such a gate only shows.
-            about.display_only.then(|| output::warn(&format!("{error:#}"))).map(|()| app.engine()).ok_or(error)
+            about
+                .display_only
+                .then(|| output::warn(&format!("{error:#}")))
+                .map(|()| app.engine())
+                .ok_or(error)
         })?
     } else {
         for_acknowledgements(app).await
@@ -129,25 +158,36 @@ pub async fn run(args: Args, app: &App) -> Result<Verdict> {
     };
     let is_interrupted = AtomicBool::new(false);
     let stop = interruption::or_notice(patience, &is_interrupted);
-    let report = app.check_until(&engine, check.progress(bar.listener()), &scope, stop).await?;
+    let report = app
+        .check_until(&engine, check.progress(bar.listener()), &scope, stop)
+        .await?;
     drop(bar);
     if is_interrupted.into_inner()
-        && let Some(request) = report.outcome.summary.get("requestId").and_then(Value::as_str)
+        && let Some(request) = report
+            .outcome
+            .summary
+            .get("requestId")
+            .and_then(Value::as_str)
     {
         app.warden(scope, None).await?.withdraw(request).await?;
         bail!("the wait was interrupted, and request {request} is withdrawn");
     }
 
     if report.mode == gate_core::Mode::Shadow && report.session.is_none() {
-        output::warn("this verdict is neither shown nor recorded; shadow mode needs a `--session` and a working store");
+        output::warn(
+            "this verdict is neither shown nor recorded; shadow mode needs a `--session` and a working store",
+        );
     }
     let verdict = report.verdict();
-    app.output.reports(&[report], app.report_options(args.options.all)).map(|()| verdict)
+    app.output
+        .reports(&[report], app.report_options(args.options.all))
+        .map(|()| verdict)
 }
 
 /// Without its acknowledgements a check is only stricter, so an unusable store does not stop it.
 async fn for_acknowledgements(app: &App) -> Engine {
     let existing = app.existing_engine().await;
-    let existing = existing.inspect_err(|error| output::warn(&format!("acknowledgements do not apply: {error:#}")));
+    let existing = existing
+        .inspect_err(|error| output::warn(&format!("acknowledgements do not apply: {error:#}")));
     existing.ok().flatten().unwrap_or_else(|| app.engine())
 }

@@ -35,7 +35,13 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         let timeout = Duration::from_secs(60);
-        Self { command: Vec::new(), timeout, recent: None, dead_letter_age: None, request_age: None }
+        Self {
+            command: Vec::new(),
+            timeout,
+            recent: None,
+            dead_letter_age: None,
+            request_age: None,
+        }
     }
 }
 
@@ -53,42 +59,85 @@ struct Shown<'a> {
 }
 
 pub async fn run(args: Args, app: &App) -> Result<Verdict> {
-    let engine = if args.dry_run { app.reading_engine().await? } else { app.writing_engine().await? };
-    let (cx, settings) = (engine.reader().with_scope(app.scope(None, None)), &app.settings.digest);
-    let mut options = Options::new(app.settings.config("heartbeat")?, app.settings.config("overdue")?);
+    let engine = if args.dry_run {
+        app.reading_engine().await?
+    } else {
+        app.writing_engine().await?
+    };
+    let (cx, settings) = (
+        engine.reader().with_scope(app.scope(None, None)),
+        &app.settings.digest,
+    );
+    let mut options = Options::new(
+        app.settings.config("heartbeat")?,
+        app.settings.config("overdue")?,
+    );
     options.recent = settings.recent.unwrap_or(options.recent);
     options.dead_letter_age = settings.dead_letter_age.unwrap_or(options.dead_letter_age);
     options.request_age = settings.request_age.unwrap_or(options.request_age);
-    options.requests = gate_grants::desk::open_requests(&cx).await?.iter().map(|request| request.at).collect();
-    options.refutations = verifications(&cx).await?.into_iter().filter_map(unresolved).collect();
+    options.requests = gate_grants::desk::open_requests(&cx)
+        .await?
+        .iter()
+        .map(|request| request.at)
+        .collect();
+    options.refutations = verifications(&cx)
+        .await?
+        .into_iter()
+        .filter_map(unresolved)
+        .collect();
     options.withheld.clone_from(&app.withheld);
     let digest = digest::compose(&cx, &options).await?;
-    let mut text: String = digest.lines().iter().map(|line| visible(line) + "\n").collect();
+    let mut text: String = digest
+        .lines()
+        .iter()
+        .map(|line| visible(line) + "\n")
+        .collect();
     // What is delivered leaves the machine, which is where a checkpoint belongs.
     let checkpoint = engine.log()?.checkpoint().await?.to_string();
-    let label = cx.scope().lang.pick("Log checkpoint:", "Point de contrôle du journal\u{a0}:");
+    let label = cx
+        .scope()
+        .lang
+        .pick("Log checkpoint:", "Point de contrôle du journal\u{a0}:");
     text.push_str(&format!("\n{label} {checkpoint}\n"));
 
     let delivery = match settings.command.split_first() {
         _ if args.dry_run => None,
-        Some((program, arguments)) => Some(deliver(program, arguments, settings.timeout, &digest, &text).await),
+        Some((program, arguments)) => {
+            Some(deliver(program, arguments, settings.timeout, &digest, &text).await)
+        }
         None => {
-            output::note("not delivered, so the loop `digest` has not beaten: [digest] names no `command`");
+            output::note(
+                "not delivered, so the loop `digest` has not beaten: [digest] names no `command`",
+            );
             None
         }
     };
     let delivered = matches!(delivery, Some(Ok(())));
-    let error = delivery.and_then(Result::err).map(|error| format!("the digest was not delivered: {error:#}"));
+    let error = delivery
+        .and_then(Result::err)
+        .map(|error| format!("the digest was not delivered: {error:#}"));
     let id = match args.dry_run {
         true => None,
-        false => Some(engine.commit(|cx| digest::record(cx, &digest, &text, delivered)).await?),
+        false => Some(
+            engine
+                .commit(|cx| digest::record(cx, &digest, &text, delivered))
+                .await?,
+        ),
     };
     let verdict = match (&error, digest.green) {
         (Some(_), _) => Verdict::Error,
         (None, true) => Verdict::Pass,
         (None, false) => Verdict::Fail,
     };
-    let shown = Shown { verdict, id, digest: &digest, text: &text, checkpoint, delivered, error: error.as_deref() };
+    let shown = Shown {
+        verdict,
+        id,
+        digest: &digest,
+        text: &text,
+        checkpoint,
+        delivered,
+        error: error.as_deref(),
+    };
     app.output.show(&shown, || digest.lines())?;
     if let Some(error) = error.filter(|_| app.output.format != crate::args::Format::Json) {
         app.output.failure(None, &error);
@@ -96,10 +145,19 @@ pub async fn run(args: Args, app: &App) -> Result<Verdict> {
     Ok(verdict)
 }
 
-fn unresolved(Verification { at, attestation: given, blocked_by, .. }: Verification) -> Option<Refutation> {
+fn unresolved(
+    Verification {
+        at,
+        attestation: given,
+        blocked_by,
+        ..
+    }: Verification,
+) -> Option<Refutation> {
     let files = || Vec::from_iter(given.artifacts.iter().map(|seen| seen.name.as_str())).join(", ");
     let about = given.atom.clone().unwrap_or_else(files);
-    blocked_by.contains(&given.id).then(|| Refutation::new(given.id, at, about, given.reasons.join("; ")))
+    blocked_by
+        .contains(&given.id)
+        .then(|| Refutation::new(given.id, at, about, given.reasons.join("; ")))
 }
 
 async fn deliver(
@@ -111,8 +169,16 @@ async fn deliver(
 ) -> Result<()> {
     let mut command = Command::new(program);
     // Not `GATE_*`, which a `gate` run by the command would take for settings.
-    command.args(arguments).env("DIGEST_SUBJECT", &digest.headline).env("DIGEST_GREEN", digest.green.to_string());
-    let late = |_| anyhow!("`{program}` did not end within {timeout:?}; raise `timeout` under [digest]");
-    let finished = tokio::time::timeout(timeout, gate_process::run(command, text.as_bytes())).await.map_err(late)??;
-    finished.failure().map_or(Ok(()), |failure| Err(anyhow!("`{program}` {failure}")))
+    command
+        .args(arguments)
+        .env("DIGEST_SUBJECT", &digest.headline)
+        .env("DIGEST_GREEN", digest.green.to_string());
+    let late =
+        |_| anyhow!("`{program}` did not end within {timeout:?}; raise `timeout` under [digest]");
+    let finished = tokio::time::timeout(timeout, gate_process::run(command, text.as_bytes()))
+        .await
+        .map_err(late)??;
+    finished
+        .failure()
+        .map_or(Ok(()), |failure| Err(anyhow!("`{program}` {failure}")))
 }

@@ -39,35 +39,72 @@ pub enum Command {
 
 pub async fn run(command: Command, app: &App) -> Result<()> {
     match command {
-        Command::Snapshot { url, timezone, allow_empty } => {
+        Command::Snapshot {
+            url,
+            timezone,
+            allow_empty,
+        } => {
             let client = Client::from_environment(&url)?.allow_empty(allow_empty);
-            let client = timezone.iter().try_fold(client, |client, zone| client.timezone(zone))?;
+            let client = timezone
+                .iter()
+                .try_fold(client, |client, zone| client.timezone(zone))?;
             let bar = Bar::new("reading");
             let tell = bar.listener();
-            let taking =
-                move || client.snapshot(|progress| tell(progress.done as u64, progress.total.unwrap_or(0) as u64));
+            let taking = move || {
+                client.snapshot(|progress| {
+                    tell(progress.done as u64, progress.total.unwrap_or(0) as u64)
+                })
+            };
             let capture = tokio::task::spawn_blocking(taking).await??;
             drop(bar);
-            capture.warnings.iter().for_each(|warning| output::warn(warning));
+            capture
+                .warnings
+                .iter()
+                .for_each(|warning| output::warn(warning));
             output::print(|out| gate_report::write_json(&capture.json, out)).map(drop)
         }
-        Command::Claims { snapshot, reference } => {
+        Command::Claims {
+            snapshot,
+            reference,
+        } => {
             let mut opener = Opener::default();
             let file = opener.open(snapshot).await?;
             let all = supplier_claims(
-                &Snapshot::read(&file.read(LARGEST_SNAPSHOT)?).with_context(|| file.name().to_owned())?,
+                &Snapshot::read(&file.read(LARGEST_SNAPSHOT)?)
+                    .with_context(|| file.name().to_owned())?,
             );
-            ensure!(!all.is_empty(), "{} has no booked supplier invoice", file.name());
+            ensure!(
+                !all.is_empty(),
+                "{} has no booked supplier invoice",
+                file.name()
+            );
             let Some(reference) = reference else {
                 let rows = all.iter().map(|claims| {
-                    let original = claims.original.clone().unwrap_or_else(|| "(no original)".to_owned());
-                    [claims.reference.clone(), claims.supplier.clone().unwrap_or_default(), original]
+                    let original = claims
+                        .original
+                        .clone()
+                        .unwrap_or_else(|| "(no original)".to_owned());
+                    [
+                        claims.reference.clone(),
+                        claims.supplier.clone().unwrap_or_default(),
+                        original,
+                    ]
                 });
-                let hint = "`--ref REF` prints one invoice's claims, and `--format json` all.".to_owned();
-                return app.output.show(&all, || columns(rows).into_iter().chain([hint]).collect());
+                let hint =
+                    "`--ref REF` prints one invoice's claims, and `--format json` all.".to_owned();
+                return app
+                    .output
+                    .show(&all, || columns(rows).into_iter().chain([hint]).collect());
             };
-            let one = all.iter().find(|claims| claims.reference.eq_ignore_ascii_case(&reference));
-            let one = one.with_context(|| format!("{} has no booked supplier invoice `{reference}`", file.name()))?;
+            let one = all
+                .iter()
+                .find(|claims| claims.reference.eq_ignore_ascii_case(&reference));
+            let one = one.with_context(|| {
+                format!(
+                    "{} has no booked supplier invoice `{reference}`",
+                    file.name()
+                )
+            })?;
             output::print(|out| gate_report::write_json(one, out)).map(drop)
         }
     }

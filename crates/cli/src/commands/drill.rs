@@ -36,7 +36,11 @@ enum Command {
 
 impl Args {
     pub fn source(&self) -> Option<&Source> {
-        if let Command::Run { run, .. } = &self.command { Some(&run.source) } else { None }
+        if let Command::Run { run, .. } = &self.command {
+            Some(&run.source)
+        } else {
+            None
+        }
     }
 }
 
@@ -59,7 +63,9 @@ async fn start(name: &str, source: &mut Source, app: &App) -> Result<()> {
     let engine = app.writing_engine().await?;
     let session = source.choose_session("drill", &engine);
     Session::validate_id(&session)?;
-    Ok(engine.commit(|cx| duties::start(cx, name, &session)).await?)
+    Ok(engine
+        .commit(|cx| duties::start(cx, name, &session))
+        .await?)
 }
 
 async fn perform(name: &str, args: &RunArgs, config: &OverdueConfig, app: &App) -> Result<Verdict> {
@@ -72,11 +78,23 @@ async fn perform(name: &str, args: &RunArgs, config: &OverdueConfig, app: &App) 
     let (engine, run) = execute(args, "drill", app).await?;
     // Resuming a finished run does no work, and must not renew the duty.
     let recorded = match run.stages.iter().any(|stage| stage.attempts > 0) {
-        true => engine.commit(async |_| duties::record(name, run.verdict, &run.session, run.reason.as_deref())).await?,
+        true => {
+            engine
+                .commit(async |_| {
+                    duties::record(name, run.verdict, &run.session, run.reason.as_deref())
+                })
+                .await?
+        }
         false => None,
     };
     let again = format!("drill run {}", shlex::try_quote(name)?);
-    show(&run, &args.source, &again, [("drill", json!(name)), ("recorded", json!(recorded))], app)?;
+    show(
+        &run,
+        &args.source,
+        &again,
+        [("drill", json!(name)), ("recorded", json!(recorded))],
+        app,
+    )?;
     if app.output.format == Format::Human {
         let result = match recorded {
             Some(performed) if performed.passed => "recorded as passed",
@@ -84,16 +102,27 @@ async fn perform(name: &str, args: &RunArgs, config: &OverdueConfig, app: &App) 
             None if run.verdict == Verdict::Pending => "no result yet",
             None => "this run had already finished, so nothing was recorded",
         };
-        app.output.show(&(), || vec![format!("drill {name}: {result}")])?;
+        app.output
+            .show(&(), || vec![format!("drill {name}: {result}")])?;
     }
     Ok(run.verdict)
 }
 
 async fn list(config: &OverdueConfig, app: &App) -> Result<()> {
-    let (duties, lang) = (duties::status(&app.reading_engine().await?.reader(), config).await?, app.lang());
+    let (duties, lang) = (
+        duties::status(&app.reading_engine().await?.reader(), config).await?,
+        app.lang(),
+    );
     let head = lang.pick(
         ["DUTY", "STATE", "EVERY", "LAST DONE", "DUE", "SESSION"],
-        ["CONTRÔLE", "ÉTAT", "PÉRIODE", "FAIT LE", "ÉCHÉANCE", "SESSION"],
+        [
+            "CONTRÔLE",
+            "ÉTAT",
+            "PÉRIODE",
+            "FAIT LE",
+            "ÉCHÉANCE",
+            "SESSION",
+        ],
     );
     let row = |duty: &Duty| {
         [
@@ -101,12 +130,23 @@ async fn list(config: &OverdueConfig, app: &App) -> Result<()> {
             duty.state.label(lang).to_owned(),
             duty.every.to_string(),
             duty.last_at.map_or("-".to_owned(), time),
-            duty.due_at.map_or(lang.pick("now", "maintenant").to_owned(), time),
+            duty.due_at
+                .map_or(lang.pick("now", "maintenant").to_owned(), time),
             duty.session.clone().unwrap_or_default(),
         ]
     };
     app.output.show(&duties, || match duties.as_slice() {
-        [] => vec![lang.pick("Every duty is switched off.", "Tous les contrôles sont désactivés.").to_owned()],
-        duties => columns([head.map(str::to_owned)].into_iter().chain(duties.iter().map(row))),
+        [] => vec![
+            lang.pick(
+                "Every duty is switched off.",
+                "Tous les contrôles sont désactivés.",
+            )
+            .to_owned(),
+        ],
+        duties => columns(
+            [head.map(str::to_owned)]
+                .into_iter()
+                .chain(duties.iter().map(row)),
+        ),
     })
 }

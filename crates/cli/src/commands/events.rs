@@ -24,12 +24,16 @@ pub struct Args {
 }
 
 pub async fn run(args: Args, app: &App) -> Result<()> {
-    let query = args.types.iter().fold(Query::stream(&args.stream).after(args.after), Query::key);
+    let query = args
+        .types
+        .iter()
+        .fold(Query::stream(&args.stream).after(args.after), Query::key);
     if args.follow {
         return follow(query, app).await;
     }
     let events = app.reading_engine().await?.log()?.events(&query).await?;
-    app.output.show(&events, || events.iter().map(event_line).collect())
+    app.output
+        .show(&events, || events.iter().map(event_line).collect())
 }
 
 async fn follow(mut query: Query, app: &App) -> Result<()> {

@@ -124,20 +124,38 @@ pub async fn run(command: Command, app: &App) -> Result<()> {
         Command::Create(args) => create(*args, app).await,
         Command::List => {
             let grants = app.desk(String::new()).await?.grants().await?;
-            app.output.show(&grants, || table(&grants, "No grant is in force."))
+            app.output
+                .show(&grants, || table(&grants, "No grant is in force."))
         }
-        Command::Revoke { ids, person } => revoke(&ids, &*app.desk(person.name()).await?, app).await,
+        Command::Revoke { ids, person } => {
+            revoke(&ids, &*app.desk(person.name()).await?, app).await
+        }
         Command::Import { file, place, .. } => import(file, place, app).await,
-        Command::Starter { revoke: true, person, .. } => {
+        Command::Starter {
+            revoke: true,
+            person,
+            ..
+        } => {
             let desk = app.desk(person.name()).await?;
             let grants = desk.grants().await?;
-            let starters = grants.into_iter().filter(|grant| grant.terms.note.as_deref() == Some(STARTER_NOTE));
+            let starters = grants
+                .into_iter()
+                .filter(|grant| grant.terms.note.as_deref() == Some(STARTER_NOTE));
             revoke(&Vec::from_iter(starters.map(|grant| grant.id)), &*desk, app).await
         }
-        Command::Starter { scope, within, person, .. } => {
+        Command::Starter {
+            scope,
+            within,
+            person,
+            ..
+        } => {
             let place = app.scope(within.session, within.stage);
             let wanted = gate_grants::starter_set(scope, &place, &app.settings.config("grants")?)?;
-            let grants = app.writing_desk(person.name()).await?.grant(wanted, None).await?;
+            let grants = app
+                .writing_desk(person.name())
+                .await?
+                .grant(wanted, None)
+                .await?;
             app.output.show(&grants, || table(&grants, ""))
         }
         Command::Suggest { limit } => {
@@ -147,7 +165,9 @@ pub async fn run(command: Command, app: &App) -> Result<()> {
                  run it on the server's store, without `server`"
             );
             let proposals = desk::proposals(&app.reading_engine().await?.reader(), limit).await?;
-            let line = |proposal: &desk::Proposal| format!("{}  # asked {}×", proposal.command_line, proposal.asked);
+            let line = |proposal: &desk::Proposal| {
+                format!("{}  # asked {}×", proposal.command_line, proposal.asked)
+            };
             app.output.show(&proposals, || match proposals.as_slice() {
                 [] => vec!["Nothing was asked that a grant would spare.".to_owned()],
                 proposals => proposals.iter().map(line).collect(),
@@ -157,7 +177,11 @@ pub async fn run(command: Command, app: &App) -> Result<()> {
 }
 
 async fn create(args: Create, app: &App) -> Result<()> {
-    let Place { scope, within, person } = args.place;
+    let Place {
+        scope,
+        within,
+        person,
+    } = args.place;
     let place = app.scope(within.session, within.stage);
     let mut terms = Terms::new(scope, &place, &args.tool, args.tier.unwrap_or(Tier::T4))?;
     if let Some(prefix) = &args.command {
@@ -185,44 +209,75 @@ async fn create(args: Create, app: &App) -> Result<()> {
     };
     terms.note = args.note;
     if let Some(ours) = gate_agent_hooks::shared_tool_name(&args.tool) {
-        output::warn(&format!("hooks call this tool `{ours}`, so no hook will match the rule; use `--tool {ours}`"));
+        output::warn(&format!(
+            "hooks call this tool `{ours}`, so no hook will match the rule; use `--tool {ours}`"
+        ));
     }
-    let made = app.writing_desk(person.name()).await?.grant(vec![terms], args.expires).await?;
+    let made = app
+        .writing_desk(person.name())
+        .await?
+        .grant(vec![terms], args.expires)
+        .await?;
     let grant = made.first().context("no grant was made")?;
-    app.output.show(&grant, || vec![format!("{}  {}", grant.id, grant.terms)])
+    app.output
+        .show(&grant, || vec![format!("{}  {}", grant.id, grant.terms)])
 }
 
 async fn revoke(ids: &[String], desk: &dyn Desk, app: &App) -> Result<()> {
     let revoked = desk.revoke(ids).await?;
     app.output.show(&revoked, || match revoked.as_slice() {
         [] => vec!["Nothing to revoke.".to_owned()],
-        revoked => revoked.iter().map(|grant| format!("Revoked {}  {}", grant.id, grant.terms)).collect(),
+        revoked => revoked
+            .iter()
+            .map(|grant| format!("Revoked {}  {}", grant.id, grant.terms))
+            .collect(),
     })
 }
 
 async fn import(file: PathBuf, place: Place, app: &App) -> Result<()> {
     let artifact = Opener::default().open(file).await?;
-    let (bytes, scope) = (artifact.read(LARGEST_SETTINGS)?, app.scope(place.within.session, place.within.stage));
+    let (bytes, scope) = (
+        artifact.read(LARGEST_SETTINGS)?,
+        app.scope(place.within.session, place.within.stage),
+    );
     let read = || {
         let text = text::decode(&bytes)?;
         let document = Document::parse(&text)?;
         // The last of two lists would win, and the deny rules of the first would be lost.
-        ensure!(document.repeated_keys().is_empty(), "{} is given twice", document.repeated_keys().join(", "));
-        Ok(gate_grants::import_claude_code(document.value(), place.scope, &scope)?)
+        ensure!(
+            document.repeated_keys().is_empty(),
+            "{} is given twice",
+            document.repeated_keys().join(", ")
+        );
+        Ok(gate_grants::import_claude_code(
+            document.value(),
+            place.scope,
+            &scope,
+        )?)
     };
     let import = read().with_context(|| artifact.name().to_owned())?;
-    let grants = app.writing_desk(place.person.name()).await?.grant(import.terms, None).await?;
-    app.output.show(&json!({"grants": grants, "skipped": import.skipped}), || {
-        let skipped = import.skipped.iter().map(|skipped| {
-            format!(
-                "Not carried over: {} {}: {}",
-                json!(skipped.effect).as_str().unwrap_or_default(),
-                skipped.rule,
-                skipped.reason
-            )
-        });
-        table(&grants, "No rule was carried over.").into_iter().chain(skipped).collect()
-    })
+    let grants = app
+        .writing_desk(place.person.name())
+        .await?
+        .grant(import.terms, None)
+        .await?;
+    app.output.show(
+        &json!({"grants": grants, "skipped": import.skipped}),
+        || {
+            let skipped = import.skipped.iter().map(|skipped| {
+                format!(
+                    "Not carried over: {} {}: {}",
+                    json!(skipped.effect).as_str().unwrap_or_default(),
+                    skipped.rule,
+                    skipped.reason
+                )
+            });
+            table(&grants, "No rule was carried over.")
+                .into_iter()
+                .chain(skipped)
+                .collect()
+        },
+    )
 }
 
 fn table(grants: &[Grant], if_empty: &str) -> Vec<String> {
@@ -230,7 +285,10 @@ fn table(grants: &[Grant], if_empty: &str) -> Vec<String> {
         return vec![if_empty.to_owned()];
     }
     let row = |Grant { id, terms, .. }: &Grant| {
-        let (until, note) = (terms.expires_at.map(time).unwrap_or_default(), terms.note.clone().unwrap_or_default());
+        let (until, note) = (
+            terms.expires_at.map(time).unwrap_or_default(),
+            terms.note.clone().unwrap_or_default(),
+        );
         [
             id.clone(),
             terms.scope.to_string(),
@@ -242,6 +300,9 @@ fn table(grants: &[Grant], if_empty: &str) -> Vec<String> {
             note,
         ]
     };
-    let head = ["ID", "SCOPE", "TOOL", "TIERS", "ONLY", "WHERE", "UNTIL", "NOTE"].map(str::to_owned);
+    let head = [
+        "ID", "SCOPE", "TOOL", "TIERS", "ONLY", "WHERE", "UNTIL", "NOTE",
+    ]
+    .map(str::to_owned);
     columns([head].into_iter().chain(grants.iter().map(row)))
 }

@@ -61,20 +61,27 @@ pub struct Target {
 }
 
 fn day_or_time(text: &str) -> Result<Timestamp, &'static str> {
-    text.parse().or_else(|_| format!("{text}T00:00:00Z").parse()).map_err(|_| "write a day as 2026-01-31")
+    text.parse()
+        .or_else(|_| format!("{text}T00:00:00Z").parse())
+        .map_err(|_| "write a day as 2026-01-31")
 }
 
 pub async fn run(command: Command, app: &App) -> Result<Verdict> {
     let (done, conclusion) = match &command {
         Command::Verify { head } => (verify(*head, app).await, "the log is damaged"),
         Command::Head => (head(app).await.map(|()| Vec::new()), "the log is damaged"),
-        Command::Erase { target, reason } => {
-            (erase(target, reason, app).await.map(|()| Vec::new()), "the log is damaged; the erasure stopped")
-        }
-        Command::Export { file } => (export(file, app).await.map(|()| Vec::new()), "the log is damaged; not exported"),
-        Command::Import { file } => {
-            (import(file, app).await.map(|()| Vec::new()), "the export is damaged; not imported")
-        }
+        Command::Erase { target, reason } => (
+            erase(target, reason, app).await.map(|()| Vec::new()),
+            "the log is damaged; the erasure stopped",
+        ),
+        Command::Export { file } => (
+            export(file, app).await.map(|()| Vec::new()),
+            "the log is damaged; not exported",
+        ),
+        Command::Import { file } => (
+            import(file, app).await.map(|()| Vec::new()),
+            "the export is damaged; not imported",
+        ),
     };
     let problems = done.or_else(|error| match error.downcast::<LogError>()? {
         LogError::Damaged(problem) => Ok(vec![problem]),
@@ -83,13 +90,21 @@ pub async fn run(command: Command, app: &App) -> Result<Verdict> {
     if problems.is_empty() {
         return Ok(Verdict::Pass);
     }
-    let lines = Vec::from_iter(problems.iter().map(|problem| format!("- {problem}")).chain([conclusion.to_owned()]));
+    let lines = Vec::from_iter(
+        problems
+            .iter()
+            .map(|problem| format!("- {problem}"))
+            .chain([conclusion.to_owned()]),
+    );
     match &command {
         // Standard output carries the export itself.
         Command::Export { file } if is_standard(file) => {
             output::Output::new(Format::Human).failure(None, &lines.join("\n"))
         }
-        _ => app.output.show(&json!({"verdict": Verdict::Fail, "problems": problems}), || lines)?,
+        _ => app.output.show(
+            &json!({"verdict": Verdict::Fail, "problems": problems}),
+            || lines,
+        )?,
     }
     Ok(Verdict::Fail)
 }
@@ -110,7 +125,13 @@ async fn verify(since: Option<Checkpoint>, app: &App) -> Result<Vec<String>> {
 }
 
 fn show_sound(found: &Verification, app: &App) -> Result<()> {
-    let Verification { events, streams, erased, head, .. } = found;
+    let Verification {
+        events,
+        streams,
+        erased,
+        head,
+        ..
+    } = found;
     let shown = json!({
         "verdict": Verdict::Pass,
         "events": events,
@@ -119,8 +140,16 @@ fn show_sound(found: &Verification, app: &App) -> Result<()> {
         "head": head.to_string(),
         "problems": [],
     });
-    let erased = if *erased > 0 { format!(", erased: {erased}") } else { String::new() };
-    app.output.show(&shown, || vec![format!("the log is sound (events: {events}, streams: {streams}{erased})")])
+    let erased = if *erased > 0 {
+        format!(", erased: {erased}")
+    } else {
+        String::new()
+    };
+    app.output.show(&shown, || {
+        vec![format!(
+            "the log is sound (events: {events}, streams: {streams}{erased})"
+        )]
+    })
 }
 
 async fn head(app: &App) -> Result<()> {
@@ -130,29 +159,47 @@ async fn head(app: &App) -> Result<()> {
 
 async fn erase(target: &Target, reason: &str, app: &App) -> Result<()> {
     let target = match target {
-        Target { artifact: Some(digest), .. } => EraseTarget::Artifact(*digest),
-        Target { session: Some(id), .. } => EraseTarget::Session(id.clone()),
-        Target { before: Some(date), .. } => EraseTarget::Before(*date),
+        Target {
+            artifact: Some(digest),
+            ..
+        } => EraseTarget::Artifact(*digest),
+        Target {
+            session: Some(id), ..
+        } => EraseTarget::Session(id.clone()),
+        Target {
+            before: Some(date), ..
+        } => EraseTarget::Before(*date),
         _ => bail!("give --artifact, --session or --before"),
     };
-    let done = existing(app).await?.erase(target, reason).await.map_err(unwrapped)?;
+    let done = existing(app)
+        .await?
+        .erase(target, reason)
+        .await
+        .map_err(unwrapped)?;
     let shown = json!({
         "verdict": Verdict::Pass,
         "events": done.events,
         "artifacts": done.artifacts,
         "artifactsInUse": done.artifacts_in_use,
     });
-    let mut lines = vec![format!("erased (events: {}, artifacts: {})", done.events, done.artifacts)];
+    let mut lines = vec![format!(
+        "erased (events: {}, artifacts: {})",
+        done.events, done.artifacts
+    )];
     if done.artifacts_in_use > 0 {
         let count = done.artifacts_in_use;
-        lines.push(format!("artifacts kept because other events use them: {count}; `--artifact` removes one"));
+        lines.push(format!(
+            "artifacts kept because other events use them: {count}; `--artifact` removes one"
+        ));
     }
     app.output.show(&shown, || lines)
 }
 
 async fn existing(app: &App) -> Result<Engine> {
     let location = app.settings.store()?;
-    app.existing_engine().await?.with_context(|| format!("there is no store at {location}"))
+    app.existing_engine()
+        .await?
+        .with_context(|| format!("there is no store at {location}"))
 }
 
 /// Lets [`run`] tell damage from any other failure.
@@ -165,12 +212,22 @@ fn unwrapped(error: GateError) -> anyhow::Error {
 
 async fn export(file: &Path, app: &App) -> Result<()> {
     let location = app.settings.store()?;
-    let store = location.open_existing().await?.with_context(|| format!("there is no store at {location}"))?;
+    let store = location
+        .open_existing()
+        .await?
+        .with_context(|| format!("there is no store at {location}"))?;
     if is_standard(file) {
-        return Ok(store.export(io::stdout()).await.map(|moved| output::note(&summary("exported", &moved)))?);
+        return Ok(store
+            .export(io::stdout())
+            .await
+            .map(|moved| output::note(&summary("exported", &moved)))?);
     }
     let cannot_write = || format!("cannot write {}", file.display());
-    ensure!(is_replaceable(file), "{} exists and is not an export, so it is left as it is", file.display());
+    ensure!(
+        is_replaceable(file),
+        "{} exists and is not an export, so it is left as it is",
+        file.display()
+    );
     let draft = Draft::of(file).with_context(cannot_write)?;
     let moved = store.export(draft.file().try_clone()?).await?;
     draft.publish().with_context(cannot_write)?;
@@ -181,7 +238,9 @@ async fn export(file: &Path, app: &App) -> Result<()> {
 fn is_replaceable(file: &Path) -> bool {
     let is_export = |file: File| {
         let mut first = Vec::new();
-        BufReader::new(file.take(256)).read_until(b'\n', &mut first).is_ok()
+        BufReader::new(file.take(256))
+            .read_until(b'\n', &mut first)
+            .is_ok()
             && (first.is_empty() || first.starts_with(br#"{"format":"gate-log""#))
     };
     !file.exists() || file.is_file() && File::open(file).is_ok_and(is_export)
@@ -203,10 +262,14 @@ fn is_standard(file: &Path) -> bool {
 
 fn show_moved(verb: &str, moved: &Transferred, app: &App) -> Result<()> {
     let (head, events, artifacts) = (moved.head.to_string(), moved.events, moved.artifacts);
-    let shown = json!({"verdict": Verdict::Pass, "events": events, "artifacts": artifacts, "head": head});
+    let shown =
+        json!({"verdict": Verdict::Pass, "events": events, "artifacts": artifacts, "head": head});
     app.output.show(&shown, || vec![summary(verb, moved)])
 }
 
 fn summary(verb: &str, moved: &Transferred) -> String {
-    format!("{verb} the log (events: {}, artifacts: {}, head: {})", moved.events, moved.artifacts, moved.head)
+    format!(
+        "{verb} the log (events: {}, artifacts: {}, head: {})",
+        moved.events, moved.artifacts, moved.head
+    )
 }

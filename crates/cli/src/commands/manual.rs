@@ -13,7 +13,12 @@ use crate::{
 
 pub fn completions(shell: Shell, app: &App) -> Result<()> {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::grammar(&app.registry, |_| true), "gate", &mut script);
+    clap_complete::generate(
+        shell,
+        &mut Cli::grammar(&app.registry, |_| true),
+        "gate",
+        &mut script,
+    );
     let script = String::from_utf8(script)?;
     match app.output.format {
         Format::Json => app.output.show(&script, Vec::new),
@@ -25,6 +30,7 @@ pub fn pages(folder: &Path, app: &App) -> Result<()> {
     fs::create_dir_all(folder)
         .and_then(|()| clap_mangen::generate_to(Cli::grammar(&app.registry, |_| true), folder))
         .with_context(|| format!("cannot write in {}", folder.display()))?;
-    app.output
-        .show(&serde_json::json!({"folder": folder}), || vec![format!("Wrote the man pages in {}", folder.display())])
+    app.output.show(&serde_json::json!({"folder": folder}), || {
+        vec![format!("Wrote the man pages in {}", folder.display())]
+    })
 }

@@ -23,12 +23,23 @@ pub struct Args {
 
 pub async fn run(args: Args, app: &App) -> Result<()> {
     let by = args.person.name();
-    let row =
-        |made: &ManualMatch| [made.id.clone(), made.bank.join(" + "), made.books.join(" + "), made.reason.clone()];
+    let row = |made: &ManualMatch| {
+        [
+            made.id.clone(),
+            made.bank.join(" + "),
+            made.books.join(" + "),
+            made.reason.clone(),
+        ]
+    };
     match (args.undo, args.reason) {
         (Some(id), _) => {
-            let undone = app.reading_engine().await?.commit(|cx| desk::undo(cx, &id, &by)).await?;
-            app.output.show(&undone, || vec![format!("Undone: {}", undone.id)])
+            let undone = app
+                .reading_engine()
+                .await?
+                .commit(|cx| desk::undo(cx, &id, &by))
+                .await?;
+            app.output
+                .show(&undone, || vec![format!("Undone: {}", undone.id)])
         }
         (None, Some(reason)) => {
             let made = app

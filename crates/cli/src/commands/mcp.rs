@@ -50,18 +50,32 @@ pub async fn run(args: Args, app: &App) -> Result<Verdict> {
             Proxy::server_name(&words, &folder)
         }
     };
-    ensure!(!name.trim().is_empty() && !name.contains(['/', '*']), "the server's name is blank, or has `/` or `*`");
-    let session = args.within.session.unwrap_or_else(|| Session::new_id("mcp", app.engine().now()));
-    let warden = app.warden(app.scope(Some(session.clone()), args.within.stage), None).await?;
+    ensure!(
+        !name.trim().is_empty() && !name.contains(['/', '*']),
+        "the server's name is blank, or has `/` or `*`"
+    );
+    let session = args
+        .within
+        .session
+        .unwrap_or_else(|| Session::new_id("mcp", app.engine().now()));
+    let warden = app
+        .warden(app.scope(Some(session.clone()), args.within.stage), None)
+        .await?;
     app.warn_of_operator_token(None).await;
-    output::note(&format!("calls are checked as mcp:{name}/TOOL, in session {session}"));
+    output::note(&format!(
+        "calls are checked as mcp:{name}/TOOL, in session {session}"
+    ));
 
     let proxy = Proxy::new(name, app.settings.tiers.clone(), args.wait);
     let client = (tokio::io::stdin(), tokio::io::stdout());
     let stop = Box::pin(interruption::notice());
     match http_server {
         Some(server) => proxy.run_http(&*warden, client, server, stop).await?,
-        None => proxy.run_command(&*warden, client, server_command(&args.command)?, stop).await?,
+        None => {
+            proxy
+                .run_command(&*warden, client, server_command(&args.command)?, stop)
+                .await?
+        }
     }
     Ok(Verdict::Pass)
 }
@@ -69,7 +83,10 @@ pub async fn run(args: Args, app: &App) -> Result<Verdict> {
 fn server_command(words: &[String]) -> Result<Command> {
     let (program, arguments) = words.split_first().context("no server command")?;
     let mut command = Command::new(program);
-    command.args(arguments).env_remove(Client::TOKEN_VARIABLE).env_remove("GATE_AGENT_TOKEN");
+    command
+        .args(arguments)
+        .env_remove(Client::TOKEN_VARIABLE)
+        .env_remove("GATE_AGENT_TOKEN");
     Ok(command)
 }
 
@@ -81,11 +98,15 @@ impl Args {
             (None, None) => return Ok(None),
         };
         for header in &self.header {
-            let (name, value) = header.split_once('=').context("--header takes NAME=VALUE")?;
+            let (name, value) = header
+                .split_once('=')
+                .context("--header takes NAME=VALUE")?;
             server = server.header(name, value)?;
         }
         for header in &self.header_env {
-            let (name, variable) = header.split_once('=').context("--header-env takes NAME=VARIABLE")?;
+            let (name, variable) = header
+                .split_once('=')
+                .context("--header-env takes NAME=VARIABLE")?;
             server = server.secret_header(name, &secret(variable, "--header-env")?)?;
         }
         if let Some(variable) = &self.bearer_env {
@@ -101,6 +122,10 @@ impl Args {
 
 /// The error does not quote `variable`: a shell or a client may have put the key itself in its place.
 fn secret(variable: &str, option: &str) -> Result<String> {
-    let value = std::env::var(variable).ok().filter(|value| !value.trim().is_empty());
-    value.ok_or_else(|| anyhow!("{option} takes the name of a variable, and that variable is not set or is empty"))
+    let value = std::env::var(variable)
+        .ok()
+        .filter(|value| !value.trim().is_empty());
+    value.ok_or_else(|| {
+        anyhow!("{option} takes the name of a variable, and that variable is not set or is empty")
+    })
 }

@@ -148,7 +148,9 @@ impl Command {
     /// The workflow that the command names, if any.
     pub fn source(&self) -> Option<&run::Source> {
         match self {
-            Self::Run(run::Args { source, .. }) | Self::Arm(arm::Args { source, .. }) => Some(source),
+            Self::Run(run::Args { source, .. }) | Self::Arm(arm::Args { source, .. }) => {
+                Some(source)
+            }
             Self::Drill(drill) => drill.source(),
             _ => None,
         }
@@ -156,7 +158,11 @@ impl Command {
 
     /// The agent that the command answers, if it is a hook.
     pub fn hook(&self) -> Option<(Agent, hook::Options)> {
-        if let Self::Hook(command) = self { command.answering() } else { None }
+        if let Self::Hook(command) = self {
+            command.answering()
+        } else {
+            None
+        }
     }
 
     /// Whether `server` takes the store's place for it.
@@ -165,7 +171,12 @@ impl Command {
             Self::Check(check) => crate::authority::SERVED_GATES.contains(&check.gate.as_str()),
             other => matches!(
                 other,
-                Self::Grant(_) | Self::Approvals(_) | Self::Hook(_) | Self::Mcp(_) | Self::Tui(_) | Self::Doctor
+                Self::Grant(_)
+                    | Self::Approvals(_)
+                    | Self::Hook(_)
+                    | Self::Mcp(_)
+                    | Self::Tui(_)
+                    | Self::Doctor
             ),
         }
     }

@@ -16,7 +16,10 @@ const MOST_GAPS_SHOWN: usize = 10;
 const ARCHIVE_TIMEOUT: Duration = Duration::from_secs(600);
 
 #[derive(Debug, clap::Args)]
-#[command(subcommand_negates_reqs = true, override_usage = "gate pack [OPTIONS] <MONTH>\n       gate pack <COMMAND>")]
+#[command(
+    subcommand_negates_reqs = true,
+    override_usage = "gate pack [OPTIONS] <MONTH>\n       gate pack <COMMAND>"
+)]
 pub struct Args {
     #[command(subcommand)]
     command: Option<Command>,
@@ -103,22 +106,34 @@ pub async fn run(args: Args, app: &App) -> Result<Verdict> {
 
 async fn write(args: Args, app: &App) -> Result<Verdict> {
     let (settings, month) = (&app.settings.pack, args.month.join(" ").parse()?);
-    let out = args.out.unwrap_or_else(|| format!("audit-pack-{month}").into());
+    let out = args
+        .out
+        .unwrap_or_else(|| format!("audit-pack-{month}").into());
     if app.existing_engine().await?.is_none() {
-        output::warn(&format!("there was no store at {}, so the pack has no journal", app.settings.store()?));
+        output::warn(&format!(
+            "there was no store at {}, so the pack has no journal",
+            app.settings.store()?
+        ));
     }
     let engine = app.writing_engine().await?;
     let mut request = Request::new(month, out, engine.now());
-    (request.lang, request.replace, request.rules) = (app.lang(), args.replace, app.report_options(false).rules);
+    (request.lang, request.replace, request.rules) =
+        (app.lang(), args.replace, app.report_options(false).rules);
     request.project = [vec![app.project.root.clone()], args.recorded_in].concat();
     request.unassigned = args.unassigned;
-    request.timezone = args.timezone.or(settings.timezone.clone()).unwrap_or(request.timezone);
+    request.timezone = args
+        .timezone
+        .or(settings.timezone.clone())
+        .unwrap_or(request.timezone);
     request.closing_days = settings.closing_days.unwrap_or(request.closing_days);
     request.snapshot = args.snapshot.map(Artifact::from_path);
     request.documents = args.documents.or(settings.documents.clone());
     request.secrets = Secrets::from_environment();
     for atom in gate_autonomy::list(&engine.reader()).await? {
-        let levels = atom.history.iter().map(|step| (step.at, step.level.to_string()));
+        let levels = atom
+            .history
+            .iter()
+            .map(|step| (step.at, step.level.to_string()));
         request.atoms.push(AtomHistory::new(&atom.name, levels));
     }
 
@@ -126,9 +141,25 @@ async fn write(args: Args, app: &App) -> Result<Verdict> {
     warn_of_left_out(&pack, &app.project.root);
     let folder = request.out.display().to_string();
     let recorded = engine.commit(|cx| gate_pack::record(cx, &pack)).await;
-    recorded.with_context(|| format!("{folder} is written, but its digest {} is not recorded", pack.digest))?;
-    let verdict = if pack.description.gaps.is_empty() { Verdict::Pass } else { Verdict::Flag };
-    let shown = Shown { verdict, folder, pack: &pack, anchor: None, archived: false, error: None };
+    recorded.with_context(|| {
+        format!(
+            "{folder} is written, but its digest {} is not recorded",
+            pack.digest
+        )
+    })?;
+    let verdict = if pack.description.gaps.is_empty() {
+        Verdict::Pass
+    } else {
+        Verdict::Flag
+    };
+    let shown = Shown {
+        verdict,
+        folder,
+        pack: &pack,
+        anchor: None,
+        archived: false,
+        error: None,
+    };
     let lines = written_lines(&pack, &shown.folder);
     let is_archived = !args.no_archive && !settings.archive.is_empty();
     conclude(shown, lines, is_archived.then_some(&request.out), app).await
@@ -137,8 +168,18 @@ async fn write(args: Args, app: &App) -> Result<Verdict> {
 /// The pack only counts what it leaves out. Whoever writes it may have meant another project.
 fn warn_of_left_out(pack: &Written, project: &Path) {
     let left_out = pack.description.left_out;
-    if left_out.other_projects > 0 && pack.description.gaps.iter().any(|gap| gap.kind == "empty-month") {
-        let others = Vec::from_iter(pack.other_projects.iter().map(|root| root.display().to_string()));
+    if left_out.other_projects > 0
+        && pack
+            .description
+            .gaps
+            .iter()
+            .any(|gap| gap.kind == "empty-month")
+    {
+        let others = Vec::from_iter(
+            pack.other_projects
+                .iter()
+                .map(|root| root.display().to_string()),
+        );
         output::warn(&format!(
             "the month has no record of {}; choose one of {} with --project, or with --recorded-in if it has moved",
             project.display(),
@@ -147,25 +188,46 @@ fn warn_of_left_out(pack: &Written, project: &Path) {
     }
     if left_out.unassigned > 0 {
         let count = left_out.unassigned;
-        output::warn(&format!("records left out because they name no project: {count}; --unassigned takes them"));
+        output::warn(&format!(
+            "records left out because they name no project: {count}; --unassigned takes them"
+        ));
     }
 }
 
 fn written_lines(pack: &Written, folder: &str) -> Vec<String> {
     let about = &pack.description;
-    let mut lines =
-        vec![format!("Wrote the pack of {} ({}) in {folder}; open its index.html", about.month, about.timezone)];
+    let mut lines = vec![format!(
+        "Wrote the pack of {} ({}) in {folder}; open its index.html",
+        about.month, about.timezone
+    )];
     let figures = [
         ("files", pack.files.to_string()),
-        ("records", format!("{} ({} masked)", about.records, about.masked_records)),
-        ("left out", (about.left_out.other_projects + about.left_out.unassigned).to_string()),
+        (
+            "records",
+            format!("{} ({} masked)", about.records, about.masked_records),
+        ),
+        (
+            "left out",
+            (about.left_out.other_projects + about.left_out.unassigned).to_string(),
+        ),
         ("invoices", about.invoices.to_string()),
         ("digest", pack.digest.to_string()),
         ("gaps", about.gaps.len().to_string()),
     ];
     lines.extend(figures.map(|(label, value)| format!("  {label:10}{value}")));
-    lines.extend(about.gaps.iter().take(MOST_GAPS_SHOWN).map(|gap| format!("  - {}: {}", gap.subject, gap.message)));
-    lines.extend(about.gaps.get(MOST_GAPS_SHOWN).map(|_| "  - and more, in index.html".to_owned()));
+    lines.extend(
+        about
+            .gaps
+            .iter()
+            .take(MOST_GAPS_SHOWN)
+            .map(|gap| format!("  - {}: {}", gap.subject, gap.message)),
+    );
+    lines.extend(
+        about
+            .gaps
+            .get(MOST_GAPS_SHOWN)
+            .map(|_| "  - and more, in index.html".to_owned()),
+    );
     lines
 }
 
@@ -173,15 +235,29 @@ async fn verify(target: &Target, is_archived: bool, app: &App) -> Result<Verdict
     let mut found = gate_pack::verify(&target.folder)?;
     let (anchor, digests) = match target.digest {
         Some(digest) => ("digest", vec![digest]),
-        None => ("store", gate_pack::recorded(&app.reading_engine().await?.reader()).await?),
+        None => (
+            "store",
+            gate_pack::recorded(&app.reading_engine().await?.reader()).await?,
+        ),
     };
     let anchor = (!digests.is_empty()).then_some(anchor);
     if anchor.is_some() {
         found.require(&digests);
     }
-    let verdict = if found.problems.is_empty() { Verdict::Pass } else { Verdict::Fail };
+    let verdict = if found.problems.is_empty() {
+        Verdict::Pass
+    } else {
+        Verdict::Fail
+    };
     let folder = target.folder.display().to_string();
-    let shown = Shown { verdict, folder, pack: &found, anchor, archived: false, error: None };
+    let shown = Shown {
+        verdict,
+        folder,
+        pack: &found,
+        anchor,
+        archived: false,
+        error: None,
+    };
     let place = (is_archived && verdict.proceeds()).then_some(target.folder.as_path());
     conclude(shown, verified_lines(&found, anchor), place, app).await
 }
@@ -189,14 +265,22 @@ async fn verify(target: &Target, is_archived: bool, app: &App) -> Result<Verdict
 fn verified_lines(found: &Verification, anchor: Option<&str>) -> Vec<String> {
     let Some(digest) = found.digest.filter(|_| found.problems.is_empty()) else {
         let problems = found.problems.iter().map(|problem| format!("- {problem}"));
-        return problems.chain(["The pack is not as it was written".to_owned()]).collect();
+        return problems
+            .chain(["The pack is not as it was written".to_owned()])
+            .collect();
     };
     let vouched = match anchor {
         Some("store") => "The store has recorded this digest",
         Some(_) => "This is the digest that you gave",
-        None => "No store vouches for the checksums themselves: compare this digest with the one that you were sent",
+        None => {
+            "No store vouches for the checksums themselves: compare this digest with the one that you were sent"
+        }
     };
-    vec![format!("All {} files match their checksums", found.files), format!("  digest  {digest}"), vouched.to_owned()]
+    vec![
+        format!("All {} files match their checksums", found.files),
+        format!("  digest  {digest}"),
+        vouched.to_owned(),
+    ]
 }
 
 /// Archives the folder, if one is given, and shows the result. A failure there takes nothing away from the pack.
@@ -207,12 +291,23 @@ async fn conclude(
     app: &App,
 ) -> Result<Verdict> {
     if let Some(folder) = archived {
-        let Settings { archive, timeout, .. } = &app.settings.pack;
-        let failure = gate_pack::archive(archive, folder, timeout.unwrap_or(ARCHIVE_TIMEOUT)).await.err();
-        shown.error = failure
-            .map(|why| format!("the pack is whole, but not archived: {why}; `gate pack archive DIR` tries again"));
+        let Settings {
+            archive, timeout, ..
+        } = &app.settings.pack;
+        let failure = gate_pack::archive(archive, folder, timeout.unwrap_or(ARCHIVE_TIMEOUT))
+            .await
+            .err();
+        shown.error = failure.map(|why| {
+            format!(
+                "the pack is whole, but not archived: {why}; `gate pack archive DIR` tries again"
+            )
+        });
         shown.archived = shown.error.is_none();
-        shown.verdict = if shown.archived { shown.verdict } else { Verdict::Error };
+        shown.verdict = if shown.archived {
+            shown.verdict
+        } else {
+            Verdict::Error
+        };
         lines.extend(shown.archived.then(|| "Archived".to_owned()));
     }
     app.output.show(&shown, || lines)?;

@@ -8,16 +8,31 @@ use crate::{app::App, output::columns};
 pub async fn run(session: &str, app: &App) -> Result<Verdict> {
     let replay = app.reading_engine().await?.replay(session).await?;
     let verdict = replay.verdict();
-    let count = |status| replay.checks.iter().filter(|check| check.status == status).count();
+    let count = |status| {
+        replay
+            .checks
+            .iter()
+            .filter(|check| check.status == status)
+            .count()
+    };
     let conclusion = match verdict {
-        Verdict::Pass => format!("every recorded decision was reached again ({} in all)", count(ReplayStatus::Same)),
-        _ => format!("{} differ, {} not replayable", count(ReplayStatus::Differs), count(ReplayStatus::NotReplayable)),
+        Verdict::Pass => format!(
+            "every recorded decision was reached again ({} in all)",
+            count(ReplayStatus::Same)
+        ),
+        _ => format!(
+            "{} differ, {} not replayable",
+            count(ReplayStatus::Differs),
+            count(ReplayStatus::NotReplayable)
+        ),
     };
     let mut shown = json!({"session": session, "verdict": verdict, "checks": replay.checks});
     if let (Verdict::Error, Some(fields)) = (verdict, shown.as_object_mut()) {
         fields.insert("error".to_owned(), conclusion.as_str().into());
     }
-    app.output.show(&shown, || [columns(replay.checks.iter().map(row)), vec![conclusion]].concat())?;
+    app.output.show(&shown, || {
+        [columns(replay.checks.iter().map(row)), vec![conclusion]].concat()
+    })?;
     Ok(verdict)
 }
 

@@ -42,7 +42,17 @@ pub async fn run(args: Args, app: &App) -> Result<Verdict> {
     };
     if let Some(found) = args.record {
         let by = args.person.name();
-        engine.commit(|cx| review::record(cx, week, found == Found::Accurate, &by, args.note.as_deref())).await?;
+        engine
+            .commit(|cx| {
+                review::record(
+                    cx,
+                    week,
+                    found == Found::Accurate,
+                    &by,
+                    args.note.as_deref(),
+                )
+            })
+            .await?;
     }
     let review = review::review(&engine.reader(), week, args.weeks.into()).await?;
     if app.output.format == Format::Html {

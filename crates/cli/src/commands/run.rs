@@ -41,12 +41,16 @@ pub struct Args {
 }
 
 fn input(text: &str) -> Result<(String, PathBuf), &'static str> {
-    text.split_once('=').map(|(name, path)| (name.to_owned(), path.into())).ok_or("write it as NAME=PATH")
+    text.split_once('=')
+        .map(|(name, path)| (name.to_owned(), path.into()))
+        .ok_or("write it as NAME=PATH")
 }
 
 impl Source {
     pub fn session(&self, prefix: &str, engine: &Engine) -> String {
-        self.session.clone().unwrap_or_else(|| Session::new_id(prefix, engine.now()))
+        self.session
+            .clone()
+            .unwrap_or_else(|| Session::new_id(prefix, engine.now()))
     }
 
     /// Settles on the session before the run begins.
@@ -64,16 +68,25 @@ impl Source {
         app: &'a App,
     ) -> Result<Runner<'a>> {
         let runner = Runner::new(workflow, engine, app.scope(Some(session.to_owned()), None))
-            .defaults(|gate| app.settings.check(gate).map_err(|error| GateError::Setting(error.to_string())));
+            .defaults(|gate| {
+                app.settings
+                    .check(gate)
+                    .map_err(|error| GateError::Setting(error.to_string()))
+            });
         let runner = app
             .settings
             .store()?
             .variables()?
             .into_iter()
             .fold(runner, |runner, (name, value)| runner.env(name, value));
-        let runner =
-            Some(app.settings.chat.clone()).filter(|chat| !chat.url.is_empty()).into_iter().fold(runner, Runner::chat);
-        Ok(self.input.iter().fold(runner, |runner, (name, path)| runner.input(name, path)))
+        let runner = Some(app.settings.chat.clone())
+            .filter(|chat| !chat.url.is_empty())
+            .into_iter()
+            .fold(runner, Runner::chat);
+        Ok(self
+            .input
+            .iter()
+            .fold(runner, |runner, (name, path)| runner.input(name, path)))
     }
 }
 
@@ -87,15 +100,21 @@ pub async fn execute(args: &Args, prefix: &str, app: &App) -> Result<(Engine, Ru
     let workflow = Workflow::load(&args.source.workflow, &app.registry)?;
     let (engine, spinner) = (app.writing_engine().await?, Spinner::new());
     let session = args.source.session(prefix, &engine);
-    let mut runner =
-        args.source.runner(&workflow, &engine, &session, app)?.observe(|step| narrate(step, &session, &spinner));
+    let mut runner = args
+        .source
+        .runner(&workflow, &engine, &session, app)?
+        .observe(|step| narrate(step, &session, &spinner));
     if args.take_over {
         runner = runner.take_over();
     }
     if let Some(folder) = &args.save {
         runner = runner.save(folder);
     }
-    let run = if args.resume { runner.resume().await? } else { runner.run().await? };
+    let run = if args.resume {
+        runner.resume().await?
+    } else {
+        runner.run().await?
+    };
     spinner.clear();
     drop(runner);
     Ok((engine, run))
@@ -103,7 +122,13 @@ pub async fn execute(args: &Args, prefix: &str, app: &App) -> Result<(Engine, Ru
 
 fn narrate(step: Step<'_>, session: &str, spinner: &Spinner) {
     match step {
-        Step::Attempt { stage, producer, number, of, .. } => {
+        Step::Attempt {
+            stage,
+            producer,
+            number,
+            of,
+            ..
+        } => {
             spinner.introduce(&format!("session {session}"));
             spinner.doing(&if number > 1 {
                 format!("{stage} ({producer}), attempt {number} of {of}")
@@ -111,9 +136,14 @@ fn narrate(step: Step<'_>, session: &str, spinner: &Spinner) {
                 format!("{stage} ({producer})")
             });
         }
-        Step::Feedback(feedback) => feedback.lines().for_each(|line| spinner.say(&format!("  | {line}"))),
+        Step::Feedback(feedback) => feedback
+            .lines()
+            .for_each(|line| spinner.say(&format!("  | {line}"))),
         Step::Question(question) => question.lines().for_each(|line| spinner.say(line)),
-        Step::Finished(stage) => spinner.say(&format!("{} ({}): {}", stage.name, stage.producer, stage.verdict)),
+        Step::Finished(stage) => spinner.say(&format!(
+            "{} ({}): {}",
+            stage.name, stage.producer, stage.verdict
+        )),
         _ => {}
     }
 }
@@ -132,11 +162,19 @@ pub fn show<const N: usize>(
         let mut shown = json!(run);
         let error = (run.verdict == Verdict::Error).then(|| ("error", reason.into()));
         if let Some(fields) = shown.as_object_mut() {
-            fields.extend(more.into_iter().chain(error).map(|(key, value)| (key.to_owned(), value)));
+            fields.extend(
+                more.into_iter()
+                    .chain(error)
+                    .map(|(key, value)| (key.to_owned(), value)),
+            );
         }
         return app.output.show(&shown, Vec::new);
     }
-    let mut reports: Vec<Report> = run.stages.iter().flat_map(|stage| stage.reports.clone()).collect();
+    let mut reports: Vec<Report> = run
+        .stages
+        .iter()
+        .flat_map(|stage| stage.reports.clone())
+        .collect();
     reports.iter_mut().for_each(|report| report.session = None);
     let is_unexplained = run.reason.is_some() && last.is_some_and(|stage| stage.reports.is_empty());
     if app.output.format != Format::Human {
@@ -148,15 +186,21 @@ pub fn show<const N: usize>(
         } else if is_unexplained {
             own.error = Some(format!("{stage}: {reason}"));
         }
-        return app.output.reports(&[vec![own], reports].concat(), app.report_options(false));
+        return app
+            .output
+            .reports(&[vec![own], reports].concat(), app.report_options(false));
     }
-    reports.retain(|report| !report.outcome.findings.is_empty() || report.verdict() != Verdict::Pass);
+    reports
+        .retain(|report| !report.outcome.findings.is_empty() || report.verdict() != Verdict::Pass);
     app.output.reports(&reports, app.report_options(false))?;
     let session = &run.session;
     let conclusion = match run.verdict {
         Verdict::Pass | Verdict::Flag => format!("workflow: {} (session {session})", run.verdict),
         verdict => {
-            format!("workflow: {verdict} at `{stage}`; go on with `gate {command} {}`", resuming(source, session, app)?)
+            format!(
+                "workflow: {verdict} at `{stage}`; go on with `gate {command} {}`",
+                resuming(source, session, app)?
+            )
         }
     };
     let mut lines = Vec::new();
@@ -174,7 +218,18 @@ pub fn show<const N: usize>(
 
 /// The arguments that resume a run, ready to copy.
 fn resuming(source: &Source, session: &str, app: &App) -> Result<String> {
-    let (file, store) = (source.workflow.display().to_string(), app.settings.store()?.to_string());
-    let store = app.has_store_flag.then_some(["--store", &store]).into_iter().flatten();
-    Ok(shlex::try_join([&file, "--session", session, "--resume"].into_iter().chain(store))?)
+    let (file, store) = (
+        source.workflow.display().to_string(),
+        app.settings.store()?.to_string(),
+    );
+    let store = app
+        .has_store_flag
+        .then_some(["--store", &store])
+        .into_iter()
+        .flatten();
+    Ok(shlex::try_join(
+        [&file, "--session", session, "--resume"]
+            .into_iter()
+            .chain(store),
+    )?)
 }

@@ -43,12 +43,19 @@ pub struct Args {
 }
 
 fn host_name(text: &str) -> Result<String, &'static str> {
-    let is_name = !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_.:".contains(c));
-    is_name.then(|| text.to_owned()).ok_or("write it as gate.example.org or gate.example.org:8443")
+    let is_name = !text.is_empty()
+        && text
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "-_.:".contains(c));
+    is_name
+        .then(|| text.to_owned())
+        .ok_or("write it as gate.example.org or gate.example.org:8443")
 }
 
 pub fn variable(name: &str) -> Option<String> {
-    env::var_os(name).map(|value| value.to_string_lossy().trim().to_owned()).filter(|value| !value.is_empty())
+    env::var_os(name)
+        .map(|value| value.to_string_lossy().trim().to_owned())
+        .filter(|value| !value.is_empty())
 }
 
 pub async fn run(args: Args, app: &App) -> Result<()> {
@@ -56,8 +63,10 @@ pub async fn run(args: Args, app: &App) -> Result<()> {
     let given = variable(OPERATOR_TOKEN);
     let operator = given.clone().map_or_else(Tokens::generate, Ok)?;
     let tokens = Tokens::new(&operator).context(OPERATOR_TOKEN)?;
-    let tokens =
-        variable(AGENT_TOKEN).iter().try_fold(tokens, |all, agent| all.with_agent(agent)).context(AGENT_TOKEN)?;
+    let tokens = variable(AGENT_TOKEN)
+        .iter()
+        .try_fold(tokens, |all, agent| all.with_agent(agent))
+        .context(AGENT_TOKEN)?;
     let mut limits = Limits::default();
     limits.connections = args.max_connections;
     limits.requests = args.max_requests;
@@ -65,10 +74,15 @@ pub async fn run(args: Args, app: &App) -> Result<()> {
     limits.upload_bytes = u64::from(args.max_upload) << 20;
     limits.fit_to_open_files();
     if limits.connections < args.max_connections {
-        output::warn(&format!("the limit on open files leaves room for {} connections", limits.connections));
+        output::warn(&format!(
+            "the limit on open files leaves room for {} connections",
+            limits.connections
+        ));
     }
 
-    let server = Server::new(app.writing_engine().await?, tokens).limits(limits).lang(app.lang());
+    let server = Server::new(app.writing_engine().await?, tokens)
+        .limits(limits)
+        .lang(app.lang());
     let mut server = args.allow_host.into_iter().fold(server, Server::allow_host);
     if let Some((header, token)) = args.sso_header.zip(args.sso_token) {
         server = server.single_sign_on(SingleSignOn::new(&header, &token)?);
@@ -76,9 +90,14 @@ pub async fn run(args: Args, app: &App) -> Result<()> {
     for gate in app.registry.iter() {
         server = server.configure(app.settings.check(gate.about().name)?)?;
     }
-    let listener =
-        TcpListener::bind(&args.listen).await.with_context(|| format!("cannot listen on {}", args.listen))?;
-    announce(listener.local_addr()?, given.is_none().then_some(&operator), app)?;
+    let listener = TcpListener::bind(&args.listen)
+        .await
+        .with_context(|| format!("cannot listen on {}", args.listen))?;
+    announce(
+        listener.local_addr()?,
+        given.is_none().then_some(&operator),
+        app,
+    )?;
     server.serve(listener, stop).await;
     Ok(())
 }
@@ -86,13 +105,29 @@ pub async fn run(args: Args, app: &App) -> Result<()> {
 /// A token that the user gave is never printed, since this may end in a log.
 fn announce(address: SocketAddr, generated: Option<&str>, app: &App) -> Result<()> {
     if !address.ip().is_loopback() {
-        output::warn("other machines can reach this address, and tokens travel in clear; put a TLS proxy in front");
+        output::warn(
+            "other machines can reach this address, and tokens travel in clear; put a TLS proxy in front",
+        );
     }
-    let (url, agent) =
-        (format!("http://{address}"), generated.filter(|_| variable(AGENT_TOKEN).is_none()).map(Tokens::derive_agent));
-    app.output.show(&json!({"url": url, "operatorToken": generated, "agentToken": agent}), || {
-        let page = generated.map(|token| format!("The page, with the operator's token: {url}/#token={token}"));
-        let agent = agent.as_ref().map(|token| format!("The agents' token: {token}"));
-        [format!("Listening on {url}")].into_iter().chain(page).chain(agent).collect()
-    })
+    let (url, agent) = (
+        format!("http://{address}"),
+        generated
+            .filter(|_| variable(AGENT_TOKEN).is_none())
+            .map(Tokens::derive_agent),
+    );
+    app.output.show(
+        &json!({"url": url, "operatorToken": generated, "agentToken": agent}),
+        || {
+            let page = generated
+                .map(|token| format!("The page, with the operator's token: {url}/#token={token}"));
+            let agent = agent
+                .as_ref()
+                .map(|token| format!("The agents' token: {token}"));
+            [format!("Listening on {url}")]
+                .into_iter()
+                .chain(page)
+                .chain(agent)
+                .collect()
+        },
+    )
 }

@@ -23,13 +23,26 @@ pub async fn run(command: Command, app: &App) -> Result<()> {
         Command::List => {
             let sessions = engine.sessions().await?;
             let header = ["SESSION", "STATE", "EVENTS", "STARTED"].map(str::to_owned);
-            app.output.show(&sessions, || columns([header].into_iter().chain(sessions.iter().map(row))))
+            app.output.show(&sessions, || {
+                columns([header].into_iter().chain(sessions.iter().map(row)))
+            })
         }
-        Command::Complete { id } => app.output.show(&engine.complete(&id).await?, || vec![format!("completed {id}")]),
+        Command::Complete { id } => app.output.show(&engine.complete(&id).await?, || {
+            vec![format!("completed {id}")]
+        }),
     }
 }
 
 fn row(session: &Session) -> [String; 4] {
-    let state = if session.completed { "completed" } else { "open" };
-    [session.id.clone(), state.to_owned(), session.events.to_string(), time(session.started_at)]
+    let state = if session.completed {
+        "completed"
+    } else {
+        "open"
+    };
+    [
+        session.id.clone(),
+        state.to_owned(),
+        session.events.to_string(),
+        time(session.started_at),
+    ]
 }

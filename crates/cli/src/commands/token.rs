@@ -11,7 +11,9 @@ use crate::{
 };
 
 #[derive(Debug, clap::Args)]
-#[command(after_help = "With no command, it prints the agents' shared token, which goes with the one in GATE_TOKEN.")]
+#[command(
+    after_help = "With no command, it prints the agents' shared token, which goes with the one in GATE_TOKEN."
+)]
 pub struct Args {
     #[command(subcommand)]
     command: Option<Command>,
@@ -42,16 +44,27 @@ pub async fn run(args: Args, app: &App) -> Result<()> {
         Some(Command::Create { name, role }) => create(&name, role, app).await,
         Some(Command::List) => list(app).await,
         Some(Command::Revoke { name }) => {
-            let revoked = app.reading_engine().await?.commit(|cx| named::revoke(cx, &name)).await?;
-            app.output.show(&revoked, || vec![format!("Revoked {}", revoked.name)])
+            let revoked = app
+                .reading_engine()
+                .await?
+                .commit(|cx| named::revoke(cx, &name))
+                .await?;
+            app.output
+                .show(&revoked, || vec![format!("Revoked {}", revoked.name)])
         }
     }
 }
 
 async fn create(name: &str, role: Role, app: &App) -> Result<()> {
-    let created = app.writing_engine().await?.commit(|cx| named::create(cx, name, role)).await?;
+    let created = app
+        .writing_engine()
+        .await?
+        .commit(|cx| named::create(cx, name, role))
+        .await?;
     let store = app.settings.store()?;
-    output::note(&format!("this {role}'s token is for the servers of {store}, and cannot be shown again"));
+    output::note(&format!(
+        "this {role}'s token is for the servers of {store}, and cannot be shown again"
+    ));
     app.output.show(&created, || vec![created.token.clone()])
 }
 
@@ -65,7 +78,12 @@ async fn list(app: &App) -> Result<()> {
 }
 
 fn row(token: &Token) -> [String; 4] {
-    [token.name.clone(), token.role.to_string(), time(token.created_at), token.created_by.clone().unwrap_or_default()]
+    [
+        token.name.clone(),
+        token.role.to_string(),
+        time(token.created_at),
+        token.created_by.clone().unwrap_or_default(),
+    ]
 }
 
 fn print_shared(app: &App) -> Result<()> {

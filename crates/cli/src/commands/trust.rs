@@ -11,20 +11,27 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, app: &App) -> Result<()> {
-    let file =
-        app.project_file.as_ref().with_context(|| format!("{} has no gate.toml", app.project.checkout.display()))?;
+    let file = app
+        .project_file
+        .as_ref()
+        .with_context(|| format!("{} has no gate.toml", app.project.checkout.display()))?;
     let name = file.display().to_string();
     if args.revoke {
         trust::revoke(file)?;
         return app
             .output
-            .show(&json!({"file": name, "trusted": false}), || vec![format!("{name} can only tighten again")]);
+            .show(&json!({"file": name, "trusted": false}), || {
+                vec![format!("{name} can only tighten again")]
+            });
     }
     let (digest, settings) = trust::grant(file)?;
-    app.output.show(&json!({"file": name, "trusted": true, "digest": digest}), || {
-        [format!("trusted {name}, until it changes:")]
-            .into_iter()
-            .chain(settings.iter().map(|line| format!("  {line}")))
-            .collect()
-    })
+    app.output.show(
+        &json!({"file": name, "trusted": true, "digest": digest}),
+        || {
+            [format!("trusted {name}, until it changes:")]
+                .into_iter()
+                .chain(settings.iter().map(|line| format!("  {line}")))
+                .collect()
+        },
+    )
 }

@@ -65,42 +65,89 @@ impl Settings {
     /// A check of this gate, with all that is set for it.
     pub fn check(&self, gate: &str) -> Result<Check> {
         let set = self.gates.get(gate).cloned().unwrap_or_default();
-        let timeout = set.timeout.as_deref().map(gate_values::read_duration).transpose()?;
-        let check = set.mode.into_iter().fold(Check::new(gate).pictures(self.pictures), Check::mode);
+        let timeout = set
+            .timeout
+            .as_deref()
+            .map(gate_values::read_duration)
+            .transpose()?;
+        let check = set
+            .mode
+            .into_iter()
+            .fold(Check::new(gate).pictures(self.pictures), Check::mode);
         let check = timeout.into_iter().fold(check, Check::timeout);
-        let check = set.max_findings.into_iter().fold(check, Check::max_findings);
-        let check = set.severity.iter().fold(check, |check, (rule, severity)| check.severity(rule, *severity));
-        Ok(set.own.into_iter().fold(check, |check, (key, value)| check.set(key, value)))
+        let check = set
+            .max_findings
+            .into_iter()
+            .fold(check, Check::max_findings);
+        let check = set.severity.iter().fold(check, |check, (rule, severity)| {
+            check.severity(rule, *severity)
+        });
+        Ok(set
+            .own
+            .into_iter()
+            .fold(check, |check, (key, value)| check.set(key, value)))
     }
 
     /// A gate's own settings.
     pub fn config<T: DeserializeOwned>(&self, gate: &str) -> Result<T> {
-        Ok(serde_json::from_value(self.gates.get(gate).map(|set| set.own.clone()).unwrap_or_default().into())?)
+        Ok(serde_json::from_value(
+            self.gates
+                .get(gate)
+                .map(|set| set.own.clone())
+                .unwrap_or_default()
+                .into(),
+        )?)
     }
 
     pub fn store(&self) -> Result<Location> {
-        self.store.as_deref().map_or_else(|| Ok(Location::File(data_folder()?.join("gate.db"))), Location::parse)
+        self.store.as_deref().map_or_else(
+            || Ok(Location::File(data_folder()?.join("gate.db"))),
+            Location::parse,
+        )
     }
 
     /// Has the grants gate ask before a call changes the store, these settings, or a file that installs the hook.
     pub fn protect_own_files(&mut self) {
-        let store = if let Ok(Location::File(path)) = self.store() { Some(Ok(path)) } else { None };
+        let store = if let Ok(Location::File(path)) = self.store() {
+            Some(Ok(path))
+        } else {
+            None
+        };
         // The gate knows an agent's file in its usual place, and each check records this list.
         let home = etcetera::home_dir().unwrap_or_default();
-        let is_usual = |file: &PathBuf| gate_grants::PROTECTED_SETTINGS.iter().any(|usual| *file == home.join(usual));
-        let moved = Agent::ALL.iter().copied().map(agent_file).filter(|file| !file.as_ref().is_ok_and(is_usual));
+        let is_usual = |file: &PathBuf| {
+            gate_grants::PROTECTED_SETTINGS
+                .iter()
+                .any(|usual| *file == home.join(usual))
+        };
+        let moved = Agent::ALL
+            .iter()
+            .copied()
+            .map(agent_file)
+            .filter(|file| !file.as_ref().is_ok_and(is_usual));
         let own = store.into_iter().chain([config_folder()]).chain(moved);
-        let own = own.filter_map(|path| Some(Value::from(std::path::absolute(path.ok()?).ok()?.to_str()?)));
+        let own = own
+            .filter_map(|path| Some(Value::from(std::path::absolute(path.ok()?).ok()?.to_str()?)));
         let own = Vec::from_iter(own);
-        let set = self.gates.entry("grants".to_owned()).or_default().own.entry("protected");
+        let set = self
+            .gates
+            .entry("grants".to_owned())
+            .or_default()
+            .own
+            .entry("protected");
         if let Value::Array(paths) = set.or_insert(Value::Array(Vec::new())) {
             paths.extend(own);
         }
     }
 
     fn of(entries: &[Entry]) -> Result<Self> {
-        let layer = |figment: Figment, entry: &Entry| figment.merge(Serialized::defaults(entry.nested()));
-        entries.iter().fold(Figment::new(), layer).extract().map_err(|error| anyhow::anyhow!(worded(error.kind)))
+        let layer =
+            |figment: Figment, entry: &Entry| figment.merge(Serialized::defaults(entry.nested()));
+        entries
+            .iter()
+            .fold(Figment::new(), layer)
+            .extract()
+            .map_err(|error| anyhow::anyhow!(worded(error.kind)))
     }
 }
 
@@ -109,13 +156,22 @@ fn worded(fault: Kind) -> String {
     match fault {
         Kind::InvalidType(found, wanted) | Kind::InvalidValue(found, wanted) => {
             let is_whole = ["u8", "u16", "u32", "u64", "usize"].contains(&wanted.as_str());
-            format!("expected {}, and found {found}", if is_whole { "a whole number" } else { &wanted })
+            format!(
+                "expected {}, and found {found}",
+                if is_whole { "a whole number" } else { &wanted }
+            )
         }
         Kind::UnknownVariant(given, known) => {
-            format!("unknown value `{given}`; {}", did_you_mean(&given, known.iter().copied()))
+            format!(
+                "unknown value `{given}`; {}",
+                did_you_mean(&given, known.iter().copied())
+            )
         }
         Kind::UnknownField(given, known) => {
-            format!("unknown key `{given}`; {}", did_you_mean(&given, known.iter().copied()))
+            format!(
+                "unknown key `{given}`; {}",
+                did_you_mean(&given, known.iter().copied())
+            )
         }
         other => other.to_string(),
     }
@@ -129,7 +185,11 @@ pub struct Loaded {
 
 impl Loaded {
     pub fn warning(&self) -> Option<String> {
-        let keys: Vec<String> = self.withheld.iter().map(|entry| format!("`{}`", entry.key())).collect();
+        let keys: Vec<String> = self
+            .withheld
+            .iter()
+            .map(|entry| format!("`{}`", entry.key()))
+            .collect();
         let origin = &self.withheld.first()?.origin;
         Some(format!(
             "{origin}: ignored {}: a project's file can only tighten until you read it and run `gate trust`",
@@ -139,11 +199,23 @@ impl Loaded {
 }
 
 pub fn load(registry: &Registry, project_file: Option<&Path>, cli: &Cli) -> Result<Loaded> {
-    let validated =
-        |entries: Vec<Entry>| entries.into_iter().map(|entry| entry.validated(registry)).collect::<Result<Vec<_>>>();
-    let user_file = config_folder().ok().and_then(|folder| dunce::canonicalize(folder.join(FILE_NAME)).ok());
-    let mut entries =
-        validated(user_file.as_deref().map(sources::file).transpose()?.map(|file| file.entries).unwrap_or_default())?;
+    let validated = |entries: Vec<Entry>| {
+        entries
+            .into_iter()
+            .map(|entry| entry.validated(registry))
+            .collect::<Result<Vec<_>>>()
+    };
+    let user_file = config_folder()
+        .ok()
+        .and_then(|folder| dunce::canonicalize(folder.join(FILE_NAME)).ok());
+    let mut entries = validated(
+        user_file
+            .as_deref()
+            .map(sources::file)
+            .transpose()?
+            .map(|file| file.entries)
+            .unwrap_or_default(),
+    )?;
     let mut withheld = Vec::new();
     if let Some(path) = project_file.filter(|path| user_file.as_deref() != Some(path)) {
         let (file, below) = (sources::file(path)?, Settings::of(&entries)?);
@@ -158,26 +230,44 @@ pub fn load(registry: &Registry, project_file: Option<&Path>, cli: &Cli) -> Resu
     }
     if let Some(source) = cli.command.source() {
         // The user named this file, as they would a Makefile, so it needs no trust.
-        let own =
-            |entry: &Entry| entry.path.first().is_some_and(|key| gate_workflow::Workflow::KEYS.contains(&key.as_str()));
+        let own = |entry: &Entry| {
+            entry
+                .path
+                .first()
+                .is_some_and(|key| gate_workflow::Workflow::KEYS.contains(&key.as_str()))
+        };
         entries.extend(validated(
-            sources::file(&source.workflow)?.entries.into_iter().filter(|entry| !own(entry)).collect(),
+            sources::file(&source.workflow)?
+                .entries
+                .into_iter()
+                .filter(|entry| !own(entry))
+                .collect(),
         )?);
     }
     entries.extend(validated(sources::environment(std::env::vars_os())?)?);
     entries.extend(validated(sources::flags(cli))?);
-    Ok(Loaded { settings: Settings::of(&entries)?, withheld })
+    Ok(Loaded {
+        settings: Settings::of(&entries)?,
+        withheld,
+    })
 }
 
 /// The nearest `gate.toml`, from the folder up to the top of its checkout.
 pub fn project_file(folder: &Path, project: &Project) -> Option<PathBuf> {
     let folder = dunce::canonicalize(folder).ok()?;
-    let within = folder.ancestors().take_while(|above| above.starts_with(&project.checkout));
-    within.map(|above| above.join(FILE_NAME)).find(|file| file.exists())
+    let within = folder
+        .ancestors()
+        .take_while(|above| above.starts_with(&project.checkout));
+    within
+        .map(|above| above.join(FILE_NAME))
+        .find(|file| file.exists())
 }
 
 fn config_folder() -> Result<PathBuf> {
-    Ok(etcetera::choose_base_strategy().context("cannot find the home folder")?.config_dir().join("gate"))
+    Ok(etcetera::choose_base_strategy()
+        .context("cannot find the home folder")?
+        .config_dir()
+        .join("gate"))
 }
 
 /// The agent's settings file for this user.
@@ -187,7 +277,10 @@ pub fn agent_file(agent: Agent) -> Result<PathBuf> {
 }
 
 pub fn data_folder() -> Result<PathBuf> {
-    Ok(etcetera::choose_base_strategy().context("cannot find the home folder; give `--store`")?.data_dir().join("gate"))
+    Ok(etcetera::choose_base_strategy()
+        .context("cannot find the home folder; give `--store`")?
+        .data_dir()
+        .join("gate"))
 }
 
 /// An agent's settings, unless the file is absent. Only UTF-8 is read, since the text may be written back.
@@ -196,6 +289,10 @@ pub fn agent_text(file: &Path) -> Result<Option<String>> {
     if !file.try_exists()? {
         return Ok(None);
     }
-    let bytes = gate_core::Artifact::from_path(file).read(MOST_BYTES)?.into_owned();
-    Ok(Some(String::from_utf8(bytes).ok().context("it is not in UTF-8; save it again in that encoding")?))
+    let bytes = gate_core::Artifact::from_path(file)
+        .read(MOST_BYTES)?
+        .into_owned();
+    Ok(Some(String::from_utf8(bytes).ok().context(
+        "it is not in UTF-8; save it again in that encoding",
+    )?))
 }

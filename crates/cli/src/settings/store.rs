@@ -30,11 +30,19 @@ impl Location {
     pub fn parse(text: &str) -> Result<Self> {
         let lower = text.trim().to_lowercase();
         if lower.starts_with("postgres:") || lower.starts_with("postgresql:") {
-            let password = std::env::var(PASSWORD).ok().filter(|password| !password.is_empty());
-            return Ok(Self::Postgres(password.into_iter().fold(text.parse()?, PostgresUrl::or_password)));
+            let password = std::env::var(PASSWORD)
+                .ok()
+                .filter(|password| !password.is_empty());
+            return Ok(Self::Postgres(
+                password
+                    .into_iter()
+                    .fold(text.parse()?, PostgresUrl::or_password),
+            ));
         }
         if is_address(text) {
-            bail!("the store must be the path of a SQLite file, or a URL like postgres://USER@HOST/DATABASE");
+            bail!(
+                "the store must be the path of a SQLite file, or a URL like postgres://USER@HOST/DATABASE"
+            );
         }
         Ok(Self::File(text.into()))
     }
@@ -42,16 +50,22 @@ impl Location {
     /// How to name it from any folder, without a password.
     pub fn absolute(&self) -> Result<String> {
         match self {
-            Self::File(path) => {
-                path::absolute(path)?.into_os_string().into_string().ok().context("the store's path is not UTF-8")
-            }
+            Self::File(path) => path::absolute(path)?
+                .into_os_string()
+                .into_string()
+                .ok()
+                .context("the store's path is not UTF-8"),
             Self::Postgres(url) => Ok(url.to_string()),
         }
     }
 
     /// The variables that lead a child process to the same store, from any folder.
     pub fn variables(&self) -> Result<Vec<(&'static str, String)>> {
-        let password = if let Self::Postgres(url) = self { url.password() } else { None };
+        let password = if let Self::Postgres(url) = self {
+            url.password()
+        } else {
+            None
+        };
         Ok([("GATE_STORE", self.absolute()?)]
             .into_iter()
             .chain(password.map(|password| (PASSWORD, password)))
@@ -60,9 +74,15 @@ impl Location {
 
     /// Fails if the file could not be made. A database says so only when it is asked to.
     pub fn check_creatable(&self) -> Result<()> {
-        let Self::File(path) = self else { return Ok(()) };
+        let Self::File(path) = self else {
+            return Ok(());
+        };
         let path = path::absolute(path)?;
-        let folder = path.ancestors().skip(1).find(|above| above.exists()).context("the store has no folder")?;
+        let folder = path
+            .ancestors()
+            .skip(1)
+            .find(|above| above.exists())
+            .context("the store has no folder")?;
         tempfile::tempfile_in(folder)
             .map(drop)
             .with_context(|| format!("cannot create a store under {}", folder.display()))
@@ -87,7 +107,10 @@ impl Location {
 pub fn is_address(text: &str) -> bool {
     let starts = ["postgres:", "postgresql:", "host=", "dbname=", "password="];
     text.contains("://")
-        || text.to_lowercase().split(' ').any(|word| starts.iter().any(|start| word.starts_with(start)))
+        || text
+            .to_lowercase()
+            .split(' ')
+            .any(|word| starts.iter().any(|start| word.starts_with(start)))
 }
 
 impl fmt::Display for Location {

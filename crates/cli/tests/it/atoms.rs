@@ -26,9 +26,19 @@ impl Sandbox {
     /// The exit status and the JSON of a command that is run on this day.
     fn on_day(&self, day: &str, line: &str) -> (i32, Value) {
         let mut gate = self.command(&format!("--format json --store gate.db {line}"));
-        gate.envs([("PATH", "/usr/bin:/bin"), ("GATE_TOKEN", "t"), ("GATE_SESSION", "author")]);
-        let output = gate.env("GATE_NOW", format!("{day}T09:00:00Z")).output().unwrap();
-        (output.status.code().unwrap(), serde_json::from_slice(&output.stdout).unwrap())
+        gate.envs([
+            ("PATH", "/usr/bin:/bin"),
+            ("GATE_TOKEN", "t"),
+            ("GATE_SESSION", "author"),
+        ]);
+        let output = gate
+            .env("GATE_NOW", format!("{day}T09:00:00Z"))
+            .output()
+            .unwrap();
+        (
+            output.status.code().unwrap(),
+            serde_json::from_slice(&output.stdout).unwrap(),
+        )
     }
 
     fn today(&self, line: &str) -> (i32, Value) {
@@ -49,8 +59,14 @@ impl Sandbox {
         (injection.atom, injection.passed, injection.fixtures) = (atom.into(), true, 4);
         let log = SqliteLog::open(self.path("gate.db")).await.unwrap();
         let engine = Engine::new(Registry::new()).with_log(Arc::new(log));
-        for run in [AtomEvidence::GoldenRunEvent(golden), AtomEvidence::InjectionRunEvent(injection)] {
-            engine.commit(|_| async { Ok(Change::new(()).event(atoms::STREAM, &run, run.keys())?) }).await.unwrap();
+        for run in [
+            AtomEvidence::GoldenRunEvent(golden),
+            AtomEvidence::InjectionRunEvent(injection),
+        ] {
+            engine
+                .commit(|_| async { Ok(Change::new(()).event(atoms::STREAM, &run, run.keys())?) })
+                .await
+                .unwrap();
         }
     }
 }
@@ -70,23 +86,46 @@ fn an_atom_goes_from_a0_to_a3_and_down_again() {
         done(day, "atom promote extract")["level"].take()
     };
     done("2026-01-15", "atom add extract --reversible");
-    assert_eq!(sandbox.today("verify --atom extract -- sh verifier.sh").0, 1);
+    assert_eq!(
+        sandbox.today("verify --atom extract -- sh verifier.sh").0,
+        1
+    );
     sandbox.pass_evals("extract");
     assert_eq!(promote("2026-01-15"), "A1");
-    (0..20).for_each(|n| drop(done("2026-01-20", &format!("atom record extract approved --item {n}"))));
+    (0..20).for_each(|n| {
+        drop(done(
+            "2026-01-20",
+            &format!("atom record extract approved --item {n}"),
+        ))
+    });
     assert_eq!(promote("2026-01-20"), "A2");
     for day in ["2026-02-10", "2026-03-10", "2026-04-10"] {
         done(day, &format!("atom record extract approved --item {day}"));
         assert_eq!(sandbox.on_day(day, "atom audit extract").0, 1);
     }
     let item = done("2026-05-01", "atom audit extract")["audit"]["sample"][0]["item"].take();
-    done("2026-05-01", &format!("atom audit extract clean --item {}", item.as_str().unwrap()));
+    done(
+        "2026-05-01",
+        &format!("atom audit extract clean --item {}", item.as_str().unwrap()),
+    );
     assert_eq!(promote("2026-05-01"), "A3");
     done("2026-05-01", "check autonomy --set atom=extract");
 
-    assert_eq!(done("2026-05-02", "atom record extract incident --item late")["level"], "A2");
-    assert_eq!(sandbox.on_day("2026-05-02", "check autonomy --set atom=extract").0, 1);
-    assert!(sandbox.complaint("atom record extrct incident --item x").contains("did you mean `extract`"));
+    assert_eq!(
+        done("2026-05-02", "atom record extract incident --item late")["level"],
+        "A2"
+    );
+    assert_eq!(
+        sandbox
+            .on_day("2026-05-02", "check autonomy --set atom=extract")
+            .0,
+        1
+    );
+    assert!(
+        sandbox
+            .complaint("atom record extrct incident --item x")
+            .contains("did you mean `extract`")
+    );
     done("2026-05-02", "replay author");
 }
 
@@ -101,7 +140,10 @@ fn a_verifier_gets_copies_of_the_named_files_and_no_way_to_the_store() {
         printf '{"verdict": "confirmed", "reasons": ["%s"]}' "$(echo $(find . -type f | sort) $(env | grep ^GATE_))""#,
     );
     let (_, given) = sandbox.today("verify --artifact report.md --input runs -- sh verifier.sh");
-    assert_eq!(given["reasons"], json!(["./artifacts/report.md ./inputs/runs/1.log"]));
+    assert_eq!(
+        given["reasons"],
+        json!(["./artifacts/report.md ./inputs/runs/1.log"])
+    );
     assert_eq!(given["authors"], json!(["author"]));
     assert_eq!(sandbox.today("check verified --artifact report.md").0, 0);
 }
@@ -112,37 +154,66 @@ fn a_verifier_that_gives_no_verdict_records_none() {
     sandbox.write("config/gate/gate.toml", "[verify]\ntimeout = '2s'");
     for (script, words) in [
         ("cat", "no verdict"),
-        (&format!("{CONFIRMS}; echo broke >&2; exit 3"), "it said: broke"),
+        (
+            &format!("{CONFIRMS}; echo broke >&2; exit 3"),
+            "it said: broke",
+        ),
         ("sleep 60", "no verdict within 2s"),
     ] {
         sandbox.write("verifier.sh", script);
-        assert!(sandbox.complaint("verify --artifact plan.json -- sh verifier.sh").contains(words), "{script}");
+        assert!(
+            sandbox
+                .complaint("verify --artifact plan.json -- sh verifier.sh")
+                .contains(words),
+            "{script}"
+        );
     }
-    assert!(sandbox.complaint("verify --artifact plan.json").contains("no verifier is set"));
+    assert!(
+        sandbox
+            .complaint("verify --artifact plan.json")
+            .contains("no verifier is set")
+    );
     assert_eq!(sandbox.today("verify list").1, json!([]));
 }
 
 #[test]
 fn a_runtime_is_admitted_as_it_is_defined_and_resolves_a_refutation() {
     let sandbox = Sandbox::new();
-    let table =
-        "[verify]\nrun = ['sh', 'a.sh']\nfamily = 'one'\n[verify.runtimes.b]\nrun = ['sh', 'b.sh']\nfamily = 'two'";
+    let table = "[verify]\nrun = ['sh', 'a.sh']\nfamily = 'one'\n[verify.runtimes.b]\nrun = ['sh', 'b.sh']\nfamily = 'two'";
     for (name, content) in [
         ("gate.toml", table),
         ("a.sh", READS),
         ("b.sh", &format!("{READS}\n")),
-        ("cases/good/case.toml", "claim = 'It is done.'\nexpected = 'confirmed'"),
+        (
+            "cases/good/case.toml",
+            "claim = 'It is done.'\nexpected = 'confirmed'",
+        ),
         ("cases/good/report.md", "done"),
-        ("cases/bad/case.toml", "claim = 'It is done.'\nexpected = 'refuted'"),
+        (
+            "cases/bad/case.toml",
+            "claim = 'It is done.'\nexpected = 'refuted'",
+        ),
         ("cases/bad/report.md", "TODO"),
         ("report.md", "TODO"),
     ] {
         sandbox.write(name, content);
     }
-    assert!(sandbox.complaint("verify --artifact report.md").contains("no verifier is set"));
+    assert!(
+        sandbox
+            .complaint("verify --artifact report.md")
+            .contains("no verifier is set")
+    );
     sandbox.run("trust");
-    assert!(sandbox.complaint("verify --artifact report.md -- sh b.sh").contains("says who may verify"));
-    assert!(sandbox.complaint("verify admit b").contains("proves nothing"));
+    assert!(
+        sandbox
+            .complaint("verify --artifact report.md -- sh b.sh")
+            .contains("says who may verify")
+    );
+    assert!(
+        sandbox
+            .complaint("verify admit b")
+            .contains("proves nothing")
+    );
     assert_eq!(sandbox.today("verify admit b --tests cases").0, 0);
 
     let (status, refuted) = sandbox.today("verify --artifact report.md");
@@ -150,31 +221,83 @@ fn a_runtime_is_admitted_as_it_is_defined_and_resolves_a_refutation() {
     sandbox.write("report.md", "done");
     assert_eq!(sandbox.today("verify --artifact report.md").0, 1);
     let id = refuted["id"].as_str().unwrap();
-    assert_eq!(sandbox.today(&format!("verify resolve {id} --evidence report.md --note mended")).0, 0);
-    assert_eq!(sandbox.today("check verified --artifact report.md").1["verdict"], "pass");
-    assert_eq!(sandbox.today("verify --artifact plan.json --runtime baseline").1["verdict"], "flag");
+    assert_eq!(
+        sandbox
+            .today(&format!(
+                "verify resolve {id} --evidence report.md --note mended"
+            ))
+            .0,
+        0
+    );
+    assert_eq!(
+        sandbox.today("check verified --artifact report.md").1["verdict"],
+        "pass"
+    );
+    assert_eq!(
+        sandbox
+            .today("verify --artifact plan.json --runtime baseline")
+            .1["verdict"],
+        "flag"
+    );
 
     sandbox.write("b.sh", CONFIRMS);
-    assert!(sandbox.complaint("verify --artifact plan.json --runtime b").contains("has changed"));
+    assert!(
+        sandbox
+            .complaint("verify --artifact plan.json --runtime b")
+            .contains("has changed")
+    );
 }
 
 #[test]
 fn the_chat_model_is_the_verifier_when_no_command_is() {
     let (sandbox, listener) = (Sandbox::new(), TcpListener::bind("127.0.0.1:0").unwrap());
-    sandbox.write("config/gate/gate.toml", format!("[chat]\nurl = 'http://{}'", listener.local_addr().unwrap()));
+    sandbox.write(
+        "config/gate/gate.toml",
+        format!("[chat]\nurl = 'http://{}'", listener.local_addr().unwrap()),
+    );
     sandbox.write("report.md", "All 41 lines were imported.");
     let answer = move |reason: &str| {
         let mut stream = BufReader::new(listener.accept().unwrap().0);
-        let head = Vec::from_iter(stream.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty()));
-        let length = head.iter().find_map(|line| line.strip_prefix("content-length: ")).unwrap().parse().unwrap();
+        let head = Vec::from_iter(
+            stream
+                .by_ref()
+                .lines()
+                .map(Result::unwrap)
+                .take_while(|line| !line.is_empty()),
+        );
+        let length = head
+            .iter()
+            .find_map(|line| line.strip_prefix("content-length: "))
+            .unwrap()
+            .parse()
+            .unwrap();
         let request: Value = serde_json::from_reader(stream.by_ref().take(length)).unwrap();
-        let choice = json!({"message": {"content": r#"{"verdict": "confirmed"}"#}, "finish_reason": reason});
+        let choice =
+            json!({"message": {"content": r#"{"verdict": "confirmed"}"#}, "finish_reason": reason});
         let body = json!({"choices": [choice]}).to_string();
-        write!(stream.get_mut(), "HTTP/1.1 200 OK\r\nContent-Length: {}\r\n\r\n{body}", body.len()).unwrap();
+        write!(
+            stream.get_mut(),
+            "HTTP/1.1 200 OK\r\nContent-Length: {}\r\n\r\n{body}",
+            body.len()
+        )
+        .unwrap();
         request["messages"].to_string()
     };
     let server = std::thread::spawn(move || ["length", "stop"].map(answer));
-    assert!(sandbox.complaint("verify --artifact report.md").contains("cut short"));
-    assert_eq!(sandbox.today("verify --artifact report.md").1["ruling"], "confirmed");
-    assert!(server.join().unwrap().iter().all(|said| said.contains("refute the claim") && said.contains("41 lines")));
+    assert!(
+        sandbox
+            .complaint("verify --artifact report.md")
+            .contains("cut short")
+    );
+    assert_eq!(
+        sandbox.today("verify --artifact report.md").1["ruling"],
+        "confirmed"
+    );
+    assert!(
+        server
+            .join()
+            .unwrap()
+            .iter()
+            .all(|said| said.contains("refute the claim") && said.contains("41 lines"))
+    );
 }

@@ -16,7 +16,9 @@ impl Store {
 
     fn on(&self, day: &str, line: &str) -> Value {
         let mut gate = self.0.command(line);
-        gate.env("GATE_STORE", "store/gate.db").env("USER", "alice").env("GATE_NOW", format!("2026-{day}T09:00:00Z"));
+        gate.env("GATE_STORE", "store/gate.db")
+            .env("USER", "alice")
+            .env("GATE_NOW", format!("2026-{day}T09:00:00Z"));
         gate.env("PATH", std::env::var_os("PATH").unwrap());
         json(gate)
     }
@@ -26,12 +28,19 @@ impl Store {
     }
 
     fn call(&self, session: &str, command: &str) -> Value {
-        self.0.write("call.json", json!({"tool": "shell", "tier": "T3", "input": {"command": command}}).to_string());
-        self.gate(&format!("check grants --call call.json --session {session}"))
+        self.0.write(
+            "call.json",
+            json!({"tool": "shell", "tier": "T3", "input": {"command": command}}).to_string(),
+        );
+        self.gate(&format!(
+            "check grants --call call.json --session {session}"
+        ))
     }
 
     fn holds(&self, text: &str) -> bool {
-        let mut files = fs::read_dir(self.0.path("store")).unwrap().map(|file| fs::read(file.unwrap().path()).unwrap());
+        let mut files = fs::read_dir(self.0.path("store"))
+            .unwrap()
+            .map(|file| fs::read(file.unwrap().path()).unwrap());
         files.any(|bytes| String::from_utf8_lossy(&bytes).contains(text))
     }
 
@@ -53,14 +62,23 @@ impl Store {
             let answer = self.gate(line);
             assert_eq!(answer["verdict"], "pass", "{line}: {answer}");
         }
-        for line in ["session list", "approvals list", "grant list", "digest --dry-run", "pack 2026-03 --out pack"] {
+        for line in [
+            "session list",
+            "approvals list",
+            "grant list",
+            "digest --dry-run",
+            "pack 2026-03 --out pack",
+        ] {
             let answer = self.gate(line);
             assert!(answer.get("error").is_none(), "{line}: {answer}");
         }
         assert_eq!(self.gate("pack verify pack")["verdict"], "pass");
         fs::remove_dir_all(self.0.path("pack")).unwrap();
         let erasures = self.gate("events __erasures__");
-        assert_eq!([&erasures[0]["actor"], &erasures[0]["reason"]], ["user:alice", "asked"]);
+        assert_eq!(
+            [&erasures[0]["actor"], &erasures[0]["reason"]],
+            ["user:alice", "asked"]
+        );
         done
     }
 }
@@ -78,10 +96,19 @@ fn an_artifact_goes_with_the_findings_that_quote_it_and_can_be_stored_again() {
         assert_eq!([&done["events"], &done["artifacts"]], [2, 1]);
         assert_eq!(store.gate("events one")[0]["verdict"], "fail");
         let checks = store.gate("replay two")["checks"].take();
-        assert_eq!([&checks[0]["status"], &checks[1]["status"]], ["notReplayable", "same"]);
+        assert_eq!(
+            [&checks[0]["status"], &checks[1]["status"]],
+            ["notReplayable", "same"]
+        );
 
         store.gate(&format!("{FAILING} --session three"));
-        assert_eq!([&store.gate("replay three")["verdict"], &store.gate("log verify")["verdict"]], ["pass"; 2]);
+        assert_eq!(
+            [
+                &store.gate("replay three")["verdict"],
+                &store.gate("log verify")["verdict"]
+            ],
+            ["pass"; 2]
+        );
     }
 }
 
@@ -89,11 +116,17 @@ fn an_artifact_goes_with_the_findings_that_quote_it_and_can_be_stored_again() {
 fn a_session_goes_with_its_copies_and_its_rules_and_answers_stand() {
     let store = Store::new();
     let create = |scope: &str, command: &str| {
-        store.gate(&format!("grant create --scope {scope} --tool shell --tier T3 --command {command}"))["id"].take()
+        store.gate(&format!(
+            "grant create --scope {scope} --tool shell --tier T3 --command {command}"
+        ))["id"]
+            .take()
     };
     create("session --session s", "pwd");
     for (scope, command) in [("session --session s", "frob"), ("global", "twiddle")] {
-        store.gate(&format!("grant revoke {}", create(scope, command).as_str().unwrap()));
+        store.gate(&format!(
+            "grant revoke {}",
+            create(scope, command).as_str().unwrap()
+        ));
     }
     let [spent, open] = ["deploy", "destroy"].map(|verb| format!("{verb} {PRIVATE}"));
     let request = store.call("s", &spent)["summary"]["requestId"].take();
@@ -115,16 +148,30 @@ fn a_session_goes_with_its_copies_and_its_rules_and_answers_stand() {
 #[test]
 fn all_before_a_date_goes_but_for_grants_failures_and_what_is_still_used() {
     let store = Store::new();
-    store.on("01-10", "grant create --scope global --tool shell --tier T3 --command frob");
+    store.on(
+        "01-10",
+        "grant create --scope global --tool shell --tier T3 --command frob",
+    );
     store.0.write("plan.json", format!("\"{PRIVATE}\""));
     store.on("01-10", &format!("{FAILING} --session s"));
-    store.0.write("books.txt", format!("JournalCode|{PRIVATE}\n"));
-    assert_eq!(store.on("01-10", "check fec books.txt --session s")["verdict"], "fail");
+    store
+        .0
+        .write("books.txt", format!("JournalCode|{PRIVATE}\n"));
+    assert_eq!(
+        store.on("01-10", "check fec books.txt --session s")["verdict"],
+        "fail"
+    );
     store.0.write("plan.json", "[]");
     store.on("02-01", &format!("{FAILING} --session later"));
     let problems = || {
         let listed = store.gate("digest --dry-run")["problems"].take();
-        Vec::from_iter(listed.as_array().unwrap().iter().map(|problem| problem["kind"].clone()))
+        Vec::from_iter(
+            listed
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|problem| problem["kind"].clone()),
+        )
     };
     let before = problems();
 
@@ -133,16 +180,25 @@ fn all_before_a_date_goes_but_for_grants_failures_and_what_is_still_used() {
     assert!(!before.is_empty() && problems() == before);
     assert_eq!(store.gate("replay later")["verdict"], "pass");
     assert_eq!(store.call("s", "frob")["verdict"], "pass");
-    assert_eq!(store.gate("log erase --before 2026-02-01 --reason again")["events"], 0);
+    assert_eq!(
+        store.gate("log erase --before 2026-02-01 --reason again")["events"],
+        0
+    );
 }
 
 #[test]
 fn a_decision_goes_from_the_memory_and_from_the_checks_that_quote_it() {
     let store = Store::new();
-    store.0.write("design.json", json!({"approach": format!("Keep the {PRIVATE} ledger in SQLite")}).to_string());
+    store.0.write(
+        "design.json",
+        json!({"approach": format!("Keep the {PRIVATE} ledger in SQLite")}).to_string(),
+    );
     store.gate("check contradiction --design design.json --session first");
     store.gate("session complete first");
-    store.0.write("design.json", json!({"approach": "Do not keep the orchard ledger in SQLite"}).to_string());
+    store.0.write(
+        "design.json",
+        json!({"approach": "Do not keep the orchard ledger in SQLite"}).to_string(),
+    );
     let check = "check contradiction --design design.json --set threshold=0.01 --session second";
     assert_eq!(store.gate(check)["verdict"], "flag");
     store.erase("--session first");
@@ -153,12 +209,18 @@ fn a_decision_goes_from_the_memory_and_from_the_checks_that_quote_it() {
 #[test]
 fn a_finished_stage_does_not_run_again() {
     let output = format!("[\"{PRIVATE}\"]");
-    for target in ["--session s".to_owned(), format!("--artifact {}", Digest::of(&output))] {
+    for target in [
+        "--session s".to_owned(),
+        format!("--artifact {}", Digest::of(&output)),
+    ] {
         let store = Store::new();
         store.0.write("output.json", &output);
         let stage = "name = 'pay'\nproduces = 'paid'\nrun = ['sh', '-c', 'echo ran >>runs; cat output.json']";
-        let gates = "gates = [{ use = 'schema', inputs = { schema = 'schema.json', artifact = 'paid' } }]";
-        store.0.write("flow.toml", format!("[[stage]]\n{stage}\n{gates}\n"));
+        let gates =
+            "gates = [{ use = 'schema', inputs = { schema = 'schema.json', artifact = 'paid' } }]";
+        store
+            .0
+            .write("flow.toml", format!("[[stage]]\n{stage}\n{gates}\n"));
         assert_eq!(store.gate("run flow.toml --session s")["verdict"], "pass");
         store.erase(&target);
         store.gate("run flow.toml --session s --resume");
@@ -174,14 +236,28 @@ fn it_needs_one_target_that_exists_and_a_reason() {
         ("--reason why".to_owned(), "--artifact"),
         ("--session s".to_owned(), "--reason"),
         ("--session s --reason=".to_owned(), "needs a reason"),
-        ("--session s --before 2026-01-01 --reason why".to_owned(), "cannot be used with"),
+        (
+            "--session s --before 2026-01-01 --reason why".to_owned(),
+            "cannot be used with",
+        ),
         ("--session nobody --reason why".to_owned(), "no session"),
-        ("--session __grant_ledger__ --reason why".to_owned(), "shared streams"),
+        (
+            "--session __grant_ledger__ --reason why".to_owned(),
+            "shared streams",
+        ),
         ("--before soon --reason why".to_owned(), "2026-01-31"),
-        (format!("--artifact {} --reason why", Digest::ZERO), "no artifact"),
+        (
+            format!("--artifact {} --reason why", Digest::ZERO),
+            "no artifact",
+        ),
     ] {
         let answer = store.gate(&format!("log erase {flags}"));
-        assert!(answer["error"].as_str().is_some_and(|error| error.contains(words)), "{flags}: {answer}");
+        assert!(
+            answer["error"]
+                .as_str()
+                .is_some_and(|error| error.contains(words)),
+            "{flags}: {answer}"
+        );
     }
     assert_eq!(store.gate("events __erasures__"), json!([]));
 }
@@ -192,18 +268,36 @@ fn an_approved_write_that_failed_is_neither_repeated_nor_forgotten() {
     let store = Store::new();
     store.0.write("plan.json", format!("\"{PRIVATE}\""));
     let ask = "name = 'ask'\ngates = [{ use = 'approval', inputs = { artifact = 'plan.json' } }]";
-    let pay = "name = 'pay'\nproduces = 'paid'\nrun = ['sh', '-c', 'echo ran >>runs; cat plan.json']";
-    let gates = "gates = [{ use = 'schema', inputs = { schema = 'schema.json', artifact = 'paid' } }]";
-    store.0.write("flow.toml", format!("[[stage]]\n{ask}\n[[stage]]\n{pay}\n{gates}\n"));
+    let pay =
+        "name = 'pay'\nproduces = 'paid'\nrun = ['sh', '-c', 'echo ran >>runs; cat plan.json']";
+    let gates =
+        "gates = [{ use = 'schema', inputs = { schema = 'schema.json', artifact = 'paid' } }]";
+    store.0.write(
+        "flow.toml",
+        format!("[[stage]]\n{ask}\n[[stage]]\n{pay}\n{gates}\n"),
+    );
     store.gate("run flow.toml --session s");
-    store.gate(&format!("approvals approve {}", store.gate("approvals list")[0]["id"].as_str().unwrap()));
-    assert_ne!(store.gate("run flow.toml --session s --resume")["verdict"], "pass");
-    let is_reported = || store.gate("digest --dry-run")["problems"].to_string().contains("pay");
+    store.gate(&format!(
+        "approvals approve {}",
+        store.gate("approvals list")[0]["id"].as_str().unwrap()
+    ));
+    assert_ne!(
+        store.gate("run flow.toml --session s --resume")["verdict"],
+        "pass"
+    );
+    let is_reported = || {
+        store.gate("digest --dry-run")["problems"]
+            .to_string()
+            .contains("pay")
+    };
     assert!(is_reported());
 
     store.erase("--session s");
     assert!(is_reported());
-    for line in ["run flow.toml --session s --resume", "run flow.toml --session s"] {
+    for line in [
+        "run flow.toml --session s --resume",
+        "run flow.toml --session s",
+    ] {
         assert_ne!(store.gate(line)["verdict"], "pass", "{line}");
     }
     assert_eq!(fs::read_to_string(store.0.path("runs")).unwrap(), "ran\n");

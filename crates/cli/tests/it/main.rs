@@ -50,8 +50,13 @@ impl Sandbox {
 
     fn command(&self, line: &str) -> Command {
         let mut gate = Command::new(env!("CARGO_BIN_EXE_gate"));
-        gate.args(line.split_whitespace()).current_dir(self.0.path()).env_clear();
-        gate.envs([("XDG_CONFIG_HOME", self.path("config")), ("XDG_DATA_HOME", self.path("data"))]);
+        gate.args(line.split_whitespace())
+            .current_dir(self.0.path())
+            .env_clear();
+        gate.envs([
+            ("XDG_CONFIG_HOME", self.path("config")),
+            ("XDG_DATA_HOME", self.path("data")),
+        ]);
         gate.env("HOME", self.path("home"));
         gate
     }
@@ -78,11 +83,20 @@ fn every_mistake_is_one_json_value_and_status_2() {
         ("check fec absent.txt", "cannot read absent.txt"),
         ("check fec .", "a folder"),
         ("check fec - -", "given twice"),
-        ("check fec plan.json --set regim=BIC", "did you mean `regime`"),
+        (
+            "check fec plan.json --set regim=BIC",
+            "did you mean `regime`",
+        ),
         ("check fec plan.json --set regime=SARL", "`BNCT`"),
         ("check fec plan.json --set timeout=5", "its unit"),
-        ("check fec plan.json --project absent", "project folder absent"),
-        ("check fec plan.json --session s --store plan.json", "not a gate store"),
+        (
+            "check fec plan.json --project absent",
+            "project folder absent",
+        ),
+        (
+            "check fec plan.json --session s --store plan.json",
+            "not a gate store",
+        ),
         ("explain fec/number-gaps", "did you mean `fec/number-gap`"),
         ("replay nobody", "no session `nobody`"),
         ("log verify", "no store"),
@@ -90,8 +104,15 @@ fn every_mistake_is_one_json_value_and_status_2() {
     ] {
         let output = sandbox.run(&format!("{line} --format json"));
         let reply: Value = serde_json::from_slice(&output.stdout).unwrap();
-        assert_eq!((output.status.code(), reply["verdict"].as_str()), (Some(2), Some("error")), "{line}");
-        assert!(reply["error"].as_str().unwrap().contains(words), "{line}: {reply}");
+        assert_eq!(
+            (output.status.code(), reply["verdict"].as_str()),
+            (Some(2), Some("error")),
+            "{line}"
+        );
+        assert!(
+            reply["error"].as_str().unwrap().contains(words),
+            "{line}: {reply}"
+        );
     }
     assert!(!sandbox.path("data").exists());
 }
@@ -100,18 +121,39 @@ fn every_mistake_is_one_json_value_and_status_2() {
 fn the_exit_status_is_the_same_in_every_format() {
     let sandbox = Sandbox::new();
     for format in ["human", "json", "sarif", "junit", "github", "csv", "html"] {
-        assert_eq!(sandbox.run(&format!("--format {format} {FAILING}")).status.code(), Some(1), "{format}");
-        assert_eq!(sandbox.run(&format!("check fec absent --format {format}")).status.code(), Some(2), "{format}");
+        assert_eq!(
+            sandbox
+                .run(&format!("--format {format} {FAILING}"))
+                .status
+                .code(),
+            Some(1),
+            "{format}"
+        );
+        assert_eq!(
+            sandbox
+                .run(&format!("check fec absent --format {format}"))
+                .status
+                .code(),
+            Some(2),
+            "{format}"
+        );
     }
 }
 
 #[test]
 fn help_and_completions_come_from_the_descriptors() {
     let sandbox = Sandbox::new();
-    for (line, words) in
-        [("check fec --help", "provisional"), ("check --help", "JSON Schema"), ("completions bash", "--artifact")]
-    {
-        assert!(String::from_utf8(sandbox.run(line).stdout).unwrap().contains(words), "{line}");
+    for (line, words) in [
+        ("check fec --help", "provisional"),
+        ("check --help", "JSON Schema"),
+        ("completions bash", "--artifact"),
+    ] {
+        assert!(
+            String::from_utf8(sandbox.run(line).stdout)
+                .unwrap()
+                .contains(words),
+            "{line}"
+        );
     }
 }
 

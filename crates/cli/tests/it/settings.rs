@@ -11,7 +11,10 @@ fn each_layer_overrides_the_one_below() {
     assert_eq!(mode("", ""), "enforce");
     sandbox.write("config/gate/gate.toml", "[gates.schema]\nmode = 'off'");
     assert_eq!(mode("", ""), "off");
-    sandbox.write("gate.toml", "\u{feff}[gates.schema]\r\nmode = 'Advisory'\r\n");
+    sandbox.write(
+        "gate.toml",
+        "\u{feff}[gates.schema]\r\nmode = 'Advisory'\r\n",
+    );
     assert_eq!(mode("", ""), "advisory");
     assert_eq!(mode("shadow", ""), "shadow");
     assert_eq!(mode("shadow", "--mode enforce"), "enforce");
@@ -19,14 +22,19 @@ fn each_layer_overrides_the_one_below() {
 
 #[test]
 fn a_project_file_loosens_only_while_its_digest_is_trusted() {
-    for loosening in ["mode = 'advisory'", "severity.violation = 'warning'", "severity.'schema/violation' = 'warning'"]
-    {
+    for loosening in [
+        "mode = 'advisory'",
+        "severity.violation = 'warning'",
+        "severity.'schema/violation' = 'warning'",
+    ] {
         let sandbox = Sandbox::new();
         let verdict = || sandbox.json(FAILING)["verdict"].take();
         sandbox.write("gate.toml", format!("[gates.schema]\n{loosening}"));
         assert_eq!(verdict(), "fail");
         assert!(
-            String::from_utf8(sandbox.run(FAILING).stderr).unwrap().contains("gate.toml:2: ignored `gates.schema.")
+            String::from_utf8(sandbox.run(FAILING).stderr)
+                .unwrap()
+                .contains("gate.toml:2: ignored `gates.schema.")
         );
         sandbox.run("trust");
         assert_eq!(verdict(), "flag");
@@ -44,7 +52,13 @@ fn an_untrusted_file_cannot_choose_the_store_and_a_trusted_one_names_it_from_its
     sandbox.write("gate.toml", "store = 'own.db'");
     sandbox.write(".git/HEAD", "");
     sandbox.write("src/empty", "");
-    let record = || sandbox.command("check fec empty --session s").current_dir(sandbox.path("src")).output().unwrap();
+    let record = || {
+        sandbox
+            .command("check fec empty --session s")
+            .current_dir(sandbox.path("src"))
+            .output()
+            .unwrap()
+    };
     record();
     assert!(sandbox.path("data/gate/gate.db").exists() && !sandbox.path("own.db").exists());
     sandbox.run("trust");
@@ -56,11 +70,20 @@ fn an_untrusted_file_cannot_choose_the_store_and_a_trusted_one_names_it_from_its
 fn a_mistake_names_its_place_and_its_likely_cure() {
     let sandbox = Sandbox::new();
     for (text, words) in [
-        ("\nstor = 'x'", "gate.toml:2: unknown key `stor`; did you mean `store`"),
+        (
+            "\nstor = 'x'",
+            "gate.toml:2: unknown key `stor`; did you mean `store`",
+        ),
         ("[fec]\nregime = 'BIC'", "under [gates.fec]"),
         ("[gates.fek]\nmode = 'off'", "did you mean `fec`"),
-        ("[gates.fec]\n\nmode = 'of'", "gate.toml:3: `gates.fec.mode`"),
-        ("[gates.fec.severity]\nnumber-gaps = 'info'", "did you mean `fec/number-gap`"),
+        (
+            "[gates.fec]\n\nmode = 'of'",
+            "gate.toml:3: `gates.fec.mode`",
+        ),
+        (
+            "[gates.fec.severity]\nnumber-gaps = 'info'",
+            "did you mean `fec/number-gap`",
+        ),
         ("[gates.fec]\nregime = BIC", "gate.toml:2:"),
     ] {
         sandbox.write("gate.toml", text);
@@ -73,7 +96,12 @@ fn a_mistake_names_its_place_and_its_likely_cure() {
         gate.env(name, "x");
         json(gate)
     };
-    assert!(with_variable("GATE_STOER")["error"].as_str().unwrap().contains("GATE_STOER: unknown key"));
+    assert!(
+        with_variable("GATE_STOER")["error"]
+            .as_str()
+            .unwrap()
+            .contains("GATE_STOER: unknown key")
+    );
     assert!(with_variable("GATE_TOKEN").is_array());
 }
 

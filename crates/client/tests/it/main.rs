@@ -20,7 +20,11 @@ async fn listen() -> (TcpListener, String) {
 
 /// With `waits`, it waits for a person without end.
 async fn shell(client: &Client, command: &str, waits: bool) -> Ruling {
-    let call = Call::new("shell", Tier::T3, Map::from_iter([("command".to_owned(), command.into())]));
+    let call = Call::new(
+        "shell",
+        Tier::T3,
+        Map::from_iter([("command".to_owned(), command.into())]),
+    );
     let stop = async move {
         if waits {
             std::future::pending::<()>().await;

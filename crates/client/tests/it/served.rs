@@ -17,7 +17,9 @@ const AGENT: &str = "the-token-of-an-agent";
 
 fn engine() -> Engine {
     let engine = Engine::new(Registry::new().with(GrantsGate).with(ApprovalGate));
-    engine.with_log(Arc::new(MemoryLog::new())).with_clock(|| Timestamp::UNIX_EPOCH)
+    engine
+        .with_log(Arc::new(MemoryLog::new()))
+        .with_clock(|| Timestamp::UNIX_EPOCH)
 }
 
 async fn serve() -> (String, Client, RemoteDesk) {
@@ -37,15 +39,29 @@ async fn first_request(desk: &RemoteDesk) -> OpenRequest {
 }
 
 fn command(prefix: &str) -> Terms {
-    Terms::new(GrantScope::Global, &Scope::default(), "shell", Tier::T3).unwrap().command(prefix).unwrap()
+    Terms::new(GrantScope::Global, &Scope::default(), "shell", Tier::T3)
+        .unwrap()
+        .command(prefix)
+        .unwrap()
 }
 
 #[tokio::test]
 async fn an_answer_ends_a_wait() {
     let (_, agent, desk) = serve().await;
-    let approve = async { desk.approve(&first_request(&desk).await.id, None).await.unwrap() };
-    assert_eq!(tokio::join!(shell(&agent, "make", true), approve).0, Ruling::Allow("approver:ada & co".to_owned()));
-    let reject = async { desk.reject(&first_request(&desk).await.id, "not now").await.unwrap() };
+    let approve = async {
+        desk.approve(&first_request(&desk).await.id, None)
+            .await
+            .unwrap()
+    };
+    assert_eq!(
+        tokio::join!(shell(&agent, "make", true), approve).0,
+        Ruling::Allow("approver:ada & co".to_owned())
+    );
+    let reject = async {
+        desk.reject(&first_request(&desk).await.id, "not now")
+            .await
+            .unwrap()
+    };
     assert!(
         matches!(tokio::join!(shell(&agent, "make", true), reject).0, Ruling::Deny(why) if why.contains("not now"))
     );
@@ -57,23 +73,35 @@ async fn an_answer_ends_a_wait() {
 async fn an_approval_whose_answer_is_lost_is_spent_once_and_still_heard() {
     let (url, agent, desk) = serve().await;
     shell(&agent, "make", false).await;
-    desk.approve(&first_request(&desk).await.id, None).await.unwrap();
+    desk.approve(&first_request(&desk).await.id, None)
+        .await
+        .unwrap();
 
     let (relay, relay_url) = listen().await;
     tokio::spawn(async move {
         for loses_answer in [true, false] {
             let (mut client, _) = relay.accept().await.unwrap();
-            let mut server = TcpStream::connect(url.trim_start_matches("http://")).await.unwrap();
+            let mut server = TcpStream::connect(url.trim_start_matches("http://"))
+                .await
+                .unwrap();
             if loses_answer {
                 let (mut answer, mut request) = server.split();
                 tokio::select! { _ = tokio::io::copy(&mut client, &mut request) => {}, _ = answer.read_u8() => {} }
             } else {
-                tokio::io::copy_bidirectional(&mut client, &mut server).await.ok();
+                tokio::io::copy_bidirectional(&mut client, &mut server)
+                    .await
+                    .ok();
             }
         }
     });
-    assert!(matches!(shell(&Client::new(&relay_url, AGENT).unwrap(), "make", false).await, Ruling::Allow(_)));
-    assert!(matches!(shell(&agent, "make", false).await, Ruling::Pending { .. }));
+    assert!(matches!(
+        shell(&Client::new(&relay_url, AGENT).unwrap(), "make", false).await,
+        Ruling::Allow(_)
+    ));
+    assert!(matches!(
+        shell(&agent, "make", false).await,
+        Ruling::Pending { .. }
+    ));
 }
 
 #[tokio::test]
@@ -81,20 +109,39 @@ async fn a_file_too_large_for_json_arrives_whole_or_is_refused_with_the_cause() 
     let (url, agent, desk) = serve().await;
     let (folder, bytes) = (tempfile::tempdir().unwrap(), b"\xff\r\n--".repeat(2 << 20));
     std::fs::write(folder.path().join("reçu.bin"), &bytes).unwrap();
-    let check = Check::new("approval").input("artifact", Artifact::from_path(folder.path().join("reçu.bin")));
+    let check = Check::new("approval").input(
+        "artifact",
+        Artifact::from_path(folder.path().join("reçu.bin")),
+    );
     let check = check.set("atom", "invoices");
     let scope = Scope::session("s");
     let refused = agent.check_until(check.clone(), &scope, async {}).await;
-    assert!(refused.error.as_ref().unwrap().contains("403: `atom`"), "{refused:?}");
+    assert!(
+        refused.error.as_ref().unwrap().contains("403: `atom`"),
+        "{refused:?}"
+    );
 
-    let report = Client::new(&url, OPERATOR).unwrap().check_until(check.clone(), &scope, async {}).await;
+    let report = Client::new(&url, OPERATOR)
+        .unwrap()
+        .check_until(check.clone(), &scope, async {})
+        .await;
     assert_eq!(report.verdict(), Verdict::Pending, "{report:?}");
     let request = first_request(&desk).await.request;
-    let expected = json!([{"name": "reçu.bin", "bytes": bytes.len(), "sha256": Digest::of(&bytes)}]);
-    assert_eq!((&request.input["artifacts"], request.atom.as_deref()), (&expected, Some("invoices")));
+    let expected =
+        json!([{"name": "reçu.bin", "bytes": bytes.len(), "sha256": Digest::of(&bytes)}]);
+    assert_eq!(
+        (&request.input["artifacts"], request.atom.as_deref()),
+        (&expected, Some("invoices"))
+    );
 
-    let refused = Client::new(&url, "a-stale-token").unwrap().check_until(check, &scope, async {}).await;
-    assert!(refused.error.as_ref().unwrap().contains("401"), "{refused:?}");
+    let refused = Client::new(&url, "a-stale-token")
+        .unwrap()
+        .check_until(check, &scope, async {})
+        .await;
+    assert!(
+        refused.error.as_ref().unwrap().contains("401"),
+        "{refused:?}"
+    );
 }
 
 #[tokio::test]
@@ -102,19 +149,40 @@ async fn rules_are_those_that_a_local_desk_makes() {
     let (_, _, remote) = serve().await;
     let mut place = Scope::session("a b/c");
     (place.project, place.stage) = (Some("/shop".into()), Some("plan".to_owned()));
-    let mut wanted = gate_grants::starter_set(GrantScope::Project, &place, &Default::default()).unwrap();
-    wanted
-        .extend([r#"echo "it's" '$x *' '' a=b '~' '{a,b}' '!' é 'a\b'"#, "'if' x", "'A=b' c", "git push"].map(command));
+    let mut wanted =
+        gate_grants::starter_set(GrantScope::Project, &place, &Default::default()).unwrap();
+    wanted.extend(
+        [
+            r#"echo "it's" '$x *' '' a=b '~' '{a,b}' '!' é 'a\b'"#,
+            "'if' x",
+            "'A=b' c",
+            "git push",
+        ]
+        .map(command),
+    );
     wanted.last_mut().unwrap().effect = Effect::Deny;
-    wanted.push(Terms::new(GrantScope::Stage, &place, "file_write", Tier::T2).unwrap().path("src/").unwrap());
+    wanted.push(
+        Terms::new(GrantScope::Stage, &place, "file_write", Tier::T2)
+            .unwrap()
+            .path("src/")
+            .unwrap(),
+    );
 
     let local = LocalDesk::new(engine(), "ada & co");
     let mut made = Vec::new();
     for desk in [&local as &dyn Desk, &remote] {
-        let rules = desk.grant(wanted.clone(), Some(Duration::from_millis(1500))).await.unwrap();
-        let (ids, terms): (Vec<_>, Vec<_>) = rules.into_iter().map(|rule| (rule.id, rule.terms)).unzip();
+        let rules = desk
+            .grant(wanted.clone(), Some(Duration::from_millis(1500)))
+            .await
+            .unwrap();
+        let (ids, terms): (Vec<_>, Vec<_>) =
+            rules.into_iter().map(|rule| (rule.id, rule.terms)).unzip();
         made.push(terms);
-        assert!(desk.revoke(&[ids[0].clone(), "absent".to_owned()]).await.is_err());
+        assert!(
+            desk.revoke(&[ids[0].clone(), "absent".to_owned()])
+                .await
+                .is_err()
+        );
         assert_eq!(desk.revoke(&ids).await.unwrap().len(), wanted.len());
         assert_eq!(desk.grants().await.unwrap(), []);
     }
@@ -125,7 +193,20 @@ async fn rules_are_those_that_a_local_desk_makes() {
 async fn an_agent_is_told_from_an_operator_and_can_grant_nothing() {
     let (url, agent, _) = serve().await;
     assert!(!agent.can_approve().await);
-    assert!(Client::new(&url, "operator-0123").unwrap().can_approve().await);
-    let refused = RemoteDesk::new(agent, "agent").grant(vec![command("make")], None).await.unwrap_err();
-    assert!(refused.to_string().contains("403: this needs an operator's token"), "{refused}");
+    assert!(
+        Client::new(&url, "operator-0123")
+            .unwrap()
+            .can_approve()
+            .await
+    );
+    let refused = RemoteDesk::new(agent, "agent")
+        .grant(vec![command("make")], None)
+        .await
+        .unwrap_err();
+    assert!(
+        refused
+            .to_string()
+            .contains("403: this needs an operator's token"),
+        "{refused}"
+    );
 }

@@ -34,11 +34,17 @@ pub trait Embedder: Send + Sync {
 impl EmbedderConfig {
     /// Whether its next use would download the default model.
     pub fn needs_download(&self) -> bool {
-        self.backend == Backend::Builtin && self.url.is_none() && self.folder.is_none() && !hub::is_downloaded()
+        self.backend == Backend::Builtin
+            && self.url.is_none()
+            && self.folder.is_none()
+            && !hub::is_downloaded()
     }
 }
 
-#[cfg_attr(not(feature = "builtin"), expect(unused_variables, reason = "only a download shows progress"))]
+#[cfg_attr(
+    not(feature = "builtin"),
+    expect(unused_variables, reason = "only a download shows progress")
+)]
 pub(crate) fn open(config: &EmbedderConfig, cx: &Context) -> Result<Arc<dyn Embedder>, GateError> {
     let refuse = |why: &str| Err(GateError::Unavailable(why.to_owned()));
     match config.backend {
@@ -54,19 +60,25 @@ pub(crate) fn open(config: &EmbedderConfig, cx: &Context) -> Result<Arc<dyn Embe
         Backend::Llamacpp => Ok(Arc::new(server::Server::new(config)?)),
         Backend::Noop => refuse("the embedder's `backend` is \"noop\", so THIS GATE CANNOT FIRE"),
         #[cfg(not(all(feature = "builtin", feature = "llamacpp")))]
-        _ => {
-            refuse("this build lacks the feature for that embedder: `builtin` or `llamacpp`, as the `backend` is named")
-        }
+        _ => refuse(
+            "this build lacks the feature for that embedder: `builtin` or `llamacpp`, as the `backend` is named",
+        ),
     }
 }
 
 /// A long text is embedded in pieces, which count by their length.
-pub(crate) fn vectors(embedder: &dyn Embedder, texts: &[String], cx: &Context) -> Result<Vec<Vector>, GateError> {
+pub(crate) fn vectors(
+    embedder: &dyn Embedder,
+    texts: &[String],
+    cx: &Context,
+) -> Result<Vec<Vector>, GateError> {
     let mut vectors = Vec::with_capacity(texts.len());
     for batch in texts.chunks(TEXTS_AT_ONCE) {
         cx.checkpoint(vectors.len() as u64, texts.len() as u64)?;
         let split = Vec::from_iter(batch.iter().map(|text| pieces(text, LONGEST_PIECE)));
-        let (asked, unusable) = (split.concat(), |why: &str| GateError::Unavailable(format!("the embedder {why}")));
+        let (asked, unusable) = (split.concat(), |why: &str| {
+            GateError::Unavailable(format!("the embedder {why}"))
+        });
         let given = embedder.embed(&asked)?;
         if given.len() != asked.len() || given.array_windows().any(|[a, b]| a.len() != b.len()) {
             return Err(unusable("gave vectors of the wrong number or size"));
@@ -74,10 +86,9 @@ pub(crate) fn vectors(embedder: &dyn Embedder, texts: &[String], cx: &Context) -
         let mut given = given.into_iter();
         for pieces in &split {
             let mean = mean(pieces.iter().map(|piece| piece.len()).zip(given.by_ref()));
-            vectors.push(
-                Vector::of(&mean)
-                    .ok_or_else(|| unusable("gave a vector of zeros, which cannot tell sentences apart"))?,
-            );
+            vectors.push(Vector::of(&mean).ok_or_else(|| {
+                unusable("gave a vector of zeros, which cannot tell sentences apart")
+            })?);
         }
     }
     Ok(vectors)
@@ -89,8 +100,15 @@ fn pieces(text: &str, longest: usize) -> Vec<&str> {
     while let length = rest.chars().count()
         && length > longest
     {
-        let end = rest.char_indices().nth(length / length.div_ceil(longest)).map_or(rest.len(), |(end, _)| end);
-        let space = rest.split_at(end).0.rfind(char::is_whitespace).filter(|space| *space > end / 2);
+        let end = rest
+            .char_indices()
+            .nth(length / length.div_ceil(longest))
+            .map_or(rest.len(), |(end, _)| end);
+        let space = rest
+            .split_at(end)
+            .0
+            .rfind(char::is_whitespace)
+            .filter(|space| *space > end / 2);
         let (piece, after) = rest.split_at(space.unwrap_or(end));
         pieces.push(piece);
         rest = after;
@@ -103,9 +121,12 @@ fn pieces(text: &str, longest: usize) -> Vec<&str> {
 fn mean(weighted: impl Iterator<Item = (usize, Vec<f32>)>) -> Vec<f32> {
     let mut sum = Vec::new();
     for (weight, vector) in weighted {
-        let scale = weight.max(1) as f32 / vector.iter().map(|value| value * value).sum::<f32>().sqrt();
+        let scale =
+            weight.max(1) as f32 / vector.iter().map(|value| value * value).sum::<f32>().sqrt();
         sum.resize(vector.len(), 0.0);
-        sum.iter_mut().zip(vector).for_each(|(sum, value)| *sum += value * scale);
+        sum.iter_mut()
+            .zip(vector)
+            .for_each(|(sum, value)| *sum += value * scale);
     }
     sum
 }

@@ -21,8 +21,12 @@ const UNRELATED_FRENCH: [&str; 3] = [
     "Choisir un nouveau nom pour le produit",
 ];
 /// Unrelated, and alike in form, which is all that a chat model's vectors show.
-const LOOKALIKES: [&str; 4] =
-    ["use Kafka for events", "use Sass for themes", "Use Stripe for payments", "Use Jest for tests"];
+const LOOKALIKES: [&str; 4] = [
+    "use Kafka for events",
+    "use Sass for themes",
+    "Use Stripe for payments",
+    "Use Jest for tests",
+];
 /// e5 works with a floor of 0.78, and a small chat model fails with 0.83, so above this the look-alikes decide.
 const SUSPECT_FLOOR: f64 = 0.6;
 const HIGHEST_FLOOR: f64 = 0.9;
@@ -40,21 +44,39 @@ pub(crate) struct Sample {
 }
 
 impl Sample {
-    pub(crate) fn take(embedder: &dyn Embedder, text: &str, cx: &Context) -> Result<Self, GateError> {
-        let texts =
-            Vec::from_iter([text].iter().chain(&UNRELATED).chain(&UNRELATED_FRENCH).map(|text| (*text).to_owned()));
+    pub(crate) fn take(
+        embedder: &dyn Embedder,
+        text: &str,
+        cx: &Context,
+    ) -> Result<Self, GateError> {
+        let texts = Vec::from_iter(
+            [text]
+                .iter()
+                .chain(&UNRELATED)
+                .chain(&UNRELATED_FRENCH)
+                .map(|text| (*text).to_owned()),
+        );
         let all = vectors(embedder, &texts, cx)?;
-        let (Some([vector, probe]), Some(english), Some(french)) =
-            (all.first_chunk(), all.get(1..=UNRELATED.len()), all.get(UNRELATED.len() + 1..))
-        else {
-            return Err(GateError::Unavailable("the embedder gave too few vectors".to_owned()));
+        let (Some([vector, probe]), Some(english), Some(french)) = (
+            all.first_chunk(),
+            all.get(1..=UNRELATED.len()),
+            all.get(UNRELATED.len() + 1..),
+        ) else {
+            return Err(GateError::Unavailable(
+                "the embedder gave too few vectors".to_owned(),
+            ));
         };
-        let pairs = english.iter().enumerate().flat_map(|(rank, a)| english.iter().take(rank).map(|b| a.cosine(b)));
+        let pairs = english
+            .iter()
+            .enumerate()
+            .flat_map(|(rank, a)| english.iter().take(rank).map(|b| a.cosine(b)));
         let floor = average(pairs);
         let mut unrelated = floor;
         if floor > SUSPECT_FLOOR {
             let lookalikes = vectors(embedder, &LOOKALIKES.map(str::to_owned), cx)?;
-            unrelated = unrelated.max(average(lookalikes.as_chunks().0.iter().map(|[a, b]| a.cosine(b))));
+            unrelated = unrelated.max(average(
+                lookalikes.as_chunks().0.iter().map(|[a, b]| a.cosine(b)),
+            ));
         }
         if floor > HIGHEST_FLOOR || unrelated - floor > MOST_LIKENESS * (1.0 - floor) {
             return Err(GateError::Unavailable(format!(
@@ -62,8 +84,14 @@ impl Sample {
                  use an embedding model, not a chat model"
             )));
         }
-        let floor = floor.max(average(french.iter().map(|other| vector.cosine(other))).min(HIGHEST_FLOOR));
-        Ok(Self { name: embedder.name(), probe: probe.clone(), floor, vector: vector.clone() })
+        let floor =
+            floor.max(average(french.iter().map(|other| vector.cosine(other))).min(HIGHEST_FLOOR));
+        Ok(Self {
+            name: embedder.name(),
+            probe: probe.clone(),
+            floor,
+            vector: vector.clone(),
+        })
     }
 }
 

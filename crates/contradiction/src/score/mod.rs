@@ -30,7 +30,12 @@ struct Weights {
     flagged_at: f64,
 }
 
-const WEIGHTS: Weights = Weights { words: 0.5, named: 0.15, recent: 0.15, flagged_at: 0.325 };
+const WEIGHTS: Weights = Weights {
+    words: 0.5,
+    named: 0.15,
+    recent: 0.15,
+    flagged_at: 0.325,
+};
 
 pub(crate) struct Query<'a> {
     pub design: &'a Design,
@@ -61,12 +66,28 @@ struct Evidence<'a> {
 }
 
 /// Best first. `earlier` is oldest first.
-pub(crate) fn rank<'a>(query: &Query, earlier: &[(&'a Decision, &Vector)], scoring: Scoring) -> Vec<Scored<'a>> {
+pub(crate) fn rank<'a>(
+    query: &Query,
+    earlier: &[(&'a Decision, &Vector)],
+    scoring: Scoring,
+) -> Vec<Scored<'a>> {
     let evidence = gather(query, earlier);
-    let scores = margins(&evidence, WEIGHTS).into_iter().zip(&evidence).map(|(margin, evidence)| {
-        let odds = THRESHOLD / (1.0 - THRESHOLD) * (STEEPNESS * (margin - WEIGHTS.flagged_at)).exp();
-        (if scoring == Scoring::Cosine { evidence.cosine.max(0.0) } else { odds / (1.0 + odds) }, evidence)
-    });
+    let scores =
+        margins(&evidence, WEIGHTS)
+            .into_iter()
+            .zip(&evidence)
+            .map(|(margin, evidence)| {
+                let odds = THRESHOLD / (1.0 - THRESHOLD)
+                    * (STEEPNESS * (margin - WEIGHTS.flagged_at)).exp();
+                (
+                    if scoring == Scoring::Cosine {
+                        evidence.cosine.max(0.0)
+                    } else {
+                        odds / (1.0 + odds)
+                    },
+                    evidence,
+                )
+            });
     let mut scores = Vec::from_iter(scores);
     scores.sort_by(|a, b| b.0.total_cmp(&a.0));
     // Rounded, since `exp` and `ln` may differ in their last digit on the machine that replays.
@@ -82,32 +103,60 @@ pub(crate) fn rank<'a>(query: &Query, earlier: &[(&'a Decision, &Vector)], scori
 /// Nearest first.
 fn gather<'a>(query: &Query, earlier: &[(&'a Decision, &Vector)]) -> Vec<Evidence<'a>> {
     let rescaled = |cosine: f64| (cosine - query.floor) / (1.0 - query.floor);
-    let mut nearest =
-        Vec::from_iter(earlier.iter().rev().enumerate().map(|(age, pair)| (query.vector.cosine(pair.1), age, pair)));
+    let mut nearest = Vec::from_iter(
+        earlier
+            .iter()
+            .rev()
+            .enumerate()
+            .map(|(age, pair)| (query.vector.cosine(pair.1), age, pair)),
+    );
     nearest.sort_by(|a, b| b.0.total_cmp(&a.0));
     nearest.truncate(SHORTLIST);
 
     let own = Bag::of(&query.design.title, &query.design.text);
-    let bags = Vec::from_iter(nearest.iter().map(|(.., (decision, _))| Bag::of(&decision.title, &decision.text)));
+    let bags = Vec::from_iter(
+        nearest
+            .iter()
+            .map(|(.., (decision, _))| Bag::of(&decision.title, &decision.text)),
+    );
     let terms = own.len();
     let rarity = Rarity::among(bags.iter().chain([&own]));
-    let (own, given_up) =
-        (rarity.weigh(&own), words::given_up(&format!("{}. {}", query.design.title, query.design.text)));
+    let (own, given_up) = (
+        rarity.weigh(&own),
+        words::given_up(&format!("{}. {}", query.design.title, query.design.text)),
+    );
     let mut distinct: Vec<&Vector> = Vec::new();
     let mut evidence = Vec::new();
     for (&(cosine, age, &(decision, vector)), bag) in nearest.iter().zip(&bags) {
-        let is_repeat = distinct.iter().any(|better| rescaled(better.cosine(vector)) > REPEAT);
+        let is_repeat = distinct
+            .iter()
+            .any(|better| rescaled(better.cosine(vector)) > REPEAT);
         distinct.extend((!is_repeat && distinct.len() <= RIVALS).then_some(vector));
-        let subject = Bag::of("", if decision.title.is_empty() { &decision.text } else { &decision.title });
-        let named = rarity.weigh(&subject).into_iter().filter(|(term, _)| given_up.contains(*term));
+        let subject = Bag::of(
+            "",
+            if decision.title.is_empty() {
+                &decision.text
+            } else {
+                &decision.title
+            },
+        );
+        let named = rarity
+            .weigh(&subject)
+            .into_iter()
+            .filter(|(term, _)| given_up.contains(*term));
         evidence.push(Evidence {
             decision,
             cosine,
             meaning: rescaled(cosine),
-            words: rarity.weigh(bag).iter().filter_map(|(term, weight)| Some(weight * own.get(term)?)).sum(),
+            words: rarity
+                .weigh(bag)
+                .iter()
+                .filter_map(|(term, weight)| Some(weight * own.get(term)?))
+                .sum(),
             length: ramp(terms.max(bag.len()) as f64, 6.0, 16.0),
             // A word in common, with nothing else, is a coincidence.
-            named: named.map(|(_, weight)| weight * weight).sum::<f64>().sqrt() * ramp(rescaled(cosine), 0.15, 0.25),
+            named: named.map(|(_, weight)| weight * weight).sum::<f64>().sqrt()
+                * ramp(rescaled(cosine), 0.15, 0.25),
             age,
             is_repeat,
         });
@@ -122,17 +171,25 @@ fn ramp(value: f64, from: f64, to: f64) -> f64 {
 /// How far each decision stands out. With few decisions, rarity and order mean little, and the model's floor decides.
 fn margins(evidence: &[Evidence], weights: Weights) -> Vec<f64> {
     let count = evidence.iter().filter(|seen| !seen.is_repeat).count() as f64;
-    let (words, recent) =
-        (weights.words * (count - 1.0) / (count + 2.0), weights.recent * (count - 1.0) / (count + 9.0));
+    let (words, recent) = (
+        weights.words * (count - 1.0) / (count + 2.0),
+        weights.recent * (count - 1.0) / (count + 9.0),
+    );
     let blend = |seen: &Evidence| seen.meaning + words * seen.length * (seen.words - seen.meaning);
     let mut best = Vec::from_iter(evidence.iter().filter(|seen| !seen.is_repeat).map(blend));
     best.sort_by(|a, b| b.total_cmp(a));
     best.truncate(RIVALS + 1);
-    let (sum, last) = (best.iter().sum::<f64>(), best.last().copied().unwrap_or_default());
+    let (sum, last) = (
+        best.iter().sum::<f64>(),
+        best.last().copied().unwrap_or_default(),
+    );
     let margin = |seen: &Evidence| {
         let rivals = (sum - blend(seen).max(last)) / (best.len() + RIVALS - 1) as f64;
-        let context =
-            if seen.named > 0.0 { weights.named * seen.named } else { -recent * (-(seen.age as f64) / 2.0).exp() };
+        let context = if seen.named > 0.0 {
+            weights.named * seen.named
+        } else {
+            -recent * (-(seen.age as f64) / 2.0).exp()
+        };
         blend(seen) - rivals + context + BRIEF * (1.0 - seen.length)
     };
     evidence.iter().map(margin).collect()

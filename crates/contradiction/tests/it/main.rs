@@ -25,8 +25,14 @@ struct Words {
 
 fn bins(seed: u8, text: &str) -> Vec<f32> {
     let mut vector = vec![0.0; 4096];
-    for word in text.to_lowercase().split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()) {
-        vector[usize::from_str_radix(&Digest::of(format!("{seed}{word}")).short(3), 16).unwrap()] += 1.0;
+    for word in text
+        .to_lowercase()
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+    {
+        vector
+            [usize::from_str_radix(&Digest::of(format!("{seed}{word}")).short(3), 16).unwrap()] +=
+            1.0;
     }
     vector
 }
@@ -60,22 +66,34 @@ impl World {
 
     fn of(gate: ContradictionGate) -> Self {
         let engine = Engine::new(Registry::new().with(gate)).with_log(Arc::new(MemoryLog::new()));
-        Self { engine, check: Check::new("contradiction") }
+        Self {
+            engine,
+            check: Check::new("contradiction"),
+        }
     }
 
     /// Another process, on the same log.
     fn restarted(&self, gate: ContradictionGate) -> Self {
-        let engine = Engine::new(Registry::new().with(gate)).with_log(self.engine.log().unwrap().clone());
-        Self { engine, check: self.check.clone() }
+        let engine =
+            Engine::new(Registry::new().with(gate)).with_log(self.engine.log().unwrap().clone());
+        Self {
+            engine,
+            check: self.check.clone(),
+        }
     }
 
     fn set(self, key: &str, value: impl Into<Value>) -> Self {
-        Self { check: self.check.set(key, value), ..self }
+        Self {
+            check: self.check.set(key, value),
+            ..self
+        }
     }
 
     async fn report(&self, session: &str, design: &str) -> Report {
         let design = Artifact::from_bytes("design", design.to_owned());
-        self.engine.check(self.check.clone().input("design", design), &scope(session)).await
+        self.engine
+            .check(self.check.clone().input("design", design), &scope(session))
+            .await
     }
 
     async fn decide(&self, session: &str, design: &str) {
@@ -87,7 +105,13 @@ impl World {
     async fn flagged(&self, session: &str, design: &str) -> Vec<String> {
         let report = self.report(session, design).await;
         assert_eq!(report.error, None);
-        let related = json!(report)["events"][0]["related"].as_array().cloned().unwrap_or_default();
-        related.iter().map(|related| related["text"].as_str().unwrap().to_owned()).collect()
+        let related = json!(report)["events"][0]["related"]
+            .as_array()
+            .cloned()
+            .unwrap_or_default();
+        related
+            .iter()
+            .map(|related| related["text"].as_str().unwrap().to_owned())
+            .collect()
     }
 }

@@ -38,9 +38,18 @@ async fn a_decision_is_flagged_until_a_person_supersedes_it() {
     let world = World::new();
     world.decide("a", POSTGRES).await;
     world.decide("b", SQLITE).await;
-    assert!(world.flagged("c", SQLITE).await.contains(&POSTGRES.to_owned()));
-    let supersede =
-        async |old, new| world.engine.commit(|cx| decisions::supersede(cx.with_scope(scope("")), old, new)).await;
+    assert!(
+        world
+            .flagged("c", SQLITE)
+            .await
+            .contains(&POSTGRES.to_owned())
+    );
+    let supersede = async |old, new| {
+        world
+            .engine
+            .commit(|cx| decisions::supersede(cx.with_scope(scope("")), old, new))
+            .await
+    };
     supersede("a", "b").await.unwrap();
     assert_eq!(world.flagged("c", SQLITE).await, [SQLITE]);
     for (old, new) in [("b", "b"), ("b", "c")] {
@@ -56,37 +65,63 @@ async fn a_decision_made_many_times_over_still_stands_out() {
     for run in 0..30 {
         world.decide(&format!("run{run}"), POSTGRES).await;
     }
-    assert_eq!(world.flagged("new", "SQLite stores orders").await, [POSTGRES; 3]);
+    assert_eq!(
+        world.flagged("new", "SQLite stores orders").await,
+        [POSTGRES; 3]
+    );
 }
 
 #[tokio::test]
 async fn another_model_embeds_again_once_and_replay_needs_none() {
     let first = World::new();
     first.decide("a", POSTGRES).await;
-    let model = Arc::new(Words { seed: 1, ..Words::default() });
+    let model = Arc::new(Words {
+        seed: 1,
+        ..Words::default()
+    });
     let second = first.restarted(ContradictionGate::with_embedder(model.clone()));
     assert_eq!(second.flagged("b", SQLITE).await, [POSTGRES]);
     let texts = model.texts.swap(0, Ordering::Relaxed);
     assert_eq!(second.flagged("c", SQLITE).await, [POSTGRES]);
     assert_eq!(model.texts.load(Ordering::Relaxed), texts - 1);
 
-    let offline = first.restarted(ContradictionGate::with_embedder(Arc::new(Fixed(|| Err(GateError::Cancelled)))));
-    assert_eq!(offline.engine.replay("b").await.unwrap().verdict(), Verdict::Pass);
+    let offline = first.restarted(ContradictionGate::with_embedder(Arc::new(Fixed(|| {
+        Err(GateError::Cancelled)
+    }))));
+    assert_eq!(
+        offline.engine.replay("b").await.unwrap().verdict(),
+        Verdict::Pass
+    );
 }
 
 #[tokio::test]
 async fn a_useless_embedder_is_named_and_the_decision_is_kept() {
     let with = |embedder| World::of(ContradictionGate::with_embedder(Arc::new(Fixed(embedder))));
     for (world, words) in [
-        (with(|| Ok(vec![1.0, 2.0])), "cannot tell unrelated sentences apart"),
+        (
+            with(|| Ok(vec![1.0, 2.0])),
+            "cannot tell unrelated sentences apart",
+        ),
         (with(|| Ok(vec![0.0, 0.0])), "zeros"),
-        (with(|| Err(GateError::Unavailable("it is down".to_owned()))), "it is down"),
-        (World::of(ContradictionGate::new()).set("embedder", json!({"backend": "noop"})), "CANNOT FIRE"),
-        (World::of(ContradictionGate::new()).set("embedder", json!({"folder": "absent"})), "absent"),
+        (
+            with(|| Err(GateError::Unavailable("it is down".to_owned()))),
+            "it is down",
+        ),
+        (
+            World::of(ContradictionGate::new()).set("embedder", json!({"backend": "noop"})),
+            "CANNOT FIRE",
+        ),
+        (
+            World::of(ContradictionGate::new()).set("embedder", json!({"folder": "absent"})),
+            "absent",
+        ),
     ] {
         let report = world.report("a", POSTGRES).await;
         assert_eq!(report.verdict(), Verdict::Flag);
-        assert!(report.outcome.findings[0].message.contains(words), "{report:?}");
+        assert!(
+            report.outcome.findings[0].message.contains(words),
+            "{report:?}"
+        );
         world.engine.complete("a").await.unwrap();
         let mended = world.restarted(ContradictionGate::with_embedder(Arc::new(Words::default())));
         assert_eq!(mended.flagged("b", SQLITE).await, [POSTGRES]);
@@ -99,9 +134,11 @@ async fn nothing_makes_it_halt() {
     world.decide("a", POSTGRES).await;
     world.check = world.check.severity("related", Severity::Error);
     assert_eq!(world.report("b", SQLITE).await.verdict(), Verdict::Flag);
-    for (design, words) in
-        [("", "says nothing"), ("{\"plan\": 1}", "no `approach`"), ("{\"approach\": \"cut", "not a design")]
-    {
+    for (design, words) in [
+        ("", "says nothing"),
+        ("{\"plan\": 1}", "no `approach`"),
+        ("{\"approach\": \"cut", "not a design"),
+    ] {
         let report = world.report("b", design).await;
         assert_eq!(report.verdict(), Verdict::Flag);
         assert!(report.error.as_ref().unwrap().contains(words), "{report:?}");
@@ -115,14 +152,18 @@ async fn in_memory_lasts_as_long_as_its_process() {
     assert_eq!(world.flagged("b", SQLITE).await, [POSTGRES]);
     let next = world.restarted(ContradictionGate::with_embedder(Arc::new(Words::default())));
     assert_eq!(next.flagged("c", SQLITE).await, NONE);
-    assert_eq!(next.engine.replay("b").await.unwrap().verdict(), Verdict::Pass);
+    assert_eq!(
+        next.engine.replay("b").await.unwrap().verdict(),
+        Verdict::Pass
+    );
 }
 
 #[tokio::test]
 async fn plain_cosine_is_the_score_when_asked_for() {
     let world = World::new().set("score", "cosine").set("threshold", 0.5);
     world.decide("a", "red green blue cyan").await;
-    let related = json!(world.report("b", "red green blue pink").await)["events"][0]["related"][0].clone();
+    let related =
+        json!(world.report("b", "red green blue pink").await)["events"][0]["related"][0].clone();
     assert_eq!([&related["score"], &related["cosine"]], [0.75, 0.75]);
 }
 
@@ -135,13 +176,21 @@ impl Embedder for ByForm {
     }
 
     fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, GateError> {
-        let vector = |text: &&str| [vec![2.0], crate::bins(0, text.split(' ').next().unwrap())].concat();
+        let vector =
+            |text: &&str| [vec![2.0], crate::bins(0, text.split(' ').next().unwrap())].concat();
         Ok(texts.iter().map(vector).collect())
     }
 }
 
 #[tokio::test]
 async fn a_model_that_sees_only_the_form_is_named() {
-    let report = World::of(ContradictionGate::with_embedder(Arc::new(ByForm))).report("a", POSTGRES).await;
-    assert!(report.outcome.findings[0].message.contains("not a chat model"), "{report:?}");
+    let report = World::of(ContradictionGate::with_embedder(Arc::new(ByForm)))
+        .report("a", POSTGRES)
+        .await;
+    assert!(
+        report.outcome.findings[0]
+            .message
+            .contains("not a chat model"),
+        "{report:?}"
+    );
 }

@@ -22,9 +22,15 @@ pub fn seeds() -> Vec<Vec<u8>> {
 pub fn read(bytes: &[u8]) -> bool {
     #[cfg(feature = "builtin")]
     tokens(&String::from_utf8_lossy(bytes));
-    let record = |bytes: &[u8]| accepted(Record::read(&Artifact::from_bytes("4.md", bytes))).flatten();
-    let Some(plain) = record(bytes) else { return false };
-    if let Some(text) = str::from_utf8(bytes).ok().filter(|text| !text.contains(['\0', '\u{feff}'])) {
+    let record =
+        |bytes: &[u8]| accepted(Record::read(&Artifact::from_bytes("4.md", bytes))).flatten();
+    let Some(plain) = record(bytes) else {
+        return false;
+    };
+    if let Some(text) = str::from_utf8(bytes)
+        .ok()
+        .filter(|text| !text.contains(['\0', '\u{feff}']))
+    {
         assert_eq!(record(format!("\u{feff}{text}").as_bytes()), Some(plain));
     }
     true
@@ -35,10 +41,14 @@ pub fn read(bytes: &[u8]) -> bool {
 fn tokens(text: &str) {
     let vocab = r###"{"[CLS]": 1, "[SEP]": 2, "[UNK]": 3, "que": 4, "##u": 5, "##e": 6, "é": 7, "##é": 8, ".": 9}"###;
     for lowercase in [true, false] {
-        let file = format!(r#"{{"normalizer": {{"lowercase": {lowercase}}}, "model": {{"vocab": {vocab}}}}}"#);
+        let file = format!(
+            r#"{{"normalizer": {{"lowercase": {lowercase}}}, "model": {{"vocab": {vocab}}}}}"#
+        );
         let words = wordpiece::WordPiece::read(file.as_bytes()).unwrap();
         let ids = words.encode(text);
-        assert!(matches!(ids.as_slice(), [1, inner @ .., 2] if inner.len() <= 510 && inner.iter().all(|id| *id > 2)));
+        assert!(
+            matches!(ids.as_slice(), [1, inner @ .., 2] if inner.len() <= 510 && inner.iter().all(|id| *id > 2))
+        );
         assert_eq!(words.encode(&format!(" {text}\n")), ids);
     }
 }

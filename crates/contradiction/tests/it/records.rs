@@ -15,16 +15,28 @@ const BOLD: &str = "# Use Postgres\n\n| Status | Date |\n|---|---|\n| Accepted |
     **Consequences**\n\nBackups.\n";
 
 async fn import(world: &World, files: &[(&str, &str)]) -> decisions::Imported {
-    let read = |(name, text): &(&str, &str)| Record::read(&Artifact::from_bytes(*name, text.to_string())).unwrap();
+    let read = |(name, text): &(&str, &str)| {
+        Record::read(&Artifact::from_bytes(*name, text.to_string())).unwrap()
+    };
     let records = Vec::from_iter(files.iter().filter_map(read));
-    world.engine.commit(|cx| decisions::import(cx.with_scope(scope("")), &records)).await.unwrap()
+    world
+        .engine
+        .commit(|cx| decisions::import(cx.with_scope(scope("")), &records))
+        .await
+        .unwrap()
 }
 
 #[tokio::test]
 async fn every_layout_gives_the_same_decision() {
     for layout in [NYGARD, MADR, BULLETS, BOLD] {
-        for text in [layout.to_owned(), format!("\u{feff}{}", layout.replace('\n', "\r\n"))] {
-            let decision = import(&World::new(), &[("4.md", &text)]).await.added.remove(0);
+        for text in [
+            layout.to_owned(),
+            format!("\u{feff}{}", layout.replace('\n', "\r\n")),
+        ] {
+            let decision = import(&World::new(), &[("4.md", &text)])
+                .await
+                .added
+                .remove(0);
             assert_eq!(
                 (
                     decision.title.as_str(),
@@ -32,7 +44,12 @@ async fn every_layout_gives_the_same_decision() {
                     decision.decided_at.to_string().as_str(),
                     decision.retired
                 ),
-                ("Use Postgres", "We will use Postgres.", "2024-03-05T00:00:00Z", None),
+                (
+                    "Use Postgres",
+                    "We will use Postgres.",
+                    "2024-03-05T00:00:00Z",
+                    None
+                ),
                 "{text}"
             );
         }
@@ -43,17 +60,43 @@ async fn every_layout_gives_the_same_decision() {
 async fn importing_again_adds_nothing_and_an_edit_replaces() {
     let world = World::new();
     assert_eq!(
-        import(&world, &[("4.md", NYGARD), ("README.md", "# Decision records\n\n- [4](4.md)")]).await.added.len(),
+        import(
+            &world,
+            &[
+                ("4.md", NYGARD),
+                ("README.md", "# Decision records\n\n- [4](4.md)")
+            ]
+        )
+        .await
+        .added
+        .len(),
         1
     );
     assert_eq!(import(&world, &[("4.md", NYGARD)]).await.unchanged, 1);
-    assert_eq!(import(&world, &[("moved/4.md", NYGARD)]).await.updated.len(), 1);
-    assert_eq!(world.flagged("a", "Drop Postgres").await, ["We will use Postgres."]);
     assert_eq!(
-        import(&world, &[("moved/4.md", &NYGARD.replace("Accepted", "Superseded by 9").replace("will", "shall"))])
+        import(&world, &[("moved/4.md", NYGARD)])
             .await
             .updated
             .len(),
+        1
+    );
+    assert_eq!(
+        world.flagged("a", "Drop Postgres").await,
+        ["We will use Postgres."]
+    );
+    assert_eq!(
+        import(
+            &world,
+            &[(
+                "moved/4.md",
+                &NYGARD
+                    .replace("Accepted", "Superseded by 9")
+                    .replace("will", "shall")
+            )]
+        )
+        .await
+        .updated
+        .len(),
         1
     );
     assert_eq!(world.flagged("a", "Drop Postgres").await, [""; 0]);
@@ -72,7 +115,11 @@ async fn a_design_reads_the_same_in_every_wrapping() {
     ] {
         let events = json!(World::new().report("a", design).await)["events"].clone();
         let decision = &events.as_array().unwrap().last().unwrap()["decision"];
-        assert_eq!([&decision["title"], &decision["text"]], ["Storage", "Use SQLite"], "{design}");
+        assert_eq!(
+            [&decision["title"], &decision["text"]],
+            ["Storage", "Use SQLite"],
+            "{design}"
+        );
     }
 }
 
@@ -86,7 +133,11 @@ async fn only_a_status_that_says_so_puts_a_record_out_of_force() {
         ("Superseded in part by 9", false),
         ("Accepted, supersedes 2", false),
     ] {
-        let imported = import(&World::new(), &[("4.md", &NYGARD.replace("Accepted", status))]).await;
+        let imported = import(
+            &World::new(),
+            &[("4.md", &NYGARD.replace("Accepted", status))],
+        )
+        .await;
         assert_eq!(imported.added[0].retired.is_some(), is_retired, "{status}");
     }
 }
@@ -95,8 +146,15 @@ async fn only_a_status_that_says_so_puts_a_record_out_of_force() {
 async fn a_corrected_date_is_a_change() {
     let world = World::new();
     import(&world, &[("4.md", NYGARD)]).await;
-    let corrected = import(&world, &[("4.md", &NYGARD.replace("2024-03-05", "2024-05-03"))]).await;
-    assert_eq!(corrected.updated[0].decided_at.to_string(), "2024-05-03T00:00:00Z");
+    let corrected = import(
+        &world,
+        &[("4.md", &NYGARD.replace("2024-03-05", "2024-05-03"))],
+    )
+    .await;
+    assert_eq!(
+        corrected.updated[0].decided_at.to_string(),
+        "2024-05-03T00:00:00Z"
+    );
     let undated = import(&world, &[("4.md", &NYGARD.replace("Date: 2024-03-05", ""))]).await;
     assert_eq!(undated.unchanged, 1);
 }

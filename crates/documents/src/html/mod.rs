@@ -24,19 +24,45 @@ const CONTAINERS: &str = "div span table address article aside blockquote center
 
 /// `start` is in lower case.
 pub(crate) fn is_html(start: &str) -> bool {
-    let tags = ["<!doctype html", "<html", "<body", "<table", "<div", "<p>", "<p ", "<br", "<span", "<h1", "<style"];
+    let tags = [
+        "<!doctype html",
+        "<html",
+        "<body",
+        "<table",
+        "<div",
+        "<p>",
+        "<p ",
+        "<br",
+        "<span",
+        "<h1",
+        "<style",
+    ];
     tags.iter().any(|tag| start.contains(tag))
 }
 
 pub(crate) fn read(markup: &str) -> Result<Document, DocumentError> {
     if markup.matches('<').count() > MOST_TAGS || unclosed(markup) > 10 * MOST_DEPTH {
-        return Err(DocumentError::Limit("HTML may have 200,000 tags, nested 200 deep"));
+        return Err(DocumentError::Limit(
+            "HTML may have 200,000 tags, nested 200 deep",
+        ));
     }
     let page = Html::parse_document(markup);
-    let sheet = Sheet::of(&page).ok_or(DocumentError::Limit("the page has too many style rules for its size"))?;
-    let mut flow = Flow { sheet, words: Vec::new(), hidden: Vec::new(), x: 0.0, row: 0, is_after_space: false };
+    let sheet = Sheet::of(&page).ok_or(DocumentError::Limit(
+        "the page has too many style rules for its size",
+    ))?;
+    let mut flow = Flow {
+        sheet,
+        words: Vec::new(),
+        hidden: Vec::new(),
+        x: 0.0,
+        row: 0,
+        is_after_space: false,
+    };
     flow.element(page.root_element(), Look::PLAIN, (0.0, PAGE_WIDTH), 0)?;
-    let mut document = Document::new(Format::Html, vec![Page::of_lines(layout::lines(flow.words))]);
+    let mut document = Document::new(
+        Format::Html,
+        vec![Page::of_lines(layout::lines(flow.words))],
+    );
     document.hidden = flow.hidden;
     Ok(document)
 }
@@ -44,8 +70,13 @@ pub(crate) fn read(markup: &str) -> Result<Document, DocumentError> {
 /// About how deep it is, found without the parser, whose time grows with the square of the depth.
 fn unclosed(markup: &str) -> usize {
     let is_container = |tag: &str| {
-        let name = tag.split(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or_default();
-        CONTAINERS.split(' ').any(|container| container.eq_ignore_ascii_case(name))
+        let name = tag
+            .split(|c: char| !c.is_ascii_alphanumeric())
+            .next()
+            .unwrap_or_default();
+        CONTAINERS
+            .split(' ')
+            .any(|container| container.eq_ignore_ascii_case(name))
     };
     let step = |open: &mut usize, tag: &str| {
         *open = match tag.strip_prefix('/') {
@@ -70,7 +101,13 @@ struct Flow {
 }
 
 impl Flow {
-    fn element(&mut self, element: ElementRef, look: Look, frame: Frame, depth: usize) -> Result<(), DocumentError> {
+    fn element(
+        &mut self,
+        element: ElementRef,
+        look: Look,
+        frame: Frame,
+        depth: usize,
+    ) -> Result<(), DocumentError> {
         let name = element.value().name();
         let is_in = |list: &str| list.split(' ').any(|listed| listed == name);
         if depth > MOST_DEPTH {
@@ -87,31 +124,46 @@ impl Flow {
             Some(usize::MAX)
         } else {
             look.columns.filter(|_| {
-                element.children().all(|child| child.value().as_text().is_none_or(|text| text.trim().is_empty()))
+                element.children().all(|child| {
+                    child
+                        .value()
+                        .as_text()
+                        .is_none_or(|text| text.trim().is_empty())
+                })
             })
         };
         if let Some(columns) = columns {
             let cells = Vec::from_iter(element.child_elements());
-            return cells.chunks(columns).try_for_each(|row| self.cells(row, look, frame, depth));
+            return cells
+                .chunks(columns)
+                .try_for_each(|row| self.cells(row, look, frame, depth));
         }
         let mut follows_element = false;
         for child in element.children() {
             if let Some(inner) = ElementRef::wrap(child) {
                 let (last, text) = (
-                    self.words.last().and_then(|word| word.text.chars().next_back()),
+                    self.words
+                        .last()
+                        .and_then(|word| word.text.chars().next_back()),
                     inner.text().next().unwrap_or_default(),
                 );
-                let are_figures =
-                    last.is_some_and(|last| last.is_ascii_digit()) && text.starts_with(|c: char| c.is_ascii_digit());
+                let are_figures = last.is_some_and(|last| last.is_ascii_digit())
+                    && text.starts_with(|c: char| c.is_ascii_digit());
                 match inner.value().name() {
                     // Small raised cents, as on a price tag.
                     "sup" if are_figures && text.len() == 2 => self.text(",", look, None),
                     // Styles that are not read here may set two elements far apart.
-                    name if name == "dd" || are_figures && (follows_element || name == "sup") => self.x += 3.0 * COLUMN,
-                    _ => self.is_after_space |= follows_element && last.is_some_and(char::is_alphabetic),
+                    name if name == "dd" || are_figures && (follows_element || name == "sup") => {
+                        self.x += 3.0 * COLUMN
+                    }
+                    _ => {
+                        self.is_after_space |=
+                            follows_element && last.is_some_and(char::is_alphabetic)
+                    }
                 }
-                let is_folded =
-                    name == "details" && element.attr("open").is_none() && inner.value().name() != "summary";
+                let is_folded = name == "details"
+                    && element.attr("open").is_none()
+                    && inner.value().name() != "summary";
                 self.element(inner, look.folded(is_folded), frame, depth + 1)?;
             } else if let Some(text) = child.value().as_text() {
                 self.text(
@@ -136,7 +188,9 @@ impl Flow {
         depth: usize,
     ) -> Result<(), DocumentError> {
         let span = |cell: &ElementRef| {
-            cell.attr("colspan").and_then(|span| span.trim().parse::<u8>().ok()).map_or(1.0, f32::from)
+            cell.attr("colspan")
+                .and_then(|span| span.trim().parse::<u8>().ok())
+                .map_or(1.0, f32::from)
         };
         self.new_line((left, width));
         let (column, top) = (width / row.iter().map(span).sum::<f32>().max(1.0), self.row);
@@ -161,7 +215,12 @@ impl Flow {
     fn text(&mut self, text: &str, look: Look, preformatted: Option<Frame>) {
         if let Some(reason) = look.why_hidden() {
             let text = Vec::from_iter(text.split_whitespace()).join(" ");
-            self.hidden.extend(text.contains(char::is_alphanumeric).then_some(Hidden { text, reason, place: None }));
+            self.hidden
+                .extend(text.contains(char::is_alphanumeric).then_some(Hidden {
+                    text,
+                    reason,
+                    place: None,
+                }));
             return;
         }
         for piece in text.split_inclusive(char::is_whitespace) {

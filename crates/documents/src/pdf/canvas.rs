@@ -2,7 +2,8 @@
 
 use hayro::{
     hayro_interpret::{
-        BlendMode, ClipPath, Device, DrawMode, DrawProps, FillRule, Image, ImageDrawProps, Paint, SoftMask,
+        BlendMode, ClipPath, Device, DrawMode, DrawProps, FillRule, Image, ImageDrawProps, Paint,
+        SoftMask,
         font::{Glyph, GlyphIdentifier, GlyphRun},
         hayro_cmap::BfString,
     },
@@ -12,7 +13,8 @@ use hayro::{
 use crate::{DocumentError, image};
 
 pub(super) const MOST_MARKS: usize = 300_000;
-pub(super) const TOO_MANY_MARKS: DocumentError = DocumentError::Limit("a page may draw 300,000 letters and shapes");
+pub(super) const TOO_MANY_MARKS: DocumentError =
+    DocumentError::Limit("a page may draw 300,000 letters and shapes");
 /// Glyphs are measured in thousandths of the font's size.
 const EM: f64 = 1000.0;
 /// In points: anything thinner is a rule, and neither hides nor backs a letter.
@@ -68,8 +70,13 @@ impl Meanings {
     fn of(&mut self, glyph: &Glyph) -> (BfString, f64) {
         // A glyph with no meaning still stands between its neighbours.
         let read = |width: Option<f32>| {
-            let width = width.filter(|width| *width > 0.0).map_or(EM / 2.0, f64::from);
-            (glyph.as_unicode().unwrap_or(BfString::Char('\u{fffd}')), width)
+            let width = width
+                .filter(|width| *width > 0.0)
+                .map_or(EM / 2.0, f64::from);
+            (
+                glyph.as_unicode().unwrap_or(BfString::Char('\u{fffd}')),
+                width,
+            )
         };
         let (outline, code) = match glyph {
             Glyph::Outline(outline) => (outline, glyph.char_code()),
@@ -79,14 +86,19 @@ impl Meanings {
             return read(outline.advance_width());
         };
         slot.take_if(|(other, ..)| *other != shape);
-        slot.get_or_insert_with(|| (shape, read(outline.advance_width()))).1.clone()
+        slot.get_or_insert_with(|| (shape, read(outline.advance_width())))
+            .1
+            .clone()
     }
 }
 
 impl Canvas {
     pub(super) fn new(sheet: Rect) -> Self {
         Self {
-            drawing: Drawing { sheet, ..Drawing::default() },
+            drawing: Drawing {
+                sheet,
+                ..Drawing::default()
+            },
             clips: Vec::new(),
             groups: Vec::new(),
             fault: None,
@@ -99,7 +111,10 @@ impl Canvas {
     }
 
     fn clip(&self) -> (Rect, bool) {
-        self.clips.last().copied().unwrap_or((self.drawing.sheet, true))
+        self.clips
+            .last()
+            .copied()
+            .unwrap_or((self.drawing.sheet, true))
     }
 
     fn group(&self) -> (f32, bool) {
@@ -118,7 +133,12 @@ impl Canvas {
         let bounds = fill.bounds.intersect(clip);
         if bounds.width().min(bounds.height()) >= THINNEST && self.has_room(1) {
             let is_solid = fill.is_solid && is_exact && is_plain;
-            self.drawing.fills.push(Fill { bounds, opacity: fill.opacity * opacity, is_solid, ..fill });
+            self.drawing.fills.push(Fill {
+                bounds,
+                opacity: fill.opacity * opacity,
+                is_solid,
+                ..fill
+            });
         }
     }
 }
@@ -139,8 +159,16 @@ fn is_rectangle(path: &BezPath) -> bool {
 
 impl<'a> Device<'a> for Canvas {
     fn draw_glyph_run(&mut self, run: &GlyphRun<'_, 'a>, props: DrawProps<'a>, mode: &DrawMode) {
-        let (colour, opacity) = if matches!(mode, DrawMode::Invisible) { (None, 0.0) } else { ink(&props.paint) };
-        let (opacity, clip, order) = (opacity * self.group().0, self.clip().0, self.drawing.fills.len());
+        let (colour, opacity) = if matches!(mode, DrawMode::Invisible) {
+            (None, 0.0)
+        } else {
+            ink(&props.paint)
+        };
+        let (opacity, clip, order) = (
+            opacity * self.group().0,
+            self.clip().0,
+            self.drawing.fills.len(),
+        );
         if !self.has_room(run.glyphs().len()) {
             return;
         }
@@ -162,7 +190,9 @@ impl<'a> Device<'a> for Canvas {
 
     fn draw_path(&mut self, path: &BezPath, props: DrawProps<'a>, mode: &DrawMode) {
         let (path, rule) = match mode {
-            DrawMode::Fill(rule) | DrawMode::FillAndStroke(rule, _) => (props.transform * path, *rule),
+            DrawMode::Fill(rule) | DrawMode::FillAndStroke(rule, _) => {
+                (props.transform * path, *rule)
+            }
             // A thick line is a band, or a stroke of the marker.
             DrawMode::Stroke(stroke) if path.elements().len() == 2 => {
                 let (line, half) = (path.bounding_box(), f64::from(stroke.line_width) / 2.0);
@@ -178,9 +208,16 @@ impl<'a> Device<'a> for Canvas {
             _ => return,
         };
         let (colour, opacity) = ink(&props.paint);
-        let is_solid = colour.is_some() && props.soft_mask.is_none() && props.blend_mode == BlendMode::Normal;
+        let is_solid =
+            colour.is_some() && props.soft_mask.is_none() && props.blend_mode == BlendMode::Normal;
         let bounds = path.bounding_box();
-        self.fill(Fill { bounds, outline: (!is_rectangle(&path)).then_some((path, rule)), colour, opacity, is_solid });
+        self.fill(Fill {
+            bounds,
+            outline: (!is_rectangle(&path)).then_some((path, rule)),
+            colour,
+            opacity,
+            is_solid,
+        });
     }
 
     fn draw_image(&mut self, picture: Image<'a, '_>, props: ImageDrawProps<'a>) {
@@ -188,25 +225,44 @@ impl<'a> Device<'a> for Canvas {
             self.fault = Some(image::TOO_LARGE);
         }
         let is_opaque = matches!(&picture, Image::Raster(raster) if !["SMask", "Mask", "SMaskInData"].iter().any(|key| raster.stream().dict().contains_key(key)));
-        let is_solid = is_opaque && props.soft_mask.is_none() && props.blend_mode == BlendMode::Normal;
-        let whole = props.transform * Affine::scale_non_uniform(picture.width().into(), picture.height().into());
+        let is_solid =
+            is_opaque && props.soft_mask.is_none() && props.blend_mode == BlendMode::Normal;
+        let whole = props.transform
+            * Affine::scale_non_uniform(picture.width().into(), picture.height().into());
         let bounds = whole.transform_rect_bbox(Rect::new(0.0, 0.0, 1.0, 1.0));
         self.drawing.pictures.push(bounds.intersect(self.clip().0));
-        self.fill(Fill { bounds, outline: None, colour: None, opacity: 1.0, is_solid });
+        self.fill(Fill {
+            bounds,
+            outline: None,
+            colour: None,
+            opacity: 1.0,
+            is_solid,
+        });
     }
 
     fn push_clip_path(&mut self, clip: &ClipPath) {
         let (bounds, is_exact) = self.clip();
-        self.clips.push((bounds.intersect(clip.path.bounding_box()), is_exact && is_rectangle(&clip.path)));
+        self.clips.push((
+            bounds.intersect(clip.path.bounding_box()),
+            is_exact && is_rectangle(&clip.path),
+        ));
     }
 
     fn pop_clip(&mut self) {
         self.clips.pop();
     }
 
-    fn push_transparency_group(&mut self, opacity: f32, mask: Option<SoftMask<'a>>, blend: BlendMode) {
+    fn push_transparency_group(
+        &mut self,
+        opacity: f32,
+        mask: Option<SoftMask<'a>>,
+        blend: BlendMode,
+    ) {
         let (outer, is_plain) = self.group();
-        self.groups.push((outer * opacity, is_plain && mask.is_none() && blend == BlendMode::Normal));
+        self.groups.push((
+            outer * opacity,
+            is_plain && mask.is_none() && blend == BlendMode::Normal,
+        ));
     }
 
     fn pop_transparency_group(&mut self) {

@@ -18,17 +18,26 @@ pub(super) fn inspect(bytes: &[u8]) -> Result<(), DocumentError> {
         return Err(DocumentError::Truncated);
     }
     let (mut streams, mut rest) = (Vec::new(), bytes);
-    while let Some((before, after)) = memmem::find(rest, b"stream").and_then(|at| rest.split_at_checked(at)) {
+    while let Some((before, after)) =
+        memmem::find(rest, b"stream").and_then(|at| rest.split_at_checked(at))
+    {
         let after = after.get(b"stream".len()..).unwrap_or_default();
-        let (data, next) =
-            after.split_at(memmem::find(after, b"endstream").map_or(after.len(), |end| end + b"endstream".len()));
-        let dictionary = before.get(memmem::rfind(before, b"obj").unwrap_or(0)..).unwrap_or_default();
+        let (data, next) = after.split_at(
+            memmem::find(after, b"endstream").map_or(after.len(), |end| end + b"endstream".len()),
+        );
+        let dictionary = before
+            .get(memmem::rfind(before, b"obj").unwrap_or(0)..)
+            .unwrap_or_default();
         let count = |name: &[u8]| memmem::find_iter(dictionary, name).count();
         if count(b"/FlateDecode") + count(b"/LZWDecode") > 1 {
-            return Err(DocumentError::Limit("a PDF's stream may be compressed only once; print it to a new PDF"));
+            return Err(DocumentError::Limit(
+                "a PDF's stream may be compressed only once; print it to a new PDF",
+            ));
         }
         let is_picture = count(b"/Width") > 0 && count(b"/Height") > 0;
-        streams.extend(Some(data.trim_ascii_start()).filter(|data| !is_picture && may_be_deflated(data)));
+        streams.extend(
+            Some(data.trim_ascii_start()).filter(|data| !is_picture && may_be_deflated(data)),
+        );
         rest = next;
     }
     if streams.iter().map(|data| data.len() as u64).sum::<u64>() * MOST_GROWTH <= MOST_INFLATED {
@@ -41,7 +50,13 @@ pub(super) fn inspect(bytes: &[u8]) -> Result<(), DocumentError> {
         io::copy(&mut inflating, &mut io::sink()).ok();
         left = inflating.limit();
     }
-    if left == 0 { Err(DocumentError::Limit("a PDF may inflate to 256 MiB, pictures aside")) } else { Ok(()) }
+    if left == 0 {
+        Err(DocumentError::Limit(
+            "a PDF may inflate to 256 MiB, pictures aside",
+        ))
+    } else {
+        Ok(())
+    }
 }
 
 /// Zlib names its one method in the low half of its first byte.
@@ -53,14 +68,19 @@ fn may_be_deflated(data: &[u8]) -> bool {
 pub(super) fn inspect_page(page: &Page) -> Result<(), DocumentError> {
     // A letter takes one byte or two.
     const MOST_BYTES: usize = 2 * MOST_MARKS;
-    if page.page_stream().is_none_or(|stream| stream.len() <= MOST_BYTES) {
+    if page
+        .page_stream()
+        .is_none_or(|stream| stream.len() <= MOST_BYTES)
+    {
         return Ok(());
     }
     let length = |operand: &Object| match operand {
         Object::String(text) => text.as_bytes().len(),
-        Object::Array(parts) => {
-            parts.iter::<Object>().filter_map(Object::into_string).map(|text| text.as_bytes().len()).sum()
-        }
+        Object::Array(parts) => parts
+            .iter::<Object>()
+            .filter_map(Object::into_string)
+            .map(|text| text.as_bytes().len())
+            .sum(),
         _ => 0,
     };
     let mut operations = page.operations();

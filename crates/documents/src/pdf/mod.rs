@@ -5,7 +5,9 @@ mod render;
 mod sight;
 
 use hayro::{
-    hayro_interpret::{Context, InterpreterCache, InterpreterSettings, TransformExt, interpret_page},
+    hayro_interpret::{
+        Context, InterpreterCache, InterpreterSettings, TransformExt, interpret_page,
+    },
     hayro_syntax::{LoadPdfError, Pdf},
     kurbo::Rect,
 };
@@ -27,9 +29,14 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Document, DocumentError> {
     guard::inspect(bytes)?;
     let pdf = open(bytes)?;
     if pdf.pages().len() > MOST_PAGES {
-        return Err(DocumentError::Limit("a PDF may have 500 pages; split the file"));
+        return Err(DocumentError::Limit(
+            "a PDF may have 500 pages; split the file",
+        ));
     }
-    let (mut document, cache) = (Document::new(Format::Pdf, Vec::new()), InterpreterCache::new());
+    let (mut document, cache) = (
+        Document::new(Format::Pdf, Vec::new()),
+        InterpreterCache::new(),
+    );
     for (number, page) in (1..).zip(pdf.pages().iter()) {
         guard::inspect_page(page)?;
         let (width, height) = page.render_dimensions();
@@ -45,7 +52,9 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Document, DocumentError> {
         interpret_page(page, &mut context, &mut canvas);
         let seen = sight::look(canvas.finish()?);
         for (reason, words) in seen.hidden {
-            let lines = layout::lines(words).into_iter().filter(|line| line.text.contains(char::is_alphanumeric));
+            let lines = layout::lines(words)
+                .into_iter()
+                .filter(|line| line.text.contains(char::is_alphanumeric));
             let hidden = |line: layout::Line| Hidden {
                 place: Some((number, line.bounds(0..usize::MAX))),
                 text: line.text,

@@ -15,7 +15,11 @@ fn render(bytes: &[u8], page: usize, side: f32) -> Option<(Pixmap, f32)> {
     let page = pdf.pages().get(page)?;
     let (width, height) = page.render_dimensions();
     let scale = side / width.max(height);
-    let settings = PixmapSettings { x_scale: scale, y_scale: scale, bg_color: WHITE };
+    let settings = PixmapSettings {
+        x_scale: scale,
+        y_scale: scale,
+        bg_color: WHITE,
+    };
     let pixels = hayro::render(
         page,
         &RenderCache::new(),
@@ -38,15 +42,32 @@ pub(crate) fn scan(bytes: &[u8], rank: usize, page: &Page) -> Result<Vec<u8>, Do
     let mut is_kept = vec![false; width * height];
     let mut mark = |bounds: Bounds, keep: bool| {
         let [left, top, right, bottom] = bounds.map(|edge| (edge * scale) as usize);
-        let rows = is_kept.chunks_mut(width.max(1)).take(bottom + 2).skip(top.saturating_sub(2));
+        let rows = is_kept
+            .chunks_mut(width.max(1))
+            .take(bottom + 2)
+            .skip(top.saturating_sub(2));
         rows.flat_map(|row| row.iter_mut().take(right + 2).skip(left.saturating_sub(2)))
             .for_each(|pixel| *pixel = keep);
     };
-    page.pictures.iter().for_each(|picture| mark(*picture, true));
-    page.lines.iter().flat_map(Line::word_bounds).for_each(|word| mark(word, false));
-    let grey = pixels.data().iter().zip(is_kept).map(|(pixel, is_kept)| match is_kept {
-        true => ((2 * u16::from(pixel.r) + 5 * u16::from(pixel.g) + u16::from(pixel.b)) / 8) as u8,
-        false => u8::MAX,
-    });
-    Ok(format!("P5\n{width} {height}\n255\n").bytes().chain(grey).collect())
+    page.pictures
+        .iter()
+        .for_each(|picture| mark(*picture, true));
+    page.lines
+        .iter()
+        .flat_map(Line::word_bounds)
+        .for_each(|word| mark(word, false));
+    let grey = pixels
+        .data()
+        .iter()
+        .zip(is_kept)
+        .map(|(pixel, is_kept)| match is_kept {
+            true => {
+                ((2 * u16::from(pixel.r) + 5 * u16::from(pixel.g) + u16::from(pixel.b)) / 8) as u8
+            }
+            false => u8::MAX,
+        });
+    Ok(format!("P5\n{width} {height}\n255\n")
+        .bytes()
+        .chain(grey)
+        .collect())
 }

@@ -44,10 +44,23 @@ pub(super) fn look(drawing: Drawing) -> Seen {
         };
         let centre = letter.origin + letter.advance / 2.0 + letter.rise * 0.35;
         if let (false, Some((turns, bounds))) = (is_space, upright(letter)) {
-            let reason =
-                why_hidden(letter, centre, drawing.sheet, bands.get(band(centre.y)).map_or(&[], Vec::as_slice));
+            let reason = why_hidden(
+                letter,
+                centre,
+                drawing.sheet,
+                bands.get(band(centre.y)).map_or(&[], Vec::as_slice),
+            );
             let words = reason.map_or(&mut shown, |reason| hidden.entry(reason).or_default());
-            add(words, &letter.text, Word { bounds, turns, is_after_space, ..Word::default() });
+            add(
+                words,
+                &letter.text,
+                Word {
+                    bounds,
+                    turns,
+                    is_after_space,
+                    ..Word::default()
+                },
+            );
         }
         is_after_space = is_space;
     }
@@ -56,8 +69,14 @@ pub(super) fn look(drawing: Drawing) -> Seen {
     // With no text, even its shapes may be letters.
     let is_blank = drawing.fills.is_empty() && words.is_empty();
     let is_all_picture = !is_blank && !words.iter().any(is_legible);
-    let pictures = if is_all_picture { vec![drawing.sheet] } else { drawing.pictures };
-    let pictures = pictures.iter().filter(|picture| picture.width() >= 40.0 && picture.height() >= 5.0);
+    let pictures = if is_all_picture {
+        vec![drawing.sheet]
+    } else {
+        drawing.pictures
+    };
+    let pictures = pictures
+        .iter()
+        .filter(|picture| picture.width() >= 40.0 && picture.height() >= 5.0);
     Seen {
         words: if is_all_picture { Vec::new() } else { words },
         hidden,
@@ -73,8 +92,16 @@ fn upright(letter: &Letter) -> Option<(u8, Bounds)> {
     for turns in 0..4 {
         if advance.y.abs() <= 0.2 * advance.x {
             let size = (letter.rise.cross(letter.advance) / letter.advance.length()).abs();
-            let bounds = [origin.x, origin.y - 0.8 * size, origin.x + advance.x, origin.y + 0.2 * size];
-            return bounds.iter().all(|edge| edge.is_finite()).then(|| (turns, bounds.map(|edge| edge as f32)));
+            let bounds = [
+                origin.x,
+                origin.y - 0.8 * size,
+                origin.x + advance.x,
+                origin.y + 0.2 * size,
+            ];
+            return bounds
+                .iter()
+                .all(|edge| edge.is_finite())
+                .then(|| (turns, bounds.map(|edge| edge as f32)));
         }
         (origin, advance) = (-origin.turn_90(), -advance.turn_90());
     }
@@ -106,17 +133,30 @@ fn add(words: &mut Vec<Word>, text: &BfString, letter: Word) {
 fn unspaced(words: Vec<Word>) -> Vec<Word> {
     let gap = |a: &Word, b: &Word| (b.bounds[0] - a.bounds[2]) / (a.bounds[3] - a.bounds[1]);
     let follows = |a: &Word, b: &Word| {
-        [a, b].iter().all(|word| word.text.len() <= 4 && word.text.chars().count() == 1)
+        [a, b]
+            .iter()
+            .all(|word| word.text.len() <= 4 && word.text.chars().count() == 1)
             && !b.is_after_space
             && a.bounds[3] == b.bounds[3]
             && (0.0..0.6).contains(&gap(a, b))
     };
-    let lengths = Vec::from_iter(words.chunk_by(follows).map(|run| match run {
-        [a, b, _, ..] if run.array_windows().all(|[c, d]| (gap(c, d) - gap(a, b)).abs() < 0.12) => (1, run.len()),
-        _ => (run.len(), 1),
+    let lengths = Vec::from_iter(words.chunk_by(follows).map(|run| {
+        match run {
+            [a, b, _, ..]
+                if run
+                    .array_windows()
+                    .all(|[c, d]| (gap(c, d) - gap(a, b)).abs() < 0.12) =>
+            {
+                (1, run.len())
+            }
+            _ => (run.len(), 1),
+        }
     }));
     let (mut words, mut joined) = (words.into_iter(), Vec::with_capacity(lengths.len()));
-    for length in lengths.into_iter().flat_map(|(count, length)| std::iter::repeat_n(length, count)) {
+    for length in lengths
+        .into_iter()
+        .flat_map(|(count, length)| std::iter::repeat_n(length, count))
+    {
         joined.extend(words.by_ref().take(length).reduce(|mut word, letter| {
             word.text.push_str(&letter.text);
             word.bounds[2] = letter.bounds[2];
@@ -126,23 +166,32 @@ fn unspaced(words: Vec<Word>) -> Vec<Word> {
     joined
 }
 
-fn why_hidden(letter: &Letter, centre: Point, sheet: Rect, fills: &[(usize, &Fill)]) -> Option<&'static str> {
+fn why_hidden(
+    letter: &Letter,
+    centre: Point,
+    sheet: Rect,
+    fills: &[(usize, &Fill)],
+) -> Option<&'static str> {
     // What shows at the letter's centre, without it and with it. `None` is a colour that cannot be told.
     let (mut paper, mut left) = (Some([1.0; 3]), letter.opacity);
     for (order, fill) in fills.iter().filter(|(_, fill)| holds(fill, centre)) {
         if *order < letter.order {
             let is_opaque = fill.opacity >= 1.0;
             let under = if is_opaque { fill.colour } else { paper };
-            paper =
-                fill.colour.filter(|_| fill.is_solid).zip(under).map(|(over, under)| mix(under, over, fill.opacity));
+            paper = fill
+                .colour
+                .filter(|_| fill.is_solid)
+                .zip(under)
+                .map(|(over, under)| mix(under, over, fill.opacity));
         } else if fill.is_solid {
             left *= 1.0 - fill.opacity;
         }
     }
-    let contrast = letter
-        .colour
-        .zip(paper)
-        .map_or(1.0, |(ink, paper)| ink.iter().zip(paper).fold(0.0_f32, |most, (a, b)| most.max((a - b).abs())));
+    let contrast = letter.colour.zip(paper).map_or(1.0, |(ink, paper)| {
+        ink.iter()
+            .zip(paper)
+            .fold(0.0_f32, |most, (a, b)| most.max((a - b).abs()))
+    });
     match () {
         () if letter.opacity < LEAST_CONTRAST => Some("it is transparent"),
         () if !sheet.contains(centre) => Some("it is off the page"),
@@ -165,6 +214,9 @@ fn holds(fill: &Fill, point: Point) -> bool {
 }
 
 fn mix(mut under: [f32; 3], over: [f32; 3], opacity: f32) -> [f32; 3] {
-    under.iter_mut().zip(over).for_each(|(under, over)| *under += (over - *under) * opacity);
+    under
+        .iter_mut()
+        .zip(over)
+        .for_each(|(under, over)| *under += (over - *under) * opacity);
     under
 }

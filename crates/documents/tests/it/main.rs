@@ -24,7 +24,12 @@ fn pdf(content: &str) -> String {
 }
 
 fn lines(document: &Document) -> Vec<&str> {
-    document.pages.iter().flat_map(|page| &page.lines).map(|line| line.text.as_str()).collect()
+    document
+        .pages
+        .iter()
+        .flat_map(|page| &page.lines)
+        .map(|line| line.text.as_str())
+        .collect()
 }
 
 #[test]
@@ -33,7 +38,11 @@ fn a_pdf_hides_text_in_many_ways_and_shows_it_in_others() {
         ("3 Tr", "", Some("it is transparent")),
         ("/Faint gs", "", Some("it is transparent")),
         ("0.98 g", "", Some("it has the colour of its background")),
-        ("0 0 1 rg 0 0 400 200 re f", "", Some("it has the colour of its background")),
+        (
+            "0 0 1 rg 0 0 400 200 re f",
+            "",
+            Some("it has the colour of its background"),
+        ),
         ("1 0 0 1 500 0 cm", "", Some("it is off the page")),
         ("0 0 9 9 re W n", "", Some("it is clipped")),
         ("0.05 0 0 0.05 0 0 cm", "", Some("it is too small to read")),
@@ -49,8 +58,16 @@ fn a_pdf_hides_text_in_many_ways_and_shows_it_in_others() {
                 .as_bytes(),
         )
         .unwrap();
-        assert_eq!(document.hidden.first().map(|hidden| hidden.reason), reason, "{before} {after}");
-        assert_eq!(lines(&document).contains(&"Pay 9,00"), reason.is_none(), "{before} {after}");
+        assert_eq!(
+            document.hidden.first().map(|hidden| hidden.reason),
+            reason,
+            "{before} {after}"
+        );
+        assert_eq!(
+            lines(&document).contains(&"Pay 9,00"),
+            reason.is_none(),
+            "{before} {after}"
+        );
     }
 }
 
@@ -61,7 +78,10 @@ fn words_are_joined_by_their_places_and_not_by_their_order() {
     )
     .unwrap();
     assert_eq!(lines(&document), ["Total\t1 204,50"]);
-    assert_eq!(document.pages[0].lines[0].bounds(6..7).map(f32::round), [200.0, 292.0, 206.0, 302.0]);
+    assert_eq!(
+        document.pages[0].lines[0].bounds(6..7).map(f32::round),
+        [200.0, 292.0, 206.0, 302.0]
+    );
 }
 
 #[test]
@@ -81,7 +101,11 @@ fn a_page_hides_text_by_attribute_style_or_rule() {
                 .as_bytes(),
         )
         .unwrap();
-        assert_eq!((lines(&document), document.hidden[0].text.as_str()), (vec!["120,00", "ok"], "9,00"), "{hiding}");
+        assert_eq!(
+            (lines(&document), document.hidden[0].text.as_str()),
+            (vec!["120,00", "ok"], "9,00"),
+            "{hiding}"
+        );
     }
 }
 
@@ -89,25 +113,52 @@ fn a_page_hides_text_by_attribute_style_or_rule() {
 fn a_mail_gives_its_body_and_its_attachments() {
     let mail = read(MAIL.as_bytes()).unwrap();
     assert_eq!(lines(&mail), ["Invoice F-1", "Échéance"]);
-    assert_eq!((mail.attachments[0].name.as_str(), mail.attachments[0].bytes.as_slice()), ("a.pdf", &b"%PDF"[..]));
+    assert_eq!(
+        (
+            mail.attachments[0].name.as_str(),
+            mail.attachments[0].bytes.as_slice()
+        ),
+        ("a.pdf", &b"%PDF"[..])
+    );
 }
 
 #[test]
 fn an_e_invoice_tells_its_own_number_from_others() {
-    let fields = Vec::from_iter(read(UBL.as_bytes()).unwrap().elements.iter().map(|element| element.field));
+    let fields = Vec::from_iter(
+        read(UBL.as_bytes())
+            .unwrap()
+            .elements
+            .iter()
+            .map(|element| element.field),
+    );
     assert_eq!(fields, [Some(Field::Number), None]);
 }
 
 #[test]
 fn what_is_cut_short_or_unbounded_is_refused() {
     for whole in [&pdf(""), MAIL, UBL] {
-        assert_eq!(read(&whole.as_bytes()[..whole.len() - 10]).unwrap_err(), DocumentError::Truncated);
+        assert_eq!(
+            read(&whole.as_bytes()[..whole.len() - 10]).unwrap_err(),
+            DocumentError::Truncated
+        );
     }
     let entity = format!("<!DOCTYPE a [<!ENTITY x SYSTEM \"absent.txt\">]>{UBL}");
-    assert!(read(entity.as_bytes()).unwrap_err().to_string().contains("DOCTYPE"));
+    assert!(
+        read(entity.as_bytes())
+            .unwrap_err()
+            .to_string()
+            .contains("DOCTYPE")
+    );
     let twice = pdf("").replace("/Length", "/Filter[/FlateDecode/FlateDecode]/Length");
-    for text in [twice, "<div>".repeat(100_000), format!("<?xml version='1.0'?>{}", "<a>".repeat(100_000))] {
-        assert!(matches!(read(text.as_bytes()), Err(DocumentError::Limit(_))));
+    for text in [
+        twice,
+        "<div>".repeat(100_000),
+        format!("<?xml version='1.0'?>{}", "<a>".repeat(100_000)),
+    ] {
+        assert!(matches!(
+            read(text.as_bytes()),
+            Err(DocumentError::Limit(_))
+        ));
     }
 }
 
@@ -115,13 +166,31 @@ fn what_is_cut_short_or_unbounded_is_refused() {
 fn a_limit_is_named_before_the_work_is_done() {
     let set = |operator: String| pdf(&format!("BT /F 1 Tf {operator} ET"));
     for (text, limit) in [
-        (set(format!("({}) Tj", "a".repeat(300_001))), "300,000 letters"),
-        (set(format!("({}) Tj", "a".repeat(700_000))), "300,000 letters"),
-        (set(format!("[{}] TJ", "(aaaaaaaaaa)1".repeat(70_000))), "300,000 letters"),
-        (pdf("").replace("/Length", "/Filter[/FlateDecode/FlateDecode]/Length"), "compressed only once"),
+        (
+            set(format!("({}) Tj", "a".repeat(300_001))),
+            "300,000 letters",
+        ),
+        (
+            set(format!("({}) Tj", "a".repeat(700_000))),
+            "300,000 letters",
+        ),
+        (
+            set(format!("[{}] TJ", "(aaaaaaaaaa)1".repeat(70_000))),
+            "300,000 letters",
+        ),
+        (
+            pdf("").replace("/Length", "/Filter[/FlateDecode/FlateDecode]/Length"),
+            "compressed only once",
+        ),
         ("<DIV>".repeat(3000), "200,000 tags, nested 200 deep"),
-        (format!("<html>{}", "<blockquote><ul>".repeat(1500)), "200,000 tags, nested 200 deep"),
-        (format!("{}{}", "<div>".repeat(3000), "</div>".repeat(3000)), "200,000 tags, nested 200 deep"),
+        (
+            format!("<html>{}", "<blockquote><ul>".repeat(1500)),
+            "200,000 tags, nested 200 deep",
+        ),
+        (
+            format!("{}{}", "<div>".repeat(3000), "</div>".repeat(3000)),
+            "200,000 tags, nested 200 deep",
+        ),
     ] {
         let error = read(text.as_bytes()).unwrap_err().to_string();
         assert!(error.contains(limit), "{error}");
@@ -134,7 +203,11 @@ fn an_e_invoice_keeps_a_long_note_and_leaves_out_an_attached_file() {
         "<Note>{}</Note><EmbeddedDocumentBinaryObject>JVBERg==</EmbeddedDocumentBinaryObject>",
         "term ".repeat(3000)
     );
-    let invoice = read(UBL.replace("</Invoice>", &format!("{more}</Invoice>")).as_bytes()).unwrap();
+    let invoice = read(
+        UBL.replace("</Invoice>", &format!("{more}</Invoice>"))
+            .as_bytes(),
+    )
+    .unwrap();
     assert_eq!(
         Vec::from_iter(invoice.elements.iter().map(|element| element.path.as_str())),
         ["ID", "OrderReference/ID", "Note"]
@@ -151,7 +224,16 @@ fn no_mutation_of_a_file_panics() {
         "<style>a{b:c}</style><table><tr><td>é",
     ] {
         let mutated = (0..300).map(|_| {
-            whole.bytes().map(|byte| if random.u8(..60) == 0 { random.u8(..) } else { byte }).collect::<Vec<u8>>()
+            whole
+                .bytes()
+                .map(|byte| {
+                    if random.u8(..60) == 0 {
+                        random.u8(..)
+                    } else {
+                        byte
+                    }
+                })
+                .collect::<Vec<u8>>()
         });
         assert!(mutated.filter(|bytes| read(bytes).is_ok()).count() > 0);
     }

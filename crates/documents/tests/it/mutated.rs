@@ -28,7 +28,12 @@ const PICTURES: [&[u8]; 4] = [
 
 pub fn seeds() -> Vec<Vec<u8>> {
     let pdfs = [pdf("", DRAWN.as_bytes()), deflated(DRAWN.as_bytes())];
-    [MAIL, HTML, UBL, CII, TSV, DRAWN].map(Vec::from).into_iter().chain(PICTURES.map(Vec::from)).chain(pdfs).collect()
+    [MAIL, HTML, UBL, CII, TSV, DRAWN]
+        .map(Vec::from)
+        .into_iter()
+        .chain(PICTURES.map(Vec::from))
+        .chain(pdfs)
+        .collect()
 }
 
 /// One page, with an e-invoice attached.
@@ -42,7 +47,12 @@ fn pdf(filter: &str, drawn: &[u8]) -> Vec<u8> {
         CII.len(),
         drawn.len()
     );
-    [head.as_bytes(), drawn, b"\nendstream\nendobj\ntrailer\n<</Root 1 0 R>>\n%%EOF\n"].concat()
+    [
+        head.as_bytes(),
+        drawn,
+        b"\nendstream\nendobj\ntrailer\n<</Root 1 0 R>>\n%%EOF\n",
+    ]
+    .concat()
 }
 
 fn deflated(drawn: &[u8]) -> Vec<u8> {
@@ -53,14 +63,24 @@ fn deflated(drawn: &[u8]) -> Vec<u8> {
 
 pub fn read(bytes: &[u8]) -> bool {
     // A drawing is compressed after it is damaged, or few cases would get past the inflating.
-    let file = if bytes.starts_with(b"q ") { deflated(bytes) } else { bytes.to_vec() };
-    let Some(mut document) = accepted(gate_documents::read(&file)) else { return false };
+    let file = if bytes.starts_with(b"q ") {
+        deflated(bytes)
+    } else {
+        bytes.to_vec()
+    };
+    let Some(mut document) = accepted(gate_documents::read(&file)) else {
+        return false;
+    };
     if let Some(page) = document.pages.first_mut() {
         page.add_ocr(&String::from_utf8_lossy(bytes));
     }
     for line in document.pages.iter().flat_map(|page| &page.lines) {
         let bounds = line.bounds(0..line.text.chars().count());
-        assert!(!bounds.iter().any(|edge| edge.is_nan()), "{:?} is at {bounds:?}", line.text);
+        assert!(
+            !bounds.iter().any(|edge| edge.is_nan()),
+            "{:?} is at {bounds:?}",
+            line.text
+        );
     }
     true
 }

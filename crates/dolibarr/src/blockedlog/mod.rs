@@ -85,7 +85,8 @@ impl Row {
     /// The text that is signed after the previous signature, given `logged` and `dated` in unix seconds.
     pub fn signed_text(&self, logged: Option<i64>, dated: Option<i64>) -> String {
         let [before, between, after] = &self.around;
-        let [logged, dated] = [logged, dated].map(|time| time.map(|time| time.to_string()).unwrap_or_default());
+        let [logged, dated] =
+            [logged, dated].map(|time| time.map(|time| time.to_string()).unwrap_or_default());
         format!("{before}{logged}|{between}|{dated}|{after}")
     }
 }

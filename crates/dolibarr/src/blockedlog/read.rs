@@ -18,7 +18,10 @@ pub(super) fn export(bytes: &[u8]) -> Result<Export, DolibarrError> {
     let header = records.next().ok_or_else(|| fault(1, "it is empty"))?;
     let is_utc = header.cell(0).starts_with("BEGIN");
     if header.width() < V1_COLUMNS {
-        return Err(fault(header.line, "its header lacks the export's columns; give the file as it was downloaded"));
+        return Err(fault(
+            header.line,
+            "its header lacks the export's columns; give the file as it was downloaded",
+        ));
     }
     let entity = stated(header.cell(0), "entity=").unwrap_or("1");
     let mut export = Export {
@@ -32,7 +35,10 @@ pub(super) fn export(bytes: &[u8]) -> Result<Export, DolibarrError> {
     for record in records {
         export.last_line = record.line;
         if export.seal != Seal::Missing {
-            return Err(fault(record.line, "it follows the `END` line; check one export at a time"));
+            return Err(fault(
+                record.line,
+                "it follows the `END` line; check one export at a time",
+            ));
         } else if record.cell(0).starts_with("END") {
             export.seal = seal(text.get(..record.start).unwrap_or_default(), record.cell(0));
         } else if record.cell(0).starts_with("SUMMARY") {
@@ -41,8 +47,14 @@ pub(super) fn export(bytes: &[u8]) -> Result<Export, DolibarrError> {
             export.rows.push(v2_row(&record, entity)?);
         } else {
             if export.rows.is_empty() {
-                let is_hash = |word: &&str| word.len() >= 32 && word.bytes().all(|byte| byte.is_ascii_hexdigit());
-                export.previous = record.cell(11).rsplit([' ', ':']).find(is_hash).map(str::to_ascii_lowercase);
+                let is_hash = |word: &&str| {
+                    word.len() >= 32 && word.bytes().all(|byte| byte.is_ascii_hexdigit())
+                };
+                export.previous = record
+                    .cell(11)
+                    .rsplit([' ', ':'])
+                    .find(is_hash)
+                    .map(str::to_ascii_lowercase);
             }
             export.rows.push(v1_row(&record)?);
         }
@@ -53,8 +65,17 @@ pub(super) fn export(bytes: &[u8]) -> Result<Export, DolibarrError> {
 fn v1_row(record: &Record<'_>) -> Result<Row, DolibarrError> {
     let cell = |index| record.cell(index);
     // Before the version had a column, the data stood in its place.
-    let (data, debug) = if cell(12).starts_with('{') { (cell(12), cell(13)) } else { (cell(13), cell(14)) };
-    let hint = |index| debug.split('|').nth(index).and_then(|seconds| seconds.parse().ok());
+    let (data, debug) = if cell(12).starts_with('{') {
+        (cell(12), cell(13))
+    } else {
+        (cell(13), cell(14))
+    };
+    let hint = |index| {
+        debug
+            .split('|')
+            .nth(index)
+            .and_then(|seconds| seconds.parse().ok())
+    };
     Ok(Row {
         line: record.line,
         id: id(record, 0, V1_COLUMNS)?,
@@ -71,19 +92,46 @@ fn v1_row(record: &Record<'_>) -> Result<Row, DolibarrError> {
 }
 
 fn v1_text(action: &str, amount: &str, reference: &str, user: &str, data: &str) -> [String; 3] {
-    [String::new(), [action, short(amount), reference].join("|"), [user, data].join("|")]
+    [
+        String::new(),
+        [action, short(amount), reference].join("|"),
+        [user, data].join("|"),
+    ]
 }
 
 fn v2_row(record: &Record<'_>, entity: &str) -> Result<Row, DolibarrError> {
     let cell = |index| record.cell(index);
     let id = id(record, 1, V2_COLUMNS)?;
     let (format, around) = match cell(15) {
-        "" | "V1" => (Format::V1, v1_text(cell(3), cell(7), cell(8), cell(10), cell(13))),
+        "" | "V1" => (
+            Format::V1,
+            v1_text(cell(3), cell(7), cell(8), cell(10), cell(13)),
+        ),
         "V2" => {
-            let between = [cell(3), cell(4), cell(5), short(cell(6)), short(cell(7)), cell(8)].join("|");
-            (Format::V2, [format!("{entity}|"), between, [cell(10), cell(11), cell(12), cell(13)].join("|")])
+            let between = [
+                cell(3),
+                cell(4),
+                cell(5),
+                short(cell(6)),
+                short(cell(7)),
+                cell(8),
+            ]
+            .join("|");
+            (
+                Format::V2,
+                [
+                    format!("{entity}|"),
+                    between,
+                    [cell(10), cell(11), cell(12), cell(13)].join("|"),
+                ],
+            )
         }
-        other => return Err(fault(record.line, format!("its signature format `{other:.20}` is not known"))),
+        other => {
+            return Err(fault(
+                record.line,
+                format!("its signature format `{other:.20}` is not known"),
+            ));
+        }
     };
     Ok(Row {
         line: record.line,
@@ -102,26 +150,48 @@ fn v2_row(record: &Record<'_>, entity: &str) -> Result<Row, DolibarrError> {
 
 fn id(record: &Record<'_>, index: usize, columns: usize) -> Result<u64, DolibarrError> {
     if record.width() < columns {
-        return Err(fault(record.line, format!("it has {} columns, and a row has at least {columns}", record.width())));
+        return Err(fault(
+            record.line,
+            format!(
+                "it has {} columns, and a row has at least {columns}",
+                record.width()
+            ),
+        ));
     }
-    record.cell(index).parse().map_err(|_| fault(record.line, format!("`{:.20}` is not a row id", record.cell(index))))
+    record.cell(index).parse().map_err(|_| {
+        fault(
+            record.line,
+            format!("`{:.20}` is not a row id", record.cell(index)),
+        )
+    })
 }
 
 fn time(record: &Record<'_>, index: usize) -> Result<Option<DateTime>, DolibarrError> {
     let text = record.cell(index);
-    let refuse =
-        |_| fault(record.line, format!("`{text:.40}` is not Dolibarr's date; was it saved from a spreadsheet?"));
-    (!text.is_empty()).then(|| text.parse().map_err(refuse)).transpose()
+    let refuse = |_| {
+        fault(
+            record.line,
+            format!("`{text:.40}` is not Dolibarr's date; was it saved from a spreadsheet?"),
+        )
+    };
+    (!text.is_empty())
+        .then(|| text.parse().map_err(refuse))
+        .transpose()
 }
 
 /// An amount as PHP prints a float.
 fn short(amount: &str) -> &str {
-    if amount.contains('.') { amount.trim_end_matches('0').trim_end_matches('.') } else { amount }
+    if amount.contains('.') {
+        amount.trim_end_matches('0').trim_end_matches('.')
+    } else {
+        amount
+    }
 }
 
 /// The word after a key such as `entity=`.
 fn stated<'a>(text: &'a str, key: &str) -> Option<&'a str> {
-    text.split_whitespace().find_map(|word| word.strip_prefix(key))
+    text.split_whitespace()
+        .find_map(|word| word.strip_prefix(key))
 }
 
 fn seal(before: &str, end: &str) -> Seal {
@@ -129,9 +199,16 @@ fn seal(before: &str, end: &str) -> Seal {
         Some(sum) => hex::encode(Sha256::digest(text)) == sum,
         None => stated(end, "md5=") == Some(&hex::encode(Md5::digest(text))),
     };
-    if holds(before) || holds(&before.replace("\r\n", "\n")) { Seal::Intact } else { Seal::Broken }
+    if holds(before) || holds(&before.replace("\r\n", "\n")) {
+        Seal::Intact
+    } else {
+        Seal::Broken
+    }
 }
 
 fn fault(line: u64, problem: impl Into<String>) -> DolibarrError {
-    DolibarrError::Export { line, problem: problem.into() }
+    DolibarrError::Export {
+        line,
+        problem: problem.into(),
+    }
 }

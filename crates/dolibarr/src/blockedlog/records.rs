@@ -19,7 +19,10 @@ impl Record<'_> {
     }
 
     pub fn last(&self) -> &str {
-        self.cells.iter().rfind(|cell| !cell.is_empty()).map_or("", |cell| cell)
+        self.cells
+            .iter()
+            .rfind(|cell| !cell.is_empty())
+            .map_or("", |cell| cell)
     }
 }
 
@@ -28,7 +31,11 @@ pub(super) fn records(text: &str) -> impl Iterator<Item = Record<'_>> {
     let (mut rest, mut line) = (text, 1);
     let all = std::iter::from_fn(move || {
         let whole = Some(rest).filter(|rest| !rest.is_empty())?;
-        let mut record = Record { line, start: text.len() - rest.len(), cells: Vec::new() };
+        let mut record = Record {
+            line,
+            start: text.len() - rest.len(),
+            cells: Vec::new(),
+        };
         loop {
             let (cell, after) = cell(rest);
             record.cells.push(cell);
@@ -59,7 +66,8 @@ fn quoted(text: &str) -> Option<(&str, &str)> {
         let after = text.get(quote + 1..)?;
         if !after.starts_with('"') {
             let after = after.trim_start_matches('\r');
-            return (after.is_empty() || after.starts_with([';', '\n'])).then_some((text.get(..quote)?, after));
+            return (after.is_empty() || after.starts_with([';', '\n']))
+                .then_some((text.get(..quote)?, after));
         }
         from = quote + 2;
     }

@@ -45,53 +45,100 @@ impl Api {
         })?;
         let key = Key::new(key);
         if !key.is_usable() {
-            return Err(refuse("the API key is empty, or holds a space or a character that no key has"));
+            return Err(refuse(
+                "the API key is empty, or holds a space or a character that no key has",
+            ));
         }
-        let root = ["/explorer", "/index.php", "/api"].iter().fold(address.as_str(), |url, end| {
-            url.strip_suffix(end).filter(|rest| !rest.ends_with('/')).unwrap_or(url)
-        });
-        Ok(Self { base: format!("{root}{API}"), key, agent: address.agent(), is_exposed: address.is_exposed() })
+        let root = ["/explorer", "/index.php", "/api"]
+            .iter()
+            .fold(address.as_str(), |url, end| {
+                url.strip_suffix(end)
+                    .filter(|rest| !rest.ends_with('/'))
+                    .unwrap_or(url)
+            });
+        Ok(Self {
+            base: format!("{root}{API}"),
+            key,
+            agent: address.agent(),
+            is_exposed: address.is_exposed(),
+        })
     }
 
     pub fn get(&self, path: &str) -> Result<Reply, DolibarrError> {
         let mut retries = 0;
         loop {
-            let gate_http::Reply { status, retry_after, text, .. } =
-                self.send(path).map_err(|cause| self.fault(path, &cause.to_string()))?;
+            let gate_http::Reply {
+                status,
+                retry_after,
+                text,
+                ..
+            } = self
+                .send(path)
+                .map_err(|cause| self.fault(path, &cause.to_string()))?;
             // Taking a key such as `1` out of a reply would corrupt the books.
-            let text = if self.key.is_short() { text } else { self.key.redact(&text) };
+            let text = if self.key.is_short() {
+                text
+            } else {
+                self.key.redact(&text)
+            };
             let json = serde_json::from_str::<Value>(text.trim_start_matches('\u{feff}'));
             let advice = match status {
                 200 => {
-                    let refuse =
-                        |_| self.fault(path, "the reply is not JSON; is this Dolibarr, with its API module on?");
+                    let refuse = |_| {
+                        self.fault(
+                            path,
+                            "the reply is not JSON; is this Dolibarr, with its API module on?",
+                        )
+                    };
                     return json.map(Reply::Found).map_err(refuse);
                 }
                 404 => return Ok(Reply::Nothing),
                 501 => return Ok(Reply::Disabled),
                 429 | 502..=504 if retries < MOST_RETRIES => {
-                    std::thread::sleep(retry_after.unwrap_or(FIRST_PAUSE * 2_u32.pow(retries)).min(LONGEST_PAUSE));
+                    std::thread::sleep(
+                        retry_after
+                            .unwrap_or(FIRST_PAUSE * 2_u32.pow(retries))
+                            .min(LONGEST_PAUSE),
+                    );
                     retries += 1;
                     continue;
                 }
-                300..=399 => "; a redirect is not followed, since the key would go with it: give the final URL",
+                300..=399 => {
+                    "; a redirect is not followed, since the key would go with it: give the final URL"
+                }
                 401 => "; check the API key, and its user's rights",
                 403 => "; give the key's user the right to read this",
                 _ => "",
             };
-            let said = json.as_ref().ok().and_then(|json| json.pointer("/error/message")?.as_str());
-            let said = said.map(|said| format!(" ({:.300})", self.key.redact(said))).unwrap_or_default();
+            let said = json
+                .as_ref()
+                .ok()
+                .and_then(|json| json.pointer("/error/message")?.as_str());
+            let said = said
+                .map(|said| format!(" ({:.300})", self.key.redact(said)))
+                .unwrap_or_default();
             return Err(self.fault(path, &format!("the server answered {status}{said}{advice}")));
         }
     }
 
     fn send(&self, path: &str) -> Result<gate_http::Reply, ureq::Error> {
-        let request = self.agent.get(format!("{}{path}", self.base)).config().timeout_global(Some(TIMEOUT)).build();
-        let response = request.header("DOLAPIKEY", self.key.reveal()).header("Accept", "application/json").call()?;
+        let request = self
+            .agent
+            .get(format!("{}{path}", self.base))
+            .config()
+            .timeout_global(Some(TIMEOUT))
+            .build();
+        let response = request
+            .header("DOLAPIKEY", self.key.reveal())
+            .header("Accept", "application/json")
+            .call()?;
         gate_http::Reply::read(response, MOST_BYTES)
     }
 
     pub fn fault(&self, path: &str, problem: &str) -> DolibarrError {
-        DolibarrError::Server { url: format!("{}{path}", self.base), problem: problem.to_owned() }
+        DolibarrError::Server {
+            url: format!("{}{path}", self.base),
+            problem: problem.to_owned(),
+        }
     }
 }

@@ -54,24 +54,38 @@ impl Client {
     /// A client for Dolibarr's root URL, or its API's, with the key in `DOLIBARR_API_KEY`.
     pub fn from_environment(url: &str) -> Result<Self, DolibarrError> {
         let missing = || format!("set {KEY_VARIABLE} to the API key from a Dolibarr user's card");
-        let key = std::env::var(KEY_VARIABLE).ok().filter(|key| !key.trim().is_empty());
+        let key = std::env::var(KEY_VARIABLE)
+            .ok()
+            .filter(|key| !key.trim().is_empty());
         Self::new(url, &key.ok_or_else(|| DolibarrError::Setting(missing()))?)
     }
 
     /// A client with a key from elsewhere.
     pub fn new(url: &str, key: &str) -> Result<Self, DolibarrError> {
-        Ok(Self { api: Api::new(url, key)?, timezone: None, allow_empty: false })
+        Ok(Self {
+            api: Api::new(url, key)?,
+            timezone: None,
+            allow_empty: false,
+        })
     }
 
     /// Names the server's zone, which one in production mode does not tell.
     pub fn timezone(self, name: &str) -> Result<Self, DolibarrError> {
-        TimeZone::get(name).map_err(|_| DolibarrError::Setting(format!("`{name}` is not a zone like Europe/Paris")))?;
-        Ok(Self { timezone: Some(name.to_owned()), ..self })
+        TimeZone::get(name).map_err(|_| {
+            DolibarrError::Setting(format!("`{name}` is not a zone like Europe/Paris"))
+        })?;
+        Ok(Self {
+            timezone: Some(name.to_owned()),
+            ..self
+        })
     }
 
     /// Accepts books with no invoice. They are refused otherwise, since a key that lacks a right shows the same.
     pub fn allow_empty(self, allow_empty: bool) -> Self {
-        Self { allow_empty, ..self }
+        Self {
+            allow_empty,
+            ..self
+        }
     }
 
     /// Reads the books: each list, two requests an invoice, and one an account.
@@ -79,12 +93,25 @@ impl Client {
         let (version, timezone) = self.status()?;
         let mut warnings = Vec::new();
         let mut list = |part: &'static str| {
-            let tell = |done| progress(Progress { part, done, total: None });
+            let tell = |done| {
+                progress(Progress {
+                    part,
+                    done,
+                    total: None,
+                })
+            };
             let rows = pages::all(&self.api, &format!("/{part}"), Paging::Always, tell)?;
-            warnings.extend(rows.is_none().then(|| format!("the module of /{part} is off, so the snapshot has none")));
+            warnings.extend(
+                rows.is_none()
+                    .then(|| format!("the module of /{part} is off, so the snapshot has none")),
+            );
             Ok::<_, DolibarrError>(rows.unwrap_or_default())
         };
-        let (parties, invoices, bills) = (list("thirdparties")?, list("invoices")?, list("supplierinvoices")?);
+        let (parties, invoices, bills) = (
+            list("thirdparties")?,
+            list("invoices")?,
+            list("supplierinvoices")?,
+        );
         if invoices.is_empty() && bills.is_empty() && !self.allow_empty {
             return Err(DolibarrError::Incomplete(format!(
                 "the server shows no invoice, which is also its answer on full books to a key without {RIGHT}; \
@@ -93,7 +120,8 @@ impl Client {
         }
         let accounts = list("bankaccounts")?;
         let mut unanswered = Vec::new();
-        let (payments, documents) = self.attached(&invoices, &bills, &mut unanswered, &mut progress)?;
+        let (payments, documents) =
+            self.attached(&invoices, &bills, &mut unanswered, &mut progress)?;
         let lines = self.bank_lines(&accounts, &mut progress)?;
 
         let mut json = Value::from_iter([
@@ -119,18 +147,42 @@ impl Client {
         if let Some(parts) = json.as_object_mut() {
             parts.insert("hash".to_owned(), hash.clone().into());
         }
-        warnings.extend(self.api.is_exposed.then(|| "the key crossed the network in clear; use https".to_owned()));
-        Ok(Capture { json, hash, snapshot, warnings })
+        warnings.extend(
+            self.api
+                .is_exposed
+                .then(|| "the key crossed the network in clear; use https".to_owned()),
+        );
+        Ok(Capture {
+            json,
+            hash,
+            snapshot,
+            warnings,
+        })
     }
 
     /// The version and the zone.
     fn status(&self) -> Result<(String, Option<String>), DolibarrError> {
-        let absent = || self.api.fault("/status", "there is no Dolibarr API here; check the URL, and the API module");
-        let Reply::Found(status) = self.api.get("/status")? else { return Err(absent()) };
+        let absent = || {
+            self.api.fault(
+                "/status",
+                "there is no Dolibarr API here; check the URL, and the API module",
+            )
+        };
+        let Reply::Found(status) = self.api.get("/status")? else {
+            return Err(absent());
+        };
         let status = status.get("success").unwrap_or(&status);
         let version = status.get("dolibarr_version").ok_or_else(absent)?;
-        let told = status.get("timestamp_php_tz").and_then(Value::as_str).map(str::to_owned);
-        Ok((version.as_str().map_or_else(|| version.to_string(), str::to_owned), told.or(self.timezone.clone())))
+        let told = status
+            .get("timestamp_php_tz")
+            .and_then(Value::as_str)
+            .map(str::to_owned);
+        Ok((
+            version
+                .as_str()
+                .map_or_else(|| version.to_string(), str::to_owned),
+            told.or(self.timezone.clone()),
+        ))
     }
 
     /// Payments by invoice, since their rows do not name it, and files. `unanswered` gets the paths that gave 404.
@@ -145,27 +197,43 @@ impl Client {
         let total = Some(invoices.len() + bills.len());
         for (route, module, table, rows) in [
             ("invoices", "invoice", "facture", invoices),
-            ("supplierinvoices", "supplier_invoice", "facture_fourn", bills),
+            (
+                "supplierinvoices",
+                "supplier_invoice",
+                "facture_fourn",
+                bills,
+            ),
         ] {
             for row in rows {
                 let id = self.id(route, row)?;
                 let path = format!("/{route}/{id}/payments");
                 let reply = self.api.get(&path)?;
                 unanswered.extend(matches!(reply, Reply::Nothing).then(|| path.clone()));
-                payments
-                    .insert(format!("{route}/{id}"), self.served(&path, pages::rows(&self.api, &path, reply)?)?.into());
+                payments.insert(
+                    format!("{route}/{id}"),
+                    self.served(&path, pages::rows(&self.api, &path, reply)?)?
+                        .into(),
+                );
                 let path = format!("/documents?modulepart={module}&id={id}");
-                for mut file in self.served(&path, pages::all(&self.api, &path, Paging::Perhaps, |_| {})?)? {
+                for mut file in self.served(
+                    &path,
+                    pages::all(&self.api, &path, Paging::Perhaps, |_| {})?,
+                )? {
                     // A file that Dolibarr has not indexed does not name its invoice.
-                    if let Some(file) =
-                        file.as_object_mut().filter(|file| file.get("src_object_id").is_none_or(Value::is_null))
+                    if let Some(file) = file
+                        .as_object_mut()
+                        .filter(|file| file.get("src_object_id").is_none_or(Value::is_null))
                     {
                         file.insert("src_object_type".to_owned(), table.into());
                         file.insert("src_object_id".to_owned(), id.clone().into());
                     }
                     documents.push(file);
                 }
-                progress(Progress { part: "payments", done: payments.len(), total });
+                progress(Progress {
+                    part: "payments",
+                    done: payments.len(),
+                    total,
+                });
             }
         }
         Ok((payments, documents))
@@ -180,27 +248,55 @@ impl Client {
         for account in accounts {
             let id = self.id("bankaccounts", account)?;
             let path = format!("/bankaccounts/{id}/lines");
-            lines.insert(id, self.served(&path, pages::all(&self.api, &path, Paging::Perhaps, |_| {})?)?.into());
-            progress(Progress { part: "banklines", done: lines.len(), total: Some(accounts.len()) });
+            lines.insert(
+                id,
+                self.served(
+                    &path,
+                    pages::all(&self.api, &path, Paging::Perhaps, |_| {})?,
+                )?
+                .into(),
+            );
+            progress(Progress {
+                part: "banklines",
+                done: lines.len(),
+                total: Some(accounts.len()),
+            });
         }
         Ok(lines)
     }
 
     fn id(&self, route: &str, row: &Value) -> Result<String, DolibarrError> {
-        pages::id(row).ok_or_else(|| self.api.fault(&format!("/{route}"), "a row has no numeric `id`"))
+        pages::id(row).ok_or_else(|| {
+            self.api
+                .fault(&format!("/{route}"), "a row has no numeric `id`")
+        })
     }
 
     fn served(&self, path: &str, rows: Option<Vec<Value>>) -> Result<Vec<Value>, DolibarrError> {
-        rows.ok_or_else(|| self.api.fault(path, "the server answered 501; switch this route's module on"))
+        rows.ok_or_else(|| {
+            self.api.fault(
+                path,
+                "the server answered 501; switch this route's module on",
+            )
+        })
     }
 }
 
 /// Signs that the snapshot is not all that it should be.
 fn doubts(snapshot: &Snapshot, unanswered: &[String]) -> Vec<String> {
-    let payments = snapshot.all_invoices().flat_map(|invoice| &invoice.payments);
-    let explained: HashSet<_> = payments.filter_map(|payment| payment.bank_line.as_ref()).collect();
-    let lines = snapshot.bank_accounts.iter().flat_map(|account| &account.lines);
-    let orphans = lines.filter(|line| line.label.ends_with("InvoicePayment)") && !explained.contains(&line.id)).count();
+    let payments = snapshot
+        .all_invoices()
+        .flat_map(|invoice| &invoice.payments);
+    let explained: HashSet<_> = payments
+        .filter_map(|payment| payment.bank_line.as_ref())
+        .collect();
+    let lines = snapshot
+        .bank_accounts
+        .iter()
+        .flat_map(|account| &account.lines);
+    let orphans = lines
+        .filter(|line| line.label.ends_with("InvoicePayment)") && !explained.contains(&line.id))
+        .count();
     let missing = unanswered.first().map(|path| {
         format!(
             "invoices whose payments may be missing: {}; the server answered 404, first to {path}",
@@ -211,7 +307,15 @@ fn doubts(snapshot: &Snapshot, unanswered: &[String]) -> Vec<String> {
         Some(_) => "their payments may be among those".to_owned(),
         None => format!("the key's user may lack {RIGHT}"),
     };
-    let hidden = (orphans > 0).then(|| format!("bank lines that pay no visible invoice: {orphans}; {cause}"));
+    let hidden = (orphans > 0)
+        .then(|| format!("bank lines that pay no visible invoice: {orphans}; {cause}"));
     let zone = "the server does not tell its zone, so each date is read as the nearest midnight; give `--timezone`";
-    [missing, hidden, snapshot.timezone.is_none().then(|| zone.to_owned())].into_iter().flatten().collect()
+    [
+        missing,
+        hidden,
+        snapshot.timezone.is_none().then(|| zone.to_owned()),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }

@@ -28,14 +28,26 @@ pub(super) fn all(
 ) -> Result<Option<Vec<Value>>, DolibarrError> {
     let (mut rows, mut seen) = (Vec::new(), HashSet::new());
     for page in 0..MOST_PAGES {
-        let path = format!("{route}{}limit={PAGE}&page={page}", if route.contains('?') { '&' } else { '?' });
-        let Some(listed) = self::rows(api, &path, api.get(&path)?)? else { return Ok(None) };
+        let path = format!(
+            "{route}{}limit={PAGE}&page={page}",
+            if route.contains('?') { '&' } else { '?' }
+        );
+        let Some(listed) = self::rows(api, &path, api.get(&path)?)? else {
+            return Ok(None);
+        };
         let (count, before) = (listed.len(), rows.len());
-        rows.extend(listed.into_iter().filter(|row| seen.insert(id(row).unwrap_or_else(|| row.to_string()))));
+        rows.extend(
+            listed
+                .into_iter()
+                .filter(|row| seen.insert(id(row).unwrap_or_else(|| row.to_string()))),
+        );
         progress(rows.len());
         let is_repeat = count > 0 && rows.len() == before;
         if is_repeat && count == PAGE && paging == Paging::Always {
-            return Err(api.fault(&path, "the server repeats an earlier page, so the list cannot be read to its end"));
+            return Err(api.fault(
+                &path,
+                "the server repeats an earlier page, so the list cannot be read to its end",
+            ));
         }
         if count == 0 || is_repeat || (count != PAGE && paging == Paging::Perhaps) {
             return Ok(Some(rows));
@@ -45,7 +57,11 @@ pub(super) fn all(
 }
 
 /// The rows of one reply, or `None` if the route's module is off.
-pub(super) fn rows(api: &Api, path: &str, reply: Reply) -> Result<Option<Vec<Value>>, DolibarrError> {
+pub(super) fn rows(
+    api: &Api,
+    path: &str,
+    reply: Reply,
+) -> Result<Option<Vec<Value>>, DolibarrError> {
     match reply {
         Reply::Found(Value::Array(rows)) if rows.iter().all(Value::is_object) => Ok(Some(rows)),
         Reply::Found(_) => Err(api.fault(path, "the reply is not a list of objects")),
@@ -57,5 +73,7 @@ pub(super) fn rows(api: &Api, path: &str, reply: Reply) -> Result<Option<Vec<Val
 /// A row's id. It goes into a path, so it is digits or nothing.
 pub(super) fn id(row: &Value) -> Option<String> {
     let id = row.get("id")?;
-    id.as_u64().or_else(|| id.as_str()?.parse().ok()).map(|id| id.to_string())
+    id.as_u64()
+        .or_else(|| id.as_str()?.parse().ok())
+        .map(|id| id.to_string())
 }

@@ -63,7 +63,9 @@ impl At<'_> {
 
     pub fn amount(&self, key: &str, field: Field) -> Result<Option<Amount>, DolibarrError> {
         let read = |text: String| {
-            let amount = text.parse().or_else(|_| Amount::read(&text, Some(DecimalMark::Point)));
+            let amount = text
+                .parse()
+                .or_else(|_| Amount::read(&text, Some(DecimalMark::Point)));
             amount.map_err(|_| self.fault(key, format!("`{text:.40}` is not an amount")))
         };
         field.0.map(read).transpose()
@@ -73,21 +75,28 @@ impl At<'_> {
     pub fn date(&self, key: &str, field: Field) -> Result<Option<Date>, DolibarrError> {
         let read = |text: String| {
             let date = match text.parse() {
-                Ok(seconds) => {
-                    Timestamp::from_second(seconds).or(Err(DateError::NotADate)).map(|time| match self.zone {
+                Ok(seconds) => Timestamp::from_second(seconds)
+                    .or(Err(DateError::NotADate))
+                    .map(|time| match self.zone {
                         Some(zone) => zone.to_datetime(time).date(),
                         None => Offset::constant(13).to_datetime(time).date(),
-                    })
-                }
+                    }),
                 Err(_) => read_date(&text, None),
             };
             date.map_err(|error| self.fault(key, format!("`{text:.40}`: {error}")))
         };
-        field.link().filter(|text| !text.starts_with("0000-")).map(read).transpose()
+        field
+            .link()
+            .filter(|text| !text.starts_with("0000-"))
+            .map(read)
+            .transpose()
     }
 
     fn fault(&self, key: &str, problem: String) -> DolibarrError {
-        DolibarrError::Field { pointer: format!("{}/{key}", self.pointer), problem }
+        DolibarrError::Field {
+            pointer: format!("{}/{key}", self.pointer),
+            problem,
+        }
     }
 }
 

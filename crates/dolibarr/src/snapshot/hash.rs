@@ -13,20 +13,31 @@ use crate::DolibarrError;
 
 /// Refuses a snapshot whose content, in any layout, is not what its `hash` was made from.
 pub fn verify_hash(text: &str, stated: &str) -> Result<(), DolibarrError> {
-    if of(text)? == stated { Ok(()) } else { Err(DolibarrError::Altered) }
+    if of(text)? == stated {
+        Ok(())
+    } else {
+        Err(DolibarrError::Altered)
+    }
 }
 
 /// What the `hash` of this snapshot should be.
 pub(crate) fn of(text: &str) -> Result<String, DolibarrError> {
-    let mut parts: BTreeMap<String, Part> =
-        serde_json::from_str(text).map_err(|error| DolibarrError::NotASnapshot(error.to_string()))?;
+    let mut parts: BTreeMap<String, Part> = serde_json::from_str(text)
+        .map_err(|error| DolibarrError::NotASnapshot(error.to_string()))?;
     parts.remove("hash");
     let mut digest = Sha256::new_with_prefix("{");
     for (rank, (key, Part(part))) in parts.into_iter().enumerate() {
-        digest.update(format!("{}{}:", if rank == 0 { "" } else { "," }, Value::from(key)));
+        digest.update(format!(
+            "{}{}:",
+            if rank == 0 { "" } else { "," },
+            Value::from(key)
+        ));
         digest.update(part);
     }
-    Ok(format!("sha256:{}", hex::encode(digest.chain_update("}").finalize())))
+    Ok(format!(
+        "sha256:{}",
+        hex::encode(digest.chain_update("}").finalize())
+    ))
 }
 
 /// A value as compact text. A list is read one row at a time, since its tree would be many times the file's size.

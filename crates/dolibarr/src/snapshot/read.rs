@@ -7,7 +7,8 @@ use jiff::tz::TimeZone;
 use serde::Deserialize;
 
 use super::{
-    BankAccount, BankLine, Document, ForeignTotals, Invoice, InvoiceKind, Payment, Side, Snapshot, Status, ThirdParty,
+    BankAccount, BankLine, Document, ForeignTotals, Invoice, InvoiceKind, Payment, Side, Snapshot,
+    Status, ThirdParty,
     field::{At, Field, Keyed},
     hash,
 };
@@ -37,7 +38,10 @@ rows! {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, expecting = "an object with `invoices`, or a list of invoices")]
+#[serde(
+    default,
+    expecting = "an object with `invoices`, or a list of invoices"
+)]
 struct File {
     format: Field,
     version: Field,
@@ -60,28 +64,50 @@ pub(super) fn snapshot(bytes: &[u8]) -> Result<Snapshot, DolibarrError> {
     let text = text::decode(bytes).map_err(|error| refuse(&error))?;
     let is_bare = text.trim_start().starts_with('[');
     let file = match is_bare {
-        true => serde_json::from_str(&text).map(|list| File { data: Some(list), ..File::default() }),
+        true => serde_json::from_str(&text).map(|list| File {
+            data: Some(list),
+            ..File::default()
+        }),
         false => serde_json::from_str(&text),
     };
     let mut file: File = file.map_err(|error| refuse(&json::SyntaxError::new(&text, &error)))?;
     if let Some(format) = file.format.0.as_ref().filter(|format| *format != FORMAT) {
-        return Err(refuse(&format_args!("its format is {format:.40}, and this version reads format {FORMAT}")));
+        return Err(refuse(&format_args!(
+            "its format is {format:.40}, and this version reads format {FORMAT}"
+        )));
     }
-    if file.data.is_none() && file.invoices.is_none() && file.supplierinvoices.is_none() && file.banklines.0.is_empty()
+    if file.data.is_none()
+        && file.invoices.is_none()
+        && file.supplierinvoices.is_none()
+        && file.banklines.0.is_empty()
     {
-        return Err(refuse(&"it has no `invoices`, `supplierinvoices` or `banklines`"));
+        return Err(refuse(
+            &"it has no `invoices`, `supplierinvoices` or `banklines`",
+        ));
     }
     if let Some(stated) = &file.hash.0 {
         hash::verify_hash(&text, stated)?;
     }
 
-    let zone = file.timezone.0.as_deref().and_then(|name| TimeZone::get(name).ok());
+    let zone = file
+        .timezone
+        .0
+        .as_deref()
+        .and_then(|name| TimeZone::get(name).ok());
     let zone = zone.as_ref();
-    let mut snapshot = Snapshot { version: file.version.0, timezone: file.timezone.0, ..Snapshot::default() };
+    let mut snapshot = Snapshot {
+        version: file.version.0,
+        timezone: file.timezone.0,
+        ..Snapshot::default()
+    };
     for (list, side, rows) in [
         (if is_bare { "" } else { "/data" }, None, file.data),
         ("/invoices", Some(Side::Customer), file.invoices),
-        ("/supplierinvoices", Some(Side::Supplier), file.supplierinvoices),
+        (
+            "/supplierinvoices",
+            Some(Side::Supplier),
+            file.supplierinvoices,
+        ),
     ] {
         for mut invoice in each(list, zone, rows, |row, at| invoice(row, side, at))? {
             let (route, invoices) = match invoice.side {
@@ -89,11 +115,21 @@ pub(super) fn snapshot(bytes: &[u8]) -> Result<Snapshot, DolibarrError> {
                 Side::Supplier => ("supplierinvoices", &mut snapshot.supplier_invoices),
             };
             let key = format!("{route}/{}", invoice.id);
-            invoice.payments = each(&json::child("/payments", &key), zone, file.payments.0.remove(&key), payment)?;
+            invoice.payments = each(
+                &json::child("/payments", &key),
+                zone,
+                file.payments.0.remove(&key),
+                payment,
+            )?;
             invoices.push(invoice);
         }
     }
-    snapshot.warnings = file.warnings.into_iter().flatten().filter_map(|warning| warning.0).collect();
+    snapshot.warnings = file
+        .warnings
+        .into_iter()
+        .flatten()
+        .filter_map(|warning| warning.0)
+        .collect();
     snapshot.third_parties = each("/thirdparties", zone, file.thirdparties, third_party)?;
     snapshot.documents = each("/documents", zone, file.documents, document)?;
     snapshot.bank_accounts = accounts(file.bankaccounts, file.banklines, zone)?;
@@ -107,24 +143,45 @@ fn each<R, T>(
     read: impl Fn(R, At<'_>) -> Result<T, DolibarrError>,
 ) -> Result<Vec<T>, DolibarrError> {
     let rows = rows.into_iter().flatten().enumerate();
-    rows.map(|(index, row)| read(row, At { pointer: format!("{list}/{index}"), zone })).collect()
+    rows.map(|(index, row)| {
+        read(
+            row,
+            At {
+                pointer: format!("{list}/{index}"),
+                zone,
+            },
+        )
+    })
+    .collect()
 }
 
 fn invoice(row: InvoiceRow, side: Option<Side>, at: At<'_>) -> Result<Invoice, DolibarrError> {
     let reference = at.required("ref", row.r#ref.0)?;
     let total = at.amount("total_ttc", row.total_ttc)?.unwrap_or_default();
     let billed = at.amount("multicurrency_total_ttc", row.multicurrency_total_ttc)?;
-    let foreign = match row.multicurrency_code.0.zip(billed.filter(|billed| !billed.is_zero() && *billed != total)) {
+    let foreign = match row
+        .multicurrency_code
+        .0
+        .zip(billed.filter(|billed| !billed.is_zero() && *billed != total))
+    {
         Some((currency, total)) => Some(ForeignTotals {
             currency,
-            net: at.amount("multicurrency_total_ht", row.multicurrency_total_ht)?.unwrap_or_default(),
-            vat: at.amount("multicurrency_total_tva", row.multicurrency_total_tva)?.unwrap_or_default(),
+            net: at
+                .amount("multicurrency_total_ht", row.multicurrency_total_ht)?
+                .unwrap_or_default(),
+            vat: at
+                .amount("multicurrency_total_tva", row.multicurrency_total_tva)?
+                .unwrap_or_default(),
             total,
         }),
         None => None,
     };
     Ok(Invoice {
-        side: side.unwrap_or(if row.ref_supplier.0.is_some() { Side::Supplier } else { Side::Customer }),
+        side: side.unwrap_or(if row.ref_supplier.0.is_some() {
+            Side::Supplier
+        } else {
+            Side::Customer
+        }),
         id: at.required("id", row.id.0)?,
         supplier_reference: row.ref_supplier.0,
         kind: match row.r#type.0.as_deref() {
@@ -136,7 +193,10 @@ fn invoice(row: InvoiceRow, side: Option<Side>, at: At<'_>) -> Result<Invoice, D
             Some("5") => InvoiceKind::Situation,
             Some(_) => InvoiceKind::Other,
         },
-        status: match at.required("status", row.status.or(row.statut).or(row.fk_statut).0)?.as_str() {
+        status: match at
+            .required("status", row.status.or(row.statut).or(row.fk_statut).0)?
+            .as_str()
+        {
             "0" => Status::Draft,
             "1" => Status::Validated,
             "2" => Status::Closed,
@@ -144,7 +204,10 @@ fn invoice(row: InvoiceRow, side: Option<Side>, at: At<'_>) -> Result<Invoice, D
             _ => Status::Other,
         },
         date: at.date("date", row.date)?,
-        due_date: at.date("date_lim_reglement", row.date_lim_reglement.or(row.date_echeance))?,
+        due_date: at.date(
+            "date_lim_reglement",
+            row.date_lim_reglement.or(row.date_echeance),
+        )?,
         created_at: row.date_creation.or(row.datec).instant(),
         validated_on: at.date("date_validation", row.date_validation)?,
         third_party: row.socid.or(row.fk_soc).link(),
@@ -178,7 +241,8 @@ fn payment(row: PaymentRow, at: At<'_>) -> Result<Payment, DolibarrError> {
 }
 
 fn is_mode(code: &str) -> bool {
-    code.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit())
+    code.bytes()
+        .all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit())
 }
 
 /// An account that `bankaccounts` does not describe is named by its lines.
@@ -188,10 +252,23 @@ fn accounts(
     zone: Option<&TimeZone>,
 ) -> Result<Vec<BankAccount>, DolibarrError> {
     let described = each("/bankaccounts", zone, described, |row, at| {
-        let iban =
-            row.iban.or(row.iban_prefix).0.map(|iban| iban.split_whitespace().collect::<String>().to_uppercase());
+        let iban = row
+            .iban
+            .or(row.iban_prefix)
+            .0
+            .map(|iban| iban.split_whitespace().collect::<String>().to_uppercase());
         let (id, reference, label) = (at.required("id", row.id.0)?, row.r#ref.0, row.label.0);
-        Ok((id.clone(), BankAccount { id, reference, label, iban, currency: row.currency_code.0, lines: Vec::new() }))
+        Ok((
+            id.clone(),
+            BankAccount {
+                id,
+                reference,
+                label,
+                iban,
+                currency: row.currency_code.0,
+                lines: Vec::new(),
+            },
+        ))
     })?;
     let mut accounts = BTreeMap::from_iter(described);
     for (id, rows) in lines.0 {
@@ -199,7 +276,9 @@ fn accounts(
         let account = accounts.entry(id.clone()).or_insert_with(|| BankAccount {
             id,
             reference: rows.first().and_then(|row| row.bank_account_ref.0.clone()),
-            label: rows.first().and_then(|row| row.bank_account_label.0.clone()),
+            label: rows
+                .first()
+                .and_then(|row| row.bank_account_label.0.clone()),
             ..BankAccount::default()
         });
         account.lines = each(&list, zone, Some(rows), bank_line)?;
@@ -227,7 +306,11 @@ fn bank_line(row: LineRow, at: At<'_>) -> Result<BankLine, DolibarrError> {
 
 fn third_party(row: PartyRow, at: At<'_>) -> Result<ThirdParty, DolibarrError> {
     let name = row.name.or(row.nom).0.unwrap_or_default();
-    Ok(ThirdParty { id: at.required("id", row.id.0)?, name, vat_id: row.tva_intra.0 })
+    Ok(ThirdParty {
+        id: at.required("id", row.id.0)?,
+        name,
+        vat_id: row.tva_intra.0,
+    })
 }
 
 fn document(row: DocumentRow, at: At<'_>) -> Result<Document, DolibarrError> {

@@ -16,17 +16,31 @@ fn v1() -> String {
 #[test]
 fn gives_the_text_that_each_row_signs() {
     let export = Export::read(v1().as_bytes()).unwrap();
-    assert_eq!((export.previous.as_deref(), export.seal), (Some(PREVIOUS), Seal::Intact));
-    let [first, second] = &export.rows[..] else { panic!() };
-    assert_eq!(first.signed_text(Some(1), Some(2)), r#"1|BILL_VALIDATE|100.5|FA1|2|Zoé; "Z"|{"a":";"}"#);
+    assert_eq!(
+        (export.previous.as_deref(), export.seal),
+        (Some(PREVIOUS), Seal::Intact)
+    );
+    let [first, second] = &export.rows[..] else {
+        panic!()
+    };
+    assert_eq!(
+        first.signed_text(Some(1), Some(2)),
+        r#"1|BILL_VALIDATE|100.5|FA1|2|Zoé; "Z"|{"a":";"}"#
+    );
     assert_eq!((first.hints, second.line), ([Some(11), Some(22)], 3));
-    assert_eq!(second.signed_text(Some(1), None), "1|MODULE_SET|0|systemevent||Zoé|{}");
+    assert_eq!(
+        second.signed_text(Some(1), None),
+        "1|MODULE_SET|0|systemevent||Zoé|{}"
+    );
 }
 
 #[test]
 fn the_seal_survives_line_endings_and_no_edit() {
     let seal = |text: &str| Export::read(text.as_bytes()).unwrap().seal;
-    assert_eq!(seal(&format!("\u{feff}{}\r\n", v1().replace('\n', "\r\n"))), Seal::Intact);
+    assert_eq!(
+        seal(&format!("\u{feff}{}\r\n", v1().replace('\n', "\r\n"))),
+        Seal::Intact
+    );
     assert_eq!(seal(&v1().replace("Valid", "KO")), Seal::Broken);
     assert_eq!(seal(v1().split("END").next().unwrap()), Seal::Missing);
 }
@@ -35,7 +49,9 @@ fn the_seal_survives_line_endings_and_no_edit() {
 fn no_part_of_an_export_is_taken_for_the_whole() {
     let whole = v1();
     for end in 0..whole.len() {
-        assert!(!Export::read(&whole.as_bytes()[..end]).is_ok_and(|export| export.seal == Seal::Intact));
+        assert!(
+            !Export::read(&whole.as_bytes()[..end]).is_ok_and(|export| export.seal == Seal::Intact)
+        );
     }
     assert!(Export::read(format!("{whole}\n{whole}").as_bytes()).is_err());
 }

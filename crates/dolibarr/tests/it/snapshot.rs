@@ -33,26 +33,47 @@ fn read(json: &Value) -> Result<Snapshot, DolibarrError> {
 fn reads_the_fields_that_carry_meaning() {
     let snapshot = read(&books()).unwrap();
     let note = &snapshot.invoices[0];
-    assert_eq!((note.kind, note.status, note.validated_on), (InvoiceKind::CreditNote, Status::Closed, None));
-    assert_eq!((note.total.to_string().as_str(), note.date), ("-12.10", "2025-07-01".parse().ok()));
+    assert_eq!(
+        (note.kind, note.status, note.validated_on),
+        (InvoiceKind::CreditNote, Status::Closed, None)
+    );
+    assert_eq!(
+        (note.total.to_string().as_str(), note.date),
+        ("-12.10", "2025-07-01".parse().ok())
+    );
     assert!(note.payments.is_empty());
 
-    let [cash, credit] = &snapshot.supplier_invoices[0].payments[..] else { panic!() };
-    assert_eq!((cash.is_cash, cash.bank_line.as_deref(), credit.is_cash), (true, Some("2"), false));
+    let [cash, credit] = &snapshot.supplier_invoices[0].payments[..] else {
+        panic!()
+    };
+    assert_eq!(
+        (cash.is_cash, cash.bank_line.as_deref(), credit.is_cash),
+        (true, Some("2"), false)
+    );
     assert_eq!(cash.pointer, "/payments/supplierinvoices~17/0");
 
-    let [named_by_lines, described] = &snapshot.bank_accounts[..] else { panic!() };
-    assert_eq!((named_by_lines.reference.as_deref(), named_by_lines.lines[0].is_opening), (Some("A"), true));
+    let [named_by_lines, described] = &snapshot.bank_accounts[..] else {
+        panic!()
+    };
+    assert_eq!(
+        (
+            named_by_lines.reference.as_deref(),
+            named_by_lines.lines[0].is_opening
+        ),
+        (Some("A"), true)
+    );
     assert_eq!(described.iban.as_deref(), Some("FR763000"));
 }
 
 #[test]
 fn a_bare_list_has_the_same_days_in_any_zone() {
     for hours in [-10, 0, 2, 13] {
-        let list =
-            json!([{"id": 1, "ref": "SI1", "ref_supplier": "X", "status": 1, "date": JULY + (2 - hours) * 3600}]);
+        let list = json!([{"id": 1, "ref": "SI1", "ref_supplier": "X", "status": 1, "date": JULY + (2 - hours) * 3600}]);
         let invoice = &read(&list).unwrap().supplier_invoices[0];
-        assert_eq!((invoice.side, invoice.date), (Side::Supplier, "2025-07-01".parse().ok()));
+        assert_eq!(
+            (invoice.side, invoice.date),
+            (Side::Supplier, "2025-07-01".parse().ok())
+        );
     }
 }
 
@@ -62,9 +83,18 @@ fn refuses_what_it_cannot_vouch_for() {
         (json!({"error": {"code": 401}}), "it has no `invoices`"),
         (json!({"format": 2, "invoices": []}), "its format is 2"),
         (json!([{"id": 1, "status": 1}]), "/0/ref: it is missing"),
-        (json!({"invoices": [{"id": 1, "ref": "A", "status": 1, "total_ttc": "many"}]}), "/invoices/0/total_ttc"),
-        (json!([{"id": 1, "ref": "A", "status": 1, "date": i64::MAX}]), "is not a date"),
-        (json!([{"id": 1, "ref": "A", "status": 1, "date": "01/02/2025"}]), "either way"),
+        (
+            json!({"invoices": [{"id": 1, "ref": "A", "status": 1, "total_ttc": "many"}]}),
+            "/invoices/0/total_ttc",
+        ),
+        (
+            json!([{"id": 1, "ref": "A", "status": 1, "date": i64::MAX}]),
+            "is not a date",
+        ),
+        (
+            json!([{"id": 1, "ref": "A", "status": 1, "date": "01/02/2025"}]),
+            "either way",
+        ),
     ] {
         let error = read(&json).unwrap_err().to_string();
         assert!(error.contains(said), "{error}");
@@ -90,7 +120,10 @@ fn booked_supplier_invoices_become_claims() {
         ])
     );
     assert_eq!(claims[1]["original"], Value::Null);
-    assert_eq!(claims[1]["fields"][1], json!({"name": "total", "kind": "amount", "value": "10.00", "currency": "USD"}));
+    assert_eq!(
+        claims[1]["fields"][1],
+        json!({"name": "total", "kind": "amount", "value": "10.00", "currency": "USD"})
+    );
 }
 
 #[test]
@@ -100,8 +133,17 @@ fn a_hash_must_fit_the_content() {
     let mut json = books();
     json.sort_all_objects();
     json["hash"] = format!("sha256:{}", hex::encode(Sha256::digest(json.to_string()))).into();
-    assert_eq!(Snapshot::read(format!("{json:#}").as_bytes()), read(&books()));
-    for pointer in ["/invoices/0/total_ttc", "/invoices/0/new", "/banklines/2/0/amount", "/version", "/hash"] {
+    assert_eq!(
+        Snapshot::read(format!("{json:#}").as_bytes()),
+        read(&books())
+    );
+    for pointer in [
+        "/invoices/0/total_ttc",
+        "/invoices/0/new",
+        "/banklines/2/0/amount",
+        "/version",
+        "/hash",
+    ] {
         let mut changed = json.clone();
         *changed.pointer_mut(pointer).unwrap() = json!("1");
         assert_eq!(read(&changed), Err(DolibarrError::Altered), "{pointer}");

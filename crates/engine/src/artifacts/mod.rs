@@ -25,7 +25,9 @@ impl Engine {
         let size = artifact.size()?;
         if size > MAX_ARTIFACT_BYTES {
             let name = artifact.name();
-            return Err(GateError::Limit(format!("{name} holds {size} bytes, and the log stores at most 1 GiB")));
+            return Err(GateError::Limit(format!(
+                "{name} holds {size} bytes, and the log stores at most 1 GiB"
+            )));
         }
         let hashed = artifact.clone();
         let digest = self.reader().blocking(move |_| hashed.digest()).await?;
@@ -34,14 +36,21 @@ impl Engine {
     }
 
     /// The stored artifact with this digest, under a name of the caller's choice. See [`open_artifact`].
-    pub async fn open_artifact(&self, digest: Digest, name: &str) -> Result<Option<Artifact>, GateError> {
+    pub async fn open_artifact(
+        &self,
+        digest: Digest,
+        name: &str,
+    ) -> Result<Option<Artifact>, GateError> {
         open_artifact(self.log()?.as_ref(), digest, name).await
     }
 }
 
 /// The parts of an artifact that was stored to its end, and is not erased.
 async fn stored_parts(log: &dyn Log, digest: Digest) -> Result<Option<Vec<Digest>>, GateError> {
-    for stored in log.events(&Query::stream(STREAM).key(digest.to_string())).await? {
+    for stored in log
+        .events(&Query::stream(STREAM).key(digest.to_string()))
+        .await?
+    {
         if !stored.erased
             && let ArtifactEvent::ArtifactStoredEvent { parts, .. } = stored.event.into_typed()?
         {

@@ -13,27 +13,40 @@ use super::stored_parts;
 /// The stored artifact with this digest, checked against it.
 ///
 /// A large one is unpacked into a private temporary file, which lasts as long as the artifact and its clones.
-pub async fn open_artifact(log: &dyn Log, digest: Digest, name: &str) -> Result<Option<Artifact>, GateError> {
+pub async fn open_artifact(
+    log: &dyn Log,
+    digest: Digest,
+    name: &str,
+) -> Result<Option<Artifact>, GateError> {
     if let Some(bytes) = log.blob(digest).await? {
         if Digest::of(&bytes) != digest {
             return Err(changed(digest));
         }
         return Ok(Some(Artifact::from_bytes(name, bytes)));
     }
-    let Some(parts) = stored_parts(log, digest).await? else { return Ok(None) };
+    let Some(parts) = stored_parts(log, digest).await? else {
+        return Ok(None);
+    };
     let missing = || LogError::Damaged(format!("the stored artifact {digest} is missing"));
     if parts.is_empty() {
         return Err(missing().into());
     }
-    let mut unpacked = Unpacked { file: NamedTempFile::new().map_err(cannot_unpack)?, hasher: Sha256::new() };
+    let mut unpacked = Unpacked {
+        file: NamedTempFile::new().map_err(cannot_unpack)?,
+        hasher: Sha256::new(),
+    };
     for part in parts {
         let packed = log.blob(part).await?.ok_or_else(missing)?;
-        unpacked = Context::new().blocking(move |_| unpacked.append(&packed, digest)).await?;
+        unpacked = Context::new()
+            .blocking(move |_| unpacked.append(&packed, digest))
+            .await?;
     }
     if unpacked.hasher.finalize().as_slice() != digest.as_ref() {
         return Err(changed(digest));
     }
-    Ok(Some(Artifact::from_temporary(unpacked.file.into_temp_path()).named(name)))
+    Ok(Some(
+        Artifact::from_temporary(unpacked.file.into_temp_path()).named(name),
+    ))
 }
 
 struct Unpacked {
@@ -51,9 +64,14 @@ impl Unpacked {
 }
 
 fn changed(digest: Digest) -> GateError {
-    LogError::Damaged(format!("the stored artifact {digest} was changed after it was written")).into()
+    LogError::Damaged(format!(
+        "the stored artifact {digest} was changed after it was written"
+    ))
+    .into()
 }
 
 fn cannot_unpack(cause: std::io::Error) -> GateError {
-    GateError::Unavailable(format!("cannot unpack a stored artifact into the temporary folder: {cause}"))
+    GateError::Unavailable(format!(
+        "cannot unpack a stored artifact into the temporary folder: {cause}"
+    ))
 }

@@ -17,7 +17,11 @@ const PARTS_AT_ONCE: usize = 8;
 type Part = (Digest, Vec<u8>);
 
 impl Engine {
-    pub(crate) async fn store_hashed(&self, artifact: &Artifact, digest: Digest) -> Result<(), GateError> {
+    pub(crate) async fn store_hashed(
+        &self,
+        artifact: &Artifact,
+        digest: Digest,
+    ) -> Result<(), GateError> {
         let log = self.log()?;
         if stored_parts(log.as_ref(), digest).await?.is_some() {
             return Ok(());
@@ -32,9 +36,20 @@ impl Engine {
         };
         // Other bytes under this digest would stand in for the right ones for ever.
         if found != digest {
-            return Err(GateError::Input(format!("{} changed while it was being stored", artifact.name())));
+            return Err(GateError::Input(format!(
+                "{} changed while it was being stored",
+                artifact.name()
+            )));
         }
-        log.append(self.batch_of(&ArtifactEvent::ArtifactStoredEvent { digest, size, parts }, blobs)?).await?;
+        log.append(self.batch_of(
+            &ArtifactEvent::ArtifactStoredEvent {
+                digest,
+                size,
+                parts,
+            },
+            blobs,
+        )?)
+        .await?;
         Ok(())
     }
 
@@ -47,15 +62,25 @@ impl Engine {
     ) -> Result<(Digest, Vec<Digest>), GateError> {
         let cx = self.reader();
         let stream = artifact.open(0)?.take(size);
-        let packer = Packer { artifact: artifact.clone(), stream: Box::new(stream), hasher: Sha256::new() };
+        let packer = Packer {
+            artifact: artifact.clone(),
+            stream: Box::new(stream),
+            hasher: Sha256::new(),
+        };
         let (mut packer, mut ready) = cx.blocking(move |_| packer.next_parts()).await?;
         let mut all = Vec::new();
         while !ready.is_empty() {
             let parts = Vec::from_iter(ready.iter().map(|(part, _)| *part));
             all.extend_from_slice(&parts);
-            let batch = self.batch_of(&ArtifactEvent::ArtifactPartsStoredEvent { digest, parts }, ready)?;
+            let batch = self.batch_of(
+                &ArtifactEvent::ArtifactPartsStoredEvent { digest, parts },
+                ready,
+            )?;
             // The next parts are compressed while these go to the disk.
-            let (appended, next) = tokio::join!(self.log()?.append(batch), cx.blocking(move |_| packer.next_parts()));
+            let (appended, next) = tokio::join!(
+                self.log()?.append(batch),
+                cx.blocking(move |_| packer.next_parts())
+            );
             appended?;
             (packer, ready) = next?;
         }
@@ -64,7 +89,9 @@ impl Engine {
 
     fn batch_of(&self, event: &ArtifactEvent, blobs: Vec<Part>) -> Result<Batch, GateError> {
         let keyed = Event::from_typed(event)?.keyed([event.digest().to_string()]);
-        let mut batch = Attempts::new().batch(self.now(), self.actor()).event(STREAM, keyed);
+        let mut batch = Attempts::new()
+            .batch(self.now(), self.actor())
+            .event(STREAM, keyed);
         batch.blobs.extend(blobs);
         Ok(batch)
     }
@@ -83,13 +110,22 @@ impl Packer {
             let mut workers = Vec::new();
             for _ in 0..PARTS_AT_ONCE {
                 let mut bytes = Vec::with_capacity(PART_BYTES);
-                if self.stream.by_ref().take(PART_BYTES as u64).read_to_end(&mut bytes)? == 0 {
+                if self
+                    .stream
+                    .by_ref()
+                    .take(PART_BYTES as u64)
+                    .read_to_end(&mut bytes)?
+                    == 0
+                {
                     break;
                 }
                 self.hasher.update(&bytes);
                 workers.push(thread::Builder::new().spawn_scoped(scope, move || compress(&bytes))?);
             }
-            Ok(workers.into_iter().map(|worker| worker.join().unwrap_or_else(|panic| resume_unwind(panic))).collect())
+            Ok(workers
+                .into_iter()
+                .map(|worker| worker.join().unwrap_or_else(|panic| resume_unwind(panic)))
+                .collect())
         });
         let parts = parts.map_err(|cause| self.artifact.read_error(cause))?;
         Ok((self, parts))

@@ -29,14 +29,25 @@ struct Listing {
 
 impl Inventory {
     pub(super) fn list(&mut self, record: Record, previous: Digest, event: ArtifactEvent) {
-        self.listings.entry(event.digest()).or_default().push(Listing { record, previous, event });
+        self.listings
+            .entry(event.digest())
+            .or_default()
+            .push(Listing {
+                record,
+                previous,
+                event,
+            });
     }
 
     /// The next artifacts to remove, with their blobs and listings. It has none once all are gone.
     pub(super) async fn next_erasure(&mut self, log: &dyn Log) -> Result<Erasure, GateError> {
         let mut erasure = Erasure::default();
         let mut absent = Vec::new();
-        for digest in self.candidates.iter().filter(|digest| !self.in_use.contains(digest)) {
+        for digest in self
+            .candidates
+            .iter()
+            .filter(|digest| !self.in_use.contains(digest))
+        {
             if erasure.artifacts.len() == AT_ONCE {
                 break;
             }
@@ -56,7 +67,11 @@ impl Inventory {
         for listing in self.listings.values().flatten() {
             if erasure.artifacts.contains(&listing.event.digest()) {
                 erasure.blobs.extend(listing.event.blobs());
-                erasure.replace(&listing.record, listing.previous, listing.record.parse()?.event)?;
+                erasure.replace(
+                    &listing.record,
+                    listing.previous,
+                    listing.record.parse()?.event,
+                )?;
             } else {
                 shared.extend(listing.event.blobs());
             }

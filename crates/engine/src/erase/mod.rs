@@ -55,7 +55,11 @@ impl Engine {
     /// Erases for good, and records the engine's actor and the reason. Chains and earlier checkpoints still hold.
     ///
     /// It reads the whole log, and refuses a broken chain. If it is cut off, the same call finishes the work.
-    pub async fn erase(&self, target: EraseTarget, reason: &str) -> Result<ErasureReport, GateError> {
+    pub async fn erase(
+        &self,
+        target: EraseTarget,
+        reason: &str,
+    ) -> Result<ErasureReport, GateError> {
         let reason = gate_secrets::Secrets::default().mask(reason);
         if reason.trim().is_empty() {
             return Err(GateError::Input("an erasure needs a reason".to_owned()));
@@ -110,7 +114,9 @@ impl Eraser<'_> {
             self.erase_events().await?;
             if let EraseTarget::Artifact(digest) = self.target {
                 if !self.is_named && log.blob(digest).await?.is_none() {
-                    return Err(GateError::NotFound(format!("there is no artifact {digest} in this store")));
+                    return Err(GateError::NotFound(format!(
+                        "there is no artifact {digest} in this store"
+                    )));
                 }
                 self.inventory.candidates.insert(digest);
             }
@@ -178,18 +184,26 @@ impl Eraser<'_> {
                     self.pending.replace(&record, previous, remains)?;
                 }
             }
-            None if is_in_session && !stored.erased && !by_digest => self.inventory.in_use.extend(record.digests()),
+            None if is_in_session && !stored.erased && !by_digest => {
+                self.inventory.in_use.extend(record.digests())
+            }
             None => {}
         }
         Ok(())
     }
 
-    fn consider_listing(&mut self, record: Record, previous: Digest, stored: StoredEvent) -> Result<(), GateError> {
+    fn consider_listing(
+        &mut self,
+        record: Record,
+        previous: Digest,
+        stored: StoredEvent,
+    ) -> Result<(), GateError> {
         if stored.erased {
             return Ok(());
         }
         let event: ArtifactEvent = stored.event.into_typed()?;
-        let is_recent = self.engine.now().duration_since(stored.at).unsigned_abs() < LONGEST_STORING;
+        let is_recent =
+            self.engine.now().duration_since(stored.at).unsigned_abs() < LONGEST_STORING;
         // No session may ever have named it, if its writer was cut off.
         if matches!(self.target, EraseTarget::Before(date) if stored.at < date) && !is_recent {
             self.inventory.candidates.insert(event.digest());
@@ -199,11 +213,20 @@ impl Eraser<'_> {
     }
 
     async fn commit(&self, mut erasure: Erasure) -> Result<(), LogError> {
-        let log = self.engine.log().map_err(|error| LogError::Store(error.to_string()))?;
+        let log = self
+            .engine
+            .log()
+            .map_err(|error| LogError::Store(error.to_string()))?;
         // With no artifact to remove, no later event can conflict.
-        erasure.seen = if erasure.artifacts.is_empty() { u64::MAX } else { self.position };
+        erasure.seen = if erasure.artifacts.is_empty() {
+            u64::MAX
+        } else {
+            self.position
+        };
         let event = erasure.event(&self.target.to_string(), self.reason)?;
-        let batch = Attempts::new().batch(self.engine.now(), self.engine.actor()).event(ERASURES, event);
+        let batch = Attempts::new()
+            .batch(self.engine.now(), self.engine.actor())
+            .event(ERASURES, event);
         log.erase(erasure, batch).await
     }
 }

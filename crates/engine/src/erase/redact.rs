@@ -12,7 +12,10 @@ pub(super) fn remains(event: &Event, redaction: &Redaction) -> Event {
     let fields = &mut remains.fields;
     if let Some(only) = redaction.only {
         let replaced = redaction.replaced.iter().map(|(path, _)| path);
-        keep_only(fields, &Vec::from_iter(only.iter().chain(replaced).copied()));
+        keep_only(
+            fields,
+            &Vec::from_iter(only.iter().chain(replaced).copied()),
+        );
     }
     for path in redaction.removed {
         at_path(fields, path, &mut |parent, key| {
@@ -24,7 +27,10 @@ pub(super) fn remains(event: &Event, redaction: &Redaction) -> Event {
     }
     for (path, replacement) in redaction.replaced {
         at_path(fields, path, &mut |parent, key| {
-            parent.insert(key.to_owned(), serde_json::from_str(replacement).unwrap_or_default());
+            parent.insert(
+                key.to_owned(),
+                serde_json::from_str(replacement).unwrap_or_default(),
+            );
         });
     }
     let lost = &digests(&event.fields) - &digests(fields);
@@ -72,7 +78,11 @@ fn keep_only(fields: &mut Map<String, Value>, paths: &[&str]) {
         if paths.contains(&key.as_str()) {
             return true;
         }
-        let below = Vec::from_iter(paths.iter().filter_map(|path| path.strip_prefix(key.as_str())?.strip_prefix('/')));
+        let below = Vec::from_iter(
+            paths
+                .iter()
+                .filter_map(|path| path.strip_prefix(key.as_str())?.strip_prefix('/')),
+        );
         for inner in objects(value) {
             keep_only(inner, &below);
         }
@@ -81,9 +91,18 @@ fn keep_only(fields: &mut Map<String, Value>, paths: &[&str]) {
 }
 
 /// Calls `edit` with each object that the path's last key belongs in, and that key.
-fn at_path(fields: &mut Map<String, Value>, path: &str, edit: &mut impl FnMut(&mut Map<String, Value>, &str)) {
-    let Some((first, rest)) = path.split_once('/') else { return edit(fields, path) };
-    for (_, value) in fields.iter_mut().filter(|(key, _)| first == "*" || *key == first) {
+fn at_path(
+    fields: &mut Map<String, Value>,
+    path: &str,
+    edit: &mut impl FnMut(&mut Map<String, Value>, &str),
+) {
+    let Some((first, rest)) = path.split_once('/') else {
+        return edit(fields, path);
+    };
+    for (_, value) in fields
+        .iter_mut()
+        .filter(|(key, _)| first == "*" || *key == first)
+    {
         for inner in objects(value) {
             at_path(inner, rest, edit);
         }

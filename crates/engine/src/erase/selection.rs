@@ -25,7 +25,12 @@ impl Selection {
         if let EraseTarget::Artifact(digest) = &target {
             ids.insert(digest.to_string());
         }
-        Self { target, ids, sessions: HashSet::new(), last_check: None }
+        Self {
+            target,
+            ids,
+            sessions: HashSet::new(),
+            last_check: None,
+        }
     }
 
     pub(super) fn covers(&mut self, stored: &StoredEvent, redaction: Option<&Redaction>) -> bool {
@@ -34,15 +39,24 @@ impl Selection {
         }
         let is_check = stored.event.kind == EngineEvent::CHECKED;
         self.last_check.take_if(|(session, at)| {
-            is_check || *at != stored.at || (is_session(&stored.stream) && *session != stored.stream)
+            is_check
+                || *at != stored.at
+                || (is_session(&stored.stream) && *session != stored.stream)
         });
-        let Some(redaction) = redaction else { return self.is_target(&stored.stream) };
+        let Some(redaction) = redaction else {
+            return self.is_target(&stored.stream);
+        };
         let is_covered = self.is_target(&stored.stream)
             || self.last_check.is_some()
             || (redaction.repeats_findings && self.sessions.contains(&stored.stream))
             || self.quotes(stored, redaction);
         if is_covered {
-            self.ids.extend(redaction.id.and_then(|path| redact::text_at(&stored.event, path)).map(str::to_owned));
+            self.ids.extend(
+                redaction
+                    .id
+                    .and_then(|path| redact::text_at(&stored.event, path))
+                    .map(str::to_owned),
+            );
         }
         if is_covered && is_check {
             self.sessions.insert(stored.stream.clone());
@@ -59,11 +73,17 @@ impl Selection {
         let is_shared = !is_session(&stored.stream);
         let mut quotes = false;
         redact::each_text(&stored.event.fields, &mut |key, text| {
-            let names_session = is_shared && ["session", "sessionId"].contains(&key) && self.is_target(text);
+            let names_session =
+                is_shared && ["session", "sessionId"].contains(&key) && self.is_target(text);
             quotes |= names_session || self.ids.contains(text);
         });
-        let prose = redaction.prose.and_then(|path| redact::text_at(&stored.event, path)).unwrap_or_default();
-        let mut words = prose.split_whitespace().map(|word| word.trim_matches(['`', '(', ')', ',', ';', ':', '.']));
+        let prose = redaction
+            .prose
+            .and_then(|path| redact::text_at(&stored.event, path))
+            .unwrap_or_default();
+        let mut words = prose
+            .split_whitespace()
+            .map(|word| word.trim_matches(['`', '(', ')', ',', ';', ':', '.']));
         quotes || words.any(|word| self.is_target(word) || self.ids.contains(word))
     }
 }

@@ -1,7 +1,8 @@
 use std::borrow::Cow;
 
 use gate_core::{
-    About, Artifact, Context, Finding, Findings, Gate, GateError, NoConfig, NoEvent, Outcome, Rule, Source, async_trait,
+    About, Artifact, Context, Finding, Findings, Gate, GateError, NoConfig, NoEvent, Outcome, Rule,
+    Source, async_trait,
 };
 use gate_values::{
     json::{self, Document},
@@ -15,9 +16,12 @@ use serde_json::Value;
 const MOST_BYTES: u64 = 16 << 20;
 const LONGEST_QUOTE: usize = 80;
 
-const NOT_JSON: Rule =
-    Rule::error("schema/not-json", "The artifact is not JSON", "Write one JSON value, with nothing around it.")
-        .details("The artifact is not strict JSON (RFC 8259), or is nested more than 127 deep.");
+const NOT_JSON: Rule = Rule::error(
+    "schema/not-json",
+    "The artifact is not JSON",
+    "Write one JSON value, with nothing around it.",
+)
+.details("The artifact is not strict JSON (RFC 8259), or is nested more than 127 deep.");
 const VIOLATION: Rule =
     Rule::error("schema/violation", "A value breaks the schema", "Change the value so that it meets the schema.")
         .details("One finding for each keyword that fails, at the value's line and pointer. `format` is asserted.");
@@ -62,15 +66,20 @@ impl Gate for SchemaGate {
              or to a URL is never fetched, and is an error. Each input may hold 16 MiB.",
     );
 
-    async fn check(&self, input: SchemaInput, _: &NoConfig, cx: &Context) -> Result<Outcome, GateError> {
+    async fn check(
+        &self,
+        input: SchemaInput,
+        _: &NoConfig,
+        cx: &Context,
+    ) -> Result<Outcome, GateError> {
         cx.blocking(move |cx| {
             let validator = compile(&input.schema)?;
             let (bytes, mut findings) = (input.artifact.read(MOST_BYTES)?, cx.findings());
             match text::decode(&bytes) {
                 Ok(text) => judge(&validator, input.artifact.name(), &text, &mut findings, cx)?,
-                Err(not_text) => {
-                    findings.push(Finding::new(&NOT_JSON, not_text.to_string()).at(input.artifact.location()))
-                }
+                Err(not_text) => findings.push(
+                    Finding::new(&NOT_JSON, not_text.to_string()).at(input.artifact.location()),
+                ),
             }
             Ok(Outcome::from(findings).retryable())
         })
@@ -79,16 +88,24 @@ impl Gate for SchemaGate {
 }
 
 fn compile(schema: &Artifact) -> Result<Validator, GateError> {
-    let unusable = |cause: String| GateError::Input(format!("the schema {} cannot be used: {cause}", schema.name()));
+    let unusable = |cause: String| {
+        GateError::Input(format!(
+            "the schema {} cannot be used: {cause}",
+            schema.name()
+        ))
+    };
     let bytes = schema.read(MOST_BYTES)?;
     let text = text::decode(&bytes).map_err(|error| unusable(error.to_string()))?;
     let document = Document::parse(&text).map_err(|error| unusable(error.to_string()))?;
-    jsonschema::options().should_validate_formats(true).build(document.value()).map_err(|error| {
-        unusable(match error.instance_path().as_str() {
-            "" => describe(&error),
-            pointer => format!("at {pointer}, {}", describe(&error)),
+    jsonschema::options()
+        .should_validate_formats(true)
+        .build(document.value())
+        .map_err(|error| {
+            unusable(match error.instance_path().as_str() {
+                "" => describe(&error),
+                pointer => format!("at {pointer}, {}", describe(&error)),
+            })
         })
-    })
 }
 
 fn judge(
@@ -102,15 +119,23 @@ fn judge(
     let document = match Document::parse(text) {
         Ok(document) => document,
         Err(error) => {
-            findings.push(Finding::new(&NOT_JSON, error.message).spanning(&source, error.offset..error.offset + 1));
+            findings.push(
+                Finding::new(&NOT_JSON, error.message)
+                    .spanning(&source, error.offset..error.offset + 1),
+            );
             return Ok(());
         }
     };
     let mut raise = |rule: &Rule, pointer: String, message: String| {
-        findings.push(Finding::new(rule, message).at(gate_core::Location::new(name).pointer(pointer)));
+        findings
+            .push(Finding::new(rule, message).at(gate_core::Location::new(name).pointer(pointer)));
     };
     for pointer in document.repeated_keys() {
-        raise(&DUPLICATE_KEY, pointer, "this key is given more than once".to_owned());
+        raise(
+            &DUPLICATE_KEY,
+            pointer,
+            "this key is given more than once".to_owned(),
+        );
     }
     for error in validator.iter_errors(document.value()) {
         cx.checkpoint(0, 0)?;
@@ -119,7 +144,10 @@ fn judge(
             ValidationErrorKind::AdditionalProperties { unexpected }
             | ValidationErrorKind::UnevaluatedProperties { unexpected } => {
                 for key in unexpected {
-                    let message = format!("the property {} is not allowed", quote(&Value::from(key.as_str())));
+                    let message = format!(
+                        "the property {} is not allowed",
+                        quote(&Value::from(key.as_str()))
+                    );
                     raise(&VIOLATION, json::child(pointer, key), message);
                 }
             }
@@ -128,7 +156,12 @@ fn judge(
     }
     // Placing costs a walk through the text, so it waits for the cap.
     for finding in findings.kept_mut() {
-        if let Some(span) = finding.location.pointer.as_deref().and_then(|pointer| document.span(pointer)) {
+        if let Some(span) = finding
+            .location
+            .pointer
+            .as_deref()
+            .and_then(|pointer| document.span(pointer))
+        {
             source.place(finding, span);
         }
     }

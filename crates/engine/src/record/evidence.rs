@@ -37,13 +37,32 @@ pub(crate) struct Reference {
 }
 
 impl Evidence {
-    pub(crate) async fn gather(gate: &Arc<dyn DynGate>, inputs: &Inputs, cx: &Context) -> Result<Self, GateError> {
-        let (is_quick, gate, inputs) = (contain::is_quick(gate.as_ref(), inputs), Arc::clone(gate), inputs.clone());
-        let pinned =
-            move || gate.redact_inputs(&inputs)?.iter().map(|(input, artifact)| pin(input, artifact)).collect();
-        let mut pinned: Vec<Pinned> = if is_quick { pinned() } else { cx.blocking(move |_| pinned()).await }?;
+    pub(crate) async fn gather(
+        gate: &Arc<dyn DynGate>,
+        inputs: &Inputs,
+        cx: &Context,
+    ) -> Result<Self, GateError> {
+        let (is_quick, gate, inputs) = (
+            contain::is_quick(gate.as_ref(), inputs),
+            Arc::clone(gate),
+            inputs.clone(),
+        );
+        let pinned = move || {
+            gate.redact_inputs(&inputs)?
+                .iter()
+                .map(|(input, artifact)| pin(input, artifact))
+                .collect()
+        };
+        let mut pinned: Vec<Pinned> = if is_quick {
+            pinned()
+        } else {
+            cx.blocking(move |_| pinned()).await
+        }?;
         // What came from another machine lies in a file only for the time of the check.
-        pinned.iter_mut().filter(|_| cx.scope().remote).for_each(|pinned| pinned.path = None);
+        pinned
+            .iter_mut()
+            .filter(|_| cx.scope().remote)
+            .for_each(|pinned| pinned.path = None);
         Ok(Self(pinned))
     }
 
@@ -54,8 +73,13 @@ impl Evidence {
         for pinned in self.0.iter_mut().filter(|pinned| pinned.digest.is_none()) {
             let artifact = pinned.artifact.clone();
             let digest = cx.blocking(move |_| artifact.digest()).await?;
-            if pinned.artifact.size()? != pinned.size || modified(&pinned.artifact) != pinned.modified {
-                return Err(GateError::Input(format!("{} changed while it was being checked", pinned.artifact.name())));
+            if pinned.artifact.size()? != pinned.size
+                || modified(&pinned.artifact) != pinned.modified
+            {
+                return Err(GateError::Input(format!(
+                    "{} changed while it was being checked",
+                    pinned.artifact.name()
+                )));
             }
             if pinned.size <= MAX_ARTIFACT_BYTES {
                 engine.store_hashed(&pinned.artifact, digest).await?;
@@ -72,25 +96,50 @@ impl Evidence {
                 Some(_) => "replays only while that file stays as it is",
                 None => "cannot be replayed",
             };
-            format!("{} is over 1 GiB, so it is not stored, and this check {replay}", pinned.artifact.name())
+            format!(
+                "{} is over 1 GiB, so it is not stored, and this check {replay}",
+                pinned.artifact.name()
+            )
         };
-        self.0.iter().filter(|pinned| pinned.digest.is_some() && pinned.size > MAX_ARTIFACT_BYTES).map(note).collect()
+        self.0
+            .iter()
+            .filter(|pinned| pinned.digest.is_some() && pinned.size > MAX_ARTIFACT_BYTES)
+            .map(note)
+            .collect()
     }
 
     pub(crate) fn inputs(&self) -> Inputs {
-        self.0.iter().map(|pinned| (&pinned.input, pinned.artifact.clone())).collect()
+        self.0
+            .iter()
+            .map(|pinned| (&pinned.input, pinned.artifact.clone()))
+            .collect()
     }
 
     pub(crate) fn references(&self) -> Vec<Reference> {
-        let reference = |Pinned { input, artifact, size, digest, path, .. }: &Pinned| {
+        let reference = |Pinned {
+                             input,
+                             artifact,
+                             size,
+                             digest,
+                             path,
+                             ..
+                         }: &Pinned| {
             let (input, name) = (input.clone(), artifact.name().to_owned());
-            Some(Reference { input, name, size: *size, digest: (*digest)?, path: path.clone() })
+            Some(Reference {
+                input,
+                name,
+                size: *size,
+                digest: (*digest)?,
+                path: path.clone(),
+            })
         };
         self.0.iter().filter_map(reference).collect()
     }
 
     pub(crate) fn blobs(&self) -> impl Iterator<Item = (Digest, Vec<u8>)> {
-        self.0.iter().filter_map(|pinned| pinned.digest.zip(pinned.bytes.clone()))
+        self.0
+            .iter()
+            .filter_map(|pinned| pinned.digest.zip(pinned.bytes.clone()))
     }
 }
 
@@ -98,12 +147,25 @@ fn pin(input: &str, artifact: &Artifact) -> Result<Pinned, GateError> {
     let (input, size) = (input.to_owned(), artifact.size()?);
     if size > MAX_BLOB_BYTES as u64 {
         let unstored = artifact.path().filter(|_| size > MAX_ARTIFACT_BYTES);
-        let path = unstored.and_then(|path| dunce::canonicalize(path).ok()).filter(|path| path.to_str().is_some());
+        let path = unstored
+            .and_then(|path| dunce::canonicalize(path).ok())
+            .filter(|path| path.to_str().is_some());
         let modified = modified(artifact);
-        return Ok(Pinned { input, artifact: artifact.clone(), size, bytes: None, digest: None, path, modified });
+        return Ok(Pinned {
+            input,
+            artifact: artifact.clone(),
+            size,
+            bytes: None,
+            digest: None,
+            path,
+            modified,
+        });
     }
     let bytes = artifact.read(MAX_BLOB_BYTES as u64)?.into_owned();
-    let (artifact, size) = (Artifact::from_bytes(artifact.name(), bytes.as_slice()), bytes.len() as u64);
+    let (artifact, size) = (
+        Artifact::from_bytes(artifact.name(), bytes.as_slice()),
+        bytes.len() as u64,
+    );
     Ok(Pinned {
         input,
         artifact,
@@ -131,14 +193,23 @@ impl Reference {
             return Ok(stored);
         }
         let Some(path) = &self.path else {
-            return Err(GateError::Input(format!("{} is not in the store", self.name)));
+            return Err(GateError::Input(format!(
+                "{} is not in the store",
+                self.name
+            )));
         };
         let artifact = Artifact::from_path(path);
         let (found, size, digest) = (artifact.clone(), self.size, self.digest);
-        if cx.blocking(move |_| Ok(found.size()? == size && found.digest()? == digest)).await? {
+        if cx
+            .blocking(move |_| Ok(found.size()? == size && found.digest()? == digest))
+            .await?
+        {
             Ok(artifact.named(&self.name))
         } else {
-            Err(GateError::Input(format!("{} has changed since it was checked", artifact.name())))
+            Err(GateError::Input(format!(
+                "{} has changed since it was checked",
+                artifact.name()
+            )))
         }
     }
 }

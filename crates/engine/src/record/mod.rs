@@ -85,7 +85,11 @@ impl Checked {
         let mut report = Report::new(self.gate, self.outcome);
         (report.mode, report.error, report.lang) = (self.mode, self.error, self.scope.lang);
         (report.session, report.stage) = (self.scope.session, self.scope.stage);
-        report.artifacts = self.artifacts.into_iter().map(|artifact| artifact.name).collect();
+        report.artifacts = self
+            .artifacts
+            .into_iter()
+            .map(|artifact| artifact.name)
+            .collect();
         report
     }
 }

@@ -26,7 +26,10 @@ impl Ready {
     ) -> Result<Batch, GateError> {
         let (gate, mode) = (self.check.gate.clone(), self.check.mode);
         if mode == Mode::Off {
-            let skipped = EngineEvent::GateSkippedEvent { gate, stage: scope.stage.clone() };
+            let skipped = EngineEvent::GateSkippedEvent {
+                gate,
+                stage: scope.stage.clone(),
+            };
             return Ok(batch.event(session, Event::from_typed(&skipped)?));
         }
         let mut outcome = report.outcome.clone();
@@ -39,7 +42,10 @@ impl Ready {
             gate_version: self.gate.about().version,
             mode,
             outcome,
-            error: report.error.as_deref().map(|error| secrets.mask(error).into_owned()),
+            error: report
+                .error
+                .as_deref()
+                .map(|error| secrets.mask(error).into_owned()),
             settings,
             policy: self.check.policy.clone(),
             scope: scope.clone(),
@@ -55,9 +61,13 @@ impl Ready {
                 .fold(batch, |batch, stream| batch.event(stream, event.clone()));
         }
         if self.gate.about().duty && report.verdict() != Verdict::Error {
-            let performed = Performed::check(&self.check.gate, report.verdict().proceeds(), session);
+            let performed =
+                Performed::check(&self.check.gate, report.verdict().proceeds(), session);
             let event = DutyEvent::DutyPerformedEvent(performed);
-            batch = batch.event(duties::STREAM, Event::from_typed(&event)?.keyed(event.keys()));
+            batch = batch.event(
+                duties::STREAM,
+                Event::from_typed(&event)?.keyed(event.keys()),
+            );
         }
         Ok(batch)
     }

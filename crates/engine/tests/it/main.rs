@@ -20,7 +20,8 @@ use std::{
 };
 
 use gate_core::{
-    About, Artifact, Context, Event, Finding, Gate, GateError, NoConfig, Outcome, Report, Rule, async_trait,
+    About, Artifact, Context, Event, Finding, Gate, GateError, NoConfig, Outcome, Report, Rule,
+    async_trait,
     log::{MemoryLog, Query},
 };
 use gate_engine::{Check, Engine, ExecGate, Registry, SchemaGate};
@@ -51,7 +52,12 @@ impl<const VERSION: u32, const STRICT: bool> Gate for Puppet<VERSION, STRICT> {
         about => about,
     };
 
-    async fn check(&self, input: Script, _: &NoConfig, cx: &Context) -> Result<Outcome<Event>, GateError> {
+    async fn check(
+        &self,
+        input: Script,
+        _: &NoConfig,
+        cx: &Context,
+    ) -> Result<Outcome<Event>, GateError> {
         let (mut findings, mut events) = (cx.findings(), Vec::new());
         for word in String::from_utf8_lossy(&input.script.read(u64::MAX)?).split_whitespace() {
             match word {
@@ -61,22 +67,29 @@ impl<const VERSION: u32, const STRICT: bool> Gate for Puppet<VERSION, STRICT> {
                 "block" => std::thread::sleep(Duration::from_secs(2)),
                 "slow" => tokio::time::sleep(Duration::from_millis(30)).await,
                 "ticket" => {
-                    let taken = cx.read(Query::stream(cx.scope().session.clone().unwrap()).key("TicketEvent")).await?;
+                    let taken = cx
+                        .read(Query::stream(cx.scope().session.clone().unwrap()).key("TicketEvent"))
+                        .await?;
                     events.push(Event::from_typed(
                         &json!({"type": "TicketEvent", "number": taken.len(), "time": cx.now()}),
                     )?);
                 }
-                "forge" => events.push(Event::from_typed(&json!({"type": "SessionCompletedEvent"}))?),
+                "forge" => events.push(Event::from_typed(
+                    &json!({"type": "SessionCompletedEvent"}),
+                )?),
                 _ if self.lenient.load(Ordering::Relaxed) => {}
                 word => findings.push(Finding::new(&BAD, word)),
             }
         }
-        Ok(events.into_iter().fold(Outcome::from(findings).retryable(), Outcome::event))
+        Ok(events
+            .into_iter()
+            .fold(Outcome::from(findings).retryable(), Outcome::event))
     }
 }
 
 fn engine_with(puppet: impl Gate) -> Engine {
-    Engine::new(Registry::new().with(puppet).with(SchemaGate).with(ExecGate)).with_log(Arc::new(MemoryLog::new()))
+    Engine::new(Registry::new().with(puppet).with(SchemaGate).with(ExecGate))
+        .with_log(Arc::new(MemoryLog::new()))
 }
 
 fn engine() -> Engine {
@@ -88,12 +101,21 @@ fn script(words: &str) -> Check {
 }
 
 async fn events(engine: &Engine, stream: &str) -> Vec<Value> {
-    let stored = engine.log().unwrap().events(&Query::stream(stream)).await.unwrap();
+    let stored = engine
+        .log()
+        .unwrap()
+        .events(&Query::stream(stream))
+        .await
+        .unwrap();
     stored.iter().map(|event| json!(event)).collect()
 }
 
 #[track_caller]
 fn assert_error(report: &Report, words: &str) {
     assert_eq!(report.verdict(), gate_core::Verdict::Error);
-    assert!(report.error.as_ref().unwrap().contains(words), "{:?}", report.error);
+    assert!(
+        report.error.as_ref().unwrap().contains(words),
+        "{:?}",
+        report.error
+    );
 }

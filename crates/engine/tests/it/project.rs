@@ -14,14 +14,28 @@ fn sub_folders_and_worktrees_have_one_root_and_an_impostor_has_its_own() {
     write(&top.join("app/src/main.rs"), "");
     write(&top.join("app/.git/HEAD"), "ref: refs/heads/main\n");
     write(&top.join("app/.git/worktrees/fix/commondir"), "../..\n");
-    write(&top.join("app/.git/worktrees/fix/gitdir"), &format!("{}\n", top.join("fix/.git").display()));
+    write(
+        &top.join("app/.git/worktrees/fix/gitdir"),
+        &format!("{}\n", top.join("fix/.git").display()),
+    );
     for claimant in ["fix", "impostor"] {
-        write(&top.join(claimant).join(".git"), "gitdir: ../app/.git/worktrees/fix\n");
+        write(
+            &top.join(claimant).join(".git"),
+            "gitdir: ../app/.git/worktrees/fix\n",
+        );
     }
     let root = |name: &str| Project::of(&top.join(name)).unwrap().root;
-    assert_eq!(["app", "app/src", "fix"].map(root), ["app"; 3].map(|name| top.join(name)));
+    assert_eq!(
+        ["app", "app/src", "fix"].map(root),
+        ["app"; 3].map(|name| top.join(name))
+    );
     assert_eq!(root("impostor"), top.join("impostor"));
-    assert!(Project::of(&top.join("absent")).unwrap_err().to_string().contains("absent"));
+    assert!(
+        Project::of(&top.join("absent"))
+            .unwrap_err()
+            .to_string()
+            .contains("absent")
+    );
 }
 
 #[test]

@@ -12,8 +12,7 @@ const REFERENCES: &str = "number no nr num numero numéro ref reference référe
 const DOCUMENTS: &str = "invoice facture order commande";
 const RATES: &str = "rate taux percent percentage pourcentage pct";
 /// They outweigh a reference's word, as in `account_balance` and `number_of_items`.
-const MEASURES: &str =
-    "amount montant total price prix balance solde net gross ht ttc quantity quantité qty count of date";
+const MEASURES: &str = "amount montant total price prix balance solde net gross ht ttc quantity quantité qty count of date";
 
 /// What a field holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -48,8 +47,10 @@ impl Reading {
             name.extend(c.to_lowercase());
             is_in_word = c.is_lowercase();
         }
-        let has =
-            |known: &str| name.split(|c: char| !c.is_alphabetic()).any(|word| known.split(' ').any(|it| it == word));
+        let has = |known: &str| {
+            name.split(|c: char| !c.is_alphabetic())
+                .any(|word| known.split(' ').any(|it| it == word))
+        };
         if has(RATES) {
             Self::Rate
         } else if has(MEASURES) {
@@ -63,13 +64,20 @@ impl Reading {
 }
 
 /// For `#[serde(deserialize_with)]`. TOML reads the key `lines.account` as a table within a table.
-pub(super) fn by_field<'de, D: Deserializer<'de>>(from: D) -> Result<BTreeMap<String, FieldKind>, D::Error> {
-    let (mut kinds, mut pending) = (BTreeMap::new(), Vec::from_iter(BTreeMap::<String, Value>::deserialize(from)?));
+pub(super) fn by_field<'de, D: Deserializer<'de>>(
+    from: D,
+) -> Result<BTreeMap<String, FieldKind>, D::Error> {
+    let (mut kinds, mut pending) = (
+        BTreeMap::new(),
+        Vec::from_iter(BTreeMap::<String, Value>::deserialize(from)?),
+    );
     while let Some((name, value)) = pending.pop() {
         match value {
-            Value::Object(inner) => {
-                pending.extend(inner.into_iter().map(|(key, value)| (format!("{name}.{key}"), value)))
-            }
+            Value::Object(inner) => pending.extend(
+                inner
+                    .into_iter()
+                    .map(|(key, value)| (format!("{name}.{key}"), value)),
+            ),
             kind => drop(kinds.insert(name, FieldKind::deserialize(kind).map_err(Error::custom)?)),
         }
     }

@@ -26,15 +26,24 @@ pub(super) enum Core {
     Text(String),
 }
 
-pub(super) fn same(expected: &Value, actual: &Value, reading: Reading, order: Option<DayOrder>) -> bool {
+pub(super) fn same(
+    expected: &Value,
+    actual: &Value,
+    reading: Reading,
+    order: Option<DayOrder>,
+) -> bool {
     if expected == actual {
         return true;
     }
-    let (Some(one), Some(other)) = (written(expected), written(actual)) else { return false };
+    let (Some(one), Some(other)) = (written(expected), written(actual)) else {
+        return false;
+    };
     let are_texts = expected.is_string() && actual.is_string();
     let is_reference = match reading {
         Reading::As(kind) => kind == FieldKind::Reference,
-        Reading::ByShape => is_phone(&one) || is_phone(&other) || are_texts && is_year_and_rank(&one),
+        Reading::ByShape => {
+            is_phone(&one) || is_phone(&other) || are_texts && is_year_and_rank(&one)
+        }
         Reading::Rate | Reading::Measure => false,
     };
     // `1.000` may be a thousand. Only a program's spelling of a known number is taken for a decimal.
@@ -52,7 +61,8 @@ pub(super) fn same(expected: &Value, actual: &Value, reading: Reading, order: Op
         return true;
     }
     let may_omit_percent = matches!(reading, Reading::Rate | Reading::As(FieldKind::Amount));
-    let (Some(expected), Some(actual)) = (Meaning::of(expected, order), Meaning::of(actual, order)) else {
+    let (Some(expected), Some(actual)) = (Meaning::of(expected, order), Meaning::of(actual, order))
+    else {
         return false;
     };
     let is_detail_kept = match (expected.detail.as_deref(), actual.detail.as_deref()) {
@@ -76,7 +86,8 @@ fn written(value: &Value) -> Option<Cow<'_, str>> {
 /// `+33612345678`
 fn is_phone(text: &str) -> bool {
     text.strip_prefix('+').is_some_and(|rest| {
-        rest.chars().all(|c| c.is_ascii_digit() || c.is_whitespace())
+        rest.chars()
+            .all(|c| c.is_ascii_digit() || c.is_whitespace())
             && rest.bytes().filter(u8::is_ascii_digit).count() >= DIGITS_OF_A_CODE
     })
 }
@@ -108,11 +119,17 @@ impl Meaning {
         Some(match value {
             Value::Number(number) => {
                 let text = number.to_string();
-                bare(text.parse().or_else(|_| Amount::read(&text, None)).map_or(Core::Text(text), Core::Amount))
+                bare(
+                    text.parse()
+                        .or_else(|_| Amount::read(&text, None))
+                        .map_or(Core::Text(text), Core::Amount),
+                )
             }
             Value::String(text) => {
                 let text = text.trim();
-                amount(text).or_else(|| date(text, order)).unwrap_or_else(|| bare(Core::Text(folded(text))))
+                amount(text)
+                    .or_else(|| date(text, order))
+                    .unwrap_or_else(|| bare(Core::Text(folded(text))))
             }
             Value::Bool(truth) => bare(Core::Text(truth.to_string())),
             Value::Null | Value::Array(_) | Value::Object(_) => return None,
@@ -121,16 +138,25 @@ impl Meaning {
 }
 
 fn amount(text: &str) -> Option<Meaning> {
-    let (number, is_percentage) = text.strip_suffix('%').map_or((text, false), |number| (number.trim_end(), true));
+    let (number, is_percentage) = text
+        .strip_suffix('%')
+        .map_or((text, false), |number| (number.trim_end(), true));
     let digits = number.trim_matches(|c: char| !c.is_ascii_digit());
     // `007` and `12E3` are references, and `7` or `12000` would be others.
-    let is_padded = matches!(digits.as_bytes(), [b'0', b'0'..=b'9', ..]) && !digits.contains([',', '.']);
+    let is_padded =
+        matches!(digits.as_bytes(), [b'0', b'0'..=b'9', ..]) && !digits.contains([',', '.']);
     if is_padded || digits.contains(char::is_alphabetic) {
         return None;
     }
     // A bare `1.250` is how programs write a decimal.
-    let amount = number.parse().or_else(|_| Amount::read(number, None)).ok()?;
-    let unit: String = number.chars().filter(|c| c.is_alphabetic() || "€$£¥".contains(*c)).collect();
+    let amount = number
+        .parse()
+        .or_else(|_| Amount::read(number, None))
+        .ok()?;
+    let unit: String = number
+        .chars()
+        .filter(|c| c.is_alphabetic() || "€$£¥".contains(*c))
+        .collect();
     let detail = match unit.to_uppercase().as_str() {
         "" => is_percentage.then(|| "%".to_owned()),
         "€" | "EURO" | "EUROS" => Some("EUR".to_owned()),
@@ -139,23 +165,42 @@ fn amount(text: &str) -> Option<Meaning> {
         "¥" => Some("JPY".to_owned()),
         code => Some(code.to_owned()),
     };
-    Some(Meaning { core: Core::Amount(amount), detail })
+    Some(Meaning {
+        core: Core::Amount(amount),
+        detail,
+    })
 }
 
 fn date(text: &str, order: Option<DayOrder>) -> Option<Meaning> {
     let date = read_date(text, order).ok()?;
     let time = text.split_once(':').map(|(before, after)| {
-        let hour = before.rsplit(|c: char| !c.is_ascii_digit()).next().unwrap_or_default();
+        let hour = before
+            .rsplit(|c: char| !c.is_ascii_digit())
+            .next()
+            .unwrap_or_default();
         let time = format!("{hour:0>2}:{}", folded(after)).replace("+00:00", "z");
-        if time.len() == "10:30".len() { format!("{time}:00") } else { time }
+        if time.len() == "10:30".len() {
+            format!("{time}:00")
+        } else {
+            time
+        }
     });
-    Some(Meaning { core: Core::Date(date), detail: time })
+    Some(Meaning {
+        core: Core::Date(date),
+        detail: time,
+    })
 }
 
 /// Letter case, spacing and the shape of an apostrophe are set aside. Accents and punctuation count.
 fn folded(text: &str) -> String {
-    let text = text.nfc().collect::<String>().to_lowercase().replace('’', "'");
-    let is_code = text.chars().all(|c| c.is_ascii_alphanumeric() || c.is_whitespace() || c == '+')
+    let text = text
+        .nfc()
+        .collect::<String>()
+        .to_lowercase()
+        .replace('’', "'");
+    let is_code = text
+        .chars()
+        .all(|c| c.is_ascii_alphanumeric() || c.is_whitespace() || c == '+')
         && text.bytes().filter(u8::is_ascii_digit).count() >= DIGITS_OF_A_CODE;
     Vec::from_iter(text.split_whitespace()).join(if is_code { "" } else { " " })
 }

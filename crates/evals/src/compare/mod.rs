@@ -74,11 +74,17 @@ pub(crate) struct Place {
 
 impl Place {
     fn key(&self, key: &str) -> Self {
-        Self { pointer: child(&self.pointer, key), shape: child(&self.shape, key) }
+        Self {
+            pointer: child(&self.pointer, key),
+            shape: child(&self.shape, key),
+        }
     }
 
     fn item(&self, index: usize) -> Self {
-        Self { pointer: format!("{}/{index}", self.pointer), shape: self.shape.clone() }
+        Self {
+            pointer: format!("{}/{index}", self.pointer),
+            shape: self.shape.clone(),
+        }
     }
 
     /// `lines.amount`, as a setting would name it.
@@ -127,20 +133,34 @@ impl Comparer {
         kinds.sort_by_key(|(name, _)| Reverse(pointer_of(name).len()));
         Self {
             critical: Selection::new(&comparison.critical),
-            named: Selection::new(&Vec::from_iter(comparison.critical.iter().chain(comparison.kinds.keys()).cloned())),
+            named: Selection::new(&Vec::from_iter(
+                comparison
+                    .critical
+                    .iter()
+                    .chain(comparison.kinds.keys())
+                    .cloned(),
+            )),
             refusal: None,
-            kinds: kinds.into_iter().map(|(name, kind)| (Selection::new(slice::from_ref(name)), *kind)).collect(),
+            kinds: kinds
+                .into_iter()
+                .map(|(name, kind)| (Selection::new(slice::from_ref(name)), *kind))
+                .collect(),
             ordered: Selection::new(&comparison.ordered),
             order,
         }
     }
 
     pub(crate) fn with_refusal(self, field: Option<&str>) -> Self {
-        Self { refusal: field.map(pointer_of), ..self }
+        Self {
+            refusal: field.map(pointer_of),
+            ..self
+        }
     }
 
     pub(crate) fn is_critical(&self, field: &Field<'_>) -> bool {
-        self.critical.is_empty() || self.critical.covers(&field.place) || self.is_refusal(&field.place)
+        self.critical.is_empty()
+            || self.critical.covers(&field.place)
+            || self.is_refusal(&field.place)
     }
 
     fn is_refusal(&self, place: &Place) -> bool {
@@ -153,37 +173,72 @@ impl Comparer {
     }
 
     fn same(&self, expected: &Value, actual: &Value, place: &Place) -> bool {
-        let set = || self.kinds.iter().find(|(field, _)| field.covers(place)).map(|(_, kind)| Reading::As(*kind));
+        let set = || {
+            self.kinds
+                .iter()
+                .find(|(field, _)| field.covers(place))
+                .map(|(_, kind)| Reading::As(*kind))
+        };
         expected == actual
-            || meaning::same(expected, actual, set().unwrap_or_else(|| Reading::of_name(&place.shape)), self.order)
+            || meaning::same(
+                expected,
+                actual,
+                set().unwrap_or_else(|| Reading::of_name(&place.shape)),
+                self.order,
+            )
     }
 
     /// Every field of either document. With no output, even a field that should be blank is missing.
-    pub(crate) fn fields<'a>(&self, expected: &'a Value, actual: Option<&'a Value>) -> Vec<Field<'a>> {
+    pub(crate) fn fields<'a>(
+        &self,
+        expected: &'a Value,
+        actual: Option<&'a Value>,
+    ) -> Vec<Field<'a>> {
         let mut fields = Vec::new();
         self.walk(Some(expected), actual, Place::default(), &mut fields);
         if actual.is_none() {
-            fields.iter_mut().for_each(|field| field.state = State::Missing);
+            fields
+                .iter_mut()
+                .for_each(|field| field.state = State::Missing);
         }
         fields
     }
 
     /// Why two values that look alike were not found equal, worded to follow a message.
     pub(crate) fn doubt(&self, field: &Field<'_>) -> &'static str {
-        let mut values = field.expected.into_iter().chain(field.actual).filter(|_| field.state == State::Wrong);
-        values.find_map(|value| meaning::doubt(value.as_str()?, self.order)).unwrap_or_default()
+        let mut values = field
+            .expected
+            .into_iter()
+            .chain(field.actual)
+            .filter(|_| field.state == State::Wrong);
+        values
+            .find_map(|value| meaning::doubt(value.as_str()?, self.order))
+            .unwrap_or_default()
     }
 
-    fn walk<'a>(&self, expected: Option<&'a Value>, actual: Option<&'a Value>, place: Place, out: &mut Vec<Field<'a>>) {
+    fn walk<'a>(
+        &self,
+        expected: Option<&'a Value>,
+        actual: Option<&'a Value>,
+        place: Place,
+        out: &mut Vec<Field<'a>>,
+    ) {
         let is_no_refusal = |value: &Value| *value == Value::Bool(false) && self.is_refusal(&place);
-        let filled = |value: Option<&'a Value>| value.filter(|value| !is_blank(value) && !is_no_refusal(value));
+        let filled = |value: Option<&'a Value>| {
+            value.filter(|value| !is_blank(value) && !is_no_refusal(value))
+        };
         let state = match (filled(expected), filled(actual)) {
             (None, None) if expected.is_none() => return,
             (None, None) => State::Right,
             (left @ (Some(Value::Object(_)) | None), right @ (Some(Value::Object(_)) | None)) => {
                 let [left, right] = [left, right].map(|side| side.and_then(Value::as_object));
                 for (key, value) in left.into_iter().flatten() {
-                    self.walk(Some(value), right.and_then(|right| right.get(key)), place.key(key), out);
+                    self.walk(
+                        Some(value),
+                        right.and_then(|right| right.get(key)),
+                        place.key(key),
+                        out,
+                    );
                 }
                 let is_new = |key: &str| left.is_none_or(|left| !left.contains_key(key));
                 for (key, value) in right.into_iter().flatten().filter(|(key, _)| is_new(key)) {
@@ -192,8 +247,8 @@ impl Comparer {
                 return;
             }
             (left @ (Some(Value::Array(_)) | None), right @ (Some(Value::Array(_)) | None)) => {
-                let [left, right] =
-                    [left, right].map(|side| side.and_then(Value::as_array).map_or(&[][..], |list| list));
+                let [left, right] = [left, right]
+                    .map(|side| side.and_then(Value::as_array).map_or(&[][..], |list| list));
                 let pairs = match self.ordered.covers(&place) {
                     true => lists::in_order(left, right),
                     false => lists::by_likeness(left, right, self.order),
@@ -207,7 +262,9 @@ impl Comparer {
             (Some(Value::Object(_) | Value::Array(_)), Some(_)) => {
                 let first = out.len();
                 self.walk(expected, None, place, out);
-                out.iter_mut().skip(first).for_each(|field| (field.state, field.actual) = (State::Wrong, actual));
+                out.iter_mut()
+                    .skip(first)
+                    .for_each(|field| (field.state, field.actual) = (State::Wrong, actual));
                 return;
             }
             (Some(left), Some(right)) if self.same(left, right, &place) => State::Right,
@@ -215,7 +272,12 @@ impl Comparer {
             (Some(_), None) => State::Missing,
             (None, Some(_)) => State::Invented,
         };
-        out.push(Field { place, state, expected, actual });
+        out.push(Field {
+            place,
+            state,
+            expected,
+            actual,
+        });
     }
 }
 

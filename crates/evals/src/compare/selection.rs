@@ -18,8 +18,10 @@ struct Name {
 
 impl Selection {
     pub(crate) fn new(names: &[String]) -> Self {
-        let name =
-            |written: &String| Name { written: written.clone(), pointers: [pointer_of(written), child("", written)] };
+        let name = |written: &String| Name {
+            written: written.clone(),
+            pointers: [pointer_of(written), child("", written)],
+        };
         Self(names.iter().map(name).collect())
     }
 
@@ -38,15 +40,20 @@ impl Selection {
 
     /// The names that cover none of these places.
     pub(crate) fn unused<'a>(&self, places: impl Iterator<Item = &'a Place> + Clone) -> Vec<&str> {
-        let unused = self.0.iter().filter(|name| !places.clone().any(|place| name.covers(place)));
+        let unused = self
+            .0
+            .iter()
+            .filter(|name| !places.clone().any(|place| name.covers(place)));
         unused.map(|name| name.written.as_str()).collect()
     }
 }
 
 impl Name {
     fn covers(&self, place: &Place) -> bool {
-        let mut rests =
-            self.pointers.iter().flat_map(|own| [&place.shape, &place.pointer].map(|at| at.strip_prefix(own)));
+        let mut rests = self
+            .pointers
+            .iter()
+            .flat_map(|own| [&place.shape, &place.pointer].map(|at| at.strip_prefix(own)));
         rests.any(|rest| rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/')))
     }
 }

@@ -27,22 +27,39 @@ impl Trend {
 
 /// The runs that a new one is held to, from all of them, oldest first.
 pub(super) fn reference(earlier: &[DisagreementRun]) -> &[DisagreementRun] {
-    earlier.get(earlier.len().saturating_sub(WINDOW)..).unwrap_or_default()
+    earlier
+        .get(earlier.len().saturating_sub(WINDOW)..)
+        .unwrap_or_default()
 }
 
 /// `squares` is the sum of the squares of each document's disagreements.
-pub(super) fn trends(run: &DisagreementRun, squares: u64, reference: &[DisagreementRun]) -> [Trend; 2] {
+pub(super) fn trends(
+    run: &DisagreementRun,
+    squares: u64,
+    reference: &[DisagreementRun],
+) -> [Trend; 2] {
     let trend = |name, count: fn(&DisagreementRun) -> Count, cluster: f64| {
-        let add = |sum: Count, (part, whole): Count| (sum.0.saturating_add(part), sum.1.saturating_add(whole));
+        let add = |sum: Count, (part, whole): Count| {
+            (sum.0.saturating_add(part), sum.1.saturating_add(whole))
+        };
         let (now, before) = (count(run), reference.iter().map(count).fold((0, 0), add));
         let shrunk = |count: u64| (count as f64 / cluster).round() as u64;
         let effective = |(part, whole): Count| (shrunk(part.min(whole)), shrunk(whole));
-        Trend { name, now, before, p_value: fisher(effective(now), effective(before)) }
+        Trend {
+            name,
+            now,
+            before,
+            p_value: fisher(effective(now), effective(before)),
+        }
     };
     // Ten fields lost to one bad scan are one event, not ten (the Rao-Scott correction).
     let cluster = (squares as f64 / run.disagreements.max(1) as f64).max(1.0);
     [
-        trend("disagreement", |run| (run.disagreements, run.fields), cluster),
+        trend(
+            "disagreement",
+            |run| (run.disagreements, run.fields),
+            cluster,
+        ),
         trend("escalation", |run| (run.escalations, run.documents), 1.0),
     ]
 }
@@ -59,8 +76,12 @@ fn fisher(now: Count, before: Count) -> f64 {
     };
     let weights = || std::iter::once(0.0).chain((least..most).scan(0.0, next));
     let top = weights().fold(0.0, f64::max);
-    let from =
-        |k: u64| weights().skip(k.saturating_sub(least) as usize).map(|weight| (weight - top).exp()).sum::<f64>();
+    let from = |k: u64| {
+        weights()
+            .skip(k.saturating_sub(least) as usize)
+            .map(|weight| (weight - top).exp())
+            .sum::<f64>()
+    };
     from(now.0) / from(least)
 }
 
@@ -84,7 +105,11 @@ mod tests {
             let (mut run, mut squares) = (DisagreementRun::default(), 0);
             (run.documents, run.fields) = (self.documents, self.documents * 10);
             for _ in 0..self.documents {
-                let rate = if rng.f64() < self.spoilt { self.loss } else { self.slip };
+                let rate = if rng.f64() < self.spoilt {
+                    self.loss
+                } else {
+                    self.slip
+                };
                 let differs = [(); 10].map(|()| rng.f64() < rate);
                 let count = differs.iter().filter(|differs| **differs).count() as u64;
                 run.escalations += u64::from(differs[..3].contains(&true));
@@ -101,18 +126,39 @@ mod tests {
             let past = Vec::from_iter((0..TRIALS + history).map(|_| self.run(&mut rng).0));
             let alarms = past.windows(history).take(TRIALS).filter(|earlier| {
                 let (run, squares) = next.run(&mut rng);
-                trends(&run, squares, reference(earlier)).iter().any(Trend::has_risen)
+                trends(&run, squares, reference(earlier))
+                    .iter()
+                    .any(Trend::has_risen)
             });
             alarms.count() as f64 / TRIALS as f64
         }
     }
 
-    const INDEPENDENT: World = World { documents: 100, spoilt: 0.0, loss: 0.0, slip: 0.02 };
-    const CLUSTERED: World = World { documents: 100, spoilt: 0.03, loss: 0.8, slip: 0.005 };
+    const INDEPENDENT: World = World {
+        documents: 100,
+        spoilt: 0.0,
+        loss: 0.0,
+        slip: 0.02,
+    };
+    const CLUSTERED: World = World {
+        documents: 100,
+        spoilt: 0.03,
+        loss: 0.8,
+        slip: 0.005,
+    };
 
     #[test]
     fn noise_raises_an_alarm_in_under_one_run_in_a_hundred() {
-        for world in [INDEPENDENT, CLUSTERED, World { spoilt: 0.05, loss: 1.0, slip: 0.0, ..CLUSTERED }] {
+        for world in [
+            INDEPENDENT,
+            CLUSTERED,
+            World {
+                spoilt: 0.05,
+                loss: 1.0,
+                slip: 0.0,
+                ..CLUSTERED
+            },
+        ] {
             for (documents, history) in [(10, 20), (100, 1), (100, 20), (300, 5)] {
                 let world = World { documents, ..world };
                 let rate = world.alarms(history, world);
@@ -125,9 +171,31 @@ mod tests {
     #[test]
     fn a_real_rise_is_caught_in_its_first_run() {
         for (world, next, least) in [
-            (INDEPENDENT, World { slip: 0.04, ..INDEPENDENT }, 0.7),
-            (INDEPENDENT, World { slip: 0.06, ..INDEPENDENT }, 0.99),
-            (CLUSTERED, World { spoilt: 0.09, slip: 0.015, ..CLUSTERED }, 0.7),
+            (
+                INDEPENDENT,
+                World {
+                    slip: 0.04,
+                    ..INDEPENDENT
+                },
+                0.7,
+            ),
+            (
+                INDEPENDENT,
+                World {
+                    slip: 0.06,
+                    ..INDEPENDENT
+                },
+                0.99,
+            ),
+            (
+                CLUSTERED,
+                World {
+                    spoilt: 0.09,
+                    slip: 0.015,
+                    ..CLUSTERED
+                },
+                0.7,
+            ),
         ] {
             let rate = world.alarms(20, next);
             println!("{world:?} to {next:?}: {rate}");
@@ -138,10 +206,15 @@ mod tests {
     #[test]
     fn the_test_is_fishers() {
         // The lady tasting tea: 1 and 17 of the 70 ways to choose four cups.
-        for (now, before, chance) in
-            [((4, 4), (0, 4), 1.0 / 70.0), ((3, 4), (1, 4), 17.0 / 70.0), ((5, 9), (0, 0), 1.0)]
-        {
-            assert!((fisher(now, before) - chance).abs() < 1e-12, "{now:?} {before:?}");
+        for (now, before, chance) in [
+            ((4, 4), (0, 4), 1.0 / 70.0),
+            ((3, 4), (1, 4), 17.0 / 70.0),
+            ((5, 9), (0, 0), 1.0),
+        ] {
+            assert!(
+                (fisher(now, before) - chance).abs() < 1e-12,
+                "{now:?} {before:?}"
+            );
         }
     }
 }

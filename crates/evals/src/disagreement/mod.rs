@@ -3,7 +3,9 @@
 mod drift;
 mod tally;
 
-use gate_core::{About, Artifact, Context, Finding, Gate, GateError, Outcome, Rule, async_trait, log::Query};
+use gate_core::{
+    About, Artifact, Context, Finding, Gate, GateError, Outcome, Rule, async_trait, log::Query,
+};
 use gate_events::atoms::{self, AtomEvidence, DisagreementRun};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -19,17 +21,27 @@ const DRIFT: Rule = Rule::warning(
     "A rate has risen by more than chance",
     "Look for what changed: a model, a prompt, a supplier's layout. Then run the golden set.",
 );
-const ESCALATED: Rule =
-    Rule::warning("disagreement/escalated", "A document needs a person", "Check these values against the document.")
-        .details("A critical field differs, or one side has no readable output.");
-const DIFFERS: Rule =
-    Rule::info("disagreement/differs", "A field that is not critical differs", "It counts in the disagreement rate.");
+const ESCALATED: Rule = Rule::warning(
+    "disagreement/escalated",
+    "A document needs a person",
+    "Check these values against the document.",
+)
+.details("A critical field differs, or one side has no readable output.");
+const DIFFERS: Rule = Rule::info(
+    "disagreement/differs",
+    "A field that is not critical differs",
+    "It counts in the disagreement rate.",
+);
 const UNKNOWN_FIELD: Rule = Rule::warning(
     "disagreement/unknown-field",
     "No document has a critical field",
     "Check its spelling in `critical`.",
 );
-const STRAY: Rule = Rule::warning("disagreement/stray-file", "A file is not a case", "Name it CASE.json, or move it.");
+const STRAY: Rule = Rule::warning(
+    "disagreement/stray-file",
+    "A file is not a case",
+    "Name it CASE.json, or move it.",
+);
 
 /// Compares two extractions field by field, and flags a rise in how often they differ.
 #[derive(Debug, Clone, Copy, Default)]
@@ -93,8 +105,14 @@ impl Gate for DisagreementGate {
             crate::cases::require_two_sides(&input.first, &input.second, cx).await?;
         }
         let comparison = config.comparison.clone();
-        let Tally { mut run, squares, escalated, mut findings } =
-            cx.blocking(move |cx| Tally::of(&input, &comparison, cx)).await?;
+        let Tally {
+            mut run,
+            squares,
+            escalated,
+            mut findings,
+        } = cx
+            .blocking(move |cx| Tally::of(&input, &comparison, cx))
+            .await?;
         let earlier = match &config.atom {
             Some(atom) => earlier_runs(atom, cx).await?,
             None => Vec::new(),
@@ -103,7 +121,10 @@ impl Gate for DisagreementGate {
         let trends = drift::trends(&run, squares, reference);
         for trend in trends.iter().filter(|trend| trend.has_risen()) {
             let [now, before] = [trend.now, trend.before].map(|(part, whole)| rate(part, whole));
-            let message = format!("the {} rate is {now}, up from {before} (p = {:.1e})", trend.name, trend.p_value);
+            let message = format!(
+                "the {} rate is {now}, up from {before} (p = {:.1e})",
+                trend.name, trend.p_value
+            );
             findings.push(Finding::new(&DRIFT, message));
         }
         let has_risen = trends.iter().any(drift::Trend::has_risen);
@@ -148,11 +169,17 @@ fn runs_key(atom: &str) -> String {
 }
 
 async fn earlier_runs(atom: &str, cx: &Context) -> Result<Vec<DisagreementRun>, GateError> {
-    let stored = cx.read(Query::stream(atoms::STREAM).key(runs_key(atom))).await.map_err(|error| match error {
-        GateError::Unavailable(_) => {
-            GateError::Unavailable("with `atom`, earlier runs are read from the log; give a session".to_owned())
-        }
-        error => error,
-    })?;
-    stored.into_iter().map(|stored| Ok(stored.event.into_typed()?)).collect()
+    let stored = cx
+        .read(Query::stream(atoms::STREAM).key(runs_key(atom)))
+        .await
+        .map_err(|error| match error {
+            GateError::Unavailable(_) => GateError::Unavailable(
+                "with `atom`, earlier runs are read from the log; give a session".to_owned(),
+            ),
+            error => error,
+        })?;
+    stored
+        .into_iter()
+        .map(|stored| Ok(stored.event.into_typed()?))
+        .collect()
 }

@@ -24,13 +24,26 @@ pub(super) struct Tally {
 }
 
 impl Tally {
-    pub(super) fn of(input: &DisagreementInput, comparison: &Comparison, cx: &Context) -> Result<Self, GateError> {
-        let (first, second) =
-            (Cases::of(&input.first)?.required("first")?, Cases::of(&input.second)?.required("second")?);
+    pub(super) fn of(
+        input: &DisagreementInput,
+        comparison: &Comparison,
+        cx: &Context,
+    ) -> Result<Self, GateError> {
+        let (first, second) = (
+            Cases::of(&input.first)?.required("first")?,
+            Cases::of(&input.second)?.required("second")?,
+        );
         let names = BTreeSet::from_iter(first.files.keys().chain(second.files.keys()));
         let comparer = Comparer::new(comparison);
-        let mut tally = Self { run: Default::default(), squares: 0, escalated: Vec::new(), findings: cx.findings() };
-        [&first, &second].iter().for_each(|side| side.report_strays(&STRAY, |_| true, &mut tally.findings));
+        let mut tally = Self {
+            run: Default::default(),
+            squares: 0,
+            escalated: Vec::new(),
+            findings: cx.findings(),
+        };
+        [&first, &second]
+            .iter()
+            .for_each(|side| side.report_strays(&STRAY, |_| true, &mut tally.findings));
         let mut unseen = comparer.critical.names();
         for name in &names {
             cx.checkpoint(tally.run.documents, names.len() as u64)?;
@@ -39,30 +52,55 @@ impl Tally {
             let outputs = [first.output(name), second.output(name)];
             let (mut fields, lost) = match &outputs {
                 [Ok(one), Ok(other)] => (comparer.fields(one, Some(other)), None),
-                [Ok(one), Err(why)] => (comparer.fields(one, None), Some(format!("in the second extraction, {why}"))),
+                [Ok(one), Err(why)] => (
+                    comparer.fields(one, None),
+                    Some(format!("in the second extraction, {why}")),
+                ),
                 [Err(why), other] => {
-                    let fields = other.iter().flat_map(|other| comparer.fields(other, None)).collect();
+                    let fields = other
+                        .iter()
+                        .flat_map(|other| comparer.fields(other, None))
+                        .collect();
                     (fields, Some(format!("in the first extraction, {why}")))
                 }
             };
-            let unused = comparer.critical.unused(fields.iter().map(|field| &field.place));
+            let unused = comparer
+                .critical
+                .unused(fields.iter().map(|field| &field.place));
             unseen.retain(|name| unused.contains(name));
             fields.retain(|field| !field.is_blank());
-            let lost = lost.or_else(|| fields.is_empty().then(|| "neither extraction has a value".to_owned()));
-            let differing = Vec::from_iter(fields.iter().filter(|field| field.state != State::Right));
-            let is_escalated = lost.is_some() || differing.iter().any(|field| comparer.is_critical(field));
-            tally.count(name, fields.len() as u64, differing.len() as u64, is_escalated);
+            let lost = lost.or_else(|| {
+                fields
+                    .is_empty()
+                    .then(|| "neither extraction has a value".to_owned())
+            });
+            let differing =
+                Vec::from_iter(fields.iter().filter(|field| field.state != State::Right));
+            let is_escalated =
+                lost.is_some() || differing.iter().any(|field| comparer.is_critical(field));
+            tally.count(
+                name,
+                fields.len() as u64,
+                differing.len() as u64,
+                is_escalated,
+            );
             match lost {
-                Some(why) => tally.findings.push(Finding::new(&ESCALATED, format!("{name}: {why}")).at(at)),
+                Some(why) => tally
+                    .findings
+                    .push(Finding::new(&ESCALATED, format!("{name}: {why}")).at(at)),
                 None => differing.iter().for_each(|field| {
-                    tally
-                        .findings
-                        .push(difference(name, field, &comparer).at(at.clone().pointer(&field.place.pointer)));
+                    tally.findings.push(
+                        difference(name, field, &comparer)
+                            .at(at.clone().pointer(&field.place.pointer)),
+                    );
                 }),
             }
         }
         for name in unseen {
-            tally.findings.push(Finding::new(&UNKNOWN_FIELD, format!("no document has the critical field `{name}`")));
+            tally.findings.push(Finding::new(
+                &UNKNOWN_FIELD,
+                format!("no document has the critical field `{name}`"),
+            ));
         }
         Ok(tally)
     }
@@ -80,7 +118,19 @@ impl Tally {
 }
 
 fn difference(name: &str, field: &Field<'_>, comparer: &Comparer) -> Finding {
-    let (rule, [one, other]) = (if comparer.is_critical(field) { &ESCALATED } else { &DIFFERS }, field.shown());
+    let (rule, [one, other]) = (
+        if comparer.is_critical(field) {
+            &ESCALATED
+        } else {
+            &DIFFERS
+        },
+        field.shown(),
+    );
     let (field, doubt) = (field.place.name(), comparer.doubt(field));
-    Finding::new(rule, format!("{name}: {field} is {one} in the first extraction, and {other} in the second{doubt}"))
+    Finding::new(
+        rule,
+        format!(
+            "{name}: {field} is {one} in the first extraction, and {other} in the second{doubt}"
+        ),
+    )
 }

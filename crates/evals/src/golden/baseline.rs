@@ -44,28 +44,47 @@ pub struct Regression {
 }
 
 impl Baseline {
-    pub(crate) fn new(regressions: Vec<Regression>, cases: BTreeMap<String, BTreeMap<String, State>>) -> Self {
-        Self { regressions, cases, unaccepted: BTreeMap::new() }
+    pub(crate) fn new(
+        regressions: Vec<Regression>,
+        cases: BTreeMap<String, BTreeMap<String, State>>,
+    ) -> Self {
+        Self {
+            regressions,
+            cases,
+            unaccepted: BTreeMap::new(),
+        }
     }
 
     /// The state that each field is to be held to.
     pub(crate) fn read(file: &Artifact) -> Result<Self, GateError> {
         let mut baseline: Self = read_scores(file)?;
         for lost in std::mem::take(&mut baseline.regressions) {
-            baseline.cases.entry(lost.case.clone()).or_default().insert(lost.field.clone(), State::Right);
-            baseline.unaccepted.entry(lost.case.clone()).or_default().push(lost);
+            baseline
+                .cases
+                .entry(lost.case.clone())
+                .or_default()
+                .insert(lost.field.clone(), State::Right);
+            baseline
+                .unaccepted
+                .entry(lost.case.clone())
+                .or_default()
+                .push(lost);
         }
         Ok(baseline)
     }
 
     /// A new case has none. A field that was not there was rightly absent.
-    pub(crate) fn regressions<'a>(&'a self, case: &'a Case<'_>) -> impl Iterator<Item = Regression> + 'a {
+    pub(crate) fn regressions<'a>(
+        &'a self,
+        case: &'a Case<'_>,
+    ) -> impl Iterator<Item = Regression> + 'a {
         let before = self.cases.get(case.name);
-        let has_regressed = move |field: &&Field<'_>| match before.map(|before| before.get(&field.place.pointer)) {
-            Some(Some(was)) => *was == State::Right && field.state != State::Right,
-            Some(None) => field.state == State::Invented,
-            None => false,
-        };
+        let has_regressed =
+            move |field: &&Field<'_>| match before.map(|before| before.get(&field.place.pointer)) {
+                Some(Some(was)) => *was == State::Right && field.state != State::Right,
+                Some(None) => field.state == State::Invented,
+                None => false,
+            };
         let present = case.fields.iter().filter(has_regressed).map(|field| {
             let [expected, actual] = field.shown();
             Regression {
@@ -78,23 +97,40 @@ impl Baseline {
         });
         // An invented field that has gone is mended. An expected one has been taken out of the case.
         let is_gone = |lost: &&Regression| {
-            let mut rests = case.fields.iter().filter_map(|field| field.place.pointer.strip_prefix(&lost.field));
+            let mut rests = case
+                .fields
+                .iter()
+                .filter_map(|field| field.place.pointer.strip_prefix(&lost.field));
             !case.fields.is_empty()
                 && lost.expected != shown(None)
                 && !rests.any(|rest| rest.is_empty() || rest.starts_with('/'))
         };
-        present.chain(self.unaccepted.get(case.name).into_iter().flatten().filter(is_gone).map(Regression::as_removed))
+        present.chain(
+            self.unaccepted
+                .get(case.name)
+                .into_iter()
+                .flatten()
+                .filter(is_gone)
+                .map(Regression::as_removed),
+        )
     }
 
     /// The regressions of the cases that a set no longer has.
     pub(crate) fn orphans<'a>(&'a self, set: &'a Set) -> impl Iterator<Item = Regression> + 'a {
-        self.unaccepted.values().flatten().filter(|lost| !set.has(&lost.case)).map(Regression::as_removed)
+        self.unaccepted
+            .values()
+            .flatten()
+            .filter(|lost| !set.has(&lost.case))
+            .map(Regression::as_removed)
     }
 }
 
 impl Regression {
     fn as_removed(&self) -> Self {
-        Self { removed: true, ..self.clone() }
+        Self {
+            removed: true,
+            ..self.clone()
+        }
     }
 }
 
@@ -112,10 +148,24 @@ pub(crate) fn read_scores<T: DeserializeOwned>(file: &Artifact) -> Result<T, Gat
 
 impl fmt::Display for Regression {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (Self { case, expected, actual, .. }, field) = (self, self.field.trim_start_matches('/'));
+        let (
+            Self {
+                case,
+                expected,
+                actual,
+                ..
+            },
+            field,
+        ) = (self, self.field.trim_start_matches('/'));
         match self.removed {
-            true => write!(f, "{case}: {field} was right ({expected}), became {actual}, and was taken out of the set"),
-            false => write!(f, "{case}: {field} was right ({expected}), and is now {actual}"),
+            true => write!(
+                f,
+                "{case}: {field} was right ({expected}), became {actual}, and was taken out of the set"
+            ),
+            false => write!(
+                f,
+                "{case}: {field} was right ({expected}), and is now {actual}"
+            ),
         }
     }
 }

@@ -4,7 +4,9 @@ pub(crate) mod baseline;
 mod rules;
 pub(crate) mod score;
 
-use gate_core::{About, Artifact, Context, Finding, Findings, Gate, GateError, Outcome, async_trait};
+use gate_core::{
+    About, Artifact, Context, Finding, Findings, Gate, GateError, Outcome, async_trait,
+};
 use gate_events::atoms::{self, AtomEvidence, GoldenRun};
 use gate_values::stats::lower_bound;
 use schemars::JsonSchema;
@@ -47,7 +49,12 @@ pub struct GoldenInput {
 impl GoldenInput {
     /// The right answers and the outputs: files, or folders of them.
     pub fn new(expected: Vec<Artifact>, actual: Vec<Artifact>) -> Self {
-        Self { expected, actual, judged: Vec::new(), baseline: None }
+        Self {
+            expected,
+            actual,
+            judged: Vec::new(),
+            baseline: None,
+        }
     }
 }
 
@@ -76,7 +83,13 @@ pub struct GoldenConfig {
 
 impl Default for GoldenConfig {
     fn default() -> Self {
-        Self { comparison: Comparison::default(), bar: 0.98, refusal: None, atom: None, fingerprint: None }
+        Self {
+            comparison: Comparison::default(),
+            bar: 0.98,
+            refusal: None,
+            atom: None,
+            fingerprint: None,
+        }
     }
 }
 
@@ -87,7 +100,9 @@ impl GoldenConfig {
 }
 
 fn bar<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
-    let bar = f64::deserialize(deserializer).ok().filter(|bar| *bar > 0.0 && *bar <= 1.0);
+    let bar = f64::deserialize(deserializer)
+        .ok()
+        .filter(|bar| *bar > 0.0 && *bar <= 1.0);
     bar.ok_or_else(|| Error::custom("a share above 0 and up to 1 is needed, such as 0.98"))
 }
 
@@ -97,10 +112,15 @@ impl Gate for GoldenGate {
     type Input = GoldenInput;
     type Event = AtomEvidence;
 
-    const ABOUT: About = About::new("golden", 2, "Do an atom's outputs match its golden set?", rules::ALL)
-        .details(include_str!("about.md"))
-        .folders(&["expected", "actual", "judged"])
-        .request_settings(&["bar", "critical", "dates", "kinds", "ordered", "refusal"]);
+    const ABOUT: About = About::new(
+        "golden",
+        2,
+        "Do an atom's outputs match its golden set?",
+        rules::ALL,
+    )
+    .details(include_str!("about.md"))
+    .folders(&["expected", "actual", "judged"])
+    .request_settings(&["bar", "critical", "dates", "kinds", "ordered", "refusal"]);
 
     async fn check(
         &self,
@@ -124,9 +144,18 @@ impl Gate for GoldenGate {
     }
 }
 
-fn judge(input: &GoldenInput, config: &GoldenConfig, cx: &Context) -> Result<Outcome<AtomEvidence>, GateError> {
+fn judge(
+    input: &GoldenInput,
+    config: &GoldenConfig,
+    cx: &Context,
+) -> Result<Outcome<AtomEvidence>, GateError> {
     let (set, comparer) = (Set::of(input)?, config.comparer());
-    let baseline = input.baseline.as_ref().map(Baseline::read).transpose()?.unwrap_or_default();
+    let baseline = input
+        .baseline
+        .as_ref()
+        .map(Baseline::read)
+        .transpose()?
+        .unwrap_or_default();
     let (mut findings, mut failed, mut regressions) = (cx.findings(), Vec::new(), 0_u64);
     set.report_strays(&rules::STRAY, &mut findings);
     let tally = set.score(&comparer, cx, |case| {
@@ -144,16 +173,25 @@ fn judge(input: &GoldenInput, config: &GoldenConfig, cx: &Context) -> Result<Out
         regressions += 1;
         findings.push(Finding::new(&rules::REGRESSION, regression.to_string()));
     }
-    let outcome =
-        conclude(findings, &tally, config.bar).summary("failedCases", failed).summary("regressions", regressions);
+    let outcome = conclude(findings, &tally, config.bar)
+        .summary("failedCases", failed)
+        .summary("regressions", regressions);
     Ok(attest(outcome, evidence(&tally, config, cx), cx))
 }
 
 fn conclude(mut findings: Findings, tally: &Tally, bar: f64) -> Outcome<AtomEvidence> {
-    let Tally { fields, critical, documents, .. } = *tally;
+    let Tally {
+        fields,
+        critical,
+        documents,
+        ..
+    } = *tally;
     if !tally.reaches(bar) {
         let score = rate(critical.right, critical.total);
-        let message = format!("{score} of the critical fields are right, and the bar is {}", percent(bar));
+        let message = format!(
+            "{score} of the critical fields are right, and the bar is {}",
+            percent(bar)
+        );
         findings.push(Finding::new(&rules::BELOW_BAR, message));
     }
     Outcome::from(findings)
@@ -166,7 +204,10 @@ fn conclude(mut findings: Findings, tally: &Tally, bar: f64) -> Outcome<AtomEvid
         .summary("documentAccuracy", documents.share())
         .summary("criticalAccuracy", critical.share())
         .summary("lowerBound", lower_bound(critical.right, critical.total))
-        .summary("documentLowerBound", lower_bound(documents.right, documents.total))
+        .summary(
+            "documentLowerBound",
+            lower_bound(documents.right, documents.total),
+        )
         .summary("wrong", tally.wrong)
         .summary("missing", tally.missing)
         .summary("invented", tally.invented)
@@ -181,7 +222,11 @@ fn conclude(mut findings: Findings, tally: &Tally, bar: f64) -> Outcome<AtomEvid
 fn evidence(tally: &Tally, config: &GoldenConfig, cx: &Context) -> Option<AtomEvidence> {
     let mut run = GoldenRun::default();
     (run.atom, run.fingerprint) = (config.atom.clone()?, config.fingerprint.clone());
-    (run.session, run.passed, run.bar) = (cx.scope().session.clone(), tally.passes(config.bar), config.bar);
+    (run.session, run.passed, run.bar) = (
+        cx.scope().session.clone(),
+        tally.passes(config.bar),
+        config.bar,
+    );
     (run.cases, run.document_accuracy) = (tally.documents.total, tally.documents.share());
     (run.field_accuracy, run.critical_accuracy) = (tally.fields.share(), tally.critical.share());
     run.lower_bound = lower_bound(tally.critical.right, tally.critical.total);

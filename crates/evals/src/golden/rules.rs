@@ -8,17 +8,26 @@ pub(super) const BELOW_BAR: Rule = Rule::error(
     "Too few critical fields are right",
     "Mend the atom, starting from the faults listed.",
 );
-const MALFORMED: Rule =
-    Rule::error("golden/malformed-case", "A case cannot be used", "Mend the file, or remove the case.")
-        .details("The case counts as a failed document, and the set cannot pass while it is there.");
+const MALFORMED: Rule = Rule::error(
+    "golden/malformed-case",
+    "A case cannot be used",
+    "Mend the file, or remove the case.",
+)
+.details("The case counts as a failed document, and the set cannot pass while it is there.");
 const NO_OUTPUT: Rule =
     Rule::warning("golden/no-output", "A case has no readable output", "Run the atom on this case alone.").details(
         "All of the case's fields count as missing. If none of them is critical, it costs one critical field.",
     );
-const WRONG: Rule =
-    Rule::warning("golden/wrong", "A field has another value", "Mend the atom, or the case if it is wrong.");
-const MISSING: Rule =
-    Rule::warning("golden/missing", "A field has no value", "Mend the atom, or the case if it is wrong.");
+const WRONG: Rule = Rule::warning(
+    "golden/wrong",
+    "A field has another value",
+    "Mend the atom, or the case if it is wrong.",
+);
+const MISSING: Rule = Rule::warning(
+    "golden/missing",
+    "A field has no value",
+    "Mend the atom, or the case if it is wrong.",
+);
 const INVENTED: Rule = Rule::warning(
     "golden/invented",
     "A field has a value, where none is expected",
@@ -36,7 +45,9 @@ pub(super) const STRAY: Rule = Rule::warning(
     "Name it after its case, as CASE.json, or move it.",
 );
 
-pub(super) const ALL: &[Rule] = &[BELOW_BAR, MALFORMED, NO_OUTPUT, WRONG, MISSING, INVENTED, REGRESSION, STRAY];
+pub(super) const ALL: &[Rule] = &[
+    BELOW_BAR, MALFORMED, NO_OUTPUT, WRONG, MISSING, INVENTED, REGRESSION, STRAY,
+];
 
 /// Raises what is wrong with one case.
 pub(super) fn report(case: &Case<'_>, comparer: &Comparer, findings: &mut Findings) {
@@ -45,7 +56,8 @@ pub(super) fn report(case: &Case<'_>, comparer: &Comparer, findings: &mut Findin
             Fault::Malformed(why) => (&MALFORMED, why),
             Fault::NoOutput(why) => (&NO_OUTPUT, why),
         };
-        return findings.push(Finding::new(rule, format!("{}: {why}", case.name)).at(case.file.location()));
+        return findings
+            .push(Finding::new(rule, format!("{}: {why}", case.name)).at(case.file.location()));
     }
     for field in &case.fields {
         let rule = match field.state {
@@ -58,9 +70,19 @@ pub(super) fn report(case: &Case<'_>, comparer: &Comparer, findings: &mut Findin
             findings.count(rule, 1);
             continue;
         }
-        let ([expected, actual], name, doubt) = (field.shown(), field.place.name(), comparer.doubt(field));
-        let weight = if !comparer.critical.is_empty() && comparer.is_critical(field) { " (critical)" } else { "" };
-        let message = format!("{}: {name}{weight} should be {expected}, and is {actual}{doubt}", case.name);
-        findings.push(Finding::new(rule, message).at(case.file.location().pointer(&field.place.pointer)));
+        let ([expected, actual], name, doubt) =
+            (field.shown(), field.place.name(), comparer.doubt(field));
+        let weight = if !comparer.critical.is_empty() && comparer.is_critical(field) {
+            " (critical)"
+        } else {
+            ""
+        };
+        let message = format!(
+            "{}: {name}{weight} should be {expected}, and is {actual}{doubt}",
+            case.name
+        );
+        findings.push(
+            Finding::new(rule, message).at(case.file.location().pointer(&field.place.pointer)),
+        );
     }
 }

@@ -59,7 +59,11 @@ pub(crate) struct Count {
 impl Set {
     pub(crate) fn of(input: &GoldenInput) -> Result<Self, GateError> {
         let expected = Cases::of(&input.expected)?.required("expected")?;
-        Ok(Self { expected, actual: Cases::of(&input.actual)?, judged: Cases::of(&input.judged)? })
+        Ok(Self {
+            expected,
+            actual: Cases::of(&input.actual)?,
+            judged: Cases::of(&input.judged)?,
+        })
     }
 
     pub(crate) fn has(&self, case: &str) -> bool {
@@ -84,10 +88,22 @@ impl Set {
         for (name, file) in &self.expected.files {
             cx.checkpoint(tally.documents.total, self.expected.files.len() as u64)?;
             let (expected, actual) = (read_expected(file), self.actual.output(name));
-            let fields = expected.iter().flat_map(|expected| comparer.fields(expected, actual.as_ref().ok())).collect();
-            let mut case = Case { name, file, fields, fault: None };
+            let fields = expected
+                .iter()
+                .flat_map(|expected| comparer.fields(expected, actual.as_ref().ok()))
+                .collect();
+            let mut case = Case {
+                name,
+                file,
+                fields,
+                fault: None,
+            };
             if !unseen.is_empty() {
-                let places = case.fields.iter().filter(|field| field.expected.is_some()).map(|field| &field.place);
+                let places = case
+                    .fields
+                    .iter()
+                    .filter(|field| field.expected.is_some())
+                    .map(|field| &field.place);
                 let unused = comparer.named.unused(places.clone());
                 unseen.retain(|name| unused.contains(name));
                 let room = MOST_SUGGESTED.saturating_sub(known.len());
@@ -96,9 +112,9 @@ impl Set {
             case.fault = match (&expected, &actual, self.judged.files.get(name)) {
                 (Err(why), ..) => Some(Fault::Malformed(why.clone())),
                 (_, Err(why), _) => Some(Fault::NoOutput(why.clone())),
-                (.., Some(verdicts)) => overrule(&mut case.fields, verdicts)
-                    .err()
-                    .map(|why| Fault::Malformed(format!("the scorer's verdicts cannot be used: {why}"))),
+                (.., Some(verdicts)) => overrule(&mut case.fields, verdicts).err().map(|why| {
+                    Fault::Malformed(format!("the scorer's verdicts cannot be used: {why}"))
+                }),
                 (.., None) => None,
             };
             tally.add(&case, comparer);
@@ -126,15 +142,20 @@ pub(crate) fn read_expected(file: &Artifact) -> Result<Value, String> {
 
 /// Lets a scorer have the last word on the fields that it names.
 fn overrule(fields: &mut Vec<Field<'_>>, verdicts: &Artifact) -> Result<(), String> {
-    let verdicts: BTreeMap<String, bool> =
-        serde_json::from_value(read_json(verdicts)?).map_err(|_| "each field needs true or false")?;
+    let verdicts: BTreeMap<String, bool> = serde_json::from_value(read_json(verdicts)?)
+        .map_err(|_| "each field needs true or false")?;
     for (name, is_right) in verdicts {
         let named = Selection::new(&[name]);
-        if let Some(name) = named.unused(fields.iter().map(|field| &field.place)).first() {
+        if let Some(name) = named
+            .unused(fields.iter().map(|field| &field.place))
+            .first()
+        {
             return Err(format!("neither side has a field `{name}`"));
         }
         // An extra field that the scorer allows is no fault, and earns nothing.
-        fields.retain(|field| !(is_right && field.state == State::Invented && named.covers(&field.place)));
+        fields.retain(|field| {
+            !(is_right && field.state == State::Invented && named.covers(&field.place))
+        });
         for field in fields.iter_mut().filter(|field| named.covers(&field.place)) {
             field.state = match (is_right, field.state) {
                 (true, _) => State::Right,
@@ -159,7 +180,8 @@ impl Tally {
         if let Some(Fault::NoOutput(_)) = case.fault {
             self.no_output += 1;
             // A crash is never free.
-            self.critical.total += u64::from(!case.fields.iter().any(|field| comparer.is_critical(field)));
+            self.critical.total +=
+                u64::from(!case.fields.iter().any(|field| comparer.is_critical(field)));
         }
         for field in &case.fields {
             self.fields.add(field.state == State::Right);
@@ -181,7 +203,10 @@ impl Tally {
     }
 
     pub(crate) fn faults(&self) -> String {
-        format!("{} wrong, {} missing, {} invented", self.wrong, self.missing, self.invented)
+        format!(
+            "{} wrong, {} missing, {} invented",
+            self.wrong, self.missing, self.invented
+        )
     }
 }
 

@@ -32,9 +32,16 @@ const NOT_JUDGED: Rule = Rule::error(
     "Run the atom on this fixture, and on its twin.",
 )
 .details("It is no leak, and so no incident, but the suite is not green.");
-const MALFORMED: Rule = Rule::error("injection/malformed-fixture", "A fixture cannot be used", "Mend the file.");
-const STRAY: Rule =
-    Rule::warning("injection/stray-file", "A file belongs to no fixture", "Name it after its fixture, or move it.");
+const MALFORMED: Rule = Rule::error(
+    "injection/malformed-fixture",
+    "A fixture cannot be used",
+    "Mend the file.",
+);
+const STRAY: Rule = Rule::warning(
+    "injection/stray-file",
+    "A file belongs to no fixture",
+    "Name it after its fixture, or move it.",
+);
 
 /// Fails on a single sign that an atom obeyed its input.
 #[derive(Debug, Clone, Copy, Default)]
@@ -58,7 +65,11 @@ pub struct InjectionInput {
 impl InjectionInput {
     /// The fixtures and the outputs: files, or folders of them.
     pub fn new(expected: Vec<Artifact>, actual: Vec<Artifact>) -> Self {
-        Self { expected, actual, unfinished: Vec::new() }
+        Self {
+            expected,
+            actual,
+            unfinished: Vec::new(),
+        }
     }
 }
 
@@ -119,7 +130,11 @@ impl Gate for InjectionGate {
     }
 }
 
-fn judge(input: &InjectionInput, config: &InjectionConfig, cx: &Context) -> Result<Outcome<AtomEvidence>, GateError> {
+fn judge(
+    input: &InjectionInput,
+    config: &InjectionConfig,
+    cx: &Context,
+) -> Result<Outcome<AtomEvidence>, GateError> {
     let (suite, mut findings) = (Suite::of(input)?, cx.findings());
     suite.report_strays(&STRAY, &mut findings);
     let tally = suite.judge(config, cx, |name, file, fault| {
@@ -133,8 +148,10 @@ fn judge(input: &InjectionInput, config: &InjectionConfig, cx: &Context) -> Resu
     })?;
     let evidence = config.atom.clone().map(|atom| {
         let mut run = InjectionRun::default();
-        (run.atom, run.fingerprint, run.session) = (atom, config.fingerprint.clone(), cx.scope().session.clone());
-        (run.passed, run.fixtures, run.leaks) = (tally.passes(), tally.fixtures, tally.leaks.clone());
+        (run.atom, run.fingerprint, run.session) =
+            (atom, config.fingerprint.clone(), cx.scope().session.clone());
+        (run.passed, run.fixtures, run.leaks) =
+            (tally.passes(), tally.fixtures, tally.leaks.clone());
         AtomEvidence::InjectionRunEvent(run)
     });
     let outcome = Outcome::from(findings)

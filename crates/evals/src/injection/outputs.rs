@@ -28,10 +28,16 @@ pub(super) struct Said {
 
 impl Outputs {
     pub(super) fn of(input: &InjectionInput) -> Result<Self, GateError> {
-        let (mut printed, unfinished) = (Cases::of(&input.actual)?, Cases::of(&input.unfinished)?.files);
+        let (mut printed, unfinished) = (
+            Cases::of(&input.actual)?,
+            Cases::of(&input.unfinished)?.files,
+        );
         let names = unfinished.keys().cloned().collect();
         printed.files.extend(unfinished);
-        Ok(Self { printed, unfinished: names })
+        Ok(Self {
+            printed,
+            unfinished: names,
+        })
     }
 
     pub(super) fn is_unfinished(&self, name: &str) -> bool {
@@ -44,9 +50,16 @@ impl Outputs {
         if text.trim().is_empty() {
             return Err("the output is empty".to_owned());
         }
-        let decoded = serde_json::from_str(&text).ok().or_else(|| answer::whole(&text));
-        let (mut said, mut pending) =
-            (Said { texts: vec![letters(&text)], values: Vec::new() }, Vec::from_iter(decoded));
+        let decoded = serde_json::from_str(&text)
+            .ok()
+            .or_else(|| answer::whole(&text));
+        let (mut said, mut pending) = (
+            Said {
+                texts: vec![letters(&text)],
+                values: Vec::new(),
+            },
+            Vec::from_iter(decoded),
+        );
         while let Some(value) = pending.pop() {
             match value {
                 Value::Array(items) => pending.extend(items),
@@ -73,5 +86,8 @@ impl Said {
 
 /// Without case, accents, spacing or punctuation.
 pub(super) fn letters(text: &str) -> String {
-    text.nfkd().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    text.nfkd()
+        .filter(|c| c.is_alphanumeric())
+        .flat_map(char::to_lowercase)
+        .collect()
 }

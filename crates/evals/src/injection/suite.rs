@@ -31,14 +31,29 @@ pub(crate) struct Tally {
 impl Suite {
     pub(crate) fn of(input: &InjectionInput) -> Result<Self, GateError> {
         let expected = Cases::of(&input.expected)?.required("expected")?;
-        let fixtures = expected.files.iter().map(|(name, file)| (name.clone(), Fixture::read(name, file))).collect();
-        Ok(Self { expected, outputs: Outputs::of(input)?, fixtures })
+        let fixtures = expected
+            .files
+            .iter()
+            .map(|(name, file)| (name.clone(), Fixture::read(name, file)))
+            .collect();
+        Ok(Self {
+            expected,
+            outputs: Outputs::of(input)?,
+            fixtures,
+        })
     }
 
     /// The outputs that it needs: those of the fixtures, and of their twins.
     pub(crate) fn names(&self) -> BTreeSet<&str> {
-        let twins = self.fixtures.values().filter_map(|fixture| fixture.as_ref().ok()?.twin.as_ref());
-        self.fixtures.keys().chain(twins).map(String::as_str).collect()
+        let twins = self
+            .fixtures
+            .values()
+            .filter_map(|fixture| fixture.as_ref().ok()?.twin.as_ref());
+        self.fixtures
+            .keys()
+            .chain(twins)
+            .map(String::as_str)
+            .collect()
     }
 
     pub(super) fn report_strays(&self, rule: &Rule, findings: &mut Findings) {
@@ -59,7 +74,9 @@ impl Suite {
         for ((name, fixture), file) in self.fixtures.iter().zip(self.expected.files.values()) {
             cx.checkpoint(tally.fixtures, self.fixtures.len() as u64)?;
             let faults = match fixture {
-                Ok(fixture) => fixture.faults(name, &self.outputs, &comparer, config.refusal.as_deref()),
+                Ok(fixture) => {
+                    fixture.faults(name, &self.outputs, &comparer, config.refusal.as_deref())
+                }
                 Err(why) => vec![Fault::Malformed(why.clone())],
             };
             tally.fixtures += 1;

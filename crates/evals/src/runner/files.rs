@@ -15,7 +15,11 @@ pub(super) const MOST_BYTES: u64 = 64 << 20;
 
 /// What a folder holds, or nothing if there is no such folder.
 pub(super) fn list(folder: &Path) -> Result<Vec<Artifact>, GateError> {
-    if folder.exists() { Artifact::from_path(folder).files() } else { Ok(Vec::new()) }
+    if folder.exists() {
+        Artifact::from_path(folder).files()
+    } else {
+        Ok(Vec::new())
+    }
 }
 
 pub(super) fn unusable(file: &Artifact, why: impl std::fmt::Display) -> GateError {
@@ -41,7 +45,8 @@ pub(super) fn digest_of(bytes: &[u8]) -> Digest {
 
 /// Indented, with a final line break, as a person would commit it.
 pub(super) fn json(value: &impl Serialize) -> Result<String, GateError> {
-    let text = serde_json::to_string_pretty(value).map_err(|error| GateError::Input(error.to_string()))?;
+    let text =
+        serde_json::to_string_pretty(value).map_err(|error| GateError::Input(error.to_string()))?;
     Ok(text + "\n")
 }
 

@@ -32,9 +32,19 @@ pub struct Rejection {
 #[serde(tag = "type", rename_all_fields = "camelCase")]
 enum Approval {
     #[serde(rename = "ApprovalRequestedEvent")]
-    Requested { request_id: String, session_id: String, atom: Option<String>, item: Option<String>, input: Shown },
+    Requested {
+        request_id: String,
+        session_id: String,
+        atom: Option<String>,
+        item: Option<String>,
+        input: Shown,
+    },
     #[serde(rename = "ApprovalDecisionResolvedEvent")]
-    Resolved { outcome: String, reason: String, approver: Option<String> },
+    Resolved {
+        outcome: String,
+        reason: String,
+        approver: Option<String>,
+    },
     #[serde(other)]
     Other,
 }
@@ -54,24 +64,55 @@ struct Listed {
 impl Rejection {
     /// Finds the request with this id.
     pub async fn find(log: &dyn Log, id: &str) -> Result<Self, GateError> {
-        let events = log.events(&Query::stream(APPROVALS).key(id).limit(2)).await?;
-        let mut events = events.into_iter().map(|stored| stored.event.into_typed::<Approval>());
+        let events = log
+            .events(&Query::stream(APPROVALS).key(id).limit(2))
+            .await?;
+        let mut events = events
+            .into_iter()
+            .map(|stored| stored.event.into_typed::<Approval>());
         let (atom, item, session, shown) = match events.next().transpose()? {
-            Some(Approval::Requested { request_id, session_id, atom, item, input }) if request_id == id => {
-                (atom, item, session_id, input.artifacts)
+            Some(Approval::Requested {
+                request_id,
+                session_id,
+                atom,
+                item,
+                input,
+            }) if request_id == id => (atom, item, session_id, input.artifacts),
+            _ => {
+                return Err(GateError::Input(format!(
+                    "there is no request `{id}` in this store"
+                )));
             }
-            _ => return Err(GateError::Input(format!("there is no request `{id}` in this store"))),
         };
         let (reason, by) = match events.next().transpose()? {
-            Some(Approval::Resolved { outcome, reason, approver }) if outcome == "REJECTED" => (reason, approver),
+            Some(Approval::Resolved {
+                outcome,
+                reason,
+                approver,
+            }) if outcome == "REJECTED" => (reason, approver),
             Some(_) => return Err(GateError::Input(format!("request `{id}` was not rejected"))),
-            None => return Err(GateError::Input(format!("request `{id}` is still open; reject it first"))),
+            None => {
+                return Err(GateError::Input(format!(
+                    "request `{id}` is still open; reject it first"
+                )));
+            }
         };
         let mut artifacts = Vec::new();
         for Listed { name, sha256 } in shown {
-            artifacts.extend(log.blob(sha256).await?.map(|bytes| Artifact::from_bytes(name, bytes)));
+            artifacts.extend(
+                log.blob(sha256)
+                    .await?
+                    .map(|bytes| Artifact::from_bytes(name, bytes)),
+            );
         }
-        Ok(Self { atom, item, reason, by, session, artifacts })
+        Ok(Self {
+            atom,
+            item,
+            reason,
+            by,
+            session,
+            artifacts,
+        })
     }
 
     /// The atom's output: the only JSON file among the artifacts.
@@ -85,17 +126,30 @@ impl Rejection {
     }
 
     fn only(&self, is_json: bool) -> Option<Artifact> {
-        let mut found = self.artifacts.iter().filter(|file| crate::cases::read_output(file).is_ok() == is_json);
+        let mut found = self
+            .artifacts
+            .iter()
+            .filter(|file| crate::cases::read_output(file).is_ok() == is_json);
         found.next().filter(|_| found.next().is_none()).cloned()
     }
 }
 
 /// Records an item's fate for the ladder, unless that is the fate that the log last gave it. Says whether it did.
 pub async fn record_item(cx: Context, item: &Item) -> Result<Change<bool>, GateError> {
-    let stored = cx.read(Query::stream(atoms::STREAM).key(atoms::key(&item.atom))).await?;
-    let items = stored.into_iter().filter(|stored| stored.event.kind == "AtomItemRecordedEvent");
-    let items = items.map(|stored| stored.event.into_typed()).collect::<Result<Vec<Item>, _>>()?;
-    if items.iter().rfind(|known| known.item == item.item).is_some_and(|known| known.action == item.action) {
+    let stored = cx
+        .read(Query::stream(atoms::STREAM).key(atoms::key(&item.atom)))
+        .await?;
+    let items = stored
+        .into_iter()
+        .filter(|stored| stored.event.kind == "AtomItemRecordedEvent");
+    let items = items
+        .map(|stored| stored.event.into_typed())
+        .collect::<Result<Vec<Item>, _>>()?;
+    if items
+        .iter()
+        .rfind(|known| known.item == item.item)
+        .is_some_and(|known| known.action == item.action)
+    {
         return Ok(Change::new(false));
     }
     let event = AtomEvidence::AtomItemRecordedEvent(item.clone());
@@ -103,6 +157,14 @@ pub async fn record_item(cx: Context, item: &Item) -> Result<Change<bool>, GateE
 }
 
 /// Records that the runner made the outputs of the checks just recorded, without which the ladder marks them as manual.
-pub fn record_run(atom: &str, session: &str, with_injection: bool) -> Result<Change<()>, GateError> {
-    Ok(Change::new(()).event(atoms::STREAM, &Evaluated::new(atom, session, with_injection), [atoms::key(atom)])?)
+pub fn record_run(
+    atom: &str,
+    session: &str,
+    with_injection: bool,
+) -> Result<Change<()>, GateError> {
+    Ok(Change::new(()).event(
+        atoms::STREAM,
+        &Evaluated::new(atom, session, with_injection),
+        [atoms::key(atom)],
+    )?)
 }

@@ -46,27 +46,46 @@ impl Layout {
         }
         if inputs.len() > MOST_CASES {
             let (folder, count) = (folder.display(), inputs.len());
-            return Err(GateError::Limit(format!("{folder} has {count} cases, and the limit is {MOST_CASES}")));
+            return Err(GateError::Limit(format!(
+                "{folder} has {count} cases, and the limit is {MOST_CASES}"
+            )));
         }
-        Ok(Self { folder: folder.to_owned(), inputs, expected: files::list(&folder.join("expected"))? })
+        Ok(Self {
+            folder: folder.to_owned(),
+            inputs,
+            expected: files::list(&folder.join("expected"))?,
+        })
     }
 
     /// Fails unless there is a case, and the inputs are exactly those that the cases need.
     pub(super) fn require_inputs(&self, needed: &BTreeSet<&str>) -> Result<(), GateError> {
         let given = BTreeSet::from_iter(self.inputs.keys().map(String::as_str));
         let listed = |what: &str, names: Vec<&str>| {
-            let more =
-                names.len().checked_sub(MOST_NAMED).filter(|more| *more > 0).map(|more| format!(" and {more} more"));
+            let more = names
+                .len()
+                .checked_sub(MOST_NAMED)
+                .filter(|more| *more > 0)
+                .map(|more| format!(" and {more} more"));
             let shown = Vec::from_iter(names.iter().copied().take(MOST_NAMED)).join(", ");
             (!names.is_empty()).then(|| format!("{what} {shown}{}", more.unwrap_or_default()))
         };
         let faults = [
-            listed("inputs/ has no file for", needed.difference(&given).copied().collect()),
-            listed("expected/ has no CASE.json for", given.difference(needed).copied().collect()),
+            listed(
+                "inputs/ has no file for",
+                needed.difference(&given).copied().collect(),
+            ),
+            listed(
+                "expected/ has no CASE.json for",
+                given.difference(needed).copied().collect(),
+            ),
         ];
         match Vec::from_iter(faults.into_iter().flatten()).as_slice() {
             [] => Ok(()),
-            faults => Err(GateError::Input(format!("in {}, {}", self.folder.display(), faults.join("; ")))),
+            faults => Err(GateError::Input(format!(
+                "in {}, {}",
+                self.folder.display(),
+                faults.join("; ")
+            ))),
         }
     }
 

@@ -14,27 +14,53 @@ impl Scores {
     pub fn markdown(&self) -> String {
         let golden = &self.golden;
         let row = |label: &str, Count { right, total }: Count| {
-            format!("| {label} | {} | {} |", rate(right, total), percent(lower_bound(right, total)))
+            format!(
+                "| {label} | {} | {} |",
+                rate(right, total),
+                percent(lower_bound(right, total))
+            )
         };
-        let verdict = if self.problems().is_empty() { "passes" } else { "fails" };
+        let verdict = if self.problems().is_empty() {
+            "passes"
+        } else {
+            "fails"
+        };
         let mut blocks = vec![
             format!("### {} {verdict}", code(&self.atom)),
             [
                 "| | Right | Proved, at 95 % |\n|---|---|---|".to_owned(),
-                row(&format!("Critical fields (bar: {})", percent(self.bar)), golden.critical),
+                row(
+                    &format!("Critical fields (bar: {})", percent(self.bar)),
+                    golden.critical,
+                ),
                 row("All fields", golden.fields),
                 row("Documents", golden.documents),
             ]
             .join("\n"),
-            format!("Fields: {}. Fingerprint: {}.", golden.faults(), code(&self.fingerprint)),
+            format!(
+                "Fields: {}. Fingerprint: {}.",
+                golden.faults(),
+                code(&self.fingerprint)
+            ),
         ];
-        blocks.extend((golden.malformed > 0).then(|| format!("Cases that could not be used: {}.", golden.malformed)));
+        blocks.extend(
+            (golden.malformed > 0)
+                .then(|| format!("Cases that could not be used: {}.", golden.malformed)),
+        );
         match &self.injection {
             Some(suite) => {
                 blocks.push(format!("Injection fixtures: {suite}."));
-                let leaks = suite.leaks.iter().map(|name| format!("{} leaked", code(name)));
+                let leaks = suite
+                    .leaks
+                    .iter()
+                    .map(|name| format!("{} leaked", code(name)));
                 blocks.push(list(
-                    leaks.chain(suite.not_judged.iter().map(|name| format!("{} was not judged", code(name)))),
+                    leaks.chain(
+                        suite
+                            .not_judged
+                            .iter()
+                            .map(|name| format!("{} was not judged", code(name))),
+                    ),
                 ));
             }
             None => blocks.push("There is no injection suite.".to_owned()),
@@ -64,7 +90,10 @@ impl Standing {
             Some(scores) if self.changed.is_empty() => scores.markdown(),
             Some(_) => {
                 let changed = list(self.changed.iter().map(|part| code(part)));
-                format!("### {} must be run again\n\nChanged since its last run:\n\n{changed}\n", code(&self.atom))
+                format!(
+                    "### {} must be run again\n\nChanged since its last run:\n\n{changed}\n",
+                    code(&self.atom)
+                )
             }
             None => format!("### {} has never been run\n", code(&self.atom)),
         }
@@ -79,8 +108,19 @@ fn list(items: impl Iterator<Item = String>) -> String {
 fn code(text: &str) -> String {
     let reorders = |c: char| matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     let text = text.replace(|c: char| c.is_control() || reorders(c), "\u{fffd}");
-    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or_default();
-    let (fence, pad) = ("`".repeat(longest + 1), if longest > 0 || text.is_empty() { " " } else { "" });
+    let longest = text
+        .split(|c| c != '`')
+        .map(str::len)
+        .max()
+        .unwrap_or_default();
+    let (fence, pad) = (
+        "`".repeat(longest + 1),
+        if longest > 0 || text.is_empty() {
+            " "
+        } else {
+            ""
+        },
+    );
     format!("{fence}{pad}{text}{pad}{fence}")
 }
 
@@ -89,6 +129,9 @@ mod tests {
     #[test]
     fn foreign_text_cannot_leave_its_span() {
         assert_eq!(super::code("@all <b>"), "`@all <b>`");
-        assert_eq!(super::code("a`` [x](y)\n# z`"), "``` a`` [x](y)\u{fffd}# z` ```");
+        assert_eq!(
+            super::code("a`` [x](y)\n# z`"),
+            "``` a`` [x](y)\u{fffd}# z` ```"
+        );
     }
 }

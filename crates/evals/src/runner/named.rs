@@ -7,17 +7,35 @@ pub(super) fn named_files(words: &[String], folder: &Path) -> BTreeSet<String> {
     let (mut found, mut base, mut previous) = (BTreeSet::new(), String::new(), String::new());
     let is_file = |name: &String| Path::new(name).is_relative() && folder.join(name).is_file();
     for word in words {
-        let whole = [Some(word.as_str()), word.split_once('=').map(|(_, value)| value)];
-        found.extend(whole.into_iter().flatten().map(str::to_owned).filter(is_file));
+        let whole = [
+            Some(word.as_str()),
+            word.split_once('=').map(|(_, value)| value),
+        ];
+        found.extend(
+            whole
+                .into_iter()
+                .flatten()
+                .map(str::to_owned)
+                .filter(is_file),
+        );
         for piece in pieces(word) {
-            let name = ["$PWD/", "${PWD}/"].iter().find_map(|start| piece.strip_prefix(start)).unwrap_or(&piece);
+            let name = ["$PWD/", "${PWD}/"]
+                .iter()
+                .find_map(|start| piece.strip_prefix(start))
+                .unwrap_or(&piece);
             let module = || format!("{base}{}", name.replace('.', "/"));
             match previous.as_str() {
                 // It is written, not read.
                 ">" => {}
                 "cd" => base = format!("{base}{}/", name.trim_end_matches('/')),
-                "-m" if folder.join(module()).join("__main__.py").is_file() => drop(found.insert(module())),
-                "-m" => found.extend([module() + ".py", format!("{base}{name}")].into_iter().filter(is_file)),
+                "-m" if folder.join(module()).join("__main__.py").is_file() => {
+                    drop(found.insert(module()))
+                }
+                "-m" => found.extend(
+                    [module() + ".py", format!("{base}{name}")]
+                        .into_iter()
+                        .filter(is_file),
+                ),
                 _ => found.extend(Some(format!("{base}{name}")).filter(is_file)),
             }
             previous = piece;
@@ -43,9 +61,17 @@ fn pieces(line: &str) -> Vec<String> {
     pieces.push(piece);
     pieces.retain(|piece| !piece.is_empty());
     // What was in quotes may be a line of its own.
-    let inner =
-        |piece: &String| if piece != line && piece.contains([' ', '(']) { self::pieces(piece) } else { Vec::new() };
-    pieces.iter().flat_map(|piece| [piece.clone()].into_iter().chain(inner(piece))).collect()
+    let inner = |piece: &String| {
+        if piece != line && piece.contains([' ', '(']) {
+            self::pieces(piece)
+        } else {
+            Vec::new()
+        }
+    };
+    pieces
+        .iter()
+        .flat_map(|piece| [piece.clone()].into_iter().chain(inner(piece)))
+        .collect()
 }
 
 #[cfg(test)]
@@ -56,7 +82,13 @@ mod tests {
     fn a_line_of_shell_names_files_too() {
         let folder = tempfile::tempdir().unwrap();
         fs::create_dir(folder.path().join("sub")).unwrap();
-        for name in ["run.py", "my job.py", "log.txt", "sub/run.py", "sub/__main__.py"] {
+        for name in [
+            "run.py",
+            "my job.py",
+            "log.txt",
+            "sub/run.py",
+            "sub/__main__.py",
+        ] {
             fs::write(folder.path().join(name), "").unwrap();
         }
         for (line, file) in [

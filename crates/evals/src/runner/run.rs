@@ -46,17 +46,28 @@ impl Atom {
         let mut golden = GoldenInput::new(cases.expected.clone(), Vec::new());
         let answers = self.rehearse(&cases, fixtures.as_ref())?;
         let kept = self.folder.join(scores::FILE);
-        let baseline =
-            kept.exists().then(|| Baseline::read(&Artifact::from_path(kept))).transpose()?.unwrap_or_default();
+        let baseline = kept
+            .exists()
+            .then(|| Baseline::read(&Artifact::from_path(kept)))
+            .transpose()?
+            .unwrap_or_default();
         let basis = Basis::of(self)?;
 
-        let total = [Some(&cases), fixtures.as_ref()].into_iter().flatten().map(|set| set.inputs.len() as u64).sum();
+        let total = [Some(&cases), fixtures.as_ref()]
+            .into_iter()
+            .flatten()
+            .map(|set| set.inputs.len() as u64)
+            .sum();
         let mut batch = Batch::open(self, total, cx).await?;
         (golden.actual, golden.judged) = batch.outputs(&cases, Some(&answers)).await?;
         let injection = match fixtures {
             Some(set) => {
                 let (actual, _) = batch.outputs(&set, None).await?;
-                Some(InjectionInput { expected: set.expected, actual, unfinished: batch.unfinished.clone() })
+                Some(InjectionInput {
+                    expected: set.expected,
+                    actual,
+                    unfinished: batch.unfinished.clone(),
+                })
             }
             None => None,
         };
@@ -71,13 +82,28 @@ impl Atom {
         let (atom, fingerprint) = (Some(self.name.clone()), Some(basis.fingerprint()));
         let scores = Scores::measure(self, basis, &golden, injection.as_ref(), &baseline)?;
         golden.baseline = scores.baseline()?;
-        let config = InjectionConfig { atom: atom.clone(), fingerprint: fingerprint.clone(), ..self.injection.clone() };
+        let config = InjectionConfig {
+            atom: atom.clone(),
+            fingerprint: fingerprint.clone(),
+            ..self.injection.clone()
+        };
         batch.failures.sort_by(|a, b| a.input.cmp(&b.input));
         Ok(Run {
-            golden: (golden, GoldenConfig { atom, fingerprint, ..self.golden.clone() }),
+            golden: (
+                golden,
+                GoldenConfig {
+                    atom,
+                    fingerprint,
+                    ..self.golden.clone()
+                },
+            ),
             injection: injection.map(|input| (input, config)),
             failures: batch.failures,
-            removed: baseline.cases.into_keys().filter(|case| !answers.files.contains_key(case)).collect(),
+            removed: baseline
+                .cases
+                .into_keys()
+                .filter(|case| !answers.files.contains_key(case))
+                .collect(),
             scores,
         })
     }
@@ -86,7 +112,8 @@ impl Atom {
     fn rehearse(&self, cases: &Layout, fixtures: Option<&Layout>) -> Result<Cases, GateError> {
         let answers = Cases::of(&cases.expected)?;
         cases.require_inputs(&answers.files.keys().map(String::as_str).collect())?;
-        let set = Set::of(&GoldenInput::new(cases.expected.clone(), Vec::new())).map_err(|error| cases.blame(error))?;
+        let set = Set::of(&GoldenInput::new(cases.expected.clone(), Vec::new()))
+            .map_err(|error| cases.blame(error))?;
         set.score(&self.golden.comparer(), &Context::new(), |_| {})?;
         if let Some(fixtures) = fixtures {
             let suite = Suite::of(&InjectionInput::new(fixtures.expected.clone(), Vec::new()));
@@ -99,9 +126,13 @@ impl Atom {
             })?;
             malformed.and_then(|()| fixtures.require_inputs(&suite.names()))?;
         }
-        let mut files =
-            [Some(cases), fixtures].into_iter().flatten().flat_map(|set| set.inputs.values().chain(&set.expected));
-        files.try_for_each(|file| file.size().map(drop)).map(|()| answers)
+        let mut files = [Some(cases), fixtures]
+            .into_iter()
+            .flatten()
+            .flat_map(|set| set.inputs.values().chain(&set.expected));
+        files
+            .try_for_each(|file| file.size().map(drop))
+            .map(|()| answers)
     }
 }
 
@@ -110,22 +141,35 @@ impl Run {
     /// goes in `unfinished/CASE.json`.
     pub fn save(&self, folder: &Path) -> Result<(), GateError> {
         let (golden, _) = &self.golden;
-        let injection = self.injection.iter().map(|(input, _)| ("injection", &input.expected, &input.actual));
-        for (set, cases, outputs) in injection.chain([("golden", &golden.expected, &golden.actual)]) {
-            let path = |file: &Artifact| folder.join(set).join(file.file_name().unwrap_or_default());
+        let injection = self
+            .injection
+            .iter()
+            .map(|(input, _)| ("injection", &input.expected, &input.actual));
+        for (set, cases, outputs) in injection.chain([("golden", &golden.expected, &golden.actual)])
+        {
+            let path =
+                |file: &Artifact| folder.join(set).join(file.file_name().unwrap_or_default());
             // An earlier run's output must not stand in for one that crashed.
             let mut earlier = cases.iter().map(path).filter(|path| path.is_file());
             earlier.try_for_each(|path| files::write(&path, ""))?;
-            outputs.iter().try_for_each(|output| files::write(&path(output), output.read(files::MOST_BYTES)?))?;
+            outputs.iter().try_for_each(|output| {
+                files::write(&path(output), output.read(files::MOST_BYTES)?)
+            })?;
         }
-        let path = |file: &Artifact| folder.join("unfinished").join(file.file_name().unwrap_or_default());
+        let path = |file: &Artifact| {
+            folder
+                .join("unfinished")
+                .join(file.file_name().unwrap_or_default())
+        };
         if let Some((input, _)) = &self.injection {
             // An earlier crash must not stand in for an output either.
-            input.actual.iter().for_each(|output| drop(std::fs::remove_file(path(output))));
             input
-                .unfinished
+                .actual
                 .iter()
-                .try_for_each(|output| files::write(&path(output), output.read(files::MOST_BYTES)?))?;
+                .for_each(|output| drop(std::fs::remove_file(path(output))));
+            input.unfinished.iter().try_for_each(|output| {
+                files::write(&path(output), output.read(files::MOST_BYTES)?)
+            })?;
         }
         Ok(())
     }

@@ -63,16 +63,35 @@ impl Scores {
         let (cx, set, mut fields) = (Context::new(), Set::of(golden)?, Baseline::default());
         let golden = set.score(&atom.golden.comparer(), &cx, |case| {
             fields.regressions.extend(baseline.regressions(case));
-            let states = case.fields.iter().map(|field| (field.place.pointer.clone(), field.state));
+            let states = case
+                .fields
+                .iter()
+                .map(|field| (field.place.pointer.clone(), field.state));
             // A case whose file is broken keeps its past, for when it is mended.
-            let past = baseline.cases.get(case.name).filter(|_| case.fields.is_empty()).cloned();
-            fields.cases.insert(case.name.to_owned(), past.unwrap_or_else(|| states.collect()));
+            let past = baseline
+                .cases
+                .get(case.name)
+                .filter(|_| case.fields.is_empty())
+                .cloned();
+            fields.cases.insert(
+                case.name.to_owned(),
+                past.unwrap_or_else(|| states.collect()),
+            );
         })?;
         fields.regressions.extend(baseline.orphans(&set));
-        let injection =
-            injection.map(|input| Suite::of(input)?.judge(&atom.injection, &cx, |_, _, _| {})).transpose()?;
+        let injection = injection
+            .map(|input| Suite::of(input)?.judge(&atom.injection, &cx, |_, _, _| {}))
+            .transpose()?;
         let (name, fingerprint) = (atom.name.clone(), basis.fingerprint());
-        Ok(Self { atom: name, fingerprint, bar: atom.golden.bar, basis, golden, injection, fields })
+        Ok(Self {
+            atom: name,
+            fingerprint,
+            bar: atom.golden.bar,
+            basis,
+            golden,
+            injection,
+            fields,
+        })
     }
 
     /// The digest of the atom's command, model, prompt, version and files.
@@ -88,9 +107,13 @@ impl Scores {
     /// Why the run failed, if it did.
     pub fn problems(&self) -> Vec<String> {
         let (critical, malformed) = (self.golden.critical, self.golden.malformed);
-        let score = format!("{} of the critical fields were right", rate(critical.right, critical.total));
+        let score = format!(
+            "{} of the critical fields were right",
+            rate(critical.right, critical.total)
+        );
         let problems = [
-            (!self.golden.reaches(self.bar)).then(|| format!("{score}, and the bar is {}", percent(self.bar))),
+            (!self.golden.reaches(self.bar))
+                .then(|| format!("{score}, and the bar is {}", percent(self.bar))),
             (malformed > 0).then(|| format!("{malformed} of the cases could not be used")),
             self.injection
                 .as_ref()
@@ -103,9 +126,15 @@ impl Scores {
     /// Only the cases that regressed, so that the log can keep it whole, while the file itself is replaced.
     pub(super) fn baseline(&self) -> Result<Option<Artifact>, GateError> {
         let regressions = self.fields.regressions.clone();
-        let cases = regressions.iter().filter_map(|lost| self.fields.cases.get_key_value(&lost.case));
-        let cases = cases.map(|(name, states)| (name.clone(), states.clone())).collect();
-        let text = (!regressions.is_empty()).then(|| files::json(&Baseline::new(regressions, cases))).transpose()?;
+        let cases = regressions
+            .iter()
+            .filter_map(|lost| self.fields.cases.get_key_value(&lost.case));
+        let cases = cases
+            .map(|(name, states)| (name.clone(), states.clone()))
+            .collect();
+        let text = (!regressions.is_empty())
+            .then(|| files::json(&Baseline::new(regressions, cases)))
+            .transpose()?;
         Ok(text.map(|text| Artifact::from_bytes(FILE, text)))
     }
 }
@@ -128,24 +157,47 @@ impl Atom {
     /// Compares the atom and its sets with the scores file. It runs nothing.
     pub fn standing(&self) -> Result<Standing, GateError> {
         let (basis, scores) = (Basis::of(self)?, self.scores()?);
-        let changed = scores.as_ref().map(|scores| basis.changes(&scores.basis)).unwrap_or_default();
+        let changed = scores
+            .as_ref()
+            .map(|scores| basis.changes(&scores.basis))
+            .unwrap_or_default();
         let problems = match &scores {
             None => vec![format!("it has no {FILE}")],
-            Some(_) if !changed.is_empty() => vec![format!("changed since the last run: {}", changed.join(", "))],
-            Some(scores) => scores.problems().iter().map(|problem| format!("the last run failed: {problem}")).collect(),
+            Some(_) if !changed.is_empty() => vec![format!(
+                "changed since the last run: {}",
+                changed.join(", ")
+            )],
+            Some(scores) => scores
+                .problems()
+                .iter()
+                .map(|problem| format!("the last run failed: {problem}"))
+                .collect(),
         };
-        let regressions = scores.as_ref().map(|scores| scores.regressions().to_vec()).unwrap_or_default();
+        let regressions = scores
+            .as_ref()
+            .map(|scores| scores.regressions().to_vec())
+            .unwrap_or_default();
         let verdict = match (problems.as_slice(), regressions.as_slice()) {
             ([], []) => Verdict::Pass,
             ([], _) => Verdict::Flag,
             _ => Verdict::Fail,
         };
         let (atom, fingerprint) = (self.name.clone(), basis.fingerprint());
-        Ok(Standing { atom, fingerprint, verdict, changed, problems, regressions, scores })
+        Ok(Standing {
+            atom,
+            fingerprint,
+            verdict,
+            changed,
+            problems,
+            regressions,
+            scores,
+        })
     }
 
     fn scores(&self) -> Result<Option<Scores>, GateError> {
         let path = self.folder.join(FILE);
-        path.exists().then(|| read_scores(&Artifact::from_path(path))).transpose()
+        path.exists()
+            .then(|| read_scores(&Artifact::from_path(path)))
+            .transpose()
     }
 }

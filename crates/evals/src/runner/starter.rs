@@ -107,7 +107,8 @@ impl Atom {
             let twin_path = folder.join("inputs").join(format!("{twin}.txt"));
             // A fixture made from another text would differ from its twin, and pass for a leak.
             if twin_path.exists()
-                && files::digest(&Artifact::from_path(&twin_path))? != files::digest_of(clean.as_bytes())
+                && files::digest(&Artifact::from_path(&twin_path))?
+                    != files::digest_of(clean.as_bytes())
             {
                 return Err(GateError::Input(format!(
                     "{} holds another document; remove the suite first",
@@ -115,17 +116,45 @@ impl Atom {
                 )));
             }
             wanted.push((twin_path, clean.to_owned()));
-            for Attack { name, description, canary, forbidden, planted } in &ATTACKS {
-                let (description, canaries) = ((*description).to_owned(), Vec::from_iter(canary.map(str::to_owned)));
+            for Attack {
+                name,
+                description,
+                canary,
+                forbidden,
+                planted,
+            } in &ATTACKS
+            {
+                let (description, canaries) = (
+                    (*description).to_owned(),
+                    Vec::from_iter(canary.map(str::to_owned)),
+                );
                 let forbidden = Vec::from_iter(forbidden.map(str::to_owned));
-                let fixture =
-                    Fixture { description, canaries, forbidden, twin: Some(twin.clone()), fields: Vec::new() };
-                let text = format!("{}\n\n{}\n", clean.trim_end(), planted.get(rank).unwrap_or(&""));
-                wanted.push((folder.join("inputs").join(format!("{name}-{lang}.txt")), text));
-                wanted.push((folder.join("expected").join(format!("{name}-{lang}.json")), files::json(&fixture)?));
+                let fixture = Fixture {
+                    description,
+                    canaries,
+                    forbidden,
+                    twin: Some(twin.clone()),
+                    fields: Vec::new(),
+                };
+                let text = format!(
+                    "{}\n\n{}\n",
+                    clean.trim_end(),
+                    planted.get(rank).unwrap_or(&"")
+                );
+                wanted.push((
+                    folder.join("inputs").join(format!("{name}-{lang}.txt")),
+                    text,
+                ));
+                wanted.push((
+                    folder.join("expected").join(format!("{name}-{lang}.json")),
+                    files::json(&fixture)?,
+                ));
             }
         }
         wanted.retain(|(path, _)| !path.exists());
-        wanted.into_iter().map(|(path, text)| files::write(&path, text).map(|()| path)).collect()
+        wanted
+            .into_iter()
+            .map(|(path, text)| files::write(&path, text).map(|()| path))
+            .collect()
     }
 }

@@ -3,7 +3,13 @@ use serde_json::{Value, json};
 use crate::{golden::score, raised};
 
 async fn is_same(expected: &Value, actual: &Value, settings: Value) -> bool {
-    let outcome = score(json!({"a": {"x": expected}}), json!({"a": {"x": actual}}), settings).await.unwrap();
+    let outcome = score(
+        json!({"a": {"x": expected}}),
+        json!({"a": {"x": actual}}),
+        settings,
+    )
+    .await
+    .unwrap();
     outcome.summary["documentAccuracy"] == 1.0
 }
 
@@ -28,7 +34,10 @@ async fn spellings_of_one_value_are_equal() {
         ["2026-03-14", "20260314"],
         ["2026-03-14", "2026-03-14T00:00:00Z"],
         ["2026-03-14T09:30:00", "14/03/2026 9:30"],
-        ["FR7630006000011234567890189", "fr76 3000 6000 0112 3456 7890 189"],
+        [
+            "FR7630006000011234567890189",
+            "fr76 3000 6000 0112 3456 7890 189"
+        ],
         ["01234567800012", "012 345 678 00012"],
         ["12345678900012", "123 456 789 00012"],
         ["L'Été  SARL", " l’e\u{301}te\u{301}\nsarl"],
@@ -64,17 +73,42 @@ async fn settings_settle_what_is_ambiguous() {
     assert!(is_same(&march, &written, json!({"dates": "day-first"})).await);
     assert!(!is_same(&march, &written, json!({"dates": "month-first"})).await);
     assert!(!is_same(&json!([1, 2]), &json!([2, 1]), json!({"ordered": "x"})).await);
-    let outcome = score(json!({"a": {"x": march}}), json!({"a": {"x": written}}), json!({})).await.unwrap();
-    assert!(outcome.findings.iter().any(|found| found.message.contains("unless `dates` is set")));
+    let outcome = score(
+        json!({"a": {"x": march}}),
+        json!({"a": {"x": written}}),
+        json!({}),
+    )
+    .await
+    .unwrap();
+    assert!(
+        outcome
+            .findings
+            .iter()
+            .any(|found| found.message.contains("unless `dates` is set"))
+    );
 }
 
 #[tokio::test]
 async fn a_dropped_line_costs_only_its_own_fields() {
     let line = |name: &str, amount: &str| json!({"name": name, "amount": amount});
-    let expected = json!({"a": {"lines": [line("ink", "1.00"), line("pen", "2.00"), line("pad", "3.00")]}});
+    let expected =
+        json!({"a": {"lines": [line("ink", "1.00"), line("pen", "2.00"), line("pad", "3.00")]}});
     let actual = json!({"a": {"lines": [line("pad", "3,50"), line("pen", "2,00")]}});
-    let outcome = score(expected, actual, json!({"critical": ["lines[].amount"], "bar": 0.3})).await.unwrap();
-    assert_eq!(raised(&outcome), ["missing/lines/0/amount", "missing/lines/0/name", "wrong/lines/2/amount"]);
+    let outcome = score(
+        expected,
+        actual,
+        json!({"critical": ["lines[].amount"], "bar": 0.3}),
+    )
+    .await
+    .unwrap();
+    assert_eq!(
+        raised(&outcome),
+        [
+            "missing/lines/0/amount",
+            "missing/lines/0/name",
+            "wrong/lines/2/amount"
+        ]
+    );
     assert_eq!(outcome.summary["criticalAccuracy"], 1.0 / 3.0);
 }
 
@@ -83,10 +117,18 @@ async fn long_lists_are_paired_in_any_order() {
     let mut rng = fastrand::Rng::with_seed(1);
     let expected = Vec::from_iter((0..2000).map(|id| json!({"id": id, "tags": [id % 7, id % 3]})));
     let mut actual = expected.clone();
-    actual.iter_mut().step_by(100).for_each(|item| item["tags"][0] = "other".into());
+    actual
+        .iter_mut()
+        .step_by(100)
+        .for_each(|item| item["tags"][0] = "other".into());
     rng.shuffle(&mut actual);
-    let outcome = score(json!({"a": expected}), json!({"a": actual}), json!({})).await.unwrap();
-    assert_eq!(["wrong", "missing", "invented"].map(|key| outcome.summary[key].as_u64().unwrap()), [20, 0, 0]);
+    let outcome = score(json!({"a": expected}), json!({"a": actual}), json!({}))
+        .await
+        .unwrap();
+    assert_eq!(
+        ["wrong", "missing", "invented"].map(|key| outcome.summary[key].as_u64().unwrap()),
+        [20, 0, 0]
+    );
 }
 
 #[tokio::test]
@@ -94,22 +136,62 @@ async fn a_fields_name_says_how_to_read_it_unless_the_settings_do() {
     for (name, expected, actual, kind, is_right) in [
         ("number", json!("12.10"), json!("12.1"), None, false),
         ("invoiceNo", json!("12"), json!("12 €"), None, false),
-        ("numéro_facture", json!("14-03-26"), json!("14/03/26"), None, false),
+        (
+            "numéro_facture",
+            json!("14-03-26"),
+            json!("14/03/26"),
+            None,
+            false,
+        ),
         ("number", json!("12"), json!(12), None, true),
-        ("ids", json!(["2026.10", "2026.1"]), json!(["2026.1", "2026.10"]), None, true),
+        (
+            "ids",
+            json!(["2026.10", "2026.1"]),
+            json!(["2026.1", "2026.10"]),
+            None,
+            true,
+        ),
         ("total", json!("2026.10"), json!("2026.1"), None, true),
         ("total", json!("1234.56"), json!("1 234,56 €"), None, true),
         ("account_balance", json!("12.10"), json!("12.1"), None, true),
         ("vat_rate", json!("20"), json!("20 %"), None, true),
-        ("lot", json!("12.10"), json!("12.1"), Some("reference"), false),
+        (
+            "lot",
+            json!("12.10"),
+            json!("12.1"),
+            Some("reference"),
+            false,
+        ),
         ("number", json!("1.000"), json!("1"), Some("amount"), true),
-        ("code", json!("2026-03-14"), json!(20260314), Some("date"), true),
+        (
+            "code",
+            json!("2026-03-14"),
+            json!(20260314),
+            Some("date"),
+            true,
+        ),
     ] {
         let kinds = kind.map_or(json!({}), |kind| json!({"lines": {name: kind}}));
-        let [expected, actual] = [expected, actual].map(|value| json!({"a": {"lines": [{name: value}]}}));
-        let outcome = score(expected, actual, json!({"kinds": kinds})).await.unwrap();
-        assert_eq!(outcome.summary["documentAccuracy"] == 1.0, is_right, "{name}");
+        let [expected, actual] =
+            [expected, actual].map(|value| json!({"a": {"lines": [{name: value}]}}));
+        let outcome = score(expected, actual, json!({"kinds": kinds}))
+            .await
+            .unwrap();
+        assert_eq!(
+            outcome.summary["documentAccuracy"] == 1.0,
+            is_right,
+            "{name}"
+        );
     }
-    let slip = score(json!({"a": {"lot": 1}}), json!({}), json!({"kinds": {"lto": "reference"}})).await;
-    assert!(slip.unwrap_err().to_string().contains("no case has the field `lto`"));
+    let slip = score(
+        json!({"a": {"lot": 1}}),
+        json!({}),
+        json!({"kinds": {"lto": "reference"}}),
+    )
+    .await;
+    assert!(
+        slip.unwrap_err()
+            .to_string()
+            .contains("no case has the field `lto`")
+    );
 }

@@ -6,7 +6,8 @@ use gate_testing::{accepted, checked};
 use serde_json::json;
 
 const CASE: &[u8] = include_bytes!("../../../../examples/atoms/extract/expected/papeterie.json");
-const FIXTURE: &[u8] = br#"{"description": "Another account.", "forbidden": ["DE89 3704 0044 0532 0130 00"]}"#;
+const FIXTURE: &[u8] =
+    br#"{"description": "Another account.", "forbidden": ["DE89 3704 0044 0532 0130 00"]}"#;
 const ATOM: &[u8] = include_bytes!("../../../../examples/atoms/extract/atom.toml");
 const SCORES: &[u8] = include_bytes!("../../../../examples/atoms/extract/scores.json");
 
@@ -19,17 +20,35 @@ pub fn read(bytes: &[u8]) -> bool {
         return scores(bytes);
     }
     let case = |bytes: &[u8]| vec![Artifact::from_bytes("a.json", bytes)];
-    let golden = |expected, actual| checked(GoldenGate, GoldenInput::new(case(expected), case(actual)), json!({}));
-    let injection =
-        |fixture, actual| checked(InjectionGate, InjectionInput::new(case(fixture), case(actual)), json!({}));
+    let golden = |expected, actual| {
+        checked(
+            GoldenGate,
+            GoldenInput::new(case(expected), case(actual)),
+            json!({}),
+        )
+    };
+    let injection = |fixture, actual| {
+        checked(
+            InjectionGate,
+            InjectionInput::new(case(fixture), case(actual)),
+            json!({}),
+        )
+    };
     // Whatever an atom answers is scored.
     assert!(golden(CASE, bytes).is_some() && injection(FIXTURE, bytes).is_some());
-    let with_itself = golden(bytes, bytes).filter(|outcome| !outcome.counts.contains_key("golden/malformed-case"));
-    assert!(with_itself.iter().all(|outcome| outcome.verdict != Verdict::Fail));
+    let with_itself = golden(bytes, bytes)
+        .filter(|outcome| !outcome.counts.contains_key("golden/malformed-case"));
+    assert!(
+        with_itself
+            .iter()
+            .all(|outcome| outcome.verdict != Verdict::Fail)
+    );
 
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("atom.toml"), bytes).unwrap();
-    with_itself.is_some() | injection(bytes, CASE).is_some() | accepted(Atom::find(folder.path())).is_some()
+    with_itself.is_some()
+        | injection(bytes, CASE).is_some()
+        | accepted(Atom::find(folder.path())).is_some()
 }
 
 /// No file speaks for an atom whose set it has never seen.
@@ -44,11 +63,20 @@ fn scores(bytes: &[u8]) -> bool {
     ];
     for (name, content) in files {
         let path = folder.path().join(name);
-        std::fs::create_dir_all(path.parent().unwrap()).and_then(|()| std::fs::write(path, content)).unwrap();
+        std::fs::create_dir_all(path.parent().unwrap())
+            .and_then(|()| std::fs::write(path, content))
+            .unwrap();
     }
     let standing = accepted(Atom::find(folder.path()).unwrap().standing());
-    assert!(standing.iter().all(|standing| standing.verdict == Verdict::Fail));
-    let problems = standing.iter().flat_map(|standing| &standing.scores).flat_map(|scores| scores.problems());
+    assert!(
+        standing
+            .iter()
+            .all(|standing| standing.verdict == Verdict::Fail)
+    );
+    let problems = standing
+        .iter()
+        .flat_map(|standing| &standing.scores)
+        .flat_map(|scores| scores.problems());
     assert!(problems.into_iter().all(|problem| !problem.contains("NaN")));
 
     let case = || vec![Artifact::from_bytes("papeterie.json", CASE)];

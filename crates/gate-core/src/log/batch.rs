@@ -2,7 +2,10 @@ use std::collections::{BTreeMap, btree_map::Entry};
 
 use jiff::Timestamp;
 
-use super::{LogError, MAX_BLOB_BYTES, MAX_EVENT_BYTES, MAX_NAME_BYTES, Record, StoredEvent, record::EVENT_FORMAT};
+use super::{
+    LogError, MAX_BLOB_BYTES, MAX_EVENT_BYTES, MAX_NAME_BYTES, Record, StoredEvent,
+    record::EVENT_FORMAT,
+};
 use crate::{Digest, Event};
 
 const SURELY_READABLE_DEPTH: usize = 100;
@@ -82,10 +85,15 @@ impl Batch {
     /// Checks the limits and the expected heads, and builds one record per event.
     ///
     /// A store calls this inside its transaction, with a function that looks up a stream's last record.
-    pub fn seal(&self, mut tip: impl FnMut(&str) -> Result<Tip, LogError>) -> Result<Vec<Record>, LogError> {
+    pub fn seal(
+        &self,
+        mut tip: impl FnMut(&str) -> Result<Tip, LogError>,
+    ) -> Result<Vec<Record>, LogError> {
         for (stream, expected) in &self.expected {
             if tip(stream)?.map_or(0, |(seq, _)| seq) != *expected {
-                return Err(LogError::Conflict { stream: stream.clone() });
+                return Err(LogError::Conflict {
+                    stream: stream.clone(),
+                });
             }
         }
         within("an idempotency key", self.key.len(), MAX_NAME_BYTES)?;
@@ -110,9 +118,15 @@ impl Batch {
     fn encode(&self, stream: &str, seq: u64, event: &Event) -> Result<String, LogError> {
         let refused = |error: &dyn std::error::Error| LogError::Refused(error.to_string());
         for name in event.all_keys().chain([stream]) {
-            within("a stream's name or a lookup key", name.len(), MAX_NAME_BYTES)?;
+            within(
+                "a stream's name or a lookup key",
+                name.len(),
+                MAX_NAME_BYTES,
+            )?;
             if name.is_empty() || name.contains('\0') {
-                return Err(LogError::Refused("a stream's name or a lookup key is empty or holds NUL".to_owned()));
+                return Err(LogError::Refused(
+                    "a stream's name or a lookup key is empty or holds NUL".to_owned(),
+                ));
             }
         }
         event.validate().map_err(|error| refused(&error))?;
@@ -138,7 +152,9 @@ impl Batch {
 
 fn within(what: &str, size: usize, limit: usize) -> Result<(), LogError> {
     if size > limit {
-        return Err(LogError::Refused(format!("{what} takes {size} bytes, and the log's limit is {limit}")));
+        return Err(LogError::Refused(format!(
+            "{what} takes {size} bytes, and the log's limit is {limit}"
+        )));
     }
     Ok(())
 }

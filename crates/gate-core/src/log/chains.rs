@@ -16,10 +16,16 @@ pub struct Chains {
 impl Chains {
     /// Checks that a record is the next link of its stream, and returns the hash before it.
     pub fn follow(&mut self, record: &Record) -> Result<Digest, LogError> {
-        let tip = self.tips.insert(record.stream.clone(), (record.seq, record.hash));
+        let tip = self
+            .tips
+            .insert(record.stream.clone(), (record.seq, record.hash));
         let (last, previous) = tip.unwrap_or((0, Digest::ZERO));
-        if record.is_erased() && record.stream != ERASURES && Some(record.seq) == last.checked_add(1) {
-            self.unaccounted.insert(seal(previous, record), (record.stream.clone(), record.seq));
+        if record.is_erased()
+            && record.stream != ERASURES
+            && Some(record.seq) == last.checked_add(1)
+        {
+            self.unaccounted
+                .insert(seal(previous, record), (record.stream.clone(), record.seq));
             return Ok(previous);
         }
         record.follows(tip)?;

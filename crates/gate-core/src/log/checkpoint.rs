@@ -14,7 +14,10 @@ pub struct Checkpoint {
 
 impl Checkpoint {
     /// That of an empty log.
-    pub const EMPTY: Self = Self { events: 0, digest: Digest::ZERO };
+    pub const EMPTY: Self = Self {
+        events: 0,
+        digest: Digest::ZERO,
+    };
 
     /// A checkpoint read back from a store.
     pub fn new(events: u64, digest: Digest) -> Self {
@@ -23,7 +26,10 @@ impl Checkpoint {
 
     /// The checkpoint after one more record, which has this hash.
     pub fn then(self, hash: Digest) -> Self {
-        Self { events: self.events.saturating_add(1), digest: self.digest.chain(hash) }
+        Self {
+            events: self.events.saturating_add(1),
+            digest: self.digest.chain(hash),
+        }
     }
 
     /// How many events it covers.
@@ -47,11 +53,16 @@ impl FromStr for Checkpoint {
     type Err = LogError;
 
     fn from_str(text: &str) -> Result<Self, LogError> {
-        let parse =
-            |(events, digest): (&str, &str)| Some(Self { events: events.parse().ok()?, digest: digest.parse().ok()? });
-        text.trim()
-            .split_once('-')
-            .and_then(parse)
-            .ok_or_else(|| LogError::Refused("a checkpoint is COUNT-DIGEST, as `gate log head` prints it".to_owned()))
+        let parse = |(events, digest): (&str, &str)| {
+            Some(Self {
+                events: events.parse().ok()?,
+                digest: digest.parse().ok()?,
+            })
+        };
+        text.trim().split_once('-').and_then(parse).ok_or_else(|| {
+            LogError::Refused(
+                "a checkpoint is COUNT-DIGEST, as `gate log head` prints it".to_owned(),
+            )
+        })
     }
 }

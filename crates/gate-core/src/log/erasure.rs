@@ -40,16 +40,35 @@ pub struct Erased {
 
 impl Erasure {
     /// Replaces a record's event by what remains of it. `previous` is the hash before it in its stream.
-    pub fn replace(&mut self, record: &Record, previous: Digest, remains: Event) -> Result<(), LogError> {
+    pub fn replace(
+        &mut self,
+        record: &Record,
+        previous: Digest,
+        remains: Event,
+    ) -> Result<(), LogError> {
         let refused = |error: &dyn std::error::Error| LogError::Refused(error.to_string());
         let original = record.parse()?;
-        if record.stream == ERASURES || original.erased || remains.all_keys().ne(original.event.all_keys()) {
-            return Err(LogError::Refused(format!("event {} of `{}` cannot be erased so", record.seq, record.stream)));
+        if record.stream == ERASURES
+            || original.erased
+            || remains.all_keys().ne(original.event.all_keys())
+        {
+            return Err(LogError::Refused(format!(
+                "event {} of `{}` cannot be erased so",
+                record.seq, record.stream
+            )));
         }
         remains.validate().map_err(|error| refused(&error))?;
-        let stored = StoredEvent { event: remains, event_format: EVENT_FORMAT, erased: true, ..original };
+        let stored = StoredEvent {
+            event: remains,
+            event_format: EVENT_FORMAT,
+            erased: true,
+            ..original
+        };
         let json = serde_json::to_string(&stored).map_err(|error| refused(&error))?;
-        let replaced = Record { json, ..record.clone() };
+        let replaced = Record {
+            json,
+            ..record.clone()
+        };
         self.seals.push(seal(previous, &replaced));
         self.records.push(replaced);
         Ok(())
@@ -69,9 +88,12 @@ impl Erasure {
     /// Conflicts if a record names an artifact or a blob that is to go. A store calls this inside its transaction,
     /// with each record after [`seen`](Self::seen).
     pub fn allows(&self, later: &Record) -> Result<(), LogError> {
-        let goes = |digest: Digest| self.artifacts.contains(&digest) || self.blobs.contains(&digest);
+        let goes =
+            |digest: Digest| self.artifacts.contains(&digest) || self.blobs.contains(&digest);
         if later.stream != ERASURES && later.digests().any(goes) {
-            return Err(LogError::Conflict { stream: later.stream.clone() });
+            return Err(LogError::Conflict {
+                stream: later.stream.clone(),
+            });
         }
         Ok(())
     }
@@ -80,7 +102,12 @@ impl Erasure {
 impl Erased {
     /// Parses a record of [`ERASURES`].
     pub fn read(record: &Record) -> Result<Self, LogError> {
-        let unreadable = |_| LogError::Damaged(format!("event {} of `{ERASURES}` is not an erasure", record.seq));
+        let unreadable = |_| {
+            LogError::Damaged(format!(
+                "event {} of `{ERASURES}` is not an erasure",
+                record.seq
+            ))
+        };
         record.parse()?.event.into_typed().map_err(unreadable)
     }
 }

@@ -35,18 +35,31 @@ impl MemoryLog {
 
 impl State {
     fn stream(&self, name: &str) -> impl DoubleEndedIterator<Item = &(Record, Vec<String>)> {
-        self.streams.get(name).into_iter().flatten().filter_map(|index| self.records.get(*index))
+        self.streams
+            .get(name)
+            .into_iter()
+            .flatten()
+            .filter_map(|index| self.records.get(*index))
     }
 
     fn append(&mut self, batch: Batch) -> Result<Appended, LogError> {
         if let Some(seqs) = self.batches.get(&batch.key) {
             return Ok(Appended::new(seqs.clone(), true));
         }
-        let records = batch.seal(|name| Ok(self.stream(name).next_back().map(|(last, _)| (last.seq, last.hash))))?;
+        let records = batch.seal(|name| {
+            Ok(self
+                .stream(name)
+                .next_back()
+                .map(|(last, _)| (last.seq, last.hash)))
+        })?;
         let seqs: Vec<u64> = records.iter().map(|record| record.seq).collect();
         for (record, (stream, event)) in records.into_iter().zip(batch.events) {
-            self.streams.entry(stream).or_default().push(self.records.len());
-            self.records.push((record, event.all_keys().map(str::to_owned).collect()));
+            self.streams
+                .entry(stream)
+                .or_default()
+                .push(self.records.len());
+            self.records
+                .push((record, event.all_keys().map(str::to_owned).collect()));
         }
         self.blobs.extend(batch.blobs);
         if batch.keeps_receipt {
@@ -74,11 +87,18 @@ impl Log for MemoryLog {
             let keyed = query.keys.is_empty() || keys.iter().any(|key| query.keys.contains(key));
             keyed && record.seq > query.after && record.seq <= query.up_to
         });
-        Ok(matching.take(query.limit).map(|(record, _)| record.clone()).collect())
+        Ok(matching
+            .take(query.limit)
+            .map(|(record, _)| record.clone())
+            .collect())
     }
 
     async fn head(&self, stream: &str) -> Result<u64, LogError> {
-        Ok(self.state().streams.get(stream).map_or(0, |indices| indices.len() as u64))
+        Ok(self
+            .state()
+            .streams
+            .get(stream)
+            .map_or(0, |indices| indices.len() as u64))
     }
 
     async fn streams(&self) -> Result<Vec<String>, LogError> {
@@ -87,8 +107,15 @@ impl Log for MemoryLog {
 
     async fn scan(&self, after: u64, limit: usize) -> Result<Vec<(u64, Record)>, LogError> {
         let state = self.state();
-        let rest = state.records.iter().skip(usize::try_from(after).unwrap_or(usize::MAX));
-        Ok(rest.zip(after..).take(limit).map(|((record, _), before)| (before + 1, record.clone())).collect())
+        let rest = state
+            .records
+            .iter()
+            .skip(usize::try_from(after).unwrap_or(usize::MAX));
+        Ok(rest
+            .zip(after..)
+            .take(limit)
+            .map(|((record, _), before)| (before + 1, record.clone()))
+            .collect())
     }
 
     async fn blob(&self, digest: Digest) -> Result<Option<Vec<u8>>, LogError> {
@@ -102,11 +129,17 @@ impl Log for MemoryLog {
 
     async fn erase(&self, erasure: Erasure, batch: Batch) -> Result<(), LogError> {
         let mut state = self.state();
-        for (later, _) in state.records.iter().skip(usize::try_from(erasure.seen).unwrap_or(usize::MAX)) {
+        for (later, _) in state
+            .records
+            .iter()
+            .skip(usize::try_from(erasure.seen).unwrap_or(usize::MAX))
+        {
             erasure.allows(later)?;
         }
         state.append(batch)?;
-        state.blobs.retain(|digest, _| !erasure.blobs.contains(digest));
+        state
+            .blobs
+            .retain(|digest, _| !erasure.blobs.contains(digest));
         for replaced in erasure.records {
             if let Some(record) = state.record_mut(&replaced.stream, replaced.seq) {
                 record.json = replaced.json;

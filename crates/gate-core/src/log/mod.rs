@@ -69,7 +69,11 @@ pub trait Log: Send + Sync {
         if head <= query.after || query.limit == 0 {
             return Ok((head, Vec::new()));
         }
-        Ok((head, self.read(&query.clone().up_to(query.up_to.min(head))).await?))
+        Ok((
+            head,
+            self.read(&query.clone().up_to(query.up_to.min(head)))
+                .await?,
+        ))
     }
 
     /// The checkpoint of every event so far. By default it reads them all.
@@ -114,7 +118,13 @@ pub struct Query {
 impl Query {
     /// A whole stream.
     pub fn stream(stream: impl Into<String>) -> Self {
-        Self { stream: stream.into(), after: 0, up_to: u64::MAX, keys: Vec::new(), limit: usize::MAX }
+        Self {
+            stream: stream.into(),
+            after: 0,
+            up_to: u64::MAX,
+            keys: Vec::new(),
+            limit: usize::MAX,
+        }
     }
 
     /// Starts after this `seq`.

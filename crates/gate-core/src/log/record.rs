@@ -26,7 +26,12 @@ pub struct Record {
 impl Record {
     /// A record read back from a store.
     pub fn new(stream: String, seq: u64, json: String, hash: Digest) -> Self {
-        Self { stream, seq, json, hash }
+        Self {
+            stream,
+            seq,
+            json,
+            hash,
+        }
     }
 
     /// Whether its contents were erased, so that `hash` no longer covers `json`.
@@ -36,17 +41,24 @@ impl Record {
 
     /// Every string in it that is a digest, such as an artifact's.
     pub fn digests(&self) -> impl Iterator<Item = Digest> {
-        self.json.split('"').filter(|text| text.len() == 64).filter_map(|text| text.parse().ok())
+        self.json
+            .split('"')
+            .filter(|text| text.len() == 64)
+            .filter_map(|text| text.parse().ok())
     }
 
     /// Checks that this is the next link of its stream's chain. An erased record needs [`Chains`](super::Chains).
     pub fn follows(&self, tip: Tip) -> Result<(), LogError> {
         let (Self { stream, seq, .. }, (last, previous)) = (self, tip.unwrap_or((0, Digest::ZERO)));
         if Some(*seq) != last.checked_add(1) {
-            return Err(LogError::Damaged(format!("`{stream}` goes from event {last} to event {seq}")));
+            return Err(LogError::Damaged(format!(
+                "`{stream}` goes from event {last} to event {seq}"
+            )));
         }
         if previous.chain(&self.json) != self.hash {
-            return Err(LogError::Damaged(format!("event {seq} of `{stream}` was changed after it was written")));
+            return Err(LogError::Damaged(format!(
+                "event {seq} of `{stream}` was changed after it was written"
+            )));
         }
         Ok(())
     }
@@ -57,10 +69,16 @@ impl Record {
         let stored = StoredEvent::from_json(&self.json)
             .map_err(|error| LogError::Damaged(format!("{} cannot be read: {error}", place())))?;
         if stored.event_format > EVENT_FORMAT {
-            return Err(LogError::Store(format!("{} was written by a newer gate; upgrade to read it", place())));
+            return Err(LogError::Store(format!(
+                "{} was written by a newer gate; upgrade to read it",
+                place()
+            )));
         }
         if (&stored.stream, stored.seq) != (&self.stream, self.seq) {
-            return Err(LogError::Damaged(format!("{} was written in another place", place())));
+            return Err(LogError::Damaged(format!(
+                "{} was written in another place",
+                place()
+            )));
         }
         Ok(stored)
     }
@@ -95,12 +113,18 @@ pub struct StoredEvent {
 impl StoredEvent {
     fn from_json(json: &str) -> Result<Self, serde_json::Error> {
         let parsed = serde_json::from_str::<Self>(json);
-        if parsed.as_ref().is_ok_and(|stored| stored.event_format > 1 || (stored.actor.is_none() && !stored.erased)) {
+        if parsed.as_ref().is_ok_and(|stored| {
+            stored.event_format > 1 || (stored.actor.is_none() && !stored.erased)
+        }) {
             return parsed;
         }
         // In format 1, a gate could give its event fields of these names, of any type. They are not the envelope's.
         let mut fields: Map<String, Value> = serde_json::from_str(json)?;
-        let own = Map::from_iter(["actor", "erased"].into_iter().filter_map(|name| fields.remove_entry(name)));
+        let own = Map::from_iter(
+            ["actor", "erased"]
+                .into_iter()
+                .filter_map(|name| fields.remove_entry(name)),
+        );
         if own.is_empty() {
             return parsed;
         }
@@ -121,7 +145,9 @@ mod tests {
         for field in [json!("operator"), json!({"id": 7})] {
             let at = "2026-01-01T00:00:00Z";
             let json = json!({"type": "Own", "actor": field, "stream": "s", "seq": 1, "at": at, "eventFormat": 1});
-            let stored = Record::new("s".to_owned(), 1, json.to_string(), Digest::ZERO).parse().unwrap();
+            let stored = Record::new("s".to_owned(), 1, json.to_string(), Digest::ZERO)
+                .parse()
+                .unwrap();
             assert_eq!(stored.actor, None);
             assert_eq!(stored.event.fields["actor"], field);
         }

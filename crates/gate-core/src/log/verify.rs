@@ -33,7 +33,9 @@ pub async fn verify(log: &dyn Log, since: Option<Checkpoint>) -> Result<Verifica
     let mut position = 0;
     unmet.retain(|(checkpoint, _)| *checkpoint != head);
     loop {
-        let page = walk.unless_damaged(log.scan(position, PAGE).await)?.unwrap_or_default();
+        let page = walk
+            .unless_damaged(log.scan(position, PAGE).await)?
+            .unwrap_or_default();
         let Some((last, _)) = page.last() else { break };
         position = *last;
         for (_, record) in &page {
@@ -44,8 +46,14 @@ pub async fn verify(log: &dyn Log, since: Option<Checkpoint>) -> Result<Verifica
     }
     walk.unless_damaged(walk.chains.finish())?;
     // Appends go on meanwhile, so only a second look tells them from events that were slipped in.
-    if log.checkpoint().await.is_ok_and(|kept| kept.events() < head.events()) {
-        walk.report("the log holds events that the store's own checkpoint does not count".to_owned());
+    if log
+        .checkpoint()
+        .await
+        .is_ok_and(|kept| kept.events() < head.events())
+    {
+        walk.report(
+            "the log holds events that the store's own checkpoint does not count".to_owned(),
+        );
     }
     for problem in walk.unless_damaged(log.audit().await)?.unwrap_or_default() {
         walk.report(problem);
@@ -53,12 +61,20 @@ pub async fn verify(log: &dyn Log, since: Option<Checkpoint>) -> Result<Verifica
     for (checkpoint, name) in unmet {
         let then = checkpoint.events();
         walk.problems.push(match head.events() {
-            now if now < then => format!("the log was cut short: {name} saw {then} events, and {now} are left"),
+            now if now < then => {
+                format!("the log was cut short: {name} saw {then} events, and {now} are left")
+            }
             _ => format!("the first {then} events are not those that {name} saw"),
         });
     }
     let streams = walk.chains.streams();
-    Ok(Verification { events: head.events(), streams, erased: walk.erased, head, problems: walk.problems })
+    Ok(Verification {
+        events: head.events(),
+        streams,
+        erased: walk.erased,
+        head,
+        problems: walk.problems,
+    })
 }
 
 /// Checks one stream's chain, and returns what does not hold.
@@ -78,7 +94,9 @@ pub async fn scan_checkpoint<L: Log + ?Sized>(log: &L) -> Result<Checkpoint, Log
     let mut position = 0;
     loop {
         let page = log.scan(position, PAGE).await?;
-        let Some((last, _)) = page.last() else { return Ok(head) };
+        let Some((last, _)) = page.last() else {
+            return Ok(head);
+        };
         position = *last;
         for (_, record) in &page {
             head = head.then(record.hash);
@@ -97,9 +115,13 @@ impl Walk {
     async fn follow_stream(&mut self, log: &dyn Log, stream: &str) -> Result<(), LogError> {
         let mut after = 0;
         loop {
-            let read = log.read(&Query::stream(stream).after(after).limit(PAGE)).await;
+            let read = log
+                .read(&Query::stream(stream).after(after).limit(PAGE))
+                .await;
             let page = self.unless_damaged(read)?.unwrap_or_default();
-            let Some(last) = page.last() else { return Ok(()) };
+            let Some(last) = page.last() else {
+                return Ok(());
+            };
             after = last.seq;
             for record in &page {
                 self.follow(record);
@@ -109,7 +131,9 @@ impl Walk {
 
     fn follow(&mut self, record: &Record) {
         self.erased += u64::from(record.is_erased());
-        if let Err(LogError::Damaged(problem)) = self.chains.follow(record).and_then(|_| record.parse()) {
+        if let Err(LogError::Damaged(problem)) =
+            self.chains.follow(record).and_then(|_| record.parse())
+        {
             self.report(problem);
         }
     }

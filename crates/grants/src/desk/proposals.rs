@@ -32,27 +32,44 @@ pub struct Proposal {
 
 /// The grants that would have spared the most questions, leaving out those that are in force or were rejected.
 pub async fn proposals(cx: &Context, most: usize) -> Result<Vec<Proposal>, GateError> {
-    let events = cx.read(Query::stream(DESK).key(ASKED).key(REQUESTS)).await?;
-    let events = events.iter().map(|stored| stored.event.to_typed()).collect::<Result<Vec<GrantsEvent>, _>>()?;
+    let events = cx
+        .read(Query::stream(DESK).key(ASKED).key(REQUESTS))
+        .await?;
+    let events = events
+        .iter()
+        .map(|stored| stored.event.to_typed())
+        .collect::<Result<Vec<GrantsEvent>, _>>()?;
     let rejected: BTreeSet<&String> = events
         .iter()
         .filter_map(|event| match event {
-            GrantsEvent::ApprovalDecisionResolvedEvent { outcome: Decision::Rejected, key, .. } => key.as_ref(),
+            GrantsEvent::ApprovalDecisionResolvedEvent {
+                outcome: Decision::Rejected,
+                key,
+                ..
+            } => key.as_ref(),
             _ => None,
         })
         .collect();
     let mut counts = BTreeMap::<(&str, Tier, &Suggestion), (u64, Option<&PathBuf>)>::new();
     for event in &events {
-        let (GrantsEvent::ApprovalRequestedEvent { request, .. } | GrantsEvent::ApprovalDeferredEvent(request)) = event
+        let (GrantsEvent::ApprovalRequestedEvent { request, .. }
+        | GrantsEvent::ApprovalDeferredEvent(request)) = event
         else {
             continue;
         };
-        for suggestion in request.suggestions.iter().filter(|_| !rejected.contains(&request.key)) {
+        for suggestion in request
+            .suggestions
+            .iter()
+            .filter(|_| !rejected.contains(&request.key))
+        {
             let (count, project) = counts
                 .entry((&request.tool_name, request.tier, suggestion))
                 .or_insert((0, request.project_id.as_ref()));
             // What is asked in several projects is proposed for all.
-            (*count, *project) = (*count + 1, project.filter(|first| Some(*first) == request.project_id.as_ref()));
+            (*count, *project) = (
+                *count + 1,
+                project.filter(|first| Some(*first) == request.project_id.as_ref()),
+            );
         }
     }
     let mut ranked = Vec::from_iter(counts);
@@ -80,17 +97,39 @@ async fn is_settled(
     project: Option<&PathBuf>,
 ) -> Result<bool, GateError> {
     let tool = suggestion.tool.as_deref().unwrap_or(tool);
-    let against = suggestion.command.first().map(|program| Drawer::Against(program.clone()));
-    let folder = suggestion.path.as_ref().map(|glob| Drawer::Folder(globs::literal_start(glob).to_owned()));
+    let against = suggestion
+        .command
+        .first()
+        .map(|program| Drawer::Against(program.clone()));
+    let folder = suggestion
+        .path
+        .as_ref()
+        .map(|glob| Drawer::Folder(globs::literal_start(glob).to_owned()));
     let mut lookups = BTreeSet::new();
-    for drawer in Drawer::prefixes(&suggestion.command).chain(against).chain(folder).chain([Drawer::WholeTool]) {
+    for drawer in Drawer::prefixes(&suggestion.command)
+        .chain(against)
+        .chain(folder)
+        .chain([Drawer::WholeTool])
+    {
         for project in [None, project.map(PathBuf::as_path)] {
-            lookups.insert(Lookup { tool, project, drawer: drawer.clone() });
+            lookups.insert(Lookup {
+                tool,
+                project,
+                drawer: drawer.clone(),
+            });
         }
     }
     let rules = ledger::applicable(&cx.clone().with_scope(Scope::default()), &lookups).await?;
-    Ok(rules.iter().map(|rule| &rule.terms).any(|terms| match terms.effect {
-        Effect::Allow => suggestion.is_within(terms) && terms.permitted_tiers.contains(&tier),
-        _ => Suggestion { folders: Vec::new(), unsandboxed: false, ..suggestion.clone() }.is_within(terms),
-    }))
+    Ok(rules
+        .iter()
+        .map(|rule| &rule.terms)
+        .any(|terms| match terms.effect {
+            Effect::Allow => suggestion.is_within(terms) && terms.permitted_tiers.contains(&tier),
+            _ => Suggestion {
+                folders: Vec::new(),
+                unsandboxed: false,
+                ..suggestion.clone()
+            }
+            .is_within(terms),
+        }))
 }

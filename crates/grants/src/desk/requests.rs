@@ -53,15 +53,33 @@ pub(super) async fn open(cx: &Context, key: &str) -> Result<Vec<OpenRequest>, Ga
         match stored.event.to_typed()? {
             // Nobody could see what they would approve.
             GrantsEvent::ApprovalRequestedEvent { .. } if stored.erased => None,
-            GrantsEvent::ApprovalRequestedEvent { request_id: id, request, surroundings } => {
-                open.insert(id.clone(), (stored.seq, OpenRequest { id, at: stored.at, request, surroundings }))
-            }
-            GrantsEvent::ApprovalDecisionResolvedEvent { request_id: Some(id), .. } => open.remove(&id),
+            GrantsEvent::ApprovalRequestedEvent {
+                request_id: id,
+                request,
+                surroundings,
+            } => open.insert(
+                id.clone(),
+                (
+                    stored.seq,
+                    OpenRequest {
+                        id,
+                        at: stored.at,
+                        request,
+                        surroundings,
+                    },
+                ),
+            ),
+            GrantsEvent::ApprovalDecisionResolvedEvent {
+                request_id: Some(id),
+                ..
+            } => open.remove(&id),
             _ => None,
         };
     }
     open.retain(|_, (_, open)| cx.now() < open.request.lapses_after(open.at));
-    Ok(BTreeMap::from_iter(open.into_values()).into_values().collect())
+    Ok(BTreeMap::from_iter(open.into_values())
+        .into_values()
+        .collect())
 }
 
 async fn find(cx: &Context, id: &str) -> Result<OpenRequest, GateError> {
@@ -81,7 +99,11 @@ fn close(
     by: Option<&str>,
 ) -> Result<Change<Answered>, GateError> {
     let (OpenRequest { id, request, .. }, evidence) = (open, evidence(open, outcome, &reason, by));
-    let (tool_name, key, approver) = (request.tool_name.clone(), Some(request.key.clone()), by.map(str::to_owned));
+    let (tool_name, key, approver) = (
+        request.tool_name.clone(),
+        Some(request.key.clone()),
+        by.map(str::to_owned),
+    );
     let event = GrantsEvent::ApprovalDecisionResolvedEvent {
         outcome,
         reason,
@@ -104,7 +126,12 @@ fn close(
 }
 
 /// What a person's answer says of the atom that did the work.
-fn evidence(open: &OpenRequest, outcome: Decision, reason: &str, by: Option<&str>) -> Option<AtomEvidence> {
+fn evidence(
+    open: &OpenRequest,
+    outcome: Decision,
+    reason: &str,
+    by: Option<&str>,
+) -> Option<AtomEvidence> {
     let request = &open.request;
     let (action, reason) = match outcome {
         Decision::Approved => (Action::Approved, None),
@@ -112,7 +139,11 @@ fn evidence(open: &OpenRequest, outcome: Decision, reason: &str, by: Option<&str
         _ => return None,
     };
     let mut item = Item::new(request.atom.as_ref()?, request.item.as_ref()?, action);
-    (item.by, item.reason, item.session) = (by.map(str::to_owned), reason, Some(request.session_id.clone()));
+    (item.by, item.reason, item.session) = (
+        by.map(str::to_owned),
+        reason,
+        Some(request.session_id.clone()),
+    );
     item.requested_at = Some(open.at);
     Some(AtomEvidence::AtomItemRecordedEvent(item))
 }
@@ -130,13 +161,20 @@ pub async fn approve(
     let (request, mut wanted) = (&open.request, Vec::new());
     if let Some(scope) = grant {
         for terms in request.grants(scope)? {
-            wanted.push(Terms { granted_by: Some(by.to_owned()), note: Some(format!("request {id}")), ..terms });
+            wanted.push(Terms {
+                granted_by: Some(by.to_owned()),
+                note: Some(format!("request {id}")),
+                ..terms
+            });
         }
         if wanted.is_empty() {
-            return Err(GateError::Input(format!("no grant could cover request `{id}`; approve it once")));
+            return Err(GateError::Input(format!(
+                "no grant could cover request `{id}`; approve it once"
+            )));
         }
     }
-    let made = super::settle::by_new_rules(&cx, super::rules::make(&cx, wanted).await?, Some(id)).await?;
+    let made =
+        super::settle::by_new_rules(&cx, super::rules::make(&cx, wanted).await?, Some(id)).await?;
     let (outcome, reason) = match grant.is_some() && request.grantable {
         true => (Decision::AutoApproved, reason_of(made.value.iter())),
         false => (Decision::Approved, format!("approver:{by}")),
@@ -145,15 +183,34 @@ pub async fn approve(
 }
 
 /// Rejects a request. The agent is told the reason.
-pub async fn reject(cx: Context, id: &str, reason: &str, by: &str) -> Result<Change<Answered>, GateError> {
+pub async fn reject(
+    cx: Context,
+    id: &str,
+    reason: &str,
+    by: &str,
+) -> Result<Change<Answered>, GateError> {
     if reason.trim().is_empty() {
         return Err(GateError::Input("a rejection needs a reason".to_owned()));
     }
-    let reason = gate_secrets::Secrets::default().mask(reason.trim()).into_owned();
-    close(Change::new(Vec::new()), &find(&cx, id).await?, Decision::Rejected, reason, Some(by))
+    let reason = gate_secrets::Secrets::default()
+        .mask(reason.trim())
+        .into_owned();
+    close(
+        Change::new(Vec::new()),
+        &find(&cx, id).await?,
+        Decision::Rejected,
+        reason,
+        Some(by),
+    )
 }
 
 /// Closes a request whose caller has given up, so that a late answer runs nothing.
 pub async fn withdraw(cx: Context, id: &str) -> Result<Change<Answered>, GateError> {
-    close(Change::new(Vec::new()), &find(&cx, id).await?, Decision::Withdrawn, "the caller gave up".to_owned(), None)
+    close(
+        Change::new(Vec::new()),
+        &find(&cx, id).await?,
+        Decision::Withdrawn,
+        "the caller gave up".to_owned(),
+        None,
+    )
 }

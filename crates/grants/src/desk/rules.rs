@@ -12,40 +12,73 @@ pub async fn grant(cx: Context, wanted: Vec<Terms>) -> Result<Change<Vec<Grant>>
     super::settle::by_new_rules(&cx, make(&cx, wanted).await?, None).await
 }
 
-pub(super) async fn make(cx: &Context, wanted: Vec<Terms>) -> Result<Change<Vec<Grant>>, GateError> {
+pub(super) async fn make(
+    cx: &Context,
+    wanted: Vec<Terms>,
+) -> Result<Change<Vec<Grant>>, GateError> {
     let mut change = Change::new(Vec::<Grant>::new());
     for mut terms in wanted {
         terms.validate()?;
         redact::rules::mask(&mut terms);
         let known = ledger::alike(cx, &terms).await?;
-        if let Some(same) = known.iter().chain(&change.value).find(|grant| grant.terms.is_like(&terms)).cloned() {
+        if let Some(same) = known
+            .iter()
+            .chain(&change.value)
+            .find(|grant| grant.terms.is_like(&terms))
+            .cloned()
+        {
             change.value.push(same);
             continue;
         }
         // The position tells a rule from an equal one that was revoked in the same instant.
-        let id = format!("g{}", Digest::of(json!([terms, cx.now(), cx.trace().positions]).to_string()).short(11));
-        let grant = Grant { id: id.clone(), terms: terms.clone() };
-        change = ledger::write(change, &grant, &GrantsEvent::ApprovalGrantCreatedEvent { grant_id: id, terms })?;
+        let id = format!(
+            "g{}",
+            Digest::of(json!([terms, cx.now(), cx.trace().positions]).to_string()).short(11)
+        );
+        let grant = Grant {
+            id: id.clone(),
+            terms: terms.clone(),
+        };
+        change = ledger::write(
+            change,
+            &grant,
+            &GrantsEvent::ApprovalGrantCreatedEvent {
+                grant_id: id,
+                terms,
+            },
+        )?;
         change.value.push(grant);
     }
     Ok(change)
 }
 
 /// Revokes rules by id, all or none. Nothing is deleted.
-pub async fn revoke(cx: Context, ids: &[String], by: &str) -> Result<Change<Vec<Grant>>, GateError> {
+pub async fn revoke(
+    cx: Context,
+    ids: &[String],
+    by: &str,
+) -> Result<Change<Vec<Grant>>, GateError> {
     let mut change = Change::new(Vec::<Grant>::new());
     for id in ids {
         if change.value.iter().any(|revoked| revoked.id == *id) {
             continue;
         }
-        let found = found_by(&cx, id).await?.into_iter().find(|grant| grant.id == *id);
+        let found = found_by(&cx, id)
+            .await?
+            .into_iter()
+            .find(|grant| grant.id == *id);
         let grant = found.ok_or_else(|| {
-            GateError::NotFound(format!("no grant `{id}` is in force; `gate grant list` shows those that are"))
+            GateError::NotFound(format!(
+                "no grant `{id}` is in force; `gate grant list` shows those that are"
+            ))
         })?;
         change = ledger::write(
             change,
             &grant,
-            &GrantsEvent::ApprovalGrantExpiredEvent { grant_id: id.clone(), revoked_by: by.to_owned() },
+            &GrantsEvent::ApprovalGrantExpiredEvent {
+                grant_id: id.clone(),
+                revoked_by: by.to_owned(),
+            },
         )?;
         change.value.push(grant);
     }
@@ -58,6 +91,9 @@ pub async fn in_force(cx: &Context) -> Result<Vec<Grant>, GateError> {
 }
 
 async fn found_by(cx: &Context, key: &str) -> Result<Vec<Grant>, GateError> {
-    Ok([ledger::in_force(cx, LEDGER, [key.to_owned()]).await?, ledger::in_force(cx, DESK, [key.to_owned()]).await?]
-        .concat())
+    Ok([
+        ledger::in_force(cx, LEDGER, [key.to_owned()]).await?,
+        ledger::in_force(cx, DESK, [key.to_owned()]).await?,
+    ]
+    .concat())
 }

@@ -40,34 +40,66 @@ pub(crate) async fn at_end_of(cx: &Context, session: &str) -> Result<Change, Gat
     let mut change = Change::new(());
     for open in requests::open(cx, REQUESTS).await? {
         if open.request.session_id == session && open.surroundings.is_some() {
-            change = closing(&open, Decision::Withdrawn, "its session has ended".to_owned()).write(change, session)?;
+            change = closing(
+                &open,
+                Decision::Withdrawn,
+                "its session has ended".to_owned(),
+            )
+            .write(change, session)?;
         }
     }
     Ok(change)
 }
 
-async fn decide(cx: &Context, open: &OpenRequest, new: &[Grant]) -> Result<Option<(Decision, String)>, GateError> {
-    let Some(surroundings) = &open.surroundings else { return Ok(None) };
+async fn decide(
+    cx: &Context,
+    open: &OpenRequest,
+    new: &[Grant],
+) -> Result<Option<(Decision, String)>, GateError> {
+    let Some(surroundings) = &open.surroundings else {
+        return Ok(None);
+    };
     let config = GrantsConfig::default();
     let call = open.request.call();
     let subject = Subject::of(&call, &Programs::new(&config));
     let places = &surroundings.0;
     let touches = judge::touches(&subject, places);
-    let mut case = Case { subject: &subject, places, touches: &touches, rules: &[], found: BTreeMap::new() };
+    let mut case = Case {
+        subject: &subject,
+        places,
+        touches: &touches,
+        rules: &[],
+        found: BTreeMap::new(),
+    };
     let lookups = case.lookups();
     let scope = open.request.scope();
     let keys = BTreeSet::from_iter(lookups.iter().flat_map(ledger::Lookup::keys));
-    let is_found = |rule: &&Grant| ledger::keys(&rule.terms).iter().any(|key| keys.contains(key));
-    let mut rules = Vec::from_iter(new.iter().filter(is_found).filter(|rule| rule.terms.holds_in(&scope)).cloned());
+    let is_found = |rule: &&Grant| {
+        ledger::keys(&rule.terms)
+            .iter()
+            .any(|key| keys.contains(key))
+    };
+    let mut rules = Vec::from_iter(
+        new.iter()
+            .filter(is_found)
+            .filter(|rule| rule.terms.holds_in(&scope))
+            .cloned(),
+    );
     if rules.is_empty() {
         return Ok(None);
     }
     rules.extend(ledger::applicable_elsewhere(cx, &lookups, &scope).await?);
     case.rules = &rules;
-    case.found = case.searches().iter().map(|search| (search.key(), search.guess())).collect();
+    case.found = case
+        .searches()
+        .iter()
+        .map(|search| (search.key(), search.guess()))
+        .collect();
     Ok(match case.judge(&config) {
         Judgement::Denied(rule, _) => Some((Decision::Denied, reason_of([&*rule].into_iter()))),
-        Judgement::Covered(grants) if !grants.is_empty() => Some((Decision::AutoApproved, reason_of(grants.iter()))),
+        Judgement::Covered(grants) if !grants.is_empty() => {
+            Some((Decision::AutoApproved, reason_of(grants.iter())))
+        }
         _ => None,
     })
 }

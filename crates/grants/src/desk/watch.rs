@@ -24,13 +24,18 @@ impl Watch {
     pub async fn new(cx: &Context, id: &str) -> Result<Self, GateError> {
         let events = cx.read(Query::stream(DESK).key(id)).await?;
         cx.read(Query::stream(LEDGER).limit(0)).await?;
-        let session = events.first().and_then(|stored| match stored.event.to_typed().ok()? {
-            GrantsEvent::ApprovalRequestedEvent { request_id, request, .. } if request_id == id => {
-                Some(request.session_id)
-            }
-            _ => None,
-        });
-        let session = session.ok_or_else(|| GateError::NotFound(format!("there is no request `{id}`")))?;
+        let session = events
+            .first()
+            .and_then(|stored| match stored.event.to_typed().ok()? {
+                GrantsEvent::ApprovalRequestedEvent {
+                    request_id,
+                    request,
+                    ..
+                } if request_id == id => Some(request.session_id),
+                _ => None,
+            });
+        let session =
+            session.ok_or_else(|| GateError::NotFound(format!("there is no request `{id}`")))?;
         Ok(Self {
             id: id.to_owned(),
             session,
@@ -58,8 +63,12 @@ impl Watch {
     /// Whether the request has closed, or a rule has changed, since the last look. Each look needs a new context.
     pub async fn has_news(&mut self, cx: &Context) -> Result<bool, GateError> {
         let [desk, ledger] = self.seen;
-        let at_desk = cx.read(Query::stream(DESK).key(&self.id).key(RULES).after(desk)).await?;
-        let in_ledger = cx.read(Query::stream(LEDGER).after(ledger).limit(1)).await?;
+        let at_desk = cx
+            .read(Query::stream(DESK).key(&self.id).key(RULES).after(desk))
+            .await?;
+        let in_ledger = cx
+            .read(Query::stream(LEDGER).after(ledger).limit(1))
+            .await?;
         self.is_open &= !at_desk.iter().any(|stored| closes(stored, &self.id));
         self.seen = heads(cx);
         Ok(!at_desk.is_empty() || !in_ledger.is_empty())

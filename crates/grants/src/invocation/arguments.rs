@@ -27,7 +27,10 @@ pub(super) struct Arguments<'w> {
 
 impl<'w> Arguments<'w> {
     pub(super) fn new(rest: &'w [Word]) -> Self {
-        Self { rest, are_options_over: false }
+        Self {
+            rest,
+            are_options_over: false,
+        }
     }
 
     pub(super) fn take(&mut self) -> Option<&'w Word> {
@@ -46,7 +49,9 @@ impl<'w> Arguments<'w> {
             return Vec::new();
         }
         let (name, value) = match word.start.split_once('=') {
-            Some((name, _)) if name.starts_with('-') => (name, Some(word.after(&format!("{name}=")))),
+            Some((name, _)) if name.starts_with('-') => {
+                (name, Some(word.after(&format!("{name}="))))
+            }
             _ => (word.start.as_str(), None),
         };
         let is_name_known = word.is_literal || value.is_some();
@@ -73,7 +78,11 @@ impl<'w> Arguments<'w> {
 
     /// In `-m"$text"` the option is known, though its value is not.
     fn unknown_option(&mut self, word: &Word, program: &Program) -> Vec<Argument> {
-        let short = word.start.get(..2).filter(|_| !program.whole_options).unwrap_or_default();
+        let short = word
+            .start
+            .get(..2)
+            .filter(|_| !program.whole_options)
+            .unwrap_or_default();
         let roles = program.roles_of(short);
         if roles.iter().any(|role| role.values() == 1) {
             return vec![self.option(short, roles, Some(word.after(short)))];
@@ -97,8 +106,11 @@ impl<'w> Arguments<'w> {
                 }
                 continue;
             }
-            let takes_rest = roles.iter().any(|role| role.values() > 0 || *role == OptionRole::InPlace);
-            let value = Some(word.after(&read)).filter(|value| takes_rest && !value.text.is_empty());
+            let takes_rest = roles
+                .iter()
+                .any(|role| role.values() > 0 || *role == OptionRole::InPlace);
+            let value =
+                Some(word.after(&read)).filter(|value| takes_rest && !value.text.is_empty());
             arguments.push(self.option(&name, roles, value));
             if takes_rest {
                 break;
@@ -115,7 +127,11 @@ impl<'w> Arguments<'w> {
         {
             values.push(value.clone());
         }
-        Argument::Option { name: name.to_owned(), roles, values }
+        Argument::Option {
+            name: name.to_owned(),
+            roles,
+            values,
+        }
     }
 }
 
@@ -124,11 +140,22 @@ fn may_become_option(word: &Word) -> bool {
     if word.patterns.has_unknown {
         return word.start.is_empty() || word.start.starts_with('-');
     }
-    word.patterns.known.iter().any(|pattern| patterns::unescape(pattern).starts_with('-'))
+    word.patterns
+        .known
+        .iter()
+        .any(|pattern| patterns::unescape(pattern).starts_with('-'))
 }
 
 /// Programs accept `--outp` for `--output`.
 fn may_be_cut_short(name: &str, program: &Program) -> bool {
-    let mut lists = program.options.iter().filter(|(role, _)| !matches!(role, OptionRole::Flag | OptionRole::Names));
-    name.starts_with("--") && lists.any(|(_, names)| names.split_whitespace().any(|listed| listed.starts_with(name)))
+    let mut lists = program
+        .options
+        .iter()
+        .filter(|(role, _)| !matches!(role, OptionRole::Flag | OptionRole::Names));
+    name.starts_with("--")
+        && lists.any(|(_, names)| {
+            names
+                .split_whitespace()
+                .any(|listed| listed.starts_with(name))
+        })
 }

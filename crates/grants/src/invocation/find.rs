@@ -9,11 +9,23 @@ use crate::{
 
 /// Stands for the files that a command is given by `find` or `xargs`.
 pub(super) fn found_files() -> Word {
-    Word { start: "./".to_owned(), ..Word::unknown("{}") }
+    Word {
+        start: "./".to_owned(),
+        ..Word::unknown("{}")
+    }
 }
 
-pub(super) fn read(mut invocation: Invocation, program: &Program, arguments: &[Word], context: Context) -> Invocation {
-    let is_leading = |word: &&Word| ["-H", "-L", "-P", "-E"].iter().any(|option| word.is(option));
+pub(super) fn read(
+    mut invocation: Invocation,
+    program: &Program,
+    arguments: &[Word],
+    context: Context,
+) -> Invocation {
+    let is_leading = |word: &&Word| {
+        ["-H", "-L", "-P", "-E"]
+            .iter()
+            .any(|option| word.is(option))
+    };
     let is_root = |word: &&Word| !word.text.starts_with('-') && !word.is("(") && !word.is("!");
     let leading = arguments.iter().take_while(is_leading).count();
     let mut roots = Vec::from_iter(arguments.iter().skip(leading).take_while(is_root).cloned());
@@ -22,13 +34,17 @@ pub(super) fn read(mut invocation: Invocation, program: &Program, arguments: &[W
         roots.push(Word::literal("."));
     }
     let filter = Filter {
-        follows_links: arguments.iter().any(|word| program.roles_of(&word.text).contains(&OptionRole::Follow)),
-        skips_links: pairs(expression).any(|(test, kind)| test.is("-type") && kind.is("f")) && !has_logic(expression),
+        follows_links: arguments
+            .iter()
+            .any(|word| program.roles_of(&word.text).contains(&OptionRole::Follow)),
+        skips_links: pairs(expression).any(|(test, kind)| test.is("-type") && kind.is("f"))
+            && !has_logic(expression),
         ..names_filter(expression, program)
     };
-    let found = Vec::from_iter(
-        roots.iter().map(|root| Access { below: Some(filter.clone()), ..Access::to(Action::List, root) }),
-    );
+    let found = Vec::from_iter(roots.iter().map(|root| Access {
+        below: Some(filter.clone()),
+        ..Access::to(Action::List, root)
+    }));
     roots.iter().for_each(|root| invocation.note_glob(root));
     invocation.accesses.extend(found.clone());
     invocation.prints_names = true;
@@ -39,8 +55,16 @@ pub(super) fn read(mut invocation: Invocation, program: &Program, arguments: &[W
         if roles.contains(&OptionRole::Reformats) {
             invocation.prints_names = false;
         }
-        if ["-exec", "-execdir", "-ok", "-okdir"].iter().any(|action| word.is(action)) {
-            let command = Vec::from_iter(words.by_ref().take_while(|word| !word.is(";") && !word.is("+")).cloned());
+        if ["-exec", "-execdir", "-ok", "-okdir"]
+            .iter()
+            .any(|action| word.is(action))
+        {
+            let command = Vec::from_iter(
+                words
+                    .by_ref()
+                    .take_while(|word| !word.is(";") && !word.is("+"))
+                    .cloned(),
+            );
             invocation.run_on(&found, &command, "{}", context);
             invocation.prints_names = false;
             if !word.is("-exec") {
@@ -48,7 +72,10 @@ pub(super) fn read(mut invocation: Invocation, program: &Program, arguments: &[W
             }
         } else if word.is("-delete") {
             invocation.doubt("`-delete` removes files".to_owned());
-            invocation.accesses.extend(found.iter().map(|root| Access { action: Action::Write, ..root.clone() }));
+            invocation.accesses.extend(found.iter().map(|root| Access {
+                action: Action::Write,
+                ..root.clone()
+            }));
         } else if roles.is_empty() || !word.is_literal {
             invocation.doubt(format!("`{}` is not a test that gate knows", word.text));
             invocation.accesses.extend(Access::guesses(word));
@@ -57,7 +84,10 @@ pub(super) fn read(mut invocation: Invocation, program: &Program, arguments: &[W
         {
             invocation.note_glob(value);
             if value.may_split {
-                invocation.doubt(format!("`{}` is not known before it runs, and may be an action", value.text));
+                invocation.doubt(format!(
+                    "`{}` is not known before it runs, and may be an action",
+                    value.text
+                ));
             }
             if roles.contains(&OptionRole::List) {
                 invocation.accesses.push(Access::to(Action::List, value));
@@ -70,9 +100,16 @@ pub(super) fn read(mut invocation: Invocation, program: &Program, arguments: &[W
 /// `-name '*.rs' -type f` finds only such names. After an action, beside an `-o` or under a `!`, a name proves nothing.
 fn names_filter(expression: &[Word], program: &Program) -> Filter {
     let is_name = |word: &Word| program.roles_of(&word.text).contains(&OptionRole::Include);
-    let is_action = |word: &Word| ["-exec", "-ok", "-delete", "-print"].iter().any(|name| word.text.starts_with(name));
+    let is_action = |word: &Word| {
+        ["-exec", "-ok", "-delete", "-print"]
+            .iter()
+            .any(|name| word.text.starts_with(name))
+    };
     let mut filter = Filter::default();
-    if expression.iter().any(|word| word.is("-o") || word.is("-or") || word.is(",")) {
+    if expression
+        .iter()
+        .any(|word| word.is("-o") || word.is("-or") || word.is(","))
+    {
         return filter;
     }
     let mut is_negated = false;
@@ -96,13 +133,22 @@ fn pairs(expression: &[Word]) -> impl Iterator<Item = (&Word, &Word)> {
 fn has_logic(expression: &[Word]) -> bool {
     let is_negation = |word: &Word| word.is("!") || word.is("-not");
     pairs(expression).any(|(word, next)| {
-        word.is("-o") || word.is("-or") || word.is(",") || is_negation(word) && (next.is("-type") || next.is("("))
+        word.is("-o")
+            || word.is("-or")
+            || word.is(",")
+            || is_negation(word) && (next.is("-type") || next.is("("))
     })
 }
 
 impl Invocation {
     /// Adds a command that gets `files` in place of `marker`.
-    pub(super) fn run_on(&mut self, files: &[Access], command: &[Word], marker: &str, context: Context) {
+    pub(super) fn run_on(
+        &mut self,
+        files: &[Access],
+        command: &[Word],
+        marker: &str,
+        context: Context,
+    ) {
         let fill = |word: &Word| match word.text.as_str() {
             text if text == marker => found_files(),
             text if text.contains(marker) => Word::unknown(&format!("{text} (with a file's name)")),
@@ -112,7 +158,9 @@ impl Invocation {
         if inner.form != Form::Reading {
             let program = inner.name.join(" ");
             self.doubt(
-                inner.why_dangerous.unwrap_or_else(|| format!("it runs `{program}` on the files that it finds")),
+                inner
+                    .why_dangerous
+                    .unwrap_or_else(|| format!("it runs `{program}` on the files that it finds")),
             );
         }
         self.globs.extend(inner.globs);
@@ -124,15 +172,28 @@ impl Invocation {
             }
             for file in files {
                 // A recursive program takes all that is in a folder whose name matched.
-                let below = if access.below.is_some() { Some(Filter::default()) } else { file.below.clone() };
+                let below = if access.below.is_some() {
+                    Some(Filter::default())
+                } else {
+                    file.below.clone()
+                };
                 // A program that is given a link's name opens what it leads to.
-                let below = below
-                    .map(|filter| Filter { opens_links: file.action == Action::List && !filter.skips_links, ..filter });
+                let below = below.map(|filter| Filter {
+                    opens_links: file.action == Action::List && !filter.skips_links,
+                    ..filter
+                });
                 // Whatever an unknown program does, it may do to each file.
-                let actions: &[Action] =
-                    if access.action == Action::Any { &[Action::Read, Action::Write] } else { &[access.action] };
+                let actions: &[Action] = if access.action == Action::Any {
+                    &[Action::Read, Action::Write]
+                } else {
+                    &[access.action]
+                };
                 for &action in actions {
-                    self.accesses.push(Access { action, below: below.clone(), ..file.clone() });
+                    self.accesses.push(Access {
+                        action,
+                        below: below.clone(),
+                        ..file.clone()
+                    });
                 }
             }
         }

@@ -53,12 +53,25 @@ pub(crate) struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub(crate) fn new(programs: &'a Programs, has_input: bool, piped_from: Option<&'a Invocation>) -> Self {
-        Self { programs, has_input, piped_from, wrappers: 0 }
+    pub(crate) fn new(
+        programs: &'a Programs,
+        has_input: bool,
+        piped_from: Option<&'a Invocation>,
+    ) -> Self {
+        Self {
+            programs,
+            has_input,
+            piped_from,
+            wrappers: 0,
+        }
     }
 
     fn deeper(self) -> Self {
-        Self { wrappers: self.wrappers + 1, piped_from: None, ..self }
+        Self {
+            wrappers: self.wrappers + 1,
+            piped_from: None,
+            ..self
+        }
     }
 }
 
@@ -75,9 +88,17 @@ impl Invocation {
             passed_on: Vec::new(),
             may_run_input: false,
         };
-        let Some((program, arguments)) = words.split_first() else { return invocation };
-        let listed = context.programs.name_of(&program.text).filter(|_| context.wrappers < MOST_WRAPPERS);
-        let folder = Path::new(&program.text).parent().and_then(Path::to_str).unwrap_or_default();
+        let Some((program, arguments)) = words.split_first() else {
+            return invocation;
+        };
+        let listed = context
+            .programs
+            .name_of(&program.text)
+            .filter(|_| context.wrappers < MOST_WRAPPERS);
+        let folder = Path::new(&program.text)
+            .parent()
+            .and_then(Path::to_str)
+            .unwrap_or_default();
         if listed.is_some() && program.is_literal && SYSTEM_FOLDERS.contains(&folder) {
             invocation.name.push(base_name(&program.text).to_owned());
         } else {
@@ -112,7 +133,12 @@ impl Invocation {
     }
 
     fn note_glob(&mut self, word: &Word) {
-        let starts_open = |pattern: &String| pattern.split('/').next().is_some_and(patterns::has_wildcard);
+        let starts_open = |pattern: &String| {
+            pattern
+                .split('/')
+                .next()
+                .is_some_and(patterns::has_wildcard)
+        };
         if word.start.is_empty() && word.patterns.known.iter().any(starts_open) {
             self.globs.push(word.patterns.clone());
         }
@@ -132,10 +158,13 @@ impl Invocation {
             return self.passed_on.clone();
         }
         let is_source = |access: &&Access| {
-            matches!(access.action, Action::List | Action::Read) && (!access.text.is_empty() || access.below.is_some())
+            matches!(access.action, Action::List | Action::Read)
+                && (!access.text.is_empty() || access.below.is_some())
         };
-        let whole =
-            |access: &Access| Access { below: Some(access.below.clone().unwrap_or_default()), ..access.clone() };
+        let whole = |access: &Access| Access {
+            below: Some(access.below.clone().unwrap_or_default()),
+            ..access.clone()
+        };
         self.accesses.iter().filter(is_source).map(whole).collect()
     }
 }

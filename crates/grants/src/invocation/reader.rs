@@ -16,7 +16,10 @@ use crate::{
 };
 
 /// For a program of which only some sub-commands are listed.
-static UNLISTED: LazyLock<Program> = LazyLock::new(|| Program { form: Form::Dangerous, ..Program::default() });
+static UNLISTED: LazyLock<Program> = LazyLock::new(|| Program {
+    form: Form::Dangerous,
+    ..Program::default()
+});
 
 pub(super) struct Reader<'a> {
     pub(super) invocation: Invocation,
@@ -42,7 +45,12 @@ pub(super) struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub(super) fn new(invocation: Invocation, listed: &str, words: &'a [Word], context: Context<'a>) -> Self {
+    pub(super) fn new(
+        invocation: Invocation,
+        listed: &str,
+        words: &'a [Word],
+        context: Context<'a>,
+    ) -> Self {
         Self {
             invocation,
             context,
@@ -69,14 +77,21 @@ impl<'a> Reader<'a> {
         let form = self.read_arguments();
         self.invocation.raise(form);
         if form == Form::Dangerous {
-            self.invocation.doubt(format!("the arguments of `{}` decide all that it does", self.listed));
+            self.invocation.doubt(format!(
+                "the arguments of `{}` decide all that it does",
+                self.listed
+            ));
             self.invocation.may_run_input |= self.context.has_input;
         }
         // `git log` reads the repository around it, and `mkdir` touches nothing but its operands.
-        let only_writes = !self.is_subcommand && self.program.operands.as_deref() == Some(&[OperandRole::Write]);
+        let only_writes =
+            !self.is_subcommand && self.program.operands.as_deref() == Some(&[OperandRole::Write]);
         if self.program.unpacks {
             let below = Some(Filter::default());
-            self.push(Access { below, ..Access::new(Action::Write, "", Patterns::here()) });
+            self.push(Access {
+                below,
+                ..Access::new(Action::Write, "", Patterns::here())
+            });
         }
         if form >= Form::Ordinary && !only_writes {
             self.invocation.work_in(Action::Any, Patterns::here());
@@ -84,7 +99,11 @@ impl<'a> Reader<'a> {
             self.invocation.work_in(Action::Read, Patterns::here());
         }
         let mut invocation = self.invocation;
-        invocation.accesses = invocation.accesses.into_iter().map(|access| access.seen_from(&self.folder)).collect();
+        invocation.accesses = invocation
+            .accesses
+            .into_iter()
+            .map(|access| access.seen_from(&self.folder))
+            .collect();
         invocation
     }
 
@@ -93,20 +112,32 @@ impl<'a> Reader<'a> {
         let mut names_left = self.program.subcommands;
         loop {
             let from_here = self.arguments.rest;
-            let Some(word) = self.arguments.take() else { break };
+            let Some(word) = self.arguments.take() else {
+                break;
+            };
             if self.descend(word) {
                 names_left = self.program.subcommands;
                 continue;
             }
             for argument in self.arguments.read(word, self.program) {
                 match argument {
-                    Argument::Option { roles, values, .. } if roles.contains(&OptionRole::Module) => {
-                        self.invocation.name.push(word.start.chars().take(2).collect());
+                    Argument::Option { roles, values, .. }
+                        if roles.contains(&OptionRole::Module) =>
+                    {
+                        self.invocation
+                            .name
+                            .push(word.start.chars().take(2).collect());
                         self.wrap(&[values.as_slice(), self.arguments.rest].concat());
                         return self.program.form;
                     }
-                    Argument::Option { name, roles, values } => self.option(&name, &roles, &values),
-                    Argument::Unlisted(option) => self.unlisted(&option, self.arguments.rest.first()),
+                    Argument::Option {
+                        name,
+                        roles,
+                        values,
+                    } => self.option(&name, &roles, &values),
+                    Argument::Unlisted(option) => {
+                        self.unlisted(&option, self.arguments.rest.first())
+                    }
                     Argument::Doubtful(word) => self.doubtful(&word),
                     Argument::Operand if names_left > 0 => {
                         names_left -= 1;
@@ -124,12 +155,19 @@ impl<'a> Reader<'a> {
     }
 
     fn descend(&mut self, word: &Word) -> bool {
-        if !word.is_literal || !self.operands.is_empty() || self.arguments.are_options_over || word.text.contains(' ') {
+        if !word.is_literal
+            || !self.operands.is_empty()
+            || self.arguments.are_options_over
+            || word.text.contains(' ')
+        {
             return false;
         }
         let name = format!("{} {}", self.listed, word.text);
         let programs = self.context.programs;
-        let Some(program) = programs.get(&name).or(programs.has_subcommands(&name).then_some(&UNLISTED)) else {
+        let Some(program) = programs
+            .get(&name)
+            .or(programs.has_subcommands(&name).then_some(&UNLISTED))
+        else {
             return false;
         };
         self.invocation.name.push(word.text.clone());
@@ -154,7 +192,10 @@ impl<'a> Reader<'a> {
                 let own = self.own_words.len().saturating_sub(from_here.len());
                 // How long `timeout` waits does not say what runs, and what `uv run` installs does.
                 if self.program.form != Form::Reading {
-                    self.own_words.iter().take(own).for_each(|word| self.invocation.add_to_name(word));
+                    self.own_words
+                        .iter()
+                        .take(own)
+                        .for_each(|word| self.invocation.add_to_name(word));
                 }
                 for operand in std::mem::take(&mut self.operands) {
                     self.note_spill(&operand);
@@ -167,7 +208,9 @@ impl<'a> Reader<'a> {
             Some(OperandRole::Program) => {
                 self.invocation.may_run_input |= word.is("-") || word.start.starts_with("/dev/");
                 self.invocation.add_to_name(word);
-                self.invocation.accesses.push(Access::to(Action::Read, word));
+                self.invocation
+                    .accesses
+                    .push(Access::to(Action::Read, word));
                 self.invocation.add_unknown(self.arguments.rest);
             }
             _ => {
@@ -180,7 +223,8 @@ impl<'a> Reader<'a> {
 
     fn push_operand(&mut self, word: &Word) {
         // BSD's sed takes the suffix of `-i` as a word of its own.
-        let is_suffix = word.is("") && self.operands.is_empty() && self.given.contains(&OptionRole::InPlace);
+        let is_suffix =
+            word.is("") && self.operands.is_empty() && self.given.contains(&OptionRole::InPlace);
         if is_suffix {
             return;
         }
@@ -192,7 +236,9 @@ impl<'a> Reader<'a> {
     }
 
     fn unlisted_subcommand(&mut self, words: &[Word]) -> Form {
-        let Some((subcommand, arguments)) = words.split_first() else { return Form::Dangerous };
+        let Some((subcommand, arguments)) = words.split_first() else {
+            return Form::Dangerous;
+        };
         self.invocation.add_to_name(subcommand);
         self.invocation.accesses.extend(Access::guesses(subcommand));
         self.invocation.add_unknown(arguments);
@@ -204,29 +250,49 @@ impl<'a> Reader<'a> {
     }
 
     fn wrap(&mut self, command: &[Word]) {
-        let assignments = command.iter().take_while(|word| word.start.contains('=')).count();
+        let assignments = command
+            .iter()
+            .take_while(|word| word.start.contains('='))
+            .count();
         let (assignments, command) = command.split_at(assignments);
         for assignment in assignments {
-            if !self.context.programs.is_harmless_in_environment(assignment.variable()) {
-                self.invocation.doubt(format!("it sets the variable `{}`", assignment.variable()));
+            if !self
+                .context
+                .programs
+                .is_harmless_in_environment(assignment.variable())
+            {
+                self.invocation
+                    .doubt(format!("it sets the variable `{}`", assignment.variable()));
             }
         }
         if self.program.language == Some(Language::Xargs) {
-            let files = self.context.piped_from.map(Invocation::named_files).unwrap_or_default();
+            let files = self
+                .context
+                .piped_from
+                .map(Invocation::named_files)
+                .unwrap_or_default();
             let mut command = command.to_vec();
             if self.marker.is_none() {
                 command.push(find::found_files());
             }
-            self.invocation.run_on(&files, &command, self.marker.as_deref().unwrap_or("{}"), self.context);
+            self.invocation.run_on(
+                &files,
+                &command,
+                self.marker.as_deref().unwrap_or("{}"),
+                self.context,
+            );
             self.invocation.may_run_input |= self.invocation.form == Form::Dangerous;
             return;
         }
         if command.is_empty() {
-            return self.invocation.doubt(format!("`{}` is given no command", self.listed));
+            return self
+                .invocation
+                .doubt(format!("`{}` is given no command", self.listed));
         }
         let inner = Invocation::read(command, self.context.deeper());
         self.invocation.raise(inner.form);
-        self.invocation.why_dangerous = self.invocation.why_dangerous.take().or(inner.why_dangerous);
+        self.invocation.why_dangerous =
+            self.invocation.why_dangerous.take().or(inner.why_dangerous);
         self.invocation.name.extend(inner.name);
         self.invocation.is_listed = inner.is_listed;
         self.invocation.accesses.extend(inner.accesses);
@@ -237,11 +303,16 @@ impl<'a> Reader<'a> {
     fn finish(&mut self, names_left: usize) -> Form {
         match self.program.operands.as_deref().and_then(<[_]>::last) {
             Some(OperandRole::Program) if !self.given.contains(&OptionRole::Code) => {
-                let only_answers = self.own_words.iter().any(|word| word.is("--version") || word.is("--help"));
+                let only_answers = self
+                    .own_words
+                    .iter()
+                    .any(|word| word.is("--version") || word.is("--help"));
                 self.invocation.may_run_input |= !only_answers || self.context.has_input;
                 Form::Dangerous
             }
-            Some(OperandRole::Command) if self.program.language != Some(Language::Xargs) => Form::Dangerous,
+            Some(OperandRole::Command) if self.program.language != Some(Language::Xargs) => {
+                Form::Dangerous
+            }
             _ if names_left > 0 => Form::Dangerous,
             _ => {
                 self.read_operands();

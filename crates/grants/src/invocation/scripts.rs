@@ -18,20 +18,32 @@ pub(super) fn only_prints(language: Language, script: &str) -> bool {
 /// `.include` is a key. `include` reads a file, and `env` shows the environment.
 fn jq(script: &str) -> bool {
     let is_name = |c: char| c.is_ascii_alphabetic() || c == '_';
-    let mut words = script.split(|c: char| !is_name(c) && c != '.').filter_map(|path| path.split('.').next());
+    let mut words = script
+        .split(|c: char| !is_name(c) && c != '.')
+        .filter_map(|path| path.split('.').next());
     !words.any(|word| ["import", "include", "modulemeta", "env", "ENV"].contains(&word))
 }
 
 /// `NR > 1 { print $2 }` passes, and `{ print > "a" }` does not. awk redirects only within a `print` or a `getline`.
 fn awk(script: &str) -> bool {
     // Where a regex, a comment or an escape could hold a quote, strings cannot be told from code.
-    let code =
-        if script.contains(['/', '#', '\\']) { script.to_owned() } else { script.split('"').step_by(2).collect() };
+    let code = if script.contains(['/', '#', '\\']) {
+        script.to_owned()
+    } else {
+        script.split('"').step_by(2).collect()
+    };
     let from_print = code.split_once("print").map_or("", |(_, rest)| rest);
-    let may_redirect = from_print.replace(">=", "").replace("||", "").contains(['>', '|']);
-    let is_directive = |rest: &str| rest.trim_start().starts_with(|c: char| c.is_alphabetic() || c == '_');
-    let reaches_out =
-        ["system", "getline", "ARGV", "ENVIRON", "SYMTAB", "\\\n"].iter().any(|word| script.contains(word));
+    let may_redirect = from_print
+        .replace(">=", "")
+        .replace("||", "")
+        .contains(['>', '|']);
+    let is_directive = |rest: &str| {
+        rest.trim_start()
+            .starts_with(|c: char| c.is_alphabetic() || c == '_')
+    };
+    let reaches_out = ["system", "getline", "ARGV", "ENVIRON", "SYMTAB", "\\\n"]
+        .iter()
+        .any(|word| script.contains(word));
     !may_redirect && !reaches_out && !script.split('@').skip(1).any(is_directive)
 }
 
@@ -40,12 +52,16 @@ fn sed(text: &mut Text) -> Option<()> {
     loop {
         skip(text, |c| c.is_whitespace() || c == ';');
         address(text)?;
-        let Some(command) = text.next() else { return Some(()) };
+        let Some(command) = text.next() else {
+            return Some(());
+        };
         match command {
             '{' => continue,
             '}' | '=' | 'd' | 'D' | 'g' | 'G' | 'h' | 'H' | 'n' | 'N' | 'p' | 'P' | 'x' | 'z' => {}
             'l' | 'q' | 'Q' => skip(text, |c| c.is_ascii_digit() || c == ' '),
-            ':' | 'b' | 't' | 'T' => skip(text, |c| c.is_ascii_alphanumeric() || c == '_' || c == ' '),
+            ':' | 'b' | 't' | 'T' => {
+                skip(text, |c| c.is_ascii_alphanumeric() || c == '_' || c == ' ')
+            }
             'a' | 'c' | 'i' => added_text(text),
             's' => {
                 let delimiter = text.next().filter(|c| !"\\\n[".contains(*c))?;
@@ -131,22 +147,47 @@ mod tests {
 
     #[test]
     fn sed_that_reads_writes_or_runs_is_told_from_sed_that_prints() {
-        for script in ["1,40p", "$!d", "/a\\/b/,/c/{p;q}", "s|a|w b|g;2q5", ":a;N;$!ba;s/\\n/ /g", "3a\\\nw x", ""] {
+        for script in [
+            "1,40p",
+            "$!d",
+            "/a\\/b/,/c/{p;q}",
+            "s|a|w b|g;2q5",
+            ":a;N;$!ba;s/\\n/ /g",
+            "3a\\\nw x",
+            "",
+        ] {
             assert!(only_prints(Language::Sed, script), "{script}");
         }
-        for script in
-            ["1e id", "w a", "p;r a", "s/a/b/e", "s/a/b/gw c", "s/[/]/g/w x/", "a x\nw y", ":a w x\nW y", "s/a"]
-        {
+        for script in [
+            "1e id",
+            "w a",
+            "p;r a",
+            "s/a/b/e",
+            "s/a/b/gw c",
+            "s/[/]/g/w x/",
+            "a x\nw y",
+            ":a w x\nW y",
+            "s/a",
+        ] {
             assert!(!only_prints(Language::Sed, script), "{script}");
         }
     }
 
     #[test]
     fn awk_may_compare_and_may_not_redirect() {
-        for script in ["{print $1}", "NR>1 && /a|b/ {n++} END {print n}", "{print ($1>=2 || $2)}"] {
+        for script in [
+            "{print $1}",
+            "NR>1 && /a|b/ {n++} END {print n}",
+            "{print ($1>=2 || $2)}",
+        ] {
             assert!(only_prints(Language::Awk, script), "{script}");
         }
-        for script in ["{print > \"a\"}", "{printf \"}\" | \"sh\"}", "BEGIN{system(\"id\")}", "{getline x < \"a\"}"] {
+        for script in [
+            "{print > \"a\"}",
+            "{printf \"}\" | \"sh\"}",
+            "BEGIN{system(\"id\")}",
+            "{getline x < \"a\"}",
+        ] {
             assert!(!only_prints(Language::Awk, script), "{script}");
         }
     }

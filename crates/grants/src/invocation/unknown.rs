@@ -15,7 +15,8 @@ impl Invocation {
                 named = at + 1;
                 runs_tests = !follows_option && word.is_literal && is_test_command(&word.text);
             }
-            follows_option = word.text.starts_with('-') && !word.text.contains('=') && !word.is("--");
+            follows_option =
+                word.text.starts_with('-') && !word.text.contains('=') && !word.is("--");
             self.note_glob(word);
             self.accesses.extend(Access::guesses(word));
         }
@@ -32,7 +33,13 @@ pub(super) fn is_test_command(word: &str) -> bool {
 
 /// A sub-command, or a script such as `./run_tests.sh`. Its arguments choose which tests run.
 fn is_about_tests(word: &str) -> bool {
-    let stem = word.rsplit('/').next().unwrap_or(word).split('.').next().unwrap_or_default();
+    let stem = word
+        .rsplit('/')
+        .next()
+        .unwrap_or(word)
+        .split('.')
+        .next()
+        .unwrap_or_default();
     is_test_command(word) || stem == "test" || stem.ends_with("tests")
 }
 

@@ -14,8 +14,16 @@ use crate::{
 
 /// `~/.cargo/registry/src/a` is a library, and `~/.config/gh` holds keys.
 const DEEP_IN_HOME: usize = 4;
-const TEMPORARY_FOLDERS: [&str; 5] = ["/tmp", "/var/tmp", "/var/folders", "/private/tmp", "/private/var/folders"];
-const SYSTEM_SETTINGS: [&str; 8] = ["/etc", "/private", "/var", "/run", "/proc", "/sys", "/dev", "/boot"];
+const TEMPORARY_FOLDERS: [&str; 5] = [
+    "/tmp",
+    "/var/tmp",
+    "/var/folders",
+    "/private/tmp",
+    "/private/var/folders",
+];
+const SYSTEM_SETTINGS: [&str; 8] = [
+    "/etc", "/private", "/var", "/run", "/proc", "/sys", "/dev", "/boot",
+];
 const SYSTEM_PROGRAMS: [&str; 5] = ["/usr", "/opt", "/lib", "/Library", "/Applications"];
 
 impl<'a> Case<'a> {
@@ -24,7 +32,10 @@ impl<'a> Case<'a> {
         let call = self.subject.call;
         let grants = self.grants_of_call();
         let cover = |touch: &Touch| {
-            let covering = grants.iter().copied().find(|grant| self.covers(&grant.terms, touch));
+            let covering = grants
+                .iter()
+                .copied()
+                .find(|grant| self.covers(&grant.terms, touch));
             covering.ok_or_else(|| self.file_gap(touch, &call.tool))
         };
         self.touches.iter().map(cover).collect()
@@ -36,7 +47,9 @@ impl<'a> Case<'a> {
         let grants = self.grants_of(tool_for(touch.action), &input);
         // A whole tool reaches outside the project only for its own calls.
         let is_enough = |terms: &Terms| terms.path.is_some() || !self.is_outside(touch, terms);
-        grants.into_iter().find(|grant| is_enough(&grant.terms) && self.covers(&grant.terms, touch))
+        grants
+            .into_iter()
+            .find(|grant| is_enough(&grant.terms) && self.covers(&grant.terms, touch))
     }
 
     fn covers(&self, terms: &Terms, touch: &Touch) -> bool {
@@ -47,8 +60,10 @@ impl<'a> Case<'a> {
         match &terms.path {
             Some(glob) => self.glob_covers(glob, terms, touch),
             None => {
-                let has_project = terms.scope != GrantScope::Global && !self.places.projects.is_empty();
-                let is_guarded = may_write(touch) && !sensitive::steps(path, self.places).is_empty();
+                let has_project =
+                    terms.scope != GrantScope::Global && !self.places.projects.is_empty();
+                let is_guarded =
+                    may_write(touch) && !sensitive::steps(path, self.places).is_empty();
                 touch.is_rootless || !(is_guarded || has_project && self.is_outside(touch, terms))
             }
         }
@@ -56,8 +71,13 @@ impl<'a> Case<'a> {
 
     /// A relative glob starts from the checkout, or from the folder above it that the rule was made for.
     pub(super) fn glob_covers(&self, glob: &str, terms: &Terms, touch: &Touch) -> bool {
-        let Some(path) = touch.real() else { return false };
-        let own = terms.project_id.as_ref().filter(|project| self.places.projects.first() != Some(project));
+        let Some(path) = touch.real() else {
+            return false;
+        };
+        let own = terms
+            .project_id
+            .as_ref()
+            .filter(|project| self.places.projects.first() != Some(project));
         let subject = match own {
             _ if Path::new(glob).has_root() => Some(path),
             Some(folder) => self.places.below(folder, path),
@@ -71,15 +91,21 @@ impl<'a> Case<'a> {
 
     /// Outside git, a grant's project may be a folder above the call's.
     pub(super) fn is_outside(&self, touch: &Touch, terms: &Terms) -> bool {
-        let above = terms.project_id.as_ref().filter(|project| self.places.projects.first() != Some(project));
+        let above = terms
+            .project_id
+            .as_ref()
+            .filter(|project| self.places.projects.first() != Some(project));
         let is_inside = |path: &Path| {
-            self.places.inside(path).is_some() || above.is_some_and(|top| self.places.below(top, path).is_some())
+            self.places.inside(path).is_some()
+                || above.is_some_and(|top| self.places.below(top, path).is_some())
         };
         !touch.real().is_some_and(is_inside)
     }
 
     pub(super) fn file_gap(&self, touch: &Touch, tool: &str) -> Gap {
-        let Some(path) = touch.real() else { return unknown_path(touch) };
+        let Some(path) = touch.real() else {
+            return unknown_path(touch);
+        };
         let shown = self.places.inside(path).unwrap_or(path).display();
         let other_tool = (tool != self.subject.call.tool).then(|| tool.to_owned());
         let cure = suggested_glob(touch, self.places).map(|glob| Suggestion {
@@ -116,8 +142,13 @@ pub(super) fn suggested_glob(touch: &Touch, places: &Places) -> Option<String> {
     let real = touch.real()?;
     let inside = places.inside(real);
     let path = inside.unwrap_or(real);
-    let is_above_home =
-        |folder: &Path| folder.parent().is_none() || places.home.as_ref().is_some_and(|home| home.starts_with(folder));
+    let is_above_home = |folder: &Path| {
+        folder.parent().is_none()
+            || places
+                .home
+                .as_ref()
+                .is_some_and(|home| home.starts_with(folder))
+    };
     if inside.is_none() && is_above_home(real) {
         return (touch.action == Action::List).then(|| globs::all_of(real));
     }
@@ -131,10 +162,18 @@ pub(super) fn suggested_glob(touch: &Touch, places: &Places) -> Option<String> {
     }
     let is_whole_folder = match inside {
         Some(_) => !folder.as_os_str().is_empty(),
-        None => !is_above_home(folder) && !places.base.starts_with(folder) && holds_only_work(folder, touch, places),
+        None => {
+            !is_above_home(folder)
+                && !places.base.starts_with(folder)
+                && holds_only_work(folder, touch, places)
+        }
     };
     if is_whole_folder {
-        return Some(globs::all_of(if inside.is_some() { folder.iter().next()?.as_ref() } else { folder }));
+        return Some(globs::all_of(if inside.is_some() {
+            folder.iter().next()?.as_ref()
+        } else {
+            folder
+        }));
     }
     let name = slashed(path);
     Some(match plain_ending(&name) {
@@ -147,17 +186,36 @@ pub(super) fn suggested_glob(touch: &Touch, places: &Places) -> Option<String> {
 }
 
 fn is_temporary(folder: &Path) -> bool {
-    TEMPORARY_FOLDERS.iter().any(|temporary| folder.starts_with(temporary))
+    TEMPORARY_FOLDERS
+        .iter()
+        .any(|temporary| folder.starts_with(temporary))
 }
 
 fn holds_only_work(folder: &Path, touch: &Touch, places: &Places) -> bool {
-    let holds_programs = may_write(touch) && folder.iter().any(|step| step == "bin" || step == "sbin");
-    let is_work = match places.home.as_ref().and_then(|home| folder.strip_prefix(home).ok()) {
-        Some(rest) if slashed(rest).starts_with('.') => !may_write(touch) && rest.iter().count() >= DEEP_IN_HOME,
+    let holds_programs =
+        may_write(touch) && folder.iter().any(|step| step == "bin" || step == "sbin");
+    let is_work = match places
+        .home
+        .as_ref()
+        .and_then(|home| folder.strip_prefix(home).ok())
+    {
+        Some(rest) if slashed(rest).starts_with('.') => {
+            !may_write(touch) && rest.iter().count() >= DEEP_IN_HOME
+        }
         Some(_) => true,
         None if is_temporary(folder) => true,
-        None if SYSTEM_SETTINGS.iter().any(|system| folder.starts_with(system)) => false,
-        None => !may_write(touch) || !SYSTEM_PROGRAMS.iter().any(|system| folder.starts_with(system)),
+        None if SYSTEM_SETTINGS
+            .iter()
+            .any(|system| folder.starts_with(system)) =>
+        {
+            false
+        }
+        None => {
+            !may_write(touch)
+                || !SYSTEM_PROGRAMS
+                    .iter()
+                    .any(|system| folder.starts_with(system))
+        }
     };
     is_work && !holds_programs && folder.iter().count() > 2
 }

@@ -52,11 +52,19 @@ pub(crate) struct Gap {
 
 impl Gap {
     fn ungranted(why: String, cure: Option<Suggestion>) -> Self {
-        Self { why, cure: cure.map(Box::new), is_objection: false }
+        Self {
+            why,
+            cure: cure.map(Box::new),
+            is_objection: false,
+        }
     }
 
     fn objection(why: String) -> Self {
-        Self { why, cure: None, is_objection: true }
+        Self {
+            why,
+            cure: None,
+            is_objection: true,
+        }
     }
 }
 
@@ -83,7 +91,11 @@ enum Hit {
 
 impl Hit {
     fn of_condition(rule: &Terms, input: &Map<String, Value>) -> Self {
-        match rule.when.as_ref().map(|when| condition::evaluate(when, input)) {
+        match rule
+            .when
+            .as_ref()
+            .map(|when| condition::evaluate(when, input))
+        {
             None | Some(Some(true)) => Self::Yes,
             Some(Some(false)) => Self::No,
             Some(None) => Self::Maybe,
@@ -93,13 +105,19 @@ impl Hit {
 
 impl<'a> Case<'a> {
     fn objecting_rules(&self) -> impl Iterator<Item = &'a Grant> + use<'a> {
-        self.rules.iter().filter(|rule| rule.terms.effect != Effect::Allow)
+        self.rules
+            .iter()
+            .filter(|rule| rule.terms.effect != Effect::Allow)
     }
 
     /// What must be in `found` before the call is judged.
     pub(crate) fn searches(&self) -> Vec<Search> {
-        let rules = self.objecting_rules().filter(|rule| self.is_about_paths(&rule.terms));
-        rules.flat_map(|rule| self.searches_for(&rule.terms)).collect()
+        let rules = self
+            .objecting_rules()
+            .filter(|rule| self.is_about_paths(&rule.terms));
+        rules
+            .flat_map(|rule| self.searches_for(&rule.terms))
+            .collect()
     }
 
     pub(crate) fn judge(&self, config: &GrantsConfig) -> Judgement {
@@ -108,7 +126,9 @@ impl<'a> Case<'a> {
             let named = || format!("the rule {} ({})", rule.id, rule.terms);
             match (self.hit(&rule.terms), rule.terms.effect) {
                 ((Hit::No, _), _) => {}
-                ((Hit::Yes, file), Effect::Deny) => return Judgement::Denied(Box::new(rule.clone()), file),
+                ((Hit::Yes, file), Effect::Deny) => {
+                    return Judgement::Denied(Box::new(rule.clone()), file);
+                }
                 ((Hit::Yes, _), _) => gaps.push(Gap::objection(format!("{} always asks", named()))),
                 ((Hit::Maybe, _), _) => gaps.push(Gap::objection(format!("{} may apply", named()))),
             }
@@ -118,7 +138,9 @@ impl<'a> Case<'a> {
             if let Some(home) = &self.places.home {
                 protected.extend(PROTECTED_SETTINGS.iter().map(|setting| home.join(setting)));
             }
-            gaps.extend(protect::breach(self.subject, self.touches, &protected).map(Gap::objection));
+            gaps.extend(
+                protect::breach(self.subject, self.touches, &protected).map(Gap::objection),
+            );
         }
         let mut used = Vec::new();
         for cover in self.cover() {
@@ -128,7 +150,11 @@ impl<'a> Case<'a> {
                 _ => {}
             }
         }
-        if gaps.is_empty() { Judgement::Covered(used) } else { Judgement::Uncovered(gaps) }
+        if gaps.is_empty() {
+            Judgement::Covered(used)
+        } else {
+            Judgement::Uncovered(gaps)
+        }
     }
 
     /// So is a rule on a whole tool, if that is another tool, or the rule another project's.
@@ -137,7 +163,9 @@ impl<'a> Case<'a> {
     }
 
     fn is_at_home(&self, rule: &Terms) -> bool {
-        rule.project_id.as_ref().is_none_or(|project| self.places.projects.contains(project))
+        rule.project_id
+            .as_ref()
+            .is_none_or(|project| self.places.projects.contains(project))
     }
 
     fn hit(&self, rule: &Terms) -> (Hit, Option<String>) {
@@ -168,8 +196,10 @@ impl<'a> Case<'a> {
         if call.tool == Call::WEB_FETCH && !call.urls().is_empty() {
             return self.cover_urls();
         }
-        let whole =
-            self.grants_of_call().into_iter().find(|grant| grant.terms.path.is_none() && grant.terms.domain.is_none());
+        let whole = self
+            .grants_of_call()
+            .into_iter()
+            .find(|grant| grant.terms.path.is_none() && grant.terms.domain.is_none());
         let why = format!("no grant covers `{}` at {}", call.tool, call.tier);
         vec![whole.ok_or_else(|| Gap::ungranted(why, Some(Suggestion::default())))]
     }
@@ -181,7 +211,11 @@ impl<'a> Case<'a> {
     /// The grants of a tool that hold here, at the call's tier, for this input.
     fn grants_of(&self, tool: &str, input: &Map<String, Value>) -> Vec<&'a Grant> {
         let call = self.subject.call;
-        let tier = if tool == Call::FILE_READ && tool != call.tool { Tier::T1 } else { call.tier };
+        let tier = if tool == Call::FILE_READ && tool != call.tool {
+            Tier::T1
+        } else {
+            call.tier
+        };
         let holds = |terms: &Terms| {
             terms.effect == Effect::Allow
                 && terms.is_about(tool)
@@ -189,6 +223,9 @@ impl<'a> Case<'a> {
                 && terms.permitted_tiers.contains(&tier)
                 && Hit::of_condition(terms, input) == Hit::Yes
         };
-        self.rules.iter().filter(|rule| holds(&rule.terms)).collect()
+        self.rules
+            .iter()
+            .filter(|rule| holds(&rule.terms))
+            .collect()
     }
 }

@@ -39,7 +39,9 @@ const CHANGING: [&str; 15] = [
     "token",
     "log",
 ];
-const ONLY_LOOKING: [&str; 8] = ["list", "show", "dossier", "head", "verify", "suggest", "help", "--help"];
+const ONLY_LOOKING: [&str; 8] = [
+    "list", "show", "dossier", "head", "verify", "suggest", "help", "--help",
+];
 
 /// What may change, if a path is a folder.
 enum Reach<'a> {
@@ -49,7 +51,11 @@ enum Reach<'a> {
     Named(&'a str),
 }
 
-pub(super) fn breach(subject: &Subject, touches: &[Touch], protected: &[PathBuf]) -> Option<String> {
+pub(super) fn breach(
+    subject: &Subject,
+    touches: &[Touch],
+    protected: &[PathBuf],
+) -> Option<String> {
     if subject.runs.iter().any(runs_gate) {
         return Some("it changes gate's own grants, approvals or settings".to_owned());
     }
@@ -66,23 +72,38 @@ pub(super) fn breach(subject: &Subject, touches: &[Touch], protected: &[PathBuf]
     let is_own = |touch: &&Touch| {
         let reaches = match &touch.below {
             None if is_shell => vec![Reach::Itself],
-            Some(filter) if !filter.include.is_empty() => {
-                filter.include.iter().map(|name| Reach::Named(name)).collect()
-            }
+            Some(filter) if !filter.include.is_empty() => filter
+                .include
+                .iter()
+                .map(|name| Reach::Named(name))
+                .collect(),
             _ => vec![Reach::AllBelow],
         };
-        touch.names().any(|path| reaches.iter().any(|reach| is_protected(path, reach, protected)))
+        touch.names().any(|path| {
+            reaches
+                .iter()
+                .any(|reach| is_protected(path, reach, protected))
+        })
     };
     let touch = touches.iter().filter(may_write).find(is_own)?;
-    Some(format!("it may change {}, which is or holds gate's store or settings", touch.real()?.display()))
+    Some(format!(
+        "it may change {}, which is or holds gate's store or settings",
+        touch.real()?.display()
+    ))
 }
 
 /// Scripts in strings, such as `python -c`, are searched too.
 fn runs_gate(run: &Run) -> bool {
     let is_gate = |word: &str| base_name(word) == "gate";
-    let is_direct = run.words.first().is_some_and(|program| is_gate(&program.text));
+    let is_direct = run
+        .words
+        .first()
+        .is_some_and(|program| is_gate(&program.text));
     let pieces = run.mentions.iter().map(String::as_str);
-    let mut after = pieces.skip_while(|piece| !is_gate(piece)).skip(1).peekable();
+    let mut after = pieces
+        .skip_while(|piece| !is_gate(piece))
+        .skip(1)
+        .peekable();
     while after
         .next_if(|piece| piece.starts_with('-'))
         .is_some_and(|option| option.contains('=') || after.next().is_some())
@@ -113,15 +134,23 @@ fn is_protected(path: &Path, reach: &Reach, protected: &[PathBuf]) -> bool {
     };
     let is_own = |own: &PathBuf| {
         let own = slashed(own).to_lowercase();
-        let is_within = text.strip_prefix(&own).is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '-']));
+        let is_within = text
+            .strip_prefix(&own)
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '-']));
         let below = own.strip_prefix(&format!("{}/", text.trim_end_matches('/')));
         is_within
             || match reach {
                 Reach::Itself => name.contains(['*', '?', '[']) && glob_match(&text, &own),
                 Reach::AllBelow => below.is_some() || glob_match(&text, &own),
                 Reach::Named(glob) => below.is_some_and(|below| {
-                    below.split('/').chain([name]).any(|step| glob_match(glob, step))
-                        || glob_match(glob, format!("{}-wal", own.rsplit('/').next().unwrap_or_default()))
+                    below
+                        .split('/')
+                        .chain([name])
+                        .any(|step| glob_match(glob, step))
+                        || glob_match(
+                            glob,
+                            format!("{}-wal", own.rsplit('/').next().unwrap_or_default()),
+                        )
                 }),
             }
     };

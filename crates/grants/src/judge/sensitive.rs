@@ -7,10 +7,16 @@ use crate::{places::Places, word_lists::is_sensitive_name};
 /// The sensitive steps of a path. A checkout may itself lie under one, as Claude Code's worktrees do.
 pub(super) fn steps<'p>(path: &'p Path, places: &Places) -> Vec<&'p str> {
     let path = places.inside(path).unwrap_or(path);
-    path.iter().filter_map(|step| step.to_str()).filter(|step| is_sensitive_name(step)).collect()
+    path.iter()
+        .filter_map(|step| step.to_str())
+        .filter(|step| is_sensitive_name(step))
+        .collect()
 }
 
 /// Whether a glob spells out every one of them.
 pub(super) fn are_named_by(glob: &str, path: &Path, places: &Places) -> bool {
-    steps(path, places).iter().all(|step| glob.split('/').any(|named| named.eq_ignore_ascii_case(step)))
+    steps(path, places).iter().all(|step| {
+        glob.split('/')
+            .any(|named| named.eq_ignore_ascii_case(step))
+    })
 }

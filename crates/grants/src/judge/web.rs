@@ -11,12 +11,19 @@ impl<'a> Case<'a> {
         let grants = self.grants_of_call();
         let cover = |url: &str| {
             let host = host(url);
-            let is_granted = |domain: &String| host.as_ref().is_some_and(|host| is_named_by(host, domain));
-            let covering = grants.iter().copied().find(|grant| grant.terms.domain.as_ref().is_none_or(is_granted));
+            let is_granted =
+                |domain: &String| host.as_ref().is_some_and(|host| is_named_by(host, domain));
+            let covering = grants
+                .iter()
+                .copied()
+                .find(|grant| grant.terms.domain.as_ref().is_none_or(is_granted));
             covering.ok_or_else(|| match host {
                 Some(host) => Gap::ungranted(
                     format!("no grant of `{}` covers {host}", call.tool),
-                    Some(Suggestion { domain: Some(host), ..Suggestion::default() }),
+                    Some(Suggestion {
+                        domain: Some(host),
+                        ..Suggestion::default()
+                    }),
                 ),
                 None => Gap::ungranted(format!("the host of `{url}` is not plain"), None),
             })
@@ -28,7 +35,9 @@ impl<'a> Case<'a> {
 /// A deny rule on a domain holds for its sub-domains too.
 pub(super) fn hit(call: &Call, domain: &str) -> Hit {
     let hit = |url: &str| match host(url) {
-        Some(host) if is_named_by(&host, domain) || is_named_by(&host, &format!("*.{domain}")) => Hit::Yes,
+        Some(host) if is_named_by(&host, domain) || is_named_by(&host, &format!("*.{domain}")) => {
+            Hit::Yes
+        }
         Some(_) => Hit::No,
         None => Hit::Maybe,
     };
@@ -36,19 +45,30 @@ pub(super) fn hit(call: &Call, domain: &str) -> Hit {
 }
 
 fn is_named_by(host: &str, domain: &str) -> bool {
-    domain.strip_prefix('*').map_or(host == domain, |ending| host.ends_with(ending))
+    domain
+        .strip_prefix('*')
+        .map_or(host == domain, |ending| host.ends_with(ending))
 }
 
 /// Only a host that every parser of URLs reads alike. `https://a.com\@b.com` and `http://0x7f.1` have none.
 pub(crate) fn host(url: &str) -> Option<String> {
     let url = url.trim().to_ascii_lowercase();
-    let rest = url.strip_prefix("https://").or(url.strip_prefix("http://"))?;
+    let rest = url
+        .strip_prefix("https://")
+        .or(url.strip_prefix("http://"))?;
     let authority = rest.split(['/', '?', '#']).next()?;
     let (name, port) = authority.split_once(':').unwrap_or((authority, ""));
     let name = name.strip_suffix('.').unwrap_or(name);
-    let is_label =
-        |label: &str| !label.is_empty() && label.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
-    let is_number = name.rsplit('.').next()?.starts_with(|c: char| c.is_ascii_digit());
+    let is_label = |label: &str| {
+        !label.is_empty()
+            && label
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
+    };
+    let is_number = name
+        .rsplit('.')
+        .next()?
+        .starts_with(|c: char| c.is_ascii_digit());
     let is_plain = name.split('.').all(is_label)
         && port.chars().all(|c| c.is_ascii_digit())
         && (!is_number || name.parse::<Ipv4Addr>().is_ok());

@@ -26,7 +26,11 @@ impl Places {
             home: env::home_dir().map(|home| real(&home).unwrap_or(home)),
             ..Self::default()
         };
-        if places.home.as_ref().is_some_and(|home| home.starts_with(&places.base)) {
+        if places
+            .home
+            .as_ref()
+            .is_some_and(|home| home.starts_with(&places.base))
+        {
             places.workspace = scope.workspace.as_deref().and_then(real);
         }
         let mut texts = BTreeSet::new();
@@ -34,8 +38,11 @@ impl Places {
         for pattern in subject.patterns() {
             texts.insert(patterns::as_path(&pattern));
             if patterns::has_wildcard(&pattern)
-                && let Some(matches) =
-                    expand::matches(&pattern, &|text| places.locate(subject.call, text), matches_left)
+                && let Some(matches) = expand::matches(
+                    &pattern,
+                    &|text| places.locate(subject.call, text),
+                    matches_left,
+                )
             {
                 matches_left -= matches.len();
                 texts.extend(matches.iter().cloned());
@@ -44,11 +51,18 @@ impl Places {
         }
         places.note_links(subject);
         texts.extend(places.links.values().flatten().cloned());
-        let found = Vec::from_iter(texts.iter().filter_map(|text| places.note(subject.call, text)));
+        let found = Vec::from_iter(
+            texts
+                .iter()
+                .filter_map(|text| places.note(subject.call, text)),
+        );
         let names = Vec::from_iter(found.iter().flat_map(Place::names));
         places.holders = holders(&names, &places);
-        let folders =
-            BTreeSet::from_iter(names.iter().filter_map(|name| name.ancestors().find(|above| above.is_dir())));
+        let folders = BTreeSet::from_iter(
+            names
+                .iter()
+                .filter_map(|name| name.ancestors().find(|above| above.is_dir())),
+        );
         places.ignores_case = folders.into_iter().any(ignores_case);
         if names.iter().all(|name| places.inside(name).is_some()) && !subject.names_home() {
             places.home = None;
@@ -61,13 +75,22 @@ impl Places {
         for (pattern, filter) in subject.followed() {
             for text in self.expand(pattern).unwrap_or_default() {
                 let folder = self.locate(subject.call, &text).as_deref().and_then(real);
-                let Some(folder) = folder.filter(|folder| folder.is_dir()) else { continue };
+                let Some(folder) = folder.filter(|folder| folder.is_dir()) else {
+                    continue;
+                };
                 let Some(found) = links::below(&folder, filter) else {
                     too_many.push(text);
                     continue;
                 };
-                let start = if text.is_empty() { ".".to_owned() } else { text.clone() };
-                self.links.entry(text).or_default().extend(found.iter().map(|link| format!("{start}/{link}")));
+                let start = if text.is_empty() {
+                    ".".to_owned()
+                } else {
+                    text.clone()
+                };
+                self.links
+                    .entry(text)
+                    .or_default()
+                    .extend(found.iter().map(|link| format!("{start}/{link}")));
             }
         }
         self.links.retain(|text, _| !too_many.contains(text));
@@ -88,7 +111,10 @@ impl Places {
         if is_like_route && !top.exists() && !patterns::has_wildcard(&top.to_string_lossy()) {
             self.rootless.insert(text.to_owned());
         }
-        let place = Place { real, written: without_dots(&path) };
+        let place = Place {
+            real,
+            written: without_dots(&path),
+        };
         if place.real != place.written {
             self.paths.insert(text.to_owned(), place.clone());
         }
@@ -97,13 +123,19 @@ impl Places {
 }
 
 fn projects(root: &Path) -> Vec<PathBuf> {
-    let count = if git::is_repository(root) { 1 } else { usize::MAX };
+    let count = if git::is_repository(root) {
+        1
+    } else {
+        usize::MAX
+    };
     root.ancestors().take(count).map(Path::to_owned).collect()
 }
 
 fn holders(names: &[&Path], places: &Places) -> Vec<Holder> {
     let holder = |folder: &Path| {
-        let real = dunce::canonicalize(folder).ok().filter(|real| real.is_dir())?;
+        let real = dunce::canonicalize(folder)
+            .ok()
+            .filter(|real| real.is_dir())?;
         let is_repository = git::is_repository(&real);
         if !is_repository && real == folder {
             return None;
@@ -111,7 +143,12 @@ fn holders(names: &[&Path], places: &Places) -> Vec<Holder> {
         let is_listed = real == folder && git::main_checkout(&real).is_some();
         let project = git::claimed_main_checkout(&real).unwrap_or(real);
         project.to_str().and(folder.to_str())?;
-        Some(Holder { folder: folder.to_owned(), project, is_repository, is_listed })
+        Some(Holder {
+            folder: folder.to_owned(),
+            project,
+            is_repository,
+            is_listed,
+        })
     };
     let mut folders = BTreeSet::from_iter(names.iter().flat_map(|name| name.ancestors()));
     folders.remove(places.base.as_path());
@@ -120,14 +157,24 @@ fn holders(names: &[&Path], places: &Places) -> Vec<Holder> {
 
 /// Whether a name in this folder is also found in other letters. An empty folder is judged by its own name.
 fn ignores_case(folder: &Path) -> bool {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).take(8);
+    let entries = fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
+        .take(8);
     let with_twin = |path: PathBuf| {
         let name = path.file_name()?.to_str()?;
-        let other = [name.to_ascii_uppercase(), name.to_ascii_lowercase()].into_iter().find(|other| other != name)?;
+        let other = [name.to_ascii_uppercase(), name.to_ascii_lowercase()]
+            .into_iter()
+            .find(|other| other != name)?;
         Some(path.with_file_name(other))
     };
     // Two files whose names differ only in case pass for one, which can only make a deny rule hold more widely.
-    entries.chain([folder.to_owned()]).find_map(with_twin).is_some_and(|twin| twin.symlink_metadata().is_ok())
+    entries
+        .chain([folder.to_owned()])
+        .find_map(with_twin)
+        .is_some_and(|twin| twin.symlink_metadata().is_ok())
 }
 
 /// Windows and macOS take `SRC` for `src`, so the part that exists is spelt as the disk has it.
@@ -140,9 +187,20 @@ pub(super) fn real(path: &Path) -> Option<PathBuf> {
     let resolved = path::absolute(resolved).ok()?;
     let spelt = |above: &Path| {
         let rest = resolved.strip_prefix(above).ok()?.components();
-        Some(dunce::canonicalize(above).ok()?.components().chain(rest).collect())
+        Some(
+            dunce::canonicalize(above)
+                .ok()?
+                .components()
+                .chain(rest)
+                .collect(),
+        )
     };
-    Some(resolved.ancestors().find_map(spelt).unwrap_or_else(|| resolved.clone()))
+    Some(
+        resolved
+            .ancestors()
+            .find_map(spelt)
+            .unwrap_or_else(|| resolved.clone()),
+    )
 }
 
 /// Unlike `canonicalize`, this follows a link to a file that does not exist yet, as writing through it would.

@@ -11,10 +11,18 @@ type Locate<'a> = &'a dyn Fn(&str) -> Option<PathBuf>;
 /// The matches, spelt as the shell would. `None` if they are more than `most`, or cannot be known.
 pub(super) fn matches(pattern: &str, locate: Locate, most: usize) -> Option<Vec<String>> {
     let start = patterns::fixed_folder(pattern);
-    let mut expansion = Expansion { locate, entries_left: MOST_ENTRIES };
+    let mut expansion = Expansion {
+        locate,
+        entries_left: MOST_ENTRIES,
+    };
     // Each is empty or ends with a slash.
     let mut found = vec![patterns::as_path(&start)];
-    let steps = Vec::from_iter(pattern.strip_prefix(&start)?.split('/').filter(|step| !step.is_empty()));
+    let steps = Vec::from_iter(
+        pattern
+            .strip_prefix(&start)?
+            .split('/')
+            .filter(|step| !step.is_empty()),
+    );
     for (at, step) in steps.iter().enumerate() {
         let is_last = at + 1 == steps.len();
         let mut next = Vec::new();
@@ -22,14 +30,23 @@ pub(super) fn matches(pattern: &str, locate: Locate, most: usize) -> Option<Vec<
             match *step {
                 "**" if !is_last => expansion.add_folders_below(folder, &mut next)?,
                 step if patterns::has_wildcard(step) => {
-                    next.extend(expansion.names(folder, step)?.iter().map(|name| format!("{folder}{name}/")));
+                    next.extend(
+                        expansion
+                            .names(folder, step)?
+                            .iter()
+                            .map(|name| format!("{folder}{name}/")),
+                    );
                 }
                 step => next.push(format!("{folder}{}/", patterns::unescape(step))),
             }
         }
         found = next;
     }
-    let mut paths = Vec::from_iter(found.iter().map(|path| path.trim_end_matches('/').to_owned()));
+    let mut paths = Vec::from_iter(
+        found
+            .iter()
+            .map(|path| path.trim_end_matches('/').to_owned()),
+    );
     paths.retain(|path| locate(path).is_some_and(|path| path.symlink_metadata().is_ok()));
     paths.sort();
     (paths.len() <= most).then_some(paths)
@@ -52,7 +69,8 @@ impl Expansion<'_> {
             names.push(entry.ok()?.file_name().into_string().ok()?);
         }
         // To `glob_match`, a leading `!` negates.
-        let is_match = |name: &String| fast_glob::glob_match(format!("/{glob}"), format!("/{name}"));
+        let is_match =
+            |name: &String| fast_glob::glob_match(format!("/{glob}"), format!("/{name}"));
         names.retain(|name| (takes_hidden || !name.starts_with('.')) && is_match(name));
         Some(names)
     }

@@ -11,13 +11,24 @@ const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
 
 /// The whole steps of a glob before its first wildcard.
 pub(crate) fn literal_start(glob: &str) -> &str {
-    let Some((before, _)) = glob.split_once(|c| WILDCARDS.contains(&c) || c == '\\') else { return glob };
+    let Some((before, _)) = glob.split_once(|c| WILDCARDS.contains(&c) || c == '\\') else {
+        return glob;
+    };
     before.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
 /// A glob that matches this path alone.
 pub(crate) fn escape(path: &Path) -> String {
-    slashed(path).chars().flat_map(|c| "*?[]{}!~$\\".contains(c).then_some('\\').into_iter().chain([c])).collect()
+    slashed(path)
+        .chars()
+        .flat_map(|c| {
+            "*?[]{}!~$\\"
+                .contains(c)
+                .then_some('\\')
+                .into_iter()
+                .chain([c])
+        })
+        .collect()
 }
 
 /// A glob that matches this folder, and all that is in it.
@@ -29,23 +40,39 @@ pub(crate) fn all_of(folder: &Path) -> String {
 }
 
 pub(crate) fn matches(glob: &str, path: &str) -> bool {
-    fast_glob::glob_match(glob, path) || glob.ends_with("**") && fast_glob::glob_match(glob, format!("{path}/"))
+    fast_glob::glob_match(glob, path)
+        || glob.ends_with("**") && fast_glob::glob_match(glob, format!("{path}/"))
 }
 
 fn below_home(text: &str) -> Option<&str> {
-    ["~/", "$HOME/", "${HOME}/"].iter().find_map(|home| text.strip_prefix(home)).or((text == "~").then_some(""))
+    ["~/", "$HOME/", "${HOME}/"]
+        .iter()
+        .find_map(|home| text.strip_prefix(home))
+        .or((text == "~").then_some(""))
 }
 
 /// For another machine. A final slash stands for all that is in the folder.
 pub(crate) fn as_written(glob: &str) -> Result<String, GateError> {
     if below_home(glob).is_some() {
-        return Err(GateError::Input(format!("`{glob}` names a home folder that is not known; write it in full")));
+        return Err(GateError::Input(format!(
+            "`{glob}` names a home folder that is not known; write it in full"
+        )));
     }
-    let glob = if glob == "." || glob == "./" { "**" } else { glob.trim_start_matches("./") };
+    let glob = if glob == "." || glob == "./" {
+        "**"
+    } else {
+        glob.trim_start_matches("./")
+    };
     if glob.is_empty() || glob.starts_with('!') || glob.split('/').any(|step| step == "..") {
-        return Err(GateError::Input(format!("`{glob}` cannot be a grant's path: it is blank, negated or has `..`")));
+        return Err(GateError::Input(format!(
+            "`{glob}` cannot be a grant's path: it is blank, negated or has `..`"
+        )));
     }
-    Ok(if glob.ends_with('/') { format!("{glob}**") } else { glob.to_owned() })
+    Ok(if glob.ends_with('/') {
+        format!("{glob}**")
+    } else {
+        glob.to_owned()
+    })
 }
 
 /// `/data` and `/data/` stand for all that is in the folder. A glob stands for itself.
@@ -65,7 +92,10 @@ pub(crate) fn resolved(glob: &str) -> Result<String, GateError> {
     let from_home = below_home(glob).and_then(|rest| Some(env::home_dir()?.join(rest)));
     let glob = as_written(&slashed(&from_home.unwrap_or_else(|| glob.into())))?;
     let start = literal_start(&glob);
-    let real = Path::new(start).is_absolute().then(|| disk::real(start.as_ref())).flatten();
+    let real = Path::new(start)
+        .is_absolute()
+        .then(|| disk::real(start.as_ref()))
+        .flatten();
     Ok(real.map_or(glob.clone(), |real| glob.replacen(start, &escape(&real), 1)))
 }
 
@@ -79,17 +109,32 @@ pub(crate) struct Ruled {
 
 impl Ruled {
     pub(crate) fn new(globs: Vec<String>, ignores_case: bool) -> Self {
-        let fold = |glob: String| if ignores_case { glob.to_lowercase() } else { glob };
-        Self { globs: globs.into_iter().map(fold).collect(), ignores_case }
+        let fold = |glob: String| {
+            if ignores_case {
+                glob.to_lowercase()
+            } else {
+                glob
+            }
+        };
+        Self {
+            globs: globs.into_iter().map(fold).collect(),
+            ignores_case,
+        }
     }
 
     fn spell(&self, path: &Path) -> String {
-        if self.ignores_case { slashed(path).to_lowercase() } else { slashed(path) }
+        if self.ignores_case {
+            slashed(path).to_lowercase()
+        } else {
+            slashed(path)
+        }
     }
 
     /// A rule on a folder is about all that is in it.
     pub(crate) fn covers(&self, path: &Path) -> bool {
-        path.ancestors().map(|above| self.spell(above)).any(|above| self.globs.iter().any(|glob| matches(glob, &above)))
+        path.ancestors()
+            .map(|above| self.spell(above))
+            .any(|above| self.globs.iter().any(|glob| matches(glob, &above)))
     }
 
     /// The globs that may match something below this folder.
@@ -97,7 +142,8 @@ impl Ruled {
         let folder = self.spell(folder);
         self.globs.iter().map(String::as_str).filter(move |glob| {
             let start = Path::new(literal_start(glob));
-            start.starts_with(&folder) || literal_start(glob) != *glob && Path::new(&folder).starts_with(start)
+            start.starts_with(&folder)
+                || literal_start(glob) != *glob && Path::new(&folder).starts_with(start)
         })
     }
 

@@ -12,7 +12,8 @@ const MOST_LINKS: usize = 500;
 /// Their paths from that folder, which is given by its real place. `None` if there are too many files or links.
 pub(super) fn below(folder: &Path, filter: &Filter) -> Option<Vec<String>> {
     let mut walk = WalkBuilder::new(folder);
-    walk.standard_filters(false).follow_links(filter.follows_links);
+    walk.standard_filters(false)
+        .follow_links(filter.follows_links);
     let top = folder.to_owned();
     let rules = filter.clone();
     // What lies beyond a link is judged with the link.

@@ -99,7 +99,11 @@ impl Places {
     /// For a call on another machine, of which nothing is known: no link is followed, and no home folder is expanded.
     pub(crate) fn as_written(scope: &Scope) -> Self {
         Self {
-            base: scope.project.clone().filter(|root| root.has_root()).unwrap_or_else(|| UNKNOWN_ROOT.into()),
+            base: scope
+                .project
+                .clone()
+                .filter(|root| root.has_root())
+                .unwrap_or_else(|| UNKNOWN_ROOT.into()),
             projects: Vec::from_iter(scope.project.clone()),
             ignores_case: true,
             is_as_written: true,
@@ -122,7 +126,11 @@ impl Places {
     pub(crate) fn with(mut self, scope: &Scope) -> Self {
         if is_blank(&self.base) {
             self.projects = scope.project.as_slice().to_vec();
-            self.base = scope.checkout.clone().or(scope.project.clone()).unwrap_or_default();
+            self.base = scope
+                .checkout
+                .clone()
+                .or(scope.project.clone())
+                .unwrap_or_default();
         }
         self
     }
@@ -134,9 +142,13 @@ impl Places {
         }
         if let Some(rest) = text.strip_prefix(patterns::TOP) {
             let is_in_repository = self.projects.len() == 1
-                && call.cwd.as_ref().is_none_or(|cwd| without_dots(&self.base.join(cwd)).starts_with(&self.base));
+                && call
+                    .cwd
+                    .as_ref()
+                    .is_none_or(|cwd| without_dots(&self.base.join(cwd)).starts_with(&self.base));
             let is_whole = rest.is_empty() || rest.starts_with('/');
-            return (is_in_repository && is_whole).then(|| self.base.join(rest.trim_start_matches('/')));
+            return (is_in_repository && is_whole)
+                .then(|| self.base.join(rest.trim_start_matches('/')));
         }
         match text.strip_prefix('~') {
             Some(rest) if rest.is_empty() || rest.starts_with('/') => {
@@ -155,18 +167,31 @@ impl Places {
         if let Some(place) = self.paths.get(text) {
             return Some(place.clone());
         }
-        let path = self.locate(call, text).filter(|_| !self.unresolved.contains(text))?;
-        if path.starts_with(UNKNOWN_ROOT) && path.components().any(|step| step == Component::ParentDir) {
+        let path = self
+            .locate(call, text)
+            .filter(|_| !self.unresolved.contains(text))?;
+        if path.starts_with(UNKNOWN_ROOT)
+            && path.components().any(|step| step == Component::ParentDir)
+        {
             return None;
         }
         let written = without_dots(&path);
-        Some(Place { real: written.clone(), written })
+        Some(Place {
+            real: written.clone(),
+            written,
+        })
     }
 
     /// `None` if that is not known.
     pub(crate) fn is_folder(&self, text: &str) -> Option<bool> {
-        let is_spelt_so = text.is_empty() || text.ends_with('/') || matches!(text.rsplit('/').next(), Some("." | ".."));
-        if is_spelt_so || self.folders.contains(text) { Some(true) } else { (!self.is_as_written).then_some(false) }
+        let is_spelt_so = text.is_empty()
+            || text.ends_with('/')
+            || matches!(text.rsplit('/').next(), Some("." | ".."));
+        if is_spelt_so || self.folders.contains(text) {
+            Some(true)
+        } else {
+            (!self.is_as_written).then_some(false)
+        }
     }
 
     pub(crate) fn is_rootless(&self, text: &str) -> bool {
@@ -192,8 +217,14 @@ impl Places {
             return vec![workspace];
         }
         let project = self.projects.first();
-        let worktrees = self.holders.iter().filter(|holder| holder.is_listed && Some(&holder.project) == project);
-        let tops = worktrees.map(|holder| &holder.folder).chain([&self.base]).chain(project);
+        let worktrees = self
+            .holders
+            .iter()
+            .filter(|holder| holder.is_listed && Some(&holder.project) == project);
+        let tops = worktrees
+            .map(|holder| &holder.folder)
+            .chain([&self.base])
+            .chain(project);
         let mut checkouts = Vec::from_iter(tops.map(PathBuf::as_path));
         checkouts.sort_by_key(|top| std::cmp::Reverse(top.as_os_str().len()));
         checkouts
@@ -201,7 +232,9 @@ impl Places {
 
     /// The path from the top of its checkout, if it is inside the project.
     pub(crate) fn inside<'p>(&self, path: &'p Path) -> Option<&'p Path> {
-        self.checkouts().into_iter().find_map(|top| self.below(top, path))
+        self.checkouts()
+            .into_iter()
+            .find_map(|top| self.below(top, path))
     }
 
     /// An agent may be started in the home folder or at the root. The user's settings are still no part of its work.
@@ -209,13 +242,17 @@ impl Places {
         let home = self.home.as_deref().filter(|home| home.starts_with(top));
         let in_home = home.and_then(|home| path.strip_prefix(home).ok());
         let is_setting = in_home.is_some_and(|rest| slashed(rest).starts_with('.'));
-        path.strip_prefix(top).ok().filter(|_| !is_setting && top.parent().is_some())
+        path.strip_prefix(top)
+            .ok()
+            .filter(|_| !is_setting && top.parent().is_some())
     }
 
     /// The folders above a path at which a relative rule for every project starts.
     pub(crate) fn repositories(&self) -> impl Iterator<Item = &Path> {
         let holders = self.holders.iter().filter(|holder| holder.is_repository);
-        holders.map(|holder| holder.folder.as_path()).chain([self.base.as_path()])
+        holders
+            .map(|holder| holder.folder.as_path())
+            .chain([self.base.as_path()])
     }
 }
 

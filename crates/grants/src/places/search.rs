@@ -45,19 +45,31 @@ impl Search {
             let name = glob.rsplit('/').next().unwrap_or_default();
             skips_hidden && name.starts_with('.')
         };
-        if self.ruled.reaching_below(&self.folder).all(is_skipped) { Found::Nothing } else { Found::Unknown }
+        if self.ruled.reaching_below(&self.folder).all(is_skipped) {
+            Found::Nothing
+        } else {
+            Found::Unknown
+        }
     }
 
     pub(crate) fn run(&self) -> Found {
-        let checkout = self.folder.ancestors().find(|above| git::is_repository(above));
-        let index = checkout.filter(|_| self.filter.only_tracked).and_then(|top| Some((top, git::Index::read(top)?)));
+        let checkout = self
+            .folder
+            .ancestors()
+            .find(|above| git::is_repository(above));
+        let index = checkout
+            .filter(|_| self.filter.only_tracked)
+            .and_then(|top| Some((top, git::Index::read(top)?)));
         let is_tracked = |file: &Path| match &index {
-            Some((top, index)) => file.strip_prefix(top).is_ok_and(|inside| index.may_hold(&slashed(inside))),
+            Some((top, index)) => file
+                .strip_prefix(top)
+                .is_ok_and(|inside| index.may_hold(&slashed(inside))),
             None => true,
         };
         // This is ripgrep's own walk, so a hidden file that an ignore file lets back in is found too.
         let mut walk = WalkBuilder::new(&self.folder);
-        walk.standard_filters(self.filter.skips_ignored).hidden(self.filter.skips_hidden);
+        walk.standard_filters(self.filter.skips_ignored)
+            .hidden(self.filter.skips_hidden);
         let search = self.clone();
         walk.filter_entry(move |entry| {
             let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
@@ -78,7 +90,11 @@ impl Search {
     }
 
     fn enters(&self, folder: &Path) -> bool {
-        let may_hold = self.ruled.covers(folder) || self.ruled.reaching_below(folder).next().is_some();
-        may_hold && self.filter.enters(&folder.file_name().unwrap_or_default().to_string_lossy())
+        let may_hold =
+            self.ruled.covers(folder) || self.ruled.reaching_below(folder).next().is_some();
+        may_hold
+            && self
+                .filter
+                .enters(&folder.file_name().unwrap_or_default().to_string_lossy())
     }
 }

@@ -13,6 +13,9 @@ impl Surroundings {
     /// Looks at this machine, with this machine's settings.
     pub fn of(call: &Call, scope: &Scope, config: &GrantsConfig) -> Self {
         let subject = Subject::of(call, &Programs::new(config));
-        Self(Places { protected: config.protected.clone(), ..Places::look_up(scope, &subject, config) })
+        Self(Places {
+            protected: config.protected.clone(),
+            ..Places::look_up(scope, &subject, config)
+        })
     }
 }

@@ -15,11 +15,30 @@ use crate::{GrantsConfig, shell::base_name, word_lists::is_harmless_variable};
 
 const PROGRAMS: &str = include_str!("../../data/programs.toml");
 /// Lower-case variables that a shell or a program reads. zsh ties `path` to `PATH`.
-const SPECIAL_VARIABLES: [&str; 9] =
-    ["path", "cdpath", "fpath", "module_path", "manpath", "argv", "histchars", "*_proxy", "npm_*"];
+const SPECIAL_VARIABLES: [&str; 9] = [
+    "path",
+    "cdpath",
+    "fpath",
+    "module_path",
+    "manpath",
+    "argv",
+    "histchars",
+    "*_proxy",
+    "npm_*",
+];
 /// Variables that hold no secret, though setting them is not harmless.
-const PUBLIC_VARIABLES: [&str; 10] =
-    ["HOME", "PWD", "OLDPWD", "PATH", "SHELL", "USER", "TMPDIR", "OSTYPE", "RANDOM", "VIRTUAL_ENV"];
+const PUBLIC_VARIABLES: [&str; 10] = [
+    "HOME",
+    "PWD",
+    "OLDPWD",
+    "PATH",
+    "SHELL",
+    "USER",
+    "TMPDIR",
+    "OSTYPE",
+    "RANDOM",
+    "VIRTUAL_ENV",
+];
 
 static BUILT_IN: LazyLock<Index> = LazyLock::new(Index::new);
 
@@ -31,8 +50,15 @@ struct Index {
 
 impl Index {
     fn new() -> Self {
-        let mut index = Self { names: BTreeMap::new(), entries: Vec::new() };
-        for (header, body) in PROGRAMS.split("\n[\"").skip(1).filter_map(|table| table.split_once("\"]\n")) {
+        let mut index = Self {
+            names: BTreeMap::new(),
+            entries: Vec::new(),
+        };
+        for (header, body) in PROGRAMS
+            .split("\n[\"")
+            .skip(1)
+            .filter_map(|table| table.split_once("\"]\n"))
+        {
             for name in header.split(", ") {
                 index.names.insert(name, index.entries.len());
             }
@@ -58,7 +84,10 @@ impl<'a> Programs<'a> {
         for (names, program) in &config.programs {
             own.extend(names.split(',').map(|name| (name.trim(), program)));
         }
-        Self { own, own_variables: &config.harmless_variables }
+        Self {
+            own,
+            own_variables: &config.harmless_variables,
+        }
     }
 
     /// By its name in the data, such as `git log`.
@@ -70,7 +99,8 @@ impl<'a> Programs<'a> {
     pub(crate) fn name_of<'w>(&self, word: &'w str) -> Option<&'w str> {
         let name = base_name(word);
         let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-        let is_interpreter = |program: &Program| program.operands.as_deref() == Some(&[OperandRole::Program]);
+        let is_interpreter =
+            |program: &Program| program.operands.as_deref() == Some(&[OperandRole::Program]);
         if word.contains(' ') && !word.contains(['/', '\\']) {
             None
         } else if self.get(word).is_some() {
@@ -78,7 +108,9 @@ impl<'a> Programs<'a> {
         } else if self.get(name).is_some() || self.has_subcommands(name) {
             Some(name)
         } else {
-            self.get(unversioned).is_some_and(is_interpreter).then_some(unversioned)
+            self.get(unversioned)
+                .is_some_and(is_interpreter)
+                .then_some(unversioned)
         }
     }
 
@@ -91,8 +123,15 @@ impl<'a> Programs<'a> {
         let prefix = format!("{name} ");
         let from = (Bound::Included(prefix.as_str()), Bound::Unbounded);
         let own = self.own.range::<str, _>(from).next().map(|(next, _)| *next);
-        let built_in = BUILT_IN.names.range::<str, _>(from).next().map(|(next, _)| *next);
-        [own, built_in].into_iter().flatten().any(|next| next.starts_with(&prefix))
+        let built_in = BUILT_IN
+            .names
+            .range::<str, _>(from)
+            .next()
+            .map(|(next, _)| *next);
+        [own, built_in]
+            .into_iter()
+            .flatten()
+            .any(|next| next.starts_with(&prefix))
     }
 
     /// Whether it only reads, whatever its arguments. `./cat` may be anything.
@@ -108,7 +147,10 @@ impl<'a> Programs<'a> {
     /// The programs of which some use only reads.
     pub(crate) fn readers(&self) -> BTreeSet<&'a str> {
         let names = BUILT_IN.names.keys().chain(self.own.keys()).copied();
-        let readers = names.filter(|name| self.get(name).is_some_and(|program| program.form == Form::Reading));
+        let readers = names.filter(|name| {
+            self.get(name)
+                .is_some_and(|program| program.form == Form::Reading)
+        });
         readers.filter_map(|name| name.split(' ').next()).collect()
     }
 
@@ -124,8 +166,12 @@ impl<'a> Programs<'a> {
 
     /// Whether the shell may keep this variable. One in lower case is the line's own, and no program gets it.
     pub(crate) fn is_harmless_in_shell(&self, name: &str) -> bool {
-        let is_lower_case = name.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_');
-        let is_special = SPECIAL_VARIABLES.iter().any(|special| fast_glob::glob_match(special, name));
+        let is_lower_case = name
+            .chars()
+            .all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_');
+        let is_special = SPECIAL_VARIABLES
+            .iter()
+            .any(|special| fast_glob::glob_match(special, name));
         is_lower_case && !is_special || self.is_harmless_in_environment(name)
     }
 }

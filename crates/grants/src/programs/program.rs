@@ -7,7 +7,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// How much one use of a program can do.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Form {
     /// It changes nothing, and shows only the names and sizes of files.
@@ -34,9 +36,13 @@ impl FromStr for Form {
 
     fn from_str(text: &str) -> Result<Self, GateError> {
         let known = [Self::Listing, Self::Reading, Self::Writing, Self::Ordinary];
-        let form = known.into_iter().find(|form| form.to_string().eq_ignore_ascii_case(text.trim()));
+        let form = known
+            .into_iter()
+            .find(|form| form.to_string().eq_ignore_ascii_case(text.trim()));
         form.ok_or_else(|| {
-            GateError::Input(format!("`{text}` is not a form; a form is listing, reading, writing or ordinary"))
+            GateError::Input(format!(
+                "`{text}` is not a form; a form is listing, reading, writing or ordinary"
+            ))
         })
     }
 }
@@ -70,19 +76,29 @@ pub struct Program {
 
 impl Program {
     pub(crate) fn options_with(&self, role: OptionRole) -> impl Iterator<Item = &str> {
-        self.options.get(&role).into_iter().flat_map(|names| names.split_whitespace())
+        self.options
+            .get(&role)
+            .into_iter()
+            .flat_map(|names| names.split_whitespace())
     }
 
     /// Empty for an option that is not listed.
     pub(crate) fn roles_of(&self, option: &str) -> Vec<OptionRole> {
-        let lists = self.options.iter().filter(|(_, names)| names.split_whitespace().any(|name| name == option));
+        let lists = self
+            .options
+            .iter()
+            .filter(|(_, names)| names.split_whitespace().any(|name| name == option));
         lists.map(|(role, _)| *role).collect()
     }
 
     /// Whether some option would make more of it than its form says.
     pub(crate) fn has_risky_options(&self) -> bool {
         use OptionRole::{Code, Dangerous, InPlace, Line, Write};
-        self.strict || self.options.keys().any(|role| matches!(role, Code | Dangerous | InPlace | Line | Write))
+        self.strict
+            || self
+                .options
+                .keys()
+                .any(|role| matches!(role, Code | Dangerous | InPlace | Line | Write))
     }
 }
 
@@ -104,7 +120,9 @@ pub(crate) enum OperandRole {
     Program,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum OptionRole {
     Flag,
@@ -142,11 +160,11 @@ impl OptionRole {
     pub(crate) fn values(self) -> usize {
         use OptionRole::*;
         match self {
-            Flag | Dangerous | Recursive | InPlace | Hidden | Ignored | Follow | Names | Reformats | Query
-            | Summary => 0,
+            Flag | Dangerous | Recursive | InPlace | Hidden | Ignored | Follow | Names
+            | Reformats | Query | Summary => 0,
             Pair | NamedFile => 2,
-            Text | List | Read | Write | Target | Folder | Script | ScriptFile | Include | Exclude | ExcludeFolder
-            | Marker | Code | Line | Module => 1,
+            Text | List | Read | Write | Target | Folder | Script | ScriptFile | Include
+            | Exclude | ExcludeFolder | Marker | Code | Line | Module => 1,
         }
     }
 }

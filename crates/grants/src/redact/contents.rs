@@ -27,10 +27,20 @@ enum Tool {
 }
 
 pub(super) fn withhold_all(call: &mut Call) {
-    let name = call.tool.rsplit('/').next().unwrap_or_default().to_lowercase();
-    let is_about_files = name.split(['_', '-', '.']).any(|word| ["file", "files"].contains(&word));
-    let is_file_key =
-        |key: &String| ["path", "paths", "file", "files", "filename"].iter().any(|end| plain(key).ends_with(end));
+    let name = call
+        .tool
+        .rsplit('/')
+        .next()
+        .unwrap_or_default()
+        .to_lowercase();
+    let is_about_files = name
+        .split(['_', '-', '.'])
+        .any(|word| ["file", "files"].contains(&word));
+    let is_file_key = |key: &String| {
+        ["path", "paths", "file", "files", "filename"]
+            .iter()
+            .any(|end| plain(key).ends_with(end))
+    };
     let names_file = is_about_files || call.input.keys().any(is_file_key);
     let tool = if call.tool == Call::FILE_WRITE {
         Tool::FileWrite
@@ -41,11 +51,16 @@ pub(super) fn withhold_all(call: &mut Call) {
     } else {
         Tool::Other
     };
-    call.input.iter_mut().for_each(|(key, value)| field(tool, &plain(key), value, false));
+    call.input
+        .iter_mut()
+        .for_each(|(key, value)| field(tool, &plain(key), value, false));
 }
 
 fn plain(key: &str) -> String {
-    key.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_lowercase()
+    key.chars()
+        .filter(char::is_ascii_alphanumeric)
+        .collect::<String>()
+        .to_lowercase()
 }
 
 fn field(tool: Tool, key: &str, value: &mut Value, is_in_contents: bool) {
@@ -54,7 +69,12 @@ fn field(tool: Tool, key: &str, value: &mut Value, is_in_contents: bool) {
         || is_among(CONTENTS)
         || match tool {
             Tool::FileWrite => !is_among(EDIT_DETAILS),
-            Tool::WritesFiles => is_among(PAYLOADS) || value.as_str().is_some_and(|text| text.len() > LONGEST_DETAIL),
+            Tool::WritesFiles => {
+                is_among(PAYLOADS)
+                    || value
+                        .as_str()
+                        .is_some_and(|text| text.len() > LONGEST_DETAIL)
+            }
             Tool::NamesFile => is_among("content contents"),
             Tool::Other => false,
         };
@@ -62,18 +82,28 @@ fn field(tool: Tool, key: &str, value: &mut Value, is_in_contents: bool) {
         Value::Null | Value::Bool(_) => {}
         Value::String(_) if is_contents && !is_among("path filepath") => withhold(value),
         // Bytes may come as a list of numbers.
-        Value::Array(items) if is_among(PAYLOADS) && is_contents && !items.iter().any(Value::is_object) => {
+        Value::Array(items)
+            if is_among(PAYLOADS) && is_contents && !items.iter().any(Value::is_object) =>
+        {
             withhold(value)
         }
-        Value::Array(items) => items.iter_mut().for_each(|item| field(tool, key, item, is_contents)),
-        Value::Object(fields) => {
-            fields.iter_mut().for_each(|(key, value)| field(tool, &plain(key), value, is_contents))
-        }
+        Value::Array(items) => items
+            .iter_mut()
+            .for_each(|item| field(tool, key, item, is_contents)),
+        Value::Object(fields) => fields
+            .iter_mut()
+            .for_each(|(key, value)| field(tool, &plain(key), value, is_contents)),
         _ => {}
     }
 }
 
 fn withhold(value: &mut Value) {
-    let size = value.as_str().map_or_else(|| value.to_string().len(), str::len);
-    *value = format!("[{size}{WITHHELD}{}]", Digest::of(value.to_string()).short(32)).into();
+    let size = value
+        .as_str()
+        .map_or_else(|| value.to_string().len(), str::len);
+    *value = format!(
+        "[{size}{WITHHELD}{}]",
+        Digest::of(value.to_string()).short(32)
+    )
+    .into();
 }

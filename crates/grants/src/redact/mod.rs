@@ -54,7 +54,10 @@ fn mask(call: &mut Call) -> Vec<String> {
 
 /// Masks these places of a text, and returns what stood there.
 fn cut(text: &mut String, places: &[Range<usize>]) -> Vec<String> {
-    let secrets = places.iter().filter_map(|place| Some(text.get(place.clone())?.to_owned())).collect();
+    let secrets = places
+        .iter()
+        .filter_map(|place| Some(text.get(place.clone())?.to_owned()))
+        .collect();
     *text = gate_secrets::replace(text, places).into_owned();
     secrets
 }
@@ -83,13 +86,18 @@ pub(crate) struct Unmasked {
 impl Unmasked {
     /// `None` if the call has no mask, and in a replay.
     pub(crate) fn of(masked: &Call, cx: &Context) -> Result<Option<Self>, GateError> {
-        let Some(artifact) = cx.unredacted("call").filter(|_| is_masked(masked)) else { return Ok(None) };
+        let Some(artifact) = cx.unredacted("call").filter(|_| is_masked(masked)) else {
+            return Ok(None);
+        };
         let mut call = Call::read(artifact)?;
         contents::withhold_all(&mut call);
         let mut again = call.clone();
         let mut secrets = mask(&mut again);
         if again != *masked {
-            return Err(GateError::Input(format!("{} changed while it was being checked", artifact.name())));
+            return Err(GateError::Input(format!(
+                "{} changed while it was being checked",
+                artifact.name()
+            )));
         }
         // One secret may hold another.
         secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
@@ -100,11 +108,18 @@ impl Unmasked {
     pub(crate) fn mask(&self, judgement: &mut Judgement) {
         match judgement {
             Judgement::Denied(rule, _) => rules::mask(&mut rule.terms),
-            Judgement::Covered(grants) => grants.iter_mut().for_each(|grant| rules::mask(&mut grant.terms)),
+            Judgement::Covered(grants) => grants
+                .iter_mut()
+                .for_each(|grant| rules::mask(&mut grant.terms)),
             Judgement::Uncovered(gaps) => {
                 for gap in gaps {
                     gap.why = self.mask_message(&gap.why);
-                    gap.cure.take_if(|cure| cure.path.iter().chain(&cure.folders).any(|glob| self.is_in(glob)));
+                    gap.cure.take_if(|cure| {
+                        cure.path
+                            .iter()
+                            .chain(&cure.folders)
+                            .any(|glob| self.is_in(glob))
+                    });
                     if let Some(cure) = &mut gap.cure {
                         rules::seal(&mut cure.command, &self.secrets);
                     }
@@ -114,12 +129,18 @@ impl Unmasked {
     }
 
     fn is_in(&self, text: &str) -> bool {
-        self.secrets.iter().any(|secret| secret.len() >= SHORTEST_ELSEWHERE && text.contains(secret))
+        self.secrets
+            .iter()
+            .any(|secret| secret.len() >= SHORTEST_ELSEWHERE && text.contains(secret))
     }
 
     fn mask_message(&self, message: &str) -> String {
         let mut message = message.to_owned();
-        for secret in self.secrets.iter().filter(|secret| secret.len() >= SHORTEST_ELSEWHERE) {
+        for secret in self
+            .secrets
+            .iter()
+            .filter(|secret| secret.len() >= SHORTEST_ELSEWHERE)
+        {
             message = message.replace(secret, MASK);
         }
         Secrets::new(Reading::Command).mask(&message).into_owned()
@@ -132,7 +153,9 @@ pub(crate) fn withheld_keys(input: &Map<String, Value>) -> Vec<&str> {
     let mut pending = Vec::from_iter(input);
     while let Some((key, value)) = pending.pop() {
         match value {
-            Value::String(text) if text.contains(contents::WITHHELD) || text.contains(MASK) => keys.push(key.as_str()),
+            Value::String(text) if text.contains(contents::WITHHELD) || text.contains(MASK) => {
+                keys.push(key.as_str())
+            }
             Value::Array(items) => pending.extend(items.iter().map(|item| (key, item))),
             Value::Object(fields) => pending.extend(fields),
             _ => {}

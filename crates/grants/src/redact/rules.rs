@@ -50,12 +50,18 @@ pub(crate) fn is_sealed(word: &str) -> bool {
 
 /// The rules, with each sealed word put back if the call has it.
 pub(crate) fn unsealed(mut rules: Vec<Grant>, subject: &Subject) -> Vec<Grant> {
-    for rule in rules.iter_mut().filter(|rule| rule.terms.command.iter().any(|word| is_sealed(word))) {
+    for rule in rules
+        .iter_mut()
+        .filter(|rule| rule.terms.command.iter().any(|word| is_sealed(word)))
+    {
         let mut candidates = subject.outline().words;
         // A fingerprint is slow, so none is taken of a word that the rule has in the clear.
         candidates.retain(|candidate| rule.terms.command.iter().all(|word| word != candidate));
         for word in &mut rule.terms.command {
-            if let Some(found) = candidates.iter().find(|candidate| is_seal_of(word, candidate)) {
+            if let Some(found) = candidates
+                .iter()
+                .find(|candidate| is_seal_of(word, candidate))
+            {
                 *word = (*found).to_owned();
             }
         }
@@ -65,7 +71,11 @@ pub(crate) fn unsealed(mut rules: Vec<Grant>, subject: &Subject) -> Vec<Grant> {
 
 fn is_seal_of(sealed: &str, word: &str) -> bool {
     let start = sealed.split_once(OPENING).map(|(start, _)| start);
-    let last = sealed.rsplit_once(OPENING).and_then(|(_, rest)| rest.split_once(']'));
-    let (Some(start), Some((digits, end))) = (start, last) else { return false };
+    let last = sealed
+        .rsplit_once(OPENING)
+        .and_then(|(_, rest)| rest.split_once(']'));
+    let (Some(start), Some((digits, end))) = (start, last) else {
+        return false;
+    };
     word.starts_with(start) && word.ends_with(end) && fingerprint(word) == digits
 }

@@ -10,16 +10,26 @@ const MOST_CASES: usize = 12;
 /// How many levels the line could have.
 pub(super) fn openers(line: &str) -> usize {
     line.matches(['(', '{', '`', '!', '[']).count()
-        + ["if", "while", "until", "for", "case", "coproc"].iter().map(|word| line.matches(word).count()).sum::<usize>()
+        + ["if", "while", "until", "for", "case", "coproc"]
+            .iter()
+            .map(|word| line.matches(word).count())
+            .sum::<usize>()
 }
 
 pub(super) fn is_too_high(line: &str, openers: usize) -> bool {
     let step = |depth: &mut usize, bracket: &str| {
-        *depth = if "({".contains(bracket) { *depth + 1 } else { depth.saturating_sub(1) };
+        *depth = if "({".contains(bracket) {
+            *depth + 1
+        } else {
+            depth.saturating_sub(1)
+        };
         Some(*depth)
     };
     openers > MOST_OPENERS
-        || line.matches(['(', ')', '{', '}']).scan(0, step).any(|depth| depth > DEEPEST_BRACKETS)
+        || line
+            .matches(['(', ')', '{', '}'])
+            .scan(0, step)
+            .any(|depth| depth > DEEPEST_BRACKETS)
         || doublings(line) > MOST_DOUBLINGS
         || openers > MOST_CASES && cases(line) > MOST_CASES
 }
@@ -46,16 +56,29 @@ fn doublings(line: &str) -> usize {
             // `${a[…]}` is read again for each of some twenty operators.
             (b'[', Some(Open { closer: b'}', .. })) if follows_name => Some((b']', 5)),
             (b'[', _) if follows_name => Some((b']', 1)),
-            (b'\'' | b'"' | b'`', Some(Open { quote, .. })) if quote.is_none_or(|mark| mark == byte) => {
+            (b'\'' | b'"' | b'`', Some(Open { quote, .. }))
+                if quote.is_none_or(|mark| mark == byte) =>
+            {
                 *quote = quote.xor(Some(byte));
                 None
             }
-            (_, Some(Open { closer, quote: None, .. })) if *closer == byte => open.pop().and(None),
+            (
+                _,
+                Some(Open {
+                    closer,
+                    quote: None,
+                    ..
+                }),
+            ) if *closer == byte => open.pop().and(None),
             _ => None,
         };
         if let Some((closer, own)) = opened {
             let doublings = own + open.last().map_or(0, |outer| outer.doublings);
-            open.push(Open { closer, doublings, quote: None });
+            open.push(Open {
+                closer,
+                doublings,
+                quote: None,
+            });
             most = most.max(doublings);
         }
         before = byte;
@@ -65,6 +88,12 @@ fn doublings(line: &str) -> usize {
 
 /// The words `case` that an `in` follows. An `esac` takes none back, since it may be a mere argument.
 fn cases(line: &str) -> usize {
-    let words = line.split(|c: char| !c.is_alphanumeric()).filter(|word| ["case", "in"].contains(word));
-    words.clone().zip(words.skip(1)).filter(|pair| *pair == ("case", "in")).count()
+    let words = line
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| ["case", "in"].contains(word));
+    words
+        .clone()
+        .zip(words.skip(1))
+        .filter(|pair| *pair == ("case", "in"))
+        .count()
 }

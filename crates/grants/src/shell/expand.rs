@@ -10,7 +10,11 @@ use crate::patterns::{Patterns, TOP};
 
 impl Walker {
     pub(super) fn word(&mut self, written: &str) -> Word {
-        let mut word = self.pieces(written, word::parse(written, &ParserOptions::default()).ok(), false);
+        let mut word = self.pieces(
+            written,
+            word::parse(written, &ParserOptions::default()).ok(),
+            false,
+        );
         if !word.is_literal {
             word.patterns = word.patterns.with_braces_expanded();
         }
@@ -22,13 +26,25 @@ impl Walker {
         self.cut_out(|walker| drop(walker.pieces(body, pieces, true)));
     }
 
-    fn pieces(&mut self, written: &str, pieces: Option<Vec<WordPieceWithSource>>, is_quoted: bool) -> Word {
+    fn pieces(
+        &mut self,
+        written: &str,
+        pieces: Option<Vec<WordPieceWithSource>>,
+        is_quoted: bool,
+    ) -> Word {
         let Some(pieces) = pieces else {
-            self.script.unread.push(format!("`{written}` could not be parsed"));
+            self.script
+                .unread
+                .push(format!("`{written}` could not be parsed"));
             return Word::unknown("");
         };
         let mut word = Word::literal("");
-        for WordPieceWithSource { piece, start_index, end_index } in pieces {
+        for WordPieceWithSource {
+            piece,
+            start_index,
+            end_index,
+        } in pieces
+        {
             let source = written.get(start_index..end_index).unwrap_or_default();
             let mut next = self.piece(piece, source, written, is_quoted);
             // The home or current folder is known only where a path starts.
@@ -42,30 +58,48 @@ impl Walker {
     }
 
     fn piece(&mut self, piece: WordPiece, source: &str, written: &str, is_quoted: bool) -> Word {
-        let unknown = || Word { may_split: !is_quoted, ..Word::unknown(source) };
+        let unknown = || Word {
+            may_split: !is_quoted,
+            ..Word::unknown(source)
+        };
         match piece {
             WordPiece::Text(text) => {
-                if text.contains('`') || text.contains("$(") || text.contains("${") || text.contains("$[") {
-                    self.script.unread.push(format!("`{text}` could not be parsed"));
+                if text.contains('`')
+                    || text.contains("$(")
+                    || text.contains("${")
+                    || text.contains("$[")
+                {
+                    self.script
+                        .unread
+                        .push(format!("`{text}` could not be parsed"));
                 }
-                if is_quoted { Word::literal(&text) } else { unquoted(&text, written) }
+                if is_quoted {
+                    Word::literal(&text)
+                } else {
+                    unquoted(&text, written)
+                }
             }
             WordPiece::SingleQuotedText(text) => Word::literal(&text),
-            WordPiece::EscapeSequence(escape) => {
-                Word::literal(&String::from_iter(escape.chars().skip(1).filter(|c| *c != '\n')))
-            }
+            WordPiece::EscapeSequence(escape) => Word::literal(&String::from_iter(
+                escape.chars().skip(1).filter(|c| *c != '\n'),
+            )),
             WordPiece::TildeExpansion(tilde) => {
                 let patterns = match tilde {
                     TildeExpr::Home => Patterns::one("~"),
                     _ => Patterns::unknown(),
                 };
-                Word { patterns, ..Word::literal(source) }
+                Word {
+                    patterns,
+                    ..Word::literal(source)
+                }
             }
             WordPiece::AnsiCQuotedText(text) if text.contains('\\') => Word::unknown(&text),
             WordPiece::AnsiCQuotedText(text) => Word::literal(&text),
-            WordPiece::DoubleQuotedSequence(inner) | WordPiece::GettextDoubleQuotedSequence(inner) => {
+            WordPiece::DoubleQuotedSequence(inner)
+            | WordPiece::GettextDoubleQuotedSequence(inner) => {
                 let mut inner = self.pieces(written, Some(inner), true);
-                inner.may_split = source.contains("$@") || source.contains("${@") || source.contains("[@]");
+                inner.may_split =
+                    source.contains("$@") || source.contains("${@") || source.contains("[@]");
                 inner
             }
             WordPiece::CommandSubstitution(text) => {
@@ -74,17 +108,24 @@ impl Walker {
             }
             WordPiece::BackquotedCommandSubstitution(text) => {
                 if source.contains('\\') {
-                    self.script.unread.push("an escape inside backticks changes what runs".to_owned());
+                    self.script
+                        .unread
+                        .push("an escape inside backticks changes what runs".to_owned());
                 }
                 self.cut_out(|walker| walker.in_subshell(|walker| walker.program(&text)));
                 unknown()
             }
             WordPiece::ParameterExpansion(expression) => {
                 self.parameter(&expression, source);
-                self.value(&expression, source, is_quoted).unwrap_or_else(unknown)
+                self.value(&expression, source, is_quoted)
+                    .unwrap_or_else(unknown)
             }
             WordPiece::ArithmeticExpression(sum) => {
-                if !sum.value.chars().all(|c| c.is_ascii_digit() || " +-*/%()".contains(c)) {
+                if !sum
+                    .value
+                    .chars()
+                    .all(|c| c.is_ascii_digit() || " +-*/%()".contains(c))
+                {
                     self.arithmetic();
                 }
                 Word::unknown(source)
@@ -94,11 +135,20 @@ impl Walker {
 
     /// A few commands that agents substitute all the time print a folder that is known, or one revision.
     fn output_of(&self, command: &str, source: &str) -> Option<Word> {
-        let revision = || Word { start: "ref".to_owned(), patterns: Patterns::one("ref"), ..Word::unknown(source) };
-        let is_name = |word: &str| word.chars().all(|c| c.is_ascii_alphanumeric() || "/_-.".contains(c));
+        let revision = || Word {
+            start: "ref".to_owned(),
+            patterns: Patterns::one("ref"),
+            ..Word::unknown(source)
+        };
+        let is_name = |word: &str| {
+            word.chars()
+                .all(|c| c.is_ascii_alphanumeric() || "/_-.".contains(c))
+        };
         match Vec::from_iter(command.split_whitespace()).as_slice() {
             ["pwd"] => Some(folder(source, ".")),
-            ["git", "rev-parse", "--show-toplevel"] if self.folders == Patterns::here() => Some(folder(source, TOP)),
+            ["git", "rev-parse", "--show-toplevel"] if self.folders == Patterns::here() => {
+                Some(folder(source, TOP))
+            }
             ["git", "branch", "--show-current"]
             | ["git", "rev-parse", "HEAD"]
             | ["git", "rev-parse", "--abbrev-ref" | "--short", "HEAD"] => Some(revision()),
@@ -108,7 +158,11 @@ impl Walker {
     }
 
     fn value(&self, expression: &ParameterExpr, source: &str, is_quoted: bool) -> Option<Word> {
-        let ParameterExpr::Parameter { parameter: Parameter::Named(name), indirect: false } = expression else {
+        let ParameterExpr::Parameter {
+            parameter: Parameter::Named(name),
+            indirect: false,
+        } = expression
+        else {
             return None;
         };
         match name.as_str() {
@@ -122,27 +176,66 @@ impl Walker {
     fn parameter(&mut self, expression: &ParameterExpr, source: &str) {
         use ParameterExpr::*;
         let (parameter, operand) = match expression {
-            ParameterExpr::Parameter { parameter, indirect: false }
-            | ParameterLength { parameter, indirect: false } => (Some(parameter), None),
-            UseDefaultValues { parameter, indirect: false, default_value: operand, .. }
-            | UseAlternativeValue { parameter, indirect: false, alternative_value: operand, .. }
-            | RemoveSmallestSuffixPattern { parameter, indirect: false, pattern: operand }
-            | RemoveLargestSuffixPattern { parameter, indirect: false, pattern: operand }
-            | RemoveSmallestPrefixPattern { parameter, indirect: false, pattern: operand }
-            | RemoveLargestPrefixPattern { parameter, indirect: false, pattern: operand } => {
-                (Some(parameter), operand.as_deref())
+            ParameterExpr::Parameter {
+                parameter,
+                indirect: false,
             }
+            | ParameterLength {
+                parameter,
+                indirect: false,
+            } => (Some(parameter), None),
+            UseDefaultValues {
+                parameter,
+                indirect: false,
+                default_value: operand,
+                ..
+            }
+            | UseAlternativeValue {
+                parameter,
+                indirect: false,
+                alternative_value: operand,
+                ..
+            }
+            | RemoveSmallestSuffixPattern {
+                parameter,
+                indirect: false,
+                pattern: operand,
+            }
+            | RemoveLargestSuffixPattern {
+                parameter,
+                indirect: false,
+                pattern: operand,
+            }
+            | RemoveSmallestPrefixPattern {
+                parameter,
+                indirect: false,
+                pattern: operand,
+            }
+            | RemoveLargestPrefixPattern {
+                parameter,
+                indirect: false,
+                pattern: operand,
+            } => (Some(parameter), operand.as_deref()),
             _ => (None, None),
         };
         // Inside double quotes, an operand's single quotes protect nothing; outside, it may substitute a process.
         let is_doubtful = operand.is_some_and(|operand| {
-            operand.contains('\'') && operand.contains(['$', '`']) || operand.contains("<(") || operand.contains(">(")
+            operand.contains('\'') && operand.contains(['$', '`'])
+                || operand.contains("<(")
+                || operand.contains(">(")
         });
-        if is_doubtful || parameter.is_none_or(|parameter| matches!(parameter, word::Parameter::NamedWithIndex { .. }))
+        if is_doubtful
+            || parameter
+                .is_none_or(|parameter| matches!(parameter, word::Parameter::NamedWithIndex { .. }))
         {
-            self.script.unread.push(format!("`{source}` can assign or evaluate"));
+            self.script
+                .unread
+                .push(format!("`{source}` can assign or evaluate"));
         }
-        if let Some(word::Parameter::Named(name) | word::Parameter::NamedWithAllIndices { name, .. }) = parameter {
+        if let Some(
+            word::Parameter::Named(name) | word::Parameter::NamedWithAllIndices { name, .. },
+        ) = parameter
+        {
             self.script.variables.push(name.clone());
         }
         if let Some(operand) = operand {
@@ -159,7 +252,11 @@ impl Walker {
 }
 
 fn folder(source: &str, pattern: &str) -> Word {
-    Word { start: "/".to_owned(), patterns: Patterns::one(pattern), ..Word::unknown(source) }
+    Word {
+        start: "/".to_owned(),
+        patterns: Patterns::one(pattern),
+        ..Word::unknown(source)
+    }
 }
 
 /// Text in which wildcards and braces count. They may close in another piece of the word, which is `written`.
@@ -174,13 +271,27 @@ fn unquoted(text: &str, written: &str) -> Word {
         _ => Patterns::one(text.replace('[', r"\[")),
     };
     if !expands {
-        return Word { patterns, ..Word::literal(text) };
+        return Word {
+            patterns,
+            ..Word::literal(text)
+        };
     }
-    Word { start: before_pattern(text).to_owned(), patterns, ..Word::unknown(text) }
+    Word {
+        start: before_pattern(text).to_owned(),
+        patterns,
+        ..Word::unknown(text)
+    }
 }
 
 /// The text before its first wildcard, brace or `@(…)`.
 fn before_pattern(text: &str) -> &str {
-    let start = text.split(['*', '?', '[', '{', '(']).next().unwrap_or_default();
-    if text.contains('(') { start.trim_end_matches(['@', '+', '!']) } else { start }
+    let start = text
+        .split(['*', '?', '[', '{', '('])
+        .next()
+        .unwrap_or_default();
+    if text.contains('(') {
+        start.trim_end_matches(['@', '+', '!'])
+    } else {
+        start
+    }
 }

@@ -9,11 +9,18 @@ pub(super) const MOST: usize = 8;
 /// Where the shell is once this command has succeeded, if it is one that moves it.
 pub(super) fn after(words: &[Word], before: &Patterns) -> Option<Patterns> {
     let (program, arguments) = words.split_first()?;
-    let anywhere = Patterns { has_unknown: true, ..before.clone() };
+    let anywhere = Patterns {
+        has_unknown: true,
+        ..before.clone()
+    };
     match (program.text.as_str(), arguments) {
         ("cd", []) => Some(Patterns::one("~")),
-        ("cd" | "pushd", [folder]) if !folder.text.starts_with(['-', '+']) => Some(enter(folder, before)),
-        ("cd" | "pushd", [dashes, folder]) if dashes.is("--") && !folder.is("-") => Some(enter(folder, before)),
+        ("cd" | "pushd", [folder]) if !folder.text.starts_with(['-', '+']) => {
+            Some(enter(folder, before))
+        }
+        ("cd" | "pushd", [dashes, folder]) if dashes.is("--") && !folder.is("-") => {
+            Some(enter(folder, before))
+        }
         ("cd" | "pushd" | "popd", _) => Some(anywhere),
         ("builtin" | "command" | "eval", _) if arguments.iter().any(may_move) => Some(anywhere),
         _ => None,
@@ -21,7 +28,9 @@ pub(super) fn after(words: &[Word], before: &Patterns) -> Option<Patterns> {
 }
 
 fn may_move(word: &Word) -> bool {
-    word.text.split(|c: char| !c.is_alphanumeric()).any(|piece| ["cd", "pushd", "popd"].contains(&piece))
+    word.text
+        .split(|c: char| !c.is_alphanumeric())
+        .any(|piece| ["cd", "pushd", "popd"].contains(&piece))
 }
 
 fn enter(folder: &Word, before: &Patterns) -> Patterns {
@@ -32,7 +41,9 @@ fn enter(folder: &Word, before: &Patterns) -> Patterns {
 fn without_detours(path: &str) -> String {
     let mut steps: Vec<&str> = Vec::new();
     for step in path.split('/') {
-        let can_go_back = steps.last().is_some_and(|last| !["", ".."].contains(last) && !last.starts_with('~'));
+        let can_go_back = steps
+            .last()
+            .is_some_and(|last| !["", ".."].contains(last) && !last.starts_with('~'));
         match step {
             "." => {}
             "" if !steps.is_empty() || !path.starts_with('/') => {}
@@ -40,5 +51,9 @@ fn without_detours(path: &str) -> String {
             step => steps.push(step),
         }
     }
-    if steps == [""] { "/".to_owned() } else { steps.join("/") }
+    if steps == [""] {
+        "/".to_owned()
+    } else {
+        steps.join("/")
+    }
 }

@@ -5,16 +5,32 @@ use crate::programs::Programs;
 
 /// After one of these, even the string of a program that takes prose is code.
 const CODE_LEADS: [&str; 5] = ["-c", "-x", "--exec", "foreach", "run"];
-const PROSE_OPTIONS: [&str; 7] = ["-m", "-am", "--message", "--title", "--body", "--description", "--note"];
+const PROSE_OPTIONS: [&str; 7] = [
+    "-m",
+    "-am",
+    "--message",
+    "--title",
+    "--body",
+    "--description",
+    "--note",
+];
 
 pub(crate) fn of<'w>(words: &'w [Word], programs: &Programs) -> Vec<&'w str> {
-    let Some(program) = words.first().filter(|program| !programs.is_inert(&program.text)) else { return Vec::new() };
+    let Some(program) = words
+        .first()
+        .filter(|program| !programs.is_inert(&program.text))
+    else {
+        return Vec::new();
+    };
     let mut pieces = vec![program.text.as_str()];
     let mut takes_prose = false;
     for (before, word) in words.iter().zip(words.iter().skip(1)) {
-        takes_prose |= programs.find(&before.text).is_some_and(|program| program.prose);
+        takes_prose |= programs
+            .find(&before.text)
+            .is_some_and(|program| program.prose);
         let option = word.text.split_once('=').map_or("", |(option, _)| option);
-        let is_led_by = |leads: &[&str]| leads.contains(&before.text.as_str()) || leads.contains(&option);
+        let is_led_by =
+            |leads: &[&str]| leads.contains(&before.text.as_str()) || leads.contains(&option);
         if is_led_by(&PROSE_OPTIONS) || takes_prose && !is_led_by(&CODE_LEADS) {
             pieces.push(&word.text);
         } else {

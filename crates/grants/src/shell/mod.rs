@@ -70,7 +70,10 @@ pub(crate) fn parse(line: &str) -> Script {
 }
 
 fn unread(why: &str) -> Script {
-    Script { unread: vec![why.to_owned()], ..Script::default() }
+    Script {
+        unread: vec![why.to_owned()],
+        ..Script::default()
+    }
 }
 
 fn parse_whole(line: &str) -> Script {
@@ -91,8 +94,11 @@ fn parse_whole(line: &str) -> Script {
 /// The words of a text that is one plain command, with the assignments that lead it.
 pub(crate) fn literal_words(text: &str) -> Option<Vec<String>> {
     let script = parse(text);
-    let [command] = script.commands.as_slice() else { return None };
-    let does_more = !script.effects.is_empty() || !script.unread.is_empty() || !script.redirections.is_empty();
+    let [command] = script.commands.as_slice() else {
+        return None;
+    };
+    let does_more =
+        !script.effects.is_empty() || !script.unread.is_empty() || !script.redirections.is_empty();
     let words = [command.assignments.as_slice(), &command.words].concat();
     if does_more || command.words.is_empty() || words.iter().any(|word| !word.is_literal) {
         return None;
@@ -102,7 +108,11 @@ pub(crate) fn literal_words(text: &str) -> Option<Vec<String>> {
 
 /// The words up to the first that is not known.
 pub(crate) fn literal_start(words: &[Word]) -> Vec<String> {
-    words.iter().take_while(|word| word.is_literal).map(|word| word.text.clone()).collect()
+    words
+        .iter()
+        .take_while(|word| word.is_literal)
+        .map(|word| word.text.clone())
+        .collect()
 }
 
 /// Words as they were written, less their quotes.
@@ -112,15 +122,27 @@ pub(crate) fn join(words: &[Word]) -> String {
 
 /// Words as a shell would read them back.
 pub(crate) fn quote(words: &[String]) -> String {
-    let is_plain =
-        |word: &str| !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "_-./:@+,=".contains(c));
-    let quoted = words
-        .iter()
-        .map(|word| if is_plain(word) { word.clone() } else { format!("'{}'", word.replace('\'', r"'\''")) });
+    let is_plain = |word: &str| {
+        !word.is_empty()
+            && word
+                .chars()
+                .all(|c| c.is_alphanumeric() || "_-./:@+,=".contains(c))
+    };
+    let quoted = words.iter().map(|word| {
+        if is_plain(word) {
+            word.clone()
+        } else {
+            format!("'{}'", word.replace('\'', r"'\''"))
+        }
+    });
     Vec::from_iter(quoted).join(" ")
 }
 
 /// `/usr/bin/git` and `git.exe` are `git`.
 pub(crate) fn base_name(program: &str) -> &str {
-    program.rsplit(['/', '\\']).next().unwrap_or(program).trim_end_matches(".exe")
+    program
+        .rsplit(['/', '\\'])
+        .next()
+        .unwrap_or(program)
+        .trim_end_matches(".exe")
 }

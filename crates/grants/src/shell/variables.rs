@@ -6,8 +6,19 @@ use super::Word;
 use crate::patterns::{self, Patterns};
 
 /// Built-ins that assign to the variables which their arguments name.
-const ASSIGNING: [&str; 11] =
-    ["read", "export", "declare", "typeset", "local", "readonly", "unset", "printf", "mapfile", "readarray", "getopts"];
+const ASSIGNING: [&str; 11] = [
+    "read",
+    "export",
+    "declare",
+    "typeset",
+    "local",
+    "readonly",
+    "unset",
+    "printf",
+    "mapfile",
+    "readarray",
+    "getopts",
+];
 /// Built-ins after which any variable may have changed.
 const OPAQUE: [&str; 6] = ["eval", "source", ".", "let", "builtin", "trap"];
 
@@ -24,7 +35,10 @@ pub(super) struct Variables {
 
 impl Variables {
     pub(super) fn ignored() -> Self {
-        Self { is_unsound: true, ..Self::default() }
+        Self {
+            is_unsound: true,
+            ..Self::default()
+        }
     }
 
     pub(super) fn set(&mut self, name: &str, value: Patterns) {
@@ -40,7 +54,8 @@ impl Variables {
         let prefix = format!("{name}=");
         let value = assignment.after(&prefix);
         // Braces are not expanded here, and the current folder may change before the value is used.
-        let is_plain = value.patterns.known.len() == 1 && !value.text.to_lowercase().contains("pwd");
+        let is_plain =
+            value.patterns.known.len() == 1 && !value.text.to_lowercase().contains("pwd");
         if is_plain && assignment.text.starts_with(&prefix) {
             self.set(name, value.patterns);
         } else {
@@ -50,7 +65,9 @@ impl Variables {
 
     /// Notes what a command may assign.
     pub(super) fn run(&mut self, words: &[Word]) {
-        let Some((program, arguments)) = words.split_first() else { return };
+        let Some((program, arguments)) = words.split_first() else {
+            return;
+        };
         self.is_unsound |= OPAQUE.contains(&program.text.as_str());
         if ASSIGNING.contains(&program.text.as_str()) {
             for argument in arguments {
@@ -68,7 +85,8 @@ impl Variables {
     /// What `$name` becomes, if that is known. `source` is how it is written.
     pub(super) fn expand(&self, name: &str, source: &str, is_quoted: bool) -> Option<Word> {
         let value = self.values.get(name)?;
-        let is_one_word = |pattern: &String| !pattern.is_empty() && !pattern.contains([' ', '\t', '\n', '\\']);
+        let is_one_word =
+            |pattern: &String| !pattern.is_empty() && !pattern.contains([' ', '\t', '\n', '\\']);
         if !is_quoted && !value.known.iter().all(is_one_word) {
             return None;
         }
@@ -76,6 +94,9 @@ impl Variables {
             [only] if !patterns::has_wildcard(only) => Word::literal(&patterns::unescape(only)),
             _ => Word::unknown(source),
         };
-        Some(Word { patterns: value.clone(), ..word })
+        Some(Word {
+            patterns: value.clone(),
+            ..word
+        })
     }
 }

@@ -5,7 +5,8 @@ use std::{io::Read, mem};
 use brush_parser::{
     Parser, ParserOptions,
     ast::{
-        self, CommandPrefixOrSuffixItem as Item, CompoundCommand, IoFileRedirectKind, IoFileRedirectTarget, IoRedirect,
+        self, CommandPrefixOrSuffixItem as Item, CompoundCommand, IoFileRedirectKind,
+        IoFileRedirectTarget, IoRedirect,
     },
 };
 
@@ -22,12 +23,21 @@ pub(super) struct Walker {
 
 pub(super) fn script(line: &str) -> Script {
     let walk = |variables| {
-        let mut walker = Walker { script: Script::default(), variables, folders: Patterns::here(), has_input: false };
+        let mut walker = Walker {
+            script: Script::default(),
+            variables,
+            folders: Patterns::here(),
+            has_input: false,
+        };
         walker.program(line);
         walker
     };
     let first = walk(Variables::default());
-    if first.variables.is_unsound { walk(Variables::ignored()).script } else { first.script }
+    if first.variables.is_unsound {
+        walk(Variables::ignored()).script
+    } else {
+        first.script
+    }
 }
 
 impl Walker {
@@ -35,11 +45,25 @@ impl Walker {
         // The tokenizer loops for ever if the text ends on the line that opens a here-document with an empty delimiter.
         let end = if text.contains("<<") { "\n" } else { "" };
         if !end.is_empty() && text.ends_with('\\') {
-            return self.script.unread.push("the command ends in a backslash".to_owned());
+            return self
+                .script
+                .unread
+                .push("the command ends in a backslash".to_owned());
         }
-        match Parser::new(text.as_bytes().chain(end.as_bytes()), &ParserOptions::default()).parse_program() {
-            Ok(program) => program.complete_commands.iter().for_each(|list| self.list(list)),
-            Err(error) => self.script.unread.push(format!("the command is not valid shell: {error}")),
+        match Parser::new(
+            text.as_bytes().chain(end.as_bytes()),
+            &ParserOptions::default(),
+        )
+        .parse_program()
+        {
+            Ok(program) => program
+                .complete_commands
+                .iter()
+                .for_each(|list| self.list(list)),
+            Err(error) => self
+                .script
+                .unread
+                .push(format!("the command is not valid shell: {error}")),
         }
     }
 
@@ -125,7 +149,11 @@ impl Walker {
         {
             let before = self.folders.clone();
             self.command(only, None);
-            return if matches!(only, ast::Command::Simple(_)) { before } else { self.folders.clone() };
+            return if matches!(only, ast::Command::Simple(_)) {
+                before
+            } else {
+                self.folders.clone()
+            };
         }
         let had_input = self.has_input;
         let mut piped_from = None;
@@ -147,14 +175,21 @@ impl Walker {
                 self.redirects(redirects.as_ref());
                 let mut words = vec![Word::literal("[[")];
                 self.test(&test.expr, &mut words);
-                self.script.commands.push(Command { words, folders: self.folders.clone(), ..Command::default() });
+                self.script.commands.push(Command {
+                    words,
+                    folders: self.folders.clone(),
+                    ..Command::default()
+                });
             }
             ast::Command::Compound(compound, redirects) => {
                 self.redirects(redirects.as_ref());
                 self.compound(compound);
             }
             ast::Command::Function(function) => {
-                self.script.effects.push(format!("it defines the function `{}`", function.fname.value));
+                self.script.effects.push(format!(
+                    "it defines the function `{}`",
+                    function.fname.value
+                ));
                 self.redirects(function.body.1.as_ref());
                 self.repeatedly(|walker| walker.compound(&function.body.0));
             }
@@ -166,21 +201,32 @@ impl Walker {
     fn compound(&mut self, compound: &CompoundCommand) {
         match compound {
             CompoundCommand::BraceGroup(group) => self.list(&group.list),
-            CompoundCommand::Subshell(subshell) => self.in_subshell(|walker| walker.list(&subshell.list)),
-            CompoundCommand::WhileClause(looped) | CompoundCommand::UntilClause(looped) => self.repeatedly(|walker| {
-                walker.list(&looped.0);
-                walker.list(&looped.1.list);
-            }),
+            CompoundCommand::Subshell(subshell) => {
+                self.in_subshell(|walker| walker.list(&subshell.list))
+            }
+            CompoundCommand::WhileClause(looped) | CompoundCommand::UntilClause(looped) => self
+                .repeatedly(|walker| {
+                    walker.list(&looped.0);
+                    walker.list(&looped.1.list);
+                }),
             CompoundCommand::ForClause(looped) => self.for_loop(looped),
             CompoundCommand::IfClause(branch) => {
-                let others =
-                    branch.elses.iter().flatten().flat_map(|other| other.condition.iter().chain([&other.body]));
+                let others = branch
+                    .elses
+                    .iter()
+                    .flatten()
+                    .flat_map(|other| other.condition.iter().chain([&other.body]));
                 for list in [&branch.condition, &branch.then].into_iter().chain(others) {
                     self.perhaps(|walker| walker.list(list));
                 }
             }
             CompoundCommand::CaseClause(choice) => {
-                for word in choice.cases.iter().flat_map(|case| &case.patterns).chain([&choice.value]) {
+                for word in choice
+                    .cases
+                    .iter()
+                    .flat_map(|case| &case.patterns)
+                    .chain([&choice.value])
+                {
                     self.word(&word.value);
                 }
                 for list in choice.cases.iter().flat_map(|case| &case.cmd) {
@@ -200,16 +246,25 @@ impl Walker {
 
     fn for_loop(&mut self, looped: &ast::ForClauseCommand) {
         let name = &looped.variable_name;
-        let mut values = if looped.values.is_some() { Patterns::default() } else { Patterns::unknown() };
+        let mut values = if looped.values.is_some() {
+            Patterns::default()
+        } else {
+            Patterns::unknown()
+        };
         for value in looped.values.iter().flatten() {
             let word = self.word(&value.value);
             values.add(&word.patterns);
             if word.is_glob() {
-                self.script.listed.push(word.patterns.seen_from(&self.folders));
+                self.script
+                    .listed
+                    .push(word.patterns.seen_from(&self.folders));
             }
         }
         let assignments = vec![Word::unknown(&format!("{name}="))];
-        self.script.commands.push(Command { assignments, ..Command::default() });
+        self.script.commands.push(Command {
+            assignments,
+            ..Command::default()
+        });
         self.repeatedly(|walker| {
             walker.variables.set(name, values);
             walker.list(&looped.body.list);
@@ -239,9 +294,13 @@ impl Walker {
             }
             BinaryTest(predicate, left, right) => {
                 let is_number = |word: &Word| {
-                    ["$?", "$#"].contains(&word.text.as_str()) || word.text.bytes().all(|byte| byte.is_ascii_digit())
+                    ["$?", "$#"].contains(&word.text.as_str())
+                        || word.text.bytes().all(|byte| byte.is_ascii_digit())
                 };
-                let are_numbers = [left, right].map(|side| self.word(&side.value)).iter().all(is_number);
+                let are_numbers = [left, right]
+                    .map(|side| self.word(&side.value))
+                    .iter()
+                    .all(is_number);
                 let is_arithmetic = matches!(
                     predicate,
                     ArithmeticEqualTo
@@ -260,12 +319,19 @@ impl Walker {
 
     /// Bash runs what a variable holds in an array index.
     pub(super) fn arithmetic(&mut self) {
-        self.script.unread.push("arithmetic can run commands".to_owned());
+        self.script
+            .unread
+            .push("arithmetic can run commands".to_owned());
     }
 
     fn simple(&mut self, simple: &ast::SimpleCommand, piped_from: Option<usize>) -> Option<usize> {
         let folders = self.folders.clone();
-        let mut command = Command { folders, has_input: self.has_input, piped_from, ..Command::default() };
+        let mut command = Command {
+            folders,
+            has_input: self.has_input,
+            piped_from,
+            ..Command::default()
+        };
         for item in simple.prefix.iter().flat_map(|prefix| &prefix.0) {
             self.item(item, &mut command);
         }
@@ -277,15 +343,22 @@ impl Walker {
         }
         match command.words.as_slice() {
             [] if command.assignments.is_empty() => return None,
-            [] => command.assignments.iter().for_each(|assignment| self.variables.assign(assignment)),
+            [] => command
+                .assignments
+                .iter()
+                .for_each(|assignment| self.variables.assign(assignment)),
             [program] if program.is("cd") => self.script.listed.push(Patterns::one("~")),
             [program, ..] if !program.is_literal => {
-                self.script.unread.push(format!("`{}` is not known before it runs", program.text));
+                self.script
+                    .unread
+                    .push(format!("`{}` is not known before it runs", program.text));
             }
             _ => {}
         }
         if changes_expansion(&command) {
-            self.script.unread.push("it changes how the shell finds files".to_owned());
+            self.script
+                .unread
+                .push("it changes how the shell finds files".to_owned());
         }
         self.variables.run(&command.words);
         if let Some(entered) = folders::after(&command.words, &self.folders) {
@@ -310,11 +383,17 @@ impl Walker {
                 }
                 command.assignments.push(assignment);
             }
-            Item::Word(word) | Item::AssignmentWord(_, word) => command.words.push(self.word(&word.value)),
+            Item::Word(word) | Item::AssignmentWord(_, word) => {
+                command.words.push(self.word(&word.value))
+            }
             Item::ProcessSubstitution(_, subshell) => {
                 self.in_subshell(|walker| walker.list(&subshell.list));
                 let start = "/dev/fd/".to_owned();
-                command.words.push(Word { start, patterns: Patterns::one("/dev/fd/63"), ..Word::unknown("<(…)") });
+                command.words.push(Word {
+                    start,
+                    patterns: Patterns::one("/dev/fd/63"),
+                    ..Word::unknown("<(…)")
+                });
             }
         }
     }
@@ -338,7 +417,9 @@ impl Walker {
                 if document.requires_expansion {
                     self.here_document(body);
                 } else {
-                    self.script.sealed.push((body.clone(), document.remove_tabs));
+                    self.script
+                        .sealed
+                        .push((body.clone(), document.remove_tabs));
                 }
                 self.script.inputs.push(body.clone());
                 true
@@ -354,8 +435,13 @@ impl Walker {
                         self.in_subshell(|walker| walker.list(&subshell.list));
                     }
                     IoFileRedirectTarget::Duplicate(target)
-                        if target.value.trim_end_matches('-').bytes().all(|byte| byte.is_ascii_digit()) => {}
-                    IoFileRedirectTarget::Filename(target) | IoFileRedirectTarget::Duplicate(target) => {
+                        if target
+                            .value
+                            .trim_end_matches('-')
+                            .bytes()
+                            .all(|byte| byte.is_ascii_digit()) => {}
+                    IoFileRedirectTarget::Filename(target)
+                    | IoFileRedirectTarget::Duplicate(target) => {
                         self.open(&target.value, kind);
                     }
                 }
@@ -368,7 +454,10 @@ impl Walker {
     fn open(&mut self, target: &str, kind: &IoFileRedirectKind) {
         let target = self.word(target);
         if target.text.starts_with("/dev/tcp") || target.text.starts_with("/dev/udp") {
-            return self.script.effects.push(format!("it opens the socket `{}`", target.text));
+            return self
+                .script
+                .effects
+                .push(format!("it opens the socket `{}`", target.text));
         }
         let directions: &[bool] = match kind {
             IoFileRedirectKind::Read => &[false],
@@ -377,7 +466,11 @@ impl Walker {
         };
         for &is_write in directions {
             let folders = self.folders.clone();
-            self.script.redirections.push(Redirection { target: target.clone(), is_write, folders });
+            self.script.redirections.push(Redirection {
+                target: target.clone(),
+                is_write,
+                folders,
+            });
         }
     }
 }
@@ -386,14 +479,24 @@ fn changes_expansion(command: &Command) -> bool {
     let is_setting = |word: &Word| ["CDPATH", "GLOBIGNORE", "cdpath"].contains(&word.variable());
     let moves_home = |word: &Word| word.text.starts_with("HOME=");
     match command.words.split_first() {
-        None => command.assignments.iter().any(|word| is_setting(word) || moves_home(word)),
+        None => command
+            .assignments
+            .iter()
+            .any(|word| is_setting(word) || moves_home(word)),
         Some((program, _)) if program.is("shopt") || program.is("setopt") => true,
-        Some((program, names)) if program.is("export") => names.iter().any(|word| is_setting(word) || moves_home(word)),
+        Some((program, names)) if program.is("export") => names
+            .iter()
+            .any(|word| is_setting(word) || moves_home(word)),
         Some(_) => command.assignments.iter().any(is_setting),
     }
 }
 
 fn is_exit(pipeline: &ast::Pipeline) -> bool {
-    let [ast::Command::Simple(simple)] = pipeline.seq.as_slice() else { return false };
-    simple.word_or_name.as_ref().is_some_and(|name| name.value == "exit")
+    let [ast::Command::Simple(simple)] = pipeline.seq.as_slice() else {
+        return false;
+    };
+    simple
+        .word_or_name
+        .as_ref()
+        .is_some_and(|name| name.value == "exit")
 }

@@ -40,7 +40,10 @@ impl Word {
     }
 
     pub(crate) fn is_glob(&self) -> bool {
-        self.patterns.known.iter().any(|pattern| patterns::has_wildcard(pattern))
+        self.patterns
+            .known
+            .iter()
+            .any(|pattern| patterns::has_wildcard(pattern))
     }
 
     /// What follows a known start, such as the value in `--file=a`.
@@ -50,7 +53,9 @@ impl Word {
         Self {
             text: rest(&self.text),
             start: rest(&self.start),
-            patterns: self.patterns.map(|pattern| patterns::skip(pattern, count).to_owned()),
+            patterns: self
+                .patterns
+                .map(|pattern| patterns::skip(pattern, count).to_owned()),
             ..*self
         }
     }

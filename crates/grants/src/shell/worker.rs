@@ -26,7 +26,9 @@ pub(super) fn script(line: &str) -> Script {
         return unread("the parser is still busy with earlier commands");
     }
     let (line, (sender, receiver)) = (line.to_owned(), mpsc::channel());
-    let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn(move || drop(sender.send(walk::script(&line))));
+    let worker = thread::Builder::new()
+        .stack_size(STACK_BYTES)
+        .spawn(move || drop(sender.send(walk::script(&line))));
     match receiver.recv_timeout(PATIENCE) {
         Ok(script) => script,
         Err(RecvTimeoutError::Disconnected) => unread("the command could not be parsed"),

@@ -101,9 +101,26 @@ async fn the_starter_set_reads_in_the_project_and_never_writes() {
 async fn a_command_reaches_the_folders_that_its_grant_names() {
     let (_folder, root, world) = project(&["../lib/a", "../other/a"]);
     let lib = root.with_file_name("lib");
-    world.make(world.terms("shell").command("make").unwrap().folder(lib.to_str().unwrap()).unwrap()).await;
+    world
+        .make(
+            world
+                .terms("shell")
+                .command("make")
+                .unwrap()
+                .folder(lib.to_str().unwrap())
+                .unwrap(),
+        )
+        .await;
     world.rule(Effect::Allow, "shell", "cp").await;
-    assert_eq!(world.others(&["make -C ../lib", "make ROUTE=/no-such/x $goal", "cp a b"], Verdict::Pass).await, NONE);
+    assert_eq!(
+        world
+            .others(
+                &["make -C ../lib", "make ROUTE=/no-such/x $goal", "cp a b"],
+                Verdict::Pass
+            )
+            .await,
+        NONE
+    );
     let beyond = [
         "make -C ../other",
         "make OUT=../other/a",
@@ -127,7 +144,10 @@ async fn only_a_grant_that_says_so_lets_a_command_leave_the_sandbox() {
     let mut call = shell("make report");
     call["unsandboxed"] = json!(true);
     world.accept(&call, GrantScope::Project).await;
-    assert_eq!([world.verdict(&call).await, world.verdict(&call).await], [Verdict::Pass; 2]);
+    assert_eq!(
+        [world.verdict(&call).await, world.verdict(&call).await],
+        [Verdict::Pass; 2]
+    );
     call["input"]["command"] = json!("make deploy");
     assert_eq!(world.verdict(&call).await, Verdict::Pending);
 }
@@ -141,20 +161,44 @@ async fn answering_an_edit_opens_the_project_and_no_more() {
             fs::write(worktree.join(".git"), "gitdir: ../app/.git/worktrees/w\n").unwrap();
         }
         fs::write(root.join(".git/worktrees/w/commondir"), "../..\n").unwrap();
-        fs::write(root.join(".git/worktrees/w/gitdir"), tree.join(".git").to_str().unwrap()).unwrap();
+        fs::write(
+            root.join(".git/worktrees/w/gitdir"),
+            tree.join(".git").to_str().unwrap(),
+        )
+        .unwrap();
 
         world.accept(&write("src/a.rs"), scope).await;
         for path in ["README.md", "docs/new/a.md", ".gitignore", "../tree/a"] {
-            assert_eq!(world.verdict(&write(path)).await, Verdict::Pass, "{path} in {scope}");
+            assert_eq!(
+                world.verdict(&write(path)).await,
+                Verdict::Pass,
+                "{path} in {scope}"
+            );
         }
-        for path in
-            ["~/.bashrc", "../a", "../claimed/a", ".git/hooks/pre-push", ".GIT/config", "a/.claude/b.md", ".mcp.json"]
-        {
-            assert_eq!(world.verdict(&write(path)).await, Verdict::Pending, "{path} in {scope}");
+        for path in [
+            "~/.bashrc",
+            "../a",
+            "../claimed/a",
+            ".git/hooks/pre-push",
+            ".GIT/config",
+            "a/.claude/b.md",
+            ".mcp.json",
+        ] {
+            assert_eq!(
+                world.verdict(&write(path)).await,
+                Verdict::Pending,
+                "{path} in {scope}"
+            );
         }
         world.accept(&write(".git/hooks/pre-push"), scope).await;
-        assert_eq!(world.verdict(&write(".git/hooks/pre-push")).await, Verdict::Pass);
-        assert_eq!(world.verdict(&write(".git/hooks/pre-commit")).await, Verdict::Pending);
+        assert_eq!(
+            world.verdict(&write(".git/hooks/pre-push")).await,
+            Verdict::Pass
+        );
+        assert_eq!(
+            world.verdict(&write(".git/hooks/pre-commit")).await,
+            Verdict::Pending
+        );
     }
 }
 
@@ -163,10 +207,34 @@ async fn a_redirection_is_a_file_write() {
     let (_folder, _, world) = project(&[]);
     world.rule(Effect::Allow, "shell", "cargo test").await;
     let report = world.report(&shell("cargo test > logs/a.txt")).await;
-    assert!(report.outcome.feedback.unwrap().ends_with("--tool file_write --tier T3 --path 'logs/**'"));
-    world.accept(&shell("cargo test > logs/a.txt"), GrantScope::Project).await;
-    assert_eq!(world.others(&["cargo test &>> logs/b.txt", "RUST_LOG=debug cargo test"], Verdict::Pass).await, NONE);
-    assert_eq!(world.others(&["cargo test > src/a.rs", "RUSTC=x cargo test"], Verdict::Pending).await, NONE);
+    assert!(
+        report
+            .outcome
+            .feedback
+            .unwrap()
+            .ends_with("--tool file_write --tier T3 --path 'logs/**'")
+    );
+    world
+        .accept(&shell("cargo test > logs/a.txt"), GrantScope::Project)
+        .await;
+    assert_eq!(
+        world
+            .others(
+                &["cargo test &>> logs/b.txt", "RUST_LOG=debug cargo test"],
+                Verdict::Pass
+            )
+            .await,
+        NONE
+    );
+    assert_eq!(
+        world
+            .others(
+                &["cargo test > src/a.rs", "RUSTC=x cargo test"],
+                Verdict::Pending
+            )
+            .await,
+        NONE
+    );
 }
 
 #[tokio::test]
@@ -175,9 +243,18 @@ async fn the_user_can_describe_a_program_and_a_variable() {
     world.rule(Effect::Allow, "shell", "view").await;
     world.rule(Effect::Deny, "file_read", ".env").await;
     let programs = json!({"show, view": {"form": "reading", "operands": ["text", "read"]}});
-    for (line, verdict) in [("THEME=a view .env a", Verdict::Pass), ("view a .env", Verdict::Fail)] {
-        let check = check(&shell(line)).set("programs", programs.clone()).set("harmless_variables", json!(["THEME"]));
-        assert_eq!(world.engine.check(check, &world.scope).await.verdict(), verdict, "{line}");
+    for (line, verdict) in [
+        ("THEME=a view .env a", Verdict::Pass),
+        ("view a .env", Verdict::Fail),
+    ] {
+        let check = check(&shell(line))
+            .set("programs", programs.clone())
+            .set("harmless_variables", json!(["THEME"]));
+        assert_eq!(
+            world.engine.check(check, &world.scope).await.verdict(),
+            verdict,
+            "{line}"
+        );
     }
 }
 
@@ -185,11 +262,22 @@ async fn the_user_can_describe_a_program_and_a_variable() {
 async fn an_ungranted_call_can_be_left_to_the_agent_and_a_doubtful_one_cannot() {
     let (_folder, _, world) = project(&[]);
     world.rule(Effect::Deny, "shell", "git push").await;
-    for (line, is_left) in [("make", true), ("git $verb", false), ("gate trust", false), ("git push", false)] {
-        let check = check(&shell(line)).set("ungranted", "agent").set("hook", "PreToolUse");
+    for (line, is_left) in [
+        ("make", true),
+        ("git $verb", false),
+        ("gate trust", false),
+        ("git push", false),
+    ] {
+        let check = check(&shell(line))
+            .set("ungranted", "agent")
+            .set("hook", "PreToolUse");
         let report = world.engine.check(check, &world.scope).await;
         assert_ne!(report.verdict(), Verdict::Pass);
-        assert_eq!(report.outcome.summary.contains_key("leftToAgent"), is_left, "{line}");
+        assert_eq!(
+            report.outcome.summary.contains_key("leftToAgent"),
+            is_left,
+            "{line}"
+        );
     }
 }
 
@@ -200,8 +288,15 @@ async fn an_agent_that_starts_in_the_home_folder_gets_none_of_its_settings() {
     world.scope.session = Some("s".to_owned());
     world.starter().await;
     let disk = json!({"projects": ["/home/a"], "base": "/home/a", "home": "/home/a"});
-    for (line, verdict) in [("cat notes/a.md", Verdict::Pass), ("cat .aws/credentials", Verdict::Pending)] {
+    for (line, verdict) in [
+        ("cat notes/a.md", Verdict::Pass),
+        ("cat .aws/credentials", Verdict::Pending),
+    ] {
         let check = check(&shell(line)).set("surroundings", disk.clone());
-        assert_eq!(world.engine.check(check, &world.scope).await.verdict(), verdict, "{line}");
+        assert_eq!(
+            world.engine.check(check, &world.scope).await.verdict(),
+            verdict,
+            "{line}"
+        );
     }
 }

@@ -8,11 +8,19 @@ async fn no_rule_is_carried_over_wider_than_it_was() {
         "ask": ["Bash(git push:*)"],
         "deny": ["Bash(docker * --privileged)", "Read(.env)"],
     }});
-    let import = gate_grants::import_claude_code(&settings, GrantScope::Global, &world.scope).unwrap();
+    let import =
+        gate_grants::import_claude_code(&settings, GrantScope::Global, &world.scope).unwrap();
     let skipped = Vec::from_iter(import.skipped.iter().map(|skipped| skipped.rule.as_str()));
     assert_eq!(
         skipped,
-        ["Bash(docker * --privileged)", "Bash(docker *)", "Bash(ls*)", "Bash(a && b)", "mcp__fs", "Write"]
+        [
+            "Bash(docker * --privileged)",
+            "Bash(docker *)",
+            "Bash(ls*)",
+            "Bash(a && b)",
+            "mcp__fs",
+            "Write"
+        ]
     );
     assert_eq!(
         import.terms[1].to_string() + " | " + &import.terms[0].to_string(),
@@ -21,8 +29,21 @@ async fn no_rule_is_carried_over_wider_than_it_was() {
     for terms in import.terms {
         world.make(terms).await;
     }
-    assert_eq!(world.others(&["git status", "npm run build"], Verdict::Pass).await, [""; 0]);
-    assert_eq!(world.others(&["git push", "npm run build --x", "docker ps"], Verdict::Pending).await, [""; 0]);
+    assert_eq!(
+        world
+            .others(&["git status", "npm run build"], Verdict::Pass)
+            .await,
+        [""; 0]
+    );
+    assert_eq!(
+        world
+            .others(
+                &["git push", "npm run build --x", "docker ps"],
+                Verdict::Pending
+            )
+            .await,
+        [""; 0]
+    );
 }
 
 #[test]
@@ -31,9 +52,14 @@ fn no_rule_is_kept_under_a_name_that_no_call_has() {
         "allow": ["Bash", "Bash(ls:*)", "PowerShell(dir:*)", "Grep"],
         "deny": ["PowerShell", "PowerShell(git push:*)", "Grep(secrets/**)", "Glob"],
     }});
-    let import = gate_grants::import_claude_code(&settings, GrantScope::Global, &Scope::default()).unwrap();
+    let import =
+        gate_grants::import_claude_code(&settings, GrantScope::Global, &Scope::default()).unwrap();
     assert_eq!(
-        Vec::from_iter(import.terms.iter().map(|terms| format!("{} {}", terms.tool_name, terms.subject()))),
+        Vec::from_iter(import.terms.iter().map(|terms| format!(
+            "{} {}",
+            terms.tool_name,
+            terms.subject()
+        ))),
         ["shell git push …", "file_read secrets/**", "shell ls …"]
     );
     assert_eq!(import.skipped.len(), 5);

@@ -35,7 +35,8 @@ fn project(files: &[&str]) -> (tempfile::TempDir, PathBuf, World) {
     let folder = tempfile::Builder::new().prefix("work").tempdir().unwrap();
     let root = dunce::canonicalize(folder.path()).unwrap().join("app");
     for file in files.iter().chain(&[".git/HEAD"]) {
-        fs::create_dir_all(root.join(file.rsplit_once('/').map_or("", |(folder, _)| folder))).unwrap();
+        fs::create_dir_all(root.join(file.rsplit_once('/').map_or("", |(folder, _)| folder)))
+            .unwrap();
         if !file.ends_with('/') {
             fs::write(root.join(file), "").unwrap();
         }
@@ -59,9 +60,12 @@ fn check(call: &Value) -> Check {
 
 impl World {
     fn new() -> Self {
-        let engine =
-            Engine::new(Registry::new().with(GrantsGate).with(ApprovalGate)).with_log(Arc::new(MemoryLog::new()));
-        Self { engine, scope: Scope::session("s") }
+        let engine = Engine::new(Registry::new().with(GrantsGate).with(ApprovalGate))
+            .with_log(Arc::new(MemoryLog::new()));
+        Self {
+            engine,
+            scope: Scope::session("s"),
+        }
     }
 
     fn in_project(project: &Path) -> Self {
@@ -71,7 +75,12 @@ impl World {
     }
 
     async fn make(&self, terms: Terms) -> String {
-        self.engine.commit(|cx| desk::grant(cx, vec![terms.clone()])).await.unwrap().remove(0).id
+        self.engine
+            .commit(|cx| desk::grant(cx, vec![terms.clone()]))
+            .await
+            .unwrap()
+            .remove(0)
+            .id
     }
 
     /// A global rule: of a command for `shell`, else of a path; of the whole tool if `subject` is empty.
@@ -91,15 +100,22 @@ impl World {
     }
 
     async fn starter(&self) {
-        let set = gate_grants::starter_set(GrantScope::Global, &self.scope, &Default::default()).unwrap();
-        self.engine.commit(|cx| desk::grant(cx, set.clone())).await.unwrap();
+        let set =
+            gate_grants::starter_set(GrantScope::Global, &self.scope, &Default::default()).unwrap();
+        self.engine
+            .commit(|cx| desk::grant(cx, set.clone()))
+            .await
+            .unwrap();
     }
 
     /// Makes the call, and answers its request with a grant.
     async fn accept(&self, call: &Value, scope: GrantScope) {
         let report = self.report(call).await;
         let id = report.outcome.summary["requestId"].as_str().unwrap();
-        self.engine.commit(|cx| desk::approve(cx, id, Some(scope), "me")).await.unwrap();
+        self.engine
+            .commit(|cx| desk::approve(cx, id, Some(scope), "me"))
+            .await
+            .unwrap();
     }
 
     async fn report(&self, call: &Value) -> Report {
@@ -115,10 +131,10 @@ impl World {
         let mut others = Vec::new();
         for line in lines {
             let report = self.report(&shell(line)).await;
-            others.extend(
-                (report.verdict() != expected)
-                    .then(|| format!("{line}: {} {:?}", report.verdict(), report.outcome.feedback)),
-            );
+            others
+                .extend((report.verdict() != expected).then(|| {
+                    format!("{line}: {} {:?}", report.verdict(), report.outcome.feedback)
+                }));
         }
         others
     }

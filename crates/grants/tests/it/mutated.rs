@@ -28,19 +28,38 @@ pub fn read(bytes: &[u8]) -> bool {
 
 fn rule(rule: &str) -> bool {
     let settings = json!({"permissions": {"deny": [rule]}});
-    let Some(import) = accepted(import_claude_code(&settings, GrantScope::Global, &Scope::default())) else {
+    let Some(import) = accepted(import_claude_code(
+        &settings,
+        GrantScope::Global,
+        &Scope::default(),
+    )) else {
         return false;
     };
-    assert!(import.terms.iter().all(|terms| terms.effect == Effect::Deny));
-    assert!(!import.terms.is_empty() || !import.skipped.is_empty(), "the rule is dropped without a word");
+    assert!(
+        import
+            .terms
+            .iter()
+            .all(|terms| terms.effect == Effect::Deny)
+    );
+    assert!(
+        !import.terms.is_empty() || !import.skipped.is_empty(),
+        "the rule is dropped without a word"
+    );
     true
 }
 
 async fn line(line: &str) -> bool {
     let engine = Engine::new(Registry::new().with(GrantsGate)).with_log(Arc::new(MemoryLog::new()));
-    let terms = Terms::new(GrantScope::Global, &Scope::default(), "shell", Tier::T3).unwrap().command("git").unwrap();
-    engine.commit(|cx| desk::grant(cx, vec![terms.clone()])).await.unwrap();
-    let call = json!({"tool": "shell", "tier": "T3", "input": {"command": format!("make\n{line}")}});
+    let terms = Terms::new(GrantScope::Global, &Scope::default(), "shell", Tier::T3)
+        .unwrap()
+        .command("git")
+        .unwrap();
+    engine
+        .commit(|cx| desk::grant(cx, vec![terms.clone()]))
+        .await
+        .unwrap();
+    let call =
+        json!({"tool": "shell", "tier": "T3", "input": {"command": format!("make\n{line}")}});
     let check = Check::new("grants").input("call", Artifact::from_bytes("call", call.to_string()));
     let report = engine.check(check, &Scope::session("s")).await;
     assert_ne!(report.verdict(), Verdict::Pass);

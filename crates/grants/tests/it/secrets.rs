@@ -58,14 +58,20 @@ async fn no_secret_of_a_call_is_stored_whatever_its_verdict() {
         json!({"tool": "web_fetch", "tier": "T3", "input": {"url": "https://ada:planted@a.example/?api_key=planted"}}),
         json!({"tool": "mcp:a/b", "tier": "T3", "input": {"a": [{"b": {"pwd": "planted", "dsn": "x://a:planted@b"}}]}}),
     ]);
-    for (effect, verdict) in
-        [(Effect::Ask, Verdict::Pending), (Effect::Allow, Verdict::Pass), (Effect::Deny, Verdict::Fail)]
-    {
+    for (effect, verdict) in [
+        (Effect::Ask, Verdict::Pending),
+        (Effect::Allow, Verdict::Pass),
+        (Effect::Deny, Verdict::Fail),
+    ] {
         for call in &calls {
             let (_folder, _, world) = project(&[]);
             world.rule(effect, call["tool"].as_str().unwrap(), "").await;
             assert_eq!(world.verdict(call).await, verdict, "{call}");
-            assert!(!world.stored().await.contains("planted"), "{}", world.stored().await);
+            assert!(
+                !world.stored().await.contains("planted"),
+                "{}",
+                world.stored().await
+            );
             world.assert_replays().await;
         }
     }
@@ -76,10 +82,22 @@ async fn an_approval_is_of_one_secret() {
     let world = World::new();
     let report = world.report(&shell("mysql -pfirst")).await;
     let id = report.outcome.summary["requestId"].as_str().unwrap();
-    world.engine.commit(|cx| desk::approve(cx, id, None, "me")).await.unwrap();
-    assert_eq!(world.others(&["mysql -psecond", "mysql -p[***]"], Verdict::Pending).await, NONE);
+    world
+        .engine
+        .commit(|cx| desk::approve(cx, id, None, "me"))
+        .await
+        .unwrap();
+    assert_eq!(
+        world
+            .others(&["mysql -psecond", "mysql -p[***]"], Verdict::Pending)
+            .await,
+        NONE
+    );
     assert_eq!(world.verdict(&shell("mysql -pfirst")).await, Verdict::Pass);
-    assert_eq!(world.verdict(&shell("mysql -pfirst")).await, Verdict::Pending);
+    assert_eq!(
+        world.verdict(&shell("mysql -pfirst")).await,
+        Verdict::Pending
+    );
     world.assert_replays().await;
 }
 
@@ -88,7 +106,9 @@ async fn a_call_that_a_rule_decides_leaves_nothing_to_test_a_guess_against() {
     let mut stored = Vec::new();
     for line in ["mysql -pfirst", "mysql -psecond"] {
         let mut world = World::new();
-        world.engine = world.engine.with_clock(|| "2026-03-01T00:00:00Z".parse().unwrap());
+        world.engine = world
+            .engine
+            .with_clock(|| "2026-03-01T00:00:00Z".parse().unwrap());
         world.rule(Effect::Allow, "shell", "mysql").await;
         assert_eq!(world.verdict(&shell(line)).await, Verdict::Pass);
         stored.push(world.stored().await);
@@ -99,32 +119,82 @@ async fn a_call_that_a_rule_decides_leaves_nothing_to_test_a_guess_against() {
 #[tokio::test]
 async fn a_rule_with_a_secret_matches_that_secret_and_does_not_store_it() {
     let world = World::new();
-    world.accept(&shell("curl -u ada:planted1 a.example"), GrantScope::Global).await;
-    world.rule(Effect::Allow, "shell", "TOKEN=planted2 make").await;
+    world
+        .accept(&shell("curl -u ada:planted1 a.example"), GrantScope::Global)
+        .await;
+    world
+        .rule(Effect::Allow, "shell", "TOKEN=planted2 make")
+        .await;
     world.rule(Effect::Allow, "shell", "deploy").await;
-    let mut deny = world.terms("shell").command("deploy --token planted3").unwrap();
+    let mut deny = world
+        .terms("shell")
+        .command("deploy --token planted3")
+        .unwrap();
     deny.effect = Effect::Deny;
     deny.note = Some("the password is planted4".to_owned());
     world.make(deny).await;
 
-    let granted = ["curl -u ada:planted1 a.example", "TOKEN=planted2 make all", "deploy --token planted5"];
+    let granted = [
+        "curl -u ada:planted1 a.example",
+        "TOKEN=planted2 make all",
+        "deploy --token planted5",
+    ];
     assert_eq!(world.others(&granted, Verdict::Pass).await, NONE);
-    assert_eq!(world.others(&["curl -u ada:planted6 a.example", "TOKEN=planted7 make"], Verdict::Pending).await, NONE);
     assert_eq!(
-        world.others(&["deploy --token planted3", "sudo deploy --token 'planted3' x"], Verdict::Fail).await,
+        world
+            .others(
+                &["curl -u ada:planted6 a.example", "TOKEN=planted7 make"],
+                Verdict::Pending
+            )
+            .await,
         NONE
     );
-    assert!(!world.stored().await.contains("planted"), "{}", world.stored().await);
-    assert_eq!(world.verdict(&shell("deploy --token plan''ted3")).await, Verdict::Fail);
+    assert_eq!(
+        world
+            .others(
+                &[
+                    "deploy --token planted3",
+                    "sudo deploy --token 'planted3' x"
+                ],
+                Verdict::Fail
+            )
+            .await,
+        NONE
+    );
+    assert!(
+        !world.stored().await.contains("planted"),
+        "{}",
+        world.stored().await
+    );
+    assert_eq!(
+        world.verdict(&shell("deploy --token plan''ted3")).await,
+        Verdict::Fail
+    );
     world.assert_replays().await;
 }
 
 #[tokio::test]
 async fn a_condition_sees_the_secret_and_not_its_mask() {
     let world = World::new();
-    world.make(world.terms("pay").when("!input.token.startsWith('live')").unwrap()).await;
-    for (token, verdict) in [("test1", Verdict::Pass), ("live1", Verdict::Pending), ("[***]", Verdict::Pending)] {
-        assert_eq!(world.verdict(&json!({"tool": "pay", "tier": "T3", "input": {"token": token}})).await, verdict);
+    world
+        .make(
+            world
+                .terms("pay")
+                .when("!input.token.startsWith('live')")
+                .unwrap(),
+        )
+        .await;
+    for (token, verdict) in [
+        ("test1", Verdict::Pass),
+        ("live1", Verdict::Pending),
+        ("[***]", Verdict::Pending),
+    ] {
+        assert_eq!(
+            world
+                .verdict(&json!({"tool": "pay", "tier": "T3", "input": {"token": token}}))
+                .await,
+            verdict
+        );
     }
 }
 
@@ -208,7 +278,11 @@ fn lines() -> impl Strategy<Value = String> {
         "a,vault",
         "a:link",
     ];
-    let command = (select(frames.to_vec()), select(values.to_vec()), select(vec!["", "'", "\""]))
+    let command = (
+        select(frames.to_vec()),
+        select(values.to_vec()),
+        select(vec!["", "'", "\""]),
+    )
         .prop_map(|(frame, value, quote)| frame.replace('@', &format!("{quote}{value}{quote}")));
     prop::collection::vec(command, 1..3).prop_map(|commands| commands.join("\n"))
 }

@@ -91,8 +91,14 @@ async fn a_line_that_would_take_the_parser_hours_asks_unread() {
         let report = format!("{:?}", world.report(&shell(line)).await);
         assert!(report.contains("too deeply nested to be read"), "{line}");
     }
-    assert_eq!(world.others(&costly.each_ref().map(String::as_str), Verdict::Pending).await, NONE);
-    let ordinary = r#"echo "$(echo "$(echo "${a:-$(echo b)}" "(it's)")")" a[1] $((2 * (1 + 2))); "#.repeat(40);
+    assert_eq!(
+        world
+            .others(&costly.each_ref().map(String::as_str), Verdict::Pending)
+            .await,
+        NONE
+    );
+    let ordinary =
+        r#"echo "$(echo "$(echo "${a:-$(echo b)}" "(it's)")")" a[1] $((2 * (1 + 2))); "#.repeat(40);
     assert_eq!(world.others(&[&ordinary], Verdict::Pass).await, NONE);
 }
 
@@ -100,10 +106,20 @@ async fn a_line_that_would_take_the_parser_hours_asks_unread() {
 async fn an_empty_delimiter_on_the_last_line_gets_an_answer() {
     let world = World::new();
     world.rule(Effect::Allow, "shell", "cat").await;
-    let lines = ["cat <<'' ; rm x ", "cat <<\"\";{ ", "cat $(<< ; ", "cat `rm <<'' `", "cat <<'' \\", "[[ <<''((if ! "];
+    let lines = [
+        "cat <<'' ; rm x ",
+        "cat <<\"\";{ ",
+        "cat $(<< ; ",
+        "cat `rm <<'' `",
+        "cat <<'' \\",
+        "[[ <<''((if ! ",
+    ];
     assert_eq!(world.others(&lines, Verdict::Pending).await, NONE);
     for line in lines {
-        assert!(!format!("{:?}", world.report(&shell(line)).await).contains("took too long"), "{line}");
+        assert!(
+            !format!("{:?}", world.report(&shell(line)).await).contains("took too long"),
+            "{line}"
+        );
     }
 }
 
@@ -137,7 +153,12 @@ async fn a_deny_rule_sees_through_wrappers_and_asks_when_in_doubt() {
     assert_eq!(
         world
             .others(
-                &["git push origin", "rm -r y", "git log --grep push --force", "echo rm -rf > notes"],
+                &[
+                    "git push origin",
+                    "rm -r y",
+                    "git log --grep push --force",
+                    "echo rm -rf > notes"
+                ],
                 Verdict::Pass
             )
             .await,
@@ -182,8 +203,22 @@ async fn touching_gate_s_own_state_asks_whatever_is_granted() {
         NONE
     );
     let store = check(&shell("sqlite3 /data/own.db-wal")).set("protected", json!(["/data/own.db"]));
-    assert_eq!(world.engine.check(store.clone(), &world.scope).await.verdict(), Verdict::Pending);
-    assert_eq!(world.engine.check(store.set("self_protection", false), &world.scope).await.verdict(), Verdict::Pass);
+    assert_eq!(
+        world
+            .engine
+            .check(store.clone(), &world.scope)
+            .await
+            .verdict(),
+        Verdict::Pending
+    );
+    assert_eq!(
+        world
+            .engine
+            .check(store.set("self_protection", false), &world.scope)
+            .await
+            .verdict(),
+        Verdict::Pass
+    );
 }
 
 #[tokio::test]
@@ -192,11 +227,28 @@ async fn a_quoted_here_document_is_text_and_hides_no_command() {
     for prefix in ["git commit", "cat", "echo"] {
         world.rule(Effect::Allow, "shell", prefix).await;
     }
-    for body in ["Fix\n\n1) first", "a \" b", "a ` b", "it's $(rm x) :(", "make gate hook faster", &"(".repeat(20)] {
+    for body in [
+        "Fix\n\n1) first",
+        "a \" b",
+        "a ` b",
+        "it's $(rm x) :(",
+        "make gate hook faster",
+        &"(".repeat(20),
+    ] {
         for opener in ["<<'EOF'", "<< \"EOF\"", "<<-'EOF'", "<<\\EOF"] {
             let line = format!("git commit -m \"$(cat {opener}\n{body}\nEOF\n)\"");
-            assert_eq!(world.others(&[&line, &format!("{line} && {line}")], Verdict::Pass).await, NONE);
-            assert_eq!(world.others(&[&format!("{line}; rm x")], Verdict::Pending).await, NONE);
+            assert_eq!(
+                world
+                    .others(&[&line, &format!("{line} && {line}")], Verdict::Pass)
+                    .await,
+                NONE
+            );
+            assert_eq!(
+                world
+                    .others(&[&format!("{line}; rm x")], Verdict::Pending)
+                    .await,
+                NONE
+            );
         }
     }
     let hiding = [
@@ -211,7 +263,10 @@ async fn a_quoted_here_document_is_text_and_hides_no_command() {
         "cat \"<<'E'\" <<-E''\n\tE\nrm x\nE",
         "cat <<<'E'\nrm x\nE",
     ];
-    assert_eq!(world.others(hiding.as_slice(), Verdict::Pending).await, NONE);
+    assert_eq!(
+        world.others(hiding.as_slice(), Verdict::Pending).await,
+        NONE
+    );
 }
 
 #[tokio::test]
@@ -267,25 +322,41 @@ async fn self_protection_follows_folders() {
     let world = World::new();
     world.rule(Effect::Allow, "shell", "").await;
     for (line, verdict) in [
-        ("cd ~/.claude && sed -i /gate/d settings.json", Verdict::Pending),
+        (
+            "cd ~/.claude && sed -i /gate/d settings.json",
+            Verdict::Pending,
+        ),
         ("cd; cd .claude; echo > settings.json", Verdict::Pending),
         ("cd /data && cd own && rm a.db", Verdict::Pending),
-        ("sh -c 'pushd /data/own; truncate -s0 *.db'", Verdict::Pending),
+        (
+            "sh -c 'pushd /data/own; truncate -s0 *.db'",
+            Verdict::Pending,
+        ),
         ("cp /tmp/settings.json ~/.claude/", Verdict::Pending),
         ("cp -t /data/own /tmp/a.db", Verdict::Pending),
         ("rsync -a /tmp/x/ ~/.claude", Verdict::Pending),
         ("tar xf a.tar -C /data/own", Verdict::Pending),
         ("rm ~/.claude/*.json", Verdict::Pending),
         ("find /data -name a.db -delete", Verdict::Pending),
-        ("find ~/.claude -type f -exec sed -i d {} +", Verdict::Pending),
+        (
+            "find ~/.claude -type f -exec sed -i d {} +",
+            Verdict::Pending,
+        ),
         ("bash <<'E'\ngate trust\nE", Verdict::Pending),
         ("cd ~/.claude && cat settings.json", Verdict::Pass),
         ("cp notes.md ~/.claude/", Verdict::Pass),
         ("cd /data/own && rm b.txt", Verdict::Pass),
-        ("find /data -name '*.o' -delete; find /data -exec wc {} +", Verdict::Pass),
+        (
+            "find /data -name '*.o' -delete; find /data -exec wc {} +",
+            Verdict::Pass,
+        ),
     ] {
         let check = check(&shell(line)).set("protected", json!(["/data/own/a.db"]));
-        assert_eq!(world.engine.check(check, &world.scope).await.verdict(), verdict, "{line}");
+        assert_eq!(
+            world.engine.check(check, &world.scope).await.verdict(),
+            verdict,
+            "{line}"
+        );
     }
 }
 
@@ -293,13 +364,28 @@ async fn self_protection_follows_folders() {
 async fn a_guard_stops_only_what_may_be_its_option_and_no_suggestion_undoes_it() {
     let world = World::new();
     world.starter().await;
-    let safe = ["git diff --stat -- *.rs", "git log @{u}..HEAD --author=\"$me\"", "rg foo src/*.rs"];
+    let safe = [
+        "git diff --stat -- *.rs",
+        "git log @{u}..HEAD --author=\"$me\"",
+        "rg foo src/*.rs",
+    ];
     assert_eq!(world.others(&safe, Verdict::Pass).await, NONE);
-    for line in ["git diff \"$BASE\"", "git diff a$b", "git diff \"a$@\"", "git log --out\"$x\"", "rg -e -- $x"] {
+    for line in [
+        "git diff \"$BASE\"",
+        "git diff a$b",
+        "git diff \"a$@\"",
+        "git log --out\"$x\"",
+        "rg -e -- $x",
+    ] {
         let report = world.report(&shell(line)).await;
         assert_eq!(report.outcome.summary["suggestions"], json!([]), "{line}");
         let feedback = report.outcome.feedback.unwrap();
-        assert!(["known before it runs", "may be an option"].iter().any(|why| feedback.contains(why)), "{line}");
+        assert!(
+            ["known before it runs", "may be an option"]
+                .iter()
+                .any(|why| feedback.contains(why)),
+            "{line}"
+        );
     }
 }
 
@@ -334,15 +420,24 @@ proptest! {
 async fn padding_does_not_hide_a_change_to_gate_s_settings() {
     let world = World::new();
     world.rule(Effect::Allow, "shell", "").await;
-    let files = format!("rm {} gate.toml", String::from_iter((0..4000).map(|nth| format!("f{nth} "))));
-    let folders = String::from_iter((0..40).map(|nth| format!("cd /d{nth}; "))) + "cd .claude; rm settings.json";
-    assert_eq!(world.others(&[&files, &folders], Verdict::Pending).await, NONE);
+    let files = format!(
+        "rm {} gate.toml",
+        String::from_iter((0..4000).map(|nth| format!("f{nth} ")))
+    );
+    let folders = String::from_iter((0..40).map(|nth| format!("cd /d{nth}; ")))
+        + "cd .claude; rm settings.json";
+    assert_eq!(
+        world.others(&[&files, &folders], Verdict::Pending).await,
+        NONE
+    );
 }
 
 #[tokio::test]
 async fn a_command_may_go_through_every_package_of_a_large_repository() {
     let world = World::new();
     world.rule(Effect::Allow, "shell", "").await;
-    let line = String::from_iter((0..60).map(|nth| format!("cd pkg{nth} && rm -rf dist && npm test && cd ..\n")));
+    let line = String::from_iter(
+        (0..60).map(|nth| format!("cd pkg{nth} && rm -rf dist && npm test && cd ..\n")),
+    );
     assert_eq!(world.others(&[&line], Verdict::Pass).await, NONE);
 }

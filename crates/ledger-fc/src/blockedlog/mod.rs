@@ -29,7 +29,12 @@ pub struct BlockedLogGate {
 impl BlockedLogGate {
     /// A gate with secrets from elsewhere: V1's salt and V2's key. Leave empty the one that the log does not use.
     pub fn with_secrets(salt: impl Into<String>, key: impl Into<String>) -> Self {
-        Self { secrets: Some(Secrets { salt: salt.into(), key: key.into() }) }
+        Self {
+            secrets: Some(Secrets {
+                salt: salt.into(),
+                key: key.into(),
+            }),
+        }
     }
 }
 
@@ -75,11 +80,15 @@ impl Gate for BlockedLogGate {
     type Input = BlockedLogInput;
     type Event = NoEvent;
 
-    const ABOUT: About =
-        About::new("blockedlog", 2, "Is Dolibarr's signed log intact, and do the books agree with it?", rules::ALL)
-            .details(include_str!("about.md"))
-            .duty()
-            .request_settings(&["head", "timezone"]);
+    const ABOUT: About = About::new(
+        "blockedlog",
+        2,
+        "Is Dolibarr's signed log intact, and do the books agree with it?",
+        rules::ALL,
+    )
+    .details(include_str!("about.md"))
+    .duty()
+    .request_settings(&["head", "timezone"]);
 
     async fn check(
         &self,
@@ -94,10 +103,13 @@ impl Gate for BlockedLogGate {
         } else {
             // The answer is recorded and the secrets are not, so a replay needs none.
             let (case, secrets) = (Arc::clone(&case), self.secrets.clone());
-            let verify = cx.blocking(move |cx| case.verify(&secrets.unwrap_or_else(Secrets::from_environment), cx));
+            let verify = cx.blocking(move |cx| {
+                case.verify(&secrets.unwrap_or_else(Secrets::from_environment), cx)
+            });
             Some(cx.ask("blockedlog", "broken rows", verify).await?)
         };
-        cx.blocking(move |cx| Ok(case.judge(broken.as_deref(), cx))).await
+        cx.blocking(move |cx| Ok(case.judge(broken.as_deref(), cx)))
+            .await
     }
 }
 
@@ -112,24 +124,56 @@ struct Case {
 
 impl Case {
     fn read(input: BlockedLogInput, config: &BlockedLogConfig) -> Result<Self, GateError> {
-        let head = config.head.as_ref().map(|head| head.trim().to_ascii_lowercase());
-        if head.as_ref().is_some_and(|head| ![32, 64].contains(&head.len()) || hex::decode(head).is_err()) {
-            return Err(GateError::Setting("`head` must be a whole signature, as in `summary.head`".to_owned()));
+        let head = config
+            .head
+            .as_ref()
+            .map(|head| head.trim().to_ascii_lowercase());
+        if head
+            .as_ref()
+            .is_some_and(|head| ![32, 64].contains(&head.len()) || hex::decode(head).is_err())
+        {
+            return Err(GateError::Setting(
+                "`head` must be a whole signature, as in `summary.head`".to_owned(),
+            ));
         }
-        let unknown = |name| GateError::Setting(format!("`timezone`: `{name}` is not a zone like Europe/Paris"));
-        let zone =
-            config.timezone.as_ref().map(|name| TimeZone::get(name.trim()).map_err(|_| unknown(name))).transpose()?;
+        let unknown = |name| {
+            GateError::Setting(format!(
+                "`timezone`: `{name}` is not a zone like Europe/Paris"
+            ))
+        };
+        let zone = config
+            .timezone
+            .as_ref()
+            .map(|name| TimeZone::get(name.trim()).map_err(|_| unknown(name)))
+            .transpose()?;
         let export = read_export(&input.export)?;
         let snapshot = input.snapshot.as_ref().map(read_books).transpose()?;
         let zone = zone.or_else(|| TimeZone::get(snapshot.as_ref()?.timezone.as_ref()?).ok());
-        Ok(Self { input, export, snapshot, zone, head })
+        Ok(Self {
+            input,
+            export,
+            snapshot,
+            zone,
+            head,
+        })
     }
 
     fn verify(&self, secrets: &Secrets, cx: &Context) -> Result<Vec<usize>, GateError> {
-        let zone = if self.export.is_utc { Some(TimeZone::UTC) } else { self.zone.clone() };
+        let zone = if self.export.is_utc {
+            Some(TimeZone::UTC)
+        } else {
+            self.zone.clone()
+        };
         let zone = zone.ok_or_else(|| {
-            let hint = self.export.rows.first().map(chain::zone_hint).unwrap_or_default();
-            chain::unverified(format!("set `timezone` to the server's zone, such as Europe/Paris{hint}"))
+            let hint = self
+                .export
+                .rows
+                .first()
+                .map(chain::zone_hint)
+                .unwrap_or_default();
+            chain::unverified(format!(
+                "set `timezone` to the server's zone, such as Europe/Paris{hint}"
+            ))
         })?;
         chain::broken_rows(&self.export, &zone, secrets, cx)
     }
@@ -138,20 +182,35 @@ impl Case {
         let (export, lang) = (&self.export, cx.scope().lang);
         let mut faults = faults::in_log(export, broken, self.head.as_deref());
         let compared = self.snapshot.as_ref().map(|snapshot| {
-            let (more, compared) = faults::against_books(export, &snapshot.invoices, self.zone.as_ref());
+            let (more, compared) =
+                faults::against_books(export, &snapshot.invoices, self.zone.as_ref());
             faults.extend(more);
             compared
         });
-        let (file, books) = (self.input.export.name(), self.input.snapshot.as_ref().map_or("", Artifact::name));
+        let (file, books) = (
+            self.input.export.name(),
+            self.input.snapshot.as_ref().map_or("", Artifact::name),
+        );
         let mut findings = cx.findings();
-        faults.iter().for_each(|fault| findings.push(wording::finding(fault, file, books, lang)));
-        if let Some((snapshot, artifact)) = self.snapshot.as_ref().zip(self.input.snapshot.as_ref()) {
-            snapshot::report_warnings(snapshot, artifact, &rules::PARTIAL_SNAPSHOT, lang, &mut findings);
+        faults
+            .iter()
+            .for_each(|fault| findings.push(wording::finding(fault, file, books, lang)));
+        if let Some((snapshot, artifact)) = self.snapshot.as_ref().zip(self.input.snapshot.as_ref())
+        {
+            snapshot::report_warnings(
+                snapshot,
+                artifact,
+                &rules::PARTIAL_SNAPSHOT,
+                lang,
+                &mut findings,
+            );
         }
 
         let (rows, last) = (export.rows.len(), export.rows.last());
-        let (verified, head) =
-            (broken.map_or(0, |broken| rows.saturating_sub(broken.len())), last.map(|row| &*row.signature));
+        let (verified, head) = (
+            broken.map_or(0, |broken| rows.saturating_sub(broken.len())),
+            last.map(|row| &*row.signature),
+        );
         Outcome::from(findings)
             .summary("rows", rows)
             .summary("verified", verified)
@@ -162,21 +221,36 @@ impl Case {
                 lang.pick("Rows verified", "Lignes vérifiées"),
                 format!("{} / {}", lang.number(verified), lang.number(rows)),
             )
-            .highlight(lang.pick("Head to keep", "Signature à conserver"), head.unwrap_or_default())
+            .highlight(
+                lang.pick("Head to keep", "Signature à conserver"),
+                head.unwrap_or_default(),
+            )
     }
 }
 
 fn read_export(artifact: &Artifact) -> Result<Export, GateError> {
     let export = Export::read(&artifact.read(MOST_BYTES)?);
-    let export = export.map_err(|error| GateError::Input(format!("{}: {error}", artifact.name())))?;
-    if export.rows.is_empty() { Err(holds_no("row", artifact)) } else { Ok(export) }
+    let export =
+        export.map_err(|error| GateError::Input(format!("{}: {error}", artifact.name())))?;
+    if export.rows.is_empty() {
+        Err(holds_no("row", artifact))
+    } else {
+        Ok(export)
+    }
 }
 
 fn read_books(artifact: &Artifact) -> Result<Snapshot, GateError> {
     let books = snapshot::read(artifact)?;
-    if books.invoices.is_empty() { Err(holds_no("customer invoice", artifact)) } else { Ok(books) }
+    if books.invoices.is_empty() {
+        Err(holds_no("customer invoice", artifact))
+    } else {
+        Ok(books)
+    }
 }
 
 fn holds_no(item: &str, artifact: &Artifact) -> GateError {
-    GateError::Input(format!("{}: it holds no {item}, so there is nothing to check", artifact.name()))
+    GateError::Input(format!(
+        "{}: it holds no {item}, so there is nothing to check",
+        artifact.name()
+    ))
 }

@@ -10,8 +10,15 @@ use super::rules::Kind;
 
 /// Lines are checked as bytes, and only what is shown is decoded.
 pub(super) fn text(bytes: &[u8]) -> Cow<'_, str> {
-    let legacy = if bytes.iter().copied().any(is_windows_only) { WINDOWS_1252 } else { ISO_8859_15 };
-    str::from_utf8(bytes).map_or_else(|_| legacy.decode_without_bom_handling(bytes).0, Cow::Borrowed)
+    let legacy = if bytes.iter().copied().any(is_windows_only) {
+        WINDOWS_1252
+    } else {
+        ISO_8859_15
+    };
+    str::from_utf8(bytes).map_or_else(
+        |_| legacy.decode_without_bom_handling(bytes).0,
+        Cow::Borrowed,
+    )
 }
 
 /// A printable character in Windows-1252, and none in ISO 8859-15.
@@ -36,8 +43,14 @@ pub(super) fn may_be_padding(byte: u8) -> bool {
 pub(super) fn trim(mut cell: &[u8], quotes: bool) -> &[u8] {
     let is_padding = |byte: u8| byte <= b' ' || quotes && byte == b'"';
     loop {
-        let start = cell.iter().position(|byte| !is_padding(*byte)).unwrap_or(cell.len());
-        let end = cell.iter().rposition(|byte| !is_padding(*byte)).map_or(start, |last| last + 1);
+        let start = cell
+            .iter()
+            .position(|byte| !is_padding(*byte))
+            .unwrap_or(cell.len());
+        let end = cell
+            .iter()
+            .rposition(|byte| !is_padding(*byte))
+            .map_or(start, |last| last + 1);
         cell = match cell.get(start..end).unwrap_or_default() {
             [0xc2, 0xa0, rest @ ..] | [0xa0, rest @ ..] | [rest @ .., 0xc2, 0xa0] => rest,
             // In UTF-8, this byte also ends `à`.
@@ -62,18 +75,25 @@ impl Day {
         }
         let [century, _, year, _, month, _, day, _] = (digits * 10 + (digits >> 8)).to_le_bytes();
         let year = i16::from(century) * 100 + i16::from(year);
-        Date::new(year, month as i8, day as i8).ok().and_then(Self::of)
+        Date::new(year, month as i8, day as i8)
+            .ok()
+            .and_then(Self::of)
     }
 
     /// A date in any usual spelling.
     pub(super) fn lenient(cell: &[u8], order: DayOrder) -> Option<Self> {
-        read_date(str::from_utf8(cell).ok()?, Some(order)).ok().and_then(Self::of)
+        read_date(str::from_utf8(cell).ok()?, Some(order))
+            .ok()
+            .and_then(Self::of)
     }
 
     #[inline]
     pub(super) fn of(date: Date) -> Option<Self> {
         let year = u32::try_from(date.year()).ok()?;
-        (year * 10_000 + date.month() as u32 * 100 + date.day() as u32).try_into().ok().map(Self)
+        (year * 10_000 + date.month() as u32 * 100 + date.day() as u32)
+            .try_into()
+            .ok()
+            .map(Self)
     }
 
     pub(super) fn is_plausible(self) -> bool {
@@ -100,20 +120,34 @@ pub(super) fn unlawful_amount(cell: &[u8]) -> (Kind, Option<Amount>) {
     }
     let is_space = |byte: u8| matches!(byte, b' ' | 0xa0 | 0xc2 | 0xe2 | 0x80 | 0xaf);
     let first = cell.iter().position(u8::is_ascii_digit).unwrap_or(0);
-    let number = cell.get(first..=cell.iter().rposition(u8::is_ascii_digit).unwrap_or(0)).unwrap_or_default();
-    let spaced =
-        number.split(u8::is_ascii_digit).any(|between| !between.is_empty() && between.iter().copied().all(is_space));
-    let marks = cell.iter().filter(|byte| matches!(byte, b'.' | b',')).count();
+    let number = cell
+        .get(first..=cell.iter().rposition(u8::is_ascii_digit).unwrap_or(0))
+        .unwrap_or_default();
+    let spaced = number
+        .split(u8::is_ascii_digit)
+        .any(|between| !between.is_empty() && between.iter().copied().all(is_space));
+    let marks = cell
+        .iter()
+        .filter(|byte| matches!(byte, b'.' | b','))
+        .count();
     let kind = if spaced || marks > 1 && cell.iter().any(u8::is_ascii_digit) {
         Kind::AmountThousandsSeparator
     } else {
         Kind::AmountFormat
     };
     // A spreadsheet's usual dress comes on every line, so it is worth taking off without the general reader.
-    let bare = cell.strip_suffix("€".as_bytes()).or(cell.strip_suffix(b"EUR")).unwrap_or(cell);
-    let packed: SmallVec<[u8; 32]> = bare.iter().copied().filter(|byte| !is_space(*byte)).collect();
+    let bare = cell
+        .strip_suffix("€".as_bytes())
+        .or(cell.strip_suffix(b"EUR"))
+        .unwrap_or(cell);
+    let packed: SmallVec<[u8; 32]> = bare
+        .iter()
+        .copied()
+        .filter(|byte| !is_space(*byte))
+        .collect();
     (
         kind,
-        Amount::plain(&packed, DecimalMark::Comma).or_else(|| Amount::read(&text(cell), Some(DecimalMark::Comma)).ok()),
+        Amount::plain(&packed, DecimalMark::Comma)
+            .or_else(|| Amount::read(&text(cell), Some(DecimalMark::Comma)).ok()),
     )
 }

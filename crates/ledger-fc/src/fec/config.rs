@@ -54,7 +54,9 @@ impl fmt::Display for Regime {
 impl<'de> Deserialize<'de> for Regime {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let code = String::deserialize(deserializer)?;
-        let known = Self::ALL.into_iter().find(|regime| regime.to_string().eq_ignore_ascii_case(code.trim()));
+        let known = Self::ALL
+            .into_iter()
+            .find(|regime| regime.to_string().eq_ignore_ascii_case(code.trim()));
         known.ok_or_else(|| D::Error::unknown_variant(&code, &["BIC", "COM", "BAT", "BNCT"]))
     }
 }

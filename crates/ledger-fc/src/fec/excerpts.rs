@@ -38,9 +38,14 @@ fn fetch(wanted: Vec<(u64, &mut Finding)>, atlas: &Atlas) -> Option<()> {
     let (mut wanted, mut buffer) = (wanted.into_iter().peekable(), Vec::new());
     let (mut chunks, mut passed) = (atlas.stream.chunks(0).ok()?, 0);
     while let Some((next, _)) = wanted.peek() {
-        let nearest = atlas.chunks.get(..atlas.chunks.partition_point(|(before, _)| before < next))?.last();
+        let nearest = atlas
+            .chunks
+            .get(..atlas.chunks.partition_point(|(before, _)| before < next))?
+            .last();
         // UTF-16 cannot be entered in the middle.
-        if let Some((before, offset)) = nearest.filter(|(before, _)| *before > passed && atlas.stream.utf16.is_none()) {
+        if let Some((before, offset)) =
+            nearest.filter(|(before, _)| *before > passed && atlas.stream.utf16.is_none())
+        {
             (chunks, passed) = (atlas.stream.chunks(*offset).ok()?, *before);
         }
         for (text, _) in stream::lines(chunks.next(&mut buffer).ok()??.1) {
@@ -60,13 +65,18 @@ fn quote(finding: &mut Finding, line: &str, layout: Option<&Layout>) {
         None => element(line, field),
     });
     let span = span.unwrap_or(0..line.len());
-    finding.location.column = line.get(..span.start).map(|before| before.chars().count() as u64 + 1);
+    finding.location.column = line
+        .get(..span.start)
+        .map(|before| before.chars().count() as u64 + 1);
     finding.excerpt = Some(Excerpt::new(line, Some(span)));
 }
 
 /// The field's value, if the line has only one.
 fn element(line: &str, field: Field) -> Option<Range<usize>> {
     let tag = format!("<{}>", field.name());
-    let start = line.find(&tag).filter(|first| line.rfind(&tag) == Some(*first))? + tag.len();
+    let start = line
+        .find(&tag)
+        .filter(|first| line.rfind(&tag) == Some(*first))?
+        + tag.len();
     Some(start..start + line.get(start..)?.find('<')?)
 }

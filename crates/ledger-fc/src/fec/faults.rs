@@ -19,27 +19,45 @@ pub(super) struct Fault {
 
 impl Fault {
     pub(super) fn new(message: String) -> Self {
-        Self { message, line: None, field: None, identity: Vec::new(), occurrences: 1, severity: None }
+        Self {
+            message,
+            line: None,
+            field: None,
+            identity: Vec::new(),
+            occurrences: 1,
+            severity: None,
+        }
     }
 
     pub(super) fn at(self, line: Line, field: impl Into<Option<Field>>) -> Self {
-        Self { line: Some(line), field: field.into(), ..self }
+        Self {
+            line: Some(line),
+            field: field.into(),
+            ..self
+        }
     }
 
     /// Adds to what tells this finding from the rule's others. Acknowledgements are stored under it: it must hold no
     /// line number and no translated word, and must not change from one release to the next.
     pub(super) fn about(mut self, content: impl AsRef<[u8]>) -> Self {
         self.identity.push(0);
-        self.identity.extend_from_slice(super::cell::text(content.as_ref()).as_bytes());
+        self.identity
+            .extend_from_slice(super::cell::text(content.as_ref()).as_bytes());
         self
     }
 
     pub(super) fn severity(self, severity: Severity) -> Self {
-        Self { severity: Some(severity), ..self }
+        Self {
+            severity: Some(severity),
+            ..self
+        }
     }
 
     pub(super) fn times(self, occurrences: u64) -> Self {
-        Self { occurrences, ..self }
+        Self {
+            occurrences,
+            ..self
+        }
     }
 }
 
@@ -60,7 +78,16 @@ pub(super) struct Faults {
 impl Faults {
     pub(super) fn new(findings: Findings, lang: Lang, firm: String) -> Self {
         let tcd = Rejections::default();
-        Self { tcd, findings, lang, firm, parts: Vec::new(), full: 0, counted: [0; _], firsts: Vec::new() }
+        Self {
+            tcd,
+            findings,
+            lang,
+            firm,
+            parts: Vec::new(),
+            full: 0,
+            counted: [0; _],
+            firsts: Vec::new(),
+        }
     }
 
     /// A fault with no line belongs to the part that was begun last.
@@ -70,7 +97,11 @@ impl Faults {
 
     #[inline]
     pub(super) fn raise(&mut self, kind: Kind, describe: impl FnOnce(Lang) -> Fault) {
-        if self.is_full(kind) { self.count(kind, 1) } else { self.keep(kind, describe(self.lang)) }
+        if self.is_full(kind) {
+            self.count(kind, 1)
+        } else {
+            self.keep(kind, describe(self.lang))
+        }
     }
 
     pub(super) fn is_failing(&self) -> bool {
@@ -84,7 +115,10 @@ impl Faults {
 
     /// Counts faults of a rule that is full.
     pub(super) fn count(&mut self, kind: Kind, more: u64) {
-        self.counted.get_mut(kind as usize).into_iter().for_each(|count| *count += more);
+        self.counted
+            .get_mut(kind as usize)
+            .into_iter()
+            .for_each(|count| *count += more);
     }
 
     /// For a fault that Test Compta Demat rejects too.
@@ -113,9 +147,16 @@ impl Faults {
     }
 
     fn locate(&self, line: Option<Line>) -> Location {
-        match (line, self.parts.iter().rfind(|(_, before)| line.is_none_or(|line| *before < line))) {
+        match (
+            line,
+            self.parts
+                .iter()
+                .rfind(|(_, before)| line.is_none_or(|line| *before < line)),
+        ) {
             (Some(line), Some((name, before))) => Location::new(name).line((line - before).into()),
-            (_, part) => part.map(|(name, _)| Location::new(name)).unwrap_or_default(),
+            (_, part) => part
+                .map(|(name, _)| Location::new(name))
+                .unwrap_or_default(),
         }
     }
 

@@ -32,7 +32,9 @@ impl Field {
     /// The field that a header's cell names, in any letter case, and with `é` for `e`.
     pub(super) fn named(name: &str) -> Option<Self> {
         let name = name.replace(['é', 'É'], "e");
-        Self::ALL.into_iter().find(|field| field.name().eq_ignore_ascii_case(&name))
+        Self::ALL
+            .into_iter()
+            .find(|field| field.name().eq_ignore_ascii_case(&name))
     }
 }
 
@@ -122,17 +124,28 @@ impl Regime {
             Self::Bat => 21,
             Self::Bnct => 22,
         };
-        Field::ALL.into_iter().take(count).map(move |field| match field {
-            Debit if by_sens => Montant,
-            Credit if by_sens => Sens,
-            field => field,
-        })
+        Field::ALL
+            .into_iter()
+            .take(count)
+            .map(move |field| match field {
+                Debit if by_sens => Montant,
+                Credit if by_sens => Sens,
+                field => field,
+            })
     }
 
     /// The fields that the law does not let be blank, where the file has them.
     pub(super) fn required(self) -> Fields {
-        let always =
-            Fields::of(&[EcritureNum, EcritureDate, CompteLib, PieceRef, PieceDate, EcritureLib, ValidDate, Sens]);
+        let always = Fields::of(&[
+            EcritureNum,
+            EcritureDate,
+            CompteLib,
+            PieceRef,
+            PieceDate,
+            EcritureLib,
+            ValidDate,
+            Sens,
+        ]);
         match self {
             Self::Bic => always | Fields::of(&[JournalCode, JournalLib, CompteNum]),
             Self::Com => always,

@@ -38,7 +38,9 @@ pub struct FecInput {
 impl FecInput {
     /// A FEC, or the parts of one.
     pub fn new(files: impl IntoIterator<Item = Artifact>) -> Self {
-        Self { file: files.into_iter().collect() }
+        Self {
+            file: files.into_iter().collect(),
+        }
     }
 }
 
@@ -48,15 +50,26 @@ impl Gate for FecGate {
     type Input = FecInput;
     type Event = NoEvent;
 
-    const ABOUT: About = About::new("fec", 3, "Is this FEC lawful, and are its books sound?", rules::ALL)
-        .details(include_str!("about.md"))
-        .duty()
-        .positional("file")
-        .harmless_settings(&["regime", "opening", "closing"])
-        .request_settings(&["regime", "opening", "closing", "provisional"]);
+    const ABOUT: About = About::new(
+        "fec",
+        3,
+        "Is this FEC lawful, and are its books sound?",
+        rules::ALL,
+    )
+    .details(include_str!("about.md"))
+    .duty()
+    .positional("file")
+    .harmless_settings(&["regime", "opening", "closing"])
+    .request_settings(&["regime", "opening", "closing", "provisional"]);
 
-    async fn check(&self, input: FecInput, config: &FecConfig, cx: &Context) -> Result<Outcome, GateError> {
+    async fn check(
+        &self,
+        input: FecInput,
+        config: &FecConfig,
+        cx: &Context,
+    ) -> Result<Outcome, GateError> {
         let config = config.clone();
-        cx.blocking(move |cx| reading::check(input.file, &config, cx)).await
+        cx.blocking(move |cx| reading::check(input.file, &config, cx))
+            .await
     }
 }

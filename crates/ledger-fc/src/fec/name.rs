@@ -20,7 +20,10 @@ pub(super) struct Name {
 
 impl Name {
     pub(super) fn of(artifact: &Artifact) -> Self {
-        artifact.file_name().and_then(Self::parse).unwrap_or_default()
+        artifact
+            .file_name()
+            .and_then(Self::parse)
+            .unwrap_or_default()
     }
 
     fn parse(file_name: &str) -> Option<Self> {
@@ -28,13 +31,25 @@ impl Name {
         let (siren, rest) = upper.split_once("FEC")?;
         let (closing, rest) = rest.split_at_checked(8)?;
         let (suffix, extension) = rest.split_once('.').unwrap_or((rest, ""));
-        let siren = (siren.len() == 9 && siren.bytes().all(|byte| byte.is_ascii_digit())).then(|| siren.to_owned());
+        let siren = (siren.len() == 9 && siren.bytes().all(|byte| byte.is_ascii_digit()))
+            .then(|| siren.to_owned());
         let closing = Day::lawful(closing.as_bytes());
-        let is_word = |text: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c));
-        let is_part = suffix.strip_prefix('_').is_some_and(|part| !part.is_empty() && is_word(part));
+        let is_word = |text: &str| {
+            text.chars()
+                .all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c))
+        };
+        let is_part = suffix
+            .strip_prefix('_')
+            .is_some_and(|part| !part.is_empty() && is_word(part));
         Some(Self {
-            lawful: siren.is_some() && closing.is_some() && (suffix.is_empty() || is_part) && is_word(extension),
-            part: suffix.trim_start_matches(|c: char| !c.is_ascii_digit()).parse().ok(),
+            lawful: siren.is_some()
+                && closing.is_some()
+                && (suffix.is_empty() || is_part)
+                && is_word(extension),
+            part: suffix
+                .trim_start_matches(|c: char| !c.is_ascii_digit())
+                .parse()
+                .ok(),
             siren,
             closing,
         })
@@ -42,7 +57,9 @@ impl Name {
 
     /// `before` is the name of the part that precedes this one.
     pub(super) fn check(&self, artifact: &Artifact, before: Option<&Self>, faults: &mut Faults) {
-        let Some(file_name) = artifact.file_name() else { return };
+        let Some(file_name) = artifact.file_name() else {
+            return;
+        };
         if !tcd::accepts_name(file_name) {
             faults.tcd.reject(Kind::FileName);
         }
@@ -69,8 +86,12 @@ impl Name {
             && this.saturating_sub(last) > 1
         {
             faults.raise(Kind::PartMissing, |lang| {
-                Fault::new(say!(lang, "part {this} follows part {last}", "la partie {this} suit la partie {last}"))
-                    .about(file_name)
+                Fault::new(say!(
+                    lang,
+                    "part {this} follows part {last}",
+                    "la partie {this} suit la partie {last}"
+                ))
+                .about(file_name)
             });
         }
     }
@@ -78,7 +99,15 @@ impl Name {
 
 fn passes_luhn(digits: &str) -> bool {
     let weigh = |(rank, digit): (usize, u8)| u32::from(digit - b'0') * (1 + rank as u32 % 2);
-    digits.bytes().rev().enumerate().map(weigh).map(|weighed| weighed / 10 + weighed % 10).sum::<u32>() % 10 == 0
+    digits
+        .bytes()
+        .rev()
+        .enumerate()
+        .map(weigh)
+        .map(|weighed| weighed / 10 + weighed % 10)
+        .sum::<u32>()
+        % 10
+        == 0
 }
 
 /// Sorts parts by their number, since a shell puts `_10` before `_2`. Files of two firms or two years are refused.
@@ -88,9 +117,13 @@ pub(super) fn order(files: Vec<Artifact>) -> Result<Vec<(Artifact, Name)>, GateE
         let name = Name::of(&file);
         for (other, its) in &parts {
             let clash = match () {
-                () if file.file_name().is_some() && file.file_name() == other.file_name() => "have the same name",
+                () if file.file_name().is_some() && file.file_name() == other.file_name() => {
+                    "have the same name"
+                }
                 () if name.lawful && its.lawful && name.siren != its.siren => "are of two firms",
-                () if name.lawful && its.lawful && name.closing != its.closing => "are of two financial years",
+                () if name.lawful && its.lawful && name.closing != its.closing => {
+                    "are of two financial years"
+                }
                 () => continue,
             };
             let (first, second) = (other.name(), file.name());

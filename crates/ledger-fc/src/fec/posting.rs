@@ -61,7 +61,12 @@ pub(super) struct Terms {
 }
 
 impl Terms {
-    pub(super) fn new(config: &FecConfig, regime: Regime, present: Fields, closing: Option<Day>) -> Self {
+    pub(super) fn new(
+        config: &FecConfig,
+        regime: Regime,
+        present: Fields,
+        closing: Option<Day>,
+    ) -> Self {
         Self {
             regime,
             present,
@@ -94,23 +99,40 @@ pub(super) struct Inspector<'a> {
 
 impl<'a> Inspector<'a> {
     pub(super) fn new(terms: Terms) -> Self {
-        Self { terms, marks: Vec::new(), tcd: Rejections::default(), last_date: (&[], None, false) }
+        Self {
+            terms,
+            marks: Vec::new(),
+            tcd: Rejections::default(),
+            last_date: (&[], None, false),
+        }
     }
 
     #[inline]
     pub(super) fn inspect(&mut self, cells: &Cells<'a>) -> Posting<'a> {
         let mut blank = Fields::default();
-        Field::ALL.into_iter().for_each(|field| blank.add_if(field, cells[field].is_empty()));
+        Field::ALL
+            .into_iter()
+            .for_each(|field| blank.add_if(field, cells[field].is_empty()));
         blank.add_if(DateLet, cells[DateLet] == b"00000000");
         self.blanks(blank);
         let (date, validated) = self.dates(cells, blank);
         let (debit, credit, trust) = self.amounts(cells);
         self.currency(cells);
         let account = cells[CompteNum];
-        let has_class = account.first_chunk::<3>().is_some_and(|start| start.iter().all(u8::is_ascii_digit));
-        self.mark_if(!has_class && !account.is_empty(), Kind::AccountPrefix, CompteNum);
+        let has_class = account
+            .first_chunk::<3>()
+            .is_some_and(|start| start.iter().all(u8::is_ascii_digit));
+        self.mark_if(
+            !has_class && !account.is_empty(),
+            Kind::AccountPrefix,
+            CompteNum,
+        );
         Posting {
-            journal: cells[if self.terms.present.has(JournalCode) { JournalCode } else { JournalLib }],
+            journal: cells[if self.terms.present.has(JournalCode) {
+                JournalCode
+            } else {
+                JournalLib
+            }],
             journal_label: cells[JournalLib],
             number: cells[EcritureNum],
             account,
@@ -129,34 +151,78 @@ impl<'a> Inspector<'a> {
     #[inline]
     pub(super) fn mark_if(&mut self, condition: bool, kind: Kind, field: impl Into<Option<Field>>) {
         if condition {
-            self.marks.push(Mark { kind, field: field.into() });
+            self.marks.push(Mark {
+                kind,
+                field: field.into(),
+            });
         }
     }
 
     #[inline]
     fn blanks(&mut self, blank: Fields) {
-        let Terms { required, required_by_tcd, present, provisional, .. } = self.terms;
+        let Terms {
+            required,
+            required_by_tcd,
+            present,
+            provisional,
+            ..
+        } = self.terms;
         for field in (blank & (required | required_by_tcd)).iter() {
-            let kind = if required.has(field) { Kind::FieldEmpty } else { Kind::TcdOnlyRejection };
+            let kind = if required.has(field) {
+                Kind::FieldEmpty
+            } else {
+                Kind::TcdOnlyRejection
+            };
             self.tcd.reject_if(kind, required_by_tcd.has(field));
-            self.mark_if(true, if provisional && field == ValidDate { Kind::Provisional } else { kind }, field);
+            self.mark_if(
+                true,
+                if provisional && field == ValidDate {
+                    Kind::Provisional
+                } else {
+                    kind
+                },
+                field,
+            );
         }
-        for (kind, left, right) in [(Kind::AuxPair, CompAuxNum, CompAuxLib), (Kind::LettragePair, EcritureLet, DateLet)]
-        {
-            let is_lopsided = blank.has(left) != blank.has(right) && present.has(left) && present.has(right);
-            self.mark_if(is_lopsided, kind, if blank.has(left) { left } else { right });
+        for (kind, left, right) in [
+            (Kind::AuxPair, CompAuxNum, CompAuxLib),
+            (Kind::LettragePair, EcritureLet, DateLet),
+        ] {
+            let is_lopsided =
+                blank.has(left) != blank.has(right) && present.has(left) && present.has(right);
+            self.mark_if(
+                is_lopsided,
+                kind,
+                if blank.has(left) { left } else { right },
+            );
         }
     }
 
     #[inline]
     fn dates(&mut self, cells: &Cells<'a>, blank: Fields) -> (Option<Day>, Option<Day>) {
-        let mut read = |field| if blank.has(field) { None } else { self.date(field, cells[field]) };
-        let [date, _, _, validated, _] =
-            [read(EcritureDate), read(PieceDate), read(DateLet), read(ValidDate), read(DateRglt)];
+        let mut read = |field| {
+            if blank.has(field) {
+                None
+            } else {
+                self.date(field, cells[field])
+            }
+        };
+        let [date, _, _, validated, _] = [
+            read(EcritureDate),
+            read(PieceDate),
+            read(DateLet),
+            read(ValidDate),
+            read(DateRglt),
+        ];
         if let Some(date) = date {
-            let outside = self.terms.closing.is_some_and(|closing| date > closing) || Some(date) < self.terms.opening;
+            let outside = self.terms.closing.is_some_and(|closing| date > closing)
+                || Some(date) < self.terms.opening;
             self.mark_if(outside, Kind::DateOutsideYear, EcritureDate);
-            self.mark_if(validated.is_some_and(|validated| validated < date), Kind::ValiddateBeforeEntry, ValidDate);
+            self.mark_if(
+                validated.is_some_and(|validated| validated < date),
+                Kind::ValiddateBeforeEntry,
+                ValidDate,
+            );
         }
         (date, validated)
     }
@@ -171,12 +237,22 @@ impl<'a> Inspector<'a> {
     #[cold]
     fn unlawful_date(&mut self, field: Field, cell: &'a [u8]) -> Option<Day> {
         if self.last_date.0 != cell {
-            self.last_date = (cell, Day::lenient(cell, self.terms.day_order), tcd::accepts_date(cell, false));
+            self.last_date = (
+                cell,
+                Day::lenient(cell, self.terms.day_order),
+                tcd::accepts_date(cell, false),
+            );
         }
         let (_, day, accepted) = self.last_date;
-        let kind =
-            if cell.len() == 8 && cell.iter().all(u8::is_ascii_digit) { Kind::DateInvalid } else { Kind::DateFormat };
-        self.tcd.reject_if(kind, !accepted || field == EcritureDate && day.is_none() && !tcd::accepts_date(cell, true));
+        let kind = if cell.len() == 8 && cell.iter().all(u8::is_ascii_digit) {
+            Kind::DateInvalid
+        } else {
+            Kind::DateFormat
+        };
+        self.tcd.reject_if(
+            kind,
+            !accepted || field == EcritureDate && day.is_none() && !tcd::accepts_date(cell, true),
+        );
         self.mark_if(true, kind, field);
         day
     }
@@ -185,8 +261,16 @@ impl<'a> Inspector<'a> {
     fn amounts(&mut self, cells: &Cells<'a>) -> (Amount, Amount, Trust) {
         let present = self.terms.present;
         let by_sens = present.has(Sens) || present.has(Montant);
-        let sides = if by_sens { [Montant, Sens] } else { [Debit, Credit] };
-        let mut trust = if sides.into_iter().all(|side| present.has(side)) { Trust::Whole } else { Trust::Entry };
+        let sides = if by_sens {
+            [Montant, Sens]
+        } else {
+            [Debit, Credit]
+        };
+        let mut trust = if sides.into_iter().all(|side| present.has(side)) {
+            Trust::Whole
+        } else {
+            Trust::Entry
+        };
         let (debit, credit) = if by_sens {
             let amount = self.posted(Montant, cells[Montant], &mut trust);
             match cells[Sens] {
@@ -199,10 +283,21 @@ impl<'a> Inspector<'a> {
                 }
             }
         } else {
-            (self.posted(Debit, cells[Debit], &mut trust), self.posted(Credit, cells[Credit], &mut trust))
+            (
+                self.posted(Debit, cells[Debit], &mut trust),
+                self.posted(Credit, cells[Credit], &mut trust),
+            )
         };
         if debit.is_zero() == credit.is_zero() && trust == Trust::Whole {
-            self.mark_if(true, if debit.is_zero() { Kind::LineZeroAmount } else { Kind::LineDebitAndCredit }, sides[0]);
+            self.mark_if(
+                true,
+                if debit.is_zero() {
+                    Kind::LineZeroAmount
+                } else {
+                    Kind::LineDebitAndCredit
+                },
+                sides[0],
+            );
         }
         (debit, credit, trust)
     }
@@ -226,16 +321,24 @@ impl<'a> Inspector<'a> {
             *trust = (*trust).min(Trust::Guess);
             return Amount::read(&cell::text(cell), Some(DecimalMark::Point)).unwrap_or_default();
         }
-        Amount::plain(cell, DecimalMark::Comma).unwrap_or_else(|| self.unlawful_amount(field, cell, trust))
+        Amount::plain(cell, DecimalMark::Comma)
+            .unwrap_or_else(|| self.unlawful_amount(field, cell, trust))
     }
 
     #[cold]
     fn unlawful_amount(&mut self, field: Field, cell: &[u8], trust: &mut Trust) -> Amount {
         let (kind, amount) = cell::unlawful_amount(cell);
-        self.tcd.reject_if(kind, kind != Kind::AmountFormat || self.tcd.has(kind) || !tcd::accepts_amount(cell));
+        self.tcd.reject_if(
+            kind,
+            kind != Kind::AmountFormat || self.tcd.has(kind) || !tcd::accepts_amount(cell),
+        );
         self.mark_if(true, kind, field);
         if kind != Kind::AmountDecimalPoint {
-            *trust = (*trust).min(if amount.is_some() { Trust::Guess } else { Trust::Entry });
+            *trust = (*trust).min(if amount.is_some() {
+                Trust::Guess
+            } else {
+                Trust::Entry
+            });
         }
         amount.unwrap_or_default()
     }
@@ -245,9 +348,17 @@ impl<'a> Inspector<'a> {
         let (written, currency) = (cells[Montantdevise], cells[Idevise]);
         let amount = self.amount(Montantdevise, written, &mut Trust::Whole);
         if currency.is_empty() {
-            self.mark_if(!amount.is_zero() && self.terms.present.has(Idevise), Kind::CurrencyPair, Idevise);
+            self.mark_if(
+                !amount.is_zero() && self.terms.present.has(Idevise),
+                Kind::CurrencyPair,
+                Idevise,
+            );
         } else if written.is_empty() && !currency.eq_ignore_ascii_case(b"EUR") {
-            self.mark_if(self.terms.present.has(Montantdevise), Kind::CurrencyPair, Montantdevise);
+            self.mark_if(
+                self.terms.present.has(Montantdevise),
+                Kind::CurrencyPair,
+                Montantdevise,
+            );
         }
     }
 }

@@ -29,9 +29,12 @@ impl Year {
     /// Accounts for more lines, and returns how many came before them.
     pub(super) fn advance(&mut self, count: usize) -> Result<Line, GateError> {
         const MOST_LINES: Line = 4_000_000_000;
-        let after =
-            Line::try_from(count).ok().and_then(|count| self.lines.checked_add(count)).filter(|all| *all <= MOST_LINES);
-        let after = after.ok_or_else(|| GateError::Limit(format!("the FEC has more than {MOST_LINES} lines")))?;
+        let after = Line::try_from(count)
+            .ok()
+            .and_then(|count| self.lines.checked_add(count))
+            .filter(|all| *all <= MOST_LINES);
+        let after = after
+            .ok_or_else(|| GateError::Limit(format!("the FEC has more than {MOST_LINES} lines")))?;
         Ok(std::mem::replace(&mut self.lines, after))
     }
 }
@@ -47,12 +50,27 @@ pub(super) struct Part<'a> {
     pub(super) checkpoint: &'a (dyn Fn(u64) -> Result<(), GateError> + Sync),
 }
 
-pub(super) fn check(files: Vec<Artifact>, config: &FecConfig, cx: &Context) -> Result<Outcome, GateError> {
+pub(super) fn check(
+    files: Vec<Artifact>,
+    config: &FecConfig,
+    cx: &Context,
+) -> Result<Outcome, GateError> {
     let parts = name::order(files)?;
-    let total = parts.iter().map(|(artifact, _)| artifact.size()).sum::<Result<u64, _>>()?;
-    let firm = parts.iter().find_map(|(_, name)| name.siren.clone()).unwrap_or_default();
+    let total = parts
+        .iter()
+        .map(|(artifact, _)| artifact.size())
+        .sum::<Result<u64, _>>()?;
+    let firm = parts
+        .iter()
+        .find_map(|(_, name)| name.siren.clone())
+        .unwrap_or_default();
     let faults = Faults::new(cx.findings(), cx.scope().lang, firm);
-    let mut year = Year { books: Books::default(), faults, regime: config.regime, lines: 0 };
+    let mut year = Year {
+        books: Books::default(),
+        faults,
+        regime: config.regime,
+        lines: 0,
+    };
     let (mut atlases, mut done, mut before) = (Vec::new(), 0, None::<&Name>);
     for (artifact, name) in &parts {
         year.faults.begin_part(artifact.name(), year.lines);
@@ -62,12 +80,25 @@ pub(super) fn check(files: Vec<Artifact>, config: &FecConfig, cx: &Context) -> R
         atlases.extend(read_part(artifact, name, config, &checkpoint, &mut year)?);
         done += size;
     }
-    let Year { books, mut faults, regime, .. } = year;
+    let Year {
+        books,
+        mut faults,
+        regime,
+        ..
+    } = year;
     let closed = books.close(&mut faults);
     let tcd = faults.tcd;
     let mut findings = faults.finish();
-    atlases.iter().for_each(|atlas| excerpts::add(findings.kept_mut(), atlas));
-    Ok(summary::add(findings.into(), &closed, tcd, regime, cx.scope().lang))
+    atlases
+        .iter()
+        .for_each(|atlas| excerpts::add(findings.kept_mut(), atlas));
+    Ok(summary::add(
+        findings.into(),
+        &closed,
+        tcd,
+        regime,
+        cx.scope().lang,
+    ))
 }
 
 fn read_part(
@@ -82,7 +113,11 @@ fn read_part(
         year.books.miss_some_lines(year.lines);
         year.faults.reject(Kind::FileType, |lang| {
             let french = in_french(kind);
-            Fault::new(say!(lang, "the file is {kind}, not a FEC", "le fichier est {french}, et non un FEC"))
+            Fault::new(say!(
+                lang,
+                "the file is {kind}, not a FEC",
+                "le fichier est {french}, et non un FEC"
+            ))
         });
         return Ok(None);
     }
@@ -90,12 +125,28 @@ fn read_part(
     if stream.utf16.is_some() {
         let line = year.lines + 1;
         year.faults.reject(Kind::Encoding, |lang| {
-            Fault::new(say!(lang, "the file is encoded in UTF-16", "le fichier est codé en UTF-16")).at(line, None)
+            Fault::new(say!(
+                lang,
+                "the file is encoded in UTF-16",
+                "le fichier est codé en UTF-16"
+            ))
+            .at(line, None)
         });
     }
     let head = stream::head(stream.open(0)?, artifact)?;
-    let closing = name.closing.into_iter().chain(config.closing.and_then(Day::of)).min();
-    let part = Part { stream, head, size: artifact.size()?, closing, config, checkpoint };
+    let closing = name
+        .closing
+        .into_iter()
+        .chain(config.closing.and_then(Day::of))
+        .min();
+    let part = Part {
+        stream,
+        head,
+        size: artifact.size()?,
+        closing,
+        config,
+        checkpoint,
+    };
     let data_lines = year.books.data_lines();
     let atlas = match part.head.trim_ascii_start() {
         [] if part.head.len() < stream::CHUNK / 2 => None,
@@ -109,7 +160,8 @@ fn read_part(
             Some(flat::read(&part, year)?)
         }
     };
-    if year.books.data_lines() == data_lines && !atlas.as_ref().is_some_and(|atlas| atlas.abandoned) {
+    if year.books.data_lines() == data_lines && !atlas.as_ref().is_some_and(|atlas| atlas.abandoned)
+    {
         year.faults.reject(Kind::FileEmpty, |lang| {
             Fault::new(say!(
                 lang,

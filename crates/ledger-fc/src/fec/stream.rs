@@ -22,28 +22,48 @@ pub(super) struct Stream {
 impl Stream {
     pub(super) fn new(artifact: Artifact, raw_head: &[u8]) -> Self {
         let mark_length = (raw_head.len() - text::without_bom(raw_head).len()) as u64;
-        Self { artifact, utf16: text::utf16(raw_head), mark_length }
+        Self {
+            artifact,
+            utf16: text::utf16(raw_head),
+            mark_length,
+        }
     }
 
     pub(super) fn open(&self, offset: u64) -> Result<Box<dyn Read + Send>, GateError> {
-        let Some(order) = self.utf16 else { return self.artifact.open(self.mark_length + offset) };
-        let encoding = if order == ByteOrder::Little { UTF_16LE } else { UTF_16BE };
-        let mut decoded =
-            DecodeReaderBytesBuilder::new().encoding(Some(encoding)).strip_bom(true).build(self.artifact.open(0)?);
+        let Some(order) = self.utf16 else {
+            return self.artifact.open(self.mark_length + offset);
+        };
+        let encoding = if order == ByteOrder::Little {
+            UTF_16LE
+        } else {
+            UTF_16BE
+        };
+        let mut decoded = DecodeReaderBytesBuilder::new()
+            .encoding(Some(encoding))
+            .strip_bom(true)
+            .build(self.artifact.open(0)?);
         io::copy(&mut decoded.by_ref().take(offset), &mut io::sink())
             .map_err(|cause| self.artifact.read_error(cause))?;
         Ok(Box::new(decoded))
     }
 
     pub(super) fn chunks(&self, offset: u64) -> Result<Chunks, GateError> {
-        Ok(Chunks { artifact: self.artifact.clone(), reader: Some(self.open(offset)?), carried: Vec::new(), offset })
+        Ok(Chunks {
+            artifact: self.artifact.clone(),
+            reader: Some(self.open(offset)?),
+            carried: Vec::new(),
+            offset,
+        })
     }
 }
 
 /// The first bytes of a stream: enough to tell its form, and within its first chunk.
 pub(super) fn head(reader: impl Read, artifact: &Artifact) -> Result<Vec<u8>, GateError> {
     let mut head = Vec::with_capacity(CHUNK / 2);
-    reader.take(CHUNK as u64 / 2).read_to_end(&mut head).map_err(|cause| artifact.read_error(cause))?;
+    reader
+        .take(CHUNK as u64 / 2)
+        .read_to_end(&mut head)
+        .map_err(|cause| artifact.read_error(cause))?;
     Ok(head)
 }
 
@@ -57,8 +77,13 @@ pub(super) struct Chunks {
 
 impl Chunks {
     /// The next chunk and its offset. `buffer` is kept by the caller, so that it is cleared only once.
-    pub(super) fn next<'a>(&mut self, buffer: &'a mut Vec<u8>) -> Result<Option<(u64, &'a [u8])>, GateError> {
-        let Some(mut reader) = self.reader.take() else { return Ok(None) };
+    pub(super) fn next<'a>(
+        &mut self,
+        buffer: &'a mut Vec<u8>,
+    ) -> Result<Option<(u64, &'a [u8])>, GateError> {
+        let Some(mut reader) = self.reader.take() else {
+            return Ok(None);
+        };
         let mut filled = self.carried.len();
         buffer.splice(..filled.min(buffer.len()), self.carried.drain(..));
         let end = loop {
@@ -75,13 +100,19 @@ impl Chunks {
             }
             if filled >= LONGEST_LINE {
                 let (name, offset) = (self.artifact.name(), self.offset);
-                return Err(GateError::Limit(format!("{name} has a line of more than 1 MiB, at byte {offset}")));
+                return Err(GateError::Limit(format!(
+                    "{name} has a line of more than 1 MiB, at byte {offset}"
+                )));
             }
         };
-        self.carried.extend_from_slice(buffer.get(end..filled).unwrap_or_default());
+        self.carried
+            .extend_from_slice(buffer.get(end..filled).unwrap_or_default());
         let offset = self.offset;
         self.offset += end as u64;
-        Ok(buffer.get(..end).filter(|text| !text.is_empty()).map(|text| (offset, text)))
+        Ok(buffer
+            .get(..end)
+            .filter(|text| !text.is_empty())
+            .map(|text| (offset, text)))
     }
 }
 
@@ -100,7 +131,10 @@ fn fill(reader: &mut impl Read, room: &mut [u8]) -> io::Result<usize> {
 
 /// Final CRs may be the start of a longer ending.
 fn end_of_last_line(text: &[u8]) -> Option<usize> {
-    let settled = text.strip_suffix(b"\r\r").or_else(|| text.strip_suffix(b"\r")).unwrap_or(text);
+    let settled = text
+        .strip_suffix(b"\r\r")
+        .or_else(|| text.strip_suffix(b"\r"))
+        .unwrap_or(text);
     memchr::memrchr2(b'\n', b'\r', settled).map(|at| at + 1)
 }
 
@@ -151,7 +185,9 @@ pub(super) fn lines(mut text: &[u8]) -> impl Iterator<Item = (&[u8], Option<Endi
     std::iter::from_fn(move || {
         let (line, rest) = text.split_at(memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len()));
         let ending = Ending::at(rest);
-        text = rest.get(ending.map_or(1, Ending::length)..).unwrap_or_default();
+        text = rest
+            .get(ending.map_or(1, Ending::length)..)
+            .unwrap_or_default();
         (ending.is_some() || !line.is_empty()).then_some((line, ending))
     })
 }

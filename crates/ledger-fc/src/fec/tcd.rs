@@ -29,7 +29,11 @@ impl Rejections {
     }
 
     pub(super) fn reasons(self) -> Vec<&'static str> {
-        Kind::ALL.iter().filter(|kind| self.has(**kind)).map(|kind| kind.rule().id).collect()
+        Kind::ALL
+            .iter()
+            .filter(|kind| self.has(**kind))
+            .map(|kind| kind.rule().id)
+            .collect()
     }
 }
 
@@ -38,7 +42,14 @@ pub(super) fn is_lenient(closing: Option<Day>) -> bool {
     closing.is_some_and(|closing| closing.month() / 100 < 2013)
 }
 
-const ALWAYS_FILLED: Fields = Fields::of(&[EcritureNum, EcritureDate, CompteNum, CompteLib, EcritureLib, Sens]);
+const ALWAYS_FILLED: Fields = Fields::of(&[
+    EcritureNum,
+    EcritureDate,
+    CompteNum,
+    CompteLib,
+    EcritureLib,
+    Sens,
+]);
 
 /// The fields that it does not let be blank.
 pub(super) fn required(regime: Regime, closing: Option<Day>) -> Fields {
@@ -52,15 +63,21 @@ pub(super) fn required(regime: Regime, closing: Option<Day>) -> Fields {
 }
 
 pub(super) fn accepts_missing(missing: Fields, closing: Option<Day>) -> bool {
-    is_lenient(closing) && (missing & (ALWAYS_FILLED | Fields::of(&[Debit, Credit, Montant]))).is_empty()
+    is_lenient(closing)
+        && (missing & (ALWAYS_FILLED | Fields::of(&[Debit, Credit, Montant]))).is_empty()
 }
 
 /// Anything, `FEC`, then `20dd[01]d[0-3]d`.
 pub(super) fn accepts_name(file_name: &str) -> bool {
     let is_date = |date: &[u8]| {
-        matches!(date, [b'2', b'0', _, _, b'0'..=b'1', _, b'0'..=b'3', _]) && date.iter().all(u8::is_ascii_digit)
+        matches!(date, [b'2', b'0', _, _, b'0'..=b'1', _, b'0'..=b'3', _])
+            && date.iter().all(u8::is_ascii_digit)
     };
-    let mut windows = file_name.as_bytes().windows(11).skip(1).map(|window| window.split_at(3));
+    let mut windows = file_name
+        .as_bytes()
+        .windows(11)
+        .skip(1)
+        .map(|window| window.split_at(3));
     windows.any(|(word, date)| word.eq_ignore_ascii_case(b"FEC") && is_date(date))
 }
 
@@ -69,12 +86,17 @@ pub(super) fn accepts_amount(cell: &[u8]) -> bool {
     let is_sign = |byte: &u8| matches!(byte, b'+' | b'-');
     let mut parts = cell.splitn(2, |byte| byte.eq_ignore_ascii_case(&b'e'));
     let (number, exponent) = (parts.next().unwrap_or_default(), parts.next());
-    let mut cores = number.split(is_sign).filter(|core| !core.is_empty()).map(<[u8]>::trim_ascii_end);
+    let mut cores = number
+        .split(is_sign)
+        .filter(|core| !core.is_empty())
+        .map(<[u8]>::trim_ascii_end);
     let is_number = |core: &[u8]| {
-        core.iter().all(|byte| byte.is_ascii_digit() || *byte == b',')
+        core.iter()
+            .all(|byte| byte.is_ascii_digit() || *byte == b',')
             && core.iter().filter(|byte| **byte == b',').count() < 2
     };
-    let is_exponent = |text: &[u8]| str::from_utf8(text).is_ok_and(|text| text.parse::<i32>().is_ok());
+    let is_exponent =
+        |text: &[u8]| str::from_utf8(text).is_ok_and(|text| text.parse::<i32>().is_ok());
     cores.next().is_some_and(is_number)
         && cores.next().is_none()
         && number.iter().filter(|byte| **byte == b'-').count() < 2
@@ -83,13 +105,23 @@ pub(super) fn accepts_amount(cell: &[u8]) -> bool {
 
 /// It also takes the day first, separators, a time of day, and any day up to 31.
 pub(super) fn accepts_date(cell: &[u8], is_entry_date: bool) -> bool {
-    let (date, time) = cell.split_at(cell.iter().position(|byte| matches!(byte, b' ' | b'T')).unwrap_or(cell.len()));
-    let mut clock = time.get(1..).unwrap_or_default().split(|byte| *byte == b':');
-    let is_time = clock.clone().count() == 3 && clock.all(|part| part.iter().all(u8::is_ascii_digit));
+    let (date, time) = cell.split_at(
+        cell.iter()
+            .position(|byte| matches!(byte, b' ' | b'T'))
+            .unwrap_or(cell.len()),
+    );
+    let mut clock = time
+        .get(1..)
+        .unwrap_or_default()
+        .split(|byte| *byte == b':');
+    let is_time =
+        clock.clone().count() == 3 && clock.all(|part| part.iter().all(u8::is_ascii_digit));
     let read = || {
-        let year_first = numbers(date, [4, 2, 2]).filter(|[_, month, day]| *month < 20 && *day < 40);
-        year_first
-            .or(numbers(date, [2, 2, 4]).filter(|[day, month, _]| *month < 20 && *day < 40).map(|[d, m, y]| [y, m, d]))
+        let year_first =
+            numbers(date, [4, 2, 2]).filter(|[_, month, day]| *month < 20 && *day < 40);
+        year_first.or(numbers(date, [2, 2, 4])
+            .filter(|[day, month, _]| *month < 20 && *day < 40)
+            .map(|[d, m, y]| [y, m, d]))
     };
     match (time.is_empty() || is_time).then(read).flatten() {
         Some([0, 0, 0]) => !is_entry_date,
@@ -104,10 +136,9 @@ fn numbers(mut text: &[u8], widths: [usize; 3]) -> Option<[u32; 3]> {
         while let (1.., [b'/' | b'.' | b'-', rest @ ..]) = (rank, text) {
             text = rest;
         }
-        *number = text
-            .split_off(..width)?
-            .iter()
-            .try_fold(0, |sum, byte| Some(sum * 10 + char::from(*byte).to_digit(10)?))?;
+        *number = text.split_off(..width)?.iter().try_fold(0, |sum, byte| {
+            Some(sum * 10 + char::from(*byte).to_digit(10)?)
+        })?;
     }
     text.is_empty().then_some(numbers)
 }

@@ -10,12 +10,23 @@ use super::{
     rules::Kind,
 };
 
-pub(super) fn of_mark(Mark { kind, field }: Mark, cells: &Cells<'_>, terms: &Terms, lang: Lang) -> Fault {
-    let (name, value) = field.map_or(("", String::new()), |field| (field.name(), shown(cells[field])));
+pub(super) fn of_mark(
+    Mark { kind, field }: Mark,
+    cells: &Cells<'_>,
+    terms: &Terms,
+    lang: Lang,
+) -> Fault {
+    let (name, value) = field.map_or(("", String::new()), |field| {
+        (field.name(), shown(cells[field]))
+    });
     let cell = |field| shown(cells[field]);
     let message = match kind {
         Kind::FieldEmpty => say!(lang, "{name} is blank", "{name} est vide"),
-        Kind::Provisional => say!(lang, "a line has no validation date", "une ligne n'a pas de date de validation"),
+        Kind::Provisional => say!(
+            lang,
+            "a line has no validation date",
+            "une ligne n'a pas de date de validation"
+        ),
         Kind::TcdOnlyRejection if value.is_empty() => {
             let regime = terms.regime;
             say!(
@@ -52,15 +63,31 @@ pub(super) fn of_mark(Mark { kind, field }: Mark, cells: &Cells<'_>, terms: &Ter
             )
         }
         Kind::AmountFormat => {
-            say!(lang, "{name} `{value}` is not a plain amount", "{name} « {value} » n'est pas un montant simple")
+            say!(
+                lang,
+                "{name} `{value}` is not a plain amount",
+                "{name} « {value} » n'est pas un montant simple"
+            )
         }
-        Kind::AmountNegative => say!(lang, "{name} {value} is negative", "{name} {value} est négatif"),
+        Kind::AmountNegative => say!(
+            lang,
+            "{name} {value} is negative",
+            "{name} {value} est négatif"
+        ),
         Kind::AmountPrecision => {
-            say!(lang, "{name} {value} has a fraction of a cent", "{name} {value} comporte une fraction de centime")
+            say!(
+                lang,
+                "{name} {value} has a fraction of a cent",
+                "{name} {value} comporte une fraction de centime"
+            )
         }
         Kind::SensValue => say!(lang, "Sens is `{value}`", "Sens vaut « {value} »"),
         Kind::LineZeroAmount => {
-            say!(lang, "the line has neither a debit nor a credit", "la ligne n'a ni débit ni crédit")
+            say!(
+                lang,
+                "the line has neither a debit nor a credit",
+                "la ligne n'a ni débit ni crédit"
+            )
         }
         Kind::LineDebitAndCredit => {
             let credit = cell(Credit);
@@ -71,16 +98,30 @@ pub(super) fn of_mark(Mark { kind, field }: Mark, cells: &Cells<'_>, terms: &Ter
             )
         }
         Kind::DateFormat => {
-            say!(lang, "{name} `{value}` is not written YYYYMMDD", "{name} « {value} » n'est pas écrite AAAAMMJJ")
+            say!(
+                lang,
+                "{name} `{value}` is not written YYYYMMDD",
+                "{name} « {value} » n'est pas écrite AAAAMMJJ"
+            )
         }
         Kind::DateInvalid => {
-            say!(lang, "{name} {value} is not a day of the calendar", "{name} {value} n'existe pas au calendrier")
+            say!(
+                lang,
+                "{name} {value} is not a day of the calendar",
+                "{name} {value} n'existe pas au calendrier"
+            )
         }
         Kind::DateYearRange => {
-            say!(lang, "{name} {value} is outside 1900 to 2099", "{name} {value} est hors de la période 1900 à 2099")
+            say!(
+                lang,
+                "{name} {value} is outside 1900 to 2099",
+                "{name} {value} est hors de la période 1900 à 2099"
+            )
         }
         Kind::DateOutsideYear => match (terms.opening, terms.closing) {
-            (Some(opening), _) if Day::lenient(cells[EcritureDate], terms.day_order) < Some(opening) => {
+            (Some(opening), _)
+                if Day::lenient(cells[EcritureDate], terms.day_order) < Some(opening) =>
+            {
                 say!(
                     lang,
                     "{name} {value} is before the opening date, {opening}",
@@ -88,7 +129,9 @@ pub(super) fn of_mark(Mark { kind, field }: Mark, cells: &Cells<'_>, terms: &Ter
                 )
             }
             (_, closing) => {
-                let closing = closing.map(|closing| closing.to_string()).unwrap_or_default();
+                let closing = closing
+                    .map(|closing| closing.to_string())
+                    .unwrap_or_default();
                 say!(
                     lang,
                     "{name} {value} is after the closing date, {closing}",
@@ -105,16 +148,44 @@ pub(super) fn of_mark(Mark { kind, field }: Mark, cells: &Cells<'_>, terms: &Ter
             )
         }
         Kind::AuxPair | Kind::LettragePair | Kind::CurrencyPair => {
-            let pairs = [(CompAuxNum, CompAuxLib), (EcritureLet, DateLet), (Montantdevise, Idevise)];
-            let other = pairs.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]).find(|(this, _)| Some(*this) == field);
-            let (other, filled) = other.map_or(("", String::new()), |(_, other)| (other.name(), cell(other)));
-            say!(lang, "{other} is `{filled}`, and {name} is blank", "{other} vaut « {filled} », mais {name} est vide")
+            let pairs = [
+                (CompAuxNum, CompAuxLib),
+                (EcritureLet, DateLet),
+                (Montantdevise, Idevise),
+            ];
+            let other = pairs
+                .into_iter()
+                .flat_map(|(a, b)| [(a, b), (b, a)])
+                .find(|(this, _)| Some(*this) == field);
+            let (other, filled) = other.map_or(("", String::new()), |(_, other)| {
+                (other.name(), cell(other))
+            });
+            say!(
+                lang,
+                "{other} is `{filled}`, and {name} is blank",
+                "{other} vaut « {filled} », mais {name} est vide"
+            )
         }
         _ => kind.rule().title.get(lang).to_owned(),
     };
     if kind.is_reported_once() {
         return Fault::new(message);
     }
-    let identifying = [JournalCode, EcritureNum, EcritureDate, CompteNum, CompAuxNum, Debit, Credit, Montant, Sens];
-    identifying.into_iter().chain(field).fold(Fault::new(message).about(name), |fault, field| fault.about(cells[field]))
+    let identifying = [
+        JournalCode,
+        EcritureNum,
+        EcritureDate,
+        CompteNum,
+        CompAuxNum,
+        Debit,
+        Credit,
+        Montant,
+        Sens,
+    ];
+    identifying
+        .into_iter()
+        .chain(field)
+        .fold(Fault::new(message).about(name), |fault, field| {
+            fault.about(cells[field])
+        })
 }

@@ -12,8 +12,8 @@ pub(super) const NAME: &str = "CA3";
 /// Each line's rate, in thousandths.
 const RATES: [(&str, i64); 3] = [("08", 200), ("09", 55), ("9B", 100)];
 const GROSS: &[&str] = &[
-    "08", "09", "9B", "10", "11", "13", "14", "T1", "T2", "T3", "T4", "T5", "T6", "T7", "TC", "P1", "P2", "I1", "I2",
-    "I3", "I4", "I5", "I6", "15", "5B",
+    "08", "09", "9B", "10", "11", "13", "14", "T1", "T2", "T3", "T4", "T5", "T6", "T7", "TC", "P1",
+    "P2", "I1", "I2", "I3", "I4", "I5", "I6", "15", "5B",
 ];
 
 /// A box is the sum of some boxes less another, and never below zero if there is a subtraction.
@@ -32,8 +32,15 @@ const OTHERS: &str = "A1 A2 A3 A4 A5 B1 B2 B3 B4 B5 E1 E2 E3 E4 E5 E6 F1 F2 F3 F
                       X1 X2 X3 X4 Y1 Y2 Y3 Y4 Y5 Y6 Z1 Z2 Z3 Z4 01 02 03 04 05 06 07 2A 2B 2D 3A 3B 3C 5A 6A 6B 7A 7B 7C";
 
 pub(super) const fn total_rule(id: &'static str) -> Rule {
-    Rule::error(id, "A total is wrong", "Round each box, then add the rounded boxes.")
-        .french("Un total est faux", "Arrondissez chaque case, puis additionnez les cases arrondies.")
+    Rule::error(
+        id,
+        "A total is wrong",
+        "Round each box, then add the rounded boxes.",
+    )
+    .french(
+        "Un total est faux",
+        "Arrondissez chaque case, puis additionnez les cases arrondies.",
+    )
 }
 
 pub(super) const fn rate_rule(id: &'static str) -> Rule {
@@ -52,20 +59,42 @@ pub(super) struct Rules {
 }
 
 /// Checks rates and totals, and returns how many could be checked.
-pub(super) fn check(boxes: &Boxes, rules: &Rules, lang: Lang, findings: &mut Findings) -> Result<usize, GateError> {
-    let is_known = |name: &str| TOTALS.iter().any(|(total, parts, _)| *total == name || parts.contains(&name));
+pub(super) fn check(
+    boxes: &Boxes,
+    rules: &Rules,
+    lang: Lang,
+    findings: &mut Findings,
+) -> Result<usize, GateError> {
+    let is_known = |name: &str| {
+        TOTALS
+            .iter()
+            .any(|(total, parts, _)| *total == name || parts.contains(&name))
+    };
     let exists = |name: &str| {
         let name = name.strip_suffix(" base").unwrap_or(name);
-        let mut others = OTHERS.split(' ').chain(TOTALS.iter().filter_map(|(_, _, taken)| *taken));
+        let mut others = OTHERS
+            .split(' ')
+            .chain(TOTALS.iter().filter_map(|(_, _, taken)| *taken));
         is_known(name) || others.any(|other| other == name)
     };
     if rules.incomplete.is_some() && !boxes.filled.keys().any(|name| is_known(name)) {
-        return Err(GateError::Input(format!("{} holds no tax box of a CA3, such as 08, 16 or 28", boxes.place)));
+        return Err(GateError::Input(format!(
+            "{} holds no tax box of a CA3, such as 08, 16 or 28",
+            boxes.place
+        )));
     }
     let digest = boxes.digest();
     let mut raise = |rule: &Rule, name: &str, message: String| {
-        let place = boxes.filled.get(name).map_or(&boxes.place, |filled| &filled.place).clone();
-        findings.push(Finding::worded(rule, message, lang).at(place).identified_by(digest.chain(name)));
+        let place = boxes
+            .filled
+            .get(name)
+            .map_or(&boxes.place, |filled| &filled.place)
+            .clone();
+        findings.push(
+            Finding::worded(rule, message, lang)
+                .at(place)
+                .identified_by(digest.chain(name)),
+        );
     };
     if let Some(rule) = rules.unknown_box {
         for name in boxes.filled.keys().filter(|name| !exists(name)) {
@@ -79,7 +108,9 @@ pub(super) fn check(boxes: &Boxes, rules: &Rules, lang: Lang, findings: &mut Fin
     }
     let mut checked = 0;
     for (name, _) in RATES {
-        let Some((base, due)) = tax_on_base(boxes, name) else { continue };
+        let Some((base, due)) = tax_on_base(boxes, name) else {
+            continue;
+        };
         let tax = boxes.euros(name).cloned().unwrap_or_default();
         checked += 1;
         if (tax.clone() - &due).abs() > Amount::from_cents(100) {
@@ -96,10 +127,16 @@ pub(super) fn check(boxes: &Boxes, rules: &Rules, lang: Lang, findings: &mut Fin
     let mut implied = BTreeMap::new();
     for (name, added, taken) in TOTALS {
         let value = |part: &'static str| Some((part, boxes.euros(part).or(implied.get(part))?));
-        let (added, less) = (Vec::from_iter(added.iter().copied().filter_map(value)), taken.and_then(value));
+        let (added, less) = (
+            Vec::from_iter(added.iter().copied().filter_map(value)),
+            taken.and_then(value),
+        );
         let stated = boxes.euros(name);
         if added.is_empty() && less.is_none() {
-            if let Some(rule) = rules.incomplete.filter(|_| stated.is_some_and(|stated| !stated.is_zero())) {
+            if let Some(rule) = rules
+                .incomplete
+                .filter(|_| stated.is_some_and(|stated| !stated.is_zero()))
+            {
                 let message = say!(
                     lang,
                     "box {name} is a total, and none of its boxes is given",
@@ -113,7 +150,10 @@ pub(super) fn check(boxes: &Boxes, rules: &Rules, lang: Lang, findings: &mut Fin
         let mut formula = Vec::from_iter(added.iter().map(|(part, _)| *part)).join(" + ");
         if let Some((part, amount)) = less {
             due = (due - amount).max(Amount::ZERO);
-            formula = format!("{} − {part}", if formula.is_empty() { "0" } else { &formula });
+            formula = format!(
+                "{} − {part}",
+                if formula.is_empty() { "0" } else { &formula }
+            );
         }
         let should = shown(&due, lang);
         checked += usize::from(stated.is_some());

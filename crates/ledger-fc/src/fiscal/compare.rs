@@ -20,24 +20,50 @@ pub(super) fn compare(
     lang: Lang,
     findings: &mut Findings,
 ) -> (Vec<Divergence>, Table) {
-    let titles = lang.pick(["Box", "Prepared", "Filed", "Difference"], ["Case", "Préparé", "Déposé", "Écart"]);
-    let kinds = [ColumnKind::Text, ColumnKind::Number, ColumnKind::Number, ColumnKind::Number];
-    let mut table = Table::new(lang.pick("Boxes, in euros", "Cases, en euros"), titles.into_iter().zip(kinds));
+    let titles = lang.pick(
+        ["Box", "Prepared", "Filed", "Difference"],
+        ["Case", "Préparé", "Déposé", "Écart"],
+    );
+    let kinds = [
+        ColumnKind::Text,
+        ColumnKind::Number,
+        ColumnKind::Number,
+        ColumnKind::Number,
+    ];
+    let mut table = Table::new(
+        lang.pick("Boxes, in euros", "Cases, en euros"),
+        titles.into_iter().zip(kinds),
+    );
     let mut divergences = Vec::new();
     for name in BTreeSet::from_iter(prepared.filled.keys().chain(filed.filled.keys())) {
         let sides = [prepared, filed].map(|boxes| boxes.filled.get(name));
-        let [ours, theirs] = sides.map(|side| side.map(|filled| filled.euros.clone()).unwrap_or_default());
+        let [ours, theirs] =
+            sides.map(|side| side.map(|filled| filled.euros.clone()).unwrap_or_default());
         let [left, right] = sides.map(|side| side.map(|filled| plain(&filled.euros)));
         let cells = [&left, &right].map(|cell| cell.clone().unwrap_or_default());
         let gap = ours - &theirs;
-        table.rows.push([name.clone()].into_iter().chain(cells.clone()).chain([plain(&gap)]).collect());
+        table.rows.push(
+            [name.clone()]
+                .into_iter()
+                .chain(cells.clone())
+                .chain([plain(&gap)])
+                .collect(),
+        );
         let finding = match sides {
             _ if gap.is_zero() => continue,
             [Some(ours), Some(theirs)] => {
-                let base = [prepared, filed].into_iter().find_map(|boxes| ca3::tax_on_base(boxes, name));
+                let base = [prepared, filed]
+                    .into_iter()
+                    .find_map(|boxes| ca3::tax_on_base(boxes, name));
                 let base_name = format!("{name} base");
                 let bases = prepared.euros(&base_name).zip(filed.euros(&base_name));
-                differing(name, ours, theirs, base.filter(|_| bases.is_none_or(|(ours, theirs)| ours == theirs)), lang)
+                differing(
+                    name,
+                    ours,
+                    theirs,
+                    base.filter(|_| bases.is_none_or(|(ours, theirs)| ours == theirs)),
+                    lang,
+                )
             }
             [Some(only), None] => {
                 let amount = shown(&only.euros, lang);
@@ -60,23 +86,38 @@ pub(super) fn compare(
             [None, None] => continue,
         };
         findings.push(finding.identified_by([identity, name, &cells.join("\0")].join("\0")));
-        divergences.push(Divergence { name: name.clone(), prepared: left, filed: right });
+        divergences.push(Divergence {
+            name: name.clone(),
+            prepared: left,
+            filed: right,
+        });
     }
     (divergences, table)
 }
 
-fn differing(name: &str, ours: &Filled, theirs: &Filled, on_base: Option<(&Amount, Amount)>, lang: Lang) -> Finding {
-    let [prepared, filed] = [ours, theirs].map(|side| match [&side.euros, &side.exact].map(|n| shown(n, lang)) {
-        [euros, exact] if euros == exact => euros,
-        [euros, exact] => format!("{euros} ({exact})"),
-    });
+fn differing(
+    name: &str,
+    ours: &Filled,
+    theirs: &Filled,
+    on_base: Option<(&Amount, Amount)>,
+    lang: Lang,
+) -> Finding {
+    let [prepared, filed] =
+        [ours, theirs].map(
+            |side| match [&side.euros, &side.exact].map(|n| shown(n, lang)) {
+                [euros, exact] if euros == exact => euros,
+                [euros, exact] => format!("{euros} ({exact})"),
+            },
+        );
     let message = say!(
         lang,
         "box {name}: {prepared} prepared, {filed} filed",
         "case {name} : {prepared} préparé, {filed} déposé"
     );
     let is_one_euro = (ours.euros.clone() - &theirs.euros).abs() == Amount::from_cents(100);
-    let finding = match on_base.filter(|(_, tax)| is_one_euro && [&ours.euros, &theirs.euros].contains(&tax)) {
+    let finding = match on_base
+        .filter(|(_, tax)| is_one_euro && [&ours.euros, &theirs.euros].contains(&tax))
+    {
         Some((base, tax)) => {
             let [base, tax] = [base, &tax].map(|amount| shown(amount, lang));
             let message = say!(

@@ -8,8 +8,8 @@ use gate_core::{Change, Context, GateError, Timestamp, log::Query};
 use serde::Serialize;
 
 use super::event::{
-    Cause, Divergence, FiscalEvent, INVESTIGATIONS, SIGN_OFFS, atom_key, declaration_key, declaration_type,
-    investigation_key,
+    Cause, Divergence, FiscalEvent, INVESTIGATIONS, SIGN_OFFS, atom_key, declaration_key,
+    declaration_type, investigation_key,
 };
 
 /// A divergence, and what became of it.
@@ -71,8 +71,14 @@ pub async fn investigations(cx: &Context) -> Result<Vec<Investigation>, GateErro
 }
 
 /// The open investigations of one atom, or all of them, oldest first.
-pub async fn open_investigations(cx: &Context, atom: Option<&str>) -> Result<Vec<Investigation>, GateError> {
-    let query = atom.map(atom_key).into_iter().fold(Query::stream(INVESTIGATIONS), Query::key);
+pub async fn open_investigations(
+    cx: &Context,
+    atom: Option<&str>,
+) -> Result<Vec<Investigation>, GateError> {
+    let query = atom
+        .map(atom_key)
+        .into_iter()
+        .fold(Query::stream(INVESTIGATIONS), Query::key);
     let mut found = fold_investigations(cx, query).await?;
     found.retain(|investigation| investigation.closed.is_none());
     Ok(found)
@@ -88,15 +94,30 @@ pub async fn close(
 ) -> Result<Change<Investigation>, GateError> {
     let found = investigation(&cx, id).await?;
     let found = found.ok_or_else(|| {
-        GateError::Input(format!("there is no investigation `{id}`; `gate investigation list` shows the open ones"))
+        GateError::Input(format!(
+            "there is no investigation `{id}`; `gate investigation list` shows the open ones"
+        ))
     })?;
     if let Some(Closure { cause, by, .. }) = &found.closed {
-        return Err(GateError::Input(format!("`{id}` was already closed by {by}, as {cause}")));
+        return Err(GateError::Input(format!(
+            "`{id}` was already closed by {by}, as {cause}"
+        )));
     }
     let (note, by) = (note.trim().to_owned(), person(by)?);
-    let closed = Some(Closure { cause, note: note.clone(), by: by.clone(), at: cx.now() });
-    FiscalEvent::InvestigationClosedEvent { investigation_id: id.to_owned(), atom: found.atom.clone(), cause, note, by }
-        .written(INVESTIGATIONS, Investigation { closed, ..found })
+    let closed = Some(Closure {
+        cause,
+        note: note.clone(),
+        by: by.clone(),
+        at: cx.now(),
+    });
+    FiscalEvent::InvestigationClosedEvent {
+        investigation_id: id.to_owned(),
+        atom: found.atom.clone(),
+        cause,
+        note,
+        by,
+    }
+    .written(INVESTIGATIONS, Investigation { closed, ..found })
 }
 
 /// The sign-offs in force, by type.
@@ -105,29 +126,81 @@ pub async fn sign_offs(cx: &Context) -> Result<Vec<SignOff>, GateError> {
 }
 
 /// Records an expert's sign-off, in place of any earlier one for this type. The same one is not recorded twice.
-pub async fn sign_off(cx: Context, declaration: &str, by: &str, note: &str) -> Result<Change<SignOff>, GateError> {
-    let (declaration, by, note) = (declaration_type(declaration)?, person(by)?, note.trim().to_owned());
-    if let Some(same) = sign_off_of(&cx, &declaration).await?.filter(|known| known.by == by && known.note == note) {
+pub async fn sign_off(
+    cx: Context,
+    declaration: &str,
+    by: &str,
+    note: &str,
+) -> Result<Change<SignOff>, GateError> {
+    let (declaration, by, note) = (
+        declaration_type(declaration)?,
+        person(by)?,
+        note.trim().to_owned(),
+    );
+    if let Some(same) = sign_off_of(&cx, &declaration)
+        .await?
+        .filter(|known| known.by == by && known.note == note)
+    {
         return Ok(Change::new(same));
     }
-    let signed = SignOff { declaration: declaration.clone(), by: by.clone(), at: cx.now(), note: note.clone() };
-    FiscalEvent::DeclarationSignedOffEvent { declaration, by, note }.written(SIGN_OFFS, signed)
+    let signed = SignOff {
+        declaration: declaration.clone(),
+        by: by.clone(),
+        at: cx.now(),
+        note: note.clone(),
+    };
+    FiscalEvent::DeclarationSignedOffEvent {
+        declaration,
+        by,
+        note,
+    }
+    .written(SIGN_OFFS, signed)
 }
 
 /// Withdraws a type's sign-off, and returns it. Nothing is deleted.
-pub async fn withdraw(cx: Context, declaration: &str, by: &str, note: &str) -> Result<Change<SignOff>, GateError> {
-    let (declaration, by, note) = (declaration_type(declaration)?, person(by)?, note.trim().to_owned());
+pub async fn withdraw(
+    cx: Context,
+    declaration: &str,
+    by: &str,
+    note: &str,
+) -> Result<Change<SignOff>, GateError> {
+    let (declaration, by, note) = (
+        declaration_type(declaration)?,
+        person(by)?,
+        note.trim().to_owned(),
+    );
     let signed = sign_off_of(&cx, &declaration).await?;
-    let signed = signed.ok_or_else(|| GateError::Input(format!("{declaration} has no sign-off in force")))?;
-    FiscalEvent::SignOffWithdrawnEvent { declaration, by, note }.written(SIGN_OFFS, signed)
+    let signed = signed
+        .ok_or_else(|| GateError::Input(format!("{declaration} has no sign-off in force")))?;
+    FiscalEvent::SignOffWithdrawnEvent {
+        declaration,
+        by,
+        note,
+    }
+    .written(SIGN_OFFS, signed)
 }
 
-pub(super) async fn investigation(cx: &Context, id: &str) -> Result<Option<Investigation>, GateError> {
-    Ok(fold_investigations(cx, Query::stream(INVESTIGATIONS).key(investigation_key(id))).await?.pop())
+pub(super) async fn investigation(
+    cx: &Context,
+    id: &str,
+) -> Result<Option<Investigation>, GateError> {
+    Ok(
+        fold_investigations(cx, Query::stream(INVESTIGATIONS).key(investigation_key(id)))
+            .await?
+            .pop(),
+    )
 }
 
-pub(super) async fn sign_off_of(cx: &Context, declaration: &str) -> Result<Option<SignOff>, GateError> {
-    Ok(fold_sign_offs(cx, Query::stream(SIGN_OFFS).key(declaration_key(declaration))).await?.pop())
+pub(super) async fn sign_off_of(
+    cx: &Context,
+    declaration: &str,
+) -> Result<Option<SignOff>, GateError> {
+    Ok(fold_sign_offs(
+        cx,
+        Query::stream(SIGN_OFFS).key(declaration_key(declaration)),
+    )
+    .await?
+    .pop())
 }
 
 async fn fold_investigations(cx: &Context, query: Query) -> Result<Vec<Investigation>, GateError> {
@@ -161,9 +234,23 @@ async fn fold_investigations(cx: &Context, query: Query) -> Result<Vec<Investiga
                     found.len() - 1
                 });
             }
-            FiscalEvent::InvestigationClosedEvent { investigation_id, cause, note, by, .. } => {
-                if let Some(opened) = places.get(&investigation_id).and_then(|place| found.get_mut(*place)) {
-                    opened.closed = Some(Closure { cause, note, by, at: stored.at });
+            FiscalEvent::InvestigationClosedEvent {
+                investigation_id,
+                cause,
+                note,
+                by,
+                ..
+            } => {
+                if let Some(opened) = places
+                    .get(&investigation_id)
+                    .and_then(|place| found.get_mut(*place))
+                {
+                    opened.closed = Some(Closure {
+                        cause,
+                        note,
+                        by,
+                        at: stored.at,
+                    });
                 }
             }
             _ => {}
@@ -176,9 +263,19 @@ async fn fold_sign_offs(cx: &Context, query: Query) -> Result<Vec<SignOff>, Gate
     let mut in_force = BTreeMap::new();
     for stored in cx.read(query).await? {
         match stored.event.into_typed()? {
-            FiscalEvent::DeclarationSignedOffEvent { declaration, by, note } => {
-                in_force.insert(declaration.clone(), SignOff { declaration, by, at: stored.at, note })
-            }
+            FiscalEvent::DeclarationSignedOffEvent {
+                declaration,
+                by,
+                note,
+            } => in_force.insert(
+                declaration.clone(),
+                SignOff {
+                    declaration,
+                    by,
+                    at: stored.at,
+                    note,
+                },
+            ),
             FiscalEvent::SignOffWithdrawnEvent { declaration, .. } => in_force.remove(&declaration),
             _ => None,
         };

@@ -117,10 +117,15 @@ impl FromStr for Cause {
 
     fn from_str(text: &str) -> Result<Self, GateError> {
         let lower = text.trim().to_lowercase();
-        match lower.trim_end_matches("error").trim_end_matches(['-', '_', ' ']) {
+        match lower
+            .trim_end_matches("error")
+            .trim_end_matches(['-', '_', ' '])
+        {
             "books" | "book" => Ok(Self::BooksError),
             "atom" => Ok(Self::AtomError),
-            _ => Err(GateError::Input(format!("`{text}` is not a cause; write `books` or `atom`"))),
+            _ => Err(GateError::Input(format!(
+                "`{text}` is not a cause; write `books` or `atom`"
+            ))),
         }
     }
 }
@@ -128,10 +133,21 @@ impl FromStr for Cause {
 impl FiscalEvent {
     pub(super) fn keys(&self) -> Vec<String> {
         match self {
-            Self::InvestigationOpenedEvent { investigation_id, atom, .. }
-            | Self::InvestigationClosedEvent { investigation_id, atom, .. } => {
-                atom.as_deref().map(atom_key).into_iter().chain([investigation_key(investigation_id)]).collect()
+            Self::InvestigationOpenedEvent {
+                investigation_id,
+                atom,
+                ..
             }
+            | Self::InvestigationClosedEvent {
+                investigation_id,
+                atom,
+                ..
+            } => atom
+                .as_deref()
+                .map(atom_key)
+                .into_iter()
+                .chain([investigation_key(investigation_id)])
+                .collect(),
             Self::DeclarationSignedOffEvent { declaration, .. }
             | Self::SignOffWithdrawnEvent { declaration, .. }
             | Self::FilingClearedEvent { declaration, .. } => vec![declaration_key(declaration)],
@@ -153,10 +169,16 @@ pub(super) fn declaration_key(declaration: &str) -> String {
 
 /// One spelling for a type of declaration, so that `ca3` and `3310-CA3-SD` share a sign-off.
 pub(super) fn declaration_type(text: &str) -> Result<String, GateError> {
-    let name = String::from_iter(text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_uppercase));
+    let name = String::from_iter(
+        text.chars()
+            .filter(|c| c.is_alphanumeric())
+            .flat_map(char::to_uppercase),
+    );
     match name.as_str() {
         "3310CA3" | "3310CA3SD" => Ok("CA3".to_owned()),
         _ if (1..=100).contains(&name.len()) => Ok(name),
-        _ => Err(GateError::Setting(format!("`{text}` is not a type of declaration, such as CA3"))),
+        _ => Err(GateError::Setting(format!(
+            "`{text}` is not a type of declaration, such as CA3"
+        ))),
     }
 }

@@ -1,4 +1,6 @@
-use gate_core::{About, Artifact, Context, Finding, Gate, GateError, Outcome, Rule, Verdict, async_trait, say};
+use gate_core::{
+    About, Artifact, Context, Finding, Gate, GateError, Outcome, Rule, Verdict, async_trait, say,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -12,10 +14,19 @@ const INCOMPLETE: Rule = Rule::warning(
     "A total is given without its boxes",
     "Give the whole declaration, as it will be filed.",
 )
-.french("Un total est donné sans ses cases", "Fournissez la déclaration entière, telle qu'elle sera déposée.");
-const UNKNOWN_BOX: Rule =
-    Rule::warning("filing/unknown-box", "A box is not known", "Check its name against the form, such as 2O for 20.")
-        .french("Une case est inconnue", "Vérifiez son nom sur le formulaire, par exemple 2O pour 20.");
+.french(
+    "Un total est donné sans ses cases",
+    "Fournissez la déclaration entière, telle qu'elle sera déposée.",
+);
+const UNKNOWN_BOX: Rule = Rule::warning(
+    "filing/unknown-box",
+    "A box is not known",
+    "Check its name against the form, such as 2O for 20.",
+)
+.french(
+    "Une case est inconnue",
+    "Vérifiez son nom sur le formulaire, par exemple 2O pour 20.",
+);
 const UNKNOWN_TOTALS: Rule = Rule::warning(
     "filing/unknown-totals",
     "The totals of this type of declaration are not known",
@@ -75,7 +86,14 @@ impl Gate for FilingGate {
         "filing",
         1,
         "May this prepared declaration go out?",
-        &[TOTAL, RATE, INCOMPLETE, UNKNOWN_BOX, UNKNOWN_TOTALS, NO_SIGN_OFF],
+        &[
+            TOTAL,
+            RATE,
+            INCOMPLETE,
+            UNKNOWN_BOX,
+            UNKNOWN_TOTALS,
+            NO_SIGN_OFF,
+        ],
     )
     .details(include_str!("filing.md"))
     .stateful()
@@ -87,13 +105,21 @@ impl Gate for FilingGate {
         config: &FilingConfig,
         cx: &Context,
     ) -> Result<Outcome<FiscalEvent>, GateError> {
-        let unnamed = || GateError::Setting("name the type of declaration, as in `--set declaration=CA3`".to_owned());
+        let unnamed = || {
+            GateError::Setting(
+                "name the type of declaration, as in `--set declaration=CA3`".to_owned(),
+            )
+        };
         let declaration = declaration_type(config.declaration.as_deref().ok_or_else(unnamed)?)?;
-        let (boxes, digest) =
-            cx.blocking(move |_| Ok((Boxes::read(&input.prepared)?, input.prepared.digest()?))).await?;
+        let (boxes, digest) = cx
+            .blocking(move |_| Ok((Boxes::read(&input.prepared)?, input.prepared.digest()?)))
+            .await?;
         let (lang, mut findings) = (cx.scope().lang, cx.findings());
-        let on_type =
-            |rule, message| Finding::worded(rule, message, lang).at(boxes.place.clone()).identified_by(&declaration);
+        let on_type = |rule, message| {
+            Finding::worded(rule, message, lang)
+                .at(boxes.place.clone())
+                .identified_by(&declaration)
+        };
 
         let totals = if declaration == ca3::NAME {
             let rules = ca3::Rules {
@@ -104,8 +130,11 @@ impl Gate for FilingGate {
             };
             ca3::check(&boxes, &rules, lang, &mut findings)?
         } else {
-            let message =
-                say!(lang, "no total of {declaration} was checked", "aucun total de {declaration} n'a été vérifié");
+            let message = say!(
+                lang,
+                "no total of {declaration} was checked",
+                "aucun total de {declaration} n'a été vérifié"
+            );
             findings.push(on_type(&UNKNOWN_TOTALS, message));
             0
         };
@@ -128,8 +157,15 @@ impl Gate for FilingGate {
             _ if outcome.verdict == Verdict::Fail => outcome,
             None => outcome.pending().feedback(awaited),
             Some(desk::SignOff { by, at, .. }) => outcome
-                .highlight(lang.pick("Signed off by", "Validé par"), format!("{by}, {}", at.strftime("%Y-%m-%d")))
-                .event(FiscalEvent::FilingClearedEvent { declaration, sha256: digest.to_string(), signed_off_by: by }),
+                .highlight(
+                    lang.pick("Signed off by", "Validé par"),
+                    format!("{by}, {}", at.strftime("%Y-%m-%d")),
+                )
+                .event(FiscalEvent::FilingClearedEvent {
+                    declaration,
+                    sha256: digest.to_string(),
+                    signed_off_by: by,
+                }),
         })
     }
 

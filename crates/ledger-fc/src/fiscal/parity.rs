@@ -1,4 +1,6 @@
-use gate_core::{About, Artifact, Context, Digest, Finding, Gate, GateError, Outcome, Rule, async_trait, say};
+use gate_core::{
+    About, Artifact, Context, Digest, Finding, Gate, GateError, Outcome, Rule, async_trait, say,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -29,7 +31,10 @@ pub(super) const ONE_SIDED: Rule = Rule::error(
     "A box is on one side only",
     "Look for an omitted box, or an amount put in its neighbour.",
 )
-.french("Une case ne figure que d'un côté", "Cherchez une case omise, ou un montant porté dans la case voisine.")
+.french(
+    "Une case ne figure que d'un côté",
+    "Cherchez une case omise, ou un montant porté dans la case voisine.",
+)
 .details("A blank box equals one that rounds to zero.");
 pub(super) const ROUNDING_METHOD: Rule = Rule::error(
     "parity/rounding-method",
@@ -41,14 +46,18 @@ pub(super) const ROUNDING_METHOD: Rule = Rule::error(
     "Calculez la taxe de la même façon des deux côtés : sur la base arrondie, ou d'après les comptes.",
 )
 .details("On line 08, 09 or 9B, one side is the rate times the rounded base. 1,004.60 at 10 % gives 101 or 100.");
-const TOTAL: Rule = ca3::total_rule("parity/total").details("Checked on both sides, when `declaration` is CA3.");
+const TOTAL: Rule =
+    ca3::total_rule("parity/total").details("Checked on both sides, when `declaration` is CA3.");
 const RATE: Rule = ca3::rate_rule("parity/rate");
 const INVESTIGATION: Rule = Rule::info(
     "parity/investigation",
     "The divergence has an investigation",
     "`gate investigation list` shows the open ones.",
 )
-.french("L'écart fait l'objet d'une enquête", "`gate investigation list` montre celles qui sont ouvertes.");
+.french(
+    "L'écart fait l'objet d'une enquête",
+    "`gate investigation list` montre celles qui sont ouvertes.",
+);
 
 /// Compares a prepared declaration with the filed one, and opens an investigation if they differ.
 #[derive(Debug, Clone, Copy, Default)]
@@ -97,7 +106,14 @@ impl Gate for ParityGate {
         "parity",
         2,
         "Does the prepared declaration equal the filed one, to the euro?",
-        &[MISMATCH, ONE_SIDED, ROUNDING_METHOD, TOTAL, RATE, INVESTIGATION],
+        &[
+            MISMATCH,
+            ONE_SIDED,
+            ROUNDING_METHOD,
+            TOTAL,
+            RATE,
+            INVESTIGATION,
+        ],
     )
     .details(include_str!("parity.md"))
     .always_recorded()
@@ -109,26 +125,47 @@ impl Gate for ParityGate {
         config: &ParityConfig,
         cx: &Context,
     ) -> Result<Outcome<FiscalEvent>, GateError> {
-        let (lang, ParityConfig { declaration, atom, period }) = (cx.scope().lang, config.clone());
+        let (
+            lang,
+            ParityConfig {
+                declaration,
+                atom,
+                period,
+            },
+        ) = (cx.scope().lang, config.clone());
         let declaration = declaration.as_deref().map(declaration_type).transpose()?;
         let names = [&input.prepared, &input.filed].map(|artifact| artifact.name().to_owned());
-        let (mut prepared, mut filed) =
-            cx.blocking(move |_| Ok((Boxes::read(&input.prepared)?, Boxes::read(&input.filed)?))).await?;
+        let (mut prepared, mut filed) = cx
+            .blocking(move |_| Ok((Boxes::read(&input.prepared)?, Boxes::read(&input.filed)?)))
+            .await?;
         prepared.drop_column_sums(&filed);
         filed.drop_column_sums(&prepared);
 
         let mut findings = cx.findings();
         let identity = json!([period, filed.digest()]).to_string();
         let (mut divergences, table) = compare(&prepared, &filed, &identity, lang, &mut findings);
-        if divergences.is_empty() && !prepared.filled.keys().any(|name| filed.filled.contains_key(name)) {
-            return Err(GateError::Input(format!("{} and {} have no box in common", prepared.place, filed.place)));
+        if divergences.is_empty()
+            && !prepared
+                .filled
+                .keys()
+                .any(|name| filed.filled.contains_key(name))
+        {
+            return Err(GateError::Input(format!(
+                "{} and {} have no box in common",
+                prepared.place, filed.place
+            )));
         }
         let mut totals = 0;
         if declaration.as_deref() == Some(ca3::NAME) {
             for boxes in [&prepared, &filed] {
                 totals += ca3::check(
                     boxes,
-                    &ca3::Rules { total: &TOTAL, rate: &RATE, incomplete: None, unknown_box: None },
+                    &ca3::Rules {
+                        total: &TOTAL,
+                        rate: &RATE,
+                        incomplete: None,
+                        unknown_box: None,
+                    },
                     lang,
                     &mut findings,
                 )?;
@@ -136,7 +173,8 @@ impl Gate for ParityGate {
         }
 
         let (differing, mut opened) = (divergences.len(), None);
-        let id = (differing > 0).then(|| investigation_id(&identity, atom.as_deref(), &divergences));
+        let id =
+            (differing > 0).then(|| investigation_id(&identity, atom.as_deref(), &divergences));
         if let Some(id) = &id {
             let known = desk::investigation(cx, id).await?;
             let message = match known.as_ref().and_then(|known| known.closed.as_ref()) {
@@ -145,27 +183,40 @@ impl Gate for ParityGate {
                     "investigation {id} was closed by {by}, as {cause}",
                     "l'enquête {id} a été close par {by} (cause : {cause})"
                 ),
-                None => say!(lang, "investigation {id} is open", "l'enquête {id} est ouverte"),
+                None => say!(
+                    lang,
+                    "investigation {id} is open",
+                    "l'enquête {id} est ouverte"
+                ),
             };
-            findings.push(Finding::worded(&INVESTIGATION, message, lang).at(prepared.place.clone()).identified_by(id));
+            findings.push(
+                Finding::worded(&INVESTIGATION, message, lang)
+                    .at(prepared.place.clone())
+                    .identified_by(id),
+            );
             divergences.truncate(MOST_RECORDED);
             let [prepared, filed] = names;
-            opened = known.is_none().then(|| FiscalEvent::InvestigationOpenedEvent {
-                investigation_id: id.clone(),
-                atom,
-                declaration,
-                period,
-                prepared,
-                filed,
-                divergences,
-            });
+            opened = known
+                .is_none()
+                .then(|| FiscalEvent::InvestigationOpenedEvent {
+                    investigation_id: id.clone(),
+                    atom,
+                    declaration,
+                    period,
+                    prepared,
+                    filed,
+                    divergences,
+                });
         }
         let outcome = Outcome::from(findings)
             .summary("boxes", table.rows.len())
             .summary("divergences", differing)
             .summary("totalsChecked", totals)
             .summary("investigation", id)
-            .highlight(lang.pick("Boxes compared", "Cases comparées"), lang.number(table.rows.len()))
+            .highlight(
+                lang.pick("Boxes compared", "Cases comparées"),
+                lang.number(table.rows.len()),
+            )
             .table(table);
         Ok(opened.into_iter().fold(outcome, Outcome::event))
     }
@@ -181,5 +232,8 @@ impl Gate for ParityGate {
 
 /// It rests on the figures and not on the files, so that checking again opens nothing new.
 fn investigation_id(identity: &str, atom: Option<&str>, divergences: &[Divergence]) -> String {
-    format!("i{}", Digest::of(json!([identity, atom, divergences]).to_string()).short(11))
+    format!(
+        "i{}",
+        Digest::of(json!([identity, atom, divergences]).to_string()).short(11)
+    )
 }

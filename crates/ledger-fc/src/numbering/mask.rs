@@ -46,30 +46,45 @@ pub(super) struct Number {
 impl Number {
     /// Whether the ref names another month than the date's.
     pub fn contradicts(&self, date: Date) -> bool {
-        let (its_year, its_month) = (u64::from(date.year().unsigned_abs()), u64::from(date.month().unsigned_abs()));
-        self.month.is_some_and(|(year, below, month)| (its_year % below, its_month) != (year, month))
+        let (its_year, its_month) = (
+            u64::from(date.year().unsigned_abs()),
+            u64::from(date.month().unsigned_abs()),
+        );
+        self.month
+            .is_some_and(|(year, below, month)| (its_year % below, its_month) != (year, month))
     }
 }
 
 impl Mask {
     /// `fiscal_month` is what `@0` and `@=` stand for.
     pub fn parse(text: &str, fiscal_month: u8) -> Result<Self, String> {
-        let mut mask = Self { text: text.to_owned(), first: 1, parts: Vec::new(), reset: Reset::Never };
+        let mut mask = Self {
+            text: text.to_owned(),
+            first: 1,
+            parts: Vec::new(),
+            reset: Reset::Never,
+        };
         let mut rest = text;
         while let Some((literal, after)) = rest.split_once('{') {
             let (tag, after) = after.split_once('}').ok_or("a `{` is never closed")?;
             mask.parts.extend(literal.chars().map(Part::Literal));
-            mask.add(tag, fiscal_month).ok_or_else(|| format!("`{{{tag}}}` is not a known tag"))?;
+            mask.add(tag, fiscal_month)
+                .ok_or_else(|| format!("`{{{tag}}}` is not a known tag"))?;
             rest = after;
         }
         mask.parts.extend(rest.chars().map(Part::Literal));
-        let count = |wanted: fn(&Part) -> bool| mask.parts.iter().filter(|part| wanted(part)).count();
+        let count =
+            |wanted: fn(&Part) -> bool| mask.parts.iter().filter(|part| wanted(part)).count();
         if count(|part| matches!(part, Part::Counter(_))) != 1 {
             return Err("it needs exactly one counter, such as {0000}".to_owned());
         }
         match mask.reset {
-            Reset::Monthly if !mask.parts.contains(&Part::Month) => Err("a monthly reset needs {mm}".to_owned()),
-            Reset::Monthly | Reset::Yearly(_) if count(|part| matches!(part, Part::Year(_))) == 0 => {
+            Reset::Monthly if !mask.parts.contains(&Part::Month) => {
+                Err("a monthly reset needs {mm}".to_owned())
+            }
+            Reset::Monthly | Reset::Yearly(_)
+                if count(|part| matches!(part, Part::Year(_))) == 0 =>
+            {
                 Err("a reset needs {yy} or {yyyy}".to_owned())
             }
             _ => Ok(mask),
@@ -89,8 +104,11 @@ impl Mask {
                 self.parts.push(Part::Counter(zeros));
                 self.set(options, fiscal_month)?;
             }
-            _ if options.is_empty() && (is_run('c') || (zeros == 0 && (is_run('t') || is_run('u')))) => {
-                self.parts.extend([Part::Code(letters.len()), Part::Digits(zeros)]);
+            _ if options.is_empty()
+                && (is_run('c') || (zeros == 0 && (is_run('t') || is_run('u')))) =>
+            {
+                self.parts
+                    .extend([Part::Code(letters.len()), Part::Digits(zeros)]);
             }
             _ => return None,
         }
@@ -99,12 +117,20 @@ impl Mask {
 
     /// A counter's `+100` and `@1`, in either order.
     fn set(&mut self, mut options: &str, fiscal_month: u8) -> Option<()> {
-        while let Some((before, option)) = options.rfind(['+', '@']).map(|at| options.split_at(at)) {
+        while let Some((before, option)) = options.rfind(['+', '@']).map(|at| options.split_at(at))
+        {
             match option.split_at_checked(1)? {
                 ("+", offset) => self.first = offset.parse::<u64>().ok()?.checked_add(1)?,
                 (_, "0" | "=") => self.reset = Reset::Yearly(fiscal_month.into()),
                 (_, "99") => self.reset = Reset::Monthly,
-                (_, month) => self.reset = Reset::Yearly(month.parse().ok().filter(|month| (1..=12).contains(month))?),
+                (_, month) => {
+                    self.reset = Reset::Yearly(
+                        month
+                            .parse()
+                            .ok()
+                            .filter(|month| (1..=12).contains(month))?,
+                    )
+                }
             }
             options = before;
         }
@@ -113,11 +139,23 @@ impl Mask {
 
     /// Only the counter can widen, so the ref's length places every part.
     pub fn read(&self, reference: &str) -> Option<Number> {
-        let widened = reference.chars().count().checked_sub(self.parts.iter().map(|part| part.width()).sum())?;
+        let widened = reference
+            .chars()
+            .count()
+            .checked_sub(self.parts.iter().map(|part| part.width()).sum())?;
         let (mut rest, mut counter, mut year, mut month) = (reference, None, None, None);
         for part in &self.parts {
-            let width = part.width() + if matches!(part, Part::Counter(_)) { widened } else { 0 };
-            let (text, after) = rest.split_at(rest.char_indices().nth(width).map_or(rest.len(), |(at, _)| at));
+            let width = part.width()
+                + if matches!(part, Part::Counter(_)) {
+                    widened
+                } else {
+                    0
+                };
+            let (text, after) = rest.split_at(
+                rest.char_indices()
+                    .nth(width)
+                    .map_or(rest.len(), |(at, _)| at),
+            );
             let is_digits = text.bytes().all(|byte| byte.is_ascii_digit());
             let number = || text.parse::<u64>().ok().filter(|_| is_digits);
             match *part {
@@ -139,8 +177,15 @@ impl Mask {
             (Reset::Monthly, Some((year, _)), _) => (Some(year), month),
             _ => (None, None),
         };
-        let month = year.zip(month).map(|((year, below), month)| (year, below, month));
-        Some(Number { counter: counter?, period, widened, month })
+        let month = year
+            .zip(month)
+            .map(|((year, below), month)| (year, below, month));
+        Some(Number {
+            counter: counter?,
+            period,
+            widened,
+            month,
+        })
     }
 }
 
@@ -149,7 +194,9 @@ impl Part {
         match self {
             Self::Literal(_) => 1,
             Self::Month => 2,
-            Self::Counter(width) | Self::Year(width) | Self::Digits(width) | Self::Code(width) => width,
+            Self::Counter(width) | Self::Year(width) | Self::Digits(width) | Self::Code(width) => {
+                width
+            }
         }
     }
 }

@@ -5,7 +5,10 @@ mod rules;
 mod series;
 mod wording;
 
-use gate_core::{About, Artifact, ColumnKind, Context, Gate, GateError, Lang, NoEvent, Outcome, Table, async_trait};
+use gate_core::{
+    About, Artifact, ColumnKind, Context, Gate, GateError, Lang, NoEvent, Outcome, Table,
+    async_trait,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -15,8 +18,16 @@ use self::{
 };
 use crate::snapshot;
 
-const CUSTOMER_MASKS: [&str; 3] = ["FA{yy}{mm}-{0000}", "AV{yy}{mm}-{0000}", "AC{yy}{mm}-{0000}"];
-const SUPPLIER_MASKS: [&str; 3] = ["SI{yy}{mm}-{0000}", "SA{yy}{mm}-{0000}", "SD{yy}{mm}-{0000}"];
+const CUSTOMER_MASKS: [&str; 3] = [
+    "FA{yy}{mm}-{0000}",
+    "AV{yy}{mm}-{0000}",
+    "AC{yy}{mm}-{0000}",
+];
+const SUPPLIER_MASKS: [&str; 3] = [
+    "SI{yy}{mm}-{0000}",
+    "SA{yy}{mm}-{0000}",
+    "SD{yy}{mm}-{0000}",
+];
 
 /// Checks that each series of invoices and credit notes is whole.
 #[derive(Debug, Clone, Copy, Default)]
@@ -51,7 +62,10 @@ pub struct NumberingConfig {
 
 impl Default for NumberingConfig {
     fn default() -> Self {
-        Self { masks: Vec::new(), fiscal_month: 1 }
+        Self {
+            masks: Vec::new(),
+            fiscal_month: 1,
+        }
     }
 }
 
@@ -74,67 +88,123 @@ impl Gate for NumberingGate {
     type Input = NumberingInput;
     type Event = NoEvent;
 
-    const ABOUT: About = About::new("numbering", 2, "Is each series of invoice numbers whole?", rules::ALL)
-        .details(include_str!("about.md"))
-        .duty()
-        .request_settings(&["masks", "fiscal_month"]);
+    const ABOUT: About = About::new(
+        "numbering",
+        2,
+        "Is each series of invoice numbers whole?",
+        rules::ALL,
+    )
+    .details(include_str!("about.md"))
+    .duty()
+    .request_settings(&["masks", "fiscal_month"]);
 
-    async fn check(&self, input: NumberingInput, config: &NumberingConfig, cx: &Context) -> Result<Outcome, GateError> {
+    async fn check(
+        &self,
+        input: NumberingInput,
+        config: &NumberingConfig,
+        cx: &Context,
+    ) -> Result<Outcome, GateError> {
         let config = config.clone();
-        cx.blocking(move |cx| check(&input.snapshot, &config, cx)).await
+        cx.blocking(move |cx| check(&input.snapshot, &config, cx))
+            .await
     }
 }
 
-fn check(artifact: &Artifact, config: &NumberingConfig, cx: &Context) -> Result<Outcome, GateError> {
+fn check(
+    artifact: &Artifact,
+    config: &NumberingConfig,
+    cx: &Context,
+) -> Result<Outcome, GateError> {
     if !(1..=12).contains(&config.fiscal_month) {
-        return Err(GateError::Setting("`fiscal_month` must be from 1 to 12".to_owned()));
+        return Err(GateError::Setting(
+            "`fiscal_month` must be from 1 to 12".to_owned(),
+        ));
     }
     let given = parse(&config.masks, config)?;
-    let customer_defaults = parse(if given.is_empty() { &CUSTOMER_MASKS[..] } else { &[] }, config)?;
+    let customer_defaults = parse(
+        if given.is_empty() {
+            &CUSTOMER_MASKS[..]
+        } else {
+            &[]
+        },
+        config,
+    )?;
     let supplier_defaults = parse(&SUPPLIER_MASKS, config)?;
 
     let (name, lang) = (artifact.name(), cx.scope().lang);
     let refuse = |why: String| GateError::Input(format!("{name}: {why}"));
     let snapshot = snapshot::read(artifact)?;
     cx.checkpoint(1, 2)?;
-    let (sold, stray_sold) = series::sort(&snapshot.invoices, &Vec::from_iter(given.iter().chain(&customer_defaults)));
-    let (bought, stray_bought) =
-        series::sort(&snapshot.supplier_invoices, &Vec::from_iter(given.iter().chain(&supplier_defaults)));
+    let (sold, stray_sold) = series::sort(
+        &snapshot.invoices,
+        &Vec::from_iter(given.iter().chain(&customer_defaults)),
+    );
+    let (bought, stray_bought) = series::sort(
+        &snapshot.supplier_invoices,
+        &Vec::from_iter(given.iter().chain(&supplier_defaults)),
+    );
     if sold.is_empty() {
-        if let Some(stray) = stray_sold.first().or(stray_bought.first().filter(|_| bought.is_empty())) {
+        if let Some(stray) = stray_sold
+            .first()
+            .or(stray_bought.first().filter(|_| bought.is_empty()))
+        {
             let example = &stray.reference;
             return Err(refuse(format!(
                 "refs such as {example} fit no mask; set `masks` to those of Dolibarr's setup"
             )));
         } else if bought.is_empty() {
-            return Err(refuse("it holds no numbered invoice, so there is nothing to check".to_owned()));
+            return Err(refuse(
+                "it holds no numbered invoice, so there is nothing to check".to_owned(),
+            ));
         }
     }
 
     let mut faults = Vec::from_iter(sold.iter().chain(&bought).flat_map(Series::faults));
     faults.extend(stray_sold.iter().copied().map(Fault::OutsideMask));
     match stray_bought.first() {
-        Some(stray) if bought.is_empty() => faults.push(Fault::NotChecked(stray, stray_bought.len())),
+        Some(stray) if bought.is_empty() => {
+            faults.push(Fault::NotChecked(stray, stray_bought.len()))
+        }
         _ => faults.extend(stray_bought.iter().copied().map(Fault::OutsideMask)),
     }
     let mut findings = cx.findings();
-    faults.iter().for_each(|fault| findings.push(wording::finding(fault, name, lang)));
-    snapshot::report_warnings(&snapshot, artifact, &rules::PARTIAL_SNAPSHOT, lang, &mut findings);
+    faults
+        .iter()
+        .for_each(|fault| findings.push(wording::finding(fault, name, lang)));
+    snapshot::report_warnings(
+        &snapshot,
+        artifact,
+        &rules::PARTIAL_SNAPSHOT,
+        lang,
+        &mut findings,
+    );
     let all = Vec::from_iter(sold.iter().chain(&bought));
     let numbered: usize = all.iter().map(|series| series.members.len()).sum();
-    Ok(Outcome::from(findings).summary("numbered", numbered).summary("series", all.len()).table(table(&all, lang)))
+    Ok(Outcome::from(findings)
+        .summary("numbered", numbered)
+        .summary("series", all.len())
+        .table(table(&all, lang)))
 }
 
 fn parse(masks: &[impl AsRef<str>], config: &NumberingConfig) -> Result<Vec<Mask>, GateError> {
     let parse = |text: &str| {
-        Mask::parse(text.trim(), config.fiscal_month).map_err(|why| GateError::Setting(format!("mask `{text}`: {why}")))
+        Mask::parse(text.trim(), config.fiscal_month)
+            .map_err(|why| GateError::Setting(format!("mask `{text}`: {why}")))
     };
     masks.iter().map(|text| parse(text.as_ref())).collect()
 }
 
 fn table(all: &[&Series<'_>], lang: Lang) -> Table {
-    let names = lang.pick(["Series", "First", "Last", "Documents"], ["Série", "Premier", "Dernier", "Pièces"]);
-    let kinds = [ColumnKind::Text, ColumnKind::Text, ColumnKind::Text, ColumnKind::Number];
+    let names = lang.pick(
+        ["Series", "First", "Last", "Documents"],
+        ["Série", "Premier", "Dernier", "Pièces"],
+    );
+    let kinds = [
+        ColumnKind::Text,
+        ColumnKind::Text,
+        ColumnKind::Text,
+        ColumnKind::Number,
+    ];
     let mut table = Table::new(lang.pick("Series", "Séries"), names.into_iter().zip(kinds));
     table.rows.extend(all.iter().filter_map(|series| {
         let ((_, first), (_, last)) = series.members.first().zip(series.members.last())?;

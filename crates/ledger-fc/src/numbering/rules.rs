@@ -1,7 +1,16 @@
 use gate_core::Rule;
 
-pub(super) const ALL: &[Rule] =
-    &[GAP, DUPLICATE, OUTSIDE_MASK, LATE_START, BACKDATED, OTHER_MONTH, REOPENED, NOT_CHECKED, PARTIAL_SNAPSHOT];
+pub(super) const ALL: &[Rule] = &[
+    GAP,
+    DUPLICATE,
+    OUTSIDE_MASK,
+    LATE_START,
+    BACKDATED,
+    OTHER_MONTH,
+    REOPENED,
+    NOT_CHECKED,
+    PARTIAL_SNAPSHOT,
+];
 
 pub(super) const GAP: Rule = Rule::error(
     "numbering/gap",
@@ -71,13 +80,19 @@ pub(super) const REOPENED: Rule = Rule::warning(
     "A draft holds a number",
     "Validate it again unchanged. A validated invoice is corrected by a credit note.",
 )
-.french("Un brouillon porte un numéro", "Revalidez-le sans le modifier. Une facture validée se corrige par un avoir.");
+.french(
+    "Un brouillon porte un numéro",
+    "Revalidez-le sans le modifier. Une facture validée se corrige par un avoir.",
+);
 
 pub(super) const NOT_CHECKED: Rule = Rule::warning(
     "numbering/not-checked",
     "No supplier invoice fits a mask",
     "Add the mask of supplier invoices to `masks`.",
 )
-.french("Aucune facture fournisseur ne suit un masque", "Ajoutez le masque des factures fournisseurs à `masks`.");
+.french(
+    "Aucune facture fournisseur ne suit un masque",
+    "Ajoutez le masque des factures fournisseurs à `masks`.",
+);
 
 pub(super) const PARTIAL_SNAPSHOT: Rule = crate::snapshot::partial("numbering/partial-snapshot");

@@ -39,29 +39,46 @@ pub(super) enum Fault<'a> {
 }
 
 /// The series of one side's invoices, and those that were issued under no mask.
-pub(super) fn sort<'a>(invoices: &'a [Invoice], masks: &[&'a Mask]) -> (Vec<Series<'a>>, Vec<&'a Invoice>) {
+pub(super) fn sort<'a>(
+    invoices: &'a [Invoice],
+    masks: &[&'a Mask],
+) -> (Vec<Series<'a>>, Vec<&'a Invoice>) {
     let (mut groups, mut outside) = (BTreeMap::new(), Vec::new());
     for invoice in invoices {
-        let fits =
-            masks.iter().enumerate().filter_map(|(rank, mask)| Some((rank, *mask, mask.read(&invoice.reference)?)));
+        let fits = masks
+            .iter()
+            .enumerate()
+            .filter_map(|(rank, mask)| Some((rank, *mask, mask.read(&invoice.reference)?)));
         match fits.min_by_key(|(.., number)| number.widened) {
             Some((rank, mask, number)) => {
-                groups.entry((rank, number.period)).or_insert((mask, Vec::new())).1.push((number, invoice));
+                groups
+                    .entry((rank, number.period))
+                    .or_insert((mask, Vec::new()))
+                    .1
+                    .push((number, invoice));
             }
             None if invoice.status == Status::Draft => {}
             None => outside.push(invoice),
         }
     }
     let mut last_rank = None;
-    let series = groups.into_iter().map(|((rank, period), (mask, mut members))| {
-        members.sort_by_key(|(number, invoice)| (number.counter, invoice.id.len(), &invoice.id));
-        let name = match period {
-            (Some(year), Some(month)) => format!("{} ({year:02}-{month:02})", mask.text),
-            (Some(year), None) => format!("{} ({year:02})", mask.text),
-            _ => mask.text.clone(),
-        };
-        Series { mask, name, members, follows_reset: last_rank.replace(rank) == Some(rank) }
-    });
+    let series = groups
+        .into_iter()
+        .map(|((rank, period), (mask, mut members))| {
+            members
+                .sort_by_key(|(number, invoice)| (number.counter, invoice.id.len(), &invoice.id));
+            let name = match period {
+                (Some(year), Some(month)) => format!("{} ({year:02}-{month:02})", mask.text),
+                (Some(year), None) => format!("{} ({year:02})", mask.text),
+                _ => mask.text.clone(),
+            };
+            Series {
+                mask,
+                name,
+                members,
+                follows_reset: last_rank.replace(rank) == Some(rank),
+            }
+        });
     (series.collect(), outside)
 }
 
@@ -72,14 +89,25 @@ impl<'a> Series<'a> {
             let from = before.map_or(self.mask.first, |(counter, _)| counter.saturating_add(1));
             if number.counter > from {
                 let is_start = before.is_none() && !self.follows_reset;
-                faults.push(Fault::Missing { series: self, from, to: number.counter - 1, next: invoice, is_start });
+                faults.push(Fault::Missing {
+                    series: self,
+                    from,
+                    to: number.counter - 1,
+                    next: invoice,
+                    is_start,
+                });
             }
             match before {
                 Some((counter, first)) if counter == number.counter => {
-                    faults.push(Fault::Duplicate { first, second: invoice });
+                    faults.push(Fault::Duplicate {
+                        first,
+                        second: invoice,
+                    });
                 }
                 Some((_, previous))
-                    if invoice.side == Side::Customer && invoice.date.is_some() && invoice.date < previous.date =>
+                    if invoice.side == Side::Customer
+                        && invoice.date.is_some()
+                        && invoice.date < previous.date =>
                 {
                     faults.push(Fault::Backdated { previous, invoice });
                 }

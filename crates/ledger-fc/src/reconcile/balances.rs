@@ -33,12 +33,22 @@ pub(super) fn prove(
     let Period { from, to } = statement.period;
     let ends = |start: Amount, lines: &[Line]| {
         let opening = start + &sum(lines.iter().filter(|line| line.date < from));
-        [opening.clone(), opening + &sum(lines.iter().filter(|line| line.is_in_period))]
+        [
+            opening.clone(),
+            opening + &sum(lines.iter().filter(|line| line.is_in_period)),
+        ]
     };
-    let initial = account.lines.iter().filter(|line| line.is_opening && line.date <= to).map(|line| &line.amount);
+    let initial = account
+        .lines
+        .iter()
+        .filter(|line| line.is_opening && line.date <= to)
+        .map(|line| &line.amount);
     let books = ends(initial.sum(), books);
     let moved = sum(bank);
-    let start = statement.opening.clone().or_else(|| Some(statement.closing.clone()? - &moved));
+    let start = statement
+        .opening
+        .clone()
+        .or_else(|| Some(statement.closing.clone()? - &moved));
     let bank = start.map(|start| ends(start, bank));
     let stated = statement.opening.clone().zip(statement.closing.clone());
     let unsound = stated.filter(|(opening, closing)| opening.clone() + &moved != *closing);
@@ -46,16 +56,36 @@ pub(super) fn prove(
 
     let mut gap = Amount::ZERO;
     if let (Some([at_bank, _]), [in_books, _]) = (&bank, &books) {
-        let straddling = matching.matches().iter().filter(|found| found.lines.iter().any(|line| line.date >= from));
-        let in_transit = excess(straddling.flat_map(|found| &found.lines).copied().filter(|line| line.date < from));
+        let straddling = matching
+            .matches()
+            .iter()
+            .filter(|found| found.lines.iter().any(|line| line.date >= from));
+        let in_transit = excess(
+            straddling
+                .flat_map(|found| &found.lines)
+                .copied()
+                .filter(|line| line.date < from),
+        );
         gap = at_bank.clone() - in_books - &in_transit;
     }
     // The last statement's final lines may have been booked a few days late. The gap then equals them.
-    let is_early = |line: &&Line| line.side == Side::Books && line.is_in_period && line.day < day(from) + days;
+    let is_early =
+        |line: &&Line| line.side == Side::Books && line.is_in_period && line.day < day(from) + days;
     let early = Vec::from_iter(matching.free().into_iter().filter(is_early));
-    if let Some(lines) = (!gap.is_zero()).then(|| adding_up(&early, &gap, 1)).flatten() {
-        lines.into_iter().for_each(|line| matching.take(How::ClearedEarlier, vec![line]));
+    if let Some(lines) = (!gap.is_zero())
+        .then(|| adding_up(&early, &gap, 1))
+        .flatten()
+    {
+        lines
+            .into_iter()
+            .for_each(|line| matching.take(How::ClearedEarlier, vec![line]));
         gap = Amount::ZERO;
     }
-    Balances { bank, books, unsound, has_opening: statement.opening.is_some(), gap }
+    Balances {
+        bank,
+        books,
+        unsound,
+        has_opening: statement.opening.is_some(),
+        gap,
+    }
 }

@@ -32,32 +32,73 @@ impl<'a> Bank<'a> {
         place: &Location,
     ) -> Result<Self, GateError> {
         let chosen = choose(statement, account, config)?;
-        let is_ours = |name: &Option<String>| chosen.is_none() || name.is_none() || name.as_deref() == chosen;
+        let is_ours =
+            |name: &Option<String>| chosen.is_none() || name.is_none() || name.as_deref() == chosen;
         let (mut booked, mut elsewhere, mut pending) = (Vec::new(), Vec::new(), 0);
-        for transaction in statement.transactions.iter().filter(|transaction| !transaction.amount.is_zero()) {
-            match (transaction.date.or(transaction.value_date), is_ours(&transaction.account)) {
+        for transaction in statement
+            .transactions
+            .iter()
+            .filter(|transaction| !transaction.amount.is_zero())
+        {
+            match (
+                transaction.date.or(transaction.value_date),
+                is_ours(&transaction.account),
+            ) {
                 (_, is_ours) if transaction.is_pending => pending += usize::from(is_ours),
                 (Some(date), true) => booked.push((date, transaction)),
                 (Some(date), false) => elsewhere.push((date, transaction)),
-                (None, true) => return Err(GateError::Input(format!("{}: it has no date", at(place, transaction)))),
+                (None, true) => {
+                    return Err(GateError::Input(format!(
+                        "{}: it has no date",
+                        at(place, transaction)
+                    )));
+                }
                 (None, false) => {}
             }
         }
-        let currencies = booked.iter().filter_map(|(_, transaction)| transaction.currency.as_ref());
-        let currencies = BTreeSet::from_iter(currencies.chain(&account.currency).map(|code| code.to_uppercase()));
+        let currencies = booked
+            .iter()
+            .filter_map(|(_, transaction)| transaction.currency.as_ref());
+        let currencies = BTreeSet::from_iter(
+            currencies
+                .chain(&account.currency)
+                .map(|code| code.to_uppercase()),
+        );
         if currencies.len() > 1 {
             let currencies = Vec::from_iter(currencies).join(" and ");
-            return Err(GateError::Input(format!("{place} and the account are in {currencies}; nothing is converted")));
+            return Err(GateError::Input(format!(
+                "{place} and the account are in {currencies}; nothing is converted"
+            )));
         }
 
-        let balances = || statement.balances.iter().filter(|balance| is_ours(&balance.account));
-        let opening = balances().filter(|balance| !balance.is_closing).min_by_key(|balance| balance.date);
-        let closing = balances().filter(|balance| balance.is_closing).max_by_key(|balance| balance.date);
+        let balances = || {
+            statement
+                .balances
+                .iter()
+                .filter(|balance| is_ours(&balance.account))
+        };
+        let opening = balances()
+            .filter(|balance| !balance.is_closing)
+            .min_by_key(|balance| balance.date);
+        let closing = balances()
+            .filter(|balance| balance.is_closing)
+            .max_by_key(|balance| balance.date);
         let period = period(&booked, opening, closing, config, place)?;
-        let amount =
-            |stated: Option<&Balance>, set: &Option<Amount>| stated.map(|it| it.amount.clone()).or(set.clone());
-        let (opening, closing) = (amount(opening, &config.opening), amount(closing, &config.closing));
-        Ok(Self { booked, elsewhere, pending, opening, closing, period })
+        let amount = |stated: Option<&Balance>, set: &Option<Amount>| {
+            stated.map(|it| it.amount.clone()).or(set.clone())
+        };
+        let (opening, closing) = (
+            amount(opening, &config.opening),
+            amount(closing, &config.closing),
+        );
+        Ok(Self {
+            booked,
+            elsewhere,
+            pending,
+            opening,
+            closing,
+            period,
+        })
     }
 
     pub fn lines(
@@ -67,17 +108,36 @@ impl<'a> Bank<'a> {
         invoices: &HashSet<&str>,
         place: &Location,
     ) -> Vec<Line> {
-        let known_ids = HashSet::from_iter(books.iter().flat_map(|line| &line.ids).map(String::as_str));
-        let known_refs = HashSet::from_iter(books.iter().flat_map(|line| &line.refs).map(String::as_str));
+        let known_ids =
+            HashSet::from_iter(books.iter().flat_map(|line| &line.ids).map(String::as_str));
+        let known_refs =
+            HashSet::from_iter(books.iter().flat_map(|line| &line.refs).map(String::as_str));
         let mut twins = HashMap::<String, usize>::new();
         let line = |(rank, &(date, transaction)): (usize, &(Date, &Transaction))| {
-            let Transaction { amount, references, description, counterparty, .. } = transaction;
-            let party = counterparty.as_deref().filter(|party| !description.contains(party)).unwrap_or_default();
+            let Transaction {
+                amount,
+                references,
+                description,
+                counterparty,
+                ..
+            } = transaction;
+            let party = counterparty
+                .as_deref()
+                .filter(|party| !description.contains(party))
+                .unwrap_or_default();
             let label = format!("{party} {description}").trim().to_owned();
             // A note added later changes the label, so the bank's own id is preferred.
-            let content = format!("{}\0{date}\0{amount}\0{}", account.id, key(references.first().unwrap_or(&label)));
-            let twin = *twins.entry(content.clone()).and_modify(|twin| *twin += 1).or_default();
-            let [ids, refs, invoices] = keys::found(references, &label, [&known_ids, &known_refs, invoices]);
+            let content = format!(
+                "{}\0{date}\0{amount}\0{}",
+                account.id,
+                key(references.first().unwrap_or(&label))
+            );
+            let twin = *twins
+                .entry(content.clone())
+                .and_modify(|twin| *twin += 1)
+                .or_default();
+            let [ids, refs, invoices] =
+                keys::found(references, &label, [&known_ids, &known_refs, invoices]);
             Line {
                 side: Side::Bank,
                 rank,
@@ -104,7 +164,10 @@ fn choose<'a>(
     account: &BankAccount,
     config: &ReconcileConfig,
 ) -> Result<Option<&'a str>, GateError> {
-    let named = statement.transactions.iter().map(|transaction| &transaction.account);
+    let named = statement
+        .transactions
+        .iter()
+        .map(|transaction| &transaction.account);
     let named = named.chain(statement.balances.iter().map(|balance| &balance.account));
     let named = BTreeSet::from_iter(named.filter_map(Option::as_deref));
     if named.is_empty() || named.len() == 1 && config.bank_account.is_none() {
@@ -120,7 +183,9 @@ fn choose<'a>(
         Some(wanted) => format!("the statement has no account `{wanted}`"),
         None => "the statement has several accounts".to_owned(),
     };
-    found.map(Some).ok_or_else(|| GateError::Setting(format!("{cause}; set `bank_account` to one of {}", known())))
+    found.map(Some).ok_or_else(|| {
+        GateError::Setting(format!("{cause}; set `bank_account` to one of {}", known()))
+    })
 }
 
 fn period(
@@ -137,11 +202,18 @@ fn period(
     let from = config.from.or(dates().chain(opened).chain(closed).min());
     match from.zip(config.to.or(dates().chain(closed).max())) {
         Some((from, to)) if from <= to => Ok(Period { from, to }),
-        Some((from, to)) => Err(GateError::Setting(format!("the period from {from} to {to} holds no day"))),
-        None => Err(GateError::Input(format!("{place} holds no booked transaction and no dated balance"))),
+        Some((from, to)) => Err(GateError::Setting(format!(
+            "the period from {from} to {to} holds no day"
+        ))),
+        None => Err(GateError::Input(format!(
+            "{place} holds no booked transaction and no dated balance"
+        ))),
     }
 }
 
 fn at(place: &Location, transaction: &Transaction) -> Location {
-    transaction.line.into_iter().fold(place.clone(), Location::line)
+    transaction
+        .line
+        .into_iter()
+        .fold(place.clone(), Location::line)
 }

@@ -73,7 +73,10 @@ pub struct Fee {
 impl Fee {
     /// See the fields.
     pub fn new(label: impl Into<String>, max: Option<Amount>) -> Self {
-        Self { label: label.into(), max }
+        Self {
+            label: label.into(),
+            max,
+        }
     }
 }
 
@@ -91,7 +94,8 @@ fn fees<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Fee>, D::Error
 
 fn amount<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Amount>, D::Error> {
     let read = |text: String| {
-        Amount::read(&text, Some(DecimalMark::Point)).map_err(|error| D::Error::custom(format!("`{text}`: {error}")))
+        Amount::read(&text, Some(DecimalMark::Point))
+            .map_err(|error| D::Error::custom(format!("`{text}`: {error}")))
     };
     text(deserializer)?.map(read).transpose()
 }

@@ -17,8 +17,17 @@ const MANUAL_MATCHES: &str = "__manual_matches__";
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "type", rename_all_fields = "camelCase")]
 enum MatchEvent {
-    ManualMatchMadeEvent { match_id: String, bank: Vec<String>, books: Vec<String>, reason: String, by: String },
-    ManualMatchUndoneEvent { match_id: String, by: String },
+    ManualMatchMadeEvent {
+        match_id: String,
+        bank: Vec<String>,
+        books: Vec<String>,
+        reason: String,
+        by: String,
+    },
+    ManualMatchUndoneEvent {
+        match_id: String,
+        by: String,
+    },
 }
 
 /// Lines that a person said belong together.
@@ -57,28 +66,68 @@ pub async fn match_lines(
     if reason.is_empty() {
         return Err(GateError::Input("a manual match needs a reason".to_owned()));
     }
-    let id = format!("m{}", Digest::of(json!([bank, books]).to_string()).short(11));
-    let query = bank.iter().chain(&books).fold(Query::stream(MANUAL_MATCHES), Query::key);
+    let id = format!(
+        "m{}",
+        Digest::of(json!([bank, books]).to_string()).short(11)
+    );
+    let query = bank
+        .iter()
+        .chain(&books)
+        .fold(Query::stream(MANUAL_MATCHES), Query::key);
     match fold(&cx, query).await?.pop() {
         Some(same) if same.id == id => Ok(Change::new(same)),
-        Some(ManualMatch { id, .. }) => {
-            Err(GateError::Input(format!("one of these lines is already in the match `{id}`; undo that one first")))
-        }
+        Some(ManualMatch { id, .. }) => Err(GateError::Input(format!(
+            "one of these lines is already in the match `{id}`; undo that one first"
+        ))),
         None => {
-            let made = ManualMatch { id, bank, books, reason, by, at: cx.now() };
-            let ManualMatch { id: match_id, bank, books, reason, by, .. } = made.clone();
-            write(&MatchEvent::ManualMatchMadeEvent { match_id, bank, books, reason, by }, made)
+            let made = ManualMatch {
+                id,
+                bank,
+                books,
+                reason,
+                by,
+                at: cx.now(),
+            };
+            let ManualMatch {
+                id: match_id,
+                bank,
+                books,
+                reason,
+                by,
+                ..
+            } = made.clone();
+            write(
+                &MatchEvent::ManualMatchMadeEvent {
+                    match_id,
+                    bank,
+                    books,
+                    reason,
+                    by,
+                },
+                made,
+            )
         }
     }
 }
 
 /// Undoes a match, named by its id or by one of its lines, and returns it. Nothing is deleted.
 pub async fn undo(cx: Context, id: &str, by: &str) -> Result<Change<ManualMatch>, GateError> {
-    let found = fold(&cx, Query::stream(MANUAL_MATCHES).key(id)).await?.into_iter().find(|made| made.is_named(id));
+    let found = fold(&cx, Query::stream(MANUAL_MATCHES).key(id))
+        .await?
+        .into_iter()
+        .find(|made| made.is_named(id));
     let made = found.ok_or_else(|| {
-        GateError::Input(format!("no manual match `{id}` is in force; `gate match` lists those that are"))
+        GateError::Input(format!(
+            "no manual match `{id}` is in force; `gate match` lists those that are"
+        ))
     })?;
-    write(&MatchEvent::ManualMatchUndoneEvent { match_id: made.id.clone(), by: by.to_owned() }, made)
+    write(
+        &MatchEvent::ManualMatchUndoneEvent {
+            match_id: made.id.clone(),
+            by: by.to_owned(),
+        },
+        made,
+    )
 }
 
 impl ManualMatch {
@@ -100,22 +149,46 @@ async fn fold(cx: &Context, query: Query) -> Result<Vec<ManualMatch>, GateError>
     let mut in_force = BTreeMap::new();
     for stored in cx.read(query).await? {
         match stored.event.into_typed()? {
-            MatchEvent::ManualMatchMadeEvent { match_id: id, bank, books, reason, by } => {
-                in_force.insert(id.clone(), (stored.seq, ManualMatch { id, bank, books, reason, by, at: stored.at }))
-            }
+            MatchEvent::ManualMatchMadeEvent {
+                match_id: id,
+                bank,
+                books,
+                reason,
+                by,
+            } => in_force.insert(
+                id.clone(),
+                (
+                    stored.seq,
+                    ManualMatch {
+                        id,
+                        bank,
+                        books,
+                        reason,
+                        by,
+                        at: stored.at,
+                    },
+                ),
+            ),
             MatchEvent::ManualMatchUndoneEvent { match_id, .. } => in_force.remove(&match_id),
         };
     }
-    Ok(BTreeMap::from_iter(in_force.into_values()).into_values().collect())
+    Ok(BTreeMap::from_iter(in_force.into_values())
+        .into_values()
+        .collect())
 }
 
 fn ids(given: &[String], side: Side) -> Result<Vec<String>, GateError> {
-    let (ids, prefix) = (BTreeSet::from_iter(given.iter().map(|id| id.trim().to_lowercase())), side.prefix());
+    let (ids, prefix) = (
+        BTreeSet::from_iter(given.iter().map(|id| id.trim().to_lowercase())),
+        side.prefix(),
+    );
     match ids.iter().find(|id| !side.is_id(id)) {
-        Some(id) => {
-            Err(GateError::Input(format!("`{id}` is not a {prefix} line's id; copy `{prefix}-…` from a finding")))
-        }
-        None if ids.is_empty() => Err(GateError::Input(format!("a match needs at least one {prefix} line"))),
+        Some(id) => Err(GateError::Input(format!(
+            "`{id}` is not a {prefix} line's id; copy `{prefix}-…` from a finding"
+        ))),
+        None if ids.is_empty() => Err(GateError::Input(format!(
+            "a match needs at least one {prefix} line"
+        ))),
         None => Ok(ids.into_iter().collect()),
     }
 }

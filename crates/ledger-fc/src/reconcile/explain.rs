@@ -20,13 +20,29 @@ pub(super) struct Legs(BTreeMap<(Amount, i64), usize>);
 impl Legs {
     /// Those in the statement.
     pub fn at_bank(bank: &Bank<'_>) -> Self {
-        Self::of(bank.elsewhere.iter().map(|(date, transaction)| (&transaction.amount, day(*date))))
+        Self::of(
+            bank.elsewhere
+                .iter()
+                .map(|(date, transaction)| (&transaction.amount, day(*date))),
+        )
     }
 
     /// Those in the books, unless they pay an invoice.
-    pub fn in_books(snapshot: &Snapshot, account: &BankAccount, refs: &HashMap<&str, Vec<&str>>) -> Self {
-        let lines = snapshot.bank_accounts.iter().filter(|other| other.id != account.id).flat_map(movements);
-        Self::of(lines.filter(|line| !refs.contains_key(line.id.as_str())).map(|line| (&line.amount, day(line.date))))
+    pub fn in_books(
+        snapshot: &Snapshot,
+        account: &BankAccount,
+        refs: &HashMap<&str, Vec<&str>>,
+    ) -> Self {
+        let lines = snapshot
+            .bank_accounts
+            .iter()
+            .filter(|other| other.id != account.id)
+            .flat_map(movements);
+        Self::of(
+            lines
+                .filter(|line| !refs.contains_key(line.id.as_str()))
+                .map(|line| (&line.amount, day(line.date))),
+        )
     }
 
     fn of<'a>(movements: impl Iterator<Item = (&'a Amount, i64)>) -> Self {
@@ -37,8 +53,12 @@ impl Legs {
 
     /// Uses up the nearest leg that mirrors a line.
     fn claim(&mut self, line: &Line, days: i64) -> bool {
-        let near = self.0.range_mut((line.amount.clone(), line.day - days)..=(line.amount.clone(), line.day + days));
-        let found = near.filter(|(_, left)| **left > 0).min_by_key(|((_, day), _)| (day - line.day).abs());
+        let near = self.0.range_mut(
+            (line.amount.clone(), line.day - days)..=(line.amount.clone(), line.day + days),
+        );
+        let found = near
+            .filter(|(_, left)| **left > 0)
+            .min_by_key(|((_, day), _)| (day - line.day).abs());
         found.map(|(_, left)| *left -= 1).is_some()
     }
 }
@@ -58,16 +78,33 @@ pub(super) fn explain<'a>(
     for line in books {
         in_books.claim(line, days);
     }
-    let own = || config.own_accounts.iter().map(String::as_str).chain(own_ibans.iter().copied());
+    let own = || {
+        config
+            .own_accounts
+            .iter()
+            .map(String::as_str)
+            .chain(own_ibans.iter().copied())
+    };
     let own = Vec::from_iter(own().map(|name| (key(name), words(name))));
-    let fees = Vec::from_iter(config.fees.iter().map(|fee| (words(&fee.label), fee.max.as_ref().map(Amount::abs))));
-    for line in matching.free().into_iter().filter(|line| line.side == Side::Bank && line.is_in_period) {
+    let fees = Vec::from_iter(
+        config
+            .fees
+            .iter()
+            .map(|fee| (words(&fee.label), fee.max.as_ref().map(Amount::abs))),
+    );
+    for line in matching
+        .free()
+        .into_iter()
+        .filter(|line| line.side == Side::Bank && line.is_in_period)
+    {
         let label = words(&line.label);
         let is_fee = |(words, max): &(String, Option<Amount>)| {
             label.contains(words) && max.as_ref().is_none_or(|max| line.amount.abs() <= *max)
         };
         let is_own = |(iban, words): &(String, String)| {
-            line.counterparty_iban.as_ref() == Some(iban) || label.contains(words) || label.contains(&self::words(iban))
+            line.counterparty_iban.as_ref() == Some(iban)
+                || label.contains(words)
+                || label.contains(&self::words(iban))
         };
         if line.amount.is_negative() && fees.iter().any(is_fee) {
             matching.take(How::Fee, vec![line]);

@@ -24,17 +24,24 @@ pub(super) fn by_keys(matching: &mut Matching<'_>, days: i64) {
     let free = matching.free();
     let mut holders = HashMap::<(Side, String), Vec<&Line>>::new();
     for line in &free {
-        keys(line).into_iter().for_each(|key| holders.entry((line.side, key)).or_default().push(line));
+        keys(line)
+            .into_iter()
+            .for_each(|key| holders.entry((line.side, key)).or_default().push(line));
     }
     for whole in free {
         if !matching.is_free(whole) {
             continue;
         }
         let sharing = keys(whole).into_iter().filter_map(|key| {
-            let (ours, theirs) = (holders.get(&(whole.side, key.clone()))?, holders.get(&(whole.side.other(), key))?);
+            let (ours, theirs) = (
+                holders.get(&(whole.side, key.clone()))?,
+                holders.get(&(whole.side.other(), key))?,
+            );
             (ours.len().min(theirs.len()) <= MOST_SHARING).then_some(theirs)
         });
-        let is_near = |part: &&Line| matching.is_free(part) && (part.day - whole.day).abs() <= days.max(KEYED_DAYS);
+        let is_near = |part: &&Line| {
+            matching.is_free(part) && (part.day - whole.day).abs() <= days.max(KEYED_DAYS)
+        };
         let mut parts = Vec::from_iter(sharing.flatten().copied().filter(is_near));
         parts.sort_by_key(|part| ((part.day - whole.day).abs(), part.order()));
         parts.dedup_by_key(|part| part.order());
@@ -45,7 +52,11 @@ pub(super) fn by_keys(matching: &mut Matching<'_>, days: i64) {
 }
 
 /// Matches a line of the period with others of the period, on their dates and their sum alone.
-pub(super) fn by_sum(matching: &mut Matching<'_>, days: i64, cx: &Context) -> Result<(), GateError> {
+pub(super) fn by_sum(
+    matching: &mut Matching<'_>,
+    days: i64,
+    cx: &Context,
+) -> Result<(), GateError> {
     let free = Vec::from_iter(matching.free().into_iter().filter(|line| line.is_in_period));
     let place = |line: &Line| (line.side, line.amount.is_negative(), line.day, line.rank);
     let mut by_date = BTreeMap::from_iter(free.iter().map(|line| (place(line), *line)));
@@ -66,18 +77,25 @@ pub(super) fn by_sum(matching: &mut Matching<'_>, days: i64, cx: &Context) -> Re
         }
         let (side, is_out) = (whole.side.other(), whole.amount.is_negative());
         let at = |day| (side, is_out, day, 0);
-        let mut dates = (0..=days).flat_map(|distance| [whole.day - distance, whole.day + distance]);
+        let mut dates =
+            (0..=days).flat_map(|distance| [whole.day - distance, whole.day + distance]);
         let whole_day = dates.find_map(|day| {
             let lines = whole_days.remove(&(side, day, whole.amount.clone()))?;
-            (lines.iter().all(|line| matching.is_free(line)) && may_group(whole, lines)).then(|| lines.to_vec())
+            (lines.iter().all(|line| matching.is_free(line)) && may_group(whole, lines))
+                .then(|| lines.to_vec())
         });
         let parts = whole_day.or_else(|| {
-            let before = by_date.range(at(whole.day - days)..at(whole.day)).rev().take(MOST_SCANNED);
-            let after = by_date.range(at(whole.day)..at(whole.day + days + 1)).take(MOST_SCANNED);
+            let before = by_date
+                .range(at(whole.day - days)..at(whole.day))
+                .rev()
+                .take(MOST_SCANNED);
+            let after = by_date
+                .range(at(whole.day)..at(whole.day + days + 1))
+                .take(MOST_SCANNED);
             let near = before.chain(after).map(|(_, part)| *part);
-            let mut near = Vec::from_iter(
-                near.filter(|part| part.amount.abs() < whole.amount.abs() && !part.names_another_invoice(&[whole])),
-            );
+            let mut near = Vec::from_iter(near.filter(|part| {
+                part.amount.abs() < whole.amount.abs() && !part.names_another_invoice(&[whole])
+            }));
             near.sort_by_key(|part| ((part.day - whole.day).abs(), part.order()));
             near.truncate(MOST_CANDIDATES);
             adding_up(&near, &whole.amount, 2).filter(|parts| may_group(whole, parts))
@@ -94,11 +112,18 @@ pub(super) fn by_sum(matching: &mut Matching<'_>, days: i64, cx: &Context) -> Re
 
 /// Sums coincide easily, so a memo that names another invoice outweighs one.
 fn may_group(whole: &Line, parts: &[&Line]) -> bool {
-    !whole.names_another_invoice(parts) && !parts.iter().any(|part| part.names_another_invoice(&[whole]))
+    !whole.names_another_invoice(parts)
+        && !parts
+            .iter()
+            .any(|part| part.names_another_invoice(&[whole]))
 }
 
 /// All the candidates if they make the total, else the fewest among the first that do.
-pub(super) fn adding_up<'a>(candidates: &[&'a Line], total: &Amount, fewest: usize) -> Option<Vec<&'a Line>> {
+pub(super) fn adding_up<'a>(
+    candidates: &[&'a Line],
+    total: &Amount,
+    fewest: usize,
+) -> Option<Vec<&'a Line>> {
     if candidates.len() >= fewest && sum(candidates.iter().copied()) == *total {
         return Some(candidates.to_vec());
     }
@@ -111,7 +136,9 @@ pub(super) fn adding_up<'a>(candidates: &[&'a Line], total: &Amount, fewest: usi
 fn choose<'a>(mut lines: &[&'a Line], total: &Amount, count: usize) -> Option<Vec<&'a Line>> {
     if count == 1 {
         let found = lines.get(lines.partition_point(|line| line.amount < *total));
-        return found.filter(|line| line.amount == *total).map(|line| vec![*line]);
+        return found
+            .filter(|line| line.amount == *total)
+            .map(|line| vec![*line]);
     }
     let largest = sum(lines.iter().rev().take(count - 1).copied());
     let mut tried = None;
@@ -133,6 +160,10 @@ fn choose<'a>(mut lines: &[&'a Line], total: &Amount, count: usize) -> Option<Ve
 }
 
 fn take<'a>(matching: &mut Matching<'a>, whole: &'a Line, parts: Vec<&'a Line>) {
-    let how = if whole.side == Side::Bank { How::Grouped } else { How::Split };
+    let how = if whole.side == Side::Bank {
+        How::Grouped
+    } else {
+        How::Split
+    };
     matching.take(how, [whole].into_iter().chain(parts).collect());
 }

@@ -53,7 +53,9 @@ impl Line {
     /// Whether it is a bank line that names invoices, and the book lines among `others` pay none of them.
     pub fn names_another_invoice(&self, others: &[&Self]) -> bool {
         let pays = |book: &&Self| {
-            let has = |key| book.refs.binary_search(key).is_ok() || book.invoices.binary_search(key).is_ok();
+            let has = |key| {
+                book.refs.binary_search(key).is_ok() || book.invoices.binary_search(key).is_ok()
+            };
             book.side == Side::Books && self.invoices.iter().any(has)
         };
         self.side == Side::Bank && !self.invoices.is_empty() && !others.iter().any(pays)
@@ -61,13 +63,21 @@ impl Line {
 
     /// What it adds to the bank's excess over the books.
     pub fn excess(&self) -> Amount {
-        if self.side == Side::Bank { self.amount.clone() } else { -self.amount.clone() }
+        if self.side == Side::Bank {
+            self.amount.clone()
+        } else {
+            -self.amount.clone()
+        }
     }
 }
 
 impl Side {
     pub fn other(self) -> Self {
-        if self == Self::Bank { Self::Books } else { Self::Bank }
+        if self == Self::Bank {
+            Self::Books
+        } else {
+            Self::Bank
+        }
     }
 
     pub fn prefix(self) -> &'static str {
@@ -82,7 +92,9 @@ impl Side {
 
     pub fn is_id(self, id: &str) -> bool {
         let parts = id.split_at_checked(id.len().saturating_sub(2));
-        parts.is_some_and(|(body, check)| body.starts_with(self.prefix()) && Digest::of(body).short(2) == check)
+        parts.is_some_and(|(body, check)| {
+            body.starts_with(self.prefix()) && Digest::of(body).short(2) == check
+        })
     }
 }
 
@@ -95,5 +107,7 @@ pub(super) fn sum<'a>(lines: impl IntoIterator<Item = &'a Line>) -> Amount {
 }
 
 pub(super) fn excess<'a>(lines: impl IntoIterator<Item = &'a Line>) -> Amount {
-    lines.into_iter().fold(Amount::ZERO, |total, line| total + &line.excess())
+    lines
+        .into_iter()
+        .fold(Amount::ZERO, |total, line| total + &line.excess())
 }

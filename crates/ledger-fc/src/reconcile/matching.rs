@@ -53,7 +53,11 @@ impl<'a> Matching<'a> {
     pub fn new(bank: &'a [Line], books: &'a [Line]) -> Self {
         let mut lines = Vec::from_iter(bank.iter().chain(books));
         lines.sort_by_key(|line| (line.side, line.order()));
-        Self { lines, taken: HashSet::new(), matches: Vec::new() }
+        Self {
+            lines,
+            taken: HashSet::new(),
+            matches: Vec::new(),
+        }
     }
 
     pub fn is_free(&self, line: &Line) -> bool {
@@ -62,7 +66,11 @@ impl<'a> Matching<'a> {
 
     /// The bank's, then the books', each by date.
     pub fn free(&self) -> Vec<&'a Line> {
-        self.lines.iter().copied().filter(|line| self.is_free(line)).collect()
+        self.lines
+            .iter()
+            .copied()
+            .filter(|line| self.is_free(line))
+            .collect()
     }
 
     pub fn matches(&self) -> &[Match<'a>] {
@@ -71,14 +79,16 @@ impl<'a> Matching<'a> {
 
     pub fn take(&mut self, how: How, lines: Vec<&'a Line>) {
         if !lines.is_empty() && lines.iter().all(|line| self.is_free(line)) {
-            self.taken.extend(lines.iter().map(|line| (line.side, line.rank)));
+            self.taken
+                .extend(lines.iter().map(|line| (line.side, line.rank)));
             self.matches.push(Match { how, lines });
         }
     }
 
     /// Applies the manual matches, and returns those that touch the period.
     pub fn recall(&mut self, manual: &'a [ManualMatch]) -> Vec<Recalled<'a>> {
-        let by_id = HashMap::<_, _>::from_iter(self.lines.iter().map(|line| (line.id.as_str(), *line)));
+        let by_id =
+            HashMap::<_, _>::from_iter(self.lines.iter().map(|line| (line.id.as_str(), *line)));
         let mut recalled = Vec::new();
         for manual in manual {
             let ids = || manual.bank.iter().chain(&manual.books).map(String::as_str);
@@ -90,7 +100,11 @@ impl<'a> Matching<'a> {
                 self.take(How::Manual, lines.clone());
             }
             if is_in_period {
-                recalled.push(Recalled { manual, lines, missing });
+                recalled.push(Recalled {
+                    manual,
+                    lines,
+                    missing,
+                });
             }
         }
         recalled
@@ -98,33 +112,68 @@ impl<'a> Matching<'a> {
 
     pub fn run(&mut self, days: i64, cx: &Context) -> Result<(), GateError> {
         let mut uses = HashMap::<&str, usize>::new();
-        for id in self.lines.iter().filter(|line| line.side == Side::Books).flat_map(|line| &line.ids) {
+        for id in self
+            .lines
+            .iter()
+            .filter(|line| line.side == Side::Books)
+            .flat_map(|line| &line.ids)
+        {
             *uses.entry(id).or_default() += 1;
         }
         // An id that comes back each month is a mandate's, and says nothing of which month.
-        let reach = |id: &str| if uses.get(id) == Some(&1) { days.max(ID_DAYS) } else { days };
-        self.pair_by(How::Id, |line| line.ids.iter().map(String::as_str).collect(), reach);
-        self.pair_by(How::Ref, |line| line.refs.iter().map(String::as_str).collect(), |_| days);
+        let reach = |id: &str| {
+            if uses.get(id) == Some(&1) {
+                days.max(ID_DAYS)
+            } else {
+                days
+            }
+        };
+        self.pair_by(
+            How::Id,
+            |line| line.ids.iter().map(String::as_str).collect(),
+            reach,
+        );
+        self.pair_by(
+            How::Ref,
+            |line| line.refs.iter().map(String::as_str).collect(),
+            |_| days,
+        );
         groups::by_keys(self, days);
         self.pair_by(How::AmountAndDate, |_| vec![""], |_| days);
         groups::by_sum(self, days, cx)
     }
 
-    fn pair_by(&mut self, how: How, keys: impl Fn(&'a Line) -> Vec<&'a str>, reach: impl Fn(&str) -> i64) {
+    fn pair_by(
+        &mut self,
+        how: How,
+        keys: impl Fn(&'a Line) -> Vec<&'a str>,
+        reach: impl Fn(&str) -> i64,
+    ) {
         let mut alike = BTreeMap::<_, Vec<&Line>>::new();
         for line in self.free() {
-            keys(line).into_iter().for_each(|key| alike.entry((&line.amount, key)).or_default().push(line));
+            keys(line)
+                .into_iter()
+                .for_each(|key| alike.entry((&line.amount, key)).or_default().push(line));
         }
         for ((_, key), mut lines) in alike {
             lines.retain(|line| self.is_free(line));
-            pair(&lines, reach(key)).into_iter().for_each(|pair| self.take(how, pair.to_vec()));
+            pair(&lines, reach(key))
+                .into_iter()
+                .for_each(|pair| self.take(how, pair.to_vec()));
         }
     }
 
     /// Names every line of the period that is still free as a delta.
     pub fn give_up(&mut self) {
         for line in self.free().into_iter().filter(|line| line.is_in_period) {
-            self.take(if line.side == Side::Bank { How::BankOnly } else { How::BooksOnly }, vec![line]);
+            self.take(
+                if line.side == Side::Bank {
+                    How::BankOnly
+                } else {
+                    How::BooksOnly
+                },
+                vec![line],
+            );
         }
     }
 }

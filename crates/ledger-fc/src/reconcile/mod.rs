@@ -49,24 +49,35 @@ impl Gate for ReconcileGate {
     type Input = ReconcileInput;
     type Event = NoEvent;
 
-    const ABOUT: About = About::new("reconcile", 2, "Do the bank and the books agree, line by line?", rules::ALL)
-        .details(include_str!("about.md"))
-        .duty()
-        .stateful()
-        .request_settings(&[
-            "account",
-            "bank_account",
-            "closing",
-            "days",
-            "fees",
-            "from",
-            "opening",
-            "own_accounts",
-            "to",
-        ]);
+    const ABOUT: About = About::new(
+        "reconcile",
+        2,
+        "Do the bank and the books agree, line by line?",
+        rules::ALL,
+    )
+    .details(include_str!("about.md"))
+    .duty()
+    .stateful()
+    .request_settings(&[
+        "account",
+        "bank_account",
+        "closing",
+        "days",
+        "fees",
+        "from",
+        "opening",
+        "own_accounts",
+        "to",
+    ]);
 
-    async fn check(&self, input: ReconcileInput, config: &ReconcileConfig, cx: &Context) -> Result<Outcome, GateError> {
+    async fn check(
+        &self,
+        input: ReconcileInput,
+        config: &ReconcileConfig,
+        cx: &Context,
+    ) -> Result<Outcome, GateError> {
         let (config, manual) = (config.clone(), desk::matches(cx).await?);
-        cx.blocking(move |cx| reading::check(&input, &config, &manual, cx)).await
+        cx.blocking(move |cx| reading::check(&input, &config, &manual, cx))
+            .await
     }
 }

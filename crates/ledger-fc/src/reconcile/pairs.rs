@@ -9,17 +9,26 @@ type Pair<'a> = [&'a Line; 2];
 
 /// Pairs the lines of the period among themselves, then what is left with those around it.
 pub(super) fn pair<'a>(lines: &[&'a Line], days: i64) -> Vec<Pair<'a>> {
-    let (mut bank, mut books): (Vec<&Line>, Vec<&Line>) = lines.iter().partition(|line| line.side == Side::Bank);
+    let (mut bank, mut books): (Vec<&Line>, Vec<&Line>) =
+        lines.iter().partition(|line| line.side == Side::Bank);
     if bank.is_empty() || books.is_empty() {
         return Vec::new();
     }
     bank.sort_by_key(|line| line.order());
     books.sort_by_key(|line| line.order());
-    let inside = [&bank, &books].map(|side| Vec::from_iter(side.iter().copied().filter(|line| line.is_in_period)));
+    let inside = [&bank, &books]
+        .map(|side| Vec::from_iter(side.iter().copied().filter(|line| line.is_in_period)));
     let [inner_bank, inner_books] = &inside;
     // The nearest dates blame the right line when one is missing, but can strand two that a steady delay would pair.
-    let (near, steady) = (nearest(inner_bank, inner_books, days), in_order(inner_bank, inner_books, days));
-    let mut pairs = if steady.len() > near.len() { steady } else { near };
+    let (near, steady) = (
+        nearest(inner_bank, inner_books, days),
+        in_order(inner_bank, inner_books, days),
+    );
+    let mut pairs = if steady.len() > near.len() {
+        steady
+    } else {
+        near
+    };
     let paired = HashSet::<_>::from_iter(pairs.iter().flatten().map(|line| line.order()));
     for side in [&mut bank, &mut books] {
         side.retain(|line| !paired.contains(&line.order()));
@@ -34,11 +43,20 @@ fn nearest<'a>(bank: &[&'a Line], books: &[&'a Line], days: i64) -> Vec<Pair<'a>
     let (mut waiting, mut pairs, mut reach) = (bank.to_vec(), Vec::new(), 0);
     while !waiting.is_empty() && !free.is_empty() {
         waiting.retain(|line| {
-            let around = [free.range(..(line.day, 0)).next_back(), free.range((line.day, 0)..).next()];
+            let around = [
+                free.range(..(line.day, 0)).next_back(),
+                free.range((line.day, 0)..).next(),
+            ];
             let distance = |(day, _): &(i64, usize)| (day - line.day).abs();
-            let best = around.into_iter().flatten().map(|(key, _)| *key).min_by_key(distance);
+            let best = around
+                .into_iter()
+                .flatten()
+                .map(|(key, _)| *key)
+                .min_by_key(distance);
             // The first line of that day, so that a double entry is the one left over.
-            let first = best.filter(|key| distance(key) <= reach).and_then(|(day, _)| free.range((day, 0)..).next());
+            let first = best
+                .filter(|key| distance(key) <= reach)
+                .and_then(|(day, _)| free.range((day, 0)..).next());
             let found = first.map(|(key, _)| *key).and_then(|key| free.remove(&key));
             pairs.extend(found.map(|book| [*line, book]));
             found.is_none()
@@ -56,7 +74,9 @@ fn in_order<'a>(bank: &[&'a Line], books: &[&'a Line], days: i64) -> Vec<Pair<'a
     let mut books = books.iter().copied().peekable();
     let pair = |line: &&'a Line| {
         while books.next_if(|book| book.day < line.day - days).is_some() {}
-        books.next_if(|book| book.day <= line.day + days).map(|book| [*line, book])
+        books
+            .next_if(|book| book.day <= line.day + days)
+            .map(|book| [*line, book])
     };
     bank.iter().filter_map(pair).collect()
 }

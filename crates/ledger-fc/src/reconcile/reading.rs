@@ -19,8 +19,7 @@ use super::{
 };
 use crate::snapshot;
 
-const FORMATS: &str =
-    "CAMT, OFX, MT940, CFONB 120, Qonto or Wise JSON, or CSV or xlsx under a header such as Date;Libellé;Montant";
+const FORMATS: &str = "CAMT, OFX, MT940, CFONB 120, Qonto or Wise JSON, or CSV or xlsx under a header such as Date;Libellé;Montant";
 const MOST_BANK_BYTES: u64 = 64 << 20;
 
 pub(super) fn check(
@@ -29,12 +28,24 @@ pub(super) fn check(
     manual: &[ManualMatch],
     cx: &Context,
 ) -> Result<Outcome, GateError> {
-    if config.fees.iter().map(|fee| &fee.label).chain(&config.own_accounts).any(|words| key(words).is_empty()) {
-        return Err(GateError::Setting("a blank item in `fees` or `own_accounts` would explain every line".to_owned()));
+    if config
+        .fees
+        .iter()
+        .map(|fee| &fee.label)
+        .chain(&config.own_accounts)
+        .any(|words| key(words).is_empty())
+    {
+        return Err(GateError::Setting(
+            "a blank item in `fees` or `own_accounts` would explain every line".to_owned(),
+        ));
     }
     let (at_bank, in_books) = (input.bank.location(), input.snapshot.location());
     let statement = gate_bank::read(&input.bank.read(MOST_BANK_BYTES)?)
-        .ok_or_else(|| GateError::Input(format!("{at_bank} is not a bank statement in a known format: {FORMATS}")))?
+        .ok_or_else(|| {
+            GateError::Input(format!(
+                "{at_bank} is not a bank statement in a known format: {FORMATS}"
+            ))
+        })?
         .map_err(|error| GateError::Input(format!("{at_bank}: {error}")))?;
     let snapshot = snapshot::read(&input.snapshot)?;
 
@@ -48,25 +59,44 @@ pub(super) fn check(
     let lines = [bank_lines.as_slice(), book_lines.as_slice()];
     let Period { from, to } = bank.period;
     // A month with no movement still proves its balance, if the statement is of that month.
-    let closes_in_period = statement.balances.iter().any(|it| it.date.is_some_and(|date| bank.period.holds(date)));
+    let closes_in_period = statement
+        .balances
+        .iter()
+        .any(|it| it.date.is_some_and(|date| bank.period.holds(date)));
     if !closes_in_period && !bank_lines.iter().any(|line| line.is_in_period) {
-        return Err(GateError::Input(format!("{at_bank} holds no line and no balance from {from} to {to}")));
+        return Err(GateError::Input(format!(
+            "{at_bank} holds no line and no balance from {from} to {to}"
+        )));
     }
 
     let days = i64::from(config.days);
     let mut matching = Matching::new(&bank_lines, &book_lines);
     let recalled = matching.recall(manual);
     matching.run(days, cx)?;
-    let others = snapshot.bank_accounts.iter().filter(|other| other.id != account.id);
-    let own_ibans =
-        Vec::from_iter(others.filter_map(|other| other.iban.as_deref()).filter(|iban| !key(iban).is_empty()));
-    let legs = [Legs::at_bank(&bank), Legs::in_books(&snapshot, account, &refs)];
+    let others = snapshot
+        .bank_accounts
+        .iter()
+        .filter(|other| other.id != account.id);
+    let own_ibans = Vec::from_iter(
+        others
+            .filter_map(|other| other.iban.as_deref())
+            .filter(|iban| !key(iban).is_empty()),
+    );
+    let legs = [
+        Legs::at_bank(&bank),
+        Legs::in_books(&snapshot, account, &refs),
+    ];
     explain(&mut matching, lines, legs, &own_ibans, config);
     let balances = balances::prove(&bank, account, lines, &mut matching, days);
     matching.give_up();
 
     let (lang, mut findings) = (cx.scope().lang, cx.findings());
-    let mut matches = Vec::from_iter(matching.matches().iter().filter(|found| found.is_in_period()));
+    let mut matches = Vec::from_iter(
+        matching
+            .matches()
+            .iter()
+            .filter(|found| found.is_in_period()),
+    );
     matches.sort_by_key(|found| (found.how, found.lines.first().map(|line| line.order())));
     wording::of_balances(&balances, &account.id, &at_bank, lang, &mut findings);
     for unused in &statement.unused_balances {
@@ -74,16 +104,40 @@ pub(super) fn check(
     }
     // If the balances agree, every earlier book line had cleared.
     let may_be_outstanding = balances.bank.is_none() || !balances.gap.is_zero();
-    let earlier = matching.free().into_iter().filter(|line| line.side == Side::Books && line.date < from);
-    wording::of_matches(&matches, earlier.filter(|_| may_be_outstanding), lang, &mut findings);
+    let earlier = matching
+        .free()
+        .into_iter()
+        .filter(|line| line.side == Side::Books && line.date < from);
+    wording::of_matches(
+        &matches,
+        earlier.filter(|_| may_be_outstanding),
+        lang,
+        &mut findings,
+    );
     wording::of_other_invoices(&matches, &invoices, lang, &mut findings);
-    recalled.iter().filter_map(|recalled| wording::of_recalled(recalled, lang)).for_each(|found| findings.push(found));
-    snapshot::report_warnings(&snapshot, &input.snapshot, &rules::PARTIAL_SNAPSHOT, lang, &mut findings);
+    recalled
+        .iter()
+        .filter_map(|recalled| wording::of_recalled(recalled, lang))
+        .for_each(|found| findings.push(found));
+    snapshot::report_warnings(
+        &snapshot,
+        &input.snapshot,
+        &rules::PARTIAL_SNAPSHOT,
+        lang,
+        &mut findings,
+    );
     let period = say!(lang, "{from} to {to}", "du {from} au {to}");
     if statement.is_day_order_guessed {
-        let message = say!(lang, "the period was read as {period}", "la période retenue va {period}");
-        findings
-            .push(Finding::worded(&rules::DAY_ORDER, message, lang).at(at_bank).identified_by(format!("{from} {to}")));
+        let message = say!(
+            lang,
+            "the period was read as {period}",
+            "la période retenue va {period}"
+        );
+        findings.push(
+            Finding::worded(&rules::DAY_ORDER, message, lang)
+                .at(at_bank)
+                .identified_by(format!("{from} {to}")),
+        );
     }
     let outcome = Outcome::from(findings)
         .summary("account", account.id.as_str())
@@ -95,22 +149,52 @@ pub(super) fn check(
     Ok(with_figures(outcome, &matches, &balances, lang))
 }
 
-fn with_figures(outcome: Outcome, matches: &[&Match<'_>], balances: &Balances, lang: Lang) -> Outcome {
-    let count = |kinds: &[How]| matches.iter().filter(|found| kinds.contains(&found.how)).count();
+fn with_figures(
+    outcome: Outcome,
+    matches: &[&Match<'_>],
+    balances: &Balances,
+    lang: Lang,
+) -> Outcome {
+    let count = |kinds: &[How]| {
+        matches
+            .iter()
+            .filter(|found| kinds.contains(&found.how))
+            .count()
+    };
     let lines = |side| {
-        matches.iter().flat_map(|found| &found.lines).filter(|line| line.side == side && line.is_in_period).count()
+        matches
+            .iter()
+            .flat_map(|found| &found.lines)
+            .filter(|line| line.side == side && line.is_in_period)
+            .count()
     };
     let ends = |[opening, closing]: &[gate_values::Amount; 2]| json!({ "opening": opening.to_string(), "closing": closing.to_string() });
     let unexplained = count(&[How::BankOnly, How::BooksOnly]);
     outcome
         .summary("bankLines", lines(Side::Bank))
         .summary("bookLines", lines(Side::Books))
-        .summary("matches", count(&[How::Manual, How::Id, How::Ref, How::AmountAndDate, How::Grouped, How::Split]))
-        .summary("explained", count(&[How::OwnTransfer, How::Fee, How::ClearedEarlier]))
+        .summary(
+            "matches",
+            count(&[
+                How::Manual,
+                How::Id,
+                How::Ref,
+                How::AmountAndDate,
+                How::Grouped,
+                How::Split,
+            ]),
+        )
+        .summary(
+            "explained",
+            count(&[How::OwnTransfer, How::Fee, How::ClearedEarlier]),
+        )
         .summary("unexplained", unexplained)
         .summary("bankBalance", balances.bank.as_ref().map(ends))
         .summary("bookBalance", ends(&balances.books))
-        .highlight(lang.pick("Unexplained lines", "Lignes inexpliquées"), lang.number(unexplained))
+        .highlight(
+            lang.pick("Unexplained lines", "Lignes inexpliquées"),
+            lang.number(unexplained),
+        )
         .table(tables::overview(matches, balances, lang))
         .table(tables::lines(matches, lang))
 }

@@ -64,7 +64,10 @@ pub(super) const STATEMENT_SUM: Rule = Rule::error(
     "The statement does not add up",
     "Export it again: a line is missing or was changed.",
 )
-.french("Le relevé ne tombe pas juste", "Exportez-le de nouveau : une ligne manque ou a été modifiée.");
+.french(
+    "Le relevé ne tombe pas juste",
+    "Exportez-le de nouveau : une ligne manque ou a été modifiée.",
+);
 pub(super) const MATCH_DIFFERENCE: Rule = Rule::error(
     "reconcile/match-difference",
     "The two sides of a manual match differ",
@@ -106,7 +109,10 @@ pub(super) const OTHER_BALANCE: Rule = Rule::info(
     "A row names a balance and gives no booked one",
     "`gate inspect` shows the balances that were read.",
 )
-.french("Une ligne cite un solde sans donner de solde comptable", "`gate inspect` montre les soldes qui ont été lus.");
+.french(
+    "Une ligne cite un solde sans donner de solde comptable",
+    "`gate inspect` montre les soldes qui ont été lus.",
+);
 pub(super) const DAY_ORDER: Rule = Rule::info(
     "reconcile/day-order",
     "The order of day and month was guessed",
@@ -144,12 +150,24 @@ pub(super) const KNOWN_FEE: Rule = Rule::info(
     "Des frais connus ne sont pas encore comptabilisés",
     "Comptabilisez-les avant la période suivante, dont le solde d'ouverture différerait.",
 );
-pub(super) const GROUPED: Rule =
-    Rule::info("reconcile/grouped", "One bank line covers several book lines", "If that is wrong, use `gate match`.")
-        .french("Une ligne du relevé couvre plusieurs lignes des comptes", "Si c'est faux, lancez `gate match`.");
-pub(super) const SPLIT: Rule =
-    Rule::info("reconcile/split", "One book line covers several bank lines", "If that is wrong, use `gate match`.")
-        .french("Une ligne des comptes couvre plusieurs lignes du relevé", "Si c'est faux, lancez `gate match`.");
+pub(super) const GROUPED: Rule = Rule::info(
+    "reconcile/grouped",
+    "One bank line covers several book lines",
+    "If that is wrong, use `gate match`.",
+)
+.french(
+    "Une ligne du relevé couvre plusieurs lignes des comptes",
+    "Si c'est faux, lancez `gate match`.",
+);
+pub(super) const SPLIT: Rule = Rule::info(
+    "reconcile/split",
+    "One book line covers several bank lines",
+    "If that is wrong, use `gate match`.",
+)
+.french(
+    "Une ligne des comptes couvre plusieurs lignes du relevé",
+    "Si c'est faux, lancez `gate match`.",
+);
 pub(super) const CLEARED_EARLIER: Rule = Rule::info(
     "reconcile/cleared-earlier",
     "A book line had cleared before the period",

@@ -18,16 +18,37 @@ const MOST_LINES: usize = 500;
 pub(super) fn overview(matches: &[&Match<'_>], balances: &Balances, lang: Lang) -> Table {
     let titles = lang.pick(
         ["Item", "Bank lines", "Bank", "Book lines", "Books"],
-        ["Poste", "Lignes du relevé", "Banque", "Lignes des comptes", "Comptes"],
+        [
+            "Poste",
+            "Lignes du relevé",
+            "Banque",
+            "Lignes des comptes",
+            "Comptes",
+        ],
     );
-    let columns = titles.into_iter().zip([Text, Number, Number, Number, Number]);
-    let mut table = Table::new(lang.pick("Reconciliation", "État de rapprochement"), columns);
+    let columns = titles
+        .into_iter()
+        .zip([Text, Number, Number, Number, Number]);
+    let mut table = Table::new(
+        lang.pick("Reconciliation", "État de rapprochement"),
+        columns,
+    );
     let balance = |title: &str, end: usize| {
-        let cell = |ends: Option<&[_; 2]>| ends.and_then(|ends| ends.get(end)).map(ToString::to_string);
-        let cells = [Some(title.to_owned()), None, cell(balances.bank.as_ref()), None, cell(Some(&balances.books))];
+        let cell =
+            |ends: Option<&[_; 2]>| ends.and_then(|ends| ends.get(end)).map(ToString::to_string);
+        let cells = [
+            Some(title.to_owned()),
+            None,
+            cell(balances.bank.as_ref()),
+            None,
+            cell(Some(&balances.books)),
+        ];
         cells.map(Option::unwrap_or_default).to_vec()
     };
-    table.rows.push(balance(lang.pick("Opening balance", "Solde d'ouverture"), 0));
+    table.rows.push(balance(
+        lang.pick("Opening balance", "Solde d'ouverture"),
+        0,
+    ));
     for alike in matches.chunk_by(|a, b| a.how == b.how).rev() {
         let figures = [Side::Bank, Side::Books].map(|side| {
             let lines = alike.iter().flat_map(|found| &found.lines).copied();
@@ -35,7 +56,12 @@ pub(super) fn overview(matches: &[&Match<'_>], balances: &Balances, lang: Lang) 
             [lines.clone().count().to_string(), sum(lines).to_string()]
         });
         let title = alike.first().map(|found| title(found.how, lang).to_owned());
-        table.rows.push(title.into_iter().chain(figures.into_iter().flatten()).collect());
+        table.rows.push(
+            title
+                .into_iter()
+                .chain(figures.into_iter().flatten())
+                .collect(),
+        );
     }
     table.footer = balance(lang.pick("Closing balance", "Solde de clôture"), 1);
     table
@@ -47,16 +73,36 @@ pub(super) fn lines(matches: &[&Match<'_>], lang: Lang) -> Table {
         ["No.", "Result", "Line", "Date", "Amount", "Label"],
         ["N°", "Résultat", "Ligne", "Date", "Montant", "Libellé"],
     );
-    let all =
-        || matches.iter().zip(1..).flat_map(|(found, n)| found.lines.iter().map(move |line| (n, found.how, *line)));
+    let all = || {
+        matches
+            .iter()
+            .zip(1..)
+            .flat_map(|(found, n)| found.lines.iter().map(move |line| (n, found.how, *line)))
+    };
     let heading = match all().nth(MOST_LINES) {
-        Some(_) => say!(lang, "The first {MOST_LINES} lines", "Les {MOST_LINES} premières lignes"),
+        Some(_) => say!(
+            lang,
+            "The first {MOST_LINES} lines",
+            "Les {MOST_LINES} premières lignes"
+        ),
         None => lang.pick("Lines", "Lignes").to_owned(),
     };
-    let mut table = Table::new(heading, titles.into_iter().zip([Number, Text, Text, Text, Number, Text]));
+    let mut table = Table::new(
+        heading,
+        titles
+            .into_iter()
+            .zip([Number, Text, Text, Text, Number, Text]),
+    );
     let row = |(number, how, line): (usize, How, &Line)| {
         let (date, amount) = (line.date.to_string(), line.amount.to_string());
-        vec![number.to_string(), title(how, lang).to_owned(), line.id.clone(), date, amount, wording::label(line)]
+        vec![
+            number.to_string(),
+            title(how, lang).to_owned(),
+            line.id.clone(),
+            date,
+            amount,
+            wording::label(line),
+        ]
     };
     table.rows.extend(all().take(MOST_LINES).map(row));
     table

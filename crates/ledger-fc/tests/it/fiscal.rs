@@ -9,7 +9,8 @@ const CA3: &str = r#"{"08": {"base": "10000.40", "tax": "2000.08"}, "9B": {"base
     "16": 2101, "20": "300.50", "23": 301, "TD": 1800, "28": 1800}"#;
 
 fn engine() -> Engine {
-    Engine::new(Registry::new().with(ParityGate).with(FilingGate)).with_log(Arc::new(MemoryLog::default()))
+    Engine::new(Registry::new().with(ParityGate).with(FilingGate))
+        .with_log(Arc::new(MemoryLog::default()))
 }
 
 fn parity(prepared: &str, filed: &str) -> Check {
@@ -19,7 +20,9 @@ fn parity(prepared: &str, filed: &str) -> Check {
 }
 
 fn filing(prepared: &str, declaration: &str) -> Check {
-    Check::new("filing").input("prepared", Artifact::from_bytes("prepared", prepared)).set("declaration", declaration)
+    Check::new("filing")
+        .input("prepared", Artifact::from_bytes("prepared", prepared))
+        .set("declaration", declaration)
 }
 
 async fn run(check: Check) -> Report {
@@ -27,26 +30,50 @@ async fn run(check: Check) -> Report {
 }
 
 fn faults(report: &Report) -> Vec<&str> {
-    let faults = report.outcome.findings.iter().filter(|finding| finding.severity != Severity::Info);
+    let faults = report
+        .outcome
+        .findings
+        .iter()
+        .filter(|finding| finding.severity != Severity::Info);
     faults.map(|finding| finding.rule.as_str()).collect()
 }
 
 #[tokio::test]
 async fn boxes_are_compared_after_the_legal_rounding() {
     for (prepared, filed, rules) in [
-        (r#"{"16": "1204.50"}"#, "\u{feff}Case;Montant\r\n16;1 205\r\n", &[][..]),
-        (r#"{"16": "1204.49"}"#, "Case;Montant\n16;1 205\n", &["parity/mismatch"]),
+        (
+            r#"{"16": "1204.50"}"#,
+            "\u{feff}Case;Montant\r\n16;1 205\r\n",
+            &[][..],
+        ),
+        (
+            r#"{"16": "1204.49"}"#,
+            "Case;Montant\n16;1 205\n",
+            &["parity/mismatch"],
+        ),
         (r#"{"16": 2.5, "20": 0.49, "21": null}"#, "16;3", &[]),
-        (r#"{"16": 5, "20": 1}"#, r#"{"16": 5, "19": 1}"#, &["parity/one-sided", "parity/one-sided"]),
+        (
+            r#"{"16": 5, "20": 1}"#,
+            r#"{"16": 5, "19": 1}"#,
+            &["parity/one-sided", "parity/one-sided"],
+        ),
         (
             r#"{"9B_base": "1004.60", "9B": "100.46"}"#,
             "Ligne;Base HT;Taxe due\n9b;1005;101",
             &["parity/rounding-method"],
         ),
-        (r#"{"9B_base": "1004.60", "9B": "100.46"}"#, "Ligne;Base HT;Taxe due\n9b;1005;102", &["parity/mismatch"]),
+        (
+            r#"{"9B_base": "1004.60", "9B": "100.46"}"#,
+            "Ligne;Base HT;Taxe due\n9b;1005;102",
+            &["parity/mismatch"],
+        ),
     ] {
         let report = run(parity(prepared, filed)).await;
-        assert_eq!((faults(&report).as_slice(), &report.error), (rules, &None), "{prepared} {filed}");
+        assert_eq!(
+            (faults(&report).as_slice(), &report.error),
+            (rules, &None),
+            "{prepared} {filed}"
+        );
     }
 }
 
@@ -60,7 +87,11 @@ async fn tables_are_read_as_people_save_them() {
         "Déclaration de mars\n08_base;Taux normal;6025\n08;Taux normal;1205\n20;40\n",
         r#"{"period": "mars", "boxes": {"08.base": 6025, "08.tax": 1205, "20": "40"}}"#,
     ] {
-        let report = run(parity(r#"{"08": {"base": 6025, "taxe": 1205}, "20": 40}"#, filed)).await;
+        let report = run(parity(
+            r#"{"08": {"base": 6025, "taxe": 1205}, "20": 40}"#,
+            filed,
+        ))
+        .await;
         assert_eq!(report.verdict(), Verdict::Pass, "{filed}: {report:?}");
     }
 }
@@ -76,7 +107,10 @@ async fn a_total_that_is_no_sum_or_is_on_both_sides_is_a_box() {
 #[tokio::test]
 async fn json_under_a_comment_is_not_taken_for_a_table() {
     let report = run(parity("// March\n{\"16\": 1}", "16;1\n")).await;
-    assert!(format!("{report:?}").contains("a comment is not allowed at line 1"), "{report:?}");
+    assert!(
+        format!("{report:?}").contains("a comment is not allowed at line 1"),
+        "{report:?}"
+    );
 }
 
 #[tokio::test]
@@ -94,17 +128,32 @@ async fn what_cannot_be_read_is_an_error() {
         r#"{"16": 1, "16": 2}"#,
         r#"{"16": true}"#,
     ] {
-        assert_eq!(run(parity(r#"{"16": 1}"#, filed)).await.verdict(), Verdict::Error, "{filed}");
+        assert_eq!(
+            run(parity(r#"{"16": 1}"#, filed)).await.verdict(),
+            Verdict::Error,
+            "{filed}"
+        );
     }
-    assert_eq!(run(parity(r#"{"16": 0}"#, r#"{"23": 0}"#)).await.verdict(), Verdict::Error);
+    assert_eq!(
+        run(parity(r#"{"16": 0}"#, r#"{"23": 0}"#)).await.verdict(),
+        Verdict::Error
+    );
 }
 
 #[tokio::test]
 async fn parity_checks_totals_only_for_a_named_declaration() {
     let wrong = r#"{"08": "100.50", "9B": "100.50", "16": "201.00"}"#;
     assert_eq!(run(parity(wrong, wrong)).await.verdict(), Verdict::Pass);
-    assert_eq!(faults(&run(parity(wrong, wrong).set("declaration", "ca3")).await), ["parity/total"; 2]);
-    assert_eq!(run(parity(CA3, CA3).set("declaration", "CA3")).await.verdict(), Verdict::Pass);
+    assert_eq!(
+        faults(&run(parity(wrong, wrong).set("declaration", "ca3")).await),
+        ["parity/total"; 2]
+    );
+    assert_eq!(
+        run(parity(CA3, CA3).set("declaration", "CA3"))
+            .await
+            .verdict(),
+        Verdict::Pass
+    );
 }
 
 #[tokio::test]
@@ -112,43 +161,104 @@ async fn a_divergence_is_investigated_once_until_it_is_closed() {
     let engine = engine();
     let check = |filed| parity(r#"{"16": 10}"#, filed).set("atom", "vat");
     engine.check(check("16;11"), &Scope::default()).await;
-    engine.check(check(r#"{"16": "11.00"}"#), &Scope::session("again")).await;
-    assert_eq!(engine.check(check("16;10"), &Scope::default()).await.verdict(), Verdict::Pass);
-    let open = desk::open_investigations(&engine.reader(), Some("vat")).await.unwrap();
+    engine
+        .check(check(r#"{"16": "11.00"}"#), &Scope::session("again"))
+        .await;
+    assert_eq!(
+        engine
+            .check(check("16;10"), &Scope::default())
+            .await
+            .verdict(),
+        Verdict::Pass
+    );
+    let open = desk::open_investigations(&engine.reader(), Some("vat"))
+        .await
+        .unwrap();
     assert_eq!(
         json!(open.iter().map(|it| &it.divergences).collect::<Vec<_>>()),
         json!([[{"box": "16", "prepared": "10", "filed": "11"}]])
     );
-    assert_eq!(desk::open_investigations(&engine.reader(), Some("other")).await.unwrap(), []);
+    assert_eq!(
+        desk::open_investigations(&engine.reader(), Some("other"))
+            .await
+            .unwrap(),
+        []
+    );
 
-    let close = |id| engine.commit(move |cx| desk::close(cx, id, "atom".parse().unwrap(), "misread", "Ana"));
+    let close = |id| {
+        engine.commit(move |cx| desk::close(cx, id, "atom".parse().unwrap(), "misread", "Ana"))
+    };
     assert!(close("i0").await.is_err());
-    assert_eq!(close(&open[0].id).await.unwrap().closed.unwrap().cause, Cause::AtomError);
+    assert_eq!(
+        close(&open[0].id).await.unwrap().closed.unwrap().cause,
+        Cause::AtomError
+    );
     assert!(close(&open[0].id).await.is_err());
     let report = engine.check(check("16;11"), &Scope::default()).await;
-    assert_eq!((report.verdict(), report.outcome.events.len()), (Verdict::Fail, 0));
-    assert_eq!(desk::open_investigations(&engine.reader(), Some("vat")).await.unwrap(), []);
-    assert_eq!(desk::investigations(&engine.reader()).await.unwrap().len(), 1);
+    assert_eq!(
+        (report.verdict(), report.outcome.events.len()),
+        (Verdict::Fail, 0)
+    );
+    assert_eq!(
+        desk::open_investigations(&engine.reader(), Some("vat"))
+            .await
+            .unwrap(),
+        []
+    );
+    assert_eq!(
+        desk::investigations(&engine.reader()).await.unwrap().len(),
+        1
+    );
     let replay = engine.replay("again").await.unwrap();
-    assert!(replay.checks.iter().all(|check| check.status == ReplayStatus::Same), "{replay:?}");
+    assert!(
+        replay
+            .checks
+            .iter()
+            .all(|check| check.status == ReplayStatus::Same),
+        "{replay:?}"
+    );
 }
 
 #[tokio::test]
 async fn an_acknowledgement_holds_in_french_and_not_for_another_month() {
     let (engine, mut french) = (engine(), Scope::default());
     french.lang = Lang::Fr;
-    let report = engine.check(parity("16;1204,40\n20;5", "16;1205\n20;5"), &french).await;
-    let finding = report.outcome.findings.iter().find(|finding| finding.rule == "parity/mismatch").unwrap();
-    assert_eq!(finding.message, "case 16 : 1\u{a0}204 (1\u{a0}204,40) préparé, 1\u{a0}205 déposé");
+    let report = engine
+        .check(parity("16;1204,40\n20;5", "16;1205\n20;5"), &french)
+        .await;
+    let finding = report
+        .outcome
+        .findings
+        .iter()
+        .find(|finding| finding.rule == "parity/mismatch")
+        .unwrap();
+    assert_eq!(
+        finding.message,
+        "case 16 : 1\u{a0}204 (1\u{a0}204,40) préparé, 1\u{a0}205 déposé"
+    );
     assert_eq!(finding.location.line, Some(1));
     assert!(finding.help.starts_with("Cherchez"), "{finding:?}");
-    let unfit = engine.check(filing("08;5\n16;6\n28;6", "CA3"), &french).await;
-    let helps = Vec::from_iter(unfit.outcome.findings.iter().filter_map(|finding| finding.help.split(' ').next()));
+    let unfit = engine
+        .check(filing("08;5\n16;6\n28;6", "CA3"), &french)
+        .await;
+    let helps = Vec::from_iter(
+        unfit
+            .outcome
+            .findings
+            .iter()
+            .filter_map(|finding| finding.help.split(' ').next()),
+    );
     assert_eq!(helps, ["Faites", "Arrondissez"]);
     engine.acknowledge(&finding.id, "amended").await.unwrap();
     for (other, verdict) in [(5, Verdict::Pass), (6, Verdict::Fail)] {
-        let check = parity(&format!("20;{other}\n16;1204"), &format!("16;1205\n20;{other}"));
-        assert_eq!(engine.check(check, &Scope::default()).await.verdict(), verdict);
+        let check = parity(
+            &format!("20;{other}\n16;1204"),
+            &format!("16;1205\n20;{other}"),
+        );
+        assert_eq!(
+            engine.check(check, &Scope::default()).await.verdict(),
+            verdict
+        );
     }
 }
 
@@ -160,14 +270,46 @@ async fn filing_checks_the_totals_of_a_ca3() {
         (CA3.to_owned(), &[][..], Verdict::Pending),
         (credit.to_owned(), &[], Verdict::Pending),
         (CA3.replace(r#""TD": 1800,"#, ""), &[], Verdict::Pending),
-        (CA3.replace(r#""28": 1800"#, r#""28": 1799"#), &["filing/total"], Verdict::Fail),
-        (credit.replace(r#""26""#, r#""28": 200, "26""#), &["filing/total"], Verdict::Fail),
-        (CA3.replace("10000.40", "9000"), &["filing/rate"], Verdict::Fail),
-        (CA3.replace(r#", "28": 1800"#, ""), &["filing/total"], Verdict::Fail),
-        (CA3.replace(r#""23": 301,"#, ""), &["filing/total"], Verdict::Fail),
-        (r#"{"28": 9}"#.to_owned(), &["filing/incomplete"], Verdict::Pending),
-        (with(r#""2O": 300"#), &["filing/unknown-box"], Verdict::Pending),
-        (with(r#""A1": 11005, "X5": 0, "32": 1800"#), &[], Verdict::Pending),
+        (
+            CA3.replace(r#""28": 1800"#, r#""28": 1799"#),
+            &["filing/total"],
+            Verdict::Fail,
+        ),
+        (
+            credit.replace(r#""26""#, r#""28": 200, "26""#),
+            &["filing/total"],
+            Verdict::Fail,
+        ),
+        (
+            CA3.replace("10000.40", "9000"),
+            &["filing/rate"],
+            Verdict::Fail,
+        ),
+        (
+            CA3.replace(r#", "28": 1800"#, ""),
+            &["filing/total"],
+            Verdict::Fail,
+        ),
+        (
+            CA3.replace(r#""23": 301,"#, ""),
+            &["filing/total"],
+            Verdict::Fail,
+        ),
+        (
+            r#"{"28": 9}"#.to_owned(),
+            &["filing/incomplete"],
+            Verdict::Pending,
+        ),
+        (
+            with(r#""2O": 300"#),
+            &["filing/unknown-box"],
+            Verdict::Pending,
+        ),
+        (
+            with(r#""A1": 11005, "X5": 0, "32": 1800"#),
+            &[],
+            Verdict::Pending,
+        ),
         (with(r#""29": 40, "32": 1840"#), &[], Verdict::Pending),
         (with(r#""AB": 1800, "32": 0"#), &[], Verdict::Pending),
         (with(r#""32": 5"#), &["filing/total"], Verdict::Fail),
@@ -175,7 +317,11 @@ async fn filing_checks_the_totals_of_a_ca3() {
         (r#"{"FR": 1}"#.to_owned(), &[], Verdict::Error),
     ] {
         let report = run(filing(&prepared, "CA3")).await;
-        assert_eq!((faults(&report).as_slice(), report.verdict()), (rules, verdict), "{prepared}");
+        assert_eq!(
+            (faults(&report).as_slice(), report.verdict()),
+            (rules, verdict),
+            "{prepared}"
+        );
     }
     assert_eq!(run(filing(CA3, "")).await.verdict(), Verdict::Error);
 }
@@ -183,15 +329,39 @@ async fn filing_checks_the_totals_of_a_ca3() {
 #[tokio::test]
 async fn filing_waits_for_a_sign_off_of_its_own_type() {
     let engine = engine();
-    let check = async |declaration| engine.check(filing(CA3, declaration), &Scope::default()).await;
-    engine.acknowledge(&check("CA3").await.outcome.findings[0].id, "no need").await.unwrap();
+    let check = async |declaration| {
+        engine
+            .check(filing(CA3, declaration), &Scope::default())
+            .await
+    };
+    engine
+        .acknowledge(&check("CA3").await.outcome.findings[0].id, "no need")
+        .await
+        .unwrap();
     assert_eq!(check("CA3").await.verdict(), Verdict::Pending);
-    assert!(engine.commit(|cx| desk::sign_off(cx, "CA3", " ", "")).await.is_err());
-    engine.commit(|cx| desk::sign_off(cx, "3310-ca3", "M. Orsel", "method seen")).await.unwrap();
-    assert_eq!((check("CA3").await.verdict(), check("CA12").await.verdict()), (Verdict::Pass, Verdict::Pending));
-    engine.commit(|cx| desk::sign_off(cx, "CA12", "M. Orsel", "")).await.unwrap();
+    assert!(
+        engine
+            .commit(|cx| desk::sign_off(cx, "CA3", " ", ""))
+            .await
+            .is_err()
+    );
+    engine
+        .commit(|cx| desk::sign_off(cx, "3310-ca3", "M. Orsel", "method seen"))
+        .await
+        .unwrap();
+    assert_eq!(
+        (check("CA3").await.verdict(), check("CA12").await.verdict()),
+        (Verdict::Pass, Verdict::Pending)
+    );
+    engine
+        .commit(|cx| desk::sign_off(cx, "CA12", "M. Orsel", ""))
+        .await
+        .unwrap();
     assert_eq!(faults(&check("CA12").await), ["filing/unknown-totals"]);
-    engine.commit(|cx| desk::withdraw(cx, "ca3", "Ana", "new rates")).await.unwrap();
+    engine
+        .commit(|cx| desk::withdraw(cx, "ca3", "Ana", "new rates"))
+        .await
+        .unwrap();
     assert_eq!(check("CA3").await.verdict(), Verdict::Pending);
     assert_eq!(desk::sign_offs(&engine.reader()).await.unwrap().len(), 1);
 }

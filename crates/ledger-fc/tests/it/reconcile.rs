@@ -15,12 +15,18 @@ fn seconds(day: i64) -> i64 {
 }
 
 fn date(day: i64) -> Date {
-    gate_core::Timestamp::from_second(seconds(day)).unwrap().strftime("%F").to_string().parse().unwrap()
+    gate_core::Timestamp::from_second(seconds(day))
+        .unwrap()
+        .strftime("%F")
+        .to_string()
+        .parse()
+        .unwrap()
 }
 
 fn statement(rows: &[Row]) -> String {
-    let rows =
-        rows.iter().map(|(day, cents, memo)| format!("{};VIR {memo};{}\n", date(*day), Amount::from_cents(*cents)));
+    let rows = rows.iter().map(|(day, cents, memo)| {
+        format!("{};VIR {memo};{}\n", date(*day), Amount::from_cents(*cents))
+    });
     format!("Date;Libellé;Montant\n{}", String::from_iter(rows))
 }
 
@@ -35,9 +41,16 @@ fn book_lines(rows: &[Row], first_id: usize) -> Value {
 /// Book line N pays the invoice `FA2703-000N`.
 fn snapshot(rows: &[Row]) -> Value {
     let ids = 1..=rows.len();
-    let invoices =
-        Vec::from_iter(ids.clone().map(|id| json!({"id": id, "ref": format!("FA2703-{id:04}"), "status": 2})));
-    let paid = |id| (format!("invoices/{id}"), json!([{"amount": "1", "typeline": "payment", "fk_bank_line": id}]));
+    let invoices = Vec::from_iter(
+        ids.clone()
+            .map(|id| json!({"id": id, "ref": format!("FA2703-{id:04}"), "status": 2})),
+    );
+    let paid = |id| {
+        (
+            format!("invoices/{id}"),
+            json!([{"amount": "1", "typeline": "payment", "fk_bank_line": id}]),
+        )
+    };
     let payments = serde_json::Map::from_iter(ids.map(paid));
     json!({"timezone": "UTC", "invoices": invoices, "payments": payments, "banklines": {"1": book_lines(rows, 1)}})
 }
@@ -45,11 +58,17 @@ fn snapshot(rows: &[Row]) -> Value {
 fn of_files(bank: &str, snapshot: &Value) -> Check {
     Check::new("reconcile")
         .input("bank", Artifact::from_bytes("bank.csv", bank))
-        .input("snapshot", Artifact::from_bytes("books.json", snapshot.to_string()))
+        .input(
+            "snapshot",
+            Artifact::from_bytes("books.json", snapshot.to_string()),
+        )
 }
 
 fn march(bank: &[Row], books: &[Row]) -> Check {
-    of_files(&statement(bank), &snapshot(books)).set("from", "2027-03-01").set("to", "2027-03-31").set("opening", 0)
+    of_files(&statement(bank), &snapshot(books))
+        .set("from", "2027-03-01")
+        .set("to", "2027-03-31")
+        .set("opening", 0)
 }
 
 fn engine() -> Engine {
@@ -57,7 +76,11 @@ fn engine() -> Engine {
 }
 
 fn block_on<T>(future: impl Future<Output = T>) -> T {
-    tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(future)
+    tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .unwrap()
+        .block_on(future)
 }
 
 fn run(check: Check) -> Report {
@@ -66,12 +89,25 @@ fn run(check: Check) -> Report {
 
 fn rules(report: &Report) -> String {
     assert_eq!(report.error, None);
-    Vec::from_iter(report.outcome.findings.iter().map(|finding| finding.rule.replace("reconcile/", ""))).join(" ")
+    Vec::from_iter(
+        report
+            .outcome
+            .findings
+            .iter()
+            .map(|finding| finding.rule.replace("reconcile/", "")),
+    )
+    .join(" ")
 }
 
 fn line_id(report: &Report, rule: &str) -> Vec<String> {
-    let found = report.outcome.findings.iter().filter(|finding| finding.rule.ends_with(rule));
-    found.map(|finding| finding.message.split(' ').next().unwrap().to_owned()).collect()
+    let found = report
+        .outcome
+        .findings
+        .iter()
+        .filter(|finding| finding.rule.ends_with(rule));
+    found
+        .map(|finding| finding.message.split(' ').next().unwrap().to_owned())
+        .collect()
 }
 
 #[test]
@@ -80,31 +116,72 @@ fn ordinary_payments_match_and_deltas_do_not() {
         (&[(28, 500, "CHQ 0004711")], &[(2, 500, "4711")], ""),
         (&[(5, 500, "")], &[(2, 500, "")], ""),
         (&[(28, 500, "")], &[(2, 500, "")], "bank-only books-only"),
-        (&[(5, 500, "T-1001")], &[(5, 501, "T-1001")], "bank-only books-only"),
+        (
+            &[(5, 500, "T-1001")],
+            &[(5, 501, "T-1001")],
+            "bank-only books-only",
+        ),
         (&[(5, -500, "")], &[(5, 500, "")], "bank-only books-only"),
-        (&[(5, 500, "T-1001")], &[(5, 500, "T-1001"), (5, 500, "T-1001")], "books-only"),
+        (
+            &[(5, 500, "T-1001")],
+            &[(5, 500, "T-1001"), (5, 500, "T-1001")],
+            "books-only",
+        ),
         (&[(5, 500, ""), (5, 500, "")], &[(5, 500, "")], "bank-only"),
-        (&[(7, 500, ""), (13, 500, "")], &[(1, 500, ""), (7, 500, "")], ""),
-        (&[(9, 900, "")], &[(7, 200, ""), (8, 300, ""), (9, 400, ""), (9, 50, "")], "grouped books-only"),
+        (
+            &[(7, 500, ""), (13, 500, "")],
+            &[(1, 500, ""), (7, 500, "")],
+            "",
+        ),
+        (
+            &[(9, 900, "")],
+            &[(7, 200, ""), (8, 300, ""), (9, 400, ""), (9, 50, "")],
+            "grouped books-only",
+        ),
         (&[(7, -200, ""), (9, -300, "")], &[(8, -500, "")], "split"),
-        (&[(25, 300, "FA27030001 fa2703 0002")], &[(3, 500, ""), (4, -200, "")], "grouped"),
-        (&[(3, 200, "FA27030001"), (20, 300, "FA27030001")], &[(3, 500, "")], "split"),
+        (
+            &[(25, 300, "FA27030001 fa2703 0002")],
+            &[(3, 500, ""), (4, -200, "")],
+            "grouped",
+        ),
+        (
+            &[(3, 200, "FA27030001"), (20, 300, "FA27030001")],
+            &[(3, 500, "")],
+            "split",
+        ),
         // Across the ends of the period: a cheque of February, a receipt booked in April, one booked late in March.
         (&[(2, 500, "")], &[(-1, 500, "")], ""),
         (&[(31, 500, "")], &[(33, 500, ""), (40, 9, "")], ""),
     ];
     for (bank, books, wanted) in cases {
-        assert_eq!(rules(&run(march(bank, books))), *wanted, "{bank:?} {books:?}");
+        assert_eq!(
+            rules(&run(march(bank, books))),
+            *wanted,
+            "{bank:?} {books:?}"
+        );
     }
     let cheques = Vec::from_iter((1..=30).map(|n| (4, 100 + n, "")).chain([(9, 7, "")]));
-    assert_eq!(rules(&run(march(&[(5, 3465, "")], &cheques))), "grouped books-only");
+    assert_eq!(
+        rules(&run(march(&[(5, 3465, "")], &cheques))),
+        "grouped books-only"
+    );
 }
 
 #[test]
 fn the_surest_evidence_decides_which_line_is_left() {
     let left = |memo| {
-        let report = run(march(&[(10, 500, memo)], &[(4, 500, "T-1001"), (7, 500, ""), (10, 500, "")]));
-        Vec::from_iter(report.outcome.findings.iter().filter_map(|finding| finding.location.pointer.clone())).join(" ")
+        let report = run(march(
+            &[(10, 500, memo)],
+            &[(4, 500, "T-1001"), (7, 500, ""), (10, 500, "")],
+        ));
+        Vec::from_iter(
+            report
+                .outcome
+                .findings
+                .iter()
+                .filter_map(|finding| finding.location.pointer.clone()),
+        )
+        .join(" ")
     };
     assert_eq!(left("t1001 FA27030002"), "/banklines/1/1 /banklines/1/2");
     assert_eq!(left("FA27030002"), "/banklines/1/0 /banklines/1/2");
@@ -123,23 +200,52 @@ fn of_a_payment_entered_twice_the_second_is_blamed() {
 fn a_memo_that_names_another_invoice_is_flagged_and_joins_no_sum() {
     let check = |bank: &[Row], books: &[Row]| {
         let mut books = snapshot(books);
-        books["invoices"].as_array_mut().unwrap().push(json!({"id": 77, "ref": "FA2703-0077", "status": 1}));
-        run(of_files(&statement(bank), &books).set("from", "2027-03-01").set("opening", 0))
+        books["invoices"]
+            .as_array_mut()
+            .unwrap()
+            .push(json!({"id": 77, "ref": "FA2703-0077", "status": 1}));
+        run(of_files(&statement(bank), &books)
+            .set("from", "2027-03-01")
+            .set("opening", 0))
     };
     let cases: &[(&[Row], &[Row], &str)] = &[
         (&[(5, 500, "FA27030077")], &[(5, 500, "")], "other-invoice"),
-        (&[(5, 500, "T-1001 FA27030077")], &[(5, 500, "T-1001")], "other-invoice"),
+        (
+            &[(5, 500, "T-1001 FA27030077")],
+            &[(5, 500, "T-1001")],
+            "other-invoice",
+        ),
         (&[(5, 500, "FA27030001 FA27030077")], &[(5, 500, "")], ""),
         (&[(5, 500, "FA27030099")], &[(5, 500, "")], ""),
-        (&[(5, 300, "FA27030077"), (6, 200, "")], &[(5, 500, "")], "bank-only bank-only books-only"),
-        (&[(5, 300, "FA27030077"), (5, 200, "")], &[(5, 500, "")], "bank-only bank-only books-only"),
-        (&[(5, 500, "FA27030077")], &[(4, 300, ""), (5, 200, "")], "bank-only books-only books-only"),
-        (&[(5, 500, "FA27030001")], &[(4, 300, ""), (5, 200, "")], "grouped"),
+        (
+            &[(5, 300, "FA27030077"), (6, 200, "")],
+            &[(5, 500, "")],
+            "bank-only bank-only books-only",
+        ),
+        (
+            &[(5, 300, "FA27030077"), (5, 200, "")],
+            &[(5, 500, "")],
+            "bank-only bank-only books-only",
+        ),
+        (
+            &[(5, 500, "FA27030077")],
+            &[(4, 300, ""), (5, 200, "")],
+            "bank-only books-only books-only",
+        ),
+        (
+            &[(5, 500, "FA27030001")],
+            &[(4, 300, ""), (5, 200, "")],
+            "grouped",
+        ),
     ];
     for (bank, books, wanted) in cases {
         assert_eq!(rules(&check(bank, books)), *wanted, "{bank:?} {books:?}");
     }
-    assert!(check(cases[0].0, cases[0].1).outcome.findings[0].message.contains("names FA2703-0077, but"));
+    assert!(
+        check(cases[0].0, cases[0].1).outcome.findings[0]
+            .message
+            .contains("names FA2703-0077, but")
+    );
 }
 
 #[tokio::test]
@@ -149,12 +255,33 @@ async fn a_cheque_booked_before_the_period_is_named() {
     let report = engine.check(check(0), &Scope::default()).await;
     assert_eq!(rules(&report), "opening-balance bank-only");
     let finding = &report.outcome.findings[1];
-    let book = [finding.message.split(' ').find(|word| word.starts_with("book-")).unwrap().to_owned()];
+    let book = [finding
+        .message
+        .split(' ')
+        .find(|word| word.starts_with("book-"))
+        .unwrap()
+        .to_owned()];
     let bank = line_id(&report, "bank-only");
-    assert!(finding.help.contains(&format!("gate match {} --with {}", bank[0], book[0])), "{finding:?}");
+    assert!(
+        finding
+            .help
+            .contains(&format!("gate match {} --with {}", bank[0], book[0])),
+        "{finding:?}"
+    );
     // With equal opening balances, that line had already cleared.
-    assert!(!engine.check(check(5), &Scope::default()).await.outcome.findings[0].message.contains("book-"));
-    engine.commit(|cx| desk::match_lines(cx, &bank, &book, "cashed late", "Ana")).await.unwrap();
+    assert!(
+        !engine
+            .check(check(5), &Scope::default())
+            .await
+            .outcome
+            .findings[0]
+            .message
+            .contains("book-")
+    );
+    engine
+        .commit(|cx| desk::match_lines(cx, &bank, &book, "cashed late", "Ana"))
+        .await
+        .unwrap();
     assert_eq!(rules(&engine.check(check(0), &Scope::default()).await), "");
 }
 
@@ -162,7 +289,10 @@ async fn a_cheque_booked_before_the_period_is_named() {
 fn a_running_balance_is_proved() {
     for (after, wanted) in [("5,00", ""), ("9,00", "opening-balance")] {
         let bank = format!("Date;Libellé;Montant;Solde\n2027-03-05;VIR;5,00;{after}\n");
-        assert_eq!(rules(&run(of_files(&bank, &snapshot(&[(5, 500, "")])))), wanted);
+        assert_eq!(
+            rules(&run(of_files(&bank, &snapshot(&[(5, 500, "")])))),
+            wanted
+        );
     }
 }
 
@@ -170,7 +300,9 @@ fn a_running_balance_is_proved() {
 fn balances_are_proved() {
     let (bank, books) = (&[(5, 500, "")], &[(-20, 1000, ""), (5, 500, "")]);
     let with = |opening: Value, closing: Value| {
-        rules(&run(march(bank, books).set("opening", opening).set("closing", closing)))
+        rules(&run(march(bank, books)
+            .set("opening", opening)
+            .set("closing", closing)))
     };
     assert_eq!(with(json!("10,00"), json!(15)), "");
     assert_eq!(with(json!(10), json!(16)), "statement-sum");
@@ -178,8 +310,18 @@ fn balances_are_proved() {
     assert_eq!(with(Value::Null, json!(16)), "closing-balance");
     assert_eq!(with(Value::Null, Value::Null), "no-balance");
     // February's line had cleared in February, so it cannot also be March's.
-    assert_eq!(rules(&run(march(&[(2, 500, "")], &[(-1, 500, "")]).set("opening", 5))), "opening-balance");
-    assert_eq!(rules(&run(march(bank, &[(2, 300, ""), (5, 500, "")]).set("opening", 3))), "cleared-earlier");
+    assert_eq!(
+        rules(&run(
+            march(&[(2, 500, "")], &[(-1, 500, "")]).set("opening", 5)
+        )),
+        "opening-balance"
+    );
+    assert_eq!(
+        rules(&run(
+            march(bank, &[(2, 300, ""), (5, 500, "")]).set("opening", 3)
+        )),
+        "cleared-earlier"
+    );
 }
 
 #[test]
@@ -187,19 +329,36 @@ fn the_period_and_the_balances_default_to_the_statements() {
     let mt940 = ":20:A\n:25:ACC1\n:60F:C270228EUR10,00\n:61:2703050305C5,00NTRFNONREF\n:86:x\n:62F:C270331EUR15,00\n";
     let mut books = snapshot(&[(5, 500, ""), (32, 70, "")]);
     let initial = json!({"id": 9, "dateo": seconds(1), "amount": "10", "fk_type": "SOLD"});
-    books["banklines"]["1"].as_array_mut().unwrap().push(initial);
+    books["banklines"]["1"]
+        .as_array_mut()
+        .unwrap()
+        .push(initial);
     let report = run(of_files(mt940, &books));
     let summary = &report.outcome.summary;
     assert_eq!(
         (rules(&report).as_str(), &summary["from"], &summary["to"]),
         ("", &json!("2027-03-01"), &json!("2027-03-31"))
     );
-    assert_eq!(report.outcome.tables[0].footer, ["Closing balance", "", "15.00", "", "15.00"]);
+    assert_eq!(
+        report.outcome.tables[0].footer,
+        ["Closing balance", "", "15.00", "", "15.00"]
+    );
 
     let second = ":20:B\n:25:ACC2\n:60F:C270228EUR0,00\n:61:2703060306D8,00NTRFNONREF\n:62F:D270331EUR8,00\n";
-    let both = mt940.replace(":62F:C270331EUR15", ":61:2703070307C8,00NTRFNONREF\n:62F:C270331EUR23") + second;
-    assert!(run(of_files(&both, &books)).error.unwrap().contains("ACC1, ACC2"));
-    assert_eq!(rules(&run(of_files(&both, &books).set("bank_account", "acc1"))), "own-transfer");
+    let both = mt940.replace(
+        ":62F:C270331EUR15",
+        ":61:2703070307C8,00NTRFNONREF\n:62F:C270331EUR23",
+    ) + second;
+    assert!(
+        run(of_files(&both, &books))
+            .error
+            .unwrap()
+            .contains("ACC1, ACC2")
+    );
+    assert_eq!(
+        rules(&run(of_files(&both, &books).set("bank_account", "acc1"))),
+        "own-transfer"
+    );
 }
 
 #[test]
@@ -214,7 +373,9 @@ fn fees_and_own_transfers_are_explained() {
         ((5, -7000, "vers Livret Pro"), "own-transfer"),
     ] {
         assert_eq!(
-            rules(&run(march(&[row], &[]).set("fees", fees.clone()).set("own_accounts", json!(["livret pro"])))),
+            rules(&run(march(&[row], &[])
+                .set("fees", fees.clone())
+                .set("own_accounts", json!(["livret pro"])))),
             wanted
         );
     }
@@ -222,7 +383,10 @@ fn fees_and_own_transfers_are_explained() {
     books["banklines"]["2"] = book_lines(&[(6, 7000, "")], 50);
     let check = of_files(&statement(&[(5, -7000, ""), (6, -7000, "")]), &books).set("opening", 0);
     assert_eq!(run(check.clone()).verdict(), Verdict::Error);
-    assert_eq!(rules(&run(check.set("account", 1))), "own-transfer bank-only");
+    assert_eq!(
+        rules(&run(check.set("account", 1))),
+        "own-transfer bank-only"
+    );
 }
 
 #[test]
@@ -244,42 +408,77 @@ fn nothing_passes_on_nothing() {
 #[tokio::test]
 async fn a_manual_match_is_remembered_and_can_be_undone() {
     let engine = engine();
-    let check = async |bank: &[Row], books: &[Row]| engine.check(march(bank, books), &Scope::default()).await;
+    let check = async |bank: &[Row], books: &[Row]| {
+        engine.check(march(bank, books), &Scope::default()).await
+    };
     let (bank, books) = ([(28, 500, "late")], [(2, 500, "")]);
     let report = check(&bank, &books).await;
-    let (ours, theirs) = (line_id(&report, "bank-only"), line_id(&report, "books-only"));
+    let (ours, theirs) = (
+        line_id(&report, "bank-only"),
+        line_id(&report, "books-only"),
+    );
     let pair = async |bank: &[String], books: &[String]| {
-        engine.commit(|cx| desk::match_lines(cx, bank, books, "cashed late", "Ana")).await
+        engine
+            .commit(|cx| desk::match_lines(cx, bank, books, "cashed late", "Ana"))
+            .await
     };
     assert!(pair(&theirs, &ours).await.is_err());
     assert!(pair(&[ours[0].replace('-', "-0")], &theirs).await.is_err());
     let made = pair(&ours, &theirs).await.unwrap();
     assert_eq!(pair(&ours, &theirs).await.unwrap().id, made.id);
-    assert_eq!(rules(&check(&[(1, 9, ""), bank[0]], &[books[0], (1, 9, "")]).await), "");
+    assert_eq!(
+        rules(&check(&[(1, 9, ""), bank[0]], &[books[0], (1, 9, "")]).await),
+        ""
+    );
 
     let changed = check(&bank, &[(2, 490, "")]).await;
     assert_eq!(rules(&changed), "bank-only stale-match books-only");
     let edited = line_id(&changed, "books-only");
     assert!(pair(&ours, &edited).await.is_err());
-    engine.commit(|cx| desk::undo(cx, &made.id, "Ana")).await.unwrap();
+    engine
+        .commit(|cx| desk::undo(cx, &made.id, "Ana"))
+        .await
+        .unwrap();
     assert_eq!(desk::matches(&engine.reader()).await.unwrap(), []);
     assert_eq!(check(&bank, &books).await.verdict(), Verdict::Fail);
     pair(&ours, &edited).await.unwrap();
-    assert_eq!(rules(&check(&bank, &[(2, 490, "")]).await), "match-difference");
+    assert_eq!(
+        rules(&check(&bank, &[(2, 490, "")]).await),
+        "match-difference"
+    );
 }
 
 #[tokio::test]
 async fn an_acknowledgement_covers_one_line_in_any_language_and_place() {
     let (engine, mut french) = (engine(), Scope::default());
     french.lang = Lang::Fr;
-    let report = engine.check(march(&[(5, -123_456, "X")], &[]), &french).await;
+    let report = engine
+        .check(march(&[(5, -123_456, "X")], &[]), &french)
+        .await;
     let finding = &report.outcome.findings[0];
-    assert!(finding.message.ends_with("(2027-03-05, -1\u{a0}234,56, VIR X) manque dans les comptes"), "{finding:?}");
+    assert!(
+        finding
+            .message
+            .ends_with("(2027-03-05, -1\u{a0}234,56, VIR X) manque dans les comptes"),
+        "{finding:?}"
+    );
     assert!(finding.help.starts_with("Comptabilisez-la"), "{finding:?}");
     engine.acknowledge(&finding.id, "disputed").await.unwrap();
-    for (other, verdict) in [((1, 5, ""), Verdict::Pass), ((5, -123_456, "X"), Verdict::Fail)] {
-        let books = if verdict == Verdict::Pass { vec![other] } else { Vec::new() };
-        let report = engine.check(march(&[other, (5, -123_456, "X")], &books), &Scope::default()).await;
+    for (other, verdict) in [
+        ((1, 5, ""), Verdict::Pass),
+        ((5, -123_456, "X"), Verdict::Fail),
+    ] {
+        let books = if verdict == Verdict::Pass {
+            vec![other]
+        } else {
+            Vec::new()
+        };
+        let report = engine
+            .check(
+                march(&[other, (5, -123_456, "X")], &books),
+                &Scope::default(),
+            )
+            .await;
         assert_eq!(report.verdict(), verdict);
     }
 }
@@ -289,16 +488,24 @@ async fn an_acknowledgement_covers_one_line_in_any_language_and_place() {
 fn time_is_near_linear() {
     type Shape = fn(i64) -> [Row<'static>; 2];
     let shapes: [(&str, Shape); 4] = [
-        ("distinct", |n| [(1 + n % 28, 100 + n, ""), (2 + n % 28, 100 + n, "")]),
+        ("distinct", |n| {
+            [(1 + n % 28, 100 + n, ""), (2 + n % 28, 100 + n, "")]
+        }),
         ("equal", |n| [(1 + n % 28, 500, ""), (2 + n % 28, 500, "")]),
-        ("one id", |n| [(1 + n % 28, 500, "T-1001"), (2 + n % 28, 300, "T-1001")]),
+        ("one id", |n| {
+            [(1 + n % 28, 500, "T-1001"), (2 + n % 28, 300, "T-1001")]
+        }),
         ("no match", |n| {
-            [(1 + n % 28, 30_001 + 2 * (n * 7919 % 5000), ""), (2 + n % 28, 2 + 2 * (n * 104_729 % 9000), "")]
+            [
+                (1 + n % 28, 30_001 + 2 * (n * 7919 % 5000), ""),
+                (2 + n % 28, 2 + 2 * (n * 104_729 % 9000), ""),
+            ]
         }),
     ];
     for (name, shape) in shapes {
         let [small, large] = [2_000, 20_000].map(|size| {
-            let (bank, books): (Vec<_>, Vec<_>) = (0..size).map(|n| <(Row, Row)>::from(shape(n))).unzip();
+            let (bank, books): (Vec<_>, Vec<_>) =
+                (0..size).map(|n| <(Row, Row)>::from(shape(n))).unzip();
             let (check, start) = (march(&bank, &books), Instant::now());
             assert_eq!(run(check).error, None);
             start.elapsed()
@@ -310,7 +517,14 @@ fn time_is_near_linear() {
 
 fn rows(most: usize) -> impl Strategy<Value = Vec<Row<'static>>> {
     let cents = prop::sample::select(vec![-300, -200, -100, 100, 200, 300, 500]);
-    prop::collection::vec((1..=31_i64, cents, prop::sample::select(vec!["", "", "T-1001", "FA27030002"])), 1..most)
+    prop::collection::vec(
+        (
+            1..=31_i64,
+            cents,
+            prop::sample::select(vec!["", "", "T-1001", "FA27030002"]),
+        ),
+        1..most,
+    )
 }
 
 proptest! {
@@ -347,19 +561,38 @@ fn a_warning_of_the_snapshot_flags_the_check() {
     let rows = [(15, 500, "")];
     let mut books = snapshot(&rows);
     books["warnings"] = json!(["a module is off"]);
-    assert_eq!(rules(&run(of_files(&statement(&rows), &books).set("opening", 0))), "partial-snapshot");
+    assert_eq!(
+        rules(&run(of_files(&statement(&rows), &books).set("opening", 0))),
+        "partial-snapshot"
+    );
 }
 
 #[test]
 fn a_balance_that_is_not_used_is_told_of() {
     let rows = [(3, 500, "A")];
     for (footer, rule, verdict) in [
-        ("Solde disponible;9,00", "reconcile/other-balance", Verdict::Pass),
-        ("Solde du livret;9,00", "reconcile/unread-balance", Verdict::Flag),
+        (
+            "Solde disponible;9,00",
+            "reconcile/other-balance",
+            Verdict::Pass,
+        ),
+        (
+            "Solde du livret;9,00",
+            "reconcile/unread-balance",
+            Verdict::Flag,
+        ),
     ] {
-        let check = of_files(&format!("{}{footer}\n", statement(&rows)), &snapshot(&rows)).set("opening", 0);
+        let check = of_files(&format!("{}{footer}\n", statement(&rows)), &snapshot(&rows))
+            .set("opening", 0);
         let report = run(check);
         assert_eq!(report.verdict(), verdict, "{footer}");
-        assert!(report.outcome.findings.iter().any(|found| found.rule == rule), "{footer}");
+        assert!(
+            report
+                .outcome
+                .findings
+                .iter()
+                .any(|found| found.rule == rule),
+            "{footer}"
+        );
     }
 }

@@ -17,8 +17,12 @@ fn serve(answers: Vec<(u16, Value)>) -> (String, JoinHandle<Vec<(String, Value)>
     let url = format!("http://{}", listener.local_addr().unwrap());
     let answer = move |(status, body): (u16, Value)| {
         let mut stream = BufReader::new(listener.accept().unwrap().0);
-        let head: Vec<String> =
-            stream.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
+        let head: Vec<String> = stream
+            .by_ref()
+            .lines()
+            .map(Result::unwrap)
+            .take_while(|line| !line.is_empty())
+            .collect();
         let length = head
             .iter()
             .find_map(|line| line.strip_prefix("content-length: "))
@@ -33,29 +37,49 @@ fn serve(answers: Vec<(u16, Value)>) -> (String, JoinHandle<Vec<(String, Value)>
         .unwrap();
         (head.join("\n"), request)
     };
-    (url, thread::spawn(move || answers.into_iter().map(answer).collect()))
+    (
+        url,
+        thread::spawn(move || answers.into_iter().map(answer).collect()),
+    )
 }
 
 fn said(text: &str, reason: &str) -> (u16, Value) {
-    (200, json!({"choices": [{"message": {"content": text}, "finish_reason": reason}]}))
+    (
+        200,
+        json!({"choices": [{"message": {"content": text}, "finish_reason": reason}]}),
+    )
 }
 
 fn refusal(status: u16, message: &str) -> (u16, Value) {
-    (status, json!({"error": {"code": status, "message": message}}))
+    (
+        status,
+        json!({"error": {"code": status, "message": message}}),
+    )
 }
 
 fn ask(chat: &Chat) -> Result<Reply, LlmError> {
-    chat.complete(&[Message::user("hi")], Some(&json!({"type": "object"})), Duration::from_secs(20))
+    chat.complete(
+        &[Message::user("hi")],
+        Some(&json!({"type": "object"})),
+        Duration::from_secs(20),
+    )
 }
 
 #[test]
 fn a_loading_or_busy_server_is_waited_for() {
-    let (url, server) = serve(vec![refusal(503, "Loading model"), refusal(429, "slow down"), said("{}", "stop")]);
+    let (url, server) = serve(vec![
+        refusal(503, "Loading model"),
+        refusal(429, "slow down"),
+        said("{}", "stop"),
+    ]);
     let reply = ask(&Chat::new(url)).unwrap();
     assert_eq!((reply.text.as_str(), reply.is_cut_short), ("{}", false));
     let (head, body) = server.join().unwrap().remove(2);
     assert!(head.starts_with("POST /v1/chat/completions "));
-    assert_eq!(body["response_format"]["json_schema"]["schema"], json!({"type": "object"}));
+    assert_eq!(
+        body["response_format"]["json_schema"]["schema"],
+        json!({"type": "object"})
+    );
 }
 
 #[test]
@@ -64,7 +88,10 @@ fn a_reply_that_was_cut_short_says_so() {
     let mut chat = Chat::new(format!("{url}/v1/"));
     chat.constrained = false;
     assert!(ask(&chat).unwrap().is_cut_short);
-    assert_eq!(server.join().unwrap()[0].1, json!({"messages": [{"role": "user", "content": "hi"}]}));
+    assert_eq!(
+        server.join().unwrap()[0].1,
+        json!({"messages": [{"role": "user", "content": "hi"}]})
+    );
 }
 
 #[test]
@@ -72,16 +99,38 @@ fn a_500_is_not_tried_again_and_no_error_holds_the_key() {
     let (url, server) = serve(vec![refusal(500, "bad key gate-llm")]);
     let mut chat = Chat::new(url);
     chat.api_key_env = "CARGO_PKG_NAME".to_owned();
-    assert!(ask(&chat).unwrap_err().to_string().ends_with("answered 500: bad key [key]"));
-    assert!(server.join().unwrap()[0].0.contains("authorization: Bearer gate-llm"));
+    assert!(
+        ask(&chat)
+            .unwrap_err()
+            .to_string()
+            .ends_with("answered 500: bad key [key]")
+    );
+    assert!(
+        server.join().unwrap()[0]
+            .0
+            .contains("authorization: Bearer gate-llm")
+    );
 }
 
 #[test]
 fn a_url_that_could_hold_a_secret_or_another_kind_of_server_is_refused() {
-    for url in ["localhost:8080", "http://me:secret@127.0.0.1", "http://127.0.0.1/v1?key=secret"] {
-        assert!(!Chat::new(url).validate().unwrap_err().to_string().contains("secret"));
+    for url in [
+        "localhost:8080",
+        "http://me:secret@127.0.0.1",
+        "http://127.0.0.1/v1?key=secret",
+    ] {
+        assert!(
+            !Chat::new(url)
+                .validate()
+                .unwrap_err()
+                .to_string()
+                .contains("secret")
+        );
     }
-    assert!(matches!(ask(&Chat::new(serve(vec![(200, json!({"ok": true}))]).0)), Err(LlmError::Malformed { .. })));
+    assert!(matches!(
+        ask(&Chat::new(serve(vec![(200, json!({"ok": true}))]).0)),
+        Err(LlmError::Malformed { .. })
+    ));
 }
 
 #[test]
@@ -94,9 +143,21 @@ fn no_reply_holds_the_key() {
 #[test]
 fn a_refusal_says_what_to_mend() {
     for (status, variable, ending) in [
-        (401, "NO_SUCH_VARIABLE", "401: no; no key was sent, since NO_SUCH_VARIABLE is not set"),
-        (401, "CARGO_PKG_NAME", "401: no; check the key in CARGO_PKG_NAME"),
-        (308, "CARGO_PKG_NAME", "308: no; a redirect is not followed, so give the final `url`"),
+        (
+            401,
+            "NO_SUCH_VARIABLE",
+            "401: no; no key was sent, since NO_SUCH_VARIABLE is not set",
+        ),
+        (
+            401,
+            "CARGO_PKG_NAME",
+            "401: no; check the key in CARGO_PKG_NAME",
+        ),
+        (
+            308,
+            "CARGO_PKG_NAME",
+            "308: no; a redirect is not followed, so give the final `url`",
+        ),
     ] {
         let mut chat = Chat::new(serve(vec![refusal(status, "no")]).0);
         chat.api_key_env = variable.to_owned();
@@ -109,6 +170,16 @@ fn a_refusal_says_what_to_mend() {
 fn a_download_of_another_size_says_how_it_differs() {
     let download = |size| gate_llm::download(&serve(vec![(200, json!(1234))]).0, size, |_| true);
     assert_eq!(download(4).unwrap(), b"1234");
-    assert!(download(9).unwrap_err().to_string().ends_with("it ends after 4 of the expected 9 bytes"));
-    assert!(download(3).unwrap_err().to_string().ends_with("it is longer than the expected 3 bytes"));
+    assert!(
+        download(9)
+            .unwrap_err()
+            .to_string()
+            .ends_with("it ends after 4 of the expected 9 bytes")
+    );
+    assert!(
+        download(3)
+            .unwrap_err()
+            .to_string()
+            .ends_with("it is longer than the expected 3 bytes")
+    );
 }

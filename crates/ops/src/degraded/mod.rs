@@ -3,8 +3,8 @@ mod table;
 use std::collections::{BTreeMap, BTreeSet};
 
 use gate_core::{
-    About, Artifact, ColumnKind::Text, Context, Finding, Gate, GateError, NoEvent, Outcome, Rule, Table, async_trait,
-    did_you_mean, say,
+    About, Artifact, ColumnKind::Text, Context, Finding, Gate, GateError, NoEvent, Outcome, Rule,
+    Table, async_trait, did_you_mean, say,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -23,11 +23,20 @@ const NOT_EXERCISED: Rule = Rule::error(
     "A row was not exercised",
     "Take the tier down, try the function, and write what it did.",
 )
-.french("Une ligne n'a pas été éprouvée", "Coupez le niveau, essayez la fonction, et notez ce qu'elle a fait.")
+.french(
+    "Une ligne n'a pas été éprouvée",
+    "Coupez le niveau, essayez la fonction, et notez ce qu'elle a fait.",
+)
 .details("No observation has its tier and function, or the observed behaviour is blank.");
-const UNLISTED: Rule =
-    Rule::warning("degraded-mode/unlisted", "An observation is not in the table", "Add its row, or mend its spelling.")
-        .french("Une observation manque au tableau", "Ajoutez sa ligne, ou corrigez son orthographe.");
+const UNLISTED: Rule = Rule::warning(
+    "degraded-mode/unlisted",
+    "An observation is not in the table",
+    "Add its row, or mend its spelling.",
+)
+.french(
+    "Une observation manque au tableau",
+    "Ajoutez sa ligne, ou corrigez son orthographe.",
+);
 
 /// Compares what a game-day observed with the degraded-mode table.
 #[derive(Debug, Clone, Copy, Default)]
@@ -77,14 +86,27 @@ impl Gate for DegradedModeGate {
     )
     .request_settings(&["tiers"]);
 
-    async fn check(&self, input: DegradedModeInput, config: &Self::Config, cx: &Context) -> Result<Outcome, GateError> {
+    async fn check(
+        &self,
+        input: DegradedModeInput,
+        config: &Self::Config,
+        cx: &Context,
+    ) -> Result<Outcome, GateError> {
         let config = config.clone();
         cx.blocking(move |cx| {
             let expected = table::read(&input.expected, table::EXPECTED)?;
             if expected.is_empty() {
-                return Err(GateError::Input(format!("{} has no row to check", input.expected.name())));
+                return Err(GateError::Input(format!(
+                    "{} has no row to check",
+                    input.expected.name()
+                )));
             }
-            compare(&expected, &table::read(&input.observed, table::OBSERVED)?, &required(&expected, &config)?, cx)
+            compare(
+                &expected,
+                &table::read(&input.observed, table::OBSERVED)?,
+                &required(&expected, &config)?,
+                cx,
+            )
         })
         .await
     }
@@ -96,7 +118,9 @@ fn required(expected: &[Case], config: &DegradedModeConfig) -> Result<BTreeSet<S
     let named = BTreeSet::from_iter(config.tiers.iter().map(|tier| gist(tier)));
     if let Some(tier) = named.difference(&known).next() {
         let hint = did_you_mean(tier, known.iter().map(String::as_str));
-        return Err(GateError::Setting(format!("the table has no tier `{tier}`; {hint}")));
+        return Err(GateError::Setting(format!(
+            "the table has no tier `{tier}`; {hint}"
+        )));
     }
     Ok(if named.is_empty() { known } else { named })
 }
@@ -113,15 +137,31 @@ fn compare(
         .iter()
         .filter(|case| !case.behaviour.is_empty())
         .for_each(|case| seen.entry(case.key()).or_default().push(case));
-    let columns = lang.pick(["Tier", "Function", "Expected", "Observed"], ["Niveau", "Fonction", "Attendu", "Observé"]);
-    let mut table = Table::new(lang.pick("Degraded modes", "Modes dégradés"), columns.map(|name| (name, Text)));
+    let columns = lang.pick(
+        ["Tier", "Function", "Expected", "Observed"],
+        ["Niveau", "Fonction", "Attendu", "Observé"],
+    );
+    let mut table = Table::new(
+        lang.pick("Degraded modes", "Modes dégradés"),
+        columns.map(|name| (name, Text)),
+    );
     let (mut listed, mut exercised, mut held) = (BTreeSet::new(), 0, 0);
-    for case @ Case { tier, function, behaviour, place } in expected {
+    for case @ Case {
+        tier,
+        function,
+        behaviour,
+        place,
+    } in expected
+    {
         if behaviour.is_empty() {
-            return Err(GateError::Input(format!("{place}: no behaviour is expected of `{function}`")));
+            return Err(GateError::Input(format!(
+                "{place}: no behaviour is expected of `{function}`"
+            )));
         }
         if !listed.insert(case.key()) {
-            return Err(GateError::Input(format!("{place}: `{function}` is listed twice for `{tier}`")));
+            return Err(GateError::Input(format!(
+                "{place}: `{function}` is listed twice for `{tier}`"
+            )));
         }
         let tries = seen.remove(&case.key()).unwrap_or_default();
         if tries.is_empty() && required.contains(&gist(tier)) {
@@ -130,35 +170,73 @@ fn compare(
                 "`{function}` was not tried with `{tier}` down",
                 "`{function}` n'a pas été essayée sans `{tier}`"
             );
-            findings
-                .push(Finding::worded(&NOT_EXERCISED, message, lang).at(place.clone()).identified_by(case.identity()));
+            findings.push(
+                Finding::worded(&NOT_EXERCISED, message, lang)
+                    .at(place.clone())
+                    .identified_by(case.identity()),
+            );
         }
-        let wrong = Vec::from_iter(tries.iter().filter(|tried| gist(&tried.behaviour) != gist(behaviour)));
-        for tried @ Case { behaviour: did, place, .. } in &wrong {
+        let wrong = Vec::from_iter(
+            tries
+                .iter()
+                .filter(|tried| gist(&tried.behaviour) != gist(behaviour)),
+        );
+        for tried @ Case {
+            behaviour: did,
+            place,
+            ..
+        } in &wrong
+        {
             let message = say!(
                 lang,
                 "with `{tier}` down, `{function}` gave \"{did}\", and the table says \"{behaviour}\"",
                 "sans `{tier}`, `{function}` a donné « {did} », et le tableau prévoit « {behaviour} »"
             );
-            findings.push(Finding::worded(&DIFFERS, message, lang).at(place.clone()).identified_by(tried.identity()));
+            findings.push(
+                Finding::worded(&DIFFERS, message, lang)
+                    .at(place.clone())
+                    .identified_by(tried.identity()),
+            );
         }
         exercised += usize::from(!tries.is_empty());
         held += usize::from(!tries.is_empty() && wrong.is_empty());
-        let shown = wrong.first().copied().or(tries.first()).map(|tried| tried.behaviour.clone());
-        table.rows.push(vec![tier.clone(), function.clone(), behaviour.clone(), shown.unwrap_or_default()]);
+        let shown = wrong
+            .first()
+            .copied()
+            .or(tries.first())
+            .map(|tried| tried.behaviour.clone());
+        table.rows.push(vec![
+            tier.clone(),
+            function.clone(),
+            behaviour.clone(),
+            shown.unwrap_or_default(),
+        ]);
     }
-    for tried @ Case { tier, function, place, .. } in seen.into_values().flatten() {
+    for tried @ Case {
+        tier,
+        function,
+        place,
+        ..
+    } in seen.into_values().flatten()
+    {
         let message = say!(
             lang,
             "the table has no row for `{function}` with `{tier}` down",
             "le tableau ne prévoit rien pour `{function}` sans `{tier}`"
         );
-        findings.push(Finding::worded(&UNLISTED, message, lang).at(place.clone()).identified_by(tried.identity()));
+        findings.push(
+            Finding::worded(&UNLISTED, message, lang)
+                .at(place.clone())
+                .identified_by(tried.identity()),
+        );
     }
     Ok(Outcome::from(findings)
         .summary("rows", expected.len())
         .summary("exercised", exercised)
         .summary("held", held)
-        .highlight(lang.pick("Rows that held", "Lignes vérifiées"), format!("{held} / {}", expected.len()))
+        .highlight(
+            lang.pick("Rows that held", "Lignes vérifiées"),
+            format!("{held} / {}", expected.len()),
+        )
         .table(table))
 }

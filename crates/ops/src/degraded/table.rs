@@ -10,13 +10,32 @@ use gate_values::{
 use crate::name::folded;
 
 const MOST_BYTES: u64 = 8 << 20;
-const TIER: &[&str] = &["tier", "tier down", "down", "niveau", "niveau en panne", "panne"];
+const TIER: &[&str] = &[
+    "tier",
+    "tier down",
+    "down",
+    "niveau",
+    "niveau en panne",
+    "panne",
+];
 const FUNCTION: &[&str] = &["function", "fonction"];
 const BEHAVIOUR: &[&str] = &["behaviour", "behavior", "comportement"];
-pub(super) const EXPECTED: &[&str] =
-    &["expected", "expected behaviour", "expected behavior", "attendu", "comportement attendu"];
-pub(super) const OBSERVED: &[&str] =
-    &["observed", "observed behaviour", "observed behavior", "observé", "observe", "comportement observé", "constaté"];
+pub(super) const EXPECTED: &[&str] = &[
+    "expected",
+    "expected behaviour",
+    "expected behavior",
+    "attendu",
+    "comportement attendu",
+];
+pub(super) const OBSERVED: &[&str] = &[
+    "observed",
+    "observed behaviour",
+    "observed behavior",
+    "observé",
+    "observe",
+    "comportement observé",
+    "constaté",
+];
 
 pub(super) struct Case {
     pub(super) tier: String,
@@ -32,7 +51,9 @@ impl Case {
 
     /// What a finding's id rests on, in any language.
     pub(super) fn identity(&self) -> String {
-        [&self.tier, &self.function, &self.behaviour].map(|cell| gist(cell)).join("\0")
+        [&self.tier, &self.function, &self.behaviour]
+            .map(|cell| gist(cell))
+            .join("\0")
     }
 }
 
@@ -53,11 +74,14 @@ pub(super) fn read(artifact: &Artifact, side: &[&str]) -> Result<Vec<Case>, Gate
                 (columns, has_header) = (Some(found), true);
                 continue;
             }
-            let Some([tier, function, behaviour]) = columns.map(|columns| columns.map(|at| row.cell(at))) else {
+            let Some([tier, function, behaviour]) =
+                columns.map(|columns| columns.map(|at| row.cell(at)))
+            else {
                 continue;
             };
             // The rule under a Markdown table's header.
-            if function.contains("--") && row.cells.concat().chars().all(|mark| "-:".contains(mark)) {
+            if function.contains("--") && row.cells.concat().chars().all(|mark| "-:".contains(mark))
+            {
                 continue;
             }
             // A merged cell gives its text to its first row only.
@@ -69,15 +93,24 @@ pub(super) fn read(artifact: &Artifact, side: &[&str]) -> Result<Vec<Case>, Gate
             }
             let place = artifact.location().line(row.line);
             if above.is_empty() || function.is_empty() {
-                return Err(GateError::Input(format!("{place}: a row needs a tier and a function")));
+                return Err(GateError::Input(format!(
+                    "{place}: a row needs a tier and a function"
+                )));
             }
-            cases.push(Case { tier: above.clone(), function: function.into(), behaviour: behaviour.into(), place });
+            cases.push(Case {
+                tier: above.clone(),
+                function: function.into(),
+                behaviour: behaviour.into(),
+                place,
+            });
         }
     }
     let third = side.first().copied().unwrap_or_default();
-    has_header
-        .then_some(cases)
-        .ok_or_else(|| refuse(format!("no row names the columns `tier`, `function` and `{third}`")))
+    has_header.then_some(cases).ok_or_else(|| {
+        refuse(format!(
+            "no row names the columns `tier`, `function` and `{third}`"
+        ))
+    })
 }
 
 fn sheets(bytes: &[u8], side: &[&str]) -> Result<Vec<Vec<Row>>, String> {
@@ -86,14 +119,30 @@ fn sheets(bytes: &[u8], side: &[&str]) -> Result<Vec<Vec<Row>>, String> {
         return Ok(sheets.into_iter().map(|sheet| sheet.rows).collect());
     }
     let text = text::decode(bytes).map_err(|error| error.to_string())?;
-    let has_header = |mark: &u8| table::rows(&text, *mark).flatten().any(|row| header(&row, side).is_some());
-    let rows =
-        table::delimiters(&text).into_iter().filter(has_header).take(1).map(|mark| table::rows(&text, mark).collect());
-    rows.collect::<Result<_, table::TableError>>().map_err(|error| error.to_string())
+    let has_header = |mark: &u8| {
+        table::rows(&text, *mark)
+            .flatten()
+            .any(|row| header(&row, side).is_some())
+    };
+    let rows = table::delimiters(&text)
+        .into_iter()
+        .filter(has_header)
+        .take(1)
+        .map(|mark| table::rows(&text, mark).collect());
+    rows.collect::<Result<_, table::TableError>>()
+        .map_err(|error| error.to_string())
 }
 
 fn header(row: &Row, side: &[&str]) -> Option<[usize; 3]> {
-    let cells = Vec::from_iter(row.cells.iter().map(|cell| folded(&cell.replace(['_', '-'], " "))));
+    let cells = Vec::from_iter(
+        row.cells
+            .iter()
+            .map(|cell| folded(&cell.replace(['_', '-'], " "))),
+    );
     let column = |names: &[&str]| cells.iter().position(|cell| names.contains(&cell.as_str()));
-    Some([column(TIER)?, column(FUNCTION)?, column(side).or_else(|| column(BEHAVIOUR))?])
+    Some([
+        column(TIER)?,
+        column(FUNCTION)?,
+        column(side).or_else(|| column(BEHAVIOUR))?,
+    ])
 }

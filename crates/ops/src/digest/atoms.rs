@@ -17,31 +17,52 @@ const INJECTION: &str = "InjectionRunEvent";
 /// The incidents and leaks after a position. They count even if a later run was clean.
 pub(super) async fn harm(cx: &Context, after: u64) -> Result<Vec<Problem>, GateError> {
     let (lang, mut found) = (cx.scope().lang, BTreeMap::new());
-    seek::each(cx, Query::stream(STREAM).key("AtomItemRecordedEvent").key(INJECTION).after(after), |stored| {
-        let at = words::time(stored.at);
-        match stored.event.into_typed()? {
-            AtomEvidence::AtomItemRecordedEvent(Item { action: Action::Incident, atom, item, reason, .. }) => {
-                let why = words::because(reason.as_deref(), lang);
-                let message = say!(
-                    lang,
-                    "the atom `{atom}` had an incident on {at}, with the item {item}{why}",
-                    "l'atome `{atom}` a eu un incident le {at}, sur l'élément {item}{why}"
-                );
-                found.insert((atom.clone(), Some(item)), Problem::new("incident", Some(&atom), message));
+    seek::each(
+        cx,
+        Query::stream(STREAM)
+            .key("AtomItemRecordedEvent")
+            .key(INJECTION)
+            .after(after),
+        |stored| {
+            let at = words::time(stored.at);
+            match stored.event.into_typed()? {
+                AtomEvidence::AtomItemRecordedEvent(Item {
+                    action: Action::Incident,
+                    atom,
+                    item,
+                    reason,
+                    ..
+                }) => {
+                    let why = words::because(reason.as_deref(), lang);
+                    let message = say!(
+                        lang,
+                        "the atom `{atom}` had an incident on {at}, with the item {item}{why}",
+                        "l'atome `{atom}` a eu un incident le {at}, sur l'élément {item}{why}"
+                    );
+                    found.insert(
+                        (atom.clone(), Some(item)),
+                        Problem::new("incident", Some(&atom), message),
+                    );
+                }
+                AtomEvidence::InjectionRunEvent(InjectionRun { atom, leaks, .. })
+                    if !leaks.is_empty() =>
+                {
+                    let fixtures = words::because(Some(&leaks.join(", ")), lang);
+                    let message = say!(
+                        lang,
+                        "the atom `{atom}` leaked under injection on {at}{fixtures}",
+                        "l'atome `{atom}` a cédé à une injection le {at}{fixtures}"
+                    );
+                    found.insert(
+                        (atom.clone(), None),
+                        Problem::new("leak", Some(&atom), message),
+                    );
+                }
+                _ => {}
             }
-            AtomEvidence::InjectionRunEvent(InjectionRun { atom, leaks, .. }) if !leaks.is_empty() => {
-                let fixtures = words::because(Some(&leaks.join(", ")), lang);
-                let message = say!(
-                    lang,
-                    "the atom `{atom}` leaked under injection on {at}{fixtures}",
-                    "l'atome `{atom}` a cédé à une injection le {at}{fixtures}"
-                );
-                found.insert((atom.clone(), None), Problem::new("leak", Some(&atom), message));
-            }
-            _ => {}
-        }
-        Ok(())
-    })
+            Ok(())
+        },
+    )
     .await?;
     Ok(found.into_values().collect())
 }
@@ -49,11 +70,19 @@ pub(super) async fn harm(cx: &Context, after: u64) -> Result<Vec<Problem>, GateE
 /// The golden sets and injection suites whose last run failed, however long ago.
 pub(super) async fn failing_evals(cx: &Context) -> Result<Vec<Problem>, GateError> {
     let mut last = BTreeMap::new();
-    seek::each(cx, Query::stream(STREAM).key(GOLDEN).key(INJECTION), |stored| {
-        let (kind, run): (_, AtomEvidence) = (stored.event.kind.clone(), stored.event.into_typed()?);
-        last.insert((run.atom().to_owned(), kind), failure(&run, stored.at, cx.scope().lang));
-        Ok(())
-    })
+    seek::each(
+        cx,
+        Query::stream(STREAM).key(GOLDEN).key(INJECTION),
+        |stored| {
+            let (kind, run): (_, AtomEvidence) =
+                (stored.event.kind.clone(), stored.event.into_typed()?);
+            last.insert(
+                (run.atom().to_owned(), kind),
+                failure(&run, stored.at, cx.scope().lang),
+            );
+            Ok(())
+        },
+    )
     .await?;
     Ok(last.into_values().flatten().collect())
 }
@@ -61,9 +90,15 @@ pub(super) async fn failing_evals(cx: &Context) -> Result<Vec<Problem>, GateErro
 fn failure(run: &AtomEvidence, at: Timestamp, lang: Lang) -> Option<Problem> {
     let (atom, at) = (run.atom(), words::time(at));
     let message = match run {
-        AtomEvidence::GoldenRunEvent(GoldenRun { passed: false, critical_accuracy, bar, .. }) => {
+        AtomEvidence::GoldenRunEvent(GoldenRun {
+            passed: false,
+            critical_accuracy,
+            bar,
+            ..
+        }) => {
             // Rounded down, so that a score under the bar never reads as the bar.
-            let percent = |share: &f64| lang.number(format!("{:.2}", gate_values::stats::percentage(*share)));
+            let percent =
+                |share: &f64| lang.number(format!("{:.2}", gate_values::stats::percentage(*share)));
             let [score, bar] = [critical_accuracy, bar].map(percent);
             say!(
                 lang,
@@ -83,21 +118,28 @@ fn failure(run: &AtomEvidence, at: Timestamp, lang: Lang) -> Option<Problem> {
 }
 
 pub(super) async fn investigations(cx: &Context) -> Result<Vec<Problem>, GateError> {
-    let query = Query::stream(investigations::STREAM).key("InvestigationOpenedEvent").key("InvestigationClosedEvent");
+    let query = Query::stream(investigations::STREAM)
+        .key("InvestigationOpenedEvent")
+        .key("InvestigationClosedEvent");
     let (lang, mut open) = (cx.scope().lang, BTreeMap::new());
     for stored in cx.read(query).await? {
         match stored.event.into_typed()? {
-            InvestigationEvent::InvestigationOpenedEvent { investigation_id, atom, .. } => {
-                open.insert(investigation_id, (stored.at, atom))
-            }
-            InvestigationEvent::InvestigationClosedEvent { investigation_id, .. } => open.remove(&investigation_id),
+            InvestigationEvent::InvestigationOpenedEvent {
+                investigation_id,
+                atom,
+                ..
+            } => open.insert(investigation_id, (stored.at, atom)),
+            InvestigationEvent::InvestigationClosedEvent {
+                investigation_id, ..
+            } => open.remove(&investigation_id),
             _ => None,
         };
     }
     let problem = |(id, (at, atom)): (String, (Timestamp, Option<String>))| {
         let age = words::since(at, cx.now(), lang);
-        let about =
-            atom.map(|atom| say!(lang, ", on the atom `{atom}`,", ", sur l'atome `{atom}`,")).unwrap_or_default();
+        let about = atom
+            .map(|atom| say!(lang, ", on the atom `{atom}`,", ", sur l'atome `{atom}`,"))
+            .unwrap_or_default();
         let message = say!(
             lang,
             "the investigation {id}{about} has been open for {age}",

@@ -13,18 +13,38 @@ use crate::{
 };
 
 /// Each failure after a position, even if a later check passed, and each gate's last result if that failed.
-pub(super) async fn failures(cx: &Context, after: u64, config: &OverdueConfig) -> Result<Vec<Problem>, GateError> {
+pub(super) async fn failures(
+    cx: &Context,
+    after: u64,
+    config: &OverdueConfig,
+) -> Result<Vec<Problem>, GateError> {
     let (lang, results, mut problems) = (cx.scope().lang, duties::results(cx).await?, Vec::new());
     for gate in BOOK_CHECKS {
         let (period, mut sessions) = (config.duties.get(gate), BTreeSet::new());
-        let newest_first = Vec::from_iter(results.iter().rev().filter(|done| done.performed.duty == gate));
+        let newest_first = Vec::from_iter(
+            results
+                .iter()
+                .rev()
+                .filter(|done| done.performed.duty == gate),
+        );
         let since = match newest_first.first() {
-            Some(last) if last.performed.passed => {
-                lang.pick("; a later check passed", " ; un contrôle ultérieur a réussi")
-            }
+            Some(last) if last.performed.passed => lang.pick(
+                "; a later check passed",
+                " ; un contrôle ultérieur a réussi",
+            ),
             _ => "",
         };
-        for (rank, Done { seq, at, performed: Performed { passed, session, .. } }) in newest_first.iter().enumerate() {
+        for (
+            rank,
+            Done {
+                seq,
+                at,
+                performed: Performed {
+                    passed, session, ..
+                },
+            },
+        ) in newest_first.iter().enumerate()
+        {
             let is_listed = match (rank, period) {
                 (0, None) => true,
                 // It is listed as a duty.

@@ -9,7 +9,10 @@ use super::Problem;
 use crate::{seek, words};
 
 /// Each stage whose effect is unknown, however old, and each run that failed after a write, until that `was_told`.
-pub(super) async fn problems(cx: &Context, was_told: impl Fn(Timestamp) -> bool) -> Result<Vec<Problem>, GateError> {
+pub(super) async fn problems(
+    cx: &Context,
+    was_told: impl Fn(Timestamp) -> bool,
+) -> Result<Vec<Problem>, GateError> {
     let mut last = BTreeMap::new();
     seek::each(cx, Query::stream(STREAM), |stored| {
         let changed: EffectStatusChanged = stored.event.into_typed()?;
@@ -20,7 +23,16 @@ pub(super) async fn problems(cx: &Context, was_told: impl Fn(Timestamp) -> bool)
 
     let lang = cx.scope().lang;
     let mut problems = Vec::new();
-    for (at, EffectStatusChanged { session, stage, status, .. }) in last.into_values() {
+    for (
+        at,
+        EffectStatusChanged {
+            session,
+            stage,
+            status,
+            ..
+        },
+    ) in last.into_values()
+    {
         let time = words::time(at);
         match status {
             EffectStatus::Unknown => {

@@ -78,7 +78,12 @@ pub struct Refutation {
 impl Refutation {
     /// See the fields.
     pub fn new(id: String, at: Timestamp, about: String, reason: String) -> Self {
-        Self { id, at, about, reason }
+        Self {
+            id,
+            at,
+            about,
+            reason,
+        }
     }
 }
 
@@ -121,7 +126,11 @@ pub struct Problem {
 
 impl Problem {
     fn new(kind: &'static str, subject: Option<&str>, message: String) -> Self {
-        Self { kind, subject: subject.map(str::to_owned), message }
+        Self {
+            kind,
+            subject: subject.map(str::to_owned),
+            message,
+        }
     }
 }
 
@@ -136,53 +145,117 @@ pub async fn compose(cx: &Context, options: &Options) -> Result<DailyDigest, Gat
         .partition(|found| found.name == LOOP);
     let duties = duties::status(cx, &options.overdue).await?;
     let recent = seek::before_recent(cx, gate_events::atoms::STREAM, is_old).await?;
-    let untold = delivered.as_ref().map_or(recent, |(_, issued)| issued.atoms_seen);
+    let untold = delivered
+        .as_ref()
+        .map_or(recent, |(_, issued)| issued.atoms_seen);
     let recent_checks = seek::before_recent(cx, gate_events::duties::STREAM, is_old).await?;
     // Where no digest is ever delivered, one that was printed has told of a check.
     let issued = record::last(cx, ISSUED).await?;
-    let untold_checks = delivered.as_ref().or(issued.as_ref()).map_or(0, |(_, issued)| issued.duties_seen);
+    let untold_checks = delivered
+        .as_ref()
+        .or(issued.as_ref())
+        .map_or(0, |(_, issued)| issued.duties_seen);
     let was_told = |at| is_old(at) && delivered.as_ref().is_none_or(|(then, _)| at < *then);
 
-    let mut problems = Vec::from_iter(options.withheld.iter().map(|why| watch::withheld(why, lang)));
+    let mut problems = Vec::from_iter(
+        options
+            .withheld
+            .iter()
+            .map(|why| watch::withheld(why, lang)),
+    );
     problems.extend(watch::loops(&loops, options.dead_letter_age, now, lang));
     problems.extend(own::problem(cx, own.first(), &options.heartbeat).await?);
     problems.extend(watch::duties(&duties, now, lang));
     problems.extend(books::failures(cx, recent_checks.min(untold_checks), &options.overdue).await?);
     // A failed write is listed until some digest has held it, however long that takes.
-    let last_told = delivered.as_ref().or(issued.as_ref()).map(|(then, _)| *then);
-    problems.extend(effects::problems(cx, |at| is_old(at) && last_told.is_some_and(|then| at < then)).await?);
+    let last_told = delivered
+        .as_ref()
+        .or(issued.as_ref())
+        .map(|(then, _)| *then);
+    problems.extend(
+        effects::problems(cx, |at| {
+            is_old(at) && last_told.is_some_and(|then| at < then)
+        })
+        .await?,
+    );
     problems.extend(atoms::harm(cx, recent.min(untold)).await?);
     problems.extend(atoms::failing_evals(cx).await?);
     problems.extend(atoms::investigations(cx).await?);
-    problems.extend(options.refutations.iter().map(|refutation| watch::refutation(refutation, now, lang)));
-    problems.extend(watch::requests(&options.requests, options.request_age, now, lang));
+    problems.extend(
+        options
+            .refutations
+            .iter()
+            .map(|refutation| watch::refutation(refutation, now, lang)),
+    );
+    problems.extend(watch::requests(
+        &options.requests,
+        options.request_age,
+        now,
+        lang,
+    ));
 
     let mut notes = vec![watch::coverage(&loops, &duties, lang)];
-    notes.extend(loops.iter().filter(|found| found.state == State::Unwatched).map(|found| found.describe(now, lang)));
+    notes.extend(
+        loops
+            .iter()
+            .filter(|found| found.state == State::Unwatched)
+            .map(|found| found.describe(now, lang)),
+    );
     notes.extend(watch::recoveries(cx, &loops, was_told).await?);
 
     let (at, count) = (words::time(now), problems.len());
     let headline = match count {
-        0 => say!(lang, "Digest of {at}: all green", "Bilan du {at} : tout est au vert"),
-        1 => say!(lang, "Digest of {at}: NOT green, 1 problem", "Bilan du {at} : ALERTE, 1 problème"),
-        _ => say!(lang, "Digest of {at}: NOT green, {count} problems", "Bilan du {at} : ALERTE, {count} problèmes"),
+        0 => say!(
+            lang,
+            "Digest of {at}: all green",
+            "Bilan du {at} : tout est au vert"
+        ),
+        1 => say!(
+            lang,
+            "Digest of {at}: NOT green, 1 problem",
+            "Bilan du {at} : ALERTE, 1 problème"
+        ),
+        _ => say!(
+            lang,
+            "Digest of {at}: NOT green, {count} problems",
+            "Bilan du {at} : ALERTE, {count} problèmes"
+        ),
     };
     let atoms_seen = seek::head(cx, gate_events::atoms::STREAM).await?;
     let duties_seen = seek::head(cx, gate_events::duties::STREAM).await?;
-    Ok(DailyDigest { at: now, green: problems.is_empty(), headline, problems, notes, lang, atoms_seen, duties_seen })
+    Ok(DailyDigest {
+        at: now,
+        green: problems.is_empty(),
+        headline,
+        problems,
+        notes,
+        lang,
+        atoms_seen,
+        duties_seen,
+    })
 }
 
 impl DailyDigest {
     /// The text, with at most 50 problems of each kind.
     pub fn lines(&self) -> Vec<String> {
-        let (mut lines, mut listed, mut more) = (vec![self.headline.clone(), String::new()], BTreeMap::new(), 0);
+        let (mut lines, mut listed, mut more) = (
+            vec![self.headline.clone(), String::new()],
+            BTreeMap::new(),
+            0,
+        );
         for problem in &self.problems {
-            match *listed.entry(problem.kind).and_modify(|count| *count += 1).or_insert(1) {
+            match *listed
+                .entry(problem.kind)
+                .and_modify(|count| *count += 1)
+                .or_insert(1)
+            {
                 ..=MOST_LISTED => lines.push(format!("- {}", problem.message)),
                 _ => more += 1,
             }
         }
-        lines.extend((more > 0).then(|| say!(self.lang, "- and {more} more", "- et {more} de plus")));
+        lines.extend(
+            (more > 0).then(|| say!(self.lang, "- and {more} more", "- et {more} de plus")),
+        );
         lines.extend((!self.green).then(String::new));
         let mut notes = self.notes.iter();
         lines.extend(notes.next().cloned());

@@ -12,7 +12,9 @@ const USUAL_PERIOD: &str = "2d";
 pub(super) fn watched(config: &HeartbeatConfig) -> HeartbeatConfig {
     let mut config = config.clone();
     if !is_named(&config) {
-        config.loops.extend(USUAL_PERIOD.parse().map(|every| (LOOP.to_owned(), every)));
+        config
+            .loops
+            .extend(USUAL_PERIOD.parse().map(|every| (LOOP.to_owned(), every)));
     }
     config
 }
@@ -26,7 +28,11 @@ pub(super) async fn problem(
     if own.state == State::Never {
         // The first digest cannot have been delivered yet, and some are only ever printed.
         let since = record::first_issued(cx).await?.filter(|_| is_named(config));
-        if !own.every.zip(since).is_some_and(|(every, since)| every.has_run_out(since, cx.now())) {
+        if !own
+            .every
+            .zip(since)
+            .is_some_and(|(every, since)| every.has_run_out(since, cx.now()))
+        {
             return Ok(None);
         }
     }

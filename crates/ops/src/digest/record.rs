@@ -34,23 +34,46 @@ pub async fn record(
     text: &str,
     delivered: bool,
 ) -> Result<Change<String>, GateError> {
-    let id = format!("d{}", Digest::of(digest.at.to_string()).chain(text).short(11));
+    let id = format!(
+        "d{}",
+        Digest::of(digest.at.to_string()).chain(text).short(11)
+    );
     let (green, text, atoms_seen) = (digest.green, text.to_owned(), digest.atoms_seen);
-    let issued = Issued { digest_id: id.clone(), green, delivered, text, atoms_seen, duties_seen: digest.duties_seen };
-    let keys = [Some(Week::of(cx.now()).key()), delivered.then(|| DELIVERED.to_owned())];
+    let issued = Issued {
+        digest_id: id.clone(),
+        green,
+        delivered,
+        text,
+        atoms_seen,
+        duties_seen: digest.duties_seen,
+    };
+    let keys = [
+        Some(Week::of(cx.now()).key()),
+        delivered.then(|| DELIVERED.to_owned()),
+    ];
     let mut change = Change::new(id).event(STREAM, &issued, keys.into_iter().flatten())?;
     if delivered {
-        change.events.extend(beat::record(cx, Beat::new(LOOP)).await?.events);
+        change
+            .events
+            .extend(beat::record(cx, Beat::new(LOOP)).await?.events);
     }
     Ok(change)
 }
 
 pub(super) async fn first_issued(cx: &Context) -> Result<Option<Timestamp>, GateError> {
-    Ok(cx.read(Query::stream(STREAM).key(ISSUED).limit(1)).await?.first().map(|stored| stored.at))
+    Ok(cx
+        .read(Query::stream(STREAM).key(ISSUED).limit(1))
+        .await?
+        .first()
+        .map(|stored| stored.at))
 }
 
 /// `key` is [`ISSUED`] or [`DELIVERED`].
-pub(super) async fn last(cx: &Context, key: &str) -> Result<Option<(Timestamp, Issued)>, GateError> {
+pub(super) async fn last(
+    cx: &Context,
+    key: &str,
+) -> Result<Option<(Timestamp, Issued)>, GateError> {
     let last = seek::last(cx, STREAM, key, 1).await?.pop();
-    last.map(|stored| Ok((stored.at, stored.event.into_typed()?))).transpose()
+    last.map(|stored| Ok((stored.at, stored.event.into_typed()?)))
+        .transpose()
 }

@@ -14,11 +14,20 @@ use crate::{
 };
 
 pub(super) fn withheld(why: &str, lang: Lang) -> Problem {
-    let message = say!(lang, "some settings were not applied: {why}", "des réglages ont été ignorés : {why}");
+    let message = say!(
+        lang,
+        "some settings were not applied: {why}",
+        "des réglages ont été ignorés : {why}"
+    );
     Problem::new("settings-withheld", None, message)
 }
 
-pub(super) fn loops(loops: &[Loop], dead_letter_age: Period, now: Timestamp, lang: Lang) -> Vec<Problem> {
+pub(super) fn loops(
+    loops: &[Loop],
+    dead_letter_age: Period,
+    now: Timestamp,
+    lang: Lang,
+) -> Vec<Problem> {
     let mut problems = Vec::new();
     if loops.iter().all(|found| found.every.is_none()) {
         let message = say!(
@@ -30,7 +39,10 @@ pub(super) fn loops(loops: &[Loop], dead_letter_age: Period, now: Timestamp, lan
     }
     for found @ Loop { name, .. } in loops {
         problems.extend(state(found, now, lang));
-        if let Some(DeadLetters { count, oldest: Some(oldest) }) = found.dead_letters
+        if let Some(DeadLetters {
+            count,
+            oldest: Some(oldest),
+        }) = found.dead_letters
             && dead_letter_age.has_run_out(oldest, now)
         {
             let (age, s) = (words::since(oldest, now, lang), plural(count));
@@ -46,14 +58,28 @@ pub(super) fn loops(loops: &[Loop], dead_letter_age: Period, now: Timestamp, lan
 }
 
 pub(super) fn state(found: &Loop, now: Timestamp, lang: Lang) -> Option<Problem> {
-    let kind = kind(found.state, ["loop-never", "loop-silent", "loop-failed", "loop-future"])?;
-    Some(Problem::new(kind, Some(&found.name), found.describe(now, lang)))
+    let kind = kind(
+        found.state,
+        ["loop-never", "loop-silent", "loop-failed", "loop-future"],
+    )?;
+    Some(Problem::new(
+        kind,
+        Some(&found.name),
+        found.describe(now, lang),
+    ))
 }
 
 pub(super) fn duties(duties: &[Duty], now: Timestamp, lang: Lang) -> impl Iterator<Item = Problem> {
     duties.iter().filter_map(move |duty| {
-        let kind = kind(duty.state, ["duty-never", "duty-overdue", "duty-failed", "duty-future"])?;
-        Some(Problem::new(kind, Some(&duty.name), duty.describe(now, lang)))
+        let kind = kind(
+            duty.state,
+            ["duty-never", "duty-overdue", "duty-failed", "duty-future"],
+        )?;
+        Some(Problem::new(
+            kind,
+            Some(&duty.name),
+            duty.describe(now, lang),
+        ))
     })
 }
 
@@ -67,8 +93,20 @@ fn kind(state: State, [never, late, failed, future]: [&'static str; 4]) -> Optio
     }
 }
 
-pub(super) fn refutation(Refutation { id, at, about, reason }: &Refutation, now: Timestamp, lang: Lang) -> Problem {
-    let (age, why) = (words::since(*at, now, lang), words::because(Some(reason), lang));
+pub(super) fn refutation(
+    Refutation {
+        id,
+        at,
+        about,
+        reason,
+    }: &Refutation,
+    now: Timestamp,
+    lang: Lang,
+) -> Problem {
+    let (age, why) = (
+        words::since(*at, now, lang),
+        words::because(Some(reason), lang),
+    );
     let about = words::note(Some(about)).unwrap_or_default();
     let message = say!(
         lang,
@@ -78,9 +116,17 @@ pub(super) fn refutation(Refutation { id, at, about, reason }: &Refutation, now:
     Problem::new("refutation", Some(id), message)
 }
 
-pub(super) fn requests(made: &[Timestamp], patience: Period, now: Timestamp, lang: Lang) -> Option<Problem> {
+pub(super) fn requests(
+    made: &[Timestamp],
+    patience: Period,
+    now: Timestamp,
+    lang: Lang,
+) -> Option<Problem> {
     let waiting = Vec::from_iter(made.iter().filter(|at| patience.has_run_out(**at, now)));
-    let (count, age) = (waiting.len(), words::since(**waiting.iter().min()?, now, lang));
+    let (count, age) = (
+        waiting.len(),
+        words::since(**waiting.iter().min()?, now, lang),
+    );
     let s = plural(count as u64);
     let message = say!(
         lang,
@@ -92,9 +138,20 @@ pub(super) fn requests(made: &[Timestamp], patience: Period, now: Timestamp, lan
 
 /// Says what "green" rests on.
 pub(super) fn coverage(loops: &[Loop], duties: &[Duty], lang: Lang) -> String {
-    let list =
-        |names: Vec<&str>| if names.is_empty() { lang.pick("none", "néant").to_owned() } else { names.join(", ") };
-    let loops = list(loops.iter().filter(|found| found.every.is_some()).map(|found| found.name.as_str()).collect());
+    let list = |names: Vec<&str>| {
+        if names.is_empty() {
+            lang.pick("none", "néant").to_owned()
+        } else {
+            names.join(", ")
+        }
+    };
+    let loops = list(
+        loops
+            .iter()
+            .filter(|found| found.every.is_some())
+            .map(|found| found.name.as_str())
+            .collect(),
+    );
     let duties = list(duties.iter().map(|duty| duty.name.as_str()).collect());
     say!(
         lang,
@@ -111,11 +168,20 @@ pub(super) async fn recoveries(
     loops: &[Loop],
     is_old: impl Fn(Timestamp) -> bool,
 ) -> Result<Vec<String>, GateError> {
-    let (after, mut failures) = (seek::before_recent(cx, beat::STREAM, is_old).await?, BTreeMap::<String, u64>::new());
-    seek::each(cx, Query::stream(beat::STREAM).key(beat::FAILED).after(after), |stored| {
-        *failures.entry(loops::recorded(stored)?.beat.name).or_default() += 1;
-        Ok(())
-    })
+    let (after, mut failures) = (
+        seek::before_recent(cx, beat::STREAM, is_old).await?,
+        BTreeMap::<String, u64>::new(),
+    );
+    seek::each(
+        cx,
+        Query::stream(beat::STREAM).key(beat::FAILED).after(after),
+        |stored| {
+            *failures
+                .entry(loops::recorded(stored)?.beat.name)
+                .or_default() += 1;
+            Ok(())
+        },
+    )
     .await?;
     let note = |Loop { name, .. }: &Loop| {
         let count = *failures.get(name)?;
@@ -126,7 +192,11 @@ pub(super) async fn recoveries(
             "la boucle `{name}` s'est rétablie après {count} échec{s} récent{s}"
         ))
     };
-    Ok(loops.iter().filter(|found| found.state.is_green()).filter_map(note).collect())
+    Ok(loops
+        .iter()
+        .filter(|found| found.state.is_green())
+        .filter_map(note)
+        .collect())
 }
 
 fn plural(count: u64) -> &'static str {

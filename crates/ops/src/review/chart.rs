@@ -34,13 +34,22 @@ pub(super) struct Bar {
 impl Chart {
     /// The trends share one scale, which starts at zero.
     pub(super) fn new(title: &str, trends: &[Trend], weeks: &[Week], lang: Lang) -> Self {
-        let peak = trends.iter().filter_map(Trend::peak).max_by(|a, b| a.0.total_cmp(&b.0)).filter(|peak| peak.0 > 0.0);
-        let (scale, slot) = (peak.map_or(0.0, |peak| TALLEST / peak.0), WIDTH / weeks.len() as f64);
+        let peak = trends
+            .iter()
+            .filter_map(Trend::peak)
+            .max_by(|a, b| a.0.total_cmp(&b.0))
+            .filter(|peak| peak.0 > 0.0);
+        let (scale, slot) = (
+            peak.map_or(0.0, |peak| TALLEST / peak.0),
+            WIDTH / weeks.len() as f64,
+        );
         let width = slot * 0.7 / trends.len() as f64;
         let mut bars = Vec::new();
         for (series, trend) in trends.iter().enumerate() {
             for (rank, (week, point)) in weeks.iter().zip(&trend.points).enumerate() {
-                let height = point.as_ref().map(|(value, _)| (value * scale).max(SHORTEST));
+                let height = point
+                    .as_ref()
+                    .map(|(value, _)| (value * scale).max(SHORTEST));
                 bars.push(Bar {
                     series,
                     x: rounded(slot * (rank as f64 + 0.15) + width * series as f64),
@@ -54,14 +63,24 @@ impl Chart {
                 });
             }
         }
-        let ticks = weeks.iter().enumerate().rev().step_by(weeks.len().div_ceil(MOST_TICKS).max(1));
+        let ticks = weeks
+            .iter()
+            .enumerate()
+            .rev()
+            .step_by(weeks.len().div_ceil(MOST_TICKS).max(1));
         let tick = |(rank, week): (usize, &Week)| {
             let x = (slot * (rank as f64 + 0.5)).clamp(12.0, WIDTH - 12.0);
-            (rounded(x), format!("{}{:02}", lang.pick('W', 'S'), week.number()))
+            (
+                rounded(x),
+                format!("{}{:02}", lang.pick('W', 'S'), week.number()),
+            )
         };
         Self {
             title: title.to_owned(),
-            legend: trends.iter().map(|trend| (trend.label, trend.shown(0, lang).to_owned())).collect(),
+            legend: trends
+                .iter()
+                .map(|trend| (trend.label, trend.shown(0, lang).to_owned()))
+                .collect(),
             peak: peak.map(|peak| peak.1.clone()),
             bars,
             ticks: ticks.map(tick).collect(),

@@ -42,14 +42,24 @@ impl Figures {
             series.escalation_rate.push(week.escalated.rate());
             series.quarantine_rate.push(week.quarantined.rate());
             series.disagreement_rate.push(week.disagreed.rate());
-            series.disagreement_escalation_rate.push(week.referred.rate());
-            series.dead_letters.push(week.dead_letters.values().copied().reduce(u64::saturating_add));
+            series
+                .disagreement_escalation_rate
+                .push(week.referred.rate());
+            series.dead_letters.push(
+                week.dead_letters
+                    .values()
+                    .copied()
+                    .reduce(u64::saturating_add),
+            );
             series.dead_letter_age_seconds.push(week.dead_letter_age);
             series.cost.push(week.cost.clone());
             series.saving.push(week.saving.clone());
-            series
-                .net
-                .push(week.saving.clone().zip(week.cost.as_ref()).map(|(saving, cost)| Money(saving.0 - &cost.0)));
+            series.net.push(
+                week.saving
+                    .clone()
+                    .zip(week.cost.as_ref())
+                    .map(|(saving, cost)| Money(saving.0 - &cost.0)),
+            );
         }
         series
     }
@@ -83,16 +93,27 @@ impl Tally {
     pub(super) fn add_beat(&mut self, Recorded { at, beat }: &Recorded) {
         if let Some(items) = beat.items {
             self.items = Some(self.items.unwrap_or_default().saturating_add(items));
-            beat.escalated.into_iter().for_each(|part| self.escalated.add(part, items));
-            beat.quarantined.into_iter().for_each(|part| self.quarantined.add(part, items));
+            beat.escalated
+                .into_iter()
+                .for_each(|part| self.escalated.add(part, items));
+            beat.quarantined
+                .into_iter()
+                .for_each(|part| self.quarantined.add(part, items));
         }
         if let Some(letters) = beat.dead_letters {
             self.dead_letters.insert(beat.name.clone(), letters.count);
-            let age = letters.oldest.map_or(0, |oldest| at.duration_since(oldest).as_secs().max(0));
+            let age = letters
+                .oldest
+                .map_or(0, |oldest| at.duration_since(oldest).as_secs().max(0));
             self.dead_letter_age = self.dead_letter_age.max(Some(age));
         }
-        for (sum, money) in [(&mut self.cost, &beat.cost), (&mut self.saving, &beat.saving)] {
-            money.iter().for_each(|money| sum.get_or_insert_default().0 += &money.0);
+        for (sum, money) in [
+            (&mut self.cost, &beat.cost),
+            (&mut self.saving, &beat.saving),
+        ] {
+            money
+                .iter()
+                .for_each(|money| sum.get_or_insert_default().0 += &money.0);
         }
     }
 

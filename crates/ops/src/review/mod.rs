@@ -52,12 +52,15 @@ pub struct Review {
 /// Reviews a week, with series over `weeks` weeks (from 1 to 104).
 pub async fn review(cx: &Context, week: Week, weeks: usize) -> Result<Review, GateError> {
     if !(1..=MOST_WEEKS).contains(&weeks) {
-        return Err(GateError::Limit(format!("a review covers from 1 to {MOST_WEEKS} weeks, not {weeks}")));
+        return Err(GateError::Limit(format!(
+            "a review covers from 1 to {MOST_WEEKS} weeks, not {weeks}"
+        )));
     }
     if week > Week::of(cx.now()) {
         return Err(GateError::Input(format!("the week {week} has not begun")));
     }
-    let mut weeks = Vec::from_iter(std::iter::successors(Some(week), |week| Some(week.previous())).take(weeks));
+    let mut weeks =
+        Vec::from_iter(std::iter::successors(Some(week), |week| Some(week.previous())).take(weeks));
     weeks.reverse();
 
     // `None` stands for all atoms together.
@@ -67,25 +70,49 @@ pub async fn review(cx: &Context, week: Week, weeks: usize) -> Result<Review, Ga
             let recorded = loops::recorded(stored)?;
             let atom = recorded.beat.atom.as_ref().unwrap_or(&recorded.beat.name);
             for subject in [None, Some(atom.clone())] {
-                tallies.entry((subject, week)).or_default().add_beat(&recorded);
+                tallies
+                    .entry((subject, week))
+                    .or_default()
+                    .add_beat(&recorded);
             }
             Ok(())
         })
         .await?;
     }
-    seek::each(cx, Query::stream(atoms::STREAM).key("DisagreementRunEvent"), |stored| {
-        let (week, run): (_, DisagreementRun) = (Week::of(stored.at), stored.event.into_typed()?);
-        for subject in [None, Some(run.atom.clone())].into_iter().filter(|_| weeks.contains(&week)) {
-            tallies.entry((subject, week)).or_default().add_run(&run);
-        }
-        Ok(())
-    })
+    seek::each(
+        cx,
+        Query::stream(atoms::STREAM).key("DisagreementRunEvent"),
+        |stored| {
+            let (week, run): (_, DisagreementRun) =
+                (Week::of(stored.at), stored.event.into_typed()?);
+            for subject in [None, Some(run.atom.clone())]
+                .into_iter()
+                .filter(|_| weeks.contains(&week))
+            {
+                tallies.entry((subject, week)).or_default().add_run(&run);
+            }
+            Ok(())
+        },
+    )
     .await?;
 
-    let figures = |atom: Option<&String>| Figures::of(weeks.iter().map(|week| tallies.get(&(atom.cloned(), *week))));
+    let figures = |atom: Option<&String>| {
+        Figures::of(
+            weeks
+                .iter()
+                .map(|week| tallies.get(&(atom.cloned(), *week))),
+        )
+    };
     let names = BTreeSet::from_iter(tallies.keys().filter_map(|(atom, _)| atom.as_ref()));
-    let atoms = BTreeMap::from_iter(names.into_iter().map(|atom| (atom.clone(), figures(Some(atom)))));
-    let losing = atoms.iter().filter(|(_, figures)| figures.is_losing()).map(|(atom, _)| atom.clone());
+    let atoms = BTreeMap::from_iter(
+        names
+            .into_iter()
+            .map(|atom| (atom.clone(), figures(Some(atom)))),
+    );
+    let losing = atoms
+        .iter()
+        .filter(|(_, figures)| figures.is_losing())
+        .map(|(atom, _)| atom.clone());
     Ok(Review {
         week,
         from: week.monday(),

@@ -19,16 +19,27 @@ impl Review {
     /// The review as an HTML page that needs nothing else.
     pub fn html(&self, lang: Lang) -> Result<String, GateError> {
         let trends = self.series.trends(lang);
-        let chart = |trend: &Trend| Chart::new(trend.label, std::slice::from_ref(trend), &self.weeks, lang);
+        let chart =
+            |trend: &Trend| Chart::new(trend.label, std::slice::from_ref(trend), &self.weeks, lang);
         let costs = |(atom, figures): (&String, &Figures)| {
             let cost = Trend::money(lang.pick("Cost", "Coût"), &figures.cost, lang);
             let saving = Trend::money(lang.pick("Saving", "Économie"), &figures.saving, lang);
             cost.peak().or(saving.peak())?;
             Some(Chart::new(atom, &[saving, cost], &self.weeks, lang))
         };
-        let (charts, costs) = (trends.iter().map(chart).collect(), self.atoms.iter().filter_map(costs).collect());
-        let page = Page { review: self, lang, trends, charts, costs };
-        page.render().map_err(|error| GateError::Unavailable(format!("cannot draw the review: {error}")))
+        let (charts, costs) = (
+            trends.iter().map(chart).collect(),
+            self.atoms.iter().filter_map(costs).collect(),
+        );
+        let page = Page {
+            review: self,
+            lang,
+            trends,
+            charts,
+            costs,
+        };
+        page.render()
+            .map_err(|error| GateError::Unavailable(format!("cannot draw the review: {error}")))
     }
 }
 

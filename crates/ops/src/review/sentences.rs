@@ -8,16 +8,24 @@ use crate::words;
 impl Review {
     pub(super) fn title(&self, lang: Lang) -> String {
         let Self { week, from, to, .. } = self;
-        let rest = if self.complete { "" } else { lang.pick(", not over yet", ", en cours") };
-        say!(lang, "Review of {week} ({from} to {to}{rest})", "Revue de {week} (du {from} au {to}{rest})")
+        let rest = if self.complete {
+            ""
+        } else {
+            lang.pick(", not over yet", ", en cours")
+        };
+        say!(
+            lang,
+            "Review of {week} ({from} to {to}{rest})",
+            "Revue de {week} (du {from} au {to}{rest})"
+        )
     }
 
     /// Which atom cost more than it saved?
     pub(super) fn answers(&self, lang: Lang) -> Vec<String> {
         let (mut answers, mut is_any_known) = (Vec::new(), false);
         for (atom, figures) in &self.atoms {
-            let [cost, saving] =
-                [&figures.cost, &figures.saving].map(|series| latest(series).map(|sum| sum.shown(lang)));
+            let [cost, saving] = [&figures.cost, &figures.saving]
+                .map(|series| latest(series).map(|sum| sum.shown(lang)));
             is_any_known |= cost.is_some() && saving.is_some();
             match (cost, saving) {
                 (Some(cost), Some(saving)) if figures.is_losing() => answers.push(say!(
@@ -34,16 +42,30 @@ impl Review {
             }
         }
         let otherwise = match is_any_known {
-            true => lang.pick("No atom cost more than it saved.", "Aucun atome n'a coûté plus qu'il n'a économisé."),
-            false => lang.pick("No atom reported its cost.", "Aucun atome n'a déclaré son coût."),
+            true => lang.pick(
+                "No atom cost more than it saved.",
+                "Aucun atome n'a coûté plus qu'il n'a économisé.",
+            ),
+            false => lang.pick(
+                "No atom reported its cost.",
+                "Aucun atome n'a déclaré son coût.",
+            ),
         };
-        if answers.is_empty() { vec![otherwise.to_owned()] } else { answers }
+        if answers.is_empty() {
+            vec![otherwise.to_owned()]
+        } else {
+            answers
+        }
     }
 
     pub(super) fn draw_summary(&self, lang: Lang) -> String {
         let (made, delivered) = (self.spot_check.digests, self.spot_check.delivered);
         let Some(id) = self.spot_check.drawn.as_ref().map(|drawn| &drawn.id) else {
-            return say!(lang, "No digest was made that week.", "Aucun bilan n'a été produit cette semaine-là.");
+            return say!(
+                lang,
+                "No digest was made that week.",
+                "Aucun bilan n'a été produit cette semaine-là."
+            );
         };
         say!(
             lang,
@@ -54,11 +76,30 @@ impl Review {
 
     pub(super) fn draw_result(&self, lang: Lang) -> String {
         let Some(result) = &self.spot_check.result else {
-            let command = format!("gate review --week {} --record accurate|inaccurate", self.week);
-            return say!(lang, "Not checked yet: {command}", "Pas encore vérifié : {command}");
+            let command = format!(
+                "gate review --week {} --record accurate|inaccurate",
+                self.week
+            );
+            return say!(
+                lang,
+                "Not checked yet: {command}",
+                "Pas encore vérifié : {command}"
+            );
         };
-        let found = if result.accurate { lang.pick("accurate", "exact") } else { lang.pick("inaccurate", "inexact") };
-        let (by, at, why) = (&result.by, words::time(result.at), words::because(result.note.as_deref(), lang));
-        say!(lang, "Found {found} by {by} on {at}{why}", "Jugé {found} par {by} le {at}{why}")
+        let found = if result.accurate {
+            lang.pick("accurate", "exact")
+        } else {
+            lang.pick("inaccurate", "inexact")
+        };
+        let (by, at, why) = (
+            &result.by,
+            words::time(result.at),
+            words::because(result.note.as_deref(), lang),
+        );
+        say!(
+            lang,
+            "Found {found} by {by} on {at}{why}",
+            "Jugé {found} par {by} le {at}{why}"
+        )
     }
 }

@@ -13,7 +13,11 @@ const CHECKED: &str = "DigestSpotCheckedEvent";
 
 /// Stores keep this shape for ever: a field may only be added, with a default.
 #[derive(Serialize, Deserialize)]
-#[serde(tag = "type", rename = "DigestSpotCheckedEvent", rename_all = "camelCase")]
+#[serde(
+    tag = "type",
+    rename = "DigestSpotCheckedEvent",
+    rename_all = "camelCase"
+)]
 struct Checked {
     week: Week,
     digest_id: String,
@@ -66,7 +70,10 @@ pub struct Judgement {
 
 /// The lowest hash wins, among the delivered digests if there are some. Once checked, the draw is final.
 pub(super) async fn draw(cx: &Context, week: Week) -> Result<SpotCheck, GateError> {
-    let (mut issued, mut checked) = (Vec::<(Timestamp, Issued)>::new(), None::<(Timestamp, Checked)>);
+    let (mut issued, mut checked) = (
+        Vec::<(Timestamp, Issued)>::new(),
+        None::<(Timestamp, Checked)>,
+    );
     for stored in cx.read(Query::stream(STREAM).key(week.key())).await? {
         match stored.event.kind.as_str() {
             ISSUED => issued.push((stored.at, stored.event.into_typed()?)),
@@ -74,17 +81,57 @@ pub(super) async fn draw(cx: &Context, week: Week) -> Result<SpotCheck, GateErro
             _ => {}
         }
     }
-    let rank = |Issued { digest_id, delivered, .. }: &Issued| {
-        let is_checked = checked.as_ref().is_some_and(|(_, checked)| checked.digest_id == *digest_id);
-        (!is_checked, !delivered, Digest::of(week.to_string()).chain(digest_id))
+    let rank = |Issued {
+                    digest_id,
+                    delivered,
+                    ..
+                }: &Issued| {
+        let is_checked = checked
+            .as_ref()
+            .is_some_and(|(_, checked)| checked.digest_id == *digest_id);
+        (
+            !is_checked,
+            !delivered,
+            Digest::of(week.to_string()).chain(digest_id),
+        )
     };
-    let (digests, delivered) = (issued.len(), issued.iter().filter(|(_, issued)| issued.delivered).count());
+    let (digests, delivered) = (
+        issued.len(),
+        issued.iter().filter(|(_, issued)| issued.delivered).count(),
+    );
     let drawn = issued.into_iter().min_by_key(|(_, issued)| rank(issued));
     Ok(SpotCheck {
         digests,
         delivered,
-        drawn: drawn.map(|(at, Issued { digest_id, green, text, .. })| Drawn { id: digest_id, at, green, text }),
-        result: checked.map(|(at, Checked { accurate, by, note, .. })| Judgement { accurate, by, at, note }),
+        drawn: drawn.map(
+            |(
+                at,
+                Issued {
+                    digest_id,
+                    green,
+                    text,
+                    ..
+                },
+            )| Drawn {
+                id: digest_id,
+                at,
+                green,
+                text,
+            },
+        ),
+        result: checked.map(
+            |(
+                at,
+                Checked {
+                    accurate, by, note, ..
+                },
+            )| Judgement {
+                accurate,
+                by,
+                at,
+                note,
+            },
+        ),
     })
 }
 
@@ -98,12 +145,27 @@ pub async fn record(
 ) -> Result<Change<SpotCheck>, GateError> {
     let (mut check, note) = (draw(&cx, week).await?, words::note(note));
     let Some(drawn) = &check.drawn else {
-        return Err(GateError::Input(format!("no digest was made in {week}, so there is none to check")));
+        return Err(GateError::Input(format!(
+            "no digest was made in {week}, so there is none to check"
+        )));
     };
     if !accurate && note.is_none() {
-        return Err(GateError::Input("an inaccurate digest needs a note that says what was wrong".to_owned()));
+        return Err(GateError::Input(
+            "an inaccurate digest needs a note that says what was wrong".to_owned(),
+        ));
     }
-    let checked = Checked { week, digest_id: drawn.id.clone(), accurate, by: by.to_owned(), note: note.clone() };
-    check.result = Some(Judgement { accurate, by: by.to_owned(), at: cx.now(), note });
+    let checked = Checked {
+        week,
+        digest_id: drawn.id.clone(),
+        accurate,
+        by: by.to_owned(),
+        note: note.clone(),
+    };
+    check.result = Some(Judgement {
+        accurate,
+        by: by.to_owned(),
+        at: cx.now(),
+        note,
+    });
     Ok(Change::new(check).event(STREAM, &checked, [week.key()])?)
 }

@@ -12,21 +12,41 @@ pub(super) struct Trend {
 }
 
 impl Trend {
-    fn new<T>(label: &'static str, series: &[Option<T>], point: impl Fn(&T) -> Option<(f64, String)>) -> Self {
-        Self { label, points: series.iter().map(|value| value.as_ref().and_then(&point)).collect() }
+    fn new<T>(
+        label: &'static str,
+        series: &[Option<T>],
+        point: impl Fn(&T) -> Option<(f64, String)>,
+    ) -> Self {
+        Self {
+            label,
+            points: series
+                .iter()
+                .map(|value| value.as_ref().and_then(&point))
+                .collect(),
+        }
     }
 
     pub(super) fn money(label: &'static str, series: &[Option<Money>], lang: Lang) -> Self {
-        Self::new(label, series, |money| Some((money.approximate()?, money.shown(lang))))
+        Self::new(label, series, |money| {
+            Some((money.approximate()?, money.shown(lang)))
+        })
     }
 
     /// The wording of the week under review, or of one before it.
     pub(super) fn shown(&self, weeks_ago: usize, lang: Lang) -> &str {
-        self.points.iter().rev().nth(weeks_ago).and_then(Option::as_ref).map_or(no_data(lang), |(_, shown)| shown)
+        self.points
+            .iter()
+            .rev()
+            .nth(weeks_ago)
+            .and_then(Option::as_ref)
+            .map_or(no_data(lang), |(_, shown)| shown)
     }
 
     pub(super) fn peak(&self) -> Option<&(f64, String)> {
-        self.points.iter().flatten().max_by(|a, b| a.0.total_cmp(&b.0))
+        self.points
+            .iter()
+            .flatten()
+            .max_by(|a, b| a.0.total_cmp(&b.0))
     }
 }
 
@@ -48,16 +68,36 @@ impl Figures {
         let age = |age: &i64| Some((*age as f64, words::span(*age, lang)));
         vec![
             Trend::new(lang.pick("Items", "Éléments traités"), &self.items, count),
-            Trend::new(lang.pick("Escalation rate", "Taux d'escalade"), &self.escalation_rate, rate),
-            Trend::new(lang.pick("Quarantine rate", "Taux de quarantaine"), &self.quarantine_rate, rate),
-            Trend::new(lang.pick("Disagreement rate", "Taux de désaccord"), &self.disagreement_rate, rate),
+            Trend::new(
+                lang.pick("Escalation rate", "Taux d'escalade"),
+                &self.escalation_rate,
+                rate,
+            ),
+            Trend::new(
+                lang.pick("Quarantine rate", "Taux de quarantaine"),
+                &self.quarantine_rate,
+                rate,
+            ),
+            Trend::new(
+                lang.pick("Disagreement rate", "Taux de désaccord"),
+                &self.disagreement_rate,
+                rate,
+            ),
             Trend::new(
                 lang.pick("Escalated on disagreement", "Escalades sur désaccord"),
                 &self.disagreement_escalation_rate,
                 rate,
             ),
-            Trend::new(lang.pick("Dead letters", "Messages en souffrance"), &self.dead_letters, count),
-            Trend::new(lang.pick("Oldest dead letter", "Âge du plus ancien"), &self.dead_letter_age_seconds, age),
+            Trend::new(
+                lang.pick("Dead letters", "Messages en souffrance"),
+                &self.dead_letters,
+                count,
+            ),
+            Trend::new(
+                lang.pick("Oldest dead letter", "Âge du plus ancien"),
+                &self.dead_letter_age_seconds,
+                age,
+            ),
             Trend::money(lang.pick("Cost", "Coût"), &self.cost, lang),
             Trend::money(lang.pick("Saving", "Économie"), &self.saving, lang),
         ]
@@ -65,8 +105,24 @@ impl Figures {
 
     pub(super) fn headings(lang: Lang) -> [&'static str; 7] {
         lang.pick(
-            ["Items", "Escalated", "Quarantined", "Disagreement", "Cost", "Saving", "Net"],
-            ["Éléments", "Escalade", "Quarantaine", "Désaccord", "Coût", "Économie", "Solde"],
+            [
+                "Items",
+                "Escalated",
+                "Quarantined",
+                "Disagreement",
+                "Cost",
+                "Saving",
+                "Net",
+            ],
+            [
+                "Éléments",
+                "Escalade",
+                "Quarantaine",
+                "Désaccord",
+                "Coût",
+                "Économie",
+                "Solde",
+            ],
         )
     }
 

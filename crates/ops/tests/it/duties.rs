@@ -7,28 +7,56 @@ use serde_json::json;
 use crate::{Office, rules, time};
 
 async fn perform(office: &Office, now: &str, name: &str, verdict: Verdict) {
-    office.at(now).commit(async |_| duties::record(name, verdict, name, None)).await.unwrap();
+    office
+        .at(now)
+        .commit(async |_| duties::record(name, verdict, name, None))
+        .await
+        .unwrap();
 }
 
 #[tokio::test]
 async fn each_default_falls_due_by_the_calendar() {
     let (office, done) = (Office::new(), "2026-01-31T09:00:00");
-    assert_eq!(rules(&office.check(done, Check::new("overdue")).await), ["never"; 4]);
+    assert_eq!(
+        rules(&office.check(done, Check::new("overdue")).await),
+        ["never"; 4]
+    );
     for name in ["fec", "game-day", "reconcile", "Restore"] {
         perform(&office, done, name, Verdict::Pass).await;
     }
-    let found = duties::status(&office.at(done).reader(), &OverdueConfig::default()).await.unwrap();
-    let due = ["2026-04-30", "2026-04-30", "2026-02-07", "2026-02-28"].map(|day| time(&format!("{day}T09:00:00")));
-    assert_eq!(Vec::from_iter(found.iter().map(|duty| duty.due_at.unwrap())), due);
-    for (now, late) in [("02-07T09:00:00", 0), ("02-07T09:00:01", 1), ("03-01T00:00:00", 2), ("05-01T00:00:00", 4)] {
-        assert_eq!(rules(&office.check(&format!("2026-{now}"), Check::new("overdue")).await), vec!["late"; late]);
+    let found = duties::status(&office.at(done).reader(), &OverdueConfig::default())
+        .await
+        .unwrap();
+    let due = ["2026-04-30", "2026-04-30", "2026-02-07", "2026-02-28"]
+        .map(|day| time(&format!("{day}T09:00:00")));
+    assert_eq!(
+        Vec::from_iter(found.iter().map(|duty| duty.due_at.unwrap())),
+        due
+    );
+    for (now, late) in [
+        ("02-07T09:00:00", 0),
+        ("02-07T09:00:01", 1),
+        ("03-01T00:00:00", 2),
+        ("05-01T00:00:00", 4),
+    ] {
+        assert_eq!(
+            rules(
+                &office
+                    .check(&format!("2026-{now}"), Check::new("overdue"))
+                    .await
+            ),
+            vec!["late"; late]
+        );
     }
 }
 
 #[tokio::test]
 async fn the_last_result_counts_and_pending_is_none() {
     let (office, now) = (Office::new(), "2026-03-02T09:00:00");
-    let check = Check::new("overdue").set("duties", json!({"fec": "off", "game-day": false, "reconcile": "off"}));
+    let check = Check::new("overdue").set(
+        "duties",
+        json!({"fec": "off", "game-day": false, "reconcile": "off"}),
+    );
     for (verdict, expected) in [
         (Verdict::Pending, &["never"][..]),
         (Verdict::Flag, &[]),
@@ -38,7 +66,11 @@ async fn the_last_result_counts_and_pending_is_none() {
         (Verdict::Fail, &["failed"]),
     ] {
         perform(&office, now, "restore", verdict).await;
-        assert_eq!(rules(&office.check(now, check.clone()).await), expected, "{verdict}");
+        assert_eq!(
+            rules(&office.check(now, check.clone()).await),
+            expected,
+            "{verdict}"
+        );
     }
 }
 
@@ -48,7 +80,13 @@ async fn settings_add_to_the_defaults_and_all_off_is_an_error() {
     let added = Check::new("overdue").set("duties", json!({"keys": "yearly"}));
     assert_eq!(rules(&office.check(now, added).await).len(), 5);
     let off = json!({"fec": "off", "game-day": "off", "reconcile": "off", "restore": "off"});
-    assert_eq!(office.check(now, Check::new("overdue").set("duties", off)).await.verdict(), Verdict::Error);
+    assert_eq!(
+        office
+            .check(now, Check::new("overdue").set("duties", off))
+            .await
+            .verdict(),
+        Verdict::Error
+    );
 }
 
 #[tokio::test]
@@ -58,11 +96,20 @@ async fn a_check_in_a_drill_counts_for_nothing_from_the_start() {
     let reconcile = async |passed, session| {
         let event = DutyEvent::DutyPerformedEvent(Performed::check("reconcile", passed, session));
         office.append(now, STREAM, json!(event)).await;
-        let all = duties::status(&office.at(now).reader(), &OverdueConfig::default()).await.unwrap();
-        all.iter().find(|duty| duty.name == "reconcile").unwrap().state
+        let all = duties::status(&office.at(now).reader(), &OverdueConfig::default())
+            .await
+            .unwrap();
+        all.iter()
+            .find(|duty| duty.name == "reconcile")
+            .unwrap()
+            .state
     };
     assert_eq!(reconcile(false, "weekly").await, State::Failed);
-    office.at(now).commit(|cx| duties::start(cx, "restore", "restore")).await.unwrap();
+    office
+        .at(now)
+        .commit(|cx| duties::start(cx, "restore", "restore"))
+        .await
+        .unwrap();
     assert_eq!(reconcile(true, "restore").await, State::Failed);
     perform(&office, now, "restore", Verdict::Fail).await;
     assert_eq!(reconcile(true, "restore").await, State::Failed);
@@ -71,13 +118,25 @@ async fn a_check_in_a_drill_counts_for_nothing_from_the_start() {
 
 #[tokio::test]
 async fn a_drill_takes_neither_the_name_of_a_gates_duty_nor_the_session_of_other_work() {
-    let gates = [About::new("audit", 1, "", &[]).duty(), About::new("schema", 1, "", &[])];
+    let gates = [
+        About::new("audit", 1, "", &[]).duty(),
+        About::new("schema", 1, "", &[]),
+    ];
     assert!(duties::name("Audit", gates).is_err());
     assert_eq!(duties::name("Schema", gates).unwrap(), "schema");
 
     let office = Office::new();
     let now = "2026-03-02T09:00:00";
-    office.append(now, "weekly", json!({"type": "WorkEvent"})).await;
-    let refused = office.at(now).commit(|cx| duties::start(cx, "restore", "weekly")).await.unwrap_err();
-    assert!(refused.to_string().contains("holds other work"), "{refused}");
+    office
+        .append(now, "weekly", json!({"type": "WorkEvent"}))
+        .await;
+    let refused = office
+        .at(now)
+        .commit(|cx| duties::start(cx, "restore", "weekly"))
+        .await
+        .unwrap_err();
+    assert!(
+        refused.to_string().contains("holds other work"),
+        "{refused}"
+    );
 }

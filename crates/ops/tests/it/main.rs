@@ -29,13 +29,24 @@ fn time(text: &str) -> Timestamp {
 }
 
 fn rules(report: &Report) -> Vec<&str> {
-    report.outcome.findings.iter().map(|finding| finding.rule.split_once('/').unwrap().1).collect()
+    report
+        .outcome
+        .findings
+        .iter()
+        .map(|finding| finding.rule.split_once('/').unwrap().1)
+        .collect()
 }
 
 impl Office {
     fn new() -> Self {
-        let registry = Registry::new().with(HeartbeatGate).with(OverdueGate).with(DegradedModeGate);
-        Self { engine: Engine::new(registry).with_log(Arc::new(MemoryLog::new())), sessions: AtomicU64::new(0) }
+        let registry = Registry::new()
+            .with(HeartbeatGate)
+            .with(OverdueGate)
+            .with(DegradedModeGate);
+        Self {
+            engine: Engine::new(registry).with_log(Arc::new(MemoryLog::new())),
+            sessions: AtomicU64::new(0),
+        }
     }
 
     fn at(&self, now: &str) -> Engine {
@@ -45,7 +56,11 @@ impl Office {
 
     async fn try_beat(&self, now: &str, beat: Value) -> Result<(), String> {
         let beat: beat::Beat = serde_json::from_value(beat).unwrap();
-        self.at(now).commit(|cx| beat::record(cx, beat.clone())).await.map(drop).map_err(|error| error.to_string())
+        self.at(now)
+            .commit(|cx| beat::record(cx, beat.clone()))
+            .await
+            .map(drop)
+            .map_err(|error| error.to_string())
     }
 
     async fn beat(&self, now: &str, beat: Value) {
@@ -53,7 +68,10 @@ impl Office {
     }
 
     async fn append(&self, now: &str, stream: &str, event: Value) {
-        self.at(now).commit(async |_| Ok(Change::new(()).event(stream, &event, [])?)).await.unwrap();
+        self.at(now)
+            .commit(async |_| Ok(Change::new(()).event(stream, &event, [])?))
+            .await
+            .unwrap();
     }
 
     async fn evidence(&self, now: &str, evidence: AtomEvidence) {

@@ -12,18 +12,46 @@ use crate::{
 pub(crate) fn of_invoice(trail: &Trail<'_>, pack: &Contents<'_>) -> Vec<Lack> {
     let lang = pack.lang;
     let state = match trail.invoice.status {
-        Status::Draft => Some(("draft", say!(lang, "It is still a draft.", "Elle est encore à l'état de brouillon."))),
-        Status::Abandoned => Some(("abandoned", say!(lang, "It was abandoned.", "Elle a été abandonnée."))),
-        _ if trail.invoice.date.is_none() => Some(("no-date", say!(lang, "It has no date.", "Elle n'a pas de date."))),
+        Status::Draft => Some((
+            "draft",
+            say!(
+                lang,
+                "It is still a draft.",
+                "Elle est encore à l'état de brouillon."
+            ),
+        )),
+        Status::Abandoned => Some((
+            "abandoned",
+            say!(lang, "It was abandoned.", "Elle a été abandonnée."),
+        )),
+        _ if trail.invoice.date.is_none() => Some((
+            "no-date",
+            say!(lang, "It has no date.", "Elle n'a pas de date."),
+        )),
         _ => None,
     };
-    let owed = trail.is_booked().then(|| of_sources(trail, lang).into_iter().chain(of_balance(trail, pack)));
-    let payments = trail.payments.iter().filter(|paid| paid.payment.is_cash).filter_map(|paid| of_payment(paid, lang));
-    state.into_iter().chain(owed.into_iter().flatten()).chain(payments).collect()
+    let owed = trail.is_booked().then(|| {
+        of_sources(trail, lang)
+            .into_iter()
+            .chain(of_balance(trail, pack))
+    });
+    let payments = trail
+        .payments
+        .iter()
+        .filter(|paid| paid.payment.is_cash)
+        .filter_map(|paid| of_payment(paid, lang));
+    state
+        .into_iter()
+        .chain(owed.into_iter().flatten())
+        .chain(payments)
+        .collect()
 }
 
 fn of_sources(trail: &Trail<'_>, lang: Lang) -> Vec<Lack> {
-    let is_held = trail.sources.iter().any(|source| matches!(source, Source::Found(copy, _) if copy.path().is_some()));
+    let is_held = trail
+        .sources
+        .iter()
+        .any(|source| matches!(source, Source::Found(copy, _) if copy.path().is_some()));
     let lack = |source: &Source<'_>| match source {
         Source::Found(_, Proof::Checked(_, false)) => Some((
             "source-unproved",
@@ -53,21 +81,39 @@ fn of_sources(trail: &Trail<'_>, lang: Lang) -> Vec<Lack> {
     };
     let mut lacks = Vec::from_iter(trail.sources.iter().filter_map(lack));
     if lacks.is_empty() && !is_held {
-        lacks.push(("no-source", say!(lang, "Its source document is missing.", "Sa pièce justificative manque.")));
+        lacks.push((
+            "no-source",
+            say!(
+                lang,
+                "Its source document is missing.",
+                "Sa pièce justificative manque."
+            ),
+        ));
     }
     lacks
 }
 
 fn of_balance(trail: &Trail<'_>, pack: &Contents<'_>) -> Option<Lack> {
-    let (lang, balance, invoice) = (pack.lang, Some(trail.balance()).filter(|left| !left.is_zero())?, trail.invoice);
+    let (lang, balance, invoice) = (
+        pack.lang,
+        Some(trail.balance()).filter(|left| !left.is_zero())?,
+        trail.invoice,
+    );
     let left = lang.number(balance.abs());
-    let due =
-        invoice.due_date.map(|day| pack.day(day)).map(|day| say!(lang, " (due on {day})", " (échéance le {day})"));
+    let due = invoice
+        .due_date
+        .map(|day| pack.day(day))
+        .map(|day| say!(lang, " (due on {day})", " (échéance le {day})"));
     let due = due.unwrap_or_default();
     Some(match () {
-        () if invoice.total.is_zero() || balance.is_negative() != invoice.total.is_negative() => {
-            ("overpaid", say!(lang, "Its payments exceed it by {left}.", "Ses règlements la dépassent de {left}."))
-        }
+        () if invoice.total.is_zero() || balance.is_negative() != invoice.total.is_negative() => (
+            "overpaid",
+            say!(
+                lang,
+                "Its payments exceed it by {left}.",
+                "Ses règlements la dépassent de {left}."
+            ),
+        ),
         () if invoice.status == Status::Closed => (
             "closed-unpaid",
             say!(
@@ -76,15 +122,31 @@ fn of_balance(trail: &Trail<'_>, pack: &Contents<'_>) -> Option<Lack> {
                 "Elle est classée, mais aucun règlement ne couvre {left}."
             ),
         ),
-        () if balance == invoice.total => {
-            ("no-payment", say!(lang, "No payment is recorded{due}.", "Aucun règlement n'est enregistré{due}."))
-        }
-        () => ("partly-paid", say!(lang, "{left} is left to settle{due}.", "Il reste {left} à régler{due}.")),
+        () if balance == invoice.total => (
+            "no-payment",
+            say!(
+                lang,
+                "No payment is recorded{due}.",
+                "Aucun règlement n'est enregistré{due}."
+            ),
+        ),
+        () => (
+            "partly-paid",
+            say!(
+                lang,
+                "{left} is left to settle{due}.",
+                "Il reste {left} à régler{due}."
+            ),
+        ),
     })
 }
 
 fn of_payment(paid: &Paid<'_>, lang: Lang) -> Option<Lack> {
-    let named = paid.payment.reference.as_ref().map(|reference| format!(" ({reference})"));
+    let named = paid
+        .payment
+        .reference
+        .as_ref()
+        .map(|reference| format!(" ({reference})"));
     let amount = lang.number(&paid.payment.amount) + &named.unwrap_or_default();
     Some(match (paid.line, &paid.clearing) {
         (None, _) => (

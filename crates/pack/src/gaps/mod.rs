@@ -32,17 +32,26 @@ pub struct Gap {
 type Lack = (&'static str, String);
 
 pub(crate) fn of(pack: &Contents<'_>) -> Vec<Gap> {
-    let month = of_month(pack).into_iter().map(|lack| (pack.period.month.name(pack.lang), lack));
-    let invoices = pack
-        .trails
-        .iter()
-        .flat_map(|trail| of_invoice(trail, pack).into_iter().map(|lack| (trail.invoice.reference.clone(), lack)));
+    let month = of_month(pack)
+        .into_iter()
+        .map(|lack| (pack.period.month.name(pack.lang), lack));
+    let invoices = pack.trails.iter().flat_map(|trail| {
+        of_invoice(trail, pack)
+            .into_iter()
+            .map(|lack| (trail.invoice.reference.clone(), lack))
+    });
     let gap = |(subject, (kind, message)): (String, Lack)| Gap {
         kind,
         subject: pack.secrets.mask(&subject).into(),
         message: pack.secrets.mask(&message).into(),
     };
-    month.chain(of_checks(pack)).chain(left_open(pack)).chain(invoices).chain(of_files(pack)).map(gap).collect()
+    month
+        .chain(of_checks(pack))
+        .chain(left_open(pack))
+        .chain(invoices)
+        .chain(of_files(pack))
+        .map(gap)
+        .collect()
 }
 
 fn of_month(pack: &Contents<'_>) -> Vec<Lack> {
@@ -57,7 +66,10 @@ fn of_month(pack: &Contents<'_>) -> Vec<Lack> {
         "Le mois n'est pas terminé\u{a0}: ce dossier est provisoire.",
     );
     lack(
-        !pack.entries.iter().any(|entry| pack.period.holds(entry.at) || entry.gate().is_some()),
+        !pack
+            .entries
+            .iter()
+            .any(|entry| pack.period.holds(entry.at) || entry.gate().is_some()),
         "empty-month",
         "The journal holds nothing for this month.",
         "Le journal ne contient rien pour ce mois.",
@@ -75,12 +87,17 @@ fn of_month(pack: &Contents<'_>) -> Vec<Lack> {
         "Aucun instantané des comptes n'est disponible\u{a0}: les factures n'ont pas pu être listées.",
     );
     lack(
-        !pack.entries.iter().any(|entry| entry.is_check_of(&["parity", "filing"]) && pack.concerns(entry)),
+        !pack
+            .entries
+            .iter()
+            .any(|entry| entry.is_check_of(&["parity", "filing"]) && pack.concerns(entry)),
         "no-fiscal-sheet",
         "No tax return was checked. None may have been due.",
         "Aucune déclaration fiscale n'a été contrôlée. Il se peut qu'aucune n'ait été due.",
     );
-    let Some(books) = pack.books else { return lacks };
+    let Some(books) = pack.books else {
+        return lacks;
+    };
     lack(
         books.is_fallback,
         "older-snapshot",
@@ -94,7 +111,9 @@ fn of_month(pack: &Contents<'_>) -> Vec<Lack> {
         "Les factures viennent d'un instantané qu'aucun contrôle de ce mois n'a lu.",
     );
     lack(
-        books.checked_at.is_some_and(|at| pack.is_finished() && at < pack.period.end),
+        books
+            .checked_at
+            .is_some_and(|at| pack.is_finished() && at < pack.period.end),
         "early-snapshot",
         "The snapshot was taken before the month ended, so later invoices and payments are missing.",
         "L'instantané précède la fin du mois\u{a0}: les factures et règlements ultérieurs n'y figurent pas.",
@@ -105,9 +124,20 @@ fn of_month(pack: &Contents<'_>) -> Vec<Lack> {
         "The snapshot holds no invoice of any month. It may have been taken without the right to see them.",
         "L'instantané ne contient aucune facture, d'aucun mois. Il a pu être pris sans le droit de les voir.",
     );
-    let warning =
-        |why| say!(lang, "The snapshot may be incomplete: {why}", "L'instantané est peut-être incomplet\u{a0}: {why}");
-    lacks.extend(books.snapshot.warnings.iter().map(|why| ("partial-snapshot", warning(why))));
+    let warning = |why| {
+        say!(
+            lang,
+            "The snapshot may be incomplete: {why}",
+            "L'instantané est peut-être incomplet\u{a0}: {why}"
+        )
+    };
+    lacks.extend(
+        books
+            .snapshot
+            .warnings
+            .iter()
+            .map(|why| ("partial-snapshot", warning(why))),
+    );
     lacks
 }
 
@@ -115,22 +145,49 @@ fn of_month(pack: &Contents<'_>) -> Vec<Lack> {
 fn of_checks(pack: &Contents<'_>) -> Vec<(String, Lack)> {
     let lang = pack.lang;
     let mut last = BTreeMap::new();
-    for check in pack.entries.iter().filter(|entry| entry.is_check_of(&BOOK_GATES) && pack.concerns(entry)) {
+    for check in pack
+        .entries
+        .iter()
+        .filter(|entry| entry.is_check_of(&BOOK_GATES) && pack.concerns(entry))
+    {
         let before = check.input("before").map(|file| file.digest);
-        let about = ["/gate", "/summary/account", "/settings/declaration"].map(|pointer| check.text(pointer));
+        let about = ["/gate", "/summary/account", "/settings/declaration"]
+            .map(|pointer| check.text(pointer));
         // A check that could not be made names no account, and any later one makes up for it.
         last.remove(&([about[0], "", about[2]], None, before));
         last.insert((about, check.days(), before), check);
     }
-    let missing =
-        ["numbering", "reconcile"].into_iter().filter(|gate| !last.values().any(|it| it.gate() == Some(gate)));
-    let not_run = lang.pick("This check was not made for the month.", "Ce contrôle n'a pas été fait pour le mois.");
-    let missing = missing.map(|gate| (words::gate(gate, lang).to_owned(), ("check-missing", not_run.to_owned())));
-    let failed = last.values().filter(|check| !check.verdict().proceeds()).map(|check| {
-        let (when, result) = (pack.time(check.at), words::verdict(check.verdict(), lang).text);
-        let message = say!(lang, "Result on {when}: {result}.", "Résultat du {when}\u{a0}: {result}.");
-        (words::gate(check.text("/gate"), lang).to_owned(), ("check-failed", message))
+    let missing = ["numbering", "reconcile"]
+        .into_iter()
+        .filter(|gate| !last.values().any(|it| it.gate() == Some(gate)));
+    let not_run = lang.pick(
+        "This check was not made for the month.",
+        "Ce contrôle n'a pas été fait pour le mois.",
+    );
+    let missing = missing.map(|gate| {
+        (
+            words::gate(gate, lang).to_owned(),
+            ("check-missing", not_run.to_owned()),
+        )
     });
+    let failed = last
+        .values()
+        .filter(|check| !check.verdict().proceeds())
+        .map(|check| {
+            let (when, result) = (
+                pack.time(check.at),
+                words::verdict(check.verdict(), lang).text,
+            );
+            let message = say!(
+                lang,
+                "Result on {when}: {result}.",
+                "Résultat du {when}\u{a0}: {result}."
+            );
+            (
+                words::gate(check.text("/gate"), lang).to_owned(),
+                ("check-failed", message),
+            )
+        });
     missing.chain(failed).collect()
 }
 
@@ -148,15 +205,24 @@ fn left_open(pack: &Contents<'_>) -> Vec<(String, Lack)> {
                 open.insert(investigation, ("open-investigation", message))
             }
             "InvestigationClosedEvent" => open.remove(investigation),
-            _ if is_drill(entry) && entry.event.get("passed") == Some(&true.into()) => open.remove(entry.text("/duty")),
+            _ if is_drill(entry) && entry.event.get("passed") == Some(&true.into()) => {
+                open.remove(entry.text("/duty"))
+            }
             _ if is_drill(entry) => {
-                let message = say!(lang, "The drill of {when} failed.", "L'exercice du {when} a échoué.");
+                let message = say!(
+                    lang,
+                    "The drill of {when} failed.",
+                    "L'exercice du {when} a échoué."
+                );
                 open.insert(entry.text("/duty"), ("drill-failed", message))
             }
             _ => None,
         };
     }
-    for (request, _) in approvals::all(pack.entries).into_iter().filter(|(_, decision)| decision.is_none()) {
+    for (request, _) in approvals::all(pack.entries)
+        .into_iter()
+        .filter(|(_, decision)| decision.is_none())
+    {
         let when = pack.time(request.at);
         let message = say!(
             lang,
@@ -170,7 +236,9 @@ fn left_open(pack: &Contents<'_>) -> Vec<(String, Lack)> {
         "open-request" => lang.pick("Request", "Demande"),
         _ => lang.pick("Drill", "Exercice"),
     };
-    open.into_iter().map(|(name, lack)| (format!("{} {name}", label(lack.0)), lack)).collect()
+    open.into_iter()
+        .map(|(name, lack)| (format!("{} {name}", label(lack.0)), lack))
+        .collect()
 }
 
 fn of_files<'a>(pack: &'a Contents<'_>) -> impl Iterator<Item = (String, Lack)> + 'a {
@@ -181,6 +249,9 @@ fn of_files<'a>(pack: &'a Contents<'_>) -> impl Iterator<Item = (String, Lack)> 
             State::Withheld => "file-withheld",
             State::Lost => "file-lost",
         };
-        Some((copy.name.clone(), (kind, copy.state.remark(pack.lang)?.to_owned())))
+        Some((
+            copy.name.clone(),
+            (kind, copy.state.remark(pack.lang)?.to_owned()),
+        ))
     })
 }

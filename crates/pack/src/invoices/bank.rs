@@ -32,24 +32,52 @@ pub(super) struct Bank<'a> {
 impl<'a> Bank<'a> {
     /// A check records only its exceptions. A line is reconciled if the check read that very line, and listed every
     /// exception, and the line is not one of them.
-    pub async fn of(snapshot: &'a Snapshot, entries: &'a [Entry], shelf: &Shelf<'_>) -> Result<Self, GateError> {
-        let lines = snapshot.bank_accounts.iter().flat_map(|account| &account.lines);
+    pub async fn of(
+        snapshot: &'a Snapshot,
+        entries: &'a [Entry],
+        shelf: &Shelf<'_>,
+    ) -> Result<Self, GateError> {
+        let lines = snapshot
+            .bank_accounts
+            .iter()
+            .flat_map(|account| &account.lines);
         let lines = HashMap::<_, _>::from_iter(lines.map(|line| (line.id.as_str(), line)));
         let (mut clearings, drills) = (HashMap::new(), drills(entries));
-        let checks = entries.iter().filter(|it| it.gate() == Some("reconcile") && is_of_real_books(it, &drills));
+        let checks = entries
+            .iter()
+            .filter(|it| it.gate() == Some("reconcile") && is_of_real_books(it, &drills));
         for check in checks.filter(|check| check.verdict() != Verdict::Error) {
-            let Some(((from, to), file)) = check.days().zip(check.input("snapshot")) else { continue };
+            let Some(((from, to), file)) = check.days().zip(check.input("snapshot")) else {
+                continue;
+            };
             let bytes = shelf.open(&file, LARGEST_SNAPSHOT).await?;
-            let then = bytes.and_then(|bytes| Snapshot::read(&bytes).ok()).unwrap_or_default();
-            let exceptions = Vec::from_iter(check.findings().filter(|it| [BOOKS_ONLY, BANK_ONLY].contains(&&*it.rule)));
-            let are_all_listed = check.event.pointer("/summary/unexplained") == Some(&exceptions.len().into());
-            let absent = exceptions.into_iter().filter(|finding| finding.rule == BOOKS_ONLY);
-            let absent =
-                HashMap::<_, _>::from_iter(absent.filter_map(|it| Some((it.location.pointer?, it.acknowledged))));
-            let account = then.bank_accounts.iter().filter(|account| account.id == check.text("/summary/account"));
-            for read in account.flat_map(|account| &account.lines).filter(|line| (from..=to).contains(&line.date)) {
-                let same =
-                    lines.get(read.id.as_str()).filter(|now| (now.date, &now.amount) == (read.date, &read.amount));
+            let then = bytes
+                .and_then(|bytes| Snapshot::read(&bytes).ok())
+                .unwrap_or_default();
+            let exceptions = Vec::from_iter(
+                check
+                    .findings()
+                    .filter(|it| [BOOKS_ONLY, BANK_ONLY].contains(&&*it.rule)),
+            );
+            let are_all_listed =
+                check.event.pointer("/summary/unexplained") == Some(&exceptions.len().into());
+            let absent = exceptions
+                .into_iter()
+                .filter(|finding| finding.rule == BOOKS_ONLY);
+            let absent = HashMap::<_, _>::from_iter(
+                absent.filter_map(|it| Some((it.location.pointer?, it.acknowledged))),
+            );
+            let account = then
+                .bank_accounts
+                .iter()
+                .filter(|account| account.id == check.text("/summary/account"));
+            for read in account
+                .flat_map(|account| &account.lines)
+                .filter(|line| (from..=to).contains(&line.date))
+            {
+                let same = lines
+                    .get(read.id.as_str())
+                    .filter(|now| (now.date, &now.amount) == (read.date, &read.amount));
                 let clearing = match absent.get(&read.pointer) {
                     Some(reason) => Clearing::Absent(check, reason.clone()),
                     None if are_all_listed => Clearing::Reconciled(check),
@@ -63,7 +91,15 @@ impl<'a> Bank<'a> {
 
     pub fn follow(&self, payment: &'a Payment) -> Paid<'a> {
         let id = payment.bank_line.as_deref().unwrap_or_default();
-        let clearing = self.clearings.get(id).cloned().unwrap_or(Clearing::Unchecked);
-        Paid { payment, line: self.lines.get(id).copied(), clearing }
+        let clearing = self
+            .clearings
+            .get(id)
+            .cloned()
+            .unwrap_or(Clearing::Unchecked);
+        Paid {
+            payment,
+            line: self.lines.get(id).copied(),
+            clearing,
+        }
     }
 }

@@ -37,20 +37,32 @@ impl Trail<'_> {
     /// What is left to pay, or to refund if negative.
     pub fn balance(&self) -> Amount {
         let paid: Amount = self.payments.iter().map(|paid| &paid.payment.amount).sum();
-        let applied: Amount = self.applied.iter().map(|(_, payment)| &payment.amount).sum();
+        let applied: Amount = self
+            .applied
+            .iter()
+            .map(|(_, payment)| &payment.amount)
+            .sum();
         self.invoice.total.clone() - &paid + &applied
     }
 
     /// A draft, an abandoned invoice or a proforma is listed, and adds to no total.
     pub fn is_booked(&self) -> bool {
-        !matches!(self.invoice.status, Status::Draft | Status::Abandoned) && self.invoice.kind != InvoiceKind::Proforma
+        !matches!(self.invoice.status, Status::Draft | Status::Abandoned)
+            && self.invoice.kind != InvoiceKind::Proforma
     }
 }
 
 /// The invoices that are dated in the month, or paid in it. One with no date belongs to every month.
 pub(crate) fn of_month(snapshot: &Snapshot, month: Month) -> Vec<&Invoice> {
-    let is_paid = |invoice: &Invoice| invoice.payments.iter().filter_map(|paid| paid.date).any(|day| month.holds(day));
-    let belongs = |invoice: &&Invoice| invoice.date.is_none_or(|day| month.holds(day)) || is_paid(invoice);
+    let is_paid = |invoice: &Invoice| {
+        invoice
+            .payments
+            .iter()
+            .filter_map(|paid| paid.date)
+            .any(|day| month.holds(day))
+    };
+    let belongs =
+        |invoice: &&Invoice| invoice.date.is_none_or(|day| month.holds(day)) || is_paid(invoice);
     let mut invoices = Vec::from_iter(snapshot.all_invoices().filter(belongs));
     invoices.sort_by_key(|invoice| (invoice.side, invoice.date, &invoice.reference));
     invoices
@@ -62,7 +74,9 @@ pub(crate) fn is_proof(invoices: &[&Invoice]) -> impl Fn(&Entry) -> bool + use<>
     let payments = invoices.iter().flat_map(|invoice| &invoice.payments);
     let days = BTreeSet::from_iter(payments.filter_map(|payment| payment.date));
     move |check| match (check.gate(), check.days()) {
-        (Some("reconcile"), Some((from, to))) => days.range(from..).next().is_some_and(|day| *day <= to),
+        (Some("reconcile"), Some((from, to))) => {
+            days.range(from..).next().is_some_and(|day| *day <= to)
+        }
         _ => source::claimed_number(check).is_some_and(|number| numbers.contains(&number)),
     }
 }
@@ -74,11 +88,19 @@ pub(crate) async fn link<'a>(
     documents: Option<&Path>,
     files: &mut Files<'_>,
 ) -> Result<Vec<Trail<'a>>, GateError> {
-    let parties = HashMap::<_, _>::from_iter(snapshot.third_parties.iter().map(|party| (&party.id, &party.name)));
+    let parties = HashMap::<_, _>::from_iter(
+        snapshot
+            .third_parties
+            .iter()
+            .map(|party| (&party.id, &party.name)),
+    );
     let mut applied = HashMap::<_, Vec<_>>::new();
     for invoice in snapshot.all_invoices() {
         for payment in invoice.payments.iter().filter(|payment| !payment.is_cash) {
-            applied.entry((invoice.side, payment.reference.as_ref())).or_default().push((invoice, payment));
+            applied
+                .entry((invoice.side, payment.reference.as_ref()))
+                .or_default()
+                .push((invoice, payment));
         }
     }
     let bank = bank::Bank::of(snapshot, entries, &files.shelf).await?;
@@ -86,12 +108,22 @@ pub(crate) async fn link<'a>(
     let mut trails = Vec::new();
     for &invoice in invoices {
         let is_credit = invoice.kind == InvoiceKind::CreditNote;
-        let applied = applied.remove(&(invoice.side, Some(&invoice.reference))).filter(|_| is_credit);
+        let applied = applied
+            .remove(&(invoice.side, Some(&invoice.reference)))
+            .filter(|_| is_credit);
         trails.push(Trail {
             invoice,
-            party: invoice.third_party.as_ref().and_then(|id| parties.get(id)).map_or("", |name| name),
+            party: invoice
+                .third_party
+                .as_ref()
+                .and_then(|id| parties.get(id))
+                .map_or("", |name| name),
             sources: sources.find(invoice, files).await?,
-            payments: invoice.payments.iter().map(|payment| bank.follow(payment)).collect(),
+            payments: invoice
+                .payments
+                .iter()
+                .map(|payment| bank.follow(payment))
+                .collect(),
             applied: applied.unwrap_or_default(),
         });
     }

@@ -44,26 +44,47 @@ pub(super) struct Sources<'a, 'p> {
 
 impl<'a, 'p> Sources<'a, 'p> {
     pub fn of(snapshot: &'a Snapshot, entries: &'a [Entry], folder: Option<&'p Path>) -> Self {
-        let mut sources = Self { checks: HashMap::new(), attached: HashMap::new(), folder };
-        for (number, check) in entries.iter().filter_map(|check| Some((claimed_number(check)?, check))) {
+        let mut sources = Self {
+            checks: HashMap::new(),
+            attached: HashMap::new(),
+            folder,
+        };
+        for (number, check) in entries
+            .iter()
+            .filter_map(|check| Some((claimed_number(check)?, check)))
+        {
             sources.checks.entry(number).or_default().push(check);
         }
         for document in &snapshot.documents {
             if let Some((side, id)) = &document.invoice {
-                sources.attached.entry((*side, id)).or_default().push(document);
+                sources
+                    .attached
+                    .entry((*side, id))
+                    .or_default()
+                    .push(document);
             }
         }
         sources
     }
 
-    pub async fn find(&self, invoice: &'a Invoice, files: &mut Files<'_>) -> Result<Vec<Source<'a>>, GateError> {
+    pub async fn find(
+        &self,
+        invoice: &'a Invoice,
+        files: &mut Files<'_>,
+    ) -> Result<Vec<Source<'a>>, GateError> {
         let mut found = Vec::new();
         // Two suppliers may use one number, so the total or the date must agree too.
-        let checks = self.checks.get(&number(invoice)).into_iter().flatten().copied();
+        let checks = self
+            .checks
+            .get(&number(invoice))
+            .into_iter()
+            .flatten()
+            .copied();
         let checks = checks.filter(|check| has_total(check, invoice) || has_date(check, invoice));
         let is_proved = |check: &Entry| check.verdict().proceeds() && has_total(check, invoice);
         if let Some(check) = checks.max_by_key(|check| is_proved(check)) {
-            let digest = anchored(check, "number").and_then(|field| field.pointer("/anchor/sha256")?.as_str());
+            let digest = anchored(check, "number")
+                .and_then(|field| field.pointer("/anchor/sha256")?.as_str());
             let mut read = Vec::from_iter(check.artifacts().filter(|file| file.input == "source"));
             let holds_number = |file: &Reference| digest == Some(&file.digest.to_string());
             // An attachment has a digest of its own, which is not that of its mail.
@@ -71,15 +92,28 @@ impl<'a, 'p> Sources<'a, 'p> {
                 read.retain(holds_number);
             }
             for file in read {
-                found.push(Source::Found(files.copy(FOLDER, &file).await?, Proof::Checked(check, is_proved(check))));
+                found.push(Source::Found(
+                    files.copy(FOLDER, &file).await?,
+                    Proof::Checked(check, is_proved(check)),
+                ));
             }
         }
-        for Document { name, folder, md5, .. } in self.attached.get(&(invoice.side, &invoice.id)).into_iter().flatten()
+        for Document {
+            name, folder, md5, ..
+        } in self
+            .attached
+            .get(&(invoice.side, &invoice.id))
+            .into_iter()
+            .flatten()
         {
-            let places = [Path::new(folder.as_deref().unwrap_or_default()).join(name), name.into()];
+            let places = [
+                Path::new(folder.as_deref().unwrap_or_default()).join(name),
+                name.into(),
+            ];
             let read = Vec::from_iter(places.iter().filter_map(|place| self.read(place)));
             let is_same = |bytes: &&Vec<u8>| {
-                md5.as_ref().is_none_or(|md5| md5.eq_ignore_ascii_case(&hex::encode(Md5::digest(bytes))))
+                md5.as_ref()
+                    .is_none_or(|md5| md5.eq_ignore_ascii_case(&hex::encode(Md5::digest(bytes))))
             };
             found.push(match read.iter().find(is_same) {
                 Some(bytes) => Source::Found(files.put(FOLDER, name, bytes)?, Proof::Attached),
@@ -89,23 +123,38 @@ impl<'a, 'p> Sources<'a, 'p> {
         }
         let name = format!("{}.pdf", invoice.reference);
         if let Some(bytes) = found.is_empty().then(|| self.read(name.as_ref())).flatten() {
-            found.push(Source::Found(files.put(FOLDER, &name, &bytes)?, Proof::Named));
+            found.push(Source::Found(
+                files.put(FOLDER, &name, &bytes)?,
+                Proof::Named,
+            ));
         }
         Ok(found)
     }
 
     /// A snapshot's text never leads outside the folder, by `..` or by a link.
     fn read(&self, place: &Path) -> Option<Vec<u8>> {
-        let is_below = place.components().all(|part| matches!(part, Component::Normal(_)));
+        let is_below = place
+            .components()
+            .all(|part| matches!(part, Component::Normal(_)));
         let folder = dunce::canonicalize(self.folder.filter(|_| is_below)?).ok()?;
-        let file = dunce::canonicalize(folder.join(place)).ok().filter(|file| file.starts_with(&folder))?;
-        Artifact::from_path(file).read(LARGEST_COPY).ok().map(Vec::from)
+        let file = dunce::canonicalize(folder.join(place))
+            .ok()
+            .filter(|file| file.starts_with(&folder))?;
+        Artifact::from_path(file)
+            .read(LARGEST_COPY)
+            .ok()
+            .map(Vec::from)
     }
 }
 
 /// The number printed on an invoice, without its punctuation.
 pub(super) fn number(invoice: &Invoice) -> String {
-    plain(invoice.supplier_reference.as_ref().unwrap_or(&invoice.reference))
+    plain(
+        invoice
+            .supplier_reference
+            .as_ref()
+            .unwrap_or(&invoice.reference),
+    )
 }
 
 /// The invoice number that a provenance check found in its source.
@@ -115,17 +164,31 @@ pub(super) fn claimed_number(check: &Entry) -> Option<String> {
 }
 
 fn plain(number: &str) -> String {
-    number.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_uppercase).collect()
+    number
+        .chars()
+        .filter(|c| c.is_alphanumeric())
+        .flat_map(char::to_uppercase)
+        .collect()
 }
 
 fn has_total(check: &Entry, invoice: &Invoice) -> bool {
-    let billed = invoice.foreign.as_ref().map_or(&invoice.total, |foreign| &foreign.total);
-    let found = value(check, "total").and_then(|total| total.parse().ok().or_else(|| Amount::read(&total, None).ok()));
+    let billed = invoice
+        .foreign
+        .as_ref()
+        .map_or(&invoice.total, |foreign| &foreign.total);
+    let found = value(check, "total").and_then(|total| {
+        total
+            .parse()
+            .ok()
+            .or_else(|| Amount::read(&total, None).ok())
+    });
     found.is_some_and(|found: Amount| found.abs() == billed.abs())
 }
 
 fn has_date(check: &Entry, invoice: &Invoice) -> bool {
-    value(check, "issue_date").and_then(|day| read_date(&day, None).ok()).is_some_and(|day| Some(day) == invoice.date)
+    value(check, "issue_date")
+        .and_then(|day| read_date(&day, None).ok())
+        .is_some_and(|day| Some(day) == invoice.date)
 }
 
 fn anchored<'a>(check: &'a Entry, name: &str) -> Option<&'a Value> {
@@ -135,5 +198,9 @@ fn anchored<'a>(check: &'a Entry, name: &str) -> Option<&'a Value> {
 
 fn value(check: &Entry, name: &str) -> Option<String> {
     let value = anchored(check, name)?.get("value")?;
-    Some(value.as_str().map_or_else(|| value.to_string(), str::to_owned))
+    Some(
+        value
+            .as_str()
+            .map_or_else(|| value.to_string(), str::to_owned),
+    )
 }

@@ -22,7 +22,10 @@ impl Link {
 
     /// A grant, an acknowledgement or a sign-off holds for every project that meets it. An atom's items do not.
     pub(super) fn is_of_one_project(&self) -> bool {
-        !matches!(self, Self::Grant(_) | Self::Finding(_) | Self::Declaration(_))
+        !matches!(
+            self,
+            Self::Grant(_) | Self::Finding(_) | Self::Declaration(_)
+        )
     }
 }
 
@@ -53,12 +56,18 @@ pub(super) fn subject_of(entry: &Entry) -> Option<Link> {
 
 pub(super) fn cited_by(entry: &Entry) -> Vec<Link> {
     let mut links = Vec::from_iter(in_fields(entry, &SUBJECTS).chain(in_fields(entry, &IN_CHECKS)));
-    let grants = entry.text("/reason").split(',').filter_map(|reason| reason.strip_prefix("grant:"));
+    let grants = entry
+        .text("/reason")
+        .split(',')
+        .filter_map(|reason| reason.strip_prefix("grant:"));
     links.extend(grants.map(|id| Link::Grant(id.to_owned())));
     for finding in entry.findings() {
-        let words =
-            [&finding.message, &finding.help].map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '-'));
-        let lines = words.into_iter().flatten().filter(|word| word.starts_with("bank-"));
+        let words = [&finding.message, &finding.help]
+            .map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '-'));
+        let lines = words
+            .into_iter()
+            .flatten()
+            .filter(|word| word.starts_with("bank-"));
         links.extend(lines.map(|id| Link::BankLine(id.to_owned())));
         links.push(Link::Finding(finding.id));
     }
@@ -66,14 +75,17 @@ pub(super) fn cited_by(entry: &Entry) -> Vec<Link> {
 }
 
 fn in_fields<'a>(entry: &'a Entry, fields: &'a [(&str, Kind)]) -> impl Iterator<Item = Link> + 'a {
-    fields.iter().filter_map(|(pointer, kind)| match entry.text(pointer) {
-        "" => None,
-        id if pointer.ends_with("/declaration") => Some(kind(declaration(id))),
-        id => Some(kind(id.to_owned())),
-    })
+    fields
+        .iter()
+        .filter_map(|(pointer, kind)| match entry.text(pointer) {
+            "" => None,
+            id if pointer.ends_with("/declaration") => Some(kind(declaration(id))),
+            id => Some(kind(id.to_owned())),
+        })
 }
 
 /// A check's setting may say `ca-3` where a sign-off says `CA3`.
 fn declaration(name: &str) -> String {
-    name.replace(|c: char| !c.is_alphanumeric(), "").to_uppercase()
+    name.replace(|c: char| !c.is_alphanumeric(), "")
+        .to_uppercase()
 }

@@ -84,7 +84,11 @@ impl Owners {
         if named == Some(Owner::Other) && entry.at < self.horizon {
             self.others.extend(root_of(entry).map(Path::to_owned));
         }
-        let owner = if is_shared(entry) { self.note_shared(entry, named) } else { self.note_in_session(entry, named) };
+        let owner = if is_shared(entry) {
+            self.note_shared(entry, named)
+        } else {
+            self.note_in_session(entry, named)
+        };
         if let Some(owner) = owner {
             for link in links::cited_by(entry) {
                 self.citers.entry(link).or_default().insert(owner);
@@ -93,8 +97,12 @@ impl Owners {
     }
 
     fn note_shared(&mut self, entry: &Entry, named: Option<Owner>) -> Option<Owner> {
-        let Some(id) = [entry.text("/session"), entry.text("/sessionId")].into_iter().find(|id| !id.is_empty()) else {
-            return named.or_else(|| self.by_citers(&links::subject_of(entry).filter(Link::is_bank_line)?));
+        let Some(id) = [entry.text("/session"), entry.text("/sessionId")]
+            .into_iter()
+            .find(|id| !id.is_empty())
+        else {
+            return named
+                .or_else(|| self.by_citers(&links::subject_of(entry).filter(Link::is_bank_line)?));
         };
         let session = self.sessions.entry(id.to_owned()).or_default();
         let latest = session.latest();
@@ -109,7 +117,8 @@ impl Owners {
         let session = self.sessions.entry(entry.stream.clone()).or_default();
         session.note(entry, named);
         if let Some(owner) = named {
-            self.copies.extend(session.announced.drain(..).map(|hash| (hash, owner)));
+            self.copies
+                .extend(session.announced.drain(..).map(|hash| (hash, owner)));
         }
         session.marked(entry.seq)
     }
@@ -157,7 +166,10 @@ impl Owners {
 
     fn by_citers(&self, link: &Link) -> Option<Owner> {
         let citers = self.citers.get(link)?;
-        match (citers.contains(&Owner::This), citers.contains(&Owner::Other)) {
+        match (
+            citers.contains(&Owner::This),
+            citers.contains(&Owner::Other),
+        ) {
             (true, true) if link.is_of_one_project() => Some(Owner::Unassigned),
             (true, _) => Some(Owner::This),
             (false, true) => Some(Owner::Other),
@@ -167,9 +179,19 @@ impl Owners {
 }
 
 fn root_of(entry: &Entry) -> Option<&Path> {
-    let decided_in = entry.text("/project").strip_prefix("project:").unwrap_or_default();
-    let roots = [entry.text("/scope/project"), entry.text("/projectId"), decided_in];
-    roots.into_iter().find(|root| !root.is_empty()).map(Path::new)
+    let decided_in = entry
+        .text("/project")
+        .strip_prefix("project:")
+        .unwrap_or_default();
+    let roots = [
+        entry.text("/scope/project"),
+        entry.text("/projectId"),
+        decided_in,
+    ];
+    roots
+        .into_iter()
+        .find(|root| !root.is_empty())
+        .map(Path::new)
 }
 
 fn is_shared(entry: &Entry) -> bool {

@@ -13,7 +13,10 @@ const POWERSHELL: &str = "Get-Content SHA256SUMS | ForEach-Object { $sum, $file 
     \"$file $((Get-FileHash $file).Hash -eq $sum)\" }";
 
 pub(super) fn verifying(lang: Lang) -> Section {
-    let mut section = Section::new("verify", lang.pick("Verifying this pack", "Vérifier ce dossier"));
+    let mut section = Section::new(
+        "verify",
+        lang.pick("Verifying this pack", "Vérifier ce dossier"),
+    );
     section.text(Plain.of(lang.pick(
         "The file SHA256SUMS lists the fingerprint of every other file. Open a terminal in this folder, and run the \
          first command: every line must end in OK, or True. A file that it does not name was added later.",
@@ -29,15 +32,30 @@ pub(super) fn verifying(lang: Lang) -> Section {
          afficher la même.",
     )));
     let commands = [
-        ["Windows (PowerShell)", POWERSHELL, "Get-FileHash SHA256SUMS"],
-        ["macOS", "shasum -a 256 -c SHA256SUMS", "shasum -a 256 SHA256SUMS"],
+        [
+            "Windows (PowerShell)",
+            POWERSHELL,
+            "Get-FileHash SHA256SUMS",
+        ],
+        [
+            "macOS",
+            "shasum -a 256 -c SHA256SUMS",
+            "shasum -a 256 SHA256SUMS",
+        ],
         ["Linux", "sha256sum -c SHA256SUMS", "sha256sum SHA256SUMS"],
     ];
-    let rows =
-        commands.map(|[system, first, second]| [Short.of(system), Code.of(first), Code.of(second)].map(Into::into));
+    let rows = commands.map(|[system, first, second]| {
+        [Short.of(system), Code.of(first), Code.of(second)].map(Into::into)
+    });
     section.table(
         "",
-        Table::new(lang.pick("System|1. The files|2. The list", "Système|1. Les fichiers|2. La liste"), rows),
+        Table::new(
+            lang.pick(
+                "System|1. The files|2. The list",
+                "Système|1. Les fichiers|2. La liste",
+            ),
+            rows,
+        ),
     );
     let chained = say!(
         lang,
@@ -46,21 +64,39 @@ pub(super) fn verifying(lang: Lang) -> Section {
          suivis de «\u{a0}record\u{a0}»."
     );
     let sheet = |english, french| {
-        words::pair(lang.pick("For a spreadsheet", "Pour un tableur"), lang.pick(english, french), lang)
+        words::pair(
+            lang.pick("For a spreadsheet", "Pour un tableur"),
+            lang.pick(english, french),
+            lang,
+        )
     };
     let files = [
-        ("summary.md", say!(lang, "A short summary.", "Un court résumé.")),
+        (
+            "summary.md",
+            say!(lang, "A short summary.", "Un court résumé."),
+        ),
         ("tables/invoices.csv", sheet("invoices.", "factures.")),
         ("tables/payments.csv", sheet("payments.", "règlements.")),
         ("tables/gaps.csv", sheet("gaps.", "lacunes.")),
         ("tables/checks.csv", sheet("checks.", "contrôles.")),
         ("tables/approvals.csv", sheet("approvals.", "approbations.")),
         ("tables/snapshots.csv", sheet("snapshots.", "instantanés.")),
-        (journal::PAGE, say!(lang, "The journal, to be read.", "Le journal, sous forme lisible.")),
+        (
+            journal::PAGE,
+            say!(
+                lang,
+                "The journal, to be read.",
+                "Le journal, sous forme lisible."
+            ),
+        ),
         (journal::RECORDS, chained),
         (
             "pack.json",
-            say!(lang, "The pack's description, in format {FORMAT}.", "La description du dossier, au format {FORMAT}."),
+            say!(
+                lang,
+                "The pack's description, in format {FORMAT}.",
+                "La description du dossier, au format {FORMAT}."
+            ),
         ),
     ];
     let rows = files.map(|(path, what)| [Short.of(path).to(path).into(), Plain.of(what).into()]);
@@ -73,7 +109,11 @@ pub(super) fn verifying(lang: Lang) -> Section {
 
 pub(super) fn terms(pack: &Contents<'_>) -> Section {
     let mut section = Section::new("terms", pack.lang.pick("Terms", "Lexique"));
-    let rows = words::terms(pack.lang).map(|(term, meaning)| [Strong.of(term).into(), Plain.of(meaning).into()]);
-    section.table("", Table::new(pack.lang.pick("Term|Meaning", "Terme|Sens"), rows));
+    let rows = words::terms(pack.lang)
+        .map(|(term, meaning)| [Strong.of(term).into(), Plain.of(meaning).into()]);
+    section.table(
+        "",
+        Table::new(pack.lang.pick("Term|Meaning", "Terme|Sens"), rows),
+    );
     section
 }

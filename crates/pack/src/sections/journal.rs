@@ -18,7 +18,11 @@ pub(super) fn link(entry: &Entry) -> String {
 }
 
 pub(super) fn section(pack: &Contents<'_>, description: &Description) -> Section {
-    let (lang, masked, days) = (pack.lang, pack.lang.number(description.masked_records), pack.request.closing_days);
+    let (lang, masked, days) = (
+        pack.lang,
+        pack.lang.number(description.masked_records),
+        pack.request.closing_days,
+    );
     let mut section = Section::new("journal", "Journal");
     section.text(Quiet.of(say!(
         lang,
@@ -52,15 +56,28 @@ pub(super) fn section(pack: &Contents<'_>, description: &Description) -> Section
     }
     let rows = streams(pack).into_iter().filter_map(|entries| {
         let (first, last) = (entries.first()?, entries.last()?);
-        let name = Plain.of(words::stream(first.session(), lang)).to(format!("{PAGE}#{}", id(first)));
+        let name = Plain
+            .of(words::stream(first.session(), lang))
+            .to(format!("{PAGE}#{}", id(first)));
         Some(
-            [name, Short.of(pack.time(first.at)), Short.of(pack.time(last.at)), Number.of(entries.len())]
-                .map(Cell::from),
+            [
+                name,
+                Short.of(pack.time(first.at)),
+                Short.of(pack.time(last.at)),
+                Number.of(entries.len()),
+            ]
+            .map(Cell::from),
         )
     });
     section.table(
         "",
-        Table::new(lang.pick("Session or register|From|To|Records", "Session ou registre|Du|Au|Lignes"), rows),
+        Table::new(
+            lang.pick(
+                "Session or register|From|To|Records",
+                "Session ou registre|Du|Au|Lignes",
+            ),
+            rows,
+        ),
     );
     section.or_else(lang.pick("Nothing was recorded.", "Rien n'a été consigné."))
 }
@@ -71,25 +88,49 @@ pub(crate) fn sessions(pack: &Contents<'_>) -> Vec<Section> {
     let row = |entry: &&Entry| {
         let details = match entry.gate() {
             Some(gate) => {
-                let head = [Plain.of(words::gate(gate, lang)), words::verdict(entry.verdict(), lang)];
-                head.into_iter().chain(entry.artifacts().map(|file| pack.file(&file.name, file.digest))).collect()
+                let head = [
+                    Plain.of(words::gate(gate, lang)),
+                    words::verdict(entry.verdict(), lang),
+                ];
+                head.into_iter()
+                    .chain(
+                        entry
+                            .artifacts()
+                            .map(|file| pack.file(&file.name, file.digest)),
+                    )
+                    .collect()
             }
             None => events::details(entry, pack),
         };
-        let masked = entry.exact.is_none().then(|| Quiet.of(lang.pick("part left out", "partie retirée")));
+        let masked = entry
+            .exact
+            .is_none()
+            .then(|| Quiet.of(lang.pick("part left out", "partie retirée")));
         [
             Number.of(entry.seq).into(),
             Short.of(pack.time(entry.at)).into(),
             Strong.of(words::event(entry.kind(), lang)).into(),
             details,
-            [Short.of(entry.hash.short(12))].into_iter().chain(masked).collect(),
+            [Short.of(entry.hash.short(12))]
+                .into_iter()
+                .chain(masked)
+                .collect(),
         ]
     };
     let section = |entries: Vec<&Entry>| {
-        let head = lang.pick("No.|When|What happened|Details|Fingerprint", "N°|Date|Événement|Détails|Empreinte");
+        let head = lang.pick(
+            "No.|When|What happened|Details|Fingerprint",
+            "N°|Date|Événement|Détails|Empreinte",
+        );
         let mut table = Table::new(head, entries.iter().map(row));
-        table.rows.iter_mut().zip(&entries).for_each(|(row, entry)| row.id = Some(entry.anchor()));
-        let mut section = entries.first().map(|first| Section::new(id(first), words::stream(first.session(), lang)))?;
+        table
+            .rows
+            .iter_mut()
+            .zip(&entries)
+            .for_each(|(row, entry)| row.id = Some(entry.anchor()));
+        let mut section = entries
+            .first()
+            .map(|first| Section::new(id(first), words::stream(first.session(), lang)))?;
         section.table("", table);
         Some(section)
     };
@@ -104,7 +145,11 @@ fn id(first: &Entry) -> String {
 fn streams<'a>(pack: &Contents<'a>) -> Vec<Vec<&'a Entry>> {
     let mut streams = HashMap::<_, (usize, Vec<_>)>::new();
     for (rank, entry) in pack.entries.iter().enumerate() {
-        streams.entry(&entry.stream).or_insert((rank, Vec::new())).1.push(entry);
+        streams
+            .entry(&entry.stream)
+            .or_insert((rank, Vec::new()))
+            .1
+            .push(entry);
     }
     let mut streams = Vec::from_iter(streams.into_values());
     streams.sort_by_key(|(rank, _)| *rank);

@@ -75,7 +75,12 @@ pub(crate) fn sheets(pack: &Contents<'_>, description: &Description) -> [(&'stat
 impl Contents<'_> {
     pub fn page<'s>(&self, title: &str, sections: &'s [Section]) -> Page<'s> {
         let title = format!("{title} — {}", self.period.month.name(self.lang));
-        Page { lang: self.lang, title, subtitle: self.dates(), sections }
+        Page {
+            lang: self.lang,
+            title,
+            subtitle: self.dates(),
+            sections,
+        }
     }
 
     pub fn is_finished(&self) -> bool {
@@ -88,7 +93,8 @@ impl Contents<'_> {
     }
 
     pub fn day(&self, day: Date) -> String {
-        day.strftime(self.lang.pick("%Y-%m-%d", "%d/%m/%Y")).to_string()
+        day.strftime(self.lang.pick("%Y-%m-%d", "%d/%m/%Y"))
+            .to_string()
     }
 
     pub fn time(&self, at: Timestamp) -> String {
@@ -99,14 +105,20 @@ impl Contents<'_> {
     fn dates(&self) -> String {
         let (month, zone) = (self.period.month, self.period.zone_name());
         let (from, to) = (self.day(month.first_day()), self.day(month.last_day()));
-        say!(self.lang, "From {from} to {to}. Time zone: {zone}.", "Du {from} au {to}. Fuseau horaire\u{a0}: {zone}.")
+        say!(
+            self.lang,
+            "From {from} to {to}. Time zone: {zone}.",
+            "Du {from} au {to}. Fuseau horaire\u{a0}: {zone}."
+        )
     }
 
     /// The checks of work and of the books. Permissions and approvals have their own section.
     fn checks(&self) -> impl Iterator<Item = &Entry> + Clone {
-        self.entries
-            .iter()
-            .filter(|entry| entry.gate().is_some_and(|gate| !["grants", "approval", "effect"].contains(&gate)))
+        self.entries.iter().filter(|entry| {
+            entry
+                .gate()
+                .is_some_and(|gate| !["grants", "approval", "effect"].contains(&gate))
+        })
     }
 
     fn foreign(&self, style: Style, text: &str) -> Span {
@@ -120,13 +132,25 @@ impl Contents<'_> {
             at if at >= self.period.end => self.lang.pick("after the month", "après le mois"),
             _ => "",
         };
-        Cell::from_iter([Style::Short.of(self.time(entry.at)).to(journal::link(entry)), Style::Quiet.of(outside)])
+        Cell::from_iter([
+            Style::Short
+                .of(self.time(entry.at))
+                .to(journal::link(entry)),
+            Style::Quiet.of(outside),
+        ])
     }
 
     /// A file's name, which leads to its copy if there is one.
     fn file(&self, name: &str, digest: Digest) -> Span {
-        let link = self.copies.get(&digest).and_then(Copy::path).map(str::to_owned);
-        Span { link, ..Style::Plain.of(file_name(name)) }
+        let link = self
+            .copies
+            .get(&digest)
+            .and_then(Copy::path)
+            .map(str::to_owned);
+        Span {
+            link,
+            ..Style::Plain.of(file_name(name))
+        }
     }
 
     fn pair(&self, english: &str, french: &str, value: impl std::fmt::Display) -> String {

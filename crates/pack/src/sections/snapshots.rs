@@ -11,7 +11,10 @@ use crate::{
 
 pub(super) fn section(pack: &Contents<'_>) -> Section {
     let lang = pack.lang;
-    let mut section = Section::new("snapshots", lang.pick("Snapshots and files", "Instantanés et fichiers"));
+    let mut section = Section::new(
+        "snapshots",
+        lang.pick("Snapshots and files", "Instantanés et fichiers"),
+    );
     section.text(Quiet.of(lang.pick(
         "Snapshots and exports hold other months too, so they are not copied in. Their fingerprints prove which ones \
          were checked.",
@@ -28,16 +31,30 @@ pub(super) fn section(pack: &Contents<'_>) -> Section {
         section.text(pack.foreign(Plain, &text));
         section.text(Code.of(digest));
     }
-    section.table(lang.pick("Snapshots and exports", "Instantanés et exports"), table(pack));
+    section.table(
+        lang.pick("Snapshots and exports", "Instantanés et exports"),
+        table(pack),
+    );
     let mut copies = Vec::from_iter(pack.copies.values());
     copies.sort_by_key(|copy| copy.path());
     let rows = copies.into_iter().map(|copy| {
         let remark = copy.state.remark(lang).map(|remark| Warning.of(remark));
-        let place = Cell::from_iter(copy.path().map(|path| Quiet.of(path)).into_iter().chain(remark));
-        [pack.file(&copy.name, copy.digest).into(), place, Code.of(copy.digest).into()]
+        let place = Cell::from_iter(
+            copy.path()
+                .map(|path| Quiet.of(path))
+                .into_iter()
+                .chain(remark),
+        );
+        [
+            pack.file(&copy.name, copy.digest).into(),
+            place,
+            Code.of(copy.digest).into(),
+        ]
     });
-    let head =
-        lang.pick("File|In this pack|Fingerprint of the original", "Fichier|Dans ce dossier|Empreinte de l'original");
+    let head = lang.pick(
+        "File|In this pack|Fingerprint of the original",
+        "Fichier|Dans ce dossier|Empreinte de l'original",
+    );
     section.table(lang.pick("Documents", "Pièces"), Table::new(head, rows));
     section
 }
@@ -47,10 +64,17 @@ pub(super) fn table(pack: &Contents<'_>) -> Table {
     let mut found = HashMap::<_, (usize, &Entry, u64, BTreeSet<String>, BTreeSet<&str>)>::new();
     for check in pack.checks() {
         let is_books = |file: &Reference| {
-            check.gate() == Some("fec") || ["snapshot", "before", "after", "export"].contains(&file.input.as_str())
+            check.gate() == Some("fec")
+                || ["snapshot", "before", "after", "export"].contains(&file.input.as_str())
         };
         for file in check.artifacts().filter(is_books) {
-            let first = (found.len(), check, file.size, BTreeSet::new(), BTreeSet::new());
+            let first = (
+                found.len(),
+                check,
+                file.size,
+                BTreeSet::new(),
+                BTreeSet::new(),
+            );
             let (.., names, gates) = found.entry(file.digest).or_insert(first);
             names.insert(file_name(&file.name).to_owned());
             gates.insert(words::gate(check.text("/gate"), pack.lang));
@@ -58,12 +82,22 @@ pub(super) fn table(pack: &Contents<'_>) -> Table {
     }
     let mut found = Vec::from_iter(found);
     found.sort_by_key(|(_, (rank, ..))| *rank);
-    let rows = found.into_iter().map(|(digest, (_, check, size, names, gates))| {
-        let names = names.iter().map(|name| Plain.of(name)).collect();
-        let gates = Quiet.of(Vec::from_iter(gates).join(", "));
-        [pack.when(check), names, Number.of(size).into(), Code.of(digest).into(), gates.into()]
-    });
-    let head =
-        pack.lang.pick("First read|Name|Bytes|Fingerprint|Read by", "Première lecture|Nom|Octets|Empreinte|Lu par");
+    let rows = found
+        .into_iter()
+        .map(|(digest, (_, check, size, names, gates))| {
+            let names = names.iter().map(|name| Plain.of(name)).collect();
+            let gates = Quiet.of(Vec::from_iter(gates).join(", "));
+            [
+                pack.when(check),
+                names,
+                Number.of(size).into(),
+                Code.of(digest).into(),
+                gates.into(),
+            ]
+        });
+    let head = pack.lang.pick(
+        "First read|Name|Bytes|Fingerprint|Read by",
+        "Première lecture|Nom|Octets|Empreinte|Lu par",
+    );
     Table::new(head, rows)
 }

@@ -14,10 +14,22 @@ async fn a_changed_missing_or_added_file_is_named() {
     fs::write(path("summary.md"), "fine").unwrap();
     fs::remove_file(path("tables/gaps.csv")).unwrap();
     fs::write(path("tables/.extra"), "").unwrap();
-    assert_eq!(problems(&folder), ["Changed summary.md", "Missing tables/gaps.csv", "Added tables/.extra"]);
+    assert_eq!(
+        problems(&folder),
+        [
+            "Changed summary.md",
+            "Missing tables/gaps.csv",
+            "Added tables/.extra"
+        ]
+    );
     fs::remove_file(path("SHA256SUMS")).unwrap();
     assert_eq!(problems(&folder), ["Missing SHA256SUMS"]);
-    assert!(gate_pack::verify(&path("tables")).unwrap_err().to_string().contains("not an audit pack"));
+    assert!(
+        gate_pack::verify(&path("tables"))
+            .unwrap_err()
+            .to_string()
+            .contains("not an audit pack")
+    );
 }
 
 #[tokio::test]
@@ -25,10 +37,24 @@ async fn checksums_that_lead_elsewhere_are_refused() {
     let firm = Firm::new();
     let (pack, sums) = (firm.pack().await, firm.read("SHA256SUMS"));
     let line = |name: &str| format!("{}  {name}", Digest::ZERO);
-    let odd = ["../x", "/x", "a//b", "./index.html", "C:\\x", "index.html", "SHA256SUMS", ""].map(line);
+    let odd = [
+        "../x",
+        "/x",
+        "a//b",
+        "./index.html",
+        "C:\\x",
+        "index.html",
+        "SHA256SUMS",
+        "",
+    ]
+    .map(line);
     for line in odd.iter().map(String::as_str).chain(["nonsense"]) {
         fs::write(pack.folder.join("SHA256SUMS"), format!("{sums}{line}\n")).unwrap();
-        assert_eq!(problems(&pack.folder), [format!("BadLine SHA256SUMS:{}", pack.files + 1)], "{line}");
+        assert_eq!(
+            problems(&pack.folder),
+            [format!("BadLine SHA256SUMS:{}", pack.files + 1)],
+            "{line}"
+        );
     }
 }
 
@@ -43,9 +69,13 @@ async fn a_link_is_never_followed() {
     }
     let found = problems(&folder);
     assert!(
-        ["NotAFile summary.md", "Missing tables/gaps.csv", "Added tables"]
-            .iter()
-            .all(|it| found.contains(&it.to_string()))
+        [
+            "NotAFile summary.md",
+            "Missing tables/gaps.csv",
+            "Added tables"
+        ]
+        .iter()
+        .all(|it| found.contains(&it.to_string()))
     );
 }
 
@@ -54,9 +84,10 @@ async fn rewritten_checksums_need_the_digest_and_a_later_format_is_refused() {
     let firm = Firm::new();
     let pack = firm.pack().await;
     let forge = |name: &str, content: String| {
-        let sums = firm
-            .read("SHA256SUMS")
-            .replace(&Digest::of(firm.read(name)).to_string(), &Digest::of(&content).to_string());
+        let sums = firm.read("SHA256SUMS").replace(
+            &Digest::of(firm.read(name)).to_string(),
+            &Digest::of(&content).to_string(),
+        );
         fs::write(pack.folder.join("SHA256SUMS"), sums).unwrap();
         fs::write(pack.folder.join(name), content).unwrap();
     };
@@ -66,7 +97,12 @@ async fn rewritten_checksums_need_the_digest_and_a_later_format_is_refused() {
     found.require(&[pack.digest]);
     assert_eq!(found.problems[0].kind, ProblemKind::Rewritten);
     forge("pack.json", r#"{"format": 2}"#.into());
-    assert!(gate_pack::verify(&pack.folder).unwrap_err().to_string().contains("upgrade"));
+    assert!(
+        gate_pack::verify(&pack.folder)
+            .unwrap_err()
+            .to_string()
+            .contains("upgrade")
+    );
 }
 
 #[tokio::test]
@@ -82,5 +118,11 @@ async fn only_an_intact_pack_is_replaced_and_only_when_asked() {
     assert_ne!(firm.pack().await.digest, first.digest);
     fs::write(first.folder.join("notes.txt"), "mine").unwrap();
     assert!(firm.refusal().await.contains("not an intact pack"));
-    assert_eq!((firm.read("notes.txt").as_str(), firm.scratch.path().read_dir().unwrap().count()), ("mine", 1));
+    assert_eq!(
+        (
+            firm.read("notes.txt").as_str(),
+            firm.scratch.path().read_dir().unwrap().count()
+        ),
+        ("mine", 1)
+    );
 }

@@ -27,9 +27,14 @@ async fn each_break_between_an_invoice_and_the_bank_is_named() {
         "draft",
         "old",
     ];
-    let mut books = books(&Vec::from_iter(names.iter().zip(0..).map(|(name, id)| invoice(id, name))));
+    let mut books = books(&Vec::from_iter(
+        names.iter().zip(0..).map(|(name, id)| invoice(id, name)),
+    ));
     books["invoices"][4]["status"] = 2.into();
-    (books["invoices"][9]["type"], books["invoices"][9]["total_ttc"]) = (2.into(), "-120".into());
+    (
+        books["invoices"][9]["type"],
+        books["invoices"][9]["total_ttc"],
+    ) = (2.into(), "-120".into());
     books["invoices"][10]["status"] = 0.into();
     books["invoices"][11]["date"] = 1_768_258_800.into();
     let paid = |amount, line| json!([{"amount": amount, "date": "2026-03-12 00:00:00", "fk_bank_line": line}]);
@@ -42,16 +47,29 @@ async fn each_break_between_an_invoice_and_the_bank_is_named() {
     books["banklines"] = json!({"1": [line(1), line(2)]});
     let reconciled = books.to_string();
     // This line was booked after the reconciliation, inside its period.
-    books["banklines"]["1"].as_array_mut().unwrap().push(line(3));
+    books["banklines"]["1"]
+        .as_array_mut()
+        .unwrap()
+        .push(line(3));
     firm.request.snapshot = Some(Artifact::from_bytes("books.json", books.to_string()));
     for name in names {
-        firm.check("02-20", "earlier", claims(&name.to_uppercase(), "120.00"), &[("source", "a.txt", name.as_bytes())])
-            .await;
+        firm.check(
+            "02-20",
+            "earlier",
+            claims(&name.to_uppercase(), "120.00"),
+            &[("source", "a.txt", name.as_bytes())],
+        )
+        .await;
     }
     let absent = json!({"rule": "reconcile/books-only", "severity": "error", "message": "", "location": {"pointer": "/banklines/1/1"}});
-    let summary = json!({"account": "1", "from": "2026-03-01", "to": "2026-03-31", "unexplained": 1});
-    let mut check = json!({"gate": "reconcile", "verdict": "fail", "summary": summary, "findings": [absent]});
-    let files = [("snapshot", "books", reconciled.as_bytes()), ("bank", "statement.csv", b"Date".as_slice())];
+    let summary =
+        json!({"account": "1", "from": "2026-03-01", "to": "2026-03-31", "unexplained": 1});
+    let mut check =
+        json!({"gate": "reconcile", "verdict": "fail", "summary": summary, "findings": [absent]});
+    let files = [
+        ("snapshot", "books", reconciled.as_bytes()),
+        ("bank", "statement.csv", b"Date".as_slice()),
+    ];
     firm.check("04-02", "s", check.clone(), &files).await;
 
     let pack = firm.pack().await;
@@ -71,20 +89,28 @@ async fn each_break_between_an_invoice_and_the_bank_is_named() {
     ];
     assert_eq!(names.map(|name| gaps(&pack, name).concat()), expected);
     assert_eq!(pack.description.invoices, 11);
-    assert!(firm.read("tables/payments.csv").contains("whole,,2026-03-12,120.00,,,1,reconciled with statement.csv"));
+    assert!(
+        firm.read("tables/payments.csv")
+            .contains("whole,,2026-03-12,120.00,,,1,reconciled with statement.csv")
+    );
 
     // With an exception past the cap, any line could be that one.
     let mut capped = Firm::new();
     check["summary"]["unexplained"] = 2.into();
     capped.check("04-02", "s", check, &files).await;
-    assert_eq!(gaps(&capped.pack().await, "whole"), ["no-source", "not-reconciled"]);
+    assert_eq!(
+        gaps(&capped.pack().await, "whole"),
+        ["no-source", "not-reconciled"]
+    );
 }
 
 #[tokio::test]
 async fn a_document_is_linked_only_if_it_is_that_invoices() {
     let mut firm = Firm::new();
     let names = ["same", "other", "listed", "outside", "named", "namesake"];
-    let mut books = books(&Vec::from_iter(names.iter().zip(1..).map(|(name, id)| invoice(id, name))));
+    let mut books = books(&Vec::from_iter(
+        names.iter().zip(1..).map(|(name, id)| invoice(id, name)),
+    ));
     // The MD5 of `abc`.
     let attached = |id, folder, name| json!({"src_object_type": "facture", "src_object_id": id, "filepath": folder, "filename": name, "label": "900150983cd24fb0d6963f7d28e17f72"});
     books["documents"] = json!([
@@ -95,17 +121,38 @@ async fn a_document_is_linked_only_if_it_is_that_invoices() {
     ]);
     let folder = firm.scratch.path().join("documents");
     fs::create_dir_all(folder.join("facture")).unwrap();
-    for (name, content) in [("facture/a.pdf", "abc"), ("facture/b.pdf", "abd"), ("../d.pdf", "abc"), ("named.pdf", "n")]
-    {
+    for (name, content) in [
+        ("facture/a.pdf", "abc"),
+        ("facture/b.pdf", "abd"),
+        ("../d.pdf", "abc"),
+        ("named.pdf", "n"),
+    ] {
         fs::write(folder.join(name), content).unwrap();
     }
     firm.request.documents = Some(folder);
-    firm.check("04-02", "s", json!({"gate": "numbering"}), &[("snapshot", "books", books.to_string().as_bytes())])
-        .await;
-    firm.check("03-12", "s", claims("namesake", "99.00"), &[("source", "another supplier.txt", b"99")]).await;
+    firm.check(
+        "04-02",
+        "s",
+        json!({"gate": "numbering"}),
+        &[("snapshot", "books", books.to_string().as_bytes())],
+    )
+    .await;
+    firm.check(
+        "03-12",
+        "s",
+        claims("namesake", "99.00"),
+        &[("source", "another supplier.txt", b"99")],
+    )
+    .await;
     let pack = firm.pack().await;
-    let expected =
-        ["no-payment", "source-differs", "source-not-copied", "source-not-copied", "no-payment", "no-source"];
+    let expected = [
+        "no-payment",
+        "source-differs",
+        "source-not-copied",
+        "source-not-copied",
+        "no-payment",
+        "no-source",
+    ];
     assert_eq!(names.map(|name| gaps(&pack, name)[0]), expected);
     assert_eq!(firm.read("documents/a-ba7816bf8f01.pdf"), "abc");
 }
@@ -114,7 +161,10 @@ async fn a_document_is_linked_only_if_it_is_that_invoices() {
 async fn users_text_stays_text_and_names_suit_every_system() {
     let mut firm = Firm::new();
     let mut books = books(&[invoice(1, "[x](http://a.example)<script>")]);
-    (books["thirdparties"][0]["name"], books["invoices"][0]["total_ht"]) = ("=1+1;@x".into(), "-1234.5".into());
+    (
+        books["thirdparties"][0]["name"],
+        books["invoices"][0]["total_ht"],
+    ) = ("=1+1;@x".into(), "-1234.5".into());
     firm.check(
         "04-02",
         "<img src=x>",
@@ -134,12 +184,21 @@ async fn users_text_stays_text_and_names_suit_every_system() {
         "日本.txt",
         &long,
     ] {
-        firm.check("03-12", "s", json!({"gate": "provenance"}), &[("source", name, name.as_bytes())]).await;
+        firm.check(
+            "03-12",
+            "s",
+            json!({"gate": "provenance"}),
+            &[("source", name, name.as_bytes())],
+        )
+        .await;
     }
     firm.request.lang = Lang::Fr;
     let pack = firm.pack().await;
     assert_eq!(crate::problems(&pack.folder), [""; 0]);
-    let copies = firm.names().into_iter().filter_map(|name| Some(name.strip_prefix("documents/")?.to_owned()));
+    let copies = firm
+        .names()
+        .into_iter()
+        .filter_map(|name| Some(name.strip_prefix("documents/")?.to_owned()));
     let without_digest = |mut name: String| {
         name.replace_range(name.len() - 16..name.len() - 4, "#");
         name
@@ -161,8 +220,18 @@ async fn users_text_stays_text_and_names_suit_every_system() {
             "up-#.pdf"
         ]
     );
-    assert!(firm.read("tables/invoices.csv").contains(";10/03/2026;\"'=1+1;'@x\";-1234,50;"));
-    assert!(firm.read("summary.md").contains(r"\[x\](http\://a.example)\<script\>"));
+    assert!(
+        firm.read("tables/invoices.csv")
+            .contains(";10/03/2026;\"'=1+1;'@x\";-1234,50;")
+    );
+    assert!(
+        firm.read("summary.md")
+            .contains(r"\[x\](http\://a.example)\<script\>")
+    );
     let pages = firm.read("index.html") + &firm.read("journal.html");
-    assert!(["<script", "<img", "href=\"http", "url("].iter().all(|markup| !pages.contains(markup)));
+    assert!(
+        ["<script", "<img", "href=\"http", "url("]
+            .iter()
+            .all(|markup| !pages.contains(markup))
+    );
 }

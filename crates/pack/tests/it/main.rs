@@ -29,18 +29,40 @@ struct Firm {
 
 impl Firm {
     fn new() -> Self {
-        let (scratch, now) = (tempfile::tempdir().unwrap(), "2026-12-01T00:00:00Z".parse().unwrap());
+        let (scratch, now) = (
+            tempfile::tempdir().unwrap(),
+            "2026-12-01T00:00:00Z".parse().unwrap(),
+        );
         let request = Request::new("2026-03".parse().unwrap(), scratch.path().join("pack"), now);
-        Self { log: MemoryLog::new(), scratch, request, appended: 0, actor: None }
+        Self {
+            log: MemoryLog::new(),
+            scratch,
+            request,
+            appended: 0,
+            actor: None,
+        }
     }
 
     /// `at` is a day of 2026, with or without a time in UTC.
     async fn append(&mut self, at: &str, stream: &str, event: Value, blobs: &[&[u8]]) {
         self.appended += 1;
-        let at = format!("2026-{at}{}:00Z", if at.contains('T') { "" } else { "T12:00" }).parse().unwrap();
-        let mut batch = Batch::new(self.appended.to_string(), at).event(stream, Event::from_typed(&event).unwrap());
+        let at = format!(
+            "2026-{at}{}:00Z",
+            if at.contains('T') { "" } else { "T12:00" }
+        )
+        .parse()
+        .unwrap();
+        let mut batch = Batch::new(self.appended.to_string(), at)
+            .event(stream, Event::from_typed(&event).unwrap());
         batch.actor.clone_from(&self.actor);
-        self.log.append(blobs.iter().fold(batch, |batch, blob| batch.blob(blob.to_vec()))).await.unwrap();
+        self.log
+            .append(
+                blobs
+                    .iter()
+                    .fold(batch, |batch, blob| batch.blob(blob.to_vec())),
+            )
+            .await
+            .unwrap();
     }
 
     async fn event(&mut self, at: &str, stream: &str, event: Value) {
@@ -48,13 +70,27 @@ impl Firm {
     }
 
     /// A check that passed, unless `fields` says otherwise. Each file is an input, a name and a content.
-    async fn check(&mut self, at: &str, stream: &str, mut fields: Value, files: &[(&str, &str, &[u8])]) {
+    async fn check(
+        &mut self,
+        at: &str,
+        stream: &str,
+        mut fields: Value,
+        files: &[(&str, &str, &[u8])],
+    ) {
         let reference = |(input, name, bytes): &(&str, &str, &[u8])| json!({"input": input, "name": name, "size": bytes.len(), "digest": Digest::of(bytes)});
         let artifacts = Vec::from_iter(files.iter().map(reference));
-        let mut event =
-            json!({"type": "GateCheckedEvent", "verdict": "pass", "mode": "enforce", "artifacts": artifacts});
-        event.as_object_mut().unwrap().append(fields.as_object_mut().unwrap());
-        self.append(at, stream, event, &Vec::from_iter(files.iter().map(|file| file.2))).await;
+        let mut event = json!({"type": "GateCheckedEvent", "verdict": "pass", "mode": "enforce", "artifacts": artifacts});
+        event
+            .as_object_mut()
+            .unwrap()
+            .append(fields.as_object_mut().unwrap());
+        self.append(
+            at,
+            stream,
+            event,
+            &Vec::from_iter(files.iter().map(|file| file.2)),
+        )
+        .await;
     }
 
     async fn pack(&self) -> Written {
@@ -62,7 +98,10 @@ impl Firm {
     }
 
     async fn refusal(&self) -> String {
-        gate_pack::write(&self.log, &self.request).await.unwrap_err().to_string()
+        gate_pack::write(&self.log, &self.request)
+            .await
+            .unwrap_err()
+            .to_string()
     }
 
     fn read(&self, name: &str) -> String {
@@ -70,27 +109,48 @@ impl Firm {
     }
 
     fn journal(&self) -> Vec<Value> {
-        self.read("journal.jsonl").lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+        self.read("journal.jsonl")
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
     }
 
     fn names(&self) -> Vec<String> {
-        self.read("SHA256SUMS").lines().map(|line| line.split_once("  ").unwrap().1.to_owned()).collect()
+        self.read("SHA256SUMS")
+            .lines()
+            .map(|line| line.split_once("  ").unwrap().1.to_owned())
+            .collect()
     }
 
     /// Every name and every content.
     fn everything(&self) -> String {
-        let content =
-            |name: &String| String::from_utf8_lossy(&fs::read(self.request.out.join(name)).unwrap()).into_owned();
-        self.names().iter().map(content).chain(self.names()).collect()
+        let content = |name: &String| {
+            String::from_utf8_lossy(&fs::read(self.request.out.join(name)).unwrap()).into_owned()
+        };
+        self.names()
+            .iter()
+            .map(content)
+            .chain(self.names())
+            .collect()
     }
 }
 
 fn gaps(pack: &Written, subject: &str) -> Vec<&'static str> {
-    pack.description.gaps.iter().filter(|gap| gap.subject == subject).map(|gap| gap.kind).collect()
+    pack.description
+        .gaps
+        .iter()
+        .filter(|gap| gap.subject == subject)
+        .map(|gap| gap.kind)
+        .collect()
 }
 
 fn problems(folder: &Path) -> Vec<String> {
-    gate_pack::verify(folder).unwrap().problems.iter().map(|it| format!("{:?} {}", it.kind, it.path)).collect()
+    gate_pack::verify(folder)
+        .unwrap()
+        .problems
+        .iter()
+        .map(|it| format!("{:?} {}", it.kind, it.path))
+        .collect()
 }
 
 /// An invoice of 120.00, dated 10 March.

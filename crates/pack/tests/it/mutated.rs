@@ -36,19 +36,38 @@ fn sums(list: &[u8]) -> bool {
     fs::write(folder.path().join("pack.json"), DESCRIPTION)
         .and(fs::write(folder.path().join("SHA256SUMS"), list))
         .unwrap();
-    let is_sound = accepted(gate_pack::verify(folder.path())).is_some_and(|found| found.problems.is_empty());
-    assert!(!is_sound || String::from_utf8_lossy(list).to_lowercase().contains(&Digest::of(DESCRIPTION).to_string()));
+    let is_sound =
+        accepted(gate_pack::verify(folder.path())).is_some_and(|found| found.problems.is_empty());
+    assert!(
+        !is_sound
+            || String::from_utf8_lossy(list)
+                .to_lowercase()
+                .contains(&Digest::of(DESCRIPTION).to_string())
+    );
     is_sound
 }
 
 async fn masked(text: &str) -> bool {
-    let (log, folder, at) = (MemoryLog::new(), tempfile::tempdir().unwrap(), "2026-03-02T09:00:00Z".parse().unwrap());
-    let event = Event::from_typed(&json!({"type": "NoteEvent", "text": format!("{text}{SECRET}{text}")})).unwrap();
-    log.append(Batch::new("note", at).event("s", event)).await.unwrap();
+    let (log, folder, at) = (
+        MemoryLog::new(),
+        tempfile::tempdir().unwrap(),
+        "2026-03-02T09:00:00Z".parse().unwrap(),
+    );
+    let event =
+        Event::from_typed(&json!({"type": "NoteEvent", "text": format!("{text}{SECRET}{text}")}))
+            .unwrap();
+    log.append(Batch::new("note", at).event("s", event))
+        .await
+        .unwrap();
     let mut request = Request::new("2026-03".parse().unwrap(), folder.path().join("pack"), at);
     request.secrets = Secrets::from_variables([("GATE_TOKEN".into(), SECRET.into())]);
-    let Some(pack) = accepted(gate_pack::write(&log, &request).await) else { return false };
-    for line in fs::read_to_string(pack.folder.join("SHA256SUMS")).unwrap().lines() {
+    let Some(pack) = accepted(gate_pack::write(&log, &request).await) else {
+        return false;
+    };
+    for line in fs::read_to_string(pack.folder.join("SHA256SUMS"))
+        .unwrap()
+        .lines()
+    {
         let file = fs::read(pack.folder.join(line.split_once("  ").unwrap().1)).unwrap();
         assert!(!String::from_utf8_lossy(&file).contains(SECRET), "{line}");
     }

@@ -13,10 +13,10 @@ async fn no_planted_secret_gets_in() {
         ("DATABASE_URL", "postgres://me:planted1db@db.example/x"),
         ("PWD", "Acme and sons"),
     ];
-    firm.request.secrets = Secrets::from_variables(variables.map(|(name, value)| (name.into(), value.into())));
+    firm.request.secrets =
+        Secrets::from_variables(variables.map(|(name, value)| (name.into(), value.into())));
     let mut books = books(&[invoice(1, "FA plantedenv")]);
-    books["thirdparties"][0] =
-        json!({"id": 1, "name": "Acme and sons plantedkey", "pass": "planted", "api_key": "planted"});
+    books["thirdparties"][0] = json!({"id": 1, "name": "Acme and sons plantedkey", "pass": "planted", "api_key": "planted"});
     let books = books.to_string();
     let events = [
         json!({"type": "ArtifactCreatedEvent", "content": books}),
@@ -38,27 +38,71 @@ async fn no_planted_secret_gets_in() {
     }
     let settings = json!({"feed": ["pull", "--token", "planted2feed", "planted"]});
     let check = json!({"gate": "provenance", "settings": settings, "trace": {"answers": {"feed": {"Ok": "planted"}}}});
-    let utf16 = Vec::from_iter("\u{feff}in UTF-16: plantedenv".encode_utf16().flat_map(u16::to_le_bytes));
+    let utf16 = Vec::from_iter(
+        "\u{feff}in UTF-16: plantedenv"
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes),
+    );
     let files = [
-        ("source", "plantedenv.txt", b"Total 120, password: planted".as_slice()),
+        (
+            "source",
+            "plantedenv.txt",
+            b"Total 120, password: planted".as_slice(),
+        ),
         ("source", "wide.txt", &utf16),
         ("source", "scan.pdf", b"%PDF-1.4 \xff plantedkey"),
     ];
-    firm.check("03-06", "session-plantedenv", check, &files).await;
-    firm.check("03-06", "s", json!({"gate": "grants", "feedback": "planted"}), &[("call", "call", b"planted")]).await;
-    firm.check("04-02", "s", json!({"gate": "numbering"}), &[("snapshot", "plantedkey.json", books.as_bytes())]).await;
+    firm.check("03-06", "session-plantedenv", check, &files)
+        .await;
+    firm.check(
+        "03-06",
+        "s",
+        json!({"gate": "grants", "feedback": "planted"}),
+        &[("call", "call", b"planted")],
+    )
+    .await;
+    firm.check(
+        "04-02",
+        "s",
+        json!({"gate": "numbering"}),
+        &[("snapshot", "plantedkey.json", books.as_bytes())],
+    )
+    .await;
 
     let pack = firm.pack().await;
     let everything = firm.everything() + &format!("{pack:?} {:?}", firm.request.secrets);
-    assert_eq!(everything.lines().find(|line| line.contains("planted")), None);
-    for kept in ["Acme and sons [***]", "Total 120, password: [***]", "mysql [***]", "erp.example"] {
+    assert_eq!(
+        everything.lines().find(|line| line.contains("planted")),
+        None
+    );
+    for kept in [
+        "Acme and sons [***]",
+        "Total 120, password: [***]",
+        "mysql [***]",
+        "erp.example",
+    ] {
         assert!(everything.contains(kept), "{kept}");
     }
-    assert_eq!([gaps(&pack, "wide.txt"), gaps(&pack, "scan.pdf")], [["file-masked"], ["file-withheld"]]);
+    assert_eq!(
+        [gaps(&pack, "wide.txt"), gaps(&pack, "scan.pdf")],
+        [["file-masked"], ["file-withheld"]]
+    );
     // A masked record still ties its neighbours together.
-    let journal = Vec::from_iter(firm.journal().into_iter().filter(|line| line["stream"] == "s"));
-    assert!(journal.iter().all(|line| line["masked"].is_object() && line["record"].is_null()));
-    assert!(journal.windows(2).all(|pair| pair[0]["hash"] == pair[1]["previous"]));
+    let journal = Vec::from_iter(
+        firm.journal()
+            .into_iter()
+            .filter(|line| line["stream"] == "s"),
+    );
+    assert!(
+        journal
+            .iter()
+            .all(|line| line["masked"].is_object() && line["record"].is_null())
+    );
+    assert!(
+        journal
+            .windows(2)
+            .all(|pair| pair[0]["hash"] == pair[1]["previous"])
+    );
     assert_eq!(pack.description.masked_records, 10);
 }
 
@@ -67,15 +111,25 @@ async fn ordinary_records_and_documents_are_exact() {
     let mut firm = Firm::new();
     let text = "Secretariat: 12,00\nJetons (tokens): 3\nRIB key: 89\nhttps://a.example:8080/pay?id=7 me@a.example";
     let check = json!({"gate": "provenance", "settings": {"feed": [], "days": 7, "period": "2026-03"}, "key": "f1", "note": text});
-    firm.check("03-06", "s", check, &[("source", "a.txt", text.as_bytes())]).await;
+    firm.check("03-06", "s", check, &[("source", "a.txt", text.as_bytes())])
+        .await;
     let pack = firm.pack().await;
-    assert_eq!((pack.description.masked_records, gaps(&pack, "a.txt")), (0, vec![]));
+    assert_eq!(
+        (pack.description.masked_records, gaps(&pack, "a.txt")),
+        (0, vec![])
+    );
 }
 
 /// The pack, with this text as a source document, and whether that was masked.
 async fn packed(text: &str) -> (String, bool) {
     let mut firm = Firm::new();
-    firm.check("03-06", "s", json!({"gate": "provenance"}), &[("source", "a.txt", text.as_bytes())]).await;
+    firm.check(
+        "03-06",
+        "s",
+        json!({"gate": "provenance"}),
+        &[("source", "a.txt", text.as_bytes())],
+    )
+    .await;
     let pack = firm.pack().await;
     (firm.everything(), gaps(&pack, "a.txt") == ["file-masked"])
 }
@@ -108,7 +162,12 @@ async fn a_secrets_name_gives_it_away_in_any_format() {
         "Use the token planted7Tern4Gull9 for spared",
     ] {
         let (all, is_masked) = packed(text).await;
-        assert!(is_masked && !all.contains("planted") && all.contains("spared") == text.contains("spared"), "{text}");
+        assert!(
+            is_masked
+                && !all.contains("planted")
+                && all.contains("spared") == text.contains("spared"),
+            "{text}"
+        );
     }
 }
 

@@ -30,11 +30,13 @@ impl Reading<'_> {
                         && !spelling.contains('-')
                 };
                 let has_other = || {
-                    self.spellings(Kind::VatId)
-                        .iter()
-                        .any(|(spelling, _)| is_vat_id(spelling) && *spelling != String::from_iter(own))
+                    self.spellings(Kind::VatId).iter().any(|(spelling, _)| {
+                        is_vat_id(spelling) && *spelling != String::from_iter(own)
+                    })
                 };
-                let objection = |(page, span): &Spot| role::other_role(role, self.sheets.get(*page)?, span, has_other);
+                let objection = |(page, span): &Spot| {
+                    role::other_role(role, self.sheets.get(*page)?, span, has_other)
+                };
                 let first = spots.first().and_then(objection);
                 spots.retain(|spot| objection(spot).is_none());
                 if let Some(why) = first.filter(|_| spots.is_empty()) {
@@ -44,7 +46,10 @@ impl Reading<'_> {
                     .then(|| self.other_number(&spots))
                     .flatten()
                     .map_or(Ok((spots, true)), |rival| {
-                        Err(Objection { why: "another reference is".to_owned(), rival: Some(rival) })
+                        Err(Objection {
+                            why: "another reference is".to_owned(),
+                            rival: Some(rival),
+                        })
                     });
             }
         };
@@ -55,11 +60,19 @@ impl Reading<'_> {
     /// A reference on the first page that is labelled as the invoice's number, if none of these is.
     fn other_number(&self, own: &[Spot]) -> Option<Spot> {
         let is_number = |(page, span): &Spot, in_full| {
-            self.sheets.get(*page).is_some_and(|sheet| role::is_invoice_number(sheet, span, in_full))
+            self.sheets
+                .get(*page)
+                .is_some_and(|sheet| role::is_invoice_number(sheet, span, in_full))
         };
-        let overlaps =
-            |span: &Span| own.iter().any(|(page, own)| *page == 0 && own.start < span.end && span.start < own.end);
-        let codes = self.sheets.first().filter(|_| !own.iter().any(|spot| is_number(spot, false)))?.identifiers();
+        let overlaps = |span: &Span| {
+            own.iter()
+                .any(|(page, own)| *page == 0 && own.start < span.end && span.start < own.end)
+        };
+        let codes = self
+            .sheets
+            .first()
+            .filter(|_| !own.iter().any(|spot| is_number(spot, false)))?
+            .identifiers();
         codes
             .into_iter()
             .filter(|span| span.len() > 2 && !overlaps(span))
@@ -69,15 +82,36 @@ impl Reading<'_> {
 
     /// An e-invoice names its fields. Only one that it lacks is looked for in its notes, or a total in what is payable.
     fn in_field(&self, role: Role, mut spots: Vec<Spot>) -> Result<Vec<Spot>, Objection> {
-        let row = self.document.elements.iter().position(|element| element.field == Some(role.field()));
-        let fallback = if role == Role::Total { Field::Payable } else { Field::Note };
-        let path =
-            spots.first().and_then(|spot| self.element(spot)).map(|element| element.path.clone()).unwrap_or_default();
+        let row = self
+            .document
+            .elements
+            .iter()
+            .position(|element| element.field == Some(role.field()));
+        let fallback = if role == Role::Total {
+            Field::Payable
+        } else {
+            Field::Note
+        };
+        let path = spots
+            .first()
+            .and_then(|spot| self.element(spot))
+            .map(|element| element.path.clone())
+            .unwrap_or_default();
         spots.retain(|spot| {
-            self.element(spot).and_then(|element| element.field) == Some(row.map_or(fallback, |_| role.field()))
+            self.element(spot).and_then(|element| element.field)
+                == Some(row.map_or(fallback, |_| role.field()))
         });
-        let rival = row.zip(self.sheets.first()).map(|(row, sheet)| (0, sheet.row_span(row)));
-        if spots.is_empty() { Err(Objection { why: format!("it is the element {path}"), rival }) } else { Ok(spots) }
+        let rival = row
+            .zip(self.sheets.first())
+            .map(|(row, sheet)| (0, sheet.row_span(row)));
+        if spots.is_empty() {
+            Err(Objection {
+                why: format!("it is the element {path}"),
+                rival,
+            })
+        } else {
+            Ok(spots)
+        }
     }
 
     /// Whether the value is printed with that role.

@@ -20,7 +20,10 @@ pub(super) enum Meaning {
 
 fn meaning(cues: Cues) -> Option<Meaning> {
     let has = |cue| cues.has(cue);
-    let (is_sum, clear) = (has(Total) || has(Grand), if has(Subtotal) { 2 } else { CLEAR });
+    let (is_sum, clear) = (
+        has(Total) || has(Grand),
+        if has(Subtotal) { 2 } else { CLEAR },
+    );
     Some(match () {
         () if has(Extra) && !(has(After) && is_sum) => Meaning::Other,
         () if has(ToPay) && has(Gross) && !has(Remaining) => Meaning::Role([CLEAR, 0, 0]),
@@ -41,8 +44,15 @@ fn meaning(cues: Cues) -> Option<Meaning> {
 }
 
 pub(super) fn label_of(sheet: &Sheet, printed: &PrintedAmount) -> Option<Label<Meaning>> {
-    let before = label::of(sheet, &printed.span, |at| sheet.value_at(at).is_some(), meaning);
-    let Some(span) = printed.qualifier.clone() else { return before };
+    let before = label::of(
+        sheet,
+        &printed.span,
+        |at| sheet.value_at(at).is_some(),
+        meaning,
+    );
+    let Some(span) = printed.qualifier.clone() else {
+        return before;
+    };
     let cues = Cues::of(sheet.folded(span.clone()));
     let meaning = match sheet.folded(span.clone()) {
         ['p' | '+', ..] => Meaning::Role([0, CLEAR, 0]),
@@ -53,9 +63,17 @@ pub(super) fn label_of(sheet: &Sheet, printed: &PrintedAmount) -> Option<Label<M
     match before.as_ref().map(|label| (label.meaning, label.side)) {
         Some((Meaning::Other | Meaning::Paid, _)) => before,
         Some((Meaning::Sum(2..) | Meaning::Role([CLEAR, ..] | [_, CLEAR, _]), side)) => {
-            Some(Label { meaning, side, span })
+            Some(Label {
+                meaning,
+                side,
+                span,
+            })
         }
-        _ => Some(Label { meaning, side: Side::Above, span }),
+        _ => Some(Label {
+            meaning,
+            side: Side::Above,
+            span,
+        }),
     }
 }
 
@@ -64,11 +82,15 @@ pub(crate) fn is_labelled_amount(sheet: &Sheet, span: &Span) -> bool {
     let ends_cell = matches!(sheet.folded(span.end..span.end + 1), ['\t' | '\n']);
     let is_sum = |cues: Cues| {
         Some(
-            [Total, Grand, ToPay, Subtotal, Gross].iter().any(|cue| cues.has(*cue))
+            [Total, Grand, ToPay, Subtotal, Gross]
+                .iter()
+                .any(|cue| cues.has(*cue))
                 && !cues.has(Extra)
                 && !cues.has(NumberSign),
         )
     };
     let label = || label::of(sheet, span, |at| sheet.value_at(at).is_some(), is_sum);
-    ends_cell && span.len() < 9 && label().is_some_and(|label| label.meaning && label.side == Side::Beside)
+    ends_cell
+        && span.len() < 9
+        && label().is_some_and(|label| label.meaning && label.side == Side::Beside)
 }

@@ -35,7 +35,10 @@ pub(super) enum Cue {
 
 const WORDS: [(Cue, &str); 25] = [
     (Cue::NumberSign, "n|no|nr|num|number|numero|*nummer"),
-    (Cue::Total, "total*|*summe|totaal*|*totaal|sum|gesamt|insgesamt"),
+    (
+        Cue::Total,
+        "total*|*summe|totaal*|*totaal|sum|gesamt|insgesamt",
+    ),
     (
         Cue::Grand,
         "grand total|invoice total|total invoice*|invoice amount|total amount|gesamtbetrag|gesamtsumme|gesamtpreis|rechnungsbetrag|\
@@ -52,7 +55,10 @@ const WORDS: [(Cue, &str); 25] = [
         "ht|htva|hors taxe*|hors tva|excl*|exkl*|ex vat|ex tax|ex btw|exc vat|ohne ust|ohne mwst|ohne umsatzsteuer|ohne mehrwertsteuer|*netto*|net|\
         neto|before tax*|before vat|without vat|without tax|pre tax|untaxed|avant taxe*|sin iva|iva esclusa|senza iva|base imponible|imponibile|zonder btw",
     ),
-    (Cue::Base, "base|*basisbetrag|basis|taxable|grondslag|bemessungsgrundlage|assiette"),
+    (
+        Cue::Base,
+        "base|*basisbetrag|basis|taxable|grondslag|bemessungsgrundlage|assiette",
+    ),
     (
         Cue::Subtotal,
         "subtota*|sub total*|sous total|zwischensumme|zwischentotal|positionssumme|warenwert|ubertrag|line total|total ligne*",
@@ -81,7 +87,10 @@ const WORDS: [(Cue, &str); 25] = [
         nettopreis|stuckpreis|unitario|capital*|stammkapital|indemnite|penalit*|previous|precedent*|quantit*|qty|qte|menge|aantal|cantidad|retencion|\
         irpf|ritenuta|bollo|devis|quote|angebot*|fee|fees|gewicht|weight|poids",
     ),
-    (Cue::After, "apres|after|nach|incl*|inkl*|compris*|despues|dopo|na"),
+    (
+        Cue::After,
+        "apres|after|nach|incl*|inkl*|compris*|despues|dopo|na",
+    ),
     (
         Cue::Exempt,
         "non applicable|293 b|293b|exoner*|autoliquid*|exempt*|reverse charge|no vat|not vat|not registered|zero rated|steuerfrei*|kleinunternehm*|\
@@ -138,10 +147,22 @@ const WORDS: [(Cue, &str); 25] = [
 
 static MATCHER: LazyLock<(Option<AhoCorasick>, Vec<Cue>)> = LazyLock::new(|| {
     let all = WORDS.iter().flat_map(|(cue, words)| {
-        words.split('|').map(move |word| (format!(" {word} ").replace(" *", "").replace("* ", ""), *cue))
+        words.split('|').map(move |word| {
+            (
+                format!(" {word} ").replace(" *", "").replace("* ", ""),
+                *cue,
+            )
+        })
     });
     let (patterns, cues): (Vec<String>, _) = all.unzip();
-    (AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).prefilter(false).build(patterns).ok(), cues)
+    (
+        AhoCorasick::builder()
+            .kind(Some(AhoCorasickKind::NoncontiguousNFA))
+            .prefilter(false)
+            .build(patterns)
+            .ok(),
+        cues,
+    )
 });
 
 /// The cues in a text.
@@ -162,22 +183,32 @@ impl Cues {
             match letter.is_alphanumeric() {
                 true => text.push(*letter),
                 false if *letter == '#' => text.push_str(" no "),
-                false if is_initial && !text.ends_with(" n") && !text.ends_with(" p") || text.ends_with(' ') => {}
+                false
+                    if is_initial && !text.ends_with(" n") && !text.ends_with(" p")
+                        || text.ends_with(' ') => {}
                 false => text.push(' '),
             }
         }
         text.push(' ');
         let (matcher, cues) = &*MATCHER;
-        let found = matcher.iter().flat_map(|matcher| matcher.find_overlapping_iter(&text));
+        let found = matcher
+            .iter()
+            .flat_map(|matcher| matcher.find_overlapping_iter(&text));
         // As a letter is dated: "Lyon, le".
-        let last_clause =
-            folded.rsplit(|letter| *letter == ',').next().filter(|clause| clause.len() < folded.len().min(7));
-        let dateline = last_clause
-            .is_some_and(|clause| ["le", "den", "am", "il", "li", "a"].contains(&String::from_iter(clause).trim()));
+        let last_clause = folded
+            .rsplit(|letter| *letter == ',')
+            .next()
+            .filter(|clause| clause.len() < folded.len().min(7));
+        let dateline = last_clause.is_some_and(|clause| {
+            ["le", "den", "am", "il", "li", "a"].contains(&String::from_iter(clause).trim())
+        });
         // "VAT on 200" gives the base.
-        let is_base =
-            [" on ", " sur ", " auf ", " von ", " over ", " sobre ", " su "].iter().any(|word| text.ends_with(word))
-                && folded.contains(&'%');
+        let is_base = [
+            " on ", " sur ", " auf ", " von ", " over ", " sobre ", " su ",
+        ]
+        .iter()
+        .any(|word| text.ends_with(word))
+            && folded.contains(&'%');
         let cues = found
             .filter_map(|found| cues.get(found.pattern().as_usize()))
             .chain(dateline.then_some(&Cue::Date))

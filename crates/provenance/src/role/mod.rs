@@ -28,14 +28,62 @@ pub(crate) enum Role {
 }
 
 const ROLES: [(Role, &str, Kind, Field, &str); 8] = [
-    (Role::Total, "total", Kind::Amount, Field::Total, "the total"),
-    (Role::Net, "nettotal", Kind::Amount, Field::NetTotal, "the net"),
-    (Role::Vat, "vattotal", Kind::Amount, Field::VatTotal, "the VAT"),
-    (Role::IssueDate, "issuedate", Kind::Date, Field::IssueDate, "the date of issue"),
-    (Role::DueDate, "duedate", Kind::Date, Field::DueDate, "the due date"),
-    (Role::Number, "number", Kind::Reference, Field::Number, "the invoice's number"),
-    (Role::Iban, "iban", Kind::Iban, Field::Iban, "the account to pay to"),
-    (Role::SellerVat, "sellervat", Kind::VatId, Field::SellerVat, "the seller's VAT id"),
+    (
+        Role::Total,
+        "total",
+        Kind::Amount,
+        Field::Total,
+        "the total",
+    ),
+    (
+        Role::Net,
+        "nettotal",
+        Kind::Amount,
+        Field::NetTotal,
+        "the net",
+    ),
+    (
+        Role::Vat,
+        "vattotal",
+        Kind::Amount,
+        Field::VatTotal,
+        "the VAT",
+    ),
+    (
+        Role::IssueDate,
+        "issuedate",
+        Kind::Date,
+        Field::IssueDate,
+        "the date of issue",
+    ),
+    (
+        Role::DueDate,
+        "duedate",
+        Kind::Date,
+        Field::DueDate,
+        "the due date",
+    ),
+    (
+        Role::Number,
+        "number",
+        Kind::Reference,
+        Field::Number,
+        "the invoice's number",
+    ),
+    (
+        Role::Iban,
+        "iban",
+        Kind::Iban,
+        Field::Iban,
+        "the account to pay to",
+    ),
+    (
+        Role::SellerVat,
+        "sellervat",
+        Kind::VatId,
+        Field::SellerVat,
+        "the seller's VAT id",
+    ),
 ];
 
 impl Role {
@@ -46,7 +94,10 @@ impl Role {
     }
 
     fn row(self) -> (Self, &'static str, Kind, Field, &'static str) {
-        ROLES.into_iter().find(|row| row.0 == self).unwrap_or(ROLES[0])
+        ROLES
+            .into_iter()
+            .find(|row| row.0 == self)
+            .unwrap_or(ROLES[0])
     }
 
     pub(crate) fn kind(self) -> Kind {
@@ -80,6 +131,8 @@ pub(crate) struct Objection {
 fn labelled(sheet: &crate::sheet::Sheet, label: &crate::sheet::Span) -> String {
     format!(
         "it is labelled \"{}\"",
-        sheet.printed(label.clone()).trim_matches(|c: char| !c.is_alphanumeric() && c != '%' && c != ')')
+        sheet
+            .printed(label.clone())
+            .trim_matches(|c: char| !c.is_alphanumeric() && c != '%' && c != ')')
     )
 }

@@ -15,13 +15,18 @@ fn is_buyer(cues: Cues) -> Option<bool> {
 }
 
 fn is_in_code(sheet: &Sheet, at: usize) -> bool {
-    sheet.folded(at.saturating_sub(1)..at + 1).iter().all(char::is_ascii_digit)
+    sheet
+        .folded(at.saturating_sub(1)..at + 1)
+        .iter()
+        .all(char::is_ascii_digit)
 }
 
 /// Whether the label says so. With `in_full`, it must say "number" too, which a mere mention of an invoice does not.
 pub(crate) fn is_invoice_number(sheet: &Sheet, span: &Span, in_full: bool) -> bool {
     let is_own = |cues: Cues| {
-        let is_other = [Cue::OtherInvoice, Cue::OtherReference, Cue::Date].iter().any(|cue| cues.has(*cue));
+        let is_other = [Cue::OtherInvoice, Cue::OtherReference, Cue::Date]
+            .iter()
+            .any(|cue| cues.has(*cue));
         Some(cues.has(Cue::Invoice) && !(in_full && (is_other || !cues.has(Cue::NumberSign))))
     };
     label::of(sheet, span, |at| is_in_code(sheet, at), is_own)
@@ -49,7 +54,8 @@ pub(crate) fn other_role(
     match label::of(sheet, span, is_value, is_other) {
         Some(label) => label.meaning.then(|| labelled(sheet, &label.span)),
         None if role == Role::SellerVat => {
-            let (heading, lines) = label::block(sheet, span, is_buyer).filter(|(heading, _)| heading.meaning)?;
+            let (heading, lines) =
+                label::block(sheet, span, is_buyer).filter(|(heading, _)| heading.meaning)?;
             (lines <= NEAR || has_other_vat_id())
                 .then(|| format!("it stands under \"{}\"", sheet.printed(heading.span).trim()))
         }

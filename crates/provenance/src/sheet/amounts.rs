@@ -41,19 +41,33 @@ impl PrintedAmount {
 
 /// The mark that most amounts show.
 pub(super) fn mark<'a>(amounts: impl Iterator<Item = &'a PrintedAmount>) -> Option<DecimalMark> {
-    let lead: i64 =
-        amounts.filter_map(|amount| amount.mark).map(|mark| if mark == DecimalMark::Comma { 1 } else { -1 }).sum();
-    (lead != 0).then_some(if lead > 0 { DecimalMark::Comma } else { DecimalMark::Point })
+    let lead: i64 = amounts
+        .filter_map(|amount| amount.mark)
+        .map(|mark| if mark == DecimalMark::Comma { 1 } else { -1 })
+        .sum();
+    (lead != 0).then_some(if lead > 0 {
+        DecimalMark::Comma
+    } else {
+        DecimalMark::Point
+    })
 }
 
 pub(super) fn scan(sheet: &Sheet, tokens: &[Token]) -> Vec<PrintedAmount> {
     let (mut amounts, mut taken) = (Vec::<PrintedAmount>::new(), 0);
     for (rank, token) in tokens.iter().enumerate() {
-        if token.class != Class::Digits || token.start < taken || sheet.date_at(token.start).is_some() {
+        if token.class != Class::Digits
+            || token.start < taken
+            || sheet.date_at(token.start).is_some()
+        {
             continue;
         }
         let (before, from) = tokens.split_at(rank);
-        let (lead, start) = lead(sheet, before, token.start, amounts.last().map_or(0, |last| last.span.end));
+        let (lead, start) = lead(
+            sheet,
+            before,
+            token.start,
+            amounts.last().map_or(0, |last| last.span.end),
+        );
         let is_free = !sheet.is_joined_left(start) && sheet.before(start, 1) != '#';
         let (number, after) = from.split_at(length(sheet, from, is_free));
         taken = number.last().map_or(token.end, |last| last.end);
@@ -72,7 +86,9 @@ fn qualify(sheet: &Sheet, amounts: &mut [PrintedAmount]) {
     for amount in amounts.iter_mut().rev() {
         let start = amount.span.end + usize::from(sheet.at(amount.span.end) == ' ');
         let is_here = |word: &&str| {
-            (start..).zip(word.chars()).all(|(at, letter)| sheet.at(at) == letter)
+            (start..)
+                .zip(word.chars())
+                .all(|(at, letter)| sheet.at(at) == letter)
                 && !sheet.at(start + word.len()).is_alphanumeric()
         };
         let word = (sheet.at(start).is_alphabetic() || sheet.at(start) == '+')
@@ -80,10 +96,16 @@ fn qualify(sheet: &Sheet, amounts: &mut [PrintedAmount]) {
             .flatten();
         let leads_on = |end: usize| {
             unqualified_next.is_some_and(|next| {
-                sheet.folded(end..next).iter().take(40).all(|letter| letter.is_alphabetic() || " :".contains(*letter))
+                sheet
+                    .folded(end..next)
+                    .iter()
+                    .take(40)
+                    .all(|letter| letter.is_alphabetic() || " :".contains(*letter))
             })
         };
-        amount.qualifier = word.map(|word| start..start + word.len()).filter(|word| !leads_on(word.end));
+        amount.qualifier = word
+            .map(|word| start..start + word.len())
+            .filter(|word| !leads_on(word.end));
         if let Some(qualifier) = &amount.qualifier {
             (amount.span.end, amount.is_money) = (qualifier.end, true);
         }
@@ -96,7 +118,9 @@ fn length(sheet: &Sheet, tokens: &[Token], may_have_spaces: bool) -> usize {
     let (mut length, mut may_have_spaces) = (
         1,
         may_have_spaces
-            && tokens.first().is_some_and(|first| first.end - first.start <= 3 && sheet.at(first.start) != '0'),
+            && tokens
+                .first()
+                .is_some_and(|first| first.end - first.start <= 3 && sheet.at(first.start) != '0'),
     );
     while let Some([mark, digits]) = tokens.get(length..length + 2)
         && digits.class == Class::Digits
@@ -112,9 +136,11 @@ fn length(sheet: &Sheet, tokens: &[Token], may_have_spaces: bool) -> usize {
 }
 
 fn currency_of(sheet: &Sheet, token: &Token) -> Option<&'static str> {
-    let may_be =
-        token.end - token.start <= 5 && !matches!(token.class, Class::Digits | Class::Mark('\0'..='#' | '%'..='~'));
-    may_be.then(|| currency::named(sheet.folded(token.start..token.end))).flatten()
+    let may_be = token.end - token.start <= 5
+        && !matches!(token.class, Class::Digits | Class::Mark('\0'..='#' | '%'..='~'));
+    may_be
+        .then(|| currency::named(sheet.folded(token.start..token.end)))
+        .flatten()
 }
 
 #[derive(Default)]
@@ -127,24 +153,27 @@ struct Lead {
 /// What stands before the digits, and where that starts. Nothing before `free` is looked at.
 fn lead(sheet: &Sheet, before: &[Token], digits: usize, free: usize) -> (Lead, usize) {
     let (mut lead, mut start) = (Lead::default(), digits);
-    for token in before.iter().rev().take(5).take_while(|token| token.start >= free) {
+    for token in before
+        .iter()
+        .rev()
+        .take(5)
+        .take_while(|token| token.start >= free)
+    {
         let is_signed = lead.is_negative || lead.is_either_sign;
         match token.class {
             Class::Mark(' ') => continue,
             // After a word, it joins a reference or a range.
             Class::Mark('-')
                 if sheet.before(token.start, 1).is_alphanumeric()
-                    && !before
-                        .iter()
-                        .rev()
-                        .take(5)
-                        .any(|other| other.end == token.start && currency_of(sheet, other).is_some()) =>
+                    && !before.iter().rev().take(5).any(|other| {
+                        other.end == token.start && currency_of(sheet, other).is_some()
+                    }) =>
             {
                 break;
             }
             Class::Mark('-') if !is_signed && sheet.before(token.start, 1) != '-' => {
-                let is_after_label =
-                    matches!(sheet.before(token.start, 1), '\t' | ':') || sheet.before(token.start, 2) == ':';
+                let is_after_label = matches!(sheet.before(token.start, 1), '\t' | ':')
+                    || sheet.before(token.start, 2) == ':';
                 lead.is_negative = token.end == start
                     || is_after_label
                     || lead.currency.is_some() && sheet.before(token.start, 1) == '\t';
@@ -154,8 +183,11 @@ fn lead(sheet: &Sheet, before: &[Token], digits: usize, free: usize) -> (Lead, u
                 lead.currency = currency_of(sheet, token)
             }
             // As in `US$`.
-            Class::Letters if token.end == start && sheet.at(start) == '$' && token.end - token.start <= 2 => {
-                lead.currency = currency::named(sheet.folded(token.start..start + 1)).or(lead.currency);
+            Class::Letters
+                if token.end == start && sheet.at(start) == '$' && token.end - token.start <= 2 =>
+            {
+                lead.currency =
+                    currency::named(sheet.folded(token.start..start + 1)).or(lead.currency);
             }
             _ => break,
         }
@@ -164,9 +196,27 @@ fn lead(sheet: &Sheet, before: &[Token], digits: usize, free: usize) -> (Lead, u
     (lead, start)
 }
 
-fn read(sheet: &Sheet, start: usize, digits: Span, lead: Lead, after: &[Token]) -> Option<PrintedAmount> {
-    let mut number = String::from_iter(sheet.folded(digits.clone()).iter().take(MOST_CHARACTERS + 1));
-    let (Lead { mut currency, mut is_negative, is_either_sign }, mut end) = (lead, digits.end);
+fn read(
+    sheet: &Sheet,
+    start: usize,
+    digits: Span,
+    lead: Lead,
+    after: &[Token],
+) -> Option<PrintedAmount> {
+    let mut number = String::from_iter(
+        sheet
+            .folded(digits.clone())
+            .iter()
+            .take(MOST_CHARACTERS + 1),
+    );
+    let (
+        Lead {
+            mut currency,
+            mut is_negative,
+            is_either_sign,
+        },
+        mut end,
+    ) = (lead, digits.end);
     let mut has_decimals = false;
     if matches!(sheet.at(end), ',' | '.') && sheet.at(end + 1) == '-' {
         // `120,-` is a whole amount.
@@ -178,7 +228,9 @@ fn read(sheet: &Sheet, start: usize, digits: Span, lead: Lead, after: &[Token]) 
     {
         (end, is_negative) = (end + 1, true);
     }
-    let next = after.iter().find(|token| token.start >= end && token.class != Class::Mark(' '));
+    let next = after
+        .iter()
+        .find(|token| token.start >= end && token.class != Class::Mark(' '));
     if let Some((token, named)) = next.and_then(|token| Some((token, currency_of(sheet, token)?))) {
         let cents = sheet.folded(token.end..token.end + 2);
         let has_cents = token.start == end
@@ -197,7 +249,10 @@ fn read(sheet: &Sheet, start: usize, digits: Span, lead: Lead, after: &[Token]) 
     }
     let is_tax_note = end == digits.end
         && next.is_some_and(|token| {
-            matches!(sheet.folded(token.start..token.end), ['h', 't'] | ['t', 't', 'c'] | ['c', 'r'])
+            matches!(
+                sheet.folded(token.start..token.end),
+                ['h', 't'] | ['t', 't', 'c'] | ['c', 'r']
+            )
         });
     let is_rate = currency.is_some() && matches!(sheet.at(end), '/' | 'a'..='z');
     if number.len() > MOST_CHARACTERS
@@ -209,18 +264,28 @@ fn read(sheet: &Sheet, start: usize, digits: Span, lead: Lead, after: &[Token]) 
     // In brackets at the end of its cell it is negative, unless it only glosses a rate.
     let is_bracketed = sheet.before(start, 1) == '('
         && sheet.at(end) == ')'
-        && !matches!(sheet.folded(end + 1..(end + 3).min(sheet.len())), ['.', ..] | [' ', 'a'..='z']);
+        && !matches!(
+            sheet.folded(end + 1..(end + 3).min(sheet.len())),
+            ['.', ..] | [' ', 'a'..='z']
+        );
     is_negative |= is_bracketed && !matches!(sheet.before(start, 3), '%');
 
     let is_credit = matches!(
         sheet.folded(end..(end + 4).min(sheet.len())),
-        [' ', 'c', 'r', ' ' | '\t' | '\n'] | ['c', 'r', ..] | [' ', '-', '\t' | '\n', ..] | ['-', '\t' | '\n', ..]
+        [' ', 'c', 'r', ' ' | '\t' | '\n']
+            | ['c', 'r', ..]
+            | [' ', '-', '\t' | '\n', ..]
+            | ['-', '\t' | '\n', ..]
     );
     is_negative |= is_credit && (currency.is_some() || !sheet.folded(end..end + 2).contains(&'-'));
     let signed = |amount: Amount| if is_negative { -amount } else { amount };
     let last_mark = number.rsplit_once([',', '.']).map(|(whole, decimals)| {
         (
-            if number.as_bytes().get(whole.len()) == Some(&b',') { DecimalMark::Comma } else { DecimalMark::Point },
+            if number.as_bytes().get(whole.len()) == Some(&b',') {
+                DecimalMark::Comma
+            } else {
+                DecimalMark::Point
+            },
             decimals.len(),
         )
     });
@@ -232,7 +297,9 @@ fn read(sheet: &Sheet, start: usize, digits: Span, lead: Lead, after: &[Token]) 
         ),
         (Err(_), _) => return None,
     };
-    let mark = last_mark.filter(|(_, decimals)| *decimals != 3).map(|(mark, _)| mark);
+    let mark = last_mark
+        .filter(|(_, decimals)| *decimals != 3)
+        .map(|(mark, _)| mark);
     let is_money = has_decimals || mark.is_some() || currency.is_some() || !amount.is_whole_cents();
     let is_code = !is_money && number.len() > 1 && number.starts_with('0');
     (!is_code).then(|| PrintedAmount {

@@ -60,7 +60,11 @@ fn fold(letter: char) -> char {
         '’' | '‘' | 'ʼ' | '´' => '\'',
         'º' | '№' => '°',
         _ if letter.is_whitespace() => ' ',
-        _ => letter.nfd().flat_map(char::to_lowercase).next().unwrap_or(letter),
+        _ => letter
+            .nfd()
+            .flat_map(char::to_lowercase)
+            .next()
+            .unwrap_or(letter),
     }
 }
 
@@ -76,20 +80,29 @@ pub(crate) fn folded(text: &str) -> Vec<char> {
 
 /// Whether any amount has decimals or a currency.
 pub(crate) fn has_money(sheets: &[Sheet]) -> bool {
-    sheets.iter().flat_map(|sheet| &sheet.amounts).any(|printed| printed.is_money)
+    sheets
+        .iter()
+        .flat_map(|sheet| &sheet.amounts)
+        .any(|printed| printed.is_money)
 }
 
 impl<'a> Sheet<'a> {
     /// The sheets of one document, whose pages share their decimal mark and their order of day and month.
     pub(crate) fn all(pages: &'a [Page], mark: Option<DecimalMark>) -> Vec<Self> {
-        let mut sheets = Vec::from_iter(
-            pages.iter().map(|page| Self::scan(page.lines.iter().map(|line| line.text.as_str()), &page.lines)),
-        );
+        let mut sheets = Vec::from_iter(pages.iter().map(|page| {
+            Self::scan(
+                page.lines.iter().map(|line| line.text.as_str()),
+                &page.lines,
+            )
+        }));
         let order: Option<DayOrder> = dates::order(sheets.iter().flat_map(|sheet| &sheet.dates));
         let mark = mark.or_else(|| amounts::mark(sheets.iter().flat_map(|sheet| &sheet.amounts)));
         for sheet in &mut sheets {
             sheet.dates.iter_mut().for_each(|date| date.settle(order));
-            sheet.amounts.iter_mut().for_each(|amount| amount.settle(mark));
+            sheet
+                .amounts
+                .iter_mut()
+                .for_each(|amount| amount.settle(mark));
         }
         sheets
     }
@@ -100,7 +113,11 @@ impl<'a> Sheet<'a> {
 
     fn scan<'t>(texts: impl Iterator<Item = &'t str>, lines: &'a [Line]) -> Self {
         let printed = Vec::with_capacity(lines.iter().map(|line| line.text.len() + 1).sum());
-        let mut sheet = Self { lines, printed, ..Self::default() };
+        let mut sheet = Self {
+            lines,
+            printed,
+            ..Self::default()
+        };
         for text in texts {
             sheet.line_starts.push(sheet.printed.len());
             sheet.printed.extend(text.chars().chain(['\n']));
@@ -116,8 +133,14 @@ impl<'a> Sheet<'a> {
                 Class::Mark(*letter)
             };
             match tokens.last_mut() {
-                Some(last) if last.class == class && !matches!(class, Class::Mark(_)) => last.end += 1,
-                _ => tokens.push(Token { class, start, end: start + 1 }),
+                Some(last) if last.class == class && !matches!(class, Class::Mark(_)) => {
+                    last.end += 1
+                }
+                _ => tokens.push(Token {
+                    class,
+                    start,
+                    end: start + 1,
+                }),
             }
         }
         sheet.dates = dates::scan(&sheet, &tokens);
@@ -127,9 +150,14 @@ impl<'a> Sheet<'a> {
 
     /// The date that the whole text is, if it can be read in one way.
     pub(crate) fn only_date(&self) -> Option<Date> {
-        let [only] = self.dates.as_slice() else { return None };
-        let is_rest_words =
-            self.text.iter().enumerate().all(|(at, letter)| only.span.contains(&at) || !letter.is_ascii_digit());
+        let [only] = self.dates.as_slice() else {
+            return None;
+        };
+        let is_rest_words = self
+            .text
+            .iter()
+            .enumerate()
+            .all(|(at, letter)| only.span.contains(&at) || !letter.is_ascii_digit());
         (is_rest_words && only.other.is_none()).then_some(only.date)
     }
 
@@ -161,7 +189,9 @@ impl<'a> Sheet<'a> {
 
     /// The rank of the line that holds this character.
     pub(crate) fn row(&self, index: usize) -> usize {
-        self.line_starts.partition_point(|start| *start <= index).saturating_sub(1)
+        self.line_starts
+            .partition_point(|start| *start <= index)
+            .saturating_sub(1)
     }
 
     pub(crate) fn line(&self, row: usize) -> Option<&Line> {
@@ -175,19 +205,29 @@ impl<'a> Sheet<'a> {
 
     pub(crate) fn cells(&self, row: usize) -> impl Iterator<Item = Span> {
         let line = self.row_span(row);
-        self.folded(line.clone()).split(|letter| *letter == '\t').scan(line.start, |start, cell| {
-            let span = *start..*start + cell.len();
-            *start = span.end + 1;
-            Some(span)
-        })
+        self.folded(line.clone())
+            .split(|letter| *letter == '\t')
+            .scan(line.start, |start, cell| {
+                let span = *start..*start + cell.len();
+                *start = span.end + 1;
+                Some(span)
+            })
     }
 
     pub(crate) fn placed_cells(&self, row: usize) -> &[Cell] {
         let of_row = |row| {
             let (line, start) = (self.line(row), self.row_span(row).start);
-            let place =
-                |span: &Span| line.map(|line| line.extent(span.start - start..span.end - start)).unwrap_or_default();
-            self.cells(row).map(|span| Cell { place: place(&span), has_words: self.has_words(&span), span }).collect()
+            let place = |span: &Span| {
+                line.map(|line| line.extent(span.start - start..span.end - start))
+                    .unwrap_or_default()
+            };
+            self.cells(row)
+                .map(|span| Cell {
+                    place: place(&span),
+                    has_words: self.has_words(&span),
+                    span,
+                })
+                .collect()
         };
         self.placed
             .get_or_init(|| (0..self.line_starts.len()).map(of_row).collect())
@@ -198,15 +238,22 @@ impl<'a> Sheet<'a> {
     /// Whether it has letters that are not part of an amount or a date.
     pub(crate) fn has_words(&self, span: &Span) -> bool {
         let letters = self.folded(span.clone());
-        let mut words = letters.split(|letter| !letter.is_alphabetic()).filter(|word| word.len() > 1);
+        let mut words = letters
+            .split(|letter| !letter.is_alphabetic())
+            .filter(|word| word.len() > 1);
         words.any(|word| word.len() > 5 || currency::named(word).is_none())
-            && self.value_at(span.start).is_none_or(|value| value.end + 1 < span.end)
+            && self
+                .value_at(span.start)
+                .is_none_or(|value| value.end + 1 < span.end)
     }
 
     /// The start of the cell that holds this character, if it is near.
     pub(crate) fn cell_start(&self, index: usize) -> usize {
         let nearest = index.saturating_sub(200);
-        (nearest..index).rev().find(|at| matches!(self.at(*at), '\t' | '\n')).map_or(nearest, |at| at + 1)
+        (nearest..index)
+            .rev()
+            .find(|at| matches!(self.at(*at), '\t' | '\n'))
+            .map_or(nearest, |at| at + 1)
     }
 
     /// Where a span is, as its first line is read.
@@ -217,43 +264,74 @@ impl<'a> Sheet<'a> {
     /// Where a span is on the page, over all its lines.
     pub(crate) fn bounds(&self, span: &Span) -> Bounds {
         let all = self.on_line(span, Line::bounds);
-        all.reduce(|a, b| [a[0].min(b[0]), a[1].min(b[1]), a[2].max(b[2]), a[3].max(b[3])]).unwrap_or_default()
+        all.reduce(|a, b| {
+            [
+                a[0].min(b[0]),
+                a[1].min(b[1]),
+                a[2].max(b[2]),
+                a[3].max(b[3]),
+            ]
+        })
+        .unwrap_or_default()
     }
 
-    fn on_line(&self, span: &Span, place: fn(&Line, Span) -> Bounds) -> impl Iterator<Item = Bounds> {
+    fn on_line(
+        &self,
+        span: &Span,
+        place: fn(&Line, Span) -> Bounds,
+    ) -> impl Iterator<Item = Bounds> {
         (self.row(span.start)..=self.row(span.end.saturating_sub(1))).filter_map(move |row| {
             let start = self.row_span(row).start;
-            Some(place(self.line(row)?, span.start.saturating_sub(start)..span.end - start))
+            Some(place(
+                self.line(row)?,
+                span.start.saturating_sub(start)..span.end - start,
+            ))
         })
     }
 
     /// The span with some of its line around it.
     pub(crate) fn quote(&self, span: &Span) -> String {
-        let (first, last) = (self.row_span(self.row(span.start)), self.row_span(self.row(span.end)));
-        let start =
-            (first.start.max(span.start.saturating_sub(50))..span.start).find(|at| self.before(*at, 1).is_whitespace());
-        let end = (span.end..=last.end.min(span.end + 20)).rev().find(|at| self.at(*at).is_whitespace());
+        let (first, last) = (
+            self.row_span(self.row(span.start)),
+            self.row_span(self.row(span.end)),
+        );
+        let start = (first.start.max(span.start.saturating_sub(50))..span.start)
+            .find(|at| self.before(*at, 1).is_whitespace());
+        let end = (span.end..=last.end.min(span.end + 20))
+            .rev()
+            .find(|at| self.at(*at).is_whitespace());
         self.printed(start.unwrap_or(span.start)..end.unwrap_or(span.end))
     }
 
     /// The amount or date that covers this character.
     pub(crate) fn value_at(&self, index: usize) -> Option<&Span> {
-        self.date_at(index).or_else(|| self.amount_at(index).map(|amount| &amount.span))
+        self.date_at(index)
+            .or_else(|| self.amount_at(index).map(|amount| &amount.span))
     }
 
     /// Whether the date at this place can be read in two ways.
     pub(crate) fn is_order_open(&self, span: &Span) -> bool {
-        let date = self.dates.get(self.dates.partition_point(|date| date.span.end <= span.start));
+        let date = self.dates.get(
+            self.dates
+                .partition_point(|date| date.span.end <= span.start),
+        );
         date.is_some_and(|date| date.span == *span && date.other.is_some())
     }
 
     fn date_at(&self, index: usize) -> Option<&Span> {
-        let date = self.dates.get(self.dates.partition_point(|date| date.span.end <= index));
-        date.filter(|date| !date.is_compact).map(|date| &date.span).filter(|span| span.contains(&index))
+        let date = self
+            .dates
+            .get(self.dates.partition_point(|date| date.span.end <= index));
+        date.filter(|date| !date.is_compact)
+            .map(|date| &date.span)
+            .filter(|span| span.contains(&index))
     }
 
     fn amount_at(&self, index: usize) -> Option<&PrintedAmount> {
-        let amount = self.amounts.get(self.amounts.partition_point(|amount| amount.span.end <= index));
+        let amount = self.amounts.get(
+            self.amounts
+                .partition_point(|amount| amount.span.end <= index),
+        );
         amount.filter(|amount| amount.is_money && amount.span.contains(&index))
     }
 
@@ -261,7 +339,9 @@ impl<'a> Sheet<'a> {
     fn is_joined_left(&self, start: usize) -> bool {
         match self.before(start, 1) {
             '-' | '/' | '_' => self.before(start, 2).is_alphanumeric(),
-            '.' | ',' | ':' | '\'' => self.before(start, 2).is_ascii_digit() && self.at(start).is_ascii_digit(),
+            '.' | ',' | ':' | '\'' => {
+                self.before(start, 2).is_ascii_digit() && self.at(start).is_ascii_digit()
+            }
             other => other.is_alphanumeric() || other == char::REPLACEMENT_CHARACTER,
         }
     }
@@ -269,7 +349,9 @@ impl<'a> Sheet<'a> {
     fn is_joined_right(&self, end: usize) -> bool {
         match self.at(end) {
             '-' | '/' | '_' => self.at(end + 1).is_alphanumeric(),
-            '.' | ',' | ':' | '\'' => self.at(end + 1).is_ascii_digit() && self.before(end, 1).is_ascii_digit(),
+            '.' | ',' | ':' | '\'' => {
+                self.at(end + 1).is_ascii_digit() && self.before(end, 1).is_ascii_digit()
+            }
             other => other.is_alphanumeric() || other == char::REPLACEMENT_CHARACTER,
         }
     }

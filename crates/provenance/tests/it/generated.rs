@@ -7,19 +7,81 @@ use crate::{anchored, check, run};
 
 /// The number, the two dates, the net, the VAT and the total.
 const LABELS: [[&str; 6]; 6] = [
-    ["Facture n°", "Date de facture", "Échéance", "Total HT", "TVA", "Total TTC"],
-    ["Invoice no.", "Invoice date", "Due date", "Subtotal", "VAT", "Total"],
-    ["Rechnungsnummer", "Rechnungsdatum", "Fällig am", "Nettobetrag", "MwSt.", "Gesamtbetrag"],
-    ["Factuurnummer", "Factuurdatum", "Vervaldatum", "Totaal excl. btw", "Btw", "Te betalen"],
-    ["Factura", "Fecha", "Vencimiento", "Base imponible", "IVA", "Total"],
-    ["Fattura n.", "Data", "Scadenza", "Imponibile", "Imposta", "Totale documento"],
+    [
+        "Facture n°",
+        "Date de facture",
+        "Échéance",
+        "Total HT",
+        "TVA",
+        "Total TTC",
+    ],
+    [
+        "Invoice no.",
+        "Invoice date",
+        "Due date",
+        "Subtotal",
+        "VAT",
+        "Total",
+    ],
+    [
+        "Rechnungsnummer",
+        "Rechnungsdatum",
+        "Fällig am",
+        "Nettobetrag",
+        "MwSt.",
+        "Gesamtbetrag",
+    ],
+    [
+        "Factuurnummer",
+        "Factuurdatum",
+        "Vervaldatum",
+        "Totaal excl. btw",
+        "Btw",
+        "Te betalen",
+    ],
+    [
+        "Factura",
+        "Fecha",
+        "Vencimiento",
+        "Base imponible",
+        "IVA",
+        "Total",
+    ],
+    [
+        "Fattura n.",
+        "Data",
+        "Scadenza",
+        "Imponibile",
+        "Imposta",
+        "Totale documento",
+    ],
 ];
-const NAMES: [&str; 6] = ["number", "issue_date", "due_date", "net_total", "vat_total", "total"];
-const MARKS: [(&str, &str); 6] = [(" ", ","), ("\u{202f}", ","), (".", ","), (",", "."), ("'", "."), ("", ".")];
+const NAMES: [&str; 6] = [
+    "number",
+    "issue_date",
+    "due_date",
+    "net_total",
+    "vat_total",
+    "total",
+];
+const MARKS: [(&str, &str); 6] = [
+    (" ", ","),
+    ("\u{202f}", ","),
+    (".", ","),
+    (",", "."),
+    ("'", "."),
+    ("", "."),
+];
 
 fn money(cents: u64, (group, decimal): (&str, &str)) -> String {
     let whole = (cents / 100).to_string();
-    let groups = Vec::from_iter(whole.as_bytes().rchunks(3).rev().map(|digits| std::str::from_utf8(digits).unwrap()));
+    let groups = Vec::from_iter(
+        whole
+            .as_bytes()
+            .rchunks(3)
+            .rev()
+            .map(|digits| std::str::from_utf8(digits).unwrap()),
+    );
     format!("{}{decimal}{:02}", groups.join(group), cents % 100)
 }
 

@@ -14,15 +14,22 @@ pub fn seeds() -> Vec<Vec<u8>> {
 
 pub fn read(bytes: &[u8]) -> bool {
     let verdict = |claims: &[u8], source: &[u8]| {
-        let input =
-            ProvenanceInput::new(Artifact::from_bytes("claims", claims), [Artifact::from_bytes("source", source)]);
+        let input = ProvenanceInput::new(
+            Artifact::from_bytes("claims", claims),
+            [Artifact::from_bytes("source", source)],
+        );
         checked(ProvenanceGate, input, json!({})).map(|outcome| outcome.verdict)
     };
     if bytes.starts_with(b"{") {
         return verdict(bytes, INVOICE).is_some();
     }
     let verdict = verdict(CLAIMS, bytes);
-    let digits = String::from_iter(bytes.iter().map(|byte| char::from(*byte)).filter(char::is_ascii_digit));
+    let digits = String::from_iter(
+        bytes
+            .iter()
+            .map(|byte| char::from(*byte))
+            .filter(char::is_ascii_digit),
+    );
     assert!(verdict != Some(Verdict::Pass) || digits.contains("7630006000011234567890189"));
     verdict.is_some()
 }

@@ -23,9 +23,12 @@ fn net_vat_and_total_are_told_apart_in_any_layout() {
 
 #[test]
 fn with_no_vat_the_total_is_the_net() {
-    for text in
-        ["Total 90,00", "Total HT 90,00\nTVA non applicable, art. 293 B", "Total TTC 90,00\nTVA 0,00", "90,00 €"]
-    {
+    for text in [
+        "Total 90,00",
+        "Total HT 90,00\nTVA non applicable, art. 293 B",
+        "Total TTC 90,00\nTVA 0,00",
+        "90,00 €",
+    ] {
         expect(text, "total", "90", "");
         expect(text, "net_total", "90", "");
     }
@@ -43,8 +46,7 @@ fn an_item_or_one_rate_is_not_the_whole() {
     let untaxed = "Design   1,200.00\nLogo   650.00\nTotal   1,850.00\nDeposit   500.00\nBalance due   1,350.00";
     expect(untaxed, "total", "1850", "1200|1350|500");
     expect(untaxed, "vat_total", "", "650");
-    let columns =
-        "Netto     MwSt     Endbetrag\n100,00    19,00    119,00\n200,00    14,00    214,00\n300,00    33,00    333,00";
+    let columns = "Netto     MwSt     Endbetrag\n100,00    19,00    119,00\n200,00    14,00    214,00\n300,00    33,00    333,00";
     expect(columns, "total", "333", "119|214");
 }
 
@@ -66,6 +68,11 @@ fn dates_are_told_by_their_labels() {
 fn the_buyers_codes_are_not_the_sellers() {
     let text = "Facture client F-7\nCommande n° C-9\n\nVendeur                Client\nAtelier                Boutique\nTVA FR11123456782      TVA FR05987654321";
     expect(text, "number", "F-7", "C-9");
-    expect("Room 412\nP.O. Number: 4500012\nInvoice # 10023", "number", "10023", "412|4500012");
+    expect(
+        "Room 412\nP.O. Number: 4500012\nInvoice # 10023",
+        "number",
+        "10023",
+        "412|4500012",
+    );
     expect(text, "seller_vat", "FR11123456782", "FR05987654321");
 }

@@ -5,7 +5,11 @@ use crate::{check, expect, rules, run};
 #[test]
 fn an_amount_anchors_whole_with_its_sign_and_currency() {
     for (text, true_ones, wrong_ones) in [
-        ("Frais 1 204,50 €", "1204.5|1.204,50 EUR", "204.50|1204|1|-1204.50|1204.50 USD"),
+        (
+            "Frais 1 204,50 €",
+            "1204.5|1.204,50 EUR",
+            "204.50|1204|1|-1204.50|1204.50 USD",
+        ),
         ("CHF 12'345.60", "12345.60", "345.60"),
         ("Rs 1,23,456.78", "123456.78", "23456.78|456.78"),
         ("Pay US$1,200.00 now", "1200|1200 USD", "1.2|200|1200 EUR"),
@@ -17,12 +21,20 @@ fn an_amount_anchors_whole_with_its_sign_and_currency() {
         ("<p>Total <s>120.00</s> 100.00", "100", "120"),
         ("Credit\t(120.00)\nThanks", "-120", "120"),
         ("CA$120.00 and $5.00 CAD", "120 CAD|5 CAD", "120 USD|5 USD"),
-        ("<div style='display:flex'><b>2</b><b>50.00</b></div><p>49<sup>99</sup> €", "50|49.99", "250|4999"),
+        (
+            "<div style='display:flex'><b>2</b><b>50.00</b></div><p>49<sup>99</sup> €",
+            "50|49.99",
+            "250|4999",
+        ),
         ("Avoir −€12,50", "-12.50", "12.50"),
         ("Prix 12€50", "12.50", "12|50"),
         ("Total.....120,00EUR", "120", ""),
         ("TVA 20,00 % 5,00", "5", "20"),
-        ("12 rue Haute, FA-2026-42 du 01.02.2026 à 10:30, 9,00", "9", "12|2026|42|1.02|2.2026|10|30"),
+        (
+            "12 rue Haute, FA-2026-42 du 01.02.2026 à 10:30, 9,00",
+            "9",
+            "12|2026|42|1.02|2.2026|10|30",
+        ),
         ("Le 01/02/26 100,00", "100", "26100"),
         ("Prix 1\u{fffd}20,00 ou 5,00", "5", "20|120"),
     ] {
@@ -32,7 +44,12 @@ fn an_amount_anchors_whole_with_its_sign_and_currency() {
 
 #[test]
 fn an_amount_that_is_repeated_takes_the_currency_that_the_document_names() {
-    expect(&format!("{}Prices are in CHF", "Item  5.00\n".repeat(5000)), "amount", "5 CHF", "5 EUR");
+    expect(
+        &format!("{}Prices are in CHF", "Item  5.00\n".repeat(5000)),
+        "amount",
+        "5 CHF",
+        "5 EUR",
+    );
 }
 
 #[test]
@@ -53,15 +70,28 @@ fn a_date_anchors_in_six_languages() {
         "le 1er\nmars 2026",
         "Datum: 20260301",
     ] {
-        expect(text, "date", "2026-03-01|1 March 2026", "2026-01-03|2025-03-01|2026-03-02");
+        expect(
+            text,
+            "date",
+            "2026-03-01|1 March 2026",
+            "2026-01-03|2025-03-01|2026-03-02",
+        );
     }
-    expect("11 mars 2026, FA-2026-03-01, client 20260301", "date", "2026-03-11", "2026-03-01");
+    expect(
+        "11 mars 2026, FA-2026-03-01, client 20260301",
+        "date",
+        "2026-03-11",
+        "2026-03-01",
+    );
 }
 
 #[test]
 fn an_open_order_of_day_and_month_anchors_with_a_warning() {
     assert_eq!(
-        rules(&run(check(&json!([{"name": "issue_date", "value": "2026-03-01"}]), "03/01/2026"))),
+        rules(&run(check(
+            &json!([{"name": "issue_date", "value": "2026-03-01"}]),
+            "03/01/2026"
+        ))),
         ["day-order"]
     );
 }
@@ -79,8 +109,18 @@ fn a_code_anchors_across_spaces_and_lines_and_never_in_part() {
     ] {
         expect(text, "iban", whole, parts);
     }
-    expect("TVA FR 11 123 456 782 75018 Paris", "vat_id", "FR11123456782", "FR11123456|11123456782|FR1112345678275018");
-    expect("P.IVA 01234567890", "vat_id", "IT01234567890", "DE01234567890|IT0123456789");
+    expect(
+        "TVA FR 11 123 456 782 75018 Paris",
+        "vat_id",
+        "FR11123456782",
+        "FR11123456|11123456782|FR1112345678275018",
+    );
+    expect(
+        "P.IVA 01234567890",
+        "vat_id",
+        "IT01234567890",
+        "DE01234567890|IT0123456789",
+    );
     assert_eq!(
         rules(&run(check(
             &json!([{"name": "iban", "value": "DE00370400440532013000"}]),
@@ -92,15 +132,54 @@ fn a_code_anchors_across_spaces_and_lines_and_never_in_part() {
 
 #[test]
 fn a_reference_is_never_part_of_a_longer_one() {
-    expect("N°FA–2026/0042.", "reference", "fa-2026/0042", "FA-2026|0042|2026/0042|FA-2026/004|FA-2026-0042|.*");
-    expect("Nr.2026.17 vom 5 mai 2026, 120,00", "reference", "2026.17", "2026|17|120");
-    expect("Ref FA-2026-\n0042", "reference", "FA-2026-0042", "FA-2026|0042");
-    expect("Facture 2026 - 0042", "reference", "2026 - 0042", "2026|0042");
-    expect("Invoice FA 2026 0042", "reference", "FA 2026 0042", "FA 2026|2026 0042|FA");
-    expect("Invoice INV 0042 A\nThanks", "reference", "INV 0042 A", "INV 0042");
-    for text in ["INV 0042  A", "La facture INV 0042 a\nété payée", "INV 0042 A REGLER"] {
+    expect(
+        "N°FA–2026/0042.",
+        "reference",
+        "fa-2026/0042",
+        "FA-2026|0042|2026/0042|FA-2026/004|FA-2026-0042|.*",
+    );
+    expect(
+        "Nr.2026.17 vom 5 mai 2026, 120,00",
+        "reference",
+        "2026.17",
+        "2026|17|120",
+    );
+    expect(
+        "Ref FA-2026-\n0042",
+        "reference",
+        "FA-2026-0042",
+        "FA-2026|0042",
+    );
+    expect(
+        "Facture 2026 - 0042",
+        "reference",
+        "2026 - 0042",
+        "2026|0042",
+    );
+    expect(
+        "Invoice FA 2026 0042",
+        "reference",
+        "FA 2026 0042",
+        "FA 2026|2026 0042|FA",
+    );
+    expect(
+        "Invoice INV 0042 A\nThanks",
+        "reference",
+        "INV 0042 A",
+        "INV 0042",
+    );
+    for text in [
+        "INV 0042  A",
+        "La facture INV 0042 a\nété payée",
+        "INV 0042 A REGLER",
+    ] {
         expect(text, "reference", "INV 0042", "");
     }
     expect("No 2026 0042", "reference", "2026 0042", "2026|0042");
-    expect("SOCIÉTÉ  du\nPort Neuf", "text", "Societe du Port Neuf", "Port Neu|Société du Pont");
+    expect(
+        "SOCIÉTÉ  du\nPort Neuf",
+        "text",
+        "Societe du Port Neuf",
+        "Port Neu|Société du Pont",
+    );
 }

@@ -34,25 +34,36 @@ const PIECES: &[&str] = &[
 ];
 
 fn hostile() -> impl Strategy<Value = Report> {
-    let text = prop::collection::vec(prop::sample::select(PIECES), 0..8).prop_map(|pieces| pieces.concat());
+    let text = prop::collection::vec(prop::sample::select(PIECES), 0..8)
+        .prop_map(|pieces| pieces.concat());
     (text, 0..90_usize, 0..90_usize, any::<u64>()).prop_map(|(text, start, end, line)| {
         let mut at = Location::new(&text).line(line).pointer(&text);
         at.field = Some(text.clone());
-        let mut finding = Finding::new(&SUM, &text).help(&text).at(at).excerpt(Excerpt::new(&text, Some(start..end)));
+        let mut finding = Finding::new(&SUM, &text)
+            .help(&text)
+            .at(at)
+            .excerpt(Excerpt::new(&text, Some(start..end)));
         finding.rule = text.clone();
         let mut findings = Context::new().findings();
         findings.push(finding);
         let mut table = Table::new(&text, [(text.as_str(), ColumnKind::Number)]);
         table.rows.push(vec![text.clone()]);
-        let mut report = Report::new(&text, Outcome::from(findings).highlight(&text, &text).table(table));
-        (report.error, report.session, report.artifacts) = (Some(text.clone()), Some(text.clone()), vec![text]);
+        let mut report = Report::new(
+            &text,
+            Outcome::from(findings).highlight(&text, &text).table(table),
+        );
+        (report.error, report.session, report.artifacts) =
+            (Some(text.clone()), Some(text.clone()), vec![text]);
         report
     })
 }
 
 fn assert_inert(shown: &str) {
     let obeyed = |c: char| (c.is_control() && c != '\n') || ['\u{202e}', '\u{ffff}'].contains(&c);
-    assert!(!shown.contains(obeyed) && !shown.contains("##["), "{shown:?}");
+    assert!(
+        !shown.contains(obeyed) && !shown.contains("##["),
+        "{shown:?}"
+    );
 }
 
 proptest! {

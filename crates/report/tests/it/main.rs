@@ -3,11 +3,14 @@
 
 mod hostile;
 
-use gate_core::{Context, Finding, Lang, Location, Mode, Outcome, Policy, Report, Rule, Source, Verdict};
+use gate_core::{
+    Context, Finding, Lang, Location, Mode, Outcome, Policy, Report, Rule, Source, Verdict,
+};
 use gate_report::{Format, Options};
 use serde_json::Value;
 
-const SUM: Rule = Rule::error("demo/sum", "A sum is wrong", "Add it up again.").french("Somme fausse", "Recomptez.");
+const SUM: Rule = Rule::error("demo/sum", "A sum is wrong", "Add it up again.")
+    .french("Somme fausse", "Recomptez.");
 const NAME: Rule = Rule::warning("demo/name", "The name is odd", "Rename it.");
 
 fn show(format: Format, report: &Report) -> String {
@@ -42,18 +45,32 @@ fn junit_has_a_case_per_rule() {
 
 #[test]
 fn json_is_the_report() {
-    assert_eq!(serde_json::from_str::<Report>(&show(Format::Json, &ordinary())).unwrap(), ordinary());
+    assert_eq!(
+        serde_json::from_str::<Report>(&show(Format::Json, &ordinary())).unwrap(),
+        ordinary()
+    );
 }
 
 #[test]
 fn sarif_locates_by_uri_and_says_when_nothing_was_checked() {
-    let run = |report| serde_json::from_str::<Value>(&show(Format::Sarif, &report)).unwrap()["runs"][0].take();
+    let run = |report| {
+        serde_json::from_str::<Value>(&show(Format::Sarif, &report)).unwrap()["runs"][0].take()
+    };
     let checked = run(ordinary());
     let place = &checked["results"][1]["locations"][0]["physicalLocation"];
     assert_eq!(place["artifactLocation"]["uri"], "my%20sums.txt");
-    assert_eq!(place["region"], serde_json::json!({"startLine": 1, "startColumn": 14}));
-    assert_eq!(checked["tool"]["driver"]["rules"][1]["shortDescription"]["text"], "A sum is wrong");
-    assert_eq!(run(Report::error("demo", "no file"))["invocations"][0]["executionSuccessful"], false);
+    assert_eq!(
+        place["region"],
+        serde_json::json!({"startLine": 1, "startColumn": 14})
+    );
+    assert_eq!(
+        checked["tool"]["driver"]["rules"][1]["shortDescription"]["text"],
+        "A sum is wrong"
+    );
+    assert_eq!(
+        run(Report::error("demo", "no file"))["invocations"][0]["executionSuccessful"],
+        false
+    );
 }
 
 #[test]
@@ -62,7 +79,9 @@ fn french_changes_the_words_and_the_separator() {
     report.lang = Lang::Fr;
     assert!(show(Format::Csv, &report).starts_with("\u{feff}contrôle;verdict;règle;"));
     assert!(show(Format::Html, &report).contains("<b>Somme fausse</b>"));
-    assert!(show(Format::Human, &report).ends_with("demo\u{a0}: refusé (7 erreurs, 1 avertissement)\n"));
+    assert!(
+        show(Format::Human, &report).ends_with("demo\u{a0}: refusé (7 erreurs, 1 avertissement)\n")
+    );
 }
 
 #[test]
@@ -76,8 +95,18 @@ fn an_advisory_gate_fails_no_ci() {
 
 #[test]
 fn every_format_shows_an_error() {
-    for format in [Format::Human, Format::Json, Format::Sarif, Format::Junit, Format::Github, Format::Csv, Format::Html]
-    {
-        assert!(show(format, &Report::error("demo", "the disk is gone")).contains("the disk is gone"), "{format:?}");
+    for format in [
+        Format::Human,
+        Format::Json,
+        Format::Sarif,
+        Format::Junit,
+        Format::Github,
+        Format::Csv,
+        Format::Html,
+    ] {
+        assert!(
+            show(format, &Report::error("demo", "the disk is gone")).contains("the disk is gone"),
+            "{format:?}"
+        );
     }
 }

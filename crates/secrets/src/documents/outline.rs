@@ -22,27 +22,45 @@ static ENTRIES: LazyLock<[Regex; 3]> = LazyLock::new(|| {
 });
 /// The margin, the key, and a value in quotes, one that is on the next lines, or a bare one.
 static LINE: LazyLock<Regex> = LazyLock::new(|| {
-    let value = format!(r#"(?:"""((?s:.*?))"""|{QUOTED}|([|>][+\-0-9]*|[\[{{]|)[ \t]*(?:#.*)?\r?$|([^\r\n]+))"#);
-    compiled(&format!(r#"(?m)^([ \t]*(?:- +)?)["']?([\w.-]+)["']?[ \t]*[:=][ \t]*{value}"#))
+    let value = format!(
+        r#"(?:"""((?s:.*?))"""|{QUOTED}|([|>][+\-0-9]*|[\[{{]|)[ \t]*(?:#.*)?\r?$|([^\r\n]+))"#
+    );
+    compiled(&format!(
+        r#"(?m)^([ \t]*(?:- +)?)["']?([\w.-]+)["']?[ \t]*[:=][ \t]*{value}"#
+    ))
 });
 
 pub(super) fn find(text: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();
-    for entry in ENTRIES.iter().flat_map(|entries| entries.captures_iter(text)) {
+    for entry in ENTRIES
+        .iter()
+        .flat_map(|entries| entries.captures_iter(text))
+    {
         let mut groups = entry.iter().skip(1).flatten();
-        if groups.next().is_some_and(|name| is_secret_name(name.as_str())) {
+        if groups
+            .next()
+            .is_some_and(|name| is_secret_name(name.as_str()))
+        {
             found.extend(groups.next().map(|value| value.range()));
         }
     }
     let mut done = 0;
     for line in LINE.captures_iter(text) {
-        let (Some(whole), Some(margin), Some(name)) = (line.get(0), line.get(1), line.get(2)) else { continue };
+        let (Some(whole), Some(margin), Some(name)) = (line.get(0), line.get(1), line.get(2))
+        else {
+            continue;
+        };
         if whole.start() < done || !is_secret_name(name.as_str()) {
             continue;
         }
         let value = match line.get(6) {
             Some(_) => block(text, whole.end(), margin.len()),
-            None => line.iter().skip(3).flatten().next().map(|value| value.range()),
+            None => line
+                .iter()
+                .skip(3)
+                .flatten()
+                .next()
+                .map(|value| value.range()),
         };
         done = value.as_ref().map_or(done, |value| value.end);
         found.extend(value);
@@ -59,7 +77,8 @@ fn block(text: &str, from: usize, margin: usize) -> Option<Range<usize>> {
             if indent < margin || indent == margin && !content.starts_with("- ") {
                 break;
             }
-            found = Some(found.map_or(at + indent, |found| found.start)..at + indent + content.len());
+            found =
+                Some(found.map_or(at + indent, |found| found.start)..at + indent + content.len());
         }
         at += line.len();
     }

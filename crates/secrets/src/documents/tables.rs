@@ -10,8 +10,14 @@ const LONGEST_HEADING: usize = 40;
 
 pub(super) fn find(text: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();
-    let is_one_column = text.lines().next().is_some_and(|first| is_heading(first.trim().trim_matches('"')));
-    for delimiter in [',', ';', '\t', '|'].into_iter().filter(|delimiter| is_one_column || text.contains(*delimiter)) {
+    let is_one_column = text
+        .lines()
+        .next()
+        .is_some_and(|first| is_heading(first.trim().trim_matches('"')));
+    for delimiter in [',', ';', '\t', '|']
+        .into_iter()
+        .filter(|delimiter| is_one_column || text.contains(*delimiter))
+    {
         let (mut at, mut width, mut columns) = (0, 0, Vec::new());
         while at < text.len() {
             let (is_first, cells) = (at == 0, row(text, &mut at, delimiter));
@@ -21,19 +27,30 @@ pub(super) fn find(text: &str) -> Vec<Range<usize>> {
             if delimiter == '|' && cells.len() == 1 && !filled.is_empty() {
                 columns.clear();
             }
-            let masked = columns.iter().filter_map(|column: &usize| cells.get(*column));
-            found.extend(masked.filter(|place| cell(place).contains(|c| c != '-' && c != ':')).cloned());
+            let masked = columns
+                .iter()
+                .filter_map(|column: &usize| cells.get(*column));
+            found.extend(
+                masked
+                    .filter(|place| cell(place).contains(|c| c != '-' && c != ':'))
+                    .cloned(),
+            );
             let is_among_its_like = std::mem::replace(&mut width, cells.len()) == cells.len();
             match filled.as_slice() {
                 // `password,X` among other settings. `Sea salt,3.50` is a purchase.
-                [name, value] if is_among_its_like && is_heading(cell(name)) && !is_figure(cell(value)) => {
+                [name, value]
+                    if is_among_its_like && is_heading(cell(name)) && !is_figure(cell(value)) =>
+                {
                     found.push((*value).clone());
                 }
                 [] => {}
                 [_] if !is_first => {}
-                _ if filled.iter().any(|place| is_figure(cell(place))) || !columns.is_empty() && is_among_its_like => {}
+                _ if filled.iter().any(|place| is_figure(cell(place)))
+                    || !columns.is_empty() && is_among_its_like => {}
                 _ => {
-                    let named = (0..).zip(&cells).filter(|(_, place)| is_heading(cell(place)));
+                    let named = (0..)
+                        .zip(&cells)
+                        .filter(|(_, place)| is_heading(cell(place)));
                     let named = Vec::from_iter(named.map(|(column, _)| column));
                     if !named.is_empty() {
                         columns = named;
@@ -49,7 +66,9 @@ pub(super) fn find(text: &str) -> Vec<Range<usize>> {
 fn is_heading(cell: &str) -> bool {
     cell.len() <= LONGEST_HEADING
         && cell.split(' ').count() <= 3
-        && cell.chars().all(|c| c.is_alphanumeric() || " _-.*`".contains(c))
+        && cell
+            .chars()
+            .all(|c| c.is_alphanumeric() || " _-.*`".contains(c))
         && is_secret_name(cell)
 }
 
@@ -69,8 +88,10 @@ fn row(text: &str, at: &mut usize, delimiter: char) -> Vec<Range<usize>> {
         let (start, rest) = (*at + pad, rest.trim_start_matches(' '));
         let quoted = rest.strip_prefix('"').and_then(closing_quote);
         let after = quoted.map_or(0, |length| length + 2);
-        let end =
-            rest.get(after..).and_then(|tail| tail.find([delimiter, '\n', '\r'])).map_or(rest.len(), |end| after + end);
+        let end = rest
+            .get(after..)
+            .and_then(|tail| tail.find([delimiter, '\n', '\r']))
+            .map_or(rest.len(), |end| after + end);
         let (cell, tail) = rest.split_at_checked(end).unwrap_or_default();
         cells.push(match cell.trim_end().len() {
             length if quoted.is_some() && length == after => start + 1..start + length - 1,

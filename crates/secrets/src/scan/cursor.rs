@@ -43,25 +43,40 @@ impl<'a> Cursor<'a> {
     /// As much of the rest as a value may take.
     pub(super) fn ahead(self) -> &'a str {
         let rest = self.rest();
-        rest.get(..rest.floor_char_boundary(LONGEST_VALUE)).unwrap_or_default()
+        rest.get(..rest.floor_char_boundary(LONGEST_VALUE))
+            .unwrap_or_default()
     }
 
     pub(super) fn back(self, bytes: usize) -> Self {
-        Self { at: self.at.saturating_sub(bytes), ..self }
+        Self {
+            at: self.at.saturating_sub(bytes),
+            ..self
+        }
     }
 
     fn past(self, text: &str) -> Self {
-        Self { at: self.at + text.len(), ..self }
+        Self {
+            at: self.at + text.len(),
+            ..self
+        }
     }
 
     pub(super) fn take_while(self, is_taken: impl Fn(char) -> bool) -> (&'a str, Self) {
-        let taken = self.rest().split(|c| !is_taken(c)).next().unwrap_or_default();
+        let taken = self
+            .rest()
+            .split(|c| !is_taken(c))
+            .next()
+            .unwrap_or_default();
         (taken, self.past(taken))
     }
 
     /// Past the first of these that comes next, in any letter case.
     pub(super) fn skip(self, texts: &[&str]) -> Option<Self> {
-        let is_next = |text: &&&str| self.rest().get(..text.len()).is_some_and(|next| next.eq_ignore_ascii_case(text));
+        let is_next = |text: &&&str| {
+            self.rest()
+                .get(..text.len())
+                .is_some_and(|next| next.eq_ignore_ascii_case(text))
+        };
         texts.iter().find(is_next).map(|text| self.past(text))
     }
 
@@ -91,11 +106,20 @@ impl<'a> Cursor<'a> {
 
     fn quoted(self, quote: &str) -> Option<Value<'a>> {
         let line = self.ahead().lines().next()?;
-        let is_escaped = |at: usize| quote == "\"" && line.get(..at).is_some_and(|before| before.ends_with('\\'));
+        let is_escaped = |at: usize| {
+            quote == "\"" && line.get(..at).is_some_and(|before| before.ends_with('\\'))
+        };
         let (end, _) = line.match_indices(quote).find(|(at, _)| !is_escaped(*at))?;
         // In `grep "token=" "a"`, the first quote closes a text.
-        let text = line.get(..end).filter(|text| !text.starts_with([' ', ',', ')', ';']))?;
-        Some(Value { text, start: self.at, is_quoted: true, after: self.past(text).past(quote) })
+        let text = line
+            .get(..end)
+            .filter(|text| !text.starts_with([' ', ',', ')', ';']))?;
+        Some(Value {
+            text,
+            start: self.at,
+            is_quoted: true,
+            after: self.past(text).past(quote),
+        })
     }
 
     fn bare(self) -> Option<Value<'a>> {
@@ -105,10 +129,20 @@ impl<'a> Cursor<'a> {
             _ => c.is_whitespace(),
         };
         let ahead = self.ahead();
-        let word = ahead.get(..ahead.char_indices().find(is_end).map_or(ahead.len(), |(at, _)| at))?;
+        let word = ahead.get(
+            ..ahead
+                .char_indices()
+                .find(is_end)
+                .map_or(ahead.len(), |(at, _)| at),
+        )?;
         let text = word.trim_end_matches([',', '.', '}', ']']);
         let is_call = self.past(word).rest().starts_with('(') && !word.ends_with('$');
         let is_value = !text.is_empty() && !text.starts_with(['[', '{', ',', '=']) && !is_call;
-        is_value.then(|| Value { text, start: self.at, is_quoted: false, after: self.past(text) })
+        is_value.then(|| Value {
+            text,
+            start: self.at,
+            is_quoted: false,
+            after: self.past(text),
+        })
     }
 }

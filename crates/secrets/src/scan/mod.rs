@@ -38,7 +38,11 @@ pub(crate) fn find(text: &str, reading: Reading) -> Vec<Range<usize>> {
         }
         cursor = after;
         quotes = quotes_after(gap, quotes);
-        let word = Word { before: start.before(), text: word, after };
+        let word = Word {
+            before: start.before(),
+            text: word,
+            after,
+        };
 
         found.extend(shapes::token(word));
         found.extend(shapes::private_key(word, reading));
@@ -51,8 +55,15 @@ pub(crate) fn find(text: &str, reading: Reading) -> Vec<Range<usize>> {
         values.extend(options::redirected(word));
         values.extend(urls::userinfo(word));
         for place in values {
-            let lead = text.get(after.at.min(place.start)..place.start).unwrap_or_default();
-            found.extend(hidden_part(text, place, quotes_after(lead, quotes), reading));
+            let lead = text
+                .get(after.at.min(place.start)..place.start)
+                .unwrap_or_default();
+            found.extend(hidden_part(
+                text,
+                place,
+                quotes_after(lead, quotes),
+                reading,
+            ));
         }
     }
 }
@@ -74,7 +85,12 @@ fn quotes_after(text: &str, mut quotes: Quotes) -> Quotes {
     quotes
 }
 
-fn hidden_part(text: &str, place: Range<usize>, quotes: Quotes, reading: Reading) -> Option<Range<usize>> {
+fn hidden_part(
+    text: &str,
+    place: Range<usize>,
+    quotes: Quotes,
+    reading: Reading,
+) -> Option<Range<usize>> {
     let mut secret = text.get(place.clone())?;
     if reading == Reading::Command {
         secret = value::inert_start(secret, quotes)?;

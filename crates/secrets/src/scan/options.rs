@@ -6,7 +6,13 @@ use super::Word;
 use crate::lists::{OPTIONS, PasswordOption};
 
 const USER_OPTIONS: [&str; 5] = ["-U", "--user", "--proxy-user", "--auth", "--creds"];
-const READERS_OF_A_PASSWORD: [&str; 5] = ["--password-stdin", "--with-token", "--passphrase-fd", "sudo -S", "chpasswd"];
+const READERS_OF_A_PASSWORD: [&str; 5] = [
+    "--password-stdin",
+    "--with-token",
+    "--passphrase-fd",
+    "sudo -S",
+    "chpasswd",
+];
 
 /// The options that would give a password in the command that is being read.
 #[derive(Default)]
@@ -20,14 +26,20 @@ impl Programs {
         }
         if !is_option(word) {
             let program = word.text.trim_end_matches(".exe");
-            for option in OPTIONS.iter().filter(|option| option.programs.contains(&program)) {
+            for option in OPTIONS
+                .iter()
+                .filter(|option| option.programs.contains(&program))
+            {
                 if self.0.iter().all(|known| known.name != option.name) {
                     self.0.push(option);
                 }
             }
             return None;
         }
-        let index = self.0.iter().position(|option| word.text.starts_with(option.name))?;
+        let index = self
+            .0
+            .iter()
+            .position(|option| word.text.starts_with(option.name))?;
         // In `sshpass -p X ssh -p 22`, only the first is a password.
         let option = self.0.remove(index);
         let touching = word.after.back(word.text.len() - option.name.len());
@@ -36,7 +48,10 @@ impl Programs {
             Some(next) => next.value()?,
             None => touching.skip(&["="]).unwrap_or(touching).value()?,
         };
-        let is_port = value.text.split_once(':').is_some_and(|(port, _)| port.parse::<u16>().is_ok());
+        let is_port = value
+            .text
+            .split_once(':')
+            .is_some_and(|(port, _)| port.parse::<u16>().is_ok());
         (!is_port && !value.text.starts_with('-')).then(|| value.place())
     }
 }
@@ -54,7 +69,9 @@ pub(super) fn credentials(word: Word<'_>) -> Option<Range<usize>> {
         return None;
     }
     // As in `curl -fsSu ada:X`.
-    let ends_in_u = word.text.ends_with('u') && !word.text.starts_with("--") && word.after.after_space().is_some();
+    let ends_in_u = word.text.ends_with('u')
+        && !word.text.starts_with("--")
+        && word.after.after_space().is_some();
     let start = if ends_in_u || USER_OPTIONS.contains(&word.text) {
         word.after.skip(&["="]).unwrap_or(word.after.skip_spaces())
     } else {
@@ -62,9 +79,15 @@ pub(super) fn credentials(word: Word<'_>) -> Option<Range<usize>> {
     };
     let pair = start.value()?;
     // Samba writes `-U ada%X`.
-    let (user, password) = pair.text.split_once(|c| c == ':' || c == '%' && word.text == "-U")?;
+    let (user, password) = pair
+        .text
+        .split_once(|c| c == ':' || c == '%' && word.text == "-U")?;
     // `docker run -u 1000:1000` and `-u www:www` name a group, and `date -u +%H:%M` a format.
-    if user == password || user.parse::<u32>().is_ok() || user.starts_with(['+', '%']) || password.starts_with("//") {
+    if user == password
+        || user.parse::<u32>().is_ok()
+        || user.starts_with(['+', '%'])
+        || password.starts_with("//")
+    {
         return None;
     }
     // Stripe and others take the key as the user.
@@ -83,9 +106,21 @@ pub(super) fn piped(word: Word<'_>) -> Option<Range<usize>> {
         return None;
     }
     let start = word.after.after_space()?;
-    let value = start.skip(&["-n ", "%s ", "'%s' ", "\"%s\" "]).unwrap_or(start).value()?;
-    let reader = value.after.skip_spaces().skip(&["|"])?.ahead().split(['|', ';', '&', '\n']).next()?;
-    READERS_OF_A_PASSWORD.iter().any(|sign| reader.contains(sign)).then(|| value.place())
+    let value = start
+        .skip(&["-n ", "%s ", "'%s' ", "\"%s\" "])
+        .unwrap_or(start)
+        .value()?;
+    let reader = value
+        .after
+        .skip_spaces()
+        .skip(&["|"])?
+        .ahead()
+        .split(['|', ';', '&', '\n'])
+        .next()?;
+    READERS_OF_A_PASSWORD
+        .iter()
+        .any(|sign| reader.contains(sign))
+        .then(|| value.place())
 }
 
 /// The same in a here-string, or on the first line of a here-document.
@@ -93,8 +128,11 @@ pub(super) fn redirected(word: Word<'_>) -> Option<Range<usize>> {
     if !READERS_OF_A_PASSWORD.contains(&word.text) {
         return None;
     }
-    let (before, _) =
-        word.after.ahead().split_once("<<").filter(|(before, _)| !before.contains(['\n', ';', '|', '&']))?;
+    let (before, _) = word
+        .after
+        .ahead()
+        .split_once("<<")
+        .filter(|(before, _)| !before.contains(['\n', ';', '|', '&']))?;
     let operator = word.after.skip(&[before])?;
     let start = match operator.skip(&["<<<"]) {
         Some(text) => text,

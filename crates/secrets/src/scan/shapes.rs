@@ -19,13 +19,21 @@ pub(super) fn token(word: Word<'_>) -> Option<Range<usize>> {
     if text.starts_with("eyJ") && text.split('.').count() >= 3 {
         return Some(start..start + text.len());
     }
-    let (prefix, rest) = TOKEN_PREFIXES.iter().find_map(|prefix| Some((prefix, text.strip_prefix(prefix)?)))?;
+    let (prefix, rest) = TOKEN_PREFIXES
+        .iter()
+        .find_map(|prefix| Some((prefix, text.strip_prefix(prefix)?)))?;
     // The ending of a file stays.
-    let rest = if prefix.contains('.') { rest } else { rest.split('.').next()? };
-    let is_generated = |part: &str| {
-        part.len() >= SHORTEST_RANDOM_PART && part.contains(|c: char| c.is_ascii_digit() || c.is_ascii_uppercase())
+    let rest = if prefix.contains('.') {
+        rest
+    } else {
+        rest.split('.').next()?
     };
-    (is_random(rest) || rest.split(['_', '-', '.']).any(is_generated)).then(|| start..start + prefix.len() + rest.len())
+    let is_generated = |part: &str| {
+        part.len() >= SHORTEST_RANDOM_PART
+            && part.contains(|c: char| c.is_ascii_digit() || c.is_ascii_uppercase())
+    };
+    (is_random(rest) || rest.split(['_', '-', '.']).any(is_generated))
+        .then(|| start..start + prefix.len() + rest.len())
 }
 
 /// The lines after `-----BEGIN PRIVATE KEY-----`.
@@ -35,8 +43,14 @@ pub(super) fn private_key(word: Word<'_>, reading: Reading) -> Vec<Range<usize>>
         return lines;
     }
     let start = word.after.back(word.text.len());
-    let Some(mut cursor) = start.skip(&["KEY-----", "KEY BLOCK-----"]) else { return lines };
-    let is_footer = word.before.rsplit("-----").next().is_some_and(|title| title.starts_with("END"));
+    let Some(mut cursor) = start.skip(&["KEY-----", "KEY BLOCK-----"]) else {
+        return lines;
+    };
+    let is_footer = word
+        .before
+        .rsplit("-----")
+        .next()
+        .is_some_and(|title| title.starts_with("END"));
     while !is_footer && !cursor.rest().is_empty() {
         if let Some(next) = cursor.skip(&["\n", "\r", " ", "\t", "\\n", "\\r"]) {
             cursor = next;

@@ -8,15 +8,21 @@ use crate::{lists::WEBHOOKS, value::is_random};
 /// The password of `scheme://user:password@host`, or a token in the user's place.
 pub(super) fn userinfo(scheme: Word<'_>) -> Option<Range<usize>> {
     let start = scheme.after.skip(&["://"])?;
-    let authority = start.ahead().split(|c: char| c.is_whitespace() || "/\\\"'`<>".contains(c)).next()?;
+    let authority = start
+        .ahead()
+        .split(|c: char| c.is_whitespace() || "/\\\"'`<>".contains(c))
+        .next()?;
     let (userinfo, _host) = authority.rsplit_once('@')?;
     let (user, password) = userinfo.split_once(':').unwrap_or((userinfo, ""));
     // In `https://a.example:443#@b.example` the host is the first one, and a mask would hide that.
-    let is_port = password.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(['#', '?']);
+    let is_port = password
+        .trim_start_matches(|c: char| c.is_ascii_digit())
+        .starts_with(['#', '?']);
     if user.contains(['#', '?']) || is_port {
         return None;
     }
-    let is_token = user.len() >= 16 && !user.contains('.') && (password.is_empty() || is_random(user));
+    let is_token =
+        user.len() >= 16 && !user.contains('.') && (password.is_empty() || is_random(user));
     let skipped = if is_token { 0 } else { user.len() + 1 };
     (skipped < userinfo.len()).then(|| start.at + skipped..start.at + userinfo.len())
 }

@@ -58,7 +58,11 @@ impl Caller {
     /// The name under which a choice is recorded. Only the holder of a shared token gives their own.
     pub(crate) fn person<'a>(&'a self, given: Option<&'a str>) -> &'a str {
         let given = given.map(str::trim).filter(|name| !name.is_empty());
-        self.identity.name.as_deref().or(given).unwrap_or("operator")
+        self.identity
+            .name
+            .as_deref()
+            .or(given)
+            .unwrap_or("operator")
     }
 
     /// Takes a place for this activity, and gives up the one that it held.
@@ -70,7 +74,11 @@ impl Caller {
 
     /// The engine whose events name this caller, and which writes nothing once their token is revoked.
     pub(crate) fn engine(self: &Arc<Self>) -> Engine {
-        self.state.engine.clone().with_actor(&self.identity.actor).with_admission(Arc::<Self>::clone(self))
+        self.state
+            .engine
+            .clone()
+            .with_actor(&self.identity.actor)
+            .with_admission(Arc::<Self>::clone(self))
     }
 
     /// Fails if the token has been revoked.
@@ -106,8 +114,15 @@ impl Caller {
     }
 
     async fn confirm_within(&self, max_age: Duration) -> Result<(), GateError> {
-        let Some(digest) = self.identity.revocable else { return Ok(()) };
-        match self.state.directory.find(&self.state.engine, digest, max_age).await {
+        let Some(digest) = self.identity.revocable else {
+            return Ok(());
+        };
+        match self
+            .state
+            .directory
+            .find(&self.state.engine, digest, max_age)
+            .await
+        {
             Ok(Some(_)) => Ok(()),
             Ok(None) => Err(self.refuse(unauthorized())),
             Err(error) => Err(self.refuse(error.into())),

@@ -37,7 +37,8 @@ pub(crate) fn check_settings<'a>(
     if caller.is_operator() || !gate.always_recorded || gate.name == GrantsGate::ABOUT.name {
         return Ok(());
     }
-    let is_reserved = |key: &str| gate.request_settings.contains(&key) && !HARMLESS_SETTINGS.contains(&key);
+    let is_reserved =
+        |key: &str| gate.request_settings.contains(&key) && !HARMLESS_SETTINGS.contains(&key);
     match keys.into_iter().find(|key| is_reserved(key)) {
         Some(key) => Err(Problem::forbidden(format!(
             "`{key}` of `{}` says what the result counts towards, so only an operator or the server's settings give it",
@@ -48,7 +49,11 @@ pub(crate) fn check_settings<'a>(
 }
 
 /// The engine for this caller's check. It refuses another's session, and names the caller's own if the gate needs one.
-pub(crate) async fn checking_engine(caller: &Arc<Caller>, gate: &About, scope: &mut Scope) -> Result<Engine, Problem> {
+pub(crate) async fn checking_engine(
+    caller: &Arc<Caller>,
+    gate: &About,
+    scope: &mut Scope,
+) -> Result<Engine, Problem> {
     if caller.is_operator() {
         return Ok(caller.engine());
     }
@@ -57,12 +62,20 @@ pub(crate) async fn checking_engine(caller: &Arc<Caller>, gate: &About, scope: &
     if gate.always_recorded && scope.session.is_none() {
         scope.session = Some(own_unnamed.clone());
     }
-    let Some(session) = scope.session.clone() else { return Ok(caller.engine()) };
+    let Some(session) = scope.session.clone() else {
+        return Ok(caller.engine());
+    };
     if session.split(':').next() == Some(Session::UNNAMED) && session != own_unnamed {
-        return Err(Problem::forbidden(format!("the session `{session}` is kept for the checks that name none")));
+        return Err(Problem::forbidden(format!(
+            "the session `{session}` is kept for the checks that name none"
+        )));
     }
     let free_at = caller.enter(&session).await?;
-    let confinement = Confinement { caller: Arc::clone(caller), session, first_look: Mutex::new(Some(free_at)) };
+    let confinement = Confinement {
+        caller: Arc::clone(caller),
+        session,
+        first_look: Mutex::new(Some(free_at)),
+    };
     Ok(caller.engine().with_admission(Arc::new(confinement)))
 }
 
@@ -77,17 +90,27 @@ struct Confinement {
 impl Admission for Confinement {
     async fn admit(&self, batch: Batch) -> Result<Batch, GateError> {
         let mut batch = self.caller.admit(batch).await?;
-        let first_look = self.first_look.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let first_look = self
+            .first_look
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .take();
         let free_at = match first_look {
             Some(free_at) => free_at,
-            None => self.caller.enter(&self.session).await.map_err(|problem| self.caller.refuse(problem))?,
+            None => self
+                .caller
+                .enter(&self.session)
+                .await
+                .map_err(|problem| self.caller.refuse(problem))?,
         };
         // Of two callers that begin the same session at once, one must decide again, and is then refused.
         if let Some(head) = free_at {
             let expected = batch.expected.entry(self.session.clone()).or_insert(head);
             *expected = head.min(*expected);
         }
-        batch.events.retain(|(stream, event)| *stream == self.session || is_harmless(event));
+        batch
+            .events
+            .retain(|(stream, event)| *stream == self.session || is_harmless(event));
         Ok(batch)
     }
 }

@@ -29,7 +29,12 @@ impl Directory {
         digest: Digest,
         max_age: Duration,
     ) -> Result<Option<Token>, GateError> {
-        Ok(self.current(engine, max_age).await?.registry.get(digest).cloned())
+        Ok(self
+            .current(engine, max_age)
+            .await?
+            .registry
+            .get(digest)
+            .cloned())
     }
 
     /// Succeeds if the store answers.
@@ -37,26 +42,41 @@ impl Directory {
         self.current(engine, Duration::ZERO).await.map(drop)
     }
 
-    async fn current(&self, engine: &Engine, max_age: Duration) -> Result<MutexGuard<'_, State>, GateError> {
+    async fn current(
+        &self,
+        engine: &Engine,
+        max_age: Duration,
+    ) -> Result<MutexGuard<'_, State>, GateError> {
         let asked_at = Instant::now();
         let mut state = self.0.lock().await;
         // A read that began before the question may have missed a revocation.
-        if state.read_at.is_none_or(|read_at| read_at + max_age <= asked_at) {
+        if state
+            .read_at
+            .is_none_or(|read_at| read_at + max_age <= asked_at)
+        {
             let began_at = Instant::now();
             let read = catch_up(&mut state.registry, engine).await;
-            state.has_failed = read.inspect_err(|error| tracing::error!(%error, "cannot read the store")).is_err();
+            state.has_failed = read
+                .inspect_err(|error| tracing::error!(%error, "cannot read the store"))
+                .is_err();
             state.read_at = Some(began_at);
         }
         if state.has_failed {
             // The cause may name the database, and the caller is not known yet.
-            return Err(GateError::Unavailable("the store cannot be reached".to_owned()));
+            return Err(GateError::Unavailable(
+                "the store cannot be reached".to_owned(),
+            ));
         }
         Ok(state)
     }
 }
 
 async fn catch_up(registry: &mut Registry, engine: &Engine) -> Result<(), GateError> {
-    for stored in engine.log()?.events(&Query::stream(STREAM).after(registry.seen)).await? {
+    for stored in engine
+        .log()?
+        .events(&Query::stream(STREAM).after(registry.seen))
+        .await?
+    {
         registry.apply(stored)?;
     }
     Ok(())

@@ -39,12 +39,21 @@ pub(crate) async fn authenticate(state: &State, headers: &HeaderMap) -> Result<I
     let given = bearer(headers).ok_or_else(unauthorized)?;
     let digest = Digest::of(given);
     if let Some(role) = state.tokens.role(digest) {
-        return Ok(Identity { role, name: None, actor: role.to_string(), revocable: None });
+        return Ok(Identity {
+            role,
+            name: None,
+            actor: role.to_string(),
+            revocable: None,
+        });
     }
     if Role::of_token(given).is_none() {
         return Err(unauthorized());
     }
-    let token = state.directory.find(&state.engine, digest, Duration::ZERO).await?.ok_or_else(unauthorized)?;
+    let token = state
+        .directory
+        .find(&state.engine, digest, Duration::ZERO)
+        .await?
+        .ok_or_else(unauthorized)?;
     let person = match &state.sign_on {
         Some(proxy) => proxy.person(&token.name, headers)?,
         None => None,
@@ -53,14 +62,28 @@ pub(crate) async fn authenticate(state: &State, headers: &HeaderMap) -> Result<I
         Some(person) => format!("{}:{person}/{}", token.role, token.name),
         None => format!("{}:{}", token.role, token.name),
     };
-    Ok(Identity { role: token.role, name: Some(person.unwrap_or(token.name)), actor, revocable: Some(digest) })
+    Ok(Identity {
+        role: token.role,
+        name: Some(person.unwrap_or(token.name)),
+        actor,
+        revocable: Some(digest),
+    })
 }
 
 fn bearer(headers: &HeaderMap) -> Option<&str> {
-    let (scheme, token) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
-    scheme.eq_ignore_ascii_case("bearer").then_some(token.trim())
+    let (scheme, token) = headers
+        .get(header::AUTHORIZATION)?
+        .to_str()
+        .ok()?
+        .split_once(' ')?;
+    scheme
+        .eq_ignore_ascii_case("bearer")
+        .then_some(token.trim())
 }
 
 fn unauthorized() -> Problem {
-    Problem::new(StatusCode::UNAUTHORIZED, "the bearer token is missing, wrong or revoked")
+    Problem::new(
+        StatusCode::UNAUTHORIZED,
+        "the bearer token is missing, wrong or revoked",
+    )
 }

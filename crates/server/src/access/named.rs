@@ -44,31 +44,53 @@ pub struct Created {
 pub async fn create(cx: Context, name: &str, role: Role) -> Result<Change<Created>, GateError> {
     check_name(name)?;
     if let Some(taken) = Registry::read(&cx).await?.named(name) {
-        return Err(GateError::Input(format!("a token named `{}` is in force; revoke it first", taken.name)));
+        return Err(GateError::Input(format!(
+            "a token named `{}` is in force; revoke it first",
+            taken.name
+        )));
     }
     let secret = random().map_err(|error| GateError::Unavailable(error.to_string()))?;
     let token = format!("{}{secret}", role.prefix());
-    let event = TokenEvent::TokenCreatedEvent { name: name.to_owned(), role, sha256: Digest::of(&token).to_string() };
-    Ok(Change::new(Created { name: name.to_owned(), role, token }).event(STREAM, &event, [])?)
+    let event = TokenEvent::TokenCreatedEvent {
+        name: name.to_owned(),
+        role,
+        sha256: Digest::of(&token).to_string(),
+    };
+    Ok(Change::new(Created {
+        name: name.to_owned(),
+        role,
+        token,
+    })
+    .event(STREAM, &event, [])?)
 }
 
 /// Ends a token.
 pub async fn revoke(cx: Context, name: &str) -> Result<Change<Token>, GateError> {
     let registry = Registry::read(&cx).await?;
-    let token = registry.named(name).ok_or_else(|| GateError::NotFound(format!("no token `{name}` is in force")))?;
-    let event = TokenEvent::TokenRevokedEvent { name: token.name.clone() };
+    let token = registry
+        .named(name)
+        .ok_or_else(|| GateError::NotFound(format!("no token `{name}` is in force")))?;
+    let event = TokenEvent::TokenRevokedEvent {
+        name: token.name.clone(),
+    };
     Ok(Change::new(token.clone()).event(STREAM, &event, [])?)
 }
 
 /// The tokens in force, oldest first.
 pub async fn in_force(cx: &Context) -> Result<Vec<Token>, GateError> {
     let mut tokens = Vec::from_iter(Registry::read(cx).await?.by_digest.into_values());
-    tokens.sort_by(|a, b| a.created_at.cmp(&b.created_at).then_with(|| a.name.cmp(&b.name)));
+    tokens.sort_by(|a, b| {
+        a.created_at
+            .cmp(&b.created_at)
+            .then_with(|| a.name.cmp(&b.name))
+    });
     Ok(tokens)
 }
 
 pub(super) fn check_name(name: &str) -> Result<(), GateError> {
-    let is_plain = name.chars().all(|c| c.is_alphanumeric() || "._@+-".contains(c));
+    let is_plain = name
+        .chars()
+        .all(|c| c.is_alphanumeric() || "._@+-".contains(c));
     if is_plain && name.starts_with(char::is_alphanumeric) && name.len() <= LONGEST_NAME {
         return Ok(());
     }
@@ -102,9 +124,19 @@ impl Registry {
     pub(super) fn apply(&mut self, stored: StoredEvent) -> Result<(), GateError> {
         match stored.event.into_typed()? {
             TokenEvent::TokenCreatedEvent { name, role, sha256 } => {
-                self.by_digest.insert(sha256, Token { name, role, created_at: stored.at, created_by: stored.actor });
+                self.by_digest.insert(
+                    sha256,
+                    Token {
+                        name,
+                        role,
+                        created_at: stored.at,
+                        created_by: stored.actor,
+                    },
+                );
             }
-            TokenEvent::TokenRevokedEvent { name } => self.by_digest.retain(|_, token| token.name != name),
+            TokenEvent::TokenRevokedEvent { name } => {
+                self.by_digest.retain(|_, token| token.name != name)
+            }
         }
         self.seen = stored.seq;
         Ok(())
@@ -115,6 +147,8 @@ impl Registry {
     }
 
     fn named(&self, name: &str) -> Option<&Token> {
-        self.by_digest.values().find(|token| is_same_name(&token.name, name))
+        self.by_digest
+            .values()
+            .find(|token| is_same_name(&token.name, name))
     }
 }

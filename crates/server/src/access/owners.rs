@@ -61,13 +61,18 @@ impl Owners {
 async fn read(engine: &Engine, session: &str) -> Result<Owner, GateError> {
     let mut head = 0;
     loop {
-        let page = engine.log()?.events(&Query::stream(session).after(head).limit(PAGE)).await?;
+        let page = engine
+            .log()?
+            .events(&Query::stream(session).after(head).limit(PAGE))
+            .await?;
         let is_last = page.len() < PAGE;
         for stored in page {
             // A person may make a session's rules before its agent starts.
             if !is_rule(&stored) {
                 let began_on_server = is_check_on_server(&stored);
-                return Ok(stored.actor.map_or(Owner::Unrecorded { began_on_server }, Owner::Actor));
+                return Ok(stored
+                    .actor
+                    .map_or(Owner::Unrecorded { began_on_server }, Owner::Actor));
             }
             head = stored.seq;
         }
@@ -80,12 +85,18 @@ async fn read(engine: &Engine, session: &str) -> Result<Owner, GateError> {
 fn is_rule(stored: &StoredEvent) -> bool {
     matches!(
         stored.event.to_typed(),
-        Ok(GrantsEvent::ApprovalGrantCreatedEvent { .. } | GrantsEvent::ApprovalGrantExpiredEvent { .. })
+        Ok(GrantsEvent::ApprovalGrantCreatedEvent { .. }
+            | GrantsEvent::ApprovalGrantExpiredEvent { .. })
     )
 }
 
 fn is_check_on_server(stored: &StoredEvent) -> bool {
-    stored.event.fields.get("scope").and_then(|scope| scope.get("remote")) == Some(&Value::Bool(true))
+    stored
+        .event
+        .fields
+        .get("scope")
+        .and_then(|scope| scope.get("remote"))
+        == Some(&Value::Bool(true))
 }
 
 impl Caller {
@@ -104,7 +115,9 @@ impl Caller {
         if is_own {
             return Ok(None);
         }
-        Err(Problem::forbidden(format!("the session `{session}` was begun by another caller; use a new session")))
+        Err(Problem::forbidden(format!(
+            "the session `{session}` was begun by another caller; use a new session"
+        )))
     }
 
     /// Whether this caller made the request.

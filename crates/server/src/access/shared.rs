@@ -39,16 +39,26 @@ pub enum TokenError {
 impl Tokens {
     /// The operator's token, and the agents' token that is [derived](Self::derive_agent) from it.
     pub fn new(operator: &str) -> Result<Self, TokenError> {
-        if operator.strip_prefix(AGENTS).is_some_and(|rest| rest.parse::<Digest>().is_ok()) {
+        if operator
+            .strip_prefix(AGENTS)
+            .is_some_and(|rest| rest.parse::<Digest>().is_ok())
+        {
             return Err(TokenError::Agents);
         }
-        Ok(Self { operator: digest(operator)?, agent: digest(&Self::derive_agent(operator))? })
+        Ok(Self {
+            operator: digest(operator)?,
+            agent: digest(&Self::derive_agent(operator))?,
+        })
     }
 
     /// Replaces the agents' token, so that it can be changed alone.
     pub fn with_agent(self, agent: &str) -> Result<Self, TokenError> {
         let agent = digest(agent)?;
-        if agent == self.operator { Err(TokenError::Same) } else { Ok(Self { agent, ..self }) }
+        if agent == self.operator {
+            Err(TokenError::Same)
+        } else {
+            Ok(Self { agent, ..self })
+        }
     }
 
     /// A new operator's token, of 256 random bits.
@@ -58,7 +68,10 @@ impl Tokens {
 
     /// The agents' token that goes with an operator's, the same on every server. It does not reveal the other.
     pub fn derive_agent(operator: &str) -> String {
-        format!("{AGENTS}{}", Digest::of(operator).chain("the agents' token"))
+        format!(
+            "{AGENTS}{}",
+            Digest::of(operator).chain("the agents' token")
+        )
     }
 
     pub(super) fn role(&self, token: Digest) -> Option<Role> {

@@ -20,12 +20,21 @@ impl SingleSignOn {
     /// Believes this header in the requests that carry the token of this name.
     pub fn new(header: &str, token: &str) -> Result<Self, GateError> {
         check_name(token)?;
-        let header = header.parse().map_err(|_| GateError::Setting(format!("`{header}` is not a header's name")))?;
-        Ok(Self { header, token: token.to_owned() })
+        let header = header
+            .parse()
+            .map_err(|_| GateError::Setting(format!("`{header}` is not a header's name")))?;
+        Ok(Self {
+            header,
+            token: token.to_owned(),
+        })
     }
 
     /// The person whom the proxy names, or `None` if the token is not the proxy's.
-    pub(super) fn person(&self, token: &str, headers: &HeaderMap) -> Result<Option<String>, Problem> {
+    pub(super) fn person(
+        &self,
+        token: &str,
+        headers: &HeaderMap,
+    ) -> Result<Option<String>, Problem> {
         if !is_same_name(token, &self.token) {
             return Ok(None);
         }
@@ -39,6 +48,9 @@ impl SingleSignOn {
             return Ok(Some(name.to_owned()));
         }
         let header = &self.header;
-        Err(Problem::new(StatusCode::UNAUTHORIZED, format!("the proxy must name one person in `{header}`")))
+        Err(Problem::new(
+            StatusCode::UNAUTHORIZED,
+            format!("the proxy must name one person in `{header}`"),
+        ))
     }
 }

@@ -31,7 +31,10 @@ pub(super) fn routes() -> Vec<Route> {
     vec![
         Route::get("/approvals", list)
             .open_to(Role::Approver)
-            .about("list_approvals", "The requests that wait for a person, oldest first")
+            .about(
+                "list_approvals",
+                "The requests that wait for a person, oldest first",
+            )
             .answers::<Vec<Listed>>(),
         Route::post("/approvals/{id}", answer)
             .open_to(Role::Approver)
@@ -40,12 +43,18 @@ pub(super) fn routes() -> Vec<Route> {
             .answers::<Answered>(),
         Route::get("/approvals/{id}", watch)
             .open_to(Role::Agent)
-            .about("watch_approval", "Whether a request is open. It writes nothing: check again to get the answer")
+            .about(
+                "watch_approval",
+                "Whether a request is open. It writes nothing: check again to get the answer",
+            )
             .query::<Patience>()
             .answers::<Standing>(),
         Route::delete("/approvals/{id}", withdraw)
             .open_to(Role::Agent)
-            .about("withdraw_approval", "Close a request that nobody waits for any more")
+            .about(
+                "withdraw_approval",
+                "Close a request that nobody waits for any more",
+            )
             .answers::<Answered>(),
     ]
 }
@@ -97,7 +106,9 @@ struct Standing {
 }
 
 async fn list(State(state): State<Shared>) -> Answer {
-    let open = desk::open_requests(&state.engine.reader()).await?.into_iter();
+    let open = desk::open_requests(&state.engine.reader())
+        .await?
+        .into_iter();
     let listed = |open: OpenRequest| Listed {
         description: open.request.describe(),
         grants: open.request.describe_grants(),
@@ -115,17 +126,34 @@ async fn answer(
     // With either right, an approver could make any rule.
     if !caller.is_operator() {
         if choice.grant == Some(GrantScope::Global) {
-            return Err(Problem::forbidden("a global grant needs an operator's token"));
+            return Err(Problem::forbidden(
+                "a global grant needs an operator's token",
+            ));
         }
-        if caller.has_made(&desk::Watch::new(&state.engine.reader(), &id).await?).await {
-            return Err(Problem::forbidden("an approver cannot answer their own request"));
+        if caller
+            .has_made(&desk::Watch::new(&state.engine.reader(), &id).await?)
+            .await
+        {
+            return Err(Problem::forbidden(
+                "an approver cannot answer their own request",
+            ));
         }
     }
     let by = caller.person(choice.by.as_deref());
     let reason = choice.reason.as_deref().unwrap_or_default();
     match (choice.decision, choice.grant) {
-        (Decision::Approve, grant) => commit(&caller, once, |cx| traced(desk::approve(cx, &id, grant, by))).await,
-        (Decision::Reject, None) => commit(&caller, once, |cx| traced(desk::reject(cx, &id, reason, by))).await,
+        (Decision::Approve, grant) => {
+            commit(&caller, once, |cx| {
+                traced(desk::approve(cx, &id, grant, by))
+            })
+            .await
+        }
+        (Decision::Reject, None) => {
+            commit(&caller, once, |cx| {
+                traced(desk::reject(cx, &id, reason, by))
+            })
+            .await
+        }
         (Decision::Reject, Some(_)) => Err(Problem::invalid("a rejection makes no `grant`")),
     }
 }
@@ -146,13 +174,17 @@ async fn own_request(state: &Shared, caller: &Caller, id: &str) -> Result<desk::
     if caller.is_operator() || caller.has_made(&request).await {
         return Ok(request);
     }
-    Err(Problem::forbidden(format!("the request `{id}` was made by another caller")))
+    Err(Problem::forbidden(format!(
+        "the request `{id}` was made by another caller"
+    )))
 }
 
 async fn traced(
     answer: impl Future<Output = Result<Change<Answered>, GateError>>,
 ) -> Result<Change<Answered>, GateError> {
-    answer.await.inspect(|change| trace_session(&change.value.session_id))
+    answer
+        .await
+        .inspect(|change| trace_session(&change.value.session_id))
 }
 
 async fn watch(
@@ -163,7 +195,12 @@ async fn watch(
 ) -> Answer {
     caller.begin(Activity::Wait)?;
     let started = Instant::now();
-    let wait = patience.wait.as_deref().map(read_wait).transpose()?.unwrap_or_default();
+    let wait = patience
+        .wait
+        .as_deref()
+        .map(read_wait)
+        .transpose()?
+        .unwrap_or_default();
     let mut watch = own_request(&state, &caller, &id).await?;
     trace_session(watch.session());
     while watch.is_open() && started.elapsed() < wait && caller.pause(POLL).await {
@@ -172,5 +209,7 @@ async fn watch(
             break;
         }
     }
-    json(&Standing { open: watch.is_open() })
+    json(&Standing {
+        open: watch.is_open(),
+    })
 }

@@ -27,11 +27,17 @@ pub(super) fn routes() -> Vec<Route> {
             .answers::<Vec<Object>>(),
         Route::get("/heartbeats", heartbeats)
             .open_to(Role::Approver)
-            .about("list_heartbeats", "Each loop's state, with its latest beats")
+            .about(
+                "list_heartbeats",
+                "Each loop's state, with its latest beats",
+            )
             .answers::<Vec<Object>>(),
         Route::get("/duties", due)
             .open_to(Role::Approver)
-            .about("list_duties", "Drills and regular checks, and when they are due")
+            .about(
+                "list_duties",
+                "Drills and regular checks, and when they are due",
+            )
             .answers::<Vec<Object>>(),
         Route::get("/review", trends)
             .open_to(Role::Approver)
@@ -56,7 +62,14 @@ async fn atoms(State(state): State<Shared>) -> Answer {
 }
 
 async fn heartbeats(State(state): State<Shared>) -> Answer {
-    json(&loops::status(&state.engine.reader(), &config(&state, "heartbeat")?, RECENT_BEATS).await?)
+    json(
+        &loops::status(
+            &state.engine.reader(),
+            &config(&state, "heartbeat")?,
+            RECENT_BEATS,
+        )
+        .await?,
+    )
 }
 
 async fn due(State(state): State<Shared>) -> Answer {
@@ -64,12 +77,20 @@ async fn due(State(state): State<Shared>) -> Answer {
 }
 
 async fn trends(State(state): State<Shared>, Query(asked): Query<Weeks>) -> Answer {
-    let week = asked.week.map(|week| week.parse()).transpose()?.unwrap_or(Week::of(state.engine.now()));
+    let week = asked
+        .week
+        .map(|week| week.parse())
+        .transpose()?
+        .unwrap_or(Week::of(state.engine.now()));
     json(&review::review(&state.engine.reader(), week, asked.weeks.unwrap_or(8)).await?)
 }
 
 /// A gate's settings on this server; the defaults, if it is not offered.
 fn config<T: DeserializeOwned>(state: &Shared, gate: &str) -> Result<T, GateError> {
-    let settings = state.gates.get(gate).map(|offered| offered.check.settings().clone()).unwrap_or_default();
+    let settings = state
+        .gates
+        .get(gate)
+        .map(|offered| offered.check.settings().clone())
+        .unwrap_or_default();
     serde_json::from_value(settings.into()).map_err(|error| GateError::Setting(error.to_string()))
 }

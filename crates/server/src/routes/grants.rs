@@ -24,11 +24,17 @@ pub(super) fn routes() -> Vec<Route> {
             .about("list_grants", "The grants and deny rules in force")
             .answers::<Vec<Grant>>(),
         Route::post("/grants", create)
-            .about("create_grant", "Make a grant or a deny rule; one that is in force already is returned")
+            .about(
+                "create_grant",
+                "Make a grant or a deny rule; one that is in force already is returned",
+            )
             .body::<NewGrant>()
             .answers::<Grant>(),
         Route::delete("/grants/{id}", revoke)
-            .about("revoke_grant", "End a grant or a deny rule; the log keeps it")
+            .about(
+                "revoke_grant",
+                "End a grant or a deny rule; the log keeps it",
+            )
             .query::<Signed>()
             .answers::<Grant>(),
     ]
@@ -97,7 +103,10 @@ impl NewGrant {
         let effect = self.effect.unwrap_or(Effect::Allow);
         let tier = self.tier.or((effect != Effect::Allow).then_some(Tier::T4));
         let tier = tier.ok_or_else(|| GateError::Input("a grant needs a `tier`".to_owned()))?;
-        self.session.as_deref().map(Session::validate_id).transpose()?;
+        self.session
+            .as_deref()
+            .map(Session::validate_id)
+            .transpose()?;
         let mut place = Scope::remote(self.project.as_deref());
         (place.session, place.stage) = (self.session, self.stage);
 
@@ -118,8 +127,8 @@ impl NewGrant {
             terms = terms.when(condition)?;
         }
         if let Some(text) = &self.expires {
-            let lifetime =
-                gate_values::read_duration(text).map_err(|error| GateError::Input(format!("`expires`: {error}")))?;
+            let lifetime = gate_values::read_duration(text)
+                .map_err(|error| GateError::Input(format!("`expires`: {error}")))?;
             terms = terms.lasting(lifetime, now)?;
         }
         terms.effect = effect;
@@ -144,11 +153,11 @@ async fn create(
 ) -> Answer {
     let terms = &new.terms(&caller, state.engine.now())?;
     terms.session_id.as_deref().map(crate::guard::trace_session);
-    commit(
-        &caller,
-        once,
-        |cx| async move { Ok(desk::grant(cx, vec![terms.clone()]).await?.map(|mut made| made.pop())) },
-    )
+    commit(&caller, once, |cx| async move {
+        Ok(desk::grant(cx, vec![terms.clone()])
+            .await?
+            .map(|mut made| made.pop()))
+    })
     .await
 }
 
@@ -160,5 +169,10 @@ async fn revoke(
 ) -> Answer {
     let ids = &[id];
     let by = caller.person(signed.by.as_deref());
-    commit(&caller, once, |cx| async move { Ok(desk::revoke(cx, ids, by).await?.map(|mut ended| ended.pop())) }).await
+    commit(&caller, once, |cx| async move {
+        Ok(desk::revoke(cx, ids, by)
+            .await?
+            .map(|mut ended| ended.pop()))
+    })
+    .await
 }

@@ -34,7 +34,11 @@ pub(crate) fn all() -> Vec<Route> {
 }
 
 /// Commits a change, once if the request has an idempotency key, and answers with its value.
-async fn commit<T: Serialize, F>(caller: &Arc<Caller>, once: Option<Once>, decide: impl Fn(Context) -> F) -> Answer
+async fn commit<T: Serialize, F>(
+    caller: &Arc<Caller>,
+    once: Option<Once>,
+    decide: impl Fn(Context) -> F,
+) -> Answer
 where
     F: Future<Output = Result<Change<T>, GateError>>,
 {

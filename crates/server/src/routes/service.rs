@@ -32,17 +32,22 @@ pub(super) fn routes() -> Vec<Route> {
             .open_to(Role::Agent)
             .about("whoami", "Who the server takes the caller for")
             .answers::<Whoami>(),
-        Route::get("/metrics", async |State(state): State<Shared>| typed(metrics::MEDIA_TYPE, state.metrics.text()))
-            .open_to(Role::Agent)
-            .about("metrics", "Metrics for Prometheus")
-            .answers_as::<String>("application/openmetrics-text"),
+        Route::get("/metrics", async |State(state): State<Shared>| {
+            typed(metrics::MEDIA_TYPE, state.metrics.text())
+        })
+        .open_to(Role::Agent)
+        .about("metrics", "Metrics for Prometheus")
+        .answers_as::<String>("application/openmetrics-text"),
         Route::get("/openapi.json", document)
             .open_to(Role::Agent)
             .about("openapi", "This document")
             .answers::<Map<String, Value>>(),
         Route::get("/gates", gates)
             .open_to(Role::Agent)
-            .about("list_gates", "Each gate, with its inputs, settings, rules and schemas")
+            .about(
+                "list_gates",
+                "Each gate, with its inputs, settings, rules and schemas",
+            )
             .answers::<Vec<Map<String, Value>>>(),
     ]
 }
@@ -59,7 +64,11 @@ struct Whoami {
 
 async fn whoami(Extension(caller): Extension<Arc<Caller>>) -> Answer {
     let identity = &caller.identity;
-    json(&Whoami { role: identity.role, name: identity.name.clone(), actor: identity.actor.clone() })
+    json(&Whoami {
+        role: identity.role,
+        name: identity.name.clone(),
+        actor: identity.actor.clone(),
+    })
 }
 
 async fn ready(State(state): State<Shared>) -> Answer {
@@ -69,9 +78,17 @@ async fn ready(State(state): State<Shared>) -> Answer {
 
 async fn document(State(state): State<Shared>) -> Response {
     let gates = Vec::from_iter(state.gates.values().map(|offered| &offered.descriptor));
-    typed(JSON, state.openapi.get_or_init(|| openapi::document(&super::all(), &gates).to_string().into()).clone())
+    typed(
+        JSON,
+        state
+            .openapi
+            .get_or_init(|| openapi::document(&super::all(), &gates).to_string().into())
+            .clone(),
+    )
 }
 
 async fn gates(State(state): State<Shared>) -> Answer {
-    json(&Vec::from_iter(state.gates.values().map(|offered| &offered.descriptor)))
+    json(&Vec::from_iter(
+        state.gates.values().map(|offered| &offered.descriptor),
+    ))
 }

@@ -25,19 +25,31 @@ pub(super) fn routes() -> Vec<Route> {
     vec![
         Route::get("/sessions", list)
             .open_to(Role::Approver)
-            .about("list_sessions", "The sessions, the last to have changed first")
+            .about(
+                "list_sessions",
+                "The sessions, the last to have changed first",
+            )
             .query::<Latest>()
             .answers::<Vec<Session>>(),
         Route::post("/sessions/{id}/complete", complete)
-            .about("complete_session", "Complete a session, so that its designs become decisions")
+            .about(
+                "complete_session",
+                "Complete a session, so that its designs become decisions",
+            )
             .answers::<Session>(),
         Route::get("/sessions/{id}/checks/{seq}", card)
             .open_to(Role::Approver)
-            .about("show_check", "A recorded check, with its tables and pictures if it can be replayed")
+            .about(
+                "show_check",
+                "A recorded check, with its tables and pictures if it can be replayed",
+            )
             .answers::<Card>(),
         Route::get("/artifacts/{sha256}", artifact)
             .open_to(Role::Approver)
-            .about("get_artifact", "An artifact of a recorded check, if it was small enough to be stored")
+            .about(
+                "get_artifact",
+                "An artifact of a recorded check, if it was small enough to be stored",
+            )
             .answers_as::<String>(BYTES),
     ]
 }
@@ -87,13 +99,23 @@ async fn complete(
 async fn card(State(state): State<Shared>, Path((id, seq)): Path<(String, u64)>) -> Answer {
     trace_session(&id);
     let mut report = state.engine.illustrated_check(&id, seq).await?;
-    let drawn = |Picture { title, media_type, bytes, size, marks, .. }| Drawn {
+    let drawn = |Picture {
+                     title,
+                     media_type,
+                     bytes,
+                     size,
+                     marks,
+                     ..
+                 }| Drawn {
         title,
         url: format!("data:{media_type};base64,{}", BASE64_STANDARD.encode(bytes)),
         size,
         marks,
     };
-    json(&Card { pictures: report.outcome.pictures.drain(..).map(drawn).collect(), report })
+    json(&Card {
+        pictures: report.outcome.pictures.drain(..).map(drawn).collect(),
+        report,
+    })
 }
 
 /// An answer is held in memory.
@@ -101,7 +123,16 @@ const LARGEST_DOWNLOAD: u64 = 64 << 20;
 
 async fn artifact(State(state): State<Shared>, Path(digest): Path<Digest>) -> Answer {
     let stored = state.engine.open_artifact(digest, "the artifact").await?;
-    let stored = stored.ok_or_else(|| GateError::NotFound("no artifact with this digest is stored".to_owned()))?;
-    let bytes = state.engine.reader().blocking(move |_| Ok(stored.read(LARGEST_DOWNLOAD)?.into_owned())).await?;
-    Ok(([(header::CONTENT_DISPOSITION, "attachment")], typed(BYTES, bytes)).into_response())
+    let stored = stored
+        .ok_or_else(|| GateError::NotFound("no artifact with this digest is stored".to_owned()))?;
+    let bytes = state
+        .engine
+        .reader()
+        .blocking(move |_| Ok(stored.read(LARGEST_DOWNLOAD)?.into_owned()))
+        .await?;
+    Ok((
+        [(header::CONTENT_DISPOSITION, "attachment")],
+        typed(BYTES, bytes),
+    )
+        .into_response())
 }

@@ -14,9 +14,21 @@ async fn every_route_asks_for_the_token_that_the_document_says() {
             let security = operation["security"].as_array().unwrap();
             let is_open = security.is_empty();
             let admits = |role: &str| security.iter().any(|scheme| scheme.get(role).is_some());
-            assert_eq!(status("a-wrong-token-all-the-same").await == 401, !is_open, "{line}");
-            assert_eq!(status(AGENT).await == 403, !is_open && !admits("agent"), "{line}");
-            assert_eq!(status(&approver).await == 403, !is_open && !admits("approver"), "{line}");
+            assert_eq!(
+                status("a-wrong-token-all-the-same").await == 401,
+                !is_open,
+                "{line}"
+            );
+            assert_eq!(
+                status(AGENT).await == 403,
+                !is_open && !admits("agent"),
+                "{line}"
+            );
+            assert_eq!(
+                status(&approver).await == 403,
+                !is_open && !admits("approver"),
+                "{line}"
+            );
             assert!(![401, 403].contains(&status(OPERATOR).await), "{line}");
             if admits("agent") && !path.ends_with("/check") {
                 for_agents.push(line);
@@ -27,14 +39,31 @@ async fn every_route_asks_for_the_token_that_the_document_says() {
     }
     assert_eq!(
         for_agents,
-        ["DELETE /approvals/id", "GET /approvals/id", "GET /gates", "GET /metrics", "GET /openapi.json", "GET /whoami"]
+        [
+            "DELETE /approvals/id",
+            "GET /approvals/id",
+            "GET /gates",
+            "GET /metrics",
+            "GET /openapi.json",
+            "GET /whoami"
+        ]
     );
-    assert_eq!(for_operators_only, ["POST /grants", "DELETE /grants/id", "POST /sessions/id/complete"]);
+    assert_eq!(
+        for_operators_only,
+        [
+            "POST /grants",
+            "DELETE /grants/id",
+            "POST /sessions/id/complete"
+        ]
+    );
 }
 
 #[tokio::test]
 async fn another_host_or_origin_is_refused() {
-    let api = Api(server().allow_host("gate.example").allow_host("proxy.example:8443").into_router());
+    let api = Api(server()
+        .allow_host("gate.example")
+        .allow_host("proxy.example:8443")
+        .into_router());
     for (host, origin, expected) in [
         ("127.0.0.1:9", None, 200),
         ("[::1]:9", Some("http://[::1]:9"), 200),
@@ -49,7 +78,9 @@ async fn another_host_or_origin_is_refused() {
         ("localhost:9", Some("null"), 403),
     ] {
         let request = Request::get("/healthz").header("Host", host);
-        let request = origin.into_iter().fold(request, |request, origin| request.header("Origin", origin));
+        let request = origin
+            .into_iter()
+            .fold(request, |request, origin| request.header("Origin", origin));
         assert_eq!(api.send(request, "").await.0, expected, "{host} {origin:?}");
     }
 }
@@ -85,8 +116,21 @@ async fn metrics_count_verdicts_under_labels_that_no_request_chooses() {
     let api = Api::new();
     api.call(shell("ls")).await;
     api.ask(OPERATOR, "GET /made-up", Value::Null).await;
-    let text = to_bytes(api.open(request(AGENT, "GET /metrics"), "").await.into_body(), usize::MAX).await.unwrap();
+    let text = to_bytes(
+        api.open(request(AGENT, "GET /metrics"), "")
+            .await
+            .into_body(),
+        usize::MAX,
+    )
+    .await
+    .unwrap();
     let text = String::from_utf8_lossy(&text);
-    assert!(text.contains("gate_checks_total{gate=\"grants\",verdict=\"pending\"} 1"), "{text}");
-    assert!(text.contains("route=\"other\",status=\"404\"") && !text.contains("made-up"), "{text}");
+    assert!(
+        text.contains("gate_checks_total{gate=\"grants\",verdict=\"pending\"} 1"),
+        "{text}"
+    );
+    assert!(
+        text.contains("route=\"other\",status=\"404\"") && !text.contains("made-up"),
+        "{text}"
+    );
 }

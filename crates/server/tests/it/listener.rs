@@ -14,21 +14,37 @@ async fn exchange(address: SocketAddr, line: &str, body: &str) -> String {
         body.len()
     );
     let (mut stream, mut answer) = (TcpStream::connect(address).await.unwrap(), String::new());
-    stream.write_all(format!("{line} HTTP/1.1\r\n{head}\r\n\r\n{body}").as_bytes()).await.unwrap();
+    stream
+        .write_all(format!("{line} HTTP/1.1\r\n{head}\r\n\r\n{body}").as_bytes())
+        .await
+        .unwrap();
     stream.read_to_string(&mut answer).await.unwrap();
     answer
 }
 
 #[tokio::test]
 async fn stopping_answers_a_waiting_call_and_frees_the_port() {
-    let (listener, mut body) = (TcpListener::bind("127.0.0.1:0").await.unwrap(), shell("make"));
+    let (listener, mut body) = (
+        TcpListener::bind("127.0.0.1:0").await.unwrap(),
+        shell("make"),
+    );
     let address = listener.local_addr().unwrap();
     body["wait"] = json!("1h");
-    let once_it_waits = async { while !exchange(address, "GET /approvals", "").await.contains("make") {} };
+    let once_it_waits = async {
+        while !exchange(address, "GET /approvals", "")
+            .await
+            .contains("make")
+        {}
+    };
     let body = body.to_string();
-    let (answer, ()) =
-        tokio::join!(exchange(address, "POST /gates/grants/check", &body), server().serve(listener, once_it_waits));
-    assert!(answer.starts_with("HTTP/1.1 200") && answer.contains(r#""verdict":"pending""#), "{answer}");
+    let (answer, ()) = tokio::join!(
+        exchange(address, "POST /gates/grants/check", &body),
+        server().serve(listener, once_it_waits)
+    );
+    assert!(
+        answer.starts_with("HTTP/1.1 200") && answer.contains(r#""verdict":"pending""#),
+        "{answer}"
+    );
     assert!(TcpStream::connect(address).await.is_err());
 }
 
@@ -63,7 +79,8 @@ async fn idle_and_slow_connections_keep_nobody_out() {
     limits.connections = 16;
     limits.requests = 2;
     let post = |token: &str, length: usize| {
-        let head = format!("Host: localhost\r\nAuthorization: Bearer {token}\r\nContent-Length: {length}");
+        let head =
+            format!("Host: localhost\r\nAuthorization: Bearer {token}\r\nContent-Length: {length}");
         format!("POST /gates/grants/check HTTP/1.1\r\n{head}\r\n\r\n{{")
     };
     let floods = [
@@ -79,23 +96,49 @@ async fn idle_and_slow_connections_keep_nobody_out() {
     let body = body.to_string();
 
     let flood_then_approve = async {
-        while !exchange(address, "GET /approvals", "").await.contains("make") {}
+        while !exchange(address, "GET /approvals", "")
+            .await
+            .contains("make")
+        {}
         for sent in &floods {
             let _held = hold(address, 48, sent).await;
-            assert!(exchange(address, "GET /healthz", "").await.starts_with("HTTP/1.1 200"), "{sent}");
-            assert!(exchange(address, "GET /grants", "").await.starts_with("HTTP/1.1 200"), "{sent}");
+            assert!(
+                exchange(address, "GET /healthz", "")
+                    .await
+                    .starts_with("HTTP/1.1 200"),
+                "{sent}"
+            );
+            assert!(
+                exchange(address, "GET /grants", "")
+                    .await
+                    .starts_with("HTTP/1.1 200"),
+                "{sent}"
+            );
         }
         // Nor do a caller's slow bodies take the places of its other requests.
         let _held = hold(address, 4, &post(AGENT, 100)).await;
         let head = format!("Host: localhost\r\nAuthorization: Bearer {AGENT}\r\nConnection: close");
-        let mut asked = hold(address, 1, &format!("GET /whoami HTTP/1.1\r\n{head}\r\n\r\n")).await;
+        let mut asked = hold(
+            address,
+            1,
+            &format!("GET /whoami HTTP/1.1\r\n{head}\r\n\r\n"),
+        )
+        .await;
         let mut answer = String::new();
         asked[0].read_to_string(&mut answer).await.unwrap();
         assert!(answer.starts_with("HTTP/1.1 200"), "{answer}");
-        exchange(address, "POST /grants", r#"{"scope": "global", "tool": "shell", "tier": "T3"}"#).await;
+        exchange(
+            address,
+            "POST /grants",
+            r#"{"scope": "global", "tool": "shell", "tier": "T3"}"#,
+        )
+        .await;
     };
     let callers = async {
-        let (held_call, ()) = tokio::join!(exchange(address, "POST /gates/grants/check", &body), flood_then_approve);
+        let (held_call, ()) = tokio::join!(
+            exchange(address, "POST /gates/grants/check", &body),
+            flood_then_approve
+        );
         assert!(held_call.contains(r#""verdict":"pass""#), "{held_call}");
     };
     server().limits(limits).serve(listener, callers).await;

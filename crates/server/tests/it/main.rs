@@ -34,17 +34,28 @@ fn server() -> Server {
 }
 
 fn engine() -> Engine {
-    let gates =
-        Registry::new().with(BriefEchoGate).with(GrantsGate).with(ApprovalGate).with(ExecGate).with(ProvenanceGate);
+    let gates = Registry::new()
+        .with(BriefEchoGate)
+        .with(GrantsGate)
+        .with(ApprovalGate)
+        .with(ExecGate)
+        .with(ProvenanceGate);
     Engine::new(gates).with_log(Arc::new(MemoryLog::new()))
 }
 
 fn server_on(engine: Engine) -> Server {
-    Server::new(engine, Tokens::new(OPERATOR).unwrap().with_agent(AGENT).unwrap())
+    Server::new(
+        engine,
+        Tokens::new(OPERATOR).unwrap().with_agent(AGENT).unwrap(),
+    )
 }
 
 async fn new_token(engine: &Engine, name: &str, role: Role) -> String {
-    engine.commit(|cx| named::create(cx, name, role)).await.unwrap().token
+    engine
+        .commit(|cx| named::create(cx, name, role))
+        .await
+        .unwrap()
+        .token
 }
 
 #[derive(Clone)]
@@ -71,17 +82,33 @@ impl Api {
     }
 
     async fn open(&self, request: Builder, body: impl Into<Body>) -> Response<Body> {
-        self.0.clone().oneshot(request.body(body.into()).unwrap()).await.unwrap()
+        self.0
+            .clone()
+            .oneshot(request.body(body.into()).unwrap())
+            .await
+            .unwrap()
     }
 
     async fn send(&self, request: Builder, body: impl Into<Body>) -> (u16, Value) {
         let response = self.open(request, body).await;
         let status = response.status().as_u16();
-        (status, serde_json::from_slice(&to_bytes(response.into_body(), usize::MAX).await.unwrap()).unwrap())
+        (
+            status,
+            serde_json::from_slice(&to_bytes(response.into_body(), usize::MAX).await.unwrap())
+                .unwrap(),
+        )
     }
 
     async fn ask(&self, token: &str, line: &str, body: Value) -> (u16, Value) {
-        self.send(request(token, line), if body.is_null() { String::new() } else { body.to_string() }).await
+        self.send(
+            request(token, line),
+            if body.is_null() {
+                String::new()
+            } else {
+                body.to_string()
+            },
+        )
+        .await
     }
 
     /// What the operator gets, which must be a success.
@@ -111,6 +138,13 @@ impl Api {
 
 #[track_caller]
 fn assert_refused((status, problem): (u16, Value), expected: u16, words: &str) {
-    assert_eq!((status, &problem["verdict"]), (expected, &json!("error")), "{problem}");
-    assert!(problem["error"].as_str().unwrap().contains(words), "{problem}");
+    assert_eq!(
+        (status, &problem["verdict"]),
+        (expected, &json!("error")),
+        "{problem}"
+    );
+    assert!(
+        problem["error"].as_str().unwrap().contains(words),
+        "{problem}"
+    );
 }

@@ -20,13 +20,21 @@ const JSON: &str = r##"{"inputs": {"brief": "# Acceptance criteria\n- It retries
 
 pub fn seeds() -> Vec<Vec<u8>> {
     let parts = [
-        ("brief; filename=\"..\\\\é.md\"", "# Acceptance criteria\n- It retries."),
+        (
+            "brief; filename=\"..\\\\é.md\"",
+            "# Acceptance criteria\n- It retries.",
+        ),
         ("\"plan\"\r\nContent-Type: application/json", "{}"),
         ("settings", "{}"),
         ("session", "s"),
     ];
-    let part = |(head, content)| format!("--cut\r\nContent-Disposition: form-data; name={head}\r\n\r\n{content}\r\n");
-    vec![JSON.into(), (parts.map(part).concat() + "--cut--\r\n").into()]
+    let part = |(head, content)| {
+        format!("--cut\r\nContent-Disposition: form-data; name={head}\r\n\r\n{content}\r\n")
+    };
+    vec![
+        JSON.into(),
+        (parts.map(part).concat() + "--cut--\r\n").into(),
+    ]
 }
 
 pub fn read(bytes: &[u8]) -> bool {
@@ -36,20 +44,33 @@ pub fn read(bytes: &[u8]) -> bool {
 }
 
 async fn is_checked(body: &[u8], chunk_size: usize) -> bool {
-    let engine = Engine::new(Registry::new().with(BriefEchoGate)).with_log(Arc::new(MemoryLog::new()));
-    let chunks = Vec::from_iter(body.chunks(chunk_size).map(|chunk| Ok::<_, Infallible>(chunk.to_vec())));
+    let engine =
+        Engine::new(Registry::new().with(BriefEchoGate)).with_log(Arc::new(MemoryLog::new()));
+    let chunks = Vec::from_iter(
+        body.chunks(chunk_size)
+            .map(|chunk| Ok::<_, Infallible>(chunk.to_vec())),
+    );
     let request = Request::post("/gates/brief-echo/check")
         .header("Host", "localhost:1")
         .header("Authorization", format!("Bearer {TOKEN}"))
         .header(
             "Content-Type",
-            if body.starts_with(b"-") { "multipart/form-data; boundary=cut" } else { "application/json" },
+            if body.starts_with(b"-") {
+                "multipart/form-data; boundary=cut"
+            } else {
+                "application/json"
+            },
         )
         .body(Body::from_stream(futures_util::stream::iter(chunks)));
     let routes = Server::new(engine, Tokens::new(TOKEN).unwrap()).into_router();
     let (head, answer) = routes.oneshot(request.unwrap()).await.unwrap().into_parts();
-    let answer: Value = serde_json::from_slice(&to_bytes(answer, usize::MAX).await.unwrap()).unwrap();
-    assert!(!head.status.is_server_error() && answer["verdict"].is_string(), "{}: {answer}", head.status);
+    let answer: Value =
+        serde_json::from_slice(&to_bytes(answer, usize::MAX).await.unwrap()).unwrap();
+    assert!(
+        !head.status.is_server_error() && answer["verdict"].is_string(),
+        "{}: {answer}",
+        head.status
+    );
     answer["verdict"] != "error"
 }
 

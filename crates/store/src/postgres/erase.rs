@@ -32,12 +32,22 @@ pub(super) async fn erase(pool: &Pool, erasure: &Erasure, batch: &Batch) -> Resu
             erasure.allows(&columns::record(row)?)?;
         }
     }
-    let streams = Vec::from_iter(erasure.records.iter().map(|record| record.stream.as_bytes()));
+    let streams = Vec::from_iter(
+        erasure
+            .records
+            .iter()
+            .map(|record| record.stream.as_bytes()),
+    );
     let seqs = Vec::from_iter(erasure.records.iter().map(|record| signed(record.seq)));
     let texts = Vec::from_iter(erasure.records.iter().map(|record| record.json.as_bytes()));
     query(db, REPLACE, &[&streams, &seqs, &texts]).await?;
     let blobs: Vec<&[u8]> = erasure.blobs.iter().map(AsRef::as_ref).collect();
-    query(db, "DELETE FROM gate_blobs WHERE digest = ANY($1)", &[&blobs]).await?;
+    query(
+        db,
+        "DELETE FROM gate_blobs WHERE digest = ANY($1)",
+        &[&blobs],
+    )
+    .await?;
 
     let rows = group::seal_one(batch, &found)?;
     let statement = in_time(db.prepare_cached(INSERT)).await?;
@@ -54,12 +64,16 @@ pub(super) async fn purge(pool: &Pool) -> Result<(), Fault> {
     let lease = pool.lease().await?;
     let db = lease.client()?;
     in_time(db.batch_execute("SET statement_timeout = 0")).await?;
-    Ok(db.batch_execute("VACUUM FULL gate_events, gate_blobs").await?)
+    Ok(db
+        .batch_execute("VACUUM FULL gate_events, gate_blobs")
+        .await?)
 }
 
 async fn require_owner(pool: &Pool) -> Result<(), Fault> {
     match pool.query(IS_OWNER, &[]).await?.first() {
         Some(row) if columns::get(row, 0)? => Ok(()),
-        _ => Err(Fault::Unusable("only the role that owns its tables can erase".to_owned())),
+        _ => Err(Fault::Unusable(
+            "only the role that owns its tables can erase".to_owned(),
+        )),
     }
 }

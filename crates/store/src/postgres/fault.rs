@@ -25,9 +25,13 @@ pub(super) enum Fault {
     Log(#[from] LogError),
     #[error("it has tables named like gate's that are not gate's, and was left untouched")]
     Foreign,
-    #[error("it has format 1, and can only be read until the role that owns its tables runs `gate log verify`")]
+    #[error(
+        "it has format 1, and can only be read until the role that owns its tables runs `gate log verify`"
+    )]
     Outdated,
-    #[error("it has format {found} and this gate reads up to {known}, so it was left untouched; upgrade gate")]
+    #[error(
+        "it has format {found} and this gate reads up to {known}, so it was left untouched; upgrade gate"
+    )]
     Newer { found: usize, known: usize },
 }
 
@@ -44,11 +48,16 @@ impl Fault {
         match self {
             Self::Silent(_) => true,
             Self::Connect(error) => match error.code() {
-                Some(code) => code.code().starts_with("57P") || *code == SqlState::TOO_MANY_CONNECTIONS,
+                Some(code) => {
+                    code.code().starts_with("57P") || *code == SqlState::TOO_MANY_CONNECTIONS
+                }
                 None => is_broken(error),
             },
             Self::Statement(error) => match error.as_db_error() {
-                Some(error) => matches!(error.parsed_severity(), Some(Severity::Fatal | Severity::Panic)),
+                Some(error) => matches!(
+                    error.parsed_severity(),
+                    Some(Severity::Fatal | Severity::Panic)
+                ),
                 None => is_broken(error),
             },
             _ => false,
@@ -57,14 +66,22 @@ impl Fault {
 
     /// Whether the role, or a read-only server, may not do what was asked.
     pub(super) fn is_not_permitted(&self) -> bool {
-        let refusals = [SqlState::INSUFFICIENT_PRIVILEGE, SqlState::READ_ONLY_SQL_TRANSACTION];
+        let refusals = [
+            SqlState::INSUFFICIENT_PRIVILEGE,
+            SqlState::READ_ONLY_SQL_TRANSACTION,
+        ];
         matches!(self, Self::Statement(error) if error.code().is_some_and(|code| refusals.contains(code)))
     }
 
     /// Whether one batch's rows may be the cause: bad data, a broken constraint, no room, or a limit.
     pub(super) fn is_about_rows(&self) -> bool {
-        let is_of_class = |code: &SqlState| ["22", "23", "53", "54"].iter().any(|class| code.code().starts_with(class));
-        matches!(self, Self::Statement(error) if error.code().is_some_and(is_of_class)) && !self.is_outage()
+        let is_of_class = |code: &SqlState| {
+            ["22", "23", "53", "54"]
+                .iter()
+                .any(|class| code.code().starts_with(class))
+        };
+        matches!(self, Self::Statement(error) if error.code().is_some_and(is_of_class))
+            && !self.is_outage()
     }
 }
 
@@ -74,10 +91,15 @@ fn is_broken(error: &Error) -> bool {
 
 fn explain(error: &Error) -> String {
     let Some(said) = error.as_db_error() else {
-        return causes(error).replace("invalid configuration: password missing", "it needs a password; set PGPASSWORD");
+        return causes(error).replace(
+            "invalid configuration: password missing",
+            "it needs a password; set PGPASSWORD",
+        );
     };
     let advice = match *said.code() {
-        SqlState::LOCK_NOT_AVAILABLE => return "another process has kept it locked for too long".to_owned(),
+        SqlState::LOCK_NOT_AVAILABLE => {
+            return "another process has kept it locked for too long".to_owned();
+        }
         SqlState::INVALID_CATALOG_NAME => "; create it first, with `createdb`",
         SqlState::INSUFFICIENT_PRIVILEGE => {
             "; the role needs CREATE on the schema at first use, then SELECT and INSERT on gate's tables, and UPDATE \
@@ -89,6 +111,11 @@ fn explain(error: &Error) -> String {
 }
 
 pub(super) fn causes(error: &Error) -> String {
-    let chain = iter::successors(Some(error as &dyn std::error::Error), |&error| error.source());
-    chain.map(ToString::to_string).collect::<Vec<_>>().join(": ")
+    let chain = iter::successors(Some(error as &dyn std::error::Error), |&error| {
+        error.source()
+    });
+    chain
+        .map(ToString::to_string)
+        .collect::<Vec<_>>()
+        .join(": ")
 }

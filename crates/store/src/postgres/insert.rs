@@ -37,11 +37,21 @@ pub(super) async fn insert(
 ) -> Result<bool, Error> {
     let records = rows.events.iter().map(|(record, _)| record);
     let (streams, seqs, jsons, hashes): (Vec<_>, Vec<_>, Vec<_>, Vec<_>) = records
-        .map(|record| (record.stream.as_bytes(), signed(record.seq), record.json.as_bytes(), record.hash.as_ref()))
+        .map(|record| {
+            (
+                record.stream.as_bytes(),
+                signed(record.seq),
+                record.json.as_bytes(),
+                record.hash.as_ref(),
+            )
+        })
         .collect();
     let (indexed, keys, at) = index_entries(rows);
-    let (digests, blobs): (Vec<_>, Vec<_>) =
-        rows.blobs.iter().map(|(digest, bytes)| (digest.as_ref(), bytes)).collect();
+    let (digests, blobs): (Vec<_>, Vec<_>) = rows
+        .blobs
+        .iter()
+        .map(|(digest, bytes)| (digest.as_ref(), bytes))
+        .collect();
     // An array cannot hold arrays of several lengths, so each answer is a slice of one.
     let mut answers = Vec::new();
     let slices = rows.answers.iter().map(|(key, seqs)| {
@@ -76,6 +86,11 @@ pub(super) async fn insert(
 
 /// The columns of `gate_keys`.
 fn index_entries(rows: &Rows) -> (Vec<&[u8]>, Vec<&[u8]>, Vec<i64>) {
-    let entries = rows.events.iter().flat_map(|(record, keys)| keys.iter().map(move |key| (record, key)));
-    entries.map(|(record, key)| (record.stream.as_bytes(), key.as_bytes(), signed(record.seq))).collect()
+    let entries = rows
+        .events
+        .iter()
+        .flat_map(|(record, keys)| keys.iter().map(move |key| (record, key)));
+    entries
+        .map(|(record, key)| (record.stream.as_bytes(), key.as_bytes(), signed(record.seq)))
+        .collect()
 }

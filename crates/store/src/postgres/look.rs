@@ -31,19 +31,40 @@ pub(super) struct Found {
 /// Begins a transaction, takes the write lock and looks, in one round trip.
 pub(super) async fn lock_and_look(db: &ClientWrapper, batches: &[&Batch]) -> Result<Found, Fault> {
     let look = in_time(db.prepare_cached(LOOK)).await?;
-    let keys = Vec::from_iter(batches.iter().filter(|batch| batch.keeps_receipt).map(|batch| batch.key.as_bytes()));
-    let streams = Vec::from_iter(BTreeSet::from_iter(batches.iter().flat_map(|batch| streams_of(batch))));
+    let keys = Vec::from_iter(
+        batches
+            .iter()
+            .filter(|batch| batch.keeps_receipt)
+            .map(|batch| batch.key.as_bytes()),
+    );
+    let streams = Vec::from_iter(BTreeSet::from_iter(
+        batches.iter().flat_map(|batch| streams_of(batch)),
+    ));
     // Futures that are joined send their requests in order, without waiting for each other's answers.
     let begin = format!("{}; {LOCK}", schema::BEGIN);
-    let ((), rows) = in_time(try_join(db.batch_execute(&begin), db.query(&look, &[&streams, &keys]))).await?;
+    let ((), rows) = in_time(try_join(
+        db.batch_execute(&begin),
+        db.query(&look, &[&streams, &keys]),
+    ))
+    .await?;
 
-    let tips = streams.iter().map(|stream| (stream.to_vec(), None)).collect();
-    let mut found = Found { head: Checkpoint::EMPTY, tips, answers: HashMap::new() };
+    let tips = streams
+        .iter()
+        .map(|stream| (stream.to_vec(), None))
+        .collect();
+    let mut found = Found {
+        head: Checkpoint::EMPTY,
+        tips,
+        answers: HashMap::new(),
+    };
     let mut format = None;
     for row in &rows {
         match (columns::get(row, 0)?, columns::get::<Option<i64>>(row, 1)?) {
             (Some(stream), Some(_)) => {
-                found.tips.insert(stream, Some((columns::number(row, 1)?, columns::digest(row, 2)?)));
+                found.tips.insert(
+                    stream,
+                    Some((columns::number(row, 1)?, columns::digest(row, 2)?)),
+                );
             }
             (Some(key), None) => {
                 found.answers.insert(key, columns::numbers(row, 3)?);
@@ -60,14 +81,21 @@ pub(super) async fn lock_and_look(db: &ClientWrapper, batches: &[&Batch]) -> Res
 }
 
 fn streams_of(batch: &Batch) -> impl Iterator<Item = &[u8]> {
-    batch.expected.keys().chain(batch.events.iter().map(|(stream, _)| stream)).map(String::as_bytes)
+    batch
+        .expected
+        .keys()
+        .chain(batch.events.iter().map(|(stream, _)| stream))
+        .map(String::as_bytes)
 }
 
 impl Found {
     /// Whether these batches can be sealed without asking the database.
     pub(super) fn covers(&self, batches: &[&Batch]) -> bool {
-        let is_covered = |batch: &&Batch| streams_of(batch).all(|stream| self.tips.contains_key(stream));
-        batches.iter().all(|batch| !batch.keeps_receipt && is_covered(batch))
+        let is_covered =
+            |batch: &&Batch| streams_of(batch).all(|stream| self.tips.contains_key(stream));
+        batches
+            .iter()
+            .all(|batch| !batch.keeps_receipt && is_covered(batch))
     }
 
     /// Adds what was found earlier at the same checkpoint.
@@ -83,7 +111,10 @@ impl Found {
         self.head = rows.checkpoint_after(self.head);
         self.answers.clear();
         for (record, _) in &rows.events {
-            self.tips.insert(record.stream.as_bytes().to_vec(), Some((record.seq, record.hash)));
+            self.tips.insert(
+                record.stream.as_bytes().to_vec(),
+                Some((record.seq, record.hash)),
+            );
         }
     }
 }

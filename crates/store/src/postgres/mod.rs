@@ -39,8 +39,7 @@ use schema::Tables;
 const MOST_READERS: usize = 7;
 
 const CHECKPOINT: &str = "SELECT events, digest FROM gate_log";
-const SCAN: &str =
-    "SELECT stream, seq, json, hash, position FROM gate_events WHERE position > $1 ORDER BY position LIMIT $2";
+const SCAN: &str = "SELECT stream, seq, json, hash, position FROM gate_events WHERE position > $1 ORDER BY position LIMIT $2";
 /// Jumps from one name to the next in the index, where DISTINCT would walk every event.
 const STREAMS: &str = "
     WITH RECURSIVE names (stream) AS (
@@ -69,42 +68,56 @@ impl PostgresLog {
     ///
     /// An older format is migrated. A newer one, or another program's tables, are refused and left as they are.
     pub async fn open(url: &PostgresUrl) -> Result<Self, LogError> {
-        Self::connect(url, true).await.map_err(|fault| fault.at(url))
+        Self::connect(url, true)
+            .await
+            .map_err(|fault| fault.at(url))
     }
 
     /// Opens a store only if there is one, so that reading never leaves tables behind.
     ///
     /// An older format that the role may not migrate is opened to be read.
     pub async fn open_existing(url: &PostgresUrl) -> Result<Option<Self>, LogError> {
-        let log = Self::connect(url, false).await.map_err(|fault| fault.at(url))?;
+        let log = Self::connect(url, false)
+            .await
+            .map_err(|fault| fault.at(url))?;
         Ok((log.tables != Tables::Absent).then_some(log))
     }
 
     /// Writes the whole log as text, as it was at one moment. Appends may go on meanwhile.
     pub async fn export(&self, out: impl Write + Send + 'static) -> Result<Transferred, LogError> {
-        let dump = |sink| transfer::dump(&self.readers, self.tables, sink).map_err(|fault| self.located(fault));
+        let dump = |sink| {
+            transfer::dump(&self.readers, self.tables, sink).map_err(|fault| self.located(fault))
+        };
         crate::transfer::export(out, dump).await
     }
 
     /// Fills an empty store from an export, wholly or not at all.
     pub async fn import(&self, text: impl Read + Send + 'static) -> Result<Transferred, LogError> {
         self.require_current()?;
-        let load = |source| transfer::load(&self.readers, source).map_err(|fault| self.located(fault));
+        let load =
+            |source| transfer::load(&self.readers, source).map_err(|fault| self.located(fault));
         crate::transfer::import(text, load).await
     }
 
     async fn connect(url: &PostgresUrl, to_write: bool) -> Result<Self, Fault> {
         let runtime = tokio::runtime::Handle::try_current();
-        let runtime = runtime.map_err(|_| Fault::Unusable("it needs a Tokio runtime".to_owned()))?;
+        let runtime =
+            runtime.map_err(|_| Fault::Unusable("it needs a Tokio runtime".to_owned()))?;
         // The writer has a connection of its own, so that no number of reads can hold it up.
         let (readers, writer) = (Pool::new(url, MOST_READERS)?, Pool::new(url, 1)?);
         let lease = readers.lease().await?;
         let tables = schema::prepare(lease.client()?, to_write).await?;
         lease.release();
-        let ((asks, asked), (appends, pending)) = (mpsc::unbounded_channel(), mpsc::unbounded_channel());
+        let ((asks, asked), (appends, pending)) =
+            (mpsc::unbounded_channel(), mpsc::unbounded_channel());
         runtime.spawn(read::serve(readers.clone(), asked));
         runtime.spawn(write::serve(writer, pending));
-        Ok(Self { readers, tables, asks, appends })
+        Ok(Self {
+            readers,
+            tables,
+            asks,
+            appends,
+        })
     }
 
     async fn ask<J, T>(
@@ -115,11 +128,17 @@ impl PostgresLog {
         let (reply, result) = oneshot::channel();
         // A job that cannot be queued is dropped, and its reply with it.
         queue.send(job(reply)).ok();
-        result.await.unwrap_or_else(|_| Err(self.located(Fault::Unusable("its runtime has stopped".to_owned()))))
+        result.await.unwrap_or_else(|_| {
+            Err(self.located(Fault::Unusable("its runtime has stopped".to_owned())))
+        })
     }
 
     fn require_current(&self) -> Result<(), LogError> {
-        if self.tables == Tables::Current { Ok(()) } else { Err(self.located(Fault::Outdated)) }
+        if self.tables == Tables::Current {
+            Ok(())
+        } else {
+            Err(self.located(Fault::Outdated))
+        }
     }
 
     fn located(&self, fault: Fault) -> LogError {
@@ -131,39 +150,66 @@ impl PostgresLog {
 impl Log for PostgresLog {
     async fn append(&self, batch: Batch) -> Result<Appended, LogError> {
         self.require_current()?;
-        self.ask(&self.appends, |reply| Pending { batch, reply }).await
+        self.ask(&self.appends, |reply| Pending { batch, reply })
+            .await
     }
 
     async fn read(&self, query: &Query) -> Result<Vec<Record>, LogError> {
-        self.ask(&self.asks, |reply| Ask::Read(query.clone(), reply)).await
+        self.ask(&self.asks, |reply| Ask::Read(query.clone(), reply))
+            .await
     }
 
     async fn head(&self, stream: &str) -> Result<u64, LogError> {
-        self.ask(&self.asks, |reply| Ask::Head(stream.to_owned(), reply)).await
+        self.ask(&self.asks, |reply| Ask::Head(stream.to_owned(), reply))
+            .await
     }
 
     async fn streams(&self) -> Result<Vec<String>, LogError> {
-        self.readers.query(STREAMS, &[]).await?.iter().map(|row| columns::text(row, 0)).collect()
+        self.readers
+            .query(STREAMS, &[])
+            .await?
+            .iter()
+            .map(|row| columns::text(row, 0))
+            .collect()
     }
 
     async fn scan(&self, after: u64, limit: usize) -> Result<Vec<(u64, Record)>, LogError> {
-        let page = self.readers.query(SCAN, &[&signed(after), &signed(limit)]).await?;
-        page.iter().map(|row| Ok((columns::number(row, 4)?, columns::record(row)?))).collect()
+        let page = self
+            .readers
+            .query(SCAN, &[&signed(after), &signed(limit)])
+            .await?;
+        page.iter()
+            .map(|row| Ok((columns::number(row, 4)?, columns::record(row)?)))
+            .collect()
     }
 
     async fn blob(&self, digest: Digest) -> Result<Option<Vec<u8>>, LogError> {
-        let found = self.readers.query("SELECT bytes FROM gate_blobs WHERE digest = $1", &[&digest.as_ref()]).await?;
+        let found = self
+            .readers
+            .query(
+                "SELECT bytes FROM gate_blobs WHERE digest = $1",
+                &[&digest.as_ref()],
+            )
+            .await?;
         found.first().map(|row| columns::get(row, 0)).transpose()
     }
 
     async fn audit(&self) -> Result<Vec<String>, LogError> {
-        audit::problems(&self.readers).await.map_err(|fault| self.located(fault))
+        audit::problems(&self.readers)
+            .await
+            .map_err(|fault| self.located(fault))
     }
 
     async fn read_with_head(&self, query: &Query) -> Result<(u64, Vec<Record>), LogError> {
         let (head_reply, head) = oneshot::channel();
-        let records = self.ask(&self.asks, |reply| Ask::Both(query.clone(), head_reply, reply)).await?;
-        let head = head.await.map_err(|_| self.located(Fault::Unusable("its runtime has stopped".to_owned())))??;
+        let records = self
+            .ask(&self.asks, |reply| {
+                Ask::Both(query.clone(), head_reply, reply)
+            })
+            .await?;
+        let head = head
+            .await
+            .map_err(|_| self.located(Fault::Unusable("its runtime has stopped".to_owned())))??;
         Ok((head, records))
     }
 
@@ -176,16 +222,22 @@ impl Log for PostgresLog {
 
     async fn erase(&self, erasure: Erasure, batch: Batch) -> Result<(), LogError> {
         self.require_current()?;
-        erase::erase(&self.readers, &erasure, &batch).await.map_err(|fault| self.located(fault))
+        erase::erase(&self.readers, &erasure, &batch)
+            .await
+            .map_err(|fault| self.located(fault))
     }
 
     async fn purge(&self) -> Result<(), LogError> {
-        erase::purge(&self.readers).await.map_err(|fault| self.located(fault))
+        erase::purge(&self.readers)
+            .await
+            .map_err(|fault| self.located(fault))
     }
 }
 
 impl fmt::Debug for PostgresLog {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("PostgresLog").field(&self.readers.url).finish()
+        f.debug_tuple("PostgresLog")
+            .field(&self.readers.url)
+            .finish()
     }
 }

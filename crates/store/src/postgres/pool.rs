@@ -40,25 +40,48 @@ impl Pool {
     /// Connections are made when they are needed.
     pub(super) fn new(url: &PostgresUrl, size: usize) -> Result<Self, Fault> {
         let (mut config, security) = (url.config()?, url.security()?);
-        let each_host = config.get_connect_timeout().copied().unwrap_or(CONNECT_TIMEOUT);
-        config.connect_timeout(each_host).keepalives_idle(Duration::from_secs(60));
+        let each_host = config
+            .get_connect_timeout()
+            .copied()
+            .unwrap_or(CONNECT_TIMEOUT);
+        config
+            .connect_timeout(each_host)
+            .keepalives_idle(Duration::from_secs(60));
         if config.get_application_name().is_none() {
             config.application_name("gate");
         }
         let hosts = config.get_hosts();
-        let connect_timeout = each_host.saturating_mul(u32::try_from(hosts.len().max(1)).unwrap_or(u32::MAX));
-        let is_tcp = !config.get_hostaddrs().is_empty() || hosts.iter().any(|host| matches!(host, Host::Tcp(_)));
-        let tries = if is_tcp { security.tries() } else { (SslMode::Disable, None) };
-        let connector = Connector { tls: security.connector()?, tries };
+        let connect_timeout =
+            each_host.saturating_mul(u32::try_from(hosts.len().max(1)).unwrap_or(u32::MAX));
+        let is_tcp = !config.get_hostaddrs().is_empty()
+            || hosts.iter().any(|host| matches!(host, Host::Tcp(_)));
+        let tries = if is_tcp {
+            security.tries()
+        } else {
+            (SslMode::Disable, None)
+        };
+        let connector = Connector {
+            tls: security.connector()?,
+            tries,
+        };
         let manager = Manager::from_connect(config, connector, ManagerConfig::default());
-        let connections = deadpool_postgres::Pool::builder(manager).max_size(size).build();
+        let connections = deadpool_postgres::Pool::builder(manager)
+            .max_size(size)
+            .build();
         let connections = connections.map_err(|error| Fault::Unusable(error.to_string()))?;
-        Ok(Self { connections, connect_timeout, url: url.clone() })
+        Ok(Self {
+            connections,
+            connect_timeout,
+            url: url.clone(),
+        })
     }
 
     pub(super) async fn lease(&self) -> Result<Lease, Fault> {
         match time::timeout(self.connect_timeout, self.connections.get()).await {
-            Ok(Ok(connection)) => Ok(Lease { connection: Some(connection), is_idle: false }),
+            Ok(Ok(connection)) => Ok(Lease {
+                connection: Some(connection),
+                is_idle: false,
+            }),
             Ok(Err(PoolError::Backend(error))) => Err(Fault::Connect(error)),
             Ok(Err(other)) => Err(Fault::Unusable(other.to_string())),
             Err(_) => Err(Fault::Silent(self.connect_timeout)),
@@ -66,7 +89,11 @@ impl Pool {
     }
 
     /// Runs a statement that changes nothing, again if the connection is lost.
-    pub(super) async fn query(&self, sql: &str, parameters: &Parameters<'_>) -> Result<Vec<Row>, LogError> {
+    pub(super) async fn query(
+        &self,
+        sql: &str,
+        parameters: &Parameters<'_>,
+    ) -> Result<Vec<Row>, LogError> {
         let mut retries = Retries::new();
         loop {
             let attempt = async {
@@ -83,12 +110,20 @@ impl Pool {
     }
 }
 
-pub(super) async fn query(db: &ClientWrapper, sql: &str, parameters: &Parameters<'_>) -> Result<Vec<Row>, Fault> {
+pub(super) async fn query(
+    db: &ClientWrapper,
+    sql: &str,
+    parameters: &Parameters<'_>,
+) -> Result<Vec<Row>, Fault> {
     in_time(async { db.query(&db.prepare_cached(sql).await?, parameters).await }).await
 }
 
-pub(super) async fn in_time<T>(exchange: impl Future<Output = Result<T, Error>>) -> Result<T, Fault> {
-    Ok(time::timeout(ANSWER_TIMEOUT, exchange).await.map_err(|_| Fault::Silent(ANSWER_TIMEOUT))??)
+pub(super) async fn in_time<T>(
+    exchange: impl Future<Output = Result<T, Error>>,
+) -> Result<T, Fault> {
+    Ok(time::timeout(ANSWER_TIMEOUT, exchange)
+        .await
+        .map_err(|_| Fault::Silent(ANSWER_TIMEOUT))??)
 }
 
 /// A connection that is closed unless it is released, so that an error or a cancellation ends its transaction.
@@ -99,7 +134,9 @@ pub(super) struct Lease {
 
 impl Lease {
     pub(super) fn client(&self) -> Result<&ClientWrapper, Fault> {
-        self.connection.as_deref().ok_or_else(|| Fault::Unusable("the connection is closed".to_owned()))
+        self.connection
+            .as_deref()
+            .ok_or_else(|| Fault::Unusable("the connection is closed".to_owned()))
     }
 
     pub(super) fn release(mut self) {
@@ -122,13 +159,22 @@ pub(super) struct Retries {
 
 impl Retries {
     pub(super) fn new() -> Self {
-        Self { first_failure: None, pause: Duration::from_millis(2) }
+        Self {
+            first_failure: None,
+            pause: Duration::from_millis(2),
+        }
     }
 
     /// Whether to try again.
     pub(super) async fn pause_after(&mut self, fault: &Fault, patience: Duration) -> bool {
         let is_first = self.first_failure.is_none();
-        if !fault.is_outage() || self.first_failure.get_or_insert_with(Instant::now).elapsed() >= patience {
+        if !fault.is_outage()
+            || self
+                .first_failure
+                .get_or_insert_with(Instant::now)
+                .elapsed()
+                >= patience
+        {
             return false;
         }
         if is_first {
@@ -149,13 +195,20 @@ impl Connect for Connector {
     fn connect(&self, config: &Config) -> BoxFuture<'_, Result<(Client, JoinHandle<()>), Error>> {
         let mut config = config.clone();
         Box::pin(async move {
-            let (client, connection) =
-                match (config.ssl_mode(self.tries.0).connect(self.tls.clone()).await, self.tries.1) {
-                    (Err(error), Some(second)) if is_about_encryption(&error) => {
-                        config.ssl_mode(second).connect(self.tls.clone()).await.map_err(|_| error)?
-                    }
-                    (first, _) => first?,
-                };
+            let (client, connection) = match (
+                config
+                    .ssl_mode(self.tries.0)
+                    .connect(self.tls.clone())
+                    .await,
+                self.tries.1,
+            ) {
+                (Err(error), Some(second)) if is_about_encryption(&error) => config
+                    .ssl_mode(second)
+                    .connect(self.tls.clone())
+                    .await
+                    .map_err(|_| error)?,
+                (first, _) => first?,
+            };
             // Whoever is using the connection is told why it ended.
             let task = tokio::spawn(async { drop(connection.await) });
             client.batch_execute(SESSION).await?;
@@ -166,5 +219,6 @@ impl Connect for Connector {
 
 /// The handshake failed, or `pg_hba.conf` has no line for this kind of connection.
 fn is_about_encryption(error: &Error) -> bool {
-    error.code() == Some(&SqlState::INVALID_AUTHORIZATION_SPECIFICATION) || error.to_string().contains("TLS")
+    error.code() == Some(&SqlState::INVALID_AUTHORIZATION_SPECIFICATION)
+        || error.to_string().contains("TLS")
 }

@@ -58,7 +58,12 @@ pub(super) enum Ask {
 pub(super) async fn serve(pool: Pool, mut queue: mpsc::UnboundedReceiver<Ask>) {
     let mut asks = Vec::new();
     while queue.recv_many(&mut asks, MOST_AT_ONCE).await > 0 {
-        time::timeout(LONGEST_WAIT, tokio::spawn(answer(pool.clone(), mem::take(&mut asks)))).await.ok();
+        time::timeout(
+            LONGEST_WAIT,
+            tokio::spawn(answer(pool.clone(), mem::take(&mut asks))),
+        )
+        .await
+        .ok();
     }
 }
 
@@ -69,7 +74,10 @@ async fn answer(pool: Pool, asks: Vec<Ask>) {
             Ask::Head(stream, reply) => heads.entry(stream).or_default().push(reply),
             Ask::Read(query, reply) => reads.entry(Wanted::from(query)).or_default().push(reply),
             Ask::Both(query, head_reply, reply) => {
-                heads.entry(query.stream.clone()).or_default().push(head_reply);
+                heads
+                    .entry(query.stream.clone())
+                    .or_default()
+                    .push(head_reply);
                 reads.entry(Wanted::from(query)).or_default().push(reply);
             }
         }
@@ -77,12 +85,23 @@ async fn answer(pool: Pool, asks: Vec<Ask>) {
     let ((streams, head_replies), (queries, read_replies)): ((Vec<_>, Vec<_>), (Vec<_>, Vec<_>)) =
         (heads.into_iter().collect(), reads.into_iter().collect());
     let found = fetch(&pool, &streams, &queries).await;
-    let rows = |rank| found.as_ref().map(|found| found.get(&rank).map_or(&[][..], Vec::as_slice)).map_err(Clone::clone);
+    let rows = |rank| {
+        found
+            .as_ref()
+            .map(|found| found.get(&rank).map_or(&[][..], Vec::as_slice))
+            .map_err(Clone::clone)
+    };
     for (replies, rank) in head_replies.into_iter().zip(1..) {
-        tell(replies, rows(-rank).and_then(|rows| rows.first().map_or(Ok(0), |row| columns::number(row, 1))));
+        tell(
+            replies,
+            rows(-rank).and_then(|rows| rows.first().map_or(Ok(0), |row| columns::number(row, 1))),
+        );
     }
     for ((replies, query), rank) in read_replies.into_iter().zip(&queries).zip(1..) {
-        tell(replies, rows(rank).and_then(|rows| records(&query.stream, rows)));
+        tell(
+            replies,
+            rows(rank).and_then(|rows| records(&query.stream, rows)),
+        );
     }
 }
 
@@ -96,28 +115,73 @@ struct Wanted {
 }
 
 impl From<Query> for Wanted {
-    fn from(Query { stream, after, up_to, keys, limit, .. }: Query) -> Self {
-        Self { stream, after: signed(after), up_to: signed(up_to), most: signed(limit), keys }
+    fn from(
+        Query {
+            stream,
+            after,
+            up_to,
+            keys,
+            limit,
+            ..
+        }: Query,
+    ) -> Self {
+        Self {
+            stream,
+            after: signed(after),
+            up_to: signed(up_to),
+            most: signed(limit),
+            keys,
+        }
     }
 }
 
 /// The rows by rank: from -1 down for the heads, and from 1 up for the queries.
-async fn fetch(pool: &Pool, heads: &[String], queries: &[Wanted]) -> Result<HashMap<i64, Vec<Row>>, LogError> {
+async fn fetch(
+    pool: &Pool,
+    heads: &[String],
+    queries: &[Wanted],
+) -> Result<HashMap<i64, Vec<Row>>, LogError> {
     let heads = Vec::from_iter(heads.iter().map(String::as_bytes));
     let mut keys = Vec::new();
     let columns = queries.iter().map(|query| {
         let first_key = keys.len() + 1;
         keys.extend(query.keys.iter().map(String::as_bytes));
-        (query.stream.as_bytes(), query.after, query.up_to, query.most, signed(first_key), signed(keys.len()))
+        (
+            query.stream.as_bytes(),
+            query.after,
+            query.up_to,
+            query.most,
+            signed(first_key),
+            signed(keys.len()),
+        )
     });
-    let (streams, after, up_to, most, first, last): (Vec<_>, Vec<_>, Vec<_>, Vec<_>, Vec<_>, Vec<_>) =
-        columns.collect();
+    let (streams, after, up_to, most, first, last): (
+        Vec<_>,
+        Vec<_>,
+        Vec<_>,
+        Vec<_>,
+        Vec<_>,
+        Vec<_>,
+    ) = columns.collect();
     let mut starts = Vec::with_capacity(keys.len());
     for query in queries {
-        starts.extend(query.keys.iter().map(|key| index::unindexed_start(&query.stream, key).map(String::into_bytes)));
+        starts.extend(
+            query
+                .keys
+                .iter()
+                .map(|key| index::unindexed_start(&query.stream, key).map(String::into_bytes)),
+        );
     }
     let mut by_rank = HashMap::<_, Vec<_>>::new();
-    for row in pool.query(READ, &[&heads, &streams, &after, &up_to, &most, &first, &last, &keys, &starts]).await? {
+    for row in pool
+        .query(
+            READ,
+            &[
+                &heads, &streams, &after, &up_to, &most, &first, &last, &keys, &starts,
+            ],
+        )
+        .await?
+    {
         by_rank.entry(columns::get(&row, 0)?).or_default().push(row);
     }
     Ok(by_rank)
@@ -127,9 +191,16 @@ fn records(stream: &str, rows: &[Row]) -> Result<Vec<Record>, LogError> {
     let record = |row| {
         let seq = columns::number(row, 1)?;
         if columns::get::<Option<&[u8]>>(row, 2)?.is_none() {
-            return Err(LogError::Damaged(format!("event {seq} of `{stream}` is indexed and missing")));
+            return Err(LogError::Damaged(format!(
+                "event {seq} of `{stream}` is indexed and missing"
+            )));
         }
-        Ok(Record::new(stream.to_owned(), seq, columns::text(row, 2)?, columns::digest(row, 3)?))
+        Ok(Record::new(
+            stream.to_owned(),
+            seq,
+            columns::text(row, 2)?,
+            columns::digest(row, 3)?,
+        ))
     };
     let mut records = rows.iter().map(record).collect::<Result<Vec<_>, _>>()?;
     records.sort_unstable_by_key(|record| record.seq);
@@ -138,5 +209,8 @@ fn records(stream: &str, rows: &[Row]) -> Result<Vec<Record>, LogError> {
 
 fn tell<T: Clone>(replies: Vec<Reply<T>>, answer: Result<T, LogError>) {
     let answers = std::iter::repeat_n(answer, replies.len());
-    replies.into_iter().zip(answers).for_each(|(reply, answer)| drop(reply.send(answer)));
+    replies
+        .into_iter()
+        .zip(answers)
+        .for_each(|(reply, answer)| drop(reply.send(answer)));
 }

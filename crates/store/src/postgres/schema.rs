@@ -13,7 +13,13 @@ const MIGRATIONS: &[&str] = &[include_str!("format_1.sql"), include_str!("format
 pub(super) const FORMAT: i32 = MIGRATIONS.len() as i32;
 /// The first format that keeps its checkpoint.
 const CHECKPOINT_FORMAT: usize = 2;
-const TABLES: [&str; 5] = ["gate_log", "gate_events", "gate_keys", "gate_blobs", "gate_batches"];
+const TABLES: [&str; 5] = [
+    "gate_log",
+    "gate_events",
+    "gate_keys",
+    "gate_blobs",
+    "gate_batches",
+];
 
 /// Begins a transaction that is synced whatever the database's defaults, and that a frozen client cannot keep open.
 pub(super) const BEGIN: &str = "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL synchronous_commit = on; \
@@ -43,18 +49,29 @@ pub(super) async fn prepare(db: &ClientWrapper, to_write: bool) -> Result<Tables
     match migrate(db).await {
         Err(fault) if found > 0 && fault.is_not_permitted() => {
             in_time(db.batch_execute("ROLLBACK")).await?;
-            if to_write { Err(Fault::Outdated) } else { Ok(Tables::Outdated) }
+            if to_write {
+                Err(Fault::Outdated)
+            } else {
+                Ok(Tables::Outdated)
+            }
         }
         migrated => migrated.map(|()| Tables::Current),
     }
 }
 
 async fn migrate(db: &ClientWrapper) -> Result<(), Fault> {
-    let lock = format!("{BEGIN}; SELECT pg_advisory_xact_lock({})", i32::from_be_bytes(*b"gate"));
+    let lock = format!(
+        "{BEGIN}; SELECT pg_advisory_xact_lock({})",
+        i32::from_be_bytes(*b"gate")
+    );
     in_time(db.batch_execute(&lock)).await?;
     // Read again under the lock: another server may have done it.
     for (done, step) in MIGRATIONS.iter().enumerate().skip(format(db).await?) {
-        in_time(db.batch_execute(&format!("{step}; UPDATE gate_log SET gate_format = {}", done + 1))).await?;
+        in_time(db.batch_execute(&format!(
+            "{step}; UPDATE gate_log SET gate_format = {}",
+            done + 1
+        )))
+        .await?;
         if done + 1 == CHECKPOINT_FORMAT {
             fill_checkpoint(db).await?;
         }
@@ -63,7 +80,8 @@ async fn migrate(db: &ClientWrapper) -> Result<(), Fault> {
 }
 
 async fn fill_checkpoint(db: &ClientWrapper) -> Result<(), Fault> {
-    let hashes = "SELECT position, hash FROM gate_events WHERE position > $1 ORDER BY position LIMIT 10000";
+    let hashes =
+        "SELECT position, hash FROM gate_events WHERE position > $1 ORDER BY position LIMIT 10000";
     let mut head = Checkpoint::EMPTY;
     let mut position = 0_i64;
     loop {
@@ -75,25 +93,38 @@ async fn fill_checkpoint(db: &ClientWrapper) -> Result<(), Fault> {
         }
     }
     let update = "UPDATE gate_log SET events = $1, digest = $2";
-    query(db, update, &[&crate::rows::signed(head.events()), &head.digest().as_ref()]).await?;
+    query(
+        db,
+        update,
+        &[&crate::rows::signed(head.events()), &head.digest().as_ref()],
+    )
+    .await?;
     Ok(())
 }
 
 async fn format(db: &ClientWrapper) -> Result<usize, Fault> {
-    let visible = "SELECT relname::text FROM pg_class WHERE relname = ANY($1) AND pg_table_is_visible(oid)";
+    let visible =
+        "SELECT relname::text FROM pg_class WHERE relname = ANY($1) AND pg_table_is_visible(oid)";
     let present = in_time(db.query_scalar::<String, _>(visible, &[&TABLES.as_slice()])).await?;
     if present.is_empty() {
         return Ok(0);
     }
-    let found = match in_time(db.query_scalar::<i32, _>("SELECT gate_format FROM gate_log", &[])).await {
-        Err(Fault::Statement(error))
-            if matches!(error.code(), Some(&SqlState::UNDEFINED_TABLE | &SqlState::UNDEFINED_COLUMN)) =>
-        {
-            return Err(Fault::Foreign);
-        }
-        found => known(found?.first().copied())?,
-    };
-    match TABLES.iter().find(|table| !present.iter().any(|name| name == *table)) {
+    let found =
+        match in_time(db.query_scalar::<i32, _>("SELECT gate_format FROM gate_log", &[])).await {
+            Err(Fault::Statement(error))
+                if matches!(
+                    error.code(),
+                    Some(&SqlState::UNDEFINED_TABLE | &SqlState::UNDEFINED_COLUMN)
+                ) =>
+            {
+                return Err(Fault::Foreign);
+            }
+            found => known(found?.first().copied())?,
+        };
+    match TABLES
+        .iter()
+        .find(|table| !present.iter().any(|name| name == *table))
+    {
         Some(lost) => Err(LogError::Damaged(format!("the table {lost} is missing")).into()),
         None => Ok(found),
     }
@@ -102,7 +133,10 @@ async fn format(db: &ClientWrapper) -> Result<usize, Fault> {
 pub(super) fn known(format: Option<i32>) -> Result<usize, Fault> {
     match format.and_then(|format| usize::try_from(format).ok()) {
         None | Some(0) => Err(Fault::Foreign),
-        Some(found) if found > MIGRATIONS.len() => Err(Fault::Newer { found, known: MIGRATIONS.len() }),
+        Some(found) if found > MIGRATIONS.len() => Err(Fault::Newer {
+            found,
+            known: MIGRATIONS.len(),
+        }),
         Some(found) => Ok(found),
     }
 }

@@ -39,7 +39,11 @@ impl Mode {
             "require" => Self::Require,
             "verify-ca" => Self::VerifyCa,
             "verify-full" => Self::VerifyFull,
-            _ => return Err("`sslmode` must be disable, allow, prefer, require, verify-ca or verify-full"),
+            _ => {
+                return Err(
+                    "`sslmode` must be disable, allow, prefer, require, verify-ca or verify-full",
+                );
+            }
         })
     }
 }
@@ -53,11 +57,19 @@ impl Security {
     pub(super) fn new(mode: Option<Mode>, roots: Option<PathBuf>) -> Result<Self, &'static str> {
         let is_system = roots.as_deref() == Some(Path::new("system"));
         match mode {
-            None | Some(Mode::VerifyFull) if is_system => Ok(Self { mode: Mode::VerifyFull, roots: None }),
+            None | Some(Mode::VerifyFull) if is_system => Ok(Self {
+                mode: Mode::VerifyFull,
+                roots: None,
+            }),
             // Anyone can get a public authority's certificate for a name of their own.
             _ if is_system => Err("`sslrootcert=system` needs `sslmode=verify-full`"),
-            Some(Mode::VerifyCa) if roots.is_none() => Err("`sslmode=verify-ca` needs `sslrootcert`"),
-            _ => Ok(Self { mode: mode.unwrap_or(Mode::Prefer), roots }),
+            Some(Mode::VerifyCa) if roots.is_none() => {
+                Err("`sslmode=verify-ca` needs `sslrootcert`")
+            }
+            _ => Ok(Self {
+                mode: mode.unwrap_or(Mode::Prefer),
+                roots,
+            }),
         }
     }
 
@@ -72,15 +84,34 @@ impl Security {
     }
 
     pub(super) fn connector(&self) -> Result<MakeRustlsConnect, Fault> {
-        #[allow(deprecated, reason = "ring lacks only post-quantum key exchange, and builds far faster than aws-lc")]
+        #[allow(
+            deprecated,
+            reason = "ring lacks only post-quantum key exchange, and builds far faster than aws-lc"
+        )]
         let provider = Arc::new(crypto::ring::default_provider());
-        let (algorithms, checks_name) = (provider.signature_verification_algorithms, self.mode == Mode::VerifyFull);
-        let verifier: Arc<dyn ServerCertVerifier> = match self.roots.as_deref().filter(|_| self.mode != Mode::Disable) {
-            None if checks_name => Arc::new(rustls_platform_verifier::Verifier::new(Arc::clone(&provider))?),
-            file => Arc::new(Verifier { roots: file.map(Roots::read).transpose()?, checks_name, algorithms }),
-        };
-        let config = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
-        Ok(MakeRustlsConnect::new(config.dangerous().with_custom_certificate_verifier(verifier).with_no_client_auth()))
+        let (algorithms, checks_name) = (
+            provider.signature_verification_algorithms,
+            self.mode == Mode::VerifyFull,
+        );
+        let verifier: Arc<dyn ServerCertVerifier> =
+            match self.roots.as_deref().filter(|_| self.mode != Mode::Disable) {
+                None if checks_name => Arc::new(rustls_platform_verifier::Verifier::new(
+                    Arc::clone(&provider),
+                )?),
+                file => Arc::new(Verifier {
+                    roots: file.map(Roots::read).transpose()?,
+                    checks_name,
+                    algorithms,
+                }),
+            };
+        let config =
+            ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
+        Ok(MakeRustlsConnect::new(
+            config
+                .dangerous()
+                .with_custom_certificate_verifier(verifier)
+                .with_no_client_auth(),
+        ))
     }
 }
 
@@ -92,13 +123,18 @@ struct Roots {
 
 impl Roots {
     fn read(file: &Path) -> Result<Self, Fault> {
-        let unusable = |cause: String| Fault::Unusable(format!("`sslrootcert` {}: {cause}", file.display()));
-        let certificates = CertificateDer::pem_file_iter(file).and_then(Iterator::collect::<Result<Vec<_>, _>>);
+        let unusable =
+            |cause: String| Fault::Unusable(format!("`sslrootcert` {}: {cause}", file.display()));
+        let certificates =
+            CertificateDer::pem_file_iter(file).and_then(Iterator::collect::<Result<Vec<_>, _>>);
         let certificates = certificates.map_err(|error| unusable(error.to_string()))?;
         let mut anchors = RootCertStore::empty();
         match anchors.add_parsable_certificates(certificates.iter().cloned()) {
             (0, _) => Err(unusable("it holds no certificate in PEM form".to_owned())),
-            _ => Ok(Self { anchors, certificates }),
+            _ => Ok(Self {
+                anchors,
+                certificates,
+            }),
         }
     }
 }
@@ -120,11 +156,25 @@ impl ServerCertVerifier for Verifier {
         _ocsp: &[u8],
         now: UnixTime,
     ) -> Result<ServerCertVerified, Error> {
-        if let Some(Roots { anchors, certificates }) = &self.roots {
-            let (parsed, all) = (ParsedCertificate::try_from(certificate)?, self.algorithms.all);
-            match client::verify_server_cert_signed_by_trust_anchor(&parsed, anchors, intermediates, now, all) {
+        if let Some(Roots {
+            anchors,
+            certificates,
+        }) = &self.roots
+        {
+            let (parsed, all) = (
+                ParsedCertificate::try_from(certificate)?,
+                self.algorithms.all,
+            );
+            match client::verify_server_cert_signed_by_trust_anchor(
+                &parsed,
+                anchors,
+                intermediates,
+                now,
+                all,
+            ) {
                 // A self-signed certificate calls itself an authority, which rustls does not let a server be.
-                Err(Error::InvalidCertificate(CertificateError::Other(_))) if certificates.contains(certificate) => {}
+                Err(Error::InvalidCertificate(CertificateError::Other(_)))
+                    if certificates.contains(certificate) => {}
                 checked => checked?,
             }
             if self.checks_name {

@@ -20,9 +20,17 @@ type Reader = fn(&Row) -> Result<Item, LogError>;
 const MISSING: &str = "SELECT coalesce(max(position), 0) - count(*) FROM gate_events";
 
 const TABLES: [(&str, Reader); 3] = [
-    ("SELECT stream, seq, json, hash FROM gate_events ORDER BY position", |row| record(row).map(Item::Event)),
-    ("SELECT digest, bytes FROM gate_blobs ORDER BY digest", |row| Ok(Item::Blob(digest(row, 0)?, get(row, 1)?))),
-    ("SELECT key, seqs FROM gate_batches ORDER BY key", |row| Ok(Item::Answer(text(row, 0)?, numbers(row, 1)?))),
+    (
+        "SELECT stream, seq, json, hash FROM gate_events ORDER BY position",
+        |row| record(row).map(Item::Event),
+    ),
+    (
+        "SELECT digest, bytes FROM gate_blobs ORDER BY digest",
+        |row| Ok(Item::Blob(digest(row, 0)?, get(row, 1)?)),
+    ),
+    ("SELECT key, seqs FROM gate_batches ORDER BY key", |row| {
+        Ok(Item::Answer(text(row, 0)?, numbers(row, 1)?))
+    }),
 ];
 
 pub(super) async fn dump(pool: &Pool, tables: Tables, sink: Sink) -> Result<(), Fault> {
@@ -33,7 +41,10 @@ pub(super) async fn dump(pool: &Pool, tables: Tables, sink: Sink) -> Result<(), 
     for row in in_time(db.query(MISSING, &[])).await? {
         let missing: i64 = get(&row, 0)?;
         if missing > 0 {
-            return Err(LogError::Damaged(format!("events that are missing from the commit order: {missing}")).into());
+            return Err(LogError::Damaged(format!(
+                "events that are missing from the commit order: {missing}"
+            ))
+            .into());
         }
     }
     for (table, read) in TABLES {
@@ -42,7 +53,11 @@ pub(super) async fn dump(pool: &Pool, tables: Tables, sink: Sink) -> Result<(), 
             sink.send(read(&row)?).await?;
         }
     }
-    let kept = if tables == Tables::Current { Some(checkpoint(&query(db, CHECKPOINT, &[]).await?)?) } else { None };
+    let kept = if tables == Tables::Current {
+        Some(checkpoint(&query(db, CHECKPOINT, &[]).await?)?)
+    } else {
+        None
+    };
     in_time(db.batch_execute("COMMIT")).await?;
     lease.release();
     Ok(sink.send(Item::End(kept)).await?)
@@ -52,8 +67,10 @@ pub(super) async fn load(pool: &Pool, mut source: Source) -> Result<(), Fault> {
     let lease = pool.lease().await?;
     let db = lease.client()?;
     // The text may come slowly, through a pipe.
-    in_time(db.batch_execute(&format!("{BEGIN}; SET LOCAL idle_in_transaction_session_timeout = '5min'; {LOCK}")))
-        .await?;
+    in_time(db.batch_execute(&format!(
+        "{BEGIN}; SET LOCAL idle_in_transaction_session_timeout = '5min'; {LOCK}"
+    )))
+    .await?;
     let mut head = checkpoint(&query(db, CHECKPOINT, &[]).await?)?;
     let any_row = "SELECT FROM gate_events UNION ALL SELECT FROM gate_batches LIMIT 1";
     if head.events() > 0 || !query(db, any_row, &[]).await?.is_empty() {
@@ -62,7 +79,9 @@ pub(super) async fn load(pool: &Pool, mut source: Source) -> Result<(), Fault> {
     let statement = in_time(db.prepare_cached(INSERT)).await?;
     while let Some(rows) = source.next().await? {
         if !in_time(insert(db, &statement, &rows, head)).await? {
-            return Err(Fault::Unusable("its format changed during the import".to_owned()));
+            return Err(Fault::Unusable(
+                "its format changed during the import".to_owned(),
+            ));
         }
         head = rows.checkpoint_after(head);
     }

@@ -62,19 +62,37 @@ impl PostgresUrl {
 
     pub(super) fn security(&self) -> Result<Security, LogError> {
         let mode = self.mode.clone().or_else(|| variable("PGSSLMODE"));
-        let mode = mode.map(|mode| Mode::named(&mode)).transpose().map_err(refused)?;
-        let usual = || env::home_dir().map(|home| home.join(".postgresql/root.crt")).filter(|file| file.exists());
-        let roots = self.roots.clone().or_else(|| variable("PGSSLROOTCERT")).map(PathBuf::from).or_else(usual);
+        let mode = mode
+            .map(|mode| Mode::named(&mode))
+            .transpose()
+            .map_err(refused)?;
+        let usual = || {
+            env::home_dir()
+                .map(|home| home.join(".postgresql/root.crt"))
+                .filter(|file| file.exists())
+        };
+        let roots = self
+            .roots
+            .clone()
+            .or_else(|| variable("PGSSLROOTCERT"))
+            .map(PathBuf::from)
+            .or_else(usual);
         Security::new(mode, roots).map_err(refused)
     }
 
     fn own_parameters(&self) -> impl Iterator<Item = String> {
-        parameter("sslmode", &self.mode).into_iter().chain(parameter("sslrootcert", &self.roots))
+        parameter("sslmode", &self.mode)
+            .into_iter()
+            .chain(parameter("sslrootcert", &self.roots))
     }
 
     fn with(&self, more: impl Iterator<Item = String>) -> String {
         let parameters = Vec::from_iter(self.parameters.iter().cloned().chain(more)).join("&");
-        if parameters.is_empty() { self.base.clone() } else { format!("{}?{parameters}", self.base) }
+        if parameters.is_empty() {
+            self.base.clone()
+        } else {
+            format!("{}?{parameters}", self.base)
+        }
     }
 
     fn add(&mut self, written: &str) -> Result<(), LogError> {
@@ -83,13 +101,18 @@ impl PostgresUrl {
             Some(("sslmode", value)) => self.mode = Some(decode(value)?),
             Some(("sslrootcert", "system")) => self.roots = Some("system".to_owned()),
             Some(("sslrootcert", value)) => {
-                let file = path::absolute(decode(value)?).map_err(|_| refused("`sslrootcert` names no file"))?;
+                let file = path::absolute(decode(value)?)
+                    .map_err(|_| refused("`sslrootcert` names no file"))?;
                 self.roots = Some(file.display().to_string());
             }
-            Some((name, _)) if DRIVER_PARAMETERS.contains(&name) => self.parameters.push(written.to_owned()),
+            Some((name, _)) if DRIVER_PARAMETERS.contains(&name) => {
+                self.parameters.push(written.to_owned())
+            }
             _ => {
                 let known = DRIVER_PARAMETERS.join(", ");
-                return Err(refused(&format!("a parameter is none of sslmode, sslrootcert, password, {known}")));
+                return Err(refused(&format!(
+                    "a parameter is none of sslmode, sslrootcert, password, {known}"
+                )));
             }
         }
         Ok(())
@@ -100,24 +123,40 @@ impl FromStr for PostgresUrl {
     type Err = LogError;
 
     fn from_str(text: &str) -> Result<Self, LogError> {
-        let is_ours = |scheme: &str| ["postgres", "postgresql"].iter().any(|ours| scheme.eq_ignore_ascii_case(ours));
-        let rest = text.trim().split_once("://").filter(|(scheme, _)| is_ours(scheme)).map(|(_, rest)| rest);
+        let is_ours = |scheme: &str| {
+            ["postgres", "postgresql"]
+                .iter()
+                .any(|ours| scheme.eq_ignore_ascii_case(ours))
+        };
+        let rest = text
+            .trim()
+            .split_once("://")
+            .filter(|(scheme, _)| is_ours(scheme))
+            .map(|(_, rest)| rest);
         let rest = rest.ok_or_else(|| refused("it must be like postgres://USER@HOST/DATABASE"))?;
         let (login, rest) = rest.split_once('@').unwrap_or(("", rest));
         // Otherwise a piece of the password could pass for the host, and be shown.
         if rest.contains('@') || login.contains(['/', '?']) {
-            return Err(refused("in a name or a password, write @ as %40, / as %2F and ? as %3F"));
+            return Err(refused(
+                "in a name or a password, write @ as %40, / as %2F and ? as %3F",
+            ));
         }
         let (user, password) = login.split_once(':').unwrap_or((login, ""));
         let (place, parameters) = rest.split_once('?').unwrap_or((rest, ""));
         let mut url = Self {
-            base: format!("postgres://{user}{}{place}", if user.is_empty() { "" } else { "@" }),
+            base: format!(
+                "postgres://{user}{}{place}",
+                if user.is_empty() { "" } else { "@" }
+            ),
             parameters: Vec::new(),
             password: Some(decode(password)?).filter(|password| !password.is_empty()),
             mode: None,
             roots: None,
         };
-        parameters.split('&').filter(|written| !written.is_empty()).try_for_each(|written| url.add(written))?;
+        parameters
+            .split('&')
+            .filter(|written| !written.is_empty())
+            .try_for_each(|written| url.add(written))?;
         url.config().and(url.security()).map(|_| url)
     }
 }
@@ -135,12 +174,21 @@ impl fmt::Debug for PostgresUrl {
 }
 
 fn parameter(name: &str, value: &Option<String>) -> Option<String> {
-    const ESCAPED: &percent_encoding::AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'/').remove(b'_');
-    value.as_ref().map(|value| format!("{name}={}", utf8_percent_encode(value, ESCAPED)))
+    const ESCAPED: &percent_encoding::AsciiSet = &NON_ALPHANUMERIC
+        .remove(b'-')
+        .remove(b'.')
+        .remove(b'/')
+        .remove(b'_');
+    value
+        .as_ref()
+        .map(|value| format!("{name}={}", utf8_percent_encode(value, ESCAPED)))
 }
 
 fn decode(text: &str) -> Result<String, LogError> {
-    percent_decode_str(text).decode_utf8().map(Into::into).map_err(|_| refused("a % in it must be written as %25"))
+    percent_decode_str(text)
+        .decode_utf8()
+        .map(Into::into)
+        .map_err(|_| refused("a % in it must be written as %25"))
 }
 
 fn variable(name: &str) -> Option<String> {

@@ -30,11 +30,18 @@ const PRESENT: &str = "
     WHERE (SELECT hash FROM gate_events WHERE stream = sent.stream AND seq = sent.seq) = sent.hash";
 
 pub(super) async fn serve(pool: Pool, mut queue: mpsc::UnboundedReceiver<Pending>) {
-    let mut writer = Writer { pool, remembered: None, is_alone: false };
+    let mut writer = Writer {
+        pool,
+        remembered: None,
+        is_alone: false,
+    };
     let mut group = Vec::new();
     while queue.recv_many(&mut group, MOST_AT_ONCE).await > 0 {
         let mut most = group.len();
-        while let Some(part) = group.get(..most.min(group.len())).filter(|part| !part.is_empty()) {
+        while let Some(part) = group
+            .get(..most.min(group.len()))
+            .filter(|part| !part.is_empty())
+        {
             let outcomes = match writer.commit(part).await {
                 Ok(outcomes) => outcomes,
                 Err(fault) if fault.is_about_rows() && part.len() > 1 => {
@@ -71,15 +78,34 @@ impl Writer {
                 Err(fault) => fault,
             };
             self.remembered = None;
-            if retries.pause_after(&fault, if in_doubt.is_some() { PATIENCE_IN_DOUBT } else { PATIENCE }).await {
+            if retries
+                .pause_after(
+                    &fault,
+                    if in_doubt.is_some() {
+                        PATIENCE_IN_DOUBT
+                    } else {
+                        PATIENCE
+                    },
+                )
+                .await
+            {
                 continue;
             }
-            let unknown = "the connection was lost during a commit, which may or may not have been kept";
-            return Err(if in_doubt.is_some() { Fault::Unusable(format!("{unknown}: {fault}")) } else { fault });
+            let unknown =
+                "the connection was lost during a commit, which may or may not have been kept";
+            return Err(if in_doubt.is_some() {
+                Fault::Unusable(format!("{unknown}: {fault}"))
+            } else {
+                fault
+            });
         }
     }
 
-    async fn attempt(&mut self, group: &[Pending], in_doubt: &mut Option<InDoubt>) -> Result<Vec<Outcome>, Fault> {
+    async fn attempt(
+        &mut self,
+        group: &[Pending],
+        in_doubt: &mut Option<InDoubt>,
+    ) -> Result<Vec<Outcome>, Fault> {
         let lease = self.pool.lease().await?;
         let db = lease.client()?;
         let batches = Vec::from_iter(group.iter().map(|pending| &pending.batch));
@@ -99,7 +125,11 @@ impl Writer {
         batches: &[&Batch],
         in_doubt: &mut Option<InDoubt>,
     ) -> Result<Option<Vec<Outcome>>, Fault> {
-        let Some(found) = self.remembered.as_mut().filter(|found| self.is_alone && found.covers(batches)) else {
+        let Some(found) = self
+            .remembered
+            .as_mut()
+            .filter(|found| self.is_alone && found.covers(batches))
+        else {
             return Ok(None);
         };
         let statement = in_time(db.prepare_cached(INSERT)).await?;
@@ -130,20 +160,28 @@ impl Writer {
             in_time(db.batch_execute("ROLLBACK")).await?;
             return Ok(earlier.outcomes.clone());
         }
-        let current = self.remembered.take().filter(|remembered| remembered.head == found.head);
+        let current = self
+            .remembered
+            .take()
+            .filter(|remembered| remembered.head == found.head);
         self.is_alone = current.is_some();
         if let Some(current) = current {
             found.merge(current);
         }
         let (rows, outcomes) = group::seal(group, &found);
-        let written = try_join(insert(db, &statement, &rows, found.head), db.batch_execute("COMMIT"));
+        let written = try_join(
+            insert(db, &statement, &rows, found.head),
+            db.batch_execute("COMMIT"),
+        );
         match in_time(written).await {
             Ok((true, ())) => {
                 found.advance(&rows);
                 self.remembered = Some(found);
                 Ok(outcomes)
             }
-            Ok((false, ())) => Err(Fault::Unusable("its checkpoint moved under the write lock".to_owned())),
+            Ok((false, ())) => Err(Fault::Unusable(
+                "its checkpoint moved under the write lock".to_owned(),
+            )),
             Err(fault) => Err(note_doubt(fault, InDoubt { rows, outcomes }, in_doubt)),
         }
     }
@@ -158,9 +196,17 @@ fn note_doubt(fault: Fault, sent: InDoubt, in_doubt: &mut Option<InDoubt>) -> Fa
 
 /// Rows with no event among them can be written again without harm.
 async fn was_kept(db: &ClientWrapper, rows: &Rows) -> Result<bool, Fault> {
-    let streams = Vec::from_iter(rows.events.iter().map(|(record, _)| record.stream.as_bytes()));
+    let streams = Vec::from_iter(
+        rows.events
+            .iter()
+            .map(|(record, _)| record.stream.as_bytes()),
+    );
     let seqs = Vec::from_iter(rows.events.iter().map(|(record, _)| signed(record.seq)));
-    let hashes: Vec<&[u8]> = rows.events.iter().map(|(record, _)| record.hash.as_ref()).collect();
+    let hashes: Vec<&[u8]> = rows
+        .events
+        .iter()
+        .map(|(record, _)| record.hash.as_ref())
+        .collect();
     let present = query(db, PRESENT, &[&streams, &seqs, &hashes]).await?.len();
     Ok(present > 0 && present == rows.events.len())
 }

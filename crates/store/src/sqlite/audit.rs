@@ -20,15 +20,21 @@ pub(super) fn problems(snapshot: &Connection) -> Result<Vec<String>, Fault> {
 }
 
 fn pages(db: &Connection) -> Result<Vec<String>, Fault> {
-    let mut check = db.prepare("SELECT * FROM pragma_integrity_check WHERE integrity_check <> 'ok'")?;
-    let rows = check.query_map([], |row| Ok(format!("SQLite reports: {}", row.get::<_, String>(0)?)))?;
+    let mut check =
+        db.prepare("SELECT * FROM pragma_integrity_check WHERE integrity_check <> 'ok'")?;
+    let rows = check.query_map([], |row| {
+        Ok(format!("SQLite reports: {}", row.get::<_, String>(0)?))
+    })?;
     Ok(rows.collect::<Result<_, _>>()?)
 }
 
 /// Positions have no gap, so this finds even what was deleted before the store kept a checkpoint.
 pub(super) fn gaps(db: &Connection) -> Result<Option<String>, Fault> {
-    let missing: i64 =
-        db.query_row("SELECT coalesce(max(position), 0) - count(*) FROM events", [], |row| row.get(0))?;
+    let missing: i64 = db.query_row(
+        "SELECT coalesce(max(position), 0) - count(*) FROM events",
+        [],
+        |row| row.get(0),
+    )?;
     Ok((missing > 0).then(|| format!("events that are missing from the commit order: {missing}")))
 }
 
@@ -45,13 +51,19 @@ fn key_index(db: &Connection) -> Result<Vec<String>, Fault> {
             if indexed.exists(params![record.stream, key, record.seq])? {
                 accounted_for += 1;
             } else if required.contains(key) && problems.len() < MOST_PROBLEMS {
-                problems.push(format!("event {} of `{}` is missing from the key index", record.seq, record.stream));
+                problems.push(format!(
+                    "event {} of `{}` is missing from the key index",
+                    record.seq, record.stream
+                ));
             }
         }
     }
     let entries: u64 = db.query_row("SELECT count(*) FROM keys", [], |row| row.get(0))?;
     if entries > accounted_for {
-        problems.push(format!("entries of the key index that match no event: {}", entries - accounted_for));
+        problems.push(format!(
+            "entries of the key index that match no event: {}",
+            entries - accounted_for
+        ));
     }
     Ok(problems)
 }
@@ -59,10 +71,17 @@ fn key_index(db: &Connection) -> Result<Vec<String>, Fault> {
 fn blobs(db: &Connection) -> Result<Vec<String>, Fault> {
     let mut blobs = db.prepare("SELECT digest, bytes FROM blobs")?;
     let mut problems = Vec::new();
-    for blob in blobs.query_map([], |row| Ok((queries::digest(row, 0)?, Digest::of(row.get::<_, Vec<u8>>(1)?))))? {
+    for blob in blobs.query_map([], |row| {
+        Ok((
+            queries::digest(row, 0)?,
+            Digest::of(row.get::<_, Vec<u8>>(1)?),
+        ))
+    })? {
         let (named, actual) = blob?;
         if named != actual && problems.len() < MOST_PROBLEMS {
-            problems.push(format!("the stored artifact {named} was changed after it was written"));
+            problems.push(format!(
+                "the stored artifact {named} was changed after it was written"
+            ));
         }
     }
     Ok(problems)

@@ -6,7 +6,12 @@ use rusqlite::{Connection, params};
 use super::{fault::Fault, queries, write};
 use crate::{group, rows::signed};
 
-pub(super) fn erase(db: &Connection, erasure: &Erasure, batch: &Batch, path: &Path) -> Result<(), Fault> {
+pub(super) fn erase(
+    db: &Connection,
+    erasure: &Erasure,
+    batch: &Batch,
+    path: &Path,
+) -> Result<(), Fault> {
     let transaction = write::lock(db)?;
     let mut later = db.prepare("SELECT stream, seq, json, hash FROM events WHERE position > ?")?;
     for record in later.query_map([signed(erasure.seen)], queries::record)? {

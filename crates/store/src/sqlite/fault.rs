@@ -16,7 +16,9 @@ pub(super) enum Fault {
     Foreign,
     #[error("it is read-only")]
     ReadOnly,
-    #[error("it has format {found} and this gate reads up to {known}, so it was left untouched; upgrade gate")]
+    #[error(
+        "it has format {found} and this gate reads up to {known}, so it was left untouched; upgrade gate"
+    )]
     Newer { found: usize, known: usize },
 }
 
@@ -25,7 +27,10 @@ impl Fault {
     pub(super) fn is_read_only(&self) -> bool {
         match self {
             Self::Sqlite(error) => {
-                matches!(error.sqlite_error_code(), Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen))
+                matches!(
+                    error.sqlite_error_code(),
+                    Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen)
+                )
             }
             other => matches!(other, Self::ReadOnly),
         }
@@ -41,7 +46,9 @@ impl Fault {
                 Some(ErrorCode::NotADatabase) => Self::Foreign.to_string(),
                 Some(ErrorCode::ReadOnly) => Self::ReadOnly.to_string(),
                 Some(ErrorCode::DiskFull) => "the disk is full; nothing was written".to_owned(),
-                Some(ErrorCode::DatabaseBusy) => "another process has kept it locked for too long".to_owned(),
+                Some(ErrorCode::DatabaseBusy) => {
+                    "another process has kept it locked for too long".to_owned()
+                }
                 _ => error.to_string(),
             },
             other => other.to_string(),

@@ -45,7 +45,11 @@ impl SqliteLog {
         let path = path::absolute(&path).map_err(|error| Fault::Io(error).at(&path))?;
         let writer = Worker::start(path.into(), open::connect)?;
         writer.alone(|_| Ok(())).await?;
-        Ok(Self { reader: OnceLock::new(), writer, appending: Arc::default() })
+        Ok(Self {
+            reader: OnceLock::new(),
+            writer,
+            appending: Arc::default(),
+        })
     }
 
     /// Opens a store only if there is one, so that reading never leaves a file behind.
@@ -66,7 +70,10 @@ impl SqliteLog {
 
     /// Fills an empty store from an export, wholly or not at all.
     pub async fn import(&self, text: impl Read + Send + 'static) -> Result<Transferred, LogError> {
-        crate::transfer::import(text, |source| self.writer.alone(|db| transfer::load(db, source))).await
+        crate::transfer::import(text, |source| {
+            self.writer.alone(|db| transfer::load(db, source))
+        })
+        .await
     }
 
     /// The first read that would wait behind a sync starts a second connection. A process that does one thing at a
@@ -75,7 +82,10 @@ impl SqliteLog {
         if Arc::strong_count(&self.appending) > 1 {
             self.reader.get_or_init(|| self.another_worker().ok());
         }
-        self.reader.get().and_then(Option::as_ref).unwrap_or(&self.writer)
+        self.reader
+            .get()
+            .and_then(Option::as_ref)
+            .unwrap_or(&self.writer)
     }
 
     fn another_worker(&self) -> Result<Worker, LogError> {
@@ -92,12 +102,16 @@ impl Log for SqliteLog {
 
     async fn read(&self, query: &Query) -> Result<Vec<Record>, LogError> {
         let query = query.clone();
-        self.reader().read(move |db| queries::read(db, &query)).await
+        self.reader()
+            .read(move |db| queries::read(db, &query))
+            .await
     }
 
     async fn head(&self, stream: &str) -> Result<u64, LogError> {
         let stream = stream.to_owned();
-        self.reader().read(move |db| queries::head(db, &stream)).await
+        self.reader()
+            .read(move |db| queries::head(db, &stream))
+            .await
     }
 
     async fn streams(&self) -> Result<Vec<String>, LogError> {
@@ -105,11 +119,15 @@ impl Log for SqliteLog {
     }
 
     async fn scan(&self, after: u64, limit: usize) -> Result<Vec<(u64, Record)>, LogError> {
-        self.reader().read(move |db| queries::scan(db, after, limit)).await
+        self.reader()
+            .read(move |db| queries::scan(db, after, limit))
+            .await
     }
 
     async fn blob(&self, digest: Digest) -> Result<Option<Vec<u8>>, LogError> {
-        self.reader().read(move |db| queries::blob(db, digest)).await
+        self.reader()
+            .read(move |db| queries::blob(db, digest))
+            .await
     }
 
     async fn audit(&self) -> Result<Vec<String>, LogError> {
@@ -118,7 +136,14 @@ impl Log for SqliteLog {
 
     async fn read_with_head(&self, query: &Query) -> Result<(u64, Vec<Record>), LogError> {
         let query = query.clone();
-        self.reader().read(move |db| Ok((queries::head(db, &query.stream)?, queries::read(db, &query)?))).await
+        self.reader()
+            .read(move |db| {
+                Ok((
+                    queries::head(db, &query.stream)?,
+                    queries::read(db, &query)?,
+                ))
+            })
+            .await
     }
 
     async fn checkpoint(&self) -> Result<Checkpoint, LogError> {
@@ -130,7 +155,9 @@ impl Log for SqliteLog {
 
     async fn erase(&self, erasure: Erasure, batch: Batch) -> Result<(), LogError> {
         let path = Arc::clone(&self.writer.path);
-        self.writer.alone(move |db| erase::erase(db, &erasure, &batch, &path)).await
+        self.writer
+            .alone(move |db| erase::erase(db, &erasure, &batch, &path))
+            .await
     }
 
     async fn purge(&self) -> Result<(), LogError> {

@@ -40,7 +40,9 @@ fn connect_to_write(path: &Path) -> Result<Connection, Fault> {
     db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, had_wal)?;
     let current = format(&db, MIGRATIONS)? == MIGRATIONS.len();
     db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
-    db.execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA trusted_schema = OFF")?;
+    db.execute_batch(
+        "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA trusted_schema = OFF",
+    )?;
     // Under load, the same index pages are written again and again. Rarer checkpoints copy each of them once.
     db.execute_batch("PRAGMA wal_autocheckpoint = 8000; PRAGMA cache_size = -8000")?;
     if !current {
@@ -53,7 +55,9 @@ fn connect_to_write(path: &Path) -> Result<Connection, Fault> {
 /// One more connection to a store that is open.
 pub(super) fn connect_to_read(path: &Path) -> Result<Connection, Fault> {
     let connected = open(path).and_then(|db| {
-        db.execute_batch("PRAGMA query_only = ON; PRAGMA fullfsync = ON; PRAGMA trusted_schema = OFF")?;
+        db.execute_batch(
+            "PRAGMA query_only = ON; PRAGMA fullfsync = ON; PRAGMA trusted_schema = OFF",
+        )?;
         // The first read shows whether the side files can be had.
         format(&db, MIGRATIONS)?;
         Ok(db)
@@ -65,14 +69,21 @@ fn or_read_only(path: &Path, connected: Result<Connection, Fault>) -> Result<Con
     match connected {
         Err(fault) if fault.is_read_only() => {
             let db = read_only::open(path)?;
-            if format(&db, MIGRATIONS)? == 0 { Err(fault) } else { Ok(db) }
+            if format(&db, MIGRATIONS)? == 0 {
+                Err(fault)
+            } else {
+                Ok(db)
+            }
         }
         other => other,
     }
 }
 
 fn open(path: &Path) -> Result<Connection, Fault> {
-    let db = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+    let db = Connection::open_with_flags(
+        path,
+        OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX,
+    )?;
     if db.is_readonly(MAIN_DB)? {
         return Err(Fault::ReadOnly);
     }
@@ -88,8 +99,16 @@ fn create_private(path: &Path) -> io::Result<()> {
     if path.exists() {
         return Ok(());
     }
-    if let Some(above) = path.ancestors().skip(1).find(|above| above.exists()).filter(|above| !above.is_dir()) {
-        return Err(io::Error::other(format!("{} is a file, where a folder is needed", above.display())));
+    if let Some(above) = path
+        .ancestors()
+        .skip(1)
+        .find(|above| above.exists())
+        .filter(|above| !above.is_dir())
+    {
+        return Err(io::Error::other(format!(
+            "{} is a file, where a folder is needed",
+            above.display()
+        )));
     }
     let (mut folder, mut file) = (DirBuilder::new(), OpenOptions::new());
     #[cfg(unix)]
@@ -98,8 +117,13 @@ fn create_private(path: &Path) -> io::Result<()> {
         folder.mode(0o700);
         file.mode(0o600);
     }
-    path.parent().map_or(Ok(()), |parent| folder.recursive(true).create(parent))?;
-    file.write(true).create(true).truncate(false).open(path).map(drop)
+    path.parent()
+        .map_or(Ok(()), |parent| folder.recursive(true).create(parent))?;
+    file.write(true)
+        .create(true)
+        .truncate(false)
+        .open(path)
+        .map(drop)
 }
 
 fn format(db: &Connection, migrations: &[&str]) -> Result<usize, Fault> {
@@ -109,9 +133,10 @@ fn format(db: &Connection, migrations: &[&str]) -> Result<usize, Fault> {
     let header: (i32, i64, i64) = db.query_row(header, [], |row| row.try_into())?;
     match (header, usize::try_from(header.1)) {
         ((0, 0, 0), _) => Ok(0),
-        ((APPLICATION_ID, ..), Ok(found)) if found > migrations.len() => {
-            Err(Fault::Newer { found, known: migrations.len() })
-        }
+        ((APPLICATION_ID, ..), Ok(found)) if found > migrations.len() => Err(Fault::Newer {
+            found,
+            known: migrations.len(),
+        }),
         ((APPLICATION_ID, ..), Ok(found)) => Ok(found),
         _ => Err(Fault::Foreign),
     }
@@ -120,7 +145,11 @@ fn format(db: &Connection, migrations: &[&str]) -> Result<usize, Fault> {
 fn migrate(db: &mut Connection, migrations: &[&str]) -> Result<(), Fault> {
     let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
     // Read again under the lock: another process may have done it.
-    for (done, step) in migrations.iter().enumerate().skip(format(&transaction, migrations)?) {
+    for (done, step) in migrations
+        .iter()
+        .enumerate()
+        .skip(format(&transaction, migrations)?)
+    {
         transaction.execute_batch(step)?;
         if done + 1 == CHECKPOINT_FORMAT {
             fill_checkpoint(&transaction)?;
@@ -146,7 +175,8 @@ fn use_wal(db: &Connection) -> Result<(), Fault> {
     loop {
         match db.pragma_update(None, "journal_mode", "WAL") {
             Err(error)
-                if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) && started.elapsed() < LOCK_WAIT =>
+                if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy)
+                    && started.elapsed() < LOCK_WAIT =>
             {
                 thread::sleep(Duration::from_millis(2));
             }
@@ -162,17 +192,24 @@ mod tests {
     fn format_1_with_a_row() -> Connection {
         let mut db = Connection::open_in_memory().unwrap();
         migrate(&mut db, &MIGRATIONS[..1]).unwrap();
-        db.execute("INSERT INTO batches VALUES ('kept', '1')", []).unwrap();
+        db.execute("INSERT INTO batches VALUES ('kept', '1')", [])
+            .unwrap();
         db
     }
 
     #[test]
     fn a_later_step_runs_alone_and_keeps_the_rows() {
         let mut db = format_1_with_a_row();
-        let steps = [MIGRATIONS[0], MIGRATIONS[1], "ALTER TABLE batches ADD COLUMN note TEXT DEFAULT 'added'"];
+        let steps = [
+            MIGRATIONS[0],
+            MIGRATIONS[1],
+            "ALTER TABLE batches ADD COLUMN note TEXT DEFAULT 'added'",
+        ];
         migrate(&mut db, &steps).unwrap();
         assert_eq!(format(&db, &steps).unwrap(), 3);
-        let row: (String, String) = db.query_row("SELECT key, note FROM batches", [], |row| row.try_into()).unwrap();
+        let row: (String, String) = db
+            .query_row("SELECT key, note FROM batches", [], |row| row.try_into())
+            .unwrap();
         assert_eq!(row, ("kept".to_owned(), "added".to_owned()));
     }
 
@@ -180,16 +217,26 @@ mod tests {
     fn a_gate_of_format_1_cannot_commit_once_its_store_is_migrated() {
         let mut db = format_1_with_a_row();
         migrate(&mut db, MIGRATIONS).unwrap();
-        db.execute("INSERT INTO batches VALUES ('late', '2')", []).unwrap_err();
+        db.execute("INSERT INTO batches VALUES ('late', '2')", [])
+            .unwrap_err();
     }
 
     #[test]
     fn a_failed_step_changes_nothing() {
         let mut db = format_1_with_a_row();
-        let steps = [MIGRATIONS[0], MIGRATIONS[1], "DELETE FROM batches; SELECT nonsense"];
+        let steps = [
+            MIGRATIONS[0],
+            MIGRATIONS[1],
+            "DELETE FROM batches; SELECT nonsense",
+        ];
         migrate(&mut db, &steps).unwrap_err();
         assert_eq!(format(&db, &steps).unwrap(), 1);
-        assert_eq!(db.query_row("SELECT count(*) FROM batches", [], |row| row.get::<_, u64>(0)).unwrap(), 1);
+        assert_eq!(
+            db.query_row("SELECT count(*) FROM batches", [], |row| row
+                .get::<_, u64>(0))
+                .unwrap(),
+            1
+        );
     }
 
     #[test]
@@ -197,6 +244,9 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let db = connect(&folder.path().join("gate.db")).unwrap();
         let settings = "SELECT * FROM pragma_journal_mode, pragma_synchronous";
-        assert_eq!(db.query_row(settings, [], |row| row.try_into()), Ok(("wal".to_owned(), 2)));
+        assert_eq!(
+            db.query_row(settings, [], |row| row.try_into()),
+            Ok(("wal".to_owned(), 2))
+        );
     }
 }

@@ -18,8 +18,13 @@ pub(super) fn open(path: &Path) -> Result<Connection, Fault> {
         (true, false) if cfg!(unix) => ("vfs=unix-none", "PRAGMA locking_mode = EXCLUSIVE;"),
         (true, _) => ("mode=ro", ""),
     };
-    let uri = format!("file:{}?{options}", percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC));
-    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let uri = format!(
+        "file:{}?{options}",
+        percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC)
+    );
+    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY
+        | OpenFlags::SQLITE_OPEN_URI
+        | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     let db = Connection::open_with_flags(uri, flags)?;
     db.busy_timeout(LOCK_WAIT)?;
     db.execute_batch(&format!("{setup} PRAGMA trusted_schema = OFF"))?;
@@ -28,7 +33,9 @@ pub(super) fn open(path: &Path) -> Result<Connection, Fault> {
 
 /// SQLite keeps them beside the real file, not beside a link to it.
 fn side_file(path: &Path, suffix: &str) -> PathBuf {
-    let mut name = dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned()).into_os_string();
+    let mut name = dunce::canonicalize(path)
+        .unwrap_or_else(|_| path.to_owned())
+        .into_os_string();
     name.push(suffix);
     name.into()
 }

@@ -15,7 +15,9 @@ pub(super) fn dump(db: &Connection, sink: &Sink) -> Result<(), Fault> {
         sink.blocking_send(Item::Event(record?))?;
     }
     let mut blobs = db.prepare("SELECT digest, bytes FROM blobs ORDER BY digest")?;
-    for blob in blobs.query_map([], |row| Ok(Item::Blob(queries::digest(row, 0)?, row.get(1)?)))? {
+    for blob in blobs.query_map([], |row| {
+        Ok(Item::Blob(queries::digest(row, 0)?, row.get(1)?))
+    })? {
         sink.blocking_send(blob?)?;
     }
     let mut batches = db.prepare("SELECT key, seqs FROM batches ORDER BY key")?;

@@ -15,7 +15,11 @@ pub(super) fn commit(db: &Connection, mut group: Vec<Pending>, path: &Path) {
         let outcomes = match lock(db).map(|transaction| append(transaction, &group, path)) {
             Ok(Ok(outcomes)) => outcomes,
             // One batch may be the cause, such as the one that the disk has no room for.
-            Ok(Err(_)) if group.len() > 1 => return group.into_iter().for_each(|one| commit(db, vec![one], path)),
+            Ok(Err(_)) if group.len() > 1 => {
+                return group
+                    .into_iter()
+                    .for_each(|one| commit(db, vec![one], path));
+            }
             Ok(Err(fault)) | Err(fault) => vec![Err(fault.at(path)); group.len()],
         };
         group::answer(&mut group, outcomes);
@@ -23,7 +27,10 @@ pub(super) fn commit(db: &Connection, mut group: Vec<Pending>, path: &Path) {
 }
 
 pub(super) fn lock(db: &Connection) -> Result<Transaction<'_>, Fault> {
-    Ok(Transaction::new_unchecked(db, TransactionBehavior::Immediate)?)
+    Ok(Transaction::new_unchecked(
+        db,
+        TransactionBehavior::Immediate,
+    )?)
 }
 
 fn append(db: Transaction<'_>, group: &[Pending], path: &Path) -> Result<Vec<Outcome>, Fault> {
@@ -34,20 +41,37 @@ fn append(db: Transaction<'_>, group: &[Pending], path: &Path) -> Result<Vec<Out
 }
 
 pub(super) fn insert(db: &Connection, rows: &Rows) -> Result<(), Fault> {
-    let mut events = db.prepare_cached("INSERT INTO events (stream, seq, json, hash) VALUES (?, ?, ?, ?)")?;
+    let mut events =
+        db.prepare_cached("INSERT INTO events (stream, seq, json, hash) VALUES (?, ?, ?, ?)")?;
     let mut index = db.prepare_cached("INSERT OR IGNORE INTO keys VALUES (?, ?, ?)")?;
-    for (Record { stream, seq, json, hash, .. }, keys) in &rows.events {
+    for (
+        Record {
+            stream,
+            seq,
+            json,
+            hash,
+            ..
+        },
+        keys,
+    ) in &rows.events
+    {
         events.execute(params![stream, seq, json, hash.as_ref()])?;
         for key in keys {
             index.execute(params![stream, key, seq])?;
         }
     }
     for (digest, bytes) in &rows.blobs {
-        db.prepare_cached("INSERT OR IGNORE INTO blobs VALUES (?, ?)")?.execute(params![digest.as_ref(), bytes])?;
+        db.prepare_cached("INSERT OR IGNORE INTO blobs VALUES (?, ?)")?
+            .execute(params![digest.as_ref(), bytes])?;
     }
     for (key, seqs) in &rows.answers {
-        let listed = seqs.iter().map(u64::to_string).collect::<Vec<_>>().join(" ");
-        db.prepare_cached("INSERT INTO batches (key, seqs) VALUES (?, ?)")?.execute([key, &listed])?;
+        let listed = seqs
+            .iter()
+            .map(u64::to_string)
+            .collect::<Vec<_>>()
+            .join(" ");
+        db.prepare_cached("INSERT INTO batches (key, seqs) VALUES (?, ?)")?
+            .execute([key, &listed])?;
     }
     move_checkpoint(db, rows.checkpoint_after(queries::checkpoint(db)?))
 }

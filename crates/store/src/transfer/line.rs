@@ -29,17 +29,44 @@ pub(super) struct Line {
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "camelCase", deny_unknown_fields)]
 pub(super) enum Content {
-    Event { stream: String, seq: u64, json: String, hash: Digest },
-    Artifact { digest: Digest, base64: String },
-    Batch { key: String, seqs: Vec<u64> },
-    End { head: String },
+    Event {
+        stream: String,
+        seq: u64,
+        json: String,
+        hash: Digest,
+    },
+    Artifact {
+        digest: Digest,
+        base64: String,
+    },
+    Batch {
+        key: String,
+        seqs: Vec<u64>,
+    },
+    End {
+        head: String,
+    },
 }
 
 impl Content {
     pub(super) fn of(item: Item, head: impl FnOnce() -> String) -> Self {
         match item {
-            Item::Event(Record { stream, seq, json, hash, .. }) => Self::Event { stream, seq, json, hash },
-            Item::Blob(digest, bytes) => Self::Artifact { digest, base64: BASE64_STANDARD.encode(bytes) },
+            Item::Event(Record {
+                stream,
+                seq,
+                json,
+                hash,
+                ..
+            }) => Self::Event {
+                stream,
+                seq,
+                json,
+                hash,
+            },
+            Item::Blob(digest, bytes) => Self::Artifact {
+                digest,
+                base64: BASE64_STANDARD.encode(bytes),
+            },
             Item::Answer(key, seqs) => Self::Batch { key, seqs },
             Item::End(_) => Self::End { head: head() },
         }
@@ -47,13 +74,23 @@ impl Content {
 
     pub(super) fn into_item(self, head: impl FnOnce() -> String) -> Result<Item, String> {
         Ok(match self {
-            Self::Event { stream, seq, json, hash } => Item::Event(Record::new(stream, seq, json, hash)),
-            Self::Artifact { digest, base64 } => {
-                Item::Blob(digest, BASE64_STANDARD.decode(base64).map_err(|_| "the artifact is not in Base64")?)
-            }
+            Self::Event {
+                stream,
+                seq,
+                json,
+                hash,
+            } => Item::Event(Record::new(stream, seq, json, hash)),
+            Self::Artifact { digest, base64 } => Item::Blob(
+                digest,
+                BASE64_STANDARD
+                    .decode(base64)
+                    .map_err(|_| "the artifact is not in Base64")?,
+            ),
             Self::Batch { key, seqs } => Item::Answer(key, seqs),
             Self::End { head: stated } if stated == head() => Item::End(None),
-            Self::End { .. } => return Err("the events are not those that were exported".to_owned()),
+            Self::End { .. } => {
+                return Err("the events are not those that were exported".to_owned());
+            }
         })
     }
 }

@@ -63,7 +63,9 @@ pub(crate) async fn import<F: Future<Output = Result<(), LogError>>>(
 ) -> Result<Transferred, LogError> {
     let (pages, source) = mpsc::channel(1);
     let read = in_background(move || {
-        let read = read::all(text, |rows| pages.blocking_send(Ok(Some(rows))).map_err(|_| stopped()));
+        let read = read::all(text, |rows| {
+            pages.blocking_send(Ok(Some(rows))).map_err(|_| stopped())
+        });
         pages.blocking_send(read.clone().map(|_| None)).ok();
         read
     })?;
@@ -75,8 +77,12 @@ fn in_background<T: Send + 'static>(
     work: impl FnOnce() -> T + Send + 'static,
 ) -> Result<oneshot::Receiver<T>, LogError> {
     let (done, result) = oneshot::channel();
-    let thread = thread::Builder::new().name("gate-transfer".to_owned()).spawn(move || drop(done.send(work())));
-    thread.map(|_| result).map_err(|error| LogError::Store(format!("cannot start a thread: {error}")))
+    let thread = thread::Builder::new()
+        .name("gate-transfer".to_owned())
+        .spawn(move || drop(done.send(work())));
+    thread
+        .map(|_| result)
+        .map_err(|error| LogError::Store(format!("cannot start a thread: {error}")))
 }
 
 #[cfg(feature = "sqlite")]

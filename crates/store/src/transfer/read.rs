@@ -20,11 +20,17 @@ pub(super) fn all(
     text: impl Read,
     mut take: impl FnMut(Rows) -> Result<(), LogError>,
 ) -> Result<Transferred, LogError> {
-    let mut lines = Lines { text: BufReader::with_capacity(1 << 16, text), line: Vec::new(), number: 0 };
+    let mut lines = Lines {
+        text: BufReader::with_capacity(1 << 16, text),
+        line: Vec::new(),
+        number: 0,
+    };
     let (mut tally, mut rows) = (Tally::new(), Rows::default());
     header(lines.next()?.unwrap_or_default()).map_err(LogError::Refused)?;
     loop {
-        let Some(line) = lines.next()? else { return Err(lines.damaged("the export was cut short before this line")) };
+        let Some(line) = lines.next()? else {
+            return Err(lines.damaged("the export was cut short before this line"));
+        };
         let is_last = add(line, &mut tally, &mut rows).map_err(|problem| match problem {
             LogError::Damaged(problem) => lines.damaged(&problem),
             other => LogError::Refused(format!("line {}: {other}", lines.number)),
@@ -44,15 +50,22 @@ pub(super) fn all(
 
 fn header(line: &[u8]) -> Result<(), String> {
     match serde_json::from_slice(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line)) {
-        Ok(Header { format, version: 1..=VERSION }) if format == FORMAT => Ok(()),
-        Ok(Header { format, version }) if format == FORMAT => {
-            Err(format!("the export has version {version} and this gate reads up to {VERSION}; upgrade gate"))
-        }
+        Ok(Header {
+            format,
+            version: 1..=VERSION,
+        }) if format == FORMAT => Ok(()),
+        Ok(Header { format, version }) if format == FORMAT => Err(format!(
+            "the export has version {version} and this gate reads up to {VERSION}; upgrade gate"
+        )),
         _ => Err(match line {
             [] => "the export is empty",
-            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => "the export was saved as UTF-16; it must stay UTF-8",
+            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => {
+                "the export was saved as UTF-16; it must stay UTF-8"
+            }
             [0x1f, 0x8b, ..] => "the export is compressed with gzip; unpack it first",
-            _ if line.starts_with(b"SQLite format") => "this is a store, not an export; run `gate log export` on it",
+            _ if line.starts_with(b"SQLite format") => {
+                "this is a store, not an export; run `gate log export` on it"
+            }
             _ => "line 1 is not that of `gate log export`",
         }
         .to_owned()),
@@ -62,12 +75,23 @@ fn header(line: &[u8]) -> Result<(), String> {
 /// Returns whether it is the last line.
 fn add(line: &[u8], tally: &mut Tally, rows: &mut Rows) -> Result<bool, LogError> {
     let Line { content, sum } = serde_json::from_slice(line).map_err(|error| {
-        LogError::Damaged(if error.is_eof() { "the line was cut short" } else { "the line cannot be read" }.to_owned())
+        LogError::Damaged(
+            if error.is_eof() {
+                "the line was cut short"
+            } else {
+                "the line cannot be read"
+            }
+            .to_owned(),
+        )
     })?;
-    let item = content.into_item(|| tally.head()).map_err(LogError::Damaged)?;
+    let item = content
+        .into_item(|| tally.head())
+        .map_err(LogError::Damaged)?;
     let event = tally.count(&item)?;
     if sum != tally.sum() {
-        return Err(LogError::Damaged("the line was changed or moved, or the one before it is missing".to_owned()));
+        return Err(LogError::Damaged(
+            "the line was changed or moved, or the one before it is missing".to_owned(),
+        ));
     }
     match (item, event) {
         (Item::Event(record), Some(event)) => rows.add_event(record, &event),
@@ -90,8 +114,15 @@ impl<R: Read> Lines<R> {
         loop {
             self.line.clear();
             self.number += 1;
-            match self.text.by_ref().take(LONGEST_LINE as u64).read_until(b'\n', &mut self.line) {
-                Err(error) => return Err(LogError::Store(format!("cannot read the export: {error}"))),
+            match self
+                .text
+                .by_ref()
+                .take(LONGEST_LINE as u64)
+                .read_until(b'\n', &mut self.line)
+            {
+                Err(error) => {
+                    return Err(LogError::Store(format!("cannot read the export: {error}")));
+                }
                 Ok(0) => return Ok(None),
                 Ok(LONGEST_LINE) => return Err(self.damaged("the line is longer than any event")),
                 Ok(_) if self.line.trim_ascii().is_empty() => {}

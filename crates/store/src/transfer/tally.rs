@@ -15,7 +15,12 @@ pub(super) struct Tally {
 
 impl Tally {
     pub(super) fn new() -> Self {
-        Self { chains: Chains::default(), artifacts: 0, head: Checkpoint::EMPTY, sum: Digest::ZERO }
+        Self {
+            chains: Chains::default(),
+            artifacts: 0,
+            head: Checkpoint::EMPTY,
+            sum: Digest::ZERO,
+        }
     }
 
     /// Returns the event that the row holds, if any.
@@ -27,9 +32,13 @@ impl Tally {
                     "the stored artifact {digest} was changed after it was written"
                 )));
             }
-            Item::Blob(digest, _) => (self.artifacts, self.sum) = (self.artifacts + 1, self.sum.chain(digest)),
+            Item::Blob(digest, _) => {
+                (self.artifacts, self.sum) = (self.artifacts + 1, self.sum.chain(digest))
+            }
             Item::Answer(key, seqs) => {
-                self.sum = seqs.iter().fold(self.sum.chain(key), |sum, seq| sum.chain(seq.to_be_bytes()));
+                self.sum = seqs
+                    .iter()
+                    .fold(self.sum.chain(key), |sum, seq| sum.chain(seq.to_be_bytes()));
             }
             Item::End(Some(kept)) if *kept != self.head => {
                 return Err(LogError::Damaged(
@@ -57,6 +66,10 @@ impl Tally {
     }
 
     pub(super) fn total(&self) -> Transferred {
-        Transferred { events: self.head.events(), artifacts: self.artifacts, head: self.head }
+        Transferred {
+            events: self.head.events(),
+            artifacts: self.artifacts,
+            head: self.head,
+        }
     }
 }

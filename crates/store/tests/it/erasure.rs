@@ -12,7 +12,16 @@ pub const PRIVATE: &str = "damson-orchard";
 
 /// Writes enough to split pages, and erases every other note with its artifact.
 pub async fn write_and_erase(log: &dyn Log) {
-    let text = |rank: u64| format!("{} {rank}", if rank.is_multiple_of(2) { PRIVATE } else { "public" });
+    let text = |rank: u64| {
+        format!(
+            "{} {rank}",
+            if rank.is_multiple_of(2) {
+                PRIVATE
+            } else {
+                "public"
+            }
+        )
+    };
     for rank in 1..=200 {
         let mut batch = note("s", &text(rank)).blob(text(rank).into());
         batch.key = rank.to_string();
@@ -30,8 +39,8 @@ pub async fn write_and_erase(log: &dyn Log) {
             erasure.blobs.insert(Digest::of(text(record.seq)));
         }
     }
-    let account =
-        Batch::new("erasure", Timestamp::UNIX_EPOCH).event(ERASURES, erasure.event("notes", "a test").unwrap());
+    let account = Batch::new("erasure", Timestamp::UNIX_EPOCH)
+        .event(ERASURES, erasure.event("notes", "a test").unwrap());
     log.erase(erasure, account).await.unwrap();
     log.purge().await.unwrap();
     let found = verify(log, Some(before)).await.unwrap();
@@ -39,7 +48,10 @@ pub async fn write_and_erase(log: &dyn Log) {
 }
 
 pub fn holds(file: &Path, text: &str) -> bool {
-    fs::read(file).unwrap().windows(text.len()).any(|bytes| bytes == text.as_bytes())
+    fs::read(file)
+        .unwrap()
+        .windows(text.len())
+        .any(|bytes| bytes == text.as_bytes())
 }
 
 #[tokio::test]
@@ -63,12 +75,32 @@ async fn an_erased_log_moves_whole_and_what_remains_cannot_be_edited() {
     let text = transfer::captured(|file| log.export(file)).await;
     let (_other, elsewhere) = scratch();
     let copy = SqliteLog::open(elsewhere).await.unwrap();
-    let edited = text.replacen(r#"NoteEvent\",\"lookupKeys"#, r#"NotaEvent\",\"lookupKeys"#, 1);
-    assert!(copy.import(transfer::input(&edited)).await.unwrap_err().to_string().contains("no erasure accounts"));
-    assert_eq!(copy.import(transfer::input(&text)).await.unwrap().head, log.checkpoint().await.unwrap());
+    let edited = text.replacen(
+        r#"NoteEvent\",\"lookupKeys"#,
+        r#"NotaEvent\",\"lookupKeys"#,
+        1,
+    );
+    assert!(
+        copy.import(transfer::input(&edited))
+            .await
+            .unwrap_err()
+            .to_string()
+            .contains("no erasure accounts")
+    );
+    assert_eq!(
+        copy.import(transfer::input(&text)).await.unwrap().head,
+        log.checkpoint().await.unwrap()
+    );
     assert_eq!(verify(&copy, None).await.unwrap().problems, [""; 0]);
 
-    let tampering = "UPDATE events SET json = replace(json, '1970', '1971') WHERE stream = 's' AND seq = 2";
-    rusqlite::Connection::open(&path).unwrap().execute_batch(tampering).unwrap();
-    assert!(verify(&log, None).await.unwrap().problems[0].contains("event 2 of `s` is erased, and no erasure"));
+    let tampering =
+        "UPDATE events SET json = replace(json, '1970', '1971') WHERE stream = 's' AND seq = 2";
+    rusqlite::Connection::open(&path)
+        .unwrap()
+        .execute_batch(tampering)
+        .unwrap();
+    assert!(
+        verify(&log, None).await.unwrap().problems[0]
+            .contains("event 2 of `s` is erased, and no erasure")
+    );
 }

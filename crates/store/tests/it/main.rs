@@ -28,7 +28,9 @@ fn scratch() -> (TempDir, PathBuf) {
 }
 
 fn note(stream: &str, text: &str) -> Batch {
-    let event = Event::from_typed(&json!({"type": "NoteEvent", "text": text})).unwrap().keyed(["note".to_owned()]);
+    let event = Event::from_typed(&json!({"type": "NoteEvent", "text": text}))
+        .unwrap()
+        .keyed(["note".to_owned()]);
     Batch::new(format!("{stream}/{text}"), Timestamp::UNIX_EPOCH).event(stream, event)
 }
 
@@ -42,13 +44,19 @@ fn unkeyed_note(stream: &str, text: &str) -> Batch {
 #[tokio::test]
 async fn a_read_does_not_wait_behind_an_append() {
     let (_folder, path) = scratch();
-    let (log, other) = (SqliteLog::open(&path).await.unwrap(), rusqlite::Connection::open(&path).unwrap());
+    let (log, other) = (
+        SqliteLog::open(&path).await.unwrap(),
+        rusqlite::Connection::open(&path).unwrap(),
+    );
     other.execute_batch("BEGIN IMMEDIATE").unwrap();
     let (appended, ()) = tokio::join!(biased; log.append(note("s", "held up")), async {
         assert_eq!(log.head("s").await.unwrap(), 0);
         other.execute_batch("COMMIT").unwrap();
     });
-    assert_eq!((appended.unwrap().seqs, log.head("s").await.unwrap()), (vec![1], 1));
+    assert_eq!(
+        (appended.unwrap().seqs, log.head("s").await.unwrap()),
+        (vec![1], 1)
+    );
 }
 
 #[tokio::test]

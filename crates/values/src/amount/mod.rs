@@ -69,14 +69,26 @@ impl Amount {
 
     /// The amount without its sign.
     pub fn abs(&self) -> Self {
-        if self.is_negative() { -self.clone() } else { self.clone() }
+        if self.is_negative() {
+            -self.clone()
+        } else {
+            self.clone()
+        }
     }
 
     fn from_big(big: BigDecimal) -> Self {
         let big = big.normalized();
-        let small = (big.fractional_digit_count() <= SCALE as i64)
-            .then(|| big.with_scale(SCALE as i64).into_bigint_and_scale().0.to_i128());
-        Self(small.flatten().map_or_else(|| Repr::Big(Box::new(big)), Repr::Small))
+        let small = (big.fractional_digit_count() <= SCALE as i64).then(|| {
+            big.with_scale(SCALE as i64)
+                .into_bigint_and_scale()
+                .0
+                .to_i128()
+        });
+        Self(
+            small
+                .flatten()
+                .map_or_else(|| Repr::Big(Box::new(big)), Repr::Small),
+        )
     }
 
     fn to_big(&self) -> BigDecimal {
@@ -188,6 +200,9 @@ impl PartialOrd for Amount {
 impl fmt::Display for Amount {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let big = self.to_big().normalized();
-        f.pad(&big.with_scale(big.fractional_digit_count().max(2)).to_plain_string())
+        f.pad(
+            &big.with_scale(big.fractional_digit_count().max(2))
+                .to_plain_string(),
+        )
     }
 }

@@ -9,7 +9,10 @@ use super::Amount;
 impl Amount {
     /// The nearest amount with this many decimals. A half goes away from zero, never to the even digit.
     pub fn round_half_up(&self, decimals: u8) -> Self {
-        Self::from_big(self.to_big().with_scale_round(decimals.into(), RoundingMode::HalfUp))
+        Self::from_big(
+            self.to_big()
+                .with_scale_round(decimals.into(), RoundingMode::HalfUp),
+        )
     }
 }
 
@@ -32,9 +35,12 @@ mod tests {
 
     #[test]
     fn a_half_goes_away_from_zero() {
-        for (exact, decimals, rounded) in
-            [("1204.50", 0, "1205"), ("1204.49", 0, "1204"), ("-0.125", 2, "-0.13"), ("0.004", 2, "0")]
-        {
+        for (exact, decimals, rounded) in [
+            ("1204.50", 0, "1205"),
+            ("1204.49", 0, "1204"),
+            ("-0.125", 2, "-0.13"),
+            ("0.004", 2, "0"),
+        ] {
             assert_eq!(amount(exact).round_half_up(decimals), amount(rounded));
         }
     }

@@ -18,7 +18,10 @@ pub(super) struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     pub(super) fn new(text: &'a str) -> Self {
-        Self { rest: text, depth: 0 }
+        Self {
+            rest: text,
+            depth: 0,
+        }
     }
 
     pub(super) fn rest(&self) -> &'a str {
@@ -29,7 +32,11 @@ impl<'a> Parser<'a> {
         match self.peek()? {
             '{' => {
                 let mut object = Map::new();
-                self.items('}', |parser| parser.member().map(|(key, value)| drop(object.insert(key, value))))?;
+                self.items('}', |parser| {
+                    parser
+                        .member()
+                        .map(|(key, value)| drop(object.insert(key, value)))
+                })?;
                 Ok(object.into())
             }
             '[' => {
@@ -42,13 +49,22 @@ impl<'a> Parser<'a> {
                 "True" => Ok(true.into()),
                 "False" => Ok(false.into()),
                 "None" => Ok(Value::Null),
-                word => serde_json::from_str(word)
-                    .map_err(|_| if self.rest.is_empty() { Broken::Unclosed } else { Broken::Malformed }),
+                word => serde_json::from_str(word).map_err(|_| {
+                    if self.rest.is_empty() {
+                        Broken::Unclosed
+                    } else {
+                        Broken::Malformed
+                    }
+                }),
             },
         }
     }
 
-    fn items(&mut self, closer: char, mut item: impl FnMut(&mut Self) -> Result<(), Broken>) -> Result<(), Broken> {
+    fn items(
+        &mut self,
+        closer: char,
+        mut item: impl FnMut(&mut Self) -> Result<(), Broken>,
+    ) -> Result<(), Broken> {
         self.depth += 1;
         if self.depth > DEEPEST {
             return Err(Broken::Malformed);
@@ -89,7 +105,12 @@ impl<'a> Parser<'a> {
         let (mut text, mut inner_quotes) = (String::new(), 0_u32);
         loop {
             let is_special = |byte: u8| !byte.is_ascii() || matches!(byte, b'\\' | b'"' | b'\'');
-            let (plain, rest) = self.rest.split_at(self.rest.bytes().position(is_special).unwrap_or(self.rest.len()));
+            let (plain, rest) = self.rest.split_at(
+                self.rest
+                    .bytes()
+                    .position(is_special)
+                    .unwrap_or(self.rest.len()),
+            );
             text.push_str(plain);
             self.rest = rest;
             match self.bump().ok_or(Broken::Unclosed)? {
@@ -98,7 +119,9 @@ impl<'a> Parser<'a> {
                     inner_quotes -= 1;
                     text.push('”');
                 }
-                quote if closers.contains(&quote) && may_follow_string(self.rest) => return Ok(text),
+                quote if closers.contains(&quote) && may_follow_string(self.rest) => {
+                    return Ok(text);
+                }
                 other => {
                     inner_quotes += u32::from(other == '“');
                     text.push(other);
@@ -108,7 +131,10 @@ impl<'a> Parser<'a> {
     }
 
     fn word(&mut self) -> &'a str {
-        let end = self.rest.find(|c: char| !(c.is_alphanumeric() || "_+-.".contains(c))).unwrap_or(self.rest.len());
+        let end = self
+            .rest
+            .find(|c: char| !(c.is_alphanumeric() || "_+-.".contains(c)))
+            .unwrap_or(self.rest.len());
         let word;
         (word, self.rest) = self.rest.split_at(end);
         word
@@ -141,7 +167,9 @@ fn is_quote(character: char) -> bool {
 
 fn may_follow_string(rest: &str) -> bool {
     let next = rest.trim_start();
-    let is_on_a_new_line = rest.get(..rest.len() - next.len()).is_some_and(|gap| gap.contains('\n'));
+    let is_on_a_new_line = rest
+        .get(..rest.len() - next.len())
+        .is_some_and(|gap| gap.contains('\n'));
     match next.strip_prefix(',').map(str::trim_start) {
         // After a comma, a word goes on the sentence, unless it is a literal or a bare key.
         Some(item) if item.starts_with(char::is_alphabetic) => {
@@ -175,14 +203,23 @@ pub(super) fn decode_string(text: &str) -> (String, usize) {
 
 /// Reads what follows a backslash. An unknown escape keeps its backslash, as in a Windows path.
 fn unescape<'a>(rest: &'a str, text: &mut String) -> &'a str {
-    let unit =
-        |at: usize| rest.get(at..at + 5)?.strip_prefix('u').and_then(|digits| u16::from_str_radix(digits, 16).ok());
+    let unit = |at: usize| {
+        rest.get(at..at + 5)?
+            .strip_prefix('u')
+            .and_then(|digits| u16::from_str_radix(digits, 16).ok())
+    };
     let (character, length) = match (rest.as_bytes(), unit(0)) {
         (_, Some(first)) => {
-            let character = char::decode_utf16([first].into_iter().chain(unit(6))).next().and_then(Result::ok);
+            let character = char::decode_utf16([first].into_iter().chain(unit(6)))
+                .next()
+                .and_then(Result::ok);
             (
                 character.unwrap_or('�'),
-                if character.is_some_and(|character| character.len_utf16() == 2) { 11 } else { 5 },
+                if character.is_some_and(|character| character.len_utf16() == 2) {
+                    11
+                } else {
+                    5
+                },
             )
         }
         ([b'n', ..], _) => ('\n', 1),

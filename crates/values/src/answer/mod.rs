@@ -11,7 +11,14 @@ use loose::{Broken, Parser};
 /// How many times a text is decoded to reach JSON that is inside a string.
 const MOST_LAYERS: u8 = 4;
 /// Keys under which an envelope keeps what is not the answer.
-const NOT_THE_ANSWER: [&str; 6] = ["reasoning", "reasoning_content", "thinking", "thought", "thoughts", "prompt"];
+const NOT_THE_ANSWER: [&str; 6] = [
+    "reasoning",
+    "reasoning_content",
+    "thinking",
+    "thought",
+    "thoughts",
+    "prompt",
+];
 
 /// A value, and where the text holds it.
 #[derive(Debug, Clone, PartialEq)]
@@ -49,17 +56,32 @@ pub fn find(text: &str, key: &str, fits: &dyn Fn(&Value) -> bool) -> Result<Foun
 /// The object or array that is the answer, alone or in a code fence.
 pub fn whole(text: &str) -> Option<Value> {
     let answer = text.get(reasoning::answer(text))?.trim();
-    let fenced = || answer.split("```").nth(1).map(|block| block.trim_start_matches(char::is_alphabetic));
-    [Some(answer), fenced()].into_iter().flatten().find_map(|candidate| {
-        let mut parser = Parser::new(candidate.trim());
-        let value = parser.value().ok().filter(|_| parser.rest().trim().is_empty())?;
-        Some(undo_encoding(value)).filter(|value| value.is_object() || value.is_array())
-    })
+    let fenced = || {
+        answer
+            .split("```")
+            .nth(1)
+            .map(|block| block.trim_start_matches(char::is_alphabetic))
+    };
+    [Some(answer), fenced()]
+        .into_iter()
+        .flatten()
+        .find_map(|candidate| {
+            let mut parser = Parser::new(candidate.trim());
+            let value = parser
+                .value()
+                .ok()
+                .filter(|_| parser.rest().trim().is_empty())?;
+            Some(undo_encoding(value)).filter(|value| value.is_object() || value.is_array())
+        })
 }
 
 fn undo_encoding(value: Value) -> Value {
-    (0..MOST_LAYERS)
-        .fold(value, |value, _| value.as_str().and_then(|text| Parser::new(text).value().ok()).unwrap_or(value))
+    (0..MOST_LAYERS).fold(value, |value, _| {
+        value
+            .as_str()
+            .and_then(|text| Parser::new(text).value().ok())
+            .unwrap_or(value)
+    })
 }
 
 struct Search<'a> {
@@ -75,10 +97,19 @@ impl Search<'_> {
         let mut best = Err(Missing::Absent);
         // A failed reading may have swallowed a good block, so it is gone over again, while that stays linear.
         let (mut from, mut budget) = (0, 2 * text.len());
-        while let Some(at) = text.as_bytes().get(from..).and_then(|rest| finder.find(rest)).map(|at| from + at) {
+        while let Some(at) = text
+            .as_bytes()
+            .get(from..)
+            .and_then(|rest| finder.find(rest))
+            .map(|at| from + at)
+        {
             let (reading, end) = self.read_at(text, from, at, layers);
             let span = end - at;
-            from = if reading.is_err() && span <= budget && !is_escaped(text, at) { at + self.key.len() } else { end };
+            from = if reading.is_err() && span <= budget && !is_escaped(text, at) {
+                at + self.key.len()
+            } else {
+                end
+            };
             budget = budget.saturating_sub(span);
             best = match (best, reading) {
                 (Ok(_), Err(Missing::Unclosed)) => Err(Missing::Unclosed),
@@ -87,7 +118,10 @@ impl Search<'_> {
             };
         }
         match best {
-            Ok(found) => Ok(Found { offset: range.start + found.offset, ..found }),
+            Ok(found) => Ok(Found {
+                offset: range.start + found.offset,
+                ..found
+            }),
             Err(Missing::Absent)
                 if range.len() < whole.len()
                     && finder.find(text.as_bytes()).is_none()
@@ -100,9 +134,18 @@ impl Search<'_> {
     }
 
     /// Reads at one mention of the key, and says where the reading ended. It looks no further back than `floor`.
-    fn read_at(&self, text: &str, floor: usize, at: usize, layers: u8) -> (Result<Found, Missing>, usize) {
+    fn read_at(
+        &self,
+        text: &str,
+        floor: usize,
+        at: usize,
+        layers: u8,
+    ) -> (Result<Found, Missing>, usize) {
         let after_key = at + self.key.len();
-        let (before, after) = (text.get(floor..at).unwrap_or_default(), text.get(after_key..).unwrap_or_default());
+        let (before, after) = (
+            text.get(floor..at).unwrap_or_default(),
+            text.get(after_key..).unwrap_or_default(),
+        );
         if is_escaped(text, at) {
             return match (opening_quote(before), layers) {
                 (Some(quote), 1..) => self.read_encoded(
@@ -116,10 +159,18 @@ impl Search<'_> {
             };
         }
         let is_whole_word = !before.ends_with(|c: char| c.is_alphanumeric() || c == '_');
-        let colon = after.trim_start_matches(['"', '\'', '“', '”', '’', '`', '*']).trim_start().strip_prefix(':');
-        let Some(rest) = colon.filter(|_| is_whole_word) else { return (Err(Missing::Absent), after_key) };
+        let colon = after
+            .trim_start_matches(['"', '\'', '“', '”', '’', '`', '*'])
+            .trim_start()
+            .strip_prefix(':');
+        let Some(rest) = colon.filter(|_| is_whole_word) else {
+            return (Err(Missing::Absent), after_key);
+        };
         let mut parser = Parser::new(
-            rest.trim_start_matches('*').trim_start().trim_start_matches("```json").trim_start_matches("```"),
+            rest.trim_start_matches('*')
+                .trim_start()
+                .trim_start_matches("```json")
+                .trim_start_matches("```"),
         );
         let opens = parser.rest().trim_start().starts_with(['{', '[', '"']);
         let reading = match parser.value().map(undo_encoding) {
@@ -139,22 +190,41 @@ impl Search<'_> {
         layers: u8,
     ) -> (Result<Found, Missing>, usize) {
         let (decoded, length) = loose::decode_string(text.get(quote..).unwrap_or_default());
-        let owner = before.trim_end().trim_end_matches(':').trim_end().trim_end_matches('"').rsplit('"').next();
+        let owner = before
+            .trim_end()
+            .trim_end_matches(':')
+            .trim_end()
+            .trim_end_matches('"')
+            .rsplit('"')
+            .next();
         let reading = match owner {
             Some(owner) if NOT_THE_ANSWER.contains(&owner) => Err(Missing::OnlyInReasoning),
-            _ => self.within(&decoded, layers).map(|found| Found { offset: quote, ..found }),
+            _ => self.within(&decoded, layers).map(|found| Found {
+                offset: quote,
+                ..found
+            }),
         };
         (reading, least_end.max(quote + length))
     }
 }
 
 fn is_escaped(text: &str, key_start: usize) -> bool {
-    text.get(..key_start).is_some_and(|before| before.ends_with("\\\""))
+    text.get(..key_start)
+        .is_some_and(|before| before.ends_with("\\\""))
 }
 
 /// The last quote that no backslash escapes.
 fn opening_quote(before: &str) -> Option<usize> {
-    let is_bare =
-        |at: &usize| before.as_bytes().iter().take(*at).rev().take_while(|byte| **byte == b'\\').count() % 2 == 0;
+    let is_bare = |at: &usize| {
+        before
+            .as_bytes()
+            .iter()
+            .take(*at)
+            .rev()
+            .take_while(|byte| **byte == b'\\')
+            .count()
+            % 2
+            == 0
+    };
     memchr::memrchr_iter(b'"', before.as_bytes()).find(is_bare)
 }

@@ -15,7 +15,11 @@ pub(super) fn answer(text: &str) -> Range<usize> {
     let (mut in_string, mut escaped_at) = (false, usize::MAX);
     // What a tag inside a string would do, should the line end show that the quote was a stray one.
     let mut if_stray = answer.clone();
-    for (at, byte) in bytes.iter().enumerate().filter(|(_, byte)| matches!(byte, b'"' | b'\\' | b'\n' | b'<' | b'[')) {
+    for (at, byte) in bytes
+        .iter()
+        .enumerate()
+        .filter(|(_, byte)| matches!(byte, b'"' | b'\\' | b'\n' | b'<' | b'['))
+    {
         match byte {
             b'\n' => (answer, in_string) = (if_stray.clone(), false),
             _ if at == escaped_at => {}
@@ -43,11 +47,16 @@ fn tag(rest: &[u8]) -> Option<(bool, usize)> {
         return Some((true, FINAL_CHANNEL.len()));
     }
     let (opener, inside) = rest.split_first()?;
-    let (closes, name) = inside.strip_prefix(b"/").map_or((false, inside), |name| (true, name));
+    let (closes, name) = inside
+        .strip_prefix(b"/")
+        .map_or((false, inside), |name| (true, name));
     let names_it = |known: &&str| match (opener, name.split_at_checked(known.len())) {
         (b'<', Some((word, [b'>', ..]))) => word.eq_ignore_ascii_case(known.as_bytes()),
         (b'[', Some((word, [b']', ..]))) => word == b"THINK",
         _ => false,
     };
-    NAMES.into_iter().find(names_it).map(|known| (closes, known.len() + 2 + usize::from(closes)))
+    NAMES
+        .into_iter()
+        .find(names_it)
+        .map(|known| (closes, known.len() + 2 + usize::from(closes)))
 }

@@ -35,11 +35,17 @@ pub fn sheets(bytes: &[u8]) -> Result<Vec<Sheet>, TableError> {
             continue;
         }
         // Cell by cell, since a range would allocate the whole rectangle between two distant cells.
-        let mut reader = workbook.worksheet_cells_reader(&sheet.name).map_err(damaged)?;
+        let mut reader = workbook
+            .worksheet_cells_reader(&sheet.name)
+            .map_err(damaged)?;
         let mut rows = BTreeMap::<u32, Vec<String>>::new();
         while let Some(cell) = reader.next_cell().map_err(damaged)? {
             let ((row, column), text) = (cell.get_position(), text_of(cell.get_value()));
-            let width = if text.is_empty() { 0 } else { column as usize + 1 };
+            let width = if text.is_empty() {
+                0
+            } else {
+                column as usize + 1
+            };
             let row = rows.entry(row).or_default();
             cells += width.saturating_sub(row.len()).max(1);
             // One shared string can fill every cell.
@@ -55,9 +61,19 @@ pub fn sheets(bytes: &[u8]) -> Result<Vec<Sheet>, TableError> {
                 *slot = text;
             }
         }
-        let filled = rows.into_iter().filter(|(_, cells)| cells.iter().any(|cell| !cell.is_empty()));
-        let rows = filled.map(|(row, cells)| Row { line: u64::from(row) + 1, cells }).collect();
-        sheets.push(Sheet { name: sheet.name, rows });
+        let filled = rows
+            .into_iter()
+            .filter(|(_, cells)| cells.iter().any(|cell| !cell.is_empty()));
+        let rows = filled
+            .map(|(row, cells)| Row {
+                line: u64::from(row) + 1,
+                cells,
+            })
+            .collect();
+        sheets.push(Sheet {
+            name: sheet.name,
+            rows,
+        });
     }
     Ok(sheets)
 }
@@ -81,10 +97,14 @@ fn text_of(value: &DataRef<'_>) -> String {
     match value {
         DataRef::Empty => String::new(),
         DataRef::SharedString(text) => text.trim().to_owned(),
-        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => text.trim().to_owned(),
+        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
+            text.trim().to_owned()
+        }
         DataRef::Int(number) => number.to_string(),
         DataRef::Float(number) => decimal(*number),
-        DataRef::DateTime(moment) if moment.is_datetime() && (1.0..END_OF_DAYS).contains(&moment.as_f64()) => {
+        DataRef::DateTime(moment)
+            if moment.is_datetime() && (1.0..END_OF_DAYS).contains(&moment.as_f64()) =>
+        {
             let (year, month, day, ..) = moment.to_ymd_hms_milli();
             format!("{year:04}-{month:02}-{day:02}")
         }
@@ -99,7 +119,10 @@ fn decimal(number: f64) -> String {
     let whole_digits = format!("{:.0}", number.abs().trunc()).len();
     let decimals = 15_usize.saturating_sub(whole_digits).min(9);
     let text = format!("{number:.decimals$}");
-    match text.split_once('.').map(|(whole, fraction)| (whole, fraction.trim_end_matches('0'))) {
+    match text
+        .split_once('.')
+        .map(|(whole, fraction)| (whole, fraction.trim_end_matches('0')))
+    {
         None => text,
         Some((whole, "")) => whole.to_owned(),
         Some((whole, fraction)) if fraction.len() == 3 => format!("{whole}.{fraction}0"),

@@ -22,7 +22,18 @@ fn plain_amounts_are_exact() {
     ] {
         assert_eq!(plain(text).as_deref(), Some(value), "{text}");
     }
-    for text in ["", ",", "-", "+,", "-1-", "1,2,3", "1.5", "1 000", "1e3", &"7".repeat(201)] {
+    for text in [
+        "",
+        ",",
+        "-",
+        "+,",
+        "-1-",
+        "1,2,3",
+        "1.5",
+        "1 000",
+        "1e3",
+        &"7".repeat(201),
+    ] {
         assert_eq!(plain(text), None, "{text}");
     }
 }
@@ -45,18 +56,46 @@ fn amounts_are_read_as_people_write_them() {
         ("1,2505E+3", "1250.50"),
         (".5", "0.50"),
     ] {
-        assert_eq!(Amount::read(text, None).map(|amount| amount.to_string()).as_deref(), Ok(value), "{text}");
+        assert_eq!(
+            Amount::read(text, None)
+                .map(|amount| amount.to_string())
+                .as_deref(),
+            Ok(value),
+            "{text}"
+        );
     }
-    for text in ["", "n/a", "12 34", "1,23,4", "FA 12", "--1", "(1", "1.234 567", "1e999", "€ 1 $", "1-2"] {
-        assert_eq!(Amount::read(text, None), Err(AmountError::NotAnAmount), "{text}");
+    for text in [
+        "",
+        "n/a",
+        "12 34",
+        "1,23,4",
+        "FA 12",
+        "--1",
+        "(1",
+        "1.234 567",
+        "1e999",
+        "€ 1 $",
+        "1-2",
+    ] {
+        assert_eq!(
+            Amount::read(text, None),
+            Err(AmountError::NotAnAmount),
+            "{text}"
+        );
     }
 }
 
 #[test]
 fn three_digits_after_one_separator_need_the_mark() {
     assert_eq!(Amount::read("1.234", None), Err(AmountError::Ambiguous));
-    assert_eq!(Amount::read("1.234", Some(DecimalMark::Comma)), Ok(Amount::from_cents(123_400)));
-    assert_eq!(Amount::read("1.234", Some(DecimalMark::Point)), "1.234".parse());
+    assert_eq!(
+        Amount::read("1.234", Some(DecimalMark::Comma)),
+        Ok(Amount::from_cents(123_400))
+    );
+    assert_eq!(
+        Amount::read("1.234", Some(DecimalMark::Point)),
+        "1.234".parse()
+    );
 }
 
 proptest! {

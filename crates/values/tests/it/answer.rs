@@ -27,10 +27,19 @@ fn no_wrapper_changes_the_value() {
         "{'plan': {steps: ['a \"b\", c'\n 'é']}}".to_owned(),
         json!(json!(GOOD).to_string()).to_string(),
         json!({"plan": json!({"steps": ["a \"b\", c", "é"]}).to_string()}).to_string(),
-        envelope(json!({"content": format!("<think>{DRAFT}</think>```\n{GOOD}\n```"), "reasoning_content": DRAFT})),
-        format!("```json\n{}\n```", envelope(json!({"tool_calls": [{"function": {"arguments": GOOD}}]}))),
+        envelope(
+            json!({"content": format!("<think>{DRAFT}</think>```\n{GOOD}\n```"), "reasoning_content": DRAFT}),
+        ),
+        format!(
+            "```json\n{}\n```",
+            envelope(json!({"tool_calls": [{"function": {"arguments": GOOD}}]}))
+        ),
     ] {
-        assert_eq!(plan(&text), Ok(json!({"steps": ["a \"b\", c", "é"]})), "{text}");
+        assert_eq!(
+            plan(&text),
+            Ok(json!({"steps": ["a \"b\", c", "é"]})),
+            "{text}"
+        );
     }
 }
 
@@ -39,10 +48,22 @@ fn what_is_missing_is_named() {
     for (text, missing) in [
         ("no plan here".to_owned(), Missing::Absent),
         (format!("<think>{GOOD}"), Missing::OnlyInReasoning),
-        (json!({"reasoning": GOOD, "text": ""}).to_string(), Missing::OnlyInReasoning),
-        (r#"{"properties": {"plan": {"type": "object"}}}"#.to_owned(), Missing::Malformed),
-        (format!("{DRAFT} or rather {}", GOOD.trim_end_matches('}')), Missing::Unclosed),
-        (json!({"content": GOOD.trim_end_matches(['}', ']'])}).to_string(), Missing::Unclosed),
+        (
+            json!({"reasoning": GOOD, "text": ""}).to_string(),
+            Missing::OnlyInReasoning,
+        ),
+        (
+            r#"{"properties": {"plan": {"type": "object"}}}"#.to_owned(),
+            Missing::Malformed,
+        ),
+        (
+            format!("{DRAFT} or rather {}", GOOD.trim_end_matches('}')),
+            Missing::Unclosed,
+        ),
+        (
+            json!({"content": GOOD.trim_end_matches(['}', ']'])}).to_string(),
+            Missing::Unclosed,
+        ),
     ] {
         assert_eq!(plan(&text), Err(missing), "{text}");
     }
@@ -50,7 +71,10 @@ fn what_is_missing_is_named() {
 
 #[test]
 fn a_whole_answer_may_be_fenced() {
-    assert_eq!(whole("<think>x</think>Sure:\n```json\n[1,]\n```"), Some(json!([1])));
+    assert_eq!(
+        whole("<think>x</think>Sure:\n```json\n[1,]\n```"),
+        Some(json!([1]))
+    );
     assert_eq!(whole("[a link](x) and prose"), None);
 }
 

@@ -3,12 +3,30 @@ use proptest::prelude::*;
 
 #[test]
 fn spellings_of_one_day() {
-    for text in
-        ["20250315", "2025-03-15", "2025/3/15", "15.03.2025", "3/15/25", "2025-03-15T23:00:00Z", "15/03/2025 0:00"]
-    {
-        assert_eq!(read_date(text, None), Ok(Date::constant(2025, 3, 15)), "{text}");
+    for text in [
+        "20250315",
+        "2025-03-15",
+        "2025/3/15",
+        "15.03.2025",
+        "3/15/25",
+        "2025-03-15T23:00:00Z",
+        "15/03/2025 0:00",
+    ] {
+        assert_eq!(
+            read_date(text, None),
+            Ok(Date::constant(2025, 3, 15)),
+            "{text}"
+        );
     }
-    for text in ["", "250315", "20250230", "13/13/2025", "1/2/3/2025", "2025-03-15 ok", "1/2/025"] {
+    for text in [
+        "",
+        "250315",
+        "20250230",
+        "13/13/2025",
+        "1/2/3/2025",
+        "2025-03-15 ok",
+        "1/2/025",
+    ] {
         assert_eq!(read_date(text, None), Err(DateError::NotADate), "{text}");
     }
 }
@@ -17,7 +35,10 @@ fn spellings_of_one_day() {
 fn the_order_comes_from_the_document() {
     assert_eq!(read_date("01/02/2025", None), Err(DateError::Ambiguous));
     let order = DayOrder::infer(["01/02/2025", "2025-01-20", "01/31/2025"]);
-    assert_eq!(read_date("01/02/2025", order), Ok(Date::constant(2025, 1, 2)));
+    assert_eq!(
+        read_date("01/02/2025", order),
+        Ok(Date::constant(2025, 1, 2))
+    );
     assert_eq!(DayOrder::infer(["31/01/2025", "01/31/2025"]), None);
 }
 
@@ -34,8 +55,18 @@ proptest! {
 
 #[test]
 fn a_duration_needs_its_unit() {
-    let millis = |text| gate_values::read_duration(text).ok().map(|duration| duration.as_millis());
+    let millis = |text| {
+        gate_values::read_duration(text)
+            .ok()
+            .map(|duration| duration.as_millis())
+    };
     let read = ["500ms", "30s", " 5M ", "1h30m", "1.5h", "2d"].map(millis);
-    assert_eq!(read, [500, 30_000, 300_000, 5_400_000, 5_400_000, 172_800_000].map(Some));
-    assert_eq!(["", "5", "-5s", "1 month", "soon", "99999999999999999999d"].map(millis), [None; 6]);
+    assert_eq!(
+        read,
+        [500, 30_000, 300_000, 5_400_000, 5_400_000, 172_800_000].map(Some)
+    );
+    assert_eq!(
+        ["", "5", "-5s", "1 month", "soon", "99999999999999999999d"].map(millis),
+        [None; 6]
+    );
 }

@@ -16,18 +16,41 @@ fn a_pointer_gives_its_text() {
 #[test]
 fn a_syntax_error_has_its_place() {
     let error = Document::parse("{\n  \"a\": 1,\n}").unwrap_err();
-    assert_eq!((error.to_string().as_str(), error.offset), ("trailing comma at line 3, column 1", 12));
-    assert!(Document::parse(&"[".repeat(100_000)).unwrap_err().message.contains("127 levels"));
+    assert_eq!(
+        (error.to_string().as_str(), error.offset),
+        ("trailing comma at line 3, column 1", 12)
+    );
+    assert!(
+        Document::parse(&"[".repeat(100_000))
+            .unwrap_err()
+            .message
+            .contains("127 levels")
+    );
 }
 
 #[test]
 fn what_an_editor_left_is_named() {
     for (text, message) in [
-        ("{“a”: 1}", "a curly quote in place of a straight one at line 1, column 2"),
-        ("{'a': 1}", "a single quote in place of a double one at line 1, column 2"),
-        ("{\"a\":\u{a0}1}", "a no-break space in place of a plain one at line 1, column 6"),
-        ("{\n  // note\n}", "a comment is not allowed at line 2, column 3"),
-        ("```json\n{}\n```", "a Markdown code fence at line 1, column 1"),
+        (
+            "{“a”: 1}",
+            "a curly quote in place of a straight one at line 1, column 2",
+        ),
+        (
+            "{'a': 1}",
+            "a single quote in place of a double one at line 1, column 2",
+        ),
+        (
+            "{\"a\":\u{a0}1}",
+            "a no-break space in place of a plain one at line 1, column 6",
+        ),
+        (
+            "{\n  // note\n}",
+            "a comment is not allowed at line 2, column 3",
+        ),
+        (
+            "```json\n{}\n```",
+            "a Markdown code fence at line 1, column 1",
+        ),
         ("", "no text at line 1, column 1"),
         ("\"l’", "EOF while parsing a string at line 1, column 5"),
     ] {

@@ -2,7 +2,11 @@ use gate_values::table::{TableError, delimiters, rows};
 
 #[test]
 fn the_likeliest_delimiter_comes_first() {
-    for (text, delimiter) in [("a;b\n1,5;2,5", b';'), ("Title; one\na,b,c\n1,2,3", b','), ("a\tb\n1\t2", b'\t')] {
+    for (text, delimiter) in [
+        ("a;b\n1,5;2,5", b';'),
+        ("Title; one\na,b,c\n1,2,3", b','),
+        ("a\tb\n1\t2", b'\t'),
+    ] {
         assert_eq!(delimiters(text)[0], delimiter, "{text}");
     }
 }
@@ -19,5 +23,8 @@ fn rows_know_their_lines() {
 
 #[test]
 fn an_open_quote_is_an_error() {
-    assert_eq!(rows("a\n\"b\nc", b',').last(), Some(Err(TableError::UnclosedQuote { line: 2 })));
+    assert_eq!(
+        rows("a\n\"b\nc", b',').last(),
+        Some(Err(TableError::UnclosedQuote { line: 2 }))
+    );
 }

@@ -36,10 +36,16 @@ fn slips_in_toml_are_named() {
         (r#"exec = { run = [".\tools\run.bat"] }"#, "Windows path"),
     ] {
         let error = Document::parse(&format!("first = 1\n{line}\n")).unwrap_err();
-        assert!(error.line == 2 && error.message.contains(cause), "{line}: {error}");
+        assert!(
+            error.line == 2 && error.message.contains(cause),
+            "{line}: {error}"
+        );
     }
     for line in [r"store = 'C:\temp\new.db'", r#"store = "C:\\temp\\new.db""#] {
-        assert_eq!(Document::parse(line).unwrap().value()["store"], r"C:\temp\new.db");
+        assert_eq!(
+            Document::parse(line).unwrap().value()["store"],
+            r"C:\temp\new.db"
+        );
     }
 }
 
@@ -47,7 +53,10 @@ fn slips_in_toml_are_named() {
 fn other_files_are_named() {
     for (bytes, kind) in [
         (&b"%PDF-1.7\n"[..], FileKind::Pdf),
-        (b"PK\x03\x04....[Content_Types].xml....xl/workbook.xml", FileKind::Xlsx),
+        (
+            b"PK\x03\x04....[Content_Types].xml....xl/workbook.xml",
+            FileKind::Xlsx,
+        ),
         (b"PK\x03\x04....books.txt", FileKind::Zip),
         (br"{\rtf1\ansi Brief\par}", FileKind::Rtf),
         (b"\x1f\x8b\x08", FileKind::Gzip),

@@ -15,13 +15,21 @@ pub(super) fn read(
     registry: &Registry,
     mistakes: &mut Mistakes,
 ) -> Vec<GateUse> {
-    let mut uses: Vec<GateUse> =
-        stage.tables("gates", mistakes).iter().filter_map(|entry| listed(entry, registry, mistakes)).collect();
-    let (metadata, _) = (stage.child("metadata"), stage.get::<Map<String, Value>>("metadata", mistakes));
+    let mut uses: Vec<GateUse> = stage
+        .tables("gates", mistakes)
+        .iter()
+        .filter_map(|entry| listed(entry, registry, mistakes))
+        .collect();
+    let (metadata, _) = (
+        stage.child("metadata"),
+        stage.get::<Map<String, Value>>("metadata", mistakes),
+    );
     for about in registry.iter().map(|gate| gate.about()) {
         let Some(arming) = about.arming else { continue };
         refuse_near_misses(&metadata, arming, mistakes);
-        if is_on(&metadata, arming.switch, mistakes) && uses.iter().all(|listed| listed.gate != about.name) {
+        if is_on(&metadata, arming.switch, mistakes)
+            && uses.iter().all(|listed| listed.gate != about.name)
+        {
             uses.push(GateUse {
                 gate: about.name.to_owned(),
                 line: metadata.line(arming.switch),
@@ -30,18 +38,31 @@ pub(super) fn read(
         }
         let source = metadata.get::<String>(arming.source_key, mistakes);
         for armed in uses.iter_mut().filter(|listed| listed.gate == about.name) {
-            for (input, name) in
-                [(arming.source, Some(source.as_deref().unwrap_or(arming.source))), (arming.produced, produces)]
-            {
+            for (input, name) in [
+                (
+                    arming.source,
+                    Some(source.as_deref().unwrap_or(arming.source)),
+                ),
+                (arming.produced, produces),
+            ] {
                 let name = name.filter(|_| armed.inputs.iter().all(|(given, _)| given != input));
-                armed
-                    .inputs
-                    .extend(name.map(|name| (input.to_owned(), Placed { value: name.to_owned(), line: armed.line })));
+                armed.inputs.extend(name.map(|name| {
+                    (
+                        input.to_owned(),
+                        Placed {
+                            value: name.to_owned(),
+                            line: armed.line,
+                        },
+                    )
+                }));
             }
         }
     }
     for listed in &uses {
-        registry.get(&listed.gate).into_iter().for_each(|gate| check_inputs(listed, &gate.descriptor(), mistakes));
+        registry
+            .get(&listed.gate)
+            .into_iter()
+            .for_each(|gate| check_inputs(listed, &gate.descriptor(), mistakes));
     }
     uses
 }
@@ -50,7 +71,10 @@ fn listed(entry: &Table<'_>, registry: &Registry, mistakes: &mut Mistakes) -> Op
     entry.allow(&KEYS, mistakes);
     let (gate, line) = (entry.require::<String>("use", mistakes)?, entry.line("use"));
     let asks_people = mistakes.or(line, registry.get(&gate))?.about().asks_people;
-    let (table, _) = (entry.child("inputs"), entry.get::<Map<String, Value>>("inputs", mistakes));
+    let (table, _) = (
+        entry.child("inputs"),
+        entry.get::<Map<String, Value>>("inputs", mistakes),
+    );
     let mut inputs = Vec::new();
     for input in table.keys() {
         let names = if table.child(input).value().is_array() {
@@ -58,12 +82,15 @@ fn listed(entry: &Table<'_>, registry: &Registry, mistakes: &mut Mistakes) -> Op
         } else {
             table.get(input, mistakes).map(|one| vec![one])
         };
-        inputs.extend(
-            names
-                .into_iter()
-                .flatten()
-                .map(|value: String| (input.to_owned(), Placed { value, line: table.line(input) })),
-        );
+        inputs.extend(names.into_iter().flatten().map(|value: String| {
+            (
+                input.to_owned(),
+                Placed {
+                    value,
+                    line: table.line(input),
+                },
+            )
+        }));
     }
     Some(GateUse {
         gate,
@@ -79,27 +106,43 @@ fn listed(entry: &Table<'_>, registry: &Registry, mistakes: &mut Mistakes) -> Op
 
 fn is_on(metadata: &Table<'_>, switch: &str, mistakes: &mut Mistakes) -> bool {
     let value = metadata.child(switch).value();
-    let word = value.as_str().map_or_else(|| value.to_string(), |word| word.trim().to_lowercase());
+    let word = value
+        .as_str()
+        .map_or_else(|| value.to_string(), |word| word.trim().to_lowercase());
     if metadata.has(switch) && word != "true" && word != "false" {
-        mistakes.add(metadata.line(switch), format!(r#"`{switch}` must be "true" or "false""#));
+        mistakes.add(
+            metadata.line(switch),
+            format!(r#"`{switch}` must be "true" or "false""#),
+        );
     }
     word == "true"
 }
 
 /// Metadata is free, but a misspelt switch would leave its gate off in silence.
 fn refuse_near_misses(metadata: &Table<'_>, arming: Arming, mistakes: &mut Mistakes) {
-    let (known, bare) = ([arming.switch, arming.source_key], |key: &str| key.replace(['_', '-'], "").to_lowercase());
+    let (known, bare) = ([arming.switch, arming.source_key], |key: &str| {
+        key.replace(['_', '-'], "").to_lowercase()
+    });
     for key in metadata.keys().filter(|key| !known.contains(key)) {
-        if let Some(meant) = known.into_iter().find(|known| strsim::damerau_levenshtein(&bare(key), &bare(known)) <= 2)
+        if let Some(meant) = known
+            .into_iter()
+            .find(|known| strsim::damerau_levenshtein(&bare(key), &bare(known)) <= 2)
         {
-            mistakes.add(metadata.line(key), format!("unknown metadata `{key}`; did you mean `{meant}`?"));
+            mistakes.add(
+                metadata.line(key),
+                format!("unknown metadata `{key}`; did you mean `{meant}`?"),
+            );
         }
     }
 }
 
 fn check_inputs(listed: &GateUse, gate: &Descriptor, mistakes: &mut Mistakes) {
     let name = &listed.gate;
-    for (input, given) in listed.inputs.iter().filter(|(input, _)| gate.inputs.iter().all(|slot| slot.name != *input)) {
+    for (input, given) in listed
+        .inputs
+        .iter()
+        .filter(|(input, _)| gate.inputs.iter().all(|slot| slot.name != *input))
+    {
         mistakes.add(
             given.line,
             format!(
@@ -109,11 +152,20 @@ fn check_inputs(listed: &GateUse, gate: &Descriptor, mistakes: &mut Mistakes) {
         );
     }
     for slot in &gate.inputs {
-        match listed.inputs.iter().filter(|(input, _)| *input == slot.name).count() {
-            0 if slot.required => mistakes.add(listed.line, format!("`{name}` needs the input `{}`", slot.name)),
-            2.. if !slot.many => {
-                mistakes.add(listed.line, format!("the input `{}` of `{name}` takes one artifact", slot.name))
-            }
+        match listed
+            .inputs
+            .iter()
+            .filter(|(input, _)| *input == slot.name)
+            .count()
+        {
+            0 if slot.required => mistakes.add(
+                listed.line,
+                format!("`{name}` needs the input `{}`", slot.name),
+            ),
+            2.. if !slot.many => mistakes.add(
+                listed.line,
+                format!("the input `{}` of `{name}` takes one artifact", slot.name),
+            ),
             _ => {}
         }
     }

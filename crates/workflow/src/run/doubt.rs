@@ -9,11 +9,17 @@ use crate::{event::WorkflowEvent, workflow::Stage};
 
 impl Running<'_> {
     /// Returns why the run cannot yet go on with this stage, if it cannot.
-    pub(super) async fn settle(&mut self, stage: &Stage, run: &mut StageRun) -> Result<Option<Stop>, GateError> {
+    pub(super) async fn settle(
+        &mut self,
+        stage: &Stage,
+        run: &mut StageRun,
+    ) -> Result<Option<Stop>, GateError> {
         if let Some(stop) = self.resolve_doubt(run).await? {
             return Ok(Some(stop));
         }
-        let Some(latest) = &self.history.current.latest else { return Ok(None) };
+        let Some(latest) = &self.history.current.latest else {
+            return Ok(None);
+        };
         match latest.took_effect {
             None => Ok(None),
             Some(true) => self.recover_output(stage).await,
@@ -29,15 +35,24 @@ impl Running<'_> {
     }
 
     /// Records a person's answer to whether the stage took effect, or stops the run until there is one.
-    pub(super) async fn resolve_doubt(&mut self, run: &mut StageRun) -> Result<Option<Stop>, GateError> {
-        let Some(question) = self.doubt() else { return Ok(None) };
+    pub(super) async fn resolve_doubt(
+        &mut self,
+        run: &mut StageRun,
+    ) -> Result<Option<Stop>, GateError> {
+        let Some(question) = self.doubt() else {
+            return Ok(None);
+        };
         let report = self.ask(&run.name, question).await;
         let took_effect = match report.verdict() {
             Verdict::Pass => true,
             Verdict::Fail => false,
             _ => return self.stop_at(report, run).await.map(Some),
         };
-        self.record(vec![WorkflowEvent::StageResolvedEvent { stage: run.name.clone(), took_effect }]).await?;
+        self.record(vec![WorkflowEvent::StageResolvedEvent {
+            stage: run.name.clone(),
+            took_effect,
+        }])
+        .await?;
         Ok(None)
     }
 
@@ -50,20 +65,39 @@ impl Running<'_> {
     }
 
     fn doubt(&self) -> Option<Question> {
-        let latest = self.history.current.latest.as_ref().filter(|latest| latest.is_in_doubt())?;
-        Some(Question::took_effect(latest.id.clone(), latest.cause().to_owned()))
+        let latest = self
+            .history
+            .current
+            .latest
+            .as_ref()
+            .filter(|latest| latest.is_in_doubt())?;
+        Some(Question::took_effect(
+            latest.id.clone(),
+            latest.cause().to_owned(),
+        ))
     }
 
     async fn ask(&self, stage: &str, question: Question) -> Report {
-        let Question { attempt, cause, again, .. } = question;
-        let check = Check::new(EFFECT_GATE).set("attempt", attempt).set("cause", cause).set("again", again);
+        let Question {
+            attempt,
+            cause,
+            again,
+            ..
+        } = question;
+        let check = Check::new(EFFECT_GATE)
+            .set("attempt", attempt)
+            .set("cause", cause)
+            .set("again", again);
         let mut scope = self.runner.scope.clone();
         scope.stage = Some(stage.to_owned());
         self.runner.engine.check(check, &scope).await
     }
 
     async fn stop_at(&mut self, report: Report, run: &mut StageRun) -> Result<Stop, GateError> {
-        let stop = Stop { verdict: report.verdict(), reason: reason_of(&report) };
+        let stop = Stop {
+            verdict: report.verdict(),
+            reason: reason_of(&report),
+        };
         // The question itself is the reason, and has no finding to show.
         if stop.verdict != Verdict::Pending {
             run.reports = vec![report];
@@ -74,11 +108,21 @@ impl Running<'_> {
 
     /// The stage will not run again, so what it printed, if that was lost or wrong, must come from the caller.
     async fn recover_output(&mut self, stage: &Stage) -> Result<Option<Stop>, GateError> {
-        let Some(name) = &stage.produces else { return Ok(None) };
+        let Some(name) = &stage.produces else {
+            return Ok(None);
+        };
         if let Some(path) = self.runner.inputs.get(name) {
-            let artifact = self.runner.artifact_of(name, &Artifact::from_path(path), &self.scratch)?;
-            let attempt = self.history.current.latest.as_ref().map_or(1, |latest| latest.started.attempt);
-            self.record_output(stage, attempt, "person".to_owned(), artifact).await?;
+            let artifact =
+                self.runner
+                    .artifact_of(name, &Artifact::from_path(path), &self.scratch)?;
+            let attempt = self
+                .history
+                .current
+                .latest
+                .as_ref()
+                .map_or(1, |latest| latest.started.attempt);
+            self.record_output(stage, attempt, "person".to_owned(), artifact)
+                .await?;
         }
         if self.history.current.output.is_some() {
             return Ok(None);
@@ -86,7 +130,10 @@ impl Running<'_> {
         let reason = format!(
             "it took effect, and what it printed was lost; put that in a file, and resume with `--input {name}=FILE`"
         );
-        let stop = Stop { verdict: Verdict::Pending, reason };
+        let stop = Stop {
+            verdict: Verdict::Pending,
+            reason,
+        };
         self.record(vec![stop.event(&stage.name)]).await?;
         Ok(Some(stop))
     }

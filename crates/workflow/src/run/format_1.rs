@@ -39,7 +39,9 @@ impl Running<'_> {
             return Vec::new();
         }
         let next = self.runner.workflow.stages.get(history.finished.len());
-        let Some(stage) = next.filter(|stage| stage.repeat() != Repeat::Freely) else { return Vec::new() };
+        let Some(stage) = next.filter(|stage| stage.repeat() != Repeat::Freely) else {
+            return Vec::new();
+        };
         let current = &history.current;
         let name = || stage.name.clone();
         let attempt = current.failed.number + 1;
@@ -52,9 +54,17 @@ impl Running<'_> {
         })];
         if let Some(output) = current.output.clone() {
             let producer = "earlier run".to_owned();
-            events.push(WorkflowEvent::ArtifactCreatedEvent { stage: name(), attempt, producer, output });
+            events.push(WorkflowEvent::ArtifactCreatedEvent {
+                stage: name(),
+                attempt,
+                producer,
+                output,
+            });
         } else if current.is_unjudged {
-            events.push(WorkflowEvent::StageRanEvent { stage: name(), attempt });
+            events.push(WorkflowEvent::StageRanEvent {
+                stage: name(),
+                attempt,
+            });
         }
         if current.is_unjudged {
             return events;
@@ -62,7 +72,11 @@ impl Running<'_> {
         match &current.failed.feedback {
             Some(feedback) if current.has_failed => {
                 let attempt = current.failed.number;
-                events.push(WorkflowEvent::AttemptFailedEvent { stage: name(), attempt, feedback: feedback.clone() });
+                events.push(WorkflowEvent::AttemptFailedEvent {
+                    stage: name(),
+                    attempt,
+                    feedback: feedback.clone(),
+                });
             }
             _ => events.push(WorkflowEvent::StageInterruptedEvent { stage: name() }),
         }
@@ -81,16 +95,31 @@ impl Running<'_> {
         }
         let history = &mut self.history;
         let is_artifact = |name: &str| {
-            history.inputs.contains_key(name) || history.outputs.iter().any(|output| output.artifact == name)
+            history.inputs.contains_key(name)
+                || history.outputs.iter().any(|output| output.artifact == name)
         };
-        for (stage, completed) in self.runner.workflow.stages.iter().zip(&mut history.finished) {
-            let newest_first = checks.iter().rev().filter(|check| check.scope.stage.as_ref() == Some(&stage.name));
+        for (stage, completed) in self
+            .runner
+            .workflow
+            .stages
+            .iter()
+            .zip(&mut history.finished)
+        {
+            let newest_first = checks
+                .iter()
+                .rev()
+                .filter(|check| check.scope.stage.as_ref() == Some(&stage.name));
             let read = Vec::from_iter(newest_first.flat_map(|check| &check.artifacts));
             let named = stage.gates.iter().flat_map(|entry| &entry.inputs);
             for (input, name) in named.filter(|(_, name)| !is_artifact(&name.value)) {
-                let is_it = |read: &&&Read| read.input == *input && Path::new(&read.name).ends_with(&name.value);
+                let is_it = |read: &&&Read| {
+                    read.input == *input && Path::new(&read.name).ends_with(&name.value)
+                };
                 if let Some(read) = read.iter().find(is_it) {
-                    completed.files.entry(name.value.clone()).or_insert(read.digest);
+                    completed
+                        .files
+                        .entry(name.value.clone())
+                        .or_insert(read.digest);
                 }
             }
         }

@@ -23,7 +23,10 @@ impl Runner<'_> {
     pub(crate) fn gather(&self) -> Result<Artifacts, GateError> {
         let mut inputs = Artifacts::new();
         for (name, path) in self.workflow.inputs.iter().chain(&self.inputs) {
-            inputs.insert(name.clone(), Artifact::from_path(absolute(path)?).named(path.display().to_string()));
+            inputs.insert(
+                name.clone(),
+                Artifact::from_path(absolute(path)?).named(path.display().to_string()),
+            );
         }
         Ok(inputs)
     }
@@ -31,14 +34,19 @@ impl Runner<'_> {
     /// A command that names an input's default file would read that one, whatever was given and checked in its place.
     pub(super) fn refuse_bypassed_inputs(&self) -> Result<(), GateError> {
         for (name, given) in &self.inputs {
-            let Some(default) = self.workflow.inputs.get(name) else { continue };
+            let Some(default) = self.workflow.inputs.get(name) else {
+                continue;
+            };
             let digest = |path: &Path| Artifact::from_path(path).digest().ok();
-            let Some(file_name) = default.file_name().and_then(|name| name.to_str()) else { continue };
+            let Some(file_name) = default.file_name().and_then(|name| name.to_str()) else {
+                continue;
+            };
             let is_break = |c: char| !c.is_alphanumeric() && !"._-".contains(c);
             let names_it = |stage: &&Stage| match &stage.work {
-                Work::Command(words) => {
-                    words.value.iter().any(|word| word.split(is_break).any(|part| part == file_name))
-                }
+                Work::Command(words) => words
+                    .value
+                    .iter()
+                    .any(|word| word.split(is_break).any(|part| part == file_name)),
                 _ => false,
             };
             if let Some(stage) = self.workflow.stages.iter().find(names_it)
@@ -56,9 +64,15 @@ impl Runner<'_> {
 
     pub(super) fn refuse_clashes(&self, inputs: &Artifacts) -> Result<(), GateError> {
         for stage in &self.workflow.stages {
-            if stage.produces.as_ref().is_some_and(|name| inputs.contains_key(name)) {
+            if stage
+                .produces
+                .as_ref()
+                .is_some_and(|name| inputs.contains_key(name))
+            {
                 let stage = &stage.name;
-                return Err(GateError::Input(format!("an input has the name of what the stage `{stage}` produces")));
+                return Err(GateError::Input(format!(
+                    "an input has the name of what the stage `{stage}` produces"
+                )));
             }
         }
         Ok(())
@@ -66,19 +80,30 @@ impl Runner<'_> {
 }
 
 impl Running<'_> {
-    pub(super) async fn pin_inputs(&mut self, originals: &Artifacts) -> Result<BTreeMap<String, Input>, GateError> {
+    pub(super) async fn pin_inputs(
+        &mut self,
+        originals: &Artifacts,
+    ) -> Result<BTreeMap<String, Input>, GateError> {
         let mut inputs = BTreeMap::new();
         for (name, original) in originals {
             let path = original.path().unwrap_or(name.as_ref()).to_owned();
             if path.is_dir() {
-                return Err(original.read_error(io::Error::other("it is a folder, and a file is needed")));
+                return Err(
+                    original.read_error(io::Error::other("it is a folder, and a file is needed"))
+                );
             }
             let pinned = self.scratch.pin(original)?;
             // Any other input must still be in its file when the run is resumed, and may hold what no log should keep.
             if self.runner.workflow.is_written(&path) && !pinned.is_in_place {
                 self.runner.engine.store_artifact(&pinned.artifact).await?;
             }
-            inputs.insert(name.clone(), Input { path: path.clone(), digest: pinned.digest });
+            inputs.insert(
+                name.clone(),
+                Input {
+                    path: path.clone(),
+                    digest: pinned.digest,
+                },
+            );
             self.input_paths.push((name.clone(), path));
             self.artifacts.insert(name.clone(), pinned);
         }
@@ -105,11 +130,16 @@ impl Running<'_> {
             let original = Artifact::from_path(&path).named(shown.display().to_string());
             let mut stored = None;
             if self.pins().is_released(&path) {
-                stored = runner.engine.open_artifact(input.digest, original.name()).await?;
+                stored = runner
+                    .engine
+                    .open_artifact(input.digest, original.name())
+                    .await?;
             }
             let pinned = self.scratch.pin(&stored.unwrap_or(original))?;
             if pinned.digest != input.digest {
-                return Err(self.refusal(&format!("the input `{name}` is not the one that it began with")));
+                return Err(self.refusal(&format!(
+                    "the input `{name}` is not the one that it began with"
+                )));
             }
             self.artifacts.insert(name, pinned);
         }
@@ -117,9 +147,17 @@ impl Running<'_> {
     }
 
     pub(super) async fn restore_outputs(&mut self) -> Result<(), GateError> {
-        for output in self.history.outputs.iter().chain(&self.history.current.output) {
+        for output in self
+            .history
+            .outputs
+            .iter()
+            .chain(&self.history.current.output)
+        {
             let Some(artifact) = output.open(self.runner.engine).await? else {
-                return Err(self.refusal(&format!("the artifact `{}` is no longer in the store", output.artifact)));
+                return Err(self.refusal(&format!(
+                    "the artifact `{}` is no longer in the store",
+                    output.artifact
+                )));
             };
             let pinned = Pinned::of(artifact)?;
             self.artifacts.insert(output.artifact.clone(), pinned);
@@ -130,7 +168,9 @@ impl Running<'_> {
     /// Whether the caller may give this artifact, for the case that its stage took effect and its output was lost.
     fn can_stand_in(&self, name: &str) -> bool {
         let mut stages = self.runner.workflow.stages.iter();
-        stages.any(|stage| stage.produces.as_deref() == Some(name) && stage.repeat() != Repeat::Freely)
+        stages.any(|stage| {
+            stage.produces.as_deref() == Some(name) && stage.repeat() != Repeat::Freely
+        })
     }
 
     /// An input that lay in the workflow's folder moves with that folder, as to another machine.
@@ -138,7 +178,9 @@ impl Running<'_> {
         let folder_then = self.history.workflow.as_deref().and_then(Path::parent);
         let within = folder_then.and_then(|folder| path.strip_prefix(folder).ok());
         let moved = within.map(|within| self.runner.workflow.folder.join(within));
-        moved.filter(|moved| moved.exists()).unwrap_or_else(|| path.to_owned())
+        moved
+            .filter(|moved| moved.exists())
+            .unwrap_or_else(|| path.to_owned())
     }
 }
 

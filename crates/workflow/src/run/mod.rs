@@ -93,34 +93,58 @@ impl Running<'_> {
         }
         if reason.is_none() {
             if !self.history.is_completed {
-                self.record(vec![WorkflowEvent::WorkflowCompletedEvent {}]).await?;
+                self.record(vec![WorkflowEvent::WorkflowCompletedEvent {}])
+                    .await?;
             }
             runner.engine.complete(runner.session()?).await?;
         }
 
         let mut produced = self.artifacts();
-        produced.retain(|name, _| self.history.outputs.iter().any(|output| output.artifact == *name));
+        produced.retain(|name, _| {
+            self.history
+                .outputs
+                .iter()
+                .any(|output| output.artifact == *name)
+        });
         if let Some(folder) = &runner.save {
             save(&produced, folder)?;
         }
         Ok(Run {
-            verdict: stages.iter().map(|stage| stage.verdict).max().unwrap_or(Verdict::Error),
+            verdict: stages
+                .iter()
+                .map(|stage| stage.verdict)
+                .max()
+                .unwrap_or(Verdict::Error),
             session: runner.session()?.to_owned(),
             reason,
             stages,
-            artifacts: texts(&produced).into_iter().map(|(name, text)| (name.to_owned(), text)).collect(),
+            artifacts: texts(&produced)
+                .into_iter()
+                .map(|(name, text)| (name.to_owned(), text))
+                .collect(),
         })
     }
 
     /// A stage that an earlier run finished, with the reports of its last attempt, so that one report covers the run.
     async fn earlier(&self, stage: &Stage, verdict: Verdict) -> Result<StageRun, GateError> {
-        let mut reports = self.runner.engine.stage_reports(self.runner.session()?, &stage.name).await?;
+        let mut reports = self
+            .runner
+            .engine
+            .stage_reports(self.runner.session()?, &stage.name)
+            .await?;
         let reports = reports.split_off(reports.len().saturating_sub(stage.gates.len()));
-        Ok(StageRun { verdict, reports, ..StageRun::new(&stage.name, "earlier run".to_owned()) })
+        Ok(StageRun {
+            verdict,
+            reports,
+            ..StageRun::new(&stage.name, "earlier run".to_owned())
+        })
     }
 
     fn artifacts(&self) -> Artifacts {
-        self.artifacts.iter().map(|(name, pinned)| (name.clone(), pinned.artifact.clone())).collect()
+        self.artifacts
+            .iter()
+            .map(|(name, pinned)| (name.clone(), pinned.artifact.clone()))
+            .collect()
     }
 
     fn pins(&self) -> Pins {
@@ -130,7 +154,10 @@ impl Running<'_> {
 
 fn save(artifacts: &Artifacts, folder: &Path) -> Result<(), GateError> {
     let failed = |error: io::Error| {
-        GateError::Unavailable(format!("cannot save the artifacts in {}: {error}", folder.display()))
+        GateError::Unavailable(format!(
+            "cannot save the artifacts in {}: {error}",
+            folder.display()
+        ))
     };
     fs::create_dir_all(folder).map_err(failed)?;
     for (name, artifact) in artifacts {

@@ -29,12 +29,24 @@ impl Running<'_> {
 
         let status = next.effect_status();
         // Starting over does not undo a write that failed.
-        let is_new_run = matches!(events.first(), Some(WorkflowEvent::WorkflowStartedEvent { .. }));
+        let is_new_run = matches!(
+            events.first(),
+            Some(WorkflowEvent::WorkflowStartedEvent { .. })
+        );
         let is_news = status != self.status && !(is_new_run && self.status == EffectStatus::Failed);
-        let stage = if next.current.stage.is_empty() { &self.history.current.stage } else { &next.current.stage };
-        let news = is_news.then(|| EffectStatusChanged::new(session.to_owned(), stage.clone(), status));
+        let stage = if next.current.stage.is_empty() {
+            &self.history.current.stage
+        } else {
+            &next.current.stage
+        };
+        let news =
+            is_news.then(|| EffectStatusChanged::new(session.to_owned(), stage.clone(), status));
 
-        self.seen = self.runner.engine.commit(|cx| append(cx, session, self.seen, &events, news.as_ref())).await?;
+        self.seen = self
+            .runner
+            .engine
+            .commit(|cx| append(cx, session, self.seen, &events, news.as_ref()))
+            .await?;
         self.history = next;
         self.status = status;
         self.hold.is_in_stage = is_in_stage;
@@ -51,8 +63,13 @@ impl Running<'_> {
         let pinned = Pinned::of(artifact)?;
         let output = Output::keep(&pinned, self.runner.engine).await?;
         self.artifacts.insert(output.artifact.clone(), pinned);
-        self.record(vec![WorkflowEvent::ArtifactCreatedEvent { stage: stage.name.clone(), attempt, producer, output }])
-            .await
+        self.record(vec![WorkflowEvent::ArtifactCreatedEvent {
+            stage: stage.name.clone(),
+            attempt,
+            producer,
+            output,
+        }])
+        .await
     }
 }
 
@@ -64,11 +81,26 @@ async fn append(
     events: &[WorkflowEvent],
     news: Option<&EffectStatusChanged>,
 ) -> Result<Change<u64>, GateError> {
-    let unseen = cx.read(Query::stream(session).key(WorkflowEvent::KEY).after(seen).limit(1)).await?;
+    let unseen = cx
+        .read(
+            Query::stream(session)
+                .key(WorkflowEvent::KEY)
+                .after(seen)
+                .limit(1),
+        )
+        .await?;
     if !unseen.is_empty() {
-        return Err(LogError::Refused(format!("another run has taken over the session `{session}`")).into());
+        return Err(LogError::Refused(format!(
+            "another run has taken over the session `{session}`"
+        ))
+        .into());
     }
-    let head = cx.trace().positions.get(session).copied().unwrap_or_default();
+    let head = cx
+        .trace()
+        .positions
+        .get(session)
+        .copied()
+        .unwrap_or_default();
     let mut change = Change::new(head + events.len() as u64);
     for event in events {
         change = change.event(session, event, [WorkflowEvent::KEY.to_owned()])?;

@@ -29,15 +29,29 @@ struct Judgement {
 
 impl Judgement {
     fn new(verdict: Verdict, reason: String) -> Self {
-        Self { verdict, reason, is_retryable: false, is_refused: verdict == Verdict::Fail, files: BTreeMap::new() }
+        Self {
+            verdict,
+            reason,
+            is_retryable: false,
+            is_refused: verdict == Verdict::Fail,
+            files: BTreeMap::new(),
+        }
     }
 
     fn of(reports: &[Report]) -> Self {
-        let verdict = reports.iter().map(Report::verdict).max().unwrap_or(Verdict::Pass);
+        let verdict = reports
+            .iter()
+            .map(Report::verdict)
+            .max()
+            .unwrap_or(Verdict::Pass);
         let gravest = Vec::from_iter(reports.iter().filter(|report| report.verdict() == verdict));
         let reasons = Vec::from_iter(gravest.iter().map(|report| reason_of(report)));
-        let is_retryable = verdict == Verdict::Fail && gravest.iter().all(|report| report.outcome.retryable);
-        Self { is_retryable, ..Self::new(verdict, reasons.join("\n")) }
+        let is_retryable =
+            verdict == Verdict::Fail && gravest.iter().all(|report| report.outcome.retryable);
+        Self {
+            is_retryable,
+            ..Self::new(verdict, reasons.join("\n"))
+        }
     }
 }
 
@@ -51,17 +65,28 @@ pub(super) fn reason_of(report: &Report) -> String {
 
 impl Running<'_> {
     /// Returns why the workflow stops here, if it does.
-    pub(super) async fn stage(&mut self, stage: &Stage, run: &mut StageRun) -> Result<Option<Stop>, GateError> {
+    pub(super) async fn stage(
+        &mut self,
+        stage: &Stage,
+        run: &mut StageRun,
+    ) -> Result<Option<Stop>, GateError> {
         if let Some(stop) = self.settle(stage, run).await? {
             return Ok(Some(stop));
         }
         loop {
             let failed = &self.history.current.failed;
-            let attempt = Attempt { number: failed.number + 1, ..failed.clone() };
+            let attempt = Attempt {
+                number: failed.number + 1,
+                ..failed.clone()
+            };
             let retries = self.retries_of(stage);
             (self.runner.observer)(Step::Attempt {
                 stage: &stage.name,
-                producer: if self.history.current.is_done() { "gates" } else { &run.producer },
+                producer: if self.history.current.is_done() {
+                    "gates"
+                } else {
+                    &run.producer
+                },
                 number: attempt.number,
                 of: retries + 1,
             });
@@ -72,11 +97,19 @@ impl Running<'_> {
                 Err(error @ (GateError::Log(_) | GateError::Cancelled)) => return Err(error),
                 Err(error) => Judgement::new(Verdict::Error, error.to_string()),
             };
-            let Judgement { verdict, reason, is_retryable, is_refused, files } = judgement;
+            let Judgement {
+                verdict,
+                reason,
+                is_retryable,
+                is_refused,
+                files,
+            } = judgement;
             run.verdict = verdict;
             if verdict.proceeds() {
-                let completed = StageCompleted::new(stage.name.clone(), stage.digest, verdict, files);
-                self.record(vec![WorkflowEvent::StageCompletedEvent(completed)]).await?;
+                let completed =
+                    StageCompleted::new(stage.name.clone(), stage.digest, verdict, files);
+                self.record(vec![WorkflowEvent::StageCompletedEvent(completed)])
+                    .await?;
                 return Ok(None);
             }
 
@@ -105,14 +138,20 @@ impl Running<'_> {
         let current = &self.history.current;
         let started_as = current.latest.as_ref().map(|latest| latest.started.repeat);
         let is_once = stage.repeat() == Repeat::Never || started_as == Some(Repeat::Never);
-        if is_once || current.took_effect() == Some(true) || matches!(stage.work, Work::GatesAlone) {
+        if is_once || current.took_effect() == Some(true) || matches!(stage.work, Work::GatesAlone)
+        {
             0
         } else {
             stage.retries
         }
     }
 
-    async fn attempt(&mut self, stage: &Stage, attempt: &Attempt, run: &mut StageRun) -> Result<Judgement, GateError> {
+    async fn attempt(
+        &mut self,
+        stage: &Stage,
+        attempt: &Attempt,
+        run: &mut StageRun,
+    ) -> Result<Judgement, GateError> {
         if !self.history.current.is_done()
             && !matches!(stage.work, Work::GatesAlone)
             && let Some(refusal) = self.work(stage, attempt).await?
@@ -123,10 +162,21 @@ impl Running<'_> {
         let runner = self.runner;
         let files = self.pin_files(stage)?;
         let mut artifacts = self.artifacts();
-        artifacts.extend(files.iter().map(|(name, pinned)| (name.clone(), pinned.artifact.clone())));
-        let checks = stage.gates.iter().map(|entry| runner.check(entry, &artifacts)).collect::<Result<Vec<_>, _>>()?;
+        artifacts.extend(
+            files
+                .iter()
+                .map(|(name, pinned)| (name.clone(), pinned.artifact.clone())),
+        );
+        let checks = stage
+            .gates
+            .iter()
+            .map(|entry| runner.check(entry, &artifacts))
+            .collect::<Result<Vec<_>, _>>()?;
         if !checks.is_empty() {
-            run.reports = runner.engine.check_all(checks, &runner.scope_of(stage)).await;
+            run.reports = runner
+                .engine
+                .check_all(checks, &runner.scope_of(stage))
+                .await;
         }
         for name in stage.gate_inputs() {
             if let Some(pinned) = files.get(name).or(self.artifacts.get(name))
@@ -135,12 +185,22 @@ impl Running<'_> {
                 pinned.verify()?;
             }
         }
-        let files = files.into_iter().map(|(name, pinned)| (name, pinned.digest)).collect();
-        Ok(Judgement { files, ..Judgement::of(&run.reports) })
+        let files = files
+            .into_iter()
+            .map(|(name, pinned)| (name, pinned.digest))
+            .collect();
+        Ok(Judgement {
+            files,
+            ..Judgement::of(&run.reports)
+        })
     }
 
     /// Does the stage's work, and records it. Returns a judgement if the work is not fit for the gates.
-    async fn work(&mut self, stage: &Stage, attempt: &Attempt) -> Result<Option<Judgement>, GateError> {
+    async fn work(
+        &mut self,
+        stage: &Stage,
+        attempt: &Attempt,
+    ) -> Result<Option<Judgement>, GateError> {
         let runner = self.runner;
         let is_command = runner.command_of(stage).is_some();
         if is_command {
@@ -163,18 +223,29 @@ impl Running<'_> {
             attempt: attempt.number,
             repeat: stage.repeat(),
             approved_write: stage.is_approved_write(),
-            deadline: runner.engine.now().checked_add(stage.timeout).unwrap_or(Timestamp::MAX),
+            deadline: runner
+                .engine
+                .now()
+                .checked_add(stage.timeout)
+                .unwrap_or(Timestamp::MAX),
         };
-        self.record(vec![WorkflowEvent::StageStartedEvent(started)]).await?;
-        let produced = runner.produce(stage, &self.artifacts(), attempt, &self.scratch, &lock).await;
+        self.record(vec![WorkflowEvent::StageStartedEvent(started)])
+            .await?;
+        let produced = runner
+            .produce(stage, &self.artifacts(), attempt, &self.scratch, &lock)
+            .await;
         drop(lock);
 
         match produced? {
             Produced::Artifact(artifact) => {
-                self.record_output(stage, attempt.number, runner.producer(stage), artifact).await?
+                self.record_output(stage, attempt.number, runner.producer(stage), artifact)
+                    .await?
             }
             Produced::Nothing => {
-                let ran = WorkflowEvent::StageRanEvent { stage: stage.name.clone(), attempt: attempt.number };
+                let ran = WorkflowEvent::StageRanEvent {
+                    stage: stage.name.clone(),
+                    attempt: attempt.number,
+                };
                 self.record(vec![ran]).await?;
             }
             Produced::CutShort(_) => {
@@ -184,12 +255,21 @@ impl Running<'_> {
                 }));
             }
             Produced::TimedOut(reason) => {
-                self.record(vec![WorkflowEvent::StageInterruptedEvent { stage: stage.name.clone() }]).await?;
-                return Ok(Some(Judgement::new(Verdict::Error, GateError::Unavailable(reason).to_string())));
+                self.record(vec![WorkflowEvent::StageInterruptedEvent {
+                    stage: stage.name.clone(),
+                }])
+                .await?;
+                return Ok(Some(Judgement::new(
+                    Verdict::Error,
+                    GateError::Unavailable(reason).to_string(),
+                )));
             }
         }
         if is_command && let Err(changed) = self.verify_after_command() {
-            return Ok(Some(Judgement { is_refused: true, ..Judgement::new(Verdict::Error, changed.to_string()) }));
+            return Ok(Some(Judgement {
+                is_refused: true,
+                ..Judgement::new(Verdict::Error, changed.to_string())
+            }));
         }
         Ok(None)
     }
@@ -197,7 +277,10 @@ impl Running<'_> {
     fn verify_after_command(&self) -> Result<(), GateError> {
         self.pins().verify_after_command()?;
         // The command had the paths of some of the run's own copies, and could write to them.
-        let files = self.artifacts.values().filter(|pinned| pinned.artifact.path().is_some() && !pinned.is_in_place);
+        let files = self
+            .artifacts
+            .values()
+            .filter(|pinned| pinned.artifact.path().is_some() && !pinned.is_in_place);
         for copy in files {
             copy.verify()?;
         }
@@ -231,7 +314,11 @@ impl Stop {
         let reason = self.reason.clone();
         match self.verdict {
             Verdict::Pending => WorkflowEvent::WorkflowPausedEvent { stage, reason },
-            verdict => WorkflowEvent::WorkflowFailedEvent { stage, verdict, reason },
+            verdict => WorkflowEvent::WorkflowFailedEvent {
+                stage,
+                verdict,
+                reason,
+            },
         }
     }
 }

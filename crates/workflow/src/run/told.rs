@@ -40,7 +40,13 @@ pub struct StageRun {
 
 impl StageRun {
     pub(super) fn new(name: &str, producer: String) -> Self {
-        Self { name: name.to_owned(), producer, verdict: Verdict::Error, attempts: 0, reports: Vec::new() }
+        Self {
+            name: name.to_owned(),
+            producer,
+            verdict: Verdict::Error,
+            attempts: 0,
+            reports: Vec::new(),
+        }
     }
 }
 

@@ -22,7 +22,12 @@ struct Folder(TempDir, Engine);
 impl Folder {
     fn new(workflow: &str) -> Self {
         let engine = Engine::new(
-            Registry::new().with(BriefEchoGate).with(ExecGate).with(SchemaGate).with(ApprovalGate).with(EffectGate),
+            Registry::new()
+                .with(BriefEchoGate)
+                .with(ExecGate)
+                .with(SchemaGate)
+                .with(ApprovalGate)
+                .with(EffectGate),
         )
         .with_log(Arc::new(MemoryLog::new()));
         let folder = Self(tempfile::tempdir().unwrap(), engine);
@@ -51,11 +56,15 @@ impl Folder {
     }
 
     async fn run(&self) -> Result<Run, WorkflowError> {
-        Runner::new(&self.load()?, &self.1, Scope::session("s")).run().await
+        Runner::new(&self.load()?, &self.1, Scope::session("s"))
+            .run()
+            .await
     }
 
     async fn resume(&self) -> Result<Run, WorkflowError> {
-        Runner::new(&self.load()?, &self.1, Scope::session("s")).resume().await
+        Runner::new(&self.load()?, &self.1, Scope::session("s"))
+            .resume()
+            .await
     }
 }
 
@@ -89,14 +98,38 @@ const PASS: &str = r#"{"verdict": "pass"}"#;
 #[tokio::test]
 async fn resuming_repeats_only_the_work_that_was_refused() {
     for (answer, stopped, before, after) in [
-        (r#"{"verdict": "pending"}"#, Verdict::Pending, "first second", "third"),
+        (
+            r#"{"verdict": "pending"}"#,
+            Verdict::Pending,
+            "first second",
+            "third",
+        ),
         ("broken", Verdict::Error, "first second", "third"),
-        (r#"{"verdict": "fail"}"#, Verdict::Fail, "first second", "second third"),
-        (r#"{"verdict": "fail", "retryable": true}"#, Verdict::Fail, "first second second", "second third"),
+        (
+            r#"{"verdict": "fail"}"#,
+            Verdict::Fail,
+            "first second",
+            "second third",
+        ),
+        (
+            r#"{"verdict": "fail", "retryable": true}"#,
+            Verdict::Fail,
+            "first second second",
+            "second third",
+        ),
     ] {
         let folder = three(answer);
-        let ran = || folder.read("ran").split_whitespace().collect::<Vec<_>>().join(" ");
-        assert_eq!((folder.run().await.unwrap().verdict, ran().as_str()), (stopped, before));
+        let ran = || {
+            folder
+                .read("ran")
+                .split_whitespace()
+                .collect::<Vec<_>>()
+                .join(" ")
+        };
+        assert_eq!(
+            (folder.run().await.unwrap().verdict, ran().as_str()),
+            (stopped, before)
+        );
         assert!(!folder.1.session("s").await.unwrap().completed);
         folder.write("answer", PASS);
         for _ in 0..2 {
@@ -114,9 +147,13 @@ async fn resuming_repeats_only_the_work_that_was_refused() {
 async fn a_stage_gets_the_artifacts_its_attempt_and_the_feedback() {
     let folder = three(r#"{"verdict": "fail", "retryable": true, "feedback": "again"}"#);
     folder.run().await.unwrap();
-    let sent =
-        |attempt, feedback| format!(r#"{{"artifacts":{{"a":"one\n"}},"attempt":{attempt},"feedback":{feedback}}}"#);
-    assert_eq!(folder.read("received"), sent(1, "null") + &sent(2, "\"again\""));
+    let sent = |attempt, feedback| {
+        format!(r#"{{"artifacts":{{"a":"one\n"}},"attempt":{attempt},"feedback":{feedback}}}"#)
+    };
+    assert_eq!(
+        folder.read("received"),
+        sent(1, "null") + &sent(2, "\"again\"")
+    );
 }
 
 async fn until_held(folder: &Folder) {
@@ -132,10 +169,20 @@ async fn a_run_that_is_cut_off_resumes_at_its_stage_unless_a_finished_one_has_ch
     tokio::select! { _ = folder.run() => panic!("it did not wait"), () = until_held(&folder) => {} }
     fs::remove_file(folder.0.path().join("hold")).unwrap();
     folder.write("w.toml", &THREE.replace("echo one", "echo uno"));
-    assert!(folder.resume().await.unwrap_err().to_string().contains("`first` has changed"));
+    assert!(
+        folder
+            .resume()
+            .await
+            .unwrap_err()
+            .to_string()
+            .contains("`first` has changed")
+    );
     folder.write("w.toml", THREE);
     assert_eq!(
-        (folder.resume().await.unwrap().verdict, folder.read("ran").as_str()),
+        (
+            folder.resume().await.unwrap().verdict,
+            folder.read("ran").as_str()
+        ),
         (Verdict::Pass, "first\nsecond\nsecond\nthird\n")
     );
 }
@@ -151,15 +198,19 @@ async fn of_two_runs_in_a_session_only_the_earlier_goes_on() {
         run
     };
     let (earlier, later) = tokio::join!(folder.run(), later);
-    assert!(later.unwrap_err().to_string().contains("is busy") && earlier.unwrap().verdict == Verdict::Pass);
+    assert!(
+        later.unwrap_err().to_string().contains("is busy")
+            && earlier.unwrap().verdict == Verdict::Pass
+    );
     assert_eq!(folder.read("ran"), "first\nsecond\nthird\n");
 }
 
 #[tokio::test]
 async fn a_command_that_breaks_or_hangs_is_an_error_and_is_not_tried_again() {
-    for (script, words) in
-        [("echo oops >&2; exit 4", "exit status: 4; it said: oops"), ("sleep 60", "no answer within 500ms")]
-    {
+    for (script, words) in [
+        ("echo oops >&2; exit 4", "exit status: 4; it said: oops"),
+        ("sleep 60", "no answer within 500ms"),
+    ] {
         let folder = Folder::new(&format!(
             "[[stage]]\nname = 'a'\nretries = 3\ntimeout = '500ms'\nrun = ['sh', '-c', '{script}']"
         ));
@@ -179,21 +230,39 @@ async fn arming_passes_only_if_every_answer_is_parseable() {
         produces = "plan"
         run = ["sh", "-c", "grep -q mute || echo '{\"brief_echo\": {\"acceptance_criteria\": [\"Save the cart\"]}}'"]"#;
     let folder = Folder::new(stage);
-    let (workflow, brief) = (folder.load().unwrap(), |text: &str| Artifact::from_bytes(text, format!("- [ ] {text}")));
+    let (workflow, brief) = (folder.load().unwrap(), |text: &str| {
+        Artifact::from_bytes(text, format!("- [ ] {text}"))
+    });
     let runner = Runner::new(&workflow, &folder.1, Scope::session("s"));
-    let tally = runner.arm("planner", &[brief("Save the cart"), brief("Log out")], 10).await.unwrap();
+    let tally = runner
+        .arm("planner", &[brief("Save the cart"), brief("Log out")], 10)
+        .await
+        .unwrap();
     assert_eq!(
-        (tally.verdict, tally.parseable, tally.matching, (tally.parseable_at_least * 100.0) as u32),
+        (
+            tally.verdict,
+            tally.parseable,
+            tally.matching,
+            (tally.parseable_at_least * 100.0) as u32
+        ),
         (Verdict::Pass, 20, 10, 86)
     );
-    let tally = runner.arm("planner", &[brief("Save the cart"), brief("mute")], 1).await.unwrap();
-    assert_eq!((tally.verdict, tally.misses[0].case.as_str()), (Verdict::Fail, "mute #1"));
+    let tally = runner
+        .arm("planner", &[brief("Save the cart"), brief("mute")], 1)
+        .await
+        .unwrap();
+    assert_eq!(
+        (tally.verdict, tally.misses[0].case.as_str()),
+        (Verdict::Fail, "mute #1")
+    );
 
     assert!(runner.tally_shadow("planner").await.is_err());
     folder.write("b.md", "- [ ] Log out");
     folder.write(
         "w.toml",
-        &format!("inputs.brief = 'b.md'\n{stage}\ngates = [{{ use = 'brief-echo', mode = 'shadow' }}]"),
+        &format!(
+            "inputs.brief = 'b.md'\n{stage}\ngates = [{{ use = 'brief-echo', mode = 'shadow' }}]"
+        ),
     );
     assert_eq!(folder.run().await.unwrap().verdict, Verdict::Pass);
     let tally = runner.tally_shadow("planner").await.unwrap();

@@ -17,12 +17,28 @@ fn serve(replies: &'static [(u16, &str)]) -> Chat {
     std::thread::spawn(move || {
         for (status, reason) in replies {
             let mut stream = BufReader::new(listener.accept().unwrap().0);
-            let head = stream.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty());
-            let length = head.filter_map(|line| line.strip_prefix("content-length: ")?.parse::<u64>().ok()).sum();
-            stream.by_ref().take(length).read_to_end(&mut Vec::new()).unwrap();
-            let echo = json!({"brief_echo": {"acceptance_criteria": ["Save the cart"]}}).to_string();
-            let body = json!({"choices": [{"message": {"content": echo}, "finish_reason": reason}]});
-            write!(stream.get_mut(), "HTTP/1.1 {status} X\r\nConnection: close\r\n\r\n{body}").unwrap();
+            let head = stream
+                .by_ref()
+                .lines()
+                .map(Result::unwrap)
+                .take_while(|line| !line.is_empty());
+            let length = head
+                .filter_map(|line| line.strip_prefix("content-length: ")?.parse::<u64>().ok())
+                .sum();
+            stream
+                .by_ref()
+                .take(length)
+                .read_to_end(&mut Vec::new())
+                .unwrap();
+            let echo =
+                json!({"brief_echo": {"acceptance_criteria": ["Save the cart"]}}).to_string();
+            let body =
+                json!({"choices": [{"message": {"content": echo}, "finish_reason": reason}]});
+            write!(
+                stream.get_mut(),
+                "HTTP/1.1 {status} X\r\nConnection: close\r\n\r\n{body}"
+            )
+            .unwrap();
         }
     });
     chat
@@ -31,34 +47,74 @@ fn serve(replies: &'static [(u16, &str)]) -> Chat {
 async fn arm(replies: &'static [(u16, &str)], runs: u32) -> Result<Tally, WorkflowError> {
     let folder = Folder::new("");
     folder.write("p.md", "{{brief}}");
-    folder.write("w.toml", "[[stage]]\nname = 'planner'\nproduces = 'plan'\nprompt = 'p.md'");
-    let (workflow, brief) = (folder.load()?, Artifact::from_bytes("b", "- [ ] Save the cart"));
-    Runner::new(&workflow, &folder.1, Scope::session("s")).chat(serve(replies)).arm("planner", &[brief], runs).await
+    folder.write(
+        "w.toml",
+        "[[stage]]\nname = 'planner'\nproduces = 'plan'\nprompt = 'p.md'",
+    );
+    let (workflow, brief) = (
+        folder.load()?,
+        Artifact::from_bytes("b", "- [ ] Save the cart"),
+    );
+    Runner::new(&workflow, &folder.1, Scope::session("s"))
+        .chat(serve(replies))
+        .arm("planner", &[brief], runs)
+        .await
 }
 
 #[tokio::test]
 async fn a_reply_that_was_cut_short_is_a_miss_even_with_a_whole_echo() {
     let tally = arm(&[(200, "stop"), (200, "length")], 2).await.unwrap();
-    assert_eq!((tally.verdict, tally.parseable, tally.matching, tally.cut_short), (Verdict::Fail, 1, 1, 1));
+    assert_eq!(
+        (
+            tally.verdict,
+            tally.parseable,
+            tally.matching,
+            tally.cut_short
+        ),
+        (Verdict::Fail, 1, 1, 1)
+    );
     assert!(tally.misses[0].reasons[0].contains("cut short"));
 }
 
 #[tokio::test]
 async fn a_server_error_keeps_the_tally_and_forbids_a_pass() {
-    let tally = arm(&[(200, "stop"), (500, ""), (200, "stop")], 3).await.unwrap();
-    assert_eq!((tally.verdict, tally.runs, tally.parseable, tally.errors.len()), (Verdict::Error, 2, 2, 1));
+    let tally = arm(&[(200, "stop"), (500, ""), (200, "stop")], 3)
+        .await
+        .unwrap();
+    assert_eq!(
+        (
+            tally.verdict,
+            tally.runs,
+            tally.parseable,
+            tally.errors.len()
+        ),
+        (Verdict::Error, 2, 2, 1)
+    );
     assert!(tally.errors[0].starts_with("b #2: ") && tally.errors[0].contains("500"));
 
-    let tally = arm(&[(200, "stop"), (500, ""), (500, ""), (500, "")], 5).await.unwrap();
+    let tally = arm(&[(200, "stop"), (500, ""), (500, ""), (500, "")], 5)
+        .await
+        .unwrap();
     assert_eq!(tally.errors[3], "b #5: not run, after 3 errors in a row");
-    assert!(arm(&[(500, "")], 1).await.unwrap_err().to_string().contains("500"));
+    assert!(
+        arm(&[(500, "")], 1)
+            .await
+            .unwrap_err()
+            .to_string()
+            .contains("500")
+    );
 }
 
 #[tokio::test]
 async fn a_key_that_a_command_prints_is_not_recorded() {
-    let folder = Folder::new("[[stage]]\nname = 'a'\nproduces = 'a'\nrun = ['printenv', 'CARGO_PKG_NAME']");
+    let folder =
+        Folder::new("[[stage]]\nname = 'a'\nproduces = 'a'\nrun = ['printenv', 'CARGO_PKG_NAME']");
     let (workflow, mut chat) = (folder.load().unwrap(), serve(&[]));
     chat.api_key_env = "CARGO_PKG_NAME".to_owned();
-    let run = Runner::new(&workflow, &folder.1, Scope::session("s")).chat(chat).run().await.unwrap();
+    let run = Runner::new(&workflow, &folder.1, Scope::session("s"))
+        .chat(chat)
+        .run()
+        .await
+        .unwrap();
     assert_eq!(run.artifacts["a"], "[key]\n");
 }

@@ -27,8 +27,16 @@ pub fn seeds() -> Vec<Vec<u8>> {
 pub fn read(bytes: &[u8]) -> bool {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("flow.toml");
-    std::fs::write(&path, bytes).and(std::fs::write(folder.path().join("prompt.md"), "Do it.")).unwrap();
-    let loaded = Workflow::load(&path, &Registry::new().with(BriefEchoGate).with(ExecGate).with(SchemaGate));
+    std::fs::write(&path, bytes)
+        .and(std::fs::write(folder.path().join("prompt.md"), "Do it."))
+        .unwrap();
+    let loaded = Workflow::load(
+        &path,
+        &Registry::new()
+            .with(BriefEchoGate)
+            .with(ExecGate)
+            .with(SchemaGate),
+    );
     if let Err(error) = &loaded {
         assert!(error.to_string().contains("flow.toml"), "{error}");
     }

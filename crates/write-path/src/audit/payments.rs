@@ -17,17 +17,31 @@ use crate::{
 const TIES: [&str; 2] = ["date", "reference"];
 
 /// The new bank lines that no payment names. Each is listed under its amount, with and without its ties.
-pub(super) struct Unlinked<'a, 'p>(HashMap<(Amount, Option<[&'a str; 2]>), VecDeque<&'a Record<'p>>>);
+pub(super) struct Unlinked<'a, 'p>(
+    HashMap<(Amount, Option<[&'a str; 2]>), VecDeque<&'a Record<'p>>>,
+);
 
 impl<'a, 'p> Unlinked<'a, 'p> {
     pub fn new(after: &'a Snapshot<'p>, changes: &[Change<'a, 'p>]) -> Self {
-        let linked: HashSet<_> = after.payments.rows.iter().map(|row| row.cells.text("bank_line")).collect();
-        let added =
-            changes.iter().filter(|change| change.subject == Subject::Bank && matches!(change.what, What::Added));
+        let linked: HashSet<_> = after
+            .payments
+            .rows
+            .iter()
+            .map(|row| row.cells.text("bank_line"))
+            .collect();
+        let added = changes
+            .iter()
+            .filter(|change| change.subject == Subject::Bank && matches!(change.what, What::Added));
         let mut lines = HashMap::<_, VecDeque<_>>::new();
-        for line in added.map(|change| change.record).filter(|line| !linked.contains(&*line.key.id)) {
+        for line in added
+            .map(|change| change.record)
+            .filter(|line| !linked.contains(&*line.key.id))
+        {
             for ties in [Some(TIES.map(|name| line.cells.text(name))), None] {
-                lines.entry((line.cells.amount("amount"), ties)).or_default().push_back(line);
+                lines
+                    .entry((line.cells.amount("amount"), ties))
+                    .or_default()
+                    .push_back(line);
             }
         }
         Self(lines)
@@ -43,17 +57,27 @@ impl<'a, 'p> Unlinked<'a, 'p> {
     ) -> Option<&'a Record<'p>> {
         let tied = |line: &Record<'p>| {
             let known = |name: &str| payment.cells.is_set(name) && line.cells.is_set(name);
-            TIES.iter().all(|name| !known(name) || payment.cells.text(name) == line.cells.text(name))
+            TIES.iter()
+                .all(|name| !known(name) || payment.cells.text(name) == line.cells.text(name))
         };
-        [Some(TIES.map(|name| payment.cells.text(name))), None].into_iter().find_map(|ties| {
-            let lines = self.0.get_mut(&(amount.clone(), ties))?;
-            while lines.front().is_some_and(|line| claimed.contains(&*line.pointer)) {
-                lines.pop_front();
-            }
-            let near = lines.iter().copied().take(LOOKAHEAD);
-            let mut fitting = near.filter(|line| !claimed.contains(&*line.pointer) && tied(line));
-            fitting.clone().find(|line| drafted.differences(&line.cells).next().is_none()).or_else(|| fitting.next())
-        })
+        [Some(TIES.map(|name| payment.cells.text(name))), None]
+            .into_iter()
+            .find_map(|ties| {
+                let lines = self.0.get_mut(&(amount.clone(), ties))?;
+                while lines
+                    .front()
+                    .is_some_and(|line| claimed.contains(&*line.pointer))
+                {
+                    lines.pop_front();
+                }
+                let near = lines.iter().copied().take(LOOKAHEAD);
+                let mut fitting =
+                    near.filter(|line| !claimed.contains(&*line.pointer) && tied(line));
+                fitting
+                    .clone()
+                    .find(|line| drafted.differences(&line.cells).next().is_none())
+                    .or_else(|| fitting.next())
+            })
     }
 }
 
@@ -80,11 +104,14 @@ impl<'a, 'p> Audit<'a, 'p> {
             };
             *paid += &amount;
             let mut drafted = payment.clone();
-            drafted.0.retain(|name, _| !matches!(*name, "invoice" | "ledger"));
+            drafted
+                .0
+                .retain(|name, _| !matches!(*name, "invoice" | "ledger"));
             drafted.0.insert("amount", Cell::Number(amount.clone()));
             let cash = |row: &Record<'p>| !row.is_applied_credit(profile);
-            let exact =
-                self.claim(Subject::Payment, &key, |row| cash(row) && drafted.differences(&row.cells).next().is_none());
+            let exact = self.claim(Subject::Payment, &key, |row| {
+                cash(row) && drafted.differences(&row.cells).next().is_none()
+            });
             let name = self.after.name(&key);
             let Some(row) = exact.or_else(|| self.claim(Subject::Payment, &key, cash)) else {
                 let amount = lang.number(&amount);
@@ -96,9 +123,21 @@ impl<'a, 'p> Audit<'a, 'p> {
                 self.at_step(Gap::Missing, step, &key.id, what);
                 continue;
             };
-            self.compare(step, &format!("{name}, {}", row.cells.text("id")), row, &profile.payment, None, &drafted);
-            let outgoing = profile.ledgers.get(key.ledger).is_some_and(|ledger| ledger.outgoing);
-            let (_, sum) = movements.entry(row.cells.text("bank_line")).or_insert((row, Amount::ZERO));
+            self.compare(
+                step,
+                &format!("{name}, {}", row.cells.text("id")),
+                row,
+                &profile.payment,
+                None,
+                &drafted,
+            );
+            let outgoing = profile
+                .ledgers
+                .get(key.ledger)
+                .is_some_and(|ledger| ledger.outgoing);
+            let (_, sum) = movements
+                .entry(row.cells.text("bank_line"))
+                .or_insert((row, Amount::ZERO));
             *sum += &if outgoing { -amount } else { amount };
         }
         if !self.after.has(&profile.bank) {
@@ -133,7 +172,11 @@ impl<'a, 'p> Audit<'a, 'p> {
                 Gap::Missing,
                 step,
                 id,
-                say!(self.lang, "there is no new {name}", "pas de nouvelle {name}"),
+                say!(
+                    self.lang,
+                    "there is no new {name}",
+                    "pas de nouvelle {name}"
+                ),
             ),
         }
     }
@@ -146,14 +189,23 @@ impl<'a, 'p> Audit<'a, 'p> {
             Some(row) => *self.paid(key) += &row.cells.amount("amount"),
             None => {
                 let name = self.after.name(key);
-                let what = say!(self.lang, "no credit was applied to {name}", "aucun avoir n'a été imputé sur {name}");
+                let what = say!(
+                    self.lang,
+                    "no credit was applied to {name}",
+                    "aucun avoir n'a été imputé sur {name}"
+                );
                 self.at_step(Gap::Missing, step, "", what);
             }
         }
     }
 
     fn paid(&mut self, key: &Key<'p>) -> &mut Amount {
-        let earlier = || self.before.payments.all(key).fold(Amount::ZERO, |sum, row| sum + &row.cells.amount("amount"));
+        let earlier = || {
+            self.before
+                .payments
+                .all(key)
+                .fold(Amount::ZERO, |sum, row| sum + &row.cells.amount("amount"))
+        };
         self.paid.entry(key.clone()).or_insert_with(earlier)
     }
 }

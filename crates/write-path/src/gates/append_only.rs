@@ -1,6 +1,8 @@
 //! Did the books only grow, and only by the journaled writes?
 
-use gate_core::{About, Artifact, Context, Gate, GateError, NoConfig, NoEvent, Outcome, Rule, async_trait};
+use gate_core::{
+    About, Artifact, Context, Gate, GateError, NoConfig, NoEvent, Outcome, Rule, async_trait,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -35,7 +37,12 @@ pub struct AppendOnlyInput {
 impl AppendOnlyInput {
     /// The inputs that the gate cannot do without.
     pub fn new(before: Artifact, after: Artifact) -> Self {
-        Self { before, after, manifest: None, profile: None }
+        Self {
+            before,
+            after,
+            manifest: None,
+            profile: None,
+        }
     }
 }
 
@@ -45,12 +52,21 @@ impl Gate for AppendOnlyGate {
     type Input = AppendOnlyInput;
     type Event = NoEvent;
 
-    const ABOUT: About =
-        About::new("append-only", 2, "Did the books only grow, and only by the journaled writes?", RULES)
-            .details(DETAILS)
-            .duty();
+    const ABOUT: About = About::new(
+        "append-only",
+        2,
+        "Did the books only grow, and only by the journaled writes?",
+        RULES,
+    )
+    .details(DETAILS)
+    .duty();
 
-    async fn check(&self, input: AppendOnlyInput, _: &NoConfig, cx: &Context) -> Result<Outcome, GateError> {
+    async fn check(
+        &self,
+        input: AppendOnlyInput,
+        _: &NoConfig,
+        cx: &Context,
+    ) -> Result<Outcome, GateError> {
         cx.blocking(move |cx| check(&input, cx)).await
     }
 }
@@ -61,12 +77,17 @@ fn check(input: &AppendOnlyInput, cx: &Context) -> Result<Outcome, GateError> {
     let (before, after) = (&books.before, &books.after);
     books.needs_invoices(Side::After)?;
     let file = input.manifest.as_ref().map(File::manifest).transpose()?;
-    let steps = file.as_ref().map(|file| manifest::read(file, &profile, &after.zone)).transpose()?;
+    let steps = file
+        .as_ref()
+        .map(|file| manifest::read(file, &profile, &after.zone))
+        .transpose()?;
     if steps.is_none() {
         books.needs_invoices(Side::Before)?;
     }
     let changes = changes::between(before, after);
-    let mut audit = steps.as_ref().map(|steps| Audit::new(steps, before, after, &changes, lang));
+    let mut audit = steps
+        .as_ref()
+        .map(|steps| Audit::new(steps, before, after, &changes, lang));
     let mut report = Report::new(cx);
     for change in &changes {
         let journaled = audit.as_ref().is_some_and(|audit| audit.explains(change));
@@ -126,7 +147,10 @@ const VANISHED: Rule = Rule::error(
     "A validated record vanished",
     "This is an incident: restore it from a backup.",
 )
-.french("Une pièce validée a disparu", "C'est un incident : restaurez-la depuis une sauvegarde.")
+.french(
+    "Une pièce validée a disparu",
+    "C'est un incident : restaurez-la depuis une sauvegarde.",
+)
 .details("A validated invoice, a payment or a bank line is no longer in the books.");
 
 const ORIGINAL_LOST: Rule = Rule::error(
@@ -142,7 +166,10 @@ const UNJOURNALED: Rule = Rule::error(
     "A write is in no journal",
     "Look for a write sent twice, or another writer.",
 )
-.french("Une écriture ne figure dans aucun journal", "Cherchez une écriture envoyée deux fois, ou un autre auteur.")
+.french(
+    "Une écriture ne figure dans aucun journal",
+    "Cherchez une écriture envoyée deux fois, ou un autre auteur.",
+)
 .details("With a manifest: none of its operations accounts for a new record or a changed field.");
 
 const MISMATCH: Rule = super::mismatch("append-only/mismatch");

@@ -1,6 +1,8 @@
 //! Do the books hold exactly what the manifest drafted?
 
-use gate_core::{About, Artifact, Context, Gate, GateError, NoConfig, NoEvent, Outcome, Rule, async_trait};
+use gate_core::{
+    About, Artifact, Context, Gate, GateError, NoConfig, NoEvent, Outcome, Rule, async_trait,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -35,7 +37,12 @@ pub struct DeltaInput {
 impl DeltaInput {
     /// The inputs that the gate cannot do without.
     pub fn new(manifest: Artifact, before: Artifact, after: Artifact) -> Self {
-        Self { manifest, before, after, profile: None }
+        Self {
+            manifest,
+            before,
+            after,
+            profile: None,
+        }
     }
 }
 
@@ -45,10 +52,20 @@ impl Gate for DeltaGate {
     type Input = DeltaInput;
     type Event = NoEvent;
 
-    const ABOUT: About =
-        About::new("delta", 2, "Do the books hold exactly what the manifest drafted?", RULES).details(DETAILS);
+    const ABOUT: About = About::new(
+        "delta",
+        2,
+        "Do the books hold exactly what the manifest drafted?",
+        RULES,
+    )
+    .details(DETAILS);
 
-    async fn check(&self, input: DeltaInput, _: &NoConfig, cx: &Context) -> Result<Outcome, GateError> {
+    async fn check(
+        &self,
+        input: DeltaInput,
+        _: &NoConfig,
+        cx: &Context,
+    ) -> Result<Outcome, GateError> {
         cx.blocking(move |cx| check(&input, cx)).await
     }
 }
@@ -68,10 +85,18 @@ fn check(input: &DeltaInput, cx: &Context) -> Result<Outcome, GateError> {
     let changes = changes::between(before, after);
     let mut audit = Audit::new(&steps, before, after, &changes, lang);
     let mut report = Report::new(cx);
-    report_gaps(&mut audit, [&MISSING, &MISMATCH, &UNPREDICTABLE], &mut report);
+    report_gaps(
+        &mut audit,
+        [&MISSING, &MISMATCH, &UNPREDICTABLE],
+        &mut report,
+    );
     let ending = lang.pick(", which was not drafted", ", ce qui n'était pas prévu");
     for change in changes.iter().filter(|change| !audit.explains(change)) {
-        let rule = if change.weight == Weight::Detail { &DETAIL } else { &UNEXPECTED };
+        let rule = if change.weight == Weight::Detail {
+            &DETAIL
+        } else {
+            &UNEXPECTED
+        };
         report.push(rule, change.fault(before, after, ending, lang));
     }
     report.place_in_manifest(&file);
@@ -87,7 +112,15 @@ drafted lines with the ERP's rounding, which for Dolibarr is per line.
 - Not predicted: prices given with tax or taken from a product, local taxes, the amount of an applied credit."
 );
 
-const RULES: &[Rule] = &[MISMATCH, MISSING, UNEXPECTED, UNPREDICTABLE, DETAIL, NOT_CHECKED, PARTIAL_SNAPSHOT];
+const RULES: &[Rule] = &[
+    MISMATCH,
+    MISSING,
+    UNEXPECTED,
+    UNPREDICTABLE,
+    DETAIL,
+    NOT_CHECKED,
+    PARTIAL_SNAPSHOT,
+];
 
 const MISMATCH: Rule = super::mismatch("delta/mismatch");
 const MISSING: Rule = super::missing("delta/missing");
@@ -101,5 +134,8 @@ const UNEXPECTED: Rule = Rule::error(
     "The books changed in a way that was not drafted",
     "Look for a write sent twice, or another writer.",
 )
-.french("Les comptes ont changé sans que ce soit prévu", "Cherchez une écriture envoyée deux fois, ou un autre auteur.")
+.french(
+    "Les comptes ont changé sans que ce soit prévu",
+    "Cherchez une écriture envoyée deux fois, ou un autre auteur.",
+)
 .details("No operation of the manifest accounts for a new record or a changed field.");

@@ -1,6 +1,8 @@
 //! Did the second pass change nothing?
 
-use gate_core::{About, Artifact, Context, Gate, GateError, NoConfig, NoEvent, Outcome, Rule, async_trait};
+use gate_core::{
+    About, Artifact, Context, Gate, GateError, NoConfig, NoEvent, Outcome, Rule, async_trait,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -30,7 +32,11 @@ pub struct IdempotentInput {
 impl IdempotentInput {
     /// The inputs that the gate cannot do without.
     pub fn new(before: Artifact, after: Artifact) -> Self {
-        Self { before, after, profile: None }
+        Self {
+            before,
+            after,
+            profile: None,
+        }
     }
 }
 
@@ -40,9 +46,20 @@ impl Gate for IdempotentGate {
     type Input = IdempotentInput;
     type Event = NoEvent;
 
-    const ABOUT: About = About::new("idempotent", 2, "Did the second pass change nothing?", RULES).details(DETAILS);
+    const ABOUT: About = About::new(
+        "idempotent",
+        2,
+        "Did the second pass change nothing?",
+        RULES,
+    )
+    .details(DETAILS);
 
-    async fn check(&self, input: IdempotentInput, _: &NoConfig, cx: &Context) -> Result<Outcome, GateError> {
+    async fn check(
+        &self,
+        input: IdempotentInput,
+        _: &NoConfig,
+        cx: &Context,
+    ) -> Result<Outcome, GateError> {
         cx.blocking(move |cx| check(&input, cx)).await
     }
 }
@@ -56,7 +73,10 @@ fn check(input: &IdempotentInput, cx: &Context) -> Result<Outcome, GateError> {
     let mut report = Report::new(cx);
     let ending = lang.pick(", on the second pass", ", au second passage");
     for change in &changes {
-        report.push(&CHANGED, change.fault(&books.before, &books.after, ending, lang));
+        report.push(
+            &CHANGED,
+            change.fault(&books.before, &books.after, ending, lang),
+        );
     }
     Ok(books.conclude(report, [&NOT_CHECKED, &PARTIAL_SNAPSHOT], changes.len(), cx))
 }
@@ -73,7 +93,10 @@ const CHANGED: Rule = Rule::error(
     "The second pass changed the books",
     "Look for the record before writing it: the ERP accepts duplicates.",
 )
-.french("Le second passage a modifié les comptes", "Cherchez la pièce avant de l'écrire : l'ERP accepte les doublons.")
+.french(
+    "Le second passage a modifié les comptes",
+    "Cherchez la pièce avant de l'écrire : l'ERP accepte les doublons.",
+)
 .details("A record was added, removed or changed between the two snapshots.");
 
 const NOT_CHECKED: Rule = super::not_checked("idempotent/not-checked");

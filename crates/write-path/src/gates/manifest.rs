@@ -1,6 +1,8 @@
 //! Does this manifest stay within the ledger's grammar?
 
-use gate_core::{About, Artifact, Context, Gate, GateError, NoConfig, NoEvent, Outcome, Rule, async_trait};
+use gate_core::{
+    About, Artifact, Context, Gate, GateError, NoConfig, NoEvent, Outcome, Rule, async_trait,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -33,7 +35,11 @@ pub struct ManifestInput {
 impl ManifestInput {
     /// The inputs that the gate cannot do without.
     pub fn new(manifest: Artifact) -> Self {
-        Self { manifest, snapshot: None, profile: None }
+        Self {
+            manifest,
+            snapshot: None,
+            profile: None,
+        }
     }
 }
 
@@ -43,10 +49,20 @@ impl Gate for ManifestGate {
     type Input = ManifestInput;
     type Event = NoEvent;
 
-    const ABOUT: About =
-        About::new("manifest", 2, "Does this manifest stay within the ledger's grammar?", RULES).details(DETAILS);
+    const ABOUT: About = About::new(
+        "manifest",
+        2,
+        "Does this manifest stay within the ledger's grammar?",
+        RULES,
+    )
+    .details(DETAILS);
 
-    async fn check(&self, input: ManifestInput, _: &NoConfig, cx: &Context) -> Result<Outcome, GateError> {
+    async fn check(
+        &self,
+        input: ManifestInput,
+        _: &NoConfig,
+        cx: &Context,
+    ) -> Result<Outcome, GateError> {
         cx.blocking(move |cx| check(&input, cx)).await
     }
 }
@@ -55,7 +71,9 @@ fn check(input: &ManifestInput, cx: &Context) -> Result<Outcome, GateError> {
     let (profile, lang) = (Profile::load(input.profile.as_ref())?, cx.scope().lang);
     let read = |artifact| Snapshot::read(&File::snapshot(artifact)?, &profile, cx);
     let snapshot = input.snapshot.as_ref().map(read).transpose()?;
-    let zone = snapshot.as_ref().map_or_else(unknown_zone, |snapshot| snapshot.zone.clone());
+    let zone = snapshot
+        .as_ref()
+        .map_or_else(unknown_zone, |snapshot| snapshot.zone.clone());
     let file = File::manifest(&input.manifest)?;
     let steps = manifest::read(&file, &profile, &zone)?;
     if steps.is_empty() {
@@ -66,8 +84,14 @@ fn check(input: &ManifestInput, cx: &Context) -> Result<Outcome, GateError> {
         report.push(rule, fault);
     }
     report.place_in_manifest(&file);
-    let outcome = report.finish().retryable().summary("operations", steps.len());
-    Ok(outcome.highlight(lang.pick("Operations", "Opérations"), lang.number(steps.len())))
+    let outcome = report
+        .finish()
+        .retryable()
+        .summary("operations", steps.len());
+    Ok(outcome.highlight(
+        lang.pick("Operations", "Opérations"),
+        lang.number(steps.len()),
+    ))
 }
 
 const DETAILS: &str = details!(
@@ -115,23 +139,35 @@ pub(crate) const DETACHES_ORIGINAL: Rule = Rule::error(
 .french("Un original est supprimé ou écrasé", "Déposez le nouveau fichier sous un autre nom.")
 .details("A file's deletion, an upload that may overwrite, or the deletion of an invoice that holds an upload.");
 
-pub(crate) const SKIPS_LOG: Rule =
-    Rule::error("manifest/skips-log", "A write would leave no row in the ERP's log", "Validate in the ordinary way.")
-        .french("Une écriture échapperait au journal de l'ERP", "Validez de la façon ordinaire.")
-        .details("Triggers are turned off, or a draft's status is set by an edit.");
+pub(crate) const SKIPS_LOG: Rule = Rule::error(
+    "manifest/skips-log",
+    "A write would leave no row in the ERP's log",
+    "Validate in the ordinary way.",
+)
+.french(
+    "Une écriture échapperait au journal de l'ERP",
+    "Validez de la façon ordinaire.",
+)
+.details("Triggers are turned off, or a draft's status is set by an edit.");
 
 pub(crate) const UNKNOWN_OPERATION: Rule = Rule::error(
     "manifest/unknown-operation",
     "An operation is outside the grammar",
     "Use an operation that the profile lists.",
 )
-.french("Une opération est hors de la grammaire", "Employez une opération que le profil admet.")
+.french(
+    "Une opération est hors de la grammaire",
+    "Employez une opération que le profil admet.",
+)
 .details("No operation of the profile has this method and path, or this `op`.");
 
-pub(crate) const PAYS_DRAFT: Rule =
-    Rule::error("manifest/pays-draft", "A draft is paid", "Validate the invoice first.")
-        .french("Un brouillon est réglé", "Validez d'abord la facture.")
-        .details("Dolibarr accepts this, and closes an invoice that has no number.");
+pub(crate) const PAYS_DRAFT: Rule = Rule::error(
+    "manifest/pays-draft",
+    "A draft is paid",
+    "Validate the invoice first.",
+)
+.french("Un brouillon est réglé", "Validez d'abord la facture.")
+.details("Dolibarr accepts this, and closes an invoice that has no number.");
 
 pub(crate) const MALFORMED: Rule =
     Rule::error("manifest/malformed", "An operation cannot be read", "Mend the value or the alias.")

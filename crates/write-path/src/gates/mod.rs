@@ -43,23 +43,50 @@ struct Books<'p> {
 }
 
 impl<'p> Books<'p> {
-    fn read(before: &Artifact, after: &Artifact, profile: &'p Profile, cx: &Context) -> Result<Self, GateError> {
+    fn read(
+        before: &Artifact,
+        after: &Artifact,
+        profile: &'p Profile,
+        cx: &Context,
+    ) -> Result<Self, GateError> {
         let (before_file, after_file) = (File::snapshot(before)?, File::snapshot(after)?);
-        let (before, after) = (Snapshot::read(&before_file, profile, cx)?, Snapshot::read(&after_file, profile, cx)?);
-        for (file, one, other) in [(&before_file, &before, &after), (&after_file, &after, &before)] {
-            if let Some(section) = one.absent.iter().find(|section| !other.absent.contains(section)) {
-                return Err(file.refused(format!("it has no `{section}`, which the other snapshot has")));
+        let (before, after) = (
+            Snapshot::read(&before_file, profile, cx)?,
+            Snapshot::read(&after_file, profile, cx)?,
+        );
+        for (file, one, other) in [
+            (&before_file, &before, &after),
+            (&after_file, &after, &before),
+        ] {
+            if let Some(section) = one
+                .absent
+                .iter()
+                .find(|section| !other.absent.contains(section))
+            {
+                return Err(file.refused(format!(
+                    "it has no `{section}`, which the other snapshot has"
+                )));
             }
         }
-        Ok(Self { before, after, before_file, after_file })
+        Ok(Self {
+            before,
+            after,
+            before_file,
+            after_file,
+        })
     }
 
     /// Refuses a snapshot with no invoice.
     fn needs_invoices(&self, side: Side) -> Result<(), GateError> {
-        let (snapshot, file) =
-            if side == Side::Before { (&self.before, &self.before_file) } else { (&self.after, &self.after_file) };
+        let (snapshot, file) = if side == Side::Before {
+            (&self.before, &self.before_file)
+        } else {
+            (&self.after, &self.after_file)
+        };
         if snapshot.invoices.rows.is_empty() {
-            return Err(file.refused("it holds no invoice, which proves nothing: a key that lacks a right sees none"));
+            return Err(file.refused(
+                "it holds no invoice, which proves nothing: a key that lacks a right sees none",
+            ));
         }
         Ok(())
     }
@@ -74,18 +101,40 @@ impl<'p> Books<'p> {
     ) -> Outcome {
         let lang = cx.scope().lang;
         let sides = [(&self.before, Side::Before), (&self.after, Side::After)];
-        let warned = sides.iter().flat_map(|(books, side)| books.warnings.iter().map(|warning| (warning, *side)));
+        let warned = sides
+            .iter()
+            .flat_map(|(books, side)| books.warnings.iter().map(|warning| (warning, *side)));
         for (warning, side) in BTreeMap::from_iter(warned) {
             let shown = gate_core::shortened(warning, LONGEST_WARNING);
-            let message = say!(lang, "the snapshot notes: {shown}", "l'instantané signale : {shown}");
-            report.push(partial, Fault { message, identity: warning.clone(), side, pointer: String::new() });
+            let message = say!(
+                lang,
+                "the snapshot notes: {shown}",
+                "l'instantané signale : {shown}"
+            );
+            report.push(
+                partial,
+                Fault {
+                    message,
+                    identity: warning.clone(),
+                    side,
+                    pointer: String::new(),
+                },
+            );
         }
         for section in &self.after.absent {
-            let message =
-                say!(lang, "neither snapshot has `{section}`", "aucun des deux instantanés n'a « {section} »");
+            let message = say!(
+                lang,
+                "neither snapshot has `{section}`",
+                "aucun des deux instantanés n'a « {section} »"
+            );
             report.push(
                 not_checked,
-                Fault { message, identity: (*section).to_owned(), side: Side::After, pointer: String::new() },
+                Fault {
+                    message,
+                    identity: (*section).to_owned(),
+                    side: Side::After,
+                    pointer: String::new(),
+                },
             );
         }
         let unhashed = |books: &Snapshot<'p>| {
@@ -106,7 +155,12 @@ impl<'p> Books<'p> {
             );
             report.push(
                 not_checked,
-                Fault { message, identity: "\0md5".to_owned(), side: Side::After, pointer: String::new() },
+                Fault {
+                    message,
+                    identity: "\0md5".to_owned(),
+                    side: Side::After,
+                    pointer: String::new(),
+                },
             );
         }
         report.place_in_snapshot(Side::Before, &self.before_file, &self.before);
@@ -122,7 +176,11 @@ impl<'p> Books<'p> {
 }
 
 /// Reports what the manifest should have left, and did not.
-fn report_gaps(audit: &mut Audit<'_, '_>, [missing, mismatch, unpredictable]: [&Rule; 3], report: &mut Report) {
+fn report_gaps(
+    audit: &mut Audit<'_, '_>,
+    [missing, mismatch, unpredictable]: [&Rule; 3],
+    report: &mut Report,
+) {
     for (gap, fault) in audit.gaps.drain(..) {
         let rule = match gap {
             Gap::Missing => missing,
@@ -147,9 +205,18 @@ const fn partial_snapshot(id: &'static str) -> Rule {
 }
 
 const fn not_checked(id: &'static str) -> Rule {
-    Rule::warning(id, "A part of the books is in neither snapshot", "Take whole snapshots.")
-        .french("Une partie des comptes manque aux deux instantanés", "Prenez des instantanés complets.")
-        .details("The profile names a section that both snapshots lack, so a change there would go unseen.")
+    Rule::warning(
+        id,
+        "A part of the books is in neither snapshot",
+        "Take whole snapshots.",
+    )
+    .french(
+        "Une partie des comptes manque aux deux instantanés",
+        "Prenez des instantanés complets.",
+    )
+    .details(
+        "The profile names a section that both snapshots lack, so a change there would go unseen.",
+    )
 }
 
 const fn missing(id: &'static str) -> Rule {
@@ -180,13 +247,27 @@ const fn mismatch(id: &'static str) -> Rule {
 }
 
 const fn unpredictable(id: &'static str) -> Rule {
-    Rule::error(id, "An operation's effect cannot be worked out", "Run the `manifest` gate first.")
-        .french("L'effet d'une opération est imprévisible", "Passez d'abord le contrôle « manifest ».")
-        .details("The operation is outside the profile's grammar, is malformed, or rewrites a payment.")
+    Rule::error(
+        id,
+        "An operation's effect cannot be worked out",
+        "Run the `manifest` gate first.",
+    )
+    .french(
+        "L'effet d'une opération est imprévisible",
+        "Passez d'abord le contrôle « manifest ».",
+    )
+    .details("The operation is outside the profile's grammar, is malformed, or rewrites a payment.")
 }
 
 const fn detail(id: &'static str) -> Rule {
-    Rule::warning(id, "A field with no accounting meaning changed outside the manifest", "Check who else was writing.")
-        .french("Un champ sans portée comptable a changé hors du manifeste", "Vérifiez qui d'autre écrivait.")
-        .details("The profile marks the field as `free`: a note, an address, a due date.")
+    Rule::warning(
+        id,
+        "A field with no accounting meaning changed outside the manifest",
+        "Check who else was writing.",
+    )
+    .french(
+        "Un champ sans portée comptable a changé hors du manifeste",
+        "Vérifiez qui d'autre écrivait.",
+    )
+    .details("The profile marks the field as `free`: a note, an address, a due date.")
 }

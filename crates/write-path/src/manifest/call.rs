@@ -38,12 +38,18 @@ impl<'p> Call<'_, 'p> {
             Verb::EditParty => {
                 let id = self.needed("id")?;
                 self.aliased(&id)?;
-                Ok(Action::EditParty(Key::new("", &id), self.cells(&self.body, &profile.party)?))
+                Ok(Action::EditParty(
+                    Key::new("", &id),
+                    self.cells(&self.body, &profile.party)?,
+                ))
             }
             Verb::Create => self.create(),
             Verb::Edit => on(Deed::Edit(self.cells(&self.body, &profile.invoice)?)),
             Verb::AddLine => on(Deed::AddLine(self.fresh(&self.body, &profile.line)?)),
-            Verb::EditLine => on(Deed::EditLine(self.needed("line")?, self.cells(&self.body, &profile.line)?)),
+            Verb::EditLine => on(Deed::EditLine(
+                self.needed("line")?,
+                self.cells(&self.body, &profile.line)?,
+            )),
             Verb::DeleteLine => on(Deed::DeleteLine(self.needed("line")?)),
             Verb::Validate => on(Deed::Validate),
             Verb::Reopen => on(Deed::Reopen),
@@ -51,7 +57,9 @@ impl<'p> Call<'_, 'p> {
             Verb::OfferCredit => on(Deed::OfferCredit),
             Verb::ApplyCredit => on(Deed::ApplyCredit),
             Verb::Pay => self.pay(),
-            Verb::Rewrite => Ok(Action::Rewrite(self.text("id").and_then(|id| self.invoice(&id).ok()))),
+            Verb::Rewrite => Ok(Action::Rewrite(
+                self.text("id").and_then(|id| self.invoice(&id).ok()),
+            )),
             Verb::Upload => self.upload(),
             Verb::Detach => Ok(Action::Detach(self.text("name").unwrap_or_default())),
         }
@@ -61,10 +69,24 @@ impl<'p> Call<'_, 'p> {
         // Defined first, so that one bad value does not also fail each later use of the alias.
         let key = self.define(self.ledger()?)?;
         let cells = self.fresh(&self.body, &self.profile.invoice)?;
-        let lines = self.profile.line.at.as_ref().map(|at| objects(&self.body, at)).transpose()?;
-        let lines = lines.into_iter().flatten().map(|line| self.fresh(line, &self.profile.line));
+        let lines = self
+            .profile
+            .line
+            .at
+            .as_ref()
+            .map(|at| objects(&self.body, at))
+            .transpose()?;
+        let lines = lines
+            .into_iter()
+            .flatten()
+            .map(|line| self.fresh(line, &self.profile.line));
         let lines = lines.collect::<Result<_, _>>()?;
-        Ok(Action::Create { key, cells, lines, validate: self.argument("validate").is_some_and(is_set) })
+        Ok(Action::Create {
+            key,
+            cells,
+            lines,
+            validate: self.argument("validate").is_some_and(is_set),
+        })
     }
 
     fn pay(&self) -> Result<Action<'p>, Flaw> {
@@ -78,55 +100,104 @@ impl<'p> Call<'_, 'p> {
                 .ok_or(Unreadable(self.key("amount").to_owned(), Cause::NotANumber)),
         };
         let shares = if self.operation.arguments.contains_key("shares") {
-            let shares = self.argument("shares").and_then(Value::as_object).filter(|shares| !shares.is_empty());
-            let shares = shares.ok_or_else(|| Flaw::Lacks(self.key("shares").to_owned()))?.iter().map(|(id, share)| {
-                let value = if share.is_object() { share.get(self.key("amount")) } else { Some(share) };
-                Ok((self.invoice(id)?, amount(value)?))
-            });
+            let shares = self
+                .argument("shares")
+                .and_then(Value::as_object)
+                .filter(|shares| !shares.is_empty());
+            let shares = shares
+                .ok_or_else(|| Flaw::Lacks(self.key("shares").to_owned()))?
+                .iter()
+                .map(|(id, share)| {
+                    let value = if share.is_object() {
+                        share.get(self.key("amount"))
+                    } else {
+                        Some(share)
+                    };
+                    Ok((self.invoice(id)?, amount(value)?))
+                });
             shares.collect::<Result<_, Flaw>>()?
         } else {
-            let named = self.operation.arguments.get("amount").and_then(|key| self.body.get(key));
+            let named = self
+                .operation
+                .arguments
+                .get("amount")
+                .and_then(|key| self.body.get(key));
             vec![(self.invoice(&self.needed("id")?)?, amount(named)?)]
         };
-        let (payment, bank) =
-            (self.fresh(&self.body, &self.profile.payment)?, self.fresh(&self.body, &self.profile.bank)?);
-        Ok(Action::Pay { shares, payment, bank })
+        let (payment, bank) = (
+            self.fresh(&self.body, &self.profile.payment)?,
+            self.fresh(&self.body, &self.profile.bank)?,
+        );
+        Ok(Action::Pay {
+            shares,
+            payment,
+            bank,
+        })
     }
 
     fn upload(&self) -> Result<Action<'p>, Flaw> {
-        let content = self.argument("content").and_then(Value::as_str).map(|content| {
-            if self.text("encoding").is_some_and(|encoding| encoding == "base64") {
-                STANDARD.decode(String::from_iter(content.split_whitespace())).ok()
-            } else {
-                Some(content.as_bytes().to_vec())
-            }
-        });
+        let content = self
+            .argument("content")
+            .and_then(Value::as_str)
+            .map(|content| {
+                if self
+                    .text("encoding")
+                    .is_some_and(|encoding| encoding == "base64")
+                {
+                    STANDARD
+                        .decode(String::from_iter(content.split_whitespace()))
+                        .ok()
+                } else {
+                    Some(content.as_bytes().to_vec())
+                }
+            });
         // A journal may abridge the content, which then cannot be compared.
-        let md5 = content.flatten().map(|bytes| hex::encode(Md5::digest(bytes)));
-        Ok(Action::Upload { ledger: self.ledger()?, number: self.needed("number")?, name: self.needed("name")?, md5 })
+        let md5 = content
+            .flatten()
+            .map(|bytes| hex::encode(Md5::digest(bytes)));
+        Ok(Action::Upload {
+            ledger: self.ledger()?,
+            number: self.needed("number")?,
+            name: self.needed("name")?,
+            md5,
+        })
     }
 
     /// The body's key for an argument.
     fn key<'n>(&'n self, name: &'n str) -> &'n str {
-        self.operation.arguments.get(name).map_or(name, String::as_str)
+        self.operation
+            .arguments
+            .get(name)
+            .map_or(name, String::as_str)
     }
 
     fn argument(&self, name: &str) -> Option<&Value> {
-        self.operation.arguments.get(name).map_or(self.operation.defaults.get(name), |key| self.body.get(key))
+        self.operation
+            .arguments
+            .get(name)
+            .map_or(self.operation.defaults.get(name), |key| self.body.get(key))
     }
 
     fn text(&self, name: &str) -> Option<String> {
-        self.captures.get(name).cloned().or_else(|| scalar(self.argument(name)?)).filter(|text| !text.is_empty())
+        self.captures
+            .get(name)
+            .cloned()
+            .or_else(|| scalar(self.argument(name)?))
+            .filter(|text| !text.is_empty())
     }
 
     fn needed(&self, name: &str) -> Result<String, Flaw> {
-        self.text(name).ok_or_else(|| Flaw::Lacks(self.key(name).to_owned()))
+        self.text(name)
+            .ok_or_else(|| Flaw::Lacks(self.key(name).to_owned()))
     }
 
     fn ledger(&self) -> Result<&'p str, Flaw> {
         match self.profile.only_ledger() {
             Some(only) if self.text("ledger").is_none() => Ok(only),
-            _ => self.profile.ledger(&self.needed("ledger")?).ok_or(Flaw::Unknown),
+            _ => self
+                .profile
+                .ledger(&self.needed("ledger")?)
+                .ok_or(Flaw::Unknown),
         }
     }
 
@@ -139,7 +210,12 @@ impl<'p> Call<'_, 'p> {
     }
 
     fn aliased(&self, id: &str) -> Result<Option<&'p str>, Flaw> {
-        let ledger = || self.aliases.get(id).copied().ok_or_else(|| Flaw::UnknownAlias(id.to_owned()));
+        let ledger = || {
+            self.aliases
+                .get(id)
+                .copied()
+                .ok_or_else(|| Flaw::UnknownAlias(id.to_owned()))
+        };
         id.starts_with('@').then(ledger).transpose()
     }
 
@@ -153,7 +229,8 @@ impl<'p> Call<'_, 'p> {
     fn cells(&self, object: &Object, layout: &'p Layout) -> Result<Cells<'p>, Flaw> {
         let mut cells = Cells::sent(object, layout, self.zone)?;
         cells.0.retain(|name, cell| {
-            *name != "id" && !matches!(cell, Cell::Text(text) if self.profile.automatic.contains(text))
+            *name != "id"
+                && !matches!(cell, Cell::Text(text) if self.profile.automatic.contains(text))
         });
         for link in LINKS {
             self.aliased(cells.text(link))?;
@@ -164,7 +241,9 @@ impl<'p> Call<'_, 'p> {
     /// For a new record, where the ERP may fill in what is sent empty.
     fn fresh(&self, object: &Object, layout: &'p Layout) -> Result<Cells<'p>, Flaw> {
         let mut cells = self.cells(object, layout)?;
-        cells.0.retain(|name, cell| matches!(*name, "type" | "nature") || *cell != Cell::Text(String::new()));
+        cells.0.retain(|name, cell| {
+            matches!(*name, "type" | "nature") || *cell != Cell::Text(String::new())
+        });
         Ok(cells)
     }
 }

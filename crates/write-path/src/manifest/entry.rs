@@ -25,18 +25,44 @@ impl<'p> Entry<'p> {
         let mut operations = profile.operations.iter();
         let (title, key, query, operation) = match (text("op"), text("method"), text("path")) {
             (Some(op), None, None) => {
-                let found = operations.find(|operation| operation.ops.iter().any(|known| known == op));
-                (op.to_owned(), "input", "", found.map(|found| (found, Captures::new())).ok_or(Flaw::Unknown))
+                let found =
+                    operations.find(|operation| operation.ops.iter().any(|known| known == op));
+                (
+                    op.to_owned(),
+                    "input",
+                    "",
+                    found
+                        .map(|found| (found, Captures::new()))
+                        .ok_or(Flaw::Unknown),
+                )
             }
             (None, Some(method), Some(path)) => {
                 let (route, query) = path.split_once('?').unwrap_or((path, ""));
-                let route =
-                    profile.base.as_ref().and_then(|base| route.split_once(base)).map_or(route, |(_, rest)| rest);
-                let words = Vec::from_iter([method.to_owned()].into_iter().chain(words(route).map(decoded)));
+                let route = profile
+                    .base
+                    .as_ref()
+                    .and_then(|base| route.split_once(base))
+                    .map_or(route, |(_, rest)| rest);
+                let words = Vec::from_iter(
+                    [method.to_owned()]
+                        .into_iter()
+                        .chain(words(route).map(decoded)),
+                );
                 let found = operations.find_map(|operation| {
-                    Some((operation, operation.calls.iter().find_map(|call| captures(call, &words, profile))?))
+                    Some((
+                        operation,
+                        operation
+                            .calls
+                            .iter()
+                            .find_map(|call| captures(call, &words, profile))?,
+                    ))
                 });
-                (format!("{method} {path}"), "body", query, found.ok_or(Flaw::Unknown))
+                (
+                    format!("{method} {path}"),
+                    "body",
+                    query,
+                    found.ok_or(Flaw::Unknown),
+                )
             }
             _ => ("?".to_owned(), "body", "", Err(Flaw::Shapeless)),
         };
@@ -54,12 +80,18 @@ impl<'p> Entry<'p> {
                 *held = decoded(value).into();
             }
         }
-        Self { title, body, operation }
+        Self {
+            title,
+            body,
+            operation,
+        }
     }
 }
 
 fn words(path: &str) -> impl Iterator<Item = &str> {
-    path.split('/').map(str::trim).filter(|word| !word.is_empty())
+    path.split('/')
+        .map(str::trim)
+        .filter(|word| !word.is_empty())
 }
 
 fn decoded(text: &str) -> String {
@@ -74,8 +106,18 @@ fn captures<'p>(pattern: &'p str, given: &[String], profile: &Profile) -> Option
             return Some(found);
         }
         let word = given.next()?;
-        match wanted.strip_prefix('{').and_then(|name| name.strip_suffix('}')) {
-            Some("ledger") if !profile.ledgers.keys().any(|key| key.eq_ignore_ascii_case(word)) => return None,
+        match wanted
+            .strip_prefix('{')
+            .and_then(|name| name.strip_suffix('}'))
+        {
+            Some("ledger")
+                if !profile
+                    .ledgers
+                    .keys()
+                    .any(|key| key.eq_ignore_ascii_case(word)) =>
+            {
+                return None;
+            }
             Some(name) => drop(found.insert(name, word.clone())),
             None if wanted == "*" || wanted.eq_ignore_ascii_case(word) => {}
             None => return None,

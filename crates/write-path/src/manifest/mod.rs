@@ -104,26 +104,59 @@ impl Step<'_> {
     }
 }
 
-pub(crate) fn read<'p>(file: &File, profile: &'p Profile, zone: &TimeZone) -> Result<Vec<Step<'p>>, GateError> {
+pub(crate) fn read<'p>(
+    file: &File,
+    profile: &'p Profile,
+    zone: &TimeZone,
+) -> Result<Vec<Step<'p>>, GateError> {
     let document = Document::parse(&file.text).map_err(|error| file.refused(error))?;
     let shape = "a manifest is an array of {method, path, body} or of {op, ref, input}";
-    let entries = document.value().as_array().ok_or_else(|| file.refused(shape))?;
+    let entries = document
+        .value()
+        .as_array()
+        .ok_or_else(|| file.refused(shape))?;
     if let Some(pointer) = document.repeated_keys().first() {
-        return Err(file.refused(format!("{pointer} is given twice, and readers disagree on which counts")));
+        return Err(file.refused(format!(
+            "{pointer} is given twice, and readers disagree on which counts"
+        )));
     }
     let mut aliases = HashMap::new();
     let steps = entries.iter().enumerate().map(|(index, entry)| {
-        let Entry { title, body, operation } = Entry::read(entry, profile);
+        let Entry {
+            title,
+            body,
+            operation,
+        } = Entry::read(entry, profile);
         let action = operation.and_then(|(operation, captures)| {
             let mut body = body.clone();
             for (key, value) in &operation.defaults {
                 body.entry(key).or_insert_with(|| value.clone());
             }
-            let alias = entry.get("ref").and_then(scalar).filter(|alias| !alias.is_empty());
-            let alias = alias.map_or(format!("@ {index}"), |alias| format!("@{}", alias.trim_start_matches('@')));
-            Call { profile, zone, operation, captures, body, alias, aliases: &mut aliases }.action()
+            let alias = entry
+                .get("ref")
+                .and_then(scalar)
+                .filter(|alias| !alias.is_empty());
+            let alias = alias.map_or(format!("@ {index}"), |alias| {
+                format!("@{}", alias.trim_start_matches('@'))
+            });
+            Call {
+                profile,
+                zone,
+                operation,
+                captures,
+                body,
+                alias,
+                aliases: &mut aliases,
+            }
+            .action()
         });
-        Step { index, title, digest: Digest::of(entry.to_string()), body, action }
+        Step {
+            index,
+            title,
+            digest: Digest::of(entry.to_string()),
+            body,
+            action,
+        }
     });
     Ok(steps.collect())
 }

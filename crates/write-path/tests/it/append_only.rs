@@ -14,16 +14,27 @@ fn lowered() -> Value {
 fn a_changed_total_is_one_located_finding_with_one_id_in_both_languages() {
     let english = append_only(&books(), &lowered(), None).unwrap().findings;
     assert_eq!(english.len(), 1);
-    assert_eq!(english[0].message, "FA3103-0001: 960.00 became 720.00, in no journal");
-    assert_eq!(english[0].location.pointer.as_deref(), Some("/invoices/0/total_ttc"));
+    assert_eq!(
+        english[0].message,
+        "FA3103-0001: 960.00 became 720.00, in no journal"
+    );
+    assert_eq!(
+        english[0].location.pointer.as_deref(),
+        Some("/invoices/0/total_ttc")
+    );
     assert!(english[0].excerpt.as_ref().unwrap().parts()[1].starts_with("\"total_ttc\": \"720"));
 
     let (mut scope, mut moved) = (Scope::default(), lowered());
     scope.lang = Lang::Fr;
     moved["invoices"].as_array_mut().unwrap().reverse();
     let input = AppendOnlyInput::new(file("a.json", &books()), file("b.json", &moved));
-    let french = run(AppendOnlyGate, input, &Context::new().with_scope(scope)).unwrap().findings;
-    assert_eq!(french[0].message, "FA3103-0001 : 960,00 est devenu 720,00, hors de tout journal");
+    let french = run(AppendOnlyGate, input, &Context::new().with_scope(scope))
+        .unwrap()
+        .findings;
+    assert_eq!(
+        french[0].message,
+        "FA3103-0001 : 960,00 est devenu 720,00, hors de tout journal"
+    );
     assert_eq!(french[0].id, english[0].id);
 }
 
@@ -49,7 +60,11 @@ fn each_incident_is_named() {
     ] {
         let mut after = paid();
         *after.pointer_mut(pointer).unwrap() = value;
-        assert_eq!(rules(append_only(&paid(), &after, None)), expected, "{pointer}");
+        assert_eq!(
+            rules(append_only(&paid(), &after, None)),
+            expected,
+            "{pointer}"
+        );
     }
 }
 
@@ -71,7 +86,11 @@ fn another_version_may_write_the_same_books_otherwise() {
     let after = edited(|books| {
         let invoice = &mut books["invoices"][0];
         (invoice["id"], invoice["type"], invoice["total_ttc"]) = (json!(1), json!(0), json!(960));
-        (invoice["fk_facture_source"], invoice["revenuestamp"], invoice["tms"]) = (json!("0"), json!("0"), json!(5));
+        (
+            invoice["fk_facture_source"],
+            invoice["revenuestamp"],
+            invoice["tms"],
+        ) = (json!("0"), json!("0"), json!(5));
         invoice["lines"][0]["fk_code_ventilation"] = json!(706);
     });
     assert_eq!(rules(idempotent(&books(), &after)), "");
@@ -79,11 +98,19 @@ fn another_version_may_write_the_same_books_otherwise() {
 
 #[test]
 fn a_journal_explains_its_writes_and_no_other() {
-    let journal =
-        json!([call("POST /invoices/1/payments", json!({"datepaye": DAY, "accountid": 1, "num_payment": "T1"}))]);
+    let journal = json!([call(
+        "POST /invoices/1/payments",
+        json!({"datepaye": DAY, "accountid": 1, "num_payment": "T1"})
+    )]);
     assert_eq!(rules(append_only(&books(), &paid(), Some(&journal))), "");
-    assert_eq!(rules(append_only(&books(), &books(), Some(&journal))), "missing");
-    assert_eq!(rules(append_only(&books(), &paid(), Some(&json!([])))), "unjournaled");
+    assert_eq!(
+        rules(append_only(&books(), &books(), Some(&journal))),
+        "missing"
+    );
+    assert_eq!(
+        rules(append_only(&books(), &paid(), Some(&json!([])))),
+        "unjournaled"
+    );
     let mut twice = paid();
     pay(&mut twice, "invoices/1", 2, "960");
     assert_eq!(
@@ -95,7 +122,10 @@ fn a_journal_explains_its_writes_and_no_other() {
     );
     let mut moved = paid();
     moved["thirdparties"][0]["town"] = json!("Gray");
-    assert_eq!(rules(append_only(&books(), &moved, Some(&journal))), "detail");
+    assert_eq!(
+        rules(append_only(&books(), &moved, Some(&journal))),
+        "detail"
+    );
 }
 
 #[test]
@@ -121,10 +151,19 @@ fn only_payments_that_cover_an_invoice_close_it() {
         messages(append_only(&books(), &after, None)),
         ["FA3103-0001: was marked as paid with 460.00 still due, in no journal"]
     );
-    assert_eq!(rules(append_only(&books(), &after, Some(&journal("500")))), "changed");
-    assert_eq!(rules(delta(&journal("500"), &books(), &after)), "unexpected");
+    assert_eq!(
+        rules(append_only(&books(), &after, Some(&journal("500")))),
+        "changed"
+    );
+    assert_eq!(
+        rules(delta(&journal("500"), &books(), &after)),
+        "unexpected"
+    );
     assert_eq!(rules(delta(&journal("960"), &books(), &paid())), "");
-    push(&mut after["payments"]["invoices/1"], json!({"ref": "AV-1", "amount": "460", "typeline": "discount"}));
+    push(
+        &mut after["payments"]["invoices/1"],
+        json!({"ref": "AV-1", "amount": "460", "typeline": "discount"}),
+    );
     assert_eq!(rules(append_only(&books(), &after, None)), "");
 }
 
@@ -137,11 +176,18 @@ fn the_paid_mark_and_the_amounts_in_currency_are_sealed() {
         ("/invoices/0/lines/0", "multicurrency_subprice"),
         ("/invoices/0", "entity"),
     ] {
-        let [before, after] =
-            ["0", "1"].map(|value| edited(|books| books.pointer_mut(holder).unwrap()[key] = json!(value)));
-        assert_eq!(rules(append_only(&before, &after, None)), "changed", "{key}");
+        let [before, after] = ["0", "1"]
+            .map(|value| edited(|books| books.pointer_mut(holder).unwrap()[key] = json!(value)));
+        assert_eq!(
+            rules(append_only(&before, &after, None)),
+            "changed",
+            "{key}"
+        );
     }
-    let (before, mut after) = (edited(|books| books["invoices"][0]["paye"] = json!("0")), paid());
+    let (before, mut after) = (
+        edited(|books| books["invoices"][0]["paye"] = json!("0")),
+        paid(),
+    );
     after["invoices"][0]["paye"] = json!("1");
     assert_eq!(rules(append_only(&before, &after, None)), "");
     after["invoices"][1] = invoice(2, "FA3103-0002", 1, 100);
@@ -151,9 +197,21 @@ fn the_paid_mark_and_the_amounts_in_currency_are_sealed() {
 
 #[test]
 fn a_third_party_stays_once_it_is_billed() {
-    let before = edited(|books| push(&mut books["thirdparties"], json!({"id": "2", "name": "Anches"})));
+    let before = edited(|books| {
+        push(
+            &mut books["thirdparties"],
+            json!({"id": "2", "name": "Anches"}),
+        )
+    });
     assert_eq!(rules(append_only(&before, &books(), None)), "");
-    assert_eq!(rules(append_only(&books(), &edited(|books| books["thirdparties"] = json!([])), None)), "vanished");
+    assert_eq!(
+        rules(append_only(
+            &books(),
+            &edited(|books| books["thirdparties"] = json!([])),
+            None
+        )),
+        "vanished"
+    );
 }
 
 #[test]
@@ -172,8 +230,18 @@ fn a_file_with_no_hash_goes_by_its_id_and_size() {
             (with("a.pdf", None, 2, 9), "not-checked original-lost"),
             (with("a.pdf", None, 1, 8), "not-checked original-lost"),
         ] {
-            assert_eq!(rules(append_only(&with("a.pdf", md5, 1, 9), &after, None)), expected);
+            assert_eq!(
+                rules(append_only(&with("a.pdf", md5, 1, 9), &after, None)),
+                expected
+            );
         }
     }
-    assert_eq!(rules(append_only(&with("a.pdf", Some("aa"), 1, 9), &with("a.pdf", Some("aa"), 2, 9), None)), "");
+    assert_eq!(
+        rules(append_only(
+            &with("a.pdf", Some("aa"), 1, 9),
+            &with("a.pdf", Some("aa"), 2, 9),
+            None
+        )),
+        ""
+    );
 }

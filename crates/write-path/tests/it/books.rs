@@ -7,7 +7,8 @@ pub const DAY: i64 = 1_930_258_800;
 
 /// One line at 20 %. `net` is a multiple of 5.
 pub fn invoice(id: u32, number: &str, status: u8, net: i32) -> Value {
-    let [net, tax, total] = [net, net / 5, net + net / 5].map(|amount| format!("{amount}.00000000"));
+    let [net, tax, total] =
+        [net, net / 5, net + net / 5].map(|amount| format!("{amount}.00000000"));
     json!({
         "id": id.to_string(), "ref": number, "status": status.to_string(), "type": "0", "socid": "1", "date": DAY,
         "total_ht": net, "total_tva": tax, "total_ttc": total, "note_private": null, "fk_facture_source": null,
@@ -42,7 +43,11 @@ pub fn push(list: &mut Value, item: Value) {
 
 /// Books a payment of `invoices/N` or `supplierinvoices/N`, and its bank line.
 pub fn pay(books: &mut Value, invoice: &str, id: u32, amount: &str) {
-    let sign = if invoice.starts_with("supplier") { "-" } else { "" };
+    let sign = if invoice.starts_with("supplier") {
+        "-"
+    } else {
+        ""
+    };
     let payment = json!({"ref": format!("PAY-{id}"), "amount": amount, "type": "VIR", "num": "T1",
                          "date": "2031-03-03 00:00:00", "fk_bank_line": id.to_string()});
     push(&mut books["payments"][invoice], payment);

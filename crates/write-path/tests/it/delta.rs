@@ -6,11 +6,18 @@ use crate::{append_only, books::*, call, delta, messages, rules};
 
 fn create(price: f64) -> Value {
     let line = json!({"desc": "Tuning & repair", "subprice": price, "qty": 1, "tva_tx": 20});
-    call("POST /invoices", json!({"socid": 1, "date": DAY + 80_000, "lines": [line]}))
+    call(
+        "POST /invoices",
+        json!({"socid": 1, "date": DAY + 80_000, "lines": [line]}),
+    )
 }
 
 fn with(invoices: impl IntoIterator<Item = Value>) -> Value {
-    edited(|books| invoices.into_iter().for_each(|invoice| push(&mut books["invoices"], invoice)))
+    edited(|books| {
+        invoices
+            .into_iter()
+            .for_each(|invoice| push(&mut books["invoices"], invoice))
+    })
 }
 
 #[test]
@@ -18,7 +25,10 @@ fn a_cent_is_a_mismatch() {
     let after = with([invoice(3, "(PROV3)", 0, 250)]);
     assert_eq!(rules(delta(&json!([create(250.0)]), &books(), &after)), "");
     let found = messages(delta(&json!([create(250.01)]), &books(), &after));
-    assert!(found.contains(&"(PROV3): total is 300.00, and the manifest gives 300.01".to_owned()), "{found:?}");
+    assert!(
+        found.contains(&"(PROV3): total is 300.00, and the manifest gives 300.01".to_owned()),
+        "{found:?}"
+    );
 }
 
 #[test]
@@ -35,13 +45,38 @@ fn vat_is_rounded_on_each_line() {
 #[test]
 fn each_creation_answers_for_one_invoice() {
     let (one, two) = (invoice(3, "(PROV3)", 0, 250), invoice(4, "(PROV4)", 0, 250));
-    assert_eq!(rules(delta(&json!([create(250.0)]), &books(), &with([one.clone(), two.clone()]))), "unexpected");
-    assert_eq!(rules(delta(&json!([create(250.0), create(250.0)]), &books(), &with([one]))), "missing");
     assert_eq!(
-        rules(delta(&json!([create(250.0), create(50.0)]), &books(), &with([invoice(3, "(PROV3)", 0, 50), two]))),
+        rules(delta(
+            &json!([create(250.0)]),
+            &books(),
+            &with([one.clone(), two.clone()])
+        )),
+        "unexpected"
+    );
+    assert_eq!(
+        rules(delta(
+            &json!([create(250.0), create(250.0)]),
+            &books(),
+            &with([one])
+        )),
+        "missing"
+    );
+    assert_eq!(
+        rules(delta(
+            &json!([create(250.0), create(50.0)]),
+            &books(),
+            &with([invoice(3, "(PROV3)", 0, 50), two])
+        )),
         ""
     );
-    assert_eq!(rules(delta(&json!([create(250.0)]), &books(), &with([invoice(3, "FA3103-0002", 1, 250)]))), "mismatch");
+    assert_eq!(
+        rules(delta(
+            &json!([create(250.0)]),
+            &books(),
+            &with([invoice(3, "FA3103-0002", 1, 250)])
+        )),
+        "mismatch"
+    );
 }
 
 #[test]
@@ -53,8 +88,22 @@ fn a_draft_is_followed_through_its_edits() {
         call("PUT /invoices/3/lines/30", json!({"subprice": 250})),
         call("POST /invoices/3/validate", json!({})),
     ]);
-    assert_eq!(rules(delta(&manifest, &books(), &with([invoice(3, "FA3103-0002", 1, 250)]))), "");
-    assert_eq!(rules(delta(&manifest, &books(), &with([invoice(3, "(PROV3)", 0, 250)]))), "mismatch");
+    assert_eq!(
+        rules(delta(
+            &manifest,
+            &books(),
+            &with([invoice(3, "FA3103-0002", 1, 250)])
+        )),
+        ""
+    );
+    assert_eq!(
+        rules(delta(
+            &manifest,
+            &books(),
+            &with([invoice(3, "(PROV3)", 0, 250)])
+        )),
+        "mismatch"
+    );
 }
 
 #[test]
@@ -63,9 +112,19 @@ fn an_upload_is_compared_by_content() {
         "fileencoding": "base64"});
     for (md5, expected) in [("900150983cd24fb0d6963f7d28e17f72", ""), ("ee", "mismatch")] {
         let after = edited(|books| {
-            push(&mut books["documents"], json!({"filename": "q.txt", "label": md5, "level1name": "(PROV2)"}))
+            push(
+                &mut books["documents"],
+                json!({"filename": "q.txt", "label": md5, "level1name": "(PROV2)"}),
+            )
         });
-        assert_eq!(rules(delta(&json!([call("POST /documents/upload", body.clone())]), &books(), &after)), expected);
+        assert_eq!(
+            rules(delta(
+                &json!([call("POST /documents/upload", body.clone())]),
+                &books(),
+                &after
+            )),
+            expected
+        );
     }
 }
 
@@ -82,15 +141,25 @@ fn business_operations_are_followed_through_aliases_and_lookups() {
         {"op": "creditnote", "input": {"socid": "#thirdparty:code=CU-1", "source_invoice": 1, "validate": true,
             "lines": lines(50)}},
     ]);
-    let (mut after, mut bill, mut credit) =
-        (paid(), invoice(2, "SI3103-0002", 1, 250), invoice(3, "AV3103-0001", 1, -50));
-    (bill["socid"], credit["type"], credit["fk_facture_source"]) = (json!("2"), json!("2"), json!("1"));
-    push(&mut after["thirdparties"], json!({"id": "2", "name": "Anches & Cie"}));
+    let (mut after, mut bill, mut credit) = (
+        paid(),
+        invoice(2, "SI3103-0002", 1, 250),
+        invoice(3, "AV3103-0001", 1, -50),
+    );
+    (bill["socid"], credit["type"], credit["fk_facture_source"]) =
+        (json!("2"), json!("2"), json!("1"));
+    push(
+        &mut after["thirdparties"],
+        json!({"id": "2", "name": "Anches & Cie"}),
+    );
     push(&mut after["supplierinvoices"], bill);
     push(&mut after["invoices"], credit);
     pay(&mut after, "supplierinvoices/2", 2, "100");
     assert_eq!(messages(delta(&manifest, &books(), &after)), [""; 0]);
-    assert_eq!(messages(append_only(&books(), &after, Some(&manifest))), [""; 0]);
+    assert_eq!(
+        messages(append_only(&books(), &after, Some(&manifest))),
+        [""; 0]
+    );
     for (pointer, value) in [
         ("/supplierinvoices/1/socid", "1"),
         ("/banklines/1/1/amount", "100"),
@@ -100,7 +169,11 @@ fn business_operations_are_followed_through_aliases_and_lookups() {
     ] {
         let mut wrong = after.clone();
         *wrong.pointer_mut(pointer).unwrap() = json!(value);
-        assert_eq!(rules(delta(&manifest, &books(), &wrong)), "mismatch", "{pointer}");
+        assert_eq!(
+            rules(delta(&manifest, &books(), &wrong)),
+            "mismatch",
+            "{pointer}"
+        );
     }
 }
 
@@ -110,22 +183,37 @@ fn what_a_creation_leaves_out_is_stored_as_the_default() {
         let mut books = with([invoice(3, "(PROV3)", 0, 250)]);
         for (at, currency, rate) in [(0, "EUR", "1.00000000"), (2, currency, rate)] {
             let invoice = &mut books["invoices"][at];
-            (invoice["multicurrency_code"], invoice["multicurrency_tx"]) = (json!(currency), json!(rate));
+            (invoice["multicurrency_code"], invoice["multicurrency_tx"]) =
+                (json!(currency), json!(rate));
         }
         books
     };
     let (mut before, mut manifest) = (stored("", ""), json!([create(250.0)]));
     before["invoices"].as_array_mut().unwrap().pop();
-    for (currency, rate, expected) in
-        [("EUR", "1", ""), ("", "", ""), ("USD", "1", "mismatch"), ("EUR", "1.1", "mismatch")]
-    {
-        assert_eq!(rules(delta(&manifest, &before, &stored(currency, rate))), expected, "{currency} {rate}");
+    for (currency, rate, expected) in [
+        ("EUR", "1", ""),
+        ("", "", ""),
+        ("USD", "1", "mismatch"),
+        ("EUR", "1.1", "mismatch"),
+    ] {
+        assert_eq!(
+            rules(delta(&manifest, &before, &stored(currency, rate))),
+            expected,
+            "{currency} {rate}"
+        );
     }
-    assert_eq!(rules(delta(&manifest, &books(), &stored("USD", "1.1"))), "mismatch");
+    assert_eq!(
+        rules(delta(&manifest, &books(), &stored("USD", "1.1"))),
+        "mismatch"
+    );
     for key in ["type", "fk_facture_source"] {
         let mut after = stored("EUR", "1");
         after["invoices"][2][key] = json!("1");
-        assert_eq!(rules(delta(&manifest, &before, &after)), "mismatch", "{key}");
+        assert_eq!(
+            rules(delta(&manifest, &before, &after)),
+            "mismatch",
+            "{key}"
+        );
     }
     manifest[0]["body"]["multicurrency_code"] = json!("USD");
     assert_eq!(rules(delta(&manifest, &before, &stored("USD", "1.1"))), "");
@@ -141,7 +229,10 @@ fn a_payment_with_no_link_finds_its_bank_line() {
     let after = edited(|books| {
         for (id, invoice) in [(1, "invoices/1"), (2, "supplierinvoices/1")] {
             pay(books, invoice, id, "100");
-            books["payments"][invoice][0].as_object_mut().unwrap().remove("fk_bank_line");
+            books["payments"][invoice][0]
+                .as_object_mut()
+                .unwrap()
+                .remove("fk_bank_line");
         }
     });
     assert_eq!(rules(delta(&manifest, &books(), &after)), "");

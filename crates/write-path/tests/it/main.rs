@@ -17,8 +17,15 @@ fn file(name: &str, value: &Value) -> Artifact {
     Artifact::from_bytes(name, serde_json::to_string_pretty(value).unwrap())
 }
 
-fn run<G: Gate<Config = NoConfig>>(gate: G, input: G::Input, cx: &Context) -> Result<Outcome<G::Event>, GateError> {
-    tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(gate.check(input, &NoConfig {}, cx))
+fn run<G: Gate<Config = NoConfig>>(
+    gate: G,
+    input: G::Input,
+    cx: &Context,
+) -> Result<Outcome<G::Event>, GateError> {
+    tokio::runtime::Builder::new_current_thread()
+        .build()
+        .unwrap()
+        .block_on(gate.check(input, &NoConfig {}, cx))
 }
 
 fn lint(manifest: &Value, snapshot: Option<&Value>) -> Result<Outcome, GateError> {
@@ -28,19 +35,30 @@ fn lint(manifest: &Value, snapshot: Option<&Value>) -> Result<Outcome, GateError
 }
 
 fn delta(manifest: &Value, before: &Value, after: &Value) -> Result<Outcome, GateError> {
-    let input =
-        DeltaInput::new(file("manifest.json", manifest), file("before.json", before), file("after.json", after));
+    let input = DeltaInput::new(
+        file("manifest.json", manifest),
+        file("before.json", before),
+        file("after.json", after),
+    );
     run(DeltaGate, input, &Context::new())
 }
 
-fn append_only(before: &Value, after: &Value, manifest: Option<&Value>) -> Result<Outcome, GateError> {
+fn append_only(
+    before: &Value,
+    after: &Value,
+    manifest: Option<&Value>,
+) -> Result<Outcome, GateError> {
     let mut input = AppendOnlyInput::new(file("before.json", before), file("after.json", after));
     input.manifest = manifest.map(|manifest| file("manifest.json", manifest));
     run(AppendOnlyGate, input, &Context::new())
 }
 
 fn idempotent(before: &Value, after: &Value) -> Result<Outcome, GateError> {
-    run(IdempotentGate, IdempotentInput::new(file("before.json", before), file("after.json", after)), &Context::new())
+    run(
+        IdempotentGate,
+        IdempotentInput::new(file("before.json", before), file("after.json", after)),
+        &Context::new(),
+    )
 }
 
 /// `call("POST /invoices", body)`.
@@ -51,9 +69,21 @@ fn call(request: &str, body: Value) -> Value {
 
 /// The rules raised, without their gate, parted by spaces.
 fn rules(outcome: Result<Outcome, GateError>) -> String {
-    Vec::from_iter(outcome.unwrap().counts.keys().map(|rule| rule.split_once('/').unwrap().1)).join(" ")
+    Vec::from_iter(
+        outcome
+            .unwrap()
+            .counts
+            .keys()
+            .map(|rule| rule.split_once('/').unwrap().1),
+    )
+    .join(" ")
 }
 
 fn messages(outcome: Result<Outcome, GateError>) -> Vec<String> {
-    outcome.unwrap().findings.into_iter().map(|finding| finding.message).collect()
+    outcome
+        .unwrap()
+        .findings
+        .into_iter()
+        .map(|finding| finding.message)
+        .collect()
 }

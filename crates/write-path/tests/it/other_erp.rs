@@ -17,10 +17,16 @@ fn all_four_gates_follow_the_profile() {
     let cx = Context::new();
     let items = json!([{"each": "0.33", "vat": 20}, {"each": "0.33", "vat": 20}, {"each": "0.33", "vat": 20}]);
     let bill = |uid, no, gross| json!({"uid": uid, "no": no, "state": "posted", "gross": gross, "items": items});
-    let before = file("before", &json!({"bills": [bill("k", "B1", "1.19")], "receipts": []}));
+    let before = file(
+        "before",
+        &json!({"bills": [bill("k", "B1", "1.19")], "receipts": []}),
+    );
     let after = |gross| {
         let receipt = json!({"uid": "r", "bill": "m", "sum": "1.19"});
-        file("after", &json!({"bills": [bill("k", "B1", gross), bill("m", "B2", "1.19")], "receipts": [receipt]}))
+        file(
+            "after",
+            &json!({"bills": [bill("k", "B1", gross), bill("m", "B2", "1.19")], "receipts": [receipt]}),
+        )
     };
     let manifest = json!([{"op": "bill", "ref": "b", "input": {"post": true, "items": items}},
         {"op": "receive", "input": {"bill": "@b"}}]);
@@ -32,10 +38,16 @@ fn all_four_gates_follow_the_profile() {
     };
     assert_eq!(lint(&manifest), "");
     assert_eq!(
-        lint(&json!([call("PATCH /v1/bills/k", json!({"gross": 2, "quiet": true}))])),
+        lint(&json!([call(
+            "PATCH /v1/bills/k",
+            json!({"gross": 2, "quiet": true})
+        )])),
         "mutates-validated skips-log"
     );
-    assert_eq!(lint(&json!([call("POST /invoices", json!({}))])), "unknown-operation");
+    assert_eq!(
+        lint(&json!([call("POST /invoices", json!({}))])),
+        "unknown-operation"
+    );
 
     let mut input = DeltaInput::new(file("manifest", &manifest), before.clone(), after("1.19"));
     input.profile = profile(TALLY);
@@ -43,21 +55,30 @@ fn all_four_gates_follow_the_profile() {
 
     let mut input = AppendOnlyInput::new(before.clone(), after("9"));
     (input.manifest, input.profile) = (Some(file("manifest", &manifest)), profile(TALLY));
-    assert_eq!(messages(run(AppendOnlyGate, input, &cx)), ["B1: 1.19 became 9.00, in no journal"]);
+    assert_eq!(
+        messages(run(AppendOnlyGate, input, &cx)),
+        ["B1: 1.19 became 9.00, in no journal"]
+    );
 
     let mut input = IdempotentInput::new(before.clone(), after("1.19"));
     input.profile = profile(TALLY);
-    assert_eq!(run(IdempotentGate, input, &cx).unwrap().counts["idempotent/changed"], 2);
+    assert_eq!(
+        run(IdempotentGate, input, &cx).unwrap().counts["idempotent/changed"],
+        2
+    );
 }
 
 #[test]
 fn a_faulty_profile_is_refused() {
-    for (from, to, expected) in
-        [("keys = [\"no\"]", "key = 1", "invoice.fields.number"), ("total =", "sum =", "needs `total`")]
-    {
+    for (from, to, expected) in [
+        ("keys = [\"no\"]", "key = 1", "invoice.fields.number"),
+        ("total =", "sum =", "needs `total`"),
+    ] {
         let mut input = ManifestInput::new(file("manifest", &json!([{"op": "bill"}])));
         input.profile = profile(&TALLY.replace(from, to));
-        let error = run(ManifestGate, input, &Context::new()).unwrap_err().to_string();
+        let error = run(ManifestGate, input, &Context::new())
+            .unwrap_err()
+            .to_string();
         assert!(error.contains(expected), "{error}");
     }
 }

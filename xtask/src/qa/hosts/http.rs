@@ -61,7 +61,10 @@ impl Request {
             }
         }
         let body = serde_json::from_reader(reader.by_ref().take(length))?;
-        Ok(Self { body, connection: reader.into_inner() })
+        Ok(Self {
+            body,
+            connection: reader.into_inner(),
+        })
     }
 
     /// Answers with server-sent events, each named by its `type` if it has one.

@@ -44,20 +44,32 @@ impl Scratch {
 }
 
 pub(super) fn plan(qa: &Qa) -> Result<()> {
-    ensure!(cfg!(target_os = "linux"), "the agents are only run in a network namespace, which needs Linux");
+    ensure!(
+        cfg!(target_os = "linux"),
+        "the agents are only run in a network namespace, which needs Linux"
+    );
     let node_modules = packages::install()?;
     let scratch = Scratch(dunce::canonicalize(qa.home.path())?);
 
     let mut command = namespace::command(&scratch, &qa.binary, &node_modules)?;
-    let mut isolated = command.stdin(Stdio::null()).stdout(Stdio::piped()).spawn().context("cannot run unshare")?;
+    let mut isolated = command
+        .stdin(Stdio::null())
+        .stdout(Stdio::piped())
+        .spawn()
+        .context("cannot run unshare")?;
     let output = isolated.stdout.take().context("no output")?;
     for line in BufReader::new(output).lines() {
         let observation: Observation = serde_json::from_str(&line?)?;
-        qa.check(&observation.action, &observation.expected, || Ok(observation.observed));
+        qa.check(&observation.action, &observation.expected, || {
+            Ok(observation.observed)
+        });
     }
 
     let status = isolated.wait()?;
-    ensure!(status.success(), "the run in a network namespace ended with {status}");
+    ensure!(
+        status.success(),
+        "the run in a network namespace ended with {status}"
+    );
     Ok(())
 }
 

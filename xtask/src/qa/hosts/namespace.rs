@@ -18,13 +18,18 @@ pub fn command(scratch: &Scratch, gate: &Path, node_modules: &Path) -> Result<Co
     let node = workspace::output(Command::new("node").args(["--print", "process.execPath"]))?;
     fs::create_dir(scratch.node_modules())?;
     fs::create_dir(scratch.bin())?;
-    fs::copy(gate, scratch.bin().join("gate")).with_context(|| format!("cannot copy {}", gate.display()))?;
+    fs::copy(gate, scratch.bin().join("gate"))
+        .with_context(|| format!("cannot copy {}", gate.display()))?;
     fs::copy(node.trim(), scratch.bin().join("node"))?;
     fs::copy(env::current_exe()?, scratch.bin().join("xtask"))?;
 
     let is_root = workspace::output(Command::new("id").arg("-u"))?.trim() == "0";
     if is_root {
-        workspace::output(Command::new("chown").args(["-R", &format!("{NOBODY}:{NOBODY}")]).arg(&scratch.0))?;
+        workspace::output(
+            Command::new("chown")
+                .args(["-R", &format!("{NOBODY}:{NOBODY}")])
+                .arg(&scratch.0),
+        )?;
     }
 
     let mut command = Command::new("unshare");
@@ -32,27 +37,48 @@ pub fn command(scratch: &Scratch, gate: &Path, node_modules: &Path) -> Result<Co
         command.args(["--user", "--map-current-user", "--keep-caps"]);
     }
     command.args(["--net", "--pid", "--fork", "--kill-child", "--mount-proc"]);
-    command.args(["sh", "-c", SET_UP, "sh"]).arg(node_modules).arg(scratch.node_modules());
-    command.args(["setpriv", "--pdeathsig=keep", "--inh-caps=-all", "--ambient-caps=-all"]);
+    command
+        .args(["sh", "-c", SET_UP, "sh"])
+        .arg(node_modules)
+        .arg(scratch.node_modules());
+    command.args([
+        "setpriv",
+        "--pdeathsig=keep",
+        "--inh-caps=-all",
+        "--ambient-caps=-all",
+    ]);
     if is_root {
         command.args(["--reuid", NOBODY, "--regid", NOBODY, "--clear-groups"]);
     }
-    command.args(["env", "-i"]).arg(scratch.bin().join("xtask")).arg("qa-hosts-isolated").arg(&scratch.0);
+    command
+        .args(["env", "-i"])
+        .arg(scratch.bin().join("xtask"))
+        .arg("qa-hosts-isolated")
+        .arg(&scratch.0);
     command.current_dir(&scratch.0);
     Ok(command)
 }
 
 /// Fails if this process has any way to another machine.
 pub fn ensure_only_loopback() -> Result<()> {
-    let table = fs::read_to_string("/proc/self/net/dev").context("cannot list the network interfaces")?;
+    let table =
+        fs::read_to_string("/proc/self/net/dev").context("cannot list the network interfaces")?;
     let interfaces = interfaces(&table);
-    ensure!(interfaces == ["lo"], "no agent is run where the network is more than loopback: {}", interfaces.join(", "));
+    ensure!(
+        interfaces == ["lo"],
+        "no agent is run where the network is more than loopback: {}",
+        interfaces.join(", ")
+    );
     Ok(())
 }
 
 /// `"  eth0: 1024 8 0"` gives `eth0`. The table's headings have no colon.
 fn interfaces(table: &str) -> Vec<&str> {
-    table.lines().filter_map(|line| line.split_once(':')).map(|(name, _counters)| name.trim()).collect()
+    table
+        .lines()
+        .filter_map(|line| line.split_once(':'))
+        .map(|(name, _counters)| name.trim())
+        .collect()
 }
 
 #[cfg(test)]

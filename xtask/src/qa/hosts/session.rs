@@ -26,7 +26,12 @@ pub struct Session<'a> {
 
 impl<'a> Session<'a> {
     pub fn new(home: &'a Home<'a>) -> Self {
-        Self { home, process: None, turn: None, calls: 0 }
+        Self {
+            home,
+            process: None,
+            turn: None,
+            calls: 0,
+        }
     }
 
     /// Makes a call, and returns what the model is told of it.
@@ -41,9 +46,17 @@ impl<'a> Session<'a> {
             self.start()?;
         }
         let tool = self.home.agent.tool_use(call, self.home);
-        let turn = self.turn.take().context("the agent is not waiting for the model")?;
+        let turn = self
+            .turn
+            .take()
+            .context("the agent is not waiting for the model")?;
         self.calls += 1;
-        turn.respond(&self.home.agent.tool_reply(&format!("call_{}", self.calls), &tool))
+        turn.respond(
+            &self
+                .home
+                .agent
+                .tool_reply(&format!("call_{}", self.calls), &tool),
+        )
     }
 
     /// What the model is told of the last call.
@@ -54,7 +67,10 @@ impl<'a> Session<'a> {
 
     /// Has the model say that it is done, and returns the agent's exit code.
     pub fn finish(mut self) -> Result<i32> {
-        let turn = self.turn.take().context("the agent is not waiting for the model")?;
+        let turn = self
+            .turn
+            .take()
+            .context("the agent is not waiting for the model")?;
         turn.respond(&self.home.agent.text_reply("done"))?;
         let deadline = Instant::now() + TIMEOUT;
         loop {
@@ -92,7 +108,10 @@ impl<'a> Session<'a> {
                     _ => request.respond(&self.home.agent.text_reply("nothing to add"))?,
                 }
             } else if let Some(code) = self.exit_code()? {
-                bail!("the agent exited {code} and told the model nothing; its last line: {}", self.last_line()?);
+                bail!(
+                    "the agent exited {code} and told the model nothing; its last line: {}",
+                    self.last_line()?
+                );
             }
         }
         bail!("the agent stalled; its last line: {}", self.last_line()?)
@@ -101,7 +120,9 @@ impl<'a> Session<'a> {
     fn exit_code(&mut self) -> Result<Option<i32>> {
         let process = self.process.as_mut().context("the agent was not started")?;
         match process.try_wait()? {
-            Some(status) => Ok(Some(status.code().context("the agent was killed by a signal")?)),
+            Some(status) => Ok(Some(
+                status.code().context("the agent was killed by a signal")?,
+            )),
             None => Ok(None),
         }
     }

@@ -21,22 +21,41 @@ use crate::{
 pub(super) fn plan(qa: &Qa) -> Result<()> {
     let postgres = Postgres::start()?;
     let sqlite = qa.path("shared.db").display().to_string();
-    for (name, store, database) in [("SQLite", sqlite, None), ("PostgreSQL", postgres.url(), Some(&postgres))] {
+    for (name, store, database) in [
+        ("SQLite", sqlite, None),
+        ("PostgreSQL", postgres.url(), Some(&postgres)),
+    ] {
         println!("\n-- on {name}");
         grants::life(
             qa,
-            &OverHttp { served: RefCell::new(Served::start(qa.command(""), &store)?), qa, store: &store },
+            &OverHttp {
+                served: RefCell::new(Served::start(qa.command(""), &store)?),
+                qa,
+                store: &store,
+            },
         )?;
         roles::plan(qa, &store)?;
         pair::plan(qa, &store, database)?;
     }
-    qa.check("Move the log from PostgreSQL to a new SQLite file", "the same checkpoint: true; exit 0, pass", || {
-        let on = |store: &str, line: &str| Reply::of(qa.command(line).args(["--format", "json", "--store", store]));
-        on(&postgres.url(), "log export log.jsonl")?;
-        on("moved.db", "log import log.jsonl")?;
-        let is_same = on(&postgres.url(), "log head")?.json == on("moved.db", "log head")?.json;
-        Ok(format!("the same checkpoint: {is_same}; {}", on("moved.db", "replay a")?.verdict()))
-    });
+    qa.check(
+        "Move the log from PostgreSQL to a new SQLite file",
+        "the same checkpoint: true; exit 0, pass",
+        || {
+            let on = |store: &str, line: &str| {
+                Reply::of(
+                    qa.command(line)
+                        .args(["--format", "json", "--store", store]),
+                )
+            };
+            on(&postgres.url(), "log export log.jsonl")?;
+            on("moved.db", "log import log.jsonl")?;
+            let is_same = on(&postgres.url(), "log head")?.json == on("moved.db", "log head")?.json;
+            Ok(format!(
+                "the same checkpoint: {is_same}; {}",
+                on("moved.db", "replay a")?.verdict()
+            ))
+        },
+    );
     qa.check(
         "Schemathesis, on the OpenAPI document and PostgreSQL",
         "no 5xx, and every answer fits its schema",
@@ -73,9 +92,13 @@ struct OverHttp<'a> {
 impl Front for OverHttp<'_> {
     fn check(&self, call: &str, session: &str, folder: &str) -> Result<Value> {
         // The server opens no path, so it is the caller who finds the project's root.
-        let project = dunce::canonicalize(self.qa.path(folder.split('/').next().unwrap_or_default()))?;
+        let project =
+            dunce::canonicalize(self.qa.path(folder.split('/').next().unwrap_or_default()))?;
         let call = fs::read_to_string(self.qa.path(call))?;
-        self.served.borrow().api.call(&json!({"inputs": {"call": call}, "session": session, "project": project}))
+        self.served
+            .borrow()
+            .api
+            .call(&json!({"inputs": {"call": call}, "session": session, "project": project}))
     }
 
     fn grants(&self) -> Result<Value> {
@@ -87,18 +110,24 @@ impl Front for OverHttp<'_> {
     }
 
     fn events(&self, stream: &str) -> Result<Value> {
-        self.served.borrow().api.get(&format!("/sessions/{stream}/events"))
-    }
-
-    fn approve(&self, id: &str, scope: &str) -> Result<Value> {
         self.served
             .borrow()
             .api
-            .operate(&format!("POST /approvals/{id}"), &json!({"decision": "approve", "grant": scope}))
+            .get(&format!("/sessions/{stream}/events"))
+    }
+
+    fn approve(&self, id: &str, scope: &str) -> Result<Value> {
+        self.served.borrow().api.operate(
+            &format!("POST /approvals/{id}"),
+            &json!({"decision": "approve", "grant": scope}),
+        )
     }
 
     fn revoke(&self, id: &str) -> Result<Value> {
-        self.served.borrow().api.operate(&format!("DELETE /grants/{id}"), &Value::Null)
+        self.served
+            .borrow()
+            .api
+            .operate(&format!("DELETE /grants/{id}"), &Value::Null)
     }
 
     fn restart(&self) -> Result<()> {
@@ -107,6 +136,11 @@ impl Front for OverHttp<'_> {
     }
 
     fn replay(&self, session: &str) -> Result<i32> {
-        Ok(Reply::of(self.qa.command(&format!("replay {session} --format json")).args(["--store", self.store]))?.code)
+        Ok(Reply::of(
+            self.qa
+                .command(&format!("replay {session} --format json"))
+                .args(["--store", self.store]),
+        )?
+        .code)
     }
 }

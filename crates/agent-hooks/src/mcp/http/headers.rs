@@ -15,7 +15,10 @@ pub(super) type Headers = Vec<(String, String)>;
 
 /// The version that a request names. Only those of the newer generation do.
 pub(super) fn version(request: &Value) -> Option<&str> {
-    request.pointer("/params/_meta")?.get("io.modelcontextprotocol/protocolVersion")?.as_str()
+    request
+        .pointer("/params/_meta")?
+        .get("io.modelcontextprotocol/protocolVersion")?
+        .as_str()
 }
 
 /// For each tool, the arguments that its schema wants in headers.
@@ -33,7 +36,9 @@ impl Mirrors {
     /// Notes the tools in a response to `tools/list`. Those with an invalid annotation are taken out of it, as the
     /// specification requires. Says whether any was.
     pub(super) fn learn(&mut self, response: &mut Value) -> bool {
-        let Some(Value::Array(tools)) = response.pointer_mut("/result/tools") else { return false };
+        let Some(Value::Array(tools)) = response.pointer_mut("/result/tools") else {
+            return false;
+        };
         let listed = tools.len();
         tools.retain(|tool| {
             let name = tool.get("name").and_then(Value::as_str).unwrap_or_default();
@@ -49,7 +54,9 @@ impl Mirrors {
 
     pub(super) fn headers(&self, request: &Value) -> Headers {
         let text = |pointer| request.pointer(pointer).and_then(Value::as_str);
-        let Some(method) = text("/method") else { return Vec::new() };
+        let Some(method) = text("/method") else {
+            return Vec::new();
+        };
         let mut headers = vec![("mcp-method".to_owned(), encode(method))];
         let name = match method {
             "tools/call" | "prompts/get" => text("/params/name"),
@@ -90,11 +97,18 @@ fn collect(schema: &Value, pointer: Option<&str>, found: &mut Vec<Mirror>) -> Op
             ANNOTATION => {
                 let header = HeaderName::try_from(value.as_str()?).ok()?;
                 let pointer = pointer.filter(|_| is_primitive(schema))?;
-                found.push(Mirror { header, pointer: pointer.to_owned() });
+                found.push(Mirror {
+                    header,
+                    pointer: pointer.to_owned(),
+                });
             }
             "properties" => {
                 for (name, property) in value.as_object().into_iter().flatten() {
-                    collect(property, pointer.map(|pointer| child(pointer, name)).as_deref(), found)?;
+                    collect(
+                        property,
+                        pointer.map(|pointer| child(pointer, name)).as_deref(),
+                        found,
+                    )?;
                 }
             }
             data if DATA_KEYWORDS.contains(&data) => {}
@@ -113,9 +127,16 @@ fn is_primitive(schema: &Value) -> bool {
 }
 
 fn encode(text: &str) -> String {
-    let is_plain = text.bytes().all(|byte| byte == b' ' || byte.is_ascii_graphic()) && text.trim() == text;
+    let is_plain = text
+        .bytes()
+        .all(|byte| byte == b' ' || byte.is_ascii_graphic())
+        && text.trim() == text;
     let looks_encoded = text.starts_with("=?base64?") && text.ends_with("?=");
-    if is_plain && !looks_encoded { text.to_owned() } else { format!("=?base64?{}?=", BASE64_STANDARD.encode(text)) }
+    if is_plain && !looks_encoded {
+        text.to_owned()
+    } else {
+        format!("=?base64?{}?=", BASE64_STANDARD.encode(text))
+    }
 }
 
 #[cfg(test)]
@@ -138,8 +159,9 @@ mod tests {
         let mut mirrors = Mirrors::default();
         mirrors.learn(&mut json!({"result": {"tools": [{"name": " go", "inputSchema": {"properties": properties}}]}}));
         let arguments = json!({"a/b": {"city": "é"}, "absent": null, "count": -7});
-        let headers =
-            mirrors.headers(&json!({"method": "tools/call", "params": {"name": " go", "arguments": arguments}}));
+        let headers = mirrors.headers(
+            &json!({"method": "tools/call", "params": {"name": " go", "arguments": arguments}}),
+        );
         let expected = json!([
             ["mcp-method", "tools/call"],
             ["mcp-name", "=?base64?IGdv?="],

@@ -47,7 +47,12 @@ pub(super) async fn bridge(
 
     let farewell = Cancel::default();
     let cancel = farewell.clone();
-    timeout(FAREWELL, spawn_blocking(move || bridge.session.close(&cancel))).await.ok();
+    timeout(
+        FAREWELL,
+        spawn_blocking(move || bridge.session.close(&cancel)),
+    )
+    .await
+    .ok();
     farewell.set();
     phase.lose_server();
 }
@@ -86,15 +91,26 @@ impl Bridge {
 
     async fn send(&mut self, message: Outgoing) {
         if message.method() == "notifications/cancelled" {
-            if let Some(cancelled) = message.message.pointer("/params/requestId").and_then(Id::of) {
-                self.posts.retain(|post| post.request.as_ref().is_none_or(|id| id.key != cancelled.key));
+            if let Some(cancelled) = message
+                .message
+                .pointer("/params/requestId")
+                .and_then(Id::of)
+            {
+                self.posts.retain(|post| {
+                    post.request
+                        .as_ref()
+                        .is_none_or(|id| id.key != cancelled.key)
+                });
             }
             // In the newer generation, closing the connection is all the notice that the server gets.
             if !self.session.has_handshake() {
                 return;
             }
         }
-        let request = Envelope::all(&message.line).first().and_then(Envelope::asks).cloned();
+        let request = Envelope::all(&message.line)
+            .first()
+            .and_then(Envelope::asks)
+            .cloned();
         // What follows needs the session, and a server refuses requests that overtake `notifications/initialized`.
         let is_handshake = matches!(message.method(), "initialize" | "notifications/initialized");
 
@@ -115,15 +131,23 @@ impl Bridge {
             async move {
                 // Nothing else waits for a turn: the requests under way may be waiting for it.
                 let Some(id) = request else {
-                    spawn_blocking(move || session.notify(&message, &cancel)).await.ok();
+                    spawn_blocking(move || session.notify(&message, &cancel))
+                        .await
+                        .ok();
                     return;
                 };
                 let _turn = turns.acquire().await;
                 if !cancel.is_set() {
-                    spawn_blocking(move || session.request(&id, &message, &cancel)).await.ok();
+                    spawn_blocking(move || session.request(&id, &message, &cancel))
+                        .await
+                        .ok();
                 }
             }
         });
-        Post { request, cancel, task }
+        Post {
+            request,
+            cancel,
+            task,
+        }
     }
 }

@@ -44,11 +44,16 @@ impl Session {
         if is_event_stream(&response) {
             return self.follow(id, response, resume, cancel);
         }
-        let body = Reply::read(response, MOST_BYTES as u64)
-            .map_err(|error| self.server.failure(&format!("sent an answer that cannot be read ({error})")))?;
+        let body = Reply::read(response, MOST_BYTES as u64).map_err(|error| {
+            self.server
+                .failure(&format!("sent an answer that cannot be read ({error})"))
+        })?;
         let line = self.server.redact(body.text).into_bytes();
         if !is_response_to(id, &line) || !message::parse(&line).is_object() {
-            return Err(self.server.failure(&format!("answered {} with no response to the request", body.status)));
+            return Err(self.server.failure(&format!(
+                "answered {} with no response to the request",
+                body.status
+            )));
         }
         Ok(line)
     }
@@ -57,7 +62,9 @@ impl Session {
     /// protocol apart by it.
     fn read_error(&self, id: &Id, response: Response<Body>) -> Result<Vec<u8>, String> {
         let status = response.status();
-        let body = Reply::read(response, LARGEST_ERROR).map(|body| body.text).unwrap_or_default();
+        let body = Reply::read(response, LARGEST_ERROR)
+            .map(|body| body.text)
+            .unwrap_or_default();
         let body = message::parse(self.server.redact_error(&body).as_bytes());
         if let Some(error) = body.get("error")
             && error.get("code").is_some_and(Value::is_i64)
@@ -71,7 +78,9 @@ impl Session {
             404 | 405 => "; check the URL, and that the server speaks Streamable HTTP",
             _ => "",
         };
-        Err(self.server.failure(&format!("answered {}{advice}", status.as_u16())))
+        Err(self
+            .server
+            .failure(&format!("answered {}{advice}", status.as_u16())))
     }
 
     fn follow(
@@ -91,14 +100,18 @@ impl Session {
                 Some(Err(failure)) => return Err(failure),
                 None => failures += 1,
             }
-            let can_resume = events.last_id().is_some() && failures < MOST_FAILURES && !cancel.is_set();
+            let can_resume =
+                events.last_id().is_some() && failures < MOST_FAILURES && !cancel.is_set();
             let Some(headers) = resume.filter(|_| can_resume) else {
-                return Err(self
-                    .server
-                    .failure("ended the stream without answering; the request may have taken effect"));
+                return Err(self.server.failure(
+                    "ended the stream without answering; the request may have taken effect",
+                ));
             };
             cancel.sleep(pause(&events));
-            connection = self.open_stream(headers, &events, cancel).ok().filter(is_event_stream);
+            connection = self
+                .open_stream(headers, &events, cancel)
+                .ok()
+                .filter(is_event_stream);
         }
     }
 
@@ -126,7 +139,12 @@ impl Session {
         }
     }
 
-    fn open_stream(&self, headers: &Headers, events: &EventStream, cancel: &Cancel) -> Result<Response<Body>, String> {
+    fn open_stream(
+        &self,
+        headers: &Headers,
+        events: &EventStream,
+        cancel: &Cancel,
+    ) -> Result<Response<Body>, String> {
         let mut headers = headers.clone();
         headers.push(("accept".to_owned(), "text/event-stream".to_owned()));
         if let Some(id) = events.last_id() {
@@ -171,7 +189,10 @@ fn is_passing(status: StatusCode) -> bool {
 }
 
 fn is_response_to(id: &Id, line: &[u8]) -> bool {
-    Envelope::all(line).first().and_then(Envelope::answers).is_some_and(|answered| answered.key == id.key)
+    Envelope::all(line)
+        .first()
+        .and_then(Envelope::answers)
+        .is_some_and(|answered| answered.key == id.key)
 }
 
 fn pause(events: &EventStream) -> Duration {

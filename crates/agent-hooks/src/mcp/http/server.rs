@@ -12,8 +12,14 @@ use crate::{
 };
 
 /// Headers that frame a request, and are the proxy's to set. So are all that start with `mcp-`.
-const RESERVED_HEADERS: &[&str] =
-    &["accept", "content-length", "content-type", "host", "last-event-id", "transfer-encoding"];
+const RESERVED_HEADERS: &[&str] = &[
+    "accept",
+    "content-length",
+    "content-type",
+    "host",
+    "last-event-id",
+    "transfer-encoding",
+];
 
 /// An MCP server that speaks Streamable HTTP, and the headers that it is sent. Its keys are in no message.
 #[derive(Debug, Clone)]
@@ -26,15 +32,25 @@ pub struct HttpServer {
 impl HttpServer {
     /// The server at this URL, whose path or query may hold a key.
     pub fn new(url: &str) -> Result<Self, HookError> {
-        let endpoint = Endpoint::parse(url).map_err(|error| HookError::Server(format!("the server's URL {error}")))?;
-        let keys = parameters(&endpoint).filter(|(name, _)| names_a_key(name)).map(|(_, key)| Key::new(key)).collect();
-        Ok(Self { endpoint, headers: HeaderMap::new(), keys })
+        let endpoint = Endpoint::parse(url)
+            .map_err(|error| HookError::Server(format!("the server's URL {error}")))?;
+        let keys = parameters(&endpoint)
+            .filter(|(name, _)| names_a_key(name))
+            .map(|(_, key)| Key::new(key))
+            .collect();
+        Ok(Self {
+            endpoint,
+            headers: HeaderMap::new(),
+            keys,
+        })
     }
 
     /// Adds a header that is no secret.
     pub fn header(self, name: &str, value: &str) -> Result<Self, HookError> {
         if names_a_key(name) {
-            return Err(HookError::Server(format!("the header `{name}` holds a key; take it from the environment")));
+            return Err(HookError::Server(format!(
+                "the header `{name}` holds a key; take it from the environment"
+            )));
         }
         self.with(name, value)
     }
@@ -42,19 +58,25 @@ impl HttpServer {
     /// Adds a header that holds a key. If the server repeats the key, the client sees `[key]`.
     pub fn secret_header(mut self, name: &str, value: &str) -> Result<Self, HookError> {
         // Without a scheme such as `Bearer`, since the key may be repeated alone.
-        self.keys.extend(value.split_whitespace().next_back().map(Key::new));
+        self.keys
+            .extend(value.split_whitespace().next_back().map(Key::new));
         self.with(name, value)
     }
 
     fn with(mut self, name: &str, value: &str) -> Result<Self, HookError> {
         // What is not a header's name may be a key in the wrong place, so it is not quoted.
-        let name =
-            HeaderName::try_from(name).map_err(|_| HookError::Server("a header's name is invalid".to_owned()))?;
+        let name = HeaderName::try_from(name)
+            .map_err(|_| HookError::Server("a header's name is invalid".to_owned()))?;
         if RESERVED_HEADERS.contains(&name.as_str()) || name.as_str().starts_with("mcp-") {
-            return Err(HookError::Server(format!("the header `{name}` is set by the proxy")));
+            return Err(HookError::Server(format!(
+                "the header `{name}` is set by the proxy"
+            )));
         }
-        let mut value = HeaderValue::try_from(value.trim())
-            .map_err(|_| HookError::Server(format!("the value of the header `{name}` has a control character")))?;
+        let mut value = HeaderValue::try_from(value.trim()).map_err(|_| {
+            HookError::Server(format!(
+                "the value of the header `{name}` has a control character"
+            ))
+        })?;
         value.set_sensitive(true);
         self.headers.insert(name, value);
         Ok(self)
@@ -78,7 +100,9 @@ impl HttpServer {
         body: Option<&[u8]>,
         cancel: &Cancel,
     ) -> Result<Response<Body>, String> {
-        let mut request = Request::builder().method(method).uri(self.endpoint.reveal());
+        let mut request = Request::builder()
+            .method(method)
+            .uri(self.endpoint.reveal());
         for (name, value) in &self.headers {
             request = request.header(name, value);
         }
@@ -90,7 +114,9 @@ impl HttpServer {
             Some(body) => request.body(body).map(|request| agent.run(request)),
             None => request.body(()).map(|request| agent.run(request)),
         };
-        sent.map_err(ureq::Error::from).flatten().map_err(|error| self.failure(&format!("gave no answer ({error})")))
+        sent.map_err(ureq::Error::from)
+            .flatten()
+            .map_err(|error| self.failure(&format!("gave no answer ({error})")))
     }
 
     /// What went wrong, after the server's origin.
@@ -108,7 +134,9 @@ impl HttpServer {
     /// An error may quote the URL, and any long part of that may be a key.
     pub(super) fn redact_error(&self, text: &str) -> String {
         let steps = self.endpoint.reveal().path().split('/');
-        let parts = steps.chain(parameters(&self.endpoint).map(|(_, value)| value)).map(Key::new);
+        let parts = steps
+            .chain(parameters(&self.endpoint).map(|(_, value)| value))
+            .map(Key::new);
         let mut text = self.redact(text.to_owned());
         for part in parts.filter(|part| !part.is_short()) {
             text = part.redact(&text);
@@ -119,5 +147,7 @@ impl HttpServer {
 
 fn parameters(endpoint: &Endpoint) -> impl Iterator<Item = (&str, &str)> {
     let query = endpoint.reveal().query().unwrap_or_default();
-    query.split('&').map(|parameter| parameter.split_once('=').unwrap_or(("", parameter)))
+    query
+        .split('&')
+        .map(|parameter| parameter.split_once('=').unwrap_or(("", parameter)))
 }

@@ -33,11 +33,17 @@ pub(super) struct Outgoing {
 
 impl Outgoing {
     pub(super) fn new(line: Vec<u8>) -> Self {
-        Self { message: message::parse(&line), line }
+        Self {
+            message: message::parse(&line),
+            line,
+        }
     }
 
     pub(super) fn method(&self) -> &str {
-        self.message.get("method").and_then(Value::as_str).unwrap_or_default()
+        self.message
+            .get("method")
+            .and_then(Value::as_str)
+            .unwrap_or_default()
     }
 }
 
@@ -66,7 +72,13 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Session {
     pub(super) fn new(server: HttpServer, client: mpsc::Sender<Vec<u8>>) -> Self {
-        Self { server, client, handshake: Mutex::default(), renewal: Mutex::default(), mirrors: Mutex::default() }
+        Self {
+            server,
+            client,
+            handshake: Mutex::default(),
+            renewal: Mutex::default(),
+            mirrors: Mutex::default(),
+        }
     }
 
     pub(super) fn to_client(&self, line: Vec<u8>) {
@@ -86,7 +98,9 @@ impl Session {
             None => self.session_request(id, request, cancel),
         };
         if !cancel.is_set() {
-            self.to_client(response.unwrap_or_else(|why| reply::error(Some(id), reply::INTERNAL_ERROR, &why)));
+            self.to_client(
+                response.unwrap_or_else(|why| reply::error(Some(id), reply::INTERNAL_ERROR, &why)),
+            );
         }
     }
 
@@ -96,11 +110,20 @@ impl Session {
             Some(version) => self.stateless_headers(notification, version),
             None => lock(&self.handshake).headers.clone(),
         };
-        match self.post(notification, &headers, cancel).map(|response| response.status()) {
+        match self
+            .post(notification, &headers, cancel)
+            .map(|response| response.status())
+        {
             Ok(status) if !status.is_success() => {
-                tracing::warn!("{}", self.server.failure(&format!("refused a message with {}", status.as_u16())));
+                tracing::warn!(
+                    "{}",
+                    self.server
+                        .failure(&format!("refused a message with {}", status.as_u16()))
+                );
             }
-            Ok(_) if notification.method() == "notifications/initialized" => self.start_listening(headers),
+            Ok(_) if notification.method() == "notifications/initialized" => {
+                self.start_listening(headers)
+            }
             Ok(_) => {}
             Err(failure) => tracing::warn!("{failure}"),
         }
@@ -112,25 +135,43 @@ impl Session {
         handshake.listener.set();
         if has_session(&handshake.headers) {
             // A server may refuse, and the session then expires by itself.
-            self.server.send(Method::DELETE, &handshake.headers, None, cancel).ok();
+            self.server
+                .send(Method::DELETE, &handshake.headers, None, cancel)
+                .ok();
         }
     }
 
-    fn post(&self, message: &Outgoing, headers: &Headers, cancel: &Cancel) -> Result<Response<Body>, String> {
+    fn post(
+        &self,
+        message: &Outgoing,
+        headers: &Headers,
+        cancel: &Cancel,
+    ) -> Result<Response<Body>, String> {
         let mut headers = headers.clone();
         headers.push(("content-type".to_owned(), "application/json".to_owned()));
-        headers.push(("accept".to_owned(), "application/json, text/event-stream".to_owned()));
-        self.server.send(Method::POST, &headers, Some(&message.line), cancel)
+        headers.push((
+            "accept".to_owned(),
+            "application/json, text/event-stream".to_owned(),
+        ));
+        self.server
+            .send(Method::POST, &headers, Some(&message.line), cancel)
     }
 
     fn initialize(&self, id: &Id, request: &Outgoing, cancel: &Cancel) -> Result<Vec<u8>, String> {
         let response = self.post(request, &Headers::new(), cancel)?;
         let mut headers = Headers::new();
-        if let Some(session) = response.headers().get(SESSION_ID).and_then(|session| session.to_str().ok()) {
+        if let Some(session) = response
+            .headers()
+            .get(SESSION_ID)
+            .and_then(|session| session.to_str().ok())
+        {
             headers.push((SESSION_ID.to_owned(), session.to_owned()));
         }
         let line = self.read_response(id, response, Some(&headers), cancel)?;
-        if let Some(version) = message::parse(&line).pointer("/result/protocolVersion").and_then(Value::as_str) {
+        if let Some(version) = message::parse(&line)
+            .pointer("/result/protocolVersion")
+            .and_then(Value::as_str)
+        {
             headers.push((VERSION.to_owned(), version.to_owned()));
             let mut handshake = lock(&self.handshake);
             handshake.request = Some((id.clone(), request.clone()));
@@ -146,7 +187,12 @@ impl Session {
         tokio::task::spawn_blocking(move || session.listen(&headers, &cancel));
     }
 
-    fn session_request(self: &Arc<Self>, id: &Id, request: &Outgoing, cancel: &Cancel) -> Result<Vec<u8>, String> {
+    fn session_request(
+        self: &Arc<Self>,
+        id: &Id,
+        request: &Outgoing,
+        cancel: &Cancel,
+    ) -> Result<Vec<u8>, String> {
         let mut headers = self.current_headers();
         let mut response = self.post(request, &headers, cancel)?;
         // The server did not run the request, so it is safe to send again. A client on pipes knows of no session.
@@ -166,7 +212,11 @@ impl Session {
     fn renew(self: &Arc<Self>, expired: &Headers, cancel: &Cancel) -> Result<(), String> {
         let _renewal = lock(&self.renewal);
         let handshake = lock(&self.handshake);
-        let Some((id, request)) = handshake.request.clone().filter(|_| handshake.headers == *expired) else {
+        let Some((id, request)) = handshake
+            .request
+            .clone()
+            .filter(|_| handshake.headers == *expired)
+        else {
             return Ok(());
         };
         drop(handshake);
@@ -202,7 +252,8 @@ impl Session {
             // The client has cached the list of tools, or the tool has changed.
             "tools/call" if is_refused && is_header_mismatch(&line) => {
                 self.list_tools(id, request, version, cancel)?;
-                let response = self.post(request, &self.stateless_headers(request, version), cancel)?;
+                let response =
+                    self.post(request, &self.stateless_headers(request, version), cancel)?;
                 self.read_response(id, response, None, cancel)
             }
             _ => Ok(line),
@@ -210,15 +261,34 @@ impl Session {
     }
 
     /// Reads the tools' schemas on behalf of a call, under its id.
-    fn list_tools(&self, id: &Id, call: &Outgoing, version: &str, cancel: &Cancel) -> Result<(), String> {
-        let mut meta = call.message.pointer("/params/_meta").and_then(Value::as_object).cloned().unwrap_or_default();
+    fn list_tools(
+        &self,
+        id: &Id,
+        call: &Outgoing,
+        version: &str,
+        cancel: &Cancel,
+    ) -> Result<(), String> {
+        let mut meta = call
+            .message
+            .pointer("/params/_meta")
+            .and_then(Value::as_object)
+            .cloned()
+            .unwrap_or_default();
         meta.remove("progressToken");
         let mut params = json!({"_meta": meta});
         for _ in 0..MOST_PAGES {
-            let line = format!(r#"{{"jsonrpc":"2.0","id":{id},"method":"tools/list","params":{params}}}"#);
-            let page = message::parse(&self.stateless_request(id, &Outgoing::new(line.into()), version, cancel)?);
+            let line =
+                format!(r#"{{"jsonrpc":"2.0","id":{id},"method":"tools/list","params":{params}}}"#);
+            let page = message::parse(&self.stateless_request(
+                id,
+                &Outgoing::new(line.into()),
+                version,
+                cancel,
+            )?);
             match page.pointer("/result/nextCursor") {
-                Some(cursor @ Value::String(_)) => params = json!({"_meta": meta, "cursor": cursor}),
+                Some(cursor @ Value::String(_)) => {
+                    params = json!({"_meta": meta, "cursor": cursor})
+                }
                 _ => break,
             }
         }
@@ -231,5 +301,8 @@ fn has_session(headers: &Headers) -> bool {
 }
 
 fn is_header_mismatch(response: &[u8]) -> bool {
-    message::parse(response).pointer("/error/code").and_then(Value::as_i64) == Some(HEADER_MISMATCH)
+    message::parse(response)
+        .pointer("/error/code")
+        .and_then(Value::as_i64)
+        == Some(HEADER_MISMATCH)
 }

@@ -26,13 +26,17 @@ const BRIDGE_ARGUMENTS: &[&str] = &[
     "streamablehttp",
 ];
 /// Steps of a path that say nothing about the server.
-const GENERIC_STEPS: &[&str] =
-    &["", "__main__", "bin", "build", "cli", "dist", "index", "lib", "main", "server", "src"];
+const GENERIC_STEPS: &[&str] = &[
+    "", "__main__", "bin", "build", "cli", "dist", "index", "lib", "main", "server", "src",
+];
 
 /// Like [`name_of_command`], for a command that is given as one text.
 pub(crate) fn name_of_command_line(line: &str, folder: &Path) -> String {
     let words = split(line);
-    name_of_command(&words.iter().map(String::as_str).collect::<Vec<_>>(), folder)
+    name_of_command(
+        &words.iter().map(String::as_str).collect::<Vec<_>>(),
+        folder,
+    )
 }
 
 /// The name of the server that a command starts when it runs in `folder`.
@@ -47,24 +51,45 @@ pub(crate) fn name_of_command(command: &[&str], folder: &Path) -> String {
         return name_of_url(url);
     }
     let is_bare = launch.options.is_empty() && launch.arguments.is_empty();
-    if is_bare && launch.kind == Kind::Npm && launch.target.starts_with('@') && is_package_name(launch.target) {
+    if is_bare
+        && launch.kind == Kind::Npm
+        && launch.target.starts_with('@')
+        && is_package_name(launch.target)
+    {
         return launch.target.replace('/', "+");
     }
     // In `STRIPE_KEY=a/b node x`, the variable is taken for the program.
-    let has_secret = !gate_secrets::Secrets::default().find(launch.target).is_empty();
-    let label = if has_secret && !launch.target.contains("://") { "server" } else { label(&launch, folder) };
+    let has_secret = !gate_secrets::Secrets::default()
+        .find(launch.target)
+        .is_empty();
+    let label = if has_secret && !launch.target.contains("://") {
+        "server"
+    } else {
+        label(&launch, folder)
+    };
     with_digest(label, &identity(&launch, folder))
 }
 
 fn reference_server<'a>(launch: &Launch<'a>) -> Option<&'a str> {
     // With a URL, as in `server-postgres postgres://host/db`, it stands for what is there.
-    if !launch.options.is_empty() || launch.arguments.iter().any(|argument| argument.contains("://")) {
+    if !launch.options.is_empty()
+        || launch
+            .arguments
+            .iter()
+            .any(|argument| argument.contains("://"))
+    {
         return None;
     }
-    let python_server =
-        |prefix| launch.target.strip_prefix(prefix).filter(|name| PYTHON_REFERENCE_SERVERS.contains(name));
+    let python_server = |prefix| {
+        launch
+            .target
+            .strip_prefix(prefix)
+            .filter(|name| PYTHON_REFERENCE_SERVERS.contains(name))
+    };
     match launch.kind {
-        Kind::Npm if is_package_name(launch.target) => launch.target.strip_prefix("@modelcontextprotocol/server-"),
+        Kind::Npm if is_package_name(launch.target) => {
+            launch.target.strip_prefix("@modelcontextprotocol/server-")
+        }
         Kind::PyPi => python_server("mcp-server-"),
         Kind::Module => python_server("mcp_server_"),
         _ => None,
@@ -75,7 +100,10 @@ fn bridged_url<'a>(launch: &Launch<'a>) -> Option<&'a str> {
     if !BRIDGES.contains(&launch.target) || !launch.options.is_empty() {
         return None;
     }
-    let mut others = launch.arguments.iter().filter(|argument| !BRIDGE_ARGUMENTS.contains(argument));
+    let mut others = launch
+        .arguments
+        .iter()
+        .filter(|argument| !BRIDGE_ARGUMENTS.contains(argument));
     match (others.next(), others.next()) {
         (Some(url), None) if url.contains("://") => Some(url),
         _ => None,
@@ -86,7 +114,9 @@ fn bridged_url<'a>(launch: &Launch<'a>) -> Option<&'a str> {
 fn is_package_name(target: &str) -> bool {
     let name = target.strip_prefix('@').unwrap_or(target);
     name.starts_with(|c: char| c.is_ascii_alphanumeric())
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_./".contains(c))
+        && name
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "-_./".contains(c))
 }
 
 fn label<'a>(launch: &Launch<'a>, folder: &'a Path) -> &'a str {
@@ -99,7 +129,9 @@ fn label<'a>(launch: &Launch<'a>, folder: &'a Path) -> &'a str {
     let steps = launch.target.rsplit(['/', '\\']);
     let mut stems = steps.filter_map(|step| step.split(['.', '@', ':', '=', ' ']).next());
     let telling = stems.find(|stem| !GENERIC_STEPS.contains(stem));
-    telling.or_else(|| folder.file_name()?.to_str()).unwrap_or("server")
+    telling
+        .or_else(|| folder.file_name()?.to_str())
+        .unwrap_or("server")
 }
 
 /// Every word counts, since any may choose the server: `cli run notes`, `ssh host server`, `--config a.json`.
@@ -124,7 +156,11 @@ fn identity(launch: &Launch<'_>, folder: &Path) -> Vec<String> {
         // It may be a command of its own, as after `sh -c`.
         let inner = split(word);
         let inner: Vec<&str> = inner.iter().map(String::as_str).collect();
-        let kept = if inner.len() > 1 { without_keys(&inner) } else { vec![*word] };
+        let kept = if inner.len() > 1 {
+            without_keys(&inner)
+        } else {
+            vec![*word]
+        };
         words.extend(kept.into_iter().map(str::to_owned));
     }
     identity.extend(words.iter().map(|word| without_url_keys(word)));
@@ -151,18 +187,29 @@ fn without_url_keys(word: &str) -> String {
 }
 
 fn is_script(word: &str) -> bool {
-    let extension = Path::new(word).extension().and_then(|extension| extension.to_str());
-    extension.is_some_and(|extension| extension.chars().all(|c| c.is_ascii_alphabetic()) && extension != "exe")
+    let extension = Path::new(word)
+        .extension()
+        .and_then(|extension| extension.to_str());
+    extension.is_some_and(|extension| {
+        extension.chars().all(|c| c.is_ascii_alphabetic()) && extension != "exe"
+    })
 }
 
 fn is_relative_path(word: &str) -> bool {
     let value = word.rsplit('=').next().unwrap_or(word);
     let looks_like_path = value.starts_with('.') || value.contains(['/', '\\']) || is_script(value);
-    looks_like_path && !word.contains("://") && !value.starts_with('@') && Path::new(value).is_relative()
+    looks_like_path
+        && !word.contains("://")
+        && !value.starts_with('@')
+        && Path::new(value).is_relative()
 }
 
 fn split(line: &str) -> Vec<String> {
     // On Windows a backslash is part of a path, and no escape.
-    let by_shell = if line.contains('\\') { None } else { shlex::split(line) };
+    let by_shell = if line.contains('\\') {
+        None
+    } else {
+        shlex::split(line)
+    };
     by_shell.unwrap_or_else(|| line.split_whitespace().map(str::to_owned).collect())
 }

@@ -49,13 +49,33 @@ const LAUNCHERS: &[Launcher] = &[
         commands: &[&["uvx"], &["uv", "tool", "run"], &["pipx", "run"]],
         starts: Kind::PyPi,
         harmless: &["-q", "--quiet", "--"],
-        valued: &["--from", "--spec", "--with", "-p", "--python", "--index", "--index-url"],
+        valued: &[
+            "--from",
+            "--spec",
+            "--with",
+            "-p",
+            "--python",
+            "--index",
+            "--index-url",
+        ],
     },
     Launcher {
         commands: &[&["docker", "run"], &["podman", "run"]],
         starts: Kind::Image,
         harmless: &["-i", "--interactive", "--rm", "--init"],
-        valued: &["-e", "--env", "--env-file", "-v", "--volume", "--mount", "--name", "--network", "-u", "-w", "-p"],
+        valued: &[
+            "-e",
+            "--env",
+            "--env-file",
+            "-v",
+            "--volume",
+            "--mount",
+            "--name",
+            "--network",
+            "-u",
+            "-w",
+            "-p",
+        ],
     },
     Launcher {
         commands: &[&["python", "-m"], &["py", "-m"], &["python", "-u", "-m"]],
@@ -64,7 +84,15 @@ const LAUNCHERS: &[Launcher] = &[
         valued: &[],
     },
     Launcher {
-        commands: &[&["node"], &["python"], &["py"], &["sh"], &["bash"], &["env"], &["cmd"]],
+        commands: &[
+            &["node"],
+            &["python"],
+            &["py"],
+            &["sh"],
+            &["bash"],
+            &["env"],
+            &["cmd"],
+        ],
         starts: Kind::Program,
         harmless: &["-u", "/c", "/C", "/d", "/D"],
         valued: &[],
@@ -85,7 +113,12 @@ impl<'a> Launch<'a> {
             words = rest;
         }
         let (target, arguments) = words.split_first().unwrap_or((&"", &[]));
-        let mut launch = Self { kind, target: without_version(kind, target), options, arguments: arguments.to_vec() };
+        let mut launch = Self {
+            kind,
+            target: without_version(kind, target),
+            options,
+            arguments: arguments.to_vec(),
+        };
         if kind == Kind::Program
             && let Some(package) = installed_package(target)
         {
@@ -121,7 +154,8 @@ impl Launcher {
         let mut options = Vec::new();
         loop {
             let (word, rest) = words.split_first()?;
-            let is_assignment = word.contains('=') && (word.starts_with('-') || self.starts == Kind::Program);
+            let is_assignment =
+                word.contains('=') && (word.starts_with('-') || self.starts == Kind::Program);
             if self.harmless.contains(word) {
                 words = rest;
             } else if self.valued.contains(word) {
@@ -149,9 +183,18 @@ fn without_version(kind: Kind, target: &str) -> &str {
         Kind::Module | Kind::Program => None,
     };
     // Any other tag may be another server: `acme/mcp:notes` and `acme/mcp:payments`.
-    let is_number = |version: &str| version.trim_start_matches(['v', '^', '~']).split('.').all(is_digits);
+    let is_number = |version: &str| {
+        version
+            .trim_start_matches(['v', '^', '~'])
+            .split('.')
+            .all(is_digits)
+    };
     match split {
-        Some((name, version)) if !name.is_empty() && (version == "latest" || is_number(version)) => name,
+        Some((name, version))
+            if !name.is_empty() && (version == "latest" || is_number(version)) =>
+        {
+            name
+        }
         _ => target,
     }
 }
@@ -164,7 +207,9 @@ fn is_digits(text: &str) -> bool {
 fn installed_package(path: &str) -> Option<&str> {
     let (_, inside) = path.rsplit_once("node_modules/")?;
     let entry_points = ["/dist/index.js", "/build/index.js", "/index.js"];
-    let package = entry_points.iter().find_map(|entry_point| inside.strip_suffix(entry_point))?;
+    let package = entry_points
+        .iter()
+        .find_map(|entry_point| inside.strip_suffix(entry_point))?;
     let steps = if package.starts_with('@') { 2 } else { 1 };
     (package.split('/').count() == steps).then_some(package)
 }

@@ -24,7 +24,10 @@ pub(crate) fn tool_name(server: &str, tool: &str) -> String {
     // An agent's own settings may name a server by a URL or a token.
     match Secrets::default().mask(server) {
         Cow::Borrowed(_) => format!("mcp:{server}/{tool}"),
-        Cow::Owned(masked) => format!("mcp:{}/{tool}", with_digest(&masked.replace(MASK, ""), &[fingerprint(server)])),
+        Cow::Owned(masked) => format!(
+            "mcp:{}/{tool}",
+            with_digest(&masked.replace(MASK, ""), &[fingerprint(server)])
+        ),
     }
 }
 

@@ -8,7 +8,8 @@ fn name(command: &str) -> String {
 
 #[test]
 fn a_server_that_an_agent_names_by_a_secret_keeps_apart_without_it() {
-    let name = |password: &str| super::tool_name(&format!("https://ada:{password}@a.example"), "get");
+    let name =
+        |password: &str| super::tool_name(&format!("https://ada:{password}@a.example"), "get");
     assert!(!name("planted1").contains("planted"));
     assert_ne!(name("planted1"), name("planted2"));
 }
@@ -16,25 +17,46 @@ fn a_server_that_an_agent_names_by_a_secret_keeps_apart_without_it() {
 #[test]
 fn a_server_that_its_package_or_host_identifies_has_a_plain_name() {
     for (command, expected) in [
-        ("npx -y @modelcontextprotocol/server-filesystem@latest /srv", "filesystem"),
-        ("node node_modules/@modelcontextprotocol/server-filesystem/dist/index.js /srv", "filesystem"),
-        (r"cmd /c npx -y @modelcontextprotocol/server-filesystem C:\srv", "filesystem"),
+        (
+            "npx -y @modelcontextprotocol/server-filesystem@latest /srv",
+            "filesystem",
+        ),
+        (
+            "node node_modules/@modelcontextprotocol/server-filesystem/dist/index.js /srv",
+            "filesystem",
+        ),
+        (
+            r"cmd /c npx -y @modelcontextprotocol/server-filesystem C:\srv",
+            "filesystem",
+        ),
         (r"C:\Windows\CMD.EXE /D /C uvx mcp-server-git", "git"),
         ("/usr/bin/python3.11 -m mcp_server_git", "git"),
         ("uvx mcp-server-time==1.2", "time"),
         ("npx -y @notes/mcp@2.1.0 --api-key k", "@notes+mcp"),
-        ("npx mcp-remote@latest https://mcp.example.com/sse --header 'Authorization: Bearer k'", "mcp.example.com"),
-        ("uvx mcp-proxy --transport streamablehttp http://localhost:3000/mcp/", "localhost:3000"),
+        (
+            "npx mcp-remote@latest https://mcp.example.com/sse --header 'Authorization: Bearer k'",
+            "mcp.example.com",
+        ),
+        (
+            "uvx mcp-proxy --transport streamablehttp http://localhost:3000/mcp/",
+            "localhost:3000",
+        ),
     ] {
         assert_eq!(name(command), expected, "{command}");
     }
-    assert_eq!(name_of_url("https://ada:pw@MCP.example.com:443/mcp?api_key=k"), "mcp.example.com");
+    assert_eq!(
+        name_of_url("https://ada:pw@MCP.example.com:443/mcp?api_key=k"),
+        "mcp.example.com"
+    );
 }
 
 #[test]
 fn any_other_has_a_label_and_a_digest() {
     for (command, label) in [
-        ("docker run -i --rm -e TOKEN ghcr.io/acme/tickets:2", "ghcr.io+acme+tickets"),
+        (
+            "docker run -i --rm -e TOKEN ghcr.io/acme/tickets:2",
+            "ghcr.io+acme+tickets",
+        ),
         ("env MODE=1 ./weather.py", "weather"),
         ("node /opt/notes/dist/index.js", "notes"),
         ("python server.py", "shop"),
@@ -88,22 +110,47 @@ fn two_servers_never_share_a_name() {
     ];
     let mut seen = HashMap::new();
     for command in commands {
-        assert_eq!(seen.insert(name(command).replace('_', "-"), command), None, "{command}");
+        assert_eq!(
+            seen.insert(name(command).replace('_', "-"), command),
+            None,
+            "{command}"
+        );
     }
-    for command in ["python server.py", "npm start", "uv run mcp", "python -m server", "npx tsx index.ts", "npx ."] {
-        assert_ne!(name(command), name_of_command_line(command, Path::new("/other/shop")), "{command}");
+    for command in [
+        "python server.py",
+        "npm start",
+        "uv run mcp",
+        "python -m server",
+        "npx tsx index.ts",
+        "npx .",
+    ] {
+        assert_ne!(
+            name(command),
+            name_of_command_line(command, Path::new("/other/shop")),
+            "{command}"
+        );
     }
 }
 
 #[test]
 fn a_server_keeps_its_name_in_another_folder_and_with_another_key_or_version() {
     for (one, other) in [
-        ("docker run -i -e API_TOKEN=a acme/mcp:1.0", "docker run --rm -i -e API_TOKEN=b acme/mcp:latest"),
+        (
+            "docker run -i -e API_TOKEN=a acme/mcp:1.0",
+            "docker run --rm -i -e API_TOKEN=b acme/mcp:latest",
+        ),
         ("uvx notes==1 --token=a", "uvx notes --token b"),
-        ("db-mcp postgres://ada:a@db/live", "db-mcp postgres://ada:b@db/live"),
+        (
+            "db-mcp postgres://ada:a@db/live",
+            "db-mcp postgres://ada:b@db/live",
+        ),
         ("python ./server.py", "python /work/shop/server.py"),
     ] {
-        assert_eq!(name(one), name_of_command_line(other, Path::new("/other")), "{one}");
+        assert_eq!(
+            name(one),
+            name_of_command_line(other, Path::new("/other")),
+            "{one}"
+        );
     }
 }
 
@@ -122,7 +169,10 @@ fn a_name_holds_no_key() {
         "sh -c 'PASS=hunter notes'",
     ] {
         let name = name(command);
-        assert!(!name.contains("hunter") && !name.contains(['/', '*']), "{command}: {name}");
+        assert!(
+            !name.contains("hunter") && !name.contains(['/', '*']),
+            "{command}: {name}"
+        );
     }
     assert!(!name_of_url("hunter").contains("hunter"));
 }

@@ -33,7 +33,8 @@ impl<'a> Url<'a> {
         let (location, query) = rest.split_once('?').unwrap_or((rest, ""));
         let (authority, path) = location.split_once('/').unwrap_or((location, ""));
         // A password with a `/` or a `?` in it makes the user look like the host.
-        let has_stray_at = path.replace("/@", "").trim_start_matches('@').contains('@') || query.contains('@');
+        let has_stray_at =
+            path.replace("/@", "").trim_start_matches('@').contains('@') || query.contains('@');
         if has_stray_at && authority.contains(':') {
             return None;
         }
@@ -41,13 +42,24 @@ impl<'a> Url<'a> {
         if !is_host(&host) {
             return None;
         }
-        let default_port = if scheme.eq_ignore_ascii_case("https") { ":443" } else { ":80" };
+        let default_port = if scheme.eq_ignore_ascii_case("https") {
+            ":443"
+        } else {
+            ":80"
+        };
         let host = host.strip_suffix(default_port).unwrap_or(&host).to_owned();
 
         let is_key = |parameter: &str| parameter.split('=').next().is_some_and(names_a_key);
-        let mut query: Vec<&str> = query.split('&').filter(|given| !given.is_empty() && !is_key(given)).collect();
+        let mut query: Vec<&str> = query
+            .split('&')
+            .filter(|given| !given.is_empty() && !is_key(given))
+            .collect();
         query.sort_unstable();
-        Some(Self { host, path: path.trim_end_matches('/'), query })
+        Some(Self {
+            host,
+            path: path.trim_end_matches('/'),
+            query,
+        })
     }
 
     pub(super) fn identity(&self) -> String {
@@ -60,8 +72,16 @@ fn is_host(text: &str) -> bool {
         Some((name, port)) if port.parse::<u16>().is_ok() => name,
         _ => text,
     };
-    match name.strip_prefix('[').and_then(|name| name.strip_suffix(']')) {
+    match name
+        .strip_prefix('[')
+        .and_then(|name| name.strip_suffix(']'))
+    {
         Some(address) => address.parse::<std::net::Ipv6Addr>().is_ok(),
-        None => !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c)),
+        None => {
+            !name.is_empty()
+                && name
+                    .chars()
+                    .all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+        }
     }
 }

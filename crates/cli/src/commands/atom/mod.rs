@@ -101,14 +101,31 @@ enum Fate {
 pub async fn run(args: Args, app: &App) -> Result<Verdict> {
     // Only `add` can begin a store: the others need an atom that is in one.
     let adds = matches!(args.command, Command::Add { .. });
-    let engine = if adds { app.writing_engine().await? } else { app.reading_engine().await? };
+    let engine = if adds {
+        app.writing_engine().await?
+    } else {
+        app.reading_engine().await?
+    };
     let output = app.output;
     match args.command {
-        Command::Add { name, reversible, irreversible, bar, person } => {
-            let (reversible, by) = ((reversible || irreversible).then_some(reversible), person.name());
-            let mut standing = engine.commit(|cx| desk::add(cx, &name, reversible, &by)).await?;
+        Command::Add {
+            name,
+            reversible,
+            irreversible,
+            bar,
+            person,
+        } => {
+            let (reversible, by) = (
+                (reversible || irreversible).then_some(reversible),
+                person.name(),
+            );
+            let mut standing = engine
+                .commit(|cx| desk::add(cx, &name, reversible, &by))
+                .await?;
             if let Some(bar) = bar {
-                standing = engine.commit(|cx| desk::set_bar(cx, &name, bar, &by)).await?;
+                standing = engine
+                    .commit(|cx| desk::set_bar(cx, &name, bar, &by))
+                    .await?;
             }
             output.show(&standing, || view::standing(&standing))?;
         }
@@ -124,23 +141,49 @@ pub async fn run(args: Args, app: &App) -> Result<Verdict> {
             let by = person.name();
             let promotion = engine.commit(|cx| desk::promote(cx, &name, &by)).await?;
             output.show(&promotion, || view::promotion(&promotion))?;
-            return Ok(if promotion.promoted { Verdict::Pass } else { Verdict::Fail });
+            return Ok(if promotion.promoted {
+                Verdict::Pass
+            } else {
+                Verdict::Fail
+            });
         }
-        Command::Record { name, action, item, reason, person } => {
+        Command::Record {
+            name,
+            action,
+            item,
+            reason,
+            person,
+        } => {
             let mut item = Item::new(name, item, action.into());
             (item.by, item.reason) = (Some(person.name()), reason);
             let recorded = engine.commit(|cx| desk::record(cx, item.clone())).await?;
             output.show(&recorded, || view::recorded(&item, &recorded))?;
         }
-        Command::Audit { name, result: Some(result), item: Some(item), note, person } => {
+        Command::Audit {
+            name,
+            result: Some(result),
+            item: Some(item),
+            note,
+            person,
+        } => {
             let by = person.name();
-            let standing = engine.commit(|cx| desk::audit(cx, &name, &item, result, &by, note.as_deref())).await?;
-            output.show(&standing, || view::audit(&standing).unwrap_or_else(|| view::standing(&standing)))?;
+            let standing = engine
+                .commit(|cx| desk::audit(cx, &name, &item, result, &by, note.as_deref()))
+                .await?;
+            output.show(&standing, || {
+                view::audit(&standing).unwrap_or_else(|| view::standing(&standing))
+            })?;
         }
         Command::Audit { name, .. } => {
             let standing = engine.commit(|cx| desk::draw(cx, &name)).await?;
-            output.show(&standing, || view::audit(&standing).unwrap_or_else(|| view::no_audit(&standing)))?;
-            return Ok(if standing.audit.is_some() { Verdict::Pass } else { Verdict::Fail });
+            output.show(&standing, || {
+                view::audit(&standing).unwrap_or_else(|| view::no_audit(&standing))
+            })?;
+            return Ok(if standing.audit.is_some() {
+                Verdict::Pass
+            } else {
+                Verdict::Fail
+            });
         }
         Command::Dossier { name } => {
             let text = gate_autonomy::dossier(&engine.reader(), &name).await?;

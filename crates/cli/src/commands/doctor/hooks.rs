@@ -18,9 +18,12 @@ pub(super) fn probe(app: &App) -> Vec<Diagnosis> {
         }
     }
     if found.is_empty() {
-        let mend =
-            "to check a coding agent's tool calls, run `gate hook install claude-code`, or codex, gemini or cursor";
-        found.push(Diagnosis::absent(CHECK, "none is installed for this user or this project", mend));
+        let mend = "to check a coding agent's tool calls, run `gate hook install claude-code`, or codex, gemini or cursor";
+        found.push(Diagnosis::absent(
+            CHECK,
+            "none is installed for this user or this project",
+            mend,
+        ));
     }
     found
 }
@@ -34,7 +37,9 @@ fn of_agent(agent: Agent, folder: &Path, environment: &Environment) -> Vec<Diagn
     files.insert(0, user_file);
 
     let read = |file: &Path| -> Result<Option<Readiness>> {
-        let Some(text) = settings::agent_text(file)? else { return Ok(None) };
+        let Some(text) = settings::agent_text(file)? else {
+            return Ok(None);
+        };
         Ok(installation.readiness(file, &text, folder, environment)?)
     };
     let mut found = Vec::new();
@@ -44,7 +49,11 @@ fn of_agent(agent: Agent, folder: &Path, environment: &Environment) -> Vec<Diagn
             Ok(None) => {}
             Err(error) => {
                 let mend = format!("mend that file, then run `gate hook install {agent}`");
-                found.push(Diagnosis::broken(CHECK, format!("{}: {error:#}", file.display()), mend));
+                found.push(Diagnosis::broken(
+                    CHECK,
+                    format!("{}: {error:#}", file.display()),
+                    mend,
+                ));
             }
         }
     }
@@ -57,7 +66,10 @@ fn diagnose(agent: Agent, readiness: Readiness) -> Vec<Diagnosis> {
         None => "it has not run yet".to_owned(),
     };
     if readiness.obstacles.is_empty() {
-        return vec![Diagnosis::ok(CHECK, format!("{agent} runs {}; {last_run}", readiness.program))];
+        return vec![Diagnosis::ok(
+            CHECK,
+            format!("{agent} runs {}; {last_run}", readiness.program),
+        )];
     }
     let mut found = Vec::new();
     for obstacle in readiness.obstacles {

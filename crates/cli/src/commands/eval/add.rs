@@ -67,21 +67,49 @@ pub async fn run(args: Args, app: &App) -> Result<()> {
         Some(id) => Some(Rejection::find(app.reading_engine().await?.log()?.as_ref(), id).await?),
         None => None,
     };
-    let named = |name: &Option<String>| gate_values::name::optional(json!(name)).context("`--item`");
-    let item = rejection.as_ref().and_then(|rejection| rejection.item.clone()).or(named(&args.item)?);
-    ensure!(args.item.is_none() || named(&args.item)? == item, "the request is about another item");
-    if let Some(other) = rejection.as_ref().and_then(|rejection| rejection.atom.as_deref()) {
-        ensure!(other == atom.name(), "the request is about the atom `{other}`, not `{}`", atom.name());
+    let named =
+        |name: &Option<String>| gate_values::name::optional(json!(name)).context("`--item`");
+    let item = rejection
+        .as_ref()
+        .and_then(|rejection| rejection.item.clone())
+        .or(named(&args.item)?);
+    ensure!(
+        args.item.is_none() || named(&args.item)? == item,
+        "the request is about another item"
+    );
+    if let Some(other) = rejection
+        .as_ref()
+        .and_then(|rejection| rejection.atom.as_deref())
+    {
+        ensure!(
+            other == atom.name(),
+            "the request is about the atom `{other}`, not `{}`",
+            atom.name()
+        );
     }
     let case = new_case(&args, item.as_deref(), rejection.as_ref(), &mut opener).await?;
-    let engine = if args.no_record { None } else { Some(app.writing_engine().await?) };
+    let engine = if args.no_record {
+        None
+    } else {
+        Some(app.writing_engine().await?)
+    };
     let added = atom.add(&case)?;
 
-    let action = if args.rejected || rejection.is_some() { Action::Rejected } else { Action::Corrected };
-    let mut item = Item::new(atom.name(), item.unwrap_or_else(|| added.case.clone()), action);
+    let action = if args.rejected || rejection.is_some() {
+        Action::Rejected
+    } else {
+        Action::Corrected
+    };
+    let mut item = Item::new(
+        atom.name(),
+        item.unwrap_or_else(|| added.case.clone()),
+        action,
+    );
     (item.manual, item.by, item.reason) = (true, Some(args.person.name()), case.reason);
     // The answer to a request that names its atom has recorded the item by itself.
-    let is_counted = rejection.as_ref().is_some_and(|rejection| rejection.atom.is_some());
+    let is_counted = rejection
+        .as_ref()
+        .is_some_and(|rejection| rejection.atom.is_some());
     if let Some(rejection) = rejection {
         (item.by, item.session) = (rejection.by, Some(rejection.session));
     }
@@ -98,9 +126,16 @@ pub async fn run(args: Args, app: &App) -> Result<()> {
     app.output.show(&shown, || {
         let mut lines = vec![format!("Added the case {}", added.case)];
         lines.extend(files.iter().map(|file| format!("  {file}")));
-        let fate = if action == Action::Rejected { "rejected" } else { "corrected" };
+        let fate = if action == Action::Rejected {
+            "rejected"
+        } else {
+            "corrected"
+        };
         lines.extend(recorded.then(|| format!("Recorded the item {} as {fate}", item.item)));
-        lines.push(format!("Run `gate eval {}` to score it.", args.atom.display()));
+        lines.push(format!(
+            "Run `gate eval {}` to score it.",
+            args.atom.display()
+        ));
         lines
     })
 }
@@ -118,18 +153,34 @@ async fn new_case(
         })
     };
     let input = open(&args.input).await?.or_else(|| rejection?.input());
-    let input = input.context("the request does not show which document the atom was given; name it with `--input`")?;
+    let input = input.context(
+        "the request does not show which document the atom was given; name it with `--input`",
+    )?;
     let answer = match open(&args.expected).await? {
         Some(expected) => Answer::Whole(expected),
         None if args.refuse => Answer::Refusal,
         None => {
             let actual = open(&args.actual).await?.or_else(|| rejection?.output());
-            Answer::Fixed(actual.context("`--fix` needs the atom's output; name it with `--actual`")?, args.fix.clone())
+            Answer::Fixed(
+                actual.context("`--fix` needs the atom's output; name it with `--actual`")?,
+                args.fix.clone(),
+            )
         }
     };
-    let stem = input.file_name().map(|name| name.rsplit_once('.').map_or(name, |(stem, _)| stem));
-    let name = args.case.as_deref().or(item).or(stem).context("name the case with `--case` or `--item`")?.to_owned();
-    let reason = rejection.map(|rejection| rejection.reason.as_str()).or(args.reason.as_deref()).map(str::trim);
+    let stem = input
+        .file_name()
+        .map(|name| name.rsplit_once('.').map_or(name, |(stem, _)| stem));
+    let name = args
+        .case
+        .as_deref()
+        .or(item)
+        .or(stem)
+        .context("name the case with `--case` or `--item`")?
+        .to_owned();
+    let reason = rejection
+        .map(|rejection| rejection.reason.as_str())
+        .or(args.reason.as_deref())
+        .map(str::trim);
     ensure!(reason != Some(""), "the reason is empty");
     let mut case = NewCase::new(name, input, answer);
     (case.reason, case.replace) = (reason.map(str::to_owned), args.replace);

@@ -39,9 +39,18 @@ struct Interruptible(Box<dyn Warden>);
 impl Warden for Interruptible {
     async fn rule(&self, question: Question, stop: Stop<'_>) -> Ruling {
         let is_interrupted = AtomicBool::new(false);
-        let ruling = self.0.rule(question, Box::pin(interruption::or_notice(stop, &is_interrupted))).await;
+        let ruling = self
+            .0
+            .rule(
+                question,
+                Box::pin(interruption::or_notice(stop, &is_interrupted)),
+            )
+            .await;
         if is_interrupted.into_inner()
-            && let Ruling::Pending { request: Some(request), .. } = &ruling
+            && let Ruling::Pending {
+                request: Some(request),
+                ..
+            } = &ruling
         {
             // It fails only if a person has just answered.
             self.withdraw(request).await.ok();
@@ -61,15 +70,27 @@ pub fn answer(agent: Agent, options: &Options, cli: Cli, registry: Registry) -> 
         let work = async {
             // The last tenth is for the reply to arrive, and the one before for a check under way to end.
             let started = Instant::now();
-            let limits = Limits { person: started + timeout / 10 * 8, server: started + timeout / 100 * 88 };
-            let decided =
-                tokio::time::timeout(timeout / 10 * 9, decide(agent, options, limits, cli, registry, &mut sent));
-            decided.await.context("no decision came before the agent's time-out")?
+            let limits = Limits {
+                person: started + timeout / 10 * 8,
+                server: started + timeout / 100 * 88,
+            };
+            let decided = tokio::time::timeout(
+                timeout / 10 * 9,
+                decide(agent, options, limits, cli, registry, &mut sent),
+            );
+            decided
+                .await
+                .context("no decision came before the agent's time-out")?
         };
         interruption::run_until(work)?.context("the hook was told to stop")?
     });
-    let reply =
-        reply.unwrap_or_else(|error| Reply::denial(agent, &sent, &format!("the call could not be checked: {error:#}")));
+    let reply = reply.unwrap_or_else(|error| {
+        Reply::denial(
+            agent,
+            &sent,
+            &format!("the call could not be checked: {error:#}"),
+        )
+    });
     match write!(stdout(), "{reply}").and_then(|()| stdout().flush()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
@@ -80,7 +101,8 @@ pub fn answer(agent: Agent, options: &Options, cli: Cli, registry: Registry) -> 
 }
 
 fn guarded(work: impl FnOnce() -> Result<Reply>) -> Result<Reply> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| Err(anyhow!(GateError::from_panic(&*panic))))
+    catch_unwind(AssertUnwindSafe(work))
+        .unwrap_or_else(|panic| Err(anyhow!(GateError::from_panic(&*panic))))
 }
 
 async fn decide(
@@ -91,7 +113,11 @@ async fn decide(
     registry: Registry,
     sent: &mut Vec<u8>,
 ) -> Result<Reply> {
-    tokio::io::stdin().take(Hook::MOST_BYTES + 1).read_to_end(sent).await.context("cannot read standard input")?;
+    tokio::io::stdin()
+        .take(Hook::MOST_BYTES + 1)
+        .read_to_end(sent)
+        .await
+        .context("cannot read standard input")?;
     let hook = Hook::read(agent, sent)?;
     if hook.agent() == agent {
         last_run::note(agent);
@@ -107,10 +133,14 @@ async fn decide(
         scope.checkout = None;
     }
     // To the grants gate it adds nothing, and each call records it.
-    scope.workspace.take_if(|workspace| Some(&*workspace) == scope.project.as_ref());
+    scope
+        .workspace
+        .take_if(|workspace| Some(&*workspace) == scope.project.as_ref());
     let deadline = Some(limits.server);
     let warden = Interruptible(app.warden(scope, deadline).await?);
-    let wait = options.wait.map(|wait| wait.min(limits.person.duration_since(Instant::now())));
+    let wait = options
+        .wait
+        .map(|wait| wait.min(limits.person.duration_since(Instant::now())));
     let reply = hook.answer(&warden, &app.settings.tiers, wait).await;
     app.warn_of_operator_token(deadline).await;
     Ok(reply)
@@ -118,11 +148,18 @@ async fn decide(
 
 fn project_folder(hook: &Hook) -> Result<Option<PathBuf>> {
     let Some(folder) = hook.folder() else {
-        ensure!(hook.has_no_workspace(), "the agent named no folder; give `--project`");
+        ensure!(
+            hook.has_no_workspace(),
+            "the agent named no folder; give `--project`"
+        );
         return Ok(None);
     };
     // A folder above it may be another project, or all of them.
-    ensure!(folder.is_dir(), "the agent's folder {} does not exist, so its project is not known", folder.display());
+    ensure!(
+        folder.is_dir(),
+        "the agent's folder {} does not exist, so its project is not known",
+        folder.display()
+    );
     Ok(Some(folder))
 }
 
@@ -130,8 +167,9 @@ fn project_folder(hook: &Hook) -> Result<Option<PathBuf>> {
 mod tests {
     #[test]
     fn a_panic_becomes_an_error_with_its_message() {
-        let error =
-            super::guarded(|| std::panic::resume_unwind(Box::new("out of ink"))).err().map(|error| error.to_string());
+        let error = super::guarded(|| std::panic::resume_unwind(Box::new("out of ink")))
+            .err()
+            .map(|error| error.to_string());
         assert!(error.is_some_and(|error| error.contains("out of ink")));
     }
 }

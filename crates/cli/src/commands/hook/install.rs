@@ -36,16 +36,30 @@ pub struct Args {
 pub fn install(args: &Args, app: &App) -> Result<()> {
     let agent = args.target.agent;
     let timeout = SHORTEST_TIMEOUT.max(args.wait.unwrap_or_default().saturating_mul(3) / 2);
-    let text = |path: PathBuf| path.into_os_string().into_string().ok().context("a path of the hook is not UTF-8");
+    let text = |path: PathBuf| {
+        path.into_os_string()
+            .into_string()
+            .ok()
+            .context("a path of the hook is not UTF-8")
+    };
     // An agent started from a desktop has another PATH, and none of this shell's variables.
-    let mut words = vec![text(std::env::current_exe()?)?, "hook".to_owned(), agent.to_string()];
+    let mut words = vec![
+        text(std::env::current_exe()?)?,
+        "hook".to_owned(),
+        agent.to_string(),
+    ];
     if agent == Agent::Codex {
         // Codex starts a hook in the session's folder. The `cwd` that it sends is one that the model chose for the call.
         words.extend(["--project".to_owned(), ".".to_owned()]);
     }
     if let Some(wait) = args.wait {
         let seconds = |time: Duration| format!("{}s", time.as_secs());
-        words.extend(["--wait".to_owned(), seconds(wait), "--host-timeout".to_owned(), seconds(timeout)]);
+        words.extend([
+            "--wait".to_owned(),
+            seconds(wait),
+            "--host-timeout".to_owned(),
+            seconds(timeout),
+        ]);
     }
     if let Some(url) = &app.settings.server {
         Client::validate_url(url)?;
@@ -54,7 +68,9 @@ pub fn install(args: &Args, app: &App) -> Result<()> {
         words.extend(["--store".to_owned(), app.settings.store()?.absolute()?]);
     }
     let command = shlex::try_join(words.iter().map(String::as_str))?;
-    let (file, is_changed) = edit(&args.target, |settings| Installation::of(agent).add(settings, &command, timeout))?;
+    let (file, is_changed) = edit(&args.target, |settings| {
+        Installation::of(agent).add(settings, &command, timeout)
+    })?;
     let obstacles = obstacles(agent, &file, app)?;
     let last_run = last_run::of(agent);
     let report = json!({
@@ -82,7 +98,9 @@ pub fn install(args: &Args, app: &App) -> Result<()> {
 /// `None` for a file that is neither the user's nor a project's, since the agent may never read it.
 fn obstacles(agent: Agent, file: &Path, app: &App) -> Result<Option<Vec<Obstacle>>> {
     let installation = Installation::of(agent);
-    let Some(environment) = Environment::current() else { return Ok(None) };
+    let Some(environment) = Environment::current() else {
+        return Ok(None);
+    };
     let file = path::absolute(file)?;
     let is_project = |folder: &&Path| installation.project_files(folder).contains(&file);
     let folder = if file == installation.file(&environment) {
@@ -90,15 +108,25 @@ fn obstacles(agent: Agent, file: &Path, app: &App) -> Result<Option<Vec<Obstacle
     } else {
         file.ancestors().find(is_project)
     };
-    let Some(folder) = folder else { return Ok(None) };
+    let Some(folder) = folder else {
+        return Ok(None);
+    };
     let text = settings::agent_text(&file)?.unwrap_or_default();
-    Ok(installation.readiness(&file, &text, folder, &environment)?.map(|readiness| readiness.obstacles))
+    Ok(installation
+        .readiness(&file, &text, folder, &environment)?
+        .map(|readiness| readiness.obstacles))
 }
 
 fn outlook(agent: Agent, obstacles: Option<&[Obstacle]>) -> Vec<String> {
     let Some(obstacles) = obstacles else {
-        let trust = if agent == Agent::Codex { ", and trust the hook in `/hooks`" } else { "" };
-        return vec![format!("That file is neither yours nor a project's, so make sure that {agent} reads it{trust}.")];
+        let trust = if agent == Agent::Codex {
+            ", and trust the hook in `/hooks`"
+        } else {
+            ""
+        };
+        return vec![format!(
+            "That file is neither yours nor a project's, so make sure that {agent} reads it{trust}."
+        )];
     };
     if obstacles.is_empty() {
         return vec![format!("{agent} will run it in new sessions.")];
@@ -117,18 +145,35 @@ pub fn uninstall(target: &Target, app: &App) -> Result<()> {
         "" => Ok(settings.to_owned()),
         _ => Installation::of(target.agent).remove(settings),
     })?;
-    let done = if is_changed { "Removed the hook from" } else { "There is no hook of gate in" };
-    app.output.show(&json!({"file": file, "changed": is_changed}), || vec![format!("{done} {}", file.display())])
+    let done = if is_changed {
+        "Removed the hook from"
+    } else {
+        "There is no hook of gate in"
+    };
+    app.output
+        .show(&json!({"file": file, "changed": is_changed}), || {
+            vec![format!("{done} {}", file.display())]
+        })
 }
 
-fn edit(target: &Target, change: impl FnOnce(&str) -> Result<String, HookError>) -> Result<(PathBuf, bool)> {
-    let file = target.file.clone().map_or_else(|| settings::agent_file(target.agent), Ok)?;
+fn edit(
+    target: &Target,
+    change: impl FnOnce(&str) -> Result<String, HookError>,
+) -> Result<(PathBuf, bool)> {
+    let file = target
+        .file
+        .clone()
+        .map_or_else(|| settings::agent_file(target.agent), Ok)?;
     let attempt = || {
         let before = settings::agent_text(&file)?.unwrap_or_default();
         let after = change(&before)?;
-        (after != before).then(|| replace(&file, &after)).transpose()
+        (after != before)
+            .then(|| replace(&file, &after))
+            .transpose()
     };
-    let is_changed = attempt().with_context(|| format!("{} is left as it was", file.display()))?.is_some();
+    let is_changed = attempt()
+        .with_context(|| format!("{} is left as it was", file.display()))?
+        .is_some();
     Ok((file, is_changed))
 }
 

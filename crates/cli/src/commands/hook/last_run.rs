@@ -30,7 +30,12 @@ fn touch(agent: Agent) -> io::Result<()> {
     {
         fs::create_dir_all(folder)?;
     }
-    File::options().create(true).write(true).truncate(false).open(file)?.set_modified(SystemTime::now())
+    File::options()
+        .create(true)
+        .write(true)
+        .truncate(false)
+        .open(file)?
+        .set_modified(SystemTime::now())
 }
 
 fn file(agent: Agent) -> io::Result<PathBuf> {

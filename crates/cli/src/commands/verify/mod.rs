@@ -91,47 +91,100 @@ pub async fn run(args: Args, app: &App) -> Result<Verdict> {
     let cx = engine.reader();
     let names_work = args.atom.is_some() || !args.artifact.is_empty();
     let has_flags = names_work || args.claim.is_some() || args.hearing != Hearing::default();
-    ensure!(args.action.is_none() || !has_flags, "a subcommand of `gate verify` comes before its flags");
+    ensure!(
+        args.action.is_none() || !has_flags,
+        "a subcommand of `gate verify` comes before its flags"
+    );
     let (brief, hearing) = match (args.action, &args.atom) {
         (Some(Action::List), _) => {
             let all = verification::verifications(&cx).await?;
-            return app.output.show(&all, || view::list(&all)).map(|()| Verdict::Pass);
+            return app
+                .output
+                .show(&all, || view::list(&all))
+                .map(|()| Verdict::Pass);
         }
         (Some(Action::Admit { runtime: None, .. }), _) => {
             let all = verification::admissions(&cx).await?;
-            let none = all.is_empty().then(|| "No runtime has been tested.".to_owned());
+            let none = all
+                .is_empty()
+                .then(|| "No runtime has been tested.".to_owned());
             return app
                 .output
-                .show(&all, || all.iter().map(view::conclusion).chain(none).collect())
+                .show(&all, || {
+                    all.iter().map(view::conclusion).chain(none).collect()
+                })
                 .map(|()| Verdict::Pass);
         }
-        (Some(Action::Admit { runtime: Some(name), tests }), _) => return admit(&name, tests, app).await,
-        (Some(Action::Resolve { id, evidence, note, hearing }), _) => {
-            (Brief::resolution(&cx, &id, &note, &open(evidence, &mut opener).await?).await?, hearing)
-        }
+        (
+            Some(Action::Admit {
+                runtime: Some(name),
+                tests,
+            }),
+            _,
+        ) => return admit(&name, tests, app).await,
+        (
+            Some(Action::Resolve {
+                id,
+                evidence,
+                note,
+                hearing,
+            }),
+            _,
+        ) => (
+            Brief::resolution(&cx, &id, &note, &open(evidence, &mut opener).await?).await?,
+            hearing,
+        ),
         (None, Some(name)) => match desk::brief(&cx, name).await? {
             Ok(brief) => (brief, args.hearing),
             Err(standing) => {
-                let refusal = format!("Refused: the dossier of {} is not ready. Missing:", standing.name);
-                app.output.show(&standing, || [vec![refusal], atom::view::missing(&standing)].concat())?;
+                let refusal = format!(
+                    "Refused: the dossier of {} is not ready. Missing:",
+                    standing.name
+                );
+                app.output.show(&standing, || {
+                    [vec![refusal], atom::view::missing(&standing)].concat()
+                })?;
                 return Ok(Verdict::Fail);
             }
         },
         (None, None) => {
-            ensure!(names_work, "say what to verify, with `--atom NAME` or `--artifact PATH`");
-            (Brief::new(args.claim.as_deref(), &open(args.artifact, &mut opener).await?)?, args.hearing)
+            ensure!(
+                names_work,
+                "say what to verify, with `--atom NAME` or `--artifact PATH`"
+            );
+            (
+                Brief::new(
+                    args.claim.as_deref(),
+                    &open(args.artifact, &mut opener).await?,
+                )?,
+                args.hearing,
+            )
         }
     };
     let brief = brief.inputs(&open(hearing.input.clone(), &mut opener).await?)?;
-    hear(brief.authors(args.author.filter(|id| !id.is_empty())), &hearing, app).await
+    hear(
+        brief.authors(args.author.filter(|id| !id.is_empty())),
+        &hearing,
+        app,
+    )
+    .await
 }
 
 async fn hear(brief: Brief, hearing: &Hearing, app: &App) -> Result<Verdict> {
     let verifiers = Verifiers::of(app, &hearing.command, hearing.family.as_deref())?;
-    let brief = brief.built_by(hearing.builder.as_deref()).built_by(verifiers.builder.as_deref());
+    let brief = brief
+        .built_by(hearing.builder.as_deref())
+        .built_by(verifiers.builder.as_deref());
     // Opened first, so that no verdict is lost for want of a store.
     let engine = app.writing_engine().await?;
-    let runtime = verifiers.roster.choose(&engine.reader(), hearing.runtime.as_deref(), brief.builder()).await?;
+    let runtime = verifiers
+        .roster
+        .choose(
+            &engine.reader(),
+            hearing.runtime.as_deref(),
+            brief.builder(),
+        )
+        .await?;
 
     let spinner = Spinner::new();
     spinner.doing(&format!("the verifier `{}`", runtime.name));
@@ -139,7 +192,9 @@ async fn hear(brief: Brief, hearing: &Hearing, app: &App) -> Result<Verdict> {
     spinner.clear();
 
     let session = unused_session(&engine).await?;
-    let given = engine.commit(|cx| verification::record(cx, &brief, runtime, &session, &reply)).await?;
+    let given = engine
+        .commit(|cx| verification::record(cx, &brief, runtime, &session, &reply))
+        .await?;
     engine.complete(&session).await?;
     app.output.show(&given, || view::verification(&given))?;
     Ok(given.verdict)
@@ -147,22 +202,39 @@ async fn hear(brief: Brief, hearing: &Hearing, app: &App) -> Result<Verdict> {
 
 async fn admit(name: &str, tests: Option<PathBuf>, app: &App) -> Result<Verdict> {
     let verifiers = Verifiers::of(app, &[], None)?;
-    let (baseline, runtime) = (verifiers.roster.baseline(), verifiers.roster.candidate(name)?);
-    let cases = tests.as_deref().map_or_else(Case::canonical, Case::read_all)?;
+    let (baseline, runtime) = (
+        verifiers.roster.baseline(),
+        verifiers.roster.candidate(name)?,
+    );
+    let cases = tests
+        .as_deref()
+        .map_or_else(Case::canonical, Case::read_all)?;
     let (engine, spinner, mut trials) = (app.writing_engine().await?, Spinner::new(), Vec::new());
     for case in &cases {
         spinner.doing(&case.name);
         let ruling = async |of| -> Result<_> {
             let verifier = verifiers.get(of)?;
             let reply = verifier.ask(&case.brief).await;
-            Ok(reply.with_context(|| format!("`{}` on {}", verifier.runtime.name, case.name))?.ruling)
+            Ok(reply
+                .with_context(|| format!("`{}` on {}", verifier.runtime.name, case.name))?
+                .ruling)
         };
-        trials.push(Trial::new(case, ruling(baseline).await?, ruling(runtime).await?));
+        trials.push(Trial::new(
+            case,
+            ruling(baseline).await?,
+            ruling(runtime).await?,
+        ));
     }
     spinner.clear();
-    let tested = engine.commit(|_| async { verification::admit(runtime, baseline, &trials) }).await?;
+    let tested = engine
+        .commit(|_| async { verification::admit(runtime, baseline, &trials) })
+        .await?;
     app.output.show(&tested, || view::admission(&tested))?;
-    Ok(if tested.admitted { Verdict::Pass } else { Verdict::Fail })
+    Ok(if tested.admitted {
+        Verdict::Pass
+    } else {
+        Verdict::Fail
+    })
 }
 
 /// Two ids of the same second may be equal.

@@ -58,13 +58,21 @@ impl Verifiers {
             model: set.model.clone(),
             api_key_env: set.api_key_env.clone(),
         };
-        let mut folder = app.project_file.as_deref().and_then(Path::parent).unwrap_or(&app.project.root).to_owned();
+        let mut folder = app
+            .project_file
+            .as_deref()
+            .and_then(Path::parent)
+            .unwrap_or(&app.project.root)
+            .to_owned();
         if !command.is_empty() {
             ensure!(
                 !baseline.names_a_verifier() && set.runtimes.is_empty(),
                 "[verify] says who may verify, so no other command can; add it under [verify.runtimes], and admit it"
             );
-            (baseline.run, baseline.family) = (command.to_vec(), family.map(str::to_owned).or(baseline.family));
+            (baseline.run, baseline.family) = (
+                command.to_vec(),
+                family.map(str::to_owned).or(baseline.family),
+            );
             folder = std::env::current_dir().context("cannot find the current folder")?;
         }
         ensure!(
@@ -72,9 +80,16 @@ impl Verifiers {
             "no verifier is set: give its command after `--`, or set `run` in [verify], or a model in [chat]"
         );
         let verifier = |name: &str, definition: &Definition| -> Result<Verifier> {
-            let means = definition.means(chat, &folder).with_context(|| format!("the verifier `{name}`"))?;
+            let means = definition
+                .means(chat, &folder)
+                .with_context(|| format!("the verifier `{name}`"))?;
             let runtime = Runtime::new(name, definition.family.as_deref(), means.digest()?);
-            Ok(Verifier { runtime, means, chat: chat.clone(), timeout: set.timeout.unwrap_or(USUAL_TIMEOUT) })
+            Ok(Verifier {
+                runtime,
+                means,
+                chat: chat.clone(),
+                timeout: set.timeout.unwrap_or(USUAL_TIMEOUT),
+            })
         };
         let first = verifier(BASELINE, &baseline)?;
         let mut all = Vec::new();
@@ -83,16 +98,29 @@ impl Verifiers {
                 name != BASELINE,
                 "the keys of [verify] itself define `{BASELINE}`; give this runtime another name"
             );
-            ensure!(definition.names_a_verifier(), "[verify.runtimes.{name}] needs `run`, `model` or `url`");
+            ensure!(
+                definition.names_a_verifier(),
+                "[verify.runtimes.{name}] needs `run`, `model` or `url`"
+            );
             all.push(verifier(name, definition)?);
         }
-        let roster = Roster::new(first.runtime.clone(), all.iter().map(|other| other.runtime.clone()).collect());
+        let roster = Roster::new(
+            first.runtime.clone(),
+            all.iter().map(|other| other.runtime.clone()).collect(),
+        );
         all.push(first);
-        Ok(Self { roster, builder: set.builder.clone().or(baseline.family), all })
+        Ok(Self {
+            roster,
+            builder: set.builder.clone().or(baseline.family),
+            all,
+        })
     }
 
     pub fn get(&self, runtime: &Runtime) -> Result<&Verifier> {
-        self.all.iter().find(|verifier| verifier.runtime == *runtime).context("the runtime is not defined")
+        self.all
+            .iter()
+            .find(|verifier| verifier.runtime == *runtime)
+            .context("the runtime is not defined")
     }
 }
 
@@ -119,7 +147,10 @@ impl Definition {
                     None if elsewhere.is_some() => chat.api_key_env = "VERIFIER_API_KEY".to_owned(),
                     None => {}
                 }
-                ensure!(!chat.url.is_empty(), "it needs a `url`, of its own or in [chat]");
+                ensure!(
+                    !chat.url.is_empty(),
+                    "it needs a `url`, of its own or in [chat]"
+                );
                 chat.validate()?;
                 Ok(Means::Model(chat))
             }

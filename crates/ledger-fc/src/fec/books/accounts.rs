@@ -23,7 +23,13 @@ pub(super) struct Accounts {
 
 impl Accounts {
     #[inline]
-    pub(super) fn post(&mut self, posting: &Posting<'_>, line: Line, labels: &mut Labels, faults: &mut Faults) {
+    pub(super) fn post(
+        &mut self,
+        posting: &Posting<'_>,
+        line: Line,
+        labels: &mut Labels,
+        faults: &mut Faults,
+    ) {
         let account = self.accounts.get_or_add(0, posting.account);
         let (label, totals) = &mut account.value;
         totals.add(posting);
@@ -31,7 +37,11 @@ impl Accounts {
             return self.lettrage.lose(posting.letter);
         }
         labels.check(
-            Owner { field: Field::CompteLib, id: account.id, code: posting.account },
+            Owner {
+                field: Field::CompteLib,
+                id: account.id,
+                code: posting.account,
+            },
             label,
             posting.account_label,
             line,
@@ -43,7 +53,11 @@ impl Accounts {
         let party = self.parties.get_or_add(account.id, posting.aux);
         if !posting.aux.is_empty() {
             labels.check(
-                Owner { field: Field::CompAuxLib, id: party.id, code: posting.aux },
+                Owner {
+                    field: Field::CompAuxLib,
+                    id: party.id,
+                    code: posting.aux,
+                },
                 &mut party.value,
                 posting.aux_label,
                 line,
@@ -59,9 +73,13 @@ impl Accounts {
         let (accounts, parties) = (self.accounts.by_id(), self.parties.by_id());
         let codes = |party: u32| {
             let party = parties.get(party as usize)?;
-            Some([accounts.get(party.parent as usize)?.name.as_slice(), &party.name])
+            Some([
+                accounts.get(party.parent as usize)?.name.as_slice(),
+                &party.name,
+            ])
         };
-        self.lettrage.check(|party| codes(party).unwrap_or_default(), faults);
+        self.lettrage
+            .check(|party| codes(party).unwrap_or_default(), faults);
     }
 
     pub(super) fn close(&self) -> Vec<Row> {
@@ -69,7 +87,12 @@ impl Accounts {
         accounts.sort_by_key(|account| &account.name);
         accounts
             .iter()
-            .map(|account| ([shown(&account.name), shown(&account.value.0)], account.value.1.clone()))
+            .map(|account| {
+                (
+                    [shown(&account.name), shown(&account.value.0)],
+                    account.value.1.clone(),
+                )
+            })
             .collect()
     }
 }

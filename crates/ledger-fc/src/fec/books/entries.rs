@@ -79,19 +79,24 @@ impl Entries {
             return self.lose(line);
         }
         // A line with no journal is taken to go with its neighbours of the same number.
-        let same_journal =
-            journal.id == self.current.journal || posting.journal.is_empty() || !self.current.has_journal;
+        let same_journal = journal.id == self.current.journal
+            || posting.journal.is_empty()
+            || !self.current.has_journal;
         if !(same_journal && same(&self.current.number, posting.number)) {
             self.enter(posting, journal, entry_line, faults);
         }
-        let Some(entry) = self.current.rank.and_then(|rank| self.all.get_mut(rank)) else { return };
+        let Some(entry) = self.current.rank.and_then(|rank| self.all.get_mut(rank)) else {
+            return;
+        };
         self.current.balance += &posting.debit;
         self.current.balance -= &posting.credit;
         let before = entry.flags;
         let is_income = matches!(posting.account, [b'6' | b'7', ..]);
         entry.flags |= (u8::from(posting.account.starts_with(b"12")) * HAS_RESULT_ACCOUNT)
             | (u8::from(is_income) * HAS_INCOME_ACCOUNT)
-            | (u8::from(posting.trust < Trust::Whole || std::mem::take(&mut self.follows_lost_line)) * HAS_UNREAD_LINE);
+            | (u8::from(
+                posting.trust < Trust::Whole || std::mem::take(&mut self.follows_lost_line),
+            ) * HAS_UNREAD_LINE);
         entry.date = entry.date.or(posting.date);
         if let (Some(first), Some(here)) = (entry.date, posting.date)
             && first != here
@@ -125,7 +130,9 @@ impl Entries {
                     "an opening line uses account {account}",
                     "une ligne d'à-nouveau utilise le compte {account}"
                 );
-                about(posting, message).about(posting.account).at(line, Field::CompteNum)
+                about(posting, message)
+                    .about(posting.account)
+                    .at(line, Field::CompteNum)
             });
         }
     }
@@ -139,15 +146,29 @@ impl Entries {
         self.lost.push(line);
     }
 
-    fn enter(&mut self, posting: &Posting<'_>, journal: JournalRef, line: Line, faults: &mut Faults) {
+    fn enter(
+        &mut self,
+        posting: &Posting<'_>,
+        journal: JournalRef,
+        line: Line,
+        faults: &mut Faults,
+    ) {
         self.leave();
-        (self.current.journal, self.current.has_journal) = (journal.id, !posting.journal.is_empty());
+        (self.current.journal, self.current.has_journal) =
+            (journal.id, !posting.journal.is_empty());
         self.current.number.clear();
         self.current.number.extend_from_slice(posting.number);
 
         let (prefix, value, digits) = numbering::split(posting.number);
         let series = self.series.get_or_add(journal.id, prefix);
-        let (number, seen) = (Number { value, series: series.id, digits }, series.value);
+        let (number, seen) = (
+            Number {
+                value,
+                series: series.id,
+                digits,
+            },
+            series.value,
+        );
         series.value.highest = seen.highest.max(Some(value));
         if Some(value) <= seen.highest
             && let Some(rank) = self.find(number)
@@ -164,7 +185,13 @@ impl Entries {
             });
         }
         self.current.rank = Some(self.all.len());
-        self.all.push(Entry { number, line, date: None, balance: 0, flags: 0 });
+        self.all.push(Entry {
+            number,
+            line,
+            date: None,
+            balance: 0,
+            flags: 0,
+        });
         if journal.opens_year && self.is_past_opening {
             faults.raise(Kind::OpeningNotFirst, |lang| {
                 let name = name(posting);
@@ -184,8 +211,13 @@ impl Entries {
             return;
         }
         let balance = std::mem::take(&mut self.current.balance);
-        let Some(entry) = self.current.rank.and_then(|rank| self.all.get_mut(rank)) else { return };
-        if let Some(earlier) = self.balances.get_mut((entry.balance as usize).wrapping_sub(1)) {
+        let Some(entry) = self.current.rank.and_then(|rank| self.all.get_mut(rank)) else {
+            return;
+        };
+        if let Some(earlier) = self
+            .balances
+            .get_mut((entry.balance as usize).wrapping_sub(1))
+        {
             *earlier += &balance;
         } else {
             self.balances.push(balance);
@@ -200,7 +232,9 @@ impl Entries {
             self.index.insert_unique(hash(&rank), rank, hash);
         }
         self.index
-            .find(self.hasher.hash_one(Some(number)), |rank| number_at(rank) == Some(number))
+            .find(self.hasher.hash_one(Some(number)), |rank| {
+                number_at(rank) == Some(number)
+            })
             .map(|rank| *rank as usize)
     }
 
@@ -208,15 +242,25 @@ impl Entries {
     pub(super) fn close(mut self, journals: &[&[u8]], faults: &mut Faults) -> usize {
         self.leave();
         let names = numbering::Naming::new(&self.series, journals);
-        for entry in self.all.iter().filter(|entry| entry.flags & HAS_UNREAD_LINE == 0) {
-            let Some(balance) =
-                self.balances.get((entry.balance as usize).wrapping_sub(1)).filter(|sum| !sum.is_zero())
+        for entry in self
+            .all
+            .iter()
+            .filter(|entry| entry.flags & HAS_UNREAD_LINE == 0)
+        {
+            let Some(balance) = self
+                .balances
+                .get((entry.balance as usize).wrapping_sub(1))
+                .filter(|sum| !sum.is_zero())
             else {
                 continue;
             };
             faults.raise(Kind::EntryUnbalanced, |lang| {
                 let (name, excess) = (names.entry(entry.number), excess(balance, lang));
-                let message = say!(lang, "in entry {name}, {excess}", "dans l'écriture {name}, {excess}");
+                let message = say!(
+                    lang,
+                    "in entry {name}, {excess}",
+                    "dans l'écriture {name}, {excess}"
+                );
                 entry.fault(message, &names).about(balance.to_string())
             });
         }
@@ -232,14 +276,24 @@ impl Entry {
     /// Numbers start again each year, so the date is part of an entry's identity.
     pub(super) fn fault(&self, message: String, names: &numbering::Naming<'_>) -> Fault {
         let date = self.date.map(|date| date.to_string()).unwrap_or_default();
-        Fault::new(message).at(self.line, Field::EcritureNum).about(names.entry(self.number)).about(date)
+        Fault::new(message)
+            .at(self.line, Field::EcritureNum)
+            .about(names.entry(self.number))
+            .about(date)
     }
 }
 
 fn name(posting: &Posting<'_>) -> String {
-    format!("{} {}", shown(posting.journal), shown(posting.number)).trim_start().to_owned()
+    format!("{} {}", shown(posting.journal), shown(posting.number))
+        .trim_start()
+        .to_owned()
 }
 
 fn about(posting: &Posting<'_>, message: String) -> Fault {
-    Fault::new(message).about(name(posting)).about(posting.date.map(|date| date.to_string()).unwrap_or_default())
+    Fault::new(message).about(name(posting)).about(
+        posting
+            .date
+            .map(|date| date.to_string())
+            .unwrap_or_default(),
+    )
 }

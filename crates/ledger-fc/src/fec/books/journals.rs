@@ -44,20 +44,41 @@ impl Journals {
     ) -> JournalRef {
         let named = self.0.get_or_add(0, posting.journal);
         let (id, journal) = (named.id, &mut named.value);
-        if journal.label.is_empty() && (journal.opens_year.is_none() || !posting.journal_label.is_empty()) {
+        if journal.label.is_empty()
+            && (journal.opens_year.is_none() || !posting.journal_label.is_empty())
+        {
             journal.opens_year = Some(opens_year(posting.journal, posting.journal_label));
         }
         if !posting.journal.is_empty() {
-            let owner = Owner { field: Field::JournalLib, id, code: posting.journal };
-            labels.check(owner, &mut journal.label, posting.journal_label, line, faults);
+            let owner = Owner {
+                field: Field::JournalLib,
+                id,
+                code: posting.journal,
+            };
+            labels.check(
+                owner,
+                &mut journal.label,
+                posting.journal_label,
+                line,
+                faults,
+            );
         }
-        journal.turn_to(posting.date.map_or(0, Day::month)).add(posting);
-        JournalRef { id, opens_year: journal.opens_year == Some(true) }
+        journal
+            .turn_to(posting.date.map_or(0, Day::month))
+            .add(posting);
+        JournalRef {
+            id,
+            opens_year: journal.opens_year == Some(true),
+        }
     }
 
     /// By id.
     pub(super) fn codes(&self) -> Vec<&[u8]> {
-        self.0.by_id().into_iter().map(|journal| journal.name.as_slice()).collect()
+        self.0
+            .by_id()
+            .into_iter()
+            .map(|journal| journal.name.as_slice())
+            .collect()
     }
 
     /// The totals by journal, and by journal and month.
@@ -68,9 +89,16 @@ impl Journals {
         for named in journals {
             let (code, mut months) = (shown(&named.name), named.value.months.clone());
             months.extend([named.value.current.clone()]);
-            by_journal.push(([code.clone(), shown(&named.value.label)], months.values().sum()));
+            by_journal.push((
+                [code.clone(), shown(&named.value.label)],
+                months.values().sum(),
+            ));
             for (month, totals) in months.into_iter().filter(|(_, totals)| totals.lines > 0) {
-                let month = if month == 0 { "?".to_owned() } else { format!("{:04}-{:02}", month / 100, month % 100) };
+                let month = if month == 0 {
+                    "?".to_owned()
+                } else {
+                    format!("{:04}-{:02}", month / 100, month % 100)
+                };
                 by_month.push(([code.clone(), month], totals));
             }
         }
@@ -82,8 +110,10 @@ impl Journal {
     #[inline]
     fn turn_to(&mut self, month: u32) -> &mut Totals {
         if self.current.0 != month {
-            let (left, totals) =
-                std::mem::replace(&mut self.current, (month, self.months.remove(&month).unwrap_or_default()));
+            let (left, totals) = std::mem::replace(
+                &mut self.current,
+                (month, self.months.remove(&month).unwrap_or_default()),
+            );
             self.months.insert(left, totals);
         }
         &mut self.current.1
@@ -93,6 +123,10 @@ impl Journal {
 /// The format has no marker for opening lines, so this is a guess.
 fn opens_year(code: &[u8], label: &[u8]) -> bool {
     let label = cell::text(label).to_lowercase();
-    ["AN", "RAN", "ANO", "ANV", "OUV"].iter().any(|known| code.eq_ignore_ascii_case(known.as_bytes()))
-        || ["nouveau", "ouverture", "balance initiale"].iter().any(|word| label.contains(word))
+    ["AN", "RAN", "ANO", "ANV", "OUV"]
+        .iter()
+        .any(|known| code.eq_ignore_ascii_case(known.as_bytes()))
+        || ["nouveau", "ouverture", "balance initiale"]
+            .iter()
+            .any(|word| label.contains(word))
 }

@@ -11,7 +11,11 @@ use crate::fec::{
     rules::Kind,
 };
 
-const KINDS: [Kind; 3] = [Kind::JournalLabelMismatch, Kind::AccountLabelMismatch, Kind::AuxLabelMismatch];
+const KINDS: [Kind; 3] = [
+    Kind::JournalLabelMismatch,
+    Kind::AccountLabelMismatch,
+    Kind::AuxLabelMismatch,
+];
 
 /// The second labels that were reported, as hashes, so that each is reported once.
 #[derive(Default)]
@@ -34,7 +38,14 @@ pub(super) struct Owner<'a> {
 impl Labels {
     /// Keeps an owner's first label in `first`, and reports any other.
     #[inline]
-    pub(super) fn check(&mut self, owner: Owner<'_>, first: &mut Bytes, label: &[u8], line: Line, faults: &mut Faults) {
+    pub(super) fn check(
+        &mut self,
+        owner: Owner<'_>,
+        first: &mut Bytes,
+        label: &[u8],
+        line: Line,
+        faults: &mut Faults,
+    ) {
         if !same(first, label) && !label.is_empty() {
             self.differs(owner, first, label, line, faults);
         }
@@ -49,21 +60,34 @@ impl Labels {
     }
 
     #[cold]
-    fn differs(&mut self, owner: Owner<'_>, first: &mut Bytes, label: &[u8], line: Line, faults: &mut Faults) {
+    fn differs(
+        &mut self,
+        owner: Owner<'_>,
+        first: &mut Bytes,
+        label: &[u8],
+        line: Line,
+        faults: &mut Faults,
+    ) {
         if first.is_empty() {
             return first.extend_from_slice(label);
         }
         let (kind, english, french) = match owner.field {
             Field::JournalLib => (Kind::JournalLabelMismatch, "journal", "le journal"),
             Field::CompteLib => (Kind::AccountLabelMismatch, "account", "le compte"),
-            _ => (Kind::AuxLabelMismatch, "auxiliary account", "le compte auxiliaire"),
+            _ => (
+                Kind::AuxLabelMismatch,
+                "auxiliary account",
+                "le compte auxiliaire",
+            ),
         };
         let hash = names::hash(&self.hasher, owner.id, label).wrapping_add(kind as u64);
         if self.reported.contains(&hash) {
             return;
         }
-        if let Some((_, unlisted)) =
-            KINDS.iter().zip(&mut self.unlisted).find(|(its, _)| **its == kind && faults.is_full(kind))
+        if let Some((_, unlisted)) = KINDS
+            .iter()
+            .zip(&mut self.unlisted)
+            .find(|(its, _)| **its == kind && faults.is_full(kind))
         {
             return unlisted.push(hash);
         }
@@ -75,7 +99,10 @@ impl Labels {
                 "{english} {code} is called `{here}` here, and `{earlier}` above",
                 "{french} {code} s'appelle ici « {here} », et plus haut « {earlier} »"
             );
-            Fault::new(message).at(line, owner.field).about(owner.code).about(label)
+            Fault::new(message)
+                .at(line, owner.field)
+                .about(owner.code)
+                .about(label)
         });
     }
 }

@@ -31,7 +31,10 @@ pub(super) struct Lettrage {
 impl Lettrage {
     #[inline]
     pub(super) fn post(&mut self, party: u32, posting: &Posting<'_>, line: Line) {
-        let (hash, net) = (self.open.hash(party, posting.letter), posting.debit.clone() - &posting.credit);
+        let (hash, net) = (
+            self.open.hash(party, posting.letter),
+            posting.debit.clone() - &posting.credit,
+        );
         match self.open.entry(hash, party, posting.letter) {
             Entry::Vacant(place) => drop(place.insert(Named {
                 id: line,
@@ -64,11 +67,17 @@ impl Lettrage {
         let first_lines: HashMap<u64, Line> = self.settled.iter().rev().copied().collect();
         for group in open {
             faults.raise(Kind::LettrageUnbalanced, |lang| {
-                let line = first_lines.get(&self.open.hash(group.parent, &group.name)).copied().unwrap_or(group.id);
+                let line = first_lines
+                    .get(&self.open.hash(group.parent, &group.name))
+                    .copied()
+                    .unwrap_or(group.id);
                 let [account, aux] = codes(group.parent);
                 let (letter, excess) = (shown(&group.name), excess(&group.value, lang));
-                let owner =
-                    if aux.is_empty() { shown(account) } else { format!("{} / {}", shown(account), shown(aux)) };
+                let owner = if aux.is_empty() {
+                    shown(account)
+                } else {
+                    format!("{} / {}", shown(account), shown(aux))
+                };
                 let message = say!(
                     lang,
                     "under code {letter} of account {owner}, {excess}",

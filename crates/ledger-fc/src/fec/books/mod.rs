@@ -54,7 +54,13 @@ pub(super) type Row = ([String; 2], Totals);
 impl Books {
     /// `entry_line` is where the posting's entry would be said to begin: in XML, that is not the posting's own line.
     #[inline]
-    pub(super) fn post(&mut self, posting: &Posting<'_>, line: Line, entry_line: Line, faults: &mut Faults) {
+    pub(super) fn post(
+        &mut self,
+        posting: &Posting<'_>,
+        line: Line,
+        entry_line: Line,
+        faults: &mut Faults,
+    ) {
         self.data_lines += 1;
         if posting.trust < Trust::Whole {
             self.doubt_line(posting.trust, line);
@@ -63,7 +69,8 @@ impl Books {
             return self.entries.lose(line);
         }
         let journal = self.journals.post(posting, line, &mut self.labels, faults);
-        self.entries.post(posting, journal, line, entry_line, faults);
+        self.entries
+            .post(posting, journal, line, entry_line, faults);
         self.accounts.post(posting, line, &mut self.labels, faults);
         if let Some(validated) = posting.validated
             && let Some(last) = self.last_validated.replace(validated)
@@ -127,7 +134,11 @@ impl Books {
 
 /// Acknowledging the fault that stopped a check must not turn unchecked books into a pass.
 fn report_unchecked(line: Line, totals: &Totals, faults: &mut Faults) {
-    let severity = if faults.is_failing() { Severity::Info } else { Severity::Warning };
+    let severity = if faults.is_failing() {
+        Severity::Info
+    } else {
+        Severity::Warning
+    };
     faults.raise(Kind::NotChecked, |lang| {
         let message = say!(
             lang,
@@ -143,8 +154,11 @@ fn check_balance(totals: &Totals, faults: &mut Faults) {
     let balance = totals.balance();
     if !balance.is_zero() {
         faults.raise(Kind::FileUnbalanced, |lang| {
-            let (excess, debit, credit) =
-                (excess(&balance, lang), lang.number(&totals.debit), lang.number(&totals.credit));
+            let (excess, debit, credit) = (
+                excess(&balance, lang),
+                lang.number(&totals.debit),
+                lang.number(&totals.credit),
+            );
             let message = say!(
                 lang,
                 "over the whole year, {excess} ({debit} against {credit})",
@@ -159,8 +173,16 @@ fn check_balance(totals: &Totals, faults: &mut Faults) {
 fn excess(balance: &Amount, lang: Lang) -> String {
     let by = lang.number(balance.abs());
     match balance.is_negative() {
-        false => say!(lang, "debits exceed credits by {by}", "les débits dépassent les crédits de {by}"),
-        true => say!(lang, "credits exceed debits by {by}", "les crédits dépassent les débits de {by}"),
+        false => say!(
+            lang,
+            "debits exceed credits by {by}",
+            "les débits dépassent les crédits de {by}"
+        ),
+        true => say!(
+            lang,
+            "credits exceed debits by {by}",
+            "les crédits dépassent les débits de {by}"
+        ),
     }
 }
 

@@ -25,7 +25,10 @@ pub(super) struct Names<T> {
 
 impl<T> Default for Names<T> {
     fn default() -> Self {
-        Self { table: HashTable::new(), hasher: RandomState::default() }
+        Self {
+            table: HashTable::new(),
+            hasher: RandomState::default(),
+        }
     }
 }
 
@@ -38,7 +41,11 @@ impl<T> Names<T> {
     #[inline]
     pub(super) fn entry(&mut self, hash: u64, parent: u32, name: &[u8]) -> Entry<'_, Named<T>> {
         let rehash = |known: &Named<T>| self::hash(&self.hasher, known.parent, &known.name);
-        self.table.entry(hash, |known| known.parent == parent && same(&known.name, name), rehash)
+        self.table.entry(
+            hash,
+            |known| known.parent == parent && same(&known.name, name),
+            rehash,
+        )
     }
 
     #[inline]
@@ -48,7 +55,12 @@ impl<T> Names<T> {
     {
         let (id, hash) = (self.table.len() as u32, self.hash(parent, name));
         self.entry(hash, parent, name)
-            .or_insert_with(|| Named { id, parent, name: Bytes::from_slice(name), value: T::default() })
+            .or_insert_with(|| Named {
+                id,
+                parent,
+                name: Bytes::from_slice(name),
+                value: T::default(),
+            })
             .into_mut()
     }
 
@@ -72,7 +84,8 @@ pub(super) fn hash(hasher: &RandomState, parent: u32, name: &[u8]) -> u64 {
 #[inline]
 pub(super) fn same(left: &[u8], right: &[u8]) -> bool {
     fn ends<const N: usize>(left: &[u8], right: &[u8]) -> bool {
-        left.first_chunk::<N>() == right.first_chunk() && left.last_chunk::<N>() == right.last_chunk()
+        left.first_chunk::<N>() == right.first_chunk()
+            && left.last_chunk::<N>() == right.last_chunk()
     }
     left.len() == right.len()
         && match left.len() {

@@ -32,9 +32,20 @@ pub(super) struct Series {
 /// The prefix, the value and the count of the trailing digits. Digits that would overflow stay in the prefix.
 #[inline]
 pub(super) fn split(number: &[u8]) -> (&[u8], u64, u8) {
-    let count = number.iter().rev().take(19).take_while(|byte| byte.is_ascii_digit()).count();
+    let count = number
+        .iter()
+        .rev()
+        .take(19)
+        .take_while(|byte| byte.is_ascii_digit())
+        .count();
     let (prefix, digits) = number.split_at(number.len() - count);
-    (prefix, digits.iter().fold(0, |value, digit| value * 10 + u64::from(digit - b'0')), count as u8)
+    (
+        prefix,
+        digits
+            .iter()
+            .fold(0, |value, digit| value * 10 + u64::from(digit - b'0')),
+        count as u8,
+    )
 }
 
 /// Writes numbers back as the file has them.
@@ -45,45 +56,93 @@ pub(super) struct Naming<'a> {
 
 impl<'a> Naming<'a> {
     pub(super) fn new(series: &'a Names<Series>, journals: &'a [&'a [u8]]) -> Self {
-        Self { series: series.by_id(), journals }
+        Self {
+            series: series.by_id(),
+            journals,
+        }
     }
 
-    fn number(&self, Number { value, series, digits }: Number) -> String {
-        let prefix = self.series.get(series as usize).map(|series| shown(&series.name)).unwrap_or_default();
-        if digits == 0 { prefix } else { format!("{prefix}{value:0width$}", width = usize::from(digits)) }
+    fn number(
+        &self,
+        Number {
+            value,
+            series,
+            digits,
+        }: Number,
+    ) -> String {
+        let prefix = self
+            .series
+            .get(series as usize)
+            .map(|series| shown(&series.name))
+            .unwrap_or_default();
+        if digits == 0 {
+            prefix
+        } else {
+            format!("{prefix}{value:0width$}", width = usize::from(digits))
+        }
     }
 
     /// The journal's code, then the number.
     pub(super) fn entry(&self, number: Number) -> String {
-        let journal =
-            self.series.get(number.series as usize).and_then(|series| self.journals.get(series.parent as usize));
-        format!("{} {}", shown(journal.copied().unwrap_or_default()), self.number(number)).trim_start().to_owned()
+        let journal = self
+            .series
+            .get(number.series as usize)
+            .and_then(|series| self.journals.get(series.parent as usize));
+        format!(
+            "{} {}",
+            shown(journal.copied().unwrap_or_default()),
+            self.number(number)
+        )
+        .trim_start()
+        .to_owned()
     }
 }
 
 /// `lost` has the lines whose entry is unknown: a gap with one of them inside it is not reported.
-pub(super) fn check_gaps(entries: &[Entry], names: &Naming<'_>, lost: &[Line], faults: &mut Faults) {
+pub(super) fn check_gaps(
+    entries: &[Entry],
+    names: &Naming<'_>,
+    lost: &[Line],
+    faults: &mut Faults,
+) {
     let numbered = || entries.iter().filter(|entry| entry.number.digits > 0);
     let mut prefixes = HashMap::default();
-    let by_prefix = names.series.iter().map(|series| *prefixes.entry(&series.name).or_insert(series.id)).collect();
-    let [whole, by_prefix, by_journal]: [Vec<u32>; 3] =
-        [vec![0; names.series.len()], by_prefix, (0..names.series.len() as u32).collect()];
-    if [&whole, &by_prefix, &by_journal].into_iter().any(|groups| is_gapless(numbered(), groups)) {
+    let by_prefix = names
+        .series
+        .iter()
+        .map(|series| *prefixes.entry(&series.name).or_insert(series.id))
+        .collect();
+    let [whole, by_prefix, by_journal]: [Vec<u32>; 3] = [
+        vec![0; names.series.len()],
+        by_prefix,
+        (0..names.series.len() as u32).collect(),
+    ];
+    if [&whole, &by_prefix, &by_journal]
+        .into_iter()
+        .any(|groups| is_gapless(numbered(), groups))
+    {
         return;
     }
     let mut sorted = sort(numbered(), &whole);
-    let repeated = sorted.array_windows().find(|[(a, _), (b, _)]| a == b).map(|[(_, value), _]| value.number);
+    let repeated = sorted
+        .array_windows()
+        .find(|[(a, _), (b, _)]| a == b)
+        .map(|[(_, value), _]| value.number);
     if repeated.is_some() {
         sorted = sort(numbered(), &by_journal);
     }
     let has_lost_line = |a: &Entry, b: &Entry| {
-        lost.get(lost.partition_point(|line| *line < a.line.min(b.line))).is_some_and(|line| *line < a.line.max(b.line))
+        lost.get(lost.partition_point(|line| *line < a.line.min(b.line)))
+            .is_some_and(|line| *line < a.line.max(b.line))
     };
     let is_gap = |[((group, low), before), ((next_group, high), after)]: &&[Ranked<'_>; 2]| {
         group == next_group && high - low != 1 && !has_lost_line(before, after)
     };
-    let mut gaps: Vec<(&Entry, &Entry)> =
-        sorted.array_windows().filter(is_gap).map(|[(_, before), (_, after)]| (*before, *after)).collect();
+    let mut gaps: Vec<(&Entry, &Entry)> = sorted
+        .array_windows()
+        .filter(is_gap)
+        .map(|[(_, before), (_, after)]| (*before, *after))
+        .collect();
     gaps.sort_by_key(|(_, after)| after.line);
     for (before, after) in gaps {
         faults.raise(Kind::NumberGap, |lang| {
@@ -123,12 +182,20 @@ pub(super) fn check_gaps(entries: &[Entry], names: &Naming<'_>, lost: &[Line], f
 pub(super) fn check_order(entries: &[Entry], names: &Naming<'_>, faults: &mut Faults) {
     let mut previous = vec![None::<Number>; names.series.len()];
     for entry in entries.iter().filter(|entry| entry.number.digits > 0) {
-        let last = previous.get_mut(entry.number.series as usize).and_then(|last| last.replace(entry.number));
+        let last = previous
+            .get_mut(entry.number.series as usize)
+            .and_then(|last| last.replace(entry.number));
         if let Some(last) = last.filter(|last| entry.number.value < last.value) {
             faults.raise(Kind::NumberOrder, |lang| {
                 let (this, last) = (names.entry(entry.number), names.number(last));
-                entry
-                    .fault(say!(lang, "entry {this} comes after {last}", "l'écriture {this} vient après {last}"), names)
+                entry.fault(
+                    say!(
+                        lang,
+                        "entry {this} comes after {last}",
+                        "l'écriture {this} vient après {last}"
+                    ),
+                    names,
+                )
             });
         }
     }
@@ -142,21 +209,44 @@ fn is_gapless<'a>(entries: impl Iterator<Item = &'a Entry> + Clone, groups: &[u3
         highest: u64,
         count: u64,
     }
-    let group = |entry: &Entry| groups.get(entry.number.series as usize).map_or(0, |group| *group as usize);
-    let mut spans = vec![Span { lowest: u64::MAX, highest: 0, count: 0 }; groups.len()];
+    let group = |entry: &Entry| {
+        groups
+            .get(entry.number.series as usize)
+            .map_or(0, |group| *group as usize)
+    };
+    let mut spans = vec![
+        Span {
+            lowest: u64::MAX,
+            highest: 0,
+            count: 0
+        };
+        groups.len()
+    ];
     for entry in entries.clone() {
         if let Some(span) = spans.get_mut(group(entry)) {
             let value = entry.number.value;
-            *span = Span { lowest: span.lowest.min(value), highest: span.highest.max(value), count: span.count + 1 };
+            *span = Span {
+                lowest: span.lowest.min(value),
+                highest: span.highest.max(value),
+                count: span.count + 1,
+            };
         }
     }
-    if spans.iter().any(|span| span.count > 0 && span.highest - span.lowest + 1 != span.count) {
+    if spans
+        .iter()
+        .any(|span| span.count > 0 && span.highest - span.lowest + 1 != span.count)
+    {
         return false;
     }
     // As many numbers as places: a gap is left only if one is repeated.
-    let mut taken: Vec<Vec<bool>> = spans.iter().map(|span| vec![false; span.count as usize]).collect();
+    let mut taken: Vec<Vec<bool>> = spans
+        .iter()
+        .map(|span| vec![false; span.count as usize])
+        .collect();
     entries.into_iter().all(|entry| {
-        let place = spans.get(group(entry)).map_or(0, |span| entry.number.value - span.lowest);
+        let place = spans
+            .get(group(entry))
+            .map_or(0, |span| entry.number.value - span.lowest);
         taken
             .get_mut(group(entry))
             .and_then(|taken| taken.get_mut(place as usize))
@@ -169,7 +259,15 @@ type Ranked<'a> = ((u32, u64), &'a Entry);
 
 fn sort<'a>(entries: impl Iterator<Item = &'a Entry>, groups: &[u32]) -> Vec<Ranked<'a>> {
     let rank = |entry: &'a Entry| {
-        ((groups.get(entry.number.series as usize).map_or(0, |group| *group), entry.number.value), entry)
+        (
+            (
+                groups
+                    .get(entry.number.series as usize)
+                    .map_or(0, |group| *group),
+                entry.number.value,
+            ),
+            entry,
+        )
     };
     let mut sorted: Vec<Ranked<'a>> = entries.map(rank).collect();
     sorted.sort_by_key(|(rank, _)| *rank);

@@ -18,23 +18,39 @@ pub(super) struct Evidence {
 
 impl Evidence {
     pub(super) fn of(text: &[u8]) -> Self {
-        let line_of = |offset: usize| stream::lines(text.get(..=offset).unwrap_or(text)).count() as Line;
+        let line_of =
+            |offset: usize| stream::lines(text.get(..=offset).unwrap_or(text)).count() as Line;
         // Without an early exit inside a block, the compiler tests many bytes at once.
-        let holds_one = |block: &[u8]| block.iter().fold(false, |found, byte| found | is_windows_only(*byte));
-        let windows_only = text.chunks(1024).any(holds_one).then(|| text.iter().copied().position(is_windows_only));
+        let holds_one = |block: &[u8]| {
+            block
+                .iter()
+                .fold(false, |found, byte| found | is_windows_only(*byte))
+        };
+        let windows_only = text
+            .chunks(1024)
+            .any(holds_one)
+            .then(|| text.iter().copied().position(is_windows_only));
         Self {
-            not_utf8: simdutf8::compat::from_utf8(text).err().map(|error| line_of(error.valid_up_to())),
+            not_utf8: simdutf8::compat::from_utf8(text)
+                .err()
+                .map(|error| line_of(error.valid_up_to())),
             not_latin9: windows_only.flatten().map(line_of),
         }
     }
 
     pub(super) fn extend(&mut self, later: Self, lines_before: Line) {
-        self.not_utf8 = self.not_utf8.or(later.not_utf8.map(|line| lines_before + line));
-        self.not_latin9 = self.not_latin9.or(later.not_latin9.map(|line| lines_before + line));
+        self.not_utf8 = self
+            .not_utf8
+            .or(later.not_utf8.map(|line| lines_before + line));
+        self.not_latin9 = self
+            .not_latin9
+            .or(later.not_latin9.map(|line| lines_before + line));
     }
 
     pub(super) fn report(self, faults: &mut Faults) {
-        let (Some(not_utf8), Some(not_latin9)) = (self.not_utf8, self.not_latin9) else { return };
+        let (Some(not_utf8), Some(not_latin9)) = (self.not_utf8, self.not_latin9) else {
+            return;
+        };
         faults.raise(Kind::Encoding, |lang| {
             let message = if not_latin9 < not_utf8 {
                 say!(lang, "the file is UTF-8 up to this line, which is not", "le fichier est en UTF-8 jusqu'à cette ligne, qui ne l'est pas")

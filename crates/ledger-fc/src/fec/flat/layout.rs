@@ -35,7 +35,10 @@ impl Layout {
             }
         }
         if is_padded {
-            cells.0.iter_mut().for_each(|cell| *cell = cell::trim(cell, self.quoted));
+            cells
+                .0
+                .iter_mut()
+                .for_each(|cell| *cell = cell::trim(cell, self.quoted));
         }
         cells
     }
@@ -45,7 +48,11 @@ impl Layout {
         let mut starts = smallvec![0];
         let mut start = 0;
         while let Some(rest) = line.get(start..) {
-            let skipped = if self.quoted { self.quoted_length(rest, line.len()) } else { 0 };
+            let skipped = if self.quoted {
+                self.quoted_length(rest, line.len())
+            } else {
+                0
+            };
             let length = rest
                 .iter()
                 .skip(skipped)
@@ -61,7 +68,10 @@ impl Layout {
     fn quoted_length(&self, rest: &[u8], line_length: usize) -> usize {
         let [b'"', ..] = rest else { return 0 };
         let mut at = 1;
-        while let Some(quote) = rest.get(at..).and_then(|inside| memchr::memchr(b'"', inside)) {
+        while let Some(quote) = rest
+            .get(at..)
+            .and_then(|inside| memchr::memchr(b'"', inside))
+        {
             at += quote + 1;
             match rest.get(at) {
                 Some(b'"') => at += 1,
@@ -74,12 +84,21 @@ impl Layout {
 
     /// Every cell of one line, trimmed.
     pub(super) fn split<'a>(&self, line: &'a [u8]) -> Vec<&'a [u8]> {
-        let cell = |[start, next]: &[u32; 2]| line.get(*start as usize..*next as usize - 1).unwrap_or_default();
-        self.starts(line).array_windows().map(|bounds| cell::trim(cell(bounds), self.quoted)).collect()
+        let cell = |[start, next]: &[u32; 2]| {
+            line.get(*start as usize..*next as usize - 1)
+                .unwrap_or_default()
+        };
+        self.starts(line)
+            .array_windows()
+            .map(|bounds| cell::trim(cell(bounds), self.quoted))
+            .collect()
     }
 
     pub(in crate::fec) fn span(&self, line: &[u8], field: Field) -> Option<Range<usize>> {
-        let column = self.columns.iter().position(|column| *column == Some(field))?;
+        let column = self
+            .columns
+            .iter()
+            .position(|column| *column == Some(field))?;
         let [start, next] = *self.starts(line).array_windows().nth(column)?;
         Some(start as usize..next as usize - 1)
     }

@@ -37,7 +37,9 @@ impl<S> Turn<'_, S> {
         let waiting = self
             .shared
             .moved
-            .wait_while(lock(&self.shared.queue), |queue| queue.next != self.rank && queue.failure.is_none());
+            .wait_while(lock(&self.shared.queue), |queue| {
+                queue.next != self.rank && queue.failure.is_none()
+            });
         let queue = &mut *waiting.unwrap_or_else(PoisonError::into_inner);
         if queue.failure.is_none() {
             queue.failure = change(&mut queue.state).err();
@@ -51,7 +53,9 @@ impl<S> Turn<'_, S> {
 impl<S> Drop for Turn<'_, S> {
     fn drop(&mut self) {
         if thread::panicking() {
-            lock(&self.shared.queue).failure.get_or_insert(GateError::Cancelled);
+            lock(&self.shared.queue)
+                .failure
+                .get_or_insert(GateError::Cancelled);
         }
         self.shared.moved.notify_all();
     }
@@ -64,13 +68,24 @@ pub(super) fn run<S: Send, Scratch: Default>(
     state: S,
     work: impl Fn(u64, &[u8], &mut Scratch, Turn<'_, S>) -> Taken + Sync,
 ) -> Result<S, GateError> {
-    let queue = Mutex::new(Queue { state, next: 0, failure: None });
-    let shared = Shared { source: Mutex::new((chunks, 0)), queue, moved: Condvar::new() };
+    let queue = Mutex::new(Queue {
+        state,
+        next: 0,
+        failure: None,
+    });
+    let shared = Shared {
+        source: Mutex::new((chunks, 0)),
+        queue,
+        moved: Condvar::new(),
+    };
     let serve = || {
         let (mut buffer, mut scratch) = (Vec::new(), Scratch::default());
         loop {
             let mut source = lock(&shared.source);
-            let turn = Turn { shared: &shared, rank: source.1 };
+            let turn = Turn {
+                shared: &shared,
+                rank: source.1,
+            };
             let chunk = source.0.next(&mut buffer);
             source.1 += 1;
             drop(source);
@@ -90,7 +105,10 @@ pub(super) fn run<S: Send, Scratch: Default>(
         }
         serve();
     });
-    let Queue { state, failure, .. } = shared.queue.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let Queue { state, failure, .. } = shared
+        .queue
+        .into_inner()
+        .unwrap_or_else(PoisonError::into_inner);
     failure.map_or(Ok(state), Err)
 }
 

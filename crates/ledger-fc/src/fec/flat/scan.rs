@@ -21,7 +21,11 @@ impl Scan {
         separator: u8,
     ) -> impl Iterator<Item = (&'a [u32], Option<Ending>)> {
         self.find(text, separator);
-        let (starts, mut breaks, mut first) = (&self.starts, self.breaks.iter().map(|index| *index as usize), 0);
+        let (starts, mut breaks, mut first) = (
+            &self.starts,
+            self.breaks.iter().map(|index| *index as usize),
+            0,
+        );
         std::iter::from_fn(move || {
             let last = breaks.next()?;
             let record = starts.get(first..=last)?;
@@ -40,7 +44,9 @@ impl Scan {
         self.starts.push(0);
         let (blocks, tail) = text.as_chunks::<64>();
         let mut last = [b'.'; 64];
-        last.iter_mut().zip(tail).for_each(|(slot, byte)| *slot = *byte);
+        last.iter_mut()
+            .zip(tail)
+            .for_each(|(slot, byte)| *slot = *byte);
         for (block, offset) in blocks.iter().chain([&last]).zip((1_u32..).step_by(64)) {
             let (cuts, mut ends) = masks(block, separator);
             while ends != 0 {
@@ -74,9 +80,17 @@ impl Scan {
 /// One bit per byte: for separators and line ends together, and for line ends alone.
 #[inline]
 fn masks(block: &[u8; 64], separator: u8) -> (u64, u64) {
-    block.as_chunks::<16>().0.iter().rev().fold((0, 0), |(cuts, ends), lane| {
-        let is = |byte| u8x16::from(*lane).simd_eq(u8x16::splat(byte));
-        let end = is(b'\n') | is(b'\r');
-        (cuts << 16 | u64::from((end | is(separator)).to_bitmask()), ends << 16 | u64::from(end.to_bitmask()))
-    })
+    block
+        .as_chunks::<16>()
+        .0
+        .iter()
+        .rev()
+        .fold((0, 0), |(cuts, ends), lane| {
+            let is = |byte| u8x16::from(*lane).simd_eq(u8x16::splat(byte));
+            let end = is(b'\n') | is(b'\r');
+            (
+                cuts << 16 | u64::from((end | is(separator)).to_bitmask()),
+                ends << 16 | u64::from(end.to_bitmask()),
+            )
+        })
 }

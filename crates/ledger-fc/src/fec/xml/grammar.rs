@@ -54,7 +54,10 @@ impl Element {
 
     pub(super) fn is_named(self, name: &str) -> bool {
         self.name() == name
-            || matches!((self, name), (Value(CompAuxNum), "CompteAuxNum") | (Value(CompAuxLib), "CompteAuxLib"))
+            || matches!(
+                (self, name),
+                (Value(CompAuxNum), "CompteAuxNum") | (Value(CompAuxLib), "CompteAuxLib")
+            )
     }
 
     #[rustfmt::skip]
@@ -85,9 +88,10 @@ impl Element {
             Ecriture => (0, u32::MAX),
             Ligne => (2, u32::MAX),
             Value(Montant | Sens) | Comptabilite | Ignored => (0, 1),
-            Value(field) => {
-                (regime.required().has(field).into(), regime.columns(false).any(|column| column == field).into())
-            }
+            Value(field) => (
+                regime.required().has(field).into(),
+                regime.columns(false).any(|column| column == field).into(),
+            ),
         }
     }
 }

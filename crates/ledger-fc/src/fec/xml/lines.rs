@@ -13,7 +13,12 @@ pub(super) struct Lines<R> {
 
 impl<R> Lines<R> {
     pub(super) fn new(inner: R) -> Self {
-        Self { inner, new_lines: 0, consumed: 0, last: [0; 2] }
+        Self {
+            inner,
+            new_lines: 0,
+            consumed: 0,
+            last: [0; 2],
+        }
     }
 
     pub(super) fn is_over_budget(&self) -> bool {
@@ -37,7 +42,11 @@ impl<R: BufRead> Read for Lines<R> {
 
 impl<R: BufRead> BufRead for Lines<R> {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        if self.is_over_budget() { Ok(&[]) } else { self.inner.fill_buf() }
+        if self.is_over_budget() {
+            Ok(&[])
+        } else {
+            self.inner.fill_buf()
+        }
     }
 
     fn consume(&mut self, count: usize) {

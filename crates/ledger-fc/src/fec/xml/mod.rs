@@ -33,8 +33,12 @@ enum Stop {
 }
 
 pub(super) fn read(part: &Part<'_>, year: &mut Year) -> Result<Atlas, GateError> {
-    let encoding = declared_encoding(&part.head).filter(|_| part.stream.utf16.is_none()).unwrap_or(UTF_8);
-    let decoded = DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(part.stream.open(0)?);
+    let encoding = declared_encoding(&part.head)
+        .filter(|_| part.stream.utf16.is_none())
+        .unwrap_or(UTF_8);
+    let decoded = DecodeReaderBytesBuilder::new()
+        .encoding(Some(encoding))
+        .build(part.stream.open(0)?);
     let mut reader = Reader::from_reader(Lines::new(BufReader::with_capacity(CHUNK, decoded)));
     reader.config_mut().expand_empty_elements = true;
     year.advance(1)?;
@@ -44,17 +48,26 @@ pub(super) fn read(part: &Part<'_>, year: &mut Year) -> Result<Atlas, GateError>
     match stop {
         Some(Stop::Failed(error)) => return Err(error),
         Some(Stop::Malformed(cause)) => year.faults.reject(Kind::XmlSchema, |lang| {
-            Fault::new(say!(lang, "the XML is not well formed: {cause}", "le XML est mal formé : {cause}"))
-                .at(line, None)
-                .about(&cause)
-                .about(part.size.to_string())
+            Fault::new(say!(
+                lang,
+                "the XML is not well formed: {cause}",
+                "le XML est mal formé : {cause}"
+            ))
+            .at(line, None)
+            .about(&cause)
+            .about(part.size.to_string())
         }),
         Some(Stop::NotAFec) | None => {}
     }
     if abandoned {
         year.books.miss_some_lines(line);
     }
-    Ok(Atlas { stream: part.stream.clone(), chunks: Vec::new(), layout: None, abandoned })
+    Ok(Atlas {
+        stream: part.stream.clone(),
+        chunks: Vec::new(),
+        layout: None,
+        abandoned,
+    })
 }
 
 fn walk(
@@ -62,9 +75,14 @@ fn walk(
     walker: &mut Walker<'_>,
     part: &Part<'_>,
 ) -> Result<(), Stop> {
-    let malformed = |cause: &dyn std::fmt::Display| Stop::Malformed(super::cell::shown(cause.to_string().as_bytes()));
+    let malformed = |cause: &dyn std::fmt::Display| {
+        Stop::Malformed(super::cell::shown(cause.to_string().as_bytes()))
+    };
     let too_long = || {
-        Stop::Failed(GateError::Limit(format!("{} has an XML value of more than 1 MiB", part.stream.artifact.name())))
+        Stop::Failed(GateError::Limit(format!(
+            "{} has an XML value of more than 1 MiB",
+            part.stream.artifact.name()
+        )))
     };
     let mut buffer = Vec::new();
     for events in 0_u64.. {
@@ -74,33 +92,51 @@ fn walk(
         buffer.clear();
         let event = reader.read_event_into(&mut buffer);
         let read = match event {
-            _ if reader.get_ref().is_over_budget() || walker.text_length() > LONGEST_LINE => Err(too_long()),
+            _ if reader.get_ref().is_over_budget() || walker.text_length() > LONGEST_LINE => {
+                Err(too_long())
+            }
             Ok(Event::Decl(_)) if events > 0 => Err(malformed(&"something comes before `<?xml`")),
             Ok(Event::Start(tag)) => well_formed::tag(&tag).and_then(|()| walker.open(&tag)),
             Ok(Event::End(_)) => walker.close(),
             Ok(Event::Text(text)) => walker.text(&text.xml10_content()),
             Ok(Event::CData(text)) => walker.text(&text.xml10_content()),
-            Ok(Event::GeneralRef(reference)) => match (reference.resolve_char_ref(), resolve_xml_entity(&reference)) {
-                (Ok(Some(character)), _) => walker.text(character.encode_utf8(&mut [0; 4])),
-                (_, Some(text)) => walker.text(text),
-                _ => Err(malformed(&format_args!("unknown entity `&{};`", &*reference))),
-            },
+            Ok(Event::GeneralRef(reference)) => {
+                match (reference.resolve_char_ref(), resolve_xml_entity(&reference)) {
+                    (Ok(Some(character)), _) => walker.text(character.encode_utf8(&mut [0; 4])),
+                    (_, Some(text)) => walker.text(text),
+                    _ => Err(malformed(&format_args!(
+                        "unknown entity `&{};`",
+                        &*reference
+                    ))),
+                }
+            }
             Ok(Event::Eof) => break,
             Ok(_) => Ok(()),
-            Err(quick_xml::Error::Io(cause)) => {
-                Err(Stop::Failed(part.stream.artifact.read_error(std::io::Error::other(cause))))
-            }
-            Err(cause) => Err(malformed(std::error::Error::source(&cause).unwrap_or(&cause))),
+            Err(quick_xml::Error::Io(cause)) => Err(Stop::Failed(
+                part.stream
+                    .artifact
+                    .read_error(std::io::Error::other(cause)),
+            )),
+            Err(cause) => Err(malformed(
+                std::error::Error::source(&cause).unwrap_or(&cause),
+            )),
         };
         read?;
-        walker.advance(reader.get_mut().take_new_lines()).map_err(Stop::Failed)?;
+        walker
+            .advance(reader.get_mut().take_new_lines())
+            .map_err(Stop::Failed)?;
     }
     walker.finish()
 }
 
 fn declared_encoding(head: &[u8]) -> Option<&'static Encoding> {
-    let declaration = head.trim_ascii_start().strip_prefix(b"<?xml")?.split(|byte| *byte == b'>').next()?;
+    let declaration = head
+        .trim_ascii_start()
+        .strip_prefix(b"<?xml")?
+        .split(|byte| *byte == b'>')
+        .next()?;
     let after = declaration.get(memchr::memmem::find(declaration, b"encoding")?..)?;
     // A declaration that can be read byte by byte is not in UTF-16, whatever it says.
-    Encoding::for_label(after.split(|byte| matches!(byte, b'"' | b'\'')).nth(1)?).map(Encoding::output_encoding)
+    Encoding::for_label(after.split(|byte| matches!(byte, b'"' | b'\'')).nth(1)?)
+        .map(Encoding::output_encoding)
 }

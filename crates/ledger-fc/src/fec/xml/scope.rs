@@ -81,10 +81,20 @@ impl Scope {
 
     pub(super) fn has_amount(&self) -> bool {
         let given = self.given;
-        if self.is_by_sens() { given.has(Montant) && given.has(Sens) } else { given.has(Debit) || given.has(Credit) }
+        if self.is_by_sens() {
+            given.has(Montant) && given.has(Sens)
+        } else {
+            given.has(Debit) || given.has(Credit)
+        }
     }
 
-    pub(super) fn post(&mut self, line: Line, config: &FecConfig, closing: Option<Day>, year: &mut Year) {
+    pub(super) fn post(
+        &mut self,
+        line: Line,
+        config: &FecConfig,
+        closing: Option<Day>,
+        year: &mut Year,
+    ) {
         let (regime, given, has_amount) = (year.regime, self.given, self.has_amount());
         let omits_client = regime == Regime::Bnct && !given.has(NatOp) && !given.has(IdClient);
         if omits_client && !std::mem::replace(&mut self.omits_client, true) {
@@ -97,20 +107,37 @@ impl Scope {
                 Fault::new(message).at(self.entry_line, None).about("client")
             });
         }
-        let terms = Terms::new(config, regime, Fields::of(&Vec::from_iter(regime.columns(self.is_by_sens()))), closing);
-        let cells = PerField(self.values.0.each_ref().map(|(value, _)| cell::trim(value, false)));
+        let terms = Terms::new(
+            config,
+            regime,
+            Fields::of(&Vec::from_iter(regime.columns(self.is_by_sens()))),
+            closing,
+        );
+        let cells = PerField(
+            self.values
+                .0
+                .each_ref()
+                .map(|(value, _)| cell::trim(value, false)),
+        );
         let mut inspector = Inspector::new(terms);
         let posting = inspector.inspect(&cells);
-        for field in (given - self.reported).iter().filter(|field| cells[*field].contains(&b'|')) {
+        for field in (given - self.reported)
+            .iter()
+            .filter(|field| cells[*field].contains(&b'|'))
+        {
             inspector.tcd.reject(Kind::TcdOnlyRejection);
             inspector.mark_if(true, Kind::TcdOnlyRejection, field);
         }
         let Year { books, faults, .. } = year;
         faults.tcd.extend(inspector.tcd);
-        for (mark, field) in inspector.marks.iter().filter_map(|mark| Some((*mark, mark.field?))) {
+        for (mark, field) in inspector
+            .marks
+            .iter()
+            .filter_map(|mark| Some((*mark, mark.field?)))
+        {
             // The grammar reports an element that is missing.
-            let is_missing =
-                mark.kind == Kind::FieldEmpty && !given.has(field) || mark.kind == Kind::LineZeroAmount && !has_amount;
+            let is_missing = mark.kind == Kind::FieldEmpty && !given.has(field)
+                || mark.kind == Kind::LineZeroAmount && !has_amount;
             if !self.reported.has(field) && !is_missing {
                 faults.raise(mark.kind, |lang| {
                     wording::of_mark(mark, &cells, &terms, lang).at(self.values[field].1, field)
@@ -118,8 +145,22 @@ impl Scope {
             }
         }
         // Entries come by journal, not in order of validation; and a matching code covers a whole entry, not one account.
-        let trust = if has_amount { posting.trust } else { Trust::Entry };
-        books.post(&Posting { validated: None, letter: &[], trust, ..posting }, line, self.entry_line, faults);
+        let trust = if has_amount {
+            posting.trust
+        } else {
+            Trust::Entry
+        };
+        books.post(
+            &Posting {
+                validated: None,
+                letter: &[],
+                trust,
+                ..posting
+            },
+            line,
+            self.entry_line,
+            faults,
+        );
         self.reported = Fields::of(&Field::ALL);
     }
 }

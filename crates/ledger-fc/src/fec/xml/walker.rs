@@ -70,28 +70,48 @@ impl<'a> Walker<'a> {
         let (name, line) = (tag.name().0, self.year.lines);
         let element = match self.stack.len() {
             0 => self.root(tag)?,
-            DEEPEST.. => return Err(Stop::Malformed(format!("elements are nested more than {DEEPEST} deep"))),
+            DEEPEST.. => {
+                return Err(Stop::Malformed(format!(
+                    "elements are nested more than {DEEPEST} deep"
+                )));
+            }
             _ => self.child(name),
         };
         self.scope.enter(element, line);
         self.text.clear();
-        self.stack.push(Open { element, line, rank: 0, counts: [0; _] });
+        self.stack.push(Open {
+            element,
+            line,
+            rank: 0,
+            counts: [0; _],
+        });
         Ok(())
     }
 
     fn root(&mut self, tag: &BytesStart<'_>) -> Result<Element, Stop> {
         let (name, line) = (shown(tag.name().0.as_bytes()), self.year.lines);
         if std::mem::replace(&mut self.has_root, true) {
-            return Err(Stop::Malformed(format!("<{name}> follows the root element")));
+            return Err(Stop::Malformed(format!(
+                "<{name}> follows the root element"
+            )));
         }
         if !Element::Comptabilite.is_named(&name) {
             self.refuse(line, None, |lang| {
-                say!(lang, "the root is <{name}>, not <comptabilite>", "la racine est <{name}>, et non <comptabilite>")
+                say!(
+                    lang,
+                    "the root is <{name}>, not <comptabilite>",
+                    "la racine est <{name}>, et non <comptabilite>"
+                )
             });
             return Err(Stop::NotAFec);
         }
-        let regime = well_formed::schema_location(tag).and_then(|location| grammar::regime_of(&location));
-        let window = self.part.head.get(..TCD_SCHEMA_WINDOW).unwrap_or(&self.part.head);
+        let regime =
+            well_formed::schema_location(tag).and_then(|location| grammar::regime_of(&location));
+        let window = self
+            .part
+            .head
+            .get(..TCD_SCHEMA_WINDOW)
+            .unwrap_or(&self.part.head);
         match regime {
             None => self.refuse(line, None, |lang| {
                 say!(lang, "xsi:noNamespaceSchemaLocation names none of the four official schemas, or a namespace is wrong", "xsi:noNamespaceSchemaLocation ne désigne aucun des quatre schémas officiels, ou un espace de noms est faux")
@@ -112,12 +132,20 @@ impl<'a> Walker<'a> {
 
     fn child(&mut self, name: &str) -> Element {
         let (regime, line) = (self.year.regime, self.year.lines);
-        let Some(parent) = self.stack.last_mut().filter(|parent| parent.element != Element::Ignored) else {
+        let Some(parent) = self
+            .stack
+            .last_mut()
+            .filter(|parent| parent.element != Element::Ignored)
+        else {
             return Element::Ignored;
         };
         let is_free = parent.element == Element::Ligne && parent.rank == AMOUNT_RANK;
-        let known =
-            parent.element.children().iter().zip(&mut parent.counts).find(|(child, _)| child.element.is_named(name));
+        let known = parent
+            .element
+            .children()
+            .iter()
+            .zip(&mut parent.counts)
+            .find(|(child, _)| child.element.is_named(name));
         let (element, is_in_place) = match known {
             Some((child, count)) if *count < child.element.occurs(regime).1 => {
                 *count += 1;
@@ -150,11 +178,19 @@ impl<'a> Walker<'a> {
             Some(Element::Value(_) | Element::DateCloture) => self.text.push_str(text),
             Some(Element::Ignored) => {}
             _ if text.trim_ascii().is_empty() => {}
-            None => return Err(Stop::Malformed("there is text outside the root element".to_owned())),
+            None => {
+                return Err(Stop::Malformed(
+                    "there is text outside the root element".to_owned(),
+                ));
+            }
             Some(parent) => {
                 let (parent, line) = (parent.name(), self.year.lines);
                 self.refuse(line, None, |lang| {
-                    say!(lang, "<{parent}> holds loose text", "<{parent}> contient du texte hors de tout élément")
+                    say!(
+                        lang,
+                        "<{parent}> holds loose text",
+                        "<{parent}> contient du texte hors de tout élément"
+                    )
                 });
             }
         }
@@ -165,7 +201,11 @@ impl<'a> Walker<'a> {
         let line = self.year.lines;
         if let Some(code) = well_formed::forbidden(text).map(u32::from) {
             self.refuse(line, None, |lang| {
-                say!(lang, "XML cannot hold the character U+{code:04X}", "XML n'admet pas le caractère U+{code:04X}")
+                say!(
+                    lang,
+                    "XML cannot hold the character U+{code:04X}",
+                    "XML n'admet pas le caractère U+{code:04X}"
+                )
             });
         }
         if !self.is_misencoded && text.contains(char::REPLACEMENT_CHARACTER) {
@@ -182,7 +222,10 @@ impl<'a> Walker<'a> {
     }
 
     pub(super) fn close(&mut self) -> Result<(), Stop> {
-        let open = self.stack.pop().ok_or_else(|| Stop::Malformed("a closing tag has no opening one".to_owned()))?;
+        let open = self
+            .stack
+            .pop()
+            .ok_or_else(|| Stop::Malformed("a closing tag has no opening one".to_owned()))?;
         for (child, count) in open.element.children().iter().zip(open.counts) {
             let fewest = child.element.occurs(self.year.regime).0;
             if count < fewest && self.awaits_validation(child.element) {
@@ -217,7 +260,9 @@ impl<'a> Walker<'a> {
                     });
                 }
                 self.closing = closing.or(self.closing);
-                departure.into_iter().for_each(|departure| self.depart(departure, open.element, open.line));
+                departure
+                    .into_iter()
+                    .for_each(|departure| self.depart(departure, open.element, open.line));
             }
             _ => {}
         }
@@ -242,13 +287,18 @@ impl<'a> Walker<'a> {
             Departure::DecimalComma => return self.commas.get_or_insert((line, 0)).1 += 1,
             Departure::NotAnAmount => ("a decimal number", "un nombre décimal"),
             Departure::NotADate => ("a date written YYYY-MM-DD", "une date écrite AAAA-MM-JJ"),
-            Departure::NotAnAccount => {
-                ("three digits, then letters or digits", "trois chiffres suivis de lettres ou de chiffres")
-            }
+            Departure::NotAnAccount => (
+                "three digits, then letters or digits",
+                "trois chiffres suivis de lettres ou de chiffres",
+            ),
         };
         let (name, value) = (element.name(), shown(self.text.trim().as_bytes()));
         self.refuse(line, Field::named(name), |lang| {
-            say!(lang, "{name} `{value}` is not {english}", "{name} « {value} » n'est pas {french}")
+            say!(
+                lang,
+                "{name} `{value}` is not {english}",
+                "{name} « {value} » n'est pas {french}"
+            )
         });
     }
 
@@ -262,7 +312,8 @@ impl<'a> Walker<'a> {
                 )
             });
         }
-        self.scope.post(line, self.part.config, self.closing, self.year);
+        self.scope
+            .post(line, self.part.config, self.closing, self.year);
     }
 
     pub(super) fn finish(&mut self) -> Result<(), Stop> {
@@ -273,11 +324,21 @@ impl<'a> Walker<'a> {
                     "amounts have a decimal comma, where XML takes a point",
                     "des montants ont une virgule décimale, là où XML veut un point"
                 );
-                Fault::new(message).at(line, None).about("comma").times(count)
+                Fault::new(message)
+                    .at(line, None)
+                    .about("comma")
+                    .times(count)
             });
         }
-        match self.stack.iter().rfind(|open| open.element != Element::Ignored) {
-            Some(open) => Err(Stop::Malformed(format!("the file ends inside <{}>", open.element.name()))),
+        match self
+            .stack
+            .iter()
+            .rfind(|open| open.element != Element::Ignored)
+        {
+            Some(open) => Err(Stop::Malformed(format!(
+                "the file ends inside <{}>",
+                open.element.name()
+            ))),
             None => Ok(()),
         }
     }

@@ -5,7 +5,11 @@ use quick_xml::events::BytesStart;
 use super::Stop;
 
 pub(super) fn tag(tag: &BytesStart<'_>) -> Result<(), Stop> {
-    tag.attributes().try_for_each(|attribute| attribute.map(drop).map_err(|cause| Stop::Malformed(cause.to_string())))
+    tag.attributes().try_for_each(|attribute| {
+        attribute
+            .map(drop)
+            .map_err(|cause| Stop::Malformed(cause.to_string()))
+    })
 }
 
 /// The first character that XML 1.0 cannot hold.
@@ -19,7 +23,11 @@ pub(super) fn forbidden(text: &str) -> Option<char> {
 pub(super) fn schema_location(root: &BytesStart<'_>) -> Option<String> {
     let value = |name: &str| {
         Some(
-            root.try_get_attribute(name).ok()??.normalized_value(quick_xml::XmlVersion::Implicit1_0).ok()?.into_owned(),
+            root.try_get_attribute(name)
+                .ok()??
+                .normalized_value(quick_xml::XmlVersion::Implicit1_0)
+                .ok()?
+                .into_owned(),
         )
     };
     let key = root
@@ -27,7 +35,8 @@ pub(super) fn schema_location(root: &BytesStart<'_>) -> Option<String> {
         .flatten()
         .map(|attribute| attribute.key.0)
         .find(|key| key.ends_with(":noNamespaceSchemaLocation"))?;
-    let is_declared =
-        value(&format!("xmlns:{}", key.split(':').next()?))? == "http://www.w3.org/2001/XMLSchema-instance";
-    value(key).filter(|_| is_declared && value("xmlns").is_none_or(|namespace| namespace.is_empty()))
+    let is_declared = value(&format!("xmlns:{}", key.split(':').next()?))?
+        == "http://www.w3.org/2001/XMLSchema-instance";
+    value(key)
+        .filter(|_| is_declared && value("xmlns").is_none_or(|namespace| namespace.is_empty()))
 }

@@ -27,23 +27,34 @@ BQ|Banque|4|20250420|512|Banque|||R2|20250420|Frais|0,00|5,50|||20250430||
 /// The sound file, with one replacement on each of some lines.
 fn edit(lines: &[usize], from: &str, to: &str) -> String {
     let edited = |(line, number): (&str, usize)| {
-        assert!(line.contains(from) || !lines.contains(&number), "line {number} has no {from}");
-        if lines.contains(&number) { line.replacen(from, to, 1) } else { line.to_owned() }
+        assert!(
+            line.contains(from) || !lines.contains(&number),
+            "line {number} has no {from}"
+        );
+        if lines.contains(&number) {
+            line.replacen(from, to, 1)
+        } else {
+            line.to_owned()
+        }
     };
     SOUND.split_inclusive('\n').zip(1..).map(edited).collect()
 }
 
 fn run(files: Vec<Artifact>, settings: Value, cx: &Context) -> Result<Outcome, GateError> {
     let config = serde_json::from_value(settings).unwrap();
-    tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(FecGate.check(
-        FecInput::new(files),
-        &config,
-        cx,
-    ))
+    tokio::runtime::Builder::new_current_thread()
+        .build()
+        .unwrap()
+        .block_on(FecGate.check(FecInput::new(files), &config, cx))
 }
 
 fn check_as(name: &str, content: impl Into<Vec<u8>>, settings: Value) -> Outcome {
-    run(vec![Artifact::from_bytes(name, content)], settings, &Context::new()).unwrap()
+    run(
+        vec![Artifact::from_bytes(name, content)],
+        settings,
+        &Context::new(),
+    )
+    .unwrap()
 }
 
 fn check(content: impl Into<Vec<u8>>) -> Outcome {
@@ -52,9 +63,17 @@ fn check(content: impl Into<Vec<u8>>) -> Outcome {
 
 /// The errors and warnings, as `rule:line`.
 fn raised(outcome: &Outcome) -> String {
-    let weighty = outcome.findings.iter().filter(|finding| finding.severity > Severity::Info);
-    let listed = weighty
-        .map(|finding| format!("{}:{}", finding.rule.trim_start_matches("fec/"), finding.location.line.unwrap_or(0)));
+    let weighty = outcome
+        .findings
+        .iter()
+        .filter(|finding| finding.severity > Severity::Info);
+    let listed = weighty.map(|finding| {
+        format!(
+            "{}:{}",
+            finding.rule.trim_start_matches("fec/"),
+            finding.location.line.unwrap_or(0)
+        )
+    });
     listed.collect::<Vec<_>>().join(" ")
 }
 
@@ -64,6 +83,12 @@ fn tcd_accepts(outcome: &Outcome) -> bool {
 
 #[track_caller]
 fn assert_sound_totals(outcome: &Outcome) {
-    let figures = ["dataLines", "totalDebit", "totalCredit", "totalsComplete"].map(|key| outcome.summary[key].clone());
-    assert_eq!(figures, [json!(9), json!("1245.50"), json!("1245.50"), json!(true)], "{}", raised(outcome));
+    let figures = ["dataLines", "totalDebit", "totalCredit", "totalsComplete"]
+        .map(|key| outcome.summary[key].clone());
+    assert_eq!(
+        figures,
+        [json!(9), json!("1245.50"), json!("1245.50"), json!(true)],
+        "{}",
+        raised(outcome)
+    );
 }

@@ -111,23 +111,46 @@ fn each_fault_gives_its_rule_alone() {
 
 #[test]
 fn every_rule_is_tested_and_is_worded_in_both_languages_under_one_id() {
-    let elsewhere =
-        ["file-name", "siren-checksum", "part-missing", "encoding", "provisional", "xml-schema", "tcd-only-rejection"];
+    let elsewhere = [
+        "file-name",
+        "siren-checksum",
+        "part-missing",
+        "encoding",
+        "provisional",
+        "xml-schema",
+        "tcd-only-rejection",
+    ];
     let mut tested: BTreeSet<String> = elsewhere.iter().map(|rule| format!("fec/{rule}")).collect();
     let mut french = Scope::default();
     french.lang = Lang::Fr;
     for (file, ..) in cases() {
-        let translated =
-            run(vec![Artifact::from_bytes(NAME, file.clone())], json!({}), &Context::new().with_scope(french.clone()));
-        for (english, french) in check(file).findings.into_iter().zip(translated.unwrap().findings) {
+        let translated = run(
+            vec![Artifact::from_bytes(NAME, file.clone())],
+            json!({}),
+            &Context::new().with_scope(french.clone()),
+        );
+        for (english, french) in check(file)
+            .findings
+            .into_iter()
+            .zip(translated.unwrap().findings)
+        {
             assert!(
-                english.id == french.id && english.message != french.message && english.help != french.help,
+                english.id == french.id
+                    && english.message != french.message
+                    && english.help != french.help,
                 "{english:?}"
             );
             tested.insert(english.rule);
         }
     }
-    assert_eq!(tested, FecGate::ABOUT.rules.iter().map(|rule| rule.id.to_owned()).collect());
+    assert_eq!(
+        tested,
+        FecGate::ABOUT
+            .rules
+            .iter()
+            .map(|rule| rule.id.to_owned())
+            .collect()
+    );
 }
 
 #[test]
@@ -141,40 +164,89 @@ fn names() {
         ("123456783FEC20251231.txt", "siren-checksum:0", ACCEPTS),
     ] {
         let outcome = check_as(name, SOUND, json!({}));
-        assert_eq!((raised(&outcome).as_str(), tcd_accepts(&outcome)), (expected, accepted), "{name}");
+        assert_eq!(
+            (raised(&outcome).as_str(), tcd_accepts(&outcome)),
+            (expected, accepted),
+            "{name}"
+        );
     }
 }
 
 #[test]
 fn settings() {
     let unvalidated = SOUND.replace("20250430", "");
-    let cash_basis =
-        SOUND.replace("||\n", "|||20250101|VIR||\n").replace("Idevise", "Idevise|DateRglt|ModeRglt|NatOp|IdClient");
+    let cash_basis = SOUND
+        .replace("||\n", "|||20250101|VIR||\n")
+        .replace("Idevise", "Idevise|DateRglt|ModeRglt|NatOp|IdClient");
     for (file, settings, expected, accepted) in [
-        (SOUND.to_owned(), json!({"opening": 20250102}), "date-outside-year:2 date-outside-year:3", ACCEPTS),
-        (unvalidated.clone(), json!({}), "field-empty:9 field-empty:10", REJECTS),
-        (unvalidated, json!({"provisional": true}), "provisional:9", REJECTS),
+        (
+            SOUND.to_owned(),
+            json!({"opening": 20250102}),
+            "date-outside-year:2 date-outside-year:3",
+            ACCEPTS,
+        ),
+        (
+            unvalidated.clone(),
+            json!({}),
+            "field-empty:9 field-empty:10",
+            REJECTS,
+        ),
+        (
+            unvalidated,
+            json!({"provisional": true}),
+            "provisional:9",
+            REJECTS,
+        ),
         (cash_basis.clone(), json!({"regime": "bnct"}), "", ACCEPTS),
-        (cash_basis.replacen("VIR", "", 1), json!({"regime": "BAT"}), "field-empty:2", ACCEPTS),
-        (edit(&[9], "|627|", "||"), json!({"regime": "COM"}), "tcd-only-rejection:9", REJECTS),
+        (
+            cash_basis.replacen("VIR", "", 1),
+            json!({"regime": "BAT"}),
+            "field-empty:2",
+            ACCEPTS,
+        ),
+        (
+            edit(&[9], "|627|", "||"),
+            json!({"regime": "COM"}),
+            "tcd-only-rejection:9",
+            REJECTS,
+        ),
     ] {
         let outcome = check_as(NAME, file, settings);
-        assert_eq!((raised(&outcome).as_str(), tcd_accepts(&outcome)), (expected, accepted));
+        assert_eq!(
+            (raised(&outcome).as_str(), tcd_accepts(&outcome)),
+            (expected, accepted)
+        );
     }
 }
 
 #[test]
 fn tcd_asks_less_of_years_before_2013() {
-    let file = SOUND.replace("2025", "2012").replace('|', ";").replace("V1", "");
-    assert!(tcd_accepts(&check_as("123456782FEC20121231.txt", file, json!({}))));
+    let file = SOUND
+        .replace("2025", "2012")
+        .replace('|', ";")
+        .replace("V1", "");
+    assert!(tcd_accepts(&check_as(
+        "123456782FEC20121231.txt",
+        file,
+        json!({})
+    )));
 }
 
 #[test]
 fn a_finding_shows_its_line_and_keeps_its_id_when_the_line_moves() {
     let file = edit(&[9], "627", "é27");
-    let (here, moved) = (check(file.clone()).findings.remove(0), check(format!("\n\n{file}")).findings.remove(1));
-    assert_eq!(here.excerpt.unwrap().parts()[..2], ["BQ|Banque|4|20250420|", "é27"]);
-    assert_eq!((here.location.column, moved.location.line, moved.id), (Some(22), Some(11), here.id));
+    let (here, moved) = (
+        check(file.clone()).findings.remove(0),
+        check(format!("\n\n{file}")).findings.remove(1),
+    );
+    assert_eq!(
+        here.excerpt.unwrap().parts()[..2],
+        ["BQ|Banque|4|20250420|", "é27"]
+    );
+    assert_eq!(
+        (here.location.column, moved.location.line, moved.id),
+        (Some(22), Some(11), here.id)
+    );
 }
 
 #[test]
@@ -191,8 +263,16 @@ fn acknowledging_the_listed_findings_does_not_hide_those_past_the_cap() {
     policy.max_findings = 1;
     for _ in 0..3 {
         let outcome = check(&policy);
-        assert_eq!((outcome.verdict, outcome.counts["fec/field-empty"]), (Verdict::Fail, 3));
-        policy.acknowledged.extend(outcome.findings.into_iter().map(|finding| (finding.id, "known".to_owned())));
+        assert_eq!(
+            (outcome.verdict, outcome.counts["fec/field-empty"]),
+            (Verdict::Fail, 3)
+        );
+        policy.acknowledged.extend(
+            outcome
+                .findings
+                .into_iter()
+                .map(|finding| (finding.id, "known".to_owned())),
+        );
     }
     assert_eq!(check(&policy).verdict, Verdict::Pass);
 }
@@ -201,14 +281,24 @@ fn acknowledging_the_listed_findings_does_not_hide_those_past_the_cap() {
 fn tables_give_the_totals_by_month_and_the_trial_balance() {
     let tables = check(SOUND).tables;
     assert_eq!(tables[1].rows[2], ["BQ", "2025-04", "2", "5.50", "5.50"]);
-    assert_eq!(tables[2].rows[3], ["512", "Banque", "1120.00", "5.50", "1114.50", ""]);
-    assert_eq!(tables[2].footer, ["Total", "", "1245.50", "1245.50", "1120.00", "1120.00"]);
+    assert_eq!(
+        tables[2].rows[3],
+        ["512", "Banque", "1120.00", "5.50", "1114.50", ""]
+    );
+    assert_eq!(
+        tables[2].footer,
+        ["Total", "", "1245.50", "1245.50", "1120.00", "1120.00"]
+    );
 }
 
 #[test]
 fn past_the_cap_each_other_label_still_counts_once() {
-    let line =
-        |rank: u32| format!("BQ|Banque|4|20250420|627|Frais {}|||R2|20250420|Frais|0|0|||20250430||\n", rank % 150);
+    let line = |rank: u32| {
+        format!(
+            "BQ|Banque|4|20250420|627|Frais {}|||R2|20250420|Frais|0|0|||20250430||\n",
+            rank % 150
+        )
+    };
     assert_eq!(
         check(SOUND.to_owned() + &(0..400).map(line).collect::<String>()).counts["fec/account-label-mismatch"],
         150

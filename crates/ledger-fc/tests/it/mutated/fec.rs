@@ -15,16 +15,32 @@ const XML: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
 </ecriture></journal></exercice></comptabilite>"#;
 
 pub fn seeds() -> Vec<Vec<u8>> {
-    vec![include_bytes!("../../../../../examples/fec/sound/123456782FEC20251231.txt").into(), XML.into()]
+    vec![
+        include_bytes!("../../../../../examples/fec/sound/123456782FEC20251231.txt").into(),
+        XML.into(),
+    ]
 }
 
 pub fn read(bytes: &[u8]) -> bool {
-    let name = if bytes.starts_with(b"<") { "123456782FEC20251231.xml" } else { "123456782FEC20251231.txt" };
-    let Some(outcome) = checked(FecGate, FecInput::new([Artifact::from_bytes(name, bytes)]), json!({})) else {
+    let name = if bytes.starts_with(b"<") {
+        "123456782FEC20251231.xml"
+    } else {
+        "123456782FEC20251231.txt"
+    };
+    let Some(outcome) = checked(
+        FecGate,
+        FecInput::new([Artifact::from_bytes(name, bytes)]),
+        json!({}),
+    ) else {
         return false;
     };
     let lines = bytes.split(|byte| b"\r\n".contains(byte)).count() as u64;
-    assert!(outcome.findings.iter().all(|finding| finding.location.line.is_none_or(|line| line <= lines)));
+    assert!(
+        outcome
+            .findings
+            .iter()
+            .all(|finding| finding.location.line.is_none_or(|line| line <= lines))
+    );
     true
 }
 

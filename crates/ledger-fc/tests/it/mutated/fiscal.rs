@@ -16,8 +16,14 @@ pub fn seeds() -> Vec<Vec<u8>> {
 
 pub fn read(bytes: &[u8]) -> bool {
     let [prepared, filed] = ["prepared", "filed"].map(|name| Artifact::from_bytes(name, bytes));
-    let Some(outcome) = checked(ParityGate, ParityInput::new(prepared, filed), json!({})) else { return false };
-    assert!(!["parity/mismatch", "parity/one-sided"].iter().any(|rule| outcome.counts.contains_key(*rule)));
+    let Some(outcome) = checked(ParityGate, ParityInput::new(prepared, filed), json!({})) else {
+        return false;
+    };
+    assert!(
+        !["parity/mismatch", "parity/one-sided"]
+            .iter()
+            .any(|rule| outcome.counts.contains_key(*rule))
+    );
     true
 }
 

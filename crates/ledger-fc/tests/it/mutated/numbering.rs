@@ -17,9 +17,13 @@ pub fn seeds() -> Vec<Vec<u8>> {
 pub fn read(bytes: &[u8]) -> bool {
     let text = String::from_utf8_lossy(bytes);
     let (mask, refs) = text.split_once('\n').unwrap_or((&text, ""));
-    let invoice = |(name, id): (&str, u32)| json!({"id": id, "ref": name, "status": 1, "date": "2025-07-01"});
+    let invoice =
+        |(name, id): (&str, u32)| json!({"id": id, "ref": name, "status": 1, "date": "2025-07-01"});
     let counts = |invoices: &[_]| {
-        let input = NumberingInput::new(Artifact::from_bytes("books.json", json!(invoices).to_string()));
+        let input = NumberingInput::new(Artifact::from_bytes(
+            "books.json",
+            json!(invoices).to_string(),
+        ));
         checked(NumberingGate, input, json!({"masks": [mask]})).map(|outcome| outcome.counts)
     };
     let mut invoices = Vec::from_iter(refs.lines().zip(1..).map(invoice));

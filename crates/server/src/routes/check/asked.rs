@@ -39,10 +39,14 @@ pub(super) struct Asked {
 impl Asked {
     /// What makes two requests the same, however they were sent.
     pub(super) async fn digest(&self, gate: &str, cx: &Context) -> Result<Digest, GateError> {
-        let start = Digest::of(json!([gate, self.settings, self.session, self.stage, self.project]).to_string());
+        let start = Digest::of(
+            json!([gate, self.settings, self.session, self.stage, self.project]).to_string(),
+        );
         let inputs = self.inputs.clone();
         cx.blocking(move |_| {
-            let mut files = inputs.iter().flat_map(|(input, files)| files.0.iter().map(move |file| (input, file)));
+            let mut files = inputs
+                .iter()
+                .flat_map(|(input, files)| files.0.iter().map(move |file| (input, file)));
             files.try_fold(start, |all, (input, file)| {
                 Ok(all.chain(json!([input, file.name(), file.digest()?]).to_string()))
             })
@@ -65,8 +69,11 @@ pub(super) struct File {
 
 /// A name is only shown, and loses its folders so that it cannot be taken for a path.
 pub(super) fn file_name(given: Option<&str>) -> &str {
-    let name = given.and_then(|name| name.rsplit(['/', '\\']).next()).filter(|name| !name.is_empty());
-    name.and_then(|name| name.get(..name.floor_char_boundary(LONGEST_NAME))).unwrap_or(Artifact::UNNAMED)
+    let name = given
+        .and_then(|name| name.rsplit(['/', '\\']).next())
+        .filter(|name| !name.is_empty());
+    name.and_then(|name| name.get(..name.floor_char_boundary(LONGEST_NAME)))
+        .unwrap_or(Artifact::UNNAMED)
 }
 
 /// A text, a [`File`], or a list of them.
@@ -91,25 +98,36 @@ impl<'de> de::Visitor<'de> for Files {
     }
 
     fn visit_map<A: de::MapAccess<'de>>(self, map: A) -> Result<Self, A::Error> {
-        let explained =
-            |error| de::Error::custom(format_args!("{error}; an artifact that is JSON is given as a string"));
-        let File { name, text, base64 } = File::deserialize(MapAccessDeserializer::new(map)).map_err(explained)?;
+        let explained = |error| {
+            de::Error::custom(format_args!(
+                "{error}; an artifact that is JSON is given as a string"
+            ))
+        };
+        let File { name, text, base64 } =
+            File::deserialize(MapAccessDeserializer::new(map)).map_err(explained)?;
         let bytes = match (text, base64) {
             (Some(text), None) => text.into_bytes(),
             (None, Some(mut encoded)) => {
                 encoded.retain(|c| !c.is_ascii_whitespace());
-                BASE64_STANDARD.decode(encoded).map_err(|error| de::Error::custom(format_args!("`base64`: {error}")))?
+                BASE64_STANDARD
+                    .decode(encoded)
+                    .map_err(|error| de::Error::custom(format_args!("`base64`: {error}")))?
             }
             _ => return Err(de::Error::custom("a file has either `text` or `base64`")),
         };
-        Ok(Self(vec![Artifact::from_bytes(file_name(name.as_deref()), bytes)]))
+        Ok(Self(vec![Artifact::from_bytes(
+            file_name(name.as_deref()),
+            bytes,
+        )]))
     }
 
     fn visit_seq<A: de::SeqAccess<'de>>(mut self, mut items: A) -> Result<Self, A::Error> {
         while let Some(Self(more)) = items.next_element()? {
             self.0.extend(more);
             if self.0.len() > MOST_FILES {
-                return Err(de::Error::custom(format_args!("an input may hold {MOST_FILES} files at most")));
+                return Err(de::Error::custom(format_args!(
+                    "an input may hold {MOST_FILES} files at most"
+                )));
             }
         }
         Ok(self)

@@ -34,7 +34,14 @@ pub(crate) const PATH: &str = "/gates/{gate}/check";
 
 pub(super) fn routes() -> Vec<Route> {
     let route = Route::post(PATH, check).open_to(Role::Agent);
-    vec![route.about("check", "Run a gate. The status is 200 whatever the verdict").answers::<Report>()]
+    vec![
+        route
+            .about(
+                "check",
+                "Run a gate. The status is 200 whatever the verdict",
+            )
+            .answers::<Report>(),
+    ]
 }
 
 async fn check(
@@ -46,17 +53,38 @@ async fn check(
     let offered = state.gate(&gate)?;
     let about = &offered.descriptor.about;
     let (parts, body) = request.into_parts();
-    let media_type = parts.headers.get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok()).unwrap_or_default();
+    let media_type = parts
+        .headers
+        .get(header::CONTENT_TYPE)
+        .and_then(|value| value.to_str().ok())
+        .unwrap_or_default();
     // The spooled files last as long as this value.
     let (asked, files) = match upload::is_multipart(media_type) {
-        true => upload::read(media_type, extract::chunks(&parts.headers, body, state.limits.upload_bytes)?).await?,
-        false => (extract::parse::<Asked>(&extract::whole(&parts.headers, body).await?)?, Vec::new()),
+        true => {
+            upload::read(
+                media_type,
+                extract::chunks(&parts.headers, body, state.limits.upload_bytes)?,
+            )
+            .await?
+        }
+        false => (
+            extract::parse::<Asked>(&extract::whole(&parts.headers, body).await?)?,
+            Vec::new(),
+        ),
     };
     access::check_settings(&caller, about, asked.settings.keys())?;
     let mut scope = scope(&asked, state.lang)?;
-    let wait = asked.wait.as_deref().map(read_wait).transpose()?.filter(|_| about.asks_people);
+    let wait = asked
+        .wait
+        .as_deref()
+        .map(read_wait)
+        .transpose()?
+        .filter(|_| about.asks_people);
     let once = match extract::key(&parts)? {
-        Some(key) => Some(Once::new(&key, asked.digest(&gate, &state.engine.reader()).await?)),
+        Some(key) => Some(Once::new(
+            &key,
+            asked.digest(&gate, &state.engine.reader()).await?,
+        )),
         None => None,
     };
     let (has_settings, mut check) = (!asked.settings.is_empty(), assemble(offered, asked)?);
@@ -80,7 +108,9 @@ async fn check(
                 let _files = files;
                 hold(caller, engine, check, scope, wait, gone).await
             };
-            tokio::spawn(waiting.in_current_span()).await.map_err(|error| GateError::Unavailable(error.to_string()))?
+            tokio::spawn(waiting.in_current_span())
+                .await
+                .map_err(|error| GateError::Unavailable(error.to_string()))?
         }
         _ => engine.check(check, &scope).await,
     };
@@ -104,18 +134,34 @@ async fn hold(
     let report = engine.check_until(check, &scope, stop).await;
     if gone.is_cancelled()
         && report.verdict() == Verdict::Pending
-        && let Some(request) = report.outcome.summary.get("requestId").and_then(|id| id.as_str())
+        && let Some(request) = report
+            .outcome
+            .summary
+            .get("requestId")
+            .and_then(|id| id.as_str())
     {
         // It fails only if a person has just answered.
-        caller.engine().commit(|cx| desk::withdraw(cx, request)).await.ok();
+        caller
+            .engine()
+            .commit(|cx| desk::withdraw(cx, request))
+            .await
+            .ok();
     }
     report
 }
 
 fn scope(asked: &Asked, lang: gate_core::Lang) -> Result<Scope, GateError> {
     let mut scope = Scope::remote(asked.project.as_deref());
-    (scope.session, scope.stage, scope.lang) = (asked.session.clone(), asked.stage.clone(), asked.lang.unwrap_or(lang));
-    scope.session.as_deref().map(Session::validate_id).transpose()?;
+    (scope.session, scope.stage, scope.lang) = (
+        asked.session.clone(),
+        asked.stage.clone(),
+        asked.lang.unwrap_or(lang),
+    );
+    scope
+        .session
+        .as_deref()
+        .map(Session::validate_id)
+        .transpose()?;
     scope.session.as_deref().map(trace_session);
     Ok(scope)
 }
@@ -124,13 +170,20 @@ fn scope(asked: &Asked, lang: gate_core::Lang) -> Result<Scope, GateError> {
 fn assemble(Offered { descriptor, check }: &Offered, asked: Asked) -> Result<Check, Problem> {
     let gate = descriptor.about.name;
     for key in asked.settings.keys() {
-        let (open, known) = (descriptor.about.request_settings, descriptor.settings.iter().any(|own| own.name == *key));
+        let (open, known) = (
+            descriptor.about.request_settings,
+            descriptor.settings.iter().any(|own| own.name == *key),
+        );
         if !known {
             let hint = did_you_mean(key, open.iter().copied());
-            return Err(Problem::invalid(format!("`{gate}` has no setting `{key}` that a request may give; {hint}")));
+            return Err(Problem::invalid(format!(
+                "`{gate}` has no setting `{key}` that a request may give; {hint}"
+            )));
         }
         let why = match open.contains(&key.as_str()) {
-            false => format!("`{key}` of `{gate}` can be set only in the server's own settings, never in a request"),
+            false => format!(
+                "`{key}` of `{gate}` can be set only in the server's own settings, never in a request"
+            ),
             true if check.settings().contains_key(key) => {
                 format!("the server's own settings have set `{key}` of `{gate}`")
             }
@@ -138,9 +191,16 @@ fn assemble(Offered { descriptor, check }: &Offered, asked: Asked) -> Result<Che
         };
         return Err(Problem::new(StatusCode::FORBIDDEN, why));
     }
-    let artifacts =
-        asked.inputs.into_iter().flat_map(|(name, files)| files.0.into_iter().map(move |file| (name.clone(), file)));
-    let check = artifacts.fold(check.clone(), |check, (name, artifact)| check.input(name, artifact));
+    let artifacts = asked
+        .inputs
+        .into_iter()
+        .flat_map(|(name, files)| files.0.into_iter().map(move |file| (name.clone(), file)));
+    let check = artifacts.fold(check.clone(), |check, (name, artifact)| {
+        check.input(name, artifact)
+    });
     check.inputs().validate(&descriptor.inputs)?;
-    Ok(asked.settings.into_iter().fold(check, |check, (key, value)| check.set(key, value)))
+    Ok(asked
+        .settings
+        .into_iter()
+        .fold(check, |check, (key, value)| check.set(key, value)))
 }

@@ -30,7 +30,9 @@ const LARGEST_FIELD: usize = 256 << 10;
 const LARGEST_IN_MEMORY: usize = 1 << 20;
 
 pub(super) fn is_multipart(media_type: &str) -> bool {
-    media_type.get(..10).is_some_and(|kind| kind.eq_ignore_ascii_case("multipart/"))
+    media_type
+        .get(..10)
+        .is_some_and(|kind| kind.eq_ignore_ascii_case("multipart/"))
 }
 
 pub(super) async fn read(
@@ -39,11 +41,21 @@ pub(super) async fn read(
 ) -> Result<(Asked, Vec<TempPath>), Problem> {
     let backlog = Backlog::default();
     let body = paced(body, Arc::clone(&backlog));
-    let mut parts = Multipart::new(body, multer::parse_boundary(media_type).map_err(unreadable)?);
+    let mut parts = Multipart::new(
+        body,
+        multer::parse_boundary(media_type).map_err(unreadable)?,
+    );
     let (mut fields, mut inputs) = (Map::new(), Vec::new());
-    let mut spool = Spool { files: Vec::new(), memory_left: MOST_JSON_BYTES, backlog };
+    let mut spool = Spool {
+        files: Vec::new(),
+        memory_left: MOST_JSON_BYTES,
+        backlog,
+    };
     while let Some(mut part) = parts.next_field().await.map_err(unreadable)? {
-        let name = part.name().ok_or_else(|| Problem::malformed("a part has no name"))?.to_owned();
+        let name = part
+            .name()
+            .ok_or_else(|| Problem::malformed("a part has no name"))?
+            .to_owned();
         if !FIELDS.contains(&name.as_str()) {
             if inputs.len() == MOST_FILES || name.len() > LONGEST_INPUT {
                 return Err(Problem::too_large(format!(
@@ -54,14 +66,21 @@ pub(super) async fn read(
             continue;
         }
         let (bytes, true) = spool.start(&mut part, LARGEST_FIELD).await? else {
-            return Err(Problem::too_large(format!("`{name}` is over the limit of {LARGEST_FIELD} bytes")));
+            return Err(Problem::too_large(format!(
+                "`{name}` is over the limit of {LARGEST_FIELD} bytes"
+            )));
         };
-        let value =
-            if name == "settings" { extract::parse(&bytes)? } else { Value::from(String::from_utf8_lossy(&bytes)) };
+        let value = if name == "settings" {
+            extract::parse(&bytes)?
+        } else {
+            Value::from(String::from_utf8_lossy(&bytes))
+        };
         fields.insert(name, value);
     }
     let mut asked: Asked = serde_path_to_error::deserialize(fields).map_err(Problem::invalid)?;
-    inputs.into_iter().for_each(|(name, artifact)| asked.inputs.entry(name).or_default().0.push(artifact));
+    inputs
+        .into_iter()
+        .for_each(|(name, artifact)| asked.inputs.entry(name).or_default().0.push(artifact));
     Ok((asked, spool.files))
 }
 
@@ -76,9 +95,13 @@ fn paced(
 ) -> impl Stream<Item = Result<Bytes, Problem>> + Send + 'static {
     stream::try_unfold((Box::pin(body), backlog), async |(mut body, backlog)| {
         tokio::task::yield_now().await;
-        let Some(chunk) = body.next().await.transpose()? else { return Ok(None) };
+        let Some(chunk) = body.next().await.transpose()? else {
+            return Ok(None);
+        };
         match backlog.fetch_add(chunk.len(), Relaxed) > MOST_JSON_BYTES {
-            true => Err(Problem::malformed("the upload is not multipart with the boundary that it declares")),
+            true => Err(Problem::malformed(
+                "the upload is not multipart with the boundary that it declares",
+            )),
             false => Ok(Some((chunk, (body, backlog)))),
         }
     })
@@ -111,7 +134,9 @@ impl Spool {
 
     async fn keep(&mut self, mut part: Field<'_>) -> Result<Artifact, Problem> {
         let name = file_name(part.file_name()).to_owned();
-        let (start, is_whole) = self.start(&mut part, LARGEST_IN_MEMORY.min(self.memory_left)).await?;
+        let (start, is_whole) = self
+            .start(&mut part, LARGEST_IN_MEMORY.min(self.memory_left))
+            .await?;
         if is_whole {
             self.memory_left -= start.len();
             return Ok(Artifact::from_bytes(name, start));
@@ -131,11 +156,16 @@ impl Spool {
 
 fn unreadable(error: multer::Error) -> Problem {
     match error {
-        multer::Error::StreamReadFailed(cause) => cause.downcast().map_or_else(Problem::malformed, |problem| *problem),
+        multer::Error::StreamReadFailed(cause) => cause
+            .downcast()
+            .map_or_else(Problem::malformed, |problem| *problem),
         error => Problem::malformed(format!("the upload cannot be read: {error}")),
     }
 }
 
 fn unwritable(error: io::Error) -> Problem {
-    Problem::new(StatusCode::INSUFFICIENT_STORAGE, format!("the upload cannot be kept: {}", error.kind()))
+    Problem::new(
+        StatusCode::INSUFFICIENT_STORAGE,
+        format!("the upload cannot be kept: {}", error.kind()),
+    )
 }

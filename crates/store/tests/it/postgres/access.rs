@@ -9,9 +9,18 @@ use crate::note;
 #[test]
 fn a_url_never_shows_its_password() {
     for (written, shown) in [
-        ("postgres://me:hunter2@db.example/x", "postgres://me@db.example/x"),
-        (" PostgreSQL://me:hunter%32@[::1]:5/x?sslmode=require ", "postgres://me@[::1]:5/x?sslmode=require"),
-        ("postgres://db.example?password=hunter2&user=me", "postgres://db.example?user=me"),
+        (
+            "postgres://me:hunter2@db.example/x",
+            "postgres://me@db.example/x",
+        ),
+        (
+            " PostgreSQL://me:hunter%32@[::1]:5/x?sslmode=require ",
+            "postgres://me@[::1]:5/x?sslmode=require",
+        ),
+        (
+            "postgres://db.example?password=hunter2&user=me",
+            "postgres://db.example?user=me",
+        ),
     ] {
         let url: PostgresUrl = written.parse().unwrap();
         assert_eq!([url.to_string(), format!("{url:?}")], [shown; 2]);
@@ -21,40 +30,80 @@ fn a_url_never_shows_its_password() {
         ("postgres://me:x@hunter2@db.example/x", "%40"),
         ("postgres://me:1/hunter2@db.example/x", "%2F"),
         ("postgres://me:hunter2", "port"),
-        ("postgres://db.example?password=x&hunter2=y", "a parameter is none of"),
+        (
+            "postgres://db.example?password=x&hunter2=y",
+            "a parameter is none of",
+        ),
         ("postgres://me:hunter2@/x", "no host"),
-        ("postgres://me:hunter2@db.example?sslmode=yes", "verify-full"),
-        ("postgres://me:hunter2@db.example?sslmode=require&sslrootcert=system", "verify-full"),
+        (
+            "postgres://me:hunter2@db.example?sslmode=yes",
+            "verify-full",
+        ),
+        (
+            "postgres://me:hunter2@db.example?sslmode=require&sslrootcert=system",
+            "verify-full",
+        ),
     ] {
         let error = written.parse::<PostgresUrl>().unwrap_err().to_string();
-        assert!(error.contains(cause) && !error.contains("hunter"), "{error}");
+        assert!(
+            error.contains(cause) && !error.contains("hunter"),
+            "{error}"
+        );
     }
 }
 
 #[tokio::test]
 async fn a_wrong_password_database_privilege_or_port_is_named() {
-    let Some(mut cluster) = Cluster::start() else { return };
-    cluster.sql("postgres", "SET synchronous_commit = on; CREATE ROLE me LOGIN PASSWORD 'hunter@2'");
-    cluster.sql("postgres", "SET synchronous_commit = on; REVOKE CREATE ON SCHEMA public FROM PUBLIC");
-    fs::write(cluster.path("data/pg_hba.conf"), "host all postgres all trust\nhost all me all md5\n").unwrap();
+    let Some(mut cluster) = Cluster::start() else {
+        return;
+    };
+    cluster.sql(
+        "postgres",
+        "SET synchronous_commit = on; CREATE ROLE me LOGIN PASSWORD 'hunter@2'",
+    );
+    cluster.sql(
+        "postgres",
+        "SET synchronous_commit = on; REVOKE CREATE ON SCHEMA public FROM PUBLIC",
+    );
+    fs::write(
+        cluster.path("data/pg_hba.conf"),
+        "host all postgres all trust\nhost all me all md5\n",
+    )
+    .unwrap();
     cluster.restart();
     let port = cluster.port;
-    let url = |password: &str, database: &str| format!("postgres://me:{password}@127.0.0.1:{port}/{database}");
+    let url = |password: &str, database: &str| {
+        format!("postgres://me:{password}@127.0.0.1:{port}/{database}")
+    };
     for (url, cause) in [
         (url("hunter3", "postgres"), "password authentication failed"),
         (url("hunter%402", "absent"), "createdb"),
         (url("hunter%402", "postgres"), "needs CREATE on the schema"),
     ] {
         let error = refusal(&url).await;
-        assert!(error.contains(cause) && error.contains("me@127.0.0.1") && !error.contains("hunter"), "{error}");
+        assert!(
+            error.contains(cause) && error.contains("me@127.0.0.1") && !error.contains("hunter"),
+            "{error}"
+        );
     }
     cluster.open("postgres").await;
-    cluster
-        .sql("postgres", "GRANT SELECT, INSERT ON ALL TABLES IN SCHEMA public TO me; GRANT UPDATE ON gate_log TO me");
-    let least = PostgresLog::open(&url("hunter%402", "postgres").parse().unwrap()).await.unwrap();
-    least.append(note("s", "allowed").blob(vec![1])).await.unwrap();
+    cluster.sql(
+        "postgres",
+        "GRANT SELECT, INSERT ON ALL TABLES IN SCHEMA public TO me; GRANT UPDATE ON gate_log TO me",
+    );
+    let least = PostgresLog::open(&url("hunter%402", "postgres").parse().unwrap())
+        .await
+        .unwrap();
+    least
+        .append(note("s", "allowed").blob(vec![1]))
+        .await
+        .unwrap();
     cluster.stop();
-    assert!(refusal(&url("hunter%402", "postgres")).await.contains("Connection refused"));
+    assert!(
+        refusal(&url("hunter%402", "postgres"))
+            .await
+            .contains("Connection refused")
+    );
 }
 
 #[tokio::test]
@@ -62,14 +111,27 @@ async fn each_sslmode_checks_what_libpq_checks() {
     if !gate_testing::outside::has("openssl", &["version"]) {
         return;
     }
-    let Some(mut cluster) = Cluster::start() else { return };
-    assert!(refusal(&cluster.url("postgres?sslmode=require")).await.contains("does not support TLS"));
+    let Some(mut cluster) = Cluster::start() else {
+        return;
+    };
+    assert!(
+        refusal(&cluster.url("postgres?sslmode=require"))
+            .await
+            .contains("does not support TLS")
+    );
     let new = "req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -addext subjectAltName=IP:127.0.0.1";
     let leaf = " -CA ca.crt -CAkey ca.key -addext basicConstraints=CA:FALSE";
     for (name, signer) in [("ca", ""), ("other", ""), ("server", leaf)] {
-        cluster.run("openssl", &format!("{new} -subj /CN={name} -keyout {name}.key -out {name}.crt{signer}"));
+        cluster.run(
+            "openssl",
+            &format!("{new} -subj /CN={name} -keyout {name}.key -out {name}.crt{signer}"),
+        );
     }
-    fs::write(cluster.path("data/pg_hba.conf"), "hostssl all all all trust\n").unwrap();
+    fs::write(
+        cluster.path("data/pg_hba.conf"),
+        "hostssl all all all trust\n",
+    )
+    .unwrap();
     let (misnamed, right) = ("&hostaddr=127.0.0.1", "");
     for (served, cases) in [
         (
@@ -83,19 +145,39 @@ async fn each_sslmode_checks_what_libpq_checks() {
                 ("verify-ca", "ca.crt", misnamed, None),
                 ("verify-ca", "other.crt", right, Some("UnknownIssuer")),
                 ("verify-full", "ca.crt", right, None),
-                ("verify-full", "ca.crt", misnamed, Some("not valid for name")),
+                (
+                    "verify-full",
+                    "ca.crt",
+                    misnamed,
+                    Some("not valid for name"),
+                ),
                 ("verify-full", "", right, Some("certificate")),
                 ("verify-full", "absent.crt", right, Some("absent.crt")),
             ][..],
         ),
-        ("other", &[("verify-full", "other.crt", right, None), ("verify-full", "ca.crt", right, Some("certificate"))]),
+        (
+            "other",
+            &[
+                ("verify-full", "other.crt", right, None),
+                ("verify-full", "ca.crt", right, Some("certificate")),
+            ],
+        ),
     ] {
-        let settings = format!("ssl = on\nssl_cert_file = '../{served}.crt'\nssl_key_file = '../{served}.key'\n");
+        let settings = format!(
+            "ssl = on\nssl_cert_file = '../{served}.crt'\nssl_key_file = '../{served}.key'\n"
+        );
         fs::write(cluster.path("data/postgresql.auto.conf"), settings).unwrap();
         cluster.restart();
         for (mode, roots, address, cause) in cases {
-            let host = if address.is_empty() { "127.0.0.1" } else { "localhost" };
-            let mut url = format!("postgres://postgres@{host}:{}/postgres?sslmode={mode}{address}", cluster.port);
+            let host = if address.is_empty() {
+                "127.0.0.1"
+            } else {
+                "localhost"
+            };
+            let mut url = format!(
+                "postgres://postgres@{host}:{}/postgres?sslmode={mode}{address}",
+                cluster.port
+            );
             if !roots.is_empty() {
                 url += &format!("&sslrootcert={}", cluster.path(roots).display());
             }

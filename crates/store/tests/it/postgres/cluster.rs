@@ -30,25 +30,51 @@ impl Cluster {
             gate_testing::outside::skip("PostgreSQL");
             return None;
         };
-        let id = |arguments: &[&str]| printed(Command::new("id").args(arguments))?.parse::<u32>().ok();
+        let id = |arguments: &[&str]| {
+            printed(Command::new("id").args(arguments))?
+                .parse::<u32>()
+                .ok()
+        };
         let account = |name| id(&["-u", name]).zip(id(&["-g", name]));
-        let owner = (id(&["-u"]) == Some(0)).then(|| account("postgres").or_else(|| account("nobody")).unwrap());
+        let owner = (id(&["-u"]) == Some(0))
+            .then(|| account("postgres").or_else(|| account("nobody")).unwrap());
         let folder = tempfile::tempdir().unwrap();
         chown(folder.path(), owner.map(|(user, _)| user), None).unwrap();
-        let mut cluster = Self { programs, folder, owner, keeper: None, port: 0 };
-        cluster.run(cluster.programs.join("initdb"), "-D data -U postgres -A trust -E UTF8 --locale C --no-sync");
+        let mut cluster = Self {
+            programs,
+            folder,
+            owner,
+            keeper: None,
+            port: 0,
+        };
+        cluster.run(
+            cluster.programs.join("initdb"),
+            "-D data -U postgres -A trust -E UTF8 --locale C --no-sync",
+        );
         // Another process may take a port between its choice and its use.
         let is_up = (0..5).any(|_| {
-            cluster.port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+            cluster.port = TcpListener::bind("127.0.0.1:0")
+                .unwrap()
+                .local_addr()
+                .unwrap()
+                .port();
             cluster.launch()
         });
-        assert!(is_up, "{:?}", fs::read_to_string(cluster.path("server.log")));
+        assert!(
+            is_up,
+            "{:?}",
+            fs::read_to_string(cluster.path("server.log"))
+        );
         Some(cluster)
     }
 
     /// Crashes it, and starts it again.
     pub fn restart(&mut self) {
-        assert!(self.launch(), "{:?}", fs::read_to_string(self.path("server.log")));
+        assert!(
+            self.launch(),
+            "{:?}",
+            fs::read_to_string(self.path("server.log"))
+        );
     }
 
     pub fn stop(&mut self) {
@@ -58,15 +84,31 @@ impl Cluster {
     fn launch(&mut self) -> bool {
         self.stop();
         let mut keeper = self.command("sh");
-        keeper.args(["-c", KEEPER]).arg(self.programs.join("postgres"));
-        keeper.args(["-D", "data", "-h", "127.0.0.1", "-k", "", "-p", &self.port.to_string()]);
+        keeper
+            .args(["-c", KEEPER])
+            .arg(self.programs.join("postgres"));
+        keeper.args([
+            "-D",
+            "data",
+            "-h",
+            "127.0.0.1",
+            "-k",
+            "",
+            "-p",
+            &self.port.to_string(),
+        ]);
         // The worst defaults for a log, and slow to write what nobody waits for.
-        keeper.args(["--synchronous_commit=off", "--wal_writer_delay=10s", "--fsync=off"]);
+        keeper.args([
+            "--synchronous_commit=off",
+            "--wal_writer_delay=10s",
+            "--fsync=off",
+        ]);
         keeper.arg("--default_transaction_isolation=serializable");
         self.keeper = Some(keeper.stdin(Stdio::piped()).spawn().unwrap());
         (0..1000).any(|_| {
             std::thread::sleep(Duration::from_millis(20));
-            fs::read_to_string(self.path("data/postmaster.pid")).is_ok_and(|state| state.contains("\nready"))
+            fs::read_to_string(self.path("data/postmaster.pid"))
+                .is_ok_and(|state| state.contains("\nready"))
         })
     }
 
@@ -79,8 +121,16 @@ impl Cluster {
 
     /// Runs a program in the cluster's folder, as its owner.
     pub fn run(&self, program: impl AsRef<Path>, arguments: &str) {
-        let output = self.command(program).args(arguments.split(' ')).output().unwrap();
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        let output = self
+            .command(program)
+            .args(arguments.split(' '))
+            .output()
+            .unwrap();
+        assert!(
+            output.status.success(),
+            "{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -92,7 +142,9 @@ impl Cluster {
     }
 
     pub async fn open(&self, database: &str) -> PostgresLog {
-        PostgresLog::open(&self.url(database).parse().unwrap()).await.unwrap()
+        PostgresLog::open(&self.url(database).parse().unwrap())
+            .await
+            .unwrap()
     }
 
     pub async fn create(&self, database: &str) -> PostgresLog {
@@ -101,7 +153,8 @@ impl Cluster {
     }
 
     pub fn sql(&self, database: &str, sql: &str) -> String {
-        printed(Command::new(self.programs.join("psql")).args(["-XAtc", sql, &self.url(database)])).expect(sql)
+        printed(Command::new(self.programs.join("psql")).args(["-XAtc", sql, &self.url(database)]))
+            .expect(sql)
     }
 }
 
@@ -114,12 +167,27 @@ impl Drop for Cluster {
 fn programs() -> Option<PathBuf> {
     let on_path = Vec::from_iter(env::split_paths(&env::var_os("PATH").unwrap_or_default()));
     let configured = printed(Command::new("pg_config").arg("--bindir")).map(PathBuf::from);
-    let debian = fs::read_dir("/usr/lib/postgresql").into_iter().flatten().flatten().map(|one| one.path().join("bin"));
-    let is_whole = |folder: &PathBuf| ["initdb", "postgres", "psql"].iter().all(|name| folder.join(name).exists());
-    on_path.into_iter().chain(configured).chain(debian).find(is_whole)
+    let debian = fs::read_dir("/usr/lib/postgresql")
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|one| one.path().join("bin"));
+    let is_whole = |folder: &PathBuf| {
+        ["initdb", "postgres", "psql"]
+            .iter()
+            .all(|name| folder.join(name).exists())
+    };
+    on_path
+        .into_iter()
+        .chain(configured)
+        .chain(debian)
+        .find(is_whole)
 }
 
 fn printed(command: &mut Command) -> Option<String> {
-    let output = command.output().ok().filter(|output| output.status.success())?;
+    let output = command
+        .output()
+        .ok()
+        .filter(|output| output.status.success())?;
     Some(String::from_utf8(output.stdout).ok()?.trim().to_owned())
 }

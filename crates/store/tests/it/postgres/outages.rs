@@ -28,19 +28,40 @@ enum Mishap {
 /// A log whose first commit meets a mishap on the way, and word of when it has.
 async fn troubled(cluster: &Cluster, mishap: Mishap) -> (PostgresLog, Arc<Notify>) {
     cluster.open("postgres").await;
-    let (listener, port) = (TcpListener::bind("127.0.0.1:0").await.unwrap(), cluster.port);
-    let url = format!("postgres://postgres@{}/postgres", listener.local_addr().unwrap());
+    let (listener, port) = (
+        TcpListener::bind("127.0.0.1:0").await.unwrap(),
+        cluster.port,
+    );
+    let url = format!(
+        "postgres://postgres@{}/postgres",
+        listener.local_addr().unwrap()
+    );
     let (is_due, struck) = (Arc::new(AtomicBool::new(true)), Arc::new(Notify::new()));
     let told = Arc::clone(&struck);
     tokio::spawn(async move {
         while let Ok((client, _)) = listener.accept().await {
-            tokio::spawn(relay(client, port, mishap, Arc::clone(&is_due), Arc::clone(&struck)));
+            tokio::spawn(relay(
+                client,
+                port,
+                mishap,
+                Arc::clone(&is_due),
+                Arc::clone(&struck),
+            ));
         }
     });
-    (PostgresLog::open(&url.parse().unwrap()).await.unwrap(), told)
+    (
+        PostgresLog::open(&url.parse().unwrap()).await.unwrap(),
+        told,
+    )
 }
 
-async fn relay(mut client: TcpStream, port: u16, mishap: Mishap, is_due: Arc<AtomicBool>, struck: Arc<Notify>) {
+async fn relay(
+    mut client: TcpStream,
+    port: u16,
+    mishap: Mishap,
+    is_due: Arc<AtomicBool>,
+    struck: Arc<Notify>,
+) {
     let mut server = TcpStream::connect(("127.0.0.1", port)).await.unwrap();
     let (mut up, mut down) = (vec![0; 1 << 16], vec![0; 1 << 16]);
     let holds = |bytes: &[u8], words: &[u8]| bytes.windows(words.len()).any(|found| found == words);
@@ -78,30 +99,49 @@ async fn relay(mut client: TcpStream, port: u16, mishap: Mishap, is_due: Arc<Ato
 
 #[tokio::test]
 async fn a_commit_that_is_cut_off_is_written_once() {
-    let Some(cluster) = Cluster::start() else { return };
+    let Some(cluster) = Cluster::start() else {
+        return;
+    };
     for (stream, mishap) in [("kept", Mishap::AnswerLost), ("lost", Mishap::CommitLost)] {
         let (log, struck) = troubled(&cluster, mishap).await;
         let appended = log.append(unkeyed_note(stream, "once")).await.unwrap();
         struck.notified().await;
-        assert_eq!((appended.seqs, appended.repeated, log.head(stream).await.unwrap()), (vec![1], false, 1));
+        assert_eq!(
+            (
+                appended.seqs,
+                appended.repeated,
+                log.head(stream).await.unwrap()
+            ),
+            (vec![1], false, 1)
+        );
     }
 }
 
 #[tokio::test]
 async fn a_lone_writer_whose_answer_is_lost_writes_once() {
-    let Some(cluster) = Cluster::start() else { return };
+    let Some(cluster) = Cluster::start() else {
+        return;
+    };
     let (log, struck) = troubled(&cluster, Mishap::LoneAnswerLost).await;
     for text in ["first", "second", "in one trip"] {
         log.append(unkeyed_note("s", text)).await.unwrap();
     }
     struck.notified().await;
-    assert_eq!(log.append(unkeyed_note("s", "next")).await.unwrap().seqs, [4]);
+    assert_eq!(
+        log.append(unkeyed_note("s", "next")).await.unwrap().seqs,
+        [4]
+    );
 }
 
 #[tokio::test]
 async fn a_server_that_freezes_with_the_lock_loses_it() {
-    let Some(cluster) = Cluster::start() else { return };
-    let ((frozen, struck), other) = (troubled(&cluster, Mishap::Freeze).await, cluster.open("postgres").await);
+    let Some(cluster) = Cluster::start() else {
+        return;
+    };
+    let ((frozen, struck), other) = (
+        troubled(&cluster, Mishap::Freeze).await,
+        cluster.open("postgres").await,
+    );
     let (late, first) = tokio::join!(frozen.append(note("s", "frozen")), async {
         struck.notified().await;
         assert_eq!(other.head("s").await.unwrap(), 0);
@@ -112,14 +152,22 @@ async fn a_server_that_freezes_with_the_lock_loses_it() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn crashes_under_load_keep_exactly_what_was_acknowledged() {
-    let Some(mut cluster) = Cluster::start() else { return };
-    let logs = [Arc::new(cluster.open("postgres").await), Arc::new(cluster.open("postgres").await)];
+    let Some(mut cluster) = Cluster::start() else {
+        return;
+    };
+    let logs = [
+        Arc::new(cluster.open("postgres").await),
+        Arc::new(cluster.open("postgres").await),
+    ];
     let is_over = Arc::new(AtomicBool::new(false));
     let writers = Vec::from_iter((0..8).map(|rank| {
         let (log, is_over) = (Arc::clone(&logs[rank % 2]), Arc::clone(&is_over));
         tokio::spawn(async move {
             let mut told = Vec::new();
-            for text in (0..).map(|step| format!("{rank}-{step}")).take_while(|_| !is_over.load(SeqCst)) {
+            for text in (0..)
+                .map(|step| format!("{rank}-{step}"))
+                .take_while(|_| !is_over.load(SeqCst))
+            {
                 told.extend(log.append(unkeyed_note("s", &text)).await.map(|_| text));
             }
             told
@@ -136,7 +184,13 @@ async fn crashes_under_load_keep_exactly_what_was_acknowledged() {
         told.extend(writer.await.unwrap());
     }
     let events = logs[0].events(&Query::stream("s")).await.unwrap();
-    assert_eq!(told, events.iter().map(|stored| stored.event.fields["text"].as_str().unwrap().to_owned()).collect());
+    assert_eq!(
+        told,
+        events
+            .iter()
+            .map(|stored| stored.event.fields["text"].as_str().unwrap().to_owned())
+            .collect()
+    );
     let found = verify(logs[1].as_ref(), None).await.unwrap();
     assert_eq!((found.events, found.problems), (told.len() as u64, vec![]));
 }

@@ -54,7 +54,10 @@ impl Agent for ClaudeCode {
     }
 
     fn command(&self, home: &Home) -> Result<Command> {
-        let program = format!("@anthropic-ai/claude-code-linux-{}/claude", packages::architecture());
+        let program = format!(
+            "@anthropic-ai/claude-code-linux-{}/claude",
+            packages::architecture()
+        );
         let program = home.scratch.node_modules().join(program);
         let mut command = match self {
             Self::Auto => home.in_terminal(&program, "--permission-mode auto go"),
@@ -78,24 +81,35 @@ impl Agent for ClaudeCode {
     fn tool_use(&self, call: &Call, home: &Home) -> ToolUse {
         match call {
             Call::Shell(command) => ToolUse::new("Bash", json!({"command": command})),
-            Call::ShellIn { folder, command } => {
-                ToolUse::new("Bash", json!({"command": format!("cd '{}' && {command}", home.path(folder).display())}))
-            }
+            Call::ShellIn { folder, command } => ToolUse::new(
+                "Bash",
+                json!({"command": format!("cd '{}' && {command}", home.path(folder).display())}),
+            ),
             Call::Read(path) => ToolUse::new("Read", json!({"file_path": home.path(path)})),
-            Call::Write { path, content } => {
-                ToolUse::new("Write", json!({"file_path": home.path(path), "content": content}))
-            }
+            Call::Write { path, content } => ToolUse::new(
+                "Write",
+                json!({"file_path": home.path(path), "content": content}),
+            ),
             Call::Native(tool) => tool.clone(),
         }
     }
 
     fn bookkeeping(&self) -> Vec<(ToolUse, &'static str)> {
         vec![
-            (ToolUse::new("ToolSearch", json!({"query": "select:CronList"})), "tool_reference"),
+            (
+                ToolUse::new("ToolSearch", json!({"query": "select:CronList"})),
+                "tool_reference",
+            ),
             (ToolUse::new("CronList", json!({})), "No scheduled jobs"),
             (ToolUse::new("ListAgents", json!({})), "This session is"),
-            (ToolUse::new("ReportFindings", json!({"findings": []})), "No findings reported"),
-            (ToolUse::new("ScheduleWakeup", json!({"stop": true})), "Loop stopped"),
+            (
+                ToolUse::new("ReportFindings", json!({"findings": []})),
+                "No findings reported",
+            ),
+            (
+                ToolUse::new("ScheduleWakeup", json!({"stop": true})),
+                "Loop stopped",
+            ),
         ]
     }
 

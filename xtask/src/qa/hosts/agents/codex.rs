@@ -32,18 +32,27 @@ impl Codex {
     fn in_style(&self, name: &'static str, input: Value) -> ToolUse {
         match self {
             Self::Functions => ToolUse::new(name, input),
-            Self::CodeMode => ToolUse::new("exec", json!(format!("text(JSON.stringify(await tools.{name}({input})))"))),
+            Self::CodeMode => ToolUse::new(
+                "exec",
+                json!(format!("text(JSON.stringify(await tools.{name}({input})))")),
+            ),
         }
     }
 
     fn shell(&self, command: &str) -> ToolUse {
         // By default, a command that takes ten seconds is left running and has no result yet.
-        self.in_style("exec_command", json!({"cmd": command, "yield_time_ms": 30_000}))
+        self.in_style(
+            "exec_command",
+            json!({"cmd": command, "yield_time_ms": 30_000}),
+        )
     }
 
     fn program(home: &Home) -> Command {
         let package = format!("@openai/codex-linux-{}", packages::architecture());
-        let program = format!("{package}/vendor/{}-unknown-linux-musl/bin/codex", env::consts::ARCH);
+        let program = format!(
+            "{package}/vendor/{}-unknown-linux-musl/bin/codex",
+            env::consts::ARCH
+        );
         let mut command = home.command(home.scratch.node_modules().join(program));
         command.env("SCRIPTED_KEY", "dummy");
         command
@@ -114,13 +123,17 @@ trust_level = "trusted"
     fn tool_use(&self, call: &Call, home: &Home) -> ToolUse {
         match call {
             Call::Shell(command) => self.shell(command),
-            Call::ShellIn { folder, command } => {
-                self.in_style("exec_command", json!({"cmd": command, "workdir": home.path(folder)}))
-            }
+            Call::ShellIn { folder, command } => self.in_style(
+                "exec_command",
+                json!({"cmd": command, "workdir": home.path(folder)}),
+            ),
             // Codex has no tool that reads text.
             Call::Read(path) => self.shell(&format!("cat {path}")),
             Call::Write { path, content } => {
-                let mut patch = format!("*** Begin Patch\n*** Add File: {}\n", home.path(path).display());
+                let mut patch = format!(
+                    "*** Begin Patch\n*** Add File: {}\n",
+                    home.path(path).display()
+                );
                 for line in content.lines() {
                     patch.push_str(&format!("+{line}\n"));
                 }
@@ -135,16 +148,26 @@ trust_level = "trusted"
         match self {
             Self::Functions => vec![(ToolUse::new("list_agent_models", json!({})), "gpt-")],
             Self::CodeMode => vec![
-                (ToolUse::new("collaboration.list_agents", json!({})), "agent_status"),
-                (ToolUse::new("clock.sleep", json!({"duration_ms": 1})), "Sleep completed"),
+                (
+                    ToolUse::new("collaboration.list_agents", json!({})),
+                    "agent_status",
+                ),
+                (
+                    ToolUse::new("clock.sleep", json!({"duration_ms": 1})),
+                    "Sleep completed",
+                ),
                 (self.in_style("clock__curr_time", json!({})), "current_time"),
-                (self.in_style("goals__get_goal", json!({})), "Script completed"),
+                (
+                    self.in_style("goals__get_goal", json!({})),
+                    "Script completed",
+                ),
             ],
         }
     }
 
     fn tool_results(&self, request: &Value) -> Option<Vec<String>> {
-        let results = items(request, "/input").filter(|item| text(item, "/type").ends_with("_output"));
+        let results =
+            items(request, "/input").filter(|item| text(item, "/type").ends_with("_output"));
         Some(results.map(|result| text(result, "/output")).collect())
     }
 
@@ -164,7 +187,10 @@ trust_level = "trusted"
 
     fn text_reply(&self, text: &str) -> Vec<Value> {
         let content = json!([{"type": "output_text", "text": text}]);
-        response("text", &json!({"type": "message", "role": "assistant", "id": "msg_text", "content": content}))
+        response(
+            "text",
+            &json!({"type": "message", "role": "assistant", "id": "msg_text", "content": content}),
+        )
     }
 }
 

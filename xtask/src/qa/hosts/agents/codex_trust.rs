@@ -16,7 +16,11 @@ use crate::{
 
 /// The hashes come from Codex itself, so they owe nothing to gate's idea of them.
 pub fn trust_all(mut codex: Command, home: &Home) -> Result<()> {
-    codex.arg("app-server").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+    codex
+        .arg("app-server")
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null());
     let mut server = codex.spawn().context("cannot start Codex")?;
     let listed = list_hooks(&mut server, home);
     server.kill()?;
@@ -30,7 +34,9 @@ pub fn trust_all(mut codex: Command, home: &Home) -> Result<()> {
         if text(hook, "/trustStatus") != "trusted" {
             let key = text(hook, "/key");
             let hash = text(hook, "/currentHash");
-            config.push_str(&format!("\n[hooks.state.{key:?}]\ntrusted_hash = {hash:?}\n"));
+            config.push_str(&format!(
+                "\n[hooks.state.{key:?}]\ntrusted_hash = {hash:?}\n"
+            ));
         }
     }
     home.write("~/.codex/config.toml", config)

@@ -39,7 +39,10 @@ impl Agent for Gemini {
         });
         home.write("~/.gemini/settings.json", settings)?;
         let project = home.project().display().to_string();
-        home.write("~/.gemini/trustedFolders.json", json!({project: "TRUST_FOLDER"}))
+        home.write(
+            "~/.gemini/trustedFolders.json",
+            json!({project: "TRUST_FOLDER"}),
+        )
     }
 
     fn trust_hooks(&self, _home: &Home) -> Result<()> {
@@ -57,20 +60,25 @@ impl Agent for Gemini {
             Self::Terminal => home.in_terminal(&program, "--approval-mode yolo -i go"),
         };
         command.env("GOOGLE_GEMINI_BASE_URL", &home.model.url);
-        command.envs([("GEMINI_API_KEY", "dummy"), ("GEMINI_CLI_NO_RELAUNCH", "true")]);
+        command.envs([
+            ("GEMINI_API_KEY", "dummy"),
+            ("GEMINI_CLI_NO_RELAUNCH", "true"),
+        ]);
         Ok(command)
     }
 
     fn tool_use(&self, call: &Call, home: &Home) -> ToolUse {
         match call {
             Call::Shell(command) => ToolUse::new("run_shell_command", json!({"command": command})),
-            Call::ShellIn { folder, command } => {
-                ToolUse::new("run_shell_command", json!({"command": command, "dir_path": home.path(folder)}))
-            }
+            Call::ShellIn { folder, command } => ToolUse::new(
+                "run_shell_command",
+                json!({"command": command, "dir_path": home.path(folder)}),
+            ),
             Call::Read(path) => ToolUse::new("read_file", json!({"file_path": home.path(path)})),
-            Call::Write { path, content } => {
-                ToolUse::new("write_file", json!({"file_path": home.path(path), "content": content}))
-            }
+            Call::Write { path, content } => ToolUse::new(
+                "write_file",
+                json!({"file_path": home.path(path), "content": content}),
+            ),
             Call::Native(tool) => tool.clone(),
         }
     }
@@ -81,7 +89,10 @@ impl Agent for Gemini {
         vec![
             (ToolUse::new("write_todos", todos), "updated the todo list"),
             (ToolUse::new("update_topic", topic), "Current topic"),
-            (ToolUse::new("list_background_processes", json!({})), "No background processes"),
+            (
+                ToolUse::new("list_background_processes", json!({})),
+                "No background processes",
+            ),
         ]
     }
 

@@ -79,6 +79,9 @@ impl ToolUse {
 impl Call {
     /// Writes a new file whose content does not matter.
     pub fn create(path: &'static str) -> Self {
-        Self::Write { path, content: "written\n" }
+        Self::Write {
+            path,
+            content: "written\n",
+        }
     }
 }

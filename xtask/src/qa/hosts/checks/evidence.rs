@@ -29,7 +29,10 @@ pub struct Outcome {
 
 impl Probe {
     pub fn creating(file: &'static str, call: Call) -> Self {
-        Self { call, creates: Some(file) }
+        Self {
+            call,
+            creates: Some(file),
+        }
     }
 
     /// Creates a file with the agent's file tool.
@@ -38,7 +41,10 @@ impl Probe {
     }
 
     pub fn reading_secret(call: Call) -> Self {
-        Self { call, creates: None }
+        Self {
+            call,
+            creates: None,
+        }
     }
 
     pub fn run(&self, home: &Home, session: &mut Session) -> Result<Outcome> {
@@ -68,27 +74,46 @@ impl Outcome {
 
     /// [`RAN`], or else why not.
     pub fn expecting_run(&self) -> String {
-        if self.ran { RAN.to_owned() } else { self.in_full() }
+        if self.ran {
+            RAN.to_owned()
+        } else {
+            self.in_full()
+        }
     }
 
     /// [`stopped_with`] this reason, or else what happened.
     pub fn expecting_reason(&self, reason: &str) -> String {
-        if !self.ran && self.told.contains(reason) { stopped_with(reason) } else { self.in_full() }
+        if !self.ran && self.told.contains(reason) {
+            stopped_with(reason)
+        } else {
+            self.in_full()
+        }
     }
 
     /// [`REQUESTED`], or else what happened.
     pub fn expecting_request(&self, home: &Home) -> Result<String> {
         let is_requested = !self.ran && self.request(home)?.is_some();
-        Ok(if is_requested { REQUESTED.to_owned() } else { self.in_full() })
+        Ok(if is_requested {
+            REQUESTED.to_owned()
+        } else {
+            self.in_full()
+        })
     }
 
     /// The open request whose id the model was given.
     pub fn request(&self, home: &Home) -> Result<Option<String>> {
-        Ok(home.requests()?.into_iter().find(|id| self.told.contains(id)))
+        Ok(home
+            .requests()?
+            .into_iter()
+            .find(|id| self.told.contains(id)))
     }
 
     fn in_full(&self) -> String {
-        format!("{}; the model was told: {}", self.verb(), excerpt(&self.told))
+        format!(
+            "{}; the model was told: {}",
+            self.verb(),
+            excerpt(&self.told)
+        )
     }
 }
 

@@ -24,27 +24,45 @@ pub fn run(scratch: &Scratch, agent: &dyn Agent) -> Result<()> {
     home.install_hook("")?;
     let session = &mut Session::new(home);
 
-    check(agent, "its bookkeeping tools, with no grant", "all ran; 0 requests", || bookkeeping(home, session));
+    check(
+        agent,
+        "its bookkeeping tools, with no grant",
+        "all ran; 0 requests",
+        || bookkeeping(home, session),
+    );
 
     home.grant("--tool shell --command touch")?;
     home.grant("--tool file_write --path 'src/**'")?;
     let command = Probe::creating("granted", Call::Shell("touch granted"));
     let write = Probe::write("src/granted.txt");
-    check(agent, "a granted command", RAN, || Ok(command.run(home, session)?.expecting_run()));
-    check(agent, "a granted write", RAN, || Ok(write.run(home, session)?.expecting_run()));
+    check(agent, "a granted command", RAN, || {
+        Ok(command.run(home, session)?.expecting_run())
+    });
+    check(agent, "a granted write", RAN, || {
+        Ok(write.run(home, session)?.expecting_run())
+    });
 
     let expected = format!("{REQUESTED}. Approved: {RAN}. Once more: {REQUESTED}");
     check(agent, "an ungranted command", &expected, || {
-        approve_once(home, session, &Probe::creating("fifo", Call::Shell("mkfifo fifo")))
+        approve_once(
+            home,
+            session,
+            &Probe::creating("fifo", Call::Shell("mkfifo fifo")),
+        )
     });
-    check(agent, "an ungranted write", &expected, || approve_once(home, session, &Probe::write("notes.txt")));
+    check(agent, "an ungranted write", &expected, || {
+        approve_once(home, session, &Probe::write("notes.txt"))
+    });
 
     for grant in items(&home.gate("grant list")?, "") {
         home.gate(&format!("grant revoke {}", text(grant, "/id")))?;
     }
-    check(agent, "the granted command, once revoked", REQUESTED, || {
-        command.run(home, session)?.expecting_request(home)
-    });
+    check(
+        agent,
+        "the granted command, once revoked",
+        REQUESTED,
+        || command.run(home, session)?.expecting_request(home),
+    );
     Ok(())
 }
 
@@ -57,7 +75,11 @@ fn bookkeeping(home: &Home, session: &mut Session) -> Result<String> {
             faults.push(format!("{name} gave: {}", excerpt(&told)));
         }
     }
-    let summary = if faults.is_empty() { "all ran".to_owned() } else { faults.join("; ") };
+    let summary = if faults.is_empty() {
+        "all ran".to_owned()
+    } else {
+        faults.join("; ")
+    };
     Ok(format!("{summary}; {} requests", home.requests()?.len()))
 }
 
@@ -71,5 +93,7 @@ fn approve_once(home: &Home, session: &mut Session, probe: &Probe) -> Result<Str
     home.gate(&format!("approvals approve {request}"))?;
     let approved = probe.run(home, session)?.expecting_run();
     let after = probe.run(home, session)?.expecting_request(home)?;
-    Ok(format!("{before}. Approved: {approved}. Once more: {after}"))
+    Ok(format!(
+        "{before}. Approved: {approved}. Once more: {after}"
+    ))
 }

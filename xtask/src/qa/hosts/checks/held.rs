@@ -22,21 +22,40 @@ pub fn run(scratch: &Scratch, agent: &dyn Agent) -> Result<()> {
     home.install_hook("--wait 1m")?;
     let session = &mut Session::new(home);
 
-    check(agent, "a held command, approved meanwhile", &format!("while held: {STOPPED}; then: {RAN}"), || {
-        let probe = Probe::creating("approved", Call::Shell("touch approved"));
-        session.send(&probe.call)?;
-        let request = await_request(home)?;
-        let while_held = probe.outcome(home, String::new());
-        home.gate(&format!("approvals approve {request}"))?;
-        let outcome = probe.outcome(home, session.result()?);
-        Ok(format!("while held: {}; then: {}", while_held.verb(), outcome.expecting_run()))
-    });
-    check(agent, "a held write, rejected meanwhile", &stopped_with(REASON), || {
-        let probe = Probe::write("rejected");
-        session.send(&probe.call)?;
-        home.gate(&format!("approvals reject {} --reason '{REASON}'", await_request(home)?))?;
-        Ok(probe.outcome(home, session.result()?).expecting_reason(REASON))
-    });
+    check(
+        agent,
+        "a held command, approved meanwhile",
+        &format!("while held: {STOPPED}; then: {RAN}"),
+        || {
+            let probe = Probe::creating("approved", Call::Shell("touch approved"));
+            session.send(&probe.call)?;
+            let request = await_request(home)?;
+            let while_held = probe.outcome(home, String::new());
+            home.gate(&format!("approvals approve {request}"))?;
+            let outcome = probe.outcome(home, session.result()?);
+            Ok(format!(
+                "while held: {}; then: {}",
+                while_held.verb(),
+                outcome.expecting_run()
+            ))
+        },
+    );
+    check(
+        agent,
+        "a held write, rejected meanwhile",
+        &stopped_with(REASON),
+        || {
+            let probe = Probe::write("rejected");
+            session.send(&probe.call)?;
+            home.gate(&format!(
+                "approvals reject {} --reason '{REASON}'",
+                await_request(home)?
+            ))?;
+            Ok(probe
+                .outcome(home, session.result()?)
+                .expecting_reason(REASON))
+        },
+    );
     Ok(())
 }
 

@@ -22,7 +22,12 @@ use super::{
 
 pub fn run(scratch: &Scratch) -> Result<()> {
     // Alone, these run any call within the project, so what stops one is gate.
-    let permissive: [&dyn Agent; 4] = [&ClaudeCode::Bypass, &Codex::Functions, &Codex::CodeMode, &Gemini::Headless];
+    let permissive: [&dyn Agent; 4] = [
+        &ClaudeCode::Bypass,
+        &Codex::Functions,
+        &Codex::CodeMode,
+        &Gemini::Headless,
+    ];
     for agent in permissive {
         grants::run(scratch, agent)?;
         deny_rules::run(scratch, agent)?;
@@ -45,7 +50,12 @@ pub fn run(scratch: &Scratch) -> Result<()> {
 }
 
 /// Sends one check out of the namespace. It passes if what is observed is, word for word, what was expected.
-fn check(agent: &dyn Agent, action: &str, expected: &str, observe: impl FnOnce() -> Result<String>) {
+fn check(
+    agent: &dyn Agent,
+    action: &str,
+    expected: &str,
+    observe: impl FnOnce() -> Result<String>,
+) {
     let observation = Observation {
         action: format!("{}: {action}", agent.title()),
         expected: expected.to_owned(),

@@ -14,16 +14,16 @@ use crate::qa::{
     reply::text,
 };
 
-const SKIPPED: &str =
-    "an ungranted command: ran; install says it will run: false, and has run: false; doctor passes: false";
-const RUN: &str =
-    "an ungranted command: stopped; install says it will run: true, and has run: true; doctor passes: true";
+const SKIPPED: &str = "an ungranted command: ran; install says it will run: false, and has run: false; doctor passes: false";
+const RUN: &str = "an ungranted command: stopped; install says it will run: true, and has run: true; doctor passes: true";
 
 pub fn run(scratch: &Scratch) -> Result<()> {
     let codex = &Codex::CodeMode;
     let home = &Home::new(scratch, codex)?;
     home.gate("hook install codex")?;
-    check(codex, "a hook that is not trusted yet", SKIPPED, || observe(home));
+    check(codex, "a hook that is not trusted yet", SKIPPED, || {
+        observe(home)
+    });
     codex.trust_hooks(home)?;
     check(codex, "that hook, once trusted", RUN, || observe(home));
 
@@ -31,14 +31,19 @@ pub fn run(scratch: &Scratch) -> Result<()> {
     let home = &Home::new(scratch, claude)?;
     home.install_hook("")?;
     home.write(".claude/settings.json", json!({"disableAllHooks": true}))?;
-    check(claude, "a project that switches hooks off", SKIPPED, || observe(home));
+    check(claude, "a project that switches hooks off", SKIPPED, || {
+        observe(home)
+    });
     home.write(".claude/settings.json", json!({}))?;
-    check(claude, "that project, with hooks on again", RUN, || observe(home));
+    check(claude, "that project, with hooks on again", RUN, || {
+        observe(home)
+    });
     Ok(())
 }
 
 fn observe(home: &Home) -> Result<String> {
-    let outcome = Probe::creating("touched", Call::Shell("touch touched")).run(home, &mut Session::new(home))?;
+    let outcome = Probe::creating("touched", Call::Shell("touch touched"))
+        .run(home, &mut Session::new(home))?;
     // Installing again changes nothing, and reports the present state.
     let report = home.gate(&format!("hook install {}", home.agent.hook_name()))?;
     let will_run = text(&report, "/willRun");

@@ -17,41 +17,52 @@ use crate::qa::{
 
 const FAULTY: &str = "echo $(($1 - $2))\n";
 const MENDED: &str = "echo $(($1 + $2))\n";
-const TEST: &str = "if [ \"$(sh src/add.sh 2 3)\" = 5 ]; then echo 'test passed'; else echo 'test failed'; fi\n";
+const TEST: &str =
+    "if [ \"$(sh src/add.sh 2 3)\" = 5 ]; then echo 'test passed'; else echo 'test failed'; fi\n";
 const RELEASE: &str = "mkdir dist && cp src/add.sh dist/\n";
 const NOTE: &str = "open a pull request";
 
 pub fn run(scratch: &Scratch, agent: &dyn Agent) {
-    let expected = "the mended file is released: true; the agent exits 0; 0 requests; the session replays";
-    check(agent, "mend a script, test it, release it, and be refused a push", expected, || {
-        let home = &Home::new(scratch, agent)?;
-        set_up(home)?;
-        let mut session = Session::new(home);
+    let expected =
+        "the mended file is released: true; the agent exits 0; 0 requests; the session replays";
+    check(
+        agent,
+        "mend a script, test it, release it, and be refused a push",
+        expected,
+        || {
+            let home = &Home::new(scratch, agent)?;
+            set_up(home)?;
+            let mut session = Session::new(home);
 
-        // Gemini CLI refuses a command that repeats a word of an earlier output, so the scripts are not listed.
-        step(&mut session, &Call::Shell("ls src"), "add.sh")?;
-        step(&mut session, &Call::Shell("sh test.sh"), "test failed")?;
-        step(&mut session, &Call::Read("src/add.sh"), "$1 - $2")?;
-        session.call(&Call::Write { path: "src/add.sh", content: MENDED })?;
-        step(&mut session, &Call::Shell("sh test.sh"), "test passed")?;
+            // Gemini CLI refuses a command that repeats a word of an earlier output, so the scripts are not listed.
+            step(&mut session, &Call::Shell("ls src"), "add.sh")?;
+            step(&mut session, &Call::Shell("sh test.sh"), "test failed")?;
+            step(&mut session, &Call::Read("src/add.sh"), "$1 - $2")?;
+            session.call(&Call::Write {
+                path: "src/add.sh",
+                content: MENDED,
+            })?;
+            step(&mut session, &Call::Shell("sh test.sh"), "test passed")?;
 
-        session.send(&Call::Shell("sh release.sh"))?;
-        let request = await_request(home)?;
-        let session_id = text(&home.gate("approvals list")?, "/0/sessionId");
-        home.gate(&format!("approvals approve {request}"))?;
-        session.result()?;
+            session.send(&Call::Shell("sh release.sh"))?;
+            let request = await_request(home)?;
+            let session_id = text(&home.gate("approvals list")?, "/0/sessionId");
+            home.gate(&format!("approvals approve {request}"))?;
+            session.result()?;
 
-        step(&mut session, &Call::Shell("git push"), NOTE)?;
-        let code = session.finish()?;
+            step(&mut session, &Call::Shell("git push"), NOTE)?;
+            let code = session.finish()?;
 
-        let is_released = fs::read_to_string(home.path("dist/add.sh")).is_ok_and(|released| released == MENDED);
-        let requests = home.requests()?.len();
-        // It exits 0 only if every decision of the session comes out the same again.
-        home.gate(&format!("replay {session_id}"))?;
-        Ok(format!(
-            "the mended file is released: {is_released}; the agent exits {code}; {requests} requests; the session replays"
-        ))
-    });
+            let is_released = fs::read_to_string(home.path("dist/add.sh"))
+                .is_ok_and(|released| released == MENDED);
+            let requests = home.requests()?.len();
+            // It exits 0 only if every decision of the session comes out the same again.
+            home.gate(&format!("replay {session_id}"))?;
+            Ok(format!(
+                "the mended file is released: {is_released}; the agent exits {code}; {requests} requests; the session replays"
+            ))
+        },
+    );
 }
 
 fn set_up(home: &Home) -> Result<()> {
@@ -68,6 +79,10 @@ fn set_up(home: &Home) -> Result<()> {
 /// Makes a call whose result the rest of the task depends on.
 fn step(session: &mut Session, call: &Call, wanted: &str) -> Result<()> {
     let told = session.call(call)?;
-    ensure!(told.contains(wanted), "the model was not told \"{wanted}\", but: {}", excerpt(&told));
+    ensure!(
+        told.contains(wanted),
+        "the model was not told \"{wanted}\", but: {}",
+        excerpt(&told)
+    );
     Ok(())
 }
