@@ -5,6 +5,10 @@ pub enum DocumentError {
     /// It is of another kind.
     #[error("it is {0}, which cannot be read here; save it as a PDF")]
     Unsupported(String),
+    /// It is a PDF, and the crate was built without its `pdf` feature. This is not
+    /// [`Unsupported`](Self::Unsupported), since a caller may skip an attachment of that kind.
+    #[error("it is a PDF, and this build has no PDF reader; enable the cargo feature `pdf`")]
+    PdfNotEnabled,
     /// Its end is missing.
     #[error("it is cut short; get the file again")]
     Truncated,

@@ -39,15 +39,23 @@ pub fn read(bytes: &[u8]) -> Result<Document, DocumentError> {
     match FileKind::of(bytes.get(..8192).unwrap_or(bytes)) {
         _ if bytes.len() as u64 > MOST_BYTES => Err(DocumentError::Limit("a file may have 64 MiB")),
         None if mail::is_mail(bytes) => mail::read(bytes),
-        #[cfg(feature = "pdf")]
-        kind if kind == Some(FileKind::Pdf) || is_late_pdf() => pdf::read(bytes),
+        kind if kind == Some(FileKind::Pdf) || is_late_pdf() => read_pdf(bytes),
         Some(FileKind::Image) => image::read(bytes),
         Some(other) => Err(DocumentError::Unsupported(other.to_string())),
-        None if is_late_pdf() => Err(DocumentError::Unsupported(FileKind::Pdf.to_string())),
         None => read_text(
             &text::decode(bytes).map_err(|error| DocumentError::Damaged(error.to_string()))?,
         ),
     }
+}
+
+#[cfg(feature = "pdf")]
+fn read_pdf(bytes: &[u8]) -> Result<Document, DocumentError> {
+    pdf::read(bytes)
+}
+
+#[cfg(not(feature = "pdf"))]
+fn read_pdf(_: &[u8]) -> Result<Document, DocumentError> {
+    Err(DocumentError::PdfNotEnabled)
 }
 
 fn read_text(text: &str) -> Result<Document, DocumentError> {
@@ -66,5 +74,14 @@ fn read_text(text: &str) -> Result<Document, DocumentError> {
             Format::Text,
             vec![Page::of_lines(layout::plain(text))],
         )),
+    }
+}
+
+#[cfg(all(test, not(feature = "pdf")))]
+mod tests {
+    #[test]
+    fn a_pdf_names_the_feature_that_reads_it() {
+        let error = crate::read(b"%PDF-1.7\n%%EOF\n").unwrap_err();
+        assert!(error.to_string().contains("feature `pdf`"), "{error}");
     }
 }

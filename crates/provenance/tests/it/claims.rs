@@ -98,3 +98,13 @@ fn nothing_to_check_or_to_read_is_an_error() {
         );
     }
 }
+
+/// This one is cut short, so it cannot be read with or without the `pdf` feature.
+#[test]
+fn an_attached_pdf_that_cannot_be_read_is_an_error() {
+    let mail = "MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=x\n\n\
+        --x\nContent-Type: text/plain\n\nTotal 120,00\n\
+        --x\nContent-Type: application/pdf; name=a.pdf\n\n%PDF-1.7\n--x--\n";
+    let report = run(check(&json!([{"name": "total", "value": "120"}]), mail));
+    assert_eq!(report.verdict(), Verdict::Error);
+}
