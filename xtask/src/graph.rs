@@ -79,7 +79,7 @@ const CONFINED: &[(&str, &[&str])] = &[
     ("rusqlite", &["gate-store"]),
     ("tokio-postgres", &["gate-store"]),
     ("axum", &[]),
-    ("jsonschema", &["gate-engine", "gate-pack", "gate-workflow"]),
+    ("jsonschema", &["gate-engine"]),
     ("anyhow", &[]),
     ("clap", &[]),
 ];

@@ -107,7 +107,7 @@ impl History {
                 self.is_erased = stored.erased;
             }
             WorkflowEvent::StageCompletedEvent(completed) => {
-                drop(self.finished_at.insert(completed.stage, stored.at))
+                self.finished_at.insert(completed.stage, stored.at);
             }
             _ => {}
         }

@@ -1,7 +1,7 @@
 //! Finds a JSON Schema that cannot be used, before a stage has spent its time on an answer.
 
-use gate_core::{Artifact, Context, Gate, GateError, NoConfig};
-use gate_engine::{SchemaGate, SchemaInput};
+use gate_core::{Artifact, Context, DynGate, GateError, Inputs};
+use serde_json::Map;
 
 use crate::{
     Runner,
@@ -9,20 +9,21 @@ use crate::{
     workflow::{Mistakes, Stage, Work},
 };
 
+/// The engine's gate for JSON Schemas, and the input that takes the schema.
+const SCHEMA: &str = "schema";
+
 impl Runner<'_> {
-    /// A schema that a stage produces or `writes` cannot be known yet.
+    /// Compiles the schemas of prompts and of `schema` gates, if the engine has that gate.
     pub(crate) async fn compile_schemas(
         &self,
         stages: &[&Stage],
         inputs: &Artifacts,
         mistakes: &mut Mistakes,
     ) {
-        let is_made = |name: &String| {
-            self.workflow
-                .stages
-                .iter()
-                .any(|any| any.produces.as_ref() == Some(name) || any.writes.contains(name))
+        let Ok(gate) = self.engine.registry().get(SCHEMA) else {
+            return;
         };
+
         for stage in stages {
             if let Work::Prompt {
                 schema: Some(schema),
@@ -30,41 +31,39 @@ impl Runner<'_> {
             } = &stage.work
             {
                 let name = format!("of `{}`", stage.name);
-                mistakes.or(
-                    schema.line,
-                    compile(Artifact::from_bytes(name, schema.value.to_string())).await,
-                );
+                let artifact = Artifact::from_bytes(name, schema.value.to_string());
+                mistakes.or(schema.line, compile(gate.as_ref(), artifact).await);
             }
-            let entries = stage
-                .gates
-                .iter()
-                .filter(|entry| entry.gate == SchemaGate::ABOUT.name);
-            for (_, name) in entries
-                .flat_map(|entry| &entry.inputs)
-                .filter(|(input, _)| input == "schema")
-            {
-                let path = self.workflow.folder.join(&name.value);
-                let file = path
-                    .exists()
-                    .then(|| Artifact::from_path(path).named(&name.value));
-                if let Some(schema) = inputs
-                    .get(&name.value)
-                    .cloned()
-                    .or(file)
-                    .filter(|_| !is_made(&name.value))
-                {
-                    mistakes.or(name.line, compile(schema).await);
+
+            for entry in stage.gates.iter().filter(|entry| entry.gate == SCHEMA) {
+                for (_, name) in entry.inputs.iter().filter(|(input, _)| input == SCHEMA) {
+                    if let Some(schema) = self.known_before_the_run(&name.value, inputs) {
+                        mistakes.or(name.line, compile(gate.as_ref(), schema).await);
+                    }
                 }
             }
         }
     }
+
+    /// The input or file of this name, unless a stage produces or writes it.
+    fn known_before_the_run(&self, name: &String, inputs: &Artifacts) -> Option<Artifact> {
+        let makes_it =
+            |stage: &Stage| stage.produces.as_ref() == Some(name) || stage.writes.contains(name);
+        if self.workflow.stages.iter().any(makes_it) {
+            return None;
+        }
+        if let Some(input) = inputs.get(name) {
+            return Some(input.clone());
+        }
+        let path = self.workflow.folder.join(name);
+        path.exists().then(|| Artifact::from_path(path).named(name))
+    }
 }
 
 /// Whatever the document, only the schema can make the check an error.
-async fn compile(schema: Artifact) -> Result<(), GateError> {
-    let input = SchemaInput::new(schema, Artifact::from_bytes("probe", "null"));
-    SchemaGate
-        .check(input, &NoConfig {}, &Context::new())
-        .await
-        .map(drop)
+async fn compile(gate: &dyn DynGate, schema: Artifact) -> Result<(), GateError> {
+    let probe = Artifact::from_bytes("probe", "null");
+    let inputs = Inputs::from_iter([(SCHEMA, schema), ("artifact", probe)]);
+    gate.check_dyn(inputs, &Map::new(), &Context::new()).await?;
+    Ok(())
 }
