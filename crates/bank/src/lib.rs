@@ -38,7 +38,9 @@ pub fn read(bytes: &[u8]) -> Option<Result<Statement, BankError>> {
             too_large.map_or_else(|| table::read_workbook(bytes), |fault| Some(Err(fault)))?;
         return Some(read.map_err(|fault| fault.of(Format::Xlsx)));
     }
-    let text = text::decode(bytes).ok()?;
+    let text = text::decode(bytes)
+        .or_else(|_| text::decode_as(bytes, text::WINDOWS_1252))
+        .ok()?;
     let head = text.get(..text.floor_char_boundary(SNIFFED))?;
     let format = recognise(head)?;
     let read = match (too_large, format) {

@@ -1,7 +1,5 @@
 use std::fmt;
 
-use crate::text;
-
 /// A kind of file that is not plain text, known by its content and never by its name.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
@@ -70,7 +68,7 @@ impl FileKind {
                 Some(Self::Image)
             }
             () if starts(&[b"\xff\xfe\0\0", b"\0\0\xfe\xff"]) => Some(Self::Utf32),
-            () if text::utf16(head).is_none() && is_noise(head) => Some(Self::Binary),
+            () if !starts(&[b"\xff\xfe", b"\xfe\xff"]) && is_noise(head) => Some(Self::Binary),
             () => None,
         }
     }

@@ -2,8 +2,11 @@
 
 mod amount;
 pub mod answer;
+pub mod currency;
 mod date;
 mod duration;
+pub mod entities;
+pub mod fold;
 pub mod git;
 pub mod json;
 mod kind;
@@ -15,9 +18,11 @@ pub mod table;
 pub mod text;
 #[cfg(feature = "toml")]
 pub mod toml;
+mod word_list;
 
 pub use amount::{Amount, AmountError, DecimalMark};
 pub use date::{DateError, DayOrder, month_named, read_date};
 pub use duration::{DurationError, read_duration};
 pub use jiff::civil::Date;
 pub use kind::FileKind;
+pub use word_list::WordList;

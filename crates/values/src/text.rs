@@ -1,77 +1,94 @@
-//! Bytes as text, whichever editor saved them.
+//! Bytes as text. The encoding is never guessed: a guess lets one stray byte change every accent
+//! and no-break space of a file, and with them its amounts.
 
 use std::borrow::Cow;
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::UTF_8;
+pub use encoding_rs::{Encoding, WINDOWS_1252};
 
 use crate::FileKind;
 
-const UTF8_BOM: &[u8] = b"\xef\xbb\xbf";
-const SNIFFED: usize = 8 << 10;
+/// How many of a file's first bytes tell its kind.
+const HEAD: usize = 8 << 10;
 
-/// The bytes are not text.
+/// Why bytes are not text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-#[error("it is {kind}, not text")]
 #[non_exhaustive]
-pub struct NotText {
-    /// What they are.
-    pub kind: FileKind,
+pub enum NotText {
+    /// They are another kind of file, such as a PDF document.
+    #[error("it is {0}, not text")]
+    OtherKind(FileKind),
+    /// They are text in another encoding, or damaged text.
+    #[error("line {line} is not valid {encoding} text: save the file as UTF-8")]
+    Invalid {
+        /// The line of the first invalid byte, from 1.
+        line: usize,
+        /// The name of the encoding that was expected.
+        encoding: &'static str,
+    },
 }
 
-/// Decodes UTF-8 or UTF-16, with or without a byte-order mark, and anything else as Windows-1252.
+/// Decodes UTF-8, or UTF-16 that begins with its byte-order mark.
+///
+/// ```
+/// use gate_values::text::decode;
+///
+/// assert_eq!(decode(b"\xff\xfeo\0k\0").unwrap(), "ok");
+/// let error = decode(b"Invoice\nSoci\xe9t\xe9").unwrap_err();
+/// assert_eq!(error.to_string(), "line 2 is not valid UTF-8 text: save the file as UTF-8");
+/// ```
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, NotText> {
-    let head = bytes.get(..SNIFFED).unwrap_or(bytes);
-    if let Some(kind) = FileKind::of(head) {
-        return Err(NotText { kind });
-    }
-    if let Some(order) = utf16(head) {
-        return Ok(order.encoding().decode_with_bom_removal(bytes).0);
-    }
-    let bytes = without_bom(bytes);
-    Ok(str::from_utf8(bytes).map_or_else(
-        |_| WINDOWS_1252.decode_without_bom_handling(bytes).0,
-        Cow::Borrowed,
-    ))
+    decode_as(bytes, UTF_8)
 }
 
-/// The bytes after the UTF-8 byte-order marks that begin them. Some tools add one on each save.
+/// Decodes a format that declares or prescribes its charset. A byte-order mark overrides it.
+pub fn decode_as<'a>(bytes: &'a [u8], charset: &'static Encoding) -> Result<Cow<'a, str>, NotText> {
+    // Rich text and some PDF documents are valid ASCII, so decoding alone would let them through.
+    if let Some(kind) = FileKind::of(bytes.get(..HEAD).unwrap_or(bytes)) {
+        return Err(NotText::OtherKind(kind));
+    }
+
+    let (text, encoding, has_errors) = charset.decode(bytes);
+
+    let invalid = |line| NotText::Invalid {
+        line,
+        encoding: encoding.name(),
+    };
+    if has_errors {
+        return Err(invalid(first_invalid_line(bytes, &text, encoding)));
+    }
+    // So is UTF-16 without its mark, where `ok` is `o\0k\0`.
+    if text.bytes().take(2).any(|byte| byte == 0) {
+        return Err(invalid(1));
+    }
+    Ok(without_leading_marks(text))
+}
+
+/// `lossy` is the decoded text, with U+FFFD in place of what is invalid.
+fn first_invalid_line(bytes: &[u8], lossy: &str, encoding: &'static Encoding) -> usize {
+    // The file may hold a U+FFFD of its own, so the bytes are asked where that is possible.
+    let valid = if encoding == UTF_8 {
+        bytes.utf8_chunks().next().map(|chunk| chunk.valid())
+    } else {
+        lossy.split(char::REPLACEMENT_CHARACTER).next()
+    };
+    1 + valid.unwrap_or_default().matches('\n').count()
+}
+
+/// Decoding takes off one byte-order mark, and some tools add one on each save.
+fn without_leading_marks(text: Cow<'_, str>) -> Cow<'_, str> {
+    const MARK: char = '\u{feff}';
+    if text.starts_with(MARK) {
+        Cow::Owned(text.trim_start_matches(MARK).to_owned())
+    } else {
+        text
+    }
+}
+
+/// The bytes after the UTF-8 byte-order marks that begin them, for a parser that takes bytes.
 pub fn without_bom(mut bytes: &[u8]) -> &[u8] {
-    while let Some(rest) = bytes.strip_prefix(UTF8_BOM) {
+    while let Some(rest) = bytes.strip_prefix(b"\xef\xbb\xbf") {
         bytes = rest;
     }
     bytes
-}
-
-/// The byte order of UTF-16 text.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum ByteOrder {
-    /// As Windows writes it.
-    Little,
-    /// The other one.
-    Big,
-}
-
-impl ByteOrder {
-    fn encoding(self) -> &'static Encoding {
-        match self {
-            Self::Little => UTF_16LE,
-            Self::Big => UTF_16BE,
-        }
-    }
-}
-
-/// Recognises UTF-16 by its mark, or by the NUL that Latin text has in every other byte.
-pub fn utf16(head: &[u8]) -> Option<ByteOrder> {
-    let (pairs, _) = head.as_chunks::<2>();
-    let mostly = |latin: fn(&[u8; 2]) -> bool| {
-        pairs.iter().filter(|pair| latin(pair)).count() * 4 > pairs.len() * 3
-    };
-    match head {
-        [0xff, 0xfe, ..] => Some(ByteOrder::Little),
-        [0xfe, 0xff, ..] => Some(ByteOrder::Big),
-        _ if memchr::memchr(0, head).is_none() => None,
-        _ if mostly(|pair| matches!(pair, [1..=255, 0])) => Some(ByteOrder::Little),
-        _ if mostly(|pair| matches!(pair, [0, 1..=255])) => Some(ByteOrder::Big),
-        _ => None,
-    }
 }

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use encoding_rs::{UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use gate_core::{Artifact, GateError};
-use gate_values::text::{self, ByteOrder};
+use gate_values::text;
 
 /// Small enough for a chunk and what is parsed from it to stay in one core's cache.
 pub(super) const CHUNK: usize = 128 << 10;
@@ -24,7 +24,7 @@ impl Stream {
         let mark_length = (raw_head.len() - text::without_bom(raw_head).len()) as u64;
         Self {
             artifact,
-            utf16: text::utf16(raw_head),
+            utf16: utf16(raw_head),
             mark_length,
         }
     }
@@ -190,4 +190,27 @@ pub(super) fn lines(mut text: &[u8]) -> impl Iterator<Item = (&[u8], Option<Endi
             .unwrap_or_default();
         (ending.is_some() || !line.is_empty()).then_some((line, ending))
     })
+}
+
+/// The byte order of UTF-16 text.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum ByteOrder {
+    Little,
+    Big,
+}
+
+/// Recognises UTF-16 by its mark, or by the NUL that a FEC's header then has in every other byte.
+fn utf16(head: &[u8]) -> Option<ByteOrder> {
+    let (pairs, _) = head.as_chunks::<2>();
+    let mostly = |latin: fn(&[u8; 2]) -> bool| {
+        pairs.iter().filter(|pair| latin(pair)).count() * 4 > pairs.len() * 3
+    };
+    match head {
+        [0xff, 0xfe, ..] => Some(ByteOrder::Little),
+        [0xfe, 0xff, ..] => Some(ByteOrder::Big),
+        _ if memchr::memchr(0, head).is_none() => None,
+        _ if mostly(|pair| matches!(pair, [1..=255, 0])) => Some(ByteOrder::Little),
+        _ if mostly(|pair| matches!(pair, [0, 1..=255])) => Some(ByteOrder::Big),
+        _ => None,
+    }
 }

@@ -1,4 +1,5 @@
-use gate_values::{FileKind, text::decode};
+use gate_values::FileKind;
+use gate_values::text::{NotText, WINDOWS_1252, decode, decode_as};
 
 #[test]
 fn every_encoding_gives_the_same_text() {
@@ -10,11 +11,25 @@ fn every_encoding_gives_the_same_text() {
         &[b"\xef\xbb\xbf", text.as_bytes()].concat(),
         &[b"\xff\xfe", &little[..]].concat(),
         &[b"\xfe\xff", &big[..]].concat(),
-        &little,
-        &big,
-        b"Soci\xe9t\xe9: 2 \x80",
+        &[b"\xef\xbb\xbf\xef\xbb\xbf", text.as_bytes()].concat(),
     ] {
         assert_eq!(decode(bytes).unwrap(), text, "{bytes:?}");
+    }
+    let legacy = decode_as(b"Soci\xe9t\xe9: 2 \x80", WINDOWS_1252);
+    assert_eq!(legacy.unwrap(), text);
+}
+
+#[test]
+fn no_encoding_is_guessed() {
+    let stray_byte = ["\u{fffd}\nTotal 1\u{a0}200\n".as_bytes(), b"\xe9"].concat();
+    for (bytes, line, encoding) in [
+        (&stray_byte[..], 3, "UTF-8"),
+        (b"Soci\xe9t\xe9", 1, "UTF-8"),
+        (b"o\0k\0", 1, "UTF-8"),
+        (b"\0o\0k", 1, "UTF-8"),
+        (b"\xff\xfea\0\n\0\0\xd8b\0", 2, "UTF-16LE"),
+    ] {
+        assert_eq!(decode(bytes), Err(NotText::Invalid { line, encoding }));
     }
 }
 
@@ -62,6 +77,6 @@ fn other_files_are_named() {
         (b"\x1f\x8b\x08", FileKind::Gzip),
         (b"\x7fELF\x02\x01\x01\0\0\0\x03", FileKind::Binary),
     ] {
-        assert_eq!(decode(bytes).unwrap_err().kind, kind);
+        assert_eq!(decode(bytes), Err(NotText::OtherKind(kind)));
     }
 }

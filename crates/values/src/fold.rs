@@ -1,0 +1,70 @@
+//! Text without the differences that a reader would not count: accents, letter case, spacing.
+//!
+//! ```
+//! use gate_values::fold;
+//!
+//! assert_eq!(fold::text("Échéance ﬁxe"), "echeance fixe");
+//! assert_eq!(fold::accents("Échéance"), "Echeance");
+//! assert_eq!(fold::letter('É'), 'e');
+//! assert_eq!(fold::case_and_spacing(" L’Été   2025"), "l'été 2025");
+//! ```
+
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
+/// Lower case, with no accents. Ligatures and other compatibility forms are spelt out: `ﬁ` gives
+/// `fi`, and `²` gives `2`. `ß` and `œ` are letters of their own, and stay.
+pub fn text(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
+    unaccented(text).flat_map(char::to_lowercase).collect()
+}
+
+/// As [`text`], but letter case is kept.
+pub fn accents(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_owned();
+    }
+    unaccented(text).collect()
+}
+
+fn unaccented(text: &str) -> impl Iterator<Item = char> {
+    text.nfkd().filter(|letter| !is_accent(*letter))
+}
+
+/// Lower case, with no accent, one character for one, so that positions in a text are kept.
+/// Compatibility forms such as `²` stay.
+#[inline]
+pub fn letter(letter: char) -> char {
+    if letter.is_ascii() {
+        letter.to_ascii_lowercase()
+    } else {
+        base_letter(letter)
+    }
+}
+
+fn base_letter(letter: char) -> char {
+    let mut parts = letter.nfd().flat_map(char::to_lowercase);
+    parts.next().unwrap_or(letter)
+}
+
+/// Whether a character is an accent, or another mark that combines with the letter before it.
+#[inline]
+pub fn is_accent(character: char) -> bool {
+    !character.is_ascii() && is_combining_mark(character)
+}
+
+/// Each accent joined to its letter (NFC). macOS writes `é` in a file's name as two characters.
+pub fn composed(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_owned();
+    }
+    text.nfc().collect()
+}
+
+/// Lower case, single spaces and straight apostrophes. Accents are kept, and [`composed`].
+pub fn case_and_spacing(text: &str) -> String {
+    let words: Vec<&str> = text.split_whitespace().collect();
+    composed(&words.join(" ").to_lowercase().replace('’', "'"))
+}
