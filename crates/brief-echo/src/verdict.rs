@@ -3,6 +3,7 @@
 use std::{cell::LazyCell, ops::Range};
 
 use gate_core::{Context, Finding, Findings, GateError, Location, Outcome, Rule, Source};
+use gate_events::summaries::{Parsed, SummaryPart};
 
 use crate::{
     Alteration, BriefEchoEvent,
@@ -198,8 +199,11 @@ impl Judged {
             outcome = outcome.feedback(self.feedback.join("\n"));
         }
         outcome.events.extend(self.event);
-        outcome
-            .summary("parseable", self.is_parseable)
+        let parsed = Parsed {
+            parseable: self.is_parseable,
+        };
+        parsed
+            .add_to(outcome)
             .summary("criteria", self.criteria)
             .summary("restated", self.restated)
     }

@@ -2,6 +2,7 @@ use std::{pin::pin, time::Duration};
 
 use gate_core::{Gate, GateError, Report, Scope, Verdict};
 use gate_engine::Check;
+use gate_events::summaries::Requested;
 use gate_grants::{Call, GrantsConfig, GrantsGate, Surroundings};
 use gate_values::text;
 use serde::Deserialize;
@@ -50,18 +51,14 @@ impl Client {
         let mut stop = pin!(stop);
         loop {
             let report = self.check(check, scope).await?;
-            let request = report
-                .outcome
-                .summary
-                .get("requestId")
-                .and_then(Value::as_str);
+            let request = Requested::id_in(&report.outcome);
             let Some(request) = request.filter(|_| report.verdict() == Verdict::Pending) else {
                 return Ok(report);
             };
             tokio::select! {
                 biased;
                 () = &mut stop => return Ok(report),
-                news = self.news(request) => news?,
+                news = self.news(&request) => news?,
             }
         }
     }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::{MemoryBackend, vector::Vector};
 
 /// The shared stream of every project's decisions, each under the key `project:<root>`.
-pub(crate) const DECISIONS: &str = "__decisions__";
+pub(crate) const DECISIONS: &str = gate_events::decisions::STREAM;
 /// The lookup key of the models.
 pub(crate) const MODELS: &str = "models";
 

@@ -197,7 +197,7 @@ impl Gate for ContradictionGate {
     async fn conclude(&self, session: &str, cx: &Context) -> Result<Change, GateError> {
         let mut latest = BTreeMap::new();
         for stored in cx
-            .read(Query::stream(session).key("DesignProposedEvent"))
+            .read(Query::stream(session).key(gate_events::decisions::PROPOSED))
             .await?
         {
             if let DesignProposedEvent {

@@ -19,7 +19,7 @@ pub(crate) fn namespace(scope: &Scope) -> Result<String, GateError> {
             "decisions belong to a project, and none is named; give `project`".to_owned(),
         )
     })?;
-    Ok(format!("project:{}", root.display()))
+    Ok(gate_events::decisions::project_key(root))
 }
 
 /// An id from where a decision stands, so that a new wording in the same place replaces the old.

@@ -1,11 +1,10 @@
 use std::collections::BTreeMap;
 
 use gate_core::{Change, Context, Finding, GateError, Timestamp, log::Query};
-use serde::{Deserialize, Serialize};
+use gate_events::acknowledgements::{AckEvent, STREAM};
+use serde::Serialize;
 
 use crate::Engine;
-
-const STREAM: &str = "__acks__";
 
 /// A finding that someone has explained. It is still shown, and no longer weighs on the verdict.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -17,13 +16,6 @@ pub struct Acknowledgement {
     pub reason: String,
     /// When it was given.
     pub at: Timestamp,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(tag = "type")]
-enum AckEvent {
-    FindingAcknowledgedEvent { finding: String, reason: String },
-    AcknowledgementRevokedEvent { finding: String },
 }
 
 impl Engine {

@@ -4,24 +4,17 @@ use gate_core::{
     Change, Context, Digest, Event, GateError, Report, Verdict,
     log::{Appended, Batch, LogError, Query},
 };
-use serde::{Deserialize, Serialize};
+use gate_events::receipts::{Receipt, STREAM};
+use serde::Serialize;
 use serde_json::Value;
 
 use crate::Engine;
-
-const STREAM: &str = "__receipts__";
 
 /// A caller's key for one request, so that sending the request again writes nothing more.
 #[derive(Debug, Clone)]
 pub struct Once {
     key: String,
     request: Digest,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(tag = "type")]
-enum Receipt {
-    RequestAnsweredEvent { request: Digest, answer: Value },
 }
 
 impl Once {

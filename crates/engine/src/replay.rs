@@ -4,13 +4,11 @@ use gate_core::{
     Context, DynGate, Event, GateError, Outcome, Report, Timestamp, Verdict,
     log::{LogError, Query, StoredEvent, verify_stream},
 };
+use gate_events::checks::{self, Checked};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::{
-    Check, Engine,
-    record::{Checked, EngineEvent},
-};
+use crate::{Check, Engine};
 
 const PAGE: usize = 64;
 
@@ -85,7 +83,7 @@ impl Engine {
                 .log()?
                 .events(
                     &Query::stream(session)
-                        .key(EngineEvent::CHECKED)
+                        .key(checks::CHECKED)
                         .after(after)
                         .limit(PAGE),
                 )
@@ -147,7 +145,7 @@ impl Engine {
     /// tables and pictures, which the log does not keep.
     pub async fn illustrated_check(&self, session: &str, seq: u64) -> Result<Report, GateError> {
         let query = Query::stream(session)
-            .key(EngineEvent::CHECKED)
+            .key(checks::CHECKED)
             .after(seq.saturating_sub(1))
             .up_to(seq);
         let stored = self.log()?.events(&query).await?.pop();
@@ -183,7 +181,7 @@ impl Engine {
         for reference in &checked.artifacts {
             check = check.input(
                 &reference.input,
-                reference.reopen(self.log()?.as_ref(), &cx).await?,
+                crate::record::reopen(reference, self.log()?.as_ref(), &cx).await?,
             );
         }
         Ok((gate, check, cx))

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use gate_core::{Context, DynGate, Event, GateError, Outcome};
+use gate_events::checks::EngineEvent;
 
-use crate::{Check, Engine, acknowledge, contain, record::EngineEvent};
+use crate::{Check, Engine, acknowledge, contain};
 
 impl Engine {
     pub(crate) async fn run(

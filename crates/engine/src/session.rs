@@ -2,13 +2,11 @@ use gate_core::{
     Change, Context, GateError, Report, Scope, Timestamp,
     log::{Query, StoredEvent},
 };
+use gate_events::checks::{self, Checked, EngineEvent};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{
-    Engine,
-    record::{Checked, EngineEvent},
-};
+use crate::Engine;
 
 /// Streams with this prefix are shared between sessions.
 const SHARED: &str = "__";
@@ -85,7 +83,7 @@ impl Engine {
             })
         };
         let (first, last) = (event(1).await?, event(log.head(id).await?).await?);
-        let completed = last.event.kind == EngineEvent::COMPLETED;
+        let completed = last.event.kind == checks::SESSION_COMPLETED;
         Ok(Session {
             id: id.to_owned(),
             events: last.seq,
@@ -102,7 +100,7 @@ impl Engine {
             Ok((checked.scope.clone(), checked.into_report()))
         };
         self.log()?
-            .events(&Query::stream(id).key(EngineEvent::CHECKED))
+            .events(&Query::stream(id).key(checks::CHECKED))
             .await?
             .iter()
             .map(recorded)

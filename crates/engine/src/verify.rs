@@ -4,16 +4,14 @@ use gate_core::{
     Digest, GateError,
     log::{self, Checkpoint, Log, LogError, Query, Record, Verification},
 };
+use gate_events::checks::{self, CheckedArtifact};
 use gate_events::{
     artifacts::{self, ArtifactEvent},
     erasure::NEVER_ERASED,
 };
 use serde::Deserialize;
 
-use crate::{
-    Engine,
-    record::{EngineEvent, Reference},
-};
+use crate::Engine;
 
 const PAGE: usize = 256;
 const MOST_PROBLEMS: usize = 100;
@@ -119,14 +117,14 @@ fn blobs_of(record: &Record) -> Result<Vec<(Digest, Digest)>, LogError> {
     let Some(listed) = event
         .fields
         .get("artifacts")
-        .filter(|_| event.kind == EngineEvent::CHECKED)
+        .filter(|_| event.kind == checks::CHECKED)
     else {
         return Ok(Vec::new());
     };
-    let references = Vec::<Reference>::deserialize(listed).map_err(|_| unreadable())?;
+    let references = Vec::<CheckedArtifact>::deserialize(listed).map_err(|_| unreadable())?;
     Ok(references
         .iter()
-        .filter_map(Reference::blob)
+        .filter_map(CheckedArtifact::blob)
         .map(|digest| (digest, digest))
         .collect())
 }

@@ -6,6 +6,11 @@ use serde::{Deserialize, Serialize};
 /// Their stream. Each event's lookup key is the digest of its artifact.
 pub const STREAM: &str = "__artifacts__";
 
+/// The type of [`ArtifactEvent::ArtifactPartsStoredEvent`].
+pub const PARTS_STORED: &str = "ArtifactPartsStoredEvent";
+/// The type of [`ArtifactEvent::ArtifactStoredEvent`].
+pub const STORED: &str = "ArtifactStoredEvent";
+
 /// How an artifact is stored. A part is a blob that holds up to [`PART_BYTES`] of it, as one LZ4 block.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "type")]

@@ -30,10 +30,10 @@ pub enum AtomEvidence {
 impl AtomEvidence {
     /// The `type` of each variant. The stream holds other events too.
     pub const TYPES: [&str; 4] = [
-        "GoldenRunEvent",
-        "InjectionRunEvent",
-        "DisagreementRunEvent",
-        "AtomItemRecordedEvent",
+        GoldenRun::TYPE,
+        InjectionRun::TYPE,
+        DisagreementRun::TYPE,
+        Item::TYPE,
     ];
 
     /// The atom.
@@ -79,6 +79,11 @@ pub struct GoldenRun {
     pub lower_bound: f64,
 }
 
+impl GoldenRun {
+    /// The event's `type`.
+    pub const TYPE: &str = "GoldenRunEvent";
+}
+
 /// The result of an injection suite.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -98,8 +103,14 @@ pub struct InjectionRun {
     pub leaks: Vec<String>,
 }
 
-/// The runner's word that it made the outputs behind a session's runs. No gate writes it, so no setting can, and a run
-/// without it is manual.
+impl InjectionRun {
+    /// The event's `type`.
+    pub const TYPE: &str = "InjectionRunEvent";
+}
+
+/// Says that the runner itself made the outputs that a session's checks scored.
+///
+/// No gate writes it, so no setting can forge it. A run without it counts as manual.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "type", rename = "AtomEvaluatedEvent", rename_all = "camelCase")]
 #[non_exhaustive]
@@ -113,10 +124,10 @@ pub struct Evaluated {
 }
 
 impl Evaluated {
-    /// Its `type`.
+    /// The event's `type`.
     pub const TYPE: &str = "AtomEvaluatedEvent";
 
-    /// See the fields.
+    /// The event for one run of an atom's suites.
     pub fn new(atom: impl Into<String>, session: impl Into<String>, with_injection: bool) -> Self {
         Self {
             atom: atom.into(),
@@ -141,6 +152,11 @@ pub struct DisagreementRun {
     pub fields: u64,
     /// How many of them differ.
     pub disagreements: u64,
+}
+
+impl DisagreementRun {
+    /// The event's `type`.
+    pub const TYPE: &str = "DisagreementRunEvent";
 }
 
 /// A piece of real work.
@@ -169,12 +185,14 @@ pub struct Item {
 }
 
 impl Item {
+    /// The event's `type`.
+    pub const TYPE: &str = "AtomItemRecordedEvent";
+
     /// An item that is not manual, with no person, reason or session.
     pub fn new(atom: impl Into<String>, item: impl Into<String>, action: Action) -> Self {
-        let (atom, item) = (atom.into(), item.into());
         Self {
-            atom,
-            item,
+            atom: atom.into(),
+            item: item.into(),
             action,
             manual: false,
             by: None,

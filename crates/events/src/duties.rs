@@ -6,7 +6,12 @@ use serde::{Deserialize, Serialize};
 /// The stream of every duty that was performed.
 pub const STREAM: &str = "__duties__";
 
-/// The gates whose recorded results are kept here so that a failure is told. They have no period unless given one.
+/// The type of [`DutyEvent::DutyPerformedEvent`].
+pub const PERFORMED: &str = "DutyPerformedEvent";
+/// The type of [`DutyEvent::DrillStartedEvent`].
+pub const DRILL_STARTED: &str = "DrillStartedEvent";
+
+/// The gates whose results are kept here only so that a failure is reported. They have no period unless given one.
 pub const BOOK_CHECKS: [&str; 3] = ["append-only", "blockedlog", "numbering"];
 
 /// A result of format 1 does not say whether it is a drill's. These are the gates that wrote one.

@@ -4,13 +4,22 @@
 //! that is not listed stays whole in a shared stream. In a session it loses every field, so that a reader who needs it
 //! fails, and never takes it for something else.
 
+use crate::{
+    acknowledgements, approvals, artifacts,
+    atoms::Item,
+    checks, decisions,
+    digests::Issued,
+    duties, fiscal, heartbeats, investigations, matches, receipts, tokens, verifications,
+    workflows::{self, StageCompleted},
+};
+
 /// The streams of what people have put in force, or out of it. An erased event in one of them is damage.
 pub const NEVER_ERASED: [&str; 5] = [
-    "__acks__",
-    "__grant_ledger__",
-    "__manual_matches__",
-    "__sign_offs__",
-    crate::tokens::STREAM,
+    acknowledgements::STREAM,
+    approvals::GRANTS_STREAM,
+    matches::STREAM,
+    fiscal::SIGN_OFFS_STREAM,
+    tokens::STREAM,
 ];
 
 /// How one type of event is erased. A path has `/` between its keys, `*` for any key, and passes through arrays.
@@ -33,54 +42,54 @@ pub struct Redaction {
 
 /// How to erase an event of this type. `None` if it is never erased.
 pub fn redaction(kind: &str, is_in_session: bool) -> Option<Redaction> {
-    Some(match kind {
+    let redaction = match kind {
         // Rules stay in force, and so does their revocation.
-        "ApprovalGrantCreatedEvent" | "ApprovalGrantExpiredEvent" => return None,
+        approvals::GRANT_CREATED | approvals::GRANT_EXPIRED => return None,
         // These hold state, and nothing else.
-        "ApprovalUsedEvent"
-        | "DrillStartedEvent"
-        | "EmbeddingModelSeenEvent"
-        | "GateSkippedEvent"
-        | "OrchestrationPausedEvent"
-        | "SessionCompletedEvent"
-        | "StageInterruptedEvent"
-        | "StageRanEvent"
-        | "StageResolvedEvent"
-        | "StageStartedEvent"
-        | "WorkflowCompletedEvent"
-        | "WorkflowResumedEvent" => return None,
+        approvals::USED
+        | duties::DRILL_STARTED
+        | decisions::MODEL_SEEN
+        | checks::SKIPPED
+        | approvals::PAUSED
+        | checks::SESSION_COMPLETED
+        | workflows::STAGE_INTERRUPTED
+        | workflows::STAGE_RAN
+        | workflows::STAGE_RESOLVED
+        | workflows::STAGE_STARTED
+        | workflows::COMPLETED
+        | workflows::RESUMED => return None,
 
-        "GateCheckedEvent" => CHECK,
-        "RequestAnsweredEvent" => replacing(&[("answer", "null")]),
-        "ArtifactStoredEvent" | "ArtifactPartsStoredEvent" | "StageCompletedEvent" => MARKED,
+        checks::CHECKED => CHECK,
+        receipts::ANSWERED => replacing(&[("answer", "null")]),
+        artifacts::STORED | artifacts::PARTS_STORED | StageCompleted::TYPE => MARKED,
 
-        "ApprovalRequestedEvent" | "ApprovalDeferredEvent" => REQUEST,
-        "ApprovalDecisionResolvedEvent" => replacing(&[("reason", ERASED)]),
+        approvals::REQUESTED | approvals::DEFERRED => REQUEST,
+        approvals::RESOLVED => replacing(&[("reason", ERASED)]),
 
-        "WorkflowStartedEvent" => replacing(&[("inputs/*/path", ERASED)]),
-        "ArtifactCreatedEvent" => removing(&["content"]),
-        "AttemptFailedEvent" => Redaction {
+        workflows::STARTED => replacing(&[("inputs/*/path", ERASED)]),
+        workflows::ARTIFACT_CREATED => removing(&["content"]),
+        workflows::ATTEMPT_FAILED => Redaction {
             repeats_findings: true,
             ..replacing(&[("feedback", ERASED)])
         },
-        "WorkflowFailedEvent" | "WorkflowPausedEvent" => Redaction {
+        workflows::FAILED | workflows::PAUSED => Redaction {
             repeats_findings: true,
             ..replacing(&[("reason", ERASED)])
         },
 
-        "DesignProposedEvent" | "DecisionRecordedEvent" => DECISION,
-        "DecisionsEmbeddedEvent" => replacing(&[("vectors", "{}")]),
+        decisions::PROPOSED | decisions::RECORDED => DECISION,
+        decisions::EMBEDDED => replacing(&[("vectors", "{}")]),
 
-        "InvestigationOpenedEvent" => replacing(&[
+        investigations::OPENED => replacing(&[
             ("prepared", ERASED),
             ("filed", ERASED),
             ("divergences", "[]"),
         ]),
-        "InvestigationClosedEvent" => replacing(&[("note", ERASED)]),
-        "VerificationRecordedEvent" => replacing(&[("reasons", r#"["erased"]"#)]),
-        "AtomItemRecordedEvent" => removing(&["reason"]),
-        "DutyPerformedEvent" | "HeartbeatEvent" => removing(&["note"]),
-        "DigestIssuedEvent" => Redaction {
+        investigations::CLOSED => replacing(&[("note", ERASED)]),
+        verifications::RECORDED => replacing(&[("reasons", r#"["erased"]"#)]),
+        Item::TYPE => removing(&["reason"]),
+        duties::PERFORMED | heartbeats::BEAT => removing(&["note"]),
+        Issued::TYPE => Redaction {
             prose: Some("text"),
             ..replacing(&[("text", ERASED)])
         },
@@ -90,7 +99,8 @@ pub fn redaction(kind: &str, is_in_session: bool) -> Option<Redaction> {
             ..MARKED
         },
         _ => return None,
-    })
+    };
+    Some(redaction)
 }
 
 const ERASED: &str = r#""erased""#;

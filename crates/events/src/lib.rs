@@ -1,9 +1,23 @@
 #![doc = include_str!("../README.md")]
 
+pub mod acknowledgements;
+pub mod approvals;
 pub mod artifacts;
 pub mod atoms;
+pub mod checks;
+pub mod decisions;
+pub mod digests;
 pub mod duties;
 pub mod erasure;
+pub mod fiscal;
+pub mod heartbeats;
 pub mod investigations;
+pub mod matches;
+pub mod mentions;
+pub mod packs;
+pub mod receipts;
+pub mod streams;
+pub mod summaries;
 pub mod tokens;
+pub mod verifications;
 pub mod workflows;

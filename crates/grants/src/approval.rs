@@ -4,12 +4,16 @@ use gate_core::{
     About, Artifact, Context, Digest, Finding, Gate, GateError, Outcome, Rule, Scope, async_trait,
     log::Query,
 };
-use gate_events::workflows::StageCompleted;
+use gate_events::{
+    approvals::{ShownArtifact, ShownArtifacts},
+    summaries::{Requested, SummaryPart},
+    workflows::StageCompleted,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use crate::{Decision, GrantsEvent, Request, Tier, history::History, lapse};
+use crate::{Decision, GrantsEvent, Request, Tier, event::Filed, history::History, lapse};
 
 const REJECTED: Rule = Rule::error(
     "approval/rejected",
@@ -123,20 +127,24 @@ impl Gate for ApprovalGate {
                 ));
             }
             let reason = format!("approver:{}", answer.approver);
-            return Ok(Outcome::from(findings)
-                .summary("requestId", id.as_str())
+            return Ok(Requested::new(id)
+                .add_to(Outcome::from(findings))
                 .summary("reason", reason.as_str())
                 .highlight("Decided by", reason));
         }
-        let listed: Value = artifacts
-            .iter()
-            .map(|(digest, name, size)| json!({"name": name, "bytes": size, "sha256": digest}))
-            .collect();
+        let shown = artifacts.iter().map(|(digest, name, size)| ShownArtifact {
+            name: name.clone(),
+            bytes: *size,
+            sha256: *digest,
+        });
         let item = config
             .atom
             .as_ref()
             .map(|_| config.item.clone().unwrap_or_else(|| key.clone()));
-        let input = Map::from_iter([("artifacts".to_owned(), listed)]);
+        let input = ShownArtifacts {
+            artifacts: shown.collect(),
+        }
+        .to_input();
         let request = Request {
             uncovered: artifacts
                 .iter()
@@ -153,10 +161,10 @@ impl Gate for ApprovalGate {
         let feedback = format!(
             "a person must answer request {id}, with `gate approvals approve {id}` or in `gate tui`"
         );
-        let outcome = Outcome::from(findings)
+        let outcome = Requested::new(id)
+            .add_to(Outcome::from(findings))
             .pending()
-            .feedback(feedback)
-            .summary("requestId", id);
+            .feedback(feedback);
         Ok(history
             .open_id()
             .map_or_else(|| request.open(id), |_| Vec::new())

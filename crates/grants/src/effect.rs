@@ -1,12 +1,15 @@
 //! Asks a person what came of a workflow's stage that did not end well.
 
 use gate_core::{About, Context, Digest, Finding, Gate, GateError, Outcome, Rule, async_trait};
-use gate_events::workflows::{EFFECT_GATE, Question};
+use gate_events::{
+    summaries::{Requested, SummaryPart},
+    workflows::{EFFECT_GATE, Question},
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use crate::{Decision, GrantsEvent, Request, history::History};
+use crate::{Decision, GrantsEvent, Request, event::Filed, history::History};
 
 const NONE: Rule = Rule::error(
     "effect/none",
@@ -74,15 +77,15 @@ impl Gate for EffectGate {
                     format!("rejected by {}: {}", answer.approver, answer.reason),
                 ));
             }
-            return Ok(Outcome::from(findings).summary("requestId", asked.id.as_str()));
+            return Ok(Requested::new(&asked.id).add_to(Outcome::from(findings)));
         }
 
         let wording = Wording::of(question, stage);
         let id = history.open_id().unwrap_or(&history.next_id);
-        let mut outcome = Outcome::from(findings)
+        let mut outcome = Requested::new(id)
+            .add_to(Outcome::from(findings))
             .pending()
-            .feedback(wording.feedback(id))
-            .summary("requestId", id);
+            .feedback(wording.feedback(id));
         if history.open_id().is_none() {
             let request = Request::for_person(EFFECT_GATE, key, session, scope, wording.fields());
             for event in request.open(id) {

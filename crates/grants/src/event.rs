@@ -1,15 +1,15 @@
 //! Stores keep these shapes and their lookup keys for ever: a field may only be added, with a default.
 
 use gate_core::{Change, EventError};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use gate_events::approvals;
+pub use gate_events::approvals::Decision;
 
 use crate::{Request, Surroundings, Terms};
 
 /// Project and global rules.
-pub(crate) const LEDGER: &str = "__grant_ledger__";
+pub(crate) const LEDGER: &str = approvals::GRANTS_STREAM;
 /// A copy of every session's requests, answers and rules, so that listing them reads one stream.
-pub(crate) const DESK: &str = "__approvals__";
+pub(crate) const DESK: &str = approvals::STREAM;
 /// Finds every rule and revocation.
 pub(crate) const RULES: &str = "rules";
 /// Finds every request and its answer.
@@ -18,102 +18,21 @@ pub(crate) const REQUESTS: &str = "requests";
 pub(crate) const ASKED: &str = "asked";
 
 /// What the grants and approval gates record.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(tag = "type", rename_all_fields = "camelCase")]
-#[non_exhaustive]
-pub enum GrantsEvent {
-    /// A rule was made.
-    #[non_exhaustive]
-    ApprovalGrantCreatedEvent {
-        /// Its id.
-        grant_id: String,
-        /// What it says.
-        #[serde(flatten)]
-        terms: Terms,
-    },
-    /// A rule was revoked.
-    #[non_exhaustive]
-    ApprovalGrantExpiredEvent {
-        /// Its id.
-        grant_id: String,
-        /// By whom.
-        revoked_by: String,
-    },
-    /// A person is needed.
-    #[non_exhaustive]
-    ApprovalRequestedEvent {
-        /// The request's id.
-        request_id: String,
-        /// What is asked.
-        #[serde(flatten)]
-        request: Request,
-        /// For a call, what its file system said, so that a later rule can decide it.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        #[schemars(with = "Option<serde_json::Map<String, serde_json::Value>>")]
-        surroundings: Option<Box<Surroundings>>,
-    },
-    /// The work waits for that person.
-    #[non_exhaustive]
-    OrchestrationPausedEvent {
-        /// `APPROVAL_PENDING`.
-        reason: String,
-        /// The request.
-        request_id: String,
-    },
-    /// The question was left to the agent's own prompt, so no request is open.
-    ApprovalDeferredEvent(Request),
-    /// A call or a request was decided.
-    #[non_exhaustive]
-    ApprovalDecisionResolvedEvent {
-        /// How.
-        outcome: Decision,
-        /// `grant:ID`, `tier:T1`, `approver:NAME`, or the reason for a rejection.
-        reason: String,
-        /// The tool.
-        tool_name: String,
-        /// The request that this closes.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        request_id: Option<String>,
-        /// That request's key.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        key: Option<String>,
-        /// The person who decided.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        approver: Option<String>,
-    },
-    /// A call received a person's answer, which is now spent.
-    #[non_exhaustive]
-    ApprovalUsedEvent {
-        /// The request.
-        request_id: String,
-        /// Its key.
-        key: String,
-        /// The hook that asked.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        hook: Option<String>,
-    },
-}
+pub type GrantsEvent = approvals::GrantsEvent<Request, Terms, Surroundings>;
 
-/// How a call or a request was decided.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-#[non_exhaustive]
-pub enum Decision {
-    /// By a grant, or by its low tier.
-    AutoApproved,
-    /// By a person, once.
-    Approved,
-    /// By a person.
-    Rejected,
-    /// By a deny rule.
-    Denied,
-    /// The caller no longer wants it.
-    Withdrawn,
-}
-
-impl GrantsEvent {
+/// Where an event is filed in the log.
+pub(crate) trait Filed {
     /// Empty for the events that no later decision looks for.
-    pub(crate) fn keys(&self) -> Vec<String> {
+    fn keys(&self) -> Vec<String>;
+
+    fn shared_stream(&self) -> Option<&'static str>;
+
+    /// Adds the event to its session, and its copy to the shared stream.
+    fn write<T>(&self, change: Change<T>, session: &str) -> Result<Change<T>, EventError>;
+}
+
+impl Filed for GrantsEvent {
+    fn keys(&self) -> Vec<String> {
         match self {
             Self::ApprovalRequestedEvent {
                 request_id,
@@ -140,24 +59,59 @@ impl GrantsEvent {
         }
     }
 
-    pub(crate) fn shared_stream(&self) -> Option<&'static str> {
+    fn shared_stream(&self) -> Option<&'static str> {
         self.keys()
             .iter()
             .any(|key| key == REQUESTS || key == ASKED)
             .then_some(DESK)
     }
 
-    /// Adds the event to its session, and its copy to the desk.
-    pub(crate) fn write<T>(
-        &self,
-        change: Change<T>,
-        session: &str,
-    ) -> Result<Change<T>, EventError> {
+    fn write<T>(&self, change: Change<T>, session: &str) -> Result<Change<T>, EventError> {
         [session]
             .into_iter()
             .chain(self.shared_stream())
             .try_fold(change, |change, stream| {
                 change.event(stream, self, self.keys())
             })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use gate_events::approvals::Subject;
+    use serde_json::{from_value, json};
+
+    use super::*;
+
+    #[test]
+    fn other_crates_read_a_request_as_it_is_written() {
+        let request: Request = from_value(json!({
+            "key": "k", "sessionId": "s", "projectId": "/p", "toolName": "shell", "tier": "T2",
+            "input": {"command": "ls"}, "uncovered": [], "suggestions": [], "grantable": false,
+            "atom": "extract", "item": "invoice-1",
+        }))
+        .unwrap();
+        let read: Subject = from_value(json!(request)).unwrap();
+
+        let Request {
+            session_id,
+            project_id,
+            tool_name,
+            input,
+            atom,
+            item,
+            ..
+        } = request;
+        assert_eq!(
+            read,
+            Subject {
+                session_id,
+                project_id,
+                tool_name,
+                input,
+                atom,
+                item
+            }
+        );
     }
 }

@@ -8,6 +8,7 @@ use crate::{
     Call, GrantsEvent, Program, Surroundings,
     assess::{self, Assessment},
     desk,
+    event::Filed,
     history::History,
     judge::{Judgement, Subject},
     lapse,

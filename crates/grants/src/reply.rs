@@ -1,4 +1,5 @@
 use gate_core::{Context, Finding, Outcome};
+use gate_events::summaries::{Requested, SummaryPart};
 use serde_json::json;
 
 use crate::{
@@ -180,8 +181,8 @@ impl Reply<'_> {
             )
         });
         (asked.uses.is_empty() || is_shared).then(|| {
-            self.conclude(finding, answer.decision, &reason, vec![self.used(asked)])
-                .summary("requestId", asked.id.as_str())
+            let outcome = self.conclude(finding, answer.decision, &reason, vec![self.used(asked)]);
+            Requested::new(&asked.id).add_to(outcome)
         })
     }
 
@@ -260,10 +261,13 @@ impl Reply<'_> {
                 lines.join(" && ")
             )
         }));
-        let outcome = Outcome::from(findings)
+        let requested = Requested {
+            request_id: id.map(str::to_owned),
+        };
+        let outcome = requested
+            .add_to(Outcome::from(findings))
             .pending()
             .feedback(feedback)
-            .summary("requestId", id)
             .summary("suggestions", lines);
         events.into_iter().fold(outcome, Outcome::event)
     }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Money, Week, name, state::SKEW, words};
 
 /// The stream of every beat.
-pub const STREAM: &str = "__heartbeats__";
+pub const STREAM: &str = gate_events::heartbeats::STREAM;
 
 /// Finds the first beat of each loop, and so the loops' names.
 pub(crate) const FIRST: &str = "first-beat";

@@ -1,6 +1,7 @@
 //! What is found for one claim.
 
 use gate_core::{Location, Rule};
+use gate_events::summaries;
 use serde::Serialize;
 
 use crate::Source;
@@ -22,9 +23,11 @@ pub(crate) enum Evidence {
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Anchor {
     pub source: String,
+    #[serde(skip)]
     pub sha256: String,
     pub evidence: Evidence,
     /// The value as it is printed.
+    #[serde(skip)]
     pub text: String,
     pub quote: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -49,6 +52,21 @@ pub(crate) struct Anchor {
     /// Whether it has its role only because nothing speaks against it.
     #[serde(skip)]
     pub is_unlabelled: bool,
+}
+
+impl Anchor {
+    /// The place as the gate's summary gives it.
+    pub(crate) fn summary(&self) -> summaries::Anchor {
+        let details = match serde_json::to_value(self) {
+            Ok(serde_json::Value::Object(details)) => details,
+            _ => serde_json::Map::new(),
+        };
+        summaries::Anchor {
+            sha256: self.sha256.clone(),
+            text: self.text.clone(),
+            details,
+        }
+    }
 }
 
 impl Anchor {

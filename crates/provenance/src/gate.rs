@@ -3,13 +3,14 @@ use std::sync::Arc;
 use gate_core::{
     About, Artifact, Context, Finding, Gate, GateError, Location, NoEvent, Outcome, async_trait,
 };
+use gate_events::summaries::{Extracted, ExtractedField, SummaryPart};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::{Map, json};
 
 use crate::{
     Source,
-    anchor::Found,
+    anchor::{Anchor, Found},
     card,
     claims::{Claim, Claims},
     feed,
@@ -117,11 +118,9 @@ impl Gate for ProvenanceGate {
             );
         }
         let anchored = judgement.found.iter().flatten().count();
-        let mut outcome = Outcome::from(findings)
-            .summary(
-                "fields",
-                Vec::from_iter(claims.iter().zip(&judgement.found).map(field)),
-            )
+        let fields = claims.iter().zip(&judgement.found).map(field).collect();
+        let mut outcome = Extracted { fields }
+            .add_to(Outcome::from(findings))
             .highlight("Anchored", format!("{anchored} of {}", claims.len()))
             .table(card::table(&claims, &judgement.found, sources.len() > 1));
         outcome.retryable = anchored < claims.len();
@@ -163,14 +162,18 @@ fn worth_reading(claims: &[Claim], judgement: &Judgement) -> Option<Reach> {
     })
 }
 
-fn field((claim, found): (&Claim, &Found)) -> Value {
-    let (name, kind, value) = (&claim.name, claim.kind, &claim.written);
-    match found {
-        Ok(anchor) => {
-            json!({"name": name, "kind": kind, "value": value, "anchored": true, "anchor": anchor})
-        }
-        Err(miss) => json!({
-            "name": name, "kind": kind, "value": value, "anchored": false, "rule": miss.rule.id, "candidates": miss.candidates
-        }),
+fn field((claim, found): (&Claim, &Found)) -> ExtractedField {
+    let mut details = Map::from_iter([("kind".to_owned(), json!(claim.kind))]);
+    if let Err(miss) = found {
+        let candidates = Vec::from_iter(miss.candidates.iter().map(Anchor::summary));
+        details.insert("rule".to_owned(), miss.rule.id.into());
+        details.insert("candidates".to_owned(), json!(candidates));
+    }
+    ExtractedField {
+        name: claim.name.clone(),
+        value: json!(claim.written),
+        anchored: found.is_ok(),
+        anchor: found.as_ref().ok().map(Anchor::summary),
+        details,
     }
 }

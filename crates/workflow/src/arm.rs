@@ -1,13 +1,13 @@
 //! Measures whether a stage's producer can live with a gate, before that gate is allowed to stop it.
 
 use gate_core::{About, Arming, Artifact, Change, GateError, Mode};
+use gate_events::workflows::{Repeat, WorkflowEvent};
 
 use crate::{
     Runner, Step, Tally, WorkflowError,
-    event::{Output, WorkflowEvent},
     hold::Hold,
+    output,
     produce::{Attempt, Produced},
-    repeat::Repeat,
     runner::Artifacts,
     scratch::{Pinned, Scratch},
     tally::Trial,
@@ -116,7 +116,7 @@ impl Runner<'_> {
             stage: stage.name.clone(),
             attempt: 1,
             producer: self.producer(stage),
-            output: Output::keep(&answer, self.engine).await?,
+            output: output::keep(&answer, self.engine).await?,
         };
         artifacts.insert(produces.to_owned(), answer.artifact);
         let session = self.session()?;

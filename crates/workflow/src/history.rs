@@ -3,13 +3,11 @@
 use std::{collections::BTreeMap, path::PathBuf};
 
 use gate_core::{GateError, Timestamp, Verdict, log::StoredEvent};
-use gate_events::workflows::{EffectStatus, StageCompleted};
-
-use crate::{
-    event::{Input, Output, Started, WorkflowEvent},
-    produce::Attempt,
-    repeat::Repeat,
+use gate_events::workflows::{
+    EffectStatus, Input, Output, Repeat, StageCompleted, Started, WorkflowEvent,
 };
+
+use crate::produce::Attempt;
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct History {
@@ -120,7 +118,7 @@ impl History {
                 run,
                 workflow,
                 inputs,
-                hold,
+                lock_folder: hold,
                 ..
             } => {
                 let began_in_format_1 = hold.is_none();
@@ -133,7 +131,10 @@ impl History {
                     ..Self::default()
                 };
             }
-            WorkflowEvent::WorkflowResumedEvent { run, hold } => {
+            WorkflowEvent::WorkflowResumedEvent {
+                run,
+                lock_folder: hold,
+            } => {
                 self.runner = run;
                 self.hold = hold;
             }

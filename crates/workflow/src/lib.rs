@@ -1,7 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod arm;
-mod event;
+
 mod history;
 mod hold;
 mod load;

@@ -4,11 +4,11 @@ use std::io::{self, Read, Write};
 
 use gate_core::{Artifact, GateError};
 use gate_engine::Engine;
+use gate_events::workflows::Output;
 use gate_values::text;
 
 use crate::{
     Runner,
-    event::Output,
     hold::cannot_write,
     produce::MOST_TEXT_BYTES,
     scratch::{Pinned, Scratch},
@@ -60,26 +60,24 @@ fn copy_redacted(
     to.write_all(&pending)
 }
 
-impl Output {
-    /// Stores the artifact apart if it is too large for its event.
-    pub(crate) async fn keep(pinned: &Pinned, engine: &Engine) -> Result<Self, GateError> {
-        let bytes = pinned.artifact.read(MOST_INLINE_BYTES).ok();
-        let content = bytes.and_then(|bytes| String::from_utf8(bytes.into_owned()).ok());
-        if content.is_none() {
-            engine.store_artifact(&pinned.artifact).await?;
-        }
-        Ok(Self {
-            artifact: pinned.artifact.name().to_owned(),
-            digest: pinned.digest,
-            content,
-        })
+/// Stores the artifact apart if it is too large for its event.
+pub(crate) async fn keep(pinned: &Pinned, engine: &Engine) -> Result<Output, GateError> {
+    let bytes = pinned.artifact.read(MOST_INLINE_BYTES).ok();
+    let content = bytes.and_then(|bytes| String::from_utf8(bytes.into_owned()).ok());
+    if content.is_none() {
+        engine.store_artifact(&pinned.artifact).await?;
     }
+    Ok(Output {
+        artifact: pinned.artifact.name().to_owned(),
+        digest: pinned.digest,
+        content,
+    })
+}
 
-    pub(crate) async fn open(&self, engine: &Engine) -> Result<Option<Artifact>, GateError> {
-        match &self.content {
-            Some(text) => Ok(Some(Artifact::from_bytes(&self.artifact, text.as_str()))),
-            None => engine.open_artifact(self.digest, &self.artifact).await,
-        }
+pub(crate) async fn open(output: &Output, engine: &Engine) -> Result<Option<Artifact>, GateError> {
+    match &output.content {
+        Some(text) => Ok(Some(Artifact::from_bytes(&output.artifact, text.as_str()))),
+        None => engine.open_artifact(output.digest, &output.artifact).await,
     }
 }
 

@@ -1,18 +1,8 @@
 //! When a stage's work may be done a second time without asking anyone.
 
-use serde::{Deserialize, Serialize};
+use gate_events::workflows::Repeat;
 
 use crate::workflow::{Stage, Work};
-
-/// When a stage runs again by itself. It is recorded as the stage starts, so editing the file settles no doubt.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Repeat {
-    Freely,
-    /// After a failure, but not when nobody saw how it ended.
-    UnlessCutOff,
-    Never,
-}
 
 /// Where a stage stands among the stages that ask a person.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -1,6 +1,7 @@
 //! What a series of trial runs proves.
 
 use gate_core::{GateError, Report, Severity, Verdict};
+use gate_events::summaries::{Parsed, SummaryPart};
 use gate_values::stats::lower_bound;
 use serde::Serialize;
 
@@ -119,11 +120,7 @@ impl Tally {
 
 impl Miss {
     fn of(case: String, report: &Report) -> Option<Self> {
-        let parseable = report
-            .outcome
-            .summary
-            .get("parseable")
-            .is_some_and(|parseable| parseable == true);
+        let parseable = Parsed::of(&report.outcome).is_ok_and(|parsed| parsed.parseable);
         let errors = report
             .outcome
             .findings

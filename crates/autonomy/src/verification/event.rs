@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use super::{Admission, Ruling, Runtime};
 
 /// The stream of every verdict and admission.
-pub const STREAM: &str = "__verifications__";
+pub const STREAM: &str = gate_events::verifications::STREAM;
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(tag = "type")]

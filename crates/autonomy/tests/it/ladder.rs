@@ -147,8 +147,8 @@ async fn an_open_investigation_blocks_its_own_atom_or_all_if_it_names_none() {
         ("i2", json!(null)),
         ("i3", json!("vat")),
     ] {
-        let opened =
-            json!({"type": "InvestigationOpenedEvent", "investigationId": id, "atom": atom});
+        let opened = json!({"type": "InvestigationOpenedEvent", "investigationId": id, "atom": atom,
+                "prepared": "p.json", "filed": "f.json", "divergences": []});
         world.write(investigations::STREAM, opened).await;
     }
     assert!(!world.verify_and_promote().await);
@@ -161,7 +161,8 @@ async fn an_open_investigation_blocks_its_own_atom_or_all_if_it_names_none() {
         world
             .write(
                 investigations::STREAM,
-                json!({"type": "InvestigationClosedEvent", "investigationId": id}),
+                json!({"type": "InvestigationClosedEvent", "investigationId": id,
+                    "cause": "books-error", "note": "", "by": "ana"}),
             )
             .await;
         assert_eq!(world.promote().await, is_promoted);

@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 
 use gate_core::{Timestamp, log::StoredEvent};
+use gate_events::checks;
 use gate_events::erasure::Redaction;
 
 use super::{EraseTarget, redact};
-use crate::{record::EngineEvent, session::is_session};
+use crate::session::is_session;
 
 /// It is shown every event in commit order, since a quotation always follows its source.
 pub(super) struct Selection {
@@ -37,7 +38,7 @@ impl Selection {
         if let EraseTarget::Before(date) = self.target {
             return stored.at < date;
         }
-        let is_check = stored.event.kind == EngineEvent::CHECKED;
+        let is_check = stored.event.kind == checks::CHECKED;
         self.last_check.take_if(|(session, at)| {
             is_check
                 || *at != stored.at

@@ -4,7 +4,7 @@ use gate_core::{
     Artifact, Context, Digest, DynGate, GateError, Inputs,
     log::{Log, MAX_BLOB_BYTES},
 };
-use serde::{Deserialize, Serialize};
+use gate_events::checks::CheckedArtifact;
 
 use crate::{Engine, MAX_ARTIFACT_BYTES, contain, open_artifact};
 
@@ -22,18 +22,6 @@ struct Pinned {
     digest: Option<Digest>,
     path: Option<PathBuf>,
     modified: Option<SystemTime>,
-}
-
-/// How a replay finds an artifact again.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Reference {
-    pub(crate) input: String,
-    pub(crate) name: String,
-    size: u64,
-    digest: Digest,
-    /// Only for a file too large to be stored.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    path: Option<PathBuf>,
 }
 
 impl Evidence {
@@ -115,7 +103,7 @@ impl Evidence {
             .collect()
     }
 
-    pub(crate) fn references(&self) -> Vec<Reference> {
+    pub(crate) fn references(&self) -> Vec<CheckedArtifact> {
         let reference = |Pinned {
                              input,
                              artifact,
@@ -125,7 +113,7 @@ impl Evidence {
                              ..
                          }: &Pinned| {
             let (input, name) = (input.clone(), artifact.name().to_owned());
-            Some(Reference {
+            Some(CheckedArtifact {
                 input,
                 name,
                 size: *size,
@@ -181,35 +169,32 @@ fn modified(artifact: &Artifact) -> Option<SystemTime> {
     artifact.path()?.metadata().ok()?.modified().ok()
 }
 
-impl Reference {
-    /// The blob that was written with the check, if the artifact is small enough for one.
-    pub(crate) fn blob(&self) -> Option<Digest> {
-        (self.size <= MAX_BLOB_BYTES as u64).then_some(self.digest)
+/// The artifact as it was checked, or why it cannot be had.
+pub(crate) async fn reopen(
+    checked: &CheckedArtifact,
+    log: &dyn Log,
+    cx: &Context,
+) -> Result<Artifact, GateError> {
+    if let Some(stored) = open_artifact(log, checked.digest, &checked.name).await? {
+        return Ok(stored);
     }
-
-    /// The artifact as it was checked, or why it cannot be had.
-    pub(crate) async fn reopen(&self, log: &dyn Log, cx: &Context) -> Result<Artifact, GateError> {
-        if let Some(stored) = open_artifact(log, self.digest, &self.name).await? {
-            return Ok(stored);
-        }
-        let Some(path) = &self.path else {
-            return Err(GateError::Input(format!(
-                "{} is not in the store",
-                self.name
-            )));
-        };
-        let artifact = Artifact::from_path(path);
-        let (found, size, digest) = (artifact.clone(), self.size, self.digest);
-        if cx
-            .blocking(move |_| Ok(found.size()? == size && found.digest()? == digest))
-            .await?
-        {
-            Ok(artifact.named(&self.name))
-        } else {
-            Err(GateError::Input(format!(
-                "{} has changed since it was checked",
-                artifact.name()
-            )))
-        }
+    let Some(path) = &checked.path else {
+        return Err(GateError::Input(format!(
+            "{} is not in the store",
+            checked.name
+        )));
+    };
+    let artifact = Artifact::from_path(path);
+    let (found, size, digest) = (artifact.clone(), checked.size, checked.digest);
+    if cx
+        .blocking(move |_| Ok(found.size()? == size && found.digest()? == digest))
+        .await?
+    {
+        Ok(artifact.named(&checked.name))
+    } else {
+        Err(GateError::Input(format!(
+            "{} has changed since it was checked",
+            artifact.name()
+        )))
     }
 }

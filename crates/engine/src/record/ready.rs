@@ -1,10 +1,10 @@
 use std::sync::Arc;
 
-use gate_core::{DynGate, Event, GateError, Mode, Report, Scope, Trace, Verdict, log::Batch};
-use gate_events::duties::{self, DutyEvent, Performed};
+use gate_core::{DynGate, Event, GateError, Mode, Report, Scope, Trace, log::Batch};
+use gate_events::checks::{self, Checked, EngineEvent};
 use gate_secrets::Secrets;
 
-use super::{Checked, EngineEvent, Evidence};
+use super::Evidence;
 use crate::Check;
 
 /// A check that is known to be well formed.
@@ -60,14 +60,10 @@ impl Ready {
                 .chain(event.shared_stream)
                 .fold(batch, |batch, stream| batch.event(stream, event.clone()));
         }
-        if self.gate.about().duty && report.verdict() != Verdict::Error {
-            let performed =
-                Performed::check(&self.check.gate, report.verdict().proceeds(), session);
-            let event = DutyEvent::DutyPerformedEvent(performed);
-            batch = batch.event(
-                duties::STREAM,
-                Event::from_typed(&event)?.keyed(event.keys()),
-            );
+        for (stream, event) in
+            checks::implied_events(&self.gate.about(), report.verdict(), session)?
+        {
+            batch = batch.event(stream, event);
         }
         Ok(batch)
     }

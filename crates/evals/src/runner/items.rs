@@ -1,13 +1,13 @@
 //! What the log knows of the item behind a new case, and what it is told.
 
 use gate_core::{
-    Artifact, Change, Context, Digest, GateError,
+    Artifact, Change, Context, GateError,
     log::{Log, Query},
 };
-use gate_events::atoms::{self, AtomEvidence, Evaluated, Item};
-use serde::Deserialize;
-
-const APPROVALS: &str = "__approvals__";
+use gate_events::{
+    approvals::{self, Decision, GrantsEvent, ShownArtifact},
+    atoms::{self, AtomEvidence, Evaluated, Item},
+};
 
 /// A request for approval that a person rejected.
 #[derive(Debug, Clone)]
@@ -27,57 +27,21 @@ pub struct Rejection {
     pub artifacts: Vec<Artifact>,
 }
 
-/// What is needed of the approval gate's events.
-#[derive(Deserialize)]
-#[serde(tag = "type", rename_all_fields = "camelCase")]
-enum Approval {
-    #[serde(rename = "ApprovalRequestedEvent")]
-    Requested {
-        request_id: String,
-        session_id: String,
-        atom: Option<String>,
-        item: Option<String>,
-        input: Shown,
-    },
-    #[serde(rename = "ApprovalDecisionResolvedEvent")]
-    Resolved {
-        outcome: String,
-        reason: String,
-        approver: Option<String>,
-    },
-    #[serde(other)]
-    Other,
-}
-
-#[derive(Deserialize)]
-struct Shown {
-    #[serde(default)]
-    artifacts: Vec<Listed>,
-}
-
-#[derive(Deserialize)]
-struct Listed {
-    name: String,
-    sha256: Digest,
-}
-
 impl Rejection {
     /// Finds the request with this id.
     pub async fn find(log: &dyn Log, id: &str) -> Result<Self, GateError> {
         let events = log
-            .events(&Query::stream(APPROVALS).key(id).limit(2))
+            .events(&Query::stream(approvals::STREAM).key(id).limit(2))
             .await?;
         let mut events = events
             .into_iter()
-            .map(|stored| stored.event.into_typed::<Approval>());
-        let (atom, item, session, shown) = match events.next().transpose()? {
-            Some(Approval::Requested {
+            .map(|stored| stored.event.into_typed::<GrantsEvent>());
+        let request = match events.next().transpose()? {
+            Some(GrantsEvent::ApprovalRequestedEvent {
                 request_id,
-                session_id,
-                atom,
-                item,
-                input,
-            }) if request_id == id => (atom, item, session_id, input.artifacts),
+                request,
+                ..
+            }) if request_id == id => request,
             _ => {
                 return Err(GateError::Input(format!(
                     "there is no request `{id}` in this store"
@@ -85,11 +49,12 @@ impl Rejection {
             }
         };
         let (reason, by) = match events.next().transpose()? {
-            Some(Approval::Resolved {
-                outcome,
+            Some(GrantsEvent::ApprovalDecisionResolvedEvent {
+                outcome: Decision::Rejected,
                 reason,
                 approver,
-            }) if outcome == "REJECTED" => (reason, approver),
+                ..
+            }) => (reason, approver),
             Some(_) => return Err(GateError::Input(format!("request `{id}` was not rejected"))),
             None => {
                 return Err(GateError::Input(format!(
@@ -98,7 +63,7 @@ impl Rejection {
             }
         };
         let mut artifacts = Vec::new();
-        for Listed { name, sha256 } in shown {
+        for ShownArtifact { name, sha256, .. } in request.artifacts() {
             artifacts.extend(
                 log.blob(sha256)
                     .await?
@@ -106,11 +71,11 @@ impl Rejection {
             );
         }
         Ok(Self {
-            atom,
-            item,
+            atom: request.atom,
+            item: request.item,
             reason,
             by,
-            session,
+            session: request.session_id,
             artifacts,
         })
     }
@@ -141,7 +106,7 @@ pub async fn record_item(cx: Context, item: &Item) -> Result<Change<bool>, GateE
         .await?;
     let items = stored
         .into_iter()
-        .filter(|stored| stored.event.kind == "AtomItemRecordedEvent");
+        .filter(|stored| stored.event.kind == Item::TYPE);
     let items = items
         .map(|stored| stored.event.into_typed())
         .collect::<Result<Vec<Item>, _>>()?;

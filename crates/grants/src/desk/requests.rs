@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Decision, Grant, GrantScope, GrantsEvent, Request, Surroundings, Terms,
-    event::{DESK, REQUESTS},
+    event::{DESK, Filed, REQUESTS},
     reply::reason_of,
 };
 

@@ -9,6 +9,7 @@ use gate_core::{Change, Context, GateError};
 use super::requests::{self, OpenRequest};
 use crate::{
     Decision, Grant, GrantsConfig, GrantsEvent,
+    event::Filed,
     event::REQUESTS,
     judge::{self, Case, Judgement, Subject},
     ledger,

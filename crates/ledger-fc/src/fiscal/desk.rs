@@ -2,54 +2,17 @@
 //!
 //! Each function reads the log through a context. Those that write return a [`Change`] for an engine to commit.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use gate_core::{Change, Context, GateError, Timestamp, log::Query};
+use gate_events::investigations::Investigations;
+pub use gate_events::investigations::{Closure, Investigation};
 use serde::Serialize;
 
 use super::event::{
-    Cause, Divergence, FiscalEvent, INVESTIGATIONS, SIGN_OFFS, atom_key, declaration_key,
+    Cause, FiscalEvent, INVESTIGATIONS, SIGN_OFFS, append, atom_key, declaration_key,
     declaration_type, investigation_key,
 };
-
-/// A divergence, and what became of it.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
-pub struct Investigation {
-    /// Its id.
-    pub id: String,
-    /// When it was opened.
-    pub opened_at: Timestamp,
-    /// The atom that prepared the declaration.
-    pub atom: Option<String>,
-    /// The declaration's type.
-    pub declaration: Option<String>,
-    /// The period declared.
-    pub period: Option<String>,
-    /// The name of the prepared file.
-    pub prepared: String,
-    /// The name of the filed one.
-    pub filed: String,
-    /// The boxes that differ.
-    pub divergences: Vec<Divergence>,
-    /// How it ended, unless it is open.
-    pub closed: Option<Closure>,
-}
-
-/// How an investigation ended.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Closure {
-    /// Which side was wrong.
-    pub cause: Cause,
-    /// What was found.
-    pub note: String,
-    /// Who closed it.
-    pub by: String,
-    /// When.
-    pub at: Timestamp,
-}
 
 /// An expert's validation of the method for a type of declaration.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -110,14 +73,14 @@ pub async fn close(
         by: by.clone(),
         at: cx.now(),
     });
-    FiscalEvent::InvestigationClosedEvent {
+    let event = FiscalEvent::InvestigationClosedEvent {
         investigation_id: id.to_owned(),
         atom: found.atom.clone(),
         cause,
         note,
         by,
-    }
-    .written(INVESTIGATIONS, Investigation { closed, ..found })
+    };
+    append(INVESTIGATIONS, &event, Investigation { closed, ..found })
 }
 
 /// The sign-offs in force, by type.
@@ -149,12 +112,12 @@ pub async fn sign_off(
         at: cx.now(),
         note: note.clone(),
     };
-    FiscalEvent::DeclarationSignedOffEvent {
+    let event = FiscalEvent::DeclarationSignedOffEvent {
         declaration,
         by,
         note,
-    }
-    .written(SIGN_OFFS, signed)
+    };
+    append(SIGN_OFFS, &event, signed)
 }
 
 /// Withdraws a type's sign-off, and returns it. Nothing is deleted.
@@ -172,12 +135,12 @@ pub async fn withdraw(
     let signed = sign_off_of(&cx, &declaration).await?;
     let signed = signed
         .ok_or_else(|| GateError::Input(format!("{declaration} has no sign-off in force")))?;
-    FiscalEvent::SignOffWithdrawnEvent {
+    let event = FiscalEvent::SignOffWithdrawnEvent {
         declaration,
         by,
         note,
-    }
-    .written(SIGN_OFFS, signed)
+    };
+    append(SIGN_OFFS, &event, signed)
 }
 
 pub(super) async fn investigation(
@@ -204,59 +167,7 @@ pub(super) async fn sign_off_of(
 }
 
 async fn fold_investigations(cx: &Context, query: Query) -> Result<Vec<Investigation>, GateError> {
-    let (mut found, mut places) = (Vec::new(), HashMap::new());
-    for stored in cx.read(query).await? {
-        match stored.event.into_typed()? {
-            FiscalEvent::InvestigationOpenedEvent {
-                investigation_id: id,
-                atom,
-                declaration,
-                period,
-                prepared,
-                filed,
-                divergences,
-            } => {
-                // Two checks committed together may both have opened it.
-                places.entry(id.clone()).or_insert_with(|| {
-                    let (opened_at, closed) = (stored.at, None);
-                    let opened = Investigation {
-                        id,
-                        opened_at,
-                        atom,
-                        declaration,
-                        period,
-                        prepared,
-                        filed,
-                        divergences,
-                        closed,
-                    };
-                    found.push(opened);
-                    found.len() - 1
-                });
-            }
-            FiscalEvent::InvestigationClosedEvent {
-                investigation_id,
-                cause,
-                note,
-                by,
-                ..
-            } => {
-                if let Some(opened) = places
-                    .get(&investigation_id)
-                    .and_then(|place| found.get_mut(*place))
-                {
-                    opened.closed = Some(Closure {
-                        cause,
-                        note,
-                        by,
-                        at: stored.at,
-                    });
-                }
-            }
-            _ => {}
-        }
-    }
-    Ok(found)
+    Ok(Investigations::of(cx.read(query).await?)?.into_all())
 }
 
 async fn fold_sign_offs(cx: &Context, query: Query) -> Result<Vec<SignOff>, GateError> {

@@ -1,6 +1,7 @@
 use gate_core::{
     About, Artifact, Context, Digest, Finding, Gate, GateError, Outcome, Rule, async_trait, say,
 };
+use gate_events::summaries::{Investigated, SummaryPart};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -208,11 +209,11 @@ impl Gate for ParityGate {
                     divergences,
                 });
         }
-        let outcome = Outcome::from(findings)
+        let outcome = Investigated { investigation: id }
+            .add_to(Outcome::from(findings))
             .summary("boxes", table.rows.len())
             .summary("divergences", differing)
             .summary("totalsChecked", totals)
-            .summary("investigation", id)
             .highlight(
                 lang.pick("Boxes compared", "Cases comparées"),
                 lang.number(table.rows.len()),

@@ -5,30 +5,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use gate_core::{Change, Context, Digest, GateError, Timestamp, log::Query};
-use serde::{Deserialize, Serialize};
+use gate_events::matches::{MatchEvent, STREAM as MANUAL_MATCHES};
+use serde::Serialize;
 use serde_json::json;
 
 use super::line::Side;
-
-/// The stream of every manual match. Its lookup keys are the ids of the match and of its lines.
-const MANUAL_MATCHES: &str = "__manual_matches__";
-
-/// What the desk records. Stores keep these shapes for ever: a field may only be added, with a default.
-#[derive(Serialize, Deserialize)]
-#[serde(tag = "type", rename_all_fields = "camelCase")]
-enum MatchEvent {
-    ManualMatchMadeEvent {
-        match_id: String,
-        bank: Vec<String>,
-        books: Vec<String>,
-        reason: String,
-        by: String,
-    },
-    ManualMatchUndoneEvent {
-        match_id: String,
-        by: String,
-    },
-}
 
 /// Lines that a person said belong together.
 #[derive(Debug, Clone, PartialEq, Serialize)]

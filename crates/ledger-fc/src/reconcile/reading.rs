@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use gate_core::{Context, Finding, GateError, Lang, Outcome, say};
-use serde_json::json;
+use gate_events::summaries::{self, Days, Reconciled, SummaryPart};
 
 use super::{
     ReconcileConfig, ReconcileInput,
@@ -139,18 +139,23 @@ pub(super) fn check(
                 .identified_by(format!("{from} {to}")),
         );
     }
-    let outcome = Outcome::from(findings)
-        .summary("account", account.id.as_str())
-        .summary("from", from.to_string())
-        .summary("to", to.to_string())
+    let outcome = Days { from, to }
+        .add_to(Outcome::from(findings))
         .summary("pending", bank.pending)
         .highlight(lang.pick("Account", "Compte"), books::name(account))
         .highlight(lang.pick("Period", "Période"), period);
-    Ok(with_figures(outcome, &matches, &balances, lang))
+    Ok(with_figures(
+        outcome,
+        &account.id,
+        &matches,
+        &balances,
+        lang,
+    ))
 }
 
 fn with_figures(
     outcome: Outcome,
+    account: &str,
     matches: &[&Match<'_>],
     balances: &Balances,
     lang: Lang,
@@ -168,9 +173,19 @@ fn with_figures(
             .filter(|line| line.side == side && line.is_in_period)
             .count()
     };
-    let ends = |[opening, closing]: &[gate_values::Amount; 2]| json!({ "opening": opening.to_string(), "closing": closing.to_string() });
+    let ends = |[opening, closing]: &[gate_values::Amount; 2]| summaries::Balances {
+        opening: opening.to_string(),
+        closing: closing.to_string(),
+    };
     let unexplained = count(&[How::BankOnly, How::BooksOnly]);
-    outcome
+    let reconciled = Reconciled {
+        account: account.to_owned(),
+        unexplained,
+        bank_balance: balances.bank.as_ref().map(ends),
+        book_balance: ends(&balances.books),
+    };
+    reconciled
+        .add_to(outcome)
         .summary("bankLines", lines(Side::Bank))
         .summary("bookLines", lines(Side::Books))
         .summary(
@@ -188,9 +203,6 @@ fn with_figures(
             "explained",
             count(&[How::OwnTransfer, How::Fee, How::ClearedEarlier]),
         )
-        .summary("unexplained", unexplained)
-        .summary("bankBalance", balances.bank.as_ref().map(ends))
-        .summary("bookBalance", ends(&balances.books))
         .highlight(
             lang.pick("Unexplained lines", "Lignes inexpliquées"),
             lang.number(unexplained),

@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use gate_core::{Context, GateError, Lang, Timestamp, log::Query, say};
 use gate_events::{
     atoms::{Action, AtomEvidence, GoldenRun, InjectionRun, Item, STREAM},
-    investigations::{self, InvestigationEvent},
+    investigations::{self, Investigations},
 };
 
 use super::Problem;
 use crate::{seek, words};
 
-const GOLDEN: &str = "GoldenRunEvent";
-const INJECTION: &str = "InjectionRunEvent";
+const GOLDEN: &str = GoldenRun::TYPE;
+const INJECTION: &str = InjectionRun::TYPE;
 
 /// The incidents and leaks after a position. They count even if a later run was clean.
 pub(super) async fn harm(cx: &Context, after: u64) -> Result<Vec<Problem>, GateError> {
@@ -20,7 +20,7 @@ pub(super) async fn harm(cx: &Context, after: u64) -> Result<Vec<Problem>, GateE
     seek::each(
         cx,
         Query::stream(STREAM)
-            .key("AtomItemRecordedEvent")
+            .key(Item::TYPE)
             .key(INJECTION)
             .after(after),
         |stored| {
@@ -118,23 +118,11 @@ fn failure(run: &AtomEvidence, at: Timestamp, lang: Lang) -> Option<Problem> {
 }
 
 pub(super) async fn investigations(cx: &Context) -> Result<Vec<Problem>, GateError> {
-    let query = Query::stream(investigations::STREAM)
-        .key("InvestigationOpenedEvent")
-        .key("InvestigationClosedEvent");
-    let (lang, mut open) = (cx.scope().lang, BTreeMap::new());
-    for stored in cx.read(query).await? {
-        match stored.event.into_typed()? {
-            InvestigationEvent::InvestigationOpenedEvent {
-                investigation_id,
-                atom,
-                ..
-            } => open.insert(investigation_id, (stored.at, atom)),
-            InvestigationEvent::InvestigationClosedEvent {
-                investigation_id, ..
-            } => open.remove(&investigation_id),
-            _ => None,
-        };
-    }
+    let lang = cx.scope().lang;
+    let open: BTreeMap<_, _> = Investigations::of(cx.read(investigations::query()).await?)?
+        .into_open()
+        .map(|open| (open.id, (open.opened_at, open.atom)))
+        .collect();
     let problem = |(id, (at, atom)): (String, (Timestamp, Option<String>))| {
         let age = words::since(at, cx.now(), lang);
         let about = atom

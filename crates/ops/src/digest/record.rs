@@ -1,7 +1,7 @@
-//! Stores keep these shapes for ever: a field may only be added, with a default.
+//! Writes and finds the records of the digests that were issued.
 
 use gate_core::{Change, Context, Digest, GateError, Timestamp, log::Query};
-use serde::{Deserialize, Serialize};
+pub(crate) use gate_events::digests::Issued;
 
 use super::{DailyDigest, LOOP};
 use crate::{
@@ -11,21 +11,9 @@ use crate::{
 };
 
 /// The stream of every digest, and of their spot checks.
-pub const STREAM: &str = "__digests__";
-pub(crate) const ISSUED: &str = "DigestIssuedEvent";
+pub const STREAM: &str = gate_events::digests::STREAM;
+pub(crate) const ISSUED: &str = Issued::TYPE;
 pub(super) const DELIVERED: &str = "delivered";
-
-#[derive(Debug, Serialize, Deserialize)]
-#[serde(tag = "type", rename = "DigestIssuedEvent", rename_all = "camelCase")]
-pub(crate) struct Issued {
-    pub(crate) digest_id: String,
-    pub(crate) green: bool,
-    pub(crate) delivered: bool,
-    pub(crate) text: String,
-    pub(crate) atoms_seen: u64,
-    #[serde(default)]
-    pub(crate) duties_seen: u64,
-}
 
 /// Records a digest with the text that was shown, and returns its id. If it was delivered, its [loop](LOOP) beats.
 pub async fn record(

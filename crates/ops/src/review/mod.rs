@@ -81,7 +81,7 @@ pub async fn review(cx: &Context, week: Week, weeks: usize) -> Result<Review, Ga
     }
     seek::each(
         cx,
-        Query::stream(atoms::STREAM).key("DisagreementRunEvent"),
+        Query::stream(atoms::STREAM).key(DisagreementRun::TYPE),
         |stored| {
             let (week, run): (_, DisagreementRun) =
                 (Week::of(stored.at), stored.event.into_typed()?);

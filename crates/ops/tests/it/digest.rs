@@ -188,7 +188,11 @@ async fn a_score_just_under_the_bar_does_not_read_as_the_bar() {
 async fn what_waits_is_listed_once_old_and_until_cleared() {
     let (office, mut options) = (healthy().await, options());
     options.requests = vec![time(MONDAY)];
-    let investigation = |kind: &str| json!({"type": kind, "investigationId": "i1"});
+    let investigation = |kind: &str| {
+        json!({"type": kind, "investigationId": "i1",
+        "prepared": "p.json", "filed": "f.json", "divergences": [],
+        "cause": "books-error", "note": "", "by": "ana"})
+    };
     office
         .append(
             MONDAY,
@@ -237,7 +241,8 @@ async fn a_flood_of_one_kind_does_not_hide_another() {
     for item in 0..60 {
         office.evidence(MONDAY, incident(format!("f-{item}"))).await;
     }
-    let opened = json!({"type": "InvestigationOpenedEvent", "investigationId": "i1"});
+    let opened = json!({"type": "InvestigationOpenedEvent", "investigationId": "i1",
+        "prepared": "p.json", "filed": "f.json", "divergences": []});
     office.append(MONDAY, investigations::STREAM, opened).await;
     let lines = compose(&office, MONDAY, &options()).await.lines();
     assert!(

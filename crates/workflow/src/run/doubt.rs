@@ -2,10 +2,10 @@
 
 use gate_core::{Artifact, GateError, Report, Verdict};
 use gate_engine::Check;
-use gate_events::workflows::{EFFECT_GATE, Question};
+use gate_events::workflows::{EFFECT_GATE, Question, WorkflowEvent};
 
 use super::{Running, StageRun, Step, Stop, stage::reason_of};
-use crate::{event::WorkflowEvent, workflow::Stage};
+use crate::workflow::Stage;
 
 impl Running<'_> {
     /// Returns why the run cannot yet go on with this stage, if it cannot.

@@ -2,30 +2,11 @@
 
 use std::path::Path;
 
-use gate_core::{Digest, GateError, Scope, log::Query};
-use serde::Deserialize;
+use gate_core::{GateError, log::Query};
+use gate_events::checks::{CHECKED, Checked, CheckedArtifact};
+use gate_events::workflows::{Repeat, Started, WorkflowEvent};
 
 use super::Running;
-use crate::{
-    event::{Started, WorkflowEvent},
-    repeat::Repeat,
-};
-
-const CHECKED: &str = "GateCheckedEvent";
-
-/// The part of a recorded check that says what it read.
-#[derive(Deserialize)]
-struct Checked {
-    scope: Scope,
-    artifacts: Vec<Read>,
-}
-
-#[derive(Deserialize)]
-struct Read {
-    input: String,
-    name: String,
-    digest: Digest,
-}
 
 impl Running<'_> {
     /// The events that such a runner would have written. It began each stage as soon as the last had finished.
@@ -91,7 +72,7 @@ impl Running<'_> {
         let query = Query::stream(self.runner.session()?).key(CHECKED);
         let mut checks = Vec::new();
         for stored in self.runner.engine.log()?.events(&query).await? {
-            checks.push(stored.event.into_typed::<Checked>()?);
+            checks.push(Checked::from_event(stored.event, &stored.stream)?);
         }
         let history = &mut self.history;
         let is_artifact = |name: &str| {
@@ -112,7 +93,7 @@ impl Running<'_> {
             let read = Vec::from_iter(newest_first.flat_map(|check| &check.artifacts));
             let named = stage.gates.iter().flat_map(|entry| &entry.inputs);
             for (input, name) in named.filter(|(_, name)| !is_artifact(&name.value)) {
-                let is_it = |read: &&&Read| {
+                let is_it = |read: &&&CheckedArtifact| {
                     read.input == *input && Path::new(&read.name).ends_with(&name.value)
                 };
                 if let Some(read) = read.iter().find(is_it) {

@@ -7,12 +7,11 @@ use std::{
 };
 
 use gate_core::{Artifact, GateError};
+use gate_events::workflows::{Input, Repeat};
 
 use super::Running;
 use crate::{
     Runner,
-    event::Input,
-    repeat::Repeat,
     runner::Artifacts,
     scratch::Pinned,
     workflow::{Stage, Work},
@@ -153,7 +152,7 @@ impl Running<'_> {
             .iter()
             .chain(&self.history.current.output)
         {
-            let Some(artifact) = output.open(self.runner.engine).await? else {
+            let Some(artifact) = crate::output::open(output, self.runner.engine).await? else {
                 return Err(self.refusal(&format!(
                     "the artifact `{}` is no longer in the store",
                     output.artifact

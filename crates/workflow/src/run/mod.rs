@@ -15,11 +15,10 @@ use std::{
 };
 
 use gate_core::{GateError, Verdict};
-use gate_events::workflows::EffectStatus;
+use gate_events::workflows::{EffectStatus, WorkflowEvent};
 
 use crate::{
     Runner, WorkflowError,
-    event::WorkflowEvent,
     history::History,
     hold::Hold,
     pins::Pins,

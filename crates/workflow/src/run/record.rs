@@ -4,15 +4,10 @@ use gate_core::{
     Artifact, Change, Context, GateError,
     log::{LogError, Query},
 };
-use gate_events::workflows::{self, EffectStatus, EffectStatusChanged};
+use gate_events::workflows::{self, EffectStatus, EffectStatusChanged, WorkflowEvent};
 
 use super::Running;
-use crate::{
-    event::{Output, WorkflowEvent},
-    history::Progress,
-    scratch::Pinned,
-    workflow::Stage,
-};
+use crate::{history::Progress, output, scratch::Pinned, workflow::Stage};
 
 impl Running<'_> {
     /// Commits events, unless another runner has written in the session since this one last looked.
@@ -61,7 +56,7 @@ impl Running<'_> {
         artifact: Artifact,
     ) -> Result<(), GateError> {
         let pinned = Pinned::of(artifact)?;
-        let output = Output::keep(&pinned, self.runner.engine).await?;
+        let output = output::keep(&pinned, self.runner.engine).await?;
         self.artifacts.insert(output.artifact.clone(), pinned);
         self.record(vec![WorkflowEvent::ArtifactCreatedEvent {
             stage: stage.name.clone(),

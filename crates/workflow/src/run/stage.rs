@@ -3,13 +3,11 @@
 use std::collections::BTreeMap;
 
 use gate_core::{Digest, GateError, Report, Timestamp, Verdict};
-use gate_events::workflows::StageCompleted;
+use gate_events::workflows::{Repeat, StageCompleted, Started, WorkflowEvent};
 
 use super::{Running, StageRun, Step, Stop};
 use crate::{
-    event::{Started, WorkflowEvent},
     produce::{Attempt, CUT_SHORT, Produced},
-    repeat::Repeat,
     scratch::Pinned,
     workflow::{Stage, Work},
 };

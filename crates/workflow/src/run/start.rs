@@ -3,16 +3,14 @@
 use std::collections::BTreeMap;
 
 use gate_core::{GateError, log::Query};
-use gate_events::workflows::APPROVAL_LAPSE;
+use gate_events::workflows::{APPROVAL_LAPSE, Repeat, WorkflowEvent};
 use serde_json::Value;
 
 use super::{Run, Running, StageRun};
 use crate::{
     Runner, WorkflowError,
-    event::WorkflowEvent,
     history::{Current, History, Progress},
     hold::{self, Hold, Holder},
-    repeat::Repeat,
     scratch::Scratch,
 };
 
@@ -70,7 +68,7 @@ impl<'r> Running<'r> {
                 .join(runner.workflow.path.file_name().unwrap_or_default()),
             inputs,
             project_id: runner.scope.project.clone(),
-            hold: Some(self.hold.folder().to_owned()),
+            lock_folder: Some(self.hold.folder().to_owned()),
         };
         self.record(vec![started]).await?;
         if let Some(folder) = left_behind {
@@ -254,7 +252,7 @@ impl<'r> Running<'r> {
         let hold = Some(self.hold.folder().to_owned());
         let mut events = vec![WorkflowEvent::WorkflowResumedEvent {
             run: self.hold.id(),
-            hold,
+            lock_folder: hold,
         }];
         events.extend(self.unrecorded_start());
         if self.history.current.progress() == Some(Progress::Running) {
