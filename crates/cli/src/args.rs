@@ -1,50 +1,43 @@
-use std::{ffi::OsString, path::PathBuf};
+//! Flags that several commands share.
 
-use clap::{Args, CommandFactory, FromArgMatches, Parser, ValueEnum};
-use gate_engine::Registry;
+use std::{fmt, path::PathBuf};
 
-use crate::commands::{Command, check};
+use clap::{
+    Arg, Args, ValueEnum,
+    builder::{PossibleValuesParser, TypedValueParser},
+};
 
-/// Checks an AI agent's work before it takes effect.
-#[derive(Debug, Parser)]
-#[command(name = "gate", version, max_term_width = 110)]
-#[command(
-    after_help = "Exit status: 0 pass or flag, 1 fail, 2 could not check or wrong usage, 3 needs a person."
-)]
-pub struct Cli {
-    #[command(subcommand)]
-    pub command: Command,
-    #[command(flatten)]
-    pub global: Global,
-}
+const GLOBAL_HEADING: &str = "Global options";
+/// After any command's own flags.
+const GLOBAL_ORDER: usize = 900;
 
 #[derive(Debug, Args)]
-#[command(next_help_heading = "Global options", next_display_order = 900)]
-pub struct Global {
+#[command(next_help_heading = GLOBAL_HEADING, next_display_order = GLOBAL_ORDER)]
+pub(crate) struct Global {
     /// How to print the result; those after `json` are for checks
     #[arg(long, global = true, value_enum, default_value_t, ignore_case = true)]
     pub format: Format,
-    /// The log: a SQLite file, created on first use, or a postgres:// URL [default: gate.db in the user's data folder]
+    /// The log: a SQLite file, created on first use, or a postgres:// URL [default: gate.db in the
+    /// user's data folder]
     #[arg(long, global = true, value_name = "PATH|URL")]
     pub store: Option<String>,
-    /// A gate server that holds the grants and approvals, in place of the store; its token is in GATE_TOKEN
+    /// A gate server that holds the grants and approvals, in place of the store; its token is in
+    /// GATE_TOKEN
     #[arg(long, global = true, value_name = "URL")]
     pub server: Option<String>,
     /// The project, whose gate.toml applies [default: the current folder]
-    #[arg(
-        long,
-        global = true,
-        value_name = "DIR",
-        env = "GATE_PROJECT",
-        hide_env_values = true
-    )]
+    #[arg(long, global = true, value_name = "DIR")]
+    #[arg(env = "GATE_PROJECT", hide_env_values = true)]
     pub project: Option<PathBuf>,
     /// The language of messages, where a gate has several [default: the locale's]
     #[arg(long, global = true, value_parser = ["en", "fr"], ignore_case = true)]
     pub lang: Option<String>,
 }
 
+/// The value of `--format`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "clap would print each comment in `--help`")]
 pub enum Format {
     #[default]
     Human,
@@ -54,6 +47,45 @@ pub enum Format {
     Github,
     Csv,
     Html,
+}
+
+impl Format {
+    /// Those that every command has.
+    pub const GENERAL: &[Self] = &[Self::Human, Self::Json];
+    /// Those of a command that prints reports.
+    pub const REPORTS: &[Self] = &[
+        Self::Human,
+        Self::Json,
+        Self::Sarif,
+        Self::Junit,
+        Self::Github,
+        Self::Csv,
+        Self::Html,
+    ];
+
+    /// A command's own `--format`, which takes the place of the global one.
+    pub(crate) fn flag(offered: &[Self]) -> Arg {
+        let values = PossibleValuesParser::new(offered.iter().filter_map(Self::to_possible_value));
+        Arg::new("format")
+            .long("format")
+            .value_name("FORMAT")
+            .value_parser(values.try_map(|name| Self::from_str(&name, true)))
+            .default_value("human")
+            .ignore_case(true)
+            .global(true)
+            .help("How to print the result")
+            .help_heading(GLOBAL_HEADING)
+            .display_order(GLOBAL_ORDER)
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.to_possible_value() {
+            Some(value) => f.write_str(value.get_name()),
+            None => Ok(()),
+        }
+    }
 }
 
 impl From<Format> for gate_report::Format {
@@ -70,26 +102,19 @@ impl From<Format> for gate_report::Format {
     }
 }
 
-impl Cli {
-    pub fn parse(registry: &Registry, arguments: &[OsString]) -> Result<Self, clap::Error> {
-        // Describing a gate builds its schemas, which only a command that names it should pay for.
-        let grammar = Self::grammar(registry, |gate| {
-            arguments.iter().any(|argument| argument == gate)
-        });
-        Self::from_arg_matches(&grammar.try_get_matches_from(arguments)?)
-    }
+/// The flags of a command that has none.
+#[derive(Debug, Args)]
+pub struct NoArgs {}
 
-    /// The whole command line, with the flags of the gates that are `wanted`.
-    pub fn grammar(registry: &Registry, wanted: impl Fn(&str) -> bool) -> clap::Command {
-        let gates = registry.iter().map(|gate| match gate.about() {
-            about if wanted(about.name) => check::grammar(&gate.descriptor()),
-            about => clap::Command::new(about.name).about(about.summary),
-        });
-        Self::command().mut_subcommand("check", |check| check.subcommands(gates))
-    }
+/// The flags of a command that only has subcommands.
+#[derive(Debug, Args)]
+pub struct Subcommands<S: clap::Subcommand> {
+    /// The one that was named.
+    #[command(subcommand)]
+    pub command: S,
 }
 
-// Who makes or answers something, for the record.
+/// `--by`: who makes or answers something, for the record.
 #[derive(Debug, Args)]
 pub struct Person {
     /// The name to record [default: the user's login]
@@ -98,25 +123,25 @@ pub struct Person {
 }
 
 impl Person {
+    /// The name that was given, or else the user's login.
     pub fn name(&self) -> String {
-        self.by
-            .clone()
-            .filter(|name| !name.trim().is_empty())
-            .unwrap_or_else(login)
+        match &self.by {
+            Some(name) if !name.trim().is_empty() => name.clone(),
+            _ => login(),
+        }
     }
 }
 
 /// The local user's name.
 pub fn login() -> String {
-    let mut names = ["USER", "USERNAME", "LOGNAME"]
+    ["USER", "USERNAME", "LOGNAME"]
         .into_iter()
-        .filter_map(|variable| std::env::var(variable).ok());
-    names
+        .filter_map(|variable| std::env::var(variable).ok())
         .find(|name| !name.trim().is_empty())
         .unwrap_or_else(|| "user".to_owned())
 }
 
-// The session and stage that a command is about.
+/// `--session` and `--stage`: what a command is about.
 #[derive(Debug, Clone, Args)]
 pub struct Within {
     /// The session

@@ -24,6 +24,7 @@ impl Draft {
         })
     }
 
+    /// Where to write the content.
     pub fn file(&self) -> &File {
         self.content.as_file()
     }

@@ -20,6 +20,7 @@ pub struct Opener {
 }
 
 impl Opener {
+    /// The artifact at this path, where `-` is standard input.
     pub async fn open(&mut self, path: PathBuf) -> Result<Artifact> {
         let is_stdin = path == Path::new("-");
         if !is_stdin && !is_pipe(&path) {

@@ -1,3 +1,5 @@
+//! Ctrl-C and the other signals that ask the process to stop.
+
 use std::{
     io,
     pin::pin,

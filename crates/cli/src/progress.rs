@@ -1,3 +1,5 @@
+//! Progress, on standard error.
+
 use std::{
     io::{self, Write},
     sync::{Arc, Once},
@@ -15,6 +17,7 @@ const QUIET_FOR: Duration = Duration::from_millis(400);
 pub struct Bar(ProgressBar);
 
 impl Bar {
+    /// A bar with this word before it.
     pub fn new(label: &str) -> Self {
         let style = ProgressStyle::with_template("{prefix} {bar:40} {percent:>3}%  {eta} left");
         Self(
@@ -24,6 +27,7 @@ impl Bar {
         )
     }
 
+    /// What a check or a reader tells of its progress.
     pub fn listener(&self) -> Progress {
         let (bar, started) = (self.0.clone(), Instant::now());
         Arc::new(move |done, total| {
@@ -49,7 +53,14 @@ pub struct Spinner {
     introduced: Once,
 }
 
+impl Default for Spinner {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
 impl Spinner {
+    /// A spinner that shows nothing yet.
     pub fn new() -> Self {
         let style = ProgressStyle::with_template("{spinner} {wide_msg} {elapsed}")
             .unwrap_or_else(|_| ProgressStyle::default_spinner());
@@ -66,6 +77,7 @@ impl Spinner {
         self.introduced.call_once(|| self.say(line));
     }
 
+    /// Names the task that begins.
     pub fn doing(&self, task: &str) {
         if self.bar.is_hidden() {
             return self.say(&format!("running {task}"));
@@ -75,11 +87,13 @@ impl Spinner {
         self.bar.enable_steady_tick(Duration::from_millis(100));
     }
 
+    /// Prints a line above the spinner.
     pub fn say(&self, line: &str) {
         self.bar
             .suspend(|| writeln!(io::stderr(), "{}", visible(line)).ok());
     }
 
+    /// Wipes the spinner.
     pub fn clear(&self) {
         self.bar.finish_and_clear();
     }

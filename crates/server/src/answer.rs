@@ -10,9 +10,11 @@ use serde::Serialize;
 
 pub(crate) const JSON: &str = "application/json";
 
-pub(crate) type Answer = Result<Response, Problem>;
+/// What a handler returns.
+pub type Answer = Result<Response, Problem>;
 
-pub(crate) fn json(value: &impl Serialize) -> Answer {
+/// Answers with this value.
+pub fn json(value: &impl Serialize) -> Answer {
     let body = serde_json::to_vec(value)
         .map_err(|error| Problem::new(StatusCode::INTERNAL_SERVER_ERROR, error))?;
     Ok(typed(JSON, body))
@@ -29,7 +31,7 @@ pub(crate) fn typed(media_type: &'static str, body: impl Into<axum::body::Body>)
 /// Why a request was not served.
 #[derive(Debug, Clone, Serialize, JsonSchema, thiserror::Error)]
 #[error("{error}")]
-pub(crate) struct Problem {
+pub struct Problem {
     #[serde(skip)]
     status: StatusCode,
     /// Always `error`, so that a caller who reads only the verdict does not go on.
@@ -47,15 +49,18 @@ impl Problem {
         }
     }
 
-    pub(crate) fn malformed(error: impl ToString) -> Self {
+    /// The request cannot be read: status 400.
+    pub fn malformed(error: impl ToString) -> Self {
         Self::new(StatusCode::BAD_REQUEST, error)
     }
 
-    pub(crate) fn forbidden(error: impl ToString) -> Self {
+    /// The caller may not do this: status 403.
+    pub fn forbidden(error: impl ToString) -> Self {
         Self::new(StatusCode::FORBIDDEN, error)
     }
 
-    pub(crate) fn invalid(error: impl ToString) -> Self {
+    /// The request was read, and makes no sense: status 422.
+    pub fn invalid(error: impl ToString) -> Self {
         Self::new(StatusCode::UNPROCESSABLE_ENTITY, error)
     }
 

@@ -22,7 +22,24 @@ use crate::{
 pub(crate) const IDEMPOTENCY_KEY: &str = "Idempotency-Key";
 pub(crate) const LONGEST_KEY: usize = 255;
 
-pub(crate) struct Path<T>(pub(crate) T);
+/// The caller, on any route that is not public.
+pub struct Authenticated(pub Arc<Caller>);
+
+impl<S: Sync> FromRequestParts<S> for Authenticated {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Problem> {
+        match parts.extensions.get::<Arc<Caller>>() {
+            Some(caller) => Ok(Self(Arc::clone(caller))),
+            None => Err(Problem::forbidden(
+                "this route is public, so it knows no caller",
+            )),
+        }
+    }
+}
+
+/// The values of the `{names}` in the route's path.
+pub struct Path<T>(pub T);
 
 impl<T: DeserializeOwned + Send, S: Sync + Send> FromRequestParts<S> for Path<T> {
     type Rejection = Problem;
@@ -34,7 +51,8 @@ impl<T: DeserializeOwned + Send, S: Sync + Send> FromRequestParts<S> for Path<T>
     }
 }
 
-pub(crate) struct Query<T>(pub(crate) T);
+/// The query string.
+pub struct Query<T>(pub T);
 
 impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Query<T> {
     type Rejection = Problem;
@@ -48,7 +66,7 @@ impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Query<T> {
 }
 
 /// The JSON body of a write, and its idempotency key if it has one.
-pub(crate) struct Write<T>(pub(crate) T, pub(crate) Option<Once>);
+pub struct Write<T>(pub T, pub Option<Once>);
 
 impl<T: DeserializeOwned, S: Sync> FromRequest<S> for Write<T> {
     type Rejection = Problem;

@@ -3,7 +3,7 @@
 mod access;
 mod answer;
 mod connections;
-mod extract;
+pub mod extract;
 mod guard;
 mod limits;
 mod listen;
@@ -12,11 +12,13 @@ mod openapi;
 mod page;
 mod room;
 mod route;
-mod routes;
+pub mod routes;
 mod server;
 mod site;
 
-pub use access::{SingleSignOn, TokenError, Tokens, named};
+pub use access::{Caller, SingleSignOn, TokenError, Tokens, named};
+pub use answer::{Answer, Problem, json};
 pub use gate_events::tokens::Role;
 pub use limits::Limits;
-pub use server::Server;
+pub use route::Route;
+pub use server::{Server, Shared};

@@ -11,7 +11,11 @@ use crate::server::Shared;
 
 pub(crate) type Describe = fn(&mut SchemaGenerator) -> Schema;
 
-pub(crate) struct Route {
+/// A method and a path, with its handler and the role that it needs: an operator's, unless it says
+/// otherwise. A handler is an `async fn` that takes [extractors](crate::extract) and returns an
+/// [`Answer`](crate::Answer).
+#[must_use]
+pub struct Route {
     pub(crate) method: &'static str,
     pub(crate) path: &'static str,
     pub(crate) handler: MethodRouter<Shared>,
@@ -26,15 +30,18 @@ pub(crate) struct Route {
 }
 
 impl Route {
-    pub(crate) fn get<T: 'static>(path: &'static str, handler: impl Handler<T, Shared>) -> Self {
+    /// A route that reads. The path is written as axum has it, such as `/grants/{id}`.
+    pub fn get<T: 'static>(path: &'static str, handler: impl Handler<T, Shared>) -> Self {
         Self::new("GET", path, get(handler))
     }
 
-    pub(crate) fn post<T: 'static>(path: &'static str, handler: impl Handler<T, Shared>) -> Self {
+    /// A route that writes.
+    pub fn post<T: 'static>(path: &'static str, handler: impl Handler<T, Shared>) -> Self {
         Self::new("POST", path, post(handler))
     }
 
-    pub(crate) fn delete<T: 'static>(path: &'static str, handler: impl Handler<T, Shared>) -> Self {
+    /// A route that ends something.
+    pub fn delete<T: 'static>(path: &'static str, handler: impl Handler<T, Shared>) -> Self {
         Self::new("DELETE", path, delete(handler))
     }
 
@@ -52,7 +59,8 @@ impl Route {
         }
     }
 
-    pub(crate) fn open_to(self, role: Role) -> Self {
+    /// Admits this role, and those above it.
+    pub fn open_to(self, role: Role) -> Self {
         Self {
             role: Some(role),
             ..self
@@ -63,28 +71,32 @@ impl Route {
         Self { role: None, ..self }
     }
 
-    pub(crate) fn about(self, id: &'static str, summary: &'static str) -> Self {
+    /// Lists it in the OpenAPI document, under this id.
+    pub fn about(self, id: &'static str, summary: &'static str) -> Self {
         Self {
             about: Some((id, summary)),
             ..self
         }
     }
 
-    pub(crate) fn query<T: JsonSchema>(self) -> Self {
+    /// Documents its query string.
+    pub fn query<T: JsonSchema>(self) -> Self {
         Self {
             query: Some(T::json_schema),
             ..self
         }
     }
 
-    pub(crate) fn body<T: JsonSchema>(self) -> Self {
+    /// Documents its JSON body.
+    pub fn body<T: JsonSchema>(self) -> Self {
         Self {
             body: Some(SchemaGenerator::subschema_for::<T>),
             ..self
         }
     }
 
-    pub(crate) fn answers<T: JsonSchema>(self) -> Self {
+    /// Documents its JSON answer.
+    pub fn answers<T: JsonSchema>(self) -> Self {
         self.answers_as::<T>(crate::answer::JSON)
     }
 

@@ -11,7 +11,7 @@ use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    Limits, SingleSignOn, Tokens,
+    Limits, Route, SingleSignOn, Tokens,
     access::{Directory, Owners},
     answer::Problem,
     guard::{self, Guard},
@@ -26,9 +26,11 @@ use crate::{
 #[must_use]
 pub struct Server(State);
 
-pub(crate) type Shared = Arc<State>;
+/// What every handler shares. It appears in the bounds of a [`Route`]'s handler, and has no public use.
+pub type Shared = Arc<State>;
 
-pub(crate) struct State {
+pub struct State {
+    pub(crate) routes: Vec<Route>,
     pub(crate) engine: Engine,
     pub(crate) gates: BTreeMap<&'static str, Offered>,
     pub(crate) tokens: Tokens,
@@ -51,9 +53,18 @@ pub(crate) struct Offered {
 }
 
 impl Server {
-    /// Offers every gate of the engine, with its default settings, to these tokens and to the log's [named](crate::named)
-    /// ones.
+    /// Offers every gate of the engine, with its default settings, to these tokens and to the log's
+    /// [named](crate::named) ones. It has all of [`routes`].
     pub fn new(engine: Engine, tokens: Tokens) -> Self {
+        let mut server = Self::bare(engine, tokens);
+        server.0.routes.extend(routes::grants_and_approvals());
+        server.0.routes.extend(routes::atoms());
+        server.0.routes.extend(routes::operations());
+        server
+    }
+
+    /// Like [`new`](Self::new), with none of the families' [`routes`].
+    pub fn bare(engine: Engine, tokens: Tokens) -> Self {
         let offer = |descriptor: Descriptor| {
             (
                 descriptor.about.name,
@@ -64,6 +75,7 @@ impl Server {
             )
         };
         Self(State {
+            routes: routes::general(),
             gates: engine
                 .registry()
                 .iter()
@@ -89,6 +101,25 @@ impl Server {
         check.validate(self.0.engine.registry())?;
         if let Some(offered) = self.0.gates.get_mut(check.gate()) {
             offered.check = check;
+        }
+        Ok(self)
+    }
+
+    /// Offers these routes too, behind the same tokens and limits. None may replace another.
+    pub fn routes(mut self, routes: Vec<Route>) -> Result<Self, GateError> {
+        for route in routes {
+            let Route { method, path, .. } = route;
+            if self
+                .0
+                .routes
+                .iter()
+                .any(|known| known.method == method && known.path == path)
+            {
+                return Err(GateError::Setting(format!(
+                    "two routes are `{method} {path}`"
+                )));
+            }
+            self.0.routes.push(route);
         }
         Ok(self)
     }
@@ -139,16 +170,11 @@ impl Server {
         let refuse = |status, why: &'static str| {
             any(async move || Problem::new(status, why)).layer(guarded("other", "other", None))
         };
-        let router = routes::all()
-            .into_iter()
-            .fold(Router::new(), |router, route| {
-                router.route(
-                    route.path,
-                    route
-                        .handler
-                        .route_layer(guarded(route.method, route.path, route.role)),
-                )
-            });
+        let mut router = Router::new();
+        for route in &shared.routes {
+            let guard = guarded(route.method, route.path, route.role);
+            router = router.route(route.path, route.handler.clone().route_layer(guard));
+        }
         router
             .method_not_allowed_fallback(refuse(
                 StatusCode::METHOD_NOT_ALLOWED,

@@ -1,34 +1,16 @@
 use anyhow::{Context, Result, bail};
 use gate_core::did_you_mean;
-use gate_engine::Registry;
 use serde_json::{Value, json};
 
-use super::Settings;
+use super::{Schema, Settings};
+use crate::host::Host;
 
-const GENERAL_KEYS: [&str; 11] = [
-    "store", "server", "lang", "log", "now", "chat", "tiers", "verify", "digest", "pack", "gates",
-];
+const HOST_KEYS: [&str; 6] = ["store", "server", "lang", "log", "now", "gates"];
 const ENGINE_KEYS: [&str; 4] = ["mode", "timeout", "max_findings", "severity"];
-
-/// Other ways to write a key, or a table.
-const ALIASES: [(&[&str], &[&str]); 3] = [
-    (
-        &["project", "enabled"],
-        &["gates", "contradiction", "enabled"],
-    ),
-    (
-        &["router", "embedder"],
-        &["gates", "contradiction", "embedder"],
-    ),
-    (
-        &["router", "l3", "backend"],
-        &["gates", "contradiction", "memory"],
-    ),
-];
 
 /// One value, and where it was set.
 #[derive(Debug, Clone)]
-pub struct Entry {
+pub(super) struct Entry {
     pub path: Vec<String>,
     pub value: Value,
     /// `gate.toml:3`, a variable or a flag.
@@ -42,18 +24,21 @@ impl Entry {
         value: Value,
         origin: &dyn Fn(&[String]) -> String,
     ) -> Vec<Self> {
-        match value {
-            Value::Object(table) => {
-                let under =
-                    |(key, value)| Self::leaves([path.clone(), vec![key]].concat(), value, origin);
-                table.into_iter().flat_map(under).collect()
-            }
-            value => vec![Self {
-                origin: origin(&path),
+        let Value::Object(table) = value else {
+            let origin = origin(&path);
+            return vec![Self {
                 path,
                 value,
-            }],
+                origin,
+            }];
+        };
+        let mut leaves = Vec::new();
+        for (key, value) in table {
+            let mut below = path.clone();
+            below.push(key);
+            leaves.extend(Self::leaves(below, value, origin));
         }
+        leaves
     }
 
     pub fn key(&self) -> String {
@@ -66,83 +51,100 @@ impl Entry {
 
     /// The value, inside a table for each step of its path.
     pub fn nested(&self) -> Value {
-        self.path
-            .iter()
-            .rfold(self.value.clone(), |value, step| json!({ step: value }))
+        let mut value = self.value.clone();
+        for step in self.path.iter().rev() {
+            value = json!({ step: value });
+        }
+        value
     }
 
     /// Checks the key and the value on their own, so that an error names their place.
-    pub fn validated(mut self, registry: &Registry) -> Result<Self> {
-        self.normalise();
-        self.validate(registry)
-            .with_context(|| self.origin.clone())?;
+    pub fn validated(mut self, host: &Host) -> Result<Self> {
+        self.normalise(&host.schema);
+        self.validate(host).with_context(|| self.origin.clone())?;
         Ok(self)
     }
 
-    /// A rule may be written with its gate's prefix, and a keyword in any letter case.
-    fn normalise(&mut self) {
-        let meant = ALIASES
-            .iter()
-            .find_map(|(alias, key)| Some([key, self.steps().strip_prefix(*alias)?].concat()));
-        if let Some(path) = meant.map(|steps| steps.into_iter().map(str::to_owned).collect()) {
-            self.path = path;
-        }
+    /// `severity."fec/number-gap" = " Warning"` becomes `severity.number-gap = "warning"`.
+    fn normalise(&mut self, schema: &Schema) {
+        self.path = schema.resolve(&self.steps());
         if let [_, gate, severity, rule] = self.path.as_mut_slice()
             && severity == "severity"
             && let Some(bare) = rule.strip_prefix(&format!("{gate}/"))
         {
             *rule = bare.to_owned();
         }
+
         let is_keyword = matches!(
             self.steps().as_slice(),
             ["lang" | "log"] | ["gates", _, "mode"] | ["gates", _, "severity", _]
         );
-        if let (true, Value::String(word)) = (is_keyword, &mut self.value) {
+        if is_keyword && let Value::String(word) = &mut self.value {
             *word = word.trim().to_lowercase();
         }
+
+        // As text, a bare number is told that it lacks its unit.
         if matches!(self.steps().as_slice(), ["gates", _, "timeout"]) && self.value.is_number() {
             self.value = self.value.to_string().into();
         }
     }
 
-    fn validate(&self, registry: &Registry) -> Result<()> {
-        let settings = || {
-            Settings::of(std::slice::from_ref(self)).with_context(|| format!("`{}`", self.key()))
-        };
+    fn validate(&self, host: &Host) -> Result<()> {
         match self.steps().as_slice() {
-            ["gates", gate, key, ..] => {
-                let own = registry.get(gate)?.descriptor().settings;
-                let known = own
-                    .iter()
-                    .map(|setting| setting.name.as_str())
-                    .chain(ENGINE_KEYS);
-                if !known.clone().any(|known| known == *key) {
-                    bail!(
-                        "`{gate}` has no setting `{key}`; {}",
-                        did_you_mean(key, known)
-                    );
+            ["gates", gate, key, ..] => self.validate_for_gate(gate, key, host),
+            [] | ["gates", ..] => bail!("`{}` must be a table, as in [gates.NAME]", self.key()),
+            [key, ..] if HOST_KEYS.contains(key) => self.alone().map(drop),
+            [key, ..] => match host.schema.find_table(key) {
+                Some(table) => {
+                    (table.validate)(&self.alone()?, key).with_context(|| self.quoted_key())
                 }
-                Ok(settings()?.check(gate)?.validate(registry)?)
-            }
-            ["gates", ..] => bail!("`{}` must be a table, as in [gates.NAME]", self.key()),
-            ["project" | "router", ..] => {
-                bail!(
-                    "unknown key `{}`; {}",
-                    self.key(),
-                    did_you_mean(
-                        &self.key(),
-                        ["project.enabled", "router.embedder", "router.l3.backend"]
-                    )
-                )
-            }
-            ["stages", ..] => bail!("unknown key `stages`; a workflow lists each as [[stage]]"),
-            [key, ..] if registry.get(key).is_ok() => {
-                bail!("unknown key `{key}`; a gate's settings go under [gates.{key}]")
-            }
-            [key, ..] if !GENERAL_KEYS.contains(key) => {
-                bail!("unknown key `{key}`; {}", did_you_mean(key, GENERAL_KEYS))
-            }
-            _ => settings().map(drop),
+                None => bail!(self.unknown(key, host)),
+            },
         }
+    }
+
+    fn validate_for_gate(&self, gate: &str, key: &str, host: &Host) -> Result<()> {
+        let own = host.registry.get(gate)?.descriptor().settings;
+        let mut known: Vec<&str> = own.iter().map(|setting| setting.name.as_str()).collect();
+        known.extend(ENGINE_KEYS);
+        if !known.contains(&key) {
+            bail!(
+                "`{gate}` has no setting `{key}`; {}",
+                did_you_mean(key, known)
+            );
+        }
+        let check = self.alone()?.check(gate)?;
+        Ok(check.validate(&host.registry)?)
+    }
+
+    /// Why the first step of the key is refused, and what may have been meant.
+    fn unknown(&self, first: &str, host: &Host) -> String {
+        let schema = &host.schema;
+        let aliases = schema.aliases.iter().map(|alias| alias.alias);
+        if aliases
+            .clone()
+            .any(|alias| alias.split('.').next() == Some(first))
+        {
+            let key = self.key();
+            return format!("unknown key `{key}`; {}", did_you_mean(&key, aliases));
+        }
+        if let Some(hint) = schema.hints.iter().find(|hint| hint.mistaken_key == first) {
+            return format!("unknown key `{first}`; {}", hint.advice);
+        }
+        if host.registry.get(first).is_ok() {
+            return format!("unknown key `{first}`; a gate's settings go under [gates.{first}]");
+        }
+        let tables = schema.tables.iter().map(|table| table.name);
+        let hint = did_you_mean(first, HOST_KEYS.into_iter().chain(tables));
+        format!("unknown key `{first}`; {hint}")
+    }
+
+    /// The settings, if this were the only entry.
+    fn alone(&self) -> Result<Settings> {
+        Settings::of(std::slice::from_ref(self)).with_context(|| self.quoted_key())
+    }
+
+    pub fn quoted_key(&self) -> String {
+        format!("`{}`", self.key())
     }
 }

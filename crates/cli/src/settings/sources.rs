@@ -1,17 +1,22 @@
-//! Each layer, as a list of entries.
+//! A file or the environment, as a list of entries.
 
-use std::{ffi::OsString, path::Path};
+use std::{
+    ffi::OsString,
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use anyhow::{Context, Result, anyhow};
 use gate_core::{Artifact, Digest};
 use gate_values::{text, toml::Document};
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
-use super::entry::Entry;
-use crate::{args::Cli, commands::Command};
+use super::{Schema, entry::Entry, store};
 
 const MOST_FILE_BYTES: u64 = 1 << 20;
 const PREFIX: &str = "GATE_";
+/// The variables with that prefix that are no settings.
 const RESERVED: [&str; 6] = [
     "SESSION",
     "STAGE",
@@ -21,37 +26,29 @@ const RESERVED: [&str; 6] = [
     "STORE_PASSWORD",
 ];
 
-pub struct File {
+pub(super) struct File {
     pub entries: Vec<Entry>,
     /// Of the very bytes that gave the entries.
     pub digest: Digest,
 }
 
-pub fn file(path: &Path) -> Result<File> {
-    let (artifact, name) = (Artifact::from_path(path), path.display());
+pub(super) fn file(path: &Path, schema: &Schema) -> Result<File> {
+    let name = path.display();
+    let artifact = Artifact::from_path(path);
     let bytes = artifact.read(MOST_FILE_BYTES)?;
     let text = text::decode(&bytes).with_context(|| name.to_string())?;
     let document = Document::parse(&text)
         .map_err(|error| anyhow!("{name}:{}: {}", error.line, error.message))?;
-    let mut entries = Entry::leaves(Vec::new(), document.value().clone(), &|path| {
-        format!("{name}:{}", document.line(path))
-    });
+
+    let origin = |key: &[String]| format!("{name}:{}", document.line(key));
+    let mut entries = Entry::leaves(Vec::new(), document.value().clone(), &origin);
     for entry in &mut entries {
-        // A path in a file is relative to that file.
-        if let (["store"] | [.., "embedder", "folder"], Some(given), Some(folder)) = (
-            entry.steps().as_slice(),
-            entry.value.as_str(),
-            path.parent(),
-        ) && !super::store::is_address(given)
+        if schema.is_path(&entry.steps())
+            && let Some(given) = entry.value.as_str()
+            && let Some(folder) = path.parent()
+            && !store::is_address(given)
         {
-            let in_home = given
-                .strip_prefix("~/")
-                .and_then(|rest| Some(std::env::home_dir()?.join(rest)));
-            entry.value = in_home
-                .unwrap_or_else(|| folder.join(given))
-                .display()
-                .to_string()
-                .into();
+            entry.value = resolve(given, folder).display().to_string().into();
         }
     }
     Ok(File {
@@ -60,30 +57,33 @@ pub fn file(path: &Path) -> Result<File> {
     })
 }
 
-/// `GATE_GATES__BRIEF_ECHO__MODE` sets `gates.brief-echo.mode`. An empty variable sets nothing.
-pub fn environment(variables: impl Iterator<Item = (OsString, OsString)>) -> Result<Vec<Entry>> {
+/// A path in a file is relative to that file's folder, or with `~/` to the user's home.
+fn resolve(given: &str, folder: &Path) -> PathBuf {
+    if let Some(below_home) = given.strip_prefix("~/")
+        && let Some(home) = std::env::home_dir()
+    {
+        return home.join(below_home);
+    }
+    folder.join(given)
+}
+
+/// An empty variable sets nothing.
+pub(super) fn environment(
+    variables: impl Iterator<Item = (OsString, OsString)>,
+) -> Result<Vec<Entry>> {
     let mut entries = Vec::new();
     for (name, value) in variables {
         let name = name.to_string_lossy();
-        let Some(key) = name
-            .strip_prefix(PREFIX)
-            .filter(|key| !RESERVED.contains(key) && !value.is_empty())
-        else {
+        let Some(key) = name.strip_prefix(PREFIX) else {
             continue;
         };
+        if RESERVED.contains(&key) || value.is_empty() {
+            continue;
+        }
         let text = value
             .to_str()
             .with_context(|| format!("{name} is not UTF-8"))?;
-        let mut path: Vec<String> = key.to_lowercase().split("__").map(str::to_owned).collect();
-        let names_gate = path.first().is_some_and(|key| key == "gates");
-        let names_rule = path.get(2).is_some_and(|key| key == "severity");
-        for (_, step) in path
-            .iter_mut()
-            .enumerate()
-            .filter(|(rank, _)| *rank == 1 && names_gate || *rank == 3 && names_rule)
-        {
-            *step = step.replace('_', "-");
-        }
+        let path = path_of_variable(key);
         let value = if path.len() == 1 {
             text.into()
         } else {
@@ -95,67 +95,38 @@ pub fn environment(variables: impl Iterator<Item = (OsString, OsString)>) -> Res
     Ok(entries)
 }
 
-pub fn flags(cli: &Cli) -> Vec<Entry> {
-    let mut entries = Vec::new();
-    let mut add = |flag: &str, path: &[&str], value: Value| {
-        entries.extend(Entry::leaves(
-            path.iter().map(|step| (*step).to_owned()).collect(),
-            value,
-            &|_| flag.to_owned(),
-        ));
+/// `GATES__BRIEF_ECHO__MAX_FINDINGS` gives `gates.brief-echo.max_findings`: only the names of gates
+/// and of rules have hyphens.
+fn path_of_variable(key: &str) -> Vec<String> {
+    let mut path: Vec<String> = key.to_lowercase().split("__").map(str::to_owned).collect();
+    if let [table, gate, ..] = path.as_mut_slice()
+        && table == "gates"
+    {
+        *gate = gate.replace('_', "-");
+    }
+    if let [_, _, table, rule, ..] = path.as_mut_slice()
+        && table == "severity"
+    {
+        *rule = rule.replace('_', "-");
+    }
+    path
+}
+
+/// For `#[serde(deserialize_with)]`, on a `Duration` or an optional one. A bare number is told that
+/// it lacks its unit.
+pub fn duration<'de, D: Deserializer<'de>, T: From<Duration>>(from: D) -> Result<T, D::Error> {
+    let text = match Value::deserialize(from)? {
+        Value::String(text) => text,
+        other => other.to_string(),
     };
-    cli.global
-        .store
-        .iter()
-        .for_each(|store| add("--store", &["store"], store.as_str().into()));
-    cli.global
-        .server
-        .iter()
-        .for_each(|server| add("--server", &["server"], server.as_str().into()));
-    cli.global
-        .lang
-        .iter()
-        .for_each(|lang| add("--lang", &["lang"], lang.as_str().into()));
-    for (key, value) in cli.command.source().iter().flat_map(|source| &source.set) {
-        add("--set", &Vec::from_iter(key.split('.')), value.clone());
-    }
-    if let Command::Check(check) = &cli.command {
-        for (key, value) in &check.options.set {
-            add(
-                "--set",
-                &Vec::from_iter(["gates", &check.gate].into_iter().chain(key.split('.'))),
-                value.clone(),
-            );
-        }
-        check.options.mode.iter().for_each(|mode| {
-            add(
-                "--mode",
-                &["gates", &check.gate, "mode"],
-                mode.as_str().into(),
-            )
-        });
-    }
-    entries
+    let duration = gate_values::read_duration(&text).map_err(serde::de::Error::custom)?;
+    Ok(duration.into())
 }
 
-/// For `#[serde(deserialize_with)]`, on a `Duration` or an optional one. A bare number is told that it lacks its unit.
-pub fn duration<'de, D: serde::Deserializer<'de>, T: From<std::time::Duration>>(
-    from: D,
-) -> Result<T, D::Error> {
-    let value: Value = serde::Deserialize::deserialize(from)?;
-    let text = value
-        .as_str()
-        .map_or_else(|| value.to_string(), str::to_owned);
-    gate_values::read_duration(&text)
-        .map(T::from)
-        .map_err(serde::de::Error::custom)
-}
-
-/// `KEY=VALUE`.
+/// Parses a flag's `KEY=VALUE`. The value is read as JSON, or else as a string.
 pub fn assignment(text: &str) -> Result<(String, Value), &'static str> {
-    text.split_once('=')
-        .map(|(key, value)| (key.trim().to_owned(), json_or_text(value)))
-        .ok_or("write it as KEY=VALUE")
+    let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE")?;
+    Ok((key.trim().to_owned(), json_or_text(value)))
 }
 
 fn json_or_text(text: &str) -> Value {

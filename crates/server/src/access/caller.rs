@@ -26,7 +26,8 @@ const POLL: Duration = Duration::from_millis(100);
 /// A request that has lasted longer, such as an upload, shows its token again before it writes.
 const BRIEF: Duration = Duration::from_secs(1);
 
-pub(crate) struct Caller {
+/// Whose request it is. A handler takes it as [`extract::Authenticated`](crate::extract::Authenticated).
+pub struct Caller {
     pub(crate) identity: Identity,
     pub(super) state: Shared,
     room: Arc<Room>,
@@ -51,12 +52,13 @@ impl Caller {
         })
     }
 
-    pub(crate) fn is_operator(&self) -> bool {
+    /// Whether the token is an operator's.
+    pub fn is_operator(&self) -> bool {
         self.identity.role == Role::Operator
     }
 
     /// The name under which a choice is recorded. Only the holder of a shared token gives their own.
-    pub(crate) fn person<'a>(&'a self, given: Option<&'a str>) -> &'a str {
+    pub fn person<'a>(&'a self, given: Option<&'a str>) -> &'a str {
         let given = given.map(str::trim).filter(|name| !name.is_empty());
         self.identity
             .name
@@ -73,7 +75,7 @@ impl Caller {
     }
 
     /// The engine whose events name this caller, and which writes nothing once their token is revoked.
-    pub(crate) fn engine(self: &Arc<Self>) -> Engine {
+    pub fn engine(self: &Arc<Self>) -> Engine {
         self.state
             .engine
             .clone()

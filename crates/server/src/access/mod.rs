@@ -15,7 +15,7 @@ use gate_core::Digest;
 use gate_events::tokens::Role;
 
 use crate::{answer::Problem, server::State};
-pub(crate) use caller::Caller;
+pub use caller::Caller;
 pub(crate) use confinement::{check_settings, checking_engine};
 pub(crate) use directory::Directory;
 pub(crate) use owners::Owners;

@@ -1,9 +1,6 @@
-use std::{
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
-use axum::{Extension, extract::State};
+use axum::extract::State;
 use gate_core::{Change, GateError};
 use gate_events::tokens::Role;
 use gate_grants::{
@@ -17,7 +14,7 @@ use super::commit;
 use crate::{
     access::Caller,
     answer::{Answer, Problem, json},
-    extract::{Path, Query, Write},
+    extract::{Authenticated, Path, Query, Write},
     guard::trace_session,
     limits::read_wait,
     room::Activity,
@@ -119,7 +116,7 @@ async fn list(State(state): State<Shared>) -> Answer {
 
 async fn answer(
     State(state): State<Shared>,
-    Extension(caller): Extension<Arc<Caller>>,
+    Authenticated(caller): Authenticated,
     Path(id): Path<String>,
     Write(choice, once): Write<Choice>,
 ) -> Answer {
@@ -160,7 +157,7 @@ async fn answer(
 
 async fn withdraw(
     State(state): State<Shared>,
-    Extension(caller): Extension<Arc<Caller>>,
+    Authenticated(caller): Authenticated,
     Path(id): Path<String>,
     Write(_, once): Write<IgnoredAny>,
 ) -> Answer {
@@ -189,7 +186,7 @@ async fn traced(
 
 async fn watch(
     State(state): State<Shared>,
-    Extension(caller): Extension<Arc<Caller>>,
+    Authenticated(caller): Authenticated,
     Path(id): Path<String>,
     Query(patience): Query<Patience>,
 ) -> Answer {

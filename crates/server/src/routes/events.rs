@@ -3,7 +3,6 @@
 use std::{collections::VecDeque, sync::Arc, time::Duration};
 
 use axum::{
-    Extension,
     extract::State,
     http::{HeaderMap, HeaderValue, header},
     response::{
@@ -23,7 +22,7 @@ use serde::Deserialize;
 use crate::{
     access::Caller,
     answer::{Answer, JSON, Problem, typed},
-    extract::{Path, Query},
+    extract::{Authenticated, Path, Query},
     guard::trace_session,
     room::Activity,
     route::Route,
@@ -63,7 +62,7 @@ struct Page {
 
 async fn events(
     State(state): State<Shared>,
-    Extension(caller): Extension<Arc<Caller>>,
+    Authenticated(caller): Authenticated,
     Path(id): Path<String>,
     Query(page): Query<Page>,
     headers: HeaderMap,

@@ -19,12 +19,19 @@ type Object = Map<String, Value>;
 
 const RECENT_BEATS: usize = 48;
 
-pub(super) fn routes() -> Vec<Route> {
+/// `/atoms`.
+pub fn atoms() -> Vec<Route> {
     vec![
-        Route::get("/atoms", atoms)
+        Route::get("/atoms", list_atoms)
             .open_to(Role::Approver)
             .about("list_atoms", "Each atom's level, and what it lacks")
             .answers::<Vec<Object>>(),
+    ]
+}
+
+/// `/heartbeats`, `/duties` and `/review`.
+pub fn operations() -> Vec<Route> {
+    vec![
         Route::get("/heartbeats", heartbeats)
             .open_to(Role::Approver)
             .about(
@@ -57,7 +64,7 @@ struct Weeks {
     weeks: Option<usize>,
 }
 
-async fn atoms(State(state): State<Shared>) -> Answer {
+async fn list_atoms(State(state): State<Shared>) -> Answer {
     json(&gate_autonomy::list(&state.engine.reader()).await?)
 }
 

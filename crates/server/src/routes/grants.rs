@@ -1,6 +1,4 @@
-use std::sync::Arc;
-
-use axum::{Extension, extract::State};
+use axum::extract::State;
 use gate_core::{GateError, Scope, Timestamp};
 use gate_engine::Session;
 use gate_events::tokens::Role;
@@ -12,7 +10,7 @@ use super::commit;
 use crate::{
     access::Caller,
     answer::{Answer, json},
-    extract::{Path, Query, Write},
+    extract::{Authenticated, Path, Query, Write},
     route::Route,
     server::Shared,
 };
@@ -148,7 +146,7 @@ async fn list(State(state): State<Shared>) -> Answer {
 
 async fn create(
     State(state): State<Shared>,
-    Extension(caller): Extension<Arc<Caller>>,
+    Authenticated(caller): Authenticated,
     Write(new, once): Write<NewGrant>,
 ) -> Answer {
     let terms = &new.terms(&caller, state.engine.now())?;
@@ -162,7 +160,7 @@ async fn create(
 }
 
 async fn revoke(
-    Extension(caller): Extension<Arc<Caller>>,
+    Authenticated(caller): Authenticated,
     Path(id): Path<String>,
     Query(signed): Query<Signed>,
     Write(_, once): Write<serde::de::IgnoredAny>,

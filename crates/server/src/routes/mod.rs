@@ -1,3 +1,5 @@
+//! The routes of gate's own families, for [`Server::routes`](crate::Server::routes).
+
 mod approvals;
 pub(crate) mod check;
 mod events;
@@ -12,6 +14,8 @@ use gate_core::{Change, Context, GateError};
 use gate_engine::Once;
 use serde::Serialize;
 
+pub use fleet::{atoms, operations};
+
 use crate::{
     access::Caller,
     answer::{Answer, json},
@@ -19,18 +23,21 @@ use crate::{
     route::Route,
 };
 
-pub(crate) fn all() -> Vec<Route> {
-    let groups = [
-        service::routes,
-        check::routes,
-        sessions::routes,
-        events::routes,
-        grants::routes,
-        approvals::routes,
-        fleet::routes,
-        page::routes,
-    ];
-    groups.iter().flat_map(|routes| routes()).collect()
+/// What every server has: checks, sessions, events and the web page.
+pub(crate) fn general() -> Vec<Route> {
+    let mut routes = service::routes();
+    routes.extend(check::routes());
+    routes.extend(sessions::routes());
+    routes.extend(events::routes());
+    routes.extend(page::routes());
+    routes
+}
+
+/// `/grants` and `/approvals`.
+pub fn grants_and_approvals() -> Vec<Route> {
+    let mut routes = grants::routes();
+    routes.extend(approvals::routes());
+    routes
 }
 
 /// Commits a change, once if the request has an idempotency key, and answers with its value.

@@ -1,16 +1,14 @@
 //! What the server says of itself.
 
-use std::sync::Arc;
-
-use axum::{Extension, extract::State, response::Response};
+use axum::{extract::State, response::Response};
 use gate_events::tokens::Role;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
 use crate::{
-    access::Caller,
     answer::{Answer, JSON, json, typed},
+    extract::Authenticated,
     metrics, openapi,
     route::Route,
     server::Shared,
@@ -62,7 +60,7 @@ struct Whoami {
     actor: String,
 }
 
-async fn whoami(Extension(caller): Extension<Arc<Caller>>) -> Answer {
+async fn whoami(Authenticated(caller): Authenticated) -> Answer {
     let identity = &caller.identity;
     json(&Whoami {
         role: identity.role,
@@ -82,7 +80,7 @@ async fn document(State(state): State<Shared>) -> Response {
         JSON,
         state
             .openapi
-            .get_or_init(|| openapi::document(&super::all(), &gates).to_string().into())
+            .get_or_init(|| openapi::document(&state.routes, &gates).to_string().into())
             .clone(),
     )
 }

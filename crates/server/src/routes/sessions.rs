@@ -1,8 +1,8 @@
 //! Sessions, and what their checks saw.
 
-use std::{cmp::Reverse, sync::Arc};
+use std::cmp::Reverse;
 
-use axum::{Extension, extract::State, http::header, response::IntoResponse};
+use axum::{extract::State, http::header, response::IntoResponse};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use gate_core::{Digest, GateError, Picture, Report};
 use gate_engine::Session;
@@ -11,9 +11,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 
 use crate::{
-    access::Caller,
     answer::{Answer, json, typed},
-    extract::{Path, Query, Write},
+    extract::{Authenticated, Path, Query, Write},
     guard::trace_session,
     route::Route,
     server::Shared,
@@ -88,7 +87,7 @@ async fn list(State(state): State<Shared>, Query(latest): Query<Latest>) -> Answ
 
 async fn complete(
     State(state): State<Shared>,
-    Extension(caller): Extension<Arc<Caller>>,
+    Authenticated(caller): Authenticated,
     Path(id): Path<String>,
     Write(_, once): Write<IgnoredAny>,
 ) -> Answer {

@@ -7,7 +7,6 @@ mod upload;
 use std::{sync::Arc, time::Duration};
 
 use axum::{
-    Extension,
     extract::{Request, State},
     http::{StatusCode, header},
 };
@@ -21,7 +20,7 @@ use tracing::Instrument;
 use crate::{
     access::{self, Caller},
     answer::{Answer, Problem, json},
-    extract::{self, Path},
+    extract::{self, Authenticated, Path},
     guard::trace_session,
     limits::read_wait,
     room::Activity,
@@ -46,7 +45,7 @@ pub(super) fn routes() -> Vec<Route> {
 
 async fn check(
     State(state): State<Shared>,
-    Extension(caller): Extension<Arc<Caller>>,
+    Authenticated(caller): Authenticated,
     Path(gate): Path<String>,
     request: Request,
 ) -> Answer {

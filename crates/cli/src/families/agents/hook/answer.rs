@@ -1,0 +1,175 @@
+//! An agent runs the call when its hook crashes or is late, so nothing leaves this file but a reply.
+
+use std::{
+    io::{Write, stdout},
+    panic::{AssertUnwindSafe, catch_unwind},
+    path::PathBuf,
+    process::ExitCode,
+    sync::atomic::AtomicBool,
+    time::Instant,
+};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use gate_agent_hooks::{Agent, Hook, Question, Reply, Ruling, Stop, Warden};
+use gate_core::{GateError, async_trait};
+use tokio::io::AsyncReadExt;
+
+use super::{Options, last_run};
+use crate::{
+    Invocation,
+    families::agents::{authority, tiers},
+    interruption, output,
+};
+
+/// Every agent takes this status as a denial.
+const BLOCKED: u8 = 2;
+
+/// When the hook stops waiting for each.
+struct Limits {
+    person: Instant,
+    server: Instant,
+}
+
+/// An agent ends the hook of a call that its user has cancelled, and the call's request goes with it.
+struct Interruptible(Box<dyn Warden>);
+
+#[async_trait]
+impl Warden for Interruptible {
+    async fn rule(&self, question: Question, stop: Stop<'_>) -> Ruling {
+        let is_interrupted = AtomicBool::new(false);
+        let ruling = self
+            .0
+            .rule(
+                question,
+                Box::pin(interruption::or_notice(stop, &is_interrupted)),
+            )
+            .await;
+        if is_interrupted.into_inner()
+            && let Ruling::Pending {
+                request: Some(request),
+                ..
+            } = &ruling
+        {
+            // It fails only if a person has just answered.
+            self.withdraw(request).await.ok();
+        }
+        ruling
+    }
+
+    async fn withdraw(&self, request: &str) -> Result<(), GateError> {
+        self.0.withdraw(request).await
+    }
+}
+
+pub fn answer(agent: Agent, options: &Options, mut invocation: Invocation) -> ExitCode {
+    invocation.act_as(format!("hook:{agent}"));
+    let mut sent = Vec::new();
+    let reply = guarded(|| {
+        let timeout = options.host_timeout.unwrap_or(agent.default_timeout());
+        let work = async {
+            // The last tenth is for the reply to arrive, and the one before for a check under way to end.
+            let started = Instant::now();
+            let limits = Limits {
+                person: started + timeout / 10 * 8,
+                server: started + timeout / 100 * 88,
+            };
+            let decided = tokio::time::timeout(
+                timeout / 10 * 9,
+                decide(agent, options, limits, invocation, &mut sent),
+            );
+            decided
+                .await
+                .context("no decision came before the agent's time-out")?
+        };
+        interruption::run_until(work)?.context("the hook was told to stop")?
+    });
+    let reply = reply.unwrap_or_else(|error| {
+        Reply::denial(
+            agent,
+            &sent,
+            &format!("the call could not be checked: {error:#}"),
+        )
+    });
+    match write!(stdout(), "{reply}").and_then(|()| stdout().flush()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            output::warn(&format!("the hook cannot reply: {error}"));
+            BLOCKED.into()
+        }
+    }
+}
+
+fn guarded(work: impl FnOnce() -> Result<Reply>) -> Result<Reply> {
+    catch_unwind(AssertUnwindSafe(work))
+        .unwrap_or_else(|panic| Err(anyhow!(GateError::from_panic(&*panic))))
+}
+
+async fn decide(
+    agent: Agent,
+    options: &Options,
+    limits: Limits,
+    mut invocation: Invocation,
+    sent: &mut Vec<u8>,
+) -> Result<Reply> {
+    tokio::io::stdin()
+        .take(Hook::MOST_BYTES + 1)
+        .read_to_end(sent)
+        .await
+        .context("cannot read standard input")?;
+    let hook = Hook::read(agent, sent)?;
+    if hook.agent() == agent {
+        last_run::note(agent);
+    }
+    if invocation.project().is_none()
+        && let Some(folder) = project_folder(&hook)?
+    {
+        invocation.set_project(folder);
+    }
+    let app = invocation.load()?;
+    let mut scope = app.scope(hook.session().map(str::to_owned), options.stage.clone());
+    if invocation.project().is_none() {
+        // The folder that the hook itself runs in is no project of the agent.
+        scope.project = None;
+        scope.checkout = None;
+    }
+    // To the grants gate it adds nothing, and each call records it.
+    scope
+        .workspace
+        .take_if(|workspace| Some(&*workspace) == scope.project.as_ref());
+    let deadline = Some(limits.server);
+    let warden = Interruptible(authority::warden(&app, scope, deadline).await?);
+    let wait = options
+        .wait
+        .map(|wait| wait.min(limits.person.duration_since(Instant::now())));
+    let reply = hook.answer(&warden, &tiers(&app.settings)?, wait).await;
+    authority::warn_of_operator_token(&app, deadline).await;
+    Ok(reply)
+}
+
+fn project_folder(hook: &Hook) -> Result<Option<PathBuf>> {
+    let Some(folder) = hook.folder() else {
+        ensure!(
+            hook.has_no_workspace(),
+            "the agent named no folder; give `--project`"
+        );
+        return Ok(None);
+    };
+    // A folder above it may be another project, or all of them.
+    ensure!(
+        folder.is_dir(),
+        "the agent's folder {} does not exist, so its project is not known",
+        folder.display()
+    );
+    Ok(Some(folder))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_panic_becomes_an_error_with_its_message() {
+        let error = super::guarded(|| std::panic::resume_unwind(Box::new("out of ink")))
+            .err()
+            .map(|error| error.to_string());
+        assert!(error.is_some_and(|error| error.contains("out of ink")));
+    }
+}

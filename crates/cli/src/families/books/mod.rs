@@ -1,0 +1,66 @@
+//! Books: writes to an ERP, the French ledger, declarations and the bank.
+
+mod dolibarr;
+mod fiscal;
+mod matching;
+
+use gate_engine::Registry;
+use gate_ledger_fc::{
+    FecGate,
+    blockedlog::BlockedLogGate,
+    fiscal::{FilingGate, ParityGate},
+    numbering::NumberingGate,
+    reconcile::ReconcileGate,
+};
+use gate_write_path::{AppendOnlyGate, DeltaGate, IdempotentGate, ManifestGate};
+
+use crate::{Command, Plugin};
+
+pub(super) struct Books;
+
+impl Plugin for Books {
+    fn title(&self) -> &'static str {
+        "Books"
+    }
+
+    fn gates(&self, registry: Registry) -> Registry {
+        registry
+            .with(AppendOnlyGate)
+            .with(BlockedLogGate::default())
+            .with(DeltaGate)
+            .with(FecGate)
+            .with(FilingGate)
+            .with(IdempotentGate)
+            .with(ManifestGate)
+            .with(NumberingGate)
+            .with(ParityGate)
+            .with(ReconcileGate)
+    }
+
+    fn commands(&self) -> Vec<Command> {
+        vec![
+            Command::new(
+                "dolibarr",
+                "Read a Dolibarr's books, or turn its supplier invoices into claims",
+                dolibarr::run,
+            )
+            .read_only_in(&["snapshot", "claims"]),
+            Command::new(
+                "investigation",
+                "List or close the divergences that the parity gate has found",
+                fiscal::investigate,
+            )
+            .read_only_in(&["list"]),
+            Command::new(
+                "signoff",
+                "Record an expert's sign-off of a type of declaration",
+                fiscal::sign_off,
+            ),
+            Command::new(
+                "match",
+                "Match lines of the bank with lines of the books, for the reconcile gate",
+                matching::run,
+            ),
+        ]
+    }
+}

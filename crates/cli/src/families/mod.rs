@@ -1,0 +1,28 @@
+//! The families that come with gate. Each is a folder here, and one line in the list below.
+
+use crate::Plugin;
+
+/// Declares each family's module, and lists its plug-in in `all`. rustfmt does not follow these
+/// modules by itself: `cargo xtask fmt` names them to it.
+macro_rules! families {
+    ($($(#[$condition:meta])? $module:ident::$plugin:ident,)*) => {
+        $($(#[$condition])? mod $module;)*
+
+        /// In the order of `--help`.
+        pub(crate) fn all() -> Vec<Box<dyn Plugin>> {
+            vec![$($(#[$condition])? Box::new($module::$plugin),)*]
+        }
+    };
+}
+
+families! {
+    #[cfg(feature = "workflows")] workflows::Workflows,
+    #[cfg(feature = "agents")] agents::Agents,
+    #[cfg(feature = "plans")] plans::Plans,
+    #[cfg(feature = "documents")] documents::Documents,
+    #[cfg(feature = "books")] books::Books,
+    #[cfg(feature = "quality")] quality::Quality,
+    #[cfg(feature = "operations")] operations::Operations,
+    #[cfg(feature = "pack")] pack::Pack,
+    #[cfg(feature = "server")] server::Server,
+}

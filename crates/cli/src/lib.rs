@@ -1,0 +1,27 @@
+#![doc = include_str!("../README.md")]
+
+mod app;
+pub mod args;
+mod builtin;
+mod cli;
+mod command;
+mod diagnosis;
+pub mod draft;
+mod families;
+mod grammar;
+mod host;
+pub mod inputs;
+pub mod interruption;
+mod invocation;
+mod logging;
+pub mod output;
+mod plugin;
+pub mod progress;
+pub mod settings;
+
+pub use app::App;
+pub use cli::Cli;
+pub use command::{Command, Ending};
+pub use diagnosis::Diagnosis;
+pub use invocation::Invocation;
+pub use plugin::{Plugin, RemoteChecker};

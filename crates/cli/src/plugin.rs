@@ -1,0 +1,78 @@
+use std::pin::Pin;
+
+use anyhow::Result;
+use gate_core::{Report, Scope, async_trait};
+use gate_engine::{Check, Registry};
+
+use crate::{
+    App, Command, Diagnosis,
+    settings::{Schema, Settings},
+};
+
+/// One family of gates, with all that the command line offers around them.
+///
+/// Only the title is required. An implementation that has an `async` method needs
+/// `#[gate_core::async_trait(?Send)]`.
+#[async_trait(?Send)]
+pub trait Plugin: Send + Sync + 'static {
+    /// The heading of its commands in `--help`.
+    fn title(&self) -> &'static str;
+
+    /// Adds its gates. Each gets `gate check NAME`, `gate explain NAME`, a `[gates.NAME]` table
+    /// and a route on the server.
+    fn gates(&self, registry: Registry) -> Registry {
+        registry
+    }
+
+    /// Its commands. This runs at every start, a hook's included, so it must do no work.
+    fn commands(&self) -> Vec<Command> {
+        Vec::new()
+    }
+
+    /// Declares its own tables of `gate.toml`. A key that no plug-in declares is refused.
+    fn settings(&self, _schema: &mut Schema) {}
+
+    /// Completes the settings once every layer is read, and before any command runs.
+    fn complete_settings(&self, _settings: &mut Settings) {}
+
+    /// What `gate doctor` says of the things that it relies on.
+    async fn probes(&self, _app: &App) -> Vec<Diagnosis> {
+        Vec::new()
+    }
+
+    /// Its routes, which `gate serve` offers behind the server's tokens and limits.
+    #[cfg(feature = "server")]
+    fn routes(&self) -> Vec<gate_server::Route> {
+        Vec::new()
+    }
+
+    /// Adds its part to the audit pack that `gate pack` is about to write.
+    #[cfg(feature = "pack")]
+    async fn prepare_pack(&self, _app: &App, _request: &mut gate_pack::Request) -> Result<()> {
+        Ok(())
+    }
+
+    /// Who makes this gate's checks, if the settings send them elsewhere. `gate check` then opens
+    /// no store.
+    fn remote_checker(&self, _gate: &str, _app: &App) -> Result<Option<Box<dyn RemoteChecker>>> {
+        Ok(None)
+    }
+
+    /// Tidies up after a `gate check --wait` that a signal has cut short. An error is shown in
+    /// place of the report.
+    async fn abandon_check(&self, _report: &Report, _scope: &Scope, _app: &App) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// Makes checks somewhere else than in this process.
+#[async_trait(?Send)]
+pub trait RemoteChecker {
+    /// Makes the check. If it needs a person, this waits for one until `stop` is ready.
+    async fn check_until(
+        &self,
+        check: Check,
+        scope: &Scope,
+        stop: Pin<&mut dyn Future<Output = ()>>,
+    ) -> Report;
+}
