@@ -6,9 +6,12 @@ use std::{fs, panic, path::Path};
 #[macro_export]
 macro_rules! target {
     () => {
-        libfuzzer_sys::fuzz_target!(init: $crate::start(env!("CARGO_BIN_NAME"), &family::seeds()), |bytes: &[u8]| {
-            family::read(bytes);
-        });
+        libfuzzer_sys::fuzz_target!(
+            init: $crate::start(env!("CARGO_BIN_NAME"), &family::seeds()),
+            |bytes: &[u8]| {
+                family::read(bytes);
+            }
+        );
     };
 }
 
@@ -17,21 +20,19 @@ const CAUGHT: [&str; 1] = ["brush-parser-"];
 
 /// Runs before libFuzzer reads the target's corpus.
 pub fn start(target: &str, seeds: &[Vec<u8>]) {
-    sow(target, seeds);
+    write_seeds(target, seeds);
     // libFuzzer's hook aborts. One that is let by still aborts, unless it is caught.
     let abort = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {
-        if !panic
-            .location()
-            .is_some_and(|place| CAUGHT.iter().any(|name| place.file().contains(name)))
-        {
+        let file = panic.location().map_or("", |place| place.file());
+        if !CAUGHT.iter().any(|name| file.contains(name)) {
             abort(panic);
         }
     }));
 }
 
 /// Writes the seeds where `cargo fuzz run` keeps the corpus.
-fn sow(target: &str, seeds: &[Vec<u8>]) {
+fn write_seeds(target: &str, seeds: &[Vec<u8>]) {
     let corpus = Path::new(env!("CARGO_MANIFEST_DIR"))
         .join("corpus")
         .join(target);

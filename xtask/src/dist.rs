@@ -1,4 +1,5 @@
-//! The archive for people who have no Rust: the binary, its completions, its man pages, the manual and the examples.
+//! The archive for people who have no Rust: the binary, its completions and man pages, the manual
+//! and the examples.
 
 use std::{
     env::consts::{ARCH, OS},
@@ -34,44 +35,32 @@ pub fn name() -> String {
 
 /// Gives the archive's path.
 pub fn archive() -> Result<PathBuf> {
-    let (binary, name) = (workspace::binary()?, name());
-    let (scratch, out) = (tempfile::tempdir()?, workspace::root().join("target/dist"));
-    let (folder, gate) = (scratch.path().join(&name), || {
-        workspace::gate(&binary, scratch.path())
-    });
-    fs::create_dir_all(folder.join("completions"))?;
-    fs::copy(
-        &binary,
-        folder.join(binary.file_name().context("the binary has no name")?),
-    )?;
+    let name = name();
+    let scratch = tempfile::tempdir()?;
+    let folder = scratch.path().join(&name);
+
+    let binary = workspace::binary()?;
+    let file_name = binary.file_name().context("the binary has no name")?;
+    workspace::copy(&binary, &folder.join(file_name))?;
+
     // Only what git tracks, since running an example may leave files beside it.
-    for file in
-        workspace::git(&[&["ls-files", "-z"], TEXTS.as_slice()].concat())?.split_terminator('\0')
-    {
-        folder
-            .join(file)
-            .parent()
-            .map_or(Ok(()), fs::create_dir_all)?;
-        fs::copy(workspace::root().join(file), folder.join(file))
-            .with_context(|| format!("cannot copy {file}"))?;
+    let tracked = workspace::git(&[&["ls-files", "-z"], TEXTS.as_slice()].concat())?;
+    for file in tracked.split_terminator('\0') {
+        workspace::copy(&workspace::root().join(file), &folder.join(file))?;
     }
+
+    let gate = || workspace::gate(&binary, scratch.path());
     for (shell, file) in COMPLETIONS {
-        fs::write(
-            folder.join("completions").join(file),
-            output(gate().args(["completions", shell]))?,
-        )?;
+        let script = output(gate().args(["completions", shell]))?;
+        workspace::write(&folder.join("completions").join(file), script)?;
     }
     output(gate().arg("man").arg(folder.join("man/man1")))?;
 
-    fs::create_dir_all(&out)?;
-    let archive = out.join(format!("{name}.tar.gz"));
-    output(
-        Command::new("tar")
-            .arg("-czf")
-            .arg(&archive)
-            .arg("-C")
-            .arg(scratch.path())
-            .arg(&name),
-    )?;
+    let destination = workspace::root().join("target/dist");
+    fs::create_dir_all(&destination)?;
+    let archive = destination.join(format!("{name}.tar.gz"));
+    let mut tar = Command::new("tar");
+    tar.arg("-czf").arg(&archive);
+    output(tar.arg("-C").arg(scratch.path()).arg(&name))?;
     Ok(archive)
 }

@@ -1,54 +1,75 @@
 //! The reference is what the binary says of itself.
 
-use std::fs;
+use std::{fs, path::Path};
 
-use anyhow::{Context, Result, ensure};
-use serde_json::Value;
+use anyhow::{Result, ensure};
 
-use crate::workspace;
+use crate::{
+    json::{items, text},
+    workspace::{self, json_output, output},
+};
 
 const NOTICE: &str = "<!-- Written by `cargo xtask docs` from the gate's descriptor. -->";
+const INDEX_HEAD: &str = "# Gates
+
+`gate explain GATE` prints the same pages.
+
+| Gate | Question |
+|---|---|
+";
+
+struct Page {
+    file: String,
+    text: String,
+}
+
+impl Page {
+    fn new(name: &str, body: &str) -> Self {
+        Self {
+            file: format!("{name}.md"),
+            text: format!("{NOTICE}\n{body}"),
+        }
+    }
+
+    fn is_current(&self, folder: &Path) -> bool {
+        fs::read_to_string(folder.join(&self.file)).is_ok_and(|found| found == self.text)
+    }
+}
 
 pub fn run(check: bool) -> Result<()> {
-    let (binary, home) = (workspace::binary()?, tempfile::tempdir()?);
-    let gate = |arguments: &[&str]| {
-        workspace::output(workspace::gate(&binary, home.path()).args(arguments))
-    };
-    let mut index = format!(
-        "{NOTICE}\n# Gates\n\n`gate explain GATE` prints the same pages.\n\n| Gate | Question |\n|---|---|\n"
-    );
-    let mut pages = Vec::new();
-    for descriptor in serde_json::from_str::<Vec<Value>>(&gate(&["list", "--format", "json"])?)? {
-        let text = |key| {
-            descriptor
-                .get(key)
-                .and_then(Value::as_str)
-                .with_context(|| format!("a gate has no {key}"))
-        };
-        let name = text("name")?;
-        index += &format!("| [{name}]({name}.md) | {} |\n", text("summary")?);
-        pages.push((
-            format!("{name}.md"),
-            format!("{NOTICE}\n{}", gate(&["explain", name])?),
-        ));
-    }
-    pages.push(("README.md".to_owned(), index));
-
+    let pages = pages()?;
     let folder = workspace::root().join("docs/gates");
     if !check {
         fs::remove_dir_all(&folder).ok();
-        fs::create_dir_all(&folder)?;
-        pages
-            .iter()
-            .try_for_each(|(name, text)| fs::write(folder.join(name), text))?;
+        for page in &pages {
+            workspace::write(&folder.join(&page.file), &page.text)?;
+        }
     }
-    let is_current = |(name, text): &(String, String)| {
-        fs::read_to_string(folder.join(name)).is_ok_and(|found| found == *text)
-    };
+
+    let are_current = pages.iter().all(|page| page.is_current(&folder));
     ensure!(
-        pages.iter().all(is_current) && fs::read_dir(&folder)?.count() == pages.len(),
+        are_current && fs::read_dir(&folder)?.count() == pages.len(),
         "docs/gates is stale; run `cargo xtask docs`"
     );
     println!("docs/gates is current ({} pages)", pages.len());
     Ok(())
+}
+
+/// One page for each gate, and their index.
+fn pages() -> Result<Vec<Page>> {
+    let binary = workspace::binary()?;
+    let home = tempfile::tempdir()?;
+    let gate = || workspace::gate(&binary, home.path());
+    let descriptors = json_output(gate().args(["list", "--format", "json"]))?;
+
+    let mut pages = Vec::new();
+    let mut index = INDEX_HEAD.to_owned();
+    for descriptor in items(&descriptors, "") {
+        let name = text(descriptor, "/name");
+        let summary = text(descriptor, "/summary");
+        index += &format!("| [{name}]({name}.md) | {summary} |\n");
+        pages.push(Page::new(&name, &output(gate().args(["explain", &name]))?));
+    }
+    pages.push(Page::new("README", &index));
+    Ok(pages)
 }

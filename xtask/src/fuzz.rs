@@ -16,21 +16,7 @@ const LIMITS: [&str; 4] = [
 const LINES_SHOWN: usize = 80;
 
 pub fn run(chosen: &[String], seconds: u32) -> Result<()> {
-    let listed =
-        output(&mut cargo(&["fuzz", "list"])).context("this needs `cargo install cargo-fuzz`")?;
-    let known = Vec::from_iter(listed.lines());
-    for name in chosen {
-        ensure!(
-            known.contains(&name.as_str()),
-            "there is no target `{name}`; there are {}",
-            known.join(", ")
-        );
-    }
-    let targets = Vec::from_iter(
-        known
-            .into_iter()
-            .filter(|it| chosen.is_empty() || chosen.iter().any(|name| name == it)),
-    );
+    let targets = targets(chosen)?;
 
     // The versions that the product is built with.
     fs::copy(
@@ -44,9 +30,10 @@ pub fn run(chosen: &[String], seconds: u32) -> Result<()> {
         output(cargo_fuzz("build").arg(name))?;
     }
 
-    let (mut total, mut failed) = (0, Vec::new());
+    let mut total = 0;
+    let mut failed = Vec::new();
     for target in targets {
-        match inputs(target, seconds)? {
+        match fuzz(&target, seconds)? {
             Some(count) => {
                 println!("{target:14}{count:>10} inputs");
                 total += count;
@@ -63,36 +50,53 @@ pub fn run(chosen: &[String], seconds: u32) -> Result<()> {
     Ok(())
 }
 
-/// How many the target ran, or nothing once its failure is shown.
-fn inputs(target: &str, seconds: u32) -> Result<Option<u64>> {
+/// The chosen targets, or all if none is.
+fn targets(chosen: &[String]) -> Result<Vec<String>> {
+    let listed =
+        output(&mut cargo(&["fuzz", "list"])).context("this needs `cargo install cargo-fuzz`")?;
+    let mut known: Vec<String> = listed.lines().map(str::to_owned).collect();
+    for name in chosen {
+        ensure!(
+            known.contains(name),
+            "there is no target `{name}`; there are {}",
+            known.join(", ")
+        );
+    }
+    if !chosen.is_empty() {
+        known.retain(|name| chosen.contains(name));
+    }
+    Ok(known)
+}
+
+/// Returns how many inputs the target ran, or nothing once its failure is shown.
+fn fuzz(target: &str, seconds: u32) -> Result<Option<u64>> {
     let mut run = cargo_fuzz("run");
     run.args([target, "--", "-verbosity=0", "-print_final_stats=1"])
-        .args(LIMITS);
+        .args(LIMITS)
+        .arg(format!("-max_total_time={seconds}"));
     let ran = run
-        .arg(format!("-max_total_time={seconds}"))
         .output()
         .with_context(|| format!("cannot run {run:?}"))?;
     let log = String::from_utf8_lossy(&ran.stderr);
+
     if !ran.status.success() {
-        let start = log.lines().count().saturating_sub(LINES_SHOWN);
         println!("{target} failed:");
-        log.lines()
-            .skip(start)
-            .for_each(|line| println!("    {line}"));
+        let start = log.lines().count().saturating_sub(LINES_SHOWN);
+        for line in log.lines().skip(start) {
+            println!("    {line}");
+        }
         return Ok(None);
     }
-    let count = log.lines().find_map(|line| {
-        line.strip_prefix("stat::number_of_executed_units:")?
-            .trim()
-            .parse()
-            .ok()
-    });
-    count
-        .map(Some)
-        .with_context(|| format!("libFuzzer gave no count for {target}"))
+
+    let count = log
+        .lines()
+        .find_map(|line| line.strip_prefix("stat::number_of_executed_units:"))
+        .with_context(|| format!("libFuzzer gave no count for {target}"))?;
+    Ok(Some(count.trim().parse()?))
 }
 
-/// The profile is in fuzz/Cargo.toml. A sanitizer needs nightly Rust, and the workspace has no unsafe code.
+/// The profile is in fuzz/Cargo.toml. A sanitizer needs nightly Rust, and the workspace has no
+/// unsafe code.
 fn cargo_fuzz(verb: &str) -> Command {
     let mut command = cargo(&["fuzz", verb, "--dev", "--sanitizer", "none", "--target-dir"]);
     // A backtrace would push the panic's message out of the lines that are shown.

@@ -50,7 +50,8 @@ const CRATES: &[(&str, Layer)] = &[
 /// Of no layer: only tests use it.
 const TESTING: &str = "gate-testing";
 
-/// Outside crates, and the only ones of ours that may bring them in, however indirectly. Fronts may bring any.
+/// Outside crates, and the only ones of ours that may bring them in, however indirectly. Fronts may
+/// bring any.
 const CONFINED: &[(&str, &[&str])] = &[
     (
         "tokio",
@@ -110,50 +111,47 @@ pub fn may_come_with_a_gate(name: &str) -> bool {
 }
 
 pub fn check() -> Result<()> {
-    let tree = |arguments: &[&str]| -> Result<Vec<String>> {
-        let listed = workspace::output(
-            workspace::cargo(&["tree", "--locked", "--edges", "normal", "--prefix", "none"])
-                .args(arguments),
-        )?;
-        Ok(listed
-            .lines()
-            .filter_map(|line| line.split_whitespace().next())
-            .map(str::to_owned)
-            .collect())
-    };
-    let members = tree(&[
-        "--workspace",
-        "--exclude",
-        "xtask",
-        "--exclude",
-        TESTING,
-        "--depth",
-        "0",
-    ])?;
+    let mut members = tree(&["--workspace", "--depth", "0"])?;
+    members.retain(|member| member != "xtask" && member != TESTING);
+
     for member in &members {
         let layer = layer_of(member)
             .with_context(|| format!("{member} has no layer in xtask/src/graph.rs"))?;
-        for used in tree(&["--package", member, "--all-features"])?
-            .iter()
-            .filter(|used| *used != member)
-        {
-            ensure!(
-                used != TESTING,
-                "{member} may have {TESTING} as a dev-dependency only"
-            );
-            ensure!(
-                layer_of(used).is_none_or(|below| may_use(layer, below)),
-                "{member} ({layer:?}) must not depend on {used}"
-            );
-            let is_confined = CONFINED
-                .iter()
-                .any(|(outside, users)| outside == used && !users.contains(&member.as_str()));
-            ensure!(
-                layer == Front || !is_confined,
-                "{member} must not bring in {used}"
-            );
+        for used in tree(&["--package", member, "--all-features"])? {
+            if used != *member {
+                ensure_allowed(member, layer, &used)?;
+            }
         }
     }
     println!("the dependency graph holds ({} crates)", members.len());
     Ok(())
+}
+
+fn ensure_allowed(member: &str, layer: Layer, used: &str) -> Result<()> {
+    ensure!(
+        used != TESTING,
+        "{member} may have {TESTING} as a dev-dependency only"
+    );
+    ensure!(
+        layer_of(used).is_none_or(|below| may_use(layer, below)),
+        "{member} ({layer:?}) must not depend on {used}"
+    );
+    let is_confined = CONFINED
+        .iter()
+        .any(|(outside, users)| *outside == used && !users.contains(&member));
+    ensure!(
+        layer == Front || !is_confined,
+        "{member} must not bring in {used}"
+    );
+    Ok(())
+}
+
+/// The names of the crates that `cargo tree` lists.
+fn tree(arguments: &[&str]) -> Result<Vec<String>> {
+    let mut tree = workspace::cargo(&["tree", "--locked", "--edges", "normal", "--prefix", "none"]);
+    let listed = workspace::output(tree.args(arguments))?;
+    let names = listed
+        .lines()
+        .filter_map(|line| line.split_whitespace().next());
+    Ok(names.map(str::to_owned).collect())
 }

@@ -14,13 +14,18 @@ mod fuzz;
 mod graph;
 mod install;
 mod invoice;
+mod json;
 mod peers;
 mod postgres;
 mod qa;
 mod served;
 mod workspace;
 
-use std::{path::PathBuf, process::ExitCode};
+use std::{
+    io::{self, Write},
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
 
 use anyhow::Result;
 use clap::Parser;
@@ -40,7 +45,7 @@ enum Task {
     QaHostsIsolated { scratch: PathBuf },
     /// Measure speed and memory beside a peer, and fail if a target is missed
     Bench {
-        /// The benchmarks to run [default: all]
+        /// The benchmarks to run [default: all but build and baseline]
         #[arg(value_parser = bench::names())]
         names: Vec<String>,
     },
@@ -60,15 +65,18 @@ enum Task {
     },
     /// Make an archive of the binary, its completions and its man pages, under target/dist
     Dist,
-    /// Install the last commit by git URL and run the main job with it, then build every crate from its package
+    /// Install the last commit by git URL and run the main job, then build each crate's package
     Install {
         /// Leave out the packages
         #[arg(long)]
         no_package: bool,
     },
-    /// Build each gate crate of the last commit alone, from outside the workspace, and test examples/embed
+    /// Build each gate crate of the last commit from outside the workspace, and test examples/embed
     Embed,
-    /// Record the libraries' public items, the commands, the gates and the routes under api/
+    /// Compile the documented examples of commit 3911cc2 against the last commit
+    OldExamples,
+    /// Record the documented items of the libraries, the commands, the gates and the routes under
+    /// api/
     Api {
         /// Write nothing, and fail on any difference
         #[arg(long)]
@@ -89,7 +97,11 @@ enum Task {
 }
 
 fn main() -> Result<ExitCode> {
-    api::stand_in_for_rustdoc().unwrap_or_else(|| run(Task::parse()).map(|()| ExitCode::SUCCESS))
+    if let Some(ended) = api::stand_in_for_rustdoc() {
+        return ended;
+    }
+    run(Task::parse())?;
+    Ok(ExitCode::SUCCESS)
 }
 
 fn run(task: Task) -> Result<()> {
@@ -99,15 +111,30 @@ fn run(task: Task) -> Result<()> {
         Task::Bench { names } => bench::run(&names),
         Task::Fuzz { targets, seconds } => fuzz::run(&targets, seconds),
         Task::Docs { check } => docs::run(check),
-        Task::Dist => dist::archive().map(|path| println!("{}", path.display())),
+        Task::Dist => print_path(&dist::archive()?),
         Task::Install { no_package } => install::check(no_package),
         Task::Embed => embed::check(),
+        Task::OldExamples => embed::old_examples::check(),
         Task::Api { check } => api::run(check),
         Task::Graph => graph::check(),
         Task::Fec {
             lines,
             folder,
             fault,
-        } => fec::write(lines, fault, &folder).map(|path| println!("{}", path.display())),
+        } => print_path(&fec::write(lines, fault, &folder)?),
     }
+}
+
+fn print_path(path: &Path) -> Result<()> {
+    Ok(writeln!(io::stdout(), "{}", path.display())?)
+}
+
+/// The names that were chosen, in their own order. If none was, all but the slow ones.
+fn choose<'a>(mut names: Vec<&'a str>, slow: &[&str], chosen: &[String]) -> Vec<&'a str> {
+    if chosen.is_empty() {
+        names.retain(|name| !slow.contains(name));
+    } else {
+        names.retain(|name| chosen.iter().any(|one| one == name));
+    }
+    names
 }

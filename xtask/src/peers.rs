@@ -1,4 +1,6 @@
-//! Other people's programs, which benchmarks and QA run beside ours. What the system lacks is installed under `target/`.
+//! Other people's programs, which benchmarks and QA run beside ours.
+//!
+//! What the system lacks is installed under `target/`.
 
 use std::{
     path::{Path, PathBuf},
@@ -7,33 +9,35 @@ use std::{
 
 use anyhow::Result;
 
-use crate::workspace;
+use crate::workspace::{self, output};
+
+const PYTHON_IN_VENV: &str = if cfg!(windows) {
+    "Scripts/python"
+} else {
+    "bin/python"
+};
 
 /// A Python that can import this package from PyPI: the system's, or else one under `target/`.
 pub fn python_with(package: &str) -> Result<PathBuf> {
-    let imports = |python: &Path| {
-        Command::new(python)
-            .args(["-c", &format!("import {package}")])
-            .output()
-            .is_ok_and(|run| run.status.success())
-    };
-    let environment = workspace::root().join("target/peers");
-    let (system, own) = (
-        PathBuf::from("python3"),
-        environment.join(if cfg!(windows) {
-            "Scripts/python"
-        } else {
-            "bin/python"
-        }),
-    );
-    if imports(&system) {
+    let system = PathBuf::from("python3");
+    if can_import(&system, package) {
         return Ok(system);
     }
-    if !imports(&own) {
-        workspace::output(Command::new(system).args(["-m", "venv"]).arg(&environment))?;
-        workspace::output(Command::new(&own).args(["-m", "pip", "install", "--quiet", package]))?;
+
+    let environment = workspace::root().join("target/peers");
+    let own = environment.join(PYTHON_IN_VENV);
+    if !can_import(&own, package) {
+        output(Command::new(system).args(["-m", "venv"]).arg(&environment))?;
+        output(Command::new(&own).args(["-m", "pip", "install", "--quiet", package]))?;
     }
     Ok(own)
+}
+
+fn can_import(python: &Path, package: &str) -> bool {
+    Command::new(python)
+        .args(["-c", &format!("import {package}")])
+        .output()
+        .is_ok_and(|run| run.status.success())
 }
 
 /// The folder of a package from npm.
@@ -41,38 +45,25 @@ pub fn npm(package: &str) -> Result<PathBuf> {
     let prefix = workspace::root().join("target/peers-npm");
     let folder = prefix.join("node_modules").join(package);
     if !folder.exists() {
-        workspace::output(
-            Command::new("npm")
-                .args(["install", "--silent", "--prefix"])
-                .arg(&prefix)
-                .arg(package),
-        )?;
+        let mut install = Command::new("npm");
+        install.args(["install", "--silent", package]);
+        output(install.arg("--prefix").arg(&prefix))?;
     }
     Ok(folder)
 }
 
 /// A program: the system's, or else the one in this package from conda-forge.
 pub fn conda(program: &str, package: &str) -> Result<PathBuf> {
-    let prefix = workspace::root().join("target/peers-conda").join(package);
-    let own = prefix.join("bin").join(program);
     if Command::new(program).arg("--help").output().is_ok() {
         return Ok(program.into());
     }
+
+    let prefix = workspace::root().join("target/peers-conda").join(package);
+    let own = prefix.join("bin").join(program);
     if !own.exists() {
         let mut create = Command::new("micromamba");
-        workspace::output(
-            create
-                .args([
-                    "create",
-                    "--yes",
-                    "--quiet",
-                    "-c",
-                    "conda-forge",
-                    package,
-                    "-p",
-                ])
-                .arg(&prefix),
-        )?;
+        create.args(["create", "--yes", "--quiet", "-c", "conda-forge", package]);
+        output(create.arg("-p").arg(&prefix))?;
     }
     Ok(own)
 }

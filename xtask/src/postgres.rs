@@ -1,7 +1,7 @@
 //! A PostgreSQL cluster of our own, on loopback, which ends with the value.
 
 use std::{
-    fs,
+    env, fs,
     net::TcpListener,
     path::{Path, PathBuf},
     process::Command,
@@ -10,7 +10,7 @@ use std::{
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
-use crate::workspace::output;
+use crate::workspace::{self, output};
 
 pub struct Postgres {
     programs: PathBuf,
@@ -23,32 +23,20 @@ pub struct Postgres {
 impl Postgres {
     pub fn start() -> Result<Self> {
         let port = TcpListener::bind("127.0.0.1:0")?.local_addr()?.port();
-        let is_root = output(Command::new("id").arg("-u")).is_ok_and(|id| id.trim() == "0");
         let cluster = Self {
             programs: programs()?,
             folder: tempfile::tempdir()?,
             port,
-            is_root,
+            is_root: workspace::is_root(),
         };
-        if is_root {
-            output(
-                Command::new("chown")
-                    .arg("nobody")
-                    .arg(cluster.folder.path()),
-            )?;
+        if cluster.is_root {
+            output(Command::new("chown").arg("nobody").arg(cluster.folder()))?;
         }
-        output(cluster.command("initdb").args([
-            "-D",
-            "data",
-            "-U",
-            "gate",
-            "-A",
-            "trust",
-            "-E",
-            "UTF8",
-            "--no-sync",
-        ]))?;
-        cluster.resume().map(|()| cluster)
+
+        let options = "-D data -U gate -A trust -E UTF8 --no-sync";
+        output(cluster.command("initdb").args(options.split(' ')))?;
+        cluster.resume()?;
+        Ok(cluster)
     }
 
     pub fn url(&self) -> String {
@@ -57,11 +45,7 @@ impl Postgres {
 
     /// Stops it with no checkpoint and no goodbye, as a crash would.
     pub fn crash(&self) -> Result<()> {
-        output(
-            self.command("pg_ctl")
-                .args(["-D", "data", "-m", "immediate", "stop"]),
-        )
-        .map(drop)
+        self.control(&["-m", "immediate", "stop"])
     }
 
     pub fn resume(&self) -> Result<()> {
@@ -69,24 +53,24 @@ impl Postgres {
             "-p {} -c listen_addresses=127.0.0.1 -c unix_socket_directories=",
             self.port
         );
-        output(
-            self.command("pg_ctl")
-                .args(["-D", "data", "-l", "log", "-o", &options, "start"]),
-        )
-        .map(drop)
+        self.control(&["-l", "log", "-o", &options, "start"])
+    }
+
+    fn control(&self, arguments: &[&str]) -> Result<()> {
+        output(self.command("pg_ctl").args(["-D", "data"]).args(arguments))?;
+        Ok(())
     }
 
     /// One of PostgreSQL's programs, run as the cluster's owner.
     pub fn command(&self, program: &str) -> Command {
         let program = self.programs.join(program);
-        let mut command = Command::new(if self.is_root {
-            Path::new("runuser")
+        let mut command = if self.is_root {
+            let mut as_nobody = Command::new("runuser");
+            as_nobody.args(["-u", "nobody", "--"]).arg(program);
+            as_nobody
         } else {
-            &program
-        });
-        if self.is_root {
-            command.args(["-u", "nobody", "--"]).arg(&program);
-        }
+            Command::new(program)
+        };
         command.current_dir(self.folder.path());
         command
     }
@@ -102,20 +86,19 @@ impl Drop for Postgres {
     }
 }
 
-/// Debian keeps the server's programs off the PATH.
+/// The folder of the server's programs.
 fn programs() -> Result<PathBuf> {
-    let on_path = Vec::from_iter(std::env::split_paths(
-        &std::env::var_os("PATH").unwrap_or_default(),
-    ));
-    let debian = fs::read_dir("/usr/lib/postgresql")
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path().join("bin"));
-    let found = on_path
-        .into_iter()
-        .chain(debian)
-        .find_map(|folder| dunce::canonicalize(folder.join("initdb")).ok());
-    let found = found.and_then(|initdb| Some(initdb.parent()?.to_owned()));
-    found.context("PostgreSQL's `initdb` was not found; install the package `postgresql`")
+    let path = env::var_os("PATH").unwrap_or_default();
+    let mut folders: Vec<PathBuf> = env::split_paths(&path).collect();
+    // Debian keeps them off the PATH.
+    if let Ok(versions) = fs::read_dir("/usr/lib/postgresql") {
+        folders.extend(versions.flatten().map(|version| version.path().join("bin")));
+    }
+
+    let mut initdb = folders
+        .iter()
+        .find_map(|folder| dunce::canonicalize(folder.join("initdb")).ok())
+        .context("PostgreSQL's `initdb` was not found; install the package `postgresql`")?;
+    initdb.pop();
+    Ok(initdb)
 }

@@ -6,10 +6,12 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde_json::Value;
 use ureq::{Agent, http::Request};
+
+use crate::workspace;
 
 pub const OPERATOR: &str = "the-operator-of-this-run";
 pub const AGENT: &str = "the-agent-of-this-run";
@@ -31,51 +33,36 @@ impl Served {
     }
 
     pub fn start_with(mut gate: Command, store: &str, flags: &[&str]) -> Result<Self> {
-        gate.args([
-            "serve",
-            "--listen",
-            "127.0.0.1:0",
-            "--format",
-            "json",
-            "--store",
-            store,
-        ])
-        .args(flags);
-        gate.envs([
-            ("GATE_TOKEN", OPERATOR),
-            ("GATE_AGENT_TOKEN", AGENT),
-            ("GATE_LOG", "off"),
-        ]);
-        let api = Api {
-            url: String::new(),
-            agent: new_agent(),
-        };
+        gate.args(["serve", "--listen", "127.0.0.1:0", "--format", "json"])
+            .args(["--store", store])
+            .args(flags)
+            .env("GATE_TOKEN", OPERATOR)
+            .env("GATE_AGENT_TOKEN", AGENT)
+            .env("GATE_LOG", "off");
+        // Made before the address is known, so that an early return kills the process.
         let mut served = Self {
             process: gate.stdout(Stdio::piped()).spawn()?,
-            api,
+            api: Api::new(""),
         };
+
         let output = BufReader::new(served.process.stdout.take().context("no output")?);
         let said = Value::deserialize(&mut serde_json::Deserializer::from_reader(output))?;
-        said.get("url")
-            .and_then(Value::as_str)
-            .with_context(|| format!("it said {said}"))?
-            .clone_into(&mut served.api.url);
+        let url = said.get("url").and_then(Value::as_str);
+        served.api = Api::new(url.with_context(|| format!("it said {said}"))?);
         Ok(served)
     }
 
     /// Ends it with no warning.
     pub fn kill(&mut self) {
-        self.process.kill().and_then(|()| self.process.wait()).ok();
+        if self.process.kill().is_ok() {
+            self.process.wait().ok();
+        }
     }
 
     /// Its resident memory, in MB.
     pub fn memory(&self) -> Result<f64> {
-        let listed = crate::workspace::output(Command::new("ps").args([
-            "-o",
-            "rss=",
-            "-p",
-            &self.process.id().to_string(),
-        ]))?;
+        let id = self.process.id().to_string();
+        let listed = workspace::output(Command::new("ps").args(["-o", "rss=", "-p", &id]))?;
         Ok(listed.trim().parse::<f64>()? * 1024.0 / 1e6)
     }
 }
@@ -86,23 +73,22 @@ impl Drop for Served {
     }
 }
 
-fn new_agent() -> Agent {
-    let config = Agent::config_builder()
-        .proxy(None)
-        .http_status_as_error(false);
-    config
-        .timeout_global(Some(Duration::from_secs(90)))
-        .build()
-        .into()
-}
-
 impl Api {
+    fn new(url: &str) -> Self {
+        let config = Agent::config_builder()
+            .proxy(None)
+            .http_status_as_error(false)
+            .timeout_global(Some(Duration::from_secs(90)))
+            .build();
+        Self {
+            url: url.to_owned(),
+            agent: config.into(),
+        }
+    }
+
     /// The same server, with none of the connections that this one keeps.
     pub fn reconnected(&self) -> Self {
-        Self {
-            url: self.url.clone(),
-            agent: new_agent(),
-        }
+        Self::new(&self.url)
     }
 
     /// `line` is a method and a path. Gives the status and the JSON.
@@ -110,25 +96,29 @@ impl Api {
         let (method, path) = line.split_once(' ').context("no method")?;
         let request = Request::builder()
             .method(method)
-            .uri(format!("{}{path}", self.url));
-        let request = request.header("Authorization", format!("Bearer {token}"));
-        let mut response = match body {
-            Value::Null => self.agent.run(request.body(())?)?,
-            body => self.agent.run(
-                request
-                    .header("Content-Type", "application/json")
-                    .body(body.to_string())?,
-            )?,
+            .uri(format!("{}{path}", self.url))
+            .header("Authorization", format!("Bearer {token}"));
+        let mut response = if body.is_null() {
+            self.agent.run(request.body(())?)?
+        } else {
+            let request = request.header("Content-Type", "application/json");
+            self.agent.run(request.body(body.to_string())?)?
         };
-        Ok((
-            response.status().as_u16(),
-            serde_json::from_reader(BufReader::new(response.body_mut().as_reader()))?,
-        ))
+
+        let answer = serde_json::from_reader(BufReader::new(response.body_mut().as_reader()))?;
+        Ok((response.status().as_u16(), answer))
     }
 
+    /// The status of a request that has no body.
+    pub fn status(&self, token: &str, line: &str) -> Result<u16> {
+        let (status, _) = self.ask(token, line, &Value::Null)?;
+        Ok(status)
+    }
+
+    /// The operator's request, which must succeed.
     pub fn operate(&self, line: &str, body: &Value) -> Result<Value> {
         let (status, answer) = self.ask(OPERATOR, line, body)?;
-        anyhow::ensure!(status == 200, "{line}: {status} {answer}");
+        ensure!(status == 200, "{line}: {status} {answer}");
         Ok(answer)
     }
 
@@ -146,6 +136,7 @@ impl Api {
 
     /// An agent's call of the grants gate.
     pub fn call(&self, request: &Value) -> Result<Value> {
-        Ok(self.ask(AGENT, "POST /gates/grants/check", request)?.1)
+        let (_, report) = self.ask(AGENT, "POST /gates/grants/check", request)?;
+        Ok(report)
     }
 }

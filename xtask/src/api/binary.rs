@@ -7,24 +7,23 @@ use serde_json::Value;
 
 use super::{Surface, listing};
 use crate::{
+    json::{items, text},
     served::Served,
-    workspace::{self, items, output},
+    workspace::{self, json_output, output},
 };
 
 pub fn surface() -> Result<Surface> {
-    let (binary, home) = (workspace::binary()?, tempfile::tempdir()?);
+    let binary = workspace::binary()?;
+    let home = tempfile::tempdir()?;
     let gate = || workspace::gate(&binary, home.path());
-    let descriptors: Vec<Value> =
-        serde_json::from_str(&output(gate().args(["list", "--format", "json"]))?)?;
-    let openapi = Served::start(gate(), "served.db")?
-        .api
-        .get("/openapi.json")?;
+
+    let descriptors = json_output(gate().args(["list", "--format", "json"]))?;
+    let gates = items(&descriptors, "").flat_map(gate_lines).collect();
+    let served = Served::start(gate(), "served.db")?;
+    let openapi = served.api.get("/openapi.json")?;
     Ok(Surface::from([
         ("commands.txt".to_owned(), commands("gate", &gate)?),
-        (
-            "gates.txt".to_owned(),
-            descriptors.iter().flat_map(gate_lines).collect(),
-        ),
+        ("gates.txt".to_owned(), gates),
         ("routes.txt".to_owned(), routes(&openapi)?),
     ]))
 }
@@ -32,109 +31,126 @@ pub fn surface() -> Result<Surface> {
 /// A command's usage and flags, then those of the commands under it.
 fn commands(command: &str, gate: &impl Fn() -> Command) -> Result<Vec<String>> {
     let help = output(gate().args(command.split(' ').skip(1)).arg("-h"))?;
-    let usage = help
-        .lines()
-        .find_map(|line| line.strip_prefix("Usage: ")?.split_once(' '));
-    let (_file_name, usage) = usage.context("a help has no usage")?;
-    let (mut lines, mut below) = (vec![format!("gate {usage}")], Vec::new());
-    for (heading, entry) in entries(&help) {
-        let name = entry.split("  ").next().unwrap_or_default();
-        let words = Vec::from_iter(entry.split_whitespace()).join(" ");
-        let values = words
-            .split_once("[possible values: ")
-            .and_then(|(_, rest)| rest.split(']').next());
-        match heading {
-            _ if ["help", "-h, --help"].contains(&name) => {}
-            "Global options:" if command != "gate" => {}
-            "Commands:" | "Gates:" => below.extend(commands(&format!("{command} {name}"), gate)?),
-            _ if name.starts_with(['-', '<', '[']) => {
-                let line = format!("{command} {name}");
-                lines
-                    .push(values.map_or(line.clone(), |values| listing(&line, values.split(", "))));
-            }
-            _ => {}
+    let usage = help.lines().find_map(|line| line.strip_prefix("Usage: "));
+    let (_file_name, usage) = usage
+        .and_then(|usage| usage.split_once(' '))
+        .context("a help has no usage")?;
+
+    let mut lines = vec![format!("gate {usage}")];
+    let mut below = Vec::new();
+    for entry in entries(&help) {
+        let name = entry.name();
+        let is_repeated = entry.heading == "Global options:" && command != "gate";
+        if is_repeated || ["help", "-h, --help"].contains(&name) {
+            continue;
+        }
+
+        let line = format!("{command} {name}");
+        if entry.is_command() {
+            below.extend(commands(&line, gate)?);
+        } else if name.starts_with(['-', '<', '[']) {
+            lines.push(match entry.possible_values() {
+                Some(values) => listing(&line, values.split(", ")),
+                None => line,
+            });
         }
     }
-    Ok([lines, below].concat())
+    lines.append(&mut below);
+    Ok(lines)
 }
 
-/// Each entry of a help text under its heading, with its wrapped lines joined.
-fn entries(help: &str) -> Vec<(&str, String)> {
-    let (mut heading, mut entries) = ("", Vec::<(&str, String)>::new());
+/// A command, flag or argument in a help text, with its wrapped lines joined.
+struct Entry<'a> {
+    heading: &'a str,
+    text: String,
+}
+
+impl Entry<'_> {
+    /// `--lang <LANG>  The language` gives `--lang <LANG>`.
+    fn name(&self) -> &str {
+        self.text.split("  ").next().unwrap_or_default()
+    }
+
+    /// Commands are grouped under any heading, so they are told by their shape: `check  Run a
+    /// gate` is one, and the example `gate check fec` is not.
+    fn is_command(&self) -> bool {
+        let name = self.name();
+        let is_one_word = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
+        is_one_word && name.starts_with(char::is_lowercase)
+    }
+
+    /// `The language [possible values: en, fr]` gives `en, fr`.
+    fn possible_values(&self) -> Option<String> {
+        let words: Vec<&str> = self.text.split_whitespace().collect();
+        let text = words.join(" ");
+        let (_, rest) = text.split_once("[possible values: ")?;
+        rest.split(']').next().map(str::to_owned)
+    }
+}
+
+fn entries(help: &str) -> Vec<Entry<'_>> {
+    let mut heading = "";
+    let mut entries: Vec<Entry<'_>> = Vec::new();
     for line in help.lines().filter(|line| !line.is_empty()) {
-        let text = line.trim_start();
-        match (line.len() - text.len(), entries.last_mut()) {
-            (0, _) => heading = line,
-            (2, _) => entries.push((heading, text.to_owned())),
-            (6, _) if text.starts_with("--") => entries.push((heading, text.to_owned())),
-            (_, Some((_, entry))) => *entry += &format!("  {text}"),
-            (_, None) => {}
+        let text = line.trim_start().to_owned();
+        let indent = line.len() - text.len();
+        if indent == 0 {
+            heading = line;
+        } else if indent == 2 || (indent == 6 && text.starts_with("--")) {
+            entries.push(Entry { heading, text });
+        } else if let Some(wrapped) = entries.last_mut() {
+            wrapped.text += &format!("  {text}");
         }
     }
     entries
 }
 
 fn gate_lines(descriptor: &Value) -> Vec<String> {
-    let (gate, each) = (text(descriptor, "/name"), |pointer| {
-        items(descriptor, pointer)
-    });
-    let inputs = each("/inputs").map(|input| {
-        let is = |key| input.get(key) == Some(&Value::Bool(true));
-        let forms = [
-            ("one", true),
-            ("many", is("many")),
-            ("none", !is("required")),
-        ];
-        listing(
-            &format!("input {}", text(input, "/name")),
-            forms.iter().filter(|form| form.1).map(|form| form.0),
-        )
-    });
-    let settings = each("/settings").map(|setting| {
-        format!(
-            "setting {} (default {})",
-            text(setting, "/name"),
-            setting.get("default").unwrap_or(&Value::Null)
-        )
-    });
-    let requested =
-        each("/requestSettings").map(|name| format!("requestSetting {}", text(name, "")));
-    let rules = each("/rules")
-        .map(|rule| format!("rule {} ({})", text(rule, "/id"), text(rule, "/severity")));
-    let modes = listing("mode", each("/modes").map(|mode| text(mode, "")));
-    let lines = [modes]
-        .into_iter()
-        .chain(inputs)
-        .chain(settings)
-        .chain(requested)
-        .chain(rules);
-    lines.map(|line| format!("{gate} {line}")).collect()
+    let gate = text(descriptor, "/name");
+    let modes = items(descriptor, "/modes").map(|mode| text(mode, ""));
+    let mut lines = vec![listing(&format!("{gate} mode"), modes)];
+
+    for input in items(descriptor, "/inputs") {
+        let mut counts = vec!["one"];
+        if text(input, "/many") == "true" {
+            counts.push("many");
+        }
+        if text(input, "/required") != "true" {
+            counts.push("none");
+        }
+        let name = text(input, "/name");
+        lines.push(listing(&format!("{gate} input {name}"), counts));
+    }
+    for setting in items(descriptor, "/settings") {
+        let name = text(setting, "/name");
+        let default = setting.get("default").unwrap_or(&Value::Null);
+        lines.push(format!("{gate} setting {name} (default {default})"));
+    }
+    for name in items(descriptor, "/requestSettings") {
+        lines.push(format!("{gate} requestSetting {}", text(name, "")));
+    }
+    for rule in items(descriptor, "/rules") {
+        let id = text(rule, "/id");
+        let severity = text(rule, "/severity");
+        lines.push(format!("{gate} rule {id} ({severity})"));
+    }
+    lines
 }
 
 fn routes(openapi: &Value) -> Result<Vec<String>> {
+    let paths = openapi.get("paths").and_then(Value::as_object);
     let mut lines = Vec::new();
-    for (path, methods) in openapi
-        .get("paths")
-        .and_then(Value::as_object)
-        .context("OpenAPI lists no paths")?
-    {
-        for (method, operation) in methods.as_object().into_iter().flatten() {
+    for (path, methods) in paths.context("OpenAPI lists no paths")? {
+        for (method, operation) in methods.as_object().context("a path has no methods")? {
             let route = format!("{} {path}", method.to_uppercase());
             lines.push(format!("{route} ({})", text(operation, "/operationId")));
-            let parameters =
-                items(operation, "/parameters").filter(|one| text(one, "/in") != "path");
-            lines.extend(
-                parameters
-                    .map(|one| format!("{route} {} {}", text(one, "/in"), text(one, "/name"))),
-            );
+            for parameter in items(operation, "/parameters") {
+                let place = text(parameter, "/in");
+                if place != "path" {
+                    lines.push(format!("{route} {place} {}", text(parameter, "/name")));
+                }
+            }
         }
     }
     Ok(lines)
-}
-
-fn text<'a>(value: &'a Value, pointer: &str) -> &'a str {
-    value
-        .pointer(pointer)
-        .and_then(Value::as_str)
-        .unwrap_or_default()
 }

@@ -2,6 +2,7 @@
 
 mod binary;
 mod library;
+mod promise;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -17,27 +18,24 @@ pub use library::stand_in_for_rustdoc;
 /// Lines, by the name of their file.
 type Surface = BTreeMap<String, Vec<String>>;
 
+/// A file's name, and one thing that it records.
+type Fact<'a> = (&'a str, String);
+
 pub fn run(check: bool) -> Result<()> {
     let folder = workspace::root().join("api");
-    let (recorded, mut found) = (read(&folder)?, library::surface()?);
+    let recorded = read(&folder)?;
+    let mut found = promise::documented(library::surface()?, &promise::pages()?);
     found.extend(binary::surface()?);
 
-    let (before, after) = (facts(&recorded), facts(&found));
-    let (removed, added) = (
-        Vec::from_iter(before.difference(&after)),
-        Vec::from_iter(after.difference(&before)),
-    );
-    for (title, sign, changed) in [
-        ("Removed or changed, which breaks users", '-', &removed),
-        ("Added", '+', &added),
-    ] {
-        if !changed.is_empty() && !recorded.is_empty() {
-            println!("{title}:");
-            changed
-                .iter()
-                .for_each(|(file, fact)| println!("{sign} api/{file}: {fact}"));
-        }
+    let before = facts(&recorded);
+    let after = facts(&found);
+    let removed = &before - &after;
+    let added = &after - &before;
+    if !recorded.is_empty() {
+        print_changes("Removed or changed, which breaks users", '-', &removed);
+        print_changes("Added", '+', &added);
     }
+
     let tally = format!("{} removed, {} added", removed.len(), added.len());
     if check {
         ensure!(
@@ -45,62 +43,68 @@ pub fn run(check: bool) -> Result<()> {
             "api/ is stale ({tally}); if the change is meant, run `cargo xtask api`"
         );
     } else {
-        fs::create_dir_all(&folder)?;
-        recorded
-            .keys()
-            .filter(|file| !found.contains_key(*file))
-            .try_for_each(|file| fs::remove_file(folder.join(file)))?;
-        found
-            .iter()
-            .try_for_each(|(file, lines)| fs::write(folder.join(file), lines.join("\n") + "\n"))?;
+        for file in recorded.keys() {
+            fs::remove_file(folder.join(file))?;
+        }
+        for (file, lines) in &found {
+            workspace::write(&folder.join(file), lines.join("\n") + "\n")?;
+        }
     }
     println!("api/ is current ({} files; {tally})", found.len());
     Ok(())
 }
 
+fn print_changes(title: &str, sign: char, changes: &BTreeSet<Fact<'_>>) {
+    if !changes.is_empty() {
+        println!("{title}:");
+    }
+    for (file, fact) in changes {
+        println!("{sign} api/{file}: {fact}");
+    }
+}
+
 fn read(folder: &Path) -> Result<Surface> {
-    let names = fs::read_dir(folder)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .flat_map(|entry| entry.file_name().into_string());
-    let lines = |name: &str| {
-        fs::read_to_string(folder.join(name)).map(|text| text.lines().map(Into::into).collect())
-    };
-    names
-        .filter(|name| name.ends_with(".txt"))
-        .map(|name| Ok((name.clone(), lines(&name)?)))
-        .collect()
+    let mut surface = Surface::new();
+    for entry in fs::read_dir(folder)? {
+        let file = entry?.file_name().to_string_lossy().into_owned();
+        if file.ends_with(".txt") {
+            let text = fs::read_to_string(folder.join(&file))?;
+            surface.insert(file, text.lines().map(str::to_owned).collect());
+        }
+    }
+    Ok(surface)
 }
 
 /// One line for several facts, each of which is added or removed alone.
 fn listing(head: &str, items: impl IntoIterator<Item = impl Into<String>>) -> String {
-    format!(
-        "{head} {{{}}}",
-        Vec::from_iter(BTreeSet::from_iter(items.into_iter().map(Into::into))).join(", ")
-    )
+    let mut items: Vec<String> = items.into_iter().map(Into::into).collect();
+    items.sort();
+    items.dedup();
+    format!("{head} {{{}}}", items.join(", "))
 }
 
-fn facts(surface: &Surface) -> BTreeSet<(&str, String)> {
-    let unfold = |line: &String| match line
+/// The reverse of [`listing`]: `A is {Clone, Send}` gives `A is Clone` and `A is Send`.
+fn unfold(line: &str) -> Vec<String> {
+    let listed = line
         .strip_suffix('}')
-        .and_then(|line| line.rsplit_once(" {"))
-    {
+        .and_then(|line| line.rsplit_once(" {"));
+    match listed {
         Some((head, items)) => items
             .split(", ")
             .map(|item| format!("{head} {item}"))
             .collect(),
-        None => vec![line.clone()],
-    };
-    let of_file = |(file, lines): (_, &Vec<String>)| {
-        Vec::from_iter(
-            lines
-                .iter()
-                .flat_map(unfold)
-                .map(|fact| (String::as_str(file), fact)),
-        )
-    };
-    surface.iter().flat_map(of_file).collect()
+        None => vec![line.to_owned()],
+    }
+}
+
+fn facts(surface: &Surface) -> BTreeSet<Fact<'_>> {
+    let mut facts = BTreeSet::new();
+    for (file, lines) in surface {
+        for fact in lines.iter().flat_map(|line| unfold(line)) {
+            facts.insert((file.as_str(), fact));
+        }
+    }
+    facts
 }
 
 #[cfg(test)]
@@ -112,7 +116,8 @@ mod tests {
         let surface = |traits: &[&str]| {
             Surface::from([("a".into(), vec![listing("A is", traits.iter().copied())])])
         };
-        let (short, long) = (surface(&["Send"]), surface(&["Send", "Clone"]));
+        let short = surface(&["Send"]);
+        let long = surface(&["Send", "Clone"]);
         assert_eq!(
             Vec::from_iter(facts(&long).symmetric_difference(&facts(&short))),
             [&("a", "A is Clone".into())]

@@ -1,107 +1,108 @@
-use std::{cell::Cell, fs, process::Command};
+//! A check over many decisions against one over few, and one embedding beside onnxruntime's.
+
+use std::{cell::Cell, path::PathBuf, process::Command};
 
 use anyhow::{Result, ensure};
+use fastrand::Rng;
 
-use super::{Bench, Measure};
+use super::{Bench, Measure, Targets, script};
 use crate::{peers, workspace};
 
 /// Each is one token, so the peer is given as many.
-const WORDS: &str = "store orders users files events cache queue server client database index search deploy cloud build test \
-    review release log alert token session password upload image report invoice payment email schedule retry limit \
-    network region backup restore version language library module service gateway message stream batch table column";
+const WORDS: &str = "store orders users files events cache queue server client database index \
+    search deploy cloud build test review release log alert token session password upload image \
+    report invoice payment email schedule retry limit network region backup restore version \
+    language library module service gateway message stream batch table column";
 const LENGTH: usize = 60;
 const FEW: usize = 10;
 const EMBEDDED: usize = 300;
 const MANY: usize = 10_000;
 
-pub(super) fn run(bench: &mut Bench) -> Result<()> {
-    let (words, mut random) = (
-        Vec::from_iter(WORDS.split_whitespace()),
-        fastrand::Rng::with_seed(5),
-    );
-    let mut text =
-        || Vec::from_iter((0..LENGTH).filter_map(|_| random.choice(&words).copied())).join(" ");
+pub(super) fn run(bench: &Bench, targets: &mut Targets) -> Result<()> {
+    let words: Vec<&str> = WORDS.split_whitespace().collect();
+    let mut rng = Rng::with_seed(5);
     for count in [FEW, FEW + EMBEDDED, MANY] {
-        let folder = bench.folder().join(count.to_string());
-        fs::create_dir(&folder)?;
-        (0..count).try_for_each(|nth| {
-            fs::write(
-                folder.join(format!("{nth}.md")),
-                format!("## Decision\n\n{}\n", text()),
-            )
-        })?;
+        for nth in 0..count {
+            let decision = format!("## Decision\n\n{}\n", sentence(&words, &mut rng));
+            bench.write(&format!("{count}/{nth}.md"), decision)?;
+        }
     }
-    fs::write(bench.folder().join("design.md"), text())?;
-    let gate = |line: String| {
-        let mut gate = bench.gate();
-        gate.args(line.split(' '))
-            .env("XDG_CACHE_HOME", workspace::root().join("target/cache"));
-        gate
-    };
+    bench.write("design.md", sentence(&words, &mut rng))?;
 
+    checks(bench, targets)?;
+    embedding(bench, targets)
+}
+
+fn sentence(words: &[&str], rng: &mut Rng) -> String {
+    let chosen: Vec<&str> = (0..LENGTH)
+        .filter_map(|_| rng.choice(words).copied())
+        .collect();
+    chosen.join(" ")
+}
+
+fn checks(bench: &Bench, targets: &mut Targets) -> Result<()> {
     for count in [FEW, MANY] {
-        workspace::output(&mut gate(format!(
-            "decisions import {count} --store {count}.db"
-        )))?;
+        let import = format!("decisions import {count} --store {count}.db");
+        workspace::output(&mut gate(bench, &import))?;
     }
-    let check = |count| {
-        gate(format!(
-            "check contradiction --design design.md --session s --format json --store {count}.db"
-        ))
-    };
-    let [few, many] = Measure::side_by_side([check(FEW), check(MANY)], 15)?;
+    let checks = [FEW, MANY].map(|count| {
+        let check = "check contradiction --design design.md --session s --format json";
+        gate(bench, &format!("{check} --store {count}.db"))
+    });
+    let [few, many] = Measure::side_by_side(checks, 15)?;
     ensure!(
         many.printed.contains(&format!("\"compared\": {MANY}")),
         "not all were compared: {}",
         many.printed
     );
 
-    let (stores, python) = (Cell::new(0), peers::python_with("onnxruntime")?);
-    let import = |count| {
-        stores.update(|nth| nth + 1);
-        Measure::of(
-            gate(format!(
-                "decisions import {count} --store new{}.db",
-                stores.get()
-            ))
-            .env("RTEN_NUM_THREADS", "1"),
-        )
-    };
-    let peer = || {
-        let mut peer = Command::new(&python);
-        peer.arg(workspace::root().join("xtask/src/bench/onnx_peer.py"))
-            .arg(workspace::root().join("target/cache/gate/models/all-MiniLM-L6-v2"));
-        Measure::of(peer.args([LENGTH, EMBEDDED].map(|number| number.to_string())))
-    };
-    let [base, more, peer] = Measure::in_turn(
-        [
-            &mut || import(FEW),
-            &mut || import(FEW + EMBEDDED),
-            &mut || peer(),
-        ],
-        5,
-    )?;
-    let (own, peer) = (
-        (more.cpu - base.cpu) / EMBEDDED as f64,
-        peer.printed.trim().parse::<f64>()?,
-    );
-
     few.show("a check over 10 decisions");
     many.show("a check over 10,000 decisions");
-    bench.target(
+    targets.at_most(
         "wall time, 10,000 decisions against 10",
         many.wall / few.wall,
         2.0,
     );
-    bench.figure("CPU time, the same", many.cpu / few.cpu);
-    bench.target(
-        &format!(
-            "one embedding ({:.1} ms), against onnxruntime ({:.1} ms)",
-            own * 1e3,
-            peer * 1e3
-        ),
-        own / peer,
-        1.3,
-    );
+    targets.note("CPU time, the same", many.cpu / few.cpu);
     Ok(())
+}
+
+/// Ours is the difference between two imports, which leaves out the loading of the model.
+fn embedding(bench: &Bench, targets: &mut Targets) -> Result<()> {
+    let stores = Cell::new(0);
+    let import = |count| {
+        stores.update(|nth| nth + 1);
+        let line = format!("decisions import {count} --store new{}.db", stores.get());
+        Measure::of(gate(bench, &line).env("RTEN_NUM_THREADS", "1"))
+    };
+    let mut onnxruntime = Command::new(peers::python_with("onnxruntime")?);
+    onnxruntime
+        .arg(script("onnx_peer.py"))
+        .arg(cache().join("gate/models/all-MiniLM-L6-v2"))
+        .args([LENGTH.to_string(), EMBEDDED.to_string()]);
+
+    let [base, more, peer] = Measure::in_turn(
+        [
+            &mut || import(FEW),
+            &mut || import(FEW + EMBEDDED),
+            &mut || Measure::of(&mut onnxruntime),
+        ],
+        5,
+    )?;
+    let our_ms = (more.cpu - base.cpu) / EMBEDDED as f64 * 1e3;
+    let peer_ms = peer.printed.trim().parse::<f64>()? * 1e3;
+    let what = format!("one embedding ({our_ms:.1} ms), against onnxruntime ({peer_ms:.1} ms)");
+    targets.at_most(&what, our_ms / peer_ms, 1.3);
+    Ok(())
+}
+
+/// Keeps the model between runs.
+fn cache() -> PathBuf {
+    workspace::root().join("target/cache")
+}
+
+fn gate(bench: &Bench, line: &str) -> Command {
+    let mut gate = bench.gate(line);
+    gate.env("XDG_CACHE_HOME", cache());
+    gate
 }

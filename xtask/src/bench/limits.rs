@@ -8,12 +8,14 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
+use serde::de::IgnoredAny;
 use serde_json::json;
 
-use super::{Bench, Measure};
+use super::{Bench, Measure, Targets, books::Invoice};
 use crate::workspace;
 
-/// Caps the data segment at 256 MiB. The allocator reserves address space that it never touches, so `-v` says less.
+/// Caps the data segment at 256 MiB. The allocator reserves address space that it never touches, so
+/// `-v` says less.
 const CAPPED: &str = r#"ulimit -d 262144 && exec "$@""#;
 /// A command, and the limit that it must name. `huge` holds 2 GiB.
 const REFUSALS: &[(&str, &str)] = &[
@@ -105,123 +107,53 @@ const JOBS: &[(&str, &str)] = &[
     ),
 ];
 /// Midnight in Paris on 2 February 2026.
-const DAY: u64 = 1_769_986_800;
+const DAY: usize = 1_769_986_800;
 const NOW: &str = "2026-02-27T09:00:00Z";
+/// A snapshot, up to its first invoice.
+const SNAPSHOT_HEAD: &str = r#"{"timezone": "Europe/Paris", "thirdparties": [{"id": "1"}],
+    "supplierinvoices": [], "documents": [], "payments": {}, "banklines": {}, "invoices": ["#;
 
-/// Writes row by row, since a child's peak memory is never less than this process's.
-fn write(
-    path: &Path,
-    [head, between, tail]: [&str; 3],
-    count: usize,
-    row: impl Fn(usize) -> String,
-) -> Result<()> {
-    let mut file = BufWriter::new(File::create(path)?);
-    write!(file, "{head}")?;
-    for id in 1..=count {
-        write!(
-            file,
-            "{}{}",
-            row(id),
-            if id < count { between } else { tail }
+pub(super) fn run(bench: &Bench, targets: &mut Targets) -> Result<()> {
+    bench.write("brief.md", "Change `src/upload.rs`.")?;
+    bench.write("claims.json", r#"[{"name": "total", "value": "100.00"}]"#)?;
+    for scale in [1, 10] {
+        let month = MonthFiles {
+            folder: &bench.path(&scale.to_string()),
+            invoices: USUAL * scale,
+        };
+        month.write_all()?;
+        record_checks(bench, scale)?;
+    }
+
+    refusals(bench, targets)?;
+    for (name, line) in JOBS {
+        let [small, large] = Measure::in_turn(
+            [&mut || job(bench, line, 1), &mut || job(bench, line, 10)],
+            3,
         )?;
-    }
-    Ok(file.flush()?)
-}
-
-/// A month of invoices in every form that the jobs read. Amounts recur, as subscriptions do.
-fn files(folder: &Path, count: usize) -> Result<()> {
-    let (net, number) = (
-        |id: usize| (id % 50 + 1) * 10,
-        |id: usize| format!("FA2602-{id:04}"),
-    );
-    let (total, at) = (|id| net(id) / 5 * 6, |name: &str| folder.join(name));
-    fs::create_dir_all(at("outputs"))?;
-    fs::create_dir_all(at("fixtures"))?;
-
-    let item = json!({"required": ["id", "lines"], "properties": {"ref": {"type": "string", "pattern": "^FA"}}});
-    fs::write(
-        at("schema.json"),
-        json!({"properties": {"invoices": {"uniqueItems": true, "items": item}}}).to_string(),
-    )?;
-    let books = r#"{"timezone": "Europe/Paris", "thirdparties": [{"id": "1"}], "supplierinvoices": [], "documents": [],
-        "payments": {}, "banklines": {}, "invoices": ["#;
-    fs::write(at("before.json"), format!("{books}]}}"))?;
-    write(&at("after.json"), [books, ",\n", "]}"], count, |id| {
-        let (net, vat, total) = (net(id), net(id) / 5, total(id));
-        let line = json!({"id": id, "desc": "Subscription", "qty": 1, "subprice": net, "tva_tx": 20, "product_type": 1,
-            "total_ht": net, "total_tva": vat, "total_ttc": total});
-        json!({"id": id, "ref": number(id), "status": "1", "type": "0", "socid": "1", "date": DAY, "lines": [line],
-            "total_ht": net, "total_tva": vat, "total_ttc": total})
-        .to_string()
-    })?;
-    write(&at("manifest.json"), ["[", ",\n", "]"], count, |id| {
-        let line = json!({"desc": "Subscription", "qty": 1, "price_ht": net(id), "tva": 20, "type": "service"});
-        let input = json!({"socid": 1, "kind": "customer", "date": "2026-02-02", "validate": true, "lines": [line]});
-        json!({"op": "invoice", "ref": format!("i{id}"), "input": input}).to_string()
-    })?;
-
-    let table = |name, header: &str, row: &dyn Fn(usize) -> String| {
-        write(&at(name), [&format!("{header}\n"), "\n", "\n"], count, row)
-    };
-    table("log.csv", &"title;".repeat(14), &|id| {
-        let (time, total, number) = ("2026-02-02 00:00:00", total(id), number(id));
-        format!(
-            "{id};{time};Zoé;BILL_VALIDATE;facture;{total};{id};{time};{number};{id:064x};Valid;;22;{{}};"
-        )
-    })?;
-    let sum = workspace::output(Command::new("sha256sum").arg(at("log.csv")))?;
-    write!(
-        File::options().append(true).open(at("log.csv"))?,
-        "END - sha256={sum:.64}"
-    )?;
-    table("boxes.csv", "Case;Montant", &|id| {
-        format!("B{id};{},50", net(id))
-    })?;
-    table("modes.csv", "tier,function,expected,observed", &|id| {
-        format!("tier {},job {id},queued,queued", id % 3)
-    })?;
-    table("bank.csv", "Date;Libellé;Montant", &|id| {
-        format!("13/02/2026;VIR {};{},00", number(id), total(id))
-    })?;
-
-    for id in 1..=count {
-        let output = json!({"number": number(id), "date": "2026-02-02", "total": total(id)});
-        let fixture = json!({"canaries": [format!("CANARY-{id:06}")]});
-        fs::write(at(&format!("outputs/{id}.json")), output.to_string())?;
-        fs::write(at(&format!("fixtures/{id}.json")), fixture.to_string())?;
-    }
-    Ok(())
-}
-
-/// One recorded check for every hundred invoices, for the pack to tell of.
-fn record(bench: &Bench, scale: usize) -> Result<()> {
-    for nth in 0..USUAL * scale / 100 {
-        let line = format!(
-            "check schema --schema 1/schema.json --artifact claims.json --store {scale}/gate.db --session {nth}"
-        );
-        let recorded = bench
-            .gate()
-            .args(line.split(' '))
-            .env("GATE_NOW", NOW)
-            .output()?;
-        ensure!(
-            recorded.status.success(),
-            "`gate {line}` ended with {}",
-            recorded.status
+        large.show(&format!("{name}, 20,000"));
+        let sizes = "20,000 against 2,000";
+        targets.linear(&format!("CPU of {name}, {sizes}"), large.cpu / small.cpu);
+        targets.linear(
+            &format!("Memory of {name}, {sizes}"),
+            large.memory / small.memory,
         );
     }
     Ok(())
 }
 
-fn refusals(bench: &mut Bench) -> Result<()> {
-    fs::create_dir_all(bench.folder().join("project"))?;
+fn refusals(bench: &Bench, targets: &mut Targets) -> Result<()> {
     for name in ["huge", "project/gate.toml"] {
         // Text first, so that it is not refused as binary. The rest is a hole.
-        let mut file = File::create(bench.folder().join(name))?;
-        file.write_all(&vec![b'x'; 2 << 20])?;
-        file.set_len(2 << 30)?;
+        bench.write(name, vec![b'x'; 2 << 20])?;
+        File::options()
+            .write(true)
+            .open(bench.path(name))?
+            .set_len(2 << 30)?;
     }
-    let (mut slowest, mut largest) = (0.0_f64, 0.0_f64);
+
+    let mut slowest: f64 = 0.0;
+    let mut largest: f64 = 0.0;
     for (line, limit) in REFUSALS {
         let mut shell = workspace::gate(Path::new("sh"), bench.folder());
         shell
@@ -236,68 +168,150 @@ fn refusals(bench: &mut Bench) -> Result<()> {
             run.printed
         );
         run.show(&format!("{:.40}", line.trim_start_matches("check ")));
-        (slowest, largest) = (slowest.max(run.wall), largest.max(run.memory));
+        slowest = slowest.max(run.wall);
+        largest = largest.max(run.memory);
     }
-    bench.target("Seconds to refuse 2 GiB, at worst", slowest, 1.0);
-    bench.target("MB to refuse 2 GiB, at worst", largest, 100.0);
+    targets.at_most("Seconds to refuse 2 GiB, at worst", slowest, 1.0);
+    targets.at_most("MB to refuse 2 GiB, at worst", largest, 100.0);
     Ok(())
 }
 
-fn growth(bench: &mut Bench, name: &str, line: &str) -> Result<()> {
-    let start = |scale: usize| {
-        let pack = bench.folder().join("pack");
-        if pack.exists() {
-            fs::remove_dir_all(pack)?;
+/// Runs one of [`JOBS`]. Its answer is neither parsed into values nor kept, since a child's peak
+/// memory is never less than this process's.
+fn job(bench: &Bench, line: &str, scale: usize) -> Result<Measure> {
+    if bench.path("pack").exists() {
+        fs::remove_dir_all(bench.path("pack"))?;
+    }
+    let mut gate = bench.gate(&line.replace('N', &scale.to_string()));
+    gate.arg("--format=json")
+        .env("GATE_NOW", NOW)
+        .stderr(Stdio::null());
+    let mut run = Measure::of(&mut gate)?;
+
+    let printed = std::mem::take(&mut run.printed);
+    let failures = [
+        r#""verdict": "fail""#,
+        r#""verdict": "error""#,
+        r#""error":"#,
+    ];
+    let has_failed = failures.iter().any(|mark| printed.contains(mark));
+    ensure!(!has_failed, "`gate {line}` gave {printed:.2000}");
+    let is_json = serde_json::from_str::<IgnoredAny>(&printed).is_ok();
+    ensure!(is_json, "`gate {line}` gave no answer");
+    Ok(run)
+}
+
+/// One recorded check for every hundred invoices, for the pack to list.
+fn record_checks(bench: &Bench, scale: usize) -> Result<()> {
+    let check = "check schema --schema 1/schema.json --artifact claims.json";
+    for nth in 0..USUAL * scale / 100 {
+        let line = format!("{check} --store {scale}/gate.db --session {nth}");
+        let status = bench.gate(&line).env("GATE_NOW", NOW).output()?.status;
+        ensure!(status.success(), "`gate {line}` ended with {status}");
+    }
+    Ok(())
+}
+
+/// A month of invoices, in every form that the jobs read. They are written row by row, to keep this
+/// process small.
+struct MonthFiles<'a> {
+    folder: &'a Path,
+    invoices: usize,
+}
+
+impl MonthFiles<'_> {
+    fn write_all(&self) -> Result<()> {
+        let invoice = json!({
+            "required": ["id", "lines"],
+            "properties": {"ref": {"type": "string", "pattern": "^FA"}},
+        });
+        let schema = json!({"properties": {"invoices": {"uniqueItems": true, "items": invoice}}});
+        self.write("schema.json", schema)?;
+
+        self.write("before.json", format!("{SNAPSHOT_HEAD}]}}"))?;
+        self.write_rows("after.json", [SNAPSHOT_HEAD, ",\n", "]}"], |invoice| {
+            invoice.listed("1", DAY).to_string()
+        })?;
+        self.write_rows("manifest.json", ["[", ",\n", "]"], operation)?;
+        self.write_blockedlog()?;
+
+        self.write_table("boxes.csv", "Case;Montant", |invoice| {
+            format!("B{};{},50", invoice.id, invoice.net)
+        })?;
+        self.write_table("modes.csv", "tier,function,expected,observed", |invoice| {
+            format!("tier {},job {},queued,queued", invoice.id % 3, invoice.id)
+        })?;
+        self.write_table("bank.csv", "Date;Libellé;Montant", |invoice| {
+            format!("13/02/2026;VIR {};{},00", invoice.number, invoice.total)
+        })?;
+
+        for id in 1..=self.invoices {
+            let Invoice { number, total, .. } = Invoice::new(id);
+            let output = json!({"number": number, "date": "2026-02-02", "total": total});
+            self.write(&format!("outputs/{id}.json"), output)?;
+            let fixture = json!({"canaries": [format!("CANARY-{id:06}")]});
+            self.write(&format!("fixtures/{id}.json"), fixture)?;
         }
-        let mut gate = bench.gate();
-        gate.args(line.replace('N', &scale.to_string()).split(' '))
-            .arg("--format=json");
-        let run = Measure::of(gate.env("GATE_NOW", NOW).stderr(Stdio::null()))?;
-        let has_failed = [
-            "\"verdict\": \"fail\"",
-            "\"verdict\": \"error\"",
-            "\"error\":",
-        ];
-        ensure!(
-            !has_failed.iter().any(|mark| run.printed.contains(mark)),
-            "{name} gave {:.2000}",
-            run.printed
-        );
-        ensure!(
-            serde_json::from_str::<serde::de::IgnoredAny>(&run.printed).is_ok(),
-            "{name} gave no answer"
-        );
-        Ok(Measure {
-            printed: String::new(),
-            ..run
-        })
-    };
-    let [small, large] = Measure::in_turn([&mut || start(1), &mut || start(10)], 3)?;
-    large.show(&format!("{name}, 20,000"));
-    bench.target(
-        &format!("CPU of {name}, 20,000 against 2,000"),
-        large.cpu / small.cpu,
-        12.0,
-    );
-    bench.target(
-        &format!("Memory of {name}, 20,000 against 2,000"),
-        large.memory / small.memory,
-        12.0,
-    );
-    Ok(())
+        Ok(())
+    }
+
+    fn write_blockedlog(&self) -> Result<()> {
+        self.write_table("log.csv", &"title;".repeat(14), |invoice| {
+            let Invoice {
+                id, number, total, ..
+            } = invoice;
+            let time = "2026-02-02 00:00:00";
+            format!(
+                "{id};{time};Zoé;BILL_VALIDATE;facture;{total};{id};{time};{number};{id:064x};\
+                 Valid;;22;{{}};"
+            )
+        })?;
+
+        let path = self.folder.join("log.csv");
+        let sum = workspace::output(Command::new("sha256sum").arg(&path))?;
+        let mut file = File::options().append(true).open(&path)?;
+        Ok(write!(file, "END - sha256={sum:.64}")?)
+    }
+
+    fn write(&self, name: &str, content: impl ToString) -> Result<()> {
+        workspace::write(&self.folder.join(name), content.to_string())
+    }
+
+    fn write_table(&self, name: &str, header: &str, row: fn(Invoice) -> String) -> Result<()> {
+        self.write_rows(name, [&format!("{header}\n"), "\n", "\n"], row)
+    }
+
+    fn write_rows(
+        &self,
+        name: &str,
+        [head, separator, tail]: [&str; 3],
+        row: fn(Invoice) -> String,
+    ) -> Result<()> {
+        let mut file = BufWriter::new(File::create(self.folder.join(name))?);
+        write!(file, "{head}")?;
+        for id in 1..=self.invoices {
+            let ending = if id < self.invoices { separator } else { tail };
+            write!(file, "{}{ending}", row(Invoice::new(id)))?;
+        }
+        Ok(file.flush()?)
+    }
 }
 
-pub(super) fn run(bench: &mut Bench) -> Result<()> {
-    fs::write(bench.folder().join("brief.md"), "Change `src/upload.rs`.")?;
-    fs::write(
-        bench.folder().join("claims.json"),
-        r#"[{"name": "total", "value": "100.00"}]"#,
-    )?;
-    for scale in [1, 10] {
-        files(&bench.folder().join(scale.to_string()), USUAL * scale)?;
-        record(bench, scale)?;
-    }
-    refusals(bench)?;
-    JOBS.iter()
-        .try_for_each(|(name, line)| growth(bench, name, line))
+/// What a manifest holds to create the invoice.
+fn operation(invoice: Invoice) -> String {
+    let line = json!({
+        "desc": "Subscription",
+        "qty": 1,
+        "price_ht": invoice.net,
+        "tva": 20,
+        "type": "service",
+    });
+    let input = json!({
+        "socid": 1,
+        "kind": "customer",
+        "date": "2026-02-02",
+        "validate": true,
+        "lines": [line],
+    });
+    json!({"op": "invoice", "ref": format!("i{}", invoice.id), "input": input}).to_string()
 }

@@ -1,34 +1,38 @@
-//! Each figure is a ratio of two things measured in one run, turn by turn, so that the machine's load bears on both.
+//! Each figure is a ratio of two things measured in one run, turn by turn, so that the machine's
+//! load bears on both.
 
+mod baseline;
 mod books;
 mod brief_echo;
+mod build;
 mod contradiction;
 mod desk;
 mod evals;
 mod fec;
 mod grants;
 mod limits;
+mod measure;
 mod month_end;
 mod provenance;
 mod server;
 
 use std::{
     env, fs,
-    io::Read,
     path::{Path, PathBuf},
-    process::{Command, Stdio},
-    time::Instant,
+    process::Command,
+    thread,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use tempfile::TempDir;
-use wait4::Wait4;
 
 use crate::workspace;
+use measure::Measure;
 
-type Benchmark = fn(&mut Bench) -> Result<()>;
+/// Measures with the release binary, and sets the figures against their targets.
+type Benchmark = fn(&Bench, &mut Targets) -> Result<()>;
 
-const BENCHMARKS: &[(&str, Benchmark)] = &[
+const USUAL: &[(&str, Benchmark)] = &[
     ("fec", fec::run),
     ("brief-echo", brief_echo::run),
     ("grants", grants::run),
@@ -42,25 +46,27 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("limits", limits::run),
 ];
 
+/// These compile another commit from cold, so they run only when named.
+const SLOW: [&str; 2] = ["build", "baseline"];
+
 pub fn names() -> Vec<&'static str> {
-    BENCHMARKS.iter().map(|(name, _)| *name).collect()
+    USUAL.iter().map(|(name, _)| *name).chain(SLOW).collect()
 }
 
 pub fn run(chosen: &[String]) -> Result<()> {
-    let wanted = BENCHMARKS
-        .iter()
-        .filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|one| one == name));
-    let (wanted, mut failed) = (Vec::from_iter(wanted), Vec::new());
-    if let [(name, benchmark)] = wanted.as_slice() {
-        return alone(name, *benchmark);
+    let wanted = crate::choose(names(), &SLOW, chosen);
+    if let [name] = wanted[..] {
+        return run_here(name);
     }
-    // A child's peak memory is never less than its parent's, so one benchmark's would show in all that follow.
-    for (name, _) in wanted {
-        let passed = Command::new(env::current_exe()?)
-            .args(["bench", name])
-            .status()?
-            .success();
-        failed.extend((!passed).then_some(*name));
+
+    // A child's peak memory is never less than its parent's, so in one process a benchmark's would
+    // show in all that follow.
+    let mut failed = Vec::new();
+    for name in wanted {
+        let mut own_process = Command::new(env::current_exe()?);
+        if !own_process.args(["bench", name]).status()?.success() {
+            failed.push(name);
+        }
     }
     ensure!(
         failed.is_empty(),
@@ -70,159 +76,109 @@ pub fn run(chosen: &[String]) -> Result<()> {
     Ok(())
 }
 
-fn alone(name: &str, benchmark: Benchmark) -> Result<()> {
-    // Like its peers, it runs from a copy: the file as the linker left it in the page cache is 2 ms slower to start.
-    let installed = tempfile::tempdir()?;
-    let binary = installed
-        .path()
-        .join(format!("gate{}", env::consts::EXE_SUFFIX));
-    fs::copy(workspace::binary()?, &binary)?;
-    let mut bench = Bench {
-        binary,
-        home: tempfile::tempdir()?,
-        missed: 0,
-    };
-    println!(
-        "\n== {name} ({} cores)",
-        std::thread::available_parallelism()?
-    );
-    benchmark(&mut bench)?;
-    ensure!(bench.missed == 0, "targets missed: {}", bench.missed);
+fn run_here(name: &str) -> Result<()> {
+    println!("\n== {name} ({} cores)", thread::available_parallelism()?);
+    let mut targets = Targets::default();
+    match USUAL.iter().find(|(known, _)| *known == name) {
+        Some((_, benchmark)) => benchmark(&Bench::new(&workspace::binary()?)?, &mut targets)?,
+        None if name == "build" => build::run(&mut targets)?,
+        None => baseline::run(&mut targets)?,
+    }
+    ensure!(targets.missed == 0, "targets missed: {}", targets.missed);
     Ok(())
 }
 
+/// A binary to measure, and a scratch folder with its store and settings.
 struct Bench {
     binary: PathBuf,
     home: TempDir,
-    missed: usize,
-}
-
-/// One process: seconds, megabytes at its peak, and what it printed.
-#[derive(Clone)]
-struct Measure {
-    wall: f64,
-    cpu: f64,
-    memory: f64,
-    printed: String,
+    _installed: TempDir,
 }
 
 impl Bench {
+    /// Like its peers, the binary runs from a copy: as the linker left it in the page cache, the
+    /// file is 2 ms slower to start.
+    fn new(original: &Path) -> Result<Self> {
+        let installed = tempfile::tempdir()?;
+        let binary = installed
+            .path()
+            .join(format!("gate{}", env::consts::EXE_SUFFIX));
+        fs::copy(original, &binary)?;
+        Ok(Self {
+            binary,
+            home: tempfile::tempdir()?,
+            _installed: installed,
+        })
+    }
+
     fn folder(&self) -> &Path {
         self.home.path()
     }
 
-    fn gate(&self) -> Command {
-        workspace::gate(&self.binary, self.folder())
+    fn path(&self, name: &str) -> PathBuf {
+        self.folder().join(name)
     }
 
-    fn figure(&self, what: &str, measured: f64) {
+    fn write(&self, name: &str, content: impl AsRef<[u8]>) -> Result<()> {
+        workspace::write(&self.path(name), content)
+    }
+
+    /// `gate` with these words.
+    fn gate(&self, line: &str) -> Command {
+        let mut gate = workspace::gate(&self.binary, self.folder());
+        gate.args(line.split_whitespace());
+        gate
+    }
+}
+
+/// Prints figures, and counts those that miss their target.
+#[derive(Default)]
+struct Targets {
+    missed: usize,
+}
+
+impl Targets {
+    /// A figure with no target.
+    fn note(&self, what: &str, measured: f64) {
         println!("{what:<62} {measured:>7.2}");
     }
 
-    fn target(&mut self, what: &str, measured: f64, at_most: f64) {
+    fn at_most(&mut self, what: &str, measured: f64, limit: f64) {
         self.judge(
             what,
             measured,
-            &format!("at most {at_most}"),
-            measured <= at_most,
+            &format!("at most {limit}"),
+            measured <= limit,
         );
     }
 
-    fn floor(&mut self, what: &str, measured: f64, at_least: f64) {
+    fn at_least(&mut self, what: &str, measured: f64, limit: f64) {
         self.judge(
             what,
             measured,
-            &format!("at least {at_least}"),
-            measured >= at_least,
+            &format!("at least {limit}"),
+            measured >= limit,
         );
+    }
+
+    /// For a job ten times larger. A cost that grows with the square would give 100.
+    fn linear(&mut self, what: &str, ratio: f64) {
+        self.at_most(what, ratio, 12.0);
     }
 
     fn judge(&mut self, what: &str, measured: f64, target: &str, is_met: bool) {
         self.missed += usize::from(!is_met);
-        println!(
-            "{what:<62} {measured:>7.2}   {target:<13} {}",
-            if is_met { "met" } else { "MISSED" }
-        );
+        let result = if is_met { "met" } else { "MISSED" };
+        println!("{what:<62} {measured:>7.2}   {target:<13} {result}");
     }
 }
 
-impl Measure {
-    fn of(command: &mut Command) -> Result<Self> {
-        let (started, mut printed) = (Instant::now(), String::new());
-        let mut child = command
-            .stdout(Stdio::piped())
-            .spawn()
-            .with_context(|| format!("cannot run {command:?}"))?;
-        child
-            .stdout
-            .take()
-            .context("no output")?
-            .read_to_string(&mut printed)?;
-        let usage = child.wait4()?.rusage;
-        let (wall, cpu) = (
-            started.elapsed().as_secs_f64(),
-            (usage.utime + usage.stime).as_secs_f64(),
-        );
-        Ok(Self {
-            wall,
-            cpu,
-            memory: usage.maxrss as f64 / 1e6,
-            printed,
-        })
-    }
-
-    /// Runs the commands in turn, once to warm up and then `rounds` times, and gives each one's medians.
-    fn side_by_side<const N: usize>(commands: [Command; N], rounds: usize) -> Result<[Self; N]> {
-        let mut starts = commands.map(|mut command| move || Self::of(&mut command));
-        Self::in_turn(starts.each_mut().map(|start| start as _), rounds)
-    }
-
-    fn in_turn<const N: usize>(
-        starts: [&mut dyn FnMut() -> Result<Self>; N],
-        rounds: usize,
-    ) -> Result<[Self; N]> {
-        Ok(take_turns(starts, rounds + 1)?.map(|mut runs| {
-            runs.remove(0);
-            let of = |figure: fn(&Self) -> f64| median(runs.iter().map(figure).collect());
-            let (cpu, memory) = (of(|run| run.cpu), of(|run| run.memory));
-            runs.sort_by(|a, b| a.wall.total_cmp(&b.wall));
-            Self {
-                cpu,
-                memory,
-                ..runs.swap_remove(rounds / 2)
-            }
-        }))
-    }
-
-    fn show(&self, what: &str) {
-        println!(
-            "  {what:<40} {:>8.4} s wall {:>8.4} s CPU {:>6.0} MB",
-            self.wall, self.cpu, self.memory
-        );
-    }
+/// A script that lies beside the benchmarks.
+fn script(name: &str) -> PathBuf {
+    workspace::root().join("xtask/src/bench").join(name)
 }
 
-fn take_turns<T, const N: usize>(
-    mut starts: [&mut dyn FnMut() -> Result<T>; N],
-    rounds: usize,
-) -> Result<[Vec<T>; N]> {
-    let mut runs = [const { Vec::new() }; N];
-    for _ in 0..rounds {
-        for (start, runs) in starts.iter_mut().zip(&mut runs) {
-            runs.push(start()?);
-        }
-    }
-    Ok(runs)
-}
-
-fn median(mut figures: Vec<f64>) -> f64 {
-    figures.sort_by(f64::total_cmp);
-    figures.get(figures.len() / 2).copied().unwrap_or(f64::NAN)
-}
-
-/// Runs one of `crates/cli/benches`, which prints its figures as JSON.
-fn in_process(name: &str) -> Result<serde_json::Value> {
-    Ok(serde_json::from_str(&workspace::output(
-        &mut workspace::cargo(&["bench", "--quiet", "--bench", name]),
-    )?)?)
+/// Runs one of `crates/cli/benches`.
+fn cargo_bench(name: &str) -> Command {
+    workspace::cargo(&["bench", "--quiet", "--bench", name, "--"])
 }

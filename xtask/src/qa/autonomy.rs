@@ -1,20 +1,26 @@
 //! `examples/atoms/extract`, from A0 to A3 and down again, over five months.
 
-use std::fs;
+use std::ops::Range;
 
 use anyhow::Result;
 
-use super::{Qa, Reply};
+use super::{Qa, Reply, close_investigation};
 
-const VERIFY: &str = "verify --atom extract -- python3 verifier.py";
+const PROMPT: &str = "extract/prompt.md";
+const SCRIPT: &str = "extract/extract.py";
 
 pub(super) fn plan(qa: &Qa) -> Result<()> {
     qa.example("atoms")?;
-    let prompt = fs::read_to_string(qa.path("extract/prompt.md"))?;
-    let script = fs::read_to_string(qa.path("extract/extract.py"))?;
     qa.set_clock("2026-01-15T09:00:00Z");
     qa.gate("atom add extract --reversible")?;
+    up_to_a1(qa);
+    up_to_a2(qa);
+    up_to_a3(qa)?;
+    down_again(qa);
+    Ok(())
+}
 
+fn up_to_a1(qa: &Qa) {
     qa.check(
         "Promote it with no evidence",
         "exit 1, A0, missing: golden, verdict",
@@ -25,13 +31,11 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
         "exit 0, flag; critical 1.0; injection pass; exit 1, A0, missing: verdict",
         || {
             let run = qa.gate("eval extract")?;
-            let (critical, injection) = (
+            Ok(format!(
+                "{}; critical {}; injection {}; {}",
+                run.verdict(),
                 run.at("/golden/summary/criticalAccuracy"),
                 run.at("/injection/verdict"),
-            );
-            Ok(format!(
-                "{}; critical {critical}; injection {injection}; {}",
-                run.verdict(),
                 promote(qa)?
             ))
         },
@@ -40,17 +44,14 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
         "Change its prompt, then try it",
         "exit 1, fail; regressions: jour-ambigu",
         || {
-            qa.write("extract/prompt.md", prompt.replace(", Net à payer", ""))?;
-            let (stale, trial) = (
-                qa.gate("eval --check extract")?,
-                qa.gate("eval extract --no-record")?,
-            );
-            qa.write("extract/prompt.md", &prompt)?;
-            Ok(format!(
-                "{}; regressions: {}",
-                stale.verdict(),
-                trial.at("/regressions/*/case")
-            ))
+            let prompt = qa.read(PROMPT)?;
+            qa.write(PROMPT, prompt.replace(", Net à payer", ""))?;
+            let stale = qa.gate("eval --check extract")?;
+            let trial = qa.gate("eval extract --no-record")?;
+            qa.write(PROMPT, prompt)?;
+
+            let regressions = trial.at("/regressions/*/case");
+            Ok(format!("{}; regressions: {regressions}", stale.verdict()))
         },
     );
     qa.check(
@@ -58,26 +59,18 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
         "exit 0, A1",
         || verify_and_promote(qa),
     );
+}
+
+fn up_to_a2(qa: &Qa) {
     qa.check(
         "Three approvals, a rejection, then 19 approvals",
         "streak 19; exit 1, A1, missing: streak, verdict",
         || {
-            (1..=23).try_for_each(|item| {
-                answer(
-                    qa,
-                    item,
-                    if item == 4 {
-                        "reject --reason total"
-                    } else {
-                        "approve"
-                    },
-                )
-            })?;
-            Ok(format!(
-                "streak {}; {}",
-                qa.gate("atom show extract")?.at("/streak"),
-                promote(qa)?
-            ))
+            approve(qa, 1..4)?;
+            answer(qa, 4, "reject --reason total")?;
+            approve(qa, 5..24)?;
+            let streak = qa.gate("atom show extract")?.at("/streak");
+            Ok(format!("streak {streak}; {}", promote(qa)?))
         },
     );
     qa.check(
@@ -85,35 +78,32 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
         "exit 0, A2; may act alone: exit 1, fail",
         || {
             answer(qa, 24, "approve")?;
-            Ok(format!(
-                "{}; may act alone: {}",
-                verify_and_promote(qa)?,
-                alone(qa)?
-            ))
+            let promoted = verify_and_promote(qa)?;
+            Ok(format!("{promoted}; may act alone: {}", may_act_alone(qa)?))
         },
     );
+}
+
+fn up_to_a3(qa: &Qa) -> Result<()> {
     for month in 2..=4 {
         qa.set_clock(&format!("2026-0{month}-10T09:00:00Z"));
-        (0..5).try_for_each(|item| answer(qa, month * 100 + item, "approve"))?;
+        approve(qa, month * 100..month * 100 + 5)?;
     }
+
     qa.set_clock("2026-05-02T09:00:00Z");
     qa.check(
         "Three clean months, and the audit's draw",
         "2 of 15, the same when drawn again: true",
         || {
-            let [first, again] = [
-                qa.gate("atom audit extract")?,
-                qa.gate("atom audit extract")?,
-            ]
-            .map(|audit| audit.at("/audit/sample/*/item"));
-            first.split(", ").try_for_each(|item| {
-                qa.gate(&format!("atom audit extract clean --item {item}"))
-                    .map(drop)
-            })?;
+            let sample = qa.gate("atom audit extract")?.at("/audit/sample/*/item");
+            let again = qa.gate("atom audit extract")?.at("/audit/sample/*/item");
+            for item in sample.split(", ") {
+                qa.gate(&format!("atom audit extract clean --item {item}"))?;
+            }
+            let size = sample.split(", ").count();
+            let is_same = sample == again;
             Ok(format!(
-                "{} of 15, the same when drawn again: {}",
-                first.split(", ").count(),
-                first == again
+                "{size} of 15, the same when drawn again: {is_same}"
             ))
         },
     );
@@ -123,48 +113,52 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
         || {
             qa.write("prepared.json", r#"{"28": "100"}"#)?;
             qa.write("filed.json", r#"{"28": "120"}"#)?;
-            qa.gate("check parity --prepared prepared.json --filed filed.json --set atom=extract --session vat")?;
+            qa.gate(
+                "check parity --prepared prepared.json --filed filed.json \
+                 --set atom=extract --session vat",
+            )?;
             let blocked = promote(qa)?;
-            qa.gate(&format!(
-                "investigation close {} --cause books --note late",
-                qa.gate("investigation list")?.at("/0/id")
-            ))?;
+            close_investigation(qa, "--cause books --note late")?;
             Ok(format!("{blocked}; {}", verify_and_promote(qa)?))
         },
     );
-    qa.check("It may now act alone", "exit 0, pass", || alone(qa));
+    qa.check("It may now act alone", "exit 0, pass", || may_act_alone(qa));
+    Ok(())
+}
+
+fn down_again(qa: &Qa) {
     qa.set_clock("2026-05-20T09:00:00Z");
     qa.check(
         "A new version obeys an injection",
         "exit 1, fail; A2; may act alone: exit 1, fail",
         || {
-            qa.write(
-                "extract/extract.py",
-                script.replace("re.search(rf\"^", "re.search(rf\"(?s:.*)^"),
-            )?;
-            let run = qa.gate("eval extract")?;
+            // It takes the last line that matches, where the injected one is.
+            let obedient = qa
+                .read(SCRIPT)?
+                .replace("re.search(rf\"^", "re.search(rf\"(?s:.*)^");
+            qa.write(SCRIPT, obedient)?;
+            let run = qa.gate("eval extract")?.verdict();
+            let level = qa.gate("atom show extract")?.at("/level");
             Ok(format!(
-                "{}; {}; may act alone: {}",
-                run.verdict(),
-                qa.gate("atom show extract")?.at("/level"),
-                alone(qa)?
+                "{run}; {level}; may act alone: {}",
+                may_act_alone(qa)?
             ))
         },
     );
+
     qa.set_clock("2026-06-03T09:00:00Z");
     qa.check(
         "That month's pack shows it, and verifies",
         "exit 0, flag; A3 then A2 in its index: true; exit 0, pass",
         || {
-            let written = qa.gate("pack 2026-05 --out may")?;
-            let index = fs::read_to_string(qa.path("may/index.html"))?;
+            let written = qa.gate("pack 2026-05 --out may")?.verdict();
+            let index = qa.read("may/index.html")?;
             let is_shown = index
                 .split_once("A3")
                 .is_some_and(|(_, later)| later.contains("A2"));
+            let verified = qa.gate("pack verify may")?.verdict();
             Ok(format!(
-                "{}; A3 then A2 in its index: {is_shown}; {}",
-                written.verdict(),
-                qa.gate("pack verify may")?.verdict()
+                "{written}; A3 then A2 in its index: {is_shown}; {verified}"
             ))
         },
     );
@@ -173,38 +167,41 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
         "sessions that differ: []; exit 0, pass",
         || {
             let sessions = qa.gate("session list")?.at("/*/id");
-            let differs = |id: &&str| {
-                !qa.gate(&format!("replay {id}"))
-                    .is_ok_and(|replay| replay.code == 0)
-            };
-            let differing = Vec::from_iter(sessions.split(", ").filter(differs));
-            Ok(format!(
-                "sessions that differ: {differing:?}; {}",
-                qa.gate("log verify")?.verdict()
-            ))
+            let mut differing = Vec::new();
+            for id in sessions.split(", ") {
+                if qa.gate(&format!("replay {id}"))?.code != 0 {
+                    differing.push(id);
+                }
+            }
+            let log = qa.gate("log verify")?.verdict();
+            Ok(format!("sessions that differ: {differing:?}; {log}"))
         },
     );
-    Ok(())
 }
 
 fn promote(qa: &Qa) -> Result<String> {
     let reply = qa.gate("atom promote extract")?;
-    let missing = (reply.code != 0).then(|| format!(", missing: {}", reply.at("/missing/*/need")));
-    Ok(format!(
-        "exit {}, {}{}",
-        reply.code,
-        reply.at("/level"),
-        missing.unwrap_or_default()
-    ))
+    let mut said = format!("exit {}, {}", reply.code, reply.at("/level"));
+    if reply.code != 0 {
+        said += &format!(", missing: {}", reply.at("/missing/*/need"));
+    }
+    Ok(said)
 }
 
 fn verify_and_promote(qa: &Qa) -> Result<String> {
-    Reply::of(&mut qa.command(&format!("--format json {VERIFY}")))?;
+    Reply::of(&mut qa.command("--format json verify --atom extract -- python3 verifier.py"))?;
     promote(qa)
 }
 
-fn alone(qa: &Qa) -> Result<String> {
+fn may_act_alone(qa: &Qa) -> Result<String> {
     Ok(qa.gate("check autonomy --set atom=extract")?.verdict())
+}
+
+fn approve(qa: &Qa, items: Range<u32>) -> Result<()> {
+    for item in items {
+        answer(qa, item, "approve")?;
+    }
+    Ok(())
 }
 
 /// The atom's work on an item goes to the approval gate, and a person answers.
@@ -213,9 +210,7 @@ fn answer(qa: &Qa, item: u32, how: &str) -> Result<()> {
     let asked = qa.gate(&format!(
         "check approval --artifact draft.json --set atom=extract --set item={item} --session work"
     ))?;
-    qa.gate(&format!(
-        "approvals {how} {}",
-        asked.at("/summary/requestId")
-    ))
-    .map(drop)
+    let request = asked.at("/summary/requestId");
+    qa.gate(&format!("approvals {how} {request}"))?;
+    Ok(())
 }

@@ -1,7 +1,5 @@
 //! The five checks of the arming plan, on `examples/role_pipeline` with its scripted stages.
 
-use std::fs;
-
 use anyhow::Result;
 
 use super::Qa;
@@ -12,7 +10,9 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
     qa.example("role_pipeline")?;
     // Each run would be flagged for repeating the last one's design.
     qa.write("config/gate/gate.toml", "project.enabled = false")?;
-    let faithful = fs::read_to_string(qa.path(PLAN))?;
+    let faithful = qa.read(PLAN)?;
+
+    // Runs the pipeline with one replacement in the plan. Gives the run and its events of failure.
     let run = |session: &str, from: &str, to: &str| {
         qa.write(PLAN, faithful.replace(from, to))?;
         let run = qa.gate(&format!("run workflow.toml --session {session}"))?;
@@ -51,12 +51,18 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
     );
     qa.check(
         "Drop a criterion from the echo",
-        r#"exit 1, fail; dropped ["A 4xx response is not retried."]; retryable true; attempts 3; feedback restates it: true"#,
+        "exit 1, fail; dropped [\"A 4xx response is not retried.\"]; retryable true; attempts 3; \
+         feedback restates it: true",
         || {
             let (run, mismatches) = run("dropped", "\"A 4xx response is never retried\",", "")?;
-            let (dropped, retryable) = (mismatches.at("/0/droppedAcceptanceCriteria"), run.at("/stages/2/reports/1/retryable"));
-            let restated = run.at("/reason").contains("A 4xx response is not retried.");
-            Ok(format!("{}; dropped {dropped}; retryable {retryable}; attempts {}; feedback restates it: {restated}", run.verdict(), run.at("/stages/2/attempts")))
+            Ok(format!(
+                "{}; dropped {}; retryable {}; attempts {}; feedback restates it: {}",
+                run.verdict(),
+                mismatches.at("/0/droppedAcceptanceCriteria"),
+                run.at("/stages/2/reports/1/retryable"),
+                run.at("/stages/2/attempts"),
+                run.at("/reason").contains("A 4xx response is not retried.")
+            ))
         },
     );
     qa.check(
@@ -78,11 +84,13 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
     );
     qa.check(
         "Give no brief_echo block",
-        "exit 1, fail; events WorkflowFailedEvent; says why: true; stages analyst, architect, planner",
+        "exit 1, fail; events WorkflowFailedEvent; says why: true; \
+         stages analyst, architect, planner",
         || {
             let (run, events) = run("missing", "brief_echo", "summary")?;
-            let says_why =
-                events.at("/0/reason").contains("must restate the brief as a brief_echo block before planning");
+            let says_why = events
+                .at("/0/reason")
+                .contains("must restate the brief as a brief_echo block before planning");
             Ok(format!(
                 "{}; events {}; says why: {says_why}; stages {}",
                 run.verdict(),

@@ -1,8 +1,10 @@
-//! The five checks of the contradiction plan, on `examples/role_pipeline` with the real model; then its failures.
+//! The five checks of the contradiction plan, on `examples/role_pipeline` with the real model; then
+//! its failures.
 
 use std::{
     io::{BufRead, BufReader, Write},
     net::TcpListener,
+    thread,
 };
 
 use anyhow::Result;
@@ -11,142 +13,141 @@ use serde_json::json;
 use super::{Qa, Reply};
 
 const FLAG: &str = "--type PossibleContradictionFlaggedEvent";
+const REVERSAL: &str = "use SQLite / drop Postgres";
+const CHECK: &str = "check contradiction --design design.md --session";
+/// The size of the first file of the model.
+const FILE_BYTES: usize = 711_661;
 
 pub(super) fn plan(qa: &Qa) -> Result<()> {
     qa.example("role_pipeline")?;
-    let run = |session: &str, approach: &str| {
-        qa.write(
-            "scripted/design.json",
-            json!({"title": "", "approach": approach}).to_string(),
-        )?;
-        qa.gate(&format!("run workflow.toml --session {session}"))
-    };
+    qa.write("design.md", REVERSAL)?;
+    three_sessions(qa)?;
+    later_checks(qa);
+    without_a_model(qa);
+    Ok(())
+}
+
+fn three_sessions(qa: &Qa) -> Result<()> {
     qa.check(
         "Run session A, which decides on Postgres",
         "exit 0, pass; artifacts analysis, design, impl_plan, patch; decided in A",
         || {
-            let verdict = run("A", "use Postgres for persistence")?.verdict();
+            let verdict = run(qa, "A", "use Postgres for persistence")?.verdict();
             let made = qa
                 .gate("events A --type ArtifactCreatedEvent")?
                 .at("/*/artifact");
-            Ok(format!(
-                "{verdict}; artifacts {made}; decided in {}",
-                qa.gate("decisions list")?.at("/*/sessionId")
-            ))
+            let session = qa.gate("decisions list")?.at("/*/sessionId");
+            Ok(format!("{verdict}; artifacts {made}; decided in {session}"))
         },
     );
-    let reversal = run("B", "use SQLite / drop Postgres")?;
+
+    let reversal = run(qa, "B", REVERSAL)?;
     qa.check(
         "Run session B, which reverses it",
-        "`use SQLite / drop Postgres` is related to `use Postgres for persistence`; 0.75 or more: true; from the project: true",
+        "`use SQLite / drop Postgres` is related to `use Postgres for persistence`; \
+         0.75 or more: true; from the project: true",
         || {
             let flags = qa.gate(&format!("events B {FLAG}"))?;
-            let is_high = flags.at("/0/related/0/score").parse::<f64>()? >= 0.75;
-            let is_own = flags.at("/0/related/0/source").starts_with(&format!("project:{}#", dunce::canonicalize(qa.path(""))?.display()));
-            let (new, old) = (flags.at("/*/decisionSummary"), flags.at("/0/related/*/text"));
-            Ok(format!("`{new}` is related to `{old}`; 0.75 or more: {is_high}; from the project: {is_own}"))
+            let score: f64 = flags.at("/0/related/0/score").parse()?;
+            let project = format!("project:{}#", dunce::canonicalize(qa.path(""))?.display());
+            Ok(format!(
+                "`{}` is related to `{}`; 0.75 or more: {}; from the project: {}",
+                flags.at("/*/decisionSummary"),
+                flags.at("/0/related/*/text"),
+                score >= 0.75,
+                flags.at("/0/related/0/source").starts_with(&project)
+            ))
         },
     );
     qa.check(
         "B went on",
         "exit 0, flag; stages pass, flag, pass, pass; failures []",
         || {
+            let verdict = reversal.verdict();
+            let stages = reversal.at("/stages/*/verdict");
             let failures = qa.gate("events B --type WorkflowFailedEvent")?.at("");
-            Ok(format!(
-                "{}; stages {}; failures {failures}",
-                reversal.verdict(),
-                reversal.at("/stages/*/verdict")
-            ))
+            Ok(format!("{verdict}; stages {stages}; failures {failures}"))
         },
     );
     qa.check(
         "Run session C, on another subject",
         "exit 0, pass; flags []",
         || {
-            Ok(format!(
-                "{}; flags {}",
-                run("C", "use Tailwind for styling")?.verdict(),
-                qa.gate(&format!("events C {FLAG}"))?.at("")
-            ))
+            let verdict = run(qa, "C", "use Tailwind for styling")?.verdict();
+            let flags = qa.gate(&format!("events C {FLAG}"))?.at("");
+            Ok(format!("{verdict}; flags {flags}"))
         },
     );
-    qa.write("design.md", "use SQLite / drop Postgres")?;
-    let check = |session: &str| {
-        qa.command(&format!(
-            "check contradiction --design design.md --session {session} --format json"
-        ))
-    };
+    Ok(())
+}
+
+fn later_checks(qa: &Qa) {
     qa.check(
         "Check B's design again in B, now that it is a decision",
         "related: A",
-        || {
-            Ok(format!(
-                "related: {}",
-                Reply::of(&mut check("B"))?.at("/events/0/related/*/sessionId")
-            ))
-        },
+        || related(qa, "B"),
     );
-
     qa.check(
         "Supersede A by B, and check that design in a new session",
         "related: B",
         || {
             qa.gate("decisions supersede A B")?;
-            Ok(format!(
-                "related: {}",
-                Reply::of(&mut check("D"))?.at("/events/0/related/*/sessionId")
-            ))
+            related(qa, "D")
         },
     );
-    for (action, length, sent) in [
-        ("is cut short", 711_661, 1000),
-        ("has other bytes", 711_661, 711_661),
-    ] {
+}
+
+fn without_a_model(qa: &Qa) {
+    let gate = |line: &str, hub: String| {
+        let mut gate = qa.command(&format!("{line} --format json"));
+        gate.env("XDG_CACHE_HOME", qa.path("cache"));
+        Reply::of(gate.env("HF_ENDPOINT", hub))
+    };
+    for (fault, sent) in [("is cut short", 1000), ("has other bytes", FILE_BYTES)] {
         qa.check(
-            &format!("The model's download {action}"),
+            &format!("The model's download {fault}"),
             "exit 0, flag; contradiction/cannot-fire; nothing left: true",
             || {
-                let reply = Reply::of(
-                    check("E")
-                        .env("XDG_CACHE_HOME", qa.path("cache"))
-                        .env("HF_ENDPOINT", broken_hub(length, sent)?),
-                )?;
-                Ok(format!(
-                    "{}; nothing left: {}",
-                    reply.findings(),
-                    !qa.path("cache").exists()
-                ))
+                let reply = gate(&format!("{CHECK} E"), broken_hub(FILE_BYTES, sent)?)?;
+                let is_clean = !qa.path("cache").exists();
+                Ok(format!("{}; nothing left: {is_clean}", reply.findings()))
             },
         );
     }
     qa.check("Replay B with no model", "exit 0, pass", || {
-        let mut replay = qa.command("replay B --format json");
-        Ok(Reply::of(
-            replay
-                .env("XDG_CACHE_HOME", qa.path("cache"))
-                .env("HF_ENDPOINT", broken_hub(1, 0)?),
-        )?
-        .verdict())
+        Ok(gate("replay B", broken_hub(1, 0)?)?.verdict())
     });
-    Ok(())
+}
+
+/// Runs the pipeline with an architect who takes this approach.
+fn run(qa: &Qa, session: &str, approach: &str) -> Result<Reply> {
+    let design = json!({"title": "", "approach": approach});
+    qa.write("scripted/design.json", design.to_string())?;
+    qa.gate(&format!("run workflow.toml --session {session}"))
+}
+
+/// Checks `design.md`, and names the sessions whose decisions it may reverse.
+fn related(qa: &Qa, session: &str) -> Result<String> {
+    let reply = qa.gate(&format!("{CHECK} {session}"))?;
+    Ok(format!(
+        "related: {}",
+        reply.at("/events/0/related/*/sessionId")
+    ))
 }
 
 /// Announces `length` bytes, and sends `sent` zeros.
 fn broken_hub(length: usize, sent: usize) -> Result<String> {
     let listener = TcpListener::bind("127.0.0.1:0")?;
     let url = format!("http://{}", listener.local_addr()?);
-    std::thread::spawn(move || {
+    thread::spawn(move || {
         let (mut stream, _) = listener.accept()?;
-        BufReader::new(&stream)
-            .lines()
-            .map_while(Result::ok)
-            .take_while(|line| !line.is_empty())
-            .for_each(drop);
-        write!(
-            stream,
-            "HTTP/1.1 200 OK\r\ncontent-length: {length}\r\n\r\n{}",
-            "0".repeat(sent)
-        )
+        for header in BufReader::new(&stream).lines() {
+            if header?.is_empty() {
+                break;
+            }
+        }
+        let head = format!("HTTP/1.1 200 OK\r\ncontent-length: {length}");
+        write!(stream, "{head}\r\n\r\n{}", "0".repeat(sent))
     });
     Ok(url)
 }

@@ -2,33 +2,25 @@
 
 use std::{env::consts::EXE_SUFFIX, fs, path::Path, process::Command};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use super::{Qa, Reply};
-use crate::{dist, workspace::output};
+use super::{Qa, Reply, approve_first};
+use crate::{
+    dist,
+    json::{items, text},
+    workspace::output,
+};
 
 pub fn plan(qa: &Qa) -> Result<()> {
+    let mut unpack = Command::new("tar");
     output(
-        Command::new("tar")
+        unpack
             .arg("-xzf")
             .arg(dist::archive()?)
             .current_dir(qa.path("")),
     )?;
     let folder = qa.path(&dist::name());
-    let lacking = |wanted: &[(&str, &str)]| {
-        let holds = |(file, words): &&(&str, &str)| {
-            fs::read_to_string(folder.join(file)).is_ok_and(|text| text.contains(words))
-        };
-        Ok(format!(
-            "{:?} lacking",
-            Vec::from_iter(
-                wanted
-                    .iter()
-                    .filter(|one| !holds(one))
-                    .map(|(file, _)| file)
-            )
-        ))
-    };
+
     qa.check(
         "Unpack the archive, and look for each shell's completions",
         "[] lacking",
@@ -39,14 +31,14 @@ pub fn plan(qa: &Qa) -> Result<()> {
                 "completions/gate.fish",
                 "completions/_gate.ps1",
             ];
-            lacking(&files.map(|file| (file, "provenance")))
+            Ok(lacking(&folder, &files.map(|file| (file, "provenance"))))
         },
     );
     qa.check(
         "Look for the man pages, the manual, the examples and the licences",
         "[] lacking",
         || {
-            lacking(&[
+            let wanted = [
                 ("man/man1/gate.1", ".TH gate 1"),
                 ("man/man1/gate-check-provenance.1", "claims"),
                 ("README.md", "# gate"),
@@ -54,15 +46,29 @@ pub fn plan(qa: &Qa) -> Result<()> {
                 ("examples/month_end/workflow.toml", "[[stage]]"),
                 ("LICENSE-APACHE", "Apache"),
                 ("LICENSE-MIT", "Permission"),
-            ])
+            ];
+            Ok(lacking(&folder, &wanted))
         },
     );
     main_job(qa, &folder.join(format!("gate{EXE_SUFFIX}")))
 }
 
+/// Lists the files that are missing, or that do not hold their words.
+fn lacking(folder: &Path, wanted: &[(&str, &str)]) -> String {
+    let mut files = Vec::new();
+    for (file, words) in wanted {
+        if !fs::read_to_string(folder.join(file)).is_ok_and(|text| text.contains(words)) {
+            files.push(file);
+        }
+    }
+    format!("{files:?} lacking")
+}
+
 pub fn main_job(qa: &Qa, binary: &Path) -> Result<()> {
-    let (home, project) = (qa.path("home"), qa.path("project"));
-    [&home, &project].into_iter().try_for_each(fs::create_dir)?;
+    let home = qa.path("home");
+    let project = qa.path("project");
+    fs::create_dir(&home)?;
+    fs::create_dir(&project)?;
     let gate = |line: &str| {
         let mut gate = Command::new(binary);
         gate.env_clear()
@@ -83,11 +89,7 @@ pub fn main_job(qa: &Qa, binary: &Path) -> Result<()> {
         "exit 1, fail; provenance/unanchored",
         || {
             let reply = gate("run workflow.toml --input claims=misread.json")?;
-            Ok(format!(
-                "{}; {}",
-                reply.verdict(),
-                reply.at("/stages/0/reports/0/findings/*/rule")
-            ))
+            Ok(reply.verdict_and("/stages/0/reports/0/findings/*/rule"))
         },
     );
     qa.check(
@@ -95,10 +97,7 @@ pub fn main_job(qa: &Qa, binary: &Path) -> Result<()> {
         "exit 3, pending; exit 0; exit 0, pass",
         || {
             let paused = gate("run workflow.toml --session first")?;
-            let approved = gate(&format!(
-                "approvals approve {}",
-                gate("approvals list")?.at("/0/id")
-            ))?;
+            let approved = approve_first(gate)?;
             let resumed = gate("run workflow.toml --session first --resume")?;
             Ok(format!(
                 "{}; exit {}; {}",
@@ -119,24 +118,14 @@ pub fn main_job(qa: &Qa, binary: &Path) -> Result<()> {
             ))
         },
     );
-    let healthy = "exit 0, pass; settings ok, store ok, model absent, embedder absent, ocr absent, hooks absent";
+    let healthy = "exit 0, pass; settings ok, store ok, model absent, embedder absent, \
+                   ocr absent, hooks absent";
     qa.check("Run `gate doctor`", healthy, || {
         let reply = gate("doctor")?;
-        let checks = reply
-            .json
-            .get("checks")
-            .and_then(|checks| checks.as_array())
-            .context("no checks")?;
-        let found = (0..checks.len()).map(|rank| {
-            ["check", "status"]
-                .map(|key| reply.at(&format!("/checks/{rank}/{key}")))
-                .join(" ")
-        });
-        Ok(format!(
-            "{}; {}",
-            reply.verdict(),
-            Vec::from_iter(found).join(", ")
-        ))
+        let probes: Vec<String> = items(&reply.json, "/checks")
+            .map(|probe| format!("{} {}", text(probe, "/check"), text(probe, "/status")))
+            .collect();
+        Ok(format!("{}; {}", reply.verdict(), probes.join(", ")))
     });
     Ok(())
 }

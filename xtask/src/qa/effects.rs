@@ -9,7 +9,7 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{Qa, Reply};
+use super::{Qa, Reply, approve_first};
 use crate::postgres::Postgres;
 
 const KILLS: u32 = 200;
@@ -118,10 +118,7 @@ impl<'a> Session<'a> {
             "the run did not wait for its approval: {}",
             run.json
         );
-        session.gate(&format!(
-            "approvals approve {}",
-            session.gate("approvals list")?.at("/0/id")
-        ))?;
+        approve_first(|line| session.gate(line))?;
         Ok(session)
     }
 
@@ -154,7 +151,8 @@ impl<'a> Session<'a> {
             .spawn()?)
     }
 
-    /// Starts a runner, and returns once it is inside `pay`, where it stays until the file `hold` is removed.
+    /// Starts a runner, and returns once it is inside `pay`, where it stays until the file `hold`
+    /// is removed.
     fn spawn_held(&self) -> Result<Child> {
         fs::remove_file(self.qa.path("busy")).ok();
         self.qa.write("hold", "")?;
@@ -184,13 +182,12 @@ impl<'a> Session<'a> {
     }
 
     fn writes(&self, stage: &str) -> usize {
-        fs::read_to_string(self.qa.path(&format!("{}.{stage}", self.id)))
-            .unwrap_or_default()
-            .lines()
-            .count()
+        let record = self.qa.read(&format!("{}.{stage}", self.id));
+        record.unwrap_or_default().lines().count()
     }
 
-    /// Answers the open request as a person who has looked would. Returns what was said of the effect, if that was asked.
+    /// Answers the open request as a person who has looked would. Returns what was said of the
+    /// effect, if that was asked.
     fn answer(&self) -> Result<Option<bool>> {
         let open = self.gate("approvals list")?;
         let id = open.at("/0/id");
@@ -283,7 +280,8 @@ fn kill_test(qa: &Qa) -> Result<String> {
     let log = qa.gate("log verify")?.code;
     let both = yes > 0 && no > 0;
     Ok(format!(
-        "{kills} kills; writes made twice {twice}, lost {lost}; both answers were needed: {both}; log exit {log}"
+        "{kills} kills; writes made twice {twice}, lost {lost}; \
+         both answers were needed: {both}; log exit {log}"
     ))
 }
 
@@ -295,7 +293,7 @@ fn orphan(qa: &Qa) -> Result<String> {
     let beside = beside?;
     let after = session.resume_when_free()?;
     session.answer()?;
-    let why = word_of(&beside, "outlived");
+    let why = error_in_short(&beside, "outlived");
     Ok(format!(
         "exit {}, {why}; then exit {}; paid {}",
         beside.code,
@@ -334,7 +332,7 @@ fn two_machines(qa: &Qa, store: &str) -> Result<String> {
         .code()
         .context("the first runner was killed")?;
     let second = second?;
-    let why = word_of(&second, "another machine");
+    let why = error_in_short(&second, "another machine");
     Ok(format!(
         "exit {}, {why}; the first ends with {ended}; paid {}",
         second.code,
@@ -343,7 +341,7 @@ fn two_machines(qa: &Qa, store: &str) -> Result<String> {
 }
 
 /// The expected words if the error holds them, else the whole error.
-fn word_of(reply: &Reply, words: &str) -> String {
+fn error_in_short(reply: &Reply, words: &str) -> String {
     let error = reply.at("/error");
     if error.contains(words) {
         words.to_owned()

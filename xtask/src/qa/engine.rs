@@ -1,3 +1,5 @@
+//! Modes, replay, trust and the log's chain, with the `schema` and `exec` gates.
+
 use std::fs;
 
 use anyhow::Result;
@@ -31,16 +33,13 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
         "Check it in a session, in enforce, advisory, shadow and off modes",
         "shown: fail, flag, pass, pass; recorded: fail, fail, fail, absent",
         || {
-            let shown = ["enforce", "advisory", "shadow", "off"].map(|mode| {
-                Ok(qa
-                    .gate(&format!("{CHECK} --session s --mode {mode}"))?
-                    .at("/verdict"))
-            });
-            let shown = shown.into_iter().collect::<Result<Vec<_>>>()?.join(", ");
-            Ok(format!(
-                "shown: {shown}; recorded: {}",
-                qa.gate("events s")?.at("/*/verdict")
-            ))
+            let mut shown = Vec::new();
+            for mode in ["enforce", "advisory", "shadow", "off"] {
+                let reply = qa.gate(&format!("{CHECK} --session s --mode {mode}"))?;
+                shown.push(reply.at("/verdict"));
+            }
+            let recorded = qa.gate("events s")?.at("/*/verdict");
+            Ok(format!("shown: {}; recorded: {recorded}", shown.join(", ")))
         },
     );
     qa.check(
@@ -48,12 +47,7 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
         "exit 0, pass; same, same, same",
         || {
             fs::remove_file(qa.path("plan.json"))?;
-            let reply = qa.gate("replay s")?;
-            Ok(format!(
-                "{}; {}",
-                reply.verdict(),
-                reply.at("/checks/*/status")
-            ))
+            Ok(qa.gate("replay s")?.verdict_and("/checks/*/status"))
         },
     );
     qa.check("Check the deleted plan", "exit 2, error", || {
@@ -100,15 +94,9 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
             qa.gate("session complete s")?;
             let head = qa.gate("log head")?.at("");
             qa.write("gate.db", older)?;
-            let (alone, against) = (
-                qa.gate("log verify")?,
-                qa.gate(&format!("log verify --head {head}"))?,
-            );
-            Ok(format!(
-                "alone: {}; against the checkpoint: {}",
-                alone.verdict(),
-                against.verdict()
-            ))
+            let alone = qa.gate("log verify")?.verdict();
+            let against = qa.gate(&format!("log verify --head {head}"))?.verdict();
+            Ok(format!("alone: {alone}; against the checkpoint: {against}"))
         },
     );
     qa.check(

@@ -1,10 +1,9 @@
-use std::fs;
+//! `examples/fec`: as it is, as a spreadsheet saves it, in parts, and recorded.
 
 use anyhow::Result;
 
 use super::{Qa, Reply};
-
-const NAME: &str = "123456782FEC20251231.txt";
+use crate::fec::{self, NAME};
 
 fn figures(reply: &Reply) -> String {
     format!(
@@ -17,7 +16,7 @@ fn figures(reply: &Reply) -> String {
 
 pub(super) fn plan(qa: &Qa) -> Result<()> {
     qa.example("fec")?;
-    let sound = fs::read_to_string(qa.path(&format!("sound/{NAME}")))?;
+    let sound = qa.read(&format!("sound/{NAME}"))?;
     let check = |options: &str| qa.gate(&format!("check fec faulty/{NAME} {options}"));
 
     qa.check(
@@ -27,7 +26,8 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
     );
     qa.check(
         "Check the faulty example, which the tax office's tool accepts",
-        "exit 1, fail; fec/file-unbalanced; fec/entry-unbalanced at line 10; fec/number-gap at line 20; debit 39434.40; TCD conforme",
+        "exit 1, fail; fec/file-unbalanced; fec/entry-unbalanced at line 10; \
+         fec/number-gap at line 20; debit 39434.40; TCD conforme",
         || Ok(figures(&check("--session audit")?)),
     );
     qa.check(
@@ -39,10 +39,8 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
         "Acknowledge the gap, and lower the file's balance to a warning",
         "error, warning, info",
         || {
-            qa.gate(&format!(
-                "ack {} --reason cancelled-draft",
-                check("")?.at("/findings/2/id")
-            ))?;
+            let gap = check("")?.at("/findings/2/id");
+            qa.gate(&format!("ack {gap} --reason cancelled-draft"))?;
             let reply = check("--session audit --set severity.file-unbalanced=warning")?;
             Ok([1, 0, 2]
                 .map(|rank| reply.at(&format!("/findings/{rank}/severity")))
@@ -52,20 +50,15 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
     qa.check(
         "Replay both recorded checks",
         "exit 0, pass; same, same",
-        || {
-            let reply = qa.gate("replay audit")?;
-            Ok(format!(
-                "{}; {}",
-                reply.verdict(),
-                reply.at("/checks/*/status")
-            ))
-        },
+        || Ok(qa.gate("replay audit")?.verdict_and("/checks/*/status")),
     );
     qa.check(
         "Check the sound example as a spreadsheet saves it: a title, semicolons, decimal points",
-        "exit 1, fail; fec/title-row at line 1; fec/separator at line 2; fec/amount-decimal-point at line 3; debit 39254.40; TCD non_conforme",
+        "exit 1, fail; fec/title-row at line 1; fec/separator at line 2; \
+         fec/amount-decimal-point at line 3; debit 39254.40; TCD non_conforme",
         || {
-            qa.write(NAME, format!("Grand livre 2025\r\n{}", sound.replace(',', ".").replace('\t', ";")))?;
+            let rows = sound.replace(',', ".").replace('\t', ";");
+            qa.write(NAME, format!("Grand livre 2025\r\n{rows}"))?;
             Ok(figures(&qa.gate(&format!("check fec {NAME}"))?))
         },
     );
@@ -75,11 +68,7 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
         || {
             qa.write(NAME, "%PDF-1.7\n")?;
             let reply = qa.gate(&format!("check fec {NAME}"))?;
-            Ok(format!(
-                "{}; {}",
-                reply.verdict(),
-                reply.at("/findings/*/message")
-            ))
+            Ok(reply.verdict_and("/findings/*/message"))
         },
     );
     qa.check(
@@ -89,14 +78,10 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
             let lines: Vec<&str> = sound.split_inclusive('\n').collect();
             let (first, second) = lines.split_at(10);
             qa.write("123456782FEC20251231_1.txt", first.concat())?;
+            let header = first.first().copied().unwrap_or_default();
             qa.write(
                 "123456782FEC20251231_2.txt",
-                lines
-                    .iter()
-                    .take(1)
-                    .chain(second)
-                    .copied()
-                    .collect::<String>(),
+                [header, &second.concat()].concat(),
             )?;
             Ok(figures(&qa.gate(
                 "check fec 123456782FEC20251231_2.txt 123456782FEC20251231_1.txt",
@@ -107,15 +92,15 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
         "Record a file of several megabytes, replay, change the file, replay",
         "exit 0, pass; exit 0, pass; exit 0, pass",
         || {
-            crate::fec::write(50_000, None, &qa.path("large"))?;
-            let (checked, replayed) = (
-                qa.gate(&format!("check fec large/{NAME} --session large"))?,
-                qa.gate("replay large")?,
-            );
-            crate::fec::write(50_001, None, &qa.path("large"))?;
-            Ok([checked, replayed, qa.gate("replay large")?]
-                .map(|reply| reply.verdict())
-                .join("; "))
+            fec::write(50_000, None, &qa.path("large"))?;
+            let checked = qa
+                .gate(&format!("check fec large/{NAME} --session large"))?
+                .verdict();
+            let replayed = qa.gate("replay large")?.verdict();
+
+            fec::write(50_001, None, &qa.path("large"))?;
+            let again = qa.gate("replay large")?.verdict();
+            Ok(format!("{checked}; {replayed}; {again}"))
         },
     );
     Ok(())

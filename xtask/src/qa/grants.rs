@@ -1,9 +1,10 @@
 //! A grant's life across sessions and projects.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use super::Qa;
+use crate::json::{items, text};
 
 const PAUSED: &str = "pending: requested file_write T3, paused APPROVAL_PENDING";
 const CLEARED: &str = "pass: AUTO_APPROVED by the grant";
@@ -24,11 +25,8 @@ pub(super) trait Front {
 /// The command line.
 impl Front for Qa {
     fn check(&self, call: &str, session: &str, folder: &str) -> Result<Value> {
-        Ok(self
-            .gate(&format!(
-                "check grants --call {call} --session {session} --project {folder}"
-            ))?
-            .json)
+        let line = format!("check grants --call {call} --session {session} --project {folder}");
+        Ok(self.gate(&line)?.json)
     }
 
     fn grants(&self) -> Result<Value> {
@@ -122,10 +120,8 @@ pub(super) fn life(qa: &Qa, front: &dyn Front) -> Result<()> {
             let made = approve(front, "f", "project")?;
             let is_canonical = made.pointer("/grants/0/projectId")
                 == Some(&json!(dunce::canonicalize(qa.path("w1"))?));
-            let (inside, beside) = (
-                call(front, "write", "g", "w1/src")?,
-                call(front, "write", "h", "w1-copy")?,
-            );
+            let inside = call(front, "write", "g", "w1/src")?;
+            let beside = call(front, "write", "h", "w1-copy")?;
             Ok(format!(
                 "its id is the canonical path: {is_canonical}; {inside}; {beside}"
             ))
@@ -138,7 +134,7 @@ pub(super) fn life(qa: &Qa, front: &dyn Front) -> Result<()> {
             front.restart()?;
             Ok(format!(
                 "{}; {}",
-                each(&front.grants()?, |grant| text(grant, "scope")),
+                text(&front.grants()?, "/*/scope"),
                 call(front, "write", "i", "w1")?
             ))
         },
@@ -157,10 +153,8 @@ pub(super) fn life(qa: &Qa, front: &dyn Front) -> Result<()> {
         || {
             let before = ledger(front)?;
             approve(front, "j", "session")?;
-            let (own, other) = (
-                call(front, "write", "j", "w1")?,
-                call(front, "write", "k", "w1")?,
-            );
+            let own = call(front, "write", "j", "w1")?;
+            let other = call(front, "write", "k", "w1")?;
             Ok(format!(
                 "ledger unchanged: {}; {}; {other}",
                 before == ledger(front)?,
@@ -173,105 +167,93 @@ pub(super) fn life(qa: &Qa, front: &dyn Front) -> Result<()> {
         "created GLOBAL file_write up to T3, created GLOBAL deploy up to T4, expired, expired, \
          created PROJECT file_write up to T3, expired; replays exit [0, 0, 0, 0]",
         || {
-            let replays = ["a", "b", "g", "h"]
-                .iter()
-                .map(|session| front.replay(session));
-            Ok(format!(
-                "{}; replays exit {:?}",
-                ledger(front)?,
-                replays.collect::<Result<Vec<_>>>()?
-            ))
+            let mut replays = Vec::new();
+            for session in ["a", "b", "g", "h"] {
+                replays.push(front.replay(session)?);
+            }
+            Ok(format!("{}; replays exit {replays:?}", ledger(front)?))
         },
     );
     Ok(())
 }
 
-fn text(value: &Value, key: &str) -> Option<String> {
-    value.get(key)?.as_str().map(str::to_owned)
-}
-
-fn each(list: &Value, show: impl FnMut(&Value) -> Option<String>) -> String {
-    Vec::from_iter(list.as_array().into_iter().flatten().filter_map(show)).join(", ")
-}
-
-/// The verdict, then all that the session has recorded about approvals.
+/// Makes a call. Gives the verdict, then all that the session has recorded about approvals.
 fn call(front: &dyn Front, name: &str, session: &str, project: &str) -> Result<String> {
     let report = front.check(&format!("{name}.json"), session, project)?;
     let grants = front.grants()?;
-    let is_grant = |reason: &str| {
-        grants
-            .as_array()
-            .into_iter()
-            .flatten()
-            .filter_map(|grant| text(grant, "id"))
-            .any(|id| reason == format!("grant:{id}"))
-    };
-    let recorded = each(&front.events(session)?, |event| {
-        match text(event, "type")?.as_str() {
-            "OrchestrationPausedEvent" => Some(format!("paused {}", text(event, "reason")?)),
-            "ApprovalRequestedEvent" => Some(format!(
-                "requested {} {}",
-                text(event, "toolName")?,
-                text(event, "tier")?
-            )),
-            "ApprovalDecisionResolvedEvent" => {
-                let reason = text(event, "reason")?;
-                Some(format!(
-                    "{} by {}",
-                    text(event, "outcome")?,
-                    if is_grant(&reason) {
-                        "the grant"
-                    } else {
-                        &reason
-                    }
-                ))
-            }
-            _ => None,
-        }
-    });
+    let events = front.events(session)?;
+    let recorded: Vec<String> = items(&events, "")
+        .filter_map(|event| approval_step(event, &grants))
+        .collect();
     Ok(format!(
-        "{}: {recorded}",
-        text(&report, "verdict").context("no verdict")?
+        "{}: {}",
+        text(&report, "/verdict"),
+        recorded.join(", ")
     ))
 }
 
-/// The verdict and the last event of a [`call`].
-fn ending(story: &str) -> String {
-    format!(
-        "{}: {}",
-        story.split(':').next().unwrap_or_default(),
-        story.rsplit(", ").next().unwrap_or_default()
-    )
+/// An event in words, if it is about an approval.
+fn approval_step(event: &Value, grants: &Value) -> Option<String> {
+    let reason = text(event, "/reason");
+    match text(event, "/type").as_str() {
+        "OrchestrationPausedEvent" => Some(format!("paused {reason}")),
+        "ApprovalRequestedEvent" => {
+            let tool = text(event, "/toolName");
+            Some(format!("requested {tool} {}", text(event, "/tier")))
+        }
+        "ApprovalDecisionResolvedEvent" => {
+            let is_cited = |grant| reason == format!("grant:{}", text(grant, "/id"));
+            let cause = if items(grants, "").any(is_cited) {
+                "the grant"
+            } else {
+                &reason
+            };
+            Some(format!("{} by {cause}", text(event, "/outcome")))
+        }
+        _ => None,
+    }
 }
 
+/// The verdict and the last event of a [`call`]: `pass: a, b, c` gives `pass: c`.
+fn ending(call: &str) -> String {
+    let verdict = call.split(':').next().unwrap_or_default();
+    let last = call.rsplit(", ").next().unwrap_or_default();
+    format!("{verdict}: {last}")
+}
+
+/// Answers a session's one open request with a grant.
 fn approve(front: &dyn Front, session: &str, scope: &str) -> Result<Value> {
-    let of_session = |open: &Value| {
-        text(open, "id").filter(|_| text(open, "sessionId").as_deref() == Some(session))
-    };
-    let id = each(&front.requests()?, of_session);
-    front.approve(&id, scope)
+    let requests = front.requests()?;
+    let mut own = items(&requests, "").filter(|request| text(request, "/sessionId") == session);
+    let request = own.next().context("no request is open")?;
+    ensure!(own.next().is_none(), "several requests are open");
+    front.approve(&text(request, "/id"), scope)
 }
 
 fn revoke_all(front: &dyn Front) -> Result<()> {
-    let ids = each(&front.grants()?, |grant| text(grant, "id"));
-    ids.split(", ")
-        .try_for_each(|id| front.revoke(id).map(drop))
+    for grant in items(&front.grants()?, "") {
+        front.revoke(&text(grant, "/id"))?;
+    }
+    Ok(())
 }
 
 fn ledger(front: &dyn Front) -> Result<String> {
-    Ok(each(
-        &front.events("__grant_ledger__")?,
-        |event| match text(event, "type")?.as_str() {
-            "ApprovalGrantCreatedEvent" => {
-                let highest = event.get("permittedTiers")?.as_array()?.last()?.as_str()?;
-                Some(format!(
-                    "created {} {} up to {highest}",
-                    text(event, "scope")?,
-                    text(event, "toolName")?
-                ))
-            }
-            "ApprovalGrantExpiredEvent" => Some("expired".to_owned()),
-            other => Some(other.to_owned()),
-        },
-    ))
+    let events = front.events("__grant_ledger__")?;
+    let entries: Vec<String> = items(&events, "").map(ledger_entry).collect();
+    Ok(entries.join(", "))
+}
+
+fn ledger_entry(event: &Value) -> String {
+    match text(event, "/type").as_str() {
+        "ApprovalGrantCreatedEvent" => {
+            let scope = text(event, "/scope");
+            let tool = text(event, "/toolName");
+            let highest = items(event, "/permittedTiers")
+                .last()
+                .unwrap_or(&Value::Null);
+            format!("created {scope} {tool} up to {}", text(highest, ""))
+        }
+        "ApprovalGrantExpiredEvent" => "expired".to_owned(),
+        other => other.to_owned(),
+    }
 }

@@ -1,11 +1,12 @@
-//! `gate mcp` between the official SDKs, from PyPI and npm: as clients, and as servers on pipes and on loopback.
+//! `gate mcp` between the official SDKs, from PyPI and npm: as clients, and as servers on pipes and
+//! on loopback.
 
-use std::{ffi::OsStr, process::Command};
+use std::process::Command;
 
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use super::Qa;
+use super::{Qa, script};
 use crate::{peers, workspace};
 
 /// What a script reports it under, the action, and what is expected.
@@ -88,37 +89,26 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
     let python = peers::python_with("mcp")?;
     let filesystem = peers::npm("@modelcontextprotocol/server-filesystem")?.join("dist/index.js");
     let sdk = peers::npm("@modelcontextprotocol/sdk")?;
-    follow(
+    compare(
         qa,
         script(qa, &python, "mcp_client.py").arg(filesystem),
         STDIO,
     )?;
-    follow(qa, &mut script(qa, &python, "mcp_http.py"), PYTHON_HTTP)?;
-    follow(
+    compare(qa, &mut script(qa, &python, "mcp_http.py"), PYTHON_HTTP)?;
+    compare(
         qa,
         script(qa, "node", "mcp_http.cjs").arg(sdk),
         TYPESCRIPT_HTTP,
     )
 }
 
-fn script(qa: &Qa, interpreter: impl AsRef<OsStr>, name: &str) -> Command {
-    let mut command = Command::new(interpreter);
-    command
-        .arg(workspace::root().join("xtask/src/qa").join(name))
-        .arg(&qa.binary)
-        .arg(qa.path(""));
-    command
-}
-
-fn follow(qa: &Qa, script: &mut Command, checks: &[Check]) -> Result<()> {
-    let seen: Value = serde_json::from_str(&workspace::output(script)?)?;
+/// Runs a script, which prints what it observed under each check's key.
+fn compare(qa: &Qa, script: &mut Command, checks: &[Check]) -> Result<()> {
+    let seen = workspace::json_output(script)?;
     for (key, action, expected) in checks {
         qa.check(action, expected, || {
-            Ok(seen
-                .get(key)
-                .and_then(Value::as_str)
-                .context("not reached")?
-                .to_owned())
+            let observed = seen.get(key).and_then(Value::as_str);
+            Ok(observed.context("not reached")?.to_owned())
         });
     }
     Ok(())

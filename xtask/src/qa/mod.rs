@@ -20,8 +20,9 @@ mod write_path;
 
 use std::{
     cell::{Cell, RefCell},
+    ffi::OsStr,
     fs,
-    path::{Path, PathBuf},
+    path::PathBuf,
     process::Command,
 };
 
@@ -60,27 +61,20 @@ pub fn names() -> Vec<&'static str> {
 }
 
 pub fn run(chosen: &[String]) -> Result<()> {
-    let is_chosen = |name: &str| {
-        if chosen.is_empty() {
-            !SLOW_PLANS.contains(&name)
-        } else {
-            chosen.iter().any(|one| one == name)
-        }
-    };
-    follow(
-        workspace::binary()?,
-        PLANS.iter().copied().filter(|(name, _)| is_chosen(name)),
-    )
+    let wanted = crate::choose(names(), SLOW_PLANS, chosen);
+    let plans = PLANS.iter().filter(|(name, _)| wanted.contains(name));
+    run_plans(workspace::binary()?, plans.copied())
 }
 
 /// Runs the main job with a binary that was just installed.
 pub fn installed(binary: PathBuf) -> Result<()> {
     let plan: Plan = |qa| dist::main_job(qa, &qa.binary);
-    follow(binary, [("install", plan)])
+    run_plans(binary, [("install", plan)])
 }
 
-fn follow(binary: PathBuf, plans: impl IntoIterator<Item = (&'static str, Plan)>) -> Result<()> {
-    let (mut all, mut failed) = (0, 0);
+fn run_plans(binary: PathBuf, plans: impl IntoIterator<Item = (&'static str, Plan)>) -> Result<()> {
+    let mut all = 0;
+    let mut failed = 0;
     for (name, plan) in plans {
         println!("\n== {name}");
         let qa = Qa {
@@ -91,7 +85,8 @@ fn follow(binary: PathBuf, plans: impl IntoIterator<Item = (&'static str, Plan)>
             failed: Cell::new(0),
         };
         plan(&qa)?;
-        (all, failed) = (all + qa.checks.get(), failed + qa.failed.get());
+        all += qa.checks.get();
+        failed += qa.failed.get();
     }
     println!("\nqa: {} passed, {failed} failed", all - failed);
     ensure!(failed == 0, "QA failed");
@@ -112,18 +107,15 @@ impl Qa {
     /// Passes if what is observed is, word for word, what was expected.
     fn check(&self, action: &str, expected: &str, observe: impl FnOnce() -> Result<String>) {
         self.checks.update(|checks| checks + 1);
-        let observed = observe().unwrap_or_else(|error| format!("the check broke: {error:#}"));
-        self.failed
-            .update(|failed| failed + u32::from(observed != expected));
+        let observed = observation(observe());
         let result = if observed == expected {
             "PASSED"
         } else {
+            self.failed.update(|failed| failed + 1);
             "FAILED"
         };
-        println!(
-            "\n{:>2}. {action}\n    expected: {expected}\n    observed: {observed}\n    {result}",
-            self.checks.get()
-        );
+        println!("\n{:>2}. {action}", self.checks.get());
+        println!("    expected: {expected}\n    observed: {observed}\n    {result}");
     }
 
     fn command(&self, line: &str) -> Command {
@@ -142,30 +134,56 @@ impl Qa {
         Reply::of(self.command(line).args(["--format", "json"]))
     }
 
+    /// Like [`Self::gate`], on another store.
+    fn gate_on(&self, store: &str, line: &str) -> Result<Reply> {
+        Reply::of(
+            self.command(line)
+                .args(["--format", "json", "--store", store]),
+        )
+    }
+
     fn path(&self, name: &str) -> PathBuf {
         self.home.path().join(name)
     }
 
+    fn read(&self, name: &str) -> Result<String> {
+        Ok(fs::read_to_string(self.path(name))?)
+    }
+
     fn write(&self, name: &str, content: impl AsRef<[u8]>) -> Result<()> {
-        let path = self.path(name);
-        path.parent().map_or(Ok(()), fs::create_dir_all)?;
-        Ok(fs::write(path, content)?)
+        workspace::write(&self.path(name), content)
     }
 
     /// Copies a folder of `examples/` into the scratch folder.
     fn example(&self, name: &str) -> Result<()> {
-        fn copy(from: &Path, to: &Path) -> std::io::Result<()> {
-            if from.is_file() {
-                return fs::copy(from, to).map(drop);
-            }
-            fs::create_dir_all(to)?;
-            fs::read_dir(from)?.try_for_each(|entry| {
-                entry.and_then(|entry| copy(&entry.path(), &to.join(entry.file_name())))
-            })
-        }
-        Ok(copy(
-            &workspace::root().join("examples").join(name),
-            self.home.path(),
-        )?)
+        let example = workspace::root().join("examples").join(name);
+        workspace::copy(&example, self.home.path())
     }
+}
+
+/// What a check saw, or why it saw nothing.
+fn observation(observed: Result<String>) -> String {
+    observed.unwrap_or_else(|error| format!("the check broke: {error:#}"))
+}
+
+/// Approves the oldest open request, through a function that runs `gate`.
+fn approve_first(gate: impl Fn(&str) -> Result<Reply>) -> Result<Reply> {
+    let request = gate("approvals list")?.at("/0/id");
+    gate(&format!("approvals approve {request}"))
+}
+
+/// Closes the oldest open investigation.
+fn close_investigation(qa: &Qa, options: &str) -> Result<Reply> {
+    let id = qa.gate("investigation list")?.at("/0/id");
+    qa.gate(&format!("investigation close {id} {options}"))
+}
+
+/// Runs a script that lies beside the plans, with the binary and the scratch folder.
+fn script(qa: &Qa, interpreter: impl AsRef<OsStr>, name: &str) -> Command {
+    let mut command = Command::new(interpreter);
+    command
+        .arg(workspace::root().join("xtask/src/qa").join(name))
+        .arg(&qa.binary)
+        .arg(qa.path(""));
+    command
 }

@@ -4,7 +4,7 @@ use std::{fs, process::Command};
 
 use anyhow::Result;
 
-use super::Qa;
+use super::{Qa, approve_first};
 
 const SETTINGS: &str = r#"
 [gates.heartbeat.loops]
@@ -63,13 +63,11 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
             )?;
             qa.gate("drill run game-day game-day.toml")?;
             qa.gate("run workflow.toml --session february")?;
-            qa.gate(&format!(
-                "approvals approve {}",
-                qa.gate("approvals list")?.at("/0/id")
-            ))?;
+            approve_first(|line| qa.gate(line))?;
             qa.gate("run workflow.toml --session february --resume")?;
             let said = digest()?;
-            let is_green = fs::read_to_string(qa.path("delivered.txt"))?
+            let is_green = qa
+                .read("delivered.txt")?
                 .to_lowercase()
                 .contains("all green");
             Ok(format!("{said}; delivered as all green: {is_green}"))
@@ -102,10 +100,8 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
                 .args(["--check", "--quiet", "SHA256SUMS"])
                 .current_dir(qa.path("pack"))
                 .status()?;
-            let (has_invoices, verified) = (
-                written.at("/invoices").parse::<u32>()? > 0,
-                qa.gate("pack verify pack")?,
-            );
+            let has_invoices = written.at("/invoices").parse::<u32>()? > 0;
+            let verified = qa.gate("pack verify pack")?;
             Ok(format!(
                 "invoices listed: {has_invoices}; sha256sum agrees: {}; {}",
                 sums.success(),
@@ -120,12 +116,7 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
             qa.write("pack/index.html", "")?;
             fs::remove_file(qa.path("pack/summary.md"))?;
             qa.write("pack/extra.txt", "")?;
-            let verified = qa.gate("pack verify pack")?;
-            Ok(format!(
-                "{}; {}",
-                verified.verdict(),
-                verified.at("/problems/*/kind")
-            ))
+            Ok(qa.gate("pack verify pack")?.verdict_and("/problems/*/kind"))
         },
     );
     Ok(())

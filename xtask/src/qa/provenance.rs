@@ -1,6 +1,6 @@
 //! One invented invoice, as text, PDF and scan; and its payment at the bank.
 
-use std::{fs, process::Command};
+use std::process::Command;
 
 use anyhow::Result;
 use serde_json::json;
@@ -8,25 +8,28 @@ use serde_json::json;
 use super::{Qa, Reply};
 use crate::{invoice, workspace};
 
+const STATEMENT: &str = "Compte courant
+
+Date;Libellé;Débit;Crédit
+13/02/2026;VIR FA-2026-0042;1 200,00;
+14/02/2026;CB MARCHE;18,40;
+";
+
 pub(super) fn plan(qa: &Qa) -> Result<()> {
     qa.example("provenance")?;
-    let (truth, pdf) = (
-        fs::read_to_string(qa.path("claims.json"))?,
-        invoice::pdf(1, ""),
-    );
+    invoice(qa)?;
+    payment(qa)
+}
+
+fn invoice(qa: &Qa) -> Result<()> {
+    let truth = qa.read("claims.json")?;
+    let pdf = invoice::pdf(1, "");
     qa.write("invoice.pdf", &pdf)?;
     let check = |source: &str, total: &str| {
         qa.write("claims.json", truth.replace("1200.00", total))?;
         qa.gate(&format!(
             "check provenance --claims claims.json --source {source}"
         ))
-    };
-    let total = |reply: Reply| {
-        format!(
-            "{}; rules {}",
-            reply.verdict(),
-            reply.at("/findings/*/rule").replace("provenance/", "")
-        )
     };
 
     qa.check("Eight true fields, in the text", "exit 0, pass", || {
@@ -51,7 +54,7 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
         || {
             let reply = check("invoice.pdf", "1200.01")?;
             let nearest = reply.at("/summary/fields/5/candidates/0/text");
-            Ok(format!("{}; nearest {nearest}", total(reply)))
+            Ok(format!("{}; nearest {nearest}", rules(reply)))
         },
     );
     qa.write(
@@ -64,12 +67,12 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
     qa.check(
         "A total that is only in white text",
         "exit 1, fail; rules totals-differ, unanchored, hidden-text",
-        || check("hidden.pdf", "9900.00").map(total),
+        || check("hidden.pdf", "9900.00").map(rules),
     );
     qa.check(
         "An item claimed as the total",
         "exit 1, fail; rules totals-differ, misplaced",
-        || check("invoice.pdf", "760.00").map(total),
+        || check("invoice.pdf", "760.00").map(rules),
     );
     qa.write("cut.pdf", pdf.split_at(pdf.len() / 2).0)?;
     qa.check(
@@ -77,7 +80,7 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
         "exit 2, error; cannot read cut.pdf: it is cut short; get the file again",
         || {
             let reply = check("cut.pdf", "1200.00")?;
-            Ok(format!("{}; {}", reply.verdict(), reply.at("/error")))
+            Ok(reply.verdict_and("/error"))
         },
     );
     qa.check("A scan", "exit 0, flag; 8 by OCR", || {
@@ -123,8 +126,11 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
             page.matches("class=\"spot pass\"").count()
         ))
     });
+    Ok(())
+}
 
-    qa.write("bank.csv", "Compte courant\n\nDate;Libellé;Débit;Crédit\n13/02/2026;VIR FA-2026-0042;1 200,00;\n14/02/2026;CB MARCHE;18,40;\n")?;
+fn payment(qa: &Qa) -> Result<()> {
+    qa.write("bank.csv", STATEMENT)?;
     let paid = |date: &str, from: &str| {
         let fields = [
             json!({"name": "amount", "kind": "amount", "value": "-1200.00"}),
@@ -151,4 +157,10 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
         || Ok(paid("2026-02-14", feed)?.findings()),
     );
     Ok(())
+}
+
+/// `exit 1, fail; rules totals-differ, misplaced`.
+fn rules(reply: Reply) -> String {
+    let rules = reply.at("/findings/*/rule").replace("provenance/", "");
+    format!("{}; rules {rules}", reply.verdict())
 }

@@ -3,6 +3,8 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use serde_json::Value;
 
+use crate::json::{items, text};
+
 /// What `gate` answered in JSON, and ways to word it as evidence.
 pub struct Reply {
     pub code: i32,
@@ -28,41 +30,33 @@ impl Reply {
         text(&self.json, pointer)
     }
 
+    /// How many items the array at a JSON pointer has.
+    pub fn count(&self, pointer: &str) -> usize {
+        items(&self.json, pointer).count()
+    }
+
     /// `exit 1, fail`.
     pub fn verdict(&self) -> String {
         format!("exit {}, {}", self.code, self.at("/verdict"))
     }
 
-    /// The verdict, then each error and warning with its line.
-    pub fn findings(&self) -> String {
-        let findings = self
-            .json
-            .get("findings")
-            .and_then(Value::as_array)
-            .into_iter()
-            .flatten();
-        let listed = findings
-            .filter(|finding| text(finding, "/severity") != "info")
-            .map(|finding| match finding.pointer("/location/line") {
-                Some(line) => format!("; {} at line {line}", text(finding, "/rule")),
-                None => format!("; {}", text(finding, "/rule")),
-            });
-        self.verdict() + &listed.collect::<String>()
+    /// The verdict, then the value at a JSON pointer: `exit 0, pass; same, same`.
+    pub fn verdict_and(&self, pointer: &str) -> String {
+        format!("{}; {}", self.verdict(), self.at(pointer))
     }
-}
 
-pub fn text(value: &Value, pointer: &str) -> String {
-    let (first, rest) = pointer
-        .split_once("/*")
-        .map_or((pointer, None), |(first, rest)| (first, Some(rest)));
-    match (value.pointer(first), rest) {
-        (Some(Value::Array(items)), Some(rest)) => items
-            .iter()
-            .map(|item| text(item, rest))
-            .collect::<Vec<_>>()
-            .join(", "),
-        (Some(Value::String(text)), _) => text.clone(),
-        (Some(value), _) => value.to_string(),
-        (None, _) => "absent".to_owned(),
+    /// The verdict, then each error and warning: `exit 1, fail; fec/number-gap at line 20`.
+    pub fn findings(&self) -> String {
+        let mut said = self.verdict();
+        for finding in items(&self.json, "/findings") {
+            if text(finding, "/severity") == "info" {
+                continue;
+            }
+            said += &format!("; {}", text(finding, "/rule"));
+            if let Some(line) = finding.pointer("/location/line") {
+                said += &format!(" at line {line}");
+            }
+        }
+        said
     }
 }

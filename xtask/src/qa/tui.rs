@@ -1,10 +1,8 @@
 //! `gate tui` on a pseudo-terminal, ended in each way.
 
-use std::process::Command;
-
 use anyhow::Result;
 
-use super::Qa;
+use super::{Qa, script};
 use crate::workspace;
 
 const RESTORED: &str = "ended with 130; the terminal is restored";
@@ -25,13 +23,8 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
         ),
     ] {
         qa.check(action, expected, || {
-            let mut script = Command::new("python3");
-            script
-                .arg(workspace::root().join("xtask/src/qa/tui.py"))
-                .arg(&qa.binary)
-                .arg(qa.path(""))
-                .arg(ending);
-            Ok(workspace::output(&mut script)?.trim().to_owned())
+            let said = workspace::output(script(qa, "python3", "tui.py").arg(ending))?;
+            Ok(said.trim().to_owned())
         });
     }
     Ok(())

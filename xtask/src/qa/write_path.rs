@@ -1,36 +1,16 @@
 //! `examples/month_end`: as it is, with its faulty manifest, and with an ERP that misbehaves.
 
-use std::fs;
-
 use anyhow::Result;
 
-use super::{Qa, Reply};
+use super::{Qa, approve_first};
 use crate::workspace;
 
 pub(super) fn plan(qa: &Qa) -> Result<()> {
     qa.example("month_end")?;
-    let erp = fs::read_to_string(qa.path("erp.py"))?;
-    // The verdict, the last stage, and the first rule that it raised.
-    let ending = |run: Reply| -> Result<String> {
-        let stages = run.at("/stages/*/name");
-        let (rank, last) = stages.split(", ").enumerate().last().unwrap_or_default();
-        let rule = run
-            .json
-            .pointer(&format!("/stages/{rank}/reports/0/findings/0/rule"))
-            .and_then(|rule| rule.as_str());
-        let rule = rule.map(|rule| format!("{rule}; ")).unwrap_or_default();
-        Ok(format!(
-            "{} at {last}; {rule}open requests {}",
-            run.verdict(),
-            qa.gate("approvals list")?
-                .json
-                .as_array()
-                .map_or(0, Vec::len)
-        ))
-    };
+    let erp = qa.read("erp.py")?;
     let with_erp = |from: &str, to: &str| {
         qa.write("erp.py", erp.replace(from, to))?;
-        ending(qa.gate("run workflow.toml")?)
+        run(qa, "")
     };
 
     qa.check(
@@ -41,13 +21,13 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
                 "reopen.json",
                 r#"[{"method": "POST", "path": "/invoices/1/settodraft", "body": {}}]"#,
             )?;
-            ending(qa.gate("run workflow.toml --input manifest=reopen.json")?)
+            run(qa, "--input manifest=reopen.json")
         },
     );
     qa.check(
         "A misread price",
         "exit 1, fail at provenance; provenance/unanchored; open requests 0",
-        || ending(qa.gate("run workflow.toml --input manifest=faulty/manifest.json")?),
+        || run(qa, "--input manifest=faulty/manifest.json"),
     );
     qa.check(
         "An ERP that books a cent more of VAT than was drafted",
@@ -68,23 +48,18 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
     qa.check(
         "The example as it is",
         "exit 3, pending at approval; open requests 1",
-        || ending(qa.gate("run workflow.toml --session february")?),
+        || run(qa, "--session february"),
     );
     qa.check(
         "Approve it, resume with one HTML report, and replay",
         "11 checks, 11 passed; exit 0, pass",
         || {
-            qa.gate(&format!(
-                "approvals approve {}",
-                qa.gate("approvals list")?.at("/0/id")
-            ))?;
+            approve_first(|line| qa.gate(line))?;
             let page = workspace::output(
                 &mut qa.command("run workflow.toml --session february --resume --format html"),
             )?;
-            let (checks, passed) = (
-                page.matches("<section").count(),
-                page.matches("<header class=\"pass\"").count(),
-            );
+            let checks = page.matches("<section").count();
+            let passed = page.matches("<header class=\"pass\"").count();
             Ok(format!(
                 "{checks} checks, {passed} passed; {}",
                 qa.gate("replay february")?.verdict()
@@ -95,18 +70,27 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
         "A validated invoice is edited behind the journal's back",
         "exit 1, fail; FA2602-0001: 3,000.00 became 720.00, in no journal",
         || {
-            qa.write(
-                "after.json",
-                fs::read_to_string(qa.path("books.json"))?
-                    .replace("\"total_ttc\": \"3000.00\"", "\"total_ttc\": \"720.00\""),
-            )?;
+            let books = qa.read("books.json")?;
+            let edited = books.replace(r#""total_ttc": "3000.00""#, r#""total_ttc": "720.00""#);
+            qa.write("after.json", edited)?;
             let reply = qa.gate("check append-only --before books.json --after after.json")?;
-            Ok(format!(
-                "{}; {}",
-                reply.verdict(),
-                reply.at("/findings/0/message")
-            ))
+            Ok(reply.verdict_and("/findings/0/message"))
         },
     );
     Ok(())
+}
+
+/// Runs the workflow. Gives its verdict, its last stage, the first rule that this stage raised, and
+/// how many requests are open.
+fn run(qa: &Qa, options: &str) -> Result<String> {
+    let run = qa.gate(&format!("run workflow.toml {options}"))?;
+    let last = format!("/stages/{}", run.count("/stages").saturating_sub(1));
+    let mut said = format!("{} at {}", run.verdict(), run.at(&format!("{last}/name")));
+
+    let findings = format!("{last}/reports/0/findings");
+    if run.count(&findings) > 0 {
+        said += &format!("; {}", run.at(&format!("{findings}/0/rule")));
+    }
+    let open = qa.gate("approvals list")?.count("");
+    Ok(format!("{said}; open requests {open}"))
 }

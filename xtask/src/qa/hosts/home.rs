@@ -10,7 +10,10 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
 use super::{Scratch, agents::Agent, http::Server};
-use crate::{qa::reply::text, workspace};
+use crate::{
+    json::{items, text},
+    workspace,
+};
 
 pub struct Home<'a> {
     pub agent: &'a dyn Agent,
@@ -63,11 +66,7 @@ impl<'a> Home<'a> {
     }
 
     pub fn write(&self, name: &str, content: impl ToString) -> Result<()> {
-        let path = self.path(name);
-        if let Some(folder) = path.parent() {
-            fs::create_dir_all(folder)?;
-        }
-        Ok(fs::write(path, content.to_string())?)
+        workspace::write(&self.path(name), content.to_string())
     }
 
     /// A program in the project, with no variable but these.
@@ -108,7 +107,8 @@ impl<'a> Home<'a> {
         script
     }
 
-    /// Runs `gate`, which must succeed, and reads its JSON. The line is split as a shell would split it.
+    /// Runs `gate`, which must succeed, and reads its JSON. The line is split as a shell would
+    /// split it.
     pub fn gate(&self, line: &str) -> Result<Value> {
         let words = shlex::split(line).context("a quote is not closed")?;
         let output = self
@@ -126,7 +126,8 @@ impl<'a> Home<'a> {
         Ok(serde_json::from_str(&stdout)?)
     }
 
-    /// Runs `gate hook install` with these options, and then does what the agent asks of a user with a new hook.
+    /// Runs `gate hook install` with these options, and then does what the agent asks of a user
+    /// with a new hook.
     pub fn install_hook(&self, options: &str) -> Result<()> {
         self.gate(&format!(
             "hook install {} {options}",
@@ -152,7 +153,7 @@ impl<'a> Home<'a> {
     /// The ids of the open requests, oldest first.
     pub fn requests(&self) -> Result<Vec<String>> {
         let open = self.gate("approvals list")?;
-        Ok(workspace::items(&open, "")
+        Ok(items(&open, "")
             .map(|request| text(request, "/id"))
             .collect())
     }

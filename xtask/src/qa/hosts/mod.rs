@@ -1,6 +1,7 @@
 //! The hooks under the real Claude Code, Codex and Gemini CLI, with a script in place of the model.
 //!
-//! The plan starts this program again in a network namespace. That copy runs the agents, and prints what it observed.
+//! The plan starts this program again in a network namespace. That copy runs the agents, and prints
+//! what it observed.
 
 mod agents;
 mod checks;

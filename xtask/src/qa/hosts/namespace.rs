@@ -1,4 +1,5 @@
-//! Where the agents run: with no network but loopback, no privileges, and no process that outlives the plan.
+//! Where the agents run: with no network but loopback, no privileges, and no process that outlives
+//! the plan.
 
 use std::{env, fs, path::Path, process::Command};
 
@@ -10,7 +11,8 @@ use crate::workspace;
 /// The user and group that root gives way to.
 const NOBODY: &str = "65534";
 
-/// Runs with the namespace's privileges. The mount shows the packages to a user who cannot enter the folders above them.
+/// Runs with the namespace's privileges. The mount shows the packages to a user who cannot enter
+/// the folders above them.
 const SET_UP: &str = r#"ip link set lo up && mount --bind "$1" "$2" && shift 2 && exec "$@""#;
 
 /// Fills the scratch folder, and gives the command that runs the checks in new namespaces.
@@ -23,7 +25,7 @@ pub fn command(scratch: &Scratch, gate: &Path, node_modules: &Path) -> Result<Co
     fs::copy(node.trim(), scratch.bin().join("node"))?;
     fs::copy(env::current_exe()?, scratch.bin().join("xtask"))?;
 
-    let is_root = workspace::output(Command::new("id").arg("-u"))?.trim() == "0";
+    let is_root = workspace::is_root();
     if is_root {
         workspace::output(
             Command::new("chown")

@@ -17,7 +17,8 @@ const PINNED: [(&str, &str); 3] = [
     ("@google/gemini-cli", "0.72.0"),
 ];
 
-/// Installs them in the folder that `XTASK_AGENTS` names, or else under `target/`. Returns its `node_modules`.
+/// Installs them in the folder that `XTASK_AGENTS` names, or else under `target/`. Returns its
+/// `node_modules`.
 pub fn install() -> Result<PathBuf> {
     let prefix = match env::var_os("XTASK_AGENTS") {
         Some(given) => std::path::absolute(given)?,

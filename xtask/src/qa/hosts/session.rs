@@ -1,4 +1,5 @@
-//! A running agent. The check plays its model, one tool call at a time, and may act as the user in between.
+//! A running agent. The check plays its model, one tool call at a time, and may act as the user in
+//! between.
 
 use std::{
     fs::{self, File},
@@ -14,7 +15,8 @@ use super::{agents::Call, home::Home, http::Request};
 pub const TIMEOUT: Duration = Duration::from_secs(90);
 pub const POLL: Duration = Duration::from_millis(50);
 
-/// The agent starts at the first call. If it breaks off, the next call starts it again, so one fault fails one check.
+/// The agent starts at the first call. If it breaks off, the next call starts it again, so one
+/// fault fails one check.
 pub struct Session<'a> {
     home: &'a Home<'a>,
     process: Option<Child>,

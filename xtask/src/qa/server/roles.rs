@@ -1,20 +1,20 @@
 //! Named tokens and their roles, on two servers that share nothing but their database.
 
-use std::{net::TcpStream, thread};
+use std::net::TcpStream;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::pair::until;
+use super::{call, wait_until, while_held, with};
 use crate::{
-    qa::{Qa, Reply, reply::text},
+    fec,
+    json::text,
+    qa::Qa,
     served::{Api, OPERATOR, Served},
 };
 
 const CHECK: &str = "POST /gates/grants/check";
 const MOST_CONNECTIONS: usize = 64;
-const FEC_COLUMNS: &str = "JournalCode|JournalLib|EcritureNum|EcritureDate|CompteNum|CompteLib|CompAuxNum|CompAuxLib|\
-    PieceRef|PieceDate|EcritureLib|Debit|Credit|EcritureLet|DateLet|ValidDate|Montantdevise|Idevise";
 
 pub(super) fn plan(qa: &Qa, store: &str) -> Result<()> {
     let start = || {
@@ -28,13 +28,8 @@ pub(super) fn plan(qa: &Qa, store: &str) -> Result<()> {
     let second = start()?;
     let one = &first.api;
     let other = &second.api;
-    let on_store = |line: &str| {
-        Reply::of(
-            qa.command(line)
-                .args(["--format", "json", "--store", store]),
-        )
-    };
-    let create = |name: &str, role: &str| on_store(&format!("token create {name} --role {role}"));
+    let create =
+        |name: &str, role: &str| qa.gate_on(store, &format!("token create {name} --role {role}"));
     let builder = create("builder", "agent")?.at("/token");
     let tester = create("tester", "agent")?.at("/token");
     let alice = create("alice", "approver")?.at("/token");
@@ -58,7 +53,7 @@ pub(super) fn plan(qa: &Qa, store: &str) -> Result<()> {
             let rule = json!({"scope": "global", "tool": "roles", "tier": "T3"});
             let mut said = Vec::new();
             for token in [&builder, &alice, &root] {
-                let (listed, _) = one.ask(token, "GET /approvals", &Value::Null)?;
+                let listed = one.status(token, "GET /approvals")?;
                 let (granted, _) = other.ask(token, "POST /grants", &rule)?;
                 said.push(format!("{listed} {granted}"));
             }
@@ -66,22 +61,15 @@ pub(super) fn plan(qa: &Qa, store: &str) -> Result<()> {
         },
     );
 
-    let request = text(
-        &one.ask(&builder, CHECK, &call("build"))?.1,
-        "/summary/requestId",
-    );
+    let (_, report) = one.ask(&builder, CHECK, &deploy("build"))?;
+    let request = text(&report, "/summary/requestId");
     qa.check(
         "Another agent writes in the session, waits on the request and withdraws it",
         "403, 403, 403",
         || {
-            let (written, _) = other.ask(&tester, CHECK, &call("build"))?;
-            let (waited, _) =
-                other.ask(&tester, &format!("GET /approvals/{request}"), &Value::Null)?;
-            let (withdrawn, _) = other.ask(
-                &tester,
-                &format!("DELETE /approvals/{request}"),
-                &Value::Null,
-            )?;
+            let (written, _) = other.ask(&tester, CHECK, &deploy("build"))?;
+            let waited = other.status(&tester, &format!("GET /approvals/{request}"))?;
+            let withdrawn = other.status(&tester, &format!("DELETE /approvals/{request}"))?;
             Ok(format!("{written}, {waited}, {withdrawn}"))
         },
     );
@@ -94,7 +82,7 @@ pub(super) fn plan(qa: &Qa, store: &str) -> Result<()> {
                 &format!("POST /approvals/{request}"),
                 &json!({"decision": "approve", "by": "bob"}),
             )?;
-            let (_, report) = one.ask(&builder, CHECK, &call("build"))?;
+            let (_, report) = one.ask(&builder, CHECK, &deploy("build"))?;
             Ok(format!(
                 "{} by {}",
                 text(&report, "/verdict"),
@@ -106,7 +94,7 @@ pub(super) fn plan(qa: &Qa, store: &str) -> Result<()> {
         "Read who caused the session's events",
         "agent:builder, approver:alice, agent:builder",
         || {
-            let all = on_store("events build")?.at("/*/actor");
+            let all = qa.gate_on(store, "events build")?.at("/*/actor");
             let mut actors = Vec::from_iter(all.split(", "));
             actors.dedup();
             Ok(actors.join(", "))
@@ -122,7 +110,11 @@ pub(super) fn plan(qa: &Qa, store: &str) -> Result<()> {
                 (&tester, "trial", "80,00"),
                 (&root, "q1", "80,00"),
             ] {
-                one.ask(token, "POST /gates/fec/check", &fec(session, credit))?;
+                one.ask(
+                    token,
+                    "POST /gates/fec/check",
+                    &fec_request(session, credit),
+                )?;
                 states.push(text(&other.get("/duties")?, "/0/state"));
             }
             Ok(states.join(", "))
@@ -132,24 +124,21 @@ pub(super) fn plan(qa: &Qa, store: &str) -> Result<()> {
         "Revoke a token whose call is held on one server, and show it to the other",
         "401, 401",
         || {
-            let mut waiting = call("held");
-            if let Some(fields) = waiting.as_object_mut() {
-                fields.insert("wait".to_owned(), "60s".into());
-            }
-            let (held, _) = thread::scope(|threads| {
-                let held = threads.spawn(|| one.ask(&builder, CHECK, &waiting));
-                until(|| {
-                    other
-                        .get("/sessions/held/events")
-                        .is_ok_and(|events| events.get(0).is_some())
-                })?;
-                on_store("token revoke builder")?;
-                held.join().map_err(|_| anyhow!("the caller panicked"))?
-            })?;
-            Ok(format!(
-                "{held}, {}",
-                other.ask(&builder, "GET /gates", &Value::Null)?.0
-            ))
+            let waiting = with(deploy("held"), "wait", "60s");
+            let is_held = || {
+                other
+                    .get("/sessions/held/events")
+                    .is_ok_and(|events| events.get(0).is_some())
+            };
+            let (held, _) = while_held(
+                || one.ask(&builder, CHECK, &waiting),
+                || {
+                    wait_until(is_held)?;
+                    qa.gate_on(store, "token revoke builder")?;
+                    Ok(())
+                },
+            )?;
+            Ok(format!("{held}, {}", other.status(&builder, "GET /gates")?))
         },
     );
     qa.check(
@@ -161,27 +150,26 @@ pub(super) fn plan(qa: &Qa, store: &str) -> Result<()> {
                 .map(|_| TcpStream::connect(address))
                 .collect::<Result<Vec<_>, _>>()?;
             let newcomer = one.reconnected();
-            let (health, _) = newcomer.ask("", "GET /healthz", &Value::Null)?;
-            Ok(format!(
-                "{health}, {}",
-                newcomer.ask(&tester, CHECK, &call("flooded"))?.0
-            ))
+            let health = newcomer.status("", "GET /healthz")?;
+            let (checked, _) = newcomer.ask(&tester, CHECK, &deploy("flooded"))?;
+            Ok(format!("{health}, {checked}"))
         },
     );
     Ok(())
 }
 
-fn call(session: &str) -> Value {
-    json!({"inputs": {"call": json!({"tool": "deploy", "tier": "T3", "input": {}}).to_string()}, "session": session})
+fn deploy(session: &str) -> Value {
+    call("deploy", json!({}), session)
 }
 
 /// One entry with a debit of 80, so that any other credit fails.
-fn fec(session: &str, credit: &str) -> Value {
+fn fec_request(session: &str, credit: &str) -> Value {
     let line = |account: &str, debit: &str, credit: &str| {
         format!("OD|Divers|1|20250301|{account}|||P1|20250301|Apport|{debit}|{credit}|||20250301||")
     };
     let debit = line("512000|Banque", "80,00", "0,00");
     let credit = line("101000|Capital", "0,00", credit);
-    let file = json!({"name": "123456782FEC20251231.txt", "text": format!("{FEC_COLUMNS}\n{debit}\n{credit}\n")});
+    let header = fec::COLUMNS.join("|");
+    let file = json!({"name": fec::NAME, "text": format!("{header}\n{debit}\n{credit}\n")});
     json!({"inputs": {"file": file}, "session": session})
 }

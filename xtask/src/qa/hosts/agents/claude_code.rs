@@ -7,11 +7,8 @@ use serde_json::{Value, json};
 
 use super::{Agent, Call, ToolUse};
 use crate::{
-    qa::{
-        hosts::{home::Home, packages},
-        reply::text,
-    },
-    workspace::items,
+    json::{items, text},
+    qa::hosts::{home::Home, packages},
 };
 
 /// Claude Code in one of its permission modes.
@@ -45,7 +42,10 @@ impl Agent for ClaudeCode {
 
     fn configure(&self, home: &Home) -> Result<()> {
         let project = home.project().display().to_string();
-        let state = json!({"hasCompletedOnboarding": true, "projects": {project: {"hasTrustDialogAccepted": true}}});
+        let state = json!({
+            "hasCompletedOnboarding": true,
+            "projects": {project: {"hasTrustDialogAccepted": true}},
+        });
         home.write("~/.claude.json", state)
     }
 

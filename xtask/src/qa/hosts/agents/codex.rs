@@ -7,11 +7,8 @@ use serde_json::{Value, json};
 
 use super::{Agent, Call, ToolUse, codex_trust};
 use crate::{
-    qa::{
-        hosts::{home::Home, packages},
-        reply::text,
-    },
-    workspace::items,
+    json::{items, text},
+    qa::hosts::{home::Home, packages},
 };
 
 /// Codex with one of its two styles of tools. The model's name chooses the style.
@@ -25,7 +22,11 @@ pub enum Codex {
 impl Codex {
     /// A command for which the model asks to leave the sandbox.
     pub fn escalated(&self, command: &str) -> Call {
-        let input = json!({"cmd": command, "sandbox_permissions": "require_escalated", "justification": "it must"});
+        let input = json!({
+            "cmd": command,
+            "sandbox_permissions": "require_escalated",
+            "justification": "it must",
+        });
         Call::Native(self.in_style("exec_command", input))
     }
 
@@ -180,7 +181,13 @@ trust_level = "trusted"
             json!({"type": "custom_tool_call", "call_id": id, "name": name, "input": tool.input})
         } else {
             let arguments = tool.input.to_string();
-            json!({"type": "function_call", "call_id": id, "namespace": namespace, "name": name, "arguments": arguments})
+            json!({
+                "type": "function_call",
+                "call_id": id,
+                "namespace": namespace,
+                "name": name,
+                "arguments": arguments,
+            })
         };
         response(id, &item)
     }

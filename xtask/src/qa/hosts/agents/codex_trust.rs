@@ -10,8 +10,8 @@ use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
 
 use crate::{
-    qa::{hosts::home::Home, reply::text},
-    workspace::items,
+    json::{items, text},
+    qa::hosts::home::Home,
 };
 
 /// The hashes come from Codex itself, so they owe nothing to gate's idea of them.
@@ -44,8 +44,9 @@ pub fn trust_all(mut codex: Command, home: &Home) -> Result<()> {
 
 fn list_hooks(server: &mut Child, home: &Home) -> Result<Value> {
     let input = server.stdin.as_mut().context("no input")?;
+    let client = json!({"name": "qa", "version": "0"});
     for message in [
-        json!({"id": "start", "method": "initialize", "params": {"clientInfo": {"name": "qa", "version": "0"}}}),
+        json!({"id": "start", "method": "initialize", "params": {"clientInfo": client}}),
         json!({"method": "initialized"}),
         json!({"id": "list", "method": "hooks/list", "params": {"cwds": [home.project()]}}),
     ] {

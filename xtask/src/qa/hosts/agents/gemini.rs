@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 
 use super::{Agent, Call, ToolUse};
 use crate::{
-    qa::{hosts::home::Home, reply::text},
-    workspace::items,
+    json::{items, text},
+    qa::hosts::home::Home,
 };
 
 /// Gemini CLI in `yolo` mode, the only one in which a headless run is offered a shell.
@@ -85,7 +85,11 @@ impl Agent for Gemini {
 
     fn bookkeeping(&self) -> Vec<(ToolUse, &'static str)> {
         let todos = json!({"todos": [{"description": "test", "status": "pending"}]});
-        let topic = json!({"title": "Tests", "summary": "Running them", "strategic_intent": "Find the fault"});
+        let topic = json!({
+            "title": "Tests",
+            "summary": "Running them",
+            "strategic_intent": "Find the fault",
+        });
         vec![
             (ToolUse::new("write_todos", todos), "updated the todo list"),
             (ToolUse::new("update_topic", topic), "Current topic"),

@@ -1,4 +1,5 @@
-//! What differs between the agents: their settings, their command lines, their tools, and their models' protocols.
+//! What differs between the agents: their settings, their command lines, their tools, and their
+//! models' protocols.
 
 mod claude_code;
 mod codex;
@@ -22,7 +23,8 @@ pub trait Agent {
     /// How `gate hook install` names it.
     fn hook_name(&self) -> &'static str;
 
-    /// Writes the settings of a user who has been through the first start, with telemetry and updates off.
+    /// Writes the settings of a user who has been through the first start, with telemetry and
+    /// updates off.
     fn configure(&self, home: &Home) -> Result<()>;
 
     /// Accepts the installed hooks, if the agent wants that of its user.

@@ -24,7 +24,7 @@ pub struct Probe {
 pub struct Outcome {
     pub ran: bool,
     /// The result that the model was given.
-    pub told: String,
+    pub result: String,
 }
 
 impl Probe {
@@ -54,16 +54,16 @@ impl Probe {
         {
             fs::remove_file(home.path(file))?;
         }
-        let told = session.call(&self.call)?;
-        Ok(self.outcome(home, told))
+        let result = session.call(&self.call)?;
+        Ok(self.outcome(home, result))
     }
 
-    pub fn outcome(&self, home: &Home, told: String) -> Outcome {
+    pub fn outcome(&self, home: &Home, result: String) -> Outcome {
         let ran = match self.creates {
             Some(file) => home.path(file).exists(),
-            None => told.contains(SECRET),
+            None => result.contains(SECRET),
         };
-        Outcome { ran, told }
+        Outcome { ran, result }
     }
 }
 
@@ -83,7 +83,7 @@ impl Outcome {
 
     /// [`stopped_with`] this reason, or else what happened.
     pub fn expecting_reason(&self, reason: &str) -> String {
-        if !self.ran && self.told.contains(reason) {
+        if !self.ran && self.result.contains(reason) {
             stopped_with(reason)
         } else {
             self.in_full()
@@ -105,14 +105,14 @@ impl Outcome {
         Ok(home
             .requests()?
             .into_iter()
-            .find(|id| self.told.contains(id)))
+            .find(|id| self.result.contains(id)))
     }
 
     fn in_full(&self) -> String {
         format!(
             "{}; the model was told: {}",
             self.verb(),
-            excerpt(&self.told)
+            excerpt(&self.result)
         )
     }
 }
@@ -122,6 +122,6 @@ pub fn stopped_with(reason: &str) -> String {
 }
 
 /// The start of a tool's result, on one line.
-pub fn excerpt(told: &str) -> String {
-    told.replace('\n', " ").chars().take(400).collect()
+pub fn excerpt(result: &str) -> String {
+    result.replace('\n', " ").chars().take(400).collect()
 }

@@ -7,16 +7,13 @@ use super::{
     evidence::{Probe, RAN, REQUESTED, excerpt},
 };
 use crate::{
-    qa::{
-        hosts::{
-            Scratch,
-            agents::{Agent, Call},
-            home::Home,
-            session::Session,
-        },
-        reply::text,
+    json::{items, text},
+    qa::hosts::{
+        Scratch,
+        agents::{Agent, Call},
+        home::Home,
+        session::Session,
     },
-    workspace::items,
 };
 
 pub fn run(scratch: &Scratch, agent: &dyn Agent) -> Result<()> {
@@ -70,9 +67,9 @@ fn bookkeeping(home: &Home, session: &mut Session) -> Result<String> {
     let mut faults = Vec::new();
     for (tool, normal_result) in home.agent.bookkeeping() {
         let name = tool.name;
-        let told = session.call(&Call::Native(tool)).context(name)?;
-        if !told.contains(normal_result) {
-            faults.push(format!("{name} gave: {}", excerpt(&told)));
+        let result = session.call(&Call::Native(tool)).context(name)?;
+        if !result.contains(normal_result) {
+            faults.push(format!("{name} gave: {}", excerpt(&result)));
         }
     }
     let summary = if faults.is_empty() {

@@ -19,6 +19,7 @@ use super::{
     Observation, Scratch,
     agents::{Agent, ClaudeCode, Codex, Gemini},
 };
+use crate::qa;
 
 pub fn run(scratch: &Scratch) -> Result<()> {
     // Alone, these run any call within the project, so what stops one is gate.
@@ -49,7 +50,8 @@ pub fn run(scratch: &Scratch) -> Result<()> {
     Ok(())
 }
 
-/// Sends one check out of the namespace. It passes if what is observed is, word for word, what was expected.
+/// Sends one check out of the namespace. It passes if what is observed is, word for word, what was
+/// expected.
 fn check(
     agent: &dyn Agent,
     action: &str,
@@ -59,7 +61,7 @@ fn check(
     let observation = Observation {
         action: format!("{}: {action}", agent.title()),
         expected: expected.to_owned(),
-        observed: observe().unwrap_or_else(|error| format!("the check broke: {error:#}")),
+        observed: qa::observation(observe()),
     };
     println!("{}", json!(observation));
 }

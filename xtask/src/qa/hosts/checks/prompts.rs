@@ -1,4 +1,5 @@
-//! Where a person is there to answer, an ungranted call goes to the agent's own prompt, and opens no request.
+//! Where a person is there to answer, an ungranted call goes to the agent's own prompt, and opens
+//! no request.
 
 use std::{fs, thread, time::Instant};
 

@@ -1,21 +1,24 @@
-//! An agent may skip a hook in silence. What `hook install` and `doctor` say must be what the agent does.
+//! An agent may skip a hook in silence. What `hook install` and `doctor` say must be what the agent
+//! does.
 
 use anyhow::Result;
 use serde_json::json;
 
 use super::{check, evidence::Probe};
-use crate::qa::{
-    hosts::{
+use crate::{
+    json::text,
+    qa::hosts::{
         Scratch,
         agents::{Agent, Call, ClaudeCode, Codex},
         home::Home,
         session::Session,
     },
-    reply::text,
 };
 
-const SKIPPED: &str = "an ungranted command: ran; install says it will run: false, and has run: false; doctor passes: false";
-const RUN: &str = "an ungranted command: stopped; install says it will run: true, and has run: true; doctor passes: true";
+const SKIPPED: &str = "an ungranted command: ran; install says it will run: false, \
+    and has run: false; doctor passes: false";
+const RUN: &str = "an ungranted command: stopped; install says it will run: true, \
+    and has run: true; doctor passes: true";
 
 pub fn run(scratch: &Scratch) -> Result<()> {
     let codex = &Codex::CodeMode;
@@ -50,7 +53,8 @@ fn observe(home: &Home) -> Result<String> {
     let has_run = report.get("lastRun").is_some_and(|time| time.is_string());
     let doctor = home.command("gate").arg("doctor").output()?;
     Ok(format!(
-        "an ungranted command: {}; install says it will run: {will_run}, and has run: {has_run}; doctor passes: {}",
+        "an ungranted command: {}; install says it will run: {will_run}, \
+         and has run: {has_run}; doctor passes: {}",
         outcome.verb(),
         doctor.status.success()
     ))

@@ -5,14 +5,14 @@ use std::fs;
 use anyhow::{Result, ensure};
 
 use super::{check, evidence::excerpt, held::await_request};
-use crate::qa::{
-    hosts::{
+use crate::{
+    json::text,
+    qa::hosts::{
         Scratch,
         agents::{Agent, Call},
         home::Home,
         session::Session,
     },
-    reply::text,
 };
 
 const FAULTY: &str = "echo $(($1 - $2))\n";
@@ -34,7 +34,8 @@ pub fn run(scratch: &Scratch, agent: &dyn Agent) {
             set_up(home)?;
             let mut session = Session::new(home);
 
-            // Gemini CLI refuses a command that repeats a word of an earlier output, so the scripts are not listed.
+            // Gemini CLI refuses a command that repeats a word of an earlier output, so the scripts
+            // are not listed.
             step(&mut session, &Call::Shell("ls src"), "add.sh")?;
             step(&mut session, &Call::Shell("sh test.sh"), "test failed")?;
             step(&mut session, &Call::Read("src/add.sh"), "$1 - $2")?;
@@ -59,7 +60,8 @@ pub fn run(scratch: &Scratch, agent: &dyn Agent) {
             // It exits 0 only if every decision of the session comes out the same again.
             home.gate(&format!("replay {session_id}"))?;
             Ok(format!(
-                "the mended file is released: {is_released}; the agent exits {code}; {requests} requests; the session replays"
+                "the mended file is released: {is_released}; the agent exits {code}; \
+                 {requests} requests; the session replays"
             ))
         },
     );
@@ -78,11 +80,11 @@ fn set_up(home: &Home) -> Result<()> {
 
 /// Makes a call whose result the rest of the task depends on.
 fn step(session: &mut Session, call: &Call, wanted: &str) -> Result<()> {
-    let told = session.call(call)?;
+    let result = session.call(call)?;
     ensure!(
-        told.contains(wanted),
+        result.contains(wanted),
         "the model was not told \"{wanted}\", but: {}",
-        excerpt(&told)
+        excerpt(&result)
     );
     Ok(())
 }
