@@ -52,14 +52,11 @@ impl Opener {
     }
 }
 
+/// Keeps a small input in memory, and a larger one in a temporary file.
 fn copy(mut pipe: impl Read) -> Result<(Artifact, Option<TempPath>)> {
     let mut start = Vec::new();
-    if pipe
-        .by_ref()
-        .take(MAX_BLOB_BYTES as u64 + 1)
-        .read_to_end(&mut start)?
-        <= MAX_BLOB_BYTES
-    {
+    let mut head = pipe.by_ref().take(MAX_BLOB_BYTES as u64 + 1);
+    if head.read_to_end(&mut start)? <= MAX_BLOB_BYTES {
         return Ok((Artifact::from_bytes(Artifact::UNNAMED, start), None));
     }
     let mut file = NamedTempFile::new()?;
@@ -69,10 +66,8 @@ fn copy(mut pipe: impl Read) -> Result<(Artifact, Option<TempPath>)> {
         "a pipe may bring {} GiB at most; give a file's path",
         MOST_PIPED_BYTES >> 30
     );
-    Ok((
-        Artifact::from_path(file.path()),
-        Some(file.into_temp_path()),
-    ))
+    let artifact = Artifact::from_path(file.path());
+    Ok((artifact, Some(file.into_temp_path())))
 }
 
 #[cfg(unix)]

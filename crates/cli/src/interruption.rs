@@ -14,20 +14,26 @@ const LAST_MOMENT: Duration = Duration::from_millis(300);
 
 static WANTS_NOTICE: AtomicBool = AtomicBool::new(false);
 
-/// Ready when a signal asks the process to stop. The work that awaits this is given a moment to tidy up.
+/// Ready when a signal asks the process to stop. The work that awaits this is given a moment to
+/// tidy up.
 pub async fn notice() {
     WANTS_NOTICE.store(true, Ordering::Relaxed);
+    signalled().await;
+}
+
+/// Never ready if signals cannot be listened to.
+async fn signalled() {
     match shutdown() {
         Ok(signal) => signal.await,
         Err(_) => std::future::pending().await,
     }
 }
 
-/// Ready when `patience` is, or when a signal comes first. It then sets `is_interrupted`.
-pub async fn or_notice(patience: impl Future<Output = ()>, is_interrupted: &AtomicBool) {
+/// Ready when `stop` is, or when a signal comes first. It then sets `is_interrupted`.
+pub async fn or_notice(stop: impl Future<Output = ()>, is_interrupted: &AtomicBool) {
     tokio::select! {
         biased;
-        () = patience => {}
+        () = stop => {}
         () = notice() => is_interrupted.store(true, Ordering::Relaxed),
     }
 }
@@ -51,7 +57,7 @@ pub fn run_until<T>(work: impl Future<Output = T>) -> io::Result<Option<T>> {
         let mut work = pin!(work);
         tokio::select! {
             biased;
-            Some(()) = async { shutdown().ok()?.await; Some(()) } => {}
+            () = signalled() => {}
             done = &mut work => return Some(done),
         }
         if WANTS_NOTICE.load(Ordering::Relaxed) {
@@ -67,13 +73,14 @@ pub fn run_until<T>(work: impl Future<Output = T>) -> io::Result<Option<T>> {
 #[cfg(unix)]
 pub fn shutdown() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) = (
-        signal(SignalKind::interrupt())?,
-        signal(SignalKind::terminate())?,
-    );
-    let mut hangup = (!is_hangup_ignored())
-        .then(|| signal(SignalKind::hangup()))
-        .transpose()?;
+
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut hangup = if is_hangup_ignored() {
+        None
+    } else {
+        Some(signal(SignalKind::hangup())?)
+    };
     Ok(async move {
         tokio::select! {
             _ = interrupt.recv() => {}
@@ -83,14 +90,19 @@ pub fn shutdown() -> io::Result<impl Future<Output = ()>> {
     })
 }
 
-/// `nohup` ignores the signal for us, and a handler would undo that. Where the system does not say, it is left alone.
+/// `nohup` ignores the signal for us, and a handler would undo that. Where the system does not say,
+/// it is left alone.
 #[cfg(unix)]
 fn is_hangup_ignored() -> bool {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let ignored = status
-        .lines()
-        .find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
-    ignored.is_none_or(|signals| signals & 1 == 1)
+    // `SigIgn: 0000000000000001` is a mask, whose lowest bit is SIGHUP.
+    let Some(mask) = status.lines().find_map(|line| line.strip_prefix("SigIgn:")) else {
+        return true;
+    };
+    match u64::from_str_radix(mask.trim(), 16) {
+        Ok(ignored) => ignored & 1 == 1,
+        Err(_) => true,
+    }
 }
 
 /// Ready when Ctrl-C, from now on, asks the process to stop.

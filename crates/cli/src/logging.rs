@@ -1,27 +1,33 @@
-//! Diagnostics on standard error, a line each. Every line has a `session`, which is `-` where there is none.
+//! Diagnostics on standard error, a line each. Every line has a `session`, which is `-` where there
+//! is none.
 
-use std::fmt;
+use std::fmt::{self, Write};
 
 use anyhow::{Context, Result};
+use gate_core::Timestamp;
 use tracing::{Event, Subscriber, level_filters::LevelFilter};
 use tracing_subscriber::{
     fmt::{FmtContext, FormatEvent, FormatFields, FormattedFields, format::Writer},
-    registry::LookupSpan,
+    registry::{LookupSpan, Scope},
 };
 
 pub fn start(level: &str) -> Result<()> {
     let level: LevelFilter = level.parse().context("the setting `log`")?;
-    let lines = tracing_subscriber::fmt()
+    tracing_subscriber::fmt()
         .with_max_level(level)
-        .with_writer(std::io::stderr);
-    lines.log_internal_errors(false).event_format(Line).init();
+        .with_writer(std::io::stderr)
+        .log_internal_errors(false)
+        .event_format(Line)
+        .init();
     Ok(())
 }
 
 struct Line;
 
-impl<S: Subscriber + for<'a> LookupSpan<'a>, N: for<'a> FormatFields<'a> + 'static>
-    FormatEvent<S, N> for Line
+impl<S, N> FormatEvent<S, N> for Line
+where
+    S: Subscriber + for<'a> LookupSpan<'a>,
+    N: for<'a> FormatFields<'a> + 'static,
 {
     fn format_event(
         &self,
@@ -29,37 +35,21 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>, N: for<'a> FormatFields<'a> + 'stat
         mut line: Writer<'_>,
         event: &Event<'_>,
     ) -> fmt::Result {
-        let fields = |span: tracing_subscriber::registry::SpanRef<'_, S>| {
-            Some(
-                span.extensions()
-                    .get::<FormattedFields<N>>()?
-                    .fields
-                    .clone(),
-            )
-            .filter(|fields| !fields.is_empty())
-        };
+        // The fields of the spans around the event, outermost first and each once.
         let mut context = String::new();
-        for fields in cx
-            .event_scope()
-            .into_iter()
-            .flat_map(|scope| scope.from_root())
-            .filter_map(fields)
-        {
-            if !context.contains(&fields) {
-                context = format!("{context} {fields}");
+        for span in cx.event_scope().into_iter().flat_map(Scope::from_root) {
+            if let Some(formatted) = span.extensions().get::<FormattedFields<N>>()
+                && !context.contains(&formatted.fields)
+            {
+                write!(context, " {}", formatted.fields)?;
             }
         }
-        let unnamed = if context.contains(" session=") {
-            ""
-        } else {
-            " session=-"
-        };
-        write!(
-            line,
-            "{:.3} {:5}{context}{unnamed} ",
-            gate_core::Timestamp::now(),
-            event.metadata().level()
-        )?;
+        if !context.contains(" session=") {
+            context.push_str(" session=-");
+        }
+
+        let level = event.metadata().level();
+        write!(line, "{:.3} {level:5}{context} ", Timestamp::now())?;
         cx.format_fields(line.by_ref(), event)?;
         writeln!(line)
     }

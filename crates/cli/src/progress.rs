@@ -29,7 +29,8 @@ impl Bar {
 
     /// What a check or a reader tells of its progress.
     pub fn listener(&self) -> Progress {
-        let (bar, started) = (self.0.clone(), Instant::now());
+        let bar = self.0.clone();
+        let started = Instant::now();
         Arc::new(move |done, total| {
             if total > 0 && started.elapsed() > QUIET_FOR {
                 bar.update(|state| {
@@ -47,7 +48,8 @@ impl Drop for Bar {
     }
 }
 
-/// Tells on standard error what a workflow is doing: with a spinner on a terminal, else line by line.
+/// Tells on standard error what a workflow is doing: with a spinner on a terminal, else line by
+/// line.
 pub struct Spinner {
     bar: ProgressBar,
     introduced: Once,

@@ -1,7 +1,8 @@
 //! The open connections, and which one to close when there is no room for another.
 //!
-//! A connection is held by an actor while it serves their request, and else by nobody: it is idle, has shown no token
-//! yet, or is still being sent an answer. Whoever holds the most gives up their oldest, so a flood only displaces itself.
+//! A connection is held by an actor while it serves their request, and else by nobody: it is idle,
+//! has shown no token yet, or is still being sent an answer. Whoever holds the most gives up their
+//! oldest, so a flood only displaces itself.
 
 use std::{
     collections::HashMap,
@@ -42,14 +43,12 @@ impl Connections {
         let mut table = self.table();
         table.clock += 1;
         let id = table.clock;
-        table.open.insert(
-            id,
-            Entry {
-                holder: None,
-                since: id,
-                closing,
-            },
-        );
+        let entry = Entry {
+            holder: None,
+            since: id,
+            closing,
+        };
+        table.open.insert(id, entry);
         Connection {
             id,
             all: self.clone(),

@@ -1,4 +1,5 @@
-//! What every request goes through: Host and Origin, the token, the limits, then metrics and a line of trace.
+//! What every request goes through: Host and Origin, the token, the limits, then metrics and a line
+//! of trace.
 
 use std::{sync::Arc, time::Instant};
 
@@ -18,7 +19,7 @@ use crate::{
     connections::Connection,
     extract,
     limits::SMALL_BODY_BYTES,
-    room::Activity,
+    quota::Activity,
     server::Shared,
 };
 
@@ -42,16 +43,17 @@ pub(crate) async fn around(State(guard): State<Guard>, request: Request, next: N
     let serve = async {
         let started = Instant::now();
         let mut response = guard.admit(request, next).await.into_response();
-        let (status, took) = (response.status().as_u16(), started.elapsed());
+        let status = response.status().as_u16();
+        let took = started.elapsed();
         guard.shared.metrics.served(method, route, status, took);
         tracing::info!(status, ?took, "served");
-        response.headers_mut().insert(
+
+        let headers = response.headers_mut();
+        headers.insert(
             header::X_CONTENT_TYPE_OPTIONS,
             HeaderValue::from_static("nosniff"),
         );
-        response
-            .headers_mut()
-            .insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+        headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
         response
     };
     serve.instrument(span).await
@@ -59,7 +61,7 @@ pub(crate) async fn around(State(guard): State<Guard>, request: Request, next: N
 
 impl Guard {
     async fn admit(&self, request: Request, next: Next) -> Answer {
-        self.shared.site.admit(request.headers())?;
+        self.shared.hosts.admit(request.headers())?;
         let Some(needed) = self.role else {
             return Ok(next.run(request).await);
         };
@@ -75,15 +77,19 @@ impl Guard {
             .get::<Connection>()
             .map(|connection| connection.lease(&identity.actor));
         let caller = Caller::new(Arc::clone(&self.shared), identity, lease);
-        let mut request = take_place(&caller, request).await?;
+        let mut request = take_permit(&caller, request).await?;
         request.extensions_mut().insert(Arc::clone(&caller));
         let response = next.run(request).await;
-        caller.refusal().map_or(Ok(response), Err)
+        match caller.refusal() {
+            Some(refusal) => Err(refusal),
+            None => Ok(response),
+        }
     }
 }
 
-/// A body that is slow to come never holds a place for work, which the other holders of a shared token need.
-async fn take_place(caller: &Caller, request: Request) -> Result<Request, Problem> {
+/// A body that is slow to come never holds a permit for work, which the other holders of a shared
+/// token need.
+async fn take_permit(caller: &Caller, request: Request) -> Result<Request, Problem> {
     let size = request.body().size_hint().upper();
     if size.is_none_or(|size| size > SMALL_BODY_BYTES) {
         caller.begin(Activity::Upload)?;

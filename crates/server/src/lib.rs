@@ -5,16 +5,16 @@ mod answer;
 mod connections;
 pub mod extract;
 mod guard;
+mod hosts;
 mod limits;
 mod listen;
 mod metrics;
 mod openapi;
 mod page;
-mod room;
+mod quota;
 mod route;
 pub mod routes;
 mod server;
-mod site;
 
 pub use access::{Caller, SingleSignOn, TokenError, Tokens, named};
 pub use answer::{Answer, Problem, json};

@@ -10,12 +10,14 @@ pub(crate) const MOST_HEAD_BYTES: usize = 64 << 10;
 pub(crate) const SMALL_BODY_BYTES: u64 = 64 << 10;
 pub(crate) const MOST_FILES: usize = 10_000;
 pub(crate) const LONGEST_WAIT: Duration = Duration::from_secs(3600);
-/// How long a caller may take over its headers, stay silent within its body, or leave an answer unread.
+/// How long a caller may take over its headers, stay silent within its body, or leave an answer
+/// unread.
 pub(crate) const SILENCE: Duration = Duration::from_secs(30);
 /// The least average pace of a body that takes longer than [`SILENCE`].
 pub(crate) const LEAST_BYTES_A_SECOND: u64 = 4 << 10;
 
-/// The files that the process needs besides those of its connections: the store, its own, and a gate's.
+/// The files that the process needs besides those of its connections: the store, its own, and a
+/// gate's.
 const RESERVED_FILES: u64 = 64;
 /// The socket, and the temporary file of an upload.
 const FILES_A_CONNECTION: u64 = 2;
@@ -25,7 +27,8 @@ const FEWEST_CONNECTIONS: u16 = 8;
 #[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
 pub struct Limits {
-    /// Open connections. A further one closes the oldest of whoever holds the most, idle ones counting as one holder.
+    /// Open connections. A further one closes the oldest of whoever holds the most, idle ones
+    /// counting as one holder.
     pub connections: u16,
     /// Requests at work for each caller, and as many again with a large body.
     pub requests: u16,
@@ -50,7 +53,8 @@ impl Default for Limits {
 }
 
 impl Limits {
-    /// Raises the process's limit on open files to what the connections need. If it cannot, there are fewer of them.
+    /// Raises the process's limit on open files to what the connections need. If it cannot, there
+    /// are fewer of them.
     pub fn fit_to_open_files(&mut self) {
         let files =
             raise_open_files(RESERVED_FILES + u64::from(self.connections) * FILES_A_CONNECTION);

@@ -1,5 +1,5 @@
-//! The accept loop. axum's own has no time-outs, no limit on connections, and drops a refused upload before its sender
-//! hears why.
+//! The accept loop. axum's own has no time-outs, no limit on connections, and drops a refused
+//! upload before its sender hears why.
 
 use std::{pin::pin, sync::Arc, time::Duration};
 
@@ -41,28 +41,28 @@ pub(crate) async fn until(
     let mut stop = pin!(stop);
     let tasks = TaskTracker::new();
     let connections = Connections::default();
-    let places = Arc::new(Semaphore::new(usize::from(limits.connections).max(1)));
+    let permits = Arc::new(Semaphore::new(usize::from(limits.connections).max(1)));
     loop {
         let accepted = tokio::select! {
             biased;
             () = &mut stop => break,
-            accepted = accept(&listener, &connections, &places) => accepted,
+            accepted = accept(&listener, &connections, &permits) => accepted,
         };
-        let Some((stream, place)) = accepted else {
+        let Some((stream, permit)) = accepted else {
             continue;
         };
         let closing = CancellationToken::new();
         let connection = connections.add(closing.clone());
-        let conversation = converse(
+        let serving = serve_connection(
             stream,
             router.clone(),
             connection.clone(),
             stopping.child_token(),
         );
         tasks.spawn(async move {
-            closing.run_until_cancelled(conversation).await;
+            closing.run_until_cancelled(serving).await;
             connection.remove();
-            drop(place);
+            drop(permit);
         });
     }
     drop(listener);
@@ -76,18 +76,19 @@ pub(crate) async fn until(
     }
 }
 
-/// A new connection always gets a place, so that those which are only held open cannot keep a caller out.
+/// A new connection always gets a permit, so that those which are only held open cannot keep a
+/// caller out.
 async fn accept(
     listener: &TcpListener,
     connections: &Connections,
-    places: &Arc<Semaphore>,
+    permits: &Arc<Semaphore>,
 ) -> Option<(TcpStream, OwnedSemaphorePermit)> {
     match listener.accept().await {
         Ok((stream, _)) => {
-            if places.available_permits() == 0 {
+            if permits.available_permits() == 0 {
                 connections.evict();
             }
-            Some((stream, Arc::clone(places).acquire_owned().await.ok()?))
+            Some((stream, Arc::clone(permits).acquire_owned().await.ok()?))
         }
         Err(error) => {
             // Most often the process is out of files, and a connection must end first.
@@ -99,7 +100,7 @@ async fn accept(
     }
 }
 
-async fn converse(
+async fn serve_connection(
     mut stream: TcpStream,
     router: Router,
     connection: Connection,

@@ -37,7 +37,9 @@ impl Metrics {
     pub(crate) fn new() -> Self {
         let requests: Family<_, _> =
             Family::new_with_constructor(|| Histogram::new(exponential_buckets(0.000_25, 4.0, 10)));
-        let (mut registry, checks) = (Registry::with_prefix("gate"), Family::default());
+        let checks = Family::default();
+
+        let mut registry = Registry::with_prefix("gate");
         registry.register_with_unit(
             "request_duration",
             "Time until the answer begins",
@@ -59,22 +61,22 @@ impl Metrics {
         status: u16,
         took: Duration,
     ) {
+        let labels = Served {
+            method,
+            route,
+            status,
+        };
         self.requests
-            .get_or_create(&Served {
-                method,
-                route,
-                status,
-            })
+            .get_or_create(&labels)
             .observe(took.as_secs_f64());
     }
 
     pub(crate) fn checked(&self, gate: &'static str, verdict: Verdict) {
-        self.checks
-            .get_or_create(&Checked {
-                gate,
-                verdict: verdict.to_string(),
-            })
-            .inc();
+        let labels = Checked {
+            gate,
+            verdict: verdict.to_string(),
+        };
+        self.checks.get_or_create(&labels).inc();
     }
 
     pub(crate) fn text(&self) -> String {

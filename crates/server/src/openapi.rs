@@ -1,5 +1,7 @@
 //! The OpenAPI document, from the route table and the gates' descriptors.
 
+use std::collections::BTreeMap;
+
 use gate_core::Descriptor;
 use gate_events::tokens::Role;
 use schemars::{SchemaGenerator, generate::SchemaSettings};
@@ -12,110 +14,158 @@ use crate::{
     routes::check::{self, schemas},
 };
 
+type Object = Map<String, Value>;
+
 pub(crate) fn document(routes: &[Route], gates: &[&Descriptor]) -> Value {
-    let settings = SchemaSettings::draft2020_12()
-        .with(|set| set.definitions_path = "/components/schemas".into());
-    let (mut generator, mut paths) = (settings.into_generator(), Map::new());
-    let mut add = |path: String, method: &str, operation: Value| {
-        if let Value::Object(methods) = paths.entry(path).or_insert(json!({})) {
-            methods.insert(method.to_lowercase(), operation);
-        }
-    };
+    let mut settings = SchemaSettings::draft2020_12();
+    settings.definitions_path = "/components/schemas".into();
+    let mut generator = settings.into_generator();
+
+    let mut paths: BTreeMap<String, Object> = BTreeMap::new();
     for route in routes {
-        let Some((id, summary)) = route.about else {
-            continue;
-        };
-        let mut describe = |path: &str, id: &str, summary: &str, gate: Option<&Descriptor>| {
-            let body = match route.path {
-                check::PATH => Some(schemas::content(gate, &mut generator)),
-                _ => route
-                    .body
-                    .map(|body| json!({JSON: {"schema": body(&mut generator)}})),
-            };
-            let mut operation = operation(route, path, &mut generator);
-            operation.extend([
-                ("operationId".to_owned(), id.into()),
-                ("summary".to_owned(), summary.into()),
-            ]);
-            operation.extend(body.map(|content| {
-                (
-                    "requestBody".to_owned(),
-                    json!({"required": true, "content": content}),
-                )
-            }));
-            add(path.to_owned(), route.method, operation.into());
-        };
-        describe(route.path, id, summary, None);
-        for gate in gates.iter().filter(|_| route.path == check::PATH) {
-            let name = gate.about.name;
-            let id = format!("{id}_{}", name.replace('-', "_"));
-            describe(
-                &route.path.replace("{gate}", name),
-                &id,
-                gate.about.summary,
-                Some(gate),
-            );
+        for endpoint in endpoints(route, gates) {
+            let operation = operation(route, &endpoint, &mut generator);
+            let methods = paths.entry(endpoint.path).or_default();
+            methods.insert(route.method.to_lowercase(), operation.into());
         }
     }
+
+    let bearer = |rights: &str| json!({"type": "http", "scheme": "bearer", "description": rights});
     json!({
         "openapi": "3.1.0",
-        "info": {"title": "gate", "version": env!("CARGO_PKG_VERSION"), "description": env!("CARGO_PKG_DESCRIPTION")},
+        "info": {
+            "title": "gate",
+            "version": env!("CARGO_PKG_VERSION"),
+            "description": env!("CARGO_PKG_DESCRIPTION"),
+        },
         "paths": paths,
         "components": {
             "schemas": generator.take_definitions(true),
             "securitySchemes": {
-                "agent": {"type": "http", "scheme": "bearer", "description": "It can check and wait."},
-                "approver": {"type": "http", "scheme": "bearer", "description": "It can also read, and answer requests."},
-                "operator": {"type": "http", "scheme": "bearer", "description": "It can do everything."},
+                "agent": bearer("It can check and wait."),
+                "approver": bearer("It can also read, and answer requests."),
+                "operator": bearer("It can do everything."),
             },
         },
     })
 }
 
-fn operation(route: &Route, path: &str, generator: &mut SchemaGenerator) -> Map<String, Value> {
-    let content = route
-        .answers
-        .iter()
-        .map(|(kind, schema)| ((*kind).to_owned(), json!({"schema": schema(generator)})));
-    let done = json!({"description": "Done", "content": Map::from_iter(content)});
-    let refused = json!({"description": "Not served", "content": {JSON: {"schema": generator.subschema_for::<Problem>()}}});
-    let admitted = Role::ALL
-        .into_iter()
-        .filter(|role| route.role.is_some_and(|least| *role >= least));
-    let security = admitted.map(|role| json!({role.to_string(): []})).collect();
-    Map::from_iter([
-        (
-            "parameters".to_owned(),
-            parameters(route, path, generator).into(),
-        ),
-        (
-            "responses".to_owned(),
-            json!({"200": done, "default": refused}),
-        ),
-        ("security".to_owned(), security),
-    ])
+/// A path as the document lists it.
+struct Endpoint<'a> {
+    path: String,
+    id: String,
+    summary: &'a str,
+    gate: Option<&'a Descriptor>,
+}
+
+/// The check's route is listed once as it is, and once more for each gate, with that gate's inputs.
+fn endpoints<'a>(route: &Route, gates: &[&'a Descriptor]) -> Vec<Endpoint<'a>> {
+    let Some((id, summary)) = route.about else {
+        return Vec::new();
+    };
+    let mut endpoints = vec![Endpoint {
+        path: route.path.to_owned(),
+        id: id.to_owned(),
+        summary,
+        gate: None,
+    }];
+    if route.path == check::PATH {
+        for gate in gates {
+            let name = gate.about.name;
+            endpoints.push(Endpoint {
+                path: route.path.replace("{gate}", name),
+                id: format!("{id}_{}", name.replace('-', "_")),
+                summary: gate.about.summary,
+                gate: Some(gate),
+            });
+        }
+    }
+    endpoints
+}
+
+fn operation(route: &Route, endpoint: &Endpoint<'_>, generator: &mut SchemaGenerator) -> Object {
+    let mut operation = Object::new();
+    let mut set = |key: &str, value: Value| {
+        operation.insert(key.to_owned(), value);
+    };
+    set("operationId", endpoint.id.as_str().into());
+    set("summary", endpoint.summary.into());
+    if let Some(content) = body(route, endpoint.gate, generator) {
+        set("requestBody", json!({"required": true, "content": content}));
+    }
+    set("responses", responses(route, generator));
+    set(
+        "parameters",
+        parameters(route, &endpoint.path, generator).into(),
+    );
+    set("security", security(route).into());
+    operation
+}
+
+fn body(
+    route: &Route,
+    gate: Option<&Descriptor>,
+    generator: &mut SchemaGenerator,
+) -> Option<Value> {
+    if route.path == check::PATH {
+        return Some(schemas::content(gate, generator));
+    }
+    let schema = route.body?;
+    Some(json!({JSON: {"schema": schema(generator)}}))
+}
+
+fn responses(route: &Route, generator: &mut SchemaGenerator) -> Value {
+    let mut content = Object::new();
+    for (media_type, schema) in &route.answers {
+        content.insert(
+            (*media_type).to_owned(),
+            json!({"schema": schema(generator)}),
+        );
+    }
+    let problem = generator.subschema_for::<Problem>();
+    json!({
+        "200": {"description": "Done", "content": content},
+        "default": {"description": "Not served", "content": {JSON: {"schema": problem}}},
+    })
+}
+
+/// Each role that is admitted. A public route lists none.
+fn security(route: &Route) -> Vec<Value> {
+    let Some(least) = route.role else {
+        return Vec::new();
+    };
+    let admitted = Role::ALL.into_iter().filter(|role| *role >= least);
+    admitted.map(|role| json!({role.to_string(): []})).collect()
 }
 
 fn parameters(route: &Route, path: &str, generator: &mut SchemaGenerator) -> Vec<Value> {
-    let steps = path
-        .split('/')
-        .filter_map(|step| step.strip_prefix('{')?.strip_suffix('}'));
-    let steps = steps.map(
-        |name| json!({"name": name, "in": "path", "required": true, "schema": {"type": "string"}}),
-    );
-    let query = route.query.map(|query| query(generator));
-    let query = query
-        .iter()
-        .filter_map(|query| query.get("properties")?.as_object())
-        .flatten();
-    let query = query.map(|(name, schema)| json!({"name": name, "in": "query", "schema": schema}));
-    let key = (route.method != "GET").then(|| {
-        json!({
+    let mut parameters = Vec::new();
+    for step in path.split('/') {
+        if let Some(name) = step
+            .strip_prefix('{')
+            .and_then(|rest| rest.strip_suffix('}'))
+        {
+            let schema = json!({"type": "string"});
+            parameters
+                .push(json!({"name": name, "in": "path", "required": true, "schema": schema}));
+        }
+    }
+    if let Some(query) = route.query
+        && let Some(Value::Object(fields)) = query(generator).get("properties")
+    {
+        for (name, schema) in fields {
+            parameters.push(json!({"name": name, "in": "query", "schema": schema}));
+        }
+    }
+    if route.method != "GET" {
+        let description =
+            "The same request with the same key writes once, and gets the first answer again.";
+        parameters.push(json!({
             "name": IDEMPOTENCY_KEY,
             "in": "header",
-            "description": "The same request with the same key writes once, and gets the first answer again.",
+            "description": description,
             "schema": {"type": "string", "minLength": 1, "maxLength": LONGEST_KEY},
-        })
-    });
-    steps.chain(query).chain(key).collect()
+        }));
+    }
+    parameters
 }

@@ -1,4 +1,5 @@
-//! The web page. Its files are in the binary and hold no secret, so anyone may fetch them; its data needs the token.
+//! The web page. Its files are in the binary and hold no secret, so anyone may fetch them; its data
+//! needs the token.
 
 use axum::{
     http::{HeaderName, header},

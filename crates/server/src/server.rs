@@ -15,18 +15,19 @@ use crate::{
     access::{Directory, Owners},
     answer::Problem,
     guard::{self, Guard},
+    hosts::AllowedHosts,
     listen,
     metrics::Metrics,
-    room::Rooms,
+    quota::Quotas,
     routes,
-    site::Site,
 };
 
 /// An engine's gates and log, over HTTP.
 #[must_use]
 pub struct Server(State);
 
-/// What every handler shares. It appears in the bounds of a [`Route`]'s handler, and has no public use.
+/// What every handler shares. It appears in the bounds of a [`Route`]'s handler, and has no public
+/// use.
 pub type Shared = Arc<State>;
 
 pub struct State {
@@ -37,8 +38,8 @@ pub struct State {
     pub(crate) directory: Directory,
     pub(crate) sign_on: Option<SingleSignOn>,
     pub(crate) owners: Owners,
-    pub(crate) rooms: Rooms,
-    pub(crate) site: Site,
+    pub(crate) quotas: Quotas,
+    pub(crate) hosts: AllowedHosts,
     pub(crate) limits: Limits,
     pub(crate) lang: Lang,
     pub(crate) metrics: Metrics,
@@ -65,29 +66,25 @@ impl Server {
 
     /// Like [`new`](Self::new), with none of the families' [`routes`].
     pub fn bare(engine: Engine, tokens: Tokens) -> Self {
-        let offer = |descriptor: Descriptor| {
-            (
-                descriptor.about.name,
-                Offered {
-                    check: Check::new(descriptor.about.name),
-                    descriptor,
-                },
-            )
-        };
+        let mut gates = BTreeMap::new();
+        for gate in engine.registry().iter() {
+            let name = gate.about().name;
+            let offered = Offered {
+                descriptor: gate.descriptor(),
+                check: Check::new(name),
+            };
+            gates.insert(name, offered);
+        }
         Self(State {
             routes: routes::general(),
-            gates: engine
-                .registry()
-                .iter()
-                .map(|gate| offer(gate.descriptor()))
-                .collect(),
+            gates,
             engine,
             tokens,
             directory: Directory::default(),
             sign_on: None,
             owners: Owners::default(),
-            rooms: Rooms::default(),
-            site: Site::default(),
+            quotas: Quotas::default(),
+            hosts: AllowedHosts::default(),
             limits: Limits::default(),
             lang: Lang::default(),
             metrics: Metrics::new(),
@@ -96,7 +93,8 @@ impl Server {
         })
     }
 
-    /// Makes this check, which has no input, the start of every check of its gate. No request can change what it sets.
+    /// Makes this check, which has no input, the start of every check of its gate. No request can
+    /// change what it sets.
     pub fn configure(mut self, check: Check) -> Result<Self, GateError> {
         check.validate(self.0.engine.registry())?;
         if let Some(offered) = self.0.gates.get_mut(check.gate()) {
@@ -124,9 +122,10 @@ impl Server {
         Ok(self)
     }
 
-    /// Answers to this host name too, with its port if a proxy uses an unusual one, besides `localhost` and addresses.
+    /// Answers to this host name too, with its port if a proxy uses an unusual one, besides
+    /// `localhost` and addresses.
     pub fn allow_host(mut self, name: impl Into<String>) -> Self {
-        self.0.site.0.push(name.into());
+        self.0.hosts.add(name.into());
         self
     }
 
@@ -148,7 +147,8 @@ impl Server {
         Self(State { lang, ..self.0 })
     }
 
-    /// Serves until `stop` is ready. Waits and live streams then end, and requests at work get the grace period.
+    /// Serves until `stop` is ready. Waits and live streams then end, and requests at work get the
+    /// grace period.
     pub async fn serve(self, listener: TcpListener, stop: impl Future<Output = ()>) {
         let stopping = self.0.stopping.clone();
         let limits = self.0.limits;

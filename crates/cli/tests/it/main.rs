@@ -7,6 +7,7 @@ mod evals;
 mod first_run;
 mod format_1;
 mod format_2;
+mod help;
 mod hooks;
 mod log;
 mod ops;

@@ -1,4 +1,5 @@
-//! An authenticated request: whose it is, the place that it holds, and the engine that writes for it.
+//! An authenticated request: whose it is, the permit that it holds, and the engine that writes for
+//! it.
 
 use std::{
     sync::{
@@ -17,7 +18,7 @@ use super::{Identity, unauthorized};
 use crate::{
     answer::Problem,
     connections::Lease,
-    room::{Activity, Room},
+    quota::{Activity, Quota},
     server::Shared,
 };
 
@@ -26,12 +27,13 @@ const POLL: Duration = Duration::from_millis(100);
 /// A request that has lasted longer, such as an upload, shows its token again before it writes.
 const BRIEF: Duration = Duration::from_secs(1);
 
-/// Whose request it is. A handler takes it as [`extract::Authenticated`](crate::extract::Authenticated).
+/// Whose request it is. A handler takes it as
+/// [`extract::Authenticated`](crate::extract::Authenticated).
 pub struct Caller {
     pub(crate) identity: Identity,
     pub(super) state: Shared,
-    room: Arc<Room>,
-    place: Mutex<Option<OwnedSemaphorePermit>>,
+    quota: Arc<Quota>,
+    permit: Mutex<Option<OwnedSemaphorePermit>>,
     arrived_at: Instant,
     has_written: AtomicBool,
     refusal: OnceLock<Problem>,
@@ -41,10 +43,10 @@ pub struct Caller {
 impl Caller {
     pub(crate) fn new(state: Shared, identity: Identity, connection: Option<Lease>) -> Arc<Self> {
         Arc::new(Self {
-            room: state.rooms.of(&identity.actor, &state.limits),
+            quota: state.quotas.of(&identity.actor, &state.limits),
             identity,
             state,
-            place: Mutex::default(),
+            permit: Mutex::default(),
             arrived_at: Instant::now(),
             has_written: AtomicBool::new(false),
             refusal: OnceLock::new(),
@@ -57,7 +59,8 @@ impl Caller {
         self.identity.role == Role::Operator
     }
 
-    /// The name under which a choice is recorded. Only the holder of a shared token gives their own.
+    /// The name under which a choice is recorded. Only the holder of a shared token gives their
+    /// own.
     pub fn person<'a>(&'a self, given: Option<&'a str>) -> &'a str {
         let given = given.map(str::trim).filter(|name| !name.is_empty());
         self.identity
@@ -67,14 +70,15 @@ impl Caller {
             .unwrap_or("operator")
     }
 
-    /// Takes a place for this activity, and gives up the one that it held.
+    /// Takes a permit for this activity, and gives up the one that it held.
     pub(crate) fn begin(&self, activity: Activity) -> Result<(), Problem> {
-        let place = self.room.enter(activity)?;
-        *self.place.lock().unwrap_or_else(PoisonError::into_inner) = Some(place);
+        let permit = self.quota.acquire(activity)?;
+        *self.permit.lock().unwrap_or_else(PoisonError::into_inner) = Some(permit);
         Ok(())
     }
 
-    /// The engine whose events name this caller, and which writes nothing once their token is revoked.
+    /// The engine whose events name this caller, and which writes nothing once their token is
+    /// revoked.
     pub fn engine(self: &Arc<Self>) -> Engine {
         self.state
             .engine
@@ -88,7 +92,8 @@ impl Caller {
         self.confirm_within(Duration::ZERO).await
     }
 
-    /// Sleeps, and says whether to go on. It wakes early if the server stops or the token is revoked.
+    /// Sleeps, and says whether to go on. It wakes early if the server stops or the token is
+    /// revoked.
     pub(crate) async fn pause(&self, duration: Duration) -> bool {
         let revoked = async {
             loop {

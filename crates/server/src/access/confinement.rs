@@ -1,27 +1,29 @@
-//! What a check may change when its caller is no operator. The caller chose its inputs, so it is evidence of nothing.
+//! What a check may change when its caller is no operator. The caller chose its inputs, so it is
+//! evidence of nothing.
 //!
-//! It is recorded whole in the caller's own session. Of what it would write elsewhere, only what is listed here is kept.
+//! It is recorded whole in the caller's own session. Of what it would write elsewhere, only what is
+//! listed here is kept.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use gate_core::{About, Event, Gate, GateError, Scope, async_trait, log::Batch};
+use gate_core::{About, Event, GateError, Scope, async_trait, log::Batch};
 use gate_engine::{Admission, Engine, Session};
-use gate_grants::GrantsGate;
+use gate_events::{approvals, decisions, investigations};
 
-use super::Caller;
+use super::{Caller, owners::Ownership};
 use crate::answer::Problem;
 
 /// The events that may reach a shared stream. None of them clears, renews or earns anything.
 const HARMLESS_EVENTS: [&str; 6] = [
     // The caller's own requests, as people see them.
-    "ApprovalRequestedEvent",
-    "ApprovalDeferredEvent",
-    "ApprovalDecisionResolvedEvent",
+    approvals::REQUESTED,
+    approvals::DEFERRED,
+    approvals::RESOLVED,
     // A divergence that a person must look into.
-    "InvestigationOpenedEvent",
+    investigations::OPENED,
     // Vectors that the server's own model made of decisions already recorded.
-    "DecisionsEmbeddedEvent",
-    "EmbeddingModelSeenEvent",
+    decisions::EMBEDDED,
+    decisions::MODEL_SEEN,
 ];
 
 /// The settings that only describe a declaration.
@@ -33,8 +35,9 @@ pub(crate) fn check_settings<'a>(
     gate: &About,
     keys: impl IntoIterator<Item = &'a String>,
 ) -> Result<(), Problem> {
-    // No later check relies on the events of a gate that is not always recorded. Those of `grants` describe the call.
-    if caller.is_operator() || !gate.always_recorded || gate.name == GrantsGate::ABOUT.name {
+    // No later check relies on the events of a gate that is not always recorded. Those of `grants`
+    // describe the call.
+    if caller.is_operator() || !gate.always_recorded || gate.name == approvals::GRANTS_GATE {
         return Ok(());
     }
     let is_reserved =
@@ -48,7 +51,8 @@ pub(crate) fn check_settings<'a>(
     }
 }
 
-/// The engine for this caller's check. It refuses another's session, and names the caller's own if the gate needs one.
+/// The engine for this caller's check. It refuses another's session, and names the caller's own if
+/// the gate needs one.
 pub(crate) async fn checking_engine(
     caller: &Arc<Caller>,
     gate: &About,
@@ -70,11 +74,11 @@ pub(crate) async fn checking_engine(
             "the session `{session}` is kept for the checks that name none"
         )));
     }
-    let free_at = caller.enter(&session).await?;
+    let ownership = caller.enter(&session).await?;
     let confinement = Confinement {
         caller: Arc::clone(caller),
         session,
-        first_look: Mutex::new(Some(free_at)),
+        first_look: Mutex::new(Some(ownership)),
     };
     Ok(caller.engine().with_admission(Arc::new(confinement)))
 }
@@ -83,7 +87,7 @@ struct Confinement {
     caller: Arc<Caller>,
     session: String,
     /// What [`Caller::enter`] said before the check, which serves the first try at recording it.
-    first_look: Mutex<Option<Option<u64>>>,
+    first_look: Mutex<Option<Ownership>>,
 }
 
 #[async_trait]
@@ -95,16 +99,17 @@ impl Admission for Confinement {
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
             .take();
-        let free_at = match first_look {
-            Some(free_at) => free_at,
+        let ownership = match first_look {
+            Some(ownership) => ownership,
             None => self
                 .caller
                 .enter(&self.session)
                 .await
                 .map_err(|problem| self.caller.refuse(problem))?,
         };
-        // Of two callers that begin the same session at once, one must decide again, and is then refused.
-        if let Some(head) = free_at {
+        // Of two callers that begin the same session at once, one must decide again, and is then
+        // refused.
+        if let Ownership::Unclaimed { head } = ownership {
             let expected = batch.expected.entry(self.session.clone()).or_insert(head);
             *expected = head.min(*expected);
         }

@@ -1,4 +1,5 @@
-//! A server's copy of the named tokens. Each look-up brings it up to date, and those that overlap share one read.
+//! A server's copy of the named tokens. Each look-up brings it up to date, and those that overlap
+//! share one read.
 
 use std::time::{Duration, Instant};
 
@@ -17,7 +18,8 @@ struct State {
     registry: Registry,
     /// When the last read that came to an end had begun.
     read_at: Option<Instant>,
-    /// Whether it failed. Those who waited for it then fail too, and do not each wait for a time-out in turn.
+    /// Whether it failed. Those who waited for it then fail too, and do not each wait for a
+    /// time-out in turn.
     has_failed: bool,
 }
 
@@ -29,12 +31,8 @@ impl Directory {
         digest: Digest,
         max_age: Duration,
     ) -> Result<Option<Token>, GateError> {
-        Ok(self
-            .current(engine, max_age)
-            .await?
-            .registry
-            .get(digest)
-            .cloned())
+        let state = self.current(engine, max_age).await?;
+        Ok(state.registry.get(digest).cloned())
     }
 
     /// Succeeds if the store answers.
@@ -50,15 +48,14 @@ impl Directory {
         let asked_at = Instant::now();
         let mut state = self.0.lock().await;
         // A read that began before the question may have missed a revocation.
-        if state
-            .read_at
-            .is_none_or(|read_at| read_at + max_age <= asked_at)
-        {
+        let is_fresh = |read_at| asked_at < read_at + max_age;
+        if !state.read_at.is_some_and(is_fresh) {
             let began_at = Instant::now();
             let read = catch_up(&mut state.registry, engine).await;
-            state.has_failed = read
-                .inspect_err(|error| tracing::error!(%error, "cannot read the store"))
-                .is_err();
+            if let Err(error) = &read {
+                tracing::error!(%error, "cannot read the store");
+            }
+            state.has_failed = read.is_err();
             state.read_at = Some(began_at);
         }
         if state.has_failed {
@@ -72,11 +69,8 @@ impl Directory {
 }
 
 async fn catch_up(registry: &mut Registry, engine: &Engine) -> Result<(), GateError> {
-    for stored in engine
-        .log()?
-        .events(&Query::stream(STREAM).after(registry.seen))
-        .await?
-    {
+    let query = Query::stream(STREAM).after(registry.seen);
+    for stored in engine.log()?.events(&query).await? {
         registry.apply(stored)?;
     }
     Ok(())

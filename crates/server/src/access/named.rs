@@ -40,7 +40,8 @@ pub struct Created {
     pub token: String,
 }
 
-/// Makes a token. The name of a revoked one can be used again, with the same role for the same sessions.
+/// Makes a token. The name of a revoked one can be used again, with the same role for the same
+/// sessions.
 pub async fn create(cx: Context, name: &str, role: Role) -> Result<Change<Created>, GateError> {
     check_name(name)?;
     if let Some(taken) = Registry::read(&cx).await?.named(name) {
@@ -56,12 +57,12 @@ pub async fn create(cx: Context, name: &str, role: Role) -> Result<Change<Create
         role,
         sha256: Digest::of(&token).to_string(),
     };
-    Ok(Change::new(Created {
+    let created = Created {
         name: name.to_owned(),
         role,
         token,
-    })
-    .event(STREAM, &event, [])?)
+    };
+    Ok(Change::new(created).event(STREAM, &event, [])?)
 }
 
 /// Ends a token.
@@ -78,12 +79,9 @@ pub async fn revoke(cx: Context, name: &str) -> Result<Change<Token>, GateError>
 
 /// The tokens in force, oldest first.
 pub async fn in_force(cx: &Context) -> Result<Vec<Token>, GateError> {
-    let mut tokens = Vec::from_iter(Registry::read(cx).await?.by_digest.into_values());
-    tokens.sort_by(|a, b| {
-        a.created_at
-            .cmp(&b.created_at)
-            .then_with(|| a.name.cmp(&b.name))
-    });
+    let registry = Registry::read(cx).await?;
+    let mut tokens: Vec<Token> = registry.by_digest.into_values().collect();
+    tokens.sort_by(|a, b| (a.created_at, &a.name).cmp(&(b.created_at, &b.name)));
     Ok(tokens)
 }
 
@@ -95,7 +93,8 @@ pub(super) fn check_name(name: &str) -> Result<(), GateError> {
         return Ok(());
     }
     Err(GateError::Input(format!(
-        "a token's name begins with a letter or a digit, may also hold `._@+-`, and has {LONGEST_NAME} bytes at most"
+        "a token's name begins with a letter or a digit, may also hold `._@+-`, and has \
+         {LONGEST_NAME} bytes at most"
     )))
 }
 
@@ -124,15 +123,13 @@ impl Registry {
     pub(super) fn apply(&mut self, stored: StoredEvent) -> Result<(), GateError> {
         match stored.event.into_typed()? {
             TokenEvent::TokenCreatedEvent { name, role, sha256 } => {
-                self.by_digest.insert(
-                    sha256,
-                    Token {
-                        name,
-                        role,
-                        created_at: stored.at,
-                        created_by: stored.actor,
-                    },
-                );
+                let token = Token {
+                    name,
+                    role,
+                    created_at: stored.at,
+                    created_by: stored.actor,
+                };
+                self.by_digest.insert(sha256, token);
             }
             TokenEvent::TokenRevokedEvent { name } => {
                 self.by_digest.retain(|_, token| token.name != name)

@@ -10,9 +10,12 @@ use gate_core::{
     log::{Query, StoredEvent},
 };
 use gate_engine::Engine;
-use gate_events::tokens::Role;
-use gate_grants::{GrantsEvent, desk::Watch};
-use serde_json::Value;
+use gate_events::{
+    approvals,
+    checks::{self, Checked},
+    tokens::Role,
+};
+use gate_grants::desk::Watch;
 
 use super::Caller;
 use crate::answer::Problem;
@@ -34,6 +37,15 @@ enum Owner {
     /// The session began in format 1, which does not say by whom.
     Unrecorded {
         began_on_server: bool,
+    },
+}
+
+/// Why a caller may use a session.
+pub(super) enum Ownership {
+    Own,
+    /// It is nobody's yet. The claim holds if its stream still ends here.
+    Unclaimed {
+        head: u64,
     },
 }
 
@@ -61,20 +73,21 @@ impl Owners {
 async fn read(engine: &Engine, session: &str) -> Result<Owner, GateError> {
     let mut head = 0;
     loop {
-        let page = engine
-            .log()?
-            .events(&Query::stream(session).after(head).limit(PAGE))
-            .await?;
+        let query = Query::stream(session).after(head).limit(PAGE);
+        let page = engine.log()?.events(&query).await?;
         let is_last = page.len() < PAGE;
         for stored in page {
             // A person may make a session's rules before its agent starts.
-            if !is_rule(&stored) {
-                let began_on_server = is_check_on_server(&stored);
-                return Ok(stored
-                    .actor
-                    .map_or(Owner::Unrecorded { began_on_server }, Owner::Actor));
+            if is_rule(&stored) {
+                head = stored.seq;
+                continue;
             }
-            head = stored.seq;
+            return Ok(match stored.actor {
+                Some(actor) => Owner::Actor(actor),
+                None => Owner::Unrecorded {
+                    began_on_server: is_check_on_server(stored),
+                },
+            });
         }
         if is_last {
             return Ok(Owner::Nobody { head });
@@ -83,28 +96,20 @@ async fn read(engine: &Engine, session: &str) -> Result<Owner, GateError> {
 }
 
 fn is_rule(stored: &StoredEvent) -> bool {
-    matches!(
-        stored.event.to_typed(),
-        Ok(GrantsEvent::ApprovalGrantCreatedEvent { .. }
-            | GrantsEvent::ApprovalGrantExpiredEvent { .. })
-    )
+    [approvals::GRANT_CREATED, approvals::GRANT_EXPIRED].contains(&stored.event.kind.as_str())
 }
 
-fn is_check_on_server(stored: &StoredEvent) -> bool {
-    stored
-        .event
-        .fields
-        .get("scope")
-        .and_then(|scope| scope.get("remote"))
-        == Some(&Value::Bool(true))
+fn is_check_on_server(stored: StoredEvent) -> bool {
+    stored.event.kind == checks::CHECKED
+        && Checked::from_event(stored.event, &stored.stream).is_ok_and(|check| check.scope.remote)
 }
 
 impl Caller {
-    /// Refuses another's session. For one that is nobody's yet, it gives the head that must hold for the claim.
-    pub(super) async fn enter(&self, session: &str) -> Result<Option<u64>, Problem> {
+    /// Refuses another's session.
+    pub(super) async fn enter(&self, session: &str) -> Result<Ownership, Problem> {
         let engine = &self.state.engine;
         let is_own = match self.state.owners.of(engine, session).await? {
-            Owner::Nobody { head } => return Ok(Some(head)),
+            Owner::Nobody { head } => return Ok(Ownership::Unclaimed { head }),
             Owner::Actor(actor) => actor == self.identity.actor,
             // The agents' shared token goes on with the work that it may have had in hand.
             Owner::Unrecorded { began_on_server } => {
@@ -113,7 +118,7 @@ impl Caller {
             }
         };
         if is_own {
-            return Ok(None);
+            return Ok(Ownership::Own);
         }
         Err(Problem::forbidden(format!(
             "the session `{session}` was begun by another caller; use a new session"

@@ -6,9 +6,11 @@ use gate_events::tokens::Role;
 const SHORTEST: usize = 16;
 const AGENTS: &str = "agent-";
 
-/// The operator's and the agents' shared tokens. Unlike [named](super::named) ones, they do not say who holds them.
+/// The operator's and the agents' shared tokens. Unlike [named](super::named) ones, they do not say
+/// who holds them.
 ///
-/// Only their digests are kept and compared, so the time that a comparison takes says nothing of a token.
+/// Only their digests are kept and compared, so the time that a comparison takes says nothing of a
+/// token.
 #[derive(Clone)]
 pub struct Tokens {
     operator: Digest,
@@ -39,10 +41,7 @@ pub enum TokenError {
 impl Tokens {
     /// The operator's token, and the agents' token that is [derived](Self::derive_agent) from it.
     pub fn new(operator: &str) -> Result<Self, TokenError> {
-        if operator
-            .strip_prefix(AGENTS)
-            .is_some_and(|rest| rest.parse::<Digest>().is_ok())
-        {
+        if is_derived(operator) {
             return Err(TokenError::Agents);
         }
         Ok(Self {
@@ -66,7 +65,8 @@ impl Tokens {
         Ok(format!("operator-{}", random()?))
     }
 
-    /// The agents' token that goes with an operator's, the same on every server. It does not reveal the other.
+    /// The agents' token that goes with an operator's, the same on every server. It does not reveal
+    /// the other.
     pub fn derive_agent(operator: &str) -> String {
         format!(
             "{AGENTS}{}",
@@ -82,6 +82,13 @@ impl Tokens {
     }
 }
 
+/// Whether it has the shape that [`Tokens::derive_agent`] gives.
+fn is_derived(token: &str) -> bool {
+    token
+        .strip_prefix(AGENTS)
+        .is_some_and(|rest| rest.parse::<Digest>().is_ok())
+}
+
 /// 256 random bits.
 pub(super) fn random() -> Result<Digest, TokenError> {
     let mut bytes = [0; 32];
@@ -94,5 +101,8 @@ fn digest(token: &str) -> Result<Digest, TokenError> {
         return Err(TokenError::Named);
     }
     let is_fit = token.len() >= SHORTEST && token.bytes().all(|byte| byte.is_ascii_graphic());
-    is_fit.then(|| Digest::of(token)).ok_or(TokenError::Unfit)
+    if !is_fit {
+        return Err(TokenError::Unfit);
+    }
+    Ok(Digest::of(token))
 }

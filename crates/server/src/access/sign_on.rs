@@ -8,8 +8,8 @@ const LONGEST_PERSON: usize = 128;
 
 /// A proxy that signs people in, and names each one in a header.
 ///
-/// The proxy is known by a [named token](super::named) and not by its address, which an agent on its machine shares.
-/// The people behind it have that token's role.
+/// The proxy is known by a [named token](super::named) and not by its address, which an agent on
+/// its machine shares. The people behind it have that token's role.
 #[derive(Debug, Clone)]
 pub struct SingleSignOn {
     header: HeaderName,

@@ -17,7 +17,7 @@ use crate::{
     extract::{Authenticated, Path, Query, Write},
     guard::trace_session,
     limits::read_wait,
-    room::Activity,
+    quota::Activity,
     route::Route,
     server::Shared,
 };
@@ -44,7 +44,7 @@ pub(super) fn routes() -> Vec<Route> {
                 "watch_approval",
                 "Whether a request is open. It writes nothing: check again to get the answer",
             )
-            .query::<Patience>()
+            .query::<WaitQuery>()
             .answers::<Standing>(),
         Route::delete("/approvals/{id}", withdraw)
             .open_to(Role::Agent)
@@ -76,7 +76,8 @@ struct Choice {
     grant: Option<GrantScope>,
     /// With `reject`: what the agent is told.
     reason: Option<String>,
-    /// The name to record, with the shared operator's token. A named token's own name is recorded instead.
+    /// The name to record, with the shared operator's token. A named token's own name is recorded
+    /// instead.
     by: Option<String>,
 }
 
@@ -90,7 +91,7 @@ enum Decision {
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Patience {
+struct WaitQuery {
     /// How long to wait for the request to close, or for a rule to change, such as `30s`.
     wait: Option<String>,
 }
@@ -188,7 +189,7 @@ async fn watch(
     State(state): State<Shared>,
     Authenticated(caller): Authenticated,
     Path(id): Path<String>,
-    Query(patience): Query<Patience>,
+    Query(patience): Query<WaitQuery>,
 ) -> Answer {
     caller.begin(Activity::Wait)?;
     let started = Instant::now();

@@ -4,7 +4,7 @@ use std::{collections::VecDeque, sync::Arc, time::Duration};
 
 use axum::{
     extract::State,
-    http::{HeaderMap, HeaderValue, header},
+    http::{HeaderMap, header},
     response::{
         IntoResponse, Response, Sse,
         sse::{Event, KeepAlive},
@@ -22,9 +22,9 @@ use serde::Deserialize;
 use crate::{
     access::Caller,
     answer::{Answer, JSON, Problem, typed},
-    extract::{Authenticated, Path, Query},
+    extract::{self, Authenticated, Path, Query},
     guard::trace_session,
-    room::Activity,
+    quota::Activity,
     route::Route,
     server::Shared,
 };
@@ -67,13 +67,7 @@ async fn events(
     Query(page): Query<Page>,
     headers: HeaderMap,
 ) -> Answer {
-    let text = |name: &str| {
-        headers
-            .get(name)
-            .and_then(|value| value.to_str().ok())
-            .unwrap_or_default()
-    };
-    let is_live = text("Accept").starts_with(LIVE);
+    let is_live = extract::header(&headers, header::ACCEPT).starts_with(LIVE);
     if is_live {
         caller.begin(Activity::Wait)?;
     }
@@ -84,73 +78,82 @@ async fn events(
             "`limit` goes from 1 to {LARGEST_PAGE}"
         )));
     }
+
     let log = state.engine.log()?;
-    let after = match (
-        text("Last-Event-ID").parse().ok().filter(|_| is_live),
-        page.last,
-    ) {
-        (Some(resumed), _) => resumed,
-        (None, Some(last)) => log
-            .head(&id)
-            .await?
-            .saturating_sub(last)
-            .max(page.after.unwrap_or(0)),
-        (None, None) => page.after.unwrap_or(0),
-    };
+    let mut after = page.after.unwrap_or(0);
+    if is_live && let Ok(last_seen) = extract::header(&headers, "Last-Event-ID").parse() {
+        after = last_seen;
+    } else if let Some(last) = page.last {
+        let head = log.head(&id).await?;
+        after = after.max(head.saturating_sub(last));
+    }
     let query = log::Query::stream(id).after(after).limit(limit);
     let records = log.read(&query).await?;
-    Ok(if is_live {
-        follow(state, query, records.into(), caller)
+
+    if is_live {
+        let ready = records.into();
+        Ok(Follower {
+            state,
+            caller,
+            query,
+            ready,
+        }
+        .into_response())
     } else {
-        paged(&records, limit)
-    })
+        Ok(paged(&records, limit))
+    }
 }
 
 fn paged(records: &[Record], limit: usize) -> Response {
-    let listed = Vec::from_iter(records.iter().map(|record| record.json.as_str()));
+    let listed: Vec<&str> = records.iter().map(|record| record.json.as_str()).collect();
     let mut response = typed(JSON, format!("[{}]", listed.join(",")));
-    let last = records.last().filter(|_| records.len() == limit);
-    let next = last.and_then(|last| {
-        HeaderValue::try_from(format!("<?after={}&limit={limit}>; rel=\"next\"", last.seq)).ok()
-    });
-    response
-        .headers_mut()
-        .extend(next.map(|next| (header::LINK, next)));
+    if records.len() == limit
+        && let Some(Record { seq, .. }) = records.last()
+        && let Ok(next) = format!("<?after={seq}&limit={limit}>; rel=\"next\"").try_into()
+    {
+        response.headers_mut().insert(header::LINK, next);
+    }
     response
 }
 
-/// It ends when the server stops, the store fails or the token is revoked. A caller resumes from the last id it saw.
-fn follow(
+/// A live stream. It ends when the server stops, the store fails or the token is revoked, and its
+/// caller then resumes from the last id that it saw.
+struct Follower {
     state: Shared,
-    query: log::Query,
-    ready: VecDeque<Record>,
     caller: Arc<Caller>,
-) -> Response {
-    let events = stream::try_unfold(
-        (state, query, ready, caller),
-        |(state, query, mut ready, caller)| async move {
-            loop {
-                if let Some(record) = ready.pop_front() {
-                    let event = Event::default()
-                        .id(record.seq.to_string())
-                        .data(&record.json);
-                    return Ok::<_, GateError>(Some((
-                        event,
-                        (state, query.after(record.seq), ready, caller),
-                    )));
-                }
-                if !caller.pause(POLL).await {
-                    return Ok(None);
-                }
-                ready = state.engine.log()?.read(&query).await?.into();
-                // Nothing that was written after a revocation is sent.
-                if !ready.is_empty() && caller.confirm().await.is_err() {
-                    return Ok(None);
-                }
+    query: log::Query,
+    /// Read, and not yet sent.
+    ready: VecDeque<Record>,
+}
+
+impl Follower {
+    async fn next(&mut self) -> Result<Option<Event>, GateError> {
+        loop {
+            if let Some(record) = self.ready.pop_front() {
+                self.query.after = record.seq;
+                let event = Event::default().id(record.seq.to_string());
+                return Ok(Some(event.data(&record.json)));
             }
-        },
-    );
-    let live = Sse::new(events).keep_alive(KeepAlive::default());
-    // nginx would otherwise hold the events back.
-    ([("X-Accel-Buffering", "no")], live).into_response()
+            if !self.caller.pause(POLL).await {
+                return Ok(None);
+            }
+            self.ready = self.state.engine.log()?.read(&self.query).await?.into();
+            // Nothing that was written after a revocation is sent.
+            if !self.ready.is_empty() && self.caller.confirm().await.is_err() {
+                return Ok(None);
+            }
+        }
+    }
+}
+
+impl IntoResponse for Follower {
+    fn into_response(self) -> Response {
+        let events = stream::try_unfold(self, async |mut follower| {
+            let event = follower.next().await?;
+            Ok::<_, GateError>(event.map(|event| (event, follower)))
+        });
+        let live = Sse::new(events).keep_alive(KeepAlive::default());
+        // nginx would otherwise hold the events back.
+        ([("X-Accel-Buffering", "no")], live).into_response()
+    }
 }

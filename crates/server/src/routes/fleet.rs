@@ -1,9 +1,9 @@
 //! Atoms, loops and duties, as `gate atom list`, `gate drill list` and `gate review` give them.
 
 use axum::extract::State;
-use gate_core::GateError;
+use gate_core::{Gate, GateError};
 use gate_events::tokens::Role;
-use gate_ops::{Week, duties, loops, review};
+use gate_ops::{HeartbeatGate, OverdueGate, Week, duties, loops, review};
 use schemars::JsonSchema;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
@@ -69,27 +69,22 @@ async fn list_atoms(State(state): State<Shared>) -> Answer {
 }
 
 async fn heartbeats(State(state): State<Shared>) -> Answer {
-    json(
-        &loops::status(
-            &state.engine.reader(),
-            &config(&state, "heartbeat")?,
-            RECENT_BEATS,
-        )
-        .await?,
-    )
+    let config = config(&state, HeartbeatGate::ABOUT.name)?;
+    json(&loops::status(&state.engine.reader(), &config, RECENT_BEATS).await?)
 }
 
 async fn due(State(state): State<Shared>) -> Answer {
-    json(&duties::status(&state.engine.reader(), &config(&state, "overdue")?).await?)
+    let config = config(&state, OverdueGate::ABOUT.name)?;
+    json(&duties::status(&state.engine.reader(), &config).await?)
 }
 
 async fn trends(State(state): State<Shared>, Query(asked): Query<Weeks>) -> Answer {
-    let week = asked
-        .week
-        .map(|week| week.parse())
-        .transpose()?
-        .unwrap_or(Week::of(state.engine.now()));
-    json(&review::review(&state.engine.reader(), week, asked.weeks.unwrap_or(8)).await?)
+    let week = match asked.week {
+        Some(week) => week.parse()?,
+        None => Week::of(state.engine.now()),
+    };
+    let weeks = asked.weeks.unwrap_or(8);
+    json(&review::review(&state.engine.reader(), week, weeks).await?)
 }
 
 /// A gate's settings on this server; the defaults, if it is not offered.

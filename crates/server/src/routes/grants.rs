@@ -11,6 +11,7 @@ use crate::{
     access::Caller,
     answer::{Answer, json},
     extract::{Authenticated, Path, Query, Write},
+    guard::trace_session,
     route::Route,
     server::Shared,
 };
@@ -99,14 +100,19 @@ struct Signed {
 impl NewGrant {
     fn terms(self, caller: &Caller, now: Timestamp) -> Result<Terms, GateError> {
         let effect = self.effect.unwrap_or(Effect::Allow);
-        let tier = self.tier.or((effect != Effect::Allow).then_some(Tier::T4));
-        let tier = tier.ok_or_else(|| GateError::Input("a grant needs a `tier`".to_owned()))?;
-        self.session
-            .as_deref()
-            .map(Session::validate_id)
-            .transpose()?;
+        let tier = match (self.tier, effect) {
+            (Some(tier), _) => tier,
+            (None, Effect::Allow) => {
+                return Err(GateError::Input("a grant needs a `tier`".to_owned()));
+            }
+            (None, _) => Tier::T4,
+        };
+        if let Some(session) = &self.session {
+            Session::validate_id(session)?;
+        }
         let mut place = Scope::remote(self.project.as_deref());
-        (place.session, place.stage) = (self.session, self.stage);
+        place.session = self.session;
+        place.stage = self.stage;
 
         let mut terms = Terms::new(self.scope, &place, &self.tool, tier)?;
         if let Some(prefix) = &self.command {
@@ -150,7 +156,9 @@ async fn create(
     Write(new, once): Write<NewGrant>,
 ) -> Answer {
     let terms = &new.terms(&caller, state.engine.now())?;
-    terms.session_id.as_deref().map(crate::guard::trace_session);
+    if let Some(session) = &terms.session_id {
+        trace_session(session);
+    }
     commit(&caller, once, |cx| async move {
         Ok(desk::grant(cx, vec![terms.clone()])
             .await?

@@ -1,6 +1,7 @@
 //! What the server says of itself.
 
 use axum::{extract::State, response::Response};
+use gate_core::Descriptor;
 use gate_events::tokens::Role;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -30,12 +31,10 @@ pub(super) fn routes() -> Vec<Route> {
             .open_to(Role::Agent)
             .about("whoami", "Who the server takes the caller for")
             .answers::<Whoami>(),
-        Route::get("/metrics", async |State(state): State<Shared>| {
-            typed(metrics::MEDIA_TYPE, state.metrics.text())
-        })
-        .open_to(Role::Agent)
-        .about("metrics", "Metrics for Prometheus")
-        .answers_as::<String>("application/openmetrics-text"),
+        Route::get("/metrics", metrics)
+            .open_to(Role::Agent)
+            .about("metrics", "Metrics for Prometheus")
+            .answers_as::<String>("application/openmetrics-text"),
         Route::get("/openapi.json", document)
             .open_to(Role::Agent)
             .about("openapi", "This document")
@@ -75,18 +74,25 @@ async fn ready(State(state): State<Shared>) -> Answer {
 }
 
 async fn document(State(state): State<Shared>) -> Response {
-    let gates = Vec::from_iter(state.gates.values().map(|offered| &offered.descriptor));
-    typed(
-        JSON,
-        state
-            .openapi
-            .get_or_init(|| openapi::document(&state.routes, &gates).to_string().into())
-            .clone(),
-    )
+    let document = state.openapi.get_or_init(|| {
+        let document = openapi::document(&state.routes, &descriptors(&state));
+        document.to_string().into()
+    });
+    typed(JSON, document.clone())
 }
 
 async fn gates(State(state): State<Shared>) -> Answer {
-    json(&Vec::from_iter(
-        state.gates.values().map(|offered| &offered.descriptor),
-    ))
+    json(&descriptors(&state))
+}
+
+fn descriptors(state: &Shared) -> Vec<&Descriptor> {
+    state
+        .gates
+        .values()
+        .map(|offered| &offered.descriptor)
+        .collect()
+}
+
+async fn metrics(State(state): State<Shared>) -> Response {
+    typed(metrics::MEDIA_TYPE, state.metrics.text())
 }

@@ -98,23 +98,18 @@ async fn complete(
 async fn card(State(state): State<Shared>, Path((id, seq)): Path<(String, u64)>) -> Answer {
     trace_session(&id);
     let mut report = state.engine.illustrated_check(&id, seq).await?;
-    let drawn = |Picture {
-                     title,
-                     media_type,
-                     bytes,
-                     size,
-                     marks,
-                     ..
-                 }| Drawn {
-        title,
-        url: format!("data:{media_type};base64,{}", BASE64_STANDARD.encode(bytes)),
-        size,
-        marks,
-    };
-    json(&Card {
-        pictures: report.outcome.pictures.drain(..).map(drawn).collect(),
-        report,
-    })
+    let pictures = report.outcome.pictures.drain(..).map(inline).collect();
+    json(&Card { report, pictures })
+}
+
+fn inline(picture: Picture) -> Drawn {
+    let encoded = BASE64_STANDARD.encode(&picture.bytes);
+    Drawn {
+        title: picture.title,
+        url: format!("data:{};base64,{encoded}", picture.media_type),
+        size: picture.size,
+        marks: picture.marks,
+    }
 }
 
 /// An answer is held in memory.
@@ -124,14 +119,8 @@ async fn artifact(State(state): State<Shared>, Path(digest): Path<Digest>) -> An
     let stored = state.engine.open_artifact(digest, "the artifact").await?;
     let stored = stored
         .ok_or_else(|| GateError::NotFound("no artifact with this digest is stored".to_owned()))?;
-    let bytes = state
-        .engine
-        .reader()
-        .blocking(move |_| Ok(stored.read(LARGEST_DOWNLOAD)?.into_owned()))
-        .await?;
-    Ok((
-        [(header::CONTENT_DISPOSITION, "attachment")],
-        typed(BYTES, bytes),
-    )
-        .into_response())
+    let cx = state.engine.reader();
+    let reading = cx.blocking(move |_| Ok(stored.read(LARGEST_DOWNLOAD)?.into_owned()));
+    let body = typed(BYTES, reading.await?);
+    Ok(([(header::CONTENT_DISPOSITION, "attachment")], body).into_response())
 }

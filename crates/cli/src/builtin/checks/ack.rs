@@ -25,20 +25,14 @@ pub struct Args {
 pub async fn run(args: Args, app: &App) -> Result<()> {
     match (args.finding, args.reason) {
         (Some(finding), Some(reason)) => {
-            let made = app
-                .writing_engine()
-                .await?
-                .acknowledge(finding.trim(), &reason)
-                .await?;
+            let engine = app.writing_engine().await?;
+            let made = engine.acknowledge(finding.trim(), &reason).await?;
             app.output
                 .show(&made, || vec![format!("acknowledged {}", made.finding)])
         }
         (Some(finding), None) => {
-            let revoked = app
-                .reading_engine()
-                .await?
-                .revoke_acknowledgement(finding.trim())
-                .await?;
+            let engine = app.reading_engine().await?;
+            let revoked = engine.revoke_acknowledgement(finding.trim()).await?;
             app.output.show(&revoked, || {
                 vec![format!("{} counts again", revoked.finding)]
             })

@@ -24,14 +24,15 @@ pub struct Args {
 }
 
 pub async fn run(args: Args, app: &App) -> Result<()> {
-    let query = args
-        .types
-        .iter()
-        .fold(Query::stream(&args.stream).after(args.after), Query::key);
+    let mut query = Query::stream(&args.stream).after(args.after);
+    for kind in &args.types {
+        query = query.key(kind);
+    }
     if args.follow {
         return follow(query, app).await;
     }
-    let events = app.reading_engine().await?.log()?.events(&query).await?;
+    let engine = app.reading_engine().await?;
+    let events = engine.log()?.events(&query).await?;
     app.output
         .show(&events, || events.iter().map(event_line).collect())
 }

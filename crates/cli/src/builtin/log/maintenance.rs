@@ -21,7 +21,8 @@ pub enum Command {
         #[arg(long, value_name = "CHECKPOINT")]
         head: Option<Checkpoint>,
     },
-    /// Print a checkpoint to keep elsewhere, since whoever can write the store can rewrite all of it
+    /// Print a checkpoint to keep elsewhere, since whoever can write the store can rewrite all of
+    /// it
     Head,
     /// Remove an artifact, a session's contents or all before a date, for good
     Erase {
@@ -53,7 +54,8 @@ pub struct Target {
     /// A session's contents, and the artifacts that no other session uses
     #[arg(long, value_name = "ID")]
     session: Option<String>,
-    /// All before this day in UTC, such as 2026-01-01, or before a time such as 2026-01-01T12:00:00+01:00
+    /// All before this day in UTC, such as 2026-01-01, or before a time such as
+    /// 2026-01-01T12:00:00+01:00
     #[arg(long, value_name = "DATE", value_parser = day_or_time)]
     before: Option<Timestamp>,
 }

@@ -32,13 +32,16 @@ pub async fn run(Args { session }: Args, app: &App) -> Result<Verdict> {
             count(ReplayStatus::NotReplayable)
         ),
     };
+
     let mut shown = json!({"session": session, "verdict": verdict, "checks": replay.checks});
-    if let (Verdict::Error, Some(fields)) = (verdict, shown.as_object_mut()) {
+    if verdict == Verdict::Error
+        && let Some(fields) = shown.as_object_mut()
+    {
         fields.insert("error".to_owned(), conclusion.as_str().into());
     }
-    app.output.show(&shown, || {
-        [columns(replay.checks.iter().map(row)), vec![conclusion]].concat()
-    })?;
+    let mut lines = columns(replay.checks.iter().map(row));
+    lines.push(conclusion);
+    app.output.show(&shown, || lines)?;
     Ok(verdict)
 }
 

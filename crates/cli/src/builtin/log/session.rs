@@ -28,9 +28,11 @@ pub async fn run(Subcommands { command }: Subcommands<Command>, app: &App) -> Re
                 columns([header].into_iter().chain(sessions.iter().map(row)))
             })
         }
-        Command::Complete { id } => app.output.show(&engine.complete(&id).await?, || {
-            vec![format!("completed {id}")]
-        }),
+        Command::Complete { id } => {
+            let session = engine.complete(&id).await?;
+            app.output
+                .show(&session, || vec![format!("completed {id}")])
+        }
     }
 }
 

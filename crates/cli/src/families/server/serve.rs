@@ -19,7 +19,8 @@ pub struct Args {
     /// The address and port; port 0 takes a free one
     #[arg(long, value_name = "ADDRESS:PORT", default_value = "127.0.0.1:4283")]
     listen: String,
-    /// A host name to answer to, with its port if it is a proxy's unusual one, besides localhost and addresses
+    /// A host name to answer to, with its port if it is a proxy's unusual one, besides localhost
+    /// and addresses
     #[arg(long, value_name = "NAME", value_parser = host_name)]
     allow_host: Vec<String>,
     /// The header in which a single-sign-on proxy names the person, such as X-Forwarded-Email
@@ -29,16 +30,19 @@ pub struct Args {
     #[arg(long, value_name = "NAME", requires = "sso_header")]
     sso_token: Option<String>,
     /// How many connections may be open; fewer if the limit on open files is low
-    #[arg(long, value_name = "N", default_value_t = Limits::default().connections, value_parser = clap::value_parser!(u16).range(8..))]
+    #[arg(long, value_name = "N", default_value_t = Limits::default().connections)]
+    #[arg(value_parser = clap::value_parser!(u16).range(8..))]
     max_connections: u16,
     /// How many requests may be at work, for each caller
-    #[arg(long, value_name = "N", default_value_t = Limits::default().requests, value_parser = clap::value_parser!(u16).range(1..))]
+    #[arg(long, value_name = "N", default_value_t = Limits::default().requests)]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..))]
     max_requests: u16,
     /// How many may wait for a person or follow a stream, for each caller
     #[arg(long, value_name = "N", default_value_t = Limits::default().waits)]
     max_waits: u16,
     /// The largest multipart upload, in MiB
-    #[arg(long, value_name = "MIB", default_value_t = (Limits::default().upload_bytes >> 20) as u32)]
+    #[arg(long, value_name = "MIB")]
+    #[arg(default_value_t = (Limits::default().upload_bytes >> 20) as u32)]
     max_upload: u32,
 }
 
@@ -47,9 +51,10 @@ fn host_name(text: &str) -> Result<String, &'static str> {
         && text
             .chars()
             .all(|c| c.is_ascii_alphanumeric() || "-_.:".contains(c));
-    is_name
-        .then(|| text.to_owned())
-        .ok_or("write it as gate.example.org or gate.example.org:8443")
+    if !is_name {
+        return Err("write it as gate.example.org or gate.example.org:8443");
+    }
+    Ok(text.to_owned())
 }
 
 pub fn variable(name: &str) -> Option<String> {
@@ -66,12 +71,13 @@ pub fn main(args: Args, mut invocation: Invocation) -> ExitCode {
 async fn run(args: Args, app: &App) -> Result<()> {
     let stop = interruption::shutdown()?;
     let given = variable(OPERATOR_TOKEN);
-    let operator = given.clone().map_or_else(Tokens::generate, Ok)?;
-    let tokens = Tokens::new(&operator).context(OPERATOR_TOKEN)?;
-    let tokens = variable(AGENT_TOKEN)
-        .iter()
-        .try_fold(tokens, |all, agent| all.with_agent(agent))
-        .context(AGENT_TOKEN)?;
+    let is_generated = given.is_none();
+    let operator = given.map_or_else(Tokens::generate, Ok)?;
+    let mut tokens = Tokens::new(&operator).context(OPERATOR_TOKEN)?;
+    if let Some(agent) = variable(AGENT_TOKEN) {
+        tokens = tokens.with_agent(&agent).context(AGENT_TOKEN)?;
+    }
+
     let mut limits = Limits::default();
     limits.connections = args.max_connections;
     limits.requests = args.max_requests;
@@ -85,10 +91,11 @@ async fn run(args: Args, app: &App) -> Result<()> {
         ));
     }
 
-    let server = Server::bare(app.writing_engine().await?, tokens)
-        .limits(limits)
-        .lang(app.lang());
-    let mut server = args.allow_host.into_iter().fold(server, Server::allow_host);
+    let engine = app.writing_engine().await?;
+    let mut server = Server::bare(engine, tokens).limits(limits).lang(app.lang());
+    for name in args.allow_host {
+        server = server.allow_host(name);
+    }
     if let Some((header, token)) = args.sso_header.zip(args.sso_token) {
         server = server.single_sign_on(SingleSignOn::new(&header, &token)?);
     }
@@ -98,14 +105,12 @@ async fn run(args: Args, app: &App) -> Result<()> {
     for gate in app.registry.iter() {
         server = server.configure(app.settings.check(gate.about().name)?)?;
     }
+
     let listener = TcpListener::bind(&args.listen)
         .await
         .with_context(|| format!("cannot listen on {}", args.listen))?;
-    announce(
-        listener.local_addr()?,
-        given.is_none().then_some(&operator),
-        app,
-    )?;
+    let generated = is_generated.then_some(operator.as_str());
+    announce(listener.local_addr()?, generated, app)?;
     server.serve(listener, stop).await;
     Ok(())
 }
@@ -117,25 +122,19 @@ fn announce(address: SocketAddr, generated: Option<&str>, app: &App) -> Result<(
             "other machines can reach this address, and tokens travel in clear; put a TLS proxy in front",
         );
     }
-    let (url, agent) = (
-        format!("http://{address}"),
-        generated
-            .filter(|_| variable(AGENT_TOKEN).is_none())
-            .map(Tokens::derive_agent),
-    );
-    app.output.show(
-        &json!({"url": url, "operatorToken": generated, "agentToken": agent}),
-        || {
-            let page = generated
-                .map(|token| format!("The page, with the operator's token: {url}/#token={token}"));
-            let agent = agent
-                .as_ref()
-                .map(|token| format!("The agents' token: {token}"));
-            [format!("Listening on {url}")]
-                .into_iter()
-                .chain(page)
-                .chain(agent)
-                .collect()
-        },
-    )
+    let url = format!("http://{address}");
+    let mut lines = vec![format!("Listening on {url}")];
+    let mut agent = None;
+    if let Some(operator) = generated {
+        lines.push(format!(
+            "The page, with the operator's token: {url}/#token={operator}"
+        ));
+        if variable(AGENT_TOKEN).is_none() {
+            let token = Tokens::derive_agent(operator);
+            lines.push(format!("The agents' token: {token}"));
+            agent = Some(token);
+        }
+    }
+    let shown = json!({"url": url, "operatorToken": generated, "agentToken": agent});
+    app.output.show(&shown, || lines)
 }

@@ -25,7 +25,8 @@ enum Command {
     Create {
         /// Who or what holds it, such as alice@example.org or ci
         name: String,
-        /// agent (checks), approver (also reads the log and answers requests) or operator (everything)
+        /// agent (checks), approver (also reads the log and answers requests) or operator
+        /// (everything)
         #[arg(long)]
         role: Role,
     },

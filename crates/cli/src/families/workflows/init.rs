@@ -1,4 +1,7 @@
-use std::{fs, path::PathBuf};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
@@ -28,54 +31,53 @@ pub struct Args {
 }
 
 pub async fn run(Args { folder }: Args, app: &App) -> Result<()> {
-    let is_taken = |name: &str| folder.join(name).symlink_metadata().is_ok();
-    let differs = |(name, text): &&(&str, &str)| {
-        fs::read(folder.join(name)).map_or(true, |found| found != text.as_bytes())
-    };
-    // The example runs under any settings, so a project's own are kept.
-    let wanted = Vec::from_iter(
-        FILES
-            .iter()
-            .filter(differs)
-            .filter(|(name, _)| *name != SETTINGS || !is_taken(name)),
-    );
-    let taken = Vec::from_iter(
-        wanted
-            .iter()
-            .map(|(name, _)| *name)
-            .filter(|name| is_taken(name)),
-    );
+    let mut wanted = Vec::new();
+    let mut taken = Vec::new();
+    for (name, text) in FILES {
+        let path = folder.join(name);
+        if path.symlink_metadata().is_err() {
+            wanted.push((name, text));
+            continue;
+        }
+        let is_same = fs::read(&path).is_ok_and(|found| found == text.as_bytes());
+        // The example runs under any settings, so a project's own are kept.
+        if !is_same && name != SETTINGS {
+            taken.push(name);
+        }
+    }
     ensure!(
         taken.is_empty(),
         "{} already has {}, so nothing was written; name another folder, as in `gate init example`",
         folder.display(),
         taken.join(", ")
     );
+
     fs::create_dir_all(&folder).with_context(|| format!("cannot make {}", folder.display()))?;
-    for (name, text) in &wanted {
-        fs::write(folder.join(name), text)
-            .with_context(|| format!("cannot write {}", folder.join(name).display()))?;
+    let mut written = Vec::new();
+    for (name, text) in wanted {
+        let path = folder.join(name);
+        fs::write(&path, text).with_context(|| format!("cannot write {}", path.display()))?;
+        written.push(name);
     }
-    let written = Vec::from_iter(wanted.iter().map(|(name, _)| *name));
-    app.output
-        .show(&json!({"folder": folder, "written": written}), || {
-            let place = folder.display().to_string();
-            let enter = shlex::try_quote(&place)
-                .ok()
-                .filter(|_| place != ".")
-                .map(|place| format!("  cd {place}"));
-            let done = match written.as_slice() {
-                [] => "The example is there already. Try:".to_owned(),
-                written => format!("Wrote {}. Try:", written.join(", ")),
-            };
-            let tries = [
-                "  gate run workflow.toml --input claims=misread.json   # stops at a misread total",
-                "  gate run workflow.toml                               # waits for your approval",
-            ];
-            [done]
-                .into_iter()
-                .chain(enter)
-                .chain(tries.map(str::to_owned))
-                .collect()
-        })
+    let shown = json!({"folder": folder, "written": written});
+    app.output.show(&shown, || next_steps(&folder, &written))
+}
+
+fn next_steps(folder: &Path, written: &[&str]) -> Vec<String> {
+    let mut lines = vec![match written {
+        [] => "The example is there already. Try:".to_owned(),
+        written => format!("Wrote {}. Try:", written.join(", ")),
+    }];
+    let folder = folder.display().to_string();
+    if folder != "."
+        && let Ok(quoted) = shlex::try_quote(&folder)
+    {
+        lines.push(format!("  cd {quoted}"));
+    }
+    let commands = [
+        "  gate run workflow.toml --input claims=misread.json   # stops at a misread total",
+        "  gate run workflow.toml                               # waits for your approval",
+    ];
+    lines.extend(commands.map(str::to_owned));
+    lines
 }

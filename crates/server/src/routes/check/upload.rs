@@ -16,7 +16,7 @@ use serde_json::{Map, Value};
 use tempfile::{NamedTempFile, TempPath};
 use tokio::io::AsyncWriteExt;
 
-use super::asked::{Asked, file_name};
+use super::request::{CheckRequest, file_name};
 use crate::{
     answer::Problem,
     extract,
@@ -38,14 +38,13 @@ pub(super) fn is_multipart(media_type: &str) -> bool {
 pub(super) async fn read(
     media_type: &str,
     body: impl Stream<Item = Result<Bytes, Problem>> + Send + 'static,
-) -> Result<(Asked, Vec<TempPath>), Problem> {
+) -> Result<(CheckRequest, Vec<TempPath>), Problem> {
     let backlog = Backlog::default();
     let body = paced(body, Arc::clone(&backlog));
-    let mut parts = Multipart::new(
-        body,
-        multer::parse_boundary(media_type).map_err(unreadable)?,
-    );
-    let (mut fields, mut inputs) = (Map::new(), Vec::new());
+    let boundary = multer::parse_boundary(media_type).map_err(unreadable)?;
+    let mut parts = Multipart::new(body, boundary);
+    let mut fields = Map::new();
+    let mut inputs = Vec::new();
     let mut spool = Spool {
         files: Vec::new(),
         memory_left: MOST_JSON_BYTES,
@@ -77,18 +76,21 @@ pub(super) async fn read(
         };
         fields.insert(name, value);
     }
-    let mut asked: Asked = serde_path_to_error::deserialize(fields).map_err(Problem::invalid)?;
-    inputs
-        .into_iter()
-        .for_each(|(name, artifact)| asked.inputs.entry(name).or_default().0.push(artifact));
-    Ok((asked, spool.files))
+
+    let mut request: CheckRequest =
+        serde_path_to_error::deserialize(fields).map_err(Problem::invalid)?;
+    for (name, artifact) in inputs {
+        request.inputs.entry(name).or_default().0.push(artifact);
+    }
+    Ok((request, spool.files))
 }
 
 /// The bytes that the parser has taken and not yet given back.
 type Backlog = Arc<AtomicUsize>;
 
-/// The parser takes all that is ready, keeps all that comes before a part's content, and gives up if the end comes with
-/// the first boundary. So it is fed one chunk at a time, and stopped if it gives nothing back.
+/// The parser takes all that is ready, keeps all that comes before a part's content, and gives up
+/// if the end comes with the first boundary. So it is fed one chunk at a time, and stopped if it
+/// gives nothing back.
 fn paced(
     body: impl Stream<Item = Result<Bytes, Problem>> + Send + 'static,
     backlog: Backlog,
@@ -98,12 +100,12 @@ fn paced(
         let Some(chunk) = body.next().await.transpose()? else {
             return Ok(None);
         };
-        match backlog.fetch_add(chunk.len(), Relaxed) > MOST_JSON_BYTES {
-            true => Err(Problem::malformed(
+        if backlog.fetch_add(chunk.len(), Relaxed) > MOST_JSON_BYTES {
+            return Err(Problem::malformed(
                 "the upload is not multipart with the boundary that it declares",
-            )),
-            false => Ok(Some((chunk, (body, backlog)))),
+            ));
         }
+        Ok(Some((chunk, (body, backlog))))
     })
 }
 

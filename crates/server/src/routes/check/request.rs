@@ -17,7 +17,7 @@ const LONGEST_NAME: usize = 255;
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub(super) struct Asked {
+pub(super) struct CheckRequest {
     /// The artifacts, by the name of the gate's input.
     #[schemars(skip)]
     pub(super) inputs: BTreeMap<String, Files>,
@@ -36,20 +36,20 @@ pub(super) struct Asked {
     pub(super) wait: Option<String>,
 }
 
-impl Asked {
+impl CheckRequest {
     /// What makes two requests the same, however they were sent.
     pub(super) async fn digest(&self, gate: &str, cx: &Context) -> Result<Digest, GateError> {
-        let start = Digest::of(
-            json!([gate, self.settings, self.session, self.stage, self.project]).to_string(),
-        );
+        let fields = json!([gate, self.settings, self.session, self.stage, self.project]);
+        let start = Digest::of(fields.to_string());
         let inputs = self.inputs.clone();
         cx.blocking(move |_| {
-            let mut files = inputs
-                .iter()
-                .flat_map(|(input, files)| files.0.iter().map(move |file| (input, file)));
-            files.try_fold(start, |all, (input, file)| {
-                Ok(all.chain(json!([input, file.name(), file.digest()?]).to_string()))
-            })
+            let mut digest = start;
+            for (input, files) in &inputs {
+                for file in &files.0 {
+                    digest = digest.chain(json!([input, file.name(), file.digest()?]).to_string());
+                }
+            }
+            Ok(digest)
         })
         .await
     }
@@ -67,13 +67,15 @@ pub(super) struct File {
     base64: Option<String>,
 }
 
-/// A name is only shown, and loses its folders so that it cannot be taken for a path.
+/// A name is only shown, and loses its folders so that it cannot be taken for a path:
+/// `../../etc/passwd` gives `passwd`.
 pub(super) fn file_name(given: Option<&str>) -> &str {
-    let name = given
-        .and_then(|name| name.rsplit(['/', '\\']).next())
-        .filter(|name| !name.is_empty());
-    name.and_then(|name| name.get(..name.floor_char_boundary(LONGEST_NAME)))
-        .unwrap_or(Artifact::UNNAMED)
+    let path = given.unwrap_or_default();
+    let name = path.rsplit(['/', '\\']).next().unwrap_or_default();
+    match name.get(..name.floor_char_boundary(LONGEST_NAME)) {
+        Some("") | None => Artifact::UNNAMED,
+        Some(name) => name,
+    }
 }
 
 /// A text, a [`File`], or a list of them.
@@ -115,10 +117,8 @@ impl<'de> de::Visitor<'de> for Files {
             }
             _ => return Err(de::Error::custom("a file has either `text` or `base64`")),
         };
-        Ok(Self(vec![Artifact::from_bytes(
-            file_name(name.as_deref()),
-            bytes,
-        )]))
+        let artifact = Artifact::from_bytes(file_name(name.as_deref()), bytes);
+        Ok(Self(vec![artifact]))
     }
 
     fn visit_seq<A: de::SeqAccess<'de>>(mut self, mut items: A) -> Result<Self, A::Error> {
