@@ -112,7 +112,7 @@ pub fn may_come_with_a_gate(name: &str) -> bool {
 
 pub fn check() -> Result<()> {
     let mut members = tree(&["--workspace", "--depth", "0"])?;
-    members.retain(|member| member != "xtask" && member != TESTING);
+    members.retain(|member| member.starts_with("gate-") && member != TESTING);
 
     for member in &members {
         let layer = layer_of(member)

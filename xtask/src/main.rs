@@ -10,6 +10,7 @@ mod dist;
 mod docs;
 mod embed;
 mod fec;
+mod format;
 mod fuzz;
 mod graph;
 mod install;
@@ -56,6 +57,12 @@ enum Task {
         /// How long each one runs
         #[arg(long, default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..))]
         seconds: u32,
+    },
+    /// Format the code, with the modules that `cargo fmt` does not find
+    Fmt {
+        /// Write nothing, and fail on any difference
+        #[arg(long)]
+        check: bool,
     },
     /// Write the generated pages of docs/
     Docs {
@@ -110,6 +117,7 @@ fn run(task: Task) -> Result<()> {
         Task::QaHostsIsolated { scratch } => qa::hosts::run_isolated(&scratch),
         Task::Bench { names } => bench::run(&names),
         Task::Fuzz { targets, seconds } => fuzz::run(&targets, seconds),
+        Task::Fmt { check } => format::run(check),
         Task::Docs { check } => docs::run(check),
         Task::Dist => print_path(&dist::archive()?),
         Task::Install { no_package } => install::check(no_package),

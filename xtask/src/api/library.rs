@@ -75,6 +75,7 @@ pub fn surface() -> Result<Surface> {
 fn write_json() -> Result<PathBuf> {
     let rustdoc = env::var_os("RUSTDOC").unwrap_or("rustdoc".into());
     let mut doc = workspace::cargo(&["doc", "--workspace", "--exclude", "xtask"]);
+    doc.args(["--exclude", "own_binary"]);
     doc.args(["--lib", "--all-features", "--no-deps", "--locked"])
         .env("RUSTDOCFLAGS", "-Z unstable-options --output-format json")
         .env(AS_RUSTDOC, rustdoc)
