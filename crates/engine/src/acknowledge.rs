@@ -26,7 +26,7 @@ impl Engine {
         reason: &str,
     ) -> Result<Acknowledgement, GateError> {
         let gate = gate_of(finding)?;
-        if self.registry().get(gate)?.about().strict {
+        if self.registry().get(gate)?.about().is_strict() {
             return Err(GateError::Input(format!(
                 "the findings of `{gate}` cannot be acknowledged"
             )));

@@ -132,7 +132,7 @@ impl Check {
                 self.mode
             ));
         }
-        if about.strict && !self.policy.severities.is_empty() {
+        if about.is_strict() && !self.policy.severities.is_empty() {
             return refuse(format!("the severities of `{name}` cannot be changed"));
         }
         for id in self.policy.severities.keys() {
@@ -143,7 +143,7 @@ impl Check {
                 registry.rule(id)?;
             }
         }
-        let mode = if about.display_only {
+        let mode = if about.is_display_only() {
             self.mode.min(Mode::Advisory)
         } else {
             self.mode

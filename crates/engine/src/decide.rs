@@ -49,7 +49,7 @@ impl Engine {
         if checks.iter().any(|check| {
             self.registry()
                 .get(&check.gate)
-                .is_ok_and(|gate| gate.about().always_recorded)
+                .is_ok_and(|gate| gate.about().is_always_recorded())
         }) {
             scope
                 .session
@@ -113,7 +113,7 @@ impl Engine {
             return Ok(told(checks, decided, scope));
         };
         let is_brief = |Ready { gate, check, .. }: &Ready| {
-            gate.about().stateful && contain::is_quick(&**gate, &check.inputs)
+            gate.about().is_stateful() && contain::is_quick(&**gate, &check.inputs)
         };
         let _turn = if checks.iter().all(is_brief) {
             Some(self.turns.take(session).await)

@@ -14,7 +14,7 @@ impl Engine {
         mut check: Check,
         cx: &Context,
     ) -> Result<Outcome<Event>, GateError> {
-        if self.log.is_none() || gate.about().strict {
+        if self.log.is_none() || gate.about().is_strict() {
             return run_as_set(gate, check, cx).await;
         }
         // Asking the log takes longer than a quick check, and changes nothing for one that finds nothing.

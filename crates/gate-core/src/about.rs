@@ -1,18 +1,20 @@
-use std::fmt;
+use serde::{Serialize, Serializer};
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use crate::{Severity, Text};
+use crate::{Mode, Rule};
 
 /// What a gate declares about itself. [`Descriptor`](crate::Descriptor) adds what its types say.
+///
+/// Most gates need only [`About::new`]. The engine and the fronts read the rest, so that they never
+/// have to know a gate by its name.
 #[derive(Debug, Clone, Copy, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct About {
+    // What it is.
     /// The name on the command line, and the prefix of every rule id.
     pub name: &'static str,
-    /// Raised whenever the same input may get another answer. A check replays only on the version that recorded it.
+    /// Raised whenever the same input may get another answer. A check replays only on the version
+    /// that recorded it.
     pub version: u32,
     /// The question that the gate answers, in one line.
     pub summary: &'static str,
@@ -22,31 +24,85 @@ pub struct About {
     pub rules: &'static [Rule],
     /// Whether it also raises rules that it cannot list, such as those of another program.
     pub open_rules: bool,
+
+    // How its inputs are given.
     /// The input that is given without a flag.
     pub positional: Option<&'static str>,
     /// The inputs for which a folder stands for its files.
     pub folders: &'static [&'static str],
-    /// Whether nothing may soften the verdict: no mode but `enforce`, no changed severity, no acknowledgement.
-    pub strict: bool,
-    /// Whether the gate never halts anything, even by an error: `enforce` then acts as `advisory`.
-    pub display_only: bool,
-    /// Whether the gate reads the log, and so needs one even when the check is not recorded.
-    pub stateful: bool,
-    /// Whether a check is recorded even when its caller names no session, since later checks rely on its events.
-    pub always_recorded: bool,
-    /// Whether the gate opens requests for people to answer, so that its checks can be waited on.
-    pub asks_people: bool,
-    /// Whether the check is one that must be made regularly. Each recorded verdict then counts for the duty of its name.
+
+    // How the engine runs it.
+    /// Whether a user may soften its verdict.
+    #[serde(flatten)]
+    pub enforcement: Enforcement,
+    /// How much it depends on the log.
+    #[serde(flatten)]
+    pub log_use: LogUse,
+    /// Whether the check is one that must be made regularly. Each recorded verdict then counts for
+    /// the duty of its name.
     pub duty: bool,
-    /// The settings that cannot weaken the check, and that a file written by the gated agent may therefore choose.
-    pub harmless_settings: &'static [&'static str],
-    /// The settings that a request to a server may give. None names a path, a program or a URL, or earns trust.
-    pub request_settings: &'static [&'static str],
-    /// Up to this many bytes of input in memory, the gate is over in moments and never blocks. It then needs no thread.
+    /// Up to this many bytes of input in memory, the gate is over in moments and never blocks. It
+    /// then needs no thread.
     #[serde(skip)]
     pub quick_bytes: u64,
+
+    // Who may configure it.
+    /// The settings that cannot weaken the check, and that a file written by the gated agent may
+    /// therefore choose.
+    pub harmless_settings: &'static [&'static str],
+    /// The settings that a request to a server may give. None names a path, a program or a URL, or
+    /// earns trust.
+    pub request_settings: &'static [&'static str],
     /// How a workflow stage's metadata turns the gate on.
     pub arming: Option<Arming>,
+}
+
+/// Whether a user may soften a gate's verdict.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Enforcement {
+    /// The user chooses the [`Mode`], changes severities and acknowledges findings.
+    Configurable,
+    /// Nothing softens it: no mode but `enforce`, no changed severity, no acknowledgement.
+    Strict,
+    /// It never halts anything, even by an error: `enforce` acts as `advisory`.
+    DisplayOnly,
+}
+
+/// How much a gate depends on the log. Each level includes those before it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum LogUse {
+    /// It needs none.
+    Stateless,
+    /// It reads the log, and so needs one even when the check is not recorded.
+    Stateful,
+    /// A check is recorded even if its caller names no session, since later checks rely on its
+    /// events.
+    AlwaysRecorded,
+    /// It opens requests for people to answer, so its checks can be waited on.
+    AsksPeople,
+}
+
+/// A descriptor has one flag for each case, so that a script need not know the cases.
+impl Serialize for Enforcement {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map([
+            ("strict", *self == Self::Strict),
+            ("displayOnly", *self == Self::DisplayOnly),
+        ])
+    }
+}
+
+/// A descriptor has one flag for each level, so that a script need not know their order.
+impl Serialize for LogUse {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map([
+            ("stateful", *self >= Self::Stateful),
+            ("alwaysRecorded", *self >= Self::AlwaysRecorded),
+            ("asksPeople", *self >= Self::AsksPeople),
+        ])
+    }
 }
 
 /// The stage-metadata keys of a gate that compares what a stage produced with an earlier artifact.
@@ -65,7 +121,8 @@ pub struct Arming {
 }
 
 impl Arming {
-    /// See the fields.
+    /// For the plan that a stage makes from a brief:
+    /// `Arming::new("echo", "plan", "echoSource", "brief")`.
     pub const fn new(
         switch: &'static str,
         produced: &'static str,
@@ -98,11 +155,8 @@ impl About {
             open_rules: false,
             positional: None,
             folders: &[],
-            strict: false,
-            display_only: false,
-            stateful: false,
-            always_recorded: false,
-            asks_people: false,
+            enforcement: Enforcement::Configurable,
+            log_use: LogUse::Stateless,
             duty: false,
             harmless_settings: &[],
             request_settings: &[],
@@ -132,8 +186,8 @@ impl About {
         }
     }
 
-    /// Names the inputs for which a folder stands for its [files](crate::Artifact::files). Each must be a
-    /// `Vec<Artifact>` with a default, since a folder may be empty.
+    /// Names the inputs for which a folder stands for its [files](crate::Artifact::files). Each
+    /// must be a `Vec<Artifact>` with a default, since a folder may be empty.
     pub const fn folders(self, folders: &'static [&'static str]) -> Self {
         Self { folders, ..self }
     }
@@ -141,7 +195,7 @@ impl About {
     /// Forbids anything that softens the verdict.
     pub const fn strict(self) -> Self {
         Self {
-            strict: true,
+            enforcement: Enforcement::Strict,
             ..self
         }
     }
@@ -149,33 +203,32 @@ impl About {
     /// Declares that the gate never halts anything.
     pub const fn display_only(self) -> Self {
         Self {
-            display_only: true,
+            enforcement: Enforcement::DisplayOnly,
             ..self
         }
     }
 
     /// Declares that the gate reads the log.
     pub const fn stateful(self) -> Self {
-        Self {
-            stateful: true,
-            ..self
-        }
+        self.using_log(LogUse::Stateful)
     }
 
     /// Declares that the gate reads the log, and that every check is recorded in it.
     pub const fn always_recorded(self) -> Self {
-        Self {
-            always_recorded: true,
-            ..self.stateful()
-        }
+        self.using_log(LogUse::AlwaysRecorded)
     }
 
     /// Declares that the gate opens requests for people to answer, and so is always recorded.
     pub const fn asks_people(self) -> Self {
-        Self {
-            asks_people: true,
-            ..self.always_recorded()
+        self.using_log(LogUse::AsksPeople)
+    }
+
+    /// Never lowers the level, so the order of the declarations does not matter.
+    const fn using_log(mut self, log_use: LogUse) -> Self {
+        if log_use as u8 > self.log_use as u8 {
+            self.log_use = log_use;
         }
+        self
     }
 
     /// Declares that the check must be made regularly.
@@ -199,7 +252,8 @@ impl About {
         }
     }
 
-    /// Declares that up to this many bytes of input in memory, the gate is over in moments and never blocks.
+    /// Declares that up to this many bytes of input in memory, the gate is over in moments and
+    /// never blocks.
     pub const fn quick_up_to(self, quick_bytes: u64) -> Self {
         Self {
             quick_bytes,
@@ -214,10 +268,38 @@ impl About {
             ..self
         }
     }
+}
+
+/// For whoever runs a gate.
+impl About {
+    /// Whether nothing may soften the verdict.
+    pub fn is_strict(&self) -> bool {
+        self.enforcement == Enforcement::Strict
+    }
+
+    /// Whether the gate never halts anything.
+    pub fn is_display_only(&self) -> bool {
+        self.enforcement == Enforcement::DisplayOnly
+    }
+
+    /// Whether the gate reads the log.
+    pub fn is_stateful(&self) -> bool {
+        self.log_use >= LogUse::Stateful
+    }
+
+    /// Whether a check is recorded even when its caller names no session.
+    pub fn is_always_recorded(&self) -> bool {
+        self.log_use >= LogUse::AlwaysRecorded
+    }
+
+    /// Whether the gate opens requests for people to answer.
+    pub fn may_ask_people(&self) -> bool {
+        self.log_use >= LogUse::AsksPeople
+    }
 
     /// The modes that the gate accepts.
     pub fn modes(&self) -> &'static [Mode] {
-        if self.strict {
+        if self.is_strict() {
             &[Mode::Enforce]
         } else {
             &[Mode::Enforce, Mode::Advisory, Mode::Shadow, Mode::Off]
@@ -229,90 +311,5 @@ impl About {
         self.rules
             .iter()
             .find(|rule| rule.id == id || rule.id.split_once('/') == Some((self.name, id)))
-    }
-}
-
-/// One thing that a gate looks for.
-#[derive(Debug, Clone, Copy, Serialize)]
-#[non_exhaustive]
-pub struct Rule {
-    /// `gate/rule`, in kebab case.
-    pub id: &'static str,
-    /// The severity, unless a setting changes it.
-    pub severity: Severity,
-    /// What is wrong, in a few words.
-    pub title: Text,
-    /// How to mend it.
-    pub help: Text,
-    /// The exact condition and its source, in Markdown.
-    pub details: &'static str,
-}
-
-impl Rule {
-    /// A rule in English.
-    pub const fn new(
-        id: &'static str,
-        severity: Severity,
-        title: &'static str,
-        help: &'static str,
-    ) -> Self {
-        Self {
-            id,
-            severity,
-            title: Text::english(title),
-            help: Text::english(help),
-            details: "",
-        }
-    }
-
-    /// A rule that fails the check.
-    pub const fn error(id: &'static str, title: &'static str, help: &'static str) -> Self {
-        Self::new(id, Severity::Error, title, help)
-    }
-
-    /// A rule that flags the check.
-    pub const fn warning(id: &'static str, title: &'static str, help: &'static str) -> Self {
-        Self::new(id, Severity::Warning, title, help)
-    }
-
-    /// A rule that has no effect on the verdict.
-    pub const fn info(id: &'static str, title: &'static str, help: &'static str) -> Self {
-        Self::new(id, Severity::Info, title, help)
-    }
-
-    /// Adds the title and help in French.
-    pub const fn french(self, title: &'static str, help: &'static str) -> Self {
-        Self {
-            title: self.title.french(title),
-            help: self.help.french(help),
-            ..self
-        }
-    }
-
-    /// Adds the exact condition and its source.
-    pub const fn details(self, details: &'static str) -> Self {
-        Self { details, ..self }
-    }
-}
-
-/// How much a gate's verdict counts, from weakest to strongest. The engine applies it; a gate never sees it.
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
-#[serde(rename_all = "lowercase")]
-pub enum Mode {
-    /// The gate does not run, and is recorded as skipped.
-    Off,
-    /// The verdict is recorded and not shown.
-    Shadow,
-    /// Findings are shown, and nothing halts, not even an error.
-    Advisory,
-    /// The verdict stands.
-    Enforce,
-}
-
-impl fmt::Display for Mode {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
     }
 }

@@ -1,6 +1,5 @@
 use std::{
     borrow::Cow,
-    ffi::OsString,
     fmt::Debug,
     fs::File,
     io::{self, Cursor, Read, Seek, SeekFrom},
@@ -24,8 +23,10 @@ enum Content {
     File(Arc<dyn FilePath>),
 }
 
-/// A path, or whatever keeps a temporary file in being.
-trait FilePath: AsRef<Path> + Debug + Send + Sync + RefUnwindSafe {
+/// A path, or a guard that deletes its temporary file when it is dropped.
+trait FilePath: AsRef<Path> + Debug + Send + Sync + RefUnwindSafe {}
+
+impl dyn FilePath {
     fn path(&self) -> &Path {
         self.as_ref()
     }
@@ -42,7 +43,8 @@ impl Artifact {
         Self::from_temporary(path.into())
     }
 
-    /// A regular file that lasts as long as `owner`, which is dropped with the artifact's last clone.
+    /// A regular file that lasts as long as `owner`, which is dropped with the artifact's last
+    /// clone.
     pub fn from_temporary(
         owner: impl AsRef<Path> + Debug + Send + Sync + RefUnwindSafe + 'static,
     ) -> Self {
@@ -85,28 +87,35 @@ impl Artifact {
     pub fn path(&self) -> Option<&Path> {
         match &self.content {
             Content::Bytes(_) => None,
-            Content::File(file) => Some((**file).path()),
+            Content::File(file) => Some(file.path()),
         }
     }
 
     /// If this is a folder, what it holds directly, by name. Else the artifact itself.
     ///
-    /// It leaves out what systems, editors and git leave behind, folders whose name begins with a dot, and `.env` files.
+    /// It leaves out what systems, editors and git leave behind, folders whose name begins with a
+    /// dot, and `.env` files.
     pub fn files(&self) -> Result<Vec<Self>, GateError> {
         let Some(folder) = self.path().filter(|path| path.is_dir()) else {
             return Ok(vec![self.clone()]);
         };
-        let names = folder
-            .read_dir()
-            .and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect());
-        let mut names: Vec<OsString> = names.map_err(|cause| self.read_error(cause))?;
-        names.retain(|name| !is_hidden(&folder.join(name)));
+        let unreadable = |cause| self.read_error(cause);
+
+        let mut names = Vec::new();
+        for entry in folder.read_dir().map_err(unreadable)? {
+            let entry = entry.map_err(unreadable)?;
+            if !is_ignored(&entry.path()) {
+                names.push(entry.file_name());
+            }
+        }
         names.sort();
-        let shown = |name: &OsString| Path::new(&self.name).join(name).display().to_string();
-        Ok(names
-            .iter()
-            .map(|name| Self::from_path(folder.join(name)).named(shown(name)))
-            .collect())
+
+        let mut files = Vec::new();
+        for name in names {
+            let shown = Path::new(&self.name).join(&name).display().to_string();
+            files.push(Self::from_path(folder.join(name)).named(shown));
+        }
+        Ok(files)
     }
 
     /// The artifact as a whole, as the place of a finding.
@@ -119,42 +128,40 @@ impl Artifact {
         match &self.content {
             Content::Bytes(bytes) => Ok(bytes.len() as u64),
             Content::File(file) => {
-                regular_size((**file).path()).map_err(|cause| self.read_error(cause))
+                regular_size(file.path()).map_err(|cause| self.read_error(cause))
             }
         }
     }
 
     /// Opens the stream at a byte offset.
     pub fn open(&self, offset: u64) -> Result<Box<dyn Read + Send>, GateError> {
-        fn at(
-            mut stream: impl Read + Seek + Send + 'static,
-            offset: u64,
-        ) -> io::Result<Box<dyn Read + Send>> {
-            stream.seek(SeekFrom::Start(offset))?;
-            Ok(Box::new(stream))
-        }
         match &self.content {
-            Content::Bytes(bytes) => at(Cursor::new(Arc::clone(bytes)), offset),
+            Content::Bytes(bytes) => {
+                let mut cursor = Cursor::new(Arc::clone(bytes));
+                cursor.set_position(offset);
+                Ok(Box::new(cursor))
+            }
             Content::File(file) => {
-                let path = (**file).path();
-                regular_size(path).and_then(|_| at(File::open(path)?, offset))
+                let file = open_at(file.path(), offset).map_err(|cause| self.read_error(cause))?;
+                Ok(Box::new(file))
             }
         }
-        .map_err(|cause| self.read_error(cause))
     }
 
     /// Reads everything, or refuses at once beyond `limit` bytes.
     pub fn read(&self, limit: u64) -> Result<Cow<'_, [u8]>, GateError> {
-        self.within(self.size()?, limit)?;
+        self.check_size(self.size()?, limit)?;
         if let Content::Bytes(bytes) = &self.content {
             return Ok(Cow::Borrowed(bytes));
         }
+
+        // The file may have grown since its size was read.
         let mut bytes = Vec::new();
         self.open(0)?
             .take(limit.saturating_add(1))
             .read_to_end(&mut bytes)
             .map_err(|cause| self.read_error(cause))?;
-        self.within(bytes.len() as u64, limit)?;
+        self.check_size(bytes.len() as u64, limit)?;
         Ok(Cow::Owned(bytes))
     }
 
@@ -171,7 +178,7 @@ impl Artifact {
         }
     }
 
-    fn within(&self, size: u64, limit: u64) -> Result<(), GateError> {
+    fn check_size(&self, size: u64, limit: u64) -> Result<(), GateError> {
         if size > limit {
             return Err(GateError::Limit(format!(
                 "{} holds {size} bytes, and the limit is {limit}",
@@ -182,23 +189,28 @@ impl Artifact {
     }
 }
 
-/// A leading dot is not enough: `.x.json` is someone's work. `.env` holds secrets, which no log should keep.
-fn is_hidden(path: &Path) -> bool {
-    const NAMES: &str =
-        ".ds_store .localized .directory thumbs.db desktop.ini .keep .editorconfig .env .envrc";
-    const STARTS: &str = "._ .git .hg .nfs .fuse_hidden .# .~lock. ~$ .env.";
-    const DOTTED_ENDS: &str = ".swp .swo .swn .swx .kate-swp .tmp";
-    let name = path
-        .file_name()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .to_lowercase();
-    NAMES.split(' ').any(|known| name == known)
-        || STARTS.split(' ').any(|start| name.starts_with(start))
-        || name.ends_with('~')
-        || name.starts_with('#') && name.ends_with('#')
-        || name.starts_with('.')
-            && (DOTTED_ENDS.split(' ').any(|end| name.ends_with(end)) || path.is_dir())
+/// What systems, editors and git leave in a folder: `.DS_Store`, `~$books.xlsx`, `plan.md~`.
+///
+/// A leading dot is not enough: `.x.json` is someone's work. `.env` holds secrets, which no log
+/// should keep.
+fn is_ignored(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default();
+    let name = name.to_string_lossy().to_lowercase();
+    let mut patterns = include_str!("../data/ignored-files.txt").lines();
+
+    let is_listed = patterns.any(|pattern| match pattern.split_once('*') {
+        _ if pattern.starts_with("# ") => false,
+        Some((start, end)) => name.starts_with(start) && name.ends_with(end),
+        None => name == pattern,
+    });
+    is_listed || name.starts_with('.') && path.is_dir()
+}
+
+fn open_at(path: &Path, offset: u64) -> io::Result<File> {
+    regular_size(path)?;
+    let mut file = File::open(path)?;
+    file.seek(SeekFrom::Start(offset))?;
+    Ok(file)
 }
 
 /// Opening a pipe could wait for ever, and it could not be opened again.

@@ -2,7 +2,8 @@ use serde::Serialize;
 
 use crate::{Event, EventError};
 
-/// A write that is not a check: the events to append, and what to tell the caller once they are committed.
+/// A write that is not a check: the events to append, and what to tell the caller once they are
+/// committed.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 #[must_use = "nothing is written until an engine commits it"]
@@ -37,8 +38,8 @@ impl<T> Change<T> {
         event: &impl Serialize,
         keys: impl IntoIterator<Item = String>,
     ) -> Result<Self, EventError> {
-        self.events
-            .push((stream.into(), Event::from_typed(event)?.keyed(keys)));
+        let event = Event::from_typed(event)?.keyed(keys);
+        self.events.push((stream.into(), event));
         Ok(self)
     }
 }

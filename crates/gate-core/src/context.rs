@@ -1,7 +1,6 @@
 use std::{
     collections::BTreeMap,
     panic::{AssertUnwindSafe, catch_unwind},
-    path::{Path, PathBuf},
     sync::{
         Arc, Mutex, MutexGuard, PoisonError,
         atomic::{AtomicBool, Ordering},
@@ -13,11 +12,12 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
 use crate::{
-    Artifact, Digest, Findings, GateError, Inputs, Lang, Policy,
+    Artifact, Digest, Findings, GateError, Inputs, Policy, Scope,
     log::{Log, LogError, Query, Record, StoredEvent},
 };
 
-/// A gate's only way to the outside. Clones share their trace and their cancellation, so use one per check.
+/// A gate's only way to the outside. Clones share their trace and their cancellation, so use one
+/// per check.
 ///
 /// It notes every outside fact that it serves in a [`Trace`], and can serve a replay from one.
 #[derive(Clone)]
@@ -33,61 +33,9 @@ pub struct Context {
     cancelled: Arc<AtomicBool>,
 }
 
-/// Told how much is done, and of how much, in any unit. It may be called often and from any thread.
+/// Called with how much is done, and of how much, in any unit. It may be called often and from any
+/// thread.
 pub type Progress = Arc<dyn Fn(u64, u64) + Send + Sync>;
-
-/// For whom and where a check is made.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-#[non_exhaustive]
-pub struct Scope {
-    /// The session, whose stream records the check.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub session: Option<String>,
-    /// The stage of the session.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub stage: Option<String>,
-    /// The project's canonical root.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub project: Option<PathBuf>,
-    /// The top of the git worktree that holds the work, if that is not the project's root.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub checkout: Option<PathBuf>,
-    /// The folder that the work is done in, if the caller named one. It is the project's root, a folder under it, or a
-    /// worktree.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub workspace: Option<PathBuf>,
-    /// Where the programs named in settings run, if not in the current folder.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub folder: Option<PathBuf>,
-    /// Whether the work is done on another machine. Its paths are then only names, and a gate must not open them.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub remote: bool,
-    /// The reader's language.
-    pub lang: Lang,
-}
-
-impl Scope {
-    /// A session, with no stage or project, in English.
-    pub fn session(id: impl Into<String>) -> Self {
-        Self {
-            session: Some(id.into()),
-            ..Self::default()
-        }
-    }
-
-    /// Work on another machine, in the project with this root.
-    pub fn remote(project: Option<&str>) -> Self {
-        let project = project
-            .filter(|root| !root.trim().is_empty())
-            .map(|root| Path::new(root).components().collect());
-        Self {
-            project,
-            remote: true,
-            ..Self::default()
-        }
-    }
-}
 
 /// The outside facts that a check used.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -207,8 +155,8 @@ impl Context {
         &self.scope
     }
 
-    /// An input as it was before [`Gate::redact`](crate::Gate::redact). A replay has none, so whatever depends on it
-    /// must be decided within [`ask`](Self::ask).
+    /// An input as it was before [`Gate::redact`](crate::Gate::redact). A replay has none, so
+    /// whatever depends on it must be decided within [`ask`](Self::ask).
     pub fn unredacted(&self, input: &str) -> Option<&Artifact> {
         self.unredacted
             .iter()
@@ -221,7 +169,8 @@ impl Context {
         Findings::new(Arc::clone(&self.policy))
     }
 
-    /// Whether to fill [`Outcome::pictures`](crate::Outcome::pictures). It must not change the verdict.
+    /// Whether to fill [`Outcome::pictures`](crate::Outcome::pictures). It must not change the
+    /// verdict.
     pub fn wants_pictures(&self) -> bool {
         self.policy.pictures
     }
@@ -238,101 +187,121 @@ impl Context {
         }
     }
 
-    /// Runs long work on a thread of its own, so that the host's runtime goes on. A panic becomes an error.
+    /// Runs long work on a thread of its own, so that the host's runtime goes on. A panic becomes
+    /// an error.
     pub async fn blocking<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Self) -> Result<T, GateError> + Send + 'static,
     ) -> Result<T, GateError> {
         let (sender, receiver) = futures_channel::oneshot::channel();
         let cx = self.clone();
-        let run = move || {
-            let result = catch_unwind(AssertUnwindSafe(|| work(&cx)));
-            sender
-                .send(result.unwrap_or_else(|payload| Err(GateError::from_panic(&*payload))))
-                .ok();
-        };
-        std::thread::Builder::new()
-            .name("gate-check".to_owned())
-            .spawn(run)
-            .map_err(|error| GateError::Unavailable(format!("cannot start a thread: {error}")))?;
+        spawn(Box::new(move || {
+            let result = catch_unwind(AssertUnwindSafe(|| work(&cx)))
+                .unwrap_or_else(|payload| Err(GateError::from_panic(&*payload)));
+            // The receiver is gone if the check timed out.
+            sender.send(result).ok();
+        }))?;
         receiver.await.unwrap_or(Err(GateError::Cancelled))
     }
 
     /// Reads the log. A stream is seen as it stood at this check's first read of it.
     pub async fn read(&self, query: Query) -> Result<Vec<StoredEvent>, GateError> {
-        let log = self
-            .log
-            .as_ref()
-            .ok_or_else(|| GateError::Unavailable("this gate needs a log".to_owned()))?;
+        let Some(log) = &self.log else {
+            return Err(GateError::Unavailable("this gate needs a log".to_owned()));
+        };
         self.locked_trace().queries.push(query.clone());
+
         let pinned = self.locked_trace().positions.get(&query.stream).copied();
         let records = match pinned {
             Some(head) => read_up_to(log.as_ref(), query, head).await?,
             None if self.replaying => {
                 return Err(self.not_recorded(format!("the stream `{}`", query.stream)));
             }
-            None => {
-                let (head, records) = log.read_with_head(&query).await?;
-                // Another read of this check may have pinned the stream meanwhile.
-                let pinned = *self
-                    .locked_trace()
-                    .positions
-                    .entry(query.stream.clone())
-                    .or_insert(head);
-                if pinned == head {
-                    records
-                } else {
-                    read_up_to(log.as_ref(), query, pinned).await?
-                }
-            }
+            None => self.read_and_pin(log.as_ref(), query).await?,
         };
-        if let Some(erased) = records
-            .iter()
-            .find(|record| self.replaying && record.is_erased())
-        {
-            self.note_gap(format!(
-                "it read event {} of `{}`, which is erased",
-                erased.seq, erased.stream
-            ));
+
+        let mut events = Vec::with_capacity(records.len());
+        for record in &records {
+            if self.replaying && record.is_erased() {
+                self.note_gap(format!(
+                    "it read event {} of `{}`, which is erased",
+                    record.seq, record.stream
+                ));
+            }
+            events.push(record.parse()?);
         }
-        Ok(records
-            .iter()
-            .map(Record::parse)
-            .collect::<Result<_, _>>()?)
+        Ok(events)
     }
 
-    /// Gets an answer from outside: a program, a model, the file system. `fetch` is awaited once per `port` and
-    /// `question`, and never in a replay. The answer is recorded, so it must hold no secret.
+    /// The first read of a stream, which fixes where it ends for the rest of the check.
+    async fn read_and_pin(&self, log: &dyn Log, query: Query) -> Result<Vec<Record>, LogError> {
+        let (head, records) = log.read_with_head(&query).await?;
+
+        // Another read of this check may have pinned the stream meanwhile.
+        let stream = query.stream.clone();
+        let pinned = *self.locked_trace().positions.entry(stream).or_insert(head);
+        if pinned == head {
+            Ok(records)
+        } else {
+            read_up_to(log, query, pinned).await
+        }
+    }
+
+    /// Gets an answer from outside: a program, a model, the file system. `fetch` is awaited once
+    /// per `port` and `question`, and never in a replay. The answer is recorded, so it must hold no
+    /// secret.
     pub async fn ask<T: Serialize + DeserializeOwned>(
         &self,
         port: &str,
         question: &str,
         fetch: impl Future<Output = Result<T, GateError>>,
     ) -> Result<T, GateError> {
-        let key = format!("{port}:{}", Digest::of(question).short(32));
-        let malformed = |error: serde_json::Error| format!("malformed answer from {port}: {error}");
-        let known = self.locked_trace().answers.get(&key).cloned();
-        let answer = match known {
+        let key = answer_key(port, question);
+        let answer = match self.recorded_answer(port, &key)? {
             Some(answer) => answer,
-            None if self.replaying => return Err(self.not_recorded(format!("`{port}`"))),
             None => {
-                let answer = fetch.await.map_err(|error| error.to_string());
-                let answer =
-                    answer.and_then(|answer| serde_json::to_value(answer).map_err(malformed));
-                self.locked_trace()
-                    .answers
-                    .entry(key)
-                    .or_insert(answer)
-                    .clone()
+                let fetched = fetch.await.map(serde_json::to_value);
+                self.record_answer(port, key, fetched)?
             }
         };
-        serde_json::from_value(answer.map_err(GateError::Unavailable)?).map_err(|error| match self
-            .replaying
-        {
+        serde_json::from_value(answer).map_err(|error| self.unreadable_answer(port, &error))
+    }
+
+    /// `None` if the question must be put to the outside. A recorded failure fails again.
+    fn recorded_answer(&self, port: &str, key: &str) -> Result<Option<Value>, GateError> {
+        let recorded = self.locked_trace().answers.get(key).cloned();
+        match recorded {
+            Some(Ok(answer)) => Ok(Some(answer)),
+            Some(Err(failure)) => Err(GateError::Unavailable(failure)),
+            None if self.replaying => Err(self.not_recorded(format!("`{port}`"))),
+            None => Ok(None),
+        }
+    }
+
+    /// If the same question was answered meanwhile, that first answer stands.
+    fn record_answer(
+        &self,
+        port: &str,
+        key: String,
+        fetched: Result<serde_json::Result<Value>, GateError>,
+    ) -> Result<Value, GateError> {
+        let answer = match fetched {
+            Ok(Ok(answer)) => Ok(answer),
+            Ok(Err(error)) => Err(malformed_answer(port, &error)),
+            Err(error) => Err(error.to_string()),
+        };
+        let mut trace = self.locked_trace();
+        let first = trace.answers.entry(key).or_insert(answer);
+        first.clone().map_err(GateError::Unavailable)
+    }
+
+    fn unreadable_answer(&self, port: &str, error: &serde_json::Error) -> GateError {
+        if self.replaying {
             // An earlier version of the gate recorded it, in another shape.
-            true => self.not_recorded(format!("`{port}` that this version can read")),
-            false => GateError::Unavailable(malformed(error)),
-        })
+            self.not_recorded(format!("`{port}` that this version can read"))
+        } else {
+            GateError::Unavailable(malformed_answer(port, error))
+        }
     }
 
     fn not_recorded(&self, source: String) -> GateError {
@@ -344,6 +313,23 @@ impl Context {
     fn note_gap(&self, gap: String) {
         self.locked_trace().gap.get_or_insert(gap);
     }
+}
+
+/// The work is boxed so that the code which starts a thread is compiled once, not once per caller.
+fn spawn(work: Box<dyn FnOnce() + Send>) -> Result<(), GateError> {
+    std::thread::Builder::new()
+        .name("gate-check".to_owned())
+        .spawn(work)
+        .map_err(|error| GateError::Unavailable(format!("cannot start a thread: {error}")))?;
+    Ok(())
+}
+
+fn answer_key(port: &str, question: &str) -> String {
+    format!("{port}:{}", Digest::of(question).short(32))
+}
+
+fn malformed_answer(port: &str, error: &serde_json::Error) -> String {
+    format!("malformed answer from {port}: {error}")
 }
 
 async fn read_up_to(log: &dyn Log, query: Query, head: u64) -> Result<Vec<Record>, LogError> {

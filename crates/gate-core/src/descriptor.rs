@@ -4,7 +4,7 @@ use std::{
     sync::{PoisonError, RwLock},
 };
 
-use schemars::{JsonSchema, generate::SchemaSettings};
+use schemars::{JsonSchema, SchemaGenerator, generate::SchemaSettings};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -57,16 +57,24 @@ pub struct Setting {
 }
 
 impl Descriptor {
-    pub(crate) fn of<G: Gate>() -> Self {
+    pub(crate) fn new(about: About, schemas: &Schemas, event_schema: Value) -> Self {
+        let config_schema = (schemas.config)();
         Self {
-            about: G::ABOUT,
-            modes: G::ABOUT.modes(),
-            inputs: input_slots::<G::Input>(),
-            settings: settings::<G::Config>(),
-            config_schema: schema::<G::Config>(),
-            event_schema: schema::<G::Event>(),
+            about,
+            modes: about.modes(),
+            inputs: input_slots(&(schemas.input)()),
+            settings: settings(&config_schema),
+            config_schema,
+            event_schema,
         }
     }
+}
+
+/// How to build the schemas of one gate, so that the code which reads them is not generic.
+pub(crate) struct Schemas {
+    gate: TypeId,
+    input: fn() -> Value,
+    config: fn() -> Value,
 }
 
 /// The part of a descriptor that every check needs.
@@ -75,38 +83,43 @@ pub(crate) struct Shape {
     pub(crate) settings: Vec<Setting>,
 }
 
-impl Shape {
+impl Schemas {
+    pub(crate) fn of<G: Gate>() -> Self {
+        Self {
+            gate: TypeId::of::<G>(),
+            input: schema::<G::Input>,
+            config: schema::<G::Config>,
+        }
+    }
+
     /// Building a schema costs more than a quick check, so it is done once for each type of gate.
-    pub(crate) fn of<G: Gate>() -> &'static Self {
-        static KNOWN: RwLock<BTreeMap<TypeId, &'static Shape>> = RwLock::new(BTreeMap::new());
-        let known = KNOWN
-            .read()
-            .unwrap_or_else(PoisonError::into_inner)
-            .get(&TypeId::of::<G>())
-            .copied();
-        known.unwrap_or_else(|| {
-            let shape = Box::new(Self {
-                inputs: input_slots::<G::Input>(),
-                settings: settings::<G::Config>(),
-            });
-            KNOWN
-                .write()
-                .unwrap_or_else(PoisonError::into_inner)
-                .entry(TypeId::of::<G>())
-                .or_insert_with(|| Box::leak(shape))
-        })
+    pub(crate) fn shape(&self) -> &'static Shape {
+        static SHAPES: RwLock<BTreeMap<TypeId, &'static Shape>> = RwLock::new(BTreeMap::new());
+
+        let shapes = SHAPES.read().unwrap_or_else(PoisonError::into_inner);
+        if let Some(shape) = shapes.get(&self.gate) {
+            return shape;
+        }
+        drop(shapes);
+
+        let shape = Box::new(Shape {
+            inputs: input_slots(&(self.input)()),
+            settings: settings(&(self.config)()),
+        });
+        let mut shapes = SHAPES.write().unwrap_or_else(PoisonError::into_inner);
+        shapes.entry(self.gate).or_insert_with(|| Box::leak(shape))
     }
 }
 
-fn input_slots<T: JsonSchema>() -> Vec<InputSlot> {
-    let schema = schema::<T>();
+fn input_slots(schema: &Value) -> Vec<InputSlot> {
     let required = schema
         .get("required")
         .and_then(Value::as_array)
         .map(Vec::as_slice)
         .unwrap_or_default();
     let rank = |name: &str| required.iter().position(|item| item == name);
-    let mut slots: Vec<InputSlot> = properties(&schema)
+
+    let mut slots: Vec<InputSlot> = properties(schema)
         .map(|(name, property)| InputSlot {
             name: name.clone(),
             help: help(property),
@@ -118,8 +131,8 @@ fn input_slots<T: JsonSchema>() -> Vec<InputSlot> {
     slots
 }
 
-fn settings<T: JsonSchema>() -> Vec<Setting> {
-    properties(&schema::<T>())
+fn settings(schema: &Value) -> Vec<Setting> {
+    properties(schema)
         .map(|(name, property)| Setting {
             name: name.clone(),
             help: help(property),
@@ -128,13 +141,14 @@ fn settings<T: JsonSchema>() -> Vec<Setting> {
         .collect()
 }
 
-fn schema<T: JsonSchema>() -> Value {
-    let settings =
-        SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
-    settings
-        .into_generator()
-        .into_root_schema_for::<T>()
-        .to_value()
+pub(crate) fn schema<T: JsonSchema>() -> Value {
+    generator().into_root_schema_for::<T>().to_value()
+}
+
+fn generator() -> SchemaGenerator {
+    let mut settings = SchemaSettings::draft2020_12();
+    settings.inline_subschemas = true;
+    settings.into_generator()
 }
 
 fn properties(schema: &Value) -> impl Iterator<Item = (&String, &Value)> {

@@ -13,12 +13,21 @@ impl Digest {
 
     /// The digest of some bytes.
     pub fn of(bytes: impl AsRef<[u8]>) -> Self {
-        Self(Sha256::digest(bytes).into())
+        Self::of_parts(&[bytes.as_ref()])
+    }
+
+    fn of_parts(parts: &[&[u8]]) -> Self {
+        let mut hasher = Sha256::new();
+        for part in parts {
+            hasher.update(part);
+        }
+        Self(hasher.finalize().into())
     }
 
     /// The digest of a stream, which is never held whole.
     pub fn of_reader(mut reader: impl io::Read) -> io::Result<Self> {
-        let (mut hasher, mut buffer) = (Sha256::new(), vec![0; 1 << 16]);
+        let mut hasher = Sha256::new();
+        let mut buffer = vec![0; 1 << 16];
         loop {
             match reader.read(&mut buffer) {
                 Ok(0) => return Ok(Self(hasher.finalize().into())),
@@ -31,13 +40,7 @@ impl Digest {
 
     /// The next link of a chain: the digest of this one's 32 bytes, then of `bytes`.
     pub fn chain(&self, bytes: impl AsRef<[u8]>) -> Self {
-        Self(
-            Sha256::new()
-                .chain_update(self.0)
-                .chain_update(bytes)
-                .finalize()
-                .into(),
-        )
+        Self::of_parts(&[&self.0, bytes.as_ref()])
     }
 
     /// The first `digits` hexadecimal digits, for an id that a person may type.

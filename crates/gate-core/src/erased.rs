@@ -1,8 +1,12 @@
+//! The adapter from a typed [`Gate`] to [`DynGate`]. Its generic code is compiled once for each
+//! gate, so whatever does not depend on the gate's types is in plain functions.
+
 use async_trait::async_trait;
 use serde_json::{Map, Value};
 
 use crate::{
-    About, Change, Context, Descriptor, Event, Gate, GateError, Inputs, Outcome, descriptor::Shape,
+    About, Artifact, Change, Context, Descriptor, Event, Gate, GateError, Inputs, Outcome,
+    descriptor::{Schemas, schema},
     did_you_mean,
 };
 
@@ -39,29 +43,21 @@ impl<G: Gate> DynGate for G {
         G::ABOUT
     }
 
+    fn descriptor(&self) -> Descriptor {
+        Descriptor::new(G::ABOUT, &Schemas::of::<G>(), schema::<G::Event>())
+    }
+
+    fn resolve(&self, settings: &Map<String, Value>) -> Result<Map<String, Value>, GateError> {
+        let config = config::<G>(settings)?;
+        as_settings(G::ABOUT.name, serde_json::to_value(&config))
+    }
+
     fn redact_inputs(&self, inputs: &Inputs) -> Result<Inputs, GateError> {
-        inputs
-            .iter()
-            .map(|(name, artifact)| Ok((name, G::redact(artifact.clone())?)))
-            .collect()
+        redact_each(inputs, G::redact)
     }
 
     async fn conclude_dyn(&self, session: &str, cx: &Context) -> Result<Change, GateError> {
         self.conclude(session, cx).await
-    }
-
-    fn descriptor(&self) -> Descriptor {
-        Descriptor::of::<G>()
-    }
-
-    fn resolve(&self, settings: &Map<String, Value>) -> Result<Map<String, Value>, GateError> {
-        match serde_json::to_value(config::<G>(settings)?) {
-            Ok(Value::Object(resolved)) => Ok(resolved),
-            _ => Err(GateError::Setting(format!(
-                "the settings of `{}` are not a struct",
-                G::ABOUT.name
-            ))),
-        }
     }
 
     async fn check_dyn(
@@ -71,37 +67,77 @@ impl<G: Gate> DynGate for G {
         cx: &Context,
     ) -> Result<Outcome<Event>, GateError> {
         let config = config::<G>(settings)?;
-        let input = inputs.typed(&Shape::of::<G>().inputs)?;
+        let input = inputs.typed(&Schemas::of::<G>().shape().inputs)?;
+
         let outcome = self.check(input, &config, cx).await?;
-        outcome.try_map_events(|event| {
-            Ok(Event {
-                shared_stream: G::shared_stream(&event),
-                ..Event::from_typed(&event)?.keyed(G::lookup_keys(&event))
-            })
-        })
+
+        let mut events = Vec::new();
+        for typed in &outcome.events {
+            let mut event = Event::from_typed(typed)?;
+            event.keys.append(&mut G::lookup_keys(typed));
+            event.shared_stream = G::shared_stream(typed);
+            events.push(event);
+        }
+        Ok(outcome.with_events(events))
     }
 }
 
 fn config<G: Gate>(settings: &Map<String, Value>) -> Result<G::Config, GateError> {
-    let gate = G::ABOUT.name;
-    if !settings.is_empty() {
-        let known = &Shape::of::<G>().settings;
-        if let Some(key) = settings
-            .keys()
-            .find(|key| known.iter().all(|setting| setting.name != **key))
-        {
-            let hint = did_you_mean(key, known.iter().map(|setting| setting.name.as_str()));
+    refuse_unknown_settings(G::ABOUT.name, settings, &Schemas::of::<G>())?;
+    serde_path_to_error::deserialize(settings).map_err(|error| bad_setting(G::ABOUT.name, error))
+}
+
+fn refuse_unknown_settings(
+    gate: &str,
+    settings: &Map<String, Value>,
+    schemas: &Schemas,
+) -> Result<(), GateError> {
+    for key in settings.keys() {
+        let known = schemas
+            .shape()
+            .settings
+            .iter()
+            .map(|setting| setting.name.as_str());
+        if !known.clone().any(|name| name == key) {
+            let hint = did_you_mean(key, known);
             return Err(GateError::Setting(format!(
                 "`{gate}` has no setting `{key}`; {hint}"
             )));
         }
     }
-    serde_path_to_error::deserialize(settings).map_err(|error| {
-        GateError::Setting(match error.path().iter().next() {
-            Some(_) => format!("setting `{}` of `{gate}`: {}", error.path(), error.inner()),
-            None => format!("settings of `{gate}`: {}", error.inner()),
-        })
+    Ok(())
+}
+
+fn bad_setting(gate: &str, error: serde_path_to_error::Error<serde_json::Error>) -> GateError {
+    let path = error.path();
+    let cause = error.inner();
+    GateError::Setting(match path.iter().next() {
+        Some(_) => format!("setting `{path}` of `{gate}`: {cause}"),
+        None => format!("settings of `{gate}`: {cause}"),
     })
+}
+
+fn as_settings(
+    gate: &str,
+    config: serde_json::Result<Value>,
+) -> Result<Map<String, Value>, GateError> {
+    match config {
+        Ok(Value::Object(settings)) => Ok(settings),
+        _ => Err(GateError::Setting(format!(
+            "the settings of `{gate}` are not a struct"
+        ))),
+    }
+}
+
+fn redact_each(
+    inputs: &Inputs,
+    redact: fn(Artifact) -> Result<Artifact, GateError>,
+) -> Result<Inputs, GateError> {
+    let mut redacted = Inputs::new();
+    for (name, artifact) in inputs.iter() {
+        redacted = redacted.with(name, redact(artifact.clone())?);
+    }
+    Ok(redacted)
 }
 
 mod sealed {

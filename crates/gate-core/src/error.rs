@@ -52,10 +52,13 @@ pub enum GateError {
 impl GateError {
     /// The error for a caught panic.
     pub fn from_panic(payload: &(dyn Any + Send)) -> Self {
-        let message = payload
-            .downcast_ref::<&str>()
-            .copied()
-            .or(payload.downcast_ref::<String>().map(String::as_str));
-        Self::Panicked(message.unwrap_or("no message").to_owned())
+        let message = if let Some(message) = payload.downcast_ref::<&str>() {
+            message
+        } else if let Some(message) = payload.downcast_ref::<String>() {
+            message.as_str()
+        } else {
+            "no message"
+        };
+        Self::Panicked(message.to_owned())
     }
 }

@@ -22,30 +22,47 @@ pub struct Event {
     pub shared_stream: Option<&'static str>,
 }
 
-/// The fields that the log adds to a stored event.
-const RESERVED: [&str; 6] = ["stream", "seq", "at", "actor", "eventFormat", "erased"];
+/// The fields that the log adds to a stored event, then those of [`Event`] itself.
+const RESERVED: [&str; 8] = [
+    "stream",
+    "seq",
+    "at",
+    "actor",
+    "eventFormat",
+    "erased",
+    "type",
+    "lookupKeys",
+];
 
 impl Event {
     /// Converts a value that serialises as an object with a `type`.
     pub fn from_typed(event: &impl Serialize) -> Result<Self, EventError> {
-        let event: Self = serde_json::to_value(event)
-            .and_then(serde_json::from_value)
-            .map_err(EventError::Shape)?;
+        Self::from_json(serde_json::to_value(event).map_err(EventError::Shape)?)
+    }
+
+    fn from_json(json: Value) -> Result<Self, EventError> {
+        let event: Self = serde_json::from_value(json).map_err(EventError::Shape)?;
         event.validate()?;
         Ok(event)
     }
 
     /// Converts back. Fields that `T` does not know are ignored, so an event can gain some.
     pub fn to_typed<T: DeserializeOwned>(&self) -> Result<T, EventError> {
-        serde_json::to_value(self)
-            .and_then(serde_json::from_value)
-            .map_err(EventError::Shape)
+        serde_json::from_value(self.to_json()?).map_err(EventError::Shape)
+    }
+
+    fn to_json(&self) -> Result<Value, EventError> {
+        serde_json::to_value(self).map_err(EventError::Shape)
     }
 
     /// Like [`to_typed`](Self::to_typed), without copying the fields.
-    pub fn into_typed<T: DeserializeOwned>(mut self) -> Result<T, EventError> {
+    pub fn into_typed<T: DeserializeOwned>(self) -> Result<T, EventError> {
+        serde_json::from_value(self.into_json_without_keys()).map_err(EventError::Shape)
+    }
+
+    fn into_json_without_keys(mut self) -> Value {
         self.fields.insert("type".to_owned(), self.kind.into());
-        serde_json::from_value(self.fields.into()).map_err(EventError::Shape)
+        Value::Object(self.fields)
     }
 
     /// Adds lookup keys.
@@ -62,17 +79,15 @@ impl Event {
     }
 
     pub(crate) fn validate(&self) -> Result<(), EventError> {
-        match RESERVED
-            .into_iter()
-            .chain(["type", "lookupKeys"])
-            .find(|name| self.fields.contains_key(*name))
-        {
-            Some(field) => Err(EventError::Reserved {
-                kind: self.kind.clone(),
-                field,
-            }),
-            None => Ok(()),
+        for field in RESERVED {
+            if self.fields.contains_key(field) {
+                return Err(EventError::Reserved {
+                    kind: self.kind.clone(),
+                    field,
+                });
+            }
         }
+        Ok(())
     }
 }
 
@@ -82,7 +97,11 @@ impl JsonSchema for Event {
     }
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({ "type": "object", "properties": { "type": { "type": "string" } }, "required": ["type"] })
+        json_schema!({
+            "type": "object",
+            "properties": { "type": { "type": "string" } },
+            "required": ["type"],
+        })
     }
 }
 

@@ -32,9 +32,29 @@ impl Default for Policy {
     }
 }
 
-/// Collects a check's findings under the user's [`Policy`]. It comes from [`Context::findings`](crate::Context::findings).
+impl Policy {
+    fn severity(&self, rule: &str, default: Severity) -> Severity {
+        self.severities.get(rule).copied().unwrap_or(default)
+    }
+
+    /// At least one finding of a rule is kept, or a failure would show no cause.
+    fn cap(&self) -> usize {
+        self.max_findings.max(1)
+    }
+
+    fn acknowledges_any(&self, rule: &Rule) -> bool {
+        let prefix = format!("{}:", rule.id);
+        let from_prefix = (Bound::Included(prefix.as_str()), Bound::Unbounded);
+        let first = self.acknowledged.range::<str, _>(from_prefix).next();
+        first.is_some_and(|(id, _)| id.starts_with(&prefix))
+    }
+}
+
+/// Collects a check's findings under the user's [`Policy`]. It comes from
+/// [`Context::findings`](crate::Context::findings).
 ///
-/// The policy is applied here, before the cap: acknowledging the first hundred findings must not hide the next.
+/// The policy is applied here, before the cap: acknowledging the first hundred findings must not
+/// hide the next.
 #[derive(Debug)]
 pub struct Findings {
     policy: Arc<Policy>,
@@ -65,62 +85,44 @@ impl Findings {
         }
     }
 
-    /// Adds a finding. Past the cap it is counted and dropped, so push in the order that a reader wants.
+    /// Adds a finding. Past the cap it is counted and dropped, so push in the order that a reader
+    /// wants.
     pub fn push(&mut self, finding: Finding) {
         let mut finding = finding.with_id();
         finding.acknowledged = self.policy.acknowledged.get(&finding.id).cloned();
+
         let tally = self.tallies.entry(finding.rule.clone()).or_default();
         let count = if finding.acknowledged.is_some() {
             finding.severity = Severity::Info;
             &mut tally.acknowledged
         } else {
-            finding.severity = self
-                .policy
-                .severities
-                .get(&finding.rule)
-                .copied()
-                .unwrap_or(finding.severity);
+            finding.severity = self.policy.severity(&finding.rule, finding.severity);
             &mut tally.open
         };
+
         self.worst = self.worst.max(finding.severity);
         count.total = count.total.saturating_add(finding.occurrences);
-        if count.kept < self.policy.max_findings.max(1) {
+        if count.kept < self.policy.cap() {
             count.kept += 1;
             self.kept.push(finding);
         }
     }
 
-    /// Whether further findings of this rule would only be counted. A gate that may raise millions can then skip
-    /// building them, and call [`count`](Self::count).
+    /// Whether further findings of this rule would only be counted. A gate that may raise millions
+    /// can then skip building them, and call [`count`](Self::count).
     pub fn is_full(&self, rule: &Rule) -> bool {
-        let prefix = format!("{}:", rule.id);
-        let mut ids = self
-            .policy
-            .acknowledged
-            .range::<str, _>((Bound::Included(prefix.as_str()), Bound::Unbounded));
-        let may_be_acknowledged = ids.next().is_some_and(|(id, _)| id.starts_with(&prefix));
         let kept = self.tallies.get(rule.id).map_or(0, |tally| tally.open.kept);
-        kept >= self.policy.max_findings.max(1) && !may_be_acknowledged
+        kept >= self.policy.cap() && !self.policy.acknowledges_any(rule)
     }
 
     /// Counts findings of a rule that [`is_full`](Self::is_full).
     pub fn count(&mut self, rule: &Rule, more: u64) {
-        if more > 0 {
-            self.worst = self.worst.max(
-                self.policy
-                    .severities
-                    .get(rule.id)
-                    .copied()
-                    .unwrap_or(rule.severity),
-            );
-            let total = &mut self
-                .tallies
-                .entry(rule.id.to_owned())
-                .or_default()
-                .open
-                .total;
-            *total = total.saturating_add(more);
+        if more == 0 {
+            return;
         }
+        self.worst = self.worst.max(self.policy.severity(rule.id, rule.severity));
+        let tally = self.tallies.entry(rule.id.to_owned()).or_default();
+        tally.open.total = tally.open.total.saturating_add(more);
     }
 
     /// The findings kept so far, for a gate that adds excerpts afterwards.
@@ -133,22 +135,30 @@ impl Findings {
         self.worst.verdict()
     }
 
-    /// The findings in reading order, the totals by rule, and how many of those are acknowledged.
-    pub(crate) fn finish(mut self) -> (Vec<Finding>, BTreeMap<String, u64>, BTreeMap<String, u64>) {
+    /// How many findings each rule has, kept or not.
+    pub(crate) fn totals(&self) -> BTreeMap<String, u64> {
+        self.by_rule(|tally| tally.open.total.saturating_add(tally.acknowledged.total))
+    }
+
+    pub(crate) fn acknowledged_totals(&self) -> BTreeMap<String, u64> {
+        self.by_rule(|tally| tally.acknowledged.total)
+    }
+
+    fn by_rule(&self, total: fn(&Tally) -> u64) -> BTreeMap<String, u64> {
+        self.tallies
+            .iter()
+            .map(|(rule, tally)| (rule.clone(), total(tally)))
+            .filter(|(_, total)| *total > 0)
+            .collect()
+    }
+
+    pub(crate) fn into_reading_order(mut self) -> Vec<Finding> {
         fn place(finding: &Finding) -> impl Ord {
             let at = &finding.location;
             (&at.artifact, at.page, at.line, at.column, &finding.rule)
         }
+
         self.kept.sort_by(|a, b| place(a).cmp(&place(b)));
-        let by_rule = |total: fn(&Tally) -> u64| {
-            self.tallies
-                .iter()
-                .map(|(rule, tally)| (rule.clone(), total(tally)))
-                .filter(|(_, n)| *n > 0)
-                .collect()
-        };
-        let counts = by_rule(|tally| tally.open.total.saturating_add(tally.acknowledged.total));
-        let acknowledged = by_rule(|tally| tally.acknowledged.total);
-        (self.kept, counts, acknowledged)
+        self.kept
     }
 }

@@ -10,22 +10,24 @@ use crate::{About, Artifact, Change, Context, GateError, Outcome};
 ///
 /// # Contract
 ///
-/// - **Bad work is a finding; a check that could not be made is an error.** Return [`GateError`] for an unreadable
-///   file, a missing key or nothing to check. An error is never a pass.
-/// - **Outside facts come through the [`Context`]**: the time, the log, another program's answer. They are recorded
-///   with the check, so that a replay reaches the same decision offline.
+/// - **Bad work is a finding; a check that could not be made is an error.** Return [`GateError`]
+///   for an unreadable file, a missing key or nothing to check. An error is never a pass.
+/// - **Outside facts come through the [`Context`]**: the time, the log, another program's answer.
+///   They are recorded with the check, so that a replay reaches the same decision offline.
 /// - **A gate never prints and never appends.** It returns events, and the engine commits them.
-/// - **Long work goes through [`Context::blocking`]**, and stops when [`Context::checkpoint`] says so.
+/// - **Long work goes through [`Context::blocking`]**, and stops when [`Context::checkpoint`] says
+///   so.
 ///
-/// Command-line flags, help and the rule reference are generated from the associated types, so their doc comments are
-/// the user's manual.
+/// Command-line flags, help and the rule reference are generated from the associated types, so
+/// their doc comments are the user's manual.
 #[async_trait]
 pub trait Gate: Send + Sync + 'static {
-    /// The settings, each with a default. They are recorded with the check. What looks like a secret is masked
-    /// there, and so in a replay too: take secrets from the environment.
+    /// The settings, each with a default. They are recorded with the check. What looks like a
+    /// secret is masked there, and so in a replay too: take secrets from the environment.
     type Config: Serialize + DeserializeOwned + JsonSchema + Send + Sync;
 
-    /// A struct whose fields are [`Artifact`](crate::Artifact), `Option<Artifact>` or `Vec<Artifact>`.
+    /// A struct whose fields are [`Artifact`](crate::Artifact), `Option<Artifact>` or
+    /// `Vec<Artifact>`.
     type Input: DeserializeOwned + JsonSchema + Send;
 
     /// An enum with `#[serde(tag = "type")]`, or [`NoEvent`](crate::NoEvent).
@@ -42,23 +44,26 @@ pub trait Gate: Send + Sync + 'static {
         cx: &Context,
     ) -> Result<Outcome<Self::Event>, GateError>;
 
-    /// What to record when a session completes, in the same transaction. It may be called again after a conflict.
+    /// What to record when a session completes, in the same transaction. It may be called again
+    /// after a conflict.
     async fn conclude(&self, _session: &str, _cx: &Context) -> Result<Change, GateError> {
         Ok(Change::new(()))
     }
 
-    /// The keys under which the log indexes an event, so that a later check reads only what could match.
+    /// The keys under which the log indexes an event, so that a later check reads only what could
+    /// match.
     fn lookup_keys(_event: &Self::Event) -> Vec<String> {
         Vec::new()
     }
 
-    /// A stream, named like `__this__`, that gets a copy of an event, so that other sessions can find it.
+    /// A stream, named like `__this__`, that gets a copy of an event, so that other sessions can
+    /// find it.
     fn shared_stream(_event: &Self::Event) -> Option<&'static str> {
         None
     }
 
-    /// What to check and record in place of an artifact that may hold secrets. It is applied once, before the check.
-    /// [`Context::unredacted`] still gives the original.
+    /// What to check and record in place of an artifact that may hold secrets. It is applied once,
+    /// before the check. [`Context::unredacted`] still gives the original.
     fn redact(artifact: Artifact) -> Result<Artifact, GateError> {
         Ok(artifact)
     }

@@ -45,16 +45,13 @@ impl Inputs {
                 )));
             }
         }
-        match slots
-            .iter()
-            .find(|slot| slot.required && !self.0.contains_key(&slot.name))
-        {
-            Some(missing) => Err(GateError::Input(format!(
-                "the input `{}` is missing",
-                missing.name
-            ))),
-            None => Ok(()),
+
+        for InputSlot { name, required, .. } in slots {
+            if *required && !self.0.contains_key(name) {
+                return Err(GateError::Input(format!("the input `{name}` is missing")));
+            }
         }
+        Ok(())
     }
 
     /// Builds a gate's typed input.
@@ -63,36 +60,65 @@ impl Inputs {
         slots: &[InputSlot],
     ) -> Result<T, GateError> {
         self.validate(slots)?;
-        let (mut fields, mut lent) = (Map::new(), Vec::new());
+        let (indices, _loan) = self.lend(slots);
+        serde_json::from_value(indices).map_err(|error| GateError::Input(error.to_string()))
+    }
+
+    /// Puts the artifacts in [`LENT`], and gives their indices: `{"brief": 0, "plans": [1, 2]}`.
+    fn lend(self, slots: &[InputSlot]) -> (Value, Loan) {
+        let mut fields = Map::new();
+        let mut lent = Vec::new();
         for (name, artifacts) in self.0 {
-            let handles = match slots.iter().any(|slot| slot.name == name && slot.many) {
-                true => (lent.len()..lent.len() + artifacts.len()).collect(),
-                false => Value::from(lent.len()),
-            };
-            fields.insert(name, handles);
+            let first = lent.len();
             lent.extend(artifacts);
+
+            let takes_many = slots.iter().any(|slot| slot.name == name && slot.many);
+            let indices = if takes_many {
+                (first..lent.len()).collect()
+            } else {
+                Value::from(first)
+            };
+            fields.insert(name, indices);
         }
         LENT.set(lent);
-        let typed = serde_json::from_value(Value::Object(fields));
-        LENT.take();
-        typed.map_err(|error| GateError::Input(error.to_string()))
+        (Value::Object(fields), Loan)
     }
 }
 
 impl<S: Into<String>> FromIterator<(S, Artifact)> for Inputs {
     fn from_iter<I: IntoIterator<Item = (S, Artifact)>>(pairs: I) -> Self {
-        pairs
-            .into_iter()
-            .fold(Self::new(), |inputs, (name, artifact)| {
-                inputs.with(name, artifact)
-            })
+        let mut inputs = Self::new();
+        for (name, artifact) in pairs {
+            inputs = inputs.with(name, artifact);
+        }
+        inputs
     }
 }
 
 thread_local! {
-    // Serde cannot carry an open-ended stream, so `typed` lends the artifacts here and passes their indices. Serialised
-    // data can thus hold an artifact's text, and can never name a path.
+    /// The artifacts of the input that this thread is deserialising.
+    ///
+    /// A gate's input is a plain `#[derive(Deserialize)]` struct, and a derived implementation
+    /// passes no state down to its fields: they get only strings, numbers and bytes. An artifact
+    /// cannot travel as those. Its bytes would be copied, the guard of its temporary file would be
+    /// lost, and if a path were data, a request to a server could name any file. So the data holds
+    /// only an index into this list, which is empty outside [`Inputs::typed`]. The alternative is a
+    /// derive macro of our own.
     static LENT: RefCell<Vec<Artifact>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Empties [`LENT`] when dropped, even if a gate's own `Deserialize` panics.
+struct Loan;
+
+impl Drop for Loan {
+    fn drop(&mut self) {
+        LENT.take();
+    }
+}
+
+fn lent(index: u64) -> Option<Artifact> {
+    let index = usize::try_from(index).ok()?;
+    LENT.with_borrow(|lent| lent.get(index).cloned())
 }
 
 /// A string becomes an unnamed artifact that holds it.
@@ -112,8 +138,7 @@ impl<'de> Deserialize<'de> for Artifact {
             }
 
             fn visit_u64<E: de::Error>(self, index: u64) -> Result<Artifact, E> {
-                LENT.with_borrow(|lent| lent.get(usize::try_from(index).ok()?).cloned())
-                    .ok_or_else(|| E::invalid_type(de::Unexpected::Unsigned(index), &self))
+                lent(index).ok_or_else(|| E::invalid_type(de::Unexpected::Unsigned(index), &self))
             }
         }
 

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{Finding, Findings, GateError, Highlight, NoEvent, Severity, Table, Verdict};
+use crate::{Finding, Findings, Highlight, NoEvent, Severity, Table, Verdict};
 
 /// What a gate concluded. It is made from [`Findings`], which set the verdict.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -41,10 +41,11 @@ pub struct Outcome<E = NoEvent> {
 impl<E> From<Findings> for Outcome<E> {
     fn from(findings: Findings) -> Self {
         let verdict = findings.verdict();
-        let (findings, counts, acknowledged) = findings.finish();
-        let feedback = (verdict == Verdict::Fail).then(|| list_errors(&findings));
+        let counts = findings.totals();
+        let acknowledged = findings.acknowledged_totals();
+        let findings = findings.into_reading_order();
         Self {
-            feedback,
+            feedback: (verdict == Verdict::Fail).then(|| list_errors(&findings)),
             findings,
             counts,
             acknowledged,
@@ -79,7 +80,8 @@ impl<E> Outcome<E> {
         }
     }
 
-    /// Says what to mend, in place of the list of errors, or what a person must decide. It is dropped if the work proceeds.
+    /// Says what to mend, in place of the list of errors, or what a person must decide. It is
+    /// dropped if the work proceeds.
     pub fn feedback(self, feedback: impl Into<String>) -> Self {
         Self {
             feedback: (!self.verdict.proceeds()).then(|| feedback.into()),
@@ -122,11 +124,9 @@ impl<E> Outcome<E> {
         self
     }
 
-    pub(crate) fn try_map_events<T>(
-        self,
-        map: impl Fn(E) -> Result<T, GateError>,
-    ) -> Result<Outcome<T>, GateError> {
-        Ok(Outcome {
+    /// The same outcome, with events of another type.
+    pub(crate) fn with_events<T>(self, events: Vec<T>) -> Outcome<T> {
+        Outcome {
             verdict: self.verdict,
             retryable: self.retryable,
             feedback: self.feedback,
@@ -134,28 +134,33 @@ impl<E> Outcome<E> {
             counts: self.counts,
             acknowledged: self.acknowledged,
             summary: self.summary,
-            events: self.events.into_iter().map(map).collect::<Result<_, _>>()?,
+            events,
             highlights: self.highlights,
             tables: self.tables,
             pictures: self.pictures,
-        })
+        }
     }
 }
 
 fn list_errors(findings: &[Finding]) -> String {
     // Feedback goes into a model's prompt, where a long list crowds out the task.
     const MOST: usize = 20;
-    let mut errors = findings
+
+    let errors = findings
         .iter()
         .filter(|finding| finding.severity == Severity::Error);
-    let mut lines: Vec<String> = errors
-        .by_ref()
-        .take(MOST)
-        .map(|finding| match finding.location.to_string() {
-            place if place.is_empty() => format!("- {}", finding.message),
-            place => format!("- {place}: {}", finding.message),
-        })
-        .collect();
-    lines.extend(errors.next().map(|_| "- …".to_owned()));
+    let mut lines = Vec::new();
+    for finding in errors {
+        if lines.len() == MOST {
+            lines.push("- …".to_owned());
+            break;
+        }
+        let place = finding.location.to_string();
+        if place.is_empty() {
+            lines.push(format!("- {}", finding.message));
+        } else {
+            lines.push(format!("- {place}: {}", finding.message));
+        }
+    }
     lines.join("\n")
 }

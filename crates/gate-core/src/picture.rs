@@ -1,7 +1,8 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-/// An image for a person, with places marked on it. It is shown in the HTML report, and never recorded.
+/// An image for a person, with places marked on it. It is shown in the HTML report, and never
+/// recorded.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Picture {
@@ -18,7 +19,7 @@ pub struct Picture {
 }
 
 impl Picture {
-    /// See the fields.
+    /// An image whose `size` and `marks` are in one unit, such as pixels or points.
     pub fn new(
         title: impl Into<String>,
         media_type: &'static str,
@@ -50,7 +51,7 @@ pub struct Mark {
 }
 
 impl Mark {
-    /// See the fields.
+    /// A labelled box, drawn as right if `is_sound` and as wrong otherwise.
     pub fn new(label: impl Into<String>, bounds: [f64; 4], is_sound: bool) -> Self {
         Self {
             label: label.into(),

@@ -3,7 +3,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Event, Lang, Mode, Outcome, Verdict};
 
-/// The result of one check, whether or not the gate could make it. This is the JSON of `gate check`.
+/// The result of one check, whether or not the gate could make it. This is the JSON of
+/// `gate check`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -16,7 +17,8 @@ pub struct Report {
     /// Why it could not check.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
-    /// What the caller should know of the check's record, such as an artifact that was too large to be stored.
+    /// What the caller should know of the check's record, such as an artifact that was too large to
+    /// be stored.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
     /// The mode that was applied.

@@ -22,17 +22,17 @@ pub struct Source<'a> {
 impl<'a> Source<'a> {
     /// Indexes a text whose lines end with LF, CRLF or a lone CR.
     pub fn new(name: &'a str, text: &'a str) -> Self {
-        let ends = text
-            .match_indices(['\n', '\r'])
-            .map(|(at, ending)| (at + 1, ending));
-        let starts = ends
-            .filter(|(next, ending)| *ending == "\n" || text.as_bytes().get(*next) != Some(&b'\n'));
+        let mut line_starts = vec![0];
+        for (at, ending) in text.match_indices(['\n', '\r']) {
+            let is_half_of_crlf = ending == "\r" && text.as_bytes().get(at + 1) == Some(&b'\n');
+            if !is_half_of_crlf {
+                line_starts.push(at + 1);
+            }
+        }
         Self {
             name,
             text,
-            line_starts: std::iter::once(0)
-                .chain(starts.map(|(next, _)| next))
-                .collect(),
+            line_starts,
         }
     }
 
@@ -40,25 +40,26 @@ impl<'a> Source<'a> {
     pub fn place(&self, finding: &mut Finding, range: Range<usize>) {
         let at = self.text.floor_char_boundary(range.start);
         let line = self.line_starts.partition_point(|start| *start <= at);
-        let start = self.line_starts.get(line - 1).copied().unwrap_or_default();
-        let end = self
-            .line_starts
-            .get(line)
-            .copied()
-            .unwrap_or(self.text.len());
-        let text = self
-            .text
-            .get(start..end)
-            .unwrap_or_default()
-            .trim_end_matches(['\n', '\r']);
+        let bounds = self.line_bounds(line);
+
+        let before = self.text.get(bounds.start..at).unwrap_or_default();
         finding.location.artifact = Some(self.name.to_owned());
         finding.location.line = Some(line as u64);
-        finding.location.column =
-            Some(self.text.get(start..at).unwrap_or_default().chars().count() as u64 + 1);
+        finding.location.column = Some(before.chars().count() as u64 + 1);
+
+        let mark = at - bounds.start..range.end.max(at) - bounds.start;
+        let text = self.text.get(bounds).unwrap_or_default();
         finding.excerpt = Some(Excerpt::new(
-            text,
-            Some(at - start..range.end.max(at) - start),
+            text.trim_end_matches(['\n', '\r']),
+            Some(mark),
         ));
+    }
+
+    /// The bytes of a line, counted from 1, with its ending.
+    fn line_bounds(&self, line: usize) -> Range<usize> {
+        let start = self.line_starts.get(line - 1).copied();
+        let end = self.line_starts.get(line).copied();
+        start.unwrap_or(0)..end.unwrap_or(self.text.len())
     }
 }
 

@@ -1,4 +1,11 @@
+use std::{collections::BTreeMap, sync::LazyLock};
+
 use jiff::civil::Date;
+
+use crate::{WordList, fold};
+
+static MONTHS: WordList = WordList::new(include_str!("../data/months.txt"));
+static MONTHS_BY_NAME: LazyLock<BTreeMap<&str, u8>> = LazyLock::new(months_by_name);
 
 /// How to read `01/02/2025`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -12,14 +19,19 @@ pub enum DayOrder {
 impl DayOrder {
     /// The order that a document's dates show, if those that can be read in one way only all agree.
     pub fn infer<'a>(dates: impl IntoIterator<Item = &'a str>) -> Option<Self> {
-        let mut shown = dates.into_iter().filter_map(|text| match readings(text)? {
+        let mut shown = dates.into_iter().filter_map(Self::shown_by);
+        let first = shown.next()?;
+        shown.all(|order| order == first).then_some(first)
+    }
+
+    /// `31/01/2025` shows that the day comes first. `01/02/2025` shows nothing.
+    fn shown_by(text: &str) -> Option<Self> {
+        let readings = Readings::of(text)?;
+        match (readings.day_first, readings.month_first) {
             (Some(_), None) => Some(Self::DayFirst),
             (None, Some(_)) => Some(Self::MonthFirst),
             _ => None,
-        });
-        shown
-            .next()
-            .filter(|first| shown.all(|order| order == *first))
+        }
     }
 }
 
@@ -35,120 +47,142 @@ pub enum DateError {
     Ambiguous,
 }
 
-/// Reads a date in figures, year first or last, or with its month's name, and ignores a time of day after it.
+/// Reads a date in figures, year first or last, or with its month's name, and ignores a time of day
+/// after it.
 ///
-/// `order` settles `01/02/2025`. It does not override a text that can be read in one way only. A year of two digits is
-/// read from 1970 to 2069.
+/// `order` settles `01/02/2025`. It does not override a text that can be read in one way only. A
+/// year of two digits is read from 1970 to 2069.
 pub fn read_date(text: &str, order: Option<DayOrder>) -> Result<Date, DateError> {
-    match readings(text)
-        .filter(|both| *both != (None, None))
-        .or_else(|| readings(&in_figures(text)?))
-        .ok_or(DateError::NotADate)?
-    {
-        (Some(day_first), Some(month_first)) if day_first != month_first => {
-            match order.ok_or(DateError::Ambiguous)? {
-                DayOrder::DayFirst => Ok(day_first),
-                DayOrder::MonthFirst => Ok(month_first),
-            }
-        }
+    let readings = Readings::of(text)
+        .or_else(|| Readings::of(&in_figures(text)?))
+        .ok_or(DateError::NotADate)?;
+
+    match (readings.day_first, readings.month_first) {
+        (Some(day_first), Some(month_first)) if day_first != month_first => match order {
+            Some(DayOrder::DayFirst) => Ok(day_first),
+            Some(DayOrder::MonthFirst) => Ok(month_first),
+            None => Err(DateError::Ambiguous),
+        },
         (day_first, month_first) => day_first.or(month_first).ok_or(DateError::NotADate),
     }
 }
 
-/// The month, from 1, that a name or its abbreviation stands for, in English, French, German, Dutch, Spanish or Italian.
+/// The month, from 1, that a name or its abbreviation stands for, in English, French, German,
+/// Dutch, Spanish or Italian.
 pub fn month_named(word: &str) -> Option<u8> {
-    const MONTHS: [&str; 12] = [
-        "jan january janv janvier januar janner januari ene enero gen genn gennaio",
-        "feb febr february fev fevr fevrier februar februari febrero febbraio",
-        "mar march mars marz maerz mrz mrt maart marzo",
-        "apr april avr avril abr abril aprile",
-        "may mai mei mayo mag maggio",
-        "jun june juin juni junio giu giugno",
-        "jul july juil juill juillet juli julio lug luglio",
-        "aug august aou aout augustus ago agosto",
-        "sep sept september septembre septiembre setiembre set sett settembre",
-        "oct october octobre okt oktober octubre ott ottobre",
-        "nov november novembre noviembre",
-        "dec december decembre dez dezember dic diciembre dicembre",
-    ];
-    let word = word
-        .to_lowercase()
-        .replace('é', "e")
-        .replace('û', "u")
-        .replace('ä', "a");
-    (1..)
-        .zip(MONTHS)
-        .find(|(_, names)| names.split(' ').any(|name| name == word))
-        .map(|(month, _)| month)
+    MONTHS_BY_NAME.get(fold::text(word).as_str()).copied()
 }
 
-/// Rewrites `3rd Feb 2025` and `Feb 3, 25` in figures, year first.
+fn months_by_name() -> BTreeMap<&'static str, u8> {
+    let mut months = BTreeMap::new();
+    for (month, names) in (1..).zip(MONTHS.iter()) {
+        months.extend(names.split(' ').map(|name| (name, month)));
+    }
+    months
+}
+
+/// Rewrites a date that names its month: `3rd Feb 2025` and `Feb 3, 25` give `2025-2-3`.
 fn in_figures(text: &str) -> Option<String> {
-    let words = text
+    let words: Vec<&str> = text
         .split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !["", "de", "of"].contains(word));
-    let words = Vec::from_iter(words.take(4));
-    let [first, second, year, time @ ..] = words.as_slice() else {
+        .filter(|word| !["", "de", "of"].contains(word))
+        .take(4)
+        .collect();
+    let [first, second, year, rest @ ..] = words.as_slice() else {
         return None;
     };
-    number(year.as_bytes()).filter(|_| time.is_empty() || text.contains(':'))?;
-    let (day, month) = month_named(second)
-        .map(|month| (first, month))
-        .or_else(|| Some((second, month_named(first)?)))?;
+    let ends_with_date_or_time = rest.is_empty() || text.contains(':');
+    if !ends_with_date_or_time || number(year.as_bytes()).is_none() {
+        return None;
+    }
+
+    let (day, month) = match month_named(second) {
+        Some(month) => (first, month),
+        None => (second, month_named(first)?),
+    };
     let day = ["st", "nd", "rd", "th", "er"]
         .iter()
         .find_map(|ending| day.strip_suffix(ending))
         .unwrap_or(day);
-    Some(format!(
-        "{}{year}-{month}-{day}",
-        if year.len() == 2 { "20" } else { "" }
-    ))
+    let century = if year.len() == 2 { "20" } else { "" };
+    Some(format!("{century}{year}-{month}-{day}"))
 }
 
-/// The date if the day comes before the month, and if it comes after.
-fn readings(text: &str) -> Option<(Option<Date>, Option<Date>)> {
+/// The days that a date in figures may stand for. There is at least one.
+struct Readings {
+    day_first: Option<Date>,
+    month_first: Option<Date>,
+}
+
+impl Readings {
+    fn of(text: &str) -> Option<Self> {
+        let [first, second, third] = three_parts(text)?;
+
+        let (day_first, month_first) = if first.len() == 4 {
+            let only = date(number(first)?, second, third);
+            (only, only)
+        } else {
+            let year = full_year(third)?;
+            (date(year, second, first), date(year, first, second))
+        };
+
+        if day_first.is_none() && month_first.is_none() {
+            return None;
+        }
+        Some(Self {
+            day_first,
+            month_first,
+        })
+    }
+}
+
+/// `31.1.25 10:30` gives `31`, `1` and `25`. `20250131` gives `2025`, `01` and `31`.
+fn three_parts(text: &str) -> Option<[&[u8]; 3]> {
     let text = text.trim().as_bytes();
-    let (day, time) = text.split_at(
-        text.iter()
-            .position(|byte| matches!(byte, b' ' | b'T'))
-            .unwrap_or(text.len()),
-    );
+    let time_at = text.iter().position(|byte| matches!(byte, b' ' | b'T'));
+    let (day, time) = text.split_at(time_at.unwrap_or(text.len()));
     if !time.is_empty() && !time.contains(&b':') {
         return None;
     }
+
     let mut parts = day.split(|byte| matches!(byte, b'/' | b'-' | b'.'));
-    let [first, second, third] = match [parts.next(), parts.next(), parts.next(), parts.next()] {
-        [Some(first), Some(second), Some(third), None] => [first, second, third],
+    match [parts.next(), parts.next(), parts.next(), parts.next()] {
+        [Some(first), Some(second), Some(third), None] => Some([first, second, third]),
         [Some(compact), None, ..] if compact.len() == 8 => {
-            [compact.get(..4)?, compact.get(4..6)?, compact.get(6..)?]
+            let (year, rest) = compact.split_at(4);
+            let (month, day) = rest.split_at(2);
+            Some([year, month, day])
         }
-        _ => return None,
-    };
-    let date = |year: i16, month: &[u8], day: &[u8]| {
-        let small = |digits: &[u8]| {
-            number(digits)
-                .filter(|_| digits.len() <= 2)
-                .map(|number| number as i8)
-        };
-        Date::new(year, small(month)?, small(day)?).ok()
-    };
-    if first.len() == 4 {
-        let date = date(number(first)?, second, third);
-        return Some((date, date));
+        _ => None,
     }
-    let year = match (third.len(), number(third)?) {
-        (4, year) => year,
-        (2, year @ ..70) => 2000 + year,
-        (2, year) => 1900 + year,
-        _ => return None,
-    };
-    Some((date(year, second, first), date(year, first, second)))
 }
 
+fn full_year(digits: &[u8]) -> Option<i16> {
+    match (digits.len(), number(digits)?) {
+        (4, year) => Some(year),
+        (2, year @ ..70) => Some(2000 + year),
+        (2, year) => Some(1900 + year),
+        _ => None,
+    }
+}
+
+fn date(year: i16, month: &[u8], day: &[u8]) -> Option<Date> {
+    if month.len() > 2 || day.len() > 2 {
+        return None;
+    }
+    let month = number(month)? as i8;
+    let day = number(day)? as i8;
+    Date::new(year, month, day).ok()
+}
+
+/// One to four digits, and nothing else.
 fn number(digits: &[u8]) -> Option<i16> {
-    ((1..=4).contains(&digits.len()) && digits.iter().all(u8::is_ascii_digit)).then(|| {
-        digits
-            .iter()
-            .fold(0, |number, digit| number * 10 + i16::from(digit - b'0'))
-    })
+    if !(1..=4).contains(&digits.len()) || !digits.iter().all(u8::is_ascii_digit) {
+        return None;
+    }
+    let mut number = 0;
+    for digit in digits {
+        number = number * 10 + i16::from(digit - b'0');
+    }
+    Some(number)
 }

@@ -7,14 +7,14 @@ use std::time::Duration;
 )]
 pub struct DurationError(String);
 
-/// Reads a span of time such as `90s`, `1h30m` or `7 days`. A day is 24 hours; months and years have no fixed length.
+/// Reads a span of time such as `90s`, `1h30m` or `7 days`. A day is 24 hours; months and years
+/// have no fixed length.
 pub fn read_duration(text: &str) -> Result<Duration, DurationError> {
-    let span = text.trim().to_ascii_lowercase().parse::<jiff::Span>().ok();
-    let signed = span.and_then(|span| {
-        span.to_duration(jiff::SpanRelativeTo::days_are_24_hours())
-            .ok()
-    });
-    signed
-        .and_then(|signed| signed.try_into().ok())
-        .ok_or_else(|| DurationError(text.to_owned()))
+    parse(text).map_err(|_| DurationError(text.to_owned()))
+}
+
+fn parse(text: &str) -> Result<Duration, jiff::Error> {
+    let span: jiff::Span = text.trim().to_ascii_lowercase().parse()?;
+    let signed = span.to_duration(jiff::SpanRelativeTo::days_are_24_hours())?;
+    signed.try_into()
 }

@@ -5,7 +5,7 @@ use std::{cell::OnceCell, collections::HashSet, ops::Range};
 use jsonc_parser::{ast, common::Ranged, parse_to_ast};
 use serde_json::Value;
 
-use crate::slip;
+use crate::typography;
 
 /// The text is not JSON.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -25,38 +25,46 @@ pub struct SyntaxError {
 impl SyntaxError {
     /// Words serde_json's error about a text, for a reader that builds no [`Document`].
     pub fn new(text: &str, error: &serde_json::Error) -> Self {
-        let (line, column) = (error.line(), error.column().max(1));
-        let start: usize = text
-            .split_inclusive('\n')
-            .take(line.saturating_sub(1))
-            .map(str::len)
-            .sum();
-        let (offset, described) = (
-            text.floor_char_boundary(start + column - 1),
-            error.to_string(),
-        );
-        let rest = text
-            .get(offset..)
-            .filter(|_| error.is_syntax())
-            .unwrap_or_default();
-        let message = slip::at(rest).unwrap_or_else(|| match () {
-            () if text.trim_ascii().is_empty() => "no text",
-            () if described.starts_with("recursion limit") => "more than 127 levels of nesting",
-            () if ["//", "/*", "#"].iter().any(|mark| rest.starts_with(mark)) => {
-                "a comment is not allowed"
-            }
-            () if rest.starts_with('\'') => "a single quote in place of a double one",
-            () => described
-                .rsplit_once(" at line ")
-                .map_or(&*described, |(message, _)| message),
-        });
+        let line = error.line();
+        let column = error.column().max(1);
+        let lines_before = text.split_inclusive('\n').take(line.saturating_sub(1));
+        let line_start: usize = lines_before.map(str::len).sum();
+        let offset = text.floor_char_boundary(line_start + column - 1);
         Self {
-            message: message.to_owned(),
+            message: describe(text, offset, error),
             line,
             column,
             offset,
         }
     }
+}
+
+/// Names the likely cause where serde_json says only what it expected: `{'a': 1}` gives "a single
+/// quote in place of a double one".
+fn describe(text: &str, offset: usize, error: &serde_json::Error) -> String {
+    let rest = if error.is_syntax() {
+        text.get(offset..).unwrap_or_default()
+    } else {
+        ""
+    };
+    let original = error.to_string();
+
+    let message = if let Some(mistake) = typography::mistake_at(rest) {
+        mistake
+    } else if text.trim_ascii().is_empty() {
+        "no text"
+    } else if original.starts_with("recursion limit") {
+        "more than 127 levels of nesting"
+    } else if ["//", "/*", "#"].iter().any(|mark| rest.starts_with(mark)) {
+        "a comment is not allowed"
+    } else if rest.starts_with('\'') {
+        "a single quote in place of a double one"
+    } else if let Some((message, _place)) = original.rsplit_once(" at line ") {
+        message
+    } else {
+        &original
+    };
+    message.to_owned()
 }
 
 /// Strict JSON, nested at most 127 deep, with its text.
@@ -89,26 +97,27 @@ impl<'a> Document<'a> {
         let mut start = value.start();
         for step in pointer.split('/').skip(1) {
             let step = step.replace("~1", "/").replace("~0", "~");
-            (start, value) = match value {
-                // Of two equal keys, the last is the one that `value` holds.
+            match value {
                 ast::Value::Object(object) => {
-                    let property = object
-                        .properties
-                        .iter()
-                        .rfind(|property| property.name.as_str() == step)?;
-                    (property.start(), &property.value)
+                    // Of two equal keys, the last is the one that `value` holds.
+                    let mut properties = object.properties.iter();
+                    let property = properties.rfind(|property| property.name.as_str() == step)?;
+                    value = &property.value;
+                    start = property.start();
                 }
-                ast::Value::Array(array) => array
-                    .elements
-                    .get(step.parse::<usize>().ok()?)
-                    .map(|item| (item.start(), item))?,
+                ast::Value::Array(array) => {
+                    let index: usize = step.parse().ok()?;
+                    value = array.elements.get(index)?;
+                    start = value.start();
+                }
                 _ => return None,
-            };
+            }
         }
         Some(start..value.end())
     }
 
-    /// The pointer of each key that an object holds more than once. Readers disagree on which of them counts.
+    /// The pointer of each key that an object holds more than once. Readers disagree on which of
+    /// them counts.
     pub fn repeated_keys(&self) -> Vec<String> {
         let mut found = Vec::new();
         if let Some(tree) = self.tree() {
@@ -117,14 +126,13 @@ impl<'a> Document<'a> {
         found
     }
 
+    /// The text is parsed a second time, with positions, only when one is asked for.
     fn tree(&self) -> Option<&ast::Value<'a>> {
-        self.tree
-            .get_or_init(|| {
-                parse_to_ast(self.text, &Default::default(), &Default::default())
-                    .ok()?
-                    .value
-            })
-            .as_ref()
+        let parse = || {
+            let parsed = parse_to_ast(self.text, &Default::default(), &Default::default());
+            parsed.ok()?.value
+        };
+        self.tree.get_or_init(parse).as_ref()
     }
 }
 
@@ -138,18 +146,27 @@ enum Step<'a> {
     Index(usize),
 }
 
+fn pointer(path: &[Step<'_>]) -> String {
+    let mut pointer = String::new();
+    for step in path {
+        pointer = match step {
+            Step::Key(key) => child(&pointer, key),
+            Step::Index(index) => format!("{pointer}/{index}"),
+        };
+    }
+    pointer
+}
+
 fn find_repeated<'a>(value: &'a ast::Value<'_>, path: &mut Vec<Step<'a>>, found: &mut Vec<String>) {
     match value {
         ast::Value::Object(object) => {
-            let (mut seen, mut told) = (HashSet::new(), HashSet::new());
+            let mut seen = HashSet::new();
+            let mut reported = HashSet::new();
             for property in &object.properties {
                 let key = property.name.as_str();
                 path.push(Step::Key(key));
-                if !seen.insert(key) && told.insert(key) {
-                    found.push(path.iter().fold(String::new(), |pointer, step| match step {
-                        Step::Key(key) => child(&pointer, key),
-                        Step::Index(index) => format!("{pointer}/{index}"),
-                    }));
+                if !seen.insert(key) && reported.insert(key) {
+                    found.push(pointer(path));
                 }
                 find_repeated(&property.value, path, found);
                 path.pop();

@@ -28,60 +28,65 @@ pub enum FileKind {
     Rtf,
 }
 
+const SIGNATURES: [(&[u8], FileKind); 11] = [
+    (b"\xd0\xcf\x11\xe0", FileKind::LegacyOffice),
+    (b"{\\rtf", FileKind::Rtf),
+    (b"\x1f\x8b", FileKind::Gzip),
+    (b"\x89PNG", FileKind::Image),
+    (b"\xff\xd8\xff", FileKind::Image),
+    (b"GIF87a", FileKind::Image),
+    (b"GIF89a", FileKind::Image),
+    (b"II*\0", FileKind::Image),
+    (b"MM\0*", FileKind::Image),
+    (b"\xff\xfe\0\0", FileKind::Utf32),
+    (b"\0\0\xfe\xff", FileKind::Utf32),
+];
+
 impl FileKind {
     /// Recognises a file by its first bytes; some kilobytes are enough. `None` means text.
     pub fn of(head: &[u8]) -> Option<Self> {
-        let holds = |within: usize, mark: &[u8]| {
-            head.windows(mark.len())
-                .take(within)
-                .any(|window| window == mark)
-        };
-        let starts = |marks: &[&[u8]]| marks.iter().any(|mark| head.starts_with(mark));
-        if starts(&[b"PK\x03\x04", b"PK\x05\x06"]) {
-            let members: [(&[u8], Self); 3] = [
-                (b"opendocument.spreadsheet", Self::Ods),
-                (b"word/", Self::Docx),
-                (b"xl/", Self::Xlsx),
-            ];
-            return Some(
-                members
-                    .iter()
-                    .find(|(name, _)| holds(usize::MAX, name))
-                    .map_or(Self::Zip, |(_, kind)| *kind),
-            );
+        if head.starts_with(b"PK\x03\x04") || head.starts_with(b"PK\x05\x06") {
+            return Some(Self::of_zip(head));
         }
-        match () {
-            // A few stray bytes before the signature are common, and readers accept them.
-            () if holds(8, b"%PDF-") => Some(Self::Pdf),
-            () if starts(&[b"\xd0\xcf\x11\xe0"]) => Some(Self::LegacyOffice),
-            () if starts(&[b"{\\rtf"]) => Some(Self::Rtf),
-            () if starts(&[b"\x1f\x8b"]) => Some(Self::Gzip),
-            () if starts(&[
-                b"\x89PNG",
-                b"\xff\xd8\xff",
-                b"GIF87a",
-                b"GIF89a",
-                b"II*\0",
-                b"MM\0*",
-            ]) =>
-            {
-                Some(Self::Image)
+        // A few stray bytes before the signature are common, and readers accept them.
+        if head.windows(5).take(8).any(|window| window == b"%PDF-") {
+            return Some(Self::Pdf);
+        }
+        for (signature, kind) in SIGNATURES {
+            if head.starts_with(signature) {
+                return Some(kind);
             }
-            () if starts(&[b"\xff\xfe\0\0", b"\0\0\xfe\xff"]) => Some(Self::Utf32),
-            () if !starts(&[b"\xff\xfe", b"\xfe\xff"]) && is_noise(head) => Some(Self::Binary),
-            () => None,
+        }
+
+        let is_utf16 = head.starts_with(b"\xff\xfe") || head.starts_with(b"\xfe\xff");
+        (!is_utf16 && is_noise(head)).then_some(Self::Binary)
+    }
+
+    /// Office documents are zip archives, which the names of their first members tell apart.
+    fn of_zip(head: &[u8]) -> Self {
+        let holds = |name: &str| memchr::memmem::find(head, name.as_bytes()).is_some();
+        if holds("opendocument.spreadsheet") {
+            Self::Ods
+        } else if holds("word/") {
+            Self::Docx
+        } else if holds("xl/") {
+            Self::Xlsx
+        } else {
+            Self::Zip
         }
     }
 }
 
-/// Random bytes are about one tenth control characters. NUL is left out, since some exports pad with it.
+/// Random bytes are about one tenth control characters. NUL is left out, since some exports pad
+/// with it.
 fn is_noise(head: &[u8]) -> bool {
     let controls = head
         .iter()
         .filter(|byte| matches!(byte, 1..=8 | 14..=26 | 28..=31))
         .count();
-    controls > 2 && controls * 32 > head.len()
-        || head.len() > 2 && head.iter().all(|byte| *byte == 0)
+    let has_many_controls = controls > 2 && controls * 32 > head.len();
+    let is_all_zeros = head.len() > 2 && head.iter().all(|byte| *byte == 0);
+    has_many_controls || is_all_zeros
 }
 
 /// With its article: "an Excel workbook (xlsx)".

@@ -11,13 +11,13 @@ pub mod git;
 pub mod json;
 mod kind;
 pub mod name;
-mod slip;
 pub mod stats;
 #[cfg(feature = "table")]
 pub mod table;
 pub mod text;
 #[cfg(feature = "toml")]
 pub mod toml;
+mod typography;
 mod word_list;
 
 pub use amount::{Amount, AmountError, DecimalMark};

@@ -10,9 +10,10 @@ pub fn optional<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Str
     match Value::deserialize(deserializer)? {
         Value::Null => Ok(None),
         Value::Number(number) => Ok(Some(number.to_string())),
-        Value::String(text) if text.len() <= LONGEST => {
-            Ok(Some(text.trim().to_owned()).filter(|text| !text.is_empty()))
-        }
+        Value::String(text) if text.len() <= LONGEST => match text.trim() {
+            "" => Ok(None),
+            name => Ok(Some(name.to_owned())),
+        },
         _ => Err(Error::custom(format!(
             "a name of at most {LONGEST} bytes is needed"
         ))),

@@ -57,7 +57,7 @@ pub fn decode_as<'a>(bytes: &'a [u8], charset: &'static Encoding) -> Result<Cow<
     if has_errors {
         return Err(invalid(first_invalid_line(bytes, &text, encoding)));
     }
-    // So is UTF-16 without its mark, where `ok` is `o\0k\0`.
+    // UTF-16 without its mark can be valid UTF-8, though it is not the same text: `ok` is `o\0k\0`.
     if text.bytes().take(2).any(|byte| byte == 0) {
         return Err(invalid(1));
     }

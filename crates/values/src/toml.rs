@@ -6,7 +6,7 @@ use toml::{
     de::{DeTable, DeValue},
 };
 
-use crate::slip;
+use crate::typography::mistake_at;
 
 const WINDOWS_PATH: &str =
     "a backslash between double quotes is an escape; put a Windows path in single quotes";
@@ -20,6 +20,16 @@ pub struct SyntaxError {
     pub message: String,
     /// The line, from 1.
     pub line: usize,
+}
+
+impl SyntaxError {
+    fn at(text: &str, offset: usize, message: &str) -> Self {
+        let before = text.bytes().take(offset);
+        Self {
+            message: message.to_owned(),
+            line: 1 + before.filter(|byte| *byte == b'\n').count(),
+        }
+    }
 }
 
 /// A TOML document. Its dates are strings.
@@ -36,28 +46,21 @@ impl<'a> Document<'a> {
     pub fn parse(text: &'a str) -> Result<Self, SyntaxError> {
         let located = |error: toml::de::Error| {
             let offset = error.span().map_or(0, |span| span.start);
-            SyntaxError {
-                message: slip(text, offset).unwrap_or(error.message()).to_owned(),
-                line: line_at(text, offset),
-            }
+            let message = likely_cause(text, offset).unwrap_or(error.message());
+            SyntaxError::at(text, offset, message)
         };
-        let tree = DeTable::parse(text).map_err(located)?;
-        if let Some(offset) = tree
-            .get_ref()
-            .values()
-            .find_map(|value| mangled_path(text, value))
-        {
-            return Err(SyntaxError {
-                message: WINDOWS_PATH.to_owned(),
-                line: line_at(text, offset),
-            });
+
+        let table = DeTable::parse(text).map_err(located)?;
+        let tree = Spanned::new(table.span(), DeValue::Table(table.into_inner()));
+        if let Some(offset) = mangled_path(text, &tree) {
+            return Err(SyntaxError::at(text, offset, WINDOWS_PATH));
         }
-        let value = to_json(toml::Value::Table(text.parse().map_err(located)?));
-        let breaks = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
+
+        let table = text.parse().map_err(located)?;
         Ok(Self {
-            breaks,
-            tree: Spanned::new(tree.span(), DeValue::Table(tree.into_inner())),
-            value,
+            breaks: memchr::memchr_iter(b'\n', text.as_bytes()).collect(),
+            tree,
+            value: to_json(toml::Value::Table(table)),
         })
     }
 
@@ -69,12 +72,8 @@ impl<'a> Document<'a> {
     /// The line of the value at a path of keys and indices, or of the nearest value above it.
     pub fn line(&self, path: &[impl AsRef<str>]) -> usize {
         let mut value = &self.tree;
-        for step in path.iter().map(AsRef::as_ref) {
-            let inner = value.get_ref();
-            let Some(next) = inner
-                .get(step)
-                .or_else(|| inner.get(step.parse::<usize>().ok()?))
-            else {
+        for step in path {
+            let Some(next) = child(value.get_ref(), step.as_ref()) else {
                 break;
             };
             value = next;
@@ -84,40 +83,57 @@ impl<'a> Document<'a> {
 }
 
 /// The parser stops at a slip, or a little after it in the same line.
-fn slip(text: &str, offset: usize) -> Option<&'static str> {
-    let (before, rest) = text.split_at_checked(offset)?;
-    let before = before.rsplit('\n').next()?;
-    let line = text.get(offset - before.len()..)?.trim_ascii_start();
-    let word = rest.split(|c: char| !c.is_ascii_alphabetic()).next()?;
-    let is_bare = before.trim_end().ends_with('=')
-        && !word.is_empty()
-        && !["true", "false"]
-            .iter()
-            .any(|truth| word.eq_ignore_ascii_case(truth));
-    let is_escape = before.contains('"')
-        && before
-            .trim_end_matches(|c: char| c.is_ascii_alphanumeric())
-            .ends_with('\\');
-    let in_key = || {
-        line.get(
-            line.find(|c: char| !c.is_ascii())
-                .filter(|at| Some(*at) < line.find(['=', '\n']))?..,
-        )
-    };
-    slip::at(rest)
-        .or_else(|| slip::at(line))
-        .or_else(|| slip::at(in_key()?))
-        .or(match () {
-            () if is_escape => Some(WINDOWS_PATH),
-            () if is_bare => Some("a text needs quotes around it"),
-            () if line.starts_with("//") || line.starts_with(';') => {
-                Some("a comment begins with `#`")
-            }
-            () => None,
-        })
+fn child<'a, 'i>(value: &'a DeValue<'i>, step: &str) -> Option<&'a Spanned<DeValue<'i>>> {
+    match value {
+        DeValue::Array(_) => value.get(step.parse::<usize>().ok()?),
+        _ => value.get(step),
+    }
 }
 
-/// Where a path such as `"C:\temp\new.db"` stands. It is valid TOML, and holds a tab and a line feed.
+/// The parser stops at a mistake, or a little after it in the same line, and says only what it
+/// expected. `lang = fr` gives "a text needs quotes around it".
+fn likely_cause(text: &str, offset: usize) -> Option<&'static str> {
+    let (head, rest) = text.split_at_checked(offset)?;
+    let before = head.rsplit('\n').next()?;
+    let line = text.get(offset - before.len()..)?.trim_ascii_start();
+
+    let typographic = mistake_at(rest)
+        .or_else(|| mistake_at(line))
+        .or_else(|| mistake_in_key(line));
+    if typographic.is_some() {
+        typographic
+    } else if is_in_escape(before) {
+        Some(WINDOWS_PATH)
+    } else if before.trim_end().ends_with('=') && is_bare_text(rest) {
+        Some("a text needs quotes around it")
+    } else if line.starts_with("//") || line.starts_with(';') {
+        Some("a comment begins with `#`")
+    } else {
+        None
+    }
+}
+
+/// Such as a no-break space between a key and its `=`.
+fn mistake_in_key(line: &str) -> Option<&'static str> {
+    let (key, _) = line.split_once(['=', '\n'])?;
+    mistake_at(key.trim_start_matches(|c: char| c.is_ascii()))
+}
+
+/// Whether the line so far ends inside an escape, as `store = "C:\Us` does.
+fn is_in_escape(before: &str) -> bool {
+    let before_word = before.trim_end_matches(|c: char| c.is_ascii_alphanumeric());
+    before.contains('"') && before_word.ends_with('\\')
+}
+
+/// `fr` is. `True` is not: it is a misspelt boolean, which the parser names well.
+fn is_bare_text(value: &str) -> bool {
+    let word = value.split(|c: char| !c.is_ascii_alphabetic()).next();
+    let word = word.unwrap_or_default().to_ascii_lowercase();
+    !matches!(word.as_str(), "" | "true" | "false")
+}
+
+/// Where a path such as `"C:\temp\new.db"` stands. It is valid TOML, and holds a tab and a line
+/// feed.
 fn mangled_path(text: &str, value: &Spanned<DeValue<'_>>) -> Option<usize> {
     match value.get_ref() {
         DeValue::Table(table) => table.values().find_map(|value| mangled_path(text, value)),
@@ -131,14 +147,6 @@ fn mangled_path(text: &str, value: &Spanned<DeValue<'_>>) -> Option<usize> {
             _ => None,
         },
     }
-}
-
-fn line_at(text: &str, offset: usize) -> usize {
-    1 + text
-        .bytes()
-        .take(offset)
-        .filter(|byte| *byte == b'\n')
-        .count()
 }
 
 fn to_json(value: toml::Value) -> Value {

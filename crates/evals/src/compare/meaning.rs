@@ -155,7 +155,7 @@ fn amount(text: &str) -> Option<Meaning> {
         .ok()?;
     let unit: String = number
         .chars()
-        .filter(|c| c.is_alphabetic() || "€$£¥".contains(*c))
+        .filter(|c| c.is_alphabetic() || "€$£¥₹".contains(*c))
         .collect();
     let detail = match unit.to_uppercase().as_str() {
         "" => is_percentage.then(|| "%".to_owned()),

@@ -4,10 +4,11 @@ use jiff::Timestamp;
 
 use super::{
     LogError, MAX_BLOB_BYTES, MAX_EVENT_BYTES, MAX_NAME_BYTES, Record, StoredEvent,
-    record::EVENT_FORMAT,
+    record::EVENT_FORMAT, refused,
 };
 use crate::{Digest, Event};
 
+/// JSON with no more brackets than this cannot reach the parser's limit of 128 levels.
 const SURELY_READABLE_DEPTH: usize = 100;
 
 /// What one transaction writes, and what must still hold for it to be written.
@@ -16,7 +17,8 @@ const SURELY_READABLE_DEPTH: usize = 100;
 pub struct Batch {
     /// The idempotency key: appending it twice writes once.
     pub key: String,
-    /// Whether the key may be sent again. If it was made up for this one call, a store need not remember it.
+    /// Whether the key may be sent again. If it was made up for this one call, a store need not
+    /// remember it.
     pub keeps_receipt: bool,
     /// The time of the decision.
     pub at: Timestamp,
@@ -84,22 +86,26 @@ impl Batch {
 
     /// Checks the limits and the expected heads, and builds one record per event.
     ///
-    /// A store calls this inside its transaction, with a function that looks up a stream's last record.
+    /// A store calls this inside its transaction, with a function that looks up a stream's last
+    /// record.
     pub fn seal(
         &self,
         mut tip: impl FnMut(&str) -> Result<Tip, LogError>,
     ) -> Result<Vec<Record>, LogError> {
         for (stream, expected) in &self.expected {
-            if tip(stream)?.map_or(0, |(seq, _)| seq) != *expected {
+            let head = tip(stream)?.map_or(0, |(seq, _)| seq);
+            if head != *expected {
                 return Err(LogError::Conflict {
                     stream: stream.clone(),
                 });
             }
         }
-        within("an idempotency key", self.key.len(), MAX_NAME_BYTES)?;
+
+        check_size("an idempotency key", self.key.len(), MAX_NAME_BYTES)?;
         for bytes in self.blobs.values() {
-            within("a stored artifact", bytes.len(), MAX_BLOB_BYTES)?;
+            check_size("a stored artifact", bytes.len(), MAX_BLOB_BYTES)?;
         }
+
         let mut tips = BTreeMap::new();
         let mut records = Vec::with_capacity(self.events.len());
         for (stream, event) in &self.events {
@@ -116,41 +122,43 @@ impl Batch {
     }
 
     fn encode(&self, stream: &str, seq: u64, event: &Event) -> Result<String, LogError> {
-        let refused = |error: &dyn std::error::Error| LogError::Refused(error.to_string());
         for name in event.all_keys().chain([stream]) {
-            within(
-                "a stream's name or a lookup key",
-                name.len(),
-                MAX_NAME_BYTES,
-            )?;
-            if name.is_empty() || name.contains('\0') {
-                return Err(LogError::Refused(
-                    "a stream's name or a lookup key is empty or holds NUL".to_owned(),
-                ));
-            }
+            check_name(name)?;
         }
-        event.validate().map_err(|error| refused(&error))?;
-        let stream = stream.to_owned();
+        event.validate().map_err(refused)?;
+
         let stored = StoredEvent {
             event: event.clone(),
-            stream,
+            stream: stream.to_owned(),
             seq,
             at: self.at,
             actor: self.actor.clone(),
             event_format: EVENT_FORMAT,
             erased: false,
         };
-        let json = serde_json::to_string(&stored).map_err(|error| refused(&error))?;
-        within(&event.kind, json.len(), MAX_EVENT_BYTES)?;
-        // JSON can be written deeper than it can be read, and an unreadable event would stay for ever.
-        if json.bytes().filter(|byte| b"{[".contains(byte)).count() > SURELY_READABLE_DEPTH {
-            serde_json::from_str::<serde_json::Value>(&json).map_err(|error| refused(&error))?;
+        let json = serde_json::to_string(&stored).map_err(refused)?;
+        check_size(&event.kind, json.len(), MAX_EVENT_BYTES)?;
+
+        // JSON can be written deeper than it can be read, and an unreadable event would stay for
+        // ever.
+        let brackets = json.bytes().filter(|byte| b"{[".contains(byte)).count();
+        if brackets > SURELY_READABLE_DEPTH {
+            serde_json::from_str::<serde_json::Value>(&json).map_err(refused)?;
         }
         Ok(json)
     }
 }
 
-fn within(what: &str, size: usize, limit: usize) -> Result<(), LogError> {
+fn check_name(name: &str) -> Result<(), LogError> {
+    const WHAT: &str = "a stream's name or a lookup key";
+    check_size(WHAT, name.len(), MAX_NAME_BYTES)?;
+    if name.is_empty() || name.contains('\0') {
+        return Err(refused(format!("{WHAT} is empty or holds NUL")));
+    }
+    Ok(())
+}
+
+fn check_size(what: &str, size: usize, limit: usize) -> Result<(), LogError> {
     if size > limit {
         return Err(LogError::Refused(format!(
             "{what} takes {size} bytes, and the log's limit is {limit}"

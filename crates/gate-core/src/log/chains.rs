@@ -5,7 +5,8 @@ use crate::Digest;
 
 /// Follows the hash chains of records that are read in commit order.
 ///
-/// An erased record no longer has the text that its hash covers. A later erasure must account for it instead.
+/// An erased record no longer has the text that its hash covers. A later erasure must account for
+/// it instead.
 #[derive(Debug, Default)]
 pub struct Chains {
     tips: HashMap<String, (u64, Digest)>,
@@ -16,20 +17,19 @@ pub struct Chains {
 impl Chains {
     /// Checks that a record is the next link of its stream, and returns the hash before it.
     pub fn follow(&mut self, record: &Record) -> Result<Digest, LogError> {
-        let tip = self
-            .tips
-            .insert(record.stream.clone(), (record.seq, record.hash));
+        let stream = &record.stream;
+        let tip = self.tips.insert(stream.clone(), (record.seq, record.hash));
         let (last, previous) = tip.unwrap_or((0, Digest::ZERO));
-        if record.is_erased()
-            && record.stream != ERASURES
-            && Some(record.seq) == last.checked_add(1)
-        {
-            self.unaccounted
-                .insert(seal(previous, record), (record.stream.clone(), record.seq));
+
+        let is_next = Some(record.seq) == last.checked_add(1);
+        if is_next && record.is_erased() && stream != ERASURES {
+            let place = (stream.clone(), record.seq);
+            self.unaccounted.insert(seal(previous, record), place);
             return Ok(previous);
         }
+
         record.follows(tip)?;
-        if record.stream == ERASURES {
+        if stream == ERASURES {
             for listed in Erased::read(record)?.seals {
                 self.unaccounted.remove(&listed);
             }
@@ -42,14 +42,15 @@ impl Chains {
         self.tips.len()
     }
 
-    /// Once the log's end is reached, fails if there is an erased record that no erasure accounts for.
+    /// Once the log's end is reached, fails if there is an erased record that no erasure accounts
+    /// for.
     pub fn finish(&self) -> Result<(), LogError> {
-        match self.unaccounted.values().min() {
-            None => Ok(()),
-            Some((stream, seq)) => Err(LogError::Damaged(format!(
-                "event {seq} of `{stream}` is erased, and no erasure accounts for it (such events: {})",
-                self.unaccounted.len()
-            ))),
-        }
+        let Some((stream, seq)) = self.unaccounted.values().min() else {
+            return Ok(());
+        };
+        Err(LogError::Damaged(format!(
+            "event {seq} of `{stream}` is erased, and no erasure accounts for it (such events: {})",
+            self.unaccounted.len()
+        )))
     }
 }

@@ -1,11 +1,12 @@
 use std::{fmt, str::FromStr};
 
-use super::LogError;
+use super::{LogError, refused};
 use crate::Digest;
 
 /// A digest of the log's first events, written `COUNT-DIGEST`.
 ///
-/// Whoever can write a store can rewrite all of it, chains included. A checkpoint kept elsewhere shows that.
+/// Whoever can write a store can rewrite all of it, chains included. A checkpoint kept elsewhere
+/// shows that.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Checkpoint {
     events: u64,
@@ -53,16 +54,14 @@ impl FromStr for Checkpoint {
     type Err = LogError;
 
     fn from_str(text: &str) -> Result<Self, LogError> {
-        let parse = |(events, digest): (&str, &str)| {
-            Some(Self {
-                events: events.parse().ok()?,
-                digest: digest.parse().ok()?,
-            })
-        };
-        text.trim().split_once('-').and_then(parse).ok_or_else(|| {
-            LogError::Refused(
-                "a checkpoint is COUNT-DIGEST, as `gate log head` prints it".to_owned(),
-            )
-        })
+        if let Some((events, digest)) = text.trim().split_once('-')
+            && let Ok(events) = events.parse()
+            && let Ok(digest) = digest.parse()
+        {
+            return Ok(Self { events, digest });
+        }
+        Err(refused(
+            "a checkpoint is COUNT-DIGEST, as `gate log head` prints it",
+        ))
     }
 }

@@ -35,7 +35,7 @@ pub enum Departure {
 
 /// Runs the suite on an empty log, and leaves events in it.
 pub async fn run(log: &dyn Log) -> Result<(), Departure> {
-    holds(
+    require(
         log.streams().await?.is_empty() && log.head("a").await? == 0,
         "a new log is empty",
     )?;
@@ -49,17 +49,18 @@ pub async fn run(log: &dyn Log) -> Result<(), Departure> {
     judges_concurrent_batches_each_alone(log).await?;
     finds_a_type_in_any_stream(log).await?;
     writes_batches_that_keep_no_receipt(log).await?;
-    holds(
+    require(
         log.checkpoint().await? == verify(log, None).await?.head,
         "the checkpoint covers every event",
     )?;
-    holds(
+    require(
         verify(log, Some(checkpoint)).await?.problems.is_empty(),
         "the chains hold, and begin as they did",
     )
 }
 
-/// Runs the suite for a log that implements [`Log::erase`] and [`Log::purge`]. It may follow [`run`].
+/// Runs the suite for a log that implements [`Log::erase`] and [`Log::purge`]. It may follow
+/// [`run`].
 pub async fn run_erasure(log: &dyn Log) -> Result<(), Departure> {
     let artifact = Digest::of("private");
     let keyed = |text: &str| event("NoteEvent", text).keyed(["note".to_owned()]);
@@ -83,11 +84,11 @@ pub async fn run_erasure(log: &dyn Log) -> Result<(), Departure> {
     log.append(batch("meanwhile").event("later", event("Used", &artifact.to_string())))
         .await?;
     let late = log.erase(erasure.clone(), account.clone()).await;
-    holds(
+    require(
         matches!(late, Err(LogError::Conflict { .. })),
         "an erasure conflicts with a later use of its artifact",
     )?;
-    holds(
+    require(
         log.blob(artifact).await?.is_some() && log.head(ERASURES).await? == 0,
         "such a conflict erases nothing",
     )?;
@@ -95,7 +96,7 @@ pub async fn run_erasure(log: &dyn Log) -> Result<(), Departure> {
     erasure.seen = last_position(log).await?;
     log.erase(erasure, account).await?;
     log.purge().await?;
-    holds(
+    require(
         log.blob(artifact).await?.is_none(),
         "an erased artifact is absent",
     )?;
@@ -104,12 +105,12 @@ pub async fn run_erasure(log: &dyn Log) -> Result<(), Departure> {
         let is_right = found
             .map(|stored| (stored.erased, stored.event))
             .eq([(true, keyed("")), (false, keyed("public"))]);
-        holds(is_right, "an erased event keeps its place and its keys")?;
+        require(is_right, "an erased event keeps its place and its keys")?;
     }
     log.append(batch("afterwards").event("e", keyed("more")))
         .await?;
     let found = verify(log, Some(before)).await?;
-    holds(
+    require(
         found.problems.is_empty() && found.erased == 1,
         "chains and earlier checkpoints hold after an erasure",
     )
@@ -145,11 +146,11 @@ async fn finds_a_type_in_any_stream(log: &dyn Log) -> Result<(), Departure> {
             (typed().limit(0), &[]),
         ] {
             let (head, records) = log.read_with_head(&query).await?;
-            holds(
+            require(
                 records.iter().map(|record| &record.seq).eq(expected),
                 "a type and a key of one name are both found",
             )?;
-            holds(
+            require(
                 head == 5 && records == log.read(&query).await?,
                 "a read with the head gives what each gives alone",
             )?;
@@ -168,12 +169,12 @@ async fn writes_batches_that_keep_no_receipt(log: &dyn Log) -> Result<(), Depart
     };
     for head in 0..4 {
         let appended = log.append(guarded(format!("plain {head}"), head)).await?;
-        holds(
+        require(
             appended.seqs == [head + 1],
             "a batch with no receipt is written",
         )?;
         let stale = log.append(guarded(format!("stale {head}"), head)).await;
-        holds(
+        require(
             matches!(stale, Err(LogError::Conflict { .. })),
             "a batch with no receipt is guarded",
         )?;
@@ -187,16 +188,16 @@ async fn keeps_order_and_bytes(log: &dyn Log) -> Result<(), Departure> {
         .event("b", odd.clone())
         .event("a", event("One", ""))
         .event("b", event("Two", ""));
-    holds(
+    require(
         log.append(first.blob(vec![0, 255])).await?.seqs == [1, 1, 2],
         "each stream counts from 1",
     )?;
     let read = log.events(&Query::stream("b")).await?;
-    holds(
+    require(
         read.len() == 2 && read.first().is_some_and(|stored| stored.event == odd),
         "an event comes back as written",
     )?;
-    holds(
+    require(
         log.streams().await? == ["a", "b"] && log.head("b").await? == 2,
         "streams are listed in order",
     )?;
@@ -208,15 +209,15 @@ async fn keeps_order_and_bytes(log: &dyn Log) -> Result<(), Departure> {
         .iter()
         .chain(&rest)
         .map(|(_, record)| (record.stream.as_str(), record.seq));
-    holds(
+    require(
         order.eq([("b", 1), ("a", 1), ("b", 2)]),
         "a scan pages in commit order",
     )?;
-    holds(
+    require(
         log.blob(Digest::of([0, 255])).await? == Some(vec![0, 255]),
         "an artifact comes back as written",
     )?;
-    holds(
+    require(
         log.blob(Digest::ZERO).await?.is_none(),
         "an unknown artifact is absent",
     )
@@ -231,11 +232,14 @@ async fn answers_queries(log: &dyn Log) -> Result<(), Departure> {
         keyed("A", &[]),
         keyed("B", &["y"]),
     ];
-    let written = events
-        .into_iter()
-        .fold(batch("queries"), |batch, event| batch.event("q", event));
+    let mut written = batch("queries");
+    for event in events {
+        written = written.event("q", event);
+    }
     log.append(written.event("other", keyed("A", &["x"])))
         .await?;
+
+    // Each query, the `seq`s that it must find, and the promise behind that.
     let all = || Query::stream("q");
     let cases = [
         (
@@ -274,7 +278,7 @@ async fn answers_queries(log: &dyn Log) -> Result<(), Departure> {
     ];
     let answers = together(cases.iter().map(|(query, ..)| log.read(query))).await;
     for (records, (_, expected, promise)) in answers.into_iter().zip(&cases) {
-        holds(
+        require(
             records?.iter().map(|record| &record.seq).eq(*expected),
             promise,
         )?;
@@ -296,15 +300,15 @@ async fn guards_streams_that_were_read(log: &dyn Log) -> Result<(), Departure> {
     )
     .await?;
     let late = log.append(approval(0)).await;
-    holds(
+    require(
         matches!(late, Err(LogError::Conflict { stream }) if stream == "ledger"),
         "a stream that moved conflicts",
     )?;
-    holds(
+    require(
         log.head("session").await? == 0 && log.blob(Digest::of([7])).await?.is_none(),
         "a conflict writes nothing",
     )?;
-    holds(
+    require(
         !log.append(approval(1)).await?.repeated,
         "a conflict does not use up the key",
     )
@@ -316,12 +320,13 @@ async fn writes_a_repeated_batch_once(log: &dyn Log) -> Result<(), Departure> {
             .expect("once", 0)
             .event("once", event("Once", ""))
     };
-    let (first, second) = (log.append(once()).await?, log.append(once()).await?);
-    holds(
+    let first = log.append(once()).await?;
+    let second = log.append(once()).await?;
+    require(
         !first.repeated && second.repeated && first.seqs == second.seqs,
         "a repeated key gets the first answer",
     )?;
-    holds(
+    require(
         log.head("once").await? == 1,
         "a repeated key writes nothing",
     )
@@ -336,12 +341,12 @@ async fn refuses_beyond_the_limits(log: &dyn Log) -> Result<(), Departure> {
         sound().event("nul\0", event("Misnamed", "")),
         batch(&"k".repeat(MAX_NAME_BYTES + 1)).event("limits", event("Small", "")),
     ] {
-        holds(
+        require(
             matches!(log.append(beyond).await, Err(LogError::Refused(_))),
             "a batch past a limit is refused",
         )?;
     }
-    holds(
+    require(
         log.head("limits").await? == 0,
         "a refused batch writes nothing",
     )
@@ -349,9 +354,9 @@ async fn refuses_beyond_the_limits(log: &dyn Log) -> Result<(), Departure> {
 
 async fn takes_any_name(log: &dyn Log) -> Result<(), Departure> {
     // Digests do not compress, so an index must hold every byte.
-    let longest = String::from_iter(
-        (0..MAX_NAME_BYTES / 64).map(|part| Digest::of(part.to_string()).to_string()),
-    );
+    let longest: String = (0..MAX_NAME_BYTES / 64)
+        .map(|part| Digest::of(part.to_string()).to_string())
+        .collect();
     for name in [
         "Z",
         "_z",
@@ -365,12 +370,12 @@ async fn takes_any_name(log: &dyn Log) -> Result<(), Departure> {
     ] {
         log.append(batch(name).event(name, event("Named", "").keyed([name.to_owned()])))
             .await?;
-        holds(
+        require(
             log.read(&Query::stream(name).key(name)).await?.len() == 1,
             "names are kept exactly",
         )?;
     }
-    holds(
+    require(
         log.streams().await?.is_sorted(),
         "streams are listed in byte order",
     )?;
@@ -379,7 +384,7 @@ async fn takes_any_name(log: &dyn Log) -> Result<(), Departure> {
             log.read(&Query::stream(name)).await?,
             log.read(&Query::stream("z").key(name)).await?,
         ];
-        holds(
+        require(
             found.iter().all(Vec::is_empty) && log.head(name).await? == 0,
             "an impossible name finds nothing",
         )?;
@@ -399,7 +404,10 @@ async fn judges_concurrent_batches_each_alone(log: &dyn Log) -> Result<(), Depar
         ]
     });
     let outcomes = together(batches.map(|batch| log.append(batch))).await;
-    let (mut seqs, mut winners, mut firsts) = (Vec::new(), 0, 0);
+
+    let mut seqs = Vec::new();
+    let mut winners = 0;
+    let mut firsts = 0;
     for outcomes in outcomes.as_chunks().0 {
         let [
             Ok(free),
@@ -413,27 +421,27 @@ async fn judges_concurrent_batches_each_alone(log: &dyn Log) -> Result<(), Depar
             ));
         };
         seqs.extend_from_slice(&free.seqs);
-        (winners, firsts) = (
-            winners + u8::from(rival.is_ok()),
-            firsts + u8::from(!twin.repeated),
-        );
+        winners += u8::from(rival.is_ok());
+        firsts += u8::from(!twin.repeated);
     }
+
+    // Only the batches that nothing should have stopped are in `seqs`.
     seqs.sort_unstable();
-    holds(
+    require(
         seqs.into_iter().eq(1..=EACH),
         "concurrent batches get a `seq` each, with no gap",
     )?;
-    holds(
+    require(
         winners == 1,
         "of batches that expect the same head, one is written",
     )?;
-    holds(
+    require(
         firsts == 1,
         "of concurrent batches with one key, one is written",
     )?;
     let heads =
         together(["free", "prize", "absent", "twins", "free"].map(|stream| log.head(stream))).await;
-    holds(
+    require(
         heads.into_iter().collect::<Result<Vec<_>, _>>()? == [EACH, 1, 0, 1, EACH],
         "a read sees what has returned",
     )
@@ -441,7 +449,7 @@ async fn judges_concurrent_batches_each_alone(log: &dyn Log) -> Result<(), Depar
 
 /// Runs the calls at once, on whatever runtime the caller has.
 async fn together<F: Future + Unpin>(calls: impl IntoIterator<Item = F>) -> Vec<F::Output> {
-    let mut calls = Vec::from_iter(calls.into_iter().map(|call| (call, None)));
+    let mut calls: Vec<_> = calls.into_iter().map(|call| (call, None)).collect();
     poll_fn(|cx| {
         for (call, output) in calls.iter_mut().filter(|(_, output)| output.is_none()) {
             if let Poll::Ready(done) = std::pin::Pin::new(call).poll(cx) {
@@ -458,7 +466,7 @@ async fn together<F: Future + Unpin>(calls: impl IntoIterator<Item = F>) -> Vec<
     calls.into_iter().filter_map(|(_, output)| output).collect()
 }
 
-fn holds(condition: bool, promise: &'static str) -> Result<(), Departure> {
+fn require(condition: bool, promise: &'static str) -> Result<(), Departure> {
     if condition {
         Ok(())
     } else {

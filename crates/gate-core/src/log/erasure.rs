@@ -2,13 +2,14 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::{LogError, Record, StoredEvent, record::EVENT_FORMAT};
+use super::{LogError, Record, StoredEvent, record::EVENT_FORMAT, refused};
 use crate::{Digest, Event};
 
 /// The stream that records every erasure. Its own events are never erased.
 pub const ERASURES: &str = "__erasures__";
 
-/// What one transaction erases. A record keeps its place, its hash and its lookup keys, so checkpoints still hold.
+/// What one transaction erases. A record keeps its place, its hash and its lookup keys, so
+/// checkpoints still hold.
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct Erasure {
@@ -34,37 +35,38 @@ pub struct Erased {
     pub reason: String,
     /// The artifacts that were removed.
     pub artifacts: BTreeSet<Digest>,
-    /// For each erased record, a digest of the hash before it, its own hash, and the text that remains.
+    /// For each erased record, a digest of the hash before it, its own hash, and the text that
+    /// remains.
     pub seals: Vec<Digest>,
 }
 
 impl Erasure {
-    /// Replaces a record's event by what remains of it. `previous` is the hash before it in its stream.
+    /// Replaces a record's event by what remains of it. `previous` is the hash before it in its
+    /// stream.
     pub fn replace(
         &mut self,
         record: &Record,
         previous: Digest,
         remains: Event,
     ) -> Result<(), LogError> {
-        let refused = |error: &dyn std::error::Error| LogError::Refused(error.to_string());
         let original = record.parse()?;
-        if record.stream == ERASURES
-            || original.erased
-            || remains.all_keys().ne(original.event.all_keys())
-        {
+        let keeps_its_keys = remains.all_keys().eq(original.event.all_keys());
+        if record.stream == ERASURES || original.erased || !keeps_its_keys {
             return Err(LogError::Refused(format!(
                 "event {} of `{}` cannot be erased so",
                 record.seq, record.stream
             )));
         }
-        remains.validate().map_err(|error| refused(&error))?;
+        remains.validate().map_err(refused)?;
+
+        // The place, time and actor are kept.
         let stored = StoredEvent {
             event: remains,
             event_format: EVENT_FORMAT,
             erased: true,
             ..original
         };
-        let json = serde_json::to_string(&stored).map_err(|error| refused(&error))?;
+        let json = serde_json::to_string(&stored).map_err(refused)?;
         let replaced = Record {
             json,
             ..record.clone()
@@ -82,15 +84,15 @@ impl Erasure {
             artifacts: self.artifacts.clone(),
             seals: self.seals.clone(),
         };
-        Event::from_typed(&erased).map_err(|error| LogError::Refused(error.to_string()))
+        Event::from_typed(&erased).map_err(refused)
     }
 
-    /// Conflicts if a record names an artifact or a blob that is to go. A store calls this inside its transaction,
-    /// with each record after [`seen`](Self::seen).
+    /// Conflicts if a record names an artifact or a blob that is to go. A store calls this inside
+    /// its transaction, with each record after [`seen`](Self::seen).
     pub fn allows(&self, later: &Record) -> Result<(), LogError> {
-        let goes =
+        let is_erased =
             |digest: Digest| self.artifacts.contains(&digest) || self.blobs.contains(&digest);
-        if later.stream != ERASURES && later.digests().any(goes) {
+        if later.stream != ERASURES && later.digests().any(is_erased) {
             return Err(LogError::Conflict {
                 stream: later.stream.clone(),
             });
@@ -112,6 +114,8 @@ impl Erased {
     }
 }
 
+/// Ties what remains of an erased record to its place in the chain, so that it cannot be edited
+/// later.
 pub(super) fn seal(previous: Digest, erased: &Record) -> Digest {
     previous.chain(erased.hash).chain(&erased.json)
 }

@@ -5,7 +5,7 @@ use std::{
 
 use async_trait::async_trait;
 
-use super::{Appended, Batch, Erasure, Log, LogError, Query, Record};
+use super::{Appended, Batch, Erasure, Log, LogError, Query, Record, Tip};
 use crate::Digest;
 
 /// A log that lasts as long as the process.
@@ -14,12 +14,27 @@ pub struct MemoryLog(Mutex<State>);
 
 #[derive(Debug, Default)]
 struct State {
-    /// In commit order, each with every key that finds it.
-    records: Vec<(Record, Vec<String>)>,
-    /// Indices into `records`.
+    /// In commit order.
+    entries: Vec<Entry>,
+    /// Indices into `entries`.
     streams: BTreeMap<String, Vec<usize>>,
-    batches: BTreeMap<String, Vec<u64>>,
+    /// The `seq`s that each idempotency key was answered with.
+    receipts: BTreeMap<String, Vec<u64>>,
     blobs: BTreeMap<Digest, Vec<u8>>,
+}
+
+#[derive(Debug)]
+struct Entry {
+    record: Record,
+    /// Every key that finds it.
+    keys: Vec<String>,
+}
+
+impl Entry {
+    fn matches(&self, query: &Query) -> bool {
+        let has_key = query.keys.is_empty() || self.keys.iter().any(|key| query.keys.contains(key));
+        has_key && self.record.seq > query.after && self.record.seq <= query.up_to
+    }
 }
 
 impl MemoryLog {
@@ -34,44 +49,46 @@ impl MemoryLog {
 }
 
 impl State {
-    fn stream(&self, name: &str) -> impl DoubleEndedIterator<Item = &(Record, Vec<String>)> {
-        self.streams
-            .get(name)
-            .into_iter()
-            .flatten()
-            .filter_map(|index| self.records.get(*index))
+    fn stream(&self, name: &str) -> impl DoubleEndedIterator<Item = &Entry> {
+        let indices = self.streams.get(name).into_iter().flatten();
+        indices.filter_map(|index| self.entries.get(*index))
+    }
+
+    fn tip(&self, stream: &str) -> Tip {
+        let last = self.stream(stream).next_back()?;
+        Some((last.record.seq, last.record.hash))
+    }
+
+    fn records_after(&self, position: u64) -> impl Iterator<Item = &Record> {
+        let skipped = usize::try_from(position).unwrap_or(usize::MAX);
+        self.entries.iter().skip(skipped).map(|entry| &entry.record)
     }
 
     fn append(&mut self, batch: Batch) -> Result<Appended, LogError> {
-        if let Some(seqs) = self.batches.get(&batch.key) {
+        if let Some(seqs) = self.receipts.get(&batch.key) {
             return Ok(Appended::new(seqs.clone(), true));
         }
-        let records = batch.seal(|name| {
-            Ok(self
-                .stream(name)
-                .next_back()
-                .map(|(last, _)| (last.seq, last.hash)))
-        })?;
+        let records = batch.seal(|stream| Ok(self.tip(stream)))?;
         let seqs: Vec<u64> = records.iter().map(|record| record.seq).collect();
+
         for (record, (stream, event)) in records.into_iter().zip(batch.events) {
-            self.streams
-                .entry(stream)
-                .or_default()
-                .push(self.records.len());
-            self.records
-                .push((record, event.all_keys().map(str::to_owned).collect()));
+            let index = self.entries.len();
+            let keys = event.all_keys().map(str::to_owned).collect();
+            self.entries.push(Entry { record, keys });
+            self.streams.entry(stream).or_default().push(index);
         }
         self.blobs.extend(batch.blobs);
         if batch.keeps_receipt {
-            self.batches.insert(batch.key, seqs.clone());
+            self.receipts.insert(batch.key, seqs.clone());
         }
         Ok(Appended::new(seqs, false))
     }
 
     fn record_mut(&mut self, stream: &str, seq: u64) -> Option<&mut Record> {
-        let rank = usize::try_from(seq.checked_sub(1)?).ok()?;
-        let index = *self.streams.get(stream)?.get(rank)?;
-        self.records.get_mut(index).map(|(record, _)| record)
+        let indices = self.streams.get(stream)?;
+        let rank = usize::try_from(seq).ok()?;
+        let index = indices.get(rank.checked_sub(1)?)?;
+        self.entries.get_mut(*index).map(|entry| &mut entry.record)
     }
 }
 
@@ -82,23 +99,18 @@ impl Log for MemoryLog {
     }
 
     async fn read(&self, query: &Query) -> Result<Vec<Record>, LogError> {
-        let state = self.state();
-        let matching = state.stream(&query.stream).filter(|(record, keys)| {
-            let keyed = query.keys.is_empty() || keys.iter().any(|key| query.keys.contains(key));
-            keyed && record.seq > query.after && record.seq <= query.up_to
-        });
-        Ok(matching
+        let records = self
+            .state()
+            .stream(&query.stream)
+            .filter(|entry| entry.matches(query))
             .take(query.limit)
-            .map(|(record, _)| record.clone())
-            .collect())
+            .map(|entry| entry.record.clone())
+            .collect();
+        Ok(records)
     }
 
     async fn head(&self, stream: &str) -> Result<u64, LogError> {
-        Ok(self
-            .state()
-            .streams
-            .get(stream)
-            .map_or(0, |indices| indices.len() as u64))
+        Ok(self.state().tip(stream).map_or(0, |(seq, _)| seq))
     }
 
     async fn streams(&self) -> Result<Vec<String>, LogError> {
@@ -106,16 +118,12 @@ impl Log for MemoryLog {
     }
 
     async fn scan(&self, after: u64, limit: usize) -> Result<Vec<(u64, Record)>, LogError> {
-        let state = self.state();
-        let rest = state
-            .records
-            .iter()
-            .skip(usize::try_from(after).unwrap_or(usize::MAX));
-        Ok(rest
-            .zip(after..)
-            .take(limit)
-            .map(|((record, _), before)| (before + 1, record.clone()))
-            .collect())
+        let mut page = Vec::new();
+        for record in self.state().records_after(after).take(limit) {
+            let position = after + page.len() as u64 + 1;
+            page.push((position, record.clone()));
+        }
+        Ok(page)
     }
 
     async fn blob(&self, digest: Digest) -> Result<Option<Vec<u8>>, LogError> {
@@ -129,13 +137,10 @@ impl Log for MemoryLog {
 
     async fn erase(&self, erasure: Erasure, batch: Batch) -> Result<(), LogError> {
         let mut state = self.state();
-        for (later, _) in state
-            .records
-            .iter()
-            .skip(usize::try_from(erasure.seen).unwrap_or(usize::MAX))
-        {
+        for later in state.records_after(erasure.seen) {
             erasure.allows(later)?;
         }
+
         state.append(batch)?;
         state
             .blobs

@@ -1,7 +1,8 @@
 //! Append-only streams of hash-chained JSON events.
 //!
-//! State is a fold over events. A decision reads some streams and appends to others, so [`Log::append`] takes the
-//! expected head of **every stream that was read**: an approval must not land after the revocation that it missed.
+//! State is a fold over events. A decision reads some streams and appends to others, so
+//! [`Log::append`] takes the expected head of **every stream that was read**: an approval must not
+//! land after the revocation that it missed.
 
 mod batch;
 mod chains;
@@ -31,10 +32,12 @@ pub const MAX_BLOB_BYTES: usize = 1 << 20;
 /// The most bytes in a stream's name, a lookup key or an idempotency key.
 pub const MAX_NAME_BYTES: usize = 1024;
 
-/// Where events are kept. To put them in your own database, implement this and pass [`conformance::run`].
+/// Where events are kept. To put them in your own database, implement this and pass
+/// [`conformance::run`].
 #[async_trait]
 pub trait Log: Send + Sync {
-    /// Commits a batch wholly and durably, or not at all. [`Batch::seal`] checks it and builds the records.
+    /// Commits a batch wholly and durably, or not at all. [`Batch::seal`] checks it and builds the
+    /// records.
     ///
     /// A batch whose key was seen before commits nothing, and gets the first answer again.
     async fn append(&self, batch: Batch) -> Result<Appended, LogError>;
@@ -48,55 +51,63 @@ pub trait Log: Send + Sync {
     /// The names of the streams, in byte order.
     async fn streams(&self) -> Result<Vec<String>, LogError>;
 
-    /// Up to `limit` records of all streams in commit order, each with its position, from after a position.
+    /// Up to `limit` records of all streams in commit order, each with its position, from after a
+    /// position.
     async fn scan(&self, after: u64, limit: usize) -> Result<Vec<(u64, Record)>, LogError>;
 
     /// A stored artifact.
     async fn blob(&self, digest: Digest) -> Result<Option<Vec<u8>>, LogError>;
 
-    /// What is wrong with whatever the store keeps beside the chains: its indexes, its artifacts, its pages.
+    /// What is wrong with whatever the store keeps beside the chains: its indexes, its artifacts,
+    /// its pages.
     async fn audit(&self) -> Result<Vec<String>, LogError>;
 
     /// [`read`](Self::read), parsed.
     async fn events(&self, query: &Query) -> Result<Vec<StoredEvent>, LogError> {
-        self.read(query).await?.iter().map(Record::parse).collect()
+        let records = self.read(query).await?;
+        records.iter().map(Record::parse).collect()
     }
 
-    /// The [`head`](Self::head) of the query's stream, and the records up to it that match. A store across a network
-    /// should answer both in one round trip.
+    /// The [`head`](Self::head) of the query's stream, and the records up to it that match. A store
+    /// across a network should answer both in one round trip.
     async fn read_with_head(&self, query: &Query) -> Result<(u64, Vec<Record>), LogError> {
         let head = self.head(&query.stream).await?;
         if head <= query.after || query.limit == 0 {
             return Ok((head, Vec::new()));
         }
-        Ok((
-            head,
-            self.read(&query.clone().up_to(query.up_to.min(head)))
-                .await?,
-        ))
+        let bounded = query.clone().up_to(query.up_to.min(head));
+        let records = self.read(&bounded).await?;
+        Ok((head, records))
     }
 
     /// The checkpoint of every event so far. By default it reads them all.
     ///
-    /// A store that keeps it, and moves it with each commit, answers at once. [`verify`] then also finds deleted events.
+    /// A store that keeps it, and moves it with each commit, answers at once. [`verify`] then also
+    /// finds deleted events.
     async fn checkpoint(&self) -> Result<Checkpoint, LogError> {
         scan_checkpoint(self).await
     }
 
-    /// In one transaction, replaces the `json` of the erasure's records, deletes its blobs, and appends the batch that
-    /// records it. [`Erasure::allows`] says whether it still may. By default it refuses.
+    /// In one transaction, replaces the `json` of the erasure's records, deletes its blobs, and
+    /// appends the batch that records it. [`Erasure::allows`] says whether it still may. By default
+    /// it refuses.
     async fn erase(&self, _erasure: Erasure, _batch: Batch) -> Result<(), LogError> {
         Err(cannot_erase())
     }
 
-    /// Removes what was erased from the store's own files: its free space and its journal. By default it refuses.
+    /// Removes what was erased from the store's own files: its free space and its journal. By
+    /// default it refuses.
     async fn purge(&self) -> Result<(), LogError> {
         Err(cannot_erase())
     }
 }
 
+fn refused(cause: impl ToString) -> LogError {
+    LogError::Refused(cause.to_string())
+}
+
 fn cannot_erase() -> LogError {
-    LogError::Refused("this store cannot erase".to_owned())
+    refused("this store cannot erase")
 }
 
 /// Which events of a stream to read.
@@ -151,8 +162,8 @@ impl Query {
 
 /// Why the log did not do what was asked.
 ///
-/// A failed append has committed nothing, unless a store across a network says that it could not find out. Appending
-/// again under the same key is always safe.
+/// A failed append has committed nothing, unless a store across a network says that it could not
+/// find out. Appending again under the same key is always safe.
 #[derive(Debug, Clone, thiserror::Error)]
 #[non_exhaustive]
 pub enum LogError {

@@ -47,9 +47,11 @@ impl Record {
             .filter_map(|text| text.parse().ok())
     }
 
-    /// Checks that this is the next link of its stream's chain. An erased record needs [`Chains`](super::Chains).
+    /// Checks that this is the next link of its stream's chain. An erased record needs
+    /// [`Chains`](super::Chains).
     pub fn follows(&self, tip: Tip) -> Result<(), LogError> {
-        let (Self { stream, seq, .. }, (last, previous)) = (self, tip.unwrap_or((0, Digest::ZERO)));
+        let Self { stream, seq, .. } = self;
+        let (last, previous) = tip.unwrap_or((0, Digest::ZERO));
         if Some(*seq) != last.checked_add(1) {
             return Err(LogError::Damaged(format!(
                 "`{stream}` goes from event {last} to event {seq}"
@@ -99,12 +101,14 @@ pub struct StoredEvent {
     /// When it was decided.
     #[schemars(with = "String", extend("format" = "date-time"))]
     pub at: Timestamp,
-    /// Who caused it, such as `user:alice`, `hook:codex` or `approver:bob`. Events of format 1 do not say.
+    /// Who caused it, such as `user:alice`, `hook:codex` or `approver:bob`. Events of format 1 do
+    /// not say.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub actor: Option<String>,
     /// The version of this envelope.
     pub event_format: u32,
-    /// Whether its contents were [erased](super::Erasure). It keeps its type, its keys and perhaps some fields.
+    /// Whether its contents were [erased](super::Erasure). It keeps its type, its keys and perhaps
+    /// some fields.
     // It stays the last field, which is how `Record::is_erased` finds it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub erased: bool,
@@ -113,21 +117,24 @@ pub struct StoredEvent {
 impl StoredEvent {
     fn from_json(json: &str) -> Result<Self, serde_json::Error> {
         let parsed = serde_json::from_str::<Self>(json);
-        if parsed.as_ref().is_ok_and(|stored| {
-            stored.event_format > 1 || (stored.actor.is_none() && !stored.erased)
-        }) {
-            return parsed;
+        if let Ok(stored) = &parsed {
+            let uses_fields_of_format_2 = stored.actor.is_some() || stored.erased;
+            if stored.event_format > 1 || !uses_fields_of_format_2 {
+                return parsed;
+            }
         }
-        // In format 1, a gate could give its event fields of these names, of any type. They are not the envelope's.
+
+        // In format 1, a gate could give its event fields of these names, of any type. They are not
+        // the envelope's.
         let mut fields: Map<String, Value> = serde_json::from_str(json)?;
-        let own = Map::from_iter(
-            ["actor", "erased"]
-                .into_iter()
-                .filter_map(|name| fields.remove_entry(name)),
-        );
+        let own: Map<String, Value> = ["actor", "erased"]
+            .into_iter()
+            .filter_map(|name| fields.remove_entry(name))
+            .collect();
         if own.is_empty() {
             return parsed;
         }
+
         let mut stored: Self = serde_json::from_value(fields.into())?;
         stored.event.fields.extend(own);
         Ok(stored)
@@ -143,8 +150,14 @@ mod tests {
     #[test]
     fn an_actor_field_of_format_1_stays_a_field_of_the_event() {
         for field in [json!("operator"), json!({"id": 7})] {
-            let at = "2026-01-01T00:00:00Z";
-            let json = json!({"type": "Own", "actor": field, "stream": "s", "seq": 1, "at": at, "eventFormat": 1});
+            let json = json!({
+                "type": "Own",
+                "actor": field,
+                "stream": "s",
+                "seq": 1,
+                "at": "2026-01-01T00:00:00Z",
+                "eventFormat": 1,
+            });
             let stored = Record::new("s".to_owned(), 1, json.to_string(), Digest::ZERO)
                 .parse()
                 .unwrap();

@@ -19,73 +19,80 @@ pub struct Verification {
     pub problems: Vec<String>,
 }
 
-/// Checks every chain, the store's own checkpoint and structures, and that the log still begins with what `since` saw.
+/// Checks every chain, the store's own checkpoint and structures, and that the log still begins
+/// with what `since` saw.
 pub async fn verify(log: &dyn Log, since: Option<Checkpoint>) -> Result<Verification, LogError> {
-    let mut walk = Walk::default();
+    let mut verifier = Verifier::default();
+
+    // The checkpoints that the log must pass through, until it has.
     let mut unmet = Vec::new();
-    if let Some(kept) = walk.unless_damaged(log.checkpoint().await)? {
+    if let Some(kept) = verifier.unless_damaged(log.checkpoint().await)? {
         unmet.push((kept, "the store's own checkpoint"));
     }
     if let Some(since) = since {
         unmet.push((since, "the checkpoint"));
     }
+    unmet.retain(|(checkpoint, _)| *checkpoint != Checkpoint::EMPTY);
+
     let mut head = Checkpoint::EMPTY;
     let mut position = 0;
-    unmet.retain(|(checkpoint, _)| *checkpoint != head);
     loop {
-        let page = walk
-            .unless_damaged(log.scan(position, PAGE).await)?
-            .unwrap_or_default();
+        let scanned = log.scan(position, PAGE).await;
+        let page = verifier.unless_damaged(scanned)?.unwrap_or_default();
         let Some((last, _)) = page.last() else { break };
         position = *last;
         for (_, record) in &page {
-            walk.follow(record);
+            verifier.follow(record);
             head = head.then(record.hash);
             unmet.retain(|(checkpoint, _)| *checkpoint != head);
         }
     }
-    walk.unless_damaged(walk.chains.finish())?;
+    verifier.unless_damaged(verifier.chains.finish())?;
+
     // Appends go on meanwhile, so only a second look tells them from events that were slipped in.
-    if log
-        .checkpoint()
-        .await
-        .is_ok_and(|kept| kept.events() < head.events())
+    if let Ok(kept) = log.checkpoint().await
+        && kept.events() < head.events()
     {
-        walk.report(
-            "the log holds events that the store's own checkpoint does not count".to_owned(),
-        );
+        let problem = "the log holds events that the store's own checkpoint does not count";
+        verifier.report(problem.to_owned());
     }
-    for problem in walk.unless_damaged(log.audit().await)?.unwrap_or_default() {
-        walk.report(problem);
+
+    let audited = verifier.unless_damaged(log.audit().await)?;
+    for problem in audited.unwrap_or_default() {
+        verifier.report(problem);
     }
     for (checkpoint, name) in unmet {
-        let then = checkpoint.events();
-        walk.problems.push(match head.events() {
-            now if now < then => {
-                format!("the log was cut short: {name} saw {then} events, and {now} are left")
-            }
-            _ => format!("the first {then} events are not those that {name} saw"),
-        });
+        verifier.problems.push(why_unmet(checkpoint, name, head));
     }
-    let streams = walk.chains.streams();
+
     Ok(Verification {
         events: head.events(),
-        streams,
-        erased: walk.erased,
+        streams: verifier.chains.streams(),
+        erased: verifier.erased,
         head,
-        problems: walk.problems,
+        problems: verifier.problems,
     })
+}
+
+fn why_unmet(checkpoint: Checkpoint, name: &str, head: Checkpoint) -> String {
+    let then = checkpoint.events();
+    let now = head.events();
+    if now < then {
+        format!("the log was cut short: {name} saw {then} events, and {now} are left")
+    } else {
+        format!("the first {then} events are not those that {name} saw")
+    }
 }
 
 /// Checks one stream's chain, and returns what does not hold.
 pub async fn verify_stream(log: &dyn Log, stream: &str) -> Result<Vec<String>, LogError> {
-    let mut walk = Walk::default();
-    walk.follow_stream(log, stream).await?;
-    if walk.erased > 0 && stream != ERASURES {
-        walk.follow_stream(log, ERASURES).await?;
+    let mut verifier = Verifier::default();
+    verifier.follow_stream(log, stream).await?;
+    if verifier.erased > 0 && stream != ERASURES {
+        verifier.follow_stream(log, ERASURES).await?;
     }
-    walk.unless_damaged(walk.chains.finish())?;
-    Ok(walk.problems)
+    verifier.unless_damaged(verifier.chains.finish())?;
+    Ok(verifier.problems)
 }
 
 /// The checkpoint of a log that keeps none, from all its records.
@@ -105,13 +112,13 @@ pub async fn scan_checkpoint<L: Log + ?Sized>(log: &L) -> Result<Checkpoint, Log
 }
 
 #[derive(Default)]
-struct Walk {
+struct Verifier {
     chains: Chains,
     erased: u64,
     problems: Vec<String>,
 }
 
-impl Walk {
+impl Verifier {
     async fn follow_stream(&mut self, log: &dyn Log, stream: &str) -> Result<(), LogError> {
         let mut after = 0;
         loop {
@@ -130,10 +137,11 @@ impl Walk {
     }
 
     fn follow(&mut self, record: &Record) {
-        self.erased += u64::from(record.is_erased());
-        if let Err(LogError::Damaged(problem)) =
-            self.chains.follow(record).and_then(|_| record.parse())
-        {
+        if record.is_erased() {
+            self.erased += 1;
+        }
+        let checked = self.chains.follow(record).and_then(|_| record.parse());
+        if let Err(LogError::Damaged(problem)) = checked {
             self.report(problem);
         }
     }

@@ -132,3 +132,13 @@ fn serialised_input_holds_text_and_never_a_path() {
     );
     assert!(serde_json::from_value::<Input>(json!({"subject": 0})).is_err());
 }
+
+#[test]
+fn a_declaration_is_described_by_flags_whatever_its_order() {
+    let about = gate_core::About::new("ask", 1, "", &[]);
+    let json = serde_json::to_value(about.asks_people().stateful().strict()).unwrap();
+    for flag in ["strict", "stateful", "alwaysRecorded", "asksPeople"] {
+        assert_eq!(json[flag], true, "{flag}");
+    }
+    assert_eq!(json["displayOnly"], false);
+}

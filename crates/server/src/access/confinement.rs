@@ -37,7 +37,7 @@ pub(crate) fn check_settings<'a>(
 ) -> Result<(), Problem> {
     // No later check relies on the events of a gate that is not always recorded. Those of `grants`
     // describe the call.
-    if caller.is_operator() || !gate.always_recorded || gate.name == approvals::GRANTS_GATE {
+    if caller.is_operator() || !gate.is_always_recorded() || gate.name == approvals::GRANTS_GATE {
         return Ok(());
     }
     let is_reserved =
@@ -63,7 +63,7 @@ pub(crate) async fn checking_engine(
     }
     // In one unnamed session for all, each caller could spend the approvals of the others.
     let own_unnamed = format!("{}:{}", Session::UNNAMED, caller.identity.actor);
-    if gate.always_recorded && scope.session.is_none() {
+    if gate.is_always_recorded() && scope.session.is_none() {
         scope.session = Some(own_unnamed.clone());
     }
     let Some(session) = scope.session.clone() else {

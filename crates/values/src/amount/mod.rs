@@ -12,6 +12,7 @@ use bigdecimal::{BigDecimal, ToPrimitive, num_bigint::BigInt};
 
 pub use read::{AmountError, DecimalMark};
 
+/// How many decimals an amount can have and still be a machine integer.
 const SCALE: usize = 18;
 const CENT: i128 = 10_i128.pow(SCALE as u32 - 2);
 
@@ -28,7 +29,7 @@ enum Repr {
 }
 
 impl Amount {
-    /// Nothing.
+    /// `0.00`
     pub const ZERO: Self = Self(Repr::Small(0));
 
     /// A whole number of cents.
@@ -55,7 +56,8 @@ impl Amount {
     /// Whether it has no digit beyond the second decimal.
     #[inline]
     pub fn is_whole_cents(&self) -> bool {
-        // An odd divisor's inverse tests divisibility with one product, where `%` on 128 bits is a slow call.
+        // An odd divisor's inverse tests divisibility with one product, where `%` on 128 bits is a
+        // slow call.
         const FIVES: u128 = (CENT >> CENT.trailing_zeros()) as u128;
         const INVERSE: u128 = inverse(FIVES);
         match &self.0 {
@@ -78,17 +80,13 @@ impl Amount {
 
     fn from_big(big: BigDecimal) -> Self {
         let big = big.normalized();
-        let small = (big.fractional_digit_count() <= SCALE as i64).then(|| {
-            big.with_scale(SCALE as i64)
-                .into_bigint_and_scale()
-                .0
-                .to_i128()
-        });
-        Self(
-            small
-                .flatten()
-                .map_or_else(|| Repr::Big(Box::new(big)), Repr::Small),
-        )
+        if big.fractional_digit_count() <= SCALE as i64 {
+            let (units, _) = big.with_scale(SCALE as i64).into_bigint_and_scale();
+            if let Some(units) = units.to_i128() {
+                return Self(Repr::Small(units));
+            }
+        }
+        Self(Repr::Big(Box::new(big)))
     }
 
     fn to_big(&self) -> BigDecimal {
@@ -200,9 +198,7 @@ impl PartialOrd for Amount {
 impl fmt::Display for Amount {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let big = self.to_big().normalized();
-        f.pad(
-            &big.with_scale(big.fractional_digit_count().max(2))
-                .to_plain_string(),
-        )
+        let decimals = big.fractional_digit_count().max(2);
+        f.pad(&big.with_scale(decimals).to_plain_string())
     }
 }

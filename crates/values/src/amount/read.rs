@@ -3,8 +3,10 @@ use std::str::FromStr;
 use bigdecimal::BigDecimal;
 
 use super::{Amount, Repr, SCALE};
+use crate::currency;
 
-/// Every sum pays for the longest amount in it, so one absurd amount must not slow a million others.
+/// Every sum pays for the longest amount in it, so one absurd amount must not slow a million
+/// others.
 const MOST_DIGITS: usize = 200;
 
 /// What separates the decimals.
@@ -45,7 +47,8 @@ pub enum AmountError {
 }
 
 impl Amount {
-    /// Reads digits with an optional decimal mark, and an optional sign in front or at the end. Nothing else.
+    /// Reads digits with an optional decimal mark, and an optional sign in front or at the end.
+    /// Nothing else.
     #[inline]
     pub fn plain(text: &[u8], mark: DecimalMark) -> Option<Self> {
         let (negative, digits) = match text {
@@ -55,36 +58,27 @@ impl Amount {
             digits => (false, digits),
         };
         let amount = if digits.len() <= SCALE {
-            short(digits, mark.byte())
+            read_short(digits, mark.byte())?
         } else {
-            long(digits, mark.byte())
-        }?;
+            read_long(digits, mark.byte())?
+        };
         Some(if negative { -amount } else { amount })
     }
 
-    /// Reads an amount as people write it: grouped, with a currency, in brackets or with an exponent.
+    /// Reads an amount as people write it: grouped, with a currency, in brackets or with an
+    /// exponent.
     ///
-    /// `mark` settles `1.234` and `1,234`. It does not override a text that can be read in one way only.
+    /// `mark` settles `1.234` and `1,234`. It does not override a text that can be read in one way
+    /// only.
     pub fn read(text: &str, mark: Option<DecimalMark>) -> Result<Self, AmountError> {
-        let (negative, number) = undress(text).ok_or(AmountError::NotAnAmount)?;
+        let (negative, number) = sign_and_number(text).ok_or(AmountError::NotAnAmount)?;
         let amount = match number.split_once(['e', 'E']) {
-            Some((mantissa, exponent)) => scientific(mantissa, exponent),
-            None => match (
-                grouped(number, DecimalMark::Comma),
-                grouped(number, DecimalMark::Point),
-            ) {
-                (Some(comma), Some(point)) if comma != point => {
-                    match mark.ok_or(AmountError::Ambiguous)? {
-                        DecimalMark::Comma => Some(comma),
-                        DecimalMark::Point => Some(point),
-                    }
-                }
-                (comma, point) => comma.or(point),
-            },
+            Some((mantissa, exponent)) => {
+                scientific(mantissa, exponent).ok_or(AmountError::NotAnAmount)?
+            }
+            None => with_either_mark(number, mark)?,
         };
-        amount
-            .map(|amount| if negative { -amount } else { amount })
-            .ok_or(AmountError::NotAnAmount)
+        Ok(if negative { -amount } else { amount })
     }
 }
 
@@ -97,146 +91,170 @@ impl FromStr for Amount {
     }
 }
 
-/// At most 18 characters, which cannot overflow.
+/// By the number of decimals, the factor that brings digits to the scale: 10^18, 10^17, down to 1.
+const FACTORS: [u64; SCALE + 1] = {
+    let mut factors = [1; SCALE + 1];
+    let mut rest = factors.as_mut_slice();
+    let mut factor = 1;
+    while let [before @ .., last] = rest {
+        *last = factor;
+        factor *= 10;
+        rest = before;
+    }
+    factors
+};
+
+/// At most 18 characters, which cannot overflow. Nearly every amount of a FEC is read here.
 #[inline]
-fn short(text: &[u8], mark: u8) -> Option<Amount> {
-    const POWERS: [u64; SCALE + 1] = {
-        let mut powers = [1; SCALE + 1];
-        let (mut rest, mut power) = (powers.as_mut_slice(), 1);
-        while let [before @ .., last] = rest {
-            (*last, power, rest) = (power, power * 10, before);
-        }
-        powers
-    };
-    let (mut units, mut decimals) = (0_u64, None);
+fn read_short(text: &[u8], mark: u8) -> Option<Amount> {
+    let mut digits = 0_u64;
+    let mut decimals = None;
     for (index, byte) in text.iter().enumerate() {
         match byte.wrapping_sub(b'0') {
-            digit @ 0..=9 => units = units * 10 + u64::from(digit),
+            digit @ 0..=9 => digits = digits * 10 + u64::from(digit),
             _ if *byte == mark && decimals.is_none() => decimals = Some(text.len() - index - 1),
             _ => return None,
         }
     }
-    if text.len() == usize::from(decimals.is_some()) {
+
+    let has_no_digit = text.len() == usize::from(decimals.is_some());
+    if has_no_digit {
         return None;
     }
+    let factor = FACTORS.get(decimals.unwrap_or(0))?;
     Some(Amount(Repr::Small(
-        i128::from(units) * i128::from(*POWERS.get(decimals.unwrap_or(0))?),
+        i128::from(digits) * i128::from(*factor),
     )))
 }
 
-fn long(text: &[u8], mark: u8) -> Option<Amount> {
+fn read_long(text: &[u8], mark: u8) -> Option<Amount> {
     let text = str::from_utf8(text).ok()?;
     let (whole, fraction) = text.split_once(char::from(mark)).unwrap_or((text, ""));
     if !is_digits(whole) || !is_digits(fraction) {
         return None;
     }
-    let (whole, fraction) = (
-        whole.trim_start_matches('0'),
-        fraction.trim_end_matches('0'),
-    );
+
+    // Fixed-width exports pad with zeros, so a long text is often a small amount.
+    let whole = whole.trim_start_matches('0');
+    let fraction = fraction.trim_end_matches('0');
     match whole.len() + fraction.len() {
         0..SCALE => {
-            let units = whole
-                .bytes()
-                .chain(fraction.bytes())
-                .fold(0, |units, digit| units * 10 + i128::from(digit - b'0'));
-            Some(Amount(Repr::Small(
-                units * 10_i128.pow((SCALE - fraction.len()) as u32),
-            )))
+            let mut digits = 0;
+            for digit in whole.bytes().chain(fraction.bytes()) {
+                digits = digits * 10 + i128::from(digit - b'0');
+            }
+            let factor = 10_i128.pow((SCALE - fraction.len()) as u32);
+            Some(Amount(Repr::Small(digits * factor)))
         }
-        SCALE..=MOST_DIGITS => format!("0{whole}.{fraction}0")
-            .parse()
-            .ok()
-            .map(Amount::from_big),
+        SCALE..=MOST_DIGITS => {
+            let big = format!("0{whole}.{fraction}0").parse().ok()?;
+            Some(Amount::from_big(big))
+        }
         _ => None,
     }
 }
 
-/// Takes off the sign, brackets and currency, and returns what runs from the first digit to the last.
-fn undress(text: &str) -> Option<(bool, &str)> {
-    let start = text.find(|c: char| c.is_ascii_digit())?;
-    let (before, rest) = text.split_at(start);
-    let (before, rest) = match before.strip_suffix([',', '.']) {
-        Some(bare) if !bare.ends_with(char::is_alphabetic) => text.split_at(bare.len()),
-        _ => (before, rest),
-    };
-    let (number, after) = rest.split_at(rest.rfind(|c: char| c.is_ascii_digit())? + 1);
-    let after = after.strip_prefix([',', '.']).unwrap_or(after);
-    let is_minus = |c: char| matches!(c, '-' | '\u{2212}' | '\u{2013}');
+/// Whether the amount is negative, and its number. Around the number there may be one sign or pair
+/// of brackets, and one currency.
+///
+/// `(1 234,50 €)` gives `(true, "1 234,50")`. `12 kg` and `-(12)` give `None`.
+fn sign_and_number(text: &str) -> Option<(bool, &str)> {
+    let [before, number, after] = split_around_number(text)?;
+
+    let is_bracketed = before.contains('(');
+    let around = before.chars().chain(after.chars());
+    let signs = around.filter(|c| is_minus(*c) || matches!(c, '+' | '('));
+    if signs.count() > 1 || is_bracketed != after.contains(')') {
+        return None;
+    }
+
     let is_punctuation = |c: char| c.is_whitespace() || is_minus(c) || matches!(c, '+' | '(' | ')');
-    let bracketed = before.contains('(');
-    let signs = before
-        .chars()
-        .chain(after.chars())
-        .filter(|c| is_minus(*c) || matches!(c, '+' | '('))
-        .count();
-    let mut words = [before, after]
-        .map(|side| side.trim_matches(is_punctuation))
-        .into_iter()
-        .filter(|w| !w.is_empty());
-    let sound =
-        signs <= 1 && bracketed == after.contains(')') && words.next().is_none_or(is_currency);
-    (sound && words.next().is_none()).then_some((
-        bracketed || before.contains(is_minus) || after.contains(is_minus),
-        number,
-    ))
+    match [before, after].map(|side| side.trim_matches(is_punctuation)) {
+        ["", ""] => {}
+        [word, ""] | ["", word] if currency::named(word).is_some() => {}
+        _ => return None,
+    }
+
+    let negative = is_bracketed || before.contains(is_minus) || after.contains(is_minus);
+    Some((negative, number))
 }
 
-fn is_currency(word: &str) -> bool {
-    const WORDS: [&str; 17] = [
-        "€", "$", "£", "¥", "US$", "EUR", "euro", "euros", "USD", "GBP", "CHF", "CAD", "JPY",
-        "SEK", "NOK", "DKK", "PLN",
-    ];
-    WORDS.iter().any(|known| known.eq_ignore_ascii_case(word))
+/// The number runs from the first digit to the last: `$.50 net` gives `["$", ".50", " net"]`.
+fn split_around_number(text: &str) -> Option<[&str; 3]> {
+    let mut start = text.find(|c: char| c.is_ascii_digit())?;
+    // A mark before the digits is the number's, unless it ends a word, as in `Fr.50`.
+    if let Some(bare) = text.split_at(start).0.strip_suffix([',', '.'])
+        && !bare.ends_with(char::is_alphabetic)
+    {
+        start = bare.len();
+    }
+
+    let (before, rest) = text.split_at(start);
+    let last_digit = rest.rfind(|c: char| c.is_ascii_digit())?;
+    let (number, after) = rest.split_at(last_digit + 1);
+    let after = after.strip_prefix([',', '.']).unwrap_or(after);
+    Some([before, number, after])
 }
 
-/// Reads under one convention: groups of three digits before the mark, all set apart in the same way.
-fn grouped(number: &str, mark: DecimalMark) -> Option<Amount> {
-    let (whole, fraction) = number.split_at(
-        number
-            .bytes()
-            .position(|byte| byte == mark.byte())
-            .unwrap_or(number.len()),
-    );
+fn is_minus(character: char) -> bool {
+    matches!(character, '-' | '\u{2212}' | '\u{2013}')
+}
+
+/// `1.234,5` can be read in one way only. `1.234` can be read in two, and needs `mark`.
+fn with_either_mark(number: &str, mark: Option<DecimalMark>) -> Result<Amount, AmountError> {
+    let by_comma = with_mark(number, DecimalMark::Comma);
+    let by_point = with_mark(number, DecimalMark::Point);
+    match (by_comma, by_point) {
+        (Some(by_comma), Some(by_point)) if by_comma != by_point => match mark {
+            Some(DecimalMark::Comma) => Ok(by_comma),
+            Some(DecimalMark::Point) => Ok(by_point),
+            None => Err(AmountError::Ambiguous),
+        },
+        (by_comma, by_point) => by_comma.or(by_point).ok_or(AmountError::NotAnAmount),
+    }
+}
+
+/// Reads under one convention. With a comma, `1.234,5` gives 1234.5, and `1,234.5` gives `None`.
+fn with_mark(number: &str, mark: DecimalMark) -> Option<Amount> {
+    let mark_at = number.bytes().position(|byte| byte == mark.byte());
+    let (whole, fraction) = number.split_at(mark_at.unwrap_or(number.len()));
     let Some(separator) = whole.chars().find(|c| !c.is_ascii_digit()) else {
         return Amount::plain(number.as_bytes(), mark);
     };
-    let known = separator == char::from(mark.other().byte())
+
+    let separates_thousands = separator == char::from(mark.other().byte())
         || separator.is_whitespace()
         || "'’".contains(separator);
-    let mut groups = whole.split(separator);
-    let leads = groups
-        .next()
-        .is_some_and(|first| (1..=3).contains(&first.len()) && !first.starts_with('0'));
-    let ends = groups
-        .next_back()
-        .is_some_and(|last| last.len() == 3 && is_digits(last));
-    let are_of = |length| {
-        groups
-            .clone()
-            .all(|group| group.len() == length && is_digits(group))
-    };
-    // India groups by two after the thousands: 1,23,456.
-    let is_grouped = known && leads && ends && (are_of(3) || separator == ',' && are_of(2));
-    is_grouped.then(|| {
-        Amount::plain(
-            &Vec::from_iter(
-                whole
-                    .bytes()
-                    .filter(u8::is_ascii_digit)
-                    .chain(fraction.bytes()),
-            ),
-            mark,
-        )
-    })?
+    if !separates_thousands || !is_grouped(whole, separator) {
+        return None;
+    }
+
+    let mut plain: Vec<u8> = whole.bytes().filter(u8::is_ascii_digit).collect();
+    plain.extend(fraction.bytes());
+    Amount::plain(&plain, mark)
 }
 
+/// `12,345,678` is grouped, and so is `1,23,456`, as India writes it. `0,123` and `12,34` are not.
+fn is_grouped(whole: &str, separator: char) -> bool {
+    let mut groups = whole.split(separator);
+    let (Some(first), Some(last)) = (groups.next(), groups.next_back()) else {
+        return false;
+    };
+    let has_digits = |group: &str, count| group.len() == count && is_digits(group);
+    let middle_has = |count| groups.clone().all(|group| has_digits(group, count));
+
+    (1..=3).contains(&first.len())
+        && !first.starts_with('0')
+        && has_digits(last, 3)
+        && (middle_has(3) || separator == ',' && middle_has(2))
+}
+
+/// `1,5E3`, as a spreadsheet may export it, gives 1500.
 fn scientific(mantissa: &str, exponent: &str) -> Option<Amount> {
     let mantissa = Amount::plain(mantissa.replace(',', ".").as_bytes(), DecimalMark::Point)?;
     let exponent = exponent.parse::<i8>().ok()?;
-    Some(Amount::from_big(
-        mantissa.to_big() * BigDecimal::new(1.into(), -i64::from(exponent)),
-    ))
+    let power_of_ten = BigDecimal::new(1.into(), -i64::from(exponent));
+    Some(Amount::from_big(mantissa.to_big() * power_of_ten))
 }
 
 fn is_digits(text: &str) -> bool {

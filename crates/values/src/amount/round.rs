@@ -7,12 +7,11 @@ use bigdecimal::RoundingMode;
 use super::Amount;
 
 impl Amount {
-    /// The nearest amount with this many decimals. A half goes away from zero, never to the even digit.
+    /// The nearest amount with this many decimals. A half goes away from zero, never to the even
+    /// digit.
     pub fn round_half_up(&self, decimals: u8) -> Self {
-        Self::from_big(
-            self.to_big()
-                .with_scale_round(decimals.into(), RoundingMode::HalfUp),
-        )
+        let exact = self.to_big();
+        Self::from_big(exact.with_scale_round(decimals.into(), RoundingMode::HalfUp))
     }
 }
 

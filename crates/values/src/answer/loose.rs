@@ -1,12 +1,13 @@
-//! A JSON parser that forgives punctuation and nothing else. No maintained crate reads curly quotes as delimiters
-//! without also closing what was left open.
+//! A JSON parser that forgives punctuation and nothing else. No maintained crate reads curly quotes
+//! as delimiters without also closing what was left open.
 
 use serde_json::{Map, Value};
 
+/// Nesting beyond this is malformed, so that no text can exhaust the stack.
 const DEEPEST: u8 = 64;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Broken {
+pub(super) enum ParseError {
     Unclosed,
     Malformed,
 }
@@ -28,92 +29,103 @@ impl<'a> Parser<'a> {
         self.rest
     }
 
-    pub(super) fn value(&mut self) -> Result<Value, Broken> {
+    pub(super) fn value(&mut self) -> Result<Value, ParseError> {
         match self.peek()? {
-            '{' => {
-                let mut object = Map::new();
-                self.items('}', |parser| {
-                    parser
-                        .member()
-                        .map(|(key, value)| drop(object.insert(key, value)))
-                })?;
-                Ok(object.into())
-            }
-            '[' => {
-                let mut array = Vec::new();
-                self.items(']', |parser| parser.value().map(|value| array.push(value)))?;
-                Ok(array.into())
-            }
+            '{' => self.object(),
+            '[' => self.array(),
             quote if is_quote(quote) => self.string(quote).map(Value::from),
-            _ => match self.word() {
-                "True" => Ok(true.into()),
-                "False" => Ok(false.into()),
-                "None" => Ok(Value::Null),
-                word => serde_json::from_str(word).map_err(|_| {
-                    if self.rest.is_empty() {
-                        Broken::Unclosed
-                    } else {
-                        Broken::Malformed
-                    }
-                }),
+            _ => self.literal(),
+        }
+    }
+
+    fn object(&mut self) -> Result<Value, ParseError> {
+        let mut object = Map::new();
+        self.open()?;
+        while self.has_item_before('}')? {
+            let (key, value) = self.member()?;
+            object.insert(key, value);
+        }
+        Ok(object.into())
+    }
+
+    fn array(&mut self) -> Result<Value, ParseError> {
+        let mut array = Vec::new();
+        self.open()?;
+        while self.has_item_before(']')? {
+            array.push(self.value()?);
+        }
+        Ok(array.into())
+    }
+
+    /// A number, `true`, `false` or `null`, which may be spelt as in Python.
+    fn literal(&mut self) -> Result<Value, ParseError> {
+        match self.word() {
+            "True" => Ok(true.into()),
+            "False" => Ok(false.into()),
+            "None" => Ok(Value::Null),
+            word => match serde_json::from_str(word) {
+                Ok(value) => Ok(value),
+                Err(_) if self.rest.is_empty() => Err(ParseError::Unclosed),
+                Err(_) => Err(ParseError::Malformed),
             },
         }
     }
 
-    fn items(
-        &mut self,
-        closer: char,
-        mut item: impl FnMut(&mut Self) -> Result<(), Broken>,
-    ) -> Result<(), Broken> {
+    /// Steps over an opening bracket.
+    fn open(&mut self) -> Result<(), ParseError> {
         self.depth += 1;
         if self.depth > DEEPEST {
-            return Err(Broken::Malformed);
+            return Err(ParseError::Malformed);
         }
-        self.bump();
-        loop {
-            match self.peek()? {
-                ',' => drop(self.bump()),
-                next if next == closer => break,
-                _ => item(self)?,
-            }
-        }
-        self.bump();
-        self.depth -= 1;
+        self.advance();
         Ok(())
     }
 
-    fn member(&mut self) -> Result<(String, Value), Broken> {
+    /// Steps over any commas, and over the closing bracket if that comes next.
+    fn has_item_before(&mut self, closer: char) -> Result<bool, ParseError> {
+        while self.peek()? == ',' {
+            self.advance();
+        }
+        if self.peek()? != closer {
+            return Ok(true);
+        }
+        self.advance();
+        self.depth -= 1;
+        Ok(false)
+    }
+
+    fn member(&mut self) -> Result<(String, Value), ParseError> {
         let key = match self.peek()? {
             quote if is_quote(quote) => self.string(quote)?,
             _ => self.word().to_owned(),
         };
         if self.peek()? != ':' {
-            return Err(Broken::Malformed);
+            return Err(ParseError::Malformed);
         }
-        self.bump();
+        self.advance();
         Ok((key, self.value()?))
     }
 
-    /// A quote closes the string only where JSON could go on after it, so that one inside the text needs no escape.
-    fn string(&mut self, opener: char) -> Result<String, Broken> {
+    /// A quote closes the string only where JSON could go on after it, so that one inside the text
+    /// needs no escape.
+    ///
+    /// `"a 5" disk", …` gives `a 5" disk`.
+    fn string(&mut self, opener: char) -> Result<String, ParseError> {
         let closers: &[char] = match opener {
             '"' => &['"'],
             '\'' | '‘' => &['\'', '’'],
             _ => &['”', '“', '"'],
         };
-        self.bump();
-        let (mut text, mut inner_quotes) = (String::new(), 0_u32);
+        self.advance();
+
+        let is_special = |byte: u8| !byte.is_ascii() || matches!(byte, b'\\' | b'"' | b'\'');
+        let mut text = String::new();
+        // How many `“` inside the text still wait for their `”`.
+        let mut inner_quotes = 0_u32;
         loop {
-            let is_special = |byte: u8| !byte.is_ascii() || matches!(byte, b'\\' | b'"' | b'\'');
-            let (plain, rest) = self.rest.split_at(
-                self.rest
-                    .bytes()
-                    .position(is_special)
-                    .unwrap_or(self.rest.len()),
-            );
-            text.push_str(plain);
-            self.rest = rest;
-            match self.bump().ok_or(Broken::Unclosed)? {
+            let special_at = self.rest.bytes().position(is_special);
+            text.push_str(self.take_until(special_at));
+            match self.advance().ok_or(ParseError::Unclosed)? {
                 '\\' => self.rest = unescape(self.rest, &mut text),
                 '”' if opener != '"' && inner_quotes > 0 => {
                     inner_quotes -= 1;
@@ -131,29 +143,31 @@ impl<'a> Parser<'a> {
     }
 
     fn word(&mut self) -> &'a str {
-        let end = self
-            .rest
-            .find(|c: char| !(c.is_alphanumeric() || "_+-.".contains(c)))
-            .unwrap_or(self.rest.len());
-        let word;
-        (word, self.rest) = self.rest.split_at(end);
-        word
+        let is_in_word = |c: char| c.is_alphanumeric() || "_+-.".contains(c);
+        self.take_until(self.rest.find(|c| !is_in_word(c)))
+    }
+
+    /// With no `end`, takes all that is left.
+    fn take_until(&mut self, end: Option<usize>) -> &'a str {
+        let (taken, rest) = self.rest.split_at(end.unwrap_or(self.rest.len()));
+        self.rest = rest;
+        taken
     }
 
     /// The next character after spaces and comments.
-    fn peek(&mut self) -> Result<char, Broken> {
+    fn peek(&mut self) -> Result<char, ParseError> {
         loop {
             self.rest = self.rest.trim_start();
             let end = match self.rest.as_bytes() {
                 [b'/', b'/', ..] => "\n",
                 [b'/', b'*', ..] => "*/",
-                _ => return self.rest.chars().next().ok_or(Broken::Unclosed),
+                _ => return self.rest.chars().next().ok_or(ParseError::Unclosed),
             };
             self.rest = self.rest.split_once(end).map_or("", |(_, after)| after);
         }
     }
 
-    fn bump(&mut self) -> Option<char> {
+    fn advance(&mut self) -> Option<char> {
         let mut characters = self.rest.chars();
         let next = characters.next();
         self.rest = characters.as_str();
@@ -165,33 +179,40 @@ fn is_quote(character: char) -> bool {
     matches!(character, '"' | '\'' | '“' | '”' | '„' | '‘')
 }
 
+/// Whether JSON could go on in this way after a string: yes for `, "b"]` and `, size: 2}`, and no
+/// for `, he said`.
 fn may_follow_string(rest: &str) -> bool {
     let next = rest.trim_start();
-    let is_on_a_new_line = rest
-        .get(..rest.len() - next.len())
-        .is_some_and(|gap| gap.contains('\n'));
-    match next.strip_prefix(',').map(str::trim_start) {
-        // After a comma, a word goes on the sentence, unless it is a literal or a bare key.
-        Some(item) if item.starts_with(char::is_alphabetic) => {
-            let after = item.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_');
-            after.trim_start().starts_with(':')
-                || ["true", "false", "null"].contains(&item.strip_suffix(after).unwrap_or_default())
-        }
-        Some(_) => true,
-        None => {
-            next.is_empty()
-                || next.starts_with([':', ']', '}'])
-                || next.starts_with("//")
-                || next.starts_with("/*")
-                || is_on_a_new_line
-        }
+    if let Some(item) = next.strip_prefix(',') {
+        return !is_prose(item.trim_start());
     }
+
+    let (gap, _) = rest.split_at(rest.len() - next.len());
+    next.is_empty()
+        || next.starts_with([':', ']', '}'])
+        || next.starts_with("//")
+        || next.starts_with("/*")
+        || gap.contains('\n')
 }
 
-/// Decodes the JSON string that `text` begins with, as far as it goes, and gives its length in `text`.
+/// After a comma, a word goes on with the sentence, unless it is a literal or a bare key.
+fn is_prose(item: &str) -> bool {
+    if !item.starts_with(char::is_alphabetic) {
+        return false;
+    }
+    let after = item.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_');
+    let (word, _) = item.split_at(item.len() - after.len());
+    let is_key = after.trim_start().starts_with(':');
+    !is_key && !["true", "false", "null"].contains(&word)
+}
+
+/// Decodes the JSON string that `text` begins with, as far as it goes, and gives its length in
+/// `text`.
 pub(super) fn decode_string(text: &str) -> (String, usize) {
-    let (mut rest, mut decoded) = (text.get(1..).unwrap_or_default(), String::new());
-    while let Some((plain, after)) = rest.find(['"', '\\']).map(|at| rest.split_at(at)) {
+    let mut rest = text.get(1..).unwrap_or_default();
+    let mut decoded = String::new();
+    while let Some(at) = rest.find(['"', '\\']) {
+        let (plain, after) = rest.split_at(at);
         decoded.push_str(plain);
         match after.strip_prefix('\\') {
             Some(escaped) => rest = unescape(escaped, &mut decoded),
@@ -203,33 +224,32 @@ pub(super) fn decode_string(text: &str) -> (String, usize) {
 
 /// Reads what follows a backslash. An unknown escape keeps its backslash, as in a Windows path.
 fn unescape<'a>(rest: &'a str, text: &mut String) -> &'a str {
-    let unit = |at: usize| {
-        rest.get(at..at + 5)?
-            .strip_prefix('u')
-            .and_then(|digits| u16::from_str_radix(digits, 16).ok())
-    };
-    let (character, length) = match (rest.as_bytes(), unit(0)) {
-        (_, Some(first)) => {
-            let character = char::decode_utf16([first].into_iter().chain(unit(6)))
-                .next()
-                .and_then(Result::ok);
-            (
-                character.unwrap_or('�'),
-                if character.is_some_and(|character| character.len_utf16() == 2) {
-                    11
-                } else {
-                    5
-                },
-            )
-        }
-        ([b'n', ..], _) => ('\n', 1),
-        ([b't', ..], _) => ('\t', 1),
-        ([b'r', ..], _) => ('\r', 1),
-        ([b'b', ..], _) => ('\x08', 1),
-        ([b'f', ..], _) => ('\x0c', 1),
-        ([same @ (b'"' | b'\'' | b'\\' | b'/'), ..], _) => (char::from(*same), 1),
+    let (character, length) = match rest.as_bytes() {
+        [b'u', ..] => unicode_escape(rest).unwrap_or(('\\', 0)),
+        [b'n', ..] => ('\n', 1),
+        [b't', ..] => ('\t', 1),
+        [b'r', ..] => ('\r', 1),
+        [b'b', ..] => ('\x08', 1),
+        [b'f', ..] => ('\x0c', 1),
+        [same @ (b'"' | b'\'' | b'\\' | b'/'), ..] => (char::from(*same), 1),
         _ => ('\\', 0),
     };
     text.push(character);
     rest.get(length..).unwrap_or_default()
+}
+
+/// The character of `u00e9`, or of a pair such as `ud83d\ude00`, and the length of what spells it.
+fn unicode_escape(rest: &str) -> Option<(char, usize)> {
+    const UNIT: usize = "u00e9".len();
+    let unit_at = |at: usize| {
+        let digits = rest.get(at..at + UNIT)?.strip_prefix('u')?;
+        u16::from_str_radix(digits, 16).ok()
+    };
+
+    let units = [unit_at(0)?].into_iter().chain(unit_at(UNIT + 1));
+    Some(match char::decode_utf16(units).next() {
+        Some(Ok(character)) if character.len_utf16() == 2 => (character, 2 * UNIT + 1),
+        Some(Ok(character)) => (character, UNIT),
+        _ => (char::REPLACEMENT_CHARACTER, UNIT),
+    })
 }

@@ -1,12 +1,13 @@
-//! JSON as models write it: in fences or prose, after reasoning, with trailing commas or curly quotes, encoded twice, or
-//! inside a completion's envelope. What never closes is never repaired. Time is linear in the text.
+//! JSON as models write it: in fences or prose, after reasoning, with trailing commas or curly
+//! quotes, encoded twice, or inside a completion's envelope. What never closes is never repaired.
+//! Time is linear in the text.
 
 mod loose;
 mod reasoning;
 
 use serde_json::Value;
 
-use loose::{Broken, Parser};
+use loose::{ParseError, Parser};
 
 /// How many times a text is decoded to reach JSON that is inside a string.
 const MOST_LAYERS: u8 = 4;
@@ -55,34 +56,40 @@ pub fn find(text: &str, key: &str, fits: &dyn Fn(&Value) -> bool) -> Result<Foun
 
 /// The object or array that is the answer, alone or in a code fence.
 pub fn whole(text: &str) -> Option<Value> {
-    let answer = text.get(reasoning::answer(text))?.trim();
-    let fenced = || {
-        answer
-            .split("```")
-            .nth(1)
-            .map(|block| block.trim_start_matches(char::is_alphabetic))
-    };
-    [Some(answer), fenced()]
-        .into_iter()
-        .flatten()
-        .find_map(|candidate| {
-            let mut parser = Parser::new(candidate.trim());
-            let value = parser
-                .value()
-                .ok()
-                .filter(|_| parser.rest().trim().is_empty())?;
-            Some(undo_encoding(value)).filter(|value| value.is_object() || value.is_array())
-        })
+    let answer = text.get(reasoning::answer(text))?;
+    container(answer).or_else(|| container(first_fenced_block(answer)?))
 }
 
-fn undo_encoding(value: Value) -> Value {
-    (0..MOST_LAYERS).fold(value, |value, _| {
-        value
-            .as_str()
-            .and_then(|text| Parser::new(text).value().ok())
-            .unwrap_or(value)
-    })
+/// The object or array that a text holds, with nothing after it.
+fn container(text: &str) -> Option<Value> {
+    let mut parser = Parser::new(text.trim());
+    let value = parser.value().ok()?;
+    if !parser.rest().trim().is_empty() {
+        return None;
+    }
+    let value = undo_encoding(value);
+    (value.is_object() || value.is_array()).then_some(value)
 }
+
+/// Without the name of its language.
+fn first_fenced_block(text: &str) -> Option<&str> {
+    let block = text.split("```").nth(1)?;
+    Some(block.trim_start_matches(char::is_alphabetic))
+}
+
+/// The string `"[1, 2]"` gives the array `[1, 2]`.
+fn undo_encoding(mut value: Value) -> Value {
+    for _ in 0..MOST_LAYERS {
+        let Some(text) = value.as_str() else { break };
+        let Ok(inner) = Parser::new(text).value() else {
+            break;
+        };
+        value = inner;
+    }
+    value
+}
+
+type Reading = Result<Found, Missing>;
 
 struct Search<'a> {
     key: &'a str,
@@ -90,124 +97,135 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    fn within(&self, whole: &str, layers: u8) -> Result<Found, Missing> {
+    /// `layers` is how many more times a string may be decoded and searched in its turn.
+    fn within(&self, whole: &str, layers: u8) -> Reading {
         let range = reasoning::answer(whole);
         let text = whole.get(range.clone()).unwrap_or_default();
         let finder = memchr::memmem::Finder::new(self.key);
+
         let mut best = Err(Missing::Absent);
-        // A failed reading may have swallowed a good block, so it is gone over again, while that stays linear.
-        let (mut from, mut budget) = (0, 2 * text.len());
-        while let Some(at) = text
-            .as_bytes()
-            .get(from..)
-            .and_then(|rest| finder.find(rest))
-            .map(|at| from + at)
+        let mut from = 0;
+        // A failed reading may have swallowed a good block, so it is gone over again, while that
+        // stays linear.
+        let mut budget = 2 * text.len();
+        while let Some(rest) = text.as_bytes().get(from..)
+            && let Some(distance) = finder.find(rest)
         {
+            let at = from + distance;
             let (reading, end) = self.read_at(text, from, at, layers);
+
             let span = end - at;
-            from = if reading.is_err() && span <= budget && !is_escaped(text, at) {
+            let goes_over_again = reading.is_err() && span <= budget && !is_escaped(text, at);
+            from = if goes_over_again {
                 at + self.key.len()
             } else {
                 end
             };
             budget = budget.saturating_sub(span);
-            best = match (best, reading) {
-                (Ok(_), Err(Missing::Unclosed)) => Err(Missing::Unclosed),
-                (Ok(found), Err(_)) | (_, Ok(found)) => Ok(found),
-                (Err(earlier), Err(Missing::Absent)) | (_, Err(earlier)) => Err(earlier),
-            };
+            best = better(best, reading);
         }
+
+        let names_key = |text: &str| finder.find(text.as_bytes()).is_some();
+        let has_reasoning = text.len() < whole.len();
         match best {
             Ok(found) => Ok(Found {
                 offset: range.start + found.offset,
                 ..found
             }),
-            Err(Missing::Absent)
-                if range.len() < whole.len()
-                    && finder.find(text.as_bytes()).is_none()
-                    && finder.find(whole.as_bytes()).is_some() =>
-            {
+            Err(Missing::Absent) if has_reasoning && !names_key(text) && names_key(whole) => {
                 Err(Missing::OnlyInReasoning)
             }
             Err(missing) => Err(missing),
         }
     }
 
-    /// Reads at one mention of the key, and says where the reading ended. It looks no further back than `floor`.
-    fn read_at(
-        &self,
-        text: &str,
-        floor: usize,
-        at: usize,
-        layers: u8,
-    ) -> (Result<Found, Missing>, usize) {
-        let after_key = at + self.key.len();
-        let (before, after) = (
-            text.get(floor..at).unwrap_or_default(),
-            text.get(after_key..).unwrap_or_default(),
-        );
+    /// Reads at one mention of the key, and says where the reading ended. It looks no further back
+    /// than `floor`.
+    fn read_at(&self, text: &str, floor: usize, at: usize, layers: u8) -> (Reading, usize) {
+        let key_end = at + self.key.len();
+        let before = text.get(floor..at).unwrap_or_default();
+        let after = text.get(key_end..).unwrap_or_default();
+        let absent = (Err(Missing::Absent), key_end);
+
         if is_escaped(text, at) {
-            return match (opening_quote(before), layers) {
-                (Some(quote), 1..) => self.read_encoded(
-                    text,
-                    floor + quote,
-                    before.get(..quote).unwrap_or_default(),
-                    after_key,
-                    layers - 1,
-                ),
-                _ => (Err(Missing::Absent), after_key),
+            let Some(quote) = opening_quote(before).filter(|_| layers > 0) else {
+                return absent;
             };
+            let (reading, end) = self.read_encoded(text, floor, floor + quote, layers - 1);
+            return (reading, end.max(key_end));
         }
-        let is_whole_word = !before.ends_with(|c: char| c.is_alphanumeric() || c == '_');
-        let colon = after
-            .trim_start_matches(['"', '\'', '“', '”', '’', '`', '*'])
-            .trim_start()
-            .strip_prefix(':');
-        let Some(rest) = colon.filter(|_| is_whole_word) else {
-            return (Err(Missing::Absent), after_key);
+
+        if before.ends_with(|c: char| c.is_alphanumeric() || c == '_') {
+            return absent;
+        }
+        let Some(value) = after_colon(after) else {
+            return absent;
         };
-        let mut parser = Parser::new(
-            rest.trim_start_matches('*')
-                .trim_start()
-                .trim_start_matches("```json")
-                .trim_start_matches("```"),
-        );
-        let opens = parser.rest().trim_start().starts_with(['{', '[', '"']);
+
+        let opens = value.trim_start().starts_with(['{', '[', '"']);
+        let mut parser = Parser::new(value);
         let reading = match parser.value().map(undo_encoding) {
             Ok(value) if (self.fits)(&value) => Ok(Found { value, offset: at }),
-            Err(Broken::Unclosed) if opens => Err(Missing::Unclosed),
+            Err(ParseError::Unclosed) if opens => Err(Missing::Unclosed),
             _ => Err(Missing::Malformed),
         };
         (reading, text.len() - parser.rest().len())
     }
 
-    fn read_encoded(
-        &self,
-        text: &str,
-        quote: usize,
-        before: &str,
-        least_end: usize,
-        layers: u8,
-    ) -> (Result<Found, Missing>, usize) {
+    /// Searches the string that opens at `quote`, as in `"content": "{\"key\": 1}"`, and says where
+    /// it ends.
+    fn read_encoded(&self, text: &str, floor: usize, quote: usize, layers: u8) -> (Reading, usize) {
         let (decoded, length) = loose::decode_string(text.get(quote..).unwrap_or_default());
-        let owner = before
-            .trim_end()
-            .trim_end_matches(':')
-            .trim_end()
-            .trim_end_matches('"')
-            .rsplit('"')
-            .next();
-        let reading = match owner {
-            Some(owner) if NOT_THE_ANSWER.contains(&owner) => Err(Missing::OnlyInReasoning),
-            _ => self.within(&decoded, layers).map(|found| Found {
-                offset: quote,
-                ..found
-            }),
-        };
-        (reading, least_end.max(quote + length))
+        let end = quote + length;
+
+        let before = text.get(floor..quote).unwrap_or_default();
+        if NOT_THE_ANSWER.contains(&last_key(before)) {
+            return (Err(Missing::OnlyInReasoning), end);
+        }
+        let reading = self.within(&decoded, layers).map(|found| Found {
+            offset: quote,
+            ..found
+        });
+        (reading, end)
     }
 }
 
+/// The later value wins. A later block that is cut off voids an earlier one, which it was to
+/// replace.
+fn better(earlier: Reading, later: Reading) -> Reading {
+    match (earlier, later) {
+        (_, later @ (Ok(_) | Err(Missing::Unclosed))) => later,
+        (earlier @ Ok(_), Err(_)) | (earlier, Err(Missing::Absent)) => earlier,
+        (Err(_), later) => later,
+    }
+}
+
+/// Where the value begins after a key, past quotes, Markdown emphasis and a code fence: `**: [1]`
+/// gives `[1]`.
+fn after_colon(after_key: &str) -> Option<&str> {
+    let rest = after_key
+        .trim_start_matches(['"', '\'', '“', '”', '’', '`', '*'])
+        .trim_start()
+        .strip_prefix(':')?;
+    let value = rest
+        .trim_start_matches('*')
+        .trim_start()
+        .trim_start_matches("```json")
+        .trim_start_matches("```");
+    Some(value)
+}
+
+/// `{"id": 1, "thinking": ` gives `thinking`.
+fn last_key(before_value: &str) -> &str {
+    let to_key_end = before_value
+        .trim_end()
+        .trim_end_matches(':')
+        .trim_end()
+        .trim_end_matches('"');
+    to_key_end.rsplit('"').next().unwrap_or_default()
+}
+
+/// Whether the key follows `\"`, and so is inside a JSON string.
 fn is_escaped(text: &str, key_start: usize) -> bool {
     text.get(..key_start)
         .is_some_and(|before| before.ends_with("\\\""))
@@ -215,16 +233,9 @@ fn is_escaped(text: &str, key_start: usize) -> bool {
 
 /// The last quote that no backslash escapes.
 fn opening_quote(before: &str) -> Option<usize> {
-    let is_bare = |at: &usize| {
-        before
-            .as_bytes()
-            .iter()
-            .take(*at)
-            .rev()
-            .take_while(|byte| **byte == b'\\')
-            .count()
-            % 2
-            == 0
-    };
-    memchr::memrchr_iter(b'"', before.as_bytes()).find(is_bare)
+    memchr::memrchr_iter(b'"', before.as_bytes()).find(|at| {
+        let (head, _) = before.split_at(*at);
+        let backslashes = head.len() - head.trim_end_matches('\\').len();
+        backslashes % 2 == 0
+    })
 }

@@ -23,63 +23,86 @@ pub struct Sheet {
 
 /// The visible sheets of an xlsx workbook.
 ///
-/// A date becomes `2025-01-31`. A number becomes a plain decimal without its float noise, and never has exactly three
-/// decimals, which could be taken for thousands. A formula gives its saved result.
+/// A date becomes `2025-01-31`. A number becomes a plain decimal without its float noise, and never
+/// has exactly three decimals, which could be taken for thousands. A formula gives its saved
+/// result.
 pub fn sheets(bytes: &[u8]) -> Result<Vec<Sheet>, TableError> {
-    weigh(bytes)?;
+    check_unpacked_size(bytes)?;
     let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(damaged)?;
     let listed = workbook.sheets_metadata().to_vec();
-    let (mut cells, mut text_bytes, mut sheets) = (0, 0, Vec::new());
+
+    let mut usage = Usage::default();
+    let mut sheets = Vec::new();
     for sheet in listed {
-        if sheet.typ != SheetType::WorkSheet || sheet.visible != SheetVisible::Visible {
-            continue;
+        if sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible {
+            let rows = read_rows(&mut workbook, &sheet.name, &mut usage)?;
+            sheets.push(Sheet {
+                name: sheet.name,
+                rows,
+            });
         }
-        // Cell by cell, since a range would allocate the whole rectangle between two distant cells.
-        let mut reader = workbook
-            .worksheet_cells_reader(&sheet.name)
-            .map_err(damaged)?;
-        let mut rows = BTreeMap::<u32, Vec<String>>::new();
-        while let Some(cell) = reader.next_cell().map_err(damaged)? {
-            let ((row, column), text) = (cell.get_position(), text_of(cell.get_value()));
-            let width = if text.is_empty() {
-                0
-            } else {
-                column as usize + 1
-            };
-            let row = rows.entry(row).or_default();
-            cells += width.saturating_sub(row.len()).max(1);
-            // One shared string can fill every cell.
-            text_bytes += text.len();
-            if cells > MOST_CELLS {
-                return Err(TableError::TooManyCells);
-            }
-            if text_bytes > MOST_UNPACKED {
-                return Err(TableError::TooLarge);
-            }
-            row.resize(row.len().max(width), String::new());
-            if let Some(slot) = row.get_mut(column as usize) {
-                *slot = text;
-            }
-        }
-        let filled = rows
-            .into_iter()
-            .filter(|(_, cells)| cells.iter().any(|cell| !cell.is_empty()));
-        let rows = filled
-            .map(|(row, cells)| Row {
-                line: u64::from(row) + 1,
-                cells,
-            })
-            .collect();
-        sheets.push(Sheet {
-            name: sheet.name,
-            rows,
-        });
     }
     Ok(sheets)
 }
 
+/// Reads cell by cell, since a range would allocate the whole rectangle between two distant cells.
+fn read_rows(
+    workbook: &mut Xlsx<Cursor<&[u8]>>,
+    sheet: &str,
+    usage: &mut Usage,
+) -> Result<Vec<Row>, TableError> {
+    let mut reader = workbook.worksheet_cells_reader(sheet).map_err(damaged)?;
+    let mut rows = BTreeMap::<u32, Vec<String>>::new();
+    while let Some(cell) = reader.next_cell().map_err(damaged)? {
+        let (index, column) = cell.get_position();
+        let column = column as usize;
+        let text = text_of(cell.get_value());
+
+        // An empty cell does not widen its row.
+        let width = if text.is_empty() { 0 } else { column + 1 };
+        let row = rows.entry(index).or_default();
+        usage.add(width.saturating_sub(row.len()).max(1), &text)?;
+
+        row.resize(row.len().max(width), String::new());
+        if let Some(slot) = row.get_mut(column) {
+            *slot = text;
+        }
+    }
+
+    let filled = rows
+        .into_iter()
+        .filter(|(_, cells)| cells.iter().any(|cell| !cell.is_empty()))
+        .map(|(index, cells)| Row {
+            line: u64::from(index) + 1,
+            cells,
+        });
+    Ok(filled.collect())
+}
+
+/// How much of the limits the sheets of a workbook have used.
+#[derive(Default)]
+struct Usage {
+    cells: usize,
+    /// Counted apart from the archive's size, since one shared string can fill every cell.
+    text_bytes: usize,
+}
+
+impl Usage {
+    fn add(&mut self, cells: usize, text: &str) -> Result<(), TableError> {
+        self.cells += cells;
+        self.text_bytes += text.len();
+        if self.cells > MOST_CELLS {
+            return Err(TableError::TooManyCells);
+        }
+        if self.text_bytes > MOST_UNPACKED {
+            return Err(TableError::TooLarge);
+        }
+        Ok(())
+    }
+}
+
 /// Unpacks every member to nowhere, since the sizes that an archive declares may be false.
-fn weigh(bytes: &[u8]) -> Result<(), TableError> {
+fn check_unpacked_size(bytes: &[u8]) -> Result<(), TableError> {
     let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
     let mut left = MOST_UNPACKED as u64;
     for index in 0..archive.len() {
@@ -114,18 +137,21 @@ fn text_of(value: &DataRef<'_>) -> String {
     }
 }
 
-/// Keeps the 15 digits that Excel shows, and at most 9 decimals: a difference of large numbers is noisy sooner.
+/// Keeps the 15 digits that Excel shows, and at most 9 decimals: a difference of large numbers is
+/// noisy sooner.
+///
+/// 0.30000000000000004 gives `0.3`, and 1.234 gives `1.2340`.
 fn decimal(number: f64) -> String {
     let whole_digits = format!("{:.0}", number.abs().trunc()).len();
     let decimals = 15_usize.saturating_sub(whole_digits).min(9);
     let text = format!("{number:.decimals$}");
-    match text
-        .split_once('.')
-        .map(|(whole, fraction)| (whole, fraction.trim_end_matches('0')))
-    {
-        None => text,
-        Some((whole, "")) => whole.to_owned(),
-        Some((whole, fraction)) if fraction.len() == 3 => format!("{whole}.{fraction}0"),
-        Some((whole, fraction)) => format!("{whole}.{fraction}"),
+
+    let Some((whole, fraction)) = text.split_once('.') else {
+        return text;
+    };
+    match fraction.trim_end_matches('0') {
+        "" => whole.to_owned(),
+        fraction if fraction.len() == 3 => format!("{whole}.{fraction}0"),
+        fraction => format!("{whole}.{fraction}"),
     }
 }

@@ -125,3 +125,11 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn any_listed_currency_may_stand_beside_an_amount() {
+    for text in ["12 RON", "AU$12", "12 kr", "12 zł"] {
+        assert_eq!(Amount::read(text, None).unwrap().to_string(), "12.00");
+    }
+    assert!(Amount::read("12 kg", None).is_err());
+}

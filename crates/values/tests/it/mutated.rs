@@ -91,7 +91,8 @@ fn rows(text: &str) -> bool {
     rows.is_some()
 }
 
-/// The sheet is packed after it is damaged, or the archive's checksums would stop nearly every case.
+/// The sheet is packed after it is damaged, or the archive's checksums would stop nearly every
+/// case.
 fn workbook(sheet: &[u8]) -> Vec<u8> {
     const KINDS: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
     let link = |kind, to| {

@@ -70,7 +70,10 @@ pub(super) fn read(
 fn listed(entry: &Table<'_>, registry: &Registry, mistakes: &mut Mistakes) -> Option<GateUse> {
     entry.allow(&KEYS, mistakes);
     let (gate, line) = (entry.require::<String>("use", mistakes)?, entry.line("use"));
-    let asks_people = mistakes.or(line, registry.get(&gate))?.about().asks_people;
+    let asks_people = mistakes
+        .or(line, registry.get(&gate))?
+        .about()
+        .may_ask_people();
     let (table, _) = (
         entry.child("inputs"),
         entry.get::<Map<String, Value>>("inputs", mistakes),

@@ -52,7 +52,7 @@ pub fn settings(gate: &Descriptor) -> Vec<SettingHelp> {
         };
         add(&setting.name, help);
     }
-    if !gate.about.strict {
+    if !gate.about.is_strict() {
         add(
             "severity.RULE",
             "A rule's severity: error, warning or info.".to_owned(),

@@ -118,13 +118,13 @@ async fn checker(about: &About, scope: &Scope, app: &App) -> Result<Checker> {
     if app.has_server_flag {
         output::warn_of_unused_server();
     }
-    if scope.session.is_none() && !about.stateful {
+    if scope.session.is_none() && !about.is_stateful() {
         return Ok(Checker::Local(engine_for_acknowledgements(app).await));
     }
     match app.writing_engine().await {
         Ok(engine) => Ok(Checker::Local(engine)),
         // With no log the check ends in an error, which such a gate only shows.
-        Err(error) if about.display_only => {
+        Err(error) if about.is_display_only() => {
             output::warn(&format!("{error:#}"));
             Ok(Checker::Local(app.engine()))
         }
@@ -184,7 +184,7 @@ fn with_flags(mut grammar: clap::Command, gate: &Descriptor) -> clap::Command {
         };
         grammar = grammar.arg(input);
     }
-    if gate.about.asks_people {
+    if gate.about.may_ask_people() {
         let wait = Arg::new("wait")
             .long("wait")
             .value_name("DURATION")

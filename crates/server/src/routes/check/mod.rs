@@ -81,7 +81,7 @@ async fn check(
     // With no permit to wait, a check that needs no person still gets its answer, and another is
     // told that it is pending.
     let report = match wait {
-        Some(wait) if about.asks_people && caller.begin(Activity::Wait).is_ok() => {
+        Some(wait) if about.may_ask_people() && caller.begin(Activity::Wait).is_ok() => {
             let held = HeldCheck {
                 caller,
                 engine,

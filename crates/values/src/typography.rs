@@ -1,7 +1,7 @@
 //! What editors and chat windows leave in JSON or TOML, which a parser's own message does not name.
 
-/// The slip that `rest` begins with.
-pub(crate) fn at(rest: &str) -> Option<&'static str> {
+/// The mistake that `rest` begins with: `“fr”` gives "a curly quote in place of a straight one".
+pub(crate) fn mistake_at(rest: &str) -> Option<&'static str> {
     match rest.chars().next()? {
         '“' | '”' | '„' | '‘' | '’' | '«' | '»' => {
             Some("a curly quote in place of a straight one")
