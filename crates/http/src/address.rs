@@ -2,7 +2,8 @@ use std::{fmt, net::IpAddr};
 
 use ureq::{Agent, http::Uri};
 
-/// A server's URL, with no final `/`. It holds no password or query, so it can be shown and recorded.
+/// A server's URL, with no final `/`. It holds no password or query, so it can be shown and
+/// recorded.
 #[derive(Debug, Clone)]
 pub struct Address {
     text: String,
@@ -32,17 +33,13 @@ impl Address {
         let (Some("http" | "https"), Some(authority)) = (uri.scheme_str(), uri.authority()) else {
             return Err(AddressError::Malformed);
         };
-        // A password with a `/` puts the `@` in the path.
-        if text.contains(['?', '#'])
-            || authority.as_str().contains('@')
-            || uri.path().replace("/@", "").contains('@')
-        {
+        if text.contains(['?', '#']) || has_user(&uri) {
             return Err(AddressError::HoldsSecret);
         }
+
         // A port that cannot be read would be taken for the default one.
-        if authority.host().is_empty()
-            || authority.as_str() != authority.host() && authority.port().is_none()
-        {
+        let has_bad_port = authority.as_str() != authority.host() && authority.port().is_none();
+        if authority.host().is_empty() || has_bad_port {
             return Err(AddressError::Malformed);
         }
         Ok(Self {
@@ -76,6 +73,13 @@ impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.text)
     }
+}
+
+/// A password with a `/` puts the `@` in the path, as in `http://ada:12/34@host`.
+/// `https://host/@ada` has no user.
+pub(crate) fn has_user(uri: &Uri) -> bool {
+    let authority = uri.authority().map_or("", |authority| authority.as_str());
+    authority.contains('@') || uri.path().replace("/@", "").contains('@')
 }
 
 pub(crate) fn is_loopback(uri: &Uri) -> bool {

@@ -9,7 +9,7 @@ use ureq::{
 
 use crate::address::is_loopback;
 
-const CONNECT: Duration = Duration::from_secs(15);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 
 /// An agent for this URL that trusts the platform's certificates, and takes no status for an error.
 pub fn agent(uri: &Uri, redirects: u32) -> Agent {
@@ -26,18 +26,17 @@ pub(crate) fn config(uri: &Uri, redirects: u32) -> Config {
         .root_certs(RootCerts::PlatformVerifier)
         .unversioned_rustls_crypto_provider(provider)
         .build();
-    let config = Agent::config_builder()
+
+    let mut config = Agent::config_builder()
         .tls_config(tls)
         .http_status_as_error(false)
         .max_redirects(redirects)
-        .timeout_connect(Some(CONNECT));
+        .timeout_connect(Some(CONNECT_TIMEOUT));
     // No proxy could reach this machine's own loopback.
     if is_loopback(uri) {
-        config.proxy(None)
-    } else {
-        config
+        config = config.proxy(None);
     }
-    .build()
+    config.build()
 }
 
 /// A response, read whole.
@@ -55,10 +54,6 @@ pub struct Reply {
 impl Reply {
     /// Fails if the body is over `most_bytes`.
     pub fn read(mut response: Response<Body>, most_bytes: u64) -> Result<Self, ureq::Error> {
-        let seconds = response
-            .headers()
-            .get("Retry-After")
-            .and_then(|seconds| seconds.to_str().ok()?.parse().ok());
         let text = response
             .body_mut()
             .with_config()
@@ -67,8 +62,15 @@ impl Reply {
             .read_to_string()?;
         Ok(Self {
             status: response.status().as_u16(),
-            retry_after: seconds.map(Duration::from_secs),
+            retry_after: retry_after(&response),
             text,
         })
     }
+}
+
+/// Only a number of seconds is read, not a date.
+fn retry_after(response: &Response<Body>) -> Option<Duration> {
+    let header = response.headers().get("Retry-After")?;
+    let text = header.to_str().ok()?;
+    text.parse().ok().map(Duration::from_secs)
 }

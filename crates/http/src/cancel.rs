@@ -1,4 +1,5 @@
-//! ureq's reads block, and no other thread can close its socket. So they wait in short turns, and look at a flag.
+//! ureq's reads block, and no other thread can close its socket. So they wait a little at a time,
+//! and look at a flag.
 
 use std::{
     io,
@@ -20,9 +21,10 @@ use ureq::{
     },
 };
 
-const TURN: Duration = Duration::from_millis(100);
+const POLL: Duration = Duration::from_millis(100);
 
-/// Ends, from any thread, the requests of the [agents](crate::Endpoint::agent) that were made with it.
+/// Ends, from any thread, the requests of the [agents](crate::Endpoint::agent) that were made with
+/// it.
 #[derive(Debug, Clone, Default)]
 pub struct Cancel(Arc<AtomicBool>);
 
@@ -40,21 +42,21 @@ impl Cancel {
     /// Blocks for this long, or until it is set.
     pub fn sleep(&self, mut left: Duration) {
         while !left.is_zero() && !self.is_set() {
-            std::thread::sleep(left.min(TURN));
-            left = left.saturating_sub(TURN);
+            std::thread::sleep(left.min(POLL));
+            left = left.saturating_sub(POLL);
         }
     }
 
     pub(crate) fn agent(&self, config: Config) -> Agent {
-        let connector = DefaultConnector::new().chain(Wrap(self.clone()));
+        let connector = DefaultConnector::new().chain(CancellableConnector(self.clone()));
         Agent::with_parts(config, connector, DefaultResolver::default())
     }
 }
 
 #[derive(Debug)]
-struct Wrap(Cancel);
+struct CancellableConnector(Cancel);
 
-impl<T: Transport> Connector<T> for Wrap {
+impl<T: Transport> Connector<T> for CancellableConnector {
     type Out = Cancellable<T>;
 
     fn connect(&self, _: &ConnectionDetails, inner: Option<T>) -> Result<Option<Self::Out>, Error> {
@@ -93,12 +95,12 @@ impl<T: Transport> Transport for Cancellable<T> {
 
     fn await_input(&mut self, timeout: NextTimeout) -> Result<bool, Error> {
         let mut left = *timeout.after;
-        let mut turn = timeout;
-        turn.after = TURN.into();
+        let mut short = timeout;
+        short.after = POLL.into();
         loop {
             self.check()?;
-            match self.inner.await_input(turn) {
-                Err(Error::Timeout(_)) if left > TURN => left -= TURN,
+            match self.inner.await_input(short) {
+                Err(Error::Timeout(_)) if left > POLL => left -= POLL,
                 outcome => return outcome,
             }
         }

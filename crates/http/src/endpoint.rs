@@ -2,9 +2,10 @@ use std::fmt;
 
 use ureq::{Agent, http::Uri};
 
-use crate::{Address, AddressError, Cancel};
+use crate::{Address, AddressError, Cancel, address::has_user};
 
-/// A URL that is requested exactly as it was given. Its path or query may hold a key, so only its origin is shown.
+/// A URL that is requested exactly as it was given. Its path or query may hold a key, so only its
+/// origin is shown.
 #[derive(Clone)]
 pub struct Endpoint {
     origin: Address,
@@ -18,10 +19,7 @@ impl Endpoint {
         let (Some(scheme), Some(authority)) = (uri.scheme_str(), uri.authority()) else {
             return Err(AddressError::Malformed);
         };
-        // A password with a `/` puts the `@` in the path.
-        let has_user =
-            authority.as_str().contains('@') || uri.path().replace("/@", "").contains('@');
-        if has_user {
+        if has_user(&uri) {
             return Err(AddressError::HoldsUser);
         }
         let origin = Address::parse(&format!("{scheme}://{authority}"))?;

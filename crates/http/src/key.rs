@@ -14,11 +14,8 @@ impl Key {
 
     /// The key in this variable, or an empty one.
     pub fn from_environment(variable: &str) -> Self {
-        Self::new(
-            &std::env::var_os(variable)
-                .unwrap_or_default()
-                .to_string_lossy(),
-        )
+        let value = std::env::var_os(variable).unwrap_or_default();
+        Self::new(&value.to_string_lossy())
     }
 
     /// The key itself, for a header.
@@ -51,7 +48,8 @@ impl Key {
         }
     }
 
-    /// Like [`redact`](Self::redact), but leaves a key like `none` or `1234`: taking it out would corrupt an answer.
+    /// Like [`redact`](Self::redact), but leaves a key like `none` or `1234`: taking it out would
+    /// corrupt an answer.
     pub fn redact_answer(&self, text: &str) -> String {
         let is_plain =
             self.0.chars().all(char::is_alphabetic) || self.0.chars().all(char::is_numeric);

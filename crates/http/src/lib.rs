@@ -4,13 +4,13 @@ mod address;
 mod agent;
 mod cancel;
 mod endpoint;
-mod events;
+mod event_stream;
 mod key;
 
 pub use address::{Address, AddressError};
 pub use agent::{Reply, agent};
 pub use cancel::Cancel;
 pub use endpoint::Endpoint;
-pub use events::EventStream;
+pub use event_stream::EventStream;
 pub use key::Key;
 pub use ureq;

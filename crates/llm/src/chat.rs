@@ -4,9 +4,9 @@ use gate_http::Key;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::{LlmError, http::Endpoint};
+use crate::{LlmError, route::Route};
 
-const ROUTE: &str = "chat/completions";
+const PATH: &str = "chat/completions";
 
 /// A chat model, and how to ask it.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
@@ -83,10 +83,12 @@ impl Chat {
 
     /// Checks the settings, without asking the server.
     pub fn validate(&self) -> Result<(), LlmError> {
-        Endpoint::new(&self.url, ROUTE, &self.api_key_env).map(drop)
+        Route::new(&self.url, PATH, &self.api_key_env)?;
+        Ok(())
     }
 
-    /// The text with `[key]` in place of the key. A short word or number is taken for a placeholder, and stays.
+    /// The text with `[key]` in place of the key. A short word or number is taken for a
+    /// placeholder, and stays.
     pub fn redact(&self, text: &str) -> String {
         Key::from_environment(&self.api_key_env).redact_answer(text)
     }
@@ -98,34 +100,40 @@ impl Chat {
         schema: Option<&Value>,
         timeout: Duration,
     ) -> Result<Reply, LlmError> {
-        let format = |schema| json!({"type": "json_schema", "json_schema": {"name": "artifact", "strict": true, "schema": schema}});
+        let response_format = match schema {
+            Some(schema) if self.constrained => json!({
+                "type": "json_schema",
+                "json_schema": {"name": "artifact", "strict": true, "schema": schema},
+            }),
+            _ => Value::Null,
+        };
         let fields = [
             ("messages", json!(messages)),
             ("model", json!(self.model)),
             ("temperature", json!(self.temperature)),
             ("max_tokens", json!(self.max_tokens)),
-            (
-                "response_format",
-                json!(schema.filter(|_| self.constrained).map(format)),
-            ),
+            ("response_format", response_format),
         ];
-        let endpoint = Endpoint::new(&self.url, ROUTE, &self.api_key_env)?;
-        let answer = endpoint.post(&fields, timeout)?;
-        let choice = answer
-            .pointer("/choices/0")
-            .filter(|choice| choice.get("message").is_some())
-            .ok_or_else(|| endpoint.malformed("message"))?;
-        let text_at = |pointer| {
-            choice
-                .pointer(pointer)
-                .and_then(Value::as_str)
-                .filter(|text| !text.is_empty())
+
+        let route = Route::new(&self.url, PATH, &self.api_key_env)?;
+        let answer = route.post(&fields, timeout)?;
+
+        let Some(message) = answer.pointer("/choices/0/message") else {
+            return Err(route.malformed("message"));
         };
-        let text =
-            text_at("/message/content").or(text_at("/message/tool_calls/0/function/arguments"));
+        let text = text_at(message, "/content")
+            .or(text_at(message, "/tool_calls/0/function/arguments"))
+            .unwrap_or_default();
+        let finish_reason = text_at(&answer, "/choices/0/finish_reason");
         Ok(Reply {
-            text: self.redact(text.unwrap_or_default()),
-            is_cut_short: matches!(text_at("/finish_reason"), Some("length" | "content_filter")),
+            text: self.redact(text),
+            is_cut_short: matches!(finish_reason, Some("length" | "content_filter")),
         })
     }
+}
+
+/// An empty text is none: a reply that calls a tool may have `"content": ""`.
+fn text_at<'a>(value: &'a Value, pointer: &str) -> Option<&'a str> {
+    let text = value.pointer(pointer)?.as_str();
+    text.filter(|text| !text.is_empty())
 }

@@ -3,7 +3,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::{LlmError, http::Endpoint};
+use crate::{LlmError, route::Route};
 
 /// An embedding model, and how to ask it.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -41,34 +41,20 @@ impl Embeddings {
 
     /// One vector for each text, in order. It blocks, for `timeout` at most.
     pub fn embed(&self, texts: &[&str], timeout: Duration) -> Result<Vec<Vec<f32>>, LlmError> {
-        // llama-server's own route answers in another shape, and the same server has the common one.
+        // llama-server's own route answers in another shape, and the same server has the common
+        // one.
         let base = self.url.trim().trim_end_matches('/');
-        let endpoint = Endpoint::new(
-            base.strip_suffix("/embedding").unwrap_or(base),
-            "embeddings",
-            &self.api_key_env,
-        )?;
+        let base = base.strip_suffix("/embedding").unwrap_or(base);
+        let route = Route::new(base, "embeddings", &self.api_key_env)?;
+
         let fields = [("input", json!(texts)), ("model", json!(self.model))];
-        let answer = endpoint.post(&fields, timeout)?;
-        let answer = serde_json::from_value::<Answer>(answer)
-            .ok()
-            .filter(|answer| answer.data.len() == texts.len());
-        let mut rows = answer
-            .ok_or_else(|| endpoint.malformed("vector for each text"))?
-            .data;
+        let answer = route.post(&fields, timeout)?;
+
+        let mut rows = match serde_json::from_value(answer) {
+            Ok(Answer { data }) if data.len() == texts.len() => data,
+            _ => return Err(route.malformed("vector for each text")),
+        };
         rows.sort_by_key(|row| row.index);
         Ok(rows.into_iter().map(|row| row.embedding).collect())
-    }
-}
-
-impl LlmError {
-    /// Whether the server refused the input for its length. Each words that in its own way.
-    pub fn is_too_long(&self) -> bool {
-        let says = |message: &str| {
-            ["too large", "too long", "context", "tokens", "batch size"]
-                .iter()
-                .any(|words| message.contains(words))
-        };
-        matches!(self, Self::Refused { status: status @ (400 | 413 | 422 | 500), message, .. } if *status == 413 || says(message))
     }
 }

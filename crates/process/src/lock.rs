@@ -6,8 +6,8 @@ use std::{
 
 /// A lock on a file, which shows other processes that its holder is alive.
 ///
-/// On Unix, a program that is [given it](crate::run_streaming) holds it too. If we are killed, it then stays locked
-/// until that program and its children have ended.
+/// On Unix, a program that is [given it](crate::run_streaming) holds it too. If we are killed, it
+/// then stays locked until that program and its children have ended.
 #[derive(Debug)]
 pub struct Lock(File);
 

@@ -7,11 +7,15 @@ use std::{
 use gate_core::GateError;
 use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 
-use crate::{cannot_run, group::Group, spawn};
+use crate::{
+    group::Group,
+    spawn::{cannot_run, spawn},
+};
 
 const POLL: Duration = Duration::from_millis(20);
 
-/// A program that answers on its standard output for as long as it runs. Dropping this kills its process group.
+/// A program that answers on its standard output for as long as it runs. Dropping this kills its
+/// process group.
 #[derive(Debug)]
 pub struct Service {
     child: Child,
@@ -37,7 +41,8 @@ impl Service {
         self.child.wait().await
     }
 
-    /// Sends SIGTERM to what is left of the process group, and SIGKILL to what has not ended within `grace`.
+    /// Sends SIGTERM to what is left of the process group, and SIGKILL to what has not ended within
+    /// `grace`.
     pub async fn end(mut self, grace: Duration) {
         self.group.terminate();
         let all_ended = async {
@@ -47,6 +52,8 @@ impl Service {
             }
         };
         tokio::time::timeout(grace, all_ended).await.ok();
+
+        // Dropping the group kills it.
         drop(self.group);
         self.child.kill().await.ok();
     }

@@ -1,54 +1,59 @@
+//! GitHub Actions workflow commands: `::error file=a.txt,line=3,title=fec/date::what is wrong`.
+
 use std::io::{self, Write};
 
-use gate_core::{Report, Severity, Verdict};
+use gate_core::{Finding, Report, Severity, Verdict};
 
 use crate::{groups, text::visible, words};
 
 pub(crate) fn write(reports: &[Report], out: &mut dyn Write) -> io::Result<()> {
     for report in reports {
         for finding in &report.outcome.findings {
-            let at = &finding.location;
-            let number = |number: Option<u64>| number.map(|number| number.to_string());
-            let properties = [
-                ("file", at.artifact.clone()),
-                ("line", number(at.line)),
-                ("col", number(at.column)),
-                ("title", Some(finding.rule.clone())),
-            ];
-            let properties: Vec<String> = properties
-                .iter()
-                .filter_map(|(name, value)| Some(format!("{name}={}", property(value.as_ref()?))))
-                .collect();
-            let lines = [
-                &finding.message,
-                finding.acknowledged.as_ref().unwrap_or(&finding.help),
-            ];
-            let lines: Vec<String> = lines
-                .iter()
-                .filter(|line| !line.is_empty())
-                .map(|line| data(line))
-                .collect();
+            let command = command(groups::effective(finding.severity, report));
             writeln!(
                 out,
-                "::{} {}::{}",
-                command(groups::effective(finding.severity, report)),
-                properties.join(","),
-                lines.join("%0A")
+                "::{command} {}::{}",
+                properties(finding),
+                body(finding)
             )?;
         }
-        let severity = match report.verdict() {
+
+        let command = command(match report.verdict() {
             Verdict::Pass => Severity::Info,
             Verdict::Flag => Severity::Warning,
             Verdict::Pending | Verdict::Fail | Verdict::Error => Severity::Error,
-        };
-        writeln!(
-            out,
-            "::{} title=gate::{}",
-            command(severity),
-            data(&words::conclusion(report))
-        )?;
+        });
+        let conclusion = escape_data(&words::conclusion(report));
+        writeln!(out, "::{command} title=gate::{conclusion}")?;
     }
     Ok(())
+}
+
+fn properties(finding: &Finding) -> String {
+    let at = &finding.location;
+    let mut properties = Vec::new();
+    if let Some(file) = &at.artifact {
+        properties.push(format!("file={}", escape_property(file)));
+    }
+    if let Some(line) = at.line {
+        properties.push(format!("line={line}"));
+    }
+    if let Some(column) = at.column {
+        properties.push(format!("col={column}"));
+    }
+    properties.push(format!("title={}", escape_property(&finding.rule)));
+    properties.join(",")
+}
+
+/// The message, then the help, or the reason if the finding is acknowledged.
+fn body(finding: &Finding) -> String {
+    let advice = finding.acknowledged.as_ref().unwrap_or(&finding.help);
+    let lines: Vec<String> = [&finding.message, advice]
+        .into_iter()
+        .filter(|line| !line.is_empty())
+        .map(|line| escape_data(line))
+        .collect();
+    lines.join("%0A")
 }
 
 fn command(severity: Severity) -> &'static str {
@@ -59,10 +64,10 @@ fn command(severity: Severity) -> &'static str {
     }
 }
 
-fn data(text: &str) -> String {
+fn escape_data(text: &str) -> String {
     visible(text).replace('%', "%25")
 }
 
-fn property(text: &str) -> String {
-    data(text).replace(':', "%3A").replace(',', "%2C")
+fn escape_property(text: &str) -> String {
+    escape_data(text).replace(':', "%3A").replace(',', "%2C")
 }

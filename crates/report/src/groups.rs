@@ -12,40 +12,50 @@ pub(crate) struct Group<'a> {
     pub(crate) total: u64,
 }
 
-impl Group<'_> {
+impl<'a> Group<'a> {
+    fn starting_with(finding: &'a Finding, report: &Report) -> Self {
+        let count_in = |counts: &BTreeMap<String, u64>| counts.get(&finding.rule).copied();
+        let all = count_in(&report.outcome.counts).unwrap_or(0);
+        let excused = count_in(&report.outcome.acknowledged).unwrap_or(0);
+
+        let acknowledged = finding.acknowledged.is_some();
+        Self {
+            rule: &finding.rule,
+            severity: finding.severity,
+            acknowledged,
+            findings: vec![finding],
+            total: if acknowledged {
+                excused
+            } else {
+                all.saturating_sub(excused)
+            },
+        }
+    }
+
     /// How many faults no listed finding stands for.
     pub(crate) fn unlisted(&self) -> u64 {
-        self.findings.iter().fold(self.total, |left, finding| {
-            left.saturating_sub(finding.occurrences)
-        })
+        let mut left = self.total;
+        for finding in &self.findings {
+            left = left.saturating_sub(finding.occurrences);
+        }
+        left
     }
 }
 
 /// The gravest first, then by first appearance.
 pub(crate) fn of(report: &Report) -> Vec<Group<'_>> {
-    let (mut groups, mut ranks) = (Vec::<Group<'_>>::new(), BTreeMap::new());
+    let mut groups: Vec<Group<'_>> = Vec::new();
+    let mut indices = BTreeMap::new();
     for finding in &report.outcome.findings {
-        let (rule, acknowledged) = (finding.rule.as_str(), finding.acknowledged.is_some());
-        let rank = *ranks.entry((rule, acknowledged)).or_insert(groups.len());
-        if let Some(group) = groups.get_mut(rank) {
-            group.severity = group.severity.max(finding.severity);
-            group.findings.push(finding);
-            continue;
+        let key = (&finding.rule, finding.acknowledged.is_some());
+        let index = *indices.entry(key).or_insert(groups.len());
+        match groups.get_mut(index) {
+            Some(group) => {
+                group.severity = group.severity.max(finding.severity);
+                group.findings.push(finding);
+            }
+            None => groups.push(Group::starting_with(finding, report)),
         }
-        let [all, excused] = [&report.outcome.counts, &report.outcome.acknowledged]
-            .map(|counts| counts.get(rule).map_or(0, |n| *n));
-        let total = if acknowledged {
-            excused
-        } else {
-            all.saturating_sub(excused)
-        };
-        groups.push(Group {
-            rule,
-            severity: finding.severity,
-            acknowledged,
-            findings: vec![finding],
-            total,
-        });
     }
     groups.sort_by_key(|group| (Reverse(group.severity), group.acknowledged));
     groups

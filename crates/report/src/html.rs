@@ -2,7 +2,9 @@ use std::io::{self, Write};
 
 use askama::Template;
 use base64::{Engine, prelude::BASE64_STANDARD};
-use gate_core::{Column, ColumnKind, Excerpt, Lang, Location, Mark, Picture, Report, Verdict};
+use gate_core::{
+    Column, ColumnKind, Excerpt, Lang, Location, Mark, Picture, Report, Text, Verdict, say,
+};
 
 use crate::{
     Options,
@@ -13,7 +15,12 @@ use crate::{
 
 /// Longer tables start folded.
 const OPEN_ROWS: usize = 150;
+/// A rule with more findings starts folded.
 const OPEN_FINDINGS: usize = 5;
+
+const TITLE: Text = Text::new("Check report", "Rapport de contrôle");
+const FINDINGS: Text = Text::new("Findings", "Constats");
+const REASON: Text = Text::new("Reason:", "Motif :");
 
 #[derive(Template)]
 #[template(path = "report.html")]
@@ -29,14 +36,11 @@ pub(crate) fn write(reports: &[Report], options: &Options, out: &mut dyn Write) 
         options,
         lang: reports.first().map_or(Lang::En, |report| report.lang),
     };
-    writeln!(out, "{}", page.render().map_err(io::Error::other)?)
+    let html = page.render().map_err(io::Error::other)?;
+    writeln!(out, "{html}")
 }
 
 impl Page<'_> {
-    fn say(&self, english: &'static str, french: &'static str) -> &'static str {
-        self.lang.pick(english, french)
-    }
-
     /// The gravest verdict of the page.
     fn verdict(&self) -> Verdict {
         self.reports
@@ -47,11 +51,10 @@ impl Page<'_> {
     }
 
     fn title(&self, group: &Group<'_>) -> String {
-        visible(
-            self.options
-                .rule(group.rule)
-                .map_or(group.rule, |rule| rule.title.get(self.lang)),
-        )
+        match self.options.rule(group.rule) {
+            Some(rule) => visible(rule.title.get(self.lang)),
+            None => visible(group.rule),
+        }
     }
 
     fn badge(&self, group: &Group<'_>) -> &'static str {
@@ -77,26 +80,34 @@ impl Page<'_> {
 
     /// The file is named only where the check had several.
     fn place(&self, report: &Report, at: &Location) -> String {
-        let parts = [
-            at.artifact
-                .as_deref()
-                .filter(|name| report.artifacts != [*name])
-                .map(|name| file_name(name).to_owned()),
-            at.page.map(|page| format!("page {page}")),
-            at.line
-                .map(|line| format!("{} {}", self.say("line", "ligne"), self.lang.number(line))),
-            at.field.clone(),
-            at.pointer.clone().filter(|pointer| !pointer.is_empty()),
-        ];
-        visible(&parts.into_iter().flatten().collect::<Vec<_>>().join(" · "))
+        let mut parts = Vec::new();
+        if let Some(name) = &at.artifact
+            && report.artifacts != [name.as_str()]
+        {
+            parts.push(file_name(name).to_owned());
+        }
+        if let Some(page) = at.page {
+            parts.push(format!("page {page}"));
+        }
+        if let Some(line) = at.line {
+            parts.push(say!(
+                self.lang,
+                "line {}",
+                "ligne {}",
+                self.lang.number(line)
+            ));
+        }
+        parts.extend(at.field.clone());
+        parts.extend(at.pointer.clone().filter(|pointer| !pointer.is_empty()));
+        visible(&parts.join(" · "))
     }
 
     fn cell(&self, column: &Column, cell: &str) -> String {
-        visible(&if is_number(column) {
-            self.lang.number(cell)
+        if is_number(column) {
+            visible(&self.lang.number(cell))
         } else {
-            cell.to_owned()
-        })
+            visible(cell)
+        }
     }
 }
 
@@ -109,15 +120,15 @@ fn data_url(picture: &Picture) -> String {
 }
 
 /// In percent, so that the mark stays on its text at any size.
-fn placing(picture: &Picture, mark: &Mark) -> String {
-    let ([width, height], [left, top, right, bottom]) =
-        (picture.size.map(|side| side / 100.0), mark.bounds);
-    let (x, y) = (left / width, top / height);
-    format!(
-        "left:{x:.2}%;top:{y:.2}%;width:{:.2}%;height:{:.2}%",
-        right / width - x,
-        bottom / height - y
-    )
+fn mark_style(picture: &Picture, mark: &Mark) -> String {
+    let [x_percent, y_percent] = picture.size.map(|side| side / 100.0);
+    let [left, top, right, bottom] = mark.bounds;
+
+    let left = left / x_percent;
+    let top = top / y_percent;
+    let width = right / x_percent - left;
+    let height = bottom / y_percent - top;
+    format!("left:{left:.2}%;top:{top:.2}%;width:{width:.2}%;height:{height:.2}%")
 }
 
 fn is_number(column: &Column) -> bool {

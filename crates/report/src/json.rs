@@ -4,7 +4,8 @@ use serde::Serialize;
 
 use crate::text::is_hidden;
 
-/// Writes one JSON value and a line end. What a terminal or a CI log would obey is escaped, which changes no value.
+/// Writes one JSON value and a line end. What a terminal or a CI log would obey is escaped, which
+/// changes no value.
 pub fn write_json(value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
     write_escaped(&serde_json::to_string_pretty(value)?, out)
 }
@@ -18,18 +19,15 @@ fn write_escaped(json: &str, out: &mut dyn Write) -> io::Result<()> {
     let json = json
         .replace("##[", r"#\u0023[")
         .replace("##vso[", r"#\u0023vso[");
-    let mut rest = json.as_str();
-    while let Some((at, character)) = rest
-        .char_indices()
-        .find(|(_, c)| *c != '\n' && is_hidden(*c))
-    {
-        let (before, after) = rest.split_at(at);
-        out.write_all(before.as_bytes())?;
-        character
-            .encode_utf16(&mut [0; 2])
-            .iter()
-            .try_for_each(|unit| write!(out, "\\u{unit:04x}"))?;
-        rest = after.strip_prefix(character).unwrap_or_default();
+
+    let needs_escape = |character: char| character != '\n' && is_hidden(character);
+    let mut written = 0;
+    for (at, hidden) in json.match_indices(needs_escape) {
+        out.write_all(json.get(written..at).unwrap_or_default().as_bytes())?;
+        for unit in hidden.encode_utf16() {
+            write!(out, "\\u{unit:04x}")?;
+        }
+        written = at + hidden.len();
     }
-    writeln!(out, "{rest}")
+    writeln!(out, "{}", json.get(written..).unwrap_or_default())
 }

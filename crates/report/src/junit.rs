@@ -1,17 +1,43 @@
+//! JUnit XML: a suite for each report, with a case for its verdict and one for each rule raised.
+
 use std::io::{self, Write};
 
 use gate_core::{Mode, Report, Severity, Verdict};
 use quick_xml::{Writer, events::BytesText};
 
-use crate::{groups, text::visible, words};
+use crate::{
+    groups::{self, Group},
+    text::visible,
+    words,
+};
 
-/// One per rule that was raised, and one for the verdict.
+type Xml<'a> = Writer<&'a mut dyn Write>;
+
 struct Case {
     name: String,
-    /// `failure`, `error` or `skipped`.
-    result: Option<&'static str>,
+    status: Status,
     message: String,
     lines: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Status {
+    Passed,
+    Failure,
+    Error,
+    Skipped,
+}
+
+impl Status {
+    /// The element that holds a case's text.
+    fn element(self) -> &'static str {
+        match self {
+            Self::Passed => "system-out",
+            Self::Failure => "failure",
+            Self::Error => "error",
+            Self::Skipped => "skipped",
+        }
+    }
 }
 
 pub(crate) fn write(reports: &[Report], out: &mut dyn Write) -> io::Result<()> {
@@ -19,94 +45,101 @@ pub(crate) fn write(reports: &[Report], out: &mut dyn Write) -> io::Result<()> {
     let mut xml = Writer::new_with_indent(out, ' ', 2);
     xml.create_element("testsuites")
         .with_attribute(("name", "gate"))
-        .write_inner_content(|xml| reports.iter().try_for_each(|report| suite(report, xml)))?;
+        .write_inner_content(|xml| {
+            for report in reports {
+                write_suite(report, xml)?;
+            }
+            Ok(())
+        })?;
     writeln!(xml.get_mut())
 }
 
-fn cases(report: &Report) -> Vec<Case> {
-    let result = match (report.mode, report.verdict()) {
-        (Mode::Off | Mode::Shadow, _) => Some("skipped"),
-        (_, Verdict::Pass | Verdict::Flag) => None,
-        (_, Verdict::Pending | Verdict::Fail) => Some("failure"),
-        (_, Verdict::Error) => Some("error"),
-    };
-    let conclusion = words::conclusion(report);
-    let mut cases = vec![Case {
-        name: "verdict".to_owned(),
-        result,
-        message: conclusion.clone(),
-        lines: vec![conclusion],
-    }];
-    for group in groups::of(report)
-        .iter()
-        .filter(|group| !group.acknowledged)
-    {
-        let mut lines: Vec<String> = group
-            .findings
-            .iter()
-            .map(|found| format!("{}: {}", found.location, found.message))
-            .collect();
-        lines
-            .extend((group.unlisted() > 0).then(|| words::unlisted(group.unlisted(), report.lang)));
-        lines.extend(group.findings.first().map(|first| first.help.clone()));
-        cases.push(Case {
-            name: group.rule.to_owned(),
-            result: (groups::effective(group.severity, report) == Severity::Error)
-                .then_some("failure"),
-            message: group
-                .findings
-                .first()
-                .map(|first| first.message.clone())
-                .unwrap_or_default(),
-            lines,
-        });
+fn write_suite(report: &Report, xml: &mut Xml<'_>) -> io::Result<()> {
+    let mut cases = vec![verdict_case(report)];
+    for group in groups::of(report) {
+        if !group.acknowledged {
+            cases.push(rule_case(&group, report));
+        }
     }
-    cases
-}
 
-fn suite(report: &Report, xml: &mut Writer<&mut dyn Write>) -> io::Result<()> {
-    let (cases, gate) = (cases(report), visible(&report.gate));
-    let count = |result| {
-        cases
-            .iter()
-            .filter(|case| case.result == Some(result))
-            .count()
+    let gate = visible(&report.gate);
+    let count = |status| {
+        let with_status = cases.iter().filter(|case| case.status == status);
+        with_status.count().to_string()
     };
-    let counts = [
-        ("tests", cases.len()),
-        ("failures", count("failure")),
-        ("errors", count("error")),
-        ("skipped", count("skipped")),
-    ];
-    let counts = counts.map(|(name, count)| (name, count.to_string()));
     xml.create_element("testsuite")
         .with_attribute(("name", gate.as_str()))
-        .with_attributes(counts.iter().map(|(name, count)| (*name, count.as_str())))
+        .with_attribute(("tests", cases.len().to_string().as_str()))
+        .with_attribute(("failures", count(Status::Failure).as_str()))
+        .with_attribute(("errors", count(Status::Error).as_str()))
+        .with_attribute(("skipped", count(Status::Skipped).as_str()))
         .write_inner_content(|xml| {
-            cases
-                .iter()
-                .try_for_each(|case| test_case(&gate, case, xml))
-        })
-        .map(drop)
+            for case in &cases {
+                write_case(&gate, case, xml)?;
+            }
+            Ok(())
+        })?;
+    Ok(())
 }
 
-fn test_case(gate: &str, case: &Case, xml: &mut Writer<&mut dyn Write>) -> io::Result<()> {
-    let (name, message) = (visible(&case.name), visible(&case.message));
-    let text = case
+fn verdict_case(report: &Report) -> Case {
+    let status = match (report.mode, report.verdict()) {
+        (Mode::Off | Mode::Shadow, _) => Status::Skipped,
+        (_, Verdict::Pass | Verdict::Flag) => Status::Passed,
+        (_, Verdict::Pending | Verdict::Fail) => Status::Failure,
+        (_, Verdict::Error) => Status::Error,
+    };
+    let conclusion = words::conclusion(report);
+    Case {
+        name: "verdict".to_owned(),
+        status,
+        message: conclusion.clone(),
+        lines: vec![conclusion],
+    }
+}
+
+fn rule_case(group: &Group<'_>, report: &Report) -> Case {
+    let status = match groups::effective(group.severity, report) {
+        Severity::Error => Status::Failure,
+        Severity::Warning | Severity::Info => Status::Passed,
+    };
+
+    let mut lines = Vec::new();
+    for finding in &group.findings {
+        lines.push(format!("{}: {}", finding.location, finding.message));
+    }
+    if group.unlisted() > 0 {
+        lines.push(words::unlisted(group.unlisted(), report.lang));
+    }
+
+    let first = group.findings.first();
+    if let Some(first) = first {
+        lines.push(first.help.clone());
+    }
+    Case {
+        name: group.rule.to_owned(),
+        status,
+        message: first.map(|first| first.message.clone()).unwrap_or_default(),
+        lines,
+    }
+}
+
+fn write_case(gate: &str, case: &Case, xml: &mut Xml<'_>) -> io::Result<()> {
+    let lines: Vec<String> = case
         .lines
         .iter()
         .map(|line| format!("- {}", visible(line)))
-        .collect::<Vec<_>>()
-        .join("\n");
-    let body = |xml: &mut Writer<&mut dyn Write>| {
-        let element = xml.create_element(case.result.unwrap_or("system-out"));
-        element
-            .with_attributes(case.result.map(|_| ("message", message.as_str())))
-            .write_text_content(BytesText::new(&text))
-            .map(drop)
-    };
+        .collect();
+
     xml.create_element("testcase")
-        .with_attributes([("classname", gate), ("name", &name)])
-        .write_inner_content(body)
-        .map(drop)
+        .with_attributes([("classname", gate), ("name", &visible(&case.name))])
+        .write_inner_content(|xml| {
+            let mut element = xml.create_element(case.status.element());
+            if case.status != Status::Passed {
+                element = element.with_attribute(("message", visible(&case.message).as_str()));
+            }
+            element.write_text_content(BytesText::new(&lines.join("\n")))?;
+            Ok(())
+        })?;
+    Ok(())
 }

@@ -11,37 +11,46 @@ const SCHEMA: &str =
 
 /// One run for all reports, since code scanning refuses several runs of one tool.
 pub(crate) fn log(reports: &[Report], options: &Options) -> Value {
-    let findings = || {
-        reports.iter().flat_map(|report| {
-            report
-                .outcome
-                .findings
-                .iter()
-                .map(move |found| (report, found))
-        })
-    };
-    let rules: BTreeMap<&str, Value> = findings()
-        .map(|(report, found)| (found.rule.as_str(), rule(report, found, options)))
-        .collect();
-    let errors = reports
-        .iter()
-        .filter_map(|report| Some(format!("{}: {}", report.gate, report.error.as_ref()?)));
-    let errors: Vec<Value> = errors
-        .map(|error| json!({"level": "error", "message": message(&error)}))
-        .collect();
-    let checks = reports.iter().map(|report| {
-        json!({"gate": report.gate, "verdict": report.verdict(), "counts": report.outcome.counts, "summary": report.outcome.summary})
-    });
+    let mut rules = BTreeMap::new();
+    let mut results = Vec::new();
+    let mut errors = Vec::new();
+    for report in reports {
+        for finding in &report.outcome.findings {
+            rules.insert(&finding.rule, rule(report, finding, options));
+            results.push(result(report, finding));
+        }
+        if let Some(error) = &report.error {
+            let text = format!("{}: {error}", report.gate);
+            errors.push(json!({"level": "error", "message": message(&text)}));
+        }
+    }
+
+    let rules: Value = rules.into_values().collect();
+    let checks: Value = reports.iter().map(check).collect();
     json!({
         "$schema": SCHEMA,
         "version": "2.1.0",
         "runs": [{
-            "tool": {"driver": {"name": "gate", "version": env!("CARGO_PKG_VERSION"), "rules": Vec::from_iter(rules.into_values())}},
-            "invocations": [{"executionSuccessful": errors.is_empty(), "toolExecutionNotifications": errors}],
+            "tool": {
+                "driver": {"name": "gate", "version": env!("CARGO_PKG_VERSION"), "rules": rules},
+            },
+            "invocations": [{
+                "executionSuccessful": errors.is_empty(),
+                "toolExecutionNotifications": errors,
+            }],
             "columnKind": "unicodeCodePoints",
-            "results": findings().map(|(report, found)| result(report, found)).collect::<Value>(),
-            "properties": {"checks": checks.collect::<Value>()},
+            "results": results,
+            "properties": {"checks": checks},
         }],
+    })
+}
+
+fn check(report: &Report) -> Value {
+    json!({
+        "gate": report.gate,
+        "verdict": report.verdict(),
+        "counts": report.outcome.counts,
+        "summary": report.outcome.summary,
     })
 }
 
@@ -58,37 +67,43 @@ fn rule(report: &Report, finding: &Finding, options: &Options) -> Value {
 }
 
 fn result(report: &Report, finding: &Finding) -> Value {
-    let suppression =
-        |reason: &String| json!({"kind": "external", "justification": visible(reason)});
+    let suppressions = match &finding.acknowledged {
+        Some(reason) => json!([{"kind": "external", "justification": visible(reason)}]),
+        None => json!([]),
+    };
     json!({
         "ruleId": finding.rule,
         "level": level(groups::effective(finding.severity, report)),
         "message": message(&finding.message),
-        "locations": Vec::from_iter(location(&finding.location)),
+        "locations": locations(&finding.location),
         "partialFingerprints": {"gateFindingId/v1": finding.id},
         "occurrenceCount": finding.occurrences.max(1),
-        "suppressions": finding.acknowledged.iter().map(suppression).collect::<Value>(),
+        "suppressions": suppressions,
     })
 }
 
-fn location(at: &Location) -> Option<Value> {
-    let mut region = Map::from_iter([("startLine".to_owned(), at.line.unwrap_or(1).max(1).into())]);
-    region.extend(
-        at.column
-            .map(|column| ("startColumn".to_owned(), column.max(1).into())),
-    );
-    let logical = at
-        .pointer
-        .iter()
-        .chain(&at.field)
-        .take(1)
-        .map(|name| json!({"fullyQualifiedName": name}));
-    Some(json!({
-        "physicalLocation": {"artifactLocation": {"uri": uri(at.artifact.as_ref()?)}, "region": region},
-        "logicalLocations": logical.collect::<Value>(),
-    }))
+fn locations(at: &Location) -> Value {
+    let Some(artifact) = &at.artifact else {
+        return json!([]);
+    };
+
+    let mut region = Map::new();
+    region.insert("startLine".to_owned(), at.line.unwrap_or(1).max(1).into());
+    if let Some(column) = at.column {
+        region.insert("startColumn".to_owned(), column.max(1).into());
+    }
+
+    let logical = match at.pointer.as_ref().or(at.field.as_ref()) {
+        Some(name) => json!([{"fullyQualifiedName": name}]),
+        None => json!([]),
+    };
+    json!([{
+        "physicalLocation": {"artifactLocation": {"uri": uri(artifact)}, "region": region},
+        "logicalLocations": logical,
+    }])
 }
 
+/// `./my books.txt` gives `my%20books.txt`, and `/tmp/a.txt` gives `file:///tmp/a.txt`.
 fn uri(path: &str) -> String {
     const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
         .remove(b'/')
@@ -109,7 +124,11 @@ fn uri(path: &str) -> String {
 
 /// In SARIF's plain text, braces are placeholders and `[text](url)` is a link.
 fn message(text: &str) -> Value {
-    json!({"text": visible(text).replace('{', "{{").replace('}', "}}").replace("](", "] (")})
+    let text = visible(text)
+        .replace('{', "{{")
+        .replace('}', "}}")
+        .replace("](", "] (");
+    json!({"text": text})
 }
 
 fn level(severity: Severity) -> &'static str {

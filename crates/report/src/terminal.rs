@@ -1,10 +1,10 @@
 use std::io::{self, Write};
 
 use annotate_snippets::{
-    AnnotationKind, Level, Origin, Renderer, Snippet,
+    AnnotationKind, Level, Message, Origin, Renderer, Snippet,
     renderer::{AnsiColor, Style},
 };
-use gate_core::{Excerpt, Finding, Lang, Report, Severity, Verdict};
+use gate_core::{Excerpt, Finding, Lang, Report, Severity, Text, Verdict, say};
 
 use crate::{
     Options,
@@ -14,100 +14,119 @@ use crate::{
 };
 
 const SHOWN_PER_RULE: usize = 3;
+/// How many line numbers sum up the findings that are not shown.
+const LISTED_LINES: usize = 8;
 const WIDTH: usize = 120;
+
+const AT: Text = Text::new("at", "lieu");
+const REASON: Text = Text::new("reason", "motif");
+const HELP: Text = Text::new("help", "aide");
+
+type Diagnostic = annotate_snippets::Group<'static>;
 
 pub(crate) fn write(reports: &[Report], options: &Options, out: &mut dyn Write) -> io::Result<()> {
     let renderer = if options.color {
         Renderer::styled()
     } else {
         Renderer::plain()
-    }
-    .term_width(WIDTH);
+    };
+    let renderer = renderer.term_width(WIDTH);
+    let most_shown = if options.all {
+        usize::MAX
+    } else {
+        SHOWN_PER_RULE
+    };
+
     for report in reports {
         for group in groups::of(report) {
-            let shown = if options.all {
-                group.findings.len()
-            } else {
-                group.findings.len().min(SHOWN_PER_RULE)
-            };
-            for (rank, finding) in group.findings.iter().take(shown).enumerate() {
-                let repeats_help = group
-                    .findings
-                    .first()
-                    .is_some_and(|first| rank > 0 && first.help == finding.help);
-                let rest = if rank + 1 == shown {
-                    rest(&group, shown, report.lang)
-                } else {
-                    Vec::new()
-                };
-                writeln!(
-                    out,
-                    "{}\n",
-                    renderer.render(&[diagnostic(finding, !repeats_help, rest, report.lang)])
-                )?;
+            for diagnostic in diagnostics(&group, most_shown, report.lang) {
+                writeln!(out, "{}\n", renderer.render(&[diagnostic]))?;
             }
         }
-        conclude(report, options.color, out)?;
+        write_conclusion(report, options.color, out)?;
     }
     Ok(())
 }
 
-fn diagnostic(
-    finding: &Finding,
-    with_help: bool,
-    notes: Vec<String>,
-    lang: Lang,
-) -> annotate_snippets::Group<'static> {
+/// The first findings of a group. The last one carries notes on those that are left out.
+fn diagnostics(group: &Group<'_>, most_shown: usize, lang: Lang) -> Vec<Diagnostic> {
+    let (shown, hidden) = group
+        .findings
+        .split_at(most_shown.min(group.findings.len()));
+    let first_help = shown.first().map(|first| &first.help);
+
+    let mut diagnostics = Vec::new();
+    for (index, finding) in shown.iter().enumerate() {
+        let repeats_help = index > 0 && first_help == Some(&finding.help);
+        let mut diagnostic = diagnostic(finding, !repeats_help, lang);
+
+        let is_last = index + 1 == shown.len();
+        if is_last && !hidden.is_empty() {
+            diagnostic = diagnostic.element(note("note", &more_like(finding, hidden, lang)));
+        }
+        if is_last && group.unlisted() > 0 {
+            diagnostic = diagnostic.element(note("note", &words::unlisted(group.unlisted(), lang)));
+        }
+        diagnostics.push(diagnostic);
+    }
+    diagnostics
+}
+
+fn diagnostic(finding: &Finding, with_help: bool, lang: Lang) -> Diagnostic {
     let level = match finding.severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
         Severity::Info => Level::NOTE,
     };
-    let name = finding
-        .acknowledged
-        .as_ref()
-        .map_or(words::severity(finding.severity, lang), |_| {
-            words::acknowledged(lang)
-        });
+    let name = match finding.acknowledged {
+        Some(_) => words::acknowledged(lang),
+        None => words::severity(finding.severity, lang),
+    };
     let title = level
         .with_name(name)
         .primary_title(visible(&finding.message))
         .id(visible(&finding.rule));
-    let (mut group, at) = (
-        annotate_snippets::Group::with_title(title),
-        &finding.location,
-    );
-    let note = |name: &'static str, text: &str| Level::NOTE.with_name(name).message(visible(text));
-    let label = at.field.as_deref().or(at.pointer.as_deref());
-    group = match (&finding.excerpt, &at.artifact) {
-        // The renderer works the place out from the excerpt, which is right only if that was not cut.
-        (Some(excerpt), Some(name))
-            if excerpt
-                .mark
-                .as_ref()
-                .is_some_and(|mark| Some(mark.start as u64 + 1) == at.column) =>
-        {
-            group.element(snippet(excerpt, at.line, label).path(visible(name)))
-        }
-        (Some(excerpt), _) => group
-            .element(snippet(excerpt, at.line, label))
-            .element(note(lang.pick("at", "lieu"), &at.to_string())),
-        (None, Some(_)) => group.element(Origin::path(visible(&at.to_string()))),
-        (None, None) => group,
-    };
+
+    let mut diagnostic = with_place(Diagnostic::with_title(title), finding, lang);
     if let Some(reason) = &finding.acknowledged {
-        group = group.element(note(lang.pick("reason", "motif"), reason));
+        diagnostic = diagnostic.element(note(REASON.get(lang), reason));
     } else if with_help && !finding.help.is_empty() {
-        group = group.element(
-            Level::HELP
-                .with_name(lang.pick("help", "aide"))
-                .message(visible(&finding.help)),
-        );
+        let help = Level::HELP.with_name(HELP.get(lang));
+        diagnostic = diagnostic.element(help.message(visible(&finding.help)));
     }
     if finding.severity > Severity::Info {
-        group = group.element(note("id", &finding.id));
+        diagnostic = diagnostic.element(note("id", &finding.id));
     }
-    group.elements(notes.iter().map(|text| note("note", text)))
+    diagnostic
+}
+
+fn with_place(diagnostic: Diagnostic, finding: &Finding, lang: Lang) -> Diagnostic {
+    let at = &finding.location;
+    let Some(excerpt) = &finding.excerpt else {
+        return match at.artifact {
+            Some(_) => diagnostic.element(Origin::path(visible(&at.to_string()))),
+            None => diagnostic,
+        };
+    };
+
+    let label = at.field.as_deref().or(at.pointer.as_deref());
+    let snippet = snippet(excerpt, at.line, label);
+
+    // The renderer works the place out from the excerpt, which is right only if that was not cut.
+    if let Some(name) = &at.artifact
+        && let Some(mark) = &excerpt.mark
+        && at.column == Some(mark.start as u64 + 1)
+    {
+        diagnostic.element(snippet.path(visible(name)))
+    } else {
+        diagnostic
+            .element(snippet)
+            .element(note(AT.get(lang), &at.to_string()))
+    }
+}
+
+fn note(name: &'static str, text: &str) -> Message<'static> {
+    Level::NOTE.with_name(name).message(visible(text))
 }
 
 fn snippet(
@@ -118,9 +137,10 @@ fn snippet(
     let mut shown = excerpt.clone();
     shown.text = visible(&excerpt.text);
     let [before, marked, _] = shown.parts().map(str::len);
+
     // The renderer adds to the line number, so it must stay clear of the type's end.
-    let snippet =
-        Snippet::source(shown.text).line_start(line.unwrap_or(1).min(u32::MAX.into()) as usize);
+    let line = line.unwrap_or(1).min(u32::MAX.into());
+    let snippet = Snippet::source(shown.text).line_start(line as usize);
     match excerpt.mark {
         Some(_) => snippet.annotation(
             AnnotationKind::Primary
@@ -131,47 +151,34 @@ fn snippet(
     }
 }
 
-/// Sums up the findings that are not shown in full.
-fn rest(group: &Group<'_>, shown: usize, lang: Lang) -> Vec<String> {
-    const LISTED_LINES: usize = 8;
-    let hidden = group.findings.get(shown..).unwrap_or_default();
-    let mut notes = Vec::new();
-    if !hidden.is_empty() {
-        let last_file = group
-            .findings
-            .iter()
-            .take(shown)
-            .next_back()
-            .map(|finding| &finding.location.artifact);
-        let nearby = hidden
-            .iter()
-            .filter(|finding| Some(&finding.location.artifact) == last_file);
-        let mut lines: Vec<String> = nearby
-            .filter_map(|finding| Some(finding.location.line?.to_string()))
-            .take(LISTED_LINES)
-            .collect();
-        lines.extend((!lines.is_empty() && lines.len() < hidden.len()).then(|| "…".to_owned()));
-        let word = if lines.len() > 1 {
-            lang.pick("lines", "lignes")
-        } else {
-            lang.pick("line", "ligne")
-        };
-        let lines = if lines.is_empty() {
-            String::new()
-        } else {
-            format!(" ({word} {})", lines.join(", "))
-        };
-        let count = lang.number(hidden.len());
-        notes.push(lang.pick(
-            format!("{count} more like this{lines}; `--all` shows them"),
-            format!("{count} de plus{lines}\u{a0}; `--all` les affiche"),
-        ));
+/// Sums up the findings after the last one shown: "2 more like this (lines 7, 9)". Only lines of
+/// that one's file are listed.
+fn more_like(last_shown: &Finding, hidden: &[&Finding], lang: Lang) -> String {
+    let mut lines: Vec<String> = hidden
+        .iter()
+        .filter(|finding| finding.location.artifact == last_shown.location.artifact)
+        .filter_map(|finding| finding.location.line)
+        .take(LISTED_LINES)
+        .map(|line| line.to_string())
+        .collect();
+    if !lines.is_empty() && lines.len() < hidden.len() {
+        lines.push("…".to_owned());
     }
-    notes.extend((group.unlisted() > 0).then(|| words::unlisted(group.unlisted(), lang)));
-    notes
+
+    let lines = match lines.as_slice() {
+        [] => String::new(),
+        [line] => say!(lang, " (line {line})", " (ligne {line})"),
+        _ => say!(lang, " (lines {})", " (lignes {})", lines.join(", ")),
+    };
+    let count = lang.number(hidden.len());
+    say!(
+        lang,
+        "{count} more like this{lines}; `--all` shows them",
+        "{count} de plus{lines}\u{a0}; `--all` les affiche"
+    )
 }
 
-fn conclude(report: &Report, color: bool, out: &mut dyn Write) -> io::Result<()> {
+fn write_conclusion(report: &Report, color: bool, out: &mut dyn Write) -> io::Result<()> {
     let highlights = &report.outcome.highlights;
     let width = highlights
         .iter()
@@ -179,37 +186,36 @@ fn conclude(report: &Report, color: bool, out: &mut dyn Write) -> io::Result<()>
         .max()
         .unwrap_or(0);
     for highlight in highlights {
-        writeln!(
-            out,
-            "  {}",
-            safe_line(&format!("{:width$}  {}", highlight.label, highlight.value))
-        )?;
+        let line = format!("{:width$}  {}", highlight.label, highlight.value);
+        writeln!(out, "  {}", safe_line(&line))?;
     }
+
     if let Some(session) = &report.session {
-        writeln!(
-            out,
-            "  {} {}",
-            report
-                .lang
-                .pick("recorded in session", "enregistré dans la session"),
+        let line = say!(
+            report.lang,
+            "recorded in session {}",
+            "enregistré dans la session {}",
             visible(session)
-        )?;
+        );
+        writeln!(out, "  {line}")?;
     }
-    let hue = match report.verdict() {
+
+    let style = if color {
+        verdict_style(report.verdict())
+    } else {
+        Style::new()
+    };
+    let conclusion = safe_line(&words::conclusion(report));
+    writeln!(out, "{style}{conclusion}{style:#}")
+}
+
+fn verdict_style(verdict: Verdict) -> Style {
+    let color = match verdict {
         Verdict::Pass => AnsiColor::Green,
         Verdict::Flag | Verdict::Pending => AnsiColor::Yellow,
         Verdict::Fail | Verdict::Error => AnsiColor::Red,
     };
-    let style = if color {
-        hue.on_default().bold()
-    } else {
-        Style::new()
-    };
-    writeln!(
-        out,
-        "{style}{}{style:#}",
-        safe_line(&words::conclusion(report))
-    )
+    color.on_default().bold()
 }
 
 /// A CI runner obeys a line that begins with `::`.

@@ -7,28 +7,21 @@ use crate::accepted;
 
 /// The gate's outcome, or nothing if it could not check and said why.
 pub fn checked<G: Gate>(gate: G, input: G::Input, settings: Value) -> Option<Outcome<G::Event>> {
-    let (config, cx) = (serde_json::from_value(settings).unwrap(), Context::new());
-    let outcome = accepted(block_on(gate.check(input, &config, &cx)))?;
-    assert!(
-        outcome.verdict != Verdict::Fail || !outcome.findings.is_empty(),
-        "it fails with no finding"
-    );
+    let config = serde_json::from_value(settings).unwrap();
+    let outcome = accepted(block_on(gate.check(input, &config, &Context::new())))?;
+
+    if outcome.verdict == Verdict::Fail {
+        assert!(!outcome.findings.is_empty(), "it fails with no finding");
+    }
     for finding in &outcome.findings {
-        assert!(
-            G::ABOUT.rule(&finding.rule).is_some() && !finding.message.is_empty(),
-            "{finding:?}"
-        );
-        assert!(
-            outcome.verdict != Verdict::Pass || finding.severity != Severity::Error,
-            "{finding:?}"
-        );
-        assert!(
-            finding
-                .excerpt
-                .iter()
-                .all(|excerpt| excerpt.parts().concat() == excerpt.text),
-            "{finding:?}"
-        );
+        assert!(G::ABOUT.rule(&finding.rule).is_some(), "{finding:?}");
+        assert!(!finding.message.is_empty(), "{finding:?}");
+        if outcome.verdict == Verdict::Pass {
+            assert_ne!(finding.severity, Severity::Error, "{finding:?}");
+        }
+        if let Some(excerpt) = &finding.excerpt {
+            assert_eq!(excerpt.parts().concat(), excerpt.text, "{finding:?}");
+        }
     }
     Some(outcome)
 }

@@ -21,13 +21,15 @@ pub use mutator::mutate;
 /// The value, or nothing once the error is seen to name a cause.
 #[allow(unexpected_cfgs, reason = "cargo-fuzz sets `fuzzing`")]
 pub fn accepted<T>(result: Result<T, impl Display>) -> Option<T> {
-    let named = |cause: String| {
-        assert!(cause.contains(char::is_alphabetic), "{cause}");
-        // A fuzz target sees each panic by itself, and libFuzzer would learn to write these words into its input.
-        assert!(
-            cfg!(fuzzing) || !cause.contains("the gate panicked"),
-            "{cause}"
-        );
+    let cause = match result {
+        Ok(value) => return Some(value),
+        Err(error) => error.to_string(),
     };
-    result.map_err(|error| named(error.to_string())).ok()
+    assert!(cause.contains(char::is_alphabetic), "{cause}");
+    // A fuzz target sees each panic by itself, and libFuzzer would learn to write these words into
+    // its input.
+    if !cfg!(fuzzing) {
+        assert!(!cause.contains("the gate panicked"), "{cause}");
+    }
+    None
 }

@@ -1,4 +1,5 @@
-//! A package takes only files from its own folder, and a link is a stub in a Windows checkout. So each crate has copies.
+//! A package takes only files from its own folder, and a link is a stub in a Windows checkout. So
+//! each crate has copies.
 #![cfg(test)]
 
 use std::{fs, path::Path};

@@ -3,7 +3,8 @@ use std::{
     time::Duration,
 };
 
-/// A reader of server-sent events, as the HTML standard defines them. It outlives a connection, to resume the stream.
+/// A reader of server-sent events, as the HTML standard defines them. It outlives a connection, to
+/// resume the stream.
 #[derive(Debug, Default)]
 pub struct EventStream {
     last_id: Option<String>,
@@ -23,7 +24,8 @@ impl EventStream {
         self.retry
     }
 
-    /// The data of the next `message` event that has any, or `None` at the end. An event cut short is dropped.
+    /// The data of the next `message` event that has any, or `None` at the end. An event cut short
+    /// is dropped.
     pub fn next(
         &mut self,
         body: &mut impl BufRead,
@@ -38,7 +40,10 @@ impl EventStream {
             let value = value.strip_prefix(' ').unwrap_or(value);
             match field {
                 "" if line.is_empty() => {
-                    self.last_id = id.take().or(self.last_id.take());
+                    if id.is_some() {
+                        self.last_id = id.take();
+                    }
+                    // The line feed after the last `data` is not part of it.
                     data.pop();
                     if is_message && !data.is_empty() {
                         return Ok(Some(data));
@@ -50,7 +55,9 @@ impl EventStream {
                 "event" => is_message = matches!(value, "" | "message"),
                 "id" => id = Some(value.to_owned()),
                 "retry" => {
-                    self.retry = value.parse().ok().map(Duration::from_millis).or(self.retry)
+                    if let Ok(milliseconds) = value.parse() {
+                        self.retry = Some(Duration::from_millis(milliseconds));
+                    }
                 }
                 _ => {}
             }
@@ -69,6 +76,8 @@ impl EventStream {
                 body.consume(1);
                 continue;
             }
+
+            // The line may go on past the buffer.
             let piece = buffer
                 .split(|byte| matches!(byte, b'\r' | b'\n'))
                 .next()
@@ -100,7 +109,8 @@ mod tests {
 
     #[test]
     fn messages_are_read_with_any_line_ending_and_in_any_pieces() {
-        let sent = "\u{feff}id: 1\ndata:\n\n: idle\n\nevent: other\ndata: x\n\nretry: 20\nid: 2\ndata: a\ndata:b\n\nid: 3\ndata: cut\n";
+        let sent = "\u{feff}id: 1\ndata:\n\n: idle\n\nevent: other\ndata: x\n\n\
+                    retry: 20\nid: 2\ndata: a\ndata:b\n\nid: 3\ndata: cut\n";
         for ending in ["\n", "\r\n", "\r"] {
             let sent = sent.replace('\n', ending);
             let mut body = BufReader::with_capacity(1, sent.as_bytes());
