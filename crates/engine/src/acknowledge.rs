@@ -1,7 +1,10 @@
+//! Findings that a person has explained.
+
 use std::collections::BTreeMap;
 
 use gate_core::{Change, Context, Finding, GateError, Timestamp, log::Query};
 use gate_events::acknowledgements::{AckEvent, STREAM};
+use gate_secrets::Secrets;
 use serde::Serialize;
 
 use crate::Engine;
@@ -36,19 +39,20 @@ impl Engine {
                 "an acknowledgement needs a reason".to_owned(),
             ));
         }
-        let reason = &*gate_secrets::Secrets::default().mask(reason);
+
+        let masked = Secrets::default().mask(reason).into_owned();
+        let reason = masked.trim();
         self.commit(|cx| async move {
-            let (finding, reason) = (finding.to_owned(), reason.trim().to_owned());
             let made = Acknowledgement {
-                finding: finding.clone(),
-                reason: reason.clone(),
+                finding: finding.to_owned(),
+                reason: reason.to_owned(),
                 at: cx.now(),
             };
-            Ok(Change::new(made).event(
-                STREAM,
-                &AckEvent::FindingAcknowledgedEvent { finding, reason },
-                [gate.to_owned()],
-            )?)
+            let event = AckEvent::FindingAcknowledgedEvent {
+                finding: finding.to_owned(),
+                reason: reason.to_owned(),
+            };
+            Ok(Change::new(made).event(STREAM, &event, [gate.to_owned()])?)
         })
         .await
     }
@@ -60,12 +64,10 @@ impl Engine {
     ) -> Result<Acknowledgement, GateError> {
         let gate = gate_of(finding)?;
         self.commit(|cx| async move {
-            let known = standing(&cx, Some(gate))
-                .await?
-                .into_iter()
-                .find(|ack| ack.finding == finding);
-            let known = known
-                .ok_or_else(|| GateError::Input(format!("`{finding}` is not acknowledged")))?;
+            let of_gate = in_force(&cx, Some(gate)).await?;
+            let Some(known) = of_gate.into_iter().find(|ack| ack.finding == finding) else {
+                return Err(GateError::Input(format!("`{finding}` is not acknowledged")));
+            };
             let revoked = AckEvent::AcknowledgementRevokedEvent {
                 finding: finding.to_owned(),
             };
@@ -76,41 +78,45 @@ impl Engine {
 
     /// The acknowledgements in force, by finding.
     pub async fn acknowledgements(&self) -> Result<Vec<Acknowledgement>, GateError> {
-        standing(&self.reader(), None).await
+        in_force(&self.reader(), None).await
     }
 }
 
-pub(crate) async fn standing(
+/// The acknowledgements of one gate's findings, or of all, that were not revoked.
+pub(crate) async fn in_force(
     cx: &Context,
     gate: Option<&str>,
 ) -> Result<Vec<Acknowledgement>, GateError> {
-    let mut standing = BTreeMap::new();
-    for stored in cx
-        .read(gate.into_iter().fold(Query::stream(STREAM), Query::key))
-        .await?
-    {
-        match stored.event.to_typed()? {
-            AckEvent::FindingAcknowledgedEvent { finding, reason } => standing.insert(
-                finding.clone(),
-                Acknowledgement {
-                    finding,
+    let mut query = Query::stream(STREAM);
+    if let Some(gate) = gate {
+        query = query.key(gate);
+    }
+
+    let mut by_finding = BTreeMap::new();
+    for stored in cx.read(query).await? {
+        match stored.event.into_typed()? {
+            AckEvent::FindingAcknowledgedEvent { finding, reason } => {
+                let ack = Acknowledgement {
+                    finding: finding.clone(),
                     reason,
                     at: stored.at,
-                },
-            ),
-            AckEvent::AcknowledgementRevokedEvent { finding } => standing.remove(&finding),
-        };
+                };
+                by_finding.insert(finding, ack);
+            }
+            AckEvent::AcknowledgementRevokedEvent { finding } => {
+                by_finding.remove(&finding);
+            }
+        }
     }
-    Ok(standing.into_values().collect())
+    Ok(by_finding.into_values().collect())
 }
 
+/// The id `numbering/gap:DIGEST` gives `numbering`.
 fn gate_of(finding: &str) -> Result<&str, GateError> {
-    let gate = Finding::rule_of_id(finding)
-        .and_then(|rule| rule.split_once('/'))
-        .map(|(gate, _)| gate);
-    gate.ok_or_else(|| {
-        GateError::Input(format!(
+    match Finding::rule_of_id(finding).and_then(|rule| rule.split_once('/')) {
+        Some((gate, _)) => Ok(gate),
+        None => Err(GateError::Input(format!(
             "`{finding}` is not the id of a finding; copy it whole from the report"
-        ))
-    })
+        ))),
+    }
 }

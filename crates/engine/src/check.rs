@@ -92,8 +92,9 @@ impl Check {
         }
     }
 
-    /// Keeps the report of a recorded check for [`Engine::earlier_answer`](crate::Engine::earlier_answer), unless it is
-    /// pending or an error. If the key has an answer by then, nothing is recorded, and that answer is returned.
+    /// Keeps the report of a recorded check for
+    /// [`Engine::earlier_answer`](crate::Engine::earlier_answer), unless it is pending or an error.
+    /// If the key has an answer by then, nothing is recorded, and that answer is returned.
     pub fn once(self, once: Once) -> Self {
         Self {
             once: Some(once),
@@ -124,12 +125,15 @@ impl Check {
     /// The same check, with every default setting filled in.
     pub(crate) fn resolve(&self, registry: &Registry) -> Result<Self, GateError> {
         let gate = registry.get(&self.gate)?;
-        let (about, name) = (gate.about(), &self.gate);
+        let about = gate.about();
+        let name = &self.gate;
+
         let refuse = |why: String| Err(GateError::Setting(why));
-        if !about.modes().contains(&self.mode) {
+        let mode = self.mode;
+        if !about.modes().contains(&mode) {
             return refuse(format!(
-                "`{name}` runs only in `enforce` mode, since `{}` would let everything through",
-                self.mode
+                "`{name}` runs only in `enforce` mode, since `{mode}` would let \
+                 everything through"
             ));
         }
         if about.is_strict() && !self.policy.severities.is_empty() {
@@ -143,10 +147,11 @@ impl Check {
                 registry.rule(id)?;
             }
         }
+
         let mode = if about.is_display_only() {
-            self.mode.min(Mode::Advisory)
+            mode.min(Mode::Advisory)
         } else {
-            self.mode
+            mode
         };
         Ok(Self {
             settings: gate.resolve(&self.settings)?,

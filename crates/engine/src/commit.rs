@@ -9,19 +9,21 @@ use gate_core::{
     Change, Context, Event, GateError, Timestamp, Trace,
     log::{Batch, LogError},
 };
+use gate_events::mentions;
 use gate_secrets::Secrets;
 use serde_json::Value;
 
 use crate::Engine;
 
+/// How long a commit keeps deciding again after its first conflict.
 const PATIENCE: Duration = Duration::from_secs(30);
 const LONGEST_PAUSE: Duration = Duration::from_millis(50);
 
 impl Engine {
     /// Commits a write that is not a check.
     ///
-    /// `decide` reads the log through its context. If a stream that it read moves before the append, nothing is
-    /// written and it is called again, for up to 30 seconds.
+    /// `decide` reads the log through its context. If a stream that it read moves before the
+    /// append, nothing is written and it is called again, for up to 30 seconds.
     pub async fn commit<T, F>(&self, decide: impl Fn(Context) -> F) -> Result<T, GateError>
     where
         F: Future<Output = Result<Change<T>, GateError>>,
@@ -29,6 +31,7 @@ impl Engine {
         self.commit_with(decide, |batch, _| Ok(batch)).await
     }
 
+    /// Like [`commit`](Self::commit), and `finish` may add to each batch once it is admitted.
     pub(crate) async fn commit_with<T, F>(
         &self,
         decide: impl Fn(Context) -> F,
@@ -37,18 +40,25 @@ impl Engine {
     where
         F: Future<Output = Result<Change<T>, GateError>>,
     {
-        let (log, mut attempts) = (self.log()?, Attempts::new());
+        let log = self.log()?;
+        let mut attempts = Attempts::new();
         loop {
             let cx = self.reader();
             let change = decide(cx.clone()).await?;
-            let mut batch = guard(attempts.batch(cx.now(), self.actor()), &cx.trace());
+
+            let mut batch = attempts.batch(cx.now(), self.actor());
+            expect_unchanged(&mut batch, &cx.trace());
             batch.events = change.events;
-            batch
-                .events
-                .iter_mut()
-                .for_each(|(_, event)| mask_remarks(event));
+            for (_, event) in &mut batch.events {
+                mask_remarks(event);
+            }
             let batch = finish(self.admit(batch).await?, &change.value)?;
-            if batch.events.is_empty() || attempts.settled(log.append(batch).await).await? {
+            if batch.events.is_empty() {
+                return Ok(change.value);
+            }
+
+            let appended = log.append(batch).await;
+            if attempts.has_succeeded(appended).await? {
                 return Ok(change.value);
             }
         }
@@ -57,23 +67,20 @@ impl Engine {
 
 /// People paste commands and error messages into a note or a reason.
 fn mask_remarks(event: &mut Event) {
-    for name in ["note", "reason"] {
+    for name in mentions::REMARK_FIELDS {
         if let Some(Value::String(text)) = event.fields.get_mut(name) {
             *text = Secrets::default().mask(text).into_owned();
         }
     }
 }
 
-/// Requires every stream that was read to be unchanged. Of two readings of a stream, the older one counts.
-pub(crate) fn guard(mut batch: Batch, trace: &Trace) -> Batch {
-    for (stream, head) in &trace.positions {
-        batch
-            .expected
-            .entry(stream.clone())
-            .and_modify(|known| *known = (*known).min(*head))
-            .or_insert(*head);
+/// Requires every stream that was read to be unchanged. Of two readings of a stream, the older one
+/// counts.
+pub(crate) fn expect_unchanged(batch: &mut Batch, trace: &Trace) {
+    for (stream, &head) in &trace.positions {
+        let expected = batch.expected.entry(stream.clone()).or_insert(head);
+        *expected = head.min(*expected);
     }
-    batch
 }
 
 /// The tries at one commit.
@@ -107,26 +114,27 @@ impl Attempts {
         batch
     }
 
-    /// Whether the append went through. After a conflict it pauses at random, so that rivals fall out of step.
-    pub(crate) async fn settled<T>(
+    /// Whether the append went through. After a conflict it pauses at random, so that rivals fall
+    /// out of step.
+    pub(crate) async fn has_succeeded<T>(
         &mut self,
         appended: Result<T, LogError>,
     ) -> Result<bool, LogError> {
-        match appended {
-            Err(LogError::Conflict { stream })
-                if self
-                    .first_conflict
-                    .get_or_insert_with(Instant::now)
-                    .elapsed()
-                    < PATIENCE =>
-            {
-                tracing::debug!(stream, "deciding again after a conflict");
-                tokio::time::sleep(self.pause * (random() % 100) as u32 / 100).await;
-                self.pause = LONGEST_PAUSE.min(self.pause * 2);
-                Ok(false)
-            }
-            appended => appended.map(|_| true),
+        let stream = match appended {
+            Ok(_) => return Ok(true),
+            Err(LogError::Conflict { stream }) => stream,
+            Err(error) => return Err(error),
+        };
+        let first_conflict = self.first_conflict.get_or_insert_with(Instant::now);
+        if first_conflict.elapsed() >= PATIENCE {
+            return Err(LogError::Conflict { stream });
         }
+
+        tracing::debug!(stream, "deciding again after a conflict");
+        let percent = (random() % 100) as u32;
+        tokio::time::sleep(self.pause * percent / 100).await;
+        self.pause = LONGEST_PAUSE.min(self.pause * 2);
+        Ok(false)
     }
 }
 

@@ -1,90 +1,114 @@
-//! The life of a check: prepare, decide, record, tell.
-
-use std::sync::Arc;
+//! The life of a check: prepare it, run its gate, record it, and apply its mode.
 
 use futures_util::future::join_all;
-use gate_core::{GateError, Mode, Outcome, Report, Scope, Timestamp, Trace, Verdict};
+use gate_core::{
+    Context, Event, GateError, Mode, Outcome, Report, Scope, Timestamp, Trace, Verdict,
+};
 use tracing::Instrument;
 
 use crate::{
-    Check, Engine,
-    commit::{Attempts, guard},
-    contain, folders, mode,
-    record::{Evidence, Ready},
-    session,
+    Check, Engine, Session,
+    commit::{Attempts, expect_unchanged},
+    folders, mode,
+    record::{PinnedInputs, PreparedCheck},
 };
 
-impl Engine {
-    /// Runs a gate, and records the check if the scope has a session. Every failure comes back as a report.
-    pub async fn check(&self, check: Check, scope: &Scope) -> Report {
-        self.check_traced(check, scope).await.0
+/// A report, with the outside facts that it rests on.
+pub(crate) struct Decided {
+    pub(crate) report: Report,
+    pub(crate) trace: Trace,
+}
+
+impl Decided {
+    fn error(check: &Check, error: &str) -> Self {
+        Self {
+            report: Report::error(&check.gate, error),
+            trace: Trace::default(),
+        }
     }
 
-    pub(crate) async fn check_traced(&self, check: Check, scope: &Scope) -> (Report, Trace) {
-        let told = self
-            .check_all_traced(std::slice::from_ref(&check), scope)
-            .await
-            .pop();
-        told.unwrap_or_else(|| {
-            (
-                Report::error(&check.gate, "no report was made"),
-                Trace::default(),
-            )
-        })
+    /// Adds to the report what its check and scope say of it.
+    fn labelled(mut self, check: &Check, scope: &Scope) -> Self {
+        let artifacts = check.inputs.iter();
+        self.report.artifacts = artifacts
+            .map(|(_, artifact)| artifact.name().to_owned())
+            .collect();
+        self.report.lang = scope.lang;
+        self.report.stage = scope.stage.clone();
+        self
+    }
+
+    /// The report as the caller gets it, where the log keeps the gate's own.
+    fn for_caller(self, check: &Check, scope: &Scope) -> Self {
+        let Self { report, trace } = self.labelled(check, scope);
+        let report = mode::apply(check.mode, report);
+        Self { report, trace }
+    }
+}
+
+impl Engine {
+    /// Runs a gate, and records the check if the scope has a session. Every failure comes back as
+    /// a report.
+    pub async fn check(&self, check: Check, scope: &Scope) -> Report {
+        self.check_traced(&check, scope).await.report
     }
 
     /// Runs gates side by side, and commits their records in one transaction, in the order given.
     ///
     /// If one check is malformed, none runs, and each report has that error whatever its mode.
     pub async fn check_all(&self, checks: Vec<Check>, scope: &Scope) -> Vec<Report> {
-        self.check_all_traced(&checks, scope)
-            .await
-            .into_iter()
-            .map(|(report, _)| report)
-            .collect()
+        let all = self.check_all_traced(&checks, scope).await;
+        all.into_iter().map(|decided| decided.report).collect()
     }
 
-    async fn check_all_traced(&self, checks: &[Check], scope: &Scope) -> Vec<(Report, Trace)> {
+    pub(crate) async fn check_traced(&self, check: &Check, scope: &Scope) -> Decided {
+        let mut all = self
+            .check_all_traced(std::slice::from_ref(check), scope)
+            .await;
+        all.pop()
+            .unwrap_or_else(|| Decided::error(check, "no report was made"))
+    }
+
+    async fn check_all_traced(&self, checks: &[Check], scope: &Scope) -> Vec<Decided> {
         let mut scope = scope.clone();
-        if checks.iter().any(|check| {
-            self.registry()
-                .get(&check.gate)
-                .is_ok_and(|gate| gate.about().is_always_recorded())
-        }) {
-            scope
-                .session
-                .get_or_insert_with(|| session::UNNAMED.to_owned());
+        if scope.session.is_none() && checks.iter().any(|check| self.is_always_recorded(check)) {
+            scope.session = Some(Session::UNNAMED.to_owned());
         }
-        let failure =
-            |check: &Check, error: &str| framed(Report::error(&check.gate, error), check, &scope);
-        let mut ready = match self.prepare(checks, &scope) {
-            Ok(ready) => ready,
+
+        let mut prepared = match self.prepare(checks, &scope) {
+            Ok(prepared) => prepared,
             Err(error) => {
-                return checks
-                    .iter()
-                    .map(|check| (failure(check, &error.to_string()), Trace::default()))
-                    .collect();
+                let error = error.to_string();
+                let refuse = |check| Decided::error(check, &error).labelled(check, &scope);
+                return checks.iter().map(refuse).collect();
             }
         };
+
         let span = tracing::info_span!("check", session = scope.session.as_deref());
-        self.decide_and_record(&mut ready, &scope)
+        match self
+            .decide_and_record(&mut prepared, &scope)
             .instrument(span)
             .await
-            .unwrap_or_else(|error| {
+        {
+            Ok(decided) => decided,
+            Err(error) => {
                 let error = format!("the check could not be recorded: {error}");
-                let told = |Ready { check, .. }: &Ready| {
-                    (
-                        mode::apply(check.mode, failure(check, &error)),
-                        Trace::default(),
-                    )
-                };
-                ready.iter().map(told).collect()
-            })
+                let failed = prepared
+                    .iter()
+                    .map(|one| Decided::error(&one.check, &error));
+                for_caller(&prepared, failed.collect(), &scope)
+            }
+        }
     }
 
-    fn prepare(&self, checks: &[Check], scope: &Scope) -> Result<Vec<Ready>, GateError> {
+    fn is_always_recorded(&self, check: &Check) -> bool {
+        let gate = self.registry().get(&check.gate);
+        gate.is_ok_and(|gate| gate.about().is_always_recorded())
+    }
+
+    fn prepare(&self, checks: &[Check], scope: &Scope) -> Result<Vec<PreparedCheck>, GateError> {
         if let Some(id) = &scope.session {
-            session::validate(id)?;
+            Session::validate_id(id)?;
             self.log()?;
         }
         if checks.len() > 1 && checks.iter().any(|check| check.once.is_some()) {
@@ -92,135 +116,109 @@ impl Engine {
                 "a check with an idempotency key must be made alone".to_owned(),
             ));
         }
-        let ready = |check: &Check| {
-            let gate = Arc::clone(self.registry().get(&check.gate)?);
-            Ok(Ready {
-                gate,
-                check: check.resolve(self.registry())?,
-                evidence: Evidence::default(),
-            })
-        };
-        checks.iter().map(ready).collect()
+        checks
+            .iter()
+            .map(|check| PreparedCheck::new(check, self.registry()))
+            .collect()
     }
 
+    /// Decides again for as long as the append meets a conflict.
     async fn decide_and_record(
         &self,
-        checks: &mut [Ready],
+        checks: &mut [PreparedCheck],
         scope: &Scope,
-    ) -> Result<Vec<(Report, Trace)>, GateError> {
+    ) -> Result<Vec<Decided>, GateError> {
         let Some(session) = &scope.session else {
             let decided = self.decide_all(checks, scope, self.now()).await;
-            return Ok(told(checks, decided, scope));
+            return Ok(for_caller(checks, decided, scope));
         };
-        let is_brief = |Ready { gate, check, .. }: &Ready| {
-            gate.about().is_stateful() && contain::is_quick(&**gate, &check.inputs)
-        };
-        let _turn = if checks.iter().all(is_brief) {
-            Some(self.turns.take(session).await)
+        let _lock = if checks.iter().all(PreparedCheck::is_quick_and_stateful) {
+            Some(self.session_locks.lock(session).await)
         } else {
             None
         };
+
         let mut attempts = Attempts::new();
         loop {
             let now = self.now();
             let decided = self.decide_all(checks, scope, now).await;
             let mut batch = attempts.batch(now, self.actor());
-            for (ready, (report, trace)) in checks.iter().zip(&decided) {
-                batch = ready.record(guard(batch, trace), session, scope, report, trace)?;
+            for (prepared, Decided { report, trace }) in checks.iter().zip(&decided) {
+                expect_unchanged(&mut batch, trace);
+                batch = prepared.record(batch, session, scope, report, trace)?;
             }
             let batch = self.admit(batch).await?;
-            let mut told = told(checks, decided, scope);
-            told.iter_mut()
-                .for_each(|(report, _)| report.session = Some(session.clone()));
-            let appended = match checks
-                .first()
-                .and_then(|ready| ready.check.once.as_ref())
-                .zip(told.first_mut())
-            {
-                Some((once, (report, _))) => self.append_once(once, batch, report).await?,
-                None => self.log()?.append(batch).await,
+
+            let mut decided = for_caller(checks, decided, scope);
+            for one in &mut decided {
+                one.report.session = Some(session.clone());
+            }
+            let once = checks.first().and_then(|first| first.check.once.as_ref());
+            let appended = match (once, decided.first_mut()) {
+                (Some(once), Some(only)) => self.append_once(once, batch, &mut only.report).await?,
+                _ => self.log()?.append(batch).await,
             };
-            if attempts.settled(appended).await? {
-                return Ok(told);
+            if attempts.has_succeeded(appended).await? {
+                return Ok(decided);
             }
         }
     }
 
     async fn decide_all(
         &self,
-        checks: &mut [Ready],
+        checks: &mut [PreparedCheck],
         scope: &Scope,
         now: Timestamp,
-    ) -> Vec<(Report, Trace)> {
-        join_all(
-            checks
-                .iter_mut()
-                .map(|ready| self.decide(ready, scope, now)),
-        )
-        .await
+    ) -> Vec<Decided> {
+        let deciding = checks.iter_mut().map(|one| self.decide(one, scope, now));
+        join_all(deciding).await
     }
 
-    async fn decide(&self, ready: &mut Ready, scope: &Scope, now: Timestamp) -> (Report, Trace) {
+    async fn decide(&self, prepared: &mut PreparedCheck, scope: &Scope, now: Timestamp) -> Decided {
         let cx = self.context(now).with_scope(scope.clone());
-        let outcome = async {
-            if ready.check.mode == Mode::Off {
-                return Ok(Outcome::bare(Verdict::Pass));
-            }
-            let inputs =
-                folders::opened(&ready.check.inputs, ready.gate.about().folders, &cx).await?;
-            if scope.session.is_none() {
-                return self
-                    .run(
-                        &ready.gate,
-                        Check {
-                            inputs,
-                            ..ready.check.clone()
-                        },
-                        &cx,
-                    )
-                    .await;
-            }
-            ready.evidence = Evidence::gather(&ready.gate, &inputs, &cx).await?;
-            let cx = cx.clone().with_unredacted(inputs);
-            let outcome = self
-                .run(
-                    &ready.gate,
-                    Check {
-                        inputs: ready.evidence.inputs(),
-                        ..ready.check.clone()
-                    },
-                    &cx,
-                )
-                .await?;
-            ready.evidence.seal(self, &cx).await.map(|()| outcome)
+        let mut report = match self.outcome_of(prepared, &cx).await {
+            Ok(outcome) => Report::new(&prepared.check.gate, outcome),
+            Err(error) => Report::error(&prepared.check.gate, error),
         };
-        let mut report = match outcome.await {
-            Ok(outcome) => Report::new(&ready.check.gate, outcome),
-            Err(error) => Report::error(&ready.check.gate, error),
-        };
-        report.notes = ready.evidence.notes();
+
+        report.notes = prepared.pinned.notes();
         for note in &report.notes {
             tracing::warn!("{note}");
         }
         tracing::debug!(gate = report.gate, verdict = %report.verdict(), "checked");
-        (report, cx.trace())
+        let trace = cx.trace();
+        Decided { report, trace }
+    }
+
+    async fn outcome_of(
+        &self,
+        prepared: &mut PreparedCheck,
+        cx: &Context,
+    ) -> Result<Outcome<Event>, GateError> {
+        let gate = &prepared.gate;
+        if prepared.check.mode == Mode::Off {
+            return Ok(Outcome::bare(Verdict::Pass));
+        }
+        let mut check = prepared.check.clone();
+        check.inputs = folders::expand(check.inputs, gate.about().folders, cx).await?;
+        if cx.scope().session.is_none() {
+            return self.run(gate, check, cx).await;
+        }
+
+        // The gate of a recorded check reads the very bytes that the log will keep.
+        prepared.pinned = PinnedInputs::new(gate, &check.inputs, cx).await?;
+        let cx = cx.clone().with_unredacted(check.inputs);
+        check.inputs = prepared.pinned.inputs();
+        let outcome = self.run(gate, check, &cx).await?;
+        prepared.pinned.store_large(self, &cx).await?;
+        Ok(outcome)
     }
 }
 
-/// The reports as the caller gets them.
-fn told(checks: &[Ready], decided: Vec<(Report, Trace)>, scope: &Scope) -> Vec<(Report, Trace)> {
-    let tell = |(Ready { check, .. }, (report, trace)): (&Ready, _)| {
-        (mode::apply(check.mode, framed(report, check, scope)), trace)
-    };
-    checks.iter().zip(decided).map(tell).collect()
-}
-
-fn framed(mut report: Report, check: &Check, scope: &Scope) -> Report {
-    report.artifacts = check
-        .inputs
+fn for_caller(checks: &[PreparedCheck], decided: Vec<Decided>, scope: &Scope) -> Vec<Decided> {
+    checks
         .iter()
-        .map(|(_, artifact)| artifact.name().to_owned())
-        .collect();
-    (report.lang, report.stage) = (scope.lang, scope.stage.clone());
-    report
+        .zip(decided)
+        .map(|(prepared, decided)| decided.for_caller(&prepared.check, scope))
+        .collect()
 }

@@ -2,14 +2,14 @@ use std::sync::Arc;
 
 use gate_core::{Context, GateError, Timestamp, log::Log};
 
-use crate::{Admission, Registry, turns::Turns};
+use crate::{Admission, Registry, session_locks::SessionLocks};
 
 /// Runs the gates of a registry, and keeps their record. Clones are cheap and share the log.
 #[derive(Clone)]
 pub struct Engine {
     registry: Arc<Registry>,
     pub(crate) log: Option<Arc<dyn Log>>,
-    pub(crate) turns: Arc<Turns>,
+    pub(crate) session_locks: Arc<SessionLocks>,
     actor: Option<String>,
     pub(crate) admission: Option<Arc<dyn Admission>>,
     clock: Arc<dyn Fn() -> Timestamp + Send + Sync>,
@@ -21,7 +21,7 @@ impl Engine {
         Self {
             registry: Arc::new(registry),
             log: None,
-            turns: Arc::default(),
+            session_locks: Arc::default(),
             actor: None,
             admission: None,
             clock: Arc::new(Timestamp::now),
@@ -88,9 +88,10 @@ impl Engine {
     }
 
     pub(crate) fn context(&self, now: Timestamp) -> Context {
-        self.log
-            .iter()
-            .cloned()
-            .fold(Context::new().at(now), Context::with_log)
+        let cx = Context::new().at(now);
+        match &self.log {
+            Some(log) => cx.with_log(Arc::clone(log)),
+            None => cx,
+        }
     }
 }

@@ -1,28 +1,27 @@
 use gate_core::{Context, GateError, Inputs};
 
-/// Replaces each folder with its files, so that a record holds the files, and a replay needs no folder.
-pub(crate) async fn opened(
-    inputs: &Inputs,
-    folders: &'static [&str],
+/// In the inputs that take folders, replaces each folder with its files. A record then holds the
+/// files, and a replay needs no folder.
+pub(crate) async fn expand(
+    inputs: Inputs,
+    folder_inputs: &'static [&str],
     cx: &Context,
 ) -> Result<Inputs, GateError> {
-    let inputs = inputs.clone();
-    if folders.is_empty() {
+    if folder_inputs.is_empty() {
         return Ok(inputs);
     }
     cx.blocking(move |_| {
-        inputs
-            .iter()
-            .try_fold(Inputs::new(), |opened, (input, artifact)| {
-                let files = if folders.contains(&input) {
-                    artifact.files()?
-                } else {
-                    vec![artifact.clone()]
-                };
-                Ok(files
-                    .into_iter()
-                    .fold(opened, |opened, file| opened.with(input, file)))
-            })
+        let mut expanded = Inputs::new();
+        for (input, artifact) in inputs.iter() {
+            if folder_inputs.contains(&input) {
+                for file in artifact.files()? {
+                    expanded = expanded.with(input, file);
+                }
+            } else {
+                expanded = expanded.with(input, artifact.clone());
+            }
+        }
+        Ok(expanded)
     })
     .await
 }

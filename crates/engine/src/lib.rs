@@ -19,7 +19,7 @@ mod registry;
 mod replay;
 mod run;
 mod session;
-mod turns;
+mod session_locks;
 mod verify;
 mod wait;
 

@@ -1,4 +1,5 @@
-//! Idempotency keys. A receipt lands in the same transaction as the write, so it holds across processes and crashes.
+//! Idempotency keys. A receipt lands in the same transaction as the write, so it holds across
+//! processes and crashes.
 
 use gate_core::{
     Change, Context, Digest, Event, GateError, Report, Verdict,
@@ -20,7 +21,8 @@ pub struct Once {
 impl Once {
     /// `request` is a digest of what is asked. The key is refused if it comes back with another.
     pub fn new(key: &str, request: Digest) -> Self {
-        // The key is not stored, so with it the digest confirms no guess at a secret in the request.
+        // The key is not stored, so with it the digest confirms no guess at a secret in the
+        // request.
         let request = Digest::of(format!("{key}\0{request}"));
         Self {
             key: format!("once:{}", Digest::of(key)),
@@ -28,17 +30,16 @@ impl Once {
         }
     }
 
-    fn sign(&self, mut batch: Batch, answer: &impl Serialize) -> Result<Batch, GateError> {
+    /// Adds the receipt, and has the log refuse a second batch under this key.
+    fn add_receipt(&self, mut batch: Batch, answer: &impl Serialize) -> Result<Batch, GateError> {
         let receipt = Receipt::RequestAnsweredEvent {
             request: self.request,
             answer: to_json(answer)?,
         };
         batch.key.clone_from(&self.key);
         batch.keeps_receipt = true;
-        Ok(batch.event(
-            STREAM,
-            Event::from_typed(&receipt)?.keyed([self.key.clone()]),
-        ))
+        let event = Event::from_typed(&receipt)?.keyed([self.key.clone()]);
+        Ok(batch.event(STREAM, event))
     }
 }
 
@@ -50,12 +51,8 @@ fn to_json(answer: &impl Serialize) -> Result<Value, GateError> {
 impl Engine {
     /// The answer that this key has had, if any.
     pub async fn earlier_answer(&self, once: &Once) -> Result<Option<Value>, GateError> {
-        let Some(stored) = self
-            .log()?
-            .events(&Query::stream(STREAM).key(&once.key).limit(1))
-            .await?
-            .pop()
-        else {
+        let query = Query::stream(STREAM).key(&once.key).limit(1);
+        let Some(stored) = self.log()?.events(&query).await?.pop() else {
             return Ok(None);
         };
         if stored.erased {
@@ -73,7 +70,8 @@ impl Engine {
         }
     }
 
-    /// Appends a check with its receipt. If a twin got there first, `report` becomes the twin's.
+    /// Appends a check with its receipt. If a call with the same key got there first, `report`
+    /// becomes its answer.
     pub(crate) async fn append_once(
         &self,
         once: &Once,
@@ -84,7 +82,7 @@ impl Engine {
         if [Verdict::Pending, Verdict::Error].contains(&report.verdict()) {
             return Ok(self.log()?.append(batch).await);
         }
-        let appended = self.log()?.append(once.sign(batch, report)?).await;
+        let appended = self.log()?.append(once.add_receipt(batch, report)?).await;
         if appended.as_ref().is_ok_and(|appended| appended.repeated) {
             let earlier = self.earlier_answer(once).await?.unwrap_or_default();
             *report = serde_json::from_value(earlier)
@@ -93,7 +91,8 @@ impl Engine {
         Ok(appended)
     }
 
-    /// Like [`commit`](Self::commit), but the same key commits once, and gets the first answer again.
+    /// Like [`commit`](Self::commit), but the same key commits once, and gets the first answer
+    /// again.
     pub async fn commit_once<T: Serialize, F>(
         &self,
         once: &Once,
@@ -106,15 +105,17 @@ impl Engine {
             return Ok(earlier);
         }
         let committed = self
-            .commit_with(decide, |batch, answer| once.sign(batch, answer))
+            .commit_with(decide, |batch, answer| once.add_receipt(batch, answer))
             .await
             .map(drop);
-        // A twin may have got there first, which can also have made this one fail.
-        match self.earlier_answer(once).await? {
-            Some(answer) => Ok(answer),
-            None => committed.and(Err(GateError::Unavailable(
-                "the receipt was not kept".to_owned(),
-            ))),
+        // A call with the same key may have got there first, which can also have made this one
+        // fail.
+        if let Some(answer) = self.earlier_answer(once).await? {
+            return Ok(answer);
         }
+        committed?;
+        Err(GateError::Unavailable(
+            "the receipt was not kept".to_owned(),
+        ))
     }
 }

@@ -10,14 +10,16 @@ use gate_values::git;
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Project {
-    /// Its identity: the canonical path of the repository's main checkout, else of the folder itself.
+    /// Its identity: the canonical path of the repository's main checkout, else of the folder
+    /// itself.
     pub root: PathBuf,
     /// The top of the checkout that holds the folder. It differs from `root` in a git worktree.
     pub checkout: PathBuf,
 }
 
 impl Project {
-    /// Finds the project of a folder. Sub-folders, symlinks and git worktrees of a repository have one root.
+    /// Finds the project of a folder. Sub-folders, symlinks and git worktrees of a repository have
+    /// one root.
     pub fn of(folder: &Path) -> Result<Self, GateError> {
         let unusable = |cause| GateError::Read {
             artifact: format!("the project folder {}", folder.display()),

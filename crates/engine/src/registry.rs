@@ -20,28 +20,20 @@ impl Registry {
 
     /// The gate with this name.
     pub fn get(&self, name: &str) -> Result<&Arc<dyn DynGate>, GateError> {
-        let unknown = || {
-            format!(
-                "unknown gate `{name}`; {}",
-                did_you_mean(name, self.0.keys().copied())
-            )
-        };
-        self.0
-            .get(name)
-            .ok_or_else(|| GateError::NotFound(unknown()))
+        self.0.get(name).ok_or_else(|| {
+            let hint = did_you_mean(name, self.0.keys().copied());
+            GateError::NotFound(format!("unknown gate `{name}`; {hint}"))
+        })
     }
 
     /// The rule with this id, such as `schema/violation`.
     pub fn rule(&self, id: &str) -> Result<&'static Rule, GateError> {
         let (gate, _) = id.split_once('/').unwrap_or((id, ""));
         let about = self.get(gate)?.about();
-        let unknown = || {
-            format!(
-                "unknown rule `{id}`; {}",
-                did_you_mean(id, about.rules.iter().map(|rule| rule.id))
-            )
-        };
-        about.rule(id).ok_or_else(|| GateError::Input(unknown()))
+        about.rule(id).ok_or_else(|| {
+            let hint = did_you_mean(id, about.rules.iter().map(|rule| rule.id));
+            GateError::Input(format!("unknown rule `{id}`; {hint}"))
+        })
     }
 
     /// Every gate, by name.

@@ -1,6 +1,6 @@
 //! One run of a gate under its policy and the acknowledgements, live or replayed.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use gate_core::{Context, DynGate, Event, GateError, Outcome};
 use gate_events::checks::EngineEvent;
@@ -15,61 +15,67 @@ impl Engine {
         cx: &Context,
     ) -> Result<Outcome<Event>, GateError> {
         if self.log.is_none() || gate.about().is_strict() {
-            return run_as_set(gate, check, cx).await;
+            return run_under_policy(gate, check, cx).await;
         }
-        // Asking the log takes longer than a quick check, and changes nothing for one that finds nothing.
-        let mut first = None;
+
+        // Asking the log takes longer than a quick check, and changes nothing for one that finds
+        // nothing. So a quick gate runs first, and again only if something is acknowledged.
+        let mut first_outcome = None;
         if contain::is_quick(gate.as_ref(), &check.inputs) {
-            first = match run_as_set(gate, check.clone(), cx).await? {
-                outcome if outcome.counts.is_empty() => return Ok(outcome),
-                outcome => Some(outcome),
-            };
-        }
-        let standing = match acknowledge::standing(cx, Some(&check.gate)).await {
-            // Without them a check is only stricter, so one that is not recorded outlives its store.
-            Err(error) if cx.scope().session.is_none() => {
-                tracing::warn!(%error, "acknowledgements do not apply");
-                Vec::new()
+            let outcome = run_under_policy(gate, check.clone(), cx).await?;
+            if outcome.counts.is_empty() {
+                return Ok(outcome);
             }
-            standing => standing?,
-        };
-        check.policy.acknowledged = standing
-            .into_iter()
-            .map(|ack| (ack.finding, ack.reason))
-            .collect();
-        match first.filter(|_| check.policy.acknowledged.is_empty()) {
-            Some(outcome) => Ok(outcome),
-            None => run_as_set(gate, check, cx).await,
+            first_outcome = Some(outcome);
+        }
+
+        check.policy.acknowledged = acknowledged_findings(&check.gate, cx).await?;
+        match first_outcome {
+            Some(outcome) if check.policy.acknowledged.is_empty() => Ok(outcome),
+            _ => run_under_policy(gate, check, cx).await,
         }
     }
 }
 
-async fn run_as_set(
+/// The reasons, by finding.
+async fn acknowledged_findings(
+    gate: &str,
+    cx: &Context,
+) -> Result<BTreeMap<String, String>, GateError> {
+    match acknowledge::in_force(cx, Some(gate)).await {
+        Ok(all) => Ok(all
+            .into_iter()
+            .map(|ack| (ack.finding, ack.reason))
+            .collect()),
+        // Without them a check is only stricter, so one that is not recorded needs no working
+        // store.
+        Err(error) if cx.scope().session.is_none() => {
+            tracing::warn!(%error, "acknowledgements do not apply");
+            Ok(BTreeMap::new())
+        }
+        Err(error) => Err(error),
+    }
+}
+
+async fn run_under_policy(
     gate: &Arc<dyn DynGate>,
     check: Check,
     cx: &Context,
 ) -> Result<Outcome<Event>, GateError> {
-    let Check {
-        inputs,
-        settings,
-        timeout,
-        policy,
-        progress,
-        ..
-    } = check;
-    let cx = progress
-        .into_iter()
-        .fold(cx.clone().with_policy(policy), Context::with_progress);
-    let outcome = contain::run(Arc::clone(gate), inputs, settings, &cx, timeout).await?;
-    match outcome
-        .events
-        .iter()
-        .find(|event| EngineEvent::TYPES.contains(&event.kind.as_str()))
-    {
-        Some(event) => Err(GateError::Input(format!(
-            "only the engine may write a {}",
-            event.kind
-        ))),
-        None => Ok(outcome),
+    let mut cx = cx.clone().with_policy(check.policy);
+    if let Some(progress) = check.progress {
+        cx = cx.with_progress(progress);
     }
+    let gate = Arc::clone(gate);
+    let outcome = contain::run(gate, check.inputs, check.settings, &cx, check.timeout).await?;
+
+    for event in &outcome.events {
+        let kind = event.kind.as_str();
+        if EngineEvent::TYPES.contains(&kind) {
+            return Err(GateError::Input(format!(
+                "only the engine may write a {kind}"
+            )));
+        }
+    }
+    Ok(outcome)
 }

@@ -1,17 +1,18 @@
+//! Sessions: listing them, reading their checks, and completing them.
+
 use gate_core::{
     Change, Context, GateError, Report, Scope, Timestamp,
     log::{Query, StoredEvent},
 };
-use gate_events::checks::{self, Checked, EngineEvent};
+use gate_events::{
+    checks::{self, Checked, EngineEvent},
+    streams::{self, SHARED_PREFIX},
+};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::Engine;
+use crate::{Engine, commit::random, mode};
 
-/// Streams with this prefix are shared between sessions.
-const SHARED: &str = "__";
-/// Where a request is recorded when its caller names no session.
-pub(crate) const UNNAMED: &str = "no-session";
 const LONGEST_ID: usize = 256;
 
 /// A stream of related work. It begins with its first event.
@@ -35,20 +36,31 @@ pub struct Session {
 
 impl Session {
     /// Where a gate that is always recorded writes when its caller names no session.
-    pub const UNNAMED: &str = UNNAMED;
+    pub const UNNAMED: &str = streams::UNNAMED_SESSION;
 
     /// A fresh id that sorts by time, such as `run-20260131-142501-9f3a`.
     pub fn new_id(prefix: &str, now: Timestamp) -> String {
         format!(
             "{prefix}-{}-{:04x}",
             now.strftime("%Y%m%d-%H%M%S"),
-            crate::commit::random() as u16
+            random() as u16
         )
     }
 
     /// Refuses an id that is empty, too long, or that of a shared stream.
     pub fn validate_id(id: &str) -> Result<(), GateError> {
-        validate(id)
+        let fault = if id.trim().is_empty() {
+            "is empty".to_owned()
+        } else if id.len() > LONGEST_ID {
+            format!("is longer than {LONGEST_ID} bytes")
+        } else if id.contains(char::is_control) {
+            "holds a control character".to_owned()
+        } else if !streams::is_session(id) {
+            format!("begins with `{SHARED_PREFIX}`, which is kept for shared streams")
+        } else {
+            return Ok(());
+        };
+        Err(GateError::Input(format!("the session id {fault}")))
     }
 }
 
@@ -56,14 +68,10 @@ impl Engine {
     /// Every session, oldest first.
     pub async fn sessions(&self) -> Result<Vec<Session>, GateError> {
         let mut sessions = Vec::new();
-        for stream in self
-            .log()?
-            .streams()
-            .await?
-            .iter()
-            .filter(|stream| is_session(stream))
-        {
-            sessions.push(self.session(stream).await?);
+        for stream in self.log()?.streams().await? {
+            if streams::is_session(&stream) {
+                sessions.push(self.session(&stream).await?);
+            }
         }
         sessions.sort_by_key(|session| session.started_at);
         Ok(sessions)
@@ -71,56 +79,52 @@ impl Engine {
 
     /// One session.
     pub async fn session(&self, id: &str) -> Result<Session, GateError> {
-        validate(id)?;
-        let log = self.log()?;
-        let event = async |seq: u64| -> Result<StoredEvent, GateError> {
-            let found = log
-                .events(&Query::stream(id).after(seq.saturating_sub(1)).limit(1))
-                .await?
-                .pop();
-            found.ok_or_else(|| {
-                GateError::NotFound(format!("there is no session `{id}` in this store"))
-            })
-        };
-        let (first, last) = (event(1).await?, event(log.head(id).await?).await?);
-        let completed = last.event.kind == checks::SESSION_COMPLETED;
+        Session::validate_id(id)?;
+        let first = self.session_event(id, 1).await?;
+        let head = self.log()?.head(id).await?;
+        let last = self.session_event(id, head).await?;
         Ok(Session {
             id: id.to_owned(),
             events: last.seq,
             started_at: first.at,
             updated_at: last.at,
-            completed,
+            completed: last.event.kind == checks::SESSION_COMPLETED,
         })
     }
 
-    /// The checks recorded in a session, oldest first, each with the gate's own verdict, before its mode.
+    async fn session_event(&self, id: &str, seq: u64) -> Result<StoredEvent, GateError> {
+        let query = Query::stream(id).after(seq.saturating_sub(1)).limit(1);
+        let found = self.log()?.events(&query).await?.pop();
+        found
+            .ok_or_else(|| GateError::NotFound(format!("there is no session `{id}` in this store")))
+    }
+
+    /// The checks recorded in a session, oldest first, each with the gate's own verdict, before its
+    /// mode.
     pub async fn recorded_checks(&self, id: &str) -> Result<Vec<(Scope, Report)>, GateError> {
-        let recorded = |stored: &StoredEvent| {
-            let checked = Checked::from_event(stored.event.clone(), id)?;
-            Ok((checked.scope.clone(), checked.into_report()))
-        };
-        self.log()?
-            .events(&Query::stream(id).key(checks::CHECKED))
-            .await?
-            .iter()
-            .map(recorded)
-            .collect()
+        let query = Query::stream(id).key(checks::CHECKED);
+        let mut recorded = Vec::new();
+        for stored in self.log()?.events(&query).await? {
+            let checked = Checked::from_event(stored.event, id)?;
+            recorded.push((checked.scope.clone(), checked.into_report()));
+        }
+        Ok(recorded)
     }
 
-    /// The reports of one stage of a session, oldest first, as the caller was told them. Pictures are not kept.
+    /// The reports of one stage of a session, oldest first, as the caller was told them. Pictures
+    /// are not kept.
     pub async fn stage_reports(&self, id: &str, stage: &str) -> Result<Vec<Report>, GateError> {
-        let reports = self
-            .recorded_checks(id)
-            .await?
-            .into_iter()
-            .map(|(_, report)| report);
-        let own = reports.filter(|report| report.stage.as_deref() == Some(stage));
-        Ok(own
-            .map(|report| crate::mode::apply(report.mode, report))
-            .collect())
+        let mut reports = Vec::new();
+        for (_, report) in self.recorded_checks(id).await? {
+            if report.stage.as_deref() == Some(stage) {
+                reports.push(mode::apply(report.mode, report));
+            }
+        }
+        Ok(reports)
     }
 
-    /// Marks a session as completed, with what each gate concludes from it. Doing it again changes nothing.
+    /// Marks a session as completed, with what each gate concludes from it. Doing it again changes
+    /// nothing.
     pub async fn complete(&self, id: &str) -> Result<Session, GateError> {
         self.commit(|cx| self.completion(cx, id)).await
     }
@@ -133,12 +137,13 @@ impl Engine {
         if change.value.completed {
             return Ok(change);
         }
+
         for gate in self.registry().iter() {
-            change
-                .events
-                .extend(gate.conclude_dyn(id, &cx).await?.events);
+            let concluded = gate.conclude_dyn(id, &cx).await?;
+            change.events.extend(concluded.events);
         }
         let change = change.event(id, &EngineEvent::SessionCompletedEvent {}, [])?;
+
         let added = change
             .events
             .iter()
@@ -151,21 +156,4 @@ impl Engine {
             ..open
         }))
     }
-}
-
-pub(crate) fn is_session(stream: &str) -> bool {
-    !stream.starts_with(SHARED)
-}
-
-pub(crate) fn validate(id: &str) -> Result<(), GateError> {
-    let fault = match id {
-        _ if id.trim().is_empty() => "is empty".to_owned(),
-        _ if id.len() > LONGEST_ID => format!("is longer than {LONGEST_ID} bytes"),
-        _ if id.contains(char::is_control) => "holds a control character".to_owned(),
-        _ if id.starts_with(SHARED) => {
-            format!("begins with `{SHARED}`, which is kept for shared streams")
-        }
-        _ => return Ok(()),
-    };
-    Err(GateError::Input(format!("the session id {fault}")))
 }

@@ -1,15 +1,17 @@
+//! What the log's own verification cannot see: missing artifacts, and erasures that gate never
+//! makes.
+
 use std::collections::BTreeMap;
 
 use gate_core::{
     Digest, GateError,
     log::{self, Checkpoint, Log, LogError, Query, Record, Verification},
 };
-use gate_events::checks::{self, CheckedArtifact};
 use gate_events::{
     artifacts::{self, ArtifactEvent},
+    checks::{self, CheckedArtifact},
     erasure::NEVER_ERASED,
 };
-use serde::Deserialize;
 
 use crate::Engine;
 
@@ -17,11 +19,12 @@ const PAGE: usize = 256;
 const MOST_PROBLEMS: usize = 100;
 
 impl Engine {
-    /// [Verifies](log::verify) the log, and that it holds every artifact that was stored and not erased.
+    /// [Verifies](log::verify) the log, and that it holds every artifact that was stored and not
+    /// erased.
     pub async fn verify(&self, since: Option<Checkpoint>) -> Result<Verification, GateError> {
         let log = self.log()?.as_ref();
         let mut found = log::verify(log, since).await?;
-        match losses(log).await {
+        match find_losses(log).await {
             Ok(problems) => found.problems.extend(problems),
             Err(LogError::Damaged(problem)) if found.problems.is_empty() => {
                 found.problems.push(problem)
@@ -34,97 +37,89 @@ impl Engine {
     }
 }
 
-/// The first event that needs a blob.
-struct Need {
+/// The first event that says the store holds a blob.
+struct BlobUser {
+    /// The artifact that the blob is, or is a part of.
     artifact: Digest,
     stream: String,
     seq: u64,
 }
 
-async fn losses(log: &dyn Log) -> Result<Vec<String>, LogError> {
+impl BlobUser {
+    async fn is_erased(&self, log: &dyn Log) -> Result<bool, LogError> {
+        let query = Query::stream(&self.stream)
+            .after(self.seq.saturating_sub(1))
+            .limit(1);
+        Ok(log.read(&query).await?.iter().any(Record::is_erased))
+    }
+}
+
+async fn find_losses(log: &dyn Log) -> Result<Vec<String>, LogError> {
     let mut problems = Vec::new();
-    let mut needs = BTreeMap::new();
+    let mut users = BTreeMap::new();
     let mut position = 0;
     loop {
         let page = log.scan(position, PAGE).await?;
         let Some((last, _)) = page.last() else { break };
         position = *last;
         for (_, record) in &page {
-            if record.is_erased() {
-                // A forged erasure leaves every checkpoint intact, so it must not be a way to undo a revocation.
-                if NEVER_ERASED.contains(&record.stream.as_str()) && problems.len() < MOST_PROBLEMS
-                {
-                    problems.push(format!(
-                        "event {} of `{}` is erased, and gate erases none there",
-                        record.seq, record.stream
-                    ));
-                }
-                continue;
-            }
-            for (artifact, blob) in blobs_of(record)? {
-                needs.entry(blob).or_insert_with(|| Need {
-                    artifact,
-                    stream: record.stream.clone(),
-                    seq: record.seq,
-                });
+            let Record { stream, seq, .. } = record;
+            if !record.is_erased() {
+                note_blobs(record, &mut users)?;
+            } else if NEVER_ERASED.contains(&stream.as_str()) && problems.len() < MOST_PROBLEMS {
+                // A forged erasure leaves every checkpoint intact, so it must not be a way to undo
+                // a revocation.
+                problems.push(format!(
+                    "event {seq} of `{stream}` is erased, and gate erases none there"
+                ));
             }
         }
     }
-    for (
-        blob,
-        Need {
-            artifact,
-            stream,
-            seq,
-        },
-    ) in needs
-    {
+
+    for (blob, user) in users {
         if problems.len() >= MOST_PROBLEMS {
             break;
         }
-        if log.blob(blob).await?.is_some() {
+        // The event may have been erased since the scan.
+        if log.blob(blob).await?.is_some() || user.is_erased(log).await? {
             continue;
         }
-        // It may have been erased since the scan.
-        let again = log
-            .read(&Query::stream(&stream).after(seq.saturating_sub(1)).limit(1))
-            .await?;
+        let BlobUser {
+            artifact,
+            stream,
+            seq,
+        } = user;
         let problem = format!("the artifact {artifact} of event {seq} of `{stream}` is missing");
-        if !again.iter().any(Record::is_erased) && !problems.contains(&problem) {
+        if !problems.contains(&problem) {
             problems.push(problem);
         }
     }
     Ok(problems)
 }
 
-/// The blobs that an event says the store holds, each after its artifact's digest.
-fn blobs_of(record: &Record) -> Result<Vec<(Digest, Digest)>, LogError> {
-    let unreadable = || {
-        LogError::Damaged(format!(
-            "event {} of `{}` cannot be read",
-            record.seq, record.stream
-        ))
+/// Notes a record as the user of each blob that it names, unless an earlier one is.
+fn note_blobs(record: &Record, users: &mut BTreeMap<Digest, BlobUser>) -> Result<(), LogError> {
+    let Record { stream, seq, .. } = record;
+    let unreadable = |_| LogError::Damaged(format!("event {seq} of `{stream}` cannot be read"));
+    let mut note = |blob, artifact| {
+        users.entry(blob).or_insert_with(|| BlobUser {
+            artifact,
+            stream: stream.clone(),
+            seq: *seq,
+        });
     };
+
     let event = record.parse()?.event;
-    if record.stream == artifacts::STREAM {
-        let listing: ArtifactEvent = event.into_typed().map_err(|_| unreadable())?;
-        return Ok(listing
-            .blobs()
-            .iter()
-            .map(|blob| (listing.digest(), *blob))
-            .collect());
+    if stream == artifacts::STREAM {
+        let listing: ArtifactEvent = event.into_typed().map_err(unreadable)?;
+        for blob in listing.blobs() {
+            note(*blob, listing.digest());
+        }
+    } else if event.kind == checks::CHECKED {
+        let files = CheckedArtifact::all_in(&event).map_err(unreadable)?;
+        for blob in files.iter().filter_map(CheckedArtifact::blob) {
+            note(blob, blob);
+        }
     }
-    let Some(listed) = event
-        .fields
-        .get("artifacts")
-        .filter(|_| event.kind == checks::CHECKED)
-    else {
-        return Ok(Vec::new());
-    };
-    let references = Vec::<CheckedArtifact>::deserialize(listed).map_err(|_| unreadable())?;
-    Ok(references
-        .iter()
-        .filter_map(CheckedArtifact::blob)
-        .map(|digest| (digest, digest))
-        .collect())
+    Ok(())
 }

@@ -1,6 +1,6 @@
 //! Grants, the requests that are put to people, and their answers.
 
-use std::path::PathBuf;
+use std::{fmt, path::PathBuf};
 
 use gate_core::Digest;
 use schemars::JsonSchema;
@@ -155,6 +155,12 @@ pub enum Decision {
     Denied,
     /// The caller no longer wants it.
     Withdrawn,
+}
+
+impl fmt::Display for Decision {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
 }
 
 /// What a request is about: the fields of `gate_grants::Request` that other crates read.

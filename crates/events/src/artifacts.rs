@@ -1,4 +1,5 @@
-//! The artifacts that are stored apart from a check: the large ones, and those that a workflow pins.
+//! The artifacts that are stored apart from a check: the large ones, and those that a workflow
+//! pins.
 
 use gate_core::Digest;
 use serde::{Deserialize, Serialize};
@@ -11,7 +12,8 @@ pub const PARTS_STORED: &str = "ArtifactPartsStoredEvent";
 /// The type of [`ArtifactEvent::ArtifactStoredEvent`].
 pub const STORED: &str = "ArtifactStoredEvent";
 
-/// How an artifact is stored. A part is a blob that holds up to [`PART_BYTES`] of it, as one LZ4 block.
+/// How an artifact is stored. A part is a blob that holds up to [`PART_BYTES`] of it, as one LZ4
+/// block.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "type")]
 pub enum ArtifactEvent {

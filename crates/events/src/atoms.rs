@@ -7,6 +7,17 @@ use serde::{Deserialize, Serialize};
 /// The stream of every atom's evidence and changes of level.
 pub const STREAM: &str = "__atoms__";
 
+/// The ladder took on an atom. This event and the next four are declared in `gate-autonomy`.
+pub const ADDED: &str = "AtomAddedEvent";
+/// An atom's required accuracy was set.
+pub const BAR_SET: &str = "AtomBarSetEvent";
+/// An atom rose a level.
+pub const PROMOTED: &str = "AtomPromotedEvent";
+/// A sample of an atom's items was drawn for an audit.
+pub const AUDIT_DRAWN: &str = "AtomAuditDrawnEvent";
+/// An item of that sample was audited.
+pub const AUDITED: &str = "AtomAuditResultEvent";
+
 /// The lookup key of all that concerns an atom, in any stream.
 pub fn key(atom: &str) -> String {
     format!("atom:{atom}")
@@ -63,7 +74,8 @@ pub struct GoldenRun {
     pub fingerprint: Option<String>,
     /// The session that holds the check.
     pub session: Option<String>,
-    /// Whether it reached its bar, with no malformed case. No severity or acknowledgement changes this.
+    /// Whether it reached its bar, with no malformed case. No severity or acknowledgement changes
+    /// this.
     pub passed: bool,
     /// The critical accuracy that was asked for.
     pub bar: f64,
@@ -95,7 +107,8 @@ pub struct InjectionRun {
     pub fingerprint: Option<String>,
     /// The session that holds the check.
     pub session: Option<String>,
-    /// Whether every fixture was judged, and none leaked. No severity or acknowledgement changes this.
+    /// Whether every fixture was judged, and none leaked. No severity or acknowledgement changes
+    /// this.
     pub passed: bool,
     /// How many fixtures the suite has.
     pub fixtures: u64,

@@ -90,6 +90,14 @@ pub struct CheckedArtifact {
 }
 
 impl CheckedArtifact {
+    /// The [`Checked::artifacts`] of a check's event, without the cost of reading the rest.
+    pub fn all_in(check: &Event) -> Result<Vec<Self>, EventError> {
+        match check.fields.get("artifacts") {
+            Some(listed) => Vec::deserialize(listed).map_err(EventError::Shape),
+            None => Ok(Vec::new()),
+        }
+    }
+
     /// The blob that was written with the check, if the artifact is small enough for one.
     pub fn blob(&self) -> Option<Digest> {
         (self.size <= MAX_BLOB_BYTES as u64).then_some(self.digest)

@@ -11,6 +11,10 @@ pub const STREAM: &str = "__decisions__";
 pub const PROPOSED: &str = "DesignProposedEvent";
 /// A decision was made, or its wording has changed.
 pub const RECORDED: &str = "DecisionRecordedEvent";
+/// A person has put a decision out of force.
+pub const SUPERSEDED: &str = "DecisionSupersededEvent";
+/// A design is closely related to earlier decisions.
+pub const FLAGGED: &str = "PossibleContradictionFlaggedEvent";
 /// Decisions were embedded by a model that had not seen them.
 pub const EMBEDDED: &str = "DecisionsEmbeddedEvent";
 /// A model was used for the first time.

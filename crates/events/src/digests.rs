@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 /// The stream of every digest, and of their spot checks.
 pub const STREAM: &str = "__digests__";
 
+/// The type of a spot check, which is declared in `gate-ops`.
+pub const SPOT_CHECKED: &str = "DigestSpotCheckedEvent";
+
 /// A digest was issued.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "type", rename = "DigestIssuedEvent", rename_all = "camelCase")]

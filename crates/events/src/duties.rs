@@ -11,7 +11,8 @@ pub const PERFORMED: &str = "DutyPerformedEvent";
 /// The type of [`DutyEvent::DrillStartedEvent`].
 pub const DRILL_STARTED: &str = "DrillStartedEvent";
 
-/// The gates whose results are kept here only so that a failure is reported. They have no period unless given one.
+/// The gates whose results are kept here only so that a failure is reported. They have no period
+/// unless given one.
 pub const BOOK_CHECKS: [&str; 3] = ["append-only", "blockedlog", "numbering"];
 
 /// A result of format 1 does not say whether it is a drill's. These are the gates that wrote one.
@@ -29,7 +30,8 @@ pub fn key(duty: &str) -> String {
 pub enum DutyEvent {
     /// It was performed, with or without success.
     DutyPerformedEvent(Performed),
-    /// A session became a drill's. Its checks are of a sandbox, whether or not the drill comes to a result.
+    /// A session became a drill's. Its checks are of a sandbox, whether or not the drill comes to a
+    /// result.
     DrillStartedEvent {
         /// The drill's name.
         duty: String,
@@ -39,11 +41,16 @@ pub enum DutyEvent {
 }
 
 impl DutyEvent {
-    /// Its lookup keys.
-    pub fn keys(&self) -> Vec<String> {
+    /// The name of its gate or drill.
+    pub fn duty(&self) -> &str {
         let (Self::DutyPerformedEvent(Performed { duty, .. })
         | Self::DrillStartedEvent { duty, .. }) = self;
-        vec![key(duty)]
+        duty
+    }
+
+    /// Its lookup keys.
+    pub fn keys(&self) -> Vec<String> {
+        vec![key(self.duty())]
     }
 
     /// The session that this shows to be a drill's, if any.

@@ -1,8 +1,8 @@
 //! What an erasure leaves of each type of event.
 //!
-//! State is a fold over events, so an erased event keeps whatever a later decision rests on, and still parses. A type
-//! that is not listed stays whole in a shared stream. In a session it loses every field, so that a reader who needs it
-//! fails, and never takes it for something else.
+//! State is a fold over events, so an erased event keeps whatever a later decision rests on, and
+//! still parses. A type that is not listed stays whole in a shared stream. In a session it loses
+//! every field, so that a reader who needs it fails, and never takes it for something else.
 
 use crate::{
     acknowledgements, approvals, artifacts,
@@ -13,7 +13,8 @@ use crate::{
     workflows::{self, StageCompleted},
 };
 
-/// The streams of what people have put in force, or out of it. An erased event in one of them is damage.
+/// The streams of what people have put in force, or out of it. An erased event in one of them is
+/// damage.
 pub const NEVER_ERASED: [&str; 5] = [
     acknowledgements::STREAM,
     approvals::GRANTS_STREAM,
@@ -22,7 +23,12 @@ pub const NEVER_ERASED: [&str; 5] = [
     tokens::STREAM,
 ];
 
-/// How one type of event is erased. A path has `/` between its keys, `*` for any key, and passes through arrays.
+/// The field in which an erased event lists the digests that it lost, so that a later erasure still
+/// finds their artifacts.
+pub const LOST_DIGESTS: &str = "digests";
+
+/// How one type of event is erased. A path has `/` between its keys, `*` for any key, and passes
+/// through arrays.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Redaction {

@@ -15,6 +15,7 @@ pub mod investigations;
 pub mod matches;
 pub mod mentions;
 pub mod packs;
+pub mod plans;
 pub mod receipts;
 pub mod streams;
 pub mod summaries;

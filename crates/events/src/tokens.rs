@@ -8,6 +8,11 @@ use serde::{Deserialize, Serialize};
 /// The stream of every token that was made or revoked.
 pub const STREAM: &str = "__tokens__";
 
+/// The type of [`TokenEvent::TokenCreatedEvent`].
+pub const CREATED: &str = "TokenCreatedEvent";
+/// The type of [`TokenEvent::TokenRevokedEvent`].
+pub const REVOKED: &str = "TokenRevokedEvent";
+
 /// What is recorded of a token. The token itself never is.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "type")]
@@ -51,7 +56,8 @@ impl Role {
         format!("gate_{self}_")
     }
 
-    /// The role that a text claims, if it has the form of a named token. Only the log says whether it is one.
+    /// The role that a text claims, if it has the form of a named token. Only the log says whether
+    /// it is one.
     pub fn of_token(token: &str) -> Option<Self> {
         let is_secret =
             |rest: &str| rest.len() == 64 && rest.bytes().all(|byte| byte.is_ascii_hexdigit());
@@ -60,7 +66,8 @@ impl Role {
             .find(|role| token.strip_prefix(&role.prefix()).is_some_and(is_secret))
     }
 
-    /// The role of the token behind an event's `actor`, which is `ROLE` or `ROLE:NAME`. Local work has none.
+    /// The role of the token behind an event's `actor`, which is `ROLE` or `ROLE:NAME`. Local work
+    /// has none.
     pub fn of_actor(actor: &str) -> Option<Self> {
         actor.split(':').next()?.parse().ok()
     }

@@ -5,12 +5,13 @@ use std::{collections::BTreeMap, path::PathBuf};
 use gate_core::{Digest, Timestamp, Verdict};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 /// The stream that says where each session's writes stand. A session's last event there holds.
 pub const STREAM: &str = "__effects__";
 
-/// How long a person's approval of artifacts waits for its run, unless the gate's `lapse` says otherwise. Month-end work
-/// may wait over a weekend.
+/// How long a person's approval of artifacts waits for its run, unless the gate's `lapse` says
+/// otherwise. Month-end work may wait over a weekend.
 pub const APPROVAL_LAPSE: &str = "7d";
 
 /// The gate through which a run puts a [`Question`] to a person.
@@ -250,6 +251,9 @@ pub struct EffectStatusChanged {
 }
 
 impl EffectStatusChanged {
+    /// The event's `type`.
+    pub const TYPE: &str = "EffectStatusEvent";
+
     /// The event for a run that has reached this stage.
     pub fn new(session: String, stage: String, status: EffectStatus) -> Self {
         Self {
@@ -273,7 +277,8 @@ pub enum EffectStatus {
     Failed,
 }
 
-/// What a run asks about an attempt that may have taken effect. These are the settings of [`EFFECT_GATE`].
+/// What a run asks about an attempt that may have taken effect. These are the settings of
+/// [`EFFECT_GATE`].
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 #[non_exhaustive]
@@ -282,11 +287,20 @@ pub struct Question {
     pub attempt: String,
     /// What happened to the attempt, such as `was cut off`.
     pub cause: String,
-    /// Whether a person has said that it took no effect, so that the question is now whether to run it again.
+    /// Whether a person has said that it took no effect, so that the question is now whether to run
+    /// it again.
     pub again: bool,
 }
 
 impl Question {
+    /// The question as the settings of a check.
+    pub fn to_settings(&self) -> Map<String, Value> {
+        match serde_json::to_value(self) {
+            Ok(Value::Object(settings)) => settings,
+            _ => Map::new(),
+        }
+    }
+
     /// Did the attempt take effect?
     pub fn took_effect(attempt: String, cause: String) -> Self {
         Self {

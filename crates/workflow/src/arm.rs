@@ -1,26 +1,38 @@
-//! Measures whether a stage's producer can live with a gate, before that gate is allowed to stop it.
+//! Measures whether a stage's producer can live with a gate, before that gate is allowed to stop
+//! it.
 
 use gate_core::{About, Arming, Artifact, Change, GateError, Mode};
 use gate_events::workflows::{Repeat, WorkflowEvent};
+use serde_json::Value;
 
 use crate::{
     Runner, Step, Tally, WorkflowError,
-    hold::Hold,
+    locks::RunnerLocks,
     output,
     produce::{Attempt, Produced},
     runner::Artifacts,
     scratch::{Pinned, Scratch},
     tally::Trial,
-    workflow::{GateUse, Placed, Stage},
+    workflow::{GateUse, Stage},
 };
 
 /// After this many in a row on one brief, its other runs would only wait for the same error.
 const MOST_ERRORS: u32 = 3;
 
+/// A stage, set up to be tried against one gate.
+struct TrialSetup {
+    stage: Stage,
+    gate: GateUse,
+    /// The name of the artifact that each brief stands for.
+    brief_name: String,
+    /// The name of the artifact that the stage produces.
+    answer_name: String,
+}
+
 impl Runner<'_> {
-    /// Runs one stage `runs` times on each brief, with no retry, and checks each answer with the gate that the stage
-    /// could arm, whether or not it does. Each answer and its check are recorded in the session. A run that gives no
-    /// answer is listed, and the others go on.
+    /// Runs one stage `runs` times on each brief, with no retry, and checks each answer with the
+    /// gate that the stage could arm, whether or not it does. Each answer and its check are
+    /// recorded in the session. A run that gives no answer is listed, and the others go on.
     pub async fn arm(
         &self,
         stage: &str,
@@ -32,75 +44,68 @@ impl Runner<'_> {
         if stage.repeat() == Repeat::Never {
             let name = &stage.name;
             let fault = format!(
-                "the stage `{name}` runs once for each approval; if it is safe to repeat, say `repeatable = true`"
+                "the stage `{name}` runs once for each approval; if it is safe to repeat, say \
+                 `repeatable = true`"
             );
             return Err(GateError::Input(fault).into());
         }
-        let (entry, source, produces) = self.trial_gate(stage)?;
-        let (stage, mut artifacts) = (
-            Stage {
-                gates: vec![entry.clone()],
-                ..stage.clone()
-            },
-            self.gather()?,
-        );
-        self.preflight(&[&stage], &artifacts, [source.as_str()])
+
+        let setup = self.trial_setup(stage)?;
+        let mut artifacts = self.original_inputs()?;
+        self.preflight(&[&setup.stage], &artifacts, [setup.brief_name.as_str()])
             .await?;
-        let (producer, mut trials, mut number) = (self.producer(&stage), Vec::new(), 0_u32);
-        let of = runs.saturating_mul(briefs.len() as u32);
+
+        let producer = self.producer(stage);
+        let total = runs.saturating_mul(briefs.len() as u32);
+        let mut trials = Vec::new();
         for brief in briefs {
-            artifacts.insert(source.clone(), brief.clone());
-            let mut errors = 0;
+            artifacts.insert(setup.brief_name.clone(), brief.clone());
+            let mut errors_in_a_row = 0;
             for run in 1..=runs {
                 let case = format!("{} #{run}", brief.file_name().unwrap_or(brief.name()));
-                number = number.saturating_add(1);
-                if errors == MOST_ERRORS {
-                    trials.push((
-                        case,
-                        Trial::Broken(format!("not run, after {MOST_ERRORS} errors in a row")),
-                    ));
+                if errors_in_a_row == MOST_ERRORS {
+                    let why = format!("not run, after {MOST_ERRORS} errors in a row");
+                    trials.push((case, Trial::Broken(why)));
                     continue;
                 }
                 (self.observer)(Step::Attempt {
                     stage: &case,
                     producer: &producer,
-                    number,
-                    of,
+                    number: u32::try_from(trials.len() + 1).unwrap_or(u32::MAX),
+                    of: total,
                 });
-                let trial = self
-                    .try_once(&stage, &entry, &produces, artifacts.clone())
-                    .await?;
-                errors = if matches!(trial, Trial::Broken(_)) {
-                    errors + 1
-                } else {
-                    0
-                };
+                let trial = self.try_once(&setup, artifacts.clone()).await?;
+                match trial {
+                    Trial::Broken(_) => errors_in_a_row += 1,
+                    _ => errors_in_a_row = 0,
+                }
                 trials.push((case, trial));
             }
         }
-        Ok(Tally::of(
-            &entry.gate,
-            producer,
-            trials,
-            "there is no brief to run",
-        )?)
+        let if_none = "there is no brief to run";
+        Ok(Tally::of(&setup.gate.gate, producer, trials, if_none)?)
     }
 
     async fn try_once(
         &self,
-        stage: &Stage,
-        entry: &GateUse,
-        produces: &str,
+        setup: &TrialSetup,
         mut artifacts: Artifacts,
     ) -> Result<Trial, GateError> {
-        let hold = Hold::new()?;
-        let scratch = Scratch::within(&hold)?;
+        let stage = &setup.stage;
+        let locks = RunnerLocks::new()?;
+        let scratch = Scratch::within(&locks)?;
         let attempt = Attempt {
             number: 1,
             ..Attempt::default()
         };
         let produced = self
-            .produce(stage, &artifacts, &attempt, &scratch, &hold.command_lock()?)
+            .produce(
+                stage,
+                &artifacts,
+                &attempt,
+                &scratch,
+                &locks.command_lock()?,
+            )
             .await;
         let is_cut_short = matches!(produced, Ok(Produced::CutShort(_)));
         let answer = match produced {
@@ -112,13 +117,14 @@ impl Runner<'_> {
             Err(GateError::Cancelled) => return Err(GateError::Cancelled),
             Err(error) => return Ok(Trial::Broken(error.to_string())),
         };
+
         let created = &WorkflowEvent::ArtifactCreatedEvent {
             stage: stage.name.clone(),
             attempt: 1,
             producer: self.producer(stage),
             output: output::keep(&answer, self.engine).await?,
         };
-        artifacts.insert(produces.to_owned(), answer.artifact);
+        artifacts.insert(setup.answer_name.clone(), answer.artifact);
         let session = self.session()?;
         self.engine
             .commit(|_| async move { Ok(Change::new(()).event(session, created, [])?) })
@@ -126,91 +132,75 @@ impl Runner<'_> {
         if is_cut_short {
             return Ok(Trial::CutShort);
         }
-        Ok(self
-            .engine
-            .check(
-                self.check(entry, &artifacts)?.mode(Mode::Enforce),
-                &self.scope_of(stage),
-            )
-            .await
-            .into())
+
+        let check = self.check(&setup.gate, &artifacts)?.mode(Mode::Enforce);
+        let report = self.engine.check(check, &self.scope_of(stage)).await;
+        Ok(report.into())
     }
 
     /// Tallies what that gate said of this stage in shadow mode, over the project's past sessions.
     pub async fn tally_shadow(&self, stage: &str) -> Result<Tally, WorkflowError> {
-        let (gate, mut trials) = (
-            self.armable(self.workflow.stage(stage)?)?.0.name,
-            Vec::new(),
-        );
+        let (about, _) = self.armable_gate(self.workflow.stage(stage)?)?;
+        let gate = about.name;
+
+        let mut trials = Vec::new();
         for session in self.engine.sessions().await? {
             for (scope, report) in self.engine.recorded_checks(&session.id).await? {
-                let is_ours = report.gate == gate
+                if report.gate == gate
+                    && report.mode == Mode::Shadow
                     && scope.stage.as_deref() == Some(stage)
-                    && scope.project == self.scope.project;
-                trials.extend(
-                    (is_ours && report.mode == Mode::Shadow)
-                        .then(|| (session.id.clone(), report.into())),
-                );
+                    && scope.project == self.scope.project
+                {
+                    trials.push((session.id.clone(), report.into()));
+                }
             }
         }
+        let producer = "past shadow runs".to_owned();
         let if_none = format!("this project has no shadow-mode check of `{stage}` by `{gate}`");
-        Ok(Tally::of(
-            gate,
-            "past shadow runs".to_owned(),
-            trials,
-            &if_none,
-        )?)
+        Ok(Tally::of(gate, producer, trials, &if_none)?)
     }
 
-    fn armable(&self, stage: &Stage) -> Result<(About, Arming), GateError> {
-        let armable = self
-            .engine
+    /// A gate that a stage can arm: one that it lists, else any.
+    fn armable_gate(&self, stage: &Stage) -> Result<(About, Arming), GateError> {
+        self.engine
             .registry()
             .iter()
             .map(|gate| gate.about())
-            .filter_map(|about| Some((about, about.arming?)));
-        let chosen = armable
-            .max_by_key(|(about, _)| stage.gates.iter().any(|entry| entry.gate == about.name));
-        chosen.ok_or_else(|| GateError::Input("no gate can be armed".to_owned()))
+            .filter_map(|about| Some((about, about.arming?)))
+            .max_by_key(|(about, _)| stage.gate(about.name).is_some())
+            .ok_or_else(|| GateError::Input("no gate can be armed".to_owned()))
     }
 
-    /// That gate's entry, the name of the artifact that a brief stands for, and that of the answer.
-    fn trial_gate(&self, stage: &Stage) -> Result<(GateUse, String, String), GateError> {
-        let (about, arming) = self.armable(stage)?;
-        let produces = stage.produces.clone().ok_or_else(|| {
-            GateError::Input(format!("the stage `{}` produces nothing", stage.name))
-        })?;
-        let listed = stage.gates.iter().find(|entry| entry.gate == about.name);
-        let named = listed
-            .and_then(|entry| {
-                entry
-                    .inputs
-                    .iter()
-                    .find(|(input, _)| input == arming.source)
-            })
-            .map(|(_, name)| name.value.as_str());
-        let source = named
-            .or(stage
-                .metadata
-                .get(arming.source_key)
-                .and_then(|name| name.as_str()))
-            .unwrap_or(arming.source)
-            .to_owned();
-        let inputs =
-            [(arming.source, &source), (arming.produced, &produces)].map(|(input, name)| {
-                (
-                    input.to_owned(),
-                    Placed {
-                        value: name.clone(),
-                        line: 1,
-                    },
-                )
-            });
-        let entry = GateUse {
-            gate: about.name.to_owned(),
-            inputs: inputs.into(),
-            ..listed.cloned().unwrap_or_default()
+    fn trial_setup(&self, stage: &Stage) -> Result<TrialSetup, GateError> {
+        let (about, arming) = self.armable_gate(stage)?;
+        let Some(answer_name) = stage.produces.clone() else {
+            let name = &stage.name;
+            return Err(GateError::Input(format!(
+                "the stage `{name}` produces nothing"
+            )));
         };
-        Ok((entry, source, produces))
+
+        let listed = stage.gate(about.name);
+        let in_entry = listed.and_then(|entry| entry.input(arming.source));
+        let in_metadata = stage
+            .metadata
+            .get(arming.source_key)
+            .and_then(Value::as_str);
+        let brief_name = in_entry.or(in_metadata).unwrap_or(arming.source).to_owned();
+
+        let mut gate = listed.cloned().unwrap_or_default();
+        gate.gate = about.name.to_owned();
+        gate.inputs.clear();
+        gate.add_input(arming.source, &brief_name, 1);
+        gate.add_input(arming.produced, &answer_name, 1);
+
+        let mut stage = stage.clone();
+        stage.gates = vec![gate.clone()];
+        Ok(TrialSetup {
+            stage,
+            gate,
+            brief_name,
+            answer_name,
+        })
     }
 }

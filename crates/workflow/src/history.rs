@@ -23,22 +23,22 @@ pub(crate) struct History {
     /// The id of the runner that last took the session.
     pub(crate) runner: String,
     /// The folder of that runner's locks.
-    pub(crate) hold: Option<PathBuf>,
+    pub(crate) lock_folder: Option<PathBuf>,
     pub(crate) inputs: BTreeMap<String, Input>,
     /// What the finished stages produced.
     pub(crate) outputs: Vec<Output>,
     pub(crate) finished: Vec<StageCompleted>,
     /// The first stage that has not finished.
-    pub(crate) current: Current,
+    pub(crate) current: CurrentStage,
     has_made_approved_write: bool,
     /// Whether an approved write that may not be repeated has started.
     pub(crate) has_written_once: bool,
 }
 
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Current {
+pub(crate) struct CurrentStage {
     pub(crate) stage: String,
-    pub(crate) latest: Option<Latest>,
+    pub(crate) latest: Option<LatestAttempt>,
     /// Whether the latest attempt did its work, and no gate has refused that.
     pub(crate) is_unjudged: bool,
     /// What that attempt produced.
@@ -53,7 +53,7 @@ pub(crate) struct Current {
 
 /// A stage's latest attempt.
 #[derive(Debug, Clone)]
-pub(crate) struct Latest {
+pub(crate) struct LatestAttempt {
     /// Unique in the session.
     pub(crate) id: String,
     pub(crate) started: Started,
@@ -73,7 +73,7 @@ pub(crate) enum Progress {
     Refused,
 }
 
-impl Latest {
+impl LatestAttempt {
     /// Whether only a person can say what comes next.
     pub(crate) fn is_in_doubt(&self) -> bool {
         let is_unsafe = match self.progress {
@@ -118,51 +118,28 @@ impl History {
                 run,
                 workflow,
                 inputs,
-                lock_folder: hold,
+                lock_folder,
                 ..
             } => {
-                let began_in_format_1 = hold.is_none();
                 *self = Self {
                     workflow: Some(workflow),
-                    began_in_format_1,
+                    began_in_format_1: lock_folder.is_none(),
                     runner: run,
-                    hold,
+                    lock_folder,
                     inputs,
                     ..Self::default()
                 };
             }
-            WorkflowEvent::WorkflowResumedEvent {
-                run,
-                lock_folder: hold,
-            } => {
+            WorkflowEvent::WorkflowResumedEvent { run, lock_folder } => {
                 self.runner = run;
-                self.hold = hold;
+                self.lock_folder = lock_folder;
             }
-            WorkflowEvent::StageStartedEvent(started) => {
-                self.has_made_approved_write |= started.approved_write;
-                self.has_written_once |= started.approved_write && started.repeat != Repeat::Freely;
-                let id = format!("{}/{}", self.runner, started.attempt);
-                let current = self.at(&started.stage);
-                current.latest = Some(Latest {
-                    id,
-                    started,
-                    progress: Progress::Running,
-                    took_effect: None,
-                });
-                current.is_unjudged = false;
-                current.output = None;
-                current.has_failed = false;
-                current.is_paused = false;
-            }
+            WorkflowEvent::StageStartedEvent(started) => self.start_attempt(started),
             WorkflowEvent::StageInterruptedEvent { stage } => {
                 self.at(&stage).advance(Progress::CutOff)
             }
             WorkflowEvent::StageResolvedEvent { stage, took_effect } => {
-                let current = self.at(&stage);
-                current.is_unjudged = false;
-                if let Some(latest) = &mut current.latest {
-                    latest.took_effect = Some(took_effect);
-                }
+                self.at(&stage).resolve(took_effect);
             }
             WorkflowEvent::ArtifactCreatedEvent { stage, output, .. } => {
                 self.at(&stage).done(Some(output))
@@ -173,49 +150,50 @@ impl History {
                 attempt,
                 feedback,
             } => {
-                let current = self.at(&stage);
-                let rejected = current
-                    .output
-                    .as_ref()
-                    .and_then(|output| output.content.clone());
-                current.failed = Attempt {
-                    number: attempt,
-                    feedback: Some(feedback),
-                    rejected,
-                };
-                current.is_unjudged = false;
-                current.advance(Progress::Refused);
+                self.at(&stage).refuse(attempt, feedback);
             }
             WorkflowEvent::StageCompletedEvent(completed) => {
                 let output = self.at(&completed.stage).output.take();
                 self.outputs.extend(output);
                 self.finished.push(completed);
-                self.current = Current::default();
+                self.current = CurrentStage::default();
             }
             WorkflowEvent::WorkflowFailedEvent { stage, verdict, .. } => {
-                let current = self.at(&stage);
-                // Resuming gives the stage its retries again.
-                current.failed.number = 0;
-                current.has_failed = true;
-                current.is_paused = false;
-                if verdict == Verdict::Error && current.progress() == Some(Progress::Running) {
-                    current.advance(Progress::Broken);
-                }
+                self.at(&stage).fail(verdict);
             }
             WorkflowEvent::WorkflowCompletedEvent {} => {
                 self.is_completed = true;
-                self.current = Current::default();
+                self.current = CurrentStage::default();
             }
             WorkflowEvent::WorkflowPausedEvent { stage, .. } => self.at(&stage).is_paused = true,
         }
     }
 
-    /// What was known of a stage does not pass to another that has taken its place in the file.
-    fn at(&mut self, stage: &str) -> &mut Current {
+    fn start_attempt(&mut self, started: Started) {
+        self.has_made_approved_write |= started.approved_write;
+        self.has_written_once |= started.approved_write && started.repeat != Repeat::Freely;
+
+        let id = format!("{}/{}", self.runner, started.attempt);
+        let current = self.at(&started.stage);
+        current.latest = Some(LatestAttempt {
+            id,
+            started,
+            progress: Progress::Running,
+            took_effect: None,
+        });
+        current.is_unjudged = false;
+        current.output = None;
+        current.has_failed = false;
+        current.is_paused = false;
+    }
+
+    /// The current stage, under this name. What was known of a stage does not pass to another that
+    /// has taken its place in the file.
+    fn at(&mut self, stage: &str) -> &mut CurrentStage {
         if self.current.stage != stage {
-            self.current = Current {
+            self.current = CurrentStage {
                 stage: stage.to_owned(),
-                ..Current::default()
+                ..CurrentStage::default()
             };
         }
         &mut self.current
@@ -229,9 +207,9 @@ impl History {
                 Progress::Done => !self.current.is_paused,
                 Progress::Broken | Progress::Refused => false,
             };
-            if latest.is_in_doubt()
-                || latest.started.approved_write && is_unchecked && latest.took_effect.is_none()
-            {
+            let is_unconfirmed_write =
+                latest.started.approved_write && is_unchecked && latest.took_effect.is_none();
+            if latest.is_in_doubt() || is_unconfirmed_write {
                 return EffectStatus::Unknown;
             }
             match latest.took_effect {
@@ -248,7 +226,7 @@ impl History {
     }
 }
 
-impl Current {
+impl CurrentStage {
     pub(crate) fn progress(&self) -> Option<Progress> {
         self.latest.as_ref().map(|latest| latest.progress)
     }
@@ -265,6 +243,34 @@ impl Current {
     fn advance(&mut self, progress: Progress) {
         if let Some(latest) = &mut self.latest {
             latest.progress = progress;
+        }
+    }
+
+    fn resolve(&mut self, took_effect: bool) {
+        self.is_unjudged = false;
+        if let Some(latest) = &mut self.latest {
+            latest.took_effect = Some(took_effect);
+        }
+    }
+
+    fn refuse(&mut self, number: u32, feedback: String) {
+        let output = self.output.as_ref();
+        self.failed = Attempt {
+            number,
+            feedback: Some(feedback),
+            rejected: output.and_then(|output| output.content.clone()),
+        };
+        self.is_unjudged = false;
+        self.advance(Progress::Refused);
+    }
+
+    fn fail(&mut self, verdict: Verdict) {
+        // Resuming gives the stage its retries again.
+        self.failed.number = 0;
+        self.has_failed = true;
+        self.is_paused = false;
+        if verdict == Verdict::Error && self.progress() == Some(Progress::Running) {
+            self.advance(Progress::Broken);
         }
     }
 

@@ -3,12 +3,13 @@
 mod arm;
 
 mod history;
-mod hold;
 mod load;
+mod locks;
 mod output;
 mod pins;
 mod preflight;
 mod produce;
+mod prompt;
 mod repeat;
 mod run;
 mod runner;

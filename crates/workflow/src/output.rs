@@ -9,7 +9,7 @@ use gate_values::text;
 
 use crate::{
     Runner,
-    hold::cannot_write,
+    locks::cannot_write,
     produce::MOST_TEXT_BYTES,
     scratch::{Pinned, Scratch},
 };
@@ -17,11 +17,13 @@ use crate::{
 /// Up to this size, an artifact's text is in its event.
 const MOST_INLINE_BYTES: u64 = 1 << 20;
 const CHUNK_BYTES: u64 = 1 << 20;
-/// A key that a chunk's end cuts in two is found whole in the next round, if it is no longer than this.
+/// A key that a chunk's end cuts in two is found whole in the next round, if it is no longer than
+/// this.
 const OVERLAP_BYTES: usize = 16 << 10;
 
 impl Runner<'_> {
-    /// A small output must be text, and becomes UTF-8. A large one stays as it was printed. Neither keeps a key.
+    /// A small output must be text, and becomes UTF-8. A large one stays as it was printed. Neither
+    /// keeps a secret.
     pub(crate) fn artifact_of(
         &self,
         name: &str,
@@ -33,15 +35,16 @@ impl Runner<'_> {
             let text = text::decode(&bytes).map_err(|error| {
                 GateError::Unavailable(format!("{} cannot be an artifact: {error}", printed.name()))
             })?;
-            return Ok(Artifact::from_bytes(name, self.without_key(&text)));
+            return Ok(Artifact::from_bytes(name, self.without_secrets(&text)));
         }
         let (path, file) = scratch.create(name)?;
-        copy_redacted(printed.open(0)?, file, |text| self.without_key(text))
+        copy_redacted(printed.open(0)?, file, |text| self.without_secrets(text))
             .map_err(cannot_write)?;
         Ok(Artifact::from_path(path).named(name))
     }
 }
 
+/// Copies in chunks, with the valid text of each redacted and the other bytes as they are.
 fn copy_redacted(
     mut from: impl Read,
     mut to: impl Write,
@@ -60,7 +63,7 @@ fn copy_redacted(
     to.write_all(&pending)
 }
 
-/// Stores the artifact apart if it is too large for its event.
+/// What the log keeps of an artifact. It is stored apart if it is too large for its event.
 pub(crate) async fn keep(pinned: &Pinned, engine: &Engine) -> Result<Output, GateError> {
     let bytes = pinned.artifact.read(MOST_INLINE_BYTES).ok();
     let content = bytes.and_then(|bytes| String::from_utf8(bytes.into_owned()).ok());
@@ -74,6 +77,7 @@ pub(crate) async fn keep(pinned: &Pinned, engine: &Engine) -> Result<Output, Gat
     })
 }
 
+/// The artifact, from its event or else from the store.
 pub(crate) async fn open(output: &Output, engine: &Engine) -> Result<Option<Artifact>, GateError> {
     match &output.content {
         Some(text) => Ok(Some(Artifact::from_bytes(&output.artifact, text.as_str()))),

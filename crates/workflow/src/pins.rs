@@ -32,39 +32,27 @@ impl Pins {
         let mut pins = Self::default();
         for (name, path) in inputs {
             if let Some(input) = history.inputs.get(name) {
-                pins.0.insert(
-                    path.clone(),
-                    Pin {
-                        digest: input.digest,
-                        is_approved: false,
-                        is_released: false,
-                    },
-                );
+                pins.0.insert(path.clone(), Pin::new(input.digest, false));
             }
         }
+
         for (stage, completed) in workflow.stages.iter().zip(&history.finished) {
             pins.release(workflow, stage);
             for (name, digest) in &completed.files {
-                let path = workflow.folder.join(name);
-                let is_approved = stage.approves(name);
-                // Only another approval replaces what a person has approved.
-                if is_approved || !pins.0.get(&path).is_some_and(|pin| pin.is_approved) {
-                    pins.0.insert(
-                        path,
-                        Pin {
-                            digest: *digest,
-                            is_approved,
-                            is_released: false,
-                        },
-                    );
+                pins.pin(
+                    workflow.folder.join(name),
+                    Pin::new(*digest, stage.approves(name)),
+                );
+            }
+            for (name, path) in inputs {
+                if stage.approves(name)
+                    && let Some(pin) = pins.0.get_mut(path)
+                {
+                    pin.is_approved = true;
                 }
             }
-            for (_, path) in inputs.iter().filter(|(name, _)| stage.approves(name)) {
-                pins.0
-                    .entry(path.clone())
-                    .and_modify(|pin| pin.is_approved = true);
-            }
         }
+
         if let Some(stage) = workflow.stages.get(history.finished.len())
             && history.current.latest.is_some()
         {
@@ -73,11 +61,20 @@ impl Pins {
         pins
     }
 
+    /// Only another approval replaces what a person has approved.
+    fn pin(&mut self, path: PathBuf, pin: Pin) {
+        let was_approved = self.0.get(&path).is_some_and(|old| old.is_approved);
+        if pin.is_approved || !was_approved {
+            self.0.insert(path, pin);
+        }
+    }
+
+    /// Lets the files that a stage `writes` change.
     fn release(&mut self, workflow: &Workflow, stage: &Stage) {
         for name in &stage.writes {
-            self.0
-                .entry(workflow.folder.join(name))
-                .and_modify(|pin| pin.is_released = true);
+            if let Some(pin) = self.0.get_mut(&workflow.folder.join(name)) {
+                pin.is_released = true;
+            }
         }
     }
 
@@ -85,45 +82,45 @@ impl Pins {
         self.0.get(path).is_some_and(|pin| pin.is_released)
     }
 
-    /// No command runs beside a file that has changed. An approved one may be moved away, but never rewritten.
+    /// No command runs beside a file that has changed. An approved one may be moved away, but never
+    /// rewritten.
     pub(crate) fn verify_before_command(&self) -> Result<(), GateError> {
         for (path, pin) in &self.0 {
-            if !pin.is_released || pin.is_approved && path.exists() {
-                pin.verify(path, digest_of(&Artifact::from_path(path)).ok())?;
+            if !pin.is_released || (pin.is_approved && path.exists()) {
+                pin.verify_file(path)?;
             }
         }
         Ok(())
     }
 
-    /// An input keeps its first bytes, so no command gets it once a person has approved others in its file.
+    /// An input keeps its first bytes, so no command gets it once a person has approved others in
+    /// its file.
     pub(crate) fn verify_input(
         &self,
         name: &str,
         path: &Path,
         first: Digest,
     ) -> Result<(), GateError> {
-        if self
-            .0
-            .get(path)
-            .is_some_and(|pin| pin.is_approved && pin.digest != first)
+        if let Some(pin) = self.0.get(path)
+            && pin.is_approved
+            && pin.digest != first
         {
             return Err(GateError::Input(format!(
-                "the input `{name}` holds what {} held before it was changed and approved; have the stage that changes \
-                 it produce an artifact, and approve that",
+                "the input `{name}` holds what {} held before it was changed and approved; have \
+                 the stage that changes it produce an artifact, and approve that",
                 path.display()
             )));
         }
         Ok(())
     }
 
-    /// A file that changed while the command ran may have been read either way. One that has gone was not.
+    /// A file that changed while the command ran may have been read either way. One that has gone
+    /// was not.
     pub(crate) fn verify_after_command(&self) -> Result<(), GateError> {
-        for (path, pin) in self
-            .0
-            .iter()
-            .filter(|(path, pin)| !pin.is_released && path.exists())
-        {
-            pin.verify(path, digest_of(&Artifact::from_path(path)).ok())?;
+        for (path, pin) in &self.0 {
+            if !pin.is_released && path.exists() {
+                pin.verify_file(path)?;
+            }
         }
         Ok(())
     }
@@ -138,6 +135,19 @@ impl Pins {
 }
 
 impl Pin {
+    fn new(digest: Digest, is_approved: bool) -> Self {
+        Self {
+            digest,
+            is_approved,
+            is_released: false,
+        }
+    }
+
+    /// A file that cannot be read counts as changed.
+    fn verify_file(&self, path: &Path) -> Result<(), GateError> {
+        self.verify(path, digest_of(&Artifact::from_path(path)).ok())
+    }
+
     fn verify(&self, path: &Path, found: Option<Digest>) -> Result<(), GateError> {
         if found == Some(self.digest) {
             return Ok(());
@@ -147,8 +157,8 @@ impl Pin {
             format!("{path} has changed since it was approved; put it back, or start a new run")
         } else {
             format!(
-                "{path} has changed since the run read it; put it back, or start a new run. A stage that is meant to \
-                 change it must list it in `writes`"
+                "{path} has changed since the run read it; put it back, or start a new run. A \
+                 stage that is meant to change it must list it in `writes`"
             )
         }))
     }

@@ -6,9 +6,9 @@ use gate_core::did_you_mean;
 
 use crate::{
     Runner, WorkflowError, load,
-    produce::placeholders,
+    prompt::placeholders,
     runner::Artifacts,
-    workflow::{Mistakes, Placed, Stage, Work},
+    workflow::{Located, Mistakes, Stage, Work},
 };
 
 impl Runner<'_> {
@@ -21,38 +21,38 @@ impl Runner<'_> {
     ) -> Result<(), WorkflowError> {
         let mut given: BTreeSet<&str> = inputs.keys().map(String::as_str).chain(others).collect();
         let mut mistakes = Mistakes::default();
-        // All that the commands so far say, in their words or their scripts: a file that they name may yet be written.
-        let mut foreseen = String::new();
+        // All that the commands so far say, in their words or their scripts: a file that they name
+        // may yet be written.
+        let mut mentioned = String::new();
         for stage in stages {
             if let Some(command) = self.command_of(stage) {
-                self.find_program(command, &foreseen, &mut mistakes);
-                let script =
-                    |word| load::read_text(&self.workflow.folder.join(word)).unwrap_or_default();
-                foreseen.extend(
-                    command
-                        .value
-                        .iter()
-                        .map(|word| format!("{word}\n{}\n", script(word))),
-                );
+                self.find_program(command, &mentioned, &mut mistakes);
+                for word in &command.value {
+                    let script = load::read_text(&self.workflow.folder.join(word));
+                    mentioned += &format!("{word}\n{}\n", script.unwrap_or_default());
+                }
             } else if let Work::Prompt { template, .. } = &stage.work {
-                mistakes.or(template.line, self.find_model());
+                mistakes.ok_or_add(template.line, self.find_model());
             }
             if let Work::Prompt { template, .. } = &stage.work {
                 find_placeholders(template, &given, &mut mistakes);
             }
-            foreseen.extend(stage.writes.iter().map(|file| format!("{file}\n")));
+
+            for file in &stage.writes {
+                mentioned += &format!("{file}\n");
+            }
             given.extend(stage.produces.as_deref());
-            self.find_gate_inputs(stage, &given, &foreseen, &mut mistakes);
+            self.find_gate_inputs(stage, &given, &mentioned, &mut mistakes);
         }
         self.compile_schemas(stages, inputs, &mut mistakes).await;
         mistakes.finish(&self.workflow.path)
     }
 
     fn find_model(&self) -> Result<(), String> {
-        let chat = self
-            .chat
-            .as_ref()
-            .ok_or("the stage needs a model: set `chat.url`, or give it a `scripted` command")?;
+        let Some(chat) = &self.chat else {
+            let lack = "the stage needs a model: set `chat.url`, or give it a `scripted` command";
+            return Err(lack.to_owned());
+        };
         chat.validate().map_err(|error| error.to_string())
     }
 
@@ -60,50 +60,47 @@ impl Runner<'_> {
         &self,
         stage: &Stage,
         given: &BTreeSet<&str>,
-        foreseen: &str,
+        mentioned: &str,
         mistakes: &mut Mistakes,
     ) {
         let exists = |name: &str| {
             given.contains(name)
                 || self.workflow.folder.join(name).exists()
-                || is_foreseen(name, foreseen, stage)
+                || may_be_written(name, mentioned, stage)
         };
         for entry in &stage.gates {
             let check = self.check(entry, &Artifacts::new());
-            mistakes.or(
-                entry.line,
-                check.and_then(|check| check.validate(self.engine.registry())),
-            );
-            for (_, Placed { value: name, line }) in
-                entry.inputs.iter().filter(|(_, name)| !exists(&name.value))
-            {
-                let fault = "is no input, no artifact so far, and no file that exists or that a stage `writes`";
-                mistakes.add(
-                    *line,
-                    format!(
-                        "`{name}` {fault}; {}",
-                        did_you_mean(name, given.iter().copied())
-                    ),
+            let validated = check.and_then(|check| check.validate(self.engine.registry()));
+            mistakes.ok_or_add(entry.line, validated);
+
+            for (_, Located { value: name, line }) in &entry.inputs {
+                if exists(name) {
+                    continue;
+                }
+                let hint = did_you_mean(name, given.iter().copied());
+                let message = format!(
+                    "`{name}` is no input, no artifact so far, and no file that exists or that a \
+                     stage `writes`; {hint}"
                 );
+                mistakes.add(*line, message);
             }
         }
     }
 
-    fn find_program(&self, command: &Placed<Vec<String>>, foreseen: &str, mistakes: &mut Mistakes) {
+    fn find_program(
+        &self,
+        command: &Located<Vec<String>>,
+        mentioned: &str,
+        mistakes: &mut Mistakes,
+    ) {
         let Some(program) = command.value.first() else {
             return;
         };
-        let is_found = match program.contains(['/', '\\']) {
-            true => {
-                self.workflow.folder.join(program).is_file()
-                    || foreseen.contains(program.trim_start_matches("./"))
-            }
-            // Windows adds extensions of its own.
-            false => {
-                cfg!(windows)
-                    || env::split_paths(&env::var_os("PATH").unwrap_or_default())
-                        .any(|folder| folder.join(program).is_file())
-            }
+        let is_found = if program.contains(['/', '\\']) {
+            self.workflow.folder.join(program).is_file()
+                || mentioned.contains(program.trim_start_matches("./"))
+        } else {
+            is_on_path(program)
         };
         if !is_found {
             mistakes.add(
@@ -114,10 +111,20 @@ impl Runner<'_> {
     }
 }
 
-fn find_placeholders(template: &Placed<String>, given: &BTreeSet<&str>, mistakes: &mut Mistakes) {
-    for (_, name) in placeholders(&template.value)
-        .filter(|(_, name)| !given.contains(name) && !name.ends_with('?'))
-    {
+fn is_on_path(program: &str) -> bool {
+    // Windows adds extensions of its own.
+    if cfg!(windows) {
+        return true;
+    }
+    let path = env::var_os("PATH").unwrap_or_default();
+    env::split_paths(&path).any(|folder| folder.join(program).is_file())
+}
+
+fn find_placeholders(template: &Located<String>, given: &BTreeSet<&str>, mistakes: &mut Mistakes) {
+    for (_, name) in placeholders(&template.value) {
+        if given.contains(name) || name.ends_with('?') {
+            continue;
+        }
         let hint = did_you_mean(name, given.iter().copied());
         mistakes.add(
             template.line,
@@ -126,15 +133,17 @@ fn find_placeholders(template: &Placed<String>, given: &BTreeSet<&str>, mistakes
     }
 }
 
-fn is_foreseen(name: &str, foreseen: &str, stage: &Stage) -> bool {
+/// Whether a command so far may write a file that does not exist yet. After `["sh", "-c", "export >
+/// out/books.json"]`, `out/books.json` may be written, and `books` may not.
+fn may_be_written(name: &str, mentioned: &str, stage: &Stage) -> bool {
     let file_name = Path::new(name)
         .file_name()
         .and_then(|name| name.to_str())
         .unwrap_or(name);
     // A bare word is more likely a misspelt artifact, and any script might hold it.
     if name.contains(['.', '/']) {
-        foreseen.contains(file_name)
+        mentioned.contains(file_name)
     } else {
-        stage.writes.iter().any(|file| file == name) || foreseen.lines().any(|word| word == name)
+        stage.writes.iter().any(|file| file == name) || mentioned.lines().any(|word| word == name)
     }
 }

@@ -1,7 +1,7 @@
 use std::{collections::BTreeMap, path::PathBuf};
 
 use gate_core::{Artifact, GateError, Scope};
-use gate_engine::{Check, Engine};
+use gate_engine::{Check, Engine, Session};
 use gate_llm::Chat;
 
 use crate::{
@@ -33,10 +33,6 @@ impl<'a> Runner<'a> {
     /// The engine needs a log, and the scope a session.
     pub fn new(workflow: &'a Workflow, engine: &'a Engine, mut scope: Scope) -> Self {
         scope.folder = Some(workflow.folder.clone());
-        let (observer, defaults) = (
-            Box::new(|_: Step<'_>| ()),
-            Box::new(|gate: &str| Ok(Check::new(gate))),
-        );
         Self {
             workflow,
             engine,
@@ -46,12 +42,13 @@ impl<'a> Runner<'a> {
             environment: Vec::new(),
             save: None,
             takes_over: false,
-            observer,
-            defaults,
+            observer: Box::new(|_| ()),
+            defaults: Box::new(|gate| Ok(Check::new(gate))),
         }
     }
 
-    /// Gives a file as an artifact that exists from the start, or as the lost output of a stage that took effect.
+    /// Gives a file as an artifact that exists from the start, or as the lost output of a stage
+    /// that took effect.
     pub fn input(mut self, name: impl Into<String>, path: impl Into<PathBuf>) -> Self {
         self.inputs.insert(name.into(), path.into());
         self
@@ -71,7 +68,8 @@ impl<'a> Runner<'a> {
         self
     }
 
-    /// Has the finished stages' artifacts written in a folder when the run stops, whatever their size.
+    /// Has the finished stages' artifacts written in a folder when the run stops, whatever their
+    /// size.
     pub fn save(self, folder: impl Into<PathBuf>) -> Self {
         Self {
             save: Some(folder.into()),
@@ -79,7 +77,8 @@ impl<'a> Runner<'a> {
         }
     }
 
-    /// States that a stage which another machine began has stopped, so that the run need not wait for its time-out.
+    /// States that a stage which another machine began has stopped, so that the run need not wait
+    /// for its time-out.
     pub fn take_over(self) -> Self {
         Self {
             takes_over: true,
@@ -107,12 +106,11 @@ impl<'a> Runner<'a> {
     }
 
     pub(crate) fn session(&self) -> Result<&str, GateError> {
-        let id = self
-            .scope
-            .session
-            .as_deref()
-            .ok_or_else(|| GateError::Input("a workflow needs a session".to_owned()))?;
-        gate_engine::Session::validate_id(id).map(|()| id)
+        let Some(id) = &self.scope.session else {
+            return Err(GateError::Input("a workflow needs a session".to_owned()));
+        };
+        Session::validate_id(id)?;
+        Ok(id)
     }
 
     pub(crate) fn scope_of(&self, stage: &Stage) -> Scope {
@@ -121,31 +119,29 @@ impl<'a> Runner<'a> {
         scope
     }
 
-    /// A gate's input names an artifact, else a file.
+    /// The check that an entry asks for, over the caller's defaults. An input names an artifact,
+    /// else a file.
     pub(crate) fn check(&self, entry: &GateUse, artifacts: &Artifacts) -> Result<Check, GateError> {
-        let check = entry
-            .mode
-            .into_iter()
-            .fold((self.defaults)(&entry.gate)?, Check::mode);
-        let check = entry.timeout.into_iter().fold(check, Check::timeout);
-        let check = entry
-            .severity
-            .iter()
-            .fold(check, |check, (rule, severity)| {
-                check.severity(rule, *severity)
-            });
-        let check = entry
-            .settings
-            .iter()
-            .fold(check, |check, (key, value)| check.set(key, value.clone()));
-        Ok(entry.inputs.iter().fold(check, |check, (input, name)| {
-            check.input(
-                input,
-                artifacts
-                    .get(&name.value)
-                    .cloned()
-                    .unwrap_or_else(|| self.workflow.file(&name.value)),
-            )
-        }))
+        let mut check = (self.defaults)(&entry.gate)?;
+        if let Some(mode) = entry.mode {
+            check = check.mode(mode);
+        }
+        if let Some(timeout) = entry.timeout {
+            check = check.timeout(timeout);
+        }
+        for (rule, severity) in &entry.severity {
+            check = check.severity(rule, *severity);
+        }
+        for (key, value) in &entry.settings {
+            check = check.set(key, value.clone());
+        }
+        for (input, name) in &entry.inputs {
+            let artifact = match artifacts.get(&name.value) {
+                Some(artifact) => artifact.clone(),
+                None => self.workflow.file(&name.value),
+            };
+            check = check.input(input, artifact);
+        }
+        Ok(check)
     }
 }

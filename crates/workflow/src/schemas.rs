@@ -32,13 +32,13 @@ impl Runner<'_> {
             {
                 let name = format!("of `{}`", stage.name);
                 let artifact = Artifact::from_bytes(name, schema.value.to_string());
-                mistakes.or(schema.line, compile(gate.as_ref(), artifact).await);
+                mistakes.ok_or_add(schema.line, compile(gate.as_ref(), artifact).await);
             }
 
             for entry in stage.gates.iter().filter(|entry| entry.gate == SCHEMA) {
                 for (_, name) in entry.inputs.iter().filter(|(input, _)| input == SCHEMA) {
                     if let Some(schema) = self.known_before_the_run(&name.value, inputs) {
-                        mistakes.or(name.line, compile(gate.as_ref(), schema).await);
+                        mistakes.ok_or_add(name.line, compile(gate.as_ref(), schema).await);
                     }
                 }
             }

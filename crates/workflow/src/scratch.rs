@@ -11,7 +11,7 @@ use gate_engine::MAX_ARTIFACT_BYTES;
 use tempfile::TempDir;
 
 use crate::{
-    hold::{Hold, cannot_write},
+    locks::{RunnerLocks, cannot_write},
     pins::digest_of,
 };
 
@@ -28,8 +28,8 @@ pub(crate) struct Pinned {
 }
 
 impl Scratch {
-    pub(crate) fn within(hold: &Hold) -> Result<Self, GateError> {
-        tempfile::tempdir_in(hold.folder())
+    pub(crate) fn within(locks: &RunnerLocks) -> Result<Self, GateError> {
+        tempfile::tempdir_in(locks.folder())
             .map(Self)
             .map_err(cannot_write)
     }
@@ -44,7 +44,8 @@ impl Scratch {
         Ok((path, file))
     }
 
-    /// A folder stays where it is. So does a file too large for the log, since a replay must find it by its path.
+    /// A folder stays where it is. So does a file too large for the log, since a replay must find
+    /// it by its path.
     pub(crate) fn pin(&self, original: &Artifact) -> Result<Pinned, GateError> {
         if original.path().is_some_and(Path::is_dir) || original.size()? > MAX_ARTIFACT_BYTES {
             return Ok(Pinned {

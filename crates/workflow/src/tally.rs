@@ -10,7 +10,8 @@ use serde::Serialize;
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Tally {
-    /// `Fail` if an answer was not parseable, else `Error` if a run gave nothing to judge, else `Pass`.
+    /// `Fail` if an answer was not parseable, else `Error` if a run gave nothing to judge, else
+    /// `Pass`.
     pub verdict: Verdict,
     /// The gate.
     pub gate: String,
@@ -55,55 +56,56 @@ pub(crate) enum Trial {
 
 impl From<Report> for Trial {
     fn from(report: Report) -> Self {
-        report
-            .error
-            .as_ref()
-            .map(ToString::to_string)
-            .map_or_else(|| Self::Checked(Box::new(report)), Self::Broken)
+        match report.error {
+            Some(error) => Self::Broken(error),
+            None => Self::Checked(Box::new(report)),
+        }
     }
 }
 
 impl Tally {
-    /// Each trial comes after its case. With nothing to judge, the first error is returned, or else `if_none`.
+    /// Each trial comes after its case. With nothing to judge, the first error is returned, or else
+    /// `if_none`.
     pub(crate) fn of(
         gate: &str,
         producer: String,
         trials: Vec<(String, Trial)>,
         if_none: &str,
     ) -> Result<Self, GateError> {
-        let (tried, mut cut_short, mut misses, mut errors) =
-            (trials.len(), 0, Vec::new(), Vec::new());
+        let tried = trials.len();
+        let mut cut_short = 0;
+        let mut misses = Vec::new();
+        let mut errors = Vec::new();
         for (case, trial) in trials {
             match trial {
                 Trial::Checked(report) => misses.extend(Miss::of(case, &report)),
                 Trial::CutShort => {
                     cut_short += 1;
-                    let reasons =
-                        vec!["the reply was cut short at the model's token limit".to_owned()];
-                    misses.push(Miss {
-                        case,
-                        parseable: false,
-                        reasons,
-                    });
+                    misses.push(Miss::cut_short(case));
                 }
                 Trial::Broken(cause) => errors.push(format!("{case}: {cause}")),
             }
         }
+
         let runs = (tried - errors.len()) as u64;
         if runs == 0 {
-            return Err(errors
-                .into_iter()
-                .next()
-                .map_or(GateError::Input(if_none.to_owned()), GateError::Unavailable));
+            return Err(match errors.into_iter().next() {
+                Some(first) => GateError::Unavailable(first),
+                None => GateError::Input(if_none.to_owned()),
+            });
         }
+
         let parseable = runs - misses.iter().filter(|miss| !miss.parseable).count() as u64;
         let matching = runs - misses.len() as u64;
+        let verdict = if parseable < runs {
+            Verdict::Fail
+        } else if errors.is_empty() {
+            Verdict::Pass
+        } else {
+            Verdict::Error
+        };
         Ok(Self {
-            verdict: match (parseable == runs, errors.is_empty()) {
-                (false, _) => Verdict::Fail,
-                (true, false) => Verdict::Error,
-                (true, true) => Verdict::Pass,
-            },
+            verdict,
             gate: gate.to_owned(),
             producer,
             runs,
@@ -119,15 +121,26 @@ impl Tally {
 }
 
 impl Miss {
+    fn cut_short(case: String) -> Self {
+        Self {
+            case,
+            parseable: false,
+            reasons: vec!["the reply was cut short at the model's token limit".to_owned()],
+        }
+    }
+
     fn of(case: String, report: &Report) -> Option<Self> {
         let parseable = Parsed::of(&report.outcome).is_ok_and(|parsed| parsed.parseable);
+        if parseable && report.verdict().proceeds() {
+            return None;
+        }
         let errors = report
             .outcome
             .findings
             .iter()
             .filter(|finding| finding.severity == Severity::Error);
         let reasons = errors.map(|finding| finding.message.clone()).collect();
-        (!parseable || !report.verdict().proceeds()).then_some(Self {
+        Some(Self {
             case,
             parseable,
             reasons,

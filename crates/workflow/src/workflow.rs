@@ -1,3 +1,5 @@
+//! A workflow file, once it is read.
+
 use std::{
     collections::BTreeMap,
     path::{Path, PathBuf},
@@ -23,7 +25,7 @@ pub struct Workflow {
 
 /// A value, and the line that gives it.
 #[derive(Debug, Clone)]
-pub(crate) struct Placed<T> {
+pub(crate) struct Located<T> {
     pub(crate) value: T,
     pub(crate) line: usize,
 }
@@ -46,6 +48,11 @@ pub(crate) struct Stage {
 }
 
 impl Stage {
+    /// Its first entry for this gate.
+    pub(crate) fn gate(&self, name: &str) -> Option<&GateUse> {
+        self.gates.iter().find(|entry| entry.gate == name)
+    }
+
     /// The artifacts and files that its gates name.
     pub(crate) fn gate_inputs(&self) -> impl Iterator<Item = &str> {
         self.gates
@@ -66,25 +73,40 @@ impl Stage {
 #[derive(Debug, Clone)]
 pub(crate) enum Work {
     GatesAlone,
-    Command(Placed<Vec<String>>),
+    Command(Located<Vec<String>>),
     Prompt {
-        template: Placed<String>,
-        schema: Option<Placed<Value>>,
-        scripted: Option<Placed<Vec<String>>>,
+        template: Located<String>,
+        schema: Option<Located<Value>>,
+        scripted: Option<Located<Vec<String>>>,
     },
 }
 
+/// One entry of a stage's `gates`.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct GateUse {
     pub(crate) gate: String,
     pub(crate) asks_people: bool,
     pub(crate) line: usize,
     /// Each input of the gate, and the artifact or file that it takes.
-    pub(crate) inputs: Vec<(String, Placed<String>)>,
+    pub(crate) inputs: Vec<(String, Located<String>)>,
     pub(crate) mode: Option<Mode>,
     pub(crate) timeout: Option<Duration>,
     pub(crate) severity: BTreeMap<String, Severity>,
     pub(crate) settings: Map<String, Value>,
+}
+
+impl GateUse {
+    /// The name of the first artifact or file that this input takes.
+    pub(crate) fn input(&self, input: &str) -> Option<&str> {
+        let (_, name) = self.inputs.iter().find(|(given, _)| given == input)?;
+        Some(&name.value)
+    }
+
+    pub(crate) fn add_input(&mut self, input: &str, name: &str, line: usize) {
+        let value = name.to_owned();
+        self.inputs
+            .push((input.to_owned(), Located { value, line }));
+    }
 }
 
 /// Why a workflow could not start. Once it has, what goes wrong is part of its [`Run`](crate::Run).
@@ -118,20 +140,15 @@ impl Workflow {
     }
 
     pub(crate) fn stage(&self, name: &str) -> Result<&Stage, GateError> {
-        let unknown = || {
-            format!(
-                "unknown stage `{name}`; {}",
-                did_you_mean(name, self.stages.iter().map(|stage| stage.name.as_str()))
-            )
-        };
-        self.stages
-            .iter()
-            .find(|stage| stage.name == name)
-            .ok_or_else(|| GateError::Input(unknown()))
+        if let Some(stage) = self.stages.iter().find(|stage| stage.name == name) {
+            return Ok(stage);
+        }
+        let hint = did_you_mean(name, self.stages.iter().map(|stage| stage.name.as_str()));
+        Err(GateError::Input(format!("unknown stage `{name}`; {hint}")))
     }
 }
 
-/// The mistakes found so far.
+/// The mistakes found so far, each after its line.
 #[derive(Default)]
 pub(crate) struct Mistakes(Vec<(usize, String)>);
 
@@ -140,20 +157,32 @@ impl Mistakes {
         self.0.push((line, message.to_string()));
     }
 
-    pub(crate) fn or<T>(&mut self, line: usize, result: Result<T, impl ToString>) -> Option<T> {
-        result.map_err(|error| self.add(line, error)).ok()
+    /// The value, or else the error becomes a mistake.
+    pub(crate) fn ok_or_add<T>(
+        &mut self,
+        line: usize,
+        result: Result<T, impl ToString>,
+    ) -> Option<T> {
+        match result {
+            Ok(value) => Some(value),
+            Err(error) => {
+                self.add(line, error);
+                None
+            }
+        }
     }
 
+    /// An error that lists them by line, if there are any.
     pub(crate) fn finish(mut self, path: &Path) -> Result<(), WorkflowError> {
+        if self.0.is_empty() {
+            return Ok(());
+        }
         self.0.sort_by_key(|(line, _)| *line);
-        let placed = self
+        let path = path.display();
+        let lines = self
             .0
             .iter()
-            .map(|(line, message)| format!("{}:{line}: {message}", path.display()));
-        if self.0.is_empty() {
-            Ok(())
-        } else {
-            Err(WorkflowError::Invalid(placed.collect()))
-        }
+            .map(|(line, message)| format!("{path}:{line}: {message}"));
+        Err(WorkflowError::Invalid(lines.collect()))
     }
 }

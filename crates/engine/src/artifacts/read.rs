@@ -4,7 +4,7 @@ use gate_core::{
     Artifact, Context, Digest, GateError,
     log::{Log, LogError},
 };
-use gate_events::artifacts::PART_BYTES;
+use gate_events::{artifacts::PART_BYTES, checks::CheckedArtifact};
 use sha2::{Digest as _, Sha256};
 use tempfile::NamedTempFile;
 
@@ -12,7 +12,8 @@ use super::stored_parts;
 
 /// The stored artifact with this digest, checked against it.
 ///
-/// A large one is unpacked into a private temporary file, which lasts as long as the artifact and its clones.
+/// A large one is unpacked into a private temporary file, which lasts as long as the artifact and
+/// its clones.
 pub async fn open_artifact(
     log: &dyn Log,
     digest: Digest,
@@ -31,6 +32,7 @@ pub async fn open_artifact(
     if parts.is_empty() {
         return Err(missing().into());
     }
+
     let mut unpacked = Unpacked {
         file: NamedTempFile::new().map_err(cannot_unpack)?,
         hasher: Sha256::new(),
@@ -44,11 +46,38 @@ pub async fn open_artifact(
     if unpacked.hasher.finalize().as_slice() != digest.as_ref() {
         return Err(changed(digest));
     }
-    Ok(Some(
-        Artifact::from_temporary(unpacked.file.into_temp_path()).named(name),
-    ))
+    let file = Artifact::from_temporary(unpacked.file.into_temp_path());
+    Ok(Some(file.named(name)))
 }
 
+/// The artifact that a check read: from the store, else from its file if that has not changed.
+pub(crate) async fn reopen(
+    checked: &CheckedArtifact,
+    log: &dyn Log,
+    cx: &Context,
+) -> Result<Artifact, GateError> {
+    let CheckedArtifact { name, path, .. } = checked;
+    if let Some(stored) = open_artifact(log, checked.digest, name).await? {
+        return Ok(stored);
+    }
+    let Some(path) = path else {
+        return Err(GateError::Input(format!("{name} is not in the store")));
+    };
+
+    let artifact = Artifact::from_path(path);
+    let file = artifact.clone();
+    let CheckedArtifact { size, digest, .. } = *checked;
+    let is_same = cx.blocking(move |_| Ok(file.size()? == size && file.digest()? == digest));
+    if !is_same.await? {
+        let path = artifact.name();
+        return Err(GateError::Input(format!(
+            "{path} has changed since it was checked"
+        )));
+    }
+    Ok(artifact.named(name))
+}
+
+/// The parts that were decompressed so far.
 struct Unpacked {
     file: NamedTempFile,
     hasher: Sha256,

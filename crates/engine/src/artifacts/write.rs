@@ -1,4 +1,8 @@
-use std::{io::Read, panic::resume_unwind, thread};
+use std::{
+    io::{self, Read},
+    panic::resume_unwind,
+    thread,
+};
 
 use gate_core::{
     Artifact, Digest, Event, GateError,
@@ -17,6 +21,7 @@ const PARTS_AT_ONCE: usize = 8;
 type Part = (Digest, Vec<u8>);
 
 impl Engine {
+    /// Stores an artifact whose digest is known, unless the log has it.
     pub(crate) async fn store_hashed(
         &self,
         artifact: &Artifact,
@@ -26,40 +31,43 @@ impl Engine {
         if stored_parts(log.as_ref(), digest).await?.is_some() {
             return Ok(());
         }
+
         let size = artifact.size()?;
-        let (found, parts, blobs) = if size > MAX_BLOB_BYTES as u64 {
-            let (found, parts) = self.store_parts(artifact, digest, size).await?;
-            (found, parts, Vec::new())
+        let mut parts = Vec::new();
+        let mut blobs = Vec::new();
+        let found = if size > MAX_BLOB_BYTES as u64 {
+            self.store_parts(artifact, digest, size, &mut parts).await?
         } else {
             let bytes = artifact.read(MAX_BLOB_BYTES as u64)?.into_owned();
-            (Digest::of(&bytes), Vec::new(), vec![(digest, bytes)])
+            let found = Digest::of(&bytes);
+            blobs.push((digest, bytes));
+            found
         };
         // Other bytes under this digest would stand in for the right ones for ever.
         if found != digest {
+            let name = artifact.name();
             return Err(GateError::Input(format!(
-                "{} changed while it was being stored",
-                artifact.name()
+                "{name} changed while it was being stored"
             )));
         }
-        log.append(self.batch_of(
-            &ArtifactEvent::ArtifactStoredEvent {
-                digest,
-                size,
-                parts,
-            },
-            blobs,
-        )?)
-        .await?;
+
+        let stored = ArtifactEvent::ArtifactStoredEvent {
+            digest,
+            size,
+            parts,
+        };
+        log.append(self.batch_of(&stored, blobs)?).await?;
         Ok(())
     }
 
-    /// Returns the digest of what was read, and those of its parts.
+    /// Adds the digest of each part to `stored`, and returns the digest of all that was read.
     async fn store_parts(
         &self,
         artifact: &Artifact,
         digest: Digest,
         size: u64,
-    ) -> Result<(Digest, Vec<Digest>), GateError> {
+        stored: &mut Vec<Digest>,
+    ) -> Result<Digest, GateError> {
         let cx = self.reader();
         let stream = artifact.open(0)?.take(size);
         let packer = Packer {
@@ -68,14 +76,12 @@ impl Engine {
             hasher: Sha256::new(),
         };
         let (mut packer, mut ready) = cx.blocking(move |_| packer.next_parts()).await?;
-        let mut all = Vec::new();
+
         while !ready.is_empty() {
             let parts = Vec::from_iter(ready.iter().map(|(part, _)| *part));
-            all.extend_from_slice(&parts);
-            let batch = self.batch_of(
-                &ArtifactEvent::ArtifactPartsStoredEvent { digest, parts },
-                ready,
-            )?;
+            stored.extend_from_slice(&parts);
+            let event = ArtifactEvent::ArtifactPartsStoredEvent { digest, parts };
+            let batch = self.batch_of(&event, ready)?;
             // The next parts are compressed while these go to the disk.
             let (appended, next) = tokio::join!(
                 self.log()?.append(batch),
@@ -84,7 +90,7 @@ impl Engine {
             appended?;
             (packer, ready) = next?;
         }
-        Ok((<[u8; 32]>::from(packer.hasher.finalize()).into(), all))
+        Ok(<[u8; 32]>::from(packer.hasher.finalize()).into())
     }
 
     fn batch_of(&self, event: &ArtifactEvent, blobs: Vec<Part>) -> Result<Batch, GateError> {
@@ -97,6 +103,7 @@ impl Engine {
     }
 }
 
+/// Cuts an artifact into compressed parts, and hashes it on the way.
 struct Packer {
     artifact: Artifact,
     stream: Box<dyn Read + Send>,
@@ -104,31 +111,31 @@ struct Packer {
 }
 
 impl Packer {
-    /// Gives no part once the stream has ended.
+    /// Gives no part once the stream has ended. It takes and returns itself, to cross threads.
     fn next_parts(mut self) -> Result<(Self, Vec<Part>), GateError> {
-        let parts = thread::scope(|scope| {
+        match self.read_and_compress() {
+            Ok(parts) => Ok((self, parts)),
+            Err(cause) => Err(self.artifact.read_error(cause)),
+        }
+    }
+
+    fn read_and_compress(&mut self) -> io::Result<Vec<Part>> {
+        thread::scope(|scope| {
             let mut workers = Vec::new();
             for _ in 0..PARTS_AT_ONCE {
                 let mut bytes = Vec::with_capacity(PART_BYTES);
-                if self
-                    .stream
-                    .by_ref()
-                    .take(PART_BYTES as u64)
-                    .read_to_end(&mut bytes)?
-                    == 0
-                {
+                let mut part = self.stream.by_ref().take(PART_BYTES as u64);
+                if part.read_to_end(&mut bytes)? == 0 {
                     break;
                 }
                 self.hasher.update(&bytes);
                 workers.push(thread::Builder::new().spawn_scoped(scope, move || compress(&bytes))?);
             }
-            Ok(workers
+            let parts = workers
                 .into_iter()
-                .map(|worker| worker.join().unwrap_or_else(|panic| resume_unwind(panic)))
-                .collect())
-        });
-        let parts = parts.map_err(|cause| self.artifact.read_error(cause))?;
-        Ok((self, parts))
+                .map(|worker| worker.join().unwrap_or_else(|panic| resume_unwind(panic)));
+            Ok(parts.collect())
+        })
     }
 }
 

@@ -29,25 +29,23 @@ struct Listing {
 
 impl Inventory {
     pub(super) fn list(&mut self, record: Record, previous: Digest, event: ArtifactEvent) {
-        self.listings
-            .entry(event.digest())
-            .or_default()
-            .push(Listing {
-                record,
-                previous,
-                event,
-            });
+        let listings = self.listings.entry(event.digest()).or_default();
+        listings.push(Listing {
+            record,
+            previous,
+            event,
+        });
     }
 
     /// The next artifacts to remove, with their blobs and listings. It has none once all are gone.
     pub(super) async fn next_erasure(&mut self, log: &dyn Log) -> Result<Erasure, GateError> {
         let mut erasure = Erasure::default();
         let mut absent = Vec::new();
-        for digest in self
+        let unused = self
             .candidates
             .iter()
-            .filter(|digest| !self.in_use.contains(digest))
-        {
+            .filter(|digest| !self.in_use.contains(digest));
+        for digest in unused {
             if erasure.artifacts.len() == AT_ONCE {
                 break;
             }
@@ -67,11 +65,8 @@ impl Inventory {
         for listing in self.listings.values().flatten() {
             if erasure.artifacts.contains(&listing.event.digest()) {
                 erasure.blobs.extend(listing.event.blobs());
-                erasure.replace(
-                    &listing.record,
-                    listing.previous,
-                    listing.record.parse()?.event,
-                )?;
+                let unchanged = listing.record.parse()?.event;
+                erasure.replace(&listing.record, listing.previous, unchanged)?;
             } else {
                 shared.extend(listing.event.blobs());
             }
@@ -89,7 +84,9 @@ impl Inventory {
     pub(super) async fn still_in_use(&self, log: &dyn Log) -> Result<u64, GateError> {
         let mut count = 0;
         for digest in &self.candidates {
-            count += u64::from(self.is_stored(log, *digest).await?);
+            if self.is_stored(log, *digest).await? {
+                count += 1;
+            }
         }
         Ok(count)
     }

@@ -1,8 +1,10 @@
+//! The `schema` gate.
+
 use std::borrow::Cow;
 
 use gate_core::{
-    About, Artifact, Context, Finding, Findings, Gate, GateError, NoConfig, NoEvent, Outcome, Rule,
-    Source, async_trait,
+    About, Artifact, Context, Finding, Findings, Gate, GateError, Location, NoConfig, NoEvent,
+    Outcome, Rule, Source, async_trait,
 };
 use gate_values::{
     json::{self, Document},
@@ -22,11 +24,24 @@ const NOT_JSON: Rule = Rule::error(
     "Write one JSON value, with nothing around it.",
 )
 .details("The artifact is not strict JSON (RFC 8259), or is nested more than 127 deep.");
-const VIOLATION: Rule =
-    Rule::error("schema/violation", "A value breaks the schema", "Change the value so that it meets the schema.")
-        .details("One finding for each keyword that fails, at the value's line and pointer. `format` is asserted.");
-const DUPLICATE_KEY: Rule = Rule::error("schema/duplicate-key", "An object holds a key twice", "Keep one of the two.")
-    .details("Readers disagree on which of two equal keys counts, so the value checked may not be the value used.");
+const VIOLATION: Rule = Rule::error(
+    "schema/violation",
+    "A value breaks the schema",
+    "Change the value so that it meets the schema.",
+)
+.details(
+    "One finding for each keyword that fails, at the value's line and pointer. `format` is \
+     asserted.",
+);
+const DUPLICATE_KEY: Rule = Rule::error(
+    "schema/duplicate-key",
+    "An object holds a key twice",
+    "Keep one of the two.",
+)
+.details(
+    "Readers disagree on which of two equal keys counts, so the value checked may not be the \
+     value used.",
+);
 
 /// Checks a JSON artifact against a JSON Schema.
 #[derive(Debug, Clone, Copy, Default)]
@@ -62,8 +77,9 @@ impl Gate for SchemaGate {
         &[NOT_JSON, VIOLATION, DUPLICATE_KEY],
     )
     .details(
-        "Drafts 4 to 2020-12 are read, by the schema's `$schema`; the default is 2020-12. A `$ref` to another file \
-             or to a URL is never fetched, and is an error. Each input may hold 16 MiB.",
+        "Drafts 4 to 2020-12 are read, by the schema's `$schema`; the default is 2020-12. A `$ref` \
+         to another file or to a URL is never fetched, and is an error. Each input may hold \
+         16 MiB.",
     );
 
     async fn check(
@@ -74,9 +90,10 @@ impl Gate for SchemaGate {
     ) -> Result<Outcome, GateError> {
         cx.blocking(move |cx| {
             let validator = compile(&input.schema)?;
-            let (bytes, mut findings) = (input.artifact.read(MOST_BYTES)?, cx.findings());
+            let bytes = input.artifact.read(MOST_BYTES)?;
+            let mut findings = cx.findings();
             match text::decode(&bytes) {
-                Ok(text) => judge(&validator, input.artifact.name(), &text, &mut findings, cx)?,
+                Ok(text) => validate(&validator, input.artifact.name(), &text, &mut findings, cx)?,
                 Err(not_text) => findings.push(
                     Finding::new(&NOT_JSON, not_text.to_string()).at(input.artifact.location()),
                 ),
@@ -108,7 +125,7 @@ fn compile(schema: &Artifact) -> Result<Validator, GateError> {
         })
 }
 
-fn judge(
+fn validate(
     validator: &Validator,
     name: &str,
     text: &str,
@@ -126,9 +143,9 @@ fn judge(
             return Ok(());
         }
     };
+
     let mut raise = |rule: &Rule, pointer: String, message: String| {
-        findings
-            .push(Finding::new(rule, message).at(gate_core::Location::new(name).pointer(pointer)));
+        findings.push(Finding::new(rule, message).at(Location::new(name).pointer(pointer)));
     };
     for pointer in document.repeated_keys() {
         raise(
@@ -154,13 +171,11 @@ fn judge(
             _ => raise(&VIOLATION, pointer.to_owned(), describe(&error)),
         }
     }
-    // Placing costs a walk through the text, so it waits for the cap.
+
+    // Finding a line costs a walk through the text, so only the findings under the cap get one.
     for finding in findings.kept_mut() {
-        if let Some(span) = finding
-            .location
-            .pointer
-            .as_deref()
-            .and_then(|pointer| document.span(pointer))
+        if let Some(pointer) = &finding.location.pointer
+            && let Some(span) = document.span(pointer)
         {
             source.place(finding, span);
         }

@@ -1,7 +1,7 @@
 //! What the engine adds to the log for a check.
 
-mod evidence;
-mod ready;
+mod pinned;
+mod prepared;
 
-pub(crate) use evidence::{Evidence, reopen};
-pub(crate) use ready::Ready;
+pub(crate) use pinned::PinnedInputs;
+pub(crate) use prepared::PreparedCheck;

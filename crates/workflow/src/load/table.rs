@@ -3,7 +3,7 @@ use std::time::Duration;
 use gate_core::did_you_mean;
 use gate_values::toml::Document;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::workflow::Mistakes;
 
@@ -23,6 +23,7 @@ impl<'a> Table<'a> {
         }
     }
 
+    /// The value under a key, or at an index written in digits. It is null if there is none.
     pub(super) fn child(&self, key: &str) -> Self {
         let value = self
             .value
@@ -32,6 +33,20 @@ impl<'a> Table<'a> {
             document: self.document,
             path: [self.path.as_slice(), &[key.to_owned()]].concat(),
             value: value.unwrap_or(&Value::Null),
+        }
+    }
+
+    /// Like [`child`](Self::child), and it is a mistake if the value is no table.
+    pub(super) fn subtable(&self, key: &str, mistakes: &mut Mistakes) -> Self {
+        self.get::<Map<String, Value>>(key, mistakes);
+        self.child(key)
+    }
+
+    /// A string without its quotes, or any other value as JSON.
+    pub(super) fn text(&self, key: &str) -> Option<String> {
+        match self.value.get(key)? {
+            Value::String(text) => Some(text.clone()),
+            other => Some(other.to_string()),
         }
     }
 
@@ -55,23 +70,18 @@ impl<'a> Table<'a> {
             .flat_map(|fields| fields.keys().map(String::as_str))
     }
 
+    /// Any key but these is a mistake.
     pub(super) fn allow(&self, known: &[&str], mistakes: &mut Mistakes) {
         for key in self.keys().filter(|key| !known.contains(key)) {
-            mistakes.add(
-                self.line(key),
-                format!(
-                    "unknown key `{key}`; {}",
-                    did_you_mean(key, known.iter().copied())
-                ),
-            );
+            let hint = did_you_mean(key, known.iter().copied());
+            mistakes.add(self.line(key), format!("unknown key `{key}`; {hint}"));
         }
     }
 
     pub(super) fn get<T: DeserializeOwned>(&self, key: &str, mistakes: &mut Mistakes) -> Option<T> {
-        mistakes.or(
-            self.line(key),
-            T::deserialize(self.value.get(key)?).map_err(|error| format!("`{key}`: {error}")),
-        )
+        let value = self.value.get(key)?;
+        let read = T::deserialize(value).map_err(|error| format!("`{key}`: {error}"));
+        mistakes.ok_or_add(self.line(key), read)
     }
 
     pub(super) fn require<T: DeserializeOwned>(
@@ -86,29 +96,25 @@ impl<'a> Table<'a> {
     }
 
     pub(super) fn duration(&self, key: &str, mistakes: &mut Mistakes) -> Option<Duration> {
-        let value = self.value.get(key)?;
-        mistakes.or(
-            self.line(key),
-            gate_values::read_duration(
-                &value
-                    .as_str()
-                    .map_or_else(|| value.to_string(), str::to_owned),
-            ),
-        )
+        let text = self.text(key)?;
+        mistakes.ok_or_add(self.line(key), gate_values::read_duration(&text))
     }
 
+    /// The tables of an array such as `[[stage]]`.
     pub(super) fn tables(&self, key: &str, mistakes: &mut Mistakes) -> Vec<Self> {
-        let list = self.child(key);
-        let count = list
-            .value
-            .as_array()
-            .filter(|items| items.iter().all(Value::is_object))
-            .map(Vec::len);
-        if count.is_none() && self.has(key) {
-            mistakes.add(self.line(key), format!("`{key}` must be a list of tables"));
+        match self.value.get(key) {
+            None => Vec::new(),
+            Some(Value::Array(items)) if items.iter().all(Value::is_object) => {
+                let list = self.child(key);
+                let indices = 0..items.len();
+                indices
+                    .map(|index| list.child(&index.to_string()))
+                    .collect()
+            }
+            Some(_) => {
+                mistakes.add(self.line(key), format!("`{key}` must be a list of tables"));
+                Vec::new()
+            }
         }
-        (0..count.unwrap_or(0))
-            .map(|rank| list.child(&rank.to_string()))
-            .collect()
     }
 }

@@ -9,7 +9,7 @@ use crate::workflow::Stage;
 
 impl Running<'_> {
     /// Returns why the run cannot yet go on with this stage, if it cannot.
-    pub(super) async fn settle(
+    pub(super) async fn clear_doubt(
         &mut self,
         stage: &Stage,
         run: &mut StageRun,
@@ -34,7 +34,8 @@ impl Running<'_> {
         }
     }
 
-    /// Records a person's answer to whether the stage took effect, or stops the run until there is one.
+    /// Records a person's answer to whether the stage took effect, or stops the run until there is
+    /// one.
     pub(super) async fn resolve_doubt(
         &mut self,
         run: &mut StageRun,
@@ -48,15 +49,14 @@ impl Running<'_> {
             Verdict::Fail => false,
             _ => return self.stop_at(report, run).await.map(Some),
         };
-        self.record(vec![WorkflowEvent::StageResolvedEvent {
-            stage: run.name.clone(),
-            took_effect,
-        }])
-        .await?;
+        let stage = run.name.clone();
+        self.record_one(WorkflowEvent::StageResolvedEvent { stage, took_effect })
+            .await?;
         Ok(None)
     }
 
-    /// Opens the request as soon as a stage has failed, so that it is in the queue before anyone resumes.
+    /// Opens the request as soon as a stage has failed, so that it is in the queue before anyone
+    /// resumes.
     pub(super) async fn raise_doubt(&self, stage: &str) {
         if let Some(question) = self.doubt() {
             let report = self.ask(stage, question).await;
@@ -65,12 +65,10 @@ impl Running<'_> {
     }
 
     fn doubt(&self) -> Option<Question> {
-        let latest = self
-            .history
-            .current
-            .latest
-            .as_ref()
-            .filter(|latest| latest.is_in_doubt())?;
+        let latest = self.history.current.latest.as_ref()?;
+        if !latest.is_in_doubt() {
+            return None;
+        }
         Some(Question::took_effect(
             latest.id.clone(),
             latest.cause().to_owned(),
@@ -78,16 +76,10 @@ impl Running<'_> {
     }
 
     async fn ask(&self, stage: &str, question: Question) -> Report {
-        let Question {
-            attempt,
-            cause,
-            again,
-            ..
-        } = question;
-        let check = Check::new(EFFECT_GATE)
-            .set("attempt", attempt)
-            .set("cause", cause)
-            .set("again", again);
+        let mut check = Check::new(EFFECT_GATE);
+        for (key, value) in question.to_settings() {
+            check = check.set(key, value);
+        }
         let mut scope = self.runner.scope.clone();
         scope.stage = Some(stage.to_owned());
         self.runner.engine.check(check, &scope).await
@@ -102,39 +94,37 @@ impl Running<'_> {
         if stop.verdict != Verdict::Pending {
             run.reports = vec![report];
         }
-        self.record(vec![stop.event(&run.name)]).await?;
+        self.record_one(stop.event(&run.name)).await?;
         Ok(stop)
     }
 
-    /// The stage will not run again, so what it printed, if that was lost or wrong, must come from the caller.
+    /// The stage will not run again, so what it printed, if that was lost or wrong, must come from
+    /// the caller.
     async fn recover_output(&mut self, stage: &Stage) -> Result<Option<Stop>, GateError> {
         let Some(name) = &stage.produces else {
             return Ok(None);
         };
         if let Some(path) = self.runner.inputs.get(name) {
-            let artifact =
-                self.runner
-                    .artifact_of(name, &Artifact::from_path(path), &self.scratch)?;
-            let attempt = self
-                .history
-                .current
-                .latest
-                .as_ref()
-                .map_or(1, |latest| latest.started.attempt);
+            let file = Artifact::from_path(path);
+            let artifact = self.runner.artifact_of(name, &file, &self.scratch)?;
+            let latest = self.history.current.latest.as_ref();
+            let attempt = latest.map_or(1, |latest| latest.started.attempt);
             self.record_output(stage, attempt, "person".to_owned(), artifact)
                 .await?;
         }
         if self.history.current.output.is_some() {
             return Ok(None);
         }
+
         let reason = format!(
-            "it took effect, and what it printed was lost; put that in a file, and resume with `--input {name}=FILE`"
+            "it took effect, and what it printed was lost; put that in a file, and resume \
+             with `--input {name}=FILE`"
         );
         let stop = Stop {
             verdict: Verdict::Pending,
             reason,
         };
-        self.record(vec![stop.event(&stage.name)]).await?;
+        self.record_one(stop.event(&stage.name)).await?;
         Ok(Some(stop))
     }
 }

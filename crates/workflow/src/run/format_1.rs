@@ -1,4 +1,5 @@
-//! Sessions of the first format, whose runner recorded neither the start of a stage nor the files that gates named.
+//! Sessions of the first format, whose runner recorded neither the start of a stage nor the files
+//! that gates named.
 
 use std::path::Path;
 
@@ -9,11 +10,12 @@ use gate_events::workflows::{Repeat, Started, WorkflowEvent};
 use super::Running;
 
 impl Running<'_> {
-    /// The events that such a runner would have written. It began each stage as soon as the last had finished.
+    /// The events that such a runner would have written. It began each stage as soon as the last
+    /// had finished.
     pub(super) fn unrecorded_start(&self) -> Vec<WorkflowEvent> {
         let history = &self.history;
         if history.workflow.is_none()
-            || history.hold.is_some()
+            || history.lock_folder.is_some()
             || history.is_completed
             || self.changed_stage().is_some()
         {
@@ -23,6 +25,7 @@ impl Running<'_> {
         let Some(stage) = next.filter(|stage| stage.repeat() != Repeat::Freely) else {
             return Vec::new();
         };
+
         let current = &history.current;
         let name = || stage.name.clone();
         let attempt = current.failed.number + 1;
@@ -50,6 +53,7 @@ impl Running<'_> {
         if current.is_unjudged {
             return events;
         }
+
         match &current.failed.feedback {
             Some(feedback) if current.has_failed => {
                 let attempt = current.failed.number;
@@ -64,7 +68,8 @@ impl Running<'_> {
         events
     }
 
-    /// Takes from the recorded checks the digests of the files that the finished stages' gates named.
+    /// Takes from the recorded checks the digests of the files that the finished stages' gates
+    /// named.
     pub(super) async fn pin_files_of_format_1(&mut self) -> Result<(), GateError> {
         if !self.history.began_in_format_1 {
             return Ok(());
@@ -74,36 +79,38 @@ impl Running<'_> {
         for stored in self.runner.engine.log()?.events(&query).await? {
             checks.push(Checked::from_event(stored.event, &stored.stream)?);
         }
+
         let history = &mut self.history;
         let is_artifact = |name: &str| {
             history.inputs.contains_key(name)
                 || history.outputs.iter().any(|output| output.artifact == name)
         };
-        for (stage, completed) in self
-            .runner
-            .workflow
-            .stages
-            .iter()
-            .zip(&mut history.finished)
-        {
-            let newest_first = checks
-                .iter()
-                .rev()
-                .filter(|check| check.scope.stage.as_ref() == Some(&stage.name));
-            let read = Vec::from_iter(newest_first.flat_map(|check| &check.artifacts));
-            let named = stage.gates.iter().flat_map(|entry| &entry.inputs);
-            for (input, name) in named.filter(|(_, name)| !is_artifact(&name.value)) {
-                let is_it = |read: &&&CheckedArtifact| {
-                    read.input == *input && Path::new(&read.name).ends_with(&name.value)
-                };
-                if let Some(read) = read.iter().find(is_it) {
-                    completed
-                        .files
-                        .entry(name.value.clone())
-                        .or_insert(read.digest);
+        let stages = &self.runner.workflow.stages;
+        for (stage, completed) in stages.iter().zip(&mut history.finished) {
+            for (input, name) in stage.gates.iter().flat_map(|entry| &entry.inputs) {
+                let name = &name.value;
+                if !is_artifact(name)
+                    && let Some(file) = last_read(&checks, &stage.name, input, name)
+                {
+                    completed.files.entry(name.clone()).or_insert(file.digest);
                 }
             }
         }
         Ok(())
     }
+}
+
+/// The file of this name that a stage's latest check took as this input.
+fn last_read<'c>(
+    checks: &'c [Checked],
+    stage: &str,
+    input: &str,
+    name: &str,
+) -> Option<&'c CheckedArtifact> {
+    checks
+        .iter()
+        .rev()
+        .filter(|check| check.scope.stage.as_deref() == Some(stage))
+        .flat_map(|check| &check.artifacts)
+        .find(|file| file.input == input && Path::new(&file.name).ends_with(name))
 }

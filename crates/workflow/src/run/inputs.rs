@@ -11,7 +11,7 @@ use gate_events::workflows::{Input, Repeat};
 
 use super::Running;
 use crate::{
-    Runner,
+    Runner, output,
     runner::Artifacts,
     scratch::Pinned,
     workflow::{Stage, Work},
@@ -19,41 +19,33 @@ use crate::{
 
 impl Runner<'_> {
     /// The inputs: the file's defaults, then the caller's.
-    pub(crate) fn gather(&self) -> Result<Artifacts, GateError> {
+    pub(crate) fn original_inputs(&self) -> Result<Artifacts, GateError> {
         let mut inputs = Artifacts::new();
         for (name, path) in self.workflow.inputs.iter().chain(&self.inputs) {
-            inputs.insert(
-                name.clone(),
-                Artifact::from_path(absolute(path)?).named(path.display().to_string()),
-            );
+            let file = Artifact::from_path(absolute(path)?);
+            inputs.insert(name.clone(), file.named(path.display().to_string()));
         }
         Ok(inputs)
     }
 
-    /// A command that names an input's default file would read that one, whatever was given and checked in its place.
+    /// A command that names an input's default file would read that one, whatever was given and
+    /// checked in its place.
     pub(super) fn refuse_bypassed_inputs(&self) -> Result<(), GateError> {
         for (name, given) in &self.inputs {
             let Some(default) = self.workflow.inputs.get(name) else {
                 continue;
             };
-            let digest = |path: &Path| Artifact::from_path(path).digest().ok();
+
             let Some(file_name) = default.file_name().and_then(|name| name.to_str()) else {
                 continue;
             };
-            let is_break = |c: char| !c.is_alphanumeric() && !"._-".contains(c);
-            let names_it = |stage: &&Stage| match &stage.work {
-                Work::Command(words) => words
-                    .value
-                    .iter()
-                    .any(|word| word.split(is_break).any(|part| part == file_name)),
-                _ => false,
-            };
-            if let Some(stage) = self.workflow.stages.iter().find(names_it)
-                && digest(default).is_some_and(|default| Some(default) != digest(given))
+            let stages = &self.workflow.stages;
+            if let Some(stage) = stages.iter().find(|stage| names_file(stage, file_name))
+                && differs_from_default(given, default)
             {
                 return Err(GateError::Input(format!(
-                    "the stage `{}` names {file_name}, so it would not read the file given for `{name}`; have it read \
-                     the artifact from its standard input",
+                    "the stage `{}` names {file_name}, so it would not read the file given for \
+                     `{name}`; have it read the artifact from its standard input",
                     stage.name
                 )));
             }
@@ -63,10 +55,8 @@ impl Runner<'_> {
 
     pub(super) fn refuse_clashes(&self, inputs: &Artifacts) -> Result<(), GateError> {
         for stage in &self.workflow.stages {
-            if stage
-                .produces
-                .as_ref()
-                .is_some_and(|name| inputs.contains_key(name))
+            if let Some(name) = &stage.produces
+                && inputs.contains_key(name)
             {
                 let stage = &stage.name;
                 return Err(GateError::Input(format!(
@@ -92,7 +82,8 @@ impl Running<'_> {
                 );
             }
             let pinned = self.scratch.pin(original)?;
-            // Any other input must still be in its file when the run is resumed, and may hold what no log should keep.
+            // Any other input must still be in its file when the run is resumed, and may hold what
+            // no log should keep.
             if self.runner.workflow.is_written(&path) && !pinned.is_in_place {
                 self.runner.engine.store_artifact(&pinned.artifact).await?;
             }
@@ -116,6 +107,7 @@ impl Running<'_> {
                 return Err(self.refusal(&format!("it did not begin with an input `{name}`")));
             }
         }
+
         for (name, input) in self.history.inputs.clone() {
             let recorded = self.relocated(&input.path);
             let shown = runner.inputs.get(&name).unwrap_or(&recorded).clone();
@@ -146,13 +138,9 @@ impl Running<'_> {
     }
 
     pub(super) async fn restore_outputs(&mut self) -> Result<(), GateError> {
-        for output in self
-            .history
-            .outputs
-            .iter()
-            .chain(&self.history.current.output)
-        {
-            let Some(artifact) = crate::output::open(output, self.runner.engine).await? else {
+        let history = &self.history;
+        for output in history.outputs.iter().chain(&history.current.output) {
+            let Some(artifact) = output::open(output, self.runner.engine).await? else {
                 return Err(self.refusal(&format!(
                     "the artifact `{}` is no longer in the store",
                     output.artifact
@@ -164,7 +152,8 @@ impl Running<'_> {
         Ok(())
     }
 
-    /// Whether the caller may give this artifact, for the case that its stage took effect and its output was lost.
+    /// Whether the caller may give this artifact, for the case that its stage took effect and its
+    /// output was lost.
     fn can_stand_in(&self, name: &str) -> bool {
         let mut stages = self.runner.workflow.stages.iter();
         stages.any(|stage| {
@@ -181,6 +170,25 @@ impl Running<'_> {
             .filter(|moved| moved.exists())
             .unwrap_or_else(|| path.to_owned())
     }
+}
+
+/// Whether a stage's command has this file's name among its words: `cat in/books.json` names
+/// `books.json`, and `cat old-books.json` does not.
+fn names_file(stage: &Stage, file_name: &str) -> bool {
+    let Work::Command(words) = &stage.work else {
+        return false;
+    };
+    let is_separator = |c: char| !c.is_alphanumeric() && !"._-".contains(c);
+    let mut parts = words.value.iter().flat_map(|word| word.split(is_separator));
+    parts.any(|part| part == file_name)
+}
+
+/// A default that cannot be read differs from nothing, since no command can read it either.
+fn differs_from_default(given: &Path, default: &Path) -> bool {
+    let Ok(default) = Artifact::from_path(default).digest() else {
+        return false;
+    };
+    Artifact::from_path(given).digest().ok() != Some(default)
 }
 
 fn absolute(path: &Path) -> Result<PathBuf, GateError> {

@@ -3,10 +3,11 @@
 mod doubt;
 mod format_1;
 mod inputs;
+mod outcome;
 mod record;
+mod resume;
 mod stage;
 mod start;
-mod told;
 
 use std::{
     collections::BTreeMap,
@@ -20,14 +21,14 @@ use gate_events::workflows::{EffectStatus, WorkflowEvent};
 use crate::{
     Runner, WorkflowError,
     history::History,
-    hold::Hold,
+    locks::RunnerLocks,
     pins::Pins,
     produce::texts,
     runner::Artifacts,
     scratch::{Pinned, Scratch},
     workflow::Stage,
 };
-pub use told::{Run, StageRun, Step};
+pub use outcome::{Run, StageRun, Step};
 
 /// A run under way.
 struct Running<'r> {
@@ -42,7 +43,7 @@ struct Running<'r> {
     /// Each path at which a command might open an input, with the input's name.
     input_paths: Vec<(String, PathBuf)>,
     scratch: Scratch,
-    hold: Hold,
+    locks: RunnerLocks,
 }
 
 /// Why a run stops short of its end.
@@ -52,9 +53,11 @@ struct Stop {
 }
 
 impl Runner<'_> {
-    /// Runs from the first stage. Dropping the future ends any command, and leaves a run that can be resumed.
+    /// Runs from the first stage. Dropping the future ends any command, and leaves a run that can
+    /// be resumed.
     ///
-    /// If the session's last run left a stage in doubt, nothing runs until a person has said whether it took effect.
+    /// If the session's last run left a stage in doubt, nothing runs until a person has said
+    /// whether it took effect.
     pub async fn run(&self) -> Result<Run, WorkflowError> {
         let mut running = Running::open(self).await?;
         match running.start().await? {
@@ -72,6 +75,7 @@ impl Runner<'_> {
 }
 
 impl Running<'_> {
+    /// Runs the stages that are left, until one stops the run.
     async fn finish(mut self) -> Result<Run, GateError> {
         let runner = self.runner;
         let mut stages = Vec::new();
@@ -79,8 +83,8 @@ impl Running<'_> {
         for (rank, stage) in runner.workflow.stages.iter().enumerate() {
             let mut run = StageRun::new(&stage.name, runner.producer(stage));
             if let Some(completed) = self.history.finished.get(rank) {
-                run = self.earlier(stage, completed.verdict).await?;
-            } else if let Some(stop) = self.stage(stage, &mut run).await? {
+                run = self.earlier_stage(stage, completed.verdict).await?;
+            } else if let Some(stop) = self.run_stage(stage, &mut run).await? {
                 run.verdict = stop.verdict;
                 reason = Some(stop.reason);
             }
@@ -92,28 +96,19 @@ impl Running<'_> {
         }
         if reason.is_none() {
             if !self.history.is_completed {
-                self.record(vec![WorkflowEvent::WorkflowCompletedEvent {}])
+                self.record_one(WorkflowEvent::WorkflowCompletedEvent {})
                     .await?;
             }
             runner.engine.complete(runner.session()?).await?;
         }
 
-        let mut produced = self.artifacts();
-        produced.retain(|name, _| {
-            self.history
-                .outputs
-                .iter()
-                .any(|output| output.artifact == *name)
-        });
+        let produced = self.finished_outputs();
         if let Some(folder) = &runner.save {
             save(&produced, folder)?;
         }
+        let gravest = stages.iter().map(|stage| stage.verdict).max();
         Ok(Run {
-            verdict: stages
-                .iter()
-                .map(|stage| stage.verdict)
-                .max()
-                .unwrap_or(Verdict::Error),
+            verdict: gravest.unwrap_or(Verdict::Error),
             session: runner.session()?.to_owned(),
             reason,
             stages,
@@ -124,8 +119,9 @@ impl Running<'_> {
         })
     }
 
-    /// A stage that an earlier run finished, with the reports of its last attempt, so that one report covers the run.
-    async fn earlier(&self, stage: &Stage, verdict: Verdict) -> Result<StageRun, GateError> {
+    /// A stage that an earlier run finished, with the reports of its last attempt, so that one
+    /// report covers the run.
+    async fn earlier_stage(&self, stage: &Stage, verdict: Verdict) -> Result<StageRun, GateError> {
         let mut reports = self
             .runner
             .engine
@@ -144,6 +140,14 @@ impl Running<'_> {
             .iter()
             .map(|(name, pinned)| (name.clone(), pinned.artifact.clone()))
             .collect()
+    }
+
+    /// What the finished stages produced.
+    fn finished_outputs(&self) -> Artifacts {
+        let outputs = &self.history.outputs;
+        let mut artifacts = self.artifacts();
+        artifacts.retain(|name, _| outputs.iter().any(|output| output.artifact == *name));
+        artifacts
     }
 
     fn pins(&self) -> Pins {

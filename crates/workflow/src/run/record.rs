@@ -20,7 +20,7 @@ impl Running<'_> {
             next.apply(event.clone());
         }
         let is_in_stage = next.current.progress() == Some(Progress::Running);
-        self.hold.is_in_stage |= is_in_stage;
+        self.locks.is_in_stage |= is_in_stage;
 
         let status = next.effect_status();
         // Starting over does not undo a write that failed.
@@ -28,24 +28,29 @@ impl Running<'_> {
             events.first(),
             Some(WorkflowEvent::WorkflowStartedEvent { .. })
         );
-        let is_news = status != self.status && !(is_new_run && self.status == EffectStatus::Failed);
+        let is_change =
+            status != self.status && !(is_new_run && self.status == EffectStatus::Failed);
         let stage = if next.current.stage.is_empty() {
             &self.history.current.stage
         } else {
             &next.current.stage
         };
-        let news =
-            is_news.then(|| EffectStatusChanged::new(session.to_owned(), stage.clone(), status));
+        let status_change =
+            is_change.then(|| EffectStatusChanged::new(session.to_owned(), stage.clone(), status));
 
         self.seen = self
             .runner
             .engine
-            .commit(|cx| append(cx, session, self.seen, &events, news.as_ref()))
+            .commit(|cx| append(cx, session, self.seen, &events, status_change.as_ref()))
             .await?;
         self.history = next;
         self.status = status;
-        self.hold.is_in_stage = is_in_stage;
+        self.locks.is_in_stage = is_in_stage;
         Ok(())
+    }
+
+    pub(super) async fn record_one(&mut self, event: WorkflowEvent) -> Result<(), GateError> {
+        self.record(vec![event]).await
     }
 
     pub(super) async fn record_output(
@@ -58,12 +63,12 @@ impl Running<'_> {
         let pinned = Pinned::of(artifact)?;
         let output = output::keep(&pinned, self.runner.engine).await?;
         self.artifacts.insert(output.artifact.clone(), pinned);
-        self.record(vec![WorkflowEvent::ArtifactCreatedEvent {
+        self.record_one(WorkflowEvent::ArtifactCreatedEvent {
             stage: stage.name.clone(),
             attempt,
             producer,
             output,
-        }])
+        })
         .await
     }
 }
@@ -74,34 +79,24 @@ async fn append(
     session: &str,
     seen: u64,
     events: &[WorkflowEvent],
-    news: Option<&EffectStatusChanged>,
+    status_change: Option<&EffectStatusChanged>,
 ) -> Result<Change<u64>, GateError> {
-    let unseen = cx
-        .read(
-            Query::stream(session)
-                .key(WorkflowEvent::KEY)
-                .after(seen)
-                .limit(1),
-        )
-        .await?;
-    if !unseen.is_empty() {
-        return Err(LogError::Refused(format!(
-            "another run has taken over the session `{session}`"
-        ))
-        .into());
+    let unseen = Query::stream(session)
+        .key(WorkflowEvent::KEY)
+        .after(seen)
+        .limit(1);
+    if !cx.read(unseen).await?.is_empty() {
+        let refusal = format!("another run has taken over the session `{session}`");
+        return Err(LogError::Refused(refusal).into());
     }
-    let head = cx
-        .trace()
-        .positions
-        .get(session)
-        .copied()
-        .unwrap_or_default();
+
+    let head = cx.trace().positions.get(session).copied().unwrap_or(0);
     let mut change = Change::new(head + events.len() as u64);
     for event in events {
         change = change.event(session, event, [WorkflowEvent::KEY.to_owned()])?;
     }
-    if let Some(news) = news {
-        change = change.event(workflows::STREAM, news, [])?;
+    if let Some(status_change) = status_change {
+        change = change.event(workflows::STREAM, status_change, [])?;
     }
     Ok(change)
 }

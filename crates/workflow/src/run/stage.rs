@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// What came of an attempt.
-struct Judgement {
+struct AttemptResult {
     verdict: Verdict,
     /// Why it does not proceed.
     reason: String,
@@ -25,7 +25,7 @@ struct Judgement {
     files: BTreeMap<String, Digest>,
 }
 
-impl Judgement {
+impl AttemptResult {
     fn new(verdict: Verdict, reason: String) -> Self {
         Self {
             verdict,
@@ -63,12 +63,12 @@ pub(super) fn reason_of(report: &Report) -> String {
 
 impl Running<'_> {
     /// Returns why the workflow stops here, if it does.
-    pub(super) async fn stage(
+    pub(super) async fn run_stage(
         &mut self,
         stage: &Stage,
         run: &mut StageRun,
     ) -> Result<Option<Stop>, GateError> {
-        if let Some(stop) = self.settle(stage, run).await? {
+        if let Some(stop) = self.clear_doubt(stage, run).await? {
             return Ok(Some(stop));
         }
         loop {
@@ -90,41 +90,40 @@ impl Running<'_> {
             });
             run.attempts = attempt.number;
             run.reports.clear();
-            let judgement = match self.attempt(stage, &attempt, run).await {
-                Ok(judgement) => judgement,
+            let result = match self.attempt(stage, &attempt, run).await {
+                Ok(result) => result,
                 Err(error @ (GateError::Log(_) | GateError::Cancelled)) => return Err(error),
-                Err(error) => Judgement::new(Verdict::Error, error.to_string()),
+                Err(error) => AttemptResult::new(Verdict::Error, error.to_string()),
             };
-            let Judgement {
-                verdict,
-                reason,
-                is_retryable,
-                is_refused,
-                files,
-            } = judgement;
-            run.verdict = verdict;
-            if verdict.proceeds() {
+
+            run.verdict = result.verdict;
+            if result.verdict.proceeds() {
+                let name = stage.name.clone();
                 let completed =
-                    StageCompleted::new(stage.name.clone(), stage.digest, verdict, files);
-                self.record(vec![WorkflowEvent::StageCompletedEvent(completed)])
+                    StageCompleted::new(name, stage.digest, result.verdict, result.files);
+                self.record_one(WorkflowEvent::StageCompletedEvent(completed))
                     .await?;
                 return Ok(None);
             }
 
             let mut events = Vec::new();
-            if is_refused {
+            if result.is_refused {
                 events.push(WorkflowEvent::AttemptFailedEvent {
                     stage: stage.name.clone(),
                     attempt: attempt.number,
-                    feedback: reason.clone(),
+                    feedback: result.reason.clone(),
                 });
             }
-            if is_retryable && attempt.number <= retries {
+            if result.is_retryable && attempt.number <= retries {
                 self.record(events).await?;
-                (self.runner.observer)(Step::Feedback(&reason));
+                (self.runner.observer)(Step::Feedback(&result.reason));
                 continue;
             }
-            let stop = Stop { verdict, reason };
+
+            let stop = Stop {
+                verdict: result.verdict,
+                reason: result.reason,
+            };
             events.push(stop.event(&stage.name));
             self.record(events).await?;
             self.raise_doubt(&stage.name).await;
@@ -149,7 +148,7 @@ impl Running<'_> {
         stage: &Stage,
         attempt: &Attempt,
         run: &mut StageRun,
-    ) -> Result<Judgement, GateError> {
+    ) -> Result<AttemptResult, GateError> {
         if !self.history.current.is_done()
             && !matches!(stage.work, Work::GatesAlone)
             && let Some(refusal) = self.work(stage, attempt).await?
@@ -157,14 +156,21 @@ impl Running<'_> {
             return Ok(refusal);
         }
 
+        self.run_gates(stage, run).await
+    }
+
+    async fn run_gates(
+        &self,
+        stage: &Stage,
+        run: &mut StageRun,
+    ) -> Result<AttemptResult, GateError> {
         let runner = self.runner;
         let files = self.pin_files(stage)?;
         let mut artifacts = self.artifacts();
-        artifacts.extend(
-            files
-                .iter()
-                .map(|(name, pinned)| (name.clone(), pinned.artifact.clone())),
-        );
+        for (name, pinned) in &files {
+            artifacts.insert(name.clone(), pinned.artifact.clone());
+        }
+
         let checks = stage
             .gates
             .iter()
@@ -176,6 +182,8 @@ impl Running<'_> {
                 .check_all(checks, &runner.scope_of(stage))
                 .await;
         }
+
+        // What could not be copied may have changed while the gates read it.
         for name in stage.gate_inputs() {
             if let Some(pinned) = files.get(name).or(self.artifacts.get(name))
                 && pinned.is_in_place
@@ -187,47 +195,39 @@ impl Running<'_> {
             .into_iter()
             .map(|(name, pinned)| (name, pinned.digest))
             .collect();
-        Ok(Judgement {
+        Ok(AttemptResult {
             files,
-            ..Judgement::of(&run.reports)
+            ..AttemptResult::of(&run.reports)
         })
     }
 
-    /// Does the stage's work, and records it. Returns a judgement if the work is not fit for the gates.
+    /// Does the stage's work, and records it. Returns a result if the work is not fit for the
+    /// gates.
     async fn work(
         &mut self,
         stage: &Stage,
         attempt: &Attempt,
-    ) -> Result<Option<Judgement>, GateError> {
+    ) -> Result<Option<AttemptResult>, GateError> {
         let runner = self.runner;
         let is_command = runner.command_of(stage).is_some();
         if is_command {
-            let pins = self.pins();
-            pins.verify_before_command()?;
-            for (name, path) in &self.input_paths {
-                if let Some(input) = self.history.inputs.get(name) {
-                    pins.verify_input(name, path, input.digest)?;
-                }
-            }
+            self.verify_before_command()?;
         }
         // An attempt is not given what the last one produced.
         if let Some(name) = &stage.produces {
             self.artifacts.remove(name);
         }
 
-        let lock = self.hold.command_lock()?;
+        let lock = self.locks.command_lock()?;
+        let deadline = runner.engine.now().checked_add(stage.timeout);
         let started = Started {
             stage: stage.name.clone(),
             attempt: attempt.number,
             repeat: stage.repeat(),
             approved_write: stage.is_approved_write(),
-            deadline: runner
-                .engine
-                .now()
-                .checked_add(stage.timeout)
-                .unwrap_or(Timestamp::MAX),
+            deadline: deadline.unwrap_or(Timestamp::MAX),
         };
-        self.record(vec![WorkflowEvent::StageStartedEvent(started)])
+        self.record_one(WorkflowEvent::StageStartedEvent(started))
             .await?;
         let produced = runner
             .produce(stage, &self.artifacts(), attempt, &self.scratch, &lock)
@@ -244,32 +244,43 @@ impl Running<'_> {
                     stage: stage.name.clone(),
                     attempt: attempt.number,
                 };
-                self.record(vec![ran]).await?;
+                self.record_one(ran).await?;
             }
             Produced::CutShort(_) => {
-                return Ok(Some(Judgement {
+                return Ok(Some(AttemptResult {
                     is_retryable: true,
-                    ..Judgement::new(Verdict::Fail, CUT_SHORT.to_owned())
+                    ..AttemptResult::new(Verdict::Fail, CUT_SHORT.to_owned())
                 }));
             }
             Produced::TimedOut(reason) => {
-                self.record(vec![WorkflowEvent::StageInterruptedEvent {
+                self.record_one(WorkflowEvent::StageInterruptedEvent {
                     stage: stage.name.clone(),
-                }])
+                })
                 .await?;
-                return Ok(Some(Judgement::new(
+                return Ok(Some(AttemptResult::new(
                     Verdict::Error,
                     GateError::Unavailable(reason).to_string(),
                 )));
             }
         }
         if is_command && let Err(changed) = self.verify_after_command() {
-            return Ok(Some(Judgement {
+            return Ok(Some(AttemptResult {
                 is_refused: true,
-                ..Judgement::new(Verdict::Error, changed.to_string())
+                ..AttemptResult::new(Verdict::Error, changed.to_string())
             }));
         }
         Ok(None)
+    }
+
+    fn verify_before_command(&self) -> Result<(), GateError> {
+        let pins = self.pins();
+        pins.verify_before_command()?;
+        for (name, path) in &self.input_paths {
+            if let Some(input) = self.history.inputs.get(name) {
+                pins.verify_input(name, path, input.digest)?;
+            }
+        }
+        Ok(())
     }
 
     fn verify_after_command(&self) -> Result<(), GateError> {
@@ -285,7 +296,8 @@ impl Running<'_> {
         Ok(())
     }
 
-    /// The files that the stage's gates name directly. One that is missing is left for its gate to report.
+    /// The files that the stage's gates name directly. One that is missing is left for its gate to
+    /// report.
     fn pin_files(&self, stage: &Stage) -> Result<BTreeMap<String, Pinned>, GateError> {
         let workflow = self.runner.workflow;
         let pins = self.pins();

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use gate_core::{Report, Verdict};
+use gate_core::{Outcome, Report, Verdict};
 use serde::Serialize;
 
 /// What came of a run.
@@ -20,6 +20,46 @@ pub struct Run {
     pub stages: Vec<StageRun>,
     /// The text of each artifact whose stage finished, unless it is larger than 8 MiB.
     pub artifacts: BTreeMap<String, String>,
+}
+
+impl Run {
+    /// The name of the last stage that was reached.
+    pub fn last_stage(&self) -> Option<&str> {
+        self.stages.last().map(|stage| stage.name.as_str())
+    }
+
+    /// Why it stopped, if no gate's report says so, as when a command fails.
+    pub fn unreported_reason(&self) -> Option<&str> {
+        let has_no_report = self.stages.last()?.reports.is_empty();
+        self.reason.as_deref().filter(|_| has_no_report)
+    }
+
+    /// The reports of every stage's gates, in order. They name no session, since the run does.
+    pub fn gate_reports(&self) -> Vec<Report> {
+        let mut reports = Vec::new();
+        for report in self.stages.iter().flat_map(|stage| &stage.reports) {
+            let mut report = report.clone();
+            report.session = None;
+            reports.push(report);
+        }
+        reports
+    }
+
+    /// The run as a whole, as the report of a gate of this name.
+    pub fn to_report(&self, name: &str) -> Report {
+        let mut report = Report::new(name, Outcome::bare(self.verdict));
+        report.session = Some(self.session.clone());
+        if let Some(stage) = self.last_stage()
+            && let Some(reason) = self.unreported_reason()
+        {
+            let reason = format!("{stage}: {reason}");
+            match self.verdict {
+                Verdict::Pending => report.outcome.feedback = Some(reason),
+                _ => report.error = Some(reason),
+            }
+        }
+        report
+    }
 }
 
 /// What came of a stage.

@@ -1,6 +1,7 @@
-//! How a runner holds its session, and how another finds out that it has died.
+//! A runner's file locks, by which another finds out that it has died.
 //!
-//! The log alone keeps a stage from starting twice. The locks tell a stage that is running from one that was cut off.
+//! The log alone keeps a stage from starting twice. The locks tell a stage that is running from one
+//! that was cut off.
 
 use std::{
     fs, io,
@@ -18,16 +19,17 @@ const COMMAND: &str = "command.lock";
 
 /// A runner's private folder, with its locks. The session's log names it.
 #[derive(Debug)]
-pub(crate) struct Hold {
+pub(crate) struct RunnerLocks {
     folder: PathBuf,
     lock: Option<Lock>,
-    /// While the log shows a stage as running, the folder must outlive us: its free locks prove that we have ended.
+    /// While the log shows a stage as running, the folder must outlive us: its free locks prove
+    /// that we have ended.
     pub(crate) is_in_stage: bool,
 }
 
 /// What this machine can tell of another runner.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Holder {
+pub(crate) enum Liveness {
     Alive,
     /// The runner is dead, and its command is not.
     Orphan,
@@ -36,21 +38,22 @@ pub(crate) enum Holder {
     Unseen,
 }
 
-impl Hold {
+impl RunnerLocks {
     pub(crate) fn new() -> Result<Self, GateError> {
         let mut builder = tempfile::Builder::new();
         builder.prefix(PREFIX).rand_bytes(12);
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
         let folder = builder.tempdir().map_err(cannot_write)?.keep();
-        let mut hold = Self {
+        let mut locks = Self {
             folder,
             lock: None,
             is_in_stage: false,
         };
-        hold.lock = Some(Lock::take(&hold.folder.join(RUNNER)).map_err(cannot_write)?);
-        drop(hold.command_lock()?);
-        Ok(hold)
+        locks.lock = Some(Lock::take(&locks.folder.join(RUNNER)).map_err(cannot_write)?);
+        // Another runner must find both files.
+        drop(locks.command_lock()?);
+        Ok(locks)
     }
 
     /// The runner's id, which is as unique as its folder.
@@ -71,7 +74,7 @@ impl Hold {
     }
 }
 
-impl Drop for Hold {
+impl Drop for RunnerLocks {
     fn drop(&mut self) {
         // Windows does not remove an open file.
         self.lock = None;
@@ -81,12 +84,11 @@ impl Drop for Hold {
     }
 }
 
-impl Holder {
+impl Liveness {
     pub(crate) fn of(folder: &Path) -> Self {
-        match (
-            Lock::is_held(&folder.join(RUNNER)),
-            Lock::is_held(&folder.join(COMMAND)),
-        ) {
+        let is_runner_alive = Lock::is_held(&folder.join(RUNNER));
+        let is_command_alive = Lock::is_held(&folder.join(COMMAND));
+        match (is_runner_alive, is_command_alive) {
             (Ok(true), _) => Self::Alive,
             (Ok(false), Ok(true)) => Self::Orphan,
             (Ok(false), Ok(false)) => Self::Dead,
@@ -96,12 +98,12 @@ impl Holder {
 }
 
 /// Removes what a dead runner left. The path comes from the log, so it must look like one of ours.
-pub(crate) fn clear_away(folder: &Path) {
+pub(crate) fn remove_if_dead(folder: &Path) {
     let is_ours = folder
         .file_name()
         .and_then(|name| name.to_str())
         .is_some_and(|name| name.starts_with(PREFIX));
-    if is_ours && Holder::of(folder) == Holder::Dead {
+    if is_ours && Liveness::of(folder) == Liveness::Dead {
         fs::remove_dir_all(folder).ok();
     }
 }
