@@ -4,12 +4,11 @@ use std::collections::BTreeSet;
 
 use gate_core::{Artifact, Digest, GateError, Timestamp};
 use gate_dolibarr::Snapshot;
-use gate_events::duties::{self, DutyEvent};
-use serde::Deserialize;
+use gate_events::checks::CheckedArtifact;
 
 use crate::{
-    entry::{Entry, Reference, file_name},
-    files::{LARGEST_SNAPSHOT, Shelf},
+    entry::{Check, Drills, Entry, checks, file_name},
+    files::{CheckedFiles, LARGEST_SNAPSHOT},
 };
 
 pub(crate) struct Books {
@@ -23,93 +22,78 @@ pub(crate) struct Books {
 }
 
 impl Books {
-    pub fn named<'e>(
+    /// The snapshot that the caller named.
+    pub fn from_file<'e>(
         file: &Artifact,
         entries: impl Iterator<Item = &'e Entry>,
     ) -> Result<Self, GateError> {
         let bytes = file.read(LARGEST_SNAPSHOT)?;
         let snapshot = Snapshot::read(&bytes)
             .map_err(|error| GateError::Input(format!("{}: {error}", file.name())))?;
-        let (name, digest) = (file_name(file.name()).to_owned(), Digest::of(&bytes));
-        let checks = entries.filter(|entry| entry.artifacts().any(|read| read.digest == digest));
+        let digest = Digest::of(&bytes);
+        let last_check = checks(entries)
+            .filter(|check| check.artifacts().iter().any(|read| read.digest == digest))
+            .last();
         Ok(Self {
             snapshot,
-            name,
+            name: file_name(file.name()).to_owned(),
             digest,
-            checked_at: checks.last().map(|check| check.at),
+            checked_at: last_check.map(|check| check.entry.at),
             is_fallback: false,
         })
     }
 
-    /// The last snapshot of production that a check read. A bare list of invoices serves only if there is no other.
-    pub async fn last<'e>(
+    /// The last snapshot of production that a check read. A bare list of invoices serves only if
+    /// there is no other.
+    pub async fn last_checked<'e>(
         entries: impl Iterator<Item = &'e Entry> + Clone,
-        shelf: &Shelf<'_>,
+        files: &CheckedFiles<'_>,
     ) -> Result<Option<Self>, GateError> {
-        let drills = drills(entries.clone());
-        let (mut seen, mut is_fallback, mut bare) = (BTreeSet::new(), false, None);
-        let mut checks = Vec::from_iter(entries.filter(|entry| is_of_real_books(entry, &drills)));
-        checks.sort_by_key(|check| check.at);
-        for check in checks.into_iter().rev() {
-            let Some(file) = production(check).filter(|file| seen.insert(file.digest)) else {
+        let drills = Drills::among(entries.clone());
+        let mut oldest_first: Vec<_> = checks(entries)
+            .filter(|check| check.is_of_real_books(&drills))
+            .collect();
+        oldest_first.sort_by_key(|check| check.entry.at);
+
+        let mut tried = BTreeSet::new();
+        let mut is_fallback = false;
+        let mut bare_list = None;
+        for check in oldest_first.into_iter().rev() {
+            let Some(file) = production_snapshot(check) else {
                 continue;
             };
-            let bytes = shelf.open(&file, LARGEST_SNAPSHOT).await?;
-            let Some(snapshot) = bytes.and_then(|bytes| Snapshot::read(&bytes).ok()) else {
-                is_fallback |= check.text("/error").is_empty();
+            if !tried.insert(file.digest) {
+                continue;
+            }
+            let Some(snapshot) = files.open_snapshot(file).await? else {
+                // A check that could not read its file either has lost us nothing.
+                is_fallback |= check.record.error.is_none();
                 continue;
             };
+
             let is_bare = snapshot.third_parties.is_empty() && snapshot.bank_accounts.is_empty();
-            let (name, checked_at) = (file_name(&file.name).to_owned(), Some(check.at));
             let books = Self {
                 snapshot,
-                name,
+                name: file_name(&file.name).to_owned(),
                 digest: file.digest,
-                checked_at,
+                checked_at: Some(check.entry.at),
                 is_fallback,
             };
             if !is_bare {
                 return Ok(Some(books));
             }
-            bare.get_or_insert(books);
+            bare_list.get_or_insert(books);
         }
-        Ok(bare)
+        Ok(bare_list)
     }
 }
 
-/// `delta` and `idempotent` also read a sandbox's books, and the log does not say when.
-fn production(check: &Entry) -> Option<Reference> {
-    match check.gate()? {
-        "append-only" => check.input("after"),
-        "blockedlog" | "manifest" | "numbering" | "reconcile" => check.input("snapshot"),
+/// `delta` and `idempotent` are left out: they also read a sandbox's books, and the log does not
+/// say when.
+fn production_snapshot(check: Check<'_>) -> Option<&CheckedArtifact> {
+    match check.gate() {
+        "append-only" => check.record.input("after"),
+        "blockedlog" | "manifest" | "numbering" | "reconcile" => check.record.input("snapshot"),
         _ => None,
     }
-}
-
-/// A drill checks a restored copy of the books.
-pub(crate) fn is_drill(entry: &Entry) -> bool {
-    matches!(duty_event(entry), Some(DutyEvent::DutyPerformedEvent(performed)) if performed.is_drill())
-}
-
-fn duty_event(entry: &Entry) -> Option<DutyEvent> {
-    if entry.stream != duties::STREAM {
-        return None;
-    }
-    DutyEvent::deserialize(&entry.event).ok()
-}
-
-/// Whether a check may stand for the books: it was neither a drill's nor an agent's own.
-pub(crate) fn is_of_real_books(check: &Entry, drills: &BTreeSet<&str>) -> bool {
-    !check.is_confined && !drills.contains(check.session())
-}
-
-/// The sessions that hold drills, whose checks say nothing of the real books.
-pub(crate) fn drills<'e>(entries: impl IntoIterator<Item = &'e Entry>) -> BTreeSet<&'e str> {
-    let marks_drill =
-        |entry: &&Entry| duty_event(entry).is_some_and(|event| event.drill_session().is_some());
-    entries
-        .into_iter()
-        .filter(marks_drill)
-        .map(|entry| entry.text("/session"))
-        .collect()
 }

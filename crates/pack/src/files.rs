@@ -3,14 +3,16 @@
 use std::{borrow::Cow, collections::BTreeMap};
 
 use gate_core::{
-    Artifact, Digest, GateError, Lang,
+    Artifact, Digest, GateError, Text,
     log::{Log, Query},
 };
+use gate_dolibarr::Snapshot;
+use gate_events::{checks::CheckedArtifact, workflows::WorkflowEvent};
 use gate_values::{FileKind, text};
 
 use crate::{
     Secrets,
-    entry::{Entry, Reference, file_name},
+    entry::{Body, Entry, RunEvent, file_name},
     folder::{Folder, safe_name},
     secrets,
 };
@@ -18,71 +20,88 @@ use crate::{
 pub(crate) const LARGEST_COPY: u64 = 64 << 20;
 pub(crate) const LARGEST_SNAPSHOT: u64 = 1 << 30;
 
-/// Where the content of a checked file may be.
-pub(crate) struct Shelf<'a> {
+/// Finds the content of a file that a check read.
+pub(crate) struct CheckedFiles<'a> {
     log: &'a dyn Log,
-    /// The stream and `seq` of what workflows produced, which is not stored apart when it is large.
+    /// The stream and `seq` of each event in which a workflow's stage produced an artifact. The
+    /// event itself may be all that holds the content.
     produced: BTreeMap<Digest, (String, u64)>,
 }
 
-impl<'a> Shelf<'a> {
+impl<'a> CheckedFiles<'a> {
     pub fn new<'e>(log: &'a dyn Log, entries: impl Iterator<Item = &'e Entry>) -> Self {
-        let created = entries.filter(|entry| entry.kind() == "ArtifactCreatedEvent");
-        let place = |entry: &Entry| {
-            Some((
-                entry.text("/digest").parse().ok()?,
-                (entry.stream.clone(), entry.seq),
-            ))
-        };
-        Self {
-            log,
-            produced: created.filter_map(place).collect(),
+        let mut produced = BTreeMap::new();
+        for entry in entries {
+            if let Body::Run(RunEvent::Produced(digest)) = entry.body {
+                produced.insert(digest, (entry.raw_stream.clone(), entry.seq));
+            }
         }
+        Self { log, produced }
     }
 
     /// The very bytes that were checked, if they are still to be had.
-    pub async fn open(&self, file: &Reference, limit: u64) -> Result<Option<Vec<u8>>, GateError> {
-        let is_same = |bytes: &Vec<u8>| Digest::of(bytes) == file.digest;
+    pub async fn open(
+        &self,
+        file: &CheckedArtifact,
+        limit: u64,
+    ) -> Result<Option<Vec<u8>>, GateError> {
         if file.size > limit {
             return Ok(None);
         }
         if let Some(stored) = gate_engine::open_artifact(self.log, file.digest, &file.name).await? {
             return Ok(Some(stored.read(limit)?.into_owned()));
         }
-        if let Some((stream, seq)) = self.produced.get(&file.digest) {
-            let event = self
-                .log
-                .events(&Query::stream(stream).after(seq.saturating_sub(1)).limit(1))
-                .await?
-                .pop();
-            let content =
-                event.and_then(|stored| Some(stored.event.fields.get("content")?.as_str()?.into()));
-            return Ok(content.filter(is_same));
-        }
-        let read = |path| {
+
+        let bytes = if let Some((stream, seq)) = self.produced.get(&file.digest) {
+            self.content_of_event(stream, *seq).await?
+        } else if let Some(path) = &file.path {
             Artifact::from_path(path)
-                .read(limit.min(file.size))
+                .read(file.size)
                 .ok()
                 .map(Cow::into_owned)
+        } else {
+            None
         };
-        Ok(file.path.as_ref().and_then(read).filter(is_same))
+        Ok(bytes.filter(|bytes| Digest::of(bytes) == file.digest))
+    }
+
+    /// The snapshot that was checked, if it is still to be had and is one.
+    pub async fn open_snapshot(
+        &self,
+        file: &CheckedArtifact,
+    ) -> Result<Option<Snapshot>, GateError> {
+        let bytes = self.open(file, LARGEST_SNAPSHOT).await?;
+        Ok(bytes.and_then(|bytes| Snapshot::read(&bytes).ok()))
+    }
+
+    async fn content_of_event(&self, stream: &str, seq: u64) -> Result<Option<Vec<u8>>, GateError> {
+        let query = Query::stream(stream).after(seq.saturating_sub(1)).limit(1);
+        let Some(stored) = self.log.events(&query).await?.pop() else {
+            return Ok(None);
+        };
+        match stored.event.into_typed()? {
+            WorkflowEvent::ArtifactCreatedEvent { output, .. } => {
+                Ok(output.content.map(String::into_bytes))
+            }
+            _ => Ok(None),
+        }
     }
 }
 
 /// A file that the pack should hold.
 #[derive(Debug, Clone)]
-pub(crate) struct Copy {
+pub(crate) struct FileCopy {
     pub name: String,
-    /// That of the original.
+    /// The digest of the original.
     pub digest: Digest,
-    pub state: State,
+    pub state: CopyState,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) enum State {
-    /// At this path in the pack.
+pub(crate) enum CopyState {
+    /// It is at this path in the pack.
     Exact(String),
-    /// A text, with its secrets masked.
+    /// It is a text, and is at this path with its secrets masked.
     Masked(String),
     /// It holds a secret, and is no text.
     Withheld,
@@ -90,88 +109,129 @@ pub(crate) enum State {
     Lost,
 }
 
-impl State {
+impl CopyState {
     /// What a reader must be told, unless the copy is exact.
-    pub fn remark(&self, lang: Lang) -> Option<&'static str> {
-        Some(match self {
+    pub fn remark(&self) -> Option<Text> {
+        let remark = match self {
             Self::Exact(_) => return None,
-            Self::Masked(_) => lang.pick("A secret is masked in this copy.", "Un secret est masqué dans cette copie."),
-            Self::Withheld => lang.pick("Withheld: it holds a secret.", "Retiré, car il contient un secret."),
-            Self::Lost => lang.pick(
-                "Not copied: it was erased, has changed or gone since its check, or exceeds 64 MiB.",
-                "Non copié, car effacé, modifié ou disparu depuis son contrôle, ou de plus de 64 Mio.",
+            Self::Masked(_) => Text::new(
+                "A secret is masked in this copy.",
+                "Un secret est masqué dans cette copie.",
             ),
-        })
+            Self::Withheld => Text::new(
+                "Withheld: it holds a secret.",
+                "Retiré, car il contient un secret.",
+            ),
+            Self::Lost => Text::new(
+                "Not copied: it was erased, has changed or gone since its check, or exceeds 64 \
+                 MiB.",
+                "Non copié, car effacé, modifié ou disparu depuis son contrôle, ou de plus de 64 \
+                 Mio.",
+            ),
+        };
+        Some(remark)
     }
 }
 
-impl Copy {
+impl FileCopy {
+    /// Where it is in the pack, if it is there.
     pub fn path(&self) -> Option<&str> {
         match &self.state {
-            State::Exact(path) | State::Masked(path) => Some(path),
-            State::Withheld | State::Lost => None,
+            CopyState::Exact(path) | CopyState::Masked(path) => Some(path),
+            CopyState::Withheld | CopyState::Lost => None,
         }
     }
 }
 
-pub(crate) struct Files<'a> {
-    pub shelf: Shelf<'a>,
+/// Copies files into the pack, once each and without their secrets.
+pub(crate) struct Copier<'a> {
+    pub originals: CheckedFiles<'a>,
     pub secrets: &'a Secrets,
     pub folder: Folder,
-    pub copies: BTreeMap<Digest, Copy>,
+    pub copies: BTreeMap<Digest, FileCopy>,
 }
 
-impl Files<'_> {
+impl Copier<'_> {
     /// Copies a checked file into a subfolder, unless the pack has it already.
-    pub async fn copy(&mut self, subfolder: &str, file: &Reference) -> Result<Copy, GateError> {
+    pub async fn copy(
+        &mut self,
+        subfolder: &str,
+        file: &CheckedArtifact,
+    ) -> Result<FileCopy, GateError> {
         if let Some(known) = self.copies.get(&file.digest) {
             return Ok(known.clone());
         }
-        match self.shelf.open(file, LARGEST_COPY).await? {
+        match self.originals.open(file, LARGEST_COPY).await? {
             Some(bytes) => self.put(subfolder, &file.name, &bytes),
-            None => Ok(self.note(&file.name, file.digest, State::Lost)),
+            None => Ok(self.remember(&file.name, file.digest, CopyState::Lost)),
         }
     }
 
-    pub fn put(&mut self, subfolder: &str, name: &str, bytes: &[u8]) -> Result<Copy, GateError> {
-        let (digest, kind, name) = (
-            Digest::of(bytes),
-            FileKind::of(bytes),
-            self.secrets.mask(name),
-        );
-        if let Some(known) = self
-            .copies
-            .get(&digest)
-            .filter(|known| known.state != State::Lost)
+    /// The same for a file that has been read.
+    pub fn put(
+        &mut self,
+        subfolder: &str,
+        name: &str,
+        bytes: &[u8],
+    ) -> Result<FileCopy, GateError> {
+        let digest = Digest::of(bytes);
+        if let Some(known) = self.copies.get(&digest)
+            && known.state != CopyState::Lost
         {
             return Ok(known.clone());
         }
+
+        let kind = FileKind::of(bytes);
         let extension = match kind {
             None => "txt",
             Some(FileKind::Pdf) => "pdf",
             Some(FileKind::Xlsx) => "xlsx",
             Some(_) => "bin",
         };
+        let name = self.secrets.mask(name);
         let path = format!("{subfolder}/{}", safe_name(&name, digest, extension));
-        let text = kind.is_none().then(|| text::decode(bytes).ok()).flatten();
-        let state = match text.as_deref().map(|text| self.secrets.mask(text)) {
-            Some(Cow::Owned(masked)) => self
-                .folder
-                .add(&path, masked)
-                .map(|()| State::Masked(path))?,
-            None if self.secrets.is_in(&String::from_utf8_lossy(bytes)) => State::Withheld,
-            None if kind == Some(FileKind::Xlsx)
-                && secrets::are_in_workbook(self.secrets, bytes) =>
-            {
-                State::Withheld
-            }
-            _ => self.folder.add(&path, bytes).map(|()| State::Exact(path))?,
-        };
-        Ok(self.note(&name, digest, state))
+        let state = self.write(path, bytes, kind)?;
+        Ok(self.remember(&name, digest, state))
     }
 
-    fn note(&mut self, name: &str, digest: Digest, state: State) -> Copy {
-        let copy = Copy {
+    /// A text is masked. Any other file cannot be, so a secret keeps it out.
+    fn write(
+        &mut self,
+        path: String,
+        bytes: &[u8],
+        kind: Option<FileKind>,
+    ) -> Result<CopyState, GateError> {
+        if kind.is_none()
+            && let Some(text) = as_text(bytes)
+        {
+            if let Cow::Owned(masked) = self.secrets.mask(&text) {
+                self.folder.add(&path, masked)?;
+                return Ok(CopyState::Masked(path));
+            }
+        } else if self.holds_secret(bytes, kind) {
+            return Ok(CopyState::Withheld);
+        }
+        self.folder.add(&path, bytes)?;
+        Ok(CopyState::Exact(path))
+    }
+
+    fn holds_secret(&self, bytes: &[u8], kind: Option<FileKind>) -> bool {
+        let lossy = String::from_utf8_lossy(bytes);
+        if self.secrets.is_in(&lossy) {
+            return true;
+        }
+        match kind {
+            Some(FileKind::Xlsx) => secrets::are_in_workbook(self.secrets, bytes),
+            // UTF-16 without its mark has a NUL beside each letter, which would hide a secret.
+            _ if bytes.iter().take(2).any(|byte| *byte == 0) => {
+                !self.secrets.find(&lossy.replace('\0', "")).is_empty()
+            }
+            _ => false,
+        }
+    }
+
+    fn remember(&mut self, name: &str, digest: Digest, state: CopyState) -> FileCopy {
+        let copy = FileCopy {
             name: file_name(name).to_owned(),
             digest,
             state,
@@ -179,4 +239,11 @@ impl Files<'_> {
         self.copies.insert(digest, copy.clone());
         copy
     }
+}
+
+/// Banks export Windows-1252, and such a file must be searched for secrets like any other text. No
+/// figure is read from the result.
+fn as_text(bytes: &[u8]) -> Option<Cow<'_, str>> {
+    let decoded = text::decode(bytes).or_else(|_| text::decode_as(bytes, text::WINDOWS_1252));
+    decoded.ok()
 }

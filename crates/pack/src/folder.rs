@@ -8,17 +8,17 @@ use std::{
 };
 
 use gate_core::{Digest, GateError};
+use gate_values::{WordList, fold};
 use tempfile::TempDir;
-use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
 use crate::{entry::file_name, verify};
 
 pub(crate) const SUMS: &str = "SHA256SUMS";
 pub(crate) const DESCRIPTION: &str = "pack.json";
 const LONGEST_STEM: usize = 60;
-/// A double click on any other kind of file might run it.
-const HARMLESS: &str =
-    "pdf txt csv tsv json xml eml md png jpg jpeg gif tif tiff xlsx ods docx ofx qif sta";
+
+static HARMLESS_EXTENSIONS: WordList =
+    WordList::new(include_str!("../data/harmless-extensions.txt"));
 
 pub(crate) struct Folder {
     place: PathBuf,
@@ -27,22 +27,32 @@ pub(crate) struct Folder {
     sums: BTreeMap<String, Digest>,
 }
 
+/// A folder that is in its place.
+pub(crate) struct Finished {
+    pub place: PathBuf,
+    /// The digest of its checksums.
+    pub digest: Digest,
+    /// How many files they list.
+    pub files: usize,
+}
+
 impl Folder {
     pub fn new(place: &Path) -> Result<Self, GateError> {
-        let make = || {
-            let place = dunce::canonicalize(place).or_else(|_| std::path::absolute(place))?;
-            let parent = place.parent().ok_or(io::ErrorKind::InvalidInput)?;
-            fs::create_dir_all(parent)?;
-            let scratch = tempfile::Builder::new()
-                .prefix(".gate-pack-")
-                .tempdir_in(parent)?;
-            Ok(Self {
-                place,
-                scratch,
-                sums: BTreeMap::new(),
-            })
-        };
-        make().map_err(|cause| unwritable(place, cause))
+        Self::beside(place).map_err(|cause| unwritable(place, cause))
+    }
+
+    fn beside(place: &Path) -> io::Result<Self> {
+        let place = dunce::canonicalize(place).or_else(|_| std::path::absolute(place))?;
+        let parent = place.parent().ok_or(io::ErrorKind::InvalidInput)?;
+        fs::create_dir_all(parent)?;
+        let scratch = tempfile::Builder::new()
+            .prefix(".gate-pack-")
+            .tempdir_in(parent)?;
+        Ok(Self {
+            place,
+            scratch,
+            sums: BTreeMap::new(),
+        })
     }
 
     pub fn add(&mut self, name: &str, bytes: impl AsRef<[u8]>) -> Result<(), GateError> {
@@ -54,96 +64,124 @@ impl Folder {
         name: &str,
         fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<(), GateError> {
-        let path = self.scratch.path().join("new").join(name);
-        let write = || {
-            path.parent().map(fs::create_dir_all).transpose()?;
-            let mut out = BufWriter::new(File::create(&path)?);
-            fill(&mut out)?;
-            out.into_inner()?.sync_all()?;
-            Digest::of_reader(File::open(&path)?)
-        };
-        let digest = write().map_err(|cause| unwritable(&self.place.join(name), cause))?;
+        let digest = write_file(&self.new_pack().join(name), fill)
+            .map_err(|cause| unwritable(&self.place.join(name), cause))?;
         self.sums.insert(name.to_owned(), digest);
         Ok(())
     }
 
-    /// Adds the checksums and puts the folder in its place. Returns that place, the pack's digest and its file count.
-    pub fn finish(mut self, may_replace: bool) -> Result<(PathBuf, Digest, usize), GateError> {
-        let sums = String::from_iter(
-            self.sums
-                .iter()
-                .map(|(name, digest)| format!("{digest}  {name}\n")),
-        );
-        let (digest, files) = (Digest::of(&sums), self.sums.len());
+    /// Adds the checksums, and puts the folder in its place unless the same pack is there.
+    pub fn finish(mut self, may_replace: bool) -> Result<Finished, GateError> {
+        let sums: String = self
+            .sums
+            .iter()
+            .map(|(name, digest)| format!("{digest}  {name}\n"))
+            .collect();
+        let finished = Finished {
+            place: self.place.clone(),
+            digest: Digest::of(&sums),
+            files: self.sums.len(),
+        };
         self.add(SUMS, sums)?;
-        let Self { place, scratch, .. } = self;
-        let (new, old) = (scratch.path().join("new"), scratch.path().join("old"));
-        if place.symlink_metadata().is_ok() {
-            let is_empty = place
-                .read_dir()
-                .is_ok_and(|mut entries| entries.next().is_none());
-            let intact = verify(&place)
-                .ok()
-                .filter(|found| found.problems.is_empty())
-                .and_then(|found| found.digest);
-            let refusal = match intact {
-                Some(there) if there == digest => return Ok((place, digest, files)),
-                Some(_) if !may_replace => {
-                    Some("holds another pack; give `--replace`, or another `--out`")
-                }
-                None if !is_empty => {
-                    Some("exists, and is not an intact pack; move it, or give another `--out`")
-                }
-                _ => None,
-            };
-            if let Some(refusal) = refusal {
-                return Err(GateError::Input(format!("{} {refusal}", place.display())));
+
+        if self.place.symlink_metadata().is_ok() {
+            let there = intact_pack(&self.place);
+            if there == Some(finished.digest) {
+                return Ok(finished);
             }
-            fs::rename(&place, &old).map_err(|cause| unwritable(&place, cause))?;
-        }
-        if let Err(cause) = fs::rename(new, &place) {
-            if old.exists() && fs::rename(&old, &place).is_err() {
-                let kept = scratch.keep().join("old");
-                return Err(unwritable(
-                    &place,
-                    io::Error::other(format!("{cause}; see {}", kept.display())),
+            if there.is_some() && !may_replace {
+                return Err(
+                    self.refusal("holds another pack; give `--replace`, or another `--out`")
+                );
+            }
+            if there.is_none() && !is_empty_folder(&self.place) {
+                return Err(self.refusal(
+                    "exists, and is not an intact pack; move it, or give another `--out`",
                 ));
             }
-            return Err(unwritable(&place, cause));
+            fs::rename(&self.place, self.old_pack())
+                .map_err(|cause| unwritable(&self.place, cause))?;
         }
-        Ok((place, digest, files))
+        self.move_into_place()?;
+        Ok(finished)
     }
+
+    /// If that fails, the pack that was there is put back, or else kept where the error says.
+    fn move_into_place(self) -> Result<(), GateError> {
+        let Err(cause) = fs::rename(self.new_pack(), &self.place) else {
+            return Ok(());
+        };
+        let old = self.old_pack();
+        if old.exists() && fs::rename(&old, &self.place).is_err() {
+            let _kept = self.scratch.keep();
+            let cause = io::Error::other(format!("{cause}; see {}", old.display()));
+            return Err(unwritable(&self.place, cause));
+        }
+        Err(unwritable(&self.place, cause))
+    }
+
+    fn new_pack(&self) -> PathBuf {
+        self.scratch.path().join("new")
+    }
+
+    fn old_pack(&self) -> PathBuf {
+        self.scratch.path().join("old")
+    }
+
+    fn refusal(&self, why: &str) -> GateError {
+        GateError::Input(format!("{} {why}", self.place.display()))
+    }
+}
+
+/// Returns the digest of what reached the disk.
+fn write_file(
+    path: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<Digest> {
+    if let Some(parent) = path.parent() {
+        fs::create_dir_all(parent)?;
+    }
+    let mut out = BufWriter::new(File::create(path)?);
+    fill(&mut out)?;
+    out.into_inner()?.sync_all()?;
+    Digest::of_reader(File::open(path)?)
+}
+
+/// The digest of the pack in a folder, if it is as it was written.
+fn intact_pack(place: &Path) -> Option<Digest> {
+    let found = verify(place).ok()?;
+    found.digest.filter(|_| found.problems.is_empty())
+}
+
+fn is_empty_folder(place: &Path) -> bool {
+    place
+        .read_dir()
+        .is_ok_and(|mut entries| entries.next().is_none())
 }
 
 fn unwritable(path: &Path, cause: io::Error) -> GateError {
     GateError::Unavailable(format!("cannot write {}: {cause}", path.display()))
 }
 
-/// A name that every system, archive and link takes as it is. The digest rules out clashes and reserved names.
+/// A name that every system, archive and link takes as it is. The digest rules out clashes and
+/// reserved names.
+///
+/// `in/Relevé (mars).PDF` gives `Releve-mars-DIGEST.pdf`, and `run.exe` gives `run-exe-DIGEST.bin`.
 pub(crate) fn safe_name(name: &str, digest: Digest, fallback_extension: &str) -> String {
     let name = file_name(name);
-    let is_harmless = |extension: &str| {
-        HARMLESS
-            .split(' ')
-            .any(|known| known.eq_ignore_ascii_case(extension))
+    let (stem, extension) = match name.rsplit_once('.') {
+        Some((stem, extension)) if HARMLESS_EXTENSIONS.contains_ignore_case(extension) => {
+            (stem, extension)
+        }
+        _ => (name, fallback_extension),
     };
-    let known = name
-        .rsplit_once('.')
-        .filter(|(_, extension)| is_harmless(extension));
-    let (stem, extension) = known.unwrap_or((name, fallback_extension));
-    let stem = String::from_iter(
-        stem.nfkd()
-            .filter(|c| !is_combining_mark(*c))
-            .take(LONGEST_STEM),
-    );
-    let (digest, words) = (
-        digest.short(12),
-        stem.split(|c: char| !c.is_ascii_alphanumeric()),
-    );
-    let words = Vec::from_iter(
-        words
-            .filter(|word| !word.is_empty())
-            .chain([digest.as_str()]),
-    );
+
+    let stem: String = fold::accents(stem).chars().take(LONGEST_STEM).collect();
+    let digest = digest.short(12);
+    let mut words: Vec<&str> = stem
+        .split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .collect();
+    words.push(&digest);
     format!("{}.{}", words.join("-"), extension.to_ascii_lowercase())
 }

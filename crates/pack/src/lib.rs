@@ -1,16 +1,18 @@
 #![doc = include_str!("../README.md")]
 
+mod archive;
 mod books;
 mod entry;
 mod files;
 mod folder;
 mod gaps;
 mod invoices;
+mod journal_lines;
 mod month;
 mod page;
 mod project;
-mod records;
-mod seal;
+mod recorded;
+mod request;
 mod secrets;
 mod sections;
 mod select;
@@ -18,13 +20,17 @@ mod verify;
 mod words;
 mod write;
 
+pub use archive::archive;
+pub use entry::Entry;
 pub use gaps::Gap;
 pub use gate_secrets::Secrets;
 pub use month::Month;
 pub use project::LeftOut;
-pub use seal::{archive, record, recorded};
+pub use recorded::record;
+pub use request::{AtomHistory, Request, Topic};
+pub use sections::custom::{Records, Section};
 pub use verify::{Problem, ProblemKind, Verification, verify};
-pub use write::{AtomHistory, Description, Request, Written, write};
+pub use write::{Description, Written, write};
 
 /// The version of the pack's layout, as `pack.json` states it.
 pub const FORMAT: u32 = 1;

@@ -1,13 +1,31 @@
+//! A month of the calendar, and its bounds in a time zone.
+
 use std::{fmt, str::FromStr};
 
-use gate_core::{GateError, Lang, Timestamp};
+use gate_core::{GateError, Lang, Text, Timestamp};
 use gate_values::{Date, month_named};
 use jiff::{ToSpan, tz::TimeZone};
 use serde::{Serialize, Serializer};
 
+const NAMES: [Text; 12] = [
+    Text::new("January", "janvier"),
+    Text::new("February", "février"),
+    Text::new("March", "mars"),
+    Text::new("April", "avril"),
+    Text::new("May", "mai"),
+    Text::new("June", "juin"),
+    Text::new("July", "juillet"),
+    Text::new("August", "août"),
+    Text::new("September", "septembre"),
+    Text::new("October", "octobre"),
+    Text::new("November", "novembre"),
+    Text::new("December", "décembre"),
+];
+
 /// A month of the calendar, written `2026-03`.
 ///
-/// It is also read from `03/2026`, `202603`, `March 2026`, `mars 2026` and the like. The year has four digits.
+/// It is also read from `03/2026`, `202603`, `March 2026`, `mars 2026` and the like. The year has
+/// four digits.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Month(Date);
 
@@ -24,18 +42,24 @@ impl Month {
         day.first_of_month() == self.0
     }
 
+    /// `March 2026`.
     pub(crate) fn name(self, lang: Lang) -> String {
-        let names = lang.pick(
-            "January February March April May June July August September October November December",
-            "janvier février mars avril mai juin juillet août septembre octobre novembre décembre",
-        );
-        let name = names
-            .split(' ')
-            .zip(1..)
-            .find(|(_, rank)| *rank == self.0.month())
-            .unwrap_or_default()
-            .0;
+        let index = usize::from(self.0.month().unsigned_abs()) - 1;
+        let name = NAMES.get(index).map_or("", |name| name.get(lang));
         format!("{name} {}", self.0.year())
+    }
+
+    /// The month is a number or a name: `2026` with `03` or `mars` gives 2026-03.
+    fn from_words(year: &str, month: &str) -> Option<Self> {
+        let year = year
+            .parse()
+            .ok()
+            .filter(|year| (1970..9000).contains(year))?;
+        let month = match month.parse() {
+            Ok(number) => number,
+            Err(_) => month_named(month)?.try_into().ok()?,
+        };
+        Date::new(year, month, 1).ok().map(Self)
     }
 }
 
@@ -43,26 +67,17 @@ impl FromStr for Month {
     type Err = GateError;
 
     fn from_str(text: &str) -> Result<Self, GateError> {
-        let read = |year: &str, month: &str| {
-            let year = year
-                .parse()
-                .ok()
-                .filter(|year| (1970..9000).contains(year))?;
-            let month = month
-                .parse()
-                .ok()
-                .or_else(|| month_named(month)?.try_into().ok())?;
-            Date::new(year, month, 1).ok().map(Self)
-        };
         let words = Vec::from_iter(
             text.split(|c: char| !c.is_alphanumeric())
                 .filter(|word| !word.is_empty()),
         );
         let found = match words.as_slice() {
-            [first, second] => read(first, second).or_else(|| read(second, first)),
+            [first, second] => {
+                Self::from_words(first, second).or_else(|| Self::from_words(second, first))
+            }
             [joined] if joined.len() == 6 => joined
                 .split_at_checked(4)
-                .and_then(|(year, month)| read(year, month)),
+                .and_then(|(year, month)| Self::from_words(year, month)),
             _ => None,
         };
         found.ok_or_else(|| {
@@ -92,6 +107,7 @@ pub(crate) struct Period {
     pub start: Timestamp,
     /// The first instant of the next month.
     pub end: Timestamp,
+    /// The first instant after the days of closing.
     pub closing_end: Timestamp,
 }
 

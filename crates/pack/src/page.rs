@@ -1,9 +1,10 @@
-//! A page as plain data, and its three forms: HTML, CSV and Markdown. Users' text stays text in each.
+//! A page as plain data, and its three forms: HTML, CSV and Markdown. Users' text stays text in
+//! each.
 
 use std::io::{self, Write};
 
 use askama::Template;
-use gate_core::Lang;
+use gate_core::{Lang, Text};
 use gate_report::{inert, visible, write_sheet};
 
 #[derive(Template)]
@@ -12,36 +13,45 @@ pub(crate) struct Page<'a> {
     pub lang: Lang,
     pub title: String,
     pub subtitle: String,
-    pub sections: &'a [Section],
+    pub sections: &'a [PageSection],
 }
 
-pub(crate) struct Section {
+pub(crate) struct PageSection {
+    /// The anchor that links to it.
     pub id: String,
     pub title: String,
     pub blocks: Vec<Block>,
 }
 
 pub(crate) enum Block {
-    Text(Span),
+    Paragraph(Span),
     Heading(String),
-    Figures(Vec<(&'static str, Span)>),
+    Figures(Vec<Figure>),
     Table(Table),
 }
 
+/// A number that stands out, under its label.
+pub(crate) struct Figure {
+    pub label: String,
+    pub value: Span,
+}
+
 pub(crate) struct Table {
-    pub head: Vec<&'static str>,
+    pub head: Vec<String>,
     pub rows: Vec<Row>,
 }
 
 pub(crate) struct Row {
+    /// The anchor that links to it.
     pub id: Option<String>,
     pub cells: Vec<Cell>,
 }
 
-/// Lines, one under another.
+/// Lines, one under another. None is empty.
 #[derive(Default)]
 pub(crate) struct Cell(pub Vec<Span>);
 
+/// One line of text.
 #[derive(Clone)]
 pub(crate) struct Span {
     pub text: String,
@@ -66,6 +76,7 @@ pub(crate) enum Style {
 }
 
 impl Style {
+    /// The text as one line, with its control characters made visible.
     pub fn of(self, text: impl ToString) -> Span {
         Span {
             text: visible(&text.to_string().replace(['\r', '\n'], " ")),
@@ -90,7 +101,7 @@ impl Style {
 }
 
 impl Span {
-    pub fn to(self, link: impl Into<String>) -> Self {
+    pub fn linked_to(self, link: impl Into<String>) -> Self {
         Self {
             link: Some(link.into()),
             ..self
@@ -106,62 +117,89 @@ impl Span {
     }
 }
 
+impl Cell {
+    /// Adds a line, unless it is empty.
+    pub fn push(&mut self, span: Span) {
+        if !span.text.is_empty() {
+            self.0.push(span);
+        }
+    }
+
+    /// A number that stands alone is left ungrouped, so that a spreadsheet reads it as one.
+    fn to_csv(&self, lang: Lang) -> String {
+        if let [span] = self.0.as_slice()
+            && span.style == Style::Number
+        {
+            return span.text.replace('.', lang.decimal_mark());
+        }
+        let lines: Vec<String> = self.0.iter().map(|span| span.shown(&lang)).collect();
+        inert(&lines.join(" | "))
+    }
+}
+
+impl Extend<Span> for Cell {
+    fn extend<I: IntoIterator<Item = Span>>(&mut self, spans: I) {
+        for span in spans {
+            self.push(span);
+        }
+    }
+}
+
+impl FromIterator<Span> for Cell {
+    fn from_iter<I: IntoIterator<Item = Span>>(spans: I) -> Self {
+        let mut cell = Self::default();
+        cell.extend(spans);
+        cell
+    }
+}
+
 impl From<Span> for Cell {
     fn from(span: Span) -> Self {
         Self::from_iter([span])
     }
 }
 
-impl FromIterator<Span> for Cell {
-    fn from_iter<I: IntoIterator<Item = Span>>(spans: I) -> Self {
-        Self(
-            spans
-                .into_iter()
-                .filter(|span| !span.text.is_empty())
-                .collect(),
-        )
-    }
-}
-
-impl Section {
-    pub fn new(id: impl Into<String>, title: impl Into<String>) -> Self {
+impl PageSection {
+    pub fn new(id: impl Into<String>, title: impl AsRef<str>) -> Self {
         Self {
             id: id.into(),
-            title: visible(&title.into()),
+            title: visible(title.as_ref()),
             blocks: Vec::new(),
         }
     }
 
-    pub fn text(&mut self, span: Span) {
-        self.blocks.push(Block::Text(span));
+    pub fn paragraph(&mut self, span: Span) {
+        self.blocks.push(Block::Paragraph(span));
     }
 
-    /// Adds a table under its heading, unless it is empty.
-    pub fn table(&mut self, heading: &str, table: Table) {
+    /// Adds a table, unless it is empty.
+    pub fn table(&mut self, table: Table) {
         if !table.rows.is_empty() {
-            self.blocks
-                .extend((!heading.is_empty()).then(|| Block::Heading(visible(heading))));
             self.blocks.push(Block::Table(table));
         }
     }
 
-    /// Says so if there is no table.
-    pub fn or_else(mut self, nothing: &str) -> Self {
-        if !self
-            .blocks
-            .iter()
-            .any(|block| matches!(block, Block::Table(_)))
-        {
-            self.blocks = vec![Block::Text(Style::Quiet.of(nothing))];
+    /// Adds a table under its heading, unless it is empty.
+    pub fn titled_table(&mut self, heading: impl AsRef<str>, table: Table) {
+        if !table.rows.is_empty() {
+            self.blocks.push(Block::Heading(visible(heading.as_ref())));
+            self.blocks.push(Block::Table(table));
         }
-        self
+    }
+
+    /// If the section has no table, this text replaces all that it holds.
+    pub fn if_no_table(&mut self, text: String) {
+        let is_table = |block: &Block| matches!(block, Block::Table(_));
+        if !self.blocks.iter().any(is_table) {
+            self.blocks = vec![Block::Paragraph(Style::Quiet.of(text))];
+        }
     }
 }
 
 impl Table {
-    /// The headings are separated by `|`.
     pub fn new<const N: usize>(
-        head: &'static str,
+        columns: [Text; N],
+        lang: Lang,
         rows: impl IntoIterator<Item = [Cell; N]>,
     ) -> Self {
         let rows = rows.into_iter().map(|cells| Row {
@@ -169,54 +207,36 @@ impl Table {
             cells: cells.into(),
         });
         Self {
-            head: head.split('|').collect(),
+            head: columns.map(|column| column.get(lang).to_owned()).into(),
             rows: rows.collect(),
         }
     }
 
     fn is_numeric(&self, column: &usize) -> bool {
-        self.rows
-            .iter()
-            .filter_map(|row| row.cells.get(*column)?.0.first())
+        let cells = self.rows.iter().filter_map(|row| row.cells.get(*column));
+        cells
+            .filter_map(|cell| cell.0.first())
             .any(|span| span.style == Style::Number)
     }
 
     pub fn write_csv(&self, lang: Lang, out: &mut dyn Write) -> io::Result<()> {
-        let field = |cell: &Cell| match cell.0.as_slice() {
-            [
-                Span {
-                    text,
-                    style: Style::Number,
-                    ..
-                },
-            ] => text.replace('.', lang.pick(".", ",")),
-            spans => inert(&Vec::from_iter(spans.iter().map(|span| span.shown(&lang))).join(" | ")),
-        };
-        let head = self.head.iter().map(ToString::to_string).collect();
-        write_sheet(
-            [head].into_iter().chain(
-                self.rows
-                    .iter()
-                    .map(|row| row.cells.iter().map(field).collect()),
-            ),
-            lang,
-            out,
-        )
+        let rows = self
+            .rows
+            .iter()
+            .map(|row| row.cells.iter().map(|cell| cell.to_csv(lang)).collect());
+        write_sheet(std::iter::once(self.head.clone()).chain(rows), lang, out)
     }
 }
 
-/// One line of text, in which Markdown sees no markup.
-pub(crate) fn markdown(text: &str) -> String {
-    let escaped = |c: char| {
-        "\\`*_[]<>#|~&!$@"
-            .contains(c)
-            .then_some('\\')
-            .into_iter()
-            .chain([c])
-    };
-    visible(text)
-        .chars()
-        .flat_map(escaped)
-        .collect::<String>()
-        .replace("://", "\\://")
+/// One line of text, in which Markdown sees no markup and no link: `*a* http://b` gives
+/// `\*a\* http\://b`.
+pub(crate) fn escape_markdown(text: &str) -> String {
+    let mut escaped = String::new();
+    for c in visible(text).chars() {
+        if "\\`*_[]<>#|~&!$@".contains(c) {
+            escaped.push('\\');
+        }
+        escaped.push(c);
+    }
+    escaped.replace("://", "\\://")
 }

@@ -1,12 +1,8 @@
 //! Whether a folder is still the pack that was written.
 
-use std::{
-    collections::{BTreeMap, btree_map::Entry},
-    fmt, fs,
-    path::Path,
-};
+use std::{collections::BTreeMap, fmt, fs, path::Path};
 
-use gate_core::{Artifact, Digest, GateError};
+use gate_core::{Artifact, Digest, GateError, Verdict};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -68,6 +64,15 @@ impl Verification {
         }
     }
 
+    /// `Pass` if the pack is intact, else `Fail`.
+    pub fn verdict(&self) -> Verdict {
+        if self.problems.is_empty() {
+            Verdict::Pass
+        } else {
+            Verdict::Fail
+        }
+    }
+
     fn report(&mut self, kind: ProblemKind, path: impl Into<String>) {
         self.problems.push(Problem {
             kind,
@@ -76,7 +81,11 @@ impl Verification {
     }
 }
 
-/// Compares a folder with its checksums. Only what is found by walking it is opened, never a path that they name.
+/// What a folder holds, by path from its top. A link, a pipe or a device has no artifact.
+type Listing = BTreeMap<String, Option<Artifact>>;
+
+/// Compares a folder with its checksums. Only what is found by walking it is opened, never a path
+/// that they name.
 pub fn verify(folder: &Path) -> Result<Verification, GateError> {
     let mut present = walk(folder)?;
     if !present.contains_key(SUMS) && !present.contains_key(DESCRIPTION) {
@@ -85,44 +94,83 @@ pub fn verify(folder: &Path) -> Result<Verification, GateError> {
             folder.display()
         )));
     }
-    let read = |name: &str| {
-        let file = present.get(name).and_then(Option::as_ref);
-        file.map(|file| file.read(LARGEST_LIST).map(Vec::from))
-            .transpose()
-    };
-    let (sums, description) = (read(SUMS)?, read(DESCRIPTION)?);
-    let description: Value = description
+
+    let sums = read(&present, SUMS)?;
+    // A description that cannot be parsed is reported below, as a changed file.
+    let description: Value = read(&present, DESCRIPTION)?
         .and_then(|bytes| serde_json::from_slice(&bytes).ok())
         .unwrap_or_default();
-    let month = description
-        .get("month")
-        .and_then(Value::as_str)
-        .map(str::to_owned);
+    let month = description.get("month").and_then(Value::as_str);
     let mut found = Verification {
-        month,
+        month: month.map(str::to_owned),
         digest: sums.as_ref().map(Digest::of),
         files: 0,
         problems: Vec::new(),
     };
-    let is_there = present.remove(SUMS).is_some();
-    let Some(sums) = sums else {
-        found.report(
-            if is_there {
-                ProblemKind::NotAFile
-            } else {
-                ProblemKind::Missing
-            },
-            SUMS,
-        );
-        return Ok(found);
-    };
+
+    let has_entry_for_sums = present.remove(SUMS).is_some();
+    match sums {
+        Some(sums) => {
+            let listed = parse_sums(&sums, &mut found);
+            compare(listed, present, &mut found)?;
+        }
+        None if has_entry_for_sums => found.report(ProblemKind::NotAFile, SUMS),
+        None => found.report(ProblemKind::Missing, SUMS),
+    }
+
+    // Only an intact description is believed.
+    if found.problems.is_empty()
+        && let Some(format) = description.get("format").and_then(Value::as_u64)
+        && format > FORMAT.into()
+    {
+        return Err(GateError::Input(format!(
+            "{} has format {format}, and this version reads format {FORMAT}; upgrade gate",
+            folder.display()
+        )));
+    }
+    Ok(found)
+}
+
+fn read(present: &Listing, name: &str) -> Result<Option<Vec<u8>>, GateError> {
+    match present.get(name) {
+        Some(Some(file)) => Ok(Some(file.read(LARGEST_LIST)?.into_owned())),
+        _ => Ok(None),
+    }
+}
+
+/// The digests by path. Each bad line is reported.
+fn parse_sums(sums: &[u8], found: &mut Verification) -> BTreeMap<String, Digest> {
     let mut listed = BTreeMap::new();
-    for (line, number) in String::from_utf8_lossy(&sums).lines().zip(1..) {
-        match parse(line).map(|(name, digest)| (listed.entry(name.to_owned()), digest)) {
-            Some((Entry::Vacant(place), digest)) => drop(place.insert(digest)),
+    for (line, number) in String::from_utf8_lossy(sums).lines().zip(1..) {
+        match parse_line(line) {
+            Some((name, digest)) if !listed.contains_key(name) => {
+                listed.insert(name.to_owned(), digest);
+            }
             _ => found.report(ProblemKind::BadLine, format!("{SUMS}:{number}")),
         }
     }
+    listed
+}
+
+/// `DIGEST  bank/a.csv`, or `DIGEST *bank/a.csv` as `sha256sum --binary` writes it.
+fn parse_line(line: &str) -> Option<(&str, Digest)> {
+    let (digest, name) = line.split_once("  ").or_else(|| line.split_once(" *"))?;
+    if name == SUMS || !name.split('/').all(is_plain_name) {
+        return None;
+    }
+    Some((name, digest.parse().ok()?))
+}
+
+fn is_plain_name(name: &str) -> bool {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
+    !name.is_empty() && !name.starts_with('.') && name.chars().all(is_plain)
+}
+
+fn compare(
+    listed: BTreeMap<String, Digest>,
+    mut present: Listing,
+    found: &mut Verification,
+) -> Result<(), GateError> {
     found.files = listed.len();
     if !listed.contains_key(DESCRIPTION) && !present.contains_key(DESCRIPTION) {
         found.report(ProblemKind::Missing, DESCRIPTION);
@@ -137,38 +185,16 @@ pub fn verify(folder: &Path) -> Result<Verification, GateError> {
             Some(Some(_)) => {}
         }
     }
-    present
-        .into_keys()
-        .for_each(|name| found.report(ProblemKind::Added, name));
-    let format = description
-        .get("format")
-        .and_then(Value::as_u64)
-        .filter(|_| found.problems.is_empty());
-    if let Some(format) = format.filter(|format| *format > FORMAT.into()) {
-        let limit = format!("this version reads format {FORMAT}; upgrade gate");
-        return Err(GateError::Input(format!(
-            "{} has format {format}, and {limit}",
-            folder.display()
-        )));
+    for name in present.into_keys() {
+        found.report(ProblemKind::Added, name);
     }
-    Ok(found)
+    Ok(())
 }
 
-fn parse(line: &str) -> Option<(&str, Digest)> {
-    let (digest, name) = line.split_once("  ").or_else(|| line.split_once(" *"))?;
-    let is_plain = |part: &str| {
-        !part.is_empty()
-            && !part.starts_with('.')
-            && part
-                .chars()
-                .all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
-    };
-    Some((name, digest.parse().ok()?)).filter(|_| name != SUMS && name.split('/').all(is_plain))
-}
-
-/// Everything but folders, by path from the top. What is not a regular file has no artifact.
-fn walk(top: &Path) -> Result<BTreeMap<String, Option<Artifact>>, GateError> {
-    let (mut found, mut folders) = (BTreeMap::new(), vec![(top.to_owned(), String::new())]);
+/// Everything but folders, at any depth. No link is followed.
+fn walk(top: &Path) -> Result<Listing, GateError> {
+    let mut listing = Listing::new();
+    let mut folders = vec![(top.to_owned(), String::new())];
     while let Some((folder, prefix)) = folders.pop() {
         let unreadable = |cause| GateError::Read {
             artifact: folder.display().to_string(),
@@ -177,16 +203,16 @@ fn walk(top: &Path) -> Result<BTreeMap<String, Option<Artifact>>, GateError> {
         for entry in fs::read_dir(&folder).map_err(unreadable)? {
             let entry = entry.map_err(unreadable)?;
             let name = format!("{prefix}{}", entry.file_name().display());
-            match entry.file_type().map_err(unreadable)? {
-                kind if kind.is_dir() => folders.push((entry.path(), name + "/")),
-                kind => drop(found.insert(
-                    name,
-                    kind.is_file().then(|| Artifact::from_path(entry.path())),
-                )),
+            let kind = entry.file_type().map_err(unreadable)?;
+            if kind.is_dir() {
+                folders.push((entry.path(), name + "/"));
+            } else {
+                let file = kind.is_file().then(|| Artifact::from_path(entry.path()));
+                listing.insert(name, file);
             }
         }
     }
-    Ok(found)
+    Ok(listing)
 }
 
 impl fmt::Display for Problem {

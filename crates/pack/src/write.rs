@@ -1,25 +1,30 @@
+//! Writes a pack: selects the records, copies the files, then fills the folder.
+
 use std::{collections::BTreeMap, path::PathBuf};
 
 use askama::Template;
-use gate_core::{Artifact, Digest, GateError, Lang, Rule, Timestamp, log::Log};
+use gate_core::{Digest, GateError, Lang, Verdict, log::Log};
+use gate_events::approvals::APPROVAL_GATE;
 use gate_secrets::Reading;
 use serde::Serialize;
 
 use crate::{
-    FORMAT, Gap, Month, Secrets,
-    books::{Books, drills},
-    entry::Entry,
-    files::{Files, Shelf},
+    FORMAT, Gap, Month, Request,
+    books::Books,
+    entry::{Drills, Entry, checks},
+    files::{CheckedFiles, Copier},
     folder::{DESCRIPTION, Folder},
-    gaps, invoices,
+    gaps,
+    invoices::{self, EvidenceFilter},
+    journal_lines,
     month::Period,
     project::{LeftOut, Owners},
-    records,
-    sections::{self, Contents},
+    sections::{self, Contents, journal},
     select::{self, Selection},
 };
 
-/// The inputs that are copied in, by gate, with their folder. Snapshots and exports hold other months, and stay out.
+/// The inputs that are copied in, each as its gate, its name and its subfolder. Snapshots and
+/// exports hold other months, and stay out.
 const COPIED: [(&str, &str, &str); 7] = [
     ("provenance", "source", "documents"),
     ("reconcile", "bank", "bank"),
@@ -27,86 +32,8 @@ const COPIED: [(&str, &str, &str); 7] = [
     ("parity", "filed", "fiscal"),
     ("filing", "prepared", "fiscal"),
     ("manifest", "manifest", "drafts"),
-    ("approval", "artifact", "drafts"),
+    (APPROVAL_GATE, "artifact", "drafts"),
 ];
-
-/// Which pack to write, and where.
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct Request {
-    /// The month.
-    pub month: Month,
-    /// The project's root, and any other root under which its work was recorded. With none, the pack holds only
-    /// what names no project.
-    pub project: Vec<PathBuf>,
-    /// Whether to take the records that nothing ties to a project, even if the log has other projects.
-    pub unassigned: bool,
-    /// The folder to make.
-    pub out: PathBuf,
-    /// Tells whether the month is over. It is written nowhere, so that the same log gives the same bytes.
-    pub now: Timestamp,
-    /// The language.
-    pub lang: Lang,
-    /// The zone in which the month begins and ends: `Europe/Paris` by default.
-    pub timezone: String,
-    /// For how many days after the month a check that names no period counts as closing it: 25 by default.
-    pub closing_days: u8,
-    /// The books to list invoices from, instead of the last ones that were checked.
-    pub snapshot: Option<Artifact>,
-    /// Dolibarr's documents folder, or a folder of invoices' files.
-    pub documents: Option<PathBuf>,
-    /// Whether another pack in that place may be replaced, if it is intact.
-    pub replace: bool,
-    /// What must not get in.
-    pub secrets: Secrets,
-    /// The gates' rules, for their titles in the pack's language.
-    pub rules: Vec<&'static Rule>,
-    /// The atoms' levels over time.
-    pub atoms: Vec<AtomHistory>,
-}
-
-impl Request {
-    /// A pack in English, with the defaults.
-    pub fn new(month: Month, out: impl Into<PathBuf>, now: Timestamp) -> Self {
-        Self {
-            month,
-            project: Vec::new(),
-            unassigned: false,
-            out: out.into(),
-            now,
-            lang: Lang::En,
-            timezone: "Europe/Paris".to_owned(),
-            // A monthly VAT return is due by the 24th at the latest.
-            closing_days: 25,
-            snapshot: None,
-            documents: None,
-            replace: false,
-            secrets: Secrets::default(),
-            rules: Vec::new(),
-            atoms: Vec::new(),
-        }
-    }
-}
-
-/// The levels that an atom has had.
-#[derive(Debug, Clone)]
-pub struct AtomHistory {
-    pub(crate) name: String,
-    pub(crate) levels: Vec<(Timestamp, String)>,
-}
-
-impl AtomHistory {
-    /// Each level, such as `A1`, comes with the time at which it was reached, oldest first.
-    pub fn new(
-        name: impl Into<String>,
-        levels: impl IntoIterator<Item = (Timestamp, String)>,
-    ) -> Self {
-        Self {
-            name: name.into(),
-            levels: levels.into_iter().collect(),
-        }
-    }
-}
 
 /// The content of `pack.json`.
 #[derive(Debug, Clone, Serialize)]
@@ -161,121 +88,145 @@ pub struct Written {
     pub description: Description,
 }
 
+impl Written {
+    /// `Flag` if it lists a gap, else `Pass`.
+    pub fn verdict(&self) -> Verdict {
+        if self.description.gaps.is_empty() {
+            Verdict::Pass
+        } else {
+            Verdict::Flag
+        }
+    }
+
+    /// Whether the month's records are all other projects', so that its writer may have meant one
+    /// of those.
+    pub fn may_be_wrong_project(&self) -> bool {
+        let Description { left_out, gaps, .. } = &self.description;
+        left_out.other_projects > 0 && gaps.iter().any(|gap| gap.kind == Gap::EMPTY_MONTH)
+    }
+}
+
 /// Writes a month's pack, wholly or not at all. It only reads the log, and it blocks on files.
 pub async fn write(log: &dyn Log, request: &Request) -> Result<Written, GateError> {
-    let Request { month, lang, .. } = *request;
-    let period = Period::new(month, &request.timezone, request.closing_days)?;
-    if let Some(folder) = &request.documents {
+    let period = Period::new(request.month, &request.timezone, request.closing_days)?;
+    let documents = request.documents.as_deref();
+    if let Some(folder) = documents {
         folder.read_dir().map_err(|cause| GateError::Read {
             artifact: folder.display().to_string(),
             cause,
         })?;
     }
-    let secrets = request.secrets.clone().reading(Reading::Document);
+
+    // The month's records lead to its books, and the books' invoices to more records.
     let mut owners = Owners::new(
         request.project.clone(),
         request.unassigned,
         period.closing_end,
     );
-    let last = select::survey(log, &mut owners).await?;
-    let mut selection = Selection::of(log, last, &owners, &period, secrets).await?;
-    let books = match &request.snapshot {
-        Some(file) => Some(Books::named(file, selection.entries())?),
-        None => Books::last(selection.entries(), &Shelf::new(log, selection.entries())).await?,
+    let last_position = select::survey(log, &mut owners).await?;
+    let secrets = request.secrets.clone().reading(Reading::Document);
+    let mut selection = Selection::of(log, last_position, &owners, &period, secrets).await?;
+    let books = find_books(log, request, &selection).await?;
+    let listed = match &books {
+        Some(books) => invoices::of_month(&books.snapshot, request.month),
+        None => Vec::new(),
     };
-    let listed = books
-        .as_ref()
-        .map(|books| invoices::of_month(&books.snapshot, month))
-        .unwrap_or_default();
     selection
-        .complete(&period, invoices::is_proof(&listed))
+        .add_related(&period, &EvidenceFilter::new(&listed))
         .await?;
-    let shelf = Shelf::new(log, selection.entries());
     let checkpoint = selection.checkpoint.to_string();
     let left_out = selection.left_out;
     let (entries, secrets) = selection.finish();
 
-    let mut files = Files {
-        shelf,
+    let mut copier = Copier {
+        originals: CheckedFiles::new(log, entries.iter()),
         secrets: &secrets,
         folder: Folder::new(&request.out)?,
         copies: BTreeMap::new(),
     };
-    let trails = match &books {
+    let invoices = match &books {
         Some(books) => {
-            invoices::link(
-                &books.snapshot,
-                &listed,
-                &entries,
-                request.documents.as_deref(),
-                &mut files,
-            )
-            .await?
+            invoices::link(&books.snapshot, &listed, &entries, documents, &mut copier).await?
         }
         None => Vec::new(),
     };
-    copy_inputs(&entries, &mut files).await?;
-    let sheets = sections::fiscal::boxes(&entries, &files).await?;
-    let Files {
+    copy_inputs(&entries, &mut copier).await?;
+    let returns = sections::fiscal::read_returns(&entries, &copier).await?;
+    let Copier {
         mut folder, copies, ..
-    } = files;
-    let books = books.as_ref();
+    } = copier;
+
+    let atoms = request
+        .atoms
+        .iter()
+        .filter(|atom| owners.has_atom(&atom.name));
     let contents = Contents {
         request,
-        lang,
+        lang: request.lang,
         period,
         entries: &entries,
         left_out,
-        atoms: request
-            .atoms
-            .iter()
-            .filter(|atom| owners.has_atom(&atom.name))
-            .collect(),
-        drills: drills(&entries),
+        atoms: atoms.collect(),
+        drills: Drills::among(&entries),
         secrets: &secrets,
-        books,
-        trails,
+        books: books.as_ref(),
+        invoices,
         copies,
-        sheets,
+        returns,
     };
-    let description = Description {
-        format: FORMAT,
-        month,
-        timezone: contents.period.zone_name().to_owned(),
-        lang,
-        finished: contents.is_finished(),
-        checkpoint,
-        records: entries.len(),
-        masked_records: entries.iter().filter(|entry| entry.exact.is_none()).count(),
-        left_out,
-        snapshot: books.map(|books| books.digest),
-        invoices: listed.len(),
-        gaps: gaps::of(&contents),
-    };
+    let description = describe(&contents, checkpoint);
     fill(&mut folder, &contents, &description)?;
-    let (folder, digest, files) = folder.finish(request.replace)?;
-    let project = request.project.first().cloned();
+
+    let finished = folder.finish(request.replace)?;
     Ok(Written {
-        folder,
-        project,
+        folder: finished.place,
+        project: request.project.first().cloned(),
         other_projects: owners.other_projects(),
-        digest,
-        files,
+        digest: finished.digest,
+        files: finished.files,
         description,
     })
 }
 
-async fn copy_inputs(entries: &[Entry], files: &mut Files<'_>) -> Result<(), GateError> {
+async fn find_books(
+    log: &dyn Log,
+    request: &Request,
+    selection: &Selection<'_>,
+) -> Result<Option<Books>, GateError> {
+    if let Some(file) = &request.snapshot {
+        return Books::from_file(file, selection.entries()).map(Some);
+    }
+    let files = CheckedFiles::new(log, selection.entries());
+    Books::last_checked(selection.entries(), &files).await
+}
+
+async fn copy_inputs(entries: &[Entry], copier: &mut Copier<'_>) -> Result<(), GateError> {
     for (gate, input, subfolder) in COPIED {
-        let checks = entries.iter().filter(|entry| entry.gate() == Some(gate));
-        for file in checks
-            .flat_map(Entry::artifacts)
-            .filter(|file| file.input == input)
-        {
-            files.copy(subfolder, &file).await?;
+        for check in checks(entries).filter(|check| check.gate() == gate) {
+            for file in check.artifacts().iter().filter(|file| file.input == input) {
+                copier.copy(subfolder, file).await?;
+            }
         }
     }
     Ok(())
+}
+
+fn describe(contents: &Contents<'_>, checkpoint: String) -> Description {
+    let entries = contents.entries;
+    Description {
+        format: FORMAT,
+        month: contents.period.month,
+        timezone: contents.period.zone_name().to_owned(),
+        lang: contents.lang,
+        finished: contents.is_finished(),
+        checkpoint,
+        records: entries.len(),
+        masked_records: entries.iter().filter(|entry| entry.exact.is_none()).count(),
+        left_out: contents.left_out,
+        snapshot: contents.books.map(|books| books.digest),
+        invoices: contents.invoices.len(),
+        gaps: gaps::all(contents),
+    }
 }
 
 fn fill(
@@ -283,25 +234,23 @@ fn fill(
     contents: &Contents<'_>,
     description: &Description,
 ) -> Result<(), GateError> {
-    let (index, lang) = (sections::index(contents, description), contents.lang);
-    folder.add_with("index.html", |out| {
-        contents
-            .page(lang.pick("Audit pack", "Dossier d'audit"), &index)
-            .write_into(out)
+    let index = sections::index(contents, description)?;
+    let index = contents.page(sections::TITLE, &index);
+    folder.add_with("index.html", |out| index.write_into(out))?;
+
+    let streams = journal::page_sections(contents);
+    let streams = contents.page(journal::TITLE, &streams);
+    folder.add_with(journal::PAGE, |out| streams.write_into(out))?;
+    folder.add_with(journal::RECORDS, |out| {
+        journal_lines::write(contents.entries, out)
     })?;
-    let journal = sections::journal::sessions(contents);
-    folder.add_with(sections::journal::PAGE, |out| {
-        contents.page("Journal", &journal).write_into(out)
-    })?;
-    folder.add_with(sections::journal::RECORDS, |out| {
-        records::write(contents.entries, out)
-    })?;
+
     for (name, table) in sections::sheets(contents, description) {
-        folder.add_with(name, |out| table.write_csv(lang, out))?;
+        folder.add_with(name, |out| table.write_csv(contents.lang, out))?;
     }
     folder.add(
         "summary.md",
-        sections::overview::markdown(contents, description),
+        sections::summary::markdown(contents, description),
     )?;
     folder.add_with(DESCRIPTION, |out| gate_report::write_json(description, out))
 }

@@ -9,39 +9,47 @@ use std::{
 };
 
 use gate_core::GateError;
-use gate_dolibarr::{BankLine, Invoice, InvoiceKind, Payment, Snapshot, Status};
-use gate_values::Amount;
+use gate_dolibarr::{BankLine, Invoice, InvoiceKind, Payment, Side, Snapshot, Status};
+use gate_values::{Amount, Date};
 
-pub(crate) use bank::Clearing;
-pub(crate) use source::{Proof, Source};
+use bank::BankLines;
+pub(crate) use bank::BankStatus;
+use source::SourceFinder;
+pub(crate) use source::{Basis, Source, read_amount};
 
-use crate::{Month, entry::Entry, files::Files};
+use crate::{
+    Month,
+    entry::{Check, Entry},
+    files::Copier,
+};
 
-/// An invoice, and all that it is linked to.
-pub(crate) struct Trail<'a> {
+pub(crate) struct LinkedInvoice<'a> {
     pub invoice: &'a Invoice,
+    /// The name of the customer or supplier.
     pub party: &'a str,
     pub sources: Vec<Source<'a>>,
-    pub payments: Vec<Paid<'a>>,
-    /// For a credit note, the invoices that it was applied to.
-    pub applied: Vec<(&'a Invoice, &'a Payment)>,
+    pub payments: Vec<LinkedPayment<'a>>,
+    /// For a credit note, where it was applied.
+    pub applied: Vec<AppliedCredit<'a>>,
 }
 
-pub(crate) struct Paid<'a> {
+pub(crate) struct LinkedPayment<'a> {
     pub payment: &'a Payment,
     pub line: Option<&'a BankLine>,
-    pub clearing: Clearing<'a>,
+    pub status: BankStatus<'a>,
 }
 
-impl Trail<'_> {
+/// A part of a credit note that settles another invoice.
+pub(crate) struct AppliedCredit<'a> {
+    pub invoice: &'a Invoice,
+    pub amount: &'a Amount,
+}
+
+impl LinkedInvoice<'_> {
     /// What is left to pay, or to refund if negative.
     pub fn balance(&self) -> Amount {
         let paid: Amount = self.payments.iter().map(|paid| &paid.payment.amount).sum();
-        let applied: Amount = self
-            .applied
-            .iter()
-            .map(|(_, payment)| &payment.amount)
-            .sum();
+        let applied: Amount = self.applied.iter().map(|credit| credit.amount).sum();
         self.invoice.total.clone() - &paid + &applied
     }
 
@@ -52,80 +60,97 @@ impl Trail<'_> {
     }
 }
 
-/// The invoices that are dated in the month, or paid in it. One with no date belongs to every month.
+/// The invoices that are dated in the month, or paid in it. One with no date belongs to every
+/// month.
 pub(crate) fn of_month(snapshot: &Snapshot, month: Month) -> Vec<&Invoice> {
-    let is_paid = |invoice: &Invoice| {
-        invoice
-            .payments
-            .iter()
-            .filter_map(|paid| paid.date)
-            .any(|day| month.holds(day))
+    let belongs = |invoice: &&Invoice| {
+        invoice.date.is_none_or(|day| month.holds(day))
+            || payment_days(invoice).any(|day| month.holds(day))
     };
-    let belongs =
-        |invoice: &&Invoice| invoice.date.is_none_or(|day| month.holds(day)) || is_paid(invoice);
-    let mut invoices = Vec::from_iter(snapshot.all_invoices().filter(belongs));
+    let mut invoices: Vec<_> = snapshot.all_invoices().filter(belongs).collect();
     invoices.sort_by_key(|invoice| (invoice.side, invoice.date, &invoice.reference));
     invoices
 }
 
-/// Tells the checks, of any month, that read these invoices' sources or reconciled their payments.
-pub(crate) fn is_proof(invoices: &[&Invoice]) -> impl Fn(&Entry) -> bool + use<> {
-    let numbers = HashSet::<_>::from_iter(invoices.iter().map(|invoice| source::number(invoice)));
-    let payments = invoices.iter().flat_map(|invoice| &invoice.payments);
-    let days = BTreeSet::from_iter(payments.filter_map(|payment| payment.date));
-    move |check| match (check.gate(), check.days()) {
-        (Some("reconcile"), Some((from, to))) => {
-            days.range(from..).next().is_some_and(|day| *day <= to)
+fn payment_days(invoice: &Invoice) -> impl Iterator<Item = Date> {
+    invoice.payments.iter().filter_map(|payment| payment.date)
+}
+
+/// Recognises the checks, of any month, that read some invoices' sources or reconciled their
+/// payments.
+pub(crate) struct EvidenceFilter {
+    numbers: HashSet<String>,
+    payment_days: BTreeSet<Date>,
+}
+
+impl EvidenceFilter {
+    pub fn new(invoices: &[&Invoice]) -> Self {
+        Self {
+            numbers: invoices.iter().copied().map(source::number).collect(),
+            payment_days: invoices.iter().copied().flat_map(payment_days).collect(),
         }
-        _ => source::claimed_number(check).is_some_and(|number| numbers.contains(&number)),
+    }
+
+    pub fn accepts(&self, check: Check<'_>) -> bool {
+        if check.gate() == "reconcile"
+            && let Some(days) = check.days()
+        {
+            let next_payment = self.payment_days.range(days.from..).next();
+            return next_payment.is_some_and(|day| *day <= days.to);
+        }
+        source::claimed_number(check).is_some_and(|number| self.numbers.contains(&number))
     }
 }
 
+/// Links each invoice, and copies its documents into the pack.
 pub(crate) async fn link<'a>(
     snapshot: &'a Snapshot,
     invoices: &[&'a Invoice],
     entries: &'a [Entry],
     documents: Option<&Path>,
-    files: &mut Files<'_>,
-) -> Result<Vec<Trail<'a>>, GateError> {
-    let parties = HashMap::<_, _>::from_iter(
-        snapshot
-            .third_parties
-            .iter()
-            .map(|party| (&party.id, &party.name)),
-    );
-    let mut applied = HashMap::<_, Vec<_>>::new();
-    for invoice in snapshot.all_invoices() {
-        for payment in invoice.payments.iter().filter(|payment| !payment.is_cash) {
-            applied
-                .entry((invoice.side, payment.reference.as_ref()))
-                .or_default()
-                .push((invoice, payment));
-        }
-    }
-    let bank = bank::Bank::of(snapshot, entries, &files.shelf).await?;
-    let sources = source::Sources::of(snapshot, entries, documents);
-    let mut trails = Vec::new();
+    copier: &mut Copier<'_>,
+) -> Result<Vec<LinkedInvoice<'a>>, GateError> {
+    let parties: HashMap<_, _> = snapshot
+        .third_parties
+        .iter()
+        .map(|party| (&party.id, party.name.as_str()))
+        .collect();
+    let mut credits = applied_credits(snapshot);
+    let bank = BankLines::of(snapshot, entries, &copier.originals).await?;
+    let sources = SourceFinder::new(snapshot, entries, documents);
+
+    let mut linked = Vec::new();
     for &invoice in invoices {
-        let is_credit = invoice.kind == InvoiceKind::CreditNote;
-        let applied = applied
-            .remove(&(invoice.side, Some(&invoice.reference)))
-            .filter(|_| is_credit);
-        trails.push(Trail {
+        let party = invoice.third_party.as_ref().and_then(|id| parties.get(id));
+        let applied = credits
+            .remove(&(invoice.side, invoice.reference.as_str()))
+            .filter(|_| invoice.kind == InvoiceKind::CreditNote);
+        linked.push(LinkedInvoice {
             invoice,
-            party: invoice
-                .third_party
-                .as_ref()
-                .and_then(|id| parties.get(id))
-                .map_or("", |name| name),
-            sources: sources.find(invoice, files).await?,
+            party: party.copied().unwrap_or_default(),
+            sources: sources.find(invoice, copier).await?,
             payments: invoice
                 .payments
                 .iter()
-                .map(|payment| bank.follow(payment))
+                .map(|paid| bank.link(paid))
                 .collect(),
             applied: applied.unwrap_or_default(),
         });
     }
-    Ok(trails)
+    Ok(linked)
+}
+
+/// The payments that move no money, by the reference of the credit note that they come from.
+fn applied_credits(snapshot: &Snapshot) -> HashMap<(Side, &str), Vec<AppliedCredit<'_>>> {
+    let mut credits = HashMap::<_, Vec<_>>::new();
+    for invoice in snapshot.all_invoices() {
+        for payment in invoice.payments.iter().filter(|payment| !payment.is_cash) {
+            if let Some(reference) = payment.reference.as_deref() {
+                let amount = &payment.amount;
+                let applied = credits.entry((invoice.side, reference)).or_default();
+                applied.push(AppliedCredit { invoice, amount });
+            }
+        }
+    }
+    credits
 }

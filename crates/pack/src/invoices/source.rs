@@ -1,4 +1,5 @@
-//! From an invoice to its document: the one that a provenance check read, or the one attached in Dolibarr.
+//! From an invoice to its document: the one that a provenance check read, or the one attached in
+//! Dolibarr.
 
 use std::{
     collections::HashMap,
@@ -7,139 +8,162 @@ use std::{
 
 use gate_core::{Artifact, GateError};
 use gate_dolibarr::{Document, Invoice, Side, Snapshot};
+use gate_events::{checks::CheckedArtifact, summaries::ExtractedField};
 use gate_values::{Amount, read_date};
 use md5::{Digest, Md5};
-use serde_json::Value;
 
 use crate::{
-    entry::{Entry, Reference},
-    files::{Copy, Files, LARGEST_COPY},
+    entry::{Check, Entry, checks},
+    files::{Copier, FileCopy, LARGEST_COPY},
+    words::plain_text,
 };
 
 const FOLDER: &str = "documents";
 
 pub(crate) enum Source<'a> {
-    Found(Copy, Proof<'a>),
+    Found(FileCopy, Basis<'a>),
     /// Dolibarr lists a file of this name, which was not to be had.
     Listed(&'a str),
     /// The file of this name is not the one that Dolibarr lists.
     Differs(&'a str),
 }
 
+impl Source<'_> {
+    /// Where the pack holds it, if it does.
+    pub fn path(&self) -> Option<&str> {
+        match self {
+            Self::Found(copy, _) => copy.path(),
+            Self::Listed(_) | Self::Differs(_) => None,
+        }
+    }
+}
+
 /// Why a document is taken for an invoice's source.
-pub(crate) enum Proof<'a> {
-    /// This check looked in it for the invoice's figures. It found the booked total, or did not.
-    Checked(&'a Entry, bool),
+#[derive(Clone, Copy)]
+pub(crate) enum Basis<'a> {
+    /// This check found the invoice's number and the booked total in it.
+    Confirmed(Check<'a>),
+    /// This check found the number in it, but failed or did not find that total.
+    Unconfirmed(Check<'a>),
     /// Dolibarr attaches it to the invoice.
     Attached,
-    /// It bears the invoice's number.
+    /// Its file name is the invoice's number.
     Named,
 }
 
-pub(super) struct Sources<'a, 'p> {
-    checks: HashMap<String, Vec<&'a Entry>>,
-    attached: HashMap<(Side, &'a str), Vec<&'a Document>>,
+pub(super) struct SourceFinder<'a, 'p> {
+    checks_by_number: HashMap<String, Vec<Check<'a>>>,
+    attachments_by_invoice: HashMap<(Side, &'a str), Vec<&'a Document>>,
     folder: Option<&'p Path>,
 }
 
-impl<'a, 'p> Sources<'a, 'p> {
-    pub fn of(snapshot: &'a Snapshot, entries: &'a [Entry], folder: Option<&'p Path>) -> Self {
-        let mut sources = Self {
-            checks: HashMap::new(),
-            attached: HashMap::new(),
-            folder,
-        };
-        for (number, check) in entries
-            .iter()
-            .filter_map(|check| Some((claimed_number(check)?, check)))
-        {
-            sources.checks.entry(number).or_default().push(check);
+impl<'a, 'p> SourceFinder<'a, 'p> {
+    pub fn new(snapshot: &'a Snapshot, entries: &'a [Entry], folder: Option<&'p Path>) -> Self {
+        let mut checks_by_number = HashMap::<_, Vec<_>>::new();
+        for check in checks(entries) {
+            if let Some(number) = claimed_number(check) {
+                checks_by_number.entry(number).or_default().push(check);
+            }
         }
+
+        let mut attachments_by_invoice = HashMap::<_, Vec<_>>::new();
         for document in &snapshot.documents {
             if let Some((side, id)) = &document.invoice {
-                sources
-                    .attached
-                    .entry((*side, id))
+                let invoice = (*side, id.as_str());
+                attachments_by_invoice
+                    .entry(invoice)
                     .or_default()
                     .push(document);
             }
         }
-        sources
+        Self {
+            checks_by_number,
+            attachments_by_invoice,
+            folder,
+        }
     }
 
     pub async fn find(
         &self,
         invoice: &'a Invoice,
-        files: &mut Files<'_>,
+        copier: &mut Copier<'_>,
     ) -> Result<Vec<Source<'a>>, GateError> {
-        let mut found = Vec::new();
-        // Two suppliers may use one number, so the total or the date must agree too.
-        let checks = self
-            .checks
-            .get(&number(invoice))
-            .into_iter()
-            .flatten()
-            .copied();
-        let checks = checks.filter(|check| has_total(check, invoice) || has_date(check, invoice));
-        let is_proved = |check: &Entry| check.verdict().proceeds() && has_total(check, invoice);
-        if let Some(check) = checks.max_by_key(|check| is_proved(check)) {
-            let digest = anchored(check, "number")
-                .and_then(|field| field.pointer("/anchor/sha256")?.as_str());
-            let mut read = Vec::from_iter(check.artifacts().filter(|file| file.input == "source"));
-            let holds_number = |file: &Reference| digest == Some(&file.digest.to_string());
-            // An attachment has a digest of its own, which is not that of its mail.
-            if read.iter().any(holds_number) {
-                read.retain(holds_number);
-            }
-            for file in read {
-                found.push(Source::Found(
-                    files.copy(FOLDER, &file).await?,
-                    Proof::Checked(check, is_proved(check)),
-                ));
-            }
-        }
-        for Document {
-            name, folder, md5, ..
-        } in self
-            .attached
-            .get(&(invoice.side, &invoice.id))
-            .into_iter()
-            .flatten()
-        {
-            let places = [
-                Path::new(folder.as_deref().unwrap_or_default()).join(name),
-                name.into(),
-            ];
-            let read = Vec::from_iter(places.iter().filter_map(|place| self.read(place)));
-            let is_same = |bytes: &&Vec<u8>| {
-                md5.as_ref()
-                    .is_none_or(|md5| md5.eq_ignore_ascii_case(&hex::encode(Md5::digest(bytes))))
+        let mut sources = Vec::new();
+        if let Some(check) = self.best_check(invoice) {
+            let basis = if confirms(check, invoice) {
+                Basis::Confirmed(check)
+            } else {
+                Basis::Unconfirmed(check)
             };
-            found.push(match read.iter().find(is_same) {
-                Some(bytes) => Source::Found(files.put(FOLDER, name, bytes)?, Proof::Attached),
-                None if read.is_empty() => Source::Listed(name),
-                None => Source::Differs(name),
-            });
+            for file in files_with_the_number(check) {
+                sources.push(Source::Found(copier.copy(FOLDER, file).await?, basis));
+            }
         }
+
+        let attachments = self
+            .attachments_by_invoice
+            .get(&(invoice.side, &invoice.id));
+        for document in attachments.into_iter().flatten() {
+            sources.push(self.copy_attachment(document, copier)?);
+        }
+
         let name = format!("{}.pdf", invoice.reference);
-        if let Some(bytes) = found.is_empty().then(|| self.read(name.as_ref())).flatten() {
-            found.push(Source::Found(
-                files.put(FOLDER, &name, &bytes)?,
-                Proof::Named,
-            ));
+        if sources.is_empty()
+            && let Some(bytes) = self.read(name.as_ref())
+        {
+            let copy = copier.put(FOLDER, &name, &bytes)?;
+            sources.push(Source::Found(copy, Basis::Named));
         }
-        Ok(found)
+        Ok(sources)
     }
 
-    /// A snapshot's text never leads outside the folder, by `..` or by a link.
+    /// The last check that confirms the invoice, else the last that is about it.
+    fn best_check(&self, invoice: &Invoice) -> Option<Check<'a>> {
+        let same_number = self.checks_by_number.get(&number(invoice))?;
+        // Two suppliers may use one number, so the total or the date must agree too.
+        same_number
+            .iter()
+            .copied()
+            .filter(|check| has_total(*check, invoice) || has_date(*check, invoice))
+            .max_by_key(|check| confirms(*check, invoice))
+    }
+
+    fn copy_attachment(
+        &self,
+        document: &'a Document,
+        copier: &mut Copier<'_>,
+    ) -> Result<Source<'a>, GateError> {
+        let name = &document.name;
+        let subfolder = Path::new(document.folder.as_deref().unwrap_or_default());
+        let places = [subfolder.join(name), name.into()];
+        let candidates: Vec<_> = places.iter().filter_map(|place| self.read(place)).collect();
+
+        let source = match candidates
+            .iter()
+            .find(|bytes| is_same_file(document, bytes))
+        {
+            Some(bytes) => Source::Found(copier.put(FOLDER, name, bytes)?, Basis::Attached),
+            None if candidates.is_empty() => Source::Listed(name),
+            None => Source::Differs(name),
+        };
+        Ok(source)
+    }
+
+    /// A file of the documents folder. The path comes from a snapshot, so it may lead outside the
+    /// folder neither by `..` nor by a link.
     fn read(&self, place: &Path) -> Option<Vec<u8>> {
-        let is_below = place
+        let folder = self.folder?;
+        if !place
             .components()
-            .all(|part| matches!(part, Component::Normal(_)));
-        let folder = dunce::canonicalize(self.folder.filter(|_| is_below)?).ok()?;
-        let file = dunce::canonicalize(folder.join(place))
-            .ok()
-            .filter(|file| file.starts_with(&folder))?;
+            .all(|part| matches!(part, Component::Normal(_)))
+        {
+            return None;
+        }
+        let folder = dunce::canonicalize(folder).ok()?;
+        let file = dunce::canonicalize(folder.join(place)).ok()?;
+        if !file.starts_with(&folder) {
+            return None;
+        }
         Artifact::from_path(file)
             .read(LARGEST_COPY)
             .ok()
@@ -147,9 +171,36 @@ impl<'a, 'p> Sources<'a, 'p> {
     }
 }
 
-/// The number printed on an invoice, without its punctuation.
+/// Whether the bytes have the MD5 that Dolibarr recorded, if it recorded one.
+fn is_same_file(document: &Document, bytes: &[u8]) -> bool {
+    let Some(recorded) = &document.md5 else {
+        return true;
+    };
+    recorded.eq_ignore_ascii_case(&hex::encode(Md5::digest(bytes)))
+}
+
+/// The source in which a check found the number. If that was a mail's attachment, whose digest is
+/// no source's, every source is kept.
+fn files_with_the_number(check: Check<'_>) -> Vec<&CheckedArtifact> {
+    let anchor = anchored(check, "number").and_then(|field| field.anchor.as_ref());
+    let holds_number = |file: &&CheckedArtifact| {
+        anchor.is_some_and(|anchor| anchor.sha256 == file.digest.to_string())
+    };
+
+    let mut files: Vec<_> = check
+        .artifacts()
+        .iter()
+        .filter(|file| file.input == "source")
+        .collect();
+    if files.iter().any(holds_number) {
+        files.retain(holds_number);
+    }
+    files
+}
+
+/// The number printed on an invoice, [normalised](normalise).
 pub(super) fn number(invoice: &Invoice) -> String {
-    plain(
+    normalise(
         invoice
             .supplier_reference
             .as_ref()
@@ -157,13 +208,17 @@ pub(super) fn number(invoice: &Invoice) -> String {
     )
 }
 
-/// The invoice number that a provenance check found in its source.
-pub(super) fn claimed_number(check: &Entry) -> Option<String> {
-    let number = (check.gate()? == "provenance").then(|| value(check, "number"))??;
-    Some(plain(&number)).filter(|number| !number.is_empty())
+/// The invoice number that a provenance check found in its source, [normalised](normalise).
+pub(super) fn claimed_number(check: Check<'_>) -> Option<String> {
+    if check.gate() != "provenance" {
+        return None;
+    }
+    let number = normalise(&anchored_value(check, "number")?);
+    (!number.is_empty()).then_some(number)
 }
 
-fn plain(number: &str) -> String {
+/// `fa-2026/07` gives `FA202607`.
+fn normalise(number: &str) -> String {
     number
         .chars()
         .filter(|c| c.is_alphanumeric())
@@ -171,36 +226,37 @@ fn plain(number: &str) -> String {
         .collect()
 }
 
-fn has_total(check: &Entry, invoice: &Invoice) -> bool {
+fn confirms(check: Check<'_>, invoice: &Invoice) -> bool {
+    check.verdict().proceeds() && has_total(check, invoice)
+}
+
+/// The sign does not count, since a credit note prints its total either way.
+fn has_total(check: Check<'_>, invoice: &Invoice) -> bool {
     let billed = invoice
         .foreign
         .as_ref()
         .map_or(&invoice.total, |foreign| &foreign.total);
-    let found = value(check, "total").and_then(|total| {
-        total
-            .parse()
-            .ok()
-            .or_else(|| Amount::read(&total, None).ok())
-    });
-    found.is_some_and(|found: Amount| found.abs() == billed.abs())
+    let found = anchored_value(check, "total").and_then(|total| read_amount(&total));
+    found.is_some_and(|found| found.abs() == billed.abs())
 }
 
-fn has_date(check: &Entry, invoice: &Invoice) -> bool {
-    value(check, "issue_date")
-        .and_then(|day| read_date(&day, None).ok())
-        .is_some_and(|day| Some(day) == invoice.date)
+/// A plain decimal such as `1234.5`, else an amount as people write it, such as `1 234,50 €`.
+pub(crate) fn read_amount(text: &str) -> Option<Amount> {
+    text.parse().ok().or_else(|| Amount::read(text, None).ok())
 }
 
-fn anchored<'a>(check: &'a Entry, name: &str) -> Option<&'a Value> {
-    let is_it = |field: &&Value| field["name"] == name && field["anchored"] == true;
-    check.items("/summary/fields").iter().find(is_it)
+fn has_date(check: Check<'_>, invoice: &Invoice) -> bool {
+    let found = anchored_value(check, "issue_date").and_then(|day| read_date(&day, None).ok());
+    found.is_some() && found == invoice.date
 }
 
-fn value(check: &Entry, name: &str) -> Option<String> {
-    let value = anchored(check, name)?.get("value")?;
-    Some(
-        value
-            .as_str()
-            .map_or_else(|| value.to_string(), str::to_owned),
-    )
+fn anchored<'a>(check: Check<'a>, name: &str) -> Option<&'a ExtractedField> {
+    let fields = check.extracted_fields();
+    fields
+        .iter()
+        .find(|field| field.name == name && field.anchored)
+}
+
+fn anchored_value(check: Check<'_>, name: &str) -> Option<String> {
+    anchored(check, name).map(|field| plain_text(&field.value))
 }

@@ -1,7 +1,7 @@
 //! Whose each record is. One store may serve several projects, and a pack holds one.
 //!
-//! Checks, requests and decisions name their project. Any other record takes that of the checks around it in its
-//! session, or of the records that cite it.
+//! Checks, requests and decisions name their project. Any other record takes that of the checks
+//! around it in its session, or of the records that cite it.
 
 mod links;
 mod session;
@@ -12,12 +12,13 @@ use std::{
 };
 
 use gate_core::{Digest, Timestamp};
+use gate_events::{checks, duties::DutyEvent, mentions, streams::is_session};
 use serde::Serialize;
 
 use links::Link;
 use session::Session;
 
-use crate::entry::Entry;
+use crate::entry::{Body, Entry};
 
 /// How many of the month's records a pack does not hold.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
@@ -39,7 +40,7 @@ impl LeftOut {
             Owner::Other => self.other_projects += 1,
             Owner::Unassigned => {
                 self.unassigned += 1;
-                self.unassigned_checks += usize::from(entry.gate().is_some());
+                self.unassigned_checks += usize::from(entry.kind() == checks::CHECKED);
             }
         }
     }
@@ -54,14 +55,17 @@ pub(crate) enum Owner {
 
 /// What a first reading of the whole log says of its records' projects.
 pub(crate) struct Owners {
+    /// The roots of the pack's own project.
     roots: Vec<PathBuf>,
     takes_unassigned: bool,
     /// A project that begins after this does not change the month's pack.
     horizon: Timestamp,
     others: BTreeSet<PathBuf>,
     sessions: HashMap<String, Session>,
-    /// The records of shared streams that name a session, each with that session's project at the time.
+    /// The records of shared streams that name a session, each with that session's project at the
+    /// time.
     copies: HashMap<Digest, Owner>,
+    /// The projects whose records cite each id.
     citers: HashMap<Link, BTreeSet<Owner>>,
 }
 
@@ -84,10 +88,10 @@ impl Owners {
         if named == Some(Owner::Other) && entry.at < self.horizon {
             self.others.extend(root_of(entry).map(Path::to_owned));
         }
-        let owner = if is_shared(entry) {
-            self.note_shared(entry, named)
-        } else {
+        let owner = if is_session(&entry.raw_stream) {
             self.note_in_session(entry, named)
+        } else {
+            self.note_shared(entry, named)
         };
         if let Some(owner) = owner {
             for link in links::cited_by(entry) {
@@ -96,41 +100,46 @@ impl Owners {
         }
     }
 
+    /// Returns the record's project, as far as the log has shown it yet.
     fn note_shared(&mut self, entry: &Entry, named: Option<Owner>) -> Option<Owner> {
-        let Some(id) = [entry.text("/session"), entry.text("/sessionId")]
-            .into_iter()
-            .find(|id| !id.is_empty())
-        else {
-            return named
-                .or_else(|| self.by_citers(&links::subject_of(entry).filter(Link::is_bank_line)?));
+        let Some(id) = mentions::session(entry.event()) else {
+            // A manual match belongs to whoever was shown its bank line.
+            let bank_line = links::subject_of(entry).filter(Link::is_bank_line);
+            return named.or_else(|| self.by_citers(&bank_line?));
         };
+
         let session = self.sessions.entry(id.to_owned()).or_default();
-        let latest = session.latest();
-        if latest.is_none() || entry.kind() == "DrillStartedEvent" {
-            session.announced.push(entry.hash);
+        let latest = session.latest_owner();
+        let starts_drill = matches!(entry.body, Body::Duty(DutyEvent::DrillStartedEvent { .. }));
+        if latest.is_none() || starts_drill {
+            session.awaiting_owner.push(entry.hash);
         }
-        self.copies.extend(latest.map(|owner| (entry.hash, owner)));
+        if let Some(owner) = latest {
+            self.copies.insert(entry.hash, owner);
+        }
         named.or(latest)
     }
 
     fn note_in_session(&mut self, entry: &Entry, named: Option<Owner>) -> Option<Owner> {
-        let session = self.sessions.entry(entry.stream.clone()).or_default();
+        let session = self.sessions.entry(entry.raw_stream.clone()).or_default();
         session.note(entry, named);
         if let Some(owner) = named {
-            self.copies
-                .extend(session.announced.drain(..).map(|hash| (hash, owner)));
+            for hash in session.awaiting_owner.drain(..) {
+                self.copies.insert(hash, owner);
+            }
         }
-        session.marked(entry.seq)
+        session.owner_at(entry.seq)
     }
 
+    /// A record's project, by the most direct evidence that there is.
     pub fn of(&self, entry: &Entry) -> Owner {
-        let session = self.sessions.get(&entry.stream);
+        let session = self.sessions.get(&entry.raw_stream);
         let owner = self
             .named_by(entry)
             .or_else(|| self.copies.get(&entry.hash).copied())
-            .or_else(|| session?.marked(entry.seq))
+            .or_else(|| session?.owner_at(entry.seq))
             .or_else(|| self.by_citers(&links::subject_of(entry)?))
-            .or_else(|| session?.around(entry.seq));
+            .or_else(|| session?.owner_around(entry.seq));
         match owner.unwrap_or(Owner::Unassigned) {
             Owner::Unassigned if self.holds_unassigned() => Owner::This,
             owner => owner,
@@ -159,17 +168,16 @@ impl Owners {
         match root_of(entry) {
             Some(root) if self.roots.iter().any(|own| own == root) => Some(Owner::This),
             Some(_) => Some(Owner::Other),
-            // It must not take the project of another check in its session.
-            None => entry.gate().map(|_| Owner::Unassigned),
+            // A check must not take the project of another check in its session.
+            None => (entry.kind() == checks::CHECKED).then_some(Owner::Unassigned),
         }
     }
 
     fn by_citers(&self, link: &Link) -> Option<Owner> {
         let citers = self.citers.get(link)?;
-        match (
-            citers.contains(&Owner::This),
-            citers.contains(&Owner::Other),
-        ) {
+        let is_ours = citers.contains(&Owner::This);
+        let is_theirs = citers.contains(&Owner::Other);
+        match (is_ours, is_theirs) {
             (true, true) if link.is_of_one_project() => Some(Owner::Unassigned),
             (true, _) => Some(Owner::This),
             (false, true) => Some(Owner::Other),
@@ -178,22 +186,10 @@ impl Owners {
     }
 }
 
+/// The root of the project that a record names.
 fn root_of(entry: &Entry) -> Option<&Path> {
-    let decided_in = entry
-        .text("/project")
-        .strip_prefix("project:")
-        .unwrap_or_default();
-    let roots = [
-        entry.text("/scope/project"),
-        entry.text("/projectId"),
-        decided_in,
-    ];
-    roots
-        .into_iter()
-        .find(|root| !root.is_empty())
-        .map(Path::new)
-}
-
-fn is_shared(entry: &Entry) -> bool {
-    entry.stream.starts_with("__")
+    match entry.check() {
+        Some(check) => check.record.scope.project.as_deref(),
+        None => mentions::project(entry.event()).map(Path::new),
+    }
 }

@@ -1,44 +1,47 @@
 //! Keeps secrets out: first by leaving out what may hold any, then by masking what looks like one.
 
-mod allowed;
+mod withhold;
 
 use gate_secrets::Secrets;
 use gate_values::table;
 
+pub(crate) use withhold::without_unshown_parts;
+
 use crate::entry::Entry;
 
-/// Learns from a record, then drops the parts of it that no pack holds.
-pub(crate) fn admit(secrets: &mut Secrets, entry: &mut Entry) {
-    secrets.learn_value(&entry.event);
-    if allowed::reduce(&mut entry.event) {
-        entry.exact = None;
+/// Learns the secrets in a record, then drops the parts of it that no pack holds.
+pub(crate) fn learn_and_withhold(secrets: &mut Secrets, entry: &mut Entry) {
+    let mut event = entry.to_json();
+    secrets.learn_value(&event);
+    if withhold::from_event(&mut event) {
+        entry.replace_with(event);
     }
 }
 
 pub(crate) fn mask(secrets: &Secrets, entry: &mut Entry) {
-    let mut masked = entry.event.clone();
+    let event = entry.to_json();
+    let mut masked = event.clone();
     secrets.mask_value(&mut masked);
     // The stored text also has the lookup keys.
-    if masked != entry.event
-        || entry
-            .exact
-            .as_ref()
-            .is_some_and(|exact| secrets.is_in(exact))
-    {
-        entry.event = masked;
-        entry.exact = None;
+    let is_in_stored_text = entry.exact.as_ref().is_some_and(|text| secrets.is_in(text));
+    if masked != event || is_in_stored_text {
+        entry.replace_with(masked);
     }
 }
 
 pub(crate) fn are_in_workbook(secrets: &Secrets, bytes: &[u8]) -> bool {
-    let line = |row: &table::Row| {
-        Vec::from_iter(row.cells.iter().map(|cell| cell.replace(['\t', '\n'], " "))).join("\t")
-    };
-    table::sheets(bytes)
-        .unwrap_or_default()
+    let sheets = table::sheets(bytes).unwrap_or_default();
+    sheets.iter().any(|sheet| {
+        let lines: Vec<String> = sheet.rows.iter().map(tab_separated).collect();
+        !secrets.find(&lines.join("\n")).is_empty()
+    })
+}
+
+fn tab_separated(row: &table::Row) -> String {
+    let cells: Vec<String> = row
+        .cells
         .iter()
-        .any(|sheet| {
-            let text = Vec::from_iter(sheet.rows.iter().map(line)).join("\n");
-            !secrets.find(&text).is_empty()
-        })
+        .map(|cell| cell.replace(['\t', '\n'], " "))
+        .collect();
+    cells.join("\t")
 }

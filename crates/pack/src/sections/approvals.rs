@@ -1,115 +1,202 @@
+//! What people were asked and what they answered, and the rules that answered for them.
+
 use std::collections::HashMap;
+
+use gate_core::{Lang, Text, say};
+use gate_events::approvals::{BY_APPROVER, Decision, GrantsEvent, Subject};
 
 use super::{Contents, events};
 use crate::{
-    entry::{APPROVAL_COPIES, Entry},
-    page::{Cell, Section, Span, Style::*, Table},
+    entry::{Body, Entry},
+    page::{Cell, PageSection, Span, Style::*, Table},
     words,
 };
 
-const DECIDED: &str = "ApprovalDecisionResolvedEvent";
+const COLUMNS: [Text; 7] = [
+    Text::new("Asked on", "Demandé le"),
+    Text::new("Request, session", "Demande, session"),
+    Text::new("What", "Objet"),
+    Text::new("Decision", "Décision"),
+    Text::new("By", "Par"),
+    Text::new("Decided on", "Décidé le"),
+    Text::new("Reason", "Motif"),
+];
 
-/// Each request put to a person, with its answer.
-pub(crate) fn all(entries: &[Entry]) -> Vec<(&Entry, Option<&Entry>)> {
-    let of_kind = |kind| {
-        entries
-            .iter()
-            .filter(move |entry| entry.kind() == kind && entry.stream != APPROVAL_COPIES)
-    };
-    let decisions =
-        HashMap::<_, _>::from_iter(of_kind(DECIDED).map(|entry| (entry.text("/requestId"), entry)));
-    of_kind("ApprovalRequestedEvent")
-        .map(|asked| (asked, decisions.get(asked.text("/requestId")).copied()))
-        .collect()
+/// A request that was put to a person.
+pub(crate) struct ApprovalRequest<'a> {
+    pub entry: &'a Entry,
+    pub id: &'a str,
+    subject: &'a Subject,
+    pub answer: Option<Answer<'a>>,
 }
 
-pub(super) fn section(pack: &Contents<'_>) -> Section {
+#[derive(Clone, Copy)]
+pub(crate) struct Answer<'a> {
+    entry: &'a Entry,
+    decision: Decision,
+    reason: &'a str,
+    /// A request that a rule closed, or that was withdrawn, has none.
+    pub approver: Option<&'a str>,
+}
+
+/// The event of a record, unless it only repeats one of a session.
+fn original_event(entry: &Entry) -> Option<&GrantsEvent> {
+    match &entry.body {
+        Body::Grants(event) if !entry.is_approval_copy() => Some(event),
+        _ => None,
+    }
+}
+
+/// Each request, with its answer.
+pub(crate) fn requests(entries: &[Entry]) -> Vec<ApprovalRequest<'_>> {
+    let mut requests = Vec::new();
+    let mut answers = HashMap::new();
+    for entry in entries {
+        match original_event(entry) {
+            Some(GrantsEvent::ApprovalRequestedEvent {
+                request_id,
+                request,
+                ..
+            }) => {
+                requests.push(ApprovalRequest {
+                    entry,
+                    id: request_id,
+                    subject: request,
+                    answer: None,
+                });
+            }
+            Some(GrantsEvent::ApprovalDecisionResolvedEvent {
+                request_id: Some(id),
+                outcome,
+                reason,
+                approver,
+                ..
+            }) => {
+                let answer = Answer {
+                    entry,
+                    decision: *outcome,
+                    reason,
+                    approver: approver.as_deref(),
+                };
+                answers.insert(id.as_str(), answer);
+            }
+            _ => {}
+        }
+    }
+    for request in &mut requests {
+        request.answer = answers.get(request.id).copied();
+    }
+    requests
+}
+
+pub(super) fn section(pack: &Contents<'_>) -> PageSection {
     let lang = pack.lang;
-    let mut section = Section::new("approvals", lang.pick("Approvals", "Approbations"));
-    section.table("", table(pack));
-    let is_rule = |entry: &Entry| {
-        entry.kind().starts_with("ApprovalGrant") && entry.stream != APPROVAL_COPIES
-    };
-    section.table(
-        lang.pick("Standing permissions", "Autorisations permanentes"),
-        events::table(pack, is_rule),
+    let mut section = PageSection::new("approvals", say!(lang, "Approvals", "Approbations"));
+    section.table(table(pack));
+    section.titled_table(
+        say!(lang, "Standing permissions", "Autorisations permanentes"),
+        events::table(pack, changes_a_rule),
     );
-    let mut section = section.or_else(lang.pick(
+    section.if_no_table(say!(
+        lang,
         "Nobody was asked for an approval.",
-        "Aucune approbation n'a été demandée.",
+        "Aucune approbation n'a été demandée."
     ));
+
     let by_rule = pack
         .entries
         .iter()
-        .filter(|entry| entry.kind() == DECIDED && entry.text("/requestId").is_empty());
-    if let count @ 1.. = by_rule
-        .filter(|entry| entry.stream != APPROVAL_COPIES)
-        .count()
-    {
-        section.text(Quiet.of(pack.pair(
-            "Actions decided by a standing rule, and listed in the journal",
-            "Actions tranchées par une règle permanente, et listées dans le journal",
-            lang.number(count),
+        .filter(|entry| is_decided_by_rule(entry))
+        .count();
+    if by_rule > 0 {
+        let count = lang.number(by_rule);
+        section.paragraph(Quiet.of(say!(
+            lang,
+            "Actions decided by a standing rule, and listed in the journal: {count}",
+            "Actions tranchées par une règle permanente, et listées dans le journal\u{a0}: \
+             {count}"
         )));
     }
     section
 }
 
-pub(super) fn table(pack: &Contents<'_>) -> Table {
-    let lang = pack.lang;
-    let row = |(request, decision): (&Entry, Option<&Entry>)| {
-        let text = |pointer| decision.map_or("", |decision| decision.text(pointer));
-        let outcome = match text("/outcome") {
-            "" => Warning.of(lang.pick("no answer", "sans réponse")),
-            approved @ ("APPROVED" | "AUTO_APPROVED") => Good.of(words::value(approved, lang)),
-            other => Bad.of(words::value(other, lang)),
-        };
-        let reason = Some(text("/reason")).filter(|reason| !reason.starts_with("approver:"));
-        let origin = [
-            request.text("/requestId"),
-            request.session(),
-            request.text("/atom"),
-        ];
-        [
-            pack.when(request),
-            origin.into_iter().map(|name| Quiet.of(name)).collect(),
-            Cell::from_iter(subject(request, pack)),
-            outcome.into(),
-            Strong.of(text("/approver")).into(),
-            decision
-                .map(|decision| pack.when(decision))
-                .unwrap_or_default(),
-            reason.map(|reason| Plain.of(reason)).into_iter().collect(),
-        ]
-    };
-    let head = lang.pick(
-        "Asked on|Request, session|What|Decision|By|Decided on|Reason",
-        "Demandé le|Demande, session|Objet|Décision|Par|Décidé le|Motif",
-    );
-    Table::new(head, all(pack.entries).into_iter().map(row))
+fn changes_a_rule(entry: &Entry) -> bool {
+    matches!(
+        original_event(entry),
+        Some(
+            GrantsEvent::ApprovalGrantCreatedEvent { .. }
+                | GrantsEvent::ApprovalGrantExpiredEvent { .. }
+        )
+    )
 }
 
-fn subject(request: &Entry, pack: &Contents<'_>) -> Vec<Span> {
-    let files = request.items("/input/artifacts").iter().filter_map(|file| {
-        Some(pack.file(
-            file.get("name")?.as_str()?,
-            file.get("sha256")?.as_str()?.parse().ok()?,
-        ))
-    });
-    let files = Vec::from_iter(files);
-    if !files.is_empty() {
-        return files;
+fn is_decided_by_rule(entry: &Entry) -> bool {
+    matches!(
+        original_event(entry),
+        Some(GrantsEvent::ApprovalDecisionResolvedEvent {
+            request_id: None,
+            ..
+        })
+    )
+}
+
+pub(super) fn table(pack: &Contents<'_>) -> Table {
+    let requests = requests(pack.entries);
+    let rows = requests.iter().map(|request| row(request, pack));
+    Table::new(COLUMNS, pack.lang, rows)
+}
+
+fn row(request: &ApprovalRequest<'_>, pack: &Contents<'_>) -> [Cell; 7] {
+    let answer = request.answer;
+    let mut origin = Cell::from_iter([Quiet.of(request.id), Quiet.of(request.entry.stream())]);
+    if let Some(atom) = &request.subject.atom {
+        origin.push(Quiet.of(atom));
     }
-    let input = request
-        .event
-        .get("input")
-        .and_then(|input| input.as_object())
-        .into_iter()
-        .flatten();
-    let details = input.filter_map(|(name, value)| events::field(name, value, pack));
-    [pack.pair("Tool", "Outil", request.text("/toolName"))]
-        .into_iter()
-        .chain(details)
-        .map(|it| Plain.of(it))
-        .collect()
+    let approver = answer.and_then(|answer| answer.approver);
+    // Such a reason only repeats the approver's name.
+    let reason = answer
+        .map(|answer| answer.reason)
+        .filter(|reason| !reason.starts_with(BY_APPROVER));
+    [
+        pack.when(request.entry),
+        origin,
+        subject(request.subject, pack),
+        outcome(answer, pack.lang).into(),
+        Strong.of(approver.unwrap_or_default()).into(),
+        answer
+            .map(|answer| pack.when(answer.entry))
+            .unwrap_or_default(),
+        Plain.of(reason.unwrap_or_default()).into(),
+    ]
+}
+
+fn outcome(answer: Option<Answer<'_>>, lang: Lang) -> Span {
+    let Some(answer) = answer else {
+        return Warning.of(say!(lang, "no answer", "sans réponse"));
+    };
+    let style = match answer.decision {
+        Decision::Approved | Decision::AutoApproved => Good,
+        _ => Bad,
+    };
+    style.of(words::value(&answer.decision.to_string(), lang))
+}
+
+/// The artifacts that were shown, else the tool and its arguments.
+fn subject(subject: &Subject, pack: &Contents<'_>) -> Cell {
+    let files = subject.artifacts();
+    if !files.is_empty() {
+        return files
+            .iter()
+            .map(|file| pack.file(&file.name, file.sha256))
+            .collect();
+    }
+
+    let tool = &subject.tool_name;
+    let mut cell = Cell::from(Plain.of(say!(pack.lang, "Tool: {tool}", "Outil\u{a0}: {tool}")));
+    for (name, value) in &subject.input {
+        if let Some(argument) = events::field(name, value, pack) {
+            cell.push(Plain.of(argument));
+        }
+    }
+    cell
 }

@@ -1,246 +1,261 @@
+//! Every check of the books and of the agents' work, with its findings.
+
 use std::collections::HashMap;
 
-use gate_core::{Finding, Severity, say};
+use gate_core::{Finding, Lang, Mode, Severity, Text, Timestamp, say};
+use gate_events::{
+    acknowledgements::{self, AckEvent},
+    matches,
+    summaries::ExtractedField,
+};
 
 use super::{Contents, events};
 use crate::{
-    books::is_of_real_books,
-    entry::{Entry, file_name},
-    page::{Cell, Section, Span, Style::*, Table},
-    select::BOOK_GATES,
+    entry::{Body, Check, Entry, file_name},
+    page::{Cell, PageSection, Span, Style::*, Table},
     words,
 };
 
-pub(super) fn section(pack: &Contents<'_>) -> Section {
+const CHECK_COLUMNS: [Text; 5] = [
+    Text::new("When", "Date"),
+    Text::new("Check", "Contrôle"),
+    Text::new("Result", "Résultat"),
+    Text::new("Figures", "Chiffres"),
+    Text::new("Files read", "Fichiers lus"),
+];
+const FINDING_COLUMNS: [Text; 5] = [
+    Text::new("When", "Date"),
+    Text::new("Check", "Contrôle"),
+    Text::new("Weight", "Gravité"),
+    Text::new("Finding", "Constat"),
+    Text::new("Explanation", "Justification"),
+];
+
+pub(super) fn section(pack: &Contents<'_>) -> PageSection {
     let lang = pack.lang;
-    let mut section = Section::new(
-        "checks",
-        lang.pick("Coherence checks", "Contrôles de cohérence"),
-    );
-    section.text(Quiet.of(lang.pick(
+    let title = say!(lang, "Coherence checks", "Contrôles de cohérence");
+    let mut section = PageSection::new("checks", title);
+    section.paragraph(Quiet.of(say!(
+        lang,
         "Every check is listed, also one that failed and was then made again.",
-        "Tous les contrôles sont listés, y compris ceux qui ont échoué puis ont été refaits.",
+        "Tous les contrôles sont listés, y compris ceux qui ont échoué puis ont été refaits."
     )));
-    let (books, work): (Vec<_>, Vec<_>) = pack
+
+    let (of_books, of_work): (Vec<_>, Vec<_>) = pack
         .checks()
-        .partition(|check| check.is_check_of(&BOOK_GATES) && is_of_real_books(check, &pack.drills));
-    section.table(
-        lang.pick("Checks of the books", "Contrôles des comptes"),
-        table(pack, books),
+        .partition(|check| check.is_of_book_gate() && check.is_of_real_books(&pack.drills));
+    section.titled_table(
+        say!(lang, "Checks of the books", "Contrôles des comptes"),
+        table(pack, of_books),
     );
-    section.table(
-        lang.pick(
+    section.titled_table(
+        say!(
+            lang,
             "Checks of the agents' work, and of drills",
-            "Contrôles du travail des agents et des exercices",
+            "Contrôles du travail des agents et des exercices"
         ),
-        table(pack, work),
+        table(pack, of_work),
     );
-    section.table(lang.pick("Findings", "Constats"), findings(pack));
-    let answers = events::table(pack, |entry| {
-        ["__acks__", "__manual_matches__"].contains(&entry.session())
-    });
-    section.table(
-        lang.pick(
+    section.titled_table(say!(lang, "Findings", "Constats"), findings_table(pack));
+    section.titled_table(
+        say!(
+            lang,
             "Explanations and matches by hand",
-            "Justifications et rapprochements manuels",
+            "Justifications et rapprochements manuels"
         ),
-        answers,
+        events::of_streams(pack, &[acknowledgements::STREAM, matches::STREAM]),
     );
-    section.or_else(lang.pick(
+    section.if_no_table(say!(
+        lang,
         "No check was recorded.",
-        "Aucun contrôle n'a été enregistré.",
-    ))
+        "Aucun contrôle n'a été enregistré."
+    ));
+    section
 }
 
-pub(super) fn table<'e>(pack: &Contents<'_>, checks: impl IntoIterator<Item = &'e Entry>) -> Table {
-    let lang = pack.lang;
-    let row = |check: &Entry| {
-        let gate = check.text("/gate");
-        [
-            pack.when(check),
-            Cell::from_iter([
-                Strong.of(words::gate(gate, lang)),
-                Quiet.of(words::question(gate, lang).unwrap_or_default()),
-            ]),
-            result(check, pack),
-            figures(check, pack).collect(),
-            check
-                .artifacts()
-                .map(|file| pack.file(&file.name, file.digest))
-                .collect(),
-        ]
-    };
-    let head = lang.pick(
-        "When|Check|Result|Figures|Files read",
-        "Date|Contrôle|Résultat|Chiffres|Fichiers lus",
-    );
-    Table::new(head, checks.into_iter().map(row))
+pub(super) fn table<'e>(pack: &Contents<'_>, checks: impl IntoIterator<Item = Check<'e>>) -> Table {
+    let rows = checks.into_iter().map(|check| check_row(check, pack));
+    Table::new(CHECK_COLUMNS, pack.lang, rows)
 }
 
-pub(super) fn result(check: &Entry, pack: &Contents<'_>) -> Cell {
-    let lang = pack.lang;
-    let mode = if check.text("/mode") == "enforce" {
-        ""
-    } else {
-        lang.pick(
+fn check_row(check: Check<'_>, pack: &Contents<'_>) -> [Cell; 5] {
+    let name = words::gate(check.gate(), pack.lang);
+    let question = words::question(check.gate(), pack.lang).unwrap_or_default();
+    [
+        pack.when(check.entry),
+        Cell::from_iter([Strong.of(name), Quiet.of(question)]),
+        result(check, pack.lang),
+        figures(check, pack),
+        pack.files_read(check),
+    ]
+}
+
+/// The verdict, and how much stands behind it.
+pub(super) fn result(check: Check<'_>, lang: Lang) -> Cell {
+    let mut cell = Cell::from(words::verdict(check.verdict(), lang));
+    if check.record.mode != Mode::Enforce {
+        cell.push(Quiet.of(say!(
+            lang,
             "for information: it blocked nothing",
-            "à titre indicatif, sans blocage",
-        )
-    };
-    let count = |english, french, count: u64| {
-        (count > 0).then(|| Quiet.of(pack.pair(english, french, lang.number(count))))
-    };
-    let counts = [
-        count(
-            "Findings",
-            "Constats",
-            check.items("/findings").len() as u64,
-        ),
-        count(
-            "More, not recorded",
-            "Autres, non consignés",
-            check.unlisted_findings(),
-        ),
-    ];
-    let head = [
-        words::verdict(check.verdict(), lang),
-        Quiet.of(mode),
-        Quiet.of(check.text("/error")),
-    ];
-    head.into_iter()
-        .chain(counts.into_iter().flatten())
-        .collect()
-}
-
-fn figures(check: &Entry, pack: &Contents<'_>) -> impl Iterator<Item = Span> {
-    let period = check
-        .days()
-        .map(|(from, to)| format!("{} – {}", pack.day(from), pack.day(to)));
-    let period = period.map(|days| pack.pair("Period", "Période", days));
-    let balances = [
-        (
-            "/summary/bankBalance/closing",
-            "Closing balance at the bank",
-            "Solde final en banque",
-        ),
-        (
-            "/summary/bookBalance/closing",
-            "Closing balance in the books",
-            "Solde final en comptabilité",
-        ),
-    ];
-    let balances = balances
-        .into_iter()
-        .filter(|(pointer, ..)| !check.text(pointer).is_empty());
-    let balances = balances
-        .map(|(at, english, french)| pack.pair(english, french, pack.lang.number(check.text(at))));
-    let summary = check
-        .event
-        .get("summary")
-        .and_then(|summary| summary.as_object())
-        .into_iter()
-        .flatten();
-    let known = summary.filter(|(name, _)| {
-        !["from", "to"].contains(&name.as_str()) && words::field(name, pack.lang).is_some()
-    });
-    let known = known
-        .filter(|(_, value)| !value.is_array())
-        .filter_map(|(name, value)| events::field(name, value, pack));
-    let anchors = check.items("/summary/fields").iter().filter_map(|field| {
-        let found = field.pointer("/anchor/text").or(field.get("value"))?;
-        let label = words::field(field.get("name")?.as_str()?, pack.lang)
-            .or(field.get("name")?.as_str())?;
-        let text = words::pair(
-            label,
-            found
-                .as_str()
-                .map_or_else(|| found.to_string(), str::to_owned),
-            pack.lang,
-        );
-        Some(if field.get("anchor").is_some() {
-            Plain.of(text)
-        } else {
-            Bad.of(text + pack.lang.pick(" (not found)", " (introuvable)"))
-        })
-    });
-    period
-        .into_iter()
-        .chain(known)
-        .chain(balances)
-        .map(|text| Plain.of(text))
-        .chain(anchors)
-}
-
-fn findings(pack: &Contents<'_>) -> Table {
-    let (lang, mut standing) = (pack.lang, HashMap::new());
-    for entry in pack.entries {
-        match entry.kind() {
-            "FindingAcknowledgedEvent" => standing.insert(entry.text("/finding"), entry),
-            "AcknowledgementRevokedEvent" => standing.remove(entry.text("/finding")),
-            _ => None,
-        };
+            "à titre indicatif, sans blocage"
+        )));
     }
-    let row = |(check, finding): (&Entry, Finding)| {
-        let rule = pack
-            .request
-            .rules
-            .iter()
-            .find(|rule| rule.id == finding.rule);
-        let weight = match finding.severity {
-            _ if finding.acknowledged.is_some() => Good.of(lang.pick("explained", "justifié")),
-            Severity::Error => Bad.of(lang.pick("error", "erreur")),
-            Severity::Warning => Warning.of(lang.pick("warning", "avertissement")),
-            Severity::Info => Quiet.of(lang.pick("note", "remarque")),
-        };
-        let is_quoted = check.text("/scope/lang") != lang.pick("en", "fr");
-        let message = if is_quoted {
-            pack.pair("As recorded", "Texte d'origine", &finding.message)
-        } else {
-            finding.message
-        };
-        let file = finding
-            .location
-            .artifact
-            .as_deref()
-            .map(file_name)
-            .unwrap_or_default();
-        let line = finding
-            .location
-            .line
-            .map(|line| say!(lang, ", line {line}", ", ligne {line}"))
-            .unwrap_or_default();
-        let title = rule.map_or(finding.rule.as_str(), |rule| words::rule(rule, lang));
-        let explanation = match standing.get(finding.id.as_str()) {
-            Some(ack) => {
-                Cell::from_iter([Plain.of(ack.text("/reason")), Quiet.of(pack.time(ack.at))])
+    if let Some(error) = &check.record.error {
+        cell.push(Quiet.of(error));
+    }
+    if !check.findings().is_empty() {
+        let count = lang.number(check.findings().len());
+        cell.push(Quiet.of(say!(lang, "Findings: {count}", "Constats\u{a0}: {count}")));
+    }
+    if check.unlisted_findings() > 0 {
+        let count = lang.number(check.unlisted_findings());
+        cell.push(Quiet.of(say!(
+            lang,
+            "More, not recorded: {count}",
+            "Autres, non consignés\u{a0}: {count}"
+        )));
+    }
+    cell
+}
+
+/// What the check's summary says, as far as a reader can use it.
+fn figures(check: Check<'_>, pack: &Contents<'_>) -> Cell {
+    let lang = pack.lang;
+    let mut cell = Cell::default();
+    if let Some(days) = check.days() {
+        let from = lang.date(days.from);
+        let to = lang.date(days.to);
+        cell.push(Plain.of(say!(
+            lang,
+            "Period: {from} – {to}",
+            "Période\u{a0}: {from} – {to}"
+        )));
+    }
+
+    for (name, value) in &check.record.outcome.summary {
+        let is_period = name == "from" || name == "to";
+        let has_label = words::field(name, lang).is_some();
+        if has_label
+            && !is_period
+            && !value.is_array()
+            && let Some(figure) = events::field(name, value, pack)
+        {
+            cell.push(Plain.of(figure));
+        }
+    }
+
+    if let Some(reconciled) = check.reconciled() {
+        if let Some(bank) = &reconciled.bank_balance {
+            let amount = lang.number(&bank.closing);
+            cell.push(Plain.of(say!(
+                lang,
+                "Closing balance at the bank: {amount}",
+                "Solde final en banque\u{a0}: {amount}"
+            )));
+        }
+        let amount = lang.number(&reconciled.book_balance.closing);
+        cell.push(Plain.of(say!(
+            lang,
+            "Closing balance in the books: {amount}",
+            "Solde final en comptabilité\u{a0}: {amount}"
+        )));
+    }
+
+    for field in check.extracted_fields() {
+        cell.push(extracted_field(field, lang));
+    }
+    cell
+}
+
+/// A value as its source prints it, or else as it was claimed.
+fn extracted_field(field: &ExtractedField, lang: Lang) -> Span {
+    let label = words::field(&field.name, lang).unwrap_or(&field.name);
+    match &field.anchor {
+        Some(anchor) => Plain.of(words::pair(label, &anchor.text, lang)),
+        None => {
+            let claim = words::pair(label, words::plain_text(&field.value), lang);
+            Bad.of(say!(lang, "{claim} (not found)", "{claim} (introuvable)"))
+        }
+    }
+}
+
+/// The acknowledgements in force, by finding: the reason, and when it was given.
+type Explanations<'a> = HashMap<&'a str, (&'a str, Timestamp)>;
+
+fn explanations(entries: &[Entry]) -> Explanations<'_> {
+    let mut in_force = Explanations::new();
+    for entry in entries {
+        match &entry.body {
+            Body::Acknowledgement(AckEvent::FindingAcknowledgedEvent { finding, reason }) => {
+                in_force.insert(finding, (reason, entry.at));
             }
-            None => finding
-                .acknowledged
-                .iter()
-                .map(|reason| Plain.of(reason))
-                .collect(),
-        };
-        let what = Cell::from_iter([
-            Strong.of(title),
-            Plain.of(message),
-            Quiet.of(format!("{file}{line}")),
-        ]);
-        [
-            pack.when(check),
-            Plain.of(words::gate(check.text("/gate"), lang)).into(),
-            weight.into(),
-            what,
-            explanation,
-        ]
-    };
-    let all = pack
-        .checks()
-        .flat_map(|check| check.findings().map(move |finding| (check, finding)));
-    Table::new(
-        lang.pick(
-            "When|Check|Weight|Finding|Explanation",
-            "Date|Contrôle|Gravité|Constat|Justification",
-        ),
-        all.map(row),
-    )
+            Body::Acknowledgement(AckEvent::AcknowledgementRevokedEvent { finding }) => {
+                in_force.remove(finding.as_str());
+            }
+            _ => {}
+        }
+    }
+    in_force
+}
+
+fn findings_table(pack: &Contents<'_>) -> Table {
+    let lang = pack.lang;
+    let explanations = explanations(pack.entries);
+    let mut rows = Vec::new();
+    for check in pack.checks() {
+        for finding in check.findings() {
+            let explanation = match explanations.get(finding.id.as_str()) {
+                Some((reason, at)) => Cell::from_iter([Plain.of(reason), Quiet.of(pack.time(*at))]),
+                None => Plain
+                    .of(finding.acknowledged.as_deref().unwrap_or_default())
+                    .into(),
+            };
+            rows.push([
+                pack.when(check.entry),
+                Plain.of(words::gate(check.gate(), lang)).into(),
+                weight(finding, lang).into(),
+                describe(finding, check, pack),
+                explanation,
+            ]);
+        }
+    }
+    Table::new(FINDING_COLUMNS, lang, rows)
+}
+
+fn weight(finding: &Finding, lang: Lang) -> Span {
+    if finding.acknowledged.is_some() {
+        return Good.of(say!(lang, "explained", "justifié"));
+    }
+    match finding.severity {
+        Severity::Error => Bad.of(say!(lang, "error", "erreur")),
+        Severity::Warning => Warning.of(say!(lang, "warning", "avertissement")),
+        Severity::Info => Quiet.of(say!(lang, "note", "remarque")),
+    }
+}
+
+/// The rule's title, the message and the place.
+fn describe(finding: &Finding, check: Check<'_>, pack: &Contents<'_>) -> Cell {
+    let lang = pack.lang;
+    let rule = pack
+        .request
+        .rules
+        .iter()
+        .find(|rule| rule.id == finding.rule);
+    let title = rule.map_or(finding.rule.as_str(), |rule| words::rule(rule, lang));
+
+    let mut message = finding.message.clone();
+    if check.record.scope.lang != lang {
+        message = say!(
+            lang,
+            "As recorded: {message}",
+            "Texte d'origine\u{a0}: {message}"
+        );
+    }
+
+    let artifact = finding.location.artifact.as_deref().unwrap_or_default();
+    let mut place = file_name(artifact).to_owned();
+    if let Some(line) = finding.location.line {
+        place += &say!(lang, ", line {line}", ", ligne {line}");
+    }
+    Cell::from_iter([Strong.of(title), Plain.of(message), Quiet.of(place)])
 }

@@ -1,140 +1,142 @@
-use std::collections::{BTreeMap, btree_map};
+//! The tax returns that were checked, and what people said of them.
 
-use gate_core::{Digest, GateError};
+use std::collections::BTreeMap;
+
+use gate_core::{Digest, GateError, Lang, Text, say};
+use gate_events::{fiscal::SIGN_OFFS_STREAM, investigations};
 use gate_values::{Amount, json, text};
 use serde_json::Value;
 
-use super::{Contents, checks, events};
+use super::{Contents, checks::result, events};
 use crate::{
-    entry::Entry,
-    files::{Files, LARGEST_COPY},
-    page::{Cell, Section, Style::*, Table},
+    Secrets,
+    entry::{Check, Entry, checks},
+    files::{Copier, LARGEST_COPY},
+    invoices::read_amount,
+    page::{Cell, PageSection, Style::*, Table},
     words,
 };
 
-const GATES: [&str; 2] = ["filing", "parity"];
+const CHECK_COLUMNS: [Text; 6] = [
+    Text::new("When", "Date"),
+    Text::new("Return", "Déclaration"),
+    Text::new("Period", "Période"),
+    Text::new("Prepared", "Préparée"),
+    Text::new("Filed", "Déposée"),
+    Text::new("Result", "Résultat"),
+];
+const BOX_COLUMNS: [Text; 2] = [Text::new("Box", "Case"), Text::new("Amount", "Montant")];
+/// The key under which a box holds its tax, beside its base.
+const TAX: Text = Text::new(" tax", " taxe");
 
-/// The boxes of each return that is written in JSON, which an accountant has no program to open.
-pub(crate) type Sheets = BTreeMap<Digest, Vec<(String, Amount)>>;
+/// The boxes of each return, by its digest. Only one that is written in JSON has any, since an
+/// accountant has no program to open it.
+pub(crate) type Returns = BTreeMap<Digest, Vec<TaxBox>>;
 
-pub(crate) async fn boxes(entries: &[Entry], files: &Files<'_>) -> Result<Sheets, GateError> {
-    let mut sheets = Sheets::new();
-    for file in entries
-        .iter()
-        .filter(|entry| entry.is_check_of(&GATES))
-        .flat_map(Entry::artifacts)
-    {
-        let btree_map::Entry::Vacant(place) = sheets.entry(file.digest) else {
-            continue;
-        };
-        let bytes = files
-            .shelf
-            .open(&file, LARGEST_COPY)
-            .await?
-            .unwrap_or_default();
-        let text = text::decode(&bytes).unwrap_or_default();
-        let read = json::Document::parse(&files.secrets.mask(&text))
-            .ok()
-            .and_then(|it| amounts("", it.value()));
-        place.insert(read.unwrap_or_default());
-    }
-    Ok(sheets)
+pub(crate) struct TaxBox {
+    name: String,
+    amount: Amount,
 }
 
-/// A sheet is shown whole or not at all.
-fn amounts(name: &str, value: &Value) -> Option<Vec<(String, Amount)>> {
+pub(crate) async fn read_returns(
+    entries: &[Entry],
+    copier: &Copier<'_>,
+) -> Result<Returns, GateError> {
+    let mut returns = Returns::new();
+    for check in checks(entries).filter(|check| check.is_of_tax_return()) {
+        for file in check.artifacts() {
+            if returns.contains_key(&file.digest) {
+                continue;
+            }
+            let bytes = copier.originals.open(file, LARGEST_COPY).await?;
+            let boxes = bytes.and_then(|bytes| read_boxes(&bytes, copier.secrets));
+            returns.insert(file.digest, boxes.unwrap_or_default());
+        }
+    }
+    Ok(returns)
+}
+
+fn read_boxes(bytes: &[u8], secrets: &Secrets) -> Option<Vec<TaxBox>> {
+    let text = text::decode(bytes).ok()?;
+    let masked = secrets.mask(&text);
+    let document = json::Document::parse(&masked).ok()?;
+    boxes_under("", document.value())
+}
+
+/// `{"08": {"base": 100, "tax": 20}}` gives the boxes `08 base` and `08 tax`. If any value is no
+/// amount, there are none: a return is shown whole or not at all.
+fn boxes_under(name: &str, value: &Value) -> Option<Vec<TaxBox>> {
     let amount = match value {
         Value::Null => return Some(Vec::new()),
         Value::Object(fields) => {
-            let parts = fields
-                .iter()
-                .map(|(key, value)| amounts(format!("{name} {key}").trim(), value));
-            return parts
-                .collect::<Option<Vec<_>>>()
-                .map(|parts| parts.concat());
+            let mut boxes = Vec::new();
+            for (key, value) in fields {
+                boxes.extend(boxes_under(format!("{name} {key}").trim(), value)?);
+            }
+            return Some(boxes);
         }
-        Value::String(text) => text
-            .parse()
-            .ok()
-            .or_else(|| Amount::read(text, None).ok())?,
+        Value::String(text) => read_amount(text)?,
         other => other.to_string().parse().ok()?,
     };
-    Some(vec![(name.to_owned(), amount)])
+    let name = name.to_owned();
+    Some(vec![TaxBox { name, amount }])
 }
 
-pub(super) fn section(pack: &Contents<'_>) -> Section {
+pub(super) fn section(pack: &Contents<'_>) -> PageSection {
     let lang = pack.lang;
-    let mut section = Section::new("fiscal", lang.pick("Tax returns", "Déclarations fiscales"));
-    let row = |check: &Entry| {
-        let file = |input| {
-            check
-                .input(input)
-                .map(|file| pack.file(&file.name, file.digest))
-                .into_iter()
-                .collect()
-        };
-        let period = match check.text("/settings/period") {
-            "" => Quiet.of(lang.pick("not stated", "non précisée")),
-            period => Short.of(period),
-        };
-        let what = [
-            Strong.of(check.text("/settings/declaration")),
-            Quiet.of(words::gate(check.text("/gate"), lang)),
-        ];
-        [
-            pack.when(check),
-            Cell::from_iter(what),
-            period.into(),
-            file("prepared"),
-            file("filed"),
-            checks::result(check, pack),
-        ]
-    };
-    let head = lang.pick(
-        "When|Return|Period|Prepared|Filed|Result",
-        "Date|Déclaration|Période|Préparée|Déposée|Résultat",
-    );
-    section.table(
-        "",
-        Table::new(
-            head,
-            pack.entries
-                .iter()
-                .filter(|entry| entry.is_check_of(&GATES))
-                .map(row),
-        ),
-    );
-    for (digest, boxes) in &pack.sheets {
+    let mut section =
+        PageSection::new("fiscal", say!(lang, "Tax returns", "Déclarations fiscales"));
+    let rows = checks(pack.entries)
+        .filter(|check| check.is_of_tax_return())
+        .map(|check| check_row(check, pack));
+    section.table(Table::new(CHECK_COLUMNS, lang, rows));
+
+    for (digest, boxes) in &pack.returns {
         let name = pack.copies.get(digest).map_or("", |copy| &copy.name);
-        let row = |(name, amount): &(String, Amount)| {
-            [
-                Plain
-                    .of(name.replace(" tax", lang.pick(" tax", " taxe")))
-                    .into(),
-                Number.of(amount).into(),
-            ]
-        };
+        let rows = boxes.iter().map(|tax_box| box_row(tax_box, lang));
         let heading = format!("{name} ({})", digest.short(12));
-        section.table(
-            &heading,
-            Table::new(
-                lang.pick("Box|Amount", "Case|Montant"),
-                boxes.iter().map(row),
-            ),
-        );
+        section.titled_table(heading, Table::new(BOX_COLUMNS, lang, rows));
     }
-    let answers = events::table(pack, |entry| {
-        ["__investigations__", "__sign_offs__"].contains(&entry.session())
-    });
-    section.table(
-        lang.pick(
+
+    section.titled_table(
+        say!(
+            lang,
             "Investigations and sign-offs",
-            "Enquêtes et validations d'expert",
+            "Enquêtes et validations d'expert"
         ),
-        answers,
+        events::of_streams(pack, &[investigations::STREAM, SIGN_OFFS_STREAM]),
     );
-    section.or_else(lang.pick(
+    section.if_no_table(say!(
+        lang,
         "No return was checked.",
-        "Aucune déclaration n'a été contrôlée.",
-    ))
+        "Aucune déclaration n'a été contrôlée."
+    ));
+    section
+}
+
+fn check_row(check: Check<'_>, pack: &Contents<'_>) -> [Cell; 6] {
+    let lang = pack.lang;
+    let declaration = check.record.declaration().unwrap_or_default();
+    let gate = words::gate(check.gate(), lang);
+    let period = match check.record.period() {
+        Some(period) => Short.of(period),
+        None => Quiet.of(say!(lang, "not stated", "non précisée")),
+    };
+    let file = |input| match check.record.input(input) {
+        Some(file) => pack.file(&file.name, file.digest).into(),
+        None => Cell::default(),
+    };
+    [
+        pack.when(check.entry),
+        Cell::from_iter([Strong.of(declaration), Quiet.of(gate)]),
+        period.into(),
+        file("prepared"),
+        file("filed"),
+        result(check, lang),
+    ]
+}
+
+fn box_row(tax_box: &TaxBox, lang: Lang) -> [Cell; 2] {
+    let name = tax_box.name.replace(TAX.get(Lang::En), TAX.get(lang));
+    [Plain.of(name).into(), Number.of(&tax_box.amount).into()]
 }

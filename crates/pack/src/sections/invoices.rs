@@ -1,270 +1,303 @@
-use gate_core::{Lang, say};
+//! The month's invoices, each with its document, its payments and its gaps.
+
+use gate_core::{Lang, Text, say};
 use gate_dolibarr::{InvoiceKind, Side};
 use gate_values::Date;
 
 use super::{Contents, journal};
 use crate::{
     gaps,
-    invoices::{Clearing, Paid, Proof, Source, Trail},
-    page::{Cell, Section, Span, Style::*, Table},
+    invoices::{BankStatus, Basis, LinkedInvoice, LinkedPayment, Source},
+    page::{Cell, PageSection, Span, Style::*, Table},
 };
 
-pub(super) fn title(side: Side, lang: Lang) -> &'static str {
+const PAGE_COLUMNS: [Text; 9] = [
+    Text::new("Invoice", "Facture"),
+    Text::new("Date", "Date"),
+    Text::new("Party", "Tiers"),
+    Text::new("Net", "HT"),
+    Text::new("VAT", "TVA"),
+    Text::new("Total", "TTC"),
+    Text::new("Document", "Pièce"),
+    Text::new("Payment and bank", "Règlement et banque"),
+    Text::new("Gaps", "Lacunes"),
+];
+const SHEET_COLUMNS: [Text; 11] = [
+    Text::new("Ledger", "Journal"),
+    Text::new("Invoice", "Facture"),
+    Text::new("Supplier's number", "Numéro du fournisseur"),
+    Text::new("Date", "Date"),
+    Text::new("Party", "Tiers"),
+    Text::new("Net", "HT"),
+    Text::new("VAT", "TVA"),
+    Text::new("Total", "TTC"),
+    Text::new("Left to settle", "Reste à régler"),
+    Text::new("Document", "Pièce"),
+    Text::new("Gaps", "Lacunes"),
+];
+const PAYMENT_COLUMNS: [Text; 8] = [
+    Text::new("Invoice", "Facture"),
+    Text::new("Payment", "Règlement"),
+    Text::new("Date", "Date"),
+    Text::new("Amount", "Montant"),
+    Text::new("Method", "Mode"),
+    Text::new("Number", "Numéro"),
+    Text::new("Bank line", "Écriture de banque"),
+    Text::new("Reconciliation", "Rapprochement"),
+];
+
+pub(super) fn title(side: Side, lang: Lang) -> String {
     match side {
-        Side::Customer => lang.pick("Customer invoices", "Factures clients"),
-        Side::Supplier => lang.pick("Supplier invoices", "Factures fournisseurs"),
+        Side::Customer => say!(lang, "Customer invoices", "Factures clients"),
+        Side::Supplier => say!(lang, "Supplier invoices", "Factures fournisseurs"),
     }
 }
 
-pub(super) fn section(pack: &Contents<'_>) -> Section {
+pub(super) fn section(pack: &Contents<'_>) -> PageSection {
     let lang = pack.lang;
-    let mut section = Section::new(
-        "invoices",
-        lang.pick("Invoices and payments", "Factures et règlements"),
-    );
-    section.text(Quiet.of(lang.pick(
-        "The invoices and credit notes that are dated in the month or were paid in it, in the currency of the books.",
-        "Les factures et avoirs datés du mois ou réglés dans le mois, dans la monnaie des comptes.",
+    let heading = say!(lang, "Invoices and payments", "Factures et règlements");
+    let mut section = PageSection::new("invoices", heading);
+    section.paragraph(Quiet.of(say!(
+        lang,
+        "The invoices and credit notes that are dated in the month or were paid in it, in the \
+         currency of the books.",
+        "Les factures et avoirs datés du mois ou réglés dans le mois, dans la monnaie des \
+         comptes."
     )));
-    let head = lang.pick(
-        "Invoice|Date|Party|Net|VAT|Total|Document|Payment and bank|Gaps",
-        "Facture|Date|Tiers|HT|TVA|TTC|Pièce|Règlement et banque|Lacunes",
-    );
     for side in [Side::Customer, Side::Supplier] {
-        let row = |trail: &Trail<'_>| {
-            let invoice = trail.invoice;
-            let printed = pack.foreign(
-                Quiet,
-                invoice.supplier_reference.as_deref().unwrap_or_default(),
-            );
-            let foreign = invoice
-                .foreign
-                .iter()
-                .map(|it| format!("{} {}", lang.number(&it.total), it.currency));
-            let applied = trail.applied.iter().map(|(other, payment)| {
-                let (amount, other) = (lang.number(&payment.amount), &other.reference);
-                pack.foreign(
-                    Plain,
-                    &say!(
-                        lang,
-                        "{amount} applied to {other}",
-                        "{amount} imputés sur {other}"
-                    ),
-                )
-            });
-            [
-                Cell::from_iter([
-                    pack.foreign(Short, &invoice.reference),
-                    printed,
-                    Quiet.of(kind(invoice.kind, lang)),
-                ]),
-                day(invoice.date, pack),
-                pack.foreign(Plain, trail.party).into(),
-                Number.of(&invoice.net).into(),
-                Number.of(&invoice.vat).into(),
-                [Number.of(&invoice.total)]
-                    .into_iter()
-                    .chain(foreign.map(|it| pack.foreign(Quiet, &it)))
-                    .collect(),
-                trail
-                    .sources
-                    .iter()
-                    .flat_map(|found| source(found, pack))
-                    .collect(),
-                trail
-                    .payments
-                    .iter()
-                    .flat_map(|paid| payment(paid, pack))
-                    .chain(applied)
-                    .collect(),
-                lacks(trail, pack).unwrap_or_else(|| Good.of(lang.pick("none", "aucune")).into()),
-            ]
-        };
-        section.table(
-            title(side, lang),
-            Table::new(
-                head,
-                pack.trails
-                    .iter()
-                    .filter(|it| it.invoice.side == side)
-                    .map(row),
-            ),
-        );
+        let rows = pack
+            .invoices
+            .iter()
+            .filter(|linked| linked.invoice.side == side)
+            .map(|linked| page_row(linked, pack));
+        section.titled_table(title(side, lang), Table::new(PAGE_COLUMNS, lang, rows));
     }
-    section.or_else(match pack.books {
-        Some(_) => lang.pick(
+    section.if_no_table(match pack.books {
+        Some(_) => say!(
+            lang,
             "The snapshot holds no invoice of this month.",
-            "L'instantané ne contient aucune facture de ce mois.",
+            "L'instantané ne contient aucune facture de ce mois."
         ),
-        None => lang.pick(
+        None => say!(
+            lang,
             "With no snapshot, no invoice can be listed.",
-            "Faute d'instantané, aucune facture ne peut être listée.",
+            "Faute d'instantané, aucune facture ne peut être listée."
         ),
-    })
+    });
+    section
+}
+
+fn page_row(linked: &LinkedInvoice<'_>, pack: &Contents<'_>) -> [Cell; 9] {
+    let lang = pack.lang;
+    let invoice = linked.invoice;
+
+    let mut names = Cell::from(pack.masked(Short, &invoice.reference));
+    if let Some(printed) = &invoice.supplier_reference {
+        names.push(pack.masked(Quiet, printed));
+    }
+    if let Some(kind) = unusual_kind(invoice.kind) {
+        names.push(Quiet.of(kind.get(lang)));
+    }
+
+    let mut total = Cell::from(Number.of(&invoice.total));
+    if let Some(foreign) = &invoice.foreign {
+        let billed = format!("{} {}", lang.number(&foreign.total), foreign.currency);
+        total.push(pack.masked(Quiet, &billed));
+    }
+
+    let mut gaps = gap_messages(linked, pack);
+    if gaps.0.is_empty() {
+        gaps.push(Good.of(say!(lang, "none", "aucune")));
+    }
+    let sources = linked
+        .sources
+        .iter()
+        .flat_map(|source| source_lines(source, pack));
+    [
+        names,
+        day(invoice.date, lang),
+        pack.masked(Plain, linked.party).into(),
+        Number.of(&invoice.net).into(),
+        Number.of(&invoice.vat).into(),
+        total,
+        sources.collect(),
+        settlement(linked, pack),
+        gaps,
+    ]
 }
 
 pub(super) fn sheet(pack: &Contents<'_>) -> Table {
-    let row = |trail: &Trail<'_>| {
-        let invoice = trail.invoice;
-        let paths = trail.sources.iter().filter_map(|source| match source {
-            Source::Found(copy, _) => copy.path().map(|path| Plain.of(path)),
-            _ => None,
-        });
-        [
-            Plain.of(title(invoice.side, pack.lang)).into(),
-            pack.foreign(Plain, &invoice.reference).into(),
-            pack.foreign(
-                Plain,
-                invoice.supplier_reference.as_deref().unwrap_or_default(),
-            )
-            .into(),
-            day(invoice.date, pack),
-            pack.foreign(Plain, trail.party).into(),
-            Number.of(&invoice.net).into(),
-            Number.of(&invoice.vat).into(),
-            Number.of(&invoice.total).into(),
-            Number.of(trail.balance()).into(),
-            paths.collect(),
-            lacks(trail, pack).unwrap_or_default(),
-        ]
-    };
-    let head = pack.lang.pick(
-        "Ledger|Invoice|Supplier's number|Date|Party|Net|VAT|Total|Left to settle|Document|Gaps",
-        "Journal|Facture|Numéro du fournisseur|Date|Tiers|HT|TVA|TTC|Reste à régler|Pièce|Lacunes",
-    );
-    Table::new(head, pack.trails.iter().map(row))
+    let rows = pack.invoices.iter().map(|linked| sheet_row(linked, pack));
+    Table::new(SHEET_COLUMNS, pack.lang, rows)
+}
+
+fn sheet_row(linked: &LinkedInvoice<'_>, pack: &Contents<'_>) -> [Cell; 11] {
+    let invoice = linked.invoice;
+    let paths = linked.sources.iter().filter_map(Source::path);
+    [
+        Plain.of(title(invoice.side, pack.lang)).into(),
+        pack.masked(Plain, &invoice.reference).into(),
+        optional(invoice.supplier_reference.as_deref(), pack),
+        day(invoice.date, pack.lang),
+        pack.masked(Plain, linked.party).into(),
+        Number.of(&invoice.net).into(),
+        Number.of(&invoice.vat).into(),
+        Number.of(&invoice.total).into(),
+        Number.of(linked.balance()).into(),
+        paths.map(|path| Plain.of(path)).collect(),
+        gap_messages(linked, pack),
+    ]
 }
 
 pub(super) fn payments_sheet(pack: &Contents<'_>) -> Table {
-    let text = |text: &Option<String>| {
-        pack.foreign(Plain, text.as_deref().unwrap_or_default())
-            .into()
-    };
-    let row = |(trail, paid): (&Trail<'_>, &Paid<'_>)| {
-        [
-            pack.foreign(Plain, &trail.invoice.reference).into(),
-            text(&paid.payment.reference),
-            day(paid.payment.date, pack),
-            Number.of(&paid.payment.amount).into(),
-            text(&paid.payment.mode),
-            text(&paid.payment.num),
-            text(&paid.line.map(|line| line.id.clone())),
-            clearing(paid, pack).into_iter().collect(),
-        ]
-    };
-    let head = pack.lang.pick(
-        "Invoice|Payment|Date|Amount|Method|Number|Bank line|Reconciliation",
-        "Facture|Règlement|Date|Montant|Mode|Numéro|Écriture de banque|Rapprochement",
-    );
-    Table::new(
-        head,
-        pack.trails
-            .iter()
-            .flat_map(|it| it.payments.iter().map(move |paid| (it, paid)))
-            .map(row),
-    )
+    let mut rows = Vec::new();
+    for linked in &pack.invoices {
+        for paid in &linked.payments {
+            let payment = paid.payment;
+            rows.push([
+                pack.masked(Plain, &linked.invoice.reference).into(),
+                optional(payment.reference.as_deref(), pack),
+                day(payment.date, pack.lang),
+                Number.of(&payment.amount).into(),
+                optional(payment.mode.as_deref(), pack),
+                optional(payment.num.as_deref(), pack),
+                optional(paid.line.map(|line| line.id.as_str()), pack),
+                Cell::from_iter(bank_status(paid, pack)),
+            ]);
+        }
+    }
+    Table::new(PAYMENT_COLUMNS, pack.lang, rows)
 }
 
-fn day(day: Option<Date>, pack: &Contents<'_>) -> Cell {
-    day.map(|day| Short.of(pack.day(day))).into_iter().collect()
+fn optional(text: Option<&str>, pack: &Contents<'_>) -> Cell {
+    pack.masked(Plain, text.unwrap_or_default()).into()
 }
 
-fn kind(kind: InvoiceKind, lang: Lang) -> &'static str {
+fn day(day: Option<Date>, lang: Lang) -> Cell {
+    Cell::from_iter(day.map(|day| Short.of(lang.date(day))))
+}
+
+fn unusual_kind(kind: InvoiceKind) -> Option<Text> {
     match kind {
-        InvoiceKind::CreditNote => lang.pick("credit note", "avoir"),
-        InvoiceKind::Deposit => lang.pick("deposit", "acompte"),
-        InvoiceKind::Proforma => "proforma",
-        InvoiceKind::Replacement => lang.pick("replacement", "remplacement"),
-        InvoiceKind::Situation => lang.pick("progress invoice", "situation"),
-        _ => "",
+        InvoiceKind::CreditNote => Some(Text::new("credit note", "avoir")),
+        InvoiceKind::Deposit => Some(Text::new("deposit", "acompte")),
+        InvoiceKind::Proforma => Some(Text::english("proforma")),
+        InvoiceKind::Replacement => Some(Text::new("replacement", "remplacement")),
+        InvoiceKind::Situation => Some(Text::new("progress invoice", "situation")),
+        _ => None,
     }
 }
 
-fn lacks(trail: &Trail<'_>, pack: &Contents<'_>) -> Option<Cell> {
-    let lacks = gaps::of_invoice(trail, pack);
-    (!lacks.is_empty()).then(|| {
-        lacks
-            .iter()
-            .map(|(_, message)| pack.foreign(Warning, message))
-            .collect()
-    })
+fn gap_messages(linked: &LinkedInvoice<'_>, pack: &Contents<'_>) -> Cell {
+    let gaps = gaps::of_invoice(linked, pack);
+    gaps.iter()
+        .map(|gap| pack.masked(Warning, &gap.message))
+        .collect()
 }
 
-fn source(source: &Source<'_>, pack: &Contents<'_>) -> [Span; 2] {
+/// A document's name, and why it is taken for the invoice's.
+fn source_lines(source: &Source<'_>, pack: &Contents<'_>) -> [Span; 2] {
     let lang = pack.lang;
-    let (copy, proof) = match source {
-        Source::Found(copy, proof) => (copy, proof),
-        Source::Listed(name) | Source::Differs(name) => {
-            return [
-                pack.foreign(Plain, name),
-                Quiet.of(lang.pick("in Dolibarr only", "dans Dolibarr seulement")),
-            ];
+    match source {
+        Source::Found(copy, basis) => {
+            [pack.file(&copy.name, copy.digest), basis_line(*basis, lang)]
         }
-    };
-    let proof = match proof {
-        Proof::Checked(check, true) => Good
-            .of(lang.pick("number and total found in it", "numéro et total retrouvés"))
-            .to(journal::link(check)),
-        Proof::Checked(check, false) => Warning
-            .of(lang.pick("not confirmed", "non confirmée"))
-            .to(journal::link(check)),
-        Proof::Attached => Quiet.of(lang.pick("attached in Dolibarr", "jointe dans Dolibarr")),
-        Proof::Named => Quiet.of(lang.pick("linked by its name only", "reliée par son seul nom")),
-    };
-    [pack.file(&copy.name, copy.digest), proof]
+        Source::Listed(name) | Source::Differs(name) => [
+            pack.masked(Plain, name),
+            Quiet.of(say!(lang, "in Dolibarr only", "dans Dolibarr seulement")),
+        ],
+    }
 }
 
-fn payment(paid: &Paid<'_>, pack: &Contents<'_>) -> Vec<Span> {
-    let (lang, payment) = (pack.lang, paid.payment);
-    let day = payment
-        .date
-        .map(|day| pack.day(day))
-        .map(|day| say!(lang, " on {day}", " le {day}"));
-    let bank = paid
-        .line
-        .map(|line| &line.id)
-        .map(|id| say!(lang, "bank line {id}", "écriture de banque {id}"));
-    let names = [&payment.reference, &payment.mode, &payment.num, &bank];
-    let names = Vec::from_iter(names.into_iter().flatten().map(String::as_str)).join(", ");
-    let head = [
-        Short.of(lang.number(&payment.amount) + &day.unwrap_or_default()),
-        pack.foreign(Quiet, &names),
-    ];
-    head.into_iter().chain(clearing(paid, pack)).collect()
+fn basis_line(basis: Basis<'_>, lang: Lang) -> Span {
+    match basis {
+        Basis::Confirmed(check) => {
+            let text = say!(
+                lang,
+                "number and total found in it",
+                "numéro et total retrouvés"
+            );
+            Good.of(text).linked_to(journal::link(check.entry))
+        }
+        Basis::Unconfirmed(check) => {
+            let text = say!(lang, "not confirmed", "non confirmée");
+            Warning.of(text).linked_to(journal::link(check.entry))
+        }
+        Basis::Attached => Quiet.of(say!(lang, "attached in Dolibarr", "jointe dans Dolibarr")),
+        Basis::Named => Quiet.of(say!(
+            lang,
+            "linked by its name only",
+            "reliée par son seul nom"
+        )),
+    }
 }
 
-fn clearing(paid: &Paid<'_>, pack: &Contents<'_>) -> Option<Span> {
+/// An invoice's payments, and for a credit note where it was applied.
+fn settlement(linked: &LinkedInvoice<'_>, pack: &Contents<'_>) -> Cell {
     let lang = pack.lang;
-    match &paid.clearing {
-        _ if !paid.payment.is_cash => {
-            Some(Quiet.of(lang.pick("credit note or deposit applied", "avoir ou acompte imputé")))
-        }
-        Clearing::Reconciled(check) => {
-            let statement = check
-                .input("bank")
-                .map(|file| pack.file(&file.name, file.digest))?;
+    let mut cell = Cell::default();
+    for paid in &linked.payments {
+        cell.extend(payment_lines(paid, pack));
+        cell.extend(bank_status(paid, pack));
+    }
+    for credit in &linked.applied {
+        let amount = lang.number(credit.amount);
+        let other = &credit.invoice.reference;
+        let text = say!(
+            lang,
+            "{amount} applied to {other}",
+            "{amount} imputés sur {other}"
+        );
+        cell.push(pack.masked(Plain, &text));
+    }
+    cell
+}
+
+/// How much was paid and when, then what identifies the payment.
+fn payment_lines(paid: &LinkedPayment<'_>, pack: &Contents<'_>) -> [Span; 2] {
+    let lang = pack.lang;
+    let payment = paid.payment;
+    let mut amount = lang.number(&payment.amount);
+    if let Some(day) = payment.date {
+        amount += &say!(lang, " on {}", " le {}", lang.date(day));
+    }
+
+    let names = [&payment.reference, &payment.mode, &payment.num];
+    let mut names: Vec<String> = names.into_iter().flatten().cloned().collect();
+    if let Some(line) = paid.line {
+        names.push(say!(lang, "bank line {}", "écriture de banque {}", line.id));
+    }
+    [Short.of(amount), pack.masked(Quiet, &names.join(", "))]
+}
+
+fn bank_status(paid: &LinkedPayment<'_>, pack: &Contents<'_>) -> Option<Span> {
+    let lang = pack.lang;
+    if !paid.payment.is_cash {
+        let text = say!(
+            lang,
+            "credit note or deposit applied",
+            "avoir ou acompte imputé"
+        );
+        return Some(Quiet.of(text));
+    }
+    match paid.status {
+        BankStatus::Reconciled(check) => {
+            let file = check.record.input("bank")?;
+            let statement = pack.file(&file.name, file.digest);
             let name = &statement.text;
             Some(Span {
                 text: say!(lang, "reconciled with {name}", "rapproché avec {name}"),
                 style: Good,
-                ..statement
+                link: statement.link,
             })
         }
-        Clearing::Absent(check, reason) => {
-            let reason = reason
-                .as_ref()
-                .map(|reason| format!(" ({reason})"))
-                .unwrap_or_default();
-            Some(
-                Warning
-                    .of(say!(
-                        lang,
-                        "not on the statement{reason}",
-                        "absent du relevé{reason}"
-                    ))
-                    .to(journal::link(check)),
-            )
+        BankStatus::NotOnStatement { check, reason } => {
+            let mut text = say!(lang, "not on the statement", "absent du relevé");
+            if let Some(reason) = reason {
+                text += &format!(" ({reason})");
+            }
+            Some(Warning.of(text).linked_to(journal::link(check.entry)))
         }
-        Clearing::Unchecked => None,
+        BankStatus::Unchecked => None,
     }
 }

@@ -1,157 +1,174 @@
+//! The journal for people: its section in the index, and its own page.
+
 use std::collections::HashMap;
 
-use gate_core::say;
+use gate_core::{Text, say};
 
 use super::{Contents, events};
 use crate::{
     Description, LeftOut,
     entry::Entry,
-    page::{Cell, Section, Style::*, Table},
+    page::{Cell, PageSection, Style::*, Table},
     words,
 };
 
+pub(crate) const TITLE: Text = Text::new("Journal", "Journal");
 pub(crate) const PAGE: &str = "journal.html";
 pub(crate) const RECORDS: &str = "journal.jsonl";
 
+const STREAM_COLUMNS: [Text; 4] = [
+    Text::new("Session or register", "Session ou registre"),
+    Text::new("From", "Du"),
+    Text::new("To", "Au"),
+    Text::new("Records", "Lignes"),
+];
+const RECORD_COLUMNS: [Text; 5] = [
+    Text::new("No.", "N°"),
+    Text::new("When", "Date"),
+    Text::new("What happened", "Événement"),
+    Text::new("Details", "Détails"),
+    Text::new("Fingerprint", "Empreinte"),
+];
+
+/// The link to a record's row.
 pub(super) fn link(entry: &Entry) -> String {
     format!("{PAGE}#{}", entry.anchor())
 }
 
-pub(super) fn section(pack: &Contents<'_>, description: &Description) -> Section {
-    let (lang, masked, days) = (
-        pack.lang,
-        pack.lang.number(description.masked_records),
-        pack.request.closing_days,
-    );
-    let mut section = Section::new("journal", "Journal");
-    section.text(Quiet.of(say!(
+pub(super) fn section(pack: &Contents<'_>, description: &Description) -> PageSection {
+    let lang = pack.lang;
+    let mut section = PageSection::new("journal", TITLE.get(lang));
+
+    let days = pack.request.closing_days;
+    section.paragraph(Quiet.of(say!(
         lang,
-        "It holds all that was recorded for this project in the month. It also holds the later checks that name the \
-         month, those that name no period and were made within {days} days of its end, and the evidence, of any \
-         date, for its invoices.",
-        "Il contient tout ce qui a été consigné pour ce projet dans le mois. S'y ajoutent les contrôles ultérieurs qui \
-         portent sur le mois, ceux qui ne précisent pas de période et datent des {days} jours suivants, et les \
-         preuves, de toute date, relatives à ses factures."
+        "It holds all that was recorded for this project in the month. It also holds the later \
+         checks that name the month, those that name no period and were made within {days} days \
+         of its end, and the evidence, of any date, for its invoices.",
+        "Il contient tout ce qui a été consigné pour ce projet dans le mois. S'y ajoutent les \
+         contrôles ultérieurs qui portent sur le mois, ceux qui ne précisent pas de période et \
+         datent des {days} jours suivants, et les preuves, de toute date, relatives à ses \
+         factures."
     )));
     if pack.left_out != LeftOut::default() {
         let others = lang.number(pack.left_out.other_projects);
         let unassigned = lang.number(pack.left_out.unassigned);
-        section.text(Plain.of(say!(
+        section.paragraph(Plain.of(say!(
             lang,
-            "The same log serves other projects. Records of the month that are left out as theirs: {others}; as no \
-             known project's: {unassigned}. The numbers of a register's records may therefore skip.",
-            "Le même journal sert à d'autres projets. Lignes du mois écartées parce qu'elles sont les leurs\u{a0}: \
-             {others}\u{a0}; parce que leur projet est inconnu\u{a0}: {unassigned}. La numérotation d'un registre peut \
-             donc présenter des sauts."
+            "The same log serves other projects. Records of the month that are left out as \
+             theirs: {others}; as no known project's: {unassigned}. The numbers of a register's \
+             records may therefore skip.",
+            "Le même journal sert à d'autres projets. Lignes du mois écartées parce qu'elles sont \
+             les leurs\u{a0}: {others}\u{a0}; parce que leur projet est inconnu\u{a0}: \
+             {unassigned}. La numérotation d'un registre peut donc présenter des sauts."
         )));
     }
     if description.masked_records > 0 {
-        section.text(Plain.of(say!(
+        let masked = lang.number(description.masked_records);
+        section.paragraph(Plain.of(say!(
             lang,
-            "Records with a part left out, as a precaution against passwords and keys: {masked}. Each is marked, and \
-             keeps its fingerprint.",
-            "Lignes dont une partie a été retirée, par précaution contre les mots de passe et les clés\u{a0}: \
-             {masked}. Chacune est signalée et garde son empreinte."
+            "Records with a part left out, as a precaution against passwords and keys: {masked}. \
+             Each is marked, and keeps its fingerprint.",
+            "Lignes dont une partie a été retirée, par précaution contre les mots de passe et les \
+             clés\u{a0}: {masked}. Chacune est signalée et garde son empreinte."
         )));
     }
-    let rows = streams(pack).into_iter().filter_map(|entries| {
-        let (first, last) = (entries.first()?, entries.last()?);
-        let name = Plain
-            .of(words::stream(first.session(), lang))
-            .to(format!("{PAGE}#{}", id(first)));
-        Some(
-            [
-                name,
-                Short.of(pack.time(first.at)),
-                Short.of(pack.time(last.at)),
-                Number.of(entries.len()),
-            ]
-            .map(Cell::from),
-        )
-    });
-    section.table(
-        "",
-        Table::new(
-            lang.pick(
-                "Session or register|From|To|Records",
-                "Session ou registre|Du|Au|Lignes",
-            ),
-            rows,
-        ),
-    );
-    section.or_else(lang.pick("Nothing was recorded.", "Rien n'a été consigné."))
+
+    let streams = streams(pack.entries);
+    let rows = streams.iter().map(|stream| stream_row(stream, pack));
+    section.table(Table::new(STREAM_COLUMNS, lang, rows));
+    section.if_no_table(say!(
+        lang,
+        "Nothing was recorded.",
+        "Rien n'a été consigné."
+    ));
+    section
 }
 
-/// The sections of the journal's own page.
-pub(crate) fn sessions(pack: &Contents<'_>) -> Vec<Section> {
-    let lang = pack.lang;
-    let row = |entry: &&Entry| {
-        let details = match entry.gate() {
-            Some(gate) => {
-                let head = [
-                    Plain.of(words::gate(gate, lang)),
-                    words::verdict(entry.verdict(), lang),
-                ];
-                head.into_iter()
-                    .chain(
-                        entry
-                            .artifacts()
-                            .map(|file| pack.file(&file.name, file.digest)),
-                    )
-                    .collect()
-            }
-            None => events::details(entry, pack),
-        };
-        let masked = entry
-            .exact
-            .is_none()
-            .then(|| Quiet.of(lang.pick("part left out", "partie retirée")));
-        [
-            Number.of(entry.seq).into(),
-            Short.of(pack.time(entry.at)).into(),
-            Strong.of(words::event(entry.kind(), lang)).into(),
-            details,
-            [Short.of(entry.hash.short(12))]
-                .into_iter()
-                .chain(masked)
-                .collect(),
-        ]
-    };
-    let section = |entries: Vec<&Entry>| {
-        let head = lang.pick(
-            "No.|When|What happened|Details|Fingerprint",
-            "N°|Date|Événement|Détails|Empreinte",
-        );
-        let mut table = Table::new(head, entries.iter().map(row));
-        table
-            .rows
-            .iter_mut()
-            .zip(&entries)
-            .for_each(|(row, entry)| row.id = Some(entry.anchor()));
-        let mut section = entries
-            .first()
-            .map(|first| Section::new(id(first), words::stream(first.session(), lang)))?;
-        section.table("", table);
-        Some(section)
-    };
-    streams(pack).into_iter().filter_map(section).collect()
+fn stream_row(stream: &Stream<'_>, pack: &Contents<'_>) -> [Cell; 4] {
+    let name = Plain.of(words::stream(stream.first.stream(), pack.lang));
+    [
+        name.linked_to(format!("{PAGE}#{}", stream.anchor())).into(),
+        Short.of(pack.time(stream.first.at)).into(),
+        Short.of(pack.time(stream.last().at)).into(),
+        Number.of(stream.entries.len()).into(),
+    ]
 }
 
-fn id(first: &Entry) -> String {
-    format!("s{}", first.hash.short(16))
-}
+/// The sections of the journal's own page: one for each stream.
+pub(crate) fn page_sections(pack: &Contents<'_>) -> Vec<PageSection> {
+    let mut sections = Vec::new();
+    for stream in streams(pack.entries) {
+        let rows = stream.entries.iter().map(|entry| record_row(entry, pack));
+        let mut table = Table::new(RECORD_COLUMNS, pack.lang, rows);
+        for (row, entry) in table.rows.iter_mut().zip(&stream.entries) {
+            row.id = Some(entry.anchor());
+        }
 
-/// The records of each stream, in the order in which the streams appear.
-fn streams<'a>(pack: &Contents<'a>) -> Vec<Vec<&'a Entry>> {
-    let mut streams = HashMap::<_, (usize, Vec<_>)>::new();
-    for (rank, entry) in pack.entries.iter().enumerate() {
-        streams
-            .entry(&entry.stream)
-            .or_insert((rank, Vec::new()))
-            .1
-            .push(entry);
+        let title = words::stream(stream.first.stream(), pack.lang);
+        let mut section = PageSection::new(stream.anchor(), title);
+        section.table(table);
+        sections.push(section);
     }
-    let mut streams = Vec::from_iter(streams.into_values());
-    streams.sort_by_key(|(rank, _)| *rank);
-    streams.into_iter().map(|(_, entries)| entries).collect()
+    sections
+}
+
+fn record_row(entry: &Entry, pack: &Contents<'_>) -> [Cell; 5] {
+    let lang = pack.lang;
+    let details = match entry.check() {
+        Some(check) => {
+            let mut cell = Cell::from(Plain.of(words::gate(check.gate(), lang)));
+            cell.push(words::verdict(check.verdict(), lang));
+            cell.extend(pack.files_read(check).0);
+            cell
+        }
+        None => events::details(entry, pack),
+    };
+    let mut fingerprint = Cell::from(Short.of(entry.hash.short(12)));
+    if entry.exact.is_none() {
+        fingerprint.push(Quiet.of(say!(lang, "part left out", "partie retirée")));
+    }
+    [
+        Number.of(entry.seq).into(),
+        Short.of(pack.time(entry.at)).into(),
+        Strong.of(words::event(entry.kind(), lang)).into(),
+        details,
+        fingerprint,
+    ]
+}
+
+/// The records that the pack holds of one stream.
+struct Stream<'a> {
+    first: &'a Entry,
+    /// All of them, the first included.
+    entries: Vec<&'a Entry>,
+}
+
+impl Stream<'_> {
+    fn last(&self) -> &Entry {
+        self.entries.last().unwrap_or(&self.first)
+    }
+
+    fn anchor(&self) -> String {
+        format!("s{}", self.first.hash.short(16))
+    }
+}
+
+/// The streams in the order in which they appear.
+fn streams(entries: &[Entry]) -> Vec<Stream<'_>> {
+    let mut streams: Vec<Stream<'_>> = Vec::new();
+    let mut index_by_name = HashMap::new();
+    for entry in entries {
+        let index = *index_by_name
+            .entry(&entry.raw_stream)
+            .or_insert(streams.len());
+        match streams.get_mut(index) {
+            Some(stream) => stream.entries.push(entry),
+            None => streams.push(Stream {
+                first: entry,
+                entries: vec![entry],
+            }),
+        }
+    }
+    streams
 }

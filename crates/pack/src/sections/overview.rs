@@ -1,199 +1,189 @@
-//! What a reader sees first: the month in figures, and its gaps. The Markdown summary says the same.
+//! What a reader sees first: the month in figures, and its gaps.
 
-use gate_core::{Verdict, say};
+use gate_core::{Text, Verdict, say};
 use gate_dolibarr::{Invoice, Side};
 use gate_values::Amount;
 
 use super::{Contents, approvals, invoices};
 use crate::{
-    Description,
-    page::{Block, Section, Span, Style::*, Table, markdown as escaped},
-    words,
+    Description, Gap, Topic, gaps,
+    page::{Block, Cell, Figure, PageSection, Span, Style::*, Table},
 };
 
-const MOST_GAPS_IN_SUMMARY: usize = 20;
+pub(super) const GAPS: Text = Text::new("Gaps", "Lacunes");
 
-pub(super) fn section(pack: &Contents<'_>, description: &Description) -> Section {
-    let mut section = Section::new("overview", pack.lang.pick("Overview", "Synthèse"));
-    section.text(Plain.of(pack.lang.pick(
-        "Part of this firm's bookkeeping is drafted by software agents, then checked automatically and by people. This \
-         pack shows what was done in the month, what was checked and who approved it. It links each invoice to its \
-         document and its payment, and names whatever is missing.",
-        "Une partie de la comptabilité de cette entreprise est préparée par des agents logiciels, puis contrôlée \
-         automatiquement et par des personnes. Ce dossier montre ce qui a été fait dans le mois, ce qui a été contrôlé \
-         et qui l'a approuvé. Il relie chaque facture à sa pièce et à son règlement, et nomme tout ce qui manque.",
+const TOTALS_COLUMNS: [Text; 5] = [
+    Text::new(
+        "Validated, and dated in the month",
+        "Validées et datées du mois",
+    ),
+    Text::new("Count", "Nombre"),
+    Text::new("Net", "HT"),
+    Text::new("VAT", "TVA"),
+    Text::new("Total", "TTC"),
+];
+const GAP_COLUMNS: [Text; 2] = [
+    Text::new("About", "Objet"),
+    Text::new("What is missing or open", "Ce qui manque ou reste ouvert"),
+];
+
+pub(super) fn section(pack: &Contents<'_>, description: &Description) -> PageSection {
+    let lang = pack.lang;
+    let mut section = PageSection::new("overview", say!(lang, "Overview", "Synthèse"));
+    section.paragraph(Plain.of(say!(
+        lang,
+        "Part of this firm's bookkeeping is drafted by software agents, then checked \
+         automatically and by people. This pack shows what was done in the month, what was \
+         checked and who approved it. It links each invoice to its document and its payment, and \
+         names whatever is missing.",
+        "Une partie de la comptabilité de cette entreprise est préparée par des agents logiciels, \
+         puis contrôlée automatiquement et par des personnes. Ce dossier montre ce qui a été fait \
+         dans le mois, ce qui a été contrôlé et qui l'a approuvé. Il relie chaque facture à sa \
+         pièce et à son règlement, et nomme tout ce qui manque."
     )));
-    let grave = description
-        .gaps
-        .iter()
-        .filter(|gap| ["unfinished-month", "empty-month"].contains(&gap.kind));
-    grave.for_each(|gap| section.text(Bad.of(&gap.message)));
+    for gap in &description.gaps {
+        if [Gap::UNFINISHED_MONTH, Gap::EMPTY_MONTH].contains(&gap.kind) {
+            section.paragraph(Bad.of(&gap.message));
+        }
+    }
     section
         .blocks
         .push(Block::Figures(figures(pack, description)));
     if pack.books.is_some() {
-        section.table("", totals(pack));
+        let rows = Totals::of_each_side(pack).map(Totals::into_row);
+        section.table(Table::new(TOTALS_COLUMNS, lang, rows));
     }
     section
 }
 
-fn figures(pack: &Contents<'_>, description: &Description) -> Vec<(&'static str, Span)> {
+pub(super) fn figures(pack: &Contents<'_>, description: &Description) -> Vec<Figure> {
     let lang = pack.lang;
-    let whole = pack
-        .trails
+    let share =
+        |part: usize, all: usize| Strong.of(say!(lang, "{part} of {all}", "{part} sur {all}"));
+    let link_if_shown = |span: Span, topic, anchor: &str| {
+        if pack.shows(topic) {
+            span.linked_to(anchor)
+        } else {
+            span
+        }
+    };
+
+    let gap_style = if description.gaps.is_empty() {
+        Good
+    } else {
+        Warning
+    };
+    let gap_count = gap_style.of(lang.number(description.gaps.len()));
+    let without_gap = pack
+        .invoices
         .iter()
-        .filter(|trail| crate::gaps::of_invoice(trail, pack).is_empty())
+        .filter(|linked| gaps::of_invoice(linked, pack).is_empty())
         .count();
-    let (invoices, checks) = (description.invoices, pack.checks().count());
     let passed = pack
         .checks()
         .filter(|check| check.verdict() <= Verdict::Flag)
         .count();
-    let decided = approvals::all(pack.entries)
+    let decided = approvals::requests(pack.entries)
         .iter()
-        .filter_map(|(_, it)| *it)
-        .filter(|it| !it.text("/approver").is_empty())
+        .filter(|request| {
+            request
+                .answer
+                .is_some_and(|answer| answer.approver.is_some())
+        })
         .count();
-    let share =
-        |part: usize, all: usize| Strong.of(say!(lang, "{part} of {all}", "{part} sur {all}"));
-    let gaps = if description.gaps.is_empty() {
-        Good
-    } else {
-        Warning
-    }
-    .of(lang.number(description.gaps.len()));
+
     vec![
-        (lang.pick("Gaps", "Lacunes"), gaps.to("#gaps")),
-        (
-            lang.pick("Invoices with no gap", "Factures sans lacune"),
-            share(whole, invoices).to("#invoices"),
-        ),
-        (
-            lang.pick("Checks passed", "Contrôles acceptés"),
-            share(passed, checks).to("#checks"),
-        ),
-        (
-            lang.pick("Decisions by a person", "Décisions d'une personne"),
-            Number.of(decided).to("#approvals"),
-        ),
-        (
-            lang.pick("Journal records", "Lignes du journal"),
-            Number.of(description.records).to("#journal"),
-        ),
+        Figure {
+            label: GAPS.get(lang).to_owned(),
+            value: gap_count.linked_to("#gaps"),
+        },
+        Figure {
+            label: say!(lang, "Invoices with no gap", "Factures sans lacune"),
+            value: link_if_shown(
+                share(without_gap, description.invoices),
+                Topic::Books,
+                "#invoices",
+            ),
+        },
+        Figure {
+            label: say!(lang, "Checks passed", "Contrôles acceptés"),
+            value: share(passed, pack.checks().count()).linked_to("#checks"),
+        },
+        Figure {
+            label: say!(lang, "Decisions by a person", "Décisions d'une personne"),
+            value: link_if_shown(Number.of(decided), Topic::Approvals, "#approvals"),
+        },
+        Figure {
+            label: say!(lang, "Journal records", "Lignes du journal"),
+            value: Number.of(description.records).linked_to("#journal"),
+        },
     ]
 }
 
-fn totals(pack: &Contents<'_>) -> Table {
-    let row = |side: Side| {
-        let trails = pack
-            .trails
+/// The sums of one side's booked invoices that are dated in the month.
+pub(super) struct Totals {
+    pub title: String,
+    pub count: usize,
+    pub net: Amount,
+    pub vat: Amount,
+    total: Amount,
+}
+
+impl Totals {
+    pub fn of_each_side(pack: &Contents<'_>) -> [Self; 2] {
+        [Side::Customer, Side::Supplier].map(|side| Self::of(side, pack))
+    }
+
+    fn of(side: Side, pack: &Contents<'_>) -> Self {
+        let month = pack.period.month;
+        let dated: Vec<&Invoice> = pack
+            .invoices
             .iter()
-            .filter(|trail| trail.is_booked() && trail.invoice.side == side);
-        let dated = trails
-            .map(|trail| trail.invoice)
-            .filter(|it| it.date.is_some_and(|day| pack.period.month.holds(day)));
-        let sum =
-            |part: fn(&Invoice) -> &Amount| Number.of(dated.clone().map(part).sum::<Amount>());
-        let (title, count) = (
-            Strong.of(invoices::title(side, pack.lang)),
-            Number.of(dated.clone().count()),
-        );
-        [
-            title,
-            count,
-            sum(|it| &it.net),
-            sum(|it| &it.vat),
-            sum(|it| &it.total),
-        ]
-        .map(Into::into)
-    };
-    let head = pack.lang.pick(
-        "Validated, and dated in the month|Count|Net|VAT|Total",
-        "Validées et datées du mois|Nombre|HT|TVA|TTC",
-    );
-    Table::new(head, [Side::Customer, Side::Supplier].map(row))
-}
-
-pub(super) fn gaps(pack: &Contents<'_>, description: &Description) -> Section {
-    let mut section = Section::new("gaps", pack.lang.pick("Gaps", "Lacunes"));
-    section.table("", gap_table(pack, description));
-    section.or_else(
-        pack.lang
-            .pick("No gap was found.", "Aucune lacune n'a été relevée."),
-    )
-}
-
-pub(super) fn gap_table(pack: &Contents<'_>, description: &Description) -> Table {
-    let rows = description
-        .gaps
-        .chunk_by(|a, b| a.subject == b.subject)
-        .map(|gaps| {
-            let subject = gaps
-                .iter()
-                .take(1)
-                .map(|gap| Strong.of(&gap.subject))
-                .collect();
-            [
-                subject,
-                gaps.iter().map(|gap| Plain.of(&gap.message)).collect(),
-            ]
-        });
-    Table::new(
-        pack.lang.pick(
-            "About|What is missing or open",
-            "Objet|Ce qui manque ou reste ouvert",
-        ),
-        rows,
-    )
-}
-
-pub(crate) fn markdown(pack: &Contents<'_>, description: &Description) -> String {
-    let lang = pack.lang;
-    let page = pack.page(lang.pick("Audit pack", "Dossier d'audit"), &[]);
-    let item =
-        |label: &str, value: &str| format!("- {}\n", escaped(&words::pair(label, value, lang)));
-    let mut text = format!("# {}\n\n{}\n\n", page.title, escaped(&page.subtitle));
-    text.extend(
-        figures(pack, description)
-            .iter()
-            .map(|(label, span)| item(label, &span.shown(&lang))),
-    );
-    if let Some(digest) = description.snapshot {
-        for row in totals(pack).rows {
-            let cells = Vec::from_iter(
-                row.cells
-                    .iter()
-                    .flat_map(|cell| &cell.0)
-                    .map(|span| span.shown(&lang)),
-            );
-            if let [title, count, net, vat, _] = cells.as_slice() {
-                text += &item(
-                    title,
-                    &say!(
-                        lang,
-                        "{count} dated in the month, {net} net, {vat} VAT",
-                        "{count} du mois, {net} HT, {vat} de TVA"
-                    ),
-                );
-            }
+            .filter(|linked| linked.is_booked())
+            .map(|linked| linked.invoice)
+            .filter(|invoice| invoice.side == side)
+            .filter(|invoice| invoice.date.is_some_and(|day| month.holds(day)))
+            .collect();
+        Self {
+            title: invoices::title(side, pack.lang),
+            count: dated.len(),
+            net: dated.iter().map(|invoice| &invoice.net).sum(),
+            vat: dated.iter().map(|invoice| &invoice.vat).sum(),
+            total: dated.iter().map(|invoice| &invoice.total).sum(),
         }
-        text += &item(lang.pick("Snapshot", "Instantané"), &digest.to_string());
     }
-    if !description.gaps.is_empty() {
-        text += lang.pick("\n## Gaps\n\n", "\n## Lacunes\n\n");
+
+    fn into_row(self) -> [Cell; 5] {
+        [
+            Strong.of(self.title).into(),
+            Number.of(self.count).into(),
+            Number.of(self.net).into(),
+            Number.of(self.vat).into(),
+            Number.of(self.total).into(),
+        ]
     }
-    text.extend(
-        description
-            .gaps
-            .iter()
-            .take(MOST_GAPS_IN_SUMMARY)
-            .map(|gap| item(&gap.subject, &gap.message)),
-    );
-    if let more @ 1.. = description.gaps.len().saturating_sub(MOST_GAPS_IN_SUMMARY) {
-        text += &say!(lang, "- and {more} more\n", "- et {more} de plus\n");
-    }
-    text + lang.pick(
-        "\nThe whole pack opens from index.html.\n",
-        "\nLe dossier complet s'ouvre par index.html.\n",
-    )
+}
+
+pub(super) fn gaps_section(pack: &Contents<'_>, description: &Description) -> PageSection {
+    let lang = pack.lang;
+    let mut section = PageSection::new("gaps", GAPS.get(lang));
+    section.table(gap_table(pack, description));
+    section.if_no_table(say!(
+        lang,
+        "No gap was found.",
+        "Aucune lacune n'a été relevée."
+    ));
+    section
+}
+
+/// Neighbouring gaps of one subject share a row.
+pub(super) fn gap_table(pack: &Contents<'_>, description: &Description) -> Table {
+    let row = |gaps: &[Gap]| {
+        [
+            Cell::from_iter(gaps.first().map(|gap| Strong.of(&gap.subject))),
+            gaps.iter().map(|gap| Plain.of(&gap.message)).collect(),
+        ]
+    };
+    let groups = description.gaps.chunk_by(|a, b| a.subject == b.subject);
+    Table::new(GAP_COLUMNS, pack.lang, groups.map(row))
 }

@@ -7,6 +7,7 @@ mod months;
 mod mutated;
 mod projects;
 mod secrets;
+mod sections;
 
 use std::{fs, path::Path};
 
@@ -53,7 +54,7 @@ impl Firm {
         .parse()
         .unwrap();
         let mut batch = Batch::new(self.appended.to_string(), at)
-            .event(stream, Event::from_typed(&event).unwrap());
+            .event(stream, Event::from_typed(&completed(event)).unwrap());
         batch.actor.clone_from(&self.actor);
         self.log
             .append(
@@ -132,6 +133,46 @@ impl Firm {
             .map(content)
             .chain(self.names())
             .collect()
+    }
+}
+
+/// An event with every field that its type requires, so that a test gives only those that matter.
+fn completed(mut event: Value) -> Value {
+    let required = match event["type"].as_str().unwrap() {
+        "GateCheckedEvent" => json!({
+            "gateVersion": 1, "summary": {}, "events": [], "settings": {}, "scope": {}, "trace": {},
+        }),
+        "WorkflowStartedEvent" => json!({"run": "r", "workflow": "flow.toml", "inputs": {}}),
+        "ArtifactCreatedEvent" => json!({
+            "stage": "s", "attempt": 1, "producer": "command", "artifact": "a",
+            "digest": Digest::ZERO,
+        }),
+        "ApprovalRequestedEvent" => json!({"sessionId": "s", "input": {}}),
+        "ApprovalDecisionResolvedEvent" => {
+            json!({"outcome": "APPROVED", "reason": "", "toolName": "approval"})
+        }
+        "ApprovalGrantCreatedEvent" => json!({"grantId": "g1"}),
+        "DutyPerformedEvent" => json!({"passed": true}),
+        "FindingAcknowledgedEvent" => json!({"reason": "known"}),
+        "InvestigationOpenedEvent" => json!({"prepared": "p", "filed": "f", "divergences": []}),
+        "InvestigationClosedEvent" => json!({"cause": "books-error", "note": "", "by": "ana"}),
+        "ManualMatchMadeEvent" => json!({"books": [], "reason": "same", "by": "ana"}),
+        "ManualMatchUndoneEvent" => json!({"by": "ana"}),
+        _ => json!({}),
+    };
+    add_missing(&mut event, required);
+    if event["gate"] == "reconcile" && event["summary"] != json!({}) {
+        let balances = json!({"opening": "0", "closing": "0"});
+        let required = json!({"account": "1", "unexplained": 0, "bookBalance": balances});
+        add_missing(&mut event["summary"], required);
+    }
+    event
+}
+
+fn add_missing(object: &mut Value, fields: Value) {
+    for (name, value) in fields.as_object().unwrap() {
+        let object = object.as_object_mut().unwrap();
+        object.entry(name).or_insert_with(|| value.clone());
     }
 }
 

@@ -183,3 +183,25 @@ async fn a_purchase_or_a_sentence_is_no_secret() {
         assert!(!packed(text).await.1, "{text}");
     }
 }
+
+#[tokio::test]
+async fn a_text_that_is_not_utf_8_keeps_no_secret() {
+    let mut firm = Firm::new();
+    let windows_1252 = b"Libell\xe9\npassword: planted1x".as_slice();
+    let unmarked = Vec::from_iter(
+        "password: planted2x"
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes),
+    );
+    let files = [
+        ("source", "a.csv", windows_1252),
+        ("source", "b.txt", &unmarked),
+    ];
+    firm.check("03-06", "s", json!({"gate": "provenance"}), &files)
+        .await;
+
+    let pack = firm.pack().await;
+    assert_eq!(gaps(&pack, "a.csv"), ["file-masked"]);
+    assert_eq!(gaps(&pack, "b.txt"), ["file-withheld"]);
+    assert!(!firm.everything().replace('\0', "").contains("planted"));
+}

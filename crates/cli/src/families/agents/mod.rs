@@ -12,6 +12,7 @@ use anyhow::{Result, bail};
 use gate_agent_hooks::Tiers;
 use gate_core::{Report, Scope, async_trait};
 use gate_engine::Registry;
+use gate_events::summaries::Requested;
 use gate_grants::{ApprovalGate, EffectGate, GrantsGate, Tier};
 use serde::Deserialize;
 use serde_json::Value;
@@ -92,13 +93,18 @@ impl Plugin for Agents {
 
     /// Nobody waits for the request any more, so nobody should be asked.
     async fn abandon_check(&self, report: &Report, scope: &Scope, app: &App) -> Result<()> {
-        let summary = &report.outcome.summary;
-        let Some(request) = summary.get("requestId").and_then(Value::as_str) else {
+        let Some(request) = Requested::id_in(&report.outcome) else {
             return Ok(());
         };
         let warden = authority::warden(app, scope.clone(), None).await?;
-        warden.withdraw(request).await?;
+        warden.withdraw(&request).await?;
         bail!("the wait was interrupted, and request {request} is withdrawn")
+    }
+
+    #[cfg(feature = "pack")]
+    async fn prepare_pack(&self, _: &App, request: &mut gate_pack::Request) -> Result<()> {
+        request.topics.insert(gate_pack::Topic::Approvals);
+        Ok(())
     }
 }
 

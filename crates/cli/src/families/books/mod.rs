@@ -18,6 +18,7 @@ use crate::{Command, Plugin};
 
 pub(super) struct Books;
 
+#[gate_core::async_trait(?Send)]
 impl Plugin for Books {
     fn title(&self) -> &'static str {
         "Books"
@@ -62,5 +63,15 @@ impl Plugin for Books {
                 matching::run,
             ),
         ]
+    }
+
+    #[cfg(feature = "pack")]
+    async fn prepare_pack(
+        &self,
+        _: &crate::App,
+        request: &mut gate_pack::Request,
+    ) -> anyhow::Result<()> {
+        request.topics.insert(gate_pack::Topic::Books);
+        Ok(())
     }
 }

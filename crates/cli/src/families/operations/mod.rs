@@ -16,6 +16,7 @@ use crate::{
 
 pub(super) struct Operations;
 
+#[gate_core::async_trait(?Send)]
 impl Plugin for Operations {
     fn title(&self) -> &'static str {
         "Operations"
@@ -55,5 +56,15 @@ impl Plugin for Operations {
     #[cfg(feature = "server")]
     fn routes(&self) -> Vec<gate_server::Route> {
         gate_server::routes::operations()
+    }
+
+    #[cfg(feature = "pack")]
+    async fn prepare_pack(
+        &self,
+        _: &crate::App,
+        request: &mut gate_pack::Request,
+    ) -> anyhow::Result<()> {
+        request.topics.insert(gate_pack::Topic::Drills);
+        Ok(())
     }
 }

@@ -6,8 +6,8 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use gate_core::{Artifact, Digest, Verdict};
-use gate_pack::{Request, Secrets, Verification, Written};
+use gate_core::{Artifact, Digest, Timestamp, Verdict};
+use gate_pack::{Month, Request, Secrets, Verification, Written};
 use serde::{Deserialize, Serialize};
 
 use crate::{App, output};
@@ -90,12 +90,33 @@ struct Shown<'a, T> {
     folder: String,
     #[serde(flatten)]
     pack: &'a T,
-    /// What vouches for the checksums themselves: `digest` or `store`.
+
     #[serde(skip_serializing_if = "Option::is_none")]
-    anchor: Option<&'static str>,
+    anchor: Option<Anchor>,
     archived: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<String>,
+}
+
+impl<'a, T> Shown<'a, T> {
+    fn new(verdict: Verdict, folder: &Path, pack: &'a T) -> Self {
+        Self {
+            verdict,
+            folder: folder.display().to_string(),
+            pack,
+            anchor: None,
+            archived: false,
+            error: None,
+        }
+    }
+}
+
+/// What vouches for the checksums themselves.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Anchor {
+    Digest,
+    Store,
 }
 
 pub async fn run(args: Args, app: &App) -> Result<Verdict> {
@@ -107,90 +128,78 @@ pub async fn run(args: Args, app: &App) -> Result<Verdict> {
 }
 
 async fn write(args: Args, app: &App) -> Result<Verdict> {
-    let (settings, month) = (
-        app.settings.table::<Settings>(TABLE)?,
-        args.month.join(" ").parse()?,
-    );
-    let out = args
-        .out
-        .unwrap_or_else(|| format!("audit-pack-{month}").into());
+    let settings: Settings = app.settings.table(TABLE)?;
+    let month: Month = args.month.join(" ").parse()?;
     if app.existing_engine().await?.is_none() {
+        let store = app.settings.store()?;
         output::warn(&format!(
-            "there was no store at {}, so the pack has no journal",
-            app.settings.store()?
+            "there was no store at {store}, so the pack has no journal"
         ));
     }
     let engine = app.writing_engine().await?;
-    let mut request = Request::new(month, out, engine.now());
-    (request.lang, request.replace, request.rules) =
-        (app.lang(), args.replace, app.report_options(false).rules);
-    request.project = [vec![app.project.root.clone()], args.recorded_in].concat();
-    request.unassigned = args.unassigned;
-    request.timezone = args
-        .timezone
-        .or(settings.timezone.clone())
-        .unwrap_or(request.timezone);
-    request.closing_days = settings.closing_days.unwrap_or(request.closing_days);
-    request.snapshot = args.snapshot.map(Artifact::from_path);
-    request.documents = args.documents.or(settings.documents.clone());
-    request.secrets = Secrets::from_environment();
+    let is_archived = !args.no_archive && !settings.archive.is_empty();
+
+    let mut request = request(month, args, settings, engine.now(), app);
+    // Each family asks for its own sections.
+    request.topics.clear();
     for plugin in app.plugins() {
         plugin.prepare_pack(app, &mut request).await?;
     }
 
     let pack = gate_pack::write(engine.log()?.as_ref(), &request).await?;
     warn_of_left_out(&pack, &app.project.root);
-    let folder = request.out.display().to_string();
-    let recorded = engine.commit(|cx| gate_pack::record(cx, &pack)).await;
-    recorded.with_context(|| {
-        format!(
-            "{folder} is written, but its digest {} is not recorded",
-            pack.digest
-        )
-    })?;
-    let verdict = if pack.description.gaps.is_empty() {
-        Verdict::Pass
-    } else {
-        Verdict::Flag
-    };
-    let shown = Shown {
-        verdict,
-        folder,
-        pack: &pack,
-        anchor: None,
-        archived: false,
-        error: None,
-    };
+    let folder = request.out.display();
+    let digest = pack.digest;
+    engine
+        .commit(|cx| gate_pack::record(cx, &pack))
+        .await
+        .with_context(|| format!("{folder} is written, but its digest {digest} is not recorded"))?;
+
+    let shown = Shown::new(pack.verdict(), &request.out, &pack);
     let lines = written_lines(&pack, &shown.folder);
-    let is_archived = !args.no_archive && !settings.archive.is_empty();
-    conclude(shown, lines, is_archived.then_some(&request.out), app).await
+    archive_and_show(shown, lines, is_archived.then_some(&request.out), app).await
+}
+
+/// A flag wins over a setting, and a setting over the default.
+fn request(month: Month, args: Args, settings: Settings, now: Timestamp, app: &App) -> Request {
+    let out = args
+        .out
+        .unwrap_or_else(|| format!("audit-pack-{month}").into());
+    let mut request = Request::new(month, out, now);
+    request.lang = app.lang();
+    request.rules = app.report_options(false).rules;
+    request.secrets = Secrets::from_environment();
+    request.project.push(app.project.root.clone());
+    request.project.extend(args.recorded_in);
+    request.unassigned = args.unassigned;
+    request.replace = args.replace;
+    request.snapshot = args.snapshot.map(Artifact::from_path);
+    request.documents = args.documents.or(settings.documents);
+    if let Some(timezone) = args.timezone.or(settings.timezone) {
+        request.timezone = timezone;
+    }
+    if let Some(days) = settings.closing_days {
+        request.closing_days = days;
+    }
+    request
 }
 
 /// The pack only counts what it leaves out. Whoever writes it may have meant another project.
 fn warn_of_left_out(pack: &Written, project: &Path) {
-    let left_out = pack.description.left_out;
-    if left_out.other_projects > 0
-        && pack
-            .description
-            .gaps
-            .iter()
-            .any(|gap| gap.kind == "empty-month")
-    {
-        let others = Vec::from_iter(
-            pack.other_projects
-                .iter()
-                .map(|root| root.display().to_string()),
-        );
+    if pack.may_be_wrong_project() {
+        let others = pack.other_projects.iter();
+        let others: Vec<_> = others.map(|root| root.display().to_string()).collect();
         output::warn(&format!(
-            "the month has no record of {}; choose one of {} with --project, or with --recorded-in if it has moved",
+            "the month has no record of {}; choose one of {} with --project, or with \
+             --recorded-in if it has moved",
             project.display(),
             others.join(", ")
         ));
     }
-    if left_out.unassigned > 0 {
-        let count = left_out.unassigned;
+    let unassigned = pack.description.left_out.unassigned;
+    if unassigned > 0 {
         output::warn(&format!(
-            "records left out because they name no project: {count}; --unassigned takes them"
+            "records left out because they name no project: {unassigned}; --unassigned takes them"
         ));
     }
 }
@@ -215,66 +224,47 @@ fn written_lines(pack: &Written, folder: &str) -> Vec<String> {
         ("digest", pack.digest.to_string()),
         ("gaps", about.gaps.len().to_string()),
     ];
-    lines.extend(figures.map(|(label, value)| format!("  {label:10}{value}")));
-    lines.extend(
-        about
-            .gaps
-            .iter()
-            .take(MOST_GAPS_SHOWN)
-            .map(|gap| format!("  - {}: {}", gap.subject, gap.message)),
-    );
-    lines.extend(
-        about
-            .gaps
-            .get(MOST_GAPS_SHOWN)
-            .map(|_| "  - and more, in index.html".to_owned()),
-    );
+    for (label, value) in figures {
+        lines.push(format!("  {label:10}{value}"));
+    }
+    for gap in about.gaps.iter().take(MOST_GAPS_SHOWN) {
+        lines.push(format!("  - {}: {}", gap.subject, gap.message));
+    }
+    if about.gaps.len() > MOST_GAPS_SHOWN {
+        lines.push("  - and more, in index.html".to_owned());
+    }
     lines
 }
 
 async fn verify(target: &Target, is_archived: bool, app: &App) -> Result<Verdict> {
     let mut found = gate_pack::verify(&target.folder)?;
-    let (anchor, digests) = match target.digest {
-        Some(digest) => ("digest", vec![digest]),
-        None => (
-            "store",
-            gate_pack::recorded(&app.reading_engine().await?.reader()).await?,
-        ),
-    };
-    let anchor = (!digests.is_empty()).then_some(anchor);
-    if anchor.is_some() {
-        found.require(&digests);
-    }
-    let verdict = if found.problems.is_empty() {
-        Verdict::Pass
+    let anchor = if let Some(digest) = target.digest {
+        found.require(&[digest]);
+        Some(Anchor::Digest)
     } else {
-        Verdict::Fail
+        let log = app.reading_engine().await?.reader();
+        let has_recorded_packs = found.require_recorded(&log).await?;
+        has_recorded_packs.then_some(Anchor::Store)
     };
-    let folder = target.folder.display().to_string();
-    let shown = Shown {
-        verdict,
-        folder,
-        pack: &found,
-        anchor,
-        archived: false,
-        error: None,
-    };
-    let place = (is_archived && verdict.proceeds()).then_some(target.folder.as_path());
-    conclude(shown, verified_lines(&found, anchor), place, app).await
+
+    let mut shown = Shown::new(found.verdict(), &target.folder, &found);
+    shown.anchor = anchor;
+    let to_archive = (is_archived && found.verdict().proceeds()).then_some(target.folder.as_path());
+    archive_and_show(shown, verified_lines(&found, anchor), to_archive, app).await
 }
 
-fn verified_lines(found: &Verification, anchor: Option<&str>) -> Vec<String> {
+fn verified_lines(found: &Verification, anchor: Option<Anchor>) -> Vec<String> {
     let Some(digest) = found.digest.filter(|_| found.problems.is_empty()) else {
         let problems = found.problems.iter().map(|problem| format!("- {problem}"));
-        return problems
-            .chain(["The pack is not as it was written".to_owned()])
-            .collect();
+        let conclusion = "The pack is not as it was written".to_owned();
+        return problems.chain([conclusion]).collect();
     };
     let vouched = match anchor {
-        Some("store") => "The store has recorded this digest",
-        Some(_) => "This is the digest that you gave",
+        Some(Anchor::Store) => "The store has recorded this digest",
+        Some(Anchor::Digest) => "This is the digest that you gave",
         None => {
-            "No store vouches for the checksums themselves: compare this digest with the one that you were sent"
+            "No store vouches for the checksums themselves: compare this digest with the one that \
+             you were sent"
         }
     };
     vec![
@@ -284,34 +274,35 @@ fn verified_lines(found: &Verification, anchor: Option<&str>) -> Vec<String> {
     ]
 }
 
-/// Archives the folder, if one is given, and shows the result. A failure there takes nothing away from the pack.
-async fn conclude(
+/// Archives the folder, if one is given, and shows the result. A failure there takes nothing away
+/// from the pack.
+async fn archive_and_show(
     mut shown: Shown<'_, impl Serialize>,
     mut lines: Vec<String>,
-    archived: Option<&Path>,
+    to_archive: Option<&Path>,
     app: &App,
 ) -> Result<Verdict> {
-    if let Some(folder) = archived {
-        let Settings {
-            archive, timeout, ..
-        } = &app.settings.table(TABLE)?;
-        let failure = gate_pack::archive(archive, folder, timeout.unwrap_or(ARCHIVE_TIMEOUT))
-            .await
-            .err();
-        shown.error = failure.map(|why| {
-            format!(
-                "the pack is whole, but not archived: {why}; `gate pack archive DIR` tries again"
-            )
-        });
-        shown.archived = shown.error.is_none();
-        shown.verdict = if shown.archived {
-            shown.verdict
-        } else {
-            Verdict::Error
-        };
-        lines.extend(shown.archived.then(|| "Archived".to_owned()));
+    if let Some(folder) = to_archive {
+        let settings: Settings = app.settings.table(TABLE)?;
+        let timeout = settings.timeout.unwrap_or(ARCHIVE_TIMEOUT);
+        match gate_pack::archive(&settings.archive, folder, timeout).await {
+            Ok(()) => {
+                shown.archived = true;
+                lines.push("Archived".to_owned());
+            }
+            Err(why) => {
+                shown.verdict = Verdict::Error;
+                shown.error = Some(format!(
+                    "the pack is whole, but not archived: {why}; `gate pack archive DIR` tries \
+                     again"
+                ));
+            }
+        }
     }
+
     app.output.show(&shown, || lines)?;
-    shown.error.iter().for_each(|error| output::warn(error));
+    if let Some(error) = &shown.error {
+        output::warn(error);
+    }
     Ok(shown.verdict)
 }

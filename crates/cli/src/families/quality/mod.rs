@@ -68,6 +68,7 @@ impl Plugin for Quality {
         app: &crate::App,
         request: &mut gate_pack::Request,
     ) -> anyhow::Result<()> {
+        request.topics.insert(gate_pack::Topic::Atoms);
         let engine = app.reading_engine().await?;
         for atom in gate_autonomy::list(&engine.reader()).await? {
             let steps = atom.history.iter();

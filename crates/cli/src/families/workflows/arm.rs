@@ -1,3 +1,5 @@
+//! `gate arm`: trial runs of a stage against a gate.
+
 use std::{
     path::{Path, PathBuf},
     process::ExitCode,
@@ -40,7 +42,8 @@ async fn run(args: Args, app: &App) -> Result<Verdict> {
     } else {
         app.writing_engine().await?
     };
-    let (session, spinner) = (args.source.session("arm", &engine), Spinner::new());
+    let session = args.source.session("arm", &engine);
+    let spinner = Spinner::new();
     let runner = args
         .source
         .runner(&workflow, &engine, &session, app)?
@@ -53,14 +56,14 @@ async fn run(args: Args, app: &App) -> Result<Verdict> {
                 spinner.doing(&format!("{number} of {of}: {stage}"));
             }
         });
+
     let tally = match &args.briefs {
         Some(folder) => runner.arm(&args.stage, &briefs(folder)?, args.runs).await?,
         None => runner.tally_shadow(&args.stage).await?,
     };
     spinner.clear();
-    app.output
-        .show(&tally, || lines(&tally))
-        .map(|()| tally.verdict)
+    app.output.show(&tally, || lines(&tally))?;
+    Ok(tally.verdict)
 }
 
 fn briefs(folder: &Path) -> Result<Vec<Artifact>> {
@@ -81,38 +84,49 @@ fn lines(tally: &Tally) -> Vec<String> {
         lines.extend(miss.reasons.iter().map(|reason| format!("  - {reason}")));
     }
     lines.extend(tally.errors.iter().map(|error| format!("error: {error}")));
-    let rate = |name: &str, count: u64, bound: f64| {
-        format!(
-            "{name:<10} {count} of {}, which proves at least {:.1} % with 95 % confidence",
-            tally.runs,
-            (bound * 1000.0).floor() / 10.0
-        )
-    };
-    lines.extend([
-        rate("parseable", tally.parseable, tally.parseable_at_least),
-        rate("matching", tally.matching, tally.matching_at_least),
-    ]);
+
+    let runs = tally.runs;
+    lines.push(rate(
+        "parseable",
+        tally.parseable,
+        runs,
+        tally.parseable_at_least,
+    ));
+    lines.push(rate(
+        "matching",
+        tally.matching,
+        runs,
+        tally.matching_at_least,
+    ));
     if tally.cut_short > 0 {
-        let (count, runs) = (tally.cut_short, tally.runs);
+        let count = tally.cut_short;
         lines.push(format!(
             "cut short  {count} of {runs}, counted as not parseable; see `chat.max_tokens`"
         ));
     }
-    lines.push(match tally.verdict {
-        Verdict::Pass => format!(
-            "PASS: every answer was parseable ({}); {} can be armed",
-            tally.producer, tally.gate
-        ),
-        Verdict::Error => format!(
-            "ERROR: {} of the runs gave nothing to judge ({}); do not arm {} on this tally",
-            tally.errors.len(),
-            tally.producer,
-            tally.gate
-        ),
-        _ => format!(
-            "FAIL: some answers were not parseable ({}); do not arm {}",
-            tally.producer, tally.gate
-        ),
-    });
+    lines.push(conclusion(tally));
     lines
+}
+
+fn rate(name: &str, count: u64, runs: u64, lower_bound: f64) -> String {
+    // Rounded down, so that it never claims more than was proved.
+    let percent = (lower_bound * 1000.0).floor() / 10.0;
+    format!(
+        "{name:<10} {count} of {runs}, which proves at least {percent:.1} % with 95 % confidence"
+    )
+}
+
+fn conclusion(tally: &Tally) -> String {
+    let Tally { producer, gate, .. } = tally;
+    match tally.verdict {
+        Verdict::Pass => {
+            format!("PASS: every answer was parseable ({producer}); {gate} can be armed")
+        }
+        Verdict::Error => format!(
+            "ERROR: {} of the runs gave nothing to judge ({producer}); do not arm {gate} on this \
+             tally",
+            tally.errors.len()
+        ),
+        _ => format!("FAIL: some answers were not parseable ({producer}); do not arm {gate}"),
+    }
 }

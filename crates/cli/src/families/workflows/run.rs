@@ -1,3 +1,5 @@
+//! `gate run`, and what the commands that are built on it share.
+
 use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::Result;
@@ -78,26 +80,22 @@ impl Source {
         session: &str,
         app: &'a App,
     ) -> Result<Runner<'a>> {
-        let runner = Runner::new(workflow, engine, app.scope(Some(session.to_owned()), None))
-            .defaults(|gate| {
-                app.settings
-                    .check(gate)
-                    .map_err(|error| GateError::Setting(error.to_string()))
-            });
-        let runner = app
-            .settings
-            .store()?
-            .variables()?
-            .into_iter()
-            .fold(runner, |runner, (name, value)| runner.env(name, value));
-        let runner = Some(super::chat(app)?)
-            .filter(|chat| !chat.url.is_empty())
-            .into_iter()
-            .fold(runner, Runner::chat);
-        Ok(self
-            .input
-            .iter()
-            .fold(runner, |runner, (name, path)| runner.input(name, path)))
+        let scope = app.scope(Some(session.to_owned()), None);
+        let mut runner = Runner::new(workflow, engine, scope).defaults(|gate| {
+            let check = app.settings.check(gate);
+            check.map_err(|error| GateError::Setting(error.to_string()))
+        });
+        for (name, value) in app.settings.store()?.variables()? {
+            runner = runner.env(name, value);
+        }
+        let chat = super::chat(app)?;
+        if !chat.url.is_empty() {
+            runner = runner.chat(chat);
+        }
+        for (name, path) in &self.input {
+            runner = runner.input(name, path);
+        }
+        Ok(runner)
     }
 }
 
@@ -109,13 +107,15 @@ pub fn main(args: Args, mut invocation: Invocation) -> ExitCode {
 
 async fn run(args: Args, app: &App) -> Result<Verdict> {
     let (_, run) = execute(&args, "run", app).await?;
-    show(&run, &args.source, "run", [], app).map(|()| run.verdict)
+    show(&run, &args.source, "run", [], app)?;
+    Ok(run.verdict)
 }
 
 /// `prefix` begins the id of a new session.
 pub async fn execute(args: &Args, prefix: &str, app: &App) -> Result<(Engine, Run)> {
     let workflow = Workflow::load(&args.source.workflow, &app.registry)?;
-    let (engine, spinner) = (app.writing_engine().await?, Spinner::new());
+    let engine = app.writing_engine().await?;
+    let spinner = Spinner::new();
     let session = args.source.session(prefix, &engine);
     let mut runner = args
         .source
@@ -127,6 +127,7 @@ pub async fn execute(args: &Args, prefix: &str, app: &App) -> Result<(Engine, Ru
     if let Some(folder) = &args.save {
         runner = runner.save(folder);
     }
+
     let run = if args.resume {
         runner.resume().await?
     } else {
@@ -147,16 +148,22 @@ fn narrate(step: Step<'_>, session: &str, spinner: &Spinner) {
             ..
         } => {
             spinner.introduce(&format!("session {session}"));
-            spinner.doing(&if number > 1 {
-                format!("{stage} ({producer}), attempt {number} of {of}")
-            } else {
-                format!("{stage} ({producer})")
-            });
+            let mut doing = format!("{stage} ({producer})");
+            if number > 1 {
+                doing += &format!(", attempt {number} of {of}");
+            }
+            spinner.doing(&doing);
         }
-        Step::Feedback(feedback) => feedback
-            .lines()
-            .for_each(|line| spinner.say(&format!("  | {line}"))),
-        Step::Question(question) => question.lines().for_each(|line| spinner.say(line)),
+        Step::Feedback(feedback) => {
+            for line in feedback.lines() {
+                spinner.say(&format!("  | {line}"));
+            }
+        }
+        Step::Question(question) => {
+            for line in question.lines() {
+                spinner.say(line);
+            }
+        }
         Step::Finished(stage) => spinner.say(&format!(
             "{} ({}): {}",
             stage.name, stage.producer, stage.verdict
@@ -173,80 +180,79 @@ pub fn show<const N: usize>(
     more: [(&str, Value); N],
     app: &App,
 ) -> Result<()> {
-    let (last, reason) = (run.stages.last(), run.reason.as_deref().unwrap_or_default());
-    let stage = last.map_or("", |stage| &stage.name);
-    if app.output.format == Format::Json {
-        let mut shown = json!(run);
-        let error = (run.verdict == Verdict::Error).then(|| ("error", reason.into()));
-        if let Some(fields) = shown.as_object_mut() {
-            fields.extend(
-                more.into_iter()
-                    .chain(error)
-                    .map(|(key, value)| (key.to_owned(), value)),
-            );
+    match app.output.format {
+        Format::Json => app.output.show(&to_json(run, more), Vec::new),
+        Format::Human => {
+            let mut reports = run.gate_reports();
+            reports.retain(has_something_to_say);
+            app.output.reports(&reports, app.report_options(false))?;
+            let lines = closing_lines(run, source, command, app)?;
+            app.output.show(&(), || lines)
         }
-        return app.output.show(&shown, Vec::new);
+        _ => {
+            let mut whole = run.to_report(REPORTED_AS);
+            whole.lang = app.lang();
+            let mut reports = vec![whole];
+            reports.extend(run.gate_reports());
+            app.output.reports(&reports, app.report_options(false))
+        }
     }
-    let mut reports: Vec<Report> = run
-        .stages
-        .iter()
-        .flat_map(|stage| stage.reports.clone())
-        .collect();
-    reports.iter_mut().for_each(|report| report.session = None);
-    let is_unexplained = run.reason.is_some() && last.is_some_and(|stage| stage.reports.is_empty());
-    if app.output.format != Format::Human {
-        let mut own = Report::new(REPORTED_AS, gate_core::Outcome::bare(run.verdict));
-        own.session = Some(run.session.clone());
-        own.lang = app.lang();
-        if is_unexplained && run.verdict == Verdict::Pending {
-            own.outcome.feedback = Some(format!("{stage}: {reason}"));
-        } else if is_unexplained {
-            own.error = Some(format!("{stage}: {reason}"));
+}
+
+fn to_json<const N: usize>(run: &Run, more: [(&str, Value); N]) -> Value {
+    let mut shown = json!(run);
+    if let Some(fields) = shown.as_object_mut() {
+        for (key, value) in more {
+            fields.insert(key.to_owned(), value);
         }
-        return app
-            .output
-            .reports(&[vec![own], reports].concat(), app.report_options(false));
+        if run.verdict == Verdict::Error {
+            let reason = run.reason.as_deref().unwrap_or_default();
+            fields.insert("error".to_owned(), reason.into());
+        }
     }
-    reports
-        .retain(|report| !report.outcome.findings.is_empty() || report.verdict() != Verdict::Pass);
-    app.output.reports(&reports, app.report_options(false))?;
-    let session = &run.session;
-    let conclusion = match run.verdict {
-        Verdict::Pass | Verdict::Flag => format!("workflow: {} (session {session})", run.verdict),
-        verdict => {
-            format!(
-                "workflow: {verdict} at `{stage}`; go on with `gate {command} {}`",
-                resuming(source, session, app)?
-            )
-        }
-    };
+    shown
+}
+
+fn has_something_to_say(report: &Report) -> bool {
+    !report.outcome.findings.is_empty() || report.verdict() != Verdict::Pass
+}
+
+/// Why the run stopped if no report has said so, then its verdict and how to go on.
+fn closing_lines(run: &Run, source: &Source, command: &str, app: &App) -> Result<Vec<String>> {
+    let Run {
+        verdict, session, ..
+    } = run;
+    let stage = run.last_stage().unwrap_or_default();
+
     let mut lines = Vec::new();
-    if is_unexplained {
+    if let Some(reason) = run.unreported_reason() {
         let explanation = format!("stage `{stage}`: {reason}");
-        // A question is gate's own text. Any other reason may quote a program, whose lines must not pass for ours.
-        match run.verdict {
+        // A question is gate's own text. Any other reason may quote a program, whose lines must
+        // not pass for ours.
+        match verdict {
             Verdict::Pending => lines.extend(explanation.lines().map(str::to_owned)),
             _ => lines.push(explanation),
         }
     }
-    lines.push(conclusion);
-    app.output.show(&(), || lines)
+
+    if verdict.proceeds() {
+        lines.push(format!("workflow: {verdict} (session {session})"));
+    } else {
+        let arguments = resume_arguments(source, session, app)?;
+        lines.push(format!(
+            "workflow: {verdict} at `{stage}`; go on with `gate {command} {arguments}`"
+        ));
+    }
+    Ok(lines)
 }
 
 /// The arguments that resume a run, ready to copy.
-fn resuming(source: &Source, session: &str, app: &App) -> Result<String> {
-    let (file, store) = (
-        source.workflow.display().to_string(),
-        app.settings.store()?.to_string(),
-    );
-    let store = app
-        .has_store_flag
-        .then_some(["--store", &store])
-        .into_iter()
-        .flatten();
-    Ok(shlex::try_join(
-        [&file, "--session", session, "--resume"]
-            .into_iter()
-            .chain(store),
-    )?)
+fn resume_arguments(source: &Source, session: &str, app: &App) -> Result<String> {
+    let file = source.workflow.display().to_string();
+    let store = app.settings.store()?.to_string();
+    let mut words = vec![&file, "--session", session, "--resume"];
+    if app.has_store_flag {
+        words.extend(["--store", &store]);
+    }
+    Ok(shlex::try_join(words)?)
 }
