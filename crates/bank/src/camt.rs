@@ -28,21 +28,9 @@ pub fn read(text: &str) -> Result<Statement, Fault> {
     let lines = Lines::of(text);
     let body = text.trim_start();
     let line_of = |offset: usize| lines.at(offset + text.len() - body.len());
-    let document =
-        Document::parse(body.trim_end_matches(['\0', '\x1a'])).map_err(|error| match error {
-            Error::DtdDetected => Fault::at(1, "it declares a DTD, which is never read"),
-            _ if matches!(
-                error,
-                Error::UnclosedRootNode | Error::UnexpectedEndOfStream
-            ) || !body.trim_end().ends_with('>') =>
-            {
-                Fault::Truncated("its XML is never closed".into())
-            }
-            _ => Fault::at(
-                line_of(0) + u64::from(error.pos().row) - 1,
-                error.to_string(),
-            ),
-        })?;
+    let document = Document::parse(body.trim_end_matches(['\0', '\x1a']))
+        .map_err(|error| xml_fault(&error, body, line_of(0)))?;
+
     let mut statement = Statement::new(Format::Camt);
     let messages = document
         .descendants()
@@ -56,7 +44,9 @@ pub fn read(text: &str) -> Result<Statement, Fault> {
                 "Ntry" => {
                     let mut transaction = entry(node, line)?;
                     transaction.account.clone_from(&account);
-                    transaction.currency = transaction.currency.or_else(|| field::filled(currency));
+                    if transaction.currency.is_none() {
+                        transaction.currency = field::non_blank(currency);
+                    }
                     statement.transactions.push(transaction.finish());
                 }
                 "Bal" => {
@@ -65,11 +55,10 @@ pub fn read(text: &str) -> Result<Statement, Fault> {
                         "CLBD" => true,
                         _ => continue,
                     };
-                    let (amount, date) = (amount(node, line)?, date(node, "Dt", line)?);
                     statement.balances.push(Balance {
                         account: account.clone(),
-                        date,
-                        amount,
+                        amount: amount(node, line)?,
+                        date: date(node, "Dt", line)?,
                         is_closing,
                     });
                 }
@@ -80,16 +69,32 @@ pub fn read(text: &str) -> Result<Statement, Fault> {
     Ok(statement)
 }
 
+fn xml_fault(error: &Error, body: &str, first_line: u64) -> Fault {
+    let is_cut = matches!(
+        error,
+        Error::UnclosedRootNode | Error::UnexpectedEndOfStream
+    ) || !body.trim_end().ends_with('>');
+    match error {
+        Error::DtdDetected => Fault::at(1, "it declares a DTD, which is never read"),
+        _ if is_cut => Fault::Truncated("its XML is never closed".into()),
+        _ => Fault::at(
+            first_line + u64::from(error.pos().row) - 1,
+            error.to_string(),
+        ),
+    }
+}
+
 fn entry(node: Node, line: u64) -> Result<Transaction, Fault> {
     let mut transaction = Transaction::new(amount(node, line)?, line);
     transaction.currency = find(node, "Amt")
         .and_then(|amount| amount.attribute("Ccy"))
-        .and_then(field::filled);
+        .and_then(field::non_blank);
     transaction.date = date(node, "BookgDt", line)?;
     transaction.value_date = date(node, "ValDt", line)?;
     transaction.is_pending = [text_at(node, "Sts"), text_at(node, "Sts/Cd")]
         .iter()
         .any(|status| matches!(*status, "PDNG" | "FUTR" | "INFO"));
+
     for part in node.descendants() {
         let text = part.text().unwrap_or_default();
         match (part.parent().map_or("", name), name(part)) {
@@ -97,44 +102,55 @@ fn entry(node: Node, line: u64) -> Result<Transaction, Fault> {
             | ("Refs", _)
             | (_, "NtryRef" | "AcctSvcrRef")
             | ("CdtrRefInf" | "Prtry", "Ref")
-            | ("RfrdDocInf", "Nb") => transaction.refer(text),
+            | ("RfrdDocInf", "Nb") => transaction.add_reference(text),
             (_, "AddtlRmtInf" | "AddtlTxInf" | "AddtlNtryInf") | ("RtrInf", "AddtlInf") => {
-                transaction.describe(text)
+                transaction.add_description(text)
             }
-            (_, "RmtInf") => transaction.describe(&unstructured(part)),
+            (_, "RmtInf") => transaction.add_description(&unstructured(part)),
             _ => {}
         }
     }
+
+    match counterparties(node).as_slice() {
+        [(name, iban)] => {
+            transaction.counterparty = field::non_blank(name);
+            transaction.counterparty_iban = field::iban(iban);
+        }
+        several => {
+            for (name, iban) in several {
+                transaction.add_description(&format!("{name} {iban}"));
+            }
+        }
+    }
+    Ok(transaction)
+}
+
+/// The name and the IBAN of each other party of an entry, once. A batch may have several.
+fn counterparties<'a>(entry: Node<'a, '_>) -> Vec<(&'a str, &'a str)> {
     // A reversal keeps the parties of the payment that it undoes.
-    let is_reversal = matches!(text_at(node, "RvslInd"), "true" | "1");
-    let is_creditor = (text_at(node, "CdtDbtInd") == "DBIT") != is_reversal;
+    let is_reversal = matches!(text_at(entry, "RvslInd"), "true" | "1");
+    let is_creditor = (text_at(entry, "CdtDbtInd") == "DBIT") != is_reversal;
     let (party, account) = if is_creditor {
         ("Cdtr", "CdtrAcct/Id/IBAN")
     } else {
         ("Dbtr", "DbtrAcct/Id/IBAN")
     };
+
     let mut seen = HashSet::new();
-    let parties = node
+    entry
         .descendants()
-        .filter(|part| name(*part) == "RltdPties")
+        .filter(|node| name(*node) == "RltdPties")
         .map(|parties| {
-            let named = find(parties, party)
-                .and_then(|party| find(party, "Nm").or_else(|| find(party, "Pty/Nm")));
-            (
-                named.and_then(|named| named.text()).unwrap_or_default(),
-                text_at(parties, account),
-            )
-        });
-    match Vec::from_iter(parties.filter(|party| seen.insert(*party))).as_slice() {
-        [(name, iban)] => {
-            (transaction.counterparty, transaction.counterparty_iban) =
-                (field::filled(name), field::iban(iban))
-        }
-        several => several
-            .iter()
-            .for_each(|(name, iban)| transaction.describe(&format!("{name} {iban}"))),
-    }
-    Ok(transaction)
+            let name = find(parties, party).and_then(party_name);
+            (name.unwrap_or_default(), text_at(parties, account))
+        })
+        .filter(|party| seen.insert(*party))
+        .collect()
+}
+
+/// Later versions wrap the name in `Pty`.
+fn party_name<'a>(party: Node<'a, '_>) -> Option<&'a str> {
+    find(party, "Nm").or_else(|| find(party, "Pty/Nm"))?.text()
 }
 
 /// A line that fills its 140 characters goes on in the next.
@@ -162,14 +178,13 @@ fn amount(node: Node, line: u64) -> Result<Amount, Fault> {
 
 fn date(node: Node, element: &str, line: u64) -> Result<Option<Date>, Fault> {
     let text = find(node, element).and_then(|choice| choice.first_element_child()?.text());
-    text.map(|text| field::day(text).ok_or_else(|| Fault::field(line, "date", text)))
-        .transpose()
+    text.map(|text| field::required_day(text, line)).transpose()
 }
 
 fn account_id(account: Node) -> Option<String> {
     ["Id/IBAN", "Id/Othr/Id", "Id/BBAN", "Id/PrtryAcct/Id"]
         .iter()
-        .find_map(|path| field::filled(text_at(account, path)))
+        .find_map(|path| field::non_blank(text_at(account, path)))
 }
 
 fn name<'a>(node: Node<'a, '_>) -> &'a str {

@@ -7,6 +7,7 @@ use crate::{Balance, Format, Statement, Transaction, error::Fault, field};
 const WIDTH: usize = 120;
 const AMOUNT_END: usize = 104;
 
+/// Whether the first record has a known code, and digits for its bank, its date and its amount.
 pub fn recognises(head: &str) -> bool {
     records(head).next().is_some_and(|record| {
         matches!(record.text(1, 2).as_str(), "01" | "04")
@@ -18,39 +19,41 @@ pub fn recognises(head: &str) -> bool {
 
 pub fn read(text: &str) -> Result<Statement, Fault> {
     let mut statement = Statement::new(Format::Cfonb120);
-    let mut open: Option<(u64, Option<String>)> = None;
+    // The line of the opening balance that is not closed yet.
+    let mut opened_at = None;
+    let mut account = None;
+
     let mut records = records(text).peekable();
     while let Some(record) = records.next() {
-        let (line, code) = (record.line, record.text(1, 2));
+        let line = record.line;
         if record.characters.len() < AMOUNT_END && records.peek().is_none() {
             return Err(Fault::Truncated(format!(
                 "the record at line {line} stops early"
             )));
         }
-        match (code.as_str(), &open) {
-            ("01", None) | ("07", Some(_)) => {
-                let is_closing = code == "07";
-                let account = open
-                    .take()
-                    .map_or_else(|| record.account(), |(_, account)| account);
-                open = (!is_closing).then(|| (line, account.clone()));
-                statement.balances.push(Balance {
-                    account,
-                    date: record.date(35)?,
-                    amount: record.amount()?,
-                    is_closing,
-                });
+
+        match (record.text(1, 2).as_str(), opened_at) {
+            ("01", None) => {
+                opened_at = Some(line);
+                account = record.account();
+                statement
+                    .balances
+                    .push(record.balance(account.clone(), false)?);
             }
-            ("04", Some((_, account))) => {
-                let mut transaction = Transaction {
-                    account: account.clone(),
-                    ..record.entry()?
-                };
+            ("07", Some(_)) => {
+                opened_at = None;
+                statement
+                    .balances
+                    .push(record.balance(account.take(), true)?);
+            }
+            ("04", Some(_)) => {
+                let mut transaction = record.entry()?;
+                transaction.account.clone_from(&account);
                 let mut remittance = String::new();
                 while let Some(complement) = records.next_if(|next| next.text(1, 2) == "05") {
                     complement.complete(&mut transaction, &mut remittance);
                 }
-                transaction.describe(&remittance);
+                transaction.add_description(&remittance);
                 statement.transactions.push(transaction.finish());
             }
             ("01", Some(_)) => {
@@ -63,13 +66,12 @@ pub fn read(text: &str) -> Result<Statement, Fault> {
                 return Err(Fault::at(line, "no opening balance comes before it"));
             }
             ("05", _) => return Err(Fault::at(line, "it completes no entry")),
-            _ => return Err(Fault::field(line, "record code", &code)),
+            (code, _) => return Err(Fault::field(line, "record code", code)),
         }
     }
-    match open {
-        Some((line, _)) => Err(Fault::Truncated(format!(
-            "what opens at line {line} has no closing balance"
-        ))),
+
+    match opened_at {
+        Some(line) => Err(Fault::unclosed(line)),
         None => Ok(statement),
     }
 }
@@ -105,9 +107,10 @@ impl Record {
 
     /// Bank, branch and number.
     fn account(&self) -> Option<String> {
-        field::filled(&[self.text(3, 7), self.text(12, 16), self.text(22, 32)].join(" "))
+        field::non_blank(&[self.text(3, 7), self.text(12, 16), self.text(22, 32)].join(" "))
     }
 
+    /// `DDMMYY`, or nothing if it is blank or all zeros.
     fn date(&self, from: usize) -> Result<Option<Date>, Fault> {
         let text = self.text(from, from + 5);
         if text.trim_matches([' ', '0']).is_empty() {
@@ -121,50 +124,68 @@ impl Record {
             .ok_or_else(|| Fault::field(self.line, "date", &text))
     }
 
-    /// The last character holds both the last digit and the sign.
     fn amount(&self) -> Result<Amount, Fault> {
-        let read = || {
-            let punch = "{ABCDEFGHI}JKLMNOPQR".find(*self.characters.get(AMOUNT_END - 1)?)?;
-            let digits = Some(format!("{}{}", self.text(91, 103), punch % 10))
-                .filter(|text| field::is_digits(text))?;
-            let decimals = match self.text(20, 20).as_str() {
-                " " => 2,
-                stated => stated.parse().ok()?,
-            };
-            let (whole, fraction) = digits.split_at_checked(digits.len().checked_sub(decimals)?)?;
-            Some(field::signed(
-                format!("{whole}.{fraction}").parse().ok()?,
-                punch >= 10,
-            ))
+        self.overpunched_amount()
+            .ok_or_else(|| Fault::field(self.line, "amount", &self.text(91, AMOUNT_END)))
+    }
+
+    /// The last character holds both the last digit and the sign. With two decimals, `0000000000125{`
+    /// is 12.50 and `0000000000125J` is -12.51.
+    fn overpunched_amount(&self) -> Option<Amount> {
+        let last = *self.characters.get(AMOUNT_END - 1)?;
+        let rank = "{ABCDEFGHI}JKLMNOPQR".find(last)?;
+        let digits = format!("{}{}", self.text(91, 103), rank % 10);
+        if !field::is_digits(&digits) {
+            return None;
+        }
+
+        let decimals = match self.text(20, 20).as_str() {
+            " " => 2,
+            stated => stated.parse().ok()?,
         };
-        read().ok_or_else(|| Fault::field(self.line, "amount", &self.text(91, AMOUNT_END)))
+        let point = digits.len().checked_sub(decimals)?;
+        let (whole, fraction) = digits.split_at_checked(point)?;
+        let amount = format!("{whole}.{fraction}").parse().ok()?;
+        Some(field::signed(amount, rank >= 10))
+    }
+
+    fn balance(&self, account: Option<String>, is_closing: bool) -> Result<Balance, Fault> {
+        Ok(Balance {
+            account,
+            date: self.date(35)?,
+            amount: self.amount()?,
+            is_closing,
+        })
     }
 
     fn entry(&self) -> Result<Transaction, Fault> {
         let mut transaction = Transaction::new(self.amount()?, self.line);
-        transaction.currency = field::filled(&self.text(17, 19));
-        (transaction.date, transaction.value_date) = (self.date(35)?, self.date(43)?);
-        transaction.describe(&self.text(49, 79));
-        transaction.refer(&self.text(82, 88));
-        transaction.refer(&self.text(105, WIDTH));
+        transaction.currency = field::non_blank(&self.text(17, 19));
+        transaction.date = self.date(35)?;
+        transaction.value_date = self.date(43)?;
+        transaction.add_description(&self.text(49, 79));
+        transaction.add_reference(&self.text(82, 88));
+        transaction.add_reference(&self.text(105, WIDTH));
         Ok(transaction)
     }
 
+    /// Adds what a record 05 says to the entry before it.
     fn complete(&self, transaction: &mut Transaction, remittance: &mut String) {
         let text = self.text(49, 118);
         match (self.text(46, 48).as_str(), transaction.amount.is_negative()) {
-            ("NBE", true) | ("NPY", false) => transaction.counterparty = field::filled(&text),
+            ("NBE", true) | ("NPY", false) => transaction.counterparty = field::non_blank(&text),
             ("CBE", true) | ("CPY", false) if field::iban(&text).is_some() => {
                 transaction.counterparty_iban = field::iban(&text);
             }
             // One text of 140 characters, cut in two.
             ("LCC", _) => remittance.push_str(&format!(" {text:70}")),
             ("LC2", _) => remittance.push_str(&text),
-            ("RCN" | "RUM" | "LCS", _) => transaction.refer(&self.text(49, 83)),
-            ("REF", _) => [(49, 83), (84, 118)]
-                .iter()
-                .for_each(|(from, to)| transaction.refer(&self.text(*from, *to))),
-            _ => transaction.describe(&text),
+            ("RCN" | "RUM" | "LCS", _) => transaction.add_reference(&self.text(49, 83)),
+            ("REF", _) => {
+                transaction.add_reference(&self.text(49, 83));
+                transaction.add_reference(&self.text(84, 118));
+            }
+            _ => transaction.add_description(&text),
         }
     }
 }

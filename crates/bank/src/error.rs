@@ -47,19 +47,20 @@ impl Fault {
 
     /// A field that is missing, or is not what its place calls for.
     pub(crate) fn field(line: u64, name: &str, text: &str) -> Self {
-        match text.trim() {
-            "" => Self::At(line, format!("it has no {name}")),
-            text => Self::At(
-                line,
-                format!(
-                    "{:?} is not a valid {name}",
-                    String::from_iter(text.chars().take(60))
-                ),
-            ),
+        let shown: String = text.trim().chars().take(60).collect();
+        if shown.is_empty() {
+            Self::At(line, format!("it has no {name}"))
+        } else {
+            Self::At(line, format!("{shown:?} is not a valid {name}"))
         }
     }
 
-    pub(crate) fn of(self, format: Format) -> BankError {
+    /// An opening balance with no closing one.
+    pub(crate) fn unclosed(line: u64) -> Self {
+        Self::Truncated(format!("what opens at line {line} has no closing balance"))
+    }
+
+    pub(crate) fn in_format(self, format: Format) -> BankError {
         match self {
             Self::At(line, cause) => BankError::Unreadable {
                 format,

@@ -2,26 +2,40 @@
 
 use gate_values::{Amount, Date, read_date};
 
-/// The text on one line, if there is any.
-pub fn filled(text: &str) -> Option<String> {
-    Some(Vec::from_iter(text.split_whitespace()).join(" ")).filter(|text| !text.is_empty())
+use crate::error::Fault;
+
+/// The text with single spaces, unless it is blank.
+pub fn non_blank(text: &str) -> Option<String> {
+    let words: Vec<_> = text.split_whitespace().collect();
+    (!words.is_empty()).then(|| words.join(" "))
 }
 
-/// The text without spaces, if it has the shape of an IBAN.
+/// The text without spaces, if it has the shape of an IBAN: `fr76 3000 6000 0112` gives
+/// `FR76300060000112`.
 pub fn iban(text: &str) -> Option<String> {
     let compact = String::from_iter(text.split_whitespace()).to_ascii_uppercase();
-    let is_iban = matches!(compact.as_bytes(), [b'A'..=b'Z', b'A'..=b'Z', b'0'..=b'9', b'0'..=b'9', rest @ ..]
-        if (11..=30).contains(&rest.len())
-            && rest.iter().all(u8::is_ascii_alphanumeric)
-            && rest.iter().filter(|byte| byte.is_ascii_digit()).count() > 6);
-    is_iban.then_some(compact)
+    let (prefix, account) = compact.as_bytes().split_at_checked(4)?;
+
+    let has_prefix = matches!(prefix, [b'A'..=b'Z', b'A'..=b'Z', b'0'..=b'9', b'0'..=b'9']);
+    let digits = account.iter().filter(|byte| byte.is_ascii_digit()).count();
+    let has_account = (11..=30).contains(&account.len())
+        && account.iter().all(u8::is_ascii_alphanumeric)
+        && digits > 6;
+    (has_prefix && has_account).then_some(compact)
 }
 
-/// The day that begins a timestamp, year first. The time zone is not applied: the day is the one that the bank wrote.
+/// The day that begins a timestamp: `2025-01-31T23:30Z` and `20250131233000` give 31 January. The
+/// time zone is not applied, so the day is the one that the bank wrote.
 pub fn day(timestamp: &str) -> Option<Date> {
-    [10, 8]
+    ["YYYY-MM-DD".len(), "YYYYMMDD".len()]
         .into_iter()
-        .find_map(|length| read_date(timestamp.trim().get(..length)?, None).ok())
+        .filter_map(|length| timestamp.trim().get(..length))
+        .find_map(|day| read_date(day, None).ok())
+}
+
+/// As [`day`], for a field that must hold one.
+pub fn required_day(timestamp: &str, line: u64) -> Result<Date, Fault> {
+    day(timestamp).ok_or_else(|| Fault::field(line, "date", timestamp))
 }
 
 /// The amount, negative if it is money out.

@@ -1,7 +1,20 @@
 #![doc = include_str!("../README.md")]
 
+/// The list in `data/NAME.txt`.
+macro_rules! word_list {
+    ($name:literal) => {
+        gate_values::WordList::new(include_str!(concat!(
+            env!("CARGO_MANIFEST_DIR"),
+            "/data/",
+            $name,
+            ".txt"
+        )))
+    };
+}
+
 mod camt;
 mod cfonb;
+mod charset;
 mod error;
 mod field;
 mod json;
@@ -10,7 +23,11 @@ mod ofx;
 mod statement;
 mod table;
 
-use gate_values::{FileKind, text};
+use encoding_rs::{UTF_8, WINDOWS_1252};
+use gate_values::{
+    FileKind,
+    text::{self, NotText},
+};
 
 pub use error::BankError;
 pub use statement::{Balance, Format, Statement, Transaction, Unused, UnusedBalance};
@@ -26,33 +43,50 @@ const SNIFFED: usize = 64 << 10;
 /// `None` means that the bytes are not a statement at all, and `Some(Err(_))` that they are one and cannot be read. A
 /// workbook that cannot be opened is an error, since nothing tells what it held.
 pub fn read(bytes: &[u8]) -> Option<Result<Statement, BankError>> {
-    let too_large = (bytes.len() > MOST_BYTES)
-        .then(|| Fault::TooLarge(format!("it is over {} MiB", MOST_BYTES >> 20)));
-    let bytes = if too_large.is_some() {
-        head_of(bytes)
-    } else {
-        bytes
-    };
-    if bytes.starts_with(b"PK") && FileKind::of(bytes) == Some(FileKind::Xlsx) {
-        let read =
-            too_large.map_or_else(|| table::read_workbook(bytes), |fault| Some(Err(fault)))?;
-        return Some(read.map_err(|fault| fault.of(Format::Xlsx)));
+    let is_too_large = bytes.len() > MOST_BYTES;
+    let head = bytes.get(..SNIFFED).unwrap_or(bytes);
+    let sniffed = if is_too_large { head } else { bytes };
+    let is_workbook = bytes.starts_with(b"PK") && FileKind::of(sniffed) == Some(FileKind::Xlsx);
+
+    if is_too_large {
+        let format = if is_workbook {
+            Format::Xlsx
+        } else {
+            recognise_undecoded(head)?
+        };
+        let fault = Fault::TooLarge(format!("it is over {} MiB", MOST_BYTES >> 20));
+        return Some(Err(fault.in_format(format)));
     }
-    let text = text::decode(bytes)
-        .or_else(|_| text::decode_as(bytes, text::WINDOWS_1252))
-        .ok()?;
+    if is_workbook {
+        let result = table::read_workbook(bytes)?;
+        return Some(result.map_err(|fault| fault.in_format(Format::Xlsx)));
+    }
+
+    match text::decode(bytes) {
+        Ok(text) => read_text(&text),
+        Err(NotText::Invalid { line, .. }) => {
+            let format = recognise_undecoded(head)?;
+            match charset::decode_legacy(bytes, format, line as u64) {
+                Ok(text) => read_text(&text),
+                Err(fault) => Some(Err(fault.in_format(format))),
+            }
+        }
+        Err(_) => None,
+    }
+}
+
+fn read_text(text: &str) -> Option<Result<Statement, BankError>> {
     let head = text.get(..text.floor_char_boundary(SNIFFED))?;
     let format = recognise(head)?;
-    let read = match (too_large, format) {
-        (Some(fault), _) => Err(fault),
-        (None, Format::Camt) => camt::read(&text),
-        (None, Format::Ofx) => ofx::read(&text),
-        (None, Format::Mt940) => mt940::read(&text),
-        (None, Format::Cfonb120) => cfonb::read(&text),
-        (None, Format::QontoJson | Format::WiseJson) => json::read(&text, format)?,
-        (None, Format::Csv | Format::Xlsx) => table::read_text(&text, head)?,
+    let result = match format {
+        Format::Camt => camt::read(text),
+        Format::Ofx => ofx::read(text),
+        Format::Mt940 => mt940::read(text),
+        Format::Cfonb120 => cfonb::read(text),
+        Format::QontoJson | Format::WiseJson => json::read(text, format)?,
+        Format::Csv | Format::Xlsx => table::read_text(text, head)?,
     };
-    Some(read.map_err(|fault| fault.of(format)))
+    Some(result.map_err(|fault| fault.in_format(format)))
 }
 
 fn recognise(head: &str) -> Option<Format> {
@@ -67,12 +101,10 @@ fn recognise(head: &str) -> Option<Format> {
     }
 }
 
-/// Ends on a whole character, or UTF-8 would be taken for Windows-1252.
-fn head_of(bytes: &[u8]) -> &[u8] {
-    let end = bytes
-        .iter()
-        .take(SNIFFED)
-        .rposition(u8::is_ascii)
-        .unwrap_or(0);
-    bytes.get(..end).unwrap_or(bytes)
+/// The format of bytes whose charset is not settled. No value is read from this lossy text.
+fn recognise_undecoded(head: &[u8]) -> Option<Format> {
+    [UTF_8, WINDOWS_1252].into_iter().find_map(|charset| {
+        let (text, ..) = charset.decode(head);
+        recognise(text.trim_start_matches('\u{feff}'))
+    })
 }

@@ -1,6 +1,6 @@
 use std::{collections::HashSet, fmt};
 
-use gate_values::{Amount, Date};
+use gate_values::{Amount, Date, WordList};
 use serde::{Serialize, Serializer};
 
 /// What a file says about one account or several.
@@ -74,7 +74,7 @@ impl Transaction {
     }
 
     /// Adds words to the description.
-    pub(crate) fn describe(&mut self, text: &str) {
+    pub(crate) fn add_description(&mut self, text: &str) {
         for word in text.split_whitespace() {
             if !self.description.is_empty() {
                 self.description.push(' ');
@@ -84,19 +84,12 @@ impl Transaction {
     }
 
     /// Adds a reference, unless it only says that there is none.
-    pub(crate) fn refer(&mut self, text: &str) {
-        const NONE: [&str; 7] = [
-            "NONREF",
-            "NOTPROVIDED",
-            "NOT PROVIDED",
-            "EREF",
-            "KREF+",
-            "MARF",
-            "PREF",
-        ];
+    pub(crate) fn add_reference(&mut self, text: &str) {
+        static NO_REFERENCE: WordList = word_list!("words/no-reference");
+
         let text = text.trim();
         let is_blank = text.chars().all(|c| c == '0' || !c.is_alphanumeric());
-        if !is_blank && !NONE.iter().any(|none| none.eq_ignore_ascii_case(text)) {
+        if !is_blank && !NO_REFERENCE.contains_ignore_case(text) {
             self.references.push(text.to_owned());
         }
     }
@@ -117,7 +110,7 @@ impl Transaction {
 pub struct Balance {
     /// The account, as its transactions name it.
     pub account: Option<String>,
-    /// The day.
+    /// The day that the file gives for it.
     pub date: Option<Date>,
     /// Negative when overdrawn.
     #[serde(serialize_with = "as_text")]
@@ -134,7 +127,7 @@ pub struct UnusedBalance {
     pub line: u64,
     /// Its cells, cut to 200 characters.
     pub text: String,
-    /// Why.
+    /// Why it was not used.
     pub cause: Unused,
 }
 

@@ -14,24 +14,27 @@ use crate::{
 
 /// Goes by keys in the text, so that a file that is cut short is still known.
 pub fn recognise(head: &str) -> Option<Format> {
-    let has = |keys: &[&str]| keys.iter().any(|key| head.contains(&format!("\"{key}\"")));
-    let is_empty_page =
-        || String::from_iter(head.split_whitespace()).contains("\"transactions\":[]");
-    if has(&["transactions", "transaction", "transaction_id"])
-        && (has(&["side", "amount_cents"])
-            && has(&["side", "settled_at", "emitted_at", "local_amount"])
-            || has(&["current_page"]) && is_empty_page())
+    let has_any = |keys: &[&str]| keys.iter().any(|key| head.contains(&format!("\"{key}\"")));
+
+    let has_qonto_entry = has_any(&["side"])
+        || has_any(&["amount_cents"]) && has_any(&["settled_at", "emitted_at", "local_amount"]);
+    let is_empty_page = || {
+        has_any(&["current_page"])
+            && String::from_iter(head.split_whitespace()).contains("\"transactions\":[]")
+    };
+    if has_any(&["transactions", "transaction", "transaction_id"])
+        && (has_qonto_entry || is_empty_page())
     {
         return Some(Format::QontoJson);
     }
-    let is_wise = has(&["transactions"])
-        && has(&[
-            "endOfStatementBalance",
-            "runningBalance",
-            "totalFees",
-            "referenceNumber",
-        ]);
-    is_wise.then_some(Format::WiseJson)
+
+    let wise_keys = [
+        "endOfStatementBalance",
+        "runningBalance",
+        "totalFees",
+        "referenceNumber",
+    ];
+    (has_any(&["transactions"]) && has_any(&wise_keys)).then_some(Format::WiseJson)
 }
 
 /// `None` if the keys were there by chance, in a document of another shape.
@@ -44,16 +47,8 @@ pub fn read(text: &str, format: Format) -> Option<Result<Statement, Fault>> {
         Err(error) => return Some(Err(Fault::at(error.line as u64, error.message))),
     };
     let root = document.value();
-    let pointers = match (root, root.get("transactions"), root.get("transaction")) {
-        (Value::Array(items), ..) => {
-            Vec::from_iter((0..items.len()).map(|index| format!("/{index}")))
-        }
-        (_, Some(Value::Array(items)), _) => (0..items.len())
-            .map(|index| format!("/transactions/{index}"))
-            .collect(),
-        (_, _, Some(Value::Object(_))) => vec!["/transaction".to_owned()],
-        _ => return None,
-    };
+    let pointers = entry_pointers(root)?;
+
     let lines = Lines::of(text);
     let item = |pointer: &str| Item {
         value: root.pointer(pointer).unwrap_or(&Value::Null),
@@ -71,6 +66,21 @@ pub fn read(text: &str, format: Format) -> Option<Result<Statement, Fault>> {
     } else {
         wise::read(&item(""), items)
     })
+}
+
+/// Where the entries are: in a bare list, in a page of the list, or alone.
+fn entry_pointers(root: &Value) -> Option<Vec<String>> {
+    let list = |at: &str, items: &[Value]| {
+        (0..items.len())
+            .map(|index| format!("{at}/{index}"))
+            .collect()
+    };
+    match (root, root.get("transactions"), root.get("transaction")) {
+        (Value::Array(items), ..) => Some(list("", items)),
+        (_, Some(Value::Array(items)), _) => Some(list("/transactions", items)),
+        (_, _, Some(Value::Object(_))) => Some(vec!["/transaction".to_owned()]),
+        _ => None,
+    }
 }
 
 /// An object, and the line where it starts.
@@ -92,7 +102,7 @@ impl Item<'_> {
     fn first(&self, pointers: &[&str]) -> Option<String> {
         pointers
             .iter()
-            .find_map(|pointer| field::filled(&self.text(pointer)))
+            .find_map(|pointer| field::non_blank(&self.text(pointer)))
     }
 
     fn amount(&self, pointer: &str) -> Result<Amount, Fault> {
@@ -103,7 +113,7 @@ impl Item<'_> {
 
     fn date(&self, pointers: &[&str]) -> Result<Option<Date>, Fault> {
         self.first(pointers)
-            .map(|text| field::day(&text).ok_or_else(|| Fault::field(self.line, "date", &text)))
+            .map(|text| field::required_day(&text, self.line))
             .transpose()
     }
 }

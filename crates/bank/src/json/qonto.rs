@@ -1,6 +1,7 @@
 //! Qonto's `/v2/transactions`: amounts have no sign, and `side` gives it.
 
 use gate_values::Amount;
+use serde_json::Value;
 
 use super::Item;
 use crate::{Format, Statement, Transaction, error::Fault, field};
@@ -14,11 +15,8 @@ pub fn read<'a>(items: impl Iterator<Item = Item<'a>>) -> Result<Statement, Faul
 }
 
 fn entry(item: &Item) -> Result<Transaction, Fault> {
-    let amount = match item
-        .value
-        .get("amount_cents")
-        .and_then(|cents| cents.as_i64())
-    {
+    let cents = item.value.get("amount_cents").and_then(Value::as_i64);
+    let amount = match cents {
         Some(cents) if item.text("/amount").is_empty() => Amount::from_cents(cents),
         _ => item.amount("/amount")?,
     };
@@ -27,6 +25,7 @@ fn entry(item: &Item) -> Result<Transaction, Fault> {
         "credit" => false,
         other => return Err(Fault::field(item.line, "side", other)),
     };
+
     let mut transaction = Transaction::new(field::signed(amount, is_out), item.line);
     transaction.currency = item.first(&["/currency"]);
     transaction.date = item.date(&["/settled_at", "/emitted_at"])?;
@@ -47,15 +46,16 @@ fn entry(item: &Item) -> Result<Transaction, Fault> {
         "/reference",
         "/check/check_number",
     ] {
-        transaction.refer(&item.text(pointer));
+        transaction.add_reference(&item.text(pointer));
     }
     for pointer in ["/label", "/reference", "/note"] {
-        transaction.describe(&item.text(pointer));
+        transaction.add_description(&item.text(pointer));
     }
+
     let status = item.text("/status");
     transaction.is_pending = !matches!(status.as_str(), "completed" | "");
     if transaction.is_pending && status != "pending" {
-        transaction.describe(&status);
+        transaction.add_description(&status);
     }
     Ok(transaction.finish())
 }

@@ -12,20 +12,21 @@ pub fn read<'a>(root: &Item, items: impl Iterator<Item = Item<'a>>) -> Result<St
             ..entry(&item)?
         });
     }
-    for (amount, date, is_closing) in [
+
+    let ends = [
         (
             "/startOfStatementBalance/value",
             "/query/intervalStart",
             false,
         ),
         ("/endOfStatementBalance/value", "/query/intervalEnd", true),
-    ] {
+    ];
+    for (amount, date, is_closing) in ends {
         if !root.text(amount).is_empty() {
-            let (amount, date) = (root.amount(amount)?, root.date(&[date])?);
             statement.balances.push(Balance {
                 account: account.clone(),
-                date,
-                amount,
+                amount: root.amount(amount)?,
+                date: root.date(&[date])?,
                 is_closing,
             });
         }
@@ -48,10 +49,10 @@ fn entry(item: &Item) -> Result<Transaction, Fault> {
         .first(&["/details/recipient/bankAccount", "/details/senderAccount"])
         .and_then(|text| field::iban(&text));
     for pointer in ["/referenceNumber", "/details/paymentReference"] {
-        transaction.refer(&item.text(pointer));
+        transaction.add_reference(&item.text(pointer));
     }
     for pointer in ["/details/description", "/details/paymentReference"] {
-        transaction.describe(&item.text(pointer));
+        transaction.add_description(&item.text(pointer));
     }
     Ok(transaction.finish())
 }

@@ -2,9 +2,11 @@
 
 mod narrative;
 
-use gate_values::{Amount, Date, DecimalMark, read_date};
+use gate_values::{Amount, Date, DecimalMark, WordList, read_date};
 
 use crate::{Balance, Format, Statement, Transaction, error::Fault, field};
+
+static TAGS: WordList = word_list!("mt940/tags");
 
 struct Field<'a> {
     line: u64,
@@ -12,6 +14,7 @@ struct Field<'a> {
     lines: Vec<&'a str>,
 }
 
+/// Whether fields begin near the top, and the first few give an account and a statement's start.
 pub fn recognises(head: &str) -> bool {
     let fields = fields(head);
     let has = |tags: &[&str]| {
@@ -27,45 +30,51 @@ pub fn recognises(head: &str) -> bool {
 
 pub fn read(text: &str) -> Result<Statement, Fault> {
     let mut statement = Statement::new(Format::Mt940);
-    let (mut account, mut currency) = (None, None);
+    let mut account = None;
+    let mut currency = None;
     // The line of what a closing balance has yet to close.
-    let mut open = None;
-    let (mut is_interim, mut has_entries) = (false, false);
+    let mut opened_at = None;
+    // MT942, which ends with totals in place of a balance.
+    let mut is_interim = false;
+    let mut has_entries = false;
+
     let mut fields = fields(text).into_iter().peekable();
     while let Some(Field { line, tag, lines }) = fields.next() {
         let first = lines.first().map_or("", |first| first.trim());
-        let is_cut = fields.peek().is_none() && !is_interim;
+        // The last field of a file that is cut short may be partial, so it is not read.
+        let may_be_cut = fields.peek().is_none() && !is_interim;
         match tag {
-            "20" if open.is_some() && has_entries && !is_interim => {
+            "20" if opened_at.is_some() && has_entries && !is_interim => {
                 return Err(Fault::at(
                     line,
                     "the statement before it has no closing balance",
                 ));
             }
-            "20" => (open, is_interim, has_entries) = (Some(line), false, false),
-            "25" | "25P" => account = field::filled(first),
-            "34F" | "13D" => {
-                (is_interim, currency) = (
-                    true,
-                    if tag == "34F" {
-                        first.get(..3)
-                    } else {
-                        currency
-                    },
-                )
+            "20" => {
+                opened_at = Some(line);
+                is_interim = false;
+                has_entries = false;
             }
-            "60F" | "60M" | "61" if is_cut => open = open.or(Some(line)),
-            "62F" | "62M" if is_cut && !first.contains([',', '.']) && text.ends_with(first) => {
-                open = open.or(Some(line))
+            "25" | "25P" => account = field::non_blank(first),
+            "13D" => is_interim = true,
+            "34F" => {
+                is_interim = true;
+                currency = first.get(..3);
+            }
+            "60F" | "60M" | "61" if may_be_cut => opened_at = opened_at.or(Some(line)),
+            "62F" | "62M" if may_be_cut && !first.contains([',', '.']) && text.ends_with(first) => {
+                opened_at = opened_at.or(Some(line));
             }
             "60" | "60F" | "60M" | "62" | "62F" | "62M" => {
                 let is_closing = tag.starts_with("62");
                 let (date, code, amount) =
                     balance(first).ok_or_else(|| Fault::field(line, "balance", first))?;
-                (currency, open) = (
-                    code.or(currency),
-                    (!is_closing).then(|| open.unwrap_or(line)),
-                );
+                currency = code.or(currency);
+                opened_at = if is_closing {
+                    None
+                } else {
+                    opened_at.or(Some(line))
+                };
                 statement.balances.push(Balance {
                     account: account.clone(),
                     date,
@@ -76,28 +85,29 @@ pub fn read(text: &str) -> Result<Statement, Fault> {
             "61" => {
                 let mut transaction =
                     entry(first, line).ok_or_else(|| Fault::field(line, "entry", first))?;
-                (transaction.account, transaction.currency) =
-                    (account.clone(), currency.map(str::to_owned));
+                transaction.account.clone_from(&account);
+                transaction.currency = currency.map(str::to_owned);
                 for detail in lines.iter().skip(1) {
-                    transaction.counterparty_iban = transaction
-                        .counterparty_iban
-                        .or_else(|| field::iban(detail));
-                    transaction.describe(detail);
+                    if transaction.counterparty_iban.is_none() {
+                        transaction.counterparty_iban = field::iban(detail);
+                    }
+                    transaction.add_description(detail);
                 }
                 while let Some(narrative) = fields.next_if(|next| matches!(next.tag, "86" | "NS")) {
                     narrative::apply(&narrative.lines, &mut transaction);
                 }
                 statement.transactions.push(transaction.finish());
-                (open, has_entries) = (open.or(Some(line)), true);
+                opened_at = opened_at.or(Some(line));
+                has_entries = true;
             }
-            "90C" | "90D" if is_interim => open = None,
+            "90C" | "90D" if is_interim => opened_at = None,
             _ => {}
         }
     }
-    match open {
-        Some(line) if !(is_interim && text.trim_end().ends_with(['-', '}'])) => Err(
-            Fault::Truncated(format!("what opens at line {line} has no closing balance")),
-        ),
+
+    let ends_interim_report = is_interim && text.trim_end().ends_with(['-', '}']);
+    match opened_at {
+        Some(line) if !ends_interim_report => Err(Fault::unclosed(line)),
         _ => Ok(statement),
     }
 }
@@ -106,9 +116,9 @@ fn fields(text: &str) -> Vec<Field<'_>> {
     let mut fields = Vec::<Field>::new();
     let mut is_open = false;
     // Old German files write `@@` for a line break.
-    for (line, text) in
-        field::lines(text).flat_map(|(line, text)| text.split("@@").map(move |text| (line, text)))
-    {
+    let lines =
+        field::lines(text).flat_map(|(line, text)| text.split("@@").map(move |text| (line, text)));
+    for (line, text) in lines {
         let text = text.trim_matches(char::is_control);
         let text = text.split_once("{4:").map_or(text, |(_, body)| body);
         if let Some((tag, rest)) = split_tag(text) {
@@ -129,38 +139,29 @@ fn fields(text: &str) -> Vec<Field<'_>> {
 
 /// Only known tags count, since a wrapped time of day can begin a line with `:12:`.
 fn split_tag(line: &str) -> Option<(&str, &str)> {
-    const TAGS: &str = "13D 20 21 25 25P 28 28C 34F 60 60F 60M 61 62 62F 62M 64 65 86 90C 90D NS";
-    line.trim_start()
-        .strip_prefix(':')?
-        .split_once(':')
-        .filter(|(tag, _)| TAGS.split(' ').any(|known| known == *tag))
+    let tagged = line.trim_start().strip_prefix(':')?;
+    tagged.split_once(':').filter(|(tag, _)| TAGS.contains(tag))
 }
 
-/// `C250131EUR1234,56`
+/// `C250131EUR1234,56` gives 31 January 2025, `EUR` and 1234.56.
 fn balance(text: &str) -> Option<(Option<Date>, Option<&str>, Amount)> {
-    let (side, rest) = text
-        .split_at_checked(1)
-        .filter(|(side, _)| matches!(*side, "C" | "D"))?;
+    let rest = text.strip_prefix(['C', 'D'])?;
     let (day, rest) = rest.split_at_checked(6)?;
-    let (currency, figure) = rest.split_at(rest.find(|c: char| !c.is_ascii_uppercase())?);
-    let amount = field::signed(
-        amount(figure.trim_end_matches(['-', '}']).trim())?,
-        side == "D",
-    );
+    let (currency, figure) = split_before(rest, |c| !c.is_ascii_uppercase())?;
+
+    let amount = amount(figure.trim_end_matches(['-', '}']).trim())?;
+    let currency = (!currency.is_empty()).then_some(currency);
     Some((
         date(day),
-        Some(currency).filter(|code| !code.is_empty()),
-        amount,
+        currency,
+        field::signed(amount, text.starts_with('D')),
     ))
 }
 
 /// `2501310131DR12,50NTRFOURS//THEIRS`: the value date, the booking day, the side, the amount, a type and references.
 fn entry(text: &str, line: u64) -> Option<Transaction> {
-    let (value_date, rest) = text.split_at_checked(6)?;
-    let value_date = date(value_date)?;
-    let (booking_day, rest) = rest.split_at(rest.find(|c: char| c.is_ascii_alphabetic())?);
-    // A reversed credit is money out. `E` marks what is only expected.
-    let sides = [
+    // Each side, and whether it is money out. `R` marks a reversal, and `E` what is only expected.
+    const SIDES: [(&str, bool); 6] = [
         ("RC", true),
         ("RD", false),
         ("EC", false),
@@ -168,33 +169,49 @@ fn entry(text: &str, line: u64) -> Option<Transaction> {
         ("C", false),
         ("D", true),
     ];
-    let (side, is_out) = sides.into_iter().find(|(side, _)| rest.starts_with(side))?;
+
+    let (value_date, rest) = text.split_at_checked(6)?;
+    let value_date = date(value_date)?;
+    let (booking_day, rest) = split_before(rest, |c| c.is_ascii_alphabetic())?;
+
+    let (side, is_out) = SIDES.into_iter().find(|(side, _)| rest.starts_with(side))?;
     let rest = rest.strip_prefix(side)?;
     let rest = rest
-        .strip_prefix(|funds: char| funds.is_ascii_alphabetic())
+        .strip_prefix(|funds_code: char| funds_code.is_ascii_alphabetic())
         .unwrap_or(rest)
         .trim_start();
-    let (figure, rest) =
-        rest.split_at(rest.find(|c: char| !c.is_ascii_digit() && c != ',' && c != '.')?);
+
+    let (figure, rest) = split_before(rest, |c| !matches!(c, '0'..='9' | ',' | '.'))?;
     // Otherwise a letter in the amount would pass for the start of the type.
-    rest.strip_prefix(['N', 'F', 'S', ' '])
-        .or_else(|| figure.contains(',').then_some(rest))?;
+    if !rest.starts_with(['N', 'F', 'S', ' ']) && !figure.contains(',') {
+        return None;
+    }
+
     let mut transaction = Transaction::new(field::signed(amount(figure)?, is_out), line);
     transaction.is_pending = side.starts_with('E');
     transaction.value_date = Some(value_date);
-    transaction.date = Some(match booking_day.trim() {
-        "" | "0000" => value_date,
-        full if full.len() == 6 => date(full)?,
-        // It has no year, and may be across New Year from the value date.
-        day => (-1..=1)
-            .filter_map(|step| date(&format!("{:02}{day}", (value_date.year() + step) % 100)))
-            .min_by_key(|date| date.duration_since(value_date).abs())?,
-    });
-    rest.get(4..)
-        .unwrap_or_default()
-        .splitn(2, "//")
-        .for_each(|reference| transaction.refer(reference));
+    transaction.date = Some(booking_date(booking_day.trim(), value_date)?);
+    let references = rest.get("NTRF".len()..).unwrap_or_default();
+    for reference in references.splitn(2, "//") {
+        transaction.add_reference(reference);
+    }
     Some(transaction)
+}
+
+/// `MMDD` takes the year that is nearest to the value date: `0102`, beside 31 December 2024, is 2
+/// January 2025.
+fn booking_date(day: &str, value_date: Date) -> Option<Date> {
+    match day {
+        "" | "0000" => Some(value_date),
+        _ if day.len() == 6 => date(day),
+        _ => (-1..=1)
+            .filter_map(|step| date(&format!("{:02}{day}", (value_date.year() + step) % 100)))
+            .min_by_key(|date| date.duration_since(value_date).abs()),
+    }
+}
+
+fn split_before(text: &str, is_boundary: fn(char) -> bool) -> Option<(&str, &str)> {
+    text.find(is_boundary).map(|at| text.split_at(at))
 }
 
 fn amount(figure: &str) -> Option<Amount> {

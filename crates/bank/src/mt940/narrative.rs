@@ -1,5 +1,7 @@
 //! Field 86: free text, German `?20` subfields, or `/CODE/` pairs.
 
+use gate_values::WordList;
+
 use crate::{Transaction, field};
 
 /// Lines hold 65 characters. Some banks count the tag in the first, and some stop one short.
@@ -7,50 +9,53 @@ const FULL_LINE: usize = 64;
 const TAG_WIDTH: usize = ":86:".len();
 const FULL_SUBFIELD: usize = 27;
 
-const CODES: &str = "ADDR BENM BIC CNTP CSID EREF IBAN ID IREF ISDT MARF NAME ORDP PREF PURP REMI RTRN SVCL TRCD TRTP \
-                     ULTB ULTC ULTD";
+static CODES: WordList = word_list!("mt940/codes");
+static KEYWORDS: WordList = word_list!("mt940/keywords");
 
 pub fn apply(lines: &[&str], transaction: &mut Transaction) {
     let joined = lines.concat();
     let text = joined.trim();
-    match text.split_at_checked(3) {
-        Some((code, rest)) if field::is_digits(code) && rest.starts_with('?') => {
-            subfields(rest, transaction)
-        }
-        _ if text
-            .strip_prefix('/')
-            .and_then(|rest| rest.split('/').next())
-            .is_some_and(is_code) =>
-        {
-            pairs(text, transaction)
-        }
-        _ => free(lines, transaction),
+    if let Some((code, rest)) = text.split_at_checked(3)
+        && field::is_digits(code)
+        && rest.starts_with('?')
+    {
+        subfields(rest, transaction);
+    } else if text.starts_with('/') && text.split('/').nth(1).is_some_and(is_code) {
+        pairs(text, transaction);
+    } else {
+        free_text(lines, transaction);
     }
 }
 
-fn free(lines: &[&str], transaction: &mut Transaction) {
+/// A full line goes on in the next, even within a word. A leading IBAN is the counterparty's.
+fn free_text(lines: &[&str], transaction: &mut Transaction) {
     let mut text = String::new();
     for (index, line) in lines.iter().enumerate() {
         text.push_str(line);
-        if line.chars().count() + if index == 0 { TAG_WIDTH } else { 0 } < FULL_LINE {
+        let tag_width = if index == 0 { TAG_WIDTH } else { 0 };
+        if tag_width + line.chars().count() < FULL_LINE {
             text.push(' ');
         }
     }
     if transaction.counterparty_iban.is_none() {
         transaction.counterparty_iban = text.split_whitespace().next().and_then(field::iban);
     }
-    transaction.describe(&text);
+    transaction.add_description(&text);
 }
 
+/// `?20EREF+A1?21SVWZ+Rent?32ACME` gives the reference `A1`, the text `Rent` and the party `ACME`.
 fn subfields(text: &str, transaction: &mut Transaction) {
-    let (mut purpose, mut name, mut others) = (String::new(), String::new(), String::new());
+    let mut purpose = String::new();
+    let mut name = String::new();
+    let mut others = String::new();
     for subfield in text.split('?').skip(1) {
         let (code, value) = subfield
             .split_at_checked(2)
             .filter(|(code, _)| field::is_digits(code))
             .unwrap_or(("", subfield));
         match code.parse::<u8>() {
-            Ok(0) => transaction.describe(value),
+            Ok(0) => transaction.add_description(value),
+            // The bank's batch number, the counterparty's bank, and a text key.
             Ok(10 | 30 | 34) => {}
             Ok(31 | 38) if field::iban(value).is_some() => {
                 transaction.counterparty_iban = field::iban(value)
@@ -70,24 +75,27 @@ fn subfields(text: &str, transaction: &mut Transaction) {
             Err(_) => purpose.extend(["?", value]),
         }
     }
+
     for part in purpose.lines() {
         match split_keyword(part) {
-            Some(("EREF" | "KREF" | "MREF" | "CRED", reference)) => transaction.refer(reference),
-            Some(("SVWZ", text)) => transaction.describe(text),
-            _ => transaction.describe(part),
+            Some(("EREF" | "KREF" | "MREF" | "CRED", reference)) => {
+                transaction.add_reference(reference)
+            }
+            Some(("SVWZ", text)) => transaction.add_description(text),
+            _ => transaction.add_description(part),
         }
     }
-    transaction.describe(&others);
-    transaction.counterparty = field::filled(&name);
+    transaction.add_description(&others);
+    transaction.counterparty = field::non_blank(&name);
 }
 
 /// `EREF+…`, or a bank's own `MTLG:…`.
 fn split_keyword(text: &str) -> Option<(&str, &str)> {
-    const KEYWORDS: &str = "ABWA ABWE BIC COAM CRED DEBT EREF IBAN KREF MREF MTLG OAMT PURP SVWZ";
     text.split_once(['+', ':'])
-        .filter(|(keyword, _)| KEYWORDS.split(' ').any(|known| known == *keyword))
+        .filter(|(keyword, _)| KEYWORDS.contains(keyword))
 }
 
+/// `/EREF/A1/NAME/ACME/REMI/Rent` gives the reference `A1`, the party `ACME` and the text `Rent`.
 fn pairs(text: &str, transaction: &mut Transaction) {
     let parts = Vec::from_iter(text.split('/').skip(1));
     for pair in parts.chunk_by(|_, next| !is_code(next)) {
@@ -95,27 +103,26 @@ fn pairs(text: &str, transaction: &mut Transaction) {
         let joined = values.join("/");
         let value = joined.trim_matches(['/', ' ']);
         match (*code, values) {
-            ("EREF" | "PREF" | "MARF" | "IREF" | "CSID", _) => transaction.refer(value),
+            ("EREF" | "PREF" | "MARF" | "IREF" | "CSID", _) => transaction.add_reference(value),
             ("NAME", _) if transaction.counterparty.is_none() => {
-                transaction.counterparty = field::filled(value)
+                transaction.counterparty = field::non_blank(value)
             }
             ("IBAN", _) if field::iban(value).is_some() => {
                 transaction.counterparty_iban = field::iban(value)
             }
             ("CNTP", [account, _bic, name, ..]) => {
-                (transaction.counterparty_iban, transaction.counterparty) =
-                    (field::iban(account), field::filled(name));
+                transaction.counterparty_iban = field::iban(account);
+                transaction.counterparty = field::non_blank(name);
             }
-            ("REMI", ["STRD", _issuer, reference, ..]) => transaction.refer(reference),
-            ("REMI", _) => {
-                transaction.describe(value.trim_start_matches("USTD").trim_start_matches('/'))
-            }
+            ("REMI", ["STRD", _issuer, reference, ..]) => transaction.add_reference(reference),
+            ("REMI", _) => transaction
+                .add_description(value.trim_start_matches("USTD").trim_start_matches('/')),
             ("BIC" | "ISDT" | "TRCD", _) => {}
-            _ => transaction.describe(value),
+            _ => transaction.add_description(value),
         }
     }
 }
 
 fn is_code(text: &str) -> bool {
-    CODES.split(' ').any(|code| code == text)
+    CODES.contains(text)
 }

@@ -2,6 +2,8 @@
 
 mod tags;
 
+use std::iter::{self, Peekable};
+
 use gate_values::{Amount, Date, DecimalMark};
 
 use crate::{
@@ -20,24 +22,25 @@ pub fn recognises(head: &str) -> bool {
 pub fn read(text: &str) -> Result<Statement, Fault> {
     let lines = Lines::of(text);
     let mut statement = Statement::new(Format::Ofx);
-    let (mut account, mut currency, mut has_statement, mut is_closed) = (None, None, false, false);
+    let mut account = None;
+    let mut currency = None;
+    let mut has_statement = false;
+    let mut is_closed = false;
+
     let mut tags = tags(text).peekable();
     while let Some(tag) = tags.next() {
         let line = lines.at(tag.offset);
-        let mut inside = || {
-            Vec::from_iter(std::iter::from_fn(|| {
-                tags.next_if(|next| !ends(&tag.name, &next.name))
-            }))
-        };
         match tag.name.as_str() {
             "OFX" | "/OFX" => is_closed = tag.name == "/OFX",
             "STMTRS" | "CCSTMTRS" | "INVSTMTRS" => {
-                (account, currency, has_statement) = (None, None, true)
+                account = None;
+                currency = None;
+                has_statement = true;
             }
-            "CURDEF" => currency = field::filled(&tag.text),
-            "ACCTID" => account = field::filled(&tag.text),
+            "CURDEF" => currency = field::non_blank(&tag.text),
+            "ACCTID" => account = field::non_blank(&tag.text),
             "STMTTRN" | "STMTTRNP" => {
-                let fields = inside();
+                let fields = take_fields(&tag.name, &mut tags);
                 // The cut explains whatever the last one lacks.
                 if tags.peek().is_some() {
                     let mut transaction = entry(&fields, tag.name == "STMTTRNP", line)?;
@@ -47,16 +50,12 @@ pub fn read(text: &str) -> Result<Statement, Fault> {
                 }
             }
             "LEDGERBAL" => {
-                let fields = inside();
+                let fields = take_fields(&tag.name, &mut tags);
                 if tags.peek().is_some() && !value(&fields, "BALAMT").is_empty() {
-                    let (amount, date) = (
-                        amount(value(&fields, "BALAMT"), line)?,
-                        field::day(value(&fields, "DTASOF")),
-                    );
                     statement.balances.push(Balance {
                         account: account.clone(),
-                        date,
-                        amount,
+                        date: field::day(value(&fields, "DTASOF")),
+                        amount: amount(value(&fields, "BALAMT"), line)?,
                         is_closing: true,
                     });
                 }
@@ -71,6 +70,7 @@ pub fn read(text: &str) -> Result<Statement, Fault> {
             _ => {}
         }
     }
+
     if !is_closed {
         return Err(Fault::Truncated("it does not end with </OFX>".into()));
     }
@@ -78,6 +78,11 @@ pub fn read(text: &str) -> Result<Statement, Fault> {
         return Err(Fault::at(1, "the bank's answer holds no account"));
     }
     Ok(statement)
+}
+
+/// Takes the tags inside an aggregate.
+fn take_fields(aggregate: &str, tags: &mut Peekable<impl Iterator<Item = Tag>>) -> Vec<Tag> {
+    iter::from_fn(|| tags.next_if(|next| !ends(aggregate, &next.name))).collect()
 }
 
 /// An aggregate that is left open ends where the next begins.
@@ -101,22 +106,20 @@ fn entry(fields: &[Tag], is_pending: bool, line: u64) -> Result<Transaction, Fau
     }
     let mut transaction = Transaction::new(amount(value(fields, "TRNAMT"), line)?, line);
     transaction.is_pending = is_pending || value(fields, "TRNTYPE") == "HOLD";
-    transaction.date = date(
-        value(fields, if is_pending { "DTTRAN" } else { "DTPOSTED" }),
-        line,
-    )?;
+    let date_tag = if is_pending { "DTTRAN" } else { "DTPOSTED" };
+    transaction.date = date(value(fields, date_tag), line)?;
     transaction.value_date = date(value(fields, "DTAVAIL"), line)?;
-    transaction.counterparty = field::filled(value(fields, "NAME"));
+    transaction.counterparty = field::non_blank(value(fields, "NAME"));
     transaction.counterparty_iban = field::iban(value(fields, "ACCTID"));
     // Under ORIGCURRENCY, the amount has been converted already.
     if fields.iter().any(|tag| tag.name == "CURRENCY") {
-        transaction.currency = field::filled(value(fields, "CURSYM"));
+        transaction.currency = field::non_blank(value(fields, "CURSYM"));
     }
     for tag in fields {
         match tag.name.as_str() {
-            "FITID" | "CHECKNUM" | "REFNUM" | "SRVRTID" => transaction.refer(&tag.text),
+            "FITID" | "CHECKNUM" | "REFNUM" | "SRVRTID" => transaction.add_reference(&tag.text),
             "NAME" | "EXTDNAME" | "MEMO" if tag.text != transaction.description => {
-                transaction.describe(&tag.text)
+                transaction.add_description(&tag.text)
             }
             _ => {}
         }
@@ -141,9 +144,10 @@ fn amount(text: &str, line: u64) -> Result<Amount, Fault> {
     Amount::read(text, Some(mark)).map_err(|_| Fault::field(line, "amount", text))
 }
 
+/// Some banks write zeros for no date.
 fn date(text: &str, line: u64) -> Result<Option<Date>, Fault> {
-    let is_given = text.bytes().any(|byte| byte != b'0');
-    is_given
-        .then(|| field::day(text).ok_or_else(|| Fault::field(line, "date", text)))
-        .transpose()
+    if text.bytes().all(|byte| byte == b'0') {
+        return Ok(None);
+    }
+    field::required_day(text, line).map(Some)
 }

@@ -2,6 +2,8 @@
 
 use std::iter;
 
+use gate_values::entities;
+
 pub struct Tag {
     /// In capitals, with the slash of a closing tag.
     pub name: String,
@@ -24,59 +26,44 @@ pub fn tags(text: &str) -> impl Iterator<Item = Tag> {
     })
 }
 
-/// The name of the tag that begins the text, and what follows it.
+/// The name of the tag that begins the text, and what follows: `<NAME>ACME` gives `NAME` and `ACME`.
 fn split_tag(text: &str) -> Option<(&str, &str)> {
     let inner = text.strip_prefix('<')?;
-    let (name, after) =
-        inner.split_at(inner.find(|c: char| !c.is_ascii_alphanumeric() && !"/._".contains(c))?);
+    let name_length = inner.find(|c: char| !c.is_ascii_alphanumeric() && !"/._".contains(c))?;
+    if name_length == 0 {
+        return None;
+    }
+
+    let (name, after) = inner.split_at(name_length);
     let after = after.trim_start();
     let after = match after.strip_prefix("xmlns") {
         Some(attributes) => attributes.trim_start_matches(|c| c != '>' && c != '<'),
         None => after.trim_start_matches('/'),
     };
-    Some((name, after.strip_prefix('>')?)).filter(|_| !name.is_empty())
+    Some((name, after.strip_prefix('>')?))
 }
 
 /// Takes all up to the next tag. A `<` or `&` that begins nothing is text, as banks leave them unescaped.
 fn take_text(rest: &mut &str) -> String {
     let mut text = String::new();
     loop {
-        let (plain, marked) = rest.split_at(rest.find(['<', '&']).unwrap_or(rest.len()));
-        text.push_str(plain);
-        *rest = if let Some(data) = marked.strip_prefix("<![CDATA[") {
-            let (data, after) = data.split_once("]]>").unwrap_or((data, ""));
-            text.push_str(data);
-            after
-        } else if let Some(comment) = marked.strip_prefix("<!--") {
-            comment.split_once("-->").map_or("", |(_, after)| after)
-        } else if marked.is_empty() || split_tag(marked).is_some() {
-            *rest = marked;
-            return text.trim().to_owned();
-        } else {
-            let mut chars = marked.chars();
-            let first = chars.next().unwrap_or_default();
-            let (character, after) = escape(marked).unwrap_or((first, chars.as_str()));
-            text.push(character);
-            after
-        };
-    }
-}
+        let (plain, markup) = rest.split_at(rest.find('<').unwrap_or(rest.len()));
+        text.push_str(&entities::decode(&plain.replace("&nbsp;", " ")));
 
-/// Only the predefined entities and numbered characters are known.
-fn escape(text: &str) -> Option<(char, &str)> {
-    let inner = text.strip_prefix('&')?;
-    let (name, after) = inner.split_at(inner.bytes().take(10).position(|byte| byte == b';')?);
-    let character = match name {
-        "amp" => '&',
-        "lt" => '<',
-        "gt" => '>',
-        "quot" => '"',
-        "apos" => '\'',
-        "nbsp" => ' ',
-        _ => char::from_u32(match name.strip_prefix("#x") {
-            Some(hex) => u32::from_str_radix(hex, 16).ok()?,
-            None => name.strip_prefix('#')?.parse().ok()?,
-        })?,
-    };
-    Some((character, after.get(1..)?))
+        if let Some(section) = markup.strip_prefix("<![CDATA[") {
+            let (data, after) = section.split_once("]]>").unwrap_or((section, ""));
+            text.push_str(data);
+            *rest = after;
+        } else if let Some(comment) = markup.strip_prefix("<!--") {
+            *rest = comment.split_once("-->").map_or("", |(_, after)| after);
+        } else if let Some(after) = markup.strip_prefix('<')
+            && split_tag(markup).is_none()
+        {
+            text.push('<');
+            *rest = after;
+        } else {
+            *rest = markup;
+            return text.trim().to_owned();
+        }
+    }
 }

@@ -1,6 +1,6 @@
 //! Which column holds what.
 
-use gate_values::table::Row;
+use gate_values::{currency, table::Row};
 
 use super::{
     cell,
@@ -28,41 +28,16 @@ impl Layout {
         if header.cells.len() > MOST_COLUMNS || header.cells.iter().any(is_data) {
             return None;
         }
+
+        let roles = header.cells.iter().enumerate().map(|(column, heading)| {
+            let (role, rank) = header::role(heading);
+            let sample = below.iter().take(SAMPLED_ROWS).map(|row| row.cell(column));
+            (refine_role(role, heading, sample), rank)
+        });
         let mut layout = Self {
-            roles: header
-                .cells
-                .iter()
-                .map(|heading| header::role(heading))
-                .collect(),
+            roles: roles.collect(),
             currency: None,
         };
-        for (column, (role, _)) in layout.roles.iter_mut().enumerate() {
-            let sample = || {
-                below
-                    .iter()
-                    .take(SAMPLED_ROWS)
-                    .map(|row| row.cell(column))
-                    .find(|text| !text.is_empty())
-            };
-            *role = match (*role, sample) {
-                // "Valuta" is also a currency, and "Value" an amount.
-                (Role::ValueDate | Role::Unknown, sample)
-                    if sample().and_then(words::currency).is_some()
-                        && (*role == Role::ValueDate || header.cell(column).is_empty()) =>
-                {
-                    Role::Currency
-                }
-                (Role::ValueDate, sample)
-                    if sample().is_some_and(|text| {
-                        cell::is_money(text) && cell::serial_date(text).is_none()
-                    }) =>
-                {
-                    Role::Amount
-                }
-                (Role::Unknown, _) if header.cell(column).is_empty() => Role::Kind,
-                (role, _) => role,
-            };
-        }
         layout.settle_accounts();
         layout.currency = layout
             .money()
@@ -74,42 +49,48 @@ impl Layout {
     /// Takes rows with no header for a statement if all have a date and one amount in the same columns, and some amount
     /// is negative.
     pub fn of_data(rows: &[Row]) -> Option<Self> {
-        let sample = || rows.iter().take(SAMPLED_ROWS);
-        let width = rows
-            .first()
-            .map(|row| row.cells.len())
-            .filter(|width| (3..=MOST_COLUMNS).contains(width))?;
+        let width = rows.first()?.cells.len();
         // A shorter row may be a balance, and no label would tell.
-        rows.iter()
-            .all(|row| row.cells.len() == width)
-            .then_some(())?;
-        let roles = (0..width).map(|column| match () {
-            () if sample().all(|row| cell::is_date(row.cell(column))) => (Role::Date, column),
-            () if sample().all(|row| cell::is_money(row.cell(column))) => (Role::Amount, column),
-            () if sample().all(|row| words::currency(row.cell(column)).is_some()) => {
-                (Role::Currency, column)
+        if !(3..=MOST_COLUMNS).contains(&width) || rows.iter().any(|row| row.cells.len() != width) {
+            return None;
+        }
+
+        let sample = |column| {
+            rows.iter()
+                .take(SAMPLED_ROWS)
+                .map(move |row| row.cell(column))
+        };
+        let role_of = |column| {
+            if sample(column).all(cell::is_date) {
+                Role::Date
+            } else if sample(column).all(cell::is_money) {
+                Role::Amount
+            } else if sample(column).all(|text| currency::code(text).is_some()) {
+                Role::Currency
+            } else {
+                Role::Unknown
             }
-            () => (Role::Unknown, column),
-        });
+        };
         let layout = Self {
-            roles: roles.collect(),
+            roles: (0..width).map(|column| (role_of(column), column)).collect(),
             currency: None,
         };
+
         let [amounts] = Vec::from_iter(layout.all(Role::Amount)).try_into().ok()?;
-        (layout.has(&[Role::Date]) && sample().any(|row| row.cell(amounts).starts_with('-')))
-            .then_some(layout)
+        let has_debit = sample(amounts).any(|text| text.starts_with('-'));
+        (layout.has(&[Role::Date]) && has_debit).then_some(layout)
     }
 
     /// Bills and ledgers have dates and amounts too. Where one is suspected, only a bank's own columns tell.
     pub fn is_statement(&self, titles: &[Row]) -> bool {
-        let is_suspect = self.has(&[Role::Foreign])
+        let is_suspect = self.has(&[Role::NonBank])
             || titles
                 .iter()
                 .flat_map(|row| &row.cells)
                 .any(|text| words::names_a_bill(text));
         !is_suspect
             || self.has(&[Role::ValueDate, Role::CounterpartyAccount])
-            || self.has(&[Role::Balance]) && !self.has(&[Role::Foreign])
+            || self.has(&[Role::Balance]) && !self.has(&[Role::NonBank])
     }
 
     pub fn width(&self) -> usize {
@@ -127,8 +108,7 @@ impl Layout {
     }
 
     pub fn best(&self, role: Role) -> Option<usize> {
-        self.all(role)
-            .min_by_key(|column| self.roles.get(*column).map(|(_, rank)| *rank))
+        self.all(role).min_by_key(|column| self.rank(*column))
     }
 
     /// The first filled cell with that role, best column first.
@@ -137,7 +117,7 @@ impl Layout {
             .all(role)
             .filter(|column| !cell::is_void(row.cell(*column)));
         filled
-            .min_by_key(|column| self.roles.get(*column).map(|(_, rank)| *rank))
+            .min_by_key(|column| self.rank(*column))
             .map_or("", |column| row.cell(column))
     }
 
@@ -149,6 +129,10 @@ impl Layout {
         }
     }
 
+    fn rank(&self, column: usize) -> Option<usize> {
+        self.roles.get(column).map(|(_, rank)| *rank)
+    }
+
     fn has(&self, roles: &[Role]) -> bool {
         self.roles.iter().any(|(role, _)| roles.contains(role))
     }
@@ -157,16 +141,35 @@ impl Layout {
     fn settle_accounts(&mut self) {
         let is_theirs = self.has(&[Role::Account, Role::Counterparty, Role::Payer, Role::Payee])
             && !self.has(&[Role::CounterpartyAccount]);
-        for (role, _) in self
-            .roles
-            .iter_mut()
-            .filter(|(role, _)| *role == Role::SomeAccount)
-        {
-            *role = if is_theirs {
-                Role::CounterpartyAccount
-            } else {
-                Role::Account
-            };
+        let settled = if is_theirs {
+            Role::CounterpartyAccount
+        } else {
+            Role::Account
+        };
+        for (role, _) in &mut self.roles {
+            if *role == Role::SomeAccount {
+                *role = settled;
+            }
         }
+    }
+}
+
+/// Settles a heading that has two meanings, or is blank, by the first filled cell below it:
+/// "Valuta" above `EUR` is the currency, and "Value" above `12.50` is the amount.
+fn refine_role<'a>(role: Role, heading: &str, mut cells: impl Iterator<Item = &'a str>) -> Role {
+    let is_blank = role == Role::Unknown && heading.is_empty();
+    if role != Role::ValueDate && !is_blank {
+        return role;
+    }
+
+    let sample = cells.find(|text| !text.is_empty()).unwrap_or_default();
+    if currency::code(sample).is_some() {
+        Role::Currency
+    } else if is_blank {
+        Role::Kind
+    } else if cell::is_money(sample) && cell::serial_date(sample).is_none() {
+        Role::Amount
+    } else {
+        role
     }
 }

@@ -1,20 +1,20 @@
 //! One header's rows: transactions, their continuations, balances and footers.
 
-use gate_values::{Amount, DecimalMark, table::Row};
+use gate_values::{Amount, Date, DecimalMark, currency, table::Row};
 
 use super::{
     cell,
-    habits::Habits,
+    conventions::Conventions,
     header::{self, Role},
     layout::Layout,
-    stated::{self, Stated},
+    stated::{self, StatedBalance},
     words::{self, Summary},
 };
 use crate::{Balance, Statement, Transaction, UnusedBalance, error::Fault, field};
 
 pub struct Section<'a> {
     layout: &'a Layout,
-    habits: Habits,
+    conventions: Conventions,
     money: Vec<usize>,
     account: Option<String>,
     currency: Option<&'static str>,
@@ -23,7 +23,7 @@ pub struct Section<'a> {
     running: Vec<Option<Amount>>,
     paid: Amount,
     received: Amount,
-    stated: Vec<Stated>,
+    stated: Vec<StatedBalance>,
     unused: Vec<UnusedBalance>,
     /// The fewest cells that a transaction has had.
     narrowest: Option<usize>,
@@ -32,16 +32,20 @@ pub struct Section<'a> {
 }
 
 impl<'a> Section<'a> {
-    pub fn new(layout: &'a Layout, habits: Habits, titles: &[Row]) -> Result<Self, Fault> {
+    pub fn new(
+        layout: &'a Layout,
+        conventions: Conventions,
+        titles: &[Row],
+    ) -> Result<Self, Fault> {
         let texts = || titles.iter().flat_map(|row| &row.cells);
         let mut section = Self {
             layout,
-            habits,
+            conventions,
             money: layout.money(),
             account: titles.iter().rev().find_map(account_in),
             currency: layout
                 .currency
-                .or_else(|| texts().find_map(|text| words::currency(text))),
+                .or_else(|| texts().find_map(|text| currency::code(text))),
             transactions: Vec::new(),
             running: Vec::new(),
             paid: Amount::ZERO,
@@ -51,86 +55,95 @@ impl<'a> Section<'a> {
             narrowest: None,
             next_line: 0,
         };
-        titles.iter().try_for_each(|row| section.note(row, false))?;
+        for row in titles {
+            section.read_balances(row, false)?;
+        }
         Ok(section)
     }
 
+    /// Takes a row for a summary, a transaction or the rest of one's text, in that order.
     pub fn push(&mut self, row: &Row) -> Result<(), Fault> {
         let dates = [Role::Date, Role::ValueDate].map(|role| self.layout.text(row, role));
         let is_dated = dates
             .iter()
             .any(|text| cell::resembles_date(text) || cell::serial_date(text).is_some());
-        let has_amount = self.money.iter().any(|column| {
-            self.habits
-                .figure(row.cell(*column), row.line)
-                .is_ok_and(|amount| amount.is_some())
-        });
-        let label = self.label(row);
-        let is_summary = match words::summary(&label) {
-            None => label.is_empty() && !is_dated && has_amount && self.is_sum(row),
-            Some(_) if !is_dated || !has_amount => true,
-            Some((Summary::Total, true)) if !self.is_sum(row) => {
-                return Err(Fault::at(
-                    row.line,
-                    format!("{label:?} may be a total or a payment"),
-                ));
-            }
-            Some((_, is_plain)) => is_plain && !self.moves_balance(row),
-        };
-        // No transaction has a total's name for its date.
-        let is_total = || {
-            !is_dated
-                && dates.iter().any(|text| {
-                    text.split_whitespace()
-                        .next()
-                        .and_then(words::summary)
-                        .is_some()
-                })
-        };
-        let is_shifted = || {
-            row.cells.iter().any(|text| cell::is_date(text))
-                && row.cells.iter().any(|text| cell::is_money(text))
-        };
-        // A balance of any wording, where a transaction would have had its date.
-        let is_balance = || {
-            let is_named = dates.iter().any(|text| words::names_balance(text))
-                || has_amount && dates == [""; 2] && words::opens_with_balance(&label);
-            !is_dated && is_named && !self.is_pending(row, dates)
-        };
-        if is_summary || is_total() || is_balance() {
-            self.note(row, self.is_laid_out(row, dates))?;
-        } else if is_dated || has_amount && !is_titled(row, dates) || is_shifted() {
-            let transaction = self.transaction(row, dates)?;
-            *(if transaction.amount.is_negative() {
-                &mut self.paid
-            } else {
-                &mut self.received
-            }) += &transaction.amount;
-            self.transactions.push(transaction);
-            self.narrowest = self.narrowest.into_iter().chain([row.cells.len()]).min();
-            self.running.push(
-                self.habits
-                    .figure(self.layout.text(row, Role::Balance), row.line)
-                    .ok()
-                    .flatten(),
-            );
-            self.next_line = row.line
-                + 1
-                + row
-                    .cells
-                    .iter()
-                    .map(|text| text.matches('\n').count() as u64)
-                    .sum::<u64>();
-        } else if let Some(last) = self.transactions.last_mut()
+        let has_amount = self.figures(row).next().is_some();
+
+        if self.is_summary(row, dates, is_dated, has_amount)? {
+            return self.read_balances(row, self.is_laid_out(row, dates));
+        }
+        if is_dated || has_amount && !is_named_count(row, dates) || has_date_and_amount(row) {
+            return self.push_transaction(row, dates);
+        }
+        if let Some(last) = self.transactions.last_mut()
             && row.line == self.next_line
             && row.cell(0).is_empty()
             && dates == [""; 2]
         {
-            row.cells.iter().for_each(|text| last.describe(text));
+            for text in &row.cells {
+                last.add_description(text);
+            }
             self.next_line += 1;
-        } else {
-            self.note(row, self.is_laid_out(row, dates))?;
+            return Ok(());
         }
+        self.read_balances(row, self.is_laid_out(row, dates))
+    }
+
+    /// Whether a row is a total or a balance. `01/01/2025;ANCIEN SOLDE;100,00` is one, and
+    /// `02/01/2025;TOTAL;12,50` is a payment to a firm of that name.
+    fn is_summary(
+        &self,
+        row: &Row,
+        dates: [&str; 2],
+        is_dated: bool,
+        has_amount: bool,
+    ) -> Result<bool, Fault> {
+        let label = self.label(row);
+        let is_by_label = match words::summary(&label) {
+            None => label.is_empty() && !is_dated && has_amount && self.is_sum(row),
+            Some(_) if !is_dated || !has_amount => true,
+            Some((Summary::Total, true)) if !self.is_sum(row) => {
+                let cause = format!("{label:?} may be a total or a payment");
+                return Err(Fault::at(row.line, cause));
+            }
+            Some((_, is_explicit)) => is_explicit && !self.moves_balance(row),
+        };
+        if is_by_label || is_dated {
+            return Ok(is_by_label);
+        }
+
+        // No transaction has a total's name for its date.
+        let mut first_words = dates
+            .iter()
+            .filter_map(|text| text.split_whitespace().next());
+        if first_words.any(|word| words::summary(word).is_some()) {
+            return Ok(true);
+        }
+
+        // A balance of any wording, where a transaction would have had its date.
+        let names_balance = dates.iter().any(|text| words::names_balance(text))
+            || has_amount && dates == [""; 2] && words::opens_with_balance(&label);
+        Ok(names_balance && !self.is_pending(row, dates))
+    }
+
+    fn push_transaction(&mut self, row: &Row, dates: [&str; 2]) -> Result<(), Fault> {
+        let transaction = self.transaction(row, dates)?;
+        if transaction.amount.is_negative() {
+            self.paid += &transaction.amount;
+        } else {
+            self.received += &transaction.amount;
+        }
+        self.transactions.push(transaction);
+        self.running.push(self.running_balance(row));
+
+        let width = row.cells.len();
+        self.narrowest = Some(self.narrowest.map_or(width, |least| least.min(width)));
+        let line_breaks: usize = row
+            .cells
+            .iter()
+            .map(|text| text.matches('\n').count())
+            .sum();
+        self.next_line = row.line + 1 + line_breaks as u64;
         Ok(())
     }
 
@@ -140,21 +153,20 @@ impl<'a> Section<'a> {
                 .iter()
                 .filter_map(|transaction| transaction.date)
         };
-        let (first, last) = (
-            days().min(),
-            days()
-                .max()
-                .max(self.stated.iter().filter_map(|it| it.date).max()),
-        );
+        let first = days().min();
+        let last = days()
+            .chain(self.stated.iter().filter_map(|balance| balance.date))
+            .max();
         let account = self
             .account
             .or_else(|| self.transactions.first()?.account.clone());
-        for Stated {
+        for StatedBalance {
             summary,
             date,
             amount,
         } in self.stated
         {
+            // A bare "Solde au 31/12" opens the statement if no transaction is older.
             let is_early = date.is_some() && date <= first && date < last;
             let is_closing =
                 summary == Summary::Closing || summary == Summary::Balance && !is_early;
@@ -165,8 +177,9 @@ impl<'a> Section<'a> {
                 is_closing,
             });
         }
+
         statement.unused_balances.extend(self.unused);
-        statement.is_day_order_guessed |= self.habits.has_guessed;
+        statement.is_day_order_guessed |= self.conventions.has_guessed;
         statement.transactions.extend(self.transactions);
         running.extend(self.running);
     }
@@ -174,22 +187,14 @@ impl<'a> Section<'a> {
     fn transaction(&mut self, row: &Row, dates: [&str; 2]) -> Result<Transaction, Fault> {
         let layout = self.layout;
         let is_pending = self.is_pending(row, dates);
-        let [date, value_date] = dates.map(|text| {
-            let is_given = !text.is_empty() && !words::is_unbooked(text);
-            is_given
-                .then(|| {
-                    self.habits
-                        .date(text)
-                        .ok_or_else(|| Fault::field(row.line, "date", text))
-                })
-                .transpose()
-        });
-        let (date, value_date) = (date?, value_date?);
+        let [date, value_date] = dates;
+        let date = self.date(date, row.line)?;
+        let value_date = self.date(value_date, row.line)?;
         if date.or(value_date).is_none() && !is_pending {
             return Err(Fault::field(row.line, "date", ""));
         }
         let amount = self
-            .habits
+            .conventions
             .amount(row)?
             .ok_or_else(|| Fault::field(row.line, "amount", ""))?;
         let mut transaction = Transaction {
@@ -198,16 +203,18 @@ impl<'a> Section<'a> {
             is_pending,
             ..Transaction::new(amount, row.line)
         };
-        let text = |role| field::filled(layout.text(row, role));
+
+        let text = |role| field::non_blank(layout.text(row, role));
         let in_amount = || {
             self.money
                 .iter()
                 .find_map(|column| words::currency_in(row.cell(*column)))
         };
         let stated = text(Role::Currency)
-            .map(|text| words::currency(&text).map_or(text.to_ascii_uppercase(), str::to_owned));
+            .map(|text| currency::code(&text).map_or(text.to_ascii_uppercase(), str::to_owned));
         transaction.currency = stated.or_else(|| in_amount().or(self.currency).map(str::to_owned));
         transaction.account = text(Role::Account).or_else(|| self.account.clone());
+
         let (other, holder) = if transaction.amount.is_negative() {
             (Role::Payee, Role::Payer)
         } else {
@@ -219,18 +226,42 @@ impl<'a> Section<'a> {
             .or_else(|| text(Role::Counterparty))
             .or_else(lone);
         transaction.counterparty_iban = field::iban(layout.text(row, Role::CounterpartyAccount));
+
         for (column, text) in row.cells.iter().enumerate() {
             match layout.role(column) {
-                Role::Reference => transaction.refer(text),
-                Role::Text if *text != transaction.description => transaction.describe(text),
-                Role::Status if words::is_unbooked(text) => transaction.describe(text),
-                Role::Unknown | Role::Kind | Role::Foreign if is_prose(text) => {
-                    transaction.describe(text)
+                Role::Reference => transaction.add_reference(text),
+                Role::Text if *text != transaction.description => transaction.add_description(text),
+                Role::Status if words::is_unbooked(text) => transaction.add_description(text),
+                Role::Unknown | Role::Kind | Role::NonBank if is_prose(text) => {
+                    transaction.add_description(text)
                 }
                 _ => {}
             }
         }
         Ok(transaction.finish())
+    }
+
+    /// A row that is not booked may have its status, such as `Pending`, in place of a date.
+    fn date(&mut self, text: &str, line: u64) -> Result<Option<Date>, Fault> {
+        if text.is_empty() || words::is_unbooked(text) {
+            return Ok(None);
+        }
+        match self.conventions.date(text) {
+            Some(date) => Ok(Some(date)),
+            None => Err(Fault::field(line, "date", text)),
+        }
+    }
+
+    /// What can be read in the columns of amounts.
+    fn figures(&self, row: &Row) -> impl Iterator<Item = Amount> {
+        self.money
+            .iter()
+            .filter_map(|column| self.conventions.readable_figure(row.cell(*column)))
+    }
+
+    fn running_balance(&self, row: &Row) -> Option<Amount> {
+        self.conventions
+            .readable_figure(self.layout.text(row, Role::Balance))
     }
 
     /// The row's words, but for a direction.
@@ -251,21 +282,13 @@ impl<'a> Section<'a> {
             self.received.clone(),
             (self.paid.clone() + &self.received).abs(),
         ];
-        let mut figures = self
-            .money
-            .iter()
-            .filter_map(|column| self.habits.figure(row.cell(*column), row.line).ok()?);
-        figures.all(|figure| sums.contains(&figure.abs()))
+        self.figures(row).all(|figure| sums.contains(&figure.abs()))
     }
 
     /// Whether the row has an amount beside another running balance, as only a payment has.
     fn moves_balance(&self, row: &Row) -> bool {
-        match (
-            self.habits.amount(row),
-            self.habits
-                .figure(self.layout.text(row, Role::Balance), row.line),
-        ) {
-            (Ok(Some(amount)), Ok(Some(balance))) => !amount.is_zero() && amount != balance,
+        match (self.conventions.amount(row), self.running_balance(row)) {
+            (Ok(Some(amount)), Some(balance)) => !amount.is_zero() && amount != balance,
             _ => false,
         }
     }
@@ -298,20 +321,20 @@ impl<'a> Section<'a> {
     }
 
     /// Keeps the balances that a row states, and the row itself if one of them is not used.
-    fn note(&mut self, row: &Row, is_laid_out: bool) -> Result<(), Fault> {
+    fn read_balances(&mut self, row: &Row, is_laid_out: bool) -> Result<(), Fault> {
+        let columns = is_laid_out.then_some(self.layout);
         let mut causes = Vec::new();
-        for balance in stated::read(row, is_laid_out.then_some(self.layout), &mut self.habits)? {
+        for balance in stated::read(row, columns, &mut self.conventions)? {
             match balance {
                 Ok(balance) => self.stated.push(balance),
                 Err(cause) if causes.contains(&cause) => {}
-                Err(cause) => causes.push(cause),
+                Err(cause) => {
+                    causes.push(cause);
+                    self.unused
+                        .push(UnusedBalance::new(row.line, &row.cells, cause));
+                }
             }
         }
-        self.unused.extend(
-            causes
-                .into_iter()
-                .map(|cause| UnusedBalance::new(row.line, &row.cells, cause)),
-        );
         Ok(())
     }
 }
@@ -319,39 +342,43 @@ impl<'a> Section<'a> {
 /// Whether it has words, and is more than a date, an amount, a currency or a direction.
 fn is_prose(text: &str) -> bool {
     text.contains(char::is_alphabetic)
-        && words::currency(text).is_none()
+        && currency::code(text).is_none()
         && (text.len() > 2 || words::is_out(text).is_none())
         && !cell::is_date(text)
         && cell::amount(text, Some(DecimalMark::Point)).is_err()
 }
 
 /// Whether it is a name and a plain number, like "Number of entries;12", that happens to fall under the amounts.
-fn is_titled(row: &Row, [date, _]: [&str; 2]) -> bool {
+fn is_named_count(row: &Row, [date, _]: [&str; 2]) -> bool {
     is_prose(date)
         && !words::is_unbooked(date)
         && row.cells.iter().filter(|text| !text.is_empty()).count() == 2
         && !row.cells.iter().any(|text| cell::is_money(text))
 }
 
-/// An IBAN in a title, or the number that follows "Account".
+/// Whether it has both in any columns, as a transaction whose cells were shifted has.
+fn has_date_and_amount(row: &Row) -> bool {
+    row.cells.iter().any(|text| cell::is_date(text))
+        && row.cells.iter().any(|text| cell::is_money(text))
+}
+
+/// An IBAN in a title, or the number after "Account": `Compte : 0012345` gives `0012345`.
 pub fn account_in(row: &Row) -> Option<String> {
-    let mut pieces = row
+    let mut phrases = row
         .cells
         .iter()
         .flat_map(|text| text.split([':', '/']))
         .map(str::trim)
-        .filter(|piece| !piece.is_empty());
+        .filter(|phrase| !phrase.is_empty());
     let words = row.cells.iter().flat_map(|text| text.split_whitespace());
-    pieces
-        .clone()
-        .chain(words)
-        .find_map(field::iban)
-        .or_else(|| {
-            pieces
-                .find(|piece| matches!(header::role(piece).0, Role::Account | Role::SomeAccount))?;
-            pieces
-                .next()
-                .filter(|piece| piece.contains(|c: char| c.is_ascii_digit()))
-                .and_then(field::filled)
-        })
+    if let Some(iban) = phrases.clone().chain(words).find_map(field::iban) {
+        return Some(iban);
+    }
+
+    phrases
+        .find(|phrase| matches!(header::role(phrase), (Role::Account | Role::SomeAccount, _)))?;
+    phrases
+        .next()
+        .filter(|number| number.contains(|c: char| c.is_ascii_digit()))
+        .and_then(field::non_blank)
 }

@@ -4,6 +4,7 @@
 
 mod balances;
 mod damage;
+mod encodings;
 mod formats;
 mod mutated;
 mod tables;

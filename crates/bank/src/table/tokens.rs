@@ -1,6 +1,6 @@
 //! Cuts a title or a footer into words, dates and figures, wherever its cells begin and end.
 
-use gate_values::{month_named, table::Row};
+use gate_values::{currency, month_named, table::Row};
 
 use super::{cell, words};
 use crate::field;
@@ -19,88 +19,83 @@ pub enum Kind {
     Side(bool),
 }
 
-pub struct Piece {
+pub struct Token {
     pub kind: Kind,
     pub text: String,
     pub column: usize,
 }
 
-/// Times of day and punctuation are left out.
-pub fn of(row: &Row) -> Vec<Piece> {
-    let mut pieces = Vec::new();
+/// `Solde au 31/01/2025 : 1 087,50 €` gives words, a date and a figure. Times of day and punctuation
+/// are left out.
+pub fn tokenize(row: &Row) -> Vec<Token> {
+    let mut tokens = Vec::new();
     for (column, text) in row.cells.iter().enumerate() {
-        if is_missing(text) {
-            pieces.push(Piece {
+        if words::is_missing(text) {
+            tokens.push(Token {
                 kind: Kind::Missing,
                 text: text.clone(),
                 column,
             });
             continue;
         }
-        let timeless = text
+        let timeless: Vec<_> = text
             .split_whitespace()
-            .map(|word| if is_time(word) { ":" } else { word });
-        for phrase in Vec::from_iter(timeless).join(" ").split([':', '=']) {
-            cut(
-                &Vec::from_iter(phrase.split_whitespace()),
-                column,
-                &mut pieces,
-            );
+            .map(|word| if is_time(word) { ":" } else { word })
+            .collect();
+        for phrase in timeless.join(" ").split([':', '=']) {
+            let words: Vec<_> = phrase.split_whitespace().collect();
+            push_phrase(&words, column, &mut tokens);
         }
     }
-    pieces
+    tokens
 }
 
-fn cut(mut rest: &[&str], column: usize, pieces: &mut Vec<Piece>) {
+fn push_phrase(mut rest: &[&str], column: usize, tokens: &mut Vec<Token>) {
     let mut previous = None;
     while !rest.is_empty() {
-        let (kind, length) = next(rest, previous, pieces.last());
+        let (kind, length) = next(rest, previous, tokens.last());
         let Some((taken, after)) = rest.split_at_checked(length) else {
             return;
         };
         let text = taken.join(" ");
-        match (kind, pieces.last_mut()) {
+        match (kind, tokens.last_mut()) {
             (Some(Kind::Words), Some(last)) if previous == kind => last.text.extend([" ", &text]),
-            (Some(kind), _) => pieces.push(Piece {
+            (Some(kind), _) => tokens.push(Token {
                 kind,
                 text: bare(&text).to_owned(),
                 column,
             }),
             (None, _) => {}
         }
-        (previous, rest) = (kind.or(previous), after);
+        previous = kind.or(previous);
+        rest = after;
     }
 }
 
 /// What the words begin with, and how many of them it takes. `previous` is in the same phrase, and `last` in the row.
-fn next(rest: &[&str], previous: Option<Kind>, last: Option<&Piece>) -> (Option<Kind>, usize) {
+fn next(rest: &[&str], previous: Option<Kind>, last: Option<&Token>) -> (Option<Kind>, usize) {
     let word = rest.first().map_or("", |word| bare(word));
     if let Some(length) = date_length(rest) {
         return (Some(Kind::Date), length);
     }
     if let length @ 1.. = figure_length(rest) {
         let text = rest.get(..length).unwrap_or_default().join(" ");
-        let before = last
-            .filter(|last| last.kind == Kind::Words)
-            .map_or("", |last| &last.text);
-        let is_named = words::announces_number(before, previous.is_some());
-        let digits = text.matches(char::is_numeric).count();
-        let is_whole = !text.contains([',', '.']);
-        let is_number = is_whole && (is_named || digits > 9 || digits > 1 && text.starts_with('0'));
-        return (
-            Some(if is_number {
-                Kind::Number
-            } else {
-                Kind::Figure
-            }),
-            length,
-        );
+        let label = last.filter(|last| last.kind == Kind::Words);
+        let is_announced =
+            label.is_some_and(|label| words::announces_number(&label.text, previous.is_some()));
+        let kind = if is_number(&text, is_announced) {
+            Kind::Number
+        } else {
+            Kind::Figure
+        };
+        return (Some(kind), length);
     }
     if !word.contains(char::is_alphanumeric)
-        || words::currency(word.trim_matches(['(', ')'])).is_some()
+        || currency::code(word.trim_matches(['(', ')'])).is_some()
     {
         return (None, 1);
     }
+
     // `D`, `S` or `A` is a side only alone, in brackets, or after an amount, where `a` and `à` may lead to a date.
     let is_mark = match previous {
         None => rest.len() == 1,
@@ -111,7 +106,14 @@ fn next(rest: &[&str], previous: Option<Kind>, last: Option<&Piece>) -> (Option<
     (Some(side.map_or(Kind::Words, Kind::Side)), 1)
 }
 
-/// A date may be wrong or partial, as `28/02` and `février 2026` are. Its figures are no amount all the same.
+/// Whether digits identify something: `0042`, `12345678901`, or `42` after "n°". `42,00` never does.
+fn is_number(text: &str, is_announced: bool) -> bool {
+    let digits = text.matches(char::is_numeric).count();
+    let has_leading_zero = digits > 1 && text.starts_with('0');
+    !text.contains([',', '.']) && (is_announced || digits > 9 || has_leading_zero)
+}
+
+/// How many words a leading date takes. It may be wrong or partial, as `28/02` and `février 2026` are. Its figures are no amount all the same.
 fn date_length(rest: &[&str]) -> Option<usize> {
     let word = |at: usize| {
         rest.get(at)
@@ -130,24 +132,29 @@ fn date_length(rest: &[&str]) -> Option<usize> {
     let is_month = |at| month_named(word(at)).is_some();
     let is_in_figures =
         word(0).starts_with(|c: char| c.is_ascii_digit()) && word(0).contains(['/', '-']);
-    match () {
-        () if is_in_figures || cell::is_date(word(0)) => Some(1),
-        () if is_day(0) && word(1) == "de" && is_month(2) && is_year(4) => Some(5),
-        () if is_day(0) && is_month(1) || is_month(0) && is_day(1) && is_year(2) => {
-            Some(2 + usize::from(is_year(2)))
-        }
-        () if is_month(0) && is_year(1) => Some(2),
-        () => None,
+
+    if is_in_figures || cell::is_date(word(0)) {
+        Some(1)
+    } else if is_day(0) && word(1) == "de" && is_month(2) && is_year(4) {
+        // `31 de enero de 2025`
+        Some(5)
+    } else if is_day(0) && is_month(1) || is_month(0) && is_day(1) && is_year(2) {
+        Some(if is_year(2) { 3 } else { 2 })
+    } else if is_month(0) && is_year(1) {
+        Some(2)
+    } else {
+        None
     }
 }
 
-/// An amount's groups of digits, with its sign and its currency.
+/// How many words a leading amount takes, with its sign and its currency: four of `- 1 087,50 € au`.
 fn figure_length(rest: &[&str]) -> usize {
     const MOST_WORDS: usize = 12;
     let is_sign = |word: &str| matches!(word, "+" | "-" | "−" | "–");
     let has_digit = |word: &str| word.contains(|c: char| c.is_ascii_digit());
     let is_currency =
-        |word: &str| word == "$" || words::currency(bare(word).trim_end_matches(')')).is_some();
+        |word: &str| word == "$" || currency::code(bare(word).trim_end_matches(')')).is_some();
+
     let lead = rest
         .iter()
         .take(2)
@@ -164,9 +171,15 @@ fn figure_length(rest: &[&str]) -> usize {
     if !opens || rest.get(lead..).and_then(date_length).is_some() {
         return 0;
     }
+
     let mut end = lead + 1 + (lead + 1..MOST_WORDS).take_while(is_group).count();
-    end += usize::from(rest.get(end).is_some_and(|word| is_currency(word)));
-    end + usize::from(matches!(rest.get(end..), Some([last]) if is_sign(last)))
+    if rest.get(end).is_some_and(|word| is_currency(word)) {
+        end += 1;
+    }
+    if matches!(rest.get(end..), Some([last]) if is_sign(last)) {
+        end += 1;
+    }
+    end
 }
 
 /// Without a full stop or a footnote's star.
@@ -182,8 +195,4 @@ fn is_time(word: &str) -> bool {
     let clock = word.trim_end_matches(['a', 'p', 'm']);
     let is_part = |part: &str| part.len() <= 2 && field::is_digits(part);
     clock.contains([':', 'h']) && clock.trim_end_matches('h').split([':', 'h']).all(is_part)
-}
-
-fn is_missing(text: &str) -> bool {
-    text.starts_with("Err:") || words::is_in("na nd nc nan null", &words::fold(text).concat())
 }
