@@ -1,4 +1,5 @@
-//! ISO 20022 camt.052, 053 and 054. Elements are found by their local names, which hold across versions.
+//! ISO 20022 camt.052, 053 and 054. Elements are found by their local names, which hold across
+//! versions.
 
 use std::collections::HashSet;
 

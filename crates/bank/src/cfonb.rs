@@ -1,4 +1,5 @@
-//! CFONB 120: an opening balance (01), entries (04) with their complements (05), and a closing balance (07).
+//! CFONB 120: an opening balance (01), entries (04) with their complements (05), and a closing
+//! balance (07).
 
 use gate_values::{Amount, Date, DayOrder, read_date};
 
@@ -129,8 +130,8 @@ impl Record {
             .ok_or_else(|| Fault::field(self.line, "amount", &self.text(91, AMOUNT_END)))
     }
 
-    /// The last character holds both the last digit and the sign. With two decimals, `0000000000125{`
-    /// is 12.50 and `0000000000125J` is -12.51.
+    /// The last character holds both the last digit and the sign. With two decimals,
+    /// `0000000000125{` is 12.50 and `0000000000125J` is -12.51.
     fn overpunched_amount(&self) -> Option<Amount> {
         let last = *self.characters.get(AMOUNT_END - 1)?;
         let rank = "{ABCDEFGHI}JKLMNOPQR".find(last)?;

@@ -40,8 +40,8 @@ const SNIFFED: usize = 64 << 10;
 
 /// Reads a statement, whose format is recognised by its content.
 ///
-/// `None` means that the bytes are not a statement at all, and `Some(Err(_))` that they are one and cannot be read. A
-/// workbook that cannot be opened is an error, since nothing tells what it held.
+/// `None` means that the bytes are not a statement at all, and `Some(Err(_))` that they are one and
+/// cannot be read. A workbook that cannot be opened is an error, since nothing tells what it held.
 pub fn read(bytes: &[u8]) -> Option<Result<Statement, BankError>> {
     let is_too_large = bytes.len() > MOST_BYTES;
     let head = bytes.get(..SNIFFED).unwrap_or(bytes);

@@ -12,13 +12,14 @@ pub struct Statement {
     pub format: Format,
     /// One for each entry, in the file's order.
     pub transactions: Vec<Transaction>,
-    /// The opening and closing balances that it states, in the file's order and unchecked, then those that a table's
-    /// running balance implies.
+    /// The opening and closing balances that it states, in the file's order and unchecked, then
+    /// those that a table's running balance implies.
     pub balances: Vec<Balance>,
     /// A table's titles and footers that name a balance and gave none.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unused_balances: Vec<UnusedBalance>,
-    /// Whether some date could be read with its day and month swapped, and no other date settled it.
+    /// Whether some date could be read with its day and month swapped, and no other date settled
+    /// it.
     pub is_day_order_guessed: bool,
 }
 
@@ -58,7 +59,8 @@ pub struct Transaction {
     pub references: Vec<String>,
     /// All the free text, with fixed-width wrapping undone.
     pub description: String,
-    /// Whether it is not booked: still to come, or declined or cancelled, as its description then says.
+    /// Whether it is not booked: still to come, or declined or cancelled, as its description then
+    /// says.
     pub is_pending: bool,
     /// The line where it starts, or its row, from 1.
     pub line: Option<u64>,

@@ -20,7 +20,7 @@ pub struct InvoiceClaims {
     pub original: Option<String>,
     /// That file's folder, under Dolibarr's documents folder.
     pub folder: Option<String>,
-    /// The claims.
+    /// The number, the date, the totals and the supplier's VAT id, where the books have them.
     pub fields: Vec<Claim>,
 }
 
@@ -32,7 +32,7 @@ pub struct Claim {
     pub name: &'static str,
     /// Such as `amount`.
     pub kind: &'static str,
-    /// The value.
+    /// As the books hold it, such as `120.00`.
     pub value: String,
     /// Set for an amount that is not in the firm's currency.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -47,15 +47,14 @@ pub fn supplier_claims(snapshot: &Snapshot) -> Vec<InvoiceClaims> {
         .map(|party| (&party.id, party))
         .collect();
     let mut uploads = HashMap::<_, Vec<_>>::new();
-    for document in snapshot
-        .documents
-        .iter()
-        .filter(|document| !document.is_generated)
-    {
-        if let Some((Side::Supplier, id)) = &document.invoice {
+    for document in &snapshot.documents {
+        if !document.is_generated
+            && let Some((Side::Supplier, id)) = &document.invoice
+        {
             uploads.entry(id).or_default().push(document);
         }
     }
+
     let claims = |invoice: &Invoice| {
         let supplier = invoice
             .third_party
@@ -82,6 +81,12 @@ pub fn supplier_claims(snapshot: &Snapshot) -> Vec<InvoiceClaims> {
         .collect()
 }
 
+/// The claims of the booked supplier invoice with this ref, in any letter case.
+pub fn claims_of<'a>(all: &'a [InvoiceClaims], reference: &str) -> Option<&'a InvoiceClaims> {
+    all.iter()
+        .find(|claims| claims.reference.eq_ignore_ascii_case(reference))
+}
+
 /// A file named after the supplier's number, else a PDF, else the first.
 fn original<'a>(invoice: &Invoice, uploads: &[&'a Document]) -> Option<&'a Document> {
     let number = invoice.supplier_reference.as_deref().map(str::to_lowercase);
@@ -94,7 +99,8 @@ fn original<'a>(invoice: &Invoice, uploads: &[&'a Document]) -> Option<&'a Docum
     })
 }
 
-/// The due date is left out: Dolibarr works it out from the payment terms, and the supplier may print none.
+/// The due date is left out: Dolibarr works it out from the payment terms, and the supplier may
+/// print none.
 fn fields(invoice: &Invoice, supplier: Option<&ThirdParty>) -> Vec<Claim> {
     let (currency, net, vat, total) = match &invoice.foreign {
         Some(billed) => (

@@ -7,7 +7,8 @@ pub enum DolibarrError {
     NotASnapshot(String),
     /// The snapshot's `hash` is not that of its content.
     #[error(
-        "its `hash` does not fit its content, so it was changed after it was taken; take a new snapshot"
+        "its `hash` does not fit its content, so it was changed after it was taken; take a new \
+         snapshot"
     )]
     Altered,
     /// A field that carries accounting meaning is missing or unreadable.

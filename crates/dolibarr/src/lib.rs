@@ -6,8 +6,9 @@ mod claims;
 mod client;
 mod error;
 mod snapshot;
+pub mod warning;
 
-pub use claims::{Claim, InvoiceClaims, supplier_claims};
+pub use claims::{Claim, InvoiceClaims, claims_of, supplier_claims};
 #[cfg(feature = "client")]
 pub use client::{Capture, Client, Progress};
 pub use error::DolibarrError;

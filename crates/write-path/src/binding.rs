@@ -1,4 +1,5 @@
-//! Which new record each creation of a manifest became. A manifest holds no replies, so this goes by content.
+//! Which new record each creation of a manifest became. A manifest holds no replies, so this goes
+//! by content.
 
 use std::{
     collections::{HashMap, HashSet, VecDeque},
@@ -13,7 +14,7 @@ use crate::{
 };
 
 /// The id behind each alias, and behind each lookup that finds one third party.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct Binding {
     aliases: HashMap<String, String>,
     lookups: HashMap<String, Option<String>>,
@@ -21,59 +22,47 @@ pub(crate) struct Binding {
 
 type Draft<'a, 'p> = (&'a Key<'p>, Cells<'p>);
 
+/// The fields that must be equal at each round of pairing.
+const PARTY_ROUNDS: &[&[&str]] = &[&["name"], &[]];
+const INVOICE_ROUNDS: &[&[&str]] = &[
+    &["party", "total", "date", "supplier_ref"],
+    &["party", "total", "date"],
+    &["party", "total"],
+    &["party"],
+    &[],
+];
+
 impl Binding {
     pub fn new<'p>(steps: &[Step<'p>], before: &Snapshot<'p>, after: &Snapshot<'p>) -> Self {
-        let (profile, mut binding) = (after.profile, Self::default());
-        for (prefix, fields) in &profile.lookups {
-            for (party, field) in after
-                .parties
-                .rows
-                .iter()
-                .flat_map(|party| fields.iter().map(move |field| (party, field)))
-            {
-                let lookup = format!("{prefix}{}", party.cells.text(field)).to_lowercase();
-                let found = binding
-                    .lookups
-                    .entry(lookup)
-                    .or_insert_with(|| Some(party.key.id.clone()));
-                found.take_if(|id| *id != party.key.id);
+        let profile = after.profile;
+        let mut binding = Self {
+            aliases: HashMap::new(),
+            lookups: lookups(after),
+        };
+        let actions = || steps.iter().filter_map(|step| step.action.as_ref().ok());
+
+        // Third parties come first, since an invoice names its own by an alias.
+        let mut parties = Vec::new();
+        for action in actions() {
+            if let Action::CreateParty(key, cells) = action {
+                parties.push((key, cells.clone()));
             }
         }
-        let actions = || steps.iter().filter_map(|step| step.action.as_ref().ok());
-        let parties = actions().filter_map(|action| match action {
-            Action::CreateParty(key, cells) => Some((key, cells.clone())),
-            _ => None,
-        });
-        binding.bind(
-            parties.collect(),
-            &before.parties,
-            &after.parties,
-            &[&["name"], &[]],
-        );
-        let invoices = actions().filter_map(|action| match action {
-            Action::Create {
+        binding.bind(parties, &before.parties, &after.parties, PARTY_ROUNDS);
+
+        let mut invoices = Vec::new();
+        for action in actions() {
+            if let Action::Create {
                 key, cells, lines, ..
-            } => {
+            } = action
+            {
                 let mut cells = binding.cells(cells);
-                let credit_note = cells.is("type", &profile.values.credit_note);
-                price(&mut cells, &mut lines.clone(), credit_note, profile);
-                Some((key, cells))
+                let is_credit_note = cells.is("type", &profile.values.credit_note);
+                price(&mut cells, &mut lines.clone(), is_credit_note, profile);
+                invoices.push((key, cells));
             }
-            _ => None,
-        });
-        let rounds: [&[&str]; 5] = [
-            &["party", "total", "date", "supplier_ref"],
-            &["party", "total", "date"],
-            &["party", "total"],
-            &["party"],
-            &[],
-        ];
-        binding.bind(
-            invoices.collect(),
-            &before.invoices,
-            &after.invoices,
-            &rounds,
-        );
+        }
+        binding.bind(invoices, &before.invoices, &after.invoices, INVOICE_ROUNDS);
         binding
     }
 
@@ -92,18 +81,19 @@ impl Binding {
                 .filter(|row| before.get(&row.key).is_none()),
         );
         new.sort_by_key(|row| (row.key.id.len(), &row.key.id));
+
         for fields in rounds {
             let mut waiting = HashMap::<_, VecDeque<&Record<'p>>>::new();
             for row in &new {
                 waiting
-                    .entry(mark(&row.key, &row.cells, fields))
+                    .entry(pairing_key(&row.key, &row.cells, fields))
                     .or_default()
                     .push_back(row);
             }
             let mut taken = HashSet::new();
             drafts.retain(|(key, cells)| {
                 let Some(row) = waiting
-                    .get_mut(&mark(key, cells, fields))
+                    .get_mut(&pairing_key(key, cells, fields))
                     .and_then(VecDeque::pop_front)
                 else {
                     return true;
@@ -117,11 +107,13 @@ impl Binding {
     }
 
     fn id(&self, id: &str) -> String {
-        let found = self
-            .aliases
-            .get(id)
-            .or_else(|| self.lookups.get(&id.to_lowercase())?.as_ref());
-        found.map_or(id, String::as_str).to_owned()
+        if let Some(bound) = self.aliases.get(id) {
+            return bound.clone();
+        }
+        match self.lookups.get(&id.to_lowercase()) {
+            Some(Some(found)) => found.clone(),
+            _ => id.to_owned(),
+        }
     }
 
     pub fn key<'p>(&self, key: &Key<'p>) -> Key<'p> {
@@ -134,7 +126,7 @@ impl Binding {
     pub fn cells<'p>(&self, cells: &Cells<'p>) -> Cells<'p> {
         let mut cells = cells.clone();
         for link in LINKS {
-            if let Some(Cell::Text(id)) = cells.0.get_mut(link) {
+            if let Some(Cell::Text(id)) = cells.by_name.get_mut(link) {
                 *id = self.id(id);
             }
         }
@@ -142,10 +134,29 @@ impl Binding {
     }
 }
 
-fn mark<'p>(key: &Key<'p>, cells: &Cells<'p>, fields: &[&str]) -> impl Hash + Eq + use<'p> {
+/// The id that each lookup, such as `#thirdparty:name=acme`, finds. It is `None` if several fit.
+fn lookups(books: &Snapshot<'_>) -> HashMap<String, Option<String>> {
+    let mut lookups = HashMap::new();
+    for (prefix, fields) in &books.profile.lookups {
+        for party in &books.parties.rows {
+            for field in fields {
+                let lookup = format!("{prefix}{}", party.cells.text(field)).to_lowercase();
+                let found = lookups
+                    .entry(lookup)
+                    .or_insert_with(|| Some(party.key.id.clone()));
+                if found.as_ref() != Some(&party.key.id) {
+                    *found = None;
+                }
+            }
+        }
+    }
+    lookups
+}
+
+fn pairing_key<'p>(key: &Key<'p>, cells: &Cells<'p>, fields: &[&str]) -> impl Hash + Eq + use<'p> {
     let value = |name: &&str| {
         cells
-            .0
+            .by_name
             .get(name)
             .filter(|cell| **cell != Cell::Text(String::new()))
             .cloned()

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, fmt};
 
-use gate_values::{Amount, DateError, DecimalMark, read_date};
+use gate_values::{Amount, DateError, DecimalMark, entities, read_date};
 use jiff::{Timestamp, tz::TimeZone};
 use serde_json::{Map, Value};
 
@@ -26,7 +26,10 @@ impl fmt::Display for Cell {
 
 /// A record's values by their meaning. A field whose keys are all absent is left out.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub(crate) struct Cells<'p>(pub BTreeMap<&'p str, Cell>);
+pub(crate) struct Cells<'p> {
+    /// By the name that the profile gives to each field, such as `total`.
+    pub by_name: BTreeMap<&'p str, Cell>,
+}
 
 /// A key whose value is not of its field's kind.
 #[derive(Debug)]
@@ -73,25 +76,25 @@ impl<'p> Cells<'p> {
         for (name, field) in &layout.fields {
             let keys = field.sent.iter().filter(|_| sent).chain(&field.keys);
             let present = keys.filter_map(|key| Some((key, object.get(key)?)));
+            // The first key that is not null counts.
             if let Some((key, value)) = present.min_by_key(|(_, value)| value.is_null()) {
-                cells.insert(
-                    name.as_str(),
-                    cell(value, field, zone).map_err(|cause| Unreadable(key.clone(), cause))?,
-                );
+                let cell =
+                    cell(value, field, zone).map_err(|cause| Unreadable(key.clone(), cause))?;
+                cells.insert(name.as_str(), cell);
             }
         }
-        Ok(Self(cells))
+        Ok(Self { by_name: cells })
     }
 
     pub fn text(&self, name: &str) -> &str {
-        match self.0.get(name) {
+        match self.by_name.get(name) {
             Some(Cell::Text(text)) => text,
             _ => "",
         }
     }
 
     pub fn number(&self, name: &str) -> Option<&Amount> {
-        match self.0.get(name) {
+        match self.by_name.get(name) {
             Some(Cell::Number(number)) => Some(number),
             _ => None,
         }
@@ -109,25 +112,28 @@ impl<'p> Cells<'p> {
 
     /// Whether the field holds one of these codes.
     pub fn is(&self, name: &str, codes: &[String]) -> bool {
-        self.0.contains_key(name) && codes.iter().any(|listed| code(listed) == self.text(name))
+        self.by_name.contains_key(name)
+            && codes.iter().any(|listed| code(listed) == self.text(name))
     }
 
-    /// The fields that both records have, with different values. A key that one version lacks is no difference.
+    /// The fields that both records have, with different values. A key that one version lacks is no
+    /// difference.
     pub fn differences<'a>(
         &'a self,
         other: &'a Self,
     ) -> impl Iterator<Item = (&'p str, &'a Cell, &'a Cell)> {
         let shared = self
-            .0
+            .by_name
             .iter()
-            .filter_map(|(name, cell)| Some((*name, cell, other.0.get(name)?)));
+            .filter_map(|(name, cell)| Some((*name, cell, other.by_name.get(name)?)));
         shared.filter(|(name, ours, theirs)| *name != "id" && ours != theirs)
     }
 }
 
 /// The field's `default`, if it has one that can be read.
 pub(crate) fn default(field: &Field) -> Option<Cell> {
-    cell(&field.default.as_deref()?.into(), field, &TimeZone::UTC).ok()
+    let value = Value::from(field.default.as_deref()?);
+    cell(&value, field, &TimeZone::UTC).ok()
 }
 
 pub(crate) fn cell(value: &Value, field: &Field, zone: &TimeZone) -> Result<Cell, Cause> {
@@ -173,19 +179,21 @@ pub(crate) fn number(text: &str) -> Option<Amount> {
         .or_else(|| Amount::read(text, Some(DecimalMark::Point)).ok())
 }
 
+/// An ISO day, from Unix seconds or from a date as text. It is empty if the field is unset.
 fn day(text: &str, zone: &TimeZone) -> Result<String, Cause> {
     let text = code(text);
-    let date = match text.parse() {
-        _ if text.is_empty() => return Ok(String::new()),
-        Ok(seconds) => zone
-            .to_datetime(Timestamp::from_second(seconds).or(Err(Cause::NotADate))?)
-            .date(),
-        Err(_) => read_date(text, None).map_err(|error| match error {
-            DateError::Ambiguous => Cause::AmbiguousDate,
-            _ => Cause::NotADate,
-        })?,
-    };
-    Ok(date.to_string())
+    if text.is_empty() {
+        return Ok(String::new());
+    }
+    if let Ok(seconds) = text.parse() {
+        let instant = Timestamp::from_second(seconds).map_err(|_| Cause::NotADate)?;
+        return Ok(zone.to_datetime(instant).date().to_string());
+    }
+    match read_date(text, None) {
+        Ok(date) => Ok(date.to_string()),
+        Err(DateError::Ambiguous) => Err(Cause::AmbiguousDate),
+        Err(_) => Err(Cause::NotADate),
+    }
 }
 
 /// The objects under a key, such as an invoice's lines. An unset key holds none.
@@ -202,26 +210,15 @@ pub(crate) fn objects<'a>(
     objects.ok_or_else(|| Unreadable(key.to_owned(), Cause::NotAListOfObjects))
 }
 
-/// An ERP escapes what it stores, and rewrites line breaks.
+/// Undoes what an ERP does to the text that it stores: `R&amp;D<br>2025` gives `R&D 2025`.
 fn plain(text: &str) -> String {
-    const ESCAPES: [(&str, &str); 11] = [
-        ("&amp;", "&"),
-        ("&lt;", "<"),
-        ("&gt;", ">"),
-        ("&quot;", "\""),
-        ("&#39;", "'"),
-        ("&#039;", "'"),
-        ("&apos;", "'"),
-        ("&nbsp;", " "),
-        ("<br>", " "),
-        ("<br/>", " "),
-        ("<br />", " "),
-    ];
     let mut text = text.to_owned();
     if text.contains(['&', '<']) {
-        text = ESCAPES.iter().fold(text, |text, (escape, character)| {
-            text.replace(escape, character)
-        });
+        // Twice, since text that was sent escaped is stored escaped again.
+        text = entities::decode(&entities::decode(&text)).into_owned();
+        for line_break in ["<br>", "<br/>", "<br />"] {
+            text = text.replace(line_break, " ");
+        }
     }
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use gate_core::{Lang, Rule, say};
+use serde_json::Value;
 
 use crate::{
     cell::{Cells, cell, is_set},
@@ -10,8 +11,8 @@ use crate::{
         DETACHES_ORIGINAL, MALFORMED, MANUAL_REF, MUTATES_VALIDATED, PAYS_DRAFT, SKIPS_LOG,
         UNKNOWN_OPERATION, UNVERIFIED,
     },
-    manifest::{Action, Deed, Flaw, Step},
-    profile::{Offence, Profile},
+    manifest::{Action, InvoiceAction, Step, StepError},
+    profile::{Field, Profile, Violation},
     report::Fault,
     snapshot::{Key, Record, Snapshot},
     wording,
@@ -22,7 +23,7 @@ enum State {
     Draft,
     /// Absent from the snapshot, and named after the manifest created a draft.
     LikelyDraft,
-    Sealed,
+    Validated,
     Unknown,
 }
 
@@ -61,13 +62,13 @@ impl<'a, 'p> Linter<'a, 'p> {
         let lang = self.lang;
         self.forbidden_keys(step);
         match &step.action {
-            Err(flaw) => {
-                let rule = if matches!(flaw, Flaw::Unknown | Flaw::Shapeless) {
+            Err(error) => {
+                let rule = if matches!(error, StepError::Unknown | StepError::NotAnOperation) {
                     &UNKNOWN_OPERATION
                 } else {
                     &MALFORMED
                 };
-                self.raise(rule, step, "", wording::flaw(flaw, lang));
+                self.raise(rule, step, "", wording::step_error(error, lang));
             }
             Ok(
                 Action::Nothing
@@ -82,41 +83,21 @@ impl<'a, 'p> Linter<'a, 'p> {
                 ..
             }) => {
                 self.manual_number(step, cells.text("number"));
-                self.states.insert(
-                    key.clone(),
-                    if *validate {
-                        State::Sealed
-                    } else {
-                        State::Draft
-                    },
-                );
-                let state = if *validate {
-                    State::Sealed
-                } else {
-                    State::LikelyDraft
-                };
-                let known = self.created.entry(key.ledger).or_insert(state);
-                *known = if *known == state {
-                    state
-                } else {
-                    State::Unknown
-                };
+                self.create(key, *validate);
             }
-            Ok(Action::On(key, deed)) => self.deed(step, key, deed),
+            Ok(Action::OnInvoice(key, action)) => self.invoice_action(step, key, action),
             Ok(Action::Pay { shares, .. }) => {
-                shares.iter().for_each(|(key, _)| self.settle(step, key))
+                for (key, _) in shares {
+                    self.settle(step, key);
+                }
             }
             Ok(Action::Detach(name)) => {
-                self.raise(
-                    &DETACHES_ORIGINAL,
-                    step,
-                    "",
-                    say!(
-                        lang,
-                        "deletes the file {name}",
-                        "supprime le fichier {name}"
-                    ),
+                let what = say!(
+                    lang,
+                    "deletes the file {name}",
+                    "supprime le fichier {name}"
                 );
+                self.raise(&DETACHES_ORIGINAL, step, "", what);
             }
             Ok(Action::Rewrite(_)) => {
                 let what = say!(
@@ -129,64 +110,80 @@ impl<'a, 'p> Linter<'a, 'p> {
         }
     }
 
-    fn forbidden_keys(&mut self, step: &Step<'p>) {
-        let lang = self.lang;
-        for (key, offence) in self
-            .profile
-            .forbidden
-            .iter()
-            .filter(|(key, _)| step.body.get(*key).is_some_and(is_set))
-        {
-            let (rule, what) = match offence {
-                Offence::ManualRef => (
-                    &MANUAL_REF,
-                    lang.pick("chooses the number", "impose le numéro"),
-                ),
-                Offence::SkipsLog => (
-                    &SKIPS_LOG,
-                    lang.pick(
-                        "keeps the write out of the log",
-                        "soustrait l'écriture au journal",
-                    ),
-                ),
-                Offence::DetachesOriginal => (
-                    &DETACHES_ORIGINAL,
-                    lang.pick("replaces an original", "remplace un original"),
-                ),
-                Offence::MutatesValidated => (
-                    &MUTATES_VALIDATED,
-                    lang.pick("changes a validated document", "modifie une pièce validée"),
-                ),
-            };
-            self.raise(
-                rule,
-                step,
-                key,
-                say!(lang, "`{key}` {what}", "« {key} » {what}"),
-            );
+    fn create(&mut self, key: &Key<'p>, is_validated: bool) {
+        let (by_alias, by_new_id) = if is_validated {
+            (State::Validated, State::Validated)
+        } else {
+            (State::Draft, State::LikelyDraft)
+        };
+        self.states.insert(key.clone(), by_alias);
+
+        // Once drafts and validated invoices were both created, a new id may be either.
+        let known = self.created.entry(key.ledger).or_insert(by_new_id);
+        if *known != by_new_id {
+            *known = State::Unknown;
         }
     }
 
-    fn deed(&mut self, step: &Step<'p>, key: &Key<'p>, deed: &Deed<'p>) {
-        let (lang, name) = (self.lang, self.name(key));
-        match deed {
-            Deed::Validate => drop(self.states.insert(key.clone(), State::Sealed)),
-            Deed::OfferCredit | Deed::ApplyCredit => self.settle(step, key),
-            Deed::Edit(cells) => self.edit(step, key, cells),
-            Deed::AddLine(_) | Deed::EditLine(..) | Deed::DeleteLine(_) => {
-                self.draft_only(
-                    step,
-                    key,
+    fn forbidden_keys(&mut self, step: &Step<'p>) {
+        let lang = self.lang;
+        for (key, violation) in &self.profile.forbidden {
+            if !step.body.get(key).is_some_and(is_set) {
+                continue;
+            }
+            let (rule, effect) = match violation {
+                Violation::ManualRef => (
+                    &MANUAL_REF,
+                    say!(lang, "chooses the number", "impose le numéro"),
+                ),
+                Violation::SkipsLog => (
+                    &SKIPS_LOG,
                     say!(
                         lang,
-                        "changes the lines of {name}",
-                        "modifie les lignes de {name}"
+                        "keeps the write out of the log",
+                        "soustrait l'écriture au journal"
                     ),
+                ),
+                Violation::DetachesOriginal => (
+                    &DETACHES_ORIGINAL,
+                    say!(lang, "replaces an original", "remplace un original"),
+                ),
+                Violation::MutatesValidated => (
+                    &MUTATES_VALIDATED,
+                    say!(
+                        lang,
+                        "changes a validated document",
+                        "modifie une pièce validée"
+                    ),
+                ),
+            };
+            let what = say!(lang, "`{key}` {effect}", "« {key} » {effect}");
+            self.raise(rule, step, key, what);
+        }
+    }
+
+    fn invoice_action(&mut self, step: &Step<'p>, key: &Key<'p>, action: &InvoiceAction<'p>) {
+        let lang = self.lang;
+        let name = self.name(key);
+        match action {
+            InvoiceAction::Validate => {
+                self.states.insert(key.clone(), State::Validated);
+            }
+            InvoiceAction::OfferCredit | InvoiceAction::ApplyCredit => self.settle(step, key),
+            InvoiceAction::Edit(cells) => self.edit(step, key, cells),
+            InvoiceAction::AddLine(_)
+            | InvoiceAction::EditLine(..)
+            | InvoiceAction::DeleteLine(_) => {
+                let what = say!(
+                    lang,
+                    "changes the lines of {name}",
+                    "modifie les lignes de {name}"
                 );
+                self.draft_only(step, key, what);
             }
             // Only a validated invoice can go back to draft, whatever is known of it.
-            Deed::Reopen => {
-                self.states.insert(key.clone(), State::Sealed);
+            InvoiceAction::Reopen => {
+                self.states.insert(key.clone(), State::Validated);
                 let what = say!(
                     lang,
                     "sets {name} back to draft",
@@ -194,16 +191,10 @@ impl<'a, 'p> Linter<'a, 'p> {
                 );
                 self.raise(&MUTATES_VALIDATED, step, "", what);
             }
-            Deed::Delete => {
-                self.draft_only(step, key, say!(lang, "deletes {name}", "supprime {name}"));
-                let mut files = self
-                    .snapshot
-                    .into_iter()
-                    .flat_map(|snapshot| snapshot.files.all(key));
-                if let Some(file) = files
-                    .find(|file| !file.is_generated(self.profile))
-                    .map(|file| file.cells.text("name"))
-                {
+            InvoiceAction::Delete => {
+                let what = say!(lang, "deletes {name}", "supprime {name}");
+                self.draft_only(step, key, what);
+                if let Some(file) = self.first_upload(key) {
                     let what = say!(
                         lang,
                         "deletes {file} with {name}",
@@ -216,42 +207,31 @@ impl<'a, 'p> Linter<'a, 'p> {
     }
 
     fn edit(&mut self, step: &Step<'p>, key: &Key<'p>, cells: &Cells<'p>) {
-        let (lang, name, profile) = (self.lang, self.name(key), self.profile);
-        // Sending back what is stored changes nothing. An invoice that is a draft there may have changed since.
-        let stored = self.stored(key).zip(self.snapshot);
-        let stored = stored
-            .filter(|(stored, _)| stored.is_sealed(profile) || self.state(key) == State::Draft);
-        let (mut guarded, mut unknown) = (Vec::new(), Vec::new());
+        let lang = self.lang;
+        let profile = self.profile;
+        let name = self.name(key);
+
+        // The keys that a validated invoice must not receive, and those that the profile lacks.
+        let mut guarded = Vec::new();
+        let mut unknown = Vec::new();
         for (sent, value) in &step.body {
-            let mut fields = profile.invoice.fields.iter();
-            let Some((meaning, field)) =
-                fields.find(|(_, field)| field.keys.contains(sent) || field.sent.contains(sent))
-            else {
-                let protected = profile
-                    .protected
-                    .iter()
-                    .chain(&profile.line.at)
-                    .any(|key| key == sent);
-                let keys = if protected {
-                    &mut guarded
+            let Some((meaning, field)) = profile.invoice.field_sent_as(sent) else {
+                if profile.protected.contains(sent) || profile.line.at.as_ref() == Some(sent) {
+                    guarded.push(sent.as_str());
                 } else {
-                    &mut unknown
-                };
-                keys.push(sent.as_str());
+                    unknown.push(sent.as_str());
+                }
                 continue;
             };
-            let same = stored.is_some_and(|(stored, snapshot)| {
-                cell(value, field, &snapshot.zone)
-                    .is_ok_and(|cell| stored.cells.0.get(meaning.as_str()) == Some(&cell))
-            });
-            if same || field.free {
+            if field.free || self.is_stored_value(key, meaning, field, value) {
                 continue;
             }
+
             guarded.push(sent);
             if meaning == "number" {
                 self.manual_number(step, cells.text("number"));
             } else if meaning == "status"
-                && self.state(key) != State::Sealed
+                && self.state(key) != State::Validated
                 && !cells.is("status", &profile.values.draft)
             {
                 let what = say!(
@@ -262,14 +242,14 @@ impl<'a, 'p> Linter<'a, 'p> {
                 self.raise(&SKIPS_LOG, step, sent, what);
             }
         }
+
         if !guarded.is_empty() {
             let keys = guarded.join(", ");
-            self.draft_only(
-                step,
-                key,
-                say!(lang, "changes {keys} of {name}", "modifie {keys} de {name}"),
-            );
-        } else if !unknown.is_empty() && matches!(self.state(key), State::Sealed | State::Unknown) {
+            let what = say!(lang, "changes {keys} of {name}", "modifie {keys} de {name}");
+            self.draft_only(step, key, what);
+        } else if !unknown.is_empty()
+            && matches!(self.state(key), State::Validated | State::Unknown)
+        {
             let keys = wording::shortened(&unknown.join(", "));
             let what = say!(
                 lang,
@@ -278,6 +258,25 @@ impl<'a, 'p> Linter<'a, 'p> {
             );
             self.raise(&UNVERIFIED, step, "", what);
         }
+    }
+
+    /// Whether an edit sends back what is stored, which changes nothing.
+    fn is_stored_value(&self, key: &Key<'p>, meaning: &str, field: &Field, value: &Value) -> bool {
+        let (Some(snapshot), Some(stored)) = (self.snapshot, self.stored(key)) else {
+            return false;
+        };
+        // A stored draft that an earlier step validated may have changed since.
+        if !stored.was_validated(self.profile) && self.state(key) != State::Draft {
+            return false;
+        }
+        cell(value, field, &snapshot.zone)
+            .is_ok_and(|sent| stored.cells.by_name.get(meaning) == Some(&sent))
+    }
+
+    fn first_upload(&self, key: &Key<'p>) -> Option<&'a str> {
+        let mut files = self.snapshot?.files.all(key);
+        let upload = files.find(|file| !file.is_generated(self.profile))?;
+        Some(upload.cells.text("name"))
     }
 
     fn manual_number(&mut self, step: &Step<'p>, number: &str) {
@@ -291,47 +290,40 @@ impl<'a, 'p> Linter<'a, 'p> {
         }
     }
 
+    /// Reports an action that only a draft may undergo, unless the invoice is one.
     fn draft_only(&mut self, step: &Step<'p>, key: &Key<'p>, what: String) {
-        let lang = self.lang;
         match self.state(key) {
             State::Draft | State::LikelyDraft => {}
-            State::Sealed => {
-                self.raise(
-                    &MUTATES_VALIDATED,
-                    step,
-                    "",
-                    say!(lang, "{what}, which was validated", "{what}, déjà validée"),
+            State::Validated => {
+                let what = say!(
+                    self.lang,
+                    "{what}, which was validated",
+                    "{what}, déjà validée"
                 );
+                self.raise(&MUTATES_VALIDATED, step, "", what);
             }
             State::Unknown => {
-                self.raise(
-                    &UNVERIFIED,
-                    step,
-                    "",
-                    say!(
-                        lang,
-                        "{what}, which may be validated",
-                        "{what}, peut-être validée"
-                    ),
+                let what = say!(
+                    self.lang,
+                    "{what}, which may be validated",
+                    "{what}, peut-être validée"
                 );
+                self.raise(&UNVERIFIED, step, "", what);
             }
         }
     }
 
     fn settle(&mut self, step: &Step<'p>, key: &Key<'p>) {
-        let (lang, name) = (self.lang, self.name(key));
+        let lang = self.lang;
+        let name = self.name(key);
         match self.state(key) {
             State::Draft => {
-                self.raise(
-                    &PAYS_DRAFT,
-                    step,
-                    &key.id,
-                    say!(
-                        lang,
-                        "settles {name}, a draft",
-                        "règle {name}, un brouillon"
-                    ),
+                let what = say!(
+                    lang,
+                    "settles {name}, a draft",
+                    "règle {name}, un brouillon"
                 );
+                self.raise(&PAYS_DRAFT, step, &key.id, what);
             }
             State::LikelyDraft => {
                 let what = say!(
@@ -341,36 +333,37 @@ impl<'a, 'p> Linter<'a, 'p> {
                 );
                 self.raise(&UNVERIFIED, step, &key.id, what);
             }
-            State::Sealed | State::Unknown => {}
+            State::Validated | State::Unknown => {}
         }
-        self.states.insert(key.clone(), State::Sealed);
+        self.states.insert(key.clone(), State::Validated);
     }
 
     fn stored(&self, key: &Key<'p>) -> Option<&'a Record<'p>> {
         self.snapshot?.invoices.get(key)
     }
 
+    /// What an earlier step made of an invoice, else what the snapshot says, else what the
+    /// manifest's creations suggest.
     fn state(&self, key: &Key<'p>) -> State {
-        let stored = || {
-            self.stored(key).map(|row| {
-                if row.is_sealed(self.profile) {
-                    State::Sealed
-                } else {
-                    State::Draft
-                }
-            })
-        };
+        if let Some(state) = self.states.get(key) {
+            return *state;
+        }
+        if let Some(stored) = self.stored(key) {
+            return if stored.was_validated(self.profile) {
+                State::Validated
+            } else {
+                State::Draft
+            };
+        }
+
         // Only books that list something can tell a new id from an old one.
-        let listed = self
+        let lists_invoices = self
             .snapshot
             .is_some_and(|snapshot| !snapshot.invoices.rows.is_empty());
-        let created = self.created.get(key.ledger).copied().filter(|_| listed);
-        self.states
-            .get(key)
-            .copied()
-            .or_else(stored)
-            .or(created)
-            .unwrap_or(State::Unknown)
+        match self.created.get(key.ledger) {
+            Some(state) if lists_invoices => *state,
+            _ => State::Unknown,
+        }
     }
 
     fn name(&self, key: &Key<'p>) -> String {

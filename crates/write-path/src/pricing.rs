@@ -18,7 +18,8 @@ pub(crate) const CONVERTED: [&str; 4] = [
     "currency_total",
 ];
 
-/// Fills in the totals that the invoice and its lines do not state. A credit note is stored negative.
+/// Fills in the totals that the invoice and its lines do not state: 3 at 10.00, with a discount of
+/// 10 % and a rate of 20 %, give 27.00 net and 32.40 in total. A credit note is stored negative.
 pub(crate) fn price<'p>(
     invoice: &mut Cells<'p>,
     lines: &mut [Cells<'p>],
@@ -27,6 +28,8 @@ pub(crate) fn price<'p>(
 ) {
     let round = |amount: Amount| amount.round_half_up(profile.decimals);
     let one = || Amount::from_cents(100);
+
+    // The net amount at each rate, for an ERP that rounds the tax once an invoice.
     let mut bases = BTreeMap::<Amount, Amount>::new();
     for line in lines.iter_mut() {
         if credit_note {
@@ -34,7 +37,8 @@ pub(crate) fn price<'p>(
         }
         let quantity = line.number("quantity").cloned().unwrap_or_else(one);
         let exact = line.amount("price") * &quantity * &(one() - &percent(line.amount("discount")));
-        let (net, rate) = (round(exact.clone()), percent(line.amount("rate")));
+        let net = round(exact.clone());
+        let rate = percent(line.amount("rate"));
         *bases.entry(rate.clone()).or_default() += &net;
         if profile.rounding == Rounding::Line {
             let total = round(exact * &(one() + &rate));
@@ -42,6 +46,7 @@ pub(crate) fn price<'p>(
         }
         fill(line, [("net", net)]);
     }
+
     let sum = |name| {
         lines
             .iter()
@@ -69,13 +74,13 @@ fn percent(number: Amount) -> Amount {
 
 fn fill<const N: usize>(cells: &mut Cells<'_>, amounts: [(&'static str, Amount); N]) {
     for (name, amount) in amounts {
-        cells.0.entry(name).or_insert(Cell::Number(amount));
+        cells.by_name.entry(name).or_insert(Cell::Number(amount));
     }
 }
 
 fn negate(cells: &mut Cells<'_>) {
     for name in ["price", "net", "tax", "total"] {
-        if let Some(Cell::Number(amount)) = cells.0.get_mut(name) {
+        if let Some(Cell::Number(amount)) = cells.by_name.get_mut(name) {
             *amount = -amount.abs();
         }
     }

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 
 use crate::{cell, file::File};
 
-const DOLIBARR: &str = include_str!("dolibarr.toml");
+const DOLIBARR: &str = include_str!("../data/dolibarr.toml");
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -29,7 +29,7 @@ pub(crate) struct Profile {
     pub ledgers: BTreeMap<String, Ledger>,
     pub values: Values,
     #[serde(default)]
-    pub forbidden: BTreeMap<String, Offence>,
+    pub forbidden: BTreeMap<String, Violation>,
     #[serde(default)]
     pub lookups: BTreeMap<String, Vec<String>>,
     pub invoice: Layout,
@@ -75,7 +75,7 @@ pub(crate) struct Values {
 
 #[derive(Debug, Clone, Copy, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub(crate) enum Offence {
+pub(crate) enum Violation {
     MutatesValidated,
     ManualRef,
     DetachesOriginal,
@@ -170,61 +170,24 @@ impl Profile {
         {
             return Err("it needs a ledger, `values.draft` and `values.open`".to_owned());
         }
-        let needs = [
-            (
-                "invoice",
-                &profile.invoice,
-                &["id", "number", "status", "total"][..],
-            ),
-            ("line", &profile.line, &["price"]),
-            ("party", &profile.party, &["id", "name"]),
-            ("payment", &profile.payment, &["id", "amount"]),
-            ("bank", &profile.bank, &["id", "amount"]),
-            ("file", &profile.file, &["name"]),
-        ];
-        for (table, layout, needed) in needs {
-            let used = table == "invoice" || layout.at.is_some();
-            if let Some(name) = needed
-                .iter()
-                .find(|name| used && !layout.fields.contains_key(**name))
-            {
-                return Err(format!("`{table}.fields` needs `{name}`"));
-            }
-            for (name, field) in &layout.fields {
-                let computed = [
-                    "net", "tax", "total", "price", "quantity", "rate", "discount", "amount",
-                ];
-                if field.keys.is_empty() {
-                    return Err(format!("`{table}.fields.{name}` needs `keys`"));
-                } else if computed.contains(&name.as_str())
-                    && !matches!(field.kind, Kind::Amount | Kind::Number)
-                {
-                    return Err(format!(
-                        "`{table}.fields.{name}` must be of kind `amount` or `number`"
-                    ));
-                } else if field.default.is_some()
-                    && (table != "invoice" || cell::default(field).is_none())
-                {
-                    return Err(format!(
-                        "`{table}.fields.{name}.default` must be on an invoice's field, and of its kind"
-                    ));
-                }
-            }
-        }
+        profile
+            .invoice
+            .validate("invoice", &["id", "number", "status", "total"])?;
+        profile.line.validate("line", &["price"])?;
+        profile.party.validate("party", &["id", "name"])?;
+        profile.payment.validate("payment", &["id", "amount"])?;
+        profile.bank.validate("bank", &["id", "amount"])?;
+        profile.file.validate("file", &["name"])?;
         Ok(profile)
     }
 
     /// The ledger that goes by this name.
     pub fn ledger(&self, name: &str) -> Option<&str> {
-        let mut ledgers = self.ledgers.iter();
-        let found = ledgers.find(|(key, ledger)| {
-            ledger
-                .names
-                .iter()
-                .chain([*key])
-                .any(|n| n.eq_ignore_ascii_case(name))
-        });
-        found.map(|(key, _)| key.as_str())
+        let is_name = |known: &String| known.eq_ignore_ascii_case(name);
+        self.ledgers
+            .iter()
+            .find(|(key, ledger)| is_name(key) || ledger.names.iter().any(is_name))
+            .map(|(key, _)| key.as_str())
     }
 
     /// The ledger, if there is no other, which then need not be named.
@@ -236,7 +199,7 @@ impl Profile {
             .map(String::as_str)
     }
 
-    /// The id in a draft's provisional number.
+    /// The id in a draft's provisional number: `12` for `(PROV12)`.
     pub fn provisional_id<'n>(&self, number: &'n str) -> Option<&'n str> {
         let (head, tail) = self.provisional.as_ref()?.split_once("{id}")?;
         number.strip_prefix(head)?.strip_suffix(tail)
@@ -247,5 +210,46 @@ impl Layout {
     /// Whether the field may change on a validated record.
     pub fn is_free(&self, name: &str) -> bool {
         self.fields.get(name).is_some_and(|field| field.free)
+    }
+
+    /// The field that a key of a write's body sets, with its name.
+    pub fn field_sent_as(&self, key: &String) -> Option<(&String, &Field)> {
+        self.fields
+            .iter()
+            .find(|(_, field)| field.keys.contains(key) || field.sent.contains(key))
+    }
+
+    /// Checks the profile's table of this name, which needs the `required` fields if it is used.
+    fn validate(&self, table: &str, required: &[&str]) -> Result<(), String> {
+        const NUMERIC: [&str; 8] = [
+            "net", "tax", "total", "price", "quantity", "rate", "discount", "amount",
+        ];
+
+        let is_invoice = table == "invoice";
+        if (is_invoice || self.at.is_some())
+            && let Some(name) = required
+                .iter()
+                .find(|name| !self.fields.contains_key(**name))
+        {
+            return Err(format!("`{table}.fields` needs `{name}`"));
+        }
+
+        for (name, field) in &self.fields {
+            let path = format!("{table}.fields.{name}");
+            if field.keys.is_empty() {
+                return Err(format!("`{path}` needs `keys`"));
+            }
+            if NUMERIC.contains(&name.as_str())
+                && !matches!(field.kind, Kind::Amount | Kind::Number)
+            {
+                return Err(format!("`{path}` must be of kind `amount` or `number`"));
+            }
+            if field.default.is_some() && (!is_invoice || cell::default(field).is_none()) {
+                return Err(format!(
+                    "`{path}.default` must be on an invoice's field, and of its kind"
+                ));
+            }
+        }
+        Ok(())
     }
 }

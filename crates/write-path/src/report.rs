@@ -1,6 +1,6 @@
 //! Findings, placed in the input files.
 
-use std::{collections::HashMap, ops::Range};
+use std::{cell::LazyCell, collections::HashMap, ops::Range};
 
 use gate_core::{Context, Finding, Findings, Lang, Location, Outcome, Rule, Source};
 use gate_values::json::Document;
@@ -28,15 +28,21 @@ pub(crate) struct Fault {
 impl Fault {
     /// `detail` tells it from the step's other faults under the same rule.
     pub fn at_step(step: &Step<'_>, detail: &str, what: &str, lang: Lang) -> Self {
-        let (message, identity) = (
-            about(&step.title, what, lang),
-            format!("{}\0{detail}", step.digest),
-        );
         Self {
-            message,
-            identity,
+            message: about(&step.title, what, lang),
+            identity: format!("{}\0{detail}", step.digest),
             side: Side::Manifest,
             pointer: format!("/{}", step.index),
+        }
+    }
+
+    /// A fault of a whole file.
+    pub fn in_file(side: Side, identity: &str, message: String) -> Self {
+        Self {
+            message,
+            identity: identity.to_owned(),
+            side,
+            pointer: String::new(),
         }
     }
 }
@@ -63,62 +69,38 @@ impl Report {
     }
 
     pub fn place_in_manifest(&mut self, file: &File) {
-        let mut document = None;
+        let document = LazyCell::new(|| Document::parse(&file.text).ok());
         self.place(Side::Manifest, file, |pointer| {
-            document
-                .get_or_insert_with(|| Document::parse(&file.text))
-                .as_ref()
-                .ok()?
-                .span(pointer)
+            document.as_ref()?.span(pointer)
         });
     }
 
     pub fn place_in_snapshot(&mut self, side: Side, file: &File, snapshot: &Snapshot<'_>) {
-        let mut spans = None::<HashMap<&str, &Range<usize>>>;
+        let records = LazyCell::new(|| {
+            snapshot
+                .records()
+                .map(|row| (&*row.pointer, &row.span))
+                .collect()
+        });
         self.place(side, file, |pointer| {
-            let spans = spans.get_or_insert_with(|| {
-                snapshot
-                    .records()
-                    .map(|row| (&*row.pointer, &row.span))
-                    .collect()
-            });
-            let cuts = pointer
-                .match_indices('/')
-                .map(|(at, _)| at)
-                .chain([pointer.len()]);
-            let mut halves = cuts.filter_map(|at| pointer.split_at_checked(at));
-            let (span, rest) =
-                halves.find_map(|(record, rest)| Some((*spans.get(record)?, rest)))?;
-            let inner = Document::parse(file.text.get(span.clone())?)
-                .ok()?
-                .span(rest);
-            Some(inner.map_or(span.clone(), |inner| {
-                span.start + inner.start..span.start + inner.end
-            }))
+            span_in_record(pointer, &records, &file.text)
         });
     }
 
-    fn place(
-        &mut self,
-        side: Side,
-        file: &File,
-        mut span: impl FnMut(&str) -> Option<Range<usize>>,
-    ) {
+    fn place(&mut self, side: Side, file: &File, span_of: impl Fn(&str) -> Option<Range<usize>>) {
         let mut source = None;
         for finding in self.findings.kept_mut() {
-            if finding.location.artifact.as_deref() == Some(side.placeholder()) {
-                finding.location.artifact = Some(file.name.clone());
-                if let Some(span) = finding
-                    .location
-                    .pointer
-                    .as_deref()
-                    .filter(|at| !at.is_empty())
-                    .and_then(&mut span)
-                {
-                    source
-                        .get_or_insert_with(|| Source::new(&file.name, &file.text))
-                        .place(finding, span);
-                }
+            if finding.location.artifact.as_deref() != Some(side.placeholder()) {
+                continue;
+            }
+            finding.location.artifact = Some(file.name.clone());
+
+            if let Some(pointer) = &finding.location.pointer
+                && !pointer.is_empty()
+                && let Some(span) = span_of(pointer)
+            {
+                let source = source.get_or_insert_with(|| Source::new(&file.name, &file.text));
+                source.place(finding, span);
             }
         }
     }
@@ -137,4 +119,25 @@ impl Side {
             Self::After => "\0after",
         }
     }
+}
+
+/// Finds `/invoices/3/total_ttc` by parsing only the record `/invoices/3`, since a snapshot is
+/// large.
+fn span_in_record(
+    pointer: &str,
+    records: &HashMap<&str, &Range<usize>>,
+    text: &str,
+) -> Option<Range<usize>> {
+    let slashes = pointer.match_indices('/').map(|(at, _)| at);
+    let (record, inner_pointer) = slashes
+        .chain([pointer.len()])
+        .filter_map(|at| pointer.split_at_checked(at))
+        .find_map(|(record, rest)| Some((*records.get(record)?, rest)))?;
+
+    let record_text = text.get(record.clone())?;
+    let document = Document::parse(record_text).ok()?;
+    Some(match document.span(inner_pointer) {
+        Some(inner) => record.start + inner.start..record.start + inner.end,
+        None => record.clone(),
+    })
 }

@@ -1,12 +1,12 @@
-//! Fields, values and flaws, in English and French.
+//! Fields, values and errors, in English and French.
 
 use gate_core::{Lang, say};
 use gate_values::json::child;
 
 use crate::{
     cell::{Cause, Cell, Unreadable},
-    manifest::Flaw,
-    profile::{Kind, Layout, Profile},
+    manifest::StepError,
+    profile::{Field, Kind, Layout, Profile},
     snapshot::{Phase, Record},
 };
 
@@ -14,37 +14,35 @@ const LONGEST: usize = 80;
 
 /// A field of a record, or of one of its lines.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Spot<'p> {
+pub(crate) struct FieldRef<'p> {
     pub layout: &'p Layout,
     pub name: &'p str,
     /// From 0.
     pub line: Option<usize>,
 }
 
-impl Spot<'_> {
+impl FieldRef<'_> {
+    fn declared(&self) -> Option<&Field> {
+        self.layout.fields.get(self.name)
+    }
+
     /// Its JSON pointer in a record.
     pub fn pointer(&self, record: &Record<'_>, profile: &Profile) -> String {
         let holder = match self.line.zip(profile.line.at.as_ref()) {
             Some((line, at)) => format!("{}/{line}", child(&record.pointer, at)),
             None => record.pointer.clone(),
         };
-        let key = self
-            .layout
-            .fields
-            .get(self.name)
-            .and_then(|field| field.keys.first());
+        let key = self.declared().and_then(|field| field.keys.first());
         key.map(|key| child(&holder, key)).unwrap_or(holder)
     }
 
     pub fn label(&self, lang: Lang) -> String {
+        let english = self.name.replace('_', " ");
         let french = self
-            .layout
-            .fields
-            .get(self.name)
-            .and_then(|field| field.french.clone());
-        let name = lang
-            .pick(None, french)
-            .unwrap_or_else(|| self.name.replace('_', " "));
+            .declared()
+            .and_then(|field| field.french.as_ref())
+            .unwrap_or(&english);
+        let name = say!(lang, "{english}", "{french}");
         match self.line.map(|line| line + 1) {
             Some(line) => say!(lang, "line {line}, {name}", "ligne {line}, {name}"),
             None => name,
@@ -52,10 +50,7 @@ impl Spot<'_> {
     }
 
     pub fn show(&self, cell: &Cell, lang: Lang) -> String {
-        match (
-            cell,
-            self.layout.fields.get(self.name).map(|field| field.kind),
-        ) {
+        match (cell, self.declared().map(|field| field.kind)) {
             (Cell::Number(number), Some(Kind::Number)) => lang.number(
                 number
                     .to_string()
@@ -68,7 +63,7 @@ impl Spot<'_> {
             {
                 "0".to_owned()
             }
-            (Cell::Text(text), _) if text.is_empty() => lang.pick("(none)", "(vide)").to_owned(),
+            (Cell::Text(text), _) if text.is_empty() => say!(lang, "(none)", "(vide)"),
             (Cell::Text(text), Some(Kind::Text)) => {
                 let text = shortened(text);
                 say!(lang, "\"{text}\"", "« {text} »")
@@ -88,39 +83,39 @@ pub(crate) fn about(subject: &str, what: &str, lang: Lang) -> String {
     say!(lang, "{subject}: {what}", "{subject} : {what}")
 }
 
-pub(crate) fn phase(phase: Phase, lang: Lang) -> &'static str {
+pub(crate) fn phase(phase: Phase, lang: Lang) -> String {
     match phase {
-        Phase::Draft => lang.pick("draft", "brouillon"),
-        Phase::Open => lang.pick("validated", "validée"),
-        Phase::Closed => lang.pick("closed", "soldée"),
-        Phase::Abandoned => lang.pick("abandoned", "abandonnée"),
+        Phase::Draft => say!(lang, "draft", "brouillon"),
+        Phase::Open => say!(lang, "validated", "validée"),
+        Phase::Closed => say!(lang, "closed", "soldée"),
+        Phase::Abandoned => say!(lang, "abandoned", "abandonnée"),
     }
 }
 
-pub(crate) fn flaw(flaw: &Flaw, lang: Lang) -> String {
-    match flaw {
-        Flaw::Unknown => {
+pub(crate) fn step_error(error: &StepError, lang: Lang) -> String {
+    match error {
+        StepError::Unknown => {
             say!(
                 lang,
                 "not an operation of the ledger's grammar",
                 "opération hors de la grammaire admise"
             )
         }
-        Flaw::Lacks(key) => say!(lang, "`{key}` is missing", "« {key} » manque"),
-        Flaw::Shapeless => say!(
+        StepError::MissingArgument(key) => say!(lang, "`{key}` is missing", "« {key} » manque"),
+        StepError::NotAnOperation => say!(
             lang,
             "an operation has either `method` and `path`, or `op`",
             "une opération porte soit « method » et « path », soit « op »"
         ),
-        Flaw::Unreadable(value) => unreadable(value, lang),
-        Flaw::UnknownAlias(alias) => {
+        StepError::Unreadable(value) => unreadable(value, lang),
+        StepError::UnknownAlias(alias) => {
             say!(
                 lang,
                 "no earlier operation creates `{alias}`",
                 "aucune opération antérieure ne crée « {alias} »"
             )
         }
-        Flaw::RepeatedAlias(alias) => say!(
+        StepError::RepeatedAlias(alias) => say!(
             lang,
             "`{alias}` is created twice",
             "« {alias} » est créé deux fois"
@@ -129,22 +124,33 @@ pub(crate) fn flaw(flaw: &Flaw, lang: Lang) -> String {
 }
 
 pub(crate) fn unreadable(Unreadable(key, cause): &Unreadable, lang: Lang) -> String {
-    let (english, french) = match cause {
-        Cause::NotAValue => ("must be a single value", "doit être une valeur simple"),
-        Cause::NotANumber => (
+    let problem = match cause {
+        Cause::NotAValue => say!(
+            lang,
+            "must be a single value",
+            "doit être une valeur simple"
+        ),
+        Cause::NotANumber => say!(
+            lang,
             "is not a number such as 1250.50",
-            "n'est pas un nombre tel que 1250.50",
+            "n'est pas un nombre tel que 1250.50"
         ),
-        Cause::NotADate => (
+        Cause::NotADate => say!(
+            lang,
             "is not a date such as 2031-03-25",
-            "n'est pas une date telle que 2031-03-25",
+            "n'est pas une date telle que 2031-03-25"
         ),
-        Cause::AmbiguousDate => (
+        Cause::AmbiguousDate => say!(
+            lang,
             "has a day and a month that could be read either way; write it as YYYY-MM-DD",
-            "a un jour et un mois qui se lisent dans les deux sens ; écrivez AAAA-MM-JJ",
+            "a un jour et un mois qui se lisent dans les deux sens ; écrivez AAAA-MM-JJ"
         ),
-        Cause::NotAnObject => ("must be an object", "doit être un objet"),
-        Cause::NotAListOfObjects => ("must be a list of objects", "doit être une liste d'objets"),
+        Cause::NotAnObject => say!(lang, "must be an object", "doit être un objet"),
+        Cause::NotAListOfObjects => say!(
+            lang,
+            "must be a list of objects",
+            "doit être une liste d'objets"
+        ),
     };
-    say!(lang, "`{key}` {english}", "« {key} » {french}")
+    say!(lang, "`{key}` {problem}", "« {key} » {problem}")
 }

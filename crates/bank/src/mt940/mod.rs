@@ -158,7 +158,8 @@ fn balance(text: &str) -> Option<(Option<Date>, Option<&str>, Amount)> {
     ))
 }
 
-/// `2501310131DR12,50NTRFOURS//THEIRS`: the value date, the booking day, the side, the amount, a type and references.
+/// `2501310131DR12,50NTRFOURS//THEIRS`: the value date, the booking day, the side, the amount, a
+/// type and references.
 fn entry(text: &str, line: u64) -> Option<Transaction> {
     // Each side, and whether it is money out. `R` marks a reversal, and `E` what is only expected.
     const SIDES: [(&str, bool); 6] = [

@@ -1,4 +1,5 @@
-//! Tags and the text after each. An XML parser would refuse OFX 1, which closes no leaf, and much real OFX 2.
+//! Tags and the text after each. An XML parser would refuse OFX 1, which closes no leaf, and much
+//! real OFX 2.
 
 use std::iter;
 
@@ -26,7 +27,8 @@ pub fn tags(text: &str) -> impl Iterator<Item = Tag> {
     })
 }
 
-/// The name of the tag that begins the text, and what follows: `<NAME>ACME` gives `NAME` and `ACME`.
+/// The name of the tag that begins the text, and what follows: `<NAME>ACME` gives `NAME` and
+/// `ACME`.
 fn split_tag(text: &str) -> Option<(&str, &str)> {
     let inner = text.strip_prefix('<')?;
     let name_length = inner.find(|c: char| !c.is_ascii_alphanumeric() && !"/._".contains(c))?;
@@ -43,7 +45,8 @@ fn split_tag(text: &str) -> Option<(&str, &str)> {
     Some((name, after.strip_prefix('>')?))
 }
 
-/// Takes all up to the next tag. A `<` or `&` that begins nothing is text, as banks leave them unescaped.
+/// Takes all up to the next tag. A `<` or `&` that begins nothing is text, as banks leave them
+/// unescaped.
 fn take_text(rest: &mut &str) -> String {
     let mut text = String::new();
     loop {

@@ -5,7 +5,8 @@ use gate_values::table::Row;
 use super::{cell, header::Role, layout::Layout};
 use crate::{Statement, error::Fault};
 
-/// Refuses a row with a stray quote, which swallows rows, or a stray delimiter, which shifts amounts.
+/// Refuses a row with a stray quote, which swallows rows, or a stray delimiter, which shifts
+/// amounts.
 pub fn check_cells(row: &Row, layout: &Layout, delimiter: u8) -> Result<(), Fault> {
     let delimiter = char::from(delimiter);
     if row.cells.iter().any(|text| swallows_a_row(text, delimiter)) {
@@ -30,8 +31,8 @@ pub fn check_cells(row: &Row, layout: &Layout, delimiter: u8) -> Result<(), Faul
     Ok(())
 }
 
-/// Whether a cell holds the end of its own row and then a dated one, as `RENT;12,50\n03/01/2025;EDF`
-/// does.
+/// Whether a cell holds the end of its own row and then a dated one, as
+/// `RENT;12,50\n03/01/2025;EDF` does.
 fn swallows_a_row(text: &str, delimiter: char) -> bool {
     let is_row = |line: &str| {
         let cells = line

@@ -46,8 +46,8 @@ impl Layout {
         (layout.has(&[Role::Date, Role::ValueDate]) && !layout.money().is_empty()).then_some(layout)
     }
 
-    /// Takes rows with no header for a statement if all have a date and one amount in the same columns, and some amount
-    /// is negative.
+    /// Takes rows with no header for a statement if all have a date and one amount in the same
+    /// columns, and some amount is negative.
     pub fn of_data(rows: &[Row]) -> Option<Self> {
         let width = rows.first()?.cells.len();
         // A shorter row may be a balance, and no label would tell.
@@ -81,7 +81,8 @@ impl Layout {
         (layout.has(&[Role::Date]) && has_debit).then_some(layout)
     }
 
-    /// Bills and ledgers have dates and amounts too. Where one is suspected, only a bank's own columns tell.
+    /// Bills and ledgers have dates and amounts too. Where one is suspected, only a bank's own
+    /// columns tell.
     pub fn is_statement(&self, titles: &[Row]) -> bool {
         let is_suspect = self.has(&[Role::NonBank])
             || titles
@@ -121,7 +122,8 @@ impl Layout {
             .map_or("", |column| row.cell(column))
     }
 
-    /// The debit and credit columns, or else the amount's. A loose amount beside them is in another currency.
+    /// The debit and credit columns, or else the amount's. A loose amount beside them is in another
+    /// currency.
     pub fn money(&self) -> Vec<usize> {
         match (self.best(Role::Debit), self.best(Role::Credit)) {
             (Some(debit), Some(credit)) => vec![debit, credit],

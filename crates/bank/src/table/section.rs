@@ -301,7 +301,8 @@ impl<'a> Section<'a> {
             .any(words::is_unbooked)
     }
 
-    /// Whether its cells were put under their headings. Those of `Solde au;31/01/2025;5,00` only follow one another.
+    /// Whether its cells were put under their headings. Those of `Solde au;31/01/2025;5,00` only
+    /// follow one another.
     fn is_laid_out(&self, row: &Row, [date, _]: [&str; 2]) -> bool {
         let last_figure = row
             .cells
@@ -348,7 +349,8 @@ fn is_prose(text: &str) -> bool {
         && cell::amount(text, Some(DecimalMark::Point)).is_err()
 }
 
-/// Whether it is a name and a plain number, like "Number of entries;12", that happens to fall under the amounts.
+/// Whether it is a name and a plain number, like "Number of entries;12", that happens to fall under
+/// the amounts.
 fn is_named_count(row: &Row, [date, _]: [&str; 2]) -> bool {
     is_prose(date)
         && !words::is_unbooked(date)

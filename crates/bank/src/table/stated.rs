@@ -1,4 +1,5 @@
-//! The balances that a title or a footer states. One is used only if all its words are known and one figure is its own.
+//! The balances that a title or a footer states. One is used only if all its words are known and
+//! one figure is its own.
 
 use gate_values::{Amount, Date, table::Row};
 
@@ -18,7 +19,8 @@ pub struct StatedBalance {
     pub amount: Amount,
 }
 
-/// Each balance that the row names, or why it is not used. `columns` is given if the row is laid out as the table is.
+/// Each balance that the row names, or why it is not used. `columns` is given if the row is laid
+/// out as the table is.
 pub fn read(
     row: &Row,
     columns: Option<&Layout>,
@@ -148,7 +150,8 @@ fn balance(
     }))
 }
 
-/// Of several figures, the one in the balance's column, else the only one that is not zero, else the only one with cents.
+/// Of several figures, the one in the balance's column, else the only one that is not zero, else
+/// the only one with cents.
 fn choose<'a>(
     mut figures: Vec<&'a Token>,
     columns: Option<&Layout>,

@@ -25,8 +25,8 @@ pub struct Token {
     pub column: usize,
 }
 
-/// `Solde au 31/01/2025 : 1 087,50 €` gives words, a date and a figure. Times of day and punctuation
-/// are left out.
+/// `Solde au 31/01/2025 : 1 087,50 €` gives words, a date and a figure. Times of day and
+/// punctuation are left out.
 pub fn tokenize(row: &Row) -> Vec<Token> {
     let mut tokens = Vec::new();
     for (column, text) in row.cells.iter().enumerate() {
@@ -72,7 +72,8 @@ fn push_phrase(mut rest: &[&str], column: usize, tokens: &mut Vec<Token>) {
     }
 }
 
-/// What the words begin with, and how many of them it takes. `previous` is in the same phrase, and `last` in the row.
+/// What the words begin with, and how many of them it takes. `previous` is in the same phrase, and
+/// `last` in the row.
 fn next(rest: &[&str], previous: Option<Kind>, last: Option<&Token>) -> (Option<Kind>, usize) {
     let word = rest.first().map_or("", |word| bare(word));
     if let Some(length) = date_length(rest) {
@@ -96,7 +97,8 @@ fn next(rest: &[&str], previous: Option<Kind>, last: Option<&Token>) -> (Option<
         return (None, 1);
     }
 
-    // `D`, `S` or `A` is a side only alone, in brackets, or after an amount, where `a` and `à` may lead to a date.
+    // `D`, `S` or `A` is a side only alone, in brackets, or after an amount, where `a` and `à` may
+    // lead to a date.
     let is_mark = match previous {
         None => rest.len() == 1,
         Some(Kind::Figure) => rest.len() == 1 || words::fold(word) != ["a"] && word != "in",
@@ -106,14 +108,16 @@ fn next(rest: &[&str], previous: Option<Kind>, last: Option<&Token>) -> (Option<
     (Some(side.map_or(Kind::Words, Kind::Side)), 1)
 }
 
-/// Whether digits identify something: `0042`, `12345678901`, or `42` after "n°". `42,00` never does.
+/// Whether digits identify something: `0042`, `12345678901`, or `42` after "n°". `42,00` never
+/// does.
 fn is_number(text: &str, is_announced: bool) -> bool {
     let digits = text.matches(char::is_numeric).count();
     let has_leading_zero = digits > 1 && text.starts_with('0');
     !text.contains([',', '.']) && (is_announced || digits > 9 || has_leading_zero)
 }
 
-/// How many words a leading date takes. It may be wrong or partial, as `28/02` and `février 2026` are. Its figures are no amount all the same.
+/// How many words a leading date takes. It may be wrong or partial, as `28/02` and `février 2026`
+/// are. Its figures are no amount all the same.
 fn date_length(rest: &[&str]) -> Option<usize> {
     let word = |at: usize| {
         rest.get(at)
@@ -147,7 +151,8 @@ fn date_length(rest: &[&str]) -> Option<usize> {
     }
 }
 
-/// How many words a leading amount takes, with its sign and its currency: four of `- 1 087,50 € au`.
+/// How many words a leading amount takes, with its sign and its currency: four of
+/// `- 1 087,50 € au`.
 fn figure_length(rest: &[&str]) -> usize {
     const MOST_WORDS: usize = 12;
     let is_sign = |word: &str| matches!(word, "+" | "-" | "−" | "–");

@@ -53,7 +53,8 @@ pub fn rank(list: &WordList, word: &str) -> Option<usize> {
     list.iter().position(|entry| folds_to(entry, word))
 }
 
-/// Lists keep the `e` that [`fold()`] drops after `a`, `o` and `u`: `valuedate` folds to `valudate`.
+/// Lists keep the `e` that [`fold()`] drops after `a`, `o` and `u`: `valuedate` folds to
+/// `valudate`.
 fn folds_to(entry: &str, word: &str) -> bool {
     let previous = [0].into_iter().chain(entry.bytes());
     previous
@@ -149,7 +150,8 @@ pub fn is_overdrawn(word: &str) -> Option<bool> {
     }
 }
 
-/// Whether digits after a text are a number: always after "n°", and after "compte" if nothing parts them.
+/// Whether digits after a text are a number: always after "n°", and after "compte" if nothing parts
+/// them.
 pub fn announces_number(text: &str, is_adjacent: bool) -> bool {
     fold(text)
         .last()

@@ -1,4 +1,5 @@
-//! The CSV that BlockedLog's admin page exports, in the layouts of versions 18 to 22 and of version 24.
+//! The CSV that BlockedLog's admin page exports, in the layouts of versions 18 to 22 and of version
+//! 24.
 
 mod read;
 mod records;
@@ -14,20 +15,21 @@ use crate::DolibarrError;
 pub struct Export {
     /// The signature that the first row continues.
     pub previous: Option<String>,
-    /// Whether times are in UTC. Otherwise they are in the server's zone, which the file does not name.
+    /// Whether times are in UTC. Otherwise they are in the server's zone, which the file does not
+    /// name.
     pub is_utc: bool,
     /// When it was made, if its header says so.
     pub exported_at: Option<Timestamp>,
     /// The rows, oldest first.
     pub rows: Vec<Row>,
     /// What the checksum on the last line says of the file.
-    pub seal: Seal,
+    pub checksum: Checksum,
     /// The number of the last line.
     pub last_line: u64,
 }
 
 impl Export {
-    /// Reads an export. Columns go by position, since the header is translated.
+    /// Reads an export, which is UTF-8. Columns go by position, since the header is translated.
     pub fn read(bytes: &[u8]) -> Result<Self, DolibarrError> {
         read::export(bytes)
     }
@@ -35,8 +37,8 @@ impl Export {
 
 /// The state of the file's own checksum. It takes no secret, so it shows accidents only.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Seal {
-    /// It holds, line endings and encoding aside.
+pub enum Checksum {
+    /// It holds, line endings and a byte-order mark aside.
     Intact,
     /// It does not hold.
     Broken,
@@ -82,7 +84,8 @@ pub struct Row {
 }
 
 impl Row {
-    /// The text that is signed after the previous signature, given `logged` and `dated` in unix seconds.
+    /// The text that is signed after the previous signature, given `logged` and `dated` in unix
+    /// seconds.
     pub fn signed_text(&self, logged: Option<i64>, dated: Option<i64>) -> String {
         let [before, between, after] = &self.around;
         let [logged, dated] =

@@ -1,10 +1,12 @@
-use gate_values::text;
+use std::borrow::Cow;
+
+use gate_values::text::{self, NotText};
 use jiff::civil::DateTime;
 use md5::Md5;
 use sha2::{Digest, Sha256};
 
 use super::{
-    Export, Format, Row, Seal,
+    Checksum, Export, Format, Row,
     records::{Record, records},
 };
 use crate::DolibarrError;
@@ -13,7 +15,7 @@ const V1_COLUMNS: usize = 13;
 const V2_COLUMNS: usize = 17;
 
 pub(super) fn export(bytes: &[u8]) -> Result<Export, DolibarrError> {
-    let text = text::decode(bytes).map_err(|error| fault(1, error.to_string()))?;
+    let text = decode(bytes)?;
     let mut records = records(&text);
     let header = records.next().ok_or_else(|| fault(1, "it is empty"))?;
     let is_utc = header.cell(0).starts_with("BEGIN");
@@ -23,43 +25,63 @@ pub(super) fn export(bytes: &[u8]) -> Result<Export, DolibarrError> {
             "its header lacks the export's columns; give the file as it was downloaded",
         ));
     }
+
     let entity = stated(header.cell(0), "entity=").unwrap_or("1");
     let mut export = Export {
         previous: stated(header.last(), "previoushash=").map(str::to_ascii_lowercase),
         exported_at: stated(header.cell(0), "date=").and_then(|time| time.parse().ok()),
         is_utc,
         rows: Vec::new(),
-        seal: Seal::Missing,
+        checksum: Checksum::Missing,
         last_line: header.line,
     };
+
     for record in records {
         export.last_line = record.line;
-        if export.seal != Seal::Missing {
+        if export.checksum != Checksum::Missing {
             return Err(fault(
                 record.line,
                 "it follows the `END` line; check one export at a time",
             ));
-        } else if record.cell(0).starts_with("END") {
-            export.seal = seal(text.get(..record.start).unwrap_or_default(), record.cell(0));
-        } else if record.cell(0).starts_with("SUMMARY") {
-            continue;
-        } else if is_utc {
-            export.rows.push(v2_row(&record, entity)?);
-        } else {
-            if export.rows.is_empty() {
-                let is_hash = |word: &&str| {
-                    word.len() >= 32 && word.bytes().all(|byte| byte.is_ascii_hexdigit())
-                };
-                export.previous = record
-                    .cell(11)
-                    .rsplit([' ', ':'])
-                    .find(is_hash)
-                    .map(str::to_ascii_lowercase);
+        }
+
+        match record.cell(0) {
+            end if end.starts_with("END") => {
+                export.checksum = checksum(text.get(..record.start).unwrap_or_default(), end);
             }
-            export.rows.push(v1_row(&record)?);
+            first if first.starts_with("SUMMARY") => {}
+            _ if is_utc => export.rows.push(v2_row(&record, entity)?),
+            _ => {
+                if export.rows.is_empty() {
+                    export.previous = previous_signature(record.cell(11));
+                }
+                export.rows.push(v1_row(&record)?);
+            }
         }
     }
     Ok(export)
+}
+
+/// Signatures cover the UTF-8 that Dolibarr wrote. A guessed charset would make a sound row look
+/// tampered with.
+fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, DolibarrError> {
+    text::decode(bytes).map_err(|error| match error {
+        NotText::Invalid { line, encoding } => {
+            let problem = format!("it is not valid {encoding}; give the file as it was downloaded");
+            fault(line as u64, problem)
+        }
+        other => fault(1, other.to_string()),
+    })
+}
+
+/// A V1 export gives the signature that it continues as the last hash in its first row's status.
+fn previous_signature(status: &str) -> Option<String> {
+    let is_hash =
+        |word: &&str| word.len() >= 32 && word.bytes().all(|byte| byte.is_ascii_hexdigit());
+    status
+        .rsplit([' ', ':'])
+        .find(is_hash)
+        .map(str::to_ascii_lowercase)
 }
 
 fn v1_row(record: &Record<'_>) -> Result<Row, DolibarrError> {
@@ -94,7 +116,7 @@ fn v1_row(record: &Record<'_>) -> Result<Row, DolibarrError> {
 fn v1_text(action: &str, amount: &str, reference: &str, user: &str, data: &str) -> [String; 3] {
     [
         String::new(),
-        [action, short(amount), reference].join("|"),
+        [action, php_float(amount), reference].join("|"),
         [user, data].join("|"),
     ]
 }
@@ -112,18 +134,14 @@ fn v2_row(record: &Record<'_>, entity: &str) -> Result<Row, DolibarrError> {
                 cell(3),
                 cell(4),
                 cell(5),
-                short(cell(6)),
-                short(cell(7)),
+                php_float(cell(6)),
+                php_float(cell(7)),
                 cell(8),
-            ]
-            .join("|");
+            ];
+            let after = [cell(10), cell(11), cell(12), cell(13)];
             (
                 Format::V2,
-                [
-                    format!("{entity}|"),
-                    between,
-                    [cell(10), cell(11), cell(12), cell(13)].join("|"),
-                ],
+                [format!("{entity}|"), between.join("|"), after.join("|")],
             )
         }
         other => {
@@ -168,19 +186,18 @@ fn id(record: &Record<'_>, index: usize, columns: usize) -> Result<u64, Dolibarr
 
 fn time(record: &Record<'_>, index: usize) -> Result<Option<DateTime>, DolibarrError> {
     let text = record.cell(index);
-    let refuse = |_| {
-        fault(
-            record.line,
-            format!("`{text:.40}` is not Dolibarr's date; was it saved from a spreadsheet?"),
-        )
-    };
-    (!text.is_empty())
-        .then(|| text.parse().map_err(refuse))
-        .transpose()
+    if text.is_empty() {
+        return Ok(None);
+    }
+    text.parse().map(Some).map_err(|_| {
+        let problem =
+            format!("`{text:.40}` is not Dolibarr's date; was it saved from a spreadsheet?");
+        fault(record.line, problem)
+    })
 }
 
-/// An amount as PHP prints a float.
-fn short(amount: &str) -> &str {
+/// An amount as PHP prints it: `120.50000000` gives `120.5`.
+fn php_float(amount: &str) -> &str {
     if amount.contains('.') {
         amount.trim_end_matches('0').trim_end_matches('.')
     } else {
@@ -194,15 +211,15 @@ fn stated<'a>(text: &'a str, key: &str) -> Option<&'a str> {
         .find_map(|word| word.strip_prefix(key))
 }
 
-fn seal(before: &str, end: &str) -> Seal {
+fn checksum(before: &str, end: &str) -> Checksum {
     let holds = |text: &str| match stated(end, "sha256=") {
         Some(sum) => hex::encode(Sha256::digest(text)) == sum,
         None => stated(end, "md5=") == Some(&hex::encode(Md5::digest(text))),
     };
     if holds(before) || holds(&before.replace("\r\n", "\n")) {
-        Seal::Intact
+        Checksum::Intact
     } else {
-        Seal::Broken
+        Checksum::Broken
     }
 }
 

@@ -1,4 +1,5 @@
-//! The export's CSV. A quote counts only at the start of a cell, since each V1 row ends with a stray one.
+//! The export's CSV. A quote counts only at the start of a cell, since each V1 row ends with a
+//! stray one.
 
 use std::borrow::Cow;
 
@@ -28,23 +29,27 @@ impl Record<'_> {
 
 /// The records that are not blank.
 pub(super) fn records(text: &str) -> impl Iterator<Item = Record<'_>> {
-    let (mut rest, mut line) = (text, 1);
+    let mut rest = text;
+    let mut line = 1;
     let all = std::iter::from_fn(move || {
-        let whole = Some(rest).filter(|rest| !rest.is_empty())?;
-        let mut record = Record {
-            line,
-            start: text.len() - rest.len(),
-            cells: Vec::new(),
-        };
+        if rest.is_empty() {
+            return None;
+        }
+
+        let start = text.len() - rest.len();
+        let mut cells = Vec::new();
         loop {
             let (cell, after) = cell(rest);
-            record.cells.push(cell);
+            cells.push(cell);
             rest = after.get(1..).unwrap_or_default();
             if !after.starts_with(';') {
                 break;
             }
         }
-        line += whole.get(..whole.len() - rest.len())?.matches('\n').count() as u64;
+
+        let record = Record { line, start, cells };
+        let taken = text.get(start..text.len() - rest.len())?;
+        line += taken.matches('\n').count() as u64;
         Some(record)
     });
     all.filter(|record| !record.last().trim().is_empty())
@@ -59,16 +64,19 @@ fn cell(text: &str) -> (Cow<'_, str>, &str) {
     (Cow::Borrowed(cell.trim_end_matches('\r')), after)
 }
 
+/// Splits at the closing quote, if a separator follows it: `a""b";c` gives `a""b` and `;c`.
 fn quoted(text: &str) -> Option<(&str, &str)> {
-    let mut from = 0;
+    let mut rest = text;
     loop {
-        let quote = from + text.get(from..)?.find('"')?;
-        let after = text.get(quote + 1..)?;
-        if !after.starts_with('"') {
-            let after = after.trim_start_matches('\r');
-            return (after.is_empty() || after.starts_with([';', '\n']))
-                .then_some((text.get(..quote)?, after));
+        let (_, after) = rest.split_once('"')?;
+        if let Some(after_pair) = after.strip_prefix('"') {
+            rest = after_pair;
+            continue;
         }
-        from = quote + 2;
+
+        let inside = text.get(..text.len() - after.len() - 1)?;
+        let after = after.trim_start_matches('\r');
+        let ends_cell = after.is_empty() || after.starts_with([';', '\n']);
+        return ends_cell.then_some((inside, after));
     }
 }

@@ -49,13 +49,7 @@ impl Api {
                 "the API key is empty, or holds a space or a character that no key has",
             ));
         }
-        let root = ["/explorer", "/index.php", "/api"]
-            .iter()
-            .fold(address.as_str(), |url, end| {
-                url.strip_suffix(end)
-                    .filter(|rest| !rest.ends_with('/'))
-                    .unwrap_or(url)
-            });
+        let root = root_of(address.as_str());
         Ok(Self {
             base: format!("{root}{API}"),
             key,
@@ -64,61 +58,60 @@ impl Api {
         })
     }
 
+    /// Retries while the server says that it is busy.
     pub fn get(&self, path: &str) -> Result<Reply, DolibarrError> {
         let mut retries = 0;
         loop {
-            let gate_http::Reply {
-                status,
-                retry_after,
-                text,
-                ..
-            } = self
+            let reply = self
                 .send(path)
                 .map_err(|cause| self.fault(path, &cause.to_string()))?;
-            // Taking a key such as `1` out of a reply would corrupt the books.
-            let text = if self.key.is_short() {
-                text
-            } else {
-                self.key.redact(&text)
-            };
-            let json = serde_json::from_str::<Value>(text.trim_start_matches('\u{feff}'));
-            let advice = match status {
-                200 => {
-                    let refuse = |_| {
-                        self.fault(
-                            path,
-                            "the reply is not JSON; is this Dolibarr, with its API module on?",
-                        )
-                    };
-                    return json.map(Reply::Found).map_err(refuse);
-                }
-                404 => return Ok(Reply::Nothing),
-                501 => return Ok(Reply::Disabled),
-                429 | 502..=504 if retries < MOST_RETRIES => {
-                    std::thread::sleep(
-                        retry_after
-                            .unwrap_or(FIRST_PAUSE * 2_u32.pow(retries))
-                            .min(LONGEST_PAUSE),
-                    );
-                    retries += 1;
-                    continue;
-                }
-                300..=399 => {
-                    "; a redirect is not followed, since the key would go with it: give the final URL"
-                }
-                401 => "; check the API key, and its user's rights",
-                403 => "; give the key's user the right to read this",
-                _ => "",
-            };
-            let said = json
-                .as_ref()
-                .ok()
-                .and_then(|json| json.pointer("/error/message")?.as_str());
-            let said = said
-                .map(|said| format!(" ({:.300})", self.key.redact(said)))
-                .unwrap_or_default();
-            return Err(self.fault(path, &format!("the server answered {status}{said}{advice}")));
+            if !matches!(reply.status, 429 | 502..=504) || retries == MOST_RETRIES {
+                return self.interpret(path, reply);
+            }
+
+            let pause = reply
+                .retry_after
+                .unwrap_or(FIRST_PAUSE * 2_u32.pow(retries));
+            std::thread::sleep(pause.min(LONGEST_PAUSE));
+            retries += 1;
         }
+    }
+
+    fn interpret(&self, path: &str, reply: gate_http::Reply) -> Result<Reply, DolibarrError> {
+        // Taking a key such as `1` out of a reply would corrupt the books.
+        let text = if self.key.is_short() {
+            reply.text
+        } else {
+            self.key.redact(&reply.text)
+        };
+        let json = serde_json::from_str::<Value>(text.trim_start_matches('\u{feff}')).ok();
+
+        match (reply.status, json) {
+            (200, Some(json)) => Ok(Reply::Found(json)),
+            (200, None) => Err(self.fault(
+                path,
+                "the reply is not JSON; is this Dolibarr, with its API module on?",
+            )),
+            (404, _) => Ok(Reply::Nothing),
+            (501, _) => Ok(Reply::Disabled),
+            (status, json) => Err(self.fault(path, &self.refusal(status, json.as_ref()))),
+        }
+    }
+
+    fn refusal(&self, status: u16, json: Option<&Value>) -> String {
+        let mut problem = format!("the server answered {status}");
+        if let Some(message) = json.and_then(|json| json.pointer("/error/message")?.as_str()) {
+            problem += &format!(" ({:.300})", self.key.redact(message));
+        }
+        problem += match status {
+            300..=399 => {
+                "; a redirect is not followed, since the key would go with it: give the final URL"
+            }
+            401 => "; check the API key, and its user's rights",
+            403 => "; give the key's user the right to read this",
+            _ => "",
+        };
+        problem
     }
 
     fn send(&self, path: &str) -> Result<gate_http::Reply, ureq::Error> {
@@ -141,4 +134,17 @@ impl Api {
             problem: problem.to_owned(),
         }
     }
+}
+
+/// `https://erp.example.com/api/index.php/explorer` gives `https://erp.example.com`.
+fn root_of(mut url: &str) -> &str {
+    for suffix in ["/explorer", "/index.php", "/api"] {
+        // In `http://api`, that is the host.
+        if let Some(rest) = url.strip_suffix(suffix)
+            && !rest.ends_with('/')
+        {
+            url = rest;
+        }
+    }
+    url
 }

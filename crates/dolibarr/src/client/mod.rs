@@ -17,6 +17,34 @@ use crate::{DolibarrError, Snapshot, snapshot::hash};
 const KEY_VARIABLE: &str = "DOLIBARR_API_KEY";
 const RIGHT: &str = "right 262 (\"Extend access to all third parties\")";
 
+/// What three parts of the API call one kind of invoice.
+struct InvoiceNames {
+    route: &'static str,
+    module: &'static str,
+    table: &'static str,
+}
+
+const CUSTOMER: InvoiceNames = InvoiceNames {
+    route: "invoices",
+    module: "invoice",
+    table: "facture",
+};
+const SUPPLIER: InvoiceNames = InvoiceNames {
+    route: "supplierinvoices",
+    module: "supplier_invoice",
+    table: "facture_fourn",
+};
+
+/// What is fetched invoice by invoice.
+#[derive(Default)]
+struct Attached {
+    /// By invoice, since their rows do not name it.
+    payments: Map<String, Value>,
+    documents: Vec<Value>,
+    /// The paths of payments that gave 404.
+    unanswered: Vec<String>,
+}
+
 /// A blocking client that only reads.
 pub struct Client {
     api: Api,
@@ -42,7 +70,8 @@ pub struct Progress {
 pub struct Capture {
     /// What to save: the server's objects, unchanged, and the warnings that bear on them.
     pub json: Value,
-    /// `sha256:` and the digest of that JSON without its `hash`, written compactly with sorted keys.
+    /// `sha256:` and the digest of that JSON without its `hash`, written compactly with sorted
+    /// keys.
     pub hash: String,
     /// The same books, as [`Snapshot::read`] gives them.
     pub snapshot: Snapshot,
@@ -80,7 +109,8 @@ impl Client {
         })
     }
 
-    /// Accepts books with no invoice. They are refused otherwise, since a key that lacks a right shows the same.
+    /// Accepts books with no invoice. They are refused otherwise, since a key that lacks a right
+    /// shows the same.
     pub fn allow_empty(self, allow_empty: bool) -> Self {
         Self {
             allow_empty,
@@ -91,37 +121,20 @@ impl Client {
     /// Reads the books: each list, two requests an invoice, and one an account.
     pub fn snapshot(&self, mut progress: impl FnMut(Progress)) -> Result<Capture, DolibarrError> {
         let (version, timezone) = self.status()?;
+
         let mut warnings = Vec::new();
-        let mut list = |part: &'static str| {
-            let tell = |done| {
-                progress(Progress {
-                    part,
-                    done,
-                    total: None,
-                })
-            };
-            let rows = pages::all(&self.api, &format!("/{part}"), Paging::Always, tell)?;
-            warnings.extend(
-                rows.is_none()
-                    .then(|| format!("the module of /{part} is off, so the snapshot has none")),
-            );
-            Ok::<_, DolibarrError>(rows.unwrap_or_default())
-        };
-        let (parties, invoices, bills) = (
-            list("thirdparties")?,
-            list("invoices")?,
-            list("supplierinvoices")?,
-        );
+        let mut list = |part| self.list(part, &mut warnings, &mut progress);
+        let parties = list("thirdparties")?;
+        let invoices = list("invoices")?;
+        let bills = list("supplierinvoices")?;
         if invoices.is_empty() && bills.is_empty() && !self.allow_empty {
             return Err(DolibarrError::Incomplete(format!(
-                "the server shows no invoice, which is also its answer on full books to a key without {RIGHT}; \
-                 give the key's user that right"
+                "the server shows no invoice, which is also its answer on full books to a key \
+                 without {RIGHT}; give the key's user that right"
             )));
         }
         let accounts = list("bankaccounts")?;
-        let mut unanswered = Vec::new();
-        let (payments, documents) =
-            self.attached(&invoices, &bills, &mut unanswered, &mut progress)?;
+        let attached = self.attached(&invoices, &bills, &mut progress)?;
         let lines = self.bank_lines(&accounts, &mut progress)?;
 
         let mut json = Value::from_iter([
@@ -131,27 +144,20 @@ impl Client {
             ("thirdparties", parties.into()),
             ("invoices", invoices.into()),
             ("supplierinvoices", bills.into()),
-            ("documents", documents.into()),
-            ("payments", payments.into()),
+            ("documents", attached.documents.into()),
+            ("payments", attached.payments.into()),
             ("bankaccounts", accounts.into()),
             ("banklines", lines.into()),
         ]);
         let mut snapshot = Snapshot::read(json.to_string().as_bytes())?;
-        warnings.extend(doubts(&snapshot, &unanswered));
+        warnings.extend(signs_of_missing_data(&snapshot, &attached.unanswered));
         snapshot.warnings.clone_from(&warnings);
-        if let Some(parts) = json.as_object_mut().filter(|_| !warnings.is_empty()) {
-            parts.insert("warnings".to_owned(), warnings.clone().into());
+        let hash = add_warnings_and_hash(&mut json, &warnings)?;
+
+        // This one does not bear on the books, so it is not saved with them.
+        if self.api.is_exposed {
+            warnings.push("the key crossed the network in clear; use https".to_owned());
         }
-        json.sort_all_objects();
-        let hash = hash::of(&json.to_string())?;
-        if let Some(parts) = json.as_object_mut() {
-            parts.insert("hash".to_owned(), hash.clone().into());
-        }
-        warnings.extend(
-            self.api
-                .is_exposed
-                .then(|| "the key crossed the network in clear; use https".to_owned()),
-        );
         Ok(Capture {
             json,
             hash,
@@ -172,71 +178,85 @@ impl Client {
             return Err(absent());
         };
         let status = status.get("success").unwrap_or(&status);
-        let version = status.get("dolibarr_version").ok_or_else(absent)?;
-        let told = status
-            .get("timestamp_php_tz")
-            .and_then(Value::as_str)
-            .map(str::to_owned);
-        Ok((
-            version
-                .as_str()
-                .map_or_else(|| version.to_string(), str::to_owned),
-            told.or(self.timezone.clone()),
-        ))
+
+        let version = match status.get("dolibarr_version").ok_or_else(absent)? {
+            Value::String(version) => version.clone(),
+            other => other.to_string(),
+        };
+        let server_zone = status.get("timestamp_php_tz").and_then(Value::as_str);
+        let zone = server_zone.or(self.timezone.as_deref());
+        Ok((version, zone.map(str::to_owned)))
     }
 
-    /// Payments by invoice, since their rows do not name it, and files. `unanswered` gets the paths that gave 404.
+    /// Every row of a top-level list, which is empty if its module is off.
+    fn list(
+        &self,
+        part: &'static str,
+        warnings: &mut Vec<String>,
+        progress: &mut impl FnMut(Progress),
+    ) -> Result<Vec<Value>, DolibarrError> {
+        let on_page = |done| {
+            progress(Progress {
+                part,
+                done,
+                total: None,
+            })
+        };
+        let rows = pages::all(&self.api, &format!("/{part}"), Paging::Always, on_page)?;
+        if rows.is_none() {
+            warnings.push(format!(
+                "the module of /{part} is off, so the snapshot has none"
+            ));
+        }
+        Ok(rows.unwrap_or_default())
+    }
+
     fn attached(
         &self,
         invoices: &[Value],
         bills: &[Value],
-        unanswered: &mut Vec<String>,
         progress: &mut impl FnMut(Progress),
-    ) -> Result<(Map<String, Value>, Vec<Value>), DolibarrError> {
-        let (mut payments, mut documents) = (Map::new(), Vec::new());
+    ) -> Result<Attached, DolibarrError> {
+        let mut attached = Attached::default();
         let total = Some(invoices.len() + bills.len());
-        for (route, module, table, rows) in [
-            ("invoices", "invoice", "facture", invoices),
-            (
-                "supplierinvoices",
-                "supplier_invoice",
-                "facture_fourn",
-                bills,
-            ),
-        ] {
+        for (names, rows) in [(&CUSTOMER, invoices), (&SUPPLIER, bills)] {
             for row in rows {
-                let id = self.id(route, row)?;
-                let path = format!("/{route}/{id}/payments");
-                let reply = self.api.get(&path)?;
-                unanswered.extend(matches!(reply, Reply::Nothing).then(|| path.clone()));
-                payments.insert(
-                    format!("{route}/{id}"),
-                    self.served(&path, pages::rows(&self.api, &path, reply)?)?
-                        .into(),
-                );
-                let path = format!("/documents?modulepart={module}&id={id}");
-                for mut file in self.served(
-                    &path,
-                    pages::all(&self.api, &path, Paging::Perhaps, |_| {})?,
-                )? {
-                    // A file that Dolibarr has not indexed does not name its invoice.
-                    if let Some(file) = file
-                        .as_object_mut()
-                        .filter(|file| file.get("src_object_id").is_none_or(Value::is_null))
-                    {
-                        file.insert("src_object_type".to_owned(), table.into());
-                        file.insert("src_object_id".to_owned(), id.clone().into());
-                    }
-                    documents.push(file);
-                }
+                let id = self.id(names.route, row)?;
+                self.add_payments(&format!("{}/{id}", names.route), &mut attached)?;
+                attached.documents.extend(self.documents(names, &id)?);
                 progress(Progress {
                     part: "payments",
-                    done: payments.len(),
+                    done: attached.payments.len(),
                     total,
                 });
             }
         }
-        Ok((payments, documents))
+        Ok(attached)
+    }
+
+    /// `invoice` is such as `invoices/7`.
+    fn add_payments(&self, invoice: &str, attached: &mut Attached) -> Result<(), DolibarrError> {
+        let path = format!("/{invoice}/payments");
+        let reply = self.api.get(&path)?;
+        if matches!(reply, Reply::Nothing) {
+            attached.unanswered.push(path.clone());
+        }
+        let rows = pages::rows(&self.api, &path, reply)?.ok_or_else(|| self.module_off(&path))?;
+        attached.payments.insert(invoice.to_owned(), rows.into());
+        Ok(())
+    }
+
+    fn documents(&self, names: &InvoiceNames, id: &str) -> Result<Vec<Value>, DolibarrError> {
+        let mut files =
+            self.inner_list(&format!("/documents?modulepart={}&id={id}", names.module))?;
+        for file in files.iter_mut().filter_map(Value::as_object_mut) {
+            // A file that Dolibarr has not indexed does not name its invoice.
+            if file.get("src_object_id").is_none_or(Value::is_null) {
+                file.insert("src_object_type".to_owned(), names.table.into());
+                file.insert("src_object_id".to_owned(), id.into());
+            }
+        }
+        Ok(files)
     }
 
     fn bank_lines(
@@ -247,15 +267,8 @@ impl Client {
         let mut lines = Map::new();
         for account in accounts {
             let id = self.id("bankaccounts", account)?;
-            let path = format!("/bankaccounts/{id}/lines");
-            lines.insert(
-                id,
-                self.served(
-                    &path,
-                    pages::all(&self.api, &path, Paging::Perhaps, |_| {})?,
-                )?
-                .into(),
-            );
+            let rows = self.inner_list(&format!("/bankaccounts/{id}/lines"))?;
+            lines.insert(id, rows.into());
             progress(Progress {
                 part: "banklines",
                 done: lines.len(),
@@ -265,6 +278,11 @@ impl Client {
         Ok(lines)
     }
 
+    /// Every row of a list that belongs to one invoice or account.
+    fn inner_list(&self, path: &str) -> Result<Vec<Value>, DolibarrError> {
+        pages::all(&self.api, path, Paging::Perhaps, |_| {})?.ok_or_else(|| self.module_off(path))
+    }
+
     fn id(&self, route: &str, row: &Value) -> Result<String, DolibarrError> {
         pages::id(row).ok_or_else(|| {
             self.api
@@ -272,50 +290,71 @@ impl Client {
         })
     }
 
-    fn served(&self, path: &str, rows: Option<Vec<Value>>) -> Result<Vec<Value>, DolibarrError> {
-        rows.ok_or_else(|| {
-            self.api.fault(
-                path,
-                "the server answered 501; switch this route's module on",
-            )
-        })
+    fn module_off(&self, path: &str) -> DolibarrError {
+        self.api.fault(
+            path,
+            "the server answered 501; switch this route's module on",
+        )
     }
 }
 
-/// Signs that the snapshot is not all that it should be.
-fn doubts(snapshot: &Snapshot, unanswered: &[String]) -> Vec<String> {
-    let payments = snapshot
+/// Completes a snapshot's JSON, and gives its hash.
+fn add_warnings_and_hash(json: &mut Value, warnings: &[String]) -> Result<String, DolibarrError> {
+    if let Some(parts) = json.as_object_mut()
+        && !warnings.is_empty()
+    {
+        parts.insert("warnings".to_owned(), warnings.into());
+    }
+
+    json.sort_all_objects();
+    let hash = hash::of(&json.to_string())?;
+    if let Some(parts) = json.as_object_mut() {
+        parts.insert("hash".to_owned(), hash.clone().into());
+    }
+    Ok(hash)
+}
+
+fn signs_of_missing_data(snapshot: &Snapshot, unanswered: &[String]) -> Vec<String> {
+    let mut warnings = Vec::new();
+    if let Some(path) = unanswered.first() {
+        let count = unanswered.len();
+        warnings.push(format!(
+            "invoices whose payments may be missing: {count}; the server answered 404, first to \
+             {path}"
+        ));
+    }
+
+    let orphans = count_orphan_lines(snapshot);
+    if orphans > 0 {
+        let cause = if unanswered.is_empty() {
+            format!("the key's user may lack {RIGHT}")
+        } else {
+            "their payments may be among those".to_owned()
+        };
+        warnings.push(format!(
+            "bank lines that pay no visible invoice: {orphans}; {cause}"
+        ));
+    }
+
+    if snapshot.timezone.is_none() {
+        let warning = "the server does not tell its zone, so each date is read as the nearest \
+                       midnight; give `--timezone`";
+        warnings.push(warning.to_owned());
+    }
+    warnings
+}
+
+/// How many bank lines are labelled as `(CustomerInvoicePayment)` is, and belong to no payment.
+fn count_orphan_lines(snapshot: &Snapshot) -> usize {
+    let linked: HashSet<_> = snapshot
         .all_invoices()
-        .flat_map(|invoice| &invoice.payments);
-    let explained: HashSet<_> = payments
+        .flat_map(|invoice| &invoice.payments)
         .filter_map(|payment| payment.bank_line.as_ref())
         .collect();
-    let lines = snapshot
+    snapshot
         .bank_accounts
         .iter()
-        .flat_map(|account| &account.lines);
-    let orphans = lines
-        .filter(|line| line.label.ends_with("InvoicePayment)") && !explained.contains(&line.id))
-        .count();
-    let missing = unanswered.first().map(|path| {
-        format!(
-            "invoices whose payments may be missing: {}; the server answered 404, first to {path}",
-            unanswered.len()
-        )
-    });
-    let cause = match missing {
-        Some(_) => "their payments may be among those".to_owned(),
-        None => format!("the key's user may lack {RIGHT}"),
-    };
-    let hidden = (orphans > 0)
-        .then(|| format!("bank lines that pay no visible invoice: {orphans}; {cause}"));
-    let zone = "the server does not tell its zone, so each date is read as the nearest midnight; give `--timezone`";
-    [
-        missing,
-        hidden,
-        snapshot.timezone.is_none().then(|| zone.to_owned()),
-    ]
-    .into_iter()
-    .flatten()
-    .collect()
+        .flat_map(|account| &account.lines)
+        .filter(|line| line.label.ends_with("InvoicePayment)") && !linked.contains(&line.id))
+        .count()
 }

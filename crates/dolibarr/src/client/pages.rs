@@ -15,7 +15,8 @@ const MOST_PAGES: usize = 10_000;
 pub(super) enum Paging {
     /// It is empty. A short page proves nothing, since a server may cap `limit`.
     Always,
-    /// It is short, or repeats the one before: some versions ignore `page` on this route, and give everything.
+    /// It is short, or repeats the one before: some versions ignore `page` on this route, and give
+    /// everything.
     Perhaps,
 }
 
@@ -26,22 +27,25 @@ pub(super) fn all(
     paging: Paging,
     mut progress: impl FnMut(usize),
 ) -> Result<Option<Vec<Value>>, DolibarrError> {
-    let (mut rows, mut seen) = (Vec::new(), HashSet::new());
+    let separator = if route.contains('?') { '&' } else { '?' };
+    let mut rows = Vec::new();
+    let mut seen = HashSet::new();
     for page in 0..MOST_PAGES {
-        let path = format!(
-            "{route}{}limit={PAGE}&page={page}",
-            if route.contains('?') { '&' } else { '?' }
-        );
-        let Some(listed) = self::rows(api, &path, api.get(&path)?)? else {
+        let path = format!("{route}{separator}limit={PAGE}&page={page}");
+        let reply = api.get(&path)?;
+        let Some(listed) = self::rows(api, &path, reply)? else {
             return Ok(None);
         };
-        let (count, before) = (listed.len(), rows.len());
-        rows.extend(
-            listed
-                .into_iter()
-                .filter(|row| seen.insert(id(row).unwrap_or_else(|| row.to_string()))),
-        );
+
+        let count = listed.len();
+        let before = rows.len();
+        for row in listed {
+            if seen.insert(id(&row).unwrap_or_else(|| row.to_string())) {
+                rows.push(row);
+            }
+        }
         progress(rows.len());
+
         let is_repeat = count > 0 && rows.len() == before;
         if is_repeat && count == PAGE && paging == Paging::Always {
             return Err(api.fault(

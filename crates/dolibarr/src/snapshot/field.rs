@@ -1,4 +1,5 @@
-//! Values as PHP writes them: a number may be a string, and nothing may be `null`, `""`, `false` or `[]`.
+//! Values as PHP writes them: a number may be a string, and nothing may be `null`, `""`, `false` or
+//! `[]`.
 
 use std::{collections::BTreeMap, fmt, marker::PhantomData};
 
@@ -41,7 +42,8 @@ impl Field {
     }
 
     pub fn instant(self) -> Option<Timestamp> {
-        Timestamp::from_second(self.link()?.parse().ok()?).ok()
+        let seconds = self.link()?.parse().ok()?;
+        Timestamp::from_second(seconds).ok()
     }
 
     /// A link to another row, which is 0 or -1 when unset.
@@ -51,45 +53,57 @@ impl Field {
 }
 
 /// An object's place, to read its fields and name the one at fault.
-pub(super) struct At<'a> {
+pub(super) struct Place<'a> {
     pub pointer: String,
     pub zone: Option<&'a TimeZone>,
 }
 
-impl At<'_> {
+impl Place<'_> {
     pub fn required<T>(&self, key: &str, value: Option<T>) -> Result<T, DolibarrError> {
         value.ok_or_else(|| self.fault(key, "it is missing".to_owned()))
     }
 
     pub fn amount(&self, key: &str, field: Field) -> Result<Option<Amount>, DolibarrError> {
-        let read = |text: String| {
-            let amount = text
-                .parse()
-                .or_else(|_| Amount::read(&text, Some(DecimalMark::Point)));
-            amount.map_err(|_| self.fault(key, format!("`{text:.40}` is not an amount")))
+        let Some(text) = field.0 else {
+            return Ok(None);
         };
-        field.0.map(read).transpose()
+        text.parse()
+            .or_else(|_| Amount::read(&text, Some(DecimalMark::Point)))
+            .map(Some)
+            .map_err(|_| self.fault(key, format!("`{text:.40}` is not an amount")))
+    }
+
+    pub fn amount_or_zero(&self, key: &str, field: Field) -> Result<Amount, DolibarrError> {
+        self.amount(key, field).map(Option::unwrap_or_default)
+    }
+
+    pub fn required_amount(&self, key: &str, field: Field) -> Result<Amount, DolibarrError> {
+        let amount = self.amount(key, field)?;
+        self.required(key, amount)
     }
 
     /// Unix seconds, or the server's local time as text.
     pub fn date(&self, key: &str, field: Field) -> Result<Option<Date>, DolibarrError> {
-        let read = |text: String| {
-            let date = match text.parse() {
-                Ok(seconds) => Timestamp::from_second(seconds)
-                    .or(Err(DateError::NotADate))
-                    .map(|time| match self.zone {
-                        Some(zone) => zone.to_datetime(time).date(),
-                        None => Offset::constant(13).to_datetime(time).date(),
-                    }),
-                Err(_) => read_date(&text, None),
-            };
-            date.map_err(|error| self.fault(key, format!("`{text:.40}`: {error}")))
+        // MySQL writes `0000-00-00` for no date.
+        let Some(text) = field.link().filter(|text| !text.starts_with("0000-")) else {
+            return Ok(None);
         };
-        field
-            .link()
-            .filter(|text| !text.starts_with("0000-"))
-            .map(read)
-            .transpose()
+        let date = match text.parse() {
+            Ok(seconds) => self.day_of(seconds),
+            Err(_) => read_date(&text, None),
+        };
+        date.map(Some)
+            .map_err(|error| self.fault(key, format!("`{text:.40}`: {error}")))
+    }
+
+    /// With no zone, UTC+13 gives the right day for a midnight anywhere from UTC-10 to UTC+13.
+    fn day_of(&self, seconds: i64) -> Result<Date, DateError> {
+        let instant = Timestamp::from_second(seconds).map_err(|_| DateError::NotADate)?;
+        let local = match self.zone {
+            Some(zone) => zone.to_datetime(instant),
+            None => Offset::constant(13).to_datetime(instant),
+        };
+        Ok(local.date())
     }
 
     fn fault(&self, key: &str, problem: String) -> DolibarrError {

@@ -25,13 +25,13 @@ pub(crate) fn of(text: &str) -> Result<String, DolibarrError> {
     let mut parts: BTreeMap<String, Part> = serde_json::from_str(text)
         .map_err(|error| DolibarrError::NotASnapshot(error.to_string()))?;
     parts.remove("hash");
+
     let mut digest = Sha256::new_with_prefix("{");
     for (rank, (key, Part(part))) in parts.into_iter().enumerate() {
-        digest.update(format!(
-            "{}{}:",
-            if rank == 0 { "" } else { "," },
-            Value::from(key)
-        ));
+        if rank > 0 {
+            digest.update(",");
+        }
+        digest.update(format!("{}:", Value::from(key)));
         digest.update(part);
     }
     Ok(format!(
@@ -40,7 +40,8 @@ pub(crate) fn of(text: &str) -> Result<String, DolibarrError> {
     ))
 }
 
-/// A value as compact text. A list is read one row at a time, since its tree would be many times the file's size.
+/// A value as compact text. A list is read one row at a time, since its tree would be many times
+/// the file's size.
 struct Part(String);
 
 impl Part {
@@ -87,7 +88,9 @@ impl<'de> Visitor<'de> for PartVisitor {
     fn visit_seq<A: SeqAccess<'de>>(self, mut rows: A) -> Result<Part, A::Error> {
         let mut text = "[".to_owned();
         while let Some(row) = rows.next_element::<Value>()? {
-            text.push_str(if text.len() > 1 { "," } else { "" });
+            if text.len() > 1 {
+                text.push(',');
+            }
             text.push_str(&Part::of(row).0);
         }
         Ok(Part(text + "]"))

@@ -32,9 +32,14 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
-    /// Reads a snapshot, or a bare list of invoices as the API returns it. A `hash`, if there is one, must fit.
+    /// The size of the largest file that callers read as a snapshot.
+    pub const MOST_BYTES: u64 = 1 << 30;
+
+    /// Reads a snapshot, or a bare list of invoices as the API returns it. A `hash`, if there is
+    /// one, must fit.
     ///
-    /// Without a known zone, a date is taken as midnight somewhere from UTC-10 to UTC+13, which gives the same day.
+    /// Without a known zone, a date is taken as midnight somewhere from UTC-10 to UTC+13, which
+    /// gives the same day.
     pub fn read(bytes: &[u8]) -> Result<Self, DolibarrError> {
         read::snapshot(bytes)
     }
@@ -68,9 +73,9 @@ pub struct Invoice {
     pub reference: String,
     /// The number that the supplier printed.
     pub supplier_reference: Option<String>,
-    /// Its `type`.
+    /// Whether it is an invoice, a credit note, a deposit or another type.
     pub kind: InvoiceKind,
-    /// Its state.
+    /// Whether it is a draft, validated, closed or abandoned.
     pub status: Status,
     /// Its date, in the server's zone.
     pub date: Option<Date>,
@@ -112,17 +117,17 @@ pub struct ForeignTotals {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum InvoiceKind {
-    /// 0.
+    /// Code 0.
     Standard,
-    /// 1.
+    /// Code 1.
     Replacement,
-    /// 2.
+    /// Code 2.
     CreditNote,
-    /// 3.
+    /// Code 3.
     Deposit,
-    /// 4.
+    /// Code 4.
     Proforma,
-    /// 5.
+    /// Code 5.
     Situation,
     /// A type of a later version.
     Other,
@@ -132,19 +137,20 @@ pub enum InvoiceKind {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Status {
-    /// 0. One that was set back to draft keeps its number.
+    /// Code 0. One that was set back to draft keeps its number.
     Draft,
-    /// 1.
+    /// Code 1.
     Validated,
-    /// 2. It does not prove payment.
+    /// Code 2. It does not prove payment.
     Closed,
-    /// 3.
+    /// Code 3.
     Abandoned,
     /// A state of a later version.
     Other,
 }
 
-/// The part of a payment that went to one invoice. One transfer that pays two gives two, with one ref and bank line.
+/// The part of a payment that went to one invoice. One transfer that pays two gives two, with one
+/// ref and bank line.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Payment {
@@ -152,7 +158,7 @@ pub struct Payment {
     pub pointer: String,
     /// Positive on both sides, and negative for a refund.
     pub amount: Amount,
-    /// Its day.
+    /// The day it was made, in the server's zone.
     pub date: Option<Date>,
     /// The number of the transfer or cheque.
     pub num: Option<String>,
@@ -170,17 +176,17 @@ pub struct Payment {
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct BankAccount {
-    /// Its id.
+    /// Its key in the snapshot's `banklines`.
     pub id: String,
     /// Its short name.
     pub reference: Option<String>,
-    /// Its label.
+    /// Its long name, as Dolibarr's lists show it.
     pub label: Option<String>,
     /// In capitals with no spaces. Only a snapshot with `bankaccounts` has it.
     pub iban: Option<String>,
     /// Such as `EUR`. Only a snapshot with `bankaccounts` has it.
     pub currency: Option<String>,
-    /// Its entries.
+    /// Its entries, the opening balance included.
     pub lines: Vec<BankLine>,
 }
 
@@ -214,11 +220,11 @@ pub struct BankLine {
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ThirdParty {
-    /// Its id.
+    /// What an invoice's `third_party` holds.
     pub id: String,
-    /// Its name.
+    /// Empty if the snapshot gives none.
     pub name: String,
-    /// Its VAT id.
+    /// Its intra-community VAT number, as it was typed.
     pub vat_id: Option<String>,
 }
 

@@ -1,4 +1,4 @@
-use gate_dolibarr::blockedlog::{Export, Seal};
+use gate_dolibarr::blockedlog::{Checksum, Export};
 use md5::{Digest, Md5};
 
 const PREVIOUS: &str = "0123456789abcdef0123456789abcdef";
@@ -17,8 +17,8 @@ fn v1() -> String {
 fn gives_the_text_that_each_row_signs() {
     let export = Export::read(v1().as_bytes()).unwrap();
     assert_eq!(
-        (export.previous.as_deref(), export.seal),
-        (Some(PREVIOUS), Seal::Intact)
+        (export.previous.as_deref(), export.checksum),
+        (Some(PREVIOUS), Checksum::Intact)
     );
     let [first, second] = &export.rows[..] else {
         panic!()
@@ -35,14 +35,17 @@ fn gives_the_text_that_each_row_signs() {
 }
 
 #[test]
-fn the_seal_survives_line_endings_and_no_edit() {
-    let seal = |text: &str| Export::read(text.as_bytes()).unwrap().seal;
+fn the_checksum_survives_line_endings_and_no_edit() {
+    let checksum = |text: &str| Export::read(text.as_bytes()).unwrap().checksum;
     assert_eq!(
-        seal(&format!("\u{feff}{}\r\n", v1().replace('\n', "\r\n"))),
-        Seal::Intact
+        checksum(&format!("\u{feff}{}\r\n", v1().replace('\n', "\r\n"))),
+        Checksum::Intact
     );
-    assert_eq!(seal(&v1().replace("Valid", "KO")), Seal::Broken);
-    assert_eq!(seal(v1().split("END").next().unwrap()), Seal::Missing);
+    assert_eq!(checksum(&v1().replace("Valid", "KO")), Checksum::Broken);
+    assert_eq!(
+        checksum(v1().split("END").next().unwrap()),
+        Checksum::Missing
+    );
 }
 
 #[test]
@@ -50,8 +53,21 @@ fn no_part_of_an_export_is_taken_for_the_whole() {
     let whole = v1();
     for end in 0..whole.len() {
         assert!(
-            !Export::read(&whole.as_bytes()[..end]).is_ok_and(|export| export.seal == Seal::Intact)
+            !Export::read(&whole.as_bytes()[..end])
+                .is_ok_and(|export| export.checksum == Checksum::Intact)
         );
     }
     assert!(Export::read(format!("{whole}\n{whole}").as_bytes()).is_err());
+}
+
+#[test]
+fn an_export_that_is_not_utf8_is_refused_with_its_line() {
+    let windows_1252: Vec<u8> = v1().chars().map(|letter| letter as u8).collect();
+    let error = Export::read(&windows_1252).unwrap_err().to_string();
+    assert!(error.contains("line 2: it is not valid UTF-8"), "{error}");
+
+    let mut stray = v1().into_bytes();
+    stray.insert(v1().find("MODULE_SET").unwrap(), 0xa0);
+    let error = Export::read(&stray).unwrap_err().to_string();
+    assert!(error.contains("line 3: it is not valid UTF-8"), "{error}");
 }

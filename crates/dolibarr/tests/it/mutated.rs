@@ -2,7 +2,7 @@
 
 use gate_dolibarr::{
     Snapshot,
-    blockedlog::{Export, Seal},
+    blockedlog::{Checksum, Export},
 };
 use gate_testing::accepted;
 use md5::{Digest, Md5};
@@ -24,7 +24,7 @@ pub fn read(bytes: &[u8]) -> bool {
     let export = accepted(Export::read(bytes));
     if let Some(export) = export
         .as_ref()
-        .filter(|export| export.seal == Seal::Intact && !export.rows.is_empty())
+        .filter(|export| export.checksum == Checksum::Intact && !export.rows.is_empty())
     {
         let signed = Vec::from_iter(
             export

@@ -149,3 +149,10 @@ fn a_hash_must_fit_the_content() {
         assert_eq!(read(&changed), Err(DolibarrError::Altered), "{pointer}");
     }
 }
+
+#[test]
+fn a_snapshot_that_is_not_utf8_is_refused_with_its_line() {
+    let file = b"{\"invoices\": [],\n\"thirdparties\": [{\"id\": 1, \"name\": \"Zo\xe9\"}]}";
+    let error = Snapshot::read(file).unwrap_err().to_string();
+    assert!(error.contains("line 2 is not valid UTF-8"), "{error}");
+}

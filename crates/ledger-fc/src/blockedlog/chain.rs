@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use gate_core::{Context, GateError};
 use gate_dolibarr::blockedlog::{Export, Format, Row};
 use hmac::{Hmac, KeyInit, Mac};
-use jiff::{civil::DateTime, tz::TimeZone};
+use jiff::{Timestamp, civil::DateTime, tz::TimeZone};
 use sha2::{Digest, Sha256};
 
 const SALT: &str = "DOLIBARR_SALT";
@@ -24,6 +24,15 @@ impl Secrets {
         let [salt, key] =
             [SALT, KEY].map(|name| std::env::var(name).unwrap_or_default().trim().to_owned());
         Self { salt, key }
+    }
+
+    fn signs_in_zone(&self, row: &Row, previous: &str, zone: &TimeZone) -> bool {
+        let dates = instants(row.dated, zone);
+        instants(row.logged, zone).into_iter().any(|logged| {
+            dates
+                .iter()
+                .any(|dated| self.signs(row, previous, [logged, *dated]))
+        })
     }
 
     fn signs(&self, row: &Row, previous: &str, [logged, dated]: [Option<i64>; 2]) -> bool {
@@ -55,27 +64,30 @@ pub(super) fn broken_rows(
     secrets: &Secrets,
     cx: &Context,
 ) -> Result<Vec<usize>, GateError> {
-    let (mut broken, mut sound, mut shifted) = (Vec::new(), Vec::new(), Vec::new());
-    let (mut previous, mut is_upgraded) = (export.previous.as_deref().unwrap_or_default(), false);
+    let mut broken = Vec::new();
+    let mut sound = Vec::new();
+    // The broken rows that hold with the times in their unsigned column.
+    let mut shifted = Vec::new();
+    let mut previous = export.previous.as_deref().unwrap_or_default();
+    let mut is_upgraded = false;
+
     for (index, row) in export.rows.iter().enumerate() {
         cx.checkpoint(index as u64, export.rows.len() as u64)?;
         // V1 may need no secret, so a forger would fall back to it.
         let is_downgrade = is_upgraded && row.format == Format::V1;
         is_upgraded |= row.format == Format::V2;
-        let [logged, dated] = [row.logged, row.dated].map(|time| instants(time, zone));
-        let mut times = logged
-            .iter()
-            .flat_map(|logged| dated.iter().map(|dated| [*logged, *dated]));
-        if !is_downgrade && times.any(|times| secrets.signs(row, previous, times)) {
+
+        if !is_downgrade && secrets.signs_in_zone(row, previous, zone) {
             sound.push(row);
         } else {
             broken.push(index);
-            shifted.extend(
-                (offset(row).is_some() && secrets.signs(row, previous, row.hints)).then_some(row),
-            );
+            if offset(row).is_some() && secrets.signs(row, previous, row.hints) {
+                shifted.push(row);
+            }
         }
         previous = &row.signature;
     }
+
     if let Some(row) = in_another_zone(&shifted, &sound, zone) {
         return Err(unverified(format!(
             "`timezone` is not the server's zone, since row {} holds in another",
@@ -95,21 +107,24 @@ pub(super) fn broken_rows(
     Ok(broken)
 }
 
-/// The hour in which clocks go back has two readings.
+/// What a local time may be in Unix seconds. The hour in which clocks go back has two readings.
 fn instants(time: Option<DateTime>, zone: &TimeZone) -> Vec<Option<i64>> {
-    let reading = |time| zone.to_ambiguous_timestamp(time);
-    let both = [
-        time.and_then(|time| reading(time).earlier().ok()),
-        time.and_then(|time| reading(time).later().ok()),
-    ];
-    let mut both = Vec::from(both.map(|instant| instant.map(|instant| instant.as_second())));
-    both.dedup();
-    both
+    let Some(time) = time else {
+        return vec![None];
+    };
+    let local = zone.to_ambiguous_timestamp(time);
+    let mut seconds: Vec<_> = [local.earlier(), local.later()]
+        .into_iter()
+        .map(|instant| instant.ok().map(Timestamp::as_second))
+        .collect();
+    seconds.dedup();
+    seconds
 }
 
-/// A wrong zone may agree with the right one for half of the year. It cannot on a day that a sound row vouches for.
+/// A row that shows the zone to be wrong. A wrong zone may agree with the right one for half of the
+/// year, but not on a day when another row is sound: a shift on such a day is tampering.
 fn in_another_zone<'a>(shifted: &[&'a Row], sound: &[&Row], zone: &TimeZone) -> Option<&'a Row> {
-    let vouched: HashSet<_> = sound
+    let sound_days: HashSet<_> = sound
         .iter()
         .flat_map(|row| [row.logged, row.dated])
         .flatten()
@@ -121,41 +136,45 @@ fn in_another_zone<'a>(shifted: &[&'a Row], sound: &[&Row], zone: &TimeZone) -> 
             .zip(row.hints)
             .all(|(time, hint)| {
                 instants(time, zone).contains(&hint)
-                    || time.is_some_and(|time| !vouched.contains(&time.date()))
+                    || time.is_some_and(|time| !sound_days.contains(&time.date()))
             })
     })
 }
 
-/// The seconds east of UTC at which a row was logged, if its unsigned times could be the written ones in some zone.
+/// The seconds east of UTC at which a row was logged, if its unsigned times could be the written
+/// ones in some zone.
 fn offset(row: &Row) -> Option<i64> {
-    let of = |time: Option<DateTime>, hint: Option<i64>| {
-        let offset = TimeZone::UTC
-            .to_timestamp(time?)
-            .ok()?
-            .as_second()
-            .checked_sub(hint?)?;
-        (offset % QUARTER_HOUR == 0 && (-48..=56).contains(&(offset / QUARTER_HOUR)))
-            .then_some(offset)
-    };
     let [logged, dated] = row.hints;
-    let offset = of(row.logged, logged)?;
+    let when_logged = offset_between(row.logged?, logged?)?;
+    let Some(date) = row.dated else {
+        return Some(when_logged);
+    };
+
     // One zone's two offsets are an hour apart.
-    (row.dated.is_none() || (of(row.dated, dated)? - offset).abs() <= 4 * QUARTER_HOUR)
-        .then_some(offset)
+    let when_dated = offset_between(date, dated?)?;
+    ((when_dated - when_logged).abs() <= 4 * QUARTER_HOUR).then_some(when_logged)
+}
+
+/// 12:00 on the clock at 10:00 UTC gives 7200. Zones lie on quarter hours, from UTC-12 to UTC+14.
+fn offset_between(local: DateTime, unix_seconds: i64) -> Option<i64> {
+    let as_utc = TimeZone::UTC.to_timestamp(local).ok()?;
+    let offset = as_utc.as_second().checked_sub(unix_seconds)?;
+    let is_a_zone = offset % QUARTER_HOUR == 0 && (-48..=56).contains(&(offset / QUARTER_HOUR));
+    is_a_zone.then_some(offset)
 }
 
 /// What a row suggests of the zone, to end a message with.
 pub(super) fn zone_hint(row: &Row) -> String {
-    let hint = |offset: i64| {
-        let (sign, minutes) = (if offset < 0 { '-' } else { '+' }, offset.abs() / 60);
-        format!(
-            " (row {} seems logged at UTC{sign}{:02}:{:02})",
-            row.id,
-            minutes / 60,
-            minutes % 60
-        )
+    let Some(offset) = offset(row) else {
+        return String::new();
     };
-    offset(row).map(hint).unwrap_or_default()
+    let sign = if offset < 0 { '-' } else { '+' };
+    let hours = offset.abs() / 3600;
+    let minutes = offset.abs() / 60 % 60;
+    format!(
+        " (row {} seems logged at UTC{sign}{hours:02}:{minutes:02})",
+        row.id
+    )
 }
 
 fn no_row_holds(format: Format, secrets: &Secrets, is_utc: bool) -> String {
@@ -169,7 +188,8 @@ fn no_row_holds(format: Format, secrets: &Secrets, is_utc: bool) -> String {
     };
     if secret.is_empty() {
         format!(
-            "set {name} to Dolibarr's {constant}, or set `skip_signatures` to check the rest without it"
+            "set {name} to Dolibarr's {constant}, or set `skip_signatures` to check the rest \
+             without it"
         )
     } else {
         let zone = if is_utc {

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use gate_dolibarr::{
     Invoice, Status,
-    blockedlog::{Export, Row, Seal},
+    blockedlog::{Checksum, Export, Row},
 };
 use jiff::{
     Timestamp,
@@ -58,26 +58,33 @@ pub(super) fn in_log<'a>(
     let Some(last) = rows.last() else {
         return Vec::new();
     };
-    let mut faults = Vec::from_iter(broken.into_iter().flatten().filter_map(|&index| {
-        Some(Fault::Signature {
-            row: rows.get(index)?,
-            before: index.checked_sub(1).and_then(|index| rows.get(index)),
-        })
-    }));
-    faults.extend(broken.is_none().then_some(Fault::NotVerified(last)));
-    let is_held = |head: &str| {
-        export.previous.as_deref() == Some(head) || rows.iter().any(|row| row.signature == head)
-    };
-    faults.extend(
-        head.filter(|head| !is_held(head))
-            .map(|head| Fault::Truncated { head, last }),
-    );
-    faults.extend((export.seal != Seal::Intact).then_some(Fault::Checksum { export, last }));
+
+    let mut faults = Vec::new();
+    for &index in broken.unwrap_or_default() {
+        if let Some(row) = rows.get(index) {
+            let before = index.checked_sub(1).and_then(|index| rows.get(index));
+            faults.push(Fault::Signature { row, before });
+        }
+    }
+    if broken.is_none() {
+        faults.push(Fault::NotVerified(last));
+    }
+    if let Some(head) = head
+        && export.previous.as_deref() != Some(head)
+        && !rows.iter().any(|row| row.signature == head)
+    {
+        faults.push(Fault::Truncated { head, last });
+    }
+    if export.checksum != Checksum::Intact {
+        faults.push(Fault::Checksum { export, last });
+    }
+
     let mut seen = HashMap::new();
-    faults.extend(validations(export).filter_map(|again| {
-        seen.insert(&again.reference, again)
-            .map(|first| Fault::Revalidated { first, again })
-    }));
+    for again in validations(export) {
+        if let Some(first) = seen.insert(&again.reference, again) {
+            faults.push(Fault::Revalidated { first, again });
+        }
+    }
     faults
 }
 
@@ -99,7 +106,9 @@ pub(super) fn against_books<'a>(
         .map(|row| (&row.reference, row))
         .collect();
     let period = Period::of(export, clock);
-    let (mut faults, mut compared) = (Vec::new(), 0);
+
+    let mut faults = Vec::new();
+    let mut compared = 0;
     let (drafts, issued): (Vec<_>, Vec<_>) = invoices
         .iter()
         .partition(|invoice| invoice.status == Status::Draft);
@@ -109,16 +118,16 @@ pub(super) fn against_books<'a>(
                 if row.amount.as_ref() != Some(&invoice.total) {
                     faults.push(Fault::OtherAmount { row, invoice });
                 }
-                let dates = row
-                    .dated
-                    .and_then(|time| clock.midnight(time))
-                    .zip(invoice.date);
-                let changed = dates.filter(|(logged, now)| logged != now);
-                faults.extend(changed.map(|(logged, now)| Fault::OtherDate {
-                    invoice,
-                    logged,
-                    now,
-                }));
+                if let Some(logged) = row.dated.and_then(|time| clock.midnight(time))
+                    && let Some(now) = invoice.date
+                    && logged != now
+                {
+                    faults.push(Fault::OtherDate {
+                        invoice,
+                        logged,
+                        now,
+                    });
+                }
             }
             None if period.as_ref().is_none_or(|period| period.holds(invoice)) => {
                 faults.push(Fault::Unlogged(invoice))
@@ -127,18 +136,18 @@ pub(super) fn against_books<'a>(
         }
         compared += 1;
     }
-    let [drafts, issued] = [drafts, issued]
-        .map(|list| HashSet::<_>::from_iter(list.into_iter().map(|it| &it.reference)));
-    let is_latest = |row: &Row| {
-        latest
+
+    let drafts: HashSet<_> = drafts.iter().map(|invoice| &invoice.reference).collect();
+    let issued: HashSet<_> = issued.iter().map(|invoice| &invoice.reference).collect();
+    for row in validations(export) {
+        let is_latest = latest
             .get(&row.reference)
-            .is_some_and(|latest| latest.line == row.line)
-    };
-    let gone = validations(export).filter(|row| is_latest(row) && !issued.contains(&row.reference));
-    faults.extend(gone.map(|row| Fault::Vanished {
-        row,
-        is_draft: drafts.contains(&row.reference),
-    }));
+            .is_some_and(|latest| latest.line == row.line);
+        if is_latest && !issued.contains(&row.reference) {
+            let is_draft = drafts.contains(&row.reference);
+            faults.push(Fault::Vanished { row, is_draft });
+        }
+    }
     (faults, compared)
 }
 
@@ -159,10 +168,10 @@ impl Clock<'_> {
     }
 
     fn day(self, time: DateTime) -> Date {
-        self.zone
-            .zip(self.instant(time))
-            .map_or(time, |(zone, instant)| zone.to_datetime(instant))
-            .date()
+        match (self.zone, self.instant(time)) {
+            (Some(zone), Some(instant)) => zone.to_datetime(instant).date(),
+            _ => time.date(),
+        }
     }
 
     /// An invoice's date is a midnight, whose day can be told even if the zone is missing or wrong.
@@ -171,15 +180,11 @@ impl Clock<'_> {
             return Some(time.date());
         }
         let instant = self.instant(time)?;
-        let local = self
-            .zone
-            .map(|zone| zone.to_datetime(instant))
-            .filter(|local| local.time() == Time::MIN);
-        Some(
-            local
-                .unwrap_or_else(|| Offset::constant(13).to_datetime(instant))
-                .date(),
-        )
+        let local = match self.zone.map(|zone| zone.to_datetime(instant)) {
+            Some(local) if local.time() == Time::MIN => local,
+            _ => Offset::constant(13).to_datetime(instant),
+        };
+        Some(local.date())
     }
 }
 
@@ -192,28 +197,29 @@ struct Period {
 
 impl Period {
     fn of(export: &Export, clock: Clock<'_>) -> Option<Self> {
-        let (first, last) = export.rows.first().zip(export.rows.last())?;
-        let (from, to) = (clock.day(first.logged?), clock.day(last.logged?));
-        let own_row = last
-            .logged
-            .filter(|_| last.action == "BLOCKEDLOG_EXPORT")
-            .and_then(|time| clock.instant(time));
-        let exported_at = export.exported_at.or(own_row);
-        let exported_on = exported_at.map(|instant| {
-            clock
-                .zone
-                .unwrap_or(&TimeZone::UTC)
-                .to_datetime(instant)
-                .date()
-        });
+        let first = export.rows.first()?;
+        let last = export.rows.last()?;
+        let first_logged = first.logged?;
+        let last_logged = last.logged?;
+
+        // Nothing is logged before the module is switched on.
+        let from = match first.action.as_str() {
+            "MODULE_SET" => clock.day(first_logged),
+            _ => clock.day(first_logged).first_of_month(),
+        };
+        // Exporting is logged too, which dates an export whose header does not.
+        let exported_at = match export.exported_at {
+            None if last.action == "BLOCKEDLOG_EXPORT" => clock.instant(last_logged),
+            stated => stated,
+        };
+        let mut to = clock.day(last_logged).last_of_month();
+        if let Some(instant) = exported_at {
+            let zone = clock.zone.cloned().unwrap_or(TimeZone::UTC);
+            to = to.min(zone.to_datetime(instant).date());
+        }
         Some(Self {
-            // Nothing is logged before the module is switched on.
-            from: if first.action == "MODULE_SET" {
-                from
-            } else {
-                from.first_of_month()
-            },
-            to: exported_on.map_or(to.last_of_month(), |day| day.min(to.last_of_month())),
+            from,
+            to,
             exported_at,
         })
     }

@@ -7,7 +7,7 @@ mod wording;
 
 use std::{fmt, sync::Arc};
 
-use gate_core::{About, Artifact, Context, Gate, GateError, NoEvent, Outcome, async_trait};
+use gate_core::{About, Artifact, Context, Gate, GateError, NoEvent, Outcome, async_trait, say};
 use gate_dolibarr::{Snapshot, blockedlog::Export};
 use jiff::tz::TimeZone;
 use schemars::JsonSchema;
@@ -27,7 +27,8 @@ pub struct BlockedLogGate {
 }
 
 impl BlockedLogGate {
-    /// A gate with secrets from elsewhere: V1's salt and V2's key. Leave empty the one that the log does not use.
+    /// A gate with secrets from elsewhere: V1's salt and V2's key. Leave empty the one that the log
+    /// does not use.
     pub fn with_secrets(salt: impl Into<String>, key: impl Into<String>) -> Self {
         Self {
             secrets: Some(Secrets {
@@ -68,7 +69,8 @@ impl BlockedLogInput {
 pub struct BlockedLogConfig {
     /// The server's zone, such as Europe/Paris. A V1 export needs it, unless the snapshot names it.
     pub timezone: Option<String>,
-    /// A signature seen earlier, such as last month's `summary.head`. Without it, a cut-off tail does not show.
+    /// A signature seen earlier, such as last month's `summary.head`. Without it, a cut-off tail
+    /// does not show.
     pub head: Option<String>,
     /// For a firm that cannot get its secret: checks all but the signatures, and flags that.
     pub skip_signatures: bool,
@@ -97,24 +99,25 @@ impl Gate for BlockedLogGate {
         cx: &Context,
     ) -> Result<Outcome, GateError> {
         let settings = config.clone();
-        let case = Arc::new(cx.blocking(move |_| Case::read(input, &settings)).await?);
+        let inputs = Arc::new(cx.blocking(move |_| Inputs::read(input, &settings)).await?);
         let broken = if config.skip_signatures {
             None
         } else {
             // The answer is recorded and the secrets are not, so a replay needs none.
-            let (case, secrets) = (Arc::clone(&case), self.secrets.clone());
+            let inputs = Arc::clone(&inputs);
+            let secrets = self.secrets.clone();
             let verify = cx.blocking(move |cx| {
-                case.verify(&secrets.unwrap_or_else(Secrets::from_environment), cx)
+                inputs.verify(&secrets.unwrap_or_else(Secrets::from_environment), cx)
             });
             Some(cx.ask("blockedlog", "broken rows", verify).await?)
         };
-        cx.blocking(move |cx| Ok(case.judge(broken.as_deref(), cx)))
+        cx.blocking(move |cx| Ok(inputs.outcome(broken.as_deref(), cx)))
             .await
     }
 }
 
 /// The inputs and settings, read.
-struct Case {
+struct Inputs {
     input: BlockedLogInput,
     export: Export,
     snapshot: Option<Snapshot>,
@@ -122,33 +125,16 @@ struct Case {
     head: Option<String>,
 }
 
-impl Case {
+impl Inputs {
     fn read(input: BlockedLogInput, config: &BlockedLogConfig) -> Result<Self, GateError> {
-        let head = config
-            .head
-            .as_ref()
-            .map(|head| head.trim().to_ascii_lowercase());
-        if head
-            .as_ref()
-            .is_some_and(|head| ![32, 64].contains(&head.len()) || hex::decode(head).is_err())
-        {
-            return Err(GateError::Setting(
-                "`head` must be a whole signature, as in `summary.head`".to_owned(),
-            ));
-        }
-        let unknown = |name| {
-            GateError::Setting(format!(
-                "`timezone`: `{name}` is not a zone like Europe/Paris"
-            ))
-        };
-        let zone = config
-            .timezone
-            .as_ref()
-            .map(|name| TimeZone::get(name.trim()).map_err(|_| unknown(name)))
-            .transpose()?;
+        let head = config.head.as_deref().map(read_head).transpose()?;
+        let zone = config.timezone.as_deref().map(read_zone).transpose()?;
         let export = read_export(&input.export)?;
         let snapshot = input.snapshot.as_ref().map(read_books).transpose()?;
-        let zone = zone.or_else(|| TimeZone::get(snapshot.as_ref()?.timezone.as_ref()?).ok());
+        let snapshot_zone = snapshot
+            .as_ref()
+            .and_then(|books| books.timezone.as_deref());
+        let zone = zone.or_else(|| TimeZone::get(snapshot_zone?).ok());
         Ok(Self {
             input,
             export,
@@ -159,44 +145,43 @@ impl Case {
     }
 
     fn verify(&self, secrets: &Secrets, cx: &Context) -> Result<Vec<usize>, GateError> {
-        let zone = if self.export.is_utc {
-            Some(TimeZone::UTC)
-        } else {
-            self.zone.clone()
+        let zone = match &self.zone {
+            _ if self.export.is_utc => TimeZone::UTC,
+            Some(zone) => zone.clone(),
+            None => {
+                let hint = self
+                    .export
+                    .rows
+                    .first()
+                    .map(chain::zone_hint)
+                    .unwrap_or_default();
+                let why =
+                    format!("set `timezone` to the server's zone, such as Europe/Paris{hint}");
+                return Err(chain::unverified(why));
+            }
         };
-        let zone = zone.ok_or_else(|| {
-            let hint = self
-                .export
-                .rows
-                .first()
-                .map(chain::zone_hint)
-                .unwrap_or_default();
-            chain::unverified(format!(
-                "set `timezone` to the server's zone, such as Europe/Paris{hint}"
-            ))
-        })?;
         chain::broken_rows(&self.export, &zone, secrets, cx)
     }
 
-    fn judge(&self, broken: Option<&[usize]>, cx: &Context) -> Outcome {
-        let (export, lang) = (&self.export, cx.scope().lang);
+    fn outcome(&self, broken: Option<&[usize]>, cx: &Context) -> Outcome {
+        let export = &self.export;
+        let lang = cx.scope().lang;
         let mut faults = faults::in_log(export, broken, self.head.as_deref());
-        let compared = self.snapshot.as_ref().map(|snapshot| {
-            let (more, compared) =
+        let mut compared = None;
+        if let Some(snapshot) = &self.snapshot {
+            let (more, count) =
                 faults::against_books(export, &snapshot.invoices, self.zone.as_ref());
             faults.extend(more);
-            compared
-        });
-        let (file, books) = (
-            self.input.export.name(),
-            self.input.snapshot.as_ref().map_or("", Artifact::name),
-        );
+            compared = Some(count);
+        }
+
+        let export_name = self.input.export.name();
+        let snapshot_name = self.input.snapshot.as_ref().map_or("", Artifact::name);
         let mut findings = cx.findings();
-        faults
-            .iter()
-            .for_each(|fault| findings.push(wording::finding(fault, file, books, lang)));
-        if let Some((snapshot, artifact)) = self.snapshot.as_ref().zip(self.input.snapshot.as_ref())
-        {
+        for fault in &faults {
+            findings.push(wording::finding(fault, export_name, snapshot_name, lang));
+        }
+        if let (Some(snapshot), Some(artifact)) = (&self.snapshot, &self.input.snapshot) {
             snapshot::report_warnings(
                 snapshot,
                 artifact,
@@ -206,11 +191,10 @@ impl Case {
             );
         }
 
-        let (rows, last) = (export.rows.len(), export.rows.last());
-        let (verified, head) = (
-            broken.map_or(0, |broken| rows.saturating_sub(broken.len())),
-            last.map(|row| &*row.signature),
-        );
+        let rows = export.rows.len();
+        let last = export.rows.last();
+        let verified = broken.map_or(0, |broken| rows.saturating_sub(broken.len()));
+        let head = last.map(|row| &*row.signature);
         Outcome::from(findings)
             .summary("rows", rows)
             .summary("verified", verified)
@@ -218,14 +202,32 @@ impl Case {
             .summary("headId", last.map(|row| row.id))
             .summary("invoicesCompared", compared)
             .highlight(
-                lang.pick("Rows verified", "Lignes vérifiées"),
+                say!(lang, "Rows verified", "Lignes vérifiées"),
                 format!("{} / {}", lang.number(verified), lang.number(rows)),
             )
             .highlight(
-                lang.pick("Head to keep", "Signature à conserver"),
+                say!(lang, "Head to keep", "Signature à conserver"),
                 head.unwrap_or_default(),
             )
     }
+}
+
+fn read_head(text: &str) -> Result<String, GateError> {
+    let head = text.trim().to_ascii_lowercase();
+    if ![32, 64].contains(&head.len()) || hex::decode(&head).is_err() {
+        return Err(GateError::Setting(
+            "`head` must be a whole signature, as in `summary.head`".to_owned(),
+        ));
+    }
+    Ok(head)
+}
+
+fn read_zone(name: &str) -> Result<TimeZone, GateError> {
+    TimeZone::get(name.trim()).map_err(|_| {
+        GateError::Setting(format!(
+            "`timezone`: `{name}` is not a zone like Europe/Paris"
+        ))
+    })
 }
 
 fn read_export(artifact: &Artifact) -> Result<Export, GateError> {

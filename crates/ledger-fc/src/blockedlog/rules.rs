@@ -16,22 +16,29 @@ pub(super) const ALL: &[Rule] = &[
 pub(super) const SIGNATURE: Rule = Rule::error(
     "blockedlog/signature",
     "A row does not match its signature",
-    "The row was edited, or the one before it removed. Keep this export, and compare it with an earlier one.",
+    "The row was edited, or the one before it removed. Keep this export, and compare it with an \
+     earlier one.",
 )
 .french(
     "Une ligne ne correspond pas à sa signature",
-    "La ligne a été modifiée, ou la précédente supprimée. Conservez cet export, et comparez-le à un export antérieur.",
+    "La ligne a été modifiée, ou la précédente supprimée. Conservez cet export, et comparez-le à \
+     un export antérieur.",
 )
-.details("Each row is checked against the stored signature of the row before it, so one edit gives one finding.");
+.details(
+    "Each row is checked against the stored signature of the row before it, so one edit gives \
+     one finding.",
+);
 
 pub(super) const TRUNCATED: Rule = Rule::error(
     "blockedlog/truncated",
     "A signature seen earlier is gone",
-    "Export the period that holds this signature, or the next one. If it is still absent, rows were cut off the log.",
+    "Export the period that holds this signature, or the next one. If it is still absent, rows \
+     were cut off the log.",
 )
 .french(
     "Une signature relevée auparavant a disparu",
-    "Exportez la période qui contient cette signature, ou la suivante. Si elle manque encore, le journal a été tronqué.",
+    "Exportez la période qui contient cette signature, ou la suivante. Si elle manque encore, le \
+     journal a été tronqué.",
 )
 .details("`head` is neither a row's signature nor the one that the export continues.");
 
@@ -44,16 +51,21 @@ pub(super) const CHECKSUM: Rule = Rule::error(
     "Le fichier n'est pas tel que Dolibarr l'a exporté",
     "Téléchargez de nouveau l'export, sans l'enregistrer depuis un tableur.",
 )
-.details("The `END` line is absent, or its checksum does not hold. Line endings and encoding may differ.");
+.details(
+    "The `END` line is absent, or its checksum does not hold. Line endings and a byte-order mark \
+     may differ.",
+);
 
 pub(super) const REVALIDATED: Rule = Rule::error(
     "blockedlog/revalidated",
     "One ref was validated twice",
-    "The invoice was set back to draft, or deleted and its number given again. Correct an invoice by a credit note.",
+    "The invoice was set back to draft, or deleted and its number given again. Correct an \
+     invoice by a credit note.",
 )
 .french(
     "Une même référence a été validée deux fois",
-    "La facture a été remise en brouillon, ou supprimée et son numéro réattribué. Une facture se corrige par un avoir.",
+    "La facture a été remise en brouillon, ou supprimée et son numéro réattribué. Une facture se \
+     corrige par un avoir.",
 );
 
 pub(super) const UNLOGGED: Rule = Rule::error(
@@ -65,7 +77,10 @@ pub(super) const UNLOGGED: Rule = Rule::error(
     "Une facture validée n'a pas de ligne",
     "Elle a été validée avec `notrigger`, ou renommée, ou sa ligne a été supprimée.",
 )
-.details("Only for customer invoices that were validated in the months of the export, and made before it.");
+.details(
+    "Only for customer invoices that were validated in the months of the export, and made before \
+     it.",
+);
 
 pub(super) const OTHER_AMOUNT: Rule = Rule::error(
     "blockedlog/other-amount",
@@ -94,7 +109,8 @@ pub(super) const VANISHED: Rule = Rule::error(
 )
 .french(
     "Une facture du journal n'est plus validée",
-    "Elle a été supprimée, renommée ou remise en brouillon, à moins que l'instantané soit antérieur à l'export.",
+    "Elle a été supprimée, renommée ou remise en brouillon, à moins que l'instantané soit \
+     antérieur à l'export.",
 );
 
 pub(super) const NOT_VERIFIED: Rule = Rule::warning(
@@ -107,4 +123,5 @@ pub(super) const NOT_VERIFIED: Rule = Rule::warning(
     "Mettez le secret dans l'environnement, et retirez `skip_signatures`.",
 );
 
-pub(super) const PARTIAL_SNAPSHOT: Rule = crate::snapshot::partial("blockedlog/partial-snapshot");
+pub(super) const PARTIAL_SNAPSHOT: Rule =
+    gate_dolibarr::warning::rule("blockedlog/partial-snapshot");

@@ -8,17 +8,19 @@ use smallvec::SmallVec;
 
 use super::rules::Kind;
 
-/// Lines are checked as bytes, and only what is shown is decoded.
+/// Lines are checked as bytes, and only what is shown is decoded. Each cell is decoded alone, so a
+/// stray byte changes no other.
 pub(super) fn text(bytes: &[u8]) -> Cow<'_, str> {
-    let legacy = if bytes.iter().copied().any(is_windows_only) {
+    if let Ok(text) = str::from_utf8(bytes) {
+        return Cow::Borrowed(text);
+    }
+    let charset = if bytes.iter().copied().any(is_windows_only) {
         WINDOWS_1252
     } else {
         ISO_8859_15
     };
-    str::from_utf8(bytes).map_or_else(
-        |_| legacy.decode_without_bom_handling(bytes).0,
-        Cow::Borrowed,
-    )
+    let (text, _) = charset.decode_without_bom_handling(bytes);
+    text
 }
 
 /// A printable character in Windows-1252, and none in ISO 8859-15.
@@ -68,11 +70,15 @@ impl Day {
     /// Eight digits that are a day of the calendar.
     #[inline]
     pub(super) fn lawful(cell: &[u8]) -> Option<Self> {
+        // All eight bytes are handled at once. `EACH * n` has `n` in each byte.
         const EACH: u64 = u64::MAX / 255;
         let digits = u64::from_le_bytes(cell.try_into().ok()?) ^ (EACH * u64::from(b'0'));
+        // A byte is from 0 to 9 if its high half is zero, and stays so when 6 is added.
         if (digits | digits.wrapping_add(EACH * 6)) & (EACH * 0xf0) != 0 {
             return None;
         }
+
+        // Each byte becomes ten times its digit plus the next one.
         let [century, _, year, _, month, _, day, _] = (digits * 10 + (digits >> 8)).to_le_bytes();
         let year = i16::from(century) * 100 + i16::from(year);
         Date::new(year, month as i8, day as i8)
@@ -113,29 +119,19 @@ impl fmt::Display for Day {
     }
 }
 
-/// What is wrong with a cell that is not a lawful amount, and its likeliest value.
+/// What is wrong with a cell that is not a lawful amount, and its likeliest value: `1 250,50 €` has
+/// a thousands separator, and is 1250.50.
 pub(super) fn unlawful_amount(cell: &[u8]) -> (Kind, Option<Amount>) {
     if let Some(amount) = Amount::plain(cell, DecimalMark::Point) {
         return (Kind::AmountDecimalPoint, Some(amount));
     }
-    let is_space = |byte: u8| matches!(byte, b' ' | 0xa0 | 0xc2 | 0xe2 | 0x80 | 0xaf);
-    let first = cell.iter().position(u8::is_ascii_digit).unwrap_or(0);
-    let number = cell
-        .get(first..=cell.iter().rposition(u8::is_ascii_digit).unwrap_or(0))
-        .unwrap_or_default();
-    let spaced = number
-        .split(u8::is_ascii_digit)
-        .any(|between| !between.is_empty() && between.iter().copied().all(is_space));
-    let marks = cell
-        .iter()
-        .filter(|byte| matches!(byte, b'.' | b','))
-        .count();
-    let kind = if spaced || marks > 1 && cell.iter().any(u8::is_ascii_digit) {
+    let kind = if has_thousands_separator(cell) {
         Kind::AmountThousandsSeparator
     } else {
         Kind::AmountFormat
     };
-    // A spreadsheet's usual dress comes on every line, so it is worth taking off without the general reader.
+
+    // A spreadsheet formats every line alike, so this usual case avoids the general reader.
     let bare = cell
         .strip_suffix("€".as_bytes())
         .or(cell.strip_suffix(b"EUR"))
@@ -145,9 +141,28 @@ pub(super) fn unlawful_amount(cell: &[u8]) -> (Kind, Option<Amount>) {
         .copied()
         .filter(|byte| !is_space(*byte))
         .collect();
-    (
-        kind,
-        Amount::plain(&packed, DecimalMark::Comma)
-            .or_else(|| Amount::read(&text(cell), Some(DecimalMark::Comma)).ok()),
-    )
+    let amount = Amount::plain(&packed, DecimalMark::Comma)
+        .or_else(|| Amount::read(&text(cell), Some(DecimalMark::Comma)).ok());
+    (kind, amount)
+}
+
+/// `1 250` and `1.250,50` have one.
+fn has_thousands_separator(cell: &[u8]) -> bool {
+    let Some(first) = cell.iter().position(u8::is_ascii_digit) else {
+        // With no digit, only the first byte is looked at.
+        return cell.first().copied().is_some_and(is_space);
+    };
+    let last = cell.iter().rposition(u8::is_ascii_digit).unwrap_or(first);
+    let number = cell.get(first..=last).unwrap_or_default();
+
+    let is_spaced = number
+        .split(u8::is_ascii_digit)
+        .any(|between| !between.is_empty() && between.iter().copied().all(is_space));
+    let marks = cell.iter().filter(|byte| matches!(byte, b'.' | b','));
+    is_spaced || marks.count() > 1
+}
+
+/// Whether it is a space, or a byte of a no-break one (U+00A0 or U+202F) in either encoding.
+fn is_space(byte: u8) -> bool {
+    matches!(byte, b' ' | 0xa0 | 0xc2 | 0xe2 | 0x80 | 0xaf)
 }

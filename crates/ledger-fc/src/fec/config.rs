@@ -11,13 +11,16 @@ use crate::setting::date;
 #[serde(default)]
 #[non_exhaustive]
 pub struct FecConfig {
-    /// The tax regime, which sets the required fields: BIC, COM, BAT or BNCT. An XML file's schema overrides it.
+    /// The tax regime, which sets the required fields: BIC, COM, BAT or BNCT. An XML file's schema
+    /// overrides it.
     pub regime: Regime,
-    /// The first day of the financial year, such as 2025-01-01. The file's name gives only the last.
+    /// The first day of the financial year, such as 2025-01-01. The file's name gives only the
+    /// last.
     #[serde(deserialize_with = "date")]
     #[schemars(with = "Option<String>")]
     pub opening: Option<Date>,
-    /// The last day of the year, for a file whose name does not give it. Of the two, the earlier counts.
+    /// The last day of the year, for a file whose name does not give it. Of the two, the earlier
+    /// counts.
     #[serde(deserialize_with = "date")]
     #[schemars(with = "Option<String>")]
     pub closing: Option<Date>,

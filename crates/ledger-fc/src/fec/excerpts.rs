@@ -12,7 +12,7 @@ use super::{
 };
 
 /// How to find a line of a part again.
-pub(super) struct Atlas {
+pub(super) struct LineIndex {
     pub(super) stream: Stream,
     /// For each chunk, the lines before it and its offset.
     pub(super) chunks: Vec<(u64, u64)>,
@@ -22,36 +22,49 @@ pub(super) struct Atlas {
     pub(super) abandoned: bool,
 }
 
+impl LineIndex {
+    fn chunk_with(&self, line: u64) -> Option<(u64, u64)> {
+        let after = self.chunks.partition_point(|(before, _)| *before < line);
+        self.chunks.get(after.checked_sub(1)?).copied()
+    }
+}
+
 /// A line that cannot be fetched is left out: the finding stands without it.
-pub(super) fn add(findings: &mut [Finding], atlas: &Atlas) {
-    let name = atlas.stream.artifact.name();
+pub(super) fn add(findings: &mut [Finding], index: &LineIndex) {
+    let name = index.stream.artifact.name();
     let mut wanted: Vec<(u64, &mut Finding)> = findings
         .iter_mut()
         .filter(|finding| finding.location.artifact.as_deref() == Some(name))
         .filter_map(|finding| Some((finding.location.line?, finding)))
         .collect();
     wanted.sort_by_key(|(line, _)| *line);
-    fetch(wanted, atlas);
+    fetch(wanted, index);
 }
 
-fn fetch(wanted: Vec<(u64, &mut Finding)>, atlas: &Atlas) -> Option<()> {
-    let (mut wanted, mut buffer) = (wanted.into_iter().peekable(), Vec::new());
-    let (mut chunks, mut passed) = (atlas.stream.chunks(0).ok()?, 0);
+/// `wanted` is sorted by line. `None` means that the file could not be read again to the last one.
+fn fetch(wanted: Vec<(u64, &mut Finding)>, index: &LineIndex) -> Option<()> {
+    let mut wanted = wanted.into_iter().peekable();
+    let mut buffer = Vec::new();
+    let mut chunks = index.stream.chunks(0).ok()?;
+    let mut lines_read = 0;
+
     while let Some((next, _)) = wanted.peek() {
-        let nearest = atlas
-            .chunks
-            .get(..atlas.chunks.partition_point(|(before, _)| before < next))?
-            .last();
         // UTF-16 cannot be entered in the middle.
-        if let Some((before, offset)) =
-            nearest.filter(|(before, _)| *before > passed && atlas.stream.utf16.is_none())
+        if let Some((lines_before, offset)) = index.chunk_with(*next)
+            && lines_before > lines_read
+            && index.stream.utf16.is_none()
         {
-            (chunks, passed) = (atlas.stream.chunks(*offset).ok()?, *before);
+            chunks = index.stream.chunks(offset).ok()?;
+            lines_read = lines_before;
         }
-        for (text, _) in stream::lines(chunks.next(&mut buffer).ok()??.1) {
-            passed += 1;
-            while let Some((_, finding)) = wanted.next_if(|(line, _)| *line <= passed) {
-                quote(finding, &cell::text(text), atlas.layout.as_ref());
+
+        let Ok(Some((_, chunk))) = chunks.next(&mut buffer) else {
+            return None;
+        };
+        for (text, _) in stream::lines(chunk) {
+            lines_read += 1;
+            while let Some((_, finding)) = wanted.next_if(|(line, _)| *line <= lines_read) {
+                quote(finding, &cell::text(text), index.layout.as_ref());
             }
         }
     }
@@ -74,9 +87,10 @@ fn quote(finding: &mut Finding, line: &str, layout: Option<&Layout>) {
 /// The field's value, if the line has only one.
 fn element(line: &str, field: Field) -> Option<Range<usize>> {
     let tag = format!("<{}>", field.name());
-    let start = line
-        .find(&tag)
-        .filter(|first| line.rfind(&tag) == Some(*first))?
-        + tag.len();
-    Some(start..start + line.get(start..)?.find('<')?)
+    let (before, after) = line.split_once(&tag)?;
+    if after.contains(&tag) {
+        return None;
+    }
+    let start = before.len() + tag.len();
+    Some(start..start + after.find('<')?)
 }

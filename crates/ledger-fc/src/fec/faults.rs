@@ -1,4 +1,5 @@
-//! Turns faults into findings. A file can hold millions, so past the cap a fault costs one addition.
+//! Turns faults into findings. A file can hold millions, so past the cap a fault costs one
+//! addition.
 
 use gate_core::{Finding, Findings, Lang, Location, Severity, Verdict, say};
 
@@ -37,9 +38,10 @@ impl Fault {
         }
     }
 
-    /// Adds to what tells this finding from the rule's others. Acknowledgements are stored under it: it must hold no
-    /// line number and no translated word, and must not change from one release to the next.
-    pub(super) fn about(mut self, content: impl AsRef<[u8]>) -> Self {
+    /// Adds to what tells this finding from the rule's others. Acknowledgements are stored under
+    /// it: it must hold no line number and no translated word, and must not change from one release
+    /// to the next.
+    pub(super) fn identified_by(mut self, content: impl AsRef<[u8]>) -> Self {
         self.identity.push(0);
         self.identity
             .extend_from_slice(super::cell::text(content.as_ref()).as_bytes());
@@ -70,6 +72,7 @@ pub(super) struct Faults {
     parts: Vec<(String, Line)>,
     /// The rules whose further faults are only counted.
     full: u64,
+    /// How many such faults each rule has had.
     counted: [u64; u64::BITS as usize],
     /// The first fault of each rule that is reported once.
     firsts: Vec<(Kind, Finding)>,
@@ -115,10 +118,9 @@ impl Faults {
 
     /// Counts faults of a rule that is full.
     pub(super) fn count(&mut self, kind: Kind, more: u64) {
-        self.counted
-            .get_mut(kind as usize)
-            .into_iter()
-            .for_each(|count| *count += more);
+        if let Some(count) = self.counted.get_mut(kind as usize) {
+            *count += more;
+        }
     }
 
     /// For a fault that Test Compta Demat rejects too.
@@ -136,6 +138,7 @@ impl Faults {
             .occurrences(fault.occurrences)
             .identified_by([self.firm.as_bytes(), &fault.identity].concat());
         finding.severity = fault.severity.unwrap_or(finding.severity);
+
         if kind.is_reported_once() {
             self.firsts.push((kind, finding));
         } else {
@@ -147,16 +150,14 @@ impl Faults {
     }
 
     fn locate(&self, line: Option<Line>) -> Location {
-        match (
-            line,
-            self.parts
-                .iter()
-                .rfind(|(_, before)| line.is_none_or(|line| *before < line)),
-        ) {
-            (Some(line), Some((name, before))) => Location::new(name).line((line - before).into()),
-            (_, part) => part
-                .map(|(name, _)| Location::new(name))
-                .unwrap_or_default(),
+        let part = self
+            .parts
+            .iter()
+            .rfind(|(_, before)| line.is_none_or(|line| *before < line));
+        match (part, line) {
+            (Some((name, before)), Some(line)) => Location::new(name).line((line - before).into()),
+            (Some((name, _)), None) => Location::new(name),
+            (None, _) => Location::default(),
         }
     }
 

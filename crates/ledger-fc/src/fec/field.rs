@@ -4,7 +4,8 @@ use super::Regime;
 
 macro_rules! fields {
     ($($field:ident)*) => {
-        /// The fields that the law names, in its order. Montant and Sens may stand in place of Debit and Credit.
+        /// The fields that the law names, in its order. Montant and Sens may stand in place of
+        /// Debit and Credit.
         #[derive(Debug, Clone, Copy, PartialEq, Eq)]
         pub(super) enum Field { $($field),* }
 
@@ -21,8 +22,9 @@ macro_rules! fields {
 pub(super) const FIELDS: usize = 24;
 
 fields! {
-    JournalCode JournalLib EcritureNum EcritureDate CompteNum CompteLib CompAuxNum CompAuxLib PieceRef PieceDate
-    EcritureLib Debit Credit EcritureLet DateLet ValidDate Montantdevise Idevise DateRglt ModeRglt NatOp IdClient
+    JournalCode JournalLib EcritureNum EcritureDate CompteNum CompteLib CompAuxNum CompAuxLib
+    PieceRef PieceDate EcritureLib Debit Credit EcritureLet DateLet ValidDate Montantdevise Idevise
+    DateRglt ModeRglt NatOp IdClient
     Montant Sens
 }
 
@@ -31,6 +33,7 @@ use Field::*;
 impl Field {
     /// The field that a header's cell names, in any letter case, and with `é` for `e`.
     pub(super) fn named(name: &str) -> Option<Self> {
+        // Test Compta Demat takes no other accent, so this is not general folding.
         let name = name.replace(['é', 'É'], "e");
         Self::ALL
             .into_iter()
@@ -66,7 +69,8 @@ impl Fields {
     pub(super) const fn of(mut fields: &[Field]) -> Self {
         let mut bits = 0;
         while let [first, rest @ ..] = fields {
-            (bits, fields) = (bits | 1 << *first as u32, rest);
+            bits |= 1 << *first as u32;
+            fields = rest;
         }
         Self(bits)
     }
@@ -151,5 +155,15 @@ impl Regime {
             Self::Com => always,
             Self::Bat | Self::Bnct => always | Fields::of(&[DateRglt, ModeRglt]),
         }
+    }
+}
+
+impl FromIterator<Field> for Fields {
+    fn from_iter<I: IntoIterator<Item = Field>>(fields: I) -> Self {
+        let mut set = Self::default();
+        for field in fields {
+            set.add_if(field, true);
+        }
+        set
     }
 }

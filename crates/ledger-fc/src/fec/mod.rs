@@ -2,6 +2,7 @@
 
 mod books;
 mod cell;
+mod check;
 mod config;
 mod excerpts;
 mod faults;
@@ -9,7 +10,6 @@ mod field;
 mod flat;
 mod name;
 mod posting;
-mod reading;
 mod rules;
 mod stream;
 mod summary;
@@ -69,7 +69,7 @@ impl Gate for FecGate {
         cx: &Context,
     ) -> Result<Outcome, GateError> {
         let config = config.clone();
-        cx.blocking(move |cx| reading::check(input.file, &config, cx))
+        cx.blocking(move |cx| check::check(input.file, &config, cx))
             .await
     }
 }

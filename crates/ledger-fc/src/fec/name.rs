@@ -26,6 +26,7 @@ impl Name {
             .unwrap_or_default()
     }
 
+    /// `123456782FEC20251231_2.txt` gives that SIREN, 31 December 2025 and part 2.
     fn parse(file_name: &str) -> Option<Self> {
         let upper = file_name.to_ascii_uppercase();
         let (siren, rest) = upper.split_once("FEC")?;
@@ -68,9 +69,10 @@ impl Name {
                 let message = say!(
                     lang,
                     "the name `{file_name}` is not a SIREN, then FEC, then a real closing date",
-                    "le nom « {file_name} » n'est pas un SIREN suivi de FEC et d'une date de clôture valide"
+                    "le nom « {file_name} » n'est pas un SIREN suivi de FEC et d'une date de \
+                     clôture valide"
                 );
-                Fault::new(message).about(file_name)
+                Fault::new(message).identified_by(file_name)
             });
         }
         if let Some(siren) = self.siren.as_deref().filter(|siren| !passes_luhn(siren)) {
@@ -91,42 +93,41 @@ impl Name {
                     "part {this} follows part {last}",
                     "la partie {this} suit la partie {last}"
                 ))
-                .about(file_name)
+                .identified_by(file_name)
             });
         }
     }
 }
 
 fn passes_luhn(digits: &str) -> bool {
-    let weigh = |(rank, digit): (usize, u8)| u32::from(digit - b'0') * (1 + rank as u32 % 2);
-    digits
-        .bytes()
-        .rev()
-        .enumerate()
-        .map(weigh)
-        .map(|weighed| weighed / 10 + weighed % 10)
-        .sum::<u32>()
-        % 10
-        == 0
+    let mut sum = 0;
+    for (rank, digit) in digits.bytes().rev().enumerate() {
+        let weight = if rank % 2 == 0 { 1 } else { 2 };
+        let product = u32::from(digit - b'0') * weight;
+        sum += product / 10 + product % 10;
+    }
+    sum % 10 == 0
 }
 
-/// Sorts parts by their number, since a shell puts `_10` before `_2`. Files of two firms or two years are refused.
+/// Sorts parts by their number, since a shell puts `_10` before `_2`. Files of two firms or two
+/// years are refused.
 pub(super) fn order(files: Vec<Artifact>) -> Result<Vec<(Artifact, Name)>, GateError> {
     let mut parts: Vec<(Artifact, Name)> = Vec::new();
     for file in files {
         let name = Name::of(&file);
         for (other, its) in &parts {
-            let clash = match () {
-                () if file.file_name().is_some() && file.file_name() == other.file_name() => {
-                    "have the same name"
-                }
-                () if name.lawful && its.lawful && name.siren != its.siren => "are of two firms",
-                () if name.lawful && its.lawful && name.closing != its.closing => {
-                    "are of two financial years"
-                }
-                () => continue,
+            let are_lawful = name.lawful && its.lawful;
+            let clash = if file.file_name().is_some() && file.file_name() == other.file_name() {
+                "have the same name"
+            } else if are_lawful && name.siren != its.siren {
+                "are of two firms"
+            } else if are_lawful && name.closing != its.closing {
+                "are of two financial years"
+            } else {
+                continue;
             };
-            let (first, second) = (other.name(), file.name());
+            let first = other.name();
+            let second = file.name();
             return Err(GateError::Input(format!(
                 "{first} and {second} {clash}; give the parts of one year, once each"
             )));

@@ -30,12 +30,12 @@ pub(super) struct Posting<'a> {
     pub(super) validated: Option<Day>,
     pub(super) debit: Amount,
     pub(super) credit: Amount,
-    pub(super) trust: Trust,
+    pub(super) certainty: Certainty,
 }
 
 /// How far a line could be read, from worst to best.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Trust {
+pub(super) enum Certainty {
     /// Its cells are out of place from the start.
     Nothing,
     /// Its entry is known, and not its amounts.
@@ -47,7 +47,7 @@ pub(super) enum Trust {
 
 /// What a file's lines are held to.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Terms {
+pub(super) struct Requirements {
     pub(super) regime: Regime,
     pub(super) present: Fields,
     pub(super) opening: Option<Day>,
@@ -60,7 +60,7 @@ pub(super) struct Terms {
     provisional: bool,
 }
 
-impl Terms {
+impl Requirements {
     pub(super) fn new(
         config: &FecConfig,
         regime: Regime,
@@ -83,56 +83,61 @@ impl Terms {
 
 /// A fault of one line, not yet worded.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Mark {
+pub(super) struct LineFault {
     pub(super) kind: Kind,
     pub(super) field: Option<Field>,
 }
 
 /// Reads lines, and collects their faults.
-pub(super) struct Inspector<'a> {
-    terms: Terms,
-    pub(super) marks: Vec<Mark>,
+pub(super) struct LineChecker<'a> {
+    requirements: Requirements,
+    pub(super) faults: Vec<LineFault>,
     pub(super) tcd: Rejections,
-    /// The last unlawful date, its value, and whether TCD accepts it. A misspelt date mostly comes many times in a row.
+    /// The last unlawful date, its value, and whether TCD accepts it. A misspelt date mostly comes
+    /// many times in a row.
     last_date: (&'a [u8], Option<Day>, bool),
 }
 
-impl<'a> Inspector<'a> {
-    pub(super) fn new(terms: Terms) -> Self {
+impl<'a> LineChecker<'a> {
+    pub(super) fn new(requirements: Requirements) -> Self {
         Self {
-            terms,
-            marks: Vec::new(),
+            requirements,
+            faults: Vec::new(),
             tcd: Rejections::default(),
             last_date: (&[], None, false),
         }
     }
 
     #[inline]
-    pub(super) fn inspect(&mut self, cells: &Cells<'a>) -> Posting<'a> {
+    pub(super) fn check(&mut self, cells: &Cells<'a>) -> Posting<'a> {
         let mut blank = Fields::default();
-        Field::ALL
-            .into_iter()
-            .for_each(|field| blank.add_if(field, cells[field].is_empty()));
+        for field in Field::ALL {
+            blank.add_if(field, cells[field].is_empty());
+        }
         blank.add_if(DateLet, cells[DateLet] == b"00000000");
+
         self.blanks(blank);
         let (date, validated) = self.dates(cells, blank);
-        let (debit, credit, trust) = self.amounts(cells);
+        let (debit, credit, certainty) = self.amounts(cells);
         self.currency(cells);
+
         let account = cells[CompteNum];
         let has_class = account
             .first_chunk::<3>()
             .is_some_and(|start| start.iter().all(u8::is_ascii_digit));
-        self.mark_if(
+        self.flag_if(
             !has_class && !account.is_empty(),
             Kind::AccountPrefix,
             CompteNum,
         );
+
+        let journal = if self.requirements.present.has(JournalCode) {
+            JournalCode
+        } else {
+            JournalLib
+        };
         Posting {
-            journal: cells[if self.terms.present.has(JournalCode) {
-                JournalCode
-            } else {
-                JournalLib
-            }],
+            journal: cells[journal],
             journal_label: cells[JournalLib],
             number: cells[EcritureNum],
             account,
@@ -144,29 +149,34 @@ impl<'a> Inspector<'a> {
             validated,
             debit,
             credit,
-            trust,
+            certainty,
         }
     }
 
     #[inline]
-    pub(super) fn mark_if(&mut self, condition: bool, kind: Kind, field: impl Into<Option<Field>>) {
+    pub(super) fn flag(&mut self, kind: Kind, field: impl Into<Option<Field>>) {
+        self.faults.push(LineFault {
+            kind,
+            field: field.into(),
+        });
+    }
+
+    #[inline]
+    pub(super) fn flag_if(&mut self, condition: bool, kind: Kind, field: impl Into<Option<Field>>) {
         if condition {
-            self.marks.push(Mark {
-                kind,
-                field: field.into(),
-            });
+            self.flag(kind, field);
         }
     }
 
     #[inline]
     fn blanks(&mut self, blank: Fields) {
-        let Terms {
+        let Requirements {
             required,
             required_by_tcd,
             present,
             provisional,
             ..
-        } = self.terms;
+        } = self.requirements;
         for field in (blank & (required | required_by_tcd)).iter() {
             let kind = if required.has(field) {
                 Kind::FieldEmpty
@@ -174,24 +184,21 @@ impl<'a> Inspector<'a> {
                 Kind::TcdOnlyRejection
             };
             self.tcd.reject_if(kind, required_by_tcd.has(field));
-            self.mark_if(
-                true,
-                if provisional && field == ValidDate {
-                    Kind::Provisional
-                } else {
-                    kind
-                },
-                field,
-            );
+            if provisional && field == ValidDate {
+                self.flag(Kind::Provisional, field);
+            } else {
+                self.flag(kind, field);
+            }
         }
+
         for (kind, left, right) in [
             (Kind::AuxPair, CompAuxNum, CompAuxLib),
             (Kind::LettragePair, EcritureLet, DateLet),
         ] {
-            let is_lopsided =
+            let is_half_filled =
                 blank.has(left) != blank.has(right) && present.has(left) && present.has(right);
-            self.mark_if(
-                is_lopsided,
+            self.flag_if(
+                is_half_filled,
                 kind,
                 if blank.has(left) { left } else { right },
             );
@@ -207,18 +214,21 @@ impl<'a> Inspector<'a> {
                 self.date(field, cells[field])
             }
         };
-        let [date, _, _, validated, _] = [
-            read(EcritureDate),
-            read(PieceDate),
-            read(DateLet),
-            read(ValidDate),
-            read(DateRglt),
-        ];
+        // The other three are read for their faults alone.
+        let date = read(EcritureDate);
+        read(PieceDate);
+        read(DateLet);
+        let validated = read(ValidDate);
+        read(DateRglt);
+
         if let Some(date) = date {
-            let outside = self.terms.closing.is_some_and(|closing| date > closing)
-                || Some(date) < self.terms.opening;
-            self.mark_if(outside, Kind::DateOutsideYear, EcritureDate);
-            self.mark_if(
+            let outside = self
+                .requirements
+                .closing
+                .is_some_and(|closing| date > closing)
+                || Some(date) < self.requirements.opening;
+            self.flag_if(outside, Kind::DateOutsideYear, EcritureDate);
+            self.flag_if(
                 validated.is_some_and(|validated| validated < date),
                 Kind::ValiddateBeforeEntry,
                 ValidDate,
@@ -230,7 +240,7 @@ impl<'a> Inspector<'a> {
     #[inline]
     fn date(&mut self, field: Field, cell: &'a [u8]) -> Option<Day> {
         let day = Day::lawful(cell).or_else(|| self.unlawful_date(field, cell))?;
-        self.mark_if(!day.is_plausible(), Kind::DateYearRange, field);
+        self.flag_if(!day.is_plausible(), Kind::DateYearRange, field);
         Some(day)
     }
 
@@ -239,7 +249,7 @@ impl<'a> Inspector<'a> {
         if self.last_date.0 != cell {
             self.last_date = (
                 cell,
-                Day::lenient(cell, self.terms.day_order),
+                Day::lenient(cell, self.requirements.day_order),
                 tcd::accepts_date(cell, false),
             );
         }
@@ -253,91 +263,89 @@ impl<'a> Inspector<'a> {
             kind,
             !accepted || field == EcritureDate && day.is_none() && !tcd::accepts_date(cell, true),
         );
-        self.mark_if(true, kind, field);
+        self.flag(kind, field);
         day
     }
 
     #[inline]
-    fn amounts(&mut self, cells: &Cells<'a>) -> (Amount, Amount, Trust) {
-        let present = self.terms.present;
+    fn amounts(&mut self, cells: &Cells<'a>) -> (Amount, Amount, Certainty) {
+        let present = self.requirements.present;
         let by_sens = present.has(Sens) || present.has(Montant);
         let sides = if by_sens {
             [Montant, Sens]
         } else {
             [Debit, Credit]
         };
-        let mut trust = if sides.into_iter().all(|side| present.has(side)) {
-            Trust::Whole
+        let mut certainty = if sides.into_iter().all(|side| present.has(side)) {
+            Certainty::Whole
         } else {
-            Trust::Entry
+            Certainty::Entry
         };
         let (debit, credit) = if by_sens {
-            let amount = self.posted(Montant, cells[Montant], &mut trust);
+            let amount = self.posted(Montant, cells[Montant], &mut certainty);
             match cells[Sens] {
                 b"D" | b"d" | b"+1" => (amount, Amount::ZERO),
                 b"C" | b"c" | b"-1" => (Amount::ZERO, amount),
                 other => {
                     self.tcd.reject_if(Kind::SensValue, !other.is_empty());
-                    self.mark_if(!other.is_empty(), Kind::SensValue, Sens);
-                    return (Amount::ZERO, Amount::ZERO, Trust::Entry);
+                    self.flag_if(!other.is_empty(), Kind::SensValue, Sens);
+                    return (Amount::ZERO, Amount::ZERO, Certainty::Entry);
                 }
             }
         } else {
             (
-                self.posted(Debit, cells[Debit], &mut trust),
-                self.posted(Credit, cells[Credit], &mut trust),
+                self.posted(Debit, cells[Debit], &mut certainty),
+                self.posted(Credit, cells[Credit], &mut certainty),
             )
         };
-        if debit.is_zero() == credit.is_zero() && trust == Trust::Whole {
-            self.mark_if(
-                true,
-                if debit.is_zero() {
-                    Kind::LineZeroAmount
-                } else {
-                    Kind::LineDebitAndCredit
-                },
-                sides[0],
-            );
+
+        if debit.is_zero() == credit.is_zero() && certainty == Certainty::Whole {
+            let kind = if debit.is_zero() {
+                Kind::LineZeroAmount
+            } else {
+                Kind::LineDebitAndCredit
+            };
+            self.flag(kind, sides[0]);
         }
-        (debit, credit, trust)
+        (debit, credit, certainty)
     }
 
     #[inline]
-    fn posted(&mut self, field: Field, cell: &[u8], trust: &mut Trust) -> Amount {
-        let amount = self.amount(field, cell, trust);
-        self.mark_if(amount.is_negative(), Kind::AmountNegative, field);
-        self.mark_if(!amount.is_whole_cents(), Kind::AmountPrecision, field);
+    fn posted(&mut self, field: Field, cell: &[u8], certainty: &mut Certainty) -> Amount {
+        let amount = self.amount(field, cell, certainty);
+        self.flag_if(amount.is_negative(), Kind::AmountNegative, field);
+        self.flag_if(!amount.is_whole_cents(), Kind::AmountPrecision, field);
         amount
     }
 
     #[inline]
-    fn amount(&mut self, field: Field, cell: &[u8], trust: &mut Trust) -> Amount {
+    fn amount(&mut self, field: Field, cell: &[u8], certainty: &mut Certainty) -> Amount {
         if cell.is_empty() || cell == b"0,00" {
             return Amount::ZERO;
         }
-        if self.terms.commas_group && matches!(cell, [.., b',', _, _, _]) {
+        if self.requirements.commas_group && matches!(cell, [.., b',', _, _, _]) {
             self.tcd.reject(Kind::AmountThousandsSeparator);
-            self.mark_if(true, Kind::AmountThousandsSeparator, field);
-            *trust = (*trust).min(Trust::Guess);
+            self.flag(Kind::AmountThousandsSeparator, field);
+            *certainty = (*certainty).min(Certainty::Guess);
             return Amount::read(&cell::text(cell), Some(DecimalMark::Point)).unwrap_or_default();
         }
         Amount::plain(cell, DecimalMark::Comma)
-            .unwrap_or_else(|| self.unlawful_amount(field, cell, trust))
+            .unwrap_or_else(|| self.unlawful_amount(field, cell, certainty))
     }
 
     #[cold]
-    fn unlawful_amount(&mut self, field: Field, cell: &[u8], trust: &mut Trust) -> Amount {
+    fn unlawful_amount(&mut self, field: Field, cell: &[u8], certainty: &mut Certainty) -> Amount {
         let (kind, amount) = cell::unlawful_amount(cell);
         self.tcd.reject_if(
             kind,
             kind != Kind::AmountFormat || self.tcd.has(kind) || !tcd::accepts_amount(cell),
         );
-        self.mark_if(true, kind, field);
+        self.flag(kind, field);
         if kind != Kind::AmountDecimalPoint {
-            *trust = (*trust).min(if amount.is_some() {
-                Trust::Guess
+            *certainty = (*certainty).min(if amount.is_some() {
+                Certainty::Guess
             } else {
-                Trust::Entry
+                Certainty::Entry
             });
         }
         amount.unwrap_or_default()
@@ -345,17 +353,18 @@ impl<'a> Inspector<'a> {
 
     #[inline]
     fn currency(&mut self, cells: &Cells<'a>) {
-        let (written, currency) = (cells[Montantdevise], cells[Idevise]);
-        let amount = self.amount(Montantdevise, written, &mut Trust::Whole);
+        let written = cells[Montantdevise];
+        let currency = cells[Idevise];
+        let amount = self.amount(Montantdevise, written, &mut Certainty::Whole);
         if currency.is_empty() {
-            self.mark_if(
-                !amount.is_zero() && self.terms.present.has(Idevise),
+            self.flag_if(
+                !amount.is_zero() && self.requirements.present.has(Idevise),
                 Kind::CurrencyPair,
                 Idevise,
             );
         } else if written.is_empty() && !currency.eq_ignore_ascii_case(b"EUR") {
-            self.mark_if(
-                self.terms.present.has(Montantdevise),
+            self.flag_if(
+                self.requirements.present.has(Montantdevise),
                 Kind::CurrencyPair,
                 Montantdevise,
             );

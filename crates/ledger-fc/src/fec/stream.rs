@@ -76,7 +76,8 @@ pub(super) struct Chunks {
 }
 
 impl Chunks {
-    /// The next chunk and its offset. `buffer` is kept by the caller, so that it is cleared only once.
+    /// The next chunk and its offset. `buffer` is kept by the caller, so that it is cleared only
+    /// once.
     pub(super) fn next<'a>(
         &mut self,
         buffer: &'a mut Vec<u8>,
@@ -86,6 +87,8 @@ impl Chunks {
         };
         let mut filled = self.carried.len();
         buffer.splice(..filled.min(buffer.len()), self.carried.drain(..));
+
+        // Reads on until the buffer holds a line's end, or the file's.
         let end = loop {
             let wanted = (filled / CHUNK + 1) * CHUNK;
             buffer.resize(buffer.len().max(wanted), 0);
@@ -99,7 +102,8 @@ impl Chunks {
                 break end;
             }
             if filled >= LONGEST_LINE {
-                let (name, offset) = (self.artifact.name(), self.offset);
+                let name = self.artifact.name();
+                let offset = self.offset;
                 return Err(GateError::Limit(format!(
                     "{name} has a line of more than 1 MiB, at byte {offset}"
                 )));

@@ -1,14 +1,11 @@
 //! The figures and tables that go with the verdict.
 
-use gate_core::{
-    ColumnKind::{Number, Text},
-    Lang, Outcome, Table,
-};
+use gate_core::{ColumnKind, Lang, Outcome, Table, Text, say};
 use gate_values::Amount;
 
 use super::{
     Regime,
-    books::{Closed, Row, Totals},
+    books::{ClosedBooks, Row, Totals},
     tcd::Rejections,
 };
 
@@ -16,20 +13,27 @@ const MOST_ROWS: usize = 10_000;
 
 pub(super) fn add(
     outcome: Outcome,
-    books: &Closed,
+    books: &ClosedBooks,
     tcd: Rejections,
     regime: Regime,
     lang: Lang,
 ) -> Outcome {
-    let (reasons, Totals { debit, credit, .. }) = (tcd.reasons(), &books.totals);
-    let money = |amount: &Amount| match books.totals_complete {
-        true => lang.number(amount),
-        false => format!(
-            "{} ({})",
-            lang.number(amount),
-            lang.pick("incomplete", "incomplet")
-        ),
+    let Totals { debit, credit, .. } = &books.totals;
+    let money = |amount: &Amount| {
+        let amount = lang.number(amount);
+        if books.totals_complete {
+            amount
+        } else {
+            say!(lang, "{amount} (incomplete)", "{amount} (incomplet)")
+        }
     };
+    let reasons = tcd.reasons();
+    let tcd_answer = if reasons.is_empty() {
+        "conforme"
+    } else {
+        "non_conforme"
+    };
+
     let outcome = outcome
         .summary("dataLines", books.data_lines)
         .summary("entries", books.entries)
@@ -37,142 +41,123 @@ pub(super) fn add(
         .summary("totalCredit", credit.to_string())
         .summary("totalsComplete", books.totals_complete)
         .summary("regime", regime.to_string())
-        .summary(
-            "tcd",
-            if reasons.is_empty() {
-                "conforme"
-            } else {
-                "non_conforme"
-            },
-        )
-        .highlight(lang.pick("Lines", "Lignes"), lang.number(books.data_lines))
+        .summary("tcd", tcd_answer)
+        .highlight(say!(lang, "Lines", "Lignes"), lang.number(books.data_lines))
         .highlight(
-            lang.pick("Entries", "Écritures"),
+            say!(lang, "Entries", "Écritures"),
             lang.number(books.entries),
         )
-        .highlight(lang.pick("Total debit", "Total débit"), money(debit))
-        .highlight(lang.pick("Total credit", "Total crédit"), money(credit))
-        .highlight(lang.pick("Regime", "Régime"), regime.to_string())
+        .highlight(say!(lang, "Total debit", "Total débit"), money(debit))
+        .highlight(say!(lang, "Total credit", "Total crédit"), money(credit))
+        .highlight(say!(lang, "Regime", "Régime"), regime.to_string())
         .highlight(
-            lang.pick("Test Compta Demat would say", "Test Compta Demat dirait"),
-            if reasons.is_empty() {
-                "conforme"
-            } else {
-                "non conforme"
-            },
+            say!(
+                lang,
+                "Test Compta Demat would say",
+                "Test Compta Demat dirait"
+            ),
+            tcd_answer.replace('_', " "),
         )
         .summary("tcdReasons", reasons);
     if books.totals.lines == 0 {
         return outcome;
     }
-    let [journal, label] = ["Journal", lang.pick("Label", "Libellé")];
+
+    let by_journal = say!(lang, "Totals by journal", "Totaux par journal");
+    let by_month = say!(
+        lang,
+        "Totals by journal and month",
+        "Totaux par journal et par mois"
+    );
+    let label = say!(lang, "Label", "Libellé");
+    let month = say!(lang, "Month", "Mois");
     outcome
-        .table(movements(
-            lang.pick("Totals by journal", "Totaux par journal"),
-            [journal, label],
-            &books.journals,
-            lang,
-        ))
-        .table(movements(
-            lang.pick(
-                "Totals by journal and month",
-                "Totaux par journal et par mois",
-            ),
-            [journal, lang.pick("Month", "Mois")],
-            &books.months,
-            lang,
-        ))
+        .table(movements(by_journal, &label, &books.journals, lang))
+        .table(movements(by_month, &month, &books.months, lang))
         .table(trial_balance(&books.accounts, lang))
 }
 
-fn movements(title: &str, [first, second]: [&str; 2], rows: &[Row], lang: Lang) -> Table {
-    let figures = [
-        lang.pick("Lines", "Lignes"),
-        lang.pick("Debit", "Débit"),
-        lang.pick("Credit", "Crédit"),
+fn movements(title: String, second_column: &str, rows: &[Row], lang: Lang) -> Table {
+    let columns = [
+        ("Journal", ColumnKind::Text),
+        (second_column, ColumnKind::Text),
+        (Text::new("Lines", "Lignes").get(lang), ColumnKind::Number),
+        (Text::new("Debit", "Débit").get(lang), ColumnKind::Number),
+        (Text::new("Credit", "Crédit").get(lang), ColumnKind::Number),
     ];
-    let table = Table::new(
-        title,
-        [(first, Text), (second, Text)]
-            .into_iter()
-            .chain(figures.map(|name| (name, Number))),
-    );
-    fill(table, rows, lang, |rows| {
-        let sum: Totals = rows.iter().map(|(_, totals)| totals).sum();
-        vec![
-            sum.lines.to_string(),
-            sum.debit.to_string(),
-            sum.credit.to_string(),
-        ]
-    })
+    fill(Table::new(title, columns), rows, lang, movement_figures)
+}
+
+fn movement_figures(rows: &[Row]) -> Vec<String> {
+    let sum: Totals = rows.iter().map(|(_, totals)| totals).sum();
+    vec![
+        sum.lines.to_string(),
+        sum.debit.to_string(),
+        sum.credit.to_string(),
+    ]
 }
 
 fn trial_balance(accounts: &[Row], lang: Lang) -> Table {
     let columns = [
-        (lang.pick("Account", "Compte"), Text),
-        (lang.pick("Label", "Libellé"), Text),
-        (lang.pick("Debit", "Débit"), Number),
-        (lang.pick("Credit", "Crédit"), Number),
-        (lang.pick("Debit balance", "Solde débiteur"), Number),
-        (lang.pick("Credit balance", "Solde créditeur"), Number),
+        (Text::new("Account", "Compte").get(lang), ColumnKind::Text),
+        (Text::new("Label", "Libellé").get(lang), ColumnKind::Text),
+        (Text::new("Debit", "Débit").get(lang), ColumnKind::Number),
+        (Text::new("Credit", "Crédit").get(lang), ColumnKind::Number),
+        (
+            Text::new("Debit balance", "Solde débiteur").get(lang),
+            ColumnKind::Number,
+        ),
+        (
+            Text::new("Credit balance", "Solde créditeur").get(lang),
+            ColumnKind::Number,
+        ),
     ];
-    fill(
-        Table::new(lang.pick("Trial balance", "Balance générale"), columns),
-        accounts,
-        lang,
-        |accounts| {
-            let sum: Totals = accounts.iter().map(|(_, totals)| totals).sum();
-            let (mut owed, mut owing) = (Amount::ZERO, Amount::ZERO);
-            for balance in accounts.iter().map(|(_, totals)| totals.balance()) {
-                *(if balance.is_negative() {
-                    &mut owing
-                } else {
-                    &mut owed
-                }) += &balance.abs();
-            }
-            let side = |amount: Amount| {
-                if amount.is_zero() {
-                    String::new()
-                } else {
-                    amount.to_string()
-                }
-            };
-            vec![
-                sum.debit.to_string(),
-                sum.credit.to_string(),
-                side(owed),
-                side(owing),
-            ]
-        },
-    )
+    let table = Table::new(say!(lang, "Trial balance", "Balance générale"), columns);
+    fill(table, accounts, lang, balance_figures)
+}
+
+fn balance_figures(accounts: &[Row]) -> Vec<String> {
+    let sum: Totals = accounts.iter().map(|(_, totals)| totals).sum();
+    let mut debit_balance = Amount::ZERO;
+    let mut credit_balance = Amount::ZERO;
+    for (_, totals) in accounts {
+        let balance = totals.balance();
+        if balance.is_negative() {
+            credit_balance += &balance.abs();
+        } else {
+            debit_balance += &balance;
+        }
+    }
+
+    let unless_zero = |amount: Amount| {
+        if amount.is_zero() {
+            String::new()
+        } else {
+            amount.to_string()
+        }
+    };
+    vec![
+        sum.debit.to_string(),
+        sum.credit.to_string(),
+        unless_zero(debit_balance),
+        unless_zero(credit_balance),
+    ]
 }
 
 /// `figures` sums any run of rows: one, those past the limit, or all.
-fn fill(
-    mut table: Table,
-    rows: &[Row],
-    lang: Lang,
-    figures: impl Fn(&[Row]) -> Vec<String>,
-) -> Table {
-    let row = |heading: [String; 2], rows| heading.into_iter().chain(figures(rows)).collect();
+fn fill(mut table: Table, rows: &[Row], lang: Lang, figures: fn(&[Row]) -> Vec<String>) -> Table {
+    let cells = |heading: [String; 2], rows| heading.into_iter().chain(figures(rows)).collect();
+
     let (listed, rest) = rows.split_at(rows.len().min(MOST_ROWS));
-    table.rows = listed
-        .iter()
-        .map(|one| row(one.0.clone(), std::slice::from_ref(one)))
-        .collect();
-    if !rest.is_empty() {
-        table.rows.push(row(
-            [
-                "…".to_owned(),
-                format!(
-                    "{} {}",
-                    lang.number(rest.len()),
-                    lang.pick("more", "autres")
-                ),
-            ],
-            rest,
-        ));
+    for row @ (heading, _) in listed {
+        table
+            .rows
+            .push(cells(heading.clone(), std::slice::from_ref(row)));
     }
-    table.footer = row(["Total".to_owned(), String::new()], rows);
+    if !rest.is_empty() {
+        let more = say!(lang, "{} more", "{} autres", lang.number(rest.len()));
+        table.rows.push(cells(["…".to_owned(), more], rest));
+    }
+    table.footer = cells(["Total".to_owned(), String::new()], rows);
     table
 }

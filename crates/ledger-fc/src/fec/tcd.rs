@@ -81,11 +81,12 @@ pub(super) fn accepts_name(file_name: &str) -> bool {
     windows.any(|(word, date)| word.eq_ignore_ascii_case(b"FEC") && is_date(date))
 }
 
-/// It also takes a lone comma, a space before a final sign, and an exponent.
+/// It also takes a lone comma, a space before a final sign, and an exponent: `,`, `12,5 -`, `1E3`.
 pub(super) fn accepts_amount(cell: &[u8]) -> bool {
     let is_sign = |byte: &u8| matches!(byte, b'+' | b'-');
     let mut parts = cell.splitn(2, |byte| byte.eq_ignore_ascii_case(&b'e'));
-    let (number, exponent) = (parts.next().unwrap_or_default(), parts.next());
+    let number = parts.next().unwrap_or_default();
+    let exponent = parts.next();
     let mut cores = number
         .split(is_sign)
         .filter(|core| !core.is_empty())
@@ -103,42 +104,44 @@ pub(super) fn accepts_amount(cell: &[u8]) -> bool {
         && exponent.is_none_or(is_exponent)
 }
 
-/// It also takes the day first, separators, a time of day, and any day up to 31.
+/// It also takes the day first, separators, a time of day, and any day up to 31:
+/// `31/02/2025 10:00:00`.
 pub(super) fn accepts_date(cell: &[u8], is_entry_date: bool) -> bool {
-    let (date, time) = cell.split_at(
-        cell.iter()
-            .position(|byte| matches!(byte, b' ' | b'T'))
-            .unwrap_or(cell.len()),
-    );
-    let mut clock = time
-        .get(1..)
-        .unwrap_or_default()
-        .split(|byte| *byte == b':');
-    let is_time =
-        clock.clone().count() == 3 && clock.all(|part| part.iter().all(u8::is_ascii_digit));
-    let read = || {
-        let year_first =
-            numbers(date, [4, 2, 2]).filter(|[_, month, day]| *month < 20 && *day < 40);
-        year_first.or(numbers(date, [2, 2, 4])
-            .filter(|[day, month, _]| *month < 20 && *day < 40)
-            .map(|[d, m, y]| [y, m, d]))
-    };
-    match (time.is_empty() || is_time).then(read).flatten() {
+    let date_length = cell.iter().position(|byte| matches!(byte, b' ' | b'T'));
+    let (date, time) = cell.split_at(date_length.unwrap_or(cell.len()));
+    if let [_, clock @ ..] = time
+        && !is_clock(clock)
+    {
+        return false;
+    }
+
+    let fits = |[_, month, day]: &[u32; 3]| *month < 20 && *day < 40;
+    let year_first = numbers(date, [4, 2, 2]);
+    let day_first = numbers(date, [2, 2, 4]).map(|[day, month, year]| [year, month, day]);
+    match year_first.filter(fits).or(day_first.filter(fits)) {
         Some([0, 0, 0]) => !is_entry_date,
         Some([1900..2100, month, day]) => month <= 12 && day <= 31,
         other_century => other_century.is_some(),
     }
 }
 
+fn is_clock(text: &[u8]) -> bool {
+    let parts = || text.split(|byte| *byte == b':');
+    parts().count() == 3 && parts().all(|part| part.iter().all(u8::is_ascii_digit))
+}
+
+/// Three numbers of these widths, with or without separators between them.
 fn numbers(mut text: &[u8], widths: [usize; 3]) -> Option<[u32; 3]> {
     let mut numbers = [0; 3];
     for (rank, (number, width)) in numbers.iter_mut().zip(widths).enumerate() {
-        while let (1.., [b'/' | b'.' | b'-', rest @ ..]) = (rank, text) {
+        while rank > 0
+            && let [b'/' | b'.' | b'-', rest @ ..] = text
+        {
             text = rest;
         }
-        *number = text.split_off(..width)?.iter().try_fold(0, |sum, byte| {
-            Some(sum * 10 + char::from(*byte).to_digit(10)?)
-        })?;
+        for byte in text.split_off(..width)? {
+            *number = *number * 10 + char::from(*byte).to_digit(10)?;
+        }
     }
     text.is_empty().then_some(numbers)
 }

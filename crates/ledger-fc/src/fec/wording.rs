@@ -6,14 +6,14 @@ use super::{
     cell::{Day, shown},
     faults::Fault,
     field::Field::*,
-    posting::{Cells, Mark, Terms},
+    posting::{Cells, LineFault, Requirements},
     rules::Kind,
 };
 
-pub(super) fn of_mark(
-    Mark { kind, field }: Mark,
+pub(super) fn of_line_fault(
+    LineFault { kind, field }: LineFault,
     cells: &Cells<'_>,
-    terms: &Terms,
+    requirements: &Requirements,
     lang: Lang,
 ) -> Fault {
     let (name, value) = field.map_or(("", String::new()), |field| {
@@ -28,17 +28,21 @@ pub(super) fn of_mark(
             "une ligne n'a pas de date de validation"
         ),
         Kind::TcdOnlyRejection if value.is_empty() => {
-            let regime = terms.regime;
+            let regime = requirements.regime;
             say!(
                 lang,
-                "{name} is blank, which the law allows under the {regime} regime and Test Compta Demat does not",
-                "{name} est vide, ce que la loi permet au régime {regime} mais que Test Compta Demat refuse"
+                "{name} is blank, which the law allows under the {regime} regime and Test Compta \
+                 Demat does not",
+                "{name} est vide, ce que la loi permet au régime {regime} mais que Test Compta \
+                 Demat refuse"
             )
         }
         Kind::TcdOnlyRejection => say!(
             lang,
-            "{name} `{value}` holds `|`, which XML allows and Test Compta Demat takes for a separator",
-            "{name} « {value} » contient « | », permis en XML mais que Test Compta Demat prend pour un séparateur"
+            "{name} `{value}` holds `|`, which XML allows and Test Compta Demat takes for a \
+             separator",
+            "{name} « {value} » contient « | », permis en XML mais que Test Compta Demat prend \
+             pour un séparateur"
         ),
         Kind::PipeInTabFile => say!(lang, "a field holds `|`", "un champ contient « | »"),
         Kind::AccountPrefix => {
@@ -118,9 +122,9 @@ pub(super) fn of_mark(
                 "{name} {value} est hors de la période 1900 à 2099"
             )
         }
-        Kind::DateOutsideYear => match (terms.opening, terms.closing) {
+        Kind::DateOutsideYear => match (requirements.opening, requirements.closing) {
             (Some(opening), _)
-                if Day::lenient(cells[EcritureDate], terms.day_order) < Some(opening) =>
+                if Day::lenient(cells[EcritureDate], requirements.day_order) < Some(opening) =>
             {
                 say!(
                     lang,
@@ -148,18 +152,16 @@ pub(super) fn of_mark(
             )
         }
         Kind::AuxPair | Kind::LettragePair | Kind::CurrencyPair => {
-            let pairs = [
-                (CompAuxNum, CompAuxLib),
-                (EcritureLet, DateLet),
-                (Montantdevise, Idevise),
-            ];
-            let other = pairs
-                .into_iter()
-                .flat_map(|(a, b)| [(a, b), (b, a)])
-                .find(|(this, _)| Some(*this) == field);
-            let (other, filled) = other.map_or(("", String::new()), |(_, other)| {
-                (other.name(), cell(other))
-            });
+            let other = match field {
+                Some(CompAuxNum) => CompAuxLib,
+                Some(CompAuxLib) => CompAuxNum,
+                Some(EcritureLet) => DateLet,
+                Some(DateLet) => EcritureLet,
+                Some(Montantdevise) => Idevise,
+                _ => Montantdevise,
+            };
+            let filled = cell(other);
+            let other = other.name();
             say!(
                 lang,
                 "{other} is `{filled}`, and {name} is blank",
@@ -168,6 +170,7 @@ pub(super) fn of_mark(
         }
         _ => kind.rule().title.get(lang).to_owned(),
     };
+
     if kind.is_reported_once() {
         return Fault::new(message);
     }
@@ -182,10 +185,9 @@ pub(super) fn of_mark(
         Montant,
         Sens,
     ];
-    identifying
-        .into_iter()
-        .chain(field)
-        .fold(Fault::new(message).about(name), |fault, field| {
-            fault.about(cells[field])
-        })
+    let mut fault = Fault::new(message).identified_by(name);
+    for field in identifying.into_iter().chain(field) {
+        fault = fault.identified_by(cells[field]);
+    }
+    fault
 }

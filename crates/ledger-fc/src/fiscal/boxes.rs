@@ -3,27 +3,31 @@
 use std::collections::BTreeMap;
 
 use gate_core::{Artifact, Digest, GateError, Lang, Location};
-use gate_values::{Amount, DecimalMark, FileKind, json, table, text};
+use gate_values::{Amount, DecimalMark, FileKind, WordList, json, table, text};
 use serde_json::{Map, Value};
 
 use super::sheet;
 
 const MOST_BYTES: u64 = 16 << 20;
 
+pub(super) static BASE_WORDS: WordList =
+    WordList::new(include_str!("../../data/box-base-words.txt"));
+static FILLERS: WordList = WordList::new(include_str!("../../data/box-fillers.txt"));
+
 /// The boxes that hold an amount. A blank one is left out.
 pub(super) struct Boxes {
     pub place: Location,
-    pub filled: BTreeMap<String, Filled>,
+    pub filled: BTreeMap<String, BoxAmount>,
 }
 
-pub(super) struct Filled {
+pub(super) struct BoxAmount {
     pub exact: Amount,
     pub euros: Amount,
     pub place: Location,
 }
 
 /// A box as a file has it.
-pub(super) struct Written {
+pub(super) struct RawBox {
     pub name: String,
     pub text: String,
     pub mark: Option<DecimalMark>,
@@ -32,12 +36,14 @@ pub(super) struct Written {
 
 impl Boxes {
     pub fn read(artifact: &Artifact) -> Result<Self, GateError> {
-        let (bytes, place) = (artifact.read(MOST_BYTES)?, artifact.location());
+        let bytes = artifact.read(MOST_BYTES)?;
+        let place = artifact.location();
         let written =
-            written(&bytes, &place).map_err(|why| GateError::Input(format!("{place}: {why}")))?;
+            raw_boxes(&bytes, &place).map_err(|why| GateError::Input(format!("{place}: {why}")))?;
         let usual_mark = usual_mark(&written);
-        let mut filled = BTreeMap::<String, Filled>::new();
-        for Written {
+
+        let mut filled = BTreeMap::<String, BoxAmount>::new();
+        for RawBox {
             name,
             text,
             mark,
@@ -56,12 +62,13 @@ impl Boxes {
                     "{place}: box {name} is given twice, with two amounts"
                 )));
             }
-            filled.entry(name).or_insert(Filled {
+            filled.entry(name).or_insert(BoxAmount {
                 euros: to_euro(&exact),
                 exact,
                 place,
             });
         }
+
         if filled.is_empty() {
             return Err(GateError::Input(format!(
                 "{place} holds no box with an amount; for a nil return, write 0"
@@ -70,19 +77,19 @@ impl Boxes {
         Ok(Self { place, filled })
     }
 
-    /// Leaves out a spreadsheet's last row: a `Total` that adds up its column, and is no box of the other side.
+    /// Leaves out a spreadsheet's last row: a `Total` that adds up its column, and is no box of the
+    /// other side.
     pub fn drop_column_sums(&mut self, other: &Self) {
         for name in ["TOTAL", "TOTAL base", "TOTAUX", "TOTAUX base"] {
             let column = self.filled.iter().filter(|(key, _)| {
                 *key != name && key.ends_with(" base") == name.ends_with(" base")
             });
-            let sum = column.fold(Amount::ZERO, |sum, (_, filled)| sum + &filled.exact);
-            if !other.filled.contains_key(name)
-                && self
-                    .filled
-                    .get(name)
-                    .is_some_and(|total| total.exact == sum)
-            {
+            let sum: Amount = column.map(|(_, filled)| &filled.exact).sum();
+            let adds_up = self
+                .filled
+                .get(name)
+                .is_some_and(|total| total.exact == sum);
+            if adds_up && !other.filled.contains_key(name) {
                 self.filled.remove(name);
             }
         }
@@ -94,13 +101,13 @@ impl Boxes {
 
     /// The same for a declaration in any form or order, and another for next month's.
     pub fn digest(&self) -> Digest {
-        let declared = self
-            .filled
-            .iter()
-            .filter(|(_, filled)| !filled.euros.is_zero());
-        declared.fold(Digest::ZERO, |digest, (name, filled)| {
-            digest.chain(format!("{name}={}", filled.euros))
-        })
+        let mut digest = Digest::ZERO;
+        for (name, BoxAmount { euros, .. }) in &self.filled {
+            if !euros.is_zero() {
+                digest = digest.chain(format!("{name}={euros}"));
+            }
+        }
+        digest
     }
 }
 
@@ -119,52 +126,50 @@ pub(super) fn shown(amount: &Amount, lang: Lang) -> String {
     lang.number(plain(amount))
 }
 
-fn written(bytes: &[u8], place: &Location) -> Result<Vec<Written>, String> {
+fn raw_boxes(bytes: &[u8], place: &Location) -> Result<Vec<RawBox>, String> {
     if FileKind::of(bytes) == Some(FileKind::Xlsx) {
-        return sheet::of_workbook(
-            &table::sheets(bytes).map_err(|error| error.to_string())?,
-            place,
-        );
+        let sheets = table::sheets(bytes).map_err(|error| error.to_string())?;
+        return sheet::of_workbook(&sheets, place);
     }
+
+    // No format prescribes a charset here, and a guess would change the no-break spaces in amounts.
     let text = text::decode(bytes).map_err(|error| error.to_string())?;
-    // Under a comment or in a fence it is still meant as JSON, whose reader names that fault.
-    let is_aside = |line: &&str| {
+    if is_meant_as_json(&text) {
+        of_json(&text, place)
+    } else {
+        sheet::of_text(&text, place)
+    }
+}
+
+/// `{"08": 120}` is, even under a comment or in a Markdown fence: the JSON reader names that fault.
+fn is_meant_as_json(text: &str) -> bool {
+    let is_preamble = |line: &&str| {
         line.is_empty() || ["//", "#", "```"].iter().any(|mark| line.starts_with(mark))
     };
-    if !text
-        .lines()
-        .map(str::trim)
-        .find(|line| !is_aside(line))
-        .is_some_and(|line| line.starts_with(['{', '[']))
-    {
-        return sheet::of_text(&text, place);
-    }
-    let document = json::Document::parse(&text).map_err(|error| error.to_string())?;
+    let first = text.lines().map(str::trim).find(|line| !is_preamble(line));
+    first.is_some_and(|line| line.starts_with(['{', '[']))
+}
+
+fn of_json(text: &str, place: &Location) -> Result<Vec<RawBox>, String> {
+    let document = json::Document::parse(text).map_err(|error| error.to_string())?;
     if let Some(pointer) = document.repeated_keys().first() {
         return Err(format!("{pointer} is given twice"));
     }
-    let pointer = if document.value().get("boxes").is_some() {
-        "/boxes"
-    } else {
-        ""
+
+    let (pointer, boxes) = match document.value().get("boxes") {
+        Some(boxes) => ("/boxes", boxes),
+        None => ("", document.value()),
     };
-    let object = document.value().pointer(pointer).and_then(Value::as_object);
+    let object = boxes
+        .as_object()
+        .ok_or("an object from box to amount is needed")?;
     let mut found = Vec::new();
-    of_object(
-        object.ok_or("an object from box to amount is needed")?,
-        "",
-        &place.clone().pointer(pointer),
-        &mut found,
-    );
+    of_object(object, "", &place.clone().pointer(pointer), &mut found);
     Ok(found)
 }
 
-fn of_object(
-    object: &Map<String, Value>,
-    prefix: &str,
-    place: &Location,
-    found: &mut Vec<Written>,
-) {
+/// `{"08": {"base": 100, "taxe": 20}}` gives the boxes `08 base` and `08 taxe`.
+fn of_object(object: &Map<String, Value>, prefix: &str, place: &Location, found: &mut Vec<RawBox>) {
     for (key, value) in object {
         let name = format!("{prefix} {key}");
         let place = place.clone().pointer(json::child(
@@ -174,13 +179,13 @@ fn of_object(
         match value {
             Value::Null => {}
             Value::Object(parts) if prefix.is_empty() => of_object(parts, &name, &place, found),
-            Value::String(text) => found.push(Written {
+            Value::String(text) => found.push(RawBox {
                 name,
                 text: text.clone(),
                 mark: None,
                 place,
             }),
-            other => found.push(Written {
+            other => found.push(RawBox {
                 name,
                 text: other.to_string(),
                 mark: Some(DecimalMark::Point),
@@ -190,31 +195,31 @@ fn of_object(
     }
 }
 
-/// The mark of the amounts that show one or two decimals, if they agree. It settles `1,205`.
-fn usual_mark(written: &[Written]) -> Option<DecimalMark> {
-    let mut marks = written
+/// The mark of the amounts that show one or two decimals, if they agree. Beside `12,50`, it settles
+/// `1,205` as a little over one.
+fn usual_mark(boxes: &[RawBox]) -> Option<DecimalMark> {
+    let mut marks = boxes
         .iter()
-        .filter(|cell| cell.mark.is_none())
-        .filter_map(|cell| {
-            let number = cell.text.trim_end_matches(|c: char| !c.is_ascii_digit());
-            let whole = number.trim_end_matches(|c: char| c.is_ascii_digit());
-            match (whole.chars().last()?, number.len() - whole.len()) {
-                (',', 1 | 2) => Some(DecimalMark::Comma),
-                ('.', 1 | 2) => Some(DecimalMark::Point),
-                _ => None,
-            }
-        });
+        .filter(|raw| raw.mark.is_none())
+        .filter_map(|raw| mark_of(&raw.text));
     marks
         .next()
         .filter(|first| marks.all(|mark| mark == *first))
 }
 
-/// One spelling for a box: `08` for its amount or tax, and `08 base` for its base.
+fn mark_of(text: &str) -> Option<DecimalMark> {
+    let number = text.trim_end_matches(|c: char| !c.is_ascii_digit());
+    let whole = number.trim_end_matches(|c: char| c.is_ascii_digit());
+    let decimals = number.len() - whole.len();
+    match (whole.chars().last()?, decimals) {
+        (',', 1 | 2) => Some(DecimalMark::Comma),
+        ('.', 1 | 2) => Some(DecimalMark::Point),
+        _ => None,
+    }
+}
+
+/// One spelling for a box: `Ligne 8, taxe` gives `08`, and `08 (HT)` gives `08 base`.
 fn box_name(text: &str) -> String {
-    const BASE: [&str; 2] = ["BASE", "HT"];
-    const IDLE: [&str; 11] = [
-        "CASE", "LIGNE", "BOX", "LINE", "TAX", "TAXE", "TVA", "VAT", "DUE", "MONTANT", "AMOUNT",
-    ];
     let upper = text.to_uppercase();
     let words = Vec::from_iter(
         upper
@@ -223,10 +228,11 @@ fn box_name(text: &str) -> String {
     );
     let mut codes = words
         .iter()
-        .filter(|word| !BASE.contains(word) && !IDLE.contains(word));
+        .filter(|word| !BASE_WORDS.contains_ignore_case(word) && !FILLERS.contains(word));
     let (Some(code), None) = (codes.next(), codes.next()) else {
         return words.join(" ");
     };
+
     // A spreadsheet drops the zero of `08`.
     let is_number = code.bytes().all(|byte| byte.is_ascii_digit());
     let code = if is_number {
@@ -234,7 +240,10 @@ fn box_name(text: &str) -> String {
     } else {
         (*code).to_owned()
     };
-    if words.iter().any(|word| BASE.contains(word)) {
+    if words
+        .iter()
+        .any(|word| BASE_WORDS.contains_ignore_case(word))
+    {
         format!("{code} base")
     } else {
         code

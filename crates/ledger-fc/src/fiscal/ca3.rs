@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use gate_core::{Finding, Findings, GateError, Lang, Rule, say};
-use gate_values::Amount;
+use gate_core::{Digest, Finding, Findings, GateError, Lang, Rule, say};
+use gate_values::{Amount, WordList};
 
 use super::boxes::{Boxes, shown, to_euro};
 
@@ -27,9 +27,7 @@ const TOTALS: [(&str, &[&str], Option<&str>); 7] = [
     ("32", &["28", "29", "Z5"], Some("AB")),
 ];
 
-/// The boxes that enter no total, on the form of 2022 and on the one before it.
-const OTHERS: &str = "A1 A2 A3 A4 A5 B1 B2 B3 B4 B5 E1 E2 E3 E4 E5 E6 F1 F2 F3 F4 F5 F6 F7 F8 F9 17 18 22A 24 2E AA \
-                      X1 X2 X3 X4 Y1 Y2 Y3 Y4 Y5 Y6 Z1 Z2 Z3 Z4 01 02 03 04 05 06 07 2A 2B 2D 3A 3B 3C 5A 6A 6B 7A 7B 7C";
+static OTHER_BOXES: WordList = WordList::new(include_str!("../../data/ca3-other-boxes.txt"));
 
 pub(super) const fn total_rule(id: &'static str) -> Rule {
     Rule::error(
@@ -44,16 +42,27 @@ pub(super) const fn total_rule(id: &'static str) -> Rule {
 }
 
 pub(super) const fn rate_rule(id: &'static str) -> Rule {
-    Rule::error(id, "A tax does not fit its base", "Check the base, and the line it is on.")
-        .french("Une taxe ne correspond pas à sa base", "Vérifiez la base, et la ligne où elle est portée.")
-        .details("On line 08, 09 or 9B of a CA3, the tax is more than one euro from the rate times the base.")
+    Rule::error(
+        id,
+        "A tax does not fit its base",
+        "Check the base, and the line it is on.",
+    )
+    .french(
+        "Une taxe ne correspond pas à sa base",
+        "Vérifiez la base, et la ligne où elle est portée.",
+    )
+    .details(
+        "On line 08, 09 or 9B of a CA3, the tax is more than one euro from the rate times \
+             the base.",
+    )
 }
 
 /// The rules under which a gate reports faults of arithmetic.
 pub(super) struct Rules {
     pub total: &'static Rule,
     pub rate: &'static Rule,
-    /// For a total that has no parts. Without it, an extract of a return is accepted, blank totals and all.
+    /// For a total that has no parts. Without it, an extract of a return is accepted, blank totals
+    /// and all.
     pub incomplete: Option<&'static Rule>,
     pub unknown_box: Option<&'static Rule>,
 }
@@ -65,125 +74,191 @@ pub(super) fn check(
     lang: Lang,
     findings: &mut Findings,
 ) -> Result<usize, GateError> {
-    let is_known = |name: &str| {
-        TOTALS
-            .iter()
-            .any(|(total, parts, _)| *total == name || parts.contains(&name))
-    };
-    let exists = |name: &str| {
-        let name = name.strip_suffix(" base").unwrap_or(name);
-        let mut others = OTHERS
-            .split(' ')
-            .chain(TOTALS.iter().filter_map(|(_, _, taken)| *taken));
-        is_known(name) || others.any(|other| other == name)
-    };
-    if rules.incomplete.is_some() && !boxes.filled.keys().any(|name| is_known(name)) {
+    if rules.incomplete.is_some() && !boxes.filled.keys().any(|name| is_tax_box(name)) {
         return Err(GateError::Input(format!(
             "{} holds no tax box of a CA3, such as 08, 16 or 28",
             boxes.place
         )));
     }
-    let digest = boxes.digest();
-    let mut raise = |rule: &Rule, name: &str, message: String| {
-        let place = boxes
-            .filled
-            .get(name)
-            .map_or(&boxes.place, |filled| &filled.place)
-            .clone();
-        findings.push(
-            Finding::worded(rule, message, lang)
-                .at(place)
-                .identified_by(digest.chain(name)),
-        );
+
+    let mut checker = Checker {
+        boxes,
+        digest: boxes.digest(),
+        rules,
+        lang,
+        findings,
     };
-    if let Some(rule) = rules.unknown_box {
-        for name in boxes.filled.keys().filter(|name| !exists(name)) {
+    checker.names();
+    Ok(checker.rates() + checker.totals())
+}
+
+/// Whether a box is a total, or is added in one.
+fn is_tax_box(name: &str) -> bool {
+    TOTALS
+        .iter()
+        .any(|(total, added, _)| *total == name || added.contains(&name))
+}
+
+fn is_on_the_form(name: &str) -> bool {
+    let name = name.strip_suffix(" base").unwrap_or(name);
+    let is_subtracted = TOTALS
+        .iter()
+        .any(|(.., subtracted)| *subtracted == Some(name));
+    is_tax_box(name) || is_subtracted || OTHER_BOXES.contains(name)
+}
+
+struct Checker<'a> {
+    boxes: &'a Boxes,
+    digest: Digest,
+    rules: &'a Rules,
+    lang: Lang,
+    findings: &'a mut Findings,
+}
+
+impl Checker<'_> {
+    fn names(&mut self) {
+        let Some(rule) = self.rules.unknown_box else {
+            return;
+        };
+        for name in self
+            .boxes
+            .filled
+            .keys()
+            .filter(|name| !is_on_the_form(name))
+        {
             let message = say!(
-                lang,
+                self.lang,
                 "box {name} is not a known box of the CA3, so it counts in no total",
                 "la case {name} n'est pas une case connue de la CA3, et ne compte dans aucun total"
             );
-            raise(rule, name, message);
+            self.raise(rule, name, message);
         }
     }
-    let mut checked = 0;
-    for (name, _) in RATES {
-        let Some((base, due)) = tax_on_base(boxes, name) else {
-            continue;
-        };
-        let tax = boxes.euros(name).cloned().unwrap_or_default();
-        checked += 1;
-        if (tax.clone() - &due).abs() > Amount::from_cents(100) {
-            let [tax, base, due] = [&tax, base, &due].map(|amount| shown(amount, lang));
-            let message = say!(
-                lang,
-                "box {name} holds a tax of {tax}, and its base of {base} gives {due}",
-                "la case {name} porte une taxe de {tax}, et sa base de {base} donne {due}"
-            );
-            raise(rules.rate, name, message);
-        }
-    }
-    // A blank total stands for what it should hold, so that the totals after it can still be checked.
-    let mut implied = BTreeMap::new();
-    for (name, added, taken) in TOTALS {
-        let value = |part: &'static str| Some((part, boxes.euros(part).or(implied.get(part))?));
-        let (added, less) = (
-            Vec::from_iter(added.iter().copied().filter_map(value)),
-            taken.and_then(value),
-        );
-        let stated = boxes.euros(name);
-        if added.is_empty() && less.is_none() {
-            if let Some(rule) = rules
-                .incomplete
-                .filter(|_| stated.is_some_and(|stated| !stated.is_zero()))
-            {
+
+    fn rates(&mut self) -> usize {
+        let mut checked = 0;
+        for (name, _) in RATES {
+            let Some((base, due)) = tax_on_base(self.boxes, name) else {
+                continue;
+            };
+            checked += 1;
+
+            let tax = self.boxes.euros(name).cloned().unwrap_or_default();
+            if (tax.clone() - &due).abs() > Amount::from_cents(100) {
+                let [tax, base, due] = [&tax, base, &due].map(|amount| shown(amount, self.lang));
                 let message = say!(
-                    lang,
-                    "box {name} is a total, and none of its boxes is given",
-                    "la case {name} est un total, et aucune de ses cases n'est fournie"
+                    self.lang,
+                    "box {name} holds a tax of {tax}, and its base of {base} gives {due}",
+                    "la case {name} porte une taxe de {tax}, et sa base de {base} donne {due}"
                 );
-                raise(rule, name, message);
+                self.raise(self.rules.rate, name, message);
             }
-            continue;
         }
-        let mut due = added.iter().map(|(_, amount)| *amount).sum::<Amount>();
-        let mut formula = Vec::from_iter(added.iter().map(|(part, _)| *part)).join(" + ");
-        if let Some((part, amount)) = less {
-            due = (due - amount).max(Amount::ZERO);
-            formula = format!(
-                "{} − {part}",
-                if formula.is_empty() { "0" } else { &formula }
+        checked
+    }
+
+    fn totals(&mut self) -> usize {
+        let mut checked = 0;
+        // A blank total stands for what it should hold, so that later totals can still be checked.
+        let mut implied = BTreeMap::new();
+        for (name, added, subtracted) in TOTALS {
+            let value_of = |part: &str| self.boxes.euros(part).or(implied.get(part));
+            let Some((due, formula)) = compute(added, subtracted, value_of) else {
+                self.total_without_parts(name);
+                continue;
+            };
+            if self.boxes.euros(name).is_some() {
+                checked += 1;
+            }
+            self.total(name, &due, &formula);
+            implied.insert(name, due);
+        }
+        checked
+    }
+
+    fn total_without_parts(&mut self, name: &str) {
+        if let Some(rule) = self.rules.incomplete
+            && self
+                .boxes
+                .euros(name)
+                .is_some_and(|stated| !stated.is_zero())
+        {
+            let message = say!(
+                self.lang,
+                "box {name} is a total, and none of its boxes is given",
+                "la case {name} est un total, et aucune de ses cases n'est fournie"
             );
+            self.raise(rule, name, message);
         }
-        let should = shown(&due, lang);
-        checked += usize::from(stated.is_some());
-        match (stated, rules.incomplete) {
-            (Some(stated), _) if *stated != due => {
-                let stated = shown(stated, lang);
-                let message = say!(
-                    lang,
+    }
+
+    fn total(&mut self, name: &str, due: &Amount, formula: &str) {
+        let should = shown(due, self.lang);
+        let message = match self.boxes.euros(name) {
+            Some(stated) if stated == due => return,
+            Some(stated) => {
+                let stated = shown(stated, self.lang);
+                say!(
+                    self.lang,
                     "box {name} holds {stated}, and should hold {should} (boxes {formula})",
                     "la case {name} porte {stated} au lieu de {should} (cases {formula})"
-                );
-                raise(rules.total, name, message);
+                )
             }
-            // Many sheets go straight to the net amount, which is then checked against the implied TD.
-            (None, _) if name == "TD" && boxes.euros("28").is_some() => {}
-            // Likewise many stop at 28, when 32 would only repeat it.
-            (None, _) if name == "32" && formula == "28" => {}
-            (None, Some(_)) if !due.is_zero() => {
-                let message = say!(
-                    lang,
-                    "box {name} is blank, and should hold {should} (boxes {formula})",
-                    "la case {name} est vide au lieu de porter {should} (cases {formula})"
-                );
-                raise(rules.total, name, message);
-            }
-            _ => {}
-        }
-        implied.insert(name, due);
+            None if due.is_zero() || self.may_be_blank(name, formula) => return,
+            None => say!(
+                self.lang,
+                "box {name} is blank, and should hold {should} (boxes {formula})",
+                "la case {name} est vide au lieu de porter {should} (cases {formula})"
+            ),
+        };
+        self.raise(self.rules.total, name, message);
     }
-    Ok(checked)
+
+    fn may_be_blank(&self, name: &str, formula: &str) -> bool {
+        match name {
+            _ if self.rules.incomplete.is_none() => true,
+            // Many sheets go straight to the net amount, which is checked against the implied TD.
+            "TD" => self.boxes.euros("28").is_some(),
+            // Likewise many stop at 28, when 32 would only repeat it.
+            "32" => formula == "28",
+            _ => false,
+        }
+    }
+
+    fn raise(&mut self, rule: &Rule, name: &str, message: String) {
+        let filled = self.boxes.filled.get(name);
+        let place = filled.map_or(&self.boxes.place, |filled| &filled.place);
+        let finding = Finding::worded(rule, message, self.lang)
+            .at(place.clone())
+            .identified_by(self.digest.chain(name));
+        self.findings.push(finding);
+    }
+}
+
+/// What a total should hold, and from which boxes, as in `16 − 23`. `None` if all of them are
+/// blank.
+fn compute<'a>(
+    added: &[&str],
+    subtracted: Option<&str>,
+    value_of: impl Fn(&str) -> Option<&'a Amount>,
+) -> Option<(Amount, String)> {
+    let mut due = Amount::ZERO;
+    let mut terms = Vec::new();
+    for part in added {
+        if let Some(amount) = value_of(part) {
+            due += amount;
+            terms.push(*part);
+        }
+    }
+
+    let sum = terms.join(" + ");
+    if let Some(part) = subtracted
+        && let Some(amount) = value_of(part)
+    {
+        let sum = if terms.is_empty() { "0" } else { &sum };
+        return Some(((due - amount).max(Amount::ZERO), format!("{sum} − {part}")));
+    }
+    (!terms.is_empty()).then_some((due, sum))
 }
 
 /// A line's rounded base, and the tax computed from it.

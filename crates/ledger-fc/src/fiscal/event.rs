@@ -2,11 +2,6 @@
 
 use gate_core::{Change, GateError};
 pub use gate_events::fiscal::{Cause, Divergence, FiscalEvent};
-pub(super) use gate_events::{
-    atoms::key as atom_key,
-    fiscal::{SIGN_OFFS_STREAM as SIGN_OFFS, declaration_key},
-    investigations::{STREAM as INVESTIGATIONS, key as investigation_key},
-};
 
 /// The change that appends an event to a stream, and returns `value`.
 pub(super) fn append<T>(
@@ -30,5 +25,12 @@ pub(super) fn declaration_type(text: &str) -> Result<String, GateError> {
         _ => Err(GateError::Setting(format!(
             "`{text}` is not a type of declaration, such as CA3"
         ))),
+    }
+}
+
+pub(super) fn person(name: &str) -> Result<String, GateError> {
+    match name.trim() {
+        "" => Err(GateError::Input("a person's name is needed".to_owned())),
+        name => Ok(name.to_owned()),
     }
 }

@@ -5,7 +5,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{FiscalEvent, boxes::Boxes, ca3, desk, event::declaration_type};
+use super::{
+    FiscalEvent,
+    boxes::Boxes,
+    ca3,
+    event::declaration_type,
+    sign_offs::{self, SignOff},
+};
 
 const TOTAL: Rule = ca3::total_rule("filing/total");
 const RATE: Rule = ca3::rate_rule("filing/rate");
@@ -47,7 +53,8 @@ const NO_SIGN_OFF: Rule = Rule::info(
 )
 .details("The check is `pending`, even if this finding is acknowledged.");
 
-/// Holds a prepared declaration back until its totals are right and an expert has signed off its type.
+/// Holds a prepared declaration back until its totals are right and an expert has signed off its
+/// type.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct FilingGate;
 
@@ -105,16 +112,16 @@ impl Gate for FilingGate {
         config: &FilingConfig,
         cx: &Context,
     ) -> Result<Outcome<FiscalEvent>, GateError> {
-        let unnamed = || {
-            GateError::Setting(
-                "name the type of declaration, as in `--set declaration=CA3`".to_owned(),
-            )
+        let Some(declaration) = &config.declaration else {
+            let why = "name the type of declaration, as in `--set declaration=CA3`";
+            return Err(GateError::Setting(why.to_owned()));
         };
-        let declaration = declaration_type(config.declaration.as_deref().ok_or_else(unnamed)?)?;
+        let declaration = declaration_type(declaration)?;
         let (boxes, digest) = cx
             .blocking(move |_| Ok((Boxes::read(&input.prepared)?, input.prepared.digest()?)))
             .await?;
-        let (lang, mut findings) = (cx.scope().lang, cx.findings());
+        let lang = cx.scope().lang;
+        let mut findings = cx.findings();
         let on_type = |rule, message| {
             Finding::worded(rule, message, lang)
                 .at(boxes.place.clone())
@@ -138,7 +145,8 @@ impl Gate for FilingGate {
             findings.push(on_type(&UNKNOWN_TOTALS, message));
             0
         };
-        let signed = desk::sign_off_of(cx, &declaration).await?;
+
+        let signed = sign_offs::find(cx, &declaration).await?;
         let awaited = say!(
             lang,
             "{declaration} awaits an expert's sign-off: gate signoff {declaration} --by NAME",
@@ -147,6 +155,7 @@ impl Gate for FilingGate {
         if signed.is_none() {
             findings.push(on_type(&NO_SIGN_OFF, awaited.clone()));
         }
+
         let outcome = Outcome::from(findings)
             .retryable()
             .summary("declaration", declaration.as_str())
@@ -156,9 +165,9 @@ impl Gate for FilingGate {
         Ok(match signed {
             _ if outcome.verdict == Verdict::Fail => outcome,
             None => outcome.pending().feedback(awaited),
-            Some(desk::SignOff { by, at, .. }) => outcome
+            Some(SignOff { by, at, .. }) => outcome
                 .highlight(
-                    lang.pick("Signed off by", "Validé par"),
+                    say!(lang, "Signed off by", "Validé par"),
                     format!("{by}, {}", at.strftime("%Y-%m-%d")),
                 )
                 .event(FiscalEvent::FilingClearedEvent {

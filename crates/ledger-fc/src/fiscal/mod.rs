@@ -1,13 +1,15 @@
-//! Tax declarations: what was prepared against what was filed, and what must hold before one goes out.
+//! Tax declarations: what was prepared against what was filed, and what must hold before one goes
+//! out.
 
 mod boxes;
 mod ca3;
 mod compare;
-pub mod desk;
 mod event;
 mod filing;
+pub mod investigations;
 mod parity;
 mod sheet;
+pub mod sign_offs;
 
 pub use event::{Cause, Divergence, FiscalEvent};
 pub use filing::{FilingConfig, FilingGate, FilingInput};

@@ -1,5 +1,6 @@
 use gate_core::{
-    About, Artifact, Context, Digest, Finding, Gate, GateError, Outcome, Rule, async_trait, say,
+    About, Artifact, Context, Digest, Finding, Gate, GateError, Lang, Outcome, Rule, async_trait,
+    say,
 };
 use gate_events::summaries::{Investigated, SummaryPart};
 use schemars::JsonSchema;
@@ -11,8 +12,8 @@ use super::{
     boxes::Boxes,
     ca3,
     compare::compare,
-    desk::{self, Closure},
-    event::{INVESTIGATIONS, declaration_type},
+    event::declaration_type,
+    investigations::{self, Closure},
 };
 
 const MOST_RECORDED: usize = 200;
@@ -26,7 +27,10 @@ pub(super) const MISMATCH: Rule = Rule::error(
     "Une case diffère",
     "Cherchez si l'erreur vient des comptes ou de l'atome, puis lancez `gate investigation close`.",
 )
-.details("Both amounts are rounded to the nearest euro, 0.50 upward (CGI art. 1724). There is no tolerance.");
+.details(
+    "Both amounts are rounded to the nearest euro, 0.50 upward (CGI art. 1724). There is no \
+     tolerance.",
+);
 pub(super) const ONE_SIDED: Rule = Rule::error(
     "parity/one-sided",
     "A box is on one side only",
@@ -44,9 +48,13 @@ pub(super) const ROUNDING_METHOD: Rule = Rule::error(
 )
 .french(
     "Une taxe diffère d'un euro, comme entre deux méthodes d'arrondi",
-    "Calculez la taxe de la même façon des deux côtés : sur la base arrondie, ou d'après les comptes.",
+    "Calculez la taxe de la même façon des deux côtés : sur la base arrondie, ou d'après les \
+     comptes.",
 )
-.details("On line 08, 09 or 9B, one side is the rate times the rounded base. 1,004.60 at 10 % gives 101 or 100.");
+.details(
+    "On line 08, 09 or 9B, one side is the rate times the rounded base. 1,004.60 at 10 % gives \
+     101 or 100.",
+);
 const TOTAL: Rule =
     ca3::total_rule("parity/total").details("Checked on both sides, when `declaration` is CA3.");
 const RATE: Rule = ca3::rate_rule("parity/rate");
@@ -59,6 +67,14 @@ const INVESTIGATION: Rule = Rule::info(
     "L'écart fait l'objet d'une enquête",
     "`gate investigation list` montre celles qui sont ouvertes.",
 );
+
+/// Either side may be an extract of a return.
+const CA3_RULES: ca3::Rules = ca3::Rules {
+    total: &TOTAL,
+    rate: &RATE,
+    incomplete: None,
+    unknown_box: None,
+};
 
 /// Compares a prepared declaration with the filed one, and opens an investigation if they differ.
 #[derive(Debug, Clone, Copy, Default)]
@@ -126,14 +142,12 @@ impl Gate for ParityGate {
         config: &ParityConfig,
         cx: &Context,
     ) -> Result<Outcome<FiscalEvent>, GateError> {
-        let (
-            lang,
-            ParityConfig {
-                declaration,
-                atom,
-                period,
-            },
-        ) = (cx.scope().lang, config.clone());
+        let lang = cx.scope().lang;
+        let ParityConfig {
+            declaration,
+            atom,
+            period,
+        } = config.clone();
         let declaration = declaration.as_deref().map(declaration_type).transpose()?;
         let names = [&input.prepared, &input.filed].map(|artifact| artifact.name().to_owned());
         let (mut prepared, mut filed) = cx
@@ -145,61 +159,35 @@ impl Gate for ParityGate {
         let mut findings = cx.findings();
         let identity = json!([period, filed.digest()]).to_string();
         let (mut divergences, table) = compare(&prepared, &filed, &identity, lang, &mut findings);
-        if divergences.is_empty()
-            && !prepared
-                .filled
-                .keys()
-                .any(|name| filed.filled.contains_key(name))
-        {
+        let share_a_box = prepared
+            .filled
+            .keys()
+            .any(|name| filed.filled.contains_key(name));
+        if divergences.is_empty() && !share_a_box {
             return Err(GateError::Input(format!(
                 "{} and {} have no box in common",
                 prepared.place, filed.place
             )));
         }
+
         let mut totals = 0;
         if declaration.as_deref() == Some(ca3::NAME) {
-            for boxes in [&prepared, &filed] {
-                totals += ca3::check(
-                    boxes,
-                    &ca3::Rules {
-                        total: &TOTAL,
-                        rate: &RATE,
-                        incomplete: None,
-                        unknown_box: None,
-                    },
-                    lang,
-                    &mut findings,
-                )?;
-            }
+            totals += ca3::check(&prepared, &CA3_RULES, lang, &mut findings)?;
+            totals += ca3::check(&filed, &CA3_RULES, lang, &mut findings)?;
         }
 
-        let (differing, mut opened) = (divergences.len(), None);
+        let differing = divergences.len();
         let id =
             (differing > 0).then(|| investigation_id(&identity, atom.as_deref(), &divergences));
+        let mut opened = None;
         if let Some(id) = &id {
-            let known = desk::investigation(cx, id).await?;
-            let message = match known.as_ref().and_then(|known| known.closed.as_ref()) {
-                Some(Closure { cause, by, .. }) => say!(
-                    lang,
-                    "investigation {id} was closed by {by}, as {cause}",
-                    "l'enquête {id} a été close par {by} (cause : {cause})"
-                ),
-                None => say!(
-                    lang,
-                    "investigation {id} is open",
-                    "l'enquête {id} est ouverte"
-                ),
-            };
-            findings.push(
-                Finding::worded(&INVESTIGATION, message, lang)
-                    .at(prepared.place.clone())
-                    .identified_by(id),
-            );
-            divergences.truncate(MOST_RECORDED);
-            let [prepared, filed] = names;
-            opened = known
-                .is_none()
-                .then(|| FiscalEvent::InvestigationOpenedEvent {
+            let known = investigations::find(cx, id).await?;
+            let closure = known.as_ref().and_then(|known| known.closed.as_ref());
+            findings.push(investigation_finding(id, closure, lang).at(prepared.place.clone()));
+            if known.is_none() {
+                divergences.truncate(MOST_RECORDED);
+                let [prepared, filed] = names;
+                opened = Some(FiscalEvent::InvestigationOpenedEvent {
                     investigation_id: id.clone(),
                     atom,
                     declaration,
@@ -208,18 +196,23 @@ impl Gate for ParityGate {
                     filed,
                     divergences,
                 });
+            }
         }
+
         let outcome = Investigated { investigation: id }
             .add_to(Outcome::from(findings))
             .summary("boxes", table.rows.len())
             .summary("divergences", differing)
             .summary("totalsChecked", totals)
             .highlight(
-                lang.pick("Boxes compared", "Cases comparées"),
+                say!(lang, "Boxes compared", "Cases comparées"),
                 lang.number(table.rows.len()),
             )
             .table(table);
-        Ok(opened.into_iter().fold(outcome, Outcome::event))
+        Ok(match opened {
+            Some(event) => outcome.event(event),
+            None => outcome,
+        })
     }
 
     fn lookup_keys(event: &FiscalEvent) -> Vec<String> {
@@ -227,7 +220,7 @@ impl Gate for ParityGate {
     }
 
     fn shared_stream(_: &FiscalEvent) -> Option<&'static str> {
-        Some(INVESTIGATIONS)
+        Some(gate_events::investigations::STREAM)
     }
 }
 
@@ -237,4 +230,20 @@ fn investigation_id(identity: &str, atom: Option<&str>, divergences: &[Divergenc
         "i{}",
         Digest::of(json!([identity, atom, divergences]).to_string()).short(11)
     )
+}
+
+fn investigation_finding(id: &str, closure: Option<&Closure>, lang: Lang) -> Finding {
+    let message = match closure {
+        Some(Closure { cause, by, .. }) => say!(
+            lang,
+            "investigation {id} was closed by {by}, as {cause}",
+            "l'enquête {id} a été close par {by} (cause : {cause})"
+        ),
+        None => say!(
+            lang,
+            "investigation {id} is open",
+            "l'enquête {id} est ouverte"
+        ),
+    };
+    Finding::worded(&INVESTIGATION, message, lang).identified_by(id)
 }

@@ -39,19 +39,31 @@ pub(super) struct Number {
     pub period: (Option<u64>, Option<u64>),
     /// How many digits the counter has beyond the mask's.
     pub widened: usize,
-    /// The year, the power of ten that it is written below, and the month.
-    month: Option<(u64, u64, u64)>,
+    year: Option<WrittenYear>,
+    month: Option<u64>,
+}
+
+/// A year's last digits: `26` for `{yy}` has the modulus 100.
+#[derive(Debug, Clone, Copy)]
+struct WrittenYear {
+    value: u64,
+    modulus: u64,
+}
+
+impl WrittenYear {
+    fn previous(self) -> u64 {
+        (self.value + self.modulus - 1) % self.modulus
+    }
 }
 
 impl Number {
     /// Whether the ref names another month than the date's.
     pub fn contradicts(&self, date: Date) -> bool {
-        let (its_year, its_month) = (
-            u64::from(date.year().unsigned_abs()),
-            u64::from(date.month().unsigned_abs()),
-        );
-        self.month
-            .is_some_and(|(year, below, month)| (its_year % below, its_month) != (year, month))
+        let (Some(year), Some(month)) = (self.year, self.month) else {
+            return false;
+        };
+        u64::from(date.year().unsigned_abs()) % year.modulus != year.value
+            || u64::from(date.month().unsigned_abs()) != month
     }
 }
 
@@ -68,11 +80,12 @@ impl Mask {
         while let Some((literal, after)) = rest.split_once('{') {
             let (tag, after) = after.split_once('}').ok_or("a `{` is never closed")?;
             mask.parts.extend(literal.chars().map(Part::Literal));
-            mask.add(tag, fiscal_month)
+            mask.add_tag(tag, fiscal_month)
                 .ok_or_else(|| format!("`{{{tag}}}` is not a known tag"))?;
             rest = after;
         }
         mask.parts.extend(rest.chars().map(Part::Literal));
+
         let count =
             |wanted: fn(&Part) -> bool| mask.parts.iter().filter(|part| wanted(part)).count();
         if count(|part| matches!(part, Part::Counter(_))) != 1 {
@@ -91,7 +104,9 @@ impl Mask {
         }
     }
 
-    fn add(&mut self, tag: &str, fiscal_month: u8) -> Option<()> {
+    /// Adds what stands between braces, such as `yy` or `0000+100@1`. `None` if it is not a known
+    /// tag.
+    fn add_tag(&mut self, tag: &str, fiscal_month: u8) -> Option<()> {
         let (name, options) = tag.split_at(tag.find(['+', '@']).unwrap_or(tag.len()));
         let letters = name.trim_end_matches('0');
         let zeros = name.len() - letters.len();
@@ -102,7 +117,7 @@ impl Mask {
             "dd" => self.parts.push(Part::Digits(2)),
             _ if letters.is_empty() && zeros > 0 => {
                 self.parts.push(Part::Counter(zeros));
-                self.set(options, fiscal_month)?;
+                self.set_options(options, fiscal_month)?;
             }
             _ if options.is_empty()
                 && (is_run('c') || (zeros == 0 && (is_run('t') || is_run('u')))) =>
@@ -116,20 +131,22 @@ impl Mask {
     }
 
     /// A counter's `+100` and `@1`, in either order.
-    fn set(&mut self, mut options: &str, fiscal_month: u8) -> Option<()> {
-        while let Some((before, option)) = options.rfind(['+', '@']).map(|at| options.split_at(at))
-        {
+    fn set_options(&mut self, mut options: &str, fiscal_month: u8) -> Option<()> {
+        while let Some(at) = options.rfind(['+', '@']) {
+            let (before, option) = options.split_at(at);
             match option.split_at_checked(1)? {
-                ("+", offset) => self.first = offset.parse::<u64>().ok()?.checked_add(1)?,
+                ("+", offset) => {
+                    let offset: u64 = offset.parse().ok()?;
+                    self.first = offset.checked_add(1)?;
+                }
                 (_, "0" | "=") => self.reset = Reset::Yearly(fiscal_month.into()),
                 (_, "99") => self.reset = Reset::Monthly,
                 (_, month) => {
-                    self.reset = Reset::Yearly(
-                        month
-                            .parse()
-                            .ok()
-                            .filter(|month| (1..=12).contains(month))?,
-                    )
+                    let month = month
+                        .parse()
+                        .ok()
+                        .filter(|month| (1..=12).contains(month))?;
+                    self.reset = Reset::Yearly(month);
                 }
             }
             options = before;
@@ -137,31 +154,37 @@ impl Mask {
         Some(())
     }
 
-    /// Only the counter can widen, so the ref's length places every part.
+    /// Under `FA{yy}{mm}-{0000}`, `FA2610-0003` has the counter 3. Only the counter can widen, so
+    /// the ref's length places every part.
     pub fn read(&self, reference: &str) -> Option<Number> {
-        let widened = reference
-            .chars()
-            .count()
-            .checked_sub(self.parts.iter().map(|part| part.width()).sum())?;
-        let (mut rest, mut counter, mut year, mut month) = (reference, None, None, None);
+        let mask_width = self.parts.iter().map(|part| part.width()).sum();
+        let widened = reference.chars().count().checked_sub(mask_width)?;
+
+        let mut rest = reference;
+        let mut counter = None;
+        let mut year = None;
+        let mut month = None;
         for part in &self.parts {
-            let width = part.width()
-                + if matches!(part, Part::Counter(_)) {
-                    widened
-                } else {
-                    0
-                };
-            let (text, after) = rest.split_at(
-                rest.char_indices()
-                    .nth(width)
-                    .map_or(rest.len(), |(at, _)| at),
-            );
+            let width = match part {
+                Part::Counter(width) => width + widened,
+                _ => part.width(),
+            };
+            let end = rest
+                .char_indices()
+                .nth(width)
+                .map_or(rest.len(), |(at, _)| at);
+            let (text, after) = rest.split_at(end);
             let is_digits = text.bytes().all(|byte| byte.is_ascii_digit());
             let number = || text.parse::<u64>().ok().filter(|_| is_digits);
             match *part {
                 Part::Literal(literal) if text.starts_with(literal) => {}
                 Part::Counter(_) if widened == 0 || !text.starts_with('0') => counter = number(),
-                Part::Year(digits) => year = Some((number()?, 10_u64.pow(digits as u32))),
+                Part::Year(digits) => {
+                    year = Some(WrittenYear {
+                        value: number()?,
+                        modulus: 10_u64.pow(digits as u32),
+                    })
+                }
                 Part::Month => month = Some(number().filter(|month| (1..=12).contains(month))?),
                 Part::Digits(_) if is_digits => {}
                 Part::Code(_) => {}
@@ -169,21 +192,21 @@ impl Mask {
             }
             rest = after;
         }
+
         let period = match (self.reset, year, month) {
-            (Reset::Yearly(first), Some((year, below)), Some(month)) if month < first => {
-                (Some((year + below - 1) % below), None)
+            // With a reset in July, March 2026 belongs to the year that began in 2025.
+            (Reset::Yearly(first), Some(year), Some(month)) if month < first => {
+                (Some(year.previous()), None)
             }
-            (Reset::Yearly(_), Some((year, _)), _) => (Some(year), None),
-            (Reset::Monthly, Some((year, _)), _) => (Some(year), month),
+            (Reset::Yearly(_), Some(year), _) => (Some(year.value), None),
+            (Reset::Monthly, Some(year), _) => (Some(year.value), month),
             _ => (None, None),
         };
-        let month = year
-            .zip(month)
-            .map(|((year, below), month)| (year, below, month));
         Some(Number {
             counter: counter?,
             period,
             widened,
+            year,
             month,
         })
     }

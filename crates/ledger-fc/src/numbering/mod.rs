@@ -6,8 +6,8 @@ mod series;
 mod wording;
 
 use gate_core::{
-    About, Artifact, ColumnKind, Context, Gate, GateError, Lang, NoEvent, Outcome, Table,
-    async_trait,
+    About, Artifact, ColumnKind, Context, Gate, GateError, Lang, NoEvent, Outcome, Table, Text,
+    async_trait, say,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
@@ -53,7 +53,8 @@ impl NumberingInput {
 #[serde(default)]
 #[non_exhaustive]
 pub struct NumberingConfig {
-    /// Masks as Dolibarr's setup shows them, such as `FA{yyyy}-{0000@1}`. They replace the default customer masks.
+    /// Masks as Dolibarr's setup shows them, such as `FA{yyyy}-{0000@1}`. They replace the default
+    /// customer masks.
     #[serde(deserialize_with = "one_or_more")]
     pub masks: Vec<String>,
     /// The first month of the financial year, for a counter that resets at `@0` or `@=`.
@@ -121,18 +122,15 @@ fn check(
         ));
     }
     let given = parse(&config.masks, config)?;
-    let customer_defaults = parse(
-        if given.is_empty() {
-            &CUSTOMER_MASKS[..]
-        } else {
-            &[]
-        },
-        config,
-    )?;
+    let customer_defaults = if given.is_empty() {
+        parse(&CUSTOMER_MASKS, config)?
+    } else {
+        Vec::new()
+    };
     let supplier_defaults = parse(&SUPPLIER_MASKS, config)?;
 
-    let (name, lang) = (artifact.name(), cx.scope().lang);
-    let refuse = |why: String| GateError::Input(format!("{name}: {why}"));
+    let name = artifact.name();
+    let lang = cx.scope().lang;
     let snapshot = snapshot::read(artifact)?;
     cx.checkpoint(1, 2)?;
     let (sold, stray_sold) = series::sort(
@@ -143,20 +141,16 @@ fn check(
         &snapshot.supplier_invoices,
         &Vec::from_iter(given.iter().chain(&supplier_defaults)),
     );
-    if sold.is_empty() {
-        if let Some(stray) = stray_sold
-            .first()
-            .or(stray_bought.first().filter(|_| bought.is_empty()))
-        {
-            let example = &stray.reference;
-            return Err(refuse(format!(
-                "refs such as {example} fit no mask; set `masks` to those of Dolibarr's setup"
-            )));
-        } else if bought.is_empty() {
-            return Err(refuse(
-                "it holds no numbered invoice, so there is nothing to check".to_owned(),
-            ));
-        }
+
+    if sold.is_empty() && (bought.is_empty() || !stray_sold.is_empty()) {
+        let why = match stray_sold.first().or(stray_bought.first()) {
+            Some(stray) => format!(
+                "refs such as {} fit no mask; set `masks` to those of Dolibarr's setup",
+                stray.reference
+            ),
+            None => "it holds no numbered invoice, so there is nothing to check".to_owned(),
+        };
+        return Err(GateError::Input(format!("{name}: {why}")));
     }
 
     let mut faults = Vec::from_iter(sold.iter().chain(&bought).flat_map(Series::faults));
@@ -167,10 +161,11 @@ fn check(
         }
         _ => faults.extend(stray_bought.iter().copied().map(Fault::OutsideMask)),
     }
+
     let mut findings = cx.findings();
-    faults
-        .iter()
-        .for_each(|fault| findings.push(wording::finding(fault, name, lang)));
+    for fault in &faults {
+        findings.push(wording::finding(fault, name, lang));
+    }
     snapshot::report_warnings(
         &snapshot,
         artifact,
@@ -195,25 +190,25 @@ fn parse(masks: &[impl AsRef<str>], config: &NumberingConfig) -> Result<Vec<Mask
 }
 
 fn table(all: &[&Series<'_>], lang: Lang) -> Table {
-    let names = lang.pick(
-        ["Series", "First", "Last", "Documents"],
-        ["Série", "Premier", "Dernier", "Pièces"],
-    );
-    let kinds = [
-        ColumnKind::Text,
-        ColumnKind::Text,
-        ColumnKind::Text,
-        ColumnKind::Number,
+    let columns = [
+        (Text::new("Series", "Série").get(lang), ColumnKind::Text),
+        (Text::new("First", "Premier").get(lang), ColumnKind::Text),
+        (Text::new("Last", "Dernier").get(lang), ColumnKind::Text),
+        (
+            Text::new("Documents", "Pièces").get(lang),
+            ColumnKind::Number,
+        ),
     ];
-    let mut table = Table::new(lang.pick("Series", "Séries"), names.into_iter().zip(kinds));
-    table.rows.extend(all.iter().filter_map(|series| {
-        let ((_, first), (_, last)) = series.members.first().zip(series.members.last())?;
-        Some(vec![
-            series.name.clone(),
-            first.reference.clone(),
-            last.reference.clone(),
-            series.members.len().to_string(),
-        ])
-    }));
+    let mut table = Table::new(say!(lang, "Series", "Séries"), columns);
+    for Series { name, members, .. } in all {
+        if let (Some((_, first)), Some((_, last))) = (members.first(), members.last()) {
+            table.rows.push(vec![
+                name.clone(),
+                first.reference.clone(),
+                last.reference.clone(),
+                members.len().to_string(),
+            ]);
+        }
+    }
     table
 }

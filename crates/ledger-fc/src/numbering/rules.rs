@@ -15,13 +15,18 @@ pub(super) const ALL: &[Rule] = &[
 pub(super) const GAP: Rule = Rule::error(
     "numbering/gap",
     "Numbers are missing from a series",
-    "Find out whether they were deleted, renamed or skipped, and acknowledge the finding with that reason.",
+    "Find out whether they were deleted, renamed or skipped, and acknowledge the finding with \
+     that reason.",
 )
 .french(
     "Des numéros manquent dans une série",
-    "Cherchez s'ils ont été supprimés, renommés ou sautés, puis acquittez le constat avec ce motif.",
+    "Cherchez s'ils ont été supprimés, renommés ou sautés, puis acquittez le constat avec ce \
+     motif.",
 )
-.details("One finding for each run of missing numbers. After a reset, a series must begin with its first number.");
+.details(
+    "One finding for each run of missing numbers. After a reset, a series must begin with its \
+     first number.",
+);
 
 pub(super) const DUPLICATE: Rule = Rule::error(
     "numbering/duplicate",
@@ -37,21 +42,25 @@ pub(super) const DUPLICATE: Rule = Rule::error(
 pub(super) const OUTSIDE_MASK: Rule = Rule::error(
     "numbering/outside-mask",
     "A ref fits no mask",
-    "If Dolibarr gave this ref, add its mask to `masks`. Otherwise it was typed in, or the invoice was never validated.",
+    "If Dolibarr gave this ref, add its mask to `masks`. Otherwise it was typed in, or the \
+     invoice was never validated.",
 )
 .french(
     "Une référence ne suit aucun masque",
-    "Si Dolibarr l'a attribuée, ajoutez son masque à `masks`. Sinon, elle a été saisie à la main, ou la facture n'a jamais été validée.",
+    "Si Dolibarr l'a attribuée, ajoutez son masque à `masks`. Sinon, elle a été saisie à la \
+     main, ou la facture n'a jamais été validée.",
 );
 
 pub(super) const LATE_START: Rule = Rule::warning(
     "numbering/late-start",
     "A series does not begin with its first number",
-    "If the earlier numbers are in other books, acknowledge the finding, or give the mask an offset such as {0000+152}.",
+    "If the earlier numbers are in other books, acknowledge the finding, or give the mask an \
+     offset such as {0000+152}.",
 )
 .french(
     "Une série ne commence pas à son premier numéro",
-    "Si les numéros précédents sont dans d'autres livres, acquittez le constat, ou donnez au masque un décalage tel que {0000+152}.",
+    "Si les numéros précédents sont dans d'autres livres, acquittez le constat, ou donnez au \
+     masque un décalage tel que {0000+152}.",
 );
 
 pub(super) const BACKDATED: Rule = Rule::warning(
@@ -95,4 +104,5 @@ pub(super) const NOT_CHECKED: Rule = Rule::warning(
     "Ajoutez le masque des factures fournisseurs à `masks`.",
 );
 
-pub(super) const PARTIAL_SNAPSHOT: Rule = crate::snapshot::partial("numbering/partial-snapshot");
+pub(super) const PARTIAL_SNAPSHOT: Rule =
+    gate_dolibarr::warning::rule("numbering/partial-snapshot");

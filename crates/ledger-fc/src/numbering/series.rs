@@ -43,7 +43,8 @@ pub(super) fn sort<'a>(
     invoices: &'a [Invoice],
     masks: &[&'a Mask],
 ) -> (Vec<Series<'a>>, Vec<&'a Invoice>) {
-    let (mut groups, mut outside) = (BTreeMap::new(), Vec::new());
+    let mut groups = BTreeMap::new();
+    let mut outside = Vec::new();
     for invoice in invoices {
         let fits = masks
             .iter()
@@ -51,40 +52,40 @@ pub(super) fn sort<'a>(
             .filter_map(|(rank, mask)| Some((rank, *mask, mask.read(&invoice.reference)?)));
         match fits.min_by_key(|(.., number)| number.widened) {
             Some((rank, mask, number)) => {
-                groups
+                let (_, members) = groups
                     .entry((rank, number.period))
-                    .or_insert((mask, Vec::new()))
-                    .1
-                    .push((number, invoice));
+                    .or_insert((mask, Vec::new()));
+                members.push((number, invoice));
             }
             None if invoice.status == Status::Draft => {}
             None => outside.push(invoice),
         }
     }
+
+    let mut series = Vec::new();
     let mut last_rank = None;
-    let series = groups
-        .into_iter()
-        .map(|((rank, period), (mask, mut members))| {
-            members
-                .sort_by_key(|(number, invoice)| (number.counter, invoice.id.len(), &invoice.id));
-            let name = match period {
-                (Some(year), Some(month)) => format!("{} ({year:02}-{month:02})", mask.text),
-                (Some(year), None) => format!("{} ({year:02})", mask.text),
-                _ => mask.text.clone(),
-            };
-            Series {
-                mask,
-                name,
-                members,
-                follows_reset: last_rank.replace(rank) == Some(rank),
-            }
+    for ((rank, period), (mask, mut members)) in groups {
+        members.sort_by_key(|(number, invoice)| (number.counter, invoice.id.len(), &invoice.id));
+        let name = match period {
+            (Some(year), Some(month)) => format!("{} ({year:02}-{month:02})", mask.text),
+            (Some(year), None) => format!("{} ({year:02})", mask.text),
+            _ => mask.text.clone(),
+        };
+        series.push(Series {
+            mask,
+            name,
+            members,
+            follows_reset: last_rank == Some(rank),
         });
-    (series.collect(), outside)
+        last_rank = Some(rank);
+    }
+    (series, outside)
 }
 
 impl<'a> Series<'a> {
     pub fn faults(&'a self) -> Vec<Fault<'a>> {
-        let (mut faults, mut before) = (Vec::new(), None::<(u64, &Invoice)>);
+        let mut faults = Vec::new();
+        let mut before = None::<(u64, &Invoice)>;
         for &(number, invoice) in &self.members {
             let from = before.map_or(self.mask.first, |(counter, _)| counter.saturating_add(1));
             if number.counter > from {

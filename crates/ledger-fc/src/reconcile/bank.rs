@@ -34,42 +34,27 @@ impl<'a> Bank<'a> {
         let chosen = choose(statement, account, config)?;
         let is_ours =
             |name: &Option<String>| chosen.is_none() || name.is_none() || name.as_deref() == chosen;
-        let (mut booked, mut elsewhere, mut pending) = (Vec::new(), Vec::new(), 0);
-        for transaction in statement
-            .transactions
-            .iter()
-            .filter(|transaction| !transaction.amount.is_zero())
-        {
-            match (
-                transaction.date.or(transaction.value_date),
-                is_ours(&transaction.account),
-            ) {
+
+        let mut booked = Vec::new();
+        let mut elsewhere = Vec::new();
+        let mut pending = 0;
+        for transaction in &statement.transactions {
+            if transaction.amount.is_zero() {
+                continue;
+            }
+            let date = transaction.date.or(transaction.value_date);
+            match (date, is_ours(&transaction.account)) {
                 (_, is_ours) if transaction.is_pending => pending += usize::from(is_ours),
                 (Some(date), true) => booked.push((date, transaction)),
                 (Some(date), false) => elsewhere.push((date, transaction)),
                 (None, true) => {
-                    return Err(GateError::Input(format!(
-                        "{}: it has no date",
-                        at(place, transaction)
-                    )));
+                    let place = at(place, transaction);
+                    return Err(GateError::Input(format!("{place}: it has no date")));
                 }
                 (None, false) => {}
             }
         }
-        let currencies = booked
-            .iter()
-            .filter_map(|(_, transaction)| transaction.currency.as_ref());
-        let currencies = BTreeSet::from_iter(
-            currencies
-                .chain(&account.currency)
-                .map(|code| code.to_uppercase()),
-        );
-        if currencies.len() > 1 {
-            let currencies = Vec::from_iter(currencies).join(" and ");
-            return Err(GateError::Input(format!(
-                "{place} and the account are in {currencies}; nothing is converted"
-            )));
-        }
+        check_currency(&booked, account, place)?;
 
         let balances = || {
             statement
@@ -84,19 +69,13 @@ impl<'a> Bank<'a> {
             .filter(|balance| balance.is_closing)
             .max_by_key(|balance| balance.date);
         let period = period(&booked, opening, closing, config, place)?;
-        let amount = |stated: Option<&Balance>, set: &Option<Amount>| {
-            stated.map(|it| it.amount.clone()).or(set.clone())
-        };
-        let (opening, closing) = (
-            amount(opening, &config.opening),
-            amount(closing, &config.closing),
-        );
+        let amount = |stated: Option<&Balance>| stated.map(|balance| balance.amount.clone());
         Ok(Self {
             booked,
             elsewhere,
             pending,
-            opening,
-            closing,
+            opening: amount(opening).or(config.opening.clone()),
+            closing: amount(closing).or(config.closing.clone()),
             period,
         })
     }
@@ -112,7 +91,8 @@ impl<'a> Bank<'a> {
             HashSet::from_iter(books.iter().flat_map(|line| &line.ids).map(String::as_str));
         let known_refs =
             HashSet::from_iter(books.iter().flat_map(|line| &line.refs).map(String::as_str));
-        let mut twins = HashMap::<String, usize>::new();
+        // How many earlier lines had the same content, which keeps their ids apart.
+        let mut repeats = HashMap::<String, usize>::new();
         let line = |(rank, &(date, transaction)): (usize, &(Date, &Transaction))| {
             let Transaction {
                 amount,
@@ -132,16 +112,16 @@ impl<'a> Bank<'a> {
                 account.id,
                 key(references.first().unwrap_or(&label))
             );
-            let twin = *twins
+            let repeat = *repeats
                 .entry(content.clone())
-                .and_modify(|twin| *twin += 1)
+                .and_modify(|repeat| *repeat += 1)
                 .or_default();
             let [ids, refs, invoices] =
                 keys::found(references, &label, [&known_ids, &known_refs, invoices]);
             Line {
                 side: Side::Bank,
                 rank,
-                id: Side::Bank.id(&format!("{content}\0{twin}")),
+                id: Side::Bank.id(&format!("{content}\0{repeat}")),
                 date,
                 day: day(date),
                 is_in_period: self.period.holds(date),
@@ -156,6 +136,26 @@ impl<'a> Bank<'a> {
         };
         self.booked.iter().enumerate().map(line).collect()
     }
+}
+
+fn check_currency(
+    booked: &[(Date, &Transaction)],
+    account: &BankAccount,
+    place: &Location,
+) -> Result<(), GateError> {
+    let currencies: BTreeSet<_> = booked
+        .iter()
+        .filter_map(|(_, transaction)| transaction.currency.as_ref())
+        .chain(&account.currency)
+        .map(|code| code.to_uppercase())
+        .collect();
+    if currencies.len() > 1 {
+        let currencies = Vec::from_iter(currencies).join(" and ");
+        return Err(GateError::Input(format!(
+            "{place} and the account are in {currencies}; nothing is converted"
+        )));
+    }
+    Ok(())
 }
 
 /// The name of the account to take, or `None` for everything.
@@ -178,14 +178,18 @@ fn choose<'a>(
         Some(wanted) => find(wanted),
         None => account.iban.iter().chain(&config.account).find_map(find),
     };
-    let known = || Vec::from_iter(named.iter().copied().take(20)).join(", ");
+    if found.is_some() {
+        return Ok(found);
+    }
+
+    let known = Vec::from_iter(named.into_iter().take(20)).join(", ");
     let cause = match &config.bank_account {
         Some(wanted) => format!("the statement has no account `{wanted}`"),
         None => "the statement has several accounts".to_owned(),
     };
-    found.map(Some).ok_or_else(|| {
-        GateError::Setting(format!("{cause}; set `bank_account` to one of {}", known()))
-    })
+    Err(GateError::Setting(format!(
+        "{cause}; set `bank_account` to one of {known}"
+    )))
 }
 
 fn period(
@@ -200,7 +204,8 @@ fn period(
     // An opening balance is dated the evening before, unless a line of that very day follows it.
     let opened = opening.and_then(|balance| balance.date?.tomorrow().ok());
     let from = config.from.or(dates().chain(opened).chain(closed).min());
-    match from.zip(config.to.or(dates().chain(closed).max())) {
+    let to = config.to.or(dates().chain(closed).max());
+    match from.zip(to) {
         Some((from, to)) if from <= to => Ok(Period { from, to }),
         Some((from, to)) => Err(GateError::Setting(format!(
             "the period from {from} to {to} holds no day"
@@ -212,8 +217,8 @@ fn period(
 }
 
 fn at(place: &Location, transaction: &Transaction) -> Location {
-    transaction
-        .line
-        .into_iter()
-        .fold(place.clone(), Location::line)
+    match transaction.line {
+        Some(line) => place.clone().line(line),
+        None => place.clone(),
+    }
 }

@@ -20,58 +20,61 @@ pub(super) fn account<'a>(
     wanted: Option<&str>,
     statement: &Statement,
 ) -> Result<&'a BankAccount, GateError> {
-    let accounts = &snapshot.bank_accounts;
-    let only = |is_it: &dyn Fn(&BankAccount) -> bool| {
-        let mut found = accounts.iter().filter(|account| is_it(account));
-        found.next().filter(|_| found.next().is_none())
-    };
-    let found = match wanted {
-        Some(wanted) => only(&|account| account.id == wanted.trim()).or_else(|| {
-            let names = |account: &BankAccount| {
-                [&account.reference, &account.label, &account.iban].map(Clone::clone)
-            };
-            only(&|account| {
-                names(account)
-                    .iter()
-                    .flatten()
-                    .any(|name| key(name) == key(wanted))
-            })
-        }),
-        None => only(&|_| true).or_else(|| {
-            let named = statement
+    let accounts = snapshot.bank_accounts.as_slice();
+    let found = match (wanted, accounts) {
+        (_, []) => {
+            let why =
+                "the snapshot holds no bank account; take it with Dolibarr's bank module on";
+            return Err(GateError::Input(why.to_owned()));
+        }
+        (Some(wanted), _) => only(accounts, |account| account.id == wanted.trim())
+            .or_else(|| only(accounts, |account| is_named(account, wanted))),
+        (None, [account]) => Some(account),
+        (None, _) => {
+            let ibans: HashSet<_> = statement
                 .transactions
                 .iter()
-                .filter_map(|transaction| transaction.account.as_deref());
-            let named = distinct(named.map(key).collect());
-            only(&|account| {
+                .filter_map(|transaction| transaction.account.as_deref().map(key))
+                .filter(|iban| !iban.is_empty())
+                .collect();
+            only(accounts, |account| {
                 account
                     .iban
                     .as_deref()
-                    .is_some_and(|iban| named.contains(&key(iban)))
+                    .is_some_and(|iban| ibans.contains(&key(iban)))
             })
-        }),
+        }
     };
-    let known = || {
-        Vec::from_iter(
-            accounts
-                .iter()
-                .map(|account| format!("{} ({})", account.id, name(account))),
-        )
-        .join(", ")
-    };
-    found.ok_or_else(|| match wanted {
-        _ if accounts.is_empty() => GateError::Input(
-            "the snapshot holds no bank account; take it with Dolibarr's bank module on".to_owned(),
-        ),
-        Some(wanted) => GateError::Setting(format!(
-            "`{wanted}` is not one account of the books, which have {}",
-            known()
-        )),
-        None => GateError::Setting(format!(
-            "the books have several accounts; set `account` to one of {}",
-            known()
-        )),
-    })
+    if let Some(account) = found {
+        return Ok(account);
+    }
+
+    let known: Vec<_> = accounts
+        .iter()
+        .map(|account| format!("{} ({})", account.id, name(account)))
+        .collect();
+    let known = known.join(", ");
+    Err(GateError::Setting(match wanted {
+        Some(wanted) => format!("`{wanted}` is not one account of the books, which have {known}"),
+        None => format!("the books have several accounts; set `account` to one of {known}"),
+    }))
+}
+
+/// The account that fits, unless several do.
+fn only(accounts: &[BankAccount], fits: impl Fn(&BankAccount) -> bool) -> Option<&BankAccount> {
+    let mut fitting = accounts.iter().filter(|account| fits(account));
+    match (fitting.next(), fitting.next()) {
+        (only, None) => only,
+        _ => None,
+    }
+}
+
+fn is_named(account: &BankAccount, wanted: &str) -> bool {
+    let names = [&account.reference, &account.label, &account.iban];
+    names
+        .into_iter()
+        .flatten()
+        .any(|name| key(name) == key(wanted))
 }
 
 pub(super) fn name(account: &BankAccount) -> &str {
@@ -102,7 +105,8 @@ pub(super) fn refs(snapshot: &Snapshot) -> HashMap<&str, Vec<&str>> {
     refs
 }
 
-/// The invoices that a memo may name, by key. Without payments, nothing tells which invoice a book line pays.
+/// The invoices that a memo may name, by key. Without payments, nothing tells which invoice a book
+/// line pays.
 pub(super) fn invoices(snapshot: &Snapshot) -> HashMap<String, &str> {
     if snapshot
         .all_invoices()
@@ -112,15 +116,21 @@ pub(super) fn invoices(snapshot: &Snapshot) -> HashMap<String, &str> {
     }
     let names = snapshot
         .all_invoices()
-        .flat_map(|it| [Some(&it.reference), it.supplier_reference.as_ref()])
+        .flat_map(|invoice| {
+            [
+                Some(&invoice.reference),
+                invoice.supplier_reference.as_ref(),
+            ]
+        })
         .flatten();
-    let is_telling = |key: &str| {
+    // `FA26110003` and `20261103` would stand out in a memo. `12` and `RENT` would not.
+    let is_distinctive = |key: &str| {
         key.contains(char::is_numeric)
             && (key.contains(char::is_alphabetic) || key.len() >= SHORTEST_NUMBER)
     };
     names
         .map(|name| (key(name), name.as_str()))
-        .filter(|(key, _)| is_telling(key))
+        .filter(|(key, _)| is_distinctive(key))
         .collect()
 }
 
@@ -140,19 +150,6 @@ pub(super) fn lines(
 ) -> Vec<Line> {
     let line = |(rank, line): (usize, &BankLine)| {
         let refs = refs.get(line.id.as_str()).map_or(&[][..], Vec::as_slice);
-        // `(CustomerInvoicePayment)` is a translation key, which says less than the refs.
-        let label =
-            Some(line.label.as_str()).filter(|label| refs.is_empty() || !label.starts_with('('));
-        let mut seen = HashSet::new();
-        let named = refs
-            .iter()
-            .copied()
-            .filter(|name| seen.insert(*name))
-            .take(4);
-        let label = label
-            .into_iter()
-            .chain(line.num_chq.as_deref())
-            .chain(named);
         let [invoices] = found(line.num_chq.as_slice(), &line.label, [invoices]);
         Line {
             side: Side::Books,
@@ -165,7 +162,7 @@ pub(super) fn lines(
             day: day(line.date),
             is_in_period: period.holds(line.date),
             amount: line.amount.clone(),
-            label: Vec::from_iter(label).join(" "),
+            label: label(line, refs),
             counterparty_iban: None,
             ids: distinct(line.num_chq.iter().map(|id| key(id)).collect()),
             refs: distinct(refs.iter().copied().map(key).collect()),
@@ -174,4 +171,18 @@ pub(super) fn lines(
         }
     };
     movements(account).enumerate().map(line).collect()
+}
+
+/// A book line's text, its transaction id, and up to four refs of what it pays.
+fn label(line: &BankLine, refs: &[&str]) -> String {
+    let mut parts = Vec::new();
+    // `(CustomerInvoicePayment)` is a translation key, which says less than the refs.
+    if refs.is_empty() || !line.label.starts_with('(') {
+        parts.push(line.label.as_str());
+    }
+    parts.extend(line.num_chq.as_deref());
+
+    let mut seen = HashSet::new();
+    parts.extend(refs.iter().filter(|name| seen.insert(**name)).take(4));
+    parts.join(" ")
 }

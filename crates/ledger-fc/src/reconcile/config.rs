@@ -10,7 +10,8 @@ use crate::setting::{date, text};
 #[serde(default)]
 #[non_exhaustive]
 pub struct ReconcileConfig {
-    /// The account in the books: its id, ref, label or IBAN. By default the only one, or the statement's IBAN.
+    /// The account in the books: its id, ref, label or IBAN. By default the only one, or the
+    /// statement's IBAN.
     #[serde(deserialize_with = "text")]
     pub account: Option<String>,
     /// For a statement of several accounts, the one to take, as the file names it.
@@ -34,7 +35,8 @@ pub struct ReconcileConfig {
     pub closing: Option<Amount>,
     /// How many days may lie between a bank line and its book line.
     pub days: u8,
-    /// Known fees: words of their label, such as `["cotisation carte", {"label": "frais", "max": "15.00"}]`.
+    /// Known fees: words of their label, such as
+    /// `["cotisation carte", {"label": "frais", "max": "15.00"}]`.
     #[serde(deserialize_with = "fees")]
     pub fees: Vec<Fee>,
     /// The firm's other accounts: their IBANs, or words that mark a transfer to or from them.
@@ -71,7 +73,7 @@ pub struct Fee {
 }
 
 impl Fee {
-    /// See the fields.
+    /// A fee with these words in its label, of at most `max`.
     pub fn new(label: impl Into<String>, max: Option<Amount>) -> Self {
         Self {
             label: label.into(),

@@ -11,10 +11,11 @@ use super::{
     books::movements,
     keys::{key, words},
     line::{Line, Side, day},
-    matching::{How, Matching},
+    matching::{MatchKind, Matching},
 };
 
-/// Movements of the firm's other accounts, counted by the amount and day that their other leg would have here.
+/// Movements of the firm's other accounts, counted by the amount and day that their other leg would
+/// have here.
 pub(super) struct Legs(BTreeMap<(Amount, i64), usize>);
 
 impl Legs {
@@ -47,7 +48,9 @@ impl Legs {
 
     fn of<'a>(movements: impl Iterator<Item = (&'a Amount, i64)>) -> Self {
         let mut legs = BTreeMap::new();
-        movements.for_each(|(amount, day)| *legs.entry((-amount.clone(), day)).or_default() += 1);
+        for (amount, day) in movements {
+            *legs.entry((-amount.clone(), day)).or_default() += 1;
+        }
         Self(legs)
     }
 
@@ -56,10 +59,14 @@ impl Legs {
         let near = self.0.range_mut(
             (line.amount.clone(), line.day - days)..=(line.amount.clone(), line.day + days),
         );
-        let found = near
+        let nearest = near
             .filter(|(_, left)| **left > 0)
             .min_by_key(|((_, day), _)| (day - line.day).abs());
-        found.map(|(_, left)| *left -= 1).is_some()
+        let Some((_, left)) = nearest else {
+            return false;
+        };
+        *left -= 1;
+        true
     }
 }
 
@@ -78,25 +85,23 @@ pub(super) fn explain<'a>(
     for line in books {
         in_books.claim(line, days);
     }
-    let own = || {
-        config
-            .own_accounts
-            .iter()
-            .map(String::as_str)
-            .chain(own_ibans.iter().copied())
-    };
-    let own = Vec::from_iter(own().map(|name| (key(name), words(name))));
+
+    let own_accounts = config.own_accounts.iter().map(String::as_str);
+    let own: Vec<_> = own_accounts
+        .chain(own_ibans.iter().copied())
+        .map(|name| (key(name), words(name)))
+        .collect();
     let fees = Vec::from_iter(
         config
             .fees
             .iter()
             .map(|fee| (words(&fee.label), fee.max.as_ref().map(Amount::abs))),
     );
-    for line in matching
-        .free()
-        .into_iter()
-        .filter(|line| line.side == Side::Bank && line.is_in_period)
-    {
+
+    for line in matching.free() {
+        if line.side != Side::Bank || !line.is_in_period {
+            continue;
+        }
         let label = words(&line.label);
         let is_fee = |(words, max): &(String, Option<Amount>)| {
             label.contains(words) && max.as_ref().is_none_or(|max| line.amount.abs() <= *max)
@@ -107,9 +112,15 @@ pub(super) fn explain<'a>(
                 || label.contains(&self::words(iban))
         };
         if line.amount.is_negative() && fees.iter().any(is_fee) {
-            matching.take(How::Fee, vec![line]);
-        } else if at_bank.claim(line, days) | in_books.claim(line, days) || own.iter().any(is_own) {
-            matching.take(How::OwnTransfer, vec![line]);
+            matching.take(MatchKind::Fee, vec![line]);
+            continue;
+        }
+
+        // Both are used up, since the statement and the books may show the same leg.
+        let has_leg_at_bank = at_bank.claim(line, days);
+        let has_leg_in_books = in_books.claim(line, days);
+        if has_leg_at_bank || has_leg_in_books || own.iter().any(is_own) {
+            matching.take(MatchKind::OwnTransfer, vec![line]);
         }
     }
 }

@@ -1,4 +1,5 @@
-//! One line against several: a grouped payment, or a split one. Every search is bounded, so the whole stays linear.
+//! One line against several: a grouped payment, or a split one. Every search is bounded, so the
+//! whole stays linear.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -7,7 +8,7 @@ use gate_values::Amount;
 
 use super::{
     line::{Line, Side, sum},
-    matching::{How, Matching},
+    matching::{MatchKind, Matching},
 };
 
 const MOST_CANDIDATES: usize = 14;
@@ -18,25 +19,25 @@ const MOST_SCANNED: usize = 32;
 const MOST_SHARING: usize = 8;
 const KEYED_DAYS: i64 = 31;
 
-/// Matches a line with those that share its ids or refs.
+/// Matches a line with those that share its ids or refs: a transfer of 300 that names FA1 and FA2,
+/// with their payments of 100 and 200.
 pub(super) fn by_keys(matching: &mut Matching<'_>, days: i64) {
     let keys = |line: &'_ Line| Vec::from_iter(line.ids.iter().chain(&line.refs).cloned());
     let free = matching.free();
     let mut holders = HashMap::<(Side, String), Vec<&Line>>::new();
     for line in &free {
-        keys(line)
-            .into_iter()
-            .for_each(|key| holders.entry((line.side, key)).or_default().push(line));
+        for key in keys(line) {
+            holders.entry((line.side, key)).or_default().push(line);
+        }
     }
+
     for whole in free {
         if !matching.is_free(whole) {
             continue;
         }
         let sharing = keys(whole).into_iter().filter_map(|key| {
-            let (ours, theirs) = (
-                holders.get(&(whole.side, key.clone()))?,
-                holders.get(&(whole.side.other(), key))?,
-            );
+            let ours = holders.get(&(whole.side, key.clone()))?;
+            let theirs = holders.get(&(whole.side.other(), key))?;
             (ours.len().min(theirs.len()) <= MOST_SHARING).then_some(theirs)
         });
         let is_near = |part: &&Line| {
@@ -58,47 +59,19 @@ pub(super) fn by_sum(
     cx: &Context,
 ) -> Result<(), GateError> {
     let free = Vec::from_iter(matching.free().into_iter().filter(|line| line.is_in_period));
-    let place = |line: &Line| (line.side, line.amount.is_negative(), line.day, line.rank);
     let mut by_date = BTreeMap::from_iter(free.iter().map(|line| (place(line), *line)));
 
     let sorted = Vec::from_iter(by_date.values().copied());
-    let one_day = |line: &Line| (line.side, line.amount.is_negative(), line.day);
-    let mut whole_days = HashMap::new();
-    for lines in sorted.chunk_by(|a, b| one_day(a) == one_day(b)) {
-        if let [first, _, ..] = lines {
-            whole_days.insert((first.side, first.day, sum(lines.iter().copied())), lines);
-        }
-    }
+    let mut whole_days = whole_days(&sorted);
 
     for (done, whole) in free.iter().copied().enumerate() {
         cx.checkpoint(done as u64, free.len() as u64)?;
         if !matching.is_free(whole) {
             continue;
         }
-        let (side, is_out) = (whole.side.other(), whole.amount.is_negative());
-        let at = |day| (side, is_out, day, 0);
-        let mut dates =
-            (0..=days).flat_map(|distance| [whole.day - distance, whole.day + distance]);
-        let whole_day = dates.find_map(|day| {
-            let lines = whole_days.remove(&(side, day, whole.amount.clone()))?;
-            (lines.iter().all(|line| matching.is_free(line)) && may_group(whole, lines))
-                .then(|| lines.to_vec())
-        });
-        let parts = whole_day.or_else(|| {
-            let before = by_date
-                .range(at(whole.day - days)..at(whole.day))
-                .rev()
-                .take(MOST_SCANNED);
-            let after = by_date
-                .range(at(whole.day)..at(whole.day + days + 1))
-                .take(MOST_SCANNED);
-            let near = before.chain(after).map(|(_, part)| *part);
-            let mut near = Vec::from_iter(near.filter(|part| {
-                part.amount.abs() < whole.amount.abs() && !part.names_another_invoice(&[whole])
-            }));
-            near.sort_by_key(|part| ((part.day - whole.day).abs(), part.order()));
-            near.truncate(MOST_CANDIDATES);
-            adding_up(&near, &whole.amount, 2).filter(|parts| may_group(whole, parts))
+        let parts = take_whole_day(&mut whole_days, whole, days, matching).or_else(|| {
+            let candidates = nearby(&by_date, whole, days);
+            adding_up(&candidates, &whole.amount, 2).filter(|parts| may_group(whole, parts))
         });
         if let Some(parts) = parts {
             for line in parts.iter().chain([&whole]) {
@@ -108,6 +81,65 @@ pub(super) fn by_sum(
         }
     }
     Ok(())
+}
+
+/// A line's side, whether it is money out, its day and its rank.
+type Place = (Side, bool, i64, usize);
+
+fn place(line: &Line) -> Place {
+    (line.side, line.amount.is_negative(), line.day, line.rank)
+}
+
+/// All the lines of one side, sign and day, such as a day's card takings, by side, day and sum.
+type WholeDays<'s, 'a> = HashMap<(Side, i64, Amount), &'s [&'a Line]>;
+
+fn whole_days<'s, 'a>(sorted: &'s [&'a Line]) -> WholeDays<'s, 'a> {
+    let day_of = |line: &Line| (line.side, line.amount.is_negative(), line.day);
+    let mut days = HashMap::new();
+    for lines in sorted.chunk_by(|a, b| day_of(a) == day_of(b)) {
+        if let [first, _, ..] = lines {
+            days.insert((first.side, first.day, sum(lines.iter().copied())), lines);
+        }
+    }
+    days
+}
+
+/// The nearest day whose lines are all free and add up to `whole`.
+fn take_whole_day<'a>(
+    whole_days: &mut WholeDays<'_, 'a>,
+    whole: &Line,
+    days: i64,
+    matching: &Matching<'_>,
+) -> Option<Vec<&'a Line>> {
+    for day in (0..=days).flat_map(|distance| [whole.day - distance, whole.day + distance]) {
+        if let Some(lines) = whole_days.remove(&(whole.side.other(), day, whole.amount.clone()))
+            && lines.iter().all(|line| matching.is_free(line))
+            && may_group(whole, lines)
+        {
+            return Some(lines.to_vec());
+        }
+    }
+    None
+}
+
+/// The lines of the other side that may be parts of `whole`, nearest first.
+fn nearby<'a>(by_date: &BTreeMap<Place, &'a Line>, whole: &Line, days: i64) -> Vec<&'a Line> {
+    let start_of = |day| (whole.side.other(), whole.amount.is_negative(), day, 0);
+    let before = by_date.range(start_of(whole.day - days)..start_of(whole.day));
+    let after = by_date.range(start_of(whole.day)..start_of(whole.day + days + 1));
+
+    let mut parts: Vec<_> = before
+        .rev()
+        .take(MOST_SCANNED)
+        .chain(after.take(MOST_SCANNED))
+        .map(|(_, part)| *part)
+        .filter(|part| {
+            part.amount.abs() < whole.amount.abs() && !part.names_another_invoice(&[whole])
+        })
+        .collect();
+    parts.sort_by_key(|part| ((part.day - whole.day).abs(), part.order()));
+    parts.truncate(MOST_CANDIDATES);
+    parts
 }
 
 /// Sums coincide easily, so a memo that names another invoice outweighs one.
@@ -140,6 +172,8 @@ fn choose<'a>(mut lines: &[&'a Line], total: &Amount, count: usize) -> Option<Ve
             .filter(|line| line.amount == *total)
             .map(|line| vec![*line]);
     }
+
+    // Bounds on both sides, and trying each amount once, keep the search small.
     let largest = sum(lines.iter().rev().take(count - 1).copied());
     let mut tried = None;
     while let [first, rest @ ..] = lines {
@@ -160,10 +194,10 @@ fn choose<'a>(mut lines: &[&'a Line], total: &Amount, count: usize) -> Option<Ve
 }
 
 fn take<'a>(matching: &mut Matching<'a>, whole: &'a Line, parts: Vec<&'a Line>) {
-    let how = if whole.side == Side::Bank {
-        How::Grouped
+    let kind = if whole.side == Side::Bank {
+        MatchKind::Grouped
     } else {
-        How::Split
+        MatchKind::Split
     };
-    matching.take(how, [whole].into_iter().chain(parts).collect());
+    matching.take(kind, [whole].into_iter().chain(parts).collect());
 }

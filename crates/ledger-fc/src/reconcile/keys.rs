@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use gate_values::fold;
+
 /// A UUID has five pieces.
 const MOST_PIECES: usize = 6;
 /// In free text, anything shorter is as likely a day or a count.
@@ -17,7 +19,8 @@ pub(super) fn key(text: &str) -> String {
     key.trim_start_matches('0').to_owned()
 }
 
-/// Those of each set of known keys that are a reference, or whole words of a reference or of the text.
+/// Those of each set of known keys that are a reference, or whole words of a reference or of the
+/// text: `VIR FA2611 0003 ACME` holds the key `FA26110003`.
 pub(super) fn found<const N: usize>(
     references: &[String],
     text: &str,
@@ -26,12 +29,15 @@ pub(super) fn found<const N: usize>(
     let mut found = known.map(|_| Vec::new());
     let mut offer = |key: &str| {
         for (known, found) in known.iter().zip(&mut found) {
-            found.extend(known.contains(key).then(|| key.to_owned()));
+            if known.contains(key) {
+                found.push(key.to_owned());
+            }
         }
     };
-    references
-        .iter()
-        .for_each(|reference| offer(&key(reference)));
+
+    for reference in references {
+        offer(&key(reference));
+    }
     for text in references.iter().map(String::as_str).chain([text]) {
         let upper = text.to_uppercase();
         let pieces = Vec::from_iter(
@@ -40,7 +46,8 @@ pub(super) fn found<const N: usize>(
                 .filter(|piece| !piece.is_empty()),
         );
         for start in 0..pieces.len() {
-            let (mut joined, mut has_digit) = (String::new(), false);
+            let mut joined = String::new();
+            let mut has_digit = false;
             for piece in pieces.iter().skip(start).take(MOST_PIECES) {
                 joined.push_str(piece);
                 has_digit = has_digit || piece.contains(char::is_numeric);
@@ -60,20 +67,16 @@ pub(super) fn distinct(mut keys: Vec<String>) -> Vec<String> {
     keys
 }
 
-/// Lower-case words without French accents, each between spaces, so that `contains` finds whole words only.
+/// Folded words, each between spaces, so that `contains` finds whole words only: `Prélèvement-SEPA`
+/// gives `" prelevement sepa "`.
 pub(super) fn words(text: &str) -> String {
-    let bare = |c| match c {
-        'à' | 'â' | 'ä' => 'a',
-        'é' | 'è' | 'ê' | 'ë' => 'e',
-        'î' | 'ï' => 'i',
-        'ô' | 'ö' => 'o',
-        'ù' | 'û' | 'ü' => 'u',
-        'ç' => 'c',
-        other => other,
-    };
-    let lower = String::from_iter(text.chars().flat_map(char::to_lowercase).map(bare));
-    let words = lower
+    let folded = fold::text(text);
+    let mut words = " ".to_owned();
+    for word in folded
         .split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty());
-    words.fold(" ".to_owned(), |all, word| all + word + " ")
+        .filter(|word| !word.is_empty())
+    {
+        words.extend([word, " "]);
+    }
+    words
 }

@@ -17,6 +17,7 @@ pub(super) struct Line {
     /// What findings print. It rests on the content, so it outlives the export.
     pub id: String,
     pub date: Date,
+    /// The date as a count of days, for distances.
     pub day: i64,
     pub is_in_period: bool,
     pub amount: Amount,
@@ -50,7 +51,8 @@ impl Line {
         (self.day, self.side, self.rank)
     }
 
-    /// Whether it is a bank line that names invoices, and the book lines among `others` pay none of them.
+    /// Whether it is a bank line that names invoices, and the book lines among `others` pay none of
+    /// them.
     pub fn names_another_invoice(&self, others: &[&Self]) -> bool {
         let pays = |book: &&Self| {
             let has = |key| {
@@ -84,7 +86,8 @@ impl Side {
         if self == Self::Bank { "bank" } else { "book" }
     }
 
-    /// Stored matches hold these ids, so their recipe must never change. The last two digits catch a typing error.
+    /// Stored matches hold these ids, so their recipe must never change. The last two digits catch
+    /// a typing error.
     pub fn id(self, content: &str) -> String {
         let body = format!("{}-{}", self.prefix(), Digest::of(content).short(12));
         format!("{body}{}", Digest::of(&body).short(2))

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use gate_core::{Context, GateError};
 
 use super::{
-    desk::ManualMatch,
     groups,
     line::{Line, Side},
+    manual::ManualMatch,
     pairs::pair,
 };
 
@@ -16,7 +16,7 @@ const ID_DAYS: i64 = 180;
 
 /// What accounts for some lines.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum How {
+pub(super) enum MatchKind {
     BankOnly,
     BooksOnly,
     OwnTransfer,
@@ -30,8 +30,14 @@ pub(super) enum How {
     Id,
 }
 
+impl MatchKind {
+    pub fn is_unmatched(self) -> bool {
+        matches!(self, Self::BankOnly | Self::BooksOnly)
+    }
+}
+
 pub(super) struct Match<'a> {
-    pub how: How,
+    pub kind: MatchKind,
     pub lines: Vec<&'a Line>,
 }
 
@@ -43,7 +49,7 @@ pub(super) struct Matching<'a> {
 }
 
 /// A manual match, with those of its lines that the files hold.
-pub(super) struct Recalled<'a> {
+pub(super) struct ManualLines<'a> {
     pub manual: &'a ManualMatch,
     pub lines: Vec<&'a Line>,
     pub missing: Vec<&'a str>,
@@ -77,19 +83,19 @@ impl<'a> Matching<'a> {
         &self.matches
     }
 
-    pub fn take(&mut self, how: How, lines: Vec<&'a Line>) {
+    pub fn take(&mut self, kind: MatchKind, lines: Vec<&'a Line>) {
         if !lines.is_empty() && lines.iter().all(|line| self.is_free(line)) {
             self.taken
                 .extend(lines.iter().map(|line| (line.side, line.rank)));
-            self.matches.push(Match { how, lines });
+            self.matches.push(Match { kind, lines });
         }
     }
 
     /// Applies the manual matches, and returns those that touch the period.
-    pub fn recall(&mut self, manual: &'a [ManualMatch]) -> Vec<Recalled<'a>> {
+    pub fn apply_manual(&mut self, manual: &'a [ManualMatch]) -> Vec<ManualLines<'a>> {
         let by_id =
             HashMap::<_, _>::from_iter(self.lines.iter().map(|line| (line.id.as_str(), *line)));
-        let mut recalled = Vec::new();
+        let mut manual_lines = Vec::new();
         for manual in manual {
             let ids = || manual.bank.iter().chain(&manual.books).map(String::as_str);
             let lines = Vec::from_iter(ids().filter_map(|id| by_id.get(id).copied()));
@@ -97,28 +103,25 @@ impl<'a> Matching<'a> {
             let is_in_period = lines.iter().any(|line| line.is_in_period);
             // Lines matched in another statement are not free for this one.
             if missing.is_empty() || !is_in_period {
-                self.take(How::Manual, lines.clone());
+                self.take(MatchKind::Manual, lines.clone());
             }
             if is_in_period {
-                recalled.push(Recalled {
+                manual_lines.push(ManualLines {
                     manual,
                     lines,
                     missing,
                 });
             }
         }
-        recalled
+        manual_lines
     }
 
     pub fn run(&mut self, days: i64, cx: &Context) -> Result<(), GateError> {
         let mut uses = HashMap::<&str, usize>::new();
-        for id in self
-            .lines
-            .iter()
-            .filter(|line| line.side == Side::Books)
-            .flat_map(|line| &line.ids)
-        {
-            *uses.entry(id).or_default() += 1;
+        for line in self.lines.iter().filter(|line| line.side == Side::Books) {
+            for id in &line.ids {
+                *uses.entry(id).or_default() += 1;
+            }
         }
         // An id that comes back each month is a mandate's, and says nothing of which month.
         let reach = |id: &str| {
@@ -129,51 +132,49 @@ impl<'a> Matching<'a> {
             }
         };
         self.pair_by(
-            How::Id,
+            MatchKind::Id,
             |line| line.ids.iter().map(String::as_str).collect(),
             reach,
         );
         self.pair_by(
-            How::Ref,
+            MatchKind::Ref,
             |line| line.refs.iter().map(String::as_str).collect(),
             |_| days,
         );
         groups::by_keys(self, days);
-        self.pair_by(How::AmountAndDate, |_| vec![""], |_| days);
+        self.pair_by(MatchKind::AmountAndDate, |_| vec![""], |_| days);
         groups::by_sum(self, days, cx)
     }
 
+    /// Pairs the lines that have the same amount and share a key, within that key's reach in days.
     fn pair_by(
         &mut self,
-        how: How,
+        kind: MatchKind,
         keys: impl Fn(&'a Line) -> Vec<&'a str>,
         reach: impl Fn(&str) -> i64,
     ) {
         let mut alike = BTreeMap::<_, Vec<&Line>>::new();
         for line in self.free() {
-            keys(line)
-                .into_iter()
-                .for_each(|key| alike.entry((&line.amount, key)).or_default().push(line));
+            for key in keys(line) {
+                alike.entry((&line.amount, key)).or_default().push(line);
+            }
         }
         for ((_, key), mut lines) in alike {
             lines.retain(|line| self.is_free(line));
-            pair(&lines, reach(key))
-                .into_iter()
-                .for_each(|pair| self.take(how, pair.to_vec()));
+            for found in pair(&lines, reach(key)) {
+                self.take(kind, found.to_vec());
+            }
         }
     }
 
-    /// Names every line of the period that is still free as a delta.
-    pub fn give_up(&mut self) {
+    /// Records every line of the period that is still free as being on its own side only.
+    pub fn mark_unmatched(&mut self) {
         for line in self.free().into_iter().filter(|line| line.is_in_period) {
-            self.take(
-                if line.side == Side::Bank {
-                    How::BankOnly
-                } else {
-                    How::BooksOnly
-                },
-                vec![line],
-            );
+            let kind = match line.side {
+                Side::Bank => MatchKind::BankOnly,
+                Side::Books => MatchKind::BooksOnly,
+            };
+            self.take(kind, vec![line]);
         }
     }
 }

@@ -3,15 +3,16 @@
 mod balances;
 mod bank;
 mod books;
+mod check;
 mod config;
-pub mod desk;
 mod explain;
 mod groups;
+mod hints;
 mod keys;
 mod line;
+pub mod manual;
 mod matching;
 mod pairs;
-mod reading;
 mod rules;
 mod tables;
 mod wording;
@@ -22,7 +23,8 @@ use serde::Deserialize;
 
 pub use config::{Fee, ReconcileConfig};
 
-/// Matches a bank statement with the books, proves the balances, and fails on whatever is left unexplained.
+/// Matches a bank statement with the books, proves the balances, and fails on whatever is left
+/// unexplained.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct ReconcileGate;
 
@@ -76,8 +78,9 @@ impl Gate for ReconcileGate {
         config: &ReconcileConfig,
         cx: &Context,
     ) -> Result<Outcome, GateError> {
-        let (config, manual) = (config.clone(), desk::matches(cx).await?);
-        cx.blocking(move |cx| reading::check(&input, &config, &manual, cx))
+        let config = config.clone();
+        let manual = manual::matches(cx).await?;
+        cx.blocking(move |cx| check::check(&input, &config, &manual, cx))
             .await
     }
 }

@@ -19,16 +19,17 @@ pub(super) fn pair<'a>(lines: &[&'a Line], days: i64) -> Vec<Pair<'a>> {
     let inside = [&bank, &books]
         .map(|side| Vec::from_iter(side.iter().copied().filter(|line| line.is_in_period)));
     let [inner_bank, inner_books] = &inside;
-    // The nearest dates blame the right line when one is missing, but can strand two that a steady delay would pair.
-    let (near, steady) = (
-        nearest(inner_bank, inner_books, days),
-        in_order(inner_bank, inner_books, days),
-    );
+
+    // The nearest dates blame the right line when one is missing, but can strand two that a steady
+    // delay would pair.
+    let near = nearest(inner_bank, inner_books, days);
+    let steady = in_order(inner_bank, inner_books, days);
     let mut pairs = if steady.len() > near.len() {
         steady
     } else {
         near
     };
+
     let paired = HashSet::<_>::from_iter(pairs.iter().flatten().map(|line| line.order()));
     for side in [&mut bank, &mut books] {
         side.retain(|line| !paired.contains(&line.order()));
@@ -40,26 +41,16 @@ pub(super) fn pair<'a>(lines: &[&'a Line], days: i64) -> Vec<Pair<'a>> {
 /// Pairs the same day first, then at twice the distance each round.
 fn nearest<'a>(bank: &[&'a Line], books: &[&'a Line], days: i64) -> Vec<Pair<'a>> {
     let mut free = BTreeMap::from_iter(books.iter().map(|line| ((line.day, line.rank), *line)));
-    let (mut waiting, mut pairs, mut reach) = (bank.to_vec(), Vec::new(), 0);
+    let mut waiting = bank.to_vec();
+    let mut pairs = Vec::new();
+    let mut reach = 0;
     while !waiting.is_empty() && !free.is_empty() {
         waiting.retain(|line| {
-            let around = [
-                free.range(..(line.day, 0)).next_back(),
-                free.range((line.day, 0)..).next(),
-            ];
-            let distance = |(day, _): &(i64, usize)| (day - line.day).abs();
-            let best = around
-                .into_iter()
-                .flatten()
-                .map(|(key, _)| *key)
-                .min_by_key(distance);
-            // The first line of that day, so that a double entry is the one left over.
-            let first = best
-                .filter(|key| distance(key) <= reach)
-                .and_then(|(day, _)| free.range((day, 0)..).next());
-            let found = first.map(|(key, _)| *key).and_then(|key| free.remove(&key));
-            pairs.extend(found.map(|book| [*line, book]));
-            found.is_none()
+            let Some(book) = take_nearest(&mut free, line.day, reach) else {
+                return true;
+            };
+            pairs.push([*line, book]);
+            false
         });
         if reach >= days {
             break;
@@ -69,7 +60,30 @@ fn nearest<'a>(bank: &[&'a Line], books: &[&'a Line], days: i64) -> Vec<Pair<'a>
     pairs
 }
 
-/// Gives each bank line the earliest book line within reach, which makes as many pairs as there can be.
+/// Takes the first line of the nearest day, so that a double entry is the one left over.
+fn take_nearest<'a>(
+    free: &mut BTreeMap<(i64, usize), &'a Line>,
+    day: i64,
+    reach: i64,
+) -> Option<&'a Line> {
+    let before = free.range(..(day, 0)).next_back();
+    let after = free.range((day, 0)..).next();
+    let distance = |other: &i64| (other - day).abs();
+    let nearest = before
+        .into_iter()
+        .chain(after)
+        .map(|(_, line)| line.day)
+        .min_by_key(distance)?;
+    if distance(&nearest) > reach {
+        return None;
+    }
+
+    let (&first, _) = free.range((nearest, 0)..).next()?;
+    free.remove(&first)
+}
+
+/// Gives each bank line the earliest book line within reach, which makes as many pairs as there can
+/// be.
 fn in_order<'a>(bank: &[&'a Line], books: &[&'a Line], days: i64) -> Vec<Pair<'a>> {
     let mut books = books.iter().copied().peekable();
     let pair = |line: &&'a Line| {

@@ -28,16 +28,19 @@ pub(super) const BANK_ONLY: Rule = Rule::error(
 )
 .french(
     "Une ligne du relevé manque dans les comptes",
-    "Comptabilisez-la, ou rapprochez-la avec `gate match LIGNE-BANQUE --with LIGNE-COMPTES --reason TEXTE`.",
+    "Comptabilisez-la, ou rapprochez-la avec `gate match LIGNE-BANQUE --with LIGNE-COMPTES \
+     --reason TEXTE`.",
 );
 pub(super) const BOOKS_ONLY: Rule = Rule::error(
     "reconcile/books-only",
     "A book line is not on the statement",
-    "Look for a payment entered twice or on another account. If it has yet to clear, use `gate ack`.",
+    "Look for a payment entered twice or on another account. If it has yet to clear, use `gate \
+     ack`.",
 )
 .french(
     "Une ligne des comptes manque sur le relevé",
-    "Cherchez un règlement saisi deux fois ou sur un autre compte. S'il est en cours d'encaissement, lancez `gate ack`.",
+    "Cherchez un règlement saisi deux fois ou sur un autre compte. S'il est en cours \
+     d'encaissement, lancez `gate ack`.",
 );
 pub(super) const OPENING_BALANCE: Rule = Rule::error(
     "reconcile/opening-balance",
@@ -48,7 +51,10 @@ pub(super) const OPENING_BALANCE: Rule = Rule::error(
     "Les soldes d'ouverture diffèrent",
     "Rapprochez la période précédente, et comptabilisez les frais et virements qu'elle a laissés.",
 )
-.details("Lines matched across the start of the period are allowed for. An acknowledgement holds while the difference is the same.");
+.details(
+    "Lines matched across the start of the period are allowed for. An acknowledgement holds \
+     while the difference is the same.",
+);
 pub(super) const CLOSING_BALANCE: Rule = Rule::error(
     "reconcile/closing-balance",
     "The closing balances differ by more than the lines explain",
@@ -84,7 +90,8 @@ pub(super) const OTHER_INVOICE: Rule = Rule::warning(
 )
 .french(
     "Une ligne du relevé cite une autre facture que celle réglée dans les comptes",
-    "Vérifiez quelle facture a été réglée. Si les comptes sont justes, confirmez la paire avec `gate match`.",
+    "Vérifiez quelle facture a été réglée. Si les comptes sont justes, confirmez la paire avec \
+     `gate match`.",
 );
 pub(super) const NO_BALANCE: Rule = Rule::warning(
     "reconcile/no-balance",
@@ -98,11 +105,13 @@ pub(super) const NO_BALANCE: Rule = Rule::warning(
 pub(super) const UNREAD_BALANCE: Rule = Rule::warning(
     "reconcile/unread-balance",
     "A balance on the statement was not understood",
-    "If it is the booked balance, reword the row as `Solde au 31/01/2025;1 234,56`. If not, use `gate ack`.",
+    "If it is the booked balance, reword the row as `Solde au 31/01/2025;1 234,56`. If not, use \
+     `gate ack`.",
 )
 .french(
     "Un solde du relevé n'a pas été compris",
-    "Si c'est le solde comptable, écrivez la ligne ainsi : `Solde au 31/01/2025;1 234,56`. Sinon, lancez `gate ack`.",
+    "Si c'est le solde comptable, écrivez la ligne ainsi : `Solde au 31/01/2025;1 234,56`. \
+     Sinon, lancez `gate ack`.",
 );
 pub(super) const OTHER_BALANCE: Rule = Rule::info(
     "reconcile/other-balance",
@@ -125,11 +134,13 @@ pub(super) const DAY_ORDER: Rule = Rule::info(
 pub(super) const STALE_MATCH: Rule = Rule::warning(
     "reconcile/stale-match",
     "A manual match names a line that is not there",
-    "Give a statement that holds all its lines. If a line has changed, undo the match and make it again.",
+    "Give a statement that holds all its lines. If a line has changed, undo the match and make \
+     it again.",
 )
 .french(
     "Un rapprochement manuel cite une ligne absente",
-    "Fournissez un relevé qui contient toutes ses lignes. Si l'une a changé, annulez le rapprochement et refaites-le.",
+    "Fournissez un relevé qui contient toutes ses lignes. Si l'une a changé, annulez le \
+     rapprochement et refaites-le.",
 );
 pub(super) const OWN_TRANSFER: Rule = Rule::warning(
     "reconcile/own-transfer",
@@ -140,7 +151,10 @@ pub(super) const OWN_TRANSFER: Rule = Rule::warning(
     "Un virement interne n'est pas comptabilisé sur ce compte",
     "Comptabilisez-le avant la période suivante, dont le solde d'ouverture différerait.",
 )
-.details("The line names one of `own_accounts` or another account of the books, or another account has the opposite amount within `days`.");
+.details(
+    "The line names one of `own_accounts` or another account of the books, or another account \
+     has the opposite amount within `days`.",
+);
 pub(super) const KNOWN_FEE: Rule = Rule::info(
     "reconcile/known-fee",
     "A known fee is not booked yet",
@@ -177,6 +191,10 @@ pub(super) const CLEARED_EARLIER: Rule = Rule::info(
     "Une ligne des comptes était passée en banque avant la période",
     "Elle doit figurer à la fin du relevé précédent.",
 )
-.details("Lines booked within `days` of the start of the period make up the whole difference of the opening balances.");
+.details(
+    "Lines booked within `days` of the start of the period make up the whole difference of the \
+     opening balances.",
+);
 
-pub(super) const PARTIAL_SNAPSHOT: Rule = crate::snapshot::partial("reconcile/partial-snapshot");
+pub(super) const PARTIAL_SNAPSHOT: Rule =
+    gate_dolibarr::warning::rule("reconcile/partial-snapshot");

@@ -3,152 +3,57 @@
 use std::collections::HashMap;
 
 use gate_bank::{Unused, UnusedBalance};
-use gate_core::{Finding, Findings, Lang, Location, say};
+use gate_core::{Finding, Findings, Lang, Location, Rule, Text, say};
 
 use super::{
     balances::Balances,
+    hints::Hints,
     line::{Line, Side, excess},
-    matching::{How, Match, Recalled},
+    matching::{ManualLines, Match, MatchKind},
     rules,
 };
 
 const LONGEST_LABEL: usize = 80;
 const MOST_NAMED: usize = 8;
-/// How many earlier book lines of one amount are searched for a shared reference.
-const MOST_EARLIER: usize = 32;
 
 /// `earlier` holds, by date, the book lines from before the period that may not have cleared then.
 pub(super) fn of_matches<'a>(
-    matches: &[&Match<'_>],
+    matches: &[&Match<'a>],
     earlier: impl Iterator<Item = &'a Line>,
     lang: Lang,
     findings: &mut Findings,
 ) {
-    let mut outstanding = HashMap::<_, Vec<&Line>>::new();
-    earlier.for_each(|line| {
-        outstanding
-            .entry(line.amount.clone())
-            .or_default()
-            .push(line)
-    });
-    // A line that shares an id or a ref with a delta is its likely partner.
-    let mut holders = HashMap::new();
-    for found in matches {
-        for line in &found.lines {
-            for key in line.ids.iter().chain(&line.refs) {
-                holders
-                    .entry((line.side, key))
-                    .or_insert((*line, found.how));
-            }
-        }
-    }
-    let cleared = matches
-        .iter()
-        .filter(|found| found.lines.len() > 1)
-        .flat_map(|found| &found.lines);
-    let cleared = cleared.filter(|line| line.side == Side::Books && !line.ids.is_empty());
-    let originals = HashMap::<_, _>::from_iter(
-        cleared.map(|line| ((&line.ids, &line.amount, line.day), &line.id)),
-    );
-    for Match { how, lines } in matches {
-        let [line, parts @ ..] = lines.as_slice() else {
+    let mut hints = Hints::new(matches, earlier);
+    for Match { kind, lines } in matches {
+        let (Some(rule), [line, parts @ ..]) = (rule_for(*kind), lines.as_slice()) else {
             continue;
-        };
-        let rule = match how {
-            How::BankOnly => &rules::BANK_ONLY,
-            How::BooksOnly => &rules::BOOKS_ONLY,
-            How::OwnTransfer => &rules::OWN_TRANSFER,
-            How::Fee => &rules::KNOWN_FEE,
-            How::ClearedEarlier => &rules::CLEARED_EARLIER,
-            How::Grouped => &rules::GROUPED,
-            How::Split => &rules::SPLIT,
-            How::Manual | How::AmountAndDate | How::Ref | How::Id => continue,
         };
         if findings.is_full(rule) {
             findings.count(rule, 1);
             continue;
         }
-        let it = described(line, lang);
-        let mut message = match how {
-            How::BankOnly => say!(
-                lang,
-                "{it} is not in the books",
-                "{it} manque dans les comptes"
-            ),
-            How::BooksOnly => say!(
-                lang,
-                "{it} is not on the statement",
-                "{it} manque sur le relevé"
-            ),
-            How::OwnTransfer => say!(
-                lang,
-                "{it} is an own transfer",
-                "{it} est un virement interne"
-            ),
-            How::Fee => say!(
-                lang,
-                "{it} is a known fee",
-                "{it} correspond à des frais connus"
-            ),
-            How::ClearedEarlier => {
-                say!(
-                    lang,
-                    "{it} is in the bank's opening balance",
-                    "{it} est dans le solde d'ouverture de la banque"
-                )
-            }
-            _ => {
-                let named = parts
-                    .iter()
-                    .map(|part| format!("{} ({})", part.id, lang.number(&part.amount)));
-                let more = (parts.len() > MOST_NAMED).then(|| "…".to_owned());
-                let parts = Vec::from_iter(named.take(MOST_NAMED).chain(more)).join(", ");
-                say!(
-                    lang,
-                    "{it} is the sum of {parts}",
-                    "{it} est la somme de {parts}"
-                )
-            }
-        };
-        let partner = line
-            .ids
-            .iter()
-            .chain(&line.refs)
-            .find_map(|key| holders.get(&(line.side.other(), key)));
-        let original = originals
-            .get(&(&line.ids, &line.amount, line.day))
-            .filter(|_| *how == How::BooksOnly);
-        if let Some(original) = original {
+
+        let mut message = statement_of(*kind, line, parts, lang);
+        if *kind == MatchKind::BooksOnly
+            && let Some(original) = hints.original_of(line)
+        {
             message += &say!(
                 lang,
-                "; it repeats {original}",
-                " ; elle fait doublon avec {original}"
+                "; it repeats {}",
+                " ; elle fait doublon avec {}",
+                original.id
             );
-        } else if let Some((partner, state)) =
-            partner.filter(|_| matches!(how, How::BankOnly | How::BooksOnly))
+        } else if kind.is_unmatched()
+            && let Some((partner, partner_kind)) = hints.partner_of(line)
         {
-            let partner = described(partner, lang);
-            message += &match state {
-                How::BankOnly | How::BooksOnly => {
-                    say!(
-                        lang,
-                        "; {partner} has the same reference",
-                        " ; {partner} porte la même référence"
-                    )
-                }
-                _ => say!(
-                    lang,
-                    "; {partner} has the same reference, and is matched with another line",
-                    " ; {partner} porte la même référence, et une autre ligne lui correspond déjà"
-                ),
-            };
+            message += &same_reference(partner, partner_kind, lang);
         }
+
         let mut help = rule.help.get(lang).to_owned();
-        let alike = outstanding
-            .get_mut(&line.amount)
-            .filter(|_| *how == How::BankOnly);
-        if let Some(book) = alike.and_then(|alike| take_likeliest(alike, line)) {
-            let (it, bank, book) = (described(book, lang), &line.id, &book.id);
+        if *kind == MatchKind::BankOnly
+            && let Some(book) = hints.take_outstanding(line)
+        {
+            let it = described(book, lang);
             message += &say!(
                 lang,
                 " for this period; {it} has the same amount, and was booked before it",
@@ -156,8 +61,12 @@ pub(super) fn of_matches<'a>(
             );
             help = say!(
                 lang,
-                "If it is the same payment, run `gate match {bank} --with {book} --reason TEXT`. Otherwise book it.",
-                "Si c'est le même règlement, lancez `gate match {bank} --with {book} --reason TEXTE`. Sinon, comptabilisez-la."
+                "If it is the same payment, run `gate match {} --with {} --reason TEXT`. \
+                 Otherwise book it.",
+                "Si c'est le même règlement, lancez `gate match {} --with {} --reason TEXTE`. \
+                 Sinon, comptabilisez-la.",
+                line.id,
+                book.id
             );
         }
         findings.push(
@@ -169,20 +78,82 @@ pub(super) fn of_matches<'a>(
     }
 }
 
-/// The latest that shares a reference with the bank line, else the latest.
-fn take_likeliest<'a>(books: &mut Vec<&'a Line>, bank: &Line) -> Option<&'a Line> {
-    let shares = |book: &Line| {
-        book.ids.iter().any(|id| bank.ids.contains(id))
-            || book.refs.iter().any(|key| bank.refs.contains(key))
-    };
-    let found = books
-        .iter()
-        .enumerate()
-        .rev()
-        .take(MOST_EARLIER)
-        .find(|(_, book)| shares(book))
-        .map(|(at, _)| at);
-    found.map(|at| books.remove(at)).or_else(|| books.pop())
+/// A plain pair of lines gives no finding.
+fn rule_for(kind: MatchKind) -> Option<&'static Rule> {
+    match kind {
+        MatchKind::BankOnly => Some(&rules::BANK_ONLY),
+        MatchKind::BooksOnly => Some(&rules::BOOKS_ONLY),
+        MatchKind::OwnTransfer => Some(&rules::OWN_TRANSFER),
+        MatchKind::Fee => Some(&rules::KNOWN_FEE),
+        MatchKind::ClearedEarlier => Some(&rules::CLEARED_EARLIER),
+        MatchKind::Grouped => Some(&rules::GROUPED),
+        MatchKind::Split => Some(&rules::SPLIT),
+        MatchKind::Manual | MatchKind::AmountAndDate | MatchKind::Ref | MatchKind::Id => None,
+    }
+}
+
+fn statement_of(kind: MatchKind, line: &Line, parts: &[&Line], lang: Lang) -> String {
+    let it = described(line, lang);
+    match kind {
+        MatchKind::BankOnly => say!(
+            lang,
+            "{it} is not in the books",
+            "{it} manque dans les comptes"
+        ),
+        MatchKind::BooksOnly => say!(
+            lang,
+            "{it} is not on the statement",
+            "{it} manque sur le relevé"
+        ),
+        MatchKind::OwnTransfer => say!(
+            lang,
+            "{it} is an own transfer",
+            "{it} est un virement interne"
+        ),
+        MatchKind::Fee => say!(
+            lang,
+            "{it} is a known fee",
+            "{it} correspond à des frais connus"
+        ),
+        MatchKind::ClearedEarlier => say!(
+            lang,
+            "{it} is in the bank's opening balance",
+            "{it} est dans le solde d'ouverture de la banque"
+        ),
+        _ => {
+            let mut named: Vec<_> = parts
+                .iter()
+                .take(MOST_NAMED)
+                .map(|part| format!("{} ({})", part.id, lang.number(&part.amount)))
+                .collect();
+            if parts.len() > MOST_NAMED {
+                named.push("…".to_owned());
+            }
+            let parts = named.join(", ");
+            say!(
+                lang,
+                "{it} is the sum of {parts}",
+                "{it} est la somme de {parts}"
+            )
+        }
+    }
+}
+
+fn same_reference(partner: &Line, kind: MatchKind, lang: Lang) -> String {
+    let partner = described(partner, lang);
+    if kind.is_unmatched() {
+        say!(
+            lang,
+            "; {partner} has the same reference",
+            " ; {partner} porte la même référence"
+        )
+    } else {
+        say!(
+            lang,
+            "; {partner} has the same reference, and is matched with another line",
+            " ; {partner} porte la même référence, et une autre ligne lui correspond déjà"
+        )
+    }
 }
 
 pub(super) fn of_other_invoices(
@@ -191,7 +162,10 @@ pub(super) fn of_other_invoices(
     lang: Lang,
     findings: &mut Findings,
 ) {
-    for found in matches.iter().filter(|found| found.how != How::Manual) {
+    for found in matches
+        .iter()
+        .filter(|found| found.kind != MatchKind::Manual)
+    {
         let books = Vec::from_iter(
             found
                 .lines
@@ -210,7 +184,8 @@ pub(super) fn of_other_invoices(
                 .iter()
                 .filter_map(|key| invoices.get(key).copied());
             let named = Vec::from_iter(named.take(MOST_NAMED)).join(", ");
-            let (it, other) = (described(line, lang), described(book, lang));
+            let it = described(line, lang);
+            let other = described(book, lang);
             let message = say!(
                 lang,
                 "{it} names {named}, but is matched with {other}",
@@ -223,26 +198,27 @@ pub(super) fn of_other_invoices(
     }
 }
 
-pub(super) fn of_recalled(
-    Recalled {
+pub(super) fn of_manual_match(found: &ManualLines<'_>, lang: Lang) -> Option<Finding> {
+    let ManualLines {
         manual,
         lines,
         missing,
-    }: &Recalled<'_>,
-    lang: Lang,
-) -> Option<Finding> {
-    let (id, gap) = (&manual.id, excess(lines.iter().copied()));
+    } = found;
+    let id = &manual.id;
+    let gap = excess(lines.iter().copied());
     let finding = if let Some(line) = missing.first() {
         let message = say!(
             lang,
             "the manual match {id} is not applied, since {line} is not in these files",
-            "le rapprochement manuel {id} n'est pas appliqué, car {line} n'est pas dans ces fichiers"
+            "le rapprochement manuel {id} n'est pas appliqué, car {line} n'est pas dans ces \
+             fichiers"
         );
         Finding::worded(&rules::STALE_MATCH, message, lang)
     } else if gap.is_zero() {
         return None;
     } else {
-        let (gap, reason) = (lang.number(gap), &manual.reason);
+        let gap = lang.number(gap);
+        let reason = &manual.reason;
         let message = say!(
             lang,
             "in the manual match {id} ({reason}), the bank less the books is {gap}",
@@ -282,32 +258,36 @@ pub(super) fn of_balances(
             [opening, moved, &reached, closing].map(|amount| lang.number(amount));
         let message = say!(
             lang,
-            "the statement opens at {opening} and its lines total {moved}, which gives {reached}, yet it closes at {closing}",
-            "le relevé ouvre à {opening} et ses lignes totalisent {moved}, soit {reached}, mais il clôt à {closing}"
+            "the statement opens at {opening} and its lines total {moved}, which gives \
+             {reached}, yet it closes at {closing}",
+            "le relevé ouvre à {opening} et ses lignes totalisent {moved}, soit {reached}, mais \
+             il clôt à {closing}"
         );
         raise(&rules::STATEMENT_SUM, message, content);
     }
     if !balances.gap.is_zero() {
-        let ([bank_opening, bank_closing], [books_opening, books_closing]) =
-            (bank, &balances.books);
+        let [bank_opening, bank_closing] = bank;
+        let [books_opening, books_closing] = &balances.books;
         let (rule, verb, amounts) = if balances.has_opening {
             (
                 &rules::OPENING_BALANCE,
-                lang.pick("opens", "ouvre"),
+                say!(lang, "opens", "ouvre"),
                 [bank_opening, books_opening, &balances.gap],
             )
         } else {
             (
                 &rules::CLOSING_BALANCE,
-                lang.pick("closes", "clôt"),
+                say!(lang, "closes", "clôt"),
                 [bank_closing, books_closing, &balances.gap],
             )
         };
         let [bank, books, gap] = amounts.map(|amount| lang.number(amount));
         let message = say!(
             lang,
-            "the period {verb} at {bank} at the bank and {books} in the books, and no line explains {gap}",
-            "la période {verb} à {bank} en banque et à {books} dans les comptes, et aucune ligne n'explique {gap}"
+            "the period {verb} at {bank} at the bank and {books} in the books, and no line \
+             explains {gap}",
+            "la période {verb} à {bank} en banque et à {books} dans les comptes, et aucune ligne \
+             n'explique {gap}"
         );
         raise(rule, message, balances.gap.to_string());
     }
@@ -318,35 +298,42 @@ pub(super) fn label(line: &Line) -> String {
 }
 
 fn described(line: &Line, lang: Lang) -> String {
-    let (Line { id, date, .. }, amount, label) = (line, lang.number(&line.amount), label(line));
-    let label = if label.is_empty() {
-        label
-    } else {
-        format!(", {label}")
-    };
-    format!("{id} ({date}, {amount}{label})")
+    let Line { id, date, .. } = line;
+    let amount = lang.number(&line.amount);
+    match label(line).as_str() {
+        "" => format!("{id} ({date}, {amount})"),
+        label => format!("{id} ({date}, {amount}, {label})"),
+    }
 }
 
 pub(super) fn of_unused(unused: &UnusedBalance, place: &Location, lang: Lang) -> Finding {
     let UnusedBalance {
         line, text, cause, ..
     } = unused;
-    let (rule, in_french) = match cause {
-        Unused::NotBooked => (&rules::OTHER_BALANCE, "ce n'est pas le solde comptable"),
-        Unused::NoAmount => (&rules::OTHER_BALANCE, "elle n'a pas de montant"),
-        Unused::UnknownWords => (
-            &rules::UNREAD_BALANCE,
+    let rule = match cause {
+        Unused::NotBooked | Unused::NoAmount => &rules::OTHER_BALANCE,
+        _ => &rules::UNREAD_BALANCE,
+    };
+    let why = match cause {
+        Unused::NotBooked => Text::new(
+            "it is not the booked balance",
+            "ce n'est pas le solde comptable",
+        ),
+        Unused::NoAmount => Text::new("it has no amount", "elle n'a pas de montant"),
+        Unused::UnknownWords => Text::new(
+            "its words do not show that it is the booked balance",
             "ses mots ne montrent pas que c'est le solde comptable",
         ),
-        _ => (
-            &rules::UNREAD_BALANCE,
+        _ => Text::new(
+            "its amount or its sign is unclear",
             "son montant ou son signe est incertain",
         ),
     };
     let message = say!(
         lang,
-        "the row `{text}` was not used: {cause}",
-        "la ligne `{text}` n'a pas été retenue : {in_french}"
+        "the row `{text}` was not used: {}",
+        "la ligne `{text}` n'a pas été retenue : {}",
+        why.get(lang)
     );
     Finding::worded(rule, message, lang)
         .at(place.clone().line(*line))

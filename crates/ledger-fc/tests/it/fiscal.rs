@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use gate_core::{Artifact, Lang, Report, Scope, Severity, Verdict, log::MemoryLog};
 use gate_engine::{Check, Engine, Registry, ReplayStatus};
-use gate_ledger_fc::fiscal::{Cause, FilingGate, ParityGate, desk};
+use gate_ledger_fc::fiscal::{Cause, FilingGate, ParityGate, investigations, sign_offs};
 use serde_json::json;
 
 const CA3: &str = r#"{"08": {"base": "10000.40", "tax": "2000.08"}, "9B": {"base": 1005, "tax": 100.5},
@@ -171,7 +171,7 @@ async fn a_divergence_is_investigated_once_until_it_is_closed() {
             .verdict(),
         Verdict::Pass
     );
-    let open = desk::open_investigations(&engine.reader(), Some("vat"))
+    let open = investigations::open(&engine.reader(), Some("vat"))
         .await
         .unwrap();
     assert_eq!(
@@ -179,14 +179,16 @@ async fn a_divergence_is_investigated_once_until_it_is_closed() {
         json!([[{"box": "16", "prepared": "10", "filed": "11"}]])
     );
     assert_eq!(
-        desk::open_investigations(&engine.reader(), Some("other"))
+        investigations::open(&engine.reader(), Some("other"))
             .await
             .unwrap(),
         []
     );
 
     let close = |id| {
-        engine.commit(move |cx| desk::close(cx, id, "atom".parse().unwrap(), "misread", "Ana"))
+        engine.commit(move |cx| {
+            investigations::close(cx, id, "atom".parse().unwrap(), "misread", "Ana")
+        })
     };
     assert!(close("i0").await.is_err());
     assert_eq!(
@@ -200,13 +202,13 @@ async fn a_divergence_is_investigated_once_until_it_is_closed() {
         (Verdict::Fail, 0)
     );
     assert_eq!(
-        desk::open_investigations(&engine.reader(), Some("vat"))
+        investigations::open(&engine.reader(), Some("vat"))
             .await
             .unwrap(),
         []
     );
     assert_eq!(
-        desk::investigations(&engine.reader()).await.unwrap().len(),
+        investigations::all(&engine.reader()).await.unwrap().len(),
         1
     );
     let replay = engine.replay("again").await.unwrap();
@@ -341,12 +343,12 @@ async fn filing_waits_for_a_sign_off_of_its_own_type() {
     assert_eq!(check("CA3").await.verdict(), Verdict::Pending);
     assert!(
         engine
-            .commit(|cx| desk::sign_off(cx, "CA3", " ", ""))
+            .commit(|cx| sign_offs::sign(cx, "CA3", " ", ""))
             .await
             .is_err()
     );
     engine
-        .commit(|cx| desk::sign_off(cx, "3310-ca3", "M. Orsel", "method seen"))
+        .commit(|cx| sign_offs::sign(cx, "3310-ca3", "M. Orsel", "method seen"))
         .await
         .unwrap();
     assert_eq!(
@@ -354,14 +356,44 @@ async fn filing_waits_for_a_sign_off_of_its_own_type() {
         (Verdict::Pass, Verdict::Pending)
     );
     engine
-        .commit(|cx| desk::sign_off(cx, "CA12", "M. Orsel", ""))
+        .commit(|cx| sign_offs::sign(cx, "CA12", "M. Orsel", ""))
         .await
         .unwrap();
     assert_eq!(faults(&check("CA12").await), ["filing/unknown-totals"]);
     engine
-        .commit(|cx| desk::withdraw(cx, "ca3", "Ana", "new rates"))
+        .commit(|cx| sign_offs::withdraw(cx, "ca3", "Ana", "new rates"))
         .await
         .unwrap();
     assert_eq!(check("CA3").await.verdict(), Verdict::Pending);
-    assert_eq!(desk::sign_offs(&engine.reader()).await.unwrap().len(), 1);
+    assert_eq!(
+        sign_offs::in_force(&engine.reader()).await.unwrap().len(),
+        1
+    );
+}
+
+#[tokio::test]
+async fn a_table_that_is_not_utf8_is_refused_with_its_line() {
+    let against = |filed: &[u8]| {
+        Check::new("parity")
+            .input(
+                "prepared",
+                Artifact::from_bytes("prepared", r#"{"16": 1205}"#),
+            )
+            .input("filed", Artifact::from_bytes("filed", filed.to_vec()))
+    };
+    let table = "\u{feff}Case;Libellé;Montant\n16;Total;1\u{a0}205\n";
+    let utf16 = Vec::from_iter(table.encode_utf16().flat_map(u16::to_le_bytes));
+    for clean in [table.as_bytes(), &utf16] {
+        assert_eq!(run(against(clean)).await.outcome.verdict, Verdict::Pass);
+    }
+
+    let stray = [table.as_bytes(), b"17;\xe9;0\n"].concat();
+    let windows_1252 = b"Case;Montant\n16;1\xa0205\n";
+    for (file, line) in [(&stray[..], 3), (windows_1252, 2)] {
+        let error = format!("{:?}", run(against(file)).await.error);
+        assert!(
+            error.contains(&format!("line {line} is not valid UTF-8")),
+            "{error}"
+        );
+    }
 }

@@ -2,7 +2,7 @@ use std::{collections::HashSet, sync::Arc, time::Instant};
 
 use gate_core::{Artifact, Lang, Report, Scope, Verdict, log::MemoryLog};
 use gate_engine::{Check, Engine, Registry};
-use gate_ledger_fc::reconcile::{ReconcileGate, desk};
+use gate_ledger_fc::reconcile::{ReconcileGate, manual};
 use gate_values::{Amount, Date};
 use proptest::{prelude::*, test_runner::RngSeed};
 use serde_json::{Value, json};
@@ -279,7 +279,7 @@ async fn a_cheque_booked_before_the_period_is_named() {
             .contains("book-")
     );
     engine
-        .commit(|cx| desk::match_lines(cx, &bank, &book, "cashed late", "Ana"))
+        .commit(|cx| manual::match_lines(cx, &bank, &book, "cashed late", "Ana"))
         .await
         .unwrap();
     assert_eq!(rules(&engine.check(check(0), &Scope::default()).await), "");
@@ -419,7 +419,7 @@ async fn a_manual_match_is_remembered_and_can_be_undone() {
     );
     let pair = async |bank: &[String], books: &[String]| {
         engine
-            .commit(|cx| desk::match_lines(cx, bank, books, "cashed late", "Ana"))
+            .commit(|cx| manual::match_lines(cx, bank, books, "cashed late", "Ana"))
             .await
     };
     assert!(pair(&theirs, &ours).await.is_err());
@@ -436,10 +436,10 @@ async fn a_manual_match_is_remembered_and_can_be_undone() {
     let edited = line_id(&changed, "books-only");
     assert!(pair(&ours, &edited).await.is_err());
     engine
-        .commit(|cx| desk::undo(cx, &made.id, "Ana"))
+        .commit(|cx| manual::undo(cx, &made.id, "Ana"))
         .await
         .unwrap();
-    assert_eq!(desk::matches(&engine.reader()).await.unwrap(), []);
+    assert_eq!(manual::matches(&engine.reader()).await.unwrap(), []);
     assert_eq!(check(&bank, &books).await.verdict(), Verdict::Fail);
     pair(&ours, &edited).await.unwrap();
     assert_eq!(
@@ -595,4 +595,45 @@ fn a_balance_that_is_not_used_is_told_of() {
             "{footer}"
         );
     }
+}
+
+#[test]
+fn a_statement_reads_in_windows_1252_and_never_in_damaged_utf8() {
+    let check = |bank: &[u8]| {
+        let books = snapshot(&[(5, 120_000, "")]).to_string();
+        run(Check::new("reconcile")
+            .input("bank", Artifact::from_bytes("bank.csv", bank.to_vec()))
+            .input("snapshot", Artifact::from_bytes("books.json", books))
+            .set("opening", 0))
+    };
+    assert_eq!(
+        rules(&check(
+            b"Date;Libell\xe9;Montant\n2027-03-05;A;1\xa0200,00\n"
+        )),
+        ""
+    );
+
+    let refusals: [(&[u8], &str); 2] = [
+        (
+            b"Date;Texte;Montant\n2027-03-05;\xe9;1\xc2\xa0200,00\n",
+            "line 2 of the CSV statement",
+        ),
+        (
+            b"\xffate;Texte;\xffontant\n2027-03-05;A;1\xc2\xa0200,00\n",
+            "line 1 is not valid UTF-8",
+        ),
+    ];
+    for (bank, cause) in refusals {
+        let error = format!("{:?}", check(bank).error);
+        assert!(error.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn a_fee_is_known_whatever_its_accents() {
+    let check = march(&[(5, -900, "COMISIÓN Pre\u{301}le\u{300}vement")], &[]);
+    assert_eq!(
+        rules(&run(check.set("fees", "comision prélèvement"))),
+        "known-fee"
+    );
 }

@@ -1,5 +1,6 @@
 //! A manifest against the books: what it should have written, and which changes it accounts for.
 
+mod files;
 mod invoices;
 mod payments;
 
@@ -11,19 +12,19 @@ use gate_values::Amount;
 use crate::{
     binding::Binding,
     cell::{Cell, Cells, code},
-    changes::{Change, Subject, What},
-    manifest::{Action, Deed, Step},
+    changes::{Change, ChangeKind, Subject},
+    manifest::{Action, InvoiceAction, Step},
     pricing::TOTALS,
     profile::{Layout, Profile},
     report::{Fault, Side},
     snapshot::{Key, Record, Snapshot},
-    wording::{self, Spot, about},
+    wording::{self, FieldRef, about},
 };
 use invoices::{Expected, home_currency};
 use payments::Unlinked;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum Gap {
+pub(crate) enum Discrepancy {
     /// A write left no trace.
     Missing,
     /// It left another value.
@@ -33,7 +34,7 @@ pub(crate) enum Gap {
 }
 
 pub(crate) struct Audit<'a, 'p> {
-    pub gaps: Vec<(Gap, Fault)>,
+    pub discrepancies: Vec<(Discrepancy, Fault)>,
     profile: &'p Profile,
     before: &'a Snapshot<'p>,
     after: &'a Snapshot<'p>,
@@ -66,29 +67,26 @@ impl<'a, 'p> Audit<'a, 'p> {
         lang: Lang,
     ) -> Self {
         let mut unclaimed = HashMap::<_, VecDeque<_>>::new();
-        for change in changes
-            .iter()
-            .filter(|change| matches!(change.what, What::Added | What::Replaced))
-        {
-            unclaimed
-                .entry((change.subject, change.record.key.clone()))
-                .or_default()
-                .push_back(change.record);
+        for change in changes {
+            if matches!(change.kind, ChangeKind::Added | ChangeKind::Replaced) {
+                let owner = (change.subject, change.record.key.clone());
+                unclaimed.entry(owner).or_default().push_back(change.record);
+            }
         }
-        let (binding, mut deleted_lines) = (
-            Binding::new(steps, before, after),
-            HashMap::<_, Vec<_>>::new(),
-        );
+
+        let binding = Binding::new(steps, before, after);
+        let mut deleted_lines = HashMap::<_, Vec<_>>::new();
         for step in steps {
-            if let Ok(Action::On(key, Deed::DeleteLine(id))) = &step.action {
+            if let Ok(Action::OnInvoice(key, InvoiceAction::DeleteLine(id))) = &step.action {
                 deleted_lines
                     .entry(binding.key(key))
                     .or_default()
                     .push(code(id));
             }
         }
+
         let mut audit = Self {
-            gaps: Vec::new(),
+            discrepancies: Vec::new(),
             profile: after.profile,
             before,
             after,
@@ -104,35 +102,31 @@ impl<'a, 'p> Audit<'a, 'p> {
             claimed: HashSet::new(),
             detached: HashSet::new(),
         };
-        steps.iter().for_each(|step| audit.follow(step));
+        for step in steps {
+            audit.follow(step);
+        }
         audit.check_invoices();
         audit.check_parties();
         audit
     }
 
-    /// Whether the manifest asked for this change. A wrong value is a gap, and is not reported twice.
+    /// Whether the manifest asked for this change. A wrong value is a discrepancy, and is not
+    /// reported twice.
     pub fn explains(&self, change: &Change<'a, 'p>) -> bool {
         let record = change.record;
-        match (change.subject, &change.what) {
-            (_, What::Added | What::Replaced) => self.claimed.contains(&*record.pointer),
+        match (change.subject, &change.kind) {
+            (_, ChangeKind::Added | ChangeKind::Replaced) => {
+                self.claimed.contains(&*record.pointer)
+            }
             (Subject::Invoice, _) => self
                 .invoices
                 .get(&record.key)
                 .is_some_and(|expected| expected.explains(change)),
-            (Subject::Party, What::Field(spot, ..)) => self
+            (Subject::Party, ChangeKind::Field(field, ..)) => self
                 .parties
                 .get(&record.key)
-                .is_some_and(|(_, cells)| cells.0.contains_key(spot.name)),
-            (Subject::File, What::Removed) => {
-                self.detached.contains(&*format!(
-                    "{}/{}",
-                    self.before.name(&record.key),
-                    record.cells.text("name")
-                )) || self
-                    .invoices
-                    .get(&record.key)
-                    .is_some_and(Expected::is_deleted)
-            }
+                .is_some_and(|(_, cells)| cells.by_name.contains_key(field.name)),
+            (Subject::File, ChangeKind::Removed) => self.deletes_file(record),
             _ => false,
         }
     }
@@ -140,12 +134,18 @@ impl<'a, 'p> Audit<'a, 'p> {
     fn follow(&mut self, step: &'a Step<'p>) {
         let lang = self.lang;
         match &step.action {
-            Err(flaw) => self.at_step(Gap::Unpredictable, step, "", wording::flaw(flaw, lang)),
+            Err(error) => self.report(
+                Discrepancy::Unpredictable,
+                step,
+                "",
+                wording::step_error(error, lang),
+            ),
             Ok(Action::Nothing) => {}
             Ok(Action::CreateParty(key, cells)) => {
                 let key = self.binding.key(key);
-                self.claimed
-                    .extend(self.after.parties.get(&key).map(|party| &*party.pointer));
+                if let Some(party) = self.after.parties.get(&key) {
+                    self.claimed.insert(&party.pointer);
+                }
                 self.parties.insert(key, (step, cells.clone()));
             }
             Ok(Action::EditParty(key, cells)) => {
@@ -153,7 +153,7 @@ impl<'a, 'p> Audit<'a, 'p> {
                     .parties
                     .entry(self.binding.key(key))
                     .or_insert((step, Cells::default()));
-                expected.0.extend(cells.0.clone());
+                expected.by_name.extend(cells.by_name.clone());
             }
             Ok(Action::Create {
                 key,
@@ -161,7 +161,9 @@ impl<'a, 'p> Audit<'a, 'p> {
                 lines,
                 validate,
             }) => self.create(step, key, cells, lines, *validate),
-            Ok(Action::On(key, deed)) => self.deed(step, &self.binding.key(key), deed),
+            Ok(Action::OnInvoice(key, action)) => {
+                self.invoice_action(step, &self.binding.key(key), action)
+            }
             Ok(Action::Pay {
                 shares,
                 payment,
@@ -183,69 +185,8 @@ impl<'a, 'p> Audit<'a, 'p> {
                     "the effect of this rewrite cannot be predicted",
                     "l'effet de cette réécriture est imprévisible"
                 );
-                self.at_step(Gap::Unpredictable, step, "", what);
+                self.report(Discrepancy::Unpredictable, step, "", what);
             }
-        }
-    }
-
-    fn upload(
-        &mut self,
-        step: &'a Step<'p>,
-        ledger: &'p str,
-        number: &str,
-        name: &str,
-        md5: Option<&str>,
-    ) {
-        let lang = self.lang;
-        let numbered = self
-            .after
-            .numbered(ledger, number)
-            .or(self.before.numbered(ledger, number))
-            .cloned();
-        let id = self.profile.provisional_id(number).unwrap_or(number);
-        let key = numbered.unwrap_or_else(|| self.binding.key(&Key::new(ledger, id)));
-        let named = |file: &Record<'p>| file.cells.text("name") == name;
-        let alike = |file: &Record<'p>| md5 == Some(file.cells.text("md5"));
-        // The ERP may tidy a file's name.
-        let Some(file) = self
-            .claim(Subject::File, &key, named)
-            .or_else(|| self.claim(Subject::File, &key, alike))
-        else {
-            let what = say!(
-                lang,
-                "{number} has no new file {name}",
-                "{number} n'a pas de nouveau fichier {name}"
-            );
-            return self.at_step(Gap::Missing, step, "", what);
-        };
-        if md5.is_some() && !file.cells.text("md5").is_empty() && !alike(file) {
-            let what = say!(
-                lang,
-                "the stored {name} is not the file that was sent",
-                "le fichier {name} enregistré n'est pas celui envoyé"
-            );
-            self.at_step(Gap::Mismatch, step, file.cells.text("md5"), what);
-        }
-    }
-
-    fn detach(&mut self, step: &'a Step<'p>, path: &'a str) {
-        self.detached.insert(path);
-        let (number, name) = path.rsplit_once('/').unwrap_or_default();
-        let owners = self
-            .profile
-            .ledgers
-            .keys()
-            .filter_map(|ledger| self.after.numbered(ledger, number));
-        if owners
-            .flat_map(|key| self.after.files.all(key))
-            .any(|file| file.cells.text("name") == name)
-        {
-            self.at_step(
-                Gap::Missing,
-                step,
-                "",
-                say!(self.lang, "{path} is still there", "{path} est toujours là"),
-            );
         }
     }
 
@@ -262,17 +203,16 @@ impl<'a, 'p> Audit<'a, 'p> {
                     cells,
                 ),
                 None => {
-                    let name = if cells.text("name").is_empty() {
-                        &key.id
-                    } else {
-                        cells.text("name")
+                    let name = match cells.text("name") {
+                        "" => &key.id,
+                        name => name,
                     };
                     let what = say!(
                         self.lang,
                         "the third party {name} was not written",
                         "le tiers {name} n'a pas été écrit"
                     );
-                    self.at_step(Gap::Missing, step, "", what);
+                    self.report(Discrepancy::Missing, step, "", what);
                 }
             }
         }
@@ -287,7 +227,8 @@ impl<'a, 'p> Audit<'a, 'p> {
         fits: impl Fn(&Record<'p>) -> bool,
     ) -> Option<&'a Record<'p>> {
         let rows = self.unclaimed.get_mut(&(subject, key.clone()))?;
-        let row = rows.remove(rows.iter().take(LOOKAHEAD).position(|row| fits(row))?)?;
+        let at = rows.iter().take(LOOKAHEAD).position(|row| fits(row))?;
+        let row = rows.remove(at)?;
         self.claimed.insert(&row.pointer);
         Some(row)
     }
@@ -310,43 +251,37 @@ impl<'a, 'p> Audit<'a, 'p> {
         let is_sum = |name: &str| TOTALS.contains(&name);
         let terms_differ =
             line.is_some() && drafted.differences(stored).any(|(name, ..)| !is_sum(name));
-        for (name, wanted, found) in drafted
-            .differences(stored)
-            .filter(|(name, ..)| !(terms_differ && is_sum(name)))
-        {
-            let spot = Spot { layout, name, line };
+
+        for (name, wanted, found) in drafted.differences(stored) {
+            if terms_differ && is_sum(name) {
+                continue;
+            }
+            let field = FieldRef { layout, name, line };
             let identity = format!(
                 "{}\0{subject}\0{line:?} {name}\0{wanted}\0{found}",
                 step.digest
             );
-            let (label, wanted, found) = (
-                spot.label(lang),
-                spot.show(wanted, lang),
-                spot.show(found, lang),
-            );
+            let label = field.label(lang);
+            let wanted = field.show(wanted, lang);
+            let found = field.show(found, lang);
             let what = say!(
                 lang,
                 "{label} is {found}, and the manifest gives {wanted}",
                 "{label} vaut {found}, et le manifeste donne {wanted}"
             );
-            let (message, pointer) = (
-                about(subject, &what, lang),
-                spot.pointer(record, self.profile),
-            );
-            self.gaps.push((
-                Gap::Mismatch,
-                Fault {
-                    message,
-                    identity,
-                    side: Side::After,
-                    pointer,
-                },
-            ));
+            let fault = Fault {
+                message: about(subject, &what, lang),
+                identity,
+                side: Side::After,
+                pointer: field.pointer(record, self.profile),
+            };
+            self.discrepancies.push((Discrepancy::Mismatch, fault));
         }
     }
 
-    fn at_step(&mut self, gap: Gap, step: &Step<'p>, detail: &str, what: String) {
-        self.gaps
-            .push((gap, Fault::at_step(step, detail, &what, self.lang)));
+    /// `detail` tells it from the step's other discrepancies of the same kind.
+    fn report(&mut self, discrepancy: Discrepancy, step: &Step<'p>, detail: &str, what: String) {
+        self.discrepancies
+            .push((discrepancy, Fault::at_step(step, detail, &what, self.lang)));
     }
 }

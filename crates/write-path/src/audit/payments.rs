@@ -5,21 +5,29 @@ use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use gate_core::say;
 use gate_values::Amount;
 
-use super::{Audit, Gap, LOOKAHEAD};
+use super::{Audit, Discrepancy, LOOKAHEAD};
 use crate::{
     cell::{Cell, Cells},
-    changes::{Change, Subject, What},
+    changes::{Change, ChangeKind, Subject},
     manifest::Step,
     snapshot::{Key, Record, Snapshot},
 };
 
-/// What a payment and its bank line share, besides the amount.
-const TIES: [&str; 2] = ["date", "reference"];
+/// The fields that a payment and its bank line share, besides the amount.
+const SHARED: [&str; 2] = ["date", "reference"];
 
-/// The new bank lines that no payment names. Each is listed under its amount, with and without its ties.
-pub(super) struct Unlinked<'a, 'p>(
-    HashMap<(Amount, Option<[&'a str; 2]>), VecDeque<&'a Record<'p>>>,
-);
+/// An amount, with or without the values of the [`SHARED`] fields.
+type LineKey<'a> = (Amount, Option<[&'a str; 2]>);
+
+/// The new bank lines that no payment names. Each is listed under both of its keys.
+pub(super) struct Unlinked<'a, 'p> {
+    lines: HashMap<LineKey<'a>, VecDeque<&'a Record<'p>>>,
+}
+
+fn keys<'a>(record: &'a Record<'_>, amount: &Amount) -> [LineKey<'a>; 2] {
+    let shared = SHARED.map(|name| record.cells.text(name));
+    [(amount.clone(), Some(shared)), (amount.clone(), None)]
+}
 
 impl<'a, 'p> Unlinked<'a, 'p> {
     pub fn new(after: &'a Snapshot<'p>, changes: &[Change<'a, 'p>]) -> Self {
@@ -29,25 +37,25 @@ impl<'a, 'p> Unlinked<'a, 'p> {
             .iter()
             .map(|row| row.cells.text("bank_line"))
             .collect();
-        let added = changes
+        let unlinked = changes
             .iter()
-            .filter(|change| change.subject == Subject::Bank && matches!(change.what, What::Added));
-        let mut lines = HashMap::<_, VecDeque<_>>::new();
-        for line in added
+            .filter(|change| {
+                change.subject == Subject::Bank && matches!(change.kind, ChangeKind::Added)
+            })
             .map(|change| change.record)
-            .filter(|line| !linked.contains(&*line.key.id))
-        {
-            for ties in [Some(TIES.map(|name| line.cells.text(name))), None] {
-                lines
-                    .entry((line.cells.amount("amount"), ties))
-                    .or_default()
-                    .push_back(line);
+            .filter(|line| !linked.contains(&*line.key.id));
+
+        let mut lines = HashMap::<_, VecDeque<_>>::new();
+        for line in unlinked {
+            for key in keys(line, &line.cells.amount("amount")) {
+                lines.entry(key).or_default().push_back(line);
             }
         }
-        Self(lines)
+        Self { lines }
     }
 
-    /// A payment's line. Among equals, the one that is as drafted, since two accounts may hold the same movement.
+    /// A payment's line. Among equals, the one that is as drafted, since two accounts may hold the
+    /// same movement.
     fn find(
         &mut self,
         payment: &'a Record<'p>,
@@ -55,29 +63,36 @@ impl<'a, 'p> Unlinked<'a, 'p> {
         drafted: &Cells<'p>,
         claimed: &HashSet<&'a str>,
     ) -> Option<&'a Record<'p>> {
-        let tied = |line: &Record<'p>| {
-            let known = |name: &str| payment.cells.is_set(name) && line.cells.is_set(name);
-            TIES.iter()
-                .all(|name| !known(name) || payment.cells.text(name) == line.cells.text(name))
+        let is_claimed = |line: &Record<'p>| claimed.contains(&*line.pointer);
+        let agrees = |line: &Record<'p>| {
+            SHARED
+                .iter()
+                .filter(|name| payment.cells.is_set(name) && line.cells.is_set(name))
+                .all(|name| payment.cells.text(name) == line.cells.text(name))
         };
-        [Some(TIES.map(|name| payment.cells.text(name))), None]
-            .into_iter()
-            .find_map(|ties| {
-                let lines = self.0.get_mut(&(amount.clone(), ties))?;
-                while lines
-                    .front()
-                    .is_some_and(|line| claimed.contains(&*line.pointer))
-                {
-                    lines.pop_front();
-                }
-                let near = lines.iter().copied().take(LOOKAHEAD);
-                let mut fitting =
-                    near.filter(|line| !claimed.contains(&*line.pointer) && tied(line));
-                fitting
-                    .clone()
-                    .find(|line| drafted.differences(&line.cells).next().is_none())
-                    .or_else(|| fitting.next())
-            })
+        let is_as_drafted = |line: &&Record<'p>| drafted.differences(&line.cells).next().is_none();
+
+        for key in keys(payment, amount) {
+            let Some(lines) = self.lines.get_mut(&key) else {
+                continue;
+            };
+            while lines.front().is_some_and(|line| is_claimed(line)) {
+                lines.pop_front();
+            }
+            let mut fitting = lines
+                .iter()
+                .copied()
+                .take(LOOKAHEAD)
+                .filter(|line| !is_claimed(line) && agrees(line));
+            if let Some(line) = fitting
+                .clone()
+                .find(is_as_drafted)
+                .or_else(|| fitting.next())
+            {
+                return Some(line);
+            }
+        }
+        None
     }
 }
 
@@ -89,99 +104,137 @@ impl<'a, 'p> Audit<'a, 'p> {
         payment: &Cells<'p>,
         bank: &Cells<'p>,
     ) {
-        let (lang, profile) = (self.lang, self.profile);
+        // Shares that name one bank line add up to it.
         let mut movements = BTreeMap::<&str, (&'a Record<'p>, Amount)>::new();
-        for (key, amount) in shares {
+        for (key, stated) in shares {
             let key = self.binding.key(key);
-            let expected = self.expected(step, &key);
-            expected.settled = true;
-            let total = expected.total(profile);
-            let paid = self.paid(&key);
-            let amount = match amount {
-                Some(amount) if total.is_negative() => -amount.abs(),
-                Some(amount) => amount.clone(),
-                None => total - paid,
-            };
-            *paid += &amount;
-            let mut drafted = payment.clone();
-            drafted
-                .0
-                .retain(|name, _| !matches!(*name, "invoice" | "ledger"));
-            drafted.0.insert("amount", Cell::Number(amount.clone()));
-            let cash = |row: &Record<'p>| !row.is_applied_credit(profile);
-            let exact = self.claim(Subject::Payment, &key, |row| {
-                cash(row) && drafted.differences(&row.cells).next().is_none()
-            });
-            let name = self.after.name(&key);
-            let Some(row) = exact.or_else(|| self.claim(Subject::Payment, &key, cash)) else {
-                let amount = lang.number(&amount);
-                let what = say!(
-                    lang,
-                    "{name} has no new payment of {amount}",
-                    "{name} n'a pas de nouveau règlement de {amount}"
-                );
-                self.at_step(Gap::Missing, step, &key.id, what);
+            let amount = self.apply_share(step, &key, stated.as_ref());
+            let Some(row) = self.check_payment(step, &key, payment, &amount) else {
                 continue;
             };
-            self.compare(
-                step,
-                &format!("{name}, {}", row.cells.text("id")),
-                row,
-                &profile.payment,
-                None,
-                &drafted,
-            );
-            let outgoing = profile
-                .ledgers
-                .get(key.ledger)
-                .is_some_and(|ledger| ledger.outgoing);
+
+            let ledger = self.profile.ledgers.get(key.ledger);
+            let is_outgoing = ledger.is_some_and(|ledger| ledger.outgoing);
+            let movement = if is_outgoing { -amount } else { amount };
             let (_, sum) = movements
                 .entry(row.cells.text("bank_line"))
                 .or_insert((row, Amount::ZERO));
-            *sum += &if outgoing { -amount } else { amount };
+            *sum += &movement;
         }
-        if !self.after.has(&profile.bank) {
-            return;
-        }
-        for (id, (row, amount)) in movements {
-            if !id.is_empty() {
-                self.bank_line(step, id, amount, bank.clone());
-            } else if let Some(line) = self.unlinked.find(row, &amount, bank, &self.claimed) {
-                self.bank_line(step, &line.key.id, amount, bank.clone());
-            } else if bank.is_set("account") && !row.cells.0.contains_key("bank_line") {
-                // An empty link is the ERP's word that there is no line. An absent one says nothing.
-                let (id, amount) = (row.cells.text("id"), lang.number(&amount));
-                let what = say!(
-                    lang,
-                    "{id} has no new bank line of {amount}",
-                    "{id} n'a pas de nouvelle écriture bancaire de {amount}"
-                );
-                self.at_step(Gap::Missing, step, id, what);
+
+        if self.after.has(&self.profile.bank) {
+            for (row, amount) in movements.into_values() {
+                self.check_movement(step, row, amount, bank);
             }
+        }
+    }
+
+    /// Counts a share as paid, and gives its amount. One with no amount pays what is left.
+    fn apply_share(
+        &mut self,
+        step: &'a Step<'p>,
+        key: &Key<'p>,
+        stated: Option<&Amount>,
+    ) -> Amount {
+        let profile = self.profile;
+        let expected = self.expected(step, key);
+        expected.settled = true;
+        let total = expected.total(profile);
+
+        let paid = self.paid(key);
+        let amount = match stated {
+            Some(amount) if total.is_negative() => -amount.abs(),
+            Some(amount) => amount.clone(),
+            None => total - paid,
+        };
+        *paid += &amount;
+        amount
+    }
+
+    /// Finds an invoice's new payment, and compares it with the one that was sent.
+    fn check_payment(
+        &mut self,
+        step: &Step<'p>,
+        key: &Key<'p>,
+        sent: &Cells<'p>,
+        amount: &Amount,
+    ) -> Option<&'a Record<'p>> {
+        let profile = self.profile;
+        let mut drafted = sent.clone();
+        drafted
+            .by_name
+            .retain(|name, _| !matches!(*name, "invoice" | "ledger"));
+        drafted
+            .by_name
+            .insert("amount", Cell::Number(amount.clone()));
+
+        let is_cash = |row: &Record<'p>| !row.is_applied_credit(profile);
+        let is_exact =
+            |row: &Record<'p>| is_cash(row) && drafted.differences(&row.cells).next().is_none();
+        let row = self
+            .claim(Subject::Payment, key, is_exact)
+            .or_else(|| self.claim(Subject::Payment, key, is_cash));
+
+        let name = self.after.name(key);
+        let Some(row) = row else {
+            let amount = self.lang.number(amount);
+            let what = say!(
+                self.lang,
+                "{name} has no new payment of {amount}",
+                "{name} n'a pas de nouveau règlement de {amount}"
+            );
+            self.report(Discrepancy::Missing, step, &key.id, what);
+            return None;
+        };
+        let subject = format!("{name}, {}", row.cells.text("id"));
+        self.compare(step, &subject, row, &profile.payment, None, &drafted);
+        Some(row)
+    }
+
+    /// Checks the bank line that a payment names, or else one that fits it.
+    fn check_movement(
+        &mut self,
+        step: &Step<'p>,
+        payment: &'a Record<'p>,
+        amount: Amount,
+        drafted: &Cells<'p>,
+    ) {
+        let link = payment.cells.text("bank_line");
+        // An empty link means that there is no line. A snapshot with no such field says nothing.
+        let has_link_field = payment.cells.by_name.contains_key("bank_line");
+
+        if !link.is_empty() {
+            self.bank_line(step, link, amount, drafted.clone());
+        } else if let Some(line) = self.unlinked.find(payment, &amount, drafted, &self.claimed) {
+            self.bank_line(step, &line.key.id, amount, drafted.clone());
+        } else if drafted.is_set("account") && !has_link_field {
+            let id = payment.cells.text("id");
+            let amount = self.lang.number(&amount);
+            let what = say!(
+                self.lang,
+                "{id} has no new bank line of {amount}",
+                "{id} n'a pas de nouvelle écriture bancaire de {amount}"
+            );
+            self.report(Discrepancy::Missing, step, id, what);
         }
     }
 
     fn bank_line(&mut self, step: &Step<'p>, id: &str, amount: Amount, mut drafted: Cells<'p>) {
         let name = say!(self.lang, "bank line {id}", "écriture bancaire {id}");
-        match self.claim(Subject::Bank, &Key::new("", id), |_| true) {
-            Some(line) => {
-                drafted.0.insert("amount", Cell::Number(amount));
-                self.compare(step, &name, line, &self.profile.bank, None, &drafted);
-            }
-            None => self.at_step(
-                Gap::Missing,
-                step,
-                id,
-                say!(
-                    self.lang,
-                    "there is no new {name}",
-                    "pas de nouvelle {name}"
-                ),
-            ),
-        }
+        let Some(line) = self.claim(Subject::Bank, &Key::new("", id), |_| true) else {
+            let what = say!(
+                self.lang,
+                "there is no new {name}",
+                "pas de nouvelle {name}"
+            );
+            return self.report(Discrepancy::Missing, step, id, what);
+        };
+        drafted.by_name.insert("amount", Cell::Number(amount));
+        self.compare(step, &name, line, &self.profile.bank, None, &drafted);
     }
 
-    /// The call names the credit by an id that no snapshot holds, so its amount is taken from the books.
+    /// The call names the credit by an id that no snapshot holds, so its amount is taken from the
+    /// books.
     pub(super) fn apply_credit(&mut self, step: &'a Step<'p>, key: &Key<'p>) {
         let profile = self.profile;
         self.expected(step, key).settled = true;
@@ -194,18 +247,14 @@ impl<'a, 'p> Audit<'a, 'p> {
                     "no credit was applied to {name}",
                     "aucun avoir n'a été imputé sur {name}"
                 );
-                self.at_step(Gap::Missing, step, "", what);
+                self.report(Discrepancy::Missing, step, "", what);
             }
         }
     }
 
     fn paid(&mut self, key: &Key<'p>) -> &mut Amount {
-        let earlier = || {
-            self.before
-                .payments
-                .all(key)
-                .fold(Amount::ZERO, |sum, row| sum + &row.cells.amount("amount"))
-        };
-        self.paid.entry(key.clone()).or_insert_with(earlier)
+        self.paid
+            .entry(key.clone())
+            .or_insert_with(|| self.before.paid(key))
     }
 }

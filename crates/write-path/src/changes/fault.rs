@@ -2,7 +2,7 @@
 
 use gate_core::{Lang, say};
 
-use super::{Change, Subject, What};
+use super::{Change, ChangeKind, Subject};
 use crate::{
     cell::Cell,
     report::{Fault, Side},
@@ -19,33 +19,38 @@ impl<'p> Change<'_, 'p> {
         ending: &str,
         lang: Lang,
     ) -> Fault {
-        let (record, cells) = (self.record, &self.record.cells);
-        let removed = matches!(self.what, What::Removed);
+        let record = self.record;
+        let cells = &record.cells;
+        let removed = matches!(self.kind, ChangeKind::Removed);
         // People know an invoice by the number that it had, unless that was a draft's.
         let known = before
             .invoices
             .get(&record.key)
-            .is_some_and(|old| removed || old.is_sealed(before.profile));
+            .is_some_and(|old| removed || old.was_validated(before.profile));
         let subject = match self.subject {
             Subject::Party => cells.text("name").to_owned(),
-            Subject::Bank => format!(
-                "{} {}",
-                lang.pick("bank line", "écriture bancaire"),
-                record.key.id
-            ),
+            Subject::Bank => say!(lang, "bank line {}", "écriture bancaire {}", record.key.id),
             _ if known => before.name(&record.key),
             _ => after.name(&record.key),
         };
         let message = about(&subject, &format!("{}{ending}", self.words(lang)), lang);
-        let (what, pointer) = match &self.what {
-            What::Field(spot, was, is) => (
-                format!("{:?} {}\0{was}\0{is}", spot.line, spot.name),
-                spot.pointer(record, after.profile),
+
+        // Acknowledgements are stored under this identity, so the names that `{:?}` prints must
+        // stay.
+        let (what, pointer) = match &self.kind {
+            ChangeKind::Field(field, was, is) => (
+                format!("{:?} {}\0{was}\0{is}", field.line, field.name),
+                field.pointer(record, after.profile),
             ),
             other => (format!("{other:?}"), record.pointer.clone()),
         };
-        let content = ["id", "name", "md5", "total", "amount"]
-            .map(|name| cells.0.get(name).map(Cell::to_string).unwrap_or_default());
+        let content = ["id", "name", "md5", "total", "amount"].map(|name| {
+            cells
+                .by_name
+                .get(name)
+                .map(Cell::to_string)
+                .unwrap_or_default()
+        });
         let identity = format!(
             "{:?}\0{}/{}\0{}\0{what}",
             self.subject,
@@ -63,12 +68,14 @@ impl<'p> Change<'_, 'p> {
 
     fn words(&self, lang: Lang) -> String {
         let cells = &self.record.cells;
-        let (id, name) = (cells.text("id"), cells.text("name"));
-        let amount = lang.number(cells.amount(if self.subject == Subject::Invoice {
+        let id = cells.text("id");
+        let name = cells.text("name");
+        let field = if self.subject == Subject::Invoice {
             "total"
         } else {
             "amount"
-        }));
+        };
+        let amount = lang.number(cells.amount(field));
         let thing = match self.subject {
             Subject::Invoice => say!(lang, "an invoice of {amount}", "une facture de {amount}"),
             Subject::Party => say!(lang, "a third party", "un tiers"),
@@ -80,18 +87,19 @@ impl<'p> Change<'_, 'p> {
             Subject::Bank => say!(lang, "a movement of {amount}", "un mouvement de {amount}"),
             Subject::File => say!(lang, "the file {name}", "le fichier {name}"),
         };
-        match &self.what {
-            What::Added => say!(lang, "{thing} was added", "{thing} en plus"),
-            What::Removed => say!(lang, "{thing} vanished", "{thing} a disparu"),
-            What::Replaced => say!(lang, "{thing} was replaced", "{thing} a été remplacé"),
-            What::Field(spot, was, is) => {
-                let (was, is) = (spot.show(was, lang), spot.show(is, lang));
+        match &self.kind {
+            ChangeKind::Added => say!(lang, "{thing} was added", "{thing} en plus"),
+            ChangeKind::Removed => say!(lang, "{thing} vanished", "{thing} a disparu"),
+            ChangeKind::Replaced => say!(lang, "{thing} was replaced", "{thing} a été remplacé"),
+            ChangeKind::Field(field, was, is) => {
+                let was = field.show(was, lang);
+                let is = field.show(is, lang);
                 let label = match self.subject {
-                    Subject::Invoice if spot.name == "total" && spot.line.is_none() => {
+                    Subject::Invoice if field.name == "total" && field.line.is_none() => {
                         String::new()
                     }
-                    Subject::Payment => format!("{id}, {} ", spot.label(lang)),
-                    _ => format!("{} ", spot.label(lang)),
+                    Subject::Payment => format!("{id}, {} ", field.label(lang)),
+                    _ => format!("{} ", field.label(lang)),
                 };
                 say!(
                     lang,
@@ -99,22 +107,23 @@ impl<'p> Change<'_, 'p> {
                     "{label}{was} est devenu {is}"
                 )
             }
-            What::LineCount(was, is) => {
+            ChangeKind::LineCount(was, is) => {
                 say!(
                     lang,
                     "the lines went from {was} to {is}",
                     "les lignes passent de {was} à {is}"
                 )
             }
-            What::Phase(was, is) => {
-                let (was, is) = (wording::phase(*was, lang), wording::phase(*is, lang));
+            ChangeKind::Phase(was, is) => {
+                let was = wording::phase(*was, lang);
+                let is = wording::phase(*is, lang);
                 say!(
                     lang,
                     "went from {was} to {is}",
                     "passe de « {was} » à « {is} »"
                 )
             }
-            What::ClosedUnpaid(due) => {
+            ChangeKind::ClosedUnpaid(due) => {
                 let due = lang.number(due);
                 say!(
                     lang,
@@ -122,7 +131,7 @@ impl<'p> Change<'_, 'p> {
                     "a été classée payée avec un reste dû de {due}"
                 )
             }
-            What::Unnumbered => say!(
+            ChangeKind::Unnumbered => say!(
                 lang,
                 "left draft with no number",
                 "a quitté l'état de brouillon sans numéro"

@@ -1,18 +1,20 @@
 //! What differs between two snapshots, and which of it no ordinary work explains.
 
 mod fault;
+mod pairs;
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::HashSet;
 
 use gate_values::Amount;
 
 use crate::{
-    cell::Cell,
+    cell::{Cell, Cells},
     pricing::{CONVERTED, TOTALS},
     profile::{Layout, Profile},
     snapshot::{Phase, Record, Snapshot, Table},
-    wording::Spot,
+    wording::FieldRef,
 };
+use pairs::pair;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Subject {
@@ -24,12 +26,12 @@ pub(crate) enum Subject {
 }
 
 #[derive(Debug)]
-pub(crate) enum What<'a, 'p> {
+pub(crate) enum ChangeKind<'a, 'p> {
     Added,
     Removed,
     /// A file, by another of the same name.
     Replaced,
-    Field(Spot<'p>, &'a Cell, &'a Cell),
+    Field(FieldRef<'p>, &'a Cell, &'a Cell),
     LineCount(usize, usize),
     Phase(Phase, Phase),
     /// Closed or marked as paid, with this much still due.
@@ -39,10 +41,12 @@ pub(crate) enum What<'a, 'p> {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum Weight {
+pub(crate) enum Impact {
     /// A field with no accounting meaning.
     Detail,
+    /// What normal work does: a draft, a validation, a payment.
     Ordinary,
+    /// What must never happen to a validated record.
     Incident,
 }
 
@@ -51,8 +55,8 @@ pub(crate) struct Change<'a, 'p> {
     pub subject: Subject,
     /// As it is after, unless it was removed.
     pub record: &'a Record<'p>,
-    pub what: What<'a, 'p>,
-    pub weight: Weight,
+    pub kind: ChangeKind<'a, 'p>,
+    pub impact: Impact,
 }
 
 pub(crate) fn between<'a, 'p>(
@@ -72,63 +76,18 @@ pub(crate) fn between<'a, 'p>(
         &before.payments,
         &after.payments,
         &profile.payment,
-        Weight::Incident,
+        Impact::Incident,
     );
     diff.table(
         Subject::Bank,
         &before.bank,
         &after.bank,
         &profile.bank,
-        Weight::Incident,
+        Impact::Incident,
     );
     diff.parties();
     diff.files();
     diff.changes
-}
-
-/// Records side by side.
-struct Pairs<'a, 'p> {
-    both: Vec<(&'a Record<'p>, &'a Record<'p>)>,
-    removed: Vec<&'a Record<'p>>,
-    added: Vec<&'a Record<'p>>,
-}
-
-/// Pairs the records that have the same key and the same values of `fields`, each at most once.
-fn pair<'a, 'p>(
-    old: Vec<&'a Record<'p>>,
-    new: Vec<&'a Record<'p>>,
-    fields: &[&str],
-) -> Pairs<'a, 'p> {
-    let mark = |row: &'a Record<'p>| {
-        (
-            &row.key,
-            Vec::from_iter(fields.iter().map(|name| row.cells.0.get(name))),
-        )
-    };
-    let mut waiting = HashMap::<_, VecDeque<_>>::new();
-    for row in &new {
-        waiting.entry(mark(row)).or_default().push_back(*row);
-    }
-    let (mut both, mut removed) = (Vec::new(), Vec::new());
-    for row in old {
-        match waiting.get_mut(&mark(row)).and_then(VecDeque::pop_front) {
-            Some(twin) => both.push((row, twin)),
-            None => removed.push(row),
-        }
-    }
-    let left: HashSet<_> = waiting
-        .into_values()
-        .flatten()
-        .map(|row| row.span.start)
-        .collect();
-    Pairs {
-        both,
-        removed,
-        added: new
-            .into_iter()
-            .filter(|row| left.contains(&row.span.start))
-            .collect(),
-    }
 }
 
 struct Diff<'a, 'p> {
@@ -143,187 +102,188 @@ impl<'a, 'p> Diff<'a, 'p> {
         &mut self,
         subject: Subject,
         record: &'a Record<'p>,
-        what: What<'a, 'p>,
-        weight: Weight,
+        kind: ChangeKind<'a, 'p>,
+        impact: Impact,
     ) {
         self.changes.push(Change {
             subject,
             record,
-            what,
-            weight,
+            kind,
+            impact,
         });
     }
 
+    /// Notes a changed field. One that the profile marks as free is a detail, whatever the record.
+    fn note_field(
+        &mut self,
+        subject: Subject,
+        record: &'a Record<'p>,
+        field: FieldRef<'p>,
+        [was, is]: [&'a Cell; 2],
+        impact: Impact,
+    ) {
+        let impact = if field.layout.is_free(field.name) {
+            Impact::Detail
+        } else {
+            impact
+        };
+        self.note(subject, record, ChangeKind::Field(field, was, is), impact);
+    }
+
     fn invoices(&mut self) {
-        let (before, after, profile) = (self.before, self.after, self.profile);
-        let weight = |old: &Record<'_>| {
-            if old.is_sealed(profile) {
-                Weight::Incident
+        let Self {
+            before,
+            after,
+            profile,
+            ..
+        } = *self;
+        let impact_on = |old: &Record<'_>| {
+            if old.was_validated(profile) {
+                Impact::Incident
             } else {
-                Weight::Ordinary
+                Impact::Ordinary
             }
         };
-        for old in before
-            .invoices
-            .rows
-            .iter()
-            .filter(|old| after.invoices.get(&old.key).is_none())
-        {
-            self.note(Subject::Invoice, old, What::Removed, weight(old));
+
+        for old in &before.invoices.rows {
+            if after.invoices.get(&old.key).is_none() {
+                self.note(Subject::Invoice, old, ChangeKind::Removed, impact_on(old));
+            }
         }
         for new in &after.invoices.rows {
             let old = before.invoices.get(&new.key);
             match old {
-                Some(old) => self.invoice(old, new, weight(old)),
-                None => self.note(Subject::Invoice, new, What::Added, Weight::Ordinary),
+                Some(old) => self.invoice(old, new, impact_on(old)),
+                None => self.note(Subject::Invoice, new, ChangeKind::Added, Impact::Ordinary),
             }
             self.phase(old, new);
         }
     }
 
-    fn invoice(&mut self, old: &'a Record<'p>, new: &'a Record<'p>, weight: Weight) {
-        let (layout, profile) = (&self.profile.invoice, self.profile);
-        // A new total stands for the sums and the lines behind it.
-        let retotalled = old.cells.number("total") != new.cells.number("total");
-        let numbered = !old.is_sealed(profile) && new.phase(profile) != Phase::Draft;
-        let reconverted = old
-            .cells
-            .differences(&new.cells)
-            .any(|(name, ..)| matches!(name, "currency" | "exchange_rate"));
+    /// One cause gives one change: a new total stands for the sums and the lines behind it, and a
+    /// validation for the number that it gives.
+    fn invoice(&mut self, old: &'a Record<'p>, new: &'a Record<'p>, impact: Impact) {
+        let profile = self.profile;
+        let layout = &profile.invoice;
+        let has_new_total = old.cells.number("total") != new.cells.number("total");
+        let is_newly_validated = !old.was_validated(profile) && new.phase(profile) != Phase::Draft;
+
         for (name, was, is) in old.cells.differences(&new.cells) {
-            let implied = match name {
+            let is_implied = match name {
                 "status" => true,
-                // The mark moves with the status, and is then judged with it.
+                // The flag moves with the status, and is then judged with it.
                 "paid" => old.phase(profile) != new.phase(profile),
-                "number" => numbered,
-                "net" | "tax" => retotalled,
-                _ if CONVERTED.contains(&name) => retotalled || reconverted,
+                "number" => is_newly_validated,
+                "net" | "tax" => has_new_total,
+                _ if CONVERTED.contains(&name) => {
+                    has_new_total || has_new_rate(&old.cells, &new.cells)
+                }
                 // Validation may fill in a due date.
-                _ => numbered && layout.is_free(name) && old.cells.text(name).is_empty(),
+                _ => is_newly_validated && layout.is_free(name) && old.cells.text(name).is_empty(),
             };
-            if !implied {
-                let weight = if layout.is_free(name) {
-                    Weight::Detail
-                } else {
-                    weight
+            if !is_implied {
+                let field = FieldRef {
+                    layout,
+                    name,
+                    line: None,
                 };
-                self.note(
-                    Subject::Invoice,
-                    new,
-                    What::Field(
-                        Spot {
-                            layout,
-                            name,
-                            line: None,
-                        },
-                        was,
-                        is,
-                    ),
-                    weight,
-                );
+                self.note_field(Subject::Invoice, new, field, [was, is], impact);
             }
         }
-        if retotalled {
-            return;
+
+        if !has_new_total {
+            self.lines(old, new, impact);
         }
+    }
+
+    fn lines(&mut self, old: &'a Record<'p>, new: &'a Record<'p>, impact: Impact) {
         if old.lines.len() != new.lines.len() {
-            return self.note(
-                Subject::Invoice,
-                new,
-                What::LineCount(old.lines.len(), new.lines.len()),
-                weight,
-            );
+            let kind = ChangeKind::LineCount(old.lines.len(), new.lines.len());
+            return self.note(Subject::Invoice, new, kind, impact);
         }
-        let layout = &profile.line;
+
+        let layout = &self.profile.line;
         for (line, (old_line, new_line)) in old.lines.iter().zip(&new.lines).enumerate() {
-            let implied = |name| reconverted && CONVERTED.contains(&name);
-            for (name, was, is) in old_line
-                .differences(new_line)
-                .filter(|(name, ..)| !implied(*name))
-            {
-                let weight = if layout.is_free(name) {
-                    Weight::Detail
-                } else {
-                    weight
-                };
-                self.note(
-                    Subject::Invoice,
-                    new,
-                    What::Field(
-                        Spot {
-                            layout,
-                            name,
-                            line: Some(line),
-                        },
-                        was,
-                        is,
-                    ),
-                    weight,
-                );
+            for (name, was, is) in old_line.differences(new_line) {
+                let is_implied = CONVERTED.contains(&name) && has_new_rate(&old.cells, &new.cells);
+                if !is_implied {
+                    let field = FieldRef {
+                        layout,
+                        name,
+                        line: Some(line),
+                    };
+                    self.note_field(Subject::Invoice, new, field, [was, is], impact);
+                }
             }
         }
     }
 
     fn phase(&mut self, old: Option<&'a Record<'p>>, new: &'a Record<'p>) {
         let profile = self.profile;
-        let (was, is) = (
-            old.map_or(Phase::Draft, |old| old.phase(profile)),
-            new.phase(profile),
-        );
+        let was = old.map_or(Phase::Draft, |old| old.phase(profile));
+        let is = new.phase(profile);
         if was == is {
             return;
         }
+
         let due = self.due(new);
         let said_paid = is == Phase::Closed || new.cells.is_set("paid");
-        let (what, weight) = match (was, is) {
+        let (kind, impact) = match (was, is) {
             (Phase::Draft, _) if profile.provisional_id(new.cells.text("number")).is_some() => {
-                (What::Unnumbered, Weight::Incident)
+                (ChangeKind::Unnumbered, Impact::Incident)
             }
             (Phase::Draft, _) | (Phase::Open, Phase::Closed) if said_paid && due > Amount::ZERO => {
-                (What::ClosedUnpaid(due), Weight::Incident)
+                (ChangeKind::ClosedUnpaid(due), Impact::Incident)
             }
             (Phase::Draft, _) if old.is_none() => return,
             (Phase::Draft, _) | (Phase::Open, Phase::Closed) => {
-                (What::Phase(was, is), Weight::Ordinary)
+                (ChangeKind::Phase(was, is), Impact::Ordinary)
             }
-            _ => (What::Phase(was, is), Weight::Incident),
+            _ => (ChangeKind::Phase(was, is), Impact::Incident),
         };
-        self.note(Subject::Invoice, new, what, weight);
+        self.note(Subject::Invoice, new, kind, impact);
     }
 
-    /// What payments and applied credits leave to pay. A credit note is negative, so it closes with none.
+    /// What payments and applied credits leave to pay. A credit note is negative, so it closes with
+    /// none.
     fn due(&self, invoice: &Record<'p>) -> Amount {
         if !self.after.has(&self.profile.payment) {
             return Amount::ZERO;
         }
-        let payments = self.after.payments.all(&invoice.key);
-        let due = payments.fold(invoice.cells.amount("total"), |due, payment| {
-            due - &payment.cells.amount("amount")
-        });
+        let due = invoice.cells.amount("total") - &self.after.paid(&invoice.key);
         due.round_half_up(self.profile.decimals)
     }
 
     fn parties(&mut self) {
-        let (before, after, profile) = (self.before, self.after, self.profile);
+        let Self {
+            before,
+            after,
+            profile,
+            ..
+        } = *self;
         self.table(
             Subject::Party,
             &before.parties,
             &after.parties,
             &profile.party,
-            Weight::Ordinary,
+            Impact::Ordinary,
         );
+
         // A validated invoice holds only the id of its third party, so it loses the name with it.
-        let sealed = before
+        let validated = before
             .invoices
             .rows
             .iter()
             .chain(&after.invoices.rows)
-            .filter(|row| row.is_sealed(profile));
-        let billed: HashSet<_> = sealed.map(|invoice| invoice.cells.text("party")).collect();
+            .filter(|row| row.was_validated(profile));
+        let billed: HashSet<_> = validated
+            .map(|invoice| invoice.cells.text("party"))
+            .collect();
         for change in &mut self.changes {
-            let lost = change.subject == Subject::Party && matches!(change.what, What::Removed);
+            let lost =
+                change.subject == Subject::Party && matches!(change.kind, ChangeKind::Removed);
             if lost && billed.contains(&*change.record.key.id) {
-                change.weight = Weight::Incident;
+                change.impact = Impact::Incident;
             }
         }
     }
@@ -334,7 +294,7 @@ impl<'a, 'p> Diff<'a, 'p> {
         old: &'a Table<'p>,
         new: &'a Table<'p>,
         layout: &'p Layout,
-        weight: Weight,
+        impact: Impact,
     ) {
         // Rows may share an id, so those that are alike pair first.
         let alike = pair(
@@ -343,90 +303,96 @@ impl<'a, 'p> Diff<'a, 'p> {
             &["id", "amount", "date"],
         );
         let rest = pair(alike.removed, alike.added, &["id"]);
+
         for (old, new) in alike.both.into_iter().chain(rest.both) {
             for (name, was, is) in old.cells.differences(&new.cells) {
-                let weight = if layout.is_free(name) {
-                    Weight::Detail
-                } else {
-                    weight
+                let field = FieldRef {
+                    layout,
+                    name,
+                    line: None,
                 };
-                self.note(
-                    subject,
-                    new,
-                    What::Field(
-                        Spot {
-                            layout,
-                            name,
-                            line: None,
-                        },
-                        was,
-                        is,
-                    ),
-                    weight,
-                );
+                self.note_field(subject, new, field, [was, is], impact);
             }
         }
-        rest.removed
-            .into_iter()
-            .for_each(|row| self.note(subject, row, What::Removed, weight));
-        rest.added
-            .into_iter()
-            .for_each(|row| self.note(subject, row, What::Added, Weight::Ordinary));
+        for row in rest.removed {
+            self.note(subject, row, ChangeKind::Removed, impact);
+        }
+        for row in rest.added {
+            self.note(subject, row, ChangeKind::Added, Impact::Ordinary);
+        }
     }
 
     fn files(&mut self) {
-        let (before, after, profile) = (self.before, self.after, self.profile);
-        // The ERP draws its own PDF again at each payment, so that one only has to stay.
-        let (drawn, new): (Vec<_>, Vec<_>) = after
-            .files
-            .rows
-            .iter()
-            .partition(|file| file.is_generated(profile));
-        let drawn: HashSet<_> = drawn.into_iter().map(|file| &file.key).collect();
-        let issued = |file: &Record<'p>| {
-            before
-                .invoices
-                .get(&file.key)
-                .is_some_and(|owner| owner.is_sealed(profile))
-        };
-        let kept = |file: &&Record<'p>| {
-            !file.is_generated(profile) || (issued(file) && !drawn.contains(&file.key))
-        };
-        let (mut old, mut new) = (Vec::from_iter(before.files.rows.iter().filter(kept)), new);
-        // The surest ties come first. Validation renames the files that bear the draft's number.
-        let ties: [&[&str]; 5] = [
+        // The fields that pair two files, surest first. Names alone would not do, since validation
+        // renames the files that bear the draft's number.
+        const ROUNDS: [&[&str]; 5] = [
             &["name", "md5"],
             &["md5"],
             &["name", "id"],
             &["name"],
             &["id"],
         ];
-        for fields in ties {
+
+        let (mut old, mut new) = self.comparable_files();
+        for fields in ROUNDS {
             let (known, unknown): (Vec<_>, Vec<_>) = old
                 .into_iter()
                 .partition(|file| fields.iter().all(|name| file.cells.is_set(name)));
             let pairs = pair(known, new, fields);
-            for (_, file) in pairs
-                .both
-                .into_iter()
-                .filter(|(old, new)| is_replaced(old, new))
-            {
-                self.note(Subject::File, file, What::Replaced, Weight::Incident);
+            for (was, is) in pairs.both {
+                if is_replaced(was, is) {
+                    self.note(Subject::File, is, ChangeKind::Replaced, Impact::Incident);
+                }
             }
-            (old, new) = ([unknown, pairs.removed].concat(), pairs.added);
+            old = [unknown, pairs.removed].concat();
+            new = pairs.added;
         }
+
         old.sort_by_key(|file| file.span.start);
-        old.into_iter()
-            .for_each(|file| self.note(Subject::File, file, What::Removed, Weight::Incident));
-        new.into_iter()
-            .for_each(|file| self.note(Subject::File, file, What::Added, Weight::Ordinary));
+        for file in old {
+            self.note(Subject::File, file, ChangeKind::Removed, Impact::Incident);
+        }
+        for file in new {
+            self.note(Subject::File, file, ChangeKind::Added, Impact::Ordinary);
+        }
+    }
+
+    /// The uploads, before and after. The ERP generates its own PDF again at each payment, so that
+    /// one counts only if a validated invoice is left with none.
+    fn comparable_files(&self) -> (Vec<&'a Record<'p>>, Vec<&'a Record<'p>>) {
+        let Self {
+            before,
+            after,
+            profile,
+            ..
+        } = *self;
+        let (generated, new): (Vec<_>, Vec<_>) = after
+            .files
+            .rows
+            .iter()
+            .partition(|file| file.is_generated(profile));
+        let with_pdf: HashSet<_> = generated.into_iter().map(|file| &file.key).collect();
+
+        let lost_its_pdf = |invoice: &Record<'p>| {
+            invoice.was_validated(profile) && !with_pdf.contains(&invoice.key)
+        };
+        let old = before.files.rows.iter().filter(|file| {
+            !file.is_generated(profile) || before.invoices.get(&file.key).is_some_and(lost_its_pdf)
+        });
+        (old.collect(), new)
     }
 }
 
-/// Short of two hashes, an overwrite shows as a new id or another size.
+fn has_new_rate(old: &Cells<'_>, new: &Cells<'_>) -> bool {
+    old.differences(new)
+        .any(|(name, ..)| matches!(name, "currency" | "exchange_rate"))
+}
+
+/// Without two hashes, an overwrite shows as a new id or another size.
 fn is_replaced(old: &Record<'_>, new: &Record<'_>) -> bool {
     let known = |name: &str| old.cells.is_set(name) && new.cells.is_set(name);
-    let differs = |name: &str| known(name) && old.cells.0.get(name) != new.cells.0.get(name);
+    let differs =
+        |name: &str| known(name) && old.cells.by_name.get(name) != new.cells.by_name.get(name);
     if known("md5") {
         differs("md5")
     } else {
@@ -437,11 +403,13 @@ fn is_replaced(old: &Record<'_>, new: &Record<'_>) -> bool {
 impl Change<'_, '_> {
     /// Whether it is a change of an invoice's lines, or of their sums.
     pub fn is_of_lines(&self) -> bool {
-        match &self.what {
-            What::Field(spot, ..) => {
-                spot.line.is_some() || TOTALS.contains(&spot.name) || CONVERTED.contains(&spot.name)
+        match &self.kind {
+            ChangeKind::Field(field, ..) => {
+                field.line.is_some()
+                    || TOTALS.contains(&field.name)
+                    || CONVERTED.contains(&field.name)
             }
-            what => matches!(what, What::LineCount(..)),
+            kind => matches!(kind, ChangeKind::LineCount(..)),
         }
     }
 }

@@ -1,22 +1,23 @@
 //! Did the books only grow, and only by the journaled writes?
 
 use gate_core::{
-    About, Artifact, Context, Gate, GateError, NoConfig, NoEvent, Outcome, Rule, async_trait,
+    About, Artifact, Context, Gate, GateError, NoConfig, NoEvent, Outcome, Rule, async_trait, say,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Books, details, report_gaps};
+use super::{SnapshotPair, details, report_discrepancies};
 use crate::{
     audit::Audit,
-    changes::{self, Subject, Weight, What},
+    changes::{self, ChangeKind, Impact, Subject},
     file::File,
     manifest,
     profile::Profile,
     report::{Report, Side},
 };
 
-/// Proves that nothing validated changed between two snapshots, and that a journal explains the rest.
+/// Proves that nothing validated changed between two snapshots, and that a journal explains the
+/// rest.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct AppendOnlyGate;
 
@@ -58,7 +59,7 @@ impl Gate for AppendOnlyGate {
         "Did the books only grow, and only by the journaled writes?",
         RULES,
     )
-    .details(DETAILS)
+    .details(details!("append_only.md"))
     .duty();
 
     async fn check(
@@ -72,54 +73,49 @@ impl Gate for AppendOnlyGate {
 }
 
 fn check(input: &AppendOnlyInput, cx: &Context) -> Result<Outcome, GateError> {
-    let (profile, lang) = (Profile::load(input.profile.as_ref())?, cx.scope().lang);
-    let books = Books::read(&input.before, &input.after, &profile, cx)?;
-    let (before, after) = (&books.before, &books.after);
+    let lang = cx.scope().lang;
+    let profile = Profile::load(input.profile.as_ref())?;
+    let books = SnapshotPair::read(&input.before, &input.after, &profile, cx)?;
+    let SnapshotPair { before, after, .. } = &books;
     books.needs_invoices(Side::After)?;
+
     let file = input.manifest.as_ref().map(File::manifest).transpose()?;
-    let steps = file
-        .as_ref()
-        .map(|file| manifest::read(file, &profile, &after.zone))
-        .transpose()?;
-    if steps.is_none() {
-        books.needs_invoices(Side::Before)?;
-    }
+    let steps = match &file {
+        Some(file) => Some(manifest::read(file, &profile, &after.zone)?),
+        None => {
+            books.needs_invoices(Side::Before)?;
+            None
+        }
+    };
     let changes = changes::between(before, after);
     let mut audit = steps
         .as_ref()
         .map(|steps| Audit::new(steps, before, after, &changes, lang));
+
     let mut report = Report::new(cx);
     for change in &changes {
         let journaled = audit.as_ref().is_some_and(|audit| audit.explains(change));
-        let rule = match (change.weight, change.subject, &change.what) {
-            (Weight::Incident, Subject::File, _) => &ORIGINAL_LOST,
-            (Weight::Incident, _, What::Removed) => &VANISHED,
-            (Weight::Incident, ..) => &CHANGED,
+        let rule = match (change.impact, change.subject, &change.kind) {
+            (Impact::Incident, Subject::File, _) => &ORIGINAL_LOST,
+            (Impact::Incident, _, ChangeKind::Removed) => &VANISHED,
+            (Impact::Incident, ..) => &CHANGED,
             _ if journaled || audit.is_none() => continue,
-            (Weight::Ordinary, ..) => &UNJOURNALED,
-            (Weight::Detail, ..) => &DETAIL,
+            (Impact::Ordinary, ..) => &UNJOURNALED,
+            (Impact::Detail, ..) => &DETAIL,
         };
         let ending = if journaled {
-            lang.pick(", as journaled", ", selon le journal")
+            say!(lang, ", as journaled", ", selon le journal")
         } else {
-            lang.pick(", in no journal", ", hors de tout journal")
+            say!(lang, ", in no journal", ", hors de tout journal")
         };
-        report.push(rule, change.fault(before, after, ending, lang));
+        report.push(rule, change.fault(before, after, &ending, lang));
     }
-    if let Some((audit, file)) = audit.as_mut().zip(file.as_ref()) {
-        report_gaps(audit, [&MISSING, &MISMATCH, &UNPREDICTABLE], &mut report);
+    if let (Some(audit), Some(file)) = (&mut audit, &file) {
+        report_discrepancies(audit, [&MISSING, &MISMATCH, &UNPREDICTABLE], &mut report);
         report.place_in_manifest(file);
     }
     Ok(books.conclude(report, [&NOT_CHECKED, &PARTIAL_SNAPSHOT], changes.len(), cx))
 }
-
-const DETAILS: &str = details!("Validated invoices, payments, bank lines and uploaded files must stay as they were. Drafts, validation, payments, credit
-notes, notes, account bindings and the ERP's own PDFs are ordinary work. With a manifest, the changes must be exactly its
-writes, and an incident stays one even if it is journaled.
-
-- A snapshot with no invoice is an error; only with a manifest may `before` be empty.
-- The summary has `invoices` and `changes`.
-- Not seen: a change that was undone between the two snapshots.");
 
 const RULES: &[Rule] = &[
     CHANGED,
@@ -139,8 +135,14 @@ const CHANGED: Rule = Rule::error(
     "A validated record changed",
     "This is an incident: find who changed it, and restore it.",
 )
-.french("Une pièce validée a changé", "C'est un incident : trouvez qui l'a modifiée, et rétablissez-la.")
-.details("An accounting field changed, or an invoice was reopened, abandoned, or closed with no payment or no number.");
+.french(
+    "Une pièce validée a changé",
+    "C'est un incident : trouvez qui l'a modifiée, et rétablissez-la.",
+)
+.details(
+    "An accounting field changed, or an invoice was reopened, abandoned, or closed with no \
+     payment or no number.",
+);
 
 const VANISHED: Rule = Rule::error(
     "append-only/vanished",
@@ -158,8 +160,14 @@ const ORIGINAL_LOST: Rule = Rule::error(
     "An original was deleted or replaced",
     "This is an incident: restore the file from a backup.",
 )
-.french("Un original a été supprimé ou remplacé", "C'est un incident : restaurez le fichier depuis une sauvegarde.")
-.details("An invoice no longer holds an uploaded file's content, or a validated one lost its generated PDF.");
+.french(
+    "Un original a été supprimé ou remplacé",
+    "C'est un incident : restaurez le fichier depuis une sauvegarde.",
+)
+.details(
+    "An invoice no longer holds an uploaded file's content, or a validated one lost its \
+     generated PDF.",
+);
 
 const UNJOURNALED: Rule = Rule::error(
     "append-only/unjournaled",
@@ -177,4 +185,4 @@ const MISSING: Rule = super::missing("append-only/missing");
 const UNPREDICTABLE: Rule = super::unpredictable("append-only/unpredictable");
 const DETAIL: Rule = super::detail("append-only/detail");
 const NOT_CHECKED: Rule = super::not_checked("append-only/not-checked");
-const PARTIAL_SNAPSHOT: Rule = super::partial_snapshot("append-only/partial-snapshot");
+const PARTIAL_SNAPSHOT: Rule = gate_dolibarr::warning::rule("append-only/partial-snapshot");

@@ -1,15 +1,15 @@
 //! Do the books hold exactly what the manifest drafted?
 
 use gate_core::{
-    About, Artifact, Context, Gate, GateError, NoConfig, NoEvent, Outcome, Rule, async_trait,
+    About, Artifact, Context, Gate, GateError, NoConfig, NoEvent, Outcome, Rule, async_trait, say,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Books, details, report_gaps};
+use super::{SnapshotPair, details, report_discrepancies};
 use crate::{
     audit::Audit,
-    changes::{self, Weight},
+    changes::{self, Impact},
     file::File,
     manifest::{self, Step},
     profile::Profile,
@@ -58,7 +58,7 @@ impl Gate for DeltaGate {
         "Do the books hold exactly what the manifest drafted?",
         RULES,
     )
-    .details(DETAILS);
+    .details(details!("delta.md"));
 
     async fn check(
         &self,
@@ -71,46 +71,44 @@ impl Gate for DeltaGate {
 }
 
 fn check(input: &DeltaInput, cx: &Context) -> Result<Outcome, GateError> {
-    let (profile, lang) = (Profile::load(input.profile.as_ref())?, cx.scope().lang);
-    let books = Books::read(&input.before, &input.after, &profile, cx)?;
-    let (before, after) = (&books.before, &books.after);
+    let profile = Profile::load(input.profile.as_ref())?;
+    let lang = cx.scope().lang;
+    let books = SnapshotPair::read(&input.before, &input.after, &profile, cx)?;
+    let SnapshotPair { before, after, .. } = &books;
     if after.records().next().is_none() {
         books.needs_invoices(Side::After)?;
     }
+
     let file = File::manifest(&input.manifest)?;
     let steps = manifest::read(&file, &profile, &after.zone)?;
     if !steps.iter().any(Step::writes) {
         return Err(file.refused("it holds no write, so there is nothing to check"));
     }
+
     let changes = changes::between(before, after);
     let mut audit = Audit::new(&steps, before, after, &changes, lang);
     let mut report = Report::new(cx);
-    report_gaps(
+    report_discrepancies(
         &mut audit,
         [&MISSING, &MISMATCH, &UNPREDICTABLE],
         &mut report,
     );
-    let ending = lang.pick(", which was not drafted", ", ce qui n'était pas prévu");
+    let ending = say!(
+        lang,
+        ", which was not drafted",
+        ", ce qui n'était pas prévu"
+    );
     for change in changes.iter().filter(|change| !audit.explains(change)) {
-        let rule = if change.weight == Weight::Detail {
+        let rule = if change.impact == Impact::Detail {
             &DETAIL
         } else {
             &UNEXPECTED
         };
-        report.push(rule, change.fault(before, after, ending, lang));
+        report.push(rule, change.fault(before, after, &ending, lang));
     }
     report.place_in_manifest(&file);
     Ok(books.conclude(report, [&NOT_CHECKED, &PARTIAL_SNAPSHOT], changes.len(), cx))
 }
-
-const DETAILS: &str = details!(
-    "Run it on the sandbox after the rehearsal, and on production after the promotion. Totals are worked out from the
-drafted lines with the ERP's rounding, which for Dolibarr is per line.
-
-- A manifest with no write is an error. The summary has `invoices` and `changes`.
-- New invoices are tied to their creations by third party, total and date, then by order.
-- Not predicted: prices given with tax or taken from a product, local taxes, the amount of an applied credit."
-);
 
 const RULES: &[Rule] = &[
     MISMATCH,
@@ -127,7 +125,7 @@ const MISSING: Rule = super::missing("delta/missing");
 const UNPREDICTABLE: Rule = super::unpredictable("delta/unpredictable");
 const DETAIL: Rule = super::detail("delta/detail");
 const NOT_CHECKED: Rule = super::not_checked("delta/not-checked");
-const PARTIAL_SNAPSHOT: Rule = super::partial_snapshot("delta/partial-snapshot");
+const PARTIAL_SNAPSHOT: Rule = gate_dolibarr::warning::rule("delta/partial-snapshot");
 
 const UNEXPECTED: Rule = Rule::error(
     "delta/unexpected",

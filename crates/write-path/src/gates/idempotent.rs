@@ -1,12 +1,12 @@
 //! Did the second pass change nothing?
 
 use gate_core::{
-    About, Artifact, Context, Gate, GateError, NoConfig, NoEvent, Outcome, Rule, async_trait,
+    About, Artifact, Context, Gate, GateError, NoConfig, NoEvent, Outcome, Rule, async_trait, say,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Books, details};
+use super::{SnapshotPair, details};
 use crate::{
     changes,
     profile::Profile,
@@ -52,7 +52,7 @@ impl Gate for IdempotentGate {
         "Did the second pass change nothing?",
         RULES,
     )
-    .details(DETAILS);
+    .details(details!("idempotent.md"));
 
     async fn check(
         &self,
@@ -65,26 +65,23 @@ impl Gate for IdempotentGate {
 }
 
 fn check(input: &IdempotentInput, cx: &Context) -> Result<Outcome, GateError> {
-    let (profile, lang) = (Profile::load(input.profile.as_ref())?, cx.scope().lang);
-    let books = Books::read(&input.before, &input.after, &profile, cx)?;
+    let profile = Profile::load(input.profile.as_ref())?;
+    let lang = cx.scope().lang;
+    let books = SnapshotPair::read(&input.before, &input.after, &profile, cx)?;
     books.needs_invoices(Side::Before)?;
     books.needs_invoices(Side::After)?;
+
     let changes = changes::between(&books.before, &books.after);
     let mut report = Report::new(cx);
-    let ending = lang.pick(", on the second pass", ", au second passage");
+    let ending = say!(lang, ", on the second pass", ", au second passage");
     for change in &changes {
         report.push(
             &CHANGED,
-            change.fault(&books.before, &books.after, ending, lang),
+            change.fault(&books.before, &books.after, &ending, lang),
         );
     }
     Ok(books.conclude(report, [&NOT_CHECKED, &PARTIAL_SNAPSHOT], changes.len(), cx))
 }
-
-const DETAILS: &str = details!("Give it the snapshots from just before and just after the second pass. Any new, lost or changed record fails, drafts
-and notes included. Timestamps and a PDF that the ERP drew again do not count.
-
-- A snapshot with no invoice is an error. The summary has `invoices` and `changes`.");
 
 const RULES: &[Rule] = &[CHANGED, NOT_CHECKED, PARTIAL_SNAPSHOT];
 
@@ -100,4 +97,4 @@ const CHANGED: Rule = Rule::error(
 .details("A record was added, removed or changed between the two snapshots.");
 
 const NOT_CHECKED: Rule = super::not_checked("idempotent/not-checked");
-const PARTIAL_SNAPSHOT: Rule = super::partial_snapshot("idempotent/partial-snapshot");
+const PARTIAL_SNAPSHOT: Rule = gate_dolibarr::warning::rule("idempotent/partial-snapshot");

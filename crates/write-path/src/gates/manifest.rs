@@ -1,7 +1,7 @@
 //! Does this manifest stay within the ledger's grammar?
 
 use gate_core::{
-    About, Artifact, Context, Gate, GateError, NoConfig, NoEvent, Outcome, Rule, async_trait,
+    About, Artifact, Context, Gate, GateError, NoConfig, NoEvent, Outcome, Rule, async_trait, say,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -55,7 +55,7 @@ impl Gate for ManifestGate {
         "Does this manifest stay within the ledger's grammar?",
         RULES,
     )
-    .details(DETAILS);
+    .details(details!("manifest.md"));
 
     async fn check(
         &self,
@@ -68,17 +68,20 @@ impl Gate for ManifestGate {
 }
 
 fn check(input: &ManifestInput, cx: &Context) -> Result<Outcome, GateError> {
-    let (profile, lang) = (Profile::load(input.profile.as_ref())?, cx.scope().lang);
+    let profile = Profile::load(input.profile.as_ref())?;
+    let lang = cx.scope().lang;
     let read = |artifact| Snapshot::read(&File::snapshot(artifact)?, &profile, cx);
     let snapshot = input.snapshot.as_ref().map(read).transpose()?;
     let zone = snapshot
         .as_ref()
         .map_or_else(unknown_zone, |snapshot| snapshot.zone.clone());
+
     let file = File::manifest(&input.manifest)?;
     let steps = manifest::read(&file, &profile, &zone)?;
     if steps.is_empty() {
         return Err(file.refused("it holds no operation, so there is nothing to check"));
     }
+
     let mut report = Report::new(cx);
     for (rule, fault) in lint(&steps, snapshot.as_ref(), &profile, lang) {
         report.push(rule, fault);
@@ -89,19 +92,10 @@ fn check(input: &ManifestInput, cx: &Context) -> Result<Outcome, GateError> {
         .retryable()
         .summary("operations", steps.len());
     Ok(outcome.highlight(
-        lang.pick("Operations", "Opérations"),
+        say!(lang, "Operations", "Opérations"),
         lang.number(steps.len()),
     ))
 }
-
-const DETAILS: &str = details!(
-    "The operations are a closed list. Each invoice's state is followed from the snapshot through the manifest, so that
-create, validate, then edit is a mutation.
-
-- An id that the snapshot lacks never stops the check. Where its state matters, `manifest/unverified` says so.
-- A manifest with no operation is an error. The summary has `operations`.
-- Not checked: whether the ERP will accept a write, and whether its values are true."
-);
 
 const RULES: &[Rule] = &[
     MUTATES_VALIDATED,
@@ -119,25 +113,39 @@ pub(crate) const MUTATES_VALIDATED: Rule = Rule::error(
     "A validated document is changed",
     "Issue a credit note, and a new invoice.",
 )
-.french("Une pièce validée est modifiée", "Émettez un avoir, puis une nouvelle facture.")
+.french(
+    "Une pièce validée est modifiée",
+    "Émettez un avoir, puis une nouvelle facture.",
+)
 .details(
-    "Back to draft; an edit of a validated invoice's lines or accounting fields; its deletion; a rewrite of a payment.",
+    "Back to draft; an edit of a validated invoice's lines or accounting fields; its deletion; a \
+     rewrite of a payment.",
 );
 
-pub(crate) const MANUAL_REF: Rule =
-    Rule::error("manifest/manual-ref", "A number is chosen by hand", "Leave the number to the ERP.")
-        .french("Un numéro est choisi à la main", "Laissez l'ERP numéroter.")
-        .details(
-            "A forced number, or a number in an invoice's body. The `ref` beside an `op` is an alias, and is allowed.",
-        );
+pub(crate) const MANUAL_REF: Rule = Rule::error(
+    "manifest/manual-ref",
+    "A number is chosen by hand",
+    "Leave the number to the ERP.",
+)
+.french("Un numéro est choisi à la main", "Laissez l'ERP numéroter.")
+.details(
+    "A forced number, or a number in an invoice's body. The `ref` beside an `op` is an \
+             alias, and is allowed.",
+);
 
 pub(crate) const DETACHES_ORIGINAL: Rule = Rule::error(
     "manifest/detaches-original",
     "An original is deleted or overwritten",
     "Upload the new file under another name.",
 )
-.french("Un original est supprimé ou écrasé", "Déposez le nouveau fichier sous un autre nom.")
-.details("A file's deletion, an upload that may overwrite, or the deletion of an invoice that holds an upload.");
+.french(
+    "Un original est supprimé ou écrasé",
+    "Déposez le nouveau fichier sous un autre nom.",
+)
+.details(
+    "A file's deletion, an upload that may overwrite, or the deletion of an invoice that holds \
+     an upload.",
+);
 
 pub(crate) const SKIPS_LOG: Rule = Rule::error(
     "manifest/skips-log",
@@ -169,17 +177,30 @@ pub(crate) const PAYS_DRAFT: Rule = Rule::error(
 .french("Un brouillon est réglé", "Validez d'abord la facture.")
 .details("Dolibarr accepts this, and closes an invoice that has no number.");
 
-pub(crate) const MALFORMED: Rule =
-    Rule::error("manifest/malformed", "An operation cannot be read", "Mend the value or the alias.")
-        .french("Une opération est illisible", "Corrigez la valeur ou l'alias.")
-        .details(
-            "An argument is missing, an amount or a date is unreadable, or an alias is undefined or defined twice.",
-        );
+pub(crate) const MALFORMED: Rule = Rule::error(
+    "manifest/malformed",
+    "An operation cannot be read",
+    "Mend the value or the alias.",
+)
+.french(
+    "Une opération est illisible",
+    "Corrigez la valeur ou l'alias.",
+)
+.details(
+    "An argument is missing, an amount or a date is unreadable, or an alias is undefined \
+             or defined twice.",
+);
 
 pub(crate) const UNVERIFIED: Rule = Rule::warning(
     "manifest/unverified",
     "An operation may be forbidden",
     "Give a fresh snapshot, or add the field to the profile.",
 )
-.french("Une opération est peut-être interdite", "Fournissez un instantané récent, ou ajoutez le champ au profil.")
-.details("The invoice's state is unknown, or an edit of a validated invoice sets a key that the profile lacks.");
+.french(
+    "Une opération est peut-être interdite",
+    "Fournissez un instantané récent, ou ajoutez le champ au profil.",
+)
+.details(
+    "The invoice's state is unknown, or an edit of a validated invoice sets a key that the \
+     profile lacks.",
+);

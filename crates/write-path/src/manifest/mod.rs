@@ -33,22 +33,22 @@ pub(crate) struct Step<'p> {
     pub digest: Digest,
     /// The body, and the query of the path.
     pub body: Object,
-    pub action: Result<Action<'p>, Flaw>,
+    pub action: Result<Action<'p>, StepError>,
 }
 
 /// Why a step cannot be followed.
 #[derive(Debug)]
-pub(crate) enum Flaw {
+pub(crate) enum StepError {
     /// Neither a call nor an op.
-    Shapeless,
+    NotAnOperation,
     Unknown,
-    Lacks(String),
+    MissingArgument(String),
     Unreadable(Unreadable),
     UnknownAlias(String),
     RepeatedAlias(String),
 }
 
-impl From<Unreadable> for Flaw {
+impl From<Unreadable> for StepError {
     fn from(value: Unreadable) -> Self {
         Self::Unreadable(value)
     }
@@ -67,7 +67,7 @@ pub(crate) enum Action<'p> {
         lines: Vec<Cells<'p>>,
         validate: bool,
     },
-    On(Key<'p>, Deed<'p>),
+    OnInvoice(Key<'p>, InvoiceAction<'p>),
     /// A share with no amount settles its invoice.
     Pay {
         shares: Vec<(Key<'p>, Option<Amount>)>,
@@ -86,7 +86,7 @@ pub(crate) enum Action<'p> {
 
 /// What is done to one invoice.
 #[derive(Debug)]
-pub(crate) enum Deed<'p> {
+pub(crate) enum InvoiceAction<'p> {
     Edit(Cells<'p>),
     AddLine(Cells<'p>),
     EditLine(String, Cells<'p>),
@@ -120,6 +120,7 @@ pub(crate) fn read<'p>(
             "{pointer} is given twice, and readers disagree on which counts"
         )));
     }
+
     let mut aliases = HashMap::new();
     let steps = entries.iter().enumerate().map(|(index, entry)| {
         let Entry {
@@ -132,13 +133,7 @@ pub(crate) fn read<'p>(
             for (key, value) in &operation.defaults {
                 body.entry(key).or_insert_with(|| value.clone());
             }
-            let alias = entry
-                .get("ref")
-                .and_then(scalar)
-                .filter(|alias| !alias.is_empty());
-            let alias = alias.map_or(format!("@ {index}"), |alias| {
-                format!("@{}", alias.trim_start_matches('@'))
-            });
+            let alias = alias_of(entry, index);
             Call {
                 profile,
                 zone,
@@ -159,4 +154,12 @@ pub(crate) fn read<'p>(
         }
     });
     Ok(steps.collect())
+}
+
+/// `@acme` for `"ref": "acme"`. An entry with no `ref` gets one from its place in the list.
+fn alias_of(entry: &Value, index: usize) -> String {
+    match entry.get("ref").and_then(scalar) {
+        Some(alias) if !alias.is_empty() => format!("@{}", alias.trim_start_matches('@')),
+        _ => format!("@ {index}"),
+    }
 }

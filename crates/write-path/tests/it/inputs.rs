@@ -202,3 +202,30 @@ fn any_value_anywhere_gives_an_answer() {
         }
     }
 }
+
+#[test]
+fn a_file_that_is_not_utf8_is_refused_with_its_line() {
+    let manifest = b"[{\"op\": \"thirdparty\",\n\"input\": {\"name\": \"Zo\xe9\"}}]";
+    let input = ManifestInput::new(Artifact::from_bytes("m", manifest.to_vec()));
+    let error = run(ManifestGate, input, &Context::new()).unwrap_err();
+    assert!(error.to_string().contains("m: line 2 is not valid UTF-8"));
+
+    let snapshot = b"{\"invoices\": [],\n\"note\": \"\xa0\"}";
+    let input = IdempotentInput::new(
+        file("a", &books()),
+        Artifact::from_bytes("b", snapshot.to_vec()),
+    );
+    let error = run(IdempotentGate, input, &Context::new()).unwrap_err();
+    assert!(error.to_string().contains("b: line 2 is not valid UTF-8"));
+}
+
+#[test]
+fn a_text_that_the_erp_escaped_is_no_change() {
+    let named = |name: &str| edited(|books| books["thirdparties"][0]["name"] = name.into());
+    let escaped = named("Caf&eacute;&nbsp;R&amp;D<br>&amp;lt;1");
+    assert_eq!(rules(idempotent(&named("Café R&D &lt;1"), &escaped)), "");
+    assert_eq!(
+        rules(idempotent(&named("Cafe R&D &lt;1"), &escaped)),
+        "changed"
+    );
+}

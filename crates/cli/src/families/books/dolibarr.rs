@@ -1,7 +1,9 @@
+//! `gate dolibarr`: takes a snapshot, and turns its supplier invoices into claims.
+
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use gate_dolibarr::{Client, Snapshot, supplier_claims};
+use gate_dolibarr::{Client, InvoiceClaims, Snapshot, claims_of, supplier_claims};
 
 use crate::{
     App,
@@ -10,8 +12,6 @@ use crate::{
     output::{self, columns},
     progress::Bar,
 };
-
-const LARGEST_SNAPSHOT: u64 = 1 << 30;
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
@@ -45,68 +45,62 @@ pub async fn run(Subcommands { command }: Subcommands<Command>, app: &App) -> Re
             timezone,
             allow_empty,
         } => {
-            let client = Client::from_environment(&url)?.allow_empty(allow_empty);
-            let client = timezone
-                .iter()
-                .try_fold(client, |client, zone| client.timezone(zone))?;
-            let bar = Bar::new("reading");
-            let tell = bar.listener();
-            let taking = move || {
-                client.snapshot(|progress| {
-                    tell(progress.done as u64, progress.total.unwrap_or(0) as u64)
-                })
-            };
-            let capture = tokio::task::spawn_blocking(taking).await??;
-            drop(bar);
-            capture
-                .warnings
-                .iter()
-                .for_each(|warning| output::warn(warning));
-            output::print(|out| gate_report::write_json(&capture.json, out)).map(drop)
+            let mut client = Client::from_environment(&url)?.allow_empty(allow_empty);
+            if let Some(zone) = timezone {
+                client = client.timezone(&zone)?;
+            }
+            take_snapshot(client).await
         }
         Command::Claims {
             snapshot,
             reference,
-        } => {
-            let mut opener = Opener::default();
-            let file = opener.open(snapshot).await?;
-            let all = supplier_claims(
-                &Snapshot::read(&file.read(LARGEST_SNAPSHOT)?)
-                    .with_context(|| file.name().to_owned())?,
-            );
-            ensure!(
-                !all.is_empty(),
-                "{} has no booked supplier invoice",
-                file.name()
-            );
-            let Some(reference) = reference else {
-                let rows = all.iter().map(|claims| {
-                    let original = claims
-                        .original
-                        .clone()
-                        .unwrap_or_else(|| "(no original)".to_owned());
-                    [
-                        claims.reference.clone(),
-                        claims.supplier.clone().unwrap_or_default(),
-                        original,
-                    ]
-                });
-                let hint =
-                    "`--ref REF` prints one invoice's claims, and `--format json` all.".to_owned();
-                return app
-                    .output
-                    .show(&all, || columns(rows).into_iter().chain([hint]).collect());
-            };
-            let one = all
-                .iter()
-                .find(|claims| claims.reference.eq_ignore_ascii_case(&reference));
-            let one = one.with_context(|| {
-                format!(
-                    "{} has no booked supplier invoice `{reference}`",
-                    file.name()
-                )
-            })?;
-            output::print(|out| gate_report::write_json(one, out)).map(drop)
-        }
+        } => show_claims(snapshot, reference, app).await,
     }
+}
+
+async fn take_snapshot(client: Client) -> Result<()> {
+    let bar = Bar::new("reading");
+    let advance = bar.listener();
+    let task = tokio::task::spawn_blocking(move || {
+        client
+            .snapshot(|progress| advance(progress.done as u64, progress.total.unwrap_or(0) as u64))
+    });
+    let capture = task.await??;
+    drop(bar);
+
+    for warning in &capture.warnings {
+        output::warn(warning);
+    }
+    output::print(|out| gate_report::write_json(&capture.json, out))?;
+    Ok(())
+}
+
+async fn show_claims(path: PathBuf, reference: Option<String>, app: &App) -> Result<()> {
+    let mut opener = Opener::default();
+    let file = opener.open(path).await?;
+    let name = file.name();
+    let bytes = file.read(Snapshot::MOST_BYTES)?;
+    let snapshot = Snapshot::read(&bytes).with_context(|| name.to_owned())?;
+
+    let all = supplier_claims(&snapshot);
+    ensure!(!all.is_empty(), "{name} has no booked supplier invoice");
+    let Some(reference) = reference else {
+        return app.output.show(&all, || list(&all));
+    };
+
+    let one = claims_of(&all, &reference)
+        .with_context(|| format!("{name} has no booked supplier invoice `{reference}`"))?;
+    output::print(|out| gate_report::write_json(one, out))?;
+    Ok(())
+}
+
+fn list(all: &[InvoiceClaims]) -> Vec<String> {
+    let row = |claims: &InvoiceClaims| {
+        let supplier = claims.supplier.as_deref().unwrap_or_default();
+        let original = claims.original.as_deref().unwrap_or("(no original)");
+        [&claims.reference, supplier, original].map(str::to_owned)
+    };
+    let mut lines = columns(all.iter().map(row));
+    lines.push("`--ref REF` prints one invoice's claims, and `--format json` all.".to_owned());
+    lines
 }

@@ -3,7 +3,8 @@
 use anyhow::Result;
 use gate_ledger_fc::fiscal::{
     Cause,
-    desk::{self, Investigation},
+    investigations::{self, Investigation},
+    sign_offs,
 };
 
 use crate::{
@@ -68,11 +69,15 @@ pub async fn investigate(
     let engine = app.reading_engine().await?;
     match command {
         Investigate::List { all } => {
-            let mut found = desk::investigations(&engine.reader()).await?;
-            found.retain(|investigation| all || investigation.closed.is_none());
+            let log = engine.reader();
+            let found = if all {
+                investigations::all(&log).await?
+            } else {
+                investigations::open(&log, None).await?
+            };
             app.output.show(&found, || match found.as_slice() {
                 [] => vec!["No investigation is open.".to_owned()],
-                found => columns(found.iter().map(row)),
+                found => columns(found.iter().map(investigation_row)),
             })
         }
         Investigate::Close {
@@ -83,68 +88,78 @@ pub async fn investigate(
         } => {
             let by = person.name();
             let closed = engine
-                .commit(|cx| desk::close(cx, &id, cause, &note, &by))
+                .commit(|cx| investigations::close(cx, &id, cause, &note, &by))
                 .await?;
-            app.output.show(&closed, || columns([row(&closed)]))
+            app.output
+                .show(&closed, || columns([investigation_row(&closed)]))
         }
     }
 }
 
-fn row(found: &Investigation) -> [String; 5] {
-    let about = Vec::from_iter(
-        [&found.atom, &found.declaration, &found.period]
-            .into_iter()
-            .flatten()
-            .cloned(),
-    )
-    .join(" ");
-    let state = found.closed.as_ref().map_or("open".to_owned(), |closed| {
-        format!("closed by {}: {}", closed.by, closed.cause)
-    });
+fn investigation_row(found: &Investigation) -> [String; 5] {
+    let about: Vec<_> = [&found.atom, &found.declaration, &found.period]
+        .into_iter()
+        .filter_map(Option::as_deref)
+        .collect();
+    let state = match &found.closed {
+        Some(closed) => format!("closed by {}: {}", closed.by, closed.cause),
+        None => "open".to_owned(),
+    };
     let files = format!(
         "{} against {}, in {} of its boxes",
         found.prepared,
         found.filed,
         found.divergences.len()
     );
-    [found.id.clone(), time(found.opened_at), state, about, files]
+    [
+        found.id.clone(),
+        time(found.opened_at),
+        state,
+        about.join(" "),
+        files,
+    ]
 }
 
 pub async fn sign_off(args: SignOff, app: &App) -> Result<()> {
-    let row = |signed: &desk::SignOff| {
-        [
-            signed.declaration.clone(),
-            signed.by.clone(),
-            time(signed.at),
-            signed.note.clone(),
-        ]
+    let (Some(declaration), Some(by)) = (&args.declaration, &args.by) else {
+        return list_sign_offs(app).await;
     };
-    let Some((declaration, by)) = args.declaration.zip(args.by) else {
-        let all = desk::sign_offs(&app.reading_engine().await?.reader()).await?;
-        return app.output.show(&all, || {
-            if all.is_empty() {
-                vec!["No type is signed off.".to_owned()]
-            } else {
-                columns(all.iter().map(row))
-            }
-        });
-    };
+
     let engine = app.writing_engine().await?;
-    let (signed, done) = match args.withdraw {
-        true => (
-            engine
-                .commit(|cx| desk::withdraw(cx, &declaration, &by, &args.note))
-                .await?,
-            "Withdrawn",
-        ),
-        false => (
-            engine
-                .commit(|cx| desk::sign_off(cx, &declaration, &by, &args.note))
-                .await?,
-            "Signed off",
-        ),
+    let signed = if args.withdraw {
+        engine
+            .commit(|cx| sign_offs::withdraw(cx, declaration, by, &args.note))
+            .await?
+    } else {
+        engine
+            .commit(|cx| sign_offs::sign(cx, declaration, by, &args.note))
+            .await?
+    };
+
+    let done = if args.withdraw {
+        "Withdrawn"
+    } else {
+        "Signed off"
     };
     app.output.show(&signed, || {
         vec![format!("{done}: {}, by {}", signed.declaration, signed.by)]
     })
+}
+
+async fn list_sign_offs(app: &App) -> Result<()> {
+    let engine = app.reading_engine().await?;
+    let all = sign_offs::in_force(&engine.reader()).await?;
+    app.output.show(&all, || match all.as_slice() {
+        [] => vec!["No type is signed off.".to_owned()],
+        all => columns(all.iter().map(sign_off_row)),
+    })
+}
+
+fn sign_off_row(signed: &sign_offs::SignOff) -> [String; 4] {
+    [
+        signed.declaration.clone(),
+        signed.by.clone(),
+        time(signed.at),
+        signed.note.clone(),
+    ]
 }

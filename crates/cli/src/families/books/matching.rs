@@ -1,5 +1,7 @@
+//! `gate match`: makes, lists and undoes the manual matches of the `reconcile` gate.
+
 use anyhow::Result;
-use gate_ledger_fc::reconcile::desk::{self, ManualMatch};
+use gate_ledger_fc::reconcile::manual::{self, ManualMatch};
 
 use crate::{App, args::Person, output::columns};
 
@@ -23,41 +25,32 @@ pub struct Args {
 
 pub async fn run(args: Args, app: &App) -> Result<()> {
     let by = args.person.name();
-    let row = |made: &ManualMatch| {
-        [
-            made.id.clone(),
-            made.bank.join(" + "),
-            made.books.join(" + "),
-            made.reason.clone(),
-        ]
-    };
-    match (args.undo, args.reason) {
-        (Some(id), _) => {
-            let undone = app
-                .reading_engine()
-                .await?
-                .commit(|cx| desk::undo(cx, &id, &by))
-                .await?;
-            app.output
-                .show(&undone, || vec![format!("Undone: {}", undone.id)])
-        }
-        (None, Some(reason)) => {
-            let made = app
-                .writing_engine()
-                .await?
-                .commit(|cx| desk::match_lines(cx, &args.bank, &args.with, &reason, &by))
-                .await?;
-            app.output.show(&made, || columns([row(&made)]))
-        }
-        (None, None) => {
-            let all = desk::matches(&app.reading_engine().await?.reader()).await?;
-            app.output.show(&all, || {
-                if all.is_empty() {
-                    vec!["No manual match is in force.".to_owned()]
-                } else {
-                    columns(all.iter().map(row))
-                }
-            })
-        }
+    if let Some(id) = &args.undo {
+        let engine = app.reading_engine().await?;
+        let undone = engine.commit(|cx| manual::undo(cx, id, &by)).await?;
+        app.output
+            .show(&undone, || vec![format!("Undone: {}", undone.id)])
+    } else if let Some(reason) = &args.reason {
+        let engine = app.writing_engine().await?;
+        let made = engine
+            .commit(|cx| manual::match_lines(cx, &args.bank, &args.with, reason, &by))
+            .await?;
+        app.output.show(&made, || columns([row(&made)]))
+    } else {
+        let engine = app.reading_engine().await?;
+        let all = manual::matches(&engine.reader()).await?;
+        app.output.show(&all, || match all.as_slice() {
+            [] => vec!["No manual match is in force.".to_owned()],
+            all => columns(all.iter().map(row)),
+        })
     }
+}
+
+fn row(made: &ManualMatch) -> [String; 4] {
+    [
+        made.id.clone(),
+        made.bank.join(" + "),
+        made.books.join(" + "),
+        made.reason.clone(),
+    ]
 }

@@ -4,7 +4,7 @@ use super::{
     Row, Totals,
     labels::{Labels, Owner},
     lettrage::Lettrage,
-    names::{Bytes, Names},
+    names::{Bytes, Named, Names},
 };
 use crate::fec::{
     cell::shown,
@@ -34,35 +34,26 @@ impl Accounts {
         let (label, totals) = &mut account.value;
         totals.add(posting);
         if posting.account.is_empty() {
-            return self.lettrage.lose(posting.letter);
+            return self.lettrage.note_unread(posting.letter);
         }
-        labels.check(
-            Owner {
-                field: Field::CompteLib,
-                id: account.id,
-                code: posting.account,
-            },
-            label,
-            posting.account_label,
-            line,
-            faults,
-        );
+        let owner = Owner {
+            field: Field::CompteLib,
+            id: account.id,
+            code: posting.account,
+        };
+        labels.check(owner, label, posting.account_label, line, faults);
+
         if posting.aux.is_empty() && posting.letter.is_empty() {
             return;
         }
         let party = self.parties.get_or_add(account.id, posting.aux);
         if !posting.aux.is_empty() {
-            labels.check(
-                Owner {
-                    field: Field::CompAuxLib,
-                    id: party.id,
-                    code: posting.aux,
-                },
-                &mut party.value,
-                posting.aux_label,
-                line,
-                faults,
-            );
+            let owner = Owner {
+                field: Field::CompAuxLib,
+                id: party.id,
+                code: posting.aux,
+            };
+            labels.check(owner, &mut party.value, posting.aux_label, line, faults);
         }
         if !posting.letter.is_empty() {
             self.lettrage.post(party.id, posting, line);
@@ -70,7 +61,8 @@ impl Accounts {
     }
 
     pub(super) fn check_lettrage(&self, faults: &mut Faults) {
-        let (accounts, parties) = (self.accounts.by_id(), self.parties.by_id());
+        let accounts = self.accounts.by_id();
+        let parties = self.parties.by_id();
         let codes = |party: u32| {
             let party = parties.get(party as usize)?;
             Some([
@@ -85,14 +77,10 @@ impl Accounts {
     pub(super) fn close(&self) -> Vec<Row> {
         let mut accounts = self.accounts.by_id();
         accounts.sort_by_key(|account| &account.name);
-        accounts
-            .iter()
-            .map(|account| {
-                (
-                    [shown(&account.name), shown(&account.value.0)],
-                    account.value.1.clone(),
-                )
-            })
-            .collect()
+        let row = |account: &Named<(Bytes, Totals)>| {
+            let (label, totals) = &account.value;
+            ([shown(&account.name), shown(label)], totals.clone())
+        };
+        accounts.into_iter().map(row).collect()
     }
 }

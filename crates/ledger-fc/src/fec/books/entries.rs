@@ -17,7 +17,7 @@ use crate::fec::{
     cell::{Day, shown},
     faults::{Fault, Faults, Line},
     field::Field,
-    posting::{Posting, Trust},
+    posting::{Certainty, Posting},
     rules::Kind,
 };
 
@@ -32,6 +32,7 @@ pub(super) struct Entry {
     flags: u8,
 }
 
+// An entry's flags. One with both a 12 account and an account of class 6 or 7 closes the year.
 const HAS_RESULT_ACCOUNT: u8 = 1;
 const HAS_INCOME_ACCOUNT: u8 = 2;
 const CLOSES_YEAR: u8 = HAS_RESULT_ACCOUNT | HAS_INCOME_ACCOUNT;
@@ -42,7 +43,8 @@ pub(super) struct Entries {
     all: Vec<Entry>,
     /// By journal and prefix.
     series: Names<Series>,
-    /// Ranks in `all`. A number above the series' highest is new, so an orderly file never builds this.
+    /// Ranks in `all`. A number above the series' highest is new, so an orderly file never builds
+    /// this.
     index: HashTable<u32>,
     hasher: RandomState,
     balances: Vec<Amount>,
@@ -76,7 +78,7 @@ impl Entries {
         faults: &mut Faults,
     ) {
         if posting.number.is_empty() {
-            return self.lose(line);
+            return self.note_unread(line);
         }
         // A line with no journal is taken to go with its neighbours of the same number.
         let same_journal = journal.id == self.current.journal
@@ -88,16 +90,20 @@ impl Entries {
         let Some(entry) = self.current.rank.and_then(|rank| self.all.get_mut(rank)) else {
             return;
         };
+
         self.current.balance += &posting.debit;
         self.current.balance -= &posting.credit;
         let before = entry.flags;
+        let is_result = posting.account.starts_with(b"12");
         let is_income = matches!(posting.account, [b'6' | b'7', ..]);
-        entry.flags |= (u8::from(posting.account.starts_with(b"12")) * HAS_RESULT_ACCOUNT)
+        let is_unread =
+            posting.certainty < Certainty::Whole || std::mem::take(&mut self.follows_lost_line);
+        // Multiplying avoids branches that could not be predicted.
+        entry.flags |= (u8::from(is_result) * HAS_RESULT_ACCOUNT)
             | (u8::from(is_income) * HAS_INCOME_ACCOUNT)
-            | (u8::from(
-                posting.trust < Trust::Whole || std::mem::take(&mut self.follows_lost_line),
-            ) * HAS_UNREAD_LINE);
+            | (u8::from(is_unread) * HAS_UNREAD_LINE);
         entry.date = entry.date.or(posting.date);
+
         if let (Some(first), Some(here)) = (entry.date, posting.date)
             && first != here
         {
@@ -108,7 +114,7 @@ impl Entries {
                     "entry {name} is dated {here} here, and {first} above",
                     "l'écriture {name} est datée ici du {here}, et plus haut du {first}"
                 );
-                about(posting, message).at(line, Field::EcritureDate)
+                entry_fault(posting, message).at(line, Field::EcritureDate)
             });
         }
         if entry.flags & CLOSES_YEAR == CLOSES_YEAR && before & CLOSES_YEAR != CLOSES_YEAR {
@@ -117,9 +123,10 @@ impl Entries {
                 let message = say!(
                     lang,
                     "entry {name} holds both a 12 account and a class 6 or 7 account",
-                    "l'écriture {name} mouvemente à la fois un compte 12 et un compte de classe 6 ou 7"
+                    "l'écriture {name} mouvemente à la fois un compte 12 et un compte de classe \
+                     6 ou 7"
                 );
-                about(posting, message).at(entry.line, Field::EcritureNum)
+                entry_fault(posting, message).at(entry.line, Field::EcritureNum)
             });
         }
         if journal.opens_year && is_income {
@@ -130,15 +137,15 @@ impl Entries {
                     "an opening line uses account {account}",
                     "une ligne d'à-nouveau utilise le compte {account}"
                 );
-                about(posting, message)
-                    .about(posting.account)
+                entry_fault(posting, message)
+                    .identified_by(posting.account)
                     .at(line, Field::CompteNum)
             });
         }
     }
 
     /// A line of unknown entry may belong to the one before it or to the one after.
-    pub(super) fn lose(&mut self, line: Line) {
+    pub(super) fn note_unread(&mut self, line: Line) {
         if let Some(entry) = self.current.rank.and_then(|rank| self.all.get_mut(rank)) {
             entry.flags |= HAS_UNREAD_LINE;
         }
@@ -146,6 +153,7 @@ impl Entries {
         self.lost.push(line);
     }
 
+    /// Makes the posting's entry the current one: a new entry, or an earlier one that resumes.
     fn enter(
         &mut self,
         posting: &Posting<'_>,
@@ -154,23 +162,21 @@ impl Entries {
         faults: &mut Faults,
     ) {
         self.leave();
-        (self.current.journal, self.current.has_journal) =
-            (journal.id, !posting.journal.is_empty());
+        self.current.journal = journal.id;
+        self.current.has_journal = !posting.journal.is_empty();
         self.current.number.clear();
         self.current.number.extend_from_slice(posting.number);
 
         let (prefix, value, digits) = numbering::split(posting.number);
         let series = self.series.get_or_add(journal.id, prefix);
-        let (number, seen) = (
-            Number {
-                value,
-                series: series.id,
-                digits,
-            },
-            series.value,
-        );
-        series.value.highest = seen.highest.max(Some(value));
-        if Some(value) <= seen.highest
+        let number = Number {
+            value,
+            series: series.id,
+            digits,
+        };
+        let highest = series.value.highest;
+        series.value.highest = highest.max(Some(value));
+        if Some(value) <= highest
             && let Some(rank) = self.find(number)
         {
             self.current.rank = Some(rank);
@@ -181,9 +187,10 @@ impl Entries {
                     "entry {name} resumes after another began",
                     "l'écriture {name} reprend après le début d'une autre"
                 );
-                about(posting, message).at(line, Field::EcritureNum)
+                entry_fault(posting, message).at(line, Field::EcritureNum)
             });
         }
+
         self.current.rank = Some(self.all.len());
         self.all.push(Entry {
             number,
@@ -200,12 +207,13 @@ impl Entries {
                     "opening entry {name} follows an ordinary one",
                     "l'écriture d'à-nouveau {name} suit une écriture ordinaire"
                 );
-                about(posting, message).at(line, Field::JournalCode)
+                entry_fault(posting, message).at(line, Field::JournalCode)
             });
         }
         self.is_past_opening |= !journal.opens_year && self.current.has_journal;
     }
 
+    /// Stores what the current entry is out of balance by, if anything.
     fn leave(&mut self) {
         if self.current.balance.is_zero() {
             return;
@@ -214,10 +222,7 @@ impl Entries {
         let Some(entry) = self.current.rank.and_then(|rank| self.all.get_mut(rank)) else {
             return;
         };
-        if let Some(earlier) = self
-            .balances
-            .get_mut((entry.balance as usize).wrapping_sub(1))
-        {
+        if let Some(earlier) = self.balances.get_mut(entry.balance_index()) {
             *earlier += &balance;
         } else {
             self.balances.push(balance);
@@ -225,6 +230,7 @@ impl Entries {
         }
     }
 
+    /// An entry's rank. The index is first brought up to date.
     fn find(&mut self, number: Number) -> Option<usize> {
         let number_at = |rank: &u32| self.all.get(*rank as usize).map(|entry| entry.number);
         let hash = |rank: &u32| self.hasher.hash_one(number_at(rank));
@@ -242,26 +248,24 @@ impl Entries {
     pub(super) fn close(mut self, journals: &[&[u8]], faults: &mut Faults) -> usize {
         self.leave();
         let names = numbering::Naming::new(&self.series, journals);
-        for entry in self
-            .all
-            .iter()
-            .filter(|entry| entry.flags & HAS_UNREAD_LINE == 0)
-        {
-            let Some(balance) = self
-                .balances
-                .get((entry.balance as usize).wrapping_sub(1))
-                .filter(|sum| !sum.is_zero())
-            else {
+        for entry in &self.all {
+            let Some(balance) = self.balances.get(entry.balance_index()) else {
                 continue;
             };
+            if balance.is_zero() || entry.flags & HAS_UNREAD_LINE != 0 {
+                continue;
+            }
             faults.raise(Kind::EntryUnbalanced, |lang| {
-                let (name, excess) = (names.entry(entry.number), excess(balance, lang));
+                let name = names.entry(entry.number);
+                let excess = excess(balance, lang);
                 let message = say!(
                     lang,
                     "in entry {name}, {excess}",
                     "dans l'écriture {name}, {excess}"
                 );
-                entry.fault(message, &names).about(balance.to_string())
+                entry
+                    .fault(message, &names)
+                    .identified_by(balance.to_string())
             });
         }
         numbering::check_order(&self.all, &names, faults);
@@ -273,13 +277,18 @@ impl Entries {
 }
 
 impl Entry {
+    /// Its index in `Entries::balances`, which is out of range if it has no balance there.
+    fn balance_index(&self) -> usize {
+        (self.balance as usize).wrapping_sub(1)
+    }
+
     /// Numbers start again each year, so the date is part of an entry's identity.
     pub(super) fn fault(&self, message: String, names: &numbering::Naming<'_>) -> Fault {
         let date = self.date.map(|date| date.to_string()).unwrap_or_default();
         Fault::new(message)
             .at(self.line, Field::EcritureNum)
-            .about(names.entry(self.number))
-            .about(date)
+            .identified_by(names.entry(self.number))
+            .identified_by(date)
     }
 }
 
@@ -289,11 +298,12 @@ fn name(posting: &Posting<'_>) -> String {
         .to_owned()
 }
 
-fn about(posting: &Posting<'_>, message: String) -> Fault {
-    Fault::new(message).about(name(posting)).about(
-        posting
-            .date
-            .map(|date| date.to_string())
-            .unwrap_or_default(),
-    )
+fn entry_fault(posting: &Posting<'_>, message: String) -> Fault {
+    let date = posting
+        .date
+        .map(|date| date.to_string())
+        .unwrap_or_default();
+    Fault::new(message)
+        .identified_by(name(posting))
+        .identified_by(date)
 }

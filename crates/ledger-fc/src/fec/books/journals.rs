@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use gate_values::WordList;
+
 use super::{
     Row, Totals,
     labels::{Labels, Owner},
@@ -14,6 +16,10 @@ use crate::fec::{
     posting::Posting,
 };
 
+static OPENING_CODES: WordList = WordList::new(include_str!("../../../data/fec-opening-codes.txt"));
+static OPENING_LABELS: WordList =
+    WordList::new(include_str!("../../../data/fec-opening-labels.txt"));
+
 #[derive(Default)]
 pub(super) struct Journals(Names<Journal>);
 
@@ -21,8 +27,11 @@ pub(super) struct Journals(Names<Journal>);
 struct Journal {
     label: Bytes,
     opens_year: Option<bool>,
-    /// The month of the last line, 0 if unknown, and its totals, which are kept out of `months` meanwhile.
-    current: (u32, Totals),
+    /// The month of the last line, as YYYYMM, or 0 if it is unknown.
+    month: u32,
+    /// That month's totals, which are kept out of `months` meanwhile to save a look-up on each
+    /// line.
+    current: Totals,
     months: BTreeMap<u32, Totals>,
 }
 
@@ -43,7 +52,8 @@ impl Journals {
         faults: &mut Faults,
     ) -> JournalRef {
         let named = self.0.get_or_add(0, posting.journal);
-        let (id, journal) = (named.id, &mut named.value);
+        let id = named.id;
+        let journal = &mut named.value;
         if journal.label.is_empty()
             && (journal.opens_year.is_none() || !posting.journal_label.is_empty())
         {
@@ -64,7 +74,7 @@ impl Journals {
             );
         }
         journal
-            .turn_to(posting.date.map_or(0, Day::month))
+            .totals_of(posting.date.map_or(0, Day::month))
             .add(posting);
         JournalRef {
             id,
@@ -85,10 +95,12 @@ impl Journals {
     pub(super) fn close(&self) -> (Vec<Row>, Vec<Row>) {
         let mut journals = self.0.by_id();
         journals.sort_by_key(|journal| &journal.name);
-        let (mut by_journal, mut by_month) = (Vec::new(), Vec::new());
+        let mut by_journal = Vec::new();
+        let mut by_month = Vec::new();
         for named in journals {
-            let (code, mut months) = (shown(&named.name), named.value.months.clone());
-            months.extend([named.value.current.clone()]);
+            let code = shown(&named.name);
+            let mut months = named.value.months.clone();
+            months.insert(named.value.month, named.value.current.clone());
             by_journal.push((
                 [code.clone(), shown(&named.value.label)],
                 months.values().sum(),
@@ -108,25 +120,21 @@ impl Journals {
 
 impl Journal {
     #[inline]
-    fn turn_to(&mut self, month: u32) -> &mut Totals {
-        if self.current.0 != month {
-            let (left, totals) = std::mem::replace(
-                &mut self.current,
-                (month, self.months.remove(&month).unwrap_or_default()),
-            );
-            self.months.insert(left, totals);
+    fn totals_of(&mut self, month: u32) -> &mut Totals {
+        if self.month != month {
+            let resumed = self.months.remove(&month).unwrap_or_default();
+            let left = std::mem::replace(&mut self.current, resumed);
+            self.months.insert(self.month, left);
+            self.month = month;
         }
-        &mut self.current.1
+        &mut self.current
     }
 }
 
-/// The format has no marker for opening lines, so this is a guess.
+/// The format has no marker for opening lines, so this is a guess: the code `AN` and the label
+/// `Reports à nouveau` each show one.
 fn opens_year(code: &[u8], label: &[u8]) -> bool {
     let label = cell::text(label).to_lowercase();
-    ["AN", "RAN", "ANO", "ANV", "OUV"]
-        .iter()
-        .any(|known| code.eq_ignore_ascii_case(known.as_bytes()))
-        || ["nouveau", "ouverture", "balance initiale"]
-            .iter()
-            .any(|word| label.contains(word))
+    OPENING_CODES.contains_ignore_case(&cell::text(code))
+        || OPENING_LABELS.iter().any(|word| label.contains(word))
 }

@@ -1,7 +1,7 @@
 //! A journal, an account and a third party each have one label.
 
 use foldhash::{HashSet, fast::RandomState};
-use gate_core::say;
+use gate_core::{Text, say};
 
 use super::names::{self, Bytes, same};
 use crate::fec::{
@@ -21,7 +21,8 @@ const KINDS: [Kind; 3] = [
 #[derive(Default)]
 pub(super) struct Labels {
     reported: HashSet<u64>,
-    /// Those past the cap, for each of `KINDS`, which are only counted. Sorting them is far quicker than a large set.
+    /// Those past the cap, for each of `KINDS`, which are only counted. Sorting them is far quicker
+    /// than a large set.
     unlisted: [Vec<u64>; 3],
     hasher: RandomState,
 }
@@ -71,38 +72,45 @@ impl Labels {
         if first.is_empty() {
             return first.extend_from_slice(label);
         }
-        let (kind, english, french) = match owner.field {
-            Field::JournalLib => (Kind::JournalLabelMismatch, "journal", "le journal"),
-            Field::CompteLib => (Kind::AccountLabelMismatch, "account", "le compte"),
+
+        let (kind, noun) = match owner.field {
+            Field::JournalLib => (
+                Kind::JournalLabelMismatch,
+                Text::new("journal", "le journal"),
+            ),
+            Field::CompteLib => (
+                Kind::AccountLabelMismatch,
+                Text::new("account", "le compte"),
+            ),
             _ => (
                 Kind::AuxLabelMismatch,
-                "auxiliary account",
-                "le compte auxiliaire",
+                Text::new("auxiliary account", "le compte auxiliaire"),
             ),
         };
         let hash = names::hash(&self.hasher, owner.id, label).wrapping_add(kind as u64);
         if self.reported.contains(&hash) {
             return;
         }
-        if let Some((_, unlisted)) = KINDS
-            .iter()
-            .zip(&mut self.unlisted)
-            .find(|(its, _)| **its == kind && faults.is_full(kind))
+        if faults.is_full(kind)
+            && let Some(rank) = KINDS.iter().position(|known| *known == kind)
+            && let Some(unlisted) = self.unlisted.get_mut(rank)
         {
             return unlisted.push(hash);
         }
+
         self.reported.insert(hash);
         faults.raise(kind, |lang| {
+            let noun = noun.get(lang);
             let [code, earlier, here] = [owner.code, first, label].map(shown);
             let message = say!(
                 lang,
-                "{english} {code} is called `{here}` here, and `{earlier}` above",
-                "{french} {code} s'appelle ici « {here} », et plus haut « {earlier} »"
+                "{noun} {code} is called `{here}` here, and `{earlier}` above",
+                "{noun} {code} s'appelle ici « {here} », et plus haut « {earlier} »"
             );
             Fault::new(message)
                 .at(line, owner.field)
-                .about(owner.code)
-                .about(label)
+                .identified_by(owner.code)
+                .identified_by(label)
         });
     }
 }

@@ -19,8 +19,8 @@ use crate::fec::{
 
 #[derive(Default)]
 pub(super) struct Lettrage {
-    /// The balance of each group that is not at zero, with its first line as id. Settled groups leave, which keeps
-    /// the table in cache.
+    /// The balance of each group that is not at zero, with its first line as id. Settled groups
+    /// leave, which keeps the table in cache.
     open: Names<Amount>,
     /// The hash and first line of each group that settled, in case its code is used again.
     settled: Vec<(u64, Line)>,
@@ -31,27 +31,28 @@ pub(super) struct Lettrage {
 impl Lettrage {
     #[inline]
     pub(super) fn post(&mut self, party: u32, posting: &Posting<'_>, line: Line) {
-        let (hash, net) = (
-            self.open.hash(party, posting.letter),
-            posting.debit.clone() - &posting.credit,
-        );
+        let hash = self.open.hash(party, posting.letter);
+        let net = posting.debit.clone() - &posting.credit;
         match self.open.entry(hash, party, posting.letter) {
-            Entry::Vacant(place) => drop(place.insert(Named {
-                id: line,
-                parent: party,
-                name: Bytes::from_slice(posting.letter),
-                value: net,
-            })),
+            Entry::Vacant(place) => {
+                place.insert(Named {
+                    id: line,
+                    parent: party,
+                    name: Bytes::from_slice(posting.letter),
+                    value: net,
+                });
+            }
             Entry::Occupied(mut group) => {
                 group.get_mut().value += &net;
                 if group.get().value.is_zero() {
-                    self.settled.push((hash, group.remove().0.id));
+                    let (settled, _) = group.remove();
+                    self.settled.push((hash, settled.id));
                 }
             }
         }
     }
 
-    pub(super) fn lose(&mut self, letter: &[u8]) {
+    pub(super) fn note_unread(&mut self, letter: &[u8]) {
         if !letter.is_empty() {
             self.lost.insert(Bytes::from_slice(letter));
         }
@@ -64,6 +65,8 @@ impl Lettrage {
         if open.is_empty() {
             return;
         }
+
+        // Reversed, so that a code's earliest line is the one kept.
         let first_lines: HashMap<u64, Line> = self.settled.iter().rev().copied().collect();
         for group in open {
             faults.raise(Kind::LettrageUnbalanced, |lang| {
@@ -72,7 +75,8 @@ impl Lettrage {
                     .copied()
                     .unwrap_or(group.id);
                 let [account, aux] = codes(group.parent);
-                let (letter, excess) = (shown(&group.name), excess(&group.value, lang));
+                let letter = shown(&group.name);
+                let excess = excess(&group.value, lang);
                 let owner = if aux.is_empty() {
                     shown(account)
                 } else {
@@ -85,10 +89,10 @@ impl Lettrage {
                 );
                 Fault::new(message)
                     .at(line, Field::EcritureLet)
-                    .about(account)
-                    .about(aux)
-                    .about(&group.name)
-                    .about(group.value.to_string())
+                    .identified_by(account)
+                    .identified_by(aux)
+                    .identified_by(&group.name)
+                    .identified_by(group.value.to_string())
             });
         }
     }

@@ -1,4 +1,5 @@
-//! The rules that need more than one line. Memory grows with entries and accounts, never with their text.
+//! The rules that need more than one line. Memory grows with entries and accounts, never with their
+//! text.
 
 mod accounts;
 mod entries;
@@ -17,7 +18,7 @@ use super::{
     cell::Day,
     faults::{Fault, Faults, Line},
     field::Field,
-    posting::{Posting, Trust},
+    posting::{Certainty, Posting},
     rules::Kind,
 };
 use accounts::Accounts;
@@ -33,12 +34,12 @@ pub(super) struct Books {
     labels: Labels,
     last_validated: Option<Day>,
     data_lines: u64,
-    /// The least trust in any line, if not whole, and the first line that had less than whole.
-    doubt: Option<(Trust, Line)>,
+    /// The least certainty in any line, if not whole, and the first line that had less than whole.
+    uncertainty: Option<(Certainty, Line)>,
 }
 
 /// The books once every line is in.
-pub(super) struct Closed {
+pub(super) struct ClosedBooks {
     pub(super) data_lines: u64,
     pub(super) entries: usize,
     pub(super) totals: Totals,
@@ -52,7 +53,8 @@ pub(super) struct Closed {
 pub(super) type Row = ([String; 2], Totals);
 
 impl Books {
-    /// `entry_line` is where the posting's entry would be said to begin: in XML, that is not the posting's own line.
+    /// `entry_line` is where the posting's entry would be said to begin: in XML, that is not the
+    /// posting's own line.
     #[inline]
     pub(super) fn post(
         &mut self,
@@ -62,16 +64,18 @@ impl Books {
         faults: &mut Faults,
     ) {
         self.data_lines += 1;
-        if posting.trust < Trust::Whole {
-            self.doubt_line(posting.trust, line);
+        if posting.certainty < Certainty::Whole {
+            self.note_uncertain(posting.certainty, line);
         }
-        if posting.trust == Trust::Nothing {
-            return self.entries.lose(line);
+        if posting.certainty == Certainty::Nothing {
+            return self.entries.note_unread(line);
         }
+
         let journal = self.journals.post(posting, line, &mut self.labels, faults);
         self.entries
             .post(posting, journal, line, entry_line, faults);
         self.accounts.post(posting, line, &mut self.labels, faults);
+
         if let Some(validated) = posting.validated
             && let Some(last) = self.last_validated.replace(validated)
             && validated < last
@@ -84,35 +88,35 @@ impl Books {
                 );
                 Fault::new(message)
                     .at(line, Field::ValidDate)
-                    .about(posting.journal)
-                    .about(posting.number)
-                    .about(validated.to_string())
+                    .identified_by(posting.journal)
+                    .identified_by(posting.number)
+                    .identified_by(validated.to_string())
             });
         }
     }
 
     /// Notes that an unknown number of lines after this one could not be read.
-    pub(super) fn miss_some_lines(&mut self, after: Line) {
-        self.doubt_line(Trust::Nothing, 0);
-        self.entries.lose(after);
+    pub(super) fn note_unread_stretch(&mut self, after: Line) {
+        self.note_uncertain(Certainty::Nothing, 0);
+        self.entries.note_unread(after);
         self.entries.is_partial = true;
     }
 
-    fn doubt_line(&mut self, trust: Trust, line: Line) {
-        let (least, _) = self.doubt.get_or_insert((trust, line));
-        *least = trust.min(*least);
+    fn note_uncertain(&mut self, certainty: Certainty, line: Line) {
+        let (least, _) = self.uncertainty.get_or_insert((certainty, line));
+        *least = certainty.min(*least);
     }
 
     pub(super) fn data_lines(&self) -> u64 {
         self.data_lines
     }
 
-    pub(super) fn close(self, faults: &mut Faults) -> Closed {
+    pub(super) fn close(self, faults: &mut Faults) -> ClosedBooks {
         let entries = self.entries.close(&self.journals.codes(), faults);
         self.labels.close(faults);
         let (journals, months) = self.journals.close();
         let totals: Totals = journals.iter().map(|(_, totals)| totals).sum();
-        match self.doubt {
+        match self.uncertainty {
             None => {
                 self.accounts.check_lettrage(faults);
                 check_balance(&totals, faults);
@@ -120,11 +124,13 @@ impl Books {
             Some(_) if self.data_lines == 0 && faults.is_failing() => {}
             Some((_, line)) => report_unchecked(line, &totals, faults),
         }
-        Closed {
+        ClosedBooks {
             data_lines: self.data_lines,
             entries,
             totals,
-            totals_complete: self.doubt.is_none_or(|(least, _)| least >= Trust::Guess),
+            totals_complete: self
+                .uncertainty
+                .is_none_or(|(least, _)| least >= Certainty::Guess),
             journals,
             months,
             accounts: self.accounts.close(),
@@ -142,11 +148,20 @@ fn report_unchecked(line: Line, totals: &Totals, faults: &mut Faults) {
     faults.raise(Kind::NotChecked, |lang| {
         let message = say!(
             lang,
-            "some amounts could not be read for sure: the balance of their entries, of lettrage and of the file was not checked",
-            "des montants n'ont pu être lus avec certitude : l'équilibre de leurs écritures, du lettrage et du fichier n'a pas été contrôlé"
+            "some amounts could not be read for sure: the balance of their entries, of lettrage \
+             and of the file was not checked",
+            "des montants n'ont pu être lus avec certitude : l'équilibre de leurs écritures, du \
+             lettrage et du fichier n'a pas été contrôlé"
         );
-        let fault = Fault::new(message).severity(severity).about(totals.debit.to_string()).about(totals.credit.to_string());
-        if line > 0 { fault.at(line, None) } else { fault }
+        let fault = Fault::new(message)
+            .severity(severity)
+            .identified_by(totals.debit.to_string())
+            .identified_by(totals.credit.to_string());
+        if line > 0 {
+            fault.at(line, None)
+        } else {
+            fault
+        }
     });
 }
 
@@ -154,17 +169,15 @@ fn check_balance(totals: &Totals, faults: &mut Faults) {
     let balance = totals.balance();
     if !balance.is_zero() {
         faults.raise(Kind::FileUnbalanced, |lang| {
-            let (excess, debit, credit) = (
-                excess(&balance, lang),
-                lang.number(&totals.debit),
-                lang.number(&totals.credit),
-            );
+            let excess = excess(&balance, lang);
+            let debit = lang.number(&totals.debit);
+            let credit = lang.number(&totals.credit);
             let message = say!(
                 lang,
                 "over the whole year, {excess} ({debit} against {credit})",
                 "sur tout l'exercice, {excess} ({debit} contre {credit})"
             );
-            Fault::new(message).about(balance.to_string())
+            Fault::new(message).identified_by(balance.to_string())
         });
     }
 }
@@ -172,17 +185,18 @@ fn check_balance(totals: &Totals, faults: &mut Faults) {
 /// Words a balance that should be zero.
 fn excess(balance: &Amount, lang: Lang) -> String {
     let by = lang.number(balance.abs());
-    match balance.is_negative() {
-        false => say!(
-            lang,
-            "debits exceed credits by {by}",
-            "les débits dépassent les crédits de {by}"
-        ),
-        true => say!(
+    if balance.is_negative() {
+        say!(
             lang,
             "credits exceed debits by {by}",
             "les crédits dépassent les débits de {by}"
-        ),
+        )
+    } else {
+        say!(
+            lang,
+            "debits exceed credits by {by}",
+            "les débits dépassent les crédits de {by}"
+        )
     }
 }
 

@@ -53,7 +53,8 @@ impl<T> Names<T> {
     where
         T: Default,
     {
-        let (id, hash) = (self.table.len() as u32, self.hash(parent, name));
+        let id = self.table.len() as u32;
+        let hash = self.hash(parent, name);
         self.entry(hash, parent, name)
             .or_insert_with(|| Named {
                 id,
@@ -80,7 +81,8 @@ pub(super) fn hash(hasher: &RandomState, parent: u32, name: &[u8]) -> u64 {
     hasher.finish()
 }
 
-/// Equality of short texts, without the call that `==` makes.
+/// Equality of short texts, without the call that `==` makes. Two overlapping loads cover any
+/// length: the first four and the last four bytes cover five to seven.
 #[inline]
 pub(super) fn same(left: &[u8], right: &[u8]) -> bool {
     fn ends<const N: usize>(left: &[u8], right: &[u8]) -> bool {

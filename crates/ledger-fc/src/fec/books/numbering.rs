@@ -29,7 +29,8 @@ pub(super) struct Series {
     pub(super) highest: Option<u64>,
 }
 
-/// The prefix, the value and the count of the trailing digits. Digits that would overflow stay in the prefix.
+/// The prefix, the value and the count of the trailing digits: `VT0042` gives `VT`, 42 and 4.
+/// Digits that would overflow stay in the prefix.
 #[inline]
 pub(super) fn split(number: &[u8]) -> (&[u8], u64, u8) {
     let count = number
@@ -39,13 +40,10 @@ pub(super) fn split(number: &[u8]) -> (&[u8], u64, u8) {
         .take_while(|byte| byte.is_ascii_digit())
         .count();
     let (prefix, digits) = number.split_at(number.len() - count);
-    (
-        prefix,
-        digits
-            .iter()
-            .fold(0, |value, digit| value * 10 + u64::from(digit - b'0')),
-        count as u8,
-    )
+    let value = digits
+        .iter()
+        .fold(0, |value, digit| value * 10 + u64::from(digit - b'0'));
+    (prefix, value, count as u8)
 }
 
 /// Writes numbers back as the file has them.
@@ -62,14 +60,12 @@ impl<'a> Naming<'a> {
         }
     }
 
-    fn number(
-        &self,
-        Number {
+    fn number(&self, number: Number) -> String {
+        let Number {
             value,
             series,
             digits,
-        }: Number,
-    ) -> String {
+        } = number;
         let prefix = self
             .series
             .get(series as usize)
@@ -106,47 +102,48 @@ pub(super) fn check_gaps(
     faults: &mut Faults,
 ) {
     let numbered = || entries.iter().filter(|entry| entry.number.digits > 0);
+
+    // Three ways to give each series its sequence. The numbering is sound if one leaves no gap.
+    let whole = vec![0; names.series.len()];
     let mut prefixes = HashMap::default();
-    let by_prefix = names
+    let by_prefix: Vec<u32> = names
         .series
         .iter()
         .map(|series| *prefixes.entry(&series.name).or_insert(series.id))
         .collect();
-    let [whole, by_prefix, by_journal]: [Vec<u32>; 3] = [
-        vec![0; names.series.len()],
-        by_prefix,
-        (0..names.series.len() as u32).collect(),
-    ];
+    let by_journal: Vec<u32> = (0..names.series.len() as u32).collect();
     if [&whole, &by_prefix, &by_journal]
         .into_iter()
         .any(|groups| is_gapless(numbered(), groups))
     {
         return;
     }
+
+    // Gaps are shown over the whole file, unless a repeated number shows that journals count apart.
     let mut sorted = sort(numbered(), &whole);
     let repeated = sorted
         .array_windows()
-        .find(|[(a, _), (b, _)]| a == b)
-        .map(|[(_, value), _]| value.number);
+        .find(|[a, b]| a.rank() == b.rank())
+        .map(|[first, _]| first.entry.number);
     if repeated.is_some() {
         sorted = sort(numbered(), &by_journal);
     }
-    let has_lost_line = |a: &Entry, b: &Entry| {
-        lost.get(lost.partition_point(|line| *line < a.line.min(b.line)))
-            .is_some_and(|line| *line < a.line.max(b.line))
-    };
-    let is_gap = |[((group, low), before), ((next_group, high), after)]: &&[Ranked<'_>; 2]| {
-        group == next_group && high - low != 1 && !has_lost_line(before, after)
-    };
-    let mut gaps: Vec<(&Entry, &Entry)> = sorted
-        .array_windows()
-        .filter(is_gap)
-        .map(|[(_, before), (_, after)]| (*before, *after))
-        .collect();
+
+    let mut gaps = Vec::new();
+    for [before, after] in sorted.array_windows() {
+        if before.group == after.group
+            && after.value - before.value != 1
+            && !has_line_between(lost, before.entry.line, after.entry.line)
+        {
+            gaps.push((before.entry, after.entry));
+        }
+    }
     gaps.sort_by_key(|(_, after)| after.line);
+
     for (before, after) in gaps {
         faults.raise(Kind::NumberGap, |lang| {
-            let (this, last) = (names.entry(after.number), names.entry(before.number));
+            let this = names.entry(after.number);
+            let last = names.entry(before.number);
             let mut message = match after.number.value - before.number.value {
                 0 => say!(
                     lang,
@@ -174,9 +171,14 @@ pub(super) fn check_gaps(
                     " (compté par journal, car le numéro {twice} sert deux fois)"
                 );
             }
-            after.fault(message, names).about(last)
+            after.fault(message, names).identified_by(last)
         });
     }
+}
+
+fn has_line_between(sorted: &[Line], a: Line, b: Line) -> bool {
+    let first = sorted.partition_point(|line| *line < a.min(b));
+    sorted.get(first).is_some_and(|line| *line < a.max(b))
 }
 
 pub(super) fn check_order(entries: &[Entry], names: &Naming<'_>, faults: &mut Faults) {
@@ -187,15 +189,14 @@ pub(super) fn check_order(entries: &[Entry], names: &Naming<'_>, faults: &mut Fa
             .and_then(|last| last.replace(entry.number));
         if let Some(last) = last.filter(|last| entry.number.value < last.value) {
             faults.raise(Kind::NumberOrder, |lang| {
-                let (this, last) = (names.entry(entry.number), names.number(last));
-                entry.fault(
-                    say!(
-                        lang,
-                        "entry {this} comes after {last}",
-                        "l'écriture {this} vient après {last}"
-                    ),
-                    names,
-                )
+                let this = names.entry(entry.number);
+                let last = names.number(last);
+                let message = say!(
+                    lang,
+                    "entry {this} comes after {last}",
+                    "l'écriture {this} vient après {last}"
+                );
+                entry.fault(message, names)
             });
         }
     }
@@ -209,19 +210,14 @@ fn is_gapless<'a>(entries: impl Iterator<Item = &'a Entry> + Clone, groups: &[u3
         highest: u64,
         count: u64,
     }
-    let group = |entry: &Entry| {
-        groups
-            .get(entry.number.series as usize)
-            .map_or(0, |group| *group as usize)
+    const EMPTY: Span = Span {
+        lowest: u64::MAX,
+        highest: 0,
+        count: 0,
     };
-    let mut spans = vec![
-        Span {
-            lowest: u64::MAX,
-            highest: 0,
-            count: 0
-        };
-        groups.len()
-    ];
+
+    let group = |entry: &Entry| group_of(entry, groups) as usize;
+    let mut spans = vec![EMPTY; groups.len()];
     for entry in entries.clone() {
         if let Some(span) = spans.get_mut(group(entry)) {
             let value = entry.number.value;
@@ -238,38 +234,53 @@ fn is_gapless<'a>(entries: impl Iterator<Item = &'a Entry> + Clone, groups: &[u3
     {
         return false;
     }
+
     // As many numbers as places: a gap is left only if one is repeated.
     let mut taken: Vec<Vec<bool>> = spans
         .iter()
         .map(|span| vec![false; span.count as usize])
         .collect();
-    entries.into_iter().all(|entry| {
-        let place = spans
-            .get(group(entry))
-            .map_or(0, |span| entry.number.value - span.lowest);
-        taken
+    for entry in entries {
+        let lowest = spans.get(group(entry)).map_or(0, |span| span.lowest);
+        let place = (entry.number.value - lowest) as usize;
+        match taken
             .get_mut(group(entry))
-            .and_then(|taken| taken.get_mut(place as usize))
-            .is_some_and(|taken| !std::mem::replace(taken, true))
-    })
+            .and_then(|taken| taken.get_mut(place))
+        {
+            Some(is_taken @ false) => *is_taken = true,
+            _ => return false,
+        }
+    }
+    true
 }
 
-/// An entry, after its sequence and its number in it.
-type Ranked<'a> = ((u32, u64), &'a Entry);
+fn group_of(entry: &Entry, groups: &[u32]) -> u32 {
+    groups
+        .get(entry.number.series as usize)
+        .map_or(0, |group| *group)
+}
+
+/// An entry, with its sequence and its number in it.
+struct Ranked<'a> {
+    group: u32,
+    value: u64,
+    entry: &'a Entry,
+}
+
+impl Ranked<'_> {
+    fn rank(&self) -> (u32, u64) {
+        (self.group, self.value)
+    }
+}
 
 fn sort<'a>(entries: impl Iterator<Item = &'a Entry>, groups: &[u32]) -> Vec<Ranked<'a>> {
-    let rank = |entry: &'a Entry| {
-        (
-            (
-                groups
-                    .get(entry.number.series as usize)
-                    .map_or(0, |group| *group),
-                entry.number.value,
-            ),
+    let mut sorted: Vec<_> = entries
+        .map(|entry| Ranked {
+            group: group_of(entry, groups),
+            value: entry.number.value,
             entry,
-        )
-    };
-    let mut sorted: Vec<Ranked<'a>> = entries.map(rank).collect();
-    sorted.sort_by_key(|(rank, _)| *rank);
+        })
+        .collect();
+    sorted.sort_by_key(Ranked::rank);
     sorted
 }

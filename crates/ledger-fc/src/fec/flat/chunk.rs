@@ -3,31 +3,31 @@
 use gate_core::{Lang, say};
 use gate_values::Amount;
 
-use super::{header::Form, scan::Scan, totals::is_total};
+use super::{header::Dialect, scan::Scan, totals::is_total};
 use crate::fec::{
     cell::{self, Day},
+    check::Year,
     faults::{Fault, Line},
     field::{Field, Field::*},
-    posting::{Cells, Inspector, Mark, Posting, Trust},
-    reading::Year,
+    posting::{Cells, Certainty, LineChecker, LineFault, Posting},
     rules::Kind,
     stream::Ending,
     wording,
 };
 
 pub(super) struct Chunk<'a> {
-    form: &'a Form,
-    inspector: Inspector<'a>,
+    dialect: &'a Dialect,
+    checker: LineChecker<'a>,
     rows: Vec<Row<'a>>,
     /// The first line, from 1, whose ending TCD would not see.
-    pub(super) glued: Option<Line>,
+    pub(super) unseen_ending: Option<Line>,
 }
 
 struct Row<'a> {
     text: &'a [u8],
     ending: Option<Ending>,
-    /// How many of the inspector's marks are this line's.
-    marks: u8,
+    /// How many of the checker's faults are this line's.
+    faults: u8,
     posting: Option<Posting<'a>>,
 }
 
@@ -36,54 +36,52 @@ impl<'a> Chunk<'a> {
     pub(super) fn parse(
         text: &'a [u8],
         scan: &'a mut Scan,
-        form: &'a Form,
+        dialect: &'a Dialect,
         skipped: usize,
     ) -> Self {
-        let layout = &form.layout;
+        let layout = &dialect.layout;
         let has_pipes = layout.separator == b'\t' && memchr::memchr(b'|', text).is_some();
         let rows = Vec::with_capacity(text.len() / 100);
         let mut chunk = Self {
-            form,
-            inspector: Inspector::new(form.terms),
+            dialect,
+            checker: LineChecker::new(dialect.requirements),
             rows,
-            glued: None,
+            unseen_ending: None,
         };
         for (starts, ending) in scan.records(text, layout.separator) {
-            let (first, last) = (
-                starts.first().map_or(0, |at| *at as usize),
-                starts.last().map_or(1, |at| *at as usize),
-            );
+            let first = starts.first().map_or(0, |at| *at as usize);
+            let last = starts.last().map_or(1, |at| *at as usize);
             let line = text.get(first..last - 1).unwrap_or_default();
-            let marks = chunk.inspector.marks.len();
+            let faults_before = chunk.checker.faults.len();
             let posting = if chunk.rows.len() < skipped {
                 None
             } else {
-                chunk.inspector.mark_if(
-                    has_pipes && line.contains(&b'|'),
-                    Kind::PipeInTabFile,
-                    None,
-                );
-                chunk.inspector.mark_if(
-                    ending.is_some() && ending != form.ending,
+                chunk
+                    .checker
+                    .flag_if(has_pipes && line.contains(&b'|'), Kind::PipeInTabFile, None);
+                chunk.checker.flag_if(
+                    ending.is_some() && ending != dialect.ending,
                     Kind::LineEndingMixed,
                     None,
                 );
                 if starts.len() == layout.columns.len() + 1 {
                     chunk.read(line, &layout.cells(text, starts))
                 } else {
-                    chunk.read_odd(line, text, starts)
+                    chunk.read_misaligned(line, text, starts)
                 }
             };
             // Where TCD splits on one byte, a CRLF only leaves the other in a field.
-            if ending != Some(form.tcd_ending)
+            if ending != Some(dialect.tcd_ending)
                 && !matches!(ending, Some(Ending::Crlf | Ending::CrCrlf))
             {
-                chunk.glued.get_or_insert(chunk.rows.len() as Line + 1);
+                chunk
+                    .unseen_ending
+                    .get_or_insert(chunk.rows.len() as Line + 1);
             }
             chunk.rows.push(Row {
                 text: line,
                 ending,
-                marks: (chunk.inspector.marks.len() - marks) as u8,
+                faults: (chunk.checker.faults.len() - faults_before) as u8,
                 posting,
             });
         }
@@ -96,38 +94,47 @@ impl<'a> Chunk<'a> {
 
     #[inline]
     fn read(&mut self, line: &[u8], cells: &Cells<'a>) -> Option<Posting<'a>> {
+        // Nearly every line passes this test, and skips the slow ones.
         let is_plain = cells[EcritureDate].first().is_some_and(u8::is_ascii_digit)
             && !begins_as_total(cells[JournalCode]);
         let is_data = is_plain || self.holds_data(line, cells);
-        is_data.then(|| self.inspector.inspect(cells))
+        is_data.then(|| self.checker.check(cells))
     }
 
-    /// Marks a line that is empty, that repeats the header as files joined end to end do, or is a total or a caption.
+    /// Flags a line that is empty, that repeats the header as files joined end to end do, or is a
+    /// total or a caption.
     fn holds_data(&mut self, line: &[u8], cells: &Cells<'a>) -> bool {
-        let kind = match () {
-            () if line
-                .split(|byte| *byte == self.form.layout.separator)
-                .all(|cell| cell::trim(cell, true).is_empty()) =>
-            {
-                Kind::LineBlank
-            }
-            () if is_header(cells) => Kind::TitleRow,
-            () if is_total(cells)
-                && Day::lenient(cells[EcritureDate], self.form.terms.day_order).is_none() =>
-            {
-                Kind::TotalRow
-            }
-            () if self.is_caption(line, cells) => Kind::TitleRow,
-            () => return true,
+        let separator = self.dialect.layout.separator;
+        let is_blank = line
+            .split(|byte| *byte == separator)
+            .all(|cell| cell::trim(cell, true).is_empty());
+        let is_undated =
+            || Day::lenient(cells[EcritureDate], self.dialect.requirements.day_order).is_none();
+
+        let kind = if is_blank {
+            Kind::LineBlank
+        } else if is_header(cells) {
+            Kind::TitleRow
+        } else if is_total(cells) && is_undated() {
+            Kind::TotalRow
+        } else if self.is_caption(line, cells) {
+            Kind::TitleRow
+        } else {
+            return true;
         };
-        self.inspector.tcd.reject(kind);
-        self.inspector.mark_if(true, kind, None);
+        self.checker.tcd.reject(kind);
+        self.checker.flag(kind, None);
         false
     }
 
-    /// A row of units or of dashes has no figure where an entry must. A shorter line may be a piece of a label.
+    /// A row of units or of dashes has no figure where an entry must. A shorter line may be a piece
+    /// of a label.
     fn is_caption(&self, line: &[u8], cells: &Cells<'_>) -> bool {
-        let Form { layout, terms, .. } = self.form;
+        let Dialect {
+            layout,
+            requirements,
+            ..
+        } = self.dialect;
         let figures = [
             EcritureNum,
             EcritureDate,
@@ -139,34 +146,43 @@ impl<'a> Chunk<'a> {
             Montant,
         ];
         !figures.into_iter().any(|field| has_digit(cells[field]))
-            && terms.present.has(EcritureDate)
+            && requirements.present.has(EcritureDate)
             && layout.starts(line).len() == layout.columns.len() + 1
     }
 
-    /// A line with the wrong number of separators. Its cells may be out of place, so their faults are not reported.
-    fn read_odd(&mut self, line: &'a [u8], text: &'a [u8], starts: &[u32]) -> Option<Posting<'a>> {
-        let (layout, terms) = (&self.form.layout, &self.form.terms);
+    /// A line with the wrong number of separators. Its cells may be out of place, so their faults
+    /// are not reported.
+    fn read_misaligned(
+        &mut self,
+        line: &'a [u8],
+        text: &'a [u8],
+        starts: &[u32],
+    ) -> Option<Posting<'a>> {
+        let layout = &self.dialect.layout;
+        let requirements = &self.dialect.requirements;
         let requoted = (layout.quoted && line.contains(&b'"')).then(|| layout.starts(line));
         let (text, starts) = requoted
             .as_ref()
             .map_or((text, starts), |starts| (line, starts));
-        let (cells, count, due) = (
-            layout.cells(text, starts),
-            starts.len() - 1,
-            layout.columns.len(),
-        );
-        let (marks, tcd) = (self.inspector.marks.len(), self.inspector.tcd);
+        let cells = layout.cells(text, starts);
+        let count = starts.len() - 1;
+        let due = layout.columns.len();
+
+        let faults_before = self.checker.faults.len();
+        let tcd = self.checker.tcd;
         let mut posting = self.read(line, &cells)?;
         if count == due {
             return Some(posting);
         }
-        self.inspector.marks.truncate(marks);
-        self.inspector.mark_if(true, Kind::LineFieldCount, None);
-        let is_padded_by_tcd = count < due && terms.present.has(Sens);
+        self.checker.faults.truncate(faults_before);
+        self.checker.flag(Kind::LineFieldCount, None);
+        let is_padded_by_tcd = count < due && requirements.present.has(Sens);
         if !is_padded_by_tcd {
-            self.inspector.tcd = tcd;
-            self.inspector.tcd.reject(Kind::LineFieldCount);
+            self.checker.tcd = tcd;
+            self.checker.tcd.reject(Kind::LineFieldCount);
         }
+
+        // The amounts are a fair guess if the dates on both sides of them are in place.
         let reaches = |field| {
             layout
                 .columns
@@ -176,19 +192,23 @@ impl<'a> Chunk<'a> {
         };
         let is_date = |field| {
             Day::lawful(cells[field])
-                .or_else(|| Day::lenient(cells[field], terms.day_order))
+                .or_else(|| Day::lenient(cells[field], requirements.day_order))
                 .is_some()
         };
         let in_place = (reaches(Credit) || reaches(Sens))
             && is_date(PieceDate)
             && (posting.validated.is_some() || count < due && cells[ValidDate].is_empty());
-        posting.trust = match () {
-            () if posting.date.is_none() => Trust::Nothing,
-            () if in_place => posting.trust.min(Trust::Guess),
-            () => Trust::Entry,
+        posting.certainty = if posting.date.is_none() {
+            Certainty::Nothing
+        } else if in_place {
+            posting.certainty.min(Certainty::Guess)
+        } else {
+            Certainty::Entry
         };
-        if posting.trust < Trust::Guess {
-            (posting.debit, posting.credit, posting.account) = (Amount::ZERO, Amount::ZERO, &[]);
+        if posting.certainty < Certainty::Guess {
+            posting.debit = Amount::ZERO;
+            posting.credit = Amount::ZERO;
+            posting.account = &[];
         }
         Some(Posting {
             account_label: &[],
@@ -200,12 +220,12 @@ impl<'a> Chunk<'a> {
     }
 
     pub(super) fn post(&self, lines_before: Line, year: &mut Year) {
-        year.faults.tcd.extend(self.inspector.tcd);
-        let mut marks = self.inspector.marks.iter();
+        year.faults.tcd.extend(self.checker.tcd);
+        let mut faults = self.checker.faults.iter();
         for (row, line) in self.rows.iter().zip(lines_before + 1..) {
-            for mark in marks.by_ref().take(row.marks.into()) {
-                year.faults.raise(mark.kind, |lang| {
-                    self.describe(*mark, row, lang).at(line, mark.field)
+            for fault in faults.by_ref().take(row.faults.into()) {
+                year.faults.raise(fault.kind, |lang| {
+                    self.describe(*fault, row, lang).at(line, fault.field)
                 });
             }
             if let Some(posting) = &row.posting {
@@ -214,10 +234,10 @@ impl<'a> Chunk<'a> {
         }
     }
 
-    fn describe(&self, mark: Mark, row: &Row<'_>, lang: Lang) -> Fault {
-        let layout = &self.form.layout;
+    fn describe(&self, fault: LineFault, row: &Row<'_>, lang: Lang) -> Fault {
+        let layout = &self.dialect.layout;
         let starts = layout.starts(row.text);
-        let message = match mark.kind {
+        let message = match fault.kind {
             Kind::LineBlank => say!(lang, "the line is blank", "la ligne est vide"),
             Kind::TitleRow if is_header(&layout.cells(row.text, &starts)) => {
                 say!(
@@ -229,7 +249,8 @@ impl<'a> Chunk<'a> {
             Kind::TitleRow => say!(
                 lang,
                 "the line is a caption or a row of units: it has no date, account or amount",
-                "la ligne est un titre ou une ligne d'unités : elle n'a ni date, ni compte, ni montant"
+                "la ligne est un titre ou une ligne d'unités : elle n'a ni date, ni compte, ni \
+                 montant"
             ),
             Kind::TotalRow => say!(
                 lang,
@@ -237,7 +258,8 @@ impl<'a> Chunk<'a> {
                 "la ligne est une ligne de totaux"
             ),
             Kind::LineFieldCount => {
-                let (count, due) = (starts.len() - 1, layout.columns.len());
+                let count = starts.len() - 1;
+                let due = layout.columns.len();
                 say!(
                     lang,
                     "the header has {due} fields, and this line {count}",
@@ -246,7 +268,7 @@ impl<'a> Chunk<'a> {
             }
             Kind::LineEndingMixed => {
                 let [this, due] =
-                    [row.ending, self.form.ending].map(|ending| ending.map_or("", Ending::name));
+                    [row.ending, self.dialect.ending].map(|ending| ending.map_or("", Ending::name));
                 say!(
                     lang,
                     "the line ends with {this}, and the header with {due}",
@@ -254,15 +276,15 @@ impl<'a> Chunk<'a> {
                 )
             }
             _ => {
-                return wording::of_mark(
-                    mark,
+                return wording::of_line_fault(
+                    fault,
                     &layout.cells(row.text, &starts),
-                    &self.form.terms,
+                    &self.dialect.requirements,
                     lang,
                 );
             }
         };
-        Fault::new(message).about(row.text)
+        Fault::new(message).identified_by(row.text)
     }
 }
 

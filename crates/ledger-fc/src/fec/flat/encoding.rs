@@ -26,15 +26,15 @@ impl Evidence {
                 .iter()
                 .fold(false, |found, byte| found | is_windows_only(*byte))
         };
-        let windows_only = text
-            .chunks(1024)
-            .any(holds_one)
-            .then(|| text.iter().copied().position(is_windows_only));
+        let windows_only = if text.chunks(1024).any(holds_one) {
+            text.iter().copied().position(is_windows_only)
+        } else {
+            None
+        };
+        let utf8_error = simdutf8::compat::from_utf8(text).err();
         Self {
-            not_utf8: simdutf8::compat::from_utf8(text)
-                .err()
-                .map(|error| line_of(error.valid_up_to())),
-            not_latin9: windows_only.flatten().map(line_of),
+            not_utf8: utf8_error.map(|error| line_of(error.valid_up_to())),
+            not_latin9: windows_only.map(line_of),
         }
     }
 
@@ -53,12 +53,18 @@ impl Evidence {
         };
         faults.raise(Kind::Encoding, |lang| {
             let message = if not_latin9 < not_utf8 {
-                say!(lang, "the file is UTF-8 up to this line, which is not", "le fichier est en UTF-8 jusqu'à cette ligne, qui ne l'est pas")
+                say!(
+                    lang,
+                    "the file is UTF-8 up to this line, which is not",
+                    "le fichier est en UTF-8 jusqu'à cette ligne, qui ne l'est pas"
+                )
             } else {
                 say!(
                     lang,
-                    "the file is encoded in Windows-1252: this line has a character, such as € or ’, at a code that ISO 8859-15 lacks",
-                    "le fichier est codé en Windows-1252 : cette ligne a un caractère, tel que € ou ’, dont le code n'existe pas en ISO 8859-15"
+                    "the file is encoded in Windows-1252: this line has a character, such as € \
+                     or ’, at a code that ISO 8859-15 lacks",
+                    "le fichier est codé en Windows-1252 : cette ligne a un caractère, tel que € \
+                     ou ’, dont le code n'existe pas en ISO 8859-15"
                 )
             };
             Fault::new(message).at(not_utf8.max(not_latin9), None)

@@ -1,19 +1,21 @@
 //! Works out a flat file's form from its first lines, and reports each fault of form once.
 
-use gate_core::say;
+use gate_core::{Text, say};
 use gate_values::DayOrder;
 
-use super::Layout;
+use super::{
+    Layout,
+    columns::{self, FEWEST_NAMES},
+};
 use crate::fec::{
-    Regime,
     cell::{self, Day},
+    check::{Part, Year},
     faults::{Fault, Faults, Line},
     field::{
         Field::{self, *},
         Fields,
     },
-    posting::{Cells, Terms},
-    reading::{Part, Year},
+    posting::{Cells, Requirements},
     rules::Kind,
     stream::{self, Ending},
     tcd,
@@ -21,29 +23,25 @@ use crate::fec::{
 
 const SEPARATORS: [u8; 4] = *b"\t|;,";
 const MOST_TITLE_LINES: usize = 50;
-/// A line with this many legal names is the header.
-const FEWEST_NAMES: usize = 3;
 /// A first line with no legal name and this many cells is read by position.
 const FEWEST_CELLS: usize = 13;
 
-pub(super) struct Form {
+pub(super) struct Dialect {
     pub(super) layout: Layout,
-    pub(super) terms: Terms,
+    pub(super) requirements: Requirements,
     pub(super) lines_above_data: usize,
     pub(super) ending: Option<Ending>,
     /// The one ending that TCD splits on.
     pub(super) tcd_ending: Ending,
 }
 
-pub(super) fn read(part: &Part<'_>, year: &mut Year) -> Form {
+pub(super) fn read(part: &Part<'_>, year: &mut Year) -> Dialect {
     let lines: Vec<(&[u8], Option<Ending>)> = stream::lines(&part.head).collect();
     let (rank, separator) = locate(&lines);
     let (header, ending) = lines.get(rank).copied().unwrap_or_default();
-    let (at, faults, regime) = (
-        year.lines + rank as Line + 1,
-        &mut year.faults,
-        part.config.regime,
-    );
+    let at = year.lines + rank as Line + 1;
+    let faults = &mut year.faults;
+    let regime = part.config.regime;
     report_title(lines.get(..rank).unwrap_or_default(), year.lines, faults);
 
     let mut layout = Layout {
@@ -56,7 +54,7 @@ pub(super) fn read(part: &Part<'_>, year: &mut Year) -> Form {
         .get(EcritureDate as usize)
         .is_some_and(|cell| Day::lenient(cell, DayOrder::DayFirst).is_some());
     layout.columns = match separator {
-        Some(_) => assign(&names, is_data, regime, part.closing, at, faults),
+        Some(_) => columns::assign(&names, is_data, regime, part.closing, at, faults),
         None => vec![None],
     };
     report_separator(separator, part.closing, at, faults);
@@ -64,119 +62,124 @@ pub(super) fn read(part: &Part<'_>, year: &mut Year) -> Form {
 
     let lines_above_data = rank + usize::from(!is_data);
     let data = lines.iter().skip(lines_above_data).map(|(line, _)| *line);
-    let mut terms = Terms::new(
-        part.config,
-        regime,
-        Fields::of(&Vec::from_iter(layout.columns.iter().flatten().copied())),
-        part.closing,
-    );
+    let present = layout.columns.iter().flatten().copied().collect();
+    let mut requirements = Requirements::new(part.config, regime, present, part.closing);
     let sample: Vec<Cells<'_>> = data
         .clone()
         .map(|line| layout.cells(line, &layout.starts(line)))
         .collect();
-    (terms.day_order, terms.commas_group) = (day_order(&sample), commas_group(&sample));
-    let quoted_header = header
+    requirements.day_order = day_order(&sample);
+    requirements.commas_group = commas_group(&sample);
+
+    let has_quoted_name = header
         .split(|byte| *byte == layout.separator)
-        .any(|name| name.starts_with(b"\""))
-        .then_some(rank);
-    let quoted = quoted_header.or_else(|| {
-        Some(
-            lines_above_data
-                + data
-                    .clone()
-                    .position(|line| quotes_a_figure(line, &layout))?,
-        )
-    });
-    if let Some(rank) = quoted.filter(|_| separator.is_some()) {
-        let line = year.lines + rank as Line + 1;
-        faults.reject(Kind::QuotedFields, |lang| {
-            Fault::new(say!(
-                lang,
-                "fields are wrapped in double quotes",
-                "des champs sont entourés de guillemets"
-            ))
-            .at(line, None)
-        });
+        .any(|name| name.starts_with(b"\""));
+    let quoted = if has_quoted_name {
+        Some(rank)
+    } else {
+        let first = data.clone().position(|line| quotes_a_figure(line, &layout));
+        first.map(|first| lines_above_data + first)
+    };
+    if let Some(rank) = quoted
+        && separator.is_some()
+    {
+        report_quotes(year.lines + rank as Line + 1, faults);
     }
     layout.quoted = quoted.is_some() || !b"\t|".contains(&layout.separator);
-    Form {
+    Dialect {
         layout,
-        terms,
+        requirements,
         lines_above_data,
         ending,
         tcd_ending: tcd_ending(&part.head),
     }
 }
 
-/// The header's rank, and its separator if it has one.
+/// The header's rank, and its separator if it has one. It is the first line with legal names, or
+/// else the first that is not blank.
 fn locate(lines: &[(&[u8], Option<Ending>)]) -> (usize, Option<u8>) {
-    let best = |line: &[u8], least: usize, counts: &dyn Fn(&[u8]) -> bool| {
-        let score = |separator: u8| {
-            line.split(|byte| *byte == separator)
-                .filter(|cell| counts(cell))
-                .count()
-        };
-        SEPARATORS
-            .into_iter()
-            .rev()
-            .max_by_key(|separator| score(*separator))
-            .filter(|best| score(*best) >= least)
+    let candidates = || {
+        lines
+            .iter()
+            .map(|(line, _)| *line)
+            .enumerate()
+            .take(MOST_TITLE_LINES)
     };
     let is_name = |cell: &[u8]| Field::named(&cell::text(cell::trim(cell, true))).is_some();
-    let mut candidates = lines
-        .iter()
-        .map(|(line, _)| *line)
-        .enumerate()
-        .take(MOST_TITLE_LINES);
-    let named = candidates
-        .clone()
-        .find_map(|(rank, line)| Some((rank, Some(best(line, FEWEST_NAMES, &is_name)?))));
-    let (rank, first) = candidates
+    for (rank, line) in candidates() {
+        if let Some(separator) = best_separator(line, FEWEST_NAMES, is_name) {
+            return (rank, Some(separator));
+        }
+    }
+
+    let (rank, first) = candidates()
         .find(|(_, line)| !cell::trim(line, false).is_empty())
         .unwrap_or_default();
-    named.unwrap_or_else(|| (rank, best(first, FEWEST_CELLS, &|_| true)))
+    (rank, best_separator(first, FEWEST_CELLS, |_| true))
+}
+
+/// The separator that gives the most cells that count, if there are enough. The lawful ones win a
+/// tie.
+fn best_separator(line: &[u8], fewest: usize, counts: impl Fn(&[u8]) -> bool) -> Option<u8> {
+    let score = |separator: &u8| {
+        line.split(|byte| byte == separator)
+            .filter(|cell| counts(cell))
+            .count()
+    };
+    let best = SEPARATORS.into_iter().rev().max_by_key(score)?;
+    (score(&best) >= fewest).then_some(best)
+}
+
+fn report_quotes(at: Line, faults: &mut Faults) {
+    faults.reject(Kind::QuotedFields, |lang| {
+        let message = say!(
+            lang,
+            "fields are wrapped in double quotes",
+            "des champs sont entourés de guillemets"
+        );
+        Fault::new(message).at(at, None)
+    });
 }
 
 fn report_title(above: &[(&[u8], Option<Ending>)], lines_before: Line, faults: &mut Faults) {
     if above.is_empty() {
         return;
     }
-    let (count, header) = (above.len() as u64, above.len() + 1);
+    let count = above.len() as u64;
+    let header = above.len() + 1;
     let is_blank = above
         .iter()
         .all(|(line, _)| cell::trim(line, false).is_empty());
-    faults.reject(
-        if is_blank {
-            Kind::LineBlank
-        } else {
-            Kind::TitleRow
-        },
-        |lang| {
-            let message = say!(
-                lang,
-                "the header is on line {header}, not on the first",
-                "l'en-tête est en ligne {header}, et non en première ligne"
-            );
-            Fault::new(message)
-                .at(lines_before + 1, None)
-                .about("above")
-                .times(count)
-        },
-    );
+    let kind = if is_blank {
+        Kind::LineBlank
+    } else {
+        Kind::TitleRow
+    };
+    faults.reject(kind, |lang| {
+        let message = say!(
+            lang,
+            "the header is on line {header}, not on the first",
+            "l'en-tête est en ligne {header}, et non en première ligne"
+        );
+        Fault::new(message)
+            .at(lines_before + 1, None)
+            .identified_by("above")
+            .times(count)
+    });
 }
 
 fn report_separator(separator: Option<u8>, closing: Option<Day>, at: Line, faults: &mut Faults) {
-    let (english, french) = match separator {
-        Some(b';') => (
+    let message = match separator {
+        Some(b';') => Text::new(
             "fields are separated by semicolons",
             "les champs sont séparés par des points-virgules",
         ),
-        Some(b',') => (
+        Some(b',') => Text::new(
             "fields are separated by commas",
             "les champs sont séparés par des virgules",
         ),
         Some(_) => return,
-        None => (
+        None => Text::new(
             "no line is a header split by tabs or `|`",
             "aucune ligne n'est un en-tête séparé par des tabulations ou des « | »",
         ),
@@ -186,7 +189,7 @@ fn report_separator(separator: Option<u8>, closing: Option<Day>, at: Line, fault
         separator.is_none() || !tcd::is_lenient(closing),
     );
     faults.raise(Kind::Separator, |lang| {
-        Fault::new(lang.pick(english, french).to_owned()).at(at, None)
+        Fault::new(message.get(lang).to_owned()).at(at, None)
     });
 }
 
@@ -195,153 +198,12 @@ fn report_ending(ending: Option<Ending>, at: Line, faults: &mut Faults) {
         faults.raise(Kind::LineEndingMixed, |lang| {
             let message = say!(
                 lang,
-                "lines end twice, with CR then CRLF, as in a file converted for Windows a second time",
-                "les lignes finissent deux fois, par CR puis CRLF, comme après une seconde conversion pour Windows"
+                "lines end twice, with CR then CRLF, as in a file converted for Windows a second \
+                 time",
+                "les lignes finissent deux fois, par CR puis CRLF, comme après une seconde \
+                 conversion pour Windows"
             );
             Fault::new(message).at(at, None)
-        });
-    }
-}
-
-/// The field in each column.
-fn assign(
-    names: &[&[u8]],
-    is_data: bool,
-    regime: Regime,
-    closing: Option<Day>,
-    at: Line,
-    faults: &mut Faults,
-) -> Vec<Option<Field>> {
-    let named: Vec<Option<Field>> = names
-        .iter()
-        .map(|name| Field::named(&cell::text(name)))
-        .collect();
-    let has = |field| named.contains(&Some(field));
-    if named.iter().flatten().count() < FEWEST_NAMES {
-        faults.reject(Kind::HeaderMissingField, |lang| {
-            let message = say!(
-                lang,
-                "no line names the fields as the law does; the columns were read in the legal order",
-                "aucune ligne ne porte les noms légaux des champs ; les colonnes ont été lues dans l'ordre légal"
-            );
-            Fault::new(message).at(at, None)
-        });
-        let is_sens = |cell: &&[u8]| is_data && matches!(*cell, b"D" | b"C" | b"+1" | b"-1");
-        let by_position = regime
-            .columns(names.get(Credit as usize).is_some_and(is_sens))
-            .map(Some);
-        return by_position
-            .chain(std::iter::repeat(None))
-            .take(names.len())
-            .collect();
-    }
-    let legal: Vec<Field> = regime
-        .columns(!(has(Debit) && has(Credit)) && (has(Montant) || has(Sens)))
-        .collect();
-    let mut columns: Vec<Option<Field>> = Vec::new();
-    // The legal fields and the strangers, without repeats.
-    let mut sequence = Vec::new();
-    for (rank, (name, field)) in names.iter().zip(&named).enumerate() {
-        let (name, column) = (cell::shown(name), rank + 1);
-        let field = field.filter(|field| legal.contains(field));
-        let misspelt = legal
-            .get(rank)
-            .copied()
-            .filter(|due| field.is_none() && !has(*due) && resembles(&name, *due));
-        if field.is_some() && columns.contains(&field) {
-            faults.raise(Kind::HeaderDuplicateField, |lang| {
-                Fault::new(say!(
-                    lang,
-                    "{name} is repeated in column {column}",
-                    "{name} est répété en colonne {column}"
-                ))
-                .at(at, None)
-                .about(&name)
-            });
-            columns.push(None);
-            continue;
-        }
-        let is_final_separator = name.is_empty() && column == names.len();
-        if field.or(misspelt).is_none() && !is_final_separator {
-            faults.raise(Kind::HeaderExtraField, |lang| {
-                let message = say!(
-                    lang,
-                    "column {column}, `{name}`, is not a field of the {regime} regime",
-                    "la colonne {column}, « {name} », n'est pas un champ du régime {regime}"
-                );
-                Fault::new(message).at(at, None).about(&name)
-            });
-        }
-        columns.push(field.or(misspelt));
-        sequence.push(field);
-    }
-    let missing = Fields::of(&Vec::from_iter(
-        legal.iter().copied().filter(|field| !has(*field)),
-    ));
-    if missing.is_empty() {
-        report_order(&sequence, &legal, at, faults);
-    } else {
-        faults.tcd.reject_if(
-            Kind::HeaderMissingField,
-            !tcd::accepts_missing(missing, closing),
-        );
-        let misspelling = |field| {
-            Some(cell::shown(names.get(
-                columns.iter().position(|column| *column == Some(field))?,
-            )?))
-        };
-        missing
-            .iter()
-            .for_each(|field| report_missing(field, misspelling(field), regime, at, faults));
-    }
-    columns
-}
-
-fn resembles(name: &str, field: Field) -> bool {
-    strsim::jaro_winkler(&name.to_lowercase(), &field.name().to_lowercase()) > 0.9
-}
-
-fn report_missing(
-    field: Field,
-    misspelling: Option<String>,
-    regime: Regime,
-    at: Line,
-    faults: &mut Faults,
-) {
-    faults.raise(Kind::HeaderMissingField, |lang| {
-        let name = field.name();
-        let message = match misspelling {
-            Some(found) => say!(
-                lang,
-                "the header has `{found}` in place of {name}",
-                "l'en-tête porte « {found} » au lieu de {name}"
-            ),
-            None => say!(
-                lang,
-                "the header lacks {name}, a field of the {regime} regime",
-                "il manque à l'en-tête {name}, champ du régime {regime}"
-            ),
-        };
-        Fault::new(message).at(at, field).about(name)
-    });
-}
-
-fn report_order(sequence: &[Option<Field>], legal: &[Field], at: Line, faults: &mut Faults) {
-    if let Some((rank, (_, due))) = sequence
-        .iter()
-        .zip(legal)
-        .enumerate()
-        .find(|(_, (found, due))| **found != Some(**due))
-    {
-        let (name, column) = (due.name(), rank + 1);
-        faults.raise(Kind::HeaderOrder, |lang| {
-            Fault::new(say!(
-                lang,
-                "{name} must be column {column}",
-                "{name} doit être en colonne {column}"
-            ))
-            .at(at, *due)
-            .about(name)
         });
     }
 }
@@ -368,7 +230,8 @@ fn quotes_a_figure(line: &[u8], layout: &Layout) -> bool {
         && (is_wrapped || cells().zip(&layout.columns).any(is_quoted))
 }
 
-/// Whether cents always follow a point, and never a comma.
+/// Whether cents always follow a point, and never a comma. Beside `12.50`, `9,000` is nine
+/// thousand.
 fn commas_group(sample: &[Cells<'_>]) -> bool {
     let amounts = || {
         sample
@@ -388,13 +251,16 @@ fn day_order(sample: &[Cells<'_>]) -> DayOrder {
         .unwrap_or(DayOrder::DayFirst)
 }
 
+/// TCD chooses its line ending from the first 4096 bytes.
 fn tcd_ending(head: &[u8]) -> Ending {
     let seen = |ending| {
         stream::lines(head.get(..4096).unwrap_or(head)).any(|(_, found)| found == Some(ending))
     };
-    match () {
-        () if seen(Ending::Crlf) || seen(Ending::CrCrlf) => Ending::Crlf,
-        () if seen(Ending::Cr) => Ending::Cr,
-        () => Ending::Lf,
+    if seen(Ending::Crlf) || seen(Ending::CrCrlf) {
+        Ending::Crlf
+    } else if seen(Ending::Cr) {
+        Ending::Cr
+    } else {
+        Ending::Lf
     }
 }

@@ -13,7 +13,8 @@ use crate::fec::{
 #[derive(Debug, Clone)]
 pub(in crate::fec) struct Layout {
     pub(super) separator: u8,
-    /// Whether a spreadsheet's quotes are taken off. In a lawful file, a quote is an ordinary character.
+    /// Whether a spreadsheet's quotes are taken off. In a lawful file, a quote is an ordinary
+    /// character.
     pub(super) quoted: bool,
     /// The field in each column of the header.
     pub(super) columns: Vec<Option<Field>>,
@@ -28,17 +29,17 @@ impl Layout {
         let mut is_padded = false;
         let is_suspect = |at: usize| text.get(at).is_some_and(|byte| cell::may_be_padding(*byte));
         for (field, [start, next]) in self.columns.iter().zip(starts.array_windows()) {
-            let (start, end) = (*start as usize, *next as usize - 1);
+            let start = *start as usize;
+            let end = *next as usize - 1;
             if let (Some(field), Some(cell)) = (field, text.get(start..end)) {
                 cells[*field] = cell;
                 is_padded |= (start < end) & (is_suspect(start) | is_suspect(end.wrapping_sub(1)));
             }
         }
         if is_padded {
-            cells
-                .0
-                .iter_mut()
-                .for_each(|cell| *cell = cell::trim(cell, self.quoted));
+            for cell in &mut cells.0 {
+                *cell = cell::trim(cell, self.quoted);
+            }
         }
         cells
     }
@@ -64,7 +65,8 @@ impl Layout {
         starts
     }
 
-    /// The length of the quoted cell that `rest` begins with, or 0. Quotes around the whole line make no cell.
+    /// The length of the quoted cell that `rest` begins with, or 0. Quotes around the whole line
+    /// make no cell.
     fn quoted_length(&self, rest: &[u8], line_length: usize) -> usize {
         let [b'"', ..] = rest else { return 0 };
         let mut at = 1;

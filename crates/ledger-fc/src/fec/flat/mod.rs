@@ -1,6 +1,8 @@
-//! The flat form. Chunks are split and inspected on every core, then posted to the books in file order.
+//! The flat form. Chunks are split and inspected on every core, then posted to the books in file
+//! order.
 
 mod chunk;
+mod columns;
 mod encoding;
 mod header;
 mod layout;
@@ -11,9 +13,9 @@ mod totals;
 use gate_core::GateError;
 
 use super::{
-    excerpts::Atlas,
+    check::{Part, Year},
+    excerpts::LineIndex,
     faults::Line,
-    reading::{Part, Year},
     rules::Kind,
     stream::CHUNK,
 };
@@ -30,23 +32,24 @@ struct Progress<'a> {
     chunks: Vec<(u64, u64)>,
     encoding: Evidence,
     /// The first line whose ending TCD would not see.
-    glued: Option<Line>,
+    unseen_ending: Option<Line>,
 }
 
-pub(super) fn read(part: &Part<'_>, year: &mut Year) -> Result<Atlas, GateError> {
+pub(super) fn read(part: &Part<'_>, year: &mut Year) -> Result<LineIndex, GateError> {
     let start = year.lines;
-    let form = header::read(part, year);
+    let dialect = header::read(part, year);
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let threads = if part.size > CHUNK as u64 {
         cores.min(MOST_THREADS)
     } else {
         1
     };
+
     let progress = Progress {
         year,
         chunks: Vec::new(),
         encoding: Evidence::default(),
-        glued: None,
+        unseen_ending: None,
     };
     let progress = pipeline::run(
         part.stream.chunks(0)?,
@@ -54,42 +57,41 @@ pub(super) fn read(part: &Part<'_>, year: &mut Year) -> Result<Atlas, GateError>
         progress,
         |offset, text, scan, turn| {
             let encoding = Evidence::of(text);
-            let chunk = Chunk::parse(
-                text,
-                scan,
-                &form,
-                if offset == 0 {
-                    form.lines_above_data
-                } else {
-                    0
-                },
-            );
+            let skipped = if offset == 0 {
+                dialect.lines_above_data
+            } else {
+                0
+            };
+            let chunk = Chunk::parse(text, scan, &dialect, skipped);
             turn.take(|progress| {
                 (part.checkpoint)(offset)?;
                 let before = progress.year.advance(chunk.lines())?;
                 progress.chunks.push(((before - start).into(), offset));
                 progress.encoding.extend(encoding, before);
-                progress.glued = progress.glued.or(chunk.glued.map(|line| before + line));
+                progress.unseen_ending = progress
+                    .unseen_ending
+                    .or(chunk.unseen_ending.map(|line| before + line));
                 chunk.post(before, progress.year);
                 Ok(())
             })
         },
     )?;
+
     let Progress {
         year,
         chunks,
         encoding,
-        glued,
+        unseen_ending,
     } = progress;
     encoding.report(&mut year.faults);
     year.faults.tcd.reject_if(
         Kind::LineEndingMixed,
-        glued.is_some_and(|line| line < year.lines),
+        unseen_ending.is_some_and(|line| line < year.lines),
     );
-    Ok(Atlas {
+    Ok(LineIndex {
         stream: part.stream.clone(),
         chunks,
-        layout: Some(form.layout),
+        layout: Some(dialect.layout),
         abandoned: false,
     })
 }

@@ -17,8 +17,14 @@ struct Queue<S> {
     failure: Option<GateError>,
 }
 
+struct Source {
+    chunks: Chunks,
+    /// The rank of the chunk that is read next.
+    next: u64,
+}
+
 struct Shared<S> {
-    source: Mutex<(Chunks, u64)>,
+    source: Mutex<Source>,
     queue: Mutex<Queue<S>>,
     moved: Condvar,
 }
@@ -30,7 +36,9 @@ pub(super) struct Turn<'a, S> {
 }
 
 /// Proof that a turn was taken, and whether to go on.
-pub(super) struct Taken(bool);
+pub(super) struct Taken {
+    goes_on: bool,
+}
 
 impl<S> Turn<'_, S> {
     pub(super) fn take(self, change: impl FnOnce(&mut S) -> Result<(), GateError>) -> Taken {
@@ -45,7 +53,9 @@ impl<S> Turn<'_, S> {
             queue.failure = change(&mut queue.state).err();
             queue.next += 1;
         }
-        Taken(queue.failure.is_none())
+        Taken {
+            goes_on: queue.failure.is_none(),
+        }
     }
 }
 
@@ -61,7 +71,8 @@ impl<S> Drop for Turn<'_, S> {
     }
 }
 
-/// Calls `work` with each chunk's offset and text, the thread's own scratch space, and the chunk's turn.
+/// Calls `work` with each chunk's offset and text, the thread's own scratch space, and the chunk's
+/// turn.
 pub(super) fn run<S: Send, Scratch: Default>(
     chunks: Chunks,
     threads: usize,
@@ -74,28 +85,32 @@ pub(super) fn run<S: Send, Scratch: Default>(
         failure: None,
     });
     let shared = Shared {
-        source: Mutex::new((chunks, 0)),
+        source: Mutex::new(Source { chunks, next: 0 }),
         queue,
         moved: Condvar::new(),
     };
+
     let serve = || {
-        let (mut buffer, mut scratch) = (Vec::new(), Scratch::default());
+        let mut buffer = Vec::new();
+        let mut scratch = Scratch::default();
         loop {
             let mut source = lock(&shared.source);
             let turn = Turn {
                 shared: &shared,
-                rank: source.1,
+                rank: source.next,
             };
-            let chunk = source.0.next(&mut buffer);
-            source.1 += 1;
+            let chunk = source.chunks.next(&mut buffer);
+            source.next += 1;
             drop(source);
-            let Taken(true) = (match chunk {
+
+            let taken = match chunk {
                 Ok(Some((offset, text))) => work(offset, text, &mut scratch, turn),
                 Ok(None) => return,
                 Err(error) => turn.take(|_| Err(error)),
-            }) else {
-                return;
             };
+            if !taken.goes_on {
+                return;
+            }
         }
     };
     thread::scope(|scope| {
@@ -105,6 +120,7 @@ pub(super) fn run<S: Send, Scratch: Default>(
         }
         serve();
     });
+
     let Queue { state, failure, .. } = shared
         .queue
         .into_inner()

@@ -1,8 +1,15 @@
-//! Tells a spreadsheet's row of totals from a line that has lost fields. The advice is to remove it, so it takes evidence.
+//! Tells a spreadsheet's row of totals from a line that has lost fields. The advice is to remove
+//! it, so it takes evidence.
+
+use gate_values::WordList;
 
 use crate::fec::{field::Field::*, posting::Cells};
 
-/// For a line with no valid date.
+static TOTAL_WORDS: WordList = WordList::new(include_str!("../../../data/fec-total-words.txt"));
+static FILLERS: WordList = WordList::new(include_str!("../../../data/fec-total-fillers.txt"));
+
+/// For a line with no valid date. One with `Total` for its account is a total, and so is one with
+/// nothing but amounts. One with only the label `TOTAL ENERGIES` and a debit is not.
 pub(super) fn is_total(cells: &Cells<'_>) -> bool {
     let has_any = |fields: &[_]| fields.iter().any(|field| !cells[*field].is_empty());
     // `512100 Total`, `Grand Total`, `Sous-total`: no entry has that word in a code.
@@ -14,6 +21,7 @@ pub(super) fn is_total(cells: &Cells<'_>) -> bool {
             .iter()
             .all(|field| has_any(&[*field]) && !says_total(cells[*field]));
     }
+
     let is_amount = |field| cells[field].iter().any(|byte| matches!(byte, b'1'..=b'9'));
     let has_figure = [Debit, Credit, Montant]
         .iter()
@@ -21,6 +29,7 @@ pub(super) fn is_total(cells: &Cells<'_>) -> bool {
     if !has_figure || has_any(&[EcritureNum, EcritureDate, CompteNum]) {
         return false;
     }
+
     // A label may name a supplier, so it counts only if nothing else describes the line.
     let details = [
         CompteLib,
@@ -53,21 +62,20 @@ fn says_total(cell: &[u8]) -> bool {
 
 /// `Total du journal BQ`, though not `TOTAL ENERGIES`.
 fn is_only_total(label: &[u8], journal: &[u8]) -> bool {
-    const LINKS: &str = "sous grand general général de du des journal compte mois";
     words(label).all(|word| {
         is_total_word(word)
-            || is_among(LINKS, word)
+            || is_among(&FILLERS, word)
             || word == journal
             || word.iter().all(u8::is_ascii_digit)
     })
 }
 
 fn is_total_word(word: &[u8]) -> bool {
-    is_among("total totaux totals subtotal somme sum", word)
+    is_among(&TOTAL_WORDS, word)
 }
 
-fn is_among(list: &str, word: &[u8]) -> bool {
-    list.split(' ')
+fn is_among(list: &WordList, word: &[u8]) -> bool {
+    list.iter()
         .any(|known| known.as_bytes().eq_ignore_ascii_case(word))
 }
 

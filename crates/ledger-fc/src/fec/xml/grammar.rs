@@ -1,5 +1,7 @@
 //! The structure that the four official schemas share, and where they differ.
 
+use std::ops::RangeInclusive;
+
 use crate::fec::{
     Regime,
     field::Field::{self, *},
@@ -38,6 +40,35 @@ const fn value(field: Field, rank: u8) -> Child {
 /// The rank of a line's amount. Any element may follow it.
 pub(super) const AMOUNT_RANK: u8 = 3;
 
+const ECRITURE_CHILDREN: &[Child] = &[
+    value(EcritureNum, 0),
+    value(EcritureDate, 1),
+    value(EcritureLib, 2),
+    value(PieceRef, 3),
+    value(PieceDate, 4),
+    value(EcritureLet, 5),
+    value(DateLet, 6),
+    value(ValidDate, 7),
+    value(DateRglt, 8),
+    value(ModeRglt, 9),
+    value(NatOp, 10),
+    value(IdClient, 11),
+    child(Ligne, 12),
+];
+
+const LIGNE_CHILDREN: &[Child] = &[
+    value(CompteNum, 0),
+    value(CompteLib, 1),
+    value(CompAuxNum, 2),
+    value(CompAuxLib, 2),
+    value(Montantdevise, 2),
+    value(Idevise, 2),
+    value(Debit, AMOUNT_RANK),
+    value(Credit, AMOUNT_RANK),
+    value(Montant, AMOUNT_RANK),
+    value(Sens, AMOUNT_RANK),
+];
+
 impl Element {
     pub(super) fn name(self) -> &'static str {
         match self {
@@ -60,38 +91,38 @@ impl Element {
             )
     }
 
-    #[rustfmt::skip]
     pub(super) fn children(self) -> &'static [Child] {
         match self {
             Comptabilite => const { &[child(Exercice, 0)] },
             Exercice => const { &[child(DateCloture, 0), child(Journal, 1)] },
-            Journal => const { &[value(JournalCode, 0), value(JournalLib, 1), child(Ecriture, 2)] },
-            Ecriture => const { &[
-                value(EcritureNum, 0), value(EcritureDate, 1), value(EcritureLib, 2), value(PieceRef, 3),
-                value(PieceDate, 4), value(EcritureLet, 5), value(DateLet, 6), value(ValidDate, 7), value(DateRglt, 8),
-                value(ModeRglt, 9), value(NatOp, 10), value(IdClient, 11), child(Ligne, 12),
-            ] },
-            Ligne => const { &[
-                value(CompteNum, 0), value(CompteLib, 1), value(CompAuxNum, 2), value(CompAuxLib, 2),
-                value(Montantdevise, 2), value(Idevise, 2), value(Debit, AMOUNT_RANK), value(Credit, AMOUNT_RANK),
-                value(Montant, AMOUNT_RANK), value(Sens, AMOUNT_RANK),
-            ] },
+            Journal => {
+                const {
+                    &[
+                        value(JournalCode, 0),
+                        value(JournalLib, 1),
+                        child(Ecriture, 2),
+                    ]
+                }
+            }
+            Ecriture => ECRITURE_CHILDREN,
+            Ligne => LIGNE_CHILDREN,
             DateCloture | Value(_) | Ignored => &[],
         }
     }
 
-    /// The fewest and the most times that it comes in its parent.
-    pub(super) fn occurs(self, regime: Regime) -> (u32, u32) {
+    /// How many times it may come in its parent.
+    pub(super) fn occurs(self, regime: Regime) -> RangeInclusive<u32> {
         match self {
-            Exercice | DateCloture => (1, 1),
-            Journal => (1, u32::MAX),
-            Ecriture => (0, u32::MAX),
-            Ligne => (2, u32::MAX),
-            Value(Montant | Sens) | Comptabilite | Ignored => (0, 1),
-            Value(field) => (
-                regime.required().has(field).into(),
-                regime.columns(false).any(|column| column == field).into(),
-            ),
+            Exercice | DateCloture => 1..=1,
+            Journal => 1..=u32::MAX,
+            Ecriture => 0..=u32::MAX,
+            Ligne => 2..=u32::MAX,
+            Value(Montant | Sens) | Comptabilite | Ignored => 0..=1,
+            Value(field) => {
+                let is_required = regime.required().has(field);
+                let is_allowed = regime.columns(false).any(|column| column == field);
+                is_required.into()..=is_allowed.into()
+            }
         }
     }
 }

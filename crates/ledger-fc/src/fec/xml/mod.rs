@@ -15,9 +15,9 @@ use gate_core::{GateError, say};
 use quick_xml::{Reader, escape::resolve_xml_entity, events::Event};
 
 use super::{
-    excerpts::Atlas,
+    check::{Part, Year},
+    excerpts::LineIndex,
     faults::Fault,
-    reading::{Part, Year},
     rules::Kind,
     stream::{CHUNK, LONGEST_LINE},
 };
@@ -32,7 +32,7 @@ enum Stop {
     Failed(GateError),
 }
 
-pub(super) fn read(part: &Part<'_>, year: &mut Year) -> Result<Atlas, GateError> {
+pub(super) fn read(part: &Part<'_>, year: &mut Year) -> Result<LineIndex, GateError> {
     let encoding = declared_encoding(&part.head)
         .filter(|_| part.stream.utf16.is_none())
         .unwrap_or(UTF_8);
@@ -42,9 +42,11 @@ pub(super) fn read(part: &Part<'_>, year: &mut Year) -> Result<Atlas, GateError>
     let mut reader = Reader::from_reader(Lines::new(BufReader::with_capacity(CHUNK, decoded)));
     reader.config_mut().expand_empty_elements = true;
     year.advance(1)?;
+
     let mut walker = Walker::new(part, year);
     let stop = walk(&mut reader, &mut walker, part).err();
-    let (line, abandoned) = (year.lines, stop.is_some());
+    let line = year.lines;
+    let abandoned = stop.is_some();
     match stop {
         Some(Stop::Failed(error)) => return Err(error),
         Some(Stop::Malformed(cause)) => year.faults.reject(Kind::XmlSchema, |lang| {
@@ -54,15 +56,15 @@ pub(super) fn read(part: &Part<'_>, year: &mut Year) -> Result<Atlas, GateError>
                 "le XML est mal formé : {cause}"
             ))
             .at(line, None)
-            .about(&cause)
-            .about(part.size.to_string())
+            .identified_by(&cause)
+            .identified_by(part.size.to_string())
         }),
         Some(Stop::NotAFec) | None => {}
     }
     if abandoned {
-        year.books.miss_some_lines(line);
+        year.books.note_unread_stretch(line);
     }
-    Ok(Atlas {
+    Ok(LineIndex {
         stream: part.stream.clone(),
         chunks: Vec::new(),
         layout: None,
@@ -84,6 +86,7 @@ fn walk(
             part.stream.artifact.name()
         )))
     };
+
     let mut buffer = Vec::new();
     for events in 0_u64.. {
         if events % 4096 == 0 {
@@ -129,14 +132,17 @@ fn walk(
     walker.finish()
 }
 
+/// `<?xml version="1.0" encoding="ISO-8859-15"?>` gives that charset.
 fn declared_encoding(head: &[u8]) -> Option<&'static Encoding> {
     let declaration = head
         .trim_ascii_start()
         .strip_prefix(b"<?xml")?
         .split(|byte| *byte == b'>')
         .next()?;
-    let after = declaration.get(memchr::memmem::find(declaration, b"encoding")?..)?;
+    let attribute = declaration.get(memchr::memmem::find(declaration, b"encoding")?..)?;
+    let label = attribute
+        .split(|byte| matches!(byte, b'"' | b'\''))
+        .nth(1)?;
     // A declaration that can be read byte by byte is not in UTF-16, whatever it says.
-    Encoding::for_label(after.split(|byte| matches!(byte, b'"' | b'\'')).nth(1)?)
-        .map(Encoding::output_encoding)
+    Encoding::for_label(label).map(Encoding::output_encoding)
 }

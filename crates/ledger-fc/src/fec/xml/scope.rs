@@ -1,44 +1,57 @@
-//! The values that bear on a `ligne`: its own, its entry's and its journal's. Together they make one posting.
+//! The values that bear on a `ligne`: its own, its entry's and its journal's. Together they make
+//! one posting.
 
 use gate_core::say;
 
 use super::{
     grammar::Element,
-    values::{self, Departure},
+    values::{self, Violation},
 };
 use crate::fec::{
     FecConfig, Regime,
     cell::{self, Day},
+    check::Year,
     faults::{Fault, Line},
     field::{
         FIELDS,
         Field::{self, *},
         Fields, PerField,
     },
-    posting::{Inspector, Posting, Terms, Trust},
-    reading::Year,
+    posting::{Certainty, LineChecker, Posting, Requirements},
     rules::Kind,
     wording,
 };
 
+struct Value {
+    /// As a flat file would spell it.
+    text: Vec<u8>,
+    line: Line,
+}
+
 pub(super) struct Scope {
-    /// The flat spelling of each value, and its line.
-    values: PerField<(Vec<u8>, Line)>,
+    values: PerField<Value>,
     given: Fields,
     /// The values whose faults are reported: against the schema, or with an earlier `ligne`.
     reported: Fields,
     entry_line: Line,
-    omits_client: bool,
+    has_reported_client: bool,
 }
 
 impl Scope {
     pub(super) fn new() -> Self {
         Self {
-            values: PerField([const { (Vec::new(), 0) }; FIELDS]),
+            values: PerField(
+                [const {
+                    Value {
+                        text: Vec::new(),
+                        line: 0,
+                    }
+                }; FIELDS],
+            ),
             given: Fields::default(),
             reported: Fields::default(),
             entry_line: 0,
-            omits_client: false,
+            has_reported_client: false,
         }
     }
 
@@ -46,8 +59,8 @@ impl Scope {
     pub(super) fn enter(&mut self, element: Element, line: Line) {
         for child in element.children() {
             if let Element::Value(field) = child.element {
-                self.values[field].0.clear();
-                self.values[field].1 = line;
+                self.values[field].text.clear();
+                self.values[field].line = line;
                 self.given = self.given - Fields::of(&[field]);
                 self.reported = self.reported - Fields::of(&[field]);
             }
@@ -58,21 +71,24 @@ impl Scope {
     }
 
     /// Keeps a value. If it departs from the schema, the caller reports that.
-    pub(super) fn set(&mut self, field: Field, line: Line, text: &str) -> Option<Departure> {
+    pub(super) fn set(&mut self, field: Field, line: Line, text: &str) -> Option<Violation> {
         self.set_blank(field, line);
-        let departure = values::respell(field, text, &mut self.values[field].0);
-        self.reported.add_if(field, departure.is_some());
-        departure
+        let violation = values::respell(field, text, &mut self.values[field].text);
+        self.reported.add_if(field, violation.is_some());
+        violation
     }
 
     pub(super) fn set_blank(&mut self, field: Field, line: Line) {
         self.given.add_if(field, true);
-        self.values[field].1 = line;
+        self.values[field].line = line;
     }
 
     /// The journal's code and the entry's number.
     pub(super) fn entry(&self) -> [&[u8]; 2] {
-        [&self.values[JournalCode].0, &self.values[EcritureNum].0]
+        [
+            &self.values[JournalCode].text,
+            &self.values[EcritureNum].text,
+        ]
     }
 
     fn is_by_sens(&self) -> bool {
@@ -95,66 +111,75 @@ impl Scope {
         closing: Option<Day>,
         year: &mut Year,
     ) {
-        let (regime, given, has_amount) = (year.regime, self.given, self.has_amount());
+        let regime = year.regime;
+        let given = self.given;
+        let has_amount = self.has_amount();
         let omits_client = regime == Regime::Bnct && !given.has(NatOp) && !given.has(IdClient);
-        if omits_client && !std::mem::replace(&mut self.omits_client, true) {
+        if omits_client && !self.has_reported_client {
+            self.has_reported_client = true;
             year.faults.reject(Kind::TcdOnlyRejection, |lang| {
                 let message = say!(
                     lang,
-                    "NatOp and IdClient are left out, which the schema allows and Test Compta Demat does not",
-                    "NatOp et IdClient sont omis, ce que le schéma permet mais que Test Compta Demat refuse"
+                    "NatOp and IdClient are left out, which the schema allows and Test Compta \
+                     Demat does not",
+                    "NatOp et IdClient sont omis, ce que le schéma permet mais que Test Compta \
+                     Demat refuse"
                 );
-                Fault::new(message).at(self.entry_line, None).about("client")
+                Fault::new(message)
+                    .at(self.entry_line, None)
+                    .identified_by("client")
             });
         }
-        let terms = Terms::new(
+
+        let requirements = Requirements::new(
             config,
             regime,
-            Fields::of(&Vec::from_iter(regime.columns(self.is_by_sens()))),
+            regime.columns(self.is_by_sens()).collect(),
             closing,
         );
         let cells = PerField(
             self.values
                 .0
                 .each_ref()
-                .map(|(value, _)| cell::trim(value, false)),
+                .map(|value| cell::trim(&value.text, false)),
         );
-        let mut inspector = Inspector::new(terms);
-        let posting = inspector.inspect(&cells);
+        let mut checker = LineChecker::new(requirements);
+        let posting = checker.check(&cells);
         for field in (given - self.reported)
             .iter()
             .filter(|field| cells[*field].contains(&b'|'))
         {
-            inspector.tcd.reject(Kind::TcdOnlyRejection);
-            inspector.mark_if(true, Kind::TcdOnlyRejection, field);
+            checker.tcd.reject(Kind::TcdOnlyRejection);
+            checker.flag(Kind::TcdOnlyRejection, field);
         }
+
         let Year { books, faults, .. } = year;
-        faults.tcd.extend(inspector.tcd);
-        for (mark, field) in inspector
-            .marks
-            .iter()
-            .filter_map(|mark| Some((*mark, mark.field?)))
-        {
+        faults.tcd.extend(checker.tcd);
+        for &fault in &checker.faults {
+            let Some(field) = fault.field else { continue };
             // The grammar reports an element that is missing.
-            let is_missing = mark.kind == Kind::FieldEmpty && !given.has(field)
-                || mark.kind == Kind::LineZeroAmount && !has_amount;
+            let is_missing = fault.kind == Kind::FieldEmpty && !given.has(field)
+                || fault.kind == Kind::LineZeroAmount && !has_amount;
             if !self.reported.has(field) && !is_missing {
-                faults.raise(mark.kind, |lang| {
-                    wording::of_mark(mark, &cells, &terms, lang).at(self.values[field].1, field)
+                faults.raise(fault.kind, |lang| {
+                    wording::of_line_fault(fault, &cells, &requirements, lang)
+                        .at(self.values[field].line, field)
                 });
             }
         }
-        // Entries come by journal, not in order of validation; and a matching code covers a whole entry, not one account.
-        let trust = if has_amount {
-            posting.trust
+
+        // Entries come by journal, not in order of validation; and a matching code covers a whole
+        // entry, not one account.
+        let certainty = if has_amount {
+            posting.certainty
         } else {
-            Trust::Entry
+            Certainty::Entry
         };
         books.post(
             &Posting {
                 validated: None,
                 letter: &[],
-                trust,
+                certainty,
                 ..posting
             },
             line,

@@ -1,20 +1,20 @@
 //! Checks each element against the grammar.
 
-use gate_core::{GateError, Lang, say};
+use gate_core::{GateError, Lang, Text, say};
 use quick_xml::events::BytesStart;
 
 use super::{
     Stop,
     grammar::{self, AMOUNT_RANK, Element},
     scope::Scope,
-    values::{self, Departure},
+    values::{self, Violation},
     well_formed,
 };
 use crate::fec::{
     cell::{Day, shown},
+    check::{Part, Year},
     faults::{Fault, Line},
     field::Field::{self, ValidDate},
-    reading::{Part, Year},
     rules::Kind,
 };
 
@@ -67,7 +67,8 @@ impl<'a> Walker<'a> {
     }
 
     pub(super) fn open(&mut self, tag: &BytesStart<'_>) -> Result<(), Stop> {
-        let (name, line) = (tag.name().0, self.year.lines);
+        let name = tag.name().0;
+        let line = self.year.lines;
         let element = match self.stack.len() {
             0 => self.root(tag)?,
             DEEPEST.. => {
@@ -89,7 +90,8 @@ impl<'a> Walker<'a> {
     }
 
     fn root(&mut self, tag: &BytesStart<'_>) -> Result<Element, Stop> {
-        let (name, line) = (shown(tag.name().0.as_bytes()), self.year.lines);
+        let name = shown(tag.name().0.as_bytes());
+        let line = self.year.lines;
         if std::mem::replace(&mut self.has_root, true) {
             return Err(Stop::Malformed(format!(
                 "<{name}> follows the root element"
@@ -112,26 +114,35 @@ impl<'a> Walker<'a> {
             .head
             .get(..TCD_SCHEMA_WINDOW)
             .unwrap_or(&self.part.head);
-        match regime {
-            None => self.refuse(line, None, |lang| {
-                say!(lang, "xsi:noNamespaceSchemaLocation names none of the four official schemas, or a namespace is wrong", "xsi:noNamespaceSchemaLocation ne désigne aucun des quatre schémas officiels, ou un espace de noms est faux")
-            }),
-            Some(_) if memchr::memmem::find(window, b".xsd").is_none() => self.year.faults.reject(Kind::TcdOnlyRejection, |lang| {
-                let message = say!(
-                    lang,
-                    "the schema is named after the first {TCD_SCHEMA_WINDOW} bytes, where Test Compta Demat does not look",
-                    "le schéma est désigné après les {TCD_SCHEMA_WINDOW} premiers octets, où Test Compta Demat ne le cherche pas"
-                );
-                Fault::new(message).at(line, None).about("schema")
-            }),
-            Some(_) => {}
+        if regime.is_none() {
+            self.refuse(line, None, |lang| {
+        say!(
+            lang,
+            "xsi:noNamespaceSchemaLocation names none of the four official schemas, or a \
+             namespace is wrong",
+            "xsi:noNamespaceSchemaLocation ne désigne aucun des quatre schémas officiels, ou un \
+             espace de noms est faux"
+        )
+    });
+        } else if memchr::memmem::find(window, b".xsd").is_none() {
+            self.year.faults.reject(Kind::TcdOnlyRejection, |lang| {
+        let message = say!(
+            lang,
+            "the schema is named after the first {TCD_SCHEMA_WINDOW} bytes, where Test Compta \
+             Demat does not look",
+            "le schéma est désigné après les {TCD_SCHEMA_WINDOW} premiers octets, où Test Compta \
+             Demat ne le cherche pas"
+        );
+        Fault::new(message).at(line, None).identified_by("schema")
+    });
         }
         self.year.regime = regime.unwrap_or(self.year.regime);
         Ok(Element::Comptabilite)
     }
 
     fn child(&mut self, name: &str) -> Element {
-        let (regime, line) = (self.year.regime, self.year.lines);
+        let regime = self.year.regime;
+        let line = self.year.lines;
         let Some(parent) = self
             .stack
             .last_mut()
@@ -147,7 +158,7 @@ impl<'a> Walker<'a> {
             .zip(&mut parent.counts)
             .find(|(child, _)| child.element.is_named(name));
         let (element, is_in_place) = match known {
-            Some((child, count)) if *count < child.element.occurs(regime).1 => {
+            Some((child, count)) if *count < *child.element.occurs(regime).end() => {
                 *count += 1;
                 parent.rank = parent.rank.max(child.rank);
                 (child.element, child.rank == parent.rank)
@@ -155,7 +166,8 @@ impl<'a> Walker<'a> {
             _ => (Element::Ignored, false),
         };
         if !is_in_place && !is_free {
-            let (name, parent) = (shown(name.as_bytes()), parent.element.name());
+            let name = shown(name.as_bytes());
+            let parent = parent.element.name();
             self.refuse(line, None, |lang| match element {
                 Element::Ignored => say!(
                     lang,
@@ -184,7 +196,8 @@ impl<'a> Walker<'a> {
                 ));
             }
             Some(parent) => {
-                let (parent, line) = (parent.name(), self.year.lines);
+                let parent = parent.name();
+                let line = self.year.lines;
                 self.refuse(line, None, |lang| {
                     say!(
                         lang,
@@ -227,11 +240,12 @@ impl<'a> Walker<'a> {
             .pop()
             .ok_or_else(|| Stop::Malformed("a closing tag has no opening one".to_owned()))?;
         for (child, count) in open.element.children().iter().zip(open.counts) {
-            let fewest = child.element.occurs(self.year.regime).0;
+            let fewest = *child.element.occurs(self.year.regime).start();
             if count < fewest && self.awaits_validation(child.element) {
                 self.year.faults.tcd.reject(Kind::XmlSchema);
             } else if count < fewest {
-                let (parent, child) = (open.element.name(), child.element.name());
+                let parent = open.element.name();
+                let child = child.element.name();
                 self.refuse(open.line, None, |lang| {
                     say!(
                         lang,
@@ -241,32 +255,36 @@ impl<'a> Walker<'a> {
                 });
             }
         }
+
         match open.element {
             Element::Value(field) => self.value(field, open.line),
             Element::Ligne => self.post(open.line),
-            Element::DateCloture => {
-                let (closing, departure) = values::date(self.text.trim());
-                if let (Some(named), Some(stated)) = (self.closing, closing)
-                    && named != stated
-                {
-                    self.year.faults.raise(Kind::FileName, |lang| {
-                        Fault::new(say!(
-                            lang,
-                            "the name closes the year on {named}, and DateCloture on {stated}",
-                            "le nom clôt l'exercice le {named}, et DateCloture le {stated}"
-                        ))
-                        .at(open.line, None)
-                        .about(stated.to_string())
-                    });
-                }
-                self.closing = closing.or(self.closing);
-                departure
-                    .into_iter()
-                    .for_each(|departure| self.depart(departure, open.element, open.line));
-            }
+            Element::DateCloture => self.closing_date(open.line),
             _ => {}
         }
         Ok(())
+    }
+
+    fn closing_date(&mut self, line: Line) {
+        let (closing, violation) = values::date(self.text.trim());
+        if let (Some(named), Some(stated)) = (self.closing, closing)
+            && named != stated
+        {
+            self.year.faults.raise(Kind::FileName, |lang| {
+                let message = say!(
+                    lang,
+                    "the name closes the year on {named}, and DateCloture on {stated}",
+                    "le nom clôt l'exercice le {named}, et DateCloture le {stated}"
+                );
+                Fault::new(message)
+                    .at(line, None)
+                    .identified_by(stated.to_string())
+            });
+        }
+        self.closing = closing.or(self.closing);
+        if let Some(violation) = violation {
+            self.report_violation(violation, Element::DateCloture, line);
+        }
     }
 
     fn awaits_validation(&self, element: Element) -> bool {
@@ -277,27 +295,36 @@ impl<'a> Walker<'a> {
         if self.text.trim().is_empty() && self.awaits_validation(Element::Value(field)) {
             self.scope.set_blank(field, line);
             self.year.faults.tcd.reject(Kind::XmlSchema);
-        } else if let Some(departure) = self.scope.set(field, line, self.text.trim()) {
-            self.depart(departure, Element::Value(field), line);
+        } else if let Some(violation) = self.scope.set(field, line, self.text.trim()) {
+            self.report_violation(violation, Element::Value(field), line);
         }
     }
 
-    fn depart(&mut self, departure: Departure, element: Element, line: Line) {
-        let (english, french) = match departure {
-            Departure::DecimalComma => return self.commas.get_or_insert((line, 0)).1 += 1,
-            Departure::NotAnAmount => ("a decimal number", "un nombre décimal"),
-            Departure::NotADate => ("a date written YYYY-MM-DD", "une date écrite AAAA-MM-JJ"),
-            Departure::NotAnAccount => (
+    fn report_violation(&mut self, violation: Violation, element: Element, line: Line) {
+        let wanted = match violation {
+            // Reported once, at the end.
+            Violation::DecimalComma => {
+                let (_, count) = self.commas.get_or_insert((line, 0));
+                *count += 1;
+                return;
+            }
+            Violation::NotAnAmount => Text::new("a decimal number", "un nombre décimal"),
+            Violation::NotADate => {
+                Text::new("a date written YYYY-MM-DD", "une date écrite AAAA-MM-JJ")
+            }
+            Violation::NotAnAccount => Text::new(
                 "three digits, then letters or digits",
                 "trois chiffres suivis de lettres ou de chiffres",
             ),
         };
-        let (name, value) = (element.name(), shown(self.text.trim().as_bytes()));
+        let name = element.name();
+        let value = shown(self.text.trim().as_bytes());
         self.refuse(line, Field::named(name), |lang| {
+            let wanted = wanted.get(lang);
             say!(
                 lang,
-                "{name} `{value}` is not {english}",
-                "{name} « {value} » n'est pas {french}"
+                "{name} `{value}` is not {wanted}",
+                "{name} « {value} » n'est pas {wanted}"
             )
         });
     }
@@ -326,7 +353,7 @@ impl<'a> Walker<'a> {
                 );
                 Fault::new(message)
                     .at(line, None)
-                    .about("comma")
+                    .identified_by("comma")
                     .times(count)
             });
         }
@@ -349,10 +376,10 @@ impl<'a> Walker<'a> {
         self.year.faults.reject(Kind::XmlSchema, |lang| {
             Fault::new(message(lang))
                 .at(line, field)
-                .about(journal)
-                .about(number)
-                .about(element)
-                .about(message(Lang::En))
+                .identified_by(journal)
+                .identified_by(number)
+                .identified_by(element)
+                .identified_by(message(Lang::En))
         });
     }
 }

@@ -294,3 +294,26 @@ fn a_line_that_has_lost_fields_is_no_total() {
         );
     }
 }
+
+#[test]
+fn a_stray_byte_changes_no_total_in_silence() {
+    let entry = SOUND.find("VT|Ventes").unwrap();
+    let end = SOUND.find("BQ|Banque").unwrap();
+    for at in entry..end {
+        for stray in [0x96, 0xa0, 0xe9] {
+            let mut file = SOUND.as_bytes().to_vec();
+            file.insert(at, stray);
+            let outcome = check(file);
+            if raised(&outcome).is_empty() {
+                assert_sound_totals(&outcome);
+            }
+        }
+    }
+
+    // With no byte that ISO 8859-15 lacks, the file is lawful, and each cell is read alone.
+    let mut file = SOUND.replace('€', "EUR").into_bytes();
+    file.insert(SOUND.find("Solde").unwrap(), 0xe9);
+    let outcome = check(file);
+    assert_eq!(raised(&outcome), "");
+    assert_sound_totals(&outcome);
+}

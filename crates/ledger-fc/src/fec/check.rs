@@ -1,13 +1,13 @@
 //! A whole check: each part in turn, then what only the whole year can show.
 
-use gate_core::{Artifact, Context, GateError, Outcome, say};
+use gate_core::{Artifact, Context, GateError, Lang, Outcome, say};
 use gate_values::FileKind;
 
 use super::{
     FecConfig, Regime,
     books::Books,
     cell::Day,
-    excerpts::{self, Atlas},
+    excerpts::{self, LineIndex},
     faults::{Fault, Faults, Line},
     flat,
     name::{self, Name},
@@ -71,15 +71,21 @@ pub(super) fn check(
         regime: config.regime,
         lines: 0,
     };
-    let (mut atlases, mut done, mut before) = (Vec::new(), 0, None::<&Name>);
+
+    let mut indexes = Vec::new();
+    let mut done = 0;
+    let mut before = None::<&Name>;
     for (artifact, name) in &parts {
         year.faults.begin_part(artifact.name(), year.lines);
-        name.check(artifact, before.replace(name), &mut year.faults);
+        name.check(artifact, before, &mut year.faults);
+        before = Some(name);
+
         let size = artifact.size()?;
         let checkpoint = |read: u64| cx.checkpoint(done + read.min(size), total);
-        atlases.extend(read_part(artifact, name, config, &checkpoint, &mut year)?);
+        indexes.extend(read_part(artifact, name, config, &checkpoint, &mut year)?);
         done += size;
     }
+
     let Year {
         books,
         mut faults,
@@ -89,9 +95,9 @@ pub(super) fn check(
     let closed = books.close(&mut faults);
     let tcd = faults.tcd;
     let mut findings = faults.finish();
-    atlases
-        .iter()
-        .for_each(|atlas| excerpts::add(findings.kept_mut(), atlas));
+    for index in &indexes {
+        excerpts::add(findings.kept_mut(), index);
+    }
     Ok(summary::add(
         findings.into(),
         &closed,
@@ -107,20 +113,21 @@ fn read_part(
     config: &FecConfig,
     checkpoint: &(dyn Fn(u64) -> Result<(), GateError> + Sync),
     year: &mut Year,
-) -> Result<Option<Atlas>, GateError> {
+) -> Result<Option<LineIndex>, GateError> {
     let raw_head = stream::head(artifact.open(0)?, artifact)?;
     if let Some(kind) = FileKind::of(&raw_head) {
-        year.books.miss_some_lines(year.lines);
+        year.books.note_unread_stretch(year.lines);
         year.faults.reject(Kind::FileType, |lang| {
-            let french = in_french(kind);
             Fault::new(say!(
                 lang,
-                "the file is {kind}, not a FEC",
-                "le fichier est {french}, et non un FEC"
+                "the file is {}, not a FEC",
+                "le fichier est {}, et non un FEC",
+                kind_name(kind, lang)
             ))
         });
         return Ok(None);
     }
+
     let stream = Stream::new(artifact.clone(), &raw_head);
     if stream.utf16.is_some() {
         let line = year.lines + 1;
@@ -133,6 +140,7 @@ fn read_part(
             .at(line, None)
         });
     }
+
     let head = stream::head(stream.open(0)?, artifact)?;
     let closing = name
         .closing
@@ -147,20 +155,27 @@ fn read_part(
         config,
         checkpoint,
     };
+
     let data_lines = year.books.data_lines();
-    let atlas = match part.head.trim_ascii_start() {
+    let index = match part.head.trim_ascii_start() {
         [] if part.head.len() < stream::CHUNK / 2 => None,
         [b'<', ..] => Some(xml::read(&part, year)?),
         _ => {
             if closing.is_none() {
                 year.faults.raise(Kind::NotChecked, |lang| {
-                    Fault::new(say!(lang, "dates were not checked against the closing date: name the file as the law says, or set `closing`", "les dates n'ont pas été comparées à la clôture : nommez le fichier selon la loi, ou réglez `closing`"))
+                    Fault::new(say!(
+                        lang,
+                        "dates were not checked against the closing date: name the file as the \
+                         law says, or set `closing`",
+                        "les dates n'ont pas été comparées à la clôture : nommez le fichier \
+                         selon la loi, ou réglez `closing`"
+                    ))
                 });
             }
             Some(flat::read(&part, year)?)
         }
     };
-    if year.books.data_lines() == data_lines && !atlas.as_ref().is_some_and(|atlas| atlas.abandoned)
+    if year.books.data_lines() == data_lines && !index.as_ref().is_some_and(|index| index.abandoned)
     {
         year.faults.reject(Kind::FileEmpty, |lang| {
             Fault::new(say!(
@@ -170,21 +185,25 @@ fn read_part(
             ))
         });
     }
-    Ok(atlas)
+    Ok(index)
 }
 
-fn in_french(kind: FileKind) -> &'static str {
+fn kind_name(kind: FileKind, lang: Lang) -> String {
     match kind {
-        FileKind::Pdf => "un document PDF",
-        FileKind::Xlsx => "un classeur Excel (xlsx)",
-        FileKind::Ods => "un classeur OpenDocument (ods)",
-        FileKind::Docx => "un document Word (docx)",
-        FileKind::LegacyOffice => "un fichier Office ancien ou protégé par mot de passe (xls, doc)",
-        FileKind::Rtf => "un document mis en forme (rtf)",
-        FileKind::Zip => "une archive zip",
-        FileKind::Gzip => "une archive gzip",
-        FileKind::Image => "une image",
-        FileKind::Utf32 => "codé en UTF-32",
-        _ => "un fichier binaire",
+        FileKind::Pdf => say!(lang, "{kind}", "un document PDF"),
+        FileKind::Xlsx => say!(lang, "{kind}", "un classeur Excel (xlsx)"),
+        FileKind::Ods => say!(lang, "{kind}", "un classeur OpenDocument (ods)"),
+        FileKind::Docx => say!(lang, "{kind}", "un document Word (docx)"),
+        FileKind::LegacyOffice => say!(
+            lang,
+            "{kind}",
+            "un fichier Office ancien ou protégé par mot de passe (xls, doc)"
+        ),
+        FileKind::Rtf => say!(lang, "{kind}", "un document mis en forme (rtf)"),
+        FileKind::Zip => say!(lang, "{kind}", "une archive zip"),
+        FileKind::Gzip => say!(lang, "{kind}", "une archive gzip"),
+        FileKind::Image => say!(lang, "{kind}", "une image"),
+        FileKind::Utf32 => say!(lang, "{kind}", "codé en UTF-32"),
+        _ => say!(lang, "{kind}", "un fichier binaire"),
     }
 }

@@ -1,8 +1,9 @@
-//! What people do: match lines by hand, and undo that.
+//! Matches that a person makes by hand, and may undo.
 //!
-//! Each function reads the log through a context. Those that write return a [`Change`] for an engine to commit.
+//! Each function reads the log through a context. Those that write return a [`Change`] for an
+//! engine to commit.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use gate_core::{Change, Context, Digest, GateError, Timestamp, log::Query};
 use gate_events::matches::{MatchEvent, STREAM as MANUAL_MATCHES};
@@ -15,7 +16,7 @@ use super::line::Side;
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct ManualMatch {
-    /// Its id.
+    /// `m` and a digest of its lines, so that the same lines always give the same id.
     pub id: String,
     /// The ids of the bank lines.
     pub bank: Vec<String>,
@@ -25,16 +26,17 @@ pub struct ManualMatch {
     pub reason: String,
     /// Who said so.
     pub by: String,
-    /// When.
+    /// When it was recorded.
     pub at: Timestamp,
 }
 
 /// The manual matches in force, oldest first.
 pub async fn matches(cx: &Context) -> Result<Vec<ManualMatch>, GateError> {
-    fold(cx, Query::stream(MANUAL_MATCHES)).await
+    read(cx, Query::stream(MANUAL_MATCHES)).await
 }
 
-/// Remembers a match, by the ids that findings print. One that is already in force is returned, and not made twice.
+/// Remembers a match, by the ids that findings print. One that is already in force is returned, and
+/// not made twice.
 pub async fn match_lines(
     cx: Context,
     bank: &[String],
@@ -42,8 +44,10 @@ pub async fn match_lines(
     reason: &str,
     by: &str,
 ) -> Result<Change<ManualMatch>, GateError> {
-    let (bank, books) = (ids(bank, Side::Bank)?, ids(books, Side::Books)?);
-    let (reason, by) = (reason.trim().to_owned(), by.to_owned());
+    let bank = ids(bank, Side::Bank)?;
+    let books = ids(books, Side::Books)?;
+    let reason = reason.trim().to_owned();
+    let by = by.to_owned();
     if reason.is_empty() {
         return Err(GateError::Input("a manual match needs a reason".to_owned()));
     }
@@ -51,49 +55,42 @@ pub async fn match_lines(
         "m{}",
         Digest::of(json!([bank, books]).to_string()).short(11)
     );
-    let query = bank
-        .iter()
-        .chain(&books)
-        .fold(Query::stream(MANUAL_MATCHES), Query::key);
-    match fold(&cx, query).await?.pop() {
-        Some(same) if same.id == id => Ok(Change::new(same)),
-        Some(ManualMatch { id, .. }) => Err(GateError::Input(format!(
-            "one of these lines is already in the match `{id}`; undo that one first"
-        ))),
-        None => {
-            let made = ManualMatch {
-                id,
-                bank,
-                books,
-                reason,
-                by,
-                at: cx.now(),
-            };
-            let ManualMatch {
-                id: match_id,
-                bank,
-                books,
-                reason,
-                by,
-                ..
-            } = made.clone();
-            write(
-                &MatchEvent::ManualMatchMadeEvent {
-                    match_id,
-                    bank,
-                    books,
-                    reason,
-                    by,
-                },
-                made,
-            )
-        }
+
+    let mut query = Query::stream(MANUAL_MATCHES);
+    for line in bank.iter().chain(&books) {
+        query = query.key(line);
     }
+    match read(&cx, query).await?.pop() {
+        Some(same) if same.id == id => return Ok(Change::new(same)),
+        Some(ManualMatch { id, .. }) => {
+            return Err(GateError::Input(format!(
+                "one of these lines is already in the match `{id}`; undo that one first"
+            )));
+        }
+        None => {}
+    }
+
+    let event = MatchEvent::ManualMatchMadeEvent {
+        match_id: id.clone(),
+        bank: bank.clone(),
+        books: books.clone(),
+        reason: reason.clone(),
+        by: by.clone(),
+    };
+    let made = ManualMatch {
+        id,
+        bank,
+        books,
+        reason,
+        by,
+        at: cx.now(),
+    };
+    write(&event, made)
 }
 
 /// Undoes a match, named by its id or by one of its lines, and returns it. Nothing is deleted.
 pub async fn undo(cx: Context, id: &str, by: &str) -> Result<Change<ManualMatch>, GateError> {
-    let found = fold(&cx, Query::stream(MANUAL_MATCHES).key(id))
+    let found = read(&cx, Query::stream(MANUAL_MATCHES).key(id))
         .await?
         .into_iter()
         .find(|made| made.is_named(id));
@@ -126,43 +123,40 @@ fn write(event: &MatchEvent, made: ManualMatch) -> Result<Change<ManualMatch>, G
     Ok(Change::new(made).event(MANUAL_MATCHES, event, keys)?)
 }
 
-async fn fold(cx: &Context, query: Query) -> Result<Vec<ManualMatch>, GateError> {
-    let mut in_force = BTreeMap::new();
+async fn read(cx: &Context, query: Query) -> Result<Vec<ManualMatch>, GateError> {
+    let mut in_force = HashMap::new();
     for stored in cx.read(query).await? {
         match stored.event.into_typed()? {
             MatchEvent::ManualMatchMadeEvent {
-                match_id: id,
+                match_id,
                 bank,
                 books,
                 reason,
                 by,
-            } => in_force.insert(
-                id.clone(),
-                (
-                    stored.seq,
-                    ManualMatch {
-                        id,
-                        bank,
-                        books,
-                        reason,
-                        by,
-                        at: stored.at,
-                    },
-                ),
-            ),
-            MatchEvent::ManualMatchUndoneEvent { match_id, .. } => in_force.remove(&match_id),
-        };
+            } => {
+                let made = ManualMatch {
+                    id: match_id.clone(),
+                    bank,
+                    books,
+                    reason,
+                    by,
+                    at: stored.at,
+                };
+                in_force.insert(match_id, (stored.seq, made));
+            }
+            MatchEvent::ManualMatchUndoneEvent { match_id, .. } => {
+                in_force.remove(&match_id);
+            }
+        }
     }
-    Ok(BTreeMap::from_iter(in_force.into_values())
-        .into_values()
-        .collect())
+
+    let by_age = BTreeMap::from_iter(in_force.into_values());
+    Ok(by_age.into_values().collect())
 }
 
 fn ids(given: &[String], side: Side) -> Result<Vec<String>, GateError> {
-    let (ids, prefix) = (
-        BTreeSet::from_iter(given.iter().map(|id| id.trim().to_lowercase())),
-        side.prefix(),
-    );
+    let ids = BTreeSet::from_iter(given.iter().map(|id| id.trim().to_lowercase()));
+    let prefix = side.prefix();
     match ids.iter().find(|id| !side.is_id(id)) {
         Some(id) => Err(GateError::Input(format!(
             "`{id}` is not a {prefix} line's id; copy `{prefix}-…` from a finding"

@@ -2,24 +2,27 @@
 
 use std::collections::HashSet;
 
-use gate_core::{Context, Finding, GateError, Lang, Outcome, say};
+use gate_bank::Statement;
+use gate_core::{Artifact, Context, Finding, GateError, Lang, Outcome, say};
 use gate_events::summaries::{self, Days, Reconciled, SummaryPart};
+use gate_values::text::{self, NotText};
 
 use super::{
     ReconcileConfig, ReconcileInput,
     balances::{self, Balances},
     bank::Bank,
     books,
-    desk::ManualMatch,
     explain::{Legs, explain},
     keys::key,
     line::{Period, Side},
-    matching::{How, Match, Matching},
+    manual::ManualMatch,
+    matching::{Match, MatchKind, Matching},
     rules, tables, wording,
 };
 use crate::snapshot;
 
-const FORMATS: &str = "CAMT, OFX, MT940, CFONB 120, Qonto or Wise JSON, or CSV or xlsx under a header such as Date;Libellé;Montant";
+const FORMATS: &str = "CAMT, OFX, MT940, CFONB 120, Qonto or Wise JSON, or CSV or xlsx under a \
+                       header such as Date;Libellé;Montant";
 const MOST_BANK_BYTES: u64 = 64 << 20;
 
 pub(super) fn check(
@@ -28,10 +31,8 @@ pub(super) fn check(
     manual: &[ManualMatch],
     cx: &Context,
 ) -> Result<Outcome, GateError> {
-    if config
-        .fees
-        .iter()
-        .map(|fee| &fee.label)
+    let fee_labels = config.fees.iter().map(|fee| &fee.label);
+    if fee_labels
         .chain(&config.own_accounts)
         .any(|words| key(words).is_empty())
     {
@@ -39,14 +40,10 @@ pub(super) fn check(
             "a blank item in `fees` or `own_accounts` would explain every line".to_owned(),
         ));
     }
-    let (at_bank, in_books) = (input.bank.location(), input.snapshot.location());
-    let statement = gate_bank::read(&input.bank.read(MOST_BANK_BYTES)?)
-        .ok_or_else(|| {
-            GateError::Input(format!(
-                "{at_bank} is not a bank statement in a known format: {FORMATS}"
-            ))
-        })?
-        .map_err(|error| GateError::Input(format!("{at_bank}: {error}")))?;
+
+    let at_bank = input.bank.location();
+    let in_books = input.snapshot.location();
+    let statement = read_statement(&input.bank)?;
     let snapshot = snapshot::read(&input.snapshot)?;
 
     let account = books::account(&snapshot, config.account.as_deref(), &statement)?;
@@ -62,7 +59,7 @@ pub(super) fn check(
     let closes_in_period = statement
         .balances
         .iter()
-        .any(|it| it.date.is_some_and(|date| bank.period.holds(date)));
+        .any(|balance| balance.date.is_some_and(|date| bank.period.holds(date)));
     if !closes_in_period && !bank_lines.iter().any(|line| line.is_in_period) {
         return Err(GateError::Input(format!(
             "{at_bank} holds no line and no balance from {from} to {to}"
@@ -71,7 +68,7 @@ pub(super) fn check(
 
     let days = i64::from(config.days);
     let mut matching = Matching::new(&bank_lines, &book_lines);
-    let recalled = matching.recall(manual);
+    let manual_lines = matching.apply_manual(manual);
     matching.run(days, cx)?;
     let others = snapshot
         .bank_accounts
@@ -88,16 +85,17 @@ pub(super) fn check(
     ];
     explain(&mut matching, lines, legs, &own_ibans, config);
     let balances = balances::prove(&bank, account, lines, &mut matching, days);
-    matching.give_up();
+    matching.mark_unmatched();
 
-    let (lang, mut findings) = (cx.scope().lang, cx.findings());
+    let lang = cx.scope().lang;
+    let mut findings = cx.findings();
     let mut matches = Vec::from_iter(
         matching
             .matches()
             .iter()
             .filter(|found| found.is_in_period()),
     );
-    matches.sort_by_key(|found| (found.how, found.lines.first().map(|line| line.order())));
+    matches.sort_by_key(|found| (found.kind, found.lines.first().map(|line| line.order())));
     wording::of_balances(&balances, &account.id, &at_bank, lang, &mut findings);
     for unused in &statement.unused_balances {
         findings.push(wording::of_unused(unused, &at_bank, lang));
@@ -115,10 +113,11 @@ pub(super) fn check(
         &mut findings,
     );
     wording::of_other_invoices(&matches, &invoices, lang, &mut findings);
-    recalled
-        .iter()
-        .filter_map(|recalled| wording::of_recalled(recalled, lang))
-        .for_each(|found| findings.push(found));
+    for lines in &manual_lines {
+        if let Some(finding) = wording::of_manual_match(lines, lang) {
+            findings.push(finding);
+        }
+    }
     snapshot::report_warnings(
         &snapshot,
         &input.snapshot,
@@ -126,6 +125,7 @@ pub(super) fn check(
         lang,
         &mut findings,
     );
+
     let period = say!(lang, "{from} to {to}", "du {from} au {to}");
     if statement.is_day_order_guessed {
         let message = say!(
@@ -139,11 +139,12 @@ pub(super) fn check(
                 .identified_by(format!("{from} {to}")),
         );
     }
+
     let outcome = Days { from, to }
         .add_to(Outcome::from(findings))
         .summary("pending", bank.pending)
-        .highlight(lang.pick("Account", "Compte"), books::name(account))
-        .highlight(lang.pick("Period", "Période"), period);
+        .highlight(say!(lang, "Account", "Compte"), books::name(account))
+        .highlight(say!(lang, "Period", "Période"), period);
     Ok(with_figures(
         outcome,
         &account.id,
@@ -153,6 +154,21 @@ pub(super) fn check(
     ))
 }
 
+fn read_statement(artifact: &Artifact) -> Result<Statement, GateError> {
+    let place = artifact.location();
+    let bytes = artifact.read(MOST_BANK_BYTES)?;
+    if let Some(result) = gate_bank::read(&bytes) {
+        return result.map_err(|error| GateError::Input(format!("{place}: {error}")));
+    }
+
+    let mut why = format!("{place} is not a bank statement in a known format: {FORMATS}");
+    // A stray byte in the header may be what hides the format.
+    if let Err(error @ NotText::Invalid { .. }) = text::decode(&bytes) {
+        why += &format!("; {error}");
+    }
+    Err(GateError::Input(why))
+}
+
 fn with_figures(
     outcome: Outcome,
     account: &str,
@@ -160,10 +176,10 @@ fn with_figures(
     balances: &Balances,
     lang: Lang,
 ) -> Outcome {
-    let count = |kinds: &[How]| {
+    let count = |kinds: &[MatchKind]| {
         matches
             .iter()
-            .filter(|found| kinds.contains(&found.how))
+            .filter(|found| kinds.contains(&found.kind))
             .count()
     };
     let lines = |side| {
@@ -177,7 +193,7 @@ fn with_figures(
         opening: opening.to_string(),
         closing: closing.to_string(),
     };
-    let unexplained = count(&[How::BankOnly, How::BooksOnly]);
+    let unexplained = count(&[MatchKind::BankOnly, MatchKind::BooksOnly]);
     let reconciled = Reconciled {
         account: account.to_owned(),
         unexplained,
@@ -191,20 +207,24 @@ fn with_figures(
         .summary(
             "matches",
             count(&[
-                How::Manual,
-                How::Id,
-                How::Ref,
-                How::AmountAndDate,
-                How::Grouped,
-                How::Split,
+                MatchKind::Manual,
+                MatchKind::Id,
+                MatchKind::Ref,
+                MatchKind::AmountAndDate,
+                MatchKind::Grouped,
+                MatchKind::Split,
             ]),
         )
         .summary(
             "explained",
-            count(&[How::OwnTransfer, How::Fee, How::ClearedEarlier]),
+            count(&[
+                MatchKind::OwnTransfer,
+                MatchKind::Fee,
+                MatchKind::ClearedEarlier,
+            ]),
         )
         .highlight(
-            lang.pick("Unexplained lines", "Lignes inexpliquées"),
+            say!(lang, "Unexplained lines", "Lignes inexpliquées"),
             lang.number(unexplained),
         )
         .table(tables::overview(matches, balances, lang))

@@ -1,0 +1,179 @@
+//! The books at one moment, cut down to the fields that the profile names.
+
+mod read;
+
+use std::{collections::HashMap, ops::Range};
+
+use gate_values::Amount;
+use jiff::tz::{self, TimeZone};
+
+use crate::{
+    cell::{Cells, code},
+    profile::{Layout, Profile},
+};
+
+/// The invoices that bear each number. Two ledgers may share one.
+type Numbers<'p> = HashMap<String, Vec<Key<'p>>>;
+
+/// An invoice's ledger and id. Other records have no ledger.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Key<'p> {
+    pub ledger: &'p str,
+    pub id: String,
+}
+
+impl<'p> Key<'p> {
+    pub fn new(ledger: &'p str, id: &str) -> Self {
+        Self {
+            ledger,
+            id: code(id).to_owned(),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Record<'p> {
+    /// Its own key; for a payment or a file, that of its invoice.
+    pub key: Key<'p>,
+    pub cells: Cells<'p>,
+    pub lines: Vec<Cells<'p>>,
+    pub pointer: String,
+    pub span: Range<usize>,
+}
+
+/// Records in the snapshot's order, found by key.
+#[derive(Debug, Default)]
+pub(crate) struct Table<'p> {
+    pub rows: Vec<Record<'p>>,
+    index: HashMap<Key<'p>, Vec<usize>>,
+}
+
+impl<'p> Table<'p> {
+    fn push(&mut self, record: Record<'p>) {
+        self.index
+            .entry(record.key.clone())
+            .or_default()
+            .push(self.rows.len());
+        self.rows.push(record);
+    }
+
+    pub fn all<'a>(&'a self, key: &Key<'p>) -> impl Iterator<Item = &'a Record<'p>> + use<'a, 'p> {
+        self.index
+            .get(key)
+            .into_iter()
+            .flatten()
+            .filter_map(|row| self.rows.get(*row))
+    }
+
+    pub fn get(&self, key: &Key<'p>) -> Option<&Record<'p>> {
+        self.all(key).next()
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Phase {
+    Draft,
+    Open,
+    Closed,
+    Abandoned,
+}
+
+#[derive(Debug)]
+pub(crate) struct Snapshot<'p> {
+    pub profile: &'p Profile,
+    pub zone: TimeZone,
+    pub invoices: Table<'p>,
+    pub parties: Table<'p>,
+    pub payments: Table<'p>,
+    pub bank: Table<'p>,
+    pub files: Table<'p>,
+    /// The profile's sections that the file lacks.
+    pub absent: Vec<&'p str>,
+    /// Why it may not be the whole books, as noted when it was taken.
+    pub warnings: Vec<String>,
+    numbers: Numbers<'p>,
+}
+
+/// With no zone, a local midnight is taken for the nearest day.
+pub(crate) fn unknown_zone() -> TimeZone {
+    TimeZone::fixed(tz::offset(12))
+}
+
+impl<'p> Snapshot<'p> {
+    /// The sum of an invoice's payments and applied credits.
+    pub fn paid(&self, invoice: &Key<'p>) -> Amount {
+        let payments = self.payments.all(invoice);
+        payments
+            .filter_map(|payment| payment.cells.number("amount"))
+            .sum()
+    }
+
+    pub fn has(&self, layout: &Layout) -> bool {
+        layout
+            .at
+            .as_deref()
+            .is_some_and(|at| !self.absent.contains(&at))
+    }
+
+    pub fn numbered(&self, ledger: &str, number: &str) -> Option<&Key<'p>> {
+        self.numbers
+            .get(number)?
+            .iter()
+            .find(|key| key.ledger == ledger)
+    }
+
+    /// An invoice's number, or else its ledger and id.
+    pub fn name(&self, key: &Key<'p>) -> String {
+        let invoice = self.invoices.get(key);
+        match invoice.map(|invoice| invoice.cells.text("number")) {
+            Some(number) if !number.is_empty() => number.to_owned(),
+            _ => format!("{}/{}", key.ledger, key.id),
+        }
+    }
+
+    pub fn records(&self) -> impl Iterator<Item = &Record<'p>> {
+        [
+            &self.invoices,
+            &self.parties,
+            &self.payments,
+            &self.bank,
+            &self.files,
+        ]
+        .into_iter()
+        .flat_map(|table| &table.rows)
+    }
+}
+
+impl Record<'_> {
+    pub fn phase(&self, profile: &Profile) -> Phase {
+        let values = &profile.values;
+        let phases = [
+            (&values.draft, Phase::Draft),
+            (&values.open, Phase::Open),
+            (&values.closed, Phase::Closed),
+        ];
+        phases
+            .iter()
+            .find(|(codes, _)| self.cells.is("status", codes))
+            .map_or(Phase::Abandoned, |(_, phase)| *phase)
+    }
+
+    /// Whether the invoice was ever validated. One that went back to draft keeps its number.
+    pub fn was_validated(&self, profile: &Profile) -> bool {
+        let number = self.cells.text("number");
+        let numbered = profile.provisional.is_some()
+            && !number.is_empty()
+            && profile.provisional_id(number).is_none();
+        numbered || self.phase(profile) != Phase::Draft
+    }
+
+    pub fn is_generated(&self, profile: &Profile) -> bool {
+        self.cells.is("origin", &profile.values.generated)
+    }
+
+    pub fn is_applied_credit(&self, profile: &Profile) -> bool {
+        ["type", "mode"]
+            .iter()
+            .any(|name| self.cells.is(name, &profile.values.applied_credit))
+    }
+}

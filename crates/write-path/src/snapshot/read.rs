@@ -1,0 +1,321 @@
+//! Reads a snapshot one record at a time, since a tree of the whole file would take ten times its
+//! size.
+
+use std::collections::{BTreeMap, HashMap};
+
+use gate_core::{Context, GateError, Lang};
+use gate_values::json::{SyntaxError, child};
+use jiff::tz::TimeZone;
+use serde_json::{Map, Value, value::RawValue};
+
+use super::{Key, Numbers, Record, Snapshot, Table, unknown_zone};
+use crate::{
+    cell::{Cells, Unreadable, objects, scalar},
+    file::File,
+    profile::{Layout, Profile},
+    wording,
+};
+
+impl<'p> Snapshot<'p> {
+    pub fn read(file: &File, profile: &'p Profile, cx: &Context) -> Result<Self, GateError> {
+        let sections = Sections::parse(file)?;
+        if profile.hashed
+            && let Some(stated) = sections.text("hash")
+        {
+            gate_dolibarr::verify_hash(&file.text, &stated).map_err(|error| file.refused(error))?;
+        }
+        let zone = match profile
+            .timezone
+            .as_deref()
+            .and_then(|key| sections.text(key))
+        {
+            Some(name) => TimeZone::get(&name)
+                .map_err(|_| file.refused(format!("`{name}` is not a zone like Europe/Paris")))?,
+            None => unknown_zone(),
+        };
+        let warnings = match &profile.warnings {
+            Some(key) => sections.texts(key),
+            None => Vec::new(),
+        };
+
+        let mut reader = Reader {
+            file,
+            profile,
+            cx,
+            zone,
+            sections,
+            absent: Vec::new(),
+        };
+        let invoices = reader.invoices()?;
+        let mut numbers = Numbers::new();
+        for invoice in &invoices.rows {
+            let number = invoice.cells.text("number").to_owned();
+            numbers.entry(number).or_default().push(invoice.key.clone());
+        }
+
+        Ok(Self {
+            parties: reader.table_by_id(&profile.party, &["id"])?,
+            bank: reader.table_by_id(&profile.bank, &["id", "amount"])?,
+            payments: reader.table_by_invoice(&profile.payment, &["amount"], &numbers)?,
+            files: reader.table_by_invoice(&profile.file, &["name"], &numbers)?,
+            zone: reader.zone,
+            absent: reader.absent,
+            profile,
+            invoices,
+            warnings,
+            numbers,
+        })
+    }
+}
+
+/// The file's top-level values, unparsed.
+struct Sections<'a>(HashMap<String, &'a RawValue>);
+
+impl<'a> Sections<'a> {
+    fn parse(file: &'a File) -> Result<Self, GateError> {
+        match serde_json::from_str(&file.text) {
+            Ok(sections) => Ok(Self(sections)),
+            Err(error) if error.is_data() => Err(file.refused("a snapshot is a JSON object")),
+            Err(error) => Err(file.refused(SyntaxError::new(&file.text, &error))),
+        }
+    }
+
+    fn raw(&self, key: &str) -> Option<&'a str> {
+        self.0.get(key).map(|raw| raw.get())
+    }
+
+    fn value(&self, key: &str) -> Option<Value> {
+        serde_json::from_str(self.raw(key)?).ok()
+    }
+
+    fn text(&self, key: &str) -> Option<String> {
+        scalar(&self.value(key)?).filter(|text| !text.is_empty())
+    }
+
+    /// The items of a list, or a lone value, as text.
+    fn texts(&self, key: &str) -> Vec<String> {
+        let items = match self.value(key) {
+            Some(Value::Array(items)) => items,
+            Some(lone) => vec![lone],
+            None => Vec::new(),
+        };
+        items
+            .iter()
+            .map(|item| scalar(item).unwrap_or_else(|| item.to_string()))
+            .filter(|text| !text.is_empty())
+            .collect()
+    }
+}
+
+struct Reader<'a, 'p> {
+    file: &'a File,
+    profile: &'p Profile,
+    cx: &'a Context,
+    zone: TimeZone,
+    sections: Sections<'a>,
+    absent: Vec<&'p str>,
+}
+
+impl<'p> Reader<'_, 'p> {
+    fn invoices(&mut self) -> Result<Table<'p>, GateError> {
+        let profile = self.profile;
+        let mut invoices = Table::default();
+        for ledger in profile.ledgers.keys() {
+            let required = ["id", "number", "status", "total"];
+            let rows = self.section(Some(ledger), &profile.invoice, &required)?;
+            self.add_by_id(rows, ledger, &mut invoices)?;
+        }
+
+        if self.absent.len() == profile.ledgers.len() {
+            let ledgers = self.absent.join("` or `");
+            return Err(self
+                .file
+                .refused(format!("it has no `{ledgers}`, so it is not a snapshot")));
+        }
+        Ok(invoices)
+    }
+
+    fn table_by_id(
+        &mut self,
+        layout: &'p Layout,
+        required: &[&str],
+    ) -> Result<Table<'p>, GateError> {
+        let rows = self.section(layout.at.as_ref(), layout, required)?;
+        let mut table = Table::default();
+        self.add_by_id(rows, "", &mut table)?;
+        Ok(table)
+    }
+
+    fn table_by_invoice(
+        &mut self,
+        layout: &'p Layout,
+        required: &[&str],
+        numbers: &Numbers<'p>,
+    ) -> Result<Table<'p>, GateError> {
+        let mut table = Table::default();
+        for mut row in self.section(layout.at.as_ref(), layout, required)? {
+            row.key = owner(&row, self.profile, numbers);
+            table.push(row);
+        }
+        Ok(table)
+    }
+
+    fn add_by_id(
+        &self,
+        rows: Vec<Record<'p>>,
+        ledger: &'p str,
+        table: &mut Table<'p>,
+    ) -> Result<(), GateError> {
+        for mut row in rows {
+            row.key = Key::new(ledger, row.cells.text("id"));
+            if let Some(first) = table.get(&row.key) {
+                let why = format!("{} and {} have the same id", first.pointer, row.pointer);
+                return Err(self.file.refused(why));
+            }
+            table.push(row);
+        }
+        Ok(())
+    }
+
+    /// Reads a list, or an object of lists. Each record's key holds the name of its group.
+    fn section(
+        &mut self,
+        at: Option<&'p String>,
+        layout: &'p Layout,
+        required: &[&str],
+    ) -> Result<Vec<Record<'p>>, GateError> {
+        let Some(at) = at else { return Ok(Vec::new()) };
+        let Some(raw) = self.sections.raw(at).filter(|raw| *raw != "null") else {
+            self.absent.push(at);
+            return Ok(Vec::new());
+        };
+
+        let pointer = child("", at);
+        let is_list = raw.starts_with('[');
+        let groups: Result<BTreeMap<String, Vec<&RawValue>>, _> = if is_list {
+            serde_json::from_str(raw).map(|rows| BTreeMap::from([(String::new(), rows)]))
+        } else {
+            serde_json::from_str(raw)
+        };
+        let groups = groups.map_err(|_| {
+            self.file
+                .refused(format!("{pointer} is not a list of records"))
+        })?;
+
+        let mut records = Vec::new();
+        for (group, rows) in groups {
+            let list = if is_list {
+                pointer.clone()
+            } else {
+                child(&pointer, &group)
+            };
+            for (index, row) in rows.iter().enumerate() {
+                let mut record =
+                    self.record(row.get(), format!("{list}/{index}"), layout, required)?;
+                record.key.id.clone_from(&group);
+                self.cx
+                    .checkpoint(record.span.end as u64, self.file.text.len() as u64)?;
+                records.push(record);
+            }
+        }
+        Ok(records)
+    }
+
+    fn record(
+        &self,
+        raw: &str,
+        pointer: String,
+        layout: &'p Layout,
+        required: &[&str],
+    ) -> Result<Record<'p>, GateError> {
+        let object: Map<String, Value> = serde_json::from_str(raw)
+            .map_err(|_| self.file.refused(format!("{pointer} is not a record")))?;
+        let cells = Cells::stored(&object, layout, &self.zone)
+            .map_err(|value| self.unreadable(&pointer, &value))?;
+
+        let missing = required
+            .iter()
+            .find(|name| !cells.by_name.contains_key(**name));
+        if let Some(field) = missing.and_then(|name| layout.fields.get(*name)) {
+            let keys = field.keys.join("` or `");
+            return Err(self.file.refused(format!("{pointer} has no `{keys}`")));
+        }
+
+        let is_invoice = std::ptr::eq(layout, &self.profile.invoice);
+        let lines = match &self.profile.line.at {
+            Some(at) if is_invoice => self.lines(&object, at, &pointer)?,
+            _ => Vec::new(),
+        };
+
+        // `raw` is a slice of the file's text.
+        let start = raw
+            .as_ptr()
+            .addr()
+            .saturating_sub(self.file.text.as_ptr().addr());
+        Ok(Record {
+            key: Key::default(),
+            cells,
+            lines,
+            pointer,
+            span: start..start + raw.len(),
+        })
+    }
+
+    fn lines(
+        &self,
+        invoice: &Map<String, Value>,
+        at: &str,
+        pointer: &str,
+    ) -> Result<Vec<Cells<'p>>, GateError> {
+        let objects = objects(invoice, at).map_err(|value| self.unreadable(pointer, &value))?;
+        let read = |(index, line)| {
+            Cells::stored(line, &self.profile.line, &self.zone).map_err(|value| {
+                self.unreadable(&format!("{}/{index}", child(pointer, at)), &value)
+            })
+        };
+        objects.into_iter().enumerate().map(read).collect()
+    }
+
+    fn unreadable(&self, pointer: &str, value: &Unreadable) -> GateError {
+        let why = wording::unreadable(value, Lang::En);
+        self.file.refused(format!("{pointer}: {why}"))
+    }
+}
+
+/// The invoice of a payment or a file: by its own fields, else by the group that it is listed in
+/// (`invoices/7`), else by its folder (`FA2601-0001`).
+fn owner<'p>(row: &Record<'p>, profile: &'p Profile, numbers: &Numbers<'p>) -> Key<'p> {
+    let id = row.cells.text("invoice");
+    let ledger = profile.ledger(row.cells.text("ledger"));
+    if !id.is_empty()
+        && let Some(ledger) = ledger.or(profile.only_ledger())
+    {
+        return Key::new(ledger, id);
+    }
+
+    let group = row.key.id.as_str();
+    if let Some(key) = group_key(group, profile) {
+        return key;
+    }
+
+    let folder = row.cells.text("folder");
+    if !folder.is_empty()
+        && let Some(key) = numbers.get(folder).and_then(|keys| keys.first())
+    {
+        return key.clone();
+    }
+
+    // It belongs to no known invoice, and must still pair with itself in the other snapshot.
+    Key {
+        ledger: "",
+        id: format!("{group}{folder}"),
+    }
+}
+
+fn group_key<'p>(group: &str, profile: &'p Profile) -> Option<Key<'p>> {
+    match group.split_once('/') {
+        Some((ledger, id)) => Some(Key::new(profile.ledger(ledger)?, id)),
+        None if group.is_empty() => None,
+        None => Some(Key::new(profile.only_ledger()?, group)),
+    }
+}
