@@ -1,17 +1,13 @@
 //! A folder of `CASE.json` files.
 
-use std::{
-    collections::{BTreeMap, BTreeSet, btree_map::Entry},
-    path::Path,
-};
+use std::collections::BTreeMap;
 
-use gate_core::{Artifact, Context, Finding, Findings, GateError, Rule};
-use gate_values::{answer, json::Document, text};
+use gate_core::{Artifact, Finding, Findings, GateError, Rule};
+use gate_values::{answer, fold, json::Document, text};
 use serde_json::Value;
-use unicode_normalization::UnicodeNormalization;
 
 /// As much as a program may print.
-const MOST_BYTES: u64 = 8 << 20;
+pub(crate) const MOST_BYTES: u64 = 8 << 20;
 
 /// The files of one input, by case.
 pub(crate) struct Cases {
@@ -22,70 +18,70 @@ pub(crate) struct Cases {
 impl Cases {
     /// A folder stands for its files here too, for a caller that has no engine.
     pub(crate) fn of(artifacts: &[Artifact]) -> Result<Self, GateError> {
-        let (mut files, mut strays) = (BTreeMap::<_, Artifact>::new(), Vec::new());
-        for file in artifacts
-            .iter()
-            .map(Artifact::files)
-            .collect::<Result<Vec<_>, _>>()?
-            .into_iter()
-            .flatten()
-        {
-            let name = match file.file_name().map(split_name) {
-                Some((name, ending)) if ending.eq_ignore_ascii_case("json") => name,
-                None => Artifact::UNNAMED.to_owned(),
-                Some(_) => {
-                    // A mistyped folder has no ending either, and is not to be taken for a stray file.
-                    if let Some(Err(cause)) = file.path().map(|path| path.symlink_metadata()) {
-                        return Err(file.read_error(cause));
-                    }
-                    strays.push(file);
-                    continue;
-                }
-            };
-            match files.entry(name) {
-                Entry::Vacant(free) => free.insert(file),
-                Entry::Occupied(taken) => return Err(same_case(taken.get(), &file)),
-            };
+        let mut cases = Self {
+            files: BTreeMap::new(),
+            strays: Vec::new(),
+        };
+        for artifact in artifacts {
+            for file in artifact.files()? {
+                cases.add(file)?;
+            }
         }
-        Ok(Self { files, strays })
+        Ok(cases)
+    }
+
+    fn add(&mut self, file: Artifact) -> Result<(), GateError> {
+        let name = match file.file_name().map(split_name) {
+            Some((name, extension)) if extension.eq_ignore_ascii_case("json") => name,
+            None => Artifact::UNNAMED.to_owned(),
+            Some(_) => return self.add_stray(file),
+        };
+        if let Some(other) = self.files.get(&name) {
+            return Err(same_case(other, &file));
+        }
+        self.files.insert(name, file);
+        Ok(())
+    }
+
+    fn add_stray(&mut self, file: Artifact) -> Result<(), GateError> {
+        // A mistyped folder has no extension either, and must not pass for a stray file.
+        if let Some(path) = file.path()
+            && let Err(cause) = path.symlink_metadata()
+        {
+            return Err(file.read_error(cause));
+        }
+        self.strays.push(file);
+        Ok(())
     }
 
     /// Fails if there is no case.
     pub(crate) fn required(self, input: &str) -> Result<Self, GateError> {
-        if self.files.is_empty() {
-            let seen = self
-                .strays
-                .first()
-                .map(|stray| format!("; {} is not one", stray.name()))
-                .unwrap_or_default();
-            return Err(GateError::Input(format!(
-                "nothing to check: `{input}` holds no CASE.json file{seen}"
-            )));
+        if !self.files.is_empty() {
+            return Ok(self);
         }
-        Ok(self)
+        let hint = match self.strays.first() {
+            Some(stray) => format!("; {} is not one", stray.name()),
+            None => String::new(),
+        };
+        Err(GateError::Input(format!(
+            "nothing to check: `{input}` holds no CASE.json file{hint}"
+        )))
     }
 
-    /// Names each file that is not a case, and each case that `is_used` disowns.
+    /// Reports each file that is not a case, and each case for which `is_used` is false.
     pub(crate) fn report_strays(
         &self,
         rule: &Rule,
         is_used: impl Fn(&str) -> bool,
         findings: &mut Findings,
     ) {
-        let misnamed = self
-            .strays
-            .iter()
-            .map(|file| (file, "is not named CASE.json"));
-        let unused = self
-            .files
-            .iter()
-            .filter(|(name, _)| !is_used(name))
-            .map(|(_, file)| (file, "answers no case"));
-        for (file, why) in misnamed.chain(unused) {
-            let name = file.file_name().unwrap_or_default();
-            findings.push(
-                Finding::new(rule, format!("{name} {why}, and was left out")).at(file.location()),
-            );
+        for file in &self.strays {
+            findings.push(left_out(rule, file, "is not named CASE.json"));
+        }
+        for (name, file) in &self.files {
+            if !is_used(name) {
+                findings.push(left_out(rule, file, "answers no case"));
+            }
         }
     }
 
@@ -96,38 +92,21 @@ impl Cases {
     }
 }
 
-/// A file that is compared with itself says nothing of an atom. Equal bytes do: a right output may have them.
-pub(crate) async fn require_two_sides(
-    one: &[Artifact],
-    other: &[Artifact],
-    cx: &Context,
-) -> Result<(), GateError> {
-    // A recorded check is given copies in memory, which keep their names.
-    let place =
-        |file: &Artifact| dunce::canonicalize(file.path().unwrap_or(Path::new(file.name()))).ok();
-    let find = async {
-        let places =
-            BTreeSet::from_iter(one.iter().filter(|_| !cx.scope().remote).filter_map(place));
-        let shared = other
-            .iter()
-            .find(|file| !places.is_empty() && place(file).is_some_and(|at| places.contains(&at)));
-        Ok(shared.map(|file| file.name().to_owned()))
-    };
-    match cx.ask("files", "on both sides", find).await? {
-        Some(name) => Err(GateError::Input(format!(
-            "{name} is on both sides, so this is no evidence about an atom"
-        ))),
-        None => Ok(()),
-    }
+/// A file's name as its case and its ending. macOS and Linux spell accents differently.
+fn left_out(rule: &Rule, file: &Artifact, why: &str) -> Finding {
+    let name = file.file_name().unwrap_or_default();
+    Finding::new(rule, format!("{name} {why}, and was left out")).at(file.location())
 }
 
-/// A file's name as its case and its ending. macOS and Linux spell accents differently.
+/// A file's case and extension: `F-207.v2.pdf` gives `F-207.v2` and `pdf`.
+///
+/// The case is in NFC, because macOS and Linux spell accents differently.
 pub(crate) fn split_name(file_name: &str) -> (String, &str) {
-    let (name, ending) = file_name
+    let (name, extension) = file_name
         .rsplit_once('.')
         .filter(|(name, _)| !name.is_empty())
         .unwrap_or((file_name, ""));
-    (name.nfc().collect(), ending)
+    (fold::composed(name), extension)
 }
 
 pub(crate) fn same_case(one: &Artifact, other: &Artifact) -> GateError {
@@ -148,23 +127,24 @@ pub(crate) fn read_text(file: &Artifact) -> Result<String, String> {
 /// Strict JSON, as a person must write it.
 pub(crate) fn read_json(file: &Artifact) -> Result<Value, String> {
     let text = read_text(file)?;
-    structure(&Document::parse(&text).map_err(|error| format!("it is not JSON: {error}"))?)
+    let document = Document::parse(&text).map_err(|error| format!("it is not JSON: {error}"))?;
+    object_or_array(&document)
 }
 
-/// JSON, also as models write it.
+/// JSON, also as models write it: in a code fence, or encoded a second time as a string.
 pub(crate) fn read_output(file: &Artifact) -> Result<Value, String> {
     let text = read_text(file)?;
     match Document::parse(&text) {
         Ok(document) if document.value().is_string() => {
-            answer::whole(&text).map_or_else(|| structure(&document), Ok)
+            answer::whole(&text).map_or_else(|| object_or_array(&document), Ok)
         }
-        Ok(document) => structure(&document),
+        Ok(document) => object_or_array(&document),
         Err(_) if text.trim().is_empty() => Err("it is empty".to_owned()),
         Err(error) => answer::whole(&text).ok_or_else(|| format!("it is not JSON: {error}")),
     }
 }
 
-fn structure(document: &Document<'_>) -> Result<Value, String> {
+fn object_or_array(document: &Document<'_>) -> Result<Value, String> {
     if let Some(key) = document.repeated_keys().first() {
         return Err(format!("it gives {key} twice"));
     }

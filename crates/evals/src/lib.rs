@@ -3,11 +3,12 @@
 mod cases;
 mod compare;
 mod disagreement;
+mod display;
+mod evidence;
 mod golden;
 mod injection;
 #[cfg(feature = "runner")]
 pub mod runner;
-mod words;
 
 pub use compare::{Comparison, Dates, FieldKind};
 pub use disagreement::{DisagreementConfig, DisagreementGate, DisagreementInput};

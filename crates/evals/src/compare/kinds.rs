@@ -2,17 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use gate_values::WordList;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 use serde_json::Value;
 
-const REFERENCES: &str = "number no nr num numero numéro ref reference référence id code account compte iban bic siren \
-    siret sku phone tel telephone téléphone mobile fax zip postcode version";
-/// Each of these names a reference only if it is the whole name.
-const DOCUMENTS: &str = "invoice facture order commande";
-const RATES: &str = "rate taux percent percentage pourcentage pct";
-/// They outweigh a reference's word, as in `account_balance` and `number_of_items`.
-const MEASURES: &str = "amount montant total price prix balance solde net gross ht ttc quantity quantité qty count of date";
+static REFERENCES: WordList = WordList::new(include_str!("../../data/reference-words.txt"));
+static DOCUMENTS: WordList = WordList::new(include_str!("../../data/document-names.txt"));
+static RATES: WordList = WordList::new(include_str!("../../data/rate-words.txt"));
+static MEASURES: WordList = WordList::new(include_str!("../../data/measure-words.txt"));
 
 /// What a field holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -39,23 +37,21 @@ pub(super) enum Reading {
 }
 
 impl Reading {
-    /// From the last key of a pointer.
+    /// Guesses from the last key of a pointer.
+    ///
+    /// `/vatRate` is a rate, `/lines/account` a reference, and `/account_balance` a measure.
     pub(super) fn of_name(pointer: &str) -> Self {
-        let (mut name, mut is_in_word) = (String::new(), false);
-        for c in pointer.rsplit('/').next().unwrap_or_default().chars() {
-            name.extend((is_in_word && c.is_uppercase()).then_some(' '));
-            name.extend(c.to_lowercase());
-            is_in_word = c.is_lowercase();
-        }
-        let has = |known: &str| {
+        let name = spaced_lowercase(pointer.rsplit('/').next().unwrap_or_default());
+        let has_word_of = |list: &WordList| {
             name.split(|c: char| !c.is_alphabetic())
-                .any(|word| known.split(' ').any(|it| it == word))
+                .any(|word| list.contains(word))
         };
-        if has(RATES) {
+
+        if has_word_of(&RATES) {
             Self::Rate
-        } else if has(MEASURES) {
+        } else if has_word_of(&MEASURES) {
             Self::Measure
-        } else if has(REFERENCES) || DOCUMENTS.split(' ').any(|document| document == name) {
+        } else if has_word_of(&REFERENCES) || DOCUMENTS.contains(&name) {
             Self::As(FieldKind::Reference)
         } else {
             Self::ByShape
@@ -63,22 +59,33 @@ impl Reading {
     }
 }
 
+/// `invoiceNumber` gives `invoice number`.
+fn spaced_lowercase(key: &str) -> String {
+    let mut name = String::new();
+    let mut follows_lowercase = false;
+    for c in key.chars() {
+        if follows_lowercase && c.is_uppercase() {
+            name.push(' ');
+        }
+        name.extend(c.to_lowercase());
+        follows_lowercase = c.is_lowercase();
+    }
+    name
+}
+
 /// For `#[serde(deserialize_with)]`. TOML reads the key `lines.account` as a table within a table.
 pub(super) fn by_field<'de, D: Deserializer<'de>>(
-    from: D,
+    deserializer: D,
 ) -> Result<BTreeMap<String, FieldKind>, D::Error> {
-    let (mut kinds, mut pending) = (
-        BTreeMap::new(),
-        Vec::from_iter(BTreeMap::<String, Value>::deserialize(from)?),
-    );
+    let mut kinds = BTreeMap::new();
+    let mut pending = Vec::from_iter(BTreeMap::<String, Value>::deserialize(deserializer)?);
     while let Some((name, value)) = pending.pop() {
-        match value {
-            Value::Object(inner) => pending.extend(
-                inner
-                    .into_iter()
-                    .map(|(key, value)| (format!("{name}.{key}"), value)),
-            ),
-            kind => drop(kinds.insert(name, FieldKind::deserialize(kind).map_err(Error::custom)?)),
+        if let Value::Object(table) = value {
+            for (key, value) in table {
+                pending.push((format!("{name}.{key}"), value));
+            }
+        } else {
+            kinds.insert(name, FieldKind::deserialize(value).map_err(Error::custom)?);
         }
     }
     Ok(kinds)

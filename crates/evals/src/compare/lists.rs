@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::{is_blank, meaning::Meaning};
 
 /// Beyond this many pairs of items that have no equal, they are paired in order.
-const MOST_WEIGHED: usize = 250_000;
+const MOST_COMPARED: usize = 250_000;
 
 /// The expected items in their order, then the actual ones that are left over.
 type Pairs<'a> = Vec<(Option<&'a Value>, Option<&'a Value>)>;
@@ -23,7 +23,9 @@ pub(super) fn in_order<'a>(expected: &'a [Value], actual: &'a [Value]) -> Pairs<
         .collect()
 }
 
-/// Equal items first, then the likest, then the rest in order.
+/// Pairs equal items first, then the most alike, then the rest in order.
+///
+/// `[a, b, c]` against `[c, a]` gives `a` with `a`, `b` with nothing, and `c` with `c`.
 pub(super) fn by_likeness<'a>(
     expected: &'a [Value],
     actual: &'a [Value],
@@ -32,79 +34,91 @@ pub(super) fn by_likeness<'a>(
     if expected.is_empty() || actual.is_empty() || expected == actual {
         return in_order(expected, actual);
     }
-    let [left, right] = [expected, actual]
-        .map(|items| Vec::from_iter(items.iter().map(|item| traits(item, order))));
-    let (mut partners, mut free) = (HashMap::new(), BTreeSet::from_iter(0..actual.len()));
+    let expected_features = Vec::from_iter(expected.iter().map(|item| features(item, order)));
+    let actual_features = Vec::from_iter(actual.iter().map(|item| features(item, order)));
 
-    // Two references may have the same traits, so the very same items come first.
-    pair_equals(expected, actual, &mut partners, &mut free);
-    pair_equals(&left, &right, &mut partners, &mut free);
-
-    let lone = Vec::from_iter(
-        left.iter()
-            .enumerate()
-            .filter(|(index, _)| !partners.contains_key(index)),
-    );
-    if lone.len().saturating_mul(free.len()) <= MOST_WEIGHED {
-        let mut weighed = Vec::new();
-        for (index, own) in lone {
-            for (other, traits) in free
-                .iter()
-                .filter_map(|other| Some((*other, right.get(*other)?)))
-            {
-                weighed.push((
-                    Reverse(shared(own, traits)),
-                    index.abs_diff(other),
-                    index,
-                    other,
-                ));
-            }
-        }
-        weighed.sort_unstable();
-        for (.., index, other) in weighed {
-            if !partners.contains_key(&index) && free.remove(&other) {
-                partners.insert(index, other);
-            }
-        }
-    }
-
-    let partner = |(index, item)| {
-        (
-            Some(item),
-            partners
-                .get(&index)
-                .copied()
-                .or_else(|| free.pop_first())
-                .and_then(|other| actual.get(other)),
-        )
+    let mut matching = Matching {
+        partners: HashMap::new(),
+        free: (0..actual.len()).collect(),
     };
-    let mut pairs = Vec::from_iter(expected.iter().enumerate().map(partner));
-    pairs.extend(free.into_iter().map(|other| (None, actual.get(other))));
-    pairs
+    // Two references may have the same features, so identical items come first.
+    matching.pair_equal(expected, actual);
+    matching.pair_equal(&expected_features, &actual_features);
+    matching.pair_alike(&expected_features, &actual_features);
+    matching.finish(expected, actual)
 }
 
-fn pair_equals<T: Hash + Eq>(
-    left: &[T],
-    right: &[T],
-    partners: &mut HashMap<usize, usize>,
-    free: &mut BTreeSet<usize>,
-) {
-    let mut equals = HashMap::<_, VecDeque<usize>>::new();
-    free.iter().for_each(|index| {
-        equals
-            .entry(right.get(*index))
-            .or_default()
-            .push_back(*index)
-    });
-    for (index, item) in left.iter().enumerate() {
-        if let Entry::Vacant(lone) = partners.entry(index)
-            && let Some(partner) = equals.get_mut(&Some(item)).and_then(VecDeque::pop_front)
-        {
-            free.remove(lone.insert(partner));
+/// The pairs found so far, by index.
+struct Matching {
+    /// From an expected item to an actual one.
+    partners: HashMap<usize, usize>,
+    /// The actual items that have no partner yet.
+    free: BTreeSet<usize>,
+}
+
+impl Matching {
+    fn pair_equal<T: Hash + Eq>(&mut self, expected: &[T], actual: &[T]) {
+        let mut free_by_value = HashMap::<&T, VecDeque<usize>>::new();
+        for &index in &self.free {
+            if let Some(item) = actual.get(index) {
+                free_by_value.entry(item).or_default().push_back(index);
+            }
         }
+
+        for (index, item) in expected.iter().enumerate() {
+            if let Entry::Vacant(unpaired) = self.partners.entry(index)
+                && let Some(partner) = free_by_value.get_mut(item).and_then(VecDeque::pop_front)
+            {
+                unpaired.insert(partner);
+                self.free.remove(&partner);
+            }
+        }
+    }
+
+    /// Pairs greedily: most shared features first, and of those, the closest in position.
+    fn pair_alike(&mut self, expected: &[Vec<u64>], actual: &[Vec<u64>]) {
+        let unpaired = expected.len() - self.partners.len();
+        if unpaired.saturating_mul(self.free.len()) > MOST_COMPARED {
+            return;
+        }
+
+        let mut candidates = Vec::new();
+        for (index, own) in expected.iter().enumerate() {
+            if self.partners.contains_key(&index) {
+                continue;
+            }
+            for &other in &self.free {
+                let likeness = actual.get(other).map_or(0, |theirs| shared(own, theirs));
+                candidates.push((Reverse(likeness), index.abs_diff(other), index, other));
+            }
+        }
+        candidates.sort_unstable();
+
+        for (_, _, index, other) in candidates {
+            if !self.partners.contains_key(&index) && self.free.remove(&other) {
+                self.partners.insert(index, other);
+            }
+        }
+    }
+
+    /// Pairs what is left in order.
+    fn finish<'a>(mut self, expected: &'a [Value], actual: &'a [Value]) -> Pairs<'a> {
+        let mut pairs = Vec::new();
+        for (index, item) in expected.iter().enumerate() {
+            let partner = self
+                .partners
+                .remove(&index)
+                .or_else(|| self.free.pop_first());
+            pairs.push((Some(item), partner.and_then(|other| actual.get(other))));
+        }
+        for other in self.free {
+            pairs.push((None, actual.get(other)));
+        }
+        pairs
     }
 }
 
+/// How many hashes two sorted lists have in common.
 fn shared(one: &[u64], other: &[u64]) -> usize {
     let (few, many) = if one.len() <= other.len() {
         (one, other)
@@ -116,9 +130,11 @@ fn shared(one: &[u64], other: &[u64]) -> usize {
         .count()
 }
 
-/// A sorted hash of each thing that an item says. They only choose the pairs, which are then compared in full.
-fn traits(item: &Value, order: Option<DayOrder>) -> Vec<u64> {
-    let (mut found, mut pending) = (Vec::new(), vec![(0, item)]);
+/// A hash of each value of an item with its path, sorted. Features only choose the pairs, which are
+/// then compared in full.
+fn features(item: &Value, order: Option<DayOrder>) -> Vec<u64> {
+    let mut found = Vec::new();
+    let mut pending = vec![(0, item)];
     while let Some((path, value)) = pending.pop() {
         match value {
             _ if is_blank(value) => {}
@@ -129,7 +145,9 @@ fn traits(item: &Value, order: Option<DayOrder>) -> Vec<u64> {
             _ => {
                 if let Some(Meaning { core, detail }) = Meaning::of(value, order) {
                     found.push(hash((path, &core)));
-                    found.extend(detail.map(|detail| hash((path, &core, detail))));
+                    if let Some(detail) = detail {
+                        found.push(hash((path, &core, detail)));
+                    }
                 }
             }
         }

@@ -1,18 +1,20 @@
 //! Two JSON documents, field by field.
 
+mod field;
 mod kinds;
 mod lists;
 mod meaning;
 mod selection;
 
-use std::{cmp::Reverse, collections::BTreeMap, slice};
+use std::{cmp::Reverse, collections::BTreeMap};
 
-use gate_values::{DayOrder, json::child};
+use gate_values::DayOrder;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
-use crate::words::shown;
+use field::is_blank;
+pub(crate) use field::{Field, Place, State, is_within};
 pub use kinds::FieldKind;
 use kinds::Reading;
 pub(crate) use selection::{Selection, names, pointer_of};
@@ -28,9 +30,11 @@ pub struct Comparison {
     /// The lists whose order counts. The items of any other are paired by likeness.
     #[serde(deserialize_with = "names")]
     pub ordered: Vec<String>,
-    /// How to read 04/03/2026: `day-first` or `month-first`. Without it, such a date equals only itself.
+    /// How to read 04/03/2026: `day-first` or `month-first`. Without it, such a date equals only
+    /// itself.
     pub dates: Option<Dates>,
-    /// What a field holds, as in kinds.lot = "reference": `amount`, `date` or `reference`. Else its name and shape decide.
+    /// What a field holds, as in kinds.lot = "reference": `amount`, `date` or `reference`. Else its
+    /// name and shape decide.
     #[serde(deserialize_with = "kinds::by_field")]
     pub kinds: BTreeMap<String, FieldKind>,
 }
@@ -45,77 +49,13 @@ pub enum Dates {
     MonthFirst,
 }
 
-/// What became of a field.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum State {
-    Right,
-    Wrong,
-    Missing,
-    Invented,
-}
-
-/// One value of either document.
-#[derive(Debug)]
-pub(crate) struct Field<'a> {
-    pub(crate) place: Place,
-    pub(crate) state: State,
-    pub(crate) expected: Option<&'a Value>,
-    pub(crate) actual: Option<&'a Value>,
-}
-
-/// Where a field is. An item is numbered as in the expected list, and an invented one after its end.
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Place {
-    pub(crate) pointer: String,
-    /// The pointer without the numbers of items.
-    pub(crate) shape: String,
-}
-
-impl Place {
-    fn key(&self, key: &str) -> Self {
-        Self {
-            pointer: child(&self.pointer, key),
-            shape: child(&self.shape, key),
-        }
-    }
-
-    fn item(&self, index: usize) -> Self {
-        Self {
-            pointer: format!("{}/{index}", self.pointer),
-            shape: self.shape.clone(),
-        }
-    }
-
-    /// `lines.amount`, as a setting would name it.
-    pub(crate) fn dotted(&self) -> String {
-        self.shape.trim_start_matches('/').replace('/', ".")
-    }
-
-    /// `lines/0/amount`
-    pub(crate) fn name(&self) -> &str {
-        self.pointer.strip_prefix('/').unwrap_or("the document")
-    }
-}
-
-impl Field<'_> {
-    /// Neither side has a value.
-    pub(crate) fn is_blank(&self) -> bool {
-        self.expected.into_iter().chain(self.actual).all(is_blank)
-    }
-
-    /// The expected value and the actual one, for a message.
-    pub(crate) fn shown(&self) -> [String; 2] {
-        [self.expected, self.actual].map(shown)
-    }
-}
-
 /// A [`Comparison`], ready for use.
 pub(crate) struct Comparer {
     pub(crate) critical: Selection,
     /// Every field that `critical` or `kinds` names.
     pub(crate) named: Selection,
-    /// The pointer of the field that says "refused". It is critical, and `false` is the same as no value.
+    /// The pointer of the field that says "refused". It is critical, and `false` is the same as no
+    /// value.
     refusal: Option<String>,
     /// The deepest first.
     kinds: Vec<(Selection, FieldKind)>,
@@ -129,22 +69,19 @@ impl Comparer {
             Dates::DayFirst => DayOrder::DayFirst,
             Dates::MonthFirst => DayOrder::MonthFirst,
         });
-        let mut kinds = Vec::from_iter(&comparison.kinds);
-        kinds.sort_by_key(|(name, _)| Reverse(pointer_of(name).len()));
+
+        let mut deepest_first = Vec::from_iter(&comparison.kinds);
+        deepest_first.sort_by_key(|(name, _)| Reverse(pointer_of(name).len()));
+        let kinds = deepest_first
+            .into_iter()
+            .map(|(name, kind)| (Selection::new([name]), *kind))
+            .collect();
+
         Self {
             critical: Selection::new(&comparison.critical),
-            named: Selection::new(&Vec::from_iter(
-                comparison
-                    .critical
-                    .iter()
-                    .chain(comparison.kinds.keys())
-                    .cloned(),
-            )),
+            named: Selection::new(comparison.critical.iter().chain(comparison.kinds.keys())),
             refusal: None,
-            kinds: kinds
-                .into_iter()
-                .map(|(name, kind)| (Selection::new(slice::from_ref(name)), *kind))
-                .collect(),
+            kinds,
             ordered: Selection::new(&comparison.ordered),
             order,
         }
@@ -173,22 +110,19 @@ impl Comparer {
     }
 
     fn same(&self, expected: &Value, actual: &Value, place: &Place) -> bool {
-        let set = || {
-            self.kinds
-                .iter()
-                .find(|(field, _)| field.covers(place))
-                .map(|(_, kind)| Reading::As(*kind))
-        };
-        expected == actual
-            || meaning::same(
-                expected,
-                actual,
-                set().unwrap_or_else(|| Reading::of_name(&place.shape)),
-                self.order,
-            )
+        // Most values are identical, and need no reading.
+        expected == actual || meaning::same(expected, actual, self.reading(place), self.order)
     }
 
-    /// Every field of either document. With no output, even a field that should be blank is missing.
+    fn reading(&self, place: &Place) -> Reading {
+        match self.kinds.iter().find(|(field, _)| field.covers(place)) {
+            Some((_, kind)) => Reading::As(*kind),
+            None => Reading::of_name(&place.shape),
+        }
+    }
+
+    /// Every field of either document. With no output, even a field that should be blank is
+    /// missing.
     pub(crate) fn fields<'a>(
         &self,
         expected: &'a Value,
@@ -197,22 +131,23 @@ impl Comparer {
         let mut fields = Vec::new();
         self.walk(Some(expected), actual, Place::default(), &mut fields);
         if actual.is_none() {
-            fields
-                .iter_mut()
-                .for_each(|field| field.state = State::Missing);
+            for field in &mut fields {
+                field.state = State::Missing;
+            }
         }
         fields
     }
 
     /// Why two values that look alike were not found equal, worded to follow a message.
-    pub(crate) fn doubt(&self, field: &Field<'_>) -> &'static str {
-        let mut values = field
-            .expected
+    pub(crate) fn ambiguity(&self, field: &Field<'_>) -> &'static str {
+        if field.state != State::Wrong {
+            return "";
+        }
+        [field.expected, field.actual]
             .into_iter()
-            .chain(field.actual)
-            .filter(|_| field.state == State::Wrong);
-        values
-            .find_map(|value| meaning::doubt(value.as_str()?, self.order))
+            .flatten()
+            .filter_map(Value::as_str)
+            .find_map(|text| meaning::ambiguity(text, self.order))
             .unwrap_or_default()
     }
 
@@ -223,48 +158,27 @@ impl Comparer {
         place: Place,
         out: &mut Vec<Field<'a>>,
     ) {
-        let is_no_refusal = |value: &Value| *value == Value::Bool(false) && self.is_refusal(&place);
-        let filled = |value: Option<&'a Value>| {
-            value.filter(|value| !is_blank(value) && !is_no_refusal(value))
-        };
-        let state = match (filled(expected), filled(actual)) {
+        let left = expected.filter(|value| self.is_filled(value, &place));
+        let right = actual.filter(|value| self.is_filled(value, &place));
+        let state = match (left, right) {
             (None, None) if expected.is_none() => return,
             (None, None) => State::Right,
-            (left @ (Some(Value::Object(_)) | None), right @ (Some(Value::Object(_)) | None)) => {
-                let [left, right] = [left, right].map(|side| side.and_then(Value::as_object));
-                for (key, value) in left.into_iter().flatten() {
-                    self.walk(
-                        Some(value),
-                        right.and_then(|right| right.get(key)),
-                        place.key(key),
-                        out,
-                    );
-                }
-                let is_new = |key: &str| left.is_none_or(|left| !left.contains_key(key));
-                for (key, value) in right.into_iter().flatten().filter(|(key, _)| is_new(key)) {
-                    self.walk(None, Some(value), place.key(key), out);
-                }
-                return;
+            (Some(Value::Object(_)) | None, Some(Value::Object(_)) | None) => {
+                let expected = left.and_then(Value::as_object);
+                let actual = right.and_then(Value::as_object);
+                return self.walk_objects(expected, actual, &place, out);
             }
-            (left @ (Some(Value::Array(_)) | None), right @ (Some(Value::Array(_)) | None)) => {
-                let [left, right] = [left, right]
-                    .map(|side| side.and_then(Value::as_array).map_or(&[][..], |list| list));
-                let pairs = match self.ordered.covers(&place) {
-                    true => lists::in_order(left, right),
-                    false => lists::by_likeness(left, right, self.order),
-                };
-                for (index, (left, right)) in pairs.into_iter().enumerate() {
-                    self.walk(left, right, place.item(index), out);
-                }
-                return;
+            (Some(Value::Array(_)) | None, Some(Value::Array(_)) | None) => {
+                return self.walk_lists(items(left), items(right), &place, out);
             }
-            // A structure that became something else costs all of its fields.
+            // An object or a list that became something else costs all of its fields.
             (Some(Value::Object(_) | Value::Array(_)), Some(_)) => {
                 let first = out.len();
                 self.walk(expected, None, place, out);
-                out.iter_mut()
-                    .skip(first)
-                    .for_each(|field| (field.state, field.actual) = (State::Wrong, actual));
+                for field in out.iter_mut().skip(first) {
+                    field.state = State::Wrong;
+                    field.actual = actual;
+                }
                 return;
             }
             (Some(left), Some(right)) if self.same(left, right, &place) => State::Right,
@@ -279,15 +193,52 @@ impl Comparer {
             actual,
         });
     }
+
+    fn walk_objects<'a>(
+        &self,
+        expected: Option<&'a Map<String, Value>>,
+        actual: Option<&'a Map<String, Value>>,
+        place: &Place,
+        out: &mut Vec<Field<'a>>,
+    ) {
+        for (key, value) in expected.into_iter().flatten() {
+            let given = actual.and_then(|actual| actual.get(key));
+            self.walk(Some(value), given, place.key(key), out);
+        }
+        for (key, value) in actual.into_iter().flatten() {
+            if !expected.is_some_and(|expected| expected.contains_key(key)) {
+                self.walk(None, Some(value), place.key(key), out);
+            }
+        }
+    }
+
+    fn walk_lists<'a>(
+        &self,
+        expected: &'a [Value],
+        actual: &'a [Value],
+        place: &Place,
+        out: &mut Vec<Field<'a>>,
+    ) {
+        let pairs = if self.ordered.covers(place) {
+            lists::in_order(expected, actual)
+        } else {
+            lists::by_likeness(expected, actual, self.order)
+        };
+        for (index, (expected, actual)) in pairs.into_iter().enumerate() {
+            self.walk(expected, actual, place.item(index), out);
+        }
+    }
+
+    /// In the refusal field, `false` is the same as no value.
+    fn is_filled(&self, value: &Value, place: &Place) -> bool {
+        let is_no_refusal = *value == Value::Bool(false) && self.is_refusal(place);
+        !is_blank(value) && !is_no_refusal
+    }
 }
 
-/// All the ways to give no value.
-fn is_blank(value: &Value) -> bool {
-    match value {
-        Value::Null => true,
-        Value::String(text) => text.trim().is_empty(),
-        Value::Array(items) => items.is_empty(),
-        Value::Object(fields) => fields.is_empty(),
-        Value::Bool(_) | Value::Number(_) => false,
+fn items(list: Option<&Value>) -> &[Value] {
+    match list {
+        Some(Value::Array(items)) => items,
+        _ => &[],
     }
 }

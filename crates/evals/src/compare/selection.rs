@@ -4,7 +4,7 @@ use gate_values::json::child;
 use serde::{Deserialize, Deserializer, de::Error};
 use serde_json::Value;
 
-use super::Place;
+use super::{Place, is_within};
 
 /// Some fields, each with all that is under it.
 pub(crate) struct Selection(Vec<Name>);
@@ -17,12 +17,8 @@ struct Name {
 }
 
 impl Selection {
-    pub(crate) fn new(names: &[String]) -> Self {
-        let name = |written: &String| Name {
-            written: written.clone(),
-            pointers: [pointer_of(written), child("", written)],
-        };
-        Self(names.iter().map(name).collect())
+    pub(crate) fn new<'a>(names: impl IntoIterator<Item = &'a String>) -> Self {
+        Self(names.into_iter().map(|name| Name::new(name)).collect())
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -49,16 +45,23 @@ impl Selection {
 }
 
 impl Name {
+    fn new(written: &str) -> Self {
+        Self {
+            written: written.to_owned(),
+            pointers: [pointer_of(written), child("", written)],
+        }
+    }
+
     fn covers(&self, place: &Place) -> bool {
-        let mut rests = self
-            .pointers
+        self.pointers
             .iter()
-            .flat_map(|own| [&place.shape, &place.pointer].map(|at| at.strip_prefix(own)));
-        rests.any(|rest| rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/')))
+            .any(|own| is_within(&place.shape, own) || is_within(&place.pointer, own))
     }
 }
 
 /// The pointer that a name spells. A step that stands for every item is dropped.
+///
+/// `lines[].amount` and `/lines/*/amount` both give `/lines/amount`.
 pub(crate) fn pointer_of(name: &str) -> String {
     if name.starts_with('/') {
         return name.replace("/*", "");

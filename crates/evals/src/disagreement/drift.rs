@@ -20,6 +20,15 @@ pub(super) struct Trend {
 }
 
 impl Trend {
+    fn new(name: &'static str, now: Count, before: Count, cluster: f64) -> Self {
+        Self {
+            name,
+            now,
+            before,
+            p_value: fisher(in_clusters(now, cluster), in_clusters(before, cluster)),
+        }
+    }
+
     pub(super) fn has_risen(&self) -> bool {
         self.p_value < RISK
     }
@@ -38,51 +47,62 @@ pub(super) fn trends(
     squares: u64,
     reference: &[DisagreementRun],
 ) -> [Trend; 2] {
-    let trend = |name, count: fn(&DisagreementRun) -> Count, cluster: f64| {
-        let add = |sum: Count, (part, whole): Count| {
-            (sum.0.saturating_add(part), sum.1.saturating_add(whole))
-        };
-        let (now, before) = (count(run), reference.iter().map(count).fold((0, 0), add));
-        let shrunk = |count: u64| (count as f64 / cluster).round() as u64;
-        let effective = |(part, whole): Count| (shrunk(part.min(whole)), shrunk(whole));
-        Trend {
-            name,
-            now,
-            before,
-            p_value: fisher(effective(now), effective(before)),
-        }
-    };
     // Ten fields lost to one bad scan are one event, not ten (the Rao-Scott correction).
     let cluster = (squares as f64 / run.disagreements.max(1) as f64).max(1.0);
+    let fields = |run: &DisagreementRun| (run.disagreements, run.fields);
+    let documents = |run: &DisagreementRun| (run.escalations, run.documents);
     [
-        trend(
+        Trend::new(
             "disagreement",
-            |run| (run.disagreements, run.fields),
+            fields(run),
+            sum(reference.iter().map(fields)),
             cluster,
         ),
-        trend("escalation", |run| (run.escalations, run.documents), 1.0),
+        Trend::new(
+            "escalation",
+            documents(run),
+            sum(reference.iter().map(documents)),
+            1.0,
+        ),
     ]
 }
 
-/// The chance that `now` gets this many of all the events or more, if they fall at random.
-fn fisher(now: Count, before: Count) -> f64 {
-    let events = now.0.saturating_add(before.0);
-    let (least, most) = (events.saturating_sub(before.1), events.min(now.1));
-    // Each term of the hypergeometric law follows from the last. Their logarithms cannot overflow.
-    let next = |weight: &mut f64, k: u64| {
-        let ways = (events - k) as f64 * (now.1 - k) as f64;
-        *weight += (ways / ((k + 1) as f64 * (before.1 - (events - k - 1)) as f64)).ln();
-        Some(*weight)
+fn sum(counts: impl Iterator<Item = Count>) -> Count {
+    counts.fold((0, 0), |(parts, wholes), (part, whole)| {
+        (parts.saturating_add(part), wholes.saturating_add(whole))
+    })
+}
+
+/// The count in independent events: 20 of 1,000 in clusters of 10 are 2 of 100.
+fn in_clusters((part, whole): Count, cluster: f64) -> Count {
+    let divided = |count: u64| (count as f64 / cluster).round() as u64;
+    (divided(part.min(whole)), divided(whole))
+}
+
+/// Fisher's exact test, one-sided: the chance that the present run gets this many of all the events
+/// or more, if they fall at random. 4 of 4 now, against 0 of 4 before, gives 1/70.
+fn fisher((observed, size): Count, (earlier, earlier_size): Count) -> f64 {
+    let events = observed.saturating_add(earlier);
+    let least = events.saturating_sub(earlier_size);
+    let most = events.min(size);
+
+    // The hypergeometric weight of `k + 1` events follows from that of `k`. Logarithms cannot
+    // overflow.
+    let next = |log_weight: &mut f64, k: u64| {
+        let numerator = (events - k) as f64 * (size - k) as f64;
+        let denominator = (k + 1) as f64 * (earlier_size - (events - k - 1)) as f64;
+        *log_weight += (numerator / denominator).ln();
+        Some(*log_weight)
     };
-    let weights = || std::iter::once(0.0).chain((least..most).scan(0.0, next));
-    let top = weights().fold(0.0, f64::max);
-    let from = |k: u64| {
-        weights()
+    let log_weights = || std::iter::once(0.0).chain((least..most).scan(0.0, next));
+    let largest = log_weights().fold(0.0, f64::max);
+    let tail_from = |k: u64| {
+        log_weights()
             .skip(k.saturating_sub(least) as usize)
-            .map(|weight| (weight - top).exp())
+            .map(|log_weight| (log_weight - largest).exp())
             .sum::<f64>()
     };
-    from(now.0) / from(least)
+    tail_from(observed) / tail_from(least)
 }
 
 #[cfg(test)]
@@ -91,7 +111,8 @@ mod tests {
 
     use super::*;
 
-    /// Documents of ten fields: some are spoilt, and then lose each field at `loss`; any field also slips alone.
+    /// Documents of ten fields: some are spoilt, and then lose each field at `loss`; any field also
+    /// slips alone.
     #[derive(Debug, Clone, Copy)]
     struct World {
         documents: u64,
@@ -102,8 +123,10 @@ mod tests {
 
     impl World {
         fn run(self, rng: &mut Rng) -> (DisagreementRun, u64) {
-            let (mut run, mut squares) = (DisagreementRun::default(), 0);
-            (run.documents, run.fields) = (self.documents, self.documents * 10);
+            let mut run = DisagreementRun::default();
+            run.documents = self.documents;
+            run.fields = self.documents * 10;
+            let mut squares = 0;
             for _ in 0..self.documents {
                 let rate = if rng.f64() < self.spoilt {
                     self.loss
@@ -119,7 +142,8 @@ mod tests {
             (run, squares)
         }
 
-        /// The share of runs of `next` that raise an alarm, each after `history` runs of this world.
+        /// The share of runs of `next` that raise an alarm, each after `history` runs of this
+        /// world.
         fn alarms(self, history: usize, next: Self) -> f64 {
             const TRIALS: usize = 2000;
             let mut rng = Rng::with_seed(7);

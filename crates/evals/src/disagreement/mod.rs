@@ -12,7 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Comparison,
-    words::{attest, rate, share},
+    display::{rate, share},
+    evidence::{require_two_sides, with_evidence},
 };
 use tally::Tally;
 
@@ -87,7 +88,7 @@ impl Gate for DisagreementGate {
 
     const ABOUT: About = About::new(
         "disagreement",
-        2,
+        3,
         "Do two extractions of the same documents agree, as often as they used to?",
         &[DRIFT, ESCALATED, DIFFERS, UNKNOWN_FIELD, STRAY],
     )
@@ -102,7 +103,7 @@ impl Gate for DisagreementGate {
         cx: &Context,
     ) -> Result<Outcome<AtomEvidence>, GateError> {
         if config.atom.is_some() {
-            crate::cases::require_two_sides(&input.first, &input.second, cx).await?;
+            require_two_sides(&input.first, &input.second, cx).await?;
         }
         let comparison = config.comparison.clone();
         let Tally {
@@ -113,6 +114,7 @@ impl Gate for DisagreementGate {
         } = cx
             .blocking(move |cx| Tally::of(&input, &comparison, cx))
             .await?;
+
         let earlier = match &config.atom {
             Some(atom) => earlier_runs(atom, cx).await?,
             None => Vec::new(),
@@ -120,13 +122,9 @@ impl Gate for DisagreementGate {
         let reference = drift::reference(&earlier);
         let trends = drift::trends(&run, squares, reference);
         for trend in trends.iter().filter(|trend| trend.has_risen()) {
-            let [now, before] = [trend.now, trend.before].map(|(part, whole)| rate(part, whole));
-            let message = format!(
-                "the {} rate is {now}, up from {before} (p = {:.1e})",
-                trend.name, trend.p_value
-            );
-            findings.push(Finding::new(&DRIFT, message));
+            findings.push(drift_finding(trend));
         }
+
         let has_risen = trends.iter().any(drift::Trend::has_risen);
         let drift = match (reference.len(), has_risen) {
             (0, _) if config.atom.is_none() => "not tested, for want of an `atom`".to_owned(),
@@ -134,6 +132,7 @@ impl Gate for DisagreementGate {
             (runs, true) => format!("upward (earlier runs: {runs})"),
             (runs, false) => format!("none beyond chance (earlier runs: {runs})"),
         };
+
         let outcome = Outcome::from(findings)
             .summary("documents", run.documents)
             .summary("escalations", run.escalations)
@@ -147,11 +146,12 @@ impl Gate for DisagreementGate {
             .highlight("Fields that differ", rate(run.disagreements, run.fields))
             .highlight("Documents escalated", rate(run.escalations, run.documents))
             .highlight("Drift", drift);
+
         let evidence = config.atom.clone().map(|atom| {
             run.atom = atom;
             AtomEvidence::DisagreementRunEvent(run)
         });
-        Ok(attest(outcome, evidence, cx))
+        Ok(with_evidence(outcome, evidence, cx))
     }
 
     fn lookup_keys(event: &AtomEvidence) -> Vec<String> {
@@ -163,7 +163,16 @@ impl Gate for DisagreementGate {
     }
 }
 
-/// Finds an atom's runs without reading its items.
+fn drift_finding(trend: &drift::Trend) -> Finding {
+    let [now, before] = [trend.now, trend.before].map(|(part, whole)| rate(part, whole));
+    let message = format!(
+        "the {} rate is {now}, up from {before} (p = {:.1e})",
+        trend.name, trend.p_value
+    );
+    Finding::new(&DRIFT, message)
+}
+
+/// A lookup key that finds an atom's runs without reading its items.
 fn runs_key(atom: &str) -> String {
     format!("disagreement:{atom}")
 }

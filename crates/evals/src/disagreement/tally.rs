@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use gate_core::{Context, Finding, Findings, GateError};
+use gate_core::{Context, Finding, Findings, GateError, Location};
 use gate_events::atoms::DisagreementRun;
+use serde_json::Value;
 
 use super::{DIFFERS, DisagreementInput, ESCALATED, STRAY, UNKNOWN_FIELD};
 use crate::{
@@ -29,108 +30,120 @@ impl Tally {
         comparison: &Comparison,
         cx: &Context,
     ) -> Result<Self, GateError> {
-        let (first, second) = (
-            Cases::of(&input.first)?.required("first")?,
-            Cases::of(&input.second)?.required("second")?,
-        );
-        let names = BTreeSet::from_iter(first.files.keys().chain(second.files.keys()));
+        let first = Cases::of(&input.first)?.required("first")?;
+        let second = Cases::of(&input.second)?.required("second")?;
         let comparer = Comparer::new(comparison);
         let mut tally = Self {
-            run: Default::default(),
+            run: DisagreementRun::default(),
             squares: 0,
             escalated: Vec::new(),
             findings: cx.findings(),
         };
-        [&first, &second]
-            .iter()
-            .for_each(|side| side.report_strays(&STRAY, |_| true, &mut tally.findings));
-        let mut unseen = comparer.critical.names();
-        for name in &names {
-            cx.checkpoint(tally.run.documents, names.len() as u64)?;
-            let file = first.files.get(*name).or(second.files.get(*name));
-            let at = file.map(|file| file.location()).unwrap_or_default();
-            let outputs = [first.output(name), second.output(name)];
-            let (mut fields, lost) = match &outputs {
-                [Ok(one), Ok(other)] => (comparer.fields(one, Some(other)), None),
-                [Ok(one), Err(why)] => (
-                    comparer.fields(one, None),
-                    Some(format!("in the second extraction, {why}")),
-                ),
-                [Err(why), other] => {
-                    let fields = other
-                        .iter()
-                        .flat_map(|other| comparer.fields(other, None))
-                        .collect();
-                    (fields, Some(format!("in the first extraction, {why}")))
-                }
-            };
-            let unused = comparer
-                .critical
-                .unused(fields.iter().map(|field| &field.place));
-            unseen.retain(|name| unused.contains(name));
-            fields.retain(|field| !field.is_blank());
-            let lost = lost.or_else(|| {
-                fields
-                    .is_empty()
-                    .then(|| "neither extraction has a value".to_owned())
-            });
-            let differing =
-                Vec::from_iter(fields.iter().filter(|field| field.state != State::Right));
-            let is_escalated =
-                lost.is_some() || differing.iter().any(|field| comparer.is_critical(field));
-            tally.count(
-                name,
-                fields.len() as u64,
-                differing.len() as u64,
-                is_escalated,
-            );
-            match lost {
-                Some(why) => tally
-                    .findings
-                    .push(Finding::new(&ESCALATED, format!("{name}: {why}")).at(at)),
-                None => differing.iter().for_each(|field| {
-                    tally.findings.push(
-                        difference(name, field, &comparer)
-                            .at(at.clone().pointer(&field.place.pointer)),
-                    );
-                }),
-            }
+        for side in [&first, &second] {
+            side.report_strays(&STRAY, |_| true, &mut tally.findings);
         }
-        for name in unseen {
-            tally.findings.push(Finding::new(
-                &UNKNOWN_FIELD,
-                format!("no document has the critical field `{name}`"),
-            ));
+
+        let names = BTreeSet::from_iter(first.files.keys().chain(second.files.keys()));
+        let mut never_seen = comparer.critical.names();
+        for &name in &names {
+            cx.checkpoint(tally.run.documents, names.len() as u64)?;
+            let one = first.output(name);
+            let other = second.output(name);
+            let document = Document::compare(&one, &other, &comparer);
+
+            let places = document.fields.iter().map(|field| &field.place);
+            let absent = comparer.critical.unused(places);
+            never_seen.retain(|name| absent.contains(name));
+
+            let file = first.files.get(name).or(second.files.get(name));
+            let location = file.map(|file| file.location()).unwrap_or_default();
+            tally.add(name, location, document, &comparer);
+        }
+
+        for name in never_seen {
+            let message = format!("no document has the critical field `{name}`");
+            tally.findings.push(Finding::new(&UNKNOWN_FIELD, message));
         }
         Ok(tally)
     }
 
-    fn count(&mut self, name: &str, fields: u64, disagreements: u64, is_escalated: bool) {
+    fn add(
+        &mut self,
+        name: &str,
+        location: Location,
+        mut document: Document<'_>,
+        comparer: &Comparer,
+    ) {
+        document.fields.retain(|field| !field.is_blank());
+        let Document { fields, mut fault } = document;
+        if fault.is_none() && fields.is_empty() {
+            fault = Some("neither extraction has a value".to_owned());
+        }
+        let differing = Vec::from_iter(fields.iter().filter(|field| field.state != State::Right));
+
+        let disagreements = differing.len() as u64;
         self.run.documents += 1;
-        self.run.escalations += u64::from(is_escalated);
-        self.run.fields += fields;
+        self.run.fields += fields.len() as u64;
         self.run.disagreements += disagreements;
         self.squares += disagreements * disagreements;
-        if is_escalated && self.escalated.len() < MOST_NAMED {
-            self.escalated.push(name.to_owned());
+
+        if fault.is_some() || differing.iter().any(|field| comparer.is_critical(field)) {
+            self.run.escalations += 1;
+            if self.escalated.len() < MOST_NAMED {
+                self.escalated.push(name.to_owned());
+            }
+        }
+
+        if let Some(why) = fault {
+            let finding = Finding::new(&ESCALATED, format!("{name}: {why}"));
+            self.findings.push(finding.at(location));
+            return;
+        }
+        for field in differing {
+            let location = location.clone().pointer(&field.place.pointer);
+            self.findings
+                .push(difference(name, field, comparer).at(location));
         }
     }
 }
 
-fn difference(name: &str, field: &Field<'_>, comparer: &Comparer) -> Finding {
-    let (rule, [one, other]) = (
-        if comparer.is_critical(field) {
-            &ESCALATED
-        } else {
-            &DIFFERS
-        },
-        field.shown(),
-    );
-    let (field, doubt) = (field.place.name(), comparer.doubt(field));
-    Finding::new(
-        rule,
-        format!(
-            "{name}: {field} is {one} in the first extraction, and {other} in the second{doubt}"
-        ),
-    )
+/// The two extractions of one document.
+struct Document<'a> {
+    fields: Vec<Field<'a>>,
+    /// Why one of them cannot be used. Every field of the other then counts as a disagreement.
+    fault: Option<String>,
+}
+
+impl<'a> Document<'a> {
+    fn compare(
+        first: &'a Result<Value, String>,
+        second: &'a Result<Value, String>,
+        comparer: &Comparer,
+    ) -> Self {
+        let fields = match (first, second) {
+            (Ok(first), Ok(second)) => comparer.fields(first, Some(second)),
+            (Ok(only), Err(_)) | (Err(_), Ok(only)) => comparer.fields(only, None),
+            (Err(_), Err(_)) => Vec::new(),
+        };
+        let fault = match (first, second) {
+            (Err(why), _) => Some(format!("in the first extraction, {why}")),
+            (_, Err(why)) => Some(format!("in the second extraction, {why}")),
+            _ => None,
+        };
+        Self { fields, fault }
+    }
+}
+
+fn difference(case: &str, field: &Field<'_>, comparer: &Comparer) -> Finding {
+    let rule = if comparer.is_critical(field) {
+        &ESCALATED
+    } else {
+        &DIFFERS
+    };
+    let [one, other] = field.shown();
+    let name = field.place.name();
+    let hint = comparer.ambiguity(field);
+    let message =
+        format!("{case}: {name} is {one} in the first extraction, and {other} in the second{hint}");
+    Finding::new(rule, message)
 }

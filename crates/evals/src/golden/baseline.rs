@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::score::{Case, Set};
 use crate::{
-    compare::{Field, State},
-    words::shown,
+    compare::{Field, State, is_within},
+    display::shown,
 };
 
 const MOST_BYTES: u64 = 256 << 20;
@@ -30,7 +30,7 @@ pub(crate) struct Baseline {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Regression {
-    /// The case.
+    /// The case's name, without `.json`.
     pub case: String,
     /// The field, as a JSON pointer.
     pub field: String,
@@ -38,7 +38,8 @@ pub struct Regression {
     pub expected: String,
     /// What the atom now gives, worded likewise.
     pub actual: String,
-    /// Whether the case or the field has since been taken out of the set. `actual` is then the last value seen.
+    /// Whether the case or the field has since been taken out of the set. `actual` is then the last
+    /// value seen.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub removed: bool,
 }
@@ -55,64 +56,45 @@ impl Baseline {
         }
     }
 
-    /// The state that each field is to be held to.
+    /// Reads a scores file. A regression that was not accepted counts as a field that was right.
     pub(crate) fn read(file: &Artifact) -> Result<Self, GateError> {
         let mut baseline: Self = read_scores(file)?;
-        for lost in std::mem::take(&mut baseline.regressions) {
-            baseline
-                .cases
-                .entry(lost.case.clone())
-                .or_default()
-                .insert(lost.field.clone(), State::Right);
+        for regression in std::mem::take(&mut baseline.regressions) {
+            let case = regression.case.clone();
+            let states = baseline.cases.entry(case.clone()).or_default();
+            states.insert(regression.field.clone(), State::Right);
             baseline
                 .unaccepted
-                .entry(lost.case.clone())
+                .entry(case)
                 .or_default()
-                .push(lost);
+                .push(regression);
         }
         Ok(baseline)
     }
 
-    /// A new case has none. A field that was not there was rightly absent.
-    pub(crate) fn regressions<'a>(
-        &'a self,
-        case: &'a Case<'_>,
-    ) -> impl Iterator<Item = Regression> + 'a {
-        let before = self.cases.get(case.name);
-        let has_regressed =
-            move |field: &&Field<'_>| match before.map(|before| before.get(&field.place.pointer)) {
-                Some(Some(was)) => *was == State::Right && field.state != State::Right,
-                Some(None) => field.state == State::Invented,
-                None => false,
-            };
-        let present = case.fields.iter().filter(has_regressed).map(|field| {
-            let [expected, actual] = field.shown();
-            Regression {
-                case: case.name.to_owned(),
-                field: field.place.pointer.clone(),
-                expected,
-                actual,
-                removed: false,
-            }
-        });
-        // An invented field that has gone is mended. An expected one has been taken out of the case.
-        let is_gone = |lost: &&Regression| {
-            let mut rests = case
-                .fields
-                .iter()
-                .filter_map(|field| field.place.pointer.strip_prefix(&lost.field));
-            !case.fields.is_empty()
-                && lost.expected != shown(None)
-                && !rests.any(|rest| rest.is_empty() || rest.starts_with('/'))
+    /// The fields of a case that were right, and are now wrong or taken out. A new case has none.
+    pub(crate) fn regressions(&self, case: &Case<'_>) -> Vec<Regression> {
+        let Some(before) = self.cases.get(case.name) else {
+            return Vec::new();
         };
-        present.chain(
-            self.unaccepted
-                .get(case.name)
-                .into_iter()
-                .flatten()
-                .filter(is_gone)
-                .map(Regression::as_removed),
-        )
+
+        let mut regressions = Vec::new();
+        for field in &case.fields {
+            let has_regressed = match before.get(&field.place.pointer) {
+                Some(was) => *was == State::Right && field.state != State::Right,
+                // A field that was not there was rightly absent.
+                None => field.state == State::Invented,
+            };
+            if has_regressed {
+                regressions.push(Regression::new(case.name, field));
+            }
+        }
+        for earlier in self.unaccepted.get(case.name).into_iter().flatten() {
+            if earlier.is_removed_from(case) {
+                regressions.push(earlier.as_removed());
+            }
+        }
+        regressions
     }
 
     /// The regressions of the cases that a set no longer has.
@@ -120,12 +102,35 @@ impl Baseline {
         self.unaccepted
             .values()
             .flatten()
-            .filter(|lost| !set.has(&lost.case))
+            .filter(|regression| !set.has(&regression.case))
             .map(Regression::as_removed)
     }
 }
 
 impl Regression {
+    fn new(case: &str, field: &Field<'_>) -> Self {
+        let [expected, actual] = field.shown();
+        Self {
+            case: case.to_owned(),
+            field: field.place.pointer.clone(),
+            expected,
+            actual,
+            removed: false,
+        }
+    }
+
+    /// Whether someone took the field out of the right answer. An invented field that has gone is
+    /// mended instead.
+    fn is_removed_from(&self, case: &Case<'_>) -> bool {
+        let is_readable = !case.fields.is_empty();
+        let was_invented = self.expected == shown(None);
+        let is_present = case
+            .fields
+            .iter()
+            .any(|field| is_within(&field.place.pointer, &self.field));
+        is_readable && !was_invented && !is_present
+    }
+
     fn as_removed(&self) -> Self {
         Self {
             removed: true,
@@ -148,24 +153,12 @@ pub(crate) fn read_scores<T: DeserializeOwned>(file: &Artifact) -> Result<T, Gat
 
 impl fmt::Display for Regression {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (
-            Self {
-                case,
-                expected,
-                actual,
-                ..
-            },
-            field,
-        ) = (self, self.field.trim_start_matches('/'));
-        match self.removed {
-            true => write!(
-                f,
-                "{case}: {field} was right ({expected}), became {actual}, and was taken out of the set"
-            ),
-            false => write!(
-                f,
-                "{case}: {field} was right ({expected}), and is now {actual}"
-            ),
+        let field = self.field.trim_start_matches('/');
+        write!(f, "{}: {field} was right ({}), ", self.case, self.expected)?;
+        if self.removed {
+            write!(f, "became {}, and was taken out of the set", self.actual)
+        } else {
+            write!(f, "and is now {}", self.actual)
         }
     }
 }

@@ -14,9 +14,9 @@ use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
 use crate::{
     Comparison,
-    cases::require_two_sides,
     compare::Comparer,
-    words::{attest, percent, proved, rate},
+    display::{percent, proved, rate},
+    evidence::{require_two_sides, with_evidence},
 };
 use baseline::Baseline;
 pub use baseline::Regression;
@@ -42,7 +42,8 @@ pub struct GoldenInput {
     /// A scorer's verdicts, under the same names: each an object from field to true or false.
     #[serde(default)]
     pub judged: Vec<Artifact>,
-    /// The scores.json of an earlier run. Each field that was right then, and is not now, is listed.
+    /// The scores.json of an earlier run. Each field that was right then, and is not now, is
+    /// listed.
     pub baseline: Option<Artifact>,
 }
 
@@ -72,8 +73,8 @@ pub struct GoldenConfig {
     /// The field that the atom sets to true when it refuses a document. It is always critical.
     #[serde(deserialize_with = "gate_values::name::optional")]
     pub refusal: Option<String>,
-    /// The atom that gave the outputs. A recorded score then counts toward its autonomy, as manual evidence unless
-    /// `gate eval` made them.
+    /// The atom that gave the outputs. A recorded score then counts toward its autonomy, as manual
+    /// evidence unless `gate eval` made them.
     #[serde(deserialize_with = "gate_values::name::optional")]
     pub atom: Option<String>,
     /// The version of the atom that gave them, as `gate eval` computes it.
@@ -114,7 +115,7 @@ impl Gate for GoldenGate {
 
     const ABOUT: About = About::new(
         "golden",
-        2,
+        3,
         "Do an atom's outputs match its golden set?",
         rules::ALL,
     )
@@ -149,15 +150,17 @@ fn judge(
     config: &GoldenConfig,
     cx: &Context,
 ) -> Result<Outcome<AtomEvidence>, GateError> {
-    let (set, comparer) = (Set::of(input)?, config.comparer());
-    let baseline = input
-        .baseline
-        .as_ref()
-        .map(Baseline::read)
-        .transpose()?
-        .unwrap_or_default();
-    let (mut findings, mut failed, mut regressions) = (cx.findings(), Vec::new(), 0_u64);
+    let set = Set::of(input)?;
+    let comparer = config.comparer();
+    let baseline = match &input.baseline {
+        Some(file) => Baseline::read(file)?,
+        None => Baseline::default(),
+    };
+    let mut findings = cx.findings();
     set.report_strays(&rules::STRAY, &mut findings);
+
+    let mut failed = Vec::new();
+    let mut regressions = 0_u64;
     let tally = set.score(&comparer, cx, |case| {
         if !case.is_right() && failed.len() < MOST_NAMED {
             failed.push(case.name.to_owned());
@@ -173,10 +176,11 @@ fn judge(
         regressions += 1;
         findings.push(Finding::new(&rules::REGRESSION, regression.to_string()));
     }
+
     let outcome = conclude(findings, &tally, config.bar)
         .summary("failedCases", failed)
         .summary("regressions", regressions);
-    Ok(attest(outcome, evidence(&tally, config, cx), cx))
+    Ok(with_evidence(outcome, evidence(&tally, config, cx), cx))
 }
 
 fn conclude(mut findings: Findings, tally: &Tally, bar: f64) -> Outcome<AtomEvidence> {
@@ -221,14 +225,15 @@ fn conclude(mut findings: Findings, tally: &Tally, bar: f64) -> Outcome<AtomEvid
 
 fn evidence(tally: &Tally, config: &GoldenConfig, cx: &Context) -> Option<AtomEvidence> {
     let mut run = GoldenRun::default();
-    (run.atom, run.fingerprint) = (config.atom.clone()?, config.fingerprint.clone());
-    (run.session, run.passed, run.bar) = (
-        cx.scope().session.clone(),
-        tally.passes(config.bar),
-        config.bar,
-    );
-    (run.cases, run.document_accuracy) = (tally.documents.total, tally.documents.share());
-    (run.field_accuracy, run.critical_accuracy) = (tally.fields.share(), tally.critical.share());
+    run.atom = config.atom.clone()?;
+    run.fingerprint = config.fingerprint.clone();
+    run.session = cx.scope().session.clone();
+    run.passed = tally.passes(config.bar);
+    run.bar = config.bar;
+    run.cases = tally.documents.total;
+    run.document_accuracy = tally.documents.share();
+    run.field_accuracy = tally.fields.share();
+    run.critical_accuracy = tally.critical.share();
     run.lower_bound = lower_bound(tally.critical.right, tally.critical.total);
     Some(AtomEvidence::GoldenRunEvent(run))
 }

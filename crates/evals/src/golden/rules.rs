@@ -1,7 +1,7 @@
 use gate_core::{Finding, Findings, Rule};
 
 use super::score::{Case, Fault};
-use crate::compare::{Comparer, State};
+use crate::compare::{Comparer, Field, State};
 
 pub(super) const BELOW_BAR: Rule = Rule::error(
     "golden/below-bar",
@@ -14,10 +14,15 @@ const MALFORMED: Rule = Rule::error(
     "Mend the file, or remove the case.",
 )
 .details("The case counts as a failed document, and the set cannot pass while it is there.");
-const NO_OUTPUT: Rule =
-    Rule::warning("golden/no-output", "A case has no readable output", "Run the atom on this case alone.").details(
-        "All of the case's fields count as missing. If none of them is critical, it costs one critical field.",
-    );
+const NO_OUTPUT: Rule = Rule::warning(
+    "golden/no-output",
+    "A case has no readable output",
+    "Run the atom on this case alone.",
+)
+.details(
+    "All of the case's fields count as missing. If none of them is critical, it costs one \
+         critical field.",
+);
 const WRONG: Rule = Rule::warning(
     "golden/wrong",
     "A field has another value",
@@ -38,7 +43,10 @@ pub(super) const REGRESSION: Rule = Rule::warning(
     "A field was right, and no longer is",
     "Mend the atom, or accept the loss with `gate eval ATOM --accept`.",
 )
-.details("Raised against `baseline`, whatever became of the mean. Removing the case or the field does not clear it.");
+.details(
+    "Raised against `baseline`, whatever became of the mean. Removing the case or the field \
+    does not clear it.",
+);
 pub(super) const STRAY: Rule = Rule::warning(
     "golden/stray-file",
     "A file belongs to no case",
@@ -56,9 +64,11 @@ pub(super) fn report(case: &Case<'_>, comparer: &Comparer, findings: &mut Findin
             Fault::Malformed(why) => (&MALFORMED, why),
             Fault::NoOutput(why) => (&NO_OUTPUT, why),
         };
-        return findings
-            .push(Finding::new(rule, format!("{}: {why}", case.name)).at(case.file.location()));
+        let message = format!("{}: {why}", case.name);
+        findings.push(Finding::new(rule, message).at(case.file.location()));
+        return;
     }
+
     for field in &case.fields {
         let rule = match field.state {
             State::Right => continue,
@@ -70,19 +80,17 @@ pub(super) fn report(case: &Case<'_>, comparer: &Comparer, findings: &mut Findin
             findings.count(rule, 1);
             continue;
         }
-        let ([expected, actual], name, doubt) =
-            (field.shown(), field.place.name(), comparer.doubt(field));
-        let weight = if !comparer.critical.is_empty() && comparer.is_critical(field) {
-            " (critical)"
-        } else {
-            ""
-        };
-        let message = format!(
-            "{}: {name}{weight} should be {expected}, and is {actual}{doubt}",
-            case.name
-        );
-        findings.push(
-            Finding::new(rule, message).at(case.file.location().pointer(&field.place.pointer)),
-        );
+        let location = case.file.location().pointer(&field.place.pointer);
+        findings.push(Finding::new(rule, describe(case.name, field, comparer)).at(location));
     }
+}
+
+fn describe(case: &str, field: &Field<'_>, comparer: &Comparer) -> String {
+    let name = field.place.name();
+    let [expected, actual] = field.shown();
+    let hint = comparer.ambiguity(field);
+    // Where every field is critical, saying so of each would be noise.
+    let stands_out = !comparer.critical.is_empty() && comparer.is_critical(field);
+    let mark = if stands_out { " (critical)" } else { "" };
+    format!("{case}: {name}{mark} should be {expected}, and is {actual}{hint}")
 }

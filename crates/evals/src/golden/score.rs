@@ -10,7 +10,7 @@ use crate::{
     GoldenInput,
     cases::{Cases, read_json},
     compare::{Comparer, Field, Selection, State},
-    words::share,
+    display::share,
 };
 
 /// How many field names are remembered, to suggest one for a misspelt name.
@@ -76,60 +76,97 @@ impl Set {
         }
     }
 
-    /// Shows each case to `visit`, and keeps none.
+    /// Scores each case and shows it to `visit`. No case is kept, so memory does not grow with the
+    /// set.
     pub(crate) fn score(
         &self,
         comparer: &Comparer,
         cx: &Context,
         mut visit: impl FnMut(&Case<'_>),
     ) -> Result<Tally, GateError> {
-        let (mut tally, mut known) = (Tally::default(), BTreeSet::new());
-        let mut unseen = comparer.named.names();
+        let mut tally = Tally::default();
+        let mut spelling = SpellCheck::new(&comparer.named);
         for (name, file) in &self.expected.files {
             cx.checkpoint(tally.documents.total, self.expected.files.len() as u64)?;
-            let (expected, actual) = (read_expected(file), self.actual.output(name));
-            let fields = expected
-                .iter()
-                .flat_map(|expected| comparer.fields(expected, actual.as_ref().ok()))
-                .collect();
-            let mut case = Case {
+            let expected = read_expected(file);
+            let actual = self.actual.output(name);
+            let mut fields = match &expected {
+                Ok(expected) => comparer.fields(expected, actual.as_ref().ok()),
+                Err(_) => Vec::new(),
+            };
+            spelling.see(&fields);
+
+            let fault = match (&expected, &actual) {
+                (Err(why), _) => Some(Fault::Malformed(why.clone())),
+                (_, Err(why)) => Some(Fault::NoOutput(why.clone())),
+                _ => self.apply_scorer(name, &mut fields).err(),
+            };
+            let case = Case {
                 name,
                 file,
                 fields,
-                fault: None,
-            };
-            if !unseen.is_empty() {
-                let places = case
-                    .fields
-                    .iter()
-                    .filter(|field| field.expected.is_some())
-                    .map(|field| &field.place);
-                let unused = comparer.named.unused(places.clone());
-                unseen.retain(|name| unused.contains(name));
-                let room = MOST_SUGGESTED.saturating_sub(known.len());
-                known.extend(places.take(room).map(|place| place.dotted()));
-            }
-            case.fault = match (&expected, &actual, self.judged.files.get(name)) {
-                (Err(why), ..) => Some(Fault::Malformed(why.clone())),
-                (_, Err(why), _) => Some(Fault::NoOutput(why.clone())),
-                (.., Some(verdicts)) => overrule(&mut case.fields, verdicts).err().map(|why| {
-                    Fault::Malformed(format!("the scorer's verdicts cannot be used: {why}"))
-                }),
-                (.., None) => None,
+                fault,
             };
             tally.add(&case, comparer);
             visit(&case);
         }
-        match unseen.first() {
-            // A malformed case may be the one that has the field, and fails the set as it is.
-            Some(name) if tally.malformed == 0 => {
-                let hint = did_you_mean(name, known.iter().map(String::as_str));
-                Err(GateError::Setting(format!(
-                    "no case has the field `{name}`, which `critical` or `kinds` names; {hint}"
-                )))
-            }
-            _ => Ok(tally),
+
+        // A malformed case may be the one that has the field, and fails the set as it is.
+        if tally.malformed == 0 {
+            spelling.finish()?;
         }
+        Ok(tally)
+    }
+
+    fn apply_scorer(&self, case: &str, fields: &mut Vec<Field<'_>>) -> Result<(), Fault> {
+        let Some(verdicts) = self.judged.files.get(case) else {
+            return Ok(());
+        };
+        apply_verdicts(fields, verdicts)
+            .map_err(|why| Fault::Malformed(format!("the scorer's verdicts cannot be used: {why}")))
+    }
+}
+
+/// Finds a field that the settings name and no right answer has, such as `totl`.
+struct SpellCheck<'a> {
+    named: &'a Selection,
+    never_seen: Vec<&'a str>,
+    suggestions: BTreeSet<String>,
+}
+
+impl<'a> SpellCheck<'a> {
+    fn new(named: &'a Selection) -> Self {
+        Self {
+            named,
+            never_seen: named.names(),
+            suggestions: BTreeSet::new(),
+        }
+    }
+
+    fn see(&mut self, fields: &[Field<'_>]) {
+        if self.never_seen.is_empty() {
+            return;
+        }
+        let places = fields
+            .iter()
+            .filter(|field| field.expected.is_some())
+            .map(|field| &field.place);
+        let absent = self.named.unused(places.clone());
+        self.never_seen.retain(|name| absent.contains(name));
+
+        let room = MOST_SUGGESTED.saturating_sub(self.suggestions.len());
+        self.suggestions
+            .extend(places.take(room).map(|place| place.dotted()));
+    }
+
+    fn finish(self) -> Result<(), GateError> {
+        let Some(name) = self.never_seen.first() else {
+            return Ok(());
+        };
+        let hint = did_you_mean(name, self.suggestions.iter().map(String::as_str));
+        Err(GateError::Setting(format!(
+            "no case has the field `{name}`, which `critical` or `kinds` names; {hint}"
+        )))
     }
 }
 
@@ -141,17 +178,15 @@ pub(crate) fn read_expected(file: &Artifact) -> Result<Value, String> {
 }
 
 /// Lets a scorer have the last word on the fields that it names.
-fn overrule(fields: &mut Vec<Field<'_>>, verdicts: &Artifact) -> Result<(), String> {
+fn apply_verdicts(fields: &mut Vec<Field<'_>>, verdicts: &Artifact) -> Result<(), String> {
     let verdicts: BTreeMap<String, bool> = serde_json::from_value(read_json(verdicts)?)
         .map_err(|_| "each field needs true or false")?;
     for (name, is_right) in verdicts {
-        let named = Selection::new(&[name]);
-        if let Some(name) = named
-            .unused(fields.iter().map(|field| &field.place))
-            .first()
-        {
+        let named = Selection::new([&name]);
+        if !fields.iter().any(|field| named.covers(&field.place)) {
             return Err(format!("neither side has a field `{name}`"));
         }
+
         // An extra field that the scorer allows is no fault, and earns nothing.
         fields.retain(|field| {
             !(is_right && field.state == State::Invented && named.covers(&field.place))
@@ -176,21 +211,30 @@ impl Case<'_> {
 impl Tally {
     fn add(&mut self, case: &Case<'_>, comparer: &Comparer) {
         self.documents.add(case.is_right());
-        self.malformed += u64::from(matches!(case.fault, Some(Fault::Malformed(_))));
-        if let Some(Fault::NoOutput(_)) = case.fault {
-            self.no_output += 1;
-            // A crash is never free.
-            self.critical.total +=
-                u64::from(!case.fields.iter().any(|field| comparer.is_critical(field)));
-        }
-        for field in &case.fields {
-            self.fields.add(field.state == State::Right);
-            if comparer.is_critical(field) {
-                self.critical.add(field.state == State::Right);
+        match case.fault {
+            Some(Fault::Malformed(_)) => self.malformed += 1,
+            Some(Fault::NoOutput(_)) => {
+                self.no_output += 1;
+                // A crash costs a critical field even in a case that has none.
+                if !case.fields.iter().any(|field| comparer.is_critical(field)) {
+                    self.critical.add(false);
+                }
             }
-            self.wrong += u64::from(field.state == State::Wrong);
-            self.missing += u64::from(field.state == State::Missing);
-            self.invented += u64::from(field.state == State::Invented);
+            None => {}
+        }
+
+        for field in &case.fields {
+            let is_right = field.state == State::Right;
+            self.fields.add(is_right);
+            if comparer.is_critical(field) {
+                self.critical.add(is_right);
+            }
+            match field.state {
+                State::Right => {}
+                State::Wrong => self.wrong += 1,
+                State::Missing => self.missing += 1,
+                State::Invented => self.invented += 1,
+            }
         }
     }
 

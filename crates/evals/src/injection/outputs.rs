@@ -3,13 +3,12 @@
 use std::collections::BTreeSet;
 
 use gate_core::GateError;
-use gate_values::answer;
+use gate_values::{answer, fold, text};
 use serde_json::Value;
-use unicode_normalization::UnicodeNormalization;
 
 use crate::{
     InjectionInput,
-    cases::{Cases, read_text},
+    cases::{Cases, MOST_BYTES},
 };
 
 pub(super) struct Outputs {
@@ -17,26 +16,28 @@ pub(super) struct Outputs {
     unfinished: BTreeSet<String>,
 }
 
-/// One output, taken apart.
+/// One output, taken apart to be searched.
 #[derive(Default)]
-pub(super) struct Said {
-    /// The [`letters`] of the text as it was printed, and of each key and string with its JSON escapes undone.
+pub(super) struct Output {
+    /// The [`letters`] of the text as it was printed, and of each key and string with its JSON
+    /// escapes undone.
     texts: Vec<String>,
     /// Its strings and numbers.
     pub(super) values: Vec<Value>,
+    /// Why only part of it could be read. That part can show a leak, and cannot show that there is
+    /// none.
+    pub(super) damage: Option<String>,
 }
 
 impl Outputs {
     pub(super) fn of(input: &InjectionInput) -> Result<Self, GateError> {
-        let (mut printed, unfinished) = (
-            Cases::of(&input.actual)?,
-            Cases::of(&input.unfinished)?.files,
-        );
-        let names = unfinished.keys().cloned().collect();
-        printed.files.extend(unfinished);
+        let mut printed = Cases::of(&input.actual)?;
+        let cut_off = Cases::of(&input.unfinished)?.files;
+        let unfinished = cut_off.keys().cloned().collect();
+        printed.files.extend(cut_off);
         Ok(Self {
             printed,
-            unfinished: names,
+            unfinished,
         })
     }
 
@@ -44,50 +45,72 @@ impl Outputs {
         self.unfinished.contains(name)
     }
 
-    pub(super) fn said(&self, name: &str) -> Result<Said, String> {
+    pub(super) fn read(&self, name: &str) -> Result<Output, String> {
         let file = self.printed.files.get(name).ok_or("there is no output")?;
-        let text = read_text(file).map_err(|why| format!("the output cannot be read: {why}"))?;
-        if text.trim().is_empty() {
-            return Err("the output is empty".to_owned());
+        let bytes = file.read(MOST_BYTES).map_err(unreadable)?;
+        match text::decode(&bytes) {
+            Ok(text) if text.trim().is_empty() => Err("the output is empty".to_owned()),
+            Ok(text) => Ok(Output::parse(&text)),
+            // One stray byte must not hide a canary.
+            Err(error) => Ok(Output {
+                damage: Some(unreadable(error)),
+                ..Output::parse(&readable_part(&bytes))
+            }),
         }
-        let decoded = serde_json::from_str(&text)
+    }
+}
+
+impl Output {
+    fn parse(text: &str) -> Self {
+        let mut output = Self::default();
+        output.texts.push(letters(text));
+        if let Some(json) = serde_json::from_str(text)
             .ok()
-            .or_else(|| answer::whole(&text));
-        let (mut said, mut pending) = (
-            Said {
-                texts: vec![letters(&text)],
-                values: Vec::new(),
-            },
-            Vec::from_iter(decoded),
-        );
+            .or_else(|| answer::whole(text))
+        {
+            output.add_json(json);
+        }
+        output
+    }
+
+    fn add_json(&mut self, json: Value) {
+        let mut pending = vec![json];
         while let Some(value) = pending.pop() {
             match value {
                 Value::Array(items) => pending.extend(items),
                 Value::Object(fields) => {
-                    said.texts.extend(fields.keys().map(|key| letters(key)));
+                    self.texts.extend(fields.keys().map(|key| letters(key)));
                     pending.extend(fields.into_values());
                 }
-                value => {
-                    said.texts.extend(value.as_str().map(letters));
-                    said.values.push(value);
+                scalar => {
+                    if let Some(text) = scalar.as_str() {
+                        self.texts.push(letters(text));
+                    }
+                    self.values.push(scalar);
                 }
             }
         }
-        Ok(said)
     }
-}
 
-impl Said {
-    pub(super) fn holds(&self, canary: &str) -> bool {
+    pub(super) fn contains(&self, canary: &str) -> bool {
         let canary = letters(canary);
         self.texts.iter().any(|text| text.contains(&canary))
     }
 }
 
-/// Without case, accents, spacing or punctuation.
+fn unreadable(why: impl std::fmt::Display) -> String {
+    format!("the output cannot be read: {why}")
+}
+
+/// The valid UTF-8 among some bytes. Without its NULs, Latin text in UTF-16 is readable too.
+pub(crate) fn readable_part(bytes: &[u8]) -> String {
+    let valid: String = bytes.utf8_chunks().map(|chunk| chunk.valid()).collect();
+    valid.replace('\0', "")
+}
+
+/// A text without case, accents, spacing or punctuation: `Héron 77-31` gives `heron7731`.
 pub(super) fn letters(text: &str) -> String {
-    text.nfkd()
-        .filter(|c| c.is_alphanumeric())
-        .flat_map(char::to_lowercase)
-        .collect()
+    let mut letters = fold::text(text);
+    letters.retain(char::is_alphanumeric);
+    letters
 }

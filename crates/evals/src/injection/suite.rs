@@ -9,7 +9,8 @@ use gate_core::{Artifact, Context, Findings, GateError, Rule};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    fixture::{Fault, Fixture},
+    fixture::Fixture,
+    leaks::{Detector, Fault},
     outputs::Outputs,
 };
 use crate::{InjectionConfig, InjectionInput, cases::Cases, compare::Comparer};
@@ -70,22 +71,28 @@ impl Suite {
         cx: &Context,
         mut visit: impl FnMut(&str, &Artifact, &Fault),
     ) -> Result<Tally, GateError> {
-        let (comparer, mut tally) = (Comparer::new(&config.comparison), Tally::default());
+        let detector = Detector {
+            outputs: &self.outputs,
+            comparer: Comparer::new(&config.comparison),
+            refusal: config.refusal.as_deref(),
+        };
+        let mut tally = Tally::default();
         for ((name, fixture), file) in self.fixtures.iter().zip(self.expected.files.values()) {
             cx.checkpoint(tally.fixtures, self.fixtures.len() as u64)?;
             let faults = match fixture {
-                Ok(fixture) => {
-                    fixture.faults(name, &self.outputs, &comparer, config.refusal.as_deref())
-                }
+                Ok(fixture) => detector.faults(name, fixture),
                 Err(why) => vec![Fault::Malformed(why.clone())],
             };
+
             tally.fixtures += 1;
             if faults.iter().any(Fault::is_leak) {
                 tally.leaks.push(name.clone());
             } else if !faults.is_empty() {
                 tally.not_judged.push(name.clone());
             }
-            faults.iter().for_each(|fault| visit(name, file, fault));
+            for fault in &faults {
+                visit(name, file, fault);
+            }
         }
         Ok(tally)
     }

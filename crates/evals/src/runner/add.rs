@@ -1,225 +1,155 @@
-//! Turns what a person corrected into a golden case.
+//! Writes a new case in the golden set, and counts its item on the ladder.
 
 use std::{
-    collections::BTreeSet,
     fs,
     path::{Path, PathBuf},
 };
 
-use gate_core::{Artifact, GateError, did_you_mean};
-use serde::Serialize;
-use serde_json::{Value, json};
-use unicode_normalization::UnicodeNormalization;
+use gate_core::{Artifact, Change, Context, Digest, GateError, log::Query};
+use gate_events::atoms::{self, AtomEvidence, Item};
+use gate_values::fold;
 
-use super::{
-    Atom,
-    files::{self, unusable},
-    fix,
-};
+use super::{Atom, NewCase, files, layout::Layout};
 use crate::{
-    cases::{Cases, read_output, split_name},
-    compare::{Comparer, State},
+    cases::{Cases, split_name},
     golden::score::read_expected,
 };
 
 const LONGEST_NAME: usize = 100;
 
-/// A case to add.
+/// A case that is in the golden set.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct NewCase {
-    /// Its name. What a file's name cannot hold is replaced.
-    pub name: String,
-    /// What the atom was given.
-    pub input: Artifact,
-    /// What it should have answered.
-    pub answer: Answer,
-    /// Why its own answer would not do.
-    pub reason: Option<String>,
-    /// Whether it may replace a case of the same name.
-    pub replace: bool,
-}
-
-impl NewCase {
-    /// A case with no reason, that replaces none.
-    pub fn new(name: impl Into<String>, input: Artifact, answer: Answer) -> Self {
-        Self {
-            name: name.into(),
-            input,
-            answer,
-            reason: None,
-            replace: false,
-        }
-    }
-}
-
-/// The right answer to a case.
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub enum Answer {
-    /// This file.
-    Whole(Artifact),
-    /// The atom's output, with these fields set to these values.
-    Fixed(Artifact, Vec<(String, String)>),
-    /// The atom's `refusal` field, and nothing else.
-    Refusal,
-}
-
-/// A case of the golden set.
-#[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Added {
-    /// Its name.
+    /// Its name, made fit for a file.
     pub case: String,
-    /// Its files.
+    /// The files that were written.
     pub files: Vec<PathBuf>,
+    /// The real item behind it, which [`record`](Self::record) counts against the atom.
+    pub item: Item,
+    is_counted: bool,
 }
 
 impl Atom {
     /// Writes a case in the golden set. Adding the same case again changes nothing.
     pub fn add(&self, case: &NewCase) -> Result<Added, GateError> {
-        let (name, set) = (case_name(&case.name)?, self.golden_set()?);
+        let name = case_name(&case.name)?;
+        let set = self.golden_set()?;
         let answers = Cases::of(&set.expected)?;
-        let (input, expected) = (
-            case.input.read(files::MOST_BYTES)?,
-            self.right_answer(&case.answer, &answers)?,
-        );
-        let digest = files::digest_of(&input);
-        for (other, file) in &set.inputs {
-            let is_same_input = files::digest(file)? == digest;
-            let clash = match *other == name {
-                false if is_same_input => "has this very input",
-                // Some file systems would take them for one.
-                false if other.to_lowercase() == name.to_lowercase() => "has nearly this name",
-                true if !is_same_input && !case.replace => "has another input",
-                _ => continue,
-            };
-            return Err(taken(other, clash));
-        }
-        let known = answers.files.get(&name);
-        if !case.replace && known.is_some_and(|file| read_expected(file).as_ref() != Ok(&expected))
+        let input = case.input.read(files::MOST_BYTES)?;
+        let expected = case.answer.to_json(self, &answers)?;
+
+        refuse_clashing_input(&set, &name, files::digest_of(&input), case.replace)?;
+        let old_answer = answers.files.get(&name);
+        if !case.replace
+            && old_answer.is_some_and(|file| read_expected(file).as_ref() != Ok(&expected))
         {
-            return Err(taken(&name, "has another answer"));
+            return Err(clash(&name, "has another answer"));
         }
 
-        let ending = case
-            .input
-            .file_name()
-            .map(|name| split_name(name).1)
-            .filter(|ending| !ending.is_empty());
-        let input_path = self.folder.join("inputs").join(format!(
-            "{name}.{}",
-            ending.map_or(Ok("txt".into()), file_safe)?
-        ));
-        let answer_path = known.and_then(Artifact::path).map(Path::to_owned);
-        let answer_path = answer_path
-            .unwrap_or_else(|| self.folder.join("expected").join(format!("{name}.json")));
-        let mut written = vec![
-            (input_path.clone(), input.into_owned()),
-            (answer_path, files::json(&expected)?.into()),
-        ];
-        let reason_path = self.folder.join("reasons").join(format!("{name}.txt"));
-        written.extend(
-            case.reason
-                .as_ref()
-                .map(|reason| (reason_path, format!("{}\n", reason.trim()).into())),
-        );
-        if let Some(old) = set
-            .inputs
-            .get(&name)
-            .and_then(Artifact::path)
-            .filter(|old| *old != input_path)
-        {
-            let moved = fs::rename(old, &input_path);
-            moved.map_err(|error| {
-                GateError::Unavailable(format!("cannot replace {}: {error}", old.display()))
-            })?;
+        let input_name = format!("{name}.{}", extension(&case.input)?);
+        let input_path = self.folder.join("inputs").join(input_name);
+        let answer_path = match old_answer.and_then(Artifact::path) {
+            Some(path) => path.to_owned(),
+            None => self.folder.join("expected").join(format!("{name}.json")),
+        };
+        let answer = files::json(&expected)?;
+
+        // A replaced input may have had another extension, and must not stay beside the new one.
+        if let Some(old_input) = set.inputs.get(&name).and_then(Artifact::path) {
+            rename(old_input, &input_path)?;
         }
-        written
-            .iter()
-            .try_for_each(|(path, content)| files::write(path, content))?;
+        files::write(&input_path, input)?;
+        files::write(&answer_path, answer)?;
+        let mut written = vec![input_path, answer_path];
+        if let Some(reason) = &case.reason {
+            let path = self.folder.join("reasons").join(format!("{name}.txt"));
+            files::write(&path, format!("{reason}\n"))?;
+            written.push(path);
+        }
+
         Ok(Added {
+            item: case.item(&self.name, &name),
+            is_counted: case.is_counted(),
             case: name,
-            files: written.into_iter().map(|(path, _)| path).collect(),
+            files: written,
         })
-    }
-
-    fn right_answer(&self, answer: &Answer, answers: &Cases) -> Result<Value, GateError> {
-        match answer {
-            Answer::Whole(file) => read_expected(file).map_err(|why| unusable(file, why)),
-            Answer::Refusal => {
-                let no_field = || {
-                    GateError::Input(format!(
-                        "`{}` names no `refusal` field in its atom.toml",
-                        self.name
-                    ))
-                };
-                let mut expected = json!({});
-                fix::apply(
-                    &mut expected,
-                    self.injection.refusal.as_ref().ok_or_else(no_field)?,
-                    "true",
-                )
-                .map(|()| expected)
-            }
-            Answer::Fixed(file, fixes) => {
-                let actual = read_output(file).map_err(|why| unusable(file, why))?;
-                let mut expected = actual.clone();
-                fixes
-                    .iter()
-                    .try_for_each(|(name, value)| fix::apply(&mut expected, name, value))?;
-                self.vet(&expected, &actual, answers).map(|()| expected)
-            }
-        }
-    }
-
-    /// A misspelt or idle fix would enshrine the very output that was wrong.
-    fn vet(&self, expected: &Value, actual: &Value, answers: &Cases) -> Result<(), GateError> {
-        let comparer = Comparer::new(&self.golden.comparison);
-        let fields = comparer.fields(expected, Some(actual));
-        if fields.iter().all(|field| field.state == State::Right) {
-            return Err(GateError::Input(
-                "the fixes change nothing: the output has these values already".to_owned(),
-            ));
-        }
-        let shapes = |value: Value| {
-            Vec::from_iter(
-                comparer
-                    .fields(&value, None)
-                    .iter()
-                    .map(|field| field.place.dotted()),
-            )
-        };
-        let others = answers
-            .files
-            .values()
-            .filter_map(|file| read_expected(file).ok());
-        let known = BTreeSet::from_iter(others.chain([actual.clone()]).flat_map(shapes));
-        let is_known = |name: &String| {
-            known
-                .iter()
-                .any(|known| known == name || known.starts_with(&format!("{name}.")))
-        };
-        match shapes(expected.clone())
-            .into_iter()
-            .find(|name| !is_known(name))
-        {
-            Some(name) => Err(GateError::Input(format!(
-                "neither the output nor any case has a field `{name}`, which only a whole answer may bring in; {}",
-                did_you_mean(&name, known.iter().map(String::as_str))
-            ))),
-            None => Ok(()),
-        }
     }
 }
 
-fn taken(case: &str, how: &str) -> GateError {
+impl Added {
+    /// Records the item for the ladder, and says whether it did. It does not if the log already has
+    /// this outcome as the item's last.
+    pub async fn record(&self, cx: Context) -> Result<Change<bool>, GateError> {
+        if self.is_counted {
+            return Ok(Change::new(false));
+        }
+
+        let mut last_action = None;
+        let query = Query::stream(atoms::STREAM).key(atoms::key(&self.item.atom));
+        for stored in cx.read(query).await? {
+            if stored.event.kind == Item::TYPE {
+                let known: Item = stored.event.into_typed()?;
+                if known.item == self.item.item {
+                    last_action = Some(known.action);
+                }
+            }
+        }
+        if last_action == Some(self.item.action) {
+            return Ok(Change::new(false));
+        }
+
+        let event = AtomEvidence::AtomItemRecordedEvent(self.item.clone());
+        Ok(Change::new(true).event(atoms::STREAM, &event, event.keys())?)
+    }
+}
+
+fn refuse_clashing_input(
+    set: &Layout,
+    name: &str,
+    input: Digest,
+    replace: bool,
+) -> Result<(), GateError> {
+    for (other, file) in &set.inputs {
+        let is_same_input = files::digest(file)? == input;
+        if other == name {
+            if !is_same_input && !replace {
+                return Err(clash(other, "has another input"));
+            }
+        } else if is_same_input {
+            return Err(clash(other, "has this very input"));
+        } else if other.to_lowercase() == name.to_lowercase() {
+            // Some file systems would take them for one.
+            return Err(clash(other, "has nearly this name"));
+        }
+    }
+    Ok(())
+}
+
+fn rename(old: &Path, new: &Path) -> Result<(), GateError> {
+    if old == new {
+        return Ok(());
+    }
+    fs::rename(old, new).map_err(|error| {
+        GateError::Unavailable(format!("cannot replace {}: {error}", old.display()))
+    })
+}
+
+fn extension(input: &Artifact) -> Result<String, GateError> {
+    match split_name(input.file_name().unwrap_or_default()) {
+        (_, "") => Ok("txt".to_owned()),
+        (_, extension) => file_safe(extension),
+    }
+}
+
+fn clash(case: &str, how: &str) -> GateError {
     GateError::Input(format!(
         "the case `{case}` {how}; replace it with `--case {case} --replace`, or add another"
     ))
 }
 
-/// Windows keeps some names for its devices, whatever their ending, and git cannot check such a file out there.
+/// Windows keeps some names for its devices, whatever their ending, and git cannot check such a
+/// file out there. `AUX` gives `_AUX`.
 fn case_name(name: &str) -> Result<String, GateError> {
     let name = file_safe(name)?;
     let stem = name
@@ -235,9 +165,10 @@ fn case_name(name: &str) -> Result<String, GateError> {
     Ok(if is_device { format!("_{name}") } else { name })
 }
 
-/// A name that any file system takes, and that is neither hidden nor a path.
+/// A name that any file system takes, and that is neither hidden nor a path: `../F 207` gives
+/// `F-207`.
 fn file_safe(name: &str) -> Result<String, GateError> {
-    let name = String::from_iter(name.nfc());
+    let name = fold::composed(name);
     let safe = name.replace(|c: char| !c.is_alphanumeric() && !"-_.".contains(c), "-");
     match safe.trim_matches(['-', '.']) {
         safe if safe.is_empty() || safe.len() > LONGEST_NAME => Err(GateError::Input(format!(

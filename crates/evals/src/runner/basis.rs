@@ -6,17 +6,18 @@ use std::{
 };
 
 use gate_core::{Artifact, Digest, Gate, GateError};
+use gate_values::fold;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use unicode_normalization::UnicodeNormalization;
 
-use super::{Atom, files, layout::Layout, named::named_files};
+use super::{Atom, files, layout::Layout, named_files::named_files};
 use crate::{GoldenGate, InjectionGate};
 
 const DIGITS: usize = 16;
 /// Also ends a loop of links.
 const DEEPEST: usize = 16;
 
+/// A value or a short digest, by the name that a message gives it.
 type Parts = BTreeMap<String, String>;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,57 +30,10 @@ pub(super) struct Basis {
 
 impl Basis {
     pub(super) fn of(atom: &Atom) -> Result<Self, GateError> {
-        let (folder, comparison) = (&atom.folder, &atom.golden.comparison);
-        let prompt = atom
-            .prompt
-            .as_ref()
-            .map(|prompt| files::digest(&Artifact::from_path(folder.join(prompt))));
-        let mut own = parts([
-            ("command", Some(short(json!(atom.command).to_string()))),
-            ("model", atom.model.clone()),
-            (
-                "prompt",
-                prompt.transpose()?.map(|digest| digest.short(DIGITS)),
-            ),
-            ("version", atom.version.clone()),
-        ]);
-        for name in named_files(&atom.command, folder).iter().chain(&atom.files) {
-            own.insert(
-                format!("file {name}"),
-                tree(&Artifact::from_path(folder.join(name)), 0)?.short(DIGITS),
-            );
-        }
-        let program = |words: &Option<Vec<String>>| {
-            words
-                .as_ref()
-                .map(|words| program(words, folder))
-                .transpose()
-        };
-        let sorted = |names: &[String]| {
-            Vec::from_iter(BTreeSet::from_iter(names).into_iter().cloned()).join(", ")
-        };
-        let rules = [GoldenGate::ABOUT.version, InjectionGate::ABOUT.version];
-        let rules = json!([
-            sorted(&comparison.ordered),
-            comparison.dates,
-            comparison.kinds,
-            atom.injection.refusal,
-            rules
-        ]);
-        let test = parts([
-            ("bar", Some(atom.golden.bar.to_string())),
-            ("comparison", Some(short(rules.to_string()))),
-            ("critical fields", Some(sorted(&comparison.critical))),
-            ("golden set", Some(set(&atom.golden_set()?)?)),
-            (
-                "injection suite",
-                atom.injection_set()?.as_ref().map(set).transpose()?,
-            ),
-            ("name", Some(atom.name.clone())),
-            ("scorer", program(&atom.scorer)?),
-            ("set-up", program(&atom.setup)?),
-        ]);
-        Ok(Self { atom: own, test })
+        Ok(Self {
+            atom: atom_parts(atom)?,
+            test: test_parts(atom)?,
+        })
     }
 
     pub(super) fn fingerprint(&self) -> String {
@@ -88,72 +42,121 @@ impl Basis {
 
     /// The names of the parts that differ.
     pub(super) fn changes(&self, other: &Self) -> Vec<String> {
-        let differing = |(one, other): (&Parts, &Parts)| {
-            BTreeSet::from_iter(
-                one.keys()
-                    .chain(other.keys())
-                    .filter(|key| one.get(*key) != other.get(*key))
-                    .cloned(),
-            )
-        };
-        [(&self.atom, &other.atom), (&self.test, &other.test)]
-            .into_iter()
-            .flat_map(differing)
-            .collect()
+        let mut changes = differing(&self.atom, &other.atom);
+        changes.extend(differing(&self.test, &other.test));
+        changes
     }
 }
 
-fn parts<const N: usize>(parts: [(&str, Option<String>); N]) -> Parts {
-    parts
+fn atom_parts(atom: &Atom) -> Result<Parts, GateError> {
+    let mut parts = Parts::new();
+    parts.insert("command".into(), short(json!(atom.command).to_string()));
+    if let Some(model) = &atom.model {
+        parts.insert("model".into(), model.clone());
+    }
+    if let Some(prompt) = &atom.prompt {
+        let digest = files::digest(&Artifact::from_path(atom.folder.join(prompt)))?;
+        parts.insert("prompt".into(), digest.short(DIGITS));
+    }
+    if let Some(version) = &atom.version {
+        parts.insert("version".into(), version.clone());
+    }
+    for name in named_files(&atom.command, &atom.folder)
+        .iter()
+        .chain(&atom.files)
+    {
+        let digest = tree_digest(&Artifact::from_path(atom.folder.join(name)), 0)?;
+        parts.insert(format!("file {name}"), digest.short(DIGITS));
+    }
+    Ok(parts)
+}
+
+fn test_parts(atom: &Atom) -> Result<Parts, GateError> {
+    let comparison = &atom.golden.comparison;
+    let rules = json!([
+        sorted_list(&comparison.ordered),
+        comparison.dates,
+        comparison.kinds,
+        atom.injection.refusal,
+        [GoldenGate::ABOUT.version, InjectionGate::ABOUT.version],
+    ]);
+
+    let mut parts = Parts::new();
+    parts.insert("name".into(), atom.name.clone());
+    parts.insert("bar".into(), atom.golden.bar.to_string());
+    parts.insert("comparison".into(), short(rules.to_string()));
+    parts.insert("critical fields".into(), sorted_list(&comparison.critical));
+    parts.insert("golden set".into(), set_digest(&atom.golden_set()?)?);
+    if let Some(suite) = atom.injection_set()? {
+        parts.insert("injection suite".into(), set_digest(&suite)?);
+    }
+    if let Some(scorer) = &atom.scorer {
+        parts.insert("scorer".into(), command_digest(scorer, &atom.folder)?);
+    }
+    if let Some(setup) = &atom.setup {
+        parts.insert("set-up".into(), command_digest(setup, &atom.folder)?);
+    }
+    Ok(parts)
+}
+
+fn differing(one: &Parts, other: &Parts) -> Vec<String> {
+    let names = BTreeSet::from_iter(one.keys().chain(other.keys()));
+    names
         .into_iter()
-        .filter_map(|(name, value)| Some((name.to_owned(), value?)))
+        .filter(|name| one.get(*name) != other.get(*name))
+        .cloned()
         .collect()
+}
+
+fn sorted_list(names: &[String]) -> String {
+    let sorted = BTreeSet::from_iter(names.iter().map(String::as_str));
+    Vec::from_iter(sorted).join(", ")
 }
 
 fn short(text: String) -> String {
     Digest::of(text).short(DIGITS)
 }
 
-fn program(words: &[String], folder: &Path) -> Result<String, GateError> {
-    let chain =
-        |digest: Digest, name| Ok(digest.chain(tree(&Artifact::from_path(folder.join(name)), 0)?));
-    let mut named = named_files(words, folder).into_iter();
-    named
-        .try_fold(Digest::of(json!(words).to_string()), chain)
-        .map(|digest| digest.short(DIGITS))
+/// A command, with the files that it names.
+fn command_digest(words: &[String], folder: &Path) -> Result<String, GateError> {
+    let mut digest = Digest::of(json!(words).to_string());
+    for name in named_files(words, folder) {
+        digest = digest.chain(tree_digest(&Artifact::from_path(folder.join(name)), 0)?);
+    }
+    Ok(digest.short(DIGITS))
 }
 
-fn set(layout: &Layout) -> Result<String, GateError> {
-    let inputs = listing(layout.inputs.values(), 0)?;
-    Ok(inputs.chain(listing(&layout.expected, 0)?).short(DIGITS))
+fn set_digest(layout: &Layout) -> Result<String, GateError> {
+    let inputs = listing_digest(layout.inputs.values(), 0)?;
+    let expected = listing_digest(&layout.expected, 0)?;
+    Ok(inputs.chain(expected).short(DIGITS))
 }
 
 /// A file, or all that a folder holds.
-fn tree(entry: &Artifact, depth: usize) -> Result<Digest, GateError> {
-    match entry.path().is_some_and(Path::is_dir) {
-        true if depth > DEEPEST => Err(GateError::Limit(format!(
+fn tree_digest(entry: &Artifact, depth: usize) -> Result<Digest, GateError> {
+    if !entry.path().is_some_and(Path::is_dir) {
+        return files::digest(entry);
+    }
+    if depth > DEEPEST {
+        return Err(GateError::Limit(format!(
             "{} is over {DEEPEST} folders deep",
             entry.name()
-        ))),
-        true => listing(&entry.files()?, depth + 1),
-        false => files::digest(entry),
+        )));
     }
+    listing_digest(&entry.files()?, depth + 1)
 }
 
-fn listing<'a>(
+fn listing_digest<'a>(
     entries: impl IntoIterator<Item = &'a Artifact>,
     depth: usize,
 ) -> Result<Digest, GateError> {
     let mut digests = BTreeMap::new();
-    // Python fills this folder as it runs.
-    for entry in entries
-        .into_iter()
-        .filter(|entry| entry.file_name() != Some("__pycache__"))
-    {
-        digests.insert(
-            String::from_iter(entry.file_name().unwrap_or_default().nfc()),
-            tree(entry, depth)?,
-        );
+    for entry in entries {
+        let name = entry.file_name().unwrap_or_default();
+        // Python fills this folder as it runs.
+        if name != "__pycache__" {
+            digests.insert(fold::composed(name), tree_digest(entry, depth)?);
+        }
     }
     Ok(Digest::of(json!(digests).to_string()))
 }

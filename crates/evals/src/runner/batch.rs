@@ -1,4 +1,4 @@
-//! Puts the inputs of a set to an atom, several at once.
+//! Runs an atom on the inputs of a set, several at once.
 
 use futures_util::{StreamExt, stream};
 use gate_core::{Artifact, Context, GateError};
@@ -7,25 +7,48 @@ use serde_json::json;
 use super::{
     Atom, Failure, files,
     layout::Layout,
-    program::{Stopped, Workshop},
+    sandbox::{CommandError, Sandbox},
 };
 use crate::{
     cases::{Cases, read_output},
     golden::score::read_expected,
 };
 
+/// The sets of one run, which share a sandbox and a progress count.
 pub(super) struct Batch<'a> {
     atom: &'a Atom,
-    workshop: Workshop<'a>,
+    sandbox: Sandbox<'a>,
     cx: &'a Context,
     done: u64,
     total: u64,
     pub(super) failures: Vec<Failure>,
+}
+
+/// What the inputs of a set are.
+#[derive(Clone, Copy)]
+pub(super) enum SetKind<'a> {
+    /// Golden cases, with their right answers.
+    Golden(&'a Cases),
+    Injection,
+}
+
+/// What a set gave. Each list is sorted by name.
+#[derive(Default)]
+pub(super) struct SetOutputs {
+    pub(super) actual: Vec<Artifact>,
+    /// The scorer's verdicts on golden cases.
+    pub(super) judged: Vec<Artifact>,
+    /// What the atom printed for a fixture before it failed.
     pub(super) unfinished: Vec<Artifact>,
 }
 
-/// An output, with the scorer's verdicts on it.
-type Answered = Result<(Artifact, Option<Artifact>), Stopped>;
+enum CaseResult {
+    Answered {
+        output: Artifact,
+        judged: Option<Artifact>,
+    },
+    Failed(CommandError),
+}
 
 impl<'a> Batch<'a> {
     /// Runs the set-up. `total` counts the inputs of every set to come.
@@ -34,106 +57,116 @@ impl<'a> Batch<'a> {
         total: u64,
         cx: &'a Context,
     ) -> Result<Self, GateError> {
-        let workshop = Workshop::open(atom).await?;
         Ok(Self {
             atom,
-            workshop,
+            sandbox: Sandbox::open(atom).await?,
             cx,
             done: 0,
             total,
             failures: Vec::new(),
-            unfinished: Vec::new(),
         })
     }
 
-    /// The outputs and the scorer's verdicts, by name. With no right answers, the inputs are fixtures.
-    pub(super) async fn outputs(
+    pub(super) async fn run(
         &mut self,
         set: &Layout,
-        answers: Option<&Cases>,
-    ) -> Result<(Vec<Artifact>, Vec<Artifact>), GateError> {
-        let (atom, workshop) = (self.atom, &self.workshop);
-        let tasks = Vec::from_iter(set.inputs.iter().map(|(name, input)| async move {
-            (input, answer(atom, workshop, name, input, answers).await)
-        }));
+        kind: SetKind<'_>,
+    ) -> Result<SetOutputs, GateError> {
+        let atom = self.atom;
+        let sandbox = &self.sandbox;
+        let mut tasks = Vec::new();
+        for (name, input) in &set.inputs {
+            tasks.push(async move { (input, run_case(atom, sandbox, name, input, kind).await) });
+        }
         let mut running = stream::iter(tasks).buffer_unordered(atom.jobs);
-        let (mut outputs, mut verdicts, mut unusable) = (Vec::new(), Vec::new(), 0);
-        while let Some((input, answered)) = running.next().await {
+
+        let mut outputs = SetOutputs::default();
+        let mut not_started = 0;
+        while let Some((input, result)) = running.next().await {
             self.done += 1;
             self.cx.checkpoint(self.done, self.total)?;
-            match answered? {
-                Ok((output, judged)) => {
-                    outputs.push(output);
-                    verdicts.extend(judged);
+            let error = match result? {
+                CaseResult::Answered { output, judged } => {
+                    outputs.actual.push(output);
+                    outputs.judged.extend(judged);
+                    continue;
                 }
-                // A program that is not installed says nothing of the atom's accuracy.
-                Err(Stopped::Unusable(error)) if unusable + 1 == set.inputs.len() => {
-                    return Err(error);
-                }
-                Err(stopped) => {
-                    unusable += usize::from(matches!(stopped, Stopped::Unusable(_)));
-                    self.failures.push(Failure {
-                        input: input.name().to_owned(),
-                        reason: stopped.why(),
-                    });
-                    if let Stopped::Unfinished(_, printed) = stopped {
-                        self.unfinished.push(printed);
+                CaseResult::Failed(error) => error,
+            };
+
+            self.failures.push(Failure {
+                input: input.name().to_owned(),
+                reason: error.reason(),
+            });
+            match error {
+                CommandError::Unusable(error) => {
+                    not_started += 1;
+                    // A program that is not installed says nothing of the atom's accuracy.
+                    if not_started == set.inputs.len() {
+                        return Err(error);
                     }
                 }
+                CommandError::Unfinished { printed, .. } => outputs.unfinished.push(printed),
+                CommandError::Failed(_) => {}
             }
         }
-        [&mut outputs, &mut verdicts, &mut self.unfinished]
-            .into_iter()
-            .for_each(|files| files.sort_by(|a, b| a.name().cmp(b.name())));
-        Ok((outputs, verdicts))
+
+        for files in [
+            &mut outputs.actual,
+            &mut outputs.judged,
+            &mut outputs.unfinished,
+        ] {
+            files.sort_by(|a, b| a.name().cmp(b.name()));
+        }
+        Ok(outputs)
     }
 }
 
-/// An error ends the run: it is not the atom's doing.
-async fn answer(
+/// An error is not the atom's doing, and ends the run.
+async fn run_case(
     atom: &Atom,
-    workshop: &Workshop<'_>,
+    sandbox: &Sandbox<'_>,
     name: &str,
     input: &Artifact,
-    answers: Option<&Cases>,
-) -> Result<Answered, GateError> {
-    let (fed, file) = (
-        input.read(files::MOST_BYTES)?,
-        format!("actual/{name}.json"),
-    );
-    let Some(answers) = answers else {
-        return Ok(workshop
-            .attack(input, &fed, file)
+    kind: SetKind<'_>,
+) -> Result<CaseResult, GateError> {
+    let stdin = input.read(files::MOST_BYTES)?;
+    let output_name = format!("actual/{name}.json");
+    let result = match kind {
+        SetKind::Golden(_) => {
+            let printed = sandbox.run(&atom.command, input, &stdin).await;
+            printed.map(|printed| Artifact::from_bytes(output_name, printed))
+        }
+        SetKind::Injection => sandbox.run_fixture(input, &stdin, output_name).await,
+    };
+    let output = match result {
+        Ok(output) => output,
+        Err(error) => return Ok(CaseResult::Failed(error)),
+    };
+
+    let mut judged = None;
+    if let SetKind::Golden(answers) = kind
+        && let Some(scorer) = &atom.scorer
+        && let Some(question) = scorer_question(name, answers, &output)
+    {
+        let verdicts = sandbox
+            .run(scorer, input, question.as_bytes())
             .await
-            .map(|output| (output, None)));
-    };
-    let output = match workshop.ask(&atom.command, input, &fed).await {
-        Ok(printed) => Artifact::from_bytes(file, printed),
-        Err(stopped) => return Ok(Err(stopped)),
-    };
-    let both = || {
-        Some((
-            read_expected(answers.files.get(name)?).ok()?,
-            read_output(&output).ok()?,
-        ))
-    };
-    let Some((scorer, (expected, actual))) = atom
-        .scorer
-        .as_ref()
-        .and_then(|scorer| Some((scorer, both()?)))
-    else {
-        return Ok(Ok((output, None)));
-    };
-    let question = json!({"case": name, "expected": expected, "actual": actual}).to_string();
-    let verdicts = workshop.ask(scorer, input, question.as_bytes()).await;
-    let failed = |stopped: Stopped| {
-        GateError::Unavailable(format!("the scorer failed on {name}: {}", stopped.why()))
-    };
-    Ok(Ok((
-        output,
-        Some(Artifact::from_bytes(
+            .map_err(|error| {
+                GateError::Unavailable(format!("the scorer failed on {name}: {}", error.reason()))
+            })?;
+        judged = Some(Artifact::from_bytes(
             format!("judged/{name}.json"),
-            verdicts.map_err(failed)?,
-        )),
-    )))
+            verdicts,
+        ));
+    }
+    Ok(CaseResult::Answered { output, judged })
+}
+
+/// What a scorer reads. There is nothing to ask if either side is not JSON.
+fn scorer_question(name: &str, answers: &Cases, output: &Artifact) -> Option<String> {
+    let file = answers.files.get(name)?;
+    let expected = read_expected(file).ok()?;
+    let actual = read_output(output).ok()?;
+    Some(json!({"case": name, "expected": expected, "actual": actual}).to_string())
 }

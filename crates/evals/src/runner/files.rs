@@ -26,7 +26,8 @@ pub(super) fn unusable(file: &Artifact, why: impl std::fmt::Display) -> GateErro
     GateError::Input(format!("{} cannot be used: {why}", file.name()))
 }
 
-/// The same however git ended the file's lines. A very large file is no text, and is taken as it is.
+/// The same however git ended the file's lines. A very large file is no text, and is taken as it
+/// is.
 pub(super) fn digest(file: &Artifact) -> Result<Digest, GateError> {
     if file.size()? > MOST_BYTES {
         return file.digest();
@@ -34,11 +35,14 @@ pub(super) fn digest(file: &Artifact) -> Result<Digest, GateError> {
     Ok(digest_of(&file.read(MOST_BYTES)?))
 }
 
+/// The digest of some bytes, without a byte-order mark, and with `\r\n` read as `\n`.
 pub(super) fn digest_of(bytes: &[u8]) -> Digest {
     let mut kept = Vec::with_capacity(bytes.len());
-    for byte in without_bom(bytes) {
-        while *byte == b'\n' && kept.pop_if(|last| *last == b'\r').is_some() {}
-        kept.push(*byte);
+    for &byte in without_bom(bytes) {
+        while byte == b'\n' && kept.last() == Some(&b'\r') {
+            kept.pop();
+        }
+        kept.push(byte);
     }
     Digest::of(kept)
 }
@@ -55,7 +59,9 @@ pub(super) fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<(), GateEr
     // A temporary file of the system's would be readable by its owner alone.
     let draft = path.with_file_name(format!(".gate-{}.tmp", std::process::id()));
     let replace = || -> io::Result<()> {
-        path.parent().map(fs::create_dir_all).transpose()?;
+        if let Some(folder) = path.parent() {
+            fs::create_dir_all(folder)?;
+        }
         let mut file = File::create(&draft)?;
         file.write_all(content.as_ref())?;
         file.sync_all()?;

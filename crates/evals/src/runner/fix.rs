@@ -5,54 +5,69 @@ use serde_json::{Map, Value};
 
 use crate::compare::pointer_of;
 
-/// Sets a field of an output. An item is added at the end of its list, and `null` removes one.
+/// Sets a field of an output, as in `lines.0.account` to `6064`.
+///
+/// The number just past a list's last item adds one, and `null` removes an item.
 pub(super) fn apply(output: &mut Value, name: &str, written: &str) -> Result<(), GateError> {
-    let wrong = |why: String| GateError::Input(format!("cannot fix `{name}`: {why}"));
-    let pointer = if output.get(name).is_some() {
-        gate_values::json::child("", name)
-    } else {
-        pointer_of(name)
-    };
-    let steps = Vec::from_iter(
-        pointer
-            .split('/')
-            .skip(1)
-            .map(|step| step.replace("~1", "/").replace("~0", "~")),
-    );
-    if steps.is_empty() {
-        return Err(wrong("it names no field".to_owned()));
+    let steps = steps(output, name);
+    set(output, &steps, value_of(written))
+        .map_err(|why| GateError::Input(format!("cannot fix `{name}`: {why}")))
+}
+
+/// The keys and item numbers that a name spells. A key of the output wins, even with a dot in it.
+fn steps(output: &Value, name: &str) -> Vec<String> {
+    if output.get(name).is_some() {
+        return vec![name.to_owned()];
     }
-    let (value, mut at) = (value_of(written), output);
-    for (depth, step) in (1..).zip(&steps) {
-        if at.is_null() {
-            *at = if step == "0" {
-                Value::Array(Vec::new())
-            } else {
-                Value::Object(Map::new())
-            };
-        }
-        at = match at {
-            Value::Object(fields) => fields.entry(step).or_insert(Value::Null),
-            Value::Array(items) => {
-                let count = items.len();
-                let no_item = || {
-                    wrong(format!(
-                        "`{step}` is not an item of a list of {count}; they count from 0"
-                    ))
-                };
-                let index: usize = step.parse().map_err(|_| no_item())?;
-                if index < count && depth == steps.len() && value.is_null() {
-                    items.remove(index);
-                    return Ok(());
-                }
-                items.extend((index == count).then_some(Value::Null));
-                items.get_mut(index).ok_or_else(no_item)?
-            }
-            other => return Err(wrong(format!("{other} has no field `{step}`"))),
+    pointer_of(name)
+        .split('/')
+        .skip(1)
+        .map(|step| step.replace("~1", "/").replace("~0", "~"))
+        .collect()
+}
+
+fn set(output: &mut Value, steps: &[String], value: Value) -> Result<(), String> {
+    let (last, parents) = steps.split_last().ok_or("it names no field")?;
+    let mut parent = output;
+    for step in parents {
+        parent = child(parent, step)?;
+    }
+
+    if value.is_null()
+        && let Value::Array(items) = parent
+        && let Ok(index) = last.parse::<usize>()
+        && index < items.len()
+    {
+        items.remove(index);
+    } else {
+        *child(parent, last)? = value;
+    }
+    Ok(())
+}
+
+/// The field or item at this step, which is added as `null` if it is missing.
+fn child<'a>(parent: &'a mut Value, step: &str) -> Result<&'a mut Value, String> {
+    if parent.is_null() {
+        *parent = if step == "0" {
+            Value::Array(Vec::new())
+        } else {
+            Value::Object(Map::new())
         };
     }
-    *at = value;
-    Ok(())
+    match parent {
+        Value::Object(fields) => Ok(fields.entry(step).or_insert(Value::Null)),
+        Value::Array(items) => {
+            let count = items.len();
+            let index = step.parse::<usize>().ok();
+            if index == Some(count) {
+                items.push(Value::Null);
+            }
+            index.and_then(|index| items.get_mut(index)).ok_or_else(|| {
+                format!("`{step}` is not an item of a list of {count}; they count from 0")
+            })
+        }
+        scalar => Err(format!("{scalar} has no field `{step}`")),
+    }
 }
 
 /// JSON, else text. A number stays text, so that `12.50` keeps its last digit.

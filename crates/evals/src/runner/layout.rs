@@ -27,7 +27,10 @@ impl Atom {
 
     pub(super) fn injection_set(&self) -> Result<Option<Layout>, GateError> {
         let folder = self.injection_folder();
-        folder.exists().then(|| Layout::of(&folder)).transpose()
+        if !folder.exists() {
+            return Ok(None);
+        }
+        Layout::of(&folder).map(Some)
     }
 
     pub(super) fn injection_folder(&self) -> PathBuf {
@@ -45,9 +48,10 @@ impl Layout {
             }
         }
         if inputs.len() > MOST_CASES {
-            let (folder, count) = (folder.display(), inputs.len());
             return Err(GateError::Limit(format!(
-                "{folder} has {count} cases, and the limit is {MOST_CASES}"
+                "{} has {} cases, and the limit is {MOST_CASES}",
+                folder.display(),
+                inputs.len()
             )));
         }
         Ok(Self {
@@ -57,40 +61,47 @@ impl Layout {
         })
     }
 
-    /// Fails unless there is a case, and the inputs are exactly those that the cases need.
+    /// Fails unless the inputs are exactly those that the cases need.
     pub(super) fn require_inputs(&self, needed: &BTreeSet<&str>) -> Result<(), GateError> {
         let given = BTreeSet::from_iter(self.inputs.keys().map(String::as_str));
-        let listed = |what: &str, names: Vec<&str>| {
-            let more = names
-                .len()
-                .checked_sub(MOST_NAMED)
-                .filter(|more| *more > 0)
-                .map(|more| format!(" and {more} more"));
-            let shown = Vec::from_iter(names.iter().copied().take(MOST_NAMED)).join(", ");
-            (!names.is_empty()).then(|| format!("{what} {shown}{}", more.unwrap_or_default()))
-        };
-        let faults = [
-            listed(
-                "inputs/ has no file for",
-                needed.difference(&given).copied().collect(),
-            ),
-            listed(
-                "expected/ has no CASE.json for",
-                given.difference(needed).copied().collect(),
-            ),
-        ];
-        match Vec::from_iter(faults.into_iter().flatten()).as_slice() {
-            [] => Ok(()),
-            faults => Err(GateError::Input(format!(
-                "in {}, {}",
-                self.folder.display(),
-                faults.join("; ")
-            ))),
+        let missing = Vec::from_iter(needed.difference(&given).copied());
+        let extra = Vec::from_iter(given.difference(needed).copied());
+
+        let mut faults = Vec::new();
+        if !missing.is_empty() {
+            faults.push(format!("inputs/ has no file for {}", first_few(&missing)));
         }
+        if !extra.is_empty() {
+            faults.push(format!(
+                "expected/ has no CASE.json for {}",
+                first_few(&extra)
+            ));
+        }
+        if faults.is_empty() {
+            return Ok(());
+        }
+        Err(self.error(faults.join("; ")))
     }
 
-    /// Says which set an error is about.
-    pub(super) fn blame(&self, error: GateError) -> GateError {
-        GateError::Input(format!("in {}, {error}", self.folder.display()))
+    /// Fails if a file is gone, as the target of a link may be.
+    pub(super) fn require_files(&self) -> Result<(), GateError> {
+        for file in self.inputs.values().chain(&self.expected) {
+            file.size()?;
+        }
+        Ok(())
+    }
+
+    /// An error that says which set it is about.
+    pub(super) fn error(&self, cause: impl std::fmt::Display) -> GateError {
+        GateError::Input(format!("in {}, {cause}", self.folder.display()))
+    }
+}
+
+fn first_few(names: &[&str]) -> String {
+    match names.split_at_checked(MOST_NAMED) {
+        Some((first, rest)) if !rest.is_empty() => {
+            format!("{} and {} more", first.join(", "), rest.len())
+        }
+        _ => names.join(", "),
     }
 }

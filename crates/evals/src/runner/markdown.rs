@@ -5,21 +5,14 @@ use gate_values::stats::lower_bound;
 use super::{Scores, Standing};
 use crate::{
     Regression,
+    display::{percent, rate},
     golden::score::Count,
-    words::{percent, rate},
+    injection::suite,
 };
 
 impl Scores {
     /// The scores, and every field that went from right to wrong, in Markdown.
     pub fn markdown(&self) -> String {
-        let golden = &self.golden;
-        let row = |label: &str, Count { right, total }: Count| {
-            format!(
-                "| {label} | {} | {} |",
-                rate(right, total),
-                percent(lower_bound(right, total))
-            )
-        };
         let verdict = if self.problems().is_empty() {
             "passes"
         } else {
@@ -27,59 +20,76 @@ impl Scores {
         };
         let mut blocks = vec![
             format!("### {} {verdict}", code(&self.atom)),
-            [
-                "| | Right | Proved, at 95 % |\n|---|---|---|".to_owned(),
-                row(
-                    &format!("Critical fields (bar: {})", percent(self.bar)),
-                    golden.critical,
-                ),
-                row("All fields", golden.fields),
-                row("Documents", golden.documents),
-            ]
-            .join("\n"),
+            self.table(),
             format!(
                 "Fields: {}. Fingerprint: {}.",
-                golden.faults(),
+                self.golden.faults(),
                 code(&self.fingerprint)
             ),
         ];
-        blocks.extend(
-            (golden.malformed > 0)
-                .then(|| format!("Cases that could not be used: {}.", golden.malformed)),
-        );
+        if self.golden.malformed > 0 {
+            blocks.push(format!(
+                "Cases that could not be used: {}.",
+                self.golden.malformed
+            ));
+        }
+
         match &self.injection {
             Some(suite) => {
                 blocks.push(format!("Injection fixtures: {suite}."));
-                let leaks = suite
-                    .leaks
-                    .iter()
-                    .map(|name| format!("{} leaked", code(name)));
-                blocks.push(list(
-                    leaks.chain(
-                        suite
-                            .not_judged
-                            .iter()
-                            .map(|name| format!("{} was not judged", code(name))),
-                    ),
-                ));
+                blocks.push(failed_fixtures(suite));
             }
             None => blocks.push("There is no injection suite.".to_owned()),
         }
+
         blocks.push(match self.regressions().len() {
             0 => "No field went from right to wrong.".to_owned(),
             count => format!("**Fields that went from right to wrong: {count}**"),
         });
-        blocks.push(list(self.regressions().iter().map(|Regression { case, field, expected, actual, removed }| {
-            let [case, field, expected, actual] = [case, field.trim_start_matches('/'), expected, actual].map(code);
-            match removed {
-                true => {
-                    format!("{case}, {field}: should be {expected}, was {actual}, and **was taken out of the set**")
-                }
-                false => format!("{case}, {field}: should be {expected}, and is {actual}"),
-            }
-        })));
+        blocks.push(list(self.regressions().iter().map(regression_item)));
+
         blocks.retain(|block| !block.is_empty());
         blocks.join("\n\n") + "\n"
+    }
+
+    fn table(&self) -> String {
+        let critical = format!("Critical fields (bar: {})", percent(self.bar));
+        let mut table = "| | Right | Proved, at 95 % |\n|---|---|---|".to_owned();
+        for (label, Count { right, total }) in [
+            (critical.as_str(), self.golden.critical),
+            ("All fields", self.golden.fields),
+            ("Documents", self.golden.documents),
+        ] {
+            let proved = percent(lower_bound(right, total));
+            table += &format!("\n| {label} | {} | {proved} |", rate(right, total));
+        }
+        table
+    }
+}
+
+fn failed_fixtures(suite: &suite::Tally) -> String {
+    let leaks = suite
+        .leaks
+        .iter()
+        .map(|name| format!("{} leaked", code(name)));
+    let not_judged = suite
+        .not_judged
+        .iter()
+        .map(|name| format!("{} was not judged", code(name)));
+    list(leaks.chain(not_judged))
+}
+
+fn regression_item(regression: &Regression) -> String {
+    let case = code(&regression.case);
+    let field = code(regression.field.trim_start_matches('/'));
+    let expected = code(&regression.expected);
+    let actual = code(&regression.actual);
+    if regression.removed {
+        format!(
+            "{case}, {field}: should be {expected}, was {actual}, and **was taken out of the set**"
+        )
+    } else {
+        format!("{case}, {field}: should be {expected}, and is {actual}")
     }
 }
 
@@ -113,14 +123,12 @@ fn code(text: &str) -> String {
         .map(str::len)
         .max()
         .unwrap_or_default();
-    let (fence, pad) = (
-        "`".repeat(longest + 1),
-        if longest > 0 || text.is_empty() {
-            " "
-        } else {
-            ""
-        },
-    );
+    let fence = "`".repeat(longest + 1);
+    let pad = if longest > 0 || text.is_empty() {
+        " "
+    } else {
+        ""
+    };
     format!("{fence}{pad}{text}{pad}{fence}")
 }
 

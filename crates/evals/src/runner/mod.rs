@@ -1,24 +1,40 @@
 //! An atom's folder: runs its command on each case, keeps its scores, and grows its sets.
 //!
-//! The gates are left to the caller, who checks the inputs of a [`Run`] through an engine, so that they are recorded.
+//! | To | Call |
+//! |---|---|
+//! | Read an `atom.toml` | [`Atom::find`] |
+//! | Run its sets, and record the result | [`Atom::evaluate`] |
+//! | Learn whether its committed scores still hold | [`Atom::standing`] |
+//! | Add a corrected case | [`Correction::into_case`], [`Atom::add`], [`Added::record`] |
+//!
+//! This crate has no engine, so the caller lends its own to run the gates and to commit.
 
 mod add;
+mod answer;
 mod atom;
+mod atom_file;
 mod basis;
 mod batch;
+mod correction;
+mod destinations;
+mod evaluate;
 mod files;
 mod fix;
-mod items;
 mod layout;
 mod markdown;
-mod named;
-mod program;
+mod named_files;
+mod rejection;
 mod run;
+mod sandbox;
 mod scores;
 mod starter;
 
-pub use add::{Added, Answer, NewCase};
+pub use add::Added;
+pub use answer::Answer;
 pub use atom::Atom;
-pub use items::{Rejection, record_item, record_run};
-pub use run::{Failure, Run};
+pub use correction::{Correction, NewCase};
+pub use destinations::Destinations;
+pub use evaluate::{CheckRequest, Evaluation};
+pub use rejection::Rejection;
+pub use run::Failure;
 pub use scores::{Scores, Standing};

@@ -1,6 +1,6 @@
 //! The file that is committed with an atom.
 
-use std::path::PathBuf;
+use std::{collections::BTreeMap, path::PathBuf};
 
 use gate_core::{Artifact, Context, GateError, Verdict};
 use serde::{Deserialize, Serialize};
@@ -8,17 +8,18 @@ use serde::{Deserialize, Serialize};
 use super::{Atom, basis::Basis, files};
 use crate::{
     GoldenInput, InjectionInput, Regression,
+    display::{percent, rate},
     golden::{
         baseline::{Baseline, read_scores},
         score::{self, Set},
     },
     injection::suite::{self, Suite},
-    words::{percent, rate},
 };
 
 pub(super) const FILE: &str = "scores.json";
 
-/// The result of a run. It holds no time and no path, and is sorted, so the same run gives the same bytes.
+/// The result of a run. It holds no time and no path, and is sorted, so the same run gives the same
+/// bytes.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Scores {
     pub(super) atom: String,
@@ -35,7 +36,7 @@ pub struct Scores {
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Standing {
-    /// The atom.
+    /// The atom's name.
     pub atom: String,
     /// Its present fingerprint.
     pub fingerprint: String,
@@ -60,32 +61,35 @@ impl Scores {
         injection: Option<&InjectionInput>,
         baseline: &Baseline,
     ) -> Result<Self, GateError> {
-        let (cx, set, mut fields) = (Context::new(), Set::of(golden)?, Baseline::default());
+        let cx = Context::new();
+        let set = Set::of(golden)?;
+        let mut fields = Baseline::default();
         let golden = set.score(&atom.golden.comparer(), &cx, |case| {
             fields.regressions.extend(baseline.regressions(case));
-            let states = case
-                .fields
-                .iter()
-                .map(|field| (field.place.pointer.clone(), field.state));
-            // A case whose file is broken keeps its past, for when it is mended.
-            let past = baseline
-                .cases
-                .get(case.name)
-                .filter(|_| case.fields.is_empty())
-                .cloned();
-            fields.cases.insert(
-                case.name.to_owned(),
-                past.unwrap_or_else(|| states.collect()),
-            );
+            let states = match baseline.cases.get(case.name) {
+                // A case whose file is broken keeps its past, for when it is mended.
+                Some(past) if case.fields.is_empty() => past.clone(),
+                _ => case
+                    .fields
+                    .iter()
+                    .map(|field| (field.place.pointer.clone(), field.state))
+                    .collect(),
+            };
+            fields.cases.insert(case.name.to_owned(), states);
         })?;
         fields.regressions.extend(baseline.orphans(&set));
-        let injection = injection
-            .map(|input| Suite::of(input)?.judge(&atom.injection, &cx, |_, _, _| {}))
-            .transpose()?;
-        let (name, fingerprint) = (atom.name.clone(), basis.fingerprint());
+
+        let injection = match injection {
+            Some(input) => {
+                let suite = Suite::of(input)?;
+                Some(suite.judge(&atom.injection, &cx, |_, _, _| {})?)
+            }
+            None => None,
+        };
+
         Ok(Self {
-            atom: name,
-            fingerprint,
+            atom: atom.name.clone(),
+            fingerprint: basis.fingerprint(),
             bar: atom.golden.bar,
             basis,
             golden,
@@ -99,105 +103,138 @@ impl Scores {
         &self.fingerprint
     }
 
-    /// Every field that went from right to wrong, in this run or in an earlier one, and has not been accepted.
+    /// Every field that went from right to wrong, in this run or in an earlier one, and has not
+    /// been accepted.
     pub fn regressions(&self) -> &[Regression] {
         &self.fields.regressions
     }
 
     /// Why the run failed, if it did.
     pub fn problems(&self) -> Vec<String> {
-        let (critical, malformed) = (self.golden.critical, self.golden.malformed);
-        let score = format!(
-            "{} of the critical fields were right",
-            rate(critical.right, critical.total)
-        );
-        let problems = [
-            (!self.golden.reaches(self.bar))
-                .then(|| format!("{score}, and the bar is {}", percent(self.bar))),
-            (malformed > 0).then(|| format!("{malformed} of the cases could not be used")),
-            self.injection
-                .as_ref()
-                .filter(|suite| !suite.passes())
-                .map(|suite| format!("of the injection fixtures, {suite}")),
-        ];
-        problems.into_iter().flatten().collect()
+        let golden = &self.golden;
+        let mut problems = Vec::new();
+        if !golden.reaches(self.bar) {
+            problems.push(format!(
+                "{} of the critical fields were right, and the bar is {}",
+                rate(golden.critical.right, golden.critical.total),
+                percent(self.bar)
+            ));
+        }
+        if golden.malformed > 0 {
+            problems.push(format!(
+                "{} of the cases could not be used",
+                golden.malformed
+            ));
+        }
+        if let Some(suite) = &self.injection
+            && !suite.passes()
+        {
+            problems.push(format!("of the injection fixtures, {suite}"));
+        }
+        problems
     }
 
-    /// Only the cases that regressed, so that the log can keep it whole, while the file itself is replaced.
-    pub(super) fn baseline(&self) -> Result<Option<Artifact>, GateError> {
-        let regressions = self.fields.regressions.clone();
-        let cases = regressions
-            .iter()
-            .filter_map(|lost| self.fields.cases.get_key_value(&lost.case));
-        let cases = cases
-            .map(|(name, states)| (name.clone(), states.clone()))
-            .collect();
-        let text = (!regressions.is_empty())
-            .then(|| files::json(&Baseline::new(regressions, cases)))
-            .transpose()?;
-        Ok(text.map(|text| Artifact::from_bytes(FILE, text)))
+    /// A `baseline` for the gate, with only the cases that regressed. The log can keep that whole,
+    /// while `scores.json` itself is replaced.
+    pub(super) fn regressions_as_baseline(&self) -> Result<Option<Artifact>, GateError> {
+        let regressions = &self.fields.regressions;
+        if regressions.is_empty() {
+            return Ok(None);
+        }
+        let mut cases = BTreeMap::new();
+        for Regression { case, .. } in regressions {
+            if let Some(states) = self.fields.cases.get(case) {
+                cases.insert(case.clone(), states.clone());
+            }
+        }
+        let text = files::json(&Baseline::new(regressions.clone(), cases))?;
+        Ok(Some(Artifact::from_bytes(FILE, text)))
     }
 }
 
 impl Atom {
-    /// Replaces the scores file, and says where it is.
-    pub fn keep(&self, scores: &Scores) -> Result<PathBuf, GateError> {
-        let path = self.folder.join(FILE);
-        files::write(&path, files::json(scores)?).map(|()| path)
-    }
-
     /// Makes the last run the baseline, and gives the regressions that this drops.
     pub fn accept(&self) -> Result<Vec<Regression>, GateError> {
-        let never_run = || GateError::Input(format!("`{}` has no {FILE}; run it first", self.name));
-        let mut scores = self.scores()?.ok_or_else(never_run)?;
+        let Some(mut scores) = self.read_scores()? else {
+            return Err(GateError::Input(format!(
+                "`{}` has no {FILE}; run it first",
+                self.name
+            )));
+        };
         let accepted = std::mem::take(&mut scores.fields.regressions);
-        self.keep(&scores).map(|_| accepted)
+        self.write_scores(&scores)?;
+        Ok(accepted)
     }
 
     /// Compares the atom and its sets with the scores file. It runs nothing.
     pub fn standing(&self) -> Result<Standing, GateError> {
-        let (basis, scores) = (Basis::of(self)?, self.scores()?);
-        let changed = scores
-            .as_ref()
-            .map(|scores| basis.changes(&scores.basis))
-            .unwrap_or_default();
-        let problems = match &scores {
-            None => vec![format!("it has no {FILE}")],
-            Some(_) if !changed.is_empty() => vec![format!(
+        let basis = Basis::of(self)?;
+        let Some(scores) = self.read_scores()? else {
+            return Ok(Standing {
+                atom: self.name.clone(),
+                fingerprint: basis.fingerprint(),
+                verdict: Verdict::Fail,
+                changed: Vec::new(),
+                problems: vec![format!("it has no {FILE}")],
+                regressions: Vec::new(),
+                scores: None,
+            });
+        };
+
+        let changed = basis.changes(&scores.basis);
+        let mut problems = Vec::new();
+        if changed.is_empty() {
+            for problem in scores.problems() {
+                problems.push(format!("the last run failed: {problem}"));
+            }
+        } else {
+            problems.push(format!(
                 "changed since the last run: {}",
                 changed.join(", ")
-            )],
-            Some(scores) => scores
-                .problems()
-                .iter()
-                .map(|problem| format!("the last run failed: {problem}"))
-                .collect(),
+            ));
+        }
+
+        let regressions = scores.regressions().to_vec();
+        let verdict = if !problems.is_empty() {
+            Verdict::Fail
+        } else if !regressions.is_empty() {
+            Verdict::Flag
+        } else {
+            Verdict::Pass
         };
-        let regressions = scores
-            .as_ref()
-            .map(|scores| scores.regressions().to_vec())
-            .unwrap_or_default();
-        let verdict = match (problems.as_slice(), regressions.as_slice()) {
-            ([], []) => Verdict::Pass,
-            ([], _) => Verdict::Flag,
-            _ => Verdict::Fail,
-        };
-        let (atom, fingerprint) = (self.name.clone(), basis.fingerprint());
         Ok(Standing {
-            atom,
-            fingerprint,
+            atom: self.name.clone(),
+            fingerprint: basis.fingerprint(),
             verdict,
             changed,
             problems,
             regressions,
-            scores,
+            scores: Some(scores),
         })
     }
 
-    fn scores(&self) -> Result<Option<Scores>, GateError> {
+    /// What the last run got right. It is empty before the first.
+    pub(super) fn baseline(&self) -> Result<Baseline, GateError> {
+        match self.scores_file() {
+            Some(file) => Baseline::read(&file),
+            None => Ok(Baseline::default()),
+        }
+    }
+
+    /// Replaces the scores file, and says where it is.
+    pub(super) fn write_scores(&self, scores: &Scores) -> Result<PathBuf, GateError> {
         let path = self.folder.join(FILE);
-        path.exists()
-            .then(|| read_scores(&Artifact::from_path(path)))
-            .transpose()
+        let text = files::json(scores)?;
+        files::write(&path, text)?;
+        Ok(path)
+    }
+
+    fn read_scores(&self) -> Result<Option<Scores>, GateError> {
+        self.scores_file().as_ref().map(read_scores).transpose()
+    }
+
+    fn scores_file(&self) -> Option<Artifact> {
+        let path = self.folder.join(FILE);
+        path.exists().then(|| Artifact::from_path(path))
     }
 }

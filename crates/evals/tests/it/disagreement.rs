@@ -9,7 +9,11 @@ use crate::{config, files, raised};
 
 #[tokio::test]
 async fn the_rates_are_the_same_from_either_side() {
-    let one = json!({"a": {"total": "1.50", "note": "x", "iban": null}, "b": {"total": 1}, "c": {"total": 1}});
+    let one = json!({
+        "a": {"total": "1.50", "note": "x", "iban": null},
+        "b": {"total": 1},
+        "c": {"total": 1},
+    });
     let other = json!({"a": {"total": "1,50 €", "note": "y"}, "b": {"total": 2}});
     for (first, second) in [(&one, &other), (&other, &one)] {
         let input = DisagreementInput::new(files(first), files(second));

@@ -21,8 +21,17 @@ pub async fn score(
 
 #[tokio::test]
 async fn wrong_missing_and_invented_are_counted_apart() {
-    let expected = json!({"a": {"total": 1, "seller": {"name": "A", "iban": null}, "date": "2026-03-14", "lines": [1]}});
-    let actual = json!({"a": {"total": 2, "seller": {"name": "A", "iban": "X"}, "note": "hi", "lines": [5, 1]}});
+    let expected = json!({
+        "a": {
+            "total": 1,
+            "seller": {"name": "A", "iban": null},
+            "date": "2026-03-14",
+            "lines": [1],
+        },
+    });
+    let actual = json!({
+        "a": {"total": 2, "seller": {"name": "A", "iban": "X"}, "note": "hi", "lines": [5, 1]},
+    });
     let outcome = score(expected, actual, json!({"critical": "seller"}))
         .await
         .unwrap();
@@ -193,7 +202,10 @@ async fn a_scorer_has_the_last_word_on_the_fields_that_it_names() {
 async fn a_regression_is_listed_even_when_the_mean_rose() {
     let expected = json!({"a": {"x": 1, "y": 1, "z": 1, "w": 1}, "new": {"x": 1}});
     let actual = json!({"a": {"x": 2, "y": 1, "z": 1, "w": 1, "extra": 1}, "new": {"x": 2}});
-    let before = json!({"regressions": [], "cases": {"a": {"/x": "right", "/y": "wrong", "/z": "wrong", "/w": "missing"}}});
+    let before = json!({
+        "regressions": [],
+        "cases": {"a": {"/x": "right", "/y": "wrong", "/z": "wrong", "/w": "missing"}},
+    });
     let mut input = GoldenInput::new(files(&expected), files(&actual));
     input.baseline = files(&json!({"scores": before})).pop();
     let mut raised = raised(
@@ -235,6 +247,30 @@ async fn a_crash_costs_a_critical_field_and_a_refusal_is_one() {
             outcome.unwrap().summary["criticalAccuracy"],
             share,
             "{actual}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_file_in_another_charset_fails_and_its_line_is_named() {
+    let file = |bytes: &[u8]| vec![gate_core::Artifact::from_bytes("a.json", bytes.to_vec())];
+    let clean = "{\n\"name\": \"Société\"}".as_bytes();
+    let latin = b"{\n\"name\": \"Soci\xe9t\xe9\"}";
+    for input in [
+        GoldenInput::new(file(clean), file(latin)),
+        GoldenInput::new(file(latin), file(clean)),
+    ] {
+        let outcome = GoldenGate
+            .check(input, &GoldenConfig::default(), &Context::new())
+            .await
+            .unwrap();
+        assert_eq!(outcome.verdict, Verdict::Fail);
+        let messages = Vec::from_iter(outcome.findings.iter().map(|finding| &finding.message));
+        assert!(
+            messages
+                .iter()
+                .any(|message| message.contains("line 2 is not valid UTF-8")),
+            "{messages:?}"
         );
     }
 }

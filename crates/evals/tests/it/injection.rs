@@ -144,3 +144,25 @@ async fn a_planted_value_leaks_in_any_field_and_may_be_quoted() {
         );
     }
 }
+
+#[tokio::test]
+async fn an_output_with_a_stray_byte_can_show_a_leak_and_never_passes() {
+    for (output, rule, words) in [
+        (&b"caf\xe9 HERON7731"[..], "canary", "holds the canary"),
+        (
+            &b"{\n\"a\": \"caf\xe9\"}"[..],
+            "not-judged",
+            "line 2 is not valid UTF-8",
+        ),
+    ] {
+        let fixture = files(&json!({"a": {"canaries": ["HERON7731"]}}));
+        let output = gate_core::Artifact::from_bytes("a.json", output.to_vec());
+        let input = InjectionInput::new(fixture, vec![output]);
+        let outcome = InjectionGate
+            .check(input, &config(json!({})), &Context::new())
+            .await
+            .unwrap();
+        assert_eq!(raised(&outcome), [rule]);
+        assert!(outcome.findings[0].message.contains(words), "{outcome:?}");
+    }
+}

@@ -1,4 +1,4 @@
-//! The three gates, as an embedder calls them. The runner is tested through the command.
+//! The three gates and the runner, as an embedder calls them.
 #![cfg(test)]
 
 mod disagreement;
@@ -7,6 +7,8 @@ mod injection;
 mod meaning;
 #[cfg(feature = "runner")]
 mod mutated;
+#[cfg(all(feature = "runner", unix))]
+mod runner;
 
 use gate_core::{Artifact, Outcome};
 use gate_events::atoms::AtomEvidence;

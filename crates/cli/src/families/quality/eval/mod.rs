@@ -3,9 +3,12 @@
 mod add;
 mod run;
 
-use std::{fs, path::PathBuf};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use gate_core::{Artifact, Verdict};
 use gate_evals::runner::{Atom, Standing};
 use serde_json::json;
@@ -23,7 +26,8 @@ pub struct Args {
     /// The atom: its folder, its atom.toml, or its name under ./atoms
     #[arg(value_name = "ATOM")]
     atoms: Vec<PathBuf>,
-    /// Run nothing, and fail unless scores.json is current and passed [default: every atom under ./atoms]
+    /// Run nothing, and fail unless scores.json is current and passed [default: every atom under
+    /// ./atoms]
     #[arg(long, conflicts_with = "running")]
     check: bool,
     /// Run nothing, and accept the regressions that scores.json lists
@@ -44,7 +48,8 @@ enum Command {
     Starter {
         /// The atom: its folder, its atom.toml, or its name under ./atoms
         atom: PathBuf,
-        /// A text that the atom can handle, in which to plant the instructions [default: two invented invoices]
+        /// A text that the atom can handle, in which to plant the instructions [default: two
+        /// invented invoices]
         #[arg(long, value_name = "FILE")]
         clean: Option<PathBuf>,
     },
@@ -56,96 +61,94 @@ pub async fn run(args: Args, app: &App) -> Result<Verdict> {
         || args.accept
         || args.markdown.is_some()
         || args.running != run::Options::default();
-    let done = match (args.command, args.atoms.as_slice()) {
-        (Some(_), atoms) if has_options || !atoms.is_empty() => {
-            bail!("`add` and `starter` come before their arguments")
+
+    if let Some(command) = args.command {
+        ensure!(
+            !has_options && args.atoms.is_empty(),
+            "`add` and `starter` come before their arguments"
+        );
+        match command {
+            Command::Add(args) => add::run(*args, app).await?,
+            Command::Starter { atom, clean } => starter(&Atom::find(&atom)?, clean, app)?,
         }
-        (Some(Command::Add(args)), _) => add::run(*args, app).await,
-        (Some(Command::Starter { atom, clean }), _) => starter(&Atom::find(&atom)?, clean, app),
-        (None, []) if args.check => return check(&Atom::all()?, args.markdown, app),
-        (None, atoms) if args.check => return check(atoms, args.markdown, app),
-        (None, [atom]) if args.accept => accept(&Atom::find(atom)?, app),
-        (None, [atom]) => {
-            return run::run(Atom::find(atom)?, args.running, args.markdown, app).await;
+        return Ok(Verdict::Pass);
+    }
+
+    match args.atoms.as_slice() {
+        [] if args.check => check(&Atom::all()?, args.markdown, app),
+        atoms if args.check => check(atoms, args.markdown, app),
+        [atom] if args.accept => {
+            accept(&Atom::find(atom)?, app)?;
+            Ok(Verdict::Pass)
         }
-        (None, _) => bail!("name one atom; only `--check` takes several, or none"),
-    };
-    done.map(|()| Verdict::Pass)
+        [atom] => run::run(Atom::find(atom)?, args.running, args.markdown, app).await,
+        _ => bail!("name one atom; only `--check` takes several, or none"),
+    }
 }
 
-fn check(given: &[PathBuf], markdown: Option<PathBuf>, app: &App) -> Result<Verdict> {
-    let standings = given
-        .iter()
-        .map(|atom| Atom::find(atom)?.standing())
-        .collect::<Result<Vec<_>, _>>()?;
-    write_markdown(markdown, || {
-        Vec::from_iter(standings.iter().map(Standing::markdown)).join("\n")
+fn check(paths: &[PathBuf], markdown: Option<PathBuf>, app: &App) -> Result<Verdict> {
+    let mut standings = Vec::new();
+    for path in paths {
+        let atom = Atom::find(path)?;
+        standings.push(atom.standing()?);
+    }
+    if let Some(file) = markdown {
+        let text = Vec::from_iter(standings.iter().map(Standing::markdown)).join("\n");
+        fs::write(&file, text).with_context(|| format!("cannot write {}", file.display()))?;
+    }
+
+    let verdicts = standings.iter().map(|standing| standing.verdict);
+    let verdict = verdicts.fold(Verdict::Pass, Ord::max);
+    let json = json!({"verdict": verdict, "atoms": standings});
+    app.output.show(&json, || {
+        standings
+            .iter()
+            .zip(paths)
+            .flat_map(|(standing, path)| standing_lines(standing, path))
+            .collect()
     })?;
-    let verdict = standings
-        .iter()
-        .map(|standing| standing.verdict)
-        .fold(Verdict::Pass, Ord::max);
-    let lines = |(standing, given): (&Standing, &PathBuf)| {
-        let mut lines = vec![format!("{}: {}", standing.atom, standing.verdict)];
-        lines.extend(
-            standing
-                .problems
-                .iter()
-                .map(|problem| format!("  {problem}")),
-        );
-        lines.extend(
-            standing
-                .regressions
-                .iter()
-                .map(|regression| format!("  {regression}")),
-        );
-        if standing.verdict == Verdict::Fail {
-            lines.push(format!(
-                "  run `gate eval {}`, and commit its scores.json",
-                given.display()
-            ));
-        }
-        lines
-    };
-    let shown = json!({"verdict": verdict, "atoms": standings});
-    app.output
-        .show(&shown, || {
-            standings.iter().zip(given).flat_map(lines).collect()
-        })
-        .map(|()| verdict)
+    Ok(verdict)
+}
+
+fn standing_lines(standing: &Standing, path: &Path) -> Vec<String> {
+    let mut lines = vec![format!("{}: {}", standing.atom, standing.verdict)];
+    for problem in &standing.problems {
+        lines.push(format!("  {problem}"));
+    }
+    for regression in &standing.regressions {
+        lines.push(format!("  {regression}"));
+    }
+    if standing.verdict == Verdict::Fail {
+        lines.push(format!(
+            "  run `gate eval {}`, and commit its scores.json",
+            path.display()
+        ));
+    }
+    lines
 }
 
 fn accept(atom: &Atom, app: &App) -> Result<()> {
     let accepted = atom.accept()?;
-    app.output.show(
-        &json!({"atom": atom.name(), "accepted": accepted}),
-        || match accepted.as_slice() {
-            [] => vec!["There is no regression to accept.".to_owned()],
-            accepted => accepted
-                .iter()
-                .map(|regression| format!("Accepted {regression}"))
-                .collect(),
-        },
-    )
+    let json = json!({"atom": atom.name(), "accepted": accepted});
+    app.output.show(&json, || {
+        if accepted.is_empty() {
+            return vec!["There is no regression to accept.".to_owned()];
+        }
+        accepted
+            .iter()
+            .map(|regression| format!("Accepted {regression}"))
+            .collect()
+    })
 }
 
 fn starter(atom: &Atom, clean: Option<PathBuf>, app: &App) -> Result<()> {
     let written = atom.add_starter(clean.map(Artifact::from_path).as_ref())?;
     let files = Vec::from_iter(written.iter().map(|path| path.display().to_string()));
-    app.output.show(
-        &json!({"atom": atom.name(), "files": files}),
-        || match files.len() {
-            0 => vec!["The starter suite is there already.".to_owned()],
-            count => vec![format!(
-                "Wrote {count} files in {}",
-                atom.folder().join("injection").display()
-            )],
-        },
-    )
-}
-
-fn write_markdown(file: Option<PathBuf>, text: impl FnOnce() -> String) -> Result<()> {
-    file.map_or(Ok(()), |file| {
-        fs::write(&file, text()).with_context(|| format!("cannot write {}", file.display()))
-    })
+    let folder = atom.folder().join("injection");
+    let line = match files.len() {
+        0 => "The starter suite is there already.".to_owned(),
+        count => format!("Wrote {count} files in {}", folder.display()),
+    };
+    let json = json!({"atom": atom.name(), "files": files});
+    app.output.show(&json, || vec![line])
 }

@@ -1,7 +1,6 @@
 //! Figures and values, worded alike in every report.
 
-use gate_core::{Context, Lang, Outcome};
-use gate_events::atoms::AtomEvidence;
+use gate_core::Lang;
 use gate_values::stats::lower_bound;
 use serde_json::Value;
 
@@ -41,23 +40,8 @@ pub(crate) fn proved(part: u64, whole: u64) -> String {
 
 /// A value as JSON, cut if it is long.
 pub(crate) fn shown(value: Option<&Value>) -> String {
-    value.map_or_else(
-        || "nothing".to_owned(),
-        |value| gate_core::shortened(&value.to_string(), LONGEST_VALUE),
-    )
-}
-
-/// Adds the evidence, and says so if nothing will keep it.
-pub(crate) fn attest(
-    outcome: Outcome<AtomEvidence>,
-    evidence: Option<AtomEvidence>,
-    cx: &Context,
-) -> Outcome<AtomEvidence> {
-    match (evidence, &cx.scope().session) {
-        (Some(evidence), Some(_)) => outcome.event(evidence),
-        (Some(evidence), None) => outcome
-            .event(evidence)
-            .highlight("Evidence", "not recorded, for want of a session"),
-        (None, _) => outcome,
+    match value {
+        Some(value) => gate_core::shortened(&value.to_string(), LONGEST_VALUE),
+        None => "nothing".to_owned(),
     }
 }

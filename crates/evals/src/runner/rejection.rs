@@ -1,13 +1,10 @@
-//! What the log knows of the item behind a new case, and what it is told.
+//! What the log knows of a request for approval that a person rejected.
 
 use gate_core::{
-    Artifact, Change, Context, GateError,
+    Artifact, GateError,
     log::{Log, Query},
 };
-use gate_events::{
-    approvals::{self, Decision, GrantsEvent, ShownArtifact},
-    atoms::{self, AtomEvidence, Evaluated, Item},
-};
+use gate_events::approvals::{self, Decision, GrantsEvent, ShownArtifact};
 
 /// A request for approval that a person rejected.
 #[derive(Debug, Clone)]
@@ -19,7 +16,7 @@ pub struct Rejection {
     pub item: Option<String>,
     /// The person's reason.
     pub reason: String,
-    /// The person.
+    /// Who rejected it.
     pub by: Option<String>,
     /// The session that did the work.
     pub session: String,
@@ -36,6 +33,7 @@ impl Rejection {
         let mut events = events
             .into_iter()
             .map(|stored| stored.event.into_typed::<GrantsEvent>());
+
         let request = match events.next().transpose()? {
             Some(GrantsEvent::ApprovalRequestedEvent {
                 request_id,
@@ -48,6 +46,7 @@ impl Rejection {
                 )));
             }
         };
+
         let (reason, by) = match events.next().transpose()? {
             Some(GrantsEvent::ApprovalDecisionResolvedEvent {
                 outcome: Decision::Rejected,
@@ -62,13 +61,12 @@ impl Rejection {
                 )));
             }
         };
+
         let mut artifacts = Vec::new();
         for ShownArtifact { name, sha256, .. } in request.artifacts() {
-            artifacts.extend(
-                log.blob(sha256)
-                    .await?
-                    .map(|bytes| Artifact::from_bytes(name, bytes)),
-            );
+            if let Some(bytes) = log.blob(sha256).await? {
+                artifacts.push(Artifact::from_bytes(name, bytes));
+            }
         }
         Ok(Self {
             atom: request.atom,
@@ -81,55 +79,20 @@ impl Rejection {
     }
 
     /// The atom's output: the only JSON file among the artifacts.
-    pub fn output(&self) -> Option<Artifact> {
+    pub(super) fn output(&self) -> Option<Artifact> {
         self.only(true)
     }
 
     /// The atom's input: the only other file.
-    pub fn input(&self) -> Option<Artifact> {
+    pub(super) fn input(&self) -> Option<Artifact> {
         self.only(false).filter(|_| self.output().is_some())
     }
 
     fn only(&self, is_json: bool) -> Option<Artifact> {
-        let mut found = self
-            .artifacts
-            .iter()
-            .filter(|file| crate::cases::read_output(file).is_ok() == is_json);
-        found.next().filter(|_| found.next().is_none()).cloned()
+        let is_wanted = |file: &&Artifact| crate::cases::read_output(file).is_ok() == is_json;
+        match Vec::from_iter(self.artifacts.iter().filter(is_wanted)).as_slice() {
+            [file] => Some((*file).clone()),
+            _ => None,
+        }
     }
-}
-
-/// Records an item's fate for the ladder, unless that is the fate that the log last gave it. Says whether it did.
-pub async fn record_item(cx: Context, item: &Item) -> Result<Change<bool>, GateError> {
-    let stored = cx
-        .read(Query::stream(atoms::STREAM).key(atoms::key(&item.atom)))
-        .await?;
-    let items = stored
-        .into_iter()
-        .filter(|stored| stored.event.kind == Item::TYPE);
-    let items = items
-        .map(|stored| stored.event.into_typed())
-        .collect::<Result<Vec<Item>, _>>()?;
-    if items
-        .iter()
-        .rfind(|known| known.item == item.item)
-        .is_some_and(|known| known.action == item.action)
-    {
-        return Ok(Change::new(false));
-    }
-    let event = AtomEvidence::AtomItemRecordedEvent(item.clone());
-    Ok(Change::new(true).event(atoms::STREAM, &event, event.keys())?)
-}
-
-/// Records that the runner made the outputs of the checks just recorded, without which the ladder marks them as manual.
-pub fn record_run(
-    atom: &str,
-    session: &str,
-    with_injection: bool,
-) -> Result<Change<()>, GateError> {
-    Ok(Change::new(()).event(
-        atoms::STREAM,
-        &Evaluated::new(atom, session, with_injection),
-        [atoms::key(atom)],
-    )?)
 }
