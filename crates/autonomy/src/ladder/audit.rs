@@ -6,7 +6,7 @@ use gate_core::{Digest, GateError};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{career::Career, event::LadderEvent, months::Window};
+use super::{event::LadderEvent, months::CleanMonths, state::AtomState};
 
 const ONE_IN: usize = 10;
 
@@ -18,7 +18,8 @@ pub struct Audit {
     pub months: Vec<String>,
     /// How many items those months hold.
     pub population: usize,
-    /// The digest of those items and their times. The sample is the tenth with the lowest digest of seed and id.
+    /// The digest of those items and their times. The sample is the tenth with the lowest digest of
+    /// seed and id.
     pub seed: Digest,
     /// The items to verify again.
     pub sample: Vec<Sampled>,
@@ -28,7 +29,7 @@ pub struct Audit {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Sampled {
-    /// Its id.
+    /// The id under which it was approved.
     pub item: String,
     /// What was found, once it has been verified.
     pub result: Option<AuditResult>,
@@ -67,10 +68,9 @@ impl FromStr for AuditResult {
 
     fn from_str(text: &str) -> Result<Self, GateError> {
         let known = [Self::Clean, Self::Minor, Self::Material];
-        let found = known
+        known
             .into_iter()
-            .find(|result| text.trim().eq_ignore_ascii_case(result.as_str()));
-        found
+            .find(|result| text.trim().eq_ignore_ascii_case(result.as_str()))
             .ok_or_else(|| GateError::Input(gate_core::did_you_mean(text, known.map(Self::as_str))))
     }
 }
@@ -100,11 +100,11 @@ impl Audit {
     }
 
     /// The atom's audit, unless a correction has since made other months count.
-    pub(super) fn current<'a>(career: &'a Career, window: &Window) -> Option<&'a Self> {
-        career
+    pub(super) fn current<'a>(state: &'a AtomState, months: &CleanMonths) -> Option<&'a Self> {
+        state
             .audit
             .as_ref()
-            .filter(|audit| audit.months == window.names())
+            .filter(|audit| audit.months == months.names())
     }
 
     /// The items that nobody has verified yet.
@@ -115,26 +115,30 @@ impl Audit {
             .map(|sampled| sampled.item.as_str())
     }
 
-    pub(super) fn note(&mut self, item: &str, result: AuditResult, by: &str, note: Option<&str>) {
+    pub(super) fn record(&mut self, item: &str, result: AuditResult, by: &str, note: Option<&str>) {
         if let Some(sampled) = self.sample.iter_mut().find(|sampled| sampled.item == item) {
-            (sampled.result, sampled.by, sampled.note) =
-                (Some(result), Some(by.to_owned()), note.map(str::to_owned));
+            sampled.result = Some(result);
+            sampled.by = Some(by.to_owned());
+            sampled.note = note.map(str::to_owned);
         }
     }
 }
 
-/// Depends on nothing but months that are over, so neither waiting nor asking again gives another sample.
-pub(super) fn draw(atom: &str, window: &Window) -> LadderEvent {
-    let items = window.months().concat();
+/// Depends on nothing but months that are over, so neither waiting nor asking again gives another
+/// sample.
+pub(super) fn draw(atom: &str, months: &CleanMonths) -> LadderEvent {
+    let items = months.items().concat();
     let record = Vec::from_iter(items.iter().map(|approved| (&approved.item, approved.at)));
     let seed = Digest::of(json!([atom, record]).to_string());
+
     let mut sample = Vec::from_iter(items.iter().map(|approved| approved.item.clone()));
     sample.sort_by_cached_key(|item| seed.chain(item));
     sample.truncate(items.len().div_ceil(ONE_IN));
     sample.sort();
+
     LadderEvent::AuditDrawn {
         atom: atom.to_owned(),
-        months: window.names(),
+        months: months.names(),
         population: items.len(),
         seed,
         sample,

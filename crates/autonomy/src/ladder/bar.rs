@@ -3,7 +3,8 @@ use std::{fmt, str::FromStr};
 use gate_core::GateError;
 use serde::{Deserialize, Serialize};
 
-/// The share of critical fields that the ladder asks of an atom's golden set. It is 98 % until an operator sets it.
+/// The share of critical fields that the ladder asks of an atom's golden set. It is 98 % until an
+/// operator sets it.
 #[derive(Debug, Clone, Copy, PartialEq, PartialOrd, Serialize, Deserialize)]
 pub struct Bar(f64);
 
@@ -26,17 +27,18 @@ impl FromStr for Bar {
 
     fn from_str(text: &str) -> Result<Self, GateError> {
         let text = text.trim().replace(',', ".");
-        // Dividing by 100 could miss the nearest float, and so fail a score that is exactly at the bar.
-        let share = text
-            .strip_suffix('%')
-            .map_or(text.clone(), |percent| format!("{}e-2", percent.trim_end()));
-        let share = share
-            .parse()
-            .ok()
-            .filter(|share| *share > 0.0 && *share <= 1.0);
-        share.map(Self).ok_or_else(|| {
-            GateError::Input("a bar is above 0 and up to 1, such as 0.95 or 95%".to_owned())
-        })
+        let share = match text.strip_suffix('%') {
+            // Dividing by 100 could miss the nearest float, and so fail a score that is exactly at
+            // the bar.
+            Some(percent) => format!("{}e-2", percent.trim_end()).parse(),
+            None => text.parse(),
+        };
+        match share {
+            Ok(share) if share > 0.0 && share <= 1.0 => Ok(Self(share)),
+            _ => Err(GateError::Input(
+                "a bar is above 0 and up to 1, such as 0.95 or 95%".to_owned(),
+            )),
+        }
     }
 }
 

@@ -1,4 +1,5 @@
-//! What the ladder adds to the stream of the atoms' evidence. A demotion has no event: it follows from an incident.
+//! What the ladder adds to the stream of the atoms' evidence. A demotion has no event: it follows
+//! from an incident.
 
 use gate_core::Digest;
 use serde::{Deserialize, Serialize};

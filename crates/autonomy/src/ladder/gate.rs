@@ -2,7 +2,7 @@ use gate_core::{About, Context, Finding, Gate, GateError, NoEvent, Outcome, Rule
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Level, career::Career, evals::Lack, investigations::Investigations};
+use super::{Level, investigations::Investigations, runs::Shortfall, state::AtomState};
 
 const LEVEL: Rule = Rule::error(
     "autonomy/level",
@@ -15,8 +15,8 @@ const EVAL: Rule = Rule::error(
     "Mend the atom, and run `gate eval NAME` again. It keeps its level meanwhile.",
 )
 .details(
-    "Its latest golden or injection run failed, or its golden score is under the atom's bar. Or a suite that the level \
-     rests on is gone, or has not been run on its present fingerprint.",
+    "Its latest golden or injection run failed, or its golden score is under the atom's bar. Or a \
+     suite that the level rests on is gone, or has not been run on its present fingerprint.",
 );
 const INVESTIGATION: Rule = Rule::error(
     "autonomy/investigation",
@@ -60,14 +60,21 @@ impl Gate for AutonomyGate {
     type Input = AutonomyInput;
     type Event = NoEvent;
 
-    const ABOUT: About = About::new("autonomy", 2, "May this atom act alone?", &[LEVEL, EVAL, INVESTIGATION])
-        .details(
-            "The level is read from the store, with or without `--session`. An atom that the store has never heard of is \
-             an error.\n\n**Limits.** The gate knows the fingerprint of the latest eval run, and does not read the atom's \
-             files: `gate eval --check` finds a change that has not been evaluated.",
-        )
-        .strict()
-        .stateful().request_settings(&["atom", "level"]);
+    const ABOUT: About = About::new(
+        "autonomy",
+        2,
+        "May this atom act alone?",
+        &[LEVEL, EVAL, INVESTIGATION],
+    )
+    .details(
+        "The level is read from the store, with or without `--session`. An atom that the store \
+             has never heard of is an error.\n\n**Limits.** The gate knows the fingerprint of the \
+             latest eval run, and does not read the atom's files: `gate eval --check` finds a \
+             change that has not been evaluated.",
+    )
+    .strict()
+    .stateful()
+    .request_settings(&["atom", "level"]);
 
     async fn check(
         &self,
@@ -75,21 +82,25 @@ impl Gate for AutonomyGate {
         config: &AutonomyConfig,
         cx: &Context,
     ) -> Result<Outcome, GateError> {
-        let unnamed = || GateError::Setting("name the atom, as in `--set atom=extract`".to_owned());
-        let career = Career::read(cx, config.atom.as_deref().ok_or_else(unnamed)?).await?;
-        let (atom, level, asked, mut findings) = (
-            career.name.as_str(),
-            career.level,
-            config.level,
-            cx.findings(),
-        );
+        let Some(atom) = &config.atom else {
+            return Err(GateError::Setting(
+                "name the atom, as in `--set atom=extract`".to_owned(),
+            ));
+        };
+        let state = AtomState::read(cx, atom).await?;
+        let investigations = Investigations::read(cx).await?;
+        let atom = state.name.as_str();
+        let level = state.level;
+        let asked = config.level;
+
+        let mut findings = cx.findings();
         if level < asked {
             findings.push(Finding::new(
                 &LEVEL,
                 format!("`{atom}` is at {level}, and {asked} is asked"),
             ));
         }
-        for hold in holds(&career, &Investigations::read(cx).await?, asked.min(level)) {
+        for hold in holds(&state, &investigations, asked.min(level)) {
             findings.push(hold);
         }
         Ok(Outcome::from(findings)
@@ -100,36 +111,41 @@ impl Gate for AutonomyGate {
     }
 }
 
-/// What keeps an atom from acting at a level that it has. An incident has cost its level already, and is no hold.
+/// What keeps an atom from acting at a level that it has. An incident has cost its level already,
+/// and is no hold.
 pub(super) fn holds(
-    career: &Career,
+    state: &AtomState,
     investigations: &Investigations,
     level: Level,
 ) -> Vec<Finding> {
     if level == Level::A0 {
         return Vec::new();
     }
-    let suites = [
-        ("the golden set", career.evals.golden_lack(), Level::A1),
-        (
-            "the injection suite",
-            career.evals.injection_lack(),
-            Level::A2,
-        ),
-    ];
-    let lapsed = suites.into_iter().filter_map(|(suite, lack, needed_from)| {
-        let lack = lack?;
-        let is_hold = matches!(lack, Lack::Failed(_))
-            || (lack != Lack::BeforeIncident && level >= needed_from);
-        is_hold.then(|| Finding::new(&EVAL, format!("{suite}: {}", lack.reason())))
-    });
-    let open = |id| {
-        Finding::new(
-            &INVESTIGATION,
-            format!("parity investigation {id}, which is open"),
-        )
-    };
-    lapsed
-        .chain(investigations.of(Some(&career.name)).map(open))
-        .collect()
+
+    let mut holds = Vec::new();
+    let golden = state.runs.golden_shortfall();
+    let injection = state.runs.injection_shortfall();
+    for (suite, shortfall, needed_from) in [
+        ("the golden set", golden, Level::A1),
+        ("the injection suite", injection, Level::A2),
+    ] {
+        let Some(shortfall) = shortfall else { continue };
+        let is_hold = match shortfall {
+            // A failure counts even where the level does not rest on that suite.
+            Shortfall::Failed(_) => true,
+            Shortfall::BeforeIncident => false,
+            _ => level >= needed_from,
+        };
+        if is_hold {
+            holds.push(Finding::new(
+                &EVAL,
+                format!("{suite}: {}", shortfall.reason()),
+            ));
+        }
+    }
+    for id in investigations.of(Some(&state.name)) {
+        let message = format!("parity investigation {id}, which is open");
+        holds.push(Finding::new(&INVESTIGATION, message));
+    }
+    holds
 }

@@ -8,10 +8,9 @@ pub(super) struct Investigations(BTreeMap<String, Option<String>>);
 
 impl Investigations {
     pub(super) async fn read(cx: &Context) -> Result<Self, GateError> {
-        let all = investigations::Investigations::of(cx.read(investigations::query()).await?)?;
-        Ok(Self(
-            all.into_open().map(|open| (open.id, open.atom)).collect(),
-        ))
+        let events = cx.read(investigations::query()).await?;
+        let open = investigations::Investigations::of(events)?.into_open();
+        Ok(Self(open.map(|open| (open.id, open.atom)).collect()))
     }
 
     pub(super) fn of(&self, atom: Option<&str>) -> impl Iterator<Item = &str> {

@@ -41,17 +41,16 @@ impl Level {
 impl<'de> Deserialize<'de> for Level {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let given = Value::deserialize(deserializer)?;
-        let is_given = |level: &Self| {
-            given
-                .as_str()
-                .is_some_and(|text| text.trim().eq_ignore_ascii_case(&level.to_string()))
-        };
-        let found = [Self::A0, Self::A1, Self::A2, Self::A3]
-            .into_iter()
-            .find(is_given);
-        found.ok_or_else(|| {
-            de::Error::custom(format!("{given} is not a level; write A0, A1, A2 or A3"))
-        })
+        let text = given.as_str().unwrap_or_default();
+        match text.trim().to_ascii_uppercase().as_str() {
+            "A0" => Ok(Self::A0),
+            "A1" => Ok(Self::A1),
+            "A2" => Ok(Self::A2),
+            "A3" => Ok(Self::A3),
+            _ => Err(de::Error::custom(format!(
+                "{given} is not a level; write A0, A1, A2 or A3"
+            ))),
+        }
     }
 }
 

@@ -2,23 +2,23 @@
 
 mod audit;
 mod bar;
-mod career;
 pub mod desk;
 mod dossier;
-mod evals;
 mod event;
 mod gate;
 mod investigations;
 mod level;
 mod months;
 mod needs;
+mod runs;
 mod standing;
+mod state;
 
 pub use audit::{Audit, AuditResult, Sampled};
 pub use bar::Bar;
-pub use career::{Incident, Step};
 pub use dossier::dossier;
 pub use gate::{AutonomyConfig, AutonomyGate, AutonomyInput};
 pub use level::Level;
 pub use needs::{Missing, Need};
 pub use standing::{Standing, list, standing};
+pub use state::{Incident, Step};

@@ -1,4 +1,5 @@
-//! Clean months: whole calendar months in UTC, at A2, with work in each and all of it approved as it was.
+//! Clean months: whole calendar months in UTC, at A2, with work in each and all of it approved as
+//! it was.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +8,7 @@ use jiff::{civil::Date, tz::Offset};
 
 use super::{
     Level,
-    career::{Approved, Career},
+    state::{Approved, AtomState},
 };
 
 pub(super) const CLEAN_MONTHS: usize = 3;
@@ -22,13 +23,11 @@ impl Month {
         Self(i32::from(date.year()) * 12 + i32::from(date.month()) - 1)
     }
 
-    /// The first month that begins at this time or later.
+    /// The first month that begins at this time or later: 15 January gives February, and so does
+    /// midnight on 1 February.
     fn first_whole(from: Timestamp) -> Self {
-        Self::of(
-            from.checked_sub(jiff::SignedDuration::from_nanos(1))
-                .unwrap_or(from),
-        )
-        .plus(1)
+        let just_before = from.checked_sub(jiff::SignedDuration::from_nanos(1));
+        Self::of(just_before.unwrap_or(from)).plus(1)
     }
 
     fn plus(self, months: usize) -> Self {
@@ -47,73 +46,66 @@ impl Month {
 /// The first three clean months in a row, or else those that could still grow into three.
 ///
 /// Taking the first, and not the last, keeps an audit and a dossier valid while time passes.
-pub(super) struct Window<'a> {
+pub(super) struct CleanMonths<'a> {
     start: Month,
-    months: Vec<Vec<&'a Approved>>,
+    /// The items of each month.
+    items: Vec<Vec<&'a Approved>>,
 }
 
-impl<'a> Window<'a> {
-    pub(super) fn of(career: &'a Career, now: Timestamp) -> Self {
+impl<'a> CleanMonths<'a> {
+    /// With work in February, April, May and June, this gives April to June from 1 July on.
+    pub(super) fn of(state: &'a AtomState, now: Timestamp) -> Self {
         let present = Month::of(now);
-        let Some(first) = career
-            .clean_since
-            .filter(|_| career.level == Level::A2)
-            .map(Month::first_whole)
-        else {
-            return Self {
-                start: present,
-                months: Vec::new(),
-            };
+        let first = match state.clean_since {
+            Some(since) if state.level == Level::A2 => Month::first_whole(since),
+            _ => return Self::starting(present),
         };
+
         let mut worked: BTreeMap<Month, Vec<&Approved>> = BTreeMap::new();
-        career.streak.iter().for_each(|approved| {
-            worked
-                .entry(Month::of(approved.at))
-                .or_default()
-                .push(approved)
-        });
-        let mut window = Self {
-            start: first,
-            months: Vec::new(),
-        };
-        for (month, items) in worked
-            .into_iter()
-            .filter(|(month, _)| (first..present).contains(month))
-        {
-            if month != window.end() {
-                window = Self {
-                    start: month,
-                    months: Vec::new(),
-                };
-            }
-            window.months.push(items);
-            if window.is_complete() {
-                return window;
+        for approved in &state.streak {
+            let month = Month::of(approved.at);
+            if (first..present).contains(&month) {
+                worked.entry(month).or_default().push(approved);
             }
         }
-        if window.end() < present {
-            Self {
-                start: present,
-                months: Vec::new(),
+
+        // A month with no work starts the count again.
+        let mut clean = Self::starting(first);
+        for (month, items) in worked {
+            if month != clean.end() {
+                clean = Self::starting(month);
             }
-        } else {
-            window
+            clean.items.push(items);
+            if clean.is_complete() {
+                return clean;
+            }
+        }
+        if clean.end() < present {
+            return Self::starting(present);
+        }
+        clean
+    }
+
+    fn starting(start: Month) -> Self {
+        Self {
+            start,
+            items: Vec::new(),
         }
     }
 
     pub(super) fn is_complete(&self) -> bool {
-        self.months.len() == CLEAN_MONTHS
+        self.items.len() == CLEAN_MONTHS
     }
 
     /// As in `2026-03`.
     pub(super) fn names(&self) -> Vec<String> {
-        (0..self.months.len())
+        (0..self.items.len())
             .map(|rank| self.start.plus(rank).name())
             .collect()
     }
 
-    pub(super) fn months(&self) -> &[Vec<&'a Approved>] {
-        &self.months
+    pub(super) fn items(&self) -> &[Vec<&'a Approved>] {
+        &self.items
     }
 
     /// The day on which it will be complete, if all goes well.
@@ -122,6 +114,6 @@ impl<'a> Window<'a> {
     }
 
     fn end(&self) -> Month {
-        self.start.plus(self.months.len())
+        self.start.plus(self.items.len())
     }
 }

@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use super::{
     Audit, Level,
-    career::Career,
-    months::{CLEAN_MONTHS, Window},
+    months::{CLEAN_MONTHS, CleanMonths},
+    state::AtomState,
 };
 use crate::name::quoted;
 
@@ -15,7 +15,7 @@ pub(super) const STREAK: usize = 20;
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Missing {
-    /// Its kind.
+    /// The condition that is not met.
     pub need: Need,
     /// What is lacking.
     pub message: String,
@@ -61,78 +61,101 @@ impl Missing {
 }
 
 /// The evidence that is lacking for a level. The evals of the levels below must still hold.
-pub(super) fn evidence(career: &Career, window: &Window, to: Level) -> Vec<Missing> {
-    let atom = quoted(&career.name);
-    let (eval, record) = (
-        format!("gate eval {atom}"),
-        format!("gate atom record {atom} approved --item ID"),
+pub(super) fn evidence(state: &AtomState, months: &CleanMonths, to: Level) -> Vec<Missing> {
+    let mut checks = vec![added(state), golden(state)];
+    match to {
+        Level::A0 | Level::A1 => {}
+        Level::A2 => checks.extend([injection(state), streak(state)]),
+        Level::A3 => checks.extend([
+            injection(state),
+            reversible(state),
+            clean_months(state, months),
+            audit(state, months),
+        ]),
+    }
+    checks.into_iter().flatten().collect()
+}
+
+fn added(state: &AtomState) -> Option<Missing> {
+    if state.added {
+        return None;
+    }
+    let command = format!("gate atom add {}", quoted(&state.name));
+    Some(Missing::new(
+        Need::Added,
+        "the atom has not been added",
+        command,
+    ))
+}
+
+fn golden(state: &AtomState) -> Option<Missing> {
+    let shortfall = state.runs.golden_shortfall()?;
+    let message = format!("a passing golden set: {}", shortfall.reason());
+    Some(Missing::new(Need::Golden, message, eval_command(state)))
+}
+
+fn injection(state: &AtomState) -> Option<Missing> {
+    let shortfall = state.runs.injection_shortfall()?;
+    let message = format!("a green injection suite: {}", shortfall.reason());
+    Some(Missing::new(Need::Injection, message, eval_command(state)))
+}
+
+fn streak(state: &AtomState) -> Option<Missing> {
+    let length = state.streak.len();
+    if length >= STREAK {
+        return None;
+    }
+    let message = format!("{STREAK} items in a row approved as they were: it has {length}");
+    Some(Missing::new(Need::Streak, message, record_command(state)))
+}
+
+fn reversible(state: &AtomState) -> Option<Missing> {
+    if state.reversible {
+        return None;
+    }
+    let message = "only a read-only or reversible atom may reach A3";
+    let command = format!("gate atom add {} --reversible", quoted(&state.name));
+    Some(Missing::new(Need::Reversible, message, command))
+}
+
+fn clean_months(state: &AtomState, months: &CleanMonths) -> Option<Missing> {
+    if months.is_complete() {
+        return None;
+    }
+    let message = format!(
+        "{CLEAN_MONTHS} clean months in a row at A2, with work in each: it has {}, and could have \
+         them on {}",
+        months.items().len(),
+        months.earliest()
     );
-    let mut missing = Vec::new();
-    let mut lacks =
-        |need, message: String, command| missing.push(Missing::new(need, message, command));
-    if !career.added {
-        lacks(
-            Need::Added,
-            "the atom has not been added".to_owned(),
-            format!("gate atom add {atom}"),
-        );
-    }
-    if let Some(lack) = career.evals.golden_lack() {
-        lacks(
-            Need::Golden,
-            format!("a passing golden set: {}", lack.reason()),
-            eval.clone(),
-        );
-    }
-    if let Some(lack) = career.evals.injection_lack().filter(|_| to >= Level::A2) {
-        lacks(
-            Need::Injection,
-            format!("a green injection suite: {}", lack.reason()),
-            eval,
-        );
-    }
-    if to == Level::A2 && career.streak.len() < STREAK {
-        let message = format!(
-            "{STREAK} items in a row approved as they were: it has {}",
-            career.streak.len()
-        );
-        lacks(Need::Streak, message, record.clone());
-    }
-    if to < Level::A3 {
-        return missing;
-    }
-    if !career.reversible {
-        let message = "only a read-only or reversible atom may reach A3".to_owned();
-        lacks(
-            Need::Reversible,
-            message,
-            format!("gate atom add {atom} --reversible"),
-        );
-    }
-    if !window.is_complete() {
-        let (clean, earliest) = (window.months().len(), window.earliest());
-        let message = format!(
-            "{CLEAN_MONTHS} clean months in a row at A2, with work in each: it has {clean}, and could have them on {earliest}"
-        );
-        lacks(Need::CleanMonths, message, record);
-    }
-    match Audit::current(career, window)
-        .map(|audit| (audit.pending().count(), audit.pending().next()))
-    {
-        None => {
-            let message =
-                "an audit of a tenth of the clean months' items: no sample is drawn".to_owned();
-            lacks(Need::Audit, message, format!("gate atom audit {atom}"));
-        }
-        Some((count, Some(item))) => lacks(
-            Need::Audit,
-            format!("the audit's results: its sample has {count} left to verify"),
-            format!(
-                "gate atom audit {atom} clean|minor|material --item {}",
-                quoted(item)
-            ),
-        ),
-        Some((_, None)) => {}
-    }
-    missing
+    Some(Missing::new(
+        Need::CleanMonths,
+        message,
+        record_command(state),
+    ))
+}
+
+fn audit(state: &AtomState, months: &CleanMonths) -> Option<Missing> {
+    let command = format!("gate atom audit {}", quoted(&state.name));
+    let Some(audit) = Audit::current(state, months) else {
+        let message = "an audit of a tenth of the clean months' items: no sample is drawn";
+        return Some(Missing::new(Need::Audit, message, command));
+    };
+
+    let next = audit.pending().next()?;
+    let count = audit.pending().count();
+    let message = format!("the audit's results: its sample has {count} left to verify");
+    let command = format!("{command} clean|minor|material --item {}", quoted(next));
+    Some(Missing::new(Need::Audit, message, command))
+}
+
+fn eval_command(state: &AtomState) -> String {
+    format!("gate eval {}", quoted(&state.name))
+}
+
+fn record_command(state: &AtomState) -> String {
+    format!(
+        "gate atom record {} approved --item ID",
+        quoted(&state.name)
+    )
 }

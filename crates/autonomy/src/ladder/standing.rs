@@ -4,16 +4,15 @@ use gate_core::{Context, GateError, Timestamp};
 use serde::Serialize;
 
 use super::{
-    Audit, Bar, Incident, Level, Missing, Need, Step,
-    career::{self, Career},
-    dossier,
+    Audit, Bar, Incident, Level, Missing, Need, Step, dossier,
     investigations::Investigations,
-    months::Window,
+    months::CleanMonths,
     needs,
+    state::{self, AtomState},
 };
 use crate::{
     name::quoted,
-    verification::{Register, Subject},
+    verification::{Subject, Verdicts},
 };
 
 /// Where an atom stands.
@@ -21,9 +20,9 @@ use crate::{
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Standing {
-    /// The atom.
+    /// The atom's name.
     pub name: String,
-    /// Its level.
+    /// The level that it has earned, whatever holds it back for now.
     pub level: Level,
     /// Whether it is read-only or reversible.
     pub reversible: bool,
@@ -31,7 +30,8 @@ pub struct Standing {
     pub fingerprint: Option<String>,
     /// The share of critical fields that its golden set must get right.
     pub bar: Bar,
-    /// `golden` and `injection`, if the outputs of that suite's latest run were not made by `gate eval`.
+    /// `golden` and `injection`, if the outputs of that suite's latest run were not made by `gate
+    /// eval`.
     pub manual_runs: Vec<&'static str>,
     /// How many distinct items in a row were approved as they were, at any level.
     pub streak: usize,
@@ -59,117 +59,116 @@ pub struct Standing {
 
 /// Where one atom stands. It is an error if the log has never heard of it.
 pub async fn standing(cx: &Context, atom: &str) -> Result<Standing, GateError> {
-    Surroundings::read(cx)
-        .await?
-        .standing(&Career::read(cx, atom).await?)
+    let shared = SharedState::read(cx).await?;
+    let state = AtomState::read(cx, atom).await?;
+    shared.standing(&state)
 }
 
 /// Where every atom stands, by name: those that were added, and those that only have evidence.
 pub async fn list(cx: &Context) -> Result<Vec<Standing>, GateError> {
-    let (surroundings, mut all) = (Surroundings::read(cx).await?, Vec::new());
-    for atom in career::names(cx).await? {
-        all.push(surroundings.standing(&Career::read(cx, &atom).await?)?);
+    let shared = SharedState::read(cx).await?;
+    let mut all = Vec::new();
+    for atom in state::names(cx).await? {
+        let state = AtomState::read(cx, &atom).await?;
+        all.push(shared.standing(&state)?);
     }
     Ok(all)
 }
 
 /// What bears on an atom from outside its own events.
-pub(super) struct Surroundings {
+pub(super) struct SharedState {
     now: Timestamp,
     investigations: Investigations,
-    register: Register,
+    verdicts: Verdicts,
 }
 
-impl Surroundings {
+impl SharedState {
     pub(super) async fn read(cx: &Context) -> Result<Self, GateError> {
         Ok(Self {
             now: cx.now(),
             investigations: Investigations::read(cx).await?,
-            register: Register::read(cx).await?,
+            verdicts: Verdicts::read(cx).await?,
         })
     }
 
-    pub(super) fn standing(&self, career: &Career) -> Result<Standing, GateError> {
-        let window = Window::of(career, self.now);
-        let holds = super::gate::holds(career, &self.investigations, career.level);
+    pub(super) fn standing(&self, state: &AtomState) -> Result<Standing, GateError> {
+        let months = CleanMonths::of(state, self.now);
+        let holds = super::gate::holds(state, &self.investigations, state.level);
         let mut standing = Standing {
-            name: career.name.clone(),
-            level: career.level,
-            reversible: career.reversible,
-            fingerprint: career.evals.fingerprint.clone(),
-            bar: career.evals.bar,
-            manual_runs: career.evals.manual(),
-            streak: career.streak.len(),
-            manual: career
+            name: state.name.clone(),
+            level: state.level,
+            reversible: state.reversible,
+            fingerprint: state.runs.fingerprint.clone(),
+            bar: state.runs.bar,
+            manual_runs: state.runs.manual(),
+            streak: state.streak.len(),
+            manual: state
                 .streak
                 .iter()
                 .filter(|approved| approved.manual)
                 .count(),
-            clean_months: window.names(),
-            audit: Audit::current(career, &window).cloned(),
-            next: career.level.above(),
+            clean_months: months.names(),
+            audit: Audit::current(state, &months).cloned(),
+            next: state.level.above(),
             missing: Vec::new(),
             holds: holds.into_iter().map(|finding| finding.message).collect(),
-            warnings: career.evals.warnings(),
+            warnings: state.runs.warnings(),
             verification: None,
-            history: career.history.clone(),
-            incidents: career.incidents.clone(),
+            history: state.history.clone(),
+            incidents: state.incidents.clone(),
         };
+
         if let Some(to) = standing.next {
-            standing.missing = needs::evidence(career, &window, to);
-            // One that names no atom may be about any.
-            let own = self
-                .investigations
-                .of(Some(&career.name))
-                .map(|id| (id, ""));
-            let unowned = self
-                .investigations
-                .of(None)
-                .map(|id| (id, ", which names no atom"));
-            standing
-                .missing
-                .extend(own.chain(unowned).map(|(id, whose)| {
-                    let command = format!("gate investigation close {id} --cause books|atom");
-                    Missing::new(
-                        Need::Investigation,
-                        format!("the cause of parity investigation {id}{whose}"),
-                        command,
-                    )
-                }));
-            self.add_verdict(&mut standing, career, &dossier::write(career, &window, to)?);
+            standing.missing = needs::evidence(state, &months, to);
+            standing.missing.extend(self.open_investigations(state));
+            let dossier = dossier::write(state, &months, to)?;
+            self.add_verdict(&mut standing, state, &dossier);
         } else {
-            let unowned = |id| format!("parity investigation {id} is open, and names no atom");
-            standing
-                .warnings
-                .extend(self.investigations.of(None).map(unowned));
+            for id in self.investigations.of(None) {
+                let warning = format!("parity investigation {id} is open, and names no atom");
+                standing.warnings.push(warning);
+            }
         }
         Ok(standing)
     }
 
-    fn add_verdict(&self, standing: &mut Standing, career: &Career, dossier: &str) {
-        let subject = Subject::dossier(&career.name, dossier);
-        let opinion = self.register.opinion(&subject, |verdict| {
-            !career.authors.contains(&verdict.session)
+    /// An investigation that names no atom may be about any, so it blocks every promotion.
+    fn open_investigations(&self, state: &AtomState) -> Vec<Missing> {
+        let mut missing = Vec::new();
+        for (atom, remark) in [
+            (Some(state.name.as_str()), ""),
+            (None, ", which names no atom"),
+        ] {
+            for id in self.investigations.of(atom) {
+                let message = format!("the cause of parity investigation {id}{remark}");
+                let command = format!("gate investigation close {id} --cause books|atom");
+                missing.push(Missing::new(Need::Investigation, message, command));
+            }
+        }
+        missing
+    }
+
+    fn add_verdict(&self, standing: &mut Standing, state: &AtomState, dossier: &str) {
+        let subject = Subject::dossier(&state.name, dossier);
+        let status = self.verdicts.status(&subject, |verdict| {
+            !state.authors.contains(&verdict.session)
         });
-        standing
-            .missing
-            .extend(opinion.unresolved.iter().map(|refuted| {
-                let message = format!(
-                    "an answer to refutation {}: {}",
-                    refuted.id,
-                    refuted.reasons.join("; ")
-                );
-                Missing::new(Need::Refutation, message, refuted.resolving_command())
-            }));
-        match opinion.confirmed {
+
+        for refuted in status.unresolved {
+            let reasons = refuted.reasons.join("; ");
+            let message = format!("an answer to refutation {}: {reasons}", refuted.id);
+            let missing = Missing::new(Need::Refutation, message, refuted.resolving_command());
+            standing.missing.push(missing);
+        }
+        match status.confirmed {
             Some(verdict) => {
                 standing.verification = Some(verdict.id.clone());
-                standing.warnings.extend(self.register.same_family(verdict));
+                standing.warnings.extend(self.verdicts.same_family(verdict));
             }
             None => standing.missing.push(Missing::new(
                 Need::Verdict,
                 "another session's verdict on its dossier as it is now",
-                format!("gate verify --atom {}", quoted(&career.name)),
+                format!("gate verify --atom {}", quoted(&state.name)),
             )),
         }
     }

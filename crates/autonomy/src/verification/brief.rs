@@ -6,10 +6,10 @@ use gate_core::{Artifact, Change, Context, Digest, GateError, log::Query};
 use gate_events::atoms;
 
 use super::{
-    Attestation, Register, Reply, Ruling, Runtime, STREAM, Verification,
+    Attestation, Reply, Runtime, STREAM, Verdicts, Verification,
     event::VerificationEvent,
-    exhibit::{Exhibit, Exhibits, is_dotted},
-    prompt, roster,
+    files::{BriefFile, FileSet, is_hidden},
+    prompt, runtimes,
     subject::{self, DOSSIER},
 };
 use crate::name;
@@ -24,61 +24,65 @@ pub struct Brief {
     claim: String,
     atom: Option<String>,
     resolves: Option<String>,
-    artifacts: Exhibits,
-    inputs: Exhibits,
+    artifacts: FileSet,
+    inputs: FileSet,
     authors: BTreeSet<String>,
     builder: Option<String>,
 }
 
 impl Brief {
-    /// A claim about some artifacts: by default, that the work is done. A folder stands for the files right in it.
+    /// A claim about some artifacts: by default, that the work is done. A folder stands for the
+    /// files right in it.
     pub fn new(claim: Option<&str>, artifacts: &[Artifact]) -> Result<Self, GateError> {
-        let mut brief = Self::blank(statement("the claim", claim.unwrap_or(USUAL_CLAIM))?);
+        let claim = checked_text("the claim", claim.unwrap_or(USUAL_CLAIM))?;
+        let mut brief = Self::without_files(claim);
         for artifact in artifacts {
-            let files = artifact.files()?;
-            // Leaving it out would give a verdict on less than the folder.
-            if let Some(hidden) = files
-                .iter()
-                .find(|file| file.name() != artifact.name() && is_dotted(file))
-            {
-                let why = "is hidden, and may hold secrets; name the files to verify one by one";
-                return Err(GateError::Input(format!("{} {why}", hidden.name())));
+            for file in artifact.files()? {
+                // Leaving it out would give a verdict on less than the folder.
+                if file.name() != artifact.name() && is_hidden(&file) {
+                    return Err(GateError::Input(format!(
+                        "{} is hidden, and may hold secrets; name the files to verify one by one",
+                        file.name()
+                    )));
+                }
+                brief.artifacts.add_file(&file, "")?;
             }
-            files
-                .iter()
-                .try_for_each(|file| brief.artifacts.add_file(file, ""))?;
         }
         brief.unless_empty("there is no artifact to verify")
     }
 
-    /// The author's answer to a refutation, for a verifier to judge. Evidence that it has turned down is not heard again.
+    /// The author's answer to a refutation, for a verifier to judge. Evidence that was turned down
+    /// once is refused.
     pub async fn resolution(
         cx: &Context,
         id: &str,
         note: &str,
         evidence: &[Artifact],
     ) -> Result<Self, GateError> {
-        let register = Register::read(cx).await?;
-        let refuted = register.refutation(id.trim())?;
-        let mut brief = Self::blank(prompt::resolution(refuted, &statement("the note", note)?));
-        evidence
-            .iter()
-            .try_for_each(|artifact| brief.artifacts.add_tree(artifact))?;
-        (brief.atom, brief.resolves) = (refuted.atom.clone(), Some(refuted.id.clone()));
-        (brief.authors, brief.builder) = (
-            refuted.authors.iter().cloned().collect(),
-            refuted.builder.clone(),
-        );
-        let seen = brief.artifacts.seen();
-        let is_same =
-            |tried: &&Attestation| subject::contents(&tried.artifacts) == subject::contents(&seen);
-        if let Some(Attestation { id, reasons, .. }) =
-            register.answers_to(&refuted.id).find(is_same)
-        {
-            return Err(GateError::Input(format!(
-                "{id} has turned this evidence down: {}",
-                reasons.join("; ")
-            )));
+        let verdicts = Verdicts::read(cx).await?;
+        let refuted = verdicts.refutation(id.trim())?;
+        let note = checked_text("the note", note)?;
+
+        let mut brief = Self {
+            atom: refuted.atom.clone(),
+            resolves: Some(refuted.id.clone()),
+            authors: refuted.authors.iter().cloned().collect(),
+            builder: refuted.builder.clone(),
+            ..Self::without_files(prompt::resolution(refuted, &note))
+        };
+        for artifact in evidence {
+            brief.artifacts.add_tree(artifact)?;
+        }
+
+        let offered = brief.artifacts.digests();
+        for earlier in verdicts.answers_to(&refuted.id) {
+            if subject::contents(&earlier.artifacts) == subject::contents(&offered) {
+                return Err(GateError::Input(format!(
+                    "{} has turned this evidence down: {}",
+                    earlier.id,
+                    earlier.reasons.join("; ")
+                )));
+            }
         }
         brief.unless_empty("a refutation is resolved with evidence, and there is none")
     }
@@ -86,17 +90,18 @@ impl Brief {
     pub(crate) fn of_dossier(atom: &str, claim: String, dossier: String) -> Self {
         let mut brief = Self {
             atom: Some(atom.to_owned()),
-            ..Self::blank(claim)
+            ..Self::without_files(claim)
         };
         brief.artifacts.add_text(DOSSIER, dossier);
         brief
     }
 
-    /// Adds what the verifier may check the claim against: files, or whole folders. The verdict is not bound to them.
+    /// Adds what the verifier may check the claim against: files, or whole folders. The verdict is
+    /// not bound to them.
     pub fn inputs(mut self, inputs: &[Artifact]) -> Result<Self, GateError> {
-        inputs
-            .iter()
-            .try_for_each(|input| self.inputs.add_tree(input))?;
+        for input in inputs {
+            self.inputs.add_tree(input)?;
+        }
         Ok(self)
     }
 
@@ -109,44 +114,44 @@ impl Brief {
     /// Names the model family that made the work, unless the brief knows it.
     pub fn built_by(self, family: Option<&str>) -> Self {
         Self {
-            builder: self.builder.or(roster::family(family)),
+            builder: self.builder.or(runtimes::family(family)),
             ..self
         }
     }
 
     /// The model family that made the work, if known.
-    pub fn builder(&self) -> Option<&str> {
+    pub(super) fn builder(&self) -> Option<&str> {
         self.builder.as_deref()
     }
 
     /// Each file's relative path, and its content, to be written in an empty folder.
     pub fn files(&self) -> impl Iterator<Item = (&str, &[u8])> {
-        self.exhibits()
-            .map(|exhibit| (exhibit.place.as_str(), exhibit.bytes.as_slice()))
+        self.all_files()
+            .map(|file| (file.path.as_str(), file.bytes.as_slice()))
     }
 
-    /// The prompt for a verifier that runs in a folder of the [files](Self::files). It quotes those that fit.
+    /// The prompt for a verifier that runs in a folder of the [files](Self::files). It quotes those
+    /// that fit.
     pub fn prompt(&self) -> String {
-        prompt::write(&self.claim, self.exhibits()).text
+        prompt::write(&self.claim, self.all_files()).text
     }
 
     /// The prompt for a model that can open nothing. It fails unless it can quote every file.
     pub fn whole_prompt(&self) -> Result<String, GateError> {
-        prompt::write(&self.claim, self.exhibits()).whole()
+        prompt::write(&self.claim, self.all_files()).whole()
     }
 
-    fn exhibits(&self) -> impl Iterator<Item = &Exhibit> + Clone {
+    fn all_files(&self) -> impl Iterator<Item = &BriefFile> + Clone {
         self.artifacts.files.iter().chain(&self.inputs.files)
     }
 
-    fn blank(claim: String) -> Self {
-        let (artifacts, inputs) = (Exhibits::under("artifacts"), Exhibits::under("inputs"));
+    fn without_files(claim: String) -> Self {
         Self {
             claim,
             atom: None,
             resolves: None,
-            artifacts,
-            inputs,
+            artifacts: FileSet::under("artifacts"),
+            inputs: FileSet::under("inputs"),
             authors: BTreeSet::new(),
             builder: None,
         }
@@ -177,39 +182,34 @@ pub async fn record(
             "a verifier needs a new session, and `{session}` has done other work"
         )));
     }
+
     let attestation = Attestation {
         id: format!("v{}", Digest::of(&session).short(11)),
-        ruling: reply.ruling,
+        conclusion: reply.conclusion,
         reasons: reply.reasons.clone(),
         claim: brief.claim.clone(),
         atom: brief.atom.clone(),
         resolves: brief.resolves.clone(),
-        artifacts: brief.artifacts.seen(),
-        inputs: brief.inputs.seen(),
+        artifacts: brief.artifacts.digests(),
+        inputs: brief.inputs.digests(),
         session: session.clone(),
         runtime: runtime.clone(),
         authors: brief.authors.iter().cloned().collect(),
         builder: brief.builder.clone(),
     };
-    let mut register = Register::read(&cx).await?;
-    register.verdicts.push((cx.now(), attestation.clone()));
-    let (told, keys) = (
-        register.describe(cx.now(), &attestation),
-        brief.atom.as_deref().map(atoms::key),
-    );
+
+    let mut verdicts = Verdicts::read(&cx).await?;
+    verdicts.given.push((cx.now(), attestation.clone()));
+    let verification = verdicts.describe(cx.now(), &attestation);
+
+    let keys = brief.atom.as_deref().map(atoms::key);
     let event = VerificationEvent::Verdict(Box::new(attestation));
-    Ok(Change::new(told)
+    Ok(Change::new(verification)
         .event(session, &event, keys.clone())?
         .event(STREAM, &event, keys)?)
 }
 
-impl Attestation {
-    pub(super) fn is_refutation(&self) -> bool {
-        self.ruling == Ruling::Refuted && self.resolves.is_none()
-    }
-}
-
-fn statement(what: &str, text: &str) -> Result<String, GateError> {
+fn checked_text(what: &str, text: &str) -> Result<String, GateError> {
     match text.trim() {
         "" => Err(GateError::Input(format!("{what} is empty"))),
         text if text.len() > LONGEST_CLAIM => Err(GateError::Limit(format!(

@@ -1,7 +1,7 @@
 use gate_core::Digest;
 use serde::{Deserialize, Serialize};
 
-use super::{Admission, Ruling, Runtime};
+use super::{Admission, Conclusion, Runtime};
 
 /// The stream of every verdict and admission.
 pub const STREAM: &str = gate_events::verifications::STREAM;
@@ -22,11 +22,12 @@ pub(super) enum VerificationEvent {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Attestation {
-    /// Its id, by which a refutation is resolved.
+    /// The name by which a refutation is resolved, such as `v3f9a1c07b2e`.
     pub id: String,
     /// What the verifier found.
-    pub ruling: Ruling,
-    /// Why.
+    #[serde(rename = "ruling")]
+    pub conclusion: Conclusion,
+    /// The faults that it found, or what it checked.
     pub reasons: Vec<String>,
     /// What it tried to refute.
     pub claim: String,
@@ -35,9 +36,9 @@ pub struct Attestation {
     /// The refutation, if this judges an answer to one.
     pub resolves: Option<String>,
     /// What was judged.
-    pub artifacts: Vec<Seen>,
+    pub artifacts: Vec<FileDigest>,
     /// What else the verifier was given.
-    pub inputs: Vec<Seen>,
+    pub inputs: Vec<FileDigest>,
     /// The verifier's own session.
     pub session: String,
     /// The verifier.
@@ -51,7 +52,7 @@ pub struct Attestation {
 /// A file, as a verifier saw it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct Seen {
+pub struct FileDigest {
     /// Its name, without its folders.
     pub name: String,
     /// Where it was, if it was a file.
@@ -62,6 +63,16 @@ pub struct Seen {
 }
 
 impl Attestation {
+    /// Turning down an answer to a refutation opens no second one.
+    pub(super) fn is_refutation(&self) -> bool {
+        self.conclusion == Conclusion::Refuted && self.resolves.is_none()
+    }
+
+    /// The names of the artifacts, as in `report.md, runs.csv`.
+    pub fn artifact_names(&self) -> String {
+        Vec::from_iter(self.artifacts.iter().map(|file| file.name.as_str())).join(", ")
+    }
+
     pub(crate) fn resolving_command(&self) -> String {
         format!(
             "gate verify resolve {} --evidence FILE --note TEXT",

@@ -5,20 +5,26 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Attestation, Register, Seen, Subject, exhibit::file_name};
+use super::{Attestation, FileDigest, Subject, Verdicts, files::file_name};
 
 const NO_VERDICT: Rule = Rule::error(
     "verified/no-verdict",
     "No other session has confirmed these exact artifacts",
     "Run `gate verify --artifact FILE`, with each of them.",
 )
-.details("A verdict holds for one set of contents. It does not count if it is the author's, or was refuted since.");
+.details(
+    "A verdict holds for one set of contents. It does not count if it is the author's, or was \
+    refuted since.",
+);
 const REFUTED: Rule = Rule::error(
     "verified/refuted",
     "A refutation is unresolved",
     "Run `gate verify resolve ID --evidence FILE --note TEXT`.",
 )
-.details("It blocks until a verifier accepts its resolution, even if the file is changed and then confirmed.");
+.details(
+    "It blocks until a verifier accepts its resolution, even if the file is changed and then \
+    confirmed.",
+);
 const SAME_FAMILY: Rule = Rule::warning(
     "verified/same-family",
     "The verifier is not of another model family than the builder",
@@ -26,7 +32,8 @@ const SAME_FAMILY: Rule = Rule::warning(
 )
 .details("It is raised only once a runtime of another family is admitted.");
 
-/// Passes if another session has confirmed these exact artifacts, and no refutation of them is unresolved.
+/// Passes if another session has confirmed these exact artifacts, and no refutation of them is
+/// unresolved.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct VerifiedGate;
 
@@ -61,13 +68,15 @@ impl Gate for VerifiedGate {
         &[NO_VERDICT, REFUTED, SAME_FAMILY],
     )
     .details(
-        "Verdicts come from `gate verify`, and are read from the store, with or without `--session`. One from the check's \
-         own session does not count.\n\n**Limits.** A refutation follows a file by its path and by its content. A copy \
-         that is both renamed and changed is new work.",
+        "Verdicts come from `gate verify`, and are read from the store, with or without \
+         `--session`. One from the check's own session does not count.\n\n**Limits.** A refutation \
+         follows a file by its path and by its content. A copy that is both renamed and changed is \
+         new work.",
     )
     .folders(&["artifact"])
     .strict()
-    .stateful().request_settings(&["claim"]);
+    .stateful()
+    .request_settings(&["claim"]);
 
     async fn check(
         &self,
@@ -75,60 +84,44 @@ impl Gate for VerifiedGate {
         config: &VerifiedConfig,
         cx: &Context,
     ) -> Result<Outcome, GateError> {
-        let see = |artifact: &Artifact| {
-            Ok(Seen {
-                name: file_name(artifact).to_owned(),
-                path: None,
-                sha256: artifact.digest()?,
-            })
-        };
-        let artifacts = cx
-            .blocking(move |_| {
-                input
-                    .artifact
-                    .iter()
-                    .map(see)
-                    .collect::<Result<Vec<_>, _>>()
-            })
-            .await?;
+        let artifacts = cx.blocking(move |_| digests(&input.artifact)).await?;
         if artifacts.is_empty() {
             return Err(GateError::Input(
                 "there is no artifact to check; give `--artifact`".to_owned(),
             ));
         }
-        let names = Vec::from_iter(artifacts.iter().map(|seen| seen.name.as_str())).join(", ");
+
+        let names = Vec::from_iter(artifacts.iter().map(|file| file.name.as_str())).join(", ");
         let claim = config.claim.as_deref().map(str::trim);
         let counts = |given: &Attestation| {
             cx.scope().session.as_ref() != Some(&given.session)
                 && claim.is_none_or(|claim| claim == given.claim)
         };
-        let (register, mut findings) = (Register::read(cx).await?, cx.findings());
-        let opinion = register.opinion(
-            &Subject {
-                atom: None,
-                artifacts,
-            },
-            counts,
-        );
+        let verdicts = Verdicts::read(cx).await?;
+        let subject = Subject {
+            atom: None,
+            artifacts,
+        };
+        let status = verdicts.status(&subject, counts);
 
-        for refuted in &opinion.unresolved {
+        let mut findings = cx.findings();
+        for refuted in &status.unresolved {
             let message = format!("{}: {}", refuted.id, refuted.reasons.join("; "));
             findings.push(
                 Finding::new(&REFUTED, message)
                     .help(format!("Run `{}`.", refuted.resolving_command())),
             );
         }
-        let Some(given) = opinion.confirmed else {
-            let of = claim
-                .map(|claim| format!(", for the claim {claim:?}"))
-                .unwrap_or_default();
-            findings.push(Finding::new(
-                &NO_VERDICT,
-                format!("no verdict stands on {names}{of}"),
-            ));
+        let Some(given) = status.confirmed else {
+            let mut message = format!("no verdict stands on {names}");
+            if let Some(claim) = claim {
+                message += &format!(", for the claim {claim:?}");
+            }
+            findings.push(Finding::new(&NO_VERDICT, message));
             return Ok(Outcome::from(findings));
         };
-        if let Some(warning) = register.same_family(given) {
+
+        if let Some(warning) = verdicts.same_family(given) {
             findings.push(Finding::new(&SAME_FAMILY, warning));
         }
         Ok(Outcome::from(findings)
@@ -143,4 +136,16 @@ impl Gate for VerifiedGate {
             )
             .highlight("Claim", &given.claim))
     }
+}
+
+fn digests(artifacts: &[Artifact]) -> Result<Vec<FileDigest>, GateError> {
+    let mut digests = Vec::new();
+    for artifact in artifacts {
+        digests.push(FileDigest {
+            name: file_name(artifact).to_owned(),
+            path: None,
+            sha256: artifact.digest()?,
+        });
+    }
+    Ok(digests)
 }

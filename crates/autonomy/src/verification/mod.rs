@@ -1,26 +1,34 @@
-//! Independent verification: another session tries to refute a claim, and its verdict is bound to digests.
+//! Independent verification: another session tries to refute a claim, and its verdict is bound to
+//! digests.
 //!
-//! A host makes a [`Brief`], has a [`Roster`] choose the runtime, gives it the brief's prompt and files, reads its
-//! answer as a [`Reply`], and commits [`record`].
+//! A host defines its [`Verifiers`], makes a [`Brief`], calls [`Verifiers::verify`], and commits
+//! [`Response::record`]. This crate starts no program and calls no model: the host passes a
+//! function that does, and reads the answer with [`Reply::read`].
 
 mod admission;
 mod brief;
-mod canon;
+mod cases;
+mod command;
+mod definition;
 mod event;
-mod exhibit;
+mod files;
 pub(crate) mod gate;
 mod prompt;
-mod register;
 mod reply;
-mod roster;
+mod runtimes;
 mod subject;
+mod verdicts;
+mod verifiers;
 
-pub use admission::{Admission, Trial, admit};
+pub use admission::{Admission, AdmissionTest, Trial, admit};
 pub use brief::{Brief, record};
-pub use canon::Case;
-pub use event::{Attestation, STREAM, Seen};
-pub(crate) use register::Register;
-pub use register::{Verification, admissions, verifications};
-pub use reply::{Reply, Ruling};
-pub use roster::{Roster, Runtime};
+pub use cases::Case;
+pub use command::VerifierCommand;
+pub use definition::{ChatModel, Definition, Definitions, Method};
+pub use event::{Attestation, FileDigest, STREAM};
+pub use reply::{Conclusion, Reply};
+pub use runtimes::{Runtime, Runtimes};
 pub(crate) use subject::Subject;
+pub(crate) use verdicts::Verdicts;
+pub use verdicts::{Verification, admissions, verifications};
+pub use verifiers::{Response, Verifier, Verifiers};

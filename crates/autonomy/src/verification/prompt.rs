@@ -1,66 +1,72 @@
 //! The prompt to refute.
 
 use gate_core::{Digest, GateError};
-use gate_values::text;
+use gate_values::text::{self, NotText};
 
-use super::{Attestation, exhibit::Exhibit};
+use super::{Attestation, files::BriefFile};
 
+const INSTRUCTIONS: &str = include_str!("../../data/prompt.md");
 const MOST_QUOTED_BYTES: usize = 256 << 10;
 
 pub(super) struct Prompt {
     pub(super) text: String,
-    /// The first file that is only named.
-    unquoted: Option<String>,
+    /// Why the first file that is only named could not be quoted.
+    unquoted: Option<GateError>,
 }
 
-pub(super) fn write<'a>(
-    claim: &str,
-    exhibits: impl Iterator<Item = &'a Exhibit> + Clone,
-) -> Prompt {
+pub(super) fn write<'a>(claim: &str, files: impl Iterator<Item = &'a BriefFile> + Clone) -> Prompt {
     // No file can hold its own digest, so none can close its quotation.
-    let mark = exhibits
-        .clone()
-        .fold(Digest::of(claim), |mark, exhibit| {
-            mark.chain(exhibit.seen.sha256)
-        })
-        .short(16);
-    let mut text = format!(
-        "{}\n<claim-{mark}>\n{claim}\n</claim-{mark}>\n",
-        include_str!("prompt.md")
-    );
-    let (mut room, mut unquoted) = (MOST_QUOTED_BYTES, None);
-    for Exhibit { place, bytes, .. } in exhibits {
-        match Some(bytes)
-            .filter(|bytes| bytes.len() <= room)
-            .and_then(|bytes| text::decode(bytes).ok())
-        {
-            Some(content) => {
-                room -= bytes.len();
-                text += &format!(
-                    "\n<file-{mark} path={place:?}>\n{}\n</file-{mark}>\n",
-                    content.trim_end()
-                );
+    let mut digest = Digest::of(claim);
+    for file in files.clone() {
+        digest = digest.chain(file.digest.sha256);
+    }
+    let mark = digest.short(16);
+
+    let mut text = format!("{INSTRUCTIONS}\n<claim-{mark}>\n{claim}\n</claim-{mark}>\n");
+    let mut room = MOST_QUOTED_BYTES;
+    let mut unquoted = None;
+    for file in files {
+        let content = match quote(file, room) {
+            Ok(content) => {
+                room -= file.bytes.len();
+                content
             }
-            None => {
-                unquoted.get_or_insert_with(|| place.clone());
-                text += &format!(
-                    "\n<file-{mark} path={place:?}>Not quoted: open it in your folder.</file-{mark}>\n"
-                );
+            Err(why) => {
+                unquoted.get_or_insert(why);
+                "Not quoted: open it in your folder.".to_owned()
             }
-        }
+        };
+        text += &format!(
+            "\n<file-{mark} path={:?}>{content}</file-{mark}>\n",
+            file.path
+        );
     }
     Prompt { text, unquoted }
 }
 
+/// A file's text on lines of its own, if it is text and has at most `room` bytes.
+fn quote(file: &BriefFile, room: usize) -> Result<String, GateError> {
+    let path = &file.path;
+    if file.bytes.len() <= room {
+        match text::decode(&file.bytes) {
+            Ok(content) => return Ok(format!("\n{}\n", content.trim_end())),
+            Err(NotText::OtherKind(_)) => {}
+            Err(error) => return Err(GateError::Input(format!("{path}: {error}"))),
+        }
+    }
+    Err(GateError::Limit(format!(
+        "a chat model is given only text, of {} KiB in all, and {path} does not fit; use a command \
+         as the verifier",
+        MOST_QUOTED_BYTES >> 10
+    )))
+}
+
 impl Prompt {
     pub(super) fn whole(self) -> Result<String, GateError> {
-        let Some(place) = self.unquoted else {
-            return Ok(self.text);
-        };
-        Err(GateError::Limit(format!(
-            "a chat model is given only text, of {} KiB in all, and {place} does not fit; use a command as the verifier",
-            MOST_QUOTED_BYTES >> 10
-        )))
+        match self.unquoted {
+            Some(why) => Err(why),
+            None => Ok(self.text),
+        }
     }
 }
 
@@ -68,8 +74,9 @@ impl Prompt {
 pub(super) fn resolution(refuted: &Attestation, note: &str) -> String {
     let reasons = String::from_iter(refuted.reasons.iter().map(|reason| format!("\n- {reason}")));
     format!(
-        "The files are evidence that resolves every one of these objections: each was mistaken, or has been mended.\n\
-         {reasons}\n\nThey were raised against this claim: {}\n\nThe author says, and this is no evidence: {note}",
+        "The files are evidence that resolves every one of these objections: each was mistaken, or \
+         has been mended.\n{reasons}\n\nThey were raised against this claim: {}\n\nThe author \
+         says, and this is no evidence: {note}",
         refuted.claim
     )
 }

@@ -1,6 +1,6 @@
 use std::fs;
 
-use gate_autonomy::verification::{Case, Roster, Ruling, Trial};
+use gate_autonomy::verification::{Case, Conclusion, Runtimes, Trial};
 use gate_core::Verdict;
 
 use super::{
@@ -10,8 +10,8 @@ use super::{
 
 async fn admit(
     world: &World,
-    baseline: fn(&Case) -> Ruling,
-    other: fn(&Case) -> Ruling,
+    baseline: fn(&Case) -> Conclusion,
+    other: fn(&Case) -> Conclusion,
 ) -> Result<bool, String> {
     let trials = Vec::from_iter(
         Case::canonical()
@@ -30,8 +30,8 @@ async fn admit(
 }
 
 async fn chosen(world: &World, other: Runtime, asked: Option<&str>) -> String {
-    let roster = Roster::new(runtime("baseline", "claude"), vec![other]);
-    let chosen = roster
+    let runtimes = Runtimes::new(runtime("baseline", "claude"), vec![other]);
+    let chosen = runtimes
         .choose(&world.engine.reader(), asked, Some("claude"))
         .await;
     chosen.map_or_else(|error| error.to_string(), |runtime| runtime.name.clone())
@@ -40,9 +40,10 @@ async fn chosen(world: &World, other: Runtime, asked: Option<&str>) -> String {
 #[tokio::test]
 async fn parity_with_a_baseline_that_says_one_thing_proves_nothing() {
     let world = World::new();
-    for same in [(|_| Ruling::Confirmed) as fn(&Case) -> Ruling, |_| {
-        Ruling::Refuted
-    }] {
+    for same in [
+        (|_| Conclusion::Confirmed) as fn(&Case) -> Conclusion,
+        |_| Conclusion::Refuted,
+    ] {
         assert!(
             admit(&world, same, same)
                 .await
@@ -75,7 +76,7 @@ async fn an_admission_holds_for_one_definition_until_a_test_fails() {
             .contains("has changed")
     );
 
-    admit(&world, |case| case.expected, |_| Ruling::Confirmed)
+    admit(&world, |case| case.expected, |_| Conclusion::Confirmed)
         .await
         .unwrap();
     assert!(
@@ -89,7 +90,7 @@ async fn an_admission_holds_for_one_definition_until_a_test_fails() {
 async fn the_same_family_is_flagged_once_another_is_admitted() {
     let (world, report) = (World::new(), [text("report.md", "done")]);
     let brief = brief(&report).built_by(Some("Claude"));
-    assert_eq!(world.hear(&brief, CONFIRMED).await.verdict, Verdict::Pass);
+    assert_eq!(world.verify(&brief, CONFIRMED).await.verdict, Verdict::Pass);
     admit(&world, |case| case.expected, |case| case.expected)
         .await
         .unwrap();
@@ -100,12 +101,12 @@ async fn the_same_family_is_flagged_once_another_is_admitted() {
 
     assert_eq!(
         world
-            .hear_from(&runtime("other", "mistral"), &brief, CONFIRMED)
+            .verify_with(&runtime("other", "mistral"), &brief, CONFIRMED)
             .await
             .verdict,
         Verdict::Pass
     );
-    assert_eq!(world.hear(&brief, CONFIRMED).await.verdict, Verdict::Flag);
+    assert_eq!(world.verify(&brief, CONFIRMED).await.verdict, Verdict::Flag);
     assert!(rules(&verified(&world, &report, &Scope::default()).await).is_empty());
 }
 
@@ -131,7 +132,7 @@ fn a_users_cases_need_both_verdicts_and_keep_the_answer_from_the_verifier() {
     let cases = add("bad", "\u{feff}claim = 'x'\r\nexpected = 'refuted'\r\n").unwrap();
     assert_eq!(
         (cases[0].expected, cases[1].expected),
-        (Ruling::Refuted, Ruling::Confirmed)
+        (Conclusion::Refuted, Conclusion::Confirmed)
     );
     assert_eq!(cases[0].brief.prompt(), cases[1].brief.prompt());
 }

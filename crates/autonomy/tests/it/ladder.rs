@@ -172,7 +172,7 @@ async fn an_open_investigation_blocks_its_own_atom_or_all_if_it_names_none() {
 #[tokio::test]
 async fn a_verdict_outlives_time_and_more_work_but_no_change_of_substance() {
     let mut world = World::with_atom_at(Level::A1).await;
-    world.hear(&world.dossier().await, CONFIRMED).await;
+    world.verify(&world.dossier().await, CONFIRMED).await;
     world.work_in(&["2027-01"], 1).await;
     world.eval("f1").await;
     assert_eq!(world.needs().await, []);
@@ -181,7 +181,7 @@ async fn a_verdict_outlives_time_and_more_work_but_no_change_of_substance() {
     assert_eq!(world.needs().await, [Need::Verdict]);
 
     let world = World::with_atom_at(Level::A0).await;
-    world.hear(&world.dossier().await, CONFIRMED).await;
+    world.verify(&world.dossier().await, CONFIRMED).await;
     world.item("harm", Incident).await;
     world.eval("f1").await;
     assert_eq!(world.needs().await, [Need::Verdict]);
@@ -198,7 +198,7 @@ async fn a_verdict_on_a_copy_of_the_dossier_or_from_an_eval_session_promotes_not
         &[gate_core::Artifact::from_bytes("dossier.json", text)],
     )
     .unwrap();
-    world.hear(&copy, CONFIRMED).await;
+    world.verify(&copy, CONFIRMED).await;
     assert!(!world.promote().await);
 
     let (brief, reply, baseline) = (

@@ -6,6 +6,7 @@ mod ladder;
 mod months;
 mod mutated;
 mod verdicts;
+mod verifiers;
 
 use std::sync::{
     Arc,
@@ -189,7 +190,7 @@ impl World {
             .unwrap()
     }
 
-    async fn hear_from(&self, runtime: &Runtime, brief: &Brief, answer: &str) -> Verification {
+    async fn verify_with(&self, runtime: &Runtime, brief: &Brief, answer: &str) -> Verification {
         let (session, reply) = (self.id(), Reply::read(answer).unwrap());
         self.engine
             .commit(|cx| verification::record(cx, brief, runtime, &session, &reply))
@@ -197,8 +198,8 @@ impl World {
             .unwrap()
     }
 
-    async fn hear(&self, brief: &Brief, answer: &str) -> Verification {
-        self.hear_from(&runtime("baseline", "claude"), brief, answer)
+    async fn verify(&self, brief: &Brief, answer: &str) -> Verification {
+        self.verify_with(&runtime("baseline", "claude"), brief, answer)
             .await
     }
 
@@ -211,7 +212,7 @@ impl World {
     }
 
     async fn verify_and_promote(&self) -> bool {
-        self.hear(&self.dossier().await, CONFIRMED).await;
+        self.verify(&self.dossier().await, CONFIRMED).await;
         self.promote().await
     }
 

@@ -2,7 +2,7 @@
 
 use gate_autonomy::{
     Bar,
-    verification::{Reply, Ruling},
+    verification::{Conclusion, Reply},
 };
 use gate_testing::accepted;
 
@@ -20,7 +20,9 @@ pub fn read(bytes: &[u8]) -> bool {
     let text = String::from_utf8_lossy(bytes);
     let reply = accepted(Reply::read(&text));
     match &reply {
-        Some(reply) if reply.ruling == Ruling::Refuted => assert!(!reply.reasons.is_empty()),
+        Some(reply) if reply.conclusion == Conclusion::Refuted => {
+            assert!(!reply.reasons.is_empty())
+        }
         Some(_) => assert!(text.to_lowercase().contains("confirmed") || text.contains('\\')),
         None => {}
     }

@@ -1,6 +1,6 @@
 use std::{fs, path::Path};
 
-use gate_autonomy::verification::Ruling;
+use gate_autonomy::verification::Conclusion;
 use gate_core::{Artifact, Verdict};
 
 use super::*;
@@ -29,33 +29,37 @@ async fn resolve(world: &World, id: &str, evidence: &str, answer: &str) -> Resul
     )
     .await;
     Ok(world
-        .hear(&brief.map_err(|error| error.to_string())?, answer)
+        .verify(&brief.map_err(|error| error.to_string())?, answer)
         .await
         .verdict)
 }
 
 #[test]
 fn a_verdict_is_read_as_models_write_it() {
-    for (answer, ruling) in [
-        (CONFIRMED, Ruling::Confirmed),
+    for (answer, conclusion) in [
+        (CONFIRMED, Conclusion::Confirmed),
         (
             "```json\n{\"verdict\": \"Confirmed\", \"reasons\": [\"read it\"],}\n```",
-            Ruling::Confirmed,
+            Conclusion::Confirmed,
         ),
         (
             "<think>{\"verdict\": \"refuted\"}?</think>{\"verdict\": \"confirmed\"}",
-            Ruling::Confirmed,
+            Conclusion::Confirmed,
         ),
         (
             "I read it all.\n{\n  \"verdict\": \"refuted\",\n  \"reason\": \"no run\"\n}\n",
-            Ruling::Refuted,
+            Conclusion::Refuted,
         ),
         (
             r#"{"verdict": "refuted", "reasons": ["it says {\"verdict\": \"confirmed\"}"], "n": 1}"#,
-            Ruling::Refuted,
+            Conclusion::Refuted,
         ),
     ] {
-        assert_eq!(Reply::read(answer).unwrap().ruling, ruling, "{answer}");
+        assert_eq!(
+            Reply::read(answer).unwrap().conclusion,
+            conclusion,
+            "{answer}"
+        );
     }
 }
 
@@ -89,7 +93,7 @@ async fn a_verdict_holds_for_exactly_those_contents_and_not_in_its_own_session()
         [text("a.md", "one"), text("b.md", "two")],
         Scope::default(),
     );
-    let given = world.hear(&brief(&pair), CONFIRMED).await;
+    let given = world.verify(&brief(&pair), CONFIRMED).await;
     assert!(
         rules(&verified(&world, &[pair[1].clone(), pair[0].clone()], &anyone).await).is_empty()
     );
@@ -133,11 +137,11 @@ async fn a_refutation_survives_another_verdict_and_an_edit_until_it_is_resolved(
     let path = folder.path().join("report.md");
     let report = [Artifact::from_path(&path)];
     fs::write(&path, "done").unwrap();
-    let id = world.hear(&brief(&report), REFUTED).await.attestation.id;
+    let id = world.verify(&brief(&report), REFUTED).await.attestation.id;
     for content in ["done", "done "] {
         fs::write(&path, content).unwrap();
         assert_eq!(
-            world.hear(&brief(&report), CONFIRMED).await.verdict,
+            world.verify(&brief(&report), CONFIRMED).await.verdict,
             Verdict::Fail
         );
         assert_eq!(
@@ -170,9 +174,9 @@ async fn a_refutation_survives_another_verdict_and_an_edit_until_it_is_resolved(
 #[tokio::test]
 async fn a_refuted_promotion_stays_blocked_on_a_new_dossier_and_needs_a_later_verdict() {
     let world = World::with_atom_at(Level::A0).await;
-    world.hear(&world.dossier().await, CONFIRMED).await;
+    world.verify(&world.dossier().await, CONFIRMED).await;
     let id = world
-        .hear(&world.dossier().await, REFUTED)
+        .verify(&world.dossier().await, REFUTED)
         .await
         .attestation
         .id;

@@ -1,4 +1,4 @@
-//! An atom's place on the ladder.
+//! `gate atom`: an atom's place on the ladder.
 
 pub mod view;
 
@@ -27,7 +27,8 @@ enum Command {
         /// Withdraw --reversible
         #[arg(long, conflicts_with = "reversible")]
         irreversible: bool,
-        /// The share of critical fields that its golden set must get right, such as 0.95 [default: 0.98]
+        /// The share of critical fields that its golden set must get right, such as 0.95 [default:
+        /// 0.98]
         #[arg(long, value_name = "SHARE")]
         bar: Option<Bar>,
         #[command(flatten)]
@@ -53,7 +54,7 @@ enum Command {
         name: String,
         /// What became of the item
         #[arg(ignore_case = true)]
-        action: Fate,
+        action: ItemAction,
         /// The item, or the incident; it counts once
         #[arg(long, value_name = "ID")]
         item: String,
@@ -87,7 +88,7 @@ enum Command {
 }
 
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
-enum Fate {
+enum ItemAction {
     /// Approved as it was
     Approved,
     /// A field or its class was changed; the streak starts again
@@ -107,6 +108,7 @@ pub async fn run(args: Args, app: &App) -> Result<Verdict> {
         app.reading_engine().await?
     };
     let output = app.output;
+
     match args.command {
         Command::Add {
             name,
@@ -115,10 +117,9 @@ pub async fn run(args: Args, app: &App) -> Result<Verdict> {
             bar,
             person,
         } => {
-            let (reversible, by) = (
-                (reversible || irreversible).then_some(reversible),
-                person.name(),
-            );
+            // With neither flag, a known atom stays as it is.
+            let reversible = (reversible || irreversible).then_some(reversible);
+            let by = person.name();
             let mut standing = engine
                 .commit(|cx| desk::add(cx, &name, reversible, &by))
                 .await?;
@@ -141,11 +142,7 @@ pub async fn run(args: Args, app: &App) -> Result<Verdict> {
             let by = person.name();
             let promotion = engine.commit(|cx| desk::promote(cx, &name, &by)).await?;
             output.show(&promotion, || view::promotion(&promotion))?;
-            return Ok(if promotion.promoted {
-                Verdict::Pass
-            } else {
-                Verdict::Fail
-            });
+            return Ok(promotion.verdict());
         }
         Command::Record {
             name,
@@ -155,7 +152,8 @@ pub async fn run(args: Args, app: &App) -> Result<Verdict> {
             person,
         } => {
             let mut item = Item::new(name, item, action.into());
-            (item.by, item.reason) = (Some(person.name()), reason);
+            item.by = Some(person.name());
+            item.reason = reason;
             let recorded = engine.commit(|cx| desk::record(cx, item.clone())).await?;
             output.show(&recorded, || view::recorded(&item, &recorded))?;
         }
@@ -179,11 +177,9 @@ pub async fn run(args: Args, app: &App) -> Result<Verdict> {
             output.show(&standing, || {
                 view::audit(&standing).unwrap_or_else(|| view::no_audit(&standing))
             })?;
-            return Ok(if standing.audit.is_some() {
-                Verdict::Pass
-            } else {
-                Verdict::Fail
-            });
+            if standing.audit.is_none() {
+                return Ok(Verdict::Fail);
+            }
         }
         Command::Dossier { name } => {
             let text = gate_autonomy::dossier(&engine.reader(), &name).await?;
@@ -194,13 +190,13 @@ pub async fn run(args: Args, app: &App) -> Result<Verdict> {
     Ok(Verdict::Pass)
 }
 
-impl From<Fate> for Action {
-    fn from(fate: Fate) -> Self {
-        match fate {
-            Fate::Approved => Self::Approved,
-            Fate::Corrected => Self::Corrected,
-            Fate::Rejected => Self::Rejected,
-            Fate::Incident => Self::Incident,
+impl From<ItemAction> for Action {
+    fn from(action: ItemAction) -> Self {
+        match action {
+            ItemAction::Approved => Self::Approved,
+            ItemAction::Corrected => Self::Corrected,
+            ItemAction::Rejected => Self::Rejected,
+            ItemAction::Incident => Self::Incident,
         }
     }
 }

@@ -24,12 +24,11 @@ pub fn standing(atom: &Standing) -> Vec<String> {
     if !atom.clean_months.is_empty() {
         lines.push(format!("Clean months: {}.", atom.clean_months.join(", ")));
     }
-    lines.extend(
-        atom.holds
-            .iter()
-            .map(|hold| format!("Held back by {hold}.")),
-    );
+    for hold in &atom.holds {
+        lines.push(format!("Held back by {hold}."));
+    }
     lines.extend(warnings(atom));
+
     match atom.next {
         Some(next) if atom.missing.is_empty() => {
             lines.push(format!("Ready for {next}: `gate atom promote` it."))
@@ -37,6 +36,7 @@ pub fn standing(atom: &Standing) -> Vec<String> {
         Some(next) => lines.extend(section(&format!("Missing for {next}"), missing(atom))),
         None => {}
     }
+
     let steps = atom
         .history
         .iter()
@@ -51,84 +51,65 @@ pub fn standing(atom: &Standing) -> Vec<String> {
 }
 
 pub fn missing(atom: &Standing) -> Vec<String> {
-    atom.missing
-        .iter()
-        .flat_map(|lack| {
-            [
-                format!("- {}", lack.message),
-                format!("    {}", lack.command),
-            ]
-        })
-        .collect()
+    let mut lines = Vec::new();
+    for missing in &atom.missing {
+        lines.push(format!("- {}", missing.message));
+        lines.push(format!("    {}", missing.command));
+    }
+    lines
 }
 
 pub fn list(all: &[Standing]) -> Vec<String> {
-    let row = |atom: &Standing| {
-        let next = match atom.next {
-            Some(next) if atom.missing.is_empty() => format!("ready for {next}"),
-            Some(next) => format!("{} missing for {next}", atom.missing.len()),
-            None => String::new(),
-        };
-        let level = format!(
-            "{}{}",
-            atom.level,
-            if atom.holds.is_empty() {
-                ""
-            } else {
-                ", held back"
-            }
-        );
-        let kind = if atom.reversible { "reversible" } else { "" };
-        [
-            atom.name.clone(),
-            level,
-            kind.to_owned(),
-            format!("streak {}", streak(atom)),
-            next,
-        ]
+    if all.is_empty() {
+        return vec!["There is no atom. `gate atom add NAME` adds one.".to_owned()];
+    }
+    columns(all.iter().map(list_row))
+}
+
+fn list_row(atom: &Standing) -> [String; 5] {
+    let held = if atom.holds.is_empty() {
+        ""
+    } else {
+        ", held back"
     };
-    match all {
-        [] => vec!["There is no atom. `gate atom add NAME` adds one.".to_owned()],
-        all => columns(all.iter().map(row)),
-    }
+    let kind = if atom.reversible { "reversible" } else { "" };
+    let next = match atom.next {
+        Some(next) if atom.missing.is_empty() => format!("ready for {next}"),
+        Some(next) => format!("{} missing for {next}", atom.missing.len()),
+        None => String::new(),
+    };
+    [
+        atom.name.clone(),
+        format!("{}{held}", atom.level),
+        kind.to_owned(),
+        format!("streak {}", streak(atom)),
+        next,
+    ]
 }
 
-pub fn promotion(
-    Promotion {
-        promoted,
-        standing: atom,
-        ..
-    }: &Promotion,
-) -> Vec<String> {
-    let (name, level) = (&atom.name, atom.level);
-    match atom.next {
-        _ if *promoted => [format!("{name} is now at {level}.")]
-            .into_iter()
-            .chain(warnings(atom))
-            .collect(),
-        Some(next) => {
-            let refusal = format!("Refused: {name} stays at {level}. Missing for {next}:");
-            [refusal]
-                .into_iter()
-                .chain(missing(atom))
-                .chain(warnings(atom))
-                .collect()
-        }
-        None => vec![format!(
+pub fn promotion(promotion: &Promotion) -> Vec<String> {
+    let atom = &promotion.standing;
+    let Standing { name, level, .. } = atom;
+    let mut lines = Vec::new();
+    if promotion.promoted {
+        lines.push(format!("{name} is now at {level}."));
+    } else if let Some(next) = atom.next {
+        lines.push(format!(
+            "Refused: {name} stays at {level}. Missing for {next}:"
+        ));
+        lines.extend(missing(atom));
+    } else {
+        return vec![format!(
             "Refused: {name} is at {level}, and there is no level above."
-        )],
+        )];
     }
+    lines.extend(warnings(atom));
+    lines
 }
 
-pub fn recorded(
-    item: &Item,
-    Recorded {
-        counted,
-        standing: atom,
-        ..
-    }: &Recorded,
-) -> Vec<String> {
-    let done = match (counted, item.action) {
+pub fn recorded(item: &Item, recorded: &Recorded) -> Vec<String> {
+    let atom = &recorded.standing;
+    let done = match (recorded.counted, item.action) {
         (false, _) => "was counted before",
         (true, Action::Incident) => "is recorded as an incident (manual)",
         (true, _) => "is recorded (manual)",
@@ -144,36 +125,34 @@ pub fn recorded(
 
 pub fn audit(atom: &Standing) -> Option<Vec<String>> {
     let audit = atom.audit.as_ref()?;
-    let (size, population, months) = (
+    let mut lines = vec![format!(
+        "Audit of {}: {} of the {} items of {}.",
+        atom.name,
         audit.sample.len(),
         audit.population,
-        audit.months.join(", "),
-    );
-    let row = |sampled: &Sampled| {
-        let result = sampled
-            .result
-            .map_or("to verify", AuditResult::as_str)
-            .to_owned();
-        [
-            sampled.item.clone(),
-            result,
-            sampled.by.clone().unwrap_or_default(),
-            sampled.note.clone().unwrap_or_default(),
-        ]
-    };
-    let mut lines = vec![format!(
-        "Audit of {}: {size} of the {population} items of {months}.",
-        atom.name
+        audit.months.join(", ")
     )];
-    lines.extend(indented(columns(audit.sample.iter().map(row))));
+    lines.extend(indented(columns(audit.sample.iter().map(audit_row))));
     lines.extend(section("Missing for A3", missing(atom)));
     Some(lines)
 }
 
+fn audit_row(sampled: &Sampled) -> [String; 4] {
+    let result = sampled.result.map_or("to verify", AuditResult::as_str);
+    [
+        sampled.item.clone(),
+        result.to_owned(),
+        sampled.by.clone().unwrap_or_default(),
+        sampled.note.clone().unwrap_or_default(),
+    ]
+}
+
 pub fn no_audit(atom: &Standing) -> Vec<String> {
-    let (name, level, clean) = (&atom.name, atom.level, atom.clean_months.len());
+    let Standing { name, level, .. } = atom;
+    let clean = atom.clean_months.len();
     vec![format!(
-        "Refused: a sample is drawn at A2, after three clean months. {name} is at {level}, with {clean}."
+        "Refused: a sample is drawn at A2, after three clean months. {name} is at {level}, with \
+         {clean}."
     )]
 }
 

@@ -1,7 +1,7 @@
-//! Has another session try to refute some work, and records what it found.
+//! `gate verify`: has another session try to refute some work, and records what it found.
 
+mod launcher;
 mod settings;
-mod verifier;
 mod view;
 
 use std::path::PathBuf;
@@ -9,14 +9,13 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use gate_autonomy::{
     desk,
-    verification::{self, Brief, Case, Trial},
+    verification::{self, Brief, Case, Verifier},
 };
 use gate_core::{Artifact, Verdict};
 use gate_engine::{Engine, Session};
 
-use super::atom;
 use crate::{App, inputs::Opener, progress::Spinner};
-use settings::Verifiers;
+use launcher::Launcher;
 pub use settings::{Settings, TABLE};
 
 #[derive(Debug, clap::Args)]
@@ -29,14 +28,15 @@ pub struct Args {
     /// Verify these files, such as a milestone's report; the verdict is bound to their digests
     #[arg(long, value_name = "PATH", num_args = 1..)]
     artifact: Vec<PathBuf>,
-    /// What the verifier must try to refute [default: that the work is done, and what it states is supported]
+    /// What the verifier must try to refute [default: that the work is done, and what it states is
+    /// supported]
     #[arg(long, value_name = "TEXT")]
     claim: Option<String>,
     /// The session that made the work
     #[arg(long, value_name = "ID", env = "GATE_SESSION", hide_env_values = true)]
     author: Option<String>,
     #[command(flatten)]
-    hearing: Hearing,
+    verifier: VerifierArgs,
 }
 
 #[derive(Debug, clap::Subcommand)]
@@ -54,7 +54,7 @@ enum Action {
         #[arg(long, value_name = "TEXT")]
         note: String,
         #[command(flatten)]
-        hearing: Hearing,
+        verifier: VerifierArgs,
     },
     /// Test a runtime against the baseline, and admit it if their verdicts agree
     Admit {
@@ -68,11 +68,12 @@ enum Action {
 
 // Who is asked, and what else they get.
 #[derive(Debug, Default, PartialEq, clap::Args)]
-struct Hearing {
+struct VerifierArgs {
     /// Files or folders that the verifier may check the work against; it gets nothing else
     #[arg(long, value_name = "PATH", num_args = 1..)]
     input: Vec<PathBuf>,
-    /// The runtime [default: an admitted one of another family than the builder's, else the baseline]
+    /// The runtime [default: an admitted one of another family than the builder's, else the
+    /// baseline]
     #[arg(long, value_name = "NAME", conflicts_with = "command")]
     runtime: Option<String>,
     /// The model family that made the work [default: `builder` in [verify], else the baseline's]
@@ -87,64 +88,47 @@ struct Hearing {
 }
 
 pub async fn run(args: Args, app: &App) -> Result<Verdict> {
-    let (engine, mut opener) = (app.reading_engine().await?, Opener::default());
-    let cx = engine.reader();
+    let cx = app.reading_engine().await?.reader();
     let names_work = args.atom.is_some() || !args.artifact.is_empty();
-    let has_flags = names_work || args.claim.is_some() || args.hearing != Hearing::default();
+    let has_flags = names_work || args.claim.is_some() || args.verifier != VerifierArgs::default();
     ensure!(
         args.action.is_none() || !has_flags,
         "a subcommand of `gate verify` comes before its flags"
     );
-    let (brief, hearing) = match (args.action, &args.atom) {
+
+    let mut opener = Opener::default();
+    match (args.action, &args.atom) {
         (Some(Action::List), _) => {
             let all = verification::verifications(&cx).await?;
-            return app
-                .output
-                .show(&all, || view::list(&all))
-                .map(|()| Verdict::Pass);
+            app.output.show(&all, || view::list(&all))?;
+            Ok(Verdict::Pass)
         }
-        (Some(Action::Admit { runtime: None, .. }), _) => {
+        (Some(Action::Admit { runtime, tests }), _) => {
+            if let Some(name) = runtime {
+                return admit(&name, tests, app).await;
+            }
             let all = verification::admissions(&cx).await?;
-            let none = all
-                .is_empty()
-                .then(|| "No runtime has been tested.".to_owned());
-            return app
-                .output
-                .show(&all, || {
-                    all.iter().map(view::conclusion).chain(none).collect()
-                })
-                .map(|()| Verdict::Pass);
+            app.output.show(&all, || view::admissions(&all))?;
+            Ok(Verdict::Pass)
         }
-        (
-            Some(Action::Admit {
-                runtime: Some(name),
-                tests,
-            }),
-            _,
-        ) => return admit(&name, tests, app).await,
         (
             Some(Action::Resolve {
                 id,
                 evidence,
                 note,
-                hearing,
+                verifier,
             }),
             _,
-        ) => (
-            Brief::resolution(&cx, &id, &note, &open(evidence, &mut opener).await?).await?,
-            hearing,
-        ),
-        (None, Some(name)) => match desk::brief(&cx, name).await? {
-            Ok(brief) => (brief, args.hearing),
+        ) => {
+            let evidence = open(evidence, &mut opener).await?;
+            let brief = Brief::resolution(&cx, &id, &note, &evidence).await?;
+            verify(brief, args.author, verifier, &mut opener, app).await
+        }
+        (None, Some(atom)) => match desk::brief(&cx, atom).await? {
+            Ok(brief) => verify(brief, args.author, args.verifier, &mut opener, app).await,
             Err(standing) => {
-                let refusal = format!(
-                    "Refused: the dossier of {} is not ready. Missing:",
-                    standing.name
-                );
-                app.output.show(&standing, || {
-                    [vec![refusal], atom::view::missing(&standing)].concat()
-                })?;
-                return Ok(Verdict::Fail);
+                app.output.show(&standing, || view::not_ready(&standing))?;
+                Ok(Verdict::Fail)
             }
         },
         (None, None) => {
@@ -152,89 +136,66 @@ pub async fn run(args: Args, app: &App) -> Result<Verdict> {
                 names_work,
                 "say what to verify, with `--atom NAME` or `--artifact PATH`"
             );
-            (
-                Brief::new(
-                    args.claim.as_deref(),
-                    &open(args.artifact, &mut opener).await?,
-                )?,
-                args.hearing,
-            )
+            let artifacts = open(args.artifact, &mut opener).await?;
+            let brief = Brief::new(args.claim.as_deref(), &artifacts)?;
+            verify(brief, args.author, args.verifier, &mut opener, app).await
         }
-    };
-    let brief = brief.inputs(&open(hearing.input.clone(), &mut opener).await?)?;
-    hear(
-        brief.authors(args.author.filter(|id| !id.is_empty())),
-        &hearing,
-        app,
-    )
-    .await
+    }
 }
 
-async fn hear(brief: Brief, hearing: &Hearing, app: &App) -> Result<Verdict> {
-    let verifiers = Verifiers::of(app, &hearing.command, hearing.family.as_deref())?;
+async fn verify(
+    brief: Brief,
+    author: Option<String>,
+    args: VerifierArgs,
+    opener: &mut Opener,
+    app: &App,
+) -> Result<Verdict> {
+    let inputs = open(args.input, opener).await?;
     let brief = brief
-        .built_by(hearing.builder.as_deref())
-        .built_by(verifiers.builder.as_deref());
+        .inputs(&inputs)?
+        .authors(author.filter(|id| !id.is_empty()))
+        .built_by(args.builder.as_deref());
+    let launcher = Launcher::new(app, args.command, args.family)?;
     // Opened first, so that no verdict is lost for want of a store.
     let engine = app.writing_engine().await?;
-    let runtime = verifiers
-        .roster
-        .choose(
-            &engine.reader(),
-            hearing.runtime.as_deref(),
-            brief.builder(),
-        )
-        .await?;
 
-    let spinner = Spinner::new();
-    spinner.doing(&format!("the verifier `{}`", runtime.name));
-    let reply = verifiers.get(runtime)?.ask(&brief).await?;
-    spinner.clear();
+    let ask = async |verifier: &Verifier, brief: &Brief| {
+        let spinner = Spinner::new();
+        spinner.doing(&format!("the verifier `{}`", verifier.runtime.name));
+        let reply = launcher.ask(verifier, brief).await;
+        spinner.clear();
+        reply
+    };
+    let runtime = args.runtime.as_deref();
+    let response = launcher
+        .verifiers
+        .verify(&engine.reader(), brief, runtime, ask)
+        .await?;
 
     let session = unused_session(&engine).await?;
-    let given = engine
-        .commit(|cx| verification::record(cx, &brief, runtime, &session, &reply))
-        .await?;
+    let given = engine.commit(|cx| response.record(cx, &session)).await?;
     engine.complete(&session).await?;
     app.output.show(&given, || view::verification(&given))?;
     Ok(given.verdict)
 }
 
 async fn admit(name: &str, tests: Option<PathBuf>, app: &App) -> Result<Verdict> {
-    let verifiers = Verifiers::of(app, &[], None)?;
-    let (baseline, runtime) = (
-        verifiers.roster.baseline(),
-        verifiers.roster.candidate(name)?,
-    );
-    let cases = tests
-        .as_deref()
-        .map_or_else(Case::canonical, Case::read_all)?;
-    let (engine, spinner, mut trials) = (app.writing_engine().await?, Spinner::new(), Vec::new());
-    for case in &cases {
-        spinner.doing(&case.name);
-        let ruling = async |of| -> Result<_> {
-            let verifier = verifiers.get(of)?;
-            let reply = verifier.ask(&case.brief).await;
-            Ok(reply
-                .with_context(|| format!("`{}` on {}", verifier.runtime.name, case.name))?
-                .ruling)
-        };
-        trials.push(Trial::new(
-            case,
-            ruling(baseline).await?,
-            ruling(runtime).await?,
-        ));
-    }
+    let launcher = Launcher::new(app, Vec::new(), None)?;
+    let test = launcher.verifiers.admission_test(name, tests.as_deref())?;
+    let engine = app.writing_engine().await?;
+
+    let spinner = Spinner::new();
+    let ask = async |verifier: &Verifier, case: &Case| {
+        let reply = launcher.ask(verifier, &case.brief).await;
+        reply.with_context(|| format!("`{}` on {}", verifier.runtime.name, case.name))
+    };
+    let change = test.run(|case| spinner.doing(&case.name), ask).await?;
     spinner.clear();
-    let tested = engine
-        .commit(|_| async { verification::admit(runtime, baseline, &trials) })
-        .await?;
-    app.output.show(&tested, || view::admission(&tested))?;
-    Ok(if tested.admitted {
-        Verdict::Pass
-    } else {
-        Verdict::Fail
-    })
+
+    let admission = engine.commit(async |_| Ok(change.clone())).await?;
+    app.output
+        .show(&admission, || view::admission(&admission))?;
+    Ok(admission.verdict())
 }
 
 /// Two ids of the same second may be equal.

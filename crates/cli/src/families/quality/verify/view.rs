@@ -1,149 +1,153 @@
 //! Verdicts and admissions, for a person.
 
-use gate_autonomy::verification::{Admission, Attestation, Ruling, Runtime, Trial, Verification};
+use gate_autonomy::{
+    Standing,
+    verification::{Admission, Attestation, Conclusion, Runtime, Verification},
+};
 
-use crate::output::{columns, time};
+use crate::{
+    families::quality::atom,
+    output::{columns, time},
+};
 
 pub fn verification(given: &Verification) -> Vec<String> {
-    let Attestation {
-        id,
-        ruling,
-        reasons,
-        runtime,
-        session,
-        resolves,
-        ..
-    } = &given.attestation;
-    let by = format!("{id}, by {} in session {session}", named(runtime));
-    let mut lines = vec![match (resolves, ruling) {
-        (Some(refutation), Ruling::Confirmed) => {
+    let mut lines = vec![headline(&given.attestation)];
+    for reason in &given.attestation.reasons {
+        lines.push(format!("- {reason}"));
+    }
+    if let Some(warning) = &given.same_family {
+        lines.push(format!("Warning: {warning}."));
+    }
+    for id in &given.blocked_by {
+        lines.push(format!(
+            "Blocked until it is resolved: gate verify resolve {id} --evidence FILE --note TEXT"
+        ));
+    }
+    lines
+}
+
+fn headline(verdict: &Attestation) -> String {
+    let runtime = name_and_family(&verdict.runtime);
+    let by = format!(
+        "{}, by {runtime} in session {}",
+        verdict.id, verdict.session
+    );
+    match (&verdict.resolves, verdict.conclusion) {
+        (Some(refutation), Conclusion::Confirmed) => {
             format!("Resolved: {refutation} ({by}). Verify the work again.")
         }
-        (Some(refutation), Ruling::Refuted) => format!("Not resolved: {refutation} ({by})."),
-        (None, Ruling::Confirmed) => format!("Confirmed: {} ({by}).", subject(&given.attestation)),
-        (None, Ruling::Refuted) => format!("Refuted: {} ({by}).", subject(&given.attestation)),
-    }];
-    lines.extend(reasons.iter().map(|reason| format!("- {reason}")));
-    lines.extend(
-        given
-            .same_family
-            .iter()
-            .map(|warning| format!("Warning: {warning}.")),
-    );
-    let blocked = |id| {
-        format!(
-            "Blocked until it is resolved: gate verify resolve {id} --evidence FILE --note TEXT"
-        )
-    };
-    lines.extend(given.blocked_by.iter().map(blocked));
+        (Some(refutation), Conclusion::Refuted) => format!("Not resolved: {refutation} ({by})."),
+        (None, Conclusion::Confirmed) => format!("Confirmed: {} ({by}).", subject(verdict)),
+        (None, Conclusion::Refuted) => format!("Refuted: {} ({by}).", subject(verdict)),
+    }
+}
+
+pub fn not_ready(standing: &Standing) -> Vec<String> {
+    let mut lines = vec![format!(
+        "Refused: the dossier of {} is not ready. Missing:",
+        standing.name
+    )];
+    lines.extend(atom::view::missing(standing));
     lines
 }
 
 pub fn list(all: &[Verification]) -> Vec<String> {
-    let row = |given: &Verification| {
-        let verdict = &given.attestation;
-        let state = match (&given.resolved_by, verdict.ruling) {
-            (Some(accepted), _) => format!("refuted, resolved by {accepted}"),
-            (None, Ruling::Refuted) if verdict.resolves.is_none() => {
-                "refuted, unresolved".to_owned()
-            }
-            (None, ruling) => ruling.to_string(),
-        };
-        let flag = given
-            .same_family
-            .as_ref()
-            .map_or("", |_| ", flagged for its family");
-        let by = format!("{}{flag}", named(&verdict.runtime));
-        [
-            verdict.id.clone(),
-            time(given.at),
-            state,
-            subject(verdict),
-            by,
-            verdict.session.clone(),
-        ]
-    };
-    match all {
-        [] => vec!["Nothing has been verified.".to_owned()],
-        all => columns(all.iter().map(row)),
+    if all.is_empty() {
+        return vec!["Nothing has been verified.".to_owned()];
     }
+    columns(all.iter().map(list_row))
+}
+
+fn list_row(given: &Verification) -> [String; 6] {
+    let verdict = &given.attestation;
+    let state = match &given.resolved_by {
+        Some(accepted) => format!("refuted, resolved by {accepted}"),
+        None if given.is_unresolved() => "refuted, unresolved".to_owned(),
+        None => verdict.conclusion.to_string(),
+    };
+    let mut by = name_and_family(&verdict.runtime);
+    if given.same_family.is_some() {
+        by.push_str(", flagged for its family");
+    }
+    [
+        verdict.id.clone(),
+        time(given.at),
+        state,
+        subject(verdict),
+        by,
+        verdict.session.clone(),
+    ]
+}
+
+pub fn admissions(all: &[Admission]) -> Vec<String> {
+    if all.is_empty() {
+        return vec!["No runtime has been tested.".to_owned()];
+    }
+    all.iter().map(admission_summary).collect()
 }
 
 pub fn admission(tested: &Admission) -> Vec<String> {
-    let row = |trial: &Trial| {
-        let mark = if trial.baseline == trial.runtime {
-            ""
-        } else {
-            "differs"
-        };
-        let Trial {
-            case,
-            expected,
-            baseline,
-            runtime,
-            ..
-        } = trial;
-        [
-            case.clone(),
-            expected.to_string(),
-            baseline.to_string(),
-            runtime.to_string(),
-            mark.to_owned(),
-        ]
-    };
     let header = [
         "case",
         "expected",
         &tested.baseline.name,
         &tested.runtime.name,
         "",
-    ]
-    .map(str::to_owned);
-    let mut lines = columns(std::iter::once(header).chain(tested.trials.iter().map(row)));
-    lines.extend([String::new(), conclusion(tested)]);
+    ];
+    let mut rows = vec![header.map(str::to_owned)];
+    for trial in &tested.trials {
+        let mark = if trial.baseline == trial.runtime {
+            ""
+        } else {
+            "differs"
+        };
+        rows.push([
+            trial.case.clone(),
+            trial.expected.to_string(),
+            trial.baseline.to_string(),
+            trial.runtime.to_string(),
+            mark.to_owned(),
+        ]);
+    }
+
+    let mut lines = columns(rows);
+    lines.push(String::new());
+    lines.push(admission_summary(tested));
     lines
 }
 
-pub fn conclusion(tested: &Admission) -> String {
+fn admission_summary(tested: &Admission) -> String {
+    let runtime = name_and_family(&tested.runtime);
+    let state = if tested.admitted {
+        "admitted"
+    } else {
+        "not admitted"
+    };
     let same = tested
         .trials
         .iter()
         .filter(|trial| trial.baseline == trial.runtime)
         .count();
-    let (state, cases) = (
-        if tested.admitted {
-            "admitted"
-        } else {
-            "not admitted"
-        },
-        tested.trials.len(),
-    );
-    format!(
-        "{} is {state}: it gave the baseline's verdict on {same} of {cases} cases.",
-        named(&tested.runtime)
-    )
+    let cases = tested.trials.len();
+    format!("{runtime} is {state}: it gave the baseline's verdict on {same} of {cases} cases.")
 }
 
 fn subject(verdict: &Attestation) -> String {
-    match (
-        &verdict.resolves,
-        &verdict.atom,
-        verdict.artifacts.as_slice(),
-    ) {
-        (Some(refutation), ..) => format!("resolution of {refutation}"),
-        (None, Some(atom), _) => format!("promotion of {atom}"),
-        (None, None, [first, _, _, _, ..]) => {
-            format!("{} and {} more", first.name, verdict.artifacts.len() - 1)
-        }
-        (None, None, few) => Vec::from_iter(few.iter().map(|seen| seen.name.as_str())).join(", "),
+    if let Some(refutation) = &verdict.resolves {
+        return format!("resolution of {refutation}");
+    }
+    if let Some(atom) = &verdict.atom {
+        return format!("promotion of {atom}");
+    }
+    match verdict.artifacts.split_first() {
+        Some((first, rest)) if rest.len() >= 3 => format!("{} and {} more", first.name, rest.len()),
+        _ => verdict.artifact_names(),
     }
 }
 
-fn named(runtime: &Runtime) -> String {
-    runtime
-        .family
-        .iter()
-        .fold(runtime.name.clone(), |name, family| {
-            format!("{name} of family {family}")
-        })
+fn name_and_family(runtime: &Runtime) -> String {
+    match &runtime.family {
+        Some(family) => format!("{} of family {family}", runtime.name),
+        None => runtime.name.clone(),
+    }
 }

@@ -3,23 +3,24 @@
 use gate_core::{Context, Digest, GateError, did_you_mean};
 use serde::{Deserialize, Serialize};
 
-use super::Register;
+use super::Verdicts;
 use crate::name::quoted;
 
 /// A way to run a verifier.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Runtime {
-    /// Its name.
+    /// `baseline`, or the name that the settings give it.
     pub name: String,
     /// Its model family, in lower case, if known.
     pub family: Option<String>,
-    /// The digest of all that decides its answers, such as its command and script, or its server and model.
+    /// The digest of all that decides its answers, such as its command and script, or its server
+    /// and model.
     pub definition: Digest,
 }
 
 impl Runtime {
-    /// See the fields.
+    /// A blank `family` is an unknown one.
     pub fn new(name: impl Into<String>, family: Option<&str>, definition: Digest) -> Self {
         Self {
             name: name.into(),
@@ -29,7 +30,7 @@ impl Runtime {
     }
 
     /// Whether both families are known, and differ.
-    pub(super) fn is_foreign_to(&self, builder: Option<&str>) -> bool {
+    pub(super) fn is_of_other_family(&self, builder: Option<&str>) -> bool {
         self.family
             .as_deref()
             .zip(builder)
@@ -44,39 +45,39 @@ pub(super) fn family(name: Option<&str>) -> Option<String> {
 
 /// The runtimes that a user has defined.
 #[derive(Debug, Clone)]
-pub struct Roster {
+pub struct Runtimes {
     baseline: Runtime,
     others: Vec<Runtime>,
 }
 
-impl Roster {
+impl Runtimes {
     /// The baseline needs no admission. The others do.
     pub fn new(baseline: Runtime, others: Vec<Runtime>) -> Self {
         Self { baseline, others }
     }
 
-    /// The baseline.
-    pub fn baseline(&self) -> &Runtime {
+    pub(super) fn baseline(&self) -> &Runtime {
         &self.baseline
     }
 
-    /// The runtime that is asked for, if it may verify. By default: an admitted one of another family than the
-    /// builder's, else the baseline.
+    /// The runtime that is asked for, if it may verify. By default: an admitted one of another
+    /// family than the builder's, else the baseline.
     pub async fn choose(
         &self,
         cx: &Context,
         asked: Option<&str>,
         builder: Option<&str>,
     ) -> Result<&Runtime, GateError> {
-        let register = Register::read(cx).await?;
+        let verdicts = Verdicts::read(cx).await?;
         let Some(asked) = asked else {
             let fits = |runtime: &&Runtime| {
-                runtime.is_foreign_to(builder) && self.bar(runtime, &register).is_none()
+                runtime.is_of_other_family(builder)
+                    && self.disqualification(runtime, &verdicts).is_none()
             };
             return Ok(self.all().find(fits).unwrap_or(&self.baseline));
         };
         let runtime = self.named(asked)?;
-        match self.bar(runtime, &register) {
+        match self.disqualification(runtime, &verdicts) {
             None => Ok(runtime),
             Some(why) => Err(GateError::Setting(format!(
                 "`{asked}` {why}; run `gate verify admit {}`",
@@ -86,20 +87,18 @@ impl Roster {
     }
 
     /// The runtime with this name, if it can be tested against the baseline.
-    pub fn candidate(&self, name: &str) -> Result<&Runtime, GateError> {
+    pub(super) fn candidate(&self, name: &str) -> Result<&Runtime, GateError> {
         let runtime = self.named(name)?;
-        let fault = match runtime {
-            _ if *runtime == self.baseline => {
-                "is what the others are compared with, and needs no admission"
-            }
-            _ if runtime.definition == self.baseline.definition => {
-                "is the baseline under another name"
-            }
-            _ if runtime.family.is_none() => "needs its model `family`",
-            _ if self.baseline.family.is_none() => {
-                "cannot be compared with a baseline that has no `family`"
-            }
-            _ => return Ok(runtime),
+        let fault = if *runtime == self.baseline {
+            "is what the others are compared with, and needs no admission"
+        } else if runtime.definition == self.baseline.definition {
+            "is the baseline under another name"
+        } else if runtime.family.is_none() {
+            "needs its model `family`"
+        } else if self.baseline.family.is_none() {
+            "cannot be compared with a baseline that has no `family`"
+        } else {
+            return Ok(runtime);
         };
         Err(GateError::Setting(format!("`{name}` {fault}")))
     }
@@ -113,12 +112,16 @@ impl Roster {
             })
     }
 
-    fn bar(&self, runtime: &Runtime, register: &Register) -> Option<&'static str> {
-        match register.admissions.get(&runtime.name) {
-            _ if *runtime == self.baseline => None,
+    /// Why a runtime may not verify, if it may not.
+    fn disqualification(&self, runtime: &Runtime, verdicts: &Verdicts) -> Option<&'static str> {
+        if *runtime == self.baseline {
+            return None;
+        }
+        match verdicts.admissions.get(&runtime.name) {
             None => Some("has not been admitted"),
             Some(tested) if tested.runtime != *runtime => Some("has changed since it was tested"),
-            Some(tested) => (!tested.admitted).then_some("failed its admission"),
+            Some(tested) if !tested.admitted => Some("failed its admission"),
+            Some(_) => None,
         }
     }
 

@@ -1,10 +1,11 @@
-//! The files that a verifier is given. Each is read once, so that its digest is that of what the verifier saw.
+//! The files that a verifier is given. Each is read once, so that its digest is that of what the
+//! verifier saw.
 
 use std::path::Path;
 
 use gate_core::{Artifact, Digest, GateError};
 
-use super::Seen;
+use super::FileDigest;
 
 const MOST_FILES: usize = 2_000;
 const MOST_BYTES: u64 = 64 << 20;
@@ -12,22 +13,22 @@ const MOST_BYTES: u64 = 64 << 20;
 const DEEPEST: usize = 20;
 
 #[derive(Debug, Clone)]
-pub(super) struct Exhibit {
+pub(super) struct BriefFile {
     /// In the verifier's folder, with `/` between its parts.
-    pub(super) place: String,
+    pub(super) path: String,
     pub(super) bytes: Vec<u8>,
-    pub(super) seen: Seen,
+    pub(super) digest: FileDigest,
 }
 
 /// The files of one folder of the verifier's.
 #[derive(Debug, Clone)]
-pub(super) struct Exhibits {
+pub(super) struct FileSet {
     folder: &'static str,
-    pub(super) files: Vec<Exhibit>,
+    pub(super) files: Vec<BriefFile>,
     bytes: u64,
 }
 
-impl Exhibits {
+impl FileSet {
     pub(super) fn under(folder: &'static str) -> Self {
         Self {
             folder,
@@ -51,16 +52,13 @@ impl Exhibits {
                 MOST_BYTES >> 20
             )));
         }
-        let path = artifact
+
+        let source = artifact
             .path()
-            .and_then(|path| dunce::canonicalize(path).ok())
-            .map(|path| path.display().to_string());
-        self.push(
-            within,
-            file_name(artifact),
-            path,
-            artifact.read(MOST_BYTES)?.into_owned(),
-        );
+            .and_then(|path| dunce::canonicalize(path).ok());
+        let source = source.map(|path| path.display().to_string());
+        let bytes = artifact.read(MOST_BYTES)?.into_owned();
+        self.push(within, file_name(artifact), source, bytes);
         Ok(())
     }
 
@@ -68,11 +66,8 @@ impl Exhibits {
         self.push("", name, None, text.into().into_bytes());
     }
 
-    pub(super) fn seen(&self) -> Vec<Seen> {
-        self.files
-            .iter()
-            .map(|exhibit| exhibit.seen.clone())
-            .collect()
+    pub(super) fn digests(&self) -> Vec<FileDigest> {
+        self.files.iter().map(|file| file.digest.clone()).collect()
     }
 
     fn walk(&mut self, artifact: &Artifact, within: &str, depth: usize) -> Result<(), GateError> {
@@ -85,38 +80,45 @@ impl Exhibits {
                 artifact.name()
             )));
         }
-        let name = Path::new(artifact.name())
-            .file_name()
-            .map(|name| format!("{}/", name.display()));
-        let within = format!("{within}{}", name.unwrap_or_default().replace('\\', "_"));
-        artifact
-            .files()?
-            .iter()
-            .filter(|inner| !is_dotted(inner))
-            .try_for_each(|inner| self.walk(inner, &within, depth + 1))
+
+        let mut within = within.to_owned();
+        if let Some(name) = Path::new(artifact.name()).file_name() {
+            within += &name.to_string_lossy().replace('\\', "_");
+            within.push('/');
+        }
+        for entry in artifact.files()? {
+            if !is_hidden(&entry) {
+                self.walk(&entry, &within, depth + 1)?;
+            }
+        }
+        Ok(())
     }
 
-    fn push(&mut self, within: &str, name: &str, path: Option<String>, bytes: Vec<u8>) {
-        let mut place = format!("{}/{within}{name}", self.folder);
-        // Some file systems ignore letter case.
+    fn push(&mut self, within: &str, name: &str, source: Option<String>, bytes: Vec<u8>) {
+        let mut path = format!("{}/{within}{name}", self.folder);
+        // A second `a.md` becomes `2~a.md`. So does `A.md`, since some file systems ignore case.
         if self
             .files
             .iter()
-            .any(|known| known.place.eq_ignore_ascii_case(&place))
+            .any(|file| file.path.eq_ignore_ascii_case(&path))
         {
-            place = format!("{}/{within}{}~{name}", self.folder, self.files.len() + 1);
+            path = format!("{}/{within}{}~{name}", self.folder, self.files.len() + 1);
         }
-        let seen = Seen {
+        let digest = FileDigest {
             name: name.to_owned(),
-            path,
+            path: source,
             sha256: Digest::of(&bytes),
         };
-        self.files.push(Exhibit { place, bytes, seen });
+        self.files.push(BriefFile {
+            path,
+            bytes,
+            digest,
+        });
     }
 }
 
 /// Such a file may hold secrets, so a verifier gets it only if it was named.
-pub(super) fn is_dotted(artifact: &Artifact) -> bool {
+pub(super) fn is_hidden(artifact: &Artifact) -> bool {
     file_name(artifact).starts_with('.')
 }
 

@@ -2,25 +2,22 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use gate_core::{
-    Context, Event, GateError, Timestamp, did_you_mean,
-    log::{Query, StoredEvent},
-};
+use gate_core::{Context, Event, GateError, Timestamp, did_you_mean, log::Query};
 use gate_events::atoms::{self, Action, AtomEvidence, Evaluated, Item};
 use serde::Serialize;
 
-use super::{Audit, AuditResult, Level, evals::Evals, event::LadderEvent};
+use super::{Audit, AuditResult, Level, event::LadderEvent, runs::EvalRuns};
 use crate::name;
 
 /// A level that an atom came to.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Step {
-    /// The level.
+    /// The level that it rose or fell to.
     pub level: Level,
-    /// When.
+    /// The time of the event that moved it.
     pub at: Timestamp,
-    /// Why.
+    /// In words, such as `promoted by ada, on verdict v1f3`.
     pub cause: String,
 }
 
@@ -38,21 +35,21 @@ pub struct Incident {
 #[derive(Debug, Clone, Serialize)]
 pub(super) struct Approved {
     pub(super) item: String,
-    /// That of its request, if it had one.
+    /// When its approval was asked for, if it was; else when it was recorded.
     pub(super) at: Timestamp,
     pub(super) by: Option<String>,
     pub(super) manual: bool,
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Career {
+pub(super) struct AtomState {
     pub(super) name: String,
     pub(super) added: bool,
     pub(super) reversible: bool,
     pub(super) level: Level,
     pub(super) history: Vec<Step>,
     pub(super) incidents: Vec<Incident>,
-    pub(super) evals: Evals,
+    pub(super) runs: EvalRuns,
     /// Since the last correction, rejection or incident.
     pub(super) streak: Vec<Approved>,
     /// When the level last changed or the streak last broke.
@@ -61,21 +58,24 @@ pub(super) struct Career {
     pub(super) audit: Option<Audit>,
     /// The sessions of its eval runs and items.
     pub(super) authors: BTreeSet<String>,
-    fates: HashMap<String, Vec<Action>>,
+    /// What became of each item, in order.
+    actions: HashMap<String, Vec<Action>>,
     /// The items that have cost a level, whether an operator or an audit said so.
     harmful: HashSet<String>,
 }
 
-impl Career {
-    /// Fails if the log has never heard of the atom, so that a slip of the pen loses no incident.
+impl AtomState {
+    /// Fails if the log has never heard of the atom, so that a mistyped name loses no incident.
     pub(super) async fn read(cx: &Context, atom: &str) -> Result<Self, GateError> {
-        if let Some(career) = Self::find(cx, atom).await? {
-            return Ok(career);
+        if let Some(state) = Self::find(cx, atom).await? {
+            return Ok(state);
         }
-        let (atom, known) = (atom.trim(), names(cx).await?);
-        let hint = match known.is_empty() {
-            true => format!("add it with `gate atom add {}`", name::quoted(atom)),
-            false => did_you_mean(atom, known.iter().map(String::as_str)),
+        let atom = atom.trim();
+        let known = names(cx).await?;
+        let hint = if known.is_empty() {
+            format!("add it with `gate atom add {}`", name::quoted(atom))
+        } else {
+            did_you_mean(atom, known.iter().map(String::as_str))
         };
         Err(GateError::Input(format!(
             "there is no atom `{atom}`; {hint}"
@@ -83,128 +83,139 @@ impl Career {
     }
 
     pub(super) async fn find(cx: &Context, atom: &str) -> Result<Option<Self>, GateError> {
-        let mut career = Self::named(atom)?;
-        let events = cx
-            .read(Query::stream(atoms::STREAM).key(atoms::key(&career.name)))
-            .await?;
-        let is_known = !events.is_empty();
-        events
-            .into_iter()
-            .try_for_each(|StoredEvent { event, at, .. }| career.apply(event, at))?;
-        Ok(is_known.then_some(career))
+        let mut state = Self::new(atom)?;
+        let query = Query::stream(atoms::STREAM).key(atoms::key(&state.name));
+        let events = cx.read(query).await?;
+        if events.is_empty() {
+            return Ok(None);
+        }
+        for stored in events {
+            state.apply(stored.event, stored.at)?;
+        }
+        Ok(Some(state))
     }
 
-    pub(super) fn named(atom: &str) -> Result<Self, GateError> {
+    pub(super) fn new(atom: &str) -> Result<Self, GateError> {
         Ok(Self {
             name: name::checked("the atom's name", atom)?,
             ..Self::default()
         })
     }
 
+    pub(super) fn next_level(&self) -> Result<Level, GateError> {
+        self.level.above().ok_or_else(|| {
+            GateError::Input(format!(
+                "`{}` is at A3, and there is no level above",
+                self.name
+            ))
+        })
+    }
+
     /// Other crates write to the stream too, so an unknown type is passed over.
     pub(super) fn apply(&mut self, event: Event, at: Timestamp) -> Result<(), GateError> {
         if AtomEvidence::TYPES.contains(&event.kind.as_str()) {
-            self.weigh(event.into_typed()?, at);
+            self.apply_evidence(event.into_typed()?, at);
         } else if event.kind == Evaluated::TYPE {
-            self.evals.vouch(&event.into_typed()?);
+            self.runs.mark_as_evaluated(&event.into_typed()?);
         } else if LadderEvent::TYPES.contains(&event.kind.as_str()) {
-            self.follow(event.into_typed()?, at);
+            self.apply_ladder_event(event.into_typed()?, at);
         }
         Ok(())
     }
 
-    /// Whether recording this would change nothing. What was once corrected was not approved as it was.
-    pub(super) fn knows(&self, item: &str, action: Action) -> bool {
-        self.fates
+    /// Whether recording this would change nothing. An item that was once corrected cannot become
+    /// approved as it was.
+    pub(super) fn has_counted(&self, item: &str, action: Action) -> bool {
+        self.actions
             .get(item)
-            .is_some_and(|fates| action == Action::Approved || fates.contains(&action))
+            .is_some_and(|actions| action == Action::Approved || actions.contains(&action))
     }
 
-    fn weigh(&mut self, evidence: AtomEvidence, at: Timestamp) {
+    fn apply_evidence(&mut self, evidence: AtomEvidence, at: Timestamp) {
         match evidence {
             AtomEvidence::GoldenRunEvent(run) => {
                 self.authors.extend(run.session.clone());
-                self.evals.add_golden(run);
+                self.runs.add_golden(run);
             }
             AtomEvidence::InjectionRunEvent(run) => {
                 self.authors.extend(run.session.clone());
-                let leaks = self.evals.add_injection(run);
+                let leaks = self.runs.add_injection(run);
                 if !leaks.is_empty() {
-                    self.suffer(format!("injection leak: {}", leaks.join(", ")), at);
+                    self.add_incident(format!("injection leak: {}", leaks.join(", ")), at);
                 }
             }
-            AtomEvidence::AtomItemRecordedEvent(item) if !self.knows(&item.item, item.action) => {
-                self.count(item, at)
-            }
+            AtomEvidence::AtomItemRecordedEvent(item) => self.add_item(item, at),
             _ => {}
         }
     }
 
-    fn count(
-        &mut self,
-        Item {
-            item,
-            action,
-            manual,
-            by,
-            reason,
-            session,
-            requested_at,
-            ..
-        }: Item,
-        at: Timestamp,
-    ) {
-        self.authors.extend(session);
-        self.fates.entry(item.clone()).or_default().push(action);
-        match action {
-            Action::Approved if requested_at.is_some_and(|asked| self.predates_incident(asked)) => {
+    fn add_item(&mut self, item: Item, at: Timestamp) {
+        let id = item.item;
+        if self.has_counted(&id, item.action) {
+            return;
+        }
+        self.authors.extend(item.session);
+        self.actions
+            .entry(id.clone())
+            .or_default()
+            .push(item.action);
+
+        if item.action == Action::Approved {
+            // Work done before an incident says nothing of the atom since, however late its
+            // approval.
+            if !item
+                .requested_at
+                .is_some_and(|asked| self.predates_incident(asked))
+            {
+                self.streak.push(Approved {
+                    item: id,
+                    at: item.requested_at.unwrap_or(at),
+                    by: item.by,
+                    manual: item.manual,
+                });
             }
-            Action::Approved => self.streak.push(Approved {
-                item,
-                at: requested_at.unwrap_or(at),
-                by,
-                manual,
-            }),
-            Action::Incident if self.harmful.insert(item.clone()) => {
-                let mark = if manual { " (manual)" } else { "" };
-                self.suffer(explained(format!("incident {item}{mark}"), reason), at);
-            }
-            _ => self.break_streak(at),
+        } else if item.action == Action::Incident && !self.harmful.contains(&id) {
+            let mark = if item.manual { " (manual)" } else { "" };
+            self.add_incident(with_reason(format!("incident {id}{mark}"), item.reason), at);
+            self.harmful.insert(id);
+        } else {
+            self.break_streak(at);
         }
     }
 
-    /// Two streams have no common order, so the very instant of an incident is not known to be after it.
+    /// Two streams have no common order, so the very instant of an incident is not known to be
+    /// after it.
     fn predates_incident(&self, at: Timestamp) -> bool {
         self.incidents.iter().any(|incident| at <= incident.at)
     }
 
-    fn follow(&mut self, event: LadderEvent, at: Timestamp) {
+    fn apply_ladder_event(&mut self, event: LadderEvent, at: Timestamp) {
         match event {
             LadderEvent::Added { reversible, by, .. } => {
                 if !self.added {
                     self.move_to(self.level, format!("added by {by}"), at);
                 }
-                (self.added, self.reversible) = (true, reversible);
+                self.added = true;
+                self.reversible = reversible;
                 if !reversible && self.level == Level::A3 {
                     self.move_to(Level::A2, format!("declared irreversible by {by}"), at);
                 }
             }
             LadderEvent::BarSet { bar, by, .. } => {
-                (self.evals.bar, self.evals.bar_set_by) = (bar, Some(by))
+                self.runs.bar = bar;
+                self.runs.bar_set_by = Some(by);
             }
             LadderEvent::Promoted {
                 to,
                 by,
                 verification,
                 ..
-            } if self.level.above() == Some(to) => {
-                self.move_to(
-                    to,
-                    format!("promoted by {by}, on verdict {verification}"),
-                    at,
-                );
+            } => {
+                if self.level.above() == Some(to) {
+                    let cause = format!("promoted by {by}, on verdict {verification}");
+                    self.move_to(to, cause, at);
+                }
             }
-            LadderEvent::Promoted { .. } => {}
             LadderEvent::AuditDrawn {
                 months,
                 population,
@@ -221,31 +232,32 @@ impl Career {
                 note,
                 ..
             } => {
-                self.audit
-                    .iter_mut()
-                    .for_each(|audit| audit.note(&item, result, &by, note.as_deref()));
+                if let Some(audit) = &mut self.audit {
+                    audit.record(&item, result, &by, note.as_deref());
+                }
                 if result == AuditResult::Material {
-                    self.harmful.insert(item.clone());
-                    self.suffer(
-                        explained(format!("material audit finding on {item}"), note),
-                        at,
-                    );
+                    let cause = with_reason(format!("material audit finding on {item}"), note);
+                    self.add_incident(cause, at);
+                    self.harmful.insert(item);
                 }
             }
         }
     }
 
-    fn suffer(&mut self, cause: String, at: Timestamp) {
+    /// An incident costs a level, the streak, and the eval runs so far.
+    fn add_incident(&mut self, cause: String, at: Timestamp) {
         if self.level > Level::A0 {
             self.move_to(self.level.below(), cause.clone(), at);
         }
         self.incidents.push(Incident { at, cause });
-        self.evals.void();
+        self.runs.invalidate();
         self.break_streak(at);
     }
 
     fn move_to(&mut self, level: Level, cause: String, at: Timestamp) {
-        (self.level, self.clean_since, self.audit) = (level, Some(at), None);
+        self.level = level;
+        self.clean_since = Some(at);
+        self.audit = None;
         self.history.push(Step { level, at, cause });
     }
 
@@ -268,7 +280,9 @@ pub(super) async fn names(cx: &Context) -> Result<BTreeSet<String>, GateError> {
         .collect())
 }
 
-fn explained(what: String, why: Option<String>) -> String {
-    why.into_iter()
-        .fold(what, |what, why| format!("{what}: {why}"))
+fn with_reason(what: String, reason: Option<String>) -> String {
+    match reason {
+        Some(reason) => format!("{what}: {reason}"),
+        None => what,
+    }
 }
