@@ -1,9 +1,10 @@
-//! What a standing loop reports. Stores keep these shapes for ever: a field may only be added, with a default.
+//! What a standing loop reports. Stores keep these shapes for ever: a field may only be added, with
+//! a default.
 
 use gate_core::{Change, Context, GateError, Timestamp, log::Query};
 use serde::{Deserialize, Serialize};
 
-use crate::{Money, Week, name, state::SKEW, words};
+use crate::{Money, Week, display, name, state::SKEW};
 
 /// The stream of every beat.
 pub const STREAM: &str = gate_events::heartbeats::STREAM;
@@ -26,12 +27,13 @@ enum BeatEvent<'a> {
     HeartbeatEvent(&'a Beat),
 }
 
-/// A loop's sign of life, with its figures since its last beat. A figure that is left out is unknown, not zero.
+/// A loop's report that it is alive, with its figures since its last beat. A figure that is left
+/// out is unknown, not zero.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Beat {
-    /// The loop. Letter case does not count.
+    /// The loop's name. Letter case does not count.
     #[serde(rename = "loop")]
     pub name: String,
     /// Whether this turn of the loop failed.
@@ -82,6 +84,33 @@ impl DeadLetters {
             oldest: oldest.filter(|_| count > 0),
         }
     }
+
+    /// Reads since when the oldest has waited: an age, such as `36h`, or a time with its offset.
+    pub fn read_oldest(text: &str, now: Timestamp) -> Result<Timestamp, GateError> {
+        if let Ok(age) = gate_values::read_duration(text) {
+            return now.checked_sub(age).map_err(|error| {
+                GateError::Input(format!("`--oldest {text}` is too long ago: {error}"))
+            });
+        }
+        text.trim().parse().map_err(|_| {
+            GateError::Input(format!(
+                "`--oldest {text}` is neither an age, such as 36h, nor a time with its offset, \
+                 such as 2026-03-01T09:00:00Z"
+            ))
+        })
+    }
+
+    fn validate(self, now: Timestamp) -> Result<(), String> {
+        match self.oldest {
+            None if self.count > 0 => Err(
+                "dead letters need `oldest`, the time since which the oldest has waited".to_owned(),
+            ),
+            Some(oldest) if oldest.duration_since(now) > SKEW => Err(format!(
+                "the oldest dead letter is dated {oldest}, which is in the future"
+            )),
+            _ => Ok(()),
+        }
+    }
 }
 
 /// A beat in the log.
@@ -104,52 +133,42 @@ impl Beat {
         }
     }
 
-    fn checked(mut self, now: Timestamp) -> Result<Self, GateError> {
-        let refuse = |why: String| Err(GateError::Input(why));
-        self.name = name::folded(name::checked("loop", &self.name)?);
-        self.atom = self
-            .atom
-            .as_deref()
-            .map(|atom| name::checked("atom", atom).map(str::to_owned))
-            .transpose()?;
-        self.note = words::note(self.note.as_deref());
+    fn normalized(mut self) -> Result<Self, GateError> {
+        self.name = name::normalized("loop", &self.name)?;
+        if let Some(atom) = &mut self.atom {
+            *atom = name::checked("atom", atom)?.to_owned();
+        }
+        self.note = display::note(self.note.as_deref());
+        Ok(self)
+    }
+
+    fn validate_figures(&self, now: Timestamp) -> Result<(), String> {
         for (what, part) in [
             ("escalated", self.escalated),
             ("quarantined", self.quarantined),
         ] {
-            match (part, self.items) {
-                (Some(_), None) => {
-                    return refuse(format!(
-                        "`{what}` needs `items`, the number that it is a share of"
-                    ));
-                }
-                (Some(part), Some(items)) if part > items => {
-                    return refuse(format!(
-                        "`{what}` is {part}, which is more than the {items} of `items`"
-                    ));
-                }
-                _ => {}
+            let Some(part) = part else { continue };
+            let Some(items) = self.items else {
+                return Err(format!(
+                    "`{what}` needs `items`, the number that it is a share of"
+                ));
+            };
+            if part > items {
+                return Err(format!(
+                    "`{what}` is {part}, which is more than the {items} of `items`"
+                ));
             }
         }
         for (what, money) in [("cost", &self.cost), ("saving", &self.saving)] {
-            if let Some(money) = money.as_ref().filter(|money| money.0.is_negative()) {
-                return refuse(format!("`{what}` is {money}, and cannot be below zero"));
+            if let Some(money) = money
+                && money.0.is_negative()
+            {
+                return Err(format!("`{what}` is {money}, and cannot be below zero"));
             }
         }
         match self.dead_letters {
-            Some(DeadLetters {
-                count: 1..,
-                oldest: None,
-            }) => refuse(
-                "dead letters need `oldest`, the time since which the oldest has waited".to_owned(),
-            ),
-            Some(DeadLetters {
-                oldest: Some(oldest),
-                ..
-            }) if oldest.duration_since(now) > SKEW => refuse(format!(
-                "the oldest dead letter is dated {oldest}, which is in the future"
-            )),
-            _ => Ok(self),
+            Some(letters) => letters.validate(now),
+            None => Ok(()),
         }
     }
 
@@ -163,25 +182,27 @@ impl Beat {
 
 /// Records a beat, or refuses figures that contradict each other.
 pub async fn record(cx: Context, beat: Beat) -> Result<Change<Recorded>, GateError> {
-    let beat = beat.checked(cx.now())?;
-    let is_first = cx
+    let at = cx.now();
+    let beat = beat.normalized()?;
+    beat.validate_figures(at).map_err(GateError::Input)?;
+
+    let mut keys = vec![key(&beat.name)];
+    let earlier = cx
         .read(Query::stream(STREAM).key(key(&beat.name)).limit(1))
-        .await?
-        .is_empty();
-    let keys = [
-        Some(key(&beat.name)),
-        is_first.then(|| FIRST.to_owned()),
-        beat.failed.then(|| FAILED.to_owned()),
-        beat.dead_letters.map(|_| dead_letters_key(&beat.name)),
-        beat.has_figures().then(|| Week::of(cx.now()).key()),
-    ];
-    let change = Change::new(Recorded {
-        at: cx.now(),
-        beat: beat.clone(),
-    });
-    Ok(change.event(
-        STREAM,
-        &BeatEvent::HeartbeatEvent(&beat),
-        keys.into_iter().flatten(),
-    )?)
+        .await?;
+    if earlier.is_empty() {
+        keys.push(FIRST.to_owned());
+    }
+    if beat.failed {
+        keys.push(FAILED.to_owned());
+    }
+    if beat.dead_letters.is_some() {
+        keys.push(dead_letters_key(&beat.name));
+    }
+    if beat.has_figures() {
+        keys.push(Week::of(at).key());
+    }
+
+    let change = Change::new(()).event(STREAM, &BeatEvent::HeartbeatEvent(&beat), keys)?;
+    Ok(change.map(|()| Recorded { at, beat }))
 }

@@ -2,18 +2,19 @@
 
 use std::collections::HashMap;
 
-use gate_core::{About, Change, Context, GateError, Lang, Timestamp, Verdict, log::Query, say};
-use gate_events::duties::{DutyEvent, Performed, STREAM, key};
+use gate_core::{Context, GateError, Lang, Timestamp, log::Query, say};
+use gate_events::duties::{DutyEvent, Performed, STREAM};
+use gate_values::fold;
 use serde::Serialize;
 
-use crate::{OverdueConfig, Period, State, name, seek, words};
+use crate::{OverdueConfig, Period, State, display, seek};
 
 /// A duty, and its last result.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Duty {
-    /// Its name.
+    /// The name of a drill or of a gate, in lower case.
     pub name: String,
     /// Where it stands.
     pub state: State,
@@ -21,7 +22,8 @@ pub struct Duty {
     pub every: Period,
     /// When it was last done, with or without success.
     pub last_at: Option<Timestamp>,
-    /// When it must have been done again. One that has failed, or was never done, has no date: it is due now.
+    /// When it must have been done again. One that has failed, or was never done, has no date: it
+    /// is due now.
     pub due_at: Option<Timestamp>,
     /// The session of its last result.
     pub session: Option<String>,
@@ -31,27 +33,15 @@ pub struct Duty {
 
 /// The duties that are not switched off, by name.
 pub async fn status(cx: &Context, config: &OverdueConfig) -> Result<Vec<Duty>, GateError> {
-    let (results, mut duties) = (results(cx).await?, Vec::new());
-    for (name, &every) in config.duties.iter().filter(|(_, every)| !every.is_off()) {
-        let name = name::folded(name);
-        let done = results.iter().rfind(|done| done.performed.duty == name);
-        let (last_at, last) = done.map(|done| (done.at, done.performed.clone())).unzip();
-        let has_failed = last.as_ref().is_some_and(|last| !last.passed);
-        duties.push(Duty {
-            state: if has_failed {
-                State::Failed
-            } else {
-                State::of(Some(every), last_at.zip(Some(false)), cx.now())
-            },
-            due_at: last_at
-                .filter(|_| !has_failed)
-                .and_then(|at| every.after(at)),
-            session: last.as_ref().map(|last| last.session.clone()),
-            note: last.and_then(|last| last.note),
-            name,
-            every,
-            last_at,
-        });
+    let results = results(cx).await?;
+    let mut duties = Vec::new();
+    for (name, &every) in &config.duties {
+        if every.is_off() {
+            continue;
+        }
+        let name = fold::case_and_spacing(name);
+        let last = results.iter().rfind(|done| done.performed.duty == name);
+        duties.push(Duty::new(name, every, last, cx.now()));
     }
     Ok(duties)
 }
@@ -92,6 +82,7 @@ pub(crate) async fn results(cx: &Context) -> Result<Vec<Done>, GateError> {
         Ok(())
     })
     .await?;
+
     all.retain(|done| {
         done.performed.is_drill()
             || sandboxes
@@ -101,84 +92,50 @@ pub(crate) async fn results(cx: &Context) -> Result<Vec<Done>, GateError> {
     Ok(all)
 }
 
-/// The name under which a drill is recorded. A duty that one of these gates performs cannot be a drill's.
-pub fn name(drill: &str, gates: impl IntoIterator<Item = About>) -> Result<String, GateError> {
-    let name = name::folded(name::checked("drill", drill)?);
-    if gates.into_iter().any(|gate| gate.duty && gate.name == name) {
-        return Err(GateError::Input(format!(
-            "the duty `{name}` is done by `gate check {name}`, on the real books; give the drill another name"
-        )));
-    }
-    Ok(name)
-}
-
-/// Makes a session a drill's, before any of its checks. Doing it again changes nothing.
-///
-/// A session that holds other work is refused, since its results would stop counting.
-pub async fn start(cx: Context, drill: &str, session: &str) -> Result<Change, GateError> {
-    for stored in cx.read(Query::stream(STREAM).key(key(drill))).await? {
-        let event: DutyEvent = stored.event.into_typed()?;
-        if matches!(&event, DutyEvent::DrillStartedEvent { session: started, .. } if started == session)
-        {
-            return Ok(Change::new(()));
+impl Duty {
+    fn new(name: String, every: Period, last: Option<&Done>, now: Timestamp) -> Self {
+        let (state, due_at) = match last {
+            None => (State::Never, None),
+            Some(last) if !last.performed.passed => (State::Failed, None),
+            Some(last) => (
+                State::of(Some(every), Some((last.at, false)), now),
+                every.after(last.at),
+            ),
+        };
+        Self {
+            name,
+            state,
+            every,
+            last_at: last.map(|last| last.at),
+            due_at,
+            session: last.map(|last| last.performed.session.clone()),
+            note: last.and_then(|last| last.performed.note.clone()),
         }
     }
-    // A drill that began in format 1 left no start, and must still resume.
-    let first = cx.read(Query::stream(session).limit(1)).await?.pop();
-    if first.is_some_and(|first| first.event_format > 1) {
-        return Err(GateError::Input(format!(
-            "the session `{session}` holds other work than the drill `{drill}`; give the drill a session of its own"
-        )));
-    }
-    let event = DutyEvent::DrillStartedEvent {
-        duty: drill.to_owned(),
-        session: session.to_owned(),
-    };
-    Ok(Change::new(()).event(STREAM, &event, event.keys())?)
-}
 
-/// Records the result of a drill. One that could not run to its end has failed; one that waits for a person has no
-/// result yet, and gives `None`.
-pub fn record(
-    drill: &str,
-    verdict: Verdict,
-    session: &str,
-    reason: Option<&str>,
-) -> Result<Change<Option<Performed>>, GateError> {
-    if verdict == Verdict::Pending {
-        return Ok(Change::new(None));
-    }
-    let mut performed = Performed::drill(name(drill, [])?, verdict.proceeds(), session);
-    // A gate's feedback is a list, and a note is one line.
-    let reason = reason.map(|reason| reason.trim_start_matches("- ").replace("\n- ", "; "));
-    performed.note = words::note(reason.as_deref());
-    let event = DutyEvent::DutyPerformedEvent(performed.clone());
-    Ok(Change::new(Some(performed)).event(STREAM, &event, event.keys())?)
-}
-
-impl Duty {
     /// Its state, in a sentence.
     pub(crate) fn describe(&self, now: Timestamp, lang: Lang) -> String {
-        let (name, pace) = (&self.name, self.every.pace(lang));
-        let (at, session) = (
-            self.last_at.map(words::time).unwrap_or_default(),
-            self.session.as_deref().unwrap_or(""),
-        );
+        let name = &self.name;
+        let frequency = self.every.frequency(lang);
+        let at = self.last_at.map(display::time).unwrap_or_default();
+        let session = self.session.as_deref().unwrap_or_default();
         let late = self
             .due_at
-            .map(|due| words::since(due, now, lang))
+            .map(|due| display::since(due, now, lang))
             .unwrap_or_default();
-        let why = words::because(self.note.as_deref(), lang);
+        let why = display::because(self.note.as_deref(), lang);
+
         match self.state {
             State::Never => say!(
                 lang,
-                "the duty `{name}` was never done, and is expected {pace}",
-                "le contrôle `{name}` n'a jamais été fait ; il est attendu {pace}"
+                "the duty `{name}` was never done, and is expected {frequency}",
+                "le contrôle `{name}` n'a jamais été fait ; il est attendu {frequency}"
             ),
             State::Late => say!(
                 lang,
-                "the duty `{name}` is overdue by {late}: it was last done on {at}, and is expected {pace}",
-                "le contrôle `{name}` a {late} de retard : fait le {at}, il est attendu {pace}"
+                "the duty `{name}` is overdue by {late}: it was last done on {at}, and is expected \
+                 {frequency}",
+                "le contrôle `{name}` a {late} de retard : fait le {at}, il est attendu {frequency}"
             ),
             State::Failed => say!(
                 lang,

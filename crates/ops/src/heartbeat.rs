@@ -1,14 +1,21 @@
+//! The `heartbeat` gate.
+
 use std::collections::BTreeMap;
 
 use gate_core::{
-    About, ColumnKind::Text, Context, Finding, Gate, GateError, NoEvent, Outcome, Rule, Table,
-    async_trait,
+    About, Context, Finding, Gate, GateError, Lang, NoEvent, Outcome, Rule, Table, Text,
+    async_trait, did_you_mean, say,
 };
+use gate_values::fold;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::json;
 
-use crate::{NoInput, Period, State, loops, name, words};
+use crate::{
+    NoInput, Period, State, display,
+    loops::{self, Loop},
+    name,
+};
 
 const SILENT: Rule = Rule::error(
     "heartbeat/silent",
@@ -29,10 +36,19 @@ const NEVER: Rule = Rule::error(
     "Une boucle n'a jamais donné signe de vie",
     "Faites-lui lancer `gate beat BOUCLE`, sur ce même journal.",
 );
-const FAILED: Rule = Rule::error("heartbeat/failed", "A loop has failed", "Mend it. Its next good beat clears this.")
-    .french("Une boucle a échoué", "Réparez-la. Son prochain signal sans échec lève l'alerte.")
-    .details("Its last beat was made with `--failed`, however long ago, and even if the settings do not name it. To retire a loop, \
-         set it to \"off\".");
+const FAILED: Rule = Rule::error(
+    "heartbeat/failed",
+    "A loop has failed",
+    "Mend it. Its next good beat clears this.",
+)
+.french(
+    "Une boucle a échoué",
+    "Réparez-la. Son prochain signal sans échec lève l'alerte.",
+)
+.details(
+    "Its last beat was made with `--failed`, however long ago, and even if the settings \
+        do not name it. To retire a loop, set it to \"off\".",
+);
 const FUTURE: Rule = Rule::error(
     "heartbeat/future",
     "A beat is dated in the future",
@@ -70,6 +86,26 @@ pub struct HeartbeatConfig {
     pub loops: BTreeMap<String, Period>,
 }
 
+impl HeartbeatConfig {
+    /// A warning for whoever reports under a name that these settings lack, and may have mistyped
+    /// it. There is none while no loop is watched.
+    pub fn unwatched_warning(&self, name: &str) -> Option<String> {
+        if self.loops.is_empty() || self.period(name).is_some() {
+            return None;
+        }
+        let hint = did_you_mean(name, self.loops.keys().map(String::as_str));
+        Some(format!("the loop `{name}` is not watched; {hint}"))
+    }
+
+    /// `name` is as the log has it. An embedder may have filled `loops` in any letter case.
+    pub(crate) fn period(&self, name: &str) -> Option<Period> {
+        self.loops
+            .iter()
+            .find(|(known, _)| fold::case_and_spacing(known) == name)
+            .map(|(_, every)| *every)
+    }
+}
+
 fn periods<'de, D: Deserializer<'de>>(from: D) -> Result<BTreeMap<String, Period>, D::Error> {
     name::periods("loop", from)
 }
@@ -87,7 +123,10 @@ impl Gate for HeartbeatGate {
         "Has each standing loop reported in time?",
         &[SILENT, NEVER, FAILED, FUTURE, UNWATCHED],
     )
-    .details("A loop reports with `gate beat LOOP`. With no loop in the settings, the check is an error.")
+    .details(
+        "A loop reports with `gate beat LOOP`. With no loop in the settings, the check is an \
+        error.",
+    )
     .stateful();
 
     async fn check(
@@ -98,34 +137,16 @@ impl Gate for HeartbeatGate {
     ) -> Result<Outcome, GateError> {
         if config.loops.values().all(|every| every.is_off()) {
             return Err(GateError::Setting(
-                "no loop is watched; name one under [gates.heartbeat.loops], as in mailbox = \"1h\" \
-                 (a project's gate.toml then needs `gate trust`)"
+                "no loop is watched; name one under [gates.heartbeat.loops], as in mailbox = \
+                 \"1h\" (a project's gate.toml then needs `gate trust`)"
                     .to_owned(),
             ));
         }
-        let (lang, loops, mut findings) = (
-            cx.scope().lang,
-            loops::status(cx, config, 1).await?,
-            cx.findings(),
-        );
-        let columns = lang.pick(
-            ["Loop", "State", "Expected", "Last beat"],
-            ["Boucle", "État", "Attendue", "Dernier signal"],
-        );
-        let mut table = Table::new(
-            lang.pick("Loops", "Boucles"),
-            columns.map(|name| (name, Text)),
-        );
+
+        let lang = cx.scope().lang;
+        let loops = loops::status(cx, config, 1).await?;
+        let mut findings = cx.findings();
         for found in &loops {
-            table.rows.push(vec![
-                found.name.clone(),
-                found.state.label(lang).to_owned(),
-                found
-                    .every
-                    .map(|every| every.pace(lang))
-                    .unwrap_or_default(),
-                found.last_at.map(words::time).unwrap_or_default(),
-            ]);
             let rule = match found.state {
                 State::Ok => continue,
                 State::Never => &NEVER,
@@ -140,13 +161,36 @@ impl Gate for HeartbeatGate {
                 Finding::worded(rule, found.describe(cx.now(), lang), lang).identified_by(identity),
             );
         }
+
         let watched = loops.iter().filter(|found| found.every.is_some()).count();
         Ok(Outcome::from(findings)
             .summary("loops", json!(loops))
             .highlight(
-                lang.pick("Loops watched", "Boucles surveillées"),
+                say!(lang, "Loops watched", "Boucles surveillées"),
                 lang.number(watched),
             )
-            .table(table))
+            .table(table(&loops, lang)))
     }
+}
+
+fn table(loops: &[Loop], lang: Lang) -> Table {
+    let columns = [
+        Text::new("Loop", "Boucle"),
+        Text::new("State", "État"),
+        Text::new("Expected", "Attendue"),
+        Text::new("Last beat", "Dernier signal"),
+    ];
+    let mut table = display::table(Text::new("Loops", "Boucles"), columns, lang);
+    for found in loops {
+        table.rows.push(vec![
+            found.name.clone(),
+            found.state.label(lang).to_owned(),
+            found
+                .every
+                .map(|every| every.frequency(lang))
+                .unwrap_or_default(),
+            found.last_at.map(display::time).unwrap_or_default(),
+        ]);
+    }
+    table
 }

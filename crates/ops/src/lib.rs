@@ -3,6 +3,8 @@
 pub mod beat;
 mod degraded;
 pub mod digest;
+mod display;
+pub mod drill;
 pub mod duties;
 mod heartbeat;
 pub mod loops;
@@ -14,7 +16,6 @@ pub mod review;
 mod seek;
 mod state;
 mod week;
-mod words;
 
 pub use degraded::{DegradedModeConfig, DegradedModeGate, DegradedModeInput};
 pub use heartbeat::{HeartbeatConfig, HeartbeatGate};

@@ -7,12 +7,13 @@ use gate_core::{
     log::{Query, StoredEvent},
     say,
 };
+use gate_values::fold;
 use serde::Serialize;
 
 use crate::{
     HeartbeatConfig, Period, State,
     beat::{self, Beat, DeadLetters, Recorded, STREAM},
-    name, seek, words,
+    display, seek,
 };
 
 const MOST_RECENT: usize = 1000;
@@ -22,7 +23,7 @@ const MOST_RECENT: usize = 1000;
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Loop {
-    /// Its name.
+    /// In lower case.
     pub name: String,
     /// Where it stands.
     pub state: State,
@@ -38,62 +39,40 @@ pub struct Loop {
     pub recent: Vec<Recorded>,
 }
 
-/// The watched loops, and any other that has reported within a week, has failed or holds dead letters, by name. Each has
-/// up to `recent` beats (from 1 to 1,000). A loop that is set to `off` is left out.
+/// The watched loops, and any other that has reported within a week, has failed or holds dead
+/// letters, by name. Each has up to `recent` beats (from 1 to 1,000). A loop that is set to `off`
+/// is left out.
 pub async fn status(
     cx: &Context,
     config: &HeartbeatConfig,
     recent: usize,
 ) -> Result<Vec<Loop>, GateError> {
-    let mut names = BTreeSet::from_iter(config.loops.keys().map(|name| name::folded(name)));
+    let mut names: BTreeSet<String> = config
+        .loops
+        .keys()
+        .map(|name| fold::case_and_spacing(name))
+        .collect();
     for first in cx.read(Query::stream(STREAM).key(beat::FIRST)).await? {
         names.insert(recorded(first)?.beat.name);
     }
+
     let mut loops = Vec::new();
     for name in names {
-        let every = config
-            .loops
-            .iter()
-            .find(|(known, _)| name::folded(known) == name)
-            .map(|(_, every)| *every);
+        let every = config.period(&name);
         if every.is_some_and(Period::is_off) {
             continue;
         }
-        let beats = seek::last(cx, STREAM, &beat::key(&name), recent.clamp(1, MOST_RECENT)).await?;
-        let recent = beats
-            .into_iter()
-            .map(recorded)
-            .collect::<Result<Vec<_>, _>>()?;
-        let last_at = recent.last().map(|last| last.at);
-        let counted = seek::last(cx, STREAM, &beat::dead_letters_key(&name), 1)
-            .await?
-            .pop();
-        let dead_letters = counted
-            .map(recorded)
-            .transpose()?
-            .and_then(|counted| counted.beat.dead_letters);
-        let state = State::of(
-            every,
-            recent.last().map(|last| (last.at, last.beat.failed)),
-            cx.now(),
-        );
-        // Waiting mends nothing, so only a loop that left no trouble behind is forgotten.
-        let is_idle =
-            state == State::Unwatched && dead_letters.is_none_or(|letters| letters.count == 0);
-        if is_idle && last_at.is_none_or(|at| Period::WEEKLY.has_run_out(at, cx.now())) {
-            continue;
+        let found = Loop::read(cx, name, every, recent.clamp(1, MOST_RECENT)).await?;
+        if !found.is_retired(cx.now()) {
+            loops.push(found);
         }
-        loops.push(Loop {
-            state,
-            due_at: every.zip(last_at).and_then(|(every, at)| every.after(at)),
-            dead_letters,
-            name,
-            every,
-            last_at,
-            recent,
-        });
     }
     Ok(loops)
+}
+
+async fn last_beats(cx: &Context, key: &str, count: usize) -> Result<Vec<Recorded>, GateError> {
+    let events = seek::last(cx, STREAM, key, count).await?;
+    events.into_iter().map(recorded).collect()
 }
 
 pub(crate) fn recorded(stored: StoredEvent) -> Result<Recorded, GateError> {
@@ -104,32 +83,70 @@ pub(crate) fn recorded(stored: StoredEvent) -> Result<Recorded, GateError> {
 }
 
 impl Loop {
+    async fn read(
+        cx: &Context,
+        name: String,
+        every: Option<Period>,
+        recent: usize,
+    ) -> Result<Self, GateError> {
+        let recent = last_beats(cx, &beat::key(&name), recent).await?;
+        let last = recent.last().map(|last| (last.at, last.beat.failed));
+        let last_at = last.map(|(at, _)| at);
+        let last_count = last_beats(cx, &beat::dead_letters_key(&name), 1)
+            .await?
+            .pop();
+        Ok(Self {
+            name,
+            state: State::of(every, last, cx.now()),
+            every,
+            last_at,
+            due_at: every.zip(last_at).and_then(|(every, at)| every.after(at)),
+            dead_letters: last_count.and_then(|counted| counted.beat.dead_letters),
+            recent,
+        })
+    }
+
+    /// Not watched, and silent for a week. Waiting mends nothing, so a loop that failed or left
+    /// dead letters is never retired.
+    fn is_retired(&self, now: Timestamp) -> bool {
+        self.state == State::Unwatched
+            && self.dead_letters.is_none_or(|letters| letters.count == 0)
+            && self
+                .last_at
+                .is_none_or(|at| Period::WEEKLY.has_run_out(at, now))
+    }
+
     /// Its state, in a sentence.
     pub(crate) fn describe(&self, now: Timestamp, lang: Lang) -> String {
-        let (name, pace) = (
-            &self.name,
-            self.every.map(|every| every.pace(lang)).unwrap_or_default(),
-        );
+        let name = &self.name;
+        let frequency = self
+            .every
+            .map(|every| every.frequency(lang))
+            .unwrap_or_default();
         let Some(last) = self.recent.last() else {
             return say!(
                 lang,
-                "the loop `{name}` has never reported, and is expected {pace}",
-                "la boucle `{name}` n'a jamais donné signe de vie ; elle est attendue {pace}"
+                "the loop `{name}` has never reported, and is expected {frequency}",
+                "la boucle `{name}` n'a jamais donné signe de vie ; elle est attendue {frequency}"
             );
         };
-        let (at, age) = (words::time(last.at), words::since(last.at, now, lang));
-        let why = words::because(last.beat.note.as_deref(), lang);
+
+        let at = display::time(last.at);
+        let age = display::since(last.at, now, lang);
+        let why = display::because(last.beat.note.as_deref(), lang);
         match self.state {
             State::Late => say!(
                 lang,
-                "the loop `{name}` has been silent for {age}, since {at}, and is expected {pace}",
-                "la boucle `{name}` est muette depuis {age} ({at}) ; elle est attendue {pace}"
+                "the loop `{name}` has been silent for {age}, since {at}, and is expected \
+                 {frequency}",
+                "la boucle `{name}` est muette depuis {age} ({at}) ; elle est attendue {frequency}"
             ),
             State::Failed if self.every.is_none() => say!(
                 lang,
-                "the loop `{name}` failed on {at}{why} (if it is retired, set it to \"off\" under [gates.heartbeat.loops])",
-                "la boucle `{name}` a échoué le {at}{why} (si elle est retirée, mettez-la à \"off\" sous \
-                 [gates.heartbeat.loops])"
+                "the loop `{name}` failed on {at}{why} (if it is retired, set it to \"off\" under \
+                 [gates.heartbeat.loops])",
+                "la boucle `{name}` a échoué le {at}{why} (si elle est retirée, mettez-la à \
+                 \"off\" sous [gates.heartbeat.loops])"
             ),
             State::Failed => {
                 say!(
@@ -146,7 +163,8 @@ impl Loop {
             State::Unwatched => say!(
                 lang,
                 "the loop `{name}` reports, but is not watched: its silence would go unseen",
-                "la boucle `{name}` donne signe de vie sans être surveillée : son silence passerait inaperçu"
+                "la boucle `{name}` donne signe de vie sans être surveillée : son silence \
+                 passerait inaperçu"
             ),
             State::Ok | State::Never => {
                 say!(

@@ -30,11 +30,13 @@ impl FromStr for Money {
 
     /// A lone point marks decimals, since a model's cost is often `0.125`.
     fn from_str(text: &str) -> Result<Self, GateError> {
-        let amount = Amount::plain(text.trim().as_bytes(), DecimalMark::Point)
-            .map_or_else(|| Amount::read(text, None), Ok);
-        amount
-            .map(Self)
-            .map_err(|error| GateError::Input(error.to_string()))
+        if let Some(amount) = Amount::plain(text.trim().as_bytes(), DecimalMark::Point) {
+            return Ok(Self(amount));
+        }
+        match Amount::read(text, None) {
+            Ok(amount) => Ok(Self(amount)),
+            Err(error) => Err(GateError::Input(error.to_string())),
+        }
     }
 }
 

@@ -1,8 +1,10 @@
+//! The names of loops, duties and atoms.
+
 use std::collections::BTreeMap;
 
 use gate_core::GateError;
+use gate_values::fold;
 use serde::{Deserialize, Deserializer, de};
-use unicode_normalization::UnicodeNormalization;
 
 use crate::Period;
 
@@ -19,30 +21,20 @@ pub(crate) fn checked<'a>(what: &str, name: &'a str) -> Result<&'a str, GateErro
     Err(GateError::Input(format!("the {what}'s name {fault}")))
 }
 
-/// Text without what a reader would not count as a difference: letter case, spacing, the form of an accent.
-pub(crate) fn folded(text: &str) -> String {
-    Vec::from_iter(text.split_whitespace())
-        .join(" ")
-        .to_lowercase()
-        .replace('’', "'")
-        .nfc()
-        .collect()
+/// The name under which a loop or a duty is stored: ` Bank  Feed` gives `bank feed`.
+pub(crate) fn normalized(what: &str, name: &str) -> Result<String, GateError> {
+    checked(what, name).map(fold::case_and_spacing)
 }
 
-/// A table of periods in settings, by folded name.
+/// A table of periods in settings, by normalized name.
 pub(crate) fn periods<'de, D: Deserializer<'de>>(
     what: &str,
     from: D,
 ) -> Result<BTreeMap<String, Period>, D::Error> {
     let mut periods = BTreeMap::new();
     for (name, period) in BTreeMap::<String, Period>::deserialize(from)? {
-        if periods
-            .insert(
-                folded(checked(what, &name).map_err(de::Error::custom)?),
-                period,
-            )
-            .is_some()
-        {
+        let key = normalized(what, &name).map_err(de::Error::custom)?;
+        if periods.insert(key, period).is_some() {
             return Err(de::Error::custom(format!(
                 "the {what} `{name}` is named twice"
             )));

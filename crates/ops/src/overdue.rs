@@ -1,24 +1,34 @@
+//! The `overdue` gate.
+
 use std::collections::BTreeMap;
 
 use gate_core::{
-    About, ColumnKind::Text, Context, Finding, Gate, GateError, NoEvent, Outcome, Rule, Table,
-    async_trait,
+    About, Context, Finding, Gate, GateError, Lang, NoEvent, Outcome, Rule, Table, Text,
+    async_trait, did_you_mean,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::json;
 
-use crate::{NoInput, Period, State, duties, name, words};
+use crate::{
+    NoInput, Period, State, display,
+    duties::{self, Duty},
+    name,
+};
 
-const HOW: [&str; 2] = [
-    "Run `gate drill run NAME WORKFLOW.toml`; for `fec` and `reconcile`, run that gate with a `--session`.",
-    "Lancez `gate drill run NOM WORKFLOW.toml` ; pour `fec` et `reconcile`, lancez ce contrôle avec `--session`.",
-];
-const LATE: Rule = Rule::error("overdue/late", "A duty is overdue", HOW[0])
-    .french("Un contrôle est en retard", HOW[1])
+const DUTIES: Text = Text::new("Duties", "Contrôles");
+const HOW: Text = Text::new(
+    "Run `gate drill run NAME WORKFLOW.toml`; for `fec` and `reconcile`, run that gate with a \
+     `--session`.",
+    "Lancez `gate drill run NOM WORKFLOW.toml` ; pour `fec` et `reconcile`, lancez ce contrôle \
+     avec `--session`.",
+);
+
+const LATE: Rule = Rule::error("overdue/late", "A duty is overdue", HOW.get(Lang::En))
+    .french("Un contrôle est en retard", HOW.get(Lang::Fr))
     .details("More than its period has passed since it was last done.");
-const NEVER: Rule = Rule::error("overdue/never", "A duty was never done", HOW[0])
-    .french("Un contrôle n'a jamais été fait", HOW[1]);
+const NEVER: Rule = Rule::error("overdue/never", "A duty was never done", HOW.get(Lang::En))
+    .french("Un contrôle n'a jamais été fait", HOW.get(Lang::Fr));
 const FAILED: Rule = Rule::error(
     "overdue/failed",
     "A duty has failed",
@@ -46,7 +56,8 @@ pub struct OverdueGate;
 #[serde(default)]
 #[non_exhaustive]
 pub struct OverdueConfig {
-    /// How often each duty must be done, as in duties.restore = "weekly", or "off". These add to the defaults.
+    /// How often each duty must be done, as in duties.restore = "weekly", or "off". These add to
+    /// the defaults.
     #[serde(deserialize_with = "over_defaults")]
     pub duties: BTreeMap<String, Period>,
 }
@@ -65,12 +76,24 @@ impl Default for OverdueConfig {
     }
 }
 
+impl OverdueConfig {
+    /// A warning for whoever runs a drill under a name that these settings lack.
+    pub fn unwatched_warning(&self, drill: &str) -> Option<String> {
+        if self.duties.contains_key(drill) {
+            return None;
+        }
+        let hint = did_you_mean(drill, self.duties.keys().map(String::as_str));
+        Some(format!(
+            "`{drill}` is not under [gates.overdue.duties], so nothing will watch its result; \
+             {hint}"
+        ))
+    }
+}
+
 fn over_defaults<'de, D: Deserializer<'de>>(from: D) -> Result<BTreeMap<String, Period>, D::Error> {
-    Ok(OverdueConfig::default()
-        .duties
-        .into_iter()
-        .chain(name::periods("duty", from)?)
-        .collect())
+    let mut duties = OverdueConfig::default().duties;
+    duties.extend(name::periods("duty", from)?);
+    Ok(duties)
 }
 
 #[async_trait]
@@ -85,9 +108,11 @@ impl Gate for OverdueGate {
         "Were the drills, the reconciliation and the FEC done in time?",
         &[LATE, NEVER, FAILED, FUTURE],
     )
-    .details("A period runs from the last result. A check made inside a drill is of a sandbox, and does not count. \
-         `append-only`, `blockedlog` and `numbering` can be given a period too. With every duty switched off, the check is \
-         an error.")
+    .details(
+        "A period runs from the last result. A check made inside a drill is of a sandbox, and \
+        does not count. `append-only`, `blockedlog` and `numbering` can be given a period too. \
+        With every duty switched off, the check is an error.",
+    )
     .stateful();
 
     async fn check(
@@ -96,33 +121,16 @@ impl Gate for OverdueGate {
         config: &OverdueConfig,
         cx: &Context,
     ) -> Result<Outcome, GateError> {
-        let (lang, duties, mut findings) = (
-            cx.scope().lang,
-            duties::status(cx, config).await?,
-            cx.findings(),
-        );
+        let duties = duties::status(cx, config).await?;
         if duties.is_empty() {
             return Err(GateError::Setting(
                 "every duty is switched off, so there is nothing to check".to_owned(),
             ));
         }
-        let columns = lang.pick(
-            ["Duty", "State", "Last done", "Due"],
-            ["Contrôle", "État", "Fait le", "Échéance"],
-        );
-        let mut table = Table::new(
-            lang.pick("Duties", "Contrôles"),
-            columns.map(|name| (name, Text)),
-        );
+
+        let lang = cx.scope().lang;
+        let mut findings = cx.findings();
         for duty in &duties {
-            let [last, due] =
-                [duty.last_at, duty.due_at].map(|at| at.map(words::time).unwrap_or_default());
-            table.rows.push(vec![
-                duty.name.clone(),
-                duty.state.label(lang).to_owned(),
-                last,
-                due,
-            ]);
             let rule = match duty.state {
                 State::Ok | State::Unwatched => continue,
                 State::Never => &NEVER,
@@ -137,7 +145,26 @@ impl Gate for OverdueGate {
         }
         Ok(Outcome::from(findings)
             .summary("duties", json!(duties))
-            .highlight(lang.pick("Duties", "Contrôles"), lang.number(duties.len()))
-            .table(table))
+            .highlight(DUTIES.get(lang), lang.number(duties.len()))
+            .table(table(&duties, lang)))
     }
+}
+
+fn table(duties: &[Duty], lang: Lang) -> Table {
+    let columns = [
+        Text::new("Duty", "Contrôle"),
+        Text::new("State", "État"),
+        Text::new("Last done", "Fait le"),
+        Text::new("Due", "Échéance"),
+    ];
+    let mut table = display::table(DUTIES, columns, lang);
+    for duty in duties {
+        table.rows.push(vec![
+            duty.name.clone(),
+            duty.state.label(lang).to_owned(),
+            duty.last_at.map(display::time).unwrap_or_default(),
+            duty.due_at.map(display::time).unwrap_or_default(),
+        ]);
+    }
+    table
 }

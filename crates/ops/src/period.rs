@@ -1,6 +1,6 @@
 use std::{borrow::Cow, fmt, str::FromStr, time::Duration};
 
-use gate_core::{GateError, Lang, Timestamp, say};
+use gate_core::{GateError, Lang, Text, Timestamp, say};
 use jiff::{ToSpan, tz::TimeZone};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
@@ -8,17 +8,28 @@ use serde_json::Value;
 
 const DAY: u64 = 86_400;
 const LONGEST: Duration = Duration::from_secs(3660 * DAY);
-const NAMED: [(&str, &str, Length); 7] = [
-    ("off", "jamais", Length::Off),
-    ("hourly", "heure", Length::Fixed(Duration::from_secs(3600))),
-    ("daily", "jour", Period::DAILY.0),
-    ("weekly", "semaine", Period::WEEKLY.0),
-    ("monthly", "mois", Period::MONTHLY.0),
-    ("quarterly", "trimestre", Period::QUARTERLY.0),
-    ("yearly", "an", Length::Months(12)),
+/// The periods that have a name. Settings use the English one.
+const NAMED: [(Text, Length); 7] = [
+    (Text::new("off", "jamais"), Length::Off),
+    (
+        Text::new("hourly", "une fois par heure"),
+        Length::Fixed(Duration::from_secs(3600)),
+    ),
+    (Text::new("daily", "une fois par jour"), Period::DAILY.0),
+    (
+        Text::new("weekly", "une fois par semaine"),
+        Period::WEEKLY.0,
+    ),
+    (Text::new("monthly", "une fois par mois"), Period::MONTHLY.0),
+    (
+        Text::new("quarterly", "une fois par trimestre"),
+        Period::QUARTERLY.0,
+    ),
+    (Text::new("yearly", "une fois par an"), Length::Months(12)),
 ];
 
-/// How long something may wait: a duration such as `90m`, a word from `hourly` to `yearly`, or `off`.
+/// How long something may wait: a duration such as `90m`, a word from `hourly` to `yearly`, or
+/// `off`.
 ///
 /// Months are those of the calendar, in UTC: a month after 31 January is the last day of February.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -46,14 +57,11 @@ impl Period {
         match self.0 {
             Length::Off => None,
             Length::Fixed(length) => start.checked_add(length).ok(),
-            Length::Months(months) => TimeZone::UTC
-                .to_timestamp(
-                    TimeZone::UTC
-                        .to_datetime(start)
-                        .checked_add(months.months())
-                        .ok()?,
-                )
-                .ok(),
+            Length::Months(months) => {
+                let start = TimeZone::UTC.to_datetime(start);
+                let end = start.checked_add(months.months()).ok()?;
+                TimeZone::UTC.to_timestamp(end).ok()
+            }
         }
     }
 
@@ -61,17 +69,17 @@ impl Period {
         self.after(start).is_some_and(|end| now > end)
     }
 
-    /// As in "it is expected once a month".
-    pub(crate) fn pace(self, lang: Lang) -> String {
-        match self.named() {
-            Some((english, french, Length::Off)) => lang.pick(english, french).to_owned(),
-            Some((english, french, _)) => say!(lang, "{english}", "une fois par {french}"),
+    /// What follows "it is expected": `monthly`, or `every 90m`.
+    pub(crate) fn frequency(self, lang: Lang) -> String {
+        match self.name() {
+            Some(name) => name.get(lang).to_owned(),
             None => say!(lang, "every {self}", "à intervalles de {self}"),
         }
     }
 
-    fn named(self) -> Option<(&'static str, &'static str, Length)> {
-        NAMED.into_iter().find(|(.., length)| *length == self.0)
+    fn name(self) -> Option<Text> {
+        let (name, _) = NAMED.into_iter().find(|(_, length)| *length == self.0)?;
+        Some(name)
     }
 }
 
@@ -79,11 +87,10 @@ impl FromStr for Period {
     type Err = GateError;
 
     fn from_str(text: &str) -> Result<Self, GateError> {
-        if let Some((.., length)) = NAMED
-            .iter()
-            .find(|(word, ..)| text.trim().eq_ignore_ascii_case(word))
-        {
-            return Ok(Self(*length));
+        for (name, length) in NAMED {
+            if text.trim().eq_ignore_ascii_case(name.get(Lang::En)) {
+                return Ok(Self(length));
+            }
         }
         match gate_values::read_duration(text) {
             Ok(length) if (Duration::from_secs(1)..=LONGEST).contains(&length) => {
@@ -101,15 +108,22 @@ impl FromStr for Period {
 }
 
 impl fmt::Display for Period {
+    /// By its name, else in the largest unit that is exact: `daily`, `36h`, `90m`.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (None, Length::Fixed(length)) = (self.named(), self.0) else {
-            return f.write_str(self.named().map_or("", |(word, ..)| word));
+        if let Some(name) = self.name() {
+            return f.write_str(name.get(Lang::En));
+        }
+        // Every other kind of length has a name.
+        let Length::Fixed(length) = self.0 else {
+            return Ok(());
         };
-        let mut units = [(DAY, 'd'), (3600, 'h'), (60, 'm')].into_iter();
-        let (size, unit) = units
-            .find(|(size, _)| length.as_secs().is_multiple_of(*size))
-            .unwrap_or((1, 's'));
-        write!(f, "{}{unit}", length.as_secs() / size)
+        let seconds = length.as_secs();
+        for (size, unit) in [(DAY, 'd'), (3600, 'h'), (60, 'm')] {
+            if seconds.is_multiple_of(size) {
+                return write!(f, "{}{unit}", seconds / size);
+            }
+        }
+        write!(f, "{seconds}s")
     }
 }
 

@@ -9,6 +9,7 @@ const PAGE: usize = 2000;
 
 /// The `seq` of the stream's last event, as this context sees it.
 pub(crate) async fn head(cx: &Context, stream: &str) -> Result<u64, GateError> {
+    // Any read leaves the stream's position in the trace.
     cx.read(Query::stream(stream).limit(0)).await?;
     Ok(cx
         .trace()
@@ -25,20 +26,19 @@ pub(crate) async fn last(
     key: &str,
     count: usize,
 ) -> Result<Vec<StoredEvent>, GateError> {
-    let (mut low, mut high, mut after) = (0, head(cx, stream).await?, 0);
+    let mut low = 0;
+    let mut high = head(cx, stream).await?;
+    let mut after = 0;
     loop {
-        let found = cx
-            .read(
-                Query::stream(stream)
-                    .key(key)
-                    .after(after)
-                    .limit(count.saturating_add(1)),
-            )
-            .await?;
-        match found.len() {
-            length if length > count => low = found.first().map_or(after, |first| first.seq),
-            length if length == count || after == 0 || low >= high => return Ok(found),
-            _ => high = after,
+        // One more than is wanted shows whether `after` is too early.
+        let query = Query::stream(stream).key(key).after(after);
+        let found = cx.read(query.limit(count.saturating_add(1))).await?;
+        if found.len() > count {
+            low = found.first().map_or(after, |first| first.seq);
+        } else if found.len() == count || after == 0 || low >= high {
+            return Ok(found);
+        } else {
+            high = after;
         }
         after = low.midpoint(high);
     }
@@ -50,16 +50,17 @@ pub(crate) async fn before_recent(
     stream: &str,
     is_old: impl Fn(Timestamp) -> bool,
 ) -> Result<u64, GateError> {
-    let (mut low, mut high) = (0, head(cx, stream).await?);
+    let mut low = 0;
+    let mut high = head(cx, stream).await?;
     while low < high {
         let middle = low.midpoint(high);
-        match cx
+        let next = cx
             .read(Query::stream(stream).after(middle).limit(1))
-            .await?
-            .first()
-        {
-            Some(next) if is_old(next.at) => low = middle + 1,
-            _ => high = middle,
+            .await?;
+        if next.first().is_some_and(|next| is_old(next.at)) {
+            low = middle + 1;
+        } else {
+            high = middle;
         }
     }
     Ok(low)
@@ -77,7 +78,9 @@ pub(crate) async fn each(
             .last()
             .filter(|_| page.len() == PAGE)
             .map(|last| last.seq);
-        page.into_iter().try_for_each(&mut visit)?;
+        for stored in page {
+            visit(stored)?;
+        }
         match next {
             Some(seq) => query = query.after(seq),
             None => return Ok(()),

@@ -1,4 +1,4 @@
-use gate_core::{Lang, Timestamp};
+use gate_core::{Lang, Text, Timestamp};
 use jiff::SignedDuration;
 use serde::Serialize;
 
@@ -50,13 +50,14 @@ impl State {
 
     /// In a word or two.
     pub fn label(self, lang: Lang) -> &'static str {
-        match self {
-            Self::Ok => "ok",
-            Self::Never => lang.pick("never", "jamais"),
-            Self::Late => lang.pick("late", "en retard"),
-            Self::Failed => lang.pick("failed", "en échec"),
-            Self::Future => lang.pick("in the future", "dans le futur"),
-            Self::Unwatched => lang.pick("not watched", "sans surveillance"),
-        }
+        let label = match self {
+            Self::Ok => Text::new("ok", "ok"),
+            Self::Never => Text::new("never", "jamais"),
+            Self::Late => Text::new("late", "en retard"),
+            Self::Failed => Text::new("failed", "en échec"),
+            Self::Future => Text::new("in the future", "dans le futur"),
+            Self::Unwatched => Text::new("not watched", "sans surveillance"),
+        };
+        label.get(lang)
     }
 }

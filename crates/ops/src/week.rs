@@ -8,7 +8,11 @@ use jiff::{
 };
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-/// An ISO week, from Monday to Sunday in UTC, written `2026-W09`. It is also read from any of its dates.
+/// An earlier week, once written, could not be read again.
+const FIRST_YEAR: i16 = 1970;
+
+/// An ISO week, from Monday to Sunday in UTC, written `2026-W09`. It is also read from any of its
+/// dates.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Week {
     monday: Date,
@@ -18,6 +22,16 @@ impl Week {
     /// The week that holds an instant.
     pub fn of(at: Timestamp) -> Self {
         Self::of_date(TimeZone::UTC.to_datetime(at).date())
+    }
+
+    /// The week that a person asks to review: `this`, or one that parses. By default, the last that
+    /// is over.
+    pub fn to_review(asked: Option<&str>, now: Timestamp) -> Result<Self, GateError> {
+        match asked {
+            None => Ok(Self::of(now).previous()),
+            Some(word) if word.eq_ignore_ascii_case("this") => Ok(Self::of(now)),
+            Some(week) => week.parse(),
+        }
     }
 
     /// The week before.
@@ -53,29 +67,27 @@ impl FromStr for Week {
     type Err = GateError;
 
     fn from_str(text: &str) -> Result<Self, GateError> {
-        let upper = text.trim().to_ascii_uppercase();
-        let numbered = upper.split_once(['W', 'S']).and_then(|(year, week)| {
-            Some((
-                year.trim_end_matches(['-', ' ']).parse::<i16>().ok()?,
-                week.parse::<i8>().ok()?,
-            ))
-        });
-        let date = match numbered {
-            Some((year @ 1970.., week)) => ISOWeekDate::new(year, week, Weekday::Monday)
-                .map(ISOWeekDate::date)
-                .map_err(|_| format!("{year} has no week {week}")),
-            _ => gate_values::read_date(text, None)
-                .ok()
-                // An earlier week, once written, could not be read again.
-                .filter(|date| date.iso_week_date().year() >= 1970)
-                .ok_or_else(|| {
-                    format!(
-                        "`{text}` is not a week; write it as 2026-W09, or give a date as 2026-02-25"
-                    )
-                }),
-        };
-        date.map(Self::of_date).map_err(GateError::Input)
+        if let Some((year @ FIRST_YEAR.., week)) = year_and_week(text) {
+            return match ISOWeekDate::new(year, week, Weekday::Monday) {
+                Ok(monday) => Ok(Self::of_date(monday.date())),
+                Err(_) => Err(GateError::Input(format!("{year} has no week {week}"))),
+            };
+        }
+        match gate_values::read_date(text, None) {
+            Ok(date) if date.iso_week_date().year() >= FIRST_YEAR => Ok(Self::of_date(date)),
+            _ => Err(GateError::Input(format!(
+                "`{text}` is not a week; write it as 2026-W09, or give a date as 2026-02-25"
+            ))),
+        }
     }
+}
+
+/// `2026-W09`, `2026w9` and the French `2026 S9` all give 2026 and 9.
+fn year_and_week(text: &str) -> Option<(i16, i8)> {
+    let (year, week) = text.trim().split_once(['W', 'w', 'S', 's'])?;
+    let year = year.trim_end_matches(['-', ' ']).parse().ok()?;
+    let week = week.parse().ok()?;
+    Some((year, week))
 }
 
 impl fmt::Display for Week {

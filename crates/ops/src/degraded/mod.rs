@@ -1,23 +1,32 @@
+//! The `degraded-mode` gate.
+
 mod table;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use gate_core::{
-    About, Artifact, ColumnKind::Text, Context, Finding, Gate, GateError, NoEvent, Outcome, Rule,
-    Table, async_trait, did_you_mean, say,
+    About, Artifact, Context, Finding, Gate, GateError, Lang, NoEvent, Outcome, Rule, Table, Text,
+    async_trait, did_you_mean, say,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use table::{Case, gist};
+use crate::display;
+use table::{Case, comparable};
 
 const DIFFERS: Rule = Rule::error(
     "degraded-mode/differs",
     "A function did not behave as expected",
     "Mend the fallback, or correct the table if the behaviour is the one you want.",
 )
-.french("Une fonction ne s'est pas comportée comme prévu", "Réparez le repli, ou corrigez le tableau.")
-.details("The texts are compared without regard to letter case, spacing or a final full stop. Every observation of a row must match.");
+.french(
+    "Une fonction ne s'est pas comportée comme prévu",
+    "Réparez le repli, ou corrigez le tableau.",
+)
+.details(
+    "The texts are compared without regard to letter case, spacing or a final full stop. \
+    Every observation of a row must match.",
+);
 const NOT_EXERCISED: Rule = Rule::error(
     "degraded-mode/not-exercised",
     "A row was not exercised",
@@ -76,13 +85,14 @@ impl Gate for DegradedModeGate {
 
     const ABOUT: About = About::new(
         "degraded-mode",
-        1,
+        2,
         "With a tier down, did each function behave as the table says?",
         &[DIFFERS, NOT_EXERCISED, UNLISTED],
     )
     .details(
-        "The columns may also be named in French: `niveau`, `fonction`, `attendu`, `observé`. A blank tier repeats the \
-         one above. One file with all four columns can serve as both inputs. Each file holds at most 8 MiB.",
+        "The columns may also be named in French: `niveau`, `fonction`, `attendu`, `observé`. A \
+         blank tier repeats the one above. One file with all four columns can serve as both \
+         inputs. Each file holds at most 8 MiB, and a CSV file is in UTF-8.",
     )
     .request_settings(&["tiers"]);
 
@@ -93,29 +103,58 @@ impl Gate for DegradedModeGate {
         cx: &Context,
     ) -> Result<Outcome, GateError> {
         let config = config.clone();
-        cx.blocking(move |cx| {
-            let expected = table::read(&input.expected, table::EXPECTED)?;
-            if expected.is_empty() {
-                return Err(GateError::Input(format!(
-                    "{} has no row to check",
-                    input.expected.name()
-                )));
-            }
-            compare(
-                &expected,
-                &table::read(&input.observed, table::OBSERVED)?,
-                &required(&expected, &config)?,
-                cx,
-            )
-        })
-        .await
+        cx.blocking(move |cx| judge(&input, &config, cx)).await
     }
 }
 
+fn judge(
+    input: &DegradedModeInput,
+    config: &DegradedModeConfig,
+    cx: &Context,
+) -> Result<Outcome, GateError> {
+    let expected = table::read(&input.expected, &table::EXPECTED)?;
+    if expected.is_empty() {
+        return Err(GateError::Input(format!(
+            "{} has no row to check",
+            input.expected.name()
+        )));
+    }
+    let observed = table::read(&input.observed, &table::OBSERVED)?;
+    let required = required_tiers(&expected, config)?;
+    validate(&expected)?;
+    Ok(compare(&expected, &observed, &required, cx))
+}
+
+fn validate(expected: &[Case]) -> Result<(), GateError> {
+    let mut listed = BTreeSet::new();
+    for case in expected {
+        let Case {
+            tier,
+            function,
+            place,
+            ..
+        } = case;
+        if case.behaviour.is_empty() {
+            return Err(GateError::Input(format!(
+                "{place}: no behaviour is expected of `{function}`"
+            )));
+        }
+        if !listed.insert(case.key()) {
+            return Err(GateError::Input(format!(
+                "{place}: `{function}` is listed twice for `{tier}`"
+            )));
+        }
+    }
+    Ok(())
+}
+
 /// The tiers whose rows must all be exercised.
-fn required(expected: &[Case], config: &DegradedModeConfig) -> Result<BTreeSet<String>, GateError> {
-    let known = BTreeSet::from_iter(expected.iter().map(|case| gist(&case.tier)));
-    let named = BTreeSet::from_iter(config.tiers.iter().map(|tier| gist(tier)));
+fn required_tiers(
+    expected: &[Case],
+    config: &DegradedModeConfig,
+) -> Result<BTreeSet<String>, GateError> {
+    let known = BTreeSet::from_iter(expected.iter().map(|case| comparable(&case.tier)));
+    let named = BTreeSet::from_iter(config.tiers.iter().map(|tier| comparable(tier)));
     if let Some(tier) = named.difference(&known).next() {
         let hint = did_you_mean(tier, known.iter().map(String::as_str));
         return Err(GateError::Setting(format!(
@@ -130,113 +169,108 @@ fn compare(
     observed: &[Case],
     required: &BTreeSet<String>,
     cx: &Context,
-) -> Result<Outcome, GateError> {
-    let (lang, mut findings) = (cx.scope().lang, cx.findings());
-    let mut seen = BTreeMap::<_, Vec<&Case>>::new();
-    observed
-        .iter()
-        .filter(|case| !case.behaviour.is_empty())
-        .for_each(|case| seen.entry(case.key()).or_default().push(case));
-    let columns = lang.pick(
-        ["Tier", "Function", "Expected", "Observed"],
-        ["Niveau", "Fonction", "Attendu", "Observé"],
-    );
-    let mut table = Table::new(
-        lang.pick("Degraded modes", "Modes dégradés"),
-        columns.map(|name| (name, Text)),
-    );
-    let (mut listed, mut exercised, mut held) = (BTreeSet::new(), 0, 0);
-    for case @ Case {
-        tier,
-        function,
-        behaviour,
-        place,
-    } in expected
-    {
-        if behaviour.is_empty() {
-            return Err(GateError::Input(format!(
-                "{place}: no behaviour is expected of `{function}`"
-            )));
+) -> Outcome {
+    let mut observations = BTreeMap::<_, Vec<&Case>>::new();
+    for case in observed {
+        if !case.behaviour.is_empty() {
+            observations.entry(case.key()).or_default().push(case);
         }
-        if !listed.insert(case.key()) {
-            return Err(GateError::Input(format!(
-                "{place}: `{function}` is listed twice for `{tier}`"
-            )));
+    }
+
+    let lang = cx.scope().lang;
+    let mut findings = cx.findings();
+    let mut table = empty_table(lang);
+    let mut exercised = 0_usize;
+    let mut held = 0_usize;
+    for case in expected {
+        let (right, wrong): (Vec<&Case>, Vec<&Case>) = observations
+            .remove(&case.key())
+            .unwrap_or_default()
+            .into_iter()
+            .partition(|tried| comparable(&tried.behaviour) == comparable(&case.behaviour));
+        for tried in &wrong {
+            findings.push(differs(case, tried, lang));
         }
-        let tries = seen.remove(&case.key()).unwrap_or_default();
-        if tries.is_empty() && required.contains(&gist(tier)) {
-            let message = say!(
-                lang,
-                "`{function}` was not tried with `{tier}` down",
-                "`{function}` n'a pas été essayée sans `{tier}`"
-            );
-            findings.push(
-                Finding::worded(&NOT_EXERCISED, message, lang)
-                    .at(place.clone())
-                    .identified_by(case.identity()),
-            );
+
+        let shown = wrong.first().or(right.first());
+        if shown.is_some() {
+            exercised += 1;
+            held += usize::from(wrong.is_empty());
+        } else if required.contains(&comparable(&case.tier)) {
+            findings.push(not_exercised(case, lang));
         }
-        let wrong = Vec::from_iter(
-            tries
-                .iter()
-                .filter(|tried| gist(&tried.behaviour) != gist(behaviour)),
-        );
-        for tried @ Case {
-            behaviour: did,
-            place,
-            ..
-        } in &wrong
-        {
-            let message = say!(
-                lang,
-                "with `{tier}` down, `{function}` gave \"{did}\", and the table says \"{behaviour}\"",
-                "sans `{tier}`, `{function}` a donné « {did} », et le tableau prévoit « {behaviour} »"
-            );
-            findings.push(
-                Finding::worded(&DIFFERS, message, lang)
-                    .at(place.clone())
-                    .identified_by(tried.identity()),
-            );
-        }
-        exercised += usize::from(!tries.is_empty());
-        held += usize::from(!tries.is_empty() && wrong.is_empty());
-        let shown = wrong
-            .first()
-            .copied()
-            .or(tries.first())
-            .map(|tried| tried.behaviour.clone());
         table.rows.push(vec![
-            tier.clone(),
-            function.clone(),
-            behaviour.clone(),
-            shown.unwrap_or_default(),
+            case.tier.clone(),
+            case.function.clone(),
+            case.behaviour.clone(),
+            shown
+                .map(|tried| tried.behaviour.clone())
+                .unwrap_or_default(),
         ]);
     }
-    for tried @ Case {
-        tier,
-        function,
-        place,
-        ..
-    } in seen.into_values().flatten()
-    {
-        let message = say!(
-            lang,
-            "the table has no row for `{function}` with `{tier}` down",
-            "le tableau ne prévoit rien pour `{function}` sans `{tier}`"
-        );
-        findings.push(
-            Finding::worded(&UNLISTED, message, lang)
-                .at(place.clone())
-                .identified_by(tried.identity()),
-        );
+    for tried in observations.into_values().flatten() {
+        findings.push(unlisted(tried, lang));
     }
-    Ok(Outcome::from(findings)
+
+    Outcome::from(findings)
         .summary("rows", expected.len())
         .summary("exercised", exercised)
         .summary("held", held)
         .highlight(
-            lang.pick("Rows that held", "Lignes vérifiées"),
+            say!(lang, "Rows that held", "Lignes vérifiées"),
             format!("{held} / {}", expected.len()),
         )
-        .table(table))
+        .table(table)
+}
+
+fn empty_table(lang: Lang) -> Table {
+    let columns = [
+        Text::new("Tier", "Niveau"),
+        Text::new("Function", "Fonction"),
+        Text::new("Expected", "Attendu"),
+        Text::new("Observed", "Observé"),
+    ];
+    display::table(Text::new("Degraded modes", "Modes dégradés"), columns, lang)
+}
+
+fn differs(expected: &Case, tried: &Case, lang: Lang) -> Finding {
+    let Case {
+        tier,
+        function,
+        behaviour,
+        ..
+    } = expected;
+    let did = &tried.behaviour;
+    let message = say!(
+        lang,
+        "with `{tier}` down, `{function}` gave \"{did}\", and the table says \"{behaviour}\"",
+        "sans `{tier}`, `{function}` a donné « {did} », et le tableau prévoit « {behaviour} »"
+    );
+    finding(&DIFFERS, message, tried, lang)
+}
+
+fn not_exercised(expected: &Case, lang: Lang) -> Finding {
+    let Case { tier, function, .. } = expected;
+    let message = say!(
+        lang,
+        "`{function}` was not tried with `{tier}` down",
+        "`{function}` n'a pas été essayée sans `{tier}`"
+    );
+    finding(&NOT_EXERCISED, message, expected, lang)
+}
+
+fn unlisted(tried: &Case, lang: Lang) -> Finding {
+    let Case { tier, function, .. } = tried;
+    let message = say!(
+        lang,
+        "the table has no row for `{function}` with `{tier}` down",
+        "le tableau ne prévoit rien pour `{function}` sans `{tier}`"
+    );
+    finding(&UNLISTED, message, tried, lang)
+}
+
+fn finding(rule: &Rule, message: String, case: &Case, lang: Lang) -> Finding {
+    Finding::worded(rule, message, lang)
+        .at(case.place.clone())
+        .identified_by(case.identity())
 }

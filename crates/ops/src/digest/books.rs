@@ -2,65 +2,67 @@
 
 use std::collections::BTreeSet;
 
-use gate_core::{Context, GateError, say};
-use gate_events::duties::{BOOK_CHECKS, Performed};
+use gate_core::{Context, GateError, Lang, say};
+use gate_events::duties::BOOK_CHECKS;
 
 use super::Problem;
 use crate::{
-    OverdueConfig,
+    OverdueConfig, display,
     duties::{self, Done},
-    words,
 };
 
-/// Each failure after a position, even if a later check passed, and each gate's last result if that failed.
+/// Each failure after a position, even if a later check passed, and each gate's last result if that
+/// failed.
 pub(super) async fn failures(
     cx: &Context,
     after: u64,
     config: &OverdueConfig,
 ) -> Result<Vec<Problem>, GateError> {
-    let (lang, results, mut problems) = (cx.scope().lang, duties::results(cx).await?, Vec::new());
+    let results = duties::results(cx).await?;
+    let mut problems = Vec::new();
     for gate in BOOK_CHECKS {
-        let (period, mut sessions) = (config.duties.get(gate), BTreeSet::new());
-        let newest_first = Vec::from_iter(
-            results
-                .iter()
-                .rev()
-                .filter(|done| done.performed.duty == gate),
-        );
-        let since = match newest_first.first() {
-            Some(last) if last.performed.passed => lang.pick(
-                "; a later check passed",
-                " ; un contrôle ultérieur a réussi",
-            ),
-            _ => "",
-        };
-        for (
-            rank,
-            Done {
-                seq,
-                at,
-                performed: Performed {
-                    passed, session, ..
-                },
-            },
-        ) in newest_first.iter().enumerate()
-        {
-            let is_listed = match (rank, period) {
-                (0, None) => true,
-                // It is listed as a duty.
-                (0, Some(every)) if !every.is_off() => false,
-                _ => *seq > after,
+        let of_gate: Vec<&Done> = results
+            .iter()
+            .filter(|done| done.performed.duty == gate)
+            .collect();
+        let Some(last) = of_gate.last() else { continue };
+
+        let mut sessions = BTreeSet::new();
+        for done in of_gate.iter().rev() {
+            // A session is listed once, for its latest failure.
+            if done.performed.passed || !sessions.insert(&done.performed.session) {
+                continue;
+            }
+            let is_last = done.seq == last.seq;
+            let is_listed = match config.duties.get(gate) {
+                None if is_last => true,
+                // With a period, the last result is listed among the duties.
+                Some(every) if is_last && !every.is_off() => false,
+                _ => done.seq > after,
             };
-            if !passed && sessions.insert(session) && is_listed {
-                let at = words::time(*at);
-                let message = say!(
-                    lang,
-                    "the check `{gate}` failed on {at}, in the session {session}{since}",
-                    "le contrôle `{gate}` a échoué le {at}, dans la session {session}{since}"
-                );
-                problems.push(Problem::new("check-failed", Some(gate), message));
+            if is_listed {
+                problems.push(problem(done, last.performed.passed, cx.scope().lang));
             }
         }
     }
     Ok(problems)
+}
+
+fn problem(failure: &Done, has_passed_since: bool, lang: Lang) -> Problem {
+    let gate = &failure.performed.duty;
+    let session = &failure.performed.session;
+    let at = display::time(failure.at);
+    let mut message = say!(
+        lang,
+        "the check `{gate}` failed on {at}, in the session {session}",
+        "le contrôle `{gate}` a échoué le {at}, dans la session {session}"
+    );
+    if has_passed_since {
+        message += &say!(
+            lang,
+            "; a later check passed",
+            " ; un contrôle ultérieur a réussi"
+        );
+    }
+    Problem::new("check-failed", Some(gate), message)
 }

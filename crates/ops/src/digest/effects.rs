@@ -6,12 +6,13 @@ use gate_core::{Context, GateError, Timestamp, log::Query, say};
 use gate_events::workflows::{EffectStatus, EffectStatusChanged, STREAM};
 
 use super::Problem;
-use crate::{seek, words};
+use crate::{display, seek};
 
-/// Each stage whose effect is unknown, however old, and each run that failed after a write, until that `was_told`.
+/// Each stage whose effect is unknown, however old, and each run that failed after a write, until
+/// that `was_reported`.
 pub(super) async fn problems(
     cx: &Context,
-    was_told: impl Fn(Timestamp) -> bool,
+    was_reported: impl Fn(Timestamp) -> bool,
 ) -> Result<Vec<Problem>, GateError> {
     let mut last = BTreeMap::new();
     seek::each(cx, Query::stream(STREAM), |stored| {
@@ -23,33 +24,28 @@ pub(super) async fn problems(
 
     let lang = cx.scope().lang;
     let mut problems = Vec::new();
-    for (
-        at,
-        EffectStatusChanged {
-            session,
-            stage,
-            status,
-            ..
-        },
-    ) in last.into_values()
-    {
-        let time = words::time(at);
-        match status {
+    for (at, changed) in last.into_values() {
+        let EffectStatusChanged { session, stage, .. } = changed;
+        let time = display::time(at);
+        match changed.status {
             EffectStatus::Unknown => {
                 let message = say!(
                     lang,
-                    "what the stage `{stage}` of the session {session} did is unconfirmed since {time}; unless it is \
-                     still running, resume the run and answer its request",
-                    "l'effet de l'étape `{stage}` de la session {session} est à confirmer depuis le {time} ; si elle \
-                     n'est plus en cours, reprenez l'exécution et répondez à sa demande"
+                    "what the stage `{stage}` of the session {session} did is unconfirmed since \
+                     {time}; unless it is still running, resume the run and answer its request",
+                    "l'effet de l'étape `{stage}` de la session {session} est à confirmer depuis \
+                     le {time} ; si elle n'est plus en cours, reprenez l'exécution et répondez à \
+                     sa demande"
                 );
                 problems.push(Problem::new("effect-unknown", Some(&session), message));
             }
-            EffectStatus::Failed if !was_told(at) => {
+            EffectStatus::Failed if !was_reported(at) => {
                 let message = say!(
                     lang,
-                    "the session {session} made an approved write, then failed at `{stage}` on {time}",
-                    "la session {session} a fait une écriture approuvée, puis a échoué à `{stage}` le {time}"
+                    "the session {session} made an approved write, then failed at `{stage}` on \
+                     {time}",
+                    "la session {session} a fait une écriture approuvée, puis a échoué à `{stage}` \
+                     le {time}"
                 );
                 problems.push(Problem::new("failed-after-write", Some(&session), message));
             }

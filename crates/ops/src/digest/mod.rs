@@ -1,18 +1,30 @@
-//! The daily digest: "all green", or exactly what is not. The host delivers it, then [records](record) it.
+//! The daily digest: "all green", or exactly what is not.
+//!
+//! A host [composes](compose) it, wraps it in a [`Dispatch`], delivers that, and records it.
 
 mod atoms;
 mod books;
+mod dispatch;
 mod effects;
-mod own;
+mod horizon;
+mod loops;
+mod own_loop;
 mod record;
-mod watch;
+mod waiting;
 
 use std::collections::BTreeMap;
 
 use gate_core::{Context, GateError, Lang, Timestamp, say};
 use serde::Serialize;
 
-use crate::{HeartbeatConfig, OverdueConfig, Period, State, duties, loops, seek, words};
+use crate::{
+    HeartbeatConfig, OverdueConfig, Period, display,
+    duties::{self, Duty},
+    loops::Loop,
+    seek,
+};
+pub use dispatch::Dispatch;
+use horizon::Horizon;
 pub(crate) use record::{ISSUED, Issued};
 pub use record::{STREAM, record};
 
@@ -25,12 +37,12 @@ const MOST_LISTED: usize = 50;
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Options {
-    /// The loops.
+    /// The loops to watch.
     pub heartbeat: HeartbeatConfig,
-    /// The duties.
+    /// The duties to watch.
     pub overdue: OverdueConfig,
-    /// How long an incident, a leak or a failed check of the books is listed. It is also listed until a digest that holds
-    /// it has been delivered.
+    /// How long an incident, a leak or a failed check of the books is listed. It is also listed
+    /// until a digest that holds it has been delivered.
     pub recent: Period,
     /// How long a dead letter may wait.
     pub dead_letter_age: Period,
@@ -40,7 +52,8 @@ pub struct Options {
     pub requests: Vec<Timestamp>,
     /// The refutations that nobody has resolved.
     pub refutations: Vec<Refutation>,
-    /// Why some settings were not applied. The digest cannot then know what it should watch, and is not green.
+    /// Why some settings were not applied. The digest cannot then know what it should watch, and is
+    /// not green.
     pub withheld: Option<String>,
 }
 
@@ -65,7 +78,7 @@ impl Options {
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Refutation {
-    /// Its id.
+    /// The id that `gate verify resolve` takes.
     pub id: String,
     /// When it was given.
     pub at: Timestamp,
@@ -76,7 +89,7 @@ pub struct Refutation {
 }
 
 impl Refutation {
-    /// See the fields.
+    /// A refutation that is unresolved.
     pub fn new(id: String, at: Timestamp, about: String, reason: String) -> Self {
         Self {
             id,
@@ -136,130 +149,134 @@ impl Problem {
 
 /// Looks at everything, in the context's language. It writes nothing.
 pub async fn compose(cx: &Context, options: &Options) -> Result<DailyDigest, GateError> {
-    let (now, lang) = (cx.now(), cx.scope().lang);
-    let delivered = record::last(cx, record::DELIVERED).await?;
-    let is_old = |at| options.recent.is_off() || options.recent.has_run_out(at, now);
-    let (own, loops): (Vec<_>, Vec<_>) = loops::status(cx, &own::watched(&options.heartbeat), 1)
-        .await?
-        .into_iter()
-        .partition(|found| found.name == LOOP);
+    let now = cx.now();
+    let lang = cx.scope().lang;
+    let horizon = Horizon::read(cx, options.recent).await?;
+    let watched = own_loop::watched(&options.heartbeat);
+    let all_loops = crate::loops::status(cx, &watched, 1).await?;
+    let (own, loops): (Vec<_>, Vec<_>) =
+        all_loops.into_iter().partition(|found| found.name == LOOP);
     let duties = duties::status(cx, &options.overdue).await?;
-    let recent = seek::before_recent(cx, gate_events::atoms::STREAM, is_old).await?;
-    let untold = delivered
-        .as_ref()
-        .map_or(recent, |(_, issued)| issued.atoms_seen);
-    let recent_checks = seek::before_recent(cx, gate_events::duties::STREAM, is_old).await?;
-    // Where no digest is ever delivered, one that was printed has told of a check.
-    let issued = record::last(cx, ISSUED).await?;
-    let untold_checks = delivered
-        .as_ref()
-        .or(issued.as_ref())
-        .map_or(0, |(_, issued)| issued.duties_seen);
-    let was_told = |at| is_old(at) && delivered.as_ref().is_none_or(|(then, _)| at < *then);
 
-    let mut problems = Vec::from_iter(
-        options
-            .withheld
-            .iter()
-            .map(|why| watch::withheld(why, lang)),
-    );
-    problems.extend(watch::loops(&loops, options.dead_letter_age, now, lang));
-    problems.extend(own::problem(cx, own.first(), &options.heartbeat).await?);
-    problems.extend(watch::duties(&duties, now, lang));
-    problems.extend(books::failures(cx, recent_checks.min(untold_checks), &options.overdue).await?);
-    // A failed write is listed until some digest has held it, however long that takes.
-    let last_told = delivered
-        .as_ref()
-        .or(issued.as_ref())
-        .map(|(then, _)| *then);
-    problems.extend(
-        effects::problems(cx, |at| {
-            is_old(at) && last_told.is_some_and(|then| at < then)
-        })
-        .await?,
-    );
-    problems.extend(atoms::harm(cx, recent.min(untold)).await?);
+    let mut problems = Vec::new();
+    if let Some(why) = &options.withheld {
+        problems.push(settings_withheld(why, lang));
+    }
+    problems.extend(loops::problems(&loops, options.dead_letter_age, now, lang));
+    if let Some(own) = own.first() {
+        problems.extend(own_loop::problem(cx, own, &options.heartbeat).await?);
+    }
+    for duty in &duties {
+        problems.extend(waiting::duty(duty, now, lang));
+    }
+    problems.extend(books::failures(cx, horizon.duties, &options.overdue).await?);
+    problems.extend(effects::problems(cx, |at| horizon.is_past_write(at)).await?);
+    problems.extend(atoms::harm(cx, horizon.atoms).await?);
     problems.extend(atoms::failing_evals(cx).await?);
     problems.extend(atoms::investigations(cx).await?);
-    problems.extend(
-        options
-            .refutations
-            .iter()
-            .map(|refutation| watch::refutation(refutation, now, lang)),
-    );
-    problems.extend(watch::requests(
+    for refutation in &options.refutations {
+        problems.push(waiting::refutation(refutation, now, lang));
+    }
+    problems.extend(waiting::requests(
         &options.requests,
         options.request_age,
         now,
         lang,
     ));
 
-    let mut notes = vec![watch::coverage(&loops, &duties, lang)];
-    notes.extend(
-        loops
-            .iter()
-            .filter(|found| found.state == State::Unwatched)
-            .map(|found| found.describe(now, lang)),
-    );
-    notes.extend(watch::recoveries(cx, &loops, was_told).await?);
+    let mut notes = vec![coverage(&loops, &duties, lang)];
+    notes.extend(loops::notes(cx, &loops, |at| horizon.is_past_failure(at)).await?);
 
-    let (at, count) = (words::time(now), problems.len());
-    let headline = match count {
-        0 => say!(
-            lang,
-            "Digest of {at}: all green",
-            "Bilan du {at} : tout est au vert"
-        ),
-        1 => say!(
-            lang,
-            "Digest of {at}: NOT green, 1 problem",
-            "Bilan du {at} : ALERTE, 1 problème"
-        ),
-        _ => say!(
-            lang,
-            "Digest of {at}: NOT green, {count} problems",
-            "Bilan du {at} : ALERTE, {count} problèmes"
-        ),
-    };
-    let atoms_seen = seek::head(cx, gate_events::atoms::STREAM).await?;
-    let duties_seen = seek::head(cx, gate_events::duties::STREAM).await?;
     Ok(DailyDigest {
         at: now,
         green: problems.is_empty(),
-        headline,
+        headline: headline(problems.len(), now, lang),
         problems,
         notes,
         lang,
-        atoms_seen,
-        duties_seen,
+        atoms_seen: seek::head(cx, gate_events::atoms::STREAM).await?,
+        duties_seen: seek::head(cx, gate_events::duties::STREAM).await?,
     })
+}
+
+fn headline(problems: usize, now: Timestamp, lang: Lang) -> String {
+    let at = display::time(now);
+    if problems == 0 {
+        return say!(
+            lang,
+            "Digest of {at}: all green",
+            "Bilan du {at} : tout est au vert"
+        );
+    }
+    let s = display::plural(problems as u64);
+    say!(
+        lang,
+        "Digest of {at}: NOT green, {problems} problem{s}",
+        "Bilan du {at} : ALERTE, {problems} problème{s}"
+    )
+}
+
+fn settings_withheld(why: &str, lang: Lang) -> Problem {
+    let message = say!(
+        lang,
+        "some settings were not applied: {why}",
+        "des réglages ont été ignorés : {why}"
+    );
+    Problem::new("settings-withheld", None, message)
+}
+
+/// Says what "green" rests on.
+fn coverage(loops: &[Loop], duties: &[Duty], lang: Lang) -> String {
+    let watched = loops.iter().filter(|found| found.every.is_some());
+    let loops = list(watched.map(|found| found.name.as_str()).collect(), lang);
+    let duties = list(duties.iter().map(|duty| duty.name.as_str()).collect(), lang);
+    say!(
+        lang,
+        "Checked: loops ({loops}), duties ({duties}), recorded checks of the books, workflows' \
+         writes, incidents, evals, investigations, refutations, dead letters, requests.",
+        "Vérifié : boucles ({loops}), contrôles ({duties}), contrôles enregistrés des comptes, \
+         écritures des workflows, incidents, évaluations, enquêtes, réfutations, messages en \
+         souffrance, demandes."
+    )
+}
+
+fn list(names: Vec<&str>, lang: Lang) -> String {
+    if names.is_empty() {
+        say!(lang, "none", "néant")
+    } else {
+        names.join(", ")
+    }
 }
 
 impl DailyDigest {
     /// The text, with at most 50 problems of each kind.
     pub fn lines(&self) -> Vec<String> {
-        let (mut lines, mut listed, mut more) = (
-            vec![self.headline.clone(), String::new()],
-            BTreeMap::new(),
-            0,
-        );
+        let mut lines = vec![self.headline.clone(), String::new()];
+
+        let mut counts = BTreeMap::<&str, usize>::new();
+        let mut more = 0;
         for problem in &self.problems {
-            match *listed
-                .entry(problem.kind)
-                .and_modify(|count| *count += 1)
-                .or_insert(1)
-            {
-                ..=MOST_LISTED => lines.push(format!("- {}", problem.message)),
-                _ => more += 1,
+            let count = counts.entry(problem.kind).or_default();
+            *count += 1;
+            if *count <= MOST_LISTED {
+                lines.push(format!("- {}", problem.message));
+            } else {
+                more += 1;
             }
         }
-        lines.extend(
-            (more > 0).then(|| say!(self.lang, "- and {more} more", "- et {more} de plus")),
-        );
-        lines.extend((!self.green).then(String::new));
-        let mut notes = self.notes.iter();
-        lines.extend(notes.next().cloned());
-        lines.extend(notes.map(|note| say!(self.lang, "Note: {note}", "À noter : {note}")));
+        if more > 0 {
+            lines.push(say!(self.lang, "- and {more} more", "- et {more} de plus"));
+        }
+        if !self.green {
+            lines.push(String::new());
+        }
+
+        if let Some((coverage, notes)) = self.notes.split_first() {
+            lines.push(coverage.clone());
+            for note in notes {
+                lines.push(say!(self.lang, "Note: {note}", "À noter : {note}"));
+            }
+        }
         lines
     }
 }

@@ -15,45 +15,40 @@ pub const STREAM: &str = gate_events::digests::STREAM;
 pub(crate) const ISSUED: &str = Issued::TYPE;
 pub(super) const DELIVERED: &str = "delivered";
 
-/// Records a digest with the text that was shown, and returns its id. If it was delivered, its [loop](LOOP) beats.
+/// Records a digest with the text that was shown, and returns its id. If it was delivered, its
+/// [loop](LOOP) beats.
 pub async fn record(
     cx: Context,
     digest: &DailyDigest,
     text: &str,
     delivered: bool,
 ) -> Result<Change<String>, GateError> {
-    let id = format!(
-        "d{}",
-        Digest::of(digest.at.to_string()).chain(text).short(11)
-    );
-    let (green, text, atoms_seen) = (digest.green, text.to_owned(), digest.atoms_seen);
+    let hash = Digest::of(digest.at.to_string()).chain(text);
+    let id = format!("d{}", hash.short(11));
     let issued = Issued {
         digest_id: id.clone(),
-        green,
+        green: digest.green,
         delivered,
-        text,
-        atoms_seen,
+        text: text.to_owned(),
+        atoms_seen: digest.atoms_seen,
         duties_seen: digest.duties_seen,
     };
-    let keys = [
-        Some(Week::of(cx.now()).key()),
-        delivered.then(|| DELIVERED.to_owned()),
-    ];
-    let mut change = Change::new(id).event(STREAM, &issued, keys.into_iter().flatten())?;
+
+    let mut keys = vec![Week::of(cx.now()).key()];
     if delivered {
-        change
-            .events
-            .extend(beat::record(cx, Beat::new(LOOP)).await?.events);
+        keys.push(DELIVERED.to_owned());
+    }
+    let mut change = Change::new(id).event(STREAM, &issued, keys)?;
+    if delivered {
+        let beat = beat::record(cx, Beat::new(LOOP)).await?;
+        change.events.extend(beat.events);
     }
     Ok(change)
 }
 
 pub(super) async fn first_issued(cx: &Context) -> Result<Option<Timestamp>, GateError> {
-    Ok(cx
-        .read(Query::stream(STREAM).key(ISSUED).limit(1))
-        .await?
-        .first()
-        .map(|stored| stored.at))
+    let first = cx.read(Query::stream(STREAM).key(ISSUED).limit(1)).await?;
+    Ok(first.first().map(|stored| stored.at))
 }
 
 /// `key` is [`ISSUED`] or [`DELIVERED`].
@@ -61,7 +56,8 @@ pub(super) async fn last(
     cx: &Context,
     key: &str,
 ) -> Result<Option<(Timestamp, Issued)>, GateError> {
-    let last = seek::last(cx, STREAM, key, 1).await?.pop();
-    last.map(|stored| Ok((stored.at, stored.event.into_typed()?)))
-        .transpose()
+    let Some(stored) = seek::last(cx, STREAM, key, 1).await?.pop() else {
+        return Ok(None);
+    };
+    Ok(Some((stored.at, stored.event.into_typed()?)))
 }

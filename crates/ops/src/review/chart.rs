@@ -1,8 +1,8 @@
 //! The geometry of a bar chart, in a box of 300 by 130.
 
-use gate_core::Lang;
+use gate_core::{Lang, say};
 
-use super::trend::{Trend, no_data};
+use super::trend::{NO_DATA, Trend, highest};
 use crate::Week;
 
 const WIDTH: f64 = 300.0;
@@ -10,7 +10,12 @@ const BASELINE: f64 = 110.0;
 const TALLEST: f64 = 92.0;
 /// A reported zero still has a bar, which sets it apart from a week with no data.
 const SHORTEST: f64 = 1.5;
+/// The share of a week's width that its bars fill, and the margin on their left.
+const FILL: f64 = 0.7;
+const MARGIN: f64 = 0.15;
 const MOST_TICKS: usize = 9;
+/// Half the width of a tick's label, which must stay inside the box.
+const HALF_LABEL: f64 = 12.0;
 
 pub(super) struct Chart {
     pub(super) title: String,
@@ -34,58 +39,55 @@ pub(super) struct Bar {
 impl Chart {
     /// The trends share one scale, which starts at zero.
     pub(super) fn new(title: &str, trends: &[Trend], weeks: &[Week], lang: Lang) -> Self {
-        let peak = trends
+        let peak = highest(trends.iter().filter_map(Trend::peak)).filter(|peak| peak.value > 0.0);
+        let scale = peak.map_or(0.0, |peak| TALLEST / peak.value);
+        let legend = trends
             .iter()
-            .filter_map(Trend::peak)
-            .max_by(|a, b| a.0.total_cmp(&b.0))
-            .filter(|peak| peak.0 > 0.0);
-        let (scale, slot) = (
-            peak.map_or(0.0, |peak| TALLEST / peak.0),
-            WIDTH / weeks.len() as f64,
-        );
-        let width = slot * 0.7 / trends.len() as f64;
-        let mut bars = Vec::new();
-        for (series, trend) in trends.iter().enumerate() {
-            for (rank, (week, point)) in weeks.iter().zip(&trend.points).enumerate() {
-                let height = point
-                    .as_ref()
-                    .map(|(value, _)| (value * scale).max(SHORTEST));
-                bars.push(Bar {
-                    series,
-                    x: rounded(slot * (rank as f64 + 0.15) + width * series as f64),
-                    width: rounded(width),
-                    extent: height.map(|height| (rounded(BASELINE - height), rounded(height))),
-                    tip: format!(
-                        "{week} · {} · {}",
-                        trend.label,
-                        point.as_ref().map_or(no_data(lang), |point| &point.1)
-                    ),
-                });
-            }
-        }
-        let ticks = weeks
-            .iter()
-            .enumerate()
-            .rev()
-            .step_by(weeks.len().div_ceil(MOST_TICKS).max(1));
-        let tick = |(rank, week): (usize, &Week)| {
-            let x = (slot * (rank as f64 + 0.5)).clamp(12.0, WIDTH - 12.0);
-            (
-                rounded(x),
-                format!("{}{:02}", lang.pick('W', 'S'), week.number()),
-            )
-        };
+            .map(|trend| (trend.label, trend.shown(0, lang).to_owned()));
         Self {
             title: title.to_owned(),
-            legend: trends
-                .iter()
-                .map(|trend| (trend.label, trend.shown(0, lang).to_owned()))
-                .collect(),
-            peak: peak.map(|peak| peak.1.clone()),
-            bars,
-            ticks: ticks.map(tick).collect(),
+            legend: legend.collect(),
+            peak: peak.map(|peak| peak.text.clone()),
+            bars: bars(trends, weeks, scale, lang),
+            ticks: ticks(weeks, lang),
         }
     }
+}
+
+fn bars(trends: &[Trend], weeks: &[Week], scale: f64, lang: Lang) -> Vec<Bar> {
+    let slot = WIDTH / weeks.len() as f64;
+    let width = slot * FILL / trends.len() as f64;
+    let mut bars = Vec::new();
+    for (series, trend) in trends.iter().enumerate() {
+        for (index, (week, point)) in weeks.iter().zip(&trend.points).enumerate() {
+            let height = point
+                .as_ref()
+                .map(|point| (point.value * scale).max(SHORTEST));
+            let text = point
+                .as_ref()
+                .map_or(NO_DATA.get(lang), |point| &point.text);
+            bars.push(Bar {
+                series,
+                x: rounded(slot * (index as f64 + MARGIN) + width * series as f64),
+                width: rounded(width),
+                extent: height.map(|height| (rounded(BASELINE - height), rounded(height))),
+                tip: format!("{week} · {} · {text}", trend.label),
+            });
+        }
+    }
+    bars
+}
+
+/// Counted back from the week under review, so that it always has one.
+fn ticks(weeks: &[Week], lang: Lang) -> Vec<(f64, String)> {
+    let slot = WIDTH / weeks.len() as f64;
+    let step = weeks.len().div_ceil(MOST_TICKS).max(1);
+    let mut ticks = Vec::new();
+    for (index, week) in weeks.iter().enumerate().rev().step_by(step) {
+        let x = (slot * (index as f64 + 0.5)).clamp(HALF_LABEL, WIDTH - HALF_LABEL);
+        ticks.push((rounded(x), say!(lang, "W{:02}", "S{:02}", week.number())));
+    }
+    ticks
 }
 
 fn rounded(length: f64) -> f64 {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use gate_events::atoms::DisagreementRun;
 use serde::Serialize;
 
-use crate::{Money, beat::Recorded};
+use crate::{Money, Week, beat::Recorded};
 
 /// One value a week, oldest first. Rates go from 0 to 1.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -35,33 +35,36 @@ pub struct Figures {
 }
 
 impl Figures {
-    pub(super) fn of<'a>(weeks: impl Iterator<Item = Option<&'a Tally>>) -> Self {
-        let (mut series, nothing) = (Self::default(), Tally::default());
-        for week in weeks.map(|week| week.unwrap_or(&nothing)) {
-            series.items.push(week.items);
-            series.escalation_rate.push(week.escalated.rate());
-            series.quarantine_rate.push(week.quarantined.rate());
-            series.disagreement_rate.push(week.disagreed.rate());
-            series
-                .disagreement_escalation_rate
-                .push(week.referred.rate());
-            series.dead_letters.push(
-                week.dead_letters
-                    .values()
-                    .copied()
-                    .reduce(u64::saturating_add),
-            );
-            series.dead_letter_age_seconds.push(week.dead_letter_age);
-            series.cost.push(week.cost.clone());
-            series.saving.push(week.saving.clone());
-            series.net.push(
-                week.saving
-                    .clone()
-                    .zip(week.cost.as_ref())
-                    .map(|(saving, cost)| Money(saving.0 - &cost.0)),
-            );
+    pub(super) fn of(weeks: &[Week], tallies: &BTreeMap<Week, Tally>) -> Self {
+        let mut series = Self::default();
+        for week in weeks {
+            series.push(tallies.get(week).unwrap_or(&Tally::default()));
         }
         series
+    }
+
+    fn push(&mut self, week: &Tally) {
+        let dead_letters = week
+            .dead_letters
+            .values()
+            .copied()
+            .reduce(u64::saturating_add);
+        let net = match (&week.saving, &week.cost) {
+            (Some(saving), Some(cost)) => Some(Money(saving.0.clone() - &cost.0)),
+            _ => None,
+        };
+
+        self.items.push(week.items);
+        self.escalation_rate.push(week.escalated.rate());
+        self.quarantine_rate.push(week.quarantined.rate());
+        self.disagreement_rate.push(week.disagreed.rate());
+        self.disagreement_escalation_rate
+            .push(week.escalated_on_disagreement.rate());
+        self.dead_letters.push(dead_letters);
+        self.dead_letter_age_seconds.push(week.dead_letter_age);
+        self.cost.push(week.cost.clone());
+        self.saving.push(week.saving.clone());
+        self.net.push(net);
     }
 
     pub(super) fn is_losing(&self) -> bool {
@@ -81,7 +84,7 @@ pub(super) struct Tally {
     escalated: Share,
     quarantined: Share,
     disagreed: Share,
-    referred: Share,
+    escalated_on_disagreement: Share,
     /// By loop.
     dead_letters: BTreeMap<String, u64>,
     dead_letter_age: Option<i64>,
@@ -93,12 +96,12 @@ impl Tally {
     pub(super) fn add_beat(&mut self, Recorded { at, beat }: &Recorded) {
         if let Some(items) = beat.items {
             self.items = Some(self.items.unwrap_or_default().saturating_add(items));
-            beat.escalated
-                .into_iter()
-                .for_each(|part| self.escalated.add(part, items));
-            beat.quarantined
-                .into_iter()
-                .for_each(|part| self.quarantined.add(part, items));
+            if let Some(part) = beat.escalated {
+                self.escalated.add(part, items);
+            }
+            if let Some(part) = beat.quarantined {
+                self.quarantined.add(part, items);
+            }
         }
         if let Some(letters) = beat.dead_letters {
             self.dead_letters.insert(beat.name.clone(), letters.count);
@@ -107,19 +110,18 @@ impl Tally {
                 .map_or(0, |oldest| at.duration_since(oldest).as_secs().max(0));
             self.dead_letter_age = self.dead_letter_age.max(Some(age));
         }
-        for (sum, money) in [
-            (&mut self.cost, &beat.cost),
-            (&mut self.saving, &beat.saving),
-        ] {
-            money
-                .iter()
-                .for_each(|money| sum.get_or_insert_default().0 += &money.0);
+        if let Some(cost) = &beat.cost {
+            self.cost.get_or_insert_default().0 += &cost.0;
+        }
+        if let Some(saving) = &beat.saving {
+            self.saving.get_or_insert_default().0 += &saving.0;
         }
     }
 
     pub(super) fn add_run(&mut self, run: &DisagreementRun) {
         self.disagreed.add(run.disagreements, run.fields);
-        self.referred.add(run.escalations, run.documents);
+        self.escalated_on_disagreement
+            .add(run.escalations, run.documents);
     }
 }
 

@@ -1,4 +1,5 @@
-//! The weekly review: rates, dead letters, cost against saving, their trends, and a digest to spot-check.
+//! The weekly review: rates, dead letters, cost against saving, their trends, and a digest to
+//! spot-check.
 //!
 //! A figure that nobody reported is `None`, never zero.
 
@@ -7,10 +8,10 @@ mod figures;
 mod page;
 mod sentences;
 mod spot_check;
-mod text;
+mod terminal;
 mod trend;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{collections::BTreeMap, iter::successors};
 
 use gate_core::{Context, GateError, log::Query};
 use gate_events::atoms::{self, DisagreementRun};
@@ -60,68 +61,76 @@ pub async fn review(cx: &Context, week: Week, weeks: usize) -> Result<Review, Ga
         return Err(GateError::Input(format!("the week {week} has not begun")));
     }
     let mut weeks =
-        Vec::from_iter(std::iter::successors(Some(week), |week| Some(week.previous())).take(weeks));
+        Vec::from_iter(successors(Some(week), |week| Some(week.previous())).take(weeks));
     weeks.reverse();
 
-    // `None` stands for all atoms together.
-    let mut tallies = BTreeMap::<(Option<String>, Week), Tally>::new();
-    for &week in &weeks {
-        seek::each(cx, Query::stream(beat::STREAM).key(week.key()), |stored| {
-            let recorded = loops::recorded(stored)?;
-            let atom = recorded.beat.atom.as_ref().unwrap_or(&recorded.beat.name);
-            for subject in [None, Some(atom.clone())] {
-                tallies
-                    .entry((subject, week))
-                    .or_default()
-                    .add_beat(&recorded);
-            }
-            Ok(())
-        })
-        .await?;
+    let tallies = Tallies::read(cx, &weeks).await?;
+    let mut atoms = BTreeMap::new();
+    let mut cost_more_than_saved = Vec::new();
+    for (atom, by_week) in tallies.by_atom {
+        let figures = Figures::of(&weeks, &by_week);
+        if figures.is_losing() {
+            cost_more_than_saved.push(atom.clone());
+        }
+        atoms.insert(atom, figures);
     }
-    seek::each(
-        cx,
-        Query::stream(atoms::STREAM).key(DisagreementRun::TYPE),
-        |stored| {
-            let (week, run): (_, DisagreementRun) =
-                (Week::of(stored.at), stored.event.into_typed()?);
-            for subject in [None, Some(run.atom.clone())]
-                .into_iter()
-                .filter(|_| weeks.contains(&week))
-            {
-                tallies.entry((subject, week)).or_default().add_run(&run);
-            }
-            Ok(())
-        },
-    )
-    .await?;
 
-    let figures = |atom: Option<&String>| {
-        Figures::of(
-            weeks
-                .iter()
-                .map(|week| tallies.get(&(atom.cloned(), *week))),
-        )
-    };
-    let names = BTreeSet::from_iter(tallies.keys().filter_map(|(atom, _)| atom.as_ref()));
-    let atoms = BTreeMap::from_iter(
-        names
-            .into_iter()
-            .map(|atom| (atom.clone(), figures(Some(atom)))),
-    );
-    let losing = atoms
-        .iter()
-        .filter(|(_, figures)| figures.is_losing())
-        .map(|(atom, _)| atom.clone());
     Ok(Review {
         week,
         from: week.monday(),
         to: week.sunday(),
         complete: week < Week::of(cx.now()),
-        series: figures(None),
-        cost_more_than_saved: losing.collect(),
-        spot_check: spot_check::draw(cx, week).await?,
-        atoms,
+        series: Figures::of(&weeks, &tallies.all),
         weeks,
+        atoms,
+        cost_more_than_saved,
+        spot_check: spot_check::draw(cx, week).await?,
     })
+}
+
+/// The sums of each week, for all atoms together and for each.
+#[derive(Default)]
+struct Tallies {
+    all: BTreeMap<Week, Tally>,
+    by_atom: BTreeMap<String, BTreeMap<Week, Tally>>,
+}
+
+impl Tallies {
+    async fn read(cx: &Context, weeks: &[Week]) -> Result<Self, GateError> {
+        let mut tallies = Self::default();
+        for &week in weeks {
+            seek::each(cx, Query::stream(beat::STREAM).key(week.key()), |stored| {
+                let recorded = loops::recorded(stored)?;
+                let atom = recorded.beat.atom.as_ref().unwrap_or(&recorded.beat.name);
+                for tally in tallies.of(atom, week) {
+                    tally.add_beat(&recorded);
+                }
+                Ok(())
+            })
+            .await?;
+        }
+
+        let runs = Query::stream(atoms::STREAM).key(DisagreementRun::TYPE);
+        seek::each(cx, runs, |stored| {
+            let week = Week::of(stored.at);
+            let run: DisagreementRun = stored.event.into_typed()?;
+            if weeks.contains(&week) {
+                for tally in tallies.of(&run.atom, week) {
+                    tally.add_run(&run);
+                }
+            }
+            Ok(())
+        })
+        .await?;
+        Ok(tallies)
+    }
+
+    /// The two tallies that an atom's figures count in.
+    fn of(&mut self, atom: &str, week: Week) -> [&mut Tally; 2] {
+        let own = self.by_atom.entry(atom.to_owned()).or_default();
+        [
+            self.all.entry(week).or_default(),
+            own.entry(week).or_default(),
+        ]
+    }
 }

@@ -3,15 +3,15 @@
 use gate_core::{Lang, say};
 
 use super::{Review, figures::latest};
-use crate::words;
+use crate::display;
 
 impl Review {
     pub(super) fn title(&self, lang: Lang) -> String {
         let Self { week, from, to, .. } = self;
         let rest = if self.complete {
-            ""
+            String::new()
         } else {
-            lang.pick(", not over yet", ", en cours")
+            say!(lang, ", not over yet", ", en cours")
         };
         say!(
             lang,
@@ -20,20 +20,21 @@ impl Review {
         )
     }
 
-    /// Which atom cost more than it saved?
-    pub(super) fn answers(&self, lang: Lang) -> Vec<String> {
-        let (mut answers, mut is_any_known) = (Vec::new(), false);
+    /// Names each atom that cost more than it saved, or that reported only its cost.
+    pub(super) fn cost_sentences(&self, lang: Lang) -> Vec<String> {
+        let mut sentences = Vec::new();
+        let mut is_any_known = false;
         for (atom, figures) in &self.atoms {
             let [cost, saving] = [&figures.cost, &figures.saving]
                 .map(|series| latest(series).map(|sum| sum.shown(lang)));
             is_any_known |= cost.is_some() && saving.is_some();
             match (cost, saving) {
-                (Some(cost), Some(saving)) if figures.is_losing() => answers.push(say!(
+                (Some(cost), Some(saving)) if figures.is_losing() => sentences.push(say!(
                     lang,
                     "{atom} cost more than it saved: {cost} against {saving}.",
                     "{atom} a coûté plus qu'il n'a économisé : {cost} contre {saving}."
                 )),
-                (Some(cost), None) => answers.push(say!(
+                (Some(cost), None) => sentences.push(say!(
                     lang,
                     "{atom} cost {cost}, and did not report what it saved.",
                     "{atom} a coûté {cost}, sans déclarer d'économie."
@@ -41,25 +42,28 @@ impl Review {
                 _ => {}
             }
         }
-        let otherwise = match is_any_known {
-            true => lang.pick(
-                "No atom cost more than it saved.",
-                "Aucun atome n'a coûté plus qu'il n'a économisé.",
-            ),
-            false => lang.pick(
-                "No atom reported its cost.",
-                "Aucun atome n'a déclaré son coût.",
-            ),
-        };
-        if answers.is_empty() {
-            vec![otherwise.to_owned()]
-        } else {
-            answers
+
+        if !sentences.is_empty() {
+            return sentences;
         }
+        vec![if is_any_known {
+            say!(
+                lang,
+                "No atom cost more than it saved.",
+                "Aucun atome n'a coûté plus qu'il n'a économisé."
+            )
+        } else {
+            say!(
+                lang,
+                "No atom reported its cost.",
+                "Aucun atome n'a déclaré son coût."
+            )
+        }]
     }
 
     pub(super) fn draw_summary(&self, lang: Lang) -> String {
-        let (made, delivered) = (self.spot_check.digests, self.spot_check.delivered);
+        let made = self.spot_check.digests;
+        let delivered = self.spot_check.delivered;
         let Some(id) = self.spot_check.drawn.as_ref().map(|drawn| &drawn.id) else {
             return say!(
                 lang,
@@ -69,8 +73,10 @@ impl Review {
         };
         say!(
             lang,
-            "Digests made: {made}, delivered: {delivered}. Check {id} against what really happened.",
-            "Bilans produits : {made}, remis : {delivered}. Comparez {id} à ce qui s'est réellement passé."
+            "Digests made: {made}, delivered: {delivered}. Check {id} against what really \
+             happened.",
+            "Bilans produits : {made}, remis : {delivered}. Comparez {id} à ce qui s'est \
+             réellement passé."
         )
     }
 
@@ -87,15 +93,13 @@ impl Review {
             );
         };
         let found = if result.accurate {
-            lang.pick("accurate", "exact")
+            say!(lang, "accurate", "exact")
         } else {
-            lang.pick("inaccurate", "inexact")
+            say!(lang, "inaccurate", "inexact")
         };
-        let (by, at, why) = (
-            &result.by,
-            words::time(result.at),
-            words::because(result.note.as_deref(), lang),
-        );
+        let by = &result.by;
+        let at = display::time(result.at);
+        let why = display::because(result.note.as_deref(), lang);
         say!(
             lang,
             "Found {found} by {by} on {at}{why}",

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Week,
     digest::{ISSUED, Issued, STREAM},
-    words,
+    display,
 };
 
 const CHECKED: &str = "DigestSpotCheckedEvent";
@@ -44,13 +44,13 @@ pub struct SpotCheck {
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Drawn {
-    /// Its id.
+    /// The id that `gate digest` gave it.
     pub id: String,
     /// When it was made.
     pub at: Timestamp,
     /// Whether it said "all green".
     pub green: bool,
-    /// Its text.
+    /// The message, word for word.
     pub text: String,
 }
 
@@ -60,7 +60,7 @@ pub struct Drawn {
 pub struct Judgement {
     /// Whether the digest told the truth.
     pub accurate: bool,
-    /// The person.
+    /// Who checked it.
     pub by: String,
     /// When they said so.
     pub at: Timestamp,
@@ -68,12 +68,11 @@ pub struct Judgement {
     pub note: Option<String>,
 }
 
-/// The lowest hash wins, among the delivered digests if there are some. Once checked, the draw is final.
+/// The lowest hash wins, among the delivered digests if there are some. Once checked, the draw is
+/// final.
 pub(super) async fn draw(cx: &Context, week: Week) -> Result<SpotCheck, GateError> {
-    let (mut issued, mut checked) = (
-        Vec::<(Timestamp, Issued)>::new(),
-        None::<(Timestamp, Checked)>,
-    );
+    let mut issued: Vec<(Timestamp, Issued)> = Vec::new();
+    let mut checked: Option<(Timestamp, Checked)> = None;
     for stored in cx.read(Query::stream(STREAM).key(week.key())).await? {
         match stored.event.kind.as_str() {
             ISSUED => issued.push((stored.at, stored.event.into_typed()?)),
@@ -81,58 +80,38 @@ pub(super) async fn draw(cx: &Context, week: Week) -> Result<SpotCheck, GateErro
             _ => {}
         }
     }
-    let rank = |Issued {
-                    digest_id,
-                    delivered,
-                    ..
-                }: &Issued| {
-        let is_checked = checked
-            .as_ref()
-            .is_some_and(|(_, checked)| checked.digest_id == *digest_id);
-        (
-            !is_checked,
-            !delivered,
-            Digest::of(week.to_string()).chain(digest_id),
-        )
-    };
-    let (digests, delivered) = (
-        issued.len(),
-        issued.iter().filter(|(_, issued)| issued.delivered).count(),
-    );
-    let drawn = issued.into_iter().min_by_key(|(_, issued)| rank(issued));
+    let digests = issued.len();
+    let delivered = issued.iter().filter(|(_, digest)| digest.delivered).count();
+
+    let checked_id = checked.as_ref().map(|(_, checked)| &checked.digest_id);
+    let drawn = issued.into_iter().min_by_key(|(_, digest)| {
+        let is_checked = checked_id == Some(&digest.digest_id);
+        let hash = Digest::of(week.to_string()).chain(&digest.digest_id);
+        (!is_checked, !digest.delivered, hash)
+    });
+
     Ok(SpotCheck {
         digests,
         delivered,
-        drawn: drawn.map(
-            |(
-                at,
-                Issued {
-                    digest_id,
-                    green,
-                    text,
-                    ..
-                },
-            )| Drawn {
-                id: digest_id,
-                at,
-                green,
-                text,
-            },
-        ),
-        result: checked.map(
-            |(
-                at,
-                Checked {
-                    accurate, by, note, ..
-                },
-            )| Judgement {
-                accurate,
-                by,
-                at,
-                note,
-            },
-        ),
+        drawn: drawn.map(|(at, digest)| Drawn {
+            id: digest.digest_id,
+            at,
+            green: digest.green,
+            text: digest.text,
+        }),
+        result: checked.map(|(at, checked)| checked.into_judgement(at)),
     })
+}
+
+impl Checked {
+    fn into_judgement(self, at: Timestamp) -> Judgement {
+        Judgement {
+            accurate: self.accurate,
+            by: self.by,
+            at,
+            note: self.note,
+        }
+    }
 }
 
 /// Records whether the week's drawn digest told the truth. If it did not, a note must say why.
@@ -143,7 +122,8 @@ pub async fn record(
     by: &str,
     note: Option<&str>,
 ) -> Result<Change<SpotCheck>, GateError> {
-    let (mut check, note) = (draw(&cx, week).await?, words::note(note));
+    let mut check = draw(&cx, week).await?;
+    let note = display::note(note);
     let Some(drawn) = &check.drawn else {
         return Err(GateError::Input(format!(
             "no digest was made in {week}, so there is none to check"
@@ -154,18 +134,15 @@ pub async fn record(
             "an inaccurate digest needs a note that says what was wrong".to_owned(),
         ));
     }
+
     let checked = Checked {
         week,
         digest_id: drawn.id.clone(),
         accurate,
         by: by.to_owned(),
-        note: note.clone(),
-    };
-    check.result = Some(Judgement {
-        accurate,
-        by: by.to_owned(),
-        at: cx.now(),
         note,
-    });
-    Ok(Change::new(check).event(STREAM, &checked, [week.key()])?)
+    };
+    let change = Change::new(()).event(STREAM, &checked, [week.key()])?;
+    check.result = Some(checked.into_judgement(cx.now()));
+    Ok(change.map(|()| check))
 }

@@ -2,15 +2,16 @@ use gate_core::{Artifact, Report, Verdict};
 use gate_engine::Check;
 use serde_json::json;
 
-use crate::{Office, rules};
+use crate::{Fixture, rules};
 
-const TABLE: &str = "tier,function,expected\ncloud,extract,queued\ncloud,sort,runs on local\nlaptop,approve,différé\n";
+const TABLE: &str = "tier,function,expected\ncloud,extract,queued\ncloud,sort,runs on local\n\
+    laptop,approve,différé\n";
 const HEAD: &str = "tier,function,observed\n";
 
 async fn compare(expected: &str, observed: &str, tiers: &[&str]) -> Report {
     let check = Check::new("degraded-mode").set("tiers", json!(tiers));
     let check = check.input("expected", Artifact::from_bytes("table.csv", expected));
-    Office::new()
+    Fixture::new()
         .check(
             "2026-03-02T09:00:00",
             check.input("observed", Artifact::from_bytes("seen.csv", observed)),
@@ -20,8 +21,8 @@ async fn compare(expected: &str, observed: &str, tiers: &[&str]) -> Report {
 
 #[tokio::test]
 async fn a_french_sheet_with_a_title_and_merged_cells_matches() {
-    let seen = "\u{feff}Exercice de mars\r\n\r\nFonction;Niveau;Observé\r\nExtract;CLOUD;Queued\r\nsort;;runs  on local\r\n\
-                approve;laptop;diffe\u{301}re\u{301}\r\n";
+    let seen = "\u{feff}Exercice de mars\r\n\r\nFonction;Niveau;Observé\r\nExtract;CLOUD;Queued\r\n\
+        sort;;runs  on local\r\napprove;laptop;diffe\u{301}re\u{301}\r\n";
     let report = compare(TABLE, seen, &[]).await;
     assert_eq!(
         (report.verdict(), &report.outcome.summary["held"]),
@@ -100,4 +101,18 @@ async fn a_table_that_proves_nothing_is_an_error() {
         let error = compare(expected, observed, tiers).await.error.unwrap();
         assert!(error.contains(words), "{error}");
     }
+}
+
+#[tokio::test]
+async fn a_table_in_another_charset_is_an_error_that_names_its_line() {
+    let observed = b"tier,function,observed\nlaptop,approve,diff\xe9r\xe9\n".to_vec();
+    let check = Check::new("degraded-mode")
+        .input("expected", Artifact::from_bytes("table.csv", TABLE))
+        .input("observed", Artifact::from_bytes("seen.csv", observed));
+    let report = Fixture::new().check("2026-03-02T09:00:00", check).await;
+    let error = report.error.unwrap();
+    assert!(
+        error.contains("seen.csv: line 2 is not valid UTF-8"),
+        "{error}"
+    );
 }

@@ -3,7 +3,7 @@ use gate_engine::Check;
 use gate_ops::{HeartbeatConfig, Period, beat, loops};
 use serde_json::{Value, json};
 
-use crate::{Office, rules};
+use crate::{Fixture, rules};
 
 const NINE: &str = "2026-03-02T09:00:00";
 
@@ -13,45 +13,45 @@ fn watching(loops: Value) -> Check {
 
 #[tokio::test]
 async fn silence_fails_from_the_second_after_the_period() {
-    let (office, check) = (Office::new(), watching(json!({"Mailbox": "1h"})));
-    assert_eq!(rules(&office.check(NINE, check.clone()).await), ["never"]);
-    office.beat(NINE, json!({"loop": " MAILBOX "})).await;
+    let (fixture, check) = (Fixture::new(), watching(json!({"Mailbox": "1h"})));
+    assert_eq!(rules(&fixture.check(NINE, check.clone()).await), ["never"]);
+    fixture.beat(NINE, json!({"loop": " MAILBOX "})).await;
     assert_eq!(
-        office
+        fixture
             .check("2026-03-02T10:00:00", check.clone())
             .await
             .verdict(),
         Verdict::Pass
     );
-    let late = office.check("2026-03-02T10:00:01", check.clone()).await;
+    let late = fixture.check("2026-03-02T10:00:01", check.clone()).await;
     assert_eq!(
         (late.verdict(), rules(&late)),
         (Verdict::Fail, vec!["silent"])
     );
     assert_eq!(
-        rules(&office.check("2026-03-02T08:54:00", check).await),
+        rules(&fixture.check("2026-03-02T08:54:00", check).await),
         ["future"]
     );
 }
 
 #[tokio::test]
 async fn a_failure_stands_until_a_good_beat_even_if_unwatched() {
-    let (office, check) = (
-        Office::new(),
+    let (fixture, check) = (
+        Fixture::new(),
         watching(json!({"mailbox": "1h", "retired": "off"})),
     );
     for (name, failed) in [("mailbox", false), ("stray", true), ("retired", true)] {
-        office
+        fixture
             .beat(NINE, json!({"loop": name, "failed": failed}))
             .await;
     }
-    assert_eq!(rules(&office.check(NINE, check.clone()).await), ["failed"]);
+    assert_eq!(rules(&fixture.check(NINE, check.clone()).await), ["failed"]);
     assert_eq!(
-        rules(&office.check("2027-01-01T00:00:00", check.clone()).await),
+        rules(&fixture.check("2027-01-01T00:00:00", check.clone()).await),
         ["failed", "silent"]
     );
-    office.beat(NINE, json!({"loop": "stray"})).await;
-    let report = office.check(NINE, check).await;
+    fixture.beat(NINE, json!({"loop": "stray"})).await;
+    let report = fixture.check(NINE, check).await;
     assert_eq!(
         (report.verdict(), rules(&report)),
         (Verdict::Pass, vec!["unwatched"])
@@ -68,7 +68,7 @@ async fn nothing_to_watch_is_an_error() {
         json!({"a": "1h", "A": "2h"}),
     ] {
         assert_eq!(
-            Office::new()
+            Fixture::new()
                 .check(NINE, watching(loops.clone()))
                 .await
                 .verdict(),
@@ -98,27 +98,27 @@ async fn figures_that_cannot_be_true_are_refused() {
             "in the future",
         ),
     ] {
-        let error = Office::new().try_beat(NINE, beat).await.unwrap_err();
+        let error = Fixture::new().try_beat(NINE, beat).await.unwrap_err();
         assert!(error.contains(words), "{error}");
     }
 }
 
 #[tokio::test]
 async fn the_last_beats_are_found_wherever_they_lie() {
-    let (office, mut all) = (Office::new(), Vec::new());
+    let (fixture, mut all) = (Fixture::new(), Vec::new());
     for turn in 0..120_u64 {
         let name = ["early", "busy", "rare"][if turn < 9 {
             0
         } else {
             1 + usize::from(turn % 37 == 0)
         }];
-        office
+        fixture
             .beat(NINE, json!({"loop": name, "items": turn}))
             .await;
         all.push((name, turn));
         let count = 1 + turn as usize % 11;
         for found in loops::status(
-            &office.at(NINE).reader(),
+            &fixture.at(NINE).reader(),
             &HeartbeatConfig::default(),
             count,
         )
@@ -139,22 +139,22 @@ async fn the_last_beats_are_found_wherever_they_lie() {
 
 #[tokio::test]
 async fn a_long_history_takes_few_small_reads() {
-    let (office, event) = (
-        Office::new(),
+    let (fixture, event) = (
+        Fixture::new(),
         json!({"type": "HeartbeatEvent", "loop": "mailbox"}),
     );
     let many = |change: Change, _| change.event(beat::STREAM, &event, ["loop:mailbox".to_owned()]);
-    office
+    fixture
         .at(NINE)
         .commit(async |_| Ok((0..20_000).try_fold(Change::new(()), many)?))
         .await
         .unwrap();
-    office
+    fixture
         .beat(NINE, json!({"loop": "mailbox", "failed": true}))
         .await;
 
     let (cx, config) = (
-        office.at(NINE).reader(),
+        fixture.at(NINE).reader(),
         serde_json::from_value(json!({"loops": {"mailbox": "1m"}})).unwrap(),
     );
     assert!(
@@ -192,4 +192,25 @@ fn a_period_is_written_as_it_can_be_read_again() {
             (written, period)
         );
     }
+}
+
+#[test]
+fn the_oldest_dead_letter_is_an_age_or_a_time_with_its_offset() {
+    let now = crate::time("2026-03-02T21:00:00");
+    let then = crate::time("2026-03-01T09:00:00");
+    for text in ["36h", "2026-03-01T10:00:00+01:00"] {
+        assert_eq!(beat::DeadLetters::read_oldest(text, now).unwrap(), then);
+    }
+    assert!(beat::DeadLetters::read_oldest("2026-03-01 09:00", now).is_err());
+}
+
+#[test]
+fn a_mistyped_loop_is_warned_of_once_some_loop_is_watched() {
+    let mut config = HeartbeatConfig::default();
+    assert_eq!(config.unwatched_warning("mailbx"), None);
+
+    config.loops.insert("mailbox".into(), "1h".parse().unwrap());
+    assert_eq!(config.unwatched_warning("mailbox"), None);
+    let warning = config.unwatched_warning("mailbx").unwrap();
+    assert!(warning.contains("did you mean `mailbox`"), "{warning}");
 }

@@ -3,6 +3,7 @@
 
 mod degraded;
 mod digest;
+mod dispatch;
 mod duties;
 mod heartbeat;
 mod mutated;
@@ -19,7 +20,7 @@ use gate_events::atoms::{self, AtomEvidence};
 use gate_ops::{DegradedModeGate, HeartbeatGate, OverdueGate, beat};
 use serde_json::{Value, json};
 
-struct Office {
+struct Fixture {
     engine: Engine,
     sessions: AtomicU64,
 }
@@ -37,7 +38,7 @@ fn rules(report: &Report) -> Vec<&str> {
         .collect()
 }
 
-impl Office {
+impl Fixture {
     fn new() -> Self {
         let registry = Registry::new()
             .with(HeartbeatGate)

@@ -7,20 +7,20 @@ use gate_ops::{
 use serde_json::json;
 
 use crate::{
-    Office,
+    Fixture,
     digest::{issue, issue_with, options},
 };
 
 const LATER: &str = "2026-03-10T08:00:00";
 
-async fn of_week_10(office: &Office) -> Review {
-    review::review(&office.at(LATER).reader(), "2026-W10".parse().unwrap(), 3)
+async fn of_week_10(fixture: &Fixture) -> Review {
+    review::review(&fixture.at(LATER).reader(), "2026-W10".parse().unwrap(), 3)
         .await
         .unwrap()
 }
 
-async fn busy() -> Office {
-    let office = Office::new();
+async fn busy() -> Fixture {
+    let fixture = Fixture::new();
     let letters = json!({"count": 2, "oldest": "2026-03-01T00:00:00Z"});
     for (now, beat) in [
         (
@@ -37,7 +37,13 @@ async fn busy() -> Office {
         ),
         (
             "03-03T00:00:00",
-            json!({"loop": "bank", "atom": "<b>", "items": 60, "cost": "5", "deadLetters": letters}),
+            json!({
+                "loop": "bank",
+                "atom": "<b>",
+                "items": 60,
+                "cost": "5",
+                "deadLetters": letters,
+            }),
         ),
         // Out of order, as after a clock was set back.
         (
@@ -45,7 +51,7 @@ async fn busy() -> Office {
             json!({"loop": "mail", "items": 5, "escalated": 0, "quarantined": 1}),
         ),
     ] {
-        office.beat(&format!("2026-{now}"), beat).await;
+        fixture.beat(&format!("2026-{now}"), beat).await;
     }
     let mut run = DisagreementRun::default();
     (
@@ -55,13 +61,13 @@ async fn busy() -> Office {
         run.documents,
         run.escalations,
     ) = ("mail".into(), 200, 4, 20, 1);
-    office
+    fixture
         .evidence(
             "2026-02-25T00:00:00",
             AtomEvidence::DisagreementRunEvent(run),
         )
         .await;
-    office
+    fixture
 }
 
 #[tokio::test]
@@ -110,7 +116,10 @@ async fn the_text_and_the_page_show_gaps_and_keep_names_as_text() {
 
 #[tokio::test]
 async fn the_draw_is_reproducible_and_final_once_checked() {
-    let (offices, week) = ([Office::new(), Office::new()], "2026-W10".parse().unwrap());
+    let (offices, week) = (
+        [Fixture::new(), Fixture::new()],
+        "2026-W10".parse().unwrap(),
+    );
     let record = async |accurate, note| {
         offices[0]
             .at(LATER)
@@ -186,10 +195,22 @@ async fn weeks_are_those_of_iso_8601() {
             .all(|typed| typed.parse::<Week>().is_err())
     );
     let ahead = review::review(
-        &Office::new().at(LATER).reader(),
+        &Fixture::new().at(LATER).reader(),
         "2026-W12".parse().unwrap(),
         1,
     )
     .await;
     assert!(ahead.unwrap_err().to_string().contains("has not begun"));
+}
+
+#[test]
+fn the_week_to_review_is_by_default_the_last_that_is_over() {
+    let now = crate::time("2026-03-02T00:00:00");
+    for (asked, week) in [
+        (None, "2026-W09"),
+        (Some("This"), "2026-W10"),
+        (Some("2026 s3"), "2026-W03"),
+    ] {
+        assert_eq!(Week::to_review(asked, now).unwrap().to_string(), week);
+    }
 }

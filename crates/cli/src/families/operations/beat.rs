@@ -1,5 +1,7 @@
-use anyhow::{Context, Result, anyhow};
-use gate_core::{Timestamp, Verdict, did_you_mean};
+//! `gate beat`: a standing loop reports that it is alive.
+
+use anyhow::Result;
+use gate_core::Timestamp;
 use gate_ops::{
     HeartbeatConfig, Money,
     beat::{self, Beat, DeadLetters},
@@ -9,7 +11,8 @@ use crate::{App, output};
 
 #[derive(Debug, clap::Args)]
 #[command(
-    after_help = "Figures count since the loop's last beat. One that is left out is unknown, not zero."
+    after_help = "Figures count since the loop's last beat. One that is left out is \
+        unknown, not zero."
 )]
 pub struct Args {
     /// The loop, as [gates.heartbeat.loops] names it
@@ -47,28 +50,15 @@ pub struct Args {
     oldest: Option<String>,
 }
 
-pub async fn run(args: Args, app: &App) -> Result<Verdict> {
+pub async fn run(args: Args, app: &App) -> Result<()> {
     let engine = app.writing_engine().await?;
-    let oldest = args
-        .oldest
-        .map(|text| instant(&text, engine.now()))
-        .transpose()?;
-    let mut beat = Beat::new(args.name);
-    (beat.failed, beat.note, beat.atom) = (args.failed, args.note, args.atom);
-    (beat.items, beat.escalated, beat.quarantined) = (args.items, args.escalated, args.quarantined);
-    (beat.cost, beat.saving) = (args.cost, args.saving);
-    beat.dead_letters = args
-        .dead_letters
-        .map(|count| DeadLetters::new(count, oldest));
+    let beat = args.into_beat(engine.now())?;
     let recorded = engine.commit(|cx| beat::record(cx, beat.clone())).await?;
 
-    let (name, watched) = (
-        &recorded.beat.name,
-        app.settings.config::<HeartbeatConfig>("heartbeat")?.loops,
-    );
-    if !watched.is_empty() && !watched.contains_key(name) {
-        let hint = did_you_mean(name, watched.keys().map(String::as_str));
-        output::warn(&format!("the loop `{name}` is not watched; {hint}"));
+    let name = &recorded.beat.name;
+    let config: HeartbeatConfig = app.settings.config("heartbeat")?;
+    if let Some(warning) = config.unwatched_warning(name) {
+        output::warn(&warning);
     }
     let state = if recorded.beat.failed {
         "failed"
@@ -77,19 +67,27 @@ pub async fn run(args: Args, app: &App) -> Result<Verdict> {
     };
     app.output.show(&recorded, || {
         vec![format!("{name}: {state} at {}", output::time(recorded.at))]
-    })?;
-    Ok(Verdict::Pass)
+    })
 }
 
-fn instant(text: &str, now: Timestamp) -> Result<Timestamp> {
-    if let Ok(age) = gate_values::read_duration(text) {
-        return now
-            .checked_sub(age)
-            .with_context(|| format!("`--oldest {text}` is too long ago"));
+impl Args {
+    fn into_beat(self, now: Timestamp) -> Result<Beat> {
+        let oldest = match &self.oldest {
+            Some(text) => Some(DeadLetters::read_oldest(text, now)?),
+            None => None,
+        };
+        let mut beat = Beat::new(self.name);
+        beat.failed = self.failed;
+        beat.note = self.note;
+        beat.atom = self.atom;
+        beat.items = self.items;
+        beat.escalated = self.escalated;
+        beat.quarantined = self.quarantined;
+        beat.cost = self.cost;
+        beat.saving = self.saving;
+        beat.dead_letters = self
+            .dead_letters
+            .map(|count| DeadLetters::new(count, oldest));
+        Ok(beat)
     }
-    text.trim().parse().map_err(|_| {
-        anyhow!(
-            "`--oldest {text}` is neither an age, such as 36h, nor a time with its offset, such as 2026-03-01T09:00:00Z"
-        )
-    })
 }

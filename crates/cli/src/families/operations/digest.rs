@@ -1,16 +1,18 @@
+//! `gate digest`: gathers what the digest needs of other families, and delivers it by a command.
+
 use std::{process::Command, time::Duration};
 
-use anyhow::{Result, anyhow};
-use gate_autonomy::verification::{Verification, verifications};
-use gate_core::Verdict;
+use anyhow::Result;
+use gate_autonomy::verification::verifications;
+use gate_core::{Context, GateError, Verdict};
 use gate_ops::{
     Period,
-    digest::{self, DailyDigest, Options, Refutation},
+    digest::{self, Dispatch, Options, Refutation},
 };
 use gate_report::visible;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
-use crate::{App, output};
+use crate::{App, args::Format, output};
 
 pub const TABLE: &str = "digest";
 
@@ -36,28 +38,14 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        let timeout = Duration::from_secs(60);
         Self {
             command: Vec::new(),
-            timeout,
+            timeout: Duration::from_secs(60),
             recent: None,
             dead_letter_age: None,
             request_age: None,
         }
     }
-}
-
-#[derive(Serialize)]
-struct Shown<'a> {
-    verdict: Verdict,
-    id: Option<String>,
-    #[serde(flatten)]
-    digest: &'a DailyDigest,
-    text: &'a str,
-    checkpoint: String,
-    delivered: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    error: Option<&'a str>,
 }
 
 pub async fn run(args: Args, app: &App) -> Result<Verdict> {
@@ -66,121 +54,83 @@ pub async fn run(args: Args, app: &App) -> Result<Verdict> {
     } else {
         app.writing_engine().await?
     };
-    let (cx, settings) = (
-        engine.reader().with_scope(app.scope(None, None)),
-        app.settings.table::<Settings>(TABLE)?,
-    );
-    let mut options = Options::new(
-        app.settings.config("heartbeat")?,
-        app.settings.config("overdue")?,
-    );
+    let cx = engine.reader().with_scope(app.scope(None, None));
+    let settings: Settings = app.settings.table(TABLE)?;
+
+    let options = options(&cx, &settings, app).await?;
+    let digest = digest::compose(&cx, &options).await?;
+    let checkpoint = engine.log()?.checkpoint().await?;
+    let mut dispatch = Dispatch::new(digest, checkpoint.to_string(), visible);
+
+    if !args.dry_run {
+        match settings.command.split_first() {
+            Some((program, arguments)) => {
+                dispatch
+                    .deliver(async |message| {
+                        send(program, arguments, settings.timeout, message).await
+                    })
+                    .await;
+            }
+            None => output::note(
+                "not delivered, so the loop `digest` has not beaten: [digest] names no `command`",
+            ),
+        }
+        dispatch = engine.commit(|cx| dispatch.record(cx)).await?;
+    }
+
+    app.output.show(&dispatch, || dispatch.digest.lines())?;
+    if let Some(error) = &dispatch.error
+        && app.output.format != Format::Json
+    {
+        app.output.failure(None, error);
+    }
+    Ok(dispatch.verdict)
+}
+
+async fn options(cx: &Context, settings: &Settings, app: &App) -> Result<Options> {
+    let heartbeat = app.settings.config("heartbeat")?;
+    let overdue = app.settings.config("overdue")?;
+    let mut options = Options::new(heartbeat, overdue);
     options.recent = settings.recent.unwrap_or(options.recent);
     options.dead_letter_age = settings.dead_letter_age.unwrap_or(options.dead_letter_age);
     options.request_age = settings.request_age.unwrap_or(options.request_age);
-    options.requests = gate_grants::desk::open_requests(&cx)
-        .await?
-        .iter()
-        .map(|request| request.at)
-        .collect();
-    options.refutations = verifications(&cx)
-        .await?
-        .into_iter()
-        .filter_map(unresolved)
-        .collect();
-    options.withheld.clone_from(&app.withheld);
-    let digest = digest::compose(&cx, &options).await?;
-    let mut text: String = digest
-        .lines()
-        .iter()
-        .map(|line| visible(line) + "\n")
-        .collect();
-    // What is delivered leaves the machine, which is where a checkpoint belongs.
-    let checkpoint = engine.log()?.checkpoint().await?.to_string();
-    let label = cx
-        .scope()
-        .lang
-        .pick("Log checkpoint:", "Point de contrôle du journal\u{a0}:");
-    text.push_str(&format!("\n{label} {checkpoint}\n"));
+    options.withheld = app.withheld.clone();
 
-    let delivery = match settings.command.split_first() {
-        _ if args.dry_run => None,
-        Some((program, arguments)) => {
-            Some(deliver(program, arguments, settings.timeout, &digest, &text).await)
-        }
-        None => {
-            output::note(
-                "not delivered, so the loop `digest` has not beaten: [digest] names no `command`",
-            );
-            None
-        }
-    };
-    let delivered = matches!(delivery, Some(Ok(())));
-    let error = delivery
-        .and_then(Result::err)
-        .map(|error| format!("the digest was not delivered: {error:#}"));
-    let id = match args.dry_run {
-        true => None,
-        false => Some(
-            engine
-                .commit(|cx| digest::record(cx, &digest, &text, delivered))
-                .await?,
-        ),
-    };
-    let verdict = match (&error, digest.green) {
-        (Some(_), _) => Verdict::Error,
-        (None, true) => Verdict::Pass,
-        (None, false) => Verdict::Fail,
-    };
-    let shown = Shown {
-        verdict,
-        id,
-        digest: &digest,
-        text: &text,
-        checkpoint,
-        delivered,
-        error: error.as_deref(),
-    };
-    app.output.show(&shown, || digest.lines())?;
-    if let Some(error) = error.filter(|_| app.output.format != crate::args::Format::Json) {
-        app.output.failure(None, &error);
+    for request in gate_grants::desk::open_requests(cx).await? {
+        options.requests.push(request.at);
     }
-    Ok(verdict)
+    for given in verifications(cx).await? {
+        if given.is_unresolved() {
+            let about = given.about();
+            let reason = given.attestation.reasons.join("; ");
+            let refutation = Refutation::new(given.attestation.id, given.at, about, reason);
+            options.refutations.push(refutation);
+        }
+    }
+    Ok(options)
 }
 
-fn unresolved(
-    Verification {
-        at,
-        attestation: given,
-        blocked_by,
-        ..
-    }: Verification,
-) -> Option<Refutation> {
-    let files = || Vec::from_iter(given.artifacts.iter().map(|seen| seen.name.as_str())).join(", ");
-    let about = given.atom.clone().unwrap_or_else(files);
-    blocked_by
-        .contains(&given.id)
-        .then(|| Refutation::new(given.id, at, about, given.reasons.join("; ")))
-}
-
-async fn deliver(
+async fn send(
     program: &str,
     arguments: &[String],
     timeout: Duration,
-    digest: &DailyDigest,
-    text: &str,
-) -> Result<()> {
+    message: &Dispatch,
+) -> Result<(), GateError> {
     let mut command = Command::new(program);
     // Not `GATE_*`, which a `gate` run by the command would take for settings.
     command
         .args(arguments)
-        .env("DIGEST_SUBJECT", &digest.headline)
-        .env("DIGEST_GREEN", digest.green.to_string());
-    let late =
-        |_| anyhow!("`{program}` did not end within {timeout:?}; raise `timeout` under [digest]");
-    let finished = tokio::time::timeout(timeout, gate_process::run(command, text.as_bytes()))
-        .await
-        .map_err(late)??;
-    finished
-        .failure()
-        .map_or(Ok(()), |failure| Err(anyhow!("`{program}` {failure}")))
+        .env("DIGEST_SUBJECT", &message.digest.headline)
+        .env("DIGEST_GREEN", message.digest.green.to_string());
+
+    let running = gate_process::run(command, message.text.as_bytes());
+    let Ok(finished) = tokio::time::timeout(timeout, running).await else {
+        return Err(GateError::Unavailable(format!(
+            "`{program}` did not end within {timeout:?}; raise `timeout` under [digest]"
+        )));
+    };
+    match finished?.failure() {
+        Some(failure) => Err(GateError::Unavailable(format!("`{program}` {failure}"))),
+        None => Ok(()),
+    }
 }

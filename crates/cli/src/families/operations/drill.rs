@@ -1,10 +1,13 @@
+//! `gate drill`: runs a workflow as a drill, and lists the duties.
+
 use std::process::ExitCode;
 
 use anyhow::Result;
-use gate_core::{Verdict, did_you_mean};
+use gate_core::{Lang, Text, Verdict, say};
 use gate_engine::Session;
 use gate_ops::{
     OverdueConfig,
+    drill::{self, Outcome},
     duties::{self, Duty},
 };
 use gate_workflow::Workflow;
@@ -48,105 +51,89 @@ async fn run(args: Args, app: &App) -> Result<Verdict> {
     let config: OverdueConfig = app.settings.config("overdue")?;
     match args.command {
         Command::Run { name, mut run } => {
-            let name = duties::name(&name, app.registry.iter().map(|gate| gate.about()))?;
+            let name = drill::name(&name, app.registry.iter().map(|gate| gate.about()))?;
             start(&name, &mut run.source, app).await?;
             perform(&name, &run, &config, app).await
         }
-        Command::List => list(&config, app).await.map(|()| Verdict::Pass),
+        Command::List => {
+            let engine = app.reading_engine().await?;
+            let duties = duties::status(&engine.reader(), &config).await?;
+            app.output.show(&duties, || table(&duties, app.lang()))?;
+            Ok(Verdict::Pass)
+        }
     }
 }
 
-/// A drill may wait for a person or be killed, so the log knows its session before any check of the sandbox.
 async fn start(name: &str, source: &mut Source, app: &App) -> Result<()> {
     // A workflow that does not load leaves no trace.
     Workflow::load(&source.workflow, &app.registry)?;
     let engine = app.writing_engine().await?;
     let session = source.choose_session("drill", &engine);
     Session::validate_id(&session)?;
-    Ok(engine
-        .commit(|cx| duties::start(cx, name, &session))
-        .await?)
+    engine.commit(|cx| drill::start(cx, name, &session)).await?;
+    Ok(())
 }
 
 async fn perform(name: &str, args: &RunArgs, config: &OverdueConfig, app: &App) -> Result<Verdict> {
-    if !config.duties.contains_key(name) {
-        let hint = did_you_mean(name, config.duties.keys().map(String::as_str));
-        output::warn(&format!(
-            "`{name}` is not under [gates.overdue.duties], so nothing will watch its result; {hint}"
-        ));
+    if let Some(warning) = config.unwatched_warning(name) {
+        output::warn(&warning);
     }
     let (engine, run) = execute(args, "drill", app).await?;
-    // Resuming a finished run does no work, and must not renew the duty.
-    let recorded = match run.stages.iter().any(|stage| stage.attempts > 0) {
-        true => {
-            engine
-                .commit(async |_| {
-                    duties::record(name, run.verdict, &run.session, run.reason.as_deref())
-                })
-                .await?
-        }
-        false => None,
+    let ended = drill::Run {
+        session: &run.session,
+        verdict: run.verdict,
+        reason: run.reason.as_deref(),
+        did_work: run.stages.iter().any(|stage| stage.attempts > 0),
+    };
+    let outcome = engine.commit(async |_| drill::record(name, ended)).await?;
+
+    let (recorded, result) = match outcome {
+        Outcome::Recorded(performed) if performed.passed => (Some(performed), "recorded as passed"),
+        Outcome::Recorded(performed) => (Some(performed), "recorded as failed"),
+        Outcome::Pending => (None, "no result yet"),
+        Outcome::AlreadyFinished => (
+            None,
+            "this run had already finished, so nothing was recorded",
+        ),
     };
     let again = format!("drill run {}", shlex::try_quote(name)?);
-    show(
-        &run,
-        &args.source,
-        &again,
-        [("drill", json!(name)), ("recorded", json!(recorded))],
-        app,
-    )?;
+    let extra_fields = [("drill", json!(name)), ("recorded", json!(recorded))];
+    show(&run, &args.source, &again, extra_fields, app)?;
     if app.output.format == Format::Human {
-        let result = match recorded {
-            Some(performed) if performed.passed => "recorded as passed",
-            Some(_) => "recorded as failed",
-            None if run.verdict == Verdict::Pending => "no result yet",
-            None => "this run had already finished, so nothing was recorded",
-        };
         app.output
             .show(&(), || vec![format!("drill {name}: {result}")])?;
     }
     Ok(run.verdict)
 }
 
-async fn list(config: &OverdueConfig, app: &App) -> Result<()> {
-    let (duties, lang) = (
-        duties::status(&app.reading_engine().await?.reader(), config).await?,
-        app.lang(),
-    );
-    let head = lang.pick(
-        ["DUTY", "STATE", "EVERY", "LAST DONE", "DUE", "SESSION"],
-        [
-            "CONTRÔLE",
-            "ÉTAT",
-            "PÉRIODE",
-            "FAIT LE",
-            "ÉCHÉANCE",
-            "SESSION",
-        ],
-    );
-    let row = |duty: &Duty| {
-        [
+fn table(duties: &[Duty], lang: Lang) -> Vec<String> {
+    if duties.is_empty() {
+        return vec![say!(
+            lang,
+            "Every duty is switched off.",
+            "Tous les contrôles sont désactivés."
+        )];
+    }
+
+    let header = [
+        Text::new("DUTY", "CONTRÔLE"),
+        Text::new("STATE", "ÉTAT"),
+        Text::new("EVERY", "PÉRIODE"),
+        Text::new("LAST DONE", "FAIT LE"),
+        Text::new("DUE", "ÉCHÉANCE"),
+        Text::new("SESSION", "SESSION"),
+    ];
+    let mut rows = vec![header.map(|title| title.get(lang).to_owned())];
+    for duty in duties {
+        rows.push([
             duty.name.clone(),
             duty.state.label(lang).to_owned(),
             duty.every.to_string(),
-            duty.last_at.map_or("-".to_owned(), time),
+            duty.last_at.map_or_else(|| "-".to_owned(), time),
             duty.due_at
-                .map_or(lang.pick("now", "maintenant").to_owned(), time),
+                .map_or_else(|| say!(lang, "now", "maintenant"), time),
             duty.session.clone().unwrap_or_default(),
-        ]
-    };
-    app.output.show(&duties, || match duties.as_slice() {
-        [] => vec![
-            lang.pick(
-                "Every duty is switched off.",
-                "Tous les contrôles sont désactivés.",
-            )
-            .to_owned(),
-        ],
-        duties => columns(
-            [head.map(str::to_owned)]
-                .into_iter()
-                .chain(duties.iter().map(row)),
-        ),
-    })
+        ]);
+    }
+    columns(rows)
 }

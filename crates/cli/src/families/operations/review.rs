@@ -1,5 +1,6 @@
+//! `gate review`: a week's figures, and the spot check of one digest.
+
 use anyhow::Result;
-use gate_core::Verdict;
 use gate_ops::{Week, review};
 
 use crate::{
@@ -15,7 +16,8 @@ pub struct Args {
     #[arg(long, value_name = "WEEK")]
     week: Option<String>,
     /// How many weeks the trends cover
-    #[arg(long, value_name = "N", default_value_t = 8, value_parser = clap::value_parser!(u8).range(1..=104))]
+    #[arg(long, value_name = "N", default_value_t = 8)]
+    #[arg(value_parser = clap::value_parser!(u8).range(1..=104))]
     weeks: u8,
     /// Record what you found of the drawn digest
     #[arg(long, value_enum, value_name = "RESULT", ignore_case = true)]
@@ -33,33 +35,23 @@ enum Found {
     Inaccurate,
 }
 
-pub async fn run(args: Args, app: &App) -> Result<Verdict> {
+pub async fn run(args: Args, app: &App) -> Result<()> {
     let engine = app.reading_engine().await?;
-    let week = match args.week {
-        None => Week::of(engine.now()).previous(),
-        Some(word) if word.eq_ignore_ascii_case("this") => Week::of(engine.now()),
-        Some(named) => named.parse()?,
-    };
+    let week = Week::to_review(args.week.as_deref(), engine.now())?;
     if let Some(found) = args.record {
+        let accurate = found == Found::Accurate;
         let by = args.person.name();
+        let note = args.note.as_deref();
         engine
-            .commit(|cx| {
-                review::record(
-                    cx,
-                    week,
-                    found == Found::Accurate,
-                    &by,
-                    args.note.as_deref(),
-                )
-            })
+            .commit(|cx| review::record(cx, week, accurate, &by, note))
             .await?;
     }
+
     let review = review::review(&engine.reader(), week, args.weeks.into()).await?;
     if app.output.format == Format::Html {
         let page = review.html(app.lang())?;
         output::print(|out| writeln!(out, "{page}"))?;
-    } else {
-        app.output.show(&review, || review.lines(app.lang()))?;
+        return Ok(());
     }
-    Ok(Verdict::Pass)
+    app.output.show(&review, || review.lines(app.lang()))
 }

@@ -1,4 +1,6 @@
-use gate_core::{Lang, Timestamp, say};
+//! Times, notes and tables, written alike in every message.
+
+use gate_core::{ColumnKind, Lang, Table, Text, Timestamp, say};
 
 const LONGEST_NOTE: usize = 500;
 
@@ -8,24 +10,23 @@ pub(crate) fn time(at: Timestamp) -> String {
 
 /// In its two largest units, such as `3 d 4 h`.
 pub(crate) fn span(seconds: i64, lang: Lang) -> String {
-    let seconds = seconds.max(0);
+    if seconds <= 0 {
+        return "0 s".to_owned();
+    }
     let parts = [
-        (seconds / 86_400, lang.pick("d", "j")),
+        (seconds / 86_400, Text::new("d", "j").get(lang)),
         (seconds / 3600 % 24, "h"),
         (seconds / 60 % 60, "min"),
         (seconds % 60, "s"),
     ];
-    let largest = parts
+    let largest: Vec<String> = parts
         .into_iter()
         .skip_while(|(count, _)| *count == 0)
         .take(2)
-        .filter(|(count, _)| *count > 0);
-    let written = Vec::from_iter(largest.map(|(count, unit)| format!("{count} {unit}"))).join(" ");
-    if written.is_empty() {
-        "0 s".to_owned()
-    } else {
-        written
-    }
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, unit)| format!("{count} {unit}"))
+        .collect();
+    largest.join(" ")
 }
 
 pub(crate) fn since(then: Timestamp, now: Timestamp, lang: Lang) -> String {
@@ -43,4 +44,16 @@ pub(crate) fn because(text: Option<&str>, lang: Lang) -> String {
     note(text)
         .map(|text| say!(lang, ": {text}", " : {text}"))
         .unwrap_or_default()
+}
+
+pub(crate) fn plural(count: u64) -> &'static str {
+    if count == 1 { "" } else { "s" }
+}
+
+/// An empty table whose columns all hold text.
+pub(crate) fn table(title: Text, columns: [Text; 4], lang: Lang) -> Table {
+    Table::new(
+        title.get(lang),
+        columns.map(|name| (name.get(lang), ColumnKind::Text)),
+    )
 }
