@@ -3,6 +3,7 @@
 
 mod access;
 mod approvals;
+mod atoms;
 mod checks;
 mod confinement;
 mod listener;
