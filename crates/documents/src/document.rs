@@ -4,7 +4,8 @@ use serde::Serialize;
 
 use crate::{DocumentError, Element, Line};
 
-/// Left, top, right and bottom, from the page's top left corner: in points for a PDF, in pixels for an image.
+/// Left, top, right and bottom, from the page's top left corner: in points for a PDF, in pixels for
+/// an image.
 pub type Bounds = [f32; 4];
 
 /// A kind of document.
@@ -28,6 +29,13 @@ pub enum Format {
     Image,
 }
 
+impl Format {
+    /// Whether it is an e-invoice, whose lines are the values of its XML elements.
+    pub fn is_xml(self) -> bool {
+        matches!(self, Self::Cii | Self::Ubl)
+    }
+}
+
 impl fmt::Display for Format {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)
@@ -39,7 +47,7 @@ impl fmt::Display for Format {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Document {
-    /// Its kind.
+    /// The kind of file, as its content shows.
     pub format: Format,
     /// What a person sees. An e-invoice has one line for each of its elements.
     pub pages: Vec<Page>,
@@ -72,7 +80,7 @@ pub struct Page {
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Hidden {
-    /// What it says.
+    /// The text, with its spaces collapsed.
     pub text: String,
     /// How it is hidden, such as "it is transparent".
     pub reason: &'static str,
@@ -86,7 +94,7 @@ pub struct Hidden {
 pub struct Attachment {
     /// The name that the sender gave it.
     pub name: String,
-    /// Its content.
+    /// The file, with its transfer encoding undone.
     pub bytes: Vec<u8>,
 }
 
@@ -111,7 +119,8 @@ impl Document {
         }
     }
 
-    /// An image for tesseract, of only the pictures of a page, counted from 0. `bytes` is the file that was read.
+    /// An image for tesseract, of only the pictures of a page, counted from 0. `bytes` is the file
+    /// that was read.
     #[cfg_attr(
         not(feature = "pdf"),
         expect(unused_variables, reason = "an image is its own only page")
@@ -119,11 +128,10 @@ impl Document {
     pub fn scan(&self, bytes: &[u8], page: usize) -> Result<Vec<u8>, DocumentError> {
         match self.format {
             #[cfg(feature = "pdf")]
-            Format::Pdf => crate::pdf::scan(
-                bytes,
-                page,
-                self.pages.get(page).unwrap_or(&Page::default()),
-            ),
+            Format::Pdf => {
+                let blank = Page::default();
+                crate::pdf::scan(bytes, page, self.pages.get(page).unwrap_or(&blank))
+            }
             Format::Image => Ok(bytes.to_vec()),
             _ => Err(DocumentError::Unsupported(
                 "a text with no picture".to_owned(),

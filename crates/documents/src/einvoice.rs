@@ -1,6 +1,7 @@
-//! CII and UBL, by the names of EN 16931's elements. A document type is refused, so no entity is ever fetched.
+//! CII and UBL, by the names of EN 16931's elements. A document type is refused, so no entity is
+//! ever fetched.
 
-use roxmltree::Node;
+use roxmltree::{Error, Node};
 use serde::Serialize;
 
 use crate::{Document, DocumentError, Format, Page, layout};
@@ -89,148 +90,159 @@ pub struct Element {
     pub currency: Option<String>,
 }
 
-/// `start` is in lower case.
+/// Whether the start of a text, in lower case, names CII or UBL. `<rsm:crossindustryinvoice` does;
+/// a web page that mentions it does not.
 pub(crate) fn is_named_in(start: &str) -> bool {
-    ["crossindustry", "urn:oasis:names:specification:ubl"]
-        .iter()
-        .any(|name| start.contains(name))
+    (start.contains("crossindustry") || start.contains("urn:oasis:names:specification:ubl"))
         && !start.contains("<html")
 }
 
+/// One line for each element that has a value.
 pub(crate) fn read(text: &str) -> Result<Document, DocumentError> {
-    if depth(text) > MOST_DEPTH {
-        return Err(DocumentError::Limit("XML may be nested 100 deep"));
-    }
-    let xml = roxmltree::Document::parse(text.trim_start()).map_err(|error| match error {
-        roxmltree::Error::UnexpectedEndOfStream | roxmltree::Error::UnclosedRootNode => {
-            DocumentError::Truncated
-        }
-        roxmltree::Error::DtdDetected => {
-            DocumentError::Damaged("it has a DOCTYPE, whose entities are never read".to_owned())
-        }
-        error => DocumentError::Damaged(error.to_string()),
-    })?;
-    let format = |node: &Node| match node.tag_name().name() {
-        "CrossIndustryInvoice" | "CrossIndustryDocument" => Some((Format::Cii, node.id())),
-        "Invoice" | "CreditNote"
-            if node
-                .tag_name()
-                .namespace()
-                .is_some_and(|space| space.contains(":ubl:")) =>
-        {
-            Some((Format::Ubl, node.id()))
-        }
-        _ => None,
-    };
+    let xml = parse(text)?;
+    // The invoice may be in an envelope.
     let (format, root) = xml
         .descendants()
-        .find_map(|node| format(&node))
+        .find_map(|node| Some((format_of(node)?, node)))
         .ok_or_else(|| DocumentError::Unsupported("XML that is neither CII nor UBL".to_owned()))?;
-    let leaves = xml
-        .get_node(root)
-        .into_iter()
-        .flat_map(|root| root.descendants())
-        .filter(|node| {
-            node.is_element() && node.first_element_child().is_none() && !is_attachment(node)
-        });
-    let leaves = Vec::from_iter(leaves.map(|node| {
-        (
-            node,
-            String::from_iter(
-                node.children()
-                    .filter(Node::is_text)
-                    .filter_map(|part| part.text()),
-            ),
-        )
-    }));
-    let is_currency = |node: &Node| {
-        matches!(
-            node.tag_name().name(),
-            "InvoiceCurrencyCode" | "DocumentCurrencyCode"
-        )
-    };
-    let own_currency = leaves
+
+    let leaves: Vec<(Node, String)> = root
+        .descendants()
+        .filter(|node| is_leaf(*node))
+        .map(|node| (node, own_text(node)))
+        .collect();
+    let invoice_currency = leaves
         .iter()
-        .find(|(node, _)| is_currency(node))
+        .find(|(node, _)| matches!(name(*node), "InvoiceCurrencyCode" | "DocumentCurrencyCode"))
         .map(|(_, code)| code.trim());
 
     let mut document = Document::new(format, Vec::new());
-    let (mut lines, mut counted, mut number) = (
-        Vec::new(),
-        0,
-        1 + (text.len() - text.trim_start().len()).min(
-            text.lines()
-                .take_while(|line| line.trim().is_empty())
-                .count(),
-        ),
-    );
+    let mut lines = Vec::new();
+    let mut line_number = 1 + leading_blank_lines(text);
+    let mut counted_to = 0;
     for (node, value) in leaves.iter().filter(|(_, value)| !value.trim().is_empty()) {
-        let mut names = Vec::from_iter(
-            node.ancestors()
-                .take_while(|above| above.id() != root)
-                .map(|above| above.tag_name().name()),
-        );
-        names.reverse();
-        let (path, value) = (
-            names.join("/"),
-            Vec::from_iter(value.split_whitespace()).join(" "),
-        );
-        let currency = path.ends_with("Amount").then(|| {
-            node.attribute("currencyID")
-                .or(own_currency)
-                .unwrap_or_default()
-        });
-        // VAT may be given a second time in the tax office's currency, and a tax number is no VAT id.
-        let is_main = currency
-            .zip(own_currency)
-            .is_none_or(|(given, own)| given == own)
-            && node.attribute("schemeID") != Some("FC");
-        let rooted = format!("^/{path}");
-        let field = FIELDS
-            .iter()
-            .find(|(end, _)| rooted.ends_with(end))
-            .filter(|_| is_main)
-            .map(|(_, field)| *field);
-        let date = path
-            .contains("Date")
-            .then(|| gate_values::read_date(value.get(..10).unwrap_or(&value), None).ok())
-            .flatten();
-        let text = date.map_or(value, |date| date.to_string());
-        number += xml
-            .input_text()
-            .get(counted..node.range().start)
-            .map_or(0, |passed| passed.matches('\n').count());
-        counted = node.range().start;
-        lines.push(layout::typed(&text, lines.len() * 100, Some(number as u64)));
-        document.elements.push(Element {
-            path,
-            text,
-            field,
-            currency: currency.map(str::to_owned),
-        });
+        let start = node.range().start;
+        let passed = xml.input_text().get(counted_to..start).unwrap_or_default();
+        line_number += passed.matches('\n').count() as u64;
+        counted_to = start;
+
+        let element = element(*node, root, value, invoice_currency);
+        // The lines are far apart, so that none is taken for the label of the next.
+        let row = lines.len() * 100;
+        lines.push(layout::monospaced(&element.text, row, Some(line_number)));
+        document.elements.push(element);
     }
+
     document.pages.push(Page::of_lines(lines));
     Ok(document)
 }
 
-/// A file in base64, which says nothing to a reader.
-fn is_attachment(node: &Node) -> bool {
-    node.tag_name().name().contains("Binary")
+fn parse(text: &str) -> Result<roxmltree::Document<'_>, DocumentError> {
+    if rough_depth(text) > MOST_DEPTH {
+        return Err(DocumentError::Limit("XML may be nested 100 deep"));
+    }
+
+    roxmltree::Document::parse(text.trim_start()).map_err(|error| match error {
+        Error::UnexpectedEndOfStream | Error::UnclosedRootNode => DocumentError::Truncated,
+        Error::DtdDetected => {
+            DocumentError::Damaged("it has a DOCTYPE, whose entities are never read".to_owned())
+        }
+        error => DocumentError::Damaged(error.to_string()),
+    })
 }
 
-/// An upper bound, found without the parser, which recurses.
-fn depth(text: &str) -> usize {
-    let steps =
-        text.split('<')
-            .skip(1)
-            .map(|tag| match tag.split('>').next().unwrap_or_default() {
-                tag if tag.starts_with('/') => -1,
-                tag if tag.starts_with(['!', '?']) || tag.ends_with('/') => 0,
-                _ => 1,
-            });
-    steps
-        .fold((0_usize, 0), |(now, most), step| {
-            (now.saturating_add_signed(step), most.max(now))
-        })
-        .1
+/// An upper bound, found without the parser, which recurses. `<a><b/><c></c></a>` gives 2.
+fn rough_depth(text: &str) -> usize {
+    let mut open = 0_usize;
+    let mut deepest = 0;
+    for after_bracket in text.split('<').skip(1) {
+        deepest = deepest.max(open);
+
+        let tag = after_bracket.split('>').next().unwrap_or_default();
+        if tag.starts_with('/') {
+            open = open.saturating_sub(1);
+        } else if !tag.starts_with(['!', '?']) && !tag.ends_with('/') {
+            open += 1;
+        }
+    }
+    deepest
+}
+
+/// The parser is not given these, so its positions leave them out.
+fn leading_blank_lines(text: &str) -> u64 {
+    let blank = text.lines().take_while(|line| line.trim().is_empty());
+    blank.count() as u64
+}
+
+/// The format of which this is the root element.
+fn format_of(node: Node) -> Option<Format> {
+    let namespace = node.tag_name().namespace().unwrap_or_default();
+    match name(node) {
+        "CrossIndustryInvoice" | "CrossIndustryDocument" => Some(Format::Cii),
+        "Invoice" | "CreditNote" if namespace.contains(":ubl:") => Some(Format::Ubl),
+        _ => None,
+    }
+}
+
+fn name<'a>(node: Node<'a, '_>) -> &'a str {
+    node.tag_name().name()
+}
+
+/// A `BinaryObject` is left out: it is a file in base64, which says nothing to a reader.
+fn is_leaf(node: Node) -> bool {
+    node.is_element() && node.first_element_child().is_none() && !name(node).contains("Binary")
+}
+
+fn own_text(node: Node) -> String {
+    node.children()
+        .filter(Node::is_text)
+        .filter_map(|part| part.text())
+        .collect()
+}
+
+fn element(node: Node, root: Node, value: &str, invoice_currency: Option<&str>) -> Element {
+    let path = path(node, root);
+
+    let currency = path.ends_with("Amount").then(|| {
+        let own = node.attribute("currencyID");
+        own.or(invoice_currency).unwrap_or_default()
+    });
+
+    // VAT may be given a second time in the tax office's currency, and a tax number is no VAT id.
+    let is_in_other_currency = currency.zip(invoice_currency).is_some_and(|(a, b)| a != b);
+    let is_tax_number = node.attribute("schemeID") == Some("FC");
+    let field = if is_in_other_currency || is_tax_number {
+        None
+    } else {
+        field_at(&path)
+    };
+
+    // `20260113` and `2026-01-13+01:00` both give `2026-01-13`.
+    let mut text = crate::single_spaced(value);
+    if path.contains("Date")
+        && let Ok(date) = gate_values::read_date(text.get(..10).unwrap_or(&text), None)
+    {
+        text = date.to_string();
+    }
+
+    Element {
+        path,
+        text,
+        field,
+        currency: currency.map(str::to_owned),
+    }
+}
+
+fn path(node: Node, root: Node) -> String {
+    let below_root = node.ancestors().take_while(|above| *above != root);
+    let mut names = Vec::from_iter(below_root.map(name));
+    names.reverse();
+    names.join("/")
+}
+
+/// `ID` is the invoice's number, and `OrderReference/ID` is no known field.
+fn field_at(path: &str) -> Option<Field> {
+    let from_root = format!("^/{path}");
+    let (_, field) = FIELDS.iter().find(|(end, _)| from_root.ends_with(end))?;
+    Some(*field)
 }

@@ -1,3 +1,5 @@
+use gate_values::text::NotText;
+
 /// Why a document cannot be read.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -15,10 +17,22 @@ pub enum DocumentError {
     /// It needs a password.
     #[error("it is encrypted; save a copy without the password")]
     Encrypted,
+    /// It is text, and not valid in its encoding. The message names the line.
+    #[error(transparent)]
+    Encoding(NotText),
     /// It is malformed.
     #[error("it is damaged: {0}")]
     Damaged(String),
     /// It is too large in some way.
     #[error("it is over a limit: {0}")]
     Limit(&'static str),
+}
+
+impl From<NotText> for DocumentError {
+    fn from(error: NotText) -> Self {
+        match error {
+            NotText::OtherKind(kind) => Self::Unsupported(kind.to_string()),
+            invalid => Self::Encoding(invalid),
+        }
+    }
 }

@@ -1,51 +1,62 @@
 #![doc = include_str!("../README.md")]
 
+mod charset;
 mod document;
 mod einvoice;
 mod error;
 mod html;
 mod image;
 mod layout;
+mod line;
 mod mail;
 mod ocr;
 #[cfg(feature = "pdf")]
 mod pdf;
 
+use gate_values::FileKind;
+
 pub use document::{Attachment, Bounds, Document, Format, Hidden, Page};
 pub use einvoice::{Element, Field};
 pub use error::DocumentError;
-use gate_values::{FileKind, text};
-pub use layout::Line;
+pub use line::{Line, union};
 
 /// The largest file that is read.
 pub const MOST_BYTES: u64 = 64 << 20;
 const MOST_TEXT_BYTES: usize = 8 << 20;
-
-/// Whether the bytes are a PDF, a picture or a mail, and so cannot be a file of another kind that happens to be text.
-pub fn is_container(bytes: &[u8]) -> bool {
-    matches!(
-        FileKind::of(bytes.get(..8192).unwrap_or(bytes)),
-        Some(FileKind::Pdf | FileKind::Image)
-    ) || mail::is_mail(bytes)
-}
+/// How many of a text's first characters tell whether it is markup.
+const START_CHARACTERS: usize = 2000;
 
 /// Reads a document of any supported kind.
 pub fn read(bytes: &[u8]) -> Result<Document, DocumentError> {
-    let is_late_pdf = || {
-        bytes
-            .get(..1024)
-            .is_some_and(|head| memchr::memmem::find(head, b"\n%PDF-").is_some())
-    };
-    match FileKind::of(bytes.get(..8192).unwrap_or(bytes)) {
-        _ if bytes.len() as u64 > MOST_BYTES => Err(DocumentError::Limit("a file may have 64 MiB")),
+    if bytes.len() as u64 > MOST_BYTES {
+        return Err(DocumentError::Limit("a file may have 64 MiB"));
+    }
+
+    match file_kind(bytes) {
         None if mail::is_mail(bytes) => mail::read(bytes),
-        kind if kind == Some(FileKind::Pdf) || is_late_pdf() => read_pdf(bytes),
+        Some(FileKind::Pdf) => read_pdf(bytes),
+        _ if has_late_pdf_header(bytes) => read_pdf(bytes),
         Some(FileKind::Image) => image::read(bytes),
         Some(other) => Err(DocumentError::Unsupported(other.to_string())),
-        None => read_text(
-            &text::decode(bytes).map_err(|error| DocumentError::Damaged(error.to_string()))?,
-        ),
+        None => read_text(&charset::decode(bytes)?),
     }
+}
+
+/// Whether the bytes are a PDF, a picture or a mail. Such a file must not be offered to a reader of
+/// plain text, which might take a part of it for its own format.
+pub fn is_container(bytes: &[u8]) -> bool {
+    matches!(file_kind(bytes), Some(FileKind::Pdf | FileKind::Image)) || mail::is_mail(bytes)
+}
+
+fn file_kind(bytes: &[u8]) -> Option<FileKind> {
+    FileKind::of(head(bytes, 8 << 10))
+}
+
+/// Viewers accept other lines before `%PDF-`, within the first kilobyte.
+fn has_late_pdf_header(bytes: &[u8]) -> bool {
+    bytes
+        .get(..1024)
+        .is_some_and(|head| memchr::memmem::find(head, b"\n%PDF-").is_some())
 }
 
 #[cfg(feature = "pdf")]
@@ -59,22 +70,37 @@ fn read_pdf(_: &[u8]) -> Result<Document, DocumentError> {
 }
 
 fn read_text(text: &str) -> Result<Document, DocumentError> {
-    let start = text
-        .trim_start()
-        .chars()
-        .take(2000)
-        .collect::<String>()
-        .to_lowercase();
-    match () {
-        () if start.starts_with('<') && einvoice::is_named_in(&start) => einvoice::read(text),
-        () if text.len() > MOST_TEXT_BYTES => Err(DocumentError::Limit("a text may have 8 MiB")),
-        () if html::is_html(&start) => html::read(text),
-        () if start.starts_with("<?xml") => einvoice::read(text),
-        () => Ok(Document::new(
-            Format::Text,
-            vec![Page::of_lines(layout::plain(text))],
-        )),
+    let start = lowercase_start(text.trim_start(), START_CHARACTERS);
+
+    // An e-invoice may embed large files, so the limit on text is not for it.
+    if start.starts_with('<') && einvoice::is_named_in(&start) {
+        return einvoice::read(text);
     }
+    if text.len() > MOST_TEXT_BYTES {
+        return Err(DocumentError::Limit("a text may have 8 MiB"));
+    }
+
+    if html::is_html(&start) {
+        html::read(text)
+    } else if start.starts_with("<?xml") {
+        einvoice::read(text)
+    } else {
+        let page = Page::of_lines(layout::plain_text(text));
+        Ok(Document::new(Format::Text, vec![page]))
+    }
+}
+
+fn head(bytes: &[u8], length: usize) -> &[u8] {
+    bytes.get(..length).unwrap_or(bytes)
+}
+
+fn lowercase_start(text: &str, characters: usize) -> String {
+    let start: String = text.chars().take(characters).collect();
+    start.to_lowercase()
+}
+
+fn single_spaced(text: &str) -> String {
+    Vec::from_iter(text.split_whitespace()).join(" ")
 }
 
 #[cfg(all(test, not(feature = "pdf")))]

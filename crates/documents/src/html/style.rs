@@ -1,317 +1,212 @@
-//! As much of CSS as tells whether text can be seen.
+//! As much of an element's computed style as tells whether its text can be seen.
 
-use std::collections::HashMap;
+use gate_values::WordList;
+use scraper::ElementRef;
 
-use scraper::{ElementRef, Html, Selector};
+use super::{
+    cascade::{self, Cascade, pixels},
+    stylesheet::Stylesheet,
+};
 
-const MOST_RULES: usize = 500;
-const RELEVANT: [&str; 17] = [
-    "decoration",
-    "right",
-    "flex",
-    "grid",
-    "display",
-    "visibility",
-    "opacity",
-    "font",
-    "color",
-    "background",
-    "height",
-    "width",
-    "left",
-    "top",
-    "indent",
-    "clip",
-    "transform",
-];
+/// In any one of red, green and blue, from 0 to 1.
 const LEAST_CONTRAST: f32 = 0.08;
+const LEAST_OPACITY: f32 = 0.1;
+/// In pixels.
+const SMALLEST_FONT: f32 = 3.0;
 
-/// The rules of the page's own `<style>` elements, weakest first.
-pub(super) struct Sheet {
-    rules: Vec<(Selector, String)>,
-    /// Each `var(--name)`, with its first value in any rule.
-    variables: HashMap<String, String>,
-}
+static EMPTY_CLIPS: WordList = WordList::new(include_str!("../../data/css-empty-clips.txt"));
 
-/// What an element's text inherits.
+type Rgba = [f32; 4];
+
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Look {
-    ink: [f32; 4],
+pub(super) struct Style {
+    colour: Rgba,
     /// `None` over a picture.
-    paper: Option<[f32; 4]>,
+    background: Option<Rgba>,
     is_tiny: bool,
     is_invisible: bool,
-    /// A reason that no descendant can undo.
-    gone: Option<&'static str>,
+    /// Why the element is hidden with all that is in it, whatever a descendant declares.
+    subtree_hidden: Option<&'static str>,
     /// How many of its children stand in a row, in a flex box or a grid. It is not inherited.
     pub columns: Option<usize>,
 }
 
-impl Sheet {
-    pub(super) fn of(page: &Html) -> Option<Self> {
-        let styles = page
-            .root_element()
-            .descendent_elements()
-            .filter(|element| element.value().name() == "style");
-        let css = String::from_iter(styles.flat_map(|style| style.text()));
-        let css = String::from_iter(css.split("/*").enumerate().map(|(rank, part)| {
-            part.split_once("*/")
-                .map_or(if rank == 0 { part } else { "" }, |(_, after)| after)
-        }));
-        let (mut rules, mut skipped) = (Vec::new(), 0_usize);
-        for block in css.split('}') {
-            // Rules for paper or for a narrow screen are not what the approver sees.
-            let opened = Vec::from_iter(block.split('{'));
-            let is_conditional = |query: &&str| {
-                ["print", "max-", "prefers-", "keyframes"]
-                    .iter()
-                    .any(|word| query.contains(word))
-            };
-            let [queries @ .., selectors, declarations] = opened.as_slice() else {
-                skipped = skipped.saturating_sub(1);
-                continue;
-            };
-            skipped += queries
-                .iter()
-                .skip_while(|query| skipped == 0 && !is_conditional(query))
-                .count();
-            if skipped == 0
-                && RELEVANT
-                    .iter()
-                    .any(|name| declarations.to_lowercase().contains(name))
-            {
-                for selector in selectors.rsplit(';').next().unwrap_or_default().split(',') {
-                    let weight = (
-                        selector.matches('#').count(),
-                        selector.matches(['.', '[', ':']).count(),
-                    );
-                    rules.extend(
-                        Selector::parse(selector)
-                            .ok()
-                            .map(|parsed| (weight, parsed, declarations.to_lowercase())),
-                    );
-                }
-            }
-        }
-        rules.sort_by_key(|(weight, ..)| *weight);
-        let work = rules
-            .len()
-            .saturating_sub(MOST_RULES)
-            .saturating_mul(page.tree.values().len());
-        let declared = css
-            .rsplit([';', '{', '}'])
-            .filter_map(|declaration| declaration.trim().split_once(':'));
-        let variables = declared
-            .filter(|(name, _)| name.starts_with("--"))
-            .map(|(name, value)| (name.trim().to_lowercase(), value.trim().to_lowercase()));
-        let rules = rules
-            .into_iter()
-            .map(|(_, selector, declarations)| (selector, declarations))
-            .collect();
-        (work < 50_000_000).then(|| Self {
-            rules,
-            variables: variables.collect(),
-        })
-    }
-}
-
-impl Look {
-    pub(super) const PLAIN: Self = Self {
-        ink: [0.0, 0.0, 0.0, 1.0],
-        paper: Some([1.0; 4]),
+impl Style {
+    /// Black on white.
+    pub(super) const INITIAL: Self = Self {
+        colour: [0.0, 0.0, 0.0, 1.0],
+        background: Some([1.0; 4]),
         is_tiny: false,
         is_invisible: false,
-        gone: None,
+        subtree_hidden: None,
         columns: None,
     };
 
-    pub(super) fn within(mut self, element: ElementRef, sheet: &Sheet) -> Self {
-        let attribute = |name| element.attr(name).unwrap_or_default().to_lowercase();
-        let is_closed = element.value().name() == "dialog" && element.attr("open").is_none();
-        let shown = if is_closed || element.attr("hidden").is_some() {
-            "display:none"
-        } else {
-            ""
-        };
-        let presented = format!(
-            "{shown};color:{};background:{}",
-            attribute("color"),
-            attribute("bgcolor")
-        );
-        let matching = sheet
-            .rules
-            .iter()
-            .filter(|(selector, _)| selector.matches(&element))
-            .map(|(_, declarations)| declarations.as_str());
-        let all = Vec::from_iter(
-            [presented.as_str()]
-                .into_iter()
-                .chain(matching)
-                .chain([attribute("style").as_str()]),
-        )
-        .join(";");
-        let mut declared = Vec::from_iter(
-            all.split(';')
-                .filter_map(|declaration| declaration.split_once(':')),
-        );
-        declared.sort_by_key(|(_, value)| value.contains("!important"));
-        let get = |names: &[&str]| {
-            let mut set = declared
-                .iter()
-                .rev()
-                .filter(|(name, value)| names.contains(&name.trim()) && !value.trim().is_empty());
-            let value = set
-                .next()
-                .and_then(|(_, value)| value.split('!').next())
-                .map(str::trim)?;
-            let name = value
-                .strip_prefix("var(")
-                .and_then(|rest| rest.split([',', ')']).next())
-                .map(str::trim);
-            let own = |name| {
-                declared
-                    .iter()
-                    .rfind(|(other, _)| other.trim() == name)
-                    .map(|(_, value)| value.trim())
-            };
-            Some(
-                name.and_then(|name| own(name).or(sheet.variables.get(name).map(String::as_str)))
-                    .unwrap_or(value),
-            )
-        };
-        let colour = |value: &str| {
-            csscolorparser::parse(value)
-                .ok()
-                .map(|colour| colour.to_array())
-        };
-        let length = |names: &[&str]| get(names).and_then(pixels);
+    /// The style of an element that inherits this one.
+    pub(super) fn for_child(self, element: ElementRef, stylesheet: &Stylesheet) -> Self {
+        let declarations = cascade::declarations(element, stylesheet);
+        let css = Cascade::new(&declarations, stylesheet);
 
-        self.ink = get(&["color"]).and_then(colour).unwrap_or(self.ink);
-        self.paper = match get(&["background", "background-color", "background-image"]) {
-            Some(value)
-                if value.contains("url(")
-                    || value.contains("gradient(")
-                    || value.contains("var(") =>
-            {
-                None
-            }
-            Some(value) => colour(value)
-                .or_else(|| value.split(' ').find_map(colour))
-                .filter(|colour| colour[3] > 0.5)
-                .or(self.paper),
-            None => self.paper,
+        let is_invisible = match css.get(&["visibility"]) {
+            Some(visibility) => matches!(visibility, "hidden" | "collapse"),
+            None => self.is_invisible,
         };
-        let size = get(&["font-size"]).or_else(|| {
-            get(&["font"])?
-                .split([' ', '/'])
-                .find(|word| *word == "0" || word.ends_with("px"))
-        });
-        let is_relative = size.is_some_and(|size| {
-            size.ends_with('%') || size.ends_with("em") && !size.ends_with("rem")
-        });
-        self.is_tiny = size.and_then(pixels).map_or(self.is_tiny, |size| {
-            size < 3.0 || is_relative && self.is_tiny
-        });
-        self.is_invisible = get(&["visibility"]).map_or(self.is_invisible, |value| {
-            matches!(value, "hidden" | "collapse")
-        });
-
-        self.columns = match get(&["display"])
-            .unwrap_or_default()
-            .trim_start_matches("inline-")
-        {
-            "flex"
-                if !get(&["flex-direction", "flex-flow"])
-                    .is_some_and(|way| way.starts_with("column")) =>
-            {
-                Some(usize::MAX)
-            }
-            "table-row" => Some(usize::MAX),
-            "grid" => Some(get(&["grid-template-columns"]).map_or(1, tracks)),
-            _ => None,
-        };
-
-        let is_shut = [["height", "max-height"], ["width", "max-width"]]
-            .iter()
-            .any(|names| length(names).is_some_and(|size| size <= 1.0));
-        let is_far = ["left", "top", "text-indent", "margin-left", "margin-top"]
-            .iter()
-            .any(|name| length(&[name]).is_some_and(|by| by <= -500.0))
-            || length(&["right"]).is_some_and(|by| by >= 3000.0);
-        let is_cut = get(&["clip", "clip-path", "transform"]).is_some_and(|how| {
-            ["rect(0", "rect(1px", "inset(50%", "inset(100%", "scale(0)"]
-                .iter()
-                .any(|start| how.starts_with(start))
-        });
-        self.gone = self.gone.or(match () {
-            () if get(&["display"]) == Some("none") => Some("it is not displayed"),
-            () if get(&["opacity"])
-                .and_then(|value| value.trim_end_matches('%').parse::<f32>().ok())
-                .is_some_and(|opacity| opacity < 0.1) =>
-            {
-                Some("it is transparent")
-            }
-            () if is_cut || is_shut && get(&["overflow"]) == Some("hidden") => {
-                Some("it is clipped")
-            }
-            () if ["s", "del", "strike"].contains(&element.value().name())
-                || get(&["text-decoration", "text-decoration-line"])
-                    .is_some_and(|how| how.contains("line-through")) =>
-            {
-                Some("it is struck out")
-            }
-            () if is_far => Some("it is off the page"),
-            () => None,
-        });
-        self
-    }
-
-    pub(super) fn folded(self, is_folded: bool) -> Self {
         Self {
-            gone: self.gone.or(is_folded.then_some("it is folded away")),
-            ..self
+            colour: css.get(&["color"]).and_then(colour).unwrap_or(self.colour),
+            background: background(&css, self.background),
+            is_tiny: is_tiny(&css, self.is_tiny),
+            is_invisible,
+            subtree_hidden: self
+                .subtree_hidden
+                .or_else(|| why_subtree_hidden(element, &css)),
+            columns: columns(&css),
         }
     }
 
+    /// The style of what is in a closed `<details>`.
+    pub(super) fn collapsed(mut self) -> Self {
+        self.subtree_hidden.get_or_insert("it is folded away");
+        self
+    }
+
     pub(super) fn why_hidden(&self) -> Option<&'static str> {
-        let is_alike = self.paper.is_some_and(|paper| {
-            paper
-                .iter()
-                .zip(self.ink)
-                .take(3)
-                .all(|(a, b)| (a - b).abs() < LEAST_CONTRAST)
-        });
-        self.gone.or(match () {
-            () if self.is_invisible => Some("it is not displayed"),
-            () if self.is_tiny => Some("it is too small to read"),
-            () if self.ink[3] < 0.1 => Some("it is transparent"),
-            () if is_alike => Some("it has the colour of its background"),
-            () => None,
+        let [.., opacity] = self.colour;
+        if self.subtree_hidden.is_some() {
+            self.subtree_hidden
+        } else if self.is_invisible {
+            Some("it is not displayed")
+        } else if self.is_tiny {
+            Some("it is too small to read")
+        } else if opacity < LEAST_OPACITY {
+            Some("it is transparent")
+        } else if self.has_colour_of_background() {
+            Some("it has the colour of its background")
+        } else {
+            None
+        }
+    }
+
+    /// `#fafafa` on white has; `#ddd` on white has not.
+    fn has_colour_of_background(&self) -> bool {
+        self.background.is_some_and(|background| {
+            let mut channels = background.iter().zip(self.colour).take(3);
+            channels.all(|(a, b)| (a - b).abs() < LEAST_CONTRAST)
         })
     }
 }
 
-/// How many columns `1fr 2fr` or `repeat(3, 1fr)` makes.
-fn tracks(template: &str) -> usize {
-    let repeated = template.strip_prefix("repeat(").map(|rest| {
-        rest.split(',')
-            .next()
-            .and_then(|count| count.trim().parse().ok())
-            .unwrap_or(usize::MAX)
-    });
-    repeated
-        .unwrap_or_else(|| template.replace(", ", ",").split_whitespace().count())
-        .max(1)
+fn colour(value: &str) -> Option<Rgba> {
+    Some(csscolorparser::parse(value).ok()?.to_array())
 }
 
-fn pixels(length: &str) -> Option<f32> {
-    let number = length.trim_end_matches(|c: char| c.is_ascii_alphabetic() || c == '%');
-    let unit = if length.ends_with("em") {
-        16.0
-    } else if length.ends_with('%') {
-        0.16
-    } else {
-        1.0
+/// `#000 no-repeat` gives black, `url(a.png)` no colour that can be told, and `transparent` the
+/// inherited one.
+fn background(css: &Cascade, inherited: Option<Rgba>) -> Option<Rgba> {
+    let Some(value) = css.get(&["background", "background-color", "background-image"]) else {
+        return inherited;
     };
-    number.parse::<f32>().ok().map(|number| number * unit)
+    if value.contains("url(") || value.contains("gradient(") || value.contains("var(") {
+        return None;
+    }
+
+    match colour(value).or_else(|| value.split(' ').find_map(colour)) {
+        Some(own @ [.., opacity]) if opacity > 0.5 => Some(own),
+        _ => inherited,
+    }
+}
+
+/// `font-size: 1px` and `font: 0/0 a` are tiny, and so is `font-size: 2em` within either.
+fn is_tiny(css: &Cascade, is_parent_tiny: bool) -> bool {
+    let in_shorthand = || {
+        let mut parts = css.get(&["font"])?.split([' ', '/']);
+        parts.find(|part| *part == "0" || part.ends_with("px"))
+    };
+    let Some(size) = css.get(&["font-size"]).or_else(in_shorthand) else {
+        return is_parent_tiny;
+    };
+
+    let is_relative = size.ends_with('%') || size.ends_with("em") && !size.ends_with("rem");
+    match pixels(size) {
+        Some(pixels) => pixels < SMALLEST_FONT || is_relative && is_parent_tiny,
+        None => is_parent_tiny,
+    }
+}
+
+fn why_subtree_hidden(element: ElementRef, css: &Cascade) -> Option<&'static str> {
+    if css.get(&["display"]) == Some("none") {
+        Some("it is not displayed")
+    } else if is_transparent(css) {
+        Some("it is transparent")
+    } else if is_clipped(css) {
+        Some("it is clipped")
+    } else if is_struck_out(element, css) {
+        Some("it is struck out")
+    } else if is_off_page(css) {
+        Some("it is off the page")
+    } else {
+        None
+    }
+}
+
+/// As with `opacity: 0.05`.
+fn is_transparent(css: &Cascade) -> bool {
+    css.get(&["opacity"])
+        .and_then(|opacity| opacity.trim_end_matches('%').parse::<f32>().ok())
+        .is_some_and(|opacity| opacity < LEAST_OPACITY)
+}
+
+/// As with `clip: rect(0 0 0 0)`, or `max-height: 0; overflow: hidden`.
+fn is_clipped(css: &Cascade) -> bool {
+    let has_empty_clip = css
+        .get(&["clip", "clip-path", "transform"])
+        .is_some_and(|shape| EMPTY_CLIPS.iter().any(|start| shape.starts_with(start)));
+
+    let is_nil = |names| css.length(names).is_some_and(|size| size <= 1.0);
+    let has_no_room = is_nil(&["height", "max-height"]) || is_nil(&["width", "max-width"]);
+
+    has_empty_clip || has_no_room && css.get(&["overflow"]) == Some("hidden")
+}
+
+/// As with `<del>`, or `text-decoration: line-through`.
+fn is_struck_out(element: ElementRef, css: &Cascade) -> bool {
+    matches!(element.value().name(), "s" | "del" | "strike")
+        || css
+            .get(&["text-decoration", "text-decoration-line"])
+            .is_some_and(|decoration| decoration.contains("line-through"))
+}
+
+/// As with `left: -9999px`. `margin-left: -20px` only nudges.
+fn is_off_page(css: &Cascade) -> bool {
+    let is_far_back = |name| css.length(&[name]).is_some_and(|offset| offset <= -500.0);
+    let offsets = ["left", "top", "text-indent", "margin-left", "margin-top"];
+
+    offsets.into_iter().any(is_far_back)
+        || css
+            .length(&["right"])
+            .is_some_and(|offset| offset >= 3000.0)
+}
+
+/// `display: flex` puts all the children in one row, and a grid as many as it has tracks.
+fn columns(css: &Cascade) -> Option<usize> {
+    match css.get(&["display"])?.trim_start_matches("inline-") {
+        "flex" => {
+            let direction = css.get(&["flex-direction", "flex-flow"]).unwrap_or("row");
+            (!direction.starts_with("column")).then_some(usize::MAX)
+        }
+        "table-row" => Some(usize::MAX),
+        "grid" => Some(css.get(&["grid-template-columns"]).map_or(1, tracks)),
+        _ => None,
+    }
+}
+
+/// `1fr 2fr` gives 2, `repeat(3, 1fr)` gives 3, and `repeat(auto-fit, 9em)` any number.
+fn tracks(template: &str) -> usize {
+    let count = match template.strip_prefix("repeat(") {
+        Some(arguments) => {
+            let times = arguments.split(',').next().unwrap_or_default();
+            times.trim().parse().unwrap_or(usize::MAX)
+        }
+        None => template.replace(", ", ",").split_whitespace().count(),
+    };
+    count.max(1)
 }

@@ -1,6 +1,7 @@
 //! What each kind of file shows, hides and refuses.
 #![cfg(test)]
 
+mod charsets;
 #[cfg(feature = "pdf")]
 mod mutated;
 

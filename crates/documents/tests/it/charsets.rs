@@ -1,0 +1,102 @@
+//! A charset other than UTF-8 is read only where the document declares it.
+
+use gate_documents::{DocumentError, read};
+
+use crate::lines;
+
+const LATIN1: &[u8] = b"Re\xe7u 4\xa0650,00";
+/// UTF-8, with one byte that is not.
+const STRAY: &[u8] = b"Total 4\xc2\xa0650,00\nMerci \xe9";
+
+fn ubl(declaration: &str, note: &[u8]) -> Vec<u8> {
+    let root = r#"<Invoice xmlns="urn:oasis:names:specification:ubl:schema:xsd:Invoice-2">"#;
+    let start = format!("{declaration}\n{root}<Note>");
+    [start.as_bytes(), note, b"</Note></Invoice>"].concat()
+}
+
+fn page(head: &str, body: &[u8]) -> Vec<u8> {
+    [format!("<html>{head}\n<p>").as_bytes(), body].concat()
+}
+
+fn mail(content_type: &str, body: &[u8]) -> Vec<u8> {
+    [format!("Content-Type: {content_type}\n\n").as_bytes(), body].concat()
+}
+
+#[test]
+fn a_declared_charset_is_read() {
+    let http_equiv = r#"<META HTTP-EQUIV="Content-Type" CONTENT="text/html; Charset=ISO-8859-1">"#;
+    for file in [
+        ubl("<?xml version='1.0' encoding = 'ISO-8859-1'?>", LATIN1),
+        page("<meta charset=windows-1252>", LATIN1),
+        page(http_equiv, LATIN1),
+        mail("text/plain; charset=windows-1252", LATIN1),
+        mail("text/html; charset=iso-8859-1", &page("", LATIN1)),
+    ] {
+        assert_eq!(lines(&read(&file).unwrap()), ["Reçu 4 650,00"]);
+    }
+}
+
+#[test]
+fn the_declared_charset_is_not_taken_for_windows_1252() {
+    let file = ubl(r#"<?xml version="1.0" encoding="ISO-8859-15"?>"#, b"9 \xa4");
+    assert_eq!(lines(&read(&file).unwrap()), ["9 €"]);
+}
+
+#[test]
+fn utf8_and_marked_utf16_are_read_whatever_they_declare() {
+    let utf8 = page("<meta charset=windows-1252>", "Reçu".as_bytes());
+    let marked = format!("\u{feff}{}", str::from_utf8(&utf8).unwrap());
+    let utf16 = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for file in [utf8, utf16] {
+        assert_eq!(lines(&read(&file).unwrap()), ["Reçu"]);
+    }
+}
+
+#[test]
+fn any_other_byte_is_refused_with_its_line() {
+    for (file, line) in [
+        (LATIN1.to_vec(), 1),
+        (STRAY.to_vec(), 2),
+        ([b"<meta charset=latin1>\n", LATIN1].concat(), 2),
+        (ubl("<?xml version='1.0'?>", LATIN1), 2),
+        (ubl("<?xml version='1.0' encoding='UTF-8'?>", STRAY), 3),
+        (ubl("<?xml version='1.0' encoding='UTF-16'?>", LATIN1), 2),
+        (ubl("<?xml version='1.0' encoding='latin1'?>", STRAY), 3),
+        (page("", LATIN1), 2),
+        (page("<!-- <meta charset=latin1> -->", LATIN1), 2),
+        (page("<meta charset=unheard-of>", LATIN1), 2),
+        (page("<meta charset=latin1>", STRAY), 3),
+    ] {
+        let error = read(&file).unwrap_err();
+        assert!(matches!(error, DocumentError::Encoding(_)), "{error}");
+        let start = format!("line {line} is not valid UTF-8");
+        assert!(error.to_string().starts_with(&start), "{error}");
+    }
+}
+
+#[test]
+fn a_stray_byte_in_a_mail_spoils_only_itself() {
+    for content_type in ["text/plain", "text/plain; charset=utf-8"] {
+        let document = read(&mail(content_type, STRAY)).unwrap();
+        assert_eq!(lines(&document), ["Total 4 650,00", "Merci \u{fffd}"]);
+    }
+}
+
+#[cfg(feature = "pdf")]
+#[test]
+fn an_embedded_invoice_is_read_in_its_charset_or_reported() {
+    let embedding = |xml: Vec<u8>| {
+        let catalog = "/Catalog/AF[<</EF<</F 5 0 R>>>>]";
+        let pdf = crate::pdf("").replace("/Catalog", catalog);
+        let (objects, trailer) = pdf.split_at(pdf.find("trailer").unwrap());
+        let start = format!("{objects}5 0 obj\n<</Length {}>>\nstream\n", xml.len());
+        let end = format!("\nendstream\nendobj\n{trailer}");
+        read(&[start.as_bytes(), &xml, end.as_bytes()].concat()).unwrap()
+    };
+
+    let declared = embedding(ubl("<?xml version='1.0' encoding='latin1'?>", LATIN1));
+    assert_eq!(declared.elements[0].text, "Reçu 4 650,00");
+
+    let undeclared = embedding(ubl("<?xml version='1.0'?>", LATIN1));
+    assert!(undeclared.embedded_fault.unwrap().starts_with("line 2"));
+}
