@@ -36,7 +36,7 @@ pub(crate) struct Anchor {
     pub bounds: Option<[f64; 4]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<u64>,
-    /// The transaction's rank in its statement, from 1.
+    /// The transaction's place in its statement, from 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub transaction: Option<usize>,
     /// For a statement: whether it was pulled for this check.
@@ -45,6 +45,7 @@ pub(crate) struct Anchor {
     /// Whether the embedded XML says the same.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub corroborated: bool,
+    /// Whether it is a date whose day and month may be the other way round.
     #[serde(skip)]
     pub is_order_open: bool,
     #[serde(skip)]
@@ -52,21 +53,6 @@ pub(crate) struct Anchor {
     /// Whether it has its role only because nothing speaks against it.
     #[serde(skip)]
     pub is_unlabelled: bool,
-}
-
-impl Anchor {
-    /// The place as the gate's summary gives it.
-    pub(crate) fn summary(&self) -> summaries::Anchor {
-        let details = match serde_json::to_value(self) {
-            Ok(serde_json::Value::Object(details)) => details,
-            _ => serde_json::Map::new(),
-        };
-        summaries::Anchor {
-            sha256: self.sha256.clone(),
-            text: self.text.clone(),
-            details,
-        }
-    }
 }
 
 impl Anchor {
@@ -91,16 +77,33 @@ impl Anchor {
 
     pub(crate) fn location(&self) -> Location {
         let mut location = Location::new(&self.source);
-        (location.page, location.bounds, location.line) = (self.page, self.bounds, self.line);
+        location.page = self.page;
+        location.bounds = self.bounds;
+        location.line = self.line;
         location
     }
 
-    /// `page 2`, `line 7` or `transaction 3`.
-    pub(crate) fn place(&self) -> Option<String> {
-        let transaction = self.transaction.map(|rank| format!("transaction {rank}"));
-        transaction
-            .or(self.page.map(|page| format!("page {page}")))
-            .or(self.line.map(|line| format!("line {line}")))
+    /// `transaction 3`, `page 2` or `line 7`.
+    pub(crate) fn position(&self) -> Option<String> {
+        match (self.transaction, self.page, self.line) {
+            (Some(number), ..) => Some(format!("transaction {number}")),
+            (_, Some(page), _) => Some(format!("page {page}")),
+            (.., Some(line)) => Some(format!("line {line}")),
+            _ => None,
+        }
+    }
+
+    /// The place as the gate's summary gives it.
+    pub(crate) fn summary(&self) -> summaries::Anchor {
+        let details = match serde_json::to_value(self) {
+            Ok(serde_json::Value::Object(details)) => details,
+            _ => serde_json::Map::new(),
+        };
+        summaries::Anchor {
+            sha256: self.sha256.clone(),
+            text: self.text.clone(),
+            details,
+        }
     }
 }
 
@@ -109,9 +112,11 @@ pub(crate) fn rounded(bounds: gate_documents::Bounds) -> [f64; 4] {
     bounds.map(|edge| (f64::from(edge) * 10.0).round() / 10.0)
 }
 
+/// Why a claim has no anchor.
 #[derive(Debug, Clone)]
 pub(crate) struct Miss {
     pub rule: &'static Rule,
+    /// Worded to follow the value: "is not in the source".
     pub why: String,
     /// Where the value is, if it is there at all.
     pub seen: Option<Anchor>,
@@ -122,7 +127,7 @@ pub(crate) struct Miss {
 pub(crate) type Found = Result<Anchor, Box<Miss>>;
 
 impl Miss {
-    pub(crate) fn of(
+    pub(crate) fn new(
         rule: &'static Rule,
         why: impl Into<String>,
         seen: Option<Anchor>,
@@ -136,36 +141,49 @@ impl Miss {
     }
 }
 
-/// The few spellings that are nearest, each once.
+/// The items whose spellings are nearest, each spelling once. For `1204.60`, `1204.50` is near and
+/// `37.18` is not: at most two thirds of the characters may differ.
 pub(crate) fn nearest<'a, T>(
     wanted: &str,
     spellings: impl Iterator<Item = (&'a str, T)>,
 ) -> Vec<T> {
-    let mut best = Vec::<(usize, &str, T)>::new();
+    struct Candidate<'a, T> {
+        distance: usize,
+        spelling: &'a str,
+        item: T,
+    }
+
+    let mut best = Vec::<Candidate<T>>::new();
+    let mut too_far = wanted.len().max(4) * 2 / 3 + 1;
     for (spelling, item) in spellings {
-        let worst = best
-            .get(MOST_CANDIDATES - 1)
-            .map_or(wanted.len().max(4) * 2 / 3 + 1, |(distance, ..)| *distance);
-        // The characters that one has and the other lacks bound the distance, and cost far less to count.
-        let lacking = |a: &str, b: &str| {
-            a.bytes()
-                .filter(|byte| !b.as_bytes().contains(byte))
-                .count()
-        };
-        if wanted.len().abs_diff(spelling.len()) >= worst
-            || lacking(wanted, spelling) >= worst
-            || best.iter().any(|(_, known, _)| *known == spelling)
+        if is_surely_as_far(wanted, spelling, too_far)
+            || best.iter().any(|known| known.spelling == spelling)
         {
             continue;
         }
         let distance = strsim::osa_distance(wanted, spelling);
-        if distance < worst {
-            best.insert(
-                best.partition_point(|(other, ..)| *other <= distance),
-                (distance, spelling, item),
-            );
-            best.truncate(MOST_CANDIDATES);
+        if distance >= too_far {
+            continue;
+        }
+
+        let index = best.partition_point(|other| other.distance <= distance);
+        let candidate = Candidate {
+            distance,
+            spelling,
+            item,
+        };
+        best.insert(index, candidate);
+        best.truncate(MOST_CANDIDATES);
+        if let Some(last) = best.get(MOST_CANDIDATES - 1) {
+            too_far = last.distance;
         }
     }
-    best.into_iter().map(|(.., item)| item).collect()
+    best.into_iter().map(|candidate| candidate.item).collect()
+}
+
+/// The difference in length and the characters that `b` lacks each bound the edit distance, and
+/// cost far less to count.
+fn is_surely_as_far(a: &str, b: &str, distance: usize) -> bool {
+    let lacking = a.bytes().filter(|byte| !b.as_bytes().contains(byte));
+    a.len().abs_diff(b.len()) >= distance || lacking.count() >= distance
 }

@@ -1,183 +1,143 @@
-//! A judgement, in words.
+//! Words the results of a search as findings.
 
-use gate_core::{Finding, Location, Severity};
+use gate_core::{Finding, Findings, Location, Rule, Severity};
+use gate_documents::Document;
+use gate_values::Amount;
 
 use crate::{
     Content, Source,
-    anchor::{self, Anchor, Evidence, Found},
+    anchor::{self, Anchor, Evidence, Found, Miss},
     claims::Claim,
-    judge::Judgement,
     role::Role,
     rules::*,
+    search::Results,
     value::Value,
 };
 
 const LONGEST_QUOTE: usize = 200;
 
-fn shortened(text: &str) -> String {
-    gate_core::shortened(text, LONGEST_QUOTE)
-}
+pub(crate) fn add(
+    findings: &mut Findings,
+    results: &Results,
+    claims: &[Claim],
+    sources: &[Source],
+    require_fresh: bool,
+) {
+    for disagreement in &results.disagreements {
+        findings.push(disagreement.clone());
+    }
+    for (claim, found) in claims.iter().zip(&results.found) {
+        add_for_claim(findings, claim, found);
+    }
+    if let Some(finding) = totals_differ(claims) {
+        findings.push(finding);
+    }
 
-impl Judgement {
-    pub(crate) fn findings(
-        &self,
-        claims: &[Claim],
-        sources: &[Source],
-        require_fresh: bool,
-    ) -> Vec<Finding> {
-        let mut findings = self.disagreements.clone();
-        for (claim, found) in claims.iter().zip(&self.found) {
-            let about = |rule, words: &str, at: Location| {
-                Finding::new(
-                    rule,
-                    format!("{}: {} {words}", claim.name, shortened(&claim.written)),
-                )
-                .at(at)
-            };
-            match found {
-                Ok(anchor) => {
-                    let doubts = [
-                        (
-                            anchor.evidence == Evidence::Ocr,
-                            &OCR,
-                            "was recognised in a picture".to_owned(),
-                        ),
-                        (
-                            anchor.is_order_open,
-                            &DAY_ORDER,
-                            format!("is one of two readings of \"{}\"", anchor.quote),
-                        ),
-                        (
-                            anchor.is_pending,
-                            &PENDING,
-                            "is in a transaction that is pending or was declined".to_owned(),
-                        ),
-                    ];
-                    findings.extend(
-                        doubts
-                            .iter()
-                            .filter(|doubt| doubt.0)
-                            .map(|(_, rule, words)| about(rule, words, anchor.location())),
-                    );
+    for source in sources {
+        for why in &source.unread {
+            findings.push(Finding::new(&UNREAD, why).at(Location::new(&source.name)));
+        }
+
+        let mut anchors = results.found.iter().flatten();
+        match &source.content {
+            Content::Document(document) => add_for_document(findings, &source.name, document),
+            Content::Statement(_) => {
+                if !source.is_fresh && anchors.any(|anchor| anchor.source == source.name) {
+                    findings.push(not_fresh(&source.name, require_fresh));
                 }
-                Err(miss) => {
-                    let shown = |near: &Anchor| {
-                        format!(
-                            "\"{}\"{}",
-                            near.quote,
-                            near.place()
-                                .map(|place| format!(" ({place})"))
-                                .unwrap_or_default()
-                        )
-                    };
-                    let near = Vec::from_iter(miss.candidates.iter().map(shown)).join(", ");
-                    let words = if near.is_empty() {
-                        miss.why.clone()
-                    } else {
-                        format!("{}; nearest: {near}", miss.why)
-                    };
-                    findings.push(about(
-                        miss.rule,
-                        &words,
-                        miss.seen
-                            .as_ref()
-                            .map_or_else(|| claim.at.clone(), Anchor::location),
-                    ));
-                }
-            }
-            if claim.value.as_ref().is_some_and(Value::is_bad_iban) {
-                findings.push(about(
-                    &IBAN_CHECKSUM,
-                    "is not a valid IBAN",
-                    found
-                        .as_ref()
-                        .map_or_else(|_| claim.at.clone(), Anchor::location),
-                ));
             }
         }
-        findings.extend(totals_differ(claims));
-        findings.extend(
-            sources
-                .iter()
-                .flat_map(|source| about_source(source, require_fresh, &self.found)),
-        );
-        findings
     }
+}
+
+fn add_for_claim(findings: &mut Findings, claim: &Claim, found: &Found) {
+    let mut add = |rule: &Rule, predicate: &str, anchor: Option<&Anchor>| {
+        let value = gate_core::shortened(&claim.written, LONGEST_QUOTE);
+        let message = format!("{}: {value} {predicate}", claim.name);
+        let location = anchor.map_or_else(|| claim.location.clone(), Anchor::location);
+        findings.push(Finding::new(rule, message).at(location));
+    };
+
+    match found {
+        Ok(anchor) => {
+            if anchor.evidence == Evidence::Ocr {
+                add(&OCR, "was recognised in a picture", Some(anchor));
+            }
+            if anchor.is_order_open {
+                let predicate = format!("is one of two readings of \"{}\"", anchor.quote);
+                add(&DAY_ORDER, &predicate, Some(anchor));
+            }
+            if anchor.is_pending {
+                let predicate = "is in a transaction that is pending or was declined";
+                add(&PENDING, predicate, Some(anchor));
+            }
+        }
+        Err(miss) => add(miss.rule, &explain(miss), miss.seen.as_ref()),
+    }
+
+    if claim.value.as_ref().is_some_and(Value::is_bad_iban) {
+        add(&IBAN_CHECKSUM, "is not a valid IBAN", found.as_ref().ok());
+    }
+}
+
+/// Such as `is not in the source; nearest: "Total 120,00" (line 7)`.
+fn explain(miss: &Miss) -> String {
+    if miss.candidates.is_empty() {
+        return miss.why.clone();
+    }
+
+    let describe = |candidate: &Anchor| match candidate.position() {
+        Some(position) => format!("\"{}\" ({position})", candidate.quote),
+        None => format!("\"{}\"", candidate.quote),
+    };
+    let nearest = Vec::from_iter(miss.candidates.iter().map(describe));
+    format!("{}; nearest: {}", miss.why, nearest.join(", "))
 }
 
 fn totals_differ(claims: &[Claim]) -> Option<Finding> {
-    let amount = |role| {
-        claims.iter().find_map(|claim| {
-            if let (true, Some(Value::Amount(amount, _))) = (claim.role == Some(role), &claim.value)
-            {
-                Some((amount.abs(), claim))
-            } else {
-                None
-            }
-        })
-    };
-    let ((total, claim), (net, _), (vat, _)) =
-        (amount(Role::Total)?, amount(Role::Net)?, amount(Role::Vat)?);
+    let (total, claim) = claimed_amount(claims, Role::Total)?;
+    let (net, _) = claimed_amount(claims, Role::Net)?;
+    let (vat, _) = claimed_amount(claims, Role::Vat)?;
+
     let sum = net.clone() + &vat;
-    (sum != total).then(|| {
-        Finding::new(
-            &TOTALS_DIFFER,
-            format!("{net} + {vat} is {sum}, and the total is {total}"),
-        )
-        .at(claim.at.clone())
+    if sum == total {
+        return None;
+    }
+    let message = format!("{net} + {vat} is {sum}, and the total is {total}");
+    Some(Finding::new(&TOTALS_DIFFER, message).at(claim.location.clone()))
+}
+
+/// The first that has the role, without its sign.
+fn claimed_amount(claims: &[Claim], role: Role) -> Option<(Amount, &Claim)> {
+    claims.iter().find_map(|claim| match &claim.value {
+        Some(Value::Amount(amount, _)) if claim.role == Some(role) => Some((amount.abs(), claim)),
+        _ => None,
     })
 }
 
-fn about_source(source: &Source, require_fresh: bool, found: &[Found]) -> Vec<Finding> {
-    let whole = || Location::new(&source.name);
-    let mut findings = Vec::from_iter(
-        source
-            .unread
-            .iter()
-            .map(|why| Finding::new(&UNREAD, why).at(whole())),
-    );
-    match &source.content {
-        Content::Document(document) => {
-            findings.extend(document.embedded_fault.iter().map(|why| {
-                Finding::new(&UNREAD, format!("the embedded XML was not read: {why}")).at(whole())
-            }));
-            findings.extend(document.hidden.iter().map(|hidden| {
-                let mut at = whole();
-                (at.page, at.bounds) = hidden
-                    .place
-                    .map(|(page, bounds)| (page, anchor::rounded(bounds)))
-                    .unzip();
-                Finding::new(
-                    &HIDDEN_TEXT,
-                    format!(
-                        "\"{}\" cannot be seen: {}",
-                        shortened(&hidden.text),
-                        hidden.reason
-                    ),
-                )
-                .at(at)
-            }));
-        }
-        Content::Statement(_)
-            if !source.is_fresh
-                && found
-                    .iter()
-                    .flatten()
-                    .any(|anchor| anchor.source == source.name) =>
-        {
-            let mut finding = Finding::new(
-                &NOT_FRESH,
-                "this statement was not pulled from the bank for this check",
-            )
-            .at(whole());
-            finding.severity = if require_fresh {
-                Severity::Error
-            } else {
-                finding.severity
-            };
-            findings.push(finding);
-        }
-        Content::Statement(_) => {}
+fn add_for_document(findings: &mut Findings, name: &str, document: &Document) {
+    if let Some(why) = &document.embedded_fault {
+        let message = format!("the embedded XML was not read: {why}");
+        findings.push(Finding::new(&UNREAD, message).at(Location::new(name)));
     }
-    findings
+
+    for hidden in &document.hidden {
+        let mut location = Location::new(name);
+        if let Some((page, bounds)) = hidden.place {
+            location.page = Some(page);
+            location.bounds = Some(anchor::rounded(bounds));
+        }
+        let text = gate_core::shortened(&hidden.text, LONGEST_QUOTE);
+        let message = format!("\"{text}\" cannot be seen: {}", hidden.reason);
+        findings.push(Finding::new(&HIDDEN_TEXT, message).at(location));
+    }
+}
+
+fn not_fresh(name: &str, require_fresh: bool) -> Finding {
+    let message = "this statement was not pulled from the bank for this check";
+    let mut finding = Finding::new(&NOT_FRESH, message).at(Location::new(name));
+    if require_fresh {
+        finding.severity = Severity::Error;
+    }
+    finding
 }

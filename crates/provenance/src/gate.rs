@@ -11,12 +11,12 @@ use serde_json::{Map, json};
 use crate::{
     Source,
     anchor::{Anchor, Found},
-    card,
     claims::{Claim, Claims},
-    feed,
-    judge::{self, Judgement},
-    ocr::{self, Reach},
-    rules, source,
+    feed, findings,
+    ocr::{self, Pictures},
+    presentation, rules,
+    search::{self, Results},
+    source,
     value::Kind,
 };
 
@@ -53,11 +53,13 @@ impl ProvenanceInput {
 #[serde(default)]
 #[non_exhaustive]
 pub struct ProvenanceConfig {
-    /// A program and its arguments, which prints a bank statement. It runs for each check, and what it prints is recorded.
+    /// A program and its arguments, which prints a bank statement. It runs for each check, and what
+    /// it prints is recorded.
     pub feed: Vec<String>,
     /// Whether a value that anchors in a saved statement fails.
     pub require_fresh: bool,
-    /// Tesseract's languages, such as `fra+eng`. By default, those installed of eng, fra, deu, nld, spa and ita.
+    /// Tesseract's languages, such as `fra+eng`. By default, those installed of eng, fra, deu, nld,
+    /// spa and ita.
     pub ocr_languages: Option<String>,
 }
 
@@ -69,7 +71,7 @@ impl Gate for ProvenanceGate {
 
     const ABOUT: About = About::new(
         "provenance",
-        2,
+        3,
         "Is each extracted value really in its source?",
         rules::ALL,
     )
@@ -84,86 +86,89 @@ impl Gate for ProvenanceGate {
         cx: &Context,
     ) -> Result<Outcome, GateError> {
         let Claims { fields, absent } = Claims::read(&input.claims, input.map.as_ref())?;
-        let (claims, mut sources) = (
-            Arc::<[Claim]>::from(fields),
-            feed::pull(&config.feed, cx).await?,
-        );
-        for file in input.source {
-            sources.extend(source::open(file, config, cx).await?);
-        }
-        if sources.is_empty() {
-            return Err(GateError::Input(
-                "there is nothing to look in: give a `--source`, or set `feed`".to_owned(),
-            ));
-        }
-        let (mut judgement, mut sources) = weigh(&claims, sources, cx).await?;
-        if let Some(reach) = worth_reading(&claims, &judgement)
-            && ocr::read(&mut sources, reach, config, cx).await?
+        let claims = Arc::<[Claim]>::from(fields);
+        let sources = open_sources(input.source, config, cx).await?;
+
+        // OCR is slow, so pictures are read only for what the text lacks.
+        let (mut results, mut sources) = search_in(sources, &claims, cx).await?;
+        if let Some(pictures) = pictures_worth_reading(&claims, &results)
+            && ocr::read(&mut sources, pictures, config, cx).await?
         {
-            (judgement, sources) = weigh(&claims, sources, cx).await?;
+            (results, sources) = search_in(sources, &claims, cx).await?;
         }
 
-        let mut findings = cx.findings();
-        judgement
-            .findings(&claims, &sources, config.require_fresh)
-            .into_iter()
-            .for_each(|finding| findings.push(finding));
+        let mut all = cx.findings();
+        findings::add(&mut all, &results, &claims, &sources, config.require_fresh);
         for pointer in absent {
-            findings.push(
-                Finding::new(
-                    &rules::UNREAD,
-                    format!("the map names {pointer}, which the claims lack"),
-                )
-                .at(Location::new(input.claims.name())),
-            );
+            let message = format!("the map names {pointer}, which the claims lack");
+            let location = Location::new(input.claims.name());
+            all.push(Finding::new(&rules::UNREAD, message).at(location));
         }
-        let anchored = judgement.found.iter().flatten().count();
-        let fields = claims.iter().zip(&judgement.found).map(field).collect();
+
+        let found = results.found;
+        let anchored = found.iter().flatten().count();
+        let fields = claims.iter().zip(&found).map(summary_field).collect();
         let mut outcome = Extracted { fields }
-            .add_to(Outcome::from(findings))
+            .add_to(Outcome::from(all))
             .highlight("Anchored", format!("{anchored} of {}", claims.len()))
-            .table(card::table(&claims, &judgement.found, sources.len() > 1));
+            .table(presentation::table(&claims, &found, sources.len() > 1));
         outcome.retryable = anchored < claims.len();
         if cx.wants_pictures() {
             outcome.pictures = cx
-                .blocking(move |_| Ok(card::pictures(&claims, &judgement.found, &sources)))
+                .blocking(move |_| Ok(presentation::pictures(&claims, &found, &sources)))
                 .await?;
         }
         Ok(outcome)
     }
 }
 
-async fn weigh(
-    claims: &Arc<[Claim]>,
-    sources: Vec<Source>,
+/// The feed's statement, then each file with its attachments.
+async fn open_sources(
+    files: Vec<Artifact>,
+    config: &ProvenanceConfig,
     cx: &Context,
-) -> Result<(Judgement, Vec<Source>), GateError> {
+) -> Result<Vec<Source>, GateError> {
+    let mut sources = feed::pull(&config.feed, cx).await?;
+    for file in files {
+        sources.extend(source::open(file, config, cx).await?);
+    }
+
+    if sources.is_empty() {
+        return Err(GateError::Input(
+            "there is nothing to look in: give a `--source`, or set `feed`".to_owned(),
+        ));
+    }
+    Ok(sources)
+}
+
+/// The search runs on another thread, so the sources go there and come back.
+async fn search_in(
+    sources: Vec<Source>,
+    claims: &Arc<[Claim]>,
+    cx: &Context,
+) -> Result<(Results, Vec<Source>), GateError> {
     let claims = Arc::clone(claims);
-    cx.blocking(move |cx| Ok((judge::judge(&claims, &sources, cx)?, sources)))
+    cx.blocking(move |cx| Ok((search::run(&claims, &sources, cx)?, sources)))
         .await
 }
 
-/// How far to look in pictures for what the text lacks.
-fn worth_reading(claims: &[Claim], judgement: &Judgement) -> Option<Reach> {
-    let lacking = claims
-        .iter()
-        .zip(&judgement.found)
-        .filter(|(claim, found)| {
-            claim.value.is_some() && found.as_ref().is_err_and(|miss| miss.seen.is_none())
-        });
-    let kinds = Vec::from_iter(lacking.map(|(claim, _)| claim.kind));
-    let may_be_in_footer = kinds
-        .iter()
-        .any(|kind| matches!(kind, Kind::Iban | Kind::VatId | Kind::Text));
-    (!kinds.is_empty()).then_some(if may_be_in_footer {
-        Reach::All
-    } else {
-        Reach::Large
-    })
+/// A missing IBAN or name may be in a small footer. A missing total is only in a large picture.
+fn pictures_worth_reading(claims: &[Claim], results: &Results) -> Option<Pictures> {
+    let mut pictures = None;
+    for (claim, found) in claims.iter().zip(&results.found) {
+        let is_unseen = found.as_ref().is_err_and(|miss| miss.seen.is_none());
+        if claim.value.is_some() && is_unseen {
+            match claim.kind {
+                Kind::Iban | Kind::VatId | Kind::Text => return Some(Pictures::All),
+                Kind::Amount | Kind::Date | Kind::Reference => pictures = Some(Pictures::Large),
+            }
+        }
+    }
+    pictures
 }
 
-fn field((claim, found): (&Claim, &Found)) -> ExtractedField {
-    let mut details = Map::from_iter([("kind".to_owned(), json!(claim.kind))]);
+fn summary_field((claim, found): (&Claim, &Found)) -> ExtractedField {
+    let mut details = Map::from_iter([("kind".to_owned(), json!(claim.kind.name()))]);
     if let Err(miss) = found {
         let candidates = Vec::from_iter(miss.candidates.iter().map(Anchor::summary));
         details.insert("rule".to_owned(), miss.rule.id.into());

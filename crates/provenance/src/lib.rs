@@ -1,7 +1,6 @@
 #![doc = include_str!("../README.md")]
 
 mod anchor;
-mod card;
 mod claims;
 mod corroborate;
 mod feed;
@@ -9,13 +8,16 @@ mod findings;
 mod gate;
 mod in_document;
 mod in_statement;
-mod judge;
 mod ocr;
+mod page;
+mod presentation;
 mod role;
 mod rules;
-mod sheet;
+mod search;
 mod source;
+mod tesseract;
 mod value;
 
 pub use gate::{ProvenanceConfig, ProvenanceGate, ProvenanceInput};
 pub use source::{Content, Source, inspect};
+pub use tesseract::{OcrStatus, ocr_status};

@@ -6,19 +6,26 @@ pub(crate) const UNANCHORED: Rule = Rule::error(
     "Read the field again from the source, or leave it out.",
 )
 .details(
-    "It is not there as a whole value that a person can see, with that sign and currency, or not where the claim says.",
+    "It is not there as a whole value that a person can see, with that sign and currency, or not \
+     where the claim says.",
 );
+
 pub(crate) const MISPLACED: Rule = Rule::error(
     "provenance/misplaced",
     "The value is in the source, as something else",
     "Take the value that the source gives for this field.",
 )
-.details("Its label, or net + VAT = total, gives it another role; or it belongs to another bank transaction than the rest of its claim.");
+.details(
+    "Its label, or net + VAT = total, gives it another role; or it belongs to another bank \
+     transaction than the rest of its claim.",
+);
+
 pub(crate) const MALFORMED: Rule = Rule::error(
     "provenance/malformed-claim",
     "The value cannot be read as its kind",
     "Write an amount as 1234.56, and a date as YYYY-MM-DD.",
 );
+
 pub(crate) const IBAN_CHECKSUM: Rule = Rule::error(
     "provenance/iban-checksum",
     "The IBAN is not valid",
@@ -27,52 +34,73 @@ pub(crate) const IBAN_CHECKSUM: Rule = Rule::error(
 .details(
     "Its check digits, length or format is wrong. This is apart from whether it is in the source.",
 );
+
 pub(crate) const XML_MISMATCH: Rule = Rule::error(
     "provenance/xml-mismatch",
     "The embedded XML disagrees with the page",
-    "Ask the supplier for a corrected invoice: a person and a program would book different things.",
+    "Ask the supplier for a corrected invoice: a person and a program would book different \
+     things.",
 )
 .details(
-    "It is checked for the total, and for each claimed role. Signs are not compared, since a credit note's differ.",
+    "It is checked for the total, and for each claimed role. Signs are not compared, since a \
+     credit note's differ.",
 );
+
 pub(crate) const HIDDEN_TEXT: Rule = Rule::warning(
     "provenance/hidden-text",
     "The source has text that a person does not see",
     "Read it: a model may have been misled by it.",
 )
-.details("It is transparent, tiny, covered, clipped, off the page, or of its background's colour. It anchors nothing.");
+.details(
+    "It is transparent, tiny, covered, clipped, off the page, or of its background's colour. It \
+     anchors nothing.",
+);
+
 pub(crate) const OCR: Rule = Rule::warning(
     "provenance/ocr",
     "The anchor was recognised in a picture",
     "Compare it with the picture.",
 )
 .details("OCR misreads digits and drops decimal commas, so this is weaker evidence.");
+
 pub(crate) const DAY_ORDER: Rule = Rule::warning(
     "provenance/day-order",
     "The date can be read in two ways",
     "Check which is meant.",
 )
 .details("No other date of the source shows whether the day or the month comes first.");
+
 pub(crate) const TOTALS_DIFFER: Rule = Rule::warning(
     "provenance/totals-differ",
     "The claimed net and VAT do not make the total",
     "Look for a charge, a deposit or a rounding.",
 );
+
 pub(crate) const NOT_FRESH: Rule = Rule::warning(
     "provenance/not-fresh",
     "The bank statement is a saved file",
     "Set `feed` to a command that pulls it from the bank.",
 )
 .details(
-    "Whoever wrote the claims could have written the file. With `require_fresh`, this is an error.",
+    "Whoever wrote the claims could have written the file. With `require_fresh`, this is an \
+     error.",
 );
+
 pub(crate) const PENDING: Rule = Rule::warning(
     "provenance/pending",
     "The transaction is not booked",
     "Check it again once the bank has booked it.",
 );
-pub(crate) const UNREAD: Rule = Rule::warning("provenance/unread", "A part of the input was not used", "See whether it matters.")
-    .details("An attachment is of a kind that cannot be read, the embedded XML is damaged, pictures were not read, or the map names a value that is absent.");
+
+pub(crate) const UNREAD: Rule = Rule::warning(
+    "provenance/unread",
+    "A part of the input was not used",
+    "See whether it matters.",
+)
+.details(
+    "An attachment is of a kind that cannot be read, the embedded XML is damaged, pictures were \
+     not read, or the map names a value that is absent.",
+);
 
 pub(crate) const ALL: &[Rule] = &[
     UNANCHORED,

@@ -1,6 +1,6 @@
 //! A file, or what a feed gave, as the readers see it.
 
-use std::sync::Arc;
+use std::{fmt::Display, sync::Arc};
 
 use gate_bank::Statement;
 use gate_core::{Artifact, Context, Digest, GateError};
@@ -17,15 +17,16 @@ const MOST_ATTACHMENTS: usize = 100;
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Source {
-    /// Its name. An attachment's is `MAIL#NAME`.
+    /// The artifact's name. An attachment's is `MAIL#NAME`.
     pub name: String,
     /// The digest of its bytes.
     pub sha256: Digest,
-    /// What it holds.
+    /// The document or the statement that it was read as.
     #[serde(flatten)]
     pub content: Content,
     /// What of it was not read, and why.
     pub unread: Vec<String>,
+    /// Whether the feed gave it for this check.
     #[serde(skip)]
     pub(crate) is_fresh: bool,
     #[serde(skip)]
@@ -45,34 +46,38 @@ pub enum Content {
 
 impl Source {
     pub(crate) fn document(&self) -> Option<&Document> {
-        if let Content::Document(document) = &self.content {
-            Some(document)
-        } else {
-            None
+        match &self.content {
+            Content::Document(document) => Some(document),
+            Content::Statement(_) => None,
         }
     }
 
-    pub(crate) fn is_blank(&self) -> bool {
-        let has_words = |page: &gate_documents::Page| {
-            page.lines
-                .iter()
-                .any(|line| line.text.contains(char::is_alphanumeric))
-        };
-        self.document()
-            .is_some_and(|document| !document.pages.iter().any(has_words))
+    pub(crate) fn statement(&self) -> Option<&Statement> {
+        match &self.content {
+            Content::Statement(statement) => Some(statement),
+            Content::Document(_) => None,
+        }
+    }
+
+    /// Whether it is a document that shows no letter or digit.
+    fn is_blank(&self) -> bool {
+        self.document().is_some_and(|document| {
+            let mut lines = document.pages.iter().flat_map(|page| &page.lines);
+            !lines.any(|line| line.text.contains(char::is_alphanumeric))
+        })
     }
 }
 
-/// Reads a file as the gate would, with its attachments after it, and runs OCR on every page that has no text.
+/// Reads a file as the gate would, with its attachments after it, and runs OCR on every page that
+/// has no text.
 pub async fn inspect(
     file: Artifact,
     config: &ProvenanceConfig,
     cx: &Context,
 ) -> Result<Vec<Source>, GateError> {
     let mut sources = open(file, config, cx).await?;
-    ocr::read(&mut sources, ocr::Reach::Scans, config, cx)
-        .await
-        .map(|_| sources)
+    ocr::read(&mut sources, ocr::Pictures::Scans, config, cx).await?;
+    Ok(sources)
 }
 
 /// OCR is slow, so it runs here only on a file that has no text at all.
@@ -85,58 +90,49 @@ pub(crate) async fn open(
     let mut sources = cx
         .blocking(move |_| read(file.name(), &file.read(gate_documents::MOST_BYTES)?))
         .await?;
+
     if sources.iter().all(Source::is_blank) {
-        ocr::read(&mut sources, ocr::Reach::Scans, config, cx).await?;
+        ocr::read(&mut sources, ocr::Pictures::Scans, config, cx).await?;
     }
-    match sources.iter().all(Source::is_blank) {
-        true => Err(GateError::Input(format!(
-            "cannot read {name}: it shows no text"
-        ))),
-        false => Ok(sources),
+    if sources.iter().all(Source::is_blank) {
+        return Err(unreadable(&name, "it shows no text"));
     }
+    Ok(sources)
 }
 
+/// The file, then its attachments.
 pub(crate) fn read(name: &str, bytes: &[u8]) -> Result<Vec<Source>, GateError> {
     let mut sources = Vec::new();
-    match add(name, bytes, 0, &mut sources)? {
-        Some(unsupported) => Err(GateError::Input(format!(
-            "cannot read {name}: {unsupported}"
-        ))),
-        None => Ok(sources),
+    match add(name, bytes, 0, &mut sources) {
+        Ok(()) => Ok(sources),
+        Err(NotRead::Unsupported(why)) => Err(unreadable(name, why)),
+        Err(NotRead::Failed(error)) => Err(error),
     }
 }
 
-/// Gives back why the file is of no kind that can be read, which in an attachment is no error.
-fn add(
-    name: &str,
-    bytes: &[u8],
-    depth: usize,
-    sources: &mut Vec<Source>,
-) -> Result<Option<DocumentError>, GateError> {
-    let failed =
-        |why: &dyn std::fmt::Display| GateError::Input(format!("cannot read {name}: {why}"));
+pub(crate) fn unreadable(name: &str, why: impl Display) -> GateError {
+    GateError::Input(format!("cannot read {name}: {why}"))
+}
+
+enum NotRead {
+    /// It is of no kind that can be read, which in an attachment is only a warning.
+    Unsupported(DocumentError),
+    Failed(GateError),
+}
+
+fn add(name: &str, bytes: &[u8], depth: usize, sources: &mut Vec<Source>) -> Result<(), NotRead> {
     if depth > MOST_DEPTH || sources.len() > MOST_ATTACHMENTS {
-        return Err(GateError::Limit(format!(
+        return Err(NotRead::Failed(GateError::Limit(format!(
             "{name}: a mail may have {MOST_ATTACHMENTS} attachments, {MOST_DEPTH} deep"
-        )));
+        ))));
     }
-    let statement = if gate_documents::is_container(bytes) {
-        None
-    } else {
-        gate_bank::read(bytes)
+
+    let mut content = read_content(name, bytes)?;
+    let attachments = match &mut content {
+        Content::Document(document) => std::mem::take(&mut document.attachments),
+        Content::Statement(_) => Vec::new(),
     };
-    let (content, attachments) = match statement.transpose().map_err(|error| failed(&error))? {
-        Some(statement) => (Content::Statement(statement), Vec::new()),
-        None => match gate_documents::read(bytes) {
-            Ok(mut document) => {
-                let attachments = std::mem::take(&mut document.attachments);
-                (Content::Document(document), attachments)
-            }
-            Err(error @ DocumentError::Unsupported(_)) => return Ok(Some(error)),
-            Err(error) => return Err(failed(&error)),
-        },
-    };
-    let own = sources.len();
+    let own_index = sources.len();
     sources.push(Source {
         name: name.to_owned(),
         sha256: Digest::of(bytes),
@@ -145,19 +141,37 @@ fn add(
         is_fresh: false,
         bytes: bytes.into(),
     });
+
     for attachment in attachments {
-        let unsupported = add(
-            &format!("{name}#{}", attachment.name),
-            &attachment.bytes,
-            depth + 1,
-            sources,
-        )?;
-        if let Some((why, mail)) = unsupported.zip(sources.get_mut(own)) {
-            mail.unread.push(format!(
-                "the attachment {} was not read: {why}",
-                attachment.name
-            ));
+        let full_name = format!("{name}#{}", attachment.name);
+        match add(&full_name, &attachment.bytes, depth + 1, sources) {
+            Ok(()) => {}
+            Err(NotRead::Unsupported(why)) => {
+                if let Some(mail) = sources.get_mut(own_index) {
+                    let note = format!("the attachment {} was not read: {why}", attachment.name);
+                    mail.unread.push(note);
+                }
+            }
+            Err(failed) => return Err(failed),
         }
     }
-    Ok(None)
+    Ok(())
+}
+
+/// A statement is tried first, since most are text and would read as a document too.
+fn read_content(name: &str, bytes: &[u8]) -> Result<Content, NotRead> {
+    if !gate_documents::is_container(bytes)
+        && let Some(statement) = gate_bank::read(bytes)
+    {
+        return match statement {
+            Ok(statement) => Ok(Content::Statement(statement)),
+            Err(error) => Err(NotRead::Failed(unreadable(name, error))),
+        };
+    }
+
+    match gate_documents::read(bytes) {
+        Ok(document) => Ok(Content::Document(document)),
+        Err(error @ DocumentError::Unsupported(_)) => Err(NotRead::Unsupported(error)),
+        Err(error) => Err(NotRead::Failed(unreadable(name, error))),
+    }
 }

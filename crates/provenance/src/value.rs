@@ -1,13 +1,13 @@
 //! A claimed value, by its meaning.
 
-use gate_values::{Amount, Date};
-use serde::{Deserialize, Serialize};
+use gate_values::{Amount, Date, currency};
+use serde::Deserialize;
 
-use crate::sheet::{self, Sheet, currency};
+use crate::page::{self, PageText};
 
 const LONGEST: usize = 2000;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Kind {
     Amount,
@@ -18,52 +18,66 @@ pub(crate) enum Kind {
     Text,
 }
 
+impl Kind {
+    /// As a claim writes it.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Amount => "amount",
+            Self::Date => "date",
+            Self::Reference => "reference",
+            Self::Iban => "iban",
+            Self::VatId => "vat_id",
+            Self::Text => "text",
+        }
+    }
+
+    /// Whether it is printed in groups, whose spaces, dots and dashes mean nothing.
+    pub(crate) fn is_code(self) -> bool {
+        matches!(self, Self::Iban | Self::VatId)
+    }
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Value {
+    /// With its currency, if the claim names one.
     Amount(Amount, Option<String>),
     Date(Date),
-    /// A reference, an IBAN, a VAT id or a text, folded. An IBAN or a VAT id has only its letters and digits.
+    /// A reference, an IBAN, a VAT id or a text, folded. An IBAN or a VAT id has only its letters
+    /// and digits.
     Words(Kind, Vec<char>),
 }
 
 impl Value {
-    /// `None` if the text is not one value of that kind. `stated` is a currency that the claim gives apart.
-    pub(crate) fn read(kind: Kind, text: &str, stated: Option<&str>) -> Option<Self> {
-        let text = Some(text.trim())
-            .filter(|text| text.len() <= LONGEST && text.contains(char::is_alphanumeric))?;
+    /// `None` if the text is not one value of that kind. `currency` is one that the claim gives
+    /// apart.
+    pub(crate) fn read(kind: Kind, text: &str, currency: Option<&str>) -> Option<Self> {
+        let text = text.trim();
+        if text.len() > LONGEST || !text.contains(char::is_alphanumeric) {
+            return None;
+        }
+
         match kind {
             Kind::Amount => {
-                let words = sheet::folded(
-                    &text.replace(|c: char| c.is_ascii_digit() || ".,-+()'".contains(c), " "),
-                );
-                let sign = String::from_iter(words).trim().to_owned();
-                let named = stated
-                    .map(|stated| stated.trim().to_lowercase())
-                    .or((!sign.is_empty() && sign != "e").then_some(sign));
-                let amount = text
-                    .parse()
-                    .ok()
-                    .or_else(|| Amount::read(text, None).ok())?;
-                Some(Self::Amount(
-                    amount,
-                    named.map(|named| {
-                        currency::named(&Vec::from_iter(named.chars()))
-                            .map_or(named.to_uppercase(), str::to_owned)
-                    }),
-                ))
+                let amount = text.parse().or_else(|_| Amount::read(text, None)).ok()?;
+                Some(Self::Amount(amount, claimed_currency(text, currency)))
             }
-            Kind::Date => gate_values::read_date(text, None)
-                .ok()
-                .or_else(|| Sheet::of_text(text).only_date())
-                .map(Self::Date),
-            Kind::Iban | Kind::VatId => Some(Self::Words(
-                kind,
-                sheet::folded(text)
-                    .into_iter()
-                    .filter(|c| !" -.".contains(*c))
-                    .collect(),
-            )),
-            Kind::Reference | Kind::Text => Some(Self::Words(kind, sheet::folded(text))),
+            Kind::Date => match gate_values::read_date(text, None) {
+                Ok(date) => Some(Self::Date(date)),
+                Err(_) => PageText::of_text(text).only_date().map(Self::Date),
+            },
+            Kind::Iban | Kind::VatId => {
+                let mut letters = page::folded(text);
+                letters.retain(|letter| !matches!(letter, ' ' | '-' | '.'));
+                Some(Self::Words(kind, letters))
+            }
+            Kind::Reference | Kind::Text => Some(Self::Words(kind, page::folded(text))),
+        }
+    }
+
+    pub(crate) fn without_currency(self) -> Self {
+        match self {
+            Self::Amount(amount, _) => Self::Amount(amount, None),
+            other => other,
         }
     }
 
@@ -76,12 +90,32 @@ impl Value {
         match self {
             Self::Amount(amount, _) => amount.to_string(),
             Self::Date(date) => date.to_string(),
-            Self::Words(_, letters) => unspaced(letters),
+            Self::Words(_, letters) => without_spaces(letters),
         }
     }
 }
 
-pub(crate) fn unspaced(letters: &[char]) -> String {
+/// `120 €` is in EUR, and `120 thb` in THB, which is not a known one. `1.2e2` names none.
+fn claimed_currency(amount: &str, given_apart: Option<&str>) -> Option<String> {
+    let written = match given_apart {
+        Some(given) => given.trim().to_lowercase(),
+        None => {
+            let is_of_number = |c: char| c.is_ascii_digit() || ".,-+()'".contains(c);
+            let letters = String::from_iter(page::folded(&amount.replace(is_of_number, " ")));
+            match letters.trim() {
+                "" | "e" => return None,
+                sign => sign.to_owned(),
+            }
+        }
+    };
+
+    match currency::named(&written) {
+        Some(known) => Some(known.to_owned()),
+        None => Some(written.to_uppercase()),
+    }
+}
+
+pub(crate) fn without_spaces(letters: &[char]) -> String {
     letters.iter().filter(|letter| **letter != ' ').collect()
 }
 

@@ -1,126 +1,138 @@
 //! What to say of a value that a document lacks: why, and which of its own are nearest.
 
-use super::{Reading, is_xml};
+use super::DocumentSearch;
 use crate::{
-    anchor::{self, Anchor, Miss},
+    anchor::{self, Miss},
     claims::Claim,
-    role::Spot,
+    page::{PageText, Place, Span},
     rules::UNANCHORED,
-    sheet::Sheet,
     value::{self, Kind, Value},
 };
 
 /// Of the cells that are compared with a text.
 const MOST_CELLS: usize = 2000;
 
-impl Reading<'_> {
+/// A printed value, in the form of [`Value::spelling`].
+pub(super) struct Spelling {
+    pub text: String,
+    place: Place,
+}
+
+impl Spelling {
+    fn of_words(index: usize, page: &PageText, span: Span) -> Self {
+        Self {
+            text: value::without_spaces(page.folded(span.clone())),
+            place: Place { page: index, span },
+        }
+    }
+}
+
+impl DocumentSearch<'_> {
     pub(super) fn absent(&self, claim: &Claim, value: &Value) -> Box<Miss> {
-        let candidates = self.candidates(claim, value);
-        Box::new(Miss {
-            rule: &UNANCHORED,
-            why: self.why_absent(value),
-            seen: None,
-            candidates,
-        })
+        let mut miss = Miss::new(&UNANCHORED, self.why_absent(value), None);
+        for place in self.candidates(claim, value) {
+            miss.candidates.push(self.anchor(&place));
+        }
+        miss
     }
 
     fn why_absent(&self, value: &Value) -> String {
-        let is_hidden = || {
-            let hidden = Sheet::of_text(
-                &Vec::from_iter(
-                    self.document
-                        .hidden
-                        .iter()
-                        .map(|hidden| hidden.text.as_str()),
-                )
-                .join("\n"),
-            );
-            match value {
-                Value::Amount(amount, _) => hidden.amounts.iter().any(|printed| printed.is(amount)),
-                Value::Date(date) => hidden.dates.iter().any(|printed| printed.date == *date),
-                Value::Words(kind, wanted) => !hidden.find(*kind, wanted).is_empty(),
-            }
-        };
-        match value {
-            Value::Amount(amount, Some(wanted))
-                if !self.spots(&Value::Amount(amount.clone(), None)).is_empty() =>
+        if let Value::Amount(amount, currency) = value {
+            if let Some(currency) = currency
+                && !self.find_amount(amount, None).is_empty()
             {
-                format!("is not in {wanted} in the source")
+                return format!("is not in {currency} in the source");
             }
-            Value::Amount(amount, _)
-                if !self.spots(&Value::Amount(-amount.clone(), None)).is_empty() =>
-            {
-                "has the other sign in the source".to_owned()
+            if !self.find_amount(&-amount.clone(), None).is_empty() {
+                return "has the other sign in the source".to_owned();
             }
-            _ if is_hidden() => "is only in text that a person does not see".to_owned(),
-            _ => "is not in the source".to_owned(),
         }
-    }
 
-    pub(super) fn spellings(&self, kind: Kind) -> &[(String, Spot)] {
-        let [amounts, dates, identifiers] = &self.spellings;
-        match kind {
-            Kind::Amount => amounts.get_or_init(|| {
-                let money = self.amounts().filter(|(_, printed)| printed.is_money);
-                money
-                    .map(|(page, printed)| {
-                        (printed.amount.to_string(), (page, printed.span.clone()))
-                    })
-                    .collect()
-            }),
-            Kind::Date => dates.get_or_init(|| {
-                self.dates()
-                    .all()
-                    .map(|(page, printed)| (printed.date.to_string(), (page, printed.span.clone())))
-                    .collect()
-            }),
-            _ => identifiers.get_or_init(|| {
-                let all = self.sheets.iter().enumerate().flat_map(|(page, sheet)| {
-                    sheet
-                        .identifiers()
-                        .into_iter()
-                        .map(move |span| (sheet, page, span))
-                });
-                all.map(|(sheet, page, span)| {
-                    (value::unspaced(sheet.folded(span.clone())), (page, span))
-                })
-                .collect()
-            }),
-        }
-    }
-
-    fn candidates(&self, claim: &Claim, value: &Value) -> Vec<Anchor> {
-        let (kind, wanted) = (claim.kind, value.spelling());
-        let role = claim
-            .role
-            .filter(|_| kind == Kind::Amount && !is_xml(self.document));
-        if let Some(best) = role.and_then(|role| self.totals().best(role)) {
-            return vec![self.anchor(&best)];
-        }
-        let cells: Vec<(String, Spot)>;
-        let spellings = if kind == Kind::Text {
-            let rows = self.sheets.iter().enumerate().flat_map(|(page, sheet)| {
-                (0..=sheet.row(sheet.len()))
-                    .flat_map(move |row| sheet.cells(row).map(move |span| (sheet, page, span)))
-            });
-            let alike = rows
-                .filter(|(.., span)| span.len() <= 2 * wanted.len())
-                .take(MOST_CELLS);
-            cells = alike
-                .map(|(sheet, page, span)| {
-                    (value::unspaced(sheet.folded(span.clone())), (page, span))
-                })
-                .collect();
-            &cells
+        if self.is_in_hidden_text(value) {
+            "is only in text that a person does not see".to_owned()
         } else {
-            self.spellings(kind)
+            "is not in the source".to_owned()
+        }
+    }
+
+    fn is_in_hidden_text(&self, value: &Value) -> bool {
+        let lines = Vec::from_iter(self.document.hidden.iter().map(|own| own.text.as_str()));
+        let hidden = PageText::of_text(&lines.join("\n"));
+        match value {
+            Value::Amount(amount, _) => hidden.amounts.iter().any(|printed| printed.is(amount)),
+            Value::Date(date) => hidden.dates.iter().any(|printed| printed.date == *date),
+            Value::Words(kind, wanted) => !hidden.find(*kind, wanted).is_empty(),
+        }
+    }
+
+    /// For a wrong `total`, the amount that is labelled so. For any other, the nearest spellings.
+    fn candidates(&self, claim: &Claim, value: &Value) -> Vec<Place> {
+        if claim.kind == Kind::Amount
+            && !self.document.format.is_xml()
+            && let Some(role) = claim.role
+            && let Some(best) = self.totals().best(role)
+        {
+            return vec![best];
+        }
+
+        let wanted = value.spelling();
+        let spellings = match claim.kind {
+            Kind::Text => &self.cell_spellings(2 * wanted.len()),
+            kind => self.spellings(kind),
         };
-        let near = anchor::nearest(
-            &wanted,
-            spellings
-                .iter()
-                .map(|(spelling, spot)| (spelling.as_str(), spot)),
-        );
-        near.into_iter().map(|spot| self.anchor(spot)).collect()
+        let spellings = spellings.iter().map(|own| (own.text.as_str(), &own.place));
+        let nearest = anchor::nearest(&wanted, spellings);
+        nearest.into_iter().cloned().collect()
+    }
+
+    /// All the document's values of a kind. References and codes are not told apart.
+    pub(super) fn spellings(&self, kind: Kind) -> &[Spelling] {
+        match kind {
+            Kind::Amount => self.amount_spellings.get_or_init(|| self.spell_amounts()),
+            Kind::Date => self.date_spellings.get_or_init(|| self.spell_dates()),
+            _ => (self.identifier_spellings).get_or_init(|| self.spell_identifiers()),
+        }
+    }
+
+    fn spell_amounts(&self) -> Vec<Spelling> {
+        self.amounts()
+            .filter(|(_, printed)| printed.is_money)
+            .map(|(place, printed)| Spelling {
+                text: printed.amount.to_string(),
+                place,
+            })
+            .collect()
+    }
+
+    fn spell_dates(&self) -> Vec<Spelling> {
+        self.dates()
+            .all()
+            .map(|(place, printed)| Spelling {
+                text: printed.date.to_string(),
+                place,
+            })
+            .collect()
+    }
+
+    fn spell_identifiers(&self) -> Vec<Spelling> {
+        let mut spellings = Vec::new();
+        for (index, page) in self.pages.iter().enumerate() {
+            for span in page.identifiers() {
+                spellings.push(Spelling::of_words(index, page, span));
+            }
+        }
+        spellings
+    }
+
+    fn cell_spellings(&self, longest: usize) -> Vec<Spelling> {
+        let mut spellings = Vec::new();
+        for (index, page) in self.pages.iter().enumerate() {
+            let cells = (0..=page.row(page.len())).flat_map(|row| page.cells(row));
+            let short = cells.filter(|cell| cell.len() <= longest);
+            for cell in short.take(MOST_CELLS - spellings.len()) {
+                spellings.push(Spelling::of_words(index, page, cell));
+            }
+        }
+        spellings
     }
 }

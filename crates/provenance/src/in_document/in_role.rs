@@ -2,122 +2,134 @@
 
 use gate_documents::Field;
 
-use super::{Reading, is_xml};
+use super::DocumentSearch;
 use crate::{
-    role::{self, Objection, Role, Spot},
-    sheet::Span,
+    page::Place,
+    role::{self, Role, WrongRole},
     value::{Kind, Value},
 };
 
-impl Reading<'_> {
-    /// The places at which the value has the role, best first, and whether the document says so.
-    pub(super) fn in_role(
+impl DocumentSearch<'_> {
+    /// Whether the value is printed with that role.
+    pub(crate) fn shows(&self, role: Role, value: &Value) -> bool {
+        let mut places = self.places(value);
+        !places.is_empty() && self.keep_in_role(role, value, &mut places).is_ok()
+    }
+
+    /// Keeps the places at which the value has the role, best first. Returns `false` for an amount
+    /// or a date that has it only because nothing speaks against it.
+    pub(super) fn keep_in_role(
         &self,
         role: Role,
         value: &Value,
-        mut spots: Vec<Spot>,
-    ) -> Result<(Vec<Spot>, bool), Objection> {
-        if is_xml(self.document) {
-            return self.in_field(role, spots).map(|spots| (spots, true));
+        places: &mut Vec<Place>,
+    ) -> Result<bool, WrongRole> {
+        if self.document.format.is_xml() {
+            self.keep_in_field(role, places)?;
+            return Ok(true);
         }
-        let best = match value {
-            Value::Amount(amount, _) => self.totals().judge(role, amount, self.sheets)?,
-            Value::Date(date) => self.dates().judge(role, *date, self.sheets)?,
-            Value::Words(_, own) => {
-                let is_vat_id = |spelling: &String| {
-                    (10..=14).contains(&spelling.len())
-                        && spelling.chars().take(2).all(char::is_alphabetic)
-                        && !spelling.contains('-')
-                };
-                let has_other = || {
-                    self.spellings(Kind::VatId).iter().any(|(spelling, _)| {
-                        is_vat_id(spelling) && *spelling != String::from_iter(own)
-                    })
-                };
-                let objection = |(page, span): &Spot| {
-                    role::other_role(role, self.sheets.get(*page)?, span, has_other)
-                };
-                let first = spots.first().and_then(objection);
-                spots.retain(|spot| objection(spot).is_none());
-                if let Some(why) = first.filter(|_| spots.is_empty()) {
-                    return Err(Objection { why, rival: None });
-                }
-                return (role == Role::Number)
-                    .then(|| self.other_number(&spots))
-                    .flatten()
-                    .map_or(Ok((spots, true)), |rival| {
-                        Err(Objection {
-                            why: "another reference is".to_owned(),
-                            rival: Some(rival),
-                        })
-                    });
+
+        let labelled = match value {
+            Value::Amount(amount, _) => self.totals().check(role, amount)?,
+            Value::Date(date) => self.dates().check(role, *date)?,
+            Value::Words(_, code) => {
+                self.keep_code_in_role(role, code, places)?;
+                return Ok(true);
             }
         };
-        spots.sort_by_key(|spot| Some(spot) != best.as_ref());
-        Ok((spots, best.is_some()))
+        places.sort_by_key(|place| Some(place) != labelled.as_ref());
+        Ok(labelled.is_some())
+    }
+
+    fn keep_code_in_role(
+        &self,
+        role: Role,
+        code: &[char],
+        places: &mut Vec<Place>,
+    ) -> Result<(), WrongRole> {
+        let mut first_objection = None;
+        places.retain(|place| {
+            let objection = self.pages.get(place.page).and_then(|page| {
+                role::why_other_role(role, page, &place.span, || self.has_other_vat_id(code))
+            });
+            let is_kept = objection.is_none();
+            first_objection = first_objection.take().or(objection);
+            is_kept
+        });
+        if places.is_empty()
+            && let Some(why) = first_objection
+        {
+            return Err(WrongRole { why, rival: None });
+        }
+
+        if role == Role::Number
+            && let Some(rival) = self.other_invoice_number(places)
+        {
+            return Err(WrongRole {
+                why: "another reference is".to_owned(),
+                rival: Some(rival),
+            });
+        }
+        Ok(())
+    }
+
+    fn has_other_vat_id(&self, own: &[char]) -> bool {
+        let own = String::from_iter(own);
+        self.spellings(Kind::VatId)
+            .iter()
+            .any(|other| looks_like_vat_id(&other.text) && other.text != own)
     }
 
     /// A reference on the first page that is labelled as the invoice's number, if none of these is.
-    fn other_number(&self, own: &[Spot]) -> Option<Spot> {
-        let is_number = |(page, span): &Spot, in_full| {
-            self.sheets
-                .get(*page)
-                .is_some_and(|sheet| role::is_invoice_number(sheet, span, in_full))
+    /// For `Ref. A-7` beside `Invoice no. FA-42`, it is `FA-42`.
+    fn other_invoice_number(&self, own: &[Place]) -> Option<Place> {
+        let is_called_invoice = |place: &Place| {
+            let page = self.pages.get(place.page);
+            page.is_some_and(|page| role::is_called_invoice(page, &place.span))
         };
-        let overlaps = |span: &Span| {
-            own.iter()
-                .any(|(page, own)| *page == 0 && own.start < span.end && span.start < own.end)
-        };
-        let codes = self
-            .sheets
-            .first()
-            .filter(|_| !own.iter().any(|spot| is_number(spot, false)))?
-            .identifiers();
-        codes
-            .into_iter()
-            .filter(|span| span.len() > 2 && !overlaps(span))
-            .map(|span| (0, span))
-            .find(|spot| is_number(spot, true))
-    }
-
-    /// An e-invoice names its fields. Only one that it lacks is looked for in its notes, or a total in what is payable.
-    fn in_field(&self, role: Role, mut spots: Vec<Spot>) -> Result<Vec<Spot>, Objection> {
-        let row = self
-            .document
-            .elements
-            .iter()
-            .position(|element| element.field == Some(role.field()));
-        let fallback = if role == Role::Total {
-            Field::Payable
-        } else {
-            Field::Note
-        };
-        let path = spots
-            .first()
-            .and_then(|spot| self.element(spot))
-            .map(|element| element.path.clone())
-            .unwrap_or_default();
-        spots.retain(|spot| {
-            self.element(spot).and_then(|element| element.field)
-                == Some(row.map_or(fallback, |_| role.field()))
-        });
-        let rival = row
-            .zip(self.sheets.first())
-            .map(|(row, sheet)| (0, sheet.row_span(row)));
-        if spots.is_empty() {
-            Err(Objection {
-                why: format!("it is the element {path}"),
-                rival,
-            })
-        } else {
-            Ok(spots)
+        if own.iter().any(is_called_invoice) {
+            return None;
         }
+
+        let first_page = self.pages.first()?;
+        (first_page.identifiers().into_iter())
+            .map(|span| Place { page: 0, span })
+            .filter(|other| other.span.len() > 2 && !own.iter().any(|own| own.overlaps(other)))
+            .find(|other| role::is_called_invoice_number(first_page, &other.span))
     }
 
-    /// Whether the value is printed with that role.
-    pub(crate) fn shows(&self, role: Role, value: &Value) -> bool {
-        Some(self.spots(value))
-            .filter(|spots| !spots.is_empty())
-            .is_some_and(|spots| self.in_role(role, value, spots).is_ok())
+    /// An e-invoice names its fields. Only one that it lacks is looked for elsewhere: a total in
+    /// what is payable, and any other in the notes.
+    fn keep_in_field(&self, role: Role, places: &mut Vec<Place>) -> Result<(), WrongRole> {
+        let mut elements = self.document.elements.iter();
+        let own_row = elements.position(|element| element.field == Some(role.field()));
+        let wanted = match own_row {
+            Some(_) => role.field(),
+            None if role == Role::Total => Field::Payable,
+            None => Field::Note,
+        };
+
+        let first = places.first().and_then(|place| self.element(place));
+        places.retain(|place| {
+            self.element(place)
+                .is_some_and(|own| own.field == Some(wanted))
+        });
+        if !places.is_empty() {
+            return Ok(());
+        }
+
+        let path = first.map_or("", |element| &element.path);
+        let rival = own_row.zip(self.pages.first());
+        Err(WrongRole {
+            why: format!("it is the element {path}"),
+            rival: rival.map(|(row, page)| Place::new(0, &page.row_span(row))),
+        })
     }
+}
+
+/// `de123456789` does, and `fa-2026-0042` does not.
+fn looks_like_vat_id(spelling: &str) -> bool {
+    (10..=14).contains(&spelling.len())
+        && spelling.chars().take(2).all(char::is_alphabetic)
+        && !spelling.contains('-')
 }

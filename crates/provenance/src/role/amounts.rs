@@ -1,96 +1,113 @@
 //! What the label of one amount says.
 
 use super::{
-    CLEAR, Weight,
+    CLEAR, FAINT, LIKELY, POSSIBLE, Weight,
     cues::{Cue::*, Cues},
     label::{self, Label, Side},
 };
-use crate::sheet::{PrintedAmount, Sheet, Span};
+use crate::page::{PageText, PrintedAmount, Span};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Meaning {
-    /// The weights for the total, the net and the VAT.
-    Role([Weight; 3]),
+    /// The total with VAT.
+    Gross(Weight),
+    Net(Weight),
+    Vat(Weight),
     /// The total, and so the net too if no VAT is charged.
     Sum(Weight),
     /// Paid already: all of the total on a receipt, and a part of it elsewhere.
     Paid,
+    /// None of the three, such as a discount.
     Other,
 }
 
+/// The first test that holds decides. Each has a label that it is for.
 fn meaning(cues: Cues) -> Option<Meaning> {
     let has = |cue| cues.has(cue);
-    let (is_sum, clear) = (
-        has(Total) || has(Grand),
-        if has(Subtotal) { 2 } else { CLEAR },
-    );
-    Some(match () {
-        () if has(Extra) && !(has(After) && is_sum) => Meaning::Other,
-        () if has(ToPay) && has(Gross) && !has(Remaining) => Meaning::Role([CLEAR, 0, 0]),
-        () if has(ToPay) && !(has(Tax) && !has(Including) && !has(Net)) => {
-            Meaning::Sum(if has(Remaining) { 2 } else { 3 })
-        }
-        () if has(Paid) && !has(Gross) && !has(Net) && !has(Tax) => Meaning::Paid,
-        () if has(Remaining) || has(Paid) && !is_sum => Meaning::Sum(1),
-        () if has(Gross) || has(Including) && has(Tax) && is_sum => Meaning::Role([clear, 0, 0]),
-        () if has(Net) => Meaning::Role([0, clear, 0]),
-        () if has(Base) => Meaning::Role([0, 2, 0]),
-        () if has(Tax) => Meaning::Role([0, 0, if is_sum { CLEAR } else { 3 }]),
-        () if has(Subtotal) => Meaning::Role([0, 2, 0]),
-        () if has(Grand) => Meaning::Sum(CLEAR),
-        () if has(Total) => Meaning::Sum(2),
-        () => return None,
-    })
+    let is_sum = has(Total) || has(Grand);
+    let is_about_tax = has(Tax) && !has(Including) && !has(Net);
+    let clear_unless_subtotal = if has(Subtotal) { POSSIBLE } else { CLEAR };
+
+    let meaning = if has(Extra) && !(has(After) && is_sum) {
+        Meaning::Other // "Discount", but not "Total after discount"
+    } else if has(ToPay) && has(Gross) && !has(Remaining) {
+        Meaning::Gross(CLEAR) // "Net à payer TTC"
+    } else if has(ToPay) && !is_about_tax && has(Remaining) {
+        Meaning::Sum(POSSIBLE) // "Balance due"
+    } else if has(ToPay) && !is_about_tax {
+        Meaning::Sum(LIKELY) // "Amount due", but not "VAT payable"
+    } else if has(Paid) && !cues.has_any(&[Gross, Net, Tax]) {
+        Meaning::Paid // "Deposit"
+    } else if has(Remaining) || has(Paid) && !is_sum {
+        Meaning::Sum(FAINT) // "Outstanding", "Acompte TTC"
+    } else if has(Gross) || has(Including) && has(Tax) && is_sum {
+        Meaning::Gross(clear_unless_subtotal) // "Total TTC", "Total incl. VAT"
+    } else if has(Net) {
+        Meaning::Net(clear_unless_subtotal) // "Total HT"
+    } else if has(Base) {
+        Meaning::Net(POSSIBLE) // "Taxable amount"
+    } else if has(Tax) && is_sum {
+        Meaning::Vat(CLEAR) // "Total VAT"
+    } else if has(Tax) {
+        Meaning::Vat(LIKELY) // "VAT 20 %"
+    } else if has(Subtotal) {
+        Meaning::Net(POSSIBLE) // "Subtotal"
+    } else if has(Grand) {
+        Meaning::Sum(CLEAR) // "Grand total"
+    } else if has(Total) {
+        Meaning::Sum(POSSIBLE) // "Total"
+    } else {
+        return None;
+    };
+    Some(meaning)
 }
 
-pub(super) fn label_of(sheet: &Sheet, printed: &PrintedAmount) -> Option<Label<Meaning>> {
-    let before = label::of(
-        sheet,
-        &printed.span,
-        |at| sheet.value_at(at).is_some(),
-        meaning,
-    );
+/// The label before an amount, or the qualifier after it. `Total 800 € HT` is clearly the net,
+/// `Chair 80 € HT` may be, and `Discount 8 € HT` is not.
+pub(super) fn label_of(page: &PageText, printed: &PrintedAmount) -> Option<Label<Meaning>> {
+    let before = label::find(page, &printed.span, |at| page.is_in_value(at), meaning);
     let Some(span) = printed.qualifier.clone() else {
         return before;
     };
-    let cues = Cues::of(sheet.folded(span.clone()));
-    let meaning = match sheet.folded(span.clone()) {
-        ['p' | '+', ..] => Meaning::Role([0, CLEAR, 0]),
-        _ if cues.has(Including) => Meaning::Role([CLEAR, 0, 0]),
-        _ => meaning(cues)?,
+    let meaning = qualifier_meaning(page.folded(span.clone()))?;
+
+    let side = match &before {
+        Some(label) => match label.meaning {
+            Meaning::Other | Meaning::Paid => return before,
+            Meaning::Sum(POSSIBLE..) | Meaning::Gross(CLEAR) | Meaning::Net(CLEAR) => label.side,
+            _ => Side::Above,
+        },
+        None => Side::Above,
     };
-    // An item's price is `HT` too, so the word is clear only after a "Total".
-    match before.as_ref().map(|label| (label.meaning, label.side)) {
-        Some((Meaning::Other | Meaning::Paid, _)) => before,
-        Some((Meaning::Sum(2..) | Meaning::Role([CLEAR, ..] | [_, CLEAR, _]), side)) => {
-            Some(Label {
-                meaning,
-                side,
-                span,
-            })
-        }
-        _ => Some(Label {
-            meaning,
-            side: Side::Above,
-            span,
-        }),
+    Some(Label {
+        meaning,
+        side,
+        span,
+    })
+}
+
+/// `plus VAT` and `+ VAT` follow the net, and `incl. VAT` the total.
+fn qualifier_meaning(qualifier: &[char]) -> Option<Meaning> {
+    let cues = Cues::of(qualifier);
+    match qualifier {
+        ['p' | '+', ..] => Some(Meaning::Net(CLEAR)),
+        _ if cues.has(Including) => Some(Meaning::Gross(CLEAR)),
+        _ => meaning(cues),
     }
 }
 
-/// Whether a whole number with no currency is an amount by its label, as in "Total 120".
-pub(crate) fn is_labelled_amount(sheet: &Sheet, span: &Span) -> bool {
-    let ends_cell = matches!(sheet.folded(span.end..span.end + 1), ['\t' | '\n']);
-    let is_sum = |cues: Cues| {
-        Some(
-            [Total, Grand, ToPay, Subtotal, Gross]
-                .iter()
-                .any(|cue| cues.has(*cue))
-                && !cues.has(Extra)
-                && !cues.has(NumberSign),
-        )
+/// Whether a whole number with no currency is an amount by its label. That of `Total 120` is, and
+/// those of `Total quantity 120` and `Total 120 items` are not.
+pub(crate) fn is_labelled_amount(page: &PageText, span: &Span) -> bool {
+    let ends_cell = matches!(page.folded(span.end..span.end + 1), ['\t' | '\n']);
+    if !ends_cell || span.len() > 8 {
+        return false;
+    }
+
+    let names_sum = |cues: Cues| {
+        let is_sum = cues.has_any(&[Total, Grand, ToPay, Subtotal, Gross]);
+        Some(is_sum && !cues.has_any(&[Extra, NumberSign]))
     };
-    let label = || label::of(sheet, span, |at| sheet.value_at(at).is_some(), is_sum);
-    ends_cell
-        && span.len() < 9
-        && label().is_some_and(|label| label.meaning && label.side == Side::Beside)
+    label::find(page, span, |at| page.is_in_value(at), names_sum)
+        .is_some_and(|label| label.meaning && label.side == Side::Beside)
 }

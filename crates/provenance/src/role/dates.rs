@@ -1,156 +1,187 @@
-//! Which date is that of issue, and which the due date.
+//! Whether a date is a document's date of issue, or its due date.
 
-use gate_values::Date;
+use gate_values::{Date, WordList};
 
 use super::{
-    CLEAR, Objection, Role, Spot, Weight,
+    CLEAR, FAINT, LIKELY, POSSIBLE, Role, Weight, WrongRole,
     cues::{Cue, Cues},
+    is_labelled_message,
     label::{self, Label, Side},
-    labelled,
 };
-use crate::sheet::{PrintedDate, Sheet, Span};
+use crate::page::{PageText, Place, PrintedDate, Span};
 
-/// The weights for the date of issue and the due date.
-fn meaning(cues: Cues) -> Option<[Weight; 2]> {
-    match () {
-        () if cues.has(Cue::OtherInvoice) => Some([0, 0]),
-        () if cues.has(Cue::Issued) && !cues.has(Cue::Due) => Some([CLEAR, 0]),
-        () if cues.has(Cue::OtherDate) => Some([0, 0]),
-        () if cues.has(Cue::Due) => Some([0, CLEAR]),
-        () if cues.has(Cue::Date) => Some([3, 0]),
-        () if cues.has(Cue::Invoice) => Some([2, 0]),
-        () => None,
+/// How many discounts of one page are kept out of the labels of other dates.
+const MOST_DISCOUNTS: usize = 10;
+
+static DISCOUNT_OPENINGS: WordList =
+    WordList::new(include_str!("../../data/discount-openings.txt"));
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Meaning {
+    Issue(Weight),
+    Due,
+    Other,
+}
+
+/// The first test that holds decides. Each has a label that it is for.
+fn meaning(cues: Cues) -> Option<Meaning> {
+    if cues.has(Cue::OtherInvoice) {
+        Some(Meaning::Other) // "Original invoice date"
+    } else if cues.has(Cue::Issued) && !cues.has(Cue::Due) {
+        Some(Meaning::Issue(CLEAR)) // "Invoice date"
+    } else if cues.has(Cue::OtherDate) {
+        Some(Meaning::Other) // "Delivery date"
+    } else if cues.has(Cue::Due) {
+        Some(Meaning::Due) // "Due date"
+    } else if cues.has(Cue::Date) {
+        Some(Meaning::Issue(LIKELY)) // "Date"
+    } else if cues.has(Cue::Invoice) {
+        Some(Meaning::Issue(POSSIBLE)) // "Invoice 42 of"
+    } else {
+        None
     }
 }
 
-/// The words after a date that make it the end of a discount: "mit 2 % Skonto".
-fn offer(sheet: &Sheet, date: &Span) -> Option<Span> {
-    let after = sheet.folded(date.end..(date.end + 30).min(sheet.len()));
-    let is_with = [" mit ", " with ", " avec ", " abz"]
-        .iter()
-        .any(|word| word.chars().eq(after.iter().copied().take(word.len())));
-    let length = is_with.then(|| {
-        after
-            .windows(2)
-            .position(|two| matches!(two, [',' | ';', ' '] | ['\n' | '\t', _]))
-            .unwrap_or(after.len())
-    })?;
-    Some(date.end..date.end + length)
-        .filter(|words| Cues::of(sheet.folded(words.clone())).has(Cue::OtherDate))
-}
-
-struct Labelled<'a> {
+/// One place at which a date is printed.
+struct Occurrence<'a> {
     page: usize,
     printed: &'a PrintedDate,
-    label: Option<Label<[Weight; 2]>>,
+    label: Option<Label<Meaning>>,
 }
 
-pub(crate) struct Dates<'a>(Vec<Labelled<'a>>);
+impl Occurrence<'_> {
+    fn place(&self) -> Place {
+        Place::new(self.page, &self.printed.span)
+    }
+
+    /// `None` with no label, and 0 with that of another role.
+    fn weight(&self, role: Role) -> Option<Weight> {
+        let label = self.label.as_ref()?;
+        let weight = match (label.meaning, role) {
+            (Meaning::Issue(weight), Role::IssueDate) => weight,
+            (Meaning::Due, Role::DueDate) => CLEAR,
+            _ => 0,
+        };
+        match label.side {
+            Side::Column => Some(weight.min(FAINT)),
+            _ => Some(weight),
+        }
+    }
+
+    /// Eight digits are a date in `Date 20260113`, and not alone or in `Invoice 20260113`.
+    fn is_date(&self) -> bool {
+        let names_date = |label: &Label<Meaning>| label.meaning != Meaning::Issue(POSSIBLE);
+        !self.printed.is_compact || self.label.as_ref().is_some_and(names_date)
+    }
+}
+
+pub(crate) struct Dates<'a> {
+    pages: &'a [PageText<'a>],
+    occurrences: Vec<Occurrence<'a>>,
+}
 
 impl<'a> Dates<'a> {
-    pub(crate) fn of(sheets: &'a [Sheet]) -> Self {
-        let all = sheets.iter().enumerate().flat_map(|(page, sheet)| {
-            let offers = Vec::from_iter(
-                sheet
-                    .dates
-                    .iter()
-                    .filter_map(|printed| offer(sheet, &printed.span)),
-            );
-            let label = move |span: &Span| match offer(sheet, span) {
-                Some(span) => Some(Label {
-                    meaning: [0, 0],
-                    side: Side::Beside,
-                    span,
-                }),
-                None => label::of(
-                    sheet,
-                    span,
-                    |at| {
-                        sheet.value_at(at).is_some()
-                            || offers.iter().take(10).any(|offer| offer.contains(&at))
-                    },
-                    meaning,
-                ),
-            };
-            sheet.dates.iter().map(move |printed| Labelled {
-                page,
+    pub(crate) fn of(pages: &'a [PageText<'a>]) -> Self {
+        let mut occurrences = Vec::new();
+        for (index, page) in pages.iter().enumerate() {
+            let discounts: Vec<Span> = (page.dates.iter())
+                .filter_map(|printed| discount_after(page, &printed.span))
+                .take(MOST_DISCOUNTS)
+                .collect();
+
+            occurrences.extend(page.dates.iter().map(|printed| Occurrence {
+                page: index,
                 printed,
-                label: label(&printed.span),
-            })
-        });
-        // Eight digits are a date only where a label says so.
-        let is_dated = |seen: &Labelled| {
-            seen.label
-                .as_ref()
-                .is_some_and(|label| label.meaning != [2, 0])
-        };
-        Self(
-            all.filter(|seen| !seen.printed.is_compact || is_dated(seen))
-                .collect(),
-        )
+                label: label_of(page, &printed.span, &discounts),
+            }));
+        }
+        occurrences.retain(Occurrence::is_date);
+        Self { pages, occurrences }
     }
 
-    pub(crate) fn all(&self) -> impl Iterator<Item = (usize, &'a PrintedDate)> {
-        self.0.iter().map(|seen| (seen.page, seen.printed))
+    pub(crate) fn all(&self) -> impl Iterator<Item = (Place, &'a PrintedDate)> {
+        self.occurrences
+            .iter()
+            .map(|own| (own.place(), own.printed))
     }
 
-    /// Where the date best stands in this role.
-    pub(crate) fn judge(
-        &self,
-        role: Role,
-        date: Date,
-        sheets: &[Sheet],
-    ) -> Result<Option<Spot>, Objection> {
-        let weight = |seen: &Labelled| {
-            let (meaning, side) = seen
-                .label
-                .as_ref()
-                .map(|label| (label.meaning, label.side))?;
-            let weight = if role == Role::IssueDate {
-                meaning[0]
-            } else {
-                meaning[1]
-            };
-            Some(if side == Side::Column {
-                weight.min(1)
-            } else {
-                weight
-            })
-        };
-        let spot = |seen: &Labelled| (seen.page, seen.printed.span.clone());
-        let (own, others): (Vec<_>, Vec<_>) = self
-            .0
-            .iter()
-            .partition(|seen| seen.printed.date == date || seen.printed.other == Some(date));
-        // A place with no label is better than one with another role's.
-        let Some(best) = own
-            .iter()
-            .rev()
-            .max_by_key(|seen| weight(seen).map_or(1, |weight| 2 * weight))
-        else {
+    /// Where the date best stands in this role. `None` if no label speaks for it, and nothing
+    /// against it.
+    pub(crate) fn check(&self, role: Role, date: Date) -> Result<Option<Place>, WrongRole> {
+        // From the end, so that the first of equals is the maximum.
+        let (own, others): (Vec<_>, Vec<_>) =
+            (self.occurrences.iter().rev()).partition(|occurrence| occurrence.printed.may_be(date));
+
+        // A place with no label is better than one with another role's, and worse than any other.
+        let preference = |own: &&Occurrence| own.weight(role).map_or(1, |weight| 2 * weight);
+        let Some(best) = own.into_iter().max_by_key(preference) else {
             return Ok(None);
         };
-        let rival = others
-            .iter()
-            .rev()
-            .max_by_key(|seen| weight(seen))
-            .filter(|rival| {
-                weight(rival)
-                    >= Some(if weight(best).unwrap_or(0) == 0 {
-                        3
-                    } else {
-                        CLEAR
-                    })
-                    && weight(rival) > weight(best)
-            });
-        let why = match (&best.label, sheets.get(best.page)) {
-            (Some(label), Some(sheet)) if weight(best) == Some(0) => labelled(sheet, &label.span),
-            _ if rival.is_some() => format!("another date is {}", role.words()),
-            _ => return Ok(weight(best).map(|_| spot(best))),
+        let weight = best.weight(role);
+
+        // A bare date yields to `Date: …`, and that in turn to `Invoice date: …`.
+        let decisive = match weight {
+            None | Some(0) => LIKELY,
+            Some(_) => CLEAR,
         };
-        Err(Objection {
-            why,
-            rival: rival.map(|rival| spot(rival)),
-        })
+        let rival = others
+            .into_iter()
+            .max_by_key(|other| other.weight(role))
+            .filter(|other| other.weight(role) >= Some(decisive) && other.weight(role) > weight)
+            .map(Occurrence::place);
+
+        let why = if weight == Some(0)
+            && let Some(label) = &best.label
+            && let Some(page) = self.pages.get(best.page)
+        {
+            is_labelled_message(page, &label.span)
+        } else if rival.is_some() {
+            format!("another date is {}", role.description())
+        } else {
+            return Ok(weight.is_some().then(|| best.place()));
+        };
+        Err(WrongRole { why, rival })
     }
+}
+
+fn label_of(page: &PageText, date: &Span, discounts: &[Span]) -> Option<Label<Meaning>> {
+    if let Some(span) = discount_after(page, date) {
+        return Some(Label {
+            meaning: Meaning::Other,
+            side: Side::Beside,
+            span,
+        });
+    }
+
+    // The words of one date's discount are no label of the next date.
+    let is_taken = |at| page.is_in_value(at) || discounts.iter().any(|words| words.contains(&at));
+    label::find(page, date, is_taken, meaning)
+}
+
+/// The words after a date that make it the end of a discount, and not the due date. In `bis
+/// 20.01.2026 mit 2 % Skonto, bis 13.02.2026 netto`, the first date has them.
+fn discount_after(page: &PageText, date: &Span) -> Option<Span> {
+    let after = page.following(date.end, 30);
+    let words = after.strip_prefix(&[' '])?;
+    if !DISCOUNT_OPENINGS
+        .iter()
+        .any(|entry| opens_with(words, entry))
+    {
+        return None;
+    }
+
+    let ends_clause = |two: &[char]| matches!(two, [',' | ';', ' '] | ['\n' | '\t', _]);
+    let length = after.windows(2).position(ends_clause);
+    let span = date.end..date.end + length.unwrap_or(after.len());
+
+    let cues = Cues::of(page.folded(span.clone()));
+    cues.has(Cue::OtherDate).then_some(span)
+}
+
+/// The entry is a whole word, unless it ends with `*`.
+fn opens_with(words: &[char], entry: &str) -> bool {
+    let mut letters = words.iter().copied();
+    let stem = entry.trim_end_matches('*');
+    stem.chars().all(|letter| letters.next() == Some(letter))
+        && (stem != entry || letters.next() == Some(' '))
 }

@@ -1,18 +1,25 @@
-//! What a value is in its document: by its label, and by net + VAT = total. No rule knows a supplier.
+//! What a value is in its document: by its label, and by net + VAT = total. No rule knows a
+//! supplier.
 
 mod amounts;
+mod codes;
 mod cues;
 mod dates;
+mod evidence;
+mod heading;
 mod label;
-mod names;
+mod sums;
 mod totals;
 
 use gate_documents::Field;
 
-use crate::value::Kind;
+use crate::{
+    page::{PageText, Place, Span},
+    value::Kind,
+};
 pub(crate) use amounts::is_labelled_amount;
+pub(crate) use codes::{is_called_invoice, is_called_invoice_number, why_other_role};
 pub(crate) use dates::Dates;
-pub(crate) use names::{is_invoice_number, other_role};
 pub(crate) use totals::Totals;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -27,112 +34,83 @@ pub(crate) enum Role {
     SellerVat,
 }
 
-const ROLES: [(Role, &str, Kind, Field, &str); 8] = [
-    (
-        Role::Total,
-        "total",
-        Kind::Amount,
-        Field::Total,
-        "the total",
-    ),
-    (
-        Role::Net,
-        "nettotal",
-        Kind::Amount,
-        Field::NetTotal,
-        "the net",
-    ),
-    (
-        Role::Vat,
-        "vattotal",
-        Kind::Amount,
-        Field::VatTotal,
-        "the VAT",
-    ),
-    (
-        Role::IssueDate,
-        "issuedate",
-        Kind::Date,
-        Field::IssueDate,
-        "the date of issue",
-    ),
-    (
-        Role::DueDate,
-        "duedate",
-        Kind::Date,
-        Field::DueDate,
-        "the due date",
-    ),
-    (
-        Role::Number,
-        "number",
-        Kind::Reference,
-        Field::Number,
-        "the invoice's number",
-    ),
-    (
-        Role::Iban,
-        "iban",
-        Kind::Iban,
-        Field::Iban,
-        "the account to pay to",
-    ),
-    (
-        Role::SellerVat,
-        "sellervat",
-        Kind::VatId,
-        Field::SellerVat,
-        "the seller's VAT id",
-    ),
-];
-
 impl Role {
-    /// In any letter case, with or without its underscore.
+    /// `net_total`, `netTotal` and `Net total` all name the net.
     pub(crate) fn named(name: &str) -> Option<Self> {
-        let name = name.to_lowercase().replace(['_', '-', ' '], "");
-        ROLES.iter().find(|row| row.1 == name).map(|row| row.0)
-    }
-
-    fn row(self) -> (Self, &'static str, Kind, Field, &'static str) {
-        ROLES
-            .into_iter()
-            .find(|row| row.0 == self)
-            .unwrap_or(ROLES[0])
+        match name.to_lowercase().replace(['_', '-', ' '], "").as_str() {
+            "total" => Some(Self::Total),
+            "nettotal" => Some(Self::Net),
+            "vattotal" => Some(Self::Vat),
+            "issuedate" => Some(Self::IssueDate),
+            "duedate" => Some(Self::DueDate),
+            "number" => Some(Self::Number),
+            "iban" => Some(Self::Iban),
+            "sellervat" => Some(Self::SellerVat),
+            _ => None,
+        }
     }
 
     pub(crate) fn kind(self) -> Kind {
-        self.row().2
+        match self {
+            Self::Total | Self::Net | Self::Vat => Kind::Amount,
+            Self::IssueDate | Self::DueDate => Kind::Date,
+            Self::Number => Kind::Reference,
+            Self::Iban => Kind::Iban,
+            Self::SellerVat => Kind::VatId,
+        }
     }
 
+    /// The element of an e-invoice that has this role.
     pub(crate) fn field(self) -> Field {
-        self.row().3
+        match self {
+            Self::Total => Field::Total,
+            Self::Net => Field::NetTotal,
+            Self::Vat => Field::VatTotal,
+            Self::IssueDate => Field::IssueDate,
+            Self::DueDate => Field::DueDate,
+            Self::Number => Field::Number,
+            Self::Iban => Field::Iban,
+            Self::SellerVat => Field::SellerVat,
+        }
     }
 
-    pub(crate) fn words(self) -> &'static str {
-        self.row().4
+    /// As a message names it.
+    pub(crate) fn description(self) -> &'static str {
+        match self {
+            Self::Total => "the total",
+            Self::Net => "the net",
+            Self::Vat => "the VAT",
+            Self::IssueDate => "the date of issue",
+            Self::DueDate => "the due date",
+            Self::Number => "the invoice's number",
+            Self::Iban => "the account to pay to",
+            Self::SellerVat => "the seller's VAT id",
+        }
     }
 }
 
-/// How well a label speaks for a role. One of `CLEAR` or more outweighs a value that has less.
+/// How well a label speaks for a role, from 0 to [`CLEAR`].
 type Weight = u8;
+/// As `Total TTC` for the total. It outweighs any value that has less.
 const CLEAR: Weight = 4;
-
-/// A page, and a place on it.
-pub(crate) type Spot = (usize, crate::sheet::Span);
+/// As `Amount due` for the total, or `Date` for the date of issue.
+const LIKELY: Weight = 3;
+/// As a bare `Total` for the total, or `Subtotal` for the net.
+const POSSIBLE: Weight = 2;
+/// As `Paid` for the total, or the head of a column of items.
+const FAINT: Weight = 1;
 
 /// Why a value that is printed does not have the role.
 #[derive(Debug, Clone)]
-pub(crate) struct Objection {
+pub(crate) struct WrongRole {
     pub why: String,
     /// The value that has it, if one clearly does.
-    pub rival: Option<Spot>,
+    pub rival: Option<Place>,
 }
 
-fn labelled(sheet: &crate::sheet::Sheet, label: &crate::sheet::Span) -> String {
-    format!(
-        "it is labelled \"{}\"",
-        sheet
-            .printed(label.clone())
-            .trim_matches(|c: char| !c.is_alphanumeric() && c != '%' && c != ')')
-    )
+/// `Total HT :` gives `it is labelled "Total HT"`.
+fn is_labelled_message(page: &PageText, label: &Span) -> String {
+    let printed = page.printed(label.clone());
+    let words = printed.trim_matches(|c: char| !c.is_alphanumeric() && c != '%' && c != ')');
+    format!("it is labelled \"{words}\"")
 }

@@ -1,353 +1,196 @@
-//! Which amounts are the net, the VAT and the total.
-
-use std::collections::BTreeMap;
+//! Whether an amount is a document's net, its VAT or its total.
 
 use gate_values::Amount;
 
 use super::{
-    CLEAR, Objection, Role, Spot, Weight,
-    amounts::{Meaning, is_labelled_amount, label_of},
-    cues::{Cue::Exempt, Cues},
-    label::{Label, Side},
-    labelled,
+    CLEAR, FAINT, LIKELY, POSSIBLE, Role, Weight, WrongRole,
+    cues::{Cue, Cues},
+    evidence::{self, Amounts, Evidence},
+    is_labelled_message,
+    sums::{self, Sum},
 };
-use crate::sheet::{self, Sheet};
+use crate::page::{PageText, Place};
 
-/// Added for a place in the best net + VAT = total.
+/// Added to a label's weight for a place in net + VAT = total.
 const ADDS_UP: Weight = 3;
-const ROLES: [Role; 3] = [Role::Total, Role::Net, Role::Vat];
-const MOST_TRIED: usize = 100;
-/// In thousandths: the rates by which three amounts with no label are still a net, its VAT and their total.
-const RATES: [u32; 16] = [
-    21, 26, 50, 55, 60, 70, 77, 81, 90, 100, 190, 200, 210, 220, 230, 250,
-];
 
-/// All that the document says of one amount, whatever its sign.
-#[derive(Debug, Default)]
-struct Evidence {
-    /// The best label for the total, the net and the VAT, and where it stands.
-    best: [(Weight, Option<Spot>); 3],
-    is_unlabelled: bool,
-    is_paid: bool,
-    /// The weight with which it is called a sum.
-    sum: Weight,
-    a_label: Option<Spot>,
-    a_place: Option<Spot>,
-}
-
-impl Evidence {
-    fn weights(&self) -> [Weight; 3] {
-        self.best.each_ref().map(|(weight, _)| *weight)
-    }
-}
-
-pub(crate) struct Totals {
-    amounts: BTreeMap<Amount, Evidence>,
-    /// The best total, net and VAT that add up. There are several only if all are clearly labelled.
-    triples: Vec<[Amount; 3]>,
-    is_exempt: bool,
+pub(crate) struct Totals<'a> {
+    pages: &'a [PageText<'a>],
+    amounts: Amounts,
+    /// Best first.
+    sums: Vec<Sum>,
     has_vat: bool,
+    /// Whether the document says that it charges no VAT, which is more than showing none.
+    is_exempt: bool,
 }
 
-impl Totals {
-    pub(crate) fn of(sheets: &[Sheet]) -> Self {
-        let mut amounts = BTreeMap::<Amount, Evidence>::new();
-        let has_money = sheet::has_money(sheets);
-        for (page, sheet) in sheets.iter().enumerate() {
-            for printed in sheet.amounts.iter().filter(|printed| {
-                printed.is_money || !has_money || is_labelled_amount(sheet, &printed.span)
-            }) {
-                let (evidence, spot) = (
-                    amounts.entry(printed.amount.abs()).or_default(),
-                    (page, printed.span.clone()),
-                );
-                evidence.a_place = Some(spot.clone());
-                let Some(Label {
-                    meaning,
-                    side,
-                    span,
-                }) = label_of(sheet, printed)
-                else {
-                    evidence.is_unlabelled = true;
-                    continue;
-                };
-                // A head may be that of a column of items, so it is never clear by itself.
-                let most = match side {
-                    Side::Beside => CLEAR,
-                    Side::Above => 3,
-                    Side::Column => 1,
-                };
-                let weights = match meaning {
-                    Meaning::Role(weights) => weights,
-                    Meaning::Sum(weight) => {
-                        evidence.sum = evidence.sum.max(weight.min(most));
-                        [weight, 0, 0]
-                    }
-                    Meaning::Paid => {
-                        evidence.is_paid = true;
-                        [1, 0, 0]
-                    }
-                    Meaning::Other => [0; 3],
-                };
-                for (best, weight) in evidence
-                    .best
-                    .iter_mut()
-                    .zip(weights)
-                    .filter(|(best, weight)| best.0 <= most.min(*weight) && *weight > 0)
-                {
-                    *best = (weight.min(most), Some(spot.clone()));
-                }
-                evidence.a_label = Some((page, span));
-            }
-        }
-        add_sums_of_vat(&mut amounts);
-        let triples = triples(&amounts);
-        let is_vat = |(amount, evidence): (&Amount, &Evidence)| {
-            !amount.is_zero() && evidence.weights()[2] >= 3
-        };
-        let has_vat = triples
-            .first()
-            .map_or_else(|| amounts.iter().any(is_vat), |[_, _, vat]| !vat.is_zero());
-        let says_exempt = || {
-            sheets
+impl<'a> Totals<'a> {
+    pub(crate) fn of(pages: &'a [PageText<'a>]) -> Self {
+        let mut amounts = evidence::gather(pages);
+        sums::add_totals_of_vat(&mut amounts);
+        let sums = sums::find(&amounts);
+
+        let has_vat = match sums.first() {
+            Some(best) => !best.vat.is_zero(),
+            None => amounts
                 .iter()
-                .any(|sheet| Cues::of(sheet.folded(0..sheet.len())).has(Exempt))
+                .any(|(amount, evidence)| !amount.is_zero() && evidence.as_vat.weight >= LIKELY),
         };
-        let is_exempt = !has_vat
-            && (amounts
-                .get(&Amount::ZERO)
-                .is_some_and(|zero| zero.weights()[2] > 0)
-                || says_exempt());
         Self {
+            is_exempt: !has_vat && says_exempt(&amounts, pages),
+            pages,
             amounts,
-            triples,
-            is_exempt,
+            sums,
             has_vat,
         }
     }
 
-    /// The weights of the label alone, and with the arithmetic.
-    fn weigh(&self, amount: &Amount, evidence: &Evidence, slot: usize) -> (Weight, Weight) {
-        let [total, net, vat] = evidence.weights();
-        let label = match slot {
-            0 if self.is_exempt => total.max(net.saturating_sub(1)),
-            0 => total,
-            1 if self.is_exempt => net.max(total.saturating_sub(1)),
-            1 if !self.has_vat => net.max(evidence.sum.min(2)),
-            1 => net,
-            _ => vat,
-        };
-        (
-            label,
-            label
-                + if self
-                    .triples
-                    .iter()
-                    .any(|triple| triple.get(slot) == Some(amount))
-                {
-                    ADDS_UP
-                } else {
-                    0
-                },
-        )
-    }
-
-    /// Where the amount best stands in this role, if a label says so.
-    pub(crate) fn judge(
-        &self,
-        role: Role,
-        amount: &Amount,
-        sheets: &[Sheet],
-    ) -> Result<Option<Spot>, Objection> {
-        let (roles, amount) = (ROLES, amount.abs());
-        let slot = roles
-            .iter()
-            .position(|own| *own == role)
-            .unwrap_or_default();
+    /// Where the amount best stands in this role. `None` if no label speaks for it, and nothing
+    /// against it.
+    pub(crate) fn check(&self, role: Role, amount: &Amount) -> Result<Option<Place>, WrongRole> {
+        let amount = amount.abs();
         let Some(evidence) = self.amounts.get(&amount) else {
             return Ok(None);
         };
-        let place =
-            |evidence: &Evidence| evidence.best.get(slot).and_then(|(_, spot)| spot.clone());
-        let (label, own) = self.weigh(&amount, evidence, slot);
-        let best = self
-            .amounts
-            .iter()
-            .map(|(other, evidence)| (self.weigh(other, evidence, slot).1, evidence))
-            .max_by_key(|(weight, _)| *weight);
-        let (most, rival) = best.map_or((0, None), |(weight, rival)| {
-            (weight, place(rival).or(rival.a_place.clone()))
-        });
-        let plays = self
-            .triples
-            .iter()
-            .flat_map(|triple| triple.iter().zip(roles))
-            .find(|(other, _)| **other == amount)
-            .filter(|_| own == label);
-        // A clear label yields only to another that also adds up.
-        let is_outweighed = most > own
-            && most
-                >= if label >= CLEAR {
-                    CLEAR + ADDS_UP
-                } else {
-                    CLEAR
-                };
-        // A total with a label that we do not know would be the larger.
-        let is_outweighed = is_outweighed
-            || own <= 1
-                && self.amounts.range(&amount..).any(|(other, evidence)| {
-                    self.weigh(other, evidence, slot).1
-                        >= if role == Role::Total || !self.has_vat {
-                            2
-                        } else {
-                            3
-                        }
-                });
-        let why = match (plays, &evidence.a_label) {
-            (Some((_, other)), _) if self.has_vat || other == Role::Vat || role == Role::Vat => {
-                format!("by net + VAT = total, it is {}", other.words())
-            }
-            (_, Some((page, span))) if own == 0 && !evidence.is_unlabelled => sheets
-                .get(*page)
-                .map(|sheet| labelled(sheet, span))
-                .unwrap_or_default(),
-            _ if is_outweighed => format!("another amount is {}", role.words()),
-            _ if role == Role::Vat
-                && own == 0
-                && !amount.is_zero()
-                && !self.has_vat
-                && self.amounts.values().any(|other| other.weights()[0] > 0) =>
-            {
-                "the source shows no VAT".to_owned()
-            }
-            _ if role == Role::Total && own < CLEAR && self.is_rest(&amount) => {
-                "it is what is left after a payment".to_owned()
-            }
-            _ => return Ok(place(evidence)),
+        let Some(why) = self.why_not(role, &amount, evidence) else {
+            return Ok(evidence.support(role).place.clone());
         };
-        Err(Objection {
-            why,
-            rival: rival.filter(|_| most > own),
-        })
+
+        let rival = match self.strongest(role) {
+            Some((score, rival)) if score > self.score(role, &amount, evidence) => {
+                let labelled = rival.support(role).place.as_ref();
+                labelled.or(rival.last_place.as_ref()).cloned()
+            }
+            _ => None,
+        };
+        Err(WrongRole { why, rival })
     }
 
     /// Where the amount that best has this role stands, if a label says so.
-    pub(crate) fn best(&self, role: Role) -> Option<Spot> {
-        let slot = ROLES.iter().position(|own| *own == role)?;
-        let (_, evidence) = self
-            .amounts
-            .iter()
-            .max_by_key(|(amount, evidence)| self.weigh(amount, evidence, slot).1)?;
-        evidence.best.get(slot)?.1.clone()
+    pub(crate) fn best(&self, role: Role) -> Option<Place> {
+        let (_, evidence) = self.strongest(role)?;
+        evidence.support(role).place.clone()
     }
 
-    /// Whether it and a payment make a larger total.
-    fn is_rest(&self, amount: &Amount) -> bool {
-        let mut payments = self
-            .amounts
+    fn why_not(&self, role: Role, amount: &Amount, evidence: &Evidence) -> Option<String> {
+        let score = self.score(role, amount, evidence);
+
+        // 100 as the total, in 100 + 20 = 120. With no VAT, the net and the total are one.
+        if !self.adds_up(role, amount)
+            && let Some(other) = self.role_in_sum(amount)
+            && (self.has_vat || other == Role::Vat || role == Role::Vat)
+        {
+            let other = other.description();
+            return Some(format!("by net + VAT = total, it is {other}"));
+        }
+
+        // 10 as the total, if it stands only in `Discount 10,00`
+        if score == 0
+            && !evidence.is_unlabelled
+            && let Some(label) = &evidence.last_label
+        {
+            let page = self.pages.get(label.page);
+            let message = page.map(|page| is_labelled_message(page, &label.span));
+            return Some(message.unwrap_or_default());
+        }
+
+        if self.is_outweighed(role, amount, evidence) {
+            return Some(format!("another amount is {}", role.description()));
+        }
+        // 20 as the VAT, in `Chair 20,00  Total 120,00`
+        if role == Role::Vat && score == 0 && !amount.is_zero() && self.has_total_without_vat() {
+            return Some("the source shows no VAT".to_owned());
+        }
+        if role == Role::Total && score < CLEAR && self.is_left_after_payment(amount) {
+            return Some("it is what is left after a payment".to_owned());
+        }
+        None
+    }
+
+    /// The weight of the amount's best label. With no VAT, `Total 120` speaks for the net too, and
+    /// with an exemption, `Total HT 120` for the total.
+    fn label_weight(&self, role: Role, evidence: &Evidence) -> Weight {
+        let total = evidence.as_total.weight;
+        let net = evidence.as_net.weight;
+        match role {
+            Role::Total if self.is_exempt => total.max(net.saturating_sub(1)),
+            Role::Net if self.is_exempt => net.max(total.saturating_sub(1)),
+            Role::Net if !self.has_vat => net.max(evidence.as_sum.min(POSSIBLE)),
+            _ => evidence.support(role).weight,
+        }
+    }
+
+    /// The weight of the label, with that of the arithmetic.
+    fn score(&self, role: Role, amount: &Amount, evidence: &Evidence) -> Weight {
+        let bonus = if self.adds_up(role, amount) {
+            ADDS_UP
+        } else {
+            0
+        };
+        self.label_weight(role, evidence) + bonus
+    }
+
+    /// The best score for the role. Of two amounts that have it, the larger is meant.
+    fn strongest(&self, role: Role) -> Option<(Weight, &Evidence)> {
+        self.amounts
             .iter()
-            .filter(|(paid, evidence)| evidence.is_paid && !paid.is_zero());
-        payments.any(|(paid, _)| {
-            self.amounts
-                .get(&(amount.clone() + paid))
-                .is_some_and(|whole| whole.weights()[0] >= 2)
-        })
+            .map(|(amount, evidence)| (self.score(role, amount, evidence), evidence))
+            .max_by_key(|(score, _)| *score)
+    }
+
+    fn adds_up(&self, role: Role, amount: &Amount) -> bool {
+        let mut terms = self.sums.iter().flat_map(Sum::terms);
+        terms.any(|term| term == (role, amount))
+    }
+
+    fn role_in_sum(&self, amount: &Amount) -> Option<Role> {
+        let mut terms = self.sums.iter().flat_map(Sum::terms);
+        let (role, _) = terms.find(|(_, term)| *term == amount)?;
+        Some(role)
+    }
+
+    fn is_outweighed(&self, role: Role, amount: &Amount, evidence: &Evidence) -> bool {
+        let score = self.score(role, amount, evidence);
+
+        // `Total 100` yields to `Total TTC 120`. A clear label yields only to one that adds up too.
+        let is_clear = self.label_weight(role, evidence) >= CLEAR;
+        let decisive = if is_clear { CLEAR + ADDS_UP } else { CLEAR };
+        let best = self.strongest(role).map_or(0, |(best, _)| best);
+        if best > score && best >= decisive {
+            return true;
+        }
+
+        // `Chair 80` yields to a bare `Total 120`, and `Zu begleichen 150` does not: a total whose
+        // label is unknown here would be the larger.
+        let enough = if role == Role::Total || !self.has_vat {
+            POSSIBLE
+        } else {
+            LIKELY
+        };
+        let mut larger = self.amounts.range(amount..);
+        score <= FAINT
+            && larger.any(|(other, evidence)| self.score(role, other, evidence) >= enough)
+    }
+
+    fn has_total_without_vat(&self) -> bool {
+        !self.has_vat && self.amounts.values().any(|own| own.as_total.weight > 0)
+    }
+
+    /// 70 is, in `Total 120  Deposit 50  Amount due 70`.
+    fn is_left_after_payment(&self, amount: &Amount) -> bool {
+        self.amounts
+            .iter()
+            .filter(|(paid, evidence)| evidence.is_paid && !paid.is_zero())
+            .filter_map(|(paid, _)| self.amounts.get(&(amount.clone() + paid)))
+            .any(|whole| whole.as_total.weight >= POSSIBLE)
     }
 }
 
-/// With several rates, the total of VAT may not be printed, though it makes the net and the total add up.
-fn add_sums_of_vat(amounts: &mut BTreeMap<Amount, Evidence>) {
-    let with = |slot: usize, least, most| {
-        let labelled = amounts.iter().rev().filter(move |(amount, evidence)| {
-            evidence.weights().get(slot) >= Some(&least) && !amount.is_zero()
-        });
-        Vec::from_iter(labelled.take(most).map(|(amount, _)| amount.clone()))
-    };
-    let (totals, nets, parts) = (with(0, 2, 10), with(1, 2, 10), with(2, 1, 6));
-    for chosen in (0..1_u32 << parts.len()).filter(|chosen| chosen.count_ones() > 1) {
-        let sum: Amount = parts
+/// `VAT 0,00` says so, and so does `TVA non applicable` anywhere.
+fn says_exempt(amounts: &Amounts, pages: &[PageText]) -> bool {
+    let zero = amounts.get(&Amount::ZERO);
+    zero.is_some_and(|zero| zero.as_vat.weight > 0)
+        || pages
             .iter()
-            .enumerate()
-            .filter(|(rank, _)| chosen >> rank & 1 == 1)
-            .map(|(_, part)| part)
-            .sum();
-        if nets.iter().any(|net| totals.contains(&(sum.clone() + net))) {
-            let [.., (weight, _)] = &mut amounts.entry(sum).or_default().best;
-            *weight = (*weight).max(3);
-        }
-    }
-}
-
-fn triples(amounts: &BTreeMap<Amount, Evidence>) -> Vec<[Amount; 3]> {
-    let strongest = |slot: usize| {
-        let mut labelled = Vec::from_iter(
-            amounts
-                .iter()
-                .rev()
-                .filter(|(_, evidence)| evidence.weights().get(slot) > Some(&0)),
-        );
-        labelled
-            .sort_by_key(|(_, evidence)| std::cmp::Reverse(evidence.weights().get(slot).copied()));
-        labelled
-            .into_iter()
-            .take(MOST_TRIED)
-            .map(|(amount, _)| amount)
-    };
-    let largest = Vec::from_iter(amounts.keys().rev().take(MOST_TRIED));
-    let parts = Vec::from_iter(
-        strongest(1)
-            .chain(strongest(2))
-            .chain(largest.iter().copied()),
-    );
-    let mut found = Vec::new();
-    for total in strongest(0).chain(largest.iter().copied().take(3)) {
-        for part in parts.iter().filter(|part| **part <= total) {
-            let other = total.clone() - part;
-            let (net, vat) = if other > **part {
-                (other, (*part).clone())
-            } else {
-                ((*part).clone(), other)
-            };
-            let (Some(of_total), Some(of_net), Some(of_vat)) =
-                (amounts.get(total), amounts.get(&net), amounts.get(&vat))
-            else {
-                continue;
-            };
-            // A bare "Total" may head the net.
-            let weights = [
-                of_total.weights()[0],
-                of_net.weights()[1].max(of_net.sum.min(1)),
-                of_vat.weights()[2],
-            ];
-            let [net_figure, vat_figure] =
-                [&net, &vat].map(|amount| amount.to_string().parse::<f64>().unwrap_or_default());
-            let has_rate = !vat.is_zero()
-                && RATES
-                    .iter()
-                    .any(|rate| (net_figure * f64::from(*rate) / 1000.0 - vat_figure).abs() < 0.02);
-            let is_spoken_for = match weights {
-                [_, _, 0] => {
-                    has_rate
-                        && of_vat.is_unlabelled
-                        && (of_total.is_unlabelled || weights[0] > 0)
-                        && largest.first() == Some(&total)
-                }
-                [0, 0, _] => has_rate,
-                _ => vat_figure <= 0.3 * net_figure && !total.is_zero(),
-            };
-            found.extend(
-                is_spoken_for.then(|| (weights.iter().sum::<Weight>(), [total.clone(), net, vat])),
-            );
-        }
-    }
-    found.sort_by(|a, b| b.cmp(a));
-    found.dedup();
-    let is_kept =
-        |(rank, (weight, _)): &(usize, (Weight, _))| *rank == 0 || *weight >= 3 * CLEAR - 1;
-    found
-        .into_iter()
-        .enumerate()
-        .take_while(is_kept)
-        .map(|(_, (_, triple))| triple)
-        .collect()
+            .any(|page| Cues::of(page.folded(0..page.len())).has(Cue::Exempt))
 }

@@ -3,6 +3,7 @@
 
 mod bank;
 mod claims;
+mod decoding;
 mod generated;
 mod mutated;
 mod roles;

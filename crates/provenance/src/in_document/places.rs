@@ -1,0 +1,123 @@
+//! Every place at which a value stands whole, whatever its role.
+
+use std::cell::LazyCell;
+
+use gate_documents::Field;
+use gate_values::{Amount, currency};
+
+use super::DocumentSearch;
+use crate::{
+    page::{self, Place, PrintedAmount},
+    role,
+    value::{Kind, Value},
+};
+
+/// How many words before an amount may name its currency.
+const CURRENCY_WORDS: usize = 8;
+
+impl<'a> DocumentSearch<'a> {
+    pub(super) fn places(&self, value: &Value) -> Vec<Place> {
+        match value {
+            Value::Amount(amount, currency) => self.find_amount(amount, currency.as_deref()),
+            Value::Date(date) => (self.dates().all())
+                .filter(|(_, printed)| printed.may_be(*date))
+                .map(|(place, _)| place)
+                .collect(),
+            Value::Words(Kind::VatId, wanted) => self.find_vat_id(wanted),
+            Value::Words(kind, wanted) => self.find_words(*kind, wanted),
+        }
+    }
+
+    pub(super) fn find_words(&self, kind: Kind, wanted: &[char]) -> Vec<Place> {
+        let mut places = Vec::new();
+        for (page, text) in self.pages.iter().enumerate() {
+            for span in text.find(kind, wanted) {
+                places.push(Place { page, span });
+            }
+        }
+        places
+    }
+
+    /// Italy and Spain print a VAT id without its country: `IT12345678901` is in
+    /// `P. IVA 12345678901`, and `ESB12345678` in `C.I.F. B12345678`.
+    fn find_vat_id(&self, wanted: &[char]) -> Vec<Place> {
+        let whole = self.find_words(Kind::VatId, wanted);
+        let (number, label) = match wanted {
+            _ if !whole.is_empty() => return whole,
+            ['i', 't', number @ ..] if number.len() == 11 => (number, "iva"),
+            ['e', 's', number @ ..] if number.len() == 9 => (number, "if"),
+            _ => return whole,
+        };
+
+        let mut places = self.find_words(Kind::VatId, number);
+        places.retain(|place| {
+            let quote = self.anchor(place).quote.to_lowercase();
+            quote.replace('.', "").contains(label)
+        });
+        places
+    }
+
+    /// An amount with no currency of its own is in any that the document names.
+    pub(super) fn find_amount(&self, amount: &Amount, wanted: Option<&str>) -> Vec<Place> {
+        let is_named = LazyCell::new(|| wanted.is_some_and(|code| self.names_currency(code)));
+        let is_in_currency = |place: &Place, printed: &PrintedAmount| {
+            wanted.is_none_or(|wanted| match self.own_currency(place, printed) {
+                Some(own) => currency::agree(own, wanted),
+                None => *is_named,
+            })
+        };
+
+        self.amounts()
+            .filter(|(place, printed)| {
+                printed.is(amount)
+                    && self.is_amount(place, printed)
+                    && is_in_currency(place, printed)
+            })
+            .map(|(place, _)| place)
+            .collect()
+    }
+
+    pub(super) fn amounts(&self) -> impl Iterator<Item = (Place, &'a PrintedAmount)> {
+        self.pages.iter().enumerate().flat_map(|(page, text)| {
+            let amounts = text.amounts.iter();
+            amounts.map(move |printed| (Place::new(page, &printed.span), printed))
+        })
+    }
+
+    /// `120,00` and the 120 of `Total 120` are amounts. That of `120 Main Street` is one only in a
+    /// document that has no other kind.
+    fn is_amount(&self, place: &Place, printed: &PrintedAmount) -> bool {
+        if let Some(element) = self.element(place) {
+            let is_note = element.field == Some(Field::Note);
+            return element.currency.is_some() || is_note && printed.is_money;
+        }
+
+        let page = self.pages.get(place.page);
+        printed.is_money
+            || !self.has_money
+            || page.is_some_and(|page| role::is_labelled_amount(page, &place.span))
+    }
+
+    /// Beside the amount, on its XML element, or in its label, as in `Total (USD): 120.00`.
+    fn own_currency(&self, place: &Place, printed: &PrintedAmount) -> Option<&str> {
+        let of_element = || self.element(place)?.currency.as_deref();
+        if let Some(own) = printed.currency.or_else(of_element) {
+            return Some(own);
+        }
+
+        let page = self.pages.get(place.page)?;
+        let line = page.row_span(page.row(place.span.start));
+        page.folded(line.start..place.span.start)
+            .rsplit(|letter| matches!(letter, ' ' | '\t' | '(' | ')' | ':'))
+            .take(CURRENCY_WORDS)
+            .find_map(currency::named_by_letters)
+    }
+
+    fn names_currency(&self, wanted: &str) -> bool {
+        let mut printed = self.amounts().filter_map(|(_, printed)| printed.currency);
+        printed.any(|other| currency::agree(other, wanted))
+            || !self
+                .find_words(Kind::Text, &page::folded(wanted))
+                .is_empty()
+    }
+}

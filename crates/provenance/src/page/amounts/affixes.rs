@@ -1,0 +1,214 @@
+//! The sign and the currency that stand before and after a number's figures.
+
+use gate_values::currency;
+
+use crate::page::{
+    PageText, Span,
+    tokens::{Class, Token},
+};
+
+const MOST_CHARACTERS: usize = 40;
+/// How many tokens before the figures may belong to the amount.
+const MOST_PREFIX_TOKENS: usize = 5;
+
+/// What stands before the figures.
+pub(super) struct Prefix {
+    /// Where the amount starts.
+    pub start: usize,
+    currency: Option<&'static str>,
+    dash: Option<Dash>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Dash {
+    Minus,
+    /// It may as well be a bullet, or part a label from its value.
+    Doubtful,
+}
+
+/// A number's figures, with all that is said around them.
+pub(super) struct Affixed {
+    pub span: Span,
+    pub figures: String,
+    pub currency: Option<&'static str>,
+    pub is_negative: bool,
+    pub is_either_sign: bool,
+    /// As in `120,-`.
+    pub has_dash_for_cents: bool,
+}
+
+/// `- US$ 120` gives a dash and USD. Nothing before `earliest` is looked at, since that belongs to
+/// the amount before.
+pub(super) fn prefix(page: &PageText, before: &[Token], figures: usize, earliest: usize) -> Prefix {
+    let mut prefix = Prefix {
+        start: figures,
+        currency: None,
+        dash: None,
+    };
+
+    let nearest = before.iter().rev().take(MOST_PREFIX_TOKENS);
+    for token in nearest.take_while(|token| token.start >= earliest) {
+        match token.class {
+            Class::Mark(' ') => continue,
+            Class::Mark('-') => {
+                let is_rule = page.before(token.start, 1) == '-';
+                if prefix.dash.is_some() || is_rule || is_hyphen(page, token, before) {
+                    break;
+                }
+                prefix.dash = Some(dash(page, token, prefix.start));
+            }
+            _ if prefix.currency.is_none() && currency_of(page, token).is_some() => {
+                prefix.currency = currency_of(page, token);
+            }
+            // As in `US$`.
+            Class::Letters
+                if token.end == prefix.start && page.at(token.end) == '$' && token.len() <= 2 =>
+            {
+                let sign = page.folded(token.start..token.end + 1);
+                prefix.currency = currency::named_by_letters(sign).or(prefix.currency);
+            }
+            _ => break,
+        }
+        prefix.start = token.start;
+    }
+    prefix
+}
+
+/// The dash of `FA-120` or `100-120` joins a reference or a range. That of `EUR-120` does not.
+fn is_hyphen(page: &PageText, dash: &Token, before: &[Token]) -> bool {
+    let mut nearest = before.iter().rev().take(MOST_PREFIX_TOKENS);
+    page.before(dash.start, 1).is_alphanumeric()
+        && !nearest.any(|token| token.end == dash.start && currency_of(page, token).is_some())
+}
+
+/// `-120`, `Total: - 120`, and `- 120` at the start of a cell are negative. `Total - 120` may be.
+fn dash(page: &PageText, dash: &Token, amount_start: usize) -> Dash {
+    let follows_label =
+        matches!(page.before(dash.start, 1), '\t' | ':') || page.before(dash.start, 2) == ':';
+    if dash.end == amount_start || follows_label {
+        Dash::Minus
+    } else {
+        Dash::Doubtful
+    }
+}
+
+/// Reads what follows the figures. `None` if that makes them no amount, as in `20 %` or `120A`.
+pub(super) fn complete(
+    page: &PageText,
+    prefix: Prefix,
+    figures: Span,
+    after: &[Token],
+) -> Option<Affixed> {
+    let letters = page.folded(figures.clone());
+    let mut amount = Affixed {
+        span: prefix.start..figures.end,
+        figures: letters.iter().take(MOST_CHARACTERS + 1).collect(),
+        currency: prefix.currency,
+        is_negative: prefix.dash == Some(Dash::Minus),
+        is_either_sign: prefix.dash == Some(Dash::Doubtful),
+        has_dash_for_cents: false,
+    };
+
+    amount.take_dash(page);
+    let next = after
+        .iter()
+        .find(|token| token.start >= amount.span.end && token.class != Class::Mark(' '));
+    if let Some(token) = next {
+        amount.take_currency(page, token);
+    }
+
+    // `120HT` and `9 €/h` are amounts, though a word goes on from them.
+    let end = amount.span.end;
+    let has_note = end == figures.end && next.is_some_and(|token| is_note(page, token));
+    let is_rate = amount.currency.is_some() && matches!(page.at(end), '/' | 'a'..='z');
+    let is_in_word = page.is_joined_right(end) && !has_note && !is_rate;
+    let is_percentage = next.is_some_and(|token| token.class == Class::Mark('%'));
+    if is_in_word || is_percentage || amount.figures.len() > MOST_CHARACTERS {
+        return None;
+    }
+
+    amount.is_negative |= amount.is_bracketed(page) || amount.is_marked_as_credit(page);
+    Some(amount)
+}
+
+impl Affixed {
+    /// `120,-` is a whole amount, and `120,00-` a negative one.
+    fn take_dash(&mut self, page: &PageText) {
+        let end = self.span.end;
+        match (page.at(end), page.at(end + 1)) {
+            (',' | '.', '-') => {
+                self.span.end += 2;
+                self.has_dash_for_cents = true;
+            }
+            ('-', next)
+                if !next.is_alphanumeric() && next != '-' && self.figures.contains([',', '.']) =>
+            {
+                self.span.end += 1;
+                self.is_negative = true;
+            }
+            _ => {}
+        }
+    }
+
+    /// `120 €` is in euros, `$120 CAD` in Canadian dollars, and `12€50` is 12.50. In `€120 €30` and
+    /// `120 €30`, the sign after 120 is the next amount's.
+    fn take_currency(&mut self, page: &PageText, token: &Token) {
+        let Some(named) = currency_of(page, token) else {
+            return;
+        };
+
+        let cents = page.folded(token.end..token.end + 2);
+        let has_cents = token.start == self.span.end
+            && page.at(token.start) == '€'
+            && cents.iter().all(char::is_ascii_digit)
+            && !self.figures.contains(',');
+        let says_more = self
+            .currency
+            .is_none_or(|sign| sign != named && currency::agree(sign, named));
+
+        if has_cents {
+            self.figures.push(',');
+            self.figures.extend(cents);
+            self.span.end = token.end + 2;
+            self.currency = Some(named);
+        } else if says_more && !page.at(token.end).is_ascii_digit() {
+            self.span.end = token.end;
+            self.currency = Some(named);
+        }
+    }
+
+    /// `(120,00)` is negative, as accountants write it. In `20 % (24,00)` and `the fee (24,00) is
+    /// due`, the brackets are the sentence's.
+    fn is_bracketed(&self, page: &PageText) -> bool {
+        let Span { start, end } = self.span;
+        let is_in_sentence = matches!(page.following(end + 1, 2), ['.', ..] | [' ', 'a'..='z']);
+        let glosses_rate = page.before(start, 3) == '%';
+
+        page.before(start, 1) == '(' && page.at(end) == ')' && !is_in_sentence && !glosses_rate
+    }
+
+    /// `120,00 CR` is negative, and so is `120,00 € -` at the end of its cell. With no currency,
+    /// such a dash may be an empty column.
+    fn is_marked_as_credit(&self, page: &PageText) -> bool {
+        match page.following(self.span.end, 4) {
+            [' ', 'c', 'r', ' ' | '\t' | '\n'] | ['c', 'r', ..] => true,
+            [' ', '-', '\t' | '\n', ..] | ['-', '\t' | '\n', ..] => self.currency.is_some(),
+            _ => false,
+        }
+    }
+}
+
+/// `HT`, `TTC` or `CR`, which are often set with no space after the figures.
+fn is_note(page: &PageText, token: &Token) -> bool {
+    let letters = page.folded(token.span());
+    matches!(letters, ['h', 't'] | ['t', 't', 'c'] | ['c', 'r'])
+}
+
+fn currency_of(page: &PageText, token: &Token) -> Option<&'static str> {
+    // Most tokens are ruled out without a look-up: of ASCII's marks, only `$` is a currency.
+    match token.class {
+        Class::Digits | Class::Mark('\0'..='#' | '%'..='~') => None,
+        _ if token.len() > 5 => None,
+        _ => currency::named_by_letters(page.folded(token.span())),
+    }
+}

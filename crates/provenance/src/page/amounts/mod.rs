@@ -1,0 +1,174 @@
+//! Every number that stands whole on a page, with its sign and currency.
+
+mod affixes;
+mod qualifiers;
+
+use std::cmp::Ordering;
+
+use gate_values::{Amount, DecimalMark};
+
+use super::{
+    PageText, Span,
+    tokens::{Class, Token},
+};
+use affixes::Affixed;
+
+#[derive(Debug, Clone)]
+pub(crate) struct PrintedAmount {
+    /// With its sign and currency.
+    pub span: Span,
+    pub amount: Amount,
+    pub currency: Option<&'static str>,
+    /// Whether it has decimals or a currency. A bare whole number is more often a quantity or a
+    /// street's.
+    pub is_money: bool,
+    /// Whether a dash near it may or may not be a minus.
+    pub is_either_sign: bool,
+    /// A word after it that says what it is, as in `800 € HT`. It is part of `span`.
+    pub qualifier: Option<Span>,
+    /// The decimal mark that it proves, as `1,50` does.
+    shown_mark: Option<DecimalMark>,
+    /// What `1.234` is if that mark is the decimal one.
+    as_fraction: Option<(DecimalMark, Amount)>,
+}
+
+impl PrintedAmount {
+    /// `1.234` stays 1234 in a document that has `9,50`, and is a fraction in one that has `9.50`.
+    pub(super) fn resolve(&mut self, mark: Option<DecimalMark>) {
+        if let Some((_, fraction)) = self.as_fraction.take_if(|(own, _)| Some(*own) == mark) {
+            self.amount = fraction;
+            self.is_money = true;
+        }
+    }
+
+    pub(crate) fn is(&self, amount: &Amount) -> bool {
+        self.amount == *amount || self.is_either_sign && self.amount.abs() == amount.abs()
+    }
+}
+
+/// The mark that most amounts show: `1,50`, `2,00` and `3.10` give the comma.
+pub(super) fn common_mark<'a>(
+    amounts: impl Iterator<Item = &'a PrintedAmount>,
+) -> Option<DecimalMark> {
+    let mut commas = 0_usize;
+    let mut points = 0_usize;
+    for mark in amounts.filter_map(|amount| amount.shown_mark) {
+        if mark == DecimalMark::Comma {
+            commas += 1;
+        } else {
+            points += 1;
+        }
+    }
+
+    match commas.cmp(&points) {
+        Ordering::Greater => Some(DecimalMark::Comma),
+        Ordering::Less => Some(DecimalMark::Point),
+        Ordering::Equal => None,
+    }
+}
+
+pub(super) fn scan(page: &PageText, tokens: &[Token]) -> Vec<PrintedAmount> {
+    let mut amounts = Vec::<PrintedAmount>::new();
+    let mut read_to = 0;
+
+    for (index, token) in tokens.iter().enumerate() {
+        if token.class != Class::Digits
+            || token.start < read_to
+            || page.date_at(token.start).is_some()
+        {
+            continue;
+        }
+
+        let (before, rest) = tokens.split_at(index);
+        let last_end = amounts.last().map_or(0, |last| last.span.end);
+        let prefix = affixes::prefix(page, before, token.start, last_end);
+
+        // `FA-120` and `#120` are references. Their figures are passed over all the same.
+        let stands_alone =
+            !page.is_joined_left(prefix.start) && page.before(prefix.start, 1) != '#';
+        let (number, after) = rest.split_at(number_length(page, rest, stands_alone));
+        read_to = number.last().map_or(token.end, |last| last.end);
+
+        if stands_alone
+            && let Some(affixed) = affixes::complete(page, prefix, token.start..read_to, after)
+            && let Some(amount) = parse(affixed)
+        {
+            read_to = read_to.max(amount.span.end);
+            amounts.push(amount);
+        }
+    }
+
+    qualifiers::attach(page, &mut amounts);
+    amounts
+}
+
+/// How many tokens the number has. A space groups thousands only where nothing else has: `1 200,50`
+/// is one number, and `1,50 200`, `2026 200` and `01 200` are two each.
+fn number_length(page: &PageText, tokens: &[Token], may_have_spaces: bool) -> usize {
+    let may_lead_groups = |first: &Token| first.len() <= 3 && page.at(first.start) != '0';
+    let mut may_have_spaces = may_have_spaces && tokens.first().is_some_and(may_lead_groups);
+
+    let mut length = 1;
+    while let Some([mark, digits]) = tokens.get(length..length + 2)
+        && digits.class == Class::Digits
+    {
+        match mark.class {
+            Class::Mark('.' | ',' | '\'') => may_have_spaces = false,
+            Class::Mark(' ') if may_have_spaces && digits.len() == 3 => {}
+            _ => break,
+        }
+        length += 2;
+    }
+    length
+}
+
+/// `1 200,50` is money, `120` a bare number, and `1.234` open until the document's decimal mark is
+/// known. `0042` is a code, and gives nothing.
+fn parse(affixed: Affixed) -> Option<PrintedAmount> {
+    let figures = &affixed.figures;
+    let signed = |amount: Amount| if affixed.is_negative { -amount } else { amount };
+
+    let last_mark = last_mark(figures);
+    let (amount, as_fraction) = match (Amount::read(figures, None), last_mark) {
+        (Ok(amount), _) => (amount, None),
+        (Err(_), Some((mark, 3))) => {
+            let whole = Amount::read(&figures.replace([',', '.'], ""), None).ok()?;
+            let fraction = Amount::read(figures, Some(mark)).ok()?;
+            (whole, Some((mark, signed(fraction))))
+        }
+        (Err(_), _) => return None,
+    };
+    let shown_mark = match last_mark {
+        Some((_, 3)) | None => None,
+        Some((mark, _)) => Some(mark),
+    };
+
+    let is_money = affixed.has_dash_for_cents
+        || shown_mark.is_some()
+        || affixed.currency.is_some()
+        || !amount.is_whole_cents();
+    if !is_money && figures.len() > 1 && figures.starts_with('0') {
+        return None;
+    }
+
+    Some(PrintedAmount {
+        amount: signed(amount),
+        span: affixed.span,
+        currency: affixed.currency,
+        is_money,
+        is_either_sign: affixed.is_either_sign,
+        qualifier: None,
+        shown_mark,
+        as_fraction,
+    })
+}
+
+/// The last comma or point, and how many characters follow it.
+fn last_mark(figures: &str) -> Option<(DecimalMark, usize)> {
+    let index = figures.rfind([',', '.'])?;
+    let mark = match figures.as_bytes().get(index) {
+        Some(b',') => DecimalMark::Comma,
+        _ => DecimalMark::Point,
+    };
+    Some((mark, figures.len() - index - 1))
+}

@@ -1,0 +1,50 @@
+use super::Span;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Class {
+    Digits,
+    Letters,
+    /// Any one other character.
+    Mark(char),
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Token {
+    pub class: Class,
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Token {
+    pub(super) fn span(&self) -> Span {
+        self.start..self.end
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.end - self.start
+    }
+}
+
+/// `eur12,50` gives `eur`, `12`, `,` and `50`.
+pub(super) fn split(text: &[char]) -> Vec<Token> {
+    let mut tokens = Vec::<Token>::with_capacity(text.len() / 2);
+    for (index, &letter) in text.iter().enumerate() {
+        let class = if letter.is_ascii_digit() {
+            Class::Digits
+        } else if letter.is_alphabetic() {
+            Class::Letters
+        } else {
+            Class::Mark(letter)
+        };
+
+        match tokens.last_mut() {
+            Some(last) if last.class == class && !matches!(class, Class::Mark(_)) => last.end += 1,
+            _ => tokens.push(Token {
+                class,
+                start: index,
+                end: index + 1,
+            }),
+        }
+    }
+    tokens
+}
