@@ -4,11 +4,16 @@ use gate_core::GateError;
 use gate_values::answer::{self, Missing};
 use serde_json::Value;
 
-use crate::brief::{key_of, sentence};
+use crate::brief::{as_list, bare_key, sentence};
 
 pub(crate) const KEY: &str = "brief_echo";
 const MOST_ITEMS: usize = 1000;
 const MOST_BYTES: usize = 1 << 20;
+
+/// The block's keys, without their case or punctuation.
+const FILES: &str = "referencedfiles";
+const SYMBOLS: &str = "symbols";
+const CRITERIA: &str = "acceptancecriteria";
 
 pub(crate) struct Echo {
     pub(crate) files: Vec<String>,
@@ -18,69 +23,61 @@ pub(crate) struct Echo {
     pub(crate) offset: usize,
 }
 
-const FILES: &str = "referencedfiles";
-const SYMBOLS: &str = "symbols";
-const CRITERIA: &str = "acceptancecriteria";
-
-pub(crate) fn read(plan: &str) -> Result<Echo, Missing> {
-    // A JSON Schema has the same keys, with objects under them.
-    let has_a_list = |block: &Value| {
-        [FILES, SYMBOLS, CRITERIA]
-            .iter()
-            .any(|key| list(block, key).is_some_and(Value::is_array))
-    };
-    let found = answer::find(plan, KEY, &has_a_list)?;
-    let name = |item: &Value| {
-        item.get("path")
-            .or(item.get("file"))
-            .or(item.get("name"))
-            .map_or_else(|| sentence(item), sentence)
-    };
-    let items = |key, word: &dyn Fn(&Value) -> String| {
-        let all = list(&found.value, key).map_or(&[][..], |list| {
-            list.as_array()
-                .map_or(std::slice::from_ref(list), Vec::as_slice)
-        });
-        let is_filler = |item: &String| {
-            ["", "none", "n/a"]
-                .iter()
-                .any(|filler| item.trim().eq_ignore_ascii_case(filler))
-        };
-        all.iter()
-            .map(word)
-            .filter(|item| !is_filler(item))
-            .collect()
-    };
-    Ok(Echo {
-        files: items(FILES, &name),
-        symbols: items(SYMBOLS, &name),
-        criteria: items(CRITERIA, &sentence),
-        offset: found.offset,
-    })
-}
-
-fn list<'a>(block: &'a Value, key: &str) -> Option<&'a Value> {
-    block
-        .as_object()?
-        .iter()
-        .find(|(name, _)| key_of(name) == key)
-        .map(|(_, list)| list)
-}
-
 impl Echo {
-    pub(crate) fn within_limits(&self, plan_name: &str) -> Result<(), GateError> {
-        let lists = [
+    pub(crate) fn read(plan: &str) -> Result<Self, Missing> {
+        let block = answer::find(plan, KEY, &has_a_list)?;
+        Ok(Self {
+            files: items(&block.value, FILES, name),
+            symbols: items(&block.value, SYMBOLS, name),
+            criteria: items(&block.value, CRITERIA, sentence),
+            offset: block.offset,
+        })
+    }
+
+    pub(crate) fn check_limits(&self, plan_name: &str) -> Result<(), GateError> {
+        for (key, list) in [
             ("referenced_files", &self.files),
             ("symbols", &self.symbols),
             ("acceptance_criteria", &self.criteria),
-        ];
-        let is_over = |list: &[String]| {
-            list.len() > MOST_ITEMS || list.iter().map(String::len).sum::<usize>() > MOST_BYTES
-        };
-        lists.into_iter().find(|(_, list)| is_over(list)).map_or(Ok(()), |(name, _)| {
-            Err(GateError::Limit(format!(
-                "{plan_name}: `{name}` of the {KEY} block has more than {MOST_ITEMS} items or 1 MiB"
-            )))
-        })
+        ] {
+            let bytes: usize = list.iter().map(String::len).sum();
+            if list.len() > MOST_ITEMS || bytes > MOST_BYTES {
+                return Err(GateError::Limit(format!(
+                    "{plan_name}: `{key}` of the {KEY} block has more than {MOST_ITEMS} items or \
+                     1 MiB"
+                )));
+            }
+        }
+        Ok(())
     }
+}
+
+/// A JSON Schema of the block has the same keys, with objects under them.
+fn has_a_list(block: &Value) -> bool {
+    let is_list = |key| get(block, key).is_some_and(Value::is_array);
+    is_list(FILES) || is_list(SYMBOLS) || is_list(CRITERIA)
+}
+
+fn get<'a>(block: &'a Value, wanted: &str) -> Option<&'a Value> {
+    let fields = block.as_object()?;
+    let (_, value) = fields.iter().find(|(key, _)| bare_key(key) == wanted)?;
+    Some(value)
+}
+
+fn items(block: &Value, key: &str, text_of: fn(&Value) -> String) -> Vec<String> {
+    let items = get(block, key).map(as_list).unwrap_or_default();
+    let texts = items.iter().map(text_of);
+    texts.filter(|text| !is_placeholder(text)).collect()
+}
+
+/// `"a.rs"` and `{"path": "a.rs", "why": "…"}` both give `a.rs`.
+fn name(item: &Value) -> String {
+    let named = item.get("path").or(item.get("file")).or(item.get("name"));
+    sentence(named.unwrap_or(item))
+}
+
+/// What a model writes where it should leave a list empty.
+fn is_placeholder(item: &str) -> bool {
+    let item = item.trim();
+    item.is_empty() || item.eq_ignore_ascii_case("none") || item.eq_ignore_ascii_case("n/a")
 }

@@ -10,15 +10,17 @@ mod verdict;
 #[cfg(feature = "workspace")]
 mod workspace;
 
+use std::fmt::Display;
+
 use gate_core::{
     About, Arming, Artifact, Context, Gate, GateError, NoConfig, Outcome, async_trait,
 };
-use gate_values::text;
+use gate_values::text::{self, NotText};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub use event::{Alteration, BriefEchoEvent};
-use verdict::Judged;
+use verdict::{Comparison, File};
 
 const MOST_BRIEF_BYTES: u64 = 1 << 20;
 const MOST_PLAN_BYTES: u64 = 16 << 20;
@@ -54,7 +56,7 @@ impl Gate for BriefEchoGate {
 
     const ABOUT: About = About::new(
         "brief-echo",
-        3,
+        4,
         "Did the planner understand its brief?",
         rules::ALL,
     )
@@ -69,35 +71,39 @@ impl Gate for BriefEchoGate {
         cx: &Context,
     ) -> Result<Outcome<BriefEchoEvent>, GateError> {
         let is_quick = input.brief.size()? + input.plan.size()? <= QUICK_BYTES;
-        let judged = if is_quick {
-            judge(&input, cx)?
+        let comparison = if is_quick {
+            compare(&input, cx)?
         } else {
-            cx.blocking(move |cx| judge(&input, cx)).await?
+            cx.blocking(move |cx| compare(&input, cx)).await?
         };
+
         #[cfg(feature = "workspace")]
-        let judged = workspace::ground(judged, cx).await;
-        Ok(judged.into_outcome())
+        let comparison = workspace::confirm(comparison, cx).await;
+        Ok(comparison.into_outcome(cx))
     }
 }
 
-fn judge(input: &BriefEchoInput, cx: &Context) -> Result<Judged, GateError> {
-    let (brief, plan) = (
-        input.brief.read(MOST_BRIEF_BYTES)?,
-        input.plan.read(MOST_PLAN_BYTES)?,
-    );
-    let unusable = |cause: &dyn std::fmt::Display| {
-        GateError::Input(format!(
-            "the brief {} cannot be used: {cause}",
-            input.brief.name()
-        ))
-    };
-    let brief = text::decode(&brief).map_err(|error| unusable(&error))?;
+/// A brief that cannot be read is an error. A plan that cannot is the planner's fault, and fails.
+fn compare(input: &BriefEchoInput, cx: &Context) -> Result<Comparison, GateError> {
+    let brief = input.brief.read(MOST_BRIEF_BYTES)?;
+    let plan = input.plan.read(MOST_PLAN_BYTES)?;
+
+    let brief = text::decode(&brief).map_err(|error| unusable(&input.brief, error))?;
     if brief.trim().is_empty() {
-        return Err(unusable(&"it is empty"));
+        return Err(unusable(&input.brief, "it is empty"));
     }
-    verdict::judge(
-        (input.brief.name(), &brief),
-        (input.plan.name(), &text::decode(&plan).unwrap_or_default()),
-        cx,
-    )
+    let (plan, undecodable) = match text::decode(&plan) {
+        Ok(text) => (text, None),
+        // A file of another kind simply has no block.
+        Err(NotText::OtherKind(_)) => ("".into(), None),
+        Err(invalid) => ("".into(), Some(invalid)),
+    };
+
+    let brief = File::new(input.brief.name(), &brief);
+    let plan = File::new(input.plan.name(), &plan);
+    verdict::compare(&brief, plan, undecodable, cx)
+}
+
+fn unusable(brief: &Artifact, why: impl Display) -> GateError {
+    GateError::Input(format!("the brief {} cannot be used: {why}", brief.name()))
 }

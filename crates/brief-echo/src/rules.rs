@@ -7,9 +7,15 @@ pub(crate) const MUST_RESTATE: &str =
 pub(crate) const MISSING_BLOCK: Rule = Rule::error(
     "brief-echo/missing-block",
     "The plan has no brief_echo block",
-    r#"Begin the answer with {"brief_echo": {"referenced_files": [...], "symbols": [...], "acceptance_criteria": [...]}}."#,
+    concat!(
+        r#"Begin the answer with {"brief_echo": {"referenced_files": [...], "#,
+        r#""symbols": [...], "acceptance_criteria": [...]}}."#,
+    ),
 )
-.details("There is no block, it is only in the model's reasoning, or it never closes. Nothing is repaired.");
+.details(
+    "There is no block, it is only in the model's reasoning, or it never closes. Nothing is \
+     repaired.",
+);
 
 pub(crate) const DROPPED: Rule = Rule::error(
     "brief-echo/dropped-criterion",
@@ -24,8 +30,9 @@ pub(crate) const ALTERED: Rule = Rule::error(
     "Restate it as the brief has it, and plan for that.",
 )
 .details(
-    "A number, unit, comparator, identifier or quoted text differs, a negation is lost, added or moved, or a word \
-             is replaced by its opposite. Equal values pass: `60 s` is `one minute`, and `no more than` is `at most`.",
+    "A number, unit, comparator, identifier or quoted text differs, a negation is lost, added or \
+     moved, or a word is replaced by its opposite. Equal values pass: `60 s` is `one minute`, \
+     and `no more than` is `at most`.",
 );
 
 pub(crate) const INVENTED: Rule = Rule::error(
@@ -64,8 +71,8 @@ pub(crate) const UNKNOWN_SYMBOL: Rule = Rule::warning(
     "Check the name.",
 )
 .details(
-    "With `--project`: the symbol's last word is in no text file that git would not ignore, plans aside. The search \
-         reads files up to 2 MiB, and says so if it gives up after 512 MiB.",
+    "With `--project`: the symbol's last word is in no text file that git would not ignore, \
+     plans aside. The search reads files up to 2 MiB, and says so if it gives up after 512 MiB.",
 );
 
 pub(crate) const ALL: &[Rule] = &[

@@ -3,108 +3,113 @@
 use std::{collections::BTreeSet, fs, path::Path};
 
 use gate_core::{Context, Finding, GateError, Severity};
+use ignore::{DirEntry, WalkBuilder};
 
 use crate::{
     echo,
     rules::{UNKNOWN_FILE, UNKNOWN_SYMBOL},
-    verdict::{Judged, words},
+    verdict::{Comparison, Unconfirmed, identifiers},
 };
 
 const LARGEST_FILE: u64 = 2 << 20;
 const MOST_BYTES: u64 = 512 << 20;
 
-/// The search only warns, so its own failure is a note.
-pub(crate) async fn ground(mut judged: Judged, cx: &Context) -> Judged {
-    let unconfirmed = std::mem::take(&mut judged.unconfirmed);
-    let Some(folder) = cx
-        .scope()
-        .workspace
-        .clone()
-        .filter(|_| !unconfirmed.is_empty())
-    else {
-        return judged;
+/// Raises the warning of each unconfirmed name that the project lacks. The search only warns, so
+/// its own failure is a note.
+pub(crate) async fn confirm(mut comparison: Comparison, cx: &Context) -> Comparison {
+    let unconfirmed = std::mem::take(&mut comparison.unconfirmed);
+    let folder = match &cx.scope().workspace {
+        Some(folder) if !unconfirmed.is_empty() => folder.clone(),
+        _ => return comparison,
     };
-    let named = |is_file: bool| -> BTreeSet<String> {
-        unconfirmed
-            .iter()
-            .filter(|(_, warning)| (warning.rule == UNKNOWN_FILE.id) == is_file)
-            .map(|(name, _)| name.clone())
-            .collect()
-    };
-    let (files, symbols) = (named(true), named(false));
-    match cx
-        .ask(
-            "workspace",
-            "missing",
-            cx.blocking(move |cx| missing(&folder, files, symbols, cx)),
-        )
-        .await
-    {
-        Ok(missing) => unconfirmed
-            .into_iter()
-            .filter(|(name, _)| missing.contains(name))
-            .for_each(|(_, warning)| judged.findings.push(warning)),
-        Err(error) => {
-            let mut note = Finding::new(
-                &UNKNOWN_SYMBOL,
-                format!("the project was not searched: {error}"),
-            );
-            note.severity = Severity::Info;
-            judged.findings.push(note);
+
+    let mut files = BTreeSet::new();
+    let mut symbols = BTreeSet::new();
+    for Unconfirmed { name, warning } in &unconfirmed {
+        if warning.rule == UNKNOWN_FILE.id {
+            files.insert(name.clone());
+        } else {
+            symbols.insert(name.clone());
         }
     }
-    judged
+
+    let search = cx.blocking(move |cx| missing(&folder, files, symbols, cx));
+    match cx.ask("workspace", "missing", search).await {
+        Ok(missing) => {
+            for Unconfirmed { name, warning } in unconfirmed {
+                if missing.contains(&name) {
+                    comparison.findings.push(warning);
+                }
+            }
+        }
+        Err(error) => {
+            let message = format!("the project was not searched: {error}");
+            let mut note = Finding::new(&UNKNOWN_SYMBOL, message);
+            note.severity = Severity::Info;
+            comparison.findings.push(note);
+        }
+    }
+    comparison
 }
 
+/// The files and symbols that the folder lacks. `a.rs` and `src/*.rs` are both found in `src/a.rs`.
 fn missing(
     folder: &Path,
     mut files: BTreeSet<String>,
     mut symbols: BTreeSet<String>,
     cx: &Context,
 ) -> Result<BTreeSet<String>, GateError> {
-    files.retain(|file| {
-        file.split('/').any(|step| step == "..")
-            || !folder.join(file.trim_start_matches('/')).exists()
-    });
-    let walk = ignore::WalkBuilder::new(folder)
-        .hidden(false)
-        .require_git(false)
-        .filter_entry(|entry| entry.file_name() != ".git")
-        .build();
-    let mut read = 0;
-    for entry in walk
-        .flatten()
-        .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()))
-    {
+    files.retain(|file| !exists_within(folder, file));
+
+    let mut bytes_read = 0;
+    for entry in project_files(folder) {
         if files.is_empty() && symbols.is_empty() {
             break;
         }
         cx.checkpoint(0, 0)?;
+
         let relative = entry.path().strip_prefix(folder).unwrap_or(entry.path());
         files.retain(|file| {
             !relative.ends_with(file)
                 && !fast_glob::glob_match(file, relative.as_os_str().as_encoded_bytes())
         });
+
         let size = entry.metadata().map_or(u64::MAX, |metadata| metadata.len());
         if symbols.is_empty() || size > LARGEST_FILE {
             continue;
         }
-        read += size;
-        if read > MOST_BYTES {
-            return Err(GateError::Limit(format!(
-                "it holds more than {} MiB of files",
-                MOST_BYTES >> 20
-            )));
+        bytes_read += size;
+        if bytes_read > MOST_BYTES {
+            let message = format!("it holds more than {} MiB of files", MOST_BYTES >> 20);
+            return Err(GateError::Limit(message));
         }
+
         // A plan saved in the project would vouch for its own symbols.
-        let text = fs::read_to_string(entry.path())
-            .ok()
-            .filter(|text| !text.contains(echo::KEY))
-            .unwrap_or_default();
-        for word in words(&text) {
-            symbols.remove(word);
+        if let Ok(text) = fs::read_to_string(entry.path())
+            && !text.contains(echo::KEY)
+        {
+            for identifier in identifiers(&text) {
+                symbols.remove(identifier);
+            }
         }
     }
+
     files.append(&mut symbols);
     Ok(files)
+}
+
+/// A path with `..` is never looked up, so that a plan cannot probe what is outside.
+fn exists_within(folder: &Path, file: &str) -> bool {
+    !file.split('/').any(|step| step == "..") && folder.join(file.trim_start_matches('/')).exists()
+}
+
+/// Every file that is not ignored, hidden ones too.
+fn project_files(folder: &Path) -> impl Iterator<Item = DirEntry> {
+    WalkBuilder::new(folder)
+        .hidden(false)
+        .require_git(false)
+        .filter_entry(|entry| entry.file_name() != ".git")
+        .build()
+        .flatten()
+        .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()))
 }

@@ -1,4 +1,5 @@
-//! Markdown as a flat list of blocks, with no markup but backticks and the marks of struck-out text.
+//! Markdown as a flat list of blocks, with no markup but backticks and the marks of struck-out
+//! text.
 
 use std::ops::Range;
 
@@ -18,8 +19,14 @@ pub(super) enum Kind {
         is_task: bool,
     },
     /// The header first.
-    Table(Vec<(Vec<String>, Range<usize>)>),
+    Table(Vec<Row>),
     Code,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) struct Row {
+    pub(super) cells: Vec<String>,
+    pub(super) span: Range<usize>,
 }
 
 impl Kind {
@@ -42,89 +49,124 @@ pub(super) struct Block {
     pub(super) span: Range<usize>,
 }
 
+impl Block {
+    pub(super) fn is_paragraph(&self) -> bool {
+        matches!(self.kind, Kind::Paragraph { .. })
+    }
+
+    pub(super) fn is_item(&self) -> bool {
+        matches!(self.kind, Kind::Item { .. })
+    }
+
+    /// How many lists it is in.
+    pub(super) fn depth(&self) -> usize {
+        match self.kind {
+            Kind::Item { depth, .. } => depth,
+            _ => 0,
+        }
+    }
+}
+
 /// `base` is added to every offset.
 pub(super) fn parse(markdown: &str, base: usize) -> Vec<Block> {
     let options =
         Options::ENABLE_TABLES | Options::ENABLE_TASKLISTS | Options::ENABLE_STRIKETHROUGH;
-    let mut reader = Reader::default();
+    let mut builder = Builder::default();
     for (event, span) in Parser::new_ext(markdown, options).into_offset_iter() {
-        reader.take(event, span.start + base..span.end + base);
+        builder.add(event, span.start + base..span.end + base);
     }
-    reader.blocks
+    builder.blocks
 }
 
 #[derive(Default)]
-struct Reader {
+struct Builder {
     blocks: Vec<Block>,
-    /// The ranks of the list items that are open.
-    items: Vec<usize>,
-    bold: u32,
+    open_items: usize,
+    open_bolds: usize,
 }
 
-impl Reader {
-    fn take(&mut self, event: Event<'_>, span: Range<usize>) {
+impl Builder {
+    fn add(&mut self, event: Event<'_>, span: Range<usize>) {
         match event {
-            Event::Start(Tag::Item) => {
-                self.items.push(self.blocks.len());
-                self.open(
-                    Kind::Item {
-                        depth: self.items.len(),
-                        is_task: false,
-                    },
-                    span,
-                );
-            }
-            Event::End(TagEnd::Item) => drop(self.items.pop()),
-            Event::Start(Tag::Paragraph) if !self.items.is_empty() => self.write("\n"),
-            Event::Start(Tag::Paragraph | Tag::HtmlBlock) if self.items.is_empty() => {
-                self.open(Kind::Paragraph { is_bold: true }, span)
-            }
-            Event::Start(Tag::Heading { level, .. }) if self.items.is_empty() => {
-                self.open(Kind::Heading(level as u8), span)
-            }
-            Event::Start(Tag::CodeBlock(_)) => self.open(Kind::Code, span),
-            Event::Start(Tag::Table(_)) => self.open(Kind::Table(Vec::new()), span),
-            Event::Start(Tag::TableHead | Tag::TableRow) => self
-                .rows()
-                .into_iter()
-                .for_each(|rows| rows.push((Vec::new(), span.clone()))),
-            Event::Start(Tag::TableCell) => self
-                .rows()
-                .and_then(|rows| rows.last_mut())
-                .into_iter()
-                .for_each(|(cells, _)| cells.push(String::new())),
-            Event::Start(Tag::Strong) => self.bold += 1,
-            Event::End(TagEnd::Strong) => self.bold -= 1,
-            Event::Start(Tag::Strikethrough) | Event::End(TagEnd::Strikethrough) => {
-                self.write(struck::MARK)
-            }
-            Event::InlineHtml(tag)
-                if ["del>", "s>", "strike>"].contains(&tag.trim_start_matches(['<', '/'])) =>
-            {
-                self.write(struck::MARK)
-            }
-            Event::TaskListMarker(_) => self.blocks.last_mut().into_iter().for_each(|item| {
-                item.kind = Kind::Item {
-                    depth: self.items.len(),
-                    is_task: true,
-                }
-            }),
+            Event::Start(tag) => self.start(&tag, span),
+            Event::End(TagEnd::Item) => self.open_items = self.open_items.saturating_sub(1),
+            Event::End(TagEnd::Strong) => self.open_bolds = self.open_bolds.saturating_sub(1),
+            Event::End(TagEnd::Strikethrough) => self.write(struck::MARK),
             Event::Text(text) => self.write(&text),
             Event::Code(code) => self.write(&format!("`{code}`")),
-            Event::InlineHtml(tag) if tag.starts_with("<br") => self.write(" "),
-            // Outside backticks, a placeholder such as <path> reads as a tag.
-            Event::InlineHtml(tag) if !tag.starts_with("<!--") => self.write(&tag),
-            Event::Html(line) => line
-                .split_once("<summary>")
-                .into_iter()
-                .for_each(|(_, title)| {
-                    self.write(&format!(
-                        "{}:",
-                        title.split("</").next().unwrap_or_default()
-                    ))
-                }),
             Event::SoftBreak | Event::HardBreak => self.write("\n"),
+            Event::InlineHtml(tag) => self.inline_html(&tag),
+            Event::Html(line) => self.html_line(&line),
+            Event::TaskListMarker(_) => {
+                if let Some(item) = self.blocks.last_mut() {
+                    item.kind = Kind::Item {
+                        depth: self.open_items,
+                        is_task: true,
+                    };
+                }
+            }
             _ => {}
+        }
+    }
+
+    /// Within an item, a paragraph or a heading is more of the item's text.
+    fn start(&mut self, tag: &Tag, span: Range<usize>) {
+        let is_in_item = self.open_items > 0;
+        match tag {
+            Tag::Item => {
+                self.open_items += 1;
+                let item = Kind::Item {
+                    depth: self.open_items,
+                    is_task: false,
+                };
+                self.open(item, span);
+            }
+            Tag::Paragraph if is_in_item => self.write("\n"),
+            // It counts as bold until a word that is not comes.
+            Tag::Paragraph | Tag::HtmlBlock if !is_in_item => {
+                self.open(Kind::Paragraph { is_bold: true }, span);
+            }
+            Tag::Heading { level, .. } if !is_in_item => {
+                self.open(Kind::Heading(*level as u8), span)
+            }
+            Tag::CodeBlock(_) => self.open(Kind::Code, span),
+            Tag::Table(_) => self.open(Kind::Table(Vec::new()), span),
+            Tag::TableHead | Tag::TableRow => {
+                if let Some(rows) = self.rows() {
+                    let cells = Vec::new();
+                    rows.push(Row { cells, span });
+                }
+            }
+            Tag::TableCell => {
+                if let Some(row) = self.rows().and_then(|rows| rows.last_mut()) {
+                    row.cells.push(String::new());
+                }
+            }
+            Tag::Strong => self.open_bolds += 1,
+            Tag::Strikethrough => self.write(struck::MARK),
+            _ => {}
+        }
+    }
+
+    fn inline_html(&mut self, tag: &str) {
+        if matches!(
+            tag.trim_start_matches(['<', '/']),
+            "del>" | "s>" | "strike>"
+        ) {
+            self.write(struck::MARK);
+        } else if tag.starts_with("<br") {
+            self.write(" ");
+        } else if !tag.starts_with("<!--") {
+            // Outside backticks, a placeholder such as <path> reads as a tag.
+            self.write(tag);
+        }
+    }
+
+    /// `<summary>Done when</summary>` gives the label `Done when:`. Other HTML gives nothing.
+    fn html_line(&mut self, line: &str) {
+        if let Some((_, rest)) = line.split_once("<summary>") {
+            let title = rest.split("</").next().unwrap_or_default();
+            self.write(&format!("{title}:"));
         }
     }
 
@@ -136,7 +178,7 @@ impl Reader {
         });
     }
 
-    fn rows(&mut self) -> Option<&mut Vec<(Vec<String>, Range<usize>)>> {
+    fn rows(&mut self) -> Option<&mut Vec<Row>> {
         match &mut self.blocks.last_mut()?.kind {
             Kind::Table(rows) => Some(rows),
             _ => None,
@@ -149,17 +191,15 @@ impl Reader {
         };
         match &mut block.kind {
             Kind::Table(rows) => {
-                return rows
-                    .last_mut()
-                    .and_then(|(cells, _)| cells.last_mut())
-                    .into_iter()
-                    .for_each(|cell| cell.push_str(text));
+                if let Some(cell) = rows.last_mut().and_then(|row| row.cells.last_mut()) {
+                    cell.push_str(text);
+                }
             }
             Kind::Paragraph { is_bold } => {
-                *is_bold &= self.bold > 0 || !text.contains(char::is_alphanumeric)
+                *is_bold &= self.open_bolds > 0 || !text.contains(char::is_alphanumeric);
+                block.text.push_str(text);
             }
-            _ => {}
+            _ => block.text.push_str(text),
         }
-        block.text.push_str(text);
     }
 }

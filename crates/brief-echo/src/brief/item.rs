@@ -1,108 +1,120 @@
 //! One criterion in JSON: a string, or an object such as `{id, text}` or `{given, when, then}`.
 
+use gate_values::WordList;
 use serde_json::{Map, Value};
 
 use super::{
     fields::{Field, field},
-    json::key_of,
+    json::bare_key,
     titled_readings,
 };
 
-/// The order in which keys are read. Any other comes last.
-const ORDER: [&str; 13] = [
-    "criterion",
-    "text",
-    "description",
-    "statement",
-    "requirement",
-    "given",
-    "when",
-    "then",
-    "expected",
-    "operator",
-    "comparator",
-    "threshold",
-    "value",
-];
-/// Keys that are words of the sentence.
-const SPOKEN: [&str; 7] = ["given", "when", "then", "max", "maximum", "min", "minimum"];
+static KEY_ORDER: WordList = WordList::new(include_str!("../../data/key-order.txt"));
+static SENTENCE_KEYS: WordList = WordList::new(include_str!("../../data/sentence-keys.txt"));
+
+type Fields = Map<String, Value>;
 
 pub(super) fn readings(item: &Value) -> Vec<String> {
-    match item
-        .as_object()
-        .and_then(|fields| Some((title(fields)?, stated(fields)?)))
+    if let Value::Object(fields) = item
+        && has_statement(fields)
+        && let Some(title) = longest(fields, Field::Title)
     {
-        Some((title, stated)) => titled_readings(title, &stated),
-        None => vec![sentence(item)],
+        titled_readings(title, &join(fields))
+    } else {
+        vec![sentence(item)]
     }
 }
 
+/// `{"id": 1, "text": "It retries"}` gives `It retries`, and `["a", "b"]` gives `a and b`.
 pub(crate) fn sentence(item: &Value) -> String {
     match item {
-        Value::String(text) => text.clone(),
         Value::Null => String::new(),
-        Value::Array(parts) => parts.iter().map(sentence).collect::<Vec<_>>().join(" and "),
-        Value::Object(fields) => stated(fields).unwrap_or_else(|| {
-            let subject = title(fields).or_else(|| longest(fields, &|kind| kind == Field::Unknown));
-            let pieces = [subject.unwrap_or_default().to_owned(), join(fields)];
-            let text =
-                Vec::from_iter(pieces.into_iter().filter(|piece| !piece.is_empty())).join(", ");
-            if text.is_empty() {
-                longest(fields, &|_| true).unwrap_or_default().to_owned()
-            } else {
-                text
-            }
-        }),
+        Value::String(text) => text.clone(),
+        Value::Array(parts) => Vec::from_iter(parts.iter().map(sentence)).join(" and "),
+        Value::Object(fields) if has_statement(fields) => join(fields),
+        Value::Object(fields) => subject_and_parts(fields),
         other => other.to_string(),
     }
 }
 
-fn title(fields: &Map<String, Value>) -> Option<&str> {
-    longest(fields, &|kind| kind == Field::Title)
+/// Whether it has a statement or an outcome, and so needs no title.
+fn has_statement(fields: &Fields) -> bool {
+    let states = |key: &String| field(key) == Field::Statement || bare_key(key) == "then";
+    fields.keys().any(states)
 }
 
-fn longest<'a>(
-    fields: &'a Map<String, Value>,
-    is_wanted: &dyn Fn(Field) -> bool,
-) -> Option<&'a str> {
-    let wanted = fields.iter().filter(|(key, _)| is_wanted(field(key)));
-    wanted
+/// `{"metric": "Latency", "max": 200}` gives `Latency, max 200`. With neither a subject nor parts,
+/// the longest text is taken.
+fn subject_and_parts(fields: &Fields) -> String {
+    let subject = longest(fields, Field::Title).or_else(|| longest(fields, Field::Unknown));
+    let parts = join(fields);
+
+    match (subject.unwrap_or_default(), parts.as_str()) {
+        ("", "") => {
+            let texts = fields.values().filter_map(Value::as_str);
+            let longest = texts.max_by_key(|text| text.len());
+            longest.unwrap_or_default().to_owned()
+        }
+        (only, "") | ("", only) => only.to_owned(),
+        (subject, parts) => format!("{subject}, {parts}"),
+    }
+}
+
+fn longest(fields: &Fields, wanted: Field) -> Option<&str> {
+    fields
+        .iter()
+        .filter(|(key, _)| field(key) == wanted)
         .filter_map(|(_, value)| value.as_str())
         .max_by_key(|text| text.len())
 }
 
-/// The whole of it, if it has a statement or steps, which need no title.
-fn stated(fields: &Map<String, Value>) -> Option<String> {
-    let states = |key: &String| field(key) == Field::Statement || key_of(key) == "then";
-    fields.keys().any(states).then(|| join(fields))
+/// A statement, or a part of one, under its [`bare_key`].
+struct Piece {
+    key: String,
+    is_part: bool,
+    text: String,
 }
 
-fn join(fields: &Map<String, Value>) -> String {
-    let wanted = fields.iter().filter(|(key, value)| {
-        matches!(field(key), Field::Statement | Field::Part) && !value.is_boolean()
-    });
-    let mut parts =
-        Vec::from_iter(wanted.map(|(key, value)| (key_of(key), field(key), sentence(value))));
-    parts.retain(|(_, _, text)| !text.is_empty());
-    parts.sort_by_key(|(key, kind, _)| {
-        (
-            *kind != Field::Statement,
-            ORDER
-                .iter()
-                .position(|known| known == key)
-                .unwrap_or(ORDER.len()),
-            key.starts_with("unit"),
-        )
-    });
-    let mut joined = String::new();
-    for (key, _, text) in parts {
-        let goes_on =
-            joined.is_empty() || key.starts_with("unit") || joined.ends_with(['<', '>', '=']);
-        joined += if goes_on { " " } else { ", " };
-        if SPOKEN.contains(&key.as_str()) && !text.to_lowercase().starts_with(&key) {
-            joined += &format!("{key} ");
+impl Piece {
+    fn is_unit(&self) -> bool {
+        self.key.starts_with("unit")
+    }
+
+    /// Statements come first, then the keys of known order, then any other, and a unit last.
+    fn order(&self) -> (bool, usize, bool) {
+        let known = KEY_ORDER.position(&self.key).unwrap_or(usize::MAX);
+        (self.is_part, known, self.is_unit())
+    }
+}
+
+/// `{"unit": "ms", "value": 200, "operator": "<", "text": "Latency"}` gives `Latency, < 200 ms`,
+/// and `{"when": "it fails", "then": "it retries"}` gives `when it fails, then it retries`.
+fn join(fields: &Fields) -> String {
+    let mut pieces = Vec::new();
+    for (key, value) in fields {
+        let kind = field(key);
+        if matches!(kind, Field::Statement | Field::Part) && !value.is_boolean() {
+            pieces.push(Piece {
+                key: bare_key(key),
+                is_part: kind == Field::Part,
+                text: sentence(value),
+            });
         }
-        joined += &text;
+    }
+    pieces.retain(|piece| !piece.text.is_empty());
+    pieces.sort_by_key(Piece::order);
+
+    let mut joined = String::new();
+    for piece in pieces {
+        let goes_on = joined.is_empty() || piece.is_unit() || joined.ends_with(['<', '>', '=']);
+        joined.push_str(if goes_on { " " } else { ", " });
+
+        let Piece { key, text, .. } = piece;
+        if SENTENCE_KEYS.contains(&key) && !text.to_lowercase().starts_with(&key) {
+            joined.push_str(&key);
+            joined.push(' ');
+        }
+        joined.push_str(&text);
     }
     joined.trim().to_owned()
 }

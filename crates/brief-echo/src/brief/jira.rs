@@ -2,32 +2,37 @@
 
 use std::borrow::Cow;
 
+/// A text is taken for Jira's only if it has a heading such as `h2. Title`.
 pub(super) fn to_markdown(text: &str) -> Cow<'_, str> {
-    if !text.lines().any(|line| heading(line).is_some()) {
-        return text.into();
+    if text.lines().any(|line| heading(line).is_some()) {
+        Cow::Owned(text.split_inclusive('\n').map(convert_line).collect())
+    } else {
+        Cow::Borrowed(text)
     }
-    let convert = |line: &str| {
-        let line = line.replace("{{", "``").replace("}}", "``");
-        let (marks, rest) = line.split_at(line.len() - line.trim_start_matches(['*', '#']).len());
-        match heading(&line) {
-            Some((level, title)) => format!("{:<4}{title}", "#".repeat(level.min(3))),
-            None if !marks.is_empty() && rest.starts_with(' ') => {
-                format!("{:>1$}{rest}", "-", marks.len())
-            }
-            None => line,
-        }
-    };
-    text.split_inclusive('\n')
-        .map(convert)
-        .collect::<String>()
-        .into()
+}
+
+/// `h2. Title` gives `##  Title`, and `** item` gives ` - item`. Double braces give backticks.
+fn convert_line(line: &str) -> String {
+    let line = line.replace("{{", "``").replace("}}", "``");
+    if let Some((level, title)) = heading(&line) {
+        return format!("{:<4}{title}", "#".repeat(level.min(3)));
+    }
+
+    let rest = line.trim_start_matches(['*', '#']);
+    let depth = line.len() - rest.len();
+    if depth > 0 && rest.starts_with(' ') {
+        format!("{}-{rest}", " ".repeat(depth - 1))
+    } else {
+        line
+    }
 }
 
 /// The level and the title of `h2. Title`.
 fn heading(line: &str) -> Option<(usize, &str)> {
-    let (level, title) = line.strip_prefix('h')?.split_at_checked(1)?;
-    Some((
-        level.parse().ok().filter(|level| (1..=6).contains(level))?,
-        title.strip_prefix(". ")?,
-    ))
+    match line.as_bytes() {
+        [b'h', level @ b'1'..=b'6', b'.', b' ', ..] => {
+            Some((usize::from(level - b'0'), line.get(4..)?))
+        }
+        _ => None,
+    }
 }

@@ -1,105 +1,94 @@
-//! Struck-out text. A criterion that is struck out is withdrawn, with any remark after it and all that is under it.
+//! Struck-out text. A criterion that is struck out is withdrawn, with any remark after it and all
+//! that is under it.
+
+use gate_values::{WordList, fold};
 
 use super::{
-    blocks::{Block, Kind},
-    titles::without_id,
+    blocks::{Block, Kind, Row},
+    lines::without_id,
+    word_count,
 };
-use crate::compare::fold;
 
 /// Stands on each side of struck-out text. Unicode keeps it for a program's own use.
 pub(super) const MARK: &str = "\u{fdd0}";
 
-const WITHDRAWALS: [&str; 26] = [
-    "dropped",
-    "removed",
-    "moved",
-    "obsolete",
-    "deferred",
-    "postponed",
-    "cancel",
-    "superseded",
-    "replaced by",
-    "descoped",
-    "withdrawn",
-    "duplicate",
-    "no longer",
-    "not needed",
-    "not required",
-    "won't",
-    "out of scope",
-    "see ",
-    "covered by",
-    "abandonn",
-    "supprime",
-    "annule",
-    "retire",
-    "reporte",
-    "hors perimetre",
-    "voir ",
-];
+static WITHDRAWALS: WordList = WordList::new(include_str!("../../data/withdrawals.txt"));
 
 pub(super) fn remove(blocks: Vec<Block>) -> Vec<Block> {
-    let (mut kept, mut withdrawn) = (Vec::new(), None);
+    let mut kept = Vec::new();
+    let mut withdrawn: Option<Kind> = None;
+
     for mut block in blocks {
-        if withdrawn
-            .as_ref()
-            .is_some_and(|above: &Kind| above.holds(&block.kind))
+        if let Some(above) = &withdrawn
+            && above.holds(&block.kind)
         {
             continue;
         }
         withdrawn = is_withdrawn(&block.text).then(|| block.kind.clone());
+
         match &mut block.kind {
             Kind::Table(rows) => {
-                let is_main = |cell: &String, cells: &[String]| {
-                    cells.iter().all(|other| other.len() <= cell.len())
-                };
-                let is_struck_sentence = |cell: &String| {
-                    cell.split(MARK)
-                        .nth(1)
-                        .is_some_and(|struck| struck.split(' ').count() > 3)
-                };
-                rows.retain(|(cells, _)| {
-                    !cells.iter().take(3).any(|cell| {
-                        is_withdrawn(cell) && (is_struck_sentence(cell) || is_main(cell, cells))
-                    })
-                });
-                rows.iter_mut()
-                    .flat_map(|(cells, _)| cells)
-                    .for_each(|cell| *cell = standing(cell));
+                rows.retain(|row| !is_row_withdrawn(row));
+                for cell in rows.iter_mut().flat_map(|row| &mut row.cells) {
+                    *cell = unstruck(cell);
+                }
             }
+            // Each line of a paragraph may be a criterion of its own.
             Kind::Paragraph { .. } if block.text.contains(MARK) => {
-                block.text = standing(
-                    &Vec::from_iter(block.text.lines().filter(|line| !is_withdrawn(line)))
-                        .join("\n"),
-                )
+                let lines = block.text.lines().filter(|line| !is_withdrawn(line));
+                block.text = unstruck(&Vec::from_iter(lines).join("\n"));
             }
             _ if withdrawn.is_some() => continue,
-            _ => block.text = standing(&block.text),
+            _ => block.text = unstruck(&block.text),
         }
         kept.push(block);
     }
     kept
 }
 
-fn standing(text: &str) -> String {
+/// The text without what is struck out.
+fn unstruck(text: &str) -> String {
     text.split(MARK).step_by(2).collect()
 }
 
-/// In `~~10 MB~~ 20 MB is the limit`, what follows is a correction, and stands.
+/// `1 | ~~It retries three times~~ | Ana` is withdrawn, and `1 | It retries | ~~Ana~~` is not. The
+/// struck cell must be among the first three, and be a sentence or the longest.
+fn is_row_withdrawn(row: &Row) -> bool {
+    row.cells.iter().take(3).any(|cell| {
+        let struck = cell.split(MARK).nth(1).unwrap_or_default();
+        let is_sentence = struck.split(' ').count() > 3;
+        let is_longest = row.cells.iter().all(|other| other.len() <= cell.len());
+        is_withdrawn(cell) && (is_sentence || is_longest)
+    })
+}
+
+/// `~~It retries twice~~ (see #12)` and `~~It retries twice~~ moved to the next sprint` are
+/// withdrawn. In `~~10 MB~~ 20 MB is the limit`, what follows is a correction, and stands.
 fn is_withdrawn(text: &str) -> bool {
-    let Some((before, rest)) = text.split_once(MARK) else {
+    let mut parts = text.splitn(3, MARK);
+    let (Some(before), Some(struck), Some(after)) = (parts.next(), parts.next(), parts.next())
+    else {
         return false;
     };
-    let Some((struck, after)) = rest.split_once(MARK) else {
+    if without_id(before).contains(char::is_alphanumeric) {
         return false;
-    };
-    let after = fold(&standing(after));
+    }
+
+    let after = fold::text(&unstruck(after));
     let remark = after
-        .trim_start_matches(|c: char| !c.is_alphanumeric() && !"([".contains(c))
+        .trim_start_matches(|c: char| !c.is_alphanumeric() && c != '(' && c != '[')
         .trim_end_matches(['.', ' ']);
     let is_bracketed = remark.starts_with(['(', '[']) && remark.ends_with([')', ']']);
-    let is_remark = remark.split_whitespace().count() < 3
-        || WITHDRAWALS.iter().any(|word| remark.starts_with(word));
-    !without_id(before).contains(char::is_alphanumeric)
-        && (remark.is_empty() || is_bracketed || is_remark && struck.split_whitespace().count() > 2)
+    let is_reason = word_count(remark) < 3 || starts_with_withdrawal(remark);
+
+    remark.is_empty() || is_bracketed || is_reason && word_count(struck) > 2
+}
+
+fn starts_with_withdrawal(remark: &str) -> bool {
+    WITHDRAWALS
+        .iter()
+        .any(|entry| match entry.strip_suffix('*') {
+            Some(stem) => remark.starts_with(stem),
+            None => (remark.strip_prefix(entry)).is_some_and(|rest| rest.starts_with(' ')),
+        })
 }

@@ -1,98 +1,103 @@
-//! A row is a criterion. Of its cells, the statement and its parts must be echoed; any other may be.
+//! A row is a criterion. Of its cells, the statement and its parts must be echoed; any other may
+//! be.
 
-use std::ops::Range;
+use gate_values::fold;
 
 use super::{
     Criterion,
+    blocks::Row,
     fields::{Field, field},
+    word_count,
 };
-use crate::compare::{Specifics, fold};
+use crate::compare::Specifics;
 
+/// In words.
 const SHORTEST_SENTENCE: usize = 3;
 
-type Row = (Vec<String>, Range<usize>);
-
+/// Whether a column is titled `Acceptance criteria`.
 pub(super) fn names_criteria(rows: &[Row]) -> bool {
-    rows.first().is_some_and(|(header, _)| {
-        header
-            .iter()
-            .any(|title| fold(title).starts_with("acceptance criteri"))
-    })
+    let mut titles = rows.first().into_iter().flat_map(|header| &header.cells);
+    titles.any(|title| fold::text(title).starts_with("acceptance criteri"))
 }
 
 pub(super) fn criteria(rows: &[Row]) -> Vec<Criterion> {
-    let Some(((header, _), rows)) = rows.split_first() else {
+    let Some((header, rows)) = rows.split_first() else {
         return Vec::new();
     };
-    let fields = columns(header, rows);
+    let fields = columns(&header.cells, rows);
     rows.iter()
-        .filter_map(|(cells, span)| Criterion::new(readings(cells, &fields), span.clone()))
+        .filter_map(|row| Criterion::new(readings(&row.cells, &fields), &row.span))
         .collect()
 }
 
-/// Where no title announces the statement, the column with most words holds it.
+/// Where no title announces the statement, the column with most words holds it. In `# | What |
+/// Owner`, that is `What`. A column such as `Test` holds it only if no other may, and it has
+/// sentences.
 fn columns(header: &[String], rows: &[Row]) -> Vec<Field> {
     let mut fields = Vec::from_iter(header.iter().map(|title| field(title)));
-    let length = |column: usize| {
-        rows.iter()
-            .filter_map(|(cells, _)| cells.get(column))
-            .map(|cell| words(cell))
-            .sum::<usize>()
+    if fields.contains(&Field::Statement) {
+        return fields;
+    }
+
+    let words_in = |column: usize| -> usize {
+        let cells = rows.iter().filter_map(|row| row.cells.get(column));
+        cells.map(|cell| word_count(cell)).sum()
     };
-    if !fields.contains(&Field::Statement) {
-        let others = fields
-            .iter_mut()
-            .enumerate()
-            .filter(|(_, field)| **field != Field::Part);
-        let wordiest =
-            others.max_by_key(|(column, field)| (**field != Field::About, length(*column)));
-        let is_sentence = |column| length(column) >= SHORTEST_SENTENCE * rows.len();
-        let has_parts = header.iter().any(|title| field(title) == Field::Part);
-        wordiest
-            .filter(|(column, field)| **field != Field::About || !has_parts && is_sentence(*column))
-            .into_iter()
-            .for_each(|(_, field)| *field = Field::Statement);
+    let has_parts = fields.contains(&Field::Part);
+    let wordiest = fields
+        .iter_mut()
+        .enumerate()
+        .filter(|(_, field)| **field != Field::Part)
+        .max_by_key(|(column, field)| (**field != Field::Metadata, words_in(*column)));
+
+    if let Some((column, field)) = wordiest {
+        let has_sentences = words_in(column) >= SHORTEST_SENTENCE * rows.len();
+        if *field != Field::Metadata || has_sentences && !has_parts {
+            *field = Field::Statement;
+        }
     }
     fields
 }
 
+/// From the shortest that says all that must be said, to the whole row. `1 | Latency | < 200 ms`
+/// gives `Latency, < 200 ms`, and then the same with its number.
 fn readings(cells: &[String], fields: &[Field]) -> Vec<String> {
-    let join = |is_wanted: &dyn Fn(&str, Field) -> bool| {
-        let wanted = cells
-            .iter()
-            .zip(fields)
-            .filter(|(cell, field)| !cell.trim().is_empty() && is_wanted(cell, **field));
-        Vec::from_iter(wanted.map(|(cell, _)| cell.as_str())).join(", ")
-    };
-    let statement = join(&|_, field| field == Field::Statement);
+    let statement = join(cells, fields, |_, field| field == Field::Statement);
+
     // A bare "Latency" says nothing without the cells beside it.
-    let is_bare = words(&statement) < SHORTEST_SENTENCE && !fields.contains(&Field::Part);
-    let is_required = |cell: &str, field| match field {
+    let is_bare = word_count(&statement) < SHORTEST_SENTENCE && !fields.contains(&Field::Part);
+    let required = join(cells, fields, |cell, field| match field {
         Field::Statement | Field::Part => true,
         Field::Title | Field::Unknown => {
             is_bare || cell.trim_start().starts_with(['<', '>', '≤', '≥'])
         }
-        Field::About => false,
-    };
-    let required = join(&is_required);
-    let longest = cells
-        .iter()
-        .max_by_key(|cell| cell.len())
-        .cloned()
-        .unwrap_or_default();
-    let alone = [statement, longest]
-        .into_iter()
-        .filter(|cell| words(cell) > SHORTEST_SENTENCE && required.contains(cell))
-        .filter(|cell| *cell == required || !Specifics::of(&required).exceed(cell));
-    alone
-        .chain([
-            required.clone(),
-            join(&|_, field| field != Field::About),
-            join(&|_, _| true),
-        ])
-        .collect()
+        Field::Metadata => false,
+    });
+
+    let mut readings = Vec::new();
+    let longest = cells.iter().max_by_key(|cell| cell.len());
+    for text in [&statement].into_iter().chain(longest) {
+        if stands_for(text, &required) {
+            readings.push(text.clone());
+        }
+    }
+    readings.push(required);
+    readings.push(join(cells, fields, |_, field| field != Field::Metadata));
+    readings.push(join(cells, fields, |_, _| true));
+    readings
 }
 
-fn words(text: &str) -> usize {
-    text.split_whitespace().count()
+/// Whether a sentence is a part of what is required, and the rest has nothing to get wrong.
+fn stands_for(text: &str, required: &str) -> bool {
+    word_count(text) > SHORTEST_SENTENCE
+        && required.contains(text)
+        && (text == required || !Specifics::of(required).exceed(text))
+}
+
+fn join(cells: &[String], fields: &[Field], is_wanted: impl Fn(&str, Field) -> bool) -> String {
+    let wanted = cells
+        .iter()
+        .zip(fields)
+        .filter(|(cell, field)| !cell.trim().is_empty() && is_wanted(cell, **field));
+    Vec::from_iter(wanted.map(|(cell, _)| cell.as_str())).join(", ")
 }

@@ -26,7 +26,6 @@ use lexicon::Language;
 use matcher::{FAITHFUL, Matcher};
 pub(crate) use specifics::Specifics;
 use statement::{Statement, Stems};
-pub(crate) use tokens::fold;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Fate {

@@ -85,6 +85,38 @@ fn no_block_fails_and_no_brief_is_an_error() {
     );
 }
 
+#[tokio::test]
+async fn a_byte_that_is_not_utf8_is_named_by_its_line() {
+    let check = async |brief: &[u8], plan: &[u8]| {
+        let brief = Artifact::from_bytes("brief.md", brief.to_vec());
+        let plan = Artifact::from_bytes("plan.json", plan.to_vec());
+        let input = BriefEchoInput::new(brief, plan);
+        BriefEchoGate
+            .check(input, &NoConfig {}, &Context::new())
+            .await
+    };
+    let plan = b"{\"brief_echo\":\n{\"acceptance_criteria\": [\"It is pay\xe9\"]}}";
+
+    let error = check(b"## Done when\n\n- It is pay\xe9", b"{}")
+        .await
+        .unwrap_err();
+    assert!(
+        error.to_string().contains("line 3 is not valid UTF-8"),
+        "{error}"
+    );
+
+    let outcome = check("## Done when\n- It is payé".as_bytes(), plan)
+        .await
+        .unwrap();
+    assert_eq!(outcome.verdict, Verdict::Fail);
+    assert!(
+        outcome
+            .feedback
+            .unwrap()
+            .contains("line 2 is not valid UTF-8")
+    );
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..ProptestConfig::default() })]
 
@@ -96,6 +128,6 @@ proptest! {
         let noisy = check(&brief, json!({"acceptance_criteria": [pieces.concat()], "referenced_files": pieces}));
         prop_assert_ne!(noisy.verdict, Verdict::Error);
         let restated = check(&brief, json!({"acceptance_criteria": briefs::criteria(&brief)}));
-prop_assert!(restated.verdict.proceeds());
+        prop_assert!(restated.verdict.proceeds());
     }
 }
