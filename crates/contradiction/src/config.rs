@@ -1,5 +1,6 @@
 use std::path::PathBuf;
 
+use gate_core::GateError;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
@@ -15,11 +16,25 @@ pub struct ContradictionConfig {
     pub score: Scoring,
     /// Whether the project has a memory. Also written `[project] enabled`.
     pub enabled: bool,
-    /// Where decisions are kept: the `log`, or `in_memory` until the process ends. Also written `[router.l3] backend`.
+    /// Where decisions are kept: the `log`, or `in_memory` until the process ends. Also written
+    /// `[router.l3] backend`.
     pub memory: MemoryBackend,
-    /// A table of `backend` (`builtin`, `llamacpp` or `noop`), `folder`, `url`, `model` and `api_key_env`. Also written
-    /// `[router.embedder]`.
+    /// A table of `backend` (`builtin`, `llamacpp` or `noop`), `folder`, `url`, `model` and
+    /// `api_key_env`. Also written `[router.embedder]`.
     pub embedder: EmbedderConfig,
+}
+
+impl ContradictionConfig {
+    /// Fails unless decisions are kept in the log, where another process can work on them.
+    pub fn require_log(&self) -> Result<(), GateError> {
+        match self.memory {
+            MemoryBackend::Log => Ok(()),
+            MemoryBackend::InMemory => Err(GateError::Input(
+                "decisions kept `in_memory` end with their process, so no command can reach them"
+                    .to_owned(),
+            )),
+        }
+    }
 }
 
 impl Default for ContradictionConfig {
@@ -72,7 +87,8 @@ pub enum MemoryBackend {
 pub struct EmbedderConfig {
     /// Which kind.
     pub backend: Backend,
-    /// For `builtin`: a folder with `tokenizer.json` and `model.onnx` or `onnx/model.onnx`, in place of the download.
+    /// For `builtin`: a folder with `tokenizer.json` and `model.onnx` or `onnx/model.onnx`, in
+    /// place of the download.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub folder: Option<PathBuf>,
     /// For `llamacpp`: the server, with or without `/v1`.

@@ -1,4 +1,5 @@
-//! What people do with the decisions of the context's project. A write returns a [`Change`] for an engine to commit.
+//! What people do with the decisions of the context's project. A write returns a [`Change`] for an
+//! engine to commit.
 
 use std::collections::{HashMap, HashSet};
 
@@ -6,8 +7,8 @@ use gate_core::{Change, Context, GateError, Timestamp};
 use serde::Serialize;
 
 use crate::{
-    ContradictionEvent, Decision, Record,
-    event::DECISIONS,
+    ContradictionEvent::{DecisionRecordedEvent, DecisionSupersededEvent},
+    Decision, Record,
     memory::{self, Entry},
 };
 
@@ -23,163 +24,159 @@ pub struct Imported {
     pub unchanged: usize,
 }
 
-async fn entries(cx: &Context) -> Result<(String, Vec<Entry>), GateError> {
+/// Every decision in the log, oldest first, retired ones too.
+pub async fn list(cx: &Context) -> Result<Vec<Decision>, GateError> {
+    let (_, entries) = read_project(cx).await?;
+    Ok(entries.into_iter().map(|entry| entry.decision).collect())
+}
+
+/// Records decisions from their files. A file that has changed replaces its decision; one that has
+/// moved keeps it.
+pub async fn import(cx: Context, records: &[Record]) -> Result<Change<Imported>, GateError> {
+    let (project, entries) = read_project(&cx).await?;
+
+    // A decision whose file is not among these may have moved, and is then known by its wording.
+    let files: HashSet<&String> = records.iter().map(|record| &record.file).collect();
+    let mut by_file = HashMap::new();
+    let mut by_wording = HashMap::new();
+    for entry @ Entry { decision, .. } in &entries {
+        match &decision.file {
+            Some(file) if files.contains(file) => by_file.insert(file, entry),
+            Some(_) => by_wording.insert((&decision.title, &decision.text), entry),
+            None => continue,
+        };
+    }
+
+    let mut imported = Imported::default();
+    let mut events = Vec::new();
+    for record in records {
+        let wording = (&record.design.title, &record.design.text);
+        let old = by_file.get(&record.file).or(by_wording.get(&wording));
+        let decision = decision_of(record, old.map(|old| &old.decision), &project, &cx);
+
+        match old {
+            Some(old) if old.is_same_as(&decision) => {
+                imported.unchanged += 1;
+                continue;
+            }
+            Some(_) => imported.updated.push(decision.clone()),
+            None => imported.added.push(decision.clone()),
+        }
+        events.push(DecisionRecordedEvent {
+            project: project.clone(),
+            decision,
+            embedding: None,
+        });
+    }
+    memory::record(Change::new(imported), &events)
+}
+
+/// It keeps the id of the old one, and its date too if the record gives none.
+fn decision_of(record: &Record, old: Option<&Decision>, project: &str, cx: &Context) -> Decision {
+    let id = match old {
+        Some(old) => old.id.clone(),
+        None => memory::id(&[project, "file", &record.file, &record.design.text]),
+    };
+    let midnight = |date| format!("{date}T00:00Z").parse::<Timestamp>().ok();
+    let decided_at = (record.date.and_then(midnight))
+        .or(old.map(|old| old.decided_at))
+        .unwrap_or(cx.now());
+
+    Decision {
+        id,
+        title: record.design.title.clone(),
+        text: record.design.text.clone(),
+        decided_at,
+        session_id: None,
+        file: Some(record.file.clone()),
+        retired: record.retired.clone(),
+    }
+}
+
+/// Puts `old` out of force, and returns it; `new` is then in force, even if a person had superseded
+/// it. Each is named by its id, its session, its file, or the number of its file.
+pub async fn supersede(cx: Context, old: &str, new: &str) -> Result<Change<Decision>, GateError> {
+    let (project, entries) = read_project(&cx).await?;
+    let old = &find(&entries, old)?.decision;
+    let new_entry = find(&entries, new)?;
+    let new = &new_entry.decision;
+
+    let retired = Some(memory::superseded_by(&new.id));
+    let is_done_already = old.retired == retired && new.retired.is_none();
+    let change = Change::new(Decision {
+        retired,
+        ..old.clone()
+    });
+    if is_done_already {
+        return Ok(change);
+    }
+
+    if old.id == new.id {
+        let message = "a decision cannot supersede itself";
+        return Err(GateError::Input(message.to_owned()));
+    }
+    if let Some(why) = &new.retired
+        && new_entry.superseded_by.is_none()
+    {
+        let message = format!("{} is out of force by its own file: {why}", new.id);
+        return Err(GateError::Input(message));
+    }
+
+    let event = DecisionSupersededEvent {
+        project,
+        id: old.id.clone(),
+        by: new.id.clone(),
+    };
+    memory::record(change, [&event])
+}
+
+/// The project's key, and its decisions.
+async fn read_project(cx: &Context) -> Result<(String, Vec<Entry>), GateError> {
     let project = memory::namespace(cx.scope())?;
     let entries = memory::fold(memory::events(cx, &project).await?);
     Ok((project, entries))
 }
 
-pub(crate) fn write<T>(
-    change: Change<T>,
-    event: &ContradictionEvent,
-) -> Result<Change<T>, GateError> {
-    Ok(change.event(DECISIONS, event, event.shared_key())?)
-}
-
-/// Every decision in the log, oldest first, retired ones too.
-pub async fn list(cx: &Context) -> Result<Vec<Decision>, GateError> {
-    Ok(entries(cx)
-        .await?
-        .1
-        .into_iter()
-        .map(|entry| entry.decision)
-        .collect())
-}
-
-/// Records decisions from their files. A file that has changed replaces its decision; one that has moved keeps it.
-pub async fn import(cx: Context, records: &[Record]) -> Result<Change<Imported>, GateError> {
-    let (project, known) = entries(&cx).await?;
-    let by_file = HashMap::<&str, &Entry>::from_iter(
-        known
-            .iter()
-            .filter_map(|entry| Some((entry.decision.file.as_deref()?, entry))),
-    );
-    let files = HashSet::<&str>::from_iter(records.iter().map(|record| record.file.as_str()));
-    let elsewhere = known.iter().filter(|entry| {
-        entry
-            .decision
-            .file
-            .as_deref()
-            .is_some_and(|file| !files.contains(file))
-    });
-    let moved = HashMap::<_, &Entry>::from_iter(
-        elsewhere.map(|entry| ((&entry.decision.title, &entry.decision.text), entry)),
-    );
-    let mut change = Change::new(Imported::default());
-    for Record {
-        file,
-        design,
-        date,
-        retired,
-    } in records
-    {
-        let id = memory::id(&[&project, "file", file, &design.text]);
-        let old = by_file
-            .get(file.as_str())
-            .or_else(|| moved.get(&(&design.title, &design.text)));
-        let dated = date.and_then(|date| format!("{date}T00:00Z").parse::<Timestamp>().ok());
-        let decision = Decision {
-            id: old.map_or(id, |old| old.decision.id.clone()),
-            title: design.title.clone(),
-            text: design.text.clone(),
-            decided_at: dated
-                .or(old.map(|old| old.decision.decided_at))
-                .unwrap_or(cx.now()),
-            session_id: None,
-            file: Some(file.clone()),
-            retired: retired.clone(),
-        };
-        match old {
-            Some(old) if old.says(&decision) => {
-                change.value.unchanged += 1;
-                continue;
-            }
-            Some(_) => change.value.updated.push(decision.clone()),
-            None => change.value.added.push(decision.clone()),
-        }
-        change = write(
-            change,
-            &ContradictionEvent::DecisionRecordedEvent {
-                project: project.clone(),
-                decision,
-                embedding: None,
-            },
-        )?;
-    }
-    Ok(change)
-}
-
-/// Puts `old` out of force, and returns it; `new` is then in force, even if a person had superseded it.
-/// Each is named by its id, its session, its file, or the number of its file.
-pub async fn supersede(cx: Context, old: &str, new: &str) -> Result<Change<Decision>, GateError> {
-    let (project, entries) = entries(&cx).await?;
-    let (old, new) = (find(&entries, old)?, find(&entries, new)?);
-    let retired = Some(format!("superseded by {}", new.id));
-    let change = Change::new(Decision {
-        retired: retired.clone(),
-        ..old.clone()
-    });
-    let is_retired_by_file = entries
-        .iter()
-        .any(|entry| entry.decision.id == new.id && entry.superseded.is_none());
-    match new.retired.as_ref().filter(|_| is_retired_by_file) {
-        _ if old.retired == retired && new.retired.is_none() => Ok(change),
-        _ if old.id == new.id => Err(GateError::Input(
-            "a decision cannot supersede itself".to_owned(),
-        )),
-        Some(why) => Err(GateError::Input(format!(
-            "{} is out of force by its own file: {why}",
-            new.id
-        ))),
-        None => write(
-            change,
-            &ContradictionEvent::DecisionSupersededEvent {
-                project,
-                id: old.id.clone(),
-                by: new.id.clone(),
-            },
-        ),
-    }
-}
-
-fn find<'a>(entries: &'a [Entry], name: &str) -> Result<&'a Decision, GateError> {
-    let number = |text: &str| {
-        text.split(|c: char| !c.is_ascii_digit())
-            .find_map(|digits| digits.parse::<u64>().ok())
+fn find<'a>(entries: &'a [Entry], name: &str) -> Result<&'a Entry, GateError> {
+    let matching = |test: fn(&Decision, &str) -> bool| {
+        Vec::from_iter(entries.iter().filter(|entry| test(&entry.decision, name)))
     };
-    let is_exact = |decision: &&Decision| {
-        decision.id == name
-            || [&decision.session_id, &decision.file]
-                .iter()
-                .any(|own| own.as_deref() == Some(name))
-    };
-    let is_near = |decision: &&Decision| {
-        let base = decision
-            .file
-            .as_deref()
-            .and_then(|file| file.rsplit('/').next());
-        base.is_some_and(|base| {
-            base == name
-                || base.rsplit_once('.').is_some_and(|(stem, _)| stem == name)
-                || name.parse().is_ok_and(|given| number(base) == Some(given))
-        })
-    };
-    let all = entries.iter().map(|entry| &entry.decision);
-    let exact = Vec::from_iter(all.clone().filter(is_exact));
-    match if exact.is_empty() {
-        Vec::from_iter(all.filter(is_near))
-    } else {
-        exact
+    let mut found = matching(has_full_name);
+    if found.is_empty() {
+        found = matching(has_short_name);
     }
-    .as_slice()
-    {
+
+    match found.as_slice() {
         [one] => Ok(one),
         [] => Err(GateError::Input(format!(
-            "this project has no decision `{name}`; a session's design is one only once the session is complete"
+            "this project has no decision `{name}`; a session's design is one only once the \
+             session is complete"
         ))),
-        many => Err(GateError::Input(format!(
-            "`{name}` may be any of {}; name it by its id",
-            Vec::from_iter(many.iter().map(|decision| decision.id.as_str())).join(", ")
-        ))),
+        several => {
+            let ids = Vec::from_iter(several.iter().map(|entry| entry.decision.id.as_str()));
+            let ids = ids.join(", ");
+            let message = format!("`{name}` may be any of {ids}; name it by its id");
+            Err(GateError::Input(message))
+        }
     }
+}
+
+fn has_full_name(decision: &Decision, name: &str) -> bool {
+    decision.id == name
+        || decision.session_id.as_deref() == Some(name)
+        || decision.file.as_deref() == Some(name)
+}
+
+/// `docs/adr/0007-cache.md` is named by `0007-cache.md`, by `0007-cache` and by `7`.
+fn has_short_name(decision: &Decision, name: &str) -> bool {
+    let Some(path) = &decision.file else {
+        return false;
+    };
+    let file = path.rsplit('/').next().unwrap_or(path);
+    let stem = file.rsplit_once('.').map(|(stem, _)| stem);
+    let number = file
+        .split(|c: char| !c.is_ascii_digit())
+        .find_map(|digits| digits.parse::<u64>().ok());
+
+    file == name || stem == Some(name) || name.parse().is_ok_and(|given| number == Some(given))
 }

@@ -1,5 +1,7 @@
 //! The text of a design, from JSON or Markdown.
 
+use std::fmt::Display;
+
 use gate_core::{Artifact, GateError, Location};
 use gate_values::{
     answer::{self, Missing},
@@ -21,89 +23,73 @@ pub(crate) struct Design {
 }
 
 impl Design {
+    /// With no text, the title stands for it.
     pub(crate) fn new(title: &str, text: &str) -> Self {
-        let start = |text: &str, length| text.trim().chars().take(length).collect();
+        let text = if text.trim().is_empty() { title } else { text };
         Self {
-            title: start(title, LONGEST_TITLE),
-            text: start(
-                if text.trim().is_empty() { title } else { text },
-                MOST_CHARACTERS,
-            ),
+            title: title.trim().chars().take(LONGEST_TITLE).collect(),
+            text: text.trim().chars().take(MOST_CHARACTERS).collect(),
         }
     }
 
     /// Also gives the line at which its approach stands.
     pub(crate) fn read(artifact: &Artifact) -> Result<(Self, Location), GateError> {
-        let unusable = |why: &dyn std::fmt::Display| {
-            GateError::Input(format!("{} is not a design: {why}", artifact.name()))
-        };
         let bytes = artifact.read(MOST_BYTES)?;
-        let text = text::decode(&bytes).map_err(|error| unusable(&error))?;
-        let outline = Outline::of(if text.trim_start().starts_with('{') {
-            ""
-        } else {
-            &text
-        });
-        let decided = outline.decision();
-        let whole = answer::whole(&text)
-            .filter(|_| decided.is_none())
-            .unwrap_or_default();
-        let field = |key: &str| {
-            whole
-                .as_object()?
-                .iter()
-                .find(|(name, _)| name.eq_ignore_ascii_case(key))
-                .and_then(|(_, value)| prose(value))
-        };
-        let found = |key| answer::find(&text, key, &|value| prose(value).is_some());
-        let title = || {
-            field("title")
-                .or_else(|| prose(&found("title").ok()?.value))
-                .unwrap_or_default()
-        };
-        // A snippet of JSON in a document that states its decision is only an example.
-        let inner = found("approach").and_then(|found| {
-            if decided.is_none() {
-                Ok(found)
-            } else {
-                Err(Missing::Absent)
-            }
-        });
-        let (design, offset) = match (field("approach"), inner) {
-            (Some(approach), found) => (
-                Self::new(&title(), &approach),
-                found.map_or(0, |found| found.offset),
-            ),
-            (None, Ok(found)) => (
-                Self::new(&title(), &prose(&found.value).unwrap_or_default()),
-                found.offset,
-            ),
-            (None, Err(missing))
-                if text.trim_start().starts_with('{')
-                    || whole.is_object()
-                    || whole.is_array()
-                    || missing == Missing::Unclosed =>
-            {
-                return Err(match Document::parse(&text) {
-                    Err(error) if !whole.is_object() => unusable(&error),
-                    _ => unusable(&"it has no `approach`, as text"),
-                });
-            }
-            (None, Err(_)) => {
-                let (decision, offset) = decided.unwrap_or_else(|| (outline.body(), 0));
-                (Self::new(&outline.title(), &decision), offset)
-            }
-        };
+        let text = text::decode(&bytes).map_err(|error| unusable(artifact, error))?;
+
+        let (design, offset) = parse(&text).map_err(|why| unusable(artifact, why))?;
         if !design.text.contains(char::is_alphanumeric) {
-            return Err(unusable(&"it says nothing"));
+            return Err(unusable(artifact, "it says nothing"));
         }
-        let line = text
-            .bytes()
-            .take(offset)
-            .filter(|byte| *byte == b'\n')
-            .count() as u64
-            + 1;
+
+        let line_ends = text.bytes().take(offset).filter(|byte| *byte == b'\n');
+        let line = line_ends.count() as u64 + 1;
         Ok((design, Location::new(artifact.name()).line(line)))
+    }
+}
+
+fn unusable(artifact: &Artifact, why: impl Display) -> GateError {
+    GateError::Input(format!("{} is not a design: {why}", artifact.name()))
+}
+
+/// The design and its offset. A `Decision` section comes first, since JSON in such a document is
+/// only an example. Then comes an `approach` in JSON, and last the whole of any other prose.
+fn parse(text: &str) -> Result<(Design, usize), String> {
+    let starts_as_json = text.trim_start().starts_with('{');
+    let outline = Outline::of(if starts_as_json { "" } else { text });
+    if let Some((decision, offset)) = outline.decision() {
+        return Ok((Design::new(&outline.title(), &decision), offset));
+    }
+
+    let root = answer::whole(text).unwrap_or_default();
+    let missing = match json_field(&root, text, "approach") {
+        Ok((approach, offset)) => {
+            let (title, _) = json_field(&root, text, "title").unwrap_or_default();
+            return Ok((Design::new(&title, &approach), offset));
+        }
+        Err(missing) => missing,
+    };
+
+    let is_json = starts_as_json || root.is_object() || root.is_array();
+    if !is_json && missing != Missing::Unclosed {
+        return Ok((Design::new(&outline.title(), &outline.body()), 0));
+    }
+    match Document::parse(text) {
+        Err(error) if !root.is_object() => Err(error.to_string()),
+        _ => Err("it has no `approach`, as text".to_owned()),
+    }
+}
+
+/// The text under a key, and its offset. A key of the root object is preferred to one that is
+/// nested, or in a fence.
+fn json_field(root: &Value, text: &str, key: &str) -> Result<(String, usize), Missing> {
+    let anywhere = answer::find(text, key, &|value| prose(value).is_some());
+
+    let mut fields = root.as_object().into_iter().flatten();
+    let at_root = fields.find(|(name, _)| name.eq_ignore_ascii_case(key));
+    match at_root.and_then(|(_, value)| prose(value)) {
+        Some(own) => Ok((own, anywhere.map_or(0, |found| found.offset))),
+        None => anywhere.map(|found| (prose(&found.value).unwrap_or_default(), found.offset)),
     }
 }
 
@@ -118,11 +104,12 @@ pub(crate) fn wording(title: &str, text: &str) -> String {
 
 /// A text, or a list of texts.
 fn prose(value: &Value) -> Option<String> {
-    let lines: Option<Vec<&str>> = value
-        .as_array()
-        .map_or(std::slice::from_ref(value), Vec::as_slice)
-        .iter()
-        .map(Value::as_str)
-        .collect();
-    lines.map(|lines| lines.join("\n"))
+    match value {
+        Value::String(text) => Some(text.clone()),
+        Value::Array(items) => {
+            let lines: Option<Vec<&str>> = items.iter().map(Value::as_str).collect();
+            Some(lines?.join("\n"))
+        }
+        _ => None,
+    }
 }

@@ -1,4 +1,5 @@
-//! Stores keep these shapes and their lookup keys for ever: a field may only be added, with a default.
+//! Stores keep these shapes and their lookup keys for ever: a field may only be added, with a
+//! default.
 
 use std::collections::BTreeMap;
 
@@ -127,6 +128,15 @@ pub struct Decision {
 }
 
 impl Decision {
+    /// Its title, or its text if it has none.
+    pub fn subject(&self) -> &str {
+        if self.title.is_empty() {
+            &self.text
+        } else {
+            &self.title
+        }
+    }
+
     /// Its session or its file.
     pub fn origin(&self) -> String {
         self.file.clone().unwrap_or_else(|| {

@@ -1,7 +1,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use gate_core::{
-    About, Artifact, Change, Context, Finding, Gate, GateError, Location, Outcome, Rule,
+    About, Artifact, Change, Context, Finding, Findings, Gate, GateError, Location, Outcome,
     async_trait, log::Query,
 };
 use schemars::JsonSchema;
@@ -12,41 +12,22 @@ use crate::{
     ContradictionEvent::{
         self, DecisionRecordedEvent, DesignProposedEvent, PossibleContradictionFlaggedEvent,
     },
-    Decision, Embedder, MemoryBackend, Related, decisions,
+    Decision, Embedder, MemoryBackend, Related,
     design::{Design, wording},
     event::DECISIONS,
     memory,
-    recall::Keeps,
+    outline::single_spaced,
+    rules::{self, CANNOT_FIRE, INCOMPLETE, NO_MEMORY, RELATED},
+    search::{SearchResult, Searcher},
 };
-
-const RELATED: Rule = Rule::warning(
-    "contradiction/related",
-    "An earlier decision is related; check it",
-    "If the design replaces it on purpose, complete the session and run `gate decisions supersede OLD NEW`.",
-)
-.details("Its score is at the threshold or above. The score measures a shared subject, not a conflict.");
-const CANNOT_FIRE: Rule = Rule::warning(
-    "contradiction/cannot-fire",
-    "The design was not compared with anything",
-    "Mend the `embedder` setting. The design still becomes a decision when its session completes.",
-)
-.details("The model is missing, the server fails, the backend is `noop`, or it cannot tell unrelated sentences apart.");
-const INCOMPLETE: Rule =
-    Rule::warning("contradiction/incomplete", "Some decisions were left out", "Run `gate decisions embed`.")
-        .details("The model has changed, and more decisions need a new vector than one check makes: about 5,000.");
-const NO_MEMORY: Rule = Rule::info(
-    "contradiction/no-memory",
-    "Decisions are not kept",
-    "Remove that setting, unless you mean it.",
-)
-.details("`enabled` is false, or the memory is `in_memory` and holds nothing yet.");
 
 const MOST_RELATED: usize = 3;
 const LONGEST_QUOTE: usize = 300;
 
-/// Shows the earlier decisions that a design may reverse. It loads its model on first use, and keeps it.
+/// Shows the earlier decisions that a design may reverse. It loads its model on first use, and
+/// keeps it.
 #[derive(Clone, Default)]
-pub struct ContradictionGate(Arc<Keeps>);
+pub struct ContradictionGate(Searcher);
 
 /// The input of [`ContradictionGate`].
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -64,12 +45,11 @@ impl ContradictionGate {
 
     /// A gate that uses this embedder, whatever its settings say.
     pub fn with_embedder(embedder: Arc<dyn Embedder>) -> Self {
-        let mut keeps = Keeps::default();
-        keeps.own_embedder = Some(embedder);
-        Self(Arc::new(keeps))
+        Self(Searcher::with_embedder(embedder))
     }
 
-    /// The `most` decisions in force that are nearest to a text, best first. The change keeps any new vectors.
+    /// The `most` decisions in force that are nearest to a text, best first. The change keeps any
+    /// new vectors.
     pub async fn search(
         &self,
         cx: Context,
@@ -82,26 +62,27 @@ impl ContradictionGate {
                 "there is nothing to search for".to_owned(),
             ));
         }
-        let mut recalled = self
+
+        let found = self
             .0
-            .recall(&Design::new("", text), most, config, &cx)
+            .search(&Design::new("", text), most, config, &cx)
             .await?;
-        let related = std::mem::take(&mut recalled.related);
-        recalled.into_change(related)
+        memory::record(Change::new(found.related), &found.events)
     }
 
-    /// Embeds decisions that the model has not seen, so that no check has to. It gives how many are left for another call.
+    /// Embeds decisions that the model has not seen, so that no check has to. It gives how many are
+    /// left for another call.
     pub async fn embed(
         &self,
         cx: Context,
         config: &ContradictionConfig,
     ) -> Result<Change<usize>, GateError> {
-        let recalled = self
+        // Any search embeds them first.
+        let found = self
             .0
-            .recall(&Design::new("", "any"), 0, config, &cx)
+            .search(&Design::new("", "any"), 0, config, &cx)
             .await?;
-        let waiting = recalled.waiting;
-        recalled.into_change(waiting)
+        memory::record(Change::new(found.waiting), &found.events)
     }
 }
 
@@ -113,9 +94,9 @@ impl Gate for ContradictionGate {
 
     const ABOUT: About = About::new(
         "contradiction",
-        1,
+        2,
         "Does this design reverse an earlier decision?",
-        &[RELATED, CANNOT_FIRE, INCOMPLETE, NO_MEMORY],
+        rules::ALL,
     )
     .details(include_str!("about.md"))
     .stateful()
@@ -128,58 +109,36 @@ impl Gate for ContradictionGate {
         config: &ContradictionConfig,
         cx: &Context,
     ) -> Result<Outcome<ContradictionEvent>, GateError> {
-        let (mut findings, project) = (cx.findings(), memory::namespace(cx.scope())?);
+        let project = memory::namespace(cx.scope())?;
+        let mut findings = cx.findings();
         if !config.enabled {
-            findings.push(Finding::new(
-                &NO_MEMORY,
-                "the project's memory is not `enabled`, so this gate cannot fire",
-            ));
+            let message = "the project's memory is not `enabled`, so this gate cannot fire";
+            findings.push(Finding::new(&NO_MEMORY, message));
             return Ok(findings.into());
         }
-        let (design, place) = Design::read(&input.design)?;
-        let (mut events, embedding, compared) =
-            match self.0.recall(&design, MOST_RELATED, config, cx).await {
-                Ok(mut recalled) => {
-                    recalled
-                        .related
-                        .retain(|related| related.score >= config.threshold);
-                    recalled
-                        .related
-                        .iter()
-                        .for_each(|related| findings.push(flag(related, place.clone())));
-                    if recalled.waiting > 0 {
-                        findings.push(Finding::new(
-                            &INCOMPLETE,
-                            format!(
-                                "{} decisions have no vector from this model",
-                                recalled.waiting
-                            ),
-                        ));
-                    }
-                    if recalled.compared == 0 && config.memory == MemoryBackend::InMemory {
-                        findings.push(Finding::new(
-                            &NO_MEMORY,
-                            "`in_memory` holds only the sessions that this process has completed",
-                        ));
-                    }
-                    if !recalled.related.is_empty() {
-                        let (decision_summary, related) = (design.text.clone(), recalled.related);
-                        recalled.events.insert(
-                            0,
-                            PossibleContradictionFlaggedEvent {
-                                decision_summary,
-                                related,
-                            },
-                        );
-                    }
-                    (recalled.events, Some(recalled.embedding), recalled.compared)
+        let (design, location) = Design::read(&input.design)?;
+
+        let mut events = Vec::new();
+        let mut embedding = None;
+        let mut compared = 0;
+        match self.0.search(&design, MOST_RELATED, config, cx).await {
+            Ok(mut found) => {
+                found.related.retain(|own| own.score >= config.threshold);
+                add_findings(&mut findings, &found, &location, config.memory);
+                if !found.related.is_empty() {
+                    events.push(PossibleContradictionFlaggedEvent {
+                        decision_summary: design.text.clone(),
+                        related: found.related,
+                    });
                 }
-                Err(GateError::Unavailable(why)) => {
-                    findings.push(Finding::new(&CANNOT_FIRE, why));
-                    (Vec::new(), None, 0)
-                }
-                Err(error) => return Err(error),
-            };
+                events.extend(found.events);
+                embedding = Some(found.embedding);
+                compared = found.compared;
+            }
+            Err(GateError::Unavailable(why)) => findings.push(Finding::new(&CANNOT_FIRE, why)),
+            Err(error) => return Err(error),
+        }
+
         if let Some(decision) = proposal(design, &project, input.design.name(), cx) {
             events.push(DesignProposedEvent {
                 project,
@@ -188,18 +147,18 @@ impl Gate for ContradictionGate {
                 embedding,
             });
         }
-        let outcome = Outcome::from(findings)
+        let mut outcome = Outcome::from(findings)
             .summary("compared", compared)
             .highlight("Earlier decisions compared", compared.to_string());
-        Ok(events.into_iter().fold(outcome, Outcome::event))
+        outcome.events = events;
+        Ok(outcome)
     }
 
+    /// Makes a decision of the last draft of each of the session's designs.
     async fn conclude(&self, session: &str, cx: &Context) -> Result<Change, GateError> {
-        let mut latest = BTreeMap::new();
-        for stored in cx
-            .read(Query::stream(session).key(gate_events::decisions::PROPOSED))
-            .await?
-        {
+        let proposals = Query::stream(session).key(gate_events::decisions::PROPOSED);
+        let mut last_drafts = BTreeMap::new();
+        for stored in cx.read(proposals).await? {
             if let DesignProposedEvent {
                 project,
                 decision,
@@ -207,27 +166,23 @@ impl Gate for ContradictionGate {
                 embedding,
             } = stored.event.into_typed()?
             {
-                latest.insert(
-                    decision.id.clone(),
-                    (
-                        stored.seq,
-                        (
-                            memory,
-                            DecisionRecordedEvent {
-                                project,
-                                decision,
-                                embedding,
-                            },
-                        ),
-                    ),
-                );
+                let id = decision.id.clone();
+                let recorded = DecisionRecordedEvent {
+                    project,
+                    decision,
+                    embedding,
+                };
+                last_drafts.insert(id, (stored.seq, memory, recorded));
             }
         }
+        let mut last_drafts = Vec::from_iter(last_drafts.into_values());
+        last_drafts.sort_by_key(|(seq, ..)| *seq);
+
         let mut change = Change::new(());
-        for (memory, recorded) in BTreeMap::from_iter(latest.into_values()).into_values() {
-            match memory {
-                MemoryBackend::Log => change = decisions::write(change, &recorded)?,
-                MemoryBackend::InMemory => self.0.remember(recorded),
+        for (_, backend, recorded) in last_drafts {
+            match backend {
+                MemoryBackend::Log => change = memory::record(change, [&recorded])?,
+                MemoryBackend::InMemory => self.0.in_memory.add(recorded),
             }
         }
         Ok(change)
@@ -242,28 +197,20 @@ impl Gate for ContradictionGate {
     }
 }
 
-/// A later design of the same stage, or with no stage of the same file and title, is a new draft of the same decision.
-fn proposal(
-    Design { title, text }: Design,
-    project: &str,
-    file: &str,
-    cx: &Context,
-) -> Option<Decision> {
+/// A later design of the same stage, or with no stage of the same file and title, is a new draft of
+/// the same decision.
+fn proposal(design: Design, project: &str, file: &str, cx: &Context) -> Option<Decision> {
     let session = cx.scope().session.as_deref()?;
+    let file = file.trim_start_matches("./");
     let id = match &cx.scope().stage {
         Some(stage) => memory::id(&[project, "stage", session, stage]),
-        None => memory::id(&[
-            project,
-            "design",
-            session,
-            file.trim_start_matches("./"),
-            &title,
-        ]),
+        None => memory::id(&[project, "design", session, file, &design.title]),
     };
+
     Some(Decision {
         id,
-        title,
-        text,
+        title: design.title,
+        text: design.text,
         decided_at: cx.now(),
         session_id: Some(session.to_owned()),
         file: None,
@@ -271,31 +218,43 @@ fn proposal(
     })
 }
 
-fn flag(
-    Related {
-        decision,
-        score,
-        cosine,
-        ..
-    }: &Related,
-    place: Location,
-) -> Finding {
-    let whole =
-        Vec::from_iter(wording(&decision.title, &decision.text).split_whitespace()).join(" ");
-    let (quote, date) = (
-        gate_core::shortened(&whole, LONGEST_QUOTE),
-        decision.decided_at.strftime("%Y-%m-%d"),
-    );
+fn add_findings(
+    findings: &mut Findings,
+    found: &SearchResult,
+    location: &Location,
+    backend: MemoryBackend,
+) {
+    for related in &found.related {
+        findings.push(related_finding(related).at(location.clone()));
+    }
+    if found.waiting > 0 {
+        let message = format!("{} decisions have no vector from this model", found.waiting);
+        findings.push(Finding::new(&INCOMPLETE, message));
+    }
+    if found.compared == 0 && backend == MemoryBackend::InMemory {
+        let message = "`in_memory` holds only the sessions that this process has completed";
+        findings.push(Finding::new(&NO_MEMORY, message));
+    }
+}
+
+fn related_finding(related: &Related) -> Finding {
+    let decision = &related.decision;
+    let whole = single_spaced([wording(&decision.title, &decision.text).as_str()]);
     let message = format!(
-        "related to \"{quote}\" ({date}, {}; score {score:.2}, cosine {cosine:.2})",
-        decision.origin()
+        "related to \"{quote}\" ({date}, {origin}; score {score:.2}, cosine {cosine:.2})",
+        quote = gate_core::shortened(&whole, LONGEST_QUOTE),
+        date = decision.decided_at.strftime("%Y-%m-%d"),
+        origin = decision.origin(),
+        score = related.score,
+        cosine = related.cosine,
     );
     let help = format!(
-        "Check it. If the design replaces it on purpose, complete the session and run `gate decisions supersede {} NEW`.",
+        "Check it. If the design replaces it on purpose, complete the session and run \
+         `gate decisions supersede {} NEW`.",
         decision.id
     );
+
     Finding::new(&RELATED, message)
-        .at(place)
         .help(help)
         .identified_by(&decision.id)
 }

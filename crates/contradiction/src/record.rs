@@ -1,26 +1,16 @@
 //! Decision records in Markdown: Nygard's, MADR, and their many variants.
 
 use gate_core::{Artifact, GateError};
-use gate_values::{Date, read_date, text};
+use gate_values::{Date, WordList, read_date, text};
 
 use crate::{
     design::{Design, MOST_BYTES},
-    outline::Outline,
+    outline::{self, Outline},
 };
 
-const OUT_OF_FORCE: [&str; 11] = [
-    "supersed",
-    "superced",
-    "deprecat",
-    "reject",
-    "obsol",
-    "withdrawn",
-    "abandon",
-    "replaced",
-    "remplacé",
-    "rejeté",
-    "déprécié",
-];
+const LONGEST_STATUS: usize = 200;
+
+static RETIRED: WordList = WordList::new(include_str!("../data/retired-statuses.txt"));
 
 /// A decision record, read from its file.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -32,49 +22,51 @@ pub struct Record {
 }
 
 impl Record {
-    /// Reads a record, or `None` if the file has no decision, as an index has none. It is known by the artifact's name.
+    /// Reads a record, or `None` if the file has no decision, as an index has none. It is known by
+    /// the artifact's name.
     pub fn read(artifact: &Artifact) -> Result<Option<Self>, GateError> {
         let bytes = artifact.read(MOST_BYTES)?;
         let text = text::decode(&bytes)
             .map_err(|error| GateError::Input(format!("{}: {error}", artifact.name())))?;
+
         let outline = Outline::of(&text);
-        let date = outline.field("date").and_then(|date| {
-            let first = date.split([' ', 'T', '\n']).next().unwrap_or_default();
-            read_date(&date, None)
-                .or_else(|_| read_date(first, None))
-                .ok()
-        });
-        Ok(outline.decision().map(|(decision, _)| Self {
+        let Some((decision, _)) = outline.decision() else {
+            return Ok(None);
+        };
+        Ok(Some(Self {
             file: artifact.name().to_owned(),
             design: Design::new(&outline.title(), &decision),
-            date,
-            retired: outline
-                .field("status|statut")
-                .and_then(|status| out_of_force(&status)),
+            date: outline.field(outline::DATE).and_then(leading_date),
+            retired: outline.field(outline::STATUS).and_then(retiring_line),
         }))
     }
 }
 
-/// The line that puts it out of force. "Superseded by 7" does; "Supersedes 3" and "Partly superseded" do not.
-fn out_of_force(status: &str) -> Option<String> {
-    let retires = |clause: &str| {
-        let clause = clause.to_lowercase();
-        let words = Vec::from_iter(
-            clause
-                .split(|c: char| !c.is_alphabetic())
-                .filter(|word| !word.is_empty()),
-        );
-        let leads = words.first().is_some_and(|word| {
-            OUT_OF_FORCE.iter().any(|start| word.starts_with(start)) && !word.ends_with("es")
-        });
-        leads
-            && !matches!(
-                words.as_slice(),
-                [_, "in", "part", ..] | [_, "partly" | "partially", ..]
-            )
-    };
-    status
-        .lines()
-        .find(|line| line.split([',', ';', '(']).any(retires))
-        .map(|line| line.trim().chars().take(200).collect())
+/// `13 January 2026`, `2026-01-13T10:00` and `2026-01-13 (amended)` all give the same day.
+fn leading_date(field: &str) -> Option<Date> {
+    let first_word = field.split([' ', 'T', '\n']).next().unwrap_or_default();
+    read_date(field, None)
+        .or_else(|_| read_date(first_word, None))
+        .ok()
+}
+
+/// The line of a status that puts the decision out of force, such as `Accepted, superseded by 7`.
+fn retiring_line(status: &str) -> Option<String> {
+    let mut lines = status.lines();
+    let line = lines.find(|line| line.split([',', ';', '(']).any(retires))?;
+    Some(line.trim().chars().take(LONGEST_STATUS).collect())
+}
+
+/// `Superseded by 7` does. `Supersedes 3`, `Partly superseded` and `Superseded in part` do not.
+fn retires(clause: &str) -> bool {
+    let clause = clause.to_lowercase();
+    let words: Vec<&str> = clause
+        .split(|c: char| !c.is_alphabetic())
+        .filter(|word| !word.is_empty())
+        .collect();
+
+    match words.as_slice() {
+        [] | [_, "in", "part", ..] | [_, "partly" | "partially", ..] => false,
+        [first, ..] => !first.ends_with("es") && RETIRED.iter().any(|stem| first.starts_with(stem)),
+    }
 }

@@ -1,26 +1,21 @@
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
-/// A direction, in one signed byte per dimension, stored as base64. The rounding moves a cosine by about 0.001, and
-/// whole numbers give the same products on every machine.
+/// A direction, in one signed byte per dimension, stored as base64. The rounding moves a cosine by
+/// about 0.001, and whole numbers give the same products on every machine.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Vector(Vec<u8>);
 
 impl Vector {
     /// `None` if it has no direction.
     pub(crate) fn of(values: &[f32]) -> Option<Self> {
-        let largest = values
-            .iter()
-            .fold(0.0_f32, |largest, value| largest.max(value.abs()));
-        let is_usable = largest > 0.0 && values.iter().all(|value| value.is_finite());
-        is_usable.then(|| {
-            Self(
-                values
-                    .iter()
-                    .map(|value| ((value / largest * 127.0).round() as i8).cast_unsigned())
-                    .collect(),
-            )
-        })
+        let largest = values.iter().map(|value| value.abs()).fold(0.0, f32::max);
+        if largest == 0.0 || !values.iter().all(|value| value.is_finite()) {
+            return None;
+        }
+
+        let quantise = |value: &f32| ((value / largest * 127.0).round() as i8).cast_unsigned();
+        Some(Self(values.iter().map(quantise).collect()))
     }
 
     pub(crate) fn dimensions(&self) -> usize {

@@ -1,4 +1,4 @@
-use std::{error::Error, fs, path::Path};
+use std::{error::Error, fmt::Display, fs, path::Path};
 
 use gate_core::GateError;
 use rten::{Model, ModelOptions, Value};
@@ -13,33 +13,23 @@ pub(super) struct Builtin {
 
 impl Builtin {
     pub(super) fn load(folder: &Path) -> Result<Self, GateError> {
-        let failed = |path: &Path, why: &dyn std::fmt::Display| {
-            GateError::Unavailable(format!("cannot load {}: {why}", path.display()))
+        let tokenizer = folder.join("tokenizer.json");
+        let json = fs::read(&tokenizer).map_err(|error| cannot_load(&tokenizer, error))?;
+        let Some(words) = WordPiece::read(&json) else {
+            let why = "it is not BERT's; serve this model, and use `llamacpp`";
+            return Err(cannot_load(&tokenizer, why));
         };
-        let (tokenizer, nested) = (
-            folder.join("tokenizer.json"),
-            folder.join("onnx/model.onnx"),
-        );
-        let weights = if nested.exists() {
-            nested
-        } else {
-            folder.join("model.onnx")
-        };
-        let json = fs::read(&tokenizer).map_err(|error| failed(&tokenizer, &error))?;
-        let words = WordPiece::read(&json).ok_or_else(|| {
-            failed(
-                &tokenizer,
-                &"it is not BERT's; serve this model, and use `llamacpp`",
-            )
-        })?;
-        // Otherwise each text pays a fifth of its time to lay the weights out again.
-        Ok(Self {
-            model: ModelOptions::with_all_ops()
-                .prepack_weights(true)
-                .load_file(&weights)
-                .map_err(|error| failed(&weights, &error))?,
-            words,
-        })
+
+        let mut weights = folder.join("onnx/model.onnx");
+        if !weights.exists() {
+            weights = folder.join("model.onnx");
+        }
+        // Without prepacking, each text pays a fifth of its time to lay the weights out again.
+        let model = ModelOptions::with_all_ops()
+            .prepack_weights(true)
+            .load_file(&weights)
+            .map_err(|error| cannot_load(&weights, error))?;
+        Ok(Self { model, words })
     }
 
     fn run(&self, text: &str) -> Result<Vec<f32>, Box<dyn Error>> {
@@ -55,20 +45,24 @@ impl Builtin {
                 inputs.push((node, Value::from_shape([1, count], values)?.into()));
             }
         }
-        let [states] = self.model.run_n(
-            inputs,
-            [*self.model.output_ids().first().ok_or("it has no output")?],
-            None,
-        )?;
+
+        let output = *self.model.output_ids().first().ok_or("it has no output")?;
+        let [states] = self.model.run_n(inputs, [output], None)?;
         let ([_, _, width], states) = states.into_shape_vec::<f32, 3>()?;
-        let mut sum = vec![0.0; width];
+
+        // The sum of the tokens' states has the direction of their mean.
+        let mut sums = vec![0.0; width];
         for token in states.chunks(width.max(1)) {
-            sum.iter_mut()
-                .zip(token)
-                .for_each(|(sum, value)| *sum += value);
+            for (sum, value) in sums.iter_mut().zip(token) {
+                *sum += value;
+            }
         }
-        Ok(sum)
+        Ok(sums)
     }
+}
+
+fn cannot_load(path: &Path, why: impl Display) -> GateError {
+    GateError::Unavailable(format!("cannot load {}: {why}", path.display()))
 }
 
 impl Embedder for Builtin {

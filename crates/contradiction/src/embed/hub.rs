@@ -1,6 +1,7 @@
 //! The default model's files, from the model hub.
 
 use std::{
+    fmt::Display,
     fs,
     io::Write,
     path::{Path, PathBuf},
@@ -11,50 +12,64 @@ use gate_core::{Context, Digest, GateError};
 
 const HUB: &str = "https://huggingface.co";
 const REVISION: &str = "Xenova/all-MiniLM-L6-v2/resolve/751bff37182d3f1213fa05d7196b954e230abad9";
-/// Path, bytes and SHA-256.
-const FILES: [(&str, u64, &str); 2] = [
-    (
-        "tokenizer.json",
-        711_661,
-        "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
-    ),
-    (
-        "onnx/model.onnx",
-        90_387_606,
-        "759c3cd2b7fe7e93933ad23c4c9181b7396442a2ed746ec7c1d46192c469c46e",
-    ),
+
+struct PinnedFile {
+    path: &'static str,
+    bytes: u64,
+    sha256: &'static str,
+}
+
+const FILES: &[PinnedFile] = &[
+    PinnedFile {
+        path: "tokenizer.json",
+        bytes: 711_661,
+        sha256: "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+    },
+    PinnedFile {
+        path: "onnx/model.onnx",
+        bytes: 90_387_606,
+        sha256: "759c3cd2b7fe7e93933ad23c4c9181b7396442a2ed746ec7c1d46192c469c46e",
+    },
 ];
 
 /// The folder that holds the model, once any file that it lacks has been downloaded.
 pub(super) fn fetch(cx: &Context) -> Result<PathBuf, GateError> {
-    let failed = |why: String| {
-        GateError::Unavailable(format!(
-            "cannot get all-MiniLM-L6-v2: {why}; to work offline, set the embedder's `folder`"
-        ))
-    };
-    let folder = folder().map_err(|error| failed(error.to_string()))?;
-    let hub = std::env::var("HF_ENDPOINT")
-        .ok()
-        .filter(|hub| !hub.is_empty())
-        .unwrap_or_else(|| HUB.to_owned());
-    // All is verified in memory before any is written, so that even a killed download leaves nothing behind.
+    let folder = folder().map_err(cannot_get)?;
+
+    // All is verified in memory before any is written, so that even a killed download leaves
+    // nothing behind.
     let mut verified = Vec::new();
-    for (name, size, digest) in missing(&folder) {
-        let url = format!("{}/{REVISION}/{name}", hub.trim_end_matches('/'));
-        let bytes = gate_llm::download(&url, size, |done| cx.checkpoint(done, size).is_ok());
-        let bytes = bytes.map_err(|error| failed(error.to_string()))?;
-        if Digest::of(&bytes).to_string() != digest {
-            return Err(failed(format!(
-                "the download of {name} does not have the pinned checksum"
-            )));
-        }
-        verified.push((folder.join(name), bytes));
+    for file in missing(&folder) {
+        verified.push((folder.join(file.path), download(file, cx)?));
     }
     for (path, bytes) in verified {
         save(&path, &bytes)
-            .map_err(|error| failed(format!("cannot write {}: {error}", path.display())))?;
+            .map_err(|error| cannot_get(format!("cannot write {}: {error}", path.display())))?;
     }
     Ok(folder)
+}
+
+fn download(file: &PinnedFile, cx: &Context) -> Result<Vec<u8>, GateError> {
+    let mirror = std::env::var("HF_ENDPOINT").unwrap_or_default();
+    let hub = if mirror.is_empty() { HUB } else { &mirror };
+    let url = format!("{}/{REVISION}/{}", hub.trim_end_matches('/'), file.path);
+
+    let may_go_on = |done| cx.checkpoint(done, file.bytes).is_ok();
+    let bytes = gate_llm::download(&url, file.bytes, may_go_on).map_err(cannot_get)?;
+    if Digest::of(&bytes).to_string() != file.sha256 {
+        let why = format!(
+            "the download of {} does not have the pinned checksum",
+            file.path
+        );
+        return Err(cannot_get(why));
+    }
+    Ok(bytes)
+}
+
+fn cannot_get(why: impl Display) -> GateError {
+    GateError::Unavailable(format!(
+        "cannot get all-MiniLM-L6-v2: {why}; to work offline, set the embedder's `folder`"
+    ))
 }
 
 pub(super) fn is_downloaded() -> bool {
@@ -67,9 +82,10 @@ fn folder() -> Result<PathBuf, etcetera::HomeDirError> {
         .join("gate/models/all-MiniLM-L6-v2"))
 }
 
-fn missing(folder: &Path) -> impl Iterator<Item = (&'static str, u64, &'static str)> {
-    FILES.into_iter().filter(|(name, size, _)| {
-        !fs::metadata(folder.join(name)).is_ok_and(|file| file.len() == *size)
+fn missing(folder: &Path) -> impl Iterator<Item = &'static PinnedFile> {
+    FILES.iter().filter(|file| {
+        let metadata = fs::metadata(folder.join(file.path));
+        !metadata.is_ok_and(|metadata| metadata.len() == file.bytes)
     })
 }
 
@@ -79,5 +95,6 @@ fn save(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
     let mut draft = tempfile::NamedTempFile::new_in(folder)?;
     draft.write_all(bytes)?;
     draft.as_file().sync_all()?;
-    Ok(draft.persist(path).map(drop)?)
+    draft.persist(path)?;
+    Ok(())
 }

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "builtin")]
 mod builtin;
+mod cache;
 #[cfg(feature = "builtin")]
 mod hub;
 mod probe;
@@ -12,6 +13,7 @@ mod wordpiece;
 
 use std::sync::Arc;
 
+pub(crate) use cache::EmbedderCache;
 use gate_core::{Context, GateError};
 pub(crate) use probe::Sample;
 
@@ -23,7 +25,8 @@ const TEXTS_AT_ONCE: usize = 16;
 
 /// Turns texts into vectors whose cosine says how related the texts are.
 pub trait Embedder: Send + Sync {
-    /// The model's name. Two models are the same only if they also give the same vector for a fixed sentence.
+    /// The model's name. Two models are the same only if they also give the same vector for a fixed
+    /// sentence.
     fn name(&self) -> String;
 
     /// One vector for each text, of any length. A text has 1,000 characters at most. It may block.
@@ -53,7 +56,10 @@ pub(crate) fn open(config: &EmbedderConfig, cx: &Context) -> Result<Arc<dyn Embe
         }
         #[cfg(feature = "builtin")]
         Backend::Builtin => {
-            let folder = config.folder.clone().map_or_else(|| hub::fetch(cx), Ok)?;
+            let folder = match &config.folder {
+                Some(folder) => folder.clone(),
+                None => hub::fetch(cx)?,
+            };
             Ok(Arc::new(builtin::Builtin::load(&folder)?))
         }
         #[cfg(feature = "llamacpp")]
@@ -61,7 +67,8 @@ pub(crate) fn open(config: &EmbedderConfig, cx: &Context) -> Result<Arc<dyn Embe
         Backend::Noop => refuse("the embedder's `backend` is \"noop\", so THIS GATE CANNOT FIRE"),
         #[cfg(not(all(feature = "builtin", feature = "llamacpp")))]
         _ => refuse(
-            "this build lacks the feature for that embedder: `builtin` or `llamacpp`, as the `backend` is named",
+            "this build lacks the feature for that embedder: `builtin` or `llamacpp`, as the \
+             `backend` is named",
         ),
     }
 }
@@ -75,41 +82,47 @@ pub(crate) fn vectors(
     let mut vectors = Vec::with_capacity(texts.len());
     for batch in texts.chunks(TEXTS_AT_ONCE) {
         cx.checkpoint(vectors.len() as u64, texts.len() as u64)?;
+
         let split = Vec::from_iter(batch.iter().map(|text| pieces(text, LONGEST_PIECE)));
-        let (asked, unusable) = (split.concat(), |why: &str| {
-            GateError::Unavailable(format!("the embedder {why}"))
-        });
+        let asked = split.concat();
         let given = embedder.embed(&asked)?;
         if given.len() != asked.len() || given.array_windows().any(|[a, b]| a.len() != b.len()) {
             return Err(unusable("gave vectors of the wrong number or size"));
         }
+
         let mut given = given.into_iter();
         for pieces in &split {
-            let mean = mean(pieces.iter().map(|piece| piece.len()).zip(given.by_ref()));
-            vectors.push(Vector::of(&mean).ok_or_else(|| {
-                unusable("gave a vector of zeros, which cannot tell sentences apart")
-            })?);
+            let Some(vector) = Vector::of(&combine(pieces, given.by_ref())) else {
+                let why = "gave a vector of zeros, which cannot tell sentences apart";
+                return Err(unusable(why));
+            };
+            vectors.push(vector);
         }
     }
     Ok(vectors)
 }
 
-/// As few pieces as will fit, of about equal length, cut at a space where there is one.
+fn unusable(why: &str) -> GateError {
+    GateError::Unavailable(format!("the embedder {why}"))
+}
+
+/// As few pieces as will fit, of about equal length, cut at a space where there is one. With at
+/// most 1,000 characters, a text of 1,200 gives two of about 600.
 fn pieces(text: &str, longest: usize) -> Vec<&str> {
-    let (mut pieces, mut rest) = (Vec::new(), text);
+    let mut pieces = Vec::new();
+    let mut rest = text;
     while let length = rest.chars().count()
         && length > longest
     {
-        let end = rest
-            .char_indices()
-            .nth(length / length.div_ceil(longest))
-            .map_or(rest.len(), |(end, _)| end);
-        let space = rest
-            .split_at(end)
-            .0
-            .rfind(char::is_whitespace)
-            .filter(|space| *space > end / 2);
-        let (piece, after) = rest.split_at(space.unwrap_or(end));
+        let share = length / length.div_ceil(longest);
+        let end: usize = rest.chars().take(share).map(char::len_utf8).sum();
+        let (candidate, _) = rest.split_at(end);
+        let cut = match candidate.rfind(char::is_whitespace) {
+            Some(space) if space > end / 2 => space,
+            _ => end,
+        };
+
+        let (piece, after) = rest.split_at(cut);
         pieces.push(piece);
         rest = after;
     }
@@ -117,16 +130,17 @@ fn pieces(text: &str, longest: usize) -> Vec<&str> {
     pieces
 }
 
-/// The weighted sum of the directions.
-fn mean(weighted: impl Iterator<Item = (usize, Vec<f32>)>) -> Vec<f32> {
-    let mut sum = Vec::new();
-    for (weight, vector) in weighted {
-        let scale =
-            weight.max(1) as f32 / vector.iter().map(|value| value * value).sum::<f32>().sqrt();
-        sum.resize(vector.len(), 0.0);
-        sum.iter_mut()
-            .zip(vector)
-            .for_each(|(sum, value)| *sum += value * scale);
+/// The sum of the pieces' directions, each weighted by its length. It takes one vector a piece.
+fn combine(pieces: &[&str], vectors: impl IntoIterator<Item = Vec<f32>>) -> Vec<f32> {
+    let mut sums = Vec::new();
+    for (piece, vector) in pieces.iter().zip(vectors) {
+        let norm = vector.iter().map(|value| value * value).sum::<f32>().sqrt();
+        let scale = piece.len().max(1) as f32 / norm;
+
+        sums.resize(vector.len(), 0.0);
+        for (sum, value) in sums.iter_mut().zip(vector) {
+            *sum += value * scale;
+        }
     }
-    sum
+    sums
 }

@@ -27,7 +27,8 @@ const LOOKALIKES: [&str; 4] = [
     "Use Stripe for payments",
     "Use Jest for tests",
 ];
-/// e5 works with a floor of 0.78, and a small chat model fails with 0.83, so above this the look-alikes decide.
+/// e5 works with a floor of 0.78, and a small chat model fails with 0.83, so above this the
+/// look-alikes decide.
 const SUSPECT_FLOOR: f64 = 0.6;
 const HIGHEST_FLOOR: f64 = 0.9;
 /// Of the way from the floor to 1. e5 gives 0.19, and that chat model 0.58.
@@ -49,53 +50,63 @@ impl Sample {
         text: &str,
         cx: &Context,
     ) -> Result<Self, GateError> {
-        let texts = Vec::from_iter(
-            [text]
-                .iter()
-                .chain(&UNRELATED)
-                .chain(&UNRELATED_FRENCH)
-                .map(|text| (*text).to_owned()),
-        );
+        let sentences = std::iter::once(text)
+            .chain(UNRELATED)
+            .chain(UNRELATED_FRENCH);
+        let texts = Vec::from_iter(sentences.map(str::to_owned));
         let all = vectors(embedder, &texts, cx)?;
-        let (Some([vector, probe]), Some(english), Some(french)) = (
-            all.first_chunk(),
-            all.get(1..=UNRELATED.len()),
-            all.get(UNRELATED.len() + 1..),
-        ) else {
-            return Err(GateError::Unavailable(
-                "the embedder gave too few vectors".to_owned(),
-            ));
+        let Some(([vector, english @ ..], french)) =
+            all.split_first_chunk::<{ 1 + UNRELATED.len() }>()
+        else {
+            let why = "the embedder gave too few vectors";
+            return Err(GateError::Unavailable(why.to_owned()));
         };
-        let pairs = english
-            .iter()
-            .enumerate()
-            .flat_map(|(rank, a)| english.iter().take(rank).map(|b| a.cosine(b)));
-        let floor = average(pairs);
-        let mut unrelated = floor;
-        if floor > SUSPECT_FLOOR {
-            let lookalikes = vectors(embedder, &LOOKALIKES.map(str::to_owned), cx)?;
-            unrelated = unrelated.max(average(
-                lookalikes.as_chunks().0.iter().map(|[a, b]| a.cosine(b)),
-            ));
-        }
-        if floor > HIGHEST_FLOOR || unrelated - floor > MOST_LIKENESS * (1.0 - floor) {
-            return Err(GateError::Unavailable(format!(
-                "the embedder cannot tell unrelated sentences apart (their cosine is {unrelated:.2}); \
-                 use an embedding model, not a chat model"
-            )));
-        }
-        let floor =
-            floor.max(average(french.iter().map(|other| vector.cosine(other))).min(HIGHEST_FLOOR));
+
+        let model_floor = mean_cosine_of_pairs(english);
+        check_discernment(embedder, model_floor, cx)?;
+
+        // A French text is as near to any French decision as it is to these sentences.
+        let french_floor = mean(french.iter().map(|other| vector.cosine(other)));
+        let [probe, ..] = english;
         Ok(Self {
             name: embedder.name(),
             probe: probe.clone(),
-            floor,
+            floor: model_floor.max(french_floor.min(HIGHEST_FLOOR)),
             vector: vector.clone(),
         })
     }
 }
 
-fn average(values: impl Iterator<Item = f64>) -> f64 {
-    let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
-    sum / count
+/// Refuses a model whose vectors show a sentence's form and not its subject. With a floor of 0.8,
+/// look-alikes at 0.84 pass, and at 0.92 they do not.
+fn check_discernment(embedder: &dyn Embedder, floor: f64, cx: &Context) -> Result<(), GateError> {
+    if floor <= SUSPECT_FLOOR {
+        return Ok(());
+    }
+
+    let lookalikes = vectors(embedder, &LOOKALIKES.map(str::to_owned), cx)?;
+    let (pairs, _) = lookalikes.as_chunks();
+    let unrelated = floor.max(mean(pairs.iter().map(|[a, b]| a.cosine(b))));
+    if floor > HIGHEST_FLOOR || unrelated - floor > MOST_LIKENESS * (1.0 - floor) {
+        return Err(GateError::Unavailable(format!(
+            "the embedder cannot tell unrelated sentences apart (their cosine is \
+             {unrelated:.2}); use an embedding model, not a chat model"
+        )));
+    }
+    Ok(())
+}
+
+fn mean_cosine_of_pairs(vectors: &[Vector]) -> f64 {
+    let mut cosines = Vec::new();
+    for (index, a) in vectors.iter().enumerate() {
+        for b in vectors.iter().take(index) {
+            cosines.push(a.cosine(b));
+        }
+    }
+    mean(cosines.into_iter())
+}
+
+fn mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
+    let count = values.len() as f64;
+    values.sum::<f64>() / count
 }

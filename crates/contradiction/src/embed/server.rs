@@ -3,7 +3,7 @@ use std::time::Duration;
 use gate_core::GateError;
 use gate_llm::{Embeddings, LlmError};
 
-use super::{Embedder, mean, pieces};
+use super::{Embedder, combine, pieces};
 use crate::EmbedderConfig;
 
 const TIMEOUT: Duration = Duration::from_secs(60);
@@ -20,29 +20,32 @@ impl Server {
         })?;
         let mut client = Embeddings::new(url);
         client.model.clone_from(&config.model);
-        client.api_key_env = config.api_key_env.clone().unwrap_or(client.api_key_env);
+        if let Some(variable) = &config.api_key_env {
+            client.api_key_env.clone_from(variable);
+        }
         Ok(Self(client))
     }
 
-    /// A server cuts nothing, and one long text fails its whole batch, so what it finds too long is sent in halves.
-    fn fitted(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, LlmError> {
-        match (self.0.embed(texts, TIMEOUT), texts) {
-            (Err(error), [text])
-                if error.is_too_long() && text.chars().count() > SHORTEST_PIECE =>
-            {
+    /// A server cuts nothing, and one long text fails its whole batch, so what it finds too long is
+    /// sent in halves.
+    fn embed_or_halve(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, LlmError> {
+        let too_long = match self.0.embed(texts, TIMEOUT) {
+            Err(error) if error.is_too_long() => error,
+            answer => return answer,
+        };
+
+        match texts {
+            [text] if text.chars().count() > SHORTEST_PIECE => {
                 let halves = pieces(text, text.chars().count() - 1);
-                Ok(vec![mean(
-                    halves
-                        .iter()
-                        .map(|half| half.len())
-                        .zip(self.fitted(&halves)?),
-                )])
+                Ok(vec![combine(&halves, self.embed_or_halve(&halves)?)])
             }
-            (Err(error), [_, _, ..]) if error.is_too_long() => {
+            [_, _, ..] => {
                 let (first, second) = texts.split_at(texts.len() / 2);
-                Ok([self.fitted(first)?, self.fitted(second)?].concat())
+                let mut vectors = self.embed_or_halve(first)?;
+                vectors.extend(self.embed_or_halve(second)?);
+                Ok(vectors)
             }
-            (answer, _) => answer,
+            _ => Err(too_long),
         }
     }
 }
@@ -56,7 +59,7 @@ impl Embedder for Server {
     }
 
     fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, GateError> {
-        self.fitted(texts)
+        self.embed_or_halve(texts)
             .map_err(|error| GateError::Unavailable(error.to_string()))
     }
 }

@@ -1,4 +1,5 @@
-//! BERT's tokenizer. The one in `rten-text` cannot be shared between threads, and differs on Chinese text.
+//! BERT's tokenizer. The one in `rten-text` cannot be shared between threads, and differs on
+//! Chinese text.
 
 use std::collections::HashMap;
 
@@ -36,26 +37,39 @@ pub(super) struct WordPiece {
 
 impl WordPiece {
     pub(super) fn read(json: &[u8]) -> Option<Self> {
-        let File {
-            normalizer,
-            model: Vocabulary { vocab: ids },
-        } = serde_json::from_slice(json).ok()?;
-        let (start, end, unknown) = (*ids.get("[CLS]")?, *ids.get("[SEP]")?, *ids.get("[UNK]")?);
+        let file: File = serde_json::from_slice(json).ok()?;
+        let ids = file.model.vocab;
         Some(Self {
+            is_uncased: file.normalizer.lowercase,
+            start: *ids.get("[CLS]")?,
+            end: *ids.get("[SEP]")?,
+            unknown: *ids.get("[UNK]")?,
             ids,
-            is_uncased: normalizer.lowercase,
-            start,
-            end,
-            unknown,
         })
     }
 
     pub(super) fn encode(&self, text: &str) -> Vec<i32> {
+        let mut ids = vec![self.start];
+        for word in self.normalise(text).split_whitespace() {
+            match self.pieces(word) {
+                Some(pieces) => ids.extend(pieces),
+                None => ids.push(self.unknown),
+            }
+        }
+        ids.truncate(MOST_TOKENS - 1);
+        ids.push(self.end);
+        ids
+    }
+
+    /// `Café, thé` gives `cafe ,  the` for an uncased model. This is BERT's own folding, to which
+    /// its vocabulary is bound, so no other folder may stand in for it.
+    fn normalise(&self, text: &str) -> String {
         let text = if self.is_uncased {
             text.nfd().flat_map(char::to_lowercase).collect()
         } else {
             text.to_owned()
         };
+
         let mut spaced = String::with_capacity(text.len() * 2);
         for letter in text.chars() {
             match get_general_category(letter) {
@@ -65,29 +79,23 @@ impl WordPiece {
                 _ => spaced.push(letter),
             }
         }
-        let words = spaced
-            .split_whitespace()
-            .flat_map(|word| self.pieces(word).unwrap_or_else(|| vec![self.unknown]));
-        [self.start]
-            .into_iter()
-            .chain(words.take(MOST_TOKENS - 2))
-            .chain([self.end])
-            .collect()
+        spaced
     }
 
-    /// The longest known piece, again and again.
+    /// The longest known piece, again and again: `cafes` gives `cafe` and `##s`.
     fn pieces(&self, word: &str) -> Option<Vec<i32>> {
-        let (mut pieces, mut rest) = (
-            Vec::new(),
-            Some(word).filter(|word| word.chars().count() <= LONGEST_WORD)?,
-        );
+        if word.chars().count() > LONGEST_WORD {
+            return None;
+        }
+
+        let mut pieces = Vec::new();
+        let mut rest = word;
         while !rest.is_empty() {
             let mark = if pieces.is_empty() { "" } else { "##" };
-            let mut cuts = (1..=rest.len())
-                .rev()
-                .filter_map(|end| rest.split_at_checked(end));
-            let (id, after) = cuts.find_map(|(piece, after)| {
-                Some((*self.ids.get(&[mark, piece].concat())?, after))
+            let (id, after) = (1..=rest.len()).rev().find_map(|end| {
+                let (piece, after) = rest.split_at_checked(end)?;
+                let id = self.ids.get(&[mark, piece].concat())?;
+                Some((*id, after))
             })?;
             pieces.push(id);
             rest = after;
@@ -96,8 +104,12 @@ impl WordPiece {
     }
 }
 
+/// Punctuation and Chinese characters are words of their own.
 fn stands_alone(letter: char) -> bool {
-    let is_ideograph = matches!(u32::from(letter), 0x3400..=0x4DBF | 0x4E00..=0x9FFF | 0xF900..=0xFAFF | 0x20000..=0x2FA1F);
+    let is_ideograph = matches!(
+        u32::from(letter),
+        0x3400..=0x4DBF | 0x4E00..=0x9FFF | 0xF900..=0xFAFF | 0x20000..=0x2FA1F
+    );
     is_ideograph
         || letter.is_ascii_punctuation()
         || get_general_category(letter).abbreviation().starts_with('P')
@@ -109,7 +121,9 @@ mod tests {
 
     #[test]
     fn words_lose_case_and_accents_and_split_into_their_longest_pieces() {
-        let vocab = json!({"[CLS]": 1, "[SEP]": 2, "[UNK]": 3, "cafe": 4, "caf": 5, "##s": 6, "’": 7, "数": 8});
+        let vocab = json!({
+            "[CLS]": 1, "[SEP]": 2, "[UNK]": 3, "cafe": 4, "caf": 5, "##s": 6, "’": 7, "数": 8,
+        });
         let file =
             json!({"normalizer": {"lowercase": true}, "model": {"vocab": vocab}}).to_string();
         let ids = super::WordPiece::read(file.as_bytes())

@@ -4,6 +4,8 @@
 mod tuning;
 mod words;
 
+use std::collections::BTreeSet;
+
 use crate::{Decision, Scoring, design::Design, vector::Vector};
 use words::{Bag, Rarity};
 
@@ -12,16 +14,18 @@ pub(crate) const THRESHOLD: f64 = 0.75;
 const STEEPNESS: f64 = 8.0;
 /// Only so many decisions, the nearest by cosine, are read word by word.
 const SHORTLIST: usize = 200;
-/// A decision must stand out from so many of its best rivals, and from as many imagined ones at the model's floor.
+/// A decision must stand out from so many of its best rivals, and from as many imagined ones at the
+/// model's floor.
 const RIVALS: usize = 10;
 /// Added between two one-line texts, which have less in common than two records on one subject.
-const BRIEF: f64 = 0.05;
+const SHORT_TEXT_BONUS: f64 = 0.05;
 /// A rival this near to a better one only repeats it, and is no rival.
 const REPEAT: f64 = 0.85;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 struct Weights {
-    /// The share of words, against meaning, when there are many decisions to learn their rarity from.
+    /// The share of words, against meaning, when there are many decisions to learn their rarity
+    /// from.
     words: f64,
     /// Added when the design says that it gives up what the decision is about.
     named: f64,
@@ -56,9 +60,11 @@ struct Evidence<'a> {
     cosine: f64,
     /// The cosine, rescaled so that the floor is 0.
     meaning: f64,
+    /// The cosine of the two texts' terms, weighted by their rarity.
     words: f64,
     /// From 0 to 1: whether the two texts are long enough that sharing few words says something.
     length: f64,
+    /// From 0 to 1: how much of its subject the design says that it gives up.
     named: f64,
     /// How many decisions came after it.
     age: usize,
@@ -72,125 +78,161 @@ pub(crate) fn rank<'a>(
     scoring: Scoring,
 ) -> Vec<Scored<'a>> {
     let evidence = gather(query, earlier);
-    let scores =
-        margins(&evidence, WEIGHTS)
-            .into_iter()
-            .zip(&evidence)
-            .map(|(margin, evidence)| {
-                let odds = THRESHOLD / (1.0 - THRESHOLD)
-                    * (STEEPNESS * (margin - WEIGHTS.flagged_at)).exp();
-                (
-                    if scoring == Scoring::Cosine {
-                        evidence.cosine.max(0.0)
-                    } else {
-                        odds / (1.0 + odds)
-                    },
-                    evidence,
-                )
-            });
-    let mut scores = Vec::from_iter(scores);
-    scores.sort_by(|a, b| b.0.total_cmp(&a.0));
-    // Rounded, since `exp` and `ln` may differ in their last digit on the machine that replays.
-    let rounded = |value: f64| (value * 1000.0).round() / 1000.0;
-    let scored = |(score, seen): (f64, &Evidence<'a>)| Scored {
-        decision: seen.decision,
-        score: rounded(score),
-        cosine: rounded(seen.cosine),
-    };
-    scores.into_iter().map(scored).collect()
+    let margins = margins(&evidence, WEIGHTS);
+
+    let mut ranked = Vec::with_capacity(evidence.len());
+    for (evidence, margin) in evidence.iter().zip(margins) {
+        ranked.push(Scored {
+            decision: evidence.decision,
+            score: match scoring {
+                Scoring::Calibrated => calibrated(margin),
+                Scoring::Cosine => evidence.cosine.max(0.0),
+            },
+            cosine: evidence.cosine,
+        });
+    }
+    ranked.sort_by(|a, b| b.score.total_cmp(&a.score));
+
+    // `exp` and `ln` may differ in their last digit on the machine that replays.
+    for scored in &mut ranked {
+        scored.score = rounded(scored.score);
+        scored.cosine = rounded(scored.cosine);
+    }
+    ranked
+}
+
+/// A logistic curve. A margin of 0.325 gives the threshold, 0.75, and one of 0 gives 0.18.
+fn calibrated(margin: f64) -> f64 {
+    let odds_at_threshold = THRESHOLD / (1.0 - THRESHOLD);
+    let odds = odds_at_threshold * (STEEPNESS * (margin - WEIGHTS.flagged_at)).exp();
+    odds / (1.0 + odds)
+}
+
+fn rounded(value: f64) -> f64 {
+    (value * 1000.0).round() / 1000.0
+}
+
+/// A decision on the shortlist.
+struct Candidate<'a, 'v> {
+    decision: &'a Decision,
+    vector: &'v Vector,
+    cosine: f64,
+    age: usize,
+}
+
+/// Nearest first, and of two as near, the later.
+fn shortlist<'a, 'v>(
+    query: &Query,
+    earlier: &[(&'a Decision, &'v Vector)],
+) -> Vec<Candidate<'a, 'v>> {
+    let mut candidates = Vec::with_capacity(earlier.len());
+    for (age, &(decision, vector)) in earlier.iter().rev().enumerate() {
+        candidates.push(Candidate {
+            decision,
+            vector,
+            cosine: query.vector.cosine(vector),
+            age,
+        });
+    }
+    candidates.sort_by(|a, b| b.cosine.total_cmp(&a.cosine));
+    candidates.truncate(SHORTLIST);
+    candidates
 }
 
 /// Nearest first.
 fn gather<'a>(query: &Query, earlier: &[(&'a Decision, &Vector)]) -> Vec<Evidence<'a>> {
+    let Design { title, text } = query.design;
+    let candidates = shortlist(query, earlier);
     let rescaled = |cosine: f64| (cosine - query.floor) / (1.0 - query.floor);
-    let mut nearest = Vec::from_iter(
-        earlier
-            .iter()
-            .rev()
-            .enumerate()
-            .map(|(age, pair)| (query.vector.cosine(pair.1), age, pair)),
-    );
-    nearest.sort_by(|a, b| b.0.total_cmp(&a.0));
-    nearest.truncate(SHORTLIST);
 
-    let own = Bag::of(&query.design.title, &query.design.text);
-    let bags = Vec::from_iter(
-        nearest
-            .iter()
-            .map(|(.., (decision, _))| Bag::of(&decision.title, &decision.text)),
-    );
-    let terms = own.len();
-    let rarity = Rarity::among(bags.iter().chain([&own]));
-    let (own, given_up) = (
-        rarity.weigh(&own),
-        words::given_up(&format!("{}. {}", query.design.title, query.design.text)),
-    );
-    let mut distinct: Vec<&Vector> = Vec::new();
-    let mut evidence = Vec::new();
-    for (&(cosine, age, &(decision, vector)), bag) in nearest.iter().zip(&bags) {
-        let is_repeat = distinct
-            .iter()
-            .any(|better| rescaled(better.cosine(vector)) > REPEAT);
-        distinct.extend((!is_repeat && distinct.len() <= RIVALS).then_some(vector));
-        let subject = Bag::of(
-            "",
-            if decision.title.is_empty() {
-                &decision.text
-            } else {
-                &decision.title
-            },
-        );
-        let named = rarity
-            .weigh(&subject)
-            .into_iter()
-            .filter(|(term, _)| given_up.contains(*term));
+    let design_bag = Bag::of(title, text);
+    let bags: Vec<Bag> = candidates
+        .iter()
+        .map(|Candidate { decision, .. }| Bag::of(&decision.title, &decision.text))
+        .collect();
+    let rarity = Rarity::among(bags.iter().chain([&design_bag]));
+    let design_weights = rarity.weigh(&design_bag);
+    let given_up = words::given_up(&format!("{title}. {text}"));
+
+    let mut rivals: Vec<&Vector> = Vec::new();
+    let mut evidence = Vec::with_capacity(candidates.len());
+    for (candidate, bag) in candidates.iter().zip(&bags) {
+        let repeats = |better: &&Vector| rescaled(better.cosine(candidate.vector)) > REPEAT;
+        let is_repeat = rivals.iter().any(repeats);
+        if !is_repeat && rivals.len() <= RIVALS {
+            rivals.push(candidate.vector);
+        }
+
+        let meaning = rescaled(candidate.cosine);
+        let words = (rarity.weigh(bag).into_iter())
+            .filter_map(|(term, weight)| Some(weight * design_weights.get(term)?))
+            .sum();
+        // "Drop the cache" names both "Cache pages" and "Cache DNS". With no likeness of meaning,
+        // such a word in common is a coincidence.
+        let named =
+            share_given_up(candidate.decision, &given_up, &rarity) * ramp(meaning, 0.15, 0.25);
+
         evidence.push(Evidence {
-            decision,
-            cosine,
-            meaning: rescaled(cosine),
-            words: rarity
-                .weigh(bag)
-                .iter()
-                .filter_map(|(term, weight)| Some(weight * own.get(term)?))
-                .sum(),
-            length: ramp(terms.max(bag.len()) as f64, 6.0, 16.0),
-            // A word in common, with nothing else, is a coincidence.
-            named: named.map(|(_, weight)| weight * weight).sum::<f64>().sqrt()
-                * ramp(rescaled(cosine), 0.15, 0.25),
-            age,
+            decision: candidate.decision,
+            cosine: candidate.cosine,
+            meaning,
+            words,
+            length: ramp(design_bag.len().max(bag.len()) as f64, 6.0, 16.0),
+            named,
+            age: candidate.age,
             is_repeat,
         });
     }
     evidence
 }
 
+/// If `kafka` is given up, `Use Kafka` gives 1, `Kafka for events` less, and `Use Rust` 0.
+fn share_given_up(decision: &Decision, given_up: &BTreeSet<String>, rarity: &Rarity) -> f64 {
+    let subject = Bag::of("", decision.subject());
+    let mut weights = rarity.weigh(&subject);
+    weights.retain(|term, _| given_up.contains(*term));
+    words::norm(weights.values())
+}
+
+/// 0 up to `from`, 1 from `to` on, and a straight line between.
 fn ramp(value: f64, from: f64, to: f64) -> f64 {
     ((value - from) / (to - from)).clamp(0.0, 1.0)
 }
 
-/// How far each decision stands out. With few decisions, rarity and order mean little, and the model's floor decides.
+impl Evidence<'_> {
+    /// The likeness of meaning, moved towards that of words by their share.
+    fn likeness(&self, share_of_words: f64) -> f64 {
+        self.meaning + share_of_words * self.length * (self.words - self.meaning)
+    }
+}
+
+/// How far each decision stands out from the mean of its rivals. Of eleven long records, one with a
+/// likeness of 0.6 among ten of 0.2 has about 0.5; if all have 0.6, each has 0.3.
 fn margins(evidence: &[Evidence], weights: Weights) -> Vec<f64> {
-    let count = evidence.iter().filter(|seen| !seen.is_repeat).count() as f64;
-    let (words, recent) = (
-        weights.words * (count - 1.0) / (count + 2.0),
-        weights.recent * (count - 1.0) / (count + 9.0),
-    );
-    let blend = |seen: &Evidence| seen.meaning + words * seen.length * (seen.words - seen.meaning);
-    let mut best = Vec::from_iter(evidence.iter().filter(|seen| !seen.is_repeat).map(blend));
+    let distinct = evidence.iter().filter(|own| !own.is_repeat);
+
+    // With few decisions, rarity and order mean little, and the model's floor decides.
+    let count = distinct.clone().count() as f64;
+    let share_of_words = weights.words * (count - 1.0) / (count + 2.0);
+    let recency_penalty = weights.recent * (count - 1.0) / (count + 9.0);
+
+    // One more than the rivals, since a decision is not its own.
+    let mut best = Vec::from_iter(distinct.map(|own| own.likeness(share_of_words)));
     best.sort_by(|a, b| b.total_cmp(a));
     best.truncate(RIVALS + 1);
-    let (sum, last) = (
-        best.iter().sum::<f64>(),
-        best.last().copied().unwrap_or_default(),
-    );
-    let margin = |seen: &Evidence| {
-        let rivals = (sum - blend(seen).max(last)) / (best.len() + RIVALS - 1) as f64;
-        let context = if seen.named > 0.0 {
-            weights.named * seen.named
+    let sum_of_best: f64 = best.iter().sum();
+    let least_of_best = best.last().copied().unwrap_or_default();
+    let rival_count = (best.len() + RIVALS - 1) as f64;
+
+    let margin = |own: &Evidence| {
+        let likeness = own.likeness(share_of_words);
+        let mean_of_rivals = (sum_of_best - likeness.max(least_of_best)) / rival_count;
+        let adjustment = if own.named > 0.0 {
+            weights.named * own.named
         } else {
-            -recent * (-(seen.age as f64) / 2.0).exp()
+            -recency_penalty * (-(own.age as f64) / 2.0).exp()
         };
-        blend(seen) - rivals + context + BRIEF * (1.0 - seen.length)
+        likeness - mean_of_rivals + adjustment + SHORT_TEXT_BONUS * (1.0 - own.length)
     };
     evidence.iter().map(margin).collect()
 }

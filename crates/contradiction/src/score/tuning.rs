@@ -1,18 +1,23 @@
-//! Fits the weights on labelled records, and tells how well such a fit holds on a project that it has not seen.
+//! Fits the weights on labelled records, and tells how well such a fit holds on a project that it
+//! has not seen.
 //!
 //!     DECISION_RECORDS=DIR cargo test --release -p gate-contradiction -- --ignored --nocapture
 //!
-//! DIR has one `.jsonl` per project, oldest first: `{"id", "title", "decision", "supersedes": [ID]}`.
+//! DIR has one `.jsonl` per project, oldest first: `{"id", "title", "decision", "supersedes":
+//! [ID]}`.
 #![cfg(test)]
 
-use std::fs;
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use gate_core::{Context, Timestamp};
 use serde::Deserialize;
 
-use super::{Query, WEIGHTS, Weights, gather, margins};
+use super::{Evidence, Query, WEIGHTS, Weights, gather, margins};
 use crate::{
-    Decision, EmbedderConfig,
+    Decision, Embedder, EmbedderConfig,
     design::{Design, wording},
     embed::{self, Sample},
 };
@@ -28,158 +33,189 @@ struct Labelled {
     supersedes: Vec<String>,
 }
 
-/// A record's project, whether it supersedes another, and the margin at which it would be counted.
-type Case = (usize, bool, f64);
+/// One record, checked against the earlier ones of its project.
+#[derive(Clone, Copy)]
+struct Case {
+    project: usize,
+    is_reversal: bool,
+    /// The margin at which it would be counted: that of the record that it supersedes, if that is
+    /// among the three shown, or for any other record the best.
+    margin: f64,
+}
 
+/// One point of the grid, with every case under its weights.
+struct Trial {
+    weights: Weights,
+    cases: Vec<Case>,
+}
+
+#[derive(Debug, Default)]
+struct Tally {
+    reversals_named: usize,
+    others_flagged: usize,
+}
+
+impl Tally {
+    fn add(&mut self, cases: &[Case], threshold: f64) {
+        for case in cases.iter().filter(|case| case.margin > threshold) {
+            if case.is_reversal {
+                self.reversals_named += 1;
+            } else {
+                self.others_flagged += 1;
+            }
+        }
+    }
+
+    fn of(cases: &[Case], threshold: f64) -> Self {
+        let mut tally = Self::default();
+        tally.add(cases, threshold);
+        tally
+    }
+}
+
+impl Trial {
+    fn cases_of(&self, is_kept: impl Fn(usize) -> bool) -> Vec<Case> {
+        let cases = self.cases.iter().copied();
+        cases.filter(|case| is_kept(case.project)).collect()
+    }
+}
+
+/// The margin over which this share of the records that reverse nothing is flagged.
 fn threshold(cases: &[Case], share: f64) -> f64 {
-    let mut others = Vec::from_iter(cases.iter().filter(|case| !case.1).map(|case| case.2));
-    others.sort_by(|a, b| b.total_cmp(a));
-    others[(others.len() as f64 * share) as usize]
+    let others = cases.iter().filter(|case| !case.is_reversal);
+    let mut margins = Vec::from_iter(others.map(|case| case.margin));
+    margins.sort_by(|a, b| b.total_cmp(a));
+    margins[(margins.len() as f64 * share) as usize]
 }
 
-/// How many reversals are named, and how many others flagged.
-fn tally<'a>(cases: impl IntoIterator<Item = &'a Case>, threshold: f64) -> [usize; 2] {
-    let over = Vec::from_iter(cases.into_iter().filter(|case| case.2 > threshold));
-    [true, false].map(|kind| over.iter().filter(|case| case.1 == kind).count())
+/// The best trial on the projects that are kept, and its threshold. Four rates are summed, since
+/// one is noisy.
+fn fit(grid: &[Trial], is_kept: impl Fn(usize) -> bool) -> (&Trial, f64) {
+    let named = |trial: &&Trial| -> usize {
+        let cases = trial.cases_of(&is_kept);
+        let at = |share| Tally::of(&cases, threshold(&cases, share)).reversals_named;
+        [0.14, 0.16, 0.18, 0.2].into_iter().map(at).sum()
+    };
+    let best = grid.iter().max_by_key(named).unwrap();
+    (best, threshold(&best.cases_of(&is_kept), FLAGGED))
 }
 
-/// The best weights on the projects that are kept. Four rates are summed, since one is noisy.
-fn fit(grid: &[(Weights, Vec<Case>)], is_kept: impl Fn(usize) -> bool) -> (usize, Weights) {
-    let fits = grid.iter().enumerate().map(|(rank, (weights, cases))| {
-        let kept = Vec::from_iter(cases.iter().copied().filter(|case| is_kept(case.0)));
-        let named: usize = [0.14, 0.16, 0.18, 0.2]
-            .iter()
-            .map(|share| tally(&kept, threshold(&kept, *share))[0])
-            .sum();
-        (
-            named,
-            rank,
-            Weights {
-                flagged_at: threshold(&kept, FLAGGED),
-                ..*weights
-            },
-        )
-    });
-    fits.max_by_key(|fit| fit.0)
-        .map(|(_, rank, weights)| (rank, weights))
+fn grid() -> Vec<Trial> {
+    let mut grid = Vec::new();
+    for words in [0.2, 0.35, 0.5] {
+        for named in [0.15, 0.3, 0.45] {
+            for recent in [0.0, 0.15] {
+                let weights = Weights {
+                    words,
+                    named,
+                    recent,
+                    ..WEIGHTS
+                };
+                let cases = Vec::new();
+                grid.push(Trial { weights, cases });
+            }
+        }
+    }
+    grid
+}
+
+fn project_files() -> Vec<PathBuf> {
+    let folder = std::env::var("DECISION_RECORDS").unwrap();
+    fs::read_dir(folder)
         .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.extension().is_some_and(|own| own == "jsonl"))
+        .collect()
+}
+
+fn add_project(grid: &mut [Trial], project: usize, file: &Path, embedder: &dyn Embedder) {
+    let mut earlier = Vec::new();
+    for line in fs::read_to_string(file).unwrap().lines() {
+        let record: Labelled = serde_json::from_str(line).unwrap();
+        let design = Design::new(&record.title, &record.decision.unwrap_or_default());
+        let text = wording(&design.title, &design.text);
+        let sample = Sample::take(embedder, &text, &Context::new()).unwrap();
+
+        if !earlier.is_empty() {
+            let query = Query {
+                design: &design,
+                vector: &sample.vector,
+                floor: sample.floor,
+            };
+            let pairs = Vec::from_iter(earlier.iter().map(|(decision, vector)| (decision, vector)));
+            let evidence = gather(&query, &pairs);
+            for trial in grid.iter_mut() {
+                trial.cases.push(Case {
+                    project,
+                    is_reversal: !record.supersedes.is_empty(),
+                    margin: counted_margin(&evidence, trial.weights, &record.supersedes),
+                });
+            }
+        }
+
+        let decision = Decision {
+            id: record.id,
+            title: design.title,
+            text: design.text,
+            decided_at: Timestamp::UNIX_EPOCH,
+            session_id: None,
+            file: None,
+            retired: None,
+        };
+        earlier.push((decision, sample.vector));
+    }
+}
+
+fn counted_margin(evidence: &[Evidence], weights: Weights, supersedes: &[String]) -> f64 {
+    let mut ranked = Vec::from_iter(margins(evidence, weights).into_iter().zip(evidence));
+    ranked.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+
+    let mut shown = ranked.into_iter().take(3);
+    let counted =
+        shown.find(|(_, own)| supersedes.is_empty() || supersedes.contains(&own.decision.id));
+    counted.map_or(f64::MIN, |(margin, _)| margin)
 }
 
 #[test]
 #[ignore = "needs the model, and labelled records"]
 fn weights_fitted_without_a_project_hold_on_it() {
-    let files = fs::read_dir(std::env::var("DECISION_RECORDS").unwrap())
-        .unwrap()
-        .map(|entry| entry.unwrap().path());
-    let files = Vec::from_iter(files.filter(|path| {
-        path.extension()
-            .is_some_and(|extension| extension == "jsonl")
-    }));
-    let with_named = |words| {
-        [0.15, 0.3, 0.45].map(|named| {
-            [0.0, 0.15].map(|recent| Weights {
-                words,
-                named,
-                recent,
-                ..WEIGHTS
-            })
-        })
-    };
-    let mut grid = Vec::from_iter(
-        [0.2, 0.35, 0.5]
-            .into_iter()
-            .flat_map(with_named)
-            .flatten()
-            .map(|weights| (weights, Vec::new())),
-    );
+    let files = project_files();
     let embedder = embed::open(&EmbedderConfig::default(), &Context::new()).unwrap();
+    let mut grid = grid();
     for (project, file) in files.iter().enumerate() {
-        let mut earlier = Vec::new();
-        for line in fs::read_to_string(file).unwrap().lines() {
-            let Labelled {
-                id,
-                title,
-                decision,
-                supersedes,
-            } = serde_json::from_str(line).unwrap();
-            let design = Design::new(&title, &decision.unwrap_or_default());
-            let Sample { vector, floor, .. } = Sample::take(
-                &*embedder,
-                &wording(&design.title, &design.text),
-                &Context::new(),
-            )
-            .unwrap();
-            let pairs = Vec::from_iter(earlier.iter().map(|(decision, vector)| (decision, vector)));
-            let evidence = gather(
-                &Query {
-                    design: &design,
-                    vector: &vector,
-                    floor,
-                },
-                &pairs,
-            );
-            for (weights, cases) in grid.iter_mut().filter(|_| !pairs.is_empty()) {
-                let mut ranked =
-                    Vec::from_iter(margins(&evidence, *weights).into_iter().zip(&evidence));
-                ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-                let counted = ranked.iter().take(3).find(|(_, seen)| {
-                    supersedes.is_empty() || supersedes.contains(&seen.decision.id)
-                });
-                cases.push((
-                    project,
-                    !supersedes.is_empty(),
-                    counted.map_or(f64::MIN, |(margin, _)| *margin),
-                ));
-            }
-            let Design { title, text } = design;
-            let decided_at = Timestamp::UNIX_EPOCH;
-            earlier.push((
-                Decision {
-                    id,
-                    title,
-                    text,
-                    decided_at,
-                    session_id: None,
-                    file: None,
-                    retired: None,
-                },
-                vector,
-            ));
-        }
+        add_project(&mut grid, project, file, embedder.as_ref());
     }
-    let mut held_out = [0, 0];
+
+    let mut held_out = Tally::default();
     for project in 0..files.len() {
-        let (rank, weights) = fit(&grid, |other| other != project);
-        let [named, flagged] = tally(
-            grid[rank].1.iter().filter(|case| case.0 == project),
-            weights.flagged_at,
-        );
-        held_out = [held_out[0] + named, held_out[1] + flagged];
+        let (trial, flagged_at) = fit(&grid, |other| other != project);
+        held_out.add(&trial.cases_of(|other| other == project), flagged_at);
     }
-    for (weights, cases) in &grid {
+
+    for Trial { weights, cases } in &grid {
         let flagged_at = threshold(cases, FLAGGED);
-        println!(
-            "{:.3?}: {:?}",
-            Weights {
-                flagged_at,
-                ..*weights
-            },
-            tally(cases, flagged_at)
-        );
+        let weights = Weights {
+            flagged_at,
+            ..*weights
+        };
+        println!("{weights:.3?}: {:?}", Tally::of(cases, flagged_at));
     }
+
+    let (best, flagged_at) = fit(&grid, |_| true);
+    let best = Weights {
+        flagged_at,
+        ..best.weights
+    };
     let shipped = &grid
         .iter()
-        .find(|(weights, _)| *weights == WEIGHTS)
+        .find(|own| own.weights == WEIGHTS)
         .unwrap()
-        .1;
-    let all = tally(shipped, f64::NEG_INFINITY);
-    println!(
-        "[reversals named, others flagged] of {all:?}\nbest fit: {:.3?}",
-        fit(&grid, |_| true).1
-    );
-    println!(
-        "shipped: {:?}\neach project left out: {held_out:?}",
-        tally(shipped, WEIGHTS.flagged_at)
-    );
-    assert!(held_out[0] * 2 >= all[0] && held_out[1] * 4 <= all[1]);
+        .cases;
+    let all = Tally::of(shipped, f64::NEG_INFINITY);
+    println!("out of: {all:?}\nbest fit: {best:.3?}");
+    println!("shipped: {:?}", Tally::of(shipped, WEIGHTS.flagged_at));
+    println!("each project left out: {held_out:?}");
+
+    assert!(held_out.reversals_named * 2 >= all.reversals_named);
+    assert!(held_out.others_flagged * 4 <= all.others_flagged);
 }

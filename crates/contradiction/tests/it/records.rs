@@ -158,3 +158,20 @@ async fn a_corrected_date_is_a_change() {
     let undated = import(&world, &[("4.md", &NYGARD.replace("Date: 2024-03-05", ""))]).await;
     assert_eq!(undated.unchanged, 1);
 }
+
+#[tokio::test]
+async fn a_byte_that_is_not_utf8_is_named_by_its_line() {
+    let file = Artifact::from_bytes("adr.md", b"## Decision\n\nUn caf\xe9".to_vec());
+    let expected = "line 3 is not valid UTF-8";
+    assert!(
+        Record::read(&file)
+            .unwrap_err()
+            .to_string()
+            .contains(expected)
+    );
+
+    let world = World::new();
+    let check = world.check.clone().input("design", file);
+    let report = world.engine.check(check, &scope("s")).await;
+    assert!(json!(report.error).to_string().contains(expected));
+}

@@ -1,7 +1,5 @@
-use std::process::Command;
-
 use gate_core::Gate;
-use gate_provenance::{ProvenanceConfig, ProvenanceGate};
+use gate_provenance::{OcrStatus, ProvenanceConfig, ProvenanceGate, ocr_status};
 
 use crate::{App, Diagnosis};
 
@@ -11,34 +9,26 @@ const INSTALL: &str = "to read scans, install Tesseract with its French data \
 
 /// Whether Tesseract is there, with the languages that the settings name.
 pub async fn ocr(app: &App) -> Diagnosis {
-    let mut list = Command::new("tesseract");
-    list.arg("--list-langs");
-    let listing = tokio::time::timeout(Diagnosis::TIMEOUT, gate_process::run(list, &[]));
-    let Ok(Ok(finished)) = listing.await else {
-        return Diagnosis::absent(CHECK, "`tesseract` cannot be started", INSTALL);
-    };
-    let listed = String::from_utf8_lossy(&finished.output);
-    let installed: Vec<&str> = listed
-        .lines()
-        .skip(1)
-        .map(str::trim)
-        .filter(|language| *language != "osd")
-        .collect();
+    // Settings that cannot be read have a diagnosis of their own.
+    let config = app.settings.config(ProvenanceGate::ABOUT.name);
+    let config: ProvenanceConfig = config.unwrap_or_default();
 
-    if let Ok(config) = app
-        .settings
-        .config::<ProvenanceConfig>(ProvenanceGate::ABOUT.name)
-        && let Some(chosen) = &config.ocr_languages
-        && let Some(absent) = chosen.split('+').find(|one| !installed.contains(one))
-    {
-        let found = format!("`tesseract` lacks the language `{absent}`");
-        let mend =
-            format!("install its data (Debian: tesseract-ocr-{absent}), or mend `ocr_languages`");
-        return Diagnosis::broken(CHECK, found, mend);
+    match tokio::time::timeout(Diagnosis::TIMEOUT, ocr_status(&config)).await {
+        Err(_) | Ok(OcrStatus::NotInstalled) => {
+            Diagnosis::absent(CHECK, "`tesseract` cannot be started", INSTALL)
+        }
+        Ok(OcrStatus::LacksLanguage(language)) => {
+            let found = format!("`tesseract` lacks the language `{language}`");
+            let mend = format!(
+                "install its data (Debian: tesseract-ocr-{language}), or mend `ocr_languages`"
+            );
+            Diagnosis::broken(CHECK, found, mend)
+        }
+        Ok(OcrStatus::NoLanguage(said)) => {
+            Diagnosis::broken(CHECK, format!("`tesseract` has no language{said}"), INSTALL)
+        }
+        Ok(OcrStatus::Ready(languages)) => {
+            Diagnosis::ok(CHECK, format!("tesseract reads {}", languages.join(", ")))
+        }
     }
-    if installed.is_empty() {
-        let found = format!("`tesseract` has no language{}", finished.last_words());
-        return Diagnosis::broken(CHECK, found, INSTALL);
-    }
-    Diagnosis::ok(CHECK, format!("tesseract reads {}", installed.join(", ")))
 }

@@ -1,9 +1,12 @@
+//! `gate decisions`: the project's earlier decisions.
+
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use gate_contradiction::{
-    ContradictionConfig, ContradictionGate, Decision, MemoryBackend, Shelf, decisions,
+    ContradictionConfig, ContradictionGate, Decision, RecordFiles, Related, Skipped, decisions,
 };
+use gate_core::{Context, Gate};
 use gate_engine::Engine;
 use serde_json::json;
 
@@ -18,7 +21,8 @@ const LONGEST_TITLE: usize = 70;
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
-    /// Add the project's decision records, in Nygard's or MADR's Markdown; running it again adds only what changed
+    /// Add the project's decision records, in Nygard's or MADR's Markdown; running it again adds
+    /// only what changed
     Import {
         /// Files, or folders such as docs/adr
         #[arg(required = true, value_name = "PATH")]
@@ -47,156 +51,147 @@ pub enum Command {
 }
 
 pub async fn run(Subcommands { command }: Subcommands<Command>, app: &App) -> Result<()> {
-    let (config, scope): (ContradictionConfig, _) =
-        (app.settings.config("contradiction")?, app.scope(None, None));
-    ensure!(
-        config.memory == MemoryBackend::Log,
-        "decisions kept `in_memory` end with their process, so no command can reach them"
-    );
-    let is_import = matches!(command, Command::Import { .. });
-    let engine = if is_import {
-        app.writing_engine().await?
-    } else {
-        app.reading_engine().await?
-    };
+    let config: ContradictionConfig = app.settings.config(ContradictionGate::ABOUT.name)?;
+    config.require_log()?;
+
     match command {
-        Command::Import { paths } => import(&paths, &engine, &config, app).await,
-        Command::List => {
-            let all = decisions::list(&engine.reader().with_scope(scope)).await?;
-            let head = ["ID", "DATE", "DECISION", "FROM", "OUT OF FORCE"].map(str::to_owned);
-            app.output.show(&all, || match all.as_slice() {
-                [] => vec![
-                    "This project has no decision yet; see `gate decisions import`.".to_owned(),
-                ],
-                all => columns([head].into_iter().chain(all.iter().map(row))),
-            })
-        }
-        Command::Search { text, limit } => {
-            let (gate, text, bar) = (
-                ContradictionGate::new(),
-                text.join(" "),
-                Bar::new("embedding"),
-            );
-            let search = |cx: gate_core::Context| {
-                gate.search(
-                    cx.with_scope(scope.clone()).with_progress(bar.listener()),
-                    &text,
-                    limit,
-                    &config,
-                )
-            };
-            let found = engine.commit(search).await?;
-            drop(bar);
-            let rows = found.iter().map(|related| {
-                let [id, date, title, origin, _] = row(&related.decision);
-                [
-                    format!("{:.2}", related.score),
-                    format!("{:.2}", related.cosine),
-                    id,
-                    date,
-                    title,
-                    origin,
-                ]
-            });
-            let head = ["SCORE", "COSINE", "ID", "DATE", "DECISION", "FROM"].map(str::to_owned);
-            app.output
-                .show(&found, || columns([head].into_iter().chain(rows)))
-        }
-        Command::Supersede { old, new } => {
-            let old = engine
-                .commit(|cx| decisions::supersede(cx.with_scope(scope.clone()), &old, &new))
-                .await?;
-            app.output.show(&old, || columns([row(&old)]))
-        }
-        Command::Embed => {
-            embed(&engine, &config, app).await?;
-            app.output.show(&json!({"embedded": true}), || {
-                vec!["Every decision in force has a vector from this model.".to_owned()]
-            })
-        }
+        Command::Import { paths } => import(&paths, &config, app).await,
+        Command::List => list(app).await,
+        Command::Search { text, limit } => search(&text.join(" "), limit, &config, app).await,
+        Command::Supersede { old, new } => supersede(&old, &new, app).await,
+        Command::Embed => embed(&config, app).await,
     }
 }
 
-async fn embed(engine: &Engine, config: &ContradictionConfig, app: &App) -> Result<()> {
-    let (gate, bar) = (ContradictionGate::new(), Bar::new("embedding"));
-    while engine
-        .commit(|cx| {
-            gate.embed(
-                cx.with_scope(app.scope(None, None))
-                    .with_progress(bar.listener()),
-                config,
-            )
-        })
-        .await?
-        > 0
-    {}
-    Ok(())
-}
-
-async fn import(
-    paths: &[PathBuf],
-    engine: &Engine,
-    config: &ContradictionConfig,
-    app: &App,
-) -> Result<()> {
-    let Shelf {
-        records, skipped, ..
-    } = Shelf::read(paths, &app.project.checkout)?;
-    let notes = Vec::from_iter(
-        skipped
-            .iter()
-            .map(|(file, reason)| format!("Skipped {file}: {reason}")),
-    );
+async fn import(paths: &[PathBuf], config: &ContradictionConfig, app: &App) -> Result<()> {
+    let engine = app.writing_engine().await?;
+    let files = RecordFiles::read(paths, &app.project.checkout)?;
+    let notes = Vec::from_iter(files.skipped.iter().map(skipped_line));
     ensure!(
-        !records.is_empty(),
+        !files.records.is_empty(),
         "no decision record in Markdown was found\n{}",
         notes.join("\n")
     );
+
     let imported = engine
-        .commit(|cx| decisions::import(cx.with_scope(app.scope(None, None)), &records))
+        .commit(|cx| decisions::import(in_project(cx, app), &files.records))
         .await?;
-    if let Err(error) = embed(engine, config, app).await {
+    if let Err(error) = embed_all(&engine, config, app).await {
         output::warn(&format!(
             "the decisions are kept, and the next check will embed them: {error:#}"
         ));
     }
-    let skipped = Vec::from_iter(
-        skipped
-            .iter()
-            .map(|(file, reason)| json!({"file": file, "reason": reason})),
-    );
-    let (added, updated, unchanged) = (&imported.added, &imported.updated, imported.unchanged);
-    app.output.show(
-        &json!({"added": added, "updated": updated, "unchanged": unchanged, "skipped": skipped}),
-        || {
-            let total = format!(
-                "{} added, {} updated, {unchanged} unchanged.",
-                added.len(),
-                updated.len()
-            );
-            [
-                columns(added.iter().chain(updated).map(row)),
-                notes,
-                vec![total],
-            ]
-            .concat()
-        },
-    )
+
+    let json = json!({
+        "added": imported.added,
+        "updated": imported.updated,
+        "unchanged": imported.unchanged,
+        "skipped": files.skipped,
+    });
+    app.output.show(&json, || {
+        let changed = imported.added.iter().chain(&imported.updated);
+        let mut lines = columns(changed.map(decision_row));
+        lines.extend(notes);
+        lines.push(format!(
+            "{} added, {} updated, {} unchanged.",
+            imported.added.len(),
+            imported.updated.len(),
+            imported.unchanged
+        ));
+        lines
+    })
 }
 
-fn row(decision: &Decision) -> [String; 5] {
-    let said = if decision.title.is_empty() {
-        &decision.text
-    } else {
-        &decision.title
+async fn list(app: &App) -> Result<()> {
+    let engine = app.reading_engine().await?;
+    let all = decisions::list(&in_project(engine.reader(), app)).await?;
+
+    app.output.show(&all, || {
+        if all.is_empty() {
+            let advice = "This project has no decision yet; see `gate decisions import`.";
+            return vec![advice.to_owned()];
+        }
+        let head = ["ID", "DATE", "DECISION", "FROM", "OUT OF FORCE"];
+        table(head, all.iter().map(decision_row))
+    })
+}
+
+async fn search(text: &str, limit: usize, config: &ContradictionConfig, app: &App) -> Result<()> {
+    let engine = app.reading_engine().await?;
+    let gate = ContradictionGate::new();
+
+    let bar = Bar::new("embedding");
+    let search = |cx| {
+        let cx = in_project(cx, app).with_progress(bar.listener());
+        gate.search(cx, text, limit, config)
     };
-    let title = gate_core::shortened(said, LONGEST_TITLE).replace('\n', " ");
-    let date = decision.decided_at.strftime("%Y-%m-%d").to_string();
+    let found = engine.commit(search).await?;
+    drop(bar);
+
+    app.output.show(&found, || {
+        let head = ["SCORE", "COSINE", "ID", "DATE", "DECISION", "FROM"];
+        table(head, found.iter().map(related_row))
+    })
+}
+
+async fn supersede(old: &str, new: &str, app: &App) -> Result<()> {
+    let engine = app.reading_engine().await?;
+    let retired = engine
+        .commit(|cx| decisions::supersede(in_project(cx, app), old, new))
+        .await?;
+
+    app.output
+        .show(&retired, || columns([decision_row(&retired)]))
+}
+
+async fn embed(config: &ContradictionConfig, app: &App) -> Result<()> {
+    let engine = app.reading_engine().await?;
+    embed_all(&engine, config, app).await?;
+
+    app.output.show(&json!({"embedded": true}), || {
+        vec!["Every decision in force has a vector from this model.".to_owned()]
+    })
+}
+
+/// One commit holds a limited number of vectors, so this goes on until none is left.
+async fn embed_all(engine: &Engine, config: &ContradictionConfig, app: &App) -> Result<()> {
+    let gate = ContradictionGate::new();
+    let bar = Bar::new("embedding");
+    let embed_some = |cx| gate.embed(in_project(cx, app).with_progress(bar.listener()), config);
+
+    loop {
+        let left = engine.commit(embed_some).await?;
+        if left == 0 {
+            return Ok(());
+        }
+    }
+}
+
+fn in_project(cx: Context, app: &App) -> Context {
+    cx.with_scope(app.scope(None, None))
+}
+
+fn table<const N: usize>(head: [&str; N], rows: impl Iterator<Item = [String; N]>) -> Vec<String> {
+    columns(std::iter::once(head.map(str::to_owned)).chain(rows))
+}
+
+fn decision_row(decision: &Decision) -> [String; 5] {
     [
         decision.id.clone(),
-        date,
-        title,
+        decision.decided_at.strftime("%Y-%m-%d").to_string(),
+        gate_core::shortened(decision.subject(), LONGEST_TITLE).replace('\n', " "),
         decision.origin(),
         decision.retired.clone().unwrap_or_default(),
     ]
+}
+
+fn related_row(related: &Related) -> [String; 6] {
+    let score = format!("{:.2}", related.score);
+    let cosine = format!("{:.2}", related.cosine);
+    let [id, date, subject, origin, _] = decision_row(&related.decision);
+    [score, cosine, id, date, subject, origin]
+}
+
+fn skipped_line(skipped: &Skipped) -> String {
+    format!("Skipped {}: {}", skipped.file, skipped.reason)
 }
