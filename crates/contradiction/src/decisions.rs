@@ -78,7 +78,9 @@ fn decision_of(record: &Record, old: Option<&Decision>, project: &str, cx: &Cont
         None => memory::id(&[project, "file", &record.file, &record.design.text]),
     };
     let midnight = |date| format!("{date}T00:00Z").parse::<Timestamp>().ok();
-    let decided_at = (record.date.and_then(midnight))
+    let decided_at = record
+        .date
+        .and_then(midnight)
         .or(old.map(|old| old.decided_at))
         .unwrap_or(cx.now());
 

@@ -53,30 +53,34 @@ fn unusable(artifact: &Artifact, why: impl Display) -> GateError {
 }
 
 /// The design and its offset. A `Decision` section comes first, since JSON in such a document is
-/// only an example. Then comes an `approach` in JSON, and last the whole of any other prose.
+/// only an example. Then comes an `approach` in JSON, and last the whole of any other prose. A text
+/// whose `approach` never closes was cut short, and is refused whatever else it has.
 fn parse(text: &str) -> Result<(Design, usize), String> {
     let starts_as_json = text.trim_start().starts_with('{');
     let outline = Outline::of(if starts_as_json { "" } else { text });
-    if let Some((decision, offset)) = outline.decision() {
-        return Ok((Design::new(&outline.title(), &decision), offset));
-    }
-
-    let root = answer::whole(text).unwrap_or_default();
-    let missing = match json_field(&root, text, "approach") {
-        Ok((approach, offset)) => {
-            let (title, _) = json_field(&root, text, "title").unwrap_or_default();
-            return Ok((Design::new(&title, &approach), offset));
-        }
-        Err(missing) => missing,
+    let decision = outline.decision();
+    let root = match decision {
+        Some(_) => Value::Null,
+        None => answer::whole(text).unwrap_or_default(),
     };
-
     let is_json = starts_as_json || root.is_object() || root.is_array();
-    if !is_json && missing != Missing::Unclosed {
-        return Ok((Design::new(&outline.title(), &outline.body()), 0));
+
+    match (decision, json_field(&root, text, "approach")) {
+        (_, Err(Missing::Unclosed)) => Err(why_no_approach(text, &root)),
+        (Some((decision, offset)), _) => Ok((Design::new(&outline.title(), &decision), offset)),
+        (None, Ok((approach, offset))) => {
+            let (title, _) = json_field(&root, text, "title").unwrap_or_default();
+            Ok((Design::new(&title, &approach), offset))
+        }
+        (None, Err(_)) if is_json => Err(why_no_approach(text, &root)),
+        (None, Err(_)) => Ok((Design::new(&outline.title(), &outline.body()), 0)),
     }
+}
+
+fn why_no_approach(text: &str, root: &Value) -> String {
     match Document::parse(text) {
-        Err(error) if !root.is_object() => Err(error.to_string()),
-        _ => Err("it has no `approach`, as text".to_owned()),
+        Err(error) if !root.is_object() => error.to_string(),
+        _ => "it has no `approach`, as text".to_owned(),
     }
 }
 

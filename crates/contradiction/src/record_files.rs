@@ -102,7 +102,9 @@ fn read_record(path: &Path, name: &str) -> Result<Record, String> {
 /// `adr/README.md` is. `0007-cache/README.md` is a record that has a folder of its own.
 fn is_index(path: &Path) -> bool {
     let folder = lowercase(path.parent().and_then(Path::file_name));
-    let is_numbered = (folder.trim_start_matches("adr-")).starts_with(|c: char| c.is_ascii_digit());
+    let is_numbered = folder
+        .trim_start_matches("adr-")
+        .starts_with(|c: char| c.is_ascii_digit());
     !is_numbered && INDEX_NAMES.contains(&lowercase(path.file_stem()))
 }
 

@@ -67,7 +67,13 @@ async fn read_source(
     let Some(document) = source.document() else {
         return Ok(false);
     };
-    let wanted = || (document.pages.iter().enumerate()).filter(|(_, page)| pictures.are_on(page));
+    let wanted = || {
+        document
+            .pages
+            .iter()
+            .enumerate()
+            .filter(|(_, page)| pictures.are_on(page))
+    };
     if wanted().filter(|(_, page)| is_scan(page)).count() > MOST_PAGES {
         return Err(GateError::Limit(format!(
             "{}: OCR reads {MOST_PAGES} pages at most; split the file",

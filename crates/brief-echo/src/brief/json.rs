@@ -53,7 +53,8 @@ pub(super) fn list(value: &Value, text: &str) -> Vec<Criterion> {
     match value {
         Value::String(lines) => in_markdown(&format!("# Criteria\n{lines}"), text),
         Value::Array(items) => items.iter().filter_map(criterion).collect(),
-        Value::Object(groups) => (groups.values())
+        Value::Object(groups) => groups
+            .values()
             .flat_map(as_list)
             .filter_map(criterion)
             .collect(),

@@ -89,6 +89,8 @@ fn starts_with_withdrawal(remark: &str) -> bool {
         .iter()
         .any(|entry| match entry.strip_suffix('*') {
             Some(stem) => remark.starts_with(stem),
-            None => (remark.strip_prefix(entry)).is_some_and(|rest| rest.starts_with(' ')),
+            None => remark
+                .strip_prefix(entry)
+                .is_some_and(|rest| rest.starts_with(' ')),
         })
 }

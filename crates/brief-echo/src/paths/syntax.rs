@@ -16,7 +16,9 @@ pub(super) fn is_plain(text: &str) -> bool {
     text.split('/').all(|step| {
         step.starts_with(char::is_alphanumeric)
             && step.ends_with(char::is_alphanumeric)
-            && (step.bytes()).all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte))
+            && step
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte))
     })
 }
 

@@ -14,7 +14,8 @@ pub fn criteria(brief: &str) -> Vec<String> {
 
 #[test]
 fn each_layout_gives_the_same_two_criteria() {
-    let (a, b) = ("The cart keeps its items.", "A coupon applies only once.");
+    let a = "The cart keeps its items.";
+    let b = "A coupon applies only once.";
     for brief in [
         format!(
             "# Cart\n- context\n## Acceptance Criteria\nThese must hold:\n\n- [x] {a}\n- [ ] {b}\n- [ ] ~~Old one.~~\n<!-- - Hint -->\n## Notes\n- no"
@@ -87,10 +88,8 @@ fn a_scenario_is_one_criterion() {
 
 #[test]
 fn a_figure_is_checked_wherever_the_layout_puts_it() {
-    let (bare, whole) = (
-        "The export finishes in good time",
-        "The export finishes in good time, within 30 seconds",
-    );
+    let bare = "The export finishes in good time";
+    let whole = "The export finishes in good time, within 30 seconds";
     for brief in [
         format!("## Done when\n- {bare}\n  - within 30 seconds"),
         format!("## Done when\n- {bare}\n  - 30 seconds"),

@@ -94,10 +94,8 @@ fn two_criteria_may_not_trade_their_numbers() {
 
 #[test]
 fn twins_with_the_same_terms_may_be_echoed_in_any_order() {
-    let (other, reworded) = (
-        "Errors are written to the log",
-        "Each error is written to the log",
-    );
+    let other = "Errors are written to the log";
+    let reworded = "Each error is written to the log";
     for [one, twin] in [
         [
             "The cache is cleared before the import",

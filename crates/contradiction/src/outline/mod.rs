@@ -24,9 +24,14 @@ impl Outline {
 
     /// From the front matter, or else the first heading, unless that is one such as `Context`.
     pub(crate) fn title(&self) -> String {
-        let in_front_matter =
-            (self.0.first()).and_then(|top| labelled_value(&top.front_matter, &["title"]));
-        let first_heading = (self.0.get(1).map(|first| first.heading.as_str()))
+        let in_front_matter = self
+            .0
+            .first()
+            .and_then(|top| labelled_value(&top.front_matter, &["title"]));
+        let first_heading = self
+            .0
+            .get(1)
+            .map(|first| first.heading.as_str())
             .filter(|heading| heading.contains(':') || !names_section(heading));
 
         let title = in_front_matter.or(first_heading).unwrap_or_default();

@@ -164,7 +164,9 @@ fn gather<'a>(query: &Query, earlier: &[(&'a Decision, &Vector)]) -> Vec<Evidenc
         }
 
         let meaning = rescaled(candidate.cosine);
-        let words = (rarity.weigh(bag).into_iter())
+        let words = rarity
+            .weigh(bag)
+            .into_iter()
             .filter_map(|(term, weight)| Some(weight * design_weights.get(term)?))
             .sum();
         // "Drop the cache" names both "Cache pages" and "Cache DNS". With no likeness of meaning,

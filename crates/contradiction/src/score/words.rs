@@ -73,7 +73,9 @@ impl<'a> Rarity<'a> {
 
     /// TF-IDF, at unit length.
     pub(super) fn weigh<'b>(&self, bag: &'b Bag) -> BTreeMap<&'b str, f64> {
-        let mut weights: BTreeMap<&str, f64> = (bag.0.iter())
+        let mut weights: BTreeMap<&str, f64> = bag
+            .0
+            .iter()
             .map(|(term, count)| (term.as_str(), (1.0 + count.ln()) * self.idf(term)))
             .collect();
 

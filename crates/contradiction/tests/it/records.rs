@@ -175,3 +175,10 @@ async fn a_byte_that_is_not_utf8_is_named_by_its_line() {
     let report = world.engine.check(check, &scope("s")).await;
     assert!(json!(report.error).to_string().contains(expected));
 }
+
+#[tokio::test]
+async fn a_design_that_is_cut_short_is_refused_even_under_a_heading() {
+    let design = "## Decision\n\n{\"approach\": \"Use Post";
+    let report = World::new().report("s", design).await;
+    assert!(json!(report.error).to_string().contains("is not a design"));
+}

@@ -115,7 +115,9 @@ impl RawClaim {
 
         // A role fixes the kind, or calling a total `text` would dodge its role.
         let given_kind = self.kind.as_deref().map(read_kind).transpose()?;
-        let kind = (role.map(Role::kind).or(given_kind))
+        let kind = role
+            .map(Role::kind)
+            .or(given_kind)
             .ok_or("it has no `kind`: one of amount, date, reference, iban, vat_id and text")?;
 
         let written = unquoted(&self.value);
@@ -159,8 +161,10 @@ fn group_of(name: &str) -> &str {
         .match_indices(['.', '/'])
         .filter(|(end, _)| *end > 0)
         .filter_map(|(end, _)| name.get(..end));
-    let is_item =
-        |path: &&str| (path.trim_end_matches(']')).ends_with(|c: char| c.is_ascii_digit());
+    let is_item = |path: &&str| {
+        path.trim_end_matches(']')
+            .ends_with(|c: char| c.is_ascii_digit())
+    };
 
     let item = ancestors.clone().find(is_item);
     item.or_else(|| ancestors.next()).unwrap_or_default()

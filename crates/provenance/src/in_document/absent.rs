@@ -90,7 +90,9 @@ impl DocumentSearch<'_> {
         match kind {
             Kind::Amount => self.amount_spellings.get_or_init(|| self.spell_amounts()),
             Kind::Date => self.date_spellings.get_or_init(|| self.spell_dates()),
-            _ => (self.identifier_spellings).get_or_init(|| self.spell_identifiers()),
+            _ => self
+                .identifier_spellings
+                .get_or_init(|| self.spell_identifiers()),
         }
     }
 

@@ -92,7 +92,9 @@ impl DocumentSearch<'_> {
         }
 
         let first_page = self.pages.first()?;
-        (first_page.identifiers().into_iter())
+        first_page
+            .identifiers()
+            .into_iter()
             .map(|span| Place { page: 0, span })
             .filter(|other| other.span.len() > 2 && !own.iter().any(|own| own.overlaps(other)))
             .find(|other| role::is_called_invoice_number(first_page, &other.span))

@@ -19,7 +19,9 @@ impl<'a> DocumentSearch<'a> {
     pub(super) fn places(&self, value: &Value) -> Vec<Place> {
         match value {
             Value::Amount(amount, currency) => self.find_amount(amount, currency.as_deref()),
-            Value::Date(date) => (self.dates().all())
+            Value::Date(date) => self
+                .dates()
+                .all()
                 .filter(|(_, printed)| printed.may_be(*date))
                 .map(|(place, _)| place)
                 .collect(),

@@ -38,7 +38,9 @@ fn find_in(claim: &Claim, source: &Source, statement: &Statement) -> Option<Anch
         let other_end = if balance.is_closing { "open" } else { "clos" };
         balance.amount == *amount
             && !name.contains(other_end)
-            && (wanted.as_ref()).is_none_or(|wanted| is_in_currency(balance, wanted, statement))
+            && wanted
+                .as_ref()
+                .is_none_or(|wanted| is_in_currency(balance, wanted, statement))
     })?;
 
     let quote = if balance.is_closing {
@@ -54,7 +56,9 @@ fn find_in(claim: &Claim, source: &Source, statement: &Statement) -> Option<Anch
 
 /// A balance is in the currency of its account's transactions, or in any if they name none.
 fn is_in_currency(balance: &Balance, wanted: &str, statement: &Statement) -> bool {
-    let mut currencies = (statement.transactions.iter())
+    let mut currencies = statement
+        .transactions
+        .iter()
         .filter(|own| balance.account.is_none() || own.account == balance.account)
         .filter_map(|own| own.currency.as_deref())
         .peekable();

@@ -73,7 +73,9 @@ impl Entry<'_> {
     /// Its fields that are words.
     fn text(&self) -> String {
         let own = self.transaction;
-        let fields = (own.counterparty.iter())
+        let fields = own
+            .counterparty
+            .iter()
             .chain([&own.description])
             .chain(&own.references)
             .chain(&own.counterparty_iban)

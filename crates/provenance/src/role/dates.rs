@@ -84,7 +84,9 @@ impl<'a> Dates<'a> {
     pub(crate) fn of(pages: &'a [PageText<'a>]) -> Self {
         let mut occurrences = Vec::new();
         for (index, page) in pages.iter().enumerate() {
-            let discounts: Vec<Span> = (page.dates.iter())
+            let discounts: Vec<Span> = page
+                .dates
+                .iter()
                 .filter_map(|printed| discount_after(page, &printed.span))
                 .take(MOST_DISCOUNTS)
                 .collect();
@@ -109,8 +111,11 @@ impl<'a> Dates<'a> {
     /// against it.
     pub(crate) fn check(&self, role: Role, date: Date) -> Result<Option<Place>, WrongRole> {
         // From the end, so that the first of equals is the maximum.
-        let (own, others): (Vec<_>, Vec<_>) =
-            (self.occurrences.iter().rev()).partition(|occurrence| occurrence.printed.may_be(date));
+        let (own, others): (Vec<_>, Vec<_>) = self
+            .occurrences
+            .iter()
+            .rev()
+            .partition(|occurrence| occurrence.printed.may_be(date));
 
         // A place with no label is better than one with another role's, and worse than any other.
         let preference = |own: &&Occurrence| own.weight(role).map_or(1, |weight| 2 * weight);

@@ -98,10 +98,9 @@ fn an_open_order_of_day_and_month_anchors_with_a_warning() {
 
 #[test]
 fn a_code_anchors_across_spaces_and_lines_and_never_in_part() {
-    let (whole, parts) = (
-        "FR7630006000011234567890189",
-        "FR7630006000011234567890|FR7630006000|30006000011234567890189|FR7630006000011234567890188",
-    );
+    let whole = "FR7630006000011234567890189";
+    let parts =
+        "FR7630006000011234567890|FR7630006000|30006000011234567890189|FR7630006000011234567890188";
     for text in [
         "FR76 3000 6000 0112 3456 7890 189 BIC X",
         "IBAN fr76-3000-6000-0112-3456-7890-189",
