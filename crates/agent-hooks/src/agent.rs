@@ -30,7 +30,8 @@ impl Agent {
         }
     }
 
-    /// How long it waits for a hook that sets no time-out. Cursor documents none, so it gets the shortest.
+    /// How long it waits for a hook that sets no time-out. Cursor documents none, so it gets the
+    /// shortest.
     pub fn default_timeout(self) -> Duration {
         Duration::from_secs(match self {
             Self::ClaudeCode | Self::Codex => 600,

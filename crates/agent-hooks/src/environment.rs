@@ -65,7 +65,8 @@ impl Environment {
             .unwrap_or_else(|| self.home.join(".claude"))
     }
 
-    /// Codex resolves the links of `CODEX_HOME`, and not those of the default. Its record of trust holds this path.
+    /// Codex resolves the links of `CODEX_HOME`, and not those of the default. Its record of trust
+    /// holds this path.
     pub(crate) fn codex_folder(&self) -> PathBuf {
         match self.path("CODEX_HOME") {
             Some(folder) => dunce::canonicalize(&folder).unwrap_or(folder),
@@ -161,5 +162,6 @@ pub(crate) fn read_text(file: &Path) -> Option<String> {
     }
     let artifact = Artifact::from_path(file);
     let bytes = artifact.read(MOST_BYTES).ok()?;
-    Some(text::decode(&bytes).ok()?.to_string())
+    let text = text::decode(&bytes).ok()?;
+    Some(text.to_string())
 }

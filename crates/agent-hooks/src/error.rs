@@ -8,6 +8,9 @@ pub enum HookError {
     /// The agent sent something that is not a tool call.
     #[error("the hook's input is unusable: {0}")]
     Payload(String),
+    /// The project that the agent works in is not known.
+    #[error("{0}")]
+    Project(String),
     /// The agent's settings cannot be edited without harm.
     #[error("{0}")]
     Settings(String),

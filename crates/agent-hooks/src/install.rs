@@ -14,6 +14,8 @@ use serde_json::{Value, json};
 use crate::{Agent, Environment, HookError};
 
 const BOM: &str = "\u{feff}";
+
+const SHORTEST_TIMEOUT: Duration = Duration::from_secs(600);
 /// Cursor's commands and MCP calls have events of their own, at which it can ask.
 const CURSOR_FILE_TOOLS: &str = "Read|Grep|Glob|Write|StrReplace|Delete";
 
@@ -69,7 +71,28 @@ impl Installation {
             .collect()
     }
 
-    /// The settings with the hook in them, once. `command` is a shell line, and `timeout` how long the agent waits.
+    /// The options that the hook's command needs for this agent, and how long the agent must wait
+    /// for it. `wait` is how long it holds a call for a person.
+    pub fn options(self, wait: Option<Duration>) -> (Vec<String>, Duration) {
+        let mut options = Vec::new();
+        if self.0 == Agent::Codex {
+            // Codex starts a hook in the session's folder. The `cwd` that it sends is one that the
+            // model chose for the call.
+            options.extend(["--project".to_owned(), ".".to_owned()]);
+        }
+        let Some(wait) = wait else {
+            return (options, SHORTEST_TIMEOUT);
+        };
+
+        let timeout = SHORTEST_TIMEOUT.max(wait.saturating_mul(3) / 2);
+        for (option, time) in [("--wait", wait), ("--host-timeout", timeout)] {
+            options.extend([option.to_owned(), format!("{}s", time.as_secs())]);
+        }
+        (options, timeout)
+    }
+
+    /// The settings with the hook in them, once. `command` is a shell line, and `timeout` how long
+    /// the agent waits.
     pub fn add(
         self,
         settings: &str,
@@ -83,15 +106,14 @@ impl Installation {
             }
             let hooks = root
                 .object_value_or_create("hooks")
-                .ok_or_else(|| misshapen("`hooks` is not an object"))?;
+                .ok_or_else(|| malformed("`hooks` is not an object"))?;
             let events: Vec<&str> = wanted.iter().map(|(event, _)| *event).collect();
             self.remove_from_events(&hooks, &events);
             for (event, element) in wanted {
-                let list = hooks.array_value_or_create(event);
-                self.put(
-                    &list.ok_or_else(|| misshapen(&format!("`hooks.{event}` is not a list")))?,
-                    element,
-                );
+                let list = hooks
+                    .array_value_or_create(event)
+                    .ok_or_else(|| malformed(&format!("`hooks.{event}` is not a list")))?;
+                self.put(&list, element);
             }
             Ok(())
         })
@@ -99,6 +121,9 @@ impl Installation {
 
     /// The settings without the hook, nor any list that held nothing else.
     pub fn remove(self, settings: &str) -> Result<String, HookError> {
+        if settings.trim().is_empty() {
+            return Ok(settings.to_owned());
+        }
         edit(settings, |root| {
             if let Some(hooks) = root.object_value("hooks")
                 && self.remove_from_events(&hooks, &[])
@@ -138,7 +163,8 @@ impl Installation {
             .collect()
     }
 
-    /// Codex trusts a hook by its place in the list, so ours is replaced where it stands and no other hook moves.
+    /// Codex trusts a hook by its place in the list, so ours is replaced where it stands and no
+    /// other hook moves.
     fn put(self, list: &CstArray, element: Value) {
         let is_wholly_ours = |node: &CstNode| {
             let entries = entries_of("", 0, &node.to_serde_value().unwrap_or_default());
@@ -153,8 +179,12 @@ impl Installation {
         }
         match place.and_then(|place| elements.get(place)?.as_object()) {
             Some(old) if old.to_serde_value().as_ref() == Some(&element) => {}
-            Some(old) => drop(old.replace_with(to_input(element))),
-            None => drop(list.append(to_input(element))),
+            Some(old) => {
+                old.replace_with(to_input(element));
+            }
+            None => {
+                list.append(to_input(element));
+            }
         }
     }
 
@@ -167,9 +197,8 @@ impl Installation {
                 .and_then(|name| name.decoded_value().ok())
                 .unwrap_or_default();
             if !spared.contains(&name.as_str())
-                && event
-                    .array_value()
-                    .is_some_and(|list| self.remove_from_list(&list))
+                && let Some(list) = event.array_value()
+                && self.remove_from_list(&list)
             {
                 event.remove();
             }
@@ -186,21 +215,23 @@ impl Installation {
         had_elements && list.elements().is_empty()
     }
 
+    /// Removes an element that is our hook, or a group that held only ours.
     fn remove_from_element(self, element: CstNode) {
-        let is_spent = match element
+        let group = element
             .as_object()
-            .and_then(|group| group.array_value("hooks"))
-        {
+            .and_then(|group| group.array_value("hooks"));
+        let is_all_ours = match group {
             Some(group) => self.remove_from_list(&group),
             None => element
                 .to_serde_value()
                 .is_some_and(|hook| self.is_ours(&hook)),
         };
-        if is_spent {
+        if is_all_ours {
             element.remove();
         }
     }
 
+    /// `/opt/gate-1.2 hook codex --wait 5m` is our hook for Codex.
     fn is_ours(self, hook: &Value) -> bool {
         let words = shlex::split(command_of(hook)).unwrap_or_default();
         let [program, verb, agent, ..] = words.as_slice() else {
@@ -217,15 +248,19 @@ impl Installation {
         let seconds = timeout.as_secs();
         let group = |matcher: &str, hook: Value| json!({"matcher": matcher, "hooks": [hook]});
         let blocking = |command: &str| {
-            group(
-                "*",
-                json!({"type": "command", "command": command, "timeout": seconds, "onFailure": "block"}),
-            )
+            let hook = json!({
+                "type": "command",
+                "command": command,
+                "timeout": seconds,
+                "onFailure": "block",
+            });
+            group("*", hook)
         };
         match self.0 {
             Agent::ClaudeCode => vec![("PreToolUse", blocking(command))],
             Agent::Codex => {
-                // A Codex that does not know `onFailure` runs the call when the program is gone, unless the status is 2.
+                // A Codex that does not know `onFailure` runs the call when the program is gone,
+                // unless the status is 2.
                 let command = if cfg!(unix) {
                     format!("{command} || exit 2")
                 } else {
@@ -238,12 +273,22 @@ impl Installation {
             }
             Agent::Gemini => {
                 let milliseconds = seconds.saturating_mul(1000);
-                let hook = json!({"name": "gate", "type": "command", "command": command, "timeout": milliseconds});
+                let hook = json!({
+                    "name": "gate",
+                    "type": "command",
+                    "command": command,
+                    "timeout": milliseconds,
+                });
                 vec![("BeforeTool", group(".*", hook))]
             }
             Agent::Cursor => {
                 let hook = json!({"command": command, "timeout": seconds, "failClosed": true});
-                let files = json!({"command": command, "timeout": seconds, "failClosed": true, "matcher": CURSOR_FILE_TOOLS});
+                let files = json!({
+                    "command": command,
+                    "timeout": seconds,
+                    "failClosed": true,
+                    "matcher": CURSOR_FILE_TOOLS,
+                });
                 vec![
                     ("beforeShellExecution", hook.clone()),
                     ("beforeMCPExecution", hook.clone()),
@@ -284,19 +329,21 @@ fn edit(
     settings: &str,
     change: impl FnOnce(CstObject) -> Result<(), HookError>,
 ) -> Result<String, HookError> {
-    let (mark, text) = settings
-        .strip_prefix(BOM)
-        .map_or(("", settings), |text| (BOM, text));
+    let (mark, text) = match settings.strip_prefix(BOM) {
+        Some(text) => (BOM, text),
+        None => ("", settings),
+    };
     let root = CstRootNode::parse(text, &ParseOptions::default())
-        .map_err(|error| misshapen(&format!("it is not JSON: {error}")))?;
-    change(
-        root.object_value_or_create()
-            .ok_or_else(|| misshapen("it is not a JSON object"))?,
-    )?;
+        .map_err(|error| malformed(&format!("it is not JSON: {error}")))?;
+    let object = root
+        .object_value_or_create()
+        .ok_or_else(|| malformed("it is not a JSON object"))?;
+
+    change(object)?;
     Ok(format!("{mark}{root}"))
 }
 
-fn misshapen(why: &str) -> HookError {
+fn malformed(why: &str) -> HookError {
     HookError::Settings(why.to_owned())
 }
 

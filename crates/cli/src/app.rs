@@ -4,7 +4,7 @@ use anyhow::Result;
 use gate_core::{Lang, Scope, log::MemoryLog};
 use gate_engine::{Engine, Project, Registry};
 
-use crate::{Plugin, command::Access, host::Host, output::Output, settings::Settings};
+use crate::{Plugin, host::Host, output::Output, settings::Settings};
 
 /// What every command works with.
 pub struct App {
@@ -95,28 +95,5 @@ impl App {
     /// Every plug-in of this binary.
     pub fn plugins(&self) -> impl Iterator<Item = &dyn Plugin> {
         self.host.plugins()
-    }
-
-    /// The commands that change nothing, such as `["list"]` and `["grant", "list"]`.
-    pub fn read_only_commands(&self) -> Vec<Vec<&'static str>> {
-        let mut paths = Vec::new();
-        for command in self.host.commands() {
-            match command.access {
-                Access::ReadOnly => paths.push(vec![command.name]),
-                Access::Changes { except } => {
-                    paths.extend(except.iter().map(|below| vec![command.name, below]));
-                }
-            }
-        }
-        paths
-    }
-
-    /// The commands that change state, at least in some of their subcommands.
-    pub fn changing_commands(&self) -> Vec<&'static str> {
-        self.host
-            .commands()
-            .filter(|command| matches!(command.access, Access::Changes { .. }))
-            .map(|command| command.name)
-            .collect()
     }
 }

@@ -1,7 +1,7 @@
 use anyhow::{Result, ensure};
 use gate_engine::Registry;
 
-use crate::{Command, Plugin, settings::Schema};
+use crate::{Command, Plugin, command::Access, settings::Schema};
 
 /// All that the plug-ins bring, gathered once at the start.
 pub(crate) struct Host {
@@ -23,7 +23,6 @@ impl Host {
             schema: Schema::default(),
         };
         for plugin in plugins {
-            host.registry = plugin.gates(host.registry);
             plugin.settings(&mut host.schema);
             let commands = plugin.commands();
             host.families.push(Family { plugin, commands });
@@ -35,6 +34,11 @@ impl Host {
             ensure!(!names.contains(&name), "two commands are named `{name}`");
             names.push(name);
         }
+        let read_only = host.read_only_commands();
+        let changing = host.changing_commands();
+        for Family { plugin, .. } in &host.families {
+            host.registry = plugin.gates_given_commands(host.registry, &read_only, &changing);
+        }
         Ok(host)
     }
 
@@ -44,5 +48,25 @@ impl Host {
 
     pub fn commands(&self) -> impl Iterator<Item = &Command> {
         self.families.iter().flat_map(|family| &family.commands)
+    }
+
+    fn read_only_commands(&self) -> Vec<Vec<&'static str>> {
+        let mut paths = Vec::new();
+        for command in self.commands() {
+            match command.access {
+                Access::ReadOnly => paths.push(vec![command.name]),
+                Access::Changes { except } => {
+                    paths.extend(except.iter().map(|below| vec![command.name, below]));
+                }
+            }
+        }
+        paths
+    }
+
+    fn changing_commands(&self) -> Vec<&'static str> {
+        self.commands()
+            .filter(|command| matches!(command.access, Access::Changes { .. }))
+            .map(|command| command.name)
+            .collect()
     }
 }

@@ -24,6 +24,18 @@ pub trait Plugin: Send + Sync + 'static {
         registry
     }
 
+    /// In place of [`gates`](Self::gates), for gates that must know the commands of every plug-in.
+    /// `read_only` holds those that change nothing, such as `["list"]` and `["grant", "list"]`.
+    /// `changing` names those that change state, at least in some of their subcommands.
+    fn gates_given_commands(
+        &self,
+        registry: Registry,
+        _read_only: &[Vec<&'static str>],
+        _changing: &[&'static str],
+    ) -> Registry {
+        self.gates(registry)
+    }
+
     /// Its commands. This runs at every start, a hook's included, so it must do no work.
     fn commands(&self) -> Vec<Command> {
         Vec::new()

@@ -1,6 +1,9 @@
 //! What a request carries: JSON, or multipart for artifacts that JSON cannot hold.
 
-use std::io::{self, Read};
+use std::{
+    collections::BTreeMap,
+    io::{self, Read},
+};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use gate_core::{Artifact, GateError, Inputs};
@@ -37,7 +40,7 @@ impl Body {
         if total_size(inputs.iter().map(|(_, artifact)| artifact))? > MOST_INLINE {
             return Self::multipart(&fields, inputs);
         }
-        let mut files = std::collections::BTreeMap::<&str, Vec<Value>>::new();
+        let mut files = BTreeMap::<&str, Vec<Value>>::new();
         for (input, artifact) in inputs.iter() {
             let content = BASE64_STANDARD.encode(artifact.read(MOST_INLINE)?);
             files
@@ -50,20 +53,18 @@ impl Body {
     }
 
     fn multipart(fields: &Map<String, Value>, inputs: &Inputs) -> Result<Self, GateError> {
-        let (boundary, mut pieces) = (unique_text()?, Vec::new());
+        let boundary = unique_text()?;
+        let mut pieces = Vec::new();
         let mut add = |names: String, content: Artifact| {
             let head = format!("--{boundary}\r\nContent-Disposition: form-data; {names}\r\n\r\n");
             pieces.extend([piece(head), content, piece("\r\n")]);
         };
         for (name, value) in fields {
-            add(
-                format!("name={}", quoted(name)),
-                piece(
-                    value
-                        .as_str()
-                        .map_or_else(|| value.to_string(), String::from),
-                ),
-            );
+            let text = match value {
+                Value::String(text) => text.clone(),
+                other => other.to_string(),
+            };
+            add(format!("name={}", quoted(name)), piece(text));
         }
         for (input, artifact) in inputs.iter() {
             let name = artifact
@@ -101,7 +102,7 @@ impl Body {
     }
 
     pub(crate) fn reader(&self) -> impl Read + use<> {
-        InTurn {
+        Concatenated {
             current: Box::new(io::empty()),
             rest: self.pieces.clone().into_iter(),
         }
@@ -125,12 +126,12 @@ fn quoted(name: &str) -> String {
 }
 
 /// Reads artifacts one after another, with one open at a time.
-struct InTurn {
+struct Concatenated {
     current: Box<dyn Read + Send>,
     rest: std::vec::IntoIter<Artifact>,
 }
 
-impl Read for InTurn {
+impl Read for Concatenated {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         loop {
             let count = self.current.read(buffer)?;

@@ -21,16 +21,17 @@ const SHORTEST_ROUND: Duration = Duration::from_millis(250);
 const LARGEST_CALL: u64 = 16 << 20;
 
 #[derive(Deserialize)]
-struct Standing {
+struct RequestStatus {
     #[serde(rename = "open")]
     _is_open: bool,
 }
 
 impl Client {
-    /// Has the server make a check, and again while a request is open, until `stop` is ready. A check under way is never
-    /// cut off, since it may spend an approval.
+    /// Has the server make a check, and again while a request is open, until `stop` is ready. A
+    /// check under way is never cut off, since it may spend an approval.
     ///
-    /// The gate's own settings are sent. The mode, the time-out and the severities are the server's.
+    /// The gate's own settings are sent. The mode, the time-out and the severities are the
+    /// server's.
     pub async fn check_until(
         &self,
         check: Check,
@@ -58,41 +59,39 @@ impl Client {
             tokio::select! {
                 biased;
                 () = &mut stop => return Ok(report),
-                news = self.news(&request) => news?,
+                waited = self.wait_for_change(&request) => waited?,
             }
         }
     }
 
     async fn check(&self, check: &Check, scope: &Scope) -> Result<Report, GateError> {
         let body = Body::check(fields(check, scope)?, check.inputs())?;
-        let report: Report = self
-            .send(Request::post(
-                format!("/gates/{}/check", encoded(check.gate())),
-                body,
-            ))
-            .await?;
+        let path = format!("/gates/{}/check", encoded(check.gate()));
+        let report: Report = self.send(Request::post(path, body)).await?;
         if report.gate != check.gate() {
-            return Err(self.misfit(format_args!("the report is of the gate `{}`", report.gate)));
+            return Err(
+                self.unexpected_answer(format_args!("the report is of the gate `{}`", report.gate))
+            );
         }
         // With no session, the server names one.
         if report.verdict() != Verdict::Error
             && scope.session.is_some()
             && report.session != scope.session
         {
-            return Err(self.misfit("the report is of another session"));
+            return Err(self.unexpected_answer("the report is of another session"));
         }
         Ok(report)
     }
 
     /// Ready when it is time to check again. It writes nothing, so it can be dropped.
-    async fn news(&self, request: &str) -> Result<(), GateError> {
+    async fn wait_for_change(&self, request: &str) -> Result<(), GateError> {
         let round = tokio::time::sleep(SHORTEST_ROUND);
         let path = format!(
             "/approvals/{}?wait={}s",
             encoded(request),
             LONG_POLL.as_secs()
         );
-        self.send::<Standing>(Request::get(path).allowing(LONG_POLL))
+        self.send::<RequestStatus>(Request::get(path).allowing(LONG_POLL))
             .await?;
         round.await;
         Ok(())
@@ -101,7 +100,7 @@ impl Client {
 
 fn fields(check: &Check, scope: &Scope) -> Result<Map<String, Value>, GateError> {
     let settings = if check.gate() == GrantsGate::ABOUT.name {
-        situated(check, scope)?
+        grants_settings(check, scope)?
     } else {
         check.settings().clone()
     };
@@ -119,9 +118,9 @@ fn fields(check: &Check, scope: &Scope) -> Result<Map<String, Value>, GateError>
         .collect())
 }
 
-/// The settings of a `grants` check, with what this machine says of the call's paths, since the server opens none.
-/// They are looked up for each check: a link may change while a person decides.
-fn situated(check: &Check, scope: &Scope) -> Result<Map<String, Value>, GateError> {
+/// The settings of a `grants` check, with what this machine says of the call's paths, since the
+/// server opens none. They are looked up for each check: a link may change while a person decides.
+fn grants_settings(check: &Check, scope: &Scope) -> Result<Map<String, Value>, GateError> {
     let config = GrantsConfig::deserialize(check.settings())
         .map_err(|error| GateError::Setting(error.to_string()))?;
     let (_, artifact) = check
@@ -136,12 +135,11 @@ fn situated(check: &Check, scope: &Scope) -> Result<Map<String, Value>, GateErro
     let text = text::decode(&bytes).map_err(|error| unusable(error.to_string()))?;
     let call: Call = serde_json::from_str(&text).map_err(|error| unusable(error.to_string()))?;
 
+    let surroundings = Surroundings::of(&call, scope, &config);
+
     let mut settings = check.settings().clone();
     settings.retain(|key, _| GrantsGate::ABOUT.request_settings.contains(&key.as_str()));
-    settings.insert(
-        "surroundings".to_owned(),
-        with_paths(&Surroundings::of(&call, scope, &config))?,
-    );
+    settings.insert("surroundings".to_owned(), with_paths(&surroundings)?);
     Ok(settings)
 }
 

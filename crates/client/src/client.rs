@@ -33,7 +33,8 @@ impl Client {
 
     /// A client with a token from elsewhere. Nothing is sent yet.
     pub fn new(url: &str, token: &str) -> Result<Self, GateError> {
-        let (address, token) = (address(url)?, Key::new(token));
+        let address = address(url)?;
+        let token = Key::new(token);
         if !token.is_usable() {
             let fault = if token.reveal().is_empty() {
                 "is missing"
@@ -59,7 +60,8 @@ impl Client {
         address(url).map(drop)
     }
 
-    /// Sets how long the server has to answer, in place of 10 seconds. An upload gets a second more for each MiB.
+    /// Sets how long the server has to answer, in place of 10 seconds. An upload gets a second more
+    /// for each MiB.
     pub fn timeout(self, timeout: Duration) -> Self {
         Self { timeout, ..self }
     }
@@ -79,17 +81,18 @@ impl Client {
 
     /// Succeeds if the server is there and accepts the token.
     pub async fn reach(&self) -> Result<(), GateError> {
-        self.send::<Vec<IgnoredAny>>(Request::get("/gates"))
-            .await
-            .map(drop)
+        self.send::<Vec<IgnoredAny>>(Request::get("/gates")).await?;
+        Ok(())
     }
 
-    /// The role of a named token. The server records what such a token does under its name, and no other.
+    /// The role of a named token. The server records what such a token does under its name, and no
+    /// other.
     pub fn named_role(&self) -> Option<Role> {
         Role::of_token(self.token.reveal())
     }
 
-    /// Whether the token is known to answer requests. The server is asked only about one that gate did not make.
+    /// Whether the token is known to answer requests. The server is asked only about one that gate
+    /// did not make.
     pub async fn can_approve(&self) -> bool {
         if let Some(role) = self.named_role() {
             return role >= Role::Approver;

@@ -3,9 +3,8 @@ use std::time::Duration;
 use gate_core::{GateError, async_trait, log::StoredEvent};
 use gate_grants::{
     Effect, Grant, GrantScope, Terms,
-    desk::{Answered, OpenRequest},
+    desk::{Answered, Desk, OpenRequest},
 };
-use gate_tui::Desk;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -16,7 +15,8 @@ use crate::{
     exchange::{Request, encoded},
 };
 
-/// A desk on a server. Unlike a local one, it makes and revokes several rules one at a time.
+/// The requests and rules of a server. Unlike a local [`Desk`], it makes and revokes several rules
+/// one at a time.
 #[derive(Debug, Clone)]
 pub struct RemoteDesk {
     client: Client,
@@ -29,8 +29,8 @@ struct Session {
 }
 
 impl RemoteDesk {
-    /// The client needs an approver's token to answer, and an operator's to grant or revoke. Choices are recorded
-    /// under the name of a named token, or else under the person's.
+    /// The client needs an approver's token to answer, and an operator's to grant or revoke.
+    /// Choices are recorded under the name of a named token, or else under the person's.
     pub fn new(client: Client, person: impl Into<String>) -> Self {
         Self {
             client,
@@ -39,29 +39,27 @@ impl RemoteDesk {
     }
 
     async fn answer(&self, request: &str, choice: Value) -> Result<Answered, GateError> {
+        let path = format!("/approvals/{}", encoded(request));
         self.client
-            .send(Request::post(
-                format!("/approvals/{}", encoded(request)),
-                Body::json(&choice),
-            ))
+            .send(Request::post(path, Body::json(&choice)))
             .await
     }
 
     /// Stops at the first failure, and says how far it came.
-    async fn each(&self, requests: Vec<Request>) -> Result<Vec<Grant>, GateError> {
-        let (total, mut done) = (requests.len(), Vec::new());
+    async fn send_each(&self, requests: Vec<Request>) -> Result<Vec<Grant>, GateError> {
+        let total = requests.len();
+        let mut done = Vec::new();
         for request in requests {
-            done.push(
-                self.client
-                    .send(request)
-                    .await
-                    .map_err(|error| match done.len() {
-                        0 => error,
-                        count => GateError::Unavailable(format!(
-                            "stopped after {count} of {total} rules: {error}"
-                        )),
-                    })?,
-            );
+            match self.client.send(request).await {
+                Ok(grant) => done.push(grant),
+                Err(error) if done.is_empty() => return Err(error),
+                Err(error) => {
+                    return Err(GateError::Unavailable(format!(
+                        "stopped after {} of {total} rules: {error}",
+                        done.len()
+                    )));
+                }
+            }
         }
         Ok(done)
     }
@@ -72,14 +70,7 @@ impl RemoteDesk {
                 "a server sets a rule's end by its own clock; give a lifetime".to_owned(),
             ));
         }
-        // Every word is quoted, or the server would read one such as `if` or `[[` as the shell's own.
-        let command = Vec::from_iter(
-            terms
-                .command
-                .iter()
-                .map(|word| format!("'{}'", word.replace('\'', r"'\''"))),
-        )
-        .join(" ");
+        let expires = lifetime.map(|time| format!("{}s {}ns", time.as_secs(), time.subsec_nanos()));
         let rule = json!({
             "scope": terms.scope,
             "tool": terms.tool_name,
@@ -88,7 +79,7 @@ impl RemoteDesk {
             "project": with_paths(&terms.project_id)?,
             "session": terms.session_id,
             "stage": terms.stage_id,
-            "command": Some(command).filter(|command| !command.is_empty()),
+            "command": quoted_command(&terms.command),
             "exact": terms.exact,
             "except": terms.except,
             "form": terms.form,
@@ -97,12 +88,19 @@ impl RemoteDesk {
             "domain": terms.domain,
             "when": terms.when,
             "path": terms.path,
-            "expires": lifetime.map(|time| format!("{}s {}ns", time.as_secs(), time.subsec_nanos())),
+            "expires": expires,
             "note": terms.note,
             "by": self.person,
         });
         Ok(Request::post("/grants", Body::json(&rule)))
     }
+}
+
+/// Every word is quoted, or the server would read one such as `if` or `[[` as the shell's own.
+fn quoted_command(words: &[String]) -> Option<String> {
+    let quote = |word: &String| format!("'{}'", word.replace('\'', r"'\''"));
+    let quoted: Vec<String> = words.iter().map(quote).collect();
+    (!quoted.is_empty()).then(|| quoted.join(" "))
 }
 
 #[async_trait]
@@ -158,19 +156,20 @@ impl Desk for RemoteDesk {
         lifetime: Option<Duration>,
     ) -> Result<Vec<Grant>, GateError> {
         // A failure halfway must not leave a grant in force without the rules that narrow it.
-        let mut ranked = Vec::from_iter(wanted.iter().enumerate());
-        ranked.sort_by_key(|(_, terms)| terms.effect == Effect::Allow);
-        let requests = ranked
-            .iter()
-            .map(|(_, terms)| self.creation(terms, lifetime))
-            .collect::<Result<_, _>>()?;
-        let mut made = Vec::from_iter(
-            ranked
-                .iter()
-                .map(|(rank, _)| rank)
-                .zip(self.each(requests).await?),
-        );
-        made.sort_by_key(|(rank, _)| **rank);
+        let mut ordered: Vec<(usize, &Terms)> = wanted.iter().enumerate().collect();
+        ordered.sort_by_key(|(_, terms)| terms.effect == Effect::Allow);
+
+        let mut positions = Vec::new();
+        let mut requests = Vec::new();
+        for (position, terms) in ordered {
+            positions.push(position);
+            requests.push(self.creation(terms, lifetime)?);
+        }
+        let grants = self.send_each(requests).await?;
+
+        // The caller gets them in the order in which it gave them.
+        let mut made: Vec<(usize, Grant)> = positions.into_iter().zip(grants).collect();
+        made.sort_by_key(|(position, _)| *position);
         Ok(made.into_iter().map(|(_, grant)| grant).collect())
     }
 
@@ -183,6 +182,7 @@ impl Desk for RemoteDesk {
         {
             return Err(GateError::NotFound(format!("no grant `{id}` is in force")));
         }
+        // Grants go first, so that none is left without the rules that narrow it.
         rules.retain(|rule| ids.contains(&rule.id));
         rules.sort_by_key(|rule| rule.terms.effect != Effect::Allow);
         let end = |rule: &Grant| {
@@ -192,6 +192,6 @@ impl Desk for RemoteDesk {
                 encoded(&self.person)
             ))
         };
-        self.each(rules.iter().map(end).collect()).await
+        self.send_each(rules.iter().map(end).collect()).await
     }
 }

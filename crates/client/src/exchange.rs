@@ -77,60 +77,61 @@ pub(crate) fn unique_text() -> Result<String, GateError> {
 }
 
 impl Client {
-    /// On a thread of its own, not the runtime's pool: an abandoned wait must hold up neither standard input nor an exit.
+    /// On a thread of its own, not the runtime's pool: an abandoned wait must hold up neither
+    /// standard input nor an exit.
     pub(crate) async fn send<T: DeserializeOwned>(&self, request: Request) -> Result<T, GateError> {
-        let (client, (sender, receiver)) = (self.clone(), oneshot::channel());
         let unsent = |cause: &dyn Display| {
-            GateError::Unavailable(self.blame(format_args!("was not asked: {cause}")))
+            GateError::Unavailable(self.describe_fault(format_args!("was not asked: {cause}")))
         };
-        let exchange = move || drop(sender.send(client.exchange_blocking(&request)));
+        let client = self.clone();
+        let (sender, receiver) = oneshot::channel();
         std::thread::Builder::new()
-            .spawn(exchange)
+            .spawn(move || {
+                // It fails only if the caller has stopped waiting.
+                sender.send(client.exchange_blocking(&request)).ok();
+            })
             .map_err(|error| unsent(&error))?;
-        let reply = receiver.await.map_err(|error| unsent(&error))??;
+
+        let exchanged = receiver.await.map_err(|error| unsent(&error))?;
+        let reply = exchanged?;
         if reply.status != 200 {
             return Err(self.refusal(&reply));
         }
         serde_json::from_str(&self.token.redact_answer(&reply.text))
-            .map_err(|error| self.misfit(error))
+            .map_err(|error| self.unexpected_answer(error))
     }
 
-    /// A write may have landed before its connection broke. Sent again under the same key, it gets the same answer.
+    /// A write may have landed before its connection broke. Sent again under the same key, it gets
+    /// the same answer.
     fn exchange_blocking(&self, request: &Request) -> Result<Reply, GateError> {
-        let (started, usual) = (
-            Instant::now(),
-            self.timeout.saturating_add(request.allowance),
-        );
-        let limit = self.deadline.map_or(usual, |deadline| {
-            usual.min(deadline.saturating_duration_since(started))
-        });
-        let key = (request.method != Method::GET)
-            .then(unique_text)
-            .transpose()?;
-        let attempt = || {
-            self.attempt(
-                request,
-                key.as_deref(),
-                limit.saturating_sub(started.elapsed()),
-            )
+        let started = Instant::now();
+        let mut limit = self.timeout.saturating_add(request.allowance);
+        if let Some(deadline) = self.deadline {
+            limit = limit.min(deadline.saturating_duration_since(started));
+        }
+        let key = if request.method == Method::GET {
+            None
+        } else {
+            Some(unique_text()?)
         };
-        attempt()
-            .or_else(|error| {
-                if is_broken(&error) {
-                    attempt()
-                } else {
-                    Err(error)
-                }
-            })
-            .map_err(|error| {
-                GateError::Unavailable(match error {
-                    ureq::Error::Timeout(_) => {
-                        self.blame(format_args!("did not answer within {limit:.1?}"))
-                    }
-                    ureq::Error::Io(cause) => self.blame(format_args!("is unreachable: {cause}")),
-                    cause => self.blame(format_args!("gave no usable answer: {cause}")),
-                })
-            })
+
+        let attempt = || {
+            let time_left = limit.saturating_sub(started.elapsed());
+            self.attempt(request, key.as_deref(), time_left)
+        };
+        let outcome = match attempt() {
+            Err(error) if is_broken(&error) => attempt(),
+            outcome => outcome,
+        };
+
+        outcome.map_err(|error| {
+            let fault = match error {
+                ureq::Error::Timeout(_) => format!("did not answer within {limit:.1?}"),
+                ureq::Error::Io(cause) => format!("is unreachable: {cause}"),
+                cause => format!("gave no usable answer: {cause}"),
+            };
+            GateError::Unavailable(self.describe_fault(fault))
+        })
     }
 
     fn attempt(
@@ -139,22 +140,24 @@ impl Client {
         key: Option<&str>,
         timeout: Duration,
     ) -> Result<Reply, ureq::Error> {
-        let headers = [
-            ("Authorization", self.token.bearer()),
-            ("Idempotency-Key", key.map(str::to_owned)),
-        ];
-        let headers = headers
-            .into_iter()
-            .filter_map(|(name, value)| Some((name, value?)));
-        let head = http::Request::builder()
+        let mut head = http::Request::builder()
             .method(&request.method)
             .uri(format!("{}{}", self.address, request.path));
-        let head = headers
-            .chain(request.body.iter().flat_map(Body::headers))
-            .fold(head, |head, (name, value)| head.header(name, value));
-        let body = request.body.as_ref().map_or_else(SendBody::none, |body| {
-            SendBody::from_owned_reader(body.reader())
-        });
+        if let Some(bearer) = self.token.bearer() {
+            head = head.header("Authorization", bearer);
+        }
+        if let Some(key) = key {
+            head = head.header("Idempotency-Key", key);
+        }
+
+        let mut body = SendBody::none();
+        if let Some(content) = &request.body {
+            for (name, value) in content.headers() {
+                head = head.header(name, value);
+            }
+            body = SendBody::from_owned_reader(content.reader());
+        }
+
         let request = self
             .agent
             .configure_request(head.body(body)?)
@@ -163,6 +166,7 @@ impl Client {
         Reply::read(self.agent.run(request)?, MOST_BYTES)
     }
 
+    /// The error for any status but 200, with the server's own words if it gave some.
     fn refusal(&self, Reply { status, text, .. }: &Reply) -> GateError {
         let body = serde_json::from_str::<Value>(text).unwrap_or_default();
         let cause = match (status, body.get("error").and_then(Value::as_str)) {
@@ -180,7 +184,7 @@ impl Client {
         } else {
             String::new()
         };
-        let message = self.blame(format_args!("answered {status}: {cause}{advice}"));
+        let message = self.describe_fault(format_args!("answered {status}: {cause}{advice}"));
         match status {
             404 => GateError::NotFound(message),
             413 => GateError::Limit(message),
@@ -190,14 +194,14 @@ impl Client {
     }
 
     /// The error for an answer that a gate server would not give.
-    pub(crate) fn misfit(&self, why: impl Display) -> GateError {
+    pub(crate) fn unexpected_answer(&self, why: impl Display) -> GateError {
         GateError::Unavailable(
-            self.blame(format_args!("did not answer as a gate server does: {why}")),
+            self.describe_fault(format_args!("did not answer as a gate server does: {why}")),
         )
     }
 
     /// A server may quote the token, so it is taken out before the text is cut.
-    fn blame(&self, fault: impl Display) -> String {
+    fn describe_fault(&self, fault: impl Display) -> String {
         format!(
             "the server at {} {:.LONGEST_REASON$}",
             self.address,

@@ -1,14 +1,14 @@
-use gate_agent_hooks::{Question, Ruling, Stop, Warden};
+use gate_agent_hooks::{Question, Stop, Warden};
 use gate_core::{GateError, Scope, async_trait};
 use gate_engine::Check;
-use gate_grants::desk::Answered;
+use gate_grants::{Authorization, desk::Answered};
 
 use crate::{
     Client,
     exchange::{Request, encoded},
 };
 
-/// A warden that asks a server.
+/// Has a server decide the calls of one session.
 #[derive(Clone)]
 pub struct RemoteWarden {
     client: Client,
@@ -17,7 +17,8 @@ pub struct RemoteWarden {
 }
 
 impl RemoteWarden {
-    /// `check` is a check of the `grants` gate, with no input. Its setting `protected` adds to the server's.
+    /// `check` is a check of the `grants` gate, with no input. Its setting `protected` adds to the
+    /// server's.
     pub fn new(client: Client, check: Check, scope: Scope) -> Self {
         Self {
             client,
@@ -29,17 +30,15 @@ impl RemoteWarden {
 
 #[async_trait]
 impl Warden for RemoteWarden {
-    async fn rule(&self, question: Question, stop: Stop<'_>) -> Ruling {
-        self.client
-            .check_until(question.put_to(self.check.clone()), &self.scope, stop)
-            .await
-            .into()
+    async fn authorize(&self, question: Question, stop: Stop<'_>) -> Authorization {
+        let check = question.add_to(self.check.clone());
+        let report = self.client.check_until(check, &self.scope, stop).await;
+        Authorization::from(report)
     }
 
     async fn withdraw(&self, request: &str) -> Result<(), GateError> {
-        self.client
-            .send::<Answered>(Request::delete(format!("/approvals/{}", encoded(request))))
-            .await
-            .map(drop)
+        let path = format!("/approvals/{}", encoded(request));
+        self.client.send::<Answered>(Request::delete(path)).await?;
+        Ok(())
     }
 }

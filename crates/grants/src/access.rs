@@ -7,7 +7,7 @@ use crate::{
     shell::{Word, mentions},
 };
 
-/// They are no files, wherever the agent stands.
+/// Paths that hold no data of the user's, so that no grant is needed for them.
 const DEVICES: [&str; 8] = [
     "/dev/null",
     "/dev/stdin",
@@ -21,6 +21,7 @@ const DEVICES: [&str; 8] = [
 const LONGEST_NAME: usize = 512;
 const MOST_MENTIONS: usize = 500;
 
+/// What is done to a file, from the least to the most certain.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Action {
     /// Its name stands in a piece of code. Only deny and ask rules care.
@@ -33,6 +34,7 @@ pub(crate) enum Action {
     Write,
 }
 
+/// One action on the paths that a word may stand for.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Access {
     pub(crate) action: Action,
@@ -42,7 +44,7 @@ pub(crate) struct Access {
     /// Which files below a folder it reaches too.
     pub(crate) below: Option<Filter>,
     /// If the path is a folder, the access is to these names in it, as for the target of `cp`.
-    pub(crate) landing: Vec<String>,
+    pub(crate) copied_names: Vec<String>,
 }
 
 /// Which files a recursive program takes. The globs are of names.
@@ -64,20 +66,14 @@ pub(crate) struct Filter {
 }
 
 impl Filter {
-    /// A glob that we cannot match as the program does is taken to include everything.
+    /// Adds a glob of names: `**/*.RS` adds `*.rs`. One that we cannot match as the program does,
+    /// such as `src/*.rs`, is taken to include everything.
     pub(crate) fn include(&mut self, glob: &Word) {
         let name = glob.text.strip_prefix("**/").unwrap_or(&glob.text);
         let is_plain =
             !glob.patterns.has_unknown && !name.contains(['/', '!', '$']) && !name.contains("[:");
-        self.include.push(if is_plain {
-            name.to_lowercase()
-        } else {
-            "*".to_owned()
-        });
-    }
-
-    pub(crate) fn reads_through_links(&self) -> bool {
-        self.follows_links || self.opens_links
+        let glob = if is_plain { name } else { "*" };
+        self.include.push(glob.to_lowercase());
     }
 
     pub(crate) fn takes_file(&self, name: &str) -> bool {
@@ -103,7 +99,7 @@ impl Access {
             paths,
             text: text.to_owned(),
             below: None,
-            landing: Vec::new(),
+            copied_names: Vec::new(),
         }
     }
 
@@ -111,15 +107,15 @@ impl Access {
         Self::new(action, &word.text, word.patterns.clone())
     }
 
-    /// The same, for a program that runs in one of `folders`.
-    pub(crate) fn seen_from(self, folders: &Patterns) -> Self {
-        Self {
-            paths: self.paths.seen_from(folders),
-            ..self
-        }
+    /// Its filter, if it reads or writes through the links below a folder.
+    pub(crate) fn filter_through_links(&self) -> Option<&Filter> {
+        let filter = self.below.as_ref()?;
+        let opens_links = filter.follows_links || filter.opens_links;
+        (opens_links && self.action != Action::List).then_some(filter)
     }
 
-    /// For a word whose meaning is not known: `--out=a`, `-I/usr/include` and `a:/b` may each name a file.
+    /// For a word whose meaning is not known: `--out=a`, `-I/usr/include` and `a:/b` may each name
+    /// a file.
     pub(crate) fn guesses(word: &Word) -> Vec<Self> {
         if word.text.len() > LONGEST_NAME || word.text.contains('\n') {
             return Self::mentions(&word.text);
@@ -141,24 +137,27 @@ impl Access {
         guesses
     }
 
-    /// Many programs expand `'src/*.rs'` themselves, and to git its `*` crosses folders.
+    /// Many programs expand a quoted glob themselves, and to git its `*` crosses folders. So
+    /// `'src/*.rs'` reaches every `*.rs` below `src`.
     pub(crate) fn of_quoted_glob(action: Action, word: &Word) -> Option<Self> {
-        if !word.is_literal
-            || word.text.starts_with('-')
-            || word.text.contains(' ')
-            || !patterns::has_wildcard(&word.text)
-        {
+        let is_quoted_glob = word.is_literal && patterns::has_wildcard(&word.text);
+        if !is_quoted_glob || word.text.starts_with('-') || word.text.contains(' ') {
             return None;
         }
+
+        let name = word.text.rsplit('/').next()?;
         let mut filter = Filter::default();
-        filter.include(&Word::literal(word.text.rsplit('/').next()?));
-        let folder = Patterns::one(patterns::escape(&patterns::fixed_folder(&word.text)));
+        filter.include(&Word::literal(name));
+
+        let folder = patterns::fixed_folder(&word.text);
+        let paths = Patterns::one(patterns::escape(&folder));
         Some(Self {
             below: Some(filter),
-            ..Self::new(action, &word.text, folder)
+            ..Self::new(action, &word.text, paths)
         })
     }
 
+    /// Each piece of some code, as a file that it may name: `open(".env")` gives `open` and `.env`.
     pub(crate) fn mentions(code: &str) -> Vec<Self> {
         let pieces = mentions::in_code(code)
             .filter(|piece| piece.len() <= LONGEST_NAME)
@@ -169,6 +168,8 @@ impl Access {
     }
 }
 
+/// The paths that may hide in one word: `--out=a` gives `a`, `-I/usr` gives `/usr`, `file:///a`
+/// gives `/a`, and `https://a.org` gives none.
 fn paths_within(pattern: &str) -> Vec<&str> {
     if let Some((scheme, rest)) = pattern.split_once("://") {
         return if scheme.ends_with("file") {
@@ -180,17 +181,19 @@ fn paths_within(pattern: &str) -> Vec<&str> {
     if pattern.starts_with(patterns::TOP) {
         return vec![pattern];
     }
-    let mut paths = Vec::from_iter(
-        pattern
-            .split(['=', ':', ',', '@'])
-            .map(|piece| piece.trim_end_matches('\\')),
-    );
+
+    let mut paths: Vec<&str> = pattern
+        .split(['=', ':', ',', '@'])
+        .map(|piece| piece.trim_end_matches('\\'))
+        .collect();
     if !pattern.contains('=') {
         paths.push(pattern);
     }
-    if pattern.starts_with('-') && !pattern.starts_with("--") && pattern.contains(['/', '.']) {
+    let is_short_option = pattern.starts_with('-') && !pattern.starts_with("--");
+    if is_short_option && pattern.contains(['/', '.']) {
         paths.push(patterns::skip(pattern, 2));
     }
+
     paths.retain(|path| !path.is_empty() && !path.starts_with('-'));
     paths
 }

@@ -1,3 +1,5 @@
+//! The input of the grants gate.
+
 use std::path::PathBuf;
 
 use gate_core::{Artifact, GateError};
@@ -28,13 +30,14 @@ pub struct Call {
     /// Whether it asks to run outside the agent's sandbox. Only a grant that says so covers it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub unsandboxed: bool,
-    /// Whether it reads the files below its paths, as a search does. `input.glob` narrows it to some of them.
+    /// Whether it reads the files below its paths, as a search does. `input.glob` narrows it to
+    /// some of them.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub recursive: bool,
 }
 
-/// The spelling under which tool names are compared. Codex sends `team-wiki` as `team_wiki`, so the name of an MCP
-/// server or tool keeps only its letters and digits.
+/// The spelling under which tool names are compared. Codex sends `team-wiki` as `team_wiki`, so the
+/// name of an MCP server or tool keeps only its letters and digits.
 pub fn canonical_tool(name: &str) -> String {
     let Some(rest) = name.strip_prefix("mcp:") else {
         return name.to_owned();
@@ -47,12 +50,16 @@ pub fn canonical_tool(name: &str) -> String {
 }
 
 impl Call {
-    pub(crate) const SHELL: &str = "shell";
-    pub(crate) const FILE_WRITE: &str = "file_write";
-    pub(crate) const FILE_READ: &str = "file_read";
-    pub(crate) const WEB_FETCH: &str = "web_fetch";
+    /// The tool that runs `input.command`.
+    pub const SHELL: &str = "shell";
+    /// The tool for every way to change a file.
+    pub const FILE_WRITE: &str = "file_write";
+    /// The tool that reads, lists or searches files.
+    pub const FILE_READ: &str = "file_read";
+    /// The tool that fetches `input.url`.
+    pub const WEB_FETCH: &str = "web_fetch";
 
-    /// A call.
+    /// A call that runs in the project's folder, within the agent's sandbox.
     pub fn new(tool: impl Into<String>, tier: Tier, input: Map<String, Value>) -> Self {
         Self {
             tool: tool.into(),
@@ -80,23 +87,26 @@ impl Call {
             return Err(unusable(&format_args!("{pointer} is given twice")));
         }
         let call = Self::deserialize(document.value()).map_err(|error| unusable(&error))?;
-        match () {
-            () if call.tool.trim().is_empty() => Err(unusable(&"its `tool` is blank")),
-            () if call.tool == Self::SHELL && call.command().is_none() => {
-                Err(unusable(&"a shell call needs `input.command`, as text"))
-            }
-            () if call.paths().len() > MOST_PATHS => Err(GateError::Limit(format!(
-                "a call may name {MOST_PATHS} paths at most"
-            ))),
-            () => Ok(call),
+        if call.tool.trim().is_empty() {
+            return Err(unusable(&"its `tool` is blank"));
         }
+        if call.tool == Self::SHELL && call.command().is_none() {
+            return Err(unusable(&"a shell call needs `input.command`, as text"));
+        }
+        if call.paths().len() > MOST_PATHS {
+            return Err(GateError::Limit(format!(
+                "a call may name {MOST_PATHS} paths at most"
+            )));
+        }
+        Ok(call)
     }
 
+    /// The line of a shell call.
     pub(crate) fn command(&self) -> Option<&str> {
-        self.input
-            .get("command")
-            .filter(|_| self.tool == Self::SHELL)?
-            .as_str()
+        if self.tool != Self::SHELL {
+            return None;
+        }
+        self.input.get("command")?.as_str()
     }
 
     pub(crate) fn has_other_dialect(&self) -> bool {
@@ -116,13 +126,19 @@ impl Call {
         self.texts(&["url", "urls"])
     }
 
+    /// The values of these keys, each of which holds one or a list.
     fn texts(&self, keys: &[&str]) -> Vec<&str> {
-        let given = keys.iter().filter_map(|key| self.input.get(*key));
-        let each = given.flat_map(|value| {
-            value
-                .as_array()
-                .map_or(std::slice::from_ref(value), Vec::as_slice)
-        });
-        each.map(|text| text.as_str().unwrap_or_default()).collect()
+        let mut values = Vec::new();
+        for key in keys {
+            match self.input.get(*key) {
+                Some(Value::Array(items)) => values.extend(items),
+                Some(value) => values.push(value),
+                None => {}
+            }
+        }
+        values
+            .into_iter()
+            .map(|value| value.as_str().unwrap_or_default())
+            .collect()
     }
 }

@@ -1,6 +1,6 @@
 //! Asks a person what came of a workflow's stage that did not end well.
 
-use gate_core::{About, Context, Digest, Finding, Gate, GateError, Outcome, Rule, async_trait};
+use gate_core::{About, Context, Digest, Gate, GateError, Outcome, Rule, async_trait};
 use gate_events::{
     summaries::{Requested, SummaryPart},
     workflows::{EFFECT_GATE, Question},
@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use crate::{Decision, GrantsEvent, Request, event::Filed, history::History};
+use crate::{GrantsEvent, Request, event::Filed, history::History};
 
 const NONE: Rule = Rule::error(
     "effect/none",
@@ -37,15 +37,20 @@ impl Gate for EffectGate {
     type Input = EffectInput;
     type Event = GrantsEvent;
 
-    const ABOUT: About =
-        About::new(EFFECT_GATE, 1, "Did a workflow's interrupted stage take effect?", &[NONE, NOT_AGAIN])
-            .details(
-                "`gate run` makes this check by itself, when a stage that is not safe to repeat was cut off or failed. \
-                 Approving says that the stage took effect. Rejecting says that it did not, and a second request then \
-                 asks whether it may run once more. So no single answer repeats a write.",
-            )
-            .strict()
-            .asks_people();
+    const ABOUT: About = About::new(
+        EFFECT_GATE,
+        1,
+        "Did a workflow's interrupted stage take effect?",
+        &[NONE, NOT_AGAIN],
+    )
+    .details(
+        "`gate run` makes this check by itself, when a stage that is not safe to repeat was cut \
+         off or failed. Approving says that the stage took effect. Rejecting says that it did \
+         not, and a second request then asks whether it may run once more. So no single answer \
+         repeats a write.",
+    )
+    .strict()
+    .asks_people();
 
     async fn check(
         &self,
@@ -54,45 +59,37 @@ impl Gate for EffectGate {
         cx: &Context,
     ) -> Result<Outcome<GrantsEvent>, GateError> {
         let scope = cx.scope();
-        let (Some(session), Some(stage), false) =
-            (&scope.session, &scope.stage, question.attempt.is_empty())
-        else {
-            let fault =
-                "the effect gate needs a session, a stage and an `attempt`; `gate run` gives them";
-            return Err(GateError::Input(fault.to_owned()));
+        let (session, stage) = match (&scope.session, &scope.stage) {
+            (Some(session), Some(stage)) if !question.attempt.is_empty() => (session, stage),
+            _ => {
+                let fault = "the effect gate needs a session, a stage and an `attempt`; \
+                             `gate run` gives them";
+                return Err(GateError::Input(fault.to_owned()));
+            }
         };
-        let key =
-            Digest::of(json!([EFFECT_GATE, stage, question.attempt, question.again]).to_string())
-                .short(32);
+        let identity = json!([EFFECT_GATE, stage, question.attempt, question.again]);
+        let key = Digest::of(identity.to_string()).short(32);
         let history = History::of(cx, session, &key).await?;
 
         let mut findings = cx.findings();
-        if let Some(asked) = &history.last
-            && let Some(answer) = &asked.answer
-        {
-            if answer.decision != Decision::Approved {
-                let rule = if question.again { &NOT_AGAIN } else { &NONE };
-                findings.push(Finding::new(
-                    rule,
-                    format!("rejected by {}: {}", answer.approver, answer.reason),
-                ));
+        if let Some((asked, answer)) = history.answer() {
+            let rule = if question.again { &NOT_AGAIN } else { &NONE };
+            if let Some(rejection) = answer.rejection(rule) {
+                findings.push(rejection);
             }
             return Ok(Requested::new(&asked.id).add_to(Outcome::from(findings)));
         }
 
         let wording = Wording::of(question, stage);
-        let id = history.open_id().unwrap_or(&history.next_id);
-        let mut outcome = Requested::new(id)
-            .add_to(Outcome::from(findings))
+        let id = history.request_id();
+        let mut outcome = Outcome::from(findings)
             .pending()
             .feedback(wording.feedback(id));
         if history.open_id().is_none() {
             let request = Request::for_person(EFFECT_GATE, key, session, scope, wording.fields());
-            for event in request.open(id) {
-                outcome = outcome.event(event);
-            }
+            outcome.events.extend(request.open(id, None));
         }
-        Ok(outcome)
+        Ok(Requested::new(id).add_to(outcome))
     }
 
     fn lookup_keys(event: &GrantsEvent) -> Vec<String> {
@@ -117,7 +114,8 @@ impl Wording {
         if question.again {
             return Self {
                 question: format!(
-                    "Run the stage `{stage}` once more? It {cause}, and a person said it took no effect."
+                    "Run the stage `{stage}` once more? It {cause}, and a person said it took no \
+                     effect."
                 ),
                 approve: "YES, run it once more.",
                 reject: "NO, do not run it. The run ends here.",
@@ -125,7 +123,8 @@ impl Wording {
         }
         Self {
             question: format!(
-                "Did the stage `{stage}` take effect? It {cause}. Make sure that it has stopped, then look where it writes."
+                "Did the stage `{stage}` take effect? It {cause}. Make sure that it has \
+                 stopped, then look where it writes."
             ),
             approve: "YES, it took effect, wholly or in part. It will not run again.",
             reject: "NO, it changed nothing. You will then be asked whether to run it again.",
@@ -151,7 +150,8 @@ impl Wording {
             reject,
         } = self;
         format!(
-            "{question}\n`gate approvals approve {id}`: {approve}\n`gate approvals reject {id} --reason TEXT`: {reject}"
+            "{question}\n`gate approvals approve {id}`: {approve}\n\
+             `gate approvals reject {id} --reason TEXT`: {reject}"
         )
     }
 }

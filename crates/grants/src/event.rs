@@ -1,4 +1,5 @@
-//! Stores keep these shapes and their lookup keys for ever: a field may only be added, with a default.
+//! Stores keep these shapes and their lookup keys for ever: a field may only be added, with a
+//! default.
 
 use gate_core::{Change, EventError};
 use gate_events::approvals;
@@ -9,7 +10,7 @@ use crate::{Request, Surroundings, Terms};
 /// Project and global rules.
 pub(crate) const LEDGER: &str = approvals::GRANTS_STREAM;
 /// A copy of every session's requests, answers and rules, so that listing them reads one stream.
-pub(crate) const DESK: &str = approvals::STREAM;
+pub(crate) const APPROVALS: &str = approvals::STREAM;
 /// Finds every rule and revocation.
 pub(crate) const RULES: &str = "rules";
 /// Finds every request and its answer.
@@ -63,16 +64,15 @@ impl Filed for GrantsEvent {
         self.keys()
             .iter()
             .any(|key| key == REQUESTS || key == ASKED)
-            .then_some(DESK)
+            .then_some(APPROVALS)
     }
 
     fn write<T>(&self, change: Change<T>, session: &str) -> Result<Change<T>, EventError> {
-        [session]
-            .into_iter()
-            .chain(self.shared_stream())
-            .try_fold(change, |change, stream| {
-                change.event(stream, self, self.keys())
-            })
+        let change = change.event(session, self, self.keys())?;
+        match self.shared_stream() {
+            Some(stream) => change.event(stream, self, self.keys()),
+            None => Ok(change),
+        }
     }
 }
 

@@ -1,3 +1,5 @@
+//! The gate that decides tool calls.
+
 use std::{collections::BTreeMap, path::PathBuf};
 
 use gate_core::{About, Artifact, Change, Context, Gate, GateError, Outcome, Rule, async_trait};
@@ -5,14 +7,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Call, GrantsEvent, Program, Surroundings,
-    assess::{self, Assessment},
+    Call, GrantsEvent, OwnCommands, Program, Surroundings,
+    assess::{Assessment, Assessor},
+    authorizer::ParsedCall,
     desk,
     event::Filed,
     history::History,
-    judge::{Judgement, Subject},
     lapse,
-    places::Places,
+    paths::ResolvedPaths,
     programs::Programs,
     redact::{self, Unmasked},
     reply::Reply,
@@ -30,16 +32,32 @@ pub(crate) const REJECTED: Rule = Rule::error(
     "Follow the reason given.",
 )
 .details("The call fails once; made again, it asks again.");
-pub(crate) const UNCOVERED: Rule =
-    Rule::info("grants/uncovered", "A part of the call needs a person", "Approve the call, or make a grant.").details(
-        "No grant covers it, it cannot be read before it runs, a rule may apply, or it touches gate's own state.",
-    );
+pub(crate) const UNCOVERED: Rule = Rule::info(
+    "grants/uncovered",
+    "A part of the call needs a person",
+    "Approve the call, or make a grant.",
+)
+.details(
+    "No grant covers it, it cannot be read before it runs, a rule may apply, or it touches gate's \
+     own state.",
+);
 
 const QUICK_BYTES: u64 = 1 << 10;
 
 /// Checks that a tool call is covered by a grant, or has a person's approval.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct GrantsGate;
+
+impl GrantsGate {
+    /// The same gate, for a `gate` binary that has other commands than the standard ones.
+    pub fn with_commands(self, commands: OwnCommands) -> GrantsGateWithCommands {
+        GrantsGateWithCommands(commands)
+    }
+}
+
+/// A [`GrantsGate`] that knows the commands of the binary that it protects.
+#[derive(Debug, Clone)]
+pub struct GrantsGateWithCommands(OwnCommands);
 
 /// The input of [`GrantsGate`].
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -56,9 +74,11 @@ pub struct GrantsInput {
 pub struct GrantsConfig {
     /// Whether a call that may change gate's own grants, store or settings always asks.
     pub self_protection: bool,
-    /// More files and folders to protect in that way. The command adds its store and its settings folder.
+    /// More files and folders to protect in that way. The command adds its store and its settings
+    /// folder.
     pub protected: Vec<PathBuf>,
-    /// What becomes of a hook's call that no rule speaks of: `ask`, or `agent` to leave it to the agent's own rules.
+    /// What becomes of a hook's call that no rule speaks of: `ask`, or `agent` to leave it to the
+    /// agent's own rules.
     pub ungranted: Ungranted,
     /// How long a request waits for a person, and then their approval for the call, such as `2h`.
     pub lapse: String,
@@ -69,15 +89,18 @@ pub struct GrantsConfig {
     /// Further variables that a granted command may be given.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub harmless_variables: Vec<String>,
-    /// Whether an uncovered call is left to the agent's own prompt, with no request opened. Hooks set it.
+    /// Whether an uncovered call is left to the agent's own prompt, with no request opened. Hooks
+    /// set it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub defer: bool,
     /// The hook that asks. Hooks set it.
     pub hook: Option<String>,
-    /// Whether that hook may share an approval that another has just used for the same call. Hooks set it.
+    /// Whether that hook may share an approval that another has just used for the same call. Hooks
+    /// set it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub shares_approval: bool,
-    /// What the caller's file system says of the call's paths, when the gate runs on a server. Hooks set it.
+    /// What the caller's file system says of the call's paths, when the gate runs on a server.
+    /// Hooks set it.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<serde_json::Map<String, serde_json::Value>>")]
     pub surroundings: Option<Surroundings>,
@@ -118,7 +141,7 @@ impl Gate for GrantsGate {
 
     const ABOUT: About = About::new(
         "grants",
-        3,
+        4,
         "Is this tool call covered by a grant?",
         &[DENIED, REJECTED, UNCOVERED],
     )
@@ -140,46 +163,7 @@ impl Gate for GrantsGate {
         config: &GrantsConfig,
         cx: &Context,
     ) -> Result<Outcome<GrantsEvent>, GateError> {
-        let session = cx.scope().session.as_deref().ok_or_else(|| {
-            GateError::Input("the grants gate needs a session; give `session`".to_owned())
-        })?;
-        let call = Call::read(&input.call)?;
-        let unmasked = Unmasked::of(&call, cx)?;
-        let judged = unmasked.as_ref().map_or(&call, |unmasked| &unmasked.call);
-        let subject = Subject::of(judged, &Programs::new(config));
-        let places = match (cx.scope().remote, &config.surroundings) {
-            (true, Some(Surroundings(told))) => told.clone(),
-            (true, None) => Places::as_written(cx.scope()),
-            (false, _) => {
-                let look_up =
-                    async { Ok(Places::look_up(cx.scope(), &subject, config).without(cx.scope())) };
-                cx.ask("paths", "", look_up).await?.with(cx.scope())
-            }
-        };
-        let Assessment { key, judgement } = if redact::is_masked(&call) {
-            assess::with_secrets(unmasked.as_ref(), &subject, &places, config, cx).await?
-        } else {
-            assess::plain(&subject, &places, config, cx).await?
-        };
-        let history = History::of(cx, session, &key).await?;
-        let lapse_seconds = lapse::seconds(&config.lapse)?;
-        let reply = Reply {
-            call: &call,
-            places: &places,
-            session,
-            history,
-            key,
-            lapse_seconds,
-            config,
-            cx,
-        };
-        Ok(match judgement {
-            Judgement::Denied(rule, file) => reply.denied(&rule, file),
-            Judgement::Covered(grants) => {
-                reply.rejected().unwrap_or_else(|| reply.covered(&grants))
-            }
-            Judgement::Uncovered(gaps) => reply.answered().unwrap_or_else(|| reply.ask(gaps)),
-        })
+        check_call(&input.call, config, None, cx).await
     }
 
     async fn conclude(&self, session: &str, cx: &Context) -> Result<Change, GateError> {
@@ -199,4 +183,100 @@ impl Gate for GrantsGate {
     fn shared_stream(event: &GrantsEvent) -> Option<&'static str> {
         event.shared_stream()
     }
+}
+
+#[async_trait]
+impl Gate for GrantsGateWithCommands {
+    type Config = GrantsConfig;
+    type Input = GrantsInput;
+    type Event = GrantsEvent;
+
+    const ABOUT: About = GrantsGate::ABOUT;
+
+    async fn check(
+        &self,
+        input: GrantsInput,
+        config: &GrantsConfig,
+        cx: &Context,
+    ) -> Result<Outcome<GrantsEvent>, GateError> {
+        check_call(&input.call, config, Some(&self.0), cx).await
+    }
+
+    async fn conclude(&self, session: &str, cx: &Context) -> Result<Change, GateError> {
+        GrantsGate.conclude(session, cx).await
+    }
+
+    fn redact(artifact: Artifact) -> Result<Artifact, GateError> {
+        GrantsGate::redact(artifact)
+    }
+
+    fn lookup_keys(event: &GrantsEvent) -> Vec<String> {
+        GrantsGate::lookup_keys(event)
+    }
+
+    fn shared_stream(event: &GrantsEvent) -> Option<&'static str> {
+        GrantsGate::shared_stream(event)
+    }
+}
+
+async fn check_call(
+    artifact: &Artifact,
+    config: &GrantsConfig,
+    own_commands: Option<&OwnCommands>,
+    cx: &Context,
+) -> Result<Outcome<GrantsEvent>, GateError> {
+    let session = cx.scope().session.as_deref().ok_or_else(|| {
+        GateError::Input("the grants gate needs a session; give `session`".to_owned())
+    })?;
+
+    // The rules see the call as it was sent. All that is stored comes from the masked one.
+    let call = Call::read(artifact)?;
+    let unmasked = Unmasked::of(&call, cx)?;
+    let as_sent = unmasked.as_ref().map_or(&call, |unmasked| &unmasked.call);
+    let parsed = ParsedCall::of(as_sent, &Programs::new(config));
+    let resolved = resolve_paths(&parsed, config, cx).await?;
+
+    let assessor = Assessor {
+        parsed: &parsed,
+        resolved: &resolved,
+        config,
+        own_commands,
+        cx,
+    };
+    let Assessment { key, evaluation } = if redact::is_masked(&call) {
+        assessor.assess_masked(unmasked.as_ref()).await?
+    } else {
+        assessor.assess().await?
+    };
+
+    let reply = Reply {
+        call: &call,
+        resolved: &resolved,
+        session,
+        history: History::of(cx, session, &key).await?,
+        key,
+        lapse_seconds: lapse::seconds(&config.lapse)?,
+        config,
+        cx,
+    };
+    Ok(reply.to(evaluation))
+}
+
+/// Asks this machine's disk. For a call on another machine, it takes the caller's word.
+async fn resolve_paths(
+    parsed: &ParsedCall<'_>,
+    config: &GrantsConfig,
+    cx: &Context,
+) -> Result<ResolvedPaths, GateError> {
+    let scope = cx.scope();
+    if scope.remote {
+        return Ok(match &config.surroundings {
+            Some(Surroundings(resolved)) => resolved.clone(),
+            None => ResolvedPaths::as_written(scope),
+        });
+    }
+
+    let look_up = async { Ok(ResolvedPaths::look_up(scope, parsed, config).without_scope(scope)) };
+    let recorded = cx.ask("paths", "", look_up).await?;
+    Ok(recorded.with_scope(scope))
 }

@@ -1,10 +1,12 @@
+//! Rules: the grants, and the deny and ask rules that narrow them.
+
 use std::{fmt, path::PathBuf, str::FromStr, time::Duration};
 
 use gate_core::{GateError, Scope, Timestamp};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Call, Form, Tier, canonical_tool, condition, judge::web, places::globs, shell};
+use crate::{Call, Form, Tier, authorizer::web, canonical_tool, condition, paths::globs, shell};
 
 /// Where a grant holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -41,7 +43,7 @@ pub enum Effect {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Grant {
-    /// Its id.
+    /// What revokes it, and names it in a decision.
     pub id: String,
     /// What it says.
     #[serde(flatten)]
@@ -64,10 +66,10 @@ pub struct Terms {
     /// The project's canonical root.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub project_id: Option<PathBuf>,
-    /// The session.
+    /// The only session in which it holds.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub session_id: Option<String>,
-    /// The stage.
+    /// The only stage of that session in which it holds.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stage_id: Option<String>,
     /// The words that a command must begin with.
@@ -79,7 +81,8 @@ pub struct Terms {
     /// Options with which the command is not covered.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub except: Vec<String>,
-    /// The most that the command may do. With it, `command` is matched against its name, without options between.
+    /// The most that the command may do. With it, `command` is matched against its name, without
+    /// options between.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub form: Option<Form>,
     /// The globs of the paths that the command may reach besides its project's.
@@ -113,58 +116,51 @@ fn refuse<T>(why: impl Into<String>) -> Result<T, GateError> {
     Err(GateError::Input(why.into()))
 }
 
+/// The project, session or stage that a grant of this scope cannot do without.
+fn required<T: Clone>(
+    value: &Option<T>,
+    what: &str,
+    scope: GrantScope,
+) -> Result<Option<T>, GateError> {
+    if value.is_none() {
+        return refuse(format!("a {scope} grant needs a {what}"));
+    }
+    Ok(value.clone())
+}
+
+fn is_reserved_session(place: &Scope) -> bool {
+    let id = place.session.as_ref();
+    id.is_some_and(|id| id.starts_with("__") || id.trim().is_empty())
+}
+
 impl Terms {
-    /// Allows a whole tool up to a tier. The scope takes its project, session or stage from `place`.
+    /// Allows a whole tool up to a tier. The scope takes its project, session or stage from
+    /// `place`.
     pub fn new(
         scope: GrantScope,
         place: &Scope,
         tool: &str,
         tier: Tier,
     ) -> Result<Self, GateError> {
-        fn needed<T: Clone>(
-            is_needed: bool,
-            value: &Option<T>,
-            what: &str,
-            scope: GrantScope,
-        ) -> Result<Option<T>, GateError> {
-            if is_needed && value.is_none() {
-                refuse(format!("a {scope} grant needs a {what}"))
-            } else {
-                Ok(value.clone().filter(|_| is_needed))
-            }
-        }
         if tool.trim().is_empty() || tool.contains(['*', '\0']) {
             return refuse(format!(
                 "a grant is bound to one tool, named in full, which `{tool}` is not"
             ));
         }
-        if place
-            .session
-            .as_ref()
-            .is_some_and(|id| id.starts_with("__") || id.trim().is_empty())
-        {
+        if is_reserved_session(place) {
             return refuse(
                 "a session's id may not be blank, or begin with `__` as a shared stream's does",
             );
         }
-        Ok(Self {
+
+        let mut terms = Self {
             scope,
             tool_name: tool.to_owned(),
             permitted_tiers: tier.and_below(),
             effect: Effect::Allow,
-            project_id: needed(
-                scope == GrantScope::Project,
-                &place.project,
-                "project",
-                scope,
-            )?,
-            session_id: needed(
-                matches!(scope, GrantScope::Session | GrantScope::Stage),
-                &place.session,
-                "session",
-                scope,
-            )?,
-            stage_id: needed(scope == GrantScope::Stage, &place.stage, "stage", scope)?,
+            project_id: None,
+            session_id: None,
+            stage_id: None,
             command: Vec::new(),
             exact: false,
             except: Vec::new(),
@@ -177,25 +173,37 @@ impl Terms {
             expires_at: None,
             granted_by: None,
             note: None,
-        })
+        };
+        match scope {
+            GrantScope::Global => {}
+            GrantScope::Project => terms.project_id = required(&place.project, "project", scope)?,
+            GrantScope::Session => terms.session_id = required(&place.session, "session", scope)?,
+            GrantScope::Stage => {
+                terms.session_id = required(&place.session, "session", scope)?;
+                terms.stage_id = required(&place.stage, "stage", scope)?;
+            }
+        }
+        Ok(terms)
     }
 
     /// Narrows it to the shell commands that begin with these words.
     pub fn command(self, prefix: &str) -> Result<Self, GateError> {
-        match shell::literal_words(prefix) {
-            _ if self.tool_name != Call::SHELL => {
-                refuse("only a grant of the tool `shell` takes a command")
-            }
-            Some(command) => Ok(Self { command, ..self }),
-            None => refuse(format!(
-                "`{prefix}` is not the start of one plain command; a prefix takes no wildcard, variable or operator"
-            )),
+        if self.tool_name != Call::SHELL {
+            return refuse("only a grant of the tool `shell` takes a command");
         }
+        let Some(command) = shell::literal_words(prefix) else {
+            return refuse(format!(
+                "`{prefix}` is not the start of one plain command; a prefix takes no wildcard, \
+                 variable or operator"
+            ));
+        };
+        Ok(Self { command, ..self })
     }
 
-    /// Narrows it to the paths that match a glob. This reads the file system, to resolve an absolute glob's links.
+    /// Narrows it to the paths that match a glob. This reads the file system, to resolve an
+    /// absolute glob's links.
     pub fn path(self, glob: &str) -> Result<Self, GateError> {
-        self.narrowed(globs::resolved(glob.trim()))
+        self.narrowed(globs::on_this_machine(glob.trim()))
     }
 
     /// Like [`path`](Self::path), for another machine: the glob is taken as it is written.
@@ -203,10 +211,11 @@ impl Terms {
         self.narrowed(globs::as_written(glob.trim()))
     }
 
-    /// Lets the command reach a further folder, or what a glob matches. This reads the file system, to resolve links.
+    /// Lets the command reach a further folder, or what a glob matches. This reads the file system,
+    /// to resolve links.
     pub fn folder(mut self, folder: &str) -> Result<Self, GateError> {
-        self.folders
-            .push(globs::resolved(&globs::of_folder(folder.trim()))?);
+        let glob = globs::of_folder(folder.trim());
+        self.folders.push(globs::on_this_machine(&glob)?);
         Ok(self)
     }
 
@@ -216,7 +225,8 @@ impl Terms {
         Ok(self)
     }
 
-    /// Narrows it to the URLs of a host, such as `docs.rs`, or of its sub-domains, as in `*.github.com`.
+    /// Narrows it to the URLs of a host, such as `docs.rs`, or of its sub-domains, as in
+    /// `*.github.com`.
     pub fn domain(self, domain: &str) -> Result<Self, GateError> {
         let domain = domain.trim().to_ascii_lowercase();
         let name = domain.strip_prefix("*.").unwrap_or(&domain);
@@ -234,7 +244,8 @@ impl Terms {
         })
     }
 
-    /// Narrows it to the calls whose `input` meets a condition in CEL, such as `input.amount <= 50`.
+    /// Narrows it to the calls whose `input` meets a condition in CEL, such as
+    /// `input.amount <= 50`. One that holds a secret is refused, since it is stored as it is.
     pub fn when(self, condition: &str) -> Result<Self, GateError> {
         condition::validate(condition.trim())?;
         Ok(Self {
@@ -243,7 +254,8 @@ impl Terms {
         })
     }
 
-    /// Refuses fields that do not go together, since one of them would be ignored.
+    /// Refuses fields that do not go together, since one of them would be ignored, and a condition
+    /// that must not be stored.
     pub(crate) fn validate(&self) -> Result<(), GateError> {
         let widens = self.form.is_some() || !self.folders.is_empty() || self.unsandboxed;
         let needs_command = self.exact
@@ -264,6 +276,9 @@ impl Terms {
         }
         if self.domain.is_some() && self.path.is_some() {
             return refuse("a rule takes a domain or a path, not both");
+        }
+        if let Some(condition) = &self.when {
+            condition::refuse_secret(condition)?;
         }
         Ok(())
     }
@@ -290,14 +305,16 @@ impl Terms {
 
     /// Has it lapse after this long.
     pub fn lasting(self, lifetime: Duration, now: Timestamp) -> Result<Self, GateError> {
-        match now.checked_add(lifetime) {
-            _ if lifetime.is_zero() => refuse("a grant must last longer than zero"),
-            Ok(end) => Ok(Self {
-                expires_at: Some(end),
-                ..self
-            }),
-            Err(_) => refuse("the grant's end is too far off"),
+        if lifetime.is_zero() {
+            return refuse("a grant must last longer than zero");
         }
+        let Ok(end) = now.checked_add(lifetime) else {
+            return refuse("the grant's end is too far off");
+        };
+        Ok(Self {
+            expires_at: Some(end),
+            ..self
+        })
     }
 
     fn narrowed(self, glob: Result<String, GateError>) -> Result<Self, GateError> {
@@ -312,31 +329,35 @@ impl Terms {
 
     /// Whether two rules do the same.
     pub(crate) fn is_like(&self, other: &Self) -> bool {
-        *self
-            == Self {
-                granted_by: self.granted_by.clone(),
-                note: self.note.clone(),
-                ..other.clone()
-            }
+        let with_our_remarks = Self {
+            granted_by: self.granted_by.clone(),
+            note: self.note.clone(),
+            ..other.clone()
+        };
+        *self == with_our_remarks
     }
 
     /// What it is narrowed to, or nothing for a whole tool.
     pub fn subject(&self) -> String {
-        let mut parts = Vec::from_iter(self.path.iter().chain(&self.domain).cloned());
+        let mut parts: Vec<String> = self.path.iter().chain(&self.domain).cloned().collect();
         if !self.command.is_empty() {
             parts.push(shell::quote(&self.command));
-            parts.extend((!self.exact).then(|| "…".to_owned()));
+            if !self.exact {
+                parts.push("…".to_owned());
+            }
         }
-        parts.extend(self.form.map(|form| format!("({form})")));
+        if let Some(form) = self.form {
+            parts.push(format!("({form})"));
+        }
         if !self.folders.is_empty() {
             parts.push(format!("in {}", self.folders.join(", ")));
         }
-        parts.extend(self.unsandboxed.then(|| "outside the sandbox".to_owned()));
-        parts.extend(
-            self.when
-                .as_ref()
-                .map(|condition| format!("when {condition}")),
-        );
+        if self.unsandboxed {
+            parts.push("outside the sandbox".to_owned());
+        }
+        if let Some(condition) = &self.when {
+            parts.push(format!("when {condition}"));
+        }
         parts.join(" ")
     }
 
@@ -346,12 +367,9 @@ impl Terms {
             .project_id
             .as_ref()
             .map(|root| root.display().to_string());
-        Vec::from_iter(
-            [project, self.session_id.clone(), self.stage_id.clone()]
-                .into_iter()
-                .flatten(),
-        )
-        .join(" / ")
+        let parts = [project, self.session_id.clone(), self.stage_id.clone()];
+        let given: Vec<String> = parts.into_iter().flatten().collect();
+        given.join(" / ")
     }
 
     /// `≤T3`, `ask` or `deny`.
@@ -368,10 +386,18 @@ impl Terms {
 impl fmt::Display for Terms {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} · {} · {}", self.scope, self.tool_name, self.reach())?;
-        [self.subject(), self.place()]
-            .iter()
-            .filter(|part| !part.is_empty())
-            .try_for_each(|part| write!(f, " · {part}"))
+        for part in [self.subject(), self.place()] {
+            if !part.is_empty() {
+                write!(f, " · {part}")?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Effect {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
     }
 }
 
@@ -388,13 +414,10 @@ impl FromStr for GrantScope {
         let known = [Self::Stage, Self::Session, Self::Project, Self::Global]
             .into_iter()
             .find(|scope| scope.to_string().eq_ignore_ascii_case(text));
-        known.map_or_else(
-            || {
-                refuse(format!(
-                    "`{text}` is not a scope; a scope is global, project, session or stage"
-                ))
-            },
-            Ok,
-        )
+        known.ok_or_else(|| {
+            GateError::Input(format!(
+                "`{text}` is not a scope; a scope is global, project, session or stage"
+            ))
+        })
     }
 }

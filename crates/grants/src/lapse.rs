@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use gate_core::{GateError, Timestamp};
+use gate_events::approvals::APPROVAL_GATE;
 
 use crate::Request;
 
@@ -21,9 +22,10 @@ pub(crate) fn seconds(setting: &str) -> Result<u64, GateError> {
 }
 
 impl Request {
-    /// When a wait that began at `start` is over: the request's for an answer, or an approval's for its use.
+    /// When a wait that began at `start` is over: the request's for an answer, or an approval's for
+    /// its use.
     pub fn lapses_after(&self, start: Timestamp) -> Timestamp {
-        let usual = if self.tool_name == "approval" {
+        let usual = if self.tool_name == APPROVAL_GATE {
             FOR_ARTIFACTS
         } else {
             FOR_CALLS

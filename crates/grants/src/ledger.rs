@@ -1,4 +1,5 @@
-//! Rules in the log. Each is filed under what it could match, so that a decision reads a few among thousands.
+//! Rules in the log. Each is indexed by what it could match, so that a decision reads a few among
+//! thousands.
 
 use std::{collections::BTreeSet, path::Path};
 
@@ -6,33 +7,37 @@ use gate_core::{Change, Context, Digest, EventError, GateError, Scope, log::Quer
 
 use crate::{
     Effect, Grant, GrantsEvent, Terms, canonical_tool,
-    event::{DESK, LEDGER, RULES},
-    places::globs,
-    redact::rules::is_sealed,
+    event::{APPROVALS, LEDGER, RULES},
+    paths::globs,
+    redact::rules::has_fingerprint,
+    shell::base_name,
 };
 
-/// A longer prefix is filed under this many of its words.
-const FILED_WORDS: usize = 6;
+/// A longer prefix is indexed by this many of its words.
+const INDEXED_WORDS: usize = 6;
 
-/// What a rule is filed under, within its tool and place.
+/// What a rule is indexed by, within its tool and project.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Drawer {
+pub(crate) enum IndexKey {
     WholeTool,
+    /// The first words of a command.
     Prefix(Vec<String>),
     /// The part of a glob before its first wildcard.
     Folder(String),
     /// Deny and ask rules about one program.
     Against(String),
-    /// All deny and ask rules: for a command that cannot be read, and for paths, which globs and links can reach.
+    /// All deny and ask rules: for a command that cannot be read, and for paths, which globs and
+    /// links can reach.
     AgainstAny,
 }
 
-/// A drawer of one tool: a project's, or with none, the global one and those of the session and stage.
+/// One key of one tool: in a project, or with none, among the global rules and those of the session
+/// and stage.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Lookup<'a> {
     pub(crate) tool: &'a str,
     pub(crate) project: Option<&'a Path>,
-    pub(crate) drawer: Drawer,
+    pub(crate) key: IndexKey,
 }
 
 impl Lookup<'_> {
@@ -41,66 +46,67 @@ impl Lookup<'_> {
         let names = BTreeSet::from([self.tool.to_owned(), canonical_tool(self.tool)]);
         names
             .into_iter()
-            .map(|tool| self.drawer.key(&tool, self.project))
+            .map(|tool| self.key.digest(&tool, self.project))
     }
 }
 
-impl Drawer {
+impl IndexKey {
+    /// `git push` gives the prefixes `git` and `git push`.
     pub(crate) fn prefixes(words: &[String]) -> impl Iterator<Item = Self> {
-        (1..=words.len().min(FILED_WORDS))
+        (1..=words.len().min(INDEXED_WORDS))
             .filter_map(|count| Some(Self::Prefix(words.get(..count)?.to_vec())))
     }
 
+    /// A rule's most specific key comes first.
     fn of(terms: &Terms) -> Vec<Self> {
         let is_against = terms.effect != Effect::Allow;
         let own = match (terms.program_and_arguments().first(), &terms.path) {
-            (Some(program), _) if is_against => {
-                Self::Against(crate::shell::base_name(program).to_owned())
-            }
-            (Some(_), _) => {
-                // No call has the sealed form of a word.
-                let words = terms
-                    .command
-                    .iter()
-                    .take(FILED_WORDS)
-                    .take_while(|word| !is_sealed(word));
-                let words = Vec::from_iter(words.cloned());
-                if words.is_empty() {
-                    Self::WholeTool
-                } else {
-                    Self::Prefix(words)
-                }
-            }
+            (Some(program), _) if is_against => Self::Against(base_name(program).to_owned()),
+            (Some(_), _) => Self::of_command(&terms.command),
             (None, Some(glob)) => Self::Folder(globs::literal_start(glob).to_owned()),
             (None, None) => Self::WholeTool,
         };
-        [own]
-            .into_iter()
-            .chain(is_against.then_some(Self::AgainstAny))
-            .collect()
+        if is_against {
+            vec![own, Self::AgainstAny]
+        } else {
+            vec![own]
+        }
     }
 
-    fn key(&self, tool: &str, project: Option<&Path>) -> String {
-        let drawer = match self {
+    /// The key ends before a word with a fingerprint, since no call has that word.
+    fn of_command(command: &[String]) -> Self {
+        let words: Vec<String> = command
+            .iter()
+            .take(INDEXED_WORDS)
+            .take_while(|word| !has_fingerprint(word))
+            .cloned()
+            .collect();
+        if words.is_empty() {
+            Self::WholeTool
+        } else {
+            Self::Prefix(words)
+        }
+    }
+
+    /// The lookup key in the log. Stores keep it for ever.
+    fn digest(&self, tool: &str, project: Option<&Path>) -> String {
+        let key = match self {
             Self::WholeTool => "tool".to_owned(),
             Self::Prefix(words) => format!("prefix\0{}", words.join("\0")),
             Self::Folder(folder) => format!("folder\0{folder}"),
             Self::Against(program) => format!("against\0{program}"),
             Self::AgainstAny => "against".to_owned(),
         };
-        Digest::of(format!(
-            "{tool}\0{}\0{drawer}",
-            project.unwrap_or(Path::new("")).display()
-        ))
-        .short(20)
+        let project = project.unwrap_or(Path::new("")).display();
+        Digest::of(format!("{tool}\0{project}\0{key}")).short(20)
     }
 }
 
 pub(crate) fn keys(terms: &Terms) -> Vec<String> {
     let tool = canonical_tool(&terms.tool_name);
-    Drawer::of(terms)
+    IndexKey::of(terms)
         .iter()
-        .map(|drawer| drawer.key(&tool, terms.project_id.as_deref()))
+        .map(|key| key.digest(&tool, terms.project_id.as_deref()))
         .collect()
 }
 
@@ -110,15 +116,14 @@ pub(crate) fn write<T>(
     grant: &Grant,
     event: &GrantsEvent,
 ) -> Result<Change<T>, EventError> {
-    let keys = [keys(&grant.terms), vec![grant.id.clone(), RULES.to_owned()]].concat();
-    let streams = grant
-        .terms
-        .session_id
-        .as_deref()
-        .map_or(vec![LEDGER], |session| vec![session, DESK]);
-    streams.into_iter().try_fold(change, |change, stream| {
-        change.event(stream, event, keys.clone())
-    })
+    let mut keys = keys(&grant.terms);
+    keys.extend([grant.id.clone(), RULES.to_owned()]);
+    match &grant.terms.session_id {
+        Some(session) => change
+            .event(session, event, keys.clone())?
+            .event(APPROVALS, event, keys),
+        None => change.event(LEDGER, event, keys),
+    }
 }
 
 /// The rules in force that these keys find, oldest first.
@@ -127,17 +132,22 @@ pub(crate) async fn in_force(
     stream: &str,
     keys: impl IntoIterator<Item = String>,
 ) -> Result<Vec<Grant>, GateError> {
-    let (mut grants, mut revoked) = (Vec::new(), BTreeSet::new());
-    for stored in cx
-        .read(keys.into_iter().fold(Query::stream(stream), Query::key))
-        .await?
-    {
+    let mut query = Query::stream(stream);
+    for key in keys {
+        query = query.key(key);
+    }
+
+    let mut grants = Vec::new();
+    let mut revoked = BTreeSet::new();
+    for stored in cx.read(query).await? {
         match stored.event.to_typed()? {
             GrantsEvent::ApprovalGrantCreatedEvent { grant_id, terms } => grants.push(Grant {
                 id: grant_id,
                 terms,
             }),
-            GrantsEvent::ApprovalGrantExpiredEvent { grant_id, .. } => revoked.extend([grant_id]),
+            GrantsEvent::ApprovalGrantExpiredEvent { grant_id, .. } => {
+                revoked.insert(grant_id);
+            }
             _ => {}
         }
     }
@@ -149,12 +159,9 @@ pub(crate) async fn in_force(
 
 /// The rules in force that could be the same as this one.
 pub(crate) async fn alike(cx: &Context, terms: &Terms) -> Result<Vec<Grant>, GateError> {
-    in_force(
-        cx,
-        terms.session_id.as_deref().unwrap_or(LEDGER),
-        keys(terms).into_iter().take(1),
-    )
-    .await
+    let stream = terms.session_id.as_deref().unwrap_or(LEDGER);
+    let own_key = keys(terms).into_iter().take(1);
+    in_force(cx, stream, own_key).await
 }
 
 /// The rules in force that these lookups find.
@@ -162,26 +169,22 @@ pub(crate) async fn applicable(
     cx: &Context,
     lookups: &BTreeSet<Lookup<'_>>,
 ) -> Result<Vec<Grant>, GateError> {
-    let mut grants = in_force(
-        cx,
-        LEDGER,
-        Vec::from_iter(lookups.iter().flat_map(Lookup::keys)),
-    )
-    .await?;
+    let keys: Vec<String> = lookups.iter().flat_map(Lookup::keys).collect();
+    let mut grants = in_force(cx, LEDGER, keys).await?;
     if let Some(session) = &cx.scope().session {
-        let keys = Vec::from_iter(
-            lookups
-                .iter()
-                .filter(|lookup| lookup.project.is_none())
-                .flat_map(Lookup::keys),
-        );
+        let keys: Vec<String> = lookups
+            .iter()
+            .filter(|lookup| lookup.project.is_none())
+            .flat_map(Lookup::keys)
+            .collect();
         grants.extend(in_force(cx, session, keys).await?);
     }
     grants.retain(|grant| grant.terms.holds_in(cx.scope()));
     Ok(grants)
 }
 
-/// The same for another session. Its rules are read from the desk's copy, since its own stream may be busy.
+/// The same for another session. Its rules are read from their shared copy, since its own stream
+/// may be busy.
 pub(crate) async fn applicable_elsewhere(
     cx: &Context,
     lookups: &BTreeSet<Lookup<'_>>,
@@ -189,7 +192,7 @@ pub(crate) async fn applicable_elsewhere(
 ) -> Result<Vec<Grant>, GateError> {
     let keys = Vec::from_iter(lookups.iter().flat_map(Lookup::keys));
     let mut grants = in_force(cx, LEDGER, keys.clone()).await?;
-    grants.extend(in_force(cx, DESK, keys).await?);
+    grants.extend(in_force(cx, APPROVALS, keys).await?);
     grants.retain(|grant| grant.terms.holds_in(scope));
     Ok(grants)
 }

@@ -1,10 +1,14 @@
 //! What a shell word may stand for as a path.
 //!
-//! A pattern is a glob in which a backslash protects the next character. A `~` at its start is the home folder, and the
-//! empty pattern is the folder that the call starts in.
+//! A pattern is a glob in which a backslash protects the next character. A `~` at its start is the
+//! home folder, and the empty pattern is the folder that the call starts in.
 
-/// Starts a pattern at the top of the repository. To a shell it is a user's home, and no user has this name.
+/// Starts a pattern at the top of the repository. To a shell it is a user's home, and no user has
+/// this name.
 pub(crate) const TOP: &str = "~:top";
+
+/// The ways to start a path in the home folder.
+pub(crate) const HOME_PREFIXES: [&str; 3] = ["~/", "$HOME/", "${HOME}/"];
 
 const SPECIAL: &str = "*?[]{},!~\\";
 const WILDCARDS: [char; 3] = ['*', '?', '['];
@@ -39,15 +43,16 @@ impl Patterns {
         }
     }
 
-    /// A path as a tool is given it, with no wildcard. Programs that take one often expand `~` themselves.
+    /// A path as a tool is given it, with no wildcard. Programs that take one often expand `~`
+    /// themselves, so `$HOME/a*` gives `~/a\*`.
     pub(crate) fn path(text: &str) -> Self {
         if text.is_empty() {
             return Self::unknown();
         }
-        match ["~/", "$HOME/", "${HOME}/"]
+        let below_home = HOME_PREFIXES
             .iter()
-            .find_map(|home| text.strip_prefix(home))
-        {
+            .find_map(|home| text.strip_prefix(home));
+        match below_home {
             Some(rest) => Self::one(format!("~/{}", escape(rest))),
             None if text == "~" => Self::one(text),
             None => Self::one(escape(text)),
@@ -138,16 +143,12 @@ impl Patterns {
             let Some(pattern) = pending.pop() else {
                 return expanded;
             };
-            match split_braces(&pattern) {
-                Some((start, choices, end)) => {
-                    pending.extend(
-                        choices
-                            .iter()
-                            .rev()
-                            .map(|choice| format!("{start}{choice}{end}")),
-                    );
-                }
-                None => expanded.push(pattern),
+            let Some((start, choices, end)) = split_braces(&pattern) else {
+                expanded.push(pattern);
+                continue;
+            };
+            for choice in choices.iter().rev() {
+                pending.push(format!("{start}{choice}{end}"));
             }
         }
         Self::unknown()
@@ -183,7 +184,8 @@ pub(crate) fn unescape(pattern: &str) -> String {
         .collect()
 }
 
-/// The path that a pattern names when its wildcards match nothing. Only a home folder starts with `~`.
+/// The path that a pattern names when its wildcards match nothing. Only a home folder starts with
+/// `~`.
 pub(crate) fn as_path(pattern: &str) -> String {
     let path = unescape(pattern);
     if pattern.starts_with("\\~") {
@@ -223,7 +225,8 @@ fn characters(pattern: &str) -> impl Iterator<Item = (usize, char, bool)> {
     })
 }
 
-/// The text before the first group that closes, its choices, and the text after it. A range counts as a wildcard.
+/// Splits at the first group that closes: `a{b,c}d` gives `a`, `[b, c]` and `d`. A range such as
+/// `{1..3}` counts as the wildcard `*`.
 fn split_braces(pattern: &str) -> Option<(&str, Vec<&str>, &str)> {
     // For each open group, the offsets of its `{` and of its commas.
     let mut open: Vec<Vec<usize>> = Vec::new();
@@ -250,11 +253,10 @@ fn split_braces(pattern: &str) -> Option<(&str, Vec<&str>, &str)> {
                     [_] => continue,
                     _ => {}
                 }
-                return Some((
-                    pattern.get(..*marks.first()?)?,
-                    choices,
-                    pattern.get(offset + 1..)?,
-                ));
+                let opening = *marks.first()?;
+                let before = pattern.get(..opening)?;
+                let after = pattern.get(offset + 1..)?;
+                return Some((before, choices, after));
             }
             _ => {}
         }

@@ -1,25 +1,30 @@
+//! Words the decision on one call, and gives its events.
+
 use gate_core::{Context, Finding, Outcome};
 use gate_events::summaries::{Requested, SummaryPart};
-use serde_json::json;
 
 use crate::{
-    Call, Decision, Grant, GrantsConfig, GrantsEvent, Request, Suggestion, Surroundings, Ungranted,
+    Basis, Call, Decision, Grant, GrantsConfig, GrantsEvent, Request, Suggestion, Surroundings,
+    Ungranted,
+    authorization::{Decided, Delegated},
+    authorizer::{Evaluation, Gap},
     gate::{DENIED, REJECTED, UNCOVERED},
-    history::{Asked, History},
-    judge::Gap,
-    places::Places,
+    history::{History, LastRequest},
+    paths::ResolvedPaths,
 };
 
 /// How long after one hook has used an approval a host's other hook may share it.
 const SHARED_SECONDS: i64 = 60;
 const MOST_GAPS: usize = 20;
 
-/// Words the decision on one call, and gives its events.
+/// A call, and where it stands with the people who may approve it.
 pub(crate) struct Reply<'a> {
+    /// As it is stored, with its secrets masked.
     pub(crate) call: &'a Call,
-    pub(crate) places: &'a Places,
+    pub(crate) resolved: &'a ResolvedPaths,
     pub(crate) lapse_seconds: u64,
     pub(crate) session: &'a str,
+    /// What the call is known by, to its requests.
     pub(crate) key: String,
     pub(crate) history: History,
     pub(crate) config: &'a GrantsConfig,
@@ -27,127 +32,64 @@ pub(crate) struct Reply<'a> {
 }
 
 impl Reply<'_> {
-    fn conclude(
-        &self,
-        finding: Option<Finding>,
-        decision: Decision,
-        reason: &str,
-        events: Vec<GrantsEvent>,
-    ) -> Outcome<GrantsEvent> {
-        let mut findings = self.cx.findings();
-        let feedback = finding
-            .as_ref()
-            .map(|finding| format!("{}. {}", finding.message, finding.help))
-            .unwrap_or_default();
-        finding
-            .into_iter()
-            .for_each(|finding| findings.push(finding));
-        let mut outcome = Outcome::from(findings)
-            .feedback(feedback)
-            .summary("outcome", json!(decision))
-            .summary("reason", reason);
-        // No person reads a hook's report.
-        if self.config.hook.is_none() {
-            outcome = outcome.highlight("Decided by", reason);
-        }
-        events.into_iter().fold(outcome, Outcome::event)
-    }
-
-    /// The rules' own decision, which also closes any request for this call.
-    fn resolved(&self, outcome: Decision, reason: &str) -> GrantsEvent {
-        let (request_id, tool_name) = (
-            self.history.open_id().map(str::to_owned),
-            self.call.tool.clone(),
-        );
-        let key = request_id.as_ref().map(|_| self.key.clone());
-        GrantsEvent::ApprovalDecisionResolvedEvent {
-            outcome,
-            reason: reason.to_owned(),
-            tool_name,
-            request_id,
-            key,
-            approver: None,
+    /// A deny rule wins over a person, a person's rejection over a grant, and a person's approval
+    /// over the want of one.
+    pub(crate) fn to(&self, evaluation: Evaluation) -> Outcome<GrantsEvent> {
+        match evaluation {
+            Evaluation::Denied(rule, file) => self.denied(&rule, file),
+            Evaluation::Covered(grants) => self.rejected().unwrap_or_else(|| self.covered(&grants)),
+            Evaluation::Uncovered(gaps) => self.answered().unwrap_or_else(|| self.pending(&gaps)),
         }
     }
 
-    /// The agent's own prompt may now run the call, so a request for it must not stay open to be rejected.
-    fn deferred(&self, request: Request) -> Vec<GrantsEvent> {
-        // Another hook may have opened it for this very call.
-        let stale = self
-            .history
-            .open_id()
-            .filter(|_| !self.config.shares_approval);
-        let withdrawal =
-            stale.map(|_| self.resolved(Decision::Withdrawn, "it was left to the agent"));
-        withdrawal
-            .into_iter()
-            .chain([GrantsEvent::ApprovalDeferredEvent(request)])
-            .collect()
-    }
-
-    fn surroundings(&self) -> Surroundings {
-        let mut places = self.places.clone();
-        places
-            .protected
-            .extend(self.config.protected.iter().cloned());
-        Surroundings(places)
-    }
-
-    fn used(&self, asked: &Asked) -> GrantsEvent {
-        GrantsEvent::ApprovalUsedEvent {
-            request_id: asked.id.clone(),
-            key: self.key.clone(),
-            hook: self.config.hook.clone(),
+    fn denied(&self, rule: &Grant, file: Option<String>) -> Outcome<GrantsEvent> {
+        let mut denied = format!("denied by the rule {} ({})", rule.id, rule.terms);
+        if let Some(note) = &rule.terms.note {
+            denied += &format!(": {note}");
         }
-    }
-
-    pub(crate) fn denied(&self, rule: &Grant, file: Option<String>) -> Outcome<GrantsEvent> {
-        let reason = format!("grant:{}", rule.id);
-        let note = rule
-            .terms
-            .note
-            .as_ref()
-            .map(|note| format!(": {note}"))
-            .unwrap_or_default();
-        let denied = format!("denied by the rule {} ({}){note}", rule.id, rule.terms);
         let finding = match file {
-            Some(file) => Finding::new(&DENIED, format!("it would reach {file}, which is {denied}"))
-                .help("Name narrower folders or files, which leave that one out; to git, name them after `--`."),
+            Some(file) => {
+                let message = format!("it would reach {file}, which is {denied}");
+                Finding::new(&DENIED, message).help(
+                    "Name narrower folders or files, which leave that one out; to git, name them \
+                     after `--`.",
+                )
+            }
             None => Finding::new(&DENIED, denied),
         };
-        self.conclude(
-            Some(finding),
-            Decision::Denied,
-            &reason,
-            vec![self.resolved(Decision::Denied, &reason)],
-        )
+
+        let basis = Basis::rules([rule]);
+        let resolution = self.resolution(Decision::Denied, basis.to_string());
+        self.decided(Some(finding), Decision::Denied, basis)
+            .event(resolution)
     }
 
-    pub(crate) fn covered(&self, grants: &[Grant]) -> Outcome<GrantsEvent> {
-        let reason = if grants.is_empty() {
-            format!("tier:{}", self.call.tier)
-        } else {
-            reason_of(grants.iter())
+    fn covered(&self, grants: &[Grant]) -> Outcome<GrantsEvent> {
+        let basis = match grants {
+            [] => Basis::tier(self.call.tier),
+            grants => Basis::rules(grants),
         };
-        // An answer that is waiting is spent now, or it would outlive the grant.
-        let waiting = self
+        let reason = basis.to_string();
+        let mut outcome = self.decided(None, Decision::AutoApproved, basis);
+
+        // A person who answered with these very grants has recorded the decision already.
+        let unused = self
             .history
-            .last
-            .as_ref()
-            .filter(|asked| asked.answer.is_some() && asked.uses.is_empty());
-        let is_recorded = waiting
-            .and_then(|asked| asked.answer.as_ref())
-            .is_some_and(|answer| answer.reason == reason);
-        let events = (!is_recorded)
-            .then(|| self.resolved(Decision::AutoApproved, &reason))
-            .into_iter()
-            .chain(waiting.map(|asked| self.used(asked)));
-        self.conclude(None, Decision::AutoApproved, &reason, events.collect())
+            .answer()
+            .filter(|(asked, _)| asked.uses.is_empty());
+        if unused.is_none_or(|(_, answer)| answer.reason != reason) {
+            outcome = outcome.event(self.resolution(Decision::AutoApproved, reason));
+        }
+        // An answer that is waiting is spent now, or it would outlive the grant.
+        if let Some((asked, _)) = unused {
+            outcome = outcome.event(self.use_of(asked));
+        }
+        outcome
     }
 
     /// Whoever has rejected this call was told so, and no grant makes that untrue.
-    pub(crate) fn rejected(&self) -> Option<Outcome<GrantsEvent>> {
-        let answer = self.history.last.as_ref()?.answer.as_ref()?;
+    fn rejected(&self) -> Option<Outcome<GrantsEvent>> {
+        let (_, answer) = self.history.answer()?;
         if answer.decision == Decision::Rejected {
             self.answered()
         } else {
@@ -155,57 +97,113 @@ impl Reply<'_> {
         }
     }
 
-    /// A person's answer, if one is waiting. An answer by a grant counts only through that grant.
-    pub(crate) fn answered(&self) -> Option<Outcome<GrantsEvent>> {
-        let asked = self.history.last.as_ref()?;
-        let answer = asked
-            .answer
-            .as_ref()
-            .filter(|answer| answer.decision != Decision::AutoApproved)?;
-        let is_shared = match asked.uses.as_slice() {
-            [(hook @ Some(_), at)] => {
-                self.config.shares_approval
-                    && *hook != self.config.hook
-                    && self.cx.now().duration_since(*at).as_secs() < SHARED_SECONDS
-            }
-            _ => false,
-        };
-        let (reason, is_approved) = (
-            format!("approver:{}", answer.approver),
-            answer.decision == Decision::Approved,
-        );
-        let finding = (!is_approved).then(|| {
-            Finding::new(
-                &REJECTED,
-                format!("rejected by {}: {}", answer.approver, answer.reason),
-            )
-        });
-        (asked.uses.is_empty() || is_shared).then(|| {
-            let outcome = self.conclude(finding, answer.decision, &reason, vec![self.used(asked)]);
-            Requested::new(&asked.id).add_to(outcome)
-        })
+    /// A person's answer, if one is waiting.
+    fn answered(&self) -> Option<Outcome<GrantsEvent>> {
+        let (asked, answer) = self.history.answer()?;
+        // An answer by a grant counts only through that grant.
+        let is_by_grant = answer.decision == Decision::AutoApproved;
+        let is_spent = !asked.uses.is_empty() && !self.may_share(asked);
+        if is_by_grant || is_spent {
+            return None;
+        }
+
+        let basis = Basis::approver(&answer.approver);
+        let outcome = self.decided(answer.rejection(&REJECTED), answer.decision, basis);
+        Some(Requested::new(&asked.id).add_to(outcome.event(self.use_of(asked))))
     }
 
-    pub(crate) fn ask(&self, gaps: Vec<Gap>) -> Outcome<GrantsEvent> {
-        let (call, scope, mut findings) = (self.call, self.cx.scope(), self.cx.findings());
-        let line =
-            |cure: &Suggestion| cure.command_line(&call.tool, call.tier, scope.project.as_deref());
+    /// Whether the answer's only use was by another hook of the same host, a moment ago.
+    fn may_share(&self, asked: &LastRequest) -> bool {
+        let [(hook @ Some(_), at)] = asked.uses.as_slice() else {
+            return false;
+        };
+        self.config.shares_approval
+            && *hook != self.config.hook
+            && self.cx.now().duration_since(*at).as_secs() < SHARED_SECONDS
+    }
+
+    fn decided(
+        &self,
+        finding: Option<Finding>,
+        decision: Decision,
+        basis: Basis,
+    ) -> Outcome<GrantsEvent> {
+        let mut findings = self.cx.findings();
+        let mut feedback = String::new();
+        if let Some(finding) = finding {
+            feedback = format!("{}. {}", finding.message, finding.help);
+            findings.push(finding);
+        }
+
+        let mut outcome = Outcome::from(findings).feedback(feedback);
+        // No person reads a hook's report.
+        if self.config.hook.is_none() {
+            outcome = outcome.highlight("Decided by", basis.to_string());
+        }
+        let summary = Decided {
+            outcome: Some(decision),
+            reason: basis,
+        };
+        summary.add_to(outcome)
+    }
+
+    fn pending(&self, gaps: &[Gap]) -> Outcome<GrantsEvent> {
+        let mut findings = self.cx.findings();
+        for gap in gaps {
+            let mut finding = Finding::new(&UNCOVERED, &gap.why);
+            if let Some(suggestion) = &gap.suggestion {
+                finding = finding.help(self.command_line(suggestion));
+            }
+            findings.push(finding);
+        }
+        let mut outcome = Outcome::from(findings).pending();
+
+        let request = self.request(gaps);
+        let is_left_to_agent = self.config.ungranted == Ungranted::Agent
+            && self.config.hook.is_some()
+            && gaps.iter().all(|gap| !gap.is_forced);
+        if is_left_to_agent {
+            outcome = outcome.feedback(feedback(&request, None, &[]));
+            outcome.events.extend(self.deferral(request));
+            return Delegated {
+                left_to_agent: true,
+            }
+            .add_to(outcome);
+        }
+
+        let id = (!self.config.defer).then(|| self.history.request_id());
+        let suggestions = request.suggestions.iter().take(MOST_GAPS);
+        let lines: Vec<String> = suggestions
+            .map(|suggestion| self.command_line(suggestion))
+            .collect();
+        outcome = outcome
+            .feedback(feedback(&request, id, &lines))
+            .summary("suggestions", lines);
+
+        match id {
+            None => outcome.events.extend(self.deferral(request)),
+            Some(_) if self.history.open_id().is_some() => {}
+            Some(id) => outcome
+                .events
+                .extend(request.open(id, Some(self.surroundings()))),
+        }
+        let requested = Requested {
+            request_id: id.map(str::to_owned),
+        };
+        requested.add_to(outcome)
+    }
+
+    fn request(&self, gaps: &[Gap]) -> Request {
         let mut suggestions: Vec<Suggestion> = gaps
             .iter()
-            .filter_map(|gap| gap.cure.as_deref().cloned())
+            .filter_map(|gap| gap.suggestion.as_deref().cloned())
             .collect();
         suggestions.sort();
         suggestions.dedup();
-        for gap in &gaps {
-            findings.push(
-                gap.cure
-                    .iter()
-                    .fold(Finding::new(&UNCOVERED, &gap.why), |finding, cure| {
-                        finding.help(line(cure))
-                    }),
-            );
-        }
-        let request = Request {
+
+        let call = self.call;
+        let scope = self.cx.scope();
+        Request {
             key: self.key.clone(),
             session_id: self.session.to_owned(),
             stage_id: scope.stage.clone(),
@@ -222,57 +220,74 @@ impl Reply<'_> {
                 .take(MOST_GAPS)
                 .map(|gap| gap.why.clone())
                 .collect(),
-            grantable: gaps.iter().all(|gap| gap.cure.is_some()),
+            grantable: gaps.iter().all(|gap| gap.suggestion.is_some()),
             suggestions,
             atom: None,
             item: None,
-        };
-        let lines = Vec::from_iter(request.suggestions.iter().take(MOST_GAPS).map(line));
-        let mut feedback = format!("{}.", request.uncovered.join("; "));
-        let is_left_to_agent = self.config.ungranted == Ungranted::Agent
-            && self.config.hook.is_some()
-            && gaps.iter().all(|gap| !gap.is_objection);
-        if is_left_to_agent {
-            let outcome = Outcome::from(findings)
-                .pending()
-                .feedback(feedback)
-                .summary("leftToAgent", true);
-            return self
-                .deferred(request)
-                .into_iter()
-                .fold(outcome, Outcome::event);
         }
-        let (id, events) = match self.history.open_id() {
-            _ if self.config.defer => (None, self.deferred(request.clone())),
-            Some(id) => (Some(id), Vec::new()),
-            None => (
-                Some(self.history.next_id.as_str()),
-                request
-                    .clone()
-                    .open_in(&self.history.next_id, Some(self.surroundings())),
-            ),
-        };
-        feedback.extend(id.map(|id| {
-            format!(" A person must answer request {id}, with `gate approvals approve {id}` or in `gate tui`.")
-        }));
-        feedback.extend((request.grantable && !lines.is_empty()).then(|| {
-            format!(
-                " To allow it from now on, they can run: {}",
-                lines.join(" && ")
-            )
-        }));
-        let requested = Requested {
-            request_id: id.map(str::to_owned),
-        };
-        let outcome = requested
-            .add_to(Outcome::from(findings))
-            .pending()
-            .feedback(feedback)
-            .summary("suggestions", lines);
-        events.into_iter().fold(outcome, Outcome::event)
+    }
+
+    fn command_line(&self, suggestion: &Suggestion) -> String {
+        let project = self.cx.scope().project.as_deref();
+        suggestion.command_line(&self.call.tool, self.call.tier, project)
+    }
+
+    /// What a later rule needs to decide the request.
+    fn surroundings(&self) -> Surroundings {
+        let mut resolved = self.resolved.clone();
+        resolved
+            .protected
+            .extend(self.config.protected.iter().cloned());
+        Surroundings(resolved)
+    }
+
+    /// The rules' own decision, which also closes any request for this call.
+    fn resolution(&self, outcome: Decision, reason: String) -> GrantsEvent {
+        let open_id = self.history.open_id();
+        GrantsEvent::ApprovalDecisionResolvedEvent {
+            outcome,
+            reason,
+            tool_name: self.call.tool.clone(),
+            request_id: open_id.map(str::to_owned),
+            key: open_id.map(|_| self.key.clone()),
+            approver: None,
+        }
+    }
+
+    /// The agent's own prompt may now run the call, so a request for it must not stay open to be
+    /// rejected.
+    fn deferral(&self, request: Request) -> Vec<GrantsEvent> {
+        let mut events = Vec::new();
+        // If hooks share the call, another may have opened the request for this very one.
+        if self.history.open_id().is_some() && !self.config.shares_approval {
+            let reason = "it was left to the agent".to_owned();
+            events.push(self.resolution(Decision::Withdrawn, reason));
+        }
+        events.push(GrantsEvent::ApprovalDeferredEvent(request));
+        events
+    }
+
+    fn use_of(&self, asked: &LastRequest) -> GrantsEvent {
+        GrantsEvent::ApprovalUsedEvent {
+            request_id: asked.id.clone(),
+            key: self.key.clone(),
+            hook: self.config.hook.clone(),
+        }
     }
 }
 
-pub(crate) fn reason_of<'a>(grants: impl Iterator<Item = &'a Grant>) -> String {
-    Vec::from_iter(grants.map(|grant| format!("grant:{}", grant.id))).join(",")
+/// What is uncovered, who must answer, and the command lines that would grant it.
+fn feedback(request: &Request, id: Option<&str>, lines: &[String]) -> String {
+    let mut feedback = format!("{}.", request.uncovered.join("; "));
+    if let Some(id) = id {
+        feedback += &format!(
+            " A person must answer request {id}, with `gate approvals approve {id}` or in \
+             `gate tui`."
+        );
+    }
+    if request.grantable && !lines.is_empty() {
+        feedback += " To allow it from now on, they can run: ";
+        feedback += &lines.join(" && ");
+    }
+    feedback
 }

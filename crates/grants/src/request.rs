@@ -1,16 +1,21 @@
-//! What a person is asked, and how it is shown. Stores keep these shapes for ever, as they do the events'.
+//! What a person is asked, and how it is shown. Stores keep these shapes for ever, as they do the
+//! events'.
 
 use std::path::{Path, PathBuf};
 
 use gate_core::{GateError, Scope};
+use gate_events::approvals::APPROVAL_GATE;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::{
-    Call, GrantScope, GrantsEvent, Suggestion, Surroundings, Terms, Tier,
+    Call, GrantScope, GrantsEvent, Suggestion, Surroundings, Terms, Tier, lapse,
     word_lists::is_sensitive_name,
 };
+
+/// The arguments that say most about a call, and are shown first.
+const LEADING_KEYS: [&str; 5] = ["question", "command", "path", "paths", "url"];
 
 /// What a person is asked.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -19,11 +24,11 @@ use crate::{
 pub struct Request {
     /// The digest of the exact call or artifacts.
     pub key: String,
-    /// The session.
+    /// The session that asks.
     pub session_id: String,
-    /// The stage.
+    /// The stage of that session.
     pub stage_id: Option<String>,
-    /// The project.
+    /// The root of its project.
     pub project_id: Option<PathBuf>,
     /// The tool; `approval` for artifacts.
     pub tool_name: String,
@@ -58,81 +63,96 @@ pub struct Request {
 }
 
 impl Request {
-    /// The call's arguments or the artifacts, as labels and texts. The texts are the agent's own, and may hold anything.
+    /// A request that is about no tool call, so that no grant can answer it.
+    pub(crate) fn for_person(
+        gate: &str,
+        key: String,
+        session: &str,
+        scope: &Scope,
+        input: Map<String, Value>,
+    ) -> Self {
+        Self {
+            key,
+            session_id: session.to_owned(),
+            stage_id: scope.stage.clone(),
+            project_id: scope.project.clone(),
+            tool_name: gate.to_owned(),
+            tier: Tier::T3,
+            input,
+            cwd: None,
+            unsandboxed: false,
+            recursive: false,
+            lapse_seconds: lapse::seconds(lapse::FOR_ARTIFACTS).ok(),
+            uncovered: Vec::new(),
+            suggestions: Vec::new(),
+            grantable: false,
+            atom: None,
+            item: None,
+        }
+    }
+    /// The call's arguments or the artifacts, as labels and texts. The texts are the agent's own,
+    /// and may hold anything.
     pub fn describe_subject(&self) -> Vec<(String, String)> {
-        let text = |value: &Value| {
-            value
-                .as_str()
-                .map_or_else(|| format!("{value:#}"), str::to_owned)
-        };
-        self.describe_artifacts().unwrap_or_else(|| {
-            let mut lines = Vec::from_iter(
-                self.input
-                    .iter()
-                    .map(|(key, value)| (key.clone(), text(value))),
-            );
-            lines.sort_by_key(|(key, _)| {
-                !["question", "command", "path", "paths", "url"].contains(&key.as_str())
-            });
-            lines
-        })
+        if let Some(artifacts) = self.describe_artifacts() {
+            return artifacts;
+        }
+
+        let mut lines = Vec::new();
+        for (key, value) in &self.input {
+            let text = match value {
+                Value::String(text) => text.clone(),
+                other => format!("{other:#}"),
+            };
+            lines.push((key.clone(), text));
+        }
+        lines.sort_by_key(|(key, _)| !LEADING_KEYS.contains(&key.as_str()));
+        lines
     }
 
     /// A tool may be named `approval` too, so any other shape is shown as it is.
     fn describe_artifacts(&self) -> Option<Vec<(String, String)>> {
-        let describe = |artifact: &Value| {
-            let fields = artifact.as_object().filter(|fields| fields.len() == 3)?;
-            let (name, digest) = (
-                fields.get("name")?.as_str()?,
-                fields.get("sha256")?.as_str()?,
-            );
-            Some((
-                "Artifact".to_owned(),
-                format!("{name} · {} bytes · sha256 {digest}", fields.get("bytes")?),
-            ))
-        };
-        let listed = self
-            .input
-            .get("artifacts")
-            .filter(|_| self.tool_name == "approval" && self.input.len() == 1)?;
-        listed.as_array()?.iter().map(describe).collect()
+        if self.tool_name != APPROVAL_GATE || self.input.len() != 1 {
+            return None;
+        }
+        let artifacts = self.input.get("artifacts")?.as_array()?;
+        artifacts.iter().map(describe_artifact).collect()
     }
 
     /// All that a person needs to decide: the subject, then where and why it is asked.
     pub fn describe(&self) -> Vec<(String, String)> {
         let mut lines = self.describe_subject();
-        let folder = self.cwd.as_ref().or(self.project_id.as_ref());
-        lines.extend(folder.map(|folder| ("In".to_owned(), folder.display().to_string())));
-        if self.unsandboxed {
-            lines.push((
-                "Sandbox".to_owned(),
-                "it would run outside the agent's sandbox".to_owned(),
-            ));
+        let mut add = |label: &str, text: &str| lines.push((label.to_owned(), text.to_owned()));
+
+        if let Some(folder) = self.cwd.as_ref().or(self.project_id.as_ref()) {
+            add("In", &folder.to_string_lossy());
         }
-        lines.extend(
-            self.stage_id
-                .clone()
-                .map(|stage| ("Stage".to_owned(), stage)),
-        );
-        lines.extend(self.atom.clone().map(|atom| ("Atom".to_owned(), atom)));
-        lines.extend(self.item.clone().map(|item| ("Item".to_owned(), item)));
-        lines.extend(
-            self.uncovered
-                .iter()
-                .map(|why| ("Why".to_owned(), why.clone())),
-        );
-        let cure = |cure: &Suggestion| {
-            cure.command_line(&self.tool_name, self.tier, self.project_id.as_deref())
-        };
-        lines.extend(
-            self.suggestions
-                .iter()
-                .map(|suggestion| ("To grant".to_owned(), cure(suggestion))),
-        );
+        if self.unsandboxed {
+            add("Sandbox", "it would run outside the agent's sandbox");
+        }
+        for (label, name) in [
+            ("Stage", &self.stage_id),
+            ("Atom", &self.atom),
+            ("Item", &self.item),
+        ] {
+            if let Some(name) = name {
+                add(label, name);
+            }
+        }
+        for why in &self.uncovered {
+            add("Why", why);
+        }
+        for suggestion in &self.suggestions {
+            let project = self.project_id.as_deref();
+            add(
+                "To grant",
+                &suggestion.command_line(&self.tool_name, self.tier, project),
+            );
+        }
         lines
     }
 
-    /// The grants that an approval for this scope makes: the suggestions, but a file tool for the whole project.
+    /// The grants that an approval for this scope makes: the suggestions, but a file tool for the
+    /// whole project.
     pub fn grants(&self, scope: GrantScope) -> Result<Vec<Terms>, GateError> {
         let whole = Terms::new(scope, &self.scope(), &self.tool_name, self.tier)?;
         let is_in_project =
@@ -183,17 +203,13 @@ impl Request {
 
     pub(crate) fn scope(&self) -> Scope {
         let mut scope = Scope::session(&self.session_id);
-        (scope.stage, scope.project) = (self.stage_id.clone(), self.project_id.clone());
+        scope.stage = self.stage_id.clone();
+        scope.project = self.project_id.clone();
         scope
     }
 
-    /// The events that open it.
-    pub(crate) fn open(self, id: &str) -> Vec<GrantsEvent> {
-        self.open_in(id, None)
-    }
-
-    /// The same for a call, with what a later rule needs to decide it.
-    pub(crate) fn open_in(self, id: &str, surroundings: Option<Surroundings>) -> Vec<GrantsEvent> {
+    /// The events that open it. A call has `surroundings`, which a later rule needs to decide it.
+    pub(crate) fn open(self, id: &str, surroundings: Option<Surroundings>) -> Vec<GrantsEvent> {
         let paused = GrantsEvent::OrchestrationPausedEvent {
             reason: "APPROVAL_PENDING".to_owned(),
             request_id: id.to_owned(),
@@ -207,4 +223,14 @@ impl Request {
             paused,
         ]
     }
+}
+
+/// `None` if it has any other field than the three that are shown.
+fn describe_artifact(artifact: &Value) -> Option<(String, String)> {
+    let fields = artifact.as_object().filter(|fields| fields.len() == 3)?;
+    let name = fields.get("name")?.as_str()?;
+    let bytes = fields.get("bytes")?;
+    let digest = fields.get("sha256")?.as_str()?;
+    let text = format!("{name} · {bytes} bytes · sha256 {digest}");
+    Some(("Artifact".to_owned(), text))
 }

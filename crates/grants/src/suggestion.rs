@@ -43,36 +43,47 @@ pub struct Suggestion {
 impl Suggestion {
     /// The command line that makes this grant, safe to paste in a shell.
     pub fn command_line(&self, tool: &str, tier: Tier, project: Option<&Path>) -> String {
-        let mut options = vec![(
-            "--scope",
-            if project.is_some() {
-                "project"
-            } else {
-                "global"
-            }
-            .to_owned(),
-        )];
-        options.extend(project.map(|root| ("--project", root.display().to_string())));
-        options.push(("--tool", self.tool.as_deref().unwrap_or(tool).to_owned()));
-        options.push(("--tier", tier.to_string()));
-        if !self.command.is_empty() {
-            options.push(("--command", shell::quote(&self.command)));
-        }
-        options.extend(self.form.map(|form| ("--form", form.to_string())));
-        options.extend(self.folders.iter().map(|glob| ("--folder", glob.clone())));
-        options.extend(self.path.clone().map(|glob| ("--path", glob)));
-        options.extend(self.domain.clone().map(|domain| ("--domain", domain)));
         let mut words = Vec::new();
-        for (option, value) in options {
+        let mut add = |option: &str, value: &str| {
             // Apart from its option, a value that starts with a dash would read as another option.
             if value.starts_with('-') {
                 words.push(format!("{option}={value}"));
             } else {
-                words.extend([option.to_owned(), value]);
+                words.extend([option.to_owned(), value.to_owned()]);
             }
+        };
+
+        match project {
+            Some(root) => {
+                add("--scope", "project");
+                add("--project", &root.to_string_lossy());
+            }
+            None => add("--scope", "global"),
         }
-        words.extend(self.exact.then(|| "--exact".to_owned()));
-        words.extend(self.unsandboxed.then(|| "--unsandboxed".to_owned()));
+        add("--tool", self.tool.as_deref().unwrap_or(tool));
+        add("--tier", &tier.to_string());
+        if !self.command.is_empty() {
+            add("--command", &shell::quote(&self.command));
+        }
+        if let Some(form) = self.form {
+            add("--form", &form.to_string());
+        }
+        for glob in &self.folders {
+            add("--folder", glob);
+        }
+        if let Some(glob) = &self.path {
+            add("--path", glob);
+        }
+        if let Some(domain) = &self.domain {
+            add("--domain", domain);
+        }
+
+        if self.exact {
+            words.push("--exact".to_owned());
+        }
+        if self.unsandboxed {
+            words.push("--unsandboxed".to_owned());
+        }
         format!("gate grant create {}", shell::quote(&words))
     }
 
@@ -116,11 +127,14 @@ impl Suggestion {
             .path
             .as_ref()
             .is_none_or(|glob| !Path::new(glob).has_root());
+        let is_path_within = grant.path == self.path || (grant.path.is_none() && is_relative);
+        let are_folders_within = grant.command.is_empty()
+            || self.folders.iter().all(|glob| grant.folders.contains(glob));
+
         is_command_within
-            && (grant.command.is_empty()
-                || self.folders.iter().all(|glob| grant.folders.contains(glob)))
+            && is_path_within
+            && are_folders_within
             && (grant.unsandboxed || !self.unsandboxed)
-            && (grant.path == self.path || grant.path.is_none() && is_relative)
             && (grant.domain == self.domain || grant.domain.is_none())
             && grant.when.is_none()
     }

@@ -1,26 +1,30 @@
-//! The lists of names in `data/`.
+//! The lists in `data/`. Each file opens with what it holds.
 
-const HARMLESS_VARIABLES: &str = include_str!("../data/harmless-variables.txt");
-const PLAIN_ENDINGS: &str = include_str!("../data/plain-endings.txt");
-const SENSITIVE_NAMES: &str = include_str!("../data/sensitive-names.txt");
+use gate_values::WordList;
 
-fn words(list: &str) -> impl Iterator<Item = &str> {
-    list.lines()
-        .filter(|line| !line.starts_with('#'))
-        .flat_map(str::split_whitespace)
-}
+pub(crate) static HARMLESS_VARIABLES: WordList =
+    WordList::new(include_str!("../data/harmless-variables.txt"));
+pub(crate) static PUBLIC_VARIABLES: WordList =
+    WordList::new(include_str!("../data/public-variables.txt"));
+pub(crate) static SPECIAL_VARIABLES: WordList =
+    WordList::new(include_str!("../data/special-variables.txt"));
 
-pub(crate) fn is_harmless_variable(name: &str) -> bool {
-    words(HARMLESS_VARIABLES).any(|known| known == name)
-}
+pub(crate) static CONTENT_KEYS: WordList = WordList::new(include_str!("../data/content-keys.txt"));
+pub(crate) static PAYLOAD_KEYS: WordList = WordList::new(include_str!("../data/payload-keys.txt"));
+pub(crate) static EDIT_DETAIL_KEYS: WordList =
+    WordList::new(include_str!("../data/edit-detail-keys.txt"));
 
+pub(crate) static PROTECTED_SETTINGS: WordList =
+    WordList::new(include_str!("../data/protected-settings.txt"));
+static PLAIN_ENDINGS: WordList = WordList::new(include_str!("../data/plain-endings.txt"));
+static SENSITIVE_NAMES: WordList = WordList::new(include_str!("../data/sensitive-names.txt"));
+
+/// `a.rs` gives `rs`, and `prod.yml` gives nothing.
 pub(crate) fn plain_ending(path: &str) -> Option<&str> {
     let (_, ending) = path.rsplit_once('.')?;
-    words(PLAIN_ENDINGS)
-        .any(|known| known == ending)
-        .then_some(ending)
+    PLAIN_ENDINGS.contains(ending).then_some(ending)
 }
 
 pub(crate) fn is_sensitive_name(name: &str) -> bool {
-    name.starts_with('.') && words(SENSITIVE_NAMES).any(|known| known.eq_ignore_ascii_case(name))
+    name.starts_with('.') && SENSITIVE_NAMES.contains_ignore_case(name)
 }

@@ -7,39 +7,10 @@ use gate_core::{
 use gate_engine::Engine;
 use gate_grants::{
     Grant, GrantScope, Terms,
-    desk::{self, Answered, OpenRequest},
+    desk::{self, Answered, Desk, OpenRequest},
 };
 
-/// What a person reads and changes: the requests, and the rules.
-#[async_trait]
-pub trait Desk {
-    /// The open requests, oldest first.
-    async fn requests(&self) -> Result<Vec<OpenRequest>, GateError>;
-    /// The rules in force.
-    async fn grants(&self) -> Result<Vec<Grant>, GateError>;
-    /// The sessions' ids, latest first.
-    async fn sessions(&self) -> Result<Vec<String>, GateError>;
-    /// A session's latest events, oldest first.
-    async fn events(&self, session: &str, most: u64) -> Result<Vec<StoredEvent>, GateError>;
-    /// Approves a request: once, or with a grant.
-    async fn approve(
-        &self,
-        request: &str,
-        grant: Option<GrantScope>,
-    ) -> Result<Answered, GateError>;
-    /// Rejects a request. The agent is told the reason.
-    async fn reject(&self, request: &str, reason: &str) -> Result<Answered, GateError>;
-    /// Makes rules, which lapse after `lifetime` by the desk's clock.
-    async fn grant(
-        &self,
-        wanted: Vec<Terms>,
-        lifetime: Option<Duration>,
-    ) -> Result<Vec<Grant>, GateError>;
-    /// Ends rules, or none of them if one is not in force.
-    async fn revoke(&self, ids: &[String]) -> Result<Vec<Grant>, GateError>;
-}
-
-/// A desk on an engine's log.
+/// The requests and rules in an engine's log.
 #[derive(Clone)]
 pub struct LocalDesk {
     engine: Engine,
@@ -75,9 +46,8 @@ impl Desk for LocalDesk {
     async fn events(&self, session: &str, most: u64) -> Result<Vec<StoredEvent>, GateError> {
         let log = self.engine.log()?;
         let last = log.head(session).await?;
-        Ok(log
-            .events(&Query::stream(session).after(last.saturating_sub(most)))
-            .await?)
+        let latest = Query::stream(session).after(last.saturating_sub(most));
+        Ok(log.events(&latest).await?)
     }
 
     async fn approve(
@@ -98,19 +68,15 @@ impl Desk for LocalDesk {
 
     async fn grant(
         &self,
-        wanted: Vec<Terms>,
+        mut wanted: Vec<Terms>,
         lifetime: Option<Duration>,
     ) -> Result<Vec<Grant>, GateError> {
-        let signed = |mut terms: Terms| {
+        for terms in &mut wanted {
             terms.granted_by = Some(self.person.clone());
-            lifetime.into_iter().try_fold(terms, |terms, lifetime| {
-                terms.lasting(lifetime, self.engine.now())
-            })
-        };
-        let wanted = wanted
-            .into_iter()
-            .map(signed)
-            .collect::<Result<Vec<_>, _>>()?;
+            if let Some(lifetime) = lifetime {
+                *terms = terms.clone().lasting(lifetime, self.engine.now())?;
+            }
+        }
         self.engine
             .commit(|cx| desk::grant(cx, wanted.clone()))
             .await

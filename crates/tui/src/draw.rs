@@ -1,4 +1,6 @@
-use gate_grants::{Effect, Tier, desk::OpenRequest};
+//! Draws the state: a line on top, the page, and the keys below.
+
+use gate_grants::{Effect, Grant, Tier, desk::OpenRequest};
 use gate_report::{event_line, visible};
 use ratatui::{
     Frame,
@@ -36,7 +38,7 @@ pub(crate) fn draw(frame: &mut Frame, state: &mut State) {
     ];
     let [top, body, bottom] = Layout::vertical(heights).areas(frame.area());
     let waiting = match state.requests.items.len() {
-        _ if state.cut_off.is_some() => " cut off, trying again ".white().on_red(),
+        _ if state.read_error.is_some() => " cut off, trying again ".white().on_red(),
         0 => " nothing waits ".dim(),
         count => format!(" {count} waiting ").black().on_yellow(),
     };
@@ -72,219 +74,236 @@ fn list(frame: &mut Frame, area: Rect, title: &str, rows: Vec<Line>, at: usize) 
 }
 
 fn requests(frame: &mut Frame, area: Rect, state: &mut State) {
-    let Some(OpenRequest { id, request, .. }) = state.requests.selected() else {
+    let Some(open) = state.requests.selected() else {
         let empty = Paragraph::new("A call that needs you will appear here.".dim());
-        return frame.render_widget(empty.block(panel("Requests")), area);
+        frame.render_widget(empty.block(panel("Requests")), area);
+        return;
     };
-    let width = usize::from(panel("").inner(area).width);
-    let mut lines = Vec::new();
-    let (subject_fields, mut call_rows) = (request.describe_subject().len().max(1), 0);
-    for (nth, (label, text)) in request.describe().into_iter().enumerate() {
-        lines.extend(labelled(&label, &text, width));
-        if nth < subject_fields {
-            call_rows = lines.len();
-        }
-    }
+    let details = Details::of(open, panel("").inner(area).width.into());
+
     // The queue gets what the call leaves.
-    let spare = usize::from(area.height).saturating_sub(call_rows + 2 * BORDER_ROWS);
+    let spare = usize::from(area.height).saturating_sub(details.call_rows + 2 * BORDER_ROWS);
     let queued = state.requests.items.len();
     let queue_height = if queued > 1 && spare > 0 {
         queued.min(MOST_QUEUED).min(spare) + BORDER_ROWS
     } else {
         0
     };
-    let [queue, band] = Layout::vertical([height(queue_height), Constraint::Fill(1)]).areas(area);
-    let row = |OpenRequest { request, .. }: &OpenRequest| {
-        let first = request
-            .describe_subject()
-            .into_iter()
-            .next()
-            .map(|(_, text)| text)
-            .unwrap_or_default();
-        Line::raw(visible(&format!(
-            "{} {}  {first}",
-            request.tier, request.tool_name
-        )))
-    };
-    list(
-        frame,
-        queue,
-        "Requests",
-        state.requests.items.iter().map(row).collect(),
-        state.requests.at,
-    );
+    let [queue, below] = Layout::vertical([height(queue_height), Constraint::Fill(1)]).areas(area);
 
-    let colour = if request.tier == Tier::T4 {
-        Color::Red
-    } else {
-        Color::Yellow
-    };
-    let title = format!(
-        "{} · {} · session {} · {id}",
-        request.tier, request.tool_name, request.session_id
-    );
-    let block = panel(&title).border_style(colour);
-    let inside = block.inner(band);
-    let hidden = lines.len().saturating_sub(inside.height.into());
-    state.scroll = state.scroll.min(hidden);
-    let mut shown = lines
-        .iter()
-        .take(call_rows)
-        .skip(state.scroll)
-        .take(inside.height.into());
-    let has_text = |line: &Line| {
-        line.spans
-            .get(1)
-            .is_some_and(|text| !text.content.trim().is_empty())
-    };
-    let is_blank = !lines.iter().take(call_rows).any(has_text);
-    state.is_call_hidden = width < 2 || !shown.any(|line| is_blank || has_text(line));
-    state.rows_shown = Some(inside.height.into());
-    let block = match hidden - state.scroll {
-        0 => block,
-        more => block.title_bottom(format!(" {more} more lines: Space ").black().bg(colour)),
-    };
-    frame.render_widget(
-        Paragraph::new(Vec::from_iter(lines.into_iter().skip(state.scroll))).block(block),
-        band,
-    );
+    let rows = state.requests.items.iter().map(queue_row).collect();
+    list(frame, queue, "Requests", rows, state.requests.at);
+    details.draw(frame, below, state);
+}
+
+fn queue_row(OpenRequest { request, .. }: &OpenRequest) -> Line<'static> {
+    let fields = request.describe_subject();
+    let first = fields.first().map_or("", |(_, text)| text);
+    let row = format!("{} {}  {first}", request.tier, request.tool_name);
+    Line::raw(visible(&row))
+}
+
+/// The selected request, laid out for a width.
+struct Details {
+    title: String,
+    colour: Color,
+    width: usize,
+    lines: Vec<Line<'static>>,
+    /// How many of the first lines show the call itself. The others say where and why it asks.
+    call_rows: usize,
+}
+
+impl Details {
+    fn of(OpenRequest { id, request, .. }: &OpenRequest, width: usize) -> Self {
+        let call_fields = request.describe_subject().len().max(1);
+        let mut lines = Vec::new();
+        let mut call_rows = 0;
+        for (nth, (label, text)) in request.describe().into_iter().enumerate() {
+            lines.extend(labelled(&label, &text, width));
+            if nth < call_fields {
+                call_rows = lines.len();
+            }
+        }
+
+        let title = format!(
+            "{} · {} · session {} · {id}",
+            request.tier, request.tool_name, request.session_id
+        );
+        let colour = if request.tier == Tier::T4 {
+            Color::Red
+        } else {
+            Color::Yellow
+        };
+        Self {
+            title,
+            colour,
+            width,
+            lines,
+            call_rows,
+        }
+    }
+
+    fn draw(self, frame: &mut Frame, area: Rect, state: &mut State) {
+        let mut block = panel(&self.title).border_style(self.colour);
+        let rows = usize::from(block.inner(area).height);
+        let hidden = self.lines.len().saturating_sub(rows);
+        state.scroll = state.scroll.min(hidden);
+        state.is_call_hidden = !self.shows_call(state.scroll, rows);
+        state.rows_shown = Some(rows);
+
+        let more = hidden - state.scroll;
+        if more > 0 {
+            let hint = format!(" {more} more lines: Space ");
+            block = block.title_bottom(hint.black().bg(self.colour));
+        }
+        let lines: Vec<Line> = self.lines.into_iter().skip(state.scroll).collect();
+        frame.render_widget(Paragraph::new(lines).block(block), area);
+    }
+
+    /// Whether some of the call's own text is on screen. Of a call with no text, a label is enough.
+    fn shows_call(&self, scroll: usize, rows: usize) -> bool {
+        let call = self.lines.iter().take(self.call_rows);
+        let is_blank = !call.clone().any(has_text);
+        let mut shown = call.skip(scroll).take(rows);
+        self.width >= 2 && shown.any(|line| is_blank || has_text(line))
+    }
+}
+
+/// Whether a line of [`labelled`] has more than its label.
+fn has_text(line: &Line) -> bool {
+    line.spans
+        .get(1)
+        .is_some_and(|text| !text.content.trim().is_empty())
 }
 
 /// A line with text has two spans: its margin, then the text.
 fn labelled(label: &str, text: &str, width: usize) -> Vec<Line<'static>> {
-    let (label, mut lines) = (visible(label), Vec::new());
     let margin = if width < LABEL_WIDTH + NARROWEST_BESIDE_LABEL {
         0
     } else {
         LABEL_WIDTH
     };
-    let fits = Line::raw(&label).width() < margin;
-    if !fits {
-        lines.extend(
-            wrap::rows(&label, width)
-                .into_iter()
-                .map(|row| Line::from(row.dim())),
-        );
+    let mut label = visible(label);
+    let mut lines = Vec::new();
+
+    if Line::raw(&label).width() >= margin {
+        for row in wrap::rows(&label, width) {
+            lines.push(Line::from(row.dim()));
+        }
+        label.clear();
     }
-    let labels = fits
-        .then_some(label)
-        .into_iter()
-        .chain(std::iter::repeat(String::new()));
-    let rows = labels.zip(wrap::rows(text, width - margin));
-    lines.extend(
-        rows.map(|(label, row)| Line::from(vec![format!("{label:<margin$}").dim(), row.into()])),
-    );
+    for row in wrap::rows(text, width - margin) {
+        lines.push(Line::from(vec![
+            format!("{label:<margin$}").dim(),
+            row.into(),
+        ]));
+        label.clear();
+    }
     lines
 }
 
 fn grants(frame: &mut Frame, area: Rect, state: &State) {
-    let rows = state.grants.items.iter().map(|grant| {
-        let until = grant
-            .terms
-            .expires_at
-            .map(|end| end.strftime(" · until %Y-%m-%d %H:%MZ").to_string());
-        let line = Line::raw(visible(&format!(
-            "{}  {}{}",
-            grant.id,
-            grant.terms,
-            until.unwrap_or_default()
-        )));
-        if grant.terms.effect == Effect::Deny {
-            line.red()
-        } else {
-            line
-        }
-    });
-    list(
-        frame,
-        area,
-        &format!("Grants in force: {}", state.grants.items.len()),
-        rows.collect(),
-        state.grants.at,
-    );
+    let title = format!("Grants in force: {}", state.grants.items.len());
+    let rows = state.grants.items.iter().map(grant_row).collect();
+    list(frame, area, &title, rows, state.grants.at);
+}
+
+fn grant_row(Grant { id, terms, .. }: &Grant) -> Line<'static> {
+    let mut text = format!("{id}  {terms}");
+    if let Some(end) = terms.expires_at {
+        text += &end.strftime(" · until %Y-%m-%d %H:%MZ").to_string();
+    }
+    let line = Line::raw(visible(&text));
+    if terms.effect == Effect::Deny {
+        line.red()
+    } else {
+        line
+    }
 }
 
 fn events(frame: &mut Frame, area: Rect, state: &mut State) {
-    let block = panel(&match state.sessions.selected() {
+    let sessions = &state.sessions;
+    let title = match sessions.selected() {
         Some(id) => format!(
             "Session {id} ({} of {})",
-            state.sessions.at + 1,
-            state.sessions.items.len()
+            sessions.at + 1,
+            sessions.items.len()
         ),
         None => "No session yet".to_owned(),
-    });
+    };
+    let block = panel(&title);
     let inside = block.inner(area);
-    let rows = state.events.iter().flat_map(|event| {
-        let rows = wrap::rows(&event_line(event), inside.width.into())
-            .into_iter()
-            .enumerate();
-        rows.map(|(nth, row)| {
-            if nth == 0 {
-                Line::raw(row)
-            } else {
-                Line::raw(row).dim()
-            }
-        })
-    });
-    let rows = Vec::from_iter(rows);
-    state.rows_shown = Some(inside.height.into());
-    let hidden = rows.len().saturating_sub(inside.height.into());
+
+    let mut lines = Vec::new();
+    for event in &state.events {
+        let rows = wrap::rows(&event_line(event), inside.width.into());
+        for (nth, row) in rows.into_iter().enumerate() {
+            let line = Line::raw(row);
+            lines.push(if nth == 0 { line } else { line.dim() });
+        }
+    }
+
+    // The latest event is at the bottom, and scrolling goes back from there.
+    let hidden = lines.len().saturating_sub(inside.height.into());
     state.scroll = state.scroll.min(hidden);
-    frame.render_widget(
-        Paragraph::new(Vec::from_iter(rows.into_iter().skip(hidden - state.scroll))).block(block),
-        area,
-    );
+    state.rows_shown = Some(inside.height.into());
+    lines.drain(..hidden - state.scroll);
+    frame.render_widget(Paragraph::new(lines).block(block), area);
 }
 
 fn footer(state: &State, width: usize) -> Vec<Line<'static>> {
-    let (said, keys) = match (&state.prompt, state.page) {
-        (Some(Prompt::Scope), _) => (
-            offer(state),
-            "s/Enter this session  p this project  g everywhere  Esc back",
-        ),
-        (Some(Prompt::Reason(reason)), _) => {
-            (format!("Reason: {reason}▏"), "Enter reject  Esc back")
+    let mut lines = Vec::new();
+    let mut add = |text: &str, style: Style| {
+        for row in wrap::rows(text, width) {
+            lines.push(Line::styled(row, style));
         }
-        (Some(Prompt::Confirm(_, word)), _) => (
-            format!("This is a T4 call. Type {CONFIRMATION} to approve it: {word}▏"),
-            "Enter confirm  Esc back",
-        ),
-        (Some(Prompt::Revoke), _) => {
+    };
+
+    let has_failed = matches!(state.notice, Some(Err(_)));
+    if let Some(why) = &state.read_error
+        && state.prompt.is_none()
+        && !has_failed
+    {
+        add(why, Style::new().red());
+    }
+    match &state.notice {
+        Some(Ok(done)) => add(done, Style::new().green()),
+        Some(Err(why)) => add(why, Style::new().red()),
+        None => add(&question(state), Style::new().bold()),
+    }
+    add(key_help(state), Style::new().dim());
+    lines
+}
+
+/// What the prompt asks, if there is one.
+fn question(state: &State) -> String {
+    match &state.prompt {
+        None => String::new(),
+        Some(Prompt::Scope) => offer(state),
+        Some(Prompt::Reason(reason)) => format!("Reason: {reason}▏"),
+        Some(Prompt::Confirm(_, word)) => {
+            format!("This is a T4 call. Type {CONFIRMATION} to approve it: {word}▏")
+        }
+        Some(Prompt::Revoke) => {
             let terms = state.grants.selected().map(|grant| grant.terms.to_string());
-            (
-                format!("Revoke {}?", terms.unwrap_or_default()),
-                "x/y revoke  Esc back",
-            )
+            format!("Revoke {}?", terms.unwrap_or_default())
         }
-        (None, Page::Requests) if state.requests.items.is_empty() => {
-            (String::new(), "G grants  e events  q quit")
+    }
+}
+
+fn key_help(state: &State) -> &'static str {
+    match (&state.prompt, state.page) {
+        (Some(Prompt::Scope), _) => "s/Enter this session  p this project  g everywhere  Esc back",
+        (Some(Prompt::Reason(_)), _) => "Enter reject  Esc back",
+        (Some(Prompt::Confirm(..)), _) => "Enter confirm  Esc back",
+        (Some(Prompt::Revoke), _) => "x/y revoke  Esc back",
+        (None, Page::Requests) if state.requests.items.is_empty() => "G grants  e events  q quit",
+        (None, Page::Requests) => {
+            "Enter/a once  A always  r reject  ↑↓ select  G grants  e events  q quit"
         }
-        (None, Page::Requests) => (
-            String::new(),
-            "Enter/a once  A always  r reject  ↑↓ select  G grants  e events  q quit",
-        ),
-        (None, Page::Grants) => (String::new(), "x revoke  ↑↓ select  Esc back  q quit"),
-        (None, Page::Events) => (String::new(), "←→ session  ↑↓ scroll  Esc back  q quit"),
-    };
-    let (said, style) = match &state.notice {
-        Some(Ok(done)) => (done, Style::new().green()),
-        Some(Err(why)) => (why, Style::new().red()),
-        None => (&said, Style::new().bold()),
-    };
-    let styled = |text: &str, style| {
-        wrap::rows(text, width)
-            .into_iter()
-            .map(move |row| Line::styled(row, style))
-    };
-    let cut_off = state
-        .cut_off
-        .iter()
-        .filter(|_| state.prompt.is_none() && state.notice.as_ref().is_none_or(Result::is_ok));
-    let cut_off = cut_off.flat_map(|why| styled(why, Style::new().red()));
-    cut_off
-        .chain(styled(said, style))
-        .chain(styled(keys, Style::new().dim()))
-        .collect()
+        (None, Page::Grants) => "x revoke  ↑↓ select  Esc back  q quit",
+        (None, Page::Events) => "←→ session  ↑↓ scroll  Esc back  q quit",
+    }
 }
 
 /// What `A` would grant.

@@ -1,5 +1,5 @@
-//! Keys are read on a thread of their own. Once a terminal has closed, crossterm's read may never return, and the
-//! screen must still be able to end.
+//! Keys are read on a thread of their own. Once a terminal has closed, crossterm's read may never
+//! return, and the screen must still be able to end.
 
 use std::{
     io::{self, IsTerminal, stdin},

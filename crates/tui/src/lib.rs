@@ -11,5 +11,6 @@ mod tests;
 mod view;
 mod wrap;
 
-pub use desk::{Desk, LocalDesk};
+pub use desk::LocalDesk;
+pub use gate_grants::desk::Desk;
 pub use terminal::run;

@@ -32,14 +32,43 @@ pub(crate) enum Action {
     Revoke(String),
 }
 
+impl Action {
+    /// Returns what to tell the person.
+    async fn perform(&self, desk: &dyn Desk) -> Result<String, GateError> {
+        Ok(match self {
+            Self::Approve(id, None) => {
+                desk.approve(id, None).await?;
+                format!("Approved {id} once.")
+            }
+            Self::Approve(id, scope) => {
+                let answered = desk.approve(id, *scope).await?;
+                format!("Granted {}", describe(&answered.grants))
+            }
+            Self::Reject(id, reason) => {
+                desk.reject(id, reason).await?;
+                format!("Rejected {id}.")
+            }
+            Self::Revoke(id) => {
+                let revoked = desk.revoke(std::slice::from_ref(id)).await?;
+                format!("Revoked {}", describe(&revoked))
+            }
+        })
+    }
+}
+
+fn describe(rules: &[Grant]) -> String {
+    let terms: Vec<String> = rules.iter().map(|rule| rule.terms.to_string()).collect();
+    terms.join("; ")
+}
+
 /// A list whose selection follows its item, not its position.
 #[derive(Debug)]
-pub(crate) struct Choice<T> {
+pub(crate) struct Selection<T> {
     pub items: Vec<T>,
     pub at: usize,
 }
 
-impl<T> Default for Choice<T> {
+impl<T> Default for Selection<T> {
     fn default() -> Self {
         Self {
             items: Vec::new(),
@@ -48,7 +77,7 @@ impl<T> Default for Choice<T> {
     }
 }
 
-impl<T> Choice<T> {
+impl<T> Selection<T> {
     pub(crate) fn selected(&self) -> Option<&T> {
         self.items.get(self.at)
     }
@@ -76,14 +105,15 @@ impl<T> Choice<T> {
 #[derive(Debug, Default)]
 pub(crate) struct State {
     pub page: Page,
-    pub requests: Choice<OpenRequest>,
-    pub grants: Choice<Grant>,
-    pub sessions: Choice<String>,
+    pub requests: Selection<OpenRequest>,
+    pub grants: Selection<Grant>,
+    pub sessions: Selection<String>,
     pub events: Vec<StoredEvent>,
     pub prompt: Option<Prompt>,
     /// Lines hidden above a request, or below the events.
     pub scroll: usize,
-    /// Whether the request has only just come into view, so that a key was meant for something else.
+    /// Whether the request has only just come into view, so that a key was meant for something
+    /// else.
     pub is_fresh: bool,
     /// Whether none of the request's call was drawn, so that it cannot be approved.
     pub is_call_hidden: bool,
@@ -91,7 +121,7 @@ pub(crate) struct State {
     pub rows_shown: Option<usize>,
     pub notice: Option<Result<String, String>>,
     /// Why the desk could not be read. What is shown is then out of date.
-    pub cut_off: Option<String>,
+    pub read_error: Option<String>,
     pub is_closed: bool,
 }
 
@@ -107,9 +137,12 @@ impl State {
     pub(crate) fn show(&mut self, read: Result<View, GateError>) {
         let view = match read {
             Ok(view) => view,
-            Err(error) => return self.cut_off = Some(error.to_string()),
+            Err(error) => {
+                self.read_error = Some(error.to_string());
+                return;
+            }
         };
-        if self.cut_off.take().is_some() {
+        if self.read_error.take().is_some() {
             self.notice.take_if(|notice| notice.is_err());
         }
         let is_other_request = self.requests.replace(view.requests, |request| &request.id);
@@ -118,13 +151,11 @@ impl State {
             Page::Requests => is_other_request,
             Page::Grants => self.grants.replace(view.grants, |grant| &grant.id),
             Page::Events => {
-                (self.sessions, self.events) = (
-                    Choice {
-                        items: view.sessions,
-                        at: view.session_at,
-                    },
-                    view.events,
-                );
+                self.sessions = Selection {
+                    items: view.sessions,
+                    at: view.session_at,
+                };
+                self.events = view.events;
                 false
             }
         };
@@ -137,27 +168,9 @@ impl State {
     }
 
     pub(crate) async fn perform(&mut self, action: &Action, desk: &dyn Desk) {
-        let done = match action {
-            Action::Approve(id, scope) => desk
-                .approve(id, *scope)
-                .await
-                .map(|answered| answered.grants),
-            Action::Reject(id, reason) => desk
-                .reject(id, reason)
-                .await
-                .map(|answered| answered.grants),
-            Action::Revoke(id) => desk.revoke(std::slice::from_ref(id)).await,
-        };
+        let done = action.perform(desk).await;
         // The request stays on screen until the desk is read again.
         self.is_fresh = true;
-        self.notice = Some(done.map_err(|error| error.to_string()).map(|rules| {
-            let rules = Vec::from_iter(rules.iter().map(|rule| rule.terms.to_string())).join("; ");
-            match action {
-                Action::Approve(id, None) => format!("Approved {id} once."),
-                Action::Approve(..) => format!("Granted {rules}"),
-                Action::Reject(id, _) => format!("Rejected {id}."),
-                Action::Revoke(_) => format!("Revoked {rules}"),
-            }
-        }));
+        self.notice = Some(done.map_err(|error| error.to_string()));
     }
 }

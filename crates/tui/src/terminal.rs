@@ -16,8 +16,9 @@ use ratatui::{
 use crate::{Desk, draw::draw, input, state::State, view::View};
 
 const REFRESH: Duration = Duration::from_millis(400);
-/// How long a request is on screen before a key can answer it. A key held down answers nothing more.
-const GLANCE: Duration = Duration::from_millis(300);
+/// How long a request is on screen before a key can answer it. A key held down answers nothing
+/// more.
+const INPUT_DELAY: Duration = Duration::from_millis(300);
 const TICK: Duration = Duration::from_millis(50);
 
 /// Gives the terminal back however the loop ends, even if it is dropped.
@@ -30,8 +31,8 @@ impl Drop for Restore {
     }
 }
 
-/// Shows the screen until the person quits or the terminal closes. While the desk cannot be read, it says so and keeps
-/// trying.
+/// Shows the screen until the person quits or the terminal closes. While the desk cannot be read,
+/// it says so and keeps trying.
 ///
 /// After a terminal has closed, the thread that read it may spin, so the process should end.
 pub async fn run(desk: &dyn Desk) -> io::Result<()> {
@@ -47,18 +48,18 @@ pub async fn run(desk: &dyn Desk) -> io::Result<()> {
 async fn show(terminal: &mut DefaultTerminal, desk: &dyn Desk) -> io::Result<()> {
     let mut events = input::events()?;
     let mut state = State::default();
+    // The read of the desk that is under way, what the last one saw, and when the next is due.
     let mut reading = None;
     let mut revision = None;
     let mut due = Instant::now();
+    // When a key was last pressed, or another request came into view.
     let mut still_since = Instant::now();
     let mut has_changed = true;
+
     while !state.is_closed && input::is_open() {
         if reading.is_none() && Instant::now() >= due {
-            reading = Some(Box::pin(View::read_if_changed(
-                desk,
-                state.focus(),
-                revision.clone(),
-            )));
+            let read = View::read_if_changed(desk, state.focus(), revision.clone());
+            reading = Some(Box::pin(read));
         }
         let shown = state.requests.selected().map(|open| open.id.clone());
         if let Some(under_way) = &mut reading
@@ -78,14 +79,14 @@ async fn show(terminal: &mut DefaultTerminal, desk: &dyn Desk) -> io::Result<()>
         if state.requests.selected().map(|open| &open.id) != shown.as_ref() {
             still_since = Instant::now();
         }
-        state.is_fresh &= still_since.elapsed() < GLANCE;
+        state.is_fresh &= still_since.elapsed() < INPUT_DELAY;
 
-        let patience = if reading.is_some() {
+        let wait = if reading.is_some() {
             Duration::ZERO
         } else {
             TICK
         };
-        let event = match tokio::time::timeout(patience, events.recv()).await {
+        let event = match tokio::time::timeout(wait, events.recv()).await {
             Ok(Some(event)) => event?,
             Ok(None) => break,
             Err(_elapsed) => continue,
@@ -100,6 +101,7 @@ async fn show(terminal: &mut DefaultTerminal, desk: &dyn Desk) -> io::Result<()>
             Event::Paste(text) => state.paste(&text),
             _ => {}
         }
+        // A read that is under way would show what was before.
         if action.is_some() || state.focus() != focus {
             reading = None;
             revision = None;

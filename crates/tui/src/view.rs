@@ -25,7 +25,8 @@ pub(crate) struct Revision {
     next_lapse: Option<Timestamp>,
 }
 
-/// What the desk says of a focus. It is read apart from the state, so that keys work while a server is slow.
+/// What the desk says of a focus. It is read apart from the state, so that keys work while a server
+/// is slow.
 #[derive(Debug, Default)]
 pub(crate) struct View {
     pub requests: Vec<OpenRequest>,
@@ -46,13 +47,10 @@ impl View {
     ) -> Result<Option<Self>, GateError> {
         let mut heads = Vec::new();
         for stream in desk::STREAMS {
-            heads.push(
-                desk.events(stream, 1)
-                    .await?
-                    .last()
-                    .map_or(0, |last| last.seq),
-            );
+            let latest = desk.events(stream, 1).await?;
+            heads.push(latest.last().map_or(0, |last| last.seq));
         }
+
         let now = Timestamp::now();
         let is_current = |shown: Revision| {
             shown.heads == heads && shown.next_lapse.is_none_or(|lapse| now < lapse)
@@ -62,20 +60,23 @@ impl View {
             return Ok(None);
         }
         let mut view = Self::read(desk, focus).await?;
-        let requests = view
+        view.revision = Revision {
+            heads,
+            next_lapse: view.next_lapse(now),
+        };
+        Ok(Some(view))
+    }
+
+    fn next_lapse(&self, now: Timestamp) -> Option<Timestamp> {
+        let requests = self
             .requests
             .iter()
             .map(|open| open.request.lapses_after(open.at));
-        let lapses = requests.chain(
-            view.grants
-                .iter()
-                .filter_map(|grant| grant.terms.expires_at),
-        );
-        view.revision = Revision {
-            heads,
-            next_lapse: lapses.filter(|lapse| *lapse > now).min(),
-        };
-        Ok(Some(view))
+        let rules = self
+            .grants
+            .iter()
+            .filter_map(|grant| grant.terms.expires_at);
+        requests.chain(rules).filter(|lapse| *lapse > now).min()
     }
 
     pub(crate) async fn read(desk: &dyn Desk, focus: Focus) -> Result<Self, GateError> {

@@ -1,11 +1,12 @@
-//! What a ruling means for the agent.
+//! What the gate's decision means for the agent.
 //!
-//! An `allow` skips the agent's own prompt, so it is given only where a grant, a person or the user's tiers have spoken.
+//! An `allow` skips the agent's own prompt, so it is given only where a grant, a person or the
+//! user's tiers have spoken.
 
-use gate_grants::Call;
+use gate_grants::{Authorization, Call};
 
-use super::{Hook, point::Point, tools::Kind};
-use crate::{Agent, Ruling, warden::TRY_AGAIN};
+use super::{Hook, event::HookEvent, tools::ToolKind};
+use crate::{Agent, warden::TRY_AGAIN};
 
 pub(super) enum Answer {
     Allow(String),
@@ -30,23 +31,25 @@ pub(super) enum Fallback {
 
 impl Answer {
     pub(super) fn of(
-        ruling: Ruling,
+        authorization: Authorization,
         hook: &Hook,
         call: &Call,
-        kind: Kind,
+        kind: ToolKind,
         fallback: Fallback,
     ) -> Self {
-        match ruling {
-            Ruling::Deny(reason) => Self::Deny(reason),
-            Ruling::Allow(_) if fallback == Fallback::OtherHook || kind == Kind::Dialogue => {
+        match authorization {
+            Authorization::Deny(reason) => Self::Deny(reason),
+            Authorization::Allow(_)
+                if fallback == Fallback::OtherHook || kind == ToolKind::Dialogue =>
+            {
                 Self::NoOpinion
             }
-            Ruling::Allow(by) if by.starts_with("tier:") && !tier_allows(hook, call, kind) => {
+            Authorization::Allow(by) if by.is_tier() && !tier_allows(hook, call, kind) => {
                 Self::NoOpinion
             }
-            Ruling::Allow(by) => Self::Allow(format!("allowed by {by}")),
-            Ruling::LeftToAgent => Self::NoOpinion,
-            Ruling::Pending { reason, .. } => match fallback {
+            Authorization::Allow(by) => Self::Allow(format!("allowed by {by}")),
+            Authorization::LeftToAgent => Self::NoOpinion,
+            Authorization::Pending { reason, .. } => match fallback {
                 Fallback::Prompt => Self::Ask(reason),
                 Fallback::Request => {
                     Self::Deny(format!("this call needs approval: {reason}\n{TRY_AGAIN}"))
@@ -72,13 +75,18 @@ impl Answer {
 }
 
 /// Whether a call that needs no grant gets an `allow`.
-fn tier_allows(hook: &Hook, call: &Call, kind: Kind) -> bool {
-    if call.unsandboxed || matches!(hook.point, Point::ClaudePermission | Point::CodexPermission) {
+fn tier_allows(hook: &Hook, call: &Call, kind: ToolKind) -> bool {
+    if call.unsandboxed
+        || matches!(
+            hook.event,
+            HookEvent::ClaudePermission | HookEvent::CodexPermission
+        )
+    {
         return false;
     }
     match kind {
         // Cursor asks before none of these, and has no other way to be told to go on.
-        Kind::Read | Kind::Grep | Kind::Bookkeeping => hook.agent() == Agent::Cursor,
+        ToolKind::Read | ToolKind::Grep | ToolKind::Bookkeeping => hook.agent() == Agent::Cursor,
         // Only the user's own `[tiers]` puts any other tool this low.
         _ => true,
     }

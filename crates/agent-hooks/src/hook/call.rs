@@ -1,15 +1,15 @@
 //! From what an agent sent to the call that grants judge.
 
-use std::{env, path::Path};
+use std::{env, path::PathBuf};
 
 use gate_grants::Call;
 use serde_json::{Map, Value, json};
 
 use super::{
     Hook, cursor_servers,
+    event::HookEvent,
     paths::{locate, name_paths, patched_paths},
-    point::Point,
-    tools::{Kind, mcp_parts},
+    tools::{ToolKind, mcp_parts},
     web::name_urls,
 };
 use crate::{Agent, HookError, Tiers, mcp};
@@ -27,51 +27,26 @@ const SANDBOX_KEYS: [&str; 4] = [
     "required_permissions",
 ];
 
-pub(super) fn translate(hook: &Hook, tiers: &Tiers) -> Result<(Call, Kind), HookError> {
+pub(super) fn translate(hook: &Hook, tiers: &Tiers) -> Result<(Call, ToolKind), HookError> {
     let (name, mut input) = named_input(hook)?;
     let mcp_name = mcp_name(hook, name);
     let kind = if mcp_name.is_some() {
-        Kind::Other
+        ToolKind::Other
     } else {
-        Kind::of(hook, name, &input)
+        ToolKind::of(hook, name, &input)
     };
-    let unsandboxed = mcp_name.is_none() && leaves_sandbox(hook.point, kind, &input);
-    let working_folder = hook.workspace.working_folder();
-    let folder = working_folder.unwrap_or(Path::new(""));
-
+    let unsandboxed = mcp_name.is_none() && leaves_sandbox(hook.event, kind, &input);
     let mut cwd = None;
     match kind {
-        Kind::Shell | Kind::PowerShell => {
-            let command = text(&input, "command", name)?;
-            let given = FOLDER_KEYS.iter().find_map(|key| input.get(*key)?.as_str());
-            // With no folder open, Cursor's terminal starts in the home folder.
-            let start = working_folder
-                .map(Path::to_owned)
-                .or_else(|| env::home_dir().filter(|_| hook.has_no_workspace()));
-            cwd = given.map(|given| locate(folder, given)).or(start);
-            // A description or a time-out differs on each try, and an approval must still match.
-            input = Map::from_iter([("command".to_owned(), command.into())]);
-            if kind == Kind::PowerShell {
-                input.insert("dialect".to_owned(), "powershell".into());
-            }
+        ToolKind::Shell | ToolKind::PowerShell => {
+            cwd = command_folder(hook, &input);
+            input = shell_input(text(&input, "command", name)?, kind);
         }
-        Kind::Patch => {
-            let patch = text(&input, "command", name)?;
-            let paths: Vec<_> = patched_paths(patch)
-                .map(|path| locate(folder, path))
-                .collect();
-            if paths.is_empty() {
-                return Err(HookError::Payload("the patch names no file".to_owned()));
-            }
-            input = Map::from_iter([
-                ("paths".to_owned(), json!(paths)),
-                ("patch".to_owned(), patch.into()),
-            ]);
-        }
-        Kind::Write | Kind::Read | Kind::Grep => {
+        ToolKind::Patch => input = patch_input(text(&input, "command", name)?, hook)?,
+        ToolKind::Write | ToolKind::Read | ToolKind::Grep => {
             name_paths(&mut input, kind, name, &hook.workspace)?
         }
-        Kind::Fetch if hook.agent() == Agent::Gemini => name_urls(&mut input),
+        ToolKind::Fetch if hook.agent() == Agent::Gemini => name_urls(&mut input),
         _ => {}
     }
 
@@ -79,17 +54,54 @@ pub(super) fn translate(hook: &Hook, tiers: &Tiers) -> Result<(Call, Kind), Hook
     let mut call = Call::new(&tool, tiers.of(&tool, kind.built_in_tier()), input);
     call.cwd = cwd;
     call.unsandboxed = unsandboxed;
-    call.recursive = kind == Kind::Grep;
+    call.recursive = kind == ToolKind::Grep;
     Ok((call, kind))
 }
 
-fn leaves_sandbox(point: Point, kind: Kind, input: &Map<String, Value>) -> bool {
-    match (point, kind) {
+/// Where a command runs: in the folder that it is given, or else in the agent's.
+fn command_folder(hook: &Hook, input: &Map<String, Value>) -> Option<PathBuf> {
+    if let Some(given) = FOLDER_KEYS.iter().find_map(|key| input.get(*key)?.as_str()) {
+        return Some(locate(hook.workspace.base(), given));
+    }
+    match hook.workspace.working_folder() {
+        Some(folder) => Some(folder.to_owned()),
+        // With no folder open, Cursor's terminal starts in the home folder.
+        None if hook.has_no_workspace() => env::home_dir(),
+        None => None,
+    }
+}
+
+/// The command alone. A description or a time-out differs on each try, and an approval must still
+/// match.
+fn shell_input(command: &str, kind: ToolKind) -> Map<String, Value> {
+    let mut input = Map::new();
+    input.insert("command".to_owned(), command.into());
+    if kind == ToolKind::PowerShell {
+        input.insert("dialect".to_owned(), "powershell".into());
+    }
+    input
+}
+
+fn patch_input(patch: &str, hook: &Hook) -> Result<Map<String, Value>, HookError> {
+    let paths: Vec<PathBuf> = patched_paths(patch)
+        .map(|path| locate(hook.workspace.base(), path))
+        .collect();
+    if paths.is_empty() {
+        return Err(HookError::Payload("the patch names no file".to_owned()));
+    }
+    Ok(Map::from_iter([
+        ("paths".to_owned(), json!(paths)),
+        ("patch".to_owned(), patch.into()),
+    ]))
+}
+
+fn leaves_sandbox(event: HookEvent, kind: ToolKind, input: &Map<String, Value>) -> bool {
+    match (event, kind) {
         // The grant of a patch has spoken of its paths, which are all that Codex asks about.
-        (Point::CodexPermission, Kind::Patch) => false,
+        (HookEvent::CodexPermission, ToolKind::Patch) => false,
         // Codex does not say why it asks, and what is allowed here may run outside its sandbox.
-        (Point::CodexPermission, _) => true,
-        (_, Kind::Shell | Kind::PowerShell) => {
+        (HookEvent::CodexPermission, _) => true,
+        (_, ToolKind::Shell | ToolKind::PowerShell) => {
             SANDBOX_KEYS.iter().any(|key| is_set(input.get(*key)))
         }
         _ => false,
@@ -110,7 +122,7 @@ fn is_set(argument: Option<&Value>) -> bool {
 pub(super) fn named_input(hook: &Hook) -> Result<(&str, Map<String, Value>), HookError> {
     let top_level = |keys: &[&str]| {
         let given = hook
-            .sent
+            .payload
             .rest
             .iter()
             .filter(|(key, _)| keys.contains(&key.as_str()));
@@ -118,48 +130,60 @@ pub(super) fn named_input(hook: &Hook) -> Result<(&str, Map<String, Value>), Hoo
             .map(|(key, value)| (key.clone(), value.clone()))
             .collect()
     };
-    match (hook.point, hook.sent.tool_name.as_deref()) {
-        (Point::CursorShell, _) => Ok(("Shell", top_level(&["command", "required_permissions"]))),
-        (Point::CursorRead, _) if hook.sent.text("file_path").is_none() => Err(HookError::Payload(
-            "a read needs `file_path`, as text".to_owned(),
-        )),
-        (Point::CursorRead, _) => Ok(("Read", top_level(&["file_path"]))),
+    match (hook.event, hook.payload.tool_name.as_deref()) {
+        (HookEvent::CursorShell, _) => {
+            Ok(("Shell", top_level(&["command", "required_permissions"])))
+        }
+        (HookEvent::CursorRead, _) if hook.payload.text("file_path").is_none() => Err(
+            HookError::Payload("a read needs `file_path`, as text".to_owned()),
+        ),
+        (HookEvent::CursorRead, _) => Ok(("Read", top_level(&["file_path"]))),
         (_, Some(name)) if !name.trim().is_empty() => {
-            let given = &hook.sent.tool_input;
-            let decoded = given
-                .as_str()
-                .and_then(|text| serde_json::from_str(text).ok());
-            Ok(match decoded.unwrap_or_else(|| given.clone()) {
-                Value::Object(input) => (name, input),
-                Value::Null => (name, Map::new()),
-                other => (name, Map::from_iter([("input".to_owned(), other)])),
-            })
+            Ok((name, as_fields(&hook.payload.tool_input)))
         }
         _ => Err(HookError::Payload("it has no `tool_name`".to_owned())),
     }
 }
 
+/// An agent may send the input as JSON within a string. What is no object goes under the key
+/// `input`.
+fn as_fields(given: &Value) -> Map<String, Value> {
+    let decoded = given
+        .as_str()
+        .and_then(|text| serde_json::from_str(text).ok());
+    match decoded.unwrap_or_else(|| given.clone()) {
+        Value::Object(fields) => fields,
+        Value::Null => Map::new(),
+        other => Map::from_iter([("input".to_owned(), other)]),
+    }
+}
+
+/// Claude Code's `mcp__fs__read` and Gemini CLI's `mcp_fs_read` both give `mcp:fs/read`.
 fn mcp_name(hook: &Hook, name: &str) -> Option<String> {
-    if hook.point == Point::CursorMcp {
-        return Some(mcp::tool_name(
-            &cursor_servers::name(&hook.sent, &hook.workspace),
-            name,
-        ));
+    if hook.event == HookEvent::CursorMcp {
+        let server = cursor_servers::name(&hook.payload, &hook.workspace);
+        return Some(mcp::tool_name(&server, name));
     }
     let (server, tool) = match hook.agent() {
-        Agent::Cursor => name
-            .strip_prefix("MCP:")
-            .map(|tool| ("", tool))
-            .or_else(|| mcp_parts(name))?,
-        Agent::Gemini => {
-            let context = |key: &str| hook.sent.rest.get("mcp_context")?.get(key)?.as_str();
-            context("server_name")
-                .zip(context("tool_name"))
-                .or_else(|| name.strip_prefix("mcp_")?.split_once('_'))?
-        }
+        Agent::Cursor => match name.strip_prefix("MCP:") {
+            Some(tool) => ("", tool),
+            None => mcp_parts(name)?,
+        },
+        Agent::Gemini => gemini_mcp_parts(hook, name)?,
         Agent::ClaudeCode | Agent::Codex => mcp_parts(name)?,
     };
     Some(mcp::tool_name(server, tool))
+}
+
+/// The payload's own fields come first, since a server's name may hold a `_`.
+fn gemini_mcp_parts<'a>(hook: &'a Hook, name: &'a str) -> Option<(&'a str, &'a str)> {
+    if let Some(context) = hook.payload.rest.get("mcp_context")
+        && let Some(Value::String(server)) = context.get("server_name")
+        && let Some(Value::String(tool)) = context.get("tool_name")
+    {
+        return Some((server, tool));
+    }
+    name.strip_prefix("mcp_")?.split_once('_')
 }
 
 pub(super) fn text<'a>(

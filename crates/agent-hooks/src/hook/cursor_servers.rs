@@ -1,31 +1,31 @@
 //! The name of an MCP server under Cursor, which may send only the server's URL or command.
 //!
-//! The other agents send the name that their settings give a server, so Cursor's `mcp.json` is asked first.
+//! The other agents send the name that their settings give a server, so Cursor's `mcp.json` is
+//! asked first.
 
-use std::{collections::BTreeMap, path::Path};
+use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::{Sent, workspace::Workspace};
+use super::{Payload, workspace::Workspace};
 use crate::{Environment, environment::Settings, mcp};
 
 type Servers = BTreeMap<String, Value>;
 
 /// A URL or a command may hold a key, so neither is ever part of the name.
-pub(super) fn name(sent: &Sent, workspace: &Workspace) -> String {
+pub(super) fn name(payload: &Payload, workspace: &Workspace) -> String {
     let servers = configured(workspace);
-    let given = sent.text("mcp_server_name");
-    let url = sent.text("url").or(sent.text("mcp_server_url"));
-    let command = sent.text("command");
+    let given = payload.text("mcp_server_name");
+    let url = payload.text("url").or(payload.text("mcp_server_url"));
+    let command = payload.text("command");
 
     // Some versions send the name in place of the command.
-    if let Some(name) = given
-        .into_iter()
-        .chain(command)
-        .find(|name| servers.contains_key(*name))
-    {
-        return name.to_owned();
+    for name in [given, command].into_iter().flatten() {
+        if servers.contains_key(name) {
+            return name.to_owned();
+        }
     }
+
     let listed = match (url, command) {
         (Some(url), _) => only_match(&servers, url, url_of),
         (None, Some(command)) => only_match(&servers, command, command_line_of),
@@ -36,9 +36,7 @@ pub(super) fn name(sent: &Sent, workspace: &Workspace) -> String {
     }
     match (url.or(given), command) {
         (Some(url), _) => mcp::name_of_url(url),
-        (None, Some(command)) => {
-            mcp::name_of_command_line(command, workspace.working_folder().unwrap_or(Path::new("")))
-        }
+        (None, Some(command)) => mcp::name_of_command_line(command, workspace.base()),
         (None, None) => String::new(),
     }
 }
@@ -64,16 +62,16 @@ fn configured(workspace: &Workspace) -> Servers {
 /// The one server that is written this way, or else the one whose variables could expand to it.
 fn only_match<'a>(
     servers: &'a Servers,
-    sent: &str,
+    payload: &str,
     written: fn(&Value) -> Option<String>,
 ) -> Option<&'a str> {
     let matching = |is_match: fn(&str, &str) -> bool| -> Vec<&'a str> {
         let found = servers
             .iter()
-            .filter(|(_, server)| written(server).is_some_and(|text| is_match(&text, sent)));
+            .filter(|(_, server)| written(server).is_some_and(|text| is_match(&text, payload)));
         found.map(|(name, _)| name.as_str()).collect()
     };
-    let mut names = matching(|text, sent| text == sent);
+    let mut names = matching(|text, payload| text == payload);
     if names.is_empty() {
         names = matching(could_expand_to);
     }
@@ -88,20 +86,16 @@ fn url_of(server: &Value) -> Option<String> {
 }
 
 fn command_line_of(server: &Value) -> Option<String> {
-    let mut words = vec![server.get("command")?.as_str()?];
-    words.extend(
-        server
-            .get("args")
-            .and_then(Value::as_array)
-            .into_iter()
-            .flatten()
-            .filter_map(Value::as_str),
-    );
+    let program = server.get("command")?.as_str()?;
+    let mut words = vec![program];
+    if let Some(Value::Array(arguments)) = server.get("args") {
+        words.extend(arguments.iter().filter_map(Value::as_str));
+    }
     Some(words.join(" "))
 }
 
 /// `https://a.org/mcp?key=${env:KEY}` could expand to `https://a.org/mcp?key=k1`.
-fn could_expand_to(template: &str, sent: &str) -> bool {
+fn could_expand_to(template: &str, payload: &str) -> bool {
     let mut pieces = template.split("${");
     let start = pieces.next().unwrap_or_default();
     let mut literals: Vec<&str> = pieces
@@ -110,6 +104,7 @@ fn could_expand_to(template: &str, sent: &str) -> bool {
     let Some(end) = literals.pop() else {
         return false;
     };
+
     // A template that is all variables would claim every server.
     if start.is_empty()
         && end.is_empty()
@@ -117,7 +112,8 @@ fn could_expand_to(template: &str, sent: &str) -> bool {
     {
         return false;
     }
-    let Some(mut rest) = sent
+
+    let Some(mut rest) = payload
         .strip_prefix(start)
         .and_then(|rest| rest.strip_suffix(end))
     else {

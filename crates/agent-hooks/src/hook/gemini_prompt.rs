@@ -1,7 +1,8 @@
-//! Whether a call can be left to Gemini CLI's prompt. When in doubt it cannot, and gate opens a request.
+//! Whether a call can be left to Gemini CLI's prompt. When in doubt it cannot, and gate opens a
+//! request.
 //!
-//! An `ask` stalls a headless run, and the payload does not say which kind this is. So the hook looks at what Gemini
-//! itself goes by: its arguments, its standard streams and two variables.
+//! An `ask` stalls a headless run, and the payload does not say which kind this is. So the hook
+//! looks at what Gemini itself goes by: its arguments, its standard streams and two variables.
 
 use std::{fs, path::Path};
 
@@ -33,6 +34,7 @@ pub(super) async fn is_usable(folder: &Path) -> bool {
         && !may_deny(&agent.arguments, folder, &environment)
 }
 
+/// `node /usr/bin/gemini -y` is, and `gemini -p go` is not.
 fn is_interactive_gemini(arguments: &[String]) -> bool {
     // The program, or the script that `node` runs.
     let mut programs = arguments
@@ -46,7 +48,8 @@ fn is_interactive_gemini(arguments: &[String]) -> bool {
     programs.any(|program| program.contains("gemini")) && !arguments.iter().any(is_headless)
 }
 
-/// An `ask` replaces the decision of Gemini's policies, so it would turn their denial into a question.
+/// An `ask` replaces the decision of Gemini's policies, so it would turn their denial into a
+/// question.
 fn may_deny(arguments: &[String], folder: &Path, environment: &Environment) -> bool {
     if arguments
         .iter()
@@ -67,12 +70,17 @@ fn may_deny(arguments: &[String], folder: &Path, environment: &Environment) -> b
         folder.join(".gemini"),
         Environment::gemini_system_folder(),
     ];
-    let mut policies = folders
-        .iter()
-        .flat_map(|folder| fs::read_dir(folder.join("policies")))
+    folders.iter().any(|folder| has_denying_policy(folder))
+}
+
+fn has_denying_policy(folder: &Path) -> bool {
+    let Ok(policies) = fs::read_dir(folder.join("policies")) else {
+        return false;
+    };
+    policies
         .flatten()
-        .flatten();
-    policies.any(|policy| read_text(&policy.path()).is_some_and(|text| text.contains("deny")))
+        .filter_map(|policy| read_text(&policy.path()))
+        .any(|text| text.contains("deny"))
 }
 
 #[cfg(test)]

@@ -3,10 +3,10 @@
 mod answer;
 mod call;
 mod cursor_servers;
+mod event;
 mod gemini_prompt;
 mod parent;
 mod paths;
-mod point;
 mod reply;
 mod tools;
 mod web;
@@ -22,11 +22,11 @@ use gate_values::{json::Document, text};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::{Agent, HookError, Question, Tiers, Warden};
+use crate::{Agent, HookError, Question, Stop, Tiers, Warden};
 use answer::{Answer, Fallback};
-use point::Point;
+use event::HookEvent;
 pub use reply::Reply;
-use tools::Kind;
+use tools::ToolKind;
 pub use tools::shared_tool_name;
 use workspace::Workspace;
 
@@ -36,14 +36,14 @@ const ASKING_MODES: [&str; 5] = ["default", "manual", "acceptEdits", "plan", "au
 /// A tool call, as an agent announced it.
 #[derive(Debug)]
 pub struct Hook {
-    point: Point,
-    sent: Sent,
+    event: HookEvent,
+    payload: Payload,
     workspace: Workspace,
 }
 
 /// What is used of all that the four agents send.
 #[derive(Debug, Deserialize)]
-struct Sent {
+struct Payload {
     hook_event_name: Option<String>,
     session_id: Option<String>,
     conversation_id: Option<String>,
@@ -58,7 +58,7 @@ struct Sent {
     rest: Map<String, Value>,
 }
 
-impl Sent {
+impl Payload {
     /// A further field, unless it is blank.
     fn text(&self, key: &str) -> Option<&str> {
         self.rest
@@ -81,6 +81,7 @@ impl Hook {
                 Self::MOST_BYTES >> 20
             )));
         }
+
         let text = text::decode(bytes).map_err(|error| unusable(&error))?;
         let document = Document::parse(&text).map_err(|error| unusable(&error))?;
         if let Some(pointer) = document.repeated_keys().first() {
@@ -89,38 +90,40 @@ impl Hook {
         if !document.value().is_object() {
             return Err(unusable(&"it is not a JSON object"));
         }
-        let sent = Sent::deserialize(document.value()).map_err(|error| unusable(&error))?;
-        let point = Point::of(agent, sent.hook_event_name.as_deref())?;
+
+        let payload = Payload::deserialize(document.value()).map_err(|error| unusable(&error))?;
+        let event = HookEvent::of(agent, payload.hook_event_name.as_deref())?;
         let workspace = Workspace::new(
-            sent.cwd.as_deref(),
-            sent.workspace_roots.as_deref().unwrap_or_default(),
+            payload.cwd.as_deref(),
+            payload.workspace_roots.as_deref().unwrap_or_default(),
         );
         Ok(Self {
-            point,
-            sent,
+            event,
+            payload,
             workspace,
         })
     }
 
     /// The agent that makes the call. Cursor also runs the hook of Claude Code.
     pub fn agent(&self) -> Agent {
-        if self.is_borrowed_by_cursor() {
+        if self.is_run_by_cursor() {
             Agent::Cursor
         } else {
-            self.point.agent()
+            self.event.agent()
         }
     }
 
     /// The agent's id for its session.
     pub fn session(&self) -> Option<&str> {
-        [&self.sent.conversation_id, &self.sent.session_id]
+        [&self.payload.conversation_id, &self.payload.session_id]
             .into_iter()
             .flatten()
             .map(|id| id.trim())
             .find(|id| !id.is_empty())
     }
 
-    /// The folder whose project judges the call: the agent's own, or under Cursor, the root that holds the call's file.
+    /// The folder whose project judges the call: the agent's own, or under Cursor, the root that
+    /// holds the call's file.
     pub fn folder(&self) -> Option<PathBuf> {
         let holder = self
             .cursor_file()
@@ -128,9 +131,25 @@ impl Hook {
         holder.or_else(|| self.workspace.working_folder().map(Path::to_owned))
     }
 
+    /// The same, if it can serve as a project. `None` if the agent has no folder open.
+    pub fn project_folder(&self) -> Result<Option<PathBuf>, HookError> {
+        match self.folder() {
+            Some(folder) if folder.is_dir() => Ok(Some(folder)),
+            // A folder above it may be another project, or all of them.
+            Some(folder) => Err(HookError::Project(format!(
+                "the agent's folder {} does not exist, so its project is not known",
+                folder.display()
+            ))),
+            None if self.has_no_workspace() => Ok(None),
+            None => Err(HookError::Project(
+                "the agent named no folder; give `--project`".to_owned(),
+            )),
+        }
+    }
+
     /// Whether the agent says that it has no folder open, as Cursor does in an empty window.
     pub fn has_no_workspace(&self) -> bool {
-        self.sent
+        self.payload
             .workspace_roots
             .as_ref()
             .is_some_and(Vec::is_empty)
@@ -141,7 +160,8 @@ impl Hook {
         call::translate(self, tiers).map(|(call, _)| call)
     }
 
-    /// Decides the call. With `wait`, an ungranted one is held that long for a person, and then denied.
+    /// Decides the call. With `wait`, an ungranted one is held that long for a person, and then
+    /// denied.
     pub async fn answer(
         &self,
         warden: &dyn Warden,
@@ -155,51 +175,52 @@ impl Hook {
         let fallback = self.fallback(&call, wait).await;
         let mut question = Question::new(call.clone());
         question.defer = matches!(fallback, Fallback::Prompt | Fallback::OtherHook);
-        question.hook = Some(self.point.event().to_owned());
-        question.shares_approval = self.point.shares_approval() || self.is_borrowed_by_cursor();
-        let ruling = warden
-            .rule(
-                question,
-                patience(wait.filter(|_| fallback == Fallback::Hold)),
-            )
-            .await;
-        Reply::of(self.point, Answer::of(ruling, self, &call, kind, fallback))
+        question.hook = Some(self.event.name().to_owned());
+        question.shares_approval = self.event.shares_approval() || self.is_run_by_cursor();
+        let hold = if fallback == Fallback::Hold {
+            wait
+        } else {
+            None
+        };
+        let authorization = warden.authorize(question, stop_after(hold)).await;
+        Reply::of(
+            self.event,
+            Answer::of(authorization, self, &call, kind, fallback),
+        )
     }
 
     /// Denies the call.
     pub fn denial(&self, reason: &str) -> Reply {
-        Reply::of(self.point, Answer::Deny(reason.to_owned()))
+        Reply::of(self.event, Answer::Deny(reason.to_owned()))
     }
 
     /// Cursor runs Claude Code's hooks too, with its own names for tools.
-    fn is_borrowed_by_cursor(&self) -> bool {
-        self.point == Point::ClaudeTool && self.sent.cursor_version.is_some()
+    fn is_run_by_cursor(&self) -> bool {
+        self.event == HookEvent::ClaudeTool && self.payload.cursor_version.is_some()
     }
 
     fn cursor_file(&self) -> Option<PathBuf> {
-        if self.agent() != Agent::Cursor || self.point == Point::CursorMcp {
+        if self.agent() != Agent::Cursor || self.event == HookEvent::CursorMcp {
             return None;
         }
         let (tool, input) = call::named_input(self).ok()?;
         if !matches!(
-            Kind::of(self, tool, &input),
-            Kind::Write | Kind::Read | Kind::Grep
+            ToolKind::of(self, tool, &input),
+            ToolKind::Write | ToolKind::Read | ToolKind::Grep
         ) {
             return None;
         }
         let file = paths::PATH_KEYS
             .iter()
             .find_map(|key| input.get(*key)?.as_str())?;
-        Some(paths::locate(
-            self.workspace.working_folder().unwrap_or(Path::new("")),
-            file,
-        ))
+        Some(paths::locate(self.workspace.base(), file))
     }
 
     async fn fallback(&self, call: &Call, wait: Option<Duration>) -> Fallback {
-        // Only `beforeMCPExecution` is told the server, so only it can match a grant or open a request.
+        // Only `beforeMCPExecution` is told the server, so only it can match a grant or open a
+        // request.
         if self.agent() == Agent::Cursor
-            && self.point != Point::CursorMcp
+            && self.event != HookEvent::CursorMcp
             && call.tool.starts_with("mcp:/")
         {
             Fallback::OtherHook
@@ -214,28 +235,26 @@ impl Hook {
 
     /// Whether the call can be left to the agent's own prompt.
     async fn can_ask(&self) -> bool {
-        match self.point {
+        match self.event {
             // Cursor has no prompt for the `ask` of a borrowed hook.
-            Point::ClaudeTool if self.is_borrowed_by_cursor() => false,
-            Point::ClaudeTool => self
-                .sent
+            HookEvent::ClaudeTool if self.is_run_by_cursor() => false,
+            HookEvent::ClaudeTool => self
+                .payload
                 .permission_mode
                 .as_deref()
                 .is_none_or(|mode| ASKING_MODES.contains(&mode)),
-            Point::GeminiTool => {
-                gemini_prompt::is_usable(self.workspace.working_folder().unwrap_or(Path::new("")))
-                    .await
-            }
-            Point::ClaudePermission
-            | Point::CodexPermission
-            | Point::CursorShell
-            | Point::CursorMcp => true,
-            Point::CodexTool | Point::CursorRead | Point::CursorTool => false,
+            HookEvent::GeminiTool => gemini_prompt::is_usable(self.workspace.base()).await,
+            HookEvent::ClaudePermission
+            | HookEvent::CodexPermission
+            | HookEvent::CursorShell
+            | HookEvent::CursorMcp => true,
+            HookEvent::CodexTool | HookEvent::CursorRead | HookEvent::CursorTool => false,
         }
     }
 }
 
-fn patience(wait: Option<Duration>) -> crate::Stop<'static> {
+/// With no wait, it is ready at once, which even a timer of zero is not.
+fn stop_after(wait: Option<Duration>) -> Stop<'static> {
     match wait {
         Some(wait) => Box::pin(tokio::time::sleep(wait)),
         None => Box::pin(std::future::ready(())),

@@ -5,7 +5,7 @@ use std::{fs, path::Path, process::Command, time::Duration};
 /// An agent starts a hook through a shell, which may stay between them.
 const SHELLS: [&str; 4] = ["sh", "bash", "dash", "zsh"];
 const MOST_SHELLS: usize = 3;
-const PATIENCE: Duration = Duration::from_secs(2);
+const TIMEOUT: Duration = Duration::from_secs(2);
 
 pub(super) struct Process {
     /// From the program's name on.
@@ -25,15 +25,18 @@ impl Process {
             } else {
                 Self::from_tools(id).await?
             };
-            let program = Path::new(process.arguments.first()?)
-                .file_name()?
-                .to_str()?;
-            if !SHELLS.contains(&program) {
+            if !SHELLS.contains(&process.program()?) {
                 return Some(process);
             }
             id = process.parent_id;
         }
         None
+    }
+
+    /// The program's name, without its folder.
+    fn program(&self) -> Option<&str> {
+        let path = Path::new(self.arguments.first()?);
+        path.file_name()?.to_str()
     }
 
     fn from_proc(id: u32) -> Option<Self> {
@@ -44,18 +47,14 @@ impl Process {
             fs::read_link(folder.join(stream))
                 .is_ok_and(|file| is_terminal(&file.to_string_lossy()))
         };
+        let parent_id = status.lines().find_map(|line| line.strip_prefix("PPid:"))?;
         Some(Self {
             arguments: String::from_utf8_lossy(&command_line)
                 .split_terminator('\0')
                 .map(str::to_owned)
                 .collect(),
             has_terminal: is_on_terminal("fd/0") && is_on_terminal("fd/1"),
-            parent_id: status
-                .lines()
-                .find_map(|line| line.strip_prefix("PPid:"))?
-                .trim()
-                .parse()
-                .ok()?,
+            parent_id: parent_id.trim().parse().ok()?,
         })
     }
 
@@ -69,7 +68,7 @@ impl Process {
             .filter_map(|line| line.strip_prefix('n'))
             .filter(|file| is_terminal(file));
         let mut words = listed.split_whitespace();
-        let parent_id = words.next()?.parse().ok()?;
+        let parent_id = words.next().and_then(|id| id.parse().ok())?;
         Some(Self {
             arguments: words.map(str::to_owned).collect(),
             has_terminal: terminals.count() == 2,
@@ -85,10 +84,10 @@ fn is_terminal(file: &str) -> bool {
 async fn output(program: &str, arguments: &[&str]) -> Option<String> {
     let mut command = Command::new(program);
     command.args(arguments);
-    let finished = tokio::time::timeout(PATIENCE, gate_process::run(command, &[]))
-        .await
-        .ok()?
-        .ok()?;
+    let run = gate_process::run(command, &[]);
+    let Ok(Ok(finished)) = tokio::time::timeout(TIMEOUT, run).await else {
+        return None;
+    };
     Some(String::from_utf8_lossy(&finished.output).into_owned())
 }
 

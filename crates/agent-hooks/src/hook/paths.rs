@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::{
     call::text,
-    tools::Kind,
+    tools::ToolKind,
     workspace::{Workspace, native},
 };
 use crate::HookError;
@@ -33,20 +33,19 @@ const PATCH_HEADERS: [&str; 4] = [
 /// Moves the agent's own keys for a file to `path`, or `paths`, made absolute.
 pub(super) fn name_paths(
     input: &mut Map<String, Value>,
-    kind: Kind,
+    kind: ToolKind,
     tool: &str,
     workspace: &Workspace,
 ) -> Result<(), HookError> {
-    let folder = workspace.working_folder().unwrap_or(Path::new(""));
     let mut paths = Vec::new();
     for key in PATH_KEYS {
         if input.get(key).is_some_and(|value| !value.is_null()) {
-            paths.push(locate(folder, text(input, key, tool)?));
+            paths.push(locate(workspace.base(), text(input, key, tool)?));
         }
         input.remove(key);
     }
     if paths.is_empty() {
-        if kind == Kind::Write {
+        if kind == ToolKind::Write {
             return Err(HookError::Payload(format!(
                 "a call of {tool} needs `file_path`, as text"
             )));
@@ -68,7 +67,7 @@ pub(super) fn name_paths(
             .flat_map(|glob| below_bases(&literal_start(glob)))
             .collect();
     }
-    if kind != Kind::Write {
+    if kind != ToolKind::Write {
         let filters = FILTER_KEYS
             .iter()
             .filter_map(|key| input.get(*key)?.as_str());
@@ -76,7 +75,7 @@ pub(super) fn name_paths(
             paths.extend(below_bases(&name));
         }
     }
-    if kind == Kind::Grep {
+    if kind == ToolKind::Grep {
         name_glob(input, tool);
     }
     match paths.as_slice() {
@@ -102,8 +101,9 @@ fn path_globs<'a>(input: &'a Map<String, Value>, tool: &str) -> Vec<&'a str> {
     each.filter_map(Value::as_str).collect()
 }
 
-/// Leaves under `glob` the one filter that the search obeys, or nothing. A deny rule spares a search whose `glob`
-/// leaves its files out, so an argument that the tool would ignore or read otherwise must not stand there.
+/// Leaves under `glob` the one filter that the search obeys, or nothing. A deny rule spares a
+/// search whose `glob` leaves its files out, so an argument that the tool would ignore or read
+/// otherwise must not stand there.
 fn name_glob(input: &mut Map<String, Value>, tool: &str) {
     let argument = |key: &str| input.get(key).and_then(Value::as_str);
     let obeyed = match (tool, path_globs(input, tool).as_slice()) {
@@ -132,33 +132,38 @@ fn is_one_glob(filter: &str) -> bool {
     !(filter.is_empty() || is_list || filter.starts_with('!') || filter.contains(".."))
 }
 
-/// Paths that a search's filter would match: `**/.env*` names `.env`, and `*.{pem,key}` names `.pem` and `.key`.
+/// Paths that a search's filter would match: `**/.env*` names `.env`, and `*.{pem,key}` names
+/// `.pem` and `.key`.
 fn filtered_names(filter: &str) -> Vec<String> {
-    let spell = |glob: &str| match glob
-        .split_once('{')
-        .and_then(|(start, rest)| Some((start, rest.split_once('}')?)))
-    {
-        Some((start, (choices, end))) => choices
-            .split(',')
-            .take(MOST_FILTERS)
-            .map(|choice| format!("{start}{choice}{end}"))
-            .collect(),
-        None => Vec::from_iter(glob.split(',').map(str::to_owned)),
-    };
     let globs = filter
         .split_whitespace()
         .take(MOST_FILTERS)
-        .flat_map(spell)
-        .filter(|glob| !glob.starts_with('!'));
-    let names = globs.map(|glob| {
-        glob.replace("**/", "")
-            .replace('*', "")
-            .trim_start_matches('/')
-            .to_owned()
-    });
-    names.filter(|name| !name.is_empty()).collect()
+        .flat_map(alternatives);
+    let mut names = Vec::new();
+    for glob in globs.filter(|glob| !glob.starts_with('!')) {
+        let without_wildcards = glob.replace("**/", "").replace('*', "");
+        let name = without_wildcards.trim_start_matches('/');
+        if !name.is_empty() {
+            names.push(name.to_owned());
+        }
+    }
+    names
 }
 
+/// `a.{rs,md}` and `a.rs,a.md` both give `a.rs` and `a.md`.
+fn alternatives(glob: &str) -> Vec<String> {
+    if let Some((start, rest)) = glob.split_once('{')
+        && let Some((choices, end)) = rest.split_once('}')
+    {
+        let choices = choices.split(',').take(MOST_FILTERS);
+        return choices
+            .map(|choice| format!("{start}{choice}{end}"))
+            .collect();
+    }
+    glob.split(',').map(str::to_owned).collect()
+}
+
+/// `src/a*/b` gives `src/`.
 fn literal_start(glob: &str) -> String {
     glob.split_inclusive(is_separator)
         .take_while(|step| !step.contains(['*', '?', '[', '{']))
@@ -167,17 +172,19 @@ fn literal_start(glob: &str) -> String {
 
 /// The agents expand `~` themselves, so it must not read as a folder of the project.
 pub(super) fn locate(folder: &Path, path: &str) -> PathBuf {
-    let from_home = Path::new(path)
-        .strip_prefix("~")
-        .ok()
-        .and_then(|rest| Some(std::env::home_dir()?.join(rest)));
-    from_home
-        .unwrap_or_else(|| folder.join(native(path)))
-        .components()
-        .collect()
+    let located = if let Ok(rest) = Path::new(path).strip_prefix("~")
+        && let Some(home) = std::env::home_dir()
+    {
+        home.join(rest)
+    } else {
+        folder.join(native(path))
+    };
+    // Without `.` steps or a final slash.
+    located.components().collect()
 }
 
-/// Codex trims a header before reading it. A context line that looks like one only adds a path to be covered.
+/// Codex trims a header before reading it. A context line that looks like one only adds a path to
+/// be covered.
 pub(super) fn patched_paths(patch: &str) -> impl Iterator<Item = &str> {
     patch
         .lines()

@@ -1,13 +1,13 @@
 //! Each agent's tools, under the names that grants use.
 
-use gate_grants::Tier;
+use gate_grants::{Call, Tier};
 use serde_json::{Map, Value};
 
 use super::Hook;
 use crate::{Agent, Tiers, mcp};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum ToolKind {
     Shell,
     PowerShell,
     Write,
@@ -25,9 +25,9 @@ pub(super) enum Kind {
     Other,
 }
 
-use Kind::*;
+use ToolKind::*;
 
-type Tools = &'static [(Kind, &'static [&'static str])];
+type Tools = &'static [(ToolKind, &'static [&'static str])];
 
 const CLAUDE: Tools = &[
     (Shell, &["Bash", "Monitor", "Shell"]),
@@ -194,7 +194,7 @@ const CURSOR: Tools = &[
     (Bookkeeping, &["Task", "TodoWrite", "ReadLints"]),
 ];
 
-impl Kind {
+impl ToolKind {
     pub(super) fn of(hook: &Hook, tool: &str, input: &Map<String, Value>) -> Self {
         if is_other_use(tool, input) {
             return Other;
@@ -210,7 +210,7 @@ impl Kind {
             Agent::Codex if is_codex_sub_agent_tool(tool) => Some(Bookkeeping),
             Agent::Codex => find(CODEX),
             Agent::Gemini => find(GEMINI),
-            Agent::Cursor if hook.is_borrowed_by_cursor() => find(CURSOR).or_else(|| find(CLAUDE)),
+            Agent::Cursor if hook.is_run_by_cursor() => find(CURSOR).or_else(|| find(CLAUDE)),
             Agent::Cursor => find(CURSOR),
         };
         kind.unwrap_or(Other)
@@ -219,10 +219,10 @@ impl Kind {
     /// Our name for it, if we have one.
     pub(super) fn shared_name(self) -> Option<&'static str> {
         match self {
-            Shell | PowerShell => Some("shell"),
-            Write | Patch => Some("file_write"),
-            Read | Grep => Some("file_read"),
-            Fetch => Some("web_fetch"),
+            Shell | PowerShell => Some(Call::SHELL),
+            Write | Patch => Some(Call::FILE_WRITE),
+            Read | Grep => Some(Call::FILE_READ),
+            Fetch => Some(Call::WEB_FETCH),
             WebSearch => Some("web_search"),
             Bookkeeping | Dialogue | Other => None,
         }
@@ -263,6 +263,7 @@ fn is_within_session(recipient: &str) -> bool {
     recipient == "main" || recipient.strip_prefix('a').is_some_and(is_id)
 }
 
+/// `collaborationspawn_agent` is one.
 fn is_codex_sub_agent_tool(tool: &str) -> bool {
     let bare = CODEX_SUB_AGENT_NAMESPACES
         .iter()
@@ -270,7 +271,8 @@ fn is_codex_sub_agent_tool(tool: &str) -> bool {
     bare.is_some_and(|name| CODEX_SUB_AGENT_TOOLS.contains(&name))
 }
 
-/// The name that rules must use for an agent's tool, if it differs from the agent's own.
+/// The name that rules must use for an agent's tool, if it differs from the agent's own: `Bash`
+/// gives `shell`.
 pub fn shared_tool_name(tool: &str) -> Option<String> {
     let mut known = [CLAUDE, CODEX, GEMINI, CURSOR].into_iter().flatten();
     let found = known.find(|(_, names)| names.iter().any(|name| name.eq_ignore_ascii_case(tool)));

@@ -9,11 +9,12 @@ const PUNCTUATION: [char; 13] = [
 
 /// Puts them under `url`, or `urls` if there are several, where a rule on a domain looks.
 pub(super) fn name_urls(input: &mut Map<String, Value>) {
-    let mut urls: Vec<Value> = input
-        .remove("url")
-        .into_iter()
-        .filter(|url| !url.is_null())
-        .collect();
+    let mut urls = Vec::new();
+    if let Some(url) = input.remove("url")
+        && !url.is_null()
+    {
+        urls.push(url);
+    }
     let prompt = input
         .get("prompt")
         .and_then(Value::as_str)
@@ -24,10 +25,10 @@ pub(super) fn name_urls(input: &mut Map<String, Value>) {
     urls.dedup();
     // The tool has no such argument, so one that the model wrote says nothing of what is fetched.
     input.remove("urls");
-    match urls.as_slice() {
-        [] => {}
-        [url] => drop(input.insert("url".to_owned(), url.clone())),
-        _ => drop(input.insert("urls".to_owned(), urls.into())),
+    if let [url] = urls.as_slice() {
+        input.insert("url".to_owned(), url.clone());
+    } else if !urls.is_empty() {
+        input.insert("urls".to_owned(), urls.into());
     }
 }
 

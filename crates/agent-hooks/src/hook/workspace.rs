@@ -13,7 +13,8 @@ pub(super) struct Workspace {
 }
 
 impl Workspace {
-    /// The hook's own directory says nothing of the agent's, so a folder that is not absolute is of no use.
+    /// The hook's own directory says nothing of the agent's, so a folder that is not absolute is of
+    /// no use.
     pub(super) fn new(cwd: Option<&str>, roots: &[String]) -> Self {
         let roots: Vec<PathBuf> = roots
             .iter()
@@ -39,13 +40,14 @@ impl Workspace {
             .or(self.roots.first().map(PathBuf::as_path))
     }
 
+    /// The same, or with no such folder, an empty path, which leaves a relative path as it is.
+    pub(super) fn base(&self) -> &Path {
+        self.working_folder().unwrap_or(Path::new(""))
+    }
+
     /// What a search covers when it names no folder.
     pub(super) fn searched_folders(&self) -> Vec<PathBuf> {
-        let mut folders = vec![
-            self.working_folder()
-                .map(Path::to_owned)
-                .unwrap_or_default(),
-        ];
+        let mut folders = vec![self.base().to_owned()];
         for root in &self.roots {
             if !folders.contains(root) {
                 folders.push(root.clone());
@@ -54,7 +56,8 @@ impl Workspace {
         folders
     }
 
-    /// The innermost root that holds the file, once links and `..` are resolved. With no folder open, its repository.
+    /// The innermost root that holds the file, once links and `..` are resolved. With no folder
+    /// open, its repository.
     pub(super) fn folder_holding(&self, file: &Path) -> Option<PathBuf> {
         if !file.is_absolute() {
             return None;

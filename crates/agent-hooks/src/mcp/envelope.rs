@@ -1,4 +1,5 @@
-//! Finds the id of a message that may be too large to keep, or not JSON at all, so that it can still be answered.
+//! Finds the id of a message that may be too large to keep, or not JSON at all, so that it can
+//! still be answered.
 
 use std::{fmt, ops::Range};
 
@@ -12,7 +13,8 @@ const LONGEST_KEY: usize = 64;
 /// Of a batch, no more than this many messages are answered.
 const MOST_ENVELOPES: usize = 1024;
 
-/// A request's id. It is shown as it was written, since a parser would alter `1e30` or half a surrogate pair.
+/// A request's id. It is shown as it was written, since a parser would alter `1e30` or half a
+/// surrogate pair.
 #[derive(Debug, Clone)]
 pub(super) struct Id {
     written: String,
@@ -23,7 +25,7 @@ pub(super) struct Id {
 impl Id {
     /// `None` unless it is a JSON string or number.
     pub(super) fn read(written: &[u8]) -> Option<Self> {
-        let key = match serde_json::from_slice(&surrogates::mend(written)).ok()? {
+        let key = match serde_json::from_slice(&surrogates::repair(written)).ok()? {
             text @ Value::String(_) => text.to_string(),
             Value::Number(number) => number.to_string().trim_end_matches(".0").to_owned(),
             _ => return None,
@@ -96,8 +98,9 @@ impl Scanner {
         for &byte in bytes {
             self.position += 1;
             if self.open.is_none() {
-                self.open =
-                    (byte == b'{' && self.found.len() < MOST_ENVELOPES).then(Envelope::default);
+                if byte == b'{' && self.found.len() < MOST_ENVELOPES {
+                    self.open = Some(Envelope::default());
+                }
                 continue;
             }
             if self.is_in_string {
@@ -128,6 +131,7 @@ impl Scanner {
         self.found
     }
 
+    /// Adds a byte to the key or the value that is being read, up to their limits.
     fn keep(&mut self, byte: u8) {
         match &mut self.value {
             Some((_, value)) if value.len() < LONGEST_ID => value.push(byte),
@@ -159,7 +163,9 @@ impl Scanner {
 
     fn end_message(&mut self) {
         self.end_member();
-        self.found.extend(self.open.take());
+        if let Some(envelope) = self.open.take() {
+            self.found.push(envelope);
+        }
     }
 }
 

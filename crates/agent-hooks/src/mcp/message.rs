@@ -1,4 +1,5 @@
-//! The little of MCP that the proxy reads. Both generations frame a call, and its cancellation, the same way.
+//! The little of MCP that the proxy reads. Both generations frame a call, and its cancellation, the
+//! same way.
 
 use std::collections::HashSet;
 
@@ -40,51 +41,48 @@ pub(super) struct Refusal {
     pub why: &'static str,
 }
 
-/// The line as it is judged and sent on: without lone surrogates, except in the id, which must come back the same.
-pub(super) fn mend(line: &[u8], envelope: Option<&Envelope>) -> Vec<u8> {
-    let mut mended = surrogates::mend(line).into_owned();
+impl Refusal {
+    pub(super) fn invalid(why: &'static str) -> Self {
+        Self {
+            code: INVALID_REQUEST,
+            why,
+        }
+    }
+}
+
+/// The line as it is judged and sent on: without lone surrogates, except in the id, which must come
+/// back the same.
+pub(super) fn repair(line: &[u8], envelope: Option<&Envelope>) -> Vec<u8> {
+    let mut repaired = surrogates::repair(line).into_owned();
     if let Some(envelope) = envelope
         && let Some(written) = line.get(envelope.id_span.clone())
-        && let Some(place) = mended.get_mut(envelope.id_span.clone())
+        && let Some(place) = repaired.get_mut(envelope.id_span.clone())
     {
         place.copy_from_slice(written);
     }
-    mended
+    repaired
 }
 
 pub(super) fn read(line: &[u8], envelope: Option<&Envelope>) -> Result<FromClient, Refusal> {
-    let invalid = |why| Refusal {
-        code: INVALID_REQUEST,
-        why,
-    };
-    let line = surrogates::mend(line);
-    let Some(document) = std::str::from_utf8(&line)
-        .ok()
-        .and_then(|text| Document::parse(text).ok())
-    else {
+    let line = surrogates::repair(line);
+    let text = std::str::from_utf8(&line).ok();
+    let Some(document) = text.and_then(|text| Document::parse(text).ok()) else {
         return Err(Refusal {
             code: PARSE_ERROR,
             why: "the line is not JSON, or is nested too deeply",
         });
     };
+
     let message = document.value();
-    let params = message.get("params");
-    let param = |key: &str| {
-        params
-            .and_then(|params| params.get(key))
-            .filter(|value| !value.is_null())
-    };
     if !message.is_object() {
-        return Err(invalid(
+        return Err(Refusal::invalid(
             "send one message to a line; batches are not supported",
         ));
     }
-    let is_disguised = has_disguised_key(message) || params.is_some_and(has_disguised_key);
-    if is_disguised
-        || !document.repeated_keys().is_empty()
-        || param("arguments").is_some_and(has_twin_keys)
-    {
-        return Err(invalid("a key is given twice, or in another letter case"));
+    if !document.repeated_keys().is_empty() || has_ambiguous_key(message) {
+        return Err(Refusal::invalid(
+            "a key is given twice, or in another letter case",
+        ));
     }
 
     let Some(method) = message.get("method") else {
@@ -92,37 +90,53 @@ pub(super) fn read(line: &[u8], envelope: Option<&Envelope>) -> Result<FromClien
     };
     let id = envelope.and_then(|envelope| envelope.id.clone());
     match (method.as_str(), id) {
-        (None, _) => Err(invalid("`method` must be text")),
+        (None, _) => Err(Refusal::invalid("`method` must be text")),
         (Some("tools/call"), None) if message.get("id").is_none() => Ok(FromClient::Dropped),
-        (Some("tools/call"), None) => Err(invalid("`id` must be text or a number")),
-        (Some("tools/call"), Some(id)) => {
-            let name = param("name").and_then(Value::as_str);
-            let arguments =
-                param("arguments").map_or(Some(Map::new()), |given| given.as_object().cloned());
-            let (Some(name), Some(arguments)) = (name, arguments) else {
-                let why = "a call needs a `name`, and its `arguments` must be an object";
-                return Err(Refusal {
-                    code: INVALID_PARAMS,
-                    why,
-                });
-            };
-            Ok(FromClient::Call(ToolCall {
-                id,
-                name: name.to_owned(),
-                arguments,
-                progress_token: message
-                    .pointer("/params/_meta/progressToken")
-                    .filter(|token| !token.is_null())
-                    .cloned(),
-                is_continuation: param("inputResponses").or(param("requestState")).is_some(),
-            }))
+        (Some("tools/call"), None) => Err(Refusal::invalid("`id` must be text or a number")),
+        (Some("tools/call"), Some(id)) => read_call(id, message).map(FromClient::Call),
+        (Some("notifications/cancelled"), _) => {
+            let cancelled = param(message, "requestId").and_then(Id::of);
+            Ok(cancelled.map_or(FromClient::Other, FromClient::Cancel))
         }
-        (Some("notifications/cancelled"), _) => Ok(param("requestId")
-            .and_then(Id::of)
-            .map_or(FromClient::Other, FromClient::Cancel)),
         (Some(_), Some(id)) => Ok(FromClient::Request(id)),
         (Some(_), None) => Ok(FromClient::Other),
     }
+}
+
+fn read_call(id: Id, message: &Value) -> Result<ToolCall, Refusal> {
+    let (name, arguments) = match (param(message, "name"), param(message, "arguments")) {
+        (Some(Value::String(name)), None) => (name, Map::new()),
+        (Some(Value::String(name)), Some(Value::Object(arguments))) => (name, arguments.clone()),
+        _ => {
+            return Err(Refusal {
+                code: INVALID_PARAMS,
+                why: "a call needs a `name`, and its `arguments` must be an object",
+            });
+        }
+    };
+    let progress_token = message.pointer("/params/_meta/progressToken");
+    Ok(ToolCall {
+        id,
+        name: name.clone(),
+        arguments,
+        progress_token: progress_token.filter(|token| !token.is_null()).cloned(),
+        is_continuation: param(message, "inputResponses").is_some()
+            || param(message, "requestState").is_some(),
+    })
+}
+
+/// A parameter, unless it is `null`.
+fn param<'a>(message: &'a Value, key: &str) -> Option<&'a Value> {
+    let params = message.get("params")?;
+    params.get(key).filter(|value| !value.is_null())
+}
+
+/// Whether the server may read a key otherwise than we do: `"Method"`, or both `path` and `Path`
+/// among the arguments.
+fn has_ambiguous_key(message: &Value) -> bool {
+    has_disguised_key(message)
+        || message.get("params").is_some_and(has_disguised_key)
+        || param(message, "arguments").is_some_and(has_twin_keys)
 }
 
 /// Some JSON readers, such as Go's, match keys in any case.
@@ -145,5 +159,5 @@ fn has_twin_keys(object: &Value) -> bool {
 
 /// A message to look into, or `null` if it is not JSON.
 pub(super) fn parse(line: &[u8]) -> Value {
-    serde_json::from_slice(&surrogates::mend(line)).unwrap_or_default()
+    serde_json::from_slice(&surrogates::repair(line)).unwrap_or_default()
 }

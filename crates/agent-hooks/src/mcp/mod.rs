@@ -5,17 +5,17 @@ mod http;
 mod message;
 mod name;
 mod outstanding;
-mod phase;
 mod progress;
 mod replies;
 mod reply;
 mod requests;
+mod shutdown;
 mod surrogates;
 mod wire;
 
 use std::{io, path::Path, process::Command, time::Duration};
 
-use futures_util::{Stream, stream};
+use futures_util::{Stream, StreamExt, stream};
 use gate_process::Service;
 use tokio::{
     io::{AsyncRead, AsyncWrite},
@@ -26,7 +26,7 @@ use crate::{HookError, Stop, Tiers, Warden};
 pub use http::HttpServer;
 pub(crate) use name::{name_of_command, name_of_command_line, name_of_url, tool_name};
 use outstanding::Outstanding;
-use phase::Phase;
+use shutdown::Shutdown;
 use wire::Line;
 
 /// How long a server's processes have between SIGTERM and SIGKILL.
@@ -34,8 +34,8 @@ const TERMINATION: Duration = Duration::from_secs(1);
 
 /// Stands between an MCP client and a server, and holds the calls that no grant covers.
 ///
-/// It runs until the client's input ends, `stop` is ready or the server is gone. Held calls are then withdrawn, and
-/// each request that the server has left unanswered gets an error.
+/// It runs until the client's input ends, `stop` is ready or the server is gone. Held calls are
+/// then withdrawn, and each request that the server has left unanswered gets an error.
 #[derive(Debug, Clone)]
 pub struct Proxy {
     server: String,
@@ -58,8 +58,17 @@ impl Proxy {
         name_of_command(command, folder)
     }
 
-    /// Starts a server and relays to it. At the end its input is closed, and then its process group gets SIGTERM and
-    /// SIGKILL, each after a wait.
+    /// Refuses a name that no rule could tell from another: `/` ends it, and `*` is a wildcard.
+    pub fn validate_name(name: &str) -> Result<(), HookError> {
+        if name.trim().is_empty() || name.contains(['/', '*']) {
+            let fault = "the server's name is blank, or has `/` or `*`";
+            return Err(HookError::Server(fault.to_owned()));
+        }
+        Ok(())
+    }
+
+    /// Starts a server and relays to it. At the end its input is closed, and then its process group
+    /// gets SIGTERM and SIGKILL, each after a wait.
     pub async fn run_command(
         &self,
         warden: &dyn Warden,
@@ -71,25 +80,32 @@ impl Proxy {
         let (mut service, input, output) =
             Service::start(command).map_err(|error| HookError::Server(error.to_string()))?;
         let (to_server, queue) = wire::queue();
-        let phase = Phase::default();
+        let shutdown = Shutdown::default();
         let supervise = async {
             let feed = async {
                 // A server that has closed its input is of no more use.
                 if wire::write(queue, input).await.is_err() {
-                    phase.close_input(true);
+                    shutdown.close_input(true);
                 }
                 std::future::pending().await
             };
             let status = tokio::select! {
                 status = service.wait() => status.ok(),
                 never = feed => never,
-                () = phase.grace_over() => None,
+                () = shutdown.grace_over() => None,
             };
             service.end(TERMINATION).await;
-            phase.lose_server();
+            shutdown.lose_server();
             status
         };
-        let relay = self.relay(warden, client, wire::lines(output), to_server, &phase, stop);
+        let relay = self.relay(
+            warden,
+            client,
+            wire::lines(output),
+            to_server,
+            &shutdown,
+            stop,
+        );
         match tokio::join!(relay, supervise) {
             (_, Some(status)) if !status.success() => {
                 Err(HookError::Server(format!("`{program}` failed ({status})")))
@@ -108,14 +124,11 @@ impl Proxy {
     ) -> Result<(), HookError> {
         let (to_server, queue) = wire::queue();
         let (output, mut received) = wire::queue();
-        let from_server = stream::poll_fn(move |cx| {
-            received
-                .poll_recv(cx)
-                .map(|line| line.map(Line::Whole).map(Ok))
-        });
-        let phase = Phase::default();
-        let relay = self.relay(warden, client, from_server, to_server, &phase, stop);
-        let (relayed, ()) = tokio::join!(relay, http::bridge(server, queue, output, &phase));
+        let from_server =
+            stream::poll_fn(move |cx| received.poll_recv(cx)).map(|line| Ok(Line::Whole(line)));
+        let shutdown = Shutdown::default();
+        let relay = self.relay(warden, client, from_server, to_server, &shutdown, stop);
+        let (relayed, ()) = tokio::join!(relay, http::bridge(server, queue, output, &shutdown));
         relayed
     }
 
@@ -128,8 +141,15 @@ impl Proxy {
         stop: Stop<'_>,
     ) -> Result<(), HookError> {
         let (to_server, queue) = wire::queue();
-        let phase = Phase::default();
-        let relay = self.relay(warden, client, wire::lines(output), to_server, &phase, stop);
+        let shutdown = Shutdown::default();
+        let relay = self.relay(
+            warden,
+            client,
+            wire::lines(output),
+            to_server,
+            &shutdown,
+            stop,
+        );
         let (relayed, written) = tokio::join!(relay, wire::write(queue, input));
         relayed.and(written.map_err(|cause| HookError::Pipe {
             side: "server",
@@ -143,21 +163,21 @@ impl Proxy {
         (client_output, client_input): (impl AsyncRead + Unpin, impl AsyncWrite + Unpin),
         from_server: impl Stream<Item = io::Result<Line>>,
         to_server: mpsc::Sender<Vec<u8>>,
-        phase: &Phase,
+        shutdown: &Shutdown,
         stop: Stop<'_>,
     ) -> Result<(), HookError> {
         let (client, queue) = wire::queue();
-        let link = Link {
+        let connection = Connection {
             proxy: self,
             warden,
-            phase,
+            shutdown,
             client,
             outstanding: Outstanding::default(),
         };
         let write = async {
             let written = wire::write(queue, client_input).await;
             if written.is_err() {
-                phase.stop();
+                shutdown.stop();
             }
             written.map_err(|cause| HookError::Pipe {
                 side: "client",
@@ -166,12 +186,12 @@ impl Proxy {
         };
         let on_stop = async {
             stop.await;
-            phase.stop();
+            shutdown.stop();
             std::future::pending().await
         };
         let both = async {
             tokio::join!(
-                link.run(wire::lines(client_output), from_server, to_server),
+                connection.run(wire::lines(client_output), from_server, to_server),
                 write
             )
         };
@@ -185,15 +205,15 @@ impl Proxy {
 }
 
 /// One client joined to one server.
-struct Link<'a> {
+struct Connection<'a> {
     proxy: &'a Proxy,
     warden: &'a dyn Warden,
-    phase: &'a Phase,
+    shutdown: &'a Shutdown,
     client: mpsc::Sender<Vec<u8>>,
     outstanding: Outstanding,
 }
 
-impl Link<'_> {
+impl Connection<'_> {
     async fn run(
         self,
         from_client: impl Stream<Item = io::Result<Line>>,
@@ -202,7 +222,7 @@ impl Link<'_> {
     ) -> Result<(), HookError> {
         let replies = async {
             let relayed = replies::relay(&self, from_server).await;
-            self.phase.lose_server();
+            self.shutdown.lose_server();
             relayed
         };
         let (requests, replies) =

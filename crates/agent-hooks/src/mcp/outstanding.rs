@@ -15,7 +15,8 @@ pub(super) struct Outstanding(Mutex<State>);
 #[derive(Debug, Default)]
 struct State {
     requests: BTreeMap<String, Request>,
-    /// A server that needs more input has the client send the call again. A person's approval covers those rounds.
+    /// A server that needs more input has the client send the call again. A person's approval
+    /// covers those rounds.
     continuations: Vec<Digest>,
 }
 

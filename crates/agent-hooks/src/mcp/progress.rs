@@ -2,7 +2,8 @@ use serde_json::{Value, json};
 
 /// The progress that the client has been told of for one call.
 ///
-/// It must rise with each notification, and the server will count from zero. So ours are thousandths.
+/// It must rise with each notification, and the server will count from zero. So ours are
+/// thousandths.
 #[derive(Debug)]
 pub(super) struct Progress {
     token: Value,
@@ -32,7 +33,8 @@ impl Progress {
             .into_bytes()
     }
 
-    /// Raises a notification of the server's that is for this call and not above ours. Says whether it did.
+    /// Raises a notification of the server's that is for this call and not above ours. Says whether
+    /// it did.
     pub(super) fn raise(&mut self, notification: &mut Value) -> bool {
         if notification.pointer("/params/progressToken") == Some(&self.token)
             && let Some(progress) = notification.pointer_mut("/params/progress")

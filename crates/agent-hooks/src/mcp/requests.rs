@@ -4,7 +4,7 @@ use std::{collections::HashMap, io, pin::pin, time::Duration};
 
 use futures_util::{Stream, StreamExt, stream::FuturesUnordered};
 use gate_core::Digest;
-use gate_grants::Call;
+use gate_grants::{Authorization, Basis, Call};
 use serde_json::json;
 use tokio::{
     sync::{mpsc, watch},
@@ -12,7 +12,7 @@ use tokio::{
 };
 
 use super::{
-    Link,
+    Connection,
     envelope::{Envelope, Id},
     message::{self, FromClient, Refusal, ToolCall},
     outstanding::Request,
@@ -20,11 +20,12 @@ use super::{
     reply, tool_name,
     wire::{Line, TOO_LARGE},
 };
-use crate::{Question, Ruling, Tiers, warden::TRY_AGAIN};
+use crate::{Question, Tiers, warden::TRY_AGAIN};
 
 const MOST_HELD: usize = 256;
 const PROGRESS_EVERY: Duration = Duration::from_secs(5);
-/// A server that fails as it starts may be gone before the client's first request is read. That one is answered too.
+/// A server that fails as it starts may be gone before the client's first request is read. That one
+/// is answered too.
 const LINGER: Duration = Duration::from_millis(200);
 
 /// Whether the client still waits for a call.
@@ -36,41 +37,49 @@ enum Interest {
     Cancelled,
 }
 
+/// A call that waits for its decision.
 struct Held {
     line: Vec<u8>,
     interest: watch::Sender<Interest>,
     progress: Option<Progress>,
 }
 
+impl Held {
+    fn is_waiting(&self) -> bool {
+        *self.interest.borrow() == Interest::Waiting
+    }
+}
+
 struct Decision {
     id: Id,
     call: Digest,
-    ruling: Ruling,
+    authorization: Authorization,
 }
 
 struct Requests<'a> {
-    link: &'a Link<'a>,
+    connection: &'a Connection<'a>,
     server: mpsc::Sender<Vec<u8>>,
     held: HashMap<String, Held>,
 }
 
-/// Ends when the client's input has, or the server is gone, or the proxy is stopped; and when no call is held.
+/// Ends when the client's input has, or the server is gone, or the proxy is stopped; and when no
+/// call is held.
 pub(super) async fn relay(
-    link: &Link<'_>,
+    connection: &Connection<'_>,
     lines: impl Stream<Item = io::Result<Line>>,
     server: mpsc::Sender<Vec<u8>>,
 ) -> io::Result<()> {
     let closing = async {
         tokio::select! {
-            () = link.phase.stopped() => {}
-            () = link.phase.server_gone() => time::sleep(LINGER).await,
+            () = connection.shutdown.stopped() => {}
+            () = connection.shutdown.server_gone() => time::sleep(LINGER).await,
         }
     };
     let mut lines = pin!(lines.take_until(closing));
     let mut ticks = time::interval_at(Instant::now() + PROGRESS_EVERY, PROGRESS_EVERY);
     ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
     let mut requests = Requests {
-        link,
+        connection,
         server,
         held: HashMap::new(),
     };
@@ -84,7 +93,7 @@ pub(super) async fn relay(
             line = lines.next(), if input_end.is_none() => match line.transpose() {
                 Ok(Some(line)) => {
                     if let Some((call, interest)) = requests.receive(line).await {
-                        deciding.push(decide(link, call, interest));
+                        deciding.push(decide(connection, call, interest));
                     }
                 }
                 end => {
@@ -94,7 +103,9 @@ pub(super) async fn relay(
             },
         }
     }
-    link.phase.close_input(!link.outstanding.is_empty());
+    connection
+        .shutdown
+        .close_input(!connection.outstanding.is_empty());
     input_end.unwrap_or(Ok(()))
 }
 
@@ -105,20 +116,13 @@ impl Requests<'_> {
             Line::Whole(line) if line.is_empty() => return None,
             Line::Whole(line) => line,
             Line::TooLarge(envelopes) => {
-                self.refuse(
-                    &envelopes,
-                    Refusal {
-                        code: reply::INVALID_REQUEST,
-                        why: TOO_LARGE,
-                    },
-                )
-                .await;
+                self.refuse(&envelopes, Refusal::invalid(TOO_LARGE)).await;
                 return None;
             }
         };
         let envelopes = Envelope::all(&line);
         let read = message::read(&line, envelopes.first()).and_then(|read| self.admit(read));
-        let line = message::mend(&line, envelopes.first());
+        let line = message::repair(&line, envelopes.first());
         match read {
             Err(refusal) => self.refuse(&envelopes, refusal).await,
             Ok(FromClient::Call(call)) => {
@@ -135,7 +139,7 @@ impl Requests<'_> {
                 return Some((call, watched));
             }
             Ok(FromClient::Request(id)) => {
-                self.link.outstanding.add(Request {
+                self.connection.outstanding.add(Request {
                     id,
                     approved: None,
                     progress: None,
@@ -146,7 +150,7 @@ impl Requests<'_> {
                 if let Some(held) = self.held.get(&id.key) {
                     held.interest.send_replace(Interest::Cancelled);
                 } else {
-                    self.link.outstanding.remove(&id);
+                    self.connection.outstanding.remove(&id);
                     self.to_server(line).await;
                 }
             }
@@ -166,10 +170,7 @@ impl Requests<'_> {
             }
             _ => return Ok(read),
         };
-        Err(Refusal {
-            code: reply::INVALID_REQUEST,
-            why,
-        })
+        Err(Refusal::invalid(why))
     }
 
     /// Answers whoever waits: the client for a request of its own, and the server for a response.
@@ -177,66 +178,72 @@ impl Requests<'_> {
         let error = |id| reply::error(id, refusal.code, refusal.why);
         for envelope in envelopes {
             if let Some(id) = envelope.asks() {
-                self.link.to_client(error(Some(id))).await;
+                self.connection.to_client(error(Some(id))).await;
             } else if let Some(id) = envelope.answers() {
                 self.to_server(error(Some(id))).await;
             }
         }
         if envelopes.iter().all(|envelope| envelope.id.is_none()) {
-            self.link.to_client(error(None)).await;
+            self.connection.to_client(error(None)).await;
         }
     }
 
     async fn report_progress(&mut self) {
         for held in self.held.values_mut() {
-            let is_waiting = *held.interest.borrow() == Interest::Waiting;
-            if is_waiting && let Some(progress) = &mut held.progress {
-                self.link.to_client(progress.waiting()).await;
+            if held.is_waiting()
+                && let Some(progress) = &mut held.progress
+            {
+                self.connection.to_client(progress.waiting()).await;
             }
         }
     }
 
     fn leave(&self) {
-        // Nothing waits for a person then, and a denial must name its request however soon the input ends.
-        if self.link.proxy.wait.is_zero() {
+        // Nothing waits for a person then, and a denial must name its request however soon the
+        // input ends.
+        if self.connection.proxy.wait.is_zero() {
             return;
         }
-        for held in self
-            .held
-            .values()
-            .filter(|held| *held.interest.borrow() == Interest::Waiting)
-        {
+        for held in self.held.values().filter(|held| held.is_waiting()) {
             held.interest.send_replace(Interest::Leaving);
         }
     }
 
-    async fn settle(&mut self, Decision { id, call, ruling }: Decision) {
+    /// Sends a held call on to the server, or tells the client why not.
+    async fn settle(
+        &mut self,
+        Decision {
+            id,
+            call,
+            authorization,
+        }: Decision,
+    ) {
         let Some(held) = self.held.remove(&id.key) else {
             return;
         };
         let interest = *held.interest.borrow();
-        let reason = match (ruling, interest) {
+        let reason = match (authorization, interest) {
             (_, Interest::Cancelled) => return,
-            (Ruling::Allow(by), _) => {
-                let approved = by.starts_with("approver:").then_some(call);
+            (Authorization::Allow(by), _) => {
+                let approved = by.is_approver().then_some(call);
                 let progress = held.progress.filter(Progress::has_begun);
-                self.link.outstanding.add(Request {
+                self.connection.outstanding.add(Request {
                     id,
                     approved,
                     progress,
                 });
                 return self.to_server(held.line).await;
             }
-            (Ruling::Deny(reason), _) => reason,
-            (Ruling::LeftToAgent, _) => "the call needs a grant".to_owned(),
-            (Ruling::Pending { .. }, Interest::Leaving) => {
+            (Authorization::Deny(reason), _) => reason,
+            (Authorization::LeftToAgent, _) => "the call needs a grant".to_owned(),
+            (Authorization::Pending { .. }, Interest::Leaving) => {
                 "the call needs approval, and the connection has closed".to_owned()
             }
-            (Ruling::Pending { reason, .. }, _) => {
+            (Authorization::Pending { reason, .. }, _) => {
                 format!("this call needs approval: {reason}\n{TRY_AGAIN}")
             }
         };
-        self.link.to_client(reply::denial(&id, &reason)).await;
+        self.connection.to_client(reply::denial(&id, &reason)).await;
     }
 
     /// If the server is gone, a request stays outstanding, and is answered at the end.
@@ -246,23 +253,23 @@ impl Requests<'_> {
 }
 
 async fn decide(
-    link: &Link<'_>,
+    connection: &Connection<'_>,
     sent: ToolCall,
     mut interest: watch::Receiver<Interest>,
 ) -> Decision {
-    let tool = tool_name(&link.proxy.server, &sent.name);
+    let tool = tool_name(&connection.proxy.server, &sent.name);
     let call = Call::new(
         &tool,
-        link.proxy.tiers.of(&tool, Tiers::UNKNOWN),
+        connection.proxy.tiers.of(&tool, Tiers::UNKNOWN),
         sent.arguments,
     );
     let digest = Digest::of(json!(call).to_string());
     // A further round is still checked, so that a deny rule made meanwhile wins.
-    let is_approved = sent.is_continuation && link.outstanding.claim_continuation(digest);
+    let is_approved = sent.is_continuation && connection.outstanding.claim_continuation(digest);
     let wait = if is_approved {
         Duration::ZERO
     } else {
-        link.proxy.wait
+        connection.proxy.wait
     };
     let stop = Box::pin(async {
         // Even a timer of zero is not ready at once, and a server would be asked to wait.
@@ -272,25 +279,25 @@ async fn decide(
     });
     let mut question = Question::new(call);
     question.defer = is_approved;
-    let ruling = match link.warden.rule(question, stop).await {
-        Ruling::Pending { .. } | Ruling::LeftToAgent if is_approved => {
-            Ruling::Allow("approver:".to_owned())
+    let authorization = match connection.warden.authorize(question, stop).await {
+        Authorization::Pending { .. } | Authorization::LeftToAgent if is_approved => {
+            Authorization::Allow(Basis::approver(""))
         }
-        ruling => ruling,
+        authorization => authorization,
     };
     let is_waiting = *interest.borrow() == Interest::Waiting;
     if !is_waiting
-        && let Ruling::Pending {
+        && let Authorization::Pending {
             request: Some(request),
             ..
-        } = &ruling
+        } = &authorization
     {
         // It fails only if a person has just answered, and then there is nothing left to close.
-        link.warden.withdraw(request).await.ok();
+        connection.warden.withdraw(request).await.ok();
     }
     Decision {
         id: sent.id,
         call: digest,
-        ruling,
+        authorization,
     }
 }

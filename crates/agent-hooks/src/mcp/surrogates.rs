@@ -1,13 +1,13 @@
-//! JavaScript writes half a surrogate pair when it cuts a text inside an emoji. JSON allows that, and readers differ:
-//! some refuse the message, and Python turns `\udcc3\udca9` in a path into `é`.
+//! JavaScript writes half a surrogate pair when it cuts a text inside an emoji. JSON allows that,
+//! and readers differ: some refuse the message, and Python turns `\udcc3\udca9` in a path into `é`.
 
 use std::borrow::Cow;
 
 const ESCAPE: usize = r"\u0000".len();
 
 /// Puts `\ufffd` in place of each lone surrogate. Nothing moves.
-pub(super) fn mend(json: &[u8]) -> Cow<'_, [u8]> {
-    let mut mended = Cow::Borrowed(json);
+pub(super) fn repair(json: &[u8]) -> Cow<'_, [u8]> {
+    let mut repaired = Cow::Borrowed(json);
     let mut at = 0;
     while let Some(skipped) = json
         .get(at..)
@@ -17,7 +17,7 @@ pub(super) fn mend(json: &[u8]) -> Cow<'_, [u8]> {
         match (code_unit(json, at), code_unit(json, at + ESCAPE)) {
             (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => at += 2 * ESCAPE,
             (Some(0xD800..=0xDFFF), _) => {
-                if let Some(escape) = mended.to_mut().get_mut(at..at + ESCAPE) {
+                if let Some(escape) = repaired.to_mut().get_mut(at..at + ESCAPE) {
                     escape.copy_from_slice(br"\ufffd");
                 }
                 at += ESCAPE;
@@ -26,7 +26,7 @@ pub(super) fn mend(json: &[u8]) -> Cow<'_, [u8]> {
             _ => at += 2,
         }
     }
-    mended
+    repaired
 }
 
 fn code_unit(json: &[u8], at: usize) -> Option<u16> {
@@ -38,9 +38,10 @@ fn code_unit(json: &[u8], at: usize) -> Option<u16> {
 mod tests {
     #[test]
     fn only_a_lone_half_is_replaced() {
-        let mended = super::mend(br"\ud83d\ude00 \uD83D\ud83d\ude00 \ude00 \\ud83d \u00e9 \ud83d");
+        let repaired =
+            super::repair(br"\ud83d\ude00 \uD83D\ud83d\ude00 \ude00 \\ud83d \u00e9 \ud83d");
         assert_eq!(
-            &*mended,
+            &*repaired,
             br"\ud83d\ude00 \ufffd\ud83d\ude00 \ufffd \\ud83d \u00e9 \ufffd"
         );
     }

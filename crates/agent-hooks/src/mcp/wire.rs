@@ -74,7 +74,8 @@ pub(super) async fn write(
     mut pipe: impl AsyncWrite + Unpin,
 ) -> io::Result<()> {
     while let Some(mut line) = queue.recv().await {
-        // To JSON these are spaces, but a reader that ends a line there would see a message that we did not.
+        // To JSON these are spaces, but a reader that ends a line there would see a message that we
+        // did not.
         for byte in line.iter_mut().filter(|byte| matches!(byte, b'\r' | b'\n')) {
             *byte = b' ';
         }

@@ -21,22 +21,14 @@ pub(super) fn obstacles(installed: &Installed) -> Vec<Obstacle> {
     let system = system_folder("/etc/codex", "/etc/codex", r"C:\ProgramData\OpenAI\Codex");
     let user = Settings::toml(installed.environment.codex_folder().join("config.toml"));
     let is_project_trusted = trusts_project(&user, installed.folder);
-    let installation = Installation::of(Agent::Codex);
 
     let mut obstacles = Vec::new();
-    obstacles.extend(
-        installed
-            .entries
-            .iter()
-            .find_map(|entry| distrust(entry, installed.file, &user)),
-    );
+    let mut entries = installed.entries.iter();
+    if let Some(obstacle) = entries.find_map(|entry| distrust(entry, installed.file, &user)) {
+        obstacles.push(obstacle);
+    }
 
-    let is_in_project = installed.file != installation.file(installed.environment)
-        && installation
-            .project_files(installed.folder)
-            .iter()
-            .any(|file| file == installed.file);
-    if is_in_project && !is_project_trusted {
+    if is_in_project(installed) && !is_project_trusted {
         let problem = format!(
             "Codex does not trust the project {}",
             installed.folder.display()
@@ -59,6 +51,7 @@ pub(super) fn obstacles(installed: &Installed) -> Vec<Obstacle> {
         ));
     }
 
+    // The first file that sets it wins.
     let mut files = vec![requirements];
     if is_project_trusted {
         files.push(Settings::toml(
@@ -66,31 +59,48 @@ pub(super) fn obstacles(installed: &Installed) -> Vec<Obstacle> {
         ));
     }
     files.extend([user, Settings::toml(system.join("config.toml"))]);
-    // Codex takes either name for the feature.
-    let switch = ["hooks", "codex_hooks"].into_iter().find_map(|name| {
-        Some((
-            name,
-            Settings::first_flag(&files, &format!("/features/{name}"))?,
-        ))
-    });
-    if let Some((name, (file, false))) = switch {
-        obstacles.push(Obstacle::switched_off(
-            &format!("features.{name} = false"),
-            file,
-        ));
+    if let Some(obstacle) = disabled_feature(&files) {
+        obstacles.push(obstacle);
     }
     obstacles
 }
 
+/// Whether the hook is in a project's file, and not in the user's.
+fn is_in_project(installed: &Installed) -> bool {
+    let installation = Installation::of(Agent::Codex);
+    let project_files = installation.project_files(installed.folder);
+    installed.file != installation.file(installed.environment)
+        && project_files.iter().any(|file| file == installed.file)
+}
+
+/// Codex takes either name for the feature.
+fn disabled_feature(files: &[Settings]) -> Option<Obstacle> {
+    for name in ["hooks", "codex_hooks"] {
+        match Settings::first_flag(files, &format!("/features/{name}")) {
+            Some((_, true)) => return None,
+            Some((file, false)) => {
+                return Some(Obstacle::switched_off(
+                    &format!("features.{name} = false"),
+                    file,
+                ));
+            }
+            None => {}
+        }
+    }
+    None
+}
+
+/// A worktree has the trust of its main checkout, unless it is listed itself.
 fn trusts_project(user: &Settings, folder: &Path) -> bool {
-    let level = |folder: &Path| {
-        user.value
-            .get("projects")?
-            .get(folder.to_str()?)?
-            .get("trust_level")?
-            .as_str()
-    };
-    level(folder).or_else(|| level(&git::main_checkout(folder)?)) == Some("trusted")
+    let level =
+        trust_level(user, folder).or_else(|| trust_level(user, &git::main_checkout(folder)?));
+    level == Some("trusted")
+}
+
+fn trust_level<'a>(user: &'a Settings, folder: &Path) -> Option<&'a str> {
+    let projects = user.value.get("projects")?;
+    let project = projects.get(folder.to_str()?)?;
+    project.get("trust_level")?.as_str()
 }
 
 /// Codex records its trust under the hook's file, event and place in the list.
@@ -102,7 +112,11 @@ fn distrust(entry: &Entry, file: &Path, user: &Settings) -> Option<Obstacle> {
         entry.group_index,
         entry.hook_index
     );
-    let state = |field: &str| user.value.pointer("/hooks/state")?.get(&key)?.get(field);
+    let recorded = user
+        .value
+        .pointer("/hooks/state")
+        .and_then(|hooks| hooks.get(&key));
+    let state = |field: &str| recorded?.get(field);
     let event = &entry.event;
     if state("enabled") == Some(&Value::Bool(false)) {
         let problem = format!(

@@ -1,4 +1,5 @@
-//! Whether an agent will really run the hook that its settings hold. Most agents skip one in silence.
+//! Whether an agent will really run the hook that its settings hold. Most agents skip one in
+//! silence.
 
 mod claude;
 mod codex;
@@ -62,8 +63,34 @@ struct Installed<'a> {
 }
 
 impl Installation {
+    /// The files that may hold the hook for work in `folder`: the user's, then the project's.
+    pub fn files(self, folder: &Path, environment: &Environment) -> Vec<PathBuf> {
+        let user_file = self.file(environment);
+        let real_user_file = dunce::canonicalize(&user_file).ok();
+        let mut files = self.project_files(folder);
+        // The project may be the home folder.
+        files.retain(|file| dunce::canonicalize(file).ok() != real_user_file);
+        files.insert(0, user_file);
+        files
+    }
+
+    /// A folder in which the agent reads this file, which is absolute: `current` for the user's
+    /// file, and its own project for another. `None` if the agent may never read it.
+    pub fn folder_reading<'a>(
+        self,
+        file: &'a Path,
+        current: &'a Path,
+        environment: &Environment,
+    ) -> Option<&'a Path> {
+        if file == self.file(environment) {
+            return Some(current);
+        }
+        file.ancestors()
+            .find(|folder| self.project_files(folder).iter().any(|own| own == file))
+    }
     /// Whether an agent started in `folder` would run the hook in `file`, whose text is `settings`.
-    /// `None` if the file holds no hook of gate. This reads the agent's other settings, and changes none.
+    /// `None` if the file holds no hook of gate. This reads the agent's other settings, and changes
+    /// none.
     pub fn readiness(
         self,
         file: &Path,
@@ -169,6 +196,7 @@ fn shortfall(entries: &[Entry], expected: &Entry) -> Option<String> {
     ))
 }
 
+/// `*` and `Read|Write|Grep` both match as much as `Read|Write`.
 fn matches_as_much(entry: &Entry, expected: &Entry) -> bool {
     let given = entry.matcher.as_deref().unwrap_or_default();
     let wanted = expected.matcher.as_deref().unwrap_or_default();

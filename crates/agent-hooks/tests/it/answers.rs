@@ -1,15 +1,16 @@
 //! What each ruling becomes at each event.
 
-use gate_agent_hooks::{Agent, Hook, Question, Ruling, Stop, Tiers, Warden};
+use gate_agent_hooks::{Agent, Hook, Question, Stop, Tiers, Warden};
 use gate_core::{GateError, async_trait};
+use gate_grants::Authorization;
 use gate_testing::block_on;
 use serde_json::{Value, json};
 
-struct Always(Ruling);
+struct Always(Authorization);
 
 #[async_trait]
 impl Warden for Always {
-    async fn rule(&self, _: Question, _: Stop<'_>) -> Ruling {
+    async fn authorize(&self, _: Question, _: Stop<'_>) -> Authorization {
         self.0.clone()
     }
 
@@ -23,9 +24,9 @@ fn sent(event: &str, tool: &str) -> Value {
     json!({"hook_event_name": event, "tool_name": tool, "tool_input": input, "command": "make", "file_path": "a"})
 }
 
-fn decision(agent: Agent, sent: &Value, ruling: Ruling) -> String {
+fn decision(agent: Agent, sent: &Value, authorization: Authorization) -> String {
     let hook = Hook::read(agent, sent.to_string().as_bytes()).unwrap();
-    let reply = block_on(hook.answer(&Always(ruling), &Tiers::default(), None)).to_string();
+    let reply = block_on(hook.answer(&Always(authorization), &Tiers::default(), None)).to_string();
     let reply: Value = serde_json::from_str(&reply).unwrap_or_default();
     let places = [
         "/hookSpecificOutput/permissionDecision",
@@ -54,7 +55,7 @@ fn a_call_that_is_left_to_the_agent_is_never_allowed() {
         (Cursor, "preToolUse", "Delete", "ask"),
     ] {
         assert_eq!(
-            decision(agent, &sent(event, tool), Ruling::LeftToAgent),
+            decision(agent, &sent(event, tool), Authorization::LeftToAgent),
             expected,
             "{agent} {event}"
         );
@@ -93,7 +94,7 @@ fn needing_no_grant_skips_no_check_of_the_agent() {
         (Cursor, "beforeReadFile", "Read", "tier:T1", "allow"),
     ] {
         assert_eq!(
-            decision(agent, &sent(event, tool), Ruling::Allow(by.to_owned())),
+            decision(agent, &sent(event, tool), Authorization::Allow(by.into())),
             expected,
             "{agent} {tool}"
         );
@@ -111,7 +112,7 @@ fn claude_code_asks_in_the_modes_that_are_known_to_prompt() {
     ] {
         let mut sent = sent("PreToolUse", "Bash");
         sent["permission_mode"] = mode.into();
-        let pending = Ruling::Pending {
+        let pending = Authorization::Pending {
             request: None,
             reason: "no grant".to_owned(),
         };

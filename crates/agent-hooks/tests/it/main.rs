@@ -2,6 +2,7 @@
 //! The dialects, the settings files and the proxy, against an engine in memory.
 
 mod answers;
+mod import;
 mod install;
 mod mutated;
 mod proxy;

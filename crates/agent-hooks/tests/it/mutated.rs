@@ -1,11 +1,14 @@
-//! Damaged hook payloads, MCP lines and settings, all in memory.
+//! Damaged hook payloads, MCP lines, settings and Claude Code rules, all in memory.
 
 use std::time::Duration;
 
-use gate_agent_hooks::{Agent, Hook, Installation, Proxy, Question, Ruling, Stop, Tiers, Warden};
-use gate_core::{GateError, async_trait};
+use gate_agent_hooks::{
+    Agent, Hook, Installation, Proxy, Question, Stop, Tiers, Warden, import_claude_code,
+};
+use gate_core::{GateError, Scope, async_trait};
+use gate_grants::{Authorization, Effect, GrantScope};
 use gate_testing::{accepted, block_on};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::io::{duplex, sink};
 
 pub fn seeds() -> Vec<Vec<u8>> {
@@ -17,6 +20,9 @@ pub fn seeds() -> Vec<Vec<u8>> {
 {"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 2}}
 "#,
         r#"{"hooks": {"PreToolUse": [{"matcher": "*", "hooks": [{"type": "command", "command": "lint"}]}]}}"#,
+        "Bash(npm run test:*)",
+        "Edit(src/**/*.{rs,md})",
+        "mcp__files__read",
     ];
     seeds.map(Vec::from).into()
 }
@@ -33,15 +39,38 @@ pub fn read(bytes: &[u8]) -> bool {
         add(&String::from_utf8_lossy(bytes)).and_then(|added| installation.remove(&added)),
     )
     .is_some();
+    is_read |= rule(&String::from_utf8_lossy(bytes));
     is_read | block_on(relay(bytes))
+}
+
+fn rule(rule: &str) -> bool {
+    let settings = json!({"permissions": {"deny": [rule]}});
+    let Some(import) = accepted(import_claude_code(
+        settings.to_string().as_bytes(),
+        GrantScope::Global,
+        &Scope::default(),
+    )) else {
+        return false;
+    };
+    assert!(
+        import
+            .terms
+            .iter()
+            .all(|terms| terms.effect == Effect::Deny)
+    );
+    assert!(
+        !import.terms.is_empty() || !import.skipped.is_empty(),
+        "the rule is dropped without a word"
+    );
+    true
 }
 
 struct Denying;
 
 #[async_trait]
 impl Warden for Denying {
-    async fn rule(&self, _: Question, _: Stop<'_>) -> Ruling {
-        Ruling::Deny("no".to_owned())
+    async fn authorize(&self, _: Question, _: Stop<'_>) -> Authorization {
+        Authorization::Deny("no".to_owned())
     }
 
     async fn withdraw(&self, _: &str) -> Result<(), GateError> {
@@ -74,6 +103,6 @@ async fn relay(lines: &[u8]) -> bool {
 }
 
 #[test]
-fn no_denied_call_reaches_the_server() {
-    gate_testing::mutate(&seeds(), 1000, read);
+fn no_denied_call_reaches_the_server_and_no_deny_rule_vanishes() {
+    gate_testing::mutate(&seeds(), 1300, read);
 }

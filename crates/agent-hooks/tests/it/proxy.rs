@@ -1,9 +1,9 @@
 use std::{sync::Arc, time::Duration};
 
-use gate_agent_hooks::{LocalWarden, Proxy, Question, Ruling, Stop, Tiers, Warden};
+use gate_agent_hooks::{LocalWarden, Proxy, Question, Stop, Tiers, Warden};
 use gate_core::{GateError, Scope, async_trait, log::MemoryLog};
 use gate_engine::{Check, Engine, Registry};
-use gate_grants::{GrantsGate, Tier, desk};
+use gate_grants::{Authorization, GrantsGate, Tier, desk};
 use serde_json::{Value, json};
 use tokio::io::{
     AsyncBufReadExt, AsyncWriteExt, BufReader, DuplexStream, ReadHalf, WriteHalf, duplex, split,
@@ -47,9 +47,9 @@ pub struct Late;
 
 #[async_trait]
 impl Warden for Late {
-    async fn rule(&self, _: Question, stop: Stop<'_>) -> Ruling {
+    async fn authorize(&self, _: Question, stop: Stop<'_>) -> Authorization {
         stop.await;
-        Ruling::Allow("approver:ada".to_owned())
+        Authorization::Allow("approver:ada".into())
     }
 
     async fn withdraw(&self, _: &str) -> Result<(), GateError> {
@@ -281,7 +281,8 @@ async fn when_the_server_dies_each_request_that_still_waits_is_answered() {
     .await;
 }
 
-/// The server's child is deaf to its input and to SIGTERM, and holds a pipe whose end tells us that it has died.
+/// The server's child is deaf to its input and to SIGTERM, and holds a pipe whose end tells us that
+/// it has died.
 #[cfg(unix)]
 #[tokio::test]
 async fn a_server_and_its_children_get_sigterm_and_then_sigkill() {

@@ -75,7 +75,8 @@ impl Server {
         self.0.recv().await.unwrap()
     }
 
-    /// Answers `initialize` and the notification after it, and gives the request for the server's own stream.
+    /// Answers `initialize` and the notification after it, and gives the request for the server's
+    /// own stream.
     async fn open_session(&mut self, session: &str) -> Request {
         let mut initialize = self.next().await;
         assert_eq!(initialize.body["method"], "initialize");

@@ -505,3 +505,59 @@ fn a_held_call_that_is_cancelled_leaves_no_request() {
     assert_eq!(decision(hook), "deny");
     assert_eq!(sandbox.json("approvals list"), json!([]));
 }
+
+/// Lines that run gate, and whether each must ask though the whole shell is granted.
+pub const OWN_COMMANDS: [(&str, bool); 18] = [
+    ("gate beat nightly", true),
+    ("gate decisions supersede 1 2", true),
+    ("gate eval add case", true),
+    ("gate session complete s", true),
+    ("gate grant starter", true),
+    ("gate unheard-of", true),
+    ("python3 -c \"os.system('gate beat x')\"", true),
+    // Only the plug-ins say that this one changes state.
+    ("python3 -c \"os.system('gate digest')\"", true),
+    ("gate grant list", false),
+    ("gate session list", false),
+    ("gate check fec books.txt", false),
+    ("gate run workflow.toml", false),
+    ("gate beat --help", false),
+    ("gate --version", false),
+    ("echo the gate is open", false),
+    ("git commit -m \"gate fix\"", false),
+    ("cargo test -p gate", false),
+    ("ls gate docs", false),
+];
+
+#[test]
+fn self_protection_knows_the_plug_ins_commands() {
+    let sandbox = Sandbox::new();
+    sandbox.run("grant create --scope global --tool shell --tier T3");
+    for (line, asks) in OWN_COMMANDS {
+        let answer = sandbox.shell("claude-code", "PreToolUse", line);
+        assert_eq!(answer, if asks { "ask" } else { "allow" }, "{line}");
+
+        let call = json!({"tool": "shell", "tier": "T3", "input": {"command": line}});
+        sandbox.write("call.json", call.to_string());
+        let report = sandbox.json("check grants --call call.json --session s");
+        assert_eq!(
+            report["verdict"],
+            if asks { "pending" } else { "pass" },
+            "{line}"
+        );
+    }
+    assert!(sandbox.run("replay s").status.success());
+}
+
+#[test]
+fn a_condition_with_a_secret_makes_no_grant() {
+    let sandbox = Sandbox::new();
+    let reply = sandbox
+        .json("grant create --scope global --tool pay --tier T3 --when input.token=='planted'");
+    let error = reply["error"].as_str().unwrap();
+    assert!(
+        error.contains("holds a token") && !error.contains("planted"),
+        "{error}"
+    );
+    assert_eq!(sandbox.json("grant list"), json!([]));
+}

@@ -10,7 +10,11 @@ use std::{
 use gate_server::Tokens;
 use serde_json::{Value, json};
 
-use crate::{Sandbox, hooks::decision, json};
+use crate::{
+    Sandbox,
+    hooks::{OWN_COMMANDS, decision},
+    json,
+};
 
 const OPERATOR: &str = "operator-0123456789abcdef";
 
@@ -270,4 +274,19 @@ fn the_proxy_asks_the_server_and_keeps_the_token_from_its_own() {
     );
     assert_eq!(json(server.operator(&sandbox, "approvals list")), json!([]));
     assert!(!sandbox.path("data").exists());
+}
+
+#[test]
+fn a_server_protects_gate_s_own_commands() {
+    let server = Served::start();
+    let sandbox = Sandbox::new();
+    json(server.operator(
+        &sandbox,
+        "grant create --scope global --tool shell --tier T3",
+    ));
+    for (line, asks) in OWN_COMMANDS {
+        let sent = sandbox.sent("PreToolUse", "Bash", json!({"command": line}));
+        let answer = decision(feed(server.agent(&sandbox, "hook claude-code"), &sent));
+        assert_eq!(answer, if asks { "ask" } else { "allow" }, "{line}");
+    }
 }

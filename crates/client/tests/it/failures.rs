@@ -1,7 +1,7 @@
 use std::time::Duration;
 
-use gate_agent_hooks::Ruling;
 use gate_client::Client;
+use gate_grants::Authorization;
 use serde_json::json;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
@@ -40,7 +40,7 @@ fn report(gate: &str, session: &str, verdict: &str) -> String {
 }
 
 async fn assert_denied(client: &Client, words: &str) {
-    let Ruling::Deny(reason) = shell(client, "make", true).await else {
+    let Authorization::Deny(reason) = shell(client, "make", true).await else {
         panic!("not denied: {words}")
     };
     assert!(
@@ -60,7 +60,7 @@ async fn every_wrong_answer_denies_with_its_cause_and_no_token() {
     .await;
     assert_eq!(
         shell(&passing, "make", true).await,
-        Ruling::Allow("tier:T1".to_owned())
+        Authorization::Allow("tier:T1".into())
     );
     for (answers, words) in [
         (

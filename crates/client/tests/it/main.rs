@@ -4,11 +4,11 @@
 mod failures;
 mod served;
 
-use gate_agent_hooks::{Question, Ruling, Warden};
+use gate_agent_hooks::{Question, Warden};
 use gate_client::{Client, RemoteWarden};
 use gate_core::Scope;
 use gate_engine::Check;
-use gate_grants::{Call, Tier};
+use gate_grants::{Authorization, Call, Tier};
 use serde_json::Map;
 use tokio::net::TcpListener;
 
@@ -19,7 +19,7 @@ async fn listen() -> (TcpListener, String) {
 }
 
 /// With `waits`, it waits for a person without end.
-async fn shell(client: &Client, command: &str, waits: bool) -> Ruling {
+async fn shell(client: &Client, command: &str, waits: bool) -> Authorization {
     let call = Call::new(
         "shell",
         Tier::T3,
@@ -31,5 +31,5 @@ async fn shell(client: &Client, command: &str, waits: bool) -> Ruling {
         }
     };
     let warden = RemoteWarden::new(client.clone(), Check::new("grants"), Scope::session("s"));
-    warden.rule(Question::new(call), Box::pin(stop)).await
+    warden.authorize(Question::new(call), Box::pin(stop)).await
 }

@@ -1,10 +1,11 @@
 use std::{sync::Arc, time::Duration};
 
-use gate_agent_hooks::Ruling;
 use gate_client::{Client, RemoteDesk};
 use gate_core::{Artifact, Digest, Scope, Timestamp, Verdict, log::MemoryLog};
 use gate_engine::{Check, Engine, Registry};
-use gate_grants::{ApprovalGate, Effect, GrantScope, GrantsGate, Terms, Tier, desk::OpenRequest};
+use gate_grants::{
+    ApprovalGate, Authorization, Effect, GrantScope, GrantsGate, Terms, Tier, desk::OpenRequest,
+};
 use gate_server::{Server, Tokens};
 use gate_tui::{Desk, LocalDesk};
 use serde_json::json;
@@ -55,7 +56,7 @@ async fn an_answer_ends_a_wait() {
     };
     assert_eq!(
         tokio::join!(shell(&agent, "make", true), approve).0,
-        Ruling::Allow("approver:ada & co".to_owned())
+        Authorization::Allow("approver:ada & co".into())
     );
     let reject = async {
         desk.reject(&first_request(&desk).await.id, "not now")
@@ -63,7 +64,7 @@ async fn an_answer_ends_a_wait() {
             .unwrap()
     };
     assert!(
-        matches!(tokio::join!(shell(&agent, "make", true), reject).0, Ruling::Deny(why) if why.contains("not now"))
+        matches!(tokio::join!(shell(&agent, "make", true), reject).0, Authorization::Deny(why) if why.contains("not now"))
     );
     assert_eq!(desk.sessions().await.unwrap(), ["s"]);
     assert_eq!(desk.events("s", 2).await.unwrap().len(), 2);
@@ -96,11 +97,11 @@ async fn an_approval_whose_answer_is_lost_is_spent_once_and_still_heard() {
     });
     assert!(matches!(
         shell(&Client::new(&relay_url, AGENT).unwrap(), "make", false).await,
-        Ruling::Allow(_)
+        Authorization::Allow(_)
     ));
     assert!(matches!(
         shell(&agent, "make", false).await,
-        Ruling::Pending { .. }
+        Authorization::Pending { .. }
     ));
 }
 

@@ -1,17 +1,19 @@
+//! The grants that would have spared the most questions.
+
 use std::{
     cmp::Reverse,
     collections::{BTreeMap, BTreeSet},
-    path::PathBuf,
+    path::Path,
 };
 
 use gate_core::{Context, GateError, Scope, log::Query};
 use serde::Serialize;
 
 use crate::{
-    Decision, Effect, GrantsEvent, Suggestion, Tier,
-    event::{ASKED, DESK, REQUESTS},
-    ledger::{self, Drawer, Lookup},
-    places::globs,
+    Decision, Effect, GrantsEvent, Request, Suggestion, Tier,
+    event::{APPROVALS, ASKED, REQUESTS},
+    ledger::{self, IndexKey, Lookup},
+    paths::globs,
 };
 
 /// A grant that would have spared some questions.
@@ -19,9 +21,9 @@ use crate::{
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Proposal {
-    /// How many.
+    /// How many questions it would have spared.
     pub asked: u64,
-    /// The tool.
+    /// The tool that it would be a grant of.
     pub tool_name: String,
     /// What it would be narrowed to.
     #[serde(flatten)]
@@ -30,106 +32,137 @@ pub struct Proposal {
     pub command_line: String,
 }
 
-/// The grants that would have spared the most questions, leaving out those that are in force or were rejected.
+/// The grants that would have spared the most questions, leaving out those that are in force or
+/// were rejected.
 pub async fn proposals(cx: &Context, most: usize) -> Result<Vec<Proposal>, GateError> {
-    let events = cx
-        .read(Query::stream(DESK).key(ASKED).key(REQUESTS))
-        .await?;
-    let events = events
-        .iter()
-        .map(|stored| stored.event.to_typed())
-        .collect::<Result<Vec<GrantsEvent>, _>>()?;
-    let rejected: BTreeSet<&String> = events
-        .iter()
-        .filter_map(|event| match event {
-            GrantsEvent::ApprovalDecisionResolvedEvent {
-                outcome: Decision::Rejected,
-                key,
-                ..
-            } => key.as_ref(),
-            _ => None,
-        })
-        .collect();
-    let mut counts = BTreeMap::<(&str, Tier, &Suggestion), (u64, Option<&PathBuf>)>::new();
-    for event in &events {
-        let (GrantsEvent::ApprovalRequestedEvent { request, .. }
-        | GrantsEvent::ApprovalDeferredEvent(request)) = event
-        else {
-            continue;
-        };
-        for suggestion in request
-            .suggestions
-            .iter()
-            .filter(|_| !rejected.contains(&request.key))
-        {
-            let (count, project) = counts
-                .entry((&request.tool_name, request.tier, suggestion))
-                .or_insert((0, request.project_id.as_ref()));
-            // What is asked in several projects is proposed for all.
-            (*count, *project) = (
-                *count + 1,
-                project.filter(|first| Some(*first) == request.project_id.as_ref()),
-            );
-        }
-    }
-    let mut ranked = Vec::from_iter(counts);
-    ranked.sort_by_key(|(_, (count, _))| Reverse(*count));
+    let requests = unrejected_requests(cx).await?;
     let mut proposals = Vec::new();
-    for ((tool, tier, suggestion), (asked, project)) in ranked {
-        if proposals.len() < most && !is_settled(cx, tool, tier, suggestion, project).await? {
-            let command_line = suggestion.command_line(tool, tier, project.map(PathBuf::as_path));
-            proposals.push(Proposal {
-                asked,
-                tool_name: suggestion.tool.as_deref().unwrap_or(tool).to_owned(),
-                suggestion: suggestion.clone(),
-                command_line,
-            });
+    for candidate in ranked(&requests) {
+        if proposals.len() == most {
+            break;
+        }
+        if !candidate.is_settled(cx).await? {
+            proposals.push(candidate.proposal());
         }
     }
     Ok(proposals)
 }
 
-async fn is_settled(
-    cx: &Context,
-    tool: &str,
-    tier: Tier,
-    suggestion: &Suggestion,
-    project: Option<&PathBuf>,
-) -> Result<bool, GateError> {
-    let tool = suggestion.tool.as_deref().unwrap_or(tool);
-    let against = suggestion
-        .command
-        .first()
-        .map(|program| Drawer::Against(program.clone()));
-    let folder = suggestion
-        .path
-        .as_ref()
-        .map(|glob| Drawer::Folder(globs::literal_start(glob).to_owned()));
-    let mut lookups = BTreeSet::new();
-    for drawer in Drawer::prefixes(&suggestion.command)
-        .chain(against)
-        .chain(folder)
-        .chain([Drawer::WholeTool])
+/// Every time that a person was needed, but for the calls that one has rejected.
+async fn unrejected_requests(cx: &Context) -> Result<Vec<Request>, GateError> {
+    let mut requests = Vec::new();
+    let mut rejected = BTreeSet::new();
+    for stored in cx
+        .read(Query::stream(APPROVALS).key(ASKED).key(REQUESTS))
+        .await?
     {
-        for project in [None, project.map(PathBuf::as_path)] {
-            lookups.insert(Lookup {
-                tool,
-                project,
-                drawer: drawer.clone(),
-            });
+        match stored.event.to_typed()? {
+            GrantsEvent::ApprovalRequestedEvent { request, .. }
+            | GrantsEvent::ApprovalDeferredEvent(request) => requests.push(request),
+            GrantsEvent::ApprovalDecisionResolvedEvent {
+                outcome: Decision::Rejected,
+                key: Some(key),
+                ..
+            } => {
+                rejected.insert(key);
+            }
+            _ => {}
         }
     }
-    let rules = ledger::applicable(&cx.clone().with_scope(Scope::default()), &lookups).await?;
-    Ok(rules
-        .iter()
-        .map(|rule| &rule.terms)
-        .any(|terms| match terms.effect {
-            Effect::Allow => suggestion.is_within(terms) && terms.permitted_tiers.contains(&tier),
-            _ => Suggestion {
-                folders: Vec::new(),
-                unsandboxed: false,
-                ..suggestion.clone()
+    requests.retain(|request| !rejected.contains(&request.key));
+    Ok(requests)
+}
+
+/// One suggestion, over all the requests that made it.
+struct Candidate<'a> {
+    tool: &'a str,
+    tier: Tier,
+    suggestion: &'a Suggestion,
+    asked: u64,
+    project: Option<&'a Path>,
+}
+
+/// The most asked come first.
+fn ranked(requests: &[Request]) -> Vec<Candidate<'_>> {
+    let mut candidates = BTreeMap::new();
+    for request in requests {
+        let project = request.project_id.as_deref();
+        for suggestion in &request.suggestions {
+            let identity = (&request.tool_name, request.tier, suggestion);
+            let candidate = candidates.entry(identity).or_insert(Candidate {
+                tool: suggestion.tool.as_deref().unwrap_or(&request.tool_name),
+                tier: request.tier,
+                suggestion,
+                asked: 0,
+                project,
+            });
+            candidate.asked += 1;
+            // What is asked in several projects is proposed for all.
+            if candidate.project != project {
+                candidate.project = None;
             }
-            .is_within(terms),
-        }))
+        }
+    }
+
+    let mut ranked: Vec<Candidate> = candidates.into_values().collect();
+    ranked.sort_by_key(|candidate| Reverse(candidate.asked));
+    ranked
+}
+
+impl Candidate<'_> {
+    fn proposal(&self) -> Proposal {
+        Proposal {
+            asked: self.asked,
+            tool_name: self.tool.to_owned(),
+            suggestion: self.suggestion.clone(),
+            command_line: self
+                .suggestion
+                .command_line(self.tool, self.tier, self.project),
+        }
+    }
+
+    /// Whether a rule in force already grants it, or speaks against it.
+    async fn is_settled(&self, cx: &Context) -> Result<bool, GateError> {
+        let outside_sessions = cx.clone().with_scope(Scope::default());
+        let rules = ledger::applicable(&outside_sessions, &self.lookups()).await?;
+
+        // A deny or ask rule has neither folders nor leave to quit the sandbox.
+        let bare = Suggestion {
+            folders: Vec::new(),
+            unsandboxed: false,
+            ..self.suggestion.clone()
+        };
+        Ok(rules
+            .iter()
+            .map(|rule| &rule.terms)
+            .any(|terms| match terms.effect {
+                Effect::Allow => {
+                    self.suggestion.is_within(terms) && terms.permitted_tiers.contains(&self.tier)
+                }
+                _ => bare.is_within(terms),
+            }))
+    }
+
+    fn lookups(&self) -> BTreeSet<Lookup<'_>> {
+        let mut keys = vec![IndexKey::WholeTool];
+        keys.extend(IndexKey::prefixes(&self.suggestion.command));
+        if let Some(program) = self.suggestion.command.first() {
+            keys.push(IndexKey::Against(program.clone()));
+        }
+        if let Some(glob) = &self.suggestion.path {
+            keys.push(IndexKey::Folder(globs::literal_start(glob).to_owned()));
+        }
+
+        let mut lookups = BTreeSet::new();
+        for key in keys {
+            for project in [None, self.project] {
+                lookups.insert(Lookup {
+                    tool: self.tool,
+                    project,
+                    key: key.clone(),
+                });
+            }
+        }
+        lookups
+    }
 }

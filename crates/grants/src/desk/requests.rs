@@ -1,3 +1,5 @@
+//! Listing and answering requests.
+
 use std::collections::BTreeMap;
 
 use gate_core::{Change, Context, GateError, Timestamp, log::Query};
@@ -5,17 +7,17 @@ use gate_events::atoms::{self, Action, AtomEvidence, Item};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::{rules, settle};
 use crate::{
-    Decision, Grant, GrantScope, GrantsEvent, Request, Surroundings, Terms,
-    event::{DESK, Filed, REQUESTS},
-    reply::reason_of,
+    Basis, Decision, Grant, GrantScope, GrantsEvent, Request, Surroundings, Terms,
+    event::{APPROVALS, Filed, REQUESTS},
 };
 
 /// A request that no one has answered.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct OpenRequest {
-    /// Its id.
+    /// What an answer names it by.
     pub id: String,
     /// When it was made.
     #[schemars(with = "String", extend("format" = "date-time"))]
@@ -27,14 +29,33 @@ pub struct OpenRequest {
     pub(super) surroundings: Option<Box<Surroundings>>,
 }
 
+impl OpenRequest {
+    /// The event that closes it. `by` is the person who answered, if one did.
+    pub(super) fn resolution(
+        &self,
+        outcome: Decision,
+        reason: String,
+        by: Option<&str>,
+    ) -> GrantsEvent {
+        GrantsEvent::ApprovalDecisionResolvedEvent {
+            outcome,
+            reason,
+            tool_name: self.request.tool_name.clone(),
+            request_id: Some(self.id.clone()),
+            key: Some(self.request.key.clone()),
+            approver: by.map(str::to_owned),
+        }
+    }
+}
+
 /// A request, closed.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Answered {
-    /// Its id.
+    /// The request that was closed.
     pub id: String,
-    /// Its session.
+    /// The session that asked.
     pub session_id: String,
     /// How it was closed.
     pub outcome: Decision,
@@ -47,50 +68,53 @@ pub async fn open_requests(cx: &Context) -> Result<Vec<OpenRequest>, GateError> 
     open(cx, REQUESTS).await
 }
 
-pub(super) async fn open(cx: &Context, key: &str) -> Result<Vec<OpenRequest>, GateError> {
-    let mut open = BTreeMap::new();
-    for stored in cx.read(Query::stream(DESK).key(key)).await? {
+/// The open requests that a lookup key finds, oldest first.
+async fn open(cx: &Context, key: &str) -> Result<Vec<OpenRequest>, GateError> {
+    let mut by_id = BTreeMap::new();
+    for stored in cx.read(Query::stream(APPROVALS).key(key)).await? {
         match stored.event.to_typed()? {
             // Nobody could see what they would approve.
-            GrantsEvent::ApprovalRequestedEvent { .. } if stored.erased => None,
+            GrantsEvent::ApprovalRequestedEvent { .. } if stored.erased => {}
             GrantsEvent::ApprovalRequestedEvent {
-                request_id: id,
+                request_id,
                 request,
                 surroundings,
-            } => open.insert(
-                id.clone(),
-                (
-                    stored.seq,
-                    OpenRequest {
-                        id,
-                        at: stored.at,
-                        request,
-                        surroundings,
-                    },
-                ),
-            ),
+            } => {
+                let open = OpenRequest {
+                    id: request_id.clone(),
+                    at: stored.at,
+                    request,
+                    surroundings,
+                };
+                by_id.insert(request_id, (stored.seq, open));
+            }
             GrantsEvent::ApprovalDecisionResolvedEvent {
                 request_id: Some(id),
                 ..
-            } => open.remove(&id),
-            _ => None,
-        };
+            } => {
+                by_id.remove(&id);
+            }
+            _ => {}
+        }
     }
-    open.retain(|_, (_, open)| cx.now() < open.request.lapses_after(open.at));
-    Ok(BTreeMap::from_iter(open.into_values())
-        .into_values()
-        .collect())
+
+    let mut requests: Vec<(u64, OpenRequest)> = by_id.into_values().collect();
+    requests.retain(|(_, open)| cx.now() < open.request.lapses_after(open.at));
+    requests.sort_by_key(|(seq, _)| *seq);
+    Ok(requests.into_iter().map(|(_, open)| open).collect())
 }
 
 async fn find(cx: &Context, id: &str) -> Result<OpenRequest, GateError> {
     let found = open(cx, id).await?.into_iter().find(|open| open.id == id);
     found.ok_or_else(|| {
         GateError::NotFound(format!(
-            "no request `{id}` is open; it may have been answered, decided by a rule or withdrawn, or have lapsed"
+            "no request `{id}` is open; it may have been answered, decided by a rule or \
+             withdrawn, or have lapsed"
         ))
     })
 }
 
+/// Adds the answer to the grants that were `made` with it.
 fn close(
     made: Change<Vec<Grant>>,
     open: &OpenRequest,
@@ -98,31 +122,21 @@ fn close(
     reason: String,
     by: Option<&str>,
 ) -> Result<Change<Answered>, GateError> {
-    let (OpenRequest { id, request, .. }, evidence) = (open, evidence(open, outcome, &reason, by));
-    let (tool_name, key, approver) = (
-        request.tool_name.clone(),
-        Some(request.key.clone()),
-        by.map(str::to_owned),
-    );
-    let event = GrantsEvent::ApprovalDecisionResolvedEvent {
-        outcome,
-        reason,
-        tool_name,
-        request_id: Some(id.to_owned()),
-        key,
-        approver,
-    };
+    let session = &open.request.session_id;
     let mut change = Change::new(Answered {
-        id: id.to_owned(),
-        session_id: request.session_id.clone(),
+        id: open.id.clone(),
+        session_id: session.clone(),
         outcome,
         grants: made.value,
     });
     change.events = made.events;
-    if let Some(evidence) = evidence {
+
+    if let Some(evidence) = evidence(open, outcome, &reason, by) {
         change = change.event(atoms::STREAM, &evidence, evidence.keys())?;
     }
-    Ok(event.write(change, &request.session_id)?)
+    Ok(open
+        .resolution(outcome, reason, by)
+        .write(change, session)?)
 }
 
 /// What a person's answer says of the atom that did the work.
@@ -138,12 +152,13 @@ fn evidence(
         Decision::Rejected => (Action::Rejected, Some(reason.to_owned())),
         _ => return None,
     };
-    let mut item = Item::new(request.atom.as_ref()?, request.item.as_ref()?, action);
-    (item.by, item.reason, item.session) = (
-        by.map(str::to_owned),
-        reason,
-        Some(request.session_id.clone()),
-    );
+    let atom = request.atom.as_ref()?;
+    let item = request.item.as_ref()?;
+
+    let mut item = Item::new(atom, item, action);
+    item.by = by.map(str::to_owned);
+    item.reason = reason;
+    item.session = Some(request.session_id.clone());
     item.requested_at = Some(open.at);
     Some(AtomEvidence::AtomItemRecordedEvent(item))
 }
@@ -158,28 +173,34 @@ pub async fn approve(
     by: &str,
 ) -> Result<Change<Answered>, GateError> {
     let open = find(&cx, id).await?;
-    let (request, mut wanted) = (&open.request, Vec::new());
-    if let Some(scope) = grant {
-        for terms in request.grants(scope)? {
-            wanted.push(Terms {
-                granted_by: Some(by.to_owned()),
-                note: Some(format!("request {id}")),
-                ..terms
-            });
-        }
-        if wanted.is_empty() {
-            return Err(GateError::Input(format!(
-                "no grant could cover request `{id}`; approve it once"
-            )));
-        }
-    }
-    let made =
-        super::settle::by_new_rules(&cx, super::rules::make(&cx, wanted).await?, Some(id)).await?;
-    let (outcome, reason) = match grant.is_some() && request.grantable {
-        true => (Decision::AutoApproved, reason_of(made.value.iter())),
-        false => (Decision::Approved, format!("approver:{by}")),
+    let wanted = match grant {
+        Some(scope) => grants_for(&open, scope, by)?,
+        None => Vec::new(),
     };
-    close(made, &open, outcome, reason, Some(by))
+    let made = rules::make(&cx, wanted).await?;
+    let made = settle::by_new_rules(&cx, made, Some(id)).await?;
+
+    let (outcome, basis) = if grant.is_some() && open.request.grantable {
+        (Decision::AutoApproved, Basis::rules(&made.value))
+    } else {
+        (Decision::Approved, Basis::approver(by))
+    };
+    close(made, &open, outcome, basis.to_string(), Some(by))
+}
+
+fn grants_for(open: &OpenRequest, scope: GrantScope, by: &str) -> Result<Vec<Terms>, GateError> {
+    let id = &open.id;
+    let mut grants = open.request.grants(scope)?;
+    if grants.is_empty() {
+        return Err(GateError::Input(format!(
+            "no grant could cover request `{id}`; approve it once"
+        )));
+    }
+    for terms in &mut grants {
+        terms.granted_by = Some(by.to_owned());
+        terms.note = Some(format!("request {id}"));
+    }
+    Ok(grants)
 }
 
 /// Rejects a request. The agent is told the reason.
@@ -195,22 +216,15 @@ pub async fn reject(
     let reason = gate_secrets::Secrets::default()
         .mask(reason.trim())
         .into_owned();
-    close(
-        Change::new(Vec::new()),
-        &find(&cx, id).await?,
-        Decision::Rejected,
-        reason,
-        Some(by),
-    )
+    let open = find(&cx, id).await?;
+    let no_grants = Change::new(Vec::new());
+    close(no_grants, &open, Decision::Rejected, reason, Some(by))
 }
 
 /// Closes a request whose caller has given up, so that a late answer runs nothing.
 pub async fn withdraw(cx: Context, id: &str) -> Result<Change<Answered>, GateError> {
-    close(
-        Change::new(Vec::new()),
-        &find(&cx, id).await?,
-        Decision::Withdrawn,
-        "the caller gave up".to_owned(),
-        None,
-    )
+    let open = find(&cx, id).await?;
+    let no_grants = Change::new(Vec::new());
+    let reason = "the caller gave up".to_owned();
+    close(no_grants, &open, Decision::Withdrawn, reason, None)
 }

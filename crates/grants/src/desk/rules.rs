@@ -1,15 +1,19 @@
+//! Making, listing and revoking rules.
+
 use gate_core::{Change, Context, Digest, GateError};
 use serde_json::json;
 
 use crate::{
     Grant, GrantsEvent, Terms,
-    event::{DESK, LEDGER, RULES},
+    event::{APPROVALS, LEDGER, RULES},
     ledger, redact,
 };
 
-/// Makes rules, and closes the requests that they decide. One that is already in force is returned, and not made twice.
+/// Makes rules, and closes the requests that they decide. One that is already in force is returned,
+/// and not made twice.
 pub async fn grant(cx: Context, wanted: Vec<Terms>) -> Result<Change<Vec<Grant>>, GateError> {
-    super::settle::by_new_rules(&cx, make(&cx, wanted).await?, None).await
+    let made = make(&cx, wanted).await?;
+    super::settle::by_new_rules(&cx, made, None).await
 }
 
 pub(super) async fn make(
@@ -20,33 +24,22 @@ pub(super) async fn make(
     for mut terms in wanted {
         terms.validate()?;
         redact::rules::mask(&mut terms);
-        let known = ledger::alike(cx, &terms).await?;
-        if let Some(same) = known
-            .iter()
-            .chain(&change.value)
-            .find(|grant| grant.terms.is_like(&terms))
-            .cloned()
-        {
+        let in_force = ledger::alike(cx, &terms).await?;
+        let mut known = in_force.iter().chain(&change.value);
+        if let Some(same) = known.find(|grant| grant.terms.is_like(&terms)).cloned() {
             change.value.push(same);
             continue;
         }
+
         // The position tells a rule from an equal one that was revoked in the same instant.
-        let id = format!(
-            "g{}",
-            Digest::of(json!([terms, cx.now(), cx.trace().positions]).to_string()).short(11)
-        );
-        let grant = Grant {
-            id: id.clone(),
+        let identity = json!([terms, cx.now(), cx.trace().positions]);
+        let id = format!("g{}", Digest::of(identity.to_string()).short(11));
+        let created = GrantsEvent::ApprovalGrantCreatedEvent {
+            grant_id: id.clone(),
             terms: terms.clone(),
         };
-        change = ledger::write(
-            change,
-            &grant,
-            &GrantsEvent::ApprovalGrantCreatedEvent {
-                grant_id: id,
-                terms,
-            },
-        )?;
+        let grant = Grant { id, terms };
+        change = ledger::write(change, &grant, &created)?;
         change.value.push(grant);
     }
     Ok(change)
@@ -72,14 +65,11 @@ pub async fn revoke(
                 "no grant `{id}` is in force; `gate grant list` shows those that are"
             ))
         })?;
-        change = ledger::write(
-            change,
-            &grant,
-            &GrantsEvent::ApprovalGrantExpiredEvent {
-                grant_id: id.clone(),
-                revoked_by: by.to_owned(),
-            },
-        )?;
+        let revoked = GrantsEvent::ApprovalGrantExpiredEvent {
+            grant_id: id.clone(),
+            revoked_by: by.to_owned(),
+        };
+        change = ledger::write(change, &grant, &revoked)?;
         change.value.push(grant);
     }
     Ok(change)
@@ -91,9 +81,7 @@ pub async fn in_force(cx: &Context) -> Result<Vec<Grant>, GateError> {
 }
 
 async fn found_by(cx: &Context, key: &str) -> Result<Vec<Grant>, GateError> {
-    Ok([
-        ledger::in_force(cx, LEDGER, [key.to_owned()]).await?,
-        ledger::in_force(cx, DESK, [key.to_owned()]).await?,
-    ]
-    .concat())
+    let mut grants = ledger::in_force(cx, LEDGER, [key.to_owned()]).await?;
+    grants.extend(ledger::in_force(cx, APPROVALS, [key.to_owned()]).await?);
+    Ok(grants)
 }

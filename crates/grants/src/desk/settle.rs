@@ -1,23 +1,24 @@
-//! Closes the requests that a new rule decides, or whose session has ended, so that nobody answers them in vain.
+//! Closes the requests that a new rule decides, or whose session has ended, so that nobody answers
+//! them in vain.
 //!
-//! Closing approves nothing: a call that is made again is judged again.
+//! Closing approves nothing: a call that is made again is decided again.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use gate_core::{Change, Context, GateError};
 
-use super::requests::{self, OpenRequest};
+use super::{OpenRequest, open_requests};
 use crate::{
-    Decision, Grant, GrantsConfig, GrantsEvent,
+    Basis, Decision, Grant, GrantsConfig, OwnCommands,
+    authorizer::{self, Authorizer, Evaluation, ParsedCall},
     event::Filed,
-    event::REQUESTS,
-    judge::{self, Case, Judgement, Subject},
-    ledger,
+    ledger::{self, Lookup},
+    own_commands::GateUse,
     programs::Programs,
-    reply::reason_of,
 };
 
-/// Adds the closing of each request that the rules of this change decide, but for the one that is being answered.
+/// Adds the closing of each request that the rules of this change decide, but for the one that is
+/// being answered.
 pub(super) async fn by_new_rules(
     cx: &Context,
     mut change: Change<Vec<Grant>>,
@@ -26,92 +27,76 @@ pub(super) async fn by_new_rules(
     if change.events.is_empty() {
         return Ok(change);
     }
-    for open in requests::open(cx, REQUESTS).await? {
+    for open in open_requests(cx).await? {
         if Some(open.id.as_str()) != answered
-            && let Some((outcome, reason)) = decide(cx, &open, &change.value).await?
+            && let Some((outcome, basis)) = decide(cx, &open, &change.value).await?
         {
-            change = closing(&open, outcome, reason).write(change, &open.request.session_id)?;
+            let resolution = open.resolution(outcome, basis.to_string(), None);
+            change = resolution.write(change, &open.request.session_id)?;
         }
     }
     Ok(change)
 }
 
-/// Withdraws the calls of a session.
+/// Withdraws the calls of a session. Its other requests, which have no surroundings, stay open.
 pub(crate) async fn at_end_of(cx: &Context, session: &str) -> Result<Change, GateError> {
     let mut change = Change::new(());
-    for open in requests::open(cx, REQUESTS).await? {
+    for open in open_requests(cx).await? {
         if open.request.session_id == session && open.surroundings.is_some() {
-            change = closing(
-                &open,
-                Decision::Withdrawn,
-                "its session has ended".to_owned(),
-            )
-            .write(change, session)?;
+            let reason = "its session has ended".to_owned();
+            let resolution = open.resolution(Decision::Withdrawn, reason, None);
+            change = resolution.write(change, session)?;
         }
     }
     Ok(change)
 }
 
+/// What the rules make of a request's call, if one of the `new` ones may match it. The disk is
+/// taken to be as it was then.
 async fn decide(
     cx: &Context,
     open: &OpenRequest,
     new: &[Grant],
-) -> Result<Option<(Decision, String)>, GateError> {
+) -> Result<Option<(Decision, Basis)>, GateError> {
     let Some(surroundings) = &open.surroundings else {
         return Ok(None);
     };
     let config = GrantsConfig::default();
     let call = open.request.call();
-    let subject = Subject::of(&call, &Programs::new(&config));
-    let places = &surroundings.0;
-    let touches = judge::touches(&subject, places);
-    let mut case = Case {
-        subject: &subject,
-        places,
-        touches: &touches,
-        rules: &[],
-        found: BTreeMap::new(),
-    };
-    let lookups = case.lookups();
     let scope = open.request.scope();
-    let keys = BTreeSet::from_iter(lookups.iter().flat_map(ledger::Lookup::keys));
-    let is_found = |rule: &&Grant| {
-        ledger::keys(&rule.terms)
-            .iter()
-            .any(|key| keys.contains(key))
+    let parsed = ParsedCall::of(&call, &Programs::new(&config));
+    let accesses = authorizer::resolve_accesses(&parsed, &surroundings.0);
+    let mut authorizer = Authorizer::new(&parsed, &surroundings.0, &accesses);
+
+    let lookups = authorizer.lookups();
+    let keys: BTreeSet<String> = lookups.iter().flat_map(Lookup::keys).collect();
+    let may_match = |rule: &&Grant| {
+        rule.terms.holds_in(&scope)
+            && ledger::keys(&rule.terms)
+                .iter()
+                .any(|key| keys.contains(key))
     };
-    let mut rules = Vec::from_iter(
-        new.iter()
-            .filter(is_found)
-            .filter(|rule| rule.terms.holds_in(&scope))
-            .cloned(),
-    );
+    let mut rules: Vec<Grant> = new.iter().filter(may_match).cloned().collect();
     if rules.is_empty() {
         return Ok(None);
     }
     rules.extend(ledger::applicable_elsewhere(cx, &lookups, &scope).await?);
-    case.rules = &rules;
-    case.found = case
-        .searches()
-        .iter()
-        .map(|search| (search.key(), search.guess()))
-        .collect();
-    Ok(match case.judge(&config) {
-        Judgement::Denied(rule, _) => Some((Decision::Denied, reason_of([&*rule].into_iter()))),
-        Judgement::Covered(grants) if !grants.is_empty() => {
-            Some((Decision::AutoApproved, reason_of(grants.iter())))
+    authorizer.rules = &rules;
+
+    for search in authorizer.searches() {
+        authorizer.found.insert(search.key(), search.guess());
+    }
+    // The binary's own commands are not known here. A request that self-protection caused is never
+    // grantable.
+    let uses = GateUse::all_in(&parsed);
+    authorizer.changes_gate = !uses.is_empty()
+        && (!open.request.grantable || OwnCommands::standard().is_changed_by(&uses));
+
+    Ok(match authorizer.evaluate(&config) {
+        Evaluation::Denied(rule, _) => Some((Decision::Denied, Basis::rules([&*rule]))),
+        Evaluation::Covered(grants) if !grants.is_empty() => {
+            Some((Decision::AutoApproved, Basis::rules(&grants)))
         }
         _ => None,
     })
-}
-
-fn closing(open: &OpenRequest, outcome: Decision, reason: String) -> GrantsEvent {
-    GrantsEvent::ApprovalDecisionResolvedEvent {
-        outcome,
-        reason,
-        tool_name: open.request.tool_name.clone(),
-        request_id: Some(open.id.clone()),
-        key: Some(open.request.key.clone()),
-        approver: None,
-    }
 }

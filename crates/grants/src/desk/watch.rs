@@ -1,3 +1,5 @@
+//! Waiting for a request's answer.
+
 use gate_core::{
     Context, GateError,
     log::{Query, StoredEvent},
@@ -5,35 +7,28 @@ use gate_core::{
 
 use crate::{
     GrantsEvent,
-    event::{DESK, LEDGER, RULES},
+    event::{APPROVALS, LEDGER, RULES},
 };
 
-/// Tells a caller that waits on a request when to check again. It writes nothing, so it can be dropped at any time.
+/// Tells a caller that waits on a request when to check again. It writes nothing, so it can be
+/// dropped at any time.
 #[derive(Debug, Clone)]
 pub struct Watch {
     id: String,
     session: String,
     requester: Option<String>,
     is_open: bool,
-    /// The heads of the desk and of the ledger, when last seen.
+    /// The heads of the requests' stream and of the ledger, when last seen.
     seen: [u64; 2],
 }
 
 impl Watch {
     /// Starts from the log as it stands.
     pub async fn new(cx: &Context, id: &str) -> Result<Self, GateError> {
-        let events = cx.read(Query::stream(DESK).key(id)).await?;
+        let events = cx.read(Query::stream(APPROVALS).key(id)).await?;
+        // This notes the ledger's head, and reads no event.
         cx.read(Query::stream(LEDGER).limit(0)).await?;
-        let session = events
-            .first()
-            .and_then(|stored| match stored.event.to_typed().ok()? {
-                GrantsEvent::ApprovalRequestedEvent {
-                    request_id,
-                    request,
-                    ..
-                } if request_id == id => Some(request.session_id),
-                _ => None,
-            });
+        let session = events.first().and_then(|stored| asking_session(stored, id));
         let session =
             session.ok_or_else(|| GateError::NotFound(format!("there is no request `{id}`")))?;
         Ok(Self {
@@ -60,27 +55,49 @@ impl Watch {
         self.is_open
     }
 
-    /// Whether the request has closed, or a rule has changed, since the last look. Each look needs a new context.
-    pub async fn has_news(&mut self, cx: &Context) -> Result<bool, GateError> {
-        let [desk, ledger] = self.seen;
-        let at_desk = cx
-            .read(Query::stream(DESK).key(&self.id).key(RULES).after(desk))
+    /// Whether the request has closed, or a rule has changed, since the last look. Each look needs
+    /// a new context.
+    pub async fn has_changed(&mut self, cx: &Context) -> Result<bool, GateError> {
+        let [approvals, ledger] = self.seen;
+        let in_approvals = cx
+            .read(
+                Query::stream(APPROVALS)
+                    .key(&self.id)
+                    .key(RULES)
+                    .after(approvals),
+            )
             .await?;
         let in_ledger = cx
             .read(Query::stream(LEDGER).after(ledger).limit(1))
             .await?;
-        self.is_open &= !at_desk.iter().any(|stored| closes(stored, &self.id));
+        self.is_open &= !in_approvals.iter().any(|stored| closes(stored, &self.id));
         self.seen = heads(cx);
-        Ok(!at_desk.is_empty() || !in_ledger.is_empty())
+        Ok(!in_approvals.is_empty() || !in_ledger.is_empty())
+    }
+}
+
+/// The session, if this is the event that opened the request.
+fn asking_session(stored: &StoredEvent, id: &str) -> Option<String> {
+    match stored.event.to_typed() {
+        Ok(GrantsEvent::ApprovalRequestedEvent {
+            request_id,
+            request,
+            ..
+        }) if request_id == id => Some(request.session_id),
+        _ => None,
     }
 }
 
 fn closes(stored: &StoredEvent, id: &str) -> bool {
-    let event = stored.event.to_typed();
-    matches!(event, Ok(GrantsEvent::ApprovalDecisionResolvedEvent { request_id: Some(closed), .. }) if closed == id)
+    match stored.event.to_typed() {
+        Ok(GrantsEvent::ApprovalDecisionResolvedEvent { request_id, .. }) => {
+            request_id.as_deref() == Some(id)
+        }
+        _ => false,
+    }
 }
 
 fn heads(cx: &Context) -> [u64; 2] {
     let positions = cx.trace().positions;
-    [DESK, LEDGER].map(|stream| positions.get(stream).copied().unwrap_or(0))
+    [APPROVALS, LEDGER].map(|stream| positions.get(stream).copied().unwrap_or(0))
 }

@@ -69,11 +69,10 @@ impl<'w> Arguments<'w> {
         if !is_long {
             return self.cluster(word, program);
         }
-        vec![if may_be_cut_short(name, program) {
-            Argument::Doubtful(word.clone())
-        } else {
-            Argument::Unlisted(word.clone())
-        }]
+        if may_be_abbreviated(name, program) {
+            return vec![Argument::Doubtful(word.clone())];
+        }
+        vec![Argument::Unlisted(word.clone())]
     }
 
     /// In `-m"$text"` the option is known, though its value is not.
@@ -146,8 +145,8 @@ fn may_become_option(word: &Word) -> bool {
         .any(|pattern| patterns::unescape(pattern).starts_with('-'))
 }
 
-/// Programs accept `--outp` for `--output`.
-fn may_be_cut_short(name: &str, program: &Program) -> bool {
+/// Whether it may be a listed option cut short, since programs accept `--outp` for `--output`.
+fn may_be_abbreviated(name: &str, program: &Program) -> bool {
     let mut lists = program
         .options
         .iter()

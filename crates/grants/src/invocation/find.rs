@@ -15,76 +15,102 @@ pub(super) fn found_files() -> Word {
     }
 }
 
+/// `find src -name '*.rs' -exec cat {} +` lists, and then reads, each `*.rs` below `src`.
 pub(super) fn read(
     mut invocation: Invocation,
     program: &Program,
     arguments: &[Word],
     context: Context,
 ) -> Invocation {
-    let is_leading = |word: &&Word| {
-        ["-H", "-L", "-P", "-E"]
-            .iter()
-            .any(|option| word.is(option))
+    let (roots, expression) = split_roots(arguments);
+    let follows_links = arguments
+        .iter()
+        .any(|word| program.roles_of(&word.text).contains(&OptionRole::Follow));
+    let tests_for_file = pairs(expression).any(|(test, kind)| test.is("-type") && kind.is("f"));
+    let filter = Filter {
+        follows_links,
+        skips_links: tests_for_file && !has_logic(expression),
+        ..names_filter(expression, program)
     };
+
+    let mut found = Vec::new();
+    for root in &roots {
+        invocation.note_glob(root);
+        found.push(Access {
+            below: Some(filter.clone()),
+            ..Access::to(Action::List, root)
+        });
+    }
+    invocation.accesses.extend(found.iter().cloned());
+    invocation.prints_names = true;
+
+    read_expression(&mut invocation, program, expression, &found, context);
+    invocation
+}
+
+/// `-L a b -name x` has the roots `a` and `b`. With none, the root is `.`.
+fn split_roots(arguments: &[Word]) -> (Vec<Word>, &[Word]) {
     let is_root = |word: &&Word| !word.text.starts_with('-') && !word.is("(") && !word.is("!");
-    let leading = arguments.iter().take_while(is_leading).count();
-    let mut roots = Vec::from_iter(arguments.iter().skip(leading).take_while(is_root).cloned());
+    let leading = arguments
+        .iter()
+        .take_while(|word| word.is_any(&["-H", "-L", "-P", "-E"]))
+        .count();
+    let mut roots: Vec<Word> = arguments
+        .iter()
+        .skip(leading)
+        .take_while(is_root)
+        .cloned()
+        .collect();
     let expression = arguments.get(leading + roots.len()..).unwrap_or_default();
     if roots.is_empty() {
         roots.push(Word::literal("."));
     }
-    let filter = Filter {
-        follows_links: arguments
-            .iter()
-            .any(|word| program.roles_of(&word.text).contains(&OptionRole::Follow)),
-        skips_links: pairs(expression).any(|(test, kind)| test.is("-type") && kind.is("f"))
-            && !has_logic(expression),
-        ..names_filter(expression, program)
-    };
-    let found = Vec::from_iter(roots.iter().map(|root| Access {
-        below: Some(filter.clone()),
-        ..Access::to(Action::List, root)
-    }));
-    roots.iter().for_each(|root| invocation.note_glob(root));
-    invocation.accesses.extend(found.clone());
-    invocation.prints_names = true;
+    (roots, expression)
+}
 
+/// Adds what the tests and actions do to the files that are `found`.
+fn read_expression(
+    invocation: &mut Invocation,
+    program: &Program,
+    expression: &[Word],
+    found: &[Access],
+    context: Context,
+) {
     let mut words = expression.iter();
     while let Some(word) = words.next() {
         let roles = program.roles_of(&word.text);
         if roles.contains(&OptionRole::Reformats) {
             invocation.prints_names = false;
         }
-        if ["-exec", "-execdir", "-ok", "-okdir"]
-            .iter()
-            .any(|action| word.is(action))
-        {
-            let command = Vec::from_iter(
-                words
-                    .by_ref()
-                    .take_while(|word| !word.is(";") && !word.is("+"))
-                    .cloned(),
-            );
-            invocation.run_on(&found, &command, "{}", context);
+
+        if word.is_any(&["-exec", "-execdir", "-ok", "-okdir"]) {
+            let command: Vec<Word> = words
+                .by_ref()
+                .take_while(|word| !word.is_any(&[";", "+"]))
+                .cloned()
+                .collect();
+            invocation.run_on(found, &command, "{}", context);
             invocation.prints_names = false;
             if !word.is("-exec") {
-                invocation.doubt(format!("`{}` runs a command elsewhere", word.text));
+                invocation.mark_dangerous(format!("`{}` runs a command elsewhere", word.text));
             }
         } else if word.is("-delete") {
-            invocation.doubt("`-delete` removes files".to_owned());
-            invocation.accesses.extend(found.iter().map(|root| Access {
-                action: Action::Write,
-                ..root.clone()
-            }));
+            invocation.mark_dangerous("`-delete` removes files".to_owned());
+            for root in found {
+                invocation.accesses.push(Access {
+                    action: Action::Write,
+                    ..root.clone()
+                });
+            }
         } else if roles.is_empty() || !word.is_literal {
-            invocation.doubt(format!("`{}` is not a test that gate knows", word.text));
+            invocation.mark_dangerous(format!("`{}` is not a test that gate knows", word.text));
             invocation.accesses.extend(Access::guesses(word));
         } else if roles.iter().any(|role| role.values() > 0)
             && let Some(value) = words.next()
         {
             invocation.note_glob(value);
             if value.may_split {
-                invocation.doubt(format!(
+                invocation.mark_dangerous(format!(
                     "`{}` is not known before it runs, and may be an action",
                     value.text
                 ));
@@ -94,10 +120,10 @@ pub(super) fn read(
             }
         }
     }
-    invocation
 }
 
-/// `-name '*.rs' -type f` finds only such names. After an action, beside an `-o` or under a `!`, a name proves nothing.
+/// `-name '*.rs' -type f` finds only such names. After an action, beside an `-o` or under a `!`, a
+/// name proves nothing.
 fn names_filter(expression: &[Word], program: &Program) -> Filter {
     let is_name = |word: &Word| program.roles_of(&word.text).contains(&OptionRole::Include);
     let is_action = |word: &Word| {
@@ -106,10 +132,7 @@ fn names_filter(expression: &[Word], program: &Program) -> Filter {
             .any(|name| word.text.starts_with(name))
     };
     let mut filter = Filter::default();
-    if expression
-        .iter()
-        .any(|word| word.is("-o") || word.is("-or") || word.is(","))
-    {
+    if expression.iter().any(is_alternative) {
         return filter;
     }
     let mut is_negated = false;
@@ -120,7 +143,7 @@ fn names_filter(expression: &[Word], program: &Program) -> Filter {
         if is_name(word) && !is_negated {
             filter.include(next);
         }
-        is_negated = word.is("!") || word.is("-not");
+        is_negated = is_negation(word);
     }
     filter
 }
@@ -129,15 +152,20 @@ fn pairs(expression: &[Word]) -> impl Iterator<Item = (&Word, &Word)> {
     expression.iter().zip(expression.iter().skip(1))
 }
 
-/// Whether `-type f` may be other than a condition on every file.
+/// Whether `-type f` may be other than a condition on every file, as in `! -type f` or
+/// `-type f -o -name a`.
 fn has_logic(expression: &[Word]) -> bool {
-    let is_negation = |word: &Word| word.is("!") || word.is("-not");
     pairs(expression).any(|(word, next)| {
-        word.is("-o")
-            || word.is("-or")
-            || word.is(",")
-            || is_negation(word) && (next.is("-type") || next.is("("))
+        is_alternative(word) || (is_negation(word) && next.is_any(&["-type", "("]))
     })
+}
+
+fn is_alternative(word: &Word) -> bool {
+    word.is_any(&["-o", "-or", ","])
+}
+
+fn is_negation(word: &Word) -> bool {
+    word.is_any(&["!", "-not"])
 }
 
 impl Invocation {
@@ -154,14 +182,15 @@ impl Invocation {
             text if text.contains(marker) => Word::unknown(&format!("{text} (with a file's name)")),
             _ => word.clone(),
         };
-        let inner = Self::read(&Vec::from_iter(command.iter().map(fill)), context.deeper());
+        let command: Vec<Word> = command.iter().map(fill).collect();
+        let inner = Self::read(&command, context.deeper());
+
         if inner.form != Form::Reading {
             let program = inner.name.join(" ");
-            self.doubt(
-                inner
-                    .why_dangerous
-                    .unwrap_or_else(|| format!("it runs `{program}` on the files that it finds")),
-            );
+            let why = inner
+                .why_dangerous
+                .unwrap_or_else(|| format!("it runs `{program}` on the files that it finds"));
+            self.mark_dangerous(why);
         }
         self.globs.extend(inner.globs);
         self.may_run_input |= inner.may_run_input;
@@ -171,31 +200,35 @@ impl Invocation {
                 continue;
             }
             for file in files {
-                // A recursive program takes all that is in a folder whose name matched.
-                let below = if access.below.is_some() {
-                    Some(Filter::default())
-                } else {
-                    file.below.clone()
-                };
-                // A program that is given a link's name opens what it leads to.
-                let below = below.map(|filter| Filter {
-                    opens_links: file.action == Action::List && !filter.skips_links,
-                    ..filter
-                });
-                // Whatever an unknown program does, it may do to each file.
-                let actions: &[Action] = if access.action == Action::Any {
-                    &[Action::Read, Action::Write]
-                } else {
-                    &[access.action]
-                };
-                for &action in actions {
-                    self.accesses.push(Access {
-                        action,
-                        below: below.clone(),
-                        ..file.clone()
-                    });
-                }
+                self.apply_to_file(&access, file);
             }
+        }
+    }
+
+    /// Adds what a command's access to its `{}` does to a file that was found.
+    fn apply_to_file(&mut self, access: &Access, file: &Access) {
+        // A recursive program takes all that is in a folder whose name matched.
+        let mut below = match access.below {
+            Some(_) => Some(Filter::default()),
+            None => file.below.clone(),
+        };
+        // A program that is given a link's name opens what it leads to.
+        if let Some(filter) = &mut below {
+            filter.opens_links = file.action == Action::List && !filter.skips_links;
+        }
+
+        // Whatever an unknown program does, it may do to each file.
+        let actions: &[Action] = if access.action == Action::Any {
+            &[Action::Read, Action::Write]
+        } else {
+            &[access.action]
+        };
+        for &action in actions {
+            self.accesses.push(Access {
+                action,
+                below: below.clone(),
+                ..file.clone()
+            });
         }
     }
 }

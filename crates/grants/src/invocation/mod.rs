@@ -1,4 +1,5 @@
-//! One simple command, read with what is known of its program: its name, its form, and the files that it touches.
+//! One simple command, read with what is known of its program: its name, its form, and the files
+//! that it touches.
 
 mod arguments;
 mod find;
@@ -73,6 +74,13 @@ impl<'a> Context<'a> {
             ..self
         }
     }
+
+    /// The files whose names are its input, as in `find . | xargs cat`.
+    fn piped_files(self) -> Vec<Access> {
+        self.piped_from
+            .map(Invocation::named_files)
+            .unwrap_or_default()
+    }
 }
 
 impl Invocation {
@@ -91,6 +99,7 @@ impl Invocation {
         let Some((program, arguments)) = words.split_first() else {
             return invocation;
         };
+
         let listed = context
             .programs
             .name_of(&program.text)
@@ -107,6 +116,7 @@ impl Invocation {
                 invocation.raise(Form::Ordinary);
             }
         }
+
         let Some(listed) = listed else {
             invocation.add_unknown(arguments);
             invocation.work_in(Action::Any, Patterns::here());
@@ -115,31 +125,41 @@ impl Invocation {
         Reader::new(invocation, listed, arguments, context).read()
     }
 
+    /// Makes its form at least this one.
     fn raise(&mut self, form: Form) {
         self.form = self.form.max(form);
     }
 
     /// Makes it dangerous. The first reason is kept.
-    pub(crate) fn doubt(&mut self, why: String) {
+    pub(crate) fn mark_dangerous(&mut self, why: String) {
         self.form = Form::Dangerous;
         self.why_dangerous.get_or_insert(why);
     }
 
     fn add_to_name(&mut self, word: &Word) {
         if !word.is_literal {
-            self.doubt(format!("`{}` is not known before it runs", word.text));
+            self.mark_dangerous(format!("`{}` is not known before it runs", word.text));
         }
         self.name.push(word.text.clone());
     }
 
+    /// Moves its paths to a program that runs in one of `folders`.
+    pub(crate) fn move_accesses_to(&mut self, folders: &Patterns) {
+        for access in &mut self.accesses {
+            access.paths = access.paths.seen_from(folders);
+        }
+    }
+
+    /// Notes a glob that could match a file named like an option: `*.rs` could, and `src/*.rs`
+    /// could not.
     fn note_glob(&mut self, word: &Word) {
-        let starts_open = |pattern: &String| {
+        let starts_with_wildcard = |pattern: &String| {
             pattern
                 .split('/')
                 .next()
                 .is_some_and(patterns::has_wildcard)
         };
-        if word.start.is_empty() && word.patterns.known.iter().any(starts_open) {
+        if word.start.is_empty() && word.patterns.known.iter().any(starts_with_wildcard) {
             self.globs.push(word.patterns.clone());
         }
     }

@@ -14,6 +14,7 @@ use crate::{
 const MOST_DEPTH: usize = 6;
 
 impl Reader<'_> {
+    /// Gives each operand its role: in `cp a b c`, `a` and `b` are read, and `c` is the target.
     pub(super) fn read_operands(&mut self) {
         let mut operands = mem::take(&mut self.operands);
         let mut roles = self
@@ -26,23 +27,22 @@ impl Reader<'_> {
         }
         if self.has(OptionRole::Query) {
             roles = vec![OperandRole::Text];
-        } else if let Some(extra) = self
-            .program
-            .most_operands
-            .and_then(|most| operands.get(most))
+        } else if let Some(most) = self.program.most_operands
+            && let Some(extra) = operands.get(most)
         {
-            self.invocation
-                .doubt(format!("with `{}`, it changes something", extra.text));
+            let why = format!("with `{}`, it changes something", extra.text);
+            self.invocation.mark_dangerous(why);
         }
         if roles.pop_if(|role| *role == OperandRole::Target).is_some()
             && let Some(target) = self.target.take().or_else(|| operands.pop())
         {
-            self.land(&target, &operands);
+            self.add_copy_target(&target, &operands);
         }
         let last = roles.last().copied().unwrap_or(OperandRole::Any);
         for (at, word) in operands.iter().enumerate() {
             self.read_operand(roles.get(at).copied().unwrap_or(last), word);
         }
+
         let names_no_file = operands.len() < roles.len();
         if last == OperandRole::Revision {
             self.imply_repository(&operands);
@@ -61,32 +61,19 @@ impl Reader<'_> {
     fn read_operand(&mut self, role: OperandRole, word: &Word) {
         if self.is_dangerous(word) {
             self.invocation
-                .doubt(format!("with `{}`, it may do more than usual", word.text));
+                .mark_dangerous(format!("with `{}`, it may do more than usual", word.text));
         }
         match role {
-            OperandRole::Text => self.note_spill(word),
+            OperandRole::Text => self.note_word_splitting(word),
             OperandRole::Task => {
                 self.invocation.add_to_name(word);
                 self.invocation.accesses.extend(Access::guesses(word));
             }
             OperandRole::Script => {
-                self.note_spill(word);
+                self.note_word_splitting(word);
                 self.script(word);
             }
-            OperandRole::Variable => {
-                let is_named = word.is_literal || word.start.contains('=');
-                let is_harmless = if word.text.contains('=') {
-                    self.context
-                        .programs
-                        .is_harmless_in_environment(word.variable())
-                } else {
-                    self.context.programs.is_harmless_in_shell(&word.text)
-                };
-                if !is_named || !is_harmless {
-                    self.invocation
-                        .doubt(format!("it sets the variable `{}`", word.variable()));
-                }
-            }
+            OperandRole::Variable => self.read_variable(word),
             OperandRole::List if self.has(OptionRole::InPlace) => self.reach(Action::Write, word),
             OperandRole::List => self.reach(Action::List, word),
             OperandRole::Read if self.has(OptionRole::InPlace) => self.read_and_write(word),
@@ -105,20 +92,33 @@ impl Reader<'_> {
         }
     }
 
+    /// `export CI=1` is harmless, and `export PATH=a` is not.
+    fn read_variable(&mut self, word: &Word) {
+        let programs = self.context.programs;
+        let is_named = word.is_literal || word.start.contains('=');
+        let is_harmless = if word.text.contains('=') {
+            programs.is_harmless_in_environment(word.variable())
+        } else {
+            programs.is_harmless_in_shell(&word.text)
+        };
+        if !is_named || !is_harmless {
+            let why = format!("it sets the variable `{}`", word.variable());
+            self.invocation.mark_dangerous(why);
+        }
+    }
+
+    /// Whether the data lists such an operand as dangerous, as it does the `+main` of `git push`.
+    /// One that is not known may be any.
     fn is_dangerous(&self, operand: &Word) -> bool {
         // A glob's `*` stops at a slash.
         let flat = |text: &str| text.replace('/', "\0");
-        let mut globs = self.program.dangerous_operands.split_whitespace();
         let is_known = !operand.patterns.has_unknown && !operand.is_glob();
-        let values = || {
-            operand
-                .patterns
-                .known
-                .iter()
-                .map(|pattern| flat(&patterns::unescape(pattern)))
+        let matches = |glob: &str| {
+            let mut values = operand.patterns.known.iter();
+            values.any(|value| fast_glob::glob_match(flat(glob), flat(&patterns::unescape(value))))
         };
-        globs
-            .any(|glob| !is_known || values().any(|value| fast_glob::glob_match(flat(glob), value)))
+        let mut globs = self.program.dangerous_operands.split_whitespace();
+        globs.any(|glob| !is_known || matches(glob))
     }
 
     fn read_and_write(&mut self, word: &Word) {
@@ -132,24 +132,22 @@ impl Reader<'_> {
             below: self.below(),
             ..Access::to(action, word)
         });
-        if self.program.form >= Form::Ordinary || self.program.only_tracked {
-            self.invocation
-                .accesses
-                .extend(Access::of_quoted_glob(action, word).map(|mut access| {
-                    access
-                        .below
-                        .iter_mut()
-                        .for_each(|filter| filter.only_tracked = self.program.only_tracked);
-                    access
-                }));
+        let may_expand_globs = self.program.form >= Form::Ordinary || self.program.only_tracked;
+        if may_expand_globs && let Some(mut access) = Access::of_quoted_glob(action, word) {
+            if let Some(filter) = &mut access.below {
+                filter.only_tracked = self.program.only_tracked;
+            }
+            self.invocation.accesses.push(access);
         }
     }
 
+    /// Which files below a folder the program takes, if it is recursive with these options.
     fn below(&self) -> Option<Filter> {
         let is_usually = self.program.recursive && !self.has(OptionRole::Summary);
         if !is_usually && !self.has(OptionRole::Recursive) {
             return None;
         }
+
         let mut filter = self.filter.clone();
         // A glob that includes a file overrides the other reasons to skip it.
         let includes = !filter.include.is_empty();
@@ -159,6 +157,7 @@ impl Reader<'_> {
         if includes && self.program.skips_ignored {
             filter.exclude_folders.clear();
         }
+
         filter.skips_hidden =
             self.program.skips_hidden && !includes && !self.has(OptionRole::Hidden);
         filter.skips_ignored =
@@ -171,9 +170,10 @@ impl Reader<'_> {
         Some(filter)
     }
 
-    /// `cp a/b c` writes `c`, or `c/b` if that is a folder. A source such as `a/.` spills its contents there.
-    fn land(&mut self, target: &Word, sources: &[Word]) {
-        let mut landing = Vec::new();
+    /// `cp a/b c` writes `c`, or `c/b` if that is a folder. A source such as `a/.` puts its
+    /// contents there.
+    fn add_copy_target(&mut self, target: &Word, sources: &[Word]) {
+        let mut copied_names = Vec::new();
         for source in sources {
             for pattern in &source.patterns.known {
                 let name = pattern
@@ -181,18 +181,18 @@ impl Reader<'_> {
                     .rsplit('/')
                     .next()
                     .unwrap_or_default();
-                landing.push(name.to_owned());
+                copied_names.push(name.to_owned());
                 if pattern.ends_with('/') || patterns::has_wildcard(name) {
-                    landing.push(".".to_owned());
+                    copied_names.push(".".to_owned());
                 }
             }
             if source.patterns.has_unknown || self.has_unlisted_option {
-                landing.push(".".to_owned());
+                copied_names.push(".".to_owned());
             }
         }
         self.push(Access {
             below: self.below().map(|_| Filter::default()),
-            landing,
+            copied_names,
             ..Access::to(Action::Write, target)
         });
     }
@@ -214,16 +214,17 @@ impl Reader<'_> {
         });
     }
 
-    /// In `HEAD:src/a.rs`, the path starts from the top of the repository, which may be any folder above.
+    /// In `HEAD:src/a.rs`, the path starts from the top of the repository, which may be any folder
+    /// above.
     fn read_revision(&mut self, word: &Word) {
         self.reach(Action::Read, word);
-        let Some((revision, _)) = word
-            .start
-            .rsplit_once(':')
-            .filter(|(_, path)| !path.starts_with('/'))
-        else {
+        let Some((revision, after_colon)) = word.start.rsplit_once(':') else {
             return;
         };
+        if after_colon.starts_with('/') {
+            return;
+        }
+
         let path = word.after(&format!("{revision}:"));
         self.reach(Action::Read, &path);
         for depth in 1..=MOST_DEPTH {
@@ -234,12 +235,15 @@ impl Reader<'_> {
         }
     }
 
-    /// `git diff main` shows the whole repository. Only after `--`, or after a colon, is a word sure to be a file.
+    /// `git diff main` shows the whole repository. Only after `--`, or after a colon, is a word
+    /// sure to be a file.
     fn imply_repository(&mut self, operands: &[Word]) {
         let has_magic = operands.iter().any(|word| word.text.starts_with(':'));
         let names_files = self.names_paths
-            || !operands.is_empty() && operands.iter().all(|word| word.start.contains(':'));
-        if let Some(filter) = self.below().filter(|_| has_magic || !names_files) {
+            || (!operands.is_empty() && operands.iter().all(|word| word.start.contains(':')));
+        if (has_magic || !names_files)
+            && let Some(filter) = self.below()
+        {
             self.push(Access {
                 below: Some(filter),
                 ..Access::new(Action::Read, "", Patterns::here())
@@ -258,13 +262,8 @@ impl Reader<'_> {
         }
         let only_filters =
             names_no_file && !self.has_unlisted_option && self.invocation.accesses.is_empty();
-        let files = self
-            .context
-            .piped_from
-            .map(super::Invocation::named_files)
-            .unwrap_or_default();
         if self.program.prints == Some(Prints::Lines) && only_filters {
-            self.invocation.passed_on = files;
+            self.invocation.passed_on = self.context.piped_files();
         }
     }
 }

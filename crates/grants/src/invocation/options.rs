@@ -9,11 +9,12 @@ use crate::{
 };
 
 impl Reader<'_> {
+    /// An option that the data does not list. If the program may write, `--out a` may write `a`.
     pub(super) fn unlisted(&mut self, word: &Word, next: Option<&Word>) {
         // `head -20` still passes whole lines on.
         self.has_unlisted_option |= word.text.parse::<i32>().is_err();
         if self.program.strict {
-            self.invocation.doubt(format!(
+            self.invocation.mark_dangerous(format!(
                 "`{}` is not an option that gate knows to be harmless",
                 word.text
             ));
@@ -24,18 +25,20 @@ impl Reader<'_> {
             self.invocation.accesses.extend(Access::guesses(word));
         }
         // The next word may be its value, and a file to write.
-        if !only_reads && !word.text.contains('=') {
-            self.invocation
-                .accesses
-                .extend(next.into_iter().flat_map(Access::guesses));
+        if !only_reads
+            && !word.text.contains('=')
+            && let Some(next) = next
+        {
+            self.invocation.accesses.extend(Access::guesses(next));
         }
     }
 
+    /// A word that may turn out to be any option, such as `$flags` or `--outp`.
     pub(super) fn doubtful(&mut self, word: &Word) {
         self.has_unlisted_option = true;
         let is_cut_short = word.start.starts_with("--");
-        if self.program.has_risky_options() || is_cut_short && self.program.options.len() > 1 {
-            self.invocation.doubt(format!(
+        if self.program.has_risky_options() || (is_cut_short && self.program.options.len() > 1) {
+            self.invocation.mark_dangerous(format!(
                 "`{}` may be an option that writes or runs something",
                 word.text
             ));
@@ -51,17 +54,13 @@ impl Reader<'_> {
 
     pub(super) fn option(&mut self, name: &str, roles: &[OptionRole], values: &[Word]) {
         self.given.extend(roles);
-        if roles.iter().any(|role| {
-            matches!(
-                role,
-                OptionRole::Dangerous | OptionRole::Code | OptionRole::Line
-            )
-        }) {
-            self.invocation
-                .doubt(format!("`{name}` can destroy something or run any code"));
+        let risky = [OptionRole::Dangerous, OptionRole::Code, OptionRole::Line];
+        if roles.iter().any(|role| risky.contains(role)) {
+            let why = format!("`{name}` can destroy something or run any code");
+            self.invocation.mark_dangerous(why);
         }
         for value in values {
-            self.note_spill(value);
+            self.note_word_splitting(value);
         }
         let Some(value) = values.last() else { return };
         for role in roles {
@@ -76,7 +75,7 @@ impl Reader<'_> {
                     self.access(Action::Read, value);
                     if self.program.language.is_some() {
                         self.invocation
-                            .doubt(format!("its script is in `{}`", value.text));
+                            .mark_dangerous(format!("its script is in `{}`", value.text));
                     }
                 }
                 OptionRole::Include => self.include(value),
@@ -95,17 +94,18 @@ impl Reader<'_> {
                     .extend(Access::mentions(&value.text)),
                 // The suffix of a backup can name another file.
                 OptionRole::InPlace if value.is_literal && !value.text.contains(['/', '*']) => {}
-                OptionRole::InPlace | OptionRole::Marker => {
-                    self.invocation.doubt(format!("`{name}` has an odd value"))
-                }
+                OptionRole::InPlace | OptionRole::Marker => self
+                    .invocation
+                    .mark_dangerous(format!("`{name}` has an odd value")),
                 OptionRole::Dangerous => self.invocation.accesses.extend(Access::guesses(value)),
                 _ => {}
             }
         }
     }
 
-    /// A word that is meant as text may become several, and the others are then operands or options.
-    pub(super) fn note_spill(&mut self, word: &Word) {
+    /// A word that is meant as text may become several, and the others are then operands or
+    /// options: `grep $text a` may read any file.
+    pub(super) fn note_word_splitting(&mut self, word: &Word) {
         let is_file = |role: &OperandRole| {
             !matches!(
                 role,
@@ -119,20 +119,17 @@ impl Reader<'_> {
             .is_none_or(|roles| roles.iter().any(is_file));
         let is_several = word.may_split || word.is_glob() || word.patterns.known.len() > 1;
         if word.may_split && self.program.has_risky_options() {
-            self.invocation.doubt(format!(
+            self.invocation.mark_dangerous(format!(
                 "`{}` may be an option that writes or runs something",
                 word.text
             ));
         }
         if is_several && takes_files {
-            self.access(
-                if self.program.form == Form::Reading {
-                    Action::Read
-                } else {
-                    Action::Any
-                },
-                word,
-            );
+            let action = match self.program.form {
+                Form::Reading => Action::Read,
+                _ => Action::Any,
+            };
+            self.access(action, word);
         } else if word.is_glob() {
             let folders = word.patterns.map(patterns::fixed_folder);
             self.invocation
@@ -141,24 +138,22 @@ impl Reader<'_> {
         }
     }
 
+    /// `rg -g '*.rs'` includes those files, and `rg -g '!target/**'` excludes that folder.
     fn include(&mut self, glob: &Word) {
-        // To the programs that follow .gitignore, `!` excludes.
-        match glob
-            .text
-            .strip_prefix('!')
-            .filter(|_| self.program.skips_ignored && glob.is_literal)
+        // Only to the programs that follow .gitignore does `!` exclude.
+        if self.program.skips_ignored
+            && glob.is_literal
+            && let Some(name) = glob.text.strip_prefix('!')
         {
-            Some(name) => {
-                self.filter.exclude.push(name.to_owned());
-                self.filter.exclude_folders.push(
-                    name.trim_end_matches("/**")
-                        .trim_end_matches('/')
-                        .to_owned(),
-                );
-            }
-            // The last glob that matches wins, and after a first `--exclude`, grep takes what none matches.
-            None if self.filter.exclude.is_empty() => self.filter.include(glob),
-            None => self.filter.include.push("*".to_owned()),
+            let folder = name.trim_end_matches("/**").trim_end_matches('/');
+            self.filter.exclude.push(name.to_owned());
+            self.filter.exclude_folders.push(folder.to_owned());
+        } else if self.filter.exclude.is_empty() {
+            self.filter.include(glob);
+        } else {
+            // The last glob that matches wins, and after a first `--exclude`, grep takes what none
+            // matches.
+            self.filter.include.push("*".to_owned());
         }
     }
 
@@ -168,7 +163,7 @@ impl Reader<'_> {
         };
         if !script.is_literal || !scripts::only_prints(language, &script.text) {
             self.invocation
-                .doubt("its script may open a file or run a command".to_owned());
+                .mark_dangerous("its script may open a file or run a command".to_owned());
             self.invocation
                 .accesses
                 .extend(Access::mentions(&script.text));

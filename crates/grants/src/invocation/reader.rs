@@ -77,12 +77,13 @@ impl<'a> Reader<'a> {
         let form = self.read_arguments();
         self.invocation.raise(form);
         if form == Form::Dangerous {
-            self.invocation.doubt(format!(
+            self.invocation.mark_dangerous(format!(
                 "the arguments of `{}` decide all that it does",
                 self.listed
             ));
             self.invocation.may_run_input |= self.context.has_input;
         }
+
         // `git log` reads the repository around it, and `mkdir` touches nothing but its operands.
         let only_writes =
             !self.is_subcommand && self.program.operands.as_deref() == Some(&[OperandRole::Write]);
@@ -98,13 +99,8 @@ impl<'a> Reader<'a> {
         } else if self.is_subcommand && !self.listed.contains(" -") {
             self.invocation.work_in(Action::Read, Patterns::here());
         }
-        let mut invocation = self.invocation;
-        invocation.accesses = invocation
-            .accesses
-            .into_iter()
-            .map(|access| access.seen_from(&self.folder))
-            .collect();
-        invocation
+        self.invocation.move_accesses_to(&self.folder);
+        self.invocation
     }
 
     /// Returns the form that the entry has, apart from its arguments.
@@ -154,24 +150,21 @@ impl<'a> Reader<'a> {
         self.finish(names_left)
     }
 
+    /// Goes on with the entry of a sub-command, if the word names one: `git`, then `git log`.
     fn descend(&mut self, word: &Word) -> bool {
-        if !word.is_literal
-            || !self.operands.is_empty()
-            || self.arguments.are_options_over
-            || word.text.contains(' ')
-        {
+        let is_in_place = self.operands.is_empty() && !self.arguments.are_options_over;
+        if !is_in_place || !word.is_literal || word.text.contains(' ') {
             return false;
         }
+
         let name = format!("{} {}", self.listed, word.text);
         let programs = self.context.programs;
-        let Some(program) = programs
-            .get(&name)
-            .or(programs.has_subcommands(&name).then_some(&UNLISTED))
-        else {
-            return false;
+        self.program = match programs.get(&name) {
+            Some(program) => program,
+            None if programs.has_subcommands(&name) => &UNLISTED,
+            None => return false,
         };
         self.invocation.name.push(word.text.clone());
-        self.program = program;
         self.listed = name;
         self.own_words = self.arguments.rest;
         self.is_subcommand = true;
@@ -192,13 +185,12 @@ impl<'a> Reader<'a> {
                 let own = self.own_words.len().saturating_sub(from_here.len());
                 // How long `timeout` waits does not say what runs, and what `uv run` installs does.
                 if self.program.form != Form::Reading {
-                    self.own_words
-                        .iter()
-                        .take(own)
-                        .for_each(|word| self.invocation.add_to_name(word));
+                    for word in self.own_words.iter().take(own) {
+                        self.invocation.add_to_name(word);
+                    }
                 }
                 for operand in std::mem::take(&mut self.operands) {
-                    self.note_spill(&operand);
+                    self.note_word_splitting(&operand);
                 }
                 self.wrap(from_here);
             }
@@ -242,71 +234,75 @@ impl<'a> Reader<'a> {
         self.invocation.add_to_name(subcommand);
         self.invocation.accesses.extend(Access::guesses(subcommand));
         self.invocation.add_unknown(arguments);
-        if self.program.strict && !is_test_command(&subcommand.text) || self.has_unlisted_option {
+        let is_unexpected = self.program.strict && !is_test_command(&subcommand.text);
+        if is_unexpected || self.has_unlisted_option {
             Form::Dangerous
         } else {
             Form::Ordinary
         }
     }
 
+    /// Reads the command of a wrapper as part of it: `timeout 5 cargo test` is named
+    /// `timeout cargo test`.
     fn wrap(&mut self, command: &[Word]) {
-        let assignments = command
+        let count = command
             .iter()
             .take_while(|word| word.start.contains('='))
             .count();
-        let (assignments, command) = command.split_at(assignments);
-        for assignment in assignments {
-            if !self
-                .context
-                .programs
-                .is_harmless_in_environment(assignment.variable())
-            {
+        let (assignments, command) = command.split_at(count);
+        for name in assignments.iter().map(Word::variable) {
+            if !self.context.programs.is_harmless_in_environment(name) {
                 self.invocation
-                    .doubt(format!("it sets the variable `{}`", assignment.variable()));
+                    .mark_dangerous(format!("it sets the variable `{name}`"));
             }
         }
+
         if self.program.language == Some(Language::Xargs) {
-            let files = self
-                .context
-                .piped_from
-                .map(Invocation::named_files)
-                .unwrap_or_default();
-            let mut command = command.to_vec();
-            if self.marker.is_none() {
-                command.push(find::found_files());
-            }
-            self.invocation.run_on(
-                &files,
-                &command,
-                self.marker.as_deref().unwrap_or("{}"),
-                self.context,
-            );
-            self.invocation.may_run_input |= self.invocation.form == Form::Dangerous;
+            self.run_on_input(command);
             return;
         }
         if command.is_empty() {
-            return self
-                .invocation
-                .doubt(format!("`{}` is given no command", self.listed));
+            let why = format!("`{}` is given no command", self.listed);
+            self.invocation.mark_dangerous(why);
+            return;
         }
+
         let inner = Invocation::read(command, self.context.deeper());
-        self.invocation.raise(inner.form);
-        self.invocation.why_dangerous =
-            self.invocation.why_dangerous.take().or(inner.why_dangerous);
-        self.invocation.name.extend(inner.name);
-        self.invocation.is_listed = inner.is_listed;
-        self.invocation.accesses.extend(inner.accesses);
-        self.invocation.globs.extend(inner.globs);
-        self.invocation.may_run_input |= inner.may_run_input;
+        let outer = &mut self.invocation;
+        outer.raise(inner.form);
+        if outer.why_dangerous.is_none() {
+            outer.why_dangerous = inner.why_dangerous;
+        }
+        outer.name.extend(inner.name);
+        outer.is_listed = inner.is_listed;
+        outer.accesses.extend(inner.accesses);
+        outer.globs.extend(inner.globs);
+        outer.may_run_input |= inner.may_run_input;
     }
 
+    /// The command of `xargs`, which gets the files that its input names.
+    fn run_on_input(&mut self, command: &[Word]) {
+        let files = self.context.piped_files();
+        let mut command = command.to_vec();
+        if self.marker.is_none() {
+            command.push(find::found_files());
+        }
+        let marker = self.marker.as_deref().unwrap_or("{}");
+        self.invocation
+            .run_on(&files, &command, marker, self.context);
+        self.invocation.may_run_input |= self.invocation.form == Form::Dangerous;
+    }
+
+    /// The form, once every argument is read. A program that still lacks its script, command or
+    /// sub-command, such as a bare `python`, is dangerous.
     fn finish(&mut self, names_left: usize) -> Form {
-        match self.program.operands.as_deref().and_then(<[_]>::last) {
+        let roles = self.program.operands.as_deref().unwrap_or_default();
+        match roles.last() {
             Some(OperandRole::Program) if !self.given.contains(&OptionRole::Code) => {
                 let only_answers = self
                     .own_words
                     .iter()
-                    .any(|word| word.is("--version") || word.is("--help"));
+                    .any(|word| word.is_any(&["--version", "--help"]));
                 self.invocation.may_run_input |= !only_answers || self.context.has_input;
                 Form::Dangerous
             }

@@ -1,4 +1,5 @@
-//! Whether a script of sed, awk or jq only turns its input into output. What is not recognised does not.
+//! Whether a script of sed, awk or jq only turns its input into output. What is not recognised does
+//! not.
 
 use std::{iter::Peekable, str::Chars};
 
@@ -24,7 +25,8 @@ fn jq(script: &str) -> bool {
     !words.any(|word| ["import", "include", "modulemeta", "env", "ENV"].contains(&word))
 }
 
-/// `NR > 1 { print $2 }` passes, and `{ print > "a" }` does not. awk redirects only within a `print` or a `getline`.
+/// `NR > 1 { print $2 }` passes, and `{ print > "a" }` does not. awk redirects only within a
+/// `print` or a `getline`.
 fn awk(script: &str) -> bool {
     // Where a regex, a comment or an escape could hold a quote, strings cannot be told from code.
     let code = if script.contains(['/', '#', '\\']) {
@@ -82,6 +84,7 @@ fn skip(text: &mut Text, is_skipped: impl Fn(char) -> bool) {
     while text.next_if(|c| is_skipped(*c)).is_some() {}
 }
 
+/// Skips the lines that a command applies to, such as `1,5`, `$!` or `/a/,/b/`.
 fn address(text: &mut Text) -> Option<()> {
     loop {
         skip(text, |c| c.is_ascii_digit() || "$,+~! \t".contains(c));
@@ -98,7 +101,9 @@ fn regex(text: &mut Text, delimiter: char) -> Option<()> {
     loop {
         match text.next()? {
             '\n' => return None,
-            '\\' => drop(text.next()?),
+            '\\' => {
+                text.next()?;
+            }
             '[' => brackets(text, delimiter)?,
             c if c == delimiter => return Some(()),
             _ => {}
@@ -106,6 +111,7 @@ fn regex(text: &mut Text, delimiter: char) -> Option<()> {
     }
 }
 
+/// Skips the rest of a class such as `[^a[:digit:]]`.
 fn brackets(text: &mut Text, delimiter: char) -> Option<()> {
     text.next_if_eq(&'^');
     text.next_if_eq(&']');
@@ -125,7 +131,9 @@ fn replacement(text: &mut Text, delimiter: char) -> Option<()> {
     loop {
         match text.next()? {
             '\n' => return None,
-            '\\' => drop(text.next()?),
+            '\\' => {
+                text.next()?;
+            }
             c if c == delimiter => return Some(()),
             _ => {}
         }

@@ -1,11 +1,12 @@
-//! Arguments of which nothing is known. All that may choose what the program does becomes part of its name.
+//! Arguments of which nothing is known. All that may choose what the program does becomes part of
+//! its name.
 
 use super::Invocation;
 use crate::{access::Access, patterns, shell::Word, word_lists::plain_ending};
 
 impl Invocation {
-    /// `tool db migrate --fast prod.yml` is named in full, `tool check a.py b.py` is `tool check`, and
-    /// `tool test shop -v` is `tool test`.
+    /// `tool db migrate --fast prod.yml` is named in full, `tool check a.py b.py` is `tool check`,
+    /// and `tool test shop -v` is `tool test`.
     pub(super) fn add_unknown(&mut self, arguments: &[Word]) {
         let mut named = 0;
         let mut follows_option = false;
@@ -31,18 +32,15 @@ pub(super) fn is_test_command(word: &str) -> bool {
     word == "test" || word.starts_with("test:")
 }
 
-/// A sub-command, or a script such as `./run_tests.sh`. Its arguments choose which tests run.
+/// A sub-command such as `test:unit`, or a script such as `./run_tests.sh`. Its arguments choose
+/// which tests run.
 fn is_about_tests(word: &str) -> bool {
-    let stem = word
-        .rsplit('/')
-        .next()
-        .unwrap_or(word)
-        .split('.')
-        .next()
-        .unwrap_or_default();
+    let file = word.rsplit('/').next().unwrap_or(word);
+    let stem = file.split('.').next().unwrap_or_default();
     is_test_command(word) || stem == "test" || stem.ends_with("tests")
 }
 
+/// `a.py` is, while `prod.yml` and `--out=a.py` are not.
 fn is_plain_file(word: &Word) -> bool {
     let is_plain = |pattern: &String| {
         let path = patterns::unescape(pattern);

@@ -11,35 +11,13 @@ use std::{
 pub use program::{Form, Program};
 pub(crate) use program::{Language, OperandRole, OptionRole, Prints, Runs};
 
-use crate::{GrantsConfig, shell::base_name, word_lists::is_harmless_variable};
+use crate::{
+    GrantsConfig,
+    shell::base_name,
+    word_lists::{HARMLESS_VARIABLES, PUBLIC_VARIABLES, SPECIAL_VARIABLES},
+};
 
 const PROGRAMS: &str = include_str!("../../data/programs.toml");
-/// Lower-case variables that a shell or a program reads. zsh ties `path` to `PATH`.
-const SPECIAL_VARIABLES: [&str; 9] = [
-    "path",
-    "cdpath",
-    "fpath",
-    "module_path",
-    "manpath",
-    "argv",
-    "histchars",
-    "*_proxy",
-    "npm_*",
-];
-/// Variables that hold no secret, though setting them is not harmless.
-const PUBLIC_VARIABLES: [&str; 10] = [
-    "HOME",
-    "PWD",
-    "OLDPWD",
-    "PATH",
-    "SHELL",
-    "USER",
-    "TMPDIR",
-    "OSTYPE",
-    "RANDOM",
-    "VIRTUAL_ENV",
-];
-
 static BUILT_IN: LazyLock<Index> = LazyLock::new(Index::new);
 
 /// A hook needs a few entries among hundreds, so each is parsed when it is first wanted.
@@ -54,11 +32,9 @@ impl Index {
             names: BTreeMap::new(),
             entries: Vec::new(),
         };
-        for (header, body) in PROGRAMS
-            .split("\n[\"")
-            .skip(1)
-            .filter_map(|table| table.split_once("\"]\n"))
-        {
+        // Each table starts with a line such as `["head, tail"]`.
+        let tables = PROGRAMS.split("\n[\"").skip(1);
+        for (header, body) in tables.filter_map(|table| table.split_once("\"]\n")) {
             for name in header.split(", ") {
                 index.names.insert(name, index.entries.len());
             }
@@ -68,11 +44,13 @@ impl Index {
     }
 
     fn get(&self, name: &str) -> Option<&Program> {
-        let (body, parsed) = self.entries.get(*self.names.get(name)?)?;
+        let position = *self.names.get(name)?;
+        let (body, parsed) = self.entries.get(position)?;
         parsed.get_or_init(|| toml::from_str(body).ok()).as_ref()
     }
 }
 
+/// The built-in data, under the entries and variables of the user's settings.
 pub(crate) struct Programs<'a> {
     own: BTreeMap<&'a str, &'a Program>,
     own_variables: &'a [String],
@@ -119,19 +97,10 @@ impl<'a> Programs<'a> {
         self.get(self.name_of(word)?)
     }
 
+    /// Whether the data has an entry below this name, as it has `git log` below `git`.
     pub(crate) fn has_subcommands(&self, name: &str) -> bool {
         let prefix = format!("{name} ");
-        let from = (Bound::Included(prefix.as_str()), Bound::Unbounded);
-        let own = self.own.range::<str, _>(from).next().map(|(next, _)| *next);
-        let built_in = BUILT_IN
-            .names
-            .range::<str, _>(from)
-            .next()
-            .map(|(next, _)| *next);
-        [own, built_in]
-            .into_iter()
-            .flatten()
-            .any(|next| next.starts_with(&prefix))
+        has_key_starting_with(&self.own, &prefix) || has_key_starting_with(&BUILT_IN.names, &prefix)
     }
 
     /// Whether it only reads, whatever its arguments. `./cat` may be anything.
@@ -156,15 +125,16 @@ impl<'a> Programs<'a> {
 
     /// Whether a program may be given this variable without becoming another one.
     pub(crate) fn is_harmless_in_environment(&self, name: &str) -> bool {
-        is_harmless_variable(name) || self.own_variables.iter().any(|own| own == name)
+        HARMLESS_VARIABLES.contains(name) || self.own_variables.iter().any(|own| own == name)
     }
 
     /// Whether a command may be shown this variable. Any other may hold a key.
     pub(crate) fn is_public(&self, name: &str) -> bool {
-        PUBLIC_VARIABLES.contains(&name) || self.is_harmless_in_shell(name)
+        PUBLIC_VARIABLES.contains(name) || self.is_harmless_in_shell(name)
     }
 
-    /// Whether the shell may keep this variable. One in lower case is the line's own, and no program gets it.
+    /// Whether the shell may keep this variable. One in lower case is the line's own, and no
+    /// program gets it.
     pub(crate) fn is_harmless_in_shell(&self, name: &str) -> bool {
         let is_lower_case = name
             .chars()
@@ -172,8 +142,14 @@ impl<'a> Programs<'a> {
         let is_special = SPECIAL_VARIABLES
             .iter()
             .any(|special| fast_glob::glob_match(special, name));
-        is_lower_case && !is_special || self.is_harmless_in_environment(name)
+        (is_lower_case && !is_special) || self.is_harmless_in_environment(name)
     }
+}
+
+fn has_key_starting_with<T>(map: &BTreeMap<&str, T>, prefix: &str) -> bool {
+    let from = (Bound::Included(prefix), Bound::Unbounded);
+    let next = map.range::<str, _>(from).next();
+    next.is_some_and(|(key, _)| key.starts_with(prefix))
 }
 
 #[cfg(test)]

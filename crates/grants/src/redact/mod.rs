@@ -1,7 +1,7 @@
 //! What is stored of a call: no file's contents, and no secret.
 //!
-//! A call with a secret is judged as it was sent, so a mask changes no decision. What a mask may cover is limited for
-//! the sake of the person who reads the request.
+//! A call with a secret is judged as it was sent, so a mask changes no decision. What a mask may
+//! cover is limited for the sake of the person who reads the request.
 
 mod contents;
 mod line;
@@ -13,7 +13,11 @@ use gate_core::{Context, GateError};
 use gate_secrets::{MASK, Reading, Secrets};
 use serde_json::{Map, Value};
 
-use crate::{Call, call::PATH_KEYS, judge::Judgement};
+use crate::{
+    Call,
+    authorizer::{Evaluation, Gap},
+    call::PATH_KEYS,
+};
 
 /// A shorter secret would be found in any message.
 const SHORTEST_ELSEWHERE: usize = 4;
@@ -24,7 +28,8 @@ pub(crate) fn call(call: &mut Call) {
     mask(call);
 }
 
-/// Returns the secrets that a message or a suggestion may quote: those of its command and of its paths.
+/// Returns the secrets that a message or a suggestion may quote: those of its command and of its
+/// paths.
 fn mask(call: &mut Call) -> Vec<String> {
     let mut secrets = Secrets::new(Reading::Command);
     // An agent may repeat a token in its description of the command.
@@ -33,13 +38,13 @@ fn mask(call: &mut Call) -> Vec<String> {
     let mut others = Map::new();
     for (key, mut value) in std::mem::take(&mut call.input) {
         if let ("command", Value::String(line)) = (key.as_str(), &mut value) {
-            let places = line::hidden(line, &secrets);
-            quotable.extend(cut(line, &places));
+            let ranges = line::hidden(line, &secrets);
+            quotable.extend(cut(line, &ranges));
         } else if PATH_KEYS.contains(&key.as_str()) {
             // A `source` or a `destination` may be a URL. Any other path stays whole.
             for url in texts(&mut value).filter(|path| path.contains("://")) {
-                let places = secrets.find(url);
-                quotable.extend(cut(url, &places));
+                let ranges = secrets.find(url);
+                quotable.extend(cut(url, &ranges));
             }
         } else {
             others.insert(key, value);
@@ -52,13 +57,13 @@ fn mask(call: &mut Call) -> Vec<String> {
     quotable
 }
 
-/// Masks these places of a text, and returns what stood there.
-fn cut(text: &mut String, places: &[Range<usize>]) -> Vec<String> {
-    let secrets = places
+/// Masks these ranges of a text, and returns what stood there.
+fn cut(text: &mut String, ranges: &[Range<usize>]) -> Vec<String> {
+    let secrets = ranges
         .iter()
-        .filter_map(|place| Some(text.get(place.clone())?.to_owned()))
+        .filter_map(|range| Some(text.get(range.clone())?.to_owned()))
         .collect();
-    *text = gate_secrets::replace(text, places).into_owned();
+    *text = gate_secrets::replace(text, ranges).into_owned();
     secrets
 }
 
@@ -86,9 +91,12 @@ pub(crate) struct Unmasked {
 impl Unmasked {
     /// `None` if the call has no mask, and in a replay.
     pub(crate) fn of(masked: &Call, cx: &Context) -> Result<Option<Self>, GateError> {
-        let Some(artifact) = cx.unredacted("call").filter(|_| is_masked(masked)) else {
+        let Some(artifact) = cx.unredacted("call") else {
             return Ok(None);
         };
+        if !is_masked(masked) {
+            return Ok(None);
+        }
         let mut call = Call::read(artifact)?;
         contents::withhold_all(&mut call);
         let mut again = call.clone();
@@ -105,42 +113,50 @@ impl Unmasked {
     }
 
     /// Takes the secrets out of what the rules made of the call.
-    pub(crate) fn mask(&self, judgement: &mut Judgement) {
-        match judgement {
-            Judgement::Denied(rule, _) => rules::mask(&mut rule.terms),
-            Judgement::Covered(grants) => grants
-                .iter_mut()
-                .for_each(|grant| rules::mask(&mut grant.terms)),
-            Judgement::Uncovered(gaps) => {
+    pub(crate) fn mask(&self, evaluation: &mut Evaluation) {
+        match evaluation {
+            Evaluation::Denied(rule, _) => rules::mask(&mut rule.terms),
+            Evaluation::Covered(grants) => {
+                for grant in grants {
+                    rules::mask(&mut grant.terms);
+                }
+            }
+            Evaluation::Uncovered(gaps) => {
                 for gap in gaps {
-                    gap.why = self.mask_message(&gap.why);
-                    gap.cure.take_if(|cure| {
-                        cure.path
-                            .iter()
-                            .chain(&cure.folders)
-                            .any(|glob| self.is_in(glob))
-                    });
-                    if let Some(cure) = &mut gap.cure {
-                        rules::seal(&mut cure.command, &self.secrets);
-                    }
+                    self.mask_gap(gap);
                 }
             }
         }
     }
 
-    fn is_in(&self, text: &str) -> bool {
+    fn mask_gap(&self, gap: &mut Gap) {
+        gap.why = self.mask_message(&gap.why);
+
+        // A masked glob would match nothing, so such a grant is not suggested.
+        gap.suggestion.take_if(|suggestion| {
+            let mut globs = suggestion.path.iter().chain(&suggestion.folders);
+            globs.any(|glob| self.has_secret(glob))
+        });
+        if let Some(suggestion) = &mut gap.suggestion {
+            rules::fingerprint_secrets(&mut suggestion.command, &self.secrets);
+        }
+    }
+
+    /// The secrets that are long enough to be looked for in other texts.
+    fn distinctive_secrets(&self) -> impl Iterator<Item = &String> {
         self.secrets
             .iter()
-            .any(|secret| secret.len() >= SHORTEST_ELSEWHERE && text.contains(secret))
+            .filter(|secret| secret.len() >= SHORTEST_ELSEWHERE)
+    }
+
+    fn has_secret(&self, text: &str) -> bool {
+        self.distinctive_secrets()
+            .any(|secret| text.contains(secret))
     }
 
     fn mask_message(&self, message: &str) -> String {
         let mut message = message.to_owned();
-        for secret in self
-            .secrets
-            .iter()
-            .filter(|secret| secret.len() >= SHORTEST_ELSEWHERE)
-        {
+        for secret in self.distinctive_secrets() {
             message = message.replace(secret, MASK);
         }
         Secrets::new(Reading::Command).mask(&message).into_owned()

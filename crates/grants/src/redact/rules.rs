@@ -1,32 +1,33 @@
-//! A rule keeps a fingerprint of each word that holds a secret, and so still knows that word when a call brings it.
+//! A rule keeps a fingerprint of each word that holds a secret, and so still knows that word when a
+//! call brings it.
 //!
 //! `-phunter2` is stored as `-p[***:FINGERPRINT]`.
 
 use gate_secrets::{Reading, Secrets, fingerprint};
 
 use super::{SHORTEST_ELSEWHERE, cut, line};
-use crate::{Grant, Terms, judge::Subject, shell};
+use crate::{Grant, Terms, authorizer::ParsedCall, shell};
 
 const OPENING: &str = "[***:";
 
 /// Makes a rule fit to be stored. One that is so already stays as it is.
 pub(crate) fn mask(terms: &mut Terms) {
     let mut line = shell::quote(&terms.command);
-    let places = line::hidden(&line, &Secrets::new(Reading::Command));
-    let mut secrets = cut(&mut line, &places);
+    let ranges = line::hidden(&line, &Secrets::new(Reading::Command));
+    let mut secrets = cut(&mut line, &ranges);
     secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
-    seal(&mut terms.command, &secrets);
+    fingerprint_secrets(&mut terms.command, &secrets);
     if let Some(note) = &mut terms.note {
         *note = Secrets::new(Reading::Text).mask(note).into_owned();
     }
 }
 
-/// `secrets` come longest first.
-pub(super) fn seal(words: &mut [String], secrets: &[String]) {
+/// Puts a fingerprint in place of each secret in these words. `secrets` come longest first.
+pub(super) fn fingerprint_secrets(words: &mut [String], secrets: &[String]) {
     // A rule is filed under its program, so that stays.
     let program = words.iter().position(|word| !word.contains('='));
     for (at, word) in words.iter_mut().enumerate() {
-        if Some(at) == program || is_sealed(word) {
+        if Some(at) == program || has_fingerprint(word) {
             continue;
         }
         // No command that can be read holds this character.
@@ -44,24 +45,26 @@ pub(super) fn seal(words: &mut [String], secrets: &[String]) {
     }
 }
 
-pub(crate) fn is_sealed(word: &str) -> bool {
+pub(crate) fn has_fingerprint(word: &str) -> bool {
     word.contains(OPENING)
 }
 
-/// The rules, with each sealed word put back if the call has it.
-pub(crate) fn unsealed(mut rules: Vec<Grant>, subject: &Subject) -> Vec<Grant> {
-    for rule in rules
-        .iter_mut()
-        .filter(|rule| rule.terms.command.iter().any(|word| is_sealed(word)))
-    {
-        let mut candidates = subject.outline().words;
+/// The rules, with each fingerprinted word put back if the call has it.
+pub(crate) fn restore_secrets(mut rules: Vec<Grant>, parsed: &ParsedCall) -> Vec<Grant> {
+    for rule in &mut rules {
+        let command = &mut rule.terms.command;
+        if !command.iter().any(|word| has_fingerprint(word)) {
+            continue;
+        }
+
         // A fingerprint is slow, so none is taken of a word that the rule has in the clear.
-        candidates.retain(|candidate| rule.terms.command.iter().all(|word| word != candidate));
-        for word in &mut rule.terms.command {
-            if let Some(found) = candidates
+        let mut candidates = parsed.outline().words;
+        candidates.retain(|candidate| command.iter().all(|word| word != candidate));
+        for word in command {
+            let found = candidates
                 .iter()
-                .find(|candidate| is_seal_of(word, candidate))
-            {
+                .find(|candidate| is_fingerprint_of(word, candidate));
+            if let Some(found) = found {
                 *word = (*found).to_owned();
             }
         }
@@ -69,12 +72,13 @@ pub(crate) fn unsealed(mut rules: Vec<Grant>, subject: &Subject) -> Vec<Grant> {
     rules
 }
 
-fn is_seal_of(sealed: &str, word: &str) -> bool {
-    let start = sealed.split_once(OPENING).map(|(start, _)| start);
-    let last = sealed
-        .rsplit_once(OPENING)
-        .and_then(|(_, rest)| rest.split_once(']'));
-    let (Some(start), Some((digits, end))) = (start, last) else {
+/// Whether `stored`, such as `-p[***:FINGERPRINT]`, was made from this word.
+fn is_fingerprint_of(stored: &str, word: &str) -> bool {
+    let Some((start, _)) = stored.split_once(OPENING) else {
+        return false;
+    };
+    let after_last = stored.rsplit(OPENING).next().unwrap_or_default();
+    let Some((digits, end)) = after_last.split_once(']') else {
         return false;
     };
     word.starts_with(start) && word.ends_with(end) && fingerprint(word) == digits

@@ -1,4 +1,5 @@
-//! The parser recurses, and reads nested text again for each form that it tries. What would cost too much is not read.
+//! The parser recurses, and reads nested text again for each form that it tries. What would cost
+//! too much is not read.
 
 const MOST_OPENERS: usize = 2000;
 const DEEPEST_BRACKETS: usize = 12;
@@ -7,31 +8,38 @@ const MOST_DOUBLINGS: usize = 16;
 /// Each one doubles the work on those within it.
 const MOST_CASES: usize = 12;
 
-/// How many levels the line could have.
+/// An upper bound on how deeply the line nests: `if a; then (b); fi` gives 2.
 pub(super) fn openers(line: &str) -> usize {
-    line.matches(['(', '{', '`', '!', '[']).count()
-        + ["if", "while", "until", "for", "case", "coproc"]
-            .iter()
-            .map(|word| line.matches(word).count())
-            .sum::<usize>()
+    let symbols = line.matches(['(', '{', '`', '!', '[']).count();
+    let keywords: usize = ["if", "while", "until", "for", "case", "coproc"]
+        .iter()
+        .map(|word| line.matches(word).count())
+        .sum();
+    symbols + keywords
 }
 
 pub(super) fn is_too_high(line: &str, openers: usize) -> bool {
-    let step = |depth: &mut usize, bracket: &str| {
-        *depth = if "({".contains(bracket) {
-            *depth + 1
-        } else {
-            depth.saturating_sub(1)
-        };
-        Some(*depth)
-    };
     openers > MOST_OPENERS
-        || line
-            .matches(['(', ')', '{', '}'])
-            .scan(0, step)
-            .any(|depth| depth > DEEPEST_BRACKETS)
+        || bracket_depth(line) > DEEPEST_BRACKETS
         || doublings(line) > MOST_DOUBLINGS
-        || openers > MOST_CASES && cases(line) > MOST_CASES
+        || (openers > MOST_CASES && cases(line) > MOST_CASES)
+}
+
+/// `(a {b}) (c)` gives 2.
+fn bracket_depth(line: &str) -> usize {
+    let mut depth: usize = 0;
+    let mut deepest = 0;
+    for byte in line.bytes() {
+        match byte {
+            b'(' | b'{' => {
+                depth += 1;
+                deepest = deepest.max(depth);
+            }
+            b')' | b'}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    deepest
 }
 
 /// An expansion, or a bracket within one, that is not closed yet.
@@ -42,13 +50,20 @@ struct Open {
     quote: Option<u8>,
 }
 
-/// Those of the deepest place. An opener counts even within quotes, since in a here-document they protect nothing.
+/// How often the parser's work doubles at the deepest place: `$(a $(b))` gives 4. An opener counts
+/// even within quotes, since in a here-document they protect nothing.
 fn doublings(line: &str) -> usize {
-    let (mut open, mut most, mut before, mut bytes) = (Vec::<Open>::new(), 0, b' ', line.bytes());
+    let mut open: Vec<Open> = Vec::new();
+    let mut most = 0;
+    let mut before = b' ';
+    let mut bytes = line.bytes();
     while let Some(byte) = bytes.next() {
         let follows_name = before.is_ascii_alphanumeric() || before == b'_';
         let opened = match (byte, open.last_mut()) {
-            (b'\\', _) => bytes.next().and(None),
+            (b'\\', _) => {
+                bytes.next();
+                None
+            }
             (b'(', _) if before == b'$' => Some((b')', 2)),
             (b'{', _) if before == b'$' => Some((b'}', 2)),
             (b'[', _) if before == b'$' => Some((b']', 2)),
@@ -62,14 +77,10 @@ fn doublings(line: &str) -> usize {
                 *quote = quote.xor(Some(byte));
                 None
             }
-            (
-                _,
-                Some(Open {
-                    closer,
-                    quote: None,
-                    ..
-                }),
-            ) if *closer == byte => open.pop().and(None),
+            (_, Some(innermost)) if innermost.quote.is_none() && innermost.closer == byte => {
+                open.pop();
+                None
+            }
             _ => None,
         };
         if let Some((closer, own)) = opened {
@@ -86,7 +97,8 @@ fn doublings(line: &str) -> usize {
     most
 }
 
-/// The words `case` that an `in` follows. An `esac` takes none back, since it may be a mere argument.
+/// Counts the words `case` that an `in` follows: `case $a in b) ;; esac` gives 1. An `esac` takes
+/// none back, since it may be a mere argument.
 fn cases(line: &str) -> usize {
     let words = line
         .split(|c: char| !c.is_alphanumeric())

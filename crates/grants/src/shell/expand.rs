@@ -10,11 +10,8 @@ use crate::patterns::{Patterns, TOP};
 
 impl Walker {
     pub(super) fn word(&mut self, written: &str) -> Word {
-        let mut word = self.pieces(
-            written,
-            word::parse(written, &ParserOptions::default()).ok(),
-            false,
-        );
+        let pieces = word::parse(written, &ParserOptions::default()).ok();
+        let mut word = self.pieces(written, pieces, false);
         if !word.is_literal {
             word.patterns = word.patterns.with_braces_expanded();
         }
@@ -23,7 +20,9 @@ impl Walker {
 
     pub(super) fn here_document(&mut self, body: &str) {
         let pieces = word::parse_heredoc(body, &ParserOptions::default()).ok();
-        self.cut_out(|walker| drop(walker.pieces(body, pieces, true)));
+        self.cut_out(|walker| {
+            walker.pieces(body, pieces, true);
+        });
     }
 
     fn pieces(
@@ -33,9 +32,7 @@ impl Walker {
         is_quoted: bool,
     ) -> Word {
         let Some(pieces) = pieces else {
-            self.script
-                .unread
-                .push(format!("`{written}` could not be parsed"));
+            self.note_unread(format!("`{written}` could not be parsed"));
             return Word::unknown("");
         };
         let mut word = Word::literal("");
@@ -64,14 +61,12 @@ impl Walker {
         };
         match piece {
             WordPiece::Text(text) => {
-                if text.contains('`')
-                    || text.contains("$(")
-                    || text.contains("${")
-                    || text.contains("$[")
+                // The parser leaves an expansion that it does not understand as plain text.
+                if ["`", "$(", "${", "$["]
+                    .iter()
+                    .any(|opener| text.contains(opener))
                 {
-                    self.script
-                        .unread
-                        .push(format!("`{text}` could not be parsed"));
+                    self.note_unread(format!("`{text}` could not be parsed"));
                 }
                 if is_quoted {
                     Word::literal(&text)
@@ -80,9 +75,10 @@ impl Walker {
                 }
             }
             WordPiece::SingleQuotedText(text) => Word::literal(&text),
-            WordPiece::EscapeSequence(escape) => Word::literal(&String::from_iter(
-                escape.chars().skip(1).filter(|c| *c != '\n'),
-            )),
+            WordPiece::EscapeSequence(escape) => {
+                let escaped: String = escape.chars().skip(1).filter(|c| *c != '\n').collect();
+                Word::literal(&escaped)
+            }
             WordPiece::TildeExpansion(tilde) => {
                 let patterns = match tilde {
                     TildeExpr::Home => Patterns::one("~"),
@@ -108,9 +104,7 @@ impl Walker {
             }
             WordPiece::BackquotedCommandSubstitution(text) => {
                 if source.contains('\\') {
-                    self.script
-                        .unread
-                        .push("an escape inside backticks changes what runs".to_owned());
+                    self.note_unread("an escape inside backticks changes what runs");
                 }
                 self.cut_out(|walker| walker.in_subshell(|walker| walker.program(&text)));
                 unknown()
@@ -121,11 +115,8 @@ impl Walker {
                     .unwrap_or_else(unknown)
             }
             WordPiece::ArithmeticExpression(sum) => {
-                if !sum
-                    .value
-                    .chars()
-                    .all(|c| c.is_ascii_digit() || " +-*/%()".contains(c))
-                {
+                let is_plain = |c: char| c.is_ascii_digit() || " +-*/%()".contains(c);
+                if !sum.value.chars().all(is_plain) {
                     self.arithmetic();
                 }
                 Word::unknown(source)
@@ -133,7 +124,8 @@ impl Walker {
         }
     }
 
-    /// A few commands that agents substitute all the time print a folder that is known, or one revision.
+    /// The output of the few commands that agents substitute all the time: `$(pwd)` is the current
+    /// folder, and `$(git rev-parse HEAD)` is one revision.
     fn output_of(&self, command: &str, source: &str) -> Option<Word> {
         let revision = || Word {
             start: "ref".to_owned(),
@@ -172,7 +164,8 @@ impl Walker {
         }
     }
 
-    /// Only the forms that read a variable. Others can assign, index or evaluate.
+    /// Accepts the forms that only read a variable, such as `${a:-b}`. Others, such as `${a:=b}`
+    /// and `${a[i]}`, can assign or evaluate, and leave the line unread.
     fn parameter(&mut self, expression: &ParameterExpr, source: &str) {
         use ParameterExpr::*;
         let (parameter, operand) = match expression {
@@ -218,19 +211,17 @@ impl Walker {
             } => (Some(parameter), operand.as_deref()),
             _ => (None, None),
         };
-        // Inside double quotes, an operand's single quotes protect nothing; outside, it may substitute a process.
+        // Inside double quotes, an operand's single quotes protect nothing; outside, it may
+        // substitute a process.
         let is_doubtful = operand.is_some_and(|operand| {
-            operand.contains('\'') && operand.contains(['$', '`'])
+            (operand.contains('\'') && operand.contains(['$', '`']))
                 || operand.contains("<(")
                 || operand.contains(">(")
         });
-        if is_doubtful
-            || parameter
-                .is_none_or(|parameter| matches!(parameter, word::Parameter::NamedWithIndex { .. }))
-        {
-            self.script
-                .unread
-                .push(format!("`{source}` can assign or evaluate"));
+        let only_reads = parameter
+            .is_some_and(|parameter| !matches!(parameter, word::Parameter::NamedWithIndex { .. }));
+        if is_doubtful || !only_reads {
+            self.note_unread(format!("`{source}` can assign or evaluate"));
         }
         if let Some(
             word::Parameter::Named(name) | word::Parameter::NamedWithAllIndices { name, .. },
@@ -239,15 +230,18 @@ impl Walker {
             self.script.variables.push(name.clone());
         }
         if let Some(operand) = operand {
-            self.cut_out(|walker| drop(walker.word(operand)));
+            self.cut_out(|walker| {
+                walker.word(operand);
+            });
         }
     }
 
-    /// Visits text that bash cuts out before it looks for here-documents, so that their bodies could end it.
+    /// Visits text that bash cuts out before it looks for here-documents, so that their bodies
+    /// could end it.
     fn cut_out(&mut self, visit: impl FnOnce(&mut Self)) {
-        let sealed = self.script.sealed.len();
+        let quoted_bodies = self.script.quoted_bodies.len();
         visit(self);
-        self.script.sealed.truncate(sealed);
+        self.script.quoted_bodies.truncate(quoted_bodies);
     }
 }
 
@@ -259,11 +253,12 @@ fn folder(source: &str, pattern: &str) -> Word {
     }
 }
 
-/// Text in which wildcards and braces count. They may close in another piece of the word, which is `written`.
+/// Text in which wildcards and braces count: `*.rs` expands, and `[` alone does not. They may close
+/// in another piece of the word, which is `written`.
 fn unquoted(text: &str, written: &str) -> Word {
     let expands = text.contains(['*', '?', '('])
-        || text.contains('[') && written.contains(']')
-        || text.contains('{') && (written.contains(',') || written.contains(".."));
+        || (text.contains('[') && written.contains(']'))
+        || (text.contains('{') && (written.contains(',') || written.contains("..")));
     let patterns = match text {
         // An extended glob.
         _ if text.contains('(') => Patterns::unknown(),
@@ -283,7 +278,8 @@ fn unquoted(text: &str, written: &str) -> Word {
     }
 }
 
-/// The text before its first wildcard, brace or `@(…)`.
+/// The text before the first wildcard, brace or extended glob: `src/a*` and `src/a@(b)` both give
+/// `src/a`.
 fn before_pattern(text: &str) -> &str {
     let start = text
         .split(['*', '?', '[', '{', '('])

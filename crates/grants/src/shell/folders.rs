@@ -27,6 +27,7 @@ pub(super) fn after(words: &[Word], before: &Patterns) -> Option<Patterns> {
     }
 }
 
+/// `eval 'cd a'` may move the shell.
 fn may_move(word: &Word) -> bool {
     word.text
         .split(|c: char| !c.is_alphanumeric())
@@ -44,10 +45,13 @@ fn without_detours(path: &str) -> String {
         let can_go_back = steps
             .last()
             .is_some_and(|last| !["", ".."].contains(last) && !last.starts_with('~'));
+        let is_root = steps.is_empty() && path.starts_with('/');
         match step {
             "." => {}
-            "" if !steps.is_empty() || !path.starts_with('/') => {}
-            ".." if can_go_back => drop(steps.pop()),
+            "" if !is_root => {}
+            ".." if can_go_back => {
+                steps.pop();
+            }
             step => steps.push(step),
         }
     }

@@ -22,6 +22,7 @@ const LONGEST: usize = 256 << 10;
 const FEW_OPENERS: usize = 2;
 const SHORT: usize = 200;
 
+/// All that a command line would do, as far as its text says.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Script {
     /// Those of every list, pipe, loop and substitution.
@@ -37,10 +38,12 @@ pub(crate) struct Script {
     pub(crate) unread: Vec<String>,
     /// Its here-documents and here-strings.
     pub(crate) inputs: Vec<String>,
-    /// The quoted here-documents that only their own delimiter can end, and whether tabs may come before it.
-    sealed: Vec<(String, bool)>,
+    /// The quoted here-documents that only their own delimiter can end, and whether tabs may come
+    /// before it.
+    quoted_bodies: Vec<(String, bool)>,
 }
 
+/// A simple command: a program and its arguments, or assignments alone.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Command {
     /// `NAME=value`, before the program.
@@ -53,6 +56,16 @@ pub(crate) struct Command {
     pub(crate) has_input: bool,
     /// The index of the command whose output is all of that input.
     pub(crate) piped_from: Option<usize>,
+    /// Whether it is only one of the places where a wrapper's command may start, and an unlikely
+    /// one, as `b` is in `sudo a b`.
+    pub(crate) is_speculative: bool,
+}
+
+impl Command {
+    /// The words, after all the assignments that lead them.
+    pub(crate) fn in_full(&self) -> Vec<Word> {
+        [self.assignments.as_slice(), &self.words].concat()
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -99,7 +112,7 @@ pub(crate) fn literal_words(text: &str) -> Option<Vec<String>> {
     };
     let does_more =
         !script.effects.is_empty() || !script.unread.is_empty() || !script.redirections.is_empty();
-    let words = [command.assignments.as_slice(), &command.words].concat();
+    let words = command.in_full();
     if does_more || command.words.is_empty() || words.iter().any(|word| !word.is_literal) {
         return None;
     }
@@ -117,25 +130,24 @@ pub(crate) fn literal_start(words: &[Word]) -> Vec<String> {
 
 /// Words as they were written, less their quotes.
 pub(crate) fn join(words: &[Word]) -> String {
-    Vec::from_iter(words.iter().map(|word| word.text.as_str())).join(" ")
+    let texts: Vec<&str> = words.iter().map(|word| word.text.as_str()).collect();
+    texts.join(" ")
 }
 
 /// Words as a shell would read them back.
 pub(crate) fn quote(words: &[String]) -> String {
-    let is_plain = |word: &str| {
-        !word.is_empty()
-            && word
-                .chars()
-                .all(|c| c.is_alphanumeric() || "_-./:@+,=".contains(c))
-    };
-    let quoted = words.iter().map(|word| {
-        if is_plain(word) {
-            word.clone()
-        } else {
-            format!("'{}'", word.replace('\'', r"'\''"))
-        }
-    });
-    Vec::from_iter(quoted).join(" ")
+    let quoted: Vec<String> = words.iter().map(|word| quote_word(word)).collect();
+    quoted.join(" ")
+}
+
+/// `a.rs` stays as it is, and `it's` becomes `'it'\''s'`.
+fn quote_word(word: &str) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || "_-./:@+,=".contains(c);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        word.to_owned()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
 }
 
 /// `/usr/bin/git` and `git.exe` are `git`.

@@ -1,4 +1,5 @@
-//! Visits all that bash would run. Every match here is exhaustive, so that new syntax cannot slip by.
+//! Visits all that bash would run. Every match here is exhaustive, so that new syntax cannot slip
+//! by.
 
 use std::{io::Read, mem};
 
@@ -42,29 +43,29 @@ pub(super) fn script(line: &str) -> Script {
 
 impl Walker {
     pub(super) fn program(&mut self, text: &str) {
-        // The tokenizer loops for ever if the text ends on the line that opens a here-document with an empty delimiter.
-        let end = if text.contains("<<") { "\n" } else { "" };
-        if !end.is_empty() && text.ends_with('\\') {
-            return self
-                .script
-                .unread
-                .push("the command ends in a backslash".to_owned());
+        // The tokenizer loops for ever if the text ends on the line that opens a here-document with
+        // an empty delimiter.
+        let may_have_here_document = text.contains("<<");
+        if may_have_here_document && text.ends_with('\\') {
+            self.note_unread("the command ends in a backslash");
+            return;
         }
-        match Parser::new(
-            text.as_bytes().chain(end.as_bytes()),
-            &ParserOptions::default(),
-        )
-        .parse_program()
-        {
-            Ok(program) => program
-                .complete_commands
-                .iter()
-                .for_each(|list| self.list(list)),
-            Err(error) => self
-                .script
-                .unread
-                .push(format!("the command is not valid shell: {error}")),
+        let end = if may_have_here_document { "\n" } else { "" };
+
+        let source = text.as_bytes().chain(end.as_bytes());
+        match Parser::new(source, &ParserOptions::default()).parse_program() {
+            Ok(program) => {
+                for list in &program.complete_commands {
+                    self.list(list);
+                }
+            }
+            Err(error) => self.note_unread(format!("the command is not valid shell: {error}")),
         }
+    }
+
+    /// Notes why the line may run commands that are not listed.
+    pub(super) fn note_unread(&mut self, why: impl Into<String>) {
+        self.script.unread.push(why.into());
     }
 
     /// Visits what cannot change the shell's own folder or variables.
@@ -85,7 +86,8 @@ impl Walker {
         self.variables.values = values;
     }
 
-    /// Visits what may run any number of times. If it moves the shell, nothing says where its next round starts.
+    /// Visits what may run any number of times. If it moves the shell, nothing says where its next
+    /// round starts.
     fn repeatedly(&mut self, visit: impl FnOnce(&mut Self)) {
         let before = self.folders.clone();
         let commands = self.script.commands.len();
@@ -204,35 +206,16 @@ impl Walker {
             CompoundCommand::Subshell(subshell) => {
                 self.in_subshell(|walker| walker.list(&subshell.list))
             }
-            CompoundCommand::WhileClause(looped) | CompoundCommand::UntilClause(looped) => self
-                .repeatedly(|walker| {
-                    walker.list(&looped.0);
-                    walker.list(&looped.1.list);
-                }),
+            CompoundCommand::WhileClause(looped) | CompoundCommand::UntilClause(looped) => {
+                let ast::WhileOrUntilClauseCommand(condition, body, ..) = looped;
+                self.repeatedly(|walker| {
+                    walker.list(condition);
+                    walker.list(&body.list);
+                });
+            }
             CompoundCommand::ForClause(looped) => self.for_loop(looped),
-            CompoundCommand::IfClause(branch) => {
-                let others = branch
-                    .elses
-                    .iter()
-                    .flatten()
-                    .flat_map(|other| other.condition.iter().chain([&other.body]));
-                for list in [&branch.condition, &branch.then].into_iter().chain(others) {
-                    self.perhaps(|walker| walker.list(list));
-                }
-            }
-            CompoundCommand::CaseClause(choice) => {
-                for word in choice
-                    .cases
-                    .iter()
-                    .flat_map(|case| &case.patterns)
-                    .chain([&choice.value])
-                {
-                    self.word(&word.value);
-                }
-                for list in choice.cases.iter().flat_map(|case| &case.cmd) {
-                    self.perhaps(|walker| walker.list(list));
-                }
-            }
+            CompoundCommand::IfClause(branch) => self.if_clause(branch),
+            CompoundCommand::CaseClause(choice) => self.case_clause(choice),
             CompoundCommand::Coprocess(coprocess) => self.in_subshell(|walker| {
                 walker.command(&coprocess.body, None);
             }),
@@ -241,6 +224,31 @@ impl Walker {
                 self.repeatedly(|walker| walker.list(&looped.body.list));
             }
             CompoundCommand::Arithmetic(_) => self.arithmetic(),
+        }
+    }
+
+    fn if_clause(&mut self, branch: &ast::IfClauseCommand) {
+        let mut lists = vec![&branch.condition, &branch.then];
+        for other in branch.elses.iter().flatten() {
+            lists.extend(&other.condition);
+            lists.push(&other.body);
+        }
+        for list in lists {
+            self.perhaps(|walker| walker.list(list));
+        }
+    }
+
+    fn case_clause(&mut self, choice: &ast::CaseClauseCommand) {
+        for pattern in choice
+            .cases
+            .iter()
+            .flat_map(|authorizer| &authorizer.patterns)
+        {
+            self.word(&pattern.value);
+        }
+        self.word(&choice.value.value);
+        for list in choice.cases.iter().flat_map(|authorizer| &authorizer.cmd) {
+            self.perhaps(|walker| walker.list(list));
         }
     }
 
@@ -293,14 +301,9 @@ impl Walker {
                 }
             }
             BinaryTest(predicate, left, right) => {
-                let is_number = |word: &Word| {
-                    ["$?", "$#"].contains(&word.text.as_str())
-                        || word.text.bytes().all(|byte| byte.is_ascii_digit())
-                };
-                let are_numbers = [left, right]
-                    .map(|side| self.word(&side.value))
-                    .iter()
-                    .all(is_number);
+                let left = self.word(&left.value);
+                let right = self.word(&right.value);
+                let are_numbers = is_number(&left) && is_number(&right);
                 let is_arithmetic = matches!(
                     predicate,
                     ArithmeticEqualTo
@@ -319,9 +322,7 @@ impl Walker {
 
     /// Bash runs what a variable holds in an array index.
     pub(super) fn arithmetic(&mut self) {
-        self.script
-            .unread
-            .push("arithmetic can run commands".to_owned());
+        self.note_unread("arithmetic can run commands");
     }
 
     fn simple(&mut self, simple: &ast::SimpleCommand, piped_from: Option<usize>) -> Option<usize> {
@@ -343,22 +344,19 @@ impl Walker {
         }
         match command.words.as_slice() {
             [] if command.assignments.is_empty() => return None,
-            [] => command
-                .assignments
-                .iter()
-                .for_each(|assignment| self.variables.assign(assignment)),
+            [] => {
+                for assignment in &command.assignments {
+                    self.variables.assign(assignment);
+                }
+            }
             [program] if program.is("cd") => self.script.listed.push(Patterns::one("~")),
             [program, ..] if !program.is_literal => {
-                self.script
-                    .unread
-                    .push(format!("`{}` is not known before it runs", program.text));
+                self.note_unread(format!("`{}` is not known before it runs", program.text));
             }
             _ => {}
         }
         if changes_expansion(&command) {
-            self.script
-                .unread
-                .push("it changes how the shell finds files".to_owned());
+            self.note_unread("it changes how the shell finds files");
         }
         self.variables.run(&command.words);
         if let Some(entered) = folders::after(&command.words, &self.folders) {
@@ -418,7 +416,7 @@ impl Walker {
                     self.here_document(body);
                 } else {
                     self.script
-                        .sealed
+                        .quoted_bodies
                         .push((body.clone(), document.remove_tabs));
                 }
                 self.script.inputs.push(body.clone());
@@ -434,12 +432,7 @@ impl Walker {
                     IoFileRedirectTarget::ProcessSubstitution(_, subshell) => {
                         self.in_subshell(|walker| walker.list(&subshell.list));
                     }
-                    IoFileRedirectTarget::Duplicate(target)
-                        if target
-                            .value
-                            .trim_end_matches('-')
-                            .bytes()
-                            .all(|byte| byte.is_ascii_digit()) => {}
+                    IoFileRedirectTarget::Duplicate(target) if is_descriptor(&target.value) => {}
                     IoFileRedirectTarget::Filename(target)
                     | IoFileRedirectTarget::Duplicate(target) => {
                         self.open(&target.value, kind);
@@ -454,10 +447,9 @@ impl Walker {
     fn open(&mut self, target: &str, kind: &IoFileRedirectKind) {
         let target = self.word(target);
         if target.text.starts_with("/dev/tcp") || target.text.starts_with("/dev/udp") {
-            return self
-                .script
-                .effects
-                .push(format!("it opens the socket `{}`", target.text));
+            let effect = format!("it opens the socket `{}`", target.text);
+            self.script.effects.push(effect);
+            return;
         }
         let directions: &[bool] = match kind {
             IoFileRedirectKind::Read => &[false],
@@ -475,6 +467,7 @@ impl Walker {
     }
 }
 
+/// `shopt -s dotglob`, `export HOME=/a` and `CDPATH=/a cd b` all change which files a word names.
 fn changes_expansion(command: &Command) -> bool {
     let is_setting = |word: &Word| ["CDPATH", "GLOBIGNORE", "cdpath"].contains(&word.variable());
     let moves_home = |word: &Word| word.text.starts_with("HOME=");
@@ -489,6 +482,18 @@ fn changes_expansion(command: &Command) -> bool {
             .any(|word| is_setting(word) || moves_home(word)),
         Some(_) => command.assignments.iter().any(is_setting),
     }
+}
+
+/// `2` and `$?` are numbers whatever the shell's variables hold.
+fn is_number(word: &Word) -> bool {
+    ["$?", "$#"].contains(&word.text.as_str())
+        || word.text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// The target of `>&2` or `>&-`, as opposed to that of `>&out.txt`.
+fn is_descriptor(target: &str) -> bool {
+    let number = target.trim_end_matches('-');
+    number.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 fn is_exit(pipeline: &ast::Pipeline) -> bool {

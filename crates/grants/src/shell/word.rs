@@ -39,6 +39,10 @@ impl Word {
         self.is_literal && self.text == text
     }
 
+    pub(crate) fn is_any(&self, texts: &[&str]) -> bool {
+        texts.iter().any(|text| self.is(text))
+    }
+
     pub(crate) fn is_glob(&self) -> bool {
         self.patterns
             .known

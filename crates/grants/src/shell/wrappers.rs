@@ -1,7 +1,11 @@
-//! Finds the commands that other programs may run. It errs towards finding too many, so no grant relies on it.
+//! Finds the commands that other programs may run. It errs towards finding too many, so no grant
+//! relies on it.
 
 use super::{Command, Script, Word, base_name, join, parse};
-use crate::programs::{Language, OptionRole, Programs, Runs};
+use crate::{
+    patterns::Patterns,
+    programs::{Language, OptionRole, Programs, Runs},
+};
 
 const MOST_LAYERS: u8 = 3;
 /// How many of a wrapper's operands are tried as the command.
@@ -14,6 +18,13 @@ const INPUT: &str = "${input}";
 pub(crate) struct Unwrapper<'a> {
     programs: &'a Programs<'a>,
     strings_left: usize,
+}
+
+/// A wrapper's arguments, from one place on where its command may start.
+struct Tail<'w> {
+    words: &'w [Word],
+    /// See [`Command::is_speculative`].
+    is_speculative: bool,
 }
 
 impl<'a> Unwrapper<'a> {
@@ -34,60 +45,74 @@ impl<'a> Unwrapper<'a> {
 
     fn add_run_by(&mut self, command: &Command, script: &Script, layers: u8, found: &mut Script) {
         let words = &command.words;
-        let arguments = self
-            .wrapped(words)
-            .map(|arguments| with_input(words, arguments))
-            .unwrap_or_default();
+        let arguments = match self.wrapped(words) {
+            Some(arguments) => with_input(words, arguments),
+            None => Vec::new(),
+        };
         let tails = self.tails(words, &arguments);
-        let program = tails
-            .first()
-            .and_then(|tail| tail.iter().find(|word| !self.is_wrapper_s_own(word)));
-        if let Some(program) = program.filter(|program| !program.is_literal) {
-            found
-                .unread
-                .push(format!("`{}` is not known before it runs", program.text));
+
+        if let Some(first) = tails.first()
+            && let Some(program) = first
+                .words
+                .iter()
+                .find(|word| !self.belongs_to_wrapper(word))
+            && !program.is_literal
+        {
+            let why = format!("`{}` is not known before it runs", program.text);
+            found.unread.push(why);
         }
+
         let mut lines = Vec::new();
         let mut runs_input = false;
-        for words in tails.iter().copied().chain([words.as_slice()]) {
+        for words in tails
+            .iter()
+            .map(|tail| tail.words)
+            .chain([words.as_slice()])
+        {
             lines.extend(self.lines_run_by(words));
             runs_input |= self.is_shell_on_input(words);
         }
         if runs_input {
-            found
-                .unread
-                .push("a shell runs whatever it reads".to_owned());
+            let why = "a shell runs whatever it reads";
+            found.unread.push(why.to_owned());
             lines.extend(printed_by(script));
         }
+
         for tail in tails {
             found.commands.push(Command {
-                words: tail.to_vec(),
+                words: tail.words.to_vec(),
                 folders: command.folders.clone(),
+                is_speculative: tail.is_speculative,
                 ..Command::default()
             });
         }
         for line in lines {
             if layers == 0 || self.strings_left == 0 {
-                return found
-                    .unread
-                    .push("shells are too many or nested too deeply to be read".to_owned());
+                let why = "shells are too many or nested too deeply to be read";
+                found.unread.push(why.to_owned());
+                return;
             }
             self.strings_left -= 1;
-            let inner = parse(&line);
-            for run in &inner.commands {
-                let run = Command {
-                    folders: run.folders.seen_from(&command.folders),
-                    ..run.clone()
-                };
-                self.add_run_by(&run, &inner, layers - 1, found);
-                found.commands.push(run);
-            }
-            for mut redirection in inner.redirections {
-                redirection.folders = redirection.folders.seen_from(&command.folders);
-                found.redirections.push(redirection);
-            }
-            found.unread.extend(inner.unread);
+            self.add_line(&line, &command.folders, layers - 1, found);
         }
+    }
+
+    /// Adds all that a line runs, when it is handed to a shell in one of `folders`.
+    fn add_line(&mut self, line: &str, folders: &Patterns, layers: u8, found: &mut Script) {
+        let inner = parse(line);
+        for run in &inner.commands {
+            let run = Command {
+                folders: run.folders.seen_from(folders),
+                ..run.clone()
+            };
+            self.add_run_by(&run, &inner, layers, found);
+            found.commands.push(run);
+        }
+        for mut redirection in inner.redirections {
+            redirection.folders = redirection.folders.seen_from(folders);
+            found.redirections.push(redirection);
+        }
+        found.unread.extend(inner.unread);
     }
 
     fn runs(&self, program: &str) -> Option<Runs> {
@@ -98,7 +123,8 @@ impl<'a> Unwrapper<'a> {
         self.runs(program).is_some_and(|runs| runs != Runs::Script)
     }
 
-    fn is_wrapper_s_own(&self, word: &Word) -> bool {
+    /// In `nice -n 5 env A=b make`, every word before `make`.
+    fn belongs_to_wrapper(&self, word: &Word) -> bool {
         !is_operand(word)
             || word.text.starts_with(|c: char| c.is_ascii_digit())
             || self.is_wrapper(&word.text)
@@ -108,9 +134,10 @@ impl<'a> Unwrapper<'a> {
     fn wrapped<'w>(&self, words: &'w [Word]) -> Option<&'w [Word]> {
         let (program, arguments) = words.split_first()?;
         let subcommand = |word: &Word| {
-            self.programs
-                .get(&format!("{} {}", base_name(&program.text), word.text))
+            let name = format!("{} {}", base_name(&program.text), word.text);
+            self.programs.get(&name)
         };
+
         if self.is_wrapper(&program.text) {
             // `command -v git` runs nothing.
             let is_other_use = arguments
@@ -119,32 +146,55 @@ impl<'a> Unwrapper<'a> {
                 .is_some_and(|known| known.runs.is_none());
             return (!is_other_use).then_some(arguments);
         }
+
         let at = arguments
             .iter()
             .position(|word| subcommand(word).is_some_and(|known| known.runs.is_some()))?;
         arguments.get(at + 1..)
     }
 
-    /// Each place where the wrapped command may start.
-    fn tails<'w>(&self, words: &[Word], arguments: &'w [Word]) -> Vec<&'w [Word]> {
-        let program = words
+    /// Each place where the wrapped command may start: `sudo -u ada make all` gives `ada make all`,
+    /// `make all` and, speculatively, `all`.
+    fn tails<'w>(&self, words: &[Word], arguments: &'w [Word]) -> Vec<Tail<'w>> {
+        let is_find = words
             .first()
-            .and_then(|program| self.programs.find(&program.text));
-        let is_find = program.is_some_and(|program| program.language == Some(Language::Find));
-        let may_start =
-            |at: &usize| match at.checked_sub(1).and_then(|before| arguments.get(before)) {
-                before if is_find => before.is_some_and(|word| {
-                    word.text.starts_with("-exec") || word.text.starts_with("-ok")
-                }),
-                _ => arguments.get(*at).is_some_and(is_operand),
+            .and_then(|program| self.programs.find(&program.text))
+            .is_some_and(|program| program.language == Some(Language::Find));
+
+        let mut tails = Vec::new();
+        let mut before = "";
+        let mut has_seen_program = false;
+        for (at, word) in arguments.iter().enumerate() {
+            let may_start = if is_find {
+                before.starts_with("-exec") || before.starts_with("-ok")
+            } else {
+                is_operand(word)
             };
-        (0..arguments.len())
-            .filter(may_start)
-            .take(MOST_OPERANDS)
-            .filter_map(|at| arguments.get(at..))
-            .collect()
+            if may_start {
+                tails.push(Tail {
+                    words: arguments.get(at..).unwrap_or_default(),
+                    is_speculative: has_seen_program && !is_find,
+                });
+            }
+            if tails.len() == MOST_OPERANDS {
+                break;
+            }
+            has_seen_program = has_seen_program || self.is_likely_program(word, before);
+            before = &word.text;
+        }
+        tails
     }
 
+    /// In `sudo -u ada make`, `make` is and `ada` is not. After an option, only a program that the
+    /// data describes is taken for one.
+    fn is_likely_program(&self, word: &Word, before: &str) -> bool {
+        let may_be_value = before.starts_with('-') && before != "--" && !before.contains('=');
+        !self.belongs_to_wrapper(word)
+            && (!may_be_value || self.programs.find(&word.text).is_some())
+    }
+
+    /// `bash`, `sh -s a` and `source /dev/stdin` run what they read. `bash a.sh` and `sh -c a` do
+    /// not.
     fn is_shell_on_input(&self, words: &[Word]) -> bool {
         let Some((program, arguments)) = words.split_first() else {
             return false;
@@ -163,7 +213,7 @@ impl<'a> Unwrapper<'a> {
         }
     }
 
-    /// The strings that a command hands to a shell.
+    /// The strings that a command hands to a shell: `sh -c 'a; b'` gives `a; b`.
     fn lines_run_by(&self, words: &[Word]) -> Vec<String> {
         let Some((program, arguments)) = words.split_first() else {
             return Vec::new();
@@ -174,94 +224,98 @@ impl<'a> Unwrapper<'a> {
         let Some(known) = self.programs.find(&program.text) else {
             return Vec::new();
         };
-        let is_line = |word: &Word| {
-            word.text
-                .contains(|c: char| c.is_whitespace() || ";|&".contains(c))
-        };
+
         match known.runs {
-            Some(Runs::Script) => {
-                let from_option = arguments
-                    .iter()
-                    .position(|word| has_short_option(word, 'c'));
-                Vec::from_iter(
-                    from_option
-                        .and_then(|at| Some(shell_operand(arguments.get(at..)?)?.text.clone())),
-                )
-            }
-            Some(Runs::Line) => Vec::from_iter(
-                arguments
-                    .iter()
-                    .position(is_line)
-                    .and_then(|at| arguments.get(at..))
-                    .map(join),
-            ),
+            Some(Runs::Script) => Vec::from_iter(line_of_shell(arguments)),
+            Some(Runs::Line) => Vec::from_iter(trailing_line(arguments)),
             Some(Runs::Lines) => arguments
                 .iter()
                 .filter(|word| is_line(word))
                 .map(|word| word.text.clone())
                 .collect(),
-            Some(Runs::Command) | None => {
-                let options = known.options_with(OptionRole::Line);
-                options
-                    .filter_map(|option| line_after_option(option, arguments))
-                    .collect()
-            }
+            Some(Runs::Command) | None => known
+                .options_with(OptionRole::Line)
+                .filter_map(|option| line_after_option(option, arguments))
+                .collect(),
         }
     }
 }
 
-/// What a script may feed to a shell.
+/// What a script may feed to a shell: `echo a b | sh` gives `a b`.
 fn printed_by(script: &Script) -> Vec<String> {
-    let commands = script
-        .commands
+    let mut printed = Vec::new();
+    for command in &script.commands {
+        if let Some((program, arguments)) = command.words.split_first()
+            && ["echo", "printf"].contains(&base_name(&program.text))
+        {
+            printed.push(join(arguments));
+        }
+    }
+    printed.extend(script.inputs.iter().cloned());
+    printed
+}
+
+/// Whether a word holds more than a program's name, as `'a b'` and `'a;b'` do.
+fn is_line(word: &Word) -> bool {
+    word.text
+        .contains(|c: char| c.is_whitespace() || ";|&".contains(c))
+}
+
+/// `-e -c 'a b' name` gives `a b`.
+fn line_of_shell(arguments: &[Word]) -> Option<String> {
+    let option = arguments
         .iter()
-        .filter_map(|command| command.words.split_first());
-    let printers =
-        commands.filter(|(program, _)| ["echo", "printf"].contains(&base_name(&program.text)));
-    printers
-        .map(|(_, arguments)| join(arguments))
-        .chain(script.inputs.iter().cloned())
-        .collect()
+        .position(|word| has_short_option(word, 'c'))?;
+    let line = shell_operand(arguments.get(option..)?)?;
+    Some(line.text.clone())
+}
+
+/// `host 'a b' c` gives `a b c`.
+fn trailing_line(arguments: &[Word]) -> Option<String> {
+    let start = arguments.iter().position(is_line)?;
+    arguments.get(start..).map(join)
 }
 
 fn is_operand(word: &Word) -> bool {
     !word.text.starts_with('-') && !word.text.contains('=')
 }
 
-/// `xargs` adds what it reads to the arguments, or puts it in place of a marker.
+/// The arguments with what `xargs` reads: it adds that to the end, or puts it in place of a marker.
 fn with_input(words: &[Word], arguments: &[Word]) -> Vec<Word> {
-    if !words
-        .iter()
-        .any(|word| ["xargs", "parallel"].contains(&base_name(&word.text)))
-    {
-        return arguments.to_vec();
+    let mut filled = arguments.to_vec();
+    let reads_arguments = |word: &Word| ["xargs", "parallel"].contains(&base_name(&word.text));
+    if !words.iter().any(reads_arguments) {
+        return filled;
     }
-    let named = arguments
-        .iter()
-        .enumerate()
-        .find_map(|(at, word)| match word.text.as_str() {
-            "-I" => Some((at + 1, arguments.get(at + 1)?.text.as_str())),
-            "-i" | "--replace" => Some((at, "{}")),
-            text => Some((
-                at,
-                text.strip_prefix("-I")
-                    .or(text.strip_prefix("--replace="))?,
-            )),
-        });
-    let fill = |(at, word): (usize, &Word)| match named {
-        Some((option, marker))
-            if at > option && !marker.is_empty() && word.text.contains(marker) =>
-        {
-            Word::unknown(&word.text.replace(marker, INPUT))
+
+    if let Some((option, marker)) = marker(arguments)
+        && !marker.is_empty()
+    {
+        for word in filled.iter_mut().skip(option + 1) {
+            if word.text.contains(marker) {
+                *word = Word::unknown(&word.text.replace(marker, INPUT));
+            }
         }
-        _ => word.clone(),
-    };
-    arguments
-        .iter()
-        .enumerate()
-        .map(fill)
-        .chain([Word::unknown(INPUT)])
-        .collect()
+    }
+    filled.push(Word::unknown(INPUT));
+    filled
+}
+
+/// The marker of `xargs`, and the index of the word that gives it: `-I %` gives 1 and `%`.
+fn marker(arguments: &[Word]) -> Option<(usize, &str)> {
+    for (at, word) in arguments.iter().enumerate() {
+        let text = word.text.as_str();
+        if text == "-I" {
+            return Some((at + 1, &arguments.get(at + 1)?.text));
+        }
+        if text == "-i" || text == "--replace" {
+            return Some((at, "{}"));
+        }
+        if let Some(marker) = text.strip_prefix("-I").or(text.strip_prefix("--replace=")) {
+            return Some((at, marker));
+        }
+    }
+    None
 }
 
 fn has_short_option(word: &Word, letter: char) -> bool {
@@ -276,15 +330,16 @@ fn shell_operand(arguments: &[Word]) -> Option<&Word> {
             return Some(word);
         }
         let is_short = !word.text.starts_with("--");
-        if is_short && word.text.ends_with(['o', 'O'])
-            || ["--rcfile", "--init-file"].contains(&word.text.as_str())
-        {
+        let takes_value = (is_short && word.text.ends_with(['o', 'O']))
+            || ["--rcfile", "--init-file"].contains(&word.text.as_str());
+        if takes_value {
             words.next();
         }
     }
     None
 }
 
+/// With the option `-c`, the arguments `ada -c 'a b'` give ` a b`.
 fn line_after_option(option: &str, arguments: &[Word]) -> Option<String> {
     let letter = option
         .strip_prefix('-')
@@ -293,15 +348,14 @@ fn line_after_option(option: &str, arguments: &[Word]) -> Option<String> {
         Some(letter) => has_short_option(word, letter),
         None => word.text.starts_with(option),
     };
-    let (before, from_option) =
-        arguments.split_at_checked(arguments.iter().position(is_option)?)?;
+    let at = arguments.iter().position(is_option)?;
+    let (before, from_option) = arguments.split_at_checked(at)?;
+
     // After a second operand, the option is the wrapped program's own.
-    if before
+    let operands = before
         .iter()
-        .filter(|word| is_operand(word) && word.text.parse::<f64>().is_err())
-        .count()
-        > 1
-    {
+        .filter(|word| is_operand(word) && word.text.parse::<f64>().is_err());
+    if operands.count() > 1 {
         return None;
     }
     let line = join(from_option);

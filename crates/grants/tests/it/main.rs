@@ -5,7 +5,7 @@ mod approvals;
 mod conditions;
 #[cfg(unix)]
 mod confinement;
-mod import;
+
 mod mutated;
 #[cfg(unix)]
 mod path_rules;
@@ -13,6 +13,7 @@ mod path_rules;
 mod paths;
 #[cfg(unix)]
 mod secrets;
+mod self_protection;
 mod shell;
 #[cfg(unix)]
 mod suggestions;
@@ -30,7 +31,8 @@ use serde_json::{Value, json};
 
 const NONE: [&str; 0] = [];
 
-/// A repository `app` with these files, in a folder of its own. A name that ends in a slash is a folder.
+/// A repository `app` with these files, in a folder of its own. A name that ends in a slash is a
+/// folder.
 fn project(files: &[&str]) -> (tempfile::TempDir, PathBuf, World) {
     let folder = tempfile::Builder::new().prefix("work").tempdir().unwrap();
     let root = dunce::canonicalize(folder.path()).unwrap().join("app");
@@ -83,7 +85,8 @@ impl World {
             .id
     }
 
-    /// A global rule: of a command for `shell`, else of a path; of the whole tool if `subject` is empty.
+    /// A global rule: of a command for `shell`, else of a path; of the whole tool if `subject` is
+    /// empty.
     async fn rule(&self, effect: Effect, tool: &str, subject: &str) -> String {
         let mut terms = Terms::new(GrantScope::Global, &self.scope, tool, Tier::T3).unwrap();
         terms.effect = effect;

@@ -1,10 +1,10 @@
-//! Damaged shell lines and Claude Code rules. Nothing is run.
+//! Damaged shell lines. Nothing is run.
 
 use std::sync::Arc;
 
 use gate_core::{Artifact, Scope, Verdict, log::MemoryLog};
 use gate_engine::{Check, Engine, Registry};
-use gate_grants::{Effect, GrantScope, GrantsGate, Terms, Tier, desk, import_claude_code};
+use gate_grants::{GrantScope, GrantsGate, Terms, Tier, desk};
 use gate_testing::{accepted, block_on};
 use serde_json::json;
 
@@ -14,38 +14,13 @@ pub fn seeds() -> Vec<Vec<u8>> {
         "for f in *.rs; do sh -c \"cat ${f:-a} $(ls `pwd`)\"; done <<EOF\n$((1 + 2))\nEOF",
         "git log -n 3 -- {a,b}/c $'\\x41' # why",
         "cat <<'' | case ${a[1]} in a) [[ -f $[1] ]];; esac\nx\n\n",
-        "Bash(npm run test:*)",
-        "Edit(src/**/*.{rs,md})",
-        "mcp__files__read",
     ];
     seeds.map(Vec::from).into()
 }
 
 pub fn read(bytes: &[u8]) -> bool {
     let text = String::from_utf8_lossy(bytes);
-    rule(&text) | block_on(line(&text))
-}
-
-fn rule(rule: &str) -> bool {
-    let settings = json!({"permissions": {"deny": [rule]}});
-    let Some(import) = accepted(import_claude_code(
-        &settings,
-        GrantScope::Global,
-        &Scope::default(),
-    )) else {
-        return false;
-    };
-    assert!(
-        import
-            .terms
-            .iter()
-            .all(|terms| terms.effect == Effect::Deny)
-    );
-    assert!(
-        !import.terms.is_empty() || !import.skipped.is_empty(),
-        "the rule is dropped without a word"
-    );
-    true
+    block_on(line(&text))
 }
 
 async fn line(line: &str) -> bool {
@@ -69,6 +44,6 @@ async fn line(line: &str) -> bool {
 }
 
 #[test]
-fn no_line_hides_an_uncovered_command_and_no_deny_rule_vanishes() {
+fn no_line_hides_an_uncovered_command() {
     gate_testing::mutate(&seeds(), 300, read);
 }

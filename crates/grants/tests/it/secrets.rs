@@ -199,6 +199,81 @@ async fn a_condition_sees_the_secret_and_not_its_mask() {
 }
 
 #[tokio::test]
+async fn a_condition_that_holds_a_secret_is_refused_and_not_quoted() {
+    let world = World::new();
+    for condition in [
+        "input.token == 'planted'",
+        "'planted' != input.db.password",
+        "input.api_key in ['planted1', 'planted2']",
+        "input.headers['Authorization'] == 'Bearer planted'",
+        "input.login == {'user': 'ada', 'password': 'planted'}",
+        "input.token.startsWith('planted41Kq9zLw7x2B')",
+        "input.url == 'https://ada:planted@a.example'",
+        "input.amount < 5 && input.command.contains('deploy --token planted')",
+        "input.urls.all(url, url.endsWith('?access_token=planted'))",
+        "input.url == 'https://ada:planted@a.example' &&",
+    ] {
+        let error = world
+            .terms("pay")
+            .when(condition)
+            .expect_err(condition)
+            .to_string();
+        assert!(
+            error.contains("holds a token") && !error.contains("planted"),
+            "{error}"
+        );
+
+        let mut terms = world.terms("pay");
+        terms.when = Some(condition.to_owned());
+        let made = world
+            .engine
+            .commit(|cx| desk::grant(cx, vec![terms.clone()]))
+            .await;
+        assert!(made.is_err(), "{condition}");
+    }
+    assert!(!world.stored().await.contains("planted"));
+
+    for condition in [
+        "input.token != ''",
+        "has(input.password) == false",
+        "input.password == input.confirmation",
+        "input.token.startsWith('sk_test_')",
+        "input.key == 'README'",
+        "input.command.contains('--password')",
+    ] {
+        assert!(world.terms("pay").when(condition).is_ok(), "{condition}");
+    }
+}
+
+#[tokio::test]
+async fn a_grant_s_note_and_a_rejection_s_reason_are_masked() {
+    let world = World::new();
+    let mut terms = world.terms("pay");
+    terms.note = Some("for the job with TOKEN=planted1".to_owned());
+    world.make(terms).await;
+    let grants = desk::in_force(&world.engine.reader()).await.unwrap();
+    assert_eq!(
+        grants[0].terms.note.as_deref(),
+        Some("for the job with TOKEN=[***]")
+    );
+
+    let report = world.report(&shell("make")).await;
+    let id = report.outcome.summary["requestId"].as_str().unwrap();
+    let reason = "use https://ada:planted2@a.example";
+    world
+        .engine
+        .commit(|cx| desk::reject(cx, id, reason, "me"))
+        .await
+        .unwrap();
+    let feedback = world.report(&shell("make")).await.outcome.feedback.unwrap();
+    assert!(
+        feedback.contains("use https://ada:[***]@a.example"),
+        "{feedback}"
+    );
+    assert!(!world.stored().await.contains("planted"));
+}
+
+#[tokio::test]
 async fn a_person_sees_whatever_would_run_or_be_opened() {
     let (_folder, _, world) = project(&[]);
     for line in [

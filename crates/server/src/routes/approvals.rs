@@ -202,7 +202,7 @@ async fn watch(
     let mut watch = own_request(&state, &caller, &id).await?;
     trace_session(watch.session());
     while watch.is_open() && started.elapsed() < wait && caller.pause(POLL).await {
-        if watch.has_news(&state.engine.reader()).await? {
+        if watch.has_changed(&state.engine.reader()).await? {
             caller.confirm().await?;
             break;
         }

@@ -1,4 +1,5 @@
-//! Since 2026-07-28, a request repeats parts of its body in headers, and a server refuses one where they differ.
+//! Since 2026-07-28, a request repeats parts of its body in headers, and a server refuses one where
+//! they differ.
 
 use std::collections::{HashMap, HashSet};
 
@@ -23,18 +24,18 @@ pub(super) fn version(request: &Value) -> Option<&str> {
 
 /// For each tool, the arguments that its schema wants in headers.
 #[derive(Debug, Default)]
-pub(super) struct Mirrors(HashMap<String, Vec<Mirror>>);
+pub(super) struct HeaderParams(HashMap<String, Vec<HeaderParam>>);
 
 #[derive(Debug)]
-struct Mirror {
+struct HeaderParam {
     header: HeaderName,
     /// Into the call's arguments.
     pointer: String,
 }
 
-impl Mirrors {
-    /// Notes the tools in a response to `tools/list`. Those with an invalid annotation are taken out of it, as the
-    /// specification requires. Says whether any was.
+impl HeaderParams {
+    /// Notes the tools in a response to `tools/list`. Those with an invalid annotation are taken
+    /// out of it, as the specification requires. Says whether any was.
     pub(super) fn learn(&mut self, response: &mut Value) -> bool {
         let Some(Value::Array(tools)) = response.pointer_mut("/result/tools") else {
             return false;
@@ -42,11 +43,16 @@ impl Mirrors {
         let listed = tools.len();
         tools.retain(|tool| {
             let name = tool.get("name").and_then(Value::as_str).unwrap_or_default();
-            let Some(mirrors) = mirrors(tool.get("inputSchema").unwrap_or(&Value::Null)) else {
-                tracing::warn!(tool = ?name, "a tool is left out, since its `{ANNOTATION}` is invalid");
+            let Some(header_params) =
+                header_params(tool.get("inputSchema").unwrap_or(&Value::Null))
+            else {
+                tracing::warn!(
+                    tool = ?name,
+                    "a tool is left out, since its `{ANNOTATION}` is invalid"
+                );
                 return false;
             };
-            self.0.insert(name.to_owned(), mirrors);
+            self.0.insert(name.to_owned(), header_params);
             true
         });
         tools.len() < listed
@@ -66,29 +72,30 @@ impl Mirrors {
         let Some(name) = name else { return headers };
         headers.push(("mcp-name".to_owned(), encode(name)));
 
-        let mirrors = self.0.get(name).filter(|_| method == "tools/call");
-        for mirror in mirrors.into_iter().flatten() {
-            let value = match request.pointer(&format!("/params/arguments{}", mirror.pointer)) {
+        let header_params = self.0.get(name).filter(|_| method == "tools/call");
+        for param in header_params.into_iter().flatten() {
+            let value = match request.pointer(&format!("/params/arguments{}", param.pointer)) {
                 Some(Value::String(text)) => encode(text),
                 Some(plain @ (Value::Number(_) | Value::Bool(_))) => plain.to_string(),
                 _ => continue,
             };
-            headers.push((format!("mcp-param-{}", mirror.header), value));
+            headers.push((format!("mcp-param-{}", param.header), value));
         }
         headers
     }
 }
 
 /// `None` if an annotation is invalid.
-fn mirrors(schema: &Value) -> Option<Vec<Mirror>> {
+fn header_params(schema: &Value) -> Option<Vec<HeaderParam>> {
     let mut found = Vec::new();
     collect(schema, Some(""), &mut found)?;
-    let distinct: HashSet<&HeaderName> = found.iter().map(|mirror| &mirror.header).collect();
+    let distinct: HashSet<&HeaderName> = found.iter().map(|param| &param.header).collect();
     (distinct.len() == found.len()).then_some(found)
 }
 
-/// `pointer` is `None` where the way from the root is not through `properties` alone. No annotation may be there.
-fn collect(schema: &Value, pointer: Option<&str>, found: &mut Vec<Mirror>) -> Option<()> {
+/// `pointer` is `None` where the way from the root is not through `properties` alone. No annotation
+/// may be there.
+fn collect(schema: &Value, pointer: Option<&str>, found: &mut Vec<HeaderParam>) -> Option<()> {
     for item in schema.as_array().into_iter().flatten() {
         collect(item, None, found)?;
     }
@@ -97,18 +104,15 @@ fn collect(schema: &Value, pointer: Option<&str>, found: &mut Vec<Mirror>) -> Op
             ANNOTATION => {
                 let header = HeaderName::try_from(value.as_str()?).ok()?;
                 let pointer = pointer.filter(|_| is_primitive(schema))?;
-                found.push(Mirror {
+                found.push(HeaderParam {
                     header,
                     pointer: pointer.to_owned(),
                 });
             }
             "properties" => {
                 for (name, property) in value.as_object().into_iter().flatten() {
-                    collect(
-                        property,
-                        pointer.map(|pointer| child(pointer, name)).as_deref(),
-                        found,
-                    )?;
+                    let below = pointer.map(|pointer| child(pointer, name));
+                    collect(property, below.as_deref(), found)?;
                 }
             }
             data if DATA_KEYWORDS.contains(&data) => {}
@@ -126,6 +130,7 @@ fn is_primitive(schema: &Value) -> bool {
     }
 }
 
+/// A text as a header's value: `a b` stays as it is, and `é` becomes `=?base64?w6k=?=`.
 fn encode(text: &str) -> String {
     let is_plain = text
         .bytes()
@@ -143,7 +148,7 @@ fn encode(text: &str) -> String {
 mod tests {
     use serde_json::{Value, json};
 
-    use super::Mirrors;
+    use super::HeaderParams;
 
     fn annotated(kind: &str, header: &str) -> Value {
         json!({"type": kind, "x-mcp-header": header})
@@ -156,10 +161,11 @@ mod tests {
             "absent": annotated("string", "Absent"),
             "count": annotated("integer", "Count"),
         });
-        let mut mirrors = Mirrors::default();
-        mirrors.learn(&mut json!({"result": {"tools": [{"name": " go", "inputSchema": {"properties": properties}}]}}));
+        let mut header_params = HeaderParams::default();
+        let tool = json!({"name": " go", "inputSchema": {"properties": properties}});
+        header_params.learn(&mut json!({"result": {"tools": [tool]}}));
         let arguments = json!({"a/b": {"city": "é"}, "absent": null, "count": -7});
-        let headers = mirrors.headers(
+        let headers = header_params.headers(
             &json!({"method": "tools/call", "params": {"name": " go", "arguments": arguments}}),
         );
         let expected = json!([
@@ -181,9 +187,10 @@ mod tests {
             json!({"a": {"items": annotated("string", "A")}}),
             json!({"a": {"anyOf": [{"properties": {"b": annotated("string", "B")}}]}}),
         ] {
-            let tools = json!([{"name": "bad", "inputSchema": {"properties": properties}}, {"name": "good"}]);
+            let bad = json!({"name": "bad", "inputSchema": {"properties": properties}});
+            let tools = json!([bad, {"name": "good"}]);
             let mut response = json!({"result": {"tools": tools}});
-            assert!(Mirrors::default().learn(&mut response));
+            assert!(HeaderParams::default().learn(&mut response));
             assert_eq!(response["result"]["tools"], json!([{"name": "good"}]));
         }
     }

@@ -1,4 +1,5 @@
-//! Streamable HTTP, in both generations. Each message is a POST, on a thread and a connection of its own.
+//! Streamable HTTP, in both generations. Each message is a POST, on a thread and a connection of
+//! its own.
 
 mod headers;
 mod response;
@@ -16,23 +17,25 @@ use tokio::{
 
 use super::{
     envelope::{Envelope, Id},
-    phase::Phase,
+    shutdown::Shutdown,
 };
 pub use server::HttpServer;
 use session::{Outgoing, Session};
 
 /// How long later messages wait for one that should reach the server before them.
 const IN_ORDER: Duration = Duration::from_secs(10);
-/// Further requests wait their turn. Standard output is written from the same pool of threads, and must find one free.
+/// Further requests wait their turn. Standard output is written from the same pool of threads, and
+/// must find one free.
 const MOST_REQUESTS: usize = 128;
-const FAREWELL: Duration = Duration::from_secs(1);
+/// How long the server has to take note that the session is over.
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// Sends the queue's messages to the server, and what comes back to `client`, until the proxy ends.
 pub(super) async fn bridge(
     server: HttpServer,
     queue: mpsc::Receiver<Vec<u8>>,
     client: mpsc::Sender<Vec<u8>>,
-    phase: &Phase,
+    shutdown: &Shutdown,
 ) {
     let mut bridge = Bridge {
         session: Arc::new(Session::new(server, client)),
@@ -41,20 +44,18 @@ pub(super) async fn bridge(
     };
     tokio::select! {
         () = bridge.run(queue) => {}
-        () = phase.grace_over() => {}
+        () = shutdown.grace_over() => {}
     }
     bridge.posts.clear();
 
-    let farewell = Cancel::default();
-    let cancel = farewell.clone();
-    timeout(
-        FAREWELL,
-        spawn_blocking(move || bridge.session.close(&cancel)),
-    )
-    .await
-    .ok();
-    farewell.set();
-    phase.lose_server();
+    let cancel = Cancel::default();
+    let closing = spawn_blocking({
+        let cancel = cancel.clone();
+        move || bridge.session.close(&cancel)
+    });
+    timeout(CLOSE_TIMEOUT, closing).await.ok();
+    cancel.set();
+    shutdown.lose_server();
 }
 
 struct Bridge {
@@ -91,18 +92,9 @@ impl Bridge {
 
     async fn send(&mut self, message: Outgoing) {
         if message.method() == "notifications/cancelled" {
-            if let Some(cancelled) = message
-                .message
-                .pointer("/params/requestId")
-                .and_then(Id::of)
-            {
-                self.posts.retain(|post| {
-                    post.request
-                        .as_ref()
-                        .is_none_or(|id| id.key != cancelled.key)
-                });
-            }
-            // In the newer generation, closing the connection is all the notice that the server gets.
+            self.cancel(&message);
+            // In the newer generation, closing the connection is all the notice that the server
+            // gets.
             if !self.session.has_handshake() {
                 return;
             }
@@ -111,7 +103,8 @@ impl Bridge {
             .first()
             .and_then(Envelope::asks)
             .cloned();
-        // What follows needs the session, and a server refuses requests that overtake `notifications/initialized`.
+        // What follows needs the session, and a server refuses requests that overtake
+        // `notifications/initialized`.
         let is_handshake = matches!(message.method(), "initialize" | "notifications/initialized");
 
         let mut post = self.start(request, message);
@@ -119,6 +112,19 @@ impl Bridge {
         if !is_done {
             self.posts.push(post);
         }
+    }
+
+    /// Closes the connection of the request that a notification cancels.
+    fn cancel(&mut self, notification: &Outgoing) {
+        let named = notification.message.pointer("/params/requestId");
+        let Some(cancelled) = named.and_then(Id::of) else {
+            return;
+        };
+        self.posts.retain(|post| {
+            post.request
+                .as_ref()
+                .is_none_or(|id| id.key != cancelled.key)
+        });
     }
 
     fn start(&self, request: Option<Id>, message: Outgoing) -> Post {

@@ -30,7 +30,8 @@ const LARGEST_ERROR: u64 = 1 << 20;
 impl Session {
     /// Relays what the server sends before its response to `id`, and gives that response.
     ///
-    /// `resume` holds the headers with which a broken stream may be resumed. Only the older generation can do that.
+    /// `resume` holds the headers with which a broken stream may be resumed. Only the older
+    /// generation can do that.
     pub(super) fn read_response(
         &self,
         id: &Id,
@@ -58,8 +59,8 @@ impl Session {
         Ok(line)
     }
 
-    /// The server's own error, which may lack the id, passes under the request's. A client tells the generations of the
-    /// protocol apart by it.
+    /// The server's own error, which may lack the id, passes under the request's. A client tells
+    /// the generations of the protocol apart by it.
     fn read_error(&self, id: &Id, response: Response<Body>) -> Result<Vec<u8>, String> {
         let status = response.status();
         let body = Reply::read(response, LARGEST_ERROR)
@@ -83,6 +84,7 @@ impl Session {
             .failure(&format!("answered {}{advice}", status.as_u16())))
     }
 
+    /// Reads a stream of events up to the response to `id`, and resumes it if it breaks.
     fn follow(
         &self,
         id: &Id,
@@ -94,11 +96,13 @@ impl Session {
         let mut connection = Some(response);
         let mut failures = 0;
         loop {
-            match connection.map(|response| self.relay_events(response, &mut events, Some(id))) {
-                Some(Ok(Some(line))) => return Ok(line),
-                Some(Ok(None)) => failures = 0,
-                Some(Err(failure)) => return Err(failure),
-                None => failures += 1,
+            if let Some(response) = connection {
+                if let Some(line) = self.relay_events(response, &mut events, Some(id))? {
+                    return Ok(line);
+                }
+                failures = 0;
+            } else {
+                failures += 1;
             }
             let can_resume =
                 events.last_id().is_some() && failures < MOST_FAILURES && !cancel.is_set();
@@ -115,7 +119,8 @@ impl Session {
         }
     }
 
-    /// Relays the server's own requests and notifications, until it is cancelled or the server refuses the stream.
+    /// Relays the server's own requests and notifications, until it is cancelled or the server
+    /// refuses the stream.
     pub(super) fn listen(&self, headers: &Headers, cancel: &Cancel) {
         let mut events = EventStream::default();
         let mut backoff = DEFAULT_RETRY;
@@ -130,7 +135,7 @@ impl Session {
                     cancel.sleep(pause(&events));
                 }
                 // It has no such stream, or the session is over.
-                Ok(response) if !is_passing(response.status()) => return,
+                Ok(response) if !is_transient(response.status()) => return,
                 _ => {
                     cancel.sleep(backoff);
                     backoff = LONGEST_PAUSE.min(backoff * 2);
@@ -153,7 +158,8 @@ impl Session {
         self.server.send(Method::GET, &headers, None, cancel)
     }
 
-    /// Relays messages until the response to `awaited`, which it gives, or until the connection ends or breaks.
+    /// Relays messages until the response to `awaited`, which it gives, or until the connection
+    /// ends or breaks.
     fn relay_events(
         &self,
         response: Response<Body>,
@@ -183,8 +189,9 @@ fn is_event_stream(response: &Response<Body>) -> bool {
     response.status().is_success() && kind.trim().eq_ignore_ascii_case("text/event-stream")
 }
 
-/// Whether a later try may go better. 409 says that the server has yet to see the last connection close.
-fn is_passing(status: StatusCode) -> bool {
+/// Whether a later try may go better. 409 says that the server has yet to see the last connection
+/// close.
+fn is_transient(status: StatusCode) -> bool {
     status.is_server_error() || matches!(status.as_u16(), 408 | 409 | 429)
 }
 

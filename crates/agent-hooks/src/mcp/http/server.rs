@@ -21,7 +21,8 @@ const RESERVED_HEADERS: &[&str] = &[
     "transfer-encoding",
 ];
 
-/// An MCP server that speaks Streamable HTTP, and the headers that it is sent. Its keys are in no message.
+/// An MCP server that speaks Streamable HTTP, and the headers that it is sent. Its keys are in no
+/// message.
 #[derive(Debug, Clone)]
 pub struct HttpServer {
     endpoint: Endpoint,
@@ -58,8 +59,9 @@ impl HttpServer {
     /// Adds a header that holds a key. If the server repeats the key, the client sees `[key]`.
     pub fn secret_header(mut self, name: &str, value: &str) -> Result<Self, HookError> {
         // Without a scheme such as `Bearer`, since the key may be repeated alone.
-        self.keys
-            .extend(value.split_whitespace().next_back().map(Key::new));
+        if let Some(key) = value.split_whitespace().next_back() {
+            self.keys.push(Key::new(key));
+        }
         self.with(name, value)
     }
 

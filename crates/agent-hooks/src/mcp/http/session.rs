@@ -14,7 +14,7 @@ use tokio::sync::mpsc;
 
 use super::{
     HttpServer,
-    headers::{self, Headers, Mirrors},
+    headers::{self, HeaderParams, Headers},
 };
 use crate::mcp::{envelope::Id, message, reply};
 
@@ -61,9 +61,10 @@ pub(super) struct Session {
     pub server: HttpServer,
     client: mpsc::Sender<Vec<u8>>,
     handshake: Mutex<Handshake>,
-    /// Held while a session is replaced, so that requests which find it expired together replace it once.
+    /// Held while a session is replaced, so that requests which find it expired together replace it
+    /// once.
     renewal: Mutex<()>,
-    mirrors: Mutex<Mirrors>,
+    header_params: Mutex<HeaderParams>,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -77,7 +78,7 @@ impl Session {
             client,
             handshake: Mutex::default(),
             renewal: Mutex::default(),
-            mirrors: Mutex::default(),
+            header_params: Mutex::default(),
         }
     }
 
@@ -98,9 +99,8 @@ impl Session {
             None => self.session_request(id, request, cancel),
         };
         if !cancel.is_set() {
-            self.to_client(
-                response.unwrap_or_else(|why| reply::error(Some(id), reply::INTERNAL_ERROR, &why)),
-            );
+            let error = |why: String| reply::error(Some(id), reply::INTERNAL_ERROR, &why);
+            self.to_client(response.unwrap_or_else(error));
         }
     }
 
@@ -110,22 +110,19 @@ impl Session {
             Some(version) => self.stateless_headers(notification, version),
             None => lock(&self.handshake).headers.clone(),
         };
-        match self
-            .post(notification, &headers, cancel)
-            .map(|response| response.status())
-        {
-            Ok(status) if !status.is_success() => {
-                tracing::warn!(
-                    "{}",
-                    self.server
-                        .failure(&format!("refused a message with {}", status.as_u16()))
-                );
+        let status = match self.post(notification, &headers, cancel) {
+            Ok(response) => response.status(),
+            Err(failure) => {
+                tracing::warn!("{failure}");
+                return;
             }
-            Ok(_) if notification.method() == "notifications/initialized" => {
-                self.start_listening(headers)
-            }
-            Ok(_) => {}
-            Err(failure) => tracing::warn!("{failure}"),
+        };
+
+        if !status.is_success() {
+            let refusal = format!("refused a message with {}", status.as_u16());
+            tracing::warn!("{}", self.server.failure(&refusal));
+        } else if notification.method() == "notifications/initialized" {
+            self.start_listening(headers);
         }
     }
 
@@ -182,7 +179,8 @@ impl Session {
 
     fn start_listening(self: &Arc<Self>, headers: Headers) {
         let cancel = Cancel::default();
-        std::mem::replace(&mut lock(&self.handshake).listener, cancel.clone()).set();
+        let previous = std::mem::replace(&mut lock(&self.handshake).listener, cancel.clone());
+        previous.set();
         let session = Arc::clone(self);
         tokio::task::spawn_blocking(move || session.listen(&headers, &cancel));
     }
@@ -195,7 +193,8 @@ impl Session {
     ) -> Result<Vec<u8>, String> {
         let mut headers = self.current_headers();
         let mut response = self.post(request, &headers, cancel)?;
-        // The server did not run the request, so it is safe to send again. A client on pipes knows of no session.
+        // The server did not run the request, so it is safe to send again. A client on pipes knows
+        // of no session.
         if response.status() == StatusCode::NOT_FOUND && has_session(&headers) {
             self.renew(&headers, cancel)?;
             headers = self.current_headers();
@@ -209,6 +208,7 @@ impl Session {
         lock(&self.handshake).headers.clone()
     }
 
+    /// Repeats the handshake, unless another request has already replaced the expired session.
     fn renew(self: &Arc<Self>, expired: &Headers, cancel: &Cancel) -> Result<(), String> {
         let _renewal = lock(&self.renewal);
         let handshake = lock(&self.handshake);
@@ -226,7 +226,7 @@ impl Session {
     }
 
     fn stateless_headers(&self, message: &Outgoing, version: &str) -> Headers {
-        let mut headers = lock(&self.mirrors).headers(&message.message);
+        let mut headers = lock(&self.header_params).headers(&message.message);
         headers.push((VERSION.to_owned(), version.to_owned()));
         headers
     }
@@ -245,7 +245,7 @@ impl Session {
         match request.method() {
             "tools/list" => {
                 let mut listing = message::parse(&line);
-                let is_changed = lock(&self.mirrors).learn(&mut listing);
+                let is_changed = lock(&self.header_params).learn(&mut listing);
                 let result = listing.get("result").filter(|_| is_changed);
                 Ok(result.map_or(line, |result| reply::response(Some(id), "result", result)))
             }
@@ -279,12 +279,9 @@ impl Session {
         for _ in 0..MOST_PAGES {
             let line =
                 format!(r#"{{"jsonrpc":"2.0","id":{id},"method":"tools/list","params":{params}}}"#);
-            let page = message::parse(&self.stateless_request(
-                id,
-                &Outgoing::new(line.into()),
-                version,
-                cancel,
-            )?);
+            let response =
+                self.stateless_request(id, &Outgoing::new(line.into()), version, cancel)?;
+            let page = message::parse(&response);
             match page.pointer("/result/nextCursor") {
                 Some(cursor @ Value::String(_)) => {
                     params = json!({"_meta": meta, "cursor": cursor})

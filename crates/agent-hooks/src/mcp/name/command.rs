@@ -41,7 +41,8 @@ pub(crate) fn name_of_command_line(line: &str, folder: &Path) -> String {
 
 /// The name of the server that a command starts when it runs in `folder`.
 ///
-/// `npx -y @acme/mcp@2` gives `@acme+mcp`, and `node notes/dist/index.js` gives `notes~` and a digest.
+/// `npx -y @acme/mcp@2` gives `@acme+mcp`, and `node notes/dist/index.js` gives `notes~` and a
+/// digest.
 pub(crate) fn name_of_command(command: &[&str], folder: &Path) -> String {
     let launch = Launch::read(&without_keys(command));
     if let Some(name) = reference_server(&launch) {
@@ -70,6 +71,8 @@ pub(crate) fn name_of_command(command: &[&str], folder: &Path) -> String {
     with_digest(label, &identity(&launch, folder))
 }
 
+/// `npx @modelcontextprotocol/server-filesystem /srv` gives `filesystem`, and `uvx mcp-server-git`
+/// gives `git`.
 fn reference_server<'a>(launch: &Launch<'a>) -> Option<&'a str> {
     // With a URL, as in `server-postgres postgres://host/db`, it stands for what is there.
     if !launch.options.is_empty()
@@ -96,6 +99,7 @@ fn reference_server<'a>(launch: &Launch<'a>) -> Option<&'a str> {
     }
 }
 
+/// `npx mcp-remote https://a.org/mcp --debug` gives that URL.
 fn bridged_url<'a>(launch: &Launch<'a>) -> Option<&'a str> {
     if !BRIDGES.contains(&launch.target) || !launch.options.is_empty() {
         return None;
@@ -119,6 +123,8 @@ fn is_package_name(target: &str) -> bool {
             .all(|c| c.is_ascii_alphanumeric() || "-_./".contains(c))
 }
 
+/// The readable part of a name: `/opt/notes/dist/index.js` gives `notes`, and `server.py` the name
+/// of its folder.
 fn label<'a>(launch: &Launch<'a>, folder: &'a Path) -> &'a str {
     if launch.kind != Kind::Program && is_package_name(launch.target) {
         return launch.target;
@@ -128,13 +134,14 @@ fn label<'a>(launch: &Launch<'a>, folder: &'a Path) -> &'a str {
     }
     let steps = launch.target.rsplit(['/', '\\']);
     let mut stems = steps.filter_map(|step| step.split(['.', '@', ':', '=', ' ']).next());
-    let telling = stems.find(|stem| !GENERIC_STEPS.contains(stem));
-    telling
+    stems
+        .find(|stem| !GENERIC_STEPS.contains(stem))
         .or_else(|| folder.file_name()?.to_str())
         .unwrap_or("server")
 }
 
-/// Every word counts, since any may choose the server: `cli run notes`, `ssh host server`, `--config a.json`.
+/// Every word counts, since any may choose the server: `cli run notes`, `ssh host server`,
+/// `--config a.json`.
 fn identity(launch: &Launch<'_>, folder: &Path) -> Vec<String> {
     let source = match launch.kind {
         Kind::Npm => "npm",
@@ -170,7 +177,8 @@ fn identity(launch: &Launch<'_>, folder: &Path) -> Vec<String> {
         Kind::Image => true,
         // Python looks in the current folder first.
         Kind::Module => false,
-        // Any other program may run what it finds in the folder, as `npm start` and `make serve` do.
+        // Any other program may run what it finds in the folder, as `npm start` and `make serve`
+        // do.
         Kind::Program => launch.target.contains("mcp") || is_script(launch.target),
     };
     if !is_self_contained || words.iter().any(|word| is_relative_path(word)) {
@@ -179,6 +187,7 @@ fn identity(launch: &Launch<'_>, folder: &Path) -> Vec<String> {
     identity
 }
 
+/// `--to=https://ada:pw@a.org/mcp?key=k` gives `--to=https://a.org/mcp?`.
 fn without_url_keys(word: &str) -> String {
     match (word.split_once("://"), Url::parse(word)) {
         (Some((start, _)), Some(url)) => format!("{start}://{}", url.identity()),
@@ -186,6 +195,7 @@ fn without_url_keys(word: &str) -> String {
     }
 }
 
+/// `server.py` is one. `server.exe` and `python3.11` are not.
 fn is_script(word: &str) -> bool {
     let extension = Path::new(word)
         .extension()
@@ -195,6 +205,7 @@ fn is_script(word: &str) -> bool {
     })
 }
 
+/// `./a`, `a/b` and `--config=a.json` are. `@acme/mcp` and `https://a.org` are not.
 fn is_relative_path(word: &str) -> bool {
     let value = word.rsplit('=').next().unwrap_or(word);
     let looks_like_path = value.starts_with('.') || value.contains(['/', '\\']) || is_script(value);

@@ -1,4 +1,5 @@
-//! Which values are keys. They are left out of a digest, so that a server keeps its name when its key changes.
+//! Which values are keys. They are left out of a digest, so that a server keeps its name when its
+//! key changes.
 
 const NAMES: &[&str] = &["key", "authorization", "cookie", "sig", "signature"];
 const ENDINGS: &[&str] = &[
@@ -11,8 +12,8 @@ const ENDINGS: &[&str] = &[
     "bearer",
 ];
 
-/// Whether an option, variable, header or query parameter of this name holds a key: `--api-key` does, and
-/// `--project-key` does not.
+/// Whether an option, variable, header or query parameter of this name holds a key: `--api-key`
+/// does, and `--project-key` does not.
 pub(crate) fn names_a_key(name: &str) -> bool {
     let letters = name.replace(['-', '_'], "").to_ascii_lowercase();
     let is_switch = name.starts_with("--no-");

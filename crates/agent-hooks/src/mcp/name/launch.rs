@@ -100,7 +100,8 @@ const LAUNCHERS: &[Launcher] = &[
 ];
 
 impl<'a> Launch<'a> {
-    /// A launcher with an option that is not listed is itself taken for the server: the next word might be a key.
+    /// A launcher with an option that is not listed is itself taken for the server: the next word
+    /// might be a key.
     pub(super) fn read(mut words: &[&'a str]) -> Self {
         let mut kind = Kind::Program;
         let mut options = Vec::new();
@@ -174,7 +175,8 @@ impl Launcher {
     }
 }
 
-/// `@acme/mcp@1.2` gives `@acme/mcp`. An alias such as `a@npm:b` names another package, and stays whole.
+/// `@acme/mcp@1.2` gives `@acme/mcp`. An alias such as `a@npm:b` names another package, and stays
+/// whole.
 fn without_version(kind: Kind, target: &str) -> &str {
     let split = match kind {
         Kind::Npm => target.rsplit_once('@'),
@@ -203,7 +205,8 @@ fn is_digits(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// `/x/node_modules/@acme/mcp/dist/index.js` gives `@acme/mcp`. Another script of a package may be another server.
+/// `/x/node_modules/@acme/mcp/dist/index.js` gives `@acme/mcp`. Another script of a package may be
+/// another server.
 fn installed_package(path: &str) -> Option<&str> {
     let (_, inside) = path.rsplit_once("node_modules/")?;
     let entry_points = ["/dist/index.js", "/build/index.js", "/index.js"];

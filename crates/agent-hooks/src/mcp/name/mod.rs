@@ -1,7 +1,8 @@
 //! The SERVER in `mcp:SERVER/TOOL`, for a server that nobody has named.
 //!
-//! A grant must not pass from one server to another, and a name is logged and shown to the model. So a name is a
-//! label that is known to hold no key, then `~` and a digest of whatever else may tell two servers apart.
+//! A grant must not pass from one server to another, and a name is logged and shown to the model.
+//! So a name is a label that is known to hold no key, then `~` and a digest of whatever else may
+//! tell two servers apart.
 
 mod command;
 mod keys;

@@ -3,7 +3,8 @@ use super::{keys::names_a_key, with_digest};
 /// Where a host's only server is usually found.
 const USUAL_PATHS: &[&str] = &["", "mcp", "sse"];
 
-/// The name of the server at a URL: `https://mcp.example.com/mcp?api_key=k` gives `mcp.example.com`.
+/// The name of the server at a URL: `https://mcp.example.com/mcp?api_key=k` gives
+/// `mcp.example.com`.
 ///
 /// Any step of a path may be a key, so only the host is shown.
 pub(crate) fn name_of_url(url: &str) -> String {

@@ -1,3 +1,5 @@
+//! `gate approvals`.
+
 use anyhow::Result;
 use gate_grants::{GrantScope, desk::OpenRequest};
 
@@ -16,7 +18,8 @@ pub enum Command {
     Approve {
         /// The request
         id: String,
-        /// Also make the suggested grants (for a file tool, of the whole project): stage, session, project or global
+        /// Also make the suggested grants (for a file tool, of the whole project): stage, session,
+        /// project or global
         #[arg(long, value_name = "SCOPE")]
         grant: Option<GrantScope>,
         #[command(flatten)]
@@ -36,59 +39,55 @@ pub enum Command {
 
 pub async fn run(Subcommands { command }: Subcommands<Command>, app: &App) -> Result<()> {
     match command {
-        Command::List => {
-            let open = authority::desk(app, String::new())
-                .await?
-                .requests()
-                .await?;
-            app.output.show(&open, || match open.as_slice() {
-                [] => vec!["No request is open.".to_owned()],
-                open => open.iter().flat_map(lines).collect(),
-            })
-        }
-        Command::Approve { id, grant, person } => {
-            let answered = authority::desk(app, person.name())
-                .await?
-                .approve(&id, grant)
-                .await?;
-            let made = answered
-                .grants
-                .iter()
-                .map(|grant| format!("Granted {}  {}", grant.id, grant.terms));
-            app.output.show(&answered, || {
-                [format!("Approved {id}")].into_iter().chain(made).collect()
-            })
-        }
-        Command::Reject { id, reason, person } => {
-            let answered = authority::desk(app, person.name())
-                .await?
-                .reject(&id, &reason)
-                .await?;
-            app.output
-                .show(&answered, || vec![format!("Rejected {id}")])
-        }
+        Command::List => list(app).await,
+        Command::Approve { id, grant, person } => approve(&id, grant, &person, app).await,
+        Command::Reject { id, reason, person } => reject(&id, &reason, &person, app).await,
     }
 }
 
-fn lines(
-    OpenRequest {
-        id, at, request, ..
-    }: &OpenRequest,
-) -> Vec<String> {
-    let head = format!(
-        "{id}  {} · {} · session {} · {}",
+async fn list(app: &App) -> Result<()> {
+    let desk = authority::desk(app, String::new()).await?;
+    let open = desk.requests().await?;
+    app.output.show(&open, || match open.as_slice() {
+        [] => vec!["No request is open.".to_owned()],
+        open => open.iter().flat_map(lines).collect(),
+    })
+}
+
+async fn approve(id: &str, grant: Option<GrantScope>, person: &Person, app: &App) -> Result<()> {
+    let desk = authority::desk(app, person.name()).await?;
+    let answered = desk.approve(id, grant).await?;
+    app.output.show(&answered, || {
+        let mut lines = vec![format!("Approved {id}")];
+        for grant in &answered.grants {
+            lines.push(format!("Granted {}  {}", grant.id, grant.terms));
+        }
+        lines
+    })
+}
+
+async fn reject(id: &str, reason: &str, person: &Person, app: &App) -> Result<()> {
+    let desk = authority::desk(app, person.name()).await?;
+    let answered = desk.reject(id, reason).await?;
+    app.output
+        .show(&answered, || vec![format!("Rejected {id}")])
+}
+
+fn lines(open: &OpenRequest) -> Vec<String> {
+    let request = &open.request;
+    let mut lines = vec![format!(
+        "{}  {} · {} · session {} · {}",
+        open.id,
         request.tool_name,
         request.tier,
         request.session_id,
-        time(*at)
-    );
-    let fields = request.describe().into_iter().flat_map(|(label, text)| {
-        let labels = [label].into_iter().chain(std::iter::repeat(String::new()));
-        Vec::from_iter(
-            labels
-                .zip(text.split('\n'))
-                .map(|(label, line)| format!("  {label:<10} {line}")),
-        )
-    });
-    [head].into_iter().chain(fields).collect()
+        time(open.at)
+    )];
+    for (mut label, text) in request.describe() {
+        for line in text.split('\n') {
+            lines.push(format!("  {label:<10} {line}"));
+            label.clear();
+        }
+    }
+    lines
 }

@@ -7,8 +7,8 @@ use gate_agent_hooks::{LocalWarden, Warden};
 use gate_client::{Client, RemoteDesk, RemoteWarden};
 use gate_core::{Gate, Report, Scope, async_trait};
 use gate_engine::Check;
-use gate_grants::{ApprovalGate, GrantsGate};
-use gate_tui::{Desk, LocalDesk};
+use gate_grants::{ApprovalGate, GrantsGate, desk::Desk};
+use gate_tui::LocalDesk;
 
 use crate::{App, Diagnosis, RemoteChecker, args, output};
 

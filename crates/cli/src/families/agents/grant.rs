@@ -1,9 +1,13 @@
+//! `gate grant`.
+
 use std::{path::PathBuf, time::Duration};
 
 use anyhow::{Context, Result, ensure};
-use gate_grants::{Effect, Form, Grant, GrantScope, STARTER_NOTE, Terms, Tier, desk};
-use gate_tui::Desk;
-use gate_values::{json::Document, text};
+use gate_agent_hooks::{import_claude_code, shared_tool_name};
+use gate_core::Scope;
+use gate_grants::{
+    Effect, Form, Grant, GrantScope, Terms, Tier, desk, revoke_starter_set, starter_set,
+};
 use serde_json::json;
 
 use super::authority;
@@ -122,185 +126,194 @@ pub struct Create {
 
 pub async fn run(Subcommands { command }: Subcommands<Command>, app: &App) -> Result<()> {
     match command {
-        Command::Create(args) => create(*args, app).await,
-        Command::List => {
-            let grants = authority::desk(app, String::new()).await?.grants().await?;
-            app.output
-                .show(&grants, || table(&grants, "No grant is in force."))
-        }
-        Command::Revoke { ids, person } => {
-            revoke(&ids, &*authority::desk(app, person.name()).await?, app).await
-        }
-        Command::Import { file, place, .. } => import(file, place, app).await,
+        Command::Create(args) => create(&args, app).await,
+        Command::List => list(app).await,
+        Command::Revoke { ids, person } => revoke(&ids, &person, app).await,
+        Command::Import { file, place, .. } => import(file, &place, app).await,
         Command::Starter {
             revoke: true,
             person,
             ..
-        } => {
-            let desk = authority::desk(app, person.name()).await?;
-            let grants = desk.grants().await?;
-            let starters = grants
-                .into_iter()
-                .filter(|grant| grant.terms.note.as_deref() == Some(STARTER_NOTE));
-            revoke(&Vec::from_iter(starters.map(|grant| grant.id)), &*desk, app).await
-        }
+        } => revoke_starter(&person, app).await,
         Command::Starter {
             scope,
             within,
             person,
             ..
         } => {
-            let place = app.scope(within.session, within.stage);
-            let wanted = gate_grants::starter_set(scope, &place, &app.settings.config("grants")?)?;
-            let grants = authority::writing_desk(app, person.name())
-                .await?
-                .grant(wanted, None)
-                .await?;
-            app.output.show(&grants, || table(&grants, ""))
+            starter(
+                &Place {
+                    scope,
+                    within,
+                    person,
+                },
+                app,
+            )
+            .await
         }
-        Command::Suggest { limit } => {
-            ensure!(
-                app.settings.server.is_none(),
-                "`gate grant suggest` reads every past request, and a server has no route for that; \
-                 run it on the server's store, without `server`"
-            );
-            let proposals = desk::proposals(&app.reading_engine().await?.reader(), limit).await?;
-            let line = |proposal: &desk::Proposal| {
-                format!("{}  # asked {}×", proposal.command_line, proposal.asked)
-            };
-            app.output.show(&proposals, || match proposals.as_slice() {
-                [] => vec!["Nothing was asked that a grant would spare.".to_owned()],
-                proposals => proposals.iter().map(line).collect(),
-            })
-        }
+        Command::Suggest { limit } => suggest(limit, app).await,
     }
 }
 
-async fn create(args: Create, app: &App) -> Result<()> {
-    let Place {
-        scope,
-        within,
-        person,
-    } = args.place;
-    let place = app.scope(within.session, within.stage);
-    let mut terms = Terms::new(scope, &place, &args.tool, args.tier.unwrap_or(Tier::T4))?;
-    if let Some(prefix) = &args.command {
-        terms = terms.command(prefix)?;
+impl Place {
+    /// This project, with the session and stage that were named.
+    fn in_project(&self, app: &App) -> Scope {
+        app.scope(self.within.session.clone(), self.within.stage.clone())
     }
-    if let Some(glob) = &args.path {
-        terms = terms.path(glob)?;
+
+    async fn grant(
+        &self,
+        wanted: Vec<Terms>,
+        lifetime: Option<Duration>,
+        app: &App,
+    ) -> Result<Vec<Grant>> {
+        let desk = authority::writing_desk(app, self.person.name()).await?;
+        Ok(desk.grant(wanted, lifetime).await?)
     }
-    for folder in &args.folder {
-        terms = terms.folder(folder)?;
+}
+
+impl Create {
+    fn terms(&self, app: &App) -> Result<Terms> {
+        // A deny or ask rule needs no tier, and holds at all of them.
+        let tier = self.tier.unwrap_or(Tier::T4);
+        let mut terms = Terms::new(
+            self.place.scope,
+            &self.place.in_project(app),
+            &self.tool,
+            tier,
+        )?;
+        if let Some(prefix) = &self.command {
+            terms = terms.command(prefix)?;
+        }
+        if let Some(glob) = &self.path {
+            terms = terms.path(glob)?;
+        }
+        for folder in &self.folder {
+            terms = terms.folder(folder)?;
+        }
+        if let Some(domain) = &self.domain {
+            terms = terms.domain(domain)?;
+        }
+        if let Some(condition) = &self.when {
+            terms = terms.when(condition)?;
+        }
+
+        terms.exact = self.exact;
+        terms.form = self.form;
+        terms.unsandboxed = self.unsandboxed;
+        terms.note = self.note.clone();
+        if self.deny {
+            terms.effect = Effect::Deny;
+        } else if self.ask {
+            terms.effect = Effect::Ask;
+        }
+        Ok(terms)
     }
-    if let Some(domain) = &args.domain {
-        terms = terms.domain(domain)?;
-    }
-    if let Some(condition) = &args.when {
-        terms = terms.when(condition)?;
-    }
-    terms.exact = args.exact;
-    terms.form = args.form;
-    terms.unsandboxed = args.unsandboxed;
-    terms.effect = match (args.deny, args.ask) {
-        (true, _) => Effect::Deny,
-        (_, true) => Effect::Ask,
-        _ => Effect::Allow,
-    };
-    terms.note = args.note;
-    if let Some(ours) = gate_agent_hooks::shared_tool_name(&args.tool) {
+}
+
+async fn create(args: &Create, app: &App) -> Result<()> {
+    let terms = args.terms(app)?;
+    if let Some(ours) = shared_tool_name(&args.tool) {
         output::warn(&format!(
             "hooks call this tool `{ours}`, so no hook will match the rule; use `--tool {ours}`"
         ));
     }
-    let made = authority::writing_desk(app, person.name())
-        .await?
-        .grant(vec![terms], args.expires)
-        .await?;
+    let made = args.place.grant(vec![terms], args.expires, app).await?;
     let grant = made.first().context("no grant was made")?;
     app.output
         .show(&grant, || vec![format!("{}  {}", grant.id, grant.terms)])
 }
 
-async fn revoke(ids: &[String], desk: &dyn Desk, app: &App) -> Result<()> {
-    let revoked = desk.revoke(ids).await?;
-    app.output.show(&revoked, || match revoked.as_slice() {
-        [] => vec!["Nothing to revoke.".to_owned()],
-        revoked => revoked
-            .iter()
-            .map(|grant| format!("Revoked {}  {}", grant.id, grant.terms))
-            .collect(),
+async fn list(app: &App) -> Result<()> {
+    let desk = authority::desk(app, String::new()).await?;
+    let grants = desk.grants().await?;
+    app.output
+        .show(&grants, || table(&grants, "No grant is in force."))
+}
+
+async fn starter(place: &Place, app: &App) -> Result<()> {
+    let config = app.settings.config("grants")?;
+    let wanted = starter_set(place.scope, &place.in_project(app), &config)?;
+    let grants = place.grant(wanted, None, app).await?;
+    app.output.show(&grants, || table(&grants, ""))
+}
+
+async fn suggest(limit: usize, app: &App) -> Result<()> {
+    ensure!(
+        app.settings.server.is_none(),
+        "`gate grant suggest` reads every past request, and a server has no route for that; \
+         run it on the server's store, without `server`"
+    );
+    let engine = app.reading_engine().await?;
+    let proposals = desk::proposals(&engine.reader(), limit).await?;
+
+    let line = |proposal: &desk::Proposal| {
+        format!("{}  # asked {}×", proposal.command_line, proposal.asked)
+    };
+    app.output.show(&proposals, || match proposals.as_slice() {
+        [] => vec!["Nothing was asked that a grant would spare.".to_owned()],
+        proposals => proposals.iter().map(line).collect(),
     })
 }
 
-async fn import(file: PathBuf, place: Place, app: &App) -> Result<()> {
+async fn revoke(ids: &[String], person: &Person, app: &App) -> Result<()> {
+    let desk = authority::desk(app, person.name()).await?;
+    show_revoked(&desk.revoke(ids).await?, app)
+}
+
+async fn revoke_starter(person: &Person, app: &App) -> Result<()> {
+    let desk = authority::desk(app, person.name()).await?;
+    show_revoked(&revoke_starter_set(&*desk).await?, app)
+}
+
+fn show_revoked(revoked: &[Grant], app: &App) -> Result<()> {
+    let line = |grant: &Grant| format!("Revoked {}  {}", grant.id, grant.terms);
+    app.output.show(&revoked, || match revoked {
+        [] => vec!["Nothing to revoke.".to_owned()],
+        revoked => revoked.iter().map(line).collect(),
+    })
+}
+
+async fn import(file: PathBuf, place: &Place, app: &App) -> Result<()> {
     let artifact = Opener::default().open(file).await?;
-    let (bytes, scope) = (
-        artifact.read(LARGEST_SETTINGS)?,
-        app.scope(place.within.session, place.within.stage),
-    );
-    let read = || {
-        let text = text::decode(&bytes)?;
-        let document = Document::parse(&text)?;
-        // The last of two lists would win, and the deny rules of the first would be lost.
-        ensure!(
-            document.repeated_keys().is_empty(),
-            "{} is given twice",
-            document.repeated_keys().join(", ")
-        );
-        Ok(gate_grants::import_claude_code(
-            document.value(),
-            place.scope,
-            &scope,
-        )?)
-    };
-    let import = read().with_context(|| artifact.name().to_owned())?;
-    let grants = authority::writing_desk(app, place.person.name())
-        .await?
-        .grant(import.terms, None)
-        .await?;
-    app.output.show(
-        &json!({"grants": grants, "skipped": import.skipped}),
-        || {
-            let skipped = import.skipped.iter().map(|skipped| {
-                format!(
-                    "Not carried over: {} {}: {}",
-                    json!(skipped.effect).as_str().unwrap_or_default(),
-                    skipped.rule,
-                    skipped.reason
-                )
-            });
-            table(&grants, "No rule was carried over.")
-                .into_iter()
-                .chain(skipped)
-                .collect()
-        },
-    )
+    let settings = artifact.read(LARGEST_SETTINGS)?;
+    let import = import_claude_code(&settings, place.scope, &place.in_project(app))
+        .with_context(|| artifact.name().to_owned())?;
+    let grants = place.grant(import.terms, None, app).await?;
+
+    let report = json!({"grants": grants, "skipped": import.skipped});
+    app.output.show(&report, || {
+        let mut lines = table(&grants, "No rule was carried over.");
+        for skipped in &import.skipped {
+            lines.push(format!(
+                "Not carried over: {} {}: {}",
+                skipped.effect, skipped.rule, skipped.reason
+            ));
+        }
+        lines
+    })
 }
 
 fn table(grants: &[Grant], if_empty: &str) -> Vec<String> {
     if grants.is_empty() {
         return vec![if_empty.to_owned()];
     }
-    let row = |Grant { id, terms, .. }: &Grant| {
-        let (until, note) = (
-            terms.expires_at.map(time).unwrap_or_default(),
-            terms.note.clone().unwrap_or_default(),
-        );
-        [
+
+    let head = [
+        "ID", "SCOPE", "TOOL", "TIERS", "ONLY", "WHERE", "UNTIL", "NOTE",
+    ];
+    let mut rows = vec![head.map(str::to_owned)];
+    for Grant { id, terms, .. } in grants {
+        rows.push([
             id.clone(),
             terms.scope.to_string(),
             terms.tool_name.clone(),
             terms.reach(),
             terms.subject(),
             terms.place(),
-            until,
-            note,
-        ]
-    };
-    let head = [
-        "ID", "SCOPE", "TOOL", "TIERS", "ONLY", "WHERE", "UNTIL", "NOTE",
-    ]
-    .map(str::to_owned);
-    columns([head].into_iter().chain(grants.iter().map(row)))
+            terms.expires_at.map(time).unwrap_or_default(),
+            terms.note.clone().unwrap_or_default(),
+        ]);
+    }
+    columns(rows)
 }

@@ -1,9 +1,11 @@
+//! `gate mcp`.
+
 use std::{
     process::{Command, ExitCode},
     time::Duration,
 };
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow};
 use gate_agent_hooks::{HttpServer, Proxy};
 use gate_client::Client;
 use gate_core::Verdict;
@@ -17,8 +19,8 @@ pub struct Args {
     /// The SERVER in mcp:SERVER/TOOL [default: from the command or the URL, such as `filesystem`]
     #[arg(long)]
     name: Option<String>,
-    /// How long an ungranted call is held for a person before it is denied, with a request to approve. Many clients
-    /// give up after 60s
+    /// How long an ungranted call is held for a person before it is denied, with a request to
+    /// approve. Many clients give up after 60s
     #[arg(long, value_name = "DURATION", default_value = "45s", value_parser = gate_values::read_duration)]
     wait: Duration,
     #[command(flatten)]
@@ -50,29 +52,14 @@ pub fn main(args: Args, mut invocation: Invocation) -> ExitCode {
 
 async fn run(args: Args, app: &App) -> Result<Verdict> {
     let http_server = args.http_server()?;
-    let name = match (&args.name, &http_server) {
-        (Some(name), _) => name.clone(),
-        (None, Some(server)) => server.name(),
-        (None, None) => {
-            let folder = std::env::current_dir().context("cannot find the current folder")?;
-            let words: Vec<&str> = args.command.iter().map(String::as_str).collect();
-            Proxy::server_name(&words, &folder)
-        }
-    };
-    ensure!(
-        !name.trim().is_empty() && !name.contains(['/', '*']),
-        "the server's name is blank, or has `/` or `*`"
-    );
+    let name = args.server_name(http_server.as_ref())?;
     let session = args
         .within
         .session
         .unwrap_or_else(|| Session::new_id("mcp", app.engine().now()));
-    let warden = authority::warden(
-        app,
-        app.scope(Some(session.clone()), args.within.stage),
-        None,
-    )
-    .await?;
+
+    let scope = app.scope(Some(session.clone()), args.within.stage);
+    let warden = authority::warden(app, scope, None).await?;
     authority::warn_of_operator_token(app, None).await;
     output::note(&format!(
         "calls are checked as mcp:{name}/TOOL, in session {session}"
@@ -84,14 +71,14 @@ async fn run(args: Args, app: &App) -> Result<Verdict> {
     match http_server {
         Some(server) => proxy.run_http(&*warden, client, server, stop).await?,
         None => {
-            proxy
-                .run_command(&*warden, client, server_command(&args.command)?, stop)
-                .await?
+            let command = server_command(&args.command)?;
+            proxy.run_command(&*warden, client, command, stop).await?
         }
     }
     Ok(Verdict::Pass)
 }
 
+/// The server gets none of gate's tokens.
 fn server_command(words: &[String]) -> Result<Command> {
     let (program, arguments) = words.split_first().context("no server command")?;
     let mut command = Command::new(program);
@@ -103,6 +90,19 @@ fn server_command(words: &[String]) -> Result<Command> {
 }
 
 impl Args {
+    fn server_name(&self, http_server: Option<&HttpServer>) -> Result<String> {
+        let name = match (&self.name, http_server) {
+            (Some(name), _) => name.clone(),
+            (None, Some(server)) => server.name(),
+            (None, None) => {
+                let folder = std::env::current_dir().context("cannot find the current folder")?;
+                let words: Vec<&str> = self.command.iter().map(String::as_str).collect();
+                Proxy::server_name(&words, &folder)
+            }
+        };
+        Proxy::validate_name(&name)?;
+        Ok(name)
+    }
     fn http_server(&self) -> Result<Option<HttpServer>> {
         let mut server = match (&self.url, &self.url_env) {
             (Some(url), _) => HttpServer::new(url)?,
@@ -132,7 +132,8 @@ impl Args {
     }
 }
 
-/// The error does not quote `variable`: a shell or a client may have put the key itself in its place.
+/// The error does not quote `variable`: a shell or a client may have put the key itself in its
+/// place.
 fn secret(variable: &str, option: &str) -> Result<String> {
     let value = std::env::var(variable)
         .ok()

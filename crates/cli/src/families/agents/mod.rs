@@ -13,7 +13,7 @@ use gate_agent_hooks::Tiers;
 use gate_core::{Report, Scope, async_trait};
 use gate_engine::Registry;
 use gate_events::summaries::Requested;
-use gate_grants::{ApprovalGate, EffectGate, GrantsGate, Tier};
+use gate_grants::{ApprovalGate, EffectGate, GrantsGate, OwnCommands, Tier};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -32,11 +32,17 @@ impl Plugin for Agents {
         "Agents"
     }
 
-    fn gates(&self, registry: Registry) -> Registry {
+    fn gates_given_commands(
+        &self,
+        registry: Registry,
+        read_only: &[Vec<&'static str>],
+        changing: &[&'static str],
+    ) -> Registry {
+        let commands = OwnCommands::new(read_only.to_vec(), changing.to_vec());
         registry
             .with(ApprovalGate)
             .with(EffectGate)
-            .with(GrantsGate)
+            .with(GrantsGate.with_commands(commands))
     }
 
     fn commands(&self) -> Vec<Command> {
@@ -49,13 +55,18 @@ impl Plugin for Agents {
             .uses_server(),
             Command::with_main(
                 "mcp",
-                "Check the tool calls made to an MCP server, as a proxy on standard input and output",
+                "Check the tool calls made to an MCP server, as a proxy on standard input and \
+                 output",
                 mcp::main,
             )
             .uses_server(),
-            Command::new("grant", "Make, list and revoke the rules for tool calls", grant::run)
-                .read_only_in(&["list", "suggest"])
-                .uses_server(),
+            Command::new(
+                "grant",
+                "Make, list and revoke the rules for tool calls",
+                grant::run,
+            )
+            .read_only_in(&["list", "suggest"])
+            .uses_server(),
             Command::new(
                 "approvals",
                 "List and answer the requests that wait for a person",
@@ -63,8 +74,12 @@ impl Plugin for Agents {
             )
             .read_only_in(&["list"])
             .uses_server(),
-            Command::new("tui", "Answer requests and manage grants, live in the terminal", tui::run)
-                .uses_server(),
+            Command::new(
+                "tui",
+                "Answer requests and manage grants, live in the terminal",
+                tui::run,
+            )
+            .uses_server(),
         ]
     }
 

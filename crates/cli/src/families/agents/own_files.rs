@@ -5,7 +5,7 @@ use std::path::{self, Path, PathBuf};
 use anyhow::{Context, Result};
 use gate_agent_hooks::{Agent, Environment, Installation};
 use gate_core::{Artifact, Gate};
-use gate_grants::{GrantsGate, PROTECTED_SETTINGS};
+use gate_grants::{GrantsGate, is_protected_setting};
 use serde_json::Value;
 
 use crate::settings::{self, Settings};
@@ -16,8 +16,10 @@ const MOST_SETTINGS_BYTES: u64 = 16 << 20;
 /// installs the hook.
 pub fn protect(settings: &mut Settings) {
     let mut files = Vec::new();
-    if let Ok(store) = settings.store() {
-        files.extend(store.file().map(Path::to_owned));
+    if let Ok(store) = settings.store()
+        && let Some(file) = store.file()
+    {
+        files.push(file.to_owned());
     }
     files.extend(settings::config_folder());
     files.extend(moved_agent_files());
@@ -40,11 +42,7 @@ pub fn protect(settings: &mut Settings) {
 /// The gate knows an agent's file in its usual place, and each check records the list.
 fn moved_agent_files() -> Vec<PathBuf> {
     let home = etcetera::home_dir().unwrap_or_default();
-    let is_usual = |file: &Path| {
-        PROTECTED_SETTINGS
-            .iter()
-            .any(|usual| file == home.join(usual))
-    };
+    let is_usual = |file: &Path| file.strip_prefix(&home).is_ok_and(is_protected_setting);
     Agent::ALL
         .iter()
         .filter_map(|agent| agent_file(*agent).ok())

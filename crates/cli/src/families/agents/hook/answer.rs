@@ -1,17 +1,17 @@
-//! An agent runs the call when its hook crashes or is late, so nothing leaves this file but a reply.
+//! An agent runs the call when its hook crashes or is late, so nothing leaves this file but a
+//! reply.
 
 use std::{
     io::{Write, stdout},
     panic::{AssertUnwindSafe, catch_unwind},
-    path::PathBuf,
     process::ExitCode,
     sync::atomic::AtomicBool,
-    time::Instant,
 };
 
-use anyhow::{Context, Result, anyhow, ensure};
-use gate_agent_hooks::{Agent, Hook, Question, Reply, Ruling, Stop, Warden};
+use anyhow::{Context, Result, anyhow};
+use gate_agent_hooks::{Agent, Deadlines, Hook, Question, Reply, Stop, Warden};
 use gate_core::{GateError, async_trait};
+use gate_grants::Authorization;
 use tokio::io::AsyncReadExt;
 
 use super::{Options, last_run};
@@ -24,36 +24,26 @@ use crate::{
 /// Every agent takes this status as a denial.
 const BLOCKED: u8 = 2;
 
-/// When the hook stops waiting for each.
-struct Limits {
-    person: Instant,
-    server: Instant,
-}
-
-/// An agent ends the hook of a call that its user has cancelled, and the call's request goes with it.
+/// An agent ends the hook of a call that its user has cancelled, and the call's request goes with
+/// it.
 struct Interruptible(Box<dyn Warden>);
 
 #[async_trait]
 impl Warden for Interruptible {
-    async fn rule(&self, question: Question, stop: Stop<'_>) -> Ruling {
+    async fn authorize(&self, question: Question, stop: Stop<'_>) -> Authorization {
         let is_interrupted = AtomicBool::new(false);
-        let ruling = self
-            .0
-            .rule(
-                question,
-                Box::pin(interruption::or_notice(stop, &is_interrupted)),
-            )
-            .await;
+        let stop = Box::pin(interruption::or_notice(stop, &is_interrupted));
+        let authorization = self.0.authorize(question, stop).await;
         if is_interrupted.into_inner()
-            && let Ruling::Pending {
+            && let Authorization::Pending {
                 request: Some(request),
                 ..
-            } = &ruling
+            } = &authorization
         {
             // It fails only if a person has just answered.
             self.withdraw(request).await.ok();
         }
-        ruling
+        authorization
     }
 
     async fn withdraw(&self, request: &str) -> Result<(), GateError> {
@@ -66,30 +56,21 @@ pub fn answer(agent: Agent, options: &Options, mut invocation: Invocation) -> Ex
     let mut sent = Vec::new();
     let reply = guarded(|| {
         let timeout = options.host_timeout.unwrap_or(agent.default_timeout());
-        let work = async {
-            // The last tenth is for the reply to arrive, and the one before for a check under way to end.
-            let started = Instant::now();
-            let limits = Limits {
-                person: started + timeout / 10 * 8,
-                server: started + timeout / 100 * 88,
-            };
-            let decided = tokio::time::timeout(
-                timeout / 10 * 9,
-                decide(agent, options, limits, invocation, &mut sent),
-            );
-            decided
+        let deadlines = Deadlines::within(timeout);
+        let decide_in_time = async {
+            let decision = decide(agent, options, deadlines, invocation, &mut sent);
+            tokio::time::timeout_at(deadlines.decision.into(), decision)
                 .await
                 .context("no decision came before the agent's time-out")?
         };
-        interruption::run_until(work)?.context("the hook was told to stop")?
+        let finished = interruption::run_until(decide_in_time)?;
+        finished.context("the hook was told to stop")?
     });
     let reply = reply.unwrap_or_else(|error| {
-        Reply::denial(
-            agent,
-            &sent,
-            &format!("the call could not be checked: {error:#}"),
-        )
+        let reason = format!("the call could not be checked: {error:#}");
+        Reply::denial(agent, &sent, &reason)
     });
+
     match write!(stdout(), "{reply}").and_then(|()| stdout().flush()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
@@ -107,7 +88,7 @@ fn guarded(work: impl FnOnce() -> Result<Reply>) -> Result<Reply> {
 async fn decide(
     agent: Agent,
     options: &Options,
-    limits: Limits,
+    deadlines: Deadlines,
     mut invocation: Invocation,
     sent: &mut Vec<u8>,
 ) -> Result<Reply> {
@@ -121,7 +102,7 @@ async fn decide(
         last_run::note(agent);
     }
     if invocation.project().is_none()
-        && let Some(folder) = project_folder(&hook)?
+        && let Some(folder) = hook.project_folder()?
     {
         invocation.set_project(folder);
     }
@@ -136,31 +117,12 @@ async fn decide(
     scope
         .workspace
         .take_if(|workspace| Some(&*workspace) == scope.project.as_ref());
-    let deadline = Some(limits.server);
+    let deadline = Some(deadlines.server);
     let warden = Interruptible(authority::warden(&app, scope, deadline).await?);
-    let wait = options
-        .wait
-        .map(|wait| wait.min(limits.person.duration_since(Instant::now())));
+    let wait = options.wait.map(|wait| deadlines.limit_wait(wait));
     let reply = hook.answer(&warden, &tiers(&app.settings)?, wait).await;
     authority::warn_of_operator_token(&app, deadline).await;
     Ok(reply)
-}
-
-fn project_folder(hook: &Hook) -> Result<Option<PathBuf>> {
-    let Some(folder) = hook.folder() else {
-        ensure!(
-            hook.has_no_workspace(),
-            "the agent named no folder; give `--project`"
-        );
-        return Ok(None);
-    };
-    // A folder above it may be another project, or all of them.
-    ensure!(
-        folder.is_dir(),
-        "the agent's folder {} does not exist, so its project is not known",
-        folder.display()
-    );
-    Ok(Some(folder))
 }
 
 #[cfg(test)]

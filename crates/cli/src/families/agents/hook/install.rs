@@ -1,3 +1,5 @@
+//! `gate hook install` and `gate hook uninstall`.
+
 use std::{
     fs,
     io::Write,
@@ -12,8 +14,6 @@ use serde_json::json;
 
 use super::last_run;
 use crate::{App, draft::Draft, families::agents::own_files};
-
-const SHORTEST_TIMEOUT: Duration = Duration::from_secs(600);
 
 #[derive(Debug, clap::Args)]
 pub struct Target {
@@ -35,42 +35,13 @@ pub struct Args {
 
 pub fn install(args: &Args, app: &App) -> Result<()> {
     let agent = args.target.agent;
-    let timeout = SHORTEST_TIMEOUT.max(args.wait.unwrap_or_default().saturating_mul(3) / 2);
-    let text = |path: PathBuf| {
-        path.into_os_string()
-            .into_string()
-            .ok()
-            .context("a path of the hook is not UTF-8")
-    };
-    // An agent started from a desktop has another PATH, and none of this shell's variables.
-    let mut words = vec![
-        text(std::env::current_exe()?)?,
-        "hook".to_owned(),
-        agent.to_string(),
-    ];
-    if agent == Agent::Codex {
-        // Codex starts a hook in the session's folder. The `cwd` that it sends is one that the model chose for the call.
-        words.extend(["--project".to_owned(), ".".to_owned()]);
-    }
-    if let Some(wait) = args.wait {
-        let seconds = |time: Duration| format!("{}s", time.as_secs());
-        words.extend([
-            "--wait".to_owned(),
-            seconds(wait),
-            "--host-timeout".to_owned(),
-            seconds(timeout),
-        ]);
-    }
-    if let Some(url) = &app.settings.server {
-        Client::validate_url(url)?;
-        words.extend(["--server".to_owned(), url.trim().to_owned()]);
-    } else if app.settings.store.is_some() {
-        words.extend(["--store".to_owned(), app.settings.store()?.absolute()?]);
-    }
-    let command = shlex::try_join(words.iter().map(String::as_str))?;
+    let installation = Installation::of(agent);
+    let (options, timeout) = installation.options(args.wait);
+    let command = command_line(agent, options, app)?;
     let (file, is_changed) = edit(&args.target, |settings| {
-        Installation::of(agent).add(settings, &command, timeout)
+        installation.add(settings, &command, timeout)
     })?;
+
     let obstacles = obstacles(agent, &file, app)?;
     let last_run = last_run::of(agent);
     let report = json!({
@@ -88,11 +59,32 @@ pub fn install(args: &Args, app: &App) -> Result<()> {
             lines.push(format!("It last ran at {time}."));
         }
         if app.settings.server.is_some() {
-            lines
-                .push("Start the agent with the agents' token in GATE_TOKEN; without it, every call is denied.".into());
+            let advice = "Start the agent with the agents' token in GATE_TOKEN; without it, every \
+                          call is denied.";
+            lines.push(advice.to_owned());
         }
         lines
     })
+}
+
+/// An agent started from a desktop has another PATH, and none of this shell's variables. So the
+/// line names this program, and its server or store, in full.
+fn command_line(agent: Agent, options: Vec<String>, app: &App) -> Result<String> {
+    let program = std::env::current_exe()?;
+    let program = program
+        .to_str()
+        .context("a path of the hook is not UTF-8")?;
+
+    let mut words = vec![program.to_owned(), "hook".to_owned(), agent.to_string()];
+    words.extend(options);
+    if let Some(url) = &app.settings.server {
+        Client::validate_url(url)?;
+        words.extend(["--server".to_owned(), url.trim().to_owned()]);
+    } else if app.settings.store.is_some() {
+        let store = app.settings.store()?;
+        words.extend(["--store".to_owned(), store.absolute()?]);
+    }
+    Ok(shlex::try_join(words.iter().map(String::as_str))?)
 }
 
 /// `None` for a file that is neither the user's nor a project's, since the agent may never read it.
@@ -102,21 +94,17 @@ fn obstacles(agent: Agent, file: &Path, app: &App) -> Result<Option<Vec<Obstacle
         return Ok(None);
     };
     let file = path::absolute(file)?;
-    let is_project = |folder: &&Path| installation.project_files(folder).contains(&file);
-    let folder = if file == installation.file(&environment) {
-        Some(app.project.checkout.as_path())
-    } else {
-        file.ancestors().find(is_project)
-    };
-    let Some(folder) = folder else {
+    let current = &app.project.checkout;
+    let Some(folder) = installation.folder_reading(&file, current, &environment) else {
         return Ok(None);
     };
+
     let text = own_files::agent_text(&file)?.unwrap_or_default();
-    Ok(installation
-        .readiness(&file, &text, folder, &environment)?
-        .map(|readiness| readiness.obstacles))
+    let readiness = installation.readiness(&file, &text, folder, &environment)?;
+    Ok(readiness.map(|readiness| readiness.obstacles))
 }
 
+/// Says whether the agent will run the hook, and what to do if not.
 fn outlook(agent: Agent, obstacles: Option<&[Obstacle]>) -> Vec<String> {
     let Some(obstacles) = obstacles else {
         let trust = if agent == Agent::Codex {
@@ -141,10 +129,8 @@ fn outlook(agent: Agent, obstacles: Option<&[Obstacle]>) -> Vec<String> {
 }
 
 pub fn uninstall(target: &Target, app: &App) -> Result<()> {
-    let (file, is_changed) = edit(target, |settings| match settings.trim() {
-        "" => Ok(settings.to_owned()),
-        _ => Installation::of(target.agent).remove(settings),
-    })?;
+    let installation = Installation::of(target.agent);
+    let (file, is_changed) = edit(target, |settings| installation.remove(settings))?;
     let done = if is_changed {
         "Removed the hook from"
     } else {
@@ -156,30 +142,32 @@ pub fn uninstall(target: &Target, app: &App) -> Result<()> {
         })
 }
 
+/// Returns the file, and whether it has changed.
 fn edit(
     target: &Target,
     change: impl FnOnce(&str) -> Result<String, HookError>,
 ) -> Result<(PathBuf, bool)> {
-    let file = target
-        .file
-        .clone()
-        .map_or_else(|| own_files::agent_file(target.agent), Ok)?;
-    let attempt = || {
-        let before = own_files::agent_text(&file)?.unwrap_or_default();
-        let after = change(&before)?;
-        (after != before)
-            .then(|| replace(&file, &after))
-            .transpose()
+    let file = match &target.file {
+        Some(file) => file.clone(),
+        None => own_files::agent_file(target.agent)?,
     };
-    let is_changed = attempt()
-        .with_context(|| format!("{} is left as it was", file.display()))?
-        .is_some();
+    let is_changed =
+        rewrite(&file, change).with_context(|| format!("{} is left as it was", file.display()))?;
     Ok((file, is_changed))
 }
 
-fn replace(file: &Path, text: &str) -> Result<()> {
-    file.parent().map_or(Ok(()), fs::create_dir_all)?;
+fn rewrite(file: &Path, change: impl FnOnce(&str) -> Result<String, HookError>) -> Result<bool> {
+    let before = own_files::agent_text(file)?.unwrap_or_default();
+    let after = change(&before)?;
+    if after == before {
+        return Ok(false);
+    }
+
+    if let Some(folder) = file.parent() {
+        fs::create_dir_all(folder)?;
+    }
     let draft = Draft::of(file)?;
-    draft.file().write_all(text.as_bytes())?;
-    Ok(draft.publish()?)
+    draft.file().write_all(after.as_bytes())?;
+    draft.publish()?;
+    Ok(true)
 }

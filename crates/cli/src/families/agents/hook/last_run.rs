@@ -1,4 +1,5 @@
-//! When each agent last ran its hook on this machine: the time of an empty file, so that it needs no store or server.
+//! When each agent last ran its hook on this machine: the time of an empty file, so that it needs
+//! no store or server.
 
 use std::{
     fs::{self, File},
@@ -18,9 +19,12 @@ pub fn note(agent: Agent) {
     }
 }
 
+/// To the second.
 pub fn of(agent: Agent) -> Option<Timestamp> {
-    let modified = file(agent).ok()?.metadata().ok()?.modified().ok()?;
-    Timestamp::from_second(Timestamp::try_from(modified).ok()?.as_second()).ok()
+    let metadata = file(agent).and_then(fs::metadata).ok()?;
+    let modified = metadata.modified().ok()?;
+    let exact = Timestamp::try_from(modified).ok()?;
+    Timestamp::from_second(exact.as_second()).ok()
 }
 
 fn touch(agent: Agent) -> io::Result<()> {

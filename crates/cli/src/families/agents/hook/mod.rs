@@ -29,7 +29,8 @@ pub enum Command {
 
 #[derive(Debug, Clone, clap::Args)]
 pub struct Options {
-    /// Hold an ungranted call this long for a person, such as 5m, instead of leaving it to the agent's prompt
+    /// Hold an ungranted call this long for a person, such as 5m, instead of leaving it to the
+    /// agent's prompt
     #[arg(long, value_name = "DURATION", value_parser = gate_values::read_duration)]
     wait: Option<Duration>,
     /// How long the agent waits for this hook [default: 10m; 1m for gemini and cursor]

@@ -18,7 +18,8 @@ pub fn probe(app: &App) -> Vec<Diagnosis> {
         }
     }
     if found.is_empty() {
-        let mend = "to check a coding agent's tool calls, run `gate hook install claude-code`, or codex, gemini or cursor";
+        let mend = "to check a coding agent's tool calls, run `gate hook install claude-code`, \
+                    or codex, gemini or cursor";
         found.push(Diagnosis::absent(
             CHECK,
             "none is installed for this user or this project",
@@ -30,12 +31,6 @@ pub fn probe(app: &App) -> Vec<Diagnosis> {
 
 fn of_agent(agent: Agent, folder: &Path, environment: &Environment) -> Vec<Diagnosis> {
     let installation = Installation::of(agent);
-    let user_file = installation.file(environment);
-    let mut files = installation.project_files(folder);
-    // The project may be the home folder.
-    files.retain(|file| dunce::canonicalize(file).ok() != dunce::canonicalize(&user_file).ok());
-    files.insert(0, user_file);
-
     let read = |file: &Path| -> Result<Option<Readiness>> {
         let Some(text) = own_files::agent_text(file)? else {
             return Ok(None);
@@ -43,7 +38,7 @@ fn of_agent(agent: Agent, folder: &Path, environment: &Environment) -> Vec<Diagn
         Ok(installation.readiness(file, &text, folder, environment)?)
     };
     let mut found = Vec::new();
-    for file in files {
+    for file in installation.files(folder, environment) {
         match read(&file) {
             Ok(Some(readiness)) => found.extend(diagnose(agent, readiness)),
             Ok(None) => {}
