@@ -41,7 +41,7 @@ pub(crate) struct Lookup<'a> {
 }
 
 impl Lookup<'_> {
-    /// A store may hold rules that were filed under a tool's name as it was typed.
+    /// A store may hold rules that were indexed by a tool's name as it was typed.
     pub(crate) fn keys(&self) -> impl Iterator<Item = String> {
         let names = BTreeSet::from([self.tool.to_owned(), canonical_tool(self.tool)]);
         names

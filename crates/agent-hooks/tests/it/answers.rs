@@ -21,7 +21,13 @@ impl Warden for Always {
 
 fn sent(event: &str, tool: &str) -> Value {
     let input = json!({"command": "make", "file_path": "a"});
-    json!({"hook_event_name": event, "tool_name": tool, "tool_input": input, "command": "make", "file_path": "a"})
+    json!({
+        "hook_event_name": event,
+        "tool_name": tool,
+        "tool_input": input,
+        "command": "make",
+        "file_path": "a",
+    })
 }
 
 fn decision(agent: Agent, sent: &Value, authorization: Authorization) -> String {

@@ -8,11 +8,16 @@ use serde_json::{Map, json};
 
 #[tokio::test]
 async fn no_rule_is_carried_over_wider_than_it_was() {
-    let settings = json!({"permissions": {
-        "allow": ["Bash(git:*)", "Bash(npm run build)", "Bash(docker *)", "Bash(ls*)", "Bash(a && b)", "WebFetch(domain:example.org)", "mcp__fs", "mcp__fs__read", "Edit(src/**)", "Write"],
+    let settings = json!({
+        "permissions": {
+        "allow": [
+            "Bash(git:*)", "Bash(npm run build)", "Bash(docker *)", "Bash(ls*)", "Bash(a && b)",
+            "WebFetch(domain:example.org)", "mcp__fs", "mcp__fs__read", "Edit(src/**)", "Write",
+        ],
         "ask": ["Bash(git push:*)"],
         "deny": ["Bash(docker * --privileged)", "Read(.env)"],
-    }});
+    },
+    });
     let import = import_claude_code(
         settings.to_string().as_bytes(),
         GrantScope::Global,

@@ -5,10 +5,8 @@ use serde_json::{Value, json};
 
 #[test]
 fn the_hooks_of_others_stay_even_in_our_group() {
-    let (theirs, ours) = (
-        json!({"command": "lint hook codex"}),
-        json!({"command": "'/my bin/gate' hook codex --wait 5m"}),
-    );
+    let theirs = json!({"command": "lint hook codex"});
+    let ours = json!({"command": "'/my bin/gate' hook codex --wait 5m"});
     let settings = |hooks: Value| json!({"hooks": {"PreToolUse": [{"hooks": hooks}], "Stop": []}});
     let left = Installation::of(Agent::Codex)
         .remove(&settings(json!([ours, theirs])).to_string())

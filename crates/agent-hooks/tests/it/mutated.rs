@@ -33,7 +33,8 @@ pub fn read(bytes: &[u8]) -> bool {
         is_read |= accepted(Hook::read(agent, bytes).and_then(|hook| hook.call(&Tiers::default())))
             .is_some();
     }
-    let (installation, command) = (Installation::of(Agent::ClaudeCode), "gate hook claude-code");
+    let installation = Installation::of(Agent::ClaudeCode);
+    let command = "gate hook claude-code";
     let add = |settings: &str| installation.add(settings, command, Duration::from_secs(60));
     is_read |= accepted(
         add(&String::from_utf8_lossy(bytes)).and_then(|added| installation.remove(&added)),
@@ -79,16 +80,15 @@ impl Warden for Denying {
 }
 
 async fn relay(lines: &[u8]) -> bool {
-    let ((to_server, mut input), (output, from_server), mut received) =
-        (duplex(1 << 16), duplex(1), Vec::new());
+    let (to_server, mut input) = duplex(1 << 16);
+    let (output, from_server) = duplex(1);
+    let mut received = Vec::new();
     let serve = async {
         tokio::io::copy(&mut input, &mut received).await.unwrap();
         drop(output);
     };
-    let (proxy, never) = (
-        Proxy::new("shop", Tiers::default(), Duration::ZERO),
-        Box::pin(std::future::pending()),
-    );
+    let proxy = Proxy::new("shop", Tiers::default(), Duration::ZERO);
+    let never = Box::pin(std::future::pending());
     let (relayed, ()) = tokio::join!(
         proxy.run(&Denying, (lines, sink()), (from_server, to_server), never),
         serve

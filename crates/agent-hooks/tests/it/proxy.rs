@@ -121,21 +121,38 @@ async fn a_held_call_blocks_no_other_and_a_cancelled_one_never_arrives() {
 #[tokio::test]
 async fn one_approval_covers_the_rounds_that_the_server_asks_for_and_no_more() {
     between(async |engine, mut client, mut server| {
-        let round = |id| json!({"id": id, "method": "tools/call", "params": {"name": "pay", "requestState": "x"}});
+        let round = |id| {
+            json!({
+                "id": id,
+                "method": "tools/call",
+                "params": {"name": "pay", "requestState": "x"},
+            })
+        };
         client.send(call(1, "pay")).await;
         let id = open_requests(engine, 1).await.remove(0);
-        engine.commit(|cx| desk::approve(cx, &id, None, "ada")).await.unwrap();
+        engine
+            .commit(|cx| desk::approve(cx, &id, None, "ada"))
+            .await
+            .unwrap();
         assert_eq!(server.next().await, call(1, "pay"));
-        server.send(json!({"id": 1, "result": {"resultType": "input_required"}})).await;
+        server
+            .send(json!({"id": 1, "result": {"resultType": "input_required"}}))
+            .await;
         client.next().await;
         client.send(round(2)).await;
         assert_eq!(server.next().await, round(2));
 
         client.send(round(3)).await;
         let id = open_requests(engine, 1).await.remove(0);
-        engine.commit(|cx| desk::reject(cx, &id, "paid already", "ada")).await.unwrap();
+        engine
+            .commit(|cx| desk::reject(cx, &id, "paid already", "ada"))
+            .await
+            .unwrap();
         let denial = client.next().await;
-        assert!(denial["result"]["isError"] == true && denial.to_string().contains("paid already"), "{denial}");
+        assert!(
+            denial["result"]["isError"] == true && denial.to_string().contains("paid already"),
+            "{denial}"
+        );
     })
     .await;
 }

@@ -241,9 +241,16 @@ async fn a_stateless_call_is_cancelled_by_closing_its_connection() {
 #[tokio::test]
 async fn every_failure_is_an_error_under_the_id_of_its_request_and_holds_no_key() {
     between(async |mut client, mut server| {
-        let quoting = json!({"id": null, "error": {"code": 1, "message": format!("{KEY} path-key-2 query-key-3")}});
+        let quoting = json!({
+            "id": null,
+            "error": {"code": 1, "message": format!("{KEY} path-key-2 query-key-3")},
+        });
         for (head, body, expected) in [
-            ("307 Temporary Redirect\r\nLocation: /other", "", "a redirect is not followed"),
+            (
+                "307 Temporary Redirect\r\nLocation: /other",
+                "",
+                "a redirect is not followed",
+            ),
             ("401 Unauthorized", KEY, "answered 401"),
             ("400 Bad Request", &quoting.to_string(), "[key] [key] [key]"),
             ("202 Accepted", "", "no response"),
@@ -256,7 +263,10 @@ async fn every_failure_is_an_error_under_the_id_of_its_request_and_holds_no_key(
             let answer = client.next().await;
             let message = answer["error"]["message"].as_str().unwrap();
             assert!(answer["id"] == 1 && message.contains(expected), "{answer}");
-            assert!(!message.contains(KEY) && !message.contains("-key-"), "{answer}");
+            assert!(
+                !message.contains(KEY) && !message.contains("-key-"),
+                "{answer}"
+            );
         }
     })
     .await;

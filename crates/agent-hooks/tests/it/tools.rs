@@ -21,9 +21,16 @@ fn tool(name: &str, input: Value) -> Value {
 fn each_agents_tools_take_our_names() {
     use Agent::*;
     let patch = "*** Begin Patch\n*** Update File: a\n*** Move to: ../b\n@@\n+*** Add File: no\n  *** Delete File: /c\r\n";
-    let cursor_mcp = json!({"hook_event_name": "beforeMCPExecution", "tool_name": "log", "tool_input": "{\"n\": 1}",
-        "command": "uvx mcp-server-git"});
-    let gemini_mcp = json!({"tool_name": "mcp_my_db_query", "mcp_context": {"server_name": "my_db", "tool_name": "query"}});
+    let cursor_mcp = json!({
+        "hook_event_name": "beforeMCPExecution",
+        "tool_name": "log",
+        "tool_input": "{\"n\": 1}",
+        "command": "uvx mcp-server-git",
+    });
+    let gemini_mcp = json!({
+        "tool_name": "mcp_my_db_query",
+        "mcp_context": {"server_name": "my_db", "tool_name": "query"},
+    });
     for (agent, sent, name, tier, input) in [
         (
             ClaudeCode,
@@ -308,9 +315,10 @@ fn the_addresses_in_a_prompt_are_those_of_the_fetch() {
         "https://a.example/x"
     );
 
-    let several = fetch(
-        json!({"prompt": "Compare https://a.example and http://b.example", "url": "https://c.example"}),
-    );
+    let several = fetch(json!({
+        "prompt": "Compare https://a.example and http://b.example",
+        "url": "https://c.example",
+    }));
     assert_eq!(
         several["urls"],
         json!(["https://c.example", "https://a.example", "http://b.example"])

@@ -34,8 +34,17 @@ fn answer(status: &str, body: impl ToString) -> String {
 }
 
 fn report(gate: &str, session: &str, verdict: &str) -> String {
-    let report = json!({"gate": gate, "session": session, "verdict": verdict, "mode": "enforce", "retryable": false,
-        "findings": [], "counts": {}, "summary": {"reason": "tier:T1", "requestId": "r1"}, "events": []});
+    let report = json!({
+        "gate": gate,
+        "session": session,
+        "verdict": verdict,
+        "mode": "enforce",
+        "retryable": false,
+        "findings": [],
+        "counts": {},
+        "summary": {"reason": "tier:T1", "requestId": "r1"},
+        "events": [],
+    });
     answer("200 OK", report)
 }
 

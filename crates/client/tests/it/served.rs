@@ -108,7 +108,8 @@ async fn an_approval_whose_answer_is_lost_is_spent_once_and_still_heard() {
 #[tokio::test]
 async fn a_file_too_large_for_json_arrives_whole_or_is_refused_with_the_cause() {
     let (url, agent, desk) = serve().await;
-    let (folder, bytes) = (tempfile::tempdir().unwrap(), b"\xff\r\n--".repeat(2 << 20));
+    let folder = tempfile::tempdir().unwrap();
+    let bytes = b"\xff\r\n--".repeat(2 << 20);
     std::fs::write(folder.path().join("reçu.bin"), &bytes).unwrap();
     let check = Check::new("approval").input(
         "artifact",

@@ -24,7 +24,7 @@ pub(crate) fn mask(terms: &mut Terms) {
 
 /// Puts a fingerprint in place of each secret in these words. `secrets` come longest first.
 pub(super) fn fingerprint_secrets(words: &mut [String], secrets: &[String]) {
-    // A rule is filed under its program, so that stays.
+    // A rule is indexed by its program, so that stays.
     let program = words.iter().position(|word| !word.contains('='));
     for (at, word) in words.iter_mut().enumerate() {
         if Some(at) == program || has_fingerprint(word) {

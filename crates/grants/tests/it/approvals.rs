@@ -35,7 +35,8 @@ impl World {
 
 #[tokio::test]
 async fn one_approval_clears_that_exact_call_once_among_sixteen() {
-    let (world, call) = (World::new(), shell("make deploy"));
+    let world = World::new();
+    let call = shell("make deploy");
     join_all((0..16).map(|_| world.verdict(&call))).await;
     assert_eq!(
         desk::open_requests(&world.engine.reader())
@@ -64,7 +65,8 @@ async fn one_approval_clears_that_exact_call_once_among_sixteen() {
 
 #[tokio::test]
 async fn no_approval_commits_after_a_revoke() {
-    let (world, call) = (World::new(), shell("make"));
+    let world = World::new();
+    let call = shell("make");
     for _ in 0..25 {
         let id = world.rule(Effect::Allow, "shell", "make").await;
         // Each check has read the ledger and waits on its thread when the revoke lands.
@@ -92,7 +94,8 @@ async fn no_approval_commits_after_a_revoke() {
 
 #[tokio::test]
 async fn a_revoked_grant_leaves_no_approval_behind_and_a_deny_rule_beats_one() {
-    let (world, call) = (World::new(), shell("make deploy"));
+    let world = World::new();
+    let call = shell("make deploy");
     world.report(&call).await;
     let made = world.approve(Some(GrantScope::Session)).await.unwrap();
     assert_eq!(made.grants[0].terms.command, ["make", "deploy"]);
@@ -105,7 +108,8 @@ async fn a_revoked_grant_leaves_no_approval_behind_and_a_deny_rule_beats_one() {
 
 #[tokio::test]
 async fn a_waiting_call_gets_its_answer() {
-    let (world, call) = (World::new(), shell("make deploy"));
+    let world = World::new();
+    let call = shell("make deploy");
     let reject = async {
         while desk::open_requests(&world.engine.reader())
             .await
@@ -136,7 +140,8 @@ async fn a_waiting_call_gets_its_answer() {
 
 #[tokio::test]
 async fn stage_grants_and_expiry_hold_only_there_and_then() {
-    let (mut world, call) = (World::new(), shell("make"));
+    let mut world = World::new();
+    let call = shell("make");
     world.scope.stage = Some("build".to_owned());
     let mut terms = Terms::new(GrantScope::Stage, &world.scope, "shell", Tier::T3).unwrap();
     let end = world.engine.now() + Duration::from_secs(3600);
@@ -160,7 +165,13 @@ async fn stage_grants_and_expiry_hold_only_there_and_then() {
 #[tokio::test]
 async fn file_contents_are_never_stored_and_still_tell_two_calls_apart() {
     let world = World::new();
-    let write = |text: &str| json!({"tool": "mcp:fs/write", "tier": "T3", "input": {"path": "a", "content": text, "auth": {"api_key": text}}});
+    let write = |text: &str| {
+        json!({
+            "tool": "mcp:fs/write",
+            "tier": "T3",
+            "input": {"path": "a", "content": text, "auth": {"api_key": text}},
+        })
+    };
     world.report(&write("hunter2")).await;
     world.approve(None).await.unwrap();
     assert_eq!(
@@ -318,11 +329,9 @@ async fn only_file_contents_and_secrets_are_withheld() {
             json!({"data": "x"}),
         ),
     ] {
-        let (world, kept, withheld) = (
-            World::new(),
-            kept.as_object().unwrap(),
-            withheld.as_object().unwrap(),
-        );
+        let world = World::new();
+        let kept = kept.as_object().unwrap();
+        let withheld = withheld.as_object().unwrap();
         let input = serde_json::Map::from_iter(kept.clone().into_iter().chain(withheld.clone()));
         world
             .report(&json!({"tool": tool, "tier": "T3", "input": input}))

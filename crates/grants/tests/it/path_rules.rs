@@ -139,7 +139,14 @@ async fn a_command_that_writes_a_denied_path_is_denied() {
 #[tokio::test]
 async fn a_search_is_denied_only_if_it_would_read_the_file_and_replays_without_the_disk() {
     let (_folder, root, world) = guarded(&[("file_read", "**/.env")]).await;
-    let search = |input: Value| json!({"tool": "file_read", "tier": "T1", "recursive": true, "input": input});
+    let search = |input: Value| {
+        json!({
+            "tool": "file_read",
+            "tier": "T1",
+            "recursive": true,
+            "input": input,
+        })
+    };
     let feedback = world
         .report(&search(json!({"path": "."})))
         .await

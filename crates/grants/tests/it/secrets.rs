@@ -51,12 +51,27 @@ async fn no_secret_of_a_call_is_stored_whatever_its_verdict() {
     ]
     .map(shell)
     .to_vec();
-    let described = json!({"command": "deploy --token planted7Tern4Gull9", "description": "with planted7Tern4Gull9"});
+    let described = json!({
+        "command": "deploy --token planted7Tern4Gull9",
+        "description": "with planted7Tern4Gull9",
+    });
     calls.extend([
-        json!({"tool": "mcp:db/copy", "tier": "T3", "input": {"source": "postgres://ada:planted@db/shop"}}),
+        json!({
+            "tool": "mcp:db/copy",
+            "tier": "T3",
+            "input": {"source": "postgres://ada:planted@db/shop"},
+        }),
         json!({"tool": "shell", "tier": "T3", "input": described}),
-        json!({"tool": "web_fetch", "tier": "T3", "input": {"url": "https://ada:planted@a.example/?api_key=planted"}}),
-        json!({"tool": "mcp:a/b", "tier": "T3", "input": {"a": [{"b": {"pwd": "planted", "dsn": "x://a:planted@b"}}]}}),
+        json!({
+            "tool": "web_fetch",
+            "tier": "T3",
+            "input": {"url": "https://ada:planted@a.example/?api_key=planted"},
+        }),
+        json!({
+            "tool": "mcp:a/b",
+            "tier": "T3",
+            "input": {"a": [{"b": {"pwd": "planted", "dsn": "x://a:planted@b"}}]},
+        }),
     ]);
     for (effect, verdict) in [
         (Effect::Ask, Verdict::Pending),
@@ -363,7 +378,12 @@ fn lines() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 500, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 500,
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
     fn masking_changes_no_verdict(line in lines()) {

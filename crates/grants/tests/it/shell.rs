@@ -393,24 +393,40 @@ async fn a_guard_stops_only_what_may_be_its_option_and_no_suggestion_undoes_it()
 async fn no_prefix_covers_powershell() {
     let world = World::new();
     world.rule(Effect::Allow, "shell", "git status").await;
-    let call = json!({"tool": "shell", "tier": "T3", "input": {"command": "git status", "dialect": "powershell"}});
+    let call = json!({
+        "tool": "shell",
+        "tier": "T3",
+        "input": {"command": "git status", "dialect": "powershell"},
+    });
     assert_eq!(world.verdict(&call).await, Verdict::Pending);
 }
 
+const LINE_PIECES: &[&str] = &[
+    "make ", "a ", "-x ", "'b c' ", "; ", "| ", "$(", ") ", "\"", "$v ", "> ", "\\", "é ", "\n",
+];
+
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 150, rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 150,
+        rng_seed: RngSeed::Fixed(4),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
     fn a_request_called_grantable_passes_with_its_suggestions(
-        pieces in prop::collection::vec(prop::sample::select(&["make ", "a ", "-x ", "'b c' ", "; ", "| ", "$(", ") ", "\"", "$v ", "> ", "\\", "é ", "\n"][..]), 1..8),
+        pieces in prop::collection::vec(prop::sample::select(LINE_PIECES), 1..8),
     ) {
         tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(async {
-            let (world, call) = (World::new(), shell(&pieces.concat()));
+            let world = World::new();
+            let call = shell(&pieces.concat());
             assert_eq!(world.verdict(&call).await, Verdict::Pending);
             let open = desk::open_requests(&world.engine.reader()).await.unwrap().remove(0);
             if open.request.grantable {
-                world.engine.commit(|cx| desk::approve(cx, &open.id, Some(GrantScope::Global), "me")).await.unwrap();
-                assert_eq!([world.verdict(&call).await, world.verdict(&call).await], [Verdict::Pass; 2]);
+                let approve = |cx| desk::approve(cx, &open.id, Some(GrantScope::Global), "me");
+                world.engine.commit(approve).await.unwrap();
+                assert_eq!(world.verdict(&call).await, Verdict::Pass);
+                assert_eq!(world.verdict(&call).await, Verdict::Pass);
             }
         });
     }

@@ -21,7 +21,8 @@ pub struct Args {
     name: Option<String>,
     /// How long an ungranted call is held for a person before it is denied, with a request to
     /// approve. Many clients give up after 60s
-    #[arg(long, value_name = "DURATION", default_value = "45s", value_parser = gate_values::read_duration)]
+    #[arg(long, value_name = "DURATION", default_value = "45s")]
+    #[arg(value_parser = gate_values::read_duration)]
     wait: Duration,
     #[command(flatten)]
     within: Within,
@@ -41,7 +42,8 @@ pub struct Args {
     #[arg(long, value_name = "NAME=VALUE", conflicts_with = "command")]
     header: Vec<String>,
     /// The command that starts the server
-    #[arg(last = true, required_unless_present_any = ["url", "url_env"], value_name = "SERVER-COMMAND")]
+    #[arg(last = true, value_name = "SERVER-COMMAND")]
+    #[arg(required_unless_present_any = ["url", "url_env"])]
     command: Vec<String>,
 }
 
