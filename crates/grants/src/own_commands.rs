@@ -142,11 +142,13 @@ impl<'a> GateUse<'a> {
 
     fn of_program(program: &Word, arguments: &[Word], is_speculative: bool) -> Option<Self> {
         let name = base_name(&program.text);
-        let kind = match is_speculative {
-            // Where names ignore case, `GATE` runs gate.
-            false if name.eq_ignore_ascii_case("gate") => UseKind::Run,
-            true if name == "gate" => UseKind::PossibleRun,
-            _ => return None,
+        // Where names ignore case, `GATE` runs gate.
+        let kind = if !is_speculative && name.eq_ignore_ascii_case("gate") {
+            UseKind::Run
+        } else if name == "gate" {
+            UseKind::PossibleRun
+        } else {
+            return None;
         };
         let arguments = arguments.iter().map(|word| word.text.clone()).collect();
         Some(Self { kind, arguments })

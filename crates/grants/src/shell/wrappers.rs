@@ -171,9 +171,13 @@ impl<'a> Unwrapper<'a> {
                 is_operand(word)
             };
             if may_start {
+                // In `docker exec box ls`, the command more likely starts at the next word.
+                let precedes_program = arguments
+                    .get(at + 1)
+                    .is_some_and(|next| self.programs.find(&next.text).is_some());
                 tails.push(Tail {
                     words: arguments.get(at..).unwrap_or_default(),
-                    is_speculative: has_seen_program && !is_find,
+                    is_speculative: !is_find && (has_seen_program || precedes_program),
                 });
             }
             if tails.len() == MOST_OPERANDS {

@@ -75,6 +75,8 @@ async fn reading_help_and_mere_mentions_do_not_ask() {
         "timeout 60 cargo test -p gate parser",
         "ls gate docs",
         "sudo ls gate docs",
+        "docker exec gate ls",
+        "uv run --package gate pytest",
         "find . -print0 | xargs -0 grep gate docs",
         "mkdir gate docs",
         "python3 -c \"print('the gate is open')\"",
