@@ -27,8 +27,12 @@ impl Secrets {
             Value::String(text) if self.is_named(key, text) => self.add_unless_plain(text),
             Value::String(text) => self.learn(text),
             Value::Array(items) => {
-                self.learn(&Vec::from_iter(items.iter().filter_map(Value::as_str)).join(" "));
-                items.iter().for_each(|item| self.learn_under(key, item));
+                // They may be a program's arguments, as in `["--token", "x"]`.
+                let words: Vec<&str> = items.iter().filter_map(Value::as_str).collect();
+                self.learn(&words.join(" "));
+                for item in items {
+                    self.learn_under(key, item);
+                }
             }
             Value::Object(fields) => self.learn_fields(fields),
             _ => {}
@@ -57,34 +61,27 @@ impl Secrets {
             Value::String(text) if self.is_named(key, text) => MASK.clone_into(text),
             Value::String(text) => *text = self.mask(text).into_owned(),
             Value::Array(items) => {
-                let words: Option<Vec<String>> = items
-                    .iter()
-                    .map(|item| Some(item.as_str()?.to_owned()))
-                    .collect();
-                if let Some(words) = words {
-                    *items = self
-                        .mask_words(&words)
-                        .into_iter()
-                        .map(Value::from)
-                        .collect();
+                if let Some(words) = all_strings(items) {
+                    let masked = self.mask_words(&words);
+                    *items = masked.into_iter().map(Value::from).collect();
                 }
-                items.iter_mut().for_each(|item| self.mask_field(key, item));
+                for item in items {
+                    self.mask_field(key, item);
+                }
             }
             Value::Object(fields) => self.mask_object(key, fields),
         }
     }
 
     fn mask_object(&self, key: &str, fields: &mut Map<String, Value>) {
-        // As in `{"name": "DB_PASSWORD", "value": "x"}`.
-        let label = ["name", "key", "Name", "Key"]
-            .iter()
-            .find_map(|label| fields.get(*label)?.as_str());
-        let label = label.unwrap_or_default().to_owned();
+        let label = label(fields).to_owned();
+        // As in `{"credentials": {"user": "x", "pin": "y"}}`.
         let is_all_secret = match Name::of(key) {
             Some(Name::Password | Name::Secret) => true,
             Some(Name::Short) => self.reading == Reading::Document,
             Some(Name::Key) | None => false,
         };
+
         for (own_key, mut field) in std::mem::take(fields) {
             let name = if is_all_secret {
                 key
@@ -94,6 +91,7 @@ impl Secrets {
                 &own_key
             };
             self.mask_field(name, &mut field);
+
             // Two keys must not become one.
             let mut masked_key = self.mask(&own_key).into_owned();
             if fields.contains_key(&masked_key) {
@@ -105,40 +103,67 @@ impl Secrets {
 
     /// Masks a program's arguments, in which an option names the word that follows it.
     pub fn mask_words(&self, words: &[String]) -> Vec<String> {
-        let in_line = self.find(&words.join(" "));
-        let mut places = in_line.iter().peekable();
+        let places_in_line = self.find(&words.join(" "));
+        let mut places_in_line = places_in_line.iter().peekable();
+
         let mut masked = Vec::new();
         let mut start = 0;
         let mut option = "";
         for word in words {
             let end = start + word.len();
-            let mut own = Vec::new();
-            while let Some(place) = places.next_if(|place| place.start < end) {
-                own.push(
-                    place.start.saturating_sub(start)..place.end.min(end).saturating_sub(start),
-                );
+            let mut places_in_word = Vec::new();
+            while let Some(place) = places_in_line.next_if(|place| place.start < end) {
+                let from = place.start.saturating_sub(start);
+                let to = place.end.min(end).saturating_sub(start);
+                places_in_word.push(from..to);
             }
-            let is_whole = !own.is_empty() && self.is_named(option, word);
-            masked.push(if is_whole {
-                MASK.to_owned()
+
+            // In the line, a password with a space in it ends at that space.
+            if !places_in_word.is_empty() && self.is_named(option, word) {
+                masked.push(MASK.to_owned());
             } else {
-                self.mask(&replace(word, &own)).into_owned()
-            });
+                masked.push(self.mask(&replace(word, &places_in_word)).into_owned());
+            }
+
             option = if word.starts_with('-') { word } else { "" };
             start = end + 1;
         }
         masked
     }
 
-    /// Whether a text is wholly a secret, by the key that it stands under.
+    /// Whether a text is wholly a secret, by the key that it stands under: `hunter2` under
+    /// `password` is, and `$PASSWORD` is not.
     fn is_named(&self, key: &str, text: &str) -> bool {
-        match Name::of(key) {
-            None => false,
-            Some(Name::Key) if key == "key" || text.len() < 16 || !value::is_random(text) => false,
-            Some(_) if value::is_placeholder(text) => false,
-            Some(_) if self.reading != Reading::Command => true,
-            Some(_) if names::ends_with(key, "cookie") => !text.contains(['`', '(', '|', '\n']),
-            Some(_) => value::inert_start(text, Quotes::Single) == Some(text),
+        let Some(name) = Name::of(key) else {
+            return false;
+        };
+        if name == Name::Key && !names::is_secret_key(key, text) || value::is_placeholder(text) {
+            return false;
+        }
+        if self.reading != Reading::Command {
+            return true;
+        }
+
+        // What may be run must stay readable.
+        if names::ends_with(key, "cookie") {
+            !text.contains(['`', '(', '|', '\n'])
+        } else {
+            value::inert_start(text, Quotes::Single) == Some(text)
         }
     }
+}
+
+fn all_strings(items: &[Value]) -> Option<Vec<String>> {
+    items
+        .iter()
+        .map(|item| item.as_str().map(str::to_owned))
+        .collect()
+}
+
+/// What names an object's `value`: `{"name": "DB_PASSWORD", "value": "x"}` gives `DB_PASSWORD`.
+fn label(fields: &Map<String, Value>) -> &str {
+    ["name", "key", "Name", "Key"]
+        .iter()
+        .find_map(|label| fields.get(*label)?.as_str())
+        .unwrap_or_default()
 }

@@ -14,7 +14,8 @@ pub use names::is_secret_name;
 pub use secrets::{Secrets, replace};
 pub use value::is_random;
 
-/// What stands in a secret's place, in any language. It says nothing of the secret, not even its length.
+/// What stands in a secret's place, in any language. It says nothing of the secret, not even its
+/// length.
 pub const MASK: &str = "[***]";
 
 /// What kind of text is read.
@@ -24,7 +25,8 @@ pub enum Reading {
     /// Messages, settings and a program's output.
     #[default]
     Text,
-    /// What may be run, and shown to a person for approval. Code, globs, URLs and paths stay readable.
+    /// What may be run, and shown to a person for approval. Code, globs, URLs and paths stay
+    /// readable.
     Command,
     /// Text, and also the structure of XML, YAML, TOML, INI, CSV and Markdown tables.
     Document,

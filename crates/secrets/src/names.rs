@@ -1,6 +1,8 @@
 //! What the name of a field, an option or a variable says of its value.
 
-use crate::lists::{self, LAST_WORDS, NAME_ENDINGS, PASSWORD_ENDINGS};
+use gate_values::WordList;
+
+use crate::lists::{LAST_WORDS, NAME_ENDINGS, PASSWORD_ENDINGS};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Name {
@@ -17,16 +19,19 @@ pub(crate) enum Name {
 impl Name {
     pub(crate) fn of(name: &str) -> Option<Self> {
         let name = name.trim();
-        let ends_with_one = |endings: &[&str]| endings.iter().any(|ending| ends_with(name, ending));
+        let ends_with_one =
+            |endings: &WordList| endings.iter().any(|ending| ends_with(name, ending));
         let word = last_word(name);
         let is_variable = name.contains('_') && !name.contains(char::is_lowercase);
+
+        // In capitals, these are the shell's folders more often than a password.
         if ["PWD", "OLDPWD"].contains(&name) {
             Some(Self::Short)
         } else if ends_with_one(&PASSWORD_ENDINGS) {
             Some(Self::Password)
         } else if ends_with_one(&NAME_ENDINGS) || is_variable && word == "KEY" {
             Some(Self::Secret)
-        } else if lists::has(&LAST_WORDS, word) {
+        } else if LAST_WORDS.contains_ignore_case(word) {
             Some(Self::Short)
         } else if word.eq_ignore_ascii_case("key") {
             Some(Self::Key)
@@ -41,6 +46,12 @@ pub fn is_secret_name(name: &str) -> bool {
     Name::of(name).is_some_and(|name| name != Name::Key)
 }
 
+/// Under a name of the kind [`Name::Key`], only a long random value is a secret. A bare `key` is
+/// mostly an id.
+pub(crate) fn is_secret_key(name: &str, value: &str) -> bool {
+    name != "key" && value.len() >= 16 && crate::is_random(value)
+}
+
 /// Letter case and separators do not count: `X-Api-Key` ends with `apikey`.
 pub(crate) fn ends_with(name: &str, ending: &str) -> bool {
     let mut letters = name.bytes().rev().filter(u8::is_ascii_alphanumeric);
@@ -51,11 +62,13 @@ pub(crate) fn ends_with(name: &str, ending: &str) -> bool {
     })
 }
 
-/// Of `db_pass` or `dbPass`. A space parts no words here, since a boarding pass is no secret.
+/// `db_pass` gives `pass`, and `dbPass` gives `Pass`. A space parts no words here, since a boarding
+/// pass is no secret.
 fn last_word(name: &str) -> &str {
     let word = name.rsplit(['_', '-', '.', ':']).next().unwrap_or(name);
-    let capital = word
-        .rfind(char::is_uppercase)
-        .filter(|_| !word.contains(' ') && word.ends_with(char::is_lowercase));
-    capital.and_then(|at| word.get(at..)).unwrap_or(word)
+    let may_be_camel_case = !word.contains(' ') && word.ends_with(char::is_lowercase);
+    match word.rfind(char::is_uppercase) {
+        Some(capital) if may_be_camel_case => word.split_at(capital).1,
+        _ => word,
+    }
 }

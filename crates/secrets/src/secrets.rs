@@ -10,7 +10,8 @@ const SHORTEST: usize = 6;
 /// Each is looked for in every text, so a command may not bring any number of them.
 const MOST_LEARNT_FROM_A_COMMAND: usize = 96;
 
-/// Masks what has the name or the shape of a secret, and the values that it has been told of.
+/// Masks what has the name or the shape of a secret, and the values that it was given or has
+/// learnt.
 #[derive(Clone, Default)]
 pub struct Secrets {
     pub(crate) reading: Reading,
@@ -26,19 +27,12 @@ impl Secrets {
         }
     }
 
-    /// The values of the variables whose names suggest a secret, and the passwords inside the others.
+    /// The values of the variables whose names suggest a secret, and the passwords inside the
+    /// others.
     pub fn from_variables(variables: impl IntoIterator<Item = (String, String)>) -> Self {
         let mut secrets = Self::default();
         for (name, value) in variables {
-            let name = name.to_ascii_uppercase();
-            let has_word = name
-                .split('_')
-                .any(|word| ["KEY", "PASS", "SECRET", "TOKEN", "DSN"].contains(&word));
-            let says_where = ["PWD", "OLDPWD"].contains(&name.as_str())
-                || ["_FILE", "_PATH", "_DIR", "_ENV"]
-                    .iter()
-                    .any(|ending| name.ends_with(ending));
-            if (has_word || name.starts_with("DOLIBARR_") || is_secret_name(&name)) && !says_where {
+            if is_secret_variable(&name) {
                 secrets.add(&value);
             }
             secrets.learn(&value);
@@ -48,11 +42,9 @@ impl Secrets {
 
     /// [`from_variables`](Self::from_variables), with those of this process.
     pub fn from_environment() -> Self {
-        let variables = std::env::vars_os();
-        Self::from_variables(
-            variables
-                .map(|(name, value)| (name.display().to_string(), value.display().to_string())),
-        )
+        let variables = std::env::vars_os()
+            .map(|(name, value)| (name.display().to_string(), value.display().to_string()));
+        Self::from_variables(variables)
     }
 
     /// Keeps the values, for another kind of text.
@@ -70,7 +62,8 @@ impl Secrets {
         }
     }
 
-    /// A secret that its surroundings give away here may be echoed bare elsewhere. Plain words are not learnt.
+    /// A secret that its surroundings give away here may be echoed bare elsewhere. Plain words are
+    /// not learnt.
     pub fn learn(&mut self, text: &str) {
         for place in self.find_by_rule(text) {
             self.add_unless_plain(text.get(place).unwrap_or_default());
@@ -90,7 +83,7 @@ impl Secrets {
         }
     }
 
-    /// Whether a value that it has been told of is in a text.
+    /// Whether a known value is in a text.
     pub fn is_in(&self, text: &str) -> bool {
         self.known.iter().any(|secret| text.contains(secret))
     }
@@ -99,20 +92,11 @@ impl Secrets {
     pub fn find(&self, text: &str) -> Vec<Range<usize>> {
         let mut places = self.find_by_rule(text);
         for secret in &self.known {
-            places.extend(
-                text.match_indices(secret)
-                    .map(|(at, _)| at..at + secret.len()),
-            );
-        }
-        places.sort_by_key(|place| place.start);
-        let mut merged: Vec<Range<usize>> = Vec::new();
-        for place in places {
-            match merged.last_mut() {
-                Some(last) if place.start <= last.end => last.end = last.end.max(place.end),
-                _ => merged.push(place),
+            for (at, _) in text.match_indices(secret) {
+                places.push(at..at + secret.len());
             }
         }
-        merged
+        merge(places)
     }
 
     fn find_by_rule(&self, text: &str) -> Vec<Range<usize>> {
@@ -127,6 +111,35 @@ impl Secrets {
     pub fn mask<'a>(&self, text: &'a str) -> Cow<'a, str> {
         replace(text, &self.find(text))
     }
+}
+
+/// `AWS_SECRET_ID` is, and `TOKEN_FILE` is not: it only says where the secret is.
+fn is_secret_variable(name: &str) -> bool {
+    const WORDS: [&str; 5] = ["KEY", "PASS", "SECRET", "TOKEN", "DSN"];
+    const PLACE_ENDINGS: [&str; 4] = ["_FILE", "_PATH", "_DIR", "_ENV"];
+
+    let name = name.to_ascii_uppercase();
+    let names_a_place = matches!(name.as_str(), "PWD" | "OLDPWD")
+        || PLACE_ENDINGS.iter().any(|ending| name.ends_with(ending));
+    if names_a_place {
+        return false;
+    }
+    name.split('_').any(|word| WORDS.contains(&word))
+        || name.starts_with("DOLIBARR_")
+        || is_secret_name(&name)
+}
+
+/// Sorts places, and joins those that touch or overlap.
+fn merge(mut places: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    places.sort_by_key(|place| place.start);
+    let mut merged: Vec<Range<usize>> = Vec::new();
+    for place in places {
+        match merged.last_mut() {
+            Some(last) if place.start <= last.end => last.end = last.end.max(place.end),
+            _ => merged.push(place),
+        }
+    }
+    merged
 }
 
 /// Masks these places of a text, which are in order and apart.

@@ -1,6 +1,8 @@
-//! How many grant decisions a store records each second, for 64 clients: three reads, then one guarded append.
+//! How many grant decisions a store records each second, for 64 clients: three reads, then one
+//! guarded append.
 //!
-//! `cargo bench -p gate-store --features postgres -- NEW_FILE|URL`. For a file, it also measures bare commits.
+//! `cargo bench -p gate-store --features postgres -- NEW_FILE|URL`. For a file, it also measures
+//! bare commits.
 
 use std::{
     error::Error,
@@ -60,7 +62,8 @@ async fn main() -> Result<()> {
 }
 
 async fn client(log: Arc<dyn Log>, rank: usize, started: Instant) -> Result<u32> {
-    let (session, mut decisions) = (format!("session-{rank}"), 0);
+    let session = format!("session-{rank}");
+    let mut decisions = 0;
     while started.elapsed() < DURATION {
         let call = format!("{:032x}", fastrand::u128(..));
         let (ledger, _) = log
@@ -95,11 +98,9 @@ fn bare_commit_rate() -> Result<f64> {
     let folder = tempfile::tempdir()?;
     let db = rusqlite::Connection::open(folder.path().join("bare.db"))?;
     db.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE t (x)")?;
-    let (mut insert, started, mut commits) = (
-        db.prepare("INSERT INTO t VALUES (1)")?,
-        Instant::now(),
-        0_u32,
-    );
+    let mut insert = db.prepare("INSERT INTO t VALUES (1)")?;
+    let started = Instant::now();
+    let mut commits = 0_u32;
     while started.elapsed() < DURATION {
         insert.execute([])?;
         commits += 1;

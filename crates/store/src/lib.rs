@@ -5,6 +5,7 @@
 )]
 #![cfg(any(feature = "postgres", feature = "sqlite"))]
 
+mod damage;
 mod group;
 mod index;
 #[cfg(feature = "postgres")]

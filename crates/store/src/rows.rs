@@ -20,7 +20,7 @@ pub(crate) struct Rows {
     pub(crate) events: Vec<(Record, BTreeSet<String>)>,
     pub(crate) blobs: BTreeMap<Digest, Vec<u8>>,
     /// The `seq`s that each idempotency key was answered with.
-    pub(crate) answers: BTreeMap<String, Vec<u64>>,
+    pub(crate) receipts: BTreeMap<String, Vec<u64>>,
     bytes: usize,
 }
 
@@ -36,15 +36,18 @@ impl Rows {
         self.blobs.insert(digest, bytes);
     }
 
+    pub(crate) fn records(&self) -> impl Iterator<Item = &Record> {
+        self.events.iter().map(|(record, _)| record)
+    }
+
     pub(crate) fn checkpoint_after(&self, before: Checkpoint) -> Checkpoint {
-        self.events
-            .iter()
-            .fold(before, |head, (record, _)| head.then(record.hash))
+        self.records()
+            .fold(before, |head, record| head.then(record.hash))
     }
 
     pub(crate) fn is_full(&self) -> bool {
-        self.bytes >= ENOUGH_BYTES
-            || self.events.len() + self.blobs.len() + self.answers.len() >= ENOUGH_ROWS
+        let count = self.events.len() + self.blobs.len() + self.receipts.len();
+        self.bytes >= ENOUGH_BYTES || count >= ENOUGH_ROWS
     }
 }
 

@@ -14,7 +14,8 @@ const SUM: Rule = Rule::error("demo/sum", "A sum is wrong", "Add it up again.")
 const NAME: Rule = Rule::warning("demo/name", "The name is odd", "Rename it.");
 
 fn show(format: Format, report: &Report) -> String {
-    let (mut options, mut out) = (Options::default(), Vec::new());
+    let mut options = Options::default();
+    let mut out = Vec::new();
     options.rules = vec![&SUM, &NAME];
     gate_report::write(format, std::slice::from_ref(report), &options, &mut out).unwrap();
     String::from_utf8(out).unwrap()

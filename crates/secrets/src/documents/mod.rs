@@ -15,10 +15,11 @@ use crate::{
 
 /// A text that has none of these has no secret's name, and its structure need not be read.
 static HINT: LazyLock<Regex> = LazyLock::new(|| {
-    let endings = [NAME_ENDINGS.join("|"), PASSWORD_ENDINGS.join("|")].join("|");
+    let names = NAME_ENDINGS.entries().join("|");
+    let passwords = PASSWORD_ENDINGS.entries().join("|");
+    let last_words = LAST_WORDS.entries().join("|");
     compiled(&format!(
-        r"(?i-u:pass|key|{endings}|(?:{})\b)",
-        LAST_WORDS.join("|")
+        r"(?i-u:pass|key|{names}|{passwords}|(?:{last_words})\b)"
     ))
 });
 
@@ -26,12 +27,13 @@ pub(crate) fn find(text: &str) -> Vec<Range<usize>> {
     if !HINT.is_match(text) {
         return Vec::new();
     }
-    let is_blank = |found: &str| {
-        ["", "null", "true", "false", MASK].contains(&found.trim().trim_end_matches(','))
-    };
     let mut places = [markup::find(text), outline::find(text), tables::find(text)].concat();
-    places.retain(|place| !text.get(place.clone()).is_none_or(is_blank));
+    places.retain(|place| text.get(place.clone()).is_some_and(has_content));
     places
+}
+
+fn has_content(value: &str) -> bool {
+    !["", "null", "true", "false", MASK].contains(&value.trim().trim_end_matches(','))
 }
 
 #[expect(

@@ -11,14 +11,20 @@ const QUOTED: &str = r#""((?:[^"\\\n]|\\.)*)"|'((?:[^'\n]|'')*)'"#;
 
 /// In each, the first group is a name, and the next that matches is its value.
 static ENTRIES: LazyLock<[Regex; 3]> = LazyLock::new(|| {
+    let key = r#"(?:["']|[{,] *)([\w.-]+)["']?\s*[:=]\s*"#;
+    let number = r"(\d[\w.-]*)";
+    let flat_list = r"\[([^\[\]{}]*)\]";
+    let label = r#"(?:name|key)["']?: *["']?([\w.-]+)["']?[\s,]+"#;
     [
-        // A key in quotes or in braces, with a text, a number or a flat list; then with a flat object.
-        format!(r#"(?:["']|[{{,] *)([\w.-]+)["']?\s*[:=]\s*(?:{QUOTED}|(\d[\w.-]*)|\[([^\[\]{{}}]*)\])"#),
-        r#"["']([\w.-]+)["']\s*:\s*\{([^{}]*)\}"#.to_owned(),
+        // `"token": "X"`, `{pin = 1234}` or `"tokens": ["X", "Y"]`.
+        compiled(&format!("{key}(?:{QUOTED}|{number}|{flat_list})")),
+        // `"credentials": {"user": "X"}`.
+        compiled(r#"["']([\w.-]+)["']\s*:\s*\{([^{}]*)\}"#),
         // `name: DB_PASSWORD`, and then `value: X`.
-        format!(r#"(?:name|key)["']?: *["']?([\w.-]+)["']?[\s,]+["']?value["']?: *(?:{QUOTED}|([^\r\n]+))"#),
+        compiled(&format!(
+            r#"{label}["']?value["']?: *(?:{QUOTED}|([^\r\n]+))"#
+        )),
     ]
-    .map(|pattern| compiled(&pattern))
 });
 /// The margin, the key, and a value in quotes, one that is on the next lines, or a bare one.
 static LINE: LazyLock<Regex> = LazyLock::new(|| {
@@ -30,57 +36,70 @@ static LINE: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 
+/// The group of [`LINE`] that matches when the value is on the next lines.
+const BLOCK_GROUP: usize = 6;
+
 pub(super) fn find(text: &str) -> Vec<Range<usize>> {
+    let mut found = in_entries(text);
+    found.extend(in_lines(text));
+    found
+}
+
+fn in_entries(text: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     for entry in ENTRIES
         .iter()
-        .flat_map(|entries| entries.captures_iter(text))
+        .flat_map(|pattern| pattern.captures_iter(text))
     {
         let mut groups = entry.iter().skip(1).flatten();
-        if groups
-            .next()
-            .is_some_and(|name| is_secret_name(name.as_str()))
+        if let (Some(name), Some(value)) = (groups.next(), groups.next())
+            && is_secret_name(name.as_str())
         {
-            found.extend(groups.next().map(|value| value.range()));
+            found.push(value.range());
         }
     }
-    let mut done = 0;
+    found
+}
+
+fn in_lines(text: &str) -> Vec<Range<usize>> {
+    let mut found: Vec<Range<usize>> = Vec::new();
     for line in LINE.captures_iter(text) {
         let (Some(whole), Some(margin), Some(name)) = (line.get(0), line.get(1), line.get(2))
         else {
             continue;
         };
-        if whole.start() < done || !is_secret_name(name.as_str()) {
+        let is_in_last_value = found.last().is_some_and(|last| whole.start() < last.end);
+        if is_in_last_value || !is_secret_name(name.as_str()) {
             continue;
         }
-        let value = match line.get(6) {
-            Some(_) => block(text, whole.end(), margin.len()),
-            None => line
-                .iter()
-                .skip(3)
-                .flatten()
-                .next()
-                .map(|value| value.range()),
-        };
-        done = value.as_ref().map_or(done, |value| value.end);
-        found.extend(value);
+
+        if line.get(BLOCK_GROUP).is_some() {
+            found.extend(block(text, whole.end(), margin.len()));
+        } else if let Some(value) = line.iter().skip(3).flatten().next() {
+            found.push(value.range());
+        }
     }
     found
 }
 
 /// The lines after `from` that are indented beyond a margin, or are items of a list at that margin.
 fn block(text: &str, from: usize, margin: usize) -> Option<Range<usize>> {
-    let (mut at, mut found) = (from, None::<Range<usize>>);
+    let mut found: Option<Range<usize>> = None;
+    let mut at = from;
     for line in text.get(from..)?.split_inclusive('\n') {
-        let (indent, content) = (line.len() - line.trim_start().len(), line.trim());
-        if !content.is_empty() {
-            if indent < margin || indent == margin && !content.starts_with("- ") {
-                break;
-            }
-            found =
-                Some(found.map_or(at + indent, |found| found.start)..at + indent + content.len());
-        }
+        let indent = line.len() - line.trim_start().len();
+        let content = line.trim();
+        let start = at + indent;
         at += line.len();
+        if content.is_empty() {
+            continue;
+        }
+
+        let is_in_block = indent > margin || indent == margin && content.starts_with("- ");
+        if !is_in_block {
+            break;
+        }
+        found.get_or_insert(start..start).end = start + content.len();
     }
     found
 }

@@ -43,8 +43,7 @@ impl<'a> Cursor<'a> {
     /// As much of the rest as a value may take.
     pub(super) fn ahead(self) -> &'a str {
         let rest = self.rest();
-        rest.get(..rest.floor_char_boundary(LONGEST_VALUE))
-            .unwrap_or_default()
+        rest.split_at(rest.floor_char_boundary(LONGEST_VALUE)).0
     }
 
     pub(super) fn back(self, bytes: usize) -> Self {
@@ -72,16 +71,27 @@ impl<'a> Cursor<'a> {
 
     /// Past the first of these that comes next, in any letter case.
     pub(super) fn skip(self, texts: &[&str]) -> Option<Self> {
-        let is_next = |text: &&&str| {
-            self.rest()
-                .get(..text.len())
-                .is_some_and(|next| next.eq_ignore_ascii_case(text))
-        };
-        texts.iter().find(is_next).map(|text| self.past(text))
+        let text = texts.iter().find(|text| self.is_at(text))?;
+        Some(self.past(text))
+    }
+
+    fn is_at(self, text: &str) -> bool {
+        let next = self.rest().get(..text.len());
+        next.is_some_and(|next| next.eq_ignore_ascii_case(text))
+    }
+
+    /// Past the first of these if one comes next, and else unmoved.
+    pub(super) fn skip_optional(self, texts: &[&str]) -> Self {
+        self.skip(texts).unwrap_or(self)
+    }
+
+    pub(super) fn skip_while(self, is_skipped: impl Fn(char) -> bool) -> Self {
+        let (_, after) = self.take_while(is_skipped);
+        after
     }
 
     pub(super) fn skip_quote(self) -> Self {
-        self.skip(&QUOTES).unwrap_or(self)
+        self.skip_optional(&QUOTES)
     }
 
     /// Past any spaces, and any line that a backslash carries on.
@@ -94,9 +104,11 @@ impl<'a> Cursor<'a> {
 
     /// The same, if there is at least one.
     pub(super) fn after_space(self) -> Option<Self> {
-        Some(self.skip_spaces()).filter(|next| next.at > self.at)
+        let next = self.skip_spaces();
+        (next.at > self.at).then_some(next)
     }
 
+    /// The value that begins here: `"a b" c` gives `a b`, and `a1, b` gives `a1`.
     pub(super) fn value(self) -> Option<Value<'a>> {
         match QUOTES.iter().find(|quote| self.rest().starts_with(**quote)) {
             Some(quote) => self.past(quote).quoted(quote),
@@ -106,14 +118,16 @@ impl<'a> Cursor<'a> {
 
     fn quoted(self, quote: &str) -> Option<Value<'a>> {
         let line = self.ahead().lines().next()?;
-        let is_escaped = |at: usize| {
-            quote == "\"" && line.get(..at).is_some_and(|before| before.ends_with('\\'))
-        };
-        let (end, _) = line.match_indices(quote).find(|(at, _)| !is_escaped(*at))?;
-        // In `grep "token=" "a"`, the first quote closes a text.
+        let is_escaped = |before: &str| quote == "\"" && before.ends_with('\\');
         let text = line
-            .get(..end)
-            .filter(|text| !text.starts_with([' ', ',', ')', ';']))?;
+            .match_indices(quote)
+            .map(|(at, _)| line.split_at(at).0)
+            .find(|before| !is_escaped(before))?;
+
+        // In `grep "token=" "a"`, the first quote closes a text.
+        if text.starts_with([' ', ',', ')', ';']) {
+            return None;
+        }
         Some(Value {
             text,
             start: self.at,
@@ -122,27 +136,35 @@ impl<'a> Cursor<'a> {
         })
     }
 
+    /// A list, an object or a call such as `get_token()` is no value.
     fn bare(self) -> Option<Value<'a>> {
-        let is_end = |(at, c): &(usize, char)| match c {
-            '"' | '\'' | '`' | '&' | ';' | '|' | '<' | '>' | '(' | ')' | '\\' => true,
-            '=' | ':' => *at > LONGEST_WITH_NAMES,
-            _ => c.is_whitespace(),
-        };
-        let ahead = self.ahead();
-        let word = ahead.get(
-            ..ahead
-                .char_indices()
-                .find(is_end)
-                .map_or(ahead.len(), |(at, _)| at),
-        )?;
+        let word = bare_word(self.ahead());
         let text = word.trim_end_matches([',', '.', '}', ']']);
+
         let is_call = self.past(word).rest().starts_with('(') && !word.ends_with('$');
-        let is_value = !text.is_empty() && !text.starts_with(['[', '{', ',', '=']) && !is_call;
-        is_value.then(|| Value {
+        if text.is_empty() || text.starts_with(['[', '{', ',', '=']) || is_call {
+            return None;
+        }
+        Some(Value {
             text,
             start: self.at,
             is_quoted: false,
             after: self.past(text),
         })
     }
+}
+
+/// Up to a space, a quote or a shell's operator.
+fn bare_word(text: &str) -> &str {
+    for (at, character) in text.char_indices() {
+        let ends_word = match character {
+            '"' | '\'' | '`' | '&' | ';' | '|' | '<' | '>' | '(' | ')' | '\\' => true,
+            '=' | ':' => at > LONGEST_WITH_NAMES,
+            _ => character.is_whitespace(),
+        };
+        if ends_word {
+            return text.split_at(at).0;
+        }
+    }
+    text
 }

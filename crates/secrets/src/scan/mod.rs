@@ -9,7 +9,7 @@ mod urls;
 use std::ops::Range;
 
 use cursor::Cursor;
-use options::Programs;
+use options::ExpectedOptions;
 
 use crate::{
     Reading,
@@ -24,10 +24,28 @@ struct Word<'a> {
     after: Cursor<'a>,
 }
 
+impl<'a> Word<'a> {
+    fn start(self) -> Cursor<'a> {
+        self.after.back(self.text.len())
+    }
+
+    /// Whether it is this text, in any letter case.
+    fn is(self, text: &str) -> bool {
+        self.text.eq_ignore_ascii_case(text)
+    }
+
+    /// Whether this text comes just before it, in any letter case.
+    fn follows(self, text: &str) -> bool {
+        let from = self.before.len().saturating_sub(text.len());
+        let last = self.before.get(from..);
+        last.is_some_and(|last| last.eq_ignore_ascii_case(text))
+    }
+}
+
 /// The places of the secrets, in any order. They may overlap.
 pub(crate) fn find(text: &str, reading: Reading) -> Vec<Range<usize>> {
     let mut found = Vec::new();
-    let mut programs = Programs::default();
+    let mut expected = ExpectedOptions::default();
     let mut quotes = Quotes::None;
     let mut cursor = Cursor::new(text);
     loop {
@@ -44,26 +62,22 @@ pub(crate) fn find(text: &str, reading: Reading) -> Vec<Range<usize>> {
             after,
         };
 
+        // These hold nothing that a shell acts on, and are masked whole.
         found.extend(shapes::token(word));
         found.extend(shapes::private_key(word, reading));
         found.extend(urls::webhook(word));
 
+        // These may run on into code, which must stay readable.
         let mut values = named::values(word);
-        values.extend(programs.password(gap, word));
+        values.extend(expected.password(gap, word));
         values.extend(options::credentials(word));
         values.extend(options::piped(word));
         values.extend(options::redirected(word));
         values.extend(urls::userinfo(word));
         for place in values {
-            let lead = text
-                .get(after.at.min(place.start)..place.start)
-                .unwrap_or_default();
-            found.extend(hidden_part(
-                text,
-                place,
-                quotes_after(lead, quotes),
-                reading,
-            ));
+            let between = text.get(after.at..place.start).unwrap_or_default();
+            let quotes = quotes_after(between, quotes);
+            found.extend(hidden_part(text, place, quotes, reading));
         }
     }
 }
@@ -85,6 +99,8 @@ fn quotes_after(text: &str, mut quotes: Quotes) -> Quotes {
     quotes
 }
 
+/// What to mask of a value. In a command, that is the `a1` of `a1;reboot`. Of `/run/key` or
+/// `$TOKEN`, it is nothing.
 fn hidden_part(
     text: &str,
     place: Range<usize>,

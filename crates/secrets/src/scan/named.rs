@@ -7,11 +7,12 @@ use super::{
     cursor::{Cursor, Value},
 };
 use crate::{
-    lists::{self, SWITCHES},
+    lists::SWITCHES,
     names::{self, Name},
     value::{is_like_password, is_random},
 };
 
+/// What may stand between `Authorization:` and its secret.
 const SCHEMES: [&str; 8] = [
     "bearer ",
     "basic ",
@@ -22,6 +23,7 @@ const SCHEMES: [&str; 8] = [
     "bot ",
     "negotiate ",
 ];
+/// What may stand between a name and its value in a sentence.
 const VERBS: [&str; 7] = ["is ", "is: ", "was ", "est ", "est: ", "est : ", "to "];
 /// Parameters of a URL that are secrets there, and nowhere else.
 const PARAMETERS: [&str; 5] = [
@@ -34,7 +36,7 @@ const PARAMETERS: [&str; 5] = [
 
 /// What stands between a name and its value.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Link {
+enum Separator {
     /// `NAME=value`.
     Equals,
     /// `name: value`, `name = value`, `<name>value`.
@@ -49,146 +51,160 @@ pub(super) fn values(word: Word<'_>) -> Vec<Range<usize>> {
     let Some(name) = name_of(word) else {
         return Vec::new();
     };
-    let Some((link, cursor)) = link(word) else {
+    let Some((separator, cursor)) = separator(word) else {
         return Vec::new();
     };
-    if names::ends_with(word.text, "cookie") && link != Link::Prose {
+    if names::ends_with(word.text, "cookie") && separator != Separator::Prose {
         return cookies(cursor.skip_quote());
     }
-    if names::ends_with(word.text, "authorization")
+
+    let secret = if names::ends_with(word.text, "authorization")
         && let Some(after_scheme) = cursor.skip_quote().skip(&SCHEMES)
     {
-        return Vec::from_iter(
-            after_scheme
-                .skip_spaces()
-                .value()
-                .map(|value| value.place()),
-        );
-    }
-    Vec::from_iter(
+        after_scheme.skip_spaces().value()
+    } else {
         cursor
             .value()
-            .filter(|value| is_secret(word, name, link, value))
-            .map(|value| value.place()),
-    )
+            .filter(|value| is_secret(word, name, separator, value))
+    };
+    secret.iter().map(Value::place).collect()
 }
 
+/// As [`Name::of`], and also for the last word of a phrase such as `mot de passe` or `api key`.
 fn name_of(word: Word<'_>) -> Option<Name> {
-    let follows = |start: &str| {
-        let last = word
-            .before
-            .len()
-            .checked_sub(start.len())
-            .and_then(|at| word.before.get(at..));
-        last.is_some_and(|last| last.eq_ignore_ascii_case(start))
-    };
-    let is = |text: &str| word.text.eq_ignore_ascii_case(text);
-    if is("passe") && follows("mot de ") || is("by") && follows("identified ") {
-        return Some(Name::Password);
+    const PHRASES: [(&str, &str, Name); 8] = [
+        ("mot de ", "passe", Name::Password),
+        ("identified ", "by", Name::Password),
+        ("cargo ", "login", Name::Password),
+        ("vault ", "login", Name::Password),
+        ("api ", "key", Name::Secret),
+        ("access ", "key", Name::Secret),
+        ("secret ", "key", Name::Secret),
+        ("clé ", "API", Name::Secret),
+    ];
+    for (start, last_word, name) in PHRASES {
+        if word.is(last_word) && word.follows(start) {
+            return Some(name);
+        }
     }
-    if is("key") && ["api ", "access ", "secret "].into_iter().any(follows)
-        || is("API") && follows("clé ")
-    {
+
+    if word.before.ends_with(['?', '&']) && PARAMETERS.iter().any(|name| word.is(name)) {
         return Some(Name::Secret);
     }
-    if is("login") && (follows("cargo ") || follows("vault ")) {
-        return Some(Name::Password);
-    }
-    if word.before.ends_with(['?', '&']) && lists::has(&PARAMETERS, word.text) {
-        return Some(Name::Secret);
-    }
-    // It ends a sentence, or is a user or a folder, as in `https://x-access-token:...` and `cat keys/token x`.
-    if word.text.ends_with('.') || follows("://") {
+    // It ends a sentence, or is a user, as in `https://x-access-token:...`.
+    if word.text.ends_with('.') || word.follows("://") {
         return None;
     }
     Name::of(word.text)
 }
 
-fn link(word: Word<'_>) -> Option<(Link, Cursor<'_>)> {
+/// What follows a name, and where its value begins.
+fn separator(word: Word<'_>) -> Option<(Separator, Cursor<'_>)> {
+    // `${TOKEN:-x}`
     if word.before.ends_with("${") {
-        return Some((Link::Equals, word.after.skip(&[":-", ":="])?));
+        let value = word.after.skip(&[":-", ":="])?;
+        return Some((Separator::Equals, value));
     }
+
+    // `<token>x</token>`
     if word.before.ends_with('<') {
-        let content = word
-            .after
-            .skip(&[">"])
-            .filter(|content| content.ahead().contains("</"))?;
-        return Some((Link::Label, content));
+        let content = word.after.skip(&[">"])?;
+        let is_closed = content.ahead().contains("</");
+        return is_closed.then_some((Separator::Label, content));
     }
+
+    // `$TOKEN`, `token == x` and `token::new` give no value.
     if word.before.ends_with('$') || word.after.skip(&["==", "::"]).is_some() {
         return None;
     }
-    if let Some(value) = word
-        .after
-        .skip(&["="])
-        .filter(|value| !value.rest().starts_with('>'))
+
+    // `TOKEN=x`
+    if let Some(value) = word.after.skip(&["="])
+        && !value.rest().starts_with('>')
     {
-        return Some((Link::Equals, value));
+        return Some((Separator::Equals, value));
     }
-    // As in `env["TOKEN"] = x`.
-    let closed = word.after.skip_quote();
-    let closed = closed.skip(&["]"]).unwrap_or(closed);
+
+    // `token: x` or `env["TOKEN"] = x`
+    let closed = word.after.skip_quote().skip_optional(&["]"]);
     if let Some(value) = closed.skip_spaces().skip(&["=>", ":=", ":", "="]) {
-        return Some((Link::Label, value.skip_spaces()));
+        return Some((Separator::Label, value.skip_spaces()));
     }
-    if let Some(option) = word.text.strip_prefix('-') {
-        let first_word = option.trim_start_matches('-').split('-').next()?;
-        // As in `["--token", "x"]`.
-        let value = closed
-            .skip(&[","])
-            .map(Cursor::skip_spaces)
-            .or(closed.after_space())?;
-        return (!lists::has(&SWITCHES, first_word)).then_some((Link::Option, value));
+
+    // `--token x` or `["--token", "x"]`, but not `--no-token x`
+    if word.text.starts_with('-') {
+        let first_word = word.text.trim_start_matches('-').split('-').next()?;
+        if SWITCHES.contains_ignore_case(first_word) {
+            return None;
+        }
+        let value = match closed.skip(&[","]) {
+            Some(next) => next.skip_spaces(),
+            None => closed.after_space()?,
+        };
+        return Some((Separator::Option, value));
     }
-    let next = word
-        .after
-        .after_space()
-        .filter(|_| !word.before.ends_with('/'))?;
-    Some((Link::Prose, next.skip(&VERBS).unwrap_or(next)))
+
+    // `the token is x`, but not `cat keys/token x`
+    if word.before.ends_with('/') {
+        return None;
+    }
+    let next = word.after.after_space()?;
+    Some((Separator::Prose, next.skip_optional(&VERBS)))
 }
 
-fn is_secret(word: Word<'_>, name: Name, link: Link, value: &Value<'_>) -> bool {
+/// The looser the separator, the more the value itself must look like a secret: `token=abc` is one,
+/// and `token abc` is not.
+fn is_secret(word: Word<'_>, name: Name, separator: Separator, value: &Value<'_>) -> bool {
     let text = value.text;
-    match (name, link) {
-        _ if text.starts_with('-') && !is_random(text) => false,
-        (Name::Key, Link::Prose) => false,
-        // A bare `key` is mostly an id.
-        (Name::Key, _) => word.text != "key" && text.len() >= 16 && is_random(text),
-        (_, Link::Equals) => value.is_quoted || !is_argument_in_code(word, value),
-        (Name::Short, Link::Prose) => word.text == "AUTH" && is_like_password(text),
-        (Name::Short, Link::Option) => is_like_password(text),
-        // `PASS: TestLogin2` is a test's result.
-        (Name::Short, Link::Label) => {
-            value.is_quoted || word.text != "PASS" && is_like_password(text)
-        }
-        (_, Link::Option) => true,
-        (_, Link::Label) if value.is_quoted || is_like_password(text) => true,
-        (_, Link::Label) => {
-            let is_header_or_variable =
-                word.text.contains('-') || !word.text.contains(char::is_lowercase);
-            let ends_line = value
-                .after
-                .rest()
-                .chars()
-                .next()
-                .is_none_or(|next| "\r\n".contains(next));
-            let is_sure = name == Name::Password || is_header_or_variable || ends_line;
-            is_sure && !is_argument_in_code(word, value)
-        }
-        (Name::Password, Link::Prose) => {
-            is_like_password(text) || value.is_quoted && !text.contains(' ')
-        }
-        (Name::Secret, Link::Prose) if word.text == "Bearer" => {
-            text.len() >= 12 || is_like_password(text)
-        }
-        // As in `config set api.token x`.
-        (Name::Secret, Link::Prose) => {
-            is_random(text) || word.text.contains(['_', '.']) && is_like_password(text)
-        }
+    let is_next_option = text.starts_with('-') && !is_random(text);
+    if is_next_option {
+        return false;
+    }
+    if name == Name::Key {
+        return separator != Separator::Prose && names::is_secret_key(word.text, text);
+    }
+
+    match separator {
+        Separator::Equals => value.is_quoted || !is_argument_in_code(word, value),
+        Separator::Option => name != Name::Short || is_like_password(text),
+        Separator::Label => value.is_quoted || is_secret_after_label(word, name, value),
+        Separator::Prose => is_secret_in_prose(word, name, value),
     }
 }
 
-/// `password=password,`, `token = self.token`, `secret = env["X"]`: a variable of a program, and not its value.
+/// For a value with no quotes. `password: letmein` has one, and `token: expected a name` has none.
+fn is_secret_after_label(word: Word<'_>, name: Name, value: &Value<'_>) -> bool {
+    if name == Name::Short {
+        // `PASS: TestLogin2` is a test's result.
+        return word.text != "PASS" && is_like_password(value.text);
+    }
+    if is_like_password(value.text) {
+        return true;
+    }
+
+    let is_header_or_variable = word.text.contains('-') || !word.text.contains(char::is_lowercase);
+    let rest = value.after.rest();
+    let ends_line = rest.is_empty() || rest.starts_with(['\r', '\n']);
+    let is_sure = name == Name::Password || is_header_or_variable || ends_line;
+    is_sure && !is_argument_in_code(word, value)
+}
+
+/// `the password is hunter2` has one, and `the password is wrong` has none.
+fn is_secret_in_prose(word: Word<'_>, name: Name, value: &Value<'_>) -> bool {
+    let text = value.text;
+    match name {
+        Name::Key => false,
+        // Redis's command.
+        Name::Short => word.text == "AUTH" && is_like_password(text),
+        Name::Password => is_like_password(text) || value.is_quoted && !text.contains(' '),
+        Name::Secret if word.text == "Bearer" => text.len() >= 12 || is_like_password(text),
+        // As in `config set api.token x`.
+        Name::Secret => is_random(text) || word.text.contains(['_', '.']) && is_like_password(text),
+    }
+}
+
+/// `password=password,`, `token = self.token`, `secret = env["X"]`: a variable of a program, and
+/// not its value.
 fn is_argument_in_code(word: Word<'_>, value: &Value<'_>) -> bool {
     let is_name = value
         .text
@@ -206,7 +222,9 @@ fn is_argument_in_code(word: Word<'_>, value: &Value<'_>) -> bool {
 fn cookies(mut cursor: Cursor<'_>) -> Vec<Range<usize>> {
     const MOST_COOKIES: usize = 64;
     let mut places = Vec::new();
-    while let Some(cookie) = cursor.value().filter(|_| places.len() < MOST_COOKIES) {
+    while places.len() < MOST_COOKIES
+        && let Some(cookie) = cursor.value()
+    {
         match cookie.text.split_once('=') {
             Some((name, _)) => places.push(cookie.start + name.len() + 1..cookie.place().end),
             None if is_like_password(cookie.text) && places.is_empty() => {

@@ -9,7 +9,8 @@ const SHORTEST_TOKEN: usize = 20;
 /// Words that are joined by dashes, as in `sk-learn-examples`, are shorter.
 const SHORTEST_RANDOM_PART: usize = 14;
 
-/// A well-known service's token, or a JSON Web Token.
+/// A well-known service's token, which is its prefix and a random part, or a JSON Web Token
+/// (`eyJ….….…`).
 pub(super) fn token(word: Word<'_>) -> Option<Range<usize>> {
     let text = word.text.trim_end_matches('.');
     if text.len() < SHORTEST_TOKEN {
@@ -19,9 +20,11 @@ pub(super) fn token(word: Word<'_>) -> Option<Range<usize>> {
     if text.starts_with("eyJ") && text.split('.').count() >= 3 {
         return Some(start..start + text.len());
     }
-    let (prefix, rest) = TOKEN_PREFIXES
+
+    let prefix = TOKEN_PREFIXES
         .iter()
-        .find_map(|prefix| Some((prefix, text.strip_prefix(prefix)?)))?;
+        .find(|prefix| text.starts_with(prefix))?;
+    let (_, rest) = text.split_at(prefix.len());
     // The ending of a file stays.
     let rest = if prefix.contains('.') {
         rest
@@ -42,8 +45,7 @@ pub(super) fn private_key(word: Word<'_>, reading: Reading) -> Vec<Range<usize>>
     if !word.text.starts_with("KEY") || !word.before.ends_with("PRIVATE ") {
         return lines;
     }
-    let start = word.after.back(word.text.len());
-    let Some(mut cursor) = start.skip(&["KEY-----", "KEY BLOCK-----"]) else {
+    let Some(mut cursor) = word.start().skip(&["KEY-----", "KEY BLOCK-----"]) else {
         return lines;
     };
     let is_footer = word
@@ -51,15 +53,21 @@ pub(super) fn private_key(word: Word<'_>, reading: Reading) -> Vec<Range<usize>>
         .rsplit("-----")
         .next()
         .is_some_and(|title| title.starts_with("END"));
-    while !is_footer && !cursor.rest().is_empty() {
+    if is_footer {
+        return lines;
+    }
+
+    while !cursor.rest().is_empty() {
         if let Some(next) = cursor.skip(&["\n", "\r", " ", "\t", "\\n", "\\r"]) {
             cursor = next;
             continue;
         }
         if let Some(header) = cursor.skip(&["Proc-Type:", "DEK-Info:", "Version:", "Comment:"]) {
-            cursor = header.take_while(|c| c != '\n' && c != '\\').1;
+            cursor = header.skip_while(|c| c != '\n' && c != '\\');
             continue;
         }
+
+        // A line of Base64. In a command, a header followed by `reboot` must not hide that.
         let (line, end) = cursor.take_while(|c| c.is_ascii_alphanumeric() || "+/=".contains(c));
         let may_be_program = !is_random(line) && !line.ends_with('=') && line.len() < 40;
         if line.is_empty() || reading == Reading::Command && may_be_program {

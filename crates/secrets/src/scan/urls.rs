@@ -14,6 +14,7 @@ pub(super) fn userinfo(scheme: Word<'_>) -> Option<Range<usize>> {
         .next()?;
     let (userinfo, _host) = authority.rsplit_once('@')?;
     let (user, password) = userinfo.split_once(':').unwrap_or((userinfo, ""));
+
     // In `https://a.example:443#@b.example` the host is the first one, and a mask would hide that.
     let is_port = password
         .trim_start_matches(|c: char| c.is_ascii_digit())
@@ -21,17 +22,20 @@ pub(super) fn userinfo(scheme: Word<'_>) -> Option<Range<usize>> {
     if user.contains(['#', '?']) || is_port {
         return None;
     }
+
+    // As in `https://TOKEN@host` or `https://TOKEN:x-oauth-basic@host`.
     let is_token =
         user.len() >= 16 && !user.contains('.') && (password.is_empty() || is_random(user));
     let skipped = if is_token { 0 } else { user.len() + 1 };
     (skipped < userinfo.len()).then(|| start.at + skipped..start.at + userinfo.len())
 }
 
+/// The rest of a URL such as `https://hooks.slack.com/services/…`.
 pub(super) fn webhook(host: Word<'_>) -> Option<Range<usize>> {
     if !host.before.ends_with("://") {
         return None;
     }
-    let start = host.after.back(host.text.len()).skip(&WEBHOOKS)?;
+    let start = host.start().skip(WEBHOOKS.entries())?;
     let (path, end) = start.take_while(|c| c.is_ascii_alphanumeric() || "_-:/".contains(c));
     (path.len() >= 16).then_some(start.at..end.at)
 }

@@ -1,35 +1,53 @@
-//! Checks what the chains do not cover: the key index and the artifacts. It reads a page at a time, in one snapshot.
+//! Checks what the chains do not cover: the key index and the artifacts. It reads a page at a time,
+//! in one snapshot.
 
 use std::collections::BTreeSet;
 
 use deadpool_postgres::ClientWrapper;
+use gate_core::log::Record;
 
 use super::{
     SCAN, columns,
-    fault::Fault,
+    error::StoreError,
     pool::{Pool, in_time, query},
     schema::SNAPSHOT,
 };
-use crate::{index, rows::signed};
+use crate::{
+    damage::{self, MOST_PROBLEMS},
+    index,
+    rows::signed,
+};
 
-const MOST_PROBLEMS: usize = 100;
 const PAGE: i64 = 256;
 
-pub(super) async fn problems(pool: &Pool) -> Result<Vec<String>, Fault> {
+/// Those of the given entries that the key index lacks.
+const ABSENT: &str = "
+    SELECT stream, seq, is_required
+    FROM unnest($1::bytea[], $2::bytea[], $3::bigint[], $4::bool[])
+        AS due (stream, key, seq, is_required)
+    WHERE (
+        SELECT 1 FROM gate_keys WHERE stream = due.stream AND key = due.key AND seq = due.seq
+    ) IS NULL";
+
+/// The last entry of a page of the key index, and the page's length.
+const PAGE_OF_ENTRIES: &str = "
+    SELECT stream, key, seq, count(*) OVER () FROM (
+        SELECT * FROM gate_keys WHERE (stream, key, seq) > ($1, $2, $3)
+        ORDER BY stream, key, seq LIMIT 50000
+    ) AS page ORDER BY stream DESC, key DESC, seq DESC LIMIT 1";
+
+pub(super) async fn problems(pool: &Pool) -> Result<Vec<String>, StoreError> {
     let lease = pool.lease().await?;
     let db = lease.client()?;
     in_time(db.batch_execute(SNAPSHOT)).await?;
-    let problems = [key_index(db).await?, blobs(db).await?].concat();
+    let mut problems = key_index(db).await?;
+    problems.extend(blobs(db).await?);
     in_time(db.batch_execute("COMMIT")).await?;
     lease.release();
     Ok(problems)
 }
 
-async fn key_index(db: &ClientWrapper) -> Result<Vec<String>, Fault> {
-    let absent = "
-        SELECT stream, seq, is_required
-        FROM unnest($1::bytea[], $2::bytea[], $3::bigint[], $4::bool[]) AS due (stream, key, seq, is_required)
-        WHERE (SELECT 1 FROM gate_keys WHERE stream = due.stream AND key = due.key AND seq = due.seq) IS NULL";
+async fn key_index(db: &ClientWrapper) -> Result<Vec<String>, StoreError> {
     let mut problems = Vec::new();
     let mut accounted_for = 0;
     let mut events = 0;
@@ -39,73 +57,87 @@ async fn key_index(db: &ClientWrapper) -> Result<Vec<String>, Fault> {
         let Some(last) = page.last() else { break };
         position = columns::get(last, 4)?;
         events += signed(page.len());
-        let mut due = Vec::new();
+
+        let mut due = DueEntries::default();
         for row in &page {
-            let record = columns::record(row)?;
-            // The check of the chain names an event that cannot be read.
-            let Ok(stored) = record.parse() else { continue };
-            let required = index::keys(&record.stream, &stored.event);
-            for key in BTreeSet::from_iter(stored.event.all_keys()) {
-                let stream = record.stream.as_bytes().to_vec();
-                due.push((
-                    stream,
-                    key.as_bytes().to_vec(),
-                    signed(record.seq),
-                    required.contains(key),
-                ));
-            }
+            due.add(&columns::record(row)?);
         }
-        let (streams, keys, seqs, required): (Vec<_>, Vec<_>, Vec<_>, Vec<_>) =
-            due.into_iter().collect();
-        let missing = query(db, absent, &[&streams, &keys, &seqs, &required]).await?;
-        accounted_for += seqs.len().saturating_sub(missing.len()) as u64;
-        for row in &missing {
-            if columns::get(row, 2)? && problems.len() < MOST_PROBLEMS {
-                let (stream, seq) = (columns::text(row, 0)?, columns::number(row, 1)?);
-                problems.push(format!(
-                    "event {seq} of `{stream}` is missing from the key index"
-                ));
+        let absent = query(
+            db,
+            ABSENT,
+            &[&due.streams, &due.keys, &due.seqs, &due.required],
+        )
+        .await?;
+        accounted_for += due.seqs.len().saturating_sub(absent.len()) as u64;
+
+        for row in &absent {
+            let is_required: bool = columns::get(row, 2)?;
+            if is_required && problems.len() < MOST_PROBLEMS {
+                let stream = columns::text(row, 0)?;
+                let seq = columns::number(row, 1)?;
+                problems.push(damage::unindexed_event(&stream, seq));
             }
         }
     }
-    // Positions have no gap, so this finds even what was deleted before the store kept a checkpoint.
+
+    // Positions have no gap, so this finds even what was deleted before the store kept a
+    // checkpoint.
     if position > events {
-        problems.push(format!(
-            "events that are missing from the commit order: {}",
-            position - events
-        ));
+        problems.push(damage::missing_events(position - events));
     }
     let entries = count_entries(db).await?;
     if entries > accounted_for {
-        problems.push(format!(
-            "entries of the key index that match no event: {}",
-            entries - accounted_for
-        ));
+        problems.push(damage::stray_index_entries(entries - accounted_for));
     }
     Ok(problems)
 }
 
+/// The entries that some events may have in the key index, column by column.
+#[derive(Default)]
+struct DueEntries {
+    streams: Vec<Vec<u8>>,
+    keys: Vec<Vec<u8>>,
+    seqs: Vec<i64>,
+    required: Vec<bool>,
+}
+
+impl DueEntries {
+    fn add(&mut self, record: &Record) {
+        // The check of the chain names an event that cannot be read.
+        let Ok(stored) = record.parse() else { return };
+        let required = index::keys(&record.stream, &stored.event);
+        for key in stored.event.all_keys().collect::<BTreeSet<_>>() {
+            self.streams.push(record.stream.as_bytes().to_vec());
+            self.keys.push(key.as_bytes().to_vec());
+            self.seqs.push(signed(record.seq));
+            self.required.push(required.contains(key));
+        }
+    }
+}
+
 /// In steps, since one count of a large table would outlast the time-out.
-async fn count_entries(db: &ClientWrapper) -> Result<u64, Fault> {
-    let step = "SELECT stream, key, seq, count(*) OVER () FROM (
-                    SELECT * FROM gate_keys WHERE (stream, key, seq) > ($1, $2, $3) ORDER BY stream, key, seq LIMIT 50000
-                ) AS page ORDER BY stream DESC, key DESC, seq DESC LIMIT 1";
-    let (mut count, mut last) = (0, (Vec::<u8>::new(), Vec::<u8>::new(), i64::MIN));
-    while let Some(row) = query(db, step, &[&last.0, &last.1, &last.2]).await?.first() {
-        last = (
-            columns::get(row, 0)?,
-            columns::get(row, 1)?,
-            columns::get(row, 2)?,
-        );
-        count += columns::number(row, 3)?;
+async fn count_entries(db: &ClientWrapper) -> Result<u64, StoreError> {
+    let mut count = 0;
+    let mut stream = Vec::<u8>::new();
+    let mut key = Vec::<u8>::new();
+    let mut seq = i64::MIN;
+    while let Some(last) = query(db, PAGE_OF_ENTRIES, &[&stream, &key, &seq])
+        .await?
+        .first()
+    {
+        stream = columns::get(last, 0)?;
+        key = columns::get(last, 1)?;
+        seq = columns::get(last, 2)?;
+        count += columns::number(last, 3)?;
     }
     Ok(count)
 }
 
-async fn blobs(db: &ClientWrapper) -> Result<Vec<String>, Fault> {
+async fn blobs(db: &ClientWrapper) -> Result<Vec<String>, StoreError> {
     let step =
         "SELECT digest, sha256(bytes) FROM gate_blobs WHERE digest > $1 ORDER BY digest LIMIT $2";
-    let (mut problems, mut after) = (Vec::new(), Vec::<u8>::new());
+    let mut problems = Vec::new();
+    let mut after = Vec::<u8>::new();
     loop {
         let page = query(db, step, &[&after, &PAGE]).await?;
         let Some(last) = page.last() else {
@@ -115,9 +147,7 @@ async fn blobs(db: &ClientWrapper) -> Result<Vec<String>, Fault> {
         for row in &page {
             let named = columns::digest(row, 0)?;
             if named != columns::digest(row, 1)? && problems.len() < MOST_PROBLEMS {
-                problems.push(format!(
-                    "the stored artifact {named} was changed after it was written"
-                ));
+                problems.push(damage::changed_blob(named));
             }
         }
     }

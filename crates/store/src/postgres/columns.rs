@@ -1,10 +1,34 @@
-//! Reads values back. One of the wrong shape was not written by this code.
+//! Values to and from columns. One of the wrong shape was not written by this code.
 
 use gate_core::{
     Digest,
     log::{Checkpoint, LogError, Record},
 };
 use tokio_postgres::{Row, types::FromSql};
+
+use crate::{damage, rows::signed};
+
+/// Records as one array for each column, which `unnest` turns back into rows.
+#[derive(Default)]
+pub(super) struct RecordArrays<'a> {
+    pub(super) streams: Vec<&'a [u8]>,
+    pub(super) seqs: Vec<i64>,
+    pub(super) jsons: Vec<&'a [u8]>,
+    pub(super) hashes: Vec<&'a [u8]>,
+}
+
+impl<'a> RecordArrays<'a> {
+    pub(super) fn of(records: impl IntoIterator<Item = &'a Record>) -> Self {
+        let mut arrays = Self::default();
+        for record in records {
+            arrays.streams.push(record.stream.as_bytes());
+            arrays.seqs.push(signed(record.seq));
+            arrays.jsons.push(record.json.as_bytes());
+            arrays.hashes.push(record.hash.as_ref());
+        }
+        arrays
+    }
+}
 
 /// Reads `stream, seq, json, hash`.
 pub(super) fn record(row: &Row) -> Result<Record, LogError> {
@@ -18,9 +42,7 @@ pub(super) fn record(row: &Row) -> Result<Record, LogError> {
 
 /// Reads `events, digest`.
 pub(super) fn checkpoint(rows: &[Row]) -> Result<Checkpoint, LogError> {
-    let row = rows
-        .first()
-        .ok_or_else(|| LogError::Damaged("the store's own checkpoint is missing".to_owned()))?;
+    let row = rows.first().ok_or_else(damage::lost_checkpoint)?;
     Ok(Checkpoint::new(number(row, 0)?, digest(row, 1)?))
 }
 
@@ -46,9 +68,9 @@ pub(super) fn numbers(row: &Row, column: usize) -> Result<Vec<u64>, LogError> {
 }
 
 pub(super) fn digest(row: &Row, column: usize) -> Result<Digest, LogError> {
-    <[u8; 32]>::try_from(get::<&[u8]>(row, column)?)
-        .map(Digest::from)
-        .map_err(|_| misshapen(row, column))
+    let bytes: &[u8] = get(row, column)?;
+    let bytes: [u8; 32] = bytes.try_into().map_err(|_| misshapen(row, column))?;
+    Ok(Digest::from(bytes))
 }
 
 fn misshapen(row: &Row, column: usize) -> LogError {

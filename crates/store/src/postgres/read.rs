@@ -1,6 +1,7 @@
 //! Reads that arrive together go out as one statement, and those that are the same are asked once.
 //!
-//! None joins a statement that is already under way, so each sees every commit that had returned when it began.
+//! None joins a statement that is already under way, so each sees every commit that had returned
+//! when it began.
 
 use std::{collections::HashMap, mem, time::Duration};
 
@@ -8,8 +9,12 @@ use gate_core::log::{LogError, Query, Record};
 use tokio::{sync::mpsc, time};
 use tokio_postgres::Row;
 
-use super::{columns, pool::Pool};
+use super::{
+    columns,
+    pool::{Parameters, Pool},
+};
 use crate::{
+    damage,
     group::{MOST_AT_ONCE, Reply},
     index,
     rows::signed,
@@ -18,15 +23,21 @@ use crate::{
 /// How long reads gather behind a slow statement before they take another connection.
 const LONGEST_WAIT: Duration = Duration::from_millis(10);
 
-/// Each row is `rank, seq, json, hash`. A head has no `json`, nor has an event that is indexed and missing.
+/// Three parts: the heads, the queries with no key, and those with keys. The keys of a query are
+/// the slice `first_key:last_key` of one array.
+///
+/// Each row is `rank, seq, json, hash`. A head has no `json`, nor has an event that is indexed and
+/// missing.
 const READ: &str = "
     WITH queries AS (
-        SELECT * FROM unnest($2::bytea[], $3::int8[], $4::int8[], $5::int8[], $6::int8[], $7::int8[])
+        SELECT *
+        FROM unnest($2::bytea[], $3::int8[], $4::int8[], $5::int8[], $6::int8[], $7::int8[])
             WITH ORDINALITY AS asked (stream, after, up_to, most, first_key, last_key, rank)
     )
     SELECT -rank, tip.seq, NULL::bytea AS json, NULL::bytea AS hash
-    FROM unnest($1::bytea[]) WITH ORDINALITY AS asked (stream, rank),
-        LATERAL (SELECT seq FROM gate_events WHERE stream = asked.stream ORDER BY seq DESC LIMIT 1) AS tip
+    FROM unnest($1::bytea[]) WITH ORDINALITY AS asked (stream, rank), LATERAL (
+        SELECT seq FROM gate_events WHERE stream = asked.stream ORDER BY seq DESC LIMIT 1
+    ) AS tip
     UNION ALL
     SELECT rank, event.* FROM queries, LATERAL (
         SELECT seq, json, hash FROM gate_events
@@ -35,10 +46,12 @@ const READ: &str = "
     UNION ALL
     SELECT rank, found.seq, event.json, event.hash FROM queries CROSS JOIN LATERAL (
         SELECT DISTINCT entry.seq
-        FROM unnest(($8::bytea[])[first_key:last_key], ($9::bytea[])[first_key:last_key]) AS wanted (key, start),
+        FROM unnest(($8::bytea[])[first_key:last_key], ($9::bytea[])[first_key:last_key])
+            AS wanted (key, start),
         LATERAL (
             (SELECT seq FROM gate_keys
-            WHERE stream = queries.stream AND key = wanted.key AND seq > after AND seq <= up_to ORDER BY seq LIMIT most)
+            WHERE stream = queries.stream AND key = wanted.key AND seq > after AND seq <= up_to
+            ORDER BY seq LIMIT most)
             UNION ALL
             (SELECT seq FROM gate_events
             WHERE start IS NOT NULL AND stream = queries.stream AND seq > after AND seq <= up_to
@@ -48,65 +61,57 @@ const READ: &str = "
         SELECT json, hash FROM gate_events WHERE stream = queries.stream AND seq = found.seq LIMIT 1
     ) AS event ON true WHERE first_key <= last_key";
 
-pub(super) enum Ask {
+pub(super) enum Request {
     Head(String, Reply<u64>),
     Read(Query, Reply<Vec<Record>>),
     /// A head and a read that see one state, since they share a statement.
     Both(Query, Reply<u64>, Reply<Vec<Record>>),
 }
 
-pub(super) async fn serve(pool: Pool, mut queue: mpsc::UnboundedReceiver<Ask>) {
-    let mut asks = Vec::new();
-    while queue.recv_many(&mut asks, MOST_AT_ONCE).await > 0 {
-        time::timeout(
-            LONGEST_WAIT,
-            tokio::spawn(answer(pool.clone(), mem::take(&mut asks))),
-        )
-        .await
-        .ok();
+pub(super) async fn serve(pool: Pool, mut queue: mpsc::UnboundedReceiver<Request>) {
+    let mut requests = Vec::new();
+    while queue.recv_many(&mut requests, MOST_AT_ONCE).await > 0 {
+        let task = tokio::spawn(answer(pool.clone(), mem::take(&mut requests)));
+        // The task goes on after this wait ends.
+        time::timeout(LONGEST_WAIT, task).await.ok();
     }
 }
 
-async fn answer(pool: Pool, asks: Vec<Ask>) {
-    let (mut heads, mut reads) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
-    for ask in asks {
-        match ask {
-            Ask::Head(stream, reply) => heads.entry(stream).or_default().push(reply),
-            Ask::Read(query, reply) => reads.entry(Wanted::from(query)).or_default().push(reply),
-            Ask::Both(query, head_reply, reply) => {
-                heads
-                    .entry(query.stream.clone())
-                    .or_default()
-                    .push(head_reply);
-                reads.entry(Wanted::from(query)).or_default().push(reply);
+async fn answer(pool: Pool, requests: Vec<Request>) {
+    let mut heads: HashMap<String, Vec<Reply<u64>>> = HashMap::new();
+    let mut reads: HashMap<SqlQuery, Vec<Reply<Vec<Record>>>> = HashMap::new();
+    for request in requests {
+        match request {
+            Request::Head(stream, reply) => heads.entry(stream).or_default().push(reply),
+            Request::Read(query, reply) => reads.entry(query.into()).or_default().push(reply),
+            Request::Both(query, head_reply, reply) => {
+                let stream = query.stream.clone();
+                heads.entry(stream).or_default().push(head_reply);
+                reads.entry(query.into()).or_default().push(reply);
             }
         }
     }
-    let ((streams, head_replies), (queries, read_replies)): ((Vec<_>, Vec<_>), (Vec<_>, Vec<_>)) =
-        (heads.into_iter().collect(), reads.into_iter().collect());
-    let found = fetch(&pool, &streams, &queries).await;
-    let rows = |rank| {
-        found
-            .as_ref()
-            .map(|found| found.get(&rank).map_or(&[][..], Vec::as_slice))
-            .map_err(Clone::clone)
+    let (streams, head_replies): (Vec<_>, Vec<_>) = heads.into_iter().unzip();
+    let (queries, read_replies): (Vec<_>, Vec<_>) = reads.into_iter().unzip();
+
+    let by_rank = fetch(&pool, &streams, &queries).await;
+    let rows = |rank| match &by_rank {
+        Ok(by_rank) => Ok(by_rank.get(&rank).map(Vec::as_slice).unwrap_or_default()),
+        Err(error) => Err(error.clone()),
     };
+
     for (replies, rank) in head_replies.into_iter().zip(1..) {
-        tell(
-            replies,
-            rows(-rank).and_then(|rows| rows.first().map_or(Ok(0), |row| columns::number(row, 1))),
-        );
+        reply_to_all(replies, rows(-rank).and_then(head));
     }
     for ((replies, query), rank) in read_replies.into_iter().zip(&queries).zip(1..) {
-        tell(
-            replies,
-            rows(rank).and_then(|rows| records(&query.stream, rows)),
-        );
+        let records = rows(rank).and_then(|rows| records(&query.stream, rows));
+        reply_to_all(replies, records);
     }
 }
 
+/// A [`Query`] in the database's own types.
 #[derive(PartialEq, Eq, Hash)]
-struct Wanted {
+struct SqlQuery {
     stream: String,
     after: i64,
     up_to: i64,
@@ -114,23 +119,14 @@ struct Wanted {
     keys: Vec<String>,
 }
 
-impl From<Query> for Wanted {
-    fn from(
-        Query {
-            stream,
-            after,
-            up_to,
-            keys,
-            limit,
-            ..
-        }: Query,
-    ) -> Self {
+impl From<Query> for SqlQuery {
+    fn from(query: Query) -> Self {
         Self {
-            stream,
-            after: signed(after),
-            up_to: signed(up_to),
-            most: signed(limit),
-            keys,
+            stream: query.stream,
+            after: signed(query.after),
+            up_to: signed(query.up_to),
+            most: signed(query.limit),
+            keys: query.keys,
         }
     }
 }
@@ -139,78 +135,88 @@ impl From<Query> for Wanted {
 async fn fetch(
     pool: &Pool,
     heads: &[String],
-    queries: &[Wanted],
+    queries: &[SqlQuery],
 ) -> Result<HashMap<i64, Vec<Row>>, LogError> {
-    let heads = Vec::from_iter(heads.iter().map(String::as_bytes));
-    let mut keys = Vec::new();
-    let columns = queries.iter().map(|query| {
-        let first_key = keys.len() + 1;
-        keys.extend(query.keys.iter().map(String::as_bytes));
-        (
-            query.stream.as_bytes(),
-            query.after,
-            query.up_to,
-            query.most,
-            signed(first_key),
-            signed(keys.len()),
-        )
-    });
-    let (streams, after, up_to, most, first, last): (
-        Vec<_>,
-        Vec<_>,
-        Vec<_>,
-        Vec<_>,
-        Vec<_>,
-        Vec<_>,
-    ) = columns.collect();
-    let mut starts = Vec::with_capacity(keys.len());
-    for query in queries {
-        starts.extend(
-            query
-                .keys
-                .iter()
-                .map(|key| index::unindexed_start(&query.stream, key).map(String::into_bytes)),
-        );
-    }
+    let heads: Vec<&[u8]> = heads.iter().map(String::as_bytes).collect();
+    let queries = QueryArrays::of(queries);
+    let parameters: &Parameters<'_> = &[
+        &heads,
+        &queries.streams,
+        &queries.after,
+        &queries.up_to,
+        &queries.most,
+        &queries.first_key,
+        &queries.last_key,
+        &queries.keys,
+        &queries.starts,
+    ];
+
     let mut by_rank = HashMap::<_, Vec<_>>::new();
-    for row in pool
-        .query(
-            READ,
-            &[
-                &heads, &streams, &after, &up_to, &most, &first, &last, &keys, &starts,
-            ],
-        )
-        .await?
-    {
-        by_rank.entry(columns::get(&row, 0)?).or_default().push(row);
+    for row in pool.query(READ, parameters).await? {
+        let rank = columns::get(&row, 0)?;
+        by_rank.entry(rank).or_default().push(row);
     }
     Ok(by_rank)
 }
 
+/// The parameters of [`READ`], from `$2`.
+#[derive(Default)]
+struct QueryArrays<'a> {
+    streams: Vec<&'a [u8]>,
+    after: Vec<i64>,
+    up_to: Vec<i64>,
+    most: Vec<i64>,
+    first_key: Vec<i64>,
+    last_key: Vec<i64>,
+    keys: Vec<&'a [u8]>,
+    /// For each key, its [`index::unindexed_start`].
+    starts: Vec<Option<Vec<u8>>>,
+}
+
+impl<'a> QueryArrays<'a> {
+    fn of(queries: &'a [SqlQuery]) -> Self {
+        let mut arrays = Self::default();
+        for query in queries {
+            arrays.streams.push(query.stream.as_bytes());
+            arrays.after.push(query.after);
+            arrays.up_to.push(query.up_to);
+            arrays.most.push(query.most);
+
+            arrays.first_key.push(signed(arrays.keys.len() + 1));
+            for key in &query.keys {
+                let start = index::unindexed_start(&query.stream, key);
+                arrays.keys.push(key.as_bytes());
+                arrays.starts.push(start.map(String::into_bytes));
+            }
+            arrays.last_key.push(signed(arrays.keys.len()));
+        }
+        arrays
+    }
+}
+
+fn head(rows: &[Row]) -> Result<u64, LogError> {
+    rows.first().map_or(Ok(0), |row| columns::number(row, 1))
+}
+
 fn records(stream: &str, rows: &[Row]) -> Result<Vec<Record>, LogError> {
-    let record = |row| {
+    let mut records = Vec::with_capacity(rows.len());
+    for row in rows {
         let seq = columns::number(row, 1)?;
         if columns::get::<Option<&[u8]>>(row, 2)?.is_none() {
-            return Err(LogError::Damaged(format!(
-                "event {seq} of `{stream}` is indexed and missing"
-            )));
+            return Err(damage::lost_event(stream, seq));
         }
-        Ok(Record::new(
-            stream.to_owned(),
-            seq,
-            columns::text(row, 2)?,
-            columns::digest(row, 3)?,
-        ))
-    };
-    let mut records = rows.iter().map(record).collect::<Result<Vec<_>, _>>()?;
+        let json = columns::text(row, 2)?;
+        let hash = columns::digest(row, 3)?;
+        records.push(Record::new(stream.to_owned(), seq, json, hash));
+    }
     records.sort_unstable_by_key(|record| record.seq);
     Ok(records)
 }
 
-fn tell<T: Clone>(replies: Vec<Reply<T>>, answer: Result<T, LogError>) {
+fn reply_to_all<T: Clone>(replies: Vec<Reply<T>>, answer: Result<T, LogError>) {
+    // The last one gets the answer itself, so a lone reader costs no copy.
     let answers = std::iter::repeat_n(answer, replies.len());
-    replies
-        .into_iter()
-        .zip(answers)
-        .for_each(|(reply, answer)| drop(reply.send(answer)));
+    for (reply, answer) in replies.into_iter().zip(answers) {
+        reply.send(answer).ok();
+    }
 }

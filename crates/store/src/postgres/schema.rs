@@ -1,14 +1,15 @@
 use deadpool_postgres::ClientWrapper;
 use gate_core::log::{Checkpoint, LogError};
-use tokio_postgres::error::SqlState;
 
 use super::{
     columns,
-    fault::Fault,
+    error::StoreError,
     pool::{in_time, query},
 };
+use crate::rows::signed;
 
-/// Step N turns format N into N + 1; a database without the tables has format 0. A released step never changes.
+/// Step N turns format N into N + 1; a database without the tables has format 0. A released step
+/// never changes.
 const MIGRATIONS: &[&str] = &[include_str!("format_1.sql"), include_str!("format_2.sql")];
 pub(super) const FORMAT: i32 = MIGRATIONS.len() as i32;
 /// The first format that keeps its checkpoint.
@@ -21,12 +22,15 @@ const TABLES: [&str; 5] = [
     "gate_batches",
 ];
 
-/// Begins a transaction that is synced whatever the database's defaults, and that a frozen client cannot keep open.
-pub(super) const BEGIN: &str = "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL synchronous_commit = on; \
-                                SET LOCAL idle_in_transaction_session_timeout = '5s'";
+/// Begins a transaction that is synced whatever the database's defaults, and that a frozen client
+/// cannot keep open.
+pub(super) const BEGIN: &str = "\
+    BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL synchronous_commit = on; \
+    SET LOCAL idle_in_transaction_session_timeout = '5s'";
 /// Begins a transaction that sees one state, and holds up no writer.
-pub(super) const SNAPSHOT: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL statement_timeout = 0; \
-                                   SET LOCAL idle_in_transaction_session_timeout = 0";
+pub(super) const SNAPSHOT: &str = "\
+    BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL statement_timeout = 0; \
+    SET LOCAL idle_in_transaction_session_timeout = 0";
 
 /// What opening a store found.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,8 +41,9 @@ pub(super) enum Tables {
     Current,
 }
 
-/// Brings the tables to the current format. Unless they are to be written, they may stay absent or outdated.
-pub(super) async fn prepare(db: &ClientWrapper, to_write: bool) -> Result<Tables, Fault> {
+/// Brings the tables to the current format. Unless they are to be written, they may stay absent or
+/// outdated.
+pub(super) async fn prepare(db: &ClientWrapper, to_write: bool) -> Result<Tables, StoreError> {
     let found = format(db).await?;
     if found == MIGRATIONS.len() {
         return Ok(Tables::Current);
@@ -47,39 +52,37 @@ pub(super) async fn prepare(db: &ClientWrapper, to_write: bool) -> Result<Tables
         return Ok(Tables::Absent);
     }
     match migrate(db).await {
-        Err(fault) if found > 0 && fault.is_not_permitted() => {
+        Err(error) if found > 0 && error.is_not_permitted() => {
             in_time(db.batch_execute("ROLLBACK")).await?;
             if to_write {
-                Err(Fault::Outdated)
+                Err(StoreError::Outdated)
             } else {
                 Ok(Tables::Outdated)
             }
         }
-        migrated => migrated.map(|()| Tables::Current),
+        Err(error) => Err(error),
+        Ok(()) => Ok(Tables::Current),
     }
 }
 
-async fn migrate(db: &ClientWrapper) -> Result<(), Fault> {
-    let lock = format!(
-        "{BEGIN}; SELECT pg_advisory_xact_lock({})",
-        i32::from_be_bytes(*b"gate")
-    );
+async fn migrate(db: &ClientWrapper) -> Result<(), StoreError> {
+    let lock_id = i32::from_be_bytes(*b"gate");
+    let lock = format!("{BEGIN}; SELECT pg_advisory_xact_lock({lock_id})");
     in_time(db.batch_execute(&lock)).await?;
+
     // Read again under the lock: another server may have done it.
-    for (done, step) in MIGRATIONS.iter().enumerate().skip(format(db).await?) {
-        in_time(db.batch_execute(&format!(
-            "{step}; UPDATE gate_log SET gate_format = {}",
-            done + 1
-        )))
-        .await?;
-        if done + 1 == CHECKPOINT_FORMAT {
+    let found = format(db).await?;
+    for (reached, step) in (1..).zip(MIGRATIONS).skip(found) {
+        let step = format!("{step}; UPDATE gate_log SET gate_format = {reached}");
+        in_time(db.batch_execute(&step)).await?;
+        if reached == CHECKPOINT_FORMAT {
             fill_checkpoint(db).await?;
         }
     }
     in_time(db.batch_execute("COMMIT")).await
 }
 
-async fn fill_checkpoint(db: &ClientWrapper) -> Result<(), Fault> {
+async fn fill_checkpoint(db: &ClientWrapper) -> Result<(), StoreError> {
     let hashes =
         "SELECT position, hash FROM gate_events WHERE position > $1 ORDER BY position LIMIT 10000";
     let mut head = Checkpoint::EMPTY;
@@ -92,48 +95,45 @@ async fn fill_checkpoint(db: &ClientWrapper) -> Result<(), Fault> {
             head = head.then(columns::digest(row, 1)?);
         }
     }
+
     let update = "UPDATE gate_log SET events = $1, digest = $2";
     query(
         db,
         update,
-        &[&crate::rows::signed(head.events()), &head.digest().as_ref()],
+        &[&signed(head.events()), &head.digest().as_ref()],
     )
     .await?;
     Ok(())
 }
 
-async fn format(db: &ClientWrapper) -> Result<usize, Fault> {
+async fn format(db: &ClientWrapper) -> Result<usize, StoreError> {
     let visible =
         "SELECT relname::text FROM pg_class WHERE relname = ANY($1) AND pg_table_is_visible(oid)";
     let present = in_time(db.query_scalar::<String, _>(visible, &[&TABLES.as_slice()])).await?;
     if present.is_empty() {
         return Ok(0);
     }
-    let found =
-        match in_time(db.query_scalar::<i32, _>("SELECT gate_format FROM gate_log", &[])).await {
-            Err(Fault::Statement(error))
-                if matches!(
-                    error.code(),
-                    Some(&SqlState::UNDEFINED_TABLE | &SqlState::UNDEFINED_COLUMN)
-                ) =>
-            {
-                return Err(Fault::Foreign);
-            }
-            found => known(found?.first().copied())?,
-        };
-    match TABLES
-        .iter()
-        .find(|table| !present.iter().any(|name| name == *table))
-    {
-        Some(lost) => Err(LogError::Damaged(format!("the table {lost} is missing")).into()),
-        None => Ok(found),
+
+    let stated = db.query_scalar::<i32, _>("SELECT gate_format FROM gate_log", &[]);
+    let found = match in_time(stated).await {
+        Ok(formats) => known(formats.first().copied())?,
+        Err(error) if error.is_undefined() => return Err(StoreError::Foreign),
+        Err(error) => return Err(error),
+    };
+
+    for table in TABLES {
+        if !present.iter().any(|name| name == table) {
+            return Err(LogError::Damaged(format!("the table {table} is missing")).into());
+        }
     }
+    Ok(found)
 }
 
-pub(super) fn known(format: Option<i32>) -> Result<usize, Fault> {
+/// The format that `gate_log` states, if this gate can read it.
+pub(super) fn known(format: Option<i32>) -> Result<usize, StoreError> {
     match format.and_then(|format| usize::try_from(format).ok()) {
-        None | Some(0) => Err(Fault::Foreign),
-        Some(found) if found > MIGRATIONS.len() => Err(Fault::Newer {
+        None | Some(0) => Err(StoreError::Foreign),
+        Some(found) if found > MIGRATIONS.len() => Err(StoreError::Newer {
             found,
             known: MIGRATIONS.len(),
         }),

@@ -11,14 +11,14 @@ use rustls::{
         self,
         danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier},
     },
-    crypto::{self, WebPkiSupportedAlgorithms},
+    crypto::{self, CryptoProvider, WebPkiSupportedAlgorithms},
     pki_types::{CertificateDer, ServerName, UnixTime, pem::PemObject},
     server::ParsedCertificate,
 };
 use tokio_postgres::config::SslMode;
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-use super::fault::Fault;
+use super::error::StoreError;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Mode {
@@ -32,19 +32,15 @@ pub(super) enum Mode {
 
 impl Mode {
     pub(super) fn named(name: &str) -> Result<Self, &'static str> {
-        Ok(match name.to_ascii_lowercase().as_str() {
-            "disable" => Self::Disable,
-            "allow" => Self::Allow,
-            "prefer" => Self::Prefer,
-            "require" => Self::Require,
-            "verify-ca" => Self::VerifyCa,
-            "verify-full" => Self::VerifyFull,
-            _ => {
-                return Err(
-                    "`sslmode` must be disable, allow, prefer, require, verify-ca or verify-full",
-                );
-            }
-        })
+        match name.to_ascii_lowercase().as_str() {
+            "disable" => Ok(Self::Disable),
+            "allow" => Ok(Self::Allow),
+            "prefer" => Ok(Self::Prefer),
+            "require" => Ok(Self::Require),
+            "verify-ca" => Ok(Self::VerifyCa),
+            "verify-full" => Ok(Self::VerifyFull),
+            _ => Err("`sslmode` must be disable, allow, prefer, require, verify-ca or verify-full"),
+        }
     }
 }
 
@@ -83,35 +79,40 @@ impl Security {
         }
     }
 
-    pub(super) fn connector(&self) -> Result<MakeRustlsConnect, Fault> {
+    pub(super) fn connector(&self) -> Result<MakeRustlsConnect, StoreError> {
         #[allow(
             deprecated,
             reason = "ring lacks only post-quantum key exchange, and builds far faster than aws-lc"
         )]
         let provider = Arc::new(crypto::ring::default_provider());
-        let (algorithms, checks_name) = (
-            provider.signature_verification_algorithms,
-            self.mode == Mode::VerifyFull,
-        );
-        let verifier: Arc<dyn ServerCertVerifier> =
-            match self.roots.as_deref().filter(|_| self.mode != Mode::Disable) {
-                None if checks_name => Arc::new(rustls_platform_verifier::Verifier::new(
-                    Arc::clone(&provider),
-                )?),
-                file => Arc::new(Verifier {
-                    roots: file.map(Roots::read).transpose()?,
-                    checks_name,
-                    algorithms,
-                }),
-            };
-        let config =
-            ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
-        Ok(MakeRustlsConnect::new(
-            config
-                .dangerous()
-                .with_custom_certificate_verifier(verifier)
-                .with_no_client_auth(),
-        ))
+        let verifier = self.verifier(&provider)?;
+        let config = ClientConfig::builder_with_provider(provider)
+            .with_safe_default_protocol_versions()?
+            .dangerous()
+            .with_custom_certificate_verifier(verifier)
+            .with_no_client_auth();
+        Ok(MakeRustlsConnect::new(config))
+    }
+
+    /// `verify-full` with no file of roots trusts the platform's certificates.
+    fn verifier(
+        &self,
+        provider: &Arc<CryptoProvider>,
+    ) -> Result<Arc<dyn ServerCertVerifier>, StoreError> {
+        let roots = match &self.roots {
+            Some(file) if self.mode != Mode::Disable => Some(Roots::read(file)?),
+            _ => None,
+        };
+        let checks_name = self.mode == Mode::VerifyFull;
+        if roots.is_none() && checks_name {
+            let platform = rustls_platform_verifier::Verifier::new(Arc::clone(provider))?;
+            return Ok(Arc::new(platform));
+        }
+        Ok(Arc::new(Verifier {
+            roots,
+            checks_name,
+            algorithms: provider.signature_verification_algorithms,
+        }))
     }
 }
 
@@ -122,20 +123,23 @@ struct Roots {
 }
 
 impl Roots {
-    fn read(file: &Path) -> Result<Self, Fault> {
-        let unusable =
-            |cause: String| Fault::Unusable(format!("`sslrootcert` {}: {cause}", file.display()));
-        let certificates =
-            CertificateDer::pem_file_iter(file).and_then(Iterator::collect::<Result<Vec<_>, _>>);
-        let certificates = certificates.map_err(|error| unusable(error.to_string()))?;
+    fn read(file: &Path) -> Result<Self, StoreError> {
+        let unusable = |cause: String| {
+            StoreError::Unusable(format!("`sslrootcert` {}: {cause}", file.display()))
+        };
+        let certificates: Vec<_> = CertificateDer::pem_file_iter(file)
+            .and_then(|certificates| certificates.collect())
+            .map_err(|error| unusable(error.to_string()))?;
+
         let mut anchors = RootCertStore::empty();
-        match anchors.add_parsable_certificates(certificates.iter().cloned()) {
-            (0, _) => Err(unusable("it holds no certificate in PEM form".to_owned())),
-            _ => Ok(Self {
-                anchors,
-                certificates,
-            }),
+        let (added, _ignored) = anchors.add_parsable_certificates(certificates.iter().cloned());
+        if added == 0 {
+            return Err(unusable("it holds no certificate in PEM form".to_owned()));
         }
+        Ok(Self {
+            anchors,
+            certificates,
+        })
     }
 }
 
@@ -156,30 +160,28 @@ impl ServerCertVerifier for Verifier {
         _ocsp: &[u8],
         now: UnixTime,
     ) -> Result<ServerCertVerified, Error> {
-        if let Some(Roots {
-            anchors,
-            certificates,
-        }) = &self.roots
-        {
-            let (parsed, all) = (
-                ParsedCertificate::try_from(certificate)?,
-                self.algorithms.all,
-            );
-            match client::verify_server_cert_signed_by_trust_anchor(
-                &parsed,
-                anchors,
-                intermediates,
-                now,
-                all,
-            ) {
-                // A self-signed certificate calls itself an authority, which rustls does not let a server be.
-                Err(Error::InvalidCertificate(CertificateError::Other(_)))
-                    if certificates.contains(certificate) => {}
-                checked => checked?,
-            }
-            if self.checks_name {
-                client::verify_server_name(&parsed, name)?;
-            }
+        let Some(roots) = &self.roots else {
+            return Ok(ServerCertVerified::assertion());
+        };
+
+        let parsed = ParsedCertificate::try_from(certificate)?;
+        let signed = client::verify_server_cert_signed_by_trust_anchor(
+            &parsed,
+            &roots.anchors,
+            intermediates,
+            now,
+            self.algorithms.all,
+        );
+        match signed {
+            // A self-signed certificate calls itself an authority, which rustls does not let a
+            // server be.
+            Err(Error::InvalidCertificate(CertificateError::Other(_)))
+                if roots.certificates.contains(certificate) => {}
+            signed => signed?,
+        }
+
+        if self.checks_name {
+            client::verify_server_name(&parsed, name)?;
         }
         Ok(ServerCertVerified::assertion())
     }

@@ -7,13 +7,16 @@ use tokio_postgres::Row;
 use super::{
     CHECKPOINT,
     columns::{checkpoint, digest, get, numbers, record, text},
-    fault::Fault,
+    error::StoreError,
     insert::{INSERT, insert},
-    look::LOCK,
     pool::{Pool, in_time, query},
     schema::{BEGIN, SNAPSHOT, Tables},
+    state::LOCK,
 };
-use crate::transfer::{self, Item, Sink, Source};
+use crate::{
+    damage,
+    transfer::{self, Item, Sink, Source},
+};
 
 type Reader = fn(&Row) -> Result<Item, LogError>;
 
@@ -29,11 +32,11 @@ const TABLES: [(&str, Reader); 3] = [
         |row| Ok(Item::Blob(digest(row, 0)?, get(row, 1)?)),
     ),
     ("SELECT key, seqs FROM gate_batches ORDER BY key", |row| {
-        Ok(Item::Answer(text(row, 0)?, numbers(row, 1)?))
+        Ok(Item::Receipt(text(row, 0)?, numbers(row, 1)?))
     }),
 ];
 
-pub(super) async fn dump(pool: &Pool, tables: Tables, sink: Sink) -> Result<(), Fault> {
+pub(super) async fn dump(pool: &Pool, tables: Tables, sink: Sink) -> Result<(), StoreError> {
     let lease = pool.lease().await?;
     let db = lease.client()?;
     in_time(db.batch_execute(SNAPSHOT)).await?;
@@ -41,12 +44,11 @@ pub(super) async fn dump(pool: &Pool, tables: Tables, sink: Sink) -> Result<(), 
     for row in in_time(db.query(MISSING, &[])).await? {
         let missing: i64 = get(&row, 0)?;
         if missing > 0 {
-            return Err(LogError::Damaged(format!(
-                "events that are missing from the commit order: {missing}"
-            ))
-            .into());
+            return Err(LogError::Damaged(damage::missing_events(missing)).into());
         }
     }
+
+    // The rows are streamed, since a log may not fit in memory.
     for (table, read) in TABLES {
         let mut rows = pin!(in_time(db.query_raw(table, [0_i64; 0])).await?);
         while let Some(row) = in_time(rows.try_next()).await? {
@@ -63,23 +65,23 @@ pub(super) async fn dump(pool: &Pool, tables: Tables, sink: Sink) -> Result<(), 
     Ok(sink.send(Item::End(kept)).await?)
 }
 
-pub(super) async fn load(pool: &Pool, mut source: Source) -> Result<(), Fault> {
+pub(super) async fn load(pool: &Pool, mut source: Source) -> Result<(), StoreError> {
     let lease = pool.lease().await?;
     let db = lease.client()?;
     // The text may come slowly, through a pipe.
-    in_time(db.batch_execute(&format!(
-        "{BEGIN}; SET LOCAL idle_in_transaction_session_timeout = '5min'; {LOCK}"
-    )))
-    .await?;
+    let begin = format!("{BEGIN}; SET LOCAL idle_in_transaction_session_timeout = '5min'; {LOCK}");
+    in_time(db.batch_execute(&begin)).await?;
+
     let mut head = checkpoint(&query(db, CHECKPOINT, &[]).await?)?;
     let any_row = "SELECT FROM gate_events UNION ALL SELECT FROM gate_batches LIMIT 1";
     if head.events() > 0 || !query(db, any_row, &[]).await?.is_empty() {
         return Err(transfer::not_empty().into());
     }
+
     let statement = in_time(db.prepare_cached(INSERT)).await?;
     while let Some(rows) = source.next().await? {
         if !in_time(insert(db, &statement, &rows, head)).await? {
-            return Err(Fault::Unusable(
+            return Err(StoreError::Unusable(
                 "its format changed during the import".to_owned(),
             ));
         }

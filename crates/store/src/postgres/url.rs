@@ -24,7 +24,8 @@ const DRIVER_PARAMETERS: [&str; 10] = [
     "user",
 ];
 
-/// Where a database is: `postgres://USER:PASSWORD@HOST:PORT/DATABASE?sslmode=verify-full`, as libpq reads it.
+/// Where a database is: `postgres://USER:PASSWORD@HOST:PORT/DATABASE?sslmode=verify-full`, as libpq
+/// reads it.
 ///
 /// It is shown without its password, and a URL that cannot be read is never quoted.
 #[derive(Clone)]
@@ -51,47 +52,37 @@ impl PostgresUrl {
     }
 
     pub(super) fn config(&self) -> Result<Config, LogError> {
-        let config = self.with([].into_iter()).parse::<Config>();
-        let mut config = config.map_err(|error| refused(&super::fault::causes(&error)))?;
+        let mut config: Config = self
+            .with(&self.parameters)
+            .parse()
+            .map_err(|error| refused(&super::error::causes(&error)))?;
         if config.get_hosts().is_empty() && config.get_hostaddrs().is_empty() {
             return Err(refused("it names no host"));
         }
-        self.password().map(|password| config.password(password));
+        if let Some(password) = self.password() {
+            config.password(password);
+        }
         Ok(config)
     }
 
+    /// What the URL does not say comes from libpq's variables, then from its usual file.
     pub(super) fn security(&self) -> Result<Security, LogError> {
-        let mode = self.mode.clone().or_else(|| variable("PGSSLMODE"));
-        let mode = mode
-            .map(|mode| Mode::named(&mode))
-            .transpose()
-            .map_err(refused)?;
-        let usual = || {
-            env::home_dir()
-                .map(|home| home.join(".postgresql/root.crt"))
-                .filter(|file| file.exists())
+        let mode = match self.mode.clone().or_else(|| variable("PGSSLMODE")) {
+            Some(name) => Some(Mode::named(&name).map_err(refused)?),
+            None => None,
         };
-        let roots = self
-            .roots
-            .clone()
-            .or_else(|| variable("PGSSLROOTCERT"))
-            .map(PathBuf::from)
-            .or_else(usual);
+        let roots = match self.roots.clone().or_else(|| variable("PGSSLROOTCERT")) {
+            Some(file) => Some(PathBuf::from(file)),
+            None => usual_roots(),
+        };
         Security::new(mode, roots).map_err(refused)
     }
 
-    fn own_parameters(&self) -> impl Iterator<Item = String> {
-        parameter("sslmode", &self.mode)
-            .into_iter()
-            .chain(parameter("sslrootcert", &self.roots))
-    }
-
-    fn with(&self, more: impl Iterator<Item = String>) -> String {
-        let parameters = Vec::from_iter(self.parameters.iter().cloned().chain(more)).join("&");
+    fn with(&self, parameters: &[String]) -> String {
         if parameters.is_empty() {
             self.base.clone()
         } else {
-            format!("{}?{parameters}", self.base)
+            format!("{}?{}", self.base, parameters.join("&"))
         }
     }
 
@@ -123,17 +114,8 @@ impl FromStr for PostgresUrl {
     type Err = LogError;
 
     fn from_str(text: &str) -> Result<Self, LogError> {
-        let is_ours = |scheme: &str| {
-            ["postgres", "postgresql"]
-                .iter()
-                .any(|ours| scheme.eq_ignore_ascii_case(ours))
-        };
-        let rest = text
-            .trim()
-            .split_once("://")
-            .filter(|(scheme, _)| is_ours(scheme))
-            .map(|(_, rest)| rest);
-        let rest = rest.ok_or_else(|| refused("it must be like postgres://USER@HOST/DATABASE"))?;
+        let rest = after_scheme(text.trim())
+            .ok_or_else(|| refused("it must be like postgres://USER@HOST/DATABASE"))?;
         let (login, rest) = rest.split_once('@').unwrap_or(("", rest));
         // Otherwise a piece of the password could pass for the host, and be shown.
         if rest.contains('@') || login.contains(['/', '?']) {
@@ -143,27 +125,41 @@ impl FromStr for PostgresUrl {
         }
         let (user, password) = login.split_once(':').unwrap_or((login, ""));
         let (place, parameters) = rest.split_once('?').unwrap_or((rest, ""));
+
         let mut url = Self {
-            base: format!(
-                "postgres://{user}{}{place}",
-                if user.is_empty() { "" } else { "@" }
-            ),
+            base: match user {
+                "" => format!("postgres://{place}"),
+                _ => format!("postgres://{user}@{place}"),
+            },
             parameters: Vec::new(),
-            password: Some(decode(password)?).filter(|password| !password.is_empty()),
+            password: match password {
+                "" => None,
+                _ => Some(decode(password)?),
+            },
             mode: None,
             roots: None,
         };
-        parameters
-            .split('&')
-            .filter(|written| !written.is_empty())
-            .try_for_each(|written| url.add(written))?;
-        url.config().and(url.security()).map(|_| url)
+        for written in parameters.split('&').filter(|written| !written.is_empty()) {
+            url.add(written)?;
+        }
+
+        // A mistake is reported here, and not at the first connection.
+        url.config()?;
+        url.security()?;
+        Ok(url)
     }
 }
 
 impl fmt::Display for PostgresUrl {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.with(self.own_parameters()))
+        let mut parameters = self.parameters.clone();
+        if let Some(mode) = &self.mode {
+            parameters.push(parameter("sslmode", mode));
+        }
+        if let Some(roots) = &self.roots {
+            parameters.push(parameter("sslrootcert", roots));
+        }
+        f.write_str(&self.with(&parameters))
     }
 }
 
@@ -173,15 +169,24 @@ impl fmt::Debug for PostgresUrl {
     }
 }
 
-fn parameter(name: &str, value: &Option<String>) -> Option<String> {
+fn after_scheme(url: &str) -> Option<&str> {
+    let (scheme, rest) = url.split_once("://")?;
+    let scheme = scheme.to_ascii_lowercase();
+    matches!(scheme.as_str(), "postgres" | "postgresql").then_some(rest)
+}
+
+fn usual_roots() -> Option<PathBuf> {
+    let file = env::home_dir()?.join(".postgresql/root.crt");
+    file.exists().then_some(file)
+}
+
+fn parameter(name: &str, value: &str) -> String {
     const ESCAPED: &percent_encoding::AsciiSet = &NON_ALPHANUMERIC
         .remove(b'-')
         .remove(b'.')
         .remove(b'/')
         .remove(b'_');
-    value
-        .as_ref()
-        .map(|value| format!("{name}={}", utf8_percent_encode(value, ESCAPED)))
+    format!("{name}={}", utf8_percent_encode(value, ESCAPED))
 }
 
 fn decode(text: &str) -> Result<String, LogError> {

@@ -1,8 +1,8 @@
 //! Appends, a group at a time.
 //!
-//! A writer remembers where the streams ended at its last commit. While no other process writes, a group therefore
-//! takes one round trip: an insert that holds only if the checkpoint has not moved. Otherwise it takes two: lock and
-//! look; then insert and commit.
+//! A writer remembers where the streams ended at its last commit. While no other process writes, a
+//! group therefore takes one round trip: an insert that holds only if the checkpoint has not moved.
+//! Otherwise it takes two: lock and read; then insert and commit.
 
 use std::time::Duration;
 
@@ -12,18 +12,19 @@ use gate_core::log::Batch;
 use tokio::sync::mpsc;
 
 use super::{
-    fault::Fault,
+    columns::RecordArrays,
+    error::StoreError,
     insert::{INSERT, insert},
-    look::{self, Found},
-    pool::{PATIENCE, Pool, Retries, in_time, query},
+    pool::{OUTAGE_TIMEOUT, Pool, Retries, in_time, query},
+    state::{self, State},
 };
 use crate::{
     group::{self, MOST_AT_ONCE, Outcome, Pending},
-    rows::{Rows, signed},
+    rows::Rows,
 };
 
 /// How long to go on asking what became of a commit.
-const PATIENCE_IN_DOUBT: Duration = Duration::from_secs(30);
+const IN_DOUBT_TIMEOUT: Duration = Duration::from_secs(30);
 
 const PRESENT: &str = "
     SELECT FROM unnest($1::bytea[], $2::bigint[], $3::bytea[]) AS sent (stream, seq, hash)
@@ -38,17 +39,16 @@ pub(super) async fn serve(pool: Pool, mut queue: mpsc::UnboundedReceiver<Pending
     let mut group = Vec::new();
     while queue.recv_many(&mut group, MOST_AT_ONCE).await > 0 {
         let mut most = group.len();
-        while let Some(part) = group
-            .get(..most.min(group.len()))
-            .filter(|part| !part.is_empty())
-        {
+        while !group.is_empty() {
+            let (part, _) = group.split_at(most.min(group.len()));
             let outcomes = match writer.commit(part).await {
                 Ok(outcomes) => outcomes,
-                Err(fault) if fault.is_about_rows() && part.len() > 1 => {
+                // One batch may be the cause, so each is tried alone.
+                Err(error) if error.is_about_rows() && part.len() > 1 => {
                     most = 1;
                     continue;
                 }
-                Err(fault) => vec![Err(fault.at(&writer.pool.url)); part.len()],
+                Err(error) => vec![Err(error.at(&writer.pool.url)); part.len()],
             };
             group::answer(&mut group, outcomes);
         }
@@ -57,7 +57,7 @@ pub(super) async fn serve(pool: Pool, mut queue: mpsc::UnboundedReceiver<Pending
 
 struct Writer {
     pool: Pool,
-    remembered: Option<Found>,
+    remembered: Option<State>,
     /// Whether nobody else wrote between this writer's last two commits.
     is_alone: bool,
 }
@@ -69,35 +69,30 @@ struct InDoubt {
 }
 
 impl Writer {
-    async fn commit(&mut self, group: &[Pending]) -> Result<Vec<Outcome>, Fault> {
+    async fn commit(&mut self, group: &[Pending]) -> Result<Vec<Outcome>, StoreError> {
         let mut retries = Retries::new();
         let mut in_doubt = None;
         loop {
-            let fault = match self.attempt(group, &mut in_doubt).await {
+            let error = match self.attempt(group, &mut in_doubt).await {
                 Ok(outcomes) => return Ok(outcomes),
-                Err(fault) => fault,
+                Err(error) => error,
             };
             self.remembered = None;
-            if retries
-                .pause_after(
-                    &fault,
-                    if in_doubt.is_some() {
-                        PATIENCE_IN_DOUBT
-                    } else {
-                        PATIENCE
-                    },
-                )
-                .await
-            {
+
+            let timeout = match in_doubt {
+                Some(_) => IN_DOUBT_TIMEOUT,
+                None => OUTAGE_TIMEOUT,
+            };
+            if retries.pause_after(&error, timeout).await {
                 continue;
             }
-            let unknown =
-                "the connection was lost during a commit, which may or may not have been kept";
-            return Err(if in_doubt.is_some() {
-                Fault::Unusable(format!("{unknown}: {fault}"))
-            } else {
-                fault
-            });
+            if in_doubt.is_none() {
+                return Err(error);
+            }
+            return Err(StoreError::Unusable(format!(
+                "the connection was lost during a commit, which may or may not have been kept: \
+                 {error}"
+            )));
         }
     }
 
@@ -105,10 +100,10 @@ impl Writer {
         &mut self,
         group: &[Pending],
         in_doubt: &mut Option<InDoubt>,
-    ) -> Result<Vec<Outcome>, Fault> {
+    ) -> Result<Vec<Outcome>, StoreError> {
         let lease = self.pool.lease().await?;
         let db = lease.client()?;
-        let batches = Vec::from_iter(group.iter().map(|pending| &pending.batch));
+        let batches: Vec<&Batch> = group.iter().map(|pending| &pending.batch).collect();
         let outcomes = match self.write_unlocked(db, group, &batches, in_doubt).await? {
             Some(outcomes) => outcomes,
             None => self.write_locked(db, group, &batches, in_doubt).await?,
@@ -124,23 +119,20 @@ impl Writer {
         group: &[Pending],
         batches: &[&Batch],
         in_doubt: &mut Option<InDoubt>,
-    ) -> Result<Option<Vec<Outcome>>, Fault> {
-        let Some(found) = self
-            .remembered
-            .as_mut()
-            .filter(|found| self.is_alone && found.covers(batches))
-        else {
-            return Ok(None);
+    ) -> Result<Option<Vec<Outcome>>, StoreError> {
+        let known = match &mut self.remembered {
+            Some(known) if self.is_alone && known.covers(batches) => known,
+            _ => return Ok(None),
         };
         let statement = in_time(db.prepare_cached(INSERT)).await?;
-        let (rows, outcomes) = group::seal(group, found);
-        match in_time(insert(db, &statement, &rows, found.head)).await {
+        let (rows, outcomes) = group::seal(group, known);
+        match in_time(insert(db, &statement, &rows, known.head)).await {
             Ok(true) => {
-                found.advance(&rows);
+                known.advance(&rows);
                 Ok(Some(outcomes))
             }
             Ok(false) => Ok(None),
-            Err(fault) => Err(note_doubt(fault, InDoubt { rows, outcomes }, in_doubt)),
+            Err(error) => Err(note_doubt(error, InDoubt { rows, outcomes }, in_doubt)),
         }
     }
 
@@ -150,63 +142,57 @@ impl Writer {
         group: &[Pending],
         batches: &[&Batch],
         in_doubt: &mut Option<InDoubt>,
-    ) -> Result<Vec<Outcome>, Fault> {
+    ) -> Result<Vec<Outcome>, StoreError> {
         let statement = in_time(db.prepare_cached(INSERT)).await?;
-        let mut found = look::lock_and_look(db, batches).await?;
-        // The lock waited for the end of the earlier try. One that is still on its way will find the checkpoint moved.
+        let mut known = state::lock_and_read(db, batches).await?;
+        // The lock waited for the end of the earlier try. One that is still on its way will find
+        // the checkpoint moved.
         if let Some(earlier) = in_doubt.as_ref()
             && was_kept(db, &earlier.rows).await?
         {
             in_time(db.batch_execute("ROLLBACK")).await?;
             return Ok(earlier.outcomes.clone());
         }
+
         let current = self
             .remembered
             .take()
-            .filter(|remembered| remembered.head == found.head);
+            .filter(|remembered| remembered.head == known.head);
         self.is_alone = current.is_some();
         if let Some(current) = current {
-            found.merge(current);
+            known.merge(current);
         }
-        let (rows, outcomes) = group::seal(group, &found);
+
+        let (rows, outcomes) = group::seal(group, &known);
         let written = try_join(
-            insert(db, &statement, &rows, found.head),
+            insert(db, &statement, &rows, known.head),
             db.batch_execute("COMMIT"),
         );
         match in_time(written).await {
             Ok((true, ())) => {
-                found.advance(&rows);
-                self.remembered = Some(found);
+                known.advance(&rows);
+                self.remembered = Some(known);
                 Ok(outcomes)
             }
-            Ok((false, ())) => Err(Fault::Unusable(
+            Ok((false, ())) => Err(StoreError::Unusable(
                 "its checkpoint moved under the write lock".to_owned(),
             )),
-            Err(fault) => Err(note_doubt(fault, InDoubt { rows, outcomes }, in_doubt)),
+            Err(error) => Err(note_doubt(error, InDoubt { rows, outcomes }, in_doubt)),
         }
     }
 }
 
-fn note_doubt(fault: Fault, sent: InDoubt, in_doubt: &mut Option<InDoubt>) -> Fault {
-    if fault.is_outage() {
+/// A commit that the database refused was not kept. One whose connection was lost may have been.
+fn note_doubt(error: StoreError, sent: InDoubt, in_doubt: &mut Option<InDoubt>) -> StoreError {
+    if error.is_outage() {
         *in_doubt = Some(sent);
     }
-    fault
+    error
 }
 
 /// Rows with no event among them can be written again without harm.
-async fn was_kept(db: &ClientWrapper, rows: &Rows) -> Result<bool, Fault> {
-    let streams = Vec::from_iter(
-        rows.events
-            .iter()
-            .map(|(record, _)| record.stream.as_bytes()),
-    );
-    let seqs = Vec::from_iter(rows.events.iter().map(|(record, _)| signed(record.seq)));
-    let hashes: Vec<&[u8]> = rows
-        .events
-        .iter()
-        .map(|(record, _)| record.hash.as_ref())
-        .collect();
-    let present = query(db, PRESENT, &[&streams, &seqs, &hashes]).await?.len();
-    Ok(present > 0 && present == rows.events.len())
+async fn was_kept(db: &ClientWrapper, rows: &Rows) -> Result<bool, StoreError> {
+    let sent = RecordArrays::of(rows.records());
+    let present = query(db, PRESENT, &[&sent.streams, &sent.seqs, &sent.hashes]).await?;
+    Ok(!present.is_empty() && present.len() == rows.events.len())
 }

@@ -1,6 +1,6 @@
 mod audit;
 mod erase;
-mod fault;
+mod error;
 mod open;
 mod queries;
 mod read_only;
@@ -20,7 +20,7 @@ use gate_core::{
 };
 
 use crate::Transferred;
-use fault::Fault;
+use error::StoreError;
 use worker::Worker;
 
 /// A log in one SQLite file. Any number of processes may have it open.
@@ -37,14 +37,15 @@ pub struct SqliteLog {
 impl SqliteLog {
     /// Opens a store, and creates it, private to the user, if there is none.
     ///
-    /// An older format is migrated. A newer one, or another program's file, is refused and left as it is. A store
-    /// that cannot be written is opened to be read, in whichever format it has.
+    /// An older format is migrated. A newer one, or another program's file, is refused and left as
+    /// it is. A store that cannot be written is opened to be read, in whichever format it has.
     pub async fn open(path: impl Into<PathBuf>) -> Result<Self, LogError> {
         let path = path.into();
         // An absolute path is never taken for `:memory:` or a URI.
-        let path = path::absolute(&path).map_err(|error| Fault::Io(error).at(&path))?;
+        let path = path::absolute(&path).map_err(|error| StoreError::Io(error).at(&path))?;
         let writer = Worker::start(path.into(), open::connect)?;
-        writer.alone(|_| Ok(())).await?;
+        // An empty job opens the file, and brings back any error.
+        writer.run(|_| Ok(())).await?;
         Ok(Self {
             reader: OnceLock::new(),
             writer,
@@ -64,28 +65,27 @@ impl SqliteLog {
 
     /// Writes the whole log as text, as it was at one moment. Appends may go on meanwhile.
     pub async fn export(&self, out: impl Write + Send + 'static) -> Result<Transferred, LogError> {
-        let own = self.another_worker()?;
-        crate::transfer::export(out, |sink| own.read(move |db| transfer::dump(db, &sink))).await
+        let worker = self.another_worker()?;
+        let dump = |sink| worker.read(move |db| transfer::dump(db, &sink));
+        crate::transfer::export(out, dump).await
     }
 
     /// Fills an empty store from an export, wholly or not at all.
     pub async fn import(&self, text: impl Read + Send + 'static) -> Result<Transferred, LogError> {
-        crate::transfer::import(text, |source| {
-            self.writer.alone(|db| transfer::load(db, source))
-        })
-        .await
+        let load = |source| self.writer.run(|db| transfer::load(db, source));
+        crate::transfer::import(text, load).await
     }
 
-    /// The first read that would wait behind a sync starts a second connection. A process that does one thing at a
-    /// time never pays for it.
+    /// The first read that would wait behind a sync starts a second connection. A process that does
+    /// one thing at a time never pays for it.
     fn reader(&self) -> &Worker {
         if Arc::strong_count(&self.appending) > 1 {
             self.reader.get_or_init(|| self.another_worker().ok());
         }
-        self.reader
-            .get()
-            .and_then(Option::as_ref)
-            .unwrap_or(&self.writer)
+        match self.reader.get() {
+            Some(Some(reader)) => reader,
+            _ => &self.writer,
+        }
     }
 
     fn another_worker(&self) -> Result<Worker, LogError> {
@@ -138,10 +138,9 @@ impl Log for SqliteLog {
         let query = query.clone();
         self.reader()
             .read(move |db| {
-                Ok((
-                    queries::head(db, &query.stream)?,
-                    queries::read(db, &query)?,
-                ))
+                let head = queries::head(db, &query.stream)?;
+                let records = queries::read(db, &query)?;
+                Ok((head, records))
             })
             .await
     }
@@ -156,11 +155,11 @@ impl Log for SqliteLog {
     async fn erase(&self, erasure: Erasure, batch: Batch) -> Result<(), LogError> {
         let path = Arc::clone(&self.writer.path);
         self.writer
-            .alone(move |db| erase::erase(db, &erasure, &batch, &path))
+            .run(move |db| erase::erase(db, &erasure, &batch, &path))
             .await
     }
 
     async fn purge(&self) -> Result<(), LogError> {
-        self.writer.alone(erase::purge).await
+        self.writer.run(erase::purge).await
     }
 }

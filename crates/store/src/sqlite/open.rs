@@ -10,7 +10,7 @@ use std::{
 use gate_core::log::Checkpoint;
 use rusqlite::{Connection, ErrorCode, MAIN_DB, OpenFlags, TransactionBehavior, config::DbConfig};
 
-use super::{fault::Fault, queries, read_only, write};
+use super::{error::StoreError, queries, read_only, write};
 
 /// "gate", in the file's header.
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"gate");
@@ -19,33 +19,37 @@ const MIGRATIONS: &[&str] = &[include_str!("format_1.sql"), include_str!("format
 /// The first format that keeps its checkpoint.
 pub(super) const CHECKPOINT_FORMAT: usize = 2;
 pub(super) const LOCK_WAIT: Duration = Duration::from_secs(30);
+/// One page of the least size. A smaller file that is not empty is something else.
 const SMALLEST_DATABASE: u64 = 512;
 
-pub(super) fn connect(path: &Path) -> Result<Connection, Fault> {
+pub(super) fn connect(path: &Path) -> Result<Connection, StoreError> {
     create_private(path)?;
     let metadata = path.metadata()?;
     if !metadata.is_file() {
         return Err(io::Error::other("it is not a regular file").into());
     }
     if (1..SMALLEST_DATABASE).contains(&metadata.len()) {
-        return Err(Fault::Foreign);
+        return Err(StoreError::Foreign);
     }
     or_read_only(path, connect_to_write(path))
 }
 
-fn connect_to_write(path: &Path) -> Result<Connection, Fault> {
+fn connect_to_write(path: &Path) -> Result<Connection, StoreError> {
     let had_wal = Path::new(&format!("{}-wal", path.display())).exists();
     let mut db = open(path)?;
     // Until the file is known to be ours, closing it must not fold someone else's journal into it.
     db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, had_wal)?;
-    let current = format(&db, MIGRATIONS)? == MIGRATIONS.len();
+    let is_current = format(&db, MIGRATIONS)? == MIGRATIONS.len();
     db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
+
     db.execute_batch(
         "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA trusted_schema = OFF",
     )?;
-    // Under load, the same index pages are written again and again. Rarer checkpoints copy each of them once.
+    // Under load, the same index pages are written again and again. Rarer checkpoints copy each of
+    // them once.
     db.execute_batch("PRAGMA wal_autocheckpoint = 8000; PRAGMA cache_size = -8000")?;
-    if !current {
+
+    if !is_current {
         migrate(&mut db, MIGRATIONS)?;
     }
     use_wal(&db)?;
@@ -53,24 +57,28 @@ fn connect_to_write(path: &Path) -> Result<Connection, Fault> {
 }
 
 /// One more connection to a store that is open.
-pub(super) fn connect_to_read(path: &Path) -> Result<Connection, Fault> {
-    let connected = open(path).and_then(|db| {
-        db.execute_batch(
-            "PRAGMA query_only = ON; PRAGMA fullfsync = ON; PRAGMA trusted_schema = OFF",
-        )?;
-        // The first read shows whether the side files can be had.
-        format(&db, MIGRATIONS)?;
-        Ok(db)
-    });
-    or_read_only(path, connected)
+pub(super) fn connect_to_read(path: &Path) -> Result<Connection, StoreError> {
+    or_read_only(path, connect_to_query(path))
 }
 
-fn or_read_only(path: &Path, connected: Result<Connection, Fault>) -> Result<Connection, Fault> {
+fn connect_to_query(path: &Path) -> Result<Connection, StoreError> {
+    let db = open(path)?;
+    db.execute_batch("PRAGMA query_only = ON; PRAGMA fullfsync = ON; PRAGMA trusted_schema = OFF")?;
+    // The first read shows whether the side files can be had.
+    format(&db, MIGRATIONS)?;
+    Ok(db)
+}
+
+/// A store that cannot be written is opened to be read, unless it has no tables yet.
+fn or_read_only(
+    path: &Path,
+    connected: Result<Connection, StoreError>,
+) -> Result<Connection, StoreError> {
     match connected {
-        Err(fault) if fault.is_read_only() => {
+        Err(error) if error.is_read_only() => {
             let db = read_only::open(path)?;
             if format(&db, MIGRATIONS)? == 0 {
-                Err(fault)
+                Err(error)
             } else {
                 Ok(db)
             }
@@ -79,13 +87,13 @@ fn or_read_only(path: &Path, connected: Result<Connection, Fault>) -> Result<Con
     }
 }
 
-fn open(path: &Path) -> Result<Connection, Fault> {
+fn open(path: &Path) -> Result<Connection, StoreError> {
     let db = Connection::open_with_flags(
         path,
         OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX,
     )?;
     if db.is_readonly(MAIN_DB)? {
-        return Err(Fault::ReadOnly);
+        return Err(StoreError::ReadOnly);
     }
     db.busy_timeout(LOCK_WAIT)?;
     Ok(db)
@@ -93,65 +101,64 @@ fn open(path: &Path) -> Result<Connection, Fault> {
 
 /// SQLite gives its side files the mode of this one.
 fn create_private(path: &Path) -> io::Result<()> {
-    // Closing any handle on a file drops all of the process's locks on it, so no thread may open it meanwhile.
+    // Closing any handle on a file drops all of the process's locks on it, so no thread may open it
+    // meanwhile.
     static CREATING: Mutex<()> = Mutex::new(());
     let _alone = CREATING.lock();
     if path.exists() {
         return Ok(());
     }
-    if let Some(above) = path
-        .ancestors()
-        .skip(1)
-        .find(|above| above.exists())
-        .filter(|above| !above.is_dir())
+    if let Some(above) = path.ancestors().skip(1).find(|above| above.exists())
+        && !above.is_dir()
     {
         return Err(io::Error::other(format!(
             "{} is a file, where a folder is needed",
             above.display()
         )));
     }
-    let (mut folder, mut file) = (DirBuilder::new(), OpenOptions::new());
+
+    let mut folder = DirBuilder::new();
+    let mut file = OpenOptions::new();
     #[cfg(unix)]
     {
         use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
         folder.mode(0o700);
         file.mode(0o600);
     }
-    path.parent()
-        .map_or(Ok(()), |parent| folder.recursive(true).create(parent))?;
-    file.write(true)
-        .create(true)
-        .truncate(false)
-        .open(path)
-        .map(drop)
+    if let Some(parent) = path.parent() {
+        folder.recursive(true).create(parent)?;
+    }
+    file.write(true).create(true).truncate(false).open(path)?;
+    Ok(())
 }
 
-fn format(db: &Connection, migrations: &[&str]) -> Result<usize, Fault> {
+fn format(db: &Connection, migrations: &[&str]) -> Result<usize, StoreError> {
     // One statement sees one state, even while another process is creating the store.
     let header = "SELECT application_id, user_version, schema_version \
                   FROM pragma_application_id, pragma_user_version, pragma_schema_version";
     let header: (i32, i64, i64) = db.query_row(header, [], |row| row.try_into())?;
-    match (header, usize::try_from(header.1)) {
-        ((0, 0, 0), _) => Ok(0),
-        ((APPLICATION_ID, ..), Ok(found)) if found > migrations.len() => Err(Fault::Newer {
-            found,
-            known: migrations.len(),
-        }),
-        ((APPLICATION_ID, ..), Ok(found)) => Ok(found),
-        _ => Err(Fault::Foreign),
+    let found = match header {
+        (0, 0, 0) => 0,
+        (APPLICATION_ID, version, _) => {
+            usize::try_from(version).map_err(|_| StoreError::Foreign)?
+        }
+        _ => return Err(StoreError::Foreign),
+    };
+
+    let known = migrations.len();
+    if found > known {
+        return Err(StoreError::Newer { found, known });
     }
+    Ok(found)
 }
 
-fn migrate(db: &mut Connection, migrations: &[&str]) -> Result<(), Fault> {
+fn migrate(db: &mut Connection, migrations: &[&str]) -> Result<(), StoreError> {
     let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
     // Read again under the lock: another process may have done it.
-    for (done, step) in migrations
-        .iter()
-        .enumerate()
-        .skip(format(&transaction, migrations)?)
-    {
+    let found = format(&transaction, migrations)?;
+    for (reached, step) in (1..).zip(migrations).skip(found) {
         transaction.execute_batch(step)?;
-        if done + 1 == CHECKPOINT_FORMAT {
+        if reached == CHECKPOINT_FORMAT {
             fill_checkpoint(&transaction)?;
         }
     }
@@ -160,7 +167,7 @@ fn migrate(db: &mut Connection, migrations: &[&str]) -> Result<(), Fault> {
     Ok(transaction.commit()?)
 }
 
-fn fill_checkpoint(db: &Connection) -> Result<(), Fault> {
+fn fill_checkpoint(db: &Connection) -> Result<(), StoreError> {
     let mut head = Checkpoint::EMPTY;
     let mut hashes = db.prepare("SELECT hash FROM events ORDER BY position")?;
     for hash in hashes.query_map([], |row| queries::digest(row, 0))? {
@@ -170,18 +177,17 @@ fn fill_checkpoint(db: &Connection) -> Result<(), Fault> {
 }
 
 /// SQLite does not wait for the lock that this change needs.
-fn use_wal(db: &Connection) -> Result<(), Fault> {
+fn use_wal(db: &Connection) -> Result<(), StoreError> {
     let started = Instant::now();
     loop {
-        match db.pragma_update(None, "journal_mode", "WAL") {
-            Err(error)
-                if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy)
-                    && started.elapsed() < LOCK_WAIT =>
-            {
-                thread::sleep(Duration::from_millis(2));
-            }
-            result => return Ok(result?),
+        let Err(error) = db.pragma_update(None, "journal_mode", "WAL") else {
+            return Ok(());
+        };
+        let is_busy = error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy);
+        if !is_busy || started.elapsed() >= LOCK_WAIT {
+            return Err(error.into());
         }
+        thread::sleep(Duration::from_millis(2));
     }
 }
 

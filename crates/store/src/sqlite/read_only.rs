@@ -5,23 +5,23 @@ use std::path::{Path, PathBuf};
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use rusqlite::{Connection, OpenFlags};
 
-use super::{fault::Fault, open::LOCK_WAIT};
+use super::{error::StoreError, open::LOCK_WAIT};
 
-pub(super) fn open(path: &Path) -> Result<Connection, Fault> {
+pub(super) fn open(path: &Path) -> Result<Connection, StoreError> {
     let has_wal = side_file(path, "-wal").exists();
     let has_wal_index = side_file(path, "-shm").exists();
     // To read in WAL mode, SQLite needs both side files, and it may be unable to make them.
     let (options, setup) = match (has_wal, has_wal_index) {
         // No process has the store open, and every commit is in the one file.
         (false, _) => ("immutable=1", ""),
-        // A copy that holds commits in its WAL. A connection that shares nothing indexes them in memory.
+        // A copy that holds commits in its WAL. A connection that shares nothing indexes them in
+        // memory.
         (true, false) if cfg!(unix) => ("vfs=unix-none", "PRAGMA locking_mode = EXCLUSIVE;"),
         (true, _) => ("mode=ro", ""),
     };
-    let uri = format!(
-        "file:{}?{options}",
-        percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC)
-    );
+
+    let file = percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC);
+    let uri = format!("file:{file}?{options}");
     let flags = OpenFlags::SQLITE_OPEN_READ_ONLY
         | OpenFlags::SQLITE_OPEN_URI
         | OpenFlags::SQLITE_OPEN_NO_MUTEX;

@@ -1,7 +1,10 @@
 //! The text of an export: JSON Lines. A released version never changes.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use gate_core::{Digest, log::Record};
+use gate_core::{
+    Digest,
+    log::{Checkpoint, Record},
+};
 use serde::{Deserialize, Serialize};
 
 use super::Item;
@@ -49,48 +52,42 @@ pub(super) enum Content {
 }
 
 impl Content {
-    pub(super) fn of(item: Item, head: impl FnOnce() -> String) -> Self {
+    /// `head` is the checkpoint of the events so far.
+    pub(super) fn of(item: Item, head: Checkpoint) -> Self {
         match item {
-            Item::Event(Record {
-                stream,
-                seq,
-                json,
-                hash,
-                ..
-            }) => Self::Event {
-                stream,
-                seq,
-                json,
-                hash,
+            Item::Event(record) => Self::Event {
+                stream: record.stream,
+                seq: record.seq,
+                json: record.json,
+                hash: record.hash,
             },
             Item::Blob(digest, bytes) => Self::Artifact {
                 digest,
                 base64: BASE64_STANDARD.encode(bytes),
             },
-            Item::Answer(key, seqs) => Self::Batch { key, seqs },
-            Item::End(_) => Self::End { head: head() },
+            Item::Receipt(key, seqs) => Self::Batch { key, seqs },
+            Item::End(_) => Self::End {
+                head: head.to_string(),
+            },
         }
     }
 
-    pub(super) fn into_item(self, head: impl FnOnce() -> String) -> Result<Item, String> {
-        Ok(match self {
+    /// The last line must state `head`, the checkpoint of the events that were read.
+    pub(super) fn into_item(self, head: Checkpoint) -> Result<Item, &'static str> {
+        match self {
             Self::Event {
                 stream,
                 seq,
                 json,
                 hash,
-            } => Item::Event(Record::new(stream, seq, json, hash)),
-            Self::Artifact { digest, base64 } => Item::Blob(
-                digest,
-                BASE64_STANDARD
-                    .decode(base64)
-                    .map_err(|_| "the artifact is not in Base64")?,
-            ),
-            Self::Batch { key, seqs } => Item::Answer(key, seqs),
-            Self::End { head: stated } if stated == head() => Item::End(None),
-            Self::End { .. } => {
-                return Err("the events are not those that were exported".to_owned());
-            }
-        })
+            } => Ok(Item::Event(Record::new(stream, seq, json, hash))),
+            Self::Artifact { digest, base64 } => match BASE64_STANDARD.decode(base64) {
+                Ok(bytes) => Ok(Item::Blob(digest, bytes)),
+                Err(_) => Err("the artifact is not in Base64"),
+            },
+            Self::Batch { key, seqs } => Ok(Item::Receipt(key, seqs)),
+            Self::End { head: stated } if stated == head.to_string() => Ok(Item::End(None)),
+            Self::End { .. } => Err("the events are not those that were exported"),
+        }
     }
 }

@@ -1,8 +1,9 @@
-//! Moves a log between a database and text. The text is handled on a thread of its own, a few rows at a time.
+//! Moves a log between a database and text. The text is handled on a thread of its own, a few rows
+//! at a time.
 
+mod checker;
 mod line;
 mod read;
-mod tally;
 mod write;
 
 use std::{
@@ -30,11 +31,11 @@ pub struct Transferred {
     pub head: Checkpoint,
 }
 
-/// One row of a store. Events come first, then artifacts, then answers.
+/// One row of a store. Events come first, then artifacts, then receipts.
 pub(crate) enum Item {
     Event(Record),
     Blob(Digest, Vec<u8>),
-    Answer(String, Vec<u64>),
+    Receipt(String, Vec<u64>),
     /// With the store's own checkpoint, if it keeps one.
     End(Option<Checkpoint>),
 }
@@ -52,9 +53,12 @@ pub(crate) async fn export<F: Future<Output = Result<(), LogError>>>(
     let (sink, items) = mpsc::channel(32);
     let written = in_background(move || write::all(items, out))?;
     let dumped = dump(Sink(sink)).await;
+    let written = written.await.map_err(|_| stopped())?;
+
     // If the writer has failed, it is why the dump did.
-    let moved = written.await.map_err(|_| stopped())??;
-    dumped.and(moved.ok_or_else(stopped))
+    let moved = written?;
+    dumped?;
+    moved.ok_or_else(stopped)
 }
 
 pub(crate) async fn import<F: Future<Output = Result<(), LogError>>>(
@@ -66,7 +70,12 @@ pub(crate) async fn import<F: Future<Output = Result<(), LogError>>>(
         let read = read::all(text, |rows| {
             pages.blocking_send(Ok(Some(rows))).map_err(|_| stopped())
         });
-        pages.blocking_send(read.clone().map(|_| None)).ok();
+        // The loader commits only on this last message, once the whole text is known to be sound.
+        let end = match &read {
+            Ok(_) => Ok(None),
+            Err(error) => Err(error.clone()),
+        };
+        pages.blocking_send(end).ok();
         read
     })?;
     load(Source(source)).await?;
@@ -77,12 +86,13 @@ fn in_background<T: Send + 'static>(
     work: impl FnOnce() -> T + Send + 'static,
 ) -> Result<oneshot::Receiver<T>, LogError> {
     let (done, result) = oneshot::channel();
-    let thread = thread::Builder::new()
+    thread::Builder::new()
         .name("gate-transfer".to_owned())
-        .spawn(move || drop(done.send(work())));
-    thread
-        .map(|_| result)
-        .map_err(|error| LogError::Store(format!("cannot start a thread: {error}")))
+        .spawn(move || {
+            done.send(work()).ok();
+        })
+        .map_err(|error| LogError::Store(format!("cannot start a thread: {error}")))?;
+    Ok(result)
 }
 
 #[cfg(feature = "sqlite")]

@@ -7,8 +7,8 @@ use gate_core::log::{LogError, MAX_EVENT_BYTES};
 
 use super::{
     Item, Transferred,
+    checker::Checker,
     line::{FORMAT, Header, Line, VERSION},
-    tally::Tally,
 };
 use crate::rows::Rows;
 
@@ -25,79 +25,85 @@ pub(super) fn all(
         line: Vec::new(),
         number: 0,
     };
-    let (mut tally, mut rows) = (Tally::new(), Rows::default());
-    header(lines.next()?.unwrap_or_default()).map_err(LogError::Refused)?;
-    loop {
+    let first_line = lines.next()?.unwrap_or_default();
+    check_header(first_line).map_err(LogError::Refused)?;
+
+    let mut checker = Checker::new();
+    let mut rows = Rows::default();
+    let mut has_ended = false;
+    while !has_ended {
         let Some(line) = lines.next()? else {
             return Err(lines.damaged("the export was cut short before this line"));
         };
-        let is_last = add(line, &mut tally, &mut rows).map_err(|problem| match problem {
+        has_ended = add(line, &mut checker, &mut rows).map_err(|problem| match problem {
             LogError::Damaged(problem) => lines.damaged(&problem),
             other => LogError::Refused(format!("line {}: {other}", lines.number)),
         })?;
-        if is_last || rows.is_full() {
+        if has_ended || rows.is_full() {
             take(mem::take(&mut rows))?;
         }
-        if is_last {
-            return if lines.next()?.is_some() {
-                Err(lines.damaged("text follows the end"))
-            } else {
-                Ok(tally.total())
-            };
-        }
     }
+
+    if lines.next()?.is_some() {
+        return Err(lines.damaged("text follows the end"));
+    }
+    Ok(checker.total())
 }
 
-fn header(line: &[u8]) -> Result<(), String> {
-    match serde_json::from_slice(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line)) {
-        Ok(Header {
-            format,
-            version: 1..=VERSION,
-        }) if format == FORMAT => Ok(()),
-        Ok(Header { format, version }) if format == FORMAT => Err(format!(
+fn check_header(line: &[u8]) -> Result<(), String> {
+    let json = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
+    let version = match serde_json::from_slice(json) {
+        Ok(Header { format, version }) if format == FORMAT => version,
+        _ => return Err(why_no_header(line).to_owned()),
+    };
+    if !(1..=VERSION).contains(&version) {
+        return Err(format!(
             "the export has version {version} and this gate reads up to {VERSION}; upgrade gate"
-        )),
-        _ => Err(match line {
-            [] => "the export is empty",
-            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => {
-                "the export was saved as UTF-16; it must stay UTF-8"
-            }
-            [0x1f, 0x8b, ..] => "the export is compressed with gzip; unpack it first",
-            _ if line.starts_with(b"SQLite format") => {
-                "this is a store, not an export; run `gate log export` on it"
-            }
-            _ => "line 1 is not that of `gate log export`",
+        ));
+    }
+    Ok(())
+}
+
+fn why_no_header(line: &[u8]) -> &'static str {
+    match line {
+        [] => "the export is empty",
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => "the export was saved as UTF-16; it must stay UTF-8",
+        [0x1f, 0x8b, ..] => "the export is compressed with gzip; unpack it first",
+        _ if line.starts_with(b"SQLite format") => {
+            "this is a store, not an export; run `gate log export` on it"
         }
-        .to_owned()),
+        _ => "line 1 is not that of `gate log export`",
     }
 }
 
 /// Returns whether it is the last line.
-fn add(line: &[u8], tally: &mut Tally, rows: &mut Rows) -> Result<bool, LogError> {
-    let Line { content, sum } = serde_json::from_slice(line).map_err(|error| {
-        LogError::Damaged(
-            if error.is_eof() {
-                "the line was cut short"
-            } else {
-                "the line cannot be read"
-            }
-            .to_owned(),
-        )
-    })?;
-    let item = content
-        .into_item(|| tally.head())
-        .map_err(LogError::Damaged)?;
-    let event = tally.count(&item)?;
-    if sum != tally.sum() {
-        return Err(LogError::Damaged(
-            "the line was changed or moved, or the one before it is missing".to_owned(),
+fn add(line: &[u8], checker: &mut Checker, rows: &mut Rows) -> Result<bool, LogError> {
+    let damaged = |problem: &str| LogError::Damaged(problem.to_owned());
+    let Line { content, sum } = match serde_json::from_slice(line) {
+        Ok(line) => line,
+        Err(error) if error.is_eof() => return Err(damaged("the line was cut short")),
+        Err(_) => return Err(damaged("the line cannot be read")),
+    };
+
+    let item = content.into_item(checker.head()).map_err(damaged)?;
+    let event = checker.check(&item)?;
+    if sum != checker.sum() {
+        return Err(damaged(
+            "the line was changed or moved, or the one before it is missing",
         ));
     }
-    match (item, event) {
-        (Item::Event(record), Some(event)) => rows.add_event(record, &event),
-        (Item::Blob(digest, bytes), _) => rows.add_blob(digest, bytes),
-        (Item::Answer(key, seqs), _) => drop(rows.answers.insert(key, seqs)),
-        (item, _) => return Ok(matches!(item, Item::End(_))),
+
+    match item {
+        Item::Event(record) => {
+            if let Some(event) = event {
+                rows.add_event(record, &event);
+            }
+        }
+        Item::Blob(digest, bytes) => rows.add_blob(digest, bytes),
+        Item::Receipt(key, seqs) => {
+            rows.receipts.insert(key, seqs);
+        }
+        Item::End(_) => return Ok(true),
     }
     Ok(false)
 }
@@ -114,12 +120,8 @@ impl<R: Read> Lines<R> {
         loop {
             self.line.clear();
             self.number += 1;
-            match self
-                .text
-                .by_ref()
-                .take(LONGEST_LINE as u64)
-                .read_until(b'\n', &mut self.line)
-            {
+            let mut bounded = self.text.by_ref().take(LONGEST_LINE as u64);
+            match bounded.read_until(b'\n', &mut self.line) {
                 Err(error) => {
                     return Err(LogError::Store(format!("cannot read the export: {error}")));
                 }

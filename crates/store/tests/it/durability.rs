@@ -1,4 +1,5 @@
-//! Real processes write, are killed and run out of room. Whatever they were told is committed must be there.
+//! Real processes write, are killed and run out of room. Whatever they were told is committed must
+//! be there.
 
 use std::{
     collections::BTreeSet,
@@ -88,7 +89,8 @@ async fn stored(path: &Path) -> BTreeSet<String> {
 #[tokio::test]
 async fn two_hundred_kills_lose_no_acknowledged_event() {
     let (_folder, path) = scratch();
-    let (mut told, mut rng) = (BTreeSet::new(), fastrand::Rng::with_seed(9));
+    let mut promised = BTreeSet::new();
+    let mut rng = fastrand::Rng::with_seed(9);
     for round in 0..200 {
         let mut child = start(&path, &format!("k{round}"), u32::MAX, "");
         let mut acknowledgements = acknowledged(
@@ -96,7 +98,7 @@ async fn two_hundred_kills_lose_no_acknowledged_event() {
                 .lines()
                 .map(Result::unwrap),
         );
-        told.insert(
+        promised.insert(
             acknowledgements
                 .next()
                 .expect("the store opens after a kill"),
@@ -104,9 +106,9 @@ async fn two_hundred_kills_lose_no_acknowledged_event() {
         std::thread::sleep(Duration::from_micros(rng.u64(..4000)));
         child.kill().unwrap();
         child.wait().unwrap();
-        told.extend(acknowledgements);
+        promised.extend(acknowledgements);
     }
-    assert!(told.is_subset(&stored(&path).await));
+    assert!(promised.is_subset(&stored(&path).await));
 }
 
 #[tokio::test]
@@ -116,9 +118,9 @@ async fn sixteen_writers_create_one_store_and_lose_nothing() {
         .map(|writer| start(&path, &format!("w{writer}"), 25, ""))
         .collect();
     let printed: String = children.into_iter().map(output).collect();
-    let told: BTreeSet<String> = acknowledged(printed.lines()).collect();
-    assert_eq!(told.len(), 16 * 25, "{printed}");
-    assert_eq!(told, stored(&path).await);
+    let promised: BTreeSet<String> = acknowledged(printed.lines()).collect();
+    assert_eq!(promised.len(), 16 * 25, "{printed}");
+    assert_eq!(promised, stored(&path).await);
 }
 
 /// A limit on file size makes writes fail part-way as a full disk does, and needs no privilege.
@@ -136,9 +138,9 @@ async fn a_full_disk_refuses_the_append_and_loses_nothing() {
             printed.contains("refused cannot use the store"),
             "{printed}"
         );
-        let told: BTreeSet<String> = acknowledged(printed.lines()).collect();
-        assert!(!told.is_empty());
-        assert_eq!(told, stored(&path).await);
+        let promised: BTreeSet<String> = acknowledged(printed.lines()).collect();
+        assert!(!promised.is_empty());
+        assert_eq!(promised, stored(&path).await);
         assert_eq!(
             acknowledged(output(start(&path, "later", 3, "")).lines()).count(),
             3

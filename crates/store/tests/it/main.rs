@@ -44,10 +44,8 @@ fn unkeyed_note(stream: &str, text: &str) -> Batch {
 #[tokio::test]
 async fn a_read_does_not_wait_behind_an_append() {
     let (_folder, path) = scratch();
-    let (log, other) = (
-        SqliteLog::open(&path).await.unwrap(),
-        rusqlite::Connection::open(&path).unwrap(),
-    );
+    let log = SqliteLog::open(&path).await.unwrap();
+    let other = rusqlite::Connection::open(&path).unwrap();
     other.execute_batch("BEGIN IMMEDIATE").unwrap();
     let (appended, ()) = tokio::join!(biased; log.append(note("s", "held up")), async {
         assert_eq!(log.head("s").await.unwrap(), 0);

@@ -15,7 +15,8 @@ pub fn input(text: &str) -> Cursor<String> {
 pub async fn captured<F: Future<Output = Result<Transferred, LogError>>>(
     export: impl FnOnce(File) -> F,
 ) -> String {
-    let (mut file, mut text) = (tempfile::tempfile().unwrap(), String::new());
+    let mut file = tempfile::tempfile().unwrap();
+    let mut text = String::new();
     export(file.try_clone().unwrap()).await.unwrap();
     file.rewind()
         .and_then(|()| file.read_to_string(&mut text))
@@ -45,10 +46,8 @@ async fn an_import_gives_the_same_log_and_remembers_its_keys() {
     ] {
         let (_folder, path) = scratch();
         let log = SqliteLog::open(path).await.unwrap();
-        let (moved, found) = (
-            log.import(input(&saved)).await.unwrap(),
-            verify(&log, None).await.unwrap(),
-        );
+        let moved = log.import(input(&saved)).await.unwrap();
+        let found = verify(&log, None).await.unwrap();
         assert_eq!(
             (moved.events, moved.artifacts, moved.head, found.problems),
             (4, 4, found.head, vec![])
@@ -65,16 +64,12 @@ async fn an_import_gives_the_same_log_and_remembers_its_keys() {
 #[tokio::test]
 async fn a_lost_moved_or_changed_line_is_named_and_nothing_is_imported() {
     let ((_folder, path), text) = (scratch(), sample().await);
-    let (log, lines) = (
-        SqliteLog::open(path).await.unwrap(),
-        Vec::from_iter(text.lines()),
-    );
+    let log = SqliteLog::open(path).await.unwrap();
+    let lines = Vec::from_iter(text.lines());
     for at in 1..lines.len() {
-        let (before, line, after) = (
-            lines[..at].join("\n"),
-            lines[at],
-            lines[at + 1..].join("\n"),
-        );
+        let before = lines[..at].join("\n");
+        let line = lines[at];
+        let after = lines[at + 1..].join("\n");
         let changed = line
             .replace("Note", "Nota")
             .replace("\"key\":\"", "\"key\":\"x")

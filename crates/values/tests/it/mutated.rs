@@ -56,7 +56,8 @@ fn value(text: &str) -> bool {
 
 /// Every place lies in the text.
 fn document(text: &str) -> bool {
-    let (json, toml) = (json::Document::parse(text), toml::Document::parse(text));
+    let json = json::Document::parse(text);
+    let toml = toml::Document::parse(text);
     match &json {
         Ok(json) => {
             assert!(

@@ -132,7 +132,8 @@ async fn each_sslmode_checks_what_libpq_checks() {
         "hostssl all all all trust\n",
     )
     .unwrap();
-    let (misnamed, right) = ("&hostaddr=127.0.0.1", "");
+    let misnamed = "&hostaddr=127.0.0.1";
+    let right = "";
     for (served, cases) in [
         (
             "server",

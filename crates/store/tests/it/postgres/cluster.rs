@@ -12,7 +12,8 @@ use std::{
 use gate_store::PostgresLog;
 use tempfile::TempDir;
 
-/// Stops the server as a crash would, once its input closes: that happens even if the test is killed.
+/// Stops the server as a crash would, once its input closes: that happens even if the test is
+/// killed.
 const KEEPER: &str = r#""$0" "$@" 2>>server.log & read -r _; kill -QUIT $!; wait"#;
 
 pub struct Cluster {

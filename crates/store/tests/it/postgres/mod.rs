@@ -175,7 +175,8 @@ async fn a_log_moves_to_postgresql_and_back_byte_for_byte() {
     let Some(cluster) = Cluster::start() else {
         return;
     };
-    let (text, there) = (transfer::sample().await, cluster.create("there").await);
+    let text = transfer::sample().await;
+    let there = cluster.create("there").await;
     there
         .import(transfer::input(
             text.trim_end().rsplit_once('\n').unwrap().0,

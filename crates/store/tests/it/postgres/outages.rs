@@ -28,15 +28,14 @@ enum Mishap {
 /// A log whose first commit meets a mishap on the way, and word of when it has.
 async fn troubled(cluster: &Cluster, mishap: Mishap) -> (PostgresLog, Arc<Notify>) {
     cluster.open("postgres").await;
-    let (listener, port) = (
-        TcpListener::bind("127.0.0.1:0").await.unwrap(),
-        cluster.port,
-    );
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let port = cluster.port;
     let url = format!(
         "postgres://postgres@{}/postgres",
         listener.local_addr().unwrap()
     );
-    let (is_due, struck) = (Arc::new(AtomicBool::new(true)), Arc::new(Notify::new()));
+    let is_due = Arc::new(AtomicBool::new(true));
+    let struck = Arc::new(Notify::new());
     let told = Arc::clone(&struck);
     tokio::spawn(async move {
         while let Ok((client, _)) = listener.accept().await {
@@ -63,9 +62,11 @@ async fn relay(
     struck: Arc<Notify>,
 ) {
     let mut server = TcpStream::connect(("127.0.0.1", port)).await.unwrap();
-    let (mut up, mut down) = (vec![0; 1 << 16], vec![0; 1 << 16]);
+    let mut up = vec![0; 1 << 16];
+    let mut down = vec![0; 1 << 16];
     let holds = |bytes: &[u8], words: &[u8]| bytes.windows(words.len()).any(|found| found == words);
-    // A statement that commits by itself is known by the note that it carries, and its answer by its count of rows.
+    // A statement that commits by itself is known by the note that it carries, and its answer by
+    // its count of rows.
     let is_commit = |bytes: &[u8]| match mishap {
         Mishap::LoneAnswerLost => holds(bytes, b"in one trip") || holds(bytes, b"SELECT 1\0"),
         _ => holds(bytes, b"COMMIT\0"),
@@ -161,7 +162,8 @@ async fn crashes_under_load_keep_exactly_what_was_acknowledged() {
     ];
     let is_over = Arc::new(AtomicBool::new(false));
     let writers = Vec::from_iter((0..8).map(|rank| {
-        let (log, is_over) = (Arc::clone(&logs[rank % 2]), Arc::clone(&is_over));
+        let log = Arc::clone(&logs[rank % 2]);
+        let is_over = Arc::clone(&is_over);
         tokio::spawn(async move {
             let mut told = Vec::new();
             for text in (0..)

@@ -5,7 +5,7 @@ use rusqlite::{Error, ErrorCode};
 
 /// What went wrong, before the store's path is added to it.
 #[derive(Debug, thiserror::Error)]
-pub(super) enum Fault {
+pub(super) enum StoreError {
     #[error(transparent)]
     Sqlite(#[from] Error),
     #[error(transparent)]
@@ -17,12 +17,13 @@ pub(super) enum Fault {
     #[error("it is read-only")]
     ReadOnly,
     #[error(
-        "it has format {found} and this gate reads up to {known}, so it was left untouched; upgrade gate"
+        "it has format {found} and this gate reads up to {known}, so it was left untouched; \
+         upgrade gate"
     )]
     Newer { found: usize, known: usize },
 }
 
-impl Fault {
+impl StoreError {
     /// Whether the file or its folder cannot be written.
     pub(super) fn is_read_only(&self) -> bool {
         match self {
@@ -36,6 +37,7 @@ impl Fault {
         }
     }
 
+    /// The error for a caller, which names the store.
     pub(super) fn at(self, path: &Path) -> LogError {
         let cause = match self {
             Self::Log(error) => return error,

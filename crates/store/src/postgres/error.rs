@@ -1,4 +1,4 @@
-use std::{error::Error as _, io, iter, time::Duration};
+use std::{error::Error as _, io, time::Duration};
 
 use gate_core::log::LogError;
 use tokio_postgres::{
@@ -10,7 +10,7 @@ use super::PostgresUrl;
 
 /// What went wrong, before the store's address is added to it.
 #[derive(Debug, thiserror::Error)]
-pub(super) enum Fault {
+pub(super) enum StoreError {
     #[error("{}", explain(.0))]
     Connect(Error),
     #[error("{}", explain(.0))]
@@ -26,16 +26,18 @@ pub(super) enum Fault {
     #[error("it has tables named like gate's that are not gate's, and was left untouched")]
     Foreign,
     #[error(
-        "it has format 1, and can only be read until the role that owns its tables runs `gate log verify`"
+        "it has format 1, and can only be read until the role that owns its tables \
+         runs `gate log verify`"
     )]
     Outdated,
     #[error(
-        "it has format {found} and this gate reads up to {known}, so it was left untouched; upgrade gate"
+        "it has format {found} and this gate reads up to {known}, so it was left untouched; \
+         upgrade gate"
     )]
     Newer { found: usize, known: usize },
 }
 
-impl Fault {
+impl StoreError {
     pub(super) fn at(self, url: &PostgresUrl) -> LogError {
         match self {
             Self::Log(error) => error,
@@ -48,6 +50,7 @@ impl Fault {
         match self {
             Self::Silent(_) => true,
             Self::Connect(error) => match error.code() {
+                // Class 57P: the server is starting or shutting down.
                 Some(code) => {
                     code.code().starts_with("57P") || *code == SqlState::TOO_MANY_CONNECTIONS
                 }
@@ -70,18 +73,29 @@ impl Fault {
             SqlState::INSUFFICIENT_PRIVILEGE,
             SqlState::READ_ONLY_SQL_TRANSACTION,
         ];
-        matches!(self, Self::Statement(error) if error.code().is_some_and(|code| refusals.contains(code)))
+        self.statement_code()
+            .is_some_and(|code| refusals.contains(code))
     }
 
-    /// Whether one batch's rows may be the cause: bad data, a broken constraint, no room, or a limit.
+    /// Whether a statement named a table or a column that does not exist.
+    pub(super) fn is_undefined(&self) -> bool {
+        let undefined = [SqlState::UNDEFINED_TABLE, SqlState::UNDEFINED_COLUMN];
+        self.statement_code()
+            .is_some_and(|code| undefined.contains(code))
+    }
+
+    /// Whether one batch's rows may be the cause: bad data, a broken constraint, no room, or a
+    /// limit.
     pub(super) fn is_about_rows(&self) -> bool {
-        let is_of_class = |code: &SqlState| {
-            ["22", "23", "53", "54"]
-                .iter()
-                .any(|class| code.code().starts_with(class))
-        };
-        matches!(self, Self::Statement(error) if error.code().is_some_and(is_of_class))
-            && !self.is_outage()
+        let class = self.statement_code().and_then(|code| code.code().get(..2));
+        matches!(class, Some("22" | "23" | "53" | "54")) && !self.is_outage()
+    }
+
+    fn statement_code(&self) -> Option<&SqlState> {
+        match self {
+            Self::Statement(error) => error.code(),
+            _ => None,
+        }
     }
 }
 
@@ -90,32 +104,33 @@ fn is_broken(error: &Error) -> bool {
 }
 
 fn explain(error: &Error) -> String {
-    let Some(said) = error.as_db_error() else {
+    let Some(db_error) = error.as_db_error() else {
         return causes(error).replace(
             "invalid configuration: password missing",
             "it needs a password; set PGPASSWORD",
         );
     };
-    let advice = match *said.code() {
+    let advice = match *db_error.code() {
         SqlState::LOCK_NOT_AVAILABLE => {
             return "another process has kept it locked for too long".to_owned();
         }
         SqlState::INVALID_CATALOG_NAME => "; create it first, with `createdb`",
         SqlState::INSUFFICIENT_PRIVILEGE => {
-            "; the role needs CREATE on the schema at first use, then SELECT and INSERT on gate's tables, and UPDATE \
-             on gate_log"
+            "; the role needs CREATE on the schema at first use, then SELECT and INSERT on \
+             gate's tables, and UPDATE on gate_log"
         }
         _ => "",
     };
-    format!("{}{advice}", said.message())
+    format!("{}{advice}", db_error.message())
 }
 
+/// An error and all its sources, since the driver's own message says little.
 pub(super) fn causes(error: &Error) -> String {
-    let chain = iter::successors(Some(error as &dyn std::error::Error), |&error| {
-        error.source()
-    });
-    chain
-        .map(ToString::to_string)
-        .collect::<Vec<_>>()
-        .join(": ")
+    let mut text = error.to_string();
+    let mut source = error.source();
+    while let Some(cause) = source {
+        text += &format!(": {cause}");
+        source = cause.source();
+    }
+    text
 }

@@ -4,16 +4,17 @@ use gate_core::{
 };
 
 use super::{Item, Transferred};
+use crate::damage;
 
 /// Checks and sums the rows, on the way out as on the way in: what was exported can be imported.
-pub(super) struct Tally {
+pub(super) struct Checker {
     chains: Chains,
     artifacts: u64,
     head: Checkpoint,
     sum: Digest,
 }
 
-impl Tally {
+impl Checker {
     pub(super) fn new() -> Self {
         Self {
             chains: Chains::default(),
@@ -24,21 +25,21 @@ impl Tally {
     }
 
     /// Returns the event that the row holds, if any.
-    pub(super) fn count(&mut self, item: &Item) -> Result<Option<Event>, LogError> {
+    pub(super) fn check(&mut self, item: &Item) -> Result<Option<Event>, LogError> {
         match item {
             Item::Event(record) => return self.follow(record).map(Some),
-            Item::Blob(digest, bytes) if Digest::of(bytes) != *digest => {
-                return Err(LogError::Damaged(format!(
-                    "the stored artifact {digest} was changed after it was written"
-                )));
+            Item::Blob(digest, bytes) => {
+                if Digest::of(bytes) != *digest {
+                    return Err(LogError::Damaged(damage::changed_blob(*digest)));
+                }
+                self.artifacts += 1;
+                self.sum = self.sum.chain(digest);
             }
-            Item::Blob(digest, _) => {
-                (self.artifacts, self.sum) = (self.artifacts + 1, self.sum.chain(digest))
-            }
-            Item::Answer(key, seqs) => {
-                self.sum = seqs
-                    .iter()
-                    .fold(self.sum.chain(key), |sum, seq| sum.chain(seq.to_be_bytes()));
+            Item::Receipt(key, seqs) => {
+                self.sum = self.sum.chain(key);
+                for seq in seqs {
+                    self.sum = self.sum.chain(seq.to_be_bytes());
+                }
             }
             Item::End(Some(kept)) if *kept != self.head => {
                 return Err(LogError::Damaged(
@@ -61,8 +62,8 @@ impl Tally {
         self.sum.short(16)
     }
 
-    pub(super) fn head(&self) -> String {
-        self.head.to_string()
+    pub(super) fn head(&self) -> Checkpoint {
+        self.head
     }
 
     pub(super) fn total(&self) -> Transferred {
