@@ -2,6 +2,7 @@
 //! from an incident.
 
 use gate_core::Digest;
+use gate_events::atoms;
 use serde::{Deserialize, Serialize};
 
 use super::{AuditResult, Bar, Level};
@@ -48,10 +49,10 @@ pub(super) enum LadderEvent {
 
 impl LadderEvent {
     pub(super) const TYPES: [&str; 5] = [
-        "AtomAddedEvent",
-        "AtomBarSetEvent",
-        "AtomPromotedEvent",
-        "AtomAuditDrawnEvent",
-        "AtomAuditResultEvent",
+        atoms::ADDED,
+        atoms::BAR_SET,
+        atoms::PROMOTED,
+        atoms::AUDIT_DRAWN,
+        atoms::AUDITED,
     ];
 }

@@ -9,7 +9,7 @@ use crate::{
     display,
 };
 
-const CHECKED: &str = "DigestSpotCheckedEvent";
+const CHECKED: &str = gate_events::digests::SPOT_CHECKED;
 
 /// Stores keep this shape for ever: a field may only be added, with a default.
 #[derive(Serialize, Deserialize)]
