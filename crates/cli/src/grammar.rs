@@ -21,9 +21,14 @@ const EXIT_STATUS: &str =
 
 /// Parses the arguments, and runs the command that they name.
 pub(crate) fn dispatch(host: &Arc<Host>, arguments: &[OsString]) -> Result<ExitCode, Error> {
-    // A hook starts a process for each tool call, and must not pay for other commands' flags.
+    // A hook starts a process for each tool call, and must not pay for other commands: clap copies
+    // the global flags into each one that it is given.
+    let first = arguments.get(1);
+    let leading = host
+        .commands()
+        .find(|command| first.is_some_and(|first| first == command.name));
     let is_named = |name: &str| arguments.iter().any(|argument| argument == name);
-    let matches = build(host, &is_named).try_get_matches_from(arguments)?;
+    let matches = build(host, leading, &is_named).try_get_matches_from(arguments)?;
     let global = Global::from_arg_matches(&matches)?;
 
     let missing = || Error::new(ErrorKind::MissingSubcommand);
@@ -45,11 +50,12 @@ pub(crate) fn dispatch(host: &Arc<Host>, arguments: &[OsString]) -> Result<ExitC
 
 /// The whole grammar, for man pages and completions.
 pub(crate) fn whole(host: &Host) -> clap::Command {
-    build(host, &|_| true)
+    build(host, None, &|_| true)
 }
 
-/// Only the commands and gates that are wanted get their flags.
-fn build(host: &Host, is_wanted: &dyn Fn(&str) -> bool) -> clap::Command {
+/// Has `only` that command, or else all. Only the commands and gates that are wanted get their
+/// flags.
+fn build(host: &Host, only: Option<&Command>, is_wanted: &dyn Fn(&str) -> bool) -> clap::Command {
     let mut root = Global::augment_args(clap::Command::new("gate"))
         .about(SUMMARY)
         .version(env!("CARGO_PKG_VERSION"))
@@ -58,6 +64,9 @@ fn build(host: &Host, is_wanted: &dyn Fn(&str) -> bool) -> clap::Command {
         .subcommand_required(true)
         .arg_required_else_help(true);
     for command in host.commands() {
+        if only.is_some_and(|only| only.name != command.name) {
+            continue;
+        }
         let mut grammar = clap::Command::new(command.name);
         if is_wanted(command.name) {
             grammar = with_arguments(grammar, command);
@@ -66,6 +75,9 @@ fn build(host: &Host, is_wanted: &dyn Fn(&str) -> bool) -> clap::Command {
             }
         }
         root = root.subcommand(grammar.about(command.summary));
+    }
+    if only.is_some() {
+        return root;
     }
     let template = help_template(host, root.get_styles());
     root.help_template(template)
