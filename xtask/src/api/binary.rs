@@ -71,12 +71,12 @@ impl Entry<'_> {
         self.text.split("  ").next().unwrap_or_default()
     }
 
-    /// Commands are grouped under any heading, so they are told by their shape: `check  Run a
-    /// gate` is one, and the example `gate check fec` is not.
+    /// Commands are grouped under any heading, so they are known by their shape: `check  Run a
+    /// gate` is one, and the example `gate check fec` is not. Nor is a setting such as `timeout`.
     fn is_command(&self) -> bool {
         let name = self.name();
         let is_one_word = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
-        is_one_word && name.starts_with(char::is_lowercase)
+        is_one_word && name.starts_with(char::is_lowercase) && self.heading != "Settings:"
     }
 
     /// `The language [possible values: en, fr]` gives `en, fr`.

@@ -64,8 +64,8 @@ fn examples(commit: &str) -> Result<Vec<Example>> {
 fn dependencies(examples: &[Example]) -> Result<String> {
     let mut lines = vec![OTHER_CRATES.to_owned()];
     for library in workspace::libraries()? {
-        let name = library.name();
-        if examples.iter().any(|example| example.code.contains(&name)) {
+        let path = format!("{}::", library.name());
+        if examples.iter().any(|example| example.code.contains(&path)) {
             let features = format!("features = {:?}", library.features);
             lines.push(outside::dependency(&library.package, &features)?);
         }
