@@ -41,11 +41,14 @@ pub fn protect(settings: &mut Settings) {
 
 /// The gate knows an agent's file in its usual place, and each check records the list.
 fn moved_agent_files() -> Vec<PathBuf> {
+    let Some(environment) = Environment::current() else {
+        return Vec::new();
+    };
     let home = etcetera::home_dir().unwrap_or_default();
     let is_usual = |file: &Path| file.strip_prefix(&home).is_ok_and(is_protected_setting);
     Agent::ALL
         .iter()
-        .filter_map(|agent| agent_file(*agent).ok())
+        .map(|agent| Installation::of(*agent).file(&environment))
         .filter(|file| !is_usual(file))
         .collect()
 }
