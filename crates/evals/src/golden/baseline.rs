@@ -45,6 +45,7 @@ pub struct Regression {
 }
 
 impl Baseline {
+    #[cfg(feature = "runner")]
     pub(crate) fn new(
         regressions: Vec<Regression>,
         cases: BTreeMap<String, BTreeMap<String, State>>,
