@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 /// ```
 /// use gate_core::{Lang, say};
 ///
-/// let (lang, file) = (Lang::Fr, "a.csv");
+/// let lang = Lang::Fr;
+/// let file = "a.csv";
 /// assert_eq!(say!(lang, "{file} is empty", "{file} est vide"), "a.csv est vide");
 /// assert_eq!(say!(lang, "{} lines", "{} lignes", 2 + 1), "3 lignes");
 /// ```
@@ -91,14 +92,6 @@ impl Lang {
         match self {
             Self::En => "en",
             Self::Fr => "fr",
-        }
-    }
-
-    /// Chooses between two wordings.
-    pub fn pick<T>(self, english: T, french: T) -> T {
-        match self {
-            Self::En => english,
-            Self::Fr => french,
         }
     }
 
