@@ -26,6 +26,39 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, NotText> {
     }
 }
 
+/// A mail's part, which the parser has decoded in the charset of this label, whatever it held. The
+/// rules of [`decode`] apply to it too. `None` if it is not valid text.
+pub(crate) fn of_mail_part<'a>(decoded: &'a str, label: Option<&str>) -> Option<Cow<'a, str>> {
+    // It stands for an invalid byte, and would part `4 650,00` as a letter does.
+    if decoded.contains(char::REPLACEMENT_CHARACTER) {
+        return None;
+    }
+    let charset = label.and_then(|label| Encoding::for_label(label.as_bytes()));
+    let Some(charset) = charset.filter(|charset| charset.is_single_byte()) else {
+        return Some(decoded.into());
+    };
+
+    let bytes = encode(decoded, charset);
+    if is_partly_utf8(&bytes) {
+        String::from_utf8(bytes).ok().map(Cow::Owned)
+    } else {
+        Some(decoded.into())
+    }
+}
+
+/// The bytes that gave this text. Strict Latin-1 has control codes where Windows-1252, which its
+/// label also names, has `€` and the like.
+fn encode(text: &str, charset: &'static Encoding) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    for letter in text.chars() {
+        match u8::try_from(letter) {
+            Ok(byte @ ..0xa0) => bytes.push(byte),
+            _ => bytes.extend_from_slice(&charset.encode(letter.encode_utf8(&mut [0; 4])).0),
+        }
+    }
+    bytes
+}
+
 /// Whether an accented letter, a special space or `€` is written as in UTF-8. A charset of one byte
 /// would turn `4 650,00` with such a no-break space into `4Â 650,00`, which reads as 650.
 fn is_partly_utf8(bytes: &[u8]) -> bool {

@@ -1,9 +1,9 @@
 //! A mail's subject, body and attachments. Each part is decoded in the charset that it declares.
 
 use gate_values::{WordList, text};
-use mail_parser::{Message, MessageParser, MimeHeaders, PartType};
+use mail_parser::{Message, MessageParser, MessagePart, MimeHeaders, PartType};
 
-use crate::{Attachment, Document, DocumentError, Format, Page, html, layout};
+use crate::{Attachment, Document, DocumentError, Format, Page, charset, html, layout};
 
 static MAILER_HEADERS: WordList = WordList::new(include_str!("../data/mailer-headers.txt"));
 
@@ -37,7 +37,7 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Document, DocumentError> {
     let mut document = Document::new(Format::Mail, vec![subject_page(&message)]);
     // Of two alternatives, a person is shown the HTML.
     for part in message.html_bodies() {
-        add_body(&mut document, &part.body)?;
+        add_body(&mut document, part)?;
     }
 
     for (number, part) in (1..).zip(message.attachments()) {
@@ -85,25 +85,32 @@ fn subject_page(message: &Message) -> Page {
     }
 }
 
-fn add_body(document: &mut Document, body: &PartType) -> Result<(), DocumentError> {
-    match body {
-        PartType::Text(text) | PartType::Html(text) if text.len() > crate::MOST_TEXT_BYTES => {
-            return Err(DocumentError::Limit("a mail's body may have 8 MiB"));
+fn add_body(document: &mut Document, part: &MessagePart) -> Result<(), DocumentError> {
+    let (PartType::Text(decoded) | PartType::Html(decoded)) = &part.body else {
+        return Ok(());
+    };
+    if decoded.len() > crate::MOST_TEXT_BYTES {
+        return Err(DocumentError::Limit("a mail's body may have 8 MiB"));
+    }
+    let label = part
+        .content_type()
+        .and_then(|kind| kind.attribute("charset"));
+    let text = charset::of_mail_part(decoded, label).ok_or_else(|| {
+        let label = label.unwrap_or("UTF-8");
+        DocumentError::Damaged(format!("its body is not valid {label} text"))
+    })?;
+
+    if part.is_text_html() {
+        let body = html::read(&text)?;
+        document.pages.extend(body.pages);
+        document.hidden.extend(body.hidden);
+    } else {
+        let mut lines = layout::plain_text(&text);
+        // The lines of a decoded part are not those of the file.
+        for line in &mut lines {
+            line.number = None;
         }
-        PartType::Html(markup) => {
-            let body = html::read(markup)?;
-            document.pages.extend(body.pages);
-            document.hidden.extend(body.hidden);
-        }
-        PartType::Text(text) => {
-            let mut lines = layout::plain_text(text);
-            // The lines of a decoded part are not those of the file.
-            for line in &mut lines {
-                line.number = None;
-            }
-            document.pages.push(Page::of_lines(lines));
-        }
-        _ => {}
+        document.pages.push(Page::of_lines(lines));
     }
     Ok(())
 }

@@ -75,10 +75,28 @@ fn any_other_byte_is_refused_with_its_line() {
 }
 
 #[test]
-fn a_stray_byte_in_a_mail_spoils_only_itself() {
-    for content_type in ["text/plain", "text/plain; charset=utf-8"] {
-        let document = read(&mail(content_type, STRAY)).unwrap();
-        assert_eq!(lines(&document), ["Total 4 650,00", "Merci \u{fffd}"]);
+fn a_mail_that_is_not_valid_in_its_charset_is_refused() {
+    for (content_type, body) in [
+        ("text/plain; charset=utf-8", LATIN1),
+        ("text/plain", LATIN1),
+        ("text/plain; charset=iso-8859-1", STRAY),
+        ("text/html; charset=windows-1252", STRAY),
+    ] {
+        let error = read(&mail(content_type, body)).unwrap_err().to_string();
+        assert!(
+            error.contains("its body is not valid"),
+            "{content_type}: {error}"
+        );
+    }
+}
+
+#[test]
+fn a_mail_in_utf8_is_read_whatever_it_declares() {
+    let body = "Reçu 4\u{a0}650,00 € et 1\u{202f}200,00 €".as_bytes();
+    let expected = read(&mail("text/plain; charset=utf-8", body)).unwrap();
+    for label in ["iso-8859-1", "iso-8859-15", "windows-1252", "us-ascii"] {
+        let found = read(&mail(&format!("text/plain; charset={label}"), body)).unwrap();
+        assert_eq!(lines(&found), lines(&expected), "{label}");
     }
 }
 
