@@ -70,3 +70,23 @@ impl Host {
             .collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::{builtin, families};
+
+    /// An embedded `GrantsGate` has no plug-ins to ask, and falls back on its own copy.
+    #[test]
+    fn the_grants_gate_takes_no_changing_command_for_a_read_only_one() {
+        let host = super::Host::new(builtin::around(families::all())).unwrap();
+        let read_only = host.read_only_commands();
+        let changing = host.changing_commands();
+        for line in include_str!("../../grants/data/read-only-commands.txt").lines() {
+            let path: Vec<&str> = line.split(' ').collect();
+            assert!(
+                read_only.contains(&path) || !changing.contains(&path[0]),
+                "{line}"
+            );
+        }
+    }
+}

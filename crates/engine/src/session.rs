@@ -99,14 +99,15 @@ impl Engine {
             .ok_or_else(|| GateError::NotFound(format!("there is no session `{id}` in this store")))
     }
 
-    /// The checks recorded in a session, oldest first, each with the gate's own verdict, before its
-    /// mode.
-    pub async fn recorded_checks(&self, id: &str) -> Result<Vec<(Scope, Report)>, GateError> {
+    /// The checks recorded in a session, oldest first, each with the actor that asked for it.
+    pub async fn recorded_checks(
+        &self,
+        id: &str,
+    ) -> Result<Vec<(Option<String>, Checked)>, GateError> {
         let query = Query::stream(id).key(checks::CHECKED);
         let mut recorded = Vec::new();
         for stored in self.log()?.events(&query).await? {
-            let checked = Checked::from_event(stored.event, id)?;
-            recorded.push((checked.scope.clone(), checked.into_report()));
+            recorded.push((stored.actor, Checked::from_event(stored.event, id)?));
         }
         Ok(recorded)
     }
@@ -115,7 +116,8 @@ impl Engine {
     /// are not kept.
     pub async fn stage_reports(&self, id: &str, stage: &str) -> Result<Vec<Report>, GateError> {
         let mut reports = Vec::new();
-        for (_, report) in self.recorded_checks(id).await? {
+        for (_, checked) in self.recorded_checks(id).await? {
+            let report = checked.into_report();
             if report.stage.as_deref() == Some(stage) {
                 reports.push(mode::apply(report.mode, report));
             }

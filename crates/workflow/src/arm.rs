@@ -2,7 +2,10 @@
 //! it.
 
 use gate_core::{About, Arming, Artifact, Change, GateError, Mode};
-use gate_events::workflows::{Repeat, WorkflowEvent};
+use gate_events::{
+    tokens::Role,
+    workflows::{Repeat, WorkflowEvent},
+};
 use serde_json::Value;
 
 use crate::{
@@ -145,13 +148,16 @@ impl Runner<'_> {
 
         let mut trials = Vec::new();
         for session in self.engine.sessions().await? {
-            for (scope, report) in self.engine.recorded_checks(&session.id).await? {
-                if report.gate == gate
-                    && report.mode == Mode::Shadow
-                    && scope.stage.as_deref() == Some(stage)
-                    && scope.project == self.scope.project
+            for (actor, checked) in self.engine.recorded_checks(&session.id).await? {
+                // An agent's token chooses its own inputs, so its checks prove nothing.
+                let role = actor.as_deref().and_then(Role::of_actor);
+                if role.is_none_or(|role| role == Role::Operator)
+                    && checked.gate == gate
+                    && checked.mode == Mode::Shadow
+                    && checked.scope.stage.as_deref() == Some(stage)
+                    && checked.scope.project == self.scope.project
                 {
-                    trials.push((session.id.clone(), report.into()));
+                    trials.push((session.id.clone(), checked.into_report().into()));
                 }
             }
         }

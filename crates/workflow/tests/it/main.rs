@@ -267,4 +267,13 @@ async fn arming_passes_only_if_every_answer_is_parseable() {
     assert_eq!(folder.run().await.unwrap().verdict, Verdict::Pass);
     let tally = runner.tally_shadow("planner").await.unwrap();
     assert_eq!((tally.runs, tally.parseable, tally.matching), (1, 1, 0));
+
+    for (actor, runs) in [("agent:bot", 1), ("approver:bot", 1), ("operator:ci", 2)] {
+        let engine = folder.1.clone().with_actor(actor);
+        let shadowed = folder.load().unwrap();
+        let scope = Scope::session(actor.replace(':', "-"));
+        Runner::new(&shadowed, &engine, scope).run().await.unwrap();
+        let tally = runner.tally_shadow("planner").await.unwrap();
+        assert_eq!(tally.runs, runs, "{actor}");
+    }
 }
