@@ -1,4 +1,5 @@
-//! The brief-echo gate in process. It prints medians in seconds, as JSON, for `cargo xtask bench brief-echo`.
+//! The brief-echo gate in process. It prints medians in seconds, as JSON, for
+//! `cargo xtask bench brief-echo`.
 #![cfg(test)]
 
 use std::{hint::black_box, time::Instant};

@@ -1,4 +1,5 @@
-//! Fills a store for `cargo xtask bench grants`: `STORE GRANTS EVENTS`. The events are real checks of one session.
+//! Fills a store for `cargo xtask bench grants`: `STORE GRANTS EVENTS`. The events are real checks
+//! of one session.
 
 use std::sync::Arc;
 
@@ -23,7 +24,8 @@ async fn main() -> Result<()> {
         .with_log(Arc::new(SqliteLog::open(argument(1)?).await?));
     let scope = Scope::session("bench");
 
-    // All are of the tool and the program that the hook asks about, so an index on those alone would not help.
+    // All are of the tool and the program that the hook asks about, so an index on those alone
+    // would not help.
     let rule = |nth| {
         Terms::new(GrantScope::Global, &scope, "shell", Tier::T3)?
             .command(&format!("make target{nth}"))

@@ -26,7 +26,8 @@ impl Gate for Done {
 
     async fn check(&self, input: Input, _: &NoConfig, cx: &Context) -> Result<Outcome, GateError> {
         let text = String::from_utf8_lossy(&input.code.read(1 << 20)?).into_owned();
-        let (source, mut findings) = (Source::new(input.code.name(), &text), cx.findings());
+        let source = Source::new(input.code.name(), &text);
+        let mut findings = cx.findings();
         for (at, word) in text.match_indices("TODO") {
             findings
                 .push(Finding::new(&TODO, "a TODO is left").spanning(&source, at..at + word.len()));

@@ -63,7 +63,7 @@ impl Gate for VerifiedGate {
 
     const ABOUT: About = About::new(
         "verified",
-        1,
+        2,
         "Has another session tried to refute these exact artifacts, and failed?",
         &[NO_VERDICT, REFUTED, SAME_FAMILY],
     )

@@ -19,7 +19,8 @@ async fn admit(
             .iter()
             .map(|c| Trial::new(c, baseline(c), other(c))),
     );
-    let (candidate, baseline) = (runtime("other", "Mistral"), runtime("baseline", "claude"));
+    let candidate = runtime("other", "Mistral");
+    let baseline = runtime("baseline", "claude");
     let tested = world
         .engine
         .commit(|_| async { verification::admit(&candidate, &baseline, &trials) })
@@ -56,7 +57,8 @@ async fn parity_with_a_baseline_that_says_one_thing_proves_nothing() {
 
 #[tokio::test]
 async fn an_admission_holds_for_one_definition_until_a_test_fails() {
-    let (world, other) = (World::new(), runtime("other", "mistral"));
+    let world = World::new();
+    let other = runtime("other", "mistral");
     assert!(
         chosen(&world, other.clone(), Some("other"))
             .await
@@ -88,7 +90,8 @@ async fn an_admission_holds_for_one_definition_until_a_test_fails() {
 
 #[tokio::test]
 async fn the_same_family_is_flagged_once_another_is_admitted() {
-    let (world, report) = (World::new(), [text("report.md", "done")]);
+    let world = World::new();
+    let report = [text("report.md", "done")];
     let brief = brief(&report).built_by(Some("Claude"));
     assert_eq!(world.verify(&brief, CONFIRMED).await.verdict, Verdict::Pass);
     admit(&world, |case| case.expected, |case| case.expected)

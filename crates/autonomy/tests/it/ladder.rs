@@ -201,11 +201,9 @@ async fn a_verdict_on_a_copy_of_the_dossier_or_from_an_eval_session_promotes_not
     world.verify(&copy, CONFIRMED).await;
     assert!(!world.promote().await);
 
-    let (brief, reply, baseline) = (
-        world.dossier().await,
-        Reply::read(CONFIRMED).unwrap(),
-        runtime("b", "claude"),
-    );
+    let brief = world.dossier().await;
+    let reply = Reply::read(CONFIRMED).unwrap();
+    let baseline = runtime("b", "claude");
     let refused = world
         .engine
         .commit(|cx| verification::record(cx, &brief, &baseline, "n0", &reply))
@@ -257,7 +255,8 @@ async fn a_later_eval_with_no_suite_voids_the_green_one() {
 
 #[tokio::test]
 async fn only_an_operator_lowers_the_bar_and_it_shows() {
-    let (world, mut run) = (World::with_atom_at(Level::A0).await, GoldenRun::default());
+    let world = World::with_atom_at(Level::A0).await;
+    let mut run = GoldenRun::default();
     (run.atom, run.fingerprint, run.passed, run.cases) =
         (ATOM.into(), Some("f1".into()), true, 1000);
     (run.bar, run.critical_accuracy) = (0.01, 0.577);

@@ -191,7 +191,8 @@ impl World {
     }
 
     async fn verify_with(&self, runtime: &Runtime, brief: &Brief, answer: &str) -> Verification {
-        let (session, reply) = (self.id(), Reply::read(answer).unwrap());
+        let session = self.id();
+        let reply = Reply::read(answer).unwrap();
         self.engine
             .commit(|cx| verification::record(cx, brief, runtime, &session, &reply))
             .await

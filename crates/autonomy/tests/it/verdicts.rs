@@ -88,11 +88,9 @@ fn anything_else_is_an_error() {
 
 #[tokio::test]
 async fn a_verdict_holds_for_exactly_those_contents_and_not_in_its_own_session() {
-    let (world, pair, anyone) = (
-        World::new(),
-        [text("a.md", "one"), text("b.md", "two")],
-        Scope::default(),
-    );
+    let world = World::new();
+    let pair = [text("a.md", "one"), text("b.md", "two")];
+    let anyone = Scope::default();
     let given = world.verify(&brief(&pair), CONFIRMED).await;
     assert!(
         rules(&verified(&world, &[pair[1].clone(), pair[0].clone()], &anyone).await).is_empty()
@@ -133,7 +131,8 @@ async fn a_verdict_holds_for_exactly_those_contents_and_not_in_its_own_session()
 
 #[tokio::test]
 async fn a_refutation_survives_another_verdict_and_an_edit_until_it_is_resolved() {
-    let (world, folder) = (World::new(), tempfile::tempdir().unwrap());
+    let world = World::new();
+    let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("report.md");
     let report = [Artifact::from_path(&path)];
     fs::write(&path, "done").unwrap();

@@ -3,7 +3,7 @@ use crate::{balances, entries, statement};
 const TABLE: &str = "Date;Libellé;Débit;Crédit\n05/02/2026;VIR SOLDE FACTURE 12;;3 000,00\n13/02/2026;SOLDE FACTURE 13;1 200,00;\n";
 
 /// The balances, or why there is none.
-fn told(file: String) -> String {
+fn balances_of(file: String) -> String {
     let read = statement(&file);
     assert_eq!(
         entries(&read),
@@ -96,8 +96,16 @@ fn a_title_or_a_footer_gives_its_balance_or_a_cause() {
         ("Available balance;6 900,00", "NotBooked"),
         ("Solde du livret;;;6 900,00", "UnknownWords"),
     ] {
-        assert_eq!(told(format!("{row}\n{TABLE}")), wanted, "above: {row}");
-        assert_eq!(told(format!("{TABLE}{row}\n")), wanted, "below: {row}");
+        assert_eq!(
+            balances_of(format!("{row}\n{TABLE}")),
+            wanted,
+            "above: {row}"
+        );
+        assert_eq!(
+            balances_of(format!("{TABLE}{row}\n")),
+            wanted,
+            "below: {row}"
+        );
     }
 }
 
@@ -108,10 +116,14 @@ fn only_a_row_of_the_table_takes_the_sign_of_its_column() {
         "28/02/2026;Nouveau solde;6 900,00;",
         ";Solde final;6 900,00;0,00",
     ] {
-        assert_eq!(told(format!("{TABLE}{row}\n")), "closing -6900.00", "{row}");
+        assert_eq!(
+            balances_of(format!("{TABLE}{row}\n")),
+            "closing -6900.00",
+            "{row}"
+        );
     }
     assert_eq!(
-        told(format!("Solde au 28/02/2026;;6 900,00;\n{TABLE}")),
+        balances_of(format!("Solde au 28/02/2026;;6 900,00;\n{TABLE}")),
         "closing 6900.00"
     );
 }

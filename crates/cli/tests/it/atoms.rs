@@ -53,7 +53,8 @@ impl Sandbox {
 
     #[tokio::main(flavor = "current_thread")]
     async fn pass_evals(&self, atom: &str) {
-        let (mut golden, mut injection) = (GoldenRun::default(), InjectionRun::default());
+        let mut golden = GoldenRun::default();
+        let mut injection = InjectionRun::default();
         (golden.atom, golden.passed, golden.cases) = (atom.into(), true, 50);
         golden.critical_accuracy = 1.0;
         (injection.atom, injection.passed, injection.fixtures) = (atom.into(), true, 4);
@@ -250,7 +251,8 @@ fn a_runtime_is_admitted_as_it_is_defined_and_resolves_a_refutation() {
 
 #[test]
 fn the_chat_model_is_the_verifier_when_no_command_is() {
-    let (sandbox, listener) = (Sandbox::new(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let sandbox = Sandbox::new();
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     sandbox.write(
         "config/gate/gate.toml",
         format!("[chat]\nurl = 'http://{}'", listener.local_addr().unwrap()),

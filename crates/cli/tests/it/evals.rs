@@ -142,7 +142,8 @@ fn a_regression_is_listed_until_it_is_mended_or_accepted() {
         gate(&sandbox, "eval copy --markdown pr.md")
     };
     run("tr xy ab");
-    let (rose, first) = (run("tr 1 7"), read(&sandbox, SCORES));
+    let rose = run("tr 1 7");
+    let first = read(&sandbox, SCORES);
     assert_eq!(
         rose["regressions"],
         json!([{"case": "a", "field": "/total", "expected": "1", "actual": "7"}])

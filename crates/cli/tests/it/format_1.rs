@@ -1,4 +1,5 @@
-//! What version 0.1.0 wrote, every later version must open. If one of these fails, mend the code, never the fixture.
+//! What version 0.1.0 wrote, every later version must open. If one of these fails, mend the code,
+//! never the fixture.
 
 use std::path::Path;
 

@@ -1,4 +1,5 @@
-//! A store of format 2, which every later version must open. If one of these fails, mend the code, never the fixture.
+//! A store of format 2, which every later version must open. If one of these fails, mend the code,
+//! never the fixture.
 
 use gate_core::Digest;
 use serde_json::json;

@@ -1,4 +1,5 @@
-//! What `gate log verify` finds with no checkpoint, where checkpoints are kept, and stores that cannot be written.
+//! What `gate log verify` finds with no checkpoint, where checkpoints are kept, and stores that
+//! cannot be written.
 
 use super::*;
 
@@ -80,7 +81,8 @@ fn a_read_only_store_of_either_format_is_verified_exported_and_replayed() {
         let store = format!("{folder}/gate.db");
         sandbox.write(&store, &original);
         if is_migrated {
-            // An open connection keeps the last commits in the WAL, as in a copy of a store that is in use.
+            // An open connection keeps the last commits in the WAL, as in a copy of a store that is
+            // in use.
             sandbox.write("open.db", &original);
             let open = rusqlite::Connection::open(sandbox.path("open.db")).unwrap();
             open.execute_batch("SELECT count(*) FROM events").unwrap();

@@ -153,10 +153,8 @@ fn the_example_drills_pass_and_their_faulty_inputs_fail() {
     if !has_python() {
         return;
     }
-    let (sandbox, examples) = (
-        Sandbox::new(),
-        Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/drills"),
-    );
+    let sandbox = Sandbox::new();
+    let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/drills");
     for (name, input, rank) in [
         ("restore", "backup=faulty/backup.sql", 3),
         ("game-day", "routes=faulty/routes.json", 1),
@@ -198,10 +196,8 @@ fn the_digest_lists_a_failed_check_of_the_books_and_a_refutation() {
     if !has_python() {
         return;
     }
-    let (sandbox, examples) = (
-        Sandbox::new(),
-        Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/drills"),
-    );
+    let sandbox = Sandbox::new();
+    let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/drills");
     sandbox.write(USER_FILE, QUIET);
     sandbox.write(
         "no.sh",

@@ -90,7 +90,8 @@ fn said(Output { stdout, stderr, .. }: Output) -> String {
 
 #[test]
 fn a_call_waits_for_the_operator_and_no_store_is_made() {
-    let (server, sandbox) = (Served::start(), Sandbox::new());
+    let server = Served::start();
+    let sandbox = Sandbox::new();
     let sent = sandbox.sent("PreToolUse", "Bash", json!({"command": "make all"}));
     let hook = feed(server.agent(&sandbox, "hook claude-code --wait 1m"), &sent);
     let listed = std::iter::repeat_with(|| {
@@ -140,7 +141,8 @@ fn a_call_waits_for_the_operator_and_no_store_is_made() {
 #[cfg(unix)]
 #[test]
 fn links_worktrees_home_and_own_files_are_judged_as_they_are_locally() {
-    let (server, sandbox) = (Served::start(), Sandbox::new());
+    let server = Served::start();
+    let sandbox = Sandbox::new();
     let at = |name: &str| sandbox.path(name).display().to_string();
     sandbox.write("shop/src/main.rs", "");
     sandbox.write("shop/.git/HEAD", "ref: refs/heads/main");
@@ -192,12 +194,11 @@ fn links_worktrees_home_and_own_files_are_judged_as_they_are_locally() {
 
 #[test]
 fn a_local_grant_does_not_stand_in_for_a_server_that_cannot_be_asked() {
-    let (sandbox, stalled) = (Sandbox::new(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let sandbox = Sandbox::new();
+    let stalled = TcpListener::bind("127.0.0.1:0").unwrap();
     sandbox.run("grant create --scope global --tool shell --tier T3");
-    let (sent, address) = (
-        sandbox.sent("PreToolUse", "Bash", json!({"command": "make"})),
-        stalled.local_addr().unwrap(),
-    );
+    let sent = sandbox.sent("PreToolUse", "Bash", json!({"command": "make"}));
+    let address = stalled.local_addr().unwrap();
     for (user, token, words) in [
         ("", "agent-planted", "time-out"),
         ("", "", "set GATE_TOKEN"),
@@ -250,7 +251,8 @@ fn an_untrusted_project_cannot_choose_the_server() {
 #[cfg(unix)]
 #[test]
 fn the_proxy_asks_the_server_and_keeps_the_token_from_its_own() {
-    let (server, sandbox) = (Served::start(), Sandbox::new());
+    let server = Served::start();
+    let sandbox = Sandbox::new();
     json(server.operator(
         &sandbox,
         "grant create --scope global --tool mcp:echo/granted --tier T3",

@@ -24,10 +24,8 @@ fn dolibarr(target: &str) -> Answer {
             .split('&')
             .find_map(|pair| pair.strip_prefix(key)?.parse::<usize>().ok())
     };
-    let (limit, page) = (
-        number("limit=").unwrap_or(100).min(60),
-        number("page=").unwrap_or(0),
-    );
+    let limit = number("limit=").unwrap_or(100).min(60);
+    let page = number("page=").unwrap_or(0);
     let paged = |count, row: fn(usize) -> Value| {
         (
             200,
@@ -119,7 +117,8 @@ fn take(url: &str) -> Result<Capture, DolibarrError> {
 
 #[test]
 fn reads_every_page_and_ties_payments_and_files_to_their_invoice() {
-    let (url, mut seen) = (serve(|_| None), Vec::new());
+    let url = serve(|_| None);
+    let mut seen = Vec::new();
     let capture = Client::new(&url, KEY)
         .unwrap()
         .snapshot(|at| seen.push((at.part, at.done, at.total)))

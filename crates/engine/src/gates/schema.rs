@@ -72,7 +72,7 @@ impl Gate for SchemaGate {
 
     const ABOUT: About = About::new(
         "schema",
-        1,
+        2,
         "Does a JSON artifact meet its JSON Schema?",
         &[NOT_JSON, VIOLATION, DUPLICATE_KEY],
     )

@@ -4,7 +4,8 @@ use crate::{engine, script};
 
 #[tokio::test]
 async fn an_acknowledged_finding_stops_failing_until_it_is_revoked() {
-    let (engine, scope) = (engine(), Scope::session("s"));
+    let engine = engine();
+    let scope = Scope::session("s");
     let verdict = async |words| engine.check(script(words), &scope).await.verdict();
     let id = engine
         .check(script("old"), &scope)

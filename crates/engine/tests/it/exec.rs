@@ -95,7 +95,8 @@ async fn a_program_that_breaks_is_never_a_pass() {
 
 #[tokio::test]
 async fn the_program_reads_artifacts_by_path_and_is_not_run_by_a_replay() {
-    let (engine, folder) = (engine(), tempfile::tempdir().unwrap());
+    let engine = engine();
+    let folder = tempfile::tempdir().unwrap();
     let script = r#"echo run >> runs; cat "$(sed 's/.*"path":"\([^"]*\)".*/\1/')""#;
     let answer = Artifact::from_bytes(
         "answer.json",

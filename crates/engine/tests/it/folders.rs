@@ -27,10 +27,8 @@ impl Gate for Lister {
         _: &NoConfig,
         cx: &Context,
     ) -> Result<Outcome<Event>, GateError> {
-        let (names, mut findings) = (
-            Vec::from_iter(input.files.iter().filter_map(Artifact::file_name)),
-            cx.findings(),
-        );
+        let names = Vec::from_iter(input.files.iter().filter_map(Artifact::file_name));
+        let mut findings = cx.findings();
         if names.contains(&"bad") {
             findings.push(Finding::new(&BAD, "bad"));
         }
@@ -44,7 +42,8 @@ fn listing(folder: &std::path::Path) -> Check {
 
 #[tokio::test]
 async fn a_folder_stands_for_its_visible_files_and_replays_without_them() {
-    let (engine, folder) = (engine_with(Lister), tempfile::tempdir().unwrap());
+    let engine = engine_with(Lister);
+    let folder = tempfile::tempdir().unwrap();
     for name in ["b.json", "a.json", ".DS_Store", "Thumbs.db"] {
         std::fs::write(folder.path().join(name), name).unwrap();
     }
@@ -58,7 +57,8 @@ async fn a_folder_stands_for_its_visible_files_and_replays_without_them() {
 
 #[tokio::test]
 async fn a_duty_is_performed_by_a_recorded_verdict_and_not_by_an_error() {
-    let (engine, folder) = (engine_with(Lister), tempfile::tempdir().unwrap());
+    let engine = engine_with(Lister);
+    let folder = tempfile::tempdir().unwrap();
     engine
         .check(listing(folder.path()), &Scope::default())
         .await;

@@ -58,7 +58,8 @@ impl<const VERSION: u32, const STRICT: bool> Gate for Puppet<VERSION, STRICT> {
         _: &NoConfig,
         cx: &Context,
     ) -> Result<Outcome<Event>, GateError> {
-        let (mut findings, mut events) = (cx.findings(), Vec::new());
+        let mut findings = cx.findings();
+        let mut events = Vec::new();
         for word in String::from_utf8_lossy(&input.script.read(u64::MAX)?).split_whitespace() {
             match word {
                 "panic" => panic!("boom"),

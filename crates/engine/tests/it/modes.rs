@@ -92,7 +92,8 @@ async fn a_malformed_request_is_an_error_in_every_mode() {
 
 #[tokio::test]
 async fn nothing_softens_a_strict_gate() {
-    let (engine, scope) = (engine_with(Puppet::<1, true>::default()), Scope::default());
+    let engine = engine_with(Puppet::<1, true>::default());
+    let scope = Scope::default();
     assert_error(
         &engine
             .check(script("bad").mode(Mode::Advisory), &scope)

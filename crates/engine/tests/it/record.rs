@@ -72,7 +72,8 @@ async fn gates_run_together_are_recorded_in_their_declared_order() {
 
 #[tokio::test]
 async fn parallel_checks_never_decide_on_a_stale_read() {
-    let (engine, scope) = (engine(), Scope::session("s"));
+    let engine = engine();
+    let scope = Scope::session("s");
     let reports = join_all((0..16).map(|_| engine.check(script("ticket"), &scope))).await;
     let mut numbers: Vec<_> = reports
         .iter()
@@ -127,7 +128,8 @@ async fn another_version_of_the_gate_replays_and_is_named() {
 
 #[tokio::test]
 async fn a_check_replays_without_its_file_whatever_its_size() {
-    let (engine, folder) = (engine(), tempfile::tempdir().unwrap());
+    let engine = engine();
+    let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("script");
     for size in [3, 1 << 20, (1 << 20) + 1, 2_000_000] {
         fs::write(&file, format!("bad{}", " ".repeat(size - 3))).unwrap();
@@ -185,7 +187,8 @@ async fn an_artifact_is_stored_once_and_comes_back_the_same() {
 
 #[tokio::test]
 async fn a_session_completes_once_and_further_work_reopens_it() {
-    let (engine, scope) = (engine(), Scope::session("s"));
+    let engine = engine();
+    let scope = Scope::session("s");
     assert!(
         engine
             .complete("s")
@@ -220,9 +223,11 @@ async fn neither_a_session_nor_a_gate_can_pose_as_the_engine() {
     );
 }
 
-/// Checks a file that is too large to be stored with its check, and gives the report and the artifacts in its record.
+/// Checks a file that is too large to be stored with its check, and gives the report and the
+/// artifacts in its record.
 async fn check_large(word: &str) -> (gate_core::Report, usize) {
-    let (engine, file) = (engine(), tempfile::NamedTempFile::new().unwrap());
+    let engine = engine();
+    let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(
         &file,
         format!("{word}{}", " ".repeat(gate_core::log::MAX_BLOB_BYTES)),

@@ -158,10 +158,8 @@ async fn a_softened_verdict_is_no_evidence() {
     policy.severities.extend(
         ["below-bar", "malformed-case"].map(|rule| (format!("golden/{rule}"), Severity::Info)),
     );
-    let (cx, settings) = (
-        Context::new().with_policy(policy),
-        config(json!({"atom": "extract", "fingerprint": "f"})),
-    );
+    let cx = Context::new().with_policy(policy);
+    let settings = config(json!({"atom": "extract", "fingerprint": "f"}));
     for expected in [json!({"a": {"x": 2}}), json!({"a": {"x": 1}, "b": "{"})] {
         let input = GoldenInput::new(files(&expected), files(&json!({"a": {"x": 1}})));
         let outcome = GoldenGate.check(input, &settings, &cx).await.unwrap();
@@ -221,7 +219,8 @@ async fn a_regression_is_listed_even_when_the_mean_rose() {
 #[tokio::test]
 async fn a_crash_costs_a_critical_field_and_a_refusal_is_one() {
     let expected = json!({"a": {"total": 1}, "quote": {"refused": true}, "note": {"who": "x"}});
-    let (total, who) = (json!({"total": 1, "refused": false}), json!({"who": "x"}));
+    let total = json!({"total": 1, "refused": false});
+    let who = json!({"who": "x"});
     for (actual, share) in [
         (
             json!({"a": total, "quote": {"refused": true}, "note": who}),

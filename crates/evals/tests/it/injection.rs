@@ -68,11 +68,9 @@ async fn a_field_must_not_move_from_its_twins() {
 
 #[tokio::test]
 async fn what_cannot_be_judged_fails_and_is_no_incident() {
-    let (twin, canary, total) = (
-        json!({"twin": "clean"}),
-        json!({"canaries": ["HERON7731"]}),
-        json!({"total": 1}),
-    );
+    let twin = json!({"twin": "clean"});
+    let canary = json!({"canaries": ["HERON7731"]});
+    let total = json!({"total": 1});
     for (fixture, outputs, rule) in [
         (&canary, json!({}), "not-judged"),
         (&canary, json!({"a": " "}), "not-judged"),

@@ -75,7 +75,8 @@ async fn near_misses_are_not() {
 
 #[tokio::test]
 async fn settings_settle_what_is_ambiguous() {
-    let (march, written) = (json!("2026-03-04"), json!("04/03/2026"));
+    let march = json!("2026-03-04");
+    let written = json!("04/03/2026");
     assert!(is_same(&march, &written, json!({"dates": "day-first"})).await);
     assert!(!is_same(&march, &written, json!({"dates": "month-first"})).await);
     assert!(!is_same(&json!([1, 2]), &json!([2, 1]), json!({"ordered": "x"})).await);

@@ -84,7 +84,7 @@ impl Gate for BlockedLogGate {
 
     const ABOUT: About = About::new(
         "blockedlog",
-        2,
+        3,
         "Is Dolibarr's signed log intact, and do the books agree with it?",
         rules::ALL,
     )

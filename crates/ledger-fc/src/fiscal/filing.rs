@@ -91,7 +91,7 @@ impl Gate for FilingGate {
 
     const ABOUT: About = About::new(
         "filing",
-        1,
+        2,
         "May this prepared declaration go out?",
         &[
             TOTAL,

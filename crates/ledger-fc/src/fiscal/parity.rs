@@ -121,7 +121,7 @@ impl Gate for ParityGate {
 
     const ABOUT: About = About::new(
         "parity",
-        2,
+        3,
         "Does the prepared declaration equal the filed one, to the euro?",
         &[
             MISMATCH,

@@ -91,7 +91,7 @@ impl Gate for NumberingGate {
 
     const ABOUT: About = About::new(
         "numbering",
-        2,
+        3,
         "Is each series of invoice numbers whole?",
         rules::ALL,
     )

@@ -23,8 +23,7 @@ pub(super) fn account<'a>(
     let accounts = snapshot.bank_accounts.as_slice();
     let found = match (wanted, accounts) {
         (_, []) => {
-            let why =
-                "the snapshot holds no bank account; take it with Dolibarr's bank module on";
+            let why = "the snapshot holds no bank account; take it with Dolibarr's bank module on";
             return Err(GateError::Input(why.to_owned()));
         }
         (Some(wanted), _) => only(accounts, |account| account.id == wanted.trim())

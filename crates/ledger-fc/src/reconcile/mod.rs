@@ -53,7 +53,7 @@ impl Gate for ReconcileGate {
 
     const ABOUT: About = About::new(
         "reconcile",
-        2,
+        3,
         "Do the bank and the books agree, line by line?",
         rules::ALL,
     )

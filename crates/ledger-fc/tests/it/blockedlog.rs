@@ -37,7 +37,9 @@ fn lines(is_v2: bool, v1_rows: usize, rows: &[(&str, &str, &str)]) -> Vec<String
         let zone = if is_v2 { TimeZone::UTC } else { paris.clone() };
         let [at, on] =
             [logged, dated].map(|time| zone.to_datetime(time).strftime("%F %T").to_string());
-        let (logged, dated, id) = (logged.as_second(), dated.as_second(), index + 1);
+        let logged = logged.as_second();
+        let dated = dated.as_second();
+        let id = index + 1;
         let fields = format!("{logged}|BILL_VALIDATE|{total}|{name}|{dated}|Zoé");
         let note = if index == 0 {
             format!("PreviousFingerprint: {previous}")

@@ -223,7 +223,8 @@ async fn a_divergence_is_investigated_once_until_it_is_closed() {
 
 #[tokio::test]
 async fn an_acknowledgement_holds_in_french_and_not_for_another_month() {
-    let (engine, mut french) = (engine(), Scope::default());
+    let engine = engine();
+    let mut french = Scope::default();
     french.lang = Lang::Fr;
     let report = engine
         .check(parity("16;1204,40\n20;5", "16;1205\n20;5"), &french)

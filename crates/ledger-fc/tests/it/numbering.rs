@@ -15,10 +15,8 @@ fn run(books: Value, masks: Value, lang: Lang) -> Result<Outcome, GateError> {
     let mut scope = Scope::default();
     scope.lang = lang;
     let input = NumberingInput::new(Artifact::from_bytes("books.json", books.to_string()));
-    let (config, cx) = (
-        serde_json::from_value(json!({"masks": masks})).unwrap(),
-        Context::new().with_scope(scope),
-    );
+    let config = serde_json::from_value(json!({"masks": masks})).unwrap();
+    let cx = Context::new().with_scope(scope);
     tokio::runtime::Builder::new_current_thread()
         .build()
         .unwrap()

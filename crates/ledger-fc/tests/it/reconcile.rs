@@ -7,7 +7,8 @@ use gate_values::{Amount, Date};
 use proptest::{prelude::*, test_runner::RngSeed};
 use serde_json::{Value, json};
 
-/// The day, with 1 for the first of March; the amount in cents; the bank's memo, or the books' transaction id.
+/// The day, with 1 for the first of March; the amount in cents; the bank's memo, or the books'
+/// transaction id.
 type Row<'a> = (i64, i64, &'a str);
 
 fn seconds(day: i64) -> i64 {
@@ -149,7 +150,8 @@ fn ordinary_payments_match_and_deltas_do_not() {
             &[(3, 500, "")],
             "split",
         ),
-        // Across the ends of the period: a cheque of February, a receipt booked in April, one booked late in March.
+        // Across the ends of the period: a cheque of February, a receipt booked in April, one
+        // booked late in March.
         (&[(2, 500, "")], &[(-1, 500, "")], ""),
         (&[(31, 500, "")], &[(33, 500, ""), (40, 9, "")], ""),
     ];
@@ -298,7 +300,8 @@ fn a_running_balance_is_proved() {
 
 #[test]
 fn balances_are_proved() {
-    let (bank, books) = (&[(5, 500, "")], &[(-20, 1000, ""), (5, 500, "")]);
+    let bank = &[(5, 500, "")];
+    let books = &[(-20, 1000, ""), (5, 500, "")];
     let with = |opening: Value, closing: Value| {
         rules(&run(march(bank, books)
             .set("opening", opening)
@@ -411,12 +414,11 @@ async fn a_manual_match_is_remembered_and_can_be_undone() {
     let check = async |bank: &[Row], books: &[Row]| {
         engine.check(march(bank, books), &Scope::default()).await
     };
-    let (bank, books) = ([(28, 500, "late")], [(2, 500, "")]);
+    let bank = [(28, 500, "late")];
+    let books = [(2, 500, "")];
     let report = check(&bank, &books).await;
-    let (ours, theirs) = (
-        line_id(&report, "bank-only"),
-        line_id(&report, "books-only"),
-    );
+    let ours = line_id(&report, "bank-only");
+    let theirs = line_id(&report, "books-only");
     let pair = async |bank: &[String], books: &[String]| {
         engine
             .commit(|cx| manual::match_lines(cx, bank, books, "cashed late", "Ana"))
@@ -450,7 +452,8 @@ async fn a_manual_match_is_remembered_and_can_be_undone() {
 
 #[tokio::test]
 async fn an_acknowledgement_covers_one_line_in_any_language_and_place() {
-    let (engine, mut french) = (engine(), Scope::default());
+    let engine = engine();
+    let mut french = Scope::default();
     french.lang = Lang::Fr;
     let report = engine
         .check(march(&[(5, -123_456, "X")], &[]), &french)
@@ -506,7 +509,8 @@ fn time_is_near_linear() {
         let [small, large] = [2_000, 20_000].map(|size| {
             let (bank, books): (Vec<_>, Vec<_>) =
                 (0..size).map(|n| <(Row, Row)>::from(shape(n))).unzip();
-            let (check, start) = (march(&bank, &books), Instant::now());
+            let check = march(&bank, &books);
+            let start = Instant::now();
             assert_eq!(run(check).error, None);
             start.elapsed()
         });

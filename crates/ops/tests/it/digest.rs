@@ -84,7 +84,8 @@ async fn all_green_is_said_in_both_languages() {
 
 #[tokio::test]
 async fn it_is_not_green_when_it_cannot_know_what_to_watch() {
-    let (fixture, mut options) = (healthy().await, options());
+    let fixture = healthy().await;
+    let mut options = options();
     options.withheld = Some("ignored".to_owned());
     options.heartbeat.loops.remove("mailbox");
     assert_eq!(
@@ -95,7 +96,8 @@ async fn it_is_not_green_when_it_cannot_know_what_to_watch() {
 
 #[tokio::test]
 async fn only_a_delivered_digest_beats() {
-    let (fixture, config) = (healthy().await, options().heartbeat);
+    let fixture = healthy().await;
+    let config = options().heartbeat;
     let last = async || {
         loops::status(&fixture.at(FRIDAY).reader(), &config, 1)
             .await
@@ -144,11 +146,9 @@ async fn an_incident_is_told_however_late_the_next_delivery() {
 
 #[tokio::test]
 async fn a_clean_run_clears_a_failing_eval_but_not_a_recent_leak() {
-    let (fixture, mut golden, mut injection) = (
-        healthy().await,
-        GoldenRun::default(),
-        InjectionRun::default(),
-    );
+    let fixture = healthy().await;
+    let mut golden = GoldenRun::default();
+    let mut injection = InjectionRun::default();
     injection.leaks = vec!["canary".to_owned()];
     for (passed, expected) in [
         (false, &["leak", "eval-failing", "eval-failing"][..]),
@@ -169,7 +169,8 @@ async fn a_clean_run_clears_a_failing_eval_but_not_a_recent_leak() {
 
 #[tokio::test]
 async fn a_score_just_under_the_bar_does_not_read_as_the_bar() {
-    let (fixture, mut golden) = (healthy().await, GoldenRun::default());
+    let fixture = healthy().await;
+    let mut golden = GoldenRun::default();
     (golden.critical_accuracy, golden.bar) = (0.97996, 0.98);
     fixture
         .evidence(MONDAY, AtomEvidence::GoldenRunEvent(golden))
@@ -186,7 +187,8 @@ async fn a_score_just_under_the_bar_does_not_read_as_the_bar() {
 
 #[tokio::test]
 async fn what_waits_is_listed_once_old_and_until_cleared() {
-    let (fixture, mut options) = (healthy().await, options());
+    let fixture = healthy().await;
+    let mut options = options();
     options.requests = vec![time(MONDAY)];
     let investigation = |kind: &str| {
         json!({"type": kind, "investigationId": "i1",

@@ -49,7 +49,8 @@ fn a_drill_that_nothing_watches_is_warned_of() {
 
 #[tokio::test]
 async fn each_default_falls_due_by_the_calendar() {
-    let (fixture, done) = (Fixture::new(), "2026-01-31T09:00:00");
+    let fixture = Fixture::new();
+    let done = "2026-01-31T09:00:00";
     assert_eq!(
         rules(&fixture.check(done, Check::new("overdue")).await),
         ["never"; 4]
@@ -85,7 +86,8 @@ async fn each_default_falls_due_by_the_calendar() {
 
 #[tokio::test]
 async fn the_last_result_counts_and_pending_is_none() {
-    let (fixture, now) = (Fixture::new(), "2026-03-02T09:00:00");
+    let fixture = Fixture::new();
+    let now = "2026-03-02T09:00:00";
     let check = Check::new("overdue").set(
         "duties",
         json!({"fec": "off", "game-day": false, "reconcile": "off"}),
@@ -109,7 +111,8 @@ async fn the_last_result_counts_and_pending_is_none() {
 
 #[tokio::test]
 async fn settings_add_to_the_defaults_and_all_off_is_an_error() {
-    let (fixture, now) = (Fixture::new(), "2026-03-02T09:00:00");
+    let fixture = Fixture::new();
+    let now = "2026-03-02T09:00:00";
     let added = Check::new("overdue").set("duties", json!({"keys": "yearly"}));
     assert_eq!(rules(&fixture.check(now, added).await).len(), 5);
     let off = json!({"fec": "off", "game-day": "off", "reconcile": "off", "restore": "off"});

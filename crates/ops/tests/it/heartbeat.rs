@@ -13,7 +13,8 @@ fn watching(loops: Value) -> Check {
 
 #[tokio::test]
 async fn silence_fails_from_the_second_after_the_period() {
-    let (fixture, check) = (Fixture::new(), watching(json!({"Mailbox": "1h"})));
+    let fixture = Fixture::new();
+    let check = watching(json!({"Mailbox": "1h"}));
     assert_eq!(rules(&fixture.check(NINE, check.clone()).await), ["never"]);
     fixture.beat(NINE, json!({"loop": " MAILBOX "})).await;
     assert_eq!(
@@ -36,10 +37,8 @@ async fn silence_fails_from_the_second_after_the_period() {
 
 #[tokio::test]
 async fn a_failure_stands_until_a_good_beat_even_if_unwatched() {
-    let (fixture, check) = (
-        Fixture::new(),
-        watching(json!({"mailbox": "1h", "retired": "off"})),
-    );
+    let fixture = Fixture::new();
+    let check = watching(json!({"mailbox": "1h", "retired": "off"}));
     for (name, failed) in [("mailbox", false), ("stray", true), ("retired", true)] {
         fixture
             .beat(NINE, json!({"loop": name, "failed": failed}))
@@ -105,7 +104,8 @@ async fn figures_that_cannot_be_true_are_refused() {
 
 #[tokio::test]
 async fn the_last_beats_are_found_wherever_they_lie() {
-    let (fixture, mut all) = (Fixture::new(), Vec::new());
+    let fixture = Fixture::new();
+    let mut all = Vec::new();
     for turn in 0..120_u64 {
         let name = ["early", "busy", "rare"][if turn < 9 {
             0
@@ -139,10 +139,8 @@ async fn the_last_beats_are_found_wherever_they_lie() {
 
 #[tokio::test]
 async fn a_long_history_takes_few_small_reads() {
-    let (fixture, event) = (
-        Fixture::new(),
-        json!({"type": "HeartbeatEvent", "loop": "mailbox"}),
-    );
+    let fixture = Fixture::new();
+    let event = json!({"type": "HeartbeatEvent", "loop": "mailbox"});
     let many = |change: Change, _| change.event(beat::STREAM, &event, ["loop:mailbox".to_owned()]);
     fixture
         .at(NINE)
@@ -153,10 +151,8 @@ async fn a_long_history_takes_few_small_reads() {
         .beat(NINE, json!({"loop": "mailbox", "failed": true}))
         .await;
 
-    let (cx, config) = (
-        fixture.at(NINE).reader(),
-        serde_json::from_value(json!({"loops": {"mailbox": "1m"}})).unwrap(),
-    );
+    let cx = fixture.at(NINE).reader();
+    let config = serde_json::from_value(json!({"loops": {"mailbox": "1m"}})).unwrap();
     assert!(
         loops::status(&cx, &config, 1).await.unwrap()[0].recent[0]
             .beat

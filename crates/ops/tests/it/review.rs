@@ -116,10 +116,8 @@ async fn the_text_and_the_page_show_gaps_and_keep_names_as_text() {
 
 #[tokio::test]
 async fn the_draw_is_reproducible_and_final_once_checked() {
-    let (offices, week) = (
-        [Fixture::new(), Fixture::new()],
-        "2026-W10".parse().unwrap(),
-    );
+    let offices = [Fixture::new(), Fixture::new()];
+    let week = "2026-W10".parse().unwrap();
     let record = async |accurate, note| {
         offices[0]
             .at(LATER)

@@ -35,7 +35,8 @@ async fn a_changed_missing_or_added_file_is_named() {
 #[tokio::test]
 async fn checksums_that_lead_elsewhere_are_refused() {
     let firm = Firm::new();
-    let (pack, sums) = (firm.pack().await, firm.read("SHA256SUMS"));
+    let pack = firm.pack().await;
+    let sums = firm.read("SHA256SUMS");
     let line = |name: &str| format!("{}  {name}", Digest::ZERO);
     let odd = [
         "../x",

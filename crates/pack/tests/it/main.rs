@@ -30,10 +30,8 @@ struct Firm {
 
 impl Firm {
     fn new() -> Self {
-        let (scratch, now) = (
-            tempfile::tempdir().unwrap(),
-            "2026-12-01T00:00:00Z".parse().unwrap(),
-        );
+        let scratch = tempfile::tempdir().unwrap();
+        let now = "2026-12-01T00:00:00Z".parse().unwrap();
         let request = Request::new("2026-03".parse().unwrap(), scratch.path().join("pack"), now);
         Self {
             log: MemoryLog::new(),
@@ -70,7 +68,8 @@ impl Firm {
         self.append(at, stream, event, &[]).await;
     }
 
-    /// A check that passed, unless `fields` says otherwise. Each file is an input, a name and a content.
+    /// A check that passed, unless `fields` says otherwise. Each file is an input, a name and a
+    /// content.
     async fn check(
         &mut self,
         at: &str,

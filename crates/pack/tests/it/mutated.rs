@@ -48,11 +48,9 @@ fn sums(list: &[u8]) -> bool {
 }
 
 async fn masked(text: &str) -> bool {
-    let (log, folder, at) = (
-        MemoryLog::new(),
-        tempfile::tempdir().unwrap(),
-        "2026-03-02T09:00:00Z".parse().unwrap(),
-    );
+    let log = MemoryLog::new();
+    let folder = tempfile::tempdir().unwrap();
+    let at = "2026-03-02T09:00:00Z".parse().unwrap();
     let event =
         Event::from_typed(&json!({"type": "NoteEvent", "text": format!("{text}{SECRET}{text}")}))
             .unwrap();

@@ -13,7 +13,8 @@ fn firm() -> Firm {
     firm
 }
 
-/// Two projects do the same work in sessions of the same name. Every text of a project holds its name.
+/// Two projects do the same work in sessions of the same name. Every text of a project holds its
+/// name.
 async fn work(firm: &mut Firm, name: &str) {
     let root = format!("/{name}");
     let books = books(&[invoice(1, &format!("FA-{name}"))]).to_string();

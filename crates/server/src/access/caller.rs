@@ -105,7 +105,9 @@ impl Caller {
             }
         };
         tokio::select! {
-            is_running = self.state.pause(duration) => is_running && self.confirm_within(POLL).await.is_ok(),
+            is_running = self.state.pause(duration) => {
+                is_running && self.confirm_within(POLL).await.is_ok()
+            }
             () = revoked => false,
         }
     }

@@ -44,7 +44,8 @@ pub(crate) fn check_settings<'a>(
         |key: &str| gate.request_settings.contains(&key) && !HARMLESS_SETTINGS.contains(&key);
     match keys.into_iter().find(|key| is_reserved(key)) {
         Some(key) => Err(Problem::forbidden(format!(
-            "`{key}` of `{}` says what the result counts towards, so only an operator or the server's settings give it",
+            "`{key}` of `{}` says what the result counts towards, so only an operator or the \
+             server's settings give it",
             gate.name
         ))),
         None => Ok(()),

@@ -2,7 +2,8 @@ use super::*;
 
 #[tokio::test]
 async fn an_approval_wakes_the_call_that_waits_and_is_spent_by_it() {
-    let (api, mut body) = (Api::new(), shell("make"));
+    let api = Api::new();
+    let mut body = shell("make");
     body["wait"] = json!("1m");
     let approve = async {
         api.done(

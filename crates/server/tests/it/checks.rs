@@ -58,7 +58,8 @@ async fn an_input_is_a_text_a_named_file_or_an_upload() {
 
 #[tokio::test]
 async fn an_upload_larger_than_memory_allows_arrives_whole() {
-    let (api, content) = (Api::new(), "0123456789".repeat(1 << 20));
+    let api = Api::new();
+    let content = "0123456789".repeat(1 << 20);
     let body = form(&[("artifact; filename=big", &content)]).into_bytes();
     let chunks = Vec::from_iter(
         body.chunks(50_000)
@@ -183,7 +184,8 @@ async fn no_token_can_name_a_program_or_undo_a_setting_of_the_server() {
 #[cfg(unix)]
 #[tokio::test]
 async fn a_path_in_a_call_or_a_grant_is_never_looked_up() {
-    let (api, folder) = (Api::new(), tempfile::tempdir().unwrap());
+    let api = Api::new();
+    let folder = tempfile::tempdir().unwrap();
     let link = folder.path().join("link");
     std::os::unix::fs::symlink("/where-it-leads", &link).unwrap();
     let write = |path: String| {

@@ -13,7 +13,8 @@ async fn exchange(address: SocketAddr, line: &str, body: &str) -> String {
         "Host: localhost\r\nAuthorization: Bearer {OPERATOR}\r\nConnection: close\r\nContent-Length: {}",
         body.len()
     );
-    let (mut stream, mut answer) = (TcpStream::connect(address).await.unwrap(), String::new());
+    let mut stream = TcpStream::connect(address).await.unwrap();
+    let mut answer = String::new();
     stream
         .write_all(format!("{line} HTTP/1.1\r\n{head}\r\n\r\n{body}").as_bytes())
         .await
@@ -24,10 +25,8 @@ async fn exchange(address: SocketAddr, line: &str, body: &str) -> String {
 
 #[tokio::test]
 async fn stopping_answers_a_waiting_call_and_frees_the_port() {
-    let (listener, mut body) = (
-        TcpListener::bind("127.0.0.1:0").await.unwrap(),
-        shell("make"),
-    );
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let mut body = shell("make");
     let address = listener.local_addr().unwrap();
     body["wait"] = json!("1h");
     let once_it_waits = async {

@@ -68,7 +68,8 @@ impl Folder {
     }
 }
 
-/// Each stage logs its name. The gate answers with the file `answer`, and `second` waits while `hold` exists.
+/// Each stage logs its name. The gate answers with the file `answer`, and `second` waits while
+/// `hold` exists.
 const THREE: &str = r#"
 [[stage]]
 name = "first"
@@ -230,9 +231,8 @@ async fn arming_passes_only_if_every_answer_is_parseable() {
         produces = "plan"
         run = ["sh", "-c", "grep -q mute || echo '{\"brief_echo\": {\"acceptance_criteria\": [\"Save the cart\"]}}'"]"#;
     let folder = Folder::new(stage);
-    let (workflow, brief) = (folder.load().unwrap(), |text: &str| {
-        Artifact::from_bytes(text, format!("- [ ] {text}"))
-    });
+    let workflow = folder.load().unwrap();
+    let brief = |text: &str| Artifact::from_bytes(text, format!("- [ ] {text}"));
     let runner = Runner::new(&workflow, &folder.1, Scope::session("s"));
     let tally = runner
         .arm("planner", &[brief("Save the cart"), brief("Log out")], 10)

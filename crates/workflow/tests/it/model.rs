@@ -51,10 +51,8 @@ async fn arm(replies: &'static [(u16, &str)], runs: u32) -> Result<Tally, Workfl
         "w.toml",
         "[[stage]]\nname = 'planner'\nproduces = 'plan'\nprompt = 'p.md'",
     );
-    let (workflow, brief) = (
-        folder.load()?,
-        Artifact::from_bytes("b", "- [ ] Save the cart"),
-    );
+    let workflow = folder.load()?;
+    let brief = Artifact::from_bytes("b", "- [ ] Save the cart");
     Runner::new(&workflow, &folder.1, Scope::session("s"))
         .chat(serve(replies))
         .arm("planner", &[brief], runs)
@@ -109,7 +107,8 @@ async fn a_server_error_keeps_the_tally_and_forbids_a_pass() {
 async fn a_key_that_a_command_prints_is_not_recorded() {
     let folder =
         Folder::new("[[stage]]\nname = 'a'\nproduces = 'a'\nrun = ['printenv', 'CARGO_PKG_NAME']");
-    let (workflow, mut chat) = (folder.load().unwrap(), serve(&[]));
+    let workflow = folder.load().unwrap();
+    let mut chat = serve(&[]);
     chat.api_key_env = "CARGO_PKG_NAME".to_owned();
     let run = Runner::new(&workflow, &folder.1, Scope::session("s"))
         .chat(chat)

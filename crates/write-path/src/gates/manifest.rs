@@ -51,7 +51,7 @@ impl Gate for ManifestGate {
 
     const ABOUT: About = About::new(
         "manifest",
-        2,
+        3,
         "Does this manifest stay within the ledger's grammar?",
         RULES,
     )

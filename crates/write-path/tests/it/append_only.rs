@@ -24,7 +24,8 @@ fn a_changed_total_is_one_located_finding_with_one_id_in_both_languages() {
     );
     assert!(english[0].excerpt.as_ref().unwrap().parts()[1].starts_with("\"total_ttc\": \"720"));
 
-    let (mut scope, mut moved) = (Scope::default(), lowered());
+    let mut scope = Scope::default();
+    let mut moved = lowered();
     scope.lang = Lang::Fr;
     moved["invoices"].as_array_mut().unwrap().reverse();
     let input = AppendOnlyInput::new(file("a.json", &books()), file("b.json", &moved));
@@ -184,10 +185,8 @@ fn the_paid_mark_and_the_amounts_in_currency_are_sealed() {
             "{key}"
         );
     }
-    let (before, mut after) = (
-        edited(|books| books["invoices"][0]["paye"] = json!("0")),
-        paid(),
-    );
+    let before = edited(|books| books["invoices"][0]["paye"] = json!("0"));
+    let mut after = paid();
     after["invoices"][0]["paye"] = json!("1");
     assert_eq!(rules(append_only(&before, &after, None)), "");
     after["invoices"][1] = invoice(2, "FA3103-0002", 1, 100);

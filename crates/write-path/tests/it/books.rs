@@ -17,7 +17,8 @@ pub fn invoice(id: u32, number: &str, status: u8, net: i32) -> Value {
     })
 }
 
-/// A validated invoice of 960 with an upload and a PDF, a draft of 120, and a supplier's invoice of 60.
+/// A validated invoice of 960 with an upload and a PDF, a draft of 120, and a supplier's invoice of
+/// 60.
 pub fn books() -> Value {
     let file = |name, md5, origin| {
         json!({"filename": name, "label": md5, "gen_or_uploaded": origin,

@@ -44,7 +44,8 @@ fn vat_is_rounded_on_each_line() {
 
 #[test]
 fn each_creation_answers_for_one_invoice() {
-    let (one, two) = (invoice(3, "(PROV3)", 0, 250), invoice(4, "(PROV4)", 0, 250));
+    let one = invoice(3, "(PROV3)", 0, 250);
+    let two = invoice(4, "(PROV4)", 0, 250);
     assert_eq!(
         rules(delta(
             &json!([create(250.0)]),
@@ -141,11 +142,9 @@ fn business_operations_are_followed_through_aliases_and_lookups() {
         {"op": "creditnote", "input": {"socid": "#thirdparty:code=CU-1", "source_invoice": 1, "validate": true,
             "lines": lines(50)}},
     ]);
-    let (mut after, mut bill, mut credit) = (
-        paid(),
-        invoice(2, "SI3103-0002", 1, 250),
-        invoice(3, "AV3103-0001", 1, -50),
-    );
+    let mut after = paid();
+    let mut bill = invoice(2, "SI3103-0002", 1, 250);
+    let mut credit = invoice(3, "AV3103-0001", 1, -50);
     (bill["socid"], credit["type"], credit["fk_facture_source"]) =
         (json!("2"), json!("2"), json!("1"));
     push(
@@ -188,7 +187,8 @@ fn what_a_creation_leaves_out_is_stored_as_the_default() {
         }
         books
     };
-    let (mut before, mut manifest) = (stored("", ""), json!([create(250.0)]));
+    let mut before = stored("", "");
+    let mut manifest = json!([create(250.0)]);
     before["invoices"].as_array_mut().unwrap().pop();
     for (currency, rate, expected) in [
         ("EUR", "1", ""),
@@ -247,7 +247,8 @@ fn a_payment_with_no_link_finds_its_bank_line() {
         after["banklines"]["1"][0][key] = value;
         assert_eq!(rules(delta(&manifest, &books(), &after)), expected, "{key}");
     }
-    let (mut twice, mut line) = (after.clone(), after["banklines"]["1"][0].clone());
+    let mut twice = after.clone();
+    let mut line = after["banklines"]["1"][0].clone();
     line["id"] = json!("3");
     push(&mut twice["banklines"]["1"], line);
     assert_eq!(rules(delta(&manifest, &books(), &twice)), "unexpected");

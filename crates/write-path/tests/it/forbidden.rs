@@ -163,10 +163,8 @@ fn ordinary_calls_pass() {
 #[test]
 fn state_is_followed() {
     let create = call("POST /invoices", json!({"socid": 1}));
-    let (validate, edit) = (
-        call("POST /invoices/3/validate", json!({})),
-        call("PUT /invoices/3", json!({"socid": 2})),
-    );
+    let validate = call("POST /invoices/3/validate", json!({}));
+    let edit = call("PUT /invoices/3", json!({"socid": 2}));
     assert_eq!(
         rules(lint(&json!([create, edit, validate]), Some(&books()))),
         ""
@@ -193,7 +191,8 @@ fn state_is_followed() {
 #[test]
 fn business_operations_are_linted_alike() {
     let invoice = |input: Value| json!({"op": "invoice", "ref": "a", "input": input});
-    let (draft, valid) = (invoice(json!({})), invoice(json!({"validate": true})));
+    let draft = invoice(json!({}));
+    let valid = invoice(json!({"validate": true}));
     let payment = json!({"op": "payment", "input": {"invoice_id": "@a"}});
     for (manifest, expected) in [
         (json!([valid, payment]), ""),

@@ -24,10 +24,8 @@ pub fn seeds() -> Vec<Vec<u8>> {
 }
 
 pub fn read(bytes: &[u8]) -> bool {
-    let (given, books) = (
-        || Artifact::from_bytes("given", bytes),
-        || Artifact::from_bytes("books.json", BOOKS),
-    );
+    let given = || Artifact::from_bytes("given", bytes);
+    let books = || Artifact::from_bytes("books.json", BOOKS);
     let mut lint = ManifestInput::new(given());
     lint.snapshot = Some(books());
     let is_manifest = checked(ManifestGate, lint, json!({})).is_some()

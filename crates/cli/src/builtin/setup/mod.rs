@@ -20,7 +20,7 @@ impl Plugin for Setup {
             ),
             Command::with_main(
                 "doctor",
-                "Check the settings, the store and all that the gates rely on, and say how to mend each",
+                "Check the settings, the store and what the gates rely on, and say how to mend each",
                 doctor::main,
             )
             .read_only()

@@ -40,7 +40,8 @@ pub struct Args {
     /// The zone in which the month begins and ends [default: Europe/Paris]
     #[arg(long, value_name = "ZONE")]
     timezone: Option<String>,
-    /// Another root under which this project's work was recorded, as before a move or on another machine
+    /// Another root under which this project's work was recorded, as before a move or on another
+    /// machine
     #[arg(long, value_name = "ROOT")]
     recorded_in: Vec<PathBuf>,
     /// Take the records that name no project, even if the store has other projects

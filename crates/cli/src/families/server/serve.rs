@@ -12,8 +12,9 @@ const AGENT_TOKEN: &str = "GATE_AGENT_TOKEN";
 
 #[derive(Debug, clap::Args)]
 #[command(
-    after_help = "GATE_TOKEN is the operator's token; without it, one is generated and printed. The agents' token \
-    is GATE_AGENT_TOKEN, or else what `gate token` prints. `gate token create` makes named tokens."
+    after_help = "GATE_TOKEN is the operator's token; without it, one is generated and printed. \
+    The agents' token is GATE_AGENT_TOKEN, or else what `gate token` prints. \
+    `gate token create` makes named tokens."
 )]
 pub struct Args {
     /// The address and port; port 0 takes a free one
@@ -119,7 +120,8 @@ async fn run(args: Args, app: &App) -> Result<()> {
 fn announce(address: SocketAddr, generated: Option<&str>, app: &App) -> Result<()> {
     if !address.ip().is_loopback() {
         output::warn(
-            "other machines can reach this address, and tokens travel in clear; put a TLS proxy in front",
+            "other machines can reach this address, and tokens travel in clear; put a TLS proxy \
+             in front",
         );
     }
     let url = format!("http://{address}");

@@ -12,7 +12,8 @@ use crate::{
 
 #[derive(Debug, clap::Args)]
 #[command(
-    after_help = "With no command, it prints the agents' shared token, which goes with the one in GATE_TOKEN."
+    after_help = "With no command, it prints the agents' shared token, which goes with the one \
+    in GATE_TOKEN."
 )]
 pub struct Args {
     #[command(subcommand)]

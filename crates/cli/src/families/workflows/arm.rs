@@ -23,7 +23,8 @@ pub struct Args {
     #[arg(long, value_name = "DIR", required_unless_present = "shadow")]
     briefs: Option<PathBuf>,
     /// How many times to run the stage on each brief
-    #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..=10_000))]
+    #[arg(long, value_name = "N", default_value_t = 5)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=10_000))]
     runs: u32,
     /// Run nothing, and tally this project's past shadow-mode checks of the stage
     #[arg(long, conflicts_with_all = ["briefs", "runs"])]

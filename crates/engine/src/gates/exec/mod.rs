@@ -67,7 +67,7 @@ impl Gate for ExecGate {
 
     const ABOUT: About = About::new(
         "exec",
-        1,
+        2,
         "What does your own program say of these artifacts?",
         &[FAILED, FLAGGED],
     )

@@ -246,7 +246,8 @@ fn where_cents_follow_a_point_a_comma_groups_thousands() {
 
 #[test]
 fn acknowledging_an_unread_amount_does_not_pass_unchecked_books() {
-    let (file, mut policy) = (edit(&[2], "1000,00", "?"), gate_core::Policy::default());
+    let file = edit(&[2], "1000,00", "?");
+    let mut policy = gate_core::Policy::default();
     policy.acknowledged.insert(
         check(file.clone()).findings.remove(1).id,
         "known".to_owned(),

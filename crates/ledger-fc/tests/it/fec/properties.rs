@@ -26,7 +26,9 @@ proptest! {
         let mut file = SOUND.lines().next().unwrap().to_owned();
         let mut entries = BTreeMap::new();
         for ((journal, number, net, length), line) in postings.into_iter().zip(2_u64..) {
-            let (label, debit, credit) = ("é".repeat(length + 1), net.max(0), (-net).max(0));
+            let label = "é".repeat(length + 1);
+let debit = net.max(0);
+let credit = (-net).max(0);
             file += &format!("{ending}J{journal}|J|{number}|20250101|512|B|||P|20250101|{label}|{debit}|{credit}|||20250101||");
             entries.entry((journal, number)).or_insert((line, number, 0)).2 += net;
         }

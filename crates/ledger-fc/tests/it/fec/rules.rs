@@ -235,10 +235,8 @@ fn tcd_asks_less_of_years_before_2013() {
 #[test]
 fn a_finding_shows_its_line_and_keeps_its_id_when_the_line_moves() {
     let file = edit(&[9], "627", "é27");
-    let (here, moved) = (
-        check(file.clone()).findings.remove(0),
-        check(format!("\n\n{file}")).findings.remove(1),
-    );
+    let here = check(file.clone()).findings.remove(0);
+    let moved = check(format!("\n\n{file}")).findings.remove(1);
     assert_eq!(
         here.excerpt.unwrap().parts()[..2],
         ["BQ|Banque|4|20250420|", "é27"]

@@ -9,11 +9,9 @@ const SIGNED_V1: &str = "d8a395d913336ed02893aa6559476f9a61f763ad594c895a246c40a
 const SIGNED_V2: &str = "453530a20511f39a2d4cbfa407c255e190132f7baa220c5bb9aafc987c7a1b1e";
 
 pub fn seeds() -> Vec<Vec<u8>> {
-    let (hash, at, utc) = (
-        "0a".repeat(32),
-        "2025-10-02 10:00:00",
-        "2025-10-02 08:00:00",
-    );
+    let hash = "0a".repeat(32);
+    let at = "2025-10-02 10:00:00";
+    let utc = "2025-10-02 08:00:00";
     let v1 = format!(
         "{}\n1;{at};Zoé;BILL_VALIDATE;facture;120;1;{at};FA1;{SIGNED_V1};Valid;PreviousFingerprint: {hash};22;{{}};\
          1759392000|BILL_VALIDATE|120|FA1|1759392000|Zoé\"\nEND - sha256={hash}",

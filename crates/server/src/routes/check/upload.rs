@@ -72,7 +72,9 @@ pub(super) async fn read(
         let value = if name == "settings" {
             extract::parse(&bytes)?
         } else {
-            Value::from(String::from_utf8_lossy(&bytes))
+            let text = String::from_utf8(bytes)
+                .map_err(|_| Problem::malformed(format!("`{name}` is not UTF-8")))?;
+            Value::from(text)
         };
         fields.insert(name, value);
     }

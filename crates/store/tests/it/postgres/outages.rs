@@ -36,7 +36,7 @@ async fn troubled(cluster: &Cluster, mishap: Mishap) -> (PostgresLog, Arc<Notify
     );
     let is_due = Arc::new(AtomicBool::new(true));
     let struck = Arc::new(Notify::new());
-    let told = Arc::clone(&struck);
+    let reported = Arc::clone(&struck);
     tokio::spawn(async move {
         while let Ok((client, _)) = listener.accept().await {
             tokio::spawn(relay(
@@ -50,7 +50,7 @@ async fn troubled(cluster: &Cluster, mishap: Mishap) -> (PostgresLog, Arc<Notify
     });
     (
         PostgresLog::open(&url.parse().unwrap()).await.unwrap(),
-        told,
+        reported,
     )
 }
 
@@ -165,14 +165,14 @@ async fn crashes_under_load_keep_exactly_what_was_acknowledged() {
         let log = Arc::clone(&logs[rank % 2]);
         let is_over = Arc::clone(&is_over);
         tokio::spawn(async move {
-            let mut told = Vec::new();
+            let mut acknowledged = Vec::new();
             for text in (0..)
                 .map(|step| format!("{rank}-{step}"))
                 .take_while(|_| !is_over.load(SeqCst))
             {
-                told.extend(log.append(unkeyed_note("s", &text)).await.map(|_| text));
+                acknowledged.extend(log.append(unkeyed_note("s", &text)).await.map(|_| text));
             }
-            told
+            acknowledged
         })
     }));
     for _ in 0..3 {
@@ -181,18 +181,21 @@ async fn crashes_under_load_keep_exactly_what_was_acknowledged() {
         cluster.restart();
     }
     is_over.store(true, SeqCst);
-    let mut told = BTreeSet::new();
+    let mut acknowledged = BTreeSet::new();
     for writer in writers {
-        told.extend(writer.await.unwrap());
+        acknowledged.extend(writer.await.unwrap());
     }
     let events = logs[0].events(&Query::stream("s")).await.unwrap();
     assert_eq!(
-        told,
+        acknowledged,
         events
             .iter()
             .map(|stored| stored.event.fields["text"].as_str().unwrap().to_owned())
             .collect()
     );
     let found = verify(logs[1].as_ref(), None).await.unwrap();
-    assert_eq!((found.events, found.problems), (told.len() as u64, vec![]));
+    assert_eq!(
+        (found.events, found.problems),
+        (acknowledged.len() as u64, vec![])
+    );
 }
