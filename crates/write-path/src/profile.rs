@@ -71,6 +71,8 @@ pub(crate) struct Values {
     pub credit_note: Vec<String>,
     pub applied_credit: Vec<String>,
     pub generated: Vec<String>,
+    /// The amounts of a payment that stand for what is left to pay.
+    pub remainder: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, Deserialize)]

@@ -1,6 +1,5 @@
 //! The release binary against the baseline's: a hook costs less, and the two checks that race a
-//! peer
-//! are no slower.
+//! peer are no slower.
 
 use anyhow::{Result, ensure};
 

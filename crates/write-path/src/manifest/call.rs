@@ -134,10 +134,11 @@ impl<'p> Call<'_, 'p> {
             return Ok(None);
         };
         let unreadable = || Unreadable(self.key("amount").to_owned(), Cause::NotANumber);
-        match scalar(value).ok_or_else(unreadable)?.as_str() {
-            "" | "remain" => Ok(None),
-            text => number(text).map(Some).ok_or_else(unreadable),
+        let text = scalar(value).ok_or_else(unreadable)?;
+        if text.is_empty() || self.profile.values.remainder.contains(&text) {
+            return Ok(None);
         }
+        number(&text).map(Some).ok_or_else(unreadable)
     }
 
     fn upload(&self) -> Result<Action<'p>, StepError> {
