@@ -1,7 +1,7 @@
 //! Sessions: listing them, reading their checks, and completing them.
 
 use gate_core::{
-    Change, Context, GateError, Report, Scope, Timestamp,
+    Change, Context, GateError, Report, Timestamp,
     log::{Query, StoredEvent},
 };
 use gate_events::{
