@@ -26,37 +26,35 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, NotText> {
     }
 }
 
-/// A mail's part, which the parser has decoded in the charset of this label, whatever it held. The
-/// rules of [`decode`] apply to it too. `None` if it is not valid text.
-pub(crate) fn of_mail_part<'a>(decoded: &'a str, label: Option<&str>) -> Option<Cow<'a, str>> {
-    // It stands for an invalid byte, and would part `4 650,00` as a letter does.
-    if decoded.contains(char::REPLACEMENT_CHARACTER) {
-        return None;
+/// A mail's part by the rules of [`decode`], given its bytes and what the parser made of them under
+/// its label. `None` if it is not valid text.
+pub(crate) fn of_mail_part(bytes: &[u8], parsed: &str, label: Option<&str>) -> Option<String> {
+    // ASCII is left to the label, since UTF-7 and ISO-2022-JP are written in it.
+    if !bytes.is_ascii()
+        && let Ok(text) = str::from_utf8(bytes)
+    {
+        return Some(text.to_owned());
     }
     let charset = label.and_then(|label| Encoding::for_label(label.as_bytes()));
-    let Some(charset) = charset.filter(|charset| charset.is_single_byte()) else {
-        return Some(decoded.into());
-    };
-
-    let bytes = encode(decoded, charset);
-    if is_partly_utf8(&bytes) {
-        String::from_utf8(bytes).ok().map(Cow::Owned)
-    } else {
-        Some(decoded.into())
+    let is_single_byte = charset.is_none_or(Encoding::is_single_byte);
+    // U+FFFD stands for an invalid byte, and would part `4 650,00` as a letter does.
+    if parsed.contains(char::REPLACEMENT_CHARACTER) || (is_single_byte && is_partly_utf8(bytes)) {
+        return None;
     }
+    Some(parsed.to_owned())
 }
 
-/// The bytes that gave this text. Strict Latin-1 has control codes where Windows-1252, which its
-/// label also names, has `€` and the like.
-fn encode(text: &str, charset: &'static Encoding) -> Vec<u8> {
+/// Whether a header has an invalid byte, or is UTF-8 that was read under another label, as
+/// `4Â 650,00` is.
+pub(crate) fn is_garbled(header: &str) -> bool {
     let mut bytes = Vec::new();
-    for letter in text.chars() {
+    for letter in header.chars() {
         match u8::try_from(letter) {
-            Ok(byte @ ..0xa0) => bytes.push(byte),
-            _ => bytes.extend_from_slice(&charset.encode(letter.encode_utf8(&mut [0; 4])).0),
+            Ok(byte) => bytes.push(byte),
+            Err(_) => bytes.extend(text::WINDOWS_1252.encode(&letter.to_string()).0.iter()),
         }
     }
-    bytes
+    header.contains(char::REPLACEMENT_CHARACTER) || is_partly_utf8(&bytes)
 }
 
 /// Whether an accented letter, a special space or `€` is written as in UTF-8. A charset of one byte

@@ -1,7 +1,10 @@
 //! A mail's subject, body and attachments. Each part is decoded in the charset that it declares.
 
 use gate_values::{WordList, text};
-use mail_parser::{Message, MessageParser, MessagePart, MimeHeaders, PartType};
+use mail_parser::{
+    Encoding, Message, MessageParser, MessagePart, MimeHeaders, PartType,
+    decoders::{base64::base64_decode, quoted_printable::quoted_printable_decode},
+};
 
 use crate::{Attachment, Document, DocumentError, Format, Page, charset, html, layout};
 
@@ -37,7 +40,7 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Document, DocumentError> {
     let mut document = Document::new(Format::Mail, vec![subject_page(&message)]);
     // Of two alternatives, a person is shown the HTML.
     for part in message.html_bodies() {
-        add_body(&mut document, part)?;
+        add_body(&mut document, part, bytes)?;
     }
 
     for (number, part) in (1..).zip(message.attachments()) {
@@ -47,7 +50,7 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Document, DocumentError> {
         };
         document.attachments.push(Attachment {
             name,
-            bytes: part.contents().to_vec(),
+            bytes: attached_bytes(part, bytes),
         });
     }
     Ok(document)
@@ -77,25 +80,26 @@ fn check_readable(message: &Message, bytes: &[u8]) -> Result<(), DocumentError> 
 }
 
 fn subject_page(message: &Message) -> Page {
-    let subject = layout::monospaced(message.subject().unwrap_or_default(), 0, None);
-    if subject.text.is_empty() {
+    let written = message.subject().unwrap_or_default();
+    let is_garbled = charset::is_garbled(written);
+    let subject = layout::monospaced(written, 0, None);
+    // No value anchors in a subject that cannot be read.
+    if subject.text.is_empty() || is_garbled {
         Page::default()
     } else {
         Page::of_lines(vec![subject])
     }
 }
 
-fn add_body(document: &mut Document, part: &MessagePart) -> Result<(), DocumentError> {
+fn add_body(document: &mut Document, part: &MessagePart, mail: &[u8]) -> Result<(), DocumentError> {
     let (PartType::Text(decoded) | PartType::Html(decoded)) = &part.body else {
         return Ok(());
     };
     if decoded.len() > crate::MOST_TEXT_BYTES {
         return Err(DocumentError::Limit("a mail's body may have 8 MiB"));
     }
-    let label = part
-        .content_type()
-        .and_then(|kind| kind.attribute("charset"));
-    let text = charset::of_mail_part(decoded, label).ok_or_else(|| {
+    let label = charset_label(part);
+    let text = charset::of_mail_part(&sent_bytes(part, mail), decoded, label).ok_or_else(|| {
         let label = label.unwrap_or("UTF-8");
         DocumentError::Damaged(format!("its body is not valid {label} text"))
     })?;
@@ -113,4 +117,33 @@ fn add_body(document: &mut Document, part: &MessagePart) -> Result<(), DocumentE
         document.pages.push(Page::of_lines(lines));
     }
     Ok(())
+}
+
+/// A text is put into UTF-8 if its label says how. Otherwise it stays as it was sent, for its own
+/// reader to take, as a bank's export, or to refuse.
+fn attached_bytes(part: &MessagePart, mail: &[u8]) -> Vec<u8> {
+    let (PartType::Text(decoded) | PartType::Html(decoded)) = &part.body else {
+        return part.contents().to_vec();
+    };
+    let sent = sent_bytes(part, mail);
+    match charset::of_mail_part(&sent, decoded, charset_label(part)) {
+        Some(text) => text.into_bytes(),
+        None => sent,
+    }
+}
+
+/// A part's bytes before any charset is applied to them, which the parser does not keep.
+fn sent_bytes(part: &MessagePart, mail: &[u8]) -> Vec<u8> {
+    let span = part.offset_body as usize..part.offset_end as usize;
+    let body = mail.get(span).unwrap_or_default();
+    let decoded = match part.encoding {
+        Encoding::Base64 => base64_decode(body),
+        Encoding::QuotedPrintable => quoted_printable_decode(body),
+        Encoding::None => None,
+    };
+    decoded.unwrap_or_else(|| body.to_vec())
+}
+
+fn charset_label<'a>(part: &'a MessagePart) -> Option<&'a str> {
+    part.content_type()?.attribute("charset")
 }

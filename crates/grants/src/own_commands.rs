@@ -15,6 +15,9 @@ static CHANGING: WordList = WordList::new(include_str!("../data/changing-command
 /// How many words may name a command.
 const LONGEST_COMMAND: usize = 8;
 
+/// Each takes a value, and may stand after a command's name too.
+const GLOBAL_OPTIONS: [&str; 5] = ["--format", "--lang", "--project", "--server", "--store"];
+
 /// More than gate accepts. It bounds the work on a line that has the word `gate` many times.
 const MOST_GLOBAL_OPTIONS: usize = 16;
 
@@ -120,24 +123,33 @@ impl<'a> GateUse<'a> {
             }
             uses.extend(Self::mentioned_in(&run.mentions));
         }
+        uses.extend(Self::mentioned_in(&parsed.input_mentions));
         uses.retain(|usage| !usage.arguments.is_empty());
         uses
     }
 
-    /// The first words after the global options, each of which takes a value:
-    /// `--store a --lang=fr grant list` gives `grant list`.
+    /// The first words, without the global options: `--store a grant --lang=fr list` gives
+    /// `grant list`. So does the `-- grant list` of `cargo run --bin gate`.
     fn command(&self) -> Vec<&str> {
-        let mut words = self.arguments.iter().map(String::as_str).peekable();
-        let is_global_option = |word: &&str| word.starts_with('-') && !is_help_option(word);
-        for _ in 0..MOST_GLOBAL_OPTIONS {
-            let Some(option) = words.next_if(is_global_option) else {
-                break;
-            };
-            if !option.contains('=') {
+        let mut command = Vec::new();
+        let mut skipped = 0;
+        let mut words = self.arguments.iter().map(String::as_str);
+        while command.len() < LONGEST_COMMAND
+            && let Some(word) = words.next()
+        {
+            let name = word.split('=').next().unwrap_or(word);
+            // Before the command, every option is a global one.
+            let is_leading = command.is_empty() && word.starts_with('-') && !is_help_option(word);
+            if skipped == MOST_GLOBAL_OPTIONS || !(is_leading || GLOBAL_OPTIONS.contains(&name)) {
+                command.push(word);
+                continue;
+            }
+            skipped += 1;
+            if word != "--" && !word.contains('=') {
                 words.next();
             }
         }
-        words.take(LONGEST_COMMAND).collect()
+        command
     }
 
     fn of_program(program: &Word, arguments: &[Word], is_speculative: bool) -> Option<Self> {
@@ -145,7 +157,7 @@ impl<'a> GateUse<'a> {
         // Where names ignore case, `GATE` runs gate.
         let kind = if !is_speculative && name.eq_ignore_ascii_case("gate") {
             UseKind::Run
-        } else if name == "gate" {
+        } else if name == "gate" || may_expand_to_gate(program) {
             UseKind::PossibleRun
         } else {
             return None;
@@ -169,6 +181,12 @@ impl<'a> GateUse<'a> {
         }
         uses
     }
+}
+
+/// `$(which gate)`, `$GATE` and `${GATE:-gate}` may.
+fn may_expand_to_gate(program: &Word) -> bool {
+    let mut pieces = program.text.split(|c: char| !c.is_ascii_alphanumeric());
+    !program.is_literal && pieces.any(|piece| piece.eq_ignore_ascii_case("gate"))
 }
 
 /// Whether the word after these is a package to test, as `gate` is in `cargo test -p gate session`.

@@ -94,10 +94,58 @@ fn a_mail_that_is_not_valid_in_its_charset_is_refused() {
 fn a_mail_in_utf8_is_read_whatever_it_declares() {
     let body = "Reçu 4\u{a0}650,00 € et 1\u{202f}200,00 €".as_bytes();
     let expected = read(&mail("text/plain; charset=utf-8", body)).unwrap();
-    for label in ["iso-8859-1", "iso-8859-15", "windows-1252", "us-ascii"] {
+    for label in [
+        "iso-8859-1",
+        "iso-8859-15",
+        "windows-1252",
+        "us-ascii",
+        "cp850",
+        "utf-7",
+    ] {
         let found = read(&mail(&format!("text/plain; charset={label}"), body)).unwrap();
         assert_eq!(lines(&found), lines(&expected), "{label}");
     }
+}
+
+#[test]
+fn an_attached_text_is_never_garbled_by_its_label() {
+    let attached = |headers: &str, body: &[u8]| {
+        let start = format!(
+            "Content-Type: multipart/mixed; boundary=b\n\n--b\n\nHello\n--b\n\
+             Content-Disposition: attachment; filename=a.txt\nContent-Type: {headers}\n\n"
+        );
+        let mut document = read(&[start.as_bytes(), body, b"\n--b--\n"].concat()).unwrap();
+        document.attachments.remove(0).bytes
+    };
+    let utf8 = "4\u{a0}650,00".as_bytes();
+    let ascii = "text/plain; charset=us-ascii";
+    assert_eq!(attached(ascii, utf8), utf8);
+    assert_eq!(
+        attached(
+            &format!("{ascii}\nContent-Transfer-Encoding: base64"),
+            b"NMKgNjUwLDAw"
+        ),
+        utf8
+    );
+    let quoted = format!("{ascii}\nContent-Transfer-Encoding: quoted-printable");
+    assert_eq!(attached(&quoted, b"4=C2=A0650,00"), utf8);
+    assert_eq!(
+        attached("text/plain; charset=iso-8859-1", b"4\xa0650,00"),
+        utf8
+    );
+    // These are left to their own readers.
+    assert_eq!(attached("text/plain; charset=iso-8859-1", STRAY), STRAY);
+    assert_eq!(attached("text/csv", LATIN1), LATIN1);
+}
+
+#[test]
+fn a_garbled_subject_is_left_out() {
+    let with_subject = |charset: &str| {
+        let header = format!("Subject: =?{charset}?Q?4=C2=A0650,00?=\n");
+        read(&[header.as_bytes(), &mail("text/plain", b"Hello")].concat()).unwrap()
+    };
+    assert_eq!(lines(&with_subject("utf-8")), ["4 650,00", "Hello"]);
+    assert_eq!(lines(&with_subject("iso-8859-1")), ["Hello"]);
 }
 
 #[cfg(feature = "pdf")]

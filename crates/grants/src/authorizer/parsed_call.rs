@@ -29,7 +29,9 @@ pub(crate) struct ParsedCall<'a> {
     pub(super) unread: Vec<String>,
     /// Every command that may run, through any wrapper.
     pub(crate) runs: Vec<Run>,
-    /// Why there may be more of those.
+    /// The words of the here-documents that a program may run as code.
+    pub(crate) input_mentions: Vec<String>,
+    /// Why there may be more commands that run.
     pub(super) unread_runs: Vec<String>,
     pub(super) has_too_many_paths: bool,
 }
@@ -63,6 +65,7 @@ impl<'a> ParsedCall<'a> {
             effects: Vec::new(),
             unread: Vec::new(),
             runs: Vec::new(),
+            input_mentions: Vec::new(),
             unread_runs: Vec::new(),
             has_too_many_paths: false,
         };
@@ -115,6 +118,14 @@ impl<'a> ParsedCall<'a> {
                 self.add_run(run, programs);
             }
             self.unread_runs.extend(wrapped.unread.iter().cloned());
+            // The inputs are those of the whole line, so they are read once.
+            if invocation.may_run_input && self.input_mentions.is_empty() {
+                let pieces = script
+                    .inputs
+                    .iter()
+                    .flat_map(|input| mentions::in_code(input));
+                self.input_mentions.extend(pieces.map(str::to_owned));
+            }
 
             if command.words.is_empty() {
                 self.add_lasting_assignments(command, programs);

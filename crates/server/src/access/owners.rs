@@ -6,16 +6,13 @@ use std::{
 };
 
 use gate_core::{
-    GateError,
+    GateError, Scope,
     log::{Query, StoredEvent},
 };
 use gate_engine::Engine;
-use gate_events::{
-    approvals,
-    checks::{self, Checked},
-    tokens::Role,
-};
+use gate_events::{approvals, tokens::Role};
 use gate_grants::desk::Watch;
+use serde::Deserialize;
 
 use super::Caller;
 use crate::answer::Problem;
@@ -82,10 +79,10 @@ async fn read(engine: &Engine, session: &str) -> Result<Owner, GateError> {
                 head = stored.seq;
                 continue;
             }
-            return Ok(match stored.actor {
-                Some(actor) => Owner::Actor(actor),
+            return Ok(match &stored.actor {
+                Some(actor) => Owner::Actor(actor.clone()),
                 None => Owner::Unrecorded {
-                    began_on_server: is_check_on_server(stored),
+                    began_on_server: is_check_on_server(&stored),
                 },
             });
         }
@@ -99,9 +96,9 @@ fn is_rule(stored: &StoredEvent) -> bool {
     [approvals::GRANT_CREATED, approvals::GRANT_EXPIRED].contains(&stored.event.kind.as_str())
 }
 
-fn is_check_on_server(stored: StoredEvent) -> bool {
-    stored.event.kind == checks::CHECKED
-        && Checked::from_event(stored.event, &stored.stream).is_ok_and(|check| check.scope.remote)
+fn is_check_on_server(stored: &StoredEvent) -> bool {
+    let scope = stored.event.fields.get("scope").map(Scope::deserialize);
+    matches!(scope, Some(Ok(scope)) if scope.remote)
 }
 
 impl Caller {

@@ -1,5 +1,7 @@
 use std::path::{Path, PathBuf};
 
+use gate_values::WordList;
+
 use super::{
     keys::without_keys,
     launch::{Kind, Launch},
@@ -7,28 +9,12 @@ use super::{
     with_digest,
 };
 
-/// The protocol's own servers on PyPI. Anybody may publish another `mcp-server-NAME`.
-const PYTHON_REFERENCE_SERVERS: &[&str] = &["fetch", "git", "time"];
-/// Programs that only relay to a URL, and their arguments that do not change where to.
-const BRIDGES: &[&str] = &["mcp-remote", "mcp-proxy", "supergateway"];
-const BRIDGE_ARGUMENTS: &[&str] = &[
-    "--allow-http",
-    "--debug",
-    "--silent",
-    "--sse",
-    "--streamableHttp",
-    "--transport",
-    "http-first",
-    "http-only",
-    "sse",
-    "sse-first",
-    "sse-only",
-    "streamablehttp",
-];
-/// Steps of a path that say nothing about the server.
-const GENERIC_STEPS: &[&str] = &[
-    "", "__main__", "bin", "build", "cli", "dist", "index", "lib", "main", "server", "src",
-];
+static PYTHON_REFERENCE_SERVERS: WordList =
+    WordList::new(include_str!("../../../data/python-reference-servers.txt"));
+static BRIDGES: WordList = WordList::new(include_str!("../../../data/bridges.txt"));
+static BRIDGE_ARGUMENTS: WordList =
+    WordList::new(include_str!("../../../data/bridge-arguments.txt"));
+static GENERIC_STEPS: WordList = WordList::new(include_str!("../../../data/generic-steps.txt"));
 
 /// Like [`name_of_command`], for a command that is given as one text.
 pub(crate) fn name_of_command_line(line: &str, folder: &Path) -> String {
@@ -101,7 +87,7 @@ fn reference_server<'a>(launch: &Launch<'a>) -> Option<&'a str> {
 
 /// `npx mcp-remote https://a.org/mcp --debug` gives that URL.
 fn bridged_url<'a>(launch: &Launch<'a>) -> Option<&'a str> {
-    if !BRIDGES.contains(&launch.target) || !launch.options.is_empty() {
+    if !BRIDGES.contains(launch.target) || !launch.options.is_empty() {
         return None;
     }
     let mut others = launch
@@ -135,7 +121,7 @@ fn label<'a>(launch: &Launch<'a>, folder: &'a Path) -> &'a str {
     let steps = launch.target.rsplit(['/', '\\']);
     let mut stems = steps.filter_map(|step| step.split(['.', '@', ':', '=', ' ']).next());
     stems
-        .find(|stem| !GENERIC_STEPS.contains(stem))
+        .find(|stem| !stem.is_empty() && !GENERIC_STEPS.contains(stem))
         .or_else(|| folder.file_name()?.to_str())
         .unwrap_or("server")
 }

@@ -1,16 +1,10 @@
 //! Which values are keys. They are left out of a digest, so that a server keeps its name when its
 //! key changes.
 
-const NAMES: &[&str] = &["key", "authorization", "cookie", "sig", "signature"];
-const ENDINGS: &[&str] = &[
-    "apikey",
-    "accesskey",
-    "secretkey",
-    "token",
-    "secret",
-    "password",
-    "bearer",
-];
+use gate_values::WordList;
+
+static NAMES: WordList = WordList::new(include_str!("../../../data/key-names.txt"));
+static ENDINGS: WordList = WordList::new(include_str!("../../../data/key-endings.txt"));
 
 /// Whether an option, variable, header or query parameter of this name holds a key: `--api-key`
 /// does, and `--project-key` does not.
@@ -18,8 +12,7 @@ pub(crate) fn names_a_key(name: &str) -> bool {
     let letters = name.replace(['-', '_'], "").to_ascii_lowercase();
     let is_switch = name.starts_with("--no-");
     !is_switch
-        && (NAMES.contains(&letters.as_str())
-            || ENDINGS.iter().any(|ending| letters.ends_with(ending)))
+        && (NAMES.contains(&letters) || ENDINGS.iter().any(|ending| letters.ends_with(ending)))
 }
 
 /// The words of a command, without the options and variables that give a key or a header.
