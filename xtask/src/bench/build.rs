@@ -48,7 +48,7 @@ pub(super) fn run(targets: &mut Targets) -> Result<()> {
     )
 }
 
-/// The binary that [`install`] keeps under this name.
+/// The binary that [`install()`] keeps under this name.
 pub(super) fn kept(name: &str) -> PathBuf {
     install::binary_in(&root(name))
 }
