@@ -1,4 +1,4 @@
-//! Tax declarations: their [investigations](crate::investigations), and experts' sign-offs.
+//! Tax declarations: their [investigations], and experts' sign-offs.
 
 use std::{fmt, str::FromStr};
 
