@@ -8,7 +8,7 @@ macro_rules! families {
     ($($(#[$condition:meta])? $module:ident::$plugin:ident,)*) => {
         $($(#[$condition])? mod $module;)*
 
-        /// In the order of `--help`.
+        /// In the order of `--help` and of `gate doctor`.
         pub(crate) fn all() -> Vec<Box<dyn Plugin>> {
             vec![$($(#[$condition])? Box::new($module::$plugin),)*]
         }
@@ -17,9 +17,9 @@ macro_rules! families {
 
 families! {
     #[cfg(feature = "workflows")] workflows::Workflows,
-    #[cfg(feature = "agents")] agents::Agents,
     #[cfg(feature = "plans")] plans::Plans,
     #[cfg(feature = "documents")] documents::Documents,
+    #[cfg(feature = "agents")] agents::Agents,
     #[cfg(feature = "books")] books::Books,
     #[cfg(feature = "quality")] quality::Quality,
     #[cfg(feature = "operations")] operations::Operations,

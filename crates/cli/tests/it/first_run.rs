@@ -69,7 +69,7 @@ fn the_doctor_tells_what_is_absent_from_what_is_broken() {
     let sandbox = Sandbox::new();
     assert_eq!(
         complaints(&sandbox, ""),
-        ["model absent", "hooks absent", "embedder absent"]
+        ["model absent", "embedder absent", "hooks absent"]
     );
     assert!(!sandbox.path("data").exists());
     sandbox.run("hook install cursor");
@@ -88,7 +88,7 @@ fn the_doctor_tells_what_is_absent_from_what_is_broken() {
         r#"{"hooks": {"preToolUse": [{"command": "/gone/gate hook cursor"}]}}"#,
     );
     let broken =
-        ["settings", "store", "model", "hooks", "embedder"].map(|check| format!("{check} broken"));
+        ["settings", "store", "model", "embedder", "hooks"].map(|check| format!("{check} broken"));
     assert_eq!(complaints(&sandbox, "--store plan.json/gate.db"), broken);
 
     sandbox.write("gate.toml", "stor = 1");
