@@ -21,9 +21,7 @@ pub fn decode_legacy(
     invalid_line: u64,
 ) -> Result<Cow<'_, str>, Fault> {
     let charset = charset_of(bytes, format)?;
-    if charset.is_single_byte()
-        && let Some(utf8_line) = first_utf8_line(bytes)
-    {
+    if let Some(utf8_line) = text::first_utf8_line(bytes, charset) {
         let cause = format!(
             "it is not valid UTF-8, though line {utf8_line} holds UTF-8 text; export the file again"
         );
@@ -65,14 +63,9 @@ fn charset_of(bytes: &[u8], format: Format) -> Result<&'static Encoding, Fault> 
         })
 }
 
-/// `<?xml version="1.0" encoding="ISO-8859-15"?>` gives `ISO-8859-15`. XML's default is UTF-8.
+/// XML's default is UTF-8.
 fn xml_label(header: &str) -> &str {
-    let declared = || {
-        let (declaration, _) = header.strip_prefix("<?xml")?.split_once("?>")?;
-        let (_, value) = declaration.split_once("encoding")?;
-        value.split(['"', '\'']).nth(1)
-    };
-    declared().unwrap_or("UTF-8")
+    text::xml_charset_label(header).unwrap_or("UTF-8")
 }
 
 /// `ENCODING:USASCII` with `CHARSET:1252` gives `1252`, and so does a header that names no charset.
@@ -88,35 +81,4 @@ fn ofx_label(header: &str) -> &str {
         (_, None | Some("" | "NONE")) => "1252",
         (_, Some(charset)) => charset,
     }
-}
-
-/// The line of the first character beyond ASCII that was written in UTF-8.
-fn first_utf8_line(bytes: &[u8]) -> Option<u64> {
-    let mut line = 1;
-    for character in bytes.utf8_chunks().flat_map(|chunk| chunk.valid().chars()) {
-        if character == '\n' {
-            line += 1;
-        } else if !character.is_ascii() && !is_utf8_by_chance(character) {
-            return Some(line);
-        }
-    }
-    None
-}
-
-/// Whether, in Windows-1252, the character's bytes are the last letter of a word and punctuation.
-///
-/// `É` and a no-break space, as in `DÉBITÉ :`, are also the UTF-8 of `ɠ`. No accented Latin letter,
-/// space, dash or currency sign begins with one of these letters in UTF-8.
-fn is_utf8_by_chance(character: char) -> bool {
-    const FINAL_LETTERS: &str = "ÇÈÉËÍÒÓÖÙÚÜßàáäçèéëìí";
-    const PUNCTUATION: &str = "\u{a0}«»‘’“”…–—€°®™";
-
-    let mut buffer = [0; 4];
-    let bytes = character.encode_utf8(&mut buffer).as_bytes();
-    let (legacy, _) = WINDOWS_1252.decode_without_bom_handling(bytes);
-    let mut legacy = legacy.chars();
-    legacy
-        .next()
-        .is_some_and(|first| FINAL_LETTERS.contains(first))
-        && legacy.all(|next| PUNCTUATION.contains(next))
 }

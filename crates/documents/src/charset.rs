@@ -3,7 +3,7 @@
 
 use std::borrow::Cow;
 
-use gate_values::text::{self, Encoding, NotText};
+use gate_values::text::{self, Encoding, NotText, WINDOWS_1252};
 use scraper::Html;
 
 use crate::html;
@@ -20,7 +20,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, NotText> {
     };
 
     match declared(bytes) {
-        Some(charset) if charset.is_single_byte() && is_partly_utf8(bytes) => Err(not_utf8),
+        Some(charset) if text::first_utf8_line(bytes, charset).is_some() => Err(not_utf8),
         Some(charset) => text::decode_as(bytes, charset),
         None => Err(not_utf8),
     }
@@ -36,9 +36,9 @@ pub(crate) fn of_mail_part(bytes: &[u8], parsed: &str, label: Option<&str>) -> O
         return Some(text.to_owned());
     }
     let charset = label.and_then(|label| Encoding::for_label(label.as_bytes()));
-    let is_single_byte = charset.is_none_or(Encoding::is_single_byte);
+    let is_partly_utf8 = text::first_utf8_line(bytes, charset.unwrap_or(WINDOWS_1252)).is_some();
     // U+FFFD stands for an invalid byte, and would part `4 650,00` as a letter does.
-    if parsed.contains(char::REPLACEMENT_CHARACTER) || (is_single_byte && is_partly_utf8(bytes)) {
+    if parsed.contains(char::REPLACEMENT_CHARACTER) || is_partly_utf8 {
         return None;
     }
     Some(parsed.to_owned())
@@ -51,34 +51,22 @@ pub(crate) fn is_garbled(header: &str) -> bool {
     for letter in header.chars() {
         match u8::try_from(letter) {
             Ok(byte) => bytes.push(byte),
-            Err(_) => bytes.extend(text::WINDOWS_1252.encode(&letter.to_string()).0.iter()),
+            Err(_) => bytes.extend(WINDOWS_1252.encode(&letter.to_string()).0.iter()),
         }
     }
-    header.contains(char::REPLACEMENT_CHARACTER) || is_partly_utf8(&bytes)
-}
-
-/// Whether an accented letter, a special space or `€` is written as in UTF-8. A charset of one byte
-/// would turn `4 650,00` with such a no-break space into `4Â 650,00`, which reads as 650.
-fn is_partly_utf8(bytes: &[u8]) -> bool {
-    bytes
-        .utf8_chunks()
-        .flat_map(|chunk| chunk.valid().chars())
-        .any(|letter| matches!(letter, '\u{a0}'..='\u{ff}' | '\u{2000}'..='\u{20cf}'))
+    header.contains(char::REPLACEMENT_CHARACTER)
+        || text::first_utf8_line(&bytes, WINDOWS_1252).is_some()
 }
 
 fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
     let head = String::from_utf8_lossy(crate::head(bytes, HEAD));
     let head = head.trim_start();
 
-    let charset = xml_declaration(head).or_else(|| html_meta(head))?;
+    let charset = text::xml_charset_label(head)
+        .and_then(|label| Encoding::for_label(label.as_bytes()))
+        .or_else(|| html_meta(head))?;
     // A declaration that was read as ASCII is not in UTF-16, whatever it says.
     Some(charset.output_encoding())
-}
-
-/// `<?xml version="1.0" encoding="ISO-8859-15"?>` gives ISO 8859-15.
-fn xml_declaration(head: &str) -> Option<&'static Encoding> {
-    let (declaration, _) = head.strip_prefix("<?xml")?.split_once("?>")?;
-    parameter(declaration, "encoding")
 }
 
 /// `<meta charset=latin1>` and `<meta http-equiv=Content-Type content="text/html; charset=latin1">`
@@ -100,16 +88,16 @@ fn html_meta(head: &str) -> Option<&'static Encoding> {
             .attr("http-equiv")?
             .eq_ignore_ascii_case("content-type")
         {
-            parameter(&meta.attr("content")?.to_lowercase(), "charset")
+            charset_parameter(&meta.attr("content")?.to_lowercase())
         } else {
             None
         }
     })
 }
 
-/// The charset after `name=`, with or without quotes.
-fn parameter(text: &str, name: &str) -> Option<&'static Encoding> {
-    let (_, after_name) = text.split_once(name)?;
+/// The charset after `charset=`, with or without quotes.
+fn charset_parameter(text: &str) -> Option<&'static Encoding> {
+    let (_, after_name) = text.split_once("charset")?;
     let value = after_name.trim_start().strip_prefix('=')?;
     let label = value
         .split(|c: char| c.is_whitespace() || "\"';".contains(c))

@@ -14,6 +14,11 @@ pub const STREAM: &str = "__effects__";
 /// otherwise. Month-end work may wait over a weekend.
 pub const APPROVAL_LAPSE: &str = "7d";
 
+/// How long an approval waits, given the settings of the gate that asked for it.
+pub fn approval_lapse(settings: &Map<String, Value>) -> &str {
+    crate::mentions::text(settings, "lapse").unwrap_or(APPROVAL_LAPSE)
+}
+
 /// The gate through which a run puts a [`Question`] to a person.
 pub const EFFECT_GATE: &str = "effect";
 

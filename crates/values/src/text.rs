@@ -92,3 +92,52 @@ pub fn without_bom(mut bytes: &[u8]) -> &[u8] {
     }
     bytes
 }
+
+/// `<?xml version="1.0" encoding="ISO-8859-15"?>` gives `ISO-8859-15`.
+pub fn xml_charset_label(head: &str) -> Option<&str> {
+    let (declaration, _) = head.strip_prefix("<?xml")?.split_once("?>")?;
+    let (_, value) = declaration.split_once("encoding")?;
+    value.split(['"', '\'']).nth(1)
+}
+
+/// The first line that is written in UTF-8, in bytes that are said to be in a one-byte `charset`.
+///
+/// Such bytes must be refused: `4 650,00` with a no-break space would become `4Â 650,00`, which
+/// reads as 650.
+pub fn first_utf8_line(bytes: &[u8], charset: &'static Encoding) -> Option<usize> {
+    if !charset.is_single_byte() {
+        return None;
+    }
+
+    let mut line = 1;
+    for character in bytes.utf8_chunks().flat_map(|chunk| chunk.valid().chars()) {
+        if character == '\n' {
+            line += 1;
+        } else if !character.is_ascii() && !is_utf8_by_chance(character, charset) {
+            return Some(line);
+        }
+    }
+    None
+}
+
+/// In Windows-1252, a word's last letter and punctuation may be valid UTF-8: `É` and a no-break
+/// space, as in `DÉBITÉ :`, are also `ɠ`.
+fn is_utf8_by_chance(character: char, charset: &'static Encoding) -> bool {
+    const FINAL_LETTERS: &str = "ÇÈÉËÍÒÓÖÙÚÜßàáäçèéëìí";
+    const PUNCTUATION: &str = "\u{a0}«»‘’“”…–—€°®™";
+
+    // Elsewhere plain words are too, such as `CZĘŚĆ` in ISO 8859-2. Only Western accents and the
+    // spaces and signs of amounts tell.
+    if charset != WINDOWS_1252 {
+        return !matches!(character, '\u{a0}'..='\u{ff}' | '\u{2000}'..='\u{22ff}');
+    }
+
+    let mut buffer = [0; 4];
+    let bytes = character.encode_utf8(&mut buffer).as_bytes();
+    let (legacy, _) = charset.decode_without_bom_handling(bytes);
+    let mut legacy = legacy.chars();
+    legacy
+        .next()
+        .is_some_and(|first| FINAL_LETTERS.contains(first))
+        && legacy.all(|next| PUNCTUATION.contains(next))
+}

@@ -3,8 +3,7 @@
 use std::time::Duration;
 
 use gate_core::GateError;
-use gate_events::workflows::{APPROVAL_LAPSE, Repeat};
-use serde_json::Value;
+use gate_events::workflows::{Repeat, approval_lapse};
 
 use super::Running;
 use crate::{WorkflowError, history::CurrentStage, runner::Artifacts, workflow::GateUse};
@@ -109,8 +108,7 @@ impl Running<'_> {
     /// How long an approval by this gate waits for its use.
     fn lapse_of(&self, entry: &GateUse) -> Result<Duration, GateError> {
         let check = self.runner.check(entry, &Artifacts::new())?;
-        let setting = check.settings().get("lapse").and_then(Value::as_str);
-        gate_values::read_duration(setting.unwrap_or(APPROVAL_LAPSE))
+        gate_values::read_duration(approval_lapse(check.settings()))
             .map_err(|error| GateError::Setting(error.to_string()))
     }
 
