@@ -23,6 +23,8 @@ mod ofx;
 mod statement;
 mod table;
 
+use std::borrow::Cow;
+
 use encoding_rs::{UTF_8, WINDOWS_1252};
 use gate_values::{
     FileKind,
@@ -62,14 +64,22 @@ pub fn read(bytes: &[u8]) -> Option<Result<Statement, BankError>> {
         return Some(result.map_err(|fault| fault.in_format(Format::Xlsx)));
     }
 
-    match text::decode(bytes) {
+    match decode(bytes)? {
         Ok(text) => read_text(&text),
+        Err(error) => Some(Err(error)),
+    }
+}
+
+/// The text that [`read`] reads: Unicode, or the charset that the statement's format gives it.
+///
+/// `None` means that the bytes are neither Unicode text nor the text of a statement.
+pub fn decode(bytes: &[u8]) -> Option<Result<Cow<'_, str>, BankError>> {
+    match text::decode(bytes) {
+        Ok(text) => Some(Ok(text)),
         Err(NotText::Invalid { line, .. }) => {
-            let format = recognise_undecoded(head)?;
-            match charset::decode_legacy(bytes, format, line as u64) {
-                Ok(text) => read_text(&text),
-                Err(fault) => Some(Err(fault.in_format(format))),
-            }
+            let format = recognise_undecoded(bytes.get(..SNIFFED).unwrap_or(bytes))?;
+            let decoded = charset::decode_legacy(bytes, format, line as u64);
+            Some(decoded.map_err(|fault| fault.in_format(format)))
         }
         Err(_) => None,
     }

@@ -58,6 +58,9 @@ pub struct Document {
     /// Why the e-invoice that it embeds cannot be read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub embedded_fault: Option<String>,
+    /// Which parts were left out, and why.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unread: Vec<String>,
     /// A mail's attachments, unread.
     #[serde(skip)]
     pub attachments: Vec<Attachment>,
@@ -115,6 +118,7 @@ impl Document {
             hidden: Vec::new(),
             elements: Vec::new(),
             embedded_fault: None,
+            unread: Vec::new(),
             attachments: Vec::new(),
         }
     }

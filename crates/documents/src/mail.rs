@@ -37,7 +37,8 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Document, DocumentError> {
         .ok_or_else(|| DocumentError::Damaged("it is not a mail".to_owned()))?;
     check_readable(&message, bytes)?;
 
-    let mut document = Document::new(Format::Mail, vec![subject_page(&message)]);
+    let mut document = Document::new(Format::Mail, Vec::new());
+    add_subject(&mut document, &message);
     // Of two alternatives, a person is shown the HTML.
     for part in message.html_bodies() {
         add_body(&mut document, part, bytes)?;
@@ -79,16 +80,40 @@ fn check_readable(message: &Message, bytes: &[u8]) -> Result<(), DocumentError> 
     Ok(())
 }
 
-fn subject_page(message: &Message) -> Page {
+fn add_subject(document: &mut Document, message: &Message) {
     let written = message.subject().unwrap_or_default();
-    let is_garbled = charset::is_garbled(written);
     let subject = layout::monospaced(written, 0, None);
-    // No value anchors in a subject that cannot be read.
-    if subject.text.is_empty() || is_garbled {
-        Page::default()
-    } else {
-        Page::of_lines(vec![subject])
+
+    let mut page = Page::default();
+    if charset::is_garbled(written) || has_mislabelled_subject(message) {
+        let note = "the subject was not read: it is not written in the charset that it declares";
+        document.unread.push(note.to_owned());
+    } else if !subject.text.is_empty() {
+        page.lines.push(subject);
     }
+    document.pages.push(page);
+}
+
+/// Whether the subject is UTF-8 under another label. `=?koi8-r?Q?4=C2=A0650?=` would give `4б═650`,
+/// which reads as 650.
+fn has_mislabelled_subject(message: &Message) -> bool {
+    let header = message.header_raw("Subject").unwrap_or_default();
+    let Some((plain, encoded)) = header.split_once("=?") else {
+        return false;
+    };
+    let words = Vec::from_iter(encoded.split("=?").map(|word| match word.split_once('?') {
+        Some((label, rest)) if !label.contains([' ', '=']) => format!("utf-8?{rest}"),
+        _ => word.to_owned(),
+    }));
+    let relabelled = format!("Subject:{plain}=?{}\n\n", words.join("=?"));
+
+    let parsed = MessageParser::default().parse_headers(relabelled.as_bytes());
+    let as_utf8 = parsed
+        .as_ref()
+        .and_then(Message::subject)
+        .unwrap_or_default();
+    let is_utf8 = !as_utf8.is_ascii() && !as_utf8.contains(char::REPLACEMENT_CHARACTER);
+    is_utf8 && message.subject() != Some(as_utf8)
 }
 
 fn add_body(document: &mut Document, part: &MessagePart, mail: &[u8]) -> Result<(), DocumentError> {
@@ -98,9 +123,8 @@ fn add_body(document: &mut Document, part: &MessagePart, mail: &[u8]) -> Result<
     if decoded.len() > crate::MOST_TEXT_BYTES {
         return Err(DocumentError::Limit("a mail's body may have 8 MiB"));
     }
-    let label = charset_label(part);
-    let text = charset::of_mail_part(&sent_bytes(part, mail), decoded, label).ok_or_else(|| {
-        let label = label.unwrap_or("UTF-8");
+    let text = text_of(part, decoded, mail).map_err(|_| {
+        let label = charset_label(part).unwrap_or("UTF-8");
         DocumentError::Damaged(format!("its body is not valid {label} text"))
     })?;
 
@@ -125,11 +149,25 @@ fn attached_bytes(part: &MessagePart, mail: &[u8]) -> Vec<u8> {
     let (PartType::Text(decoded) | PartType::Html(decoded)) = &part.body else {
         return part.contents().to_vec();
     };
-    let sent = sent_bytes(part, mail);
-    match charset::of_mail_part(&sent, decoded, charset_label(part)) {
-        Some(text) => text.into_bytes(),
-        None => sent,
+    match text_of(part, decoded, mail) {
+        Ok(text) => text.into_bytes(),
+        Err(sent) => sent,
     }
+}
+
+/// A part's text, or its bytes as they were sent if they are not valid text.
+///
+/// What the parser made of it stands, unless a byte was invalid or another charset than UTF-8 was
+/// applied. Only then is the transfer encoding undone again, to see the bytes.
+fn text_of(part: &MessagePart, parsed: &str, mail: &[u8]) -> Result<String, Vec<u8>> {
+    let label = charset_label(part);
+    let is_utf8 = label.is_none_or(|label| label.eq_ignore_ascii_case("utf-8"));
+    if parsed.is_ascii() || (is_utf8 && !parsed.contains(char::REPLACEMENT_CHARACTER)) {
+        return Ok(parsed.to_owned());
+    }
+
+    let sent = sent_bytes(part, mail);
+    charset::of_mail_part(&sent, parsed, label).ok_or(sent)
 }
 
 /// A part's bytes before any charset is applied to them, which the parser does not keep.

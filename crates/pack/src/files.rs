@@ -8,7 +8,7 @@ use gate_core::{
 };
 use gate_dolibarr::Snapshot;
 use gate_events::{checks::CheckedArtifact, workflows::WorkflowEvent};
-use gate_values::{FileKind, text};
+use gate_values::{FileKind, text::WINDOWS_1252};
 
 use crate::{
     Secrets,
@@ -194,7 +194,8 @@ impl Copier<'_> {
         Ok(self.remember(&name, digest, state))
     }
 
-    /// A text is masked. Any other file cannot be, so a secret keeps it out.
+    /// Unicode text and a bank's export are masked. Any other file cannot be, so a secret keeps it
+    /// out.
     fn write(
         &mut self,
         path: String,
@@ -202,7 +203,7 @@ impl Copier<'_> {
         kind: Option<FileKind>,
     ) -> Result<CopyState, GateError> {
         if kind.is_none()
-            && let Some(text) = as_text(bytes)
+            && let Some(Ok(text)) = gate_bank::decode(bytes)
         {
             if let Cow::Owned(masked) = self.secrets.mask(&text) {
                 self.folder.add(&path, masked)?;
@@ -222,11 +223,18 @@ impl Copier<'_> {
         }
         match kind {
             Some(FileKind::Xlsx) => secrets::are_in_workbook(self.secrets, bytes),
-            // UTF-16 without its mark has a NUL beside each letter, which would hide a secret.
-            _ if bytes.iter().take(2).any(|byte| *byte == 0) => {
+            // Its charset is unknown, so each likely one is searched. UTF-16 without its mark has a
+            // NUL beside each letter, which would hide a secret.
+            None => {
+                let (western, _) = WINDOWS_1252.decode_without_bom_handling(bytes);
+                [lossy, western]
+                    .iter()
+                    .any(|text| !self.secrets.find(&text.replace('\0', "")).is_empty())
+            }
+            Some(_) if bytes.iter().take(2).any(|byte| *byte == 0) => {
                 !self.secrets.find(&lossy.replace('\0', "")).is_empty()
             }
-            _ => false,
+            Some(_) => false,
         }
     }
 
@@ -239,11 +247,4 @@ impl Copier<'_> {
         self.copies.insert(digest, copy.clone());
         copy
     }
-}
-
-/// Banks export Windows-1252, and such a file must be searched for secrets like any other text. No
-/// figure is read from the result.
-fn as_text(bytes: &[u8]) -> Option<Cow<'_, str>> {
-    let decoded = text::decode(bytes).or_else(|_| text::decode_as(bytes, text::WINDOWS_1252));
-    decoded.ok()
 }

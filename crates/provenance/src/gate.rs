@@ -71,7 +71,7 @@ impl Gate for ProvenanceGate {
 
     const ABOUT: About = About::new(
         "provenance",
-        3,
+        4,
         "Is each extracted value really in its source?",
         rules::ALL,
     )

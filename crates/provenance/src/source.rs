@@ -128,16 +128,18 @@ fn add(name: &str, bytes: &[u8], depth: usize, sources: &mut Vec<Source>) -> Res
     }
 
     let mut content = read_content(name, bytes)?;
-    let attachments = match &mut content {
-        Content::Document(document) => std::mem::take(&mut document.attachments),
-        Content::Statement(_) => Vec::new(),
-    };
+    let mut attachments = Vec::new();
+    let mut unread = Vec::new();
+    if let Content::Document(document) = &mut content {
+        attachments = std::mem::take(&mut document.attachments);
+        unread = std::mem::take(&mut document.unread);
+    }
     let own_index = sources.len();
     sources.push(Source {
         name: name.to_owned(),
         sha256: Digest::of(bytes),
         content,
-        unread: Vec::new(),
+        unread,
         is_fresh: false,
         bytes: bytes.into(),
     });

@@ -139,13 +139,74 @@ fn an_attached_text_is_never_garbled_by_its_label() {
 }
 
 #[test]
-fn a_garbled_subject_is_left_out() {
+fn a_garbled_subject_is_left_out_and_reported() {
     let with_subject = |charset: &str| {
         let header = format!("Subject: =?{charset}?Q?4=C2=A0650,00?=\n");
         read(&[header.as_bytes(), &mail("text/plain", b"Hello")].concat()).unwrap()
     };
     assert_eq!(lines(&with_subject("utf-8")), ["4 650,00", "Hello"]);
-    assert_eq!(lines(&with_subject("iso-8859-1")), ["Hello"]);
+    assert!(with_subject("utf-8").unread.is_empty());
+    for label in ["iso-8859-1", "macintosh", "koi8-r", "cp850"] {
+        let document = with_subject(label);
+        assert_eq!(lines(&document), ["Hello"], "{label}");
+        assert!(document.unread[0].contains("the subject"), "{label}");
+    }
+}
+
+#[test]
+fn a_subject_is_read_in_the_charsets_that_it_declares() {
+    for (subject, expected) in [
+        ("=?iso-8859-1?Q?Re=E7u?=", "Reçu"),
+        ("Why? =?utf-8?B?UmXDp3U=?= ok?", "Why? Reçu ok?"),
+        (
+            "=?iso-8859-1?Q?Re=E7u?= de =?utf-8?Q?Zo=C3=A9?=",
+            "Reçu de Zoé",
+        ),
+        ("Reçu?", "Reçu?"),
+    ] {
+        let header = format!("Subject: {subject}\n");
+        let document = read(&[header.as_bytes(), &mail("text/plain", b"Hello")].concat()).unwrap();
+        assert_eq!(lines(&document), [expected, "Hello"]);
+    }
+}
+
+#[test]
+fn no_charset_of_one_byte_turns_a_utf8_space_into_letters() {
+    for label in [
+        "macintosh",
+        "koi8-r",
+        "ibm866",
+        "windows-1251",
+        "iso-8859-2",
+    ] {
+        let meta = format!("<meta charset={label}>");
+        let whole = page(&meta, "4\u{a0}650,00 et 1\u{202f}200,00".as_bytes());
+        let mailed = mail(&format!("text/html; charset={label}"), &whole);
+        for file in [whole, mailed] {
+            assert_eq!(lines(&read(&file).unwrap()), ["4 650,00 et 1 200,00"]);
+        }
+
+        for body in [STRAY, b"\xe2\x88\x92650,00\nMerci \xe9"] {
+            let error = read(&page(&meta, body)).unwrap_err().to_string();
+            assert!(error.starts_with("line 3 is not valid UTF-8"), "{error}");
+        }
+    }
+}
+
+#[test]
+fn a_word_that_is_utf8_by_chance_is_read_in_its_charset() {
+    let polish = page("<meta charset=iso-8859-2>", b"CZ\xca\xa6\xc6");
+    assert_eq!(lines(&read(&polish).unwrap()), ["CZĘŚĆ"]);
+}
+
+#[test]
+fn a_transfer_encoding_is_not_undone_twice() {
+    for (label, accent) in [("utf-8", "=C3=A9"), ("iso-8859-1", "=E9")] {
+        let headers =
+            format!("text/plain; charset={label}\nContent-Transfer-Encoding: quoted-printable");
+        let file = mail(&headers, format!("Pay{accent}=3D41").as_bytes());
+        assert_eq!(lines(&read(&file).unwrap()), ["Payé=41"]);
+    }
 }
 
 #[cfg(feature = "pdf")]

@@ -187,14 +187,18 @@ async fn a_purchase_or_a_sentence_is_no_secret() {
 #[tokio::test]
 async fn a_text_that_is_not_utf_8_keeps_no_secret() {
     let mut firm = Firm::new();
-    let windows_1252 = b"Libell\xe9\npassword: planted1x".as_slice();
+    let export = b"Date;Libell\xe9;Montant\n13/03/2026;password: planted1x ;12,00\n".as_slice();
+    let unknown = b"Libell\xe9\npassword: planted3x".as_slice();
+    let damaged = b"\xef\xbb\xbfLibell\xe9\npassword: planted4x".as_slice();
     let unmarked = Vec::from_iter(
         "password: planted2x"
             .encode_utf16()
             .flat_map(u16::to_le_bytes),
     );
     let files = [
-        ("source", "a.csv", windows_1252),
+        ("source", "a.csv", export),
+        ("source", "c.txt", unknown),
+        ("source", "d.txt", damaged),
         ("source", "b.txt", &unmarked),
     ];
     firm.check("03-06", "s", json!({"gate": "provenance"}), &files)
@@ -202,6 +206,8 @@ async fn a_text_that_is_not_utf_8_keeps_no_secret() {
 
     let pack = firm.pack().await;
     assert_eq!(gaps(&pack, "a.csv"), ["file-masked"]);
-    assert_eq!(gaps(&pack, "b.txt"), ["file-withheld"]);
+    for name in ["b.txt", "c.txt", "d.txt"] {
+        assert_eq!(gaps(&pack, name), ["file-withheld"], "{name}");
+    }
     assert!(!firm.everything().replace('\0', "").contains("planted"));
 }

@@ -1,7 +1,7 @@
 //! What one transaction holds of a claim.
 
 use gate_bank::{Statement, Transaction};
-use gate_values::{Date, currency, text};
+use gate_values::{Date, currency};
 
 use crate::{
     Source,
@@ -102,11 +102,10 @@ impl Entry<'_> {
     }
 
     fn lines_in_file(&self) -> String {
-        // The bank's reader has accepted the file, and refuses damaged UTF-8. These lines serve
-        // only to find a quote: no value is taken from them.
-        let bytes = &self.source.bytes;
-        let file = text::decode(bytes).or_else(|_| text::decode_as(bytes, text::WINDOWS_1252));
-        let file = file.unwrap_or_default();
+        // A workbook has no lines.
+        let Some(Ok(file)) = gate_bank::decode(&self.source.bytes) else {
+            return String::new();
+        };
 
         let first = self.transaction.line.unwrap_or(1) as usize;
         let next = self.statement.transactions.get(self.number);

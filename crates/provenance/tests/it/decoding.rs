@@ -68,3 +68,26 @@ fn a_bank_export_in_windows_1252_is_read_and_can_be_quoted() {
     ]);
     assert_eq!(anchored(&check_bytes(claims, export)), [true, true]);
 }
+
+#[test]
+fn a_garbled_subject_anchors_nothing_and_is_reported() {
+    let mail = b"MIME-Version: 1.0\nSubject: =?macintosh?Q?Total_4=C2=A0650,00?=\n\nHello";
+    let report = check_bytes(total("650"), mail);
+    assert_eq!(anchored(&report), [false]);
+    assert!(
+        json!(report.outcome.findings)
+            .to_string()
+            .contains("the subject was not read")
+    );
+}
+
+#[test]
+fn a_statement_is_quoted_in_the_charset_that_it_declares() {
+    let export = b"OFXHEADER:100\nDATA:OFXSGML\nENCODING:USASCII\nCHARSET:8859-15\n\n\
+        <OFX><BANKMSGSRSV1><STMTTRNRS><STMTRS><CURDEF>EUR<BANKTRANLIST>\n\
+        <STMTTRN><DTPOSTED>20260113<TRNAMT>-12.00<FITID>1<NAME>C\xbcUR</STMTTRN>\n\
+        </BANKTRANLIST></STMTRS></STMTTRNRS></BANKMSGSRSV1></OFX>\n";
+    let claims =
+        json!([{"name": "amount", "kind": "amount", "value": "-12", "quote": "CŒUR</STMTTRN>"}]);
+    assert_eq!(anchored(&check_bytes(claims, export)), [true]);
+}
