@@ -303,3 +303,27 @@ fn the_chat_model_is_the_verifier_when_no_command_is() {
             .all(|said| said.contains("refute the claim") && said.contains("41 lines"))
     );
 }
+
+#[test]
+fn a_request_counts_for_its_own_atom_from_the_day_that_it_was_made() {
+    let sandbox = Sandbox::new();
+    let ask = |settings: &str| {
+        let line = format!("check approval --artifact plan.json --session s {settings}");
+        let (_, report) = sandbox.today(&line);
+        assert_eq!(report["verdict"], "pending", "{report}");
+        report["summary"]["requestId"].as_str().unwrap().to_owned()
+    };
+    let unnamed = ask("");
+    let of_extract = ask("--set atom=extract");
+    assert_ne!(of_extract, unnamed);
+    assert_eq!(ask("--set atom=extract"), of_extract);
+
+    let (status, reply) = sandbox.on_day("2026-01-17", &format!("approvals approve {of_extract}"));
+    assert_eq!(status, 0, "{reply}");
+    let (_, items) = sandbox.on_day("2026-01-17", "events __atoms__");
+    assert_eq!(items.as_array().unwrap().len(), 1, "{items}");
+    assert_eq!(
+        [&items[0]["atom"], &items[0]["requestedAt"]],
+        ["extract", "2026-01-15T09:00:00Z"]
+    );
+}

@@ -177,3 +177,21 @@ fn the_pack_verifies_and_the_store_gives_its_month_again() {
         json!(["changed"])
     );
 }
+
+#[test]
+fn a_store_that_lost_a_whole_session_is_not_exported() {
+    let sandbox = copied();
+    // Every chain that is left is whole, and an import would number the events anew.
+    let db = rusqlite::Connection::open(sandbox.path("gate.db")).unwrap();
+    db.execute("DELETE FROM keys WHERE stream = 'books'", [])
+        .unwrap();
+    let lost = db
+        .execute("DELETE FROM events WHERE stream = 'books'", [])
+        .unwrap();
+    drop(db);
+
+    let refusal = gate(&sandbox, "log export again.jsonl");
+    let problem = format!("events that are missing from the commit order: {lost}");
+    assert_eq!(refusal, json!({"verdict": "fail", "problems": [problem]}));
+    assert!(!sandbox.path("again.jsonl").exists());
+}

@@ -4,6 +4,7 @@
 mod atoms;
 mod erase;
 mod evals;
+mod field_names;
 mod first_run;
 mod format_1;
 mod format_2;

@@ -157,3 +157,49 @@ fn is_blank(value: &Value) -> bool {
         Value::Object(fields) => fields.is_empty(),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use gate_core::Digest;
+    use gate_events::{
+        approvals::{self, GrantsEvent},
+        checks::EngineEvent,
+        workflows::WorkflowEvent,
+    };
+    use serde::{Serialize, de::DeserializeOwned};
+
+    use super::*;
+
+    /// The event goes through its type first, so a field that the filter misspells keeps its text.
+    #[track_caller]
+    fn assert_withheld<T: Serialize + DeserializeOwned>(event: Value) {
+        let planted = event.to_string().matches("planted").count();
+        let mut stored = json!(serde_json::from_value::<T>(event).unwrap());
+        assert_eq!(stored.to_string().matches("planted").count(), planted);
+
+        from_event(&mut stored);
+        assert!(!stored.to_string().contains("planted"), "{stored}");
+    }
+
+    #[test]
+    fn the_filter_names_the_fields_that_the_types_write() {
+        assert_withheld::<WorkflowEvent>(json!({
+            "type": workflows::ARTIFACT_CREATED, "stage": "s", "attempt": 1, "producer": "p",
+            "artifact": "a", "digest": Digest::ZERO, "content": "planted",
+        }));
+
+        let request = json!({
+            "type": approvals::REQUESTED, "requestId": "r", "sessionId": "s", "toolName": "shell",
+            "input": {"command": "mysql planted", "body": "planted"},
+        });
+        assert_withheld::<GrantsEvent>(request.clone());
+
+        assert_withheld::<EngineEvent>(json!({
+            "type": checks::CHECKED, "gate": GRANTS_GATE, "gateVersion": 1, "mode": "enforce",
+            "verdict": "fail", "retryable": false, "feedback": "planted", "findings": [],
+            "counts": {}, "summary": {"call": "planted"}, "events": [request],
+            "settings": {"key": "planted"}, "policy": {"maxFindings": 1, "severities": {}},
+            "scope": {}, "artifacts": [], "trace": {"answers": {"q": {"Ok": "planted"}}},
+        }));
+    }
+}

@@ -1,7 +1,10 @@
+use std::{mem, sync::Arc};
+
 use gate_core::{
     Digest, async_trait,
     log::{Appended, Batch, Log, LogError, MemoryLog, Query, Record},
 };
+use gate_engine::{Engine, EraseTarget, Registry};
 use gate_pack::{AtomHistory, Month};
 use serde_json::json;
 
@@ -381,4 +384,24 @@ async fn a_chain_that_breaks_in_any_month_is_an_error() {
         "{error}"
     );
     assert_eq!(firm.scratch.path().read_dir().unwrap().count(), 0);
+}
+
+#[tokio::test]
+async fn an_erased_check_stays_in_the_month_that_it_is_about() {
+    let mut firm = Firm::new();
+    let march = json!({"gate": "reconcile", "summary": {"from": "2026-03-01", "to": "2026-03-31"}});
+    let april = json!({"gate": "reconcile", "summary": {"from": "2026-04-01", "to": "2026-04-02"}});
+    let declared = json!({"gate": "parity", "settings": {"period": "03/2026"}});
+    firm.check("04-03", "april", april, &[]).await;
+    firm.check("07-01", "late", march, &[]).await;
+    firm.check("08-01", "vat", declared, &[]).await;
+
+    let log = Arc::new(mem::replace(&mut firm.log, MemoryLog::new()));
+    let engine = Engine::new(Registry::new()).with_log(log.clone());
+    let everything = EraseTarget::Before("2026-09-01T00:00:00Z".parse().unwrap());
+    let engine = engine.with_clock(|| "2026-10-01T00:00:00Z".parse().unwrap());
+    assert_eq!(engine.erase(everything, "asked").await.unwrap().events, 3);
+
+    gate_pack::write(log.as_ref(), &firm.request).await.unwrap();
+    assert_eq!(places(&firm), ["late 1", "vat 1"]);
 }
