@@ -5,7 +5,7 @@ mod name;
 pub mod verification;
 
 pub use ladder::{
-    Audit, AuditResult, AutonomyConfig, AutonomyGate, AutonomyInput, Bar, Incident, Level, Missing,
-    Need, Sampled, Standing, Step, desk, dossier, list, standing,
+    Audit, AuditResult, AutonomyGate, Bar, Incident, Level, Missing, Need, Sampled, Standing, Step,
+    desk, dossier, list, standing,
 };
-pub use verification::gate::{VerifiedConfig, VerifiedGate, VerifiedInput};
+pub use verification::gate::VerifiedGate;

@@ -18,6 +18,6 @@ mod vector;
 pub use config::{Backend, ContradictionConfig, EmbedderConfig, MemoryBackend, Scoring};
 pub use embed::Embedder;
 pub use event::{ContradictionEvent, Decision, Related};
-pub use gate::{ContradictionGate, ContradictionInput};
+pub use gate::ContradictionGate;
 pub use record::Record;
 pub use record_files::{RecordFiles, Skipped};

@@ -29,9 +29,9 @@ pub use artifacts::{MAX_ARTIFACT_BYTES, open_artifact};
 pub use check::Check;
 pub use engine::Engine;
 pub use erase::{EraseTarget, ErasureReport};
-pub use gates::exec::{ExecConfig, ExecGate, ExecInput};
+pub use gates::exec::ExecGate;
 #[cfg(feature = "schema")]
-pub use gates::schema::{SchemaGate, SchemaInput};
+pub use gates::schema::SchemaGate;
 pub use once::Once;
 pub use project::Project;
 pub use registry::Registry;

@@ -11,6 +11,6 @@ mod injection;
 pub mod runner;
 
 pub use compare::{Comparison, Dates, FieldKind};
-pub use disagreement::{DisagreementConfig, DisagreementGate, DisagreementInput};
+pub use disagreement::{DisagreementGate, DisagreementInput};
 pub use golden::{GoldenConfig, GoldenGate, GoldenInput, Regression};
-pub use injection::{InjectionConfig, InjectionGate, InjectionInput};
+pub use injection::{InjectionGate, InjectionInput};

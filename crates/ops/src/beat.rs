@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Money, Week, display, name, state::SKEW};
 
 /// The stream of every beat.
-pub const STREAM: &str = gate_events::heartbeats::STREAM;
+pub(crate) const STREAM: &str = gate_events::heartbeats::STREAM;
 
 /// Finds the first beat of each loop, and so the loops' names.
 pub(crate) const FIRST: &str = "first-beat";

@@ -17,7 +17,7 @@ mod seek;
 mod state;
 mod week;
 
-pub use degraded::{DegradedModeConfig, DegradedModeGate, DegradedModeInput};
+pub use degraded::{DegradedModeGate, DegradedModeInput};
 pub use heartbeat::{HeartbeatConfig, HeartbeatGate};
 pub use money::Money;
 pub use overdue::{OverdueConfig, OverdueGate};

@@ -17,7 +17,7 @@ mod state;
 pub use audit::{Audit, AuditResult, Sampled};
 pub use bar::Bar;
 pub use dossier::dossier;
-pub use gate::{AutonomyConfig, AutonomyGate, AutonomyInput};
+pub use gate::AutonomyGate;
 pub use level::Level;
 pub use needs::{Missing, Need};
 pub use standing::{Standing, list, standing};

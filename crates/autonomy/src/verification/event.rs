@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use super::{Admission, Conclusion, Runtime};
 
 /// The stream of every verdict and admission.
-pub const STREAM: &str = gate_events::verifications::STREAM;
+pub(crate) const STREAM: &str = gate_events::verifications::STREAM;
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(tag = "type")]

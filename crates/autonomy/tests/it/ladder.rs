@@ -35,7 +35,7 @@ async fn evidence_may_come_first_and_unknown_events_are_passed_over() {
         .await;
     world
         .write(
-            verification::STREAM,
+            gate_events::verifications::STREAM,
             json!({"type": "LaterEvent", "with": 1}),
         )
         .await;

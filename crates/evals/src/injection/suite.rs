@@ -13,7 +13,7 @@ use super::{
     leaks::{Detector, Fault},
     outputs::Outputs,
 };
-use crate::{InjectionConfig, InjectionInput, cases::Cases, compare::Comparer};
+use crate::{InjectionInput, cases::Cases, compare::Comparer, injection::InjectionConfig};
 
 pub(crate) struct Suite {
     expected: Cases,

@@ -8,7 +8,7 @@ use std::{
 use gate_core::{Artifact, GateError, did_you_mean};
 
 use super::atom_file::AtomFile;
-use crate::{GoldenConfig, InjectionConfig, cases::read_text};
+use crate::{GoldenConfig, cases::read_text, injection::InjectionConfig};
 
 const FILE: &str = "atom.toml";
 /// Where an atom is looked for by name.

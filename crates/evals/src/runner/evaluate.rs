@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::{Atom, Destinations, Failure, Scores, run::Run};
-use crate::{GoldenConfig, GoldenGate, InjectionConfig, InjectionGate};
+use crate::{GoldenConfig, GoldenGate, InjectionGate, injection::InjectionConfig};
 
 const GOLDEN: &str = GoldenGate::ABOUT.name;
 const INJECTION: &str = InjectionGate::ABOUT.name;

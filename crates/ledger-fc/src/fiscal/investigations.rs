@@ -4,7 +4,8 @@
 //! commit.
 
 use gate_core::{Change, Context, GateError, log::Query};
-pub use gate_events::investigations::{Closure, Investigation};
+pub(super) use gate_events::investigations::Closure;
+pub use gate_events::investigations::Investigation;
 use gate_events::{
     atoms,
     investigations::{Investigations, STREAM, key},

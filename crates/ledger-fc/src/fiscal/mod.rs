@@ -11,6 +11,7 @@ mod parity;
 mod sheet;
 pub mod sign_offs;
 
-pub use event::{Cause, Divergence, FiscalEvent};
-pub use filing::{FilingConfig, FilingGate, FilingInput};
-pub use parity::{ParityConfig, ParityGate, ParityInput};
+pub use event::Cause;
+use event::{Divergence, FiscalEvent};
+pub use filing::FilingGate;
+pub use parity::{ParityGate, ParityInput};

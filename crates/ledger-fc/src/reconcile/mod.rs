@@ -21,7 +21,7 @@ use gate_core::{About, Artifact, Context, Gate, GateError, NoEvent, Outcome, asy
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-pub use config::{Fee, ReconcileConfig};
+use config::ReconcileConfig;
 
 /// Matches a bank statement with the books, proves the balances, and fails on whatever is left
 /// unexplained.

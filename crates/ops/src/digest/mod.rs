@@ -25,8 +25,9 @@ use crate::{
 };
 pub use dispatch::Dispatch;
 use horizon::Horizon;
+pub(crate) use record::STREAM;
+pub use record::record;
 pub(crate) use record::{ISSUED, Issued};
-pub use record::{STREAM, record};
 
 /// The loop that beats each time a digest is delivered.
 pub const LOOP: &str = "digest";

@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// The stream of every digest, and of their spot checks.
-pub const STREAM: &str = gate_events::digests::STREAM;
+pub(crate) const STREAM: &str = gate_events::digests::STREAM;
 pub(crate) const ISSUED: &str = Issued::TYPE;
 pub(super) const DELIVERED: &str = "delivered";
 

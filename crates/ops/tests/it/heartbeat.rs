@@ -141,7 +141,13 @@ async fn the_last_beats_are_found_wherever_they_lie() {
 async fn a_long_history_takes_few_small_reads() {
     let fixture = Fixture::new();
     let event = json!({"type": "HeartbeatEvent", "loop": "mailbox"});
-    let many = |change: Change, _| change.event(beat::STREAM, &event, ["loop:mailbox".to_owned()]);
+    let many = |change: Change, _| {
+        change.event(
+            gate_events::heartbeats::STREAM,
+            &event,
+            ["loop:mailbox".to_owned()],
+        )
+    };
     fixture
         .at(NINE)
         .commit(async |_| Ok((0..20_000).try_fold(Change::new(()), many)?))
