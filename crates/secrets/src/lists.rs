@@ -8,6 +8,9 @@ pub(crate) static NAME_ENDINGS: WordList = WordList::new(include_str!("../data/n
 pub(crate) static PASSWORD_ENDINGS: WordList =
     WordList::new(include_str!("../data/password-endings.txt"));
 pub(crate) static LAST_WORDS: WordList = WordList::new(include_str!("../data/last-words.txt"));
+pub(crate) static QUALIFIERS: WordList = WordList::new(include_str!("../data/qualifiers.txt"));
+pub(crate) static LAST_OPERANDS: WordList =
+    WordList::new(include_str!("../data/last-operands.txt"));
 pub(crate) static NOT_SECRETS: WordList = WordList::new(include_str!("../data/not-secrets.txt"));
 pub(crate) static SWITCHES: WordList = WordList::new(include_str!("../data/switches.txt"));
 pub(crate) static FILE_ENDINGS: WordList = WordList::new(include_str!("../data/file-endings.txt"));

@@ -2,7 +2,7 @@
 
 use gate_values::WordList;
 
-use crate::lists::{LAST_WORDS, NAME_ENDINGS, PASSWORD_ENDINGS};
+use crate::lists::{LAST_WORDS, NAME_ENDINGS, PASSWORD_ENDINGS, QUALIFIERS};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Name {
@@ -19,6 +19,12 @@ pub(crate) enum Name {
 impl Name {
     pub(crate) fn of(name: &str) -> Option<Self> {
         let name = name.trim();
+        // `pin2` and `auth_test` are too far from a secret's name.
+        let qualified = || Self::of_ending(unqualified(name)?).filter(|name| *name != Self::Short);
+        Self::of_ending(name).or_else(qualified)
+    }
+
+    fn of_ending(name: &str) -> Option<Self> {
         let ends_with_one =
             |endings: &WordList| endings.iter().any(|ending| ends_with(name, ending));
         let word = last_word(name);
@@ -33,7 +39,7 @@ impl Name {
             Some(Self::Secret)
         } else if LAST_WORDS.contains_ignore_case(word) {
             Some(Self::Short)
-        } else if word.eq_ignore_ascii_case("key") {
+        } else if word.eq_ignore_ascii_case("key") || ends_with(name, "secretid") {
             Some(Self::Key)
         } else {
             None
@@ -60,6 +66,18 @@ pub(crate) fn ends_with(name: &str, ending: &str) -> bool {
             .next()
             .is_some_and(|letter| letter.eq_ignore_ascii_case(&wanted))
     })
+}
+
+/// `API_KEY_PROD` and `API_KEY_2` give `API_KEY`. A file such as `token.test` has no qualifier.
+fn unqualified(name: &str) -> Option<&str> {
+    let word = last_word(name);
+    let start = if QUALIFIERS.contains_ignore_case(word) {
+        name.strip_suffix(word)?
+    } else {
+        name.trim_end_matches(|c: char| c.is_ascii_digit())
+    };
+    let is_qualified = start.len() < name.len() && !start.ends_with('.');
+    is_qualified.then(|| start.trim_end_matches(['_', '-']))
 }
 
 /// `db_pass` gives `pass`, and `dbPass` gives `Pass`. A space parts no words here, since a boarding

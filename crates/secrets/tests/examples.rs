@@ -8,15 +8,17 @@ use serde_json::json;
 fn examples() -> Vec<(Reading, String, String)> {
     let mut examples = Vec::new();
     let mut reading = Reading::Command;
-    for line in include_str!("examples.txt")
-        .lines()
+    let mut random = fastrand::Rng::with_seed(1);
+    for line in [include_str!("examples.txt"), include_str!("generated.txt")]
+        .into_iter()
+        .flat_map(str::lines)
         .filter(|line| !line.is_empty() && !line.starts_with('#'))
     {
         match line {
             "[command]" => reading = Reading::Command,
             "[text]" => reading = Reading::Text,
             _ => {
-                let line = line.replace('⏎', "\n");
+                let line = fill(&line.replace('⏎', "\n"), &mut random);
                 let pieces = line.split(['‹', '›']);
                 let kept = Vec::from_iter(pieces.clone().step_by(2));
                 examples.push((reading, pieces.collect(), kept.join(MASK)));
@@ -24,6 +26,27 @@ fn examples() -> Vec<(Reading, String, String)> {
         }
     }
     examples
+}
+
+/// Replaces each `«a32»` with 32 random characters, so that no file holds what looks like a key.
+fn fill(line: &str, random: &mut fastrand::Rng) -> String {
+    let mut filled = String::new();
+    for (at, piece) in line.split(['«', '»']).enumerate() {
+        if at % 2 == 0 {
+            filled.push_str(piece);
+            continue;
+        }
+        let (kind, length) = piece.split_at(1);
+        for _ in 0..length.parse().unwrap() {
+            filled.push(match kind {
+                "a" => random.alphanumeric(),
+                "A" => random.alphanumeric().to_ascii_uppercase(),
+                "h" => random.digit(16),
+                _ => random.digit(10),
+            });
+        }
+    }
+    filled
 }
 
 #[test]

@@ -73,7 +73,10 @@ pub(crate) fn find(text: &str, reading: Reading) -> Vec<Range<usize>> {
         values.extend(options::credentials(word));
         values.extend(options::piped(word));
         values.extend(options::redirected(word));
+        values.extend(options::last_operand(word));
+        values.extend(options::after_user(word));
         values.extend(urls::userinfo(word));
+        values.extend(urls::connection(word));
         for place in values {
             let between = text.get(after.at..place.start).unwrap_or_default();
             let quotes = quotes_after(between, quotes);

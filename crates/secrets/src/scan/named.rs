@@ -25,6 +25,8 @@ const SCHEMES: [&str; 8] = [
 ];
 /// What may stand between a name and its value in a sentence.
 const VERBS: [&str; 7] = ["is ", "is: ", "was ", "est ", "est: ", "est : ", "to "];
+/// What may stand between a name and its value in typed code.
+const TYPES: [&str; 3] = ["str = ", "&str = ", "string = "];
 /// Parameters of a URL that are secrets there, and nowhere else.
 const PARAMETERS: [&str; 5] = [
     "key",
@@ -45,6 +47,8 @@ enum Separator {
     Option,
     /// `name value`, `name is value`.
     Prose,
+    /// `define("NAME", "value")`, `name: NAME, value: value`.
+    Pair,
 }
 
 pub(super) fn values(word: Word<'_>) -> Vec<Range<usize>> {
@@ -59,7 +63,7 @@ pub(super) fn values(word: Word<'_>) -> Vec<Range<usize>> {
     }
 
     let secret = if names::ends_with(word.text, "authorization")
-        && let Some(after_scheme) = cursor.skip_quote().skip(&SCHEMES)
+        && let Some(after_scheme) = after_scheme(cursor.skip_quote())
     {
         after_scheme.skip_spaces().value()
     } else {
@@ -68,6 +72,16 @@ pub(super) fn values(word: Word<'_>) -> Vec<Range<usize>> {
             .filter(|value| is_secret(word, name, separator, value))
     };
     secret.iter().map(Value::place).collect()
+}
+
+/// Past `Bearer `, or past a service's own scheme, such as `SSWS `, if a token follows it.
+fn after_scheme(cursor: Cursor<'_>) -> Option<Cursor<'_>> {
+    if let Some(next) = cursor.skip(&SCHEMES) {
+        return Some(next);
+    }
+    let (scheme, end) = cursor.take_while(|c| c.is_ascii_alphabetic() || c == '-');
+    let next = end.after_space()?;
+    (!scheme.is_empty() && is_random(next.value()?.text)).then_some(next)
 }
 
 /// As [`Name::of`], and also for the last word of a phrase such as `mot de passe` or `api key`.
@@ -118,6 +132,10 @@ fn separator(word: Word<'_>) -> Option<(Separator, Cursor<'_>)> {
         return None;
     }
 
+    if let Some(value) = second_of_pair(word) {
+        return Some((Separator::Pair, value));
+    }
+
     // `TOKEN=x`
     if let Some(value) = word.after.skip(&["="])
         && !value.rest().starts_with('>')
@@ -128,7 +146,9 @@ fn separator(word: Word<'_>) -> Option<(Separator, Cursor<'_>)> {
     // `token: x` or `env["TOKEN"] = x`
     let closed = word.after.skip_quote().skip_optional(&["]"]);
     if let Some(value) = closed.skip_spaces().skip(&["=>", ":=", ":", "="]) {
-        return Some((Separator::Label, value.skip_spaces()));
+        // `token: str = "x"`
+        let value = value.skip_spaces().skip_optional(&TYPES);
+        return Some((Separator::Label, value));
     }
 
     // `--token x` or `["--token", "x"]`, but not `--no-token x`
@@ -152,6 +172,32 @@ fn separator(word: Word<'_>) -> Option<(Separator, Cursor<'_>)> {
     Some((Separator::Prose, next.skip_optional(&VERBS)))
 }
 
+/// Where the value begins, if it is the next argument of a call, or is in a field of its own.
+fn second_of_pair(word: Word<'_>) -> Option<Cursor<'_>> {
+    // `setPassword("x")`
+    if word.text.contains(".set") || word.text.starts_with("set") {
+        let argument = word.after.skip(&["("]);
+        if argument.is_some() {
+            return argument;
+        }
+    }
+
+    // `define("TOKEN", "x")`
+    let closed = word.after.skip_quote();
+    if word.follows("(\"") || word.follows("('") {
+        let argument = closed.skip(&[","]).map(Cursor::skip_spaces);
+        return argument.filter(|argument| argument.skip_quote().at > argument.at);
+    }
+
+    // `"name": "TOKEN", "value": "x"` or `--name TOKEN --value x`
+    let next = closed.skip_while(|c| c == ',' || c.is_whitespace());
+    let field = next
+        .skip_quote()
+        .skip(&["--value", "value", "ParameterValue"])?;
+    let value = field.skip_quote().skip(&[":", "=", " "])?;
+    Some(value.skip_spaces())
+}
+
 /// The looser the separator, the more the value itself must look like a secret: `token=abc` is one,
 /// and `token abc` is not.
 fn is_secret(word: Word<'_>, name: Name, separator: Separator, value: &Value<'_>) -> bool {
@@ -168,6 +214,7 @@ fn is_secret(word: Word<'_>, name: Name, separator: Separator, value: &Value<'_>
         Separator::Equals => value.is_quoted || !is_argument_in_code(word, value),
         Separator::Option => name != Name::Short || is_like_password(text),
         Separator::Label => value.is_quoted || is_secret_after_label(word, name, value),
+        Separator::Pair => is_like_password(text),
         Separator::Prose => is_secret_in_prose(word, name, value),
     }
 }

@@ -4,7 +4,11 @@
 use std::ops::Range;
 
 use super::{Word, cursor::Cursor};
-use crate::lists::{OPTIONS, PasswordOption};
+use crate::{
+    lists::{LAST_OPERANDS, OPTIONS, PasswordOption},
+    names,
+    value::is_like_password,
+};
 
 /// Options that take `user:password`, besides `-u`.
 const USER_OPTIONS: [&str; 5] = ["-U", "--user", "--proxy-user", "--auth", "--creds"];
@@ -118,6 +122,41 @@ fn after_user_option(word: Word<'_>) -> Option<Cursor<'_>> {
     }
     let touching = word.text.strip_prefix("-u")?;
     Some(word.after.back(touching.len()))
+}
+
+/// The `X` of `htpasswd -b users ada X`.
+pub(super) fn last_operand(word: Word<'_>) -> Option<Range<usize>> {
+    const MOST_ARGUMENTS: usize = 8;
+
+    word.start().skip(LAST_OPERANDS.entries())?;
+    let mut last = None;
+    let mut cursor = word.after;
+    for _ in 0..MOST_ARGUMENTS {
+        let Some(argument) = cursor.after_space().and_then(Cursor::value) else {
+            break;
+        };
+        cursor = argument.after;
+        if !argument.text.starts_with('-') {
+            last = Some(argument);
+        }
+    }
+    last.filter(|value| is_like_password(value.text))
+        .map(|value| value.place())
+}
+
+/// The `X` of Python's `auth=("ada", "X")`, `HTTPBasicAuth("ada", "X")` and
+/// `smtp.login("ada", "X")`.
+pub(super) fn after_user(word: Word<'_>) -> Option<Range<usize>> {
+    let start = word.after.skip(&["(", "=("])?;
+    if !["auth", "login"]
+        .iter()
+        .any(|name| names::ends_with(word.text, name))
+    {
+        return None;
+    }
+    let user = start.value()?;
+    let password = user.after.skip(&[","])?.skip_spaces().value()?;
+    (user.is_quoted && password.is_quoted).then(|| password.place())
 }
 
 /// What `echo` hands to a command that reads a password: the `X` of

@@ -30,6 +30,18 @@ pub(super) fn userinfo(scheme: Word<'_>) -> Option<Range<usize>> {
     (skipped < userinfo.len()).then(|| start.at + skipped..start.at + userinfo.len())
 }
 
+/// The password of a connection string that has no `://`: Go's `ada:X@tcp(host)`, and Oracle's
+/// `sqlplus ada/X@host` and `jdbc:oracle:thin:ada/X@host`.
+pub(super) fn connection(user: Word<'_>) -> Option<Range<usize>> {
+    let is_oracle = ["sqlplus ", "sqlplus -s ", "expdp ", "impdp ", ":thin:"]
+        .iter()
+        .any(|start| user.follows(start));
+    let start = user.after.skip(&[if is_oracle { "/" } else { ":" }])?;
+    let (password, end) = start.take_while(|c| !c.is_whitespace() && !"@:/\"'".contains(c));
+    let is_password = is_oracle || end.skip(&["@tcp(", "@unix("]).is_some();
+    (is_password && !password.is_empty()).then_some(start.at..end.at)
+}
+
 /// The rest of a URL such as `https://hooks.slack.com/services/…`.
 pub(super) fn webhook(host: Word<'_>) -> Option<Range<usize>> {
     if !host.before.ends_with("://") {
