@@ -9,8 +9,6 @@ use std::{
 use gate_core::{Artifact, Digest, GateError, Mode, Severity, did_you_mean};
 use serde_json::{Map, Value};
 
-use crate::repeat::Position;
-
 /// A workflow file that has been read and found well formed.
 #[derive(Debug, Clone)]
 pub struct Workflow {
@@ -39,7 +37,8 @@ pub(crate) struct Stage {
     pub(crate) retries: u32,
     /// What the file says, if anything, of running it twice.
     pub(crate) repeatable: Option<bool>,
-    pub(crate) position: Position,
+    /// Whether an earlier stage asks a person.
+    pub(crate) is_behind_approval: bool,
     pub(crate) timeout: Duration,
     pub(crate) gates: Vec<GateUse>,
     pub(crate) metadata: Value,

@@ -13,10 +13,7 @@ use gate_core::{Artifact, GateError};
 use gate_engine::Registry;
 use gate_values::{text, toml::Document};
 
-use crate::{
-    repeat::Position,
-    workflow::{Mistakes, Stage, Workflow, WorkflowError},
-};
+use crate::workflow::{Mistakes, Stage, Workflow, WorkflowError};
 use table::Table;
 
 const MOST_FILE_BYTES: u64 = 1 << 20;
@@ -88,7 +85,7 @@ fn read_stages(
     let asks_people = |stage: &Stage| stage.gates.iter().any(|entry| entry.asks_people);
     let first_approval = stages.iter().position(asks_people);
     for (index, stage) in stages.iter_mut().enumerate() {
-        stage.position = Position::of(index, first_approval);
+        stage.is_behind_approval = first_approval.is_some_and(|approval| index > approval);
     }
     stages
 }

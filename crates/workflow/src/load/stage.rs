@@ -9,10 +9,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{gates, read_text, table::Table};
-use crate::{
-    repeat::Position,
-    workflow::{Located, Mistakes, Stage, Work},
-};
+use crate::workflow::{Located, Mistakes, Stage, Work};
 
 const MOST_RETRIES: u32 = 100;
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30 * 60);
@@ -71,7 +68,7 @@ pub(super) fn read(
         retries,
         repeatable,
         // It is set once every stage is read.
-        position: Position::Unsupervised,
+        is_behind_approval: false,
         timeout: table
             .duration("timeout", mistakes)
             .unwrap_or(DEFAULT_TIMEOUT),

@@ -162,6 +162,19 @@ fn save(artifacts: &Artifacts, folder: &Path) -> Result<(), GateError> {
             folder.display()
         ))
     };
+    // Whoever allowed the run saw the folder's name, and neither the artifacts' nor a link's
+    // target.
+    for name in artifacts.keys() {
+        if name.eq_ignore_ascii_case("gate.toml") {
+            let why = format!("`{name}` is the name of gate's settings; rename the artifact");
+            return Err(failed(io::Error::other(why)));
+        }
+        if folder.join(name).is_symlink() {
+            let why = format!("`{name}` is a link there; remove it, or name another folder");
+            return Err(failed(io::Error::other(why)));
+        }
+    }
+
     fs::create_dir_all(folder).map_err(failed)?;
     for (name, artifact) in artifacts {
         let mut file = fs::File::create(folder.join(name)).map_err(failed)?;

@@ -248,15 +248,17 @@ async fn only_a_repeatable_write_runs_again_by_itself() {
 }
 
 #[tokio::test]
-async fn with_no_approval_a_command_that_was_cut_off_is_in_doubt_too() {
-    let folder = Folder::new(PAY);
-    folder.write("order.txt", "310.00\n");
-    folder.write("hold", "");
-    tokio::select! { _ = folder.run() => panic!("it did not wait"), () = until_held(&folder) => {} }
-    assert_eq!(
-        (folder.resumed().await, folder.status().await),
-        ((Verdict::Pending, 1), json!("unknown"))
-    );
+async fn with_no_approval_before_it_a_command_that_was_cut_off_is_in_doubt_too() {
+    for rest in ["", "retries = 2", APPROVAL] {
+        let folder = Folder::new(&format!("{PAY}{rest}"));
+        folder.write("order.txt", "310.00\n");
+        folder.write("hold", "");
+        tokio::select! { _ = folder.run() => panic!("it did not wait"), () = until_held(&folder) => {} }
+        assert_eq!(
+            (folder.resumed().await, folder.status().await),
+            ((Verdict::Pending, 1), json!("unknown"))
+        );
+    }
 }
 
 #[tokio::test]

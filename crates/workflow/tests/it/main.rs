@@ -165,11 +165,13 @@ async fn until_held(folder: &Folder) {
 
 #[tokio::test]
 async fn a_run_that_is_cut_off_resumes_at_its_stage_unless_a_finished_one_has_changed() {
+    let repeatable = THREE.replace("retries = 1", "repeatable = true");
     let folder = three(PASS);
+    folder.write("w.toml", &repeatable);
     folder.write("hold", "");
     tokio::select! { _ = folder.run() => panic!("it did not wait"), () = until_held(&folder) => {} }
     fs::remove_file(folder.0.path().join("hold")).unwrap();
-    folder.write("w.toml", &THREE.replace("echo one", "echo uno"));
+    folder.write("w.toml", &repeatable.replace("echo one", "echo uno"));
     assert!(
         folder
             .resume()
@@ -178,7 +180,7 @@ async fn a_run_that_is_cut_off_resumes_at_its_stage_unless_a_finished_one_has_ch
             .to_string()
             .contains("`first` has changed")
     );
-    folder.write("w.toml", THREE);
+    folder.write("w.toml", &repeatable);
     assert_eq!(
         (
             folder.resume().await.unwrap().verdict,
@@ -275,5 +277,23 @@ async fn arming_passes_only_if_every_answer_is_parseable() {
         Runner::new(&shadowed, &engine, scope).run().await.unwrap();
         let tally = runner.tally_shadow("planner").await.unwrap();
         assert_eq!(tally.runs, runs, "{actor}");
+    }
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn saving_writes_neither_over_the_settings_nor_through_a_link() {
+    for (name, words) in [("gate.toml", "gate's settings"), ("plan", "is a link")] {
+        let folder = Folder::new(&format!(
+            "[[stage]]\nname = 'a'\nproduces = '{name}'\nrun = ['echo', 'new']"
+        ));
+        folder.write("gate.toml", "# mine");
+        std::os::unix::fs::symlink("gate.toml", folder.path("plan")).unwrap();
+
+        let workflow = folder.load().unwrap();
+        let runner = Runner::new(&workflow, &folder.1, Scope::session("s")).save(folder.path(""));
+        let error = runner.run().await.unwrap_err().to_string();
+        assert!(error.contains(words), "{error}");
+        assert_eq!(folder.read("gate.toml"), "# mine");
     }
 }
