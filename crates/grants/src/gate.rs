@@ -141,7 +141,7 @@ impl Gate for GrantsGate {
 
     const ABOUT: About = About::new(
         "grants",
-        4,
+        5,
         "Is this tool call covered by a grant?",
         &[DENIED, REJECTED, UNCOVERED],
     )

@@ -16,7 +16,8 @@ static CHANGING: WordList = WordList::new(include_str!("../data/changing-command
 const LONGEST_COMMAND: usize = 8;
 
 /// Each takes a value, and may stand after a command's name too.
-const GLOBAL_OPTIONS: [&str; 5] = ["--format", "--lang", "--project", "--server", "--store"];
+pub(crate) const GLOBAL_OPTIONS: [&str; 5] =
+    ["--format", "--lang", "--project", "--server", "--store"];
 
 /// More than gate accepts. It bounds the work on a line that has the word `gate` many times.
 const MOST_GLOBAL_OPTIONS: usize = 16;

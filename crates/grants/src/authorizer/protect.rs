@@ -5,7 +5,10 @@ use std::path::Path;
 use fast_glob::glob_match;
 
 use super::{Authorizer, ResolvedAccess, files, parsed_call::MOST_PATHS};
-use crate::{GrantsConfig, access::Action, paths::slashed, word_lists::PROTECTED_SETTINGS};
+use crate::{
+    GrantsConfig, access::Action, own_commands::GateUse, paths::slashed,
+    word_lists::PROTECTED_SETTINGS,
+};
 
 /// Whether self-protection covers this path with no setting, as it does `.claude/settings.json`.
 /// The path starts from the home folder or from a project.
@@ -44,7 +47,9 @@ impl Authorizer<'_> {
             .peekable();
         writes.peek()?;
         let protected = self.protected_paths(config);
-        let access = writes.find(|access| self.reaches_protected(access, &protected))?;
+        let may_run_gate = !GateUse::all_in(self.parsed).is_empty();
+        let access =
+            writes.find(|access| self.reaches_protected(access, &protected, may_run_gate))?;
         Some(format!(
             "it may change {}, which is or holds gate's store or settings",
             access.real()?.display()
@@ -77,8 +82,16 @@ impl Authorizer<'_> {
         }
     }
 
-    fn reaches_protected(&self, access: &ResolvedAccess, protected: &[String]) -> bool {
+    fn reaches_protected(
+        &self,
+        access: &ResolvedAccess,
+        protected: &[String],
+        may_run_gate: bool,
+    ) -> bool {
+        // A plug-in's option may name a folder to fill, and nobody need have listed it.
+        let may_be_filled = may_run_gate && access.action == Action::Any && !access.text.is_empty();
         let reaches = match &access.below {
+            None if may_be_filled => vec![Reach::AllBelow],
             None if self.is_shell() => vec![Reach::Itself],
             Some(filter) if !filter.include.is_empty() => filter
                 .include

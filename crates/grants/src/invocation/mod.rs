@@ -5,6 +5,7 @@ mod arguments;
 mod find;
 mod operands;
 mod options;
+mod own;
 mod reader;
 mod scripts;
 mod unknown;
@@ -115,6 +116,10 @@ impl Invocation {
             if listed.is_none() || !folder.is_empty() {
                 invocation.raise(Form::Ordinary);
             }
+        }
+
+        if base_name(&program.text).eq_ignore_ascii_case("gate") {
+            invocation.add_folders_of_gate(arguments);
         }
 
         let Some(listed) = listed else {

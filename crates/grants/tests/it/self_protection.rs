@@ -145,3 +145,51 @@ async fn a_new_grant_closes_only_the_request_that_wanted_one() {
         .collect();
     assert_eq!(lines, [wipe]);
 }
+
+#[tokio::test]
+async fn a_read_only_command_does_not_write_among_the_settings() {
+    let (_folder, _, world) = project(&[".claude/settings.json", "out/"]);
+    world.rule(Effect::Allow, "shell", "").await;
+    let asking = [
+        "gate run w.toml --save .claude",
+        "gate run w.toml --save=.codex/",
+        "cd .claude && gate run ../w.toml --save .",
+        "timeout 9 gate run w.toml --save .gemini",
+        "sh -c 'gate run w.toml --save .claude'",
+        "$(which gate) run w.toml --save .claude",
+        "gate --lang fr man .cursor",
+        "gate init",
+        "gate init example",
+        "gate list --store .claude/settings.local.json",
+        "gate check a --set store=gate.toml",
+        "gate dolibarr snapshot --url https://erp.example > .claude/settings.json",
+        "gate check a --unheard-of .claude",
+        "gate check a --unheard-of=.claude",
+    ];
+    assert_eq!(world.others(&asking, Verdict::Pending).await, NONE);
+    let passing = [
+        "gate run w.toml --save out",
+        "gate man out",
+        "gate --project . check fec books.txt",
+        "gate list && ls .claude",
+    ];
+    assert_eq!(world.others(&passing, Verdict::Pass).await, NONE);
+}
+
+#[tokio::test]
+async fn the_folder_that_gate_fills_is_a_file_write() {
+    let (_folder, _, world) = project(&["books/2026.txt", "out/"]);
+    world.rule(Effect::Allow, "shell", "gate").await;
+    world.rule(Effect::Deny, "file_write", "books/*.txt").await;
+
+    let denied = ["gate run w.toml --save books", "gate man books"];
+    assert_eq!(world.others(&denied, Verdict::Fail).await, NONE);
+    let asking = [
+        "gate run w.toml --save ../elsewhere",
+        "gate run w.toml --save .git/hooks",
+        "gate run w.toml --save \"$folder\"",
+    ];
+    assert_eq!(world.others(&asking, Verdict::Pending).await, NONE);
+    let passing = ["gate run w.toml --save out", "gate man --lang fr out"];
+    assert_eq!(world.others(&passing, Verdict::Pass).await, NONE);
+}

@@ -39,8 +39,7 @@ impl Plugin for Workflows {
                 "init",
                 "Write a small example that runs as it is",
                 init::run,
-            )
-            .read_only(),
+            ),
             Command::with_main(
                 "run",
                 "Run a workflow: stages in order, each behind its gates",
