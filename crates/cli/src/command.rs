@@ -25,6 +25,7 @@ pub struct Command {
 }
 
 /// Whether a command changes grants, approvals, evidence or anything else that gate keeps.
+#[derive(Clone, Copy)]
 pub(crate) enum Access {
     ReadOnly,
     /// It does, but for these subcommands.

@@ -1,7 +1,7 @@
 use anyhow::{Result, ensure};
 use gate_engine::Registry;
 
-use crate::{Command, Plugin, command::Access, settings::Schema};
+use crate::{Command, Gates, Plugin, settings::Schema};
 
 /// All that the plug-ins bring, gathered once at the start.
 pub(crate) struct Host {
@@ -34,11 +34,12 @@ impl Host {
             ensure!(!names.contains(&name), "two commands are named `{name}`");
             names.push(name);
         }
-        let read_only = host.read_only_commands();
-        let changing = host.changing_commands();
-        for Family { plugin, .. } in &host.families {
-            host.registry = plugin.gates_given_commands(host.registry, &read_only, &changing);
+
+        let mut gates = Gates::beside(host.commands());
+        for plugin in host.plugins() {
+            plugin.gates(&mut gates);
         }
+        host.registry = gates.into_registry();
         Ok(host)
     }
 
@@ -49,38 +50,19 @@ impl Host {
     pub fn commands(&self) -> impl Iterator<Item = &Command> {
         self.families.iter().flat_map(|family| &family.commands)
     }
-
-    fn read_only_commands(&self) -> Vec<Vec<&'static str>> {
-        let mut paths = Vec::new();
-        for command in self.commands() {
-            match command.access {
-                Access::ReadOnly => paths.push(vec![command.name]),
-                Access::Changes { except } => {
-                    paths.extend(except.iter().map(|below| vec![command.name, below]));
-                }
-            }
-        }
-        paths
-    }
-
-    fn changing_commands(&self) -> Vec<&'static str> {
-        self.commands()
-            .filter(|command| matches!(command.access, Access::Changes { .. }))
-            .map(|command| command.name)
-            .collect()
-    }
 }
 
 #[cfg(test)]
 mod tests {
-    use crate::{builtin, families};
+    use crate::{Gates, builtin, families};
 
     /// An embedded `GrantsGate` has no plug-ins to ask, and falls back on its own copy.
     #[test]
     fn the_grants_gate_takes_no_changing_command_for_a_read_only_one() {
         let host = super::Host::new(builtin::around(families::all())).unwrap();
-        let read_only = host.read_only_commands();
-        let changing = host.changing_commands();
+        let gates = Gates::beside(host.commands());
+        let read_only = gates.read_only_commands();
+        let changing = gates.changing_commands();
         for line in include_str!("../../grants/data/read-only-commands.txt").lines() {
             let path: Vec<&str> = line.split(' ').collect();
             assert!(

@@ -2,10 +2,10 @@ use std::pin::Pin;
 
 use anyhow::Result;
 use gate_core::{Report, Scope, async_trait};
-use gate_engine::{Check, Registry};
+use gate_engine::Check;
 
 use crate::{
-    App, Command, Diagnosis,
+    App, Command, Diagnosis, Gates,
     settings::{Schema, Settings},
 };
 
@@ -20,21 +20,7 @@ pub trait Plugin: Send + Sync + 'static {
 
     /// Adds its gates. Each gets `gate check NAME`, `gate explain NAME`, a `[gates.NAME]` table
     /// and a route on the server.
-    fn gates(&self, registry: Registry) -> Registry {
-        registry
-    }
-
-    /// In place of [`gates`](Self::gates), for gates that must know the commands of every plug-in.
-    /// `read_only` holds those that change nothing, such as `["list"]` and `["grant", "list"]`.
-    /// `changing` names those that change state, at least in some of their subcommands.
-    fn gates_given_commands(
-        &self,
-        registry: Registry,
-        _read_only: &[Vec<&'static str>],
-        _changing: &[&'static str],
-    ) -> Registry {
-        self.gates(registry)
-    }
+    fn gates(&self, _gates: &mut Gates) {}
 
     /// Its commands. This runs at every start, a hook's included, so it must do no work.
     fn commands(&self) -> Vec<Command> {

@@ -2,12 +2,12 @@
 
 use std::process::ExitCode;
 
-use gate_cli::{App, Cli, Command, Plugin, args::NoArgs};
+use gate_cli::{App, Cli, Command, Gates, Plugin, args::NoArgs};
 use gate_core::{
     About, Artifact, Context, Finding, Gate, GateError, NoConfig, NoEvent, Outcome, Rule, Source,
     async_trait,
 };
-use gate_engine::{Engine, Registry};
+use gate_engine::Engine;
 use gate_server::{Answer, Role, Route, extract::Authenticated, json};
 
 fn main() -> ExitCode {
@@ -21,8 +21,8 @@ impl Plugin for Housekeeping {
         "Housekeeping"
     }
 
-    fn gates(&self, registry: Registry) -> Registry {
-        registry.with(Done)
+    fn gates(&self, gates: &mut Gates) {
+        gates.add(Done);
     }
 
     fn commands(&self) -> Vec<Command> {

@@ -11,14 +11,13 @@ mod tui;
 use anyhow::{Result, bail};
 use gate_agent_hooks::Tiers;
 use gate_core::{Report, Scope, async_trait};
-use gate_engine::Registry;
 use gate_events::summaries::Requested;
 use gate_grants::{ApprovalGate, EffectGate, GrantsGate, OwnCommands, Tier};
 use serde::Deserialize;
 use serde_json::Value;
 
 use crate::{
-    App, Command, Diagnosis, Plugin, RemoteChecker,
+    App, Command, Diagnosis, Gates, Plugin, RemoteChecker,
     settings::{Schema, Settings, Table},
 };
 
@@ -32,17 +31,11 @@ impl Plugin for Agents {
         "Agents"
     }
 
-    fn gates_given_commands(
-        &self,
-        registry: Registry,
-        read_only: &[Vec<&'static str>],
-        changing: &[&'static str],
-    ) -> Registry {
-        let commands = OwnCommands::new(read_only.to_vec(), changing.to_vec());
-        registry
-            .with(ApprovalGate)
-            .with(EffectGate)
-            .with(GrantsGate.with_commands(commands))
+    fn gates(&self, gates: &mut Gates) {
+        let commands = OwnCommands::new(gates.read_only_commands(), gates.changing_commands());
+        gates.add(ApprovalGate);
+        gates.add(EffectGate);
+        gates.add(GrantsGate.with_commands(commands));
     }
 
     fn commands(&self) -> Vec<Command> {

@@ -4,7 +4,6 @@ mod dolibarr;
 mod fiscal;
 mod matching;
 
-use gate_engine::Registry;
 use gate_ledger_fc::{
     FecGate,
     blockedlog::BlockedLogGate,
@@ -14,7 +13,7 @@ use gate_ledger_fc::{
 };
 use gate_write_path::{AppendOnlyGate, DeltaGate, IdempotentGate, ManifestGate};
 
-use crate::{Command, Plugin};
+use crate::{Command, Gates, Plugin};
 
 pub(super) struct Books;
 
@@ -24,18 +23,17 @@ impl Plugin for Books {
         "Books"
     }
 
-    fn gates(&self, registry: Registry) -> Registry {
-        registry
-            .with(AppendOnlyGate)
-            .with(BlockedLogGate::default())
-            .with(DeltaGate)
-            .with(FecGate)
-            .with(FilingGate)
-            .with(IdempotentGate)
-            .with(ManifestGate)
-            .with(NumberingGate)
-            .with(ParityGate)
-            .with(ReconcileGate)
+    fn gates(&self, gates: &mut Gates) {
+        gates.add(AppendOnlyGate);
+        gates.add(BlockedLogGate::default());
+        gates.add(DeltaGate);
+        gates.add(FecGate);
+        gates.add(FilingGate);
+        gates.add(IdempotentGate);
+        gates.add(ManifestGate);
+        gates.add(NumberingGate);
+        gates.add(ParityGate);
+        gates.add(ReconcileGate);
     }
 
     fn commands(&self) -> Vec<Command> {

@@ -4,10 +4,9 @@ mod inspect;
 mod probe;
 
 use gate_core::async_trait;
-use gate_engine::Registry;
 use gate_provenance::ProvenanceGate;
 
-use crate::{App, Command, Diagnosis, Plugin};
+use crate::{App, Command, Diagnosis, Gates, Plugin};
 
 pub(super) struct Documents;
 
@@ -17,8 +16,8 @@ impl Plugin for Documents {
         "Documents"
     }
 
-    fn gates(&self, registry: Registry) -> Registry {
-        registry.with(ProvenanceGate)
+    fn gates(&self, gates: &mut Gates) {
+        gates.add(ProvenanceGate);
     }
 
     fn commands(&self) -> Vec<Command> {

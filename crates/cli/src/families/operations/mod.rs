@@ -5,11 +5,10 @@ mod digest;
 mod drill;
 mod review;
 
-use gate_engine::Registry;
 use gate_ops::{DegradedModeGate, HeartbeatGate, OverdueGate};
 
 use crate::{
-    Command, Plugin,
+    Command, Gates, Plugin,
     args::Format,
     settings::{Schema, Table},
 };
@@ -22,11 +21,10 @@ impl Plugin for Operations {
         "Operations"
     }
 
-    fn gates(&self, registry: Registry) -> Registry {
-        registry
-            .with(DegradedModeGate)
-            .with(HeartbeatGate)
-            .with(OverdueGate)
+    fn gates(&self, gates: &mut Gates) {
+        gates.add(DegradedModeGate);
+        gates.add(HeartbeatGate);
+        gates.add(OverdueGate);
     }
 
     fn commands(&self) -> Vec<Command> {

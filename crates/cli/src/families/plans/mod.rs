@@ -6,9 +6,8 @@ mod probe;
 use gate_brief_echo::BriefEchoGate;
 use gate_contradiction::ContradictionGate;
 use gate_core::async_trait;
-use gate_engine::Registry;
 
-use crate::{App, Command, Diagnosis, Plugin, settings::Schema};
+use crate::{App, Command, Diagnosis, Gates, Plugin, settings::Schema};
 
 pub(super) struct Plans;
 
@@ -18,8 +17,9 @@ impl Plugin for Plans {
         "Plans"
     }
 
-    fn gates(&self, registry: Registry) -> Registry {
-        registry.with(BriefEchoGate).with(ContradictionGate::new())
+    fn gates(&self, gates: &mut Gates) {
+        gates.add(BriefEchoGate);
+        gates.add(ContradictionGate::new());
     }
 
     fn commands(&self) -> Vec<Command> {

@@ -6,11 +6,10 @@ mod verify;
 
 use gate_autonomy::{AutonomyGate, VerifiedGate};
 use gate_core::async_trait;
-use gate_engine::Registry;
 use gate_evals::{DisagreementGate, GoldenGate, InjectionGate};
 
 use crate::{
-    Command, Plugin,
+    Command, Gates, Plugin,
     settings::{Schema, Table},
 };
 
@@ -22,13 +21,12 @@ impl Plugin for Quality {
         "Quality"
     }
 
-    fn gates(&self, registry: Registry) -> Registry {
-        registry
-            .with(AutonomyGate)
-            .with(DisagreementGate)
-            .with(GoldenGate)
-            .with(InjectionGate)
-            .with(VerifiedGate)
+    fn gates(&self, gates: &mut Gates) {
+        gates.add(AutonomyGate);
+        gates.add(DisagreementGate);
+        gates.add(GoldenGate);
+        gates.add(InjectionGate);
+        gates.add(VerifiedGate);
     }
 
     fn commands(&self) -> Vec<Command> {

@@ -9,11 +9,11 @@ pub(super) mod run;
 
 use anyhow::Result;
 use gate_core::async_trait;
-use gate_engine::{ExecGate, Registry, SchemaGate};
+use gate_engine::{ExecGate, SchemaGate};
 use gate_llm::Chat;
 
 use crate::{
-    App, Command, Diagnosis, Plugin,
+    App, Command, Diagnosis, Gates, Plugin,
     args::Format,
     settings::{Schema, Table},
 };
@@ -28,8 +28,9 @@ impl Plugin for Workflows {
         "Workflows"
     }
 
-    fn gates(&self, registry: Registry) -> Registry {
-        registry.with(ExecGate).with(SchemaGate)
+    fn gates(&self, gates: &mut Gates) {
+        gates.add(ExecGate);
+        gates.add(SchemaGate);
     }
 
     fn commands(&self) -> Vec<Command> {
