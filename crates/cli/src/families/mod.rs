@@ -26,3 +26,15 @@ families! {
     #[cfg(feature = "pack")] pack::Pack,
     #[cfg(feature = "server")] server::Server,
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_family_can_describe_a_gates_input_with_no_new_dependency() {
+        #[derive(schemars::JsonSchema)]
+        struct Input {}
+
+        let schema = schemars::schema_for!(Input);
+        assert_eq!(schema.as_value()["type"], "object");
+    }
+}
