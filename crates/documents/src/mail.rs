@@ -112,8 +112,21 @@ fn has_mislabelled_subject(message: &Message) -> bool {
         .as_ref()
         .and_then(Message::subject)
         .unwrap_or_default();
-    let is_utf8 = !as_utf8.is_ascii() && !as_utf8.contains(char::REPLACEMENT_CHARACTER);
-    is_utf8 && message.subject() != Some(as_utf8)
+    let as_labelled = message.subject().unwrap_or_default();
+    if as_utf8.contains(char::REPLACEMENT_CHARACTER) {
+        // Either the label is right, or this is UTF-8 with a stray byte. A lost separator tells.
+        return wide_separators(as_utf8) > wide_separators(as_labelled);
+    }
+    !as_utf8.is_ascii() && as_labelled != as_utf8
+}
+
+/// Counts the separators after a digit that are not ASCII, as in `4 650` or `4’650`.
+fn wide_separators(text: &str) -> usize {
+    let is_wide = |c: char| c == '’' || (c.is_whitespace() && !c.is_ascii());
+    let pairs = text.chars().zip(text.chars().skip(1));
+    pairs
+        .filter(|&(before, c)| before.is_ascii_digit() && is_wide(c))
+        .count()
 }
 
 fn add_body(document: &mut Document, part: &MessagePart, mail: &[u8]) -> Result<(), DocumentError> {

@@ -154,6 +154,18 @@ fn a_garbled_subject_is_left_out_and_reported() {
 }
 
 #[test]
+fn a_stray_byte_does_not_hide_a_mislabelled_subject() {
+    for label in ["windows-1251", "macintosh", "koi8-r", "ibm850"] {
+        for separator in ["=C2=A0", "=E2=80=AF", "=E2=80=99"] {
+            let header = format!("Subject: =?{label}?Q?4{separator}650,00_caf=E9_x?=\n");
+            let bytes = [header.as_bytes(), &mail("text/plain", b"Hello")].concat();
+            let document = read(&bytes).unwrap();
+            assert_eq!(lines(&document), ["Hello"], "{label} {separator}");
+        }
+    }
+}
+
+#[test]
 fn a_subject_is_read_in_the_charsets_that_it_declares() {
     for (subject, expected) in [
         ("=?iso-8859-1?Q?Re=E7u?=", "Reçu"),
