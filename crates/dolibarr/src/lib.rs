@@ -13,6 +13,7 @@ pub use claims::{Claim, InvoiceClaims, claims_of, supplier_claims};
 pub use client::{Capture, Client, Progress};
 pub use error::DolibarrError;
 pub use snapshot::{
-    BankAccount, BankLine, Document, ForeignTotals, Invoice, InvoiceKind, Payment, Side, Snapshot,
-    Status, ThirdParty, hash::verify_hash,
+    BankAccount, BankLine, BankLink, Discount, Document, Firm, ForeignTotals, Invoice, InvoiceKind,
+    Line, Nature, PartyAccount, Payment, Product, Salary, Side, Snapshot, Status, ThirdParty,
+    hash::verify_hash,
 };

@@ -58,15 +58,32 @@ impl Api {
         })
     }
 
-    /// Retries while the server says that it is busy.
     pub fn get(&self, path: &str) -> Result<Reply, DolibarrError> {
+        let reply = self.send_with_retries(path)?;
+        self.interpret(path, reply)
+    }
+
+    /// `None` if the key's user may not read this.
+    pub fn get_if_allowed(&self, path: &str) -> Result<Option<Reply>, DolibarrError> {
+        let reply = self.send_with_retries(path)?;
+        match reply.status {
+            // Older versions refuse with 401.
+            401 | 403 => Ok(None),
+            // This is the answer for a constant that is not set, and for a route of a later version.
+            400 | 405 => Ok(Some(Reply::Nothing)),
+            _ => self.interpret(path, reply).map(Some),
+        }
+    }
+
+    /// Retries while the server says that it is busy.
+    fn send_with_retries(&self, path: &str) -> Result<gate_http::Reply, DolibarrError> {
         let mut retries = 0;
         loop {
             let reply = self
                 .send(path)
                 .map_err(|cause| self.fault(path, &cause.to_string()))?;
             if !matches!(reply.status, 429 | 502..=504) || retries == MOST_RETRIES {
-                return self.interpret(path, reply);
+                return Ok(reply);
             }
 
             let pause = reply

@@ -1,7 +1,9 @@
 //! Takes a snapshot from a running server.
 
 mod http;
+mod optional;
 mod pages;
+mod secrets;
 
 use std::collections::HashSet;
 
@@ -10,6 +12,7 @@ use serde_json::{Map, Value, json};
 
 use self::{
     http::{Api, Reply},
+    optional::Optional,
     pages::Paging,
 };
 use crate::{DolibarrError, Snapshot, snapshot::hash};
@@ -68,7 +71,7 @@ pub struct Progress {
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Capture {
-    /// What to save: the server's objects, unchanged, and the warnings that bear on them.
+    /// What to save: the server's objects, without their secrets, and the warnings that bear on them.
     pub json: Value,
     /// `sha256:` and the digest of that JSON without its `hash`, written compactly with sorted
     /// keys.
@@ -118,7 +121,8 @@ impl Client {
         }
     }
 
-    /// Reads the books: each list, two requests an invoice, and one an account.
+    /// Reads the books: each list, two requests an invoice or a third party, and one for each bank
+    /// line that pays no invoice.
     pub fn snapshot(&self, mut progress: impl FnMut(Progress)) -> Result<Capture, DolibarrError> {
         let (version, timezone) = self.status()?;
 
@@ -134,6 +138,9 @@ impl Client {
             )));
         }
         let accounts = list("bankaccounts")?;
+        for party in &parties {
+            self.id("thirdparties", party)?;
+        }
         let attached = self.attached(&invoices, &bills, &mut progress)?;
         let lines = self.bank_lines(&accounts, &mut progress)?;
 
@@ -149,12 +156,26 @@ impl Client {
             ("bankaccounts", accounts.into()),
             ("banklines", lines.into()),
         ]);
+        let books = Snapshot::read(json.to_string().as_bytes())?;
+        let optional = Optional::read(&self.api, &books, &mut progress)?;
+        drop(books);
+        if let Some(parts) = json.as_object_mut() {
+            parts.extend(optional.parts);
+        }
+        secrets::remove(&mut json);
+
         let mut snapshot = Snapshot::read(json.to_string().as_bytes())?;
         warnings.extend(signs_of_missing_data(&snapshot, &attached.unanswered));
         snapshot.warnings.clone_from(&warnings);
         let hash = add_warnings_and_hash(&mut json, &warnings)?;
 
-        // This one does not bear on the books, so it is not saved with them.
+        // These are not saved. A gate says by itself what it could not check without a part.
+        if !optional.refused.is_empty() {
+            let parts = optional.refused.join(", ");
+            warnings.push(format!(
+                "the key's user may not read these, so the snapshot lacks them: {parts}"
+            ));
+        }
         if self.api.is_exposed {
             warnings.push("the key crossed the network in clear; use https".to_owned());
         }
@@ -268,6 +289,9 @@ impl Client {
         for account in accounts {
             let id = self.id("bankaccounts", account)?;
             let rows = self.inner_list(&format!("/bankaccounts/{id}/lines"))?;
+            for line in &rows {
+                self.id("bankaccounts", line)?;
+            }
             lines.insert(id, rows.into());
             progress(Progress {
                 part: "banklines",
@@ -346,15 +370,20 @@ fn signs_of_missing_data(snapshot: &Snapshot, unanswered: &[String]) -> Vec<Stri
 
 /// How many bank lines are labelled as `(CustomerInvoicePayment)` is, and belong to no payment.
 fn count_orphan_lines(snapshot: &Snapshot) -> usize {
-    let linked: HashSet<_> = snapshot
-        .all_invoices()
-        .flat_map(|invoice| &invoice.payments)
-        .filter_map(|payment| payment.bank_line.as_ref())
-        .collect();
+    let linked = paying_lines(snapshot);
     snapshot
         .bank_accounts
         .iter()
         .flat_map(|account| &account.lines)
         .filter(|line| line.label.ends_with("InvoicePayment)") && !linked.contains(&line.id))
         .count()
+}
+
+/// The ids of the bank lines that invoices' payments name.
+fn paying_lines(snapshot: &Snapshot) -> HashSet<&String> {
+    snapshot
+        .all_invoices()
+        .flat_map(|invoice| &invoice.payments)
+        .filter_map(|payment| payment.bank_line.as_ref())
+        .collect()
 }

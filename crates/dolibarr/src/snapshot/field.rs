@@ -16,6 +16,46 @@ use serde_json::Value;
 
 use crate::DolibarrError;
 
+/// Declares, for each object of the API, a struct with a [`Field`] for each key that is read, and
+/// for a key of another type, that type.
+macro_rules! rows {
+    ($($row:ident { $($key:ident)* $(; $other:ident: $type:ty)? })*) => {$(
+        #[derive(Default, serde::Deserialize)]
+        #[serde(default, expecting = "an object of Dolibarr's API")]
+        pub(super) struct $row {
+            $($key: Field,)*
+            $($other: $type)?
+        }
+    )*};
+}
+pub(super) use rows;
+
+/// Reads each row of the list at this JSON pointer.
+pub(super) fn each<R, T>(
+    list: &str,
+    zone: Option<&TimeZone>,
+    rows: Option<Vec<R>>,
+    read: impl Fn(R, Place<'_>) -> Result<T, DolibarrError>,
+) -> Result<Vec<T>, DolibarrError> {
+    let place = |index| Place {
+        pointer: format!("{list}/{index}"),
+        zone,
+    };
+    let rows = rows.unwrap_or_default().into_iter().enumerate();
+    rows.map(|(index, row)| read(row, place(index))).collect()
+}
+
+/// Reads a list that a snapshot may lack.
+pub(super) fn each_if_read<R, T>(
+    list: &str,
+    zone: Option<&TimeZone>,
+    rows: Option<Vec<R>>,
+    read: impl Fn(R, Place<'_>) -> Result<T, DolibarrError>,
+) -> Result<Option<Vec<T>>, DolibarrError> {
+    rows.map(|rows| each(list, zone, Some(rows), read))
+        .transpose()
+}
+
 /// A scalar as text, if it is set.
 #[derive(Debug, Default)]
 pub(super) struct Field(pub Option<String>);
@@ -39,6 +79,12 @@ impl Field {
 
     pub fn is(&self, text: &str) -> bool {
         self.0.as_deref() == Some(text)
+    }
+
+    /// In capitals, with no spaces.
+    pub fn iban(self) -> Option<String> {
+        let typed = self.0?;
+        Some(String::from_iter(typed.split_whitespace()).to_uppercase())
     }
 
     pub fn instant(self) -> Option<Timestamp> {

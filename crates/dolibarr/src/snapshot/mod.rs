@@ -3,13 +3,22 @@
 mod field;
 pub(crate) mod hash;
 mod read;
+mod records;
+mod setup;
+
+use std::collections::BTreeMap;
 
 use gate_values::{Amount, Date};
 use jiff::Timestamp;
 
+pub use self::{
+    records::{BankLink, Discount, Line, PartyAccount, Salary},
+    setup::{Firm, Nature, Product},
+};
 use crate::DolibarrError;
 
-/// The books at one moment. Lists keep the file's order, and ids are text.
+/// The books at one moment. Lists keep the file's order, and ids are text. A part that is `None` was
+/// not read, which is not the same as an empty one.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Snapshot {
@@ -27,6 +36,20 @@ pub struct Snapshot {
     pub third_parties: Vec<ThirdParty>,
     /// The files attached to invoices.
     pub documents: Vec<Document>,
+    /// Whose books they are.
+    pub firm: Option<Firm>,
+    /// The modules that are on, such as `multicurrency`.
+    pub modules: Option<Vec<String>>,
+    /// The constants that bear on VAT and on accounts, such as `TAX_MODE`.
+    pub settings: BTreeMap<String, String>,
+    /// The catalogue of goods and services.
+    pub products: Option<Vec<Product>>,
+    /// The bank details of customers and suppliers.
+    pub party_accounts: Option<Vec<PartyAccount>>,
+    /// What customers' deposits and credit notes have become.
+    pub discounts: Option<Vec<Discount>>,
+    /// Salaries, with their payments.
+    pub salaries: Option<Vec<Salary>>,
     /// Why it may not be the whole books, as noted when it was taken.
     pub warnings: Vec<String>,
 }
@@ -95,6 +118,16 @@ pub struct Invoice {
     pub total: Amount,
     /// The totals as billed, if they differ from those in the firm's currency.
     pub foreign: Option<ForeignTotals>,
+    /// Whether the buyer declares its VAT.
+    pub is_reverse_charged: bool,
+    /// The id of the invoice that a credit note or a replacement corrects.
+    pub source_invoice: Option<String>,
+    /// The day on which its VAT arises, if one was entered.
+    pub tax_point: Option<Date>,
+    /// Why it was closed unpaid or abandoned, such as `badcustomer`.
+    pub close_code: Option<String>,
+    /// Empty if the snapshot gives none.
+    pub lines: Vec<Line>,
     /// What was paid or credited against it.
     pub payments: Vec<Payment>,
 }
@@ -186,6 +219,10 @@ pub struct BankAccount {
     pub iban: Option<String>,
     /// Such as `EUR`. Only a snapshot with `bankaccounts` has it.
     pub currency: Option<String>,
+    /// Its account in the chart, such as `51211`.
+    pub ledger_account: Option<String>,
+    /// The code of its journal, such as `BQ`.
+    pub journal: Option<String>,
     /// Its entries, the opening balance included.
     pub lines: Vec<BankLine>,
 }
@@ -214,6 +251,8 @@ pub struct BankLine {
     pub is_opening: bool,
     /// Whether it is marked as reconciled in Dolibarr.
     pub is_reconciled: bool,
+    /// What it belongs to. They are read only for a line that pays no invoice.
+    pub links: Option<Vec<BankLink>>,
 }
 
 /// A customer or a supplier.
@@ -226,6 +265,16 @@ pub struct ThirdParty {
     pub name: String,
     /// Its intra-community VAT number, as it was typed.
     pub vat_id: Option<String>,
+    /// Such as `DE`.
+    pub country: Option<String>,
+    /// Its first professional id, which in France is the SIREN.
+    pub siren: Option<String>,
+    /// As it was typed.
+    pub postcode: Option<String>,
+    /// Its auxiliary account as a customer, such as `411ALPHA`.
+    pub customer_account: Option<String>,
+    /// Its auxiliary account as a supplier.
+    pub supplier_account: Option<String>,
 }
 
 /// A file attached to an invoice.

@@ -10,21 +10,16 @@ use serde::Deserialize;
 use super::{
     BankAccount, BankLine, Document, ForeignTotals, Invoice, InvoiceKind, Payment, Side, Snapshot,
     Status, ThirdParty,
-    field::{Field, Keyed, Place},
+    field::{Field, Keyed, Place, each, each_if_read, rows},
     hash,
+    records::{
+        self, DiscountRow, InvoiceLineRow, LinkRow, PartyAccountRow, SalaryPaymentRow, SalaryRow,
+    },
+    setup::{self, CompanyRow, ProductRow},
 };
 use crate::DolibarrError;
 
 const FORMAT: &str = "1";
-
-/// Declares, for each object of the API, a struct with a [`Field`] for each key that is read.
-macro_rules! rows {
-    ($($row:ident { $($key:ident)* })*) => {$(
-        #[derive(Default, Deserialize)]
-        #[serde(default, expecting = "an object of Dolibarr's API")]
-        struct $row { $($key: Field),* }
-    )*};
-}
 
 rows! {
     InvoiceRow {
@@ -32,13 +27,18 @@ rows! {
         date date_lim_reglement date_echeance date_creation datec date_validation
         total_ht total_tva total_ttc
         multicurrency_code multicurrency_total_ht multicurrency_total_tva multicurrency_total_ttc
+        vat_reverse_charge fk_facture_source date_pointoftax close_code;
+        lines: Option<Vec<InvoiceLineRow>>
     }
     PaymentRow { amount r#type typeline date num r#ref fk_bank_line }
-    AccountRow { id r#ref label iban iban_prefix currency_code }
+    AccountRow { id r#ref label iban iban_prefix currency_code account_number accountancy_journal }
     LineRow {
         id rowid dateo datev amount label num_chq fk_type rappro bank_account_ref bank_account_label
     }
-    PartyRow { id name nom tva_intra }
+    PartyRow {
+        id name nom tva_intra country_code idprof1 zip
+        code_compta_client code_compta code_compta_fournisseur
+    }
     DocumentRow {
         filename name relativename filepath label gen_or_uploaded src_object_type src_object_id
     }
@@ -64,6 +64,15 @@ struct File {
     bankaccounts: Option<Vec<AccountRow>>,
     payments: Keyed<PaymentRow>,
     banklines: Keyed<LineRow>,
+    banklinks: Keyed<LinkRow>,
+    company: Option<CompanyRow>,
+    modules: Option<Vec<String>>,
+    settings: Option<BTreeMap<String, Field>>,
+    products: Option<Vec<ProductRow>>,
+    thirdpartyaccounts: Option<Vec<PartyAccountRow>>,
+    discounts: Option<Vec<DiscountRow>>,
+    salaries: Option<Vec<SalaryRow>>,
+    salarypayments: Option<Vec<SalaryPaymentRow>>,
 }
 
 pub(super) fn snapshot(bytes: &[u8]) -> Result<Snapshot, DolibarrError> {
@@ -85,6 +94,18 @@ pub(super) fn snapshot(bytes: &[u8]) -> Result<Snapshot, DolibarrError> {
             .into_iter()
             .filter_map(|warning| warning.0)
             .collect(),
+        firm: file.company.map(setup::firm),
+        modules: file.modules,
+        settings: setup::settings(file.settings.unwrap_or_default()),
+        products: each_if_read("/products", zone, file.products, setup::product)?,
+        party_accounts: each_if_read(
+            "/thirdpartyaccounts",
+            zone,
+            file.thirdpartyaccounts,
+            records::party_account,
+        )?,
+        discounts: each_if_read("/discounts", zone, file.discounts, records::discount)?,
+        salaries: records::salaries(file.salaries, file.salarypayments, zone)?,
         ..Snapshot::default()
     };
 
@@ -113,6 +134,12 @@ pub(super) fn snapshot(bytes: &[u8]) -> Result<Snapshot, DolibarrError> {
     snapshot.third_parties = each("/thirdparties", zone, file.thirdparties, third_party)?;
     snapshot.documents = each("/documents", zone, file.documents, document)?;
     snapshot.bank_accounts = accounts(file.bankaccounts, file.banklines, zone)?;
+    for account in &mut snapshot.bank_accounts {
+        for line in &mut account.lines {
+            let rows = file.banklinks.0.remove(&line.id);
+            line.links = rows.map(|rows| rows.into_iter().map(records::bank_link).collect());
+        }
+    }
     Ok(snapshot)
 }
 
@@ -145,21 +172,6 @@ fn parse(text: &str, is_bare_list: bool) -> Result<File, DolibarrError> {
 
 fn not_a_snapshot(why: impl ToString) -> DolibarrError {
     DolibarrError::NotASnapshot(why.to_string())
-}
-
-/// Reads each row of the list at this JSON pointer.
-fn each<R, T>(
-    list: &str,
-    zone: Option<&TimeZone>,
-    rows: Option<Vec<R>>,
-    read: impl Fn(R, Place<'_>) -> Result<T, DolibarrError>,
-) -> Result<Vec<T>, DolibarrError> {
-    let place = |index| Place {
-        pointer: format!("{list}/{index}"),
-        zone,
-    };
-    let rows = rows.unwrap_or_default().into_iter().enumerate();
-    rows.map(|(index, row)| read(row, place(index))).collect()
 }
 
 fn invoice(row: InvoiceRow, side: Option<Side>, at: Place<'_>) -> Result<Invoice, DolibarrError> {
@@ -199,6 +211,16 @@ fn invoice(row: InvoiceRow, side: Option<Side>, at: Place<'_>) -> Result<Invoice
         third_party: row.socid.or(row.fk_soc).link(),
         net: at.amount_or_zero("total_ht", row.total_ht)?,
         vat: at.amount_or_zero("total_tva", row.total_tva)?,
+        is_reverse_charged: row.vat_reverse_charge.is("1"),
+        source_invoice: row.fk_facture_source.link(),
+        tax_point: at.date("date_pointoftax", row.date_pointoftax)?,
+        close_code: row.close_code.0,
+        lines: each(
+            &json::child(&at.pointer, "lines"),
+            at.zone,
+            row.lines,
+            records::line,
+        )?,
         payments: Vec::new(),
         pointer: at.pointer,
         reference,
@@ -286,13 +308,14 @@ fn accounts(
 }
 
 fn account(row: AccountRow, at: Place<'_>) -> Result<BankAccount, DolibarrError> {
-    let iban = row.iban.or(row.iban_prefix).0;
     Ok(BankAccount {
         id: at.required("id", row.id.0)?,
         reference: row.r#ref.0,
         label: row.label.0,
-        iban: iban.map(|iban| String::from_iter(iban.split_whitespace()).to_uppercase()),
+        iban: row.iban.or(row.iban_prefix).iban(),
         currency: row.currency_code.0,
+        ledger_account: row.account_number.0,
+        journal: row.accountancy_journal.0,
         lines: Vec::new(),
     })
 }
@@ -309,6 +332,7 @@ fn bank_line(row: LineRow, at: Place<'_>) -> Result<BankLine, DolibarrError> {
         label: row.label.0.unwrap_or_default(),
         num_chq: row.num_chq.0,
         mode: row.fk_type.0,
+        links: None,
         pointer: at.pointer,
     })
 }
@@ -319,6 +343,11 @@ fn third_party(row: PartyRow, at: Place<'_>) -> Result<ThirdParty, DolibarrError
         id: at.required("id", row.id.0)?,
         name,
         vat_id: row.tva_intra.0,
+        country: row.country_code.0,
+        siren: row.idprof1.0,
+        postcode: row.zip.0,
+        customer_account: row.code_compta_client.or(row.code_compta).0,
+        supplier_account: row.code_compta_fournisseur.0,
     })
 }
 

@@ -268,3 +268,82 @@ fn a_snapshot_keeps_its_warnings_and_blames_no_right_for_a_404() {
         assert_eq!(kept.concat().contains("262"), said.contains("262"));
     }
 }
+
+/// What an administrator is shown beyond the books, with a secret wherever Dolibarr can hold one.
+fn setup(target: &str) -> Option<Answer> {
+    if target.contains("page=1") && !target.contains("invoices") {
+        return Some((200, json!([])));
+    }
+    let body = match target.split('?').next()? {
+        "/setup/company" => json!({"name": "Brume", "idprof1": "999123458", "note": "s3cret"}),
+        "/setup/modules" => json!(["facture", "salaries"]),
+        "/setup/conf/MAIN_MONNAIE" => json!("EUR"),
+        "/setup/conf/TAX_MODE" => return Some(error(400, "unknown value for constantname")),
+        "/setup/conf" | "/setup/conf/MAIN_SECURITY_SALT" => json!("s3cret"),
+        "/users" => json!([{"id": "2", "login": "cm", "api_key": "s3cret"}]),
+        "/salaries" => json!([{"id": "4", "fk_user": "2", "amount": "2000"}]),
+        "/salaries/payments" => {
+            json!([{"id": "1", "fk_salary": "4", "amount": "500", "bank_line": "3"}])
+        }
+        "/thirdparties" => json!([{"id": "1", "country_code": "DE", "webservices_key": "s3cret"}]),
+        "/thirdparties/1/bankaccounts" => json!([{"id": "6", "iban": "de02 1", "default_rib": 1}]),
+        "/thirdparties/1/fixedamountdiscounts" => {
+            json!([{"rowid": "8", "fk_facture_source": "9", "fk_facture_line": "5"}])
+        }
+        "/invoices" if target.ends_with("page=0") => json!([{
+            "id": "1", "ref": "FA1", "status": "1", "socid": "1",
+            "online_payment_url": "https://erp.example/pay?ref=FA1&securekey=s3cret&entity=1",
+            "lines": [{"id": "5", "tva_tx": "5.5000", "product_type": "0", "fk_remise_except": "8"}],
+        }]),
+        "/invoices" => json!([]),
+        "/documents" => json!([{"name": "a.pdf", "share": "s3cret"}]),
+        "/bankaccounts/1/lines/2/links" => json!([{"type": "payment_vat", "url_id": "0"}]),
+        path if path.ends_with("/links") => json!([]),
+        _ => return None,
+    };
+    Some((200, body))
+}
+
+#[test]
+fn reads_the_firm_and_what_hangs_from_the_books_but_no_secret() {
+    let capture = take(&serve(setup)).unwrap();
+    assert!(!capture.json.to_string().contains("s3cret"));
+    assert_eq!(capture.json["users"], json!([{"id": "2", "login": "cm"}]));
+
+    let books = capture.snapshot;
+    let firm = books.firm.unwrap();
+    assert_eq!(firm.siren.as_deref(), Some("999123458"));
+    assert_eq!(firm.currency.as_deref(), Some("EUR"));
+    assert_eq!(Vec::from_iter(books.settings.keys()), ["MAIN_MONNAIE"]);
+    assert_eq!(books.third_parties[0].country.as_deref(), Some("DE"));
+
+    let account = &books.party_accounts.unwrap()[0];
+    assert_eq!(account.third_party, "1");
+    assert_eq!(account.iban.as_deref(), Some("DE021"));
+
+    let line = &books.invoices[0].lines[0];
+    let discount = &books.discounts.unwrap()[0];
+    assert_eq!(line.vat_rate, "5.5".parse().ok());
+    assert_eq!(line.discount.as_ref(), Some(&discount.id));
+    assert_eq!(discount.deducted_by, line.id);
+
+    let salary = &books.salaries.unwrap()[0];
+    assert_eq!(salary.payments[0].bank_line.as_deref(), Some("3"));
+    let links = books.bank_accounts[0].lines[1].links.as_ref().unwrap();
+    assert_eq!(links[0].kind, "payment_vat");
+}
+
+#[test]
+fn a_part_that_may_not_be_read_is_absent_and_not_empty() {
+    let capture = take(&serve(|target| {
+        let is_refused = target.starts_with("/setup/co") || target.starts_with("/salaries");
+        is_refused.then(|| error(403, "Forbidden"))
+    }))
+    .unwrap();
+    assert!(capture.warnings[0].ends_with("settings, company, salaries"));
+
+    let books = capture.snapshot;
+    assert!(books.warnings.is_empty());
+    assert!(books.firm.is_none() && books.salaries.is_none());
+    assert_eq!(books.party_accounts, Some(Vec::new()));
+}

@@ -156,3 +156,11 @@ fn a_snapshot_that_is_not_utf8_is_refused_with_its_line() {
     let error = Snapshot::read(file).unwrap_err().to_string();
     assert!(error.contains("line 2 is not valid UTF-8"), "{error}");
 }
+
+#[test]
+fn a_snapshot_of_the_books_alone_says_which_parts_it_lacks() {
+    let snapshot = read(&books()).unwrap();
+    assert!(snapshot.firm.is_none() && snapshot.modules.is_none());
+    assert!(snapshot.discounts.is_none() && snapshot.party_accounts.is_none());
+    assert!(snapshot.bank_accounts[0].lines[0].links.is_none());
+}
