@@ -6,13 +6,28 @@ use gate_values::{Amount, DateError, DecimalMark, entities, read_date};
 use jiff::{Timestamp, tz::TimeZone};
 use serde_json::{Map, Value};
 
-use crate::profile::{Field, Kind, Layout};
+use crate::{
+    profile::{Field, Kind, Layout},
+    unknown::{self, Leaves},
+};
 
+/// A field's value.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub(crate) enum Cell {
+pub enum Cell {
+    /// An amount, a quantity or a rate.
     Number(Amount),
     /// A code, a text or an ISO day. Empty when unset.
     Text(String),
+}
+
+impl Cell {
+    /// Whether it is neither empty nor zero.
+    pub fn is_set(&self) -> bool {
+        match self {
+            Self::Number(number) => !number.is_zero(),
+            Self::Text(text) => !text.is_empty(),
+        }
+    }
 }
 
 impl fmt::Display for Cell {
@@ -26,20 +41,25 @@ impl fmt::Display for Cell {
 
 /// A record's values by their meaning. A field whose keys are all absent is left out.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub(crate) struct Cells<'p> {
+pub struct Cells<'p> {
     /// By the name that the profile gives to each field, such as `total`.
     pub by_name: BTreeMap<&'p str, Cell>,
+    /// What a stored record holds under keys that the profile does not know.
+    pub(crate) unknown: Leaves,
 }
 
 /// A key whose value is not of its field's kind.
 #[derive(Debug)]
-pub(crate) struct Unreadable(pub String, pub Cause);
+pub struct Unreadable(pub(crate) String, pub(crate) Cause);
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Cause {
     /// A list or an object.
     NotAValue,
     NotANumber,
+    NotPositive,
+    /// A line has one price with tax and another without.
+    SecondPrice,
     NotADate,
     /// Such as `01/02/2025`.
     AmbiguousDate,
@@ -49,7 +69,7 @@ pub(crate) enum Cause {
 
 impl<'p> Cells<'p> {
     /// Reads a record of a snapshot.
-    pub fn stored(
+    pub(crate) fn stored(
         object: &Map<String, Value>,
         layout: &'p Layout,
         zone: &TimeZone,
@@ -58,7 +78,7 @@ impl<'p> Cells<'p> {
     }
 
     /// Reads the body of a write.
-    pub fn sent(
+    pub(crate) fn sent(
         object: &Map<String, Value>,
         layout: &'p Layout,
         zone: &TimeZone,
@@ -75,7 +95,7 @@ impl<'p> Cells<'p> {
         let mut cells = BTreeMap::new();
         for (name, field) in &layout.fields {
             let keys = field.sent.iter().filter(|_| sent).chain(&field.keys);
-            let present = keys.filter_map(|key| Some((key, object.get(key)?)));
+            let present = keys.filter_map(|key| Some((key, value_at(object, key)?)));
             // The first key that is not null counts.
             if let Some((key, value)) = present.min_by_key(|(_, value)| value.is_null()) {
                 let cell =
@@ -83,9 +103,13 @@ impl<'p> Cells<'p> {
                 cells.insert(name.as_str(), cell);
             }
         }
-        Ok(Self { by_name: cells })
+        Ok(Self {
+            by_name: cells,
+            unknown: Leaves::new(),
+        })
     }
 
+    /// The code, text or day. It is empty if the field is absent or unset.
     pub fn text(&self, name: &str) -> &str {
         match self.by_name.get(name) {
             Some(Cell::Text(text)) => text,
@@ -93,6 +117,7 @@ impl<'p> Cells<'p> {
         }
     }
 
+    /// The number, if the field is there.
     pub fn number(&self, name: &str) -> Option<&Amount> {
         match self.by_name.get(name) {
             Some(Cell::Number(number)) => Some(number),
@@ -107,18 +132,18 @@ impl<'p> Cells<'p> {
 
     /// Whether the field is there, and is neither empty nor zero.
     pub fn is_set(&self, name: &str) -> bool {
-        !self.text(name).is_empty() || self.number(name).is_some_and(|number| !number.is_zero())
+        self.by_name.get(name).is_some_and(Cell::is_set)
     }
 
     /// Whether the field holds one of these codes.
-    pub fn is(&self, name: &str, codes: &[String]) -> bool {
+    pub(crate) fn is(&self, name: &str, codes: &[String]) -> bool {
         self.by_name.contains_key(name)
             && codes.iter().any(|listed| code(listed) == self.text(name))
     }
 
     /// The fields that both records have, with different values. A key that one version lacks is no
     /// difference.
-    pub fn differences<'a>(
+    pub(crate) fn differences<'a>(
         &'a self,
         other: &'a Self,
     ) -> impl Iterator<Item = (&'p str, &'a Cell, &'a Cell)> {
@@ -130,6 +155,15 @@ impl<'p> Cells<'p> {
     }
 }
 
+/// A key that starts with `/` is a JSON pointer into the record.
+fn value_at<'a>(object: &'a Map<String, Value>, key: &str) -> Option<&'a Value> {
+    let Some(path) = key.strip_prefix('/') else {
+        return object.get(key);
+    };
+    let (first, rest) = path.split_at_checked(path.find('/').unwrap_or(path.len()))?;
+    object.get(first)?.pointer(rest)
+}
+
 /// The field's `default`, if it has one that can be read.
 pub(crate) fn default(field: &Field) -> Option<Cell> {
     let value = Value::from(field.default.as_deref()?);
@@ -137,11 +171,16 @@ pub(crate) fn default(field: &Field) -> Option<Cell> {
 }
 
 pub(crate) fn cell(value: &Value, field: &Field, zone: &TimeZone) -> Result<Cell, Cause> {
-    let text = scalar(value).ok_or(Cause::NotAValue)?;
+    let text = match field.kind {
+        Kind::Nested => unknown::as_text(value),
+        _ => scalar(value).ok_or(Cause::NotAValue)?,
+    };
     let text = field.words.get(&text.to_lowercase()).unwrap_or(&text);
     Ok(match field.kind {
         Kind::Code => Cell::Text(code(text).to_owned()),
-        Kind::Text => Cell::Text(plain(text)),
+        Kind::Text | Kind::Nested => Cell::Text(plain(text)),
+        Kind::Label => Cell::Text(plain(&plain(text).replace('"', ""))),
+        Kind::Compact => Cell::Text(String::from_iter(text.split_whitespace()).to_uppercase()),
         Kind::Amount | Kind::Number if text.is_empty() => Cell::Number(Amount::ZERO),
         Kind::Amount | Kind::Number => Cell::Number(number(text).ok_or(Cause::NotANumber)?),
         Kind::Date => Cell::Text(day(text, zone)?),

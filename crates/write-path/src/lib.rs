@@ -6,12 +6,14 @@ mod cell;
 mod changes;
 mod file;
 mod gates;
+pub mod grammar;
 mod lint;
 mod manifest;
 mod pricing;
 mod profile;
 mod report;
 mod snapshot;
+mod unknown;
 mod wording;
 
 pub use gates::{

@@ -74,6 +74,13 @@ impl<'a, 'p> Linter<'a, 'p> {
                 Action::Nothing
                 | Action::CreateParty(..)
                 | Action::EditParty(..)
+                | Action::CreatePartyAccount(..)
+                | Action::EditPartyAccount(..)
+                | Action::BankEntry { .. }
+                | Action::LinkBankLine(..)
+                | Action::Transfer { .. }
+                | Action::CreateSalary(..)
+                | Action::PaySalary { .. }
                 | Action::Upload { .. },
             ) => {}
             Ok(Action::Create {
@@ -169,9 +176,10 @@ impl<'a, 'p> Linter<'a, 'p> {
             InvoiceAction::Validate => {
                 self.states.insert(key.clone(), State::Validated);
             }
-            InvoiceAction::OfferCredit | InvoiceAction::ApplyCredit => self.settle(step, key),
+            InvoiceAction::OfferCredit | InvoiceAction::ApplyCredit(_) => self.settle(step, key),
             InvoiceAction::Edit(cells) => self.edit(step, key, cells),
             InvoiceAction::AddLine(_)
+            | InvoiceAction::Deduct(_)
             | InvoiceAction::EditLine(..)
             | InvoiceAction::DeleteLine(_) => {
                 let what = say!(

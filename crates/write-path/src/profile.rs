@@ -1,6 +1,9 @@
 //! What an ERP calls things, and what may be asked of it.
 
-use std::collections::BTreeMap;
+use std::{
+    collections::{BTreeMap, HashSet},
+    sync::OnceLock,
+};
 
 use gate_core::{Artifact, GateError};
 use gate_values::toml::Document;
@@ -11,39 +14,67 @@ use crate::{cell, file::File};
 
 const DOLIBARR: &str = include_str!("../data/dolibarr.toml");
 
+/// An ERP's records, fields and operations.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Profile {
-    pub timezone: Option<String>,
+pub struct Profile {
+    pub(crate) timezone: Option<String>,
+    /// Where the snapshot names the books' currency.
+    pub(crate) home_currency: Option<String>,
     #[serde(default)]
-    pub hashed: bool,
-    pub warnings: Option<String>,
-    pub decimals: u8,
-    pub rounding: Rounding,
-    pub base: Option<String>,
+    pub(crate) hashed: bool,
+    pub(crate) warnings: Option<String>,
+    /// The snapshot's own keys that may change.
     #[serde(default)]
-    pub automatic: Vec<String>,
-    pub provisional: Option<String>,
+    pub(crate) harmless: Vec<String>,
+    /// The snapshot's own keys that must not change, and that a snapshot may lack.
     #[serde(default)]
-    pub protected: Vec<String>,
-    pub ledgers: BTreeMap<String, Ledger>,
-    pub values: Values,
+    pub(crate) settings: Vec<String>,
+    pub(crate) decimals: u8,
+    /// Of a unit price that the ERP works out.
+    pub(crate) price_decimals: Option<u8>,
+    pub(crate) rounding: Rounding,
+    pub(crate) base: Option<String>,
     #[serde(default)]
-    pub forbidden: BTreeMap<String, Violation>,
+    pub(crate) automatic: Vec<String>,
+    pub(crate) provisional: Option<String>,
     #[serde(default)]
-    pub lookups: BTreeMap<String, Vec<String>>,
-    pub invoice: Layout,
+    pub(crate) protected: Vec<String>,
+    pub(crate) ledgers: BTreeMap<String, Ledger>,
+    pub(crate) values: Values,
     #[serde(default)]
-    pub line: Layout,
+    pub(crate) forbidden: BTreeMap<String, Violation>,
     #[serde(default)]
-    pub party: Layout,
+    pub(crate) lookups: BTreeMap<String, Vec<String>>,
+    pub(crate) invoice: Layout,
     #[serde(default)]
-    pub payment: Layout,
+    pub(crate) line: Layout,
     #[serde(default)]
-    pub bank: Layout,
+    pub(crate) party: Layout,
     #[serde(default)]
-    pub file: Layout,
-    pub operations: Vec<Operation>,
+    pub(crate) party_account: Layout,
+    #[serde(default)]
+    pub(crate) account: Layout,
+    #[serde(default)]
+    pub(crate) payment: Layout,
+    #[serde(default)]
+    pub(crate) bank: Layout,
+    #[serde(default)]
+    pub(crate) bank_link: Layout,
+    #[serde(default)]
+    pub(crate) credit: Layout,
+    #[serde(default)]
+    pub(crate) salary: Layout,
+    #[serde(default)]
+    pub(crate) salary_payment: Layout,
+    #[serde(default)]
+    pub(crate) currency: Layout,
+    #[serde(default)]
+    pub(crate) file: Layout,
+    /// Lists that may grow, such as products, by the snapshot's key.
+    #[serde(default)]
+    pub(crate) lists: BTreeMap<String, Layout>,
+    pub(crate) operations: Vec<Operation>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
@@ -69,10 +100,17 @@ pub(crate) struct Values {
     pub open: Vec<String>,
     pub closed: Vec<String>,
     pub credit_note: Vec<String>,
+    pub deposit: Vec<String>,
     pub applied_credit: Vec<String>,
     pub generated: Vec<String>,
     /// The amounts of a payment that stand for what is left to pay.
     pub remainder: Vec<String>,
+    /// The type of the link between the two lines of a transfer.
+    pub transfer_link: Option<String>,
+    /// The type of the link from a bank line to its salary payment.
+    pub salary_link: Option<String>,
+    /// The type of the link from a salary's bank line to the employee.
+    pub employee_link: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, Deserialize)]
@@ -90,6 +128,10 @@ pub(crate) enum Violation {
 pub(crate) struct Layout {
     pub at: Option<String>,
     pub fields: BTreeMap<String, Field>,
+    /// The keys that may hold anything, stored or sent.
+    pub harmless: Vec<String>,
+    #[serde(skip)]
+    stored_keys: OnceLock<HashSet<String>>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -99,6 +141,10 @@ pub(crate) struct Field {
     pub sent: Vec<String>,
     pub kind: Kind,
     pub free: bool,
+    /// It may hold the mark of the step that wrote it.
+    pub marked: bool,
+    /// Some snapshots lack it, so a drafted value is compared only where they have it.
+    pub optional: bool,
     pub default: Option<String>,
     pub words: BTreeMap<String, String>,
     pub french: Option<String>,
@@ -110,6 +156,12 @@ pub(crate) enum Kind {
     #[default]
     Code,
     Text,
+    /// Text that the ERP stores without its double quotes.
+    Label,
+    /// A code whose spaces and letter case do not count, such as an IBAN.
+    Compact,
+    /// A list or an object.
+    Nested,
     Amount,
     Number,
     Date,
@@ -127,6 +179,9 @@ pub(crate) struct Operation {
     pub arguments: BTreeMap<String, String>,
     #[serde(default)]
     pub defaults: Map<String, Value>,
+    /// The keys of its body that leave no trace in the books.
+    #[serde(default)]
+    pub harmless: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
@@ -135,6 +190,8 @@ pub(crate) enum Verb {
     Read,
     CreateParty,
     EditParty,
+    CreatePartyAccount,
+    EditPartyAccount,
     Create,
     Edit,
     AddLine,
@@ -146,6 +203,12 @@ pub(crate) enum Verb {
     Pay,
     OfferCredit,
     ApplyCredit,
+    Deduct,
+    BankEntry,
+    LinkBankLine,
+    Transfer,
+    CreateSalary,
+    PaySalary,
     Rewrite,
     Upload,
     Generate,
@@ -164,7 +227,7 @@ impl Profile {
 
     fn parse(text: &str) -> Result<Self, String> {
         let document = Document::parse(text).map_err(|error| error.to_string())?;
-        let profile: Self = serde_path_to_error::deserialize(document.value())
+        let mut profile: Self = serde_path_to_error::deserialize(document.value())
             .map_err(|error| error.to_string())?;
         if profile.ledgers.is_empty()
             || profile.values.draft.is_empty()
@@ -180,11 +243,26 @@ impl Profile {
         profile.payment.validate("payment", &["id", "amount"])?;
         profile.bank.validate("bank", &["id", "amount"])?;
         profile.file.validate("file", &["name"])?;
+        profile
+            .party_account
+            .validate("party_account", &["id", "party"])?;
+        profile.account.validate("account", &["id"])?;
+        profile.bank_link.validate("bank_link", &["line", "type"])?;
+        profile.credit.validate("credit", &["id", "total"])?;
+        profile.salary.validate("salary", &["id", "amount"])?;
+        profile
+            .salary_payment
+            .validate("salary_payment", &["id", "salary", "amount"])?;
+        profile.currency.validate("currency", &["id", "rate"])?;
+        for (name, list) in &mut profile.lists {
+            list.at.get_or_insert_with(|| name.clone());
+            list.validate(&format!("lists.{name}"), &["id"])?;
+        }
         Ok(profile)
     }
 
     /// The ledger that goes by this name.
-    pub fn ledger(&self, name: &str) -> Option<&str> {
+    pub(crate) fn ledger(&self, name: &str) -> Option<&str> {
         let is_name = |known: &String| known.eq_ignore_ascii_case(name);
         self.ledgers
             .iter()
@@ -193,7 +271,7 @@ impl Profile {
     }
 
     /// The ledger, if there is no other, which then need not be named.
-    pub fn only_ledger(&self) -> Option<&str> {
+    pub(crate) fn only_ledger(&self) -> Option<&str> {
         self.ledgers
             .keys()
             .next()
@@ -202,7 +280,7 @@ impl Profile {
     }
 
     /// The id in a draft's provisional number: `12` for `(PROV12)`.
-    pub fn provisional_id<'n>(&self, number: &'n str) -> Option<&'n str> {
+    pub(crate) fn provisional_id<'n>(&self, number: &'n str) -> Option<&'n str> {
         let (head, tail) = self.provisional.as_ref()?.split_once("{id}")?;
         number.strip_prefix(head)?.strip_suffix(tail)
     }
@@ -212,6 +290,21 @@ impl Layout {
     /// Whether the field may change on a validated record.
     pub fn is_free(&self, name: &str) -> bool {
         self.fields.get(name).is_some_and(|field| field.free)
+    }
+
+    /// Whether a key of a stored record is a field's, or is harmless.
+    pub fn knows_stored(&self, key: &str) -> bool {
+        let keys = self.stored_keys.get_or_init(|| {
+            let of_fields = self.fields.values().flat_map(|field| &field.keys);
+            of_fields.chain(&self.harmless).cloned().collect()
+        });
+        keys.contains(key)
+    }
+
+    /// The same, for a key of a write's body.
+    pub fn knows_sent(&self, key: &str) -> bool {
+        let mut sent = self.fields.values().flat_map(|field| &field.sent);
+        self.knows_stored(key) || sent.any(|known| known == key)
     }
 
     /// The field that a key of a write's body sets, with its name.
@@ -238,7 +331,7 @@ impl Layout {
 
         for (name, field) in &self.fields {
             let path = format!("{table}.fields.{name}");
-            if field.keys.is_empty() {
+            if field.keys.is_empty() && field.sent.is_empty() {
                 return Err(format!("`{path}` needs `keys`"));
             }
             if NUMERIC.contains(&name.as_str())
@@ -246,10 +339,8 @@ impl Layout {
             {
                 return Err(format!("`{path}` must be of kind `amount` or `number`"));
             }
-            if field.default.is_some() && (!is_invoice || cell::default(field).is_none()) {
-                return Err(format!(
-                    "`{path}.default` must be on an invoice's field, and of its kind"
-                ));
+            if field.default.is_some() && cell::default(field).is_none() {
+                return Err(format!("`{path}.default` must be of the field's kind"));
             }
         }
         Ok(())

@@ -64,7 +64,7 @@ impl FieldRef<'_> {
                 "0".to_owned()
             }
             (Cell::Text(text), _) if text.is_empty() => say!(lang, "(none)", "(vide)"),
-            (Cell::Text(text), Some(Kind::Text)) => {
+            (Cell::Text(text), Some(Kind::Text | Kind::Label)) => {
                 let text = shortened(text);
                 say!(lang, "\"{text}\"", "« {text} »")
             }
@@ -134,6 +134,12 @@ pub(crate) fn unreadable(Unreadable(key, cause): &Unreadable, lang: Lang) -> Str
             lang,
             "is not a number such as 1250.50",
             "n'est pas un nombre tel que 1250.50"
+        ),
+        Cause::NotPositive => say!(lang, "must be above zero", "doit être supérieur à zéro"),
+        Cause::SecondPrice => say!(
+            lang,
+            "cannot go with another price on the same line",
+            "ne peut accompagner un autre prix sur la même ligne"
         ),
         Cause::NotADate => say!(
             lang,

@@ -246,7 +246,9 @@ impl<'a, 'p> Audit<'a, 'p> {
                 expected.offered = true;
                 expected.settled = true;
             }
-            InvoiceAction::ApplyCredit => self.apply_credit(step, key),
+            InvoiceAction::ApplyCredit(_) | InvoiceAction::Deduct(_) => {
+                self.apply_credit(step, key)
+            }
         }
     }
 

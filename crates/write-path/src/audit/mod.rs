@@ -187,6 +187,14 @@ impl<'a, 'p> Audit<'a, 'p> {
                 );
                 self.report(Discrepancy::Unpredictable, step, "", what);
             }
+            Ok(_) => {
+                let what = say!(
+                    lang,
+                    "its effect cannot be predicted",
+                    "son effet est imprévisible"
+                );
+                self.report(Discrepancy::Unpredictable, step, "", what);
+            }
         }
     }
 

@@ -8,9 +8,9 @@ use jiff::tz::TimeZone;
 use md5::{Digest as _, Md5};
 use serde_json::Value;
 
-use super::{Action, InvoiceAction, LINKS, Object, StepError, entry::Captures};
+use super::{Action, Credit, InvoiceAction, Object, StepError, entry::Captures};
 use crate::{
-    cell::{Cause, Cell, Cells, Unreadable, is_set, number, objects, scalar},
+    cell::{Cause, Cell, Cells, Unreadable, cell, is_set, number, objects, scalar},
     profile::{Layout, Operation, Profile, Verb},
     snapshot::Key,
 };
@@ -22,8 +22,19 @@ pub(super) struct Call<'a, 'p> {
     pub captures: Captures<'p>,
     pub body: Object,
     pub alias: String,
-    /// The ledger of each alias so far.
-    pub aliases: &'a mut HashMap<String, &'p str>,
+    /// What each alias so far stands for.
+    pub aliases: &'a mut HashMap<String, Target<'p>>,
+}
+
+/// A kind of record that a step can create.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Target<'p> {
+    /// In this ledger.
+    Invoice(&'p str),
+    Party,
+    PartyAccount,
+    BankLine,
+    Salary,
 }
 
 impl<'p> Call<'_, 'p> {
@@ -35,35 +46,49 @@ impl<'p> Call<'_, 'p> {
         };
         match self.operation.does {
             Verb::Read | Verb::Generate => Ok(Action::Nothing),
-            Verb::CreateParty => {
-                let cells = self.new_cells(&self.body, &profile.party)?;
-                Ok(Action::CreateParty(self.define("")?, cells))
-            }
-            Verb::EditParty => {
-                let id = self.required("id")?;
-                self.alias_ledger(&id)?;
-                Ok(Action::EditParty(
-                    Key::new("", &id),
-                    self.cells(&self.body, &profile.party)?,
-                ))
-            }
+            Verb::CreateParty => Ok(Action::CreateParty(
+                self.define(Target::Party)?,
+                self.new_cells(&self.body, &profile.party)?,
+            )),
+            Verb::EditParty => Ok(Action::EditParty(
+                self.record("id", Target::Party)?,
+                self.cells(&self.body, &profile.party)?,
+            )),
+            Verb::CreatePartyAccount => Ok(Action::CreatePartyAccount(
+                self.define(Target::PartyAccount)?,
+                self.new_record(&profile.party_account, &["party"])?,
+            )),
+            Verb::EditPartyAccount => Ok(Action::EditPartyAccount(
+                self.record("id", Target::PartyAccount)?,
+                self.cells(&self.body, &profile.party_account)?,
+            )),
             Verb::Create => self.create(),
             Verb::Edit => on(InvoiceAction::Edit(
                 self.cells(&self.body, &profile.invoice)?,
             )),
-            Verb::AddLine => on(InvoiceAction::AddLine(
-                self.new_cells(&self.body, &profile.line)?,
-            )),
+            Verb::AddLine => on(InvoiceAction::AddLine(self.new_line(&self.body)?)),
             Verb::EditLine => on(InvoiceAction::EditLine(
                 self.required("line")?,
-                self.cells(&self.body, &profile.line)?,
+                self.with_one_price(self.cells(&self.body, &profile.line)?)?,
             )),
             Verb::DeleteLine => on(InvoiceAction::DeleteLine(self.required("line")?)),
             Verb::Validate => on(InvoiceAction::Validate),
             Verb::Reopen => on(InvoiceAction::Reopen),
             Verb::Delete => on(InvoiceAction::Delete),
             Verb::OfferCredit => on(InvoiceAction::OfferCredit),
-            Verb::ApplyCredit => on(InvoiceAction::ApplyCredit),
+            Verb::ApplyCredit => on(InvoiceAction::ApplyCredit(self.credit()?)),
+            Verb::Deduct => on(InvoiceAction::Deduct(self.credit()?)),
+            Verb::BankEntry => self.bank_entry(),
+            Verb::LinkBankLine => Ok(Action::LinkBankLine(
+                self.record("id", Target::BankLine)?,
+                self.new_record(&profile.bank_link, &["type"])?,
+            )),
+            Verb::Transfer => self.transfer(),
+            Verb::CreateSalary => Ok(Action::CreateSalary(
+                self.define(Target::Salary)?,
+                self.new_record(&profile.salary, &["amount"])?,
+            )),
+            Verb::PaySalary => self.pay_salary(),
             Verb::Pay => self.pay(),
             Verb::Rewrite => Ok(Action::Rewrite(
                 self.text("id").and_then(|id| self.invoice(&id).ok()),
@@ -76,13 +101,13 @@ impl<'p> Call<'_, 'p> {
     fn create(&mut self) -> Result<Action<'p>, StepError> {
         // Defined first, so that one bad value does not also fail each later use of the alias.
         let ledger = self.ledger()?;
-        let key = self.define(ledger)?;
+        let key = self.define(Target::Invoice(ledger))?;
 
         let cells = self.new_cells(&self.body, &self.profile.invoice)?;
         let mut lines = Vec::new();
         if let Some(at) = &self.profile.line.at {
             for line in objects(&self.body, at)? {
-                lines.push(self.new_cells(line, &self.profile.line)?);
+                lines.push(self.new_line(line)?);
             }
         }
         Ok(Action::Create {
@@ -91,6 +116,37 @@ impl<'p> Call<'_, 'p> {
             lines,
             validate: self.argument("validate").is_some_and(is_set),
         })
+    }
+
+    fn new_line(&self, object: &Object) -> Result<Cells<'p>, StepError> {
+        self.with_one_price(self.new_cells(object, &self.profile.line)?)
+    }
+
+    /// Turns a `gross_price` into a `price` that is `with_tax`.
+    fn with_one_price(&self, mut line: Cells<'p>) -> Result<Cells<'p>, StepError> {
+        let Some(gross) = line.by_name.remove("gross_price").filter(Cell::is_set) else {
+            return Ok(line);
+        };
+        if line.is_set("price") || line.is_set("currency_price") {
+            let key = sent_key(&self.profile.line, "gross_price");
+            return Err(Unreadable(key, Cause::SecondPrice).into());
+        }
+        line.by_name.insert("price", gross);
+        line.by_name.insert("with_tax", Cell::Text("1".to_owned()));
+        Ok(line)
+    }
+
+    /// A credit's own id, or the invoice that it comes from. An alias is always an invoice's.
+    fn credit(&self) -> Result<Credit<'p>, StepError> {
+        if self.operation.arguments.contains_key("source") {
+            return Ok(Credit::Of(self.invoice(&self.required("source")?)?));
+        }
+        let id = self.text("credit").unwrap_or_default();
+        if id.starts_with('@') {
+            Ok(Credit::Of(self.invoice(&id)?))
+        } else {
+            Ok(Credit::Id(Key::new("", &id).id))
+        }
     }
 
     fn pay(&self) -> Result<Action<'p>, StepError> {
@@ -129,7 +185,7 @@ impl<'p> Call<'_, 'p> {
     }
 
     /// `None` stands for what is left to pay.
-    fn amount(&self, value: Option<&Value>) -> Result<Option<Amount>, Unreadable> {
+    pub fn amount(&self, value: Option<&Value>) -> Result<Option<Amount>, Unreadable> {
         let Some(value) = value else {
             return Ok(None);
         };
@@ -163,21 +219,21 @@ impl<'p> Call<'_, 'p> {
     }
 
     /// The body's key for an argument.
-    fn key<'n>(&'n self, name: &'n str) -> &'n str {
+    pub fn key<'n>(&'n self, name: &'n str) -> &'n str {
         self.operation
             .arguments
             .get(name)
             .map_or(name, String::as_str)
     }
 
-    fn argument(&self, name: &str) -> Option<&Value> {
+    pub fn argument(&self, name: &str) -> Option<&Value> {
         self.operation
             .arguments
             .get(name)
             .map_or(self.operation.defaults.get(name), |key| self.body.get(key))
     }
 
-    fn text(&self, name: &str) -> Option<String> {
+    pub fn text(&self, name: &str) -> Option<String> {
         self.captures
             .get(name)
             .cloned()
@@ -185,7 +241,7 @@ impl<'p> Call<'_, 'p> {
             .filter(|text| !text.is_empty())
     }
 
-    fn required(&self, name: &str) -> Result<String, StepError> {
+    pub fn required(&self, name: &str) -> Result<String, StepError> {
         self.text(name)
             .ok_or_else(|| StepError::MissingArgument(self.key(name).to_owned()))
     }
@@ -201,49 +257,91 @@ impl<'p> Call<'_, 'p> {
     }
 
     fn invoice(&self, id: &str) -> Result<Key<'p>, StepError> {
-        match self.alias_ledger(id)? {
-            Some("") => Err(StepError::UnknownAlias(id.to_owned())),
-            Some(ledger) => Ok(Key::new(ledger, id)),
-            None => Ok(Key::new(self.ledger()?, id)),
-        }
-    }
-
-    /// The ledger of an alias, which is empty for a third party's. `None` for an ordinary id.
-    fn alias_ledger(&self, id: &str) -> Result<Option<&'p str>, StepError> {
-        if !id.starts_with('@') {
-            return Ok(None);
-        }
         match self.aliases.get(id) {
-            Some(ledger) => Ok(Some(ledger)),
-            None => Err(StepError::UnknownAlias(id.to_owned())),
+            Some(Target::Invoice(ledger)) => Ok(Key::new(ledger, id)),
+            _ if id.starts_with('@') => Err(StepError::UnknownAlias(id.to_owned())),
+            _ => Ok(Key::new(self.ledger()?, id)),
         }
     }
 
-    fn define(&mut self, ledger: &'p str) -> Result<Key<'p>, StepError> {
-        match self.aliases.insert(self.alias.clone(), ledger) {
-            Some(_) => Err(StepError::RepeatedAlias(self.alias.clone())),
-            None => Ok(Key::new(ledger, &self.alias)),
-        }
+    /// The record that an argument names, which is no invoice.
+    pub fn record(&self, argument: &str, target: Target<'p>) -> Result<Key<'p>, StepError> {
+        let id = self.required(argument)?;
+        self.check_alias(&id, target)?;
+        Ok(Key::new("", &id))
     }
 
+    fn check_alias(&self, id: &str, target: Target<'p>) -> Result<(), StepError> {
+        if id.starts_with('@') && self.aliases.get(id) != Some(&target) {
+            return Err(StepError::UnknownAlias(id.to_owned()));
+        }
+        Ok(())
+    }
+
+    pub fn define(&mut self, target: Target<'p>) -> Result<Key<'p>, StepError> {
+        if self.aliases.insert(self.alias.clone(), target).is_some() {
+            return Err(StepError::RepeatedAlias(self.alias.clone()));
+        }
+        Ok(match target {
+            Target::Invoice(ledger) => Key::new(ledger, &self.alias),
+            _ => Key::new("", &self.alias),
+        })
+    }
+
+    /// The fields that an object sets, and those that the path captures under a field's name.
     fn cells(&self, object: &Object, layout: &'p Layout) -> Result<Cells<'p>, StepError> {
         let mut cells = Cells::sent(object, layout, self.zone)?;
+        for name in ["party", "account"] {
+            if let Some(captured) = self.captures.get(name)
+                && let Some(field) = layout.fields.get(name)
+            {
+                let value = cell(&captured.as_str().into(), field, self.zone)
+                    .map_err(|cause| Unreadable(name.to_owned(), cause))?;
+                cells.by_name.insert(name, value);
+            }
+        }
         cells.by_name.retain(|name, cell| {
             *name != "id"
                 && !matches!(cell, Cell::Text(text) if self.profile.automatic.contains(text))
         });
-        for link in LINKS {
-            self.alias_ledger(cells.text(link))?;
+
+        self.check_alias(cells.text("party"), Target::Party)?;
+        if cells.text("source_invoice").starts_with('@') {
+            self.invoice(cells.text("source_invoice"))?;
         }
         Ok(cells)
     }
 
-    /// For a new record, where the ERP may fill in what is sent empty.
-    fn new_cells(&self, object: &Object, layout: &'p Layout) -> Result<Cells<'p>, StepError> {
+    /// For a new record, where the ERP may fill in what is sent empty. In a few fields, `0` is a
+    /// choice like any other.
+    pub fn new_cells(&self, object: &Object, layout: &'p Layout) -> Result<Cells<'p>, StepError> {
         let mut cells = self.cells(object, layout)?;
         cells.by_name.retain(|name, cell| {
-            matches!(*name, "type" | "nature") || *cell != Cell::Text(String::new())
+            matches!(
+                *name,
+                "type" | "nature" | "customer" | "supplier" | "subject_to_vat"
+            ) || *cell != Cell::Text(String::new())
         });
         Ok(cells)
     }
+
+    /// The body as a new record, which must set these fields.
+    pub fn new_record(
+        &self,
+        layout: &'p Layout,
+        required: &[&str],
+    ) -> Result<Cells<'p>, StepError> {
+        let cells = self.new_cells(&self.body, layout)?;
+        match required.iter().find(|name| !cells.is_set(name)) {
+            Some(name) => Err(StepError::MissingArgument(sent_key(layout, name))),
+            None => Ok(cells),
+        }
+    }
+}
+
+/// The key by which a write sets a field.
+pub(super) fn sent_key(layout: &Layout, name: &str) -> String {
+    let field = layout.fields.get(name);
+    let key = field.and_then(|field| field.sent.first().or(field.keys.first()));
+    key.map_or(name, String::as_str).to_owned()
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
-use super::{Object, StepError};
+use super::{Object, Request, StepError};
 use crate::{
     cell::{Cause, Unreadable, is_set},
     profile::{Operation, Profile},
@@ -15,6 +15,7 @@ pub(super) type Captures<'p> = HashMap<&'p str, String>;
 
 pub(super) struct Entry<'p> {
     pub title: String,
+    pub request: Option<Request>,
     pub body: Object,
     pub operation: Result<(&'p Operation, Captures<'p>), StepError>,
 }
@@ -34,9 +35,12 @@ impl<'p> Entry<'p> {
             (None, Some(method), Some(path)) => {
                 let (route, query) = path.split_once('?').unwrap_or((path, ""));
                 let operation = find_call(method, route, profile).ok_or(StepError::Unknown);
-                Self::new(format!("{method} {path}"), operation)
-                    .with_body(entry, "body")
-                    .with_query(query)
+                let mut call = Self::new(format!("{method} {path}"), operation);
+                call.request = Some(Request {
+                    method: method.to_owned(),
+                    path: path.to_owned(),
+                });
+                call.with_body(entry, "body").with_query(query)
             }
             _ => Self::new("?".to_owned(), Err(StepError::NotAnOperation)).with_body(entry, "body"),
         }
@@ -45,6 +49,7 @@ impl<'p> Entry<'p> {
     fn new(title: String, operation: Result<(&'p Operation, Captures<'p>), StepError>) -> Self {
         Self {
             title,
+            request: None,
             body: Object::new(),
             operation,
         }

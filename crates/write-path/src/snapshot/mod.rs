@@ -17,13 +17,15 @@ type Numbers<'p> = HashMap<String, Vec<Key<'p>>>;
 
 /// An invoice's ledger and id. Other records have no ledger.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) struct Key<'p> {
+pub struct Key<'p> {
+    /// The snapshot's key for the list of invoices, such as `supplierinvoices`.
     pub ledger: &'p str,
+    /// In a manifest, also an alias (`@acme`) or a lookup (`#thirdparty:code=CU-1`).
     pub id: String,
 }
 
 impl<'p> Key<'p> {
-    pub fn new(ledger: &'p str, id: &str) -> Self {
+    pub(crate) fn new(ledger: &'p str, id: &str) -> Self {
         Self {
             ledger,
             id: code(id).to_owned(),
@@ -87,8 +89,20 @@ pub(crate) struct Snapshot<'p> {
     pub payments: Table<'p>,
     pub bank: Table<'p>,
     pub files: Table<'p>,
+    /// The firm's own bank accounts.
+    pub accounts: Table<'p>,
+    pub party_accounts: Table<'p>,
+    /// By their bank line.
+    pub bank_links: Table<'p>,
+    /// What deposits and credit notes leave to be deducted or applied.
+    pub credits: Table<'p>,
+    pub salaries: Table<'p>,
+    /// By their salary.
+    pub salary_payments: Table<'p>,
     /// The profile's sections that the file lacks.
     pub absent: Vec<&'p str>,
+    /// The same, among those that a snapshot need not have.
+    pub omitted: Vec<&'p str>,
     /// Why it may not be the whole books, as noted when it was taken.
     pub warnings: Vec<String>,
     numbers: Numbers<'p>,
@@ -112,7 +126,7 @@ impl<'p> Snapshot<'p> {
         layout
             .at
             .as_deref()
-            .is_some_and(|at| !self.absent.contains(&at))
+            .is_some_and(|at| !self.absent.contains(&at) && !self.omitted.contains(&at))
     }
 
     pub fn numbered(&self, ledger: &str, number: &str) -> Option<&Key<'p>> {
@@ -138,6 +152,12 @@ impl<'p> Snapshot<'p> {
             &self.payments,
             &self.bank,
             &self.files,
+            &self.accounts,
+            &self.party_accounts,
+            &self.bank_links,
+            &self.credits,
+            &self.salaries,
+            &self.salary_payments,
         ]
         .into_iter()
         .flat_map(|table| &table.rows)

@@ -53,13 +53,27 @@ impl<'p> Snapshot<'p> {
             numbers.entry(number).or_default().push(invoice.key.clone());
         }
 
+        let parties = reader.table_by_id(&profile.party, &["id"])?;
+        let bank = reader.table_by_id(&profile.bank, &["id", "amount"])?;
+        let payments = reader.table_by_invoice(&profile.payment, &["amount"], &numbers)?;
+        let files = reader.table_by_invoice(&profile.file, &["name"], &numbers)?;
+        // A snapshot need not have the sections that are read from here on.
+        let absent = std::mem::take(&mut reader.absent);
+
         Ok(Self {
-            parties: reader.table_by_id(&profile.party, &["id"])?,
-            bank: reader.table_by_id(&profile.bank, &["id", "amount"])?,
-            payments: reader.table_by_invoice(&profile.payment, &["amount"], &numbers)?,
-            files: reader.table_by_invoice(&profile.file, &["name"], &numbers)?,
+            accounts: reader.table_by_id(&profile.account, &["id"])?,
+            party_accounts: reader.table_by_id(&profile.party_account, &["id"])?,
+            bank_links: reader.table_by_owner(&profile.bank_link, "line")?,
+            credits: reader.table_by_id(&profile.credit, &["id", "total"])?,
+            salaries: reader.table_by_id(&profile.salary, &["id", "amount"])?,
+            salary_payments: reader.table_by_owner(&profile.salary_payment, "salary")?,
             zone: reader.zone,
-            absent: reader.absent,
+            omitted: reader.absent,
+            absent,
+            parties,
+            bank,
+            payments,
+            files,
             profile,
             invoices,
             warnings,
@@ -155,6 +169,18 @@ impl<'p> Reader<'_, 'p> {
         let mut table = Table::default();
         for mut row in self.section(layout.at.as_ref(), layout, required)? {
             row.key = owner(&row, self.profile, numbers);
+            table.push(row);
+        }
+        Ok(table)
+    }
+
+    /// Records under the id that their field `owner` holds, or else under their group.
+    fn table_by_owner(&mut self, layout: &'p Layout, owner: &str) -> Result<Table<'p>, GateError> {
+        let mut table = Table::default();
+        for mut row in self.section(layout.at.as_ref(), layout, &[])? {
+            if row.cells.is_set(owner) {
+                row.key = Key::new("", row.cells.text(owner));
+            }
             table.push(row);
         }
         Ok(table)
