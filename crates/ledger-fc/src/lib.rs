@@ -12,8 +12,15 @@ pub mod numbering;
 pub mod reconcile;
 #[cfg(any(feature = "fec", feature = "reconcile"))]
 mod setting;
-#[cfg(any(feature = "blockedlog", feature = "numbering", feature = "reconcile"))]
+#[cfg(any(
+    feature = "blockedlog",
+    feature = "numbering",
+    feature = "reconcile",
+    feature = "vat"
+))]
 mod snapshot;
+#[cfg(feature = "vat")]
+pub mod vat;
 
 #[cfg(feature = "fec")]
 pub use fec::{FecConfig, FecGate, FecInput, Regime};

@@ -11,11 +11,15 @@ const FIRST_DAY: usize = 1_769_900_400;
 /// A real invoice has about 135 keys, most of them empty.
 const EMPTY_KEYS: usize = 120;
 /// A gate, and its inputs. `N` is the number of invoices.
-const CHECKS: [(&str, &str); 4] = [
+const CHECKS: [(&str, &str); 5] = [
     ("append-only", "--before N.json --after N.json"),
     ("idempotent", "--before N.json --after N.json"),
     ("numbering", "--snapshot N.json"),
     ("reconcile", "--bank N.csv --snapshot N.json"),
+    (
+        "vat",
+        "--prepared N.ca3.json --snapshot N.json --set period=2026-02 --set basis=receipts",
+    ),
 ];
 
 pub(super) fn run(bench: &Bench, targets: &mut Targets) -> Result<()> {
@@ -23,6 +27,7 @@ pub(super) fn run(bench: &Bench, targets: &mut Targets) -> Result<()> {
         let month = Month::of(count);
         bench.write(&format!("{count}.json"), month.snapshot.to_string())?;
         bench.write(&format!("{count}.csv"), month.statement)?;
+        bench.write(&format!("{count}.ca3.json"), vat_return(count).to_string())?;
     }
 
     for (gate, inputs) in CHECKS {
@@ -44,6 +49,13 @@ pub(super) fn run(bench: &Bench, targets: &mut Targets) -> Result<()> {
         );
     }
     Ok(())
+}
+
+/// The CA3 of a [`Month`].
+fn vat_return(count: usize) -> Value {
+    let base: usize = (1..=count).map(|id| Invoice::new(id).net).sum();
+    let tax = base / 5;
+    json!({"A1": base, "08": {"base": base, "tax": tax}, "16": tax, "28": tax})
 }
 
 /// A month of paid invoices, and the bank's statement of it.

@@ -6,7 +6,10 @@ use gate_core::{Artifact, Digest, GateError, Lang, Location};
 use gate_values::{Amount, DecimalMark, FileKind, WordList, json, table, text};
 use serde_json::{Map, Value};
 
-use super::sheet;
+use super::{
+    form::{Form, Kind},
+    sheet,
+};
 
 const MOST_BYTES: u64 = 16 << 20;
 
@@ -15,14 +18,15 @@ pub(super) static BASE_WORDS: WordList =
 static FILLERS: WordList = WordList::new(include_str!("../../data/box-fillers.txt"));
 
 /// The boxes that hold an amount. A blank one is left out.
-pub(super) struct Boxes {
+pub(crate) struct Boxes {
     pub place: Location,
     pub filled: BTreeMap<String, BoxAmount>,
 }
 
-pub(super) struct BoxAmount {
+pub(crate) struct BoxAmount {
     pub exact: Amount,
     pub euros: Amount,
+    is_written_as_base: bool,
     pub place: Location,
 }
 
@@ -35,7 +39,8 @@ pub(super) struct RawBox {
 }
 
 impl Boxes {
-    pub fn read(artifact: &Artifact) -> Result<Self, GateError> {
+    /// With a form, a line that holds only a base has one name, in whichever column it is written.
+    pub fn read(artifact: &Artifact, form: Option<&Form>) -> Result<Self, GateError> {
         let bytes = artifact.read(MOST_BYTES)?;
         let place = artifact.location();
         let written =
@@ -53,18 +58,30 @@ impl Boxes {
             if matches!(text.trim(), "" | "-" | "–" | "—" | "- €") {
                 continue;
             }
-            let name = box_name(&name);
+            let is_written_as_base = box_name(&name, None).ends_with(" base");
+            let name = box_name(&name, form);
             let exact = Amount::read(&text, mark.or(usual_mark)).map_err(|error| {
                 GateError::Input(format!("{place}: box {name} holds `{text}`, and {error}"))
             })?;
-            if filled.get(&name).is_some_and(|first| first.exact != exact) {
-                return Err(GateError::Input(format!(
-                    "{place}: box {name} is given twice, with two amounts"
-                )));
+            if let Some(first) = filled.get(&name)
+                && first.exact != exact
+            {
+                // `A1;4200;0` has its base in one column, and a zero for a blank in the other.
+                let is_padded =
+                    holds_only_a_base(&name, form) && (exact.is_zero() || first.exact.is_zero());
+                if !is_padded {
+                    return Err(GateError::Input(format!(
+                        "{place}: box {name} is given twice, with two amounts"
+                    )));
+                }
+                if !exact.is_zero() {
+                    filled.remove(&name);
+                }
             }
             filled.entry(name).or_insert(BoxAmount {
                 euros: to_euro(&exact),
                 exact,
+                is_written_as_base,
                 place,
             });
         }
@@ -77,19 +94,19 @@ impl Boxes {
         Ok(Self { place, filled })
     }
 
-    /// Leaves out a spreadsheet's last row: a `Total` that adds up its column, and is no box of the
-    /// other side.
-    pub fn drop_column_sums(&mut self, other: &Self) {
+    /// Leaves out a spreadsheet's last row: a `Total` that adds up its column, if `is_spare` says
+    /// that no box has its name.
+    pub fn drop_column_sums(&mut self, is_spare: impl Fn(&str) -> bool) {
         for name in ["TOTAL", "TOTAL base", "TOTAUX", "TOTAUX base"] {
-            let column = self.filled.iter().filter(|(key, _)| {
-                *key != name && key.ends_with(" base") == name.ends_with(" base")
+            let column = self.filled.iter().filter(|(key, filled)| {
+                *key != name && filled.is_written_as_base == name.ends_with(" base")
             });
             let sum: Amount = column.map(|(_, filled)| &filled.exact).sum();
             let adds_up = self
                 .filled
                 .get(name)
                 .is_some_and(|total| total.exact == sum);
-            if adds_up && !other.filled.contains_key(name) {
+            if adds_up && is_spare(name) {
                 self.filled.remove(name);
             }
         }
@@ -97,6 +114,12 @@ impl Boxes {
 
     pub fn euros(&self, name: &str) -> Option<&Amount> {
         self.filled.get(name).map(|filled| &filled.euros)
+    }
+
+    /// Where a box is written, or the file if it is blank.
+    pub fn place_of(&self, name: &str) -> Location {
+        let filled = self.filled.get(name);
+        filled.map_or(&self.place, |filled| &filled.place).clone()
     }
 
     /// The same for a declaration in any form or order, and another for next month's.
@@ -112,17 +135,17 @@ impl Boxes {
 }
 
 /// The legal rounding: to the nearest euro, and 0.50 counts for one (CGI art. 1724).
-pub(super) fn to_euro(amount: &Amount) -> Amount {
+pub(crate) fn to_euro(amount: &Amount) -> Amount {
     amount.round_half_up(0)
 }
 
 /// An amount without the decimals of a whole euro.
-pub(super) fn plain(amount: &Amount) -> String {
+pub(crate) fn plain(amount: &Amount) -> String {
     let text = amount.to_string();
     text.strip_suffix(".00").unwrap_or(&text).to_owned()
 }
 
-pub(super) fn shown(amount: &Amount, lang: Lang) -> String {
+pub(crate) fn shown(amount: &Amount, lang: Lang) -> String {
     lang.number(plain(amount))
 }
 
@@ -219,7 +242,7 @@ fn mark_of(text: &str) -> Option<DecimalMark> {
 }
 
 /// One spelling for a box: `Ligne 8, taxe` gives `08`, and `08 (HT)` gives `08 base`.
-fn box_name(text: &str) -> String {
+pub(crate) fn box_name(text: &str, form: Option<&Form>) -> String {
     let upper = text.to_uppercase();
     let words = Vec::from_iter(
         upper
@@ -240,12 +263,17 @@ fn box_name(text: &str) -> String {
     } else {
         (*code).to_owned()
     };
-    if words
+    let is_base = words
         .iter()
-        .any(|word| BASE_WORDS.contains_ignore_case(word))
-    {
+        .any(|word| BASE_WORDS.contains_ignore_case(word));
+    if is_base && !holds_only_a_base(&code, form) {
         format!("{code} base")
     } else {
         code
     }
+}
+
+fn holds_only_a_base(name: &str, form: Option<&Form>) -> bool {
+    let line = form.and_then(|form| form.line(name));
+    line.is_some_and(|line| matches!(line.kind, Kind::Base))
 }

@@ -7,14 +7,16 @@ use gate_values::Amount;
 
 use super::{
     Divergence,
+    arithmetic::tax_on_base,
     boxes::{BoxAmount, Boxes, plain, shown},
-    ca3,
+    form::Form,
     parity::{MISMATCH, ONE_SIDED, ROUNDING_METHOD},
 };
 
 /// Reports each box that differs, under an id drawn from `identity`, and lays all the boxes side by
 /// side.
 pub(super) fn compare(
+    form: &Form,
     prepared: &Boxes,
     filed: &Boxes,
     identity: &str,
@@ -47,7 +49,7 @@ pub(super) fn compare(
             .push(vec![name.clone(), left, right, plain(&difference)]);
 
         if !difference.is_zero()
-            && let Some(finding) = finding(name, prepared, filed, lang)
+            && let Some(finding) = finding(form, name, prepared, filed, lang)
         {
             findings.push(finding.identified_by(box_identity));
             let [prepared, filed] = sides.map(|euros| euros.map(plain));
@@ -61,10 +63,16 @@ pub(super) fn compare(
     (divergences, table)
 }
 
-fn finding(name: &str, prepared: &Boxes, filed: &Boxes, lang: Lang) -> Option<Finding> {
+fn finding(
+    form: &Form,
+    name: &str,
+    prepared: &Boxes,
+    filed: &Boxes,
+    lang: Lang,
+) -> Option<Finding> {
     let (only, message) = match (prepared.filled.get(name), filed.filled.get(name)) {
         (Some(ours), Some(theirs)) => {
-            let on_base = tax_on_agreed_base(name, prepared, filed);
+            let on_base = tax_on_agreed_base(form, name, prepared, filed);
             return Some(differing(name, ours, theirs, on_base, lang));
         }
         (Some(only), None) => {
@@ -92,13 +100,14 @@ fn finding(name: &str, prepared: &Boxes, filed: &Boxes, lang: Lang) -> Option<Fi
 
 /// A line's base and the tax on it, unless the two sides give different bases.
 fn tax_on_agreed_base<'a>(
+    form: &Form,
     name: &str,
     prepared: &'a Boxes,
     filed: &'a Boxes,
 ) -> Option<(&'a Amount, Amount)> {
     match (
-        ca3::tax_on_base(prepared, name),
-        ca3::tax_on_base(filed, name),
+        tax_on_base(form, prepared, name),
+        tax_on_base(form, filed, name),
     ) {
         (Some(ours), Some(theirs)) if ours != theirs => None,
         (ours, theirs) => ours.or(theirs),

@@ -6,15 +6,16 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{
-    FiscalEvent,
+    FiscalEvent, arithmetic,
     boxes::Boxes,
-    ca3,
     event::declaration_type,
+    form::Form,
     sign_offs::{self, SignOff},
 };
 
-const TOTAL: Rule = ca3::total_rule("filing/total");
-const RATE: Rule = ca3::rate_rule("filing/rate");
+const TOTAL: Rule = arithmetic::total_rule("filing/total");
+const RATE: Rule = arithmetic::rate_rule("filing/rate");
+const EXCESS: Rule = arithmetic::excess_rule("filing/excess");
 const INCOMPLETE: Rule = Rule::warning(
     "filing/incomplete",
     "A total is given without its boxes",
@@ -36,11 +37,11 @@ const UNKNOWN_BOX: Rule = Rule::warning(
 const UNKNOWN_TOTALS: Rule = Rule::warning(
     "filing/unknown-totals",
     "The totals of this type of declaration are not known",
-    "Check them by hand. Only those of the CA3 are built in.",
+    "Check them by hand. Only those of the CA3 and the CA12 are built in.",
 )
 .french(
     "Les totaux de ce type de déclaration ne sont pas connus",
-    "Vérifiez-les à la main. Seuls ceux de la CA3 sont intégrés.",
+    "Vérifiez-les à la main. Seuls ceux de la CA3 et de la CA12 sont intégrés.",
 );
 const NO_SIGN_OFF: Rule = Rule::info(
     "filing/no-sign-off",
@@ -91,11 +92,12 @@ impl Gate for FilingGate {
 
     const ABOUT: About = About::new(
         "filing",
-        2,
+        3,
         "May this prepared declaration go out?",
         &[
             TOTAL,
             RATE,
+            EXCESS,
             INCOMPLETE,
             UNKNOWN_BOX,
             UNKNOWN_TOTALS,
@@ -117,8 +119,14 @@ impl Gate for FilingGate {
             return Err(GateError::Setting(why.to_owned()));
         };
         let declaration = declaration_type(declaration)?;
+        let form = Form::named(&declaration);
         let (boxes, digest) = cx
-            .blocking(move |_| Ok((Boxes::read(&input.prepared)?, input.prepared.digest()?)))
+            .blocking(move |_| {
+                Ok((
+                    Boxes::read(&input.prepared, form)?,
+                    input.prepared.digest()?,
+                ))
+            })
             .await?;
         let lang = cx.scope().lang;
         let mut findings = cx.findings();
@@ -128,14 +136,15 @@ impl Gate for FilingGate {
                 .identified_by(&declaration)
         };
 
-        let totals = if declaration == ca3::NAME {
-            let rules = ca3::Rules {
+        let totals = if let Some(form) = form {
+            let rules = arithmetic::Rules {
                 total: &TOTAL,
-                rate: &RATE,
+                excess: &EXCESS,
+                rate: Some(&RATE),
                 incomplete: Some(&INCOMPLETE),
                 unknown_box: Some(&UNKNOWN_BOX),
             };
-            ca3::check(&boxes, &rules, lang, &mut findings)?
+            arithmetic::check(form, &boxes, &rules, lang, &mut findings)?
         } else {
             let message = say!(
                 lang,

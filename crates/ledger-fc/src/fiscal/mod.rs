@@ -1,11 +1,12 @@
 //! Tax declarations: what was prepared against what was filed, and what must hold before one goes
 //! out.
 
-mod boxes;
-mod ca3;
+pub(crate) mod arithmetic;
+pub(crate) mod boxes;
 mod compare;
 mod event;
 mod filing;
+pub(crate) mod form;
 pub mod investigations;
 mod parity;
 mod sheet;

@@ -8,11 +8,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{
-    Divergence, FiscalEvent,
+    Divergence, FiscalEvent, arithmetic,
     boxes::Boxes,
-    ca3,
     compare::compare,
     event::declaration_type,
+    form::{CA3, Form},
     investigations::{self, Closure},
 };
 
@@ -52,12 +52,13 @@ pub(super) const ROUNDING_METHOD: Rule = Rule::error(
      comptes.",
 )
 .details(
-    "On line 08, 09 or 9B, one side is the rate times the rounded base. 1,004.60 at 10 % gives \
+    "On a line with a rate, one side is the rate times the rounded base. 1,004.60 at 10 % gives \
      101 or 100.",
 );
-const TOTAL: Rule =
-    ca3::total_rule("parity/total").details("Checked on both sides, when `declaration` is CA3.");
-const RATE: Rule = ca3::rate_rule("parity/rate");
+const TOTAL: Rule = arithmetic::total_rule("parity/total")
+    .details("Checked on both sides, when `declaration` is CA3 or CA12.");
+const RATE: Rule = arithmetic::rate_rule("parity/rate");
+const EXCESS: Rule = arithmetic::excess_rule("parity/excess");
 const INVESTIGATION: Rule = Rule::info(
     "parity/investigation",
     "The divergence has an investigation",
@@ -69,9 +70,10 @@ const INVESTIGATION: Rule = Rule::info(
 );
 
 /// Either side may be an extract of a return.
-const CA3_RULES: ca3::Rules = ca3::Rules {
+const ARITHMETIC: arithmetic::Rules = arithmetic::Rules {
     total: &TOTAL,
-    rate: &RATE,
+    excess: &EXCESS,
+    rate: Some(&RATE),
     incomplete: None,
     unknown_box: None,
 };
@@ -102,7 +104,7 @@ impl ParityInput {
 #[serde(default)]
 #[non_exhaustive]
 pub struct ParityConfig {
-    /// The type of declaration. With CA3, each side's own totals are checked too.
+    /// The type of declaration. With CA3 or CA12, each side's own totals are checked too.
     #[serde(deserialize_with = "gate_values::name::optional")]
     pub declaration: Option<String>,
     /// The atom that prepared the declaration. An investigation is filed under it.
@@ -121,7 +123,7 @@ impl Gate for ParityGate {
 
     const ABOUT: About = About::new(
         "parity",
-        3,
+        4,
         "Does the prepared declaration equal the filed one, to the euro?",
         &[
             MISMATCH,
@@ -129,6 +131,7 @@ impl Gate for ParityGate {
             ROUNDING_METHOD,
             TOTAL,
             RATE,
+            EXCESS,
             INVESTIGATION,
         ],
     )
@@ -149,16 +152,33 @@ impl Gate for ParityGate {
             period,
         } = config.clone();
         let declaration = declaration.as_deref().map(declaration_type).transpose()?;
+        let form = declaration.as_deref().and_then(Form::named);
+        // With no type named, boxes are read as those of the commonest form.
+        let layout = if declaration.is_none() {
+            Some(&*CA3)
+        } else {
+            form
+        };
         let names = [&input.prepared, &input.filed].map(|artifact| artifact.name().to_owned());
         let (mut prepared, mut filed) = cx
-            .blocking(move |_| Ok((Boxes::read(&input.prepared)?, Boxes::read(&input.filed)?)))
+            .blocking(move |_| {
+                let prepared = Boxes::read(&input.prepared, layout)?;
+                Ok((prepared, Boxes::read(&input.filed, layout)?))
+            })
             .await?;
-        prepared.drop_column_sums(&filed);
-        filed.drop_column_sums(&prepared);
+        prepared.drop_column_sums(|name| !filed.filled.contains_key(name));
+        filed.drop_column_sums(|name| !prepared.filled.contains_key(name));
 
         let mut findings = cx.findings();
         let identity = json!([period, filed.digest()]).to_string();
-        let (mut divergences, table) = compare(&prepared, &filed, &identity, lang, &mut findings);
+        let (mut divergences, table) = compare(
+            form.unwrap_or(&CA3),
+            &prepared,
+            &filed,
+            &identity,
+            lang,
+            &mut findings,
+        );
         let share_a_box = prepared
             .filled
             .keys()
@@ -171,9 +191,9 @@ impl Gate for ParityGate {
         }
 
         let mut totals = 0;
-        if declaration.as_deref() == Some(ca3::NAME) {
-            totals += ca3::check(&prepared, &CA3_RULES, lang, &mut findings)?;
-            totals += ca3::check(&filed, &CA3_RULES, lang, &mut findings)?;
+        if let Some(form) = form {
+            totals += arithmetic::check(form, &prepared, &ARITHMETIC, lang, &mut findings)?;
+            totals += arithmetic::check(form, &filed, &ARITHMETIC, lang, &mut findings)?;
         }
 
         let differing = divergences.len();

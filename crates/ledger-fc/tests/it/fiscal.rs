@@ -330,6 +330,91 @@ async fn filing_checks_the_totals_of_a_ca3() {
 }
 
 #[tokio::test]
+async fn every_rate_of_the_ca3_is_checked() {
+    let taxes_on_10_000 = "08=2000 09=550 9B=1000 10=850 11=210 T1=175 T2=105 TC=1300 T3=1000 \
+                           T4=210 T5=90 T6=210 P1=2000 P2=1300 I1=2000 I2=1000 I3=850 I4=550 \
+                           I5=210 I6=105";
+    for pair in taxes_on_10_000.split(' ') {
+        let (line, tax) = pair.split_once('=').unwrap();
+        for (base, rules) in [(10_000, &[][..]), (11_000, &["filing/rate"])] {
+            let prepared = format!("{line} base;{base}\n{line};{tax}\n16;{tax}\n28;{tax}");
+            let report = run(filing(&prepared, "CA3")).await;
+            assert_eq!((faults(&report).as_slice(), &report.error), (rules, &None));
+        }
+    }
+}
+
+#[tokio::test]
+async fn credits_excise_and_the_ca12_follow_their_forms() {
+    let credit = "08=200 16=200 20=900 23=900 25=700";
+    let due = "08=200 16=200 28=200";
+    let year = "5A_base=10000 5A=2000 AC=100 16=2100 18=50 19=2150 20=400 22=400 23=250 26=650 \
+                28=1500";
+    for (declaration, common, more, rules) in [
+        ("CA3", credit, "AA=700 27=0", &[][..]),
+        ("CA3", credit, "26=200 AA=400 27=100", &[]),
+        ("CA3", credit, "AA=700 27=700", &["filing/total"]),
+        ("CA3", credit, "26=701 27=0", &["filing/excess"]),
+        ("CA3", credit, "26=400 AA=400", &["filing/excess"]),
+        ("CA3", credit, "26=-50 27=750", &["filing/excess"]),
+        ("CA3", due, "26=10", &["filing/excess"]),
+        ("CA3", due, "17=201", &["filing/excess"]),
+        ("CA3", due, "Z1=30 Z2=20 Z5=50 32=250", &[]),
+        (
+            "CA3",
+            due,
+            "Z1=30 Z2=20 Z4=5 Z5=5 32=205",
+            &["filing/total"],
+        ),
+        ("CA3", due, "Z1=30 Z4=30 Z5=3 32=203", &["filing/total"]),
+        ("CA3", due, "Y1=30 Y3=5 Y4=35 Y6=35", &[]),
+        ("CA3", due, "Y1=30 Y4=30 Y5=40", &["filing/total"]),
+        ("CA3", due, "AB=150 32=50", &["filing/total"]),
+        ("CA3", "08=200 16=200", "X1=50 X4=50 X5=50 28=150", &[]),
+        ("CA3", "08=200 16=200", "X1=250 X5=250", &["filing/excess"]),
+        ("CA12", year, "30=1000 33=500 55=20 56=520 57=1700", &[]),
+        ("CA12", year, "30=1000 33=1500", &["filing/total"]),
+        ("CA12", year, "30=1800 34=300 35=300 50=300", &[]),
+        (
+            "CA12",
+            year,
+            "30=1800 34=300 35=300 50=400",
+            &["filing/excess"],
+        ),
+        ("CA12", year, "33=1500 06_base=1000", &["filing/rate"]),
+    ] {
+        let prepared = format!("{common} {more}")
+            .replace(' ', "\n")
+            .replace('=', ";");
+        let report = run(filing(&prepared, declaration)).await;
+        assert_eq!(
+            (faults(&report).as_slice(), &report.error),
+            (rules, &None),
+            "{more}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_line_that_holds_only_a_base_is_one_box_in_either_column() {
+    for (filed, rules) in [
+        ("Case;Base HT;Taxe\nE1;4200;\n", &[][..]),
+        ("Case;Base HT;Taxe\nE1;;4200\n", &[]),
+        ("Case;Base HT;Taxe\nE1;4200;0\n", &[]),
+        ("Case;Base HT;Taxe\nE1;0;4200\n", &[]),
+        ("Case;Base HT;Taxe\nE1;4200;\nTotal;4200;\n", &[]),
+        ("Case;Base HT;Taxe\nE1;4300;\n", &["parity/mismatch"]),
+    ] {
+        let report = run(parity(r#"{"E1": 4200}"#, filed)).await;
+        assert_eq!(
+            (faults(&report).as_slice(), &report.error),
+            (rules, &None),
+            "{filed}"
+        );
+    }
+}
+
+#[tokio::test]
 async fn filing_waits_for_a_sign_off_of_its_own_type() {
     let engine = engine();
     let check = async |declaration| {
@@ -353,14 +438,14 @@ async fn filing_waits_for_a_sign_off_of_its_own_type() {
         .await
         .unwrap();
     assert_eq!(
-        (check("CA3").await.verdict(), check("CA12").await.verdict()),
+        (check("CA3").await.verdict(), check("2065").await.verdict()),
         (Verdict::Pass, Verdict::Pending)
     );
     engine
-        .commit(|cx| sign_offs::sign(cx, "CA12", "M. Orsel", ""))
+        .commit(|cx| sign_offs::sign(cx, "2065", "M. Orsel", ""))
         .await
         .unwrap();
-    assert_eq!(faults(&check("CA12").await), ["filing/unknown-totals"]);
+    assert_eq!(faults(&check("2065").await), ["filing/unknown-totals"]);
     engine
         .commit(|cx| sign_offs::withdraw(cx, "ca3", "Ana", "new rates"))
         .await

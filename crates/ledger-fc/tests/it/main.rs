@@ -12,3 +12,5 @@ mod mutated;
 mod numbering;
 #[cfg(feature = "reconcile")]
 mod reconcile;
+#[cfg(feature = "vat")]
+mod vat;

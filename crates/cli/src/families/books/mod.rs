@@ -10,6 +10,7 @@ use gate_ledger_fc::{
     fiscal::{FilingGate, ParityGate},
     numbering::NumberingGate,
     reconcile::ReconcileGate,
+    vat::VatGate,
 };
 use gate_write_path::{AppendOnlyGate, DeltaGate, IdempotentGate, ManifestGate};
 
@@ -34,6 +35,7 @@ impl Plugin for Books {
         gates.add(NumberingGate);
         gates.add(ParityGate);
         gates.add(ReconcileGate);
+        gates.add(VatGate);
     }
 
     fn commands(&self) -> Vec<Command> {
