@@ -153,17 +153,16 @@ impl Gate for ParityGate {
         } = config.clone();
         let declaration = declaration.as_deref().map(declaration_type).transpose()?;
         let form = declaration.as_deref().and_then(Form::named);
-        // With no type named, boxes are read as those of the commonest form.
-        let layout = if declaration.is_none() {
-            Some(&*CA3)
-        } else {
-            form
-        };
+        let is_untyped = declaration.is_none();
         let names = [&input.prepared, &input.filed].map(|artifact| artifact.name().to_owned());
         let (mut prepared, mut filed) = cx
             .blocking(move |_| {
-                let prepared = Boxes::read(&input.prepared, layout)?;
-                Ok((prepared, Boxes::read(&input.filed, layout)?))
+                // With no type named, it is taken for a CA3 unless it cannot be one, as when line
+                // 5A has both a base and a tax.
+                if is_untyped && let Ok(sides) = read_sides(&input, Some(&CA3)) {
+                    return Ok(sides);
+                }
+                read_sides(&input, form)
             })
             .await?;
         prepared.drop_column_sums(|name| !filed.filled.contains_key(name));
@@ -242,6 +241,12 @@ impl Gate for ParityGate {
     fn shared_stream(_: &FiscalEvent) -> Option<&'static str> {
         Some(gate_events::investigations::STREAM)
     }
+}
+
+fn read_sides(input: &ParityInput, form: Option<&Form>) -> Result<(Boxes, Boxes), GateError> {
+    let prepared = Boxes::read(&input.prepared, form)?;
+    let filed = Boxes::read(&input.filed, form)?;
+    Ok((prepared, filed))
 }
 
 /// It rests on the figures and not on the files, so that checking again opens nothing new.

@@ -114,7 +114,15 @@ impl<'a> Schedule<'a> {
             // Money, or what was paid in excess on another invoice.
             _ => {
                 let date = payment.date.ok_or(Doubt::Payments)?;
-                self.receipts.push((date, payment.amount.clone()));
+                // With multi-currency on, Dolibarr stores a supplier's refund as a positive amount.
+                let is_refund = self.invoice.side == Side::Supplier
+                    && self.invoice.kind == InvoiceKind::CreditNote;
+                let signed = if is_refund {
+                    -amount
+                } else {
+                    payment.amount.clone()
+                };
+                self.receipts.push((date, signed));
             }
         }
         Ok(())

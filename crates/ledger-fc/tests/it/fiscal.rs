@@ -415,6 +415,13 @@ async fn a_line_that_holds_only_a_base_is_one_box_in_either_column() {
 }
 
 #[tokio::test]
+async fn a_ca12_keeps_its_bases_apart_though_its_type_is_not_named() {
+    let prepared = r#"{"5A": {"base": 1000, "tax": 200}}"#;
+    let report = run(parity(prepared, "Case;Base;Taxe\n5A;1000;200\n")).await;
+    assert_eq!(report.verdict(), Verdict::Pass);
+}
+
+#[tokio::test]
 async fn filing_waits_for_a_sign_off_of_its_own_type() {
     let engine = engine();
     let check = async |declaration| {

@@ -250,6 +250,16 @@ async fn a_credit_note_on_receipts_counts_when_it_is_refunded_and_is_no_payment(
 }
 
 #[tokio::test]
+async fn a_refund_from_a_supplier_is_paid_back_whatever_its_sign() {
+    for amount in [-120, 120] {
+        let mut books = Books::new();
+        books.add("S1", "FR", "01-05", &[(SERVICE, -100.0, 20.0)]);
+        books.pay("S1", "01-06", amount);
+        assert_eq!(books.boxes(json!({})).await, "15=20");
+    }
+}
+
+#[tokio::test]
 async fn credit_notes_are_shown_apart_or_netted() {
     let mut books = Books::new();
     books.add("F1", "FR", "01-05", &[(GOODS, 1000.0, 20.0)]);
