@@ -7,7 +7,7 @@ use gate_values::{Amount, Date};
 use roxmltree::{Document, Error, Node};
 
 use crate::{
-    Balance, Format, Statement, Transaction,
+    Balance, Format, Period, Statement, Transaction,
     error::Fault,
     field::{self, Lines},
 };
@@ -36,38 +36,104 @@ pub fn read(text: &str) -> Result<Statement, Fault> {
     let messages = document
         .descendants()
         .filter(|node| MESSAGES.contains(&name(*node)));
-    for report in messages.flat_map(|message| message.children()) {
-        let account = find(report, "Acct").and_then(account_id);
-        let currency = text_at(report, "Acct/Ccy");
-        for node in report.children() {
-            let line = line_of(node.range().start);
-            match name(node) {
-                "Ntry" => {
-                    let mut transaction = entry(node, line)?;
-                    transaction.account.clone_from(&account);
-                    if transaction.currency.is_none() {
-                        transaction.currency = field::non_blank(currency);
-                    }
-                    statement.transactions.push(transaction.finish());
-                }
-                "Bal" => {
-                    let is_closing = match text_at(node, "Tp/CdOrPrtry/Cd") {
-                        "OPBD" | "PRCD" => false,
-                        "CLBD" => true,
-                        _ => continue,
-                    };
-                    statement.balances.push(Balance {
-                        account: account.clone(),
-                        amount: amount(node, line)?,
-                        date: date(node, "Dt", line)?,
-                        is_closing,
-                    });
-                }
-                _ => {}
+    for part in messages.flat_map(|message| message.children()) {
+        let line = line_of(part.range().start);
+        if name(part) == "GrpHdr" {
+            if let Some((page, is_last)) = pagination(part, line)? {
+                statement.pages.add_numbered(None, "", page, is_last);
             }
+        } else {
+            read_report(part, &line_of, &mut statement)?;
         }
     }
     Ok(statement)
+}
+
+/// Adds what one `Stmt`, `Rpt` or `Ntfctn` says of its account.
+fn read_report(
+    report: Node,
+    line_of: &impl Fn(usize) -> u64,
+    statement: &mut Statement,
+) -> Result<(), Fault> {
+    let account = find(report, "Acct").and_then(account_id);
+    let currency = text_at(report, "Acct/Ccy");
+    if let Some((page, is_last)) = pagination(report, line_of(report.range().start))? {
+        let account = account.as_deref();
+        statement.pages.add_numbered(account, "", page, is_last);
+    }
+    statement.periods.extend(Period::between(
+        account.clone(),
+        text_at(report, "FrToDt/FrDtTm"),
+        text_at(report, "FrToDt/ToDtTm"),
+    ));
+
+    for (node, is_closing) in booked_balances(report) {
+        let line = line_of(node.range().start);
+        let mut date = date(node, "Dt", line)?;
+        if is_closing {
+            date = field::closing_day(text_at(node, "Dt/DtTm")).or(date);
+        }
+        statement.balances.push(Balance {
+            account: account.clone(),
+            amount: amount(node, line)?,
+            date,
+            is_closing,
+        });
+    }
+
+    for node in report.children().filter(|node| name(*node) == "Ntry") {
+        let mut transaction = entry(node, line_of(node.range().start))?;
+        transaction.account.clone_from(&account);
+        if transaction.currency.is_none() {
+            transaction.currency = field::non_blank(currency);
+        }
+        statement.transactions.push(transaction.finish());
+    }
+    Ok(())
+}
+
+/// The page's number, and whether it is the last, from `MsgPgntn`, `StmtPgntn` and their like.
+fn pagination(parent: Node, line: u64) -> Result<Option<(u64, bool)>, Fault> {
+    let Some(node) = parent
+        .children()
+        .find(|node| name(*node).ends_with("Pgntn"))
+    else {
+        return Ok(None);
+    };
+    let number = text_at(node, "PgNb");
+    let page = number
+        .parse()
+        .map_err(|_| Fault::field(line, "PgNb", number))?;
+    match text_at(node, "LastPgInd").to_ascii_lowercase().as_str() {
+        "true" | "1" | "yes" => Ok(Some((page, true))),
+        "false" | "0" | "no" => Ok(Some((page, false))),
+        other => Err(Fault::field(line, "LastPgInd", other)),
+    }
+}
+
+/// A report's booked balances, each with whether it closes. An interim one (`ITBD`) stands for an
+/// end that has no other, as in an intraday report or on a page.
+fn booked_balances<'a, 'input>(report: Node<'a, 'input>) -> Vec<(Node<'a, 'input>, bool)> {
+    let mut balances = Vec::new();
+    let mut interim = Vec::new();
+    for node in report.children().filter(|node| name(*node) == "Bal") {
+        match text_at(node, "Tp/CdOrPrtry/Cd") {
+            "OPBD" | "PRCD" => balances.push((node, false)),
+            "CLBD" => balances.push((node, true)),
+            "ITBD" => interim.push(node),
+            _ => {}
+        }
+    }
+
+    if balances.iter().all(|(_, is_closing)| !is_closing) {
+        balances.extend(interim.pop().map(|node| (node, true)));
+    }
+    if balances.iter().all(|(_, is_closing)| *is_closing)
+        && let Some(first) = interim.first()
+    {
+        balances.insert(0, (*first, false));
+    }
+    balances
 }
 
 fn xml_fault(error: &Error, body: &str, first_line: u64) -> Fault {
@@ -95,6 +161,11 @@ fn entry(node: Node, line: u64) -> Result<Transaction, Fault> {
     transaction.is_pending = [text_at(node, "Sts"), text_at(node, "Sts/Cd")]
         .iter()
         .any(|status| matches!(*status, "PDNG" | "FUTR" | "INFO"));
+
+    let charges = ["Chrgs/TtlChrgsAndTaxAmt", "Chrgs/Rcrd/Amt", "Chrgs/Amt"]
+        .iter()
+        .find_map(|path| text_at(node, path).parse().ok());
+    transaction.include_fee(&charges.unwrap_or_default());
 
     for part in node.descendants() {
         let text = part.text().unwrap_or_default();

@@ -49,7 +49,9 @@ fn charset_of(bytes: &[u8], format: Format) -> Result<&'static Encoding, Fault> 
         Format::Ofx if header.starts_with("<?xml") => xml_label(header),
         Format::Ofx => ofx_label(header),
         Format::QontoJson | Format::WiseJson => return Ok(UTF_8),
-        Format::Mt940 | Format::Cfonb120 | Format::Csv | Format::Xlsx => return Ok(WINDOWS_1252),
+        Format::Mt940 | Format::Cfonb120 | Format::Csv | Format::Xlsx | Format::Zip => {
+            return Ok(WINDOWS_1252);
+        }
     };
 
     // OFX writes `1252` for `windows-1252`, and `8859-1` for `iso-8859-1`.

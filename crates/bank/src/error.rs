@@ -30,6 +30,14 @@ pub enum BankError {
         /// The limit.
         cause: String,
     },
+    /// A file in a zip cannot be read.
+    #[error("{member:?} in the zip: {cause}")]
+    InArchive {
+        /// Its path in the zip.
+        member: String,
+        /// What is wrong with it.
+        cause: String,
+    },
 }
 
 /// A [`BankError`] without its format.

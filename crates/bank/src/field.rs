@@ -33,6 +33,46 @@ pub fn day(timestamp: &str) -> Option<Date> {
         .find_map(|day| read_date(day, None).ok())
 }
 
+/// The first day of a period that starts then. Banks write a local midnight in UTC, so the nearest
+/// midnight is taken: `2025-01-01T00:00Z` and `2024-12-31T23:00Z` both give 1 January.
+pub fn first_day(start: &str) -> Option<Date> {
+    match hour(start) {
+        Some(12..) => day(start)?.tomorrow().ok(),
+        _ => day(start),
+    }
+}
+
+/// The last day of a period that ends then: `2025-02-01T00:00Z`, `2025-01-31T23:59Z` and
+/// `2025-01-31` all give 31 January.
+pub fn last_day(end: &str) -> Option<Date> {
+    match hour(end) {
+        Some(..12) => day(end)?.yesterday().ok(),
+        _ => day(end),
+    }
+}
+
+/// The day that a balance closes. One struck at the first instant of a month closes the month
+/// before. On any other day, midnight is how some banks write a bare date.
+pub fn closing_day(timestamp: &str) -> Option<Date> {
+    let day = day(timestamp)?;
+    if day.day() == 1 && hour(timestamp) == Some(0) {
+        day.yesterday().ok()
+    } else {
+        Some(day)
+    }
+}
+
+/// 23 for `2025-01-31T23:30Z` and `20250131233000`, and none for `2025-01-31+01:00`.
+fn hour(timestamp: &str) -> Option<u8> {
+    let timestamp = timestamp.trim();
+    let time = if timestamp.get(..8).is_some_and(is_digits) {
+        timestamp.get(8..)?
+    } else {
+        timestamp.get(10..)?.strip_prefix(['T', ' '])?
+    };
+    time.get(..2).filter(|hour| is_digits(hour))?.parse().ok()
+}
+
 /// As [`day`], for a field that must hold one.
 pub fn required_day(timestamp: &str, line: u64) -> Result<Date, Fault> {
     day(timestamp).ok_or_else(|| Fault::field(line, "date", timestamp))

@@ -12,6 +12,7 @@ macro_rules! word_list {
     };
 }
 
+mod archive;
 mod camt;
 mod cfonb;
 mod charset;
@@ -20,6 +21,7 @@ mod field;
 mod json;
 mod mt940;
 mod ofx;
+mod pages;
 mod statement;
 mod table;
 
@@ -32,7 +34,8 @@ use gate_values::{
 };
 
 pub use error::BankError;
-pub use statement::{Balance, Format, Statement, Transaction, Unused, UnusedBalance};
+pub use pages::Missing;
+pub use statement::{Balance, Format, Period, Statement, Transaction, Unused, UnusedBalance};
 
 use error::Fault;
 
@@ -45,6 +48,13 @@ const SNIFFED: usize = 64 << 10;
 /// `None` means that the bytes are not a statement at all, and `Some(Err(_))` that they are one and
 /// cannot be read. A workbook that cannot be opened is an error, since nothing tells what it held.
 pub fn read(bytes: &[u8]) -> Option<Result<Statement, BankError>> {
+    match archive::open(bytes) {
+        Some(archive) => archive::read(archive),
+        None => read_file(bytes),
+    }
+}
+
+fn read_file(bytes: &[u8]) -> Option<Result<Statement, BankError>> {
     let is_too_large = bytes.len() > MOST_BYTES;
     let head = bytes.get(..SNIFFED).unwrap_or(bytes);
     let sniffed = if is_too_large { head } else { bytes };
@@ -95,6 +105,7 @@ fn read_text(text: &str) -> Option<Result<Statement, BankError>> {
         Format::Cfonb120 => cfonb::read(text),
         Format::QontoJson | Format::WiseJson => json::read(text, format)?,
         Format::Csv | Format::Xlsx => table::read_text(text, head)?,
+        Format::Zip => return None,
     };
     Some(result.map_err(|fault| fault.in_format(format)))
 }

@@ -3,6 +3,8 @@ use std::{collections::HashSet, fmt};
 use gate_values::{Amount, Date, WordList};
 use serde::{Serialize, Serializer};
 
+use crate::{Missing, pages::Pages};
+
 /// What a file says about one account or several.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -15,12 +17,17 @@ pub struct Statement {
     /// The opening and closing balances that it states, in the file's order and unchecked, then
     /// those that a table's running balance implies.
     pub balances: Vec<Balance>,
-    /// A table's titles and footers that name a balance and gave none.
+    /// The days that it says it covers.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub periods: Vec<Period>,
+    /// A table's rows that name or show a balance, and gave none.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unused_balances: Vec<UnusedBalance>,
     /// Whether some date could be read with its day and month swapped, and no other date settled
     /// it.
     pub is_day_order_guessed: bool,
+    #[serde(skip)]
+    pub(crate) pages: Pages,
 }
 
 impl Statement {
@@ -29,9 +36,54 @@ impl Statement {
             format,
             transactions: Vec::new(),
             balances: Vec::new(),
+            periods: Vec::new(),
             unused_balances: Vec::new(),
             is_day_order_guessed: false,
+            pages: Pages::default(),
         }
+    }
+
+    /// Joins pages or successive statements, each given with its file's name, in any order. One
+    /// that repeats another counts once. `None` if there is none.
+    pub fn join(files: impl IntoIterator<Item = (String, Self)>) -> Option<Self> {
+        let mut parts = Vec::<(String, Self)>::new();
+        for (name, part) in files {
+            if parts.iter().all(|(_, earlier)| *earlier != part) {
+                parts.push((name, part));
+            }
+        }
+        parts.sort_by_cached_key(|(_, part)| (part.first_day(), part.pages.first_number()));
+
+        let mut whole = Self::new(parts.first()?.1.format);
+        for (name, mut part) in parts {
+            let entries = part.transactions.iter_mut().map(|entry| &mut entry.file);
+            let rows = part.unused_balances.iter_mut().map(|row| &mut row.file);
+            for file in entries.chain(rows) {
+                *file = Some(match file.take() {
+                    Some(member) => format!("{name}/{member}"),
+                    None => name.clone(),
+                });
+            }
+            whole.transactions.extend(part.transactions);
+            whole.balances.extend(part.balances);
+            whole.periods.extend(part.periods);
+            whole.unused_balances.extend(part.unused_balances);
+            whole.is_day_order_guessed |= part.is_day_order_guessed;
+            whole.pages.append(part.pages);
+        }
+        Some(whole)
+    }
+
+    /// What it lacks by its own word, for one account or for all. Of several missing pages in a
+    /// row, only those next to a page at hand are known.
+    pub fn missing(&self, account: Option<&str>) -> Vec<Missing> {
+        self.pages.missing(account)
+    }
+
+    fn first_day(&self) -> Option<Date> {
+        let booked = self.transactions.iter().filter_map(|entry| entry.date);
+        let stated = self.balances.iter().filter_map(|balance| balance.date);
+        booked.min().or(stated.max())
     }
 }
 
@@ -62,6 +114,18 @@ pub struct Transaction {
     /// Whether it is not booked: still to come, or declined or cancelled, as its description then
     /// says.
     pub is_pending: bool,
+    /// The fee that the bank says is part of the amount, without a sign.
+    #[serde(
+        serialize_with = "as_optional_text",
+        skip_serializing_if = "Option::is_none"
+    )]
+    pub included_fee: Option<Amount>,
+    /// Whether it is the fee that the bank took on top of the transaction before it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_fee: bool,
+    /// The file that holds it, in a zip or a [joined](Statement::join) statement.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
     /// The line where it starts, or its row, from 1.
     pub line: Option<u64>,
 }
@@ -73,6 +137,26 @@ impl Transaction {
             line: Some(line),
             ..Self::default()
         }
+    }
+
+    /// The fee that was taken on top of it. A refund of fees is negative.
+    pub(crate) fn fee(&self, charged: Amount) -> Self {
+        Self {
+            amount: -charged,
+            currency: self.currency.clone(),
+            date: self.date,
+            value_date: self.value_date,
+            account: self.account.clone(),
+            description: "Fee".to_owned(),
+            is_pending: self.is_pending,
+            is_fee: true,
+            line: self.line,
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn include_fee(&mut self, fee: &Amount) {
+        self.included_fee = (!fee.is_zero()).then(|| fee.abs());
     }
 
     /// Adds words to the description.
@@ -121,10 +205,34 @@ pub struct Balance {
     pub is_closing: bool,
 }
 
+/// The days that a statement says it covers, both included.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Period {
+    /// The account, as its transactions name it.
+    pub account: Option<String>,
+    /// The first day.
+    pub from: Date,
+    /// The last day.
+    pub to: Date,
+}
+
+impl Period {
+    /// The days between two timestamps, if there is a whole one.
+    pub(crate) fn between(account: Option<String>, start: &str, end: &str) -> Option<Self> {
+        let from = crate::field::first_day(start)?;
+        let to = crate::field::last_day(end)?;
+        (from <= to).then_some(Self { account, from, to })
+    }
+}
+
 /// A row that names a balance, and was not taken for one.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct UnusedBalance {
+    /// The file that holds it, in a zip or a [joined](Statement::join) statement.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
     /// Its line, or its row, from 1.
     pub line: u64,
     /// Its cells, cut to 200 characters.
@@ -137,6 +245,7 @@ impl UnusedBalance {
     pub(crate) fn new(line: u64, cells: &[String], cause: Unused) -> Self {
         let words = Vec::from_iter(cells.iter().flat_map(|text| text.split_whitespace()));
         Self {
+            file: None,
             line,
             text: words.join(" ").chars().take(200).collect(),
             cause,
@@ -157,6 +266,8 @@ pub enum Unused {
     UnknownWords,
     /// It has several amounts, signs that disagree, or `N/A`.
     UnclearAmount,
+    /// It is a running balance that the rows before it do not lead to.
+    OutOfStep,
 }
 
 impl fmt::Display for Unused {
@@ -166,6 +277,7 @@ impl fmt::Display for Unused {
             Self::NoAmount => "it has no amount",
             Self::UnknownWords => "its words do not show that it is the booked balance",
             Self::UnclearAmount => "its amount or its sign is unclear",
+            Self::OutOfStep => "its balance does not follow from the amounts",
         })
     }
 }
@@ -191,6 +303,8 @@ pub enum Format {
     Csv,
     /// An Excel workbook.
     Xlsx,
+    /// A zip of statements, in an error. One that is read has the format of its first.
+    Zip,
 }
 
 impl fmt::Display for Format {
@@ -204,10 +318,18 @@ impl fmt::Display for Format {
             Self::WiseJson => "Wise JSON",
             Self::Csv => "CSV",
             Self::Xlsx => "xlsx",
+            Self::Zip => "zipped",
         })
     }
 }
 
 fn as_text<S: Serializer>(amount: &Amount, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_str(amount)
+}
+
+fn as_optional_text<S: Serializer>(
+    amount: &Option<Amount>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    amount.as_ref().map(Amount::to_string).serialize(serializer)
 }

@@ -47,7 +47,11 @@ pub fn read(text: &str, format: Format) -> Option<Result<Statement, Fault>> {
         Err(error) => return Some(Err(Fault::at(error.line as u64, error.message))),
     };
     let root = document.value();
-    let pointers = entry_pointers(root)?;
+    let pages = page_pointers(root);
+    let mut pointers = Vec::new();
+    for page in &pages {
+        pointers.extend(entry_pointers(root, page)?);
+    }
 
     let lines = Lines::of(text);
     let item = |pointer: &str| Item {
@@ -62,23 +66,36 @@ pub fn read(text: &str, format: Format) -> Option<Result<Statement, Fault>> {
     }
     let items = pointers.iter().map(|pointer| item(pointer));
     Some(if format == Format::QontoJson {
-        qonto::read(items)
+        qonto::read(pages.iter().map(|page| item(page)), items)
+    } else if pages != [""] {
+        Err(Fault::at(1, "it is a list; give each statement as a file"))
     } else {
         wise::read(&item(""), items)
     })
 }
 
-/// Where the entries are: in a bare list, in a page of the list, or alone.
-fn entry_pointers(root: &Value) -> Option<Vec<String>> {
-    let list = |at: &str, items: &[Value]| {
+/// The document is one page, or a list of pages, as `jq -s` makes of several.
+fn page_pointers(root: &Value) -> Vec<String> {
+    match root {
+        Value::Array(pages) if pages.iter().any(|page| page.get("transactions").is_some()) => {
+            (0..pages.len()).map(|index| format!("/{index}")).collect()
+        }
+        _ => vec![String::new()],
+    }
+}
+
+/// Where a page's entries are: in a bare list, under `transactions`, or alone.
+fn entry_pointers(root: &Value, at: &str) -> Option<Vec<String>> {
+    let list = |key: &str, items: &[Value]| {
         (0..items.len())
-            .map(|index| format!("{at}/{index}"))
+            .map(|index| format!("{at}{key}/{index}"))
             .collect()
     };
-    match (root, root.get("transactions"), root.get("transaction")) {
+    let page = root.pointer(at)?;
+    match (page, page.get("transactions"), page.get("transaction")) {
         (Value::Array(items), ..) => Some(list("", items)),
         (_, Some(Value::Array(items)), _) => Some(list("/transactions", items)),
-        (_, _, Some(Value::Object(_))) => Some(vec!["/transaction".to_owned()]),
+        (_, _, Some(Value::Object(_))) => Some(vec![format!("{at}/transaction")]),
         _ => None,
     }
 }
@@ -109,6 +126,23 @@ impl Item<'_> {
         let text = self.text(pointer);
         Amount::read(&text, Some(DecimalMark::Point))
             .map_err(|_| Fault::field(self.line, "amount", &text))
+    }
+
+    /// The amount under a key, or else under its twin in cents, such as `amount_cents`.
+    fn amount_or_cents(&self, pointer: &str) -> Result<Option<Amount>, Fault> {
+        if !self.text(pointer).is_empty() {
+            return self.amount(pointer).map(Some);
+        }
+        let cents = self.value.pointer(&format!("{pointer}_cents"));
+        Ok(cents.and_then(Value::as_i64).map(Amount::from_cents))
+    }
+
+    fn count(&self, pointer: &str) -> Result<Option<u64>, Fault> {
+        let read = |text: String| {
+            text.parse()
+                .map_err(|_| Fault::field(self.line, pointer, &text))
+        };
+        self.first(&[pointer]).map(read).transpose()
     }
 
     fn date(&self, pointers: &[&str]) -> Result<Option<Date>, Fault> {

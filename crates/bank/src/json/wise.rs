@@ -1,7 +1,7 @@
 //! Wise's `statement.json`: an amount includes its fees.
 
 use super::Item;
-use crate::{Balance, Format, Statement, Transaction, error::Fault, field};
+use crate::{Balance, Format, Period, Statement, Transaction, error::Fault, field};
 
 pub fn read<'a>(root: &Item, items: impl Iterator<Item = Item<'a>>) -> Result<Statement, Fault> {
     let mut statement = Statement::new(Format::WiseJson);
@@ -13,20 +13,29 @@ pub fn read<'a>(root: &Item, items: impl Iterator<Item = Item<'a>>) -> Result<St
         });
     }
 
+    let bound = |key: &str| {
+        root.first(&[&format!("/query/{key}"), &format!("/request/{key}")])
+            .unwrap_or_default()
+    };
+    let start = bound("intervalStart");
+    let end = bound("intervalEnd");
+    for timestamp in [&start, &end].into_iter().filter(|text| !text.is_empty()) {
+        field::required_day(timestamp, root.line)?;
+    }
+    let period = Period::between(account.clone(), &start, &end);
+    statement.periods.extend(period);
+
+    let eve = field::first_day(&start).and_then(|first| first.yesterday().ok());
     let ends = [
-        (
-            "/startOfStatementBalance/value",
-            "/query/intervalStart",
-            false,
-        ),
-        ("/endOfStatementBalance/value", "/query/intervalEnd", true),
+        ("/startOfStatementBalance/value", eve, false),
+        ("/endOfStatementBalance/value", field::last_day(&end), true),
     ];
     for (amount, date, is_closing) in ends {
         if !root.text(amount).is_empty() {
             statement.balances.push(Balance {
                 account: account.clone(),
                 amount: root.amount(amount)?,
-                date: root.date(&[date])?,
+                date,
                 is_closing,
             });
         }
@@ -38,6 +47,8 @@ fn entry(item: &Item) -> Result<Transaction, Fault> {
     let amount = field::signed(item.amount("/amount/value")?, item.text("/type") == "DEBIT");
     let mut transaction = Transaction::new(amount, item.line);
     transaction.currency = item.first(&["/amount/currency"]);
+    let fees = item.amount_or_cents("/totalFees/value")?;
+    transaction.include_fee(&fees.unwrap_or_default());
     transaction.date = item.date(&["/date"])?;
     transaction.counterparty = item.first(&[
         "/details/merchant/name",

@@ -4,7 +4,7 @@ mod narrative;
 
 use gate_values::{Amount, Date, DecimalMark, WordList, read_date};
 
-use crate::{Balance, Format, Statement, Transaction, error::Fault, field};
+use crate::{Balance, Format, Statement, Transaction, error::Fault, field, pages::PageBreak};
 
 static TAGS: WordList = word_list!("mt940/tags");
 
@@ -37,6 +37,7 @@ pub fn read(text: &str) -> Result<Statement, Fault> {
     // MT942, which ends with totals in place of a balance.
     let mut is_interim = false;
     let mut has_entries = false;
+    let mut page = None;
 
     let mut fields = fields(text).into_iter().peekable();
     while let Some(Field { line, tag, lines }) = fields.next() {
@@ -54,7 +55,9 @@ pub fn read(text: &str) -> Result<Statement, Fault> {
                 opened_at = Some(line);
                 is_interim = false;
                 has_entries = false;
+                page = None;
             }
+            "28" | "28C" => page = page_number(first),
             "25" | "25P" => account = field::non_blank(first),
             "13D" => is_interim = true,
             "34F" => {
@@ -75,6 +78,18 @@ pub fn read(text: &str) -> Result<Statement, Fault> {
                 } else {
                     opened_at.or(Some(line))
                 };
+                // `M` marks the balance that one page hands to the next.
+                let page_break = |after_page| PageBreak {
+                    account: account.clone(),
+                    shared: amount.to_string(),
+                    after_page,
+                };
+                if tag == "62M" {
+                    statement.pages.ends.push(page_break(page));
+                } else if tag == "60M" {
+                    let previous = page.filter(|page| *page > 1).map(|page| page - 1);
+                    statement.pages.starts.push(page_break(previous));
+                }
                 statement.balances.push(Balance {
                     account: account.clone(),
                     date,
@@ -141,6 +156,11 @@ fn fields(text: &str) -> Vec<Field<'_>> {
 fn split_tag(line: &str) -> Option<(&str, &str)> {
     let tagged = line.trim_start().strip_prefix(':')?;
     tagged.split_once(':').filter(|(tag, _)| TAGS.contains(tag))
+}
+
+/// `00004/00002` is page 2 of statement 4.
+fn page_number(text: &str) -> Option<u64> {
+    text.split_once('/')?.1.trim().parse().ok()
 }
 
 /// `C250131EUR1234,56` gives 31 January 2025, `EUR` and 1234.56.

@@ -2,12 +2,15 @@
 
 mod tags;
 
-use std::iter::{self, Peekable};
+use std::{
+    iter::{self, Peekable},
+    mem,
+};
 
 use gate_values::{Amount, Date, DecimalMark};
 
 use crate::{
-    Balance, Format, Statement, Transaction,
+    Balance, Format, Period, Statement, Transaction,
     error::Fault,
     field::{self, Lines},
 };
@@ -16,6 +19,7 @@ use tags::{Tag, tags};
 pub fn recognises(head: &str) -> bool {
     let head = head.trim_start();
     head.starts_with("OFXHEADER")
+        || head.starts_with("DATA:OFXSGML")
         || head.starts_with('<') && tags(head).next().is_some_and(|tag| tag.name == "OFX")
 }
 
@@ -24,6 +28,7 @@ pub fn read(text: &str) -> Result<Statement, Fault> {
     let mut statement = Statement::new(Format::Ofx);
     let mut account = None;
     let mut currency = None;
+    let mut start = String::new();
     let mut has_statement = false;
     let mut is_closed = false;
 
@@ -39,6 +44,13 @@ pub fn read(text: &str) -> Result<Statement, Fault> {
             }
             "CURDEF" => currency = field::non_blank(&tag.text),
             "ACCTID" => account = field::non_blank(&tag.text),
+            "DTSTART" => start.clone_from(&tag.text),
+            "DTEND" => {
+                // The end is excluded, and a bare date stands for its first instant.
+                let end = format!("{:0<14}", tag.text);
+                let period = Period::between(account.clone(), &mem::take(&mut start), &end);
+                statement.periods.extend(period);
+            }
             "STMTTRN" | "STMTTRNP" => {
                 let fields = take_fields(&tag.name, &mut tags);
                 // The cut explains whatever the last one lacks.
@@ -54,7 +66,7 @@ pub fn read(text: &str) -> Result<Statement, Fault> {
                 if tags.peek().is_some() && !value(&fields, "BALAMT").is_empty() {
                     statement.balances.push(Balance {
                         account: account.clone(),
-                        date: field::day(value(&fields, "DTASOF")),
+                        date: field::closing_day(value(&fields, "DTASOF")),
                         amount: amount(value(&fields, "BALAMT"), line)?,
                         is_closing: true,
                     });

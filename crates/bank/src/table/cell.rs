@@ -89,6 +89,13 @@ pub fn amount(text: &str, mark: Option<DecimalMark>) -> Result<Amount, AmountErr
     Amount::read(&text.replacen(currency, "", 1), mark)
 }
 
+/// Whether it ends in `CR`, as a repayment does in a card's export.
+pub fn is_marked_credit(text: &str) -> bool {
+    let figure = text.trim_end_matches(char::is_alphabetic);
+    text.strip_prefix(figure)
+        .is_some_and(|mark| mark.eq_ignore_ascii_case("CR"))
+}
+
 /// The mark of an amount that has one or two decimals: a comma for `1.200,5`, and none for `1.200`.
 pub fn mark_of(text: &str) -> Option<DecimalMark> {
     let (whole, fraction) = text.rsplit_once([',', '.'])?;

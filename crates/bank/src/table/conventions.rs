@@ -23,6 +23,8 @@ enum Signs {
         direction: Option<usize>,
         is_signed: bool,
     },
+    /// A card's export: a charge has no sign, and a repayment is marked `CR` in one of `marks`.
+    Card { amount: usize, marks: Vec<usize> },
     /// Debits are written all positive or all negative, and one that differs is a reversal.
     Split {
         debit: usize,
@@ -93,6 +95,16 @@ impl Conventions {
         }
     }
 
+    /// As [`Self::date`], for a date that no transaction rests on.
+    pub fn likeliest_date(&self, text: &str) -> Option<Date> {
+        cell::date(text, self.order.or(Some(self.guess))).ok()
+    }
+
+    /// Whether an amount or a balance with no mark is owed.
+    pub fn is_card(&self) -> bool {
+        matches!(self.signs, Signs::Card { .. })
+    }
+
     /// A cell's amount as it is written, if it has one.
     pub fn figure(&self, text: &str, line: u64) -> Result<Option<Amount>, Fault> {
         if cell::is_void(text) {
@@ -118,6 +130,7 @@ impl Conventions {
     /// Whether the table counts a positive figure in that cell as money out.
     pub fn is_debit(&self, row: &Row, column: usize) -> bool {
         match self.signs {
+            Signs::Card { .. } => false,
             Signs::Split {
                 debit,
                 has_negative_debits,
@@ -136,6 +149,10 @@ impl Conventions {
     pub fn amount(&self, row: &Row) -> Result<Option<Amount>, Fault> {
         let figure = |column| self.figure(row.cell(column), row.line);
         match self.signs {
+            Signs::Card { amount, ref marks } => {
+                let is_charge = !is_repayment(row, marks);
+                Ok(figure(amount)?.map(|amount| field::signed(amount, is_charge)))
+            }
             Signs::Split {
                 debit,
                 credit,
@@ -203,6 +220,9 @@ impl Signs {
                 let direction = layout
                     .best(Role::Direction)
                     .or_else(|| layout.all(Role::Kind).find(gives_direction));
+                if !is_signed && let Some(card) = Self::of_card(layout, rows, amount) {
+                    return Some(card);
+                }
                 Some(Self::Single {
                     amount,
                     direction,
@@ -212,6 +232,30 @@ impl Signs {
             _ => None,
         }
     }
+
+    /// Among amounts with no sign, some marked `CR` and none marked as a debit show a card.
+    fn of_card(layout: &Layout, rows: &[Row], amount: usize) -> Option<Self> {
+        let mut marks = Vec::from_iter(layout.all(Role::Direction).chain(layout.all(Role::Kind)));
+        let has_debit =
+            cells(rows, marks.iter().copied()).any(|text| words::is_out(text) == Some(true));
+        marks.push(amount);
+
+        let has_repayment = rows
+            .iter()
+            .filter(|row| cell::resembles_date(layout.text(row, Role::Date)))
+            .filter(|row| is_repayment(row, &marks))
+            .any(|row| !row.cells.iter().any(|text| words::opens_with_balance(text)));
+        let has_charge = rows.iter().any(|row| {
+            cell::resembles_date(layout.text(row, Role::Date)) && !is_repayment(row, &marks)
+        });
+        (!has_debit && has_charge && has_repayment).then_some(Self::Card { amount, marks })
+    }
+}
+
+fn is_repayment(row: &Row, marks: &[usize]) -> bool {
+    marks
+        .iter()
+        .any(|column| cell::is_marked_credit(row.cell(*column)))
 }
 
 /// Every cell of these columns.

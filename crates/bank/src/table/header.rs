@@ -15,6 +15,7 @@ pub enum Role {
     /// The kind of payment, which some banks use for the direction.
     Kind,
     Balance,
+    Fee,
     Currency,
     Status,
     Account,
@@ -34,7 +35,7 @@ pub enum Role {
 
 /// Headings without spaces, linking words or currency. Of two columns with one role, the one whose
 /// heading is listed first wins.
-static HEADINGS: [(Role, WordList); 18] = [
+static HEADINGS: [(Role, WordList); 19] = [
     (Role::Date, word_list!("headings/date")),
     (Role::ValueDate, word_list!("headings/value-date")),
     (Role::Amount, word_list!("headings/amount")),
@@ -43,6 +44,7 @@ static HEADINGS: [(Role, WordList); 18] = [
     (Role::Direction, word_list!("headings/direction")),
     (Role::Kind, word_list!("headings/kind")),
     (Role::Balance, word_list!("headings/balance")),
+    (Role::Fee, word_list!("headings/fee")),
     (Role::Currency, word_list!("headings/currency")),
     (Role::Status, word_list!("headings/status")),
     (Role::Account, word_list!("headings/account")),

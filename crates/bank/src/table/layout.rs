@@ -16,6 +16,8 @@ pub struct Layout {
     roles: Vec<(Role, usize)>,
     /// The currency that the amounts' heading names.
     pub currency: Option<&'static str>,
+    /// Whether the headings say that the amounts include the fees.
+    pub is_net_of_fees: bool,
 }
 
 impl Layout {
@@ -37,8 +39,14 @@ impl Layout {
         let mut layout = Self {
             roles: roles.collect(),
             currency: None,
+            is_net_of_fees: false,
         };
         layout.settle_accounts();
+        let mut telling = layout.money();
+        telling.extend(layout.all(Role::Reference));
+        layout.is_net_of_fees = telling
+            .iter()
+            .any(|column| words::means_fees_included(header.cell(*column)));
         layout.currency = layout
             .money()
             .iter()
@@ -74,6 +82,7 @@ impl Layout {
         let layout = Self {
             roles: (0..width).map(|column| (role_of(column), column)).collect(),
             currency: None,
+            is_net_of_fees: false,
         };
 
         let [amounts] = Vec::from_iter(layout.all(Role::Amount)).try_into().ok()?;
@@ -159,6 +168,13 @@ impl Layout {
 /// Settles a heading that has two meanings, or is blank, by the first filled cell below it:
 /// "Valuta" above `EUR` is the currency, and "Value" above `12.50` is the amount.
 fn refine_role<'a>(role: Role, heading: &str, mut cells: impl Iterator<Item = &'a str>) -> Role {
+    if role == Role::Fee {
+        // "Charges" may also hold who bears them, such as `SHA`.
+        let mut filled = cells.filter(|text| !cell::is_void(text)).peekable();
+        let is_words =
+            filled.peek().is_some() && !filled.any(|text| text.contains(char::is_numeric));
+        return if is_words { Role::Unknown } else { role };
+    }
     let is_blank = role == Role::Unknown && heading.is_empty();
     if role != Role::ValueDate && !is_blank {
         return role;

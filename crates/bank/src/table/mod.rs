@@ -3,12 +3,14 @@
 mod cell;
 mod conventions;
 mod damage;
+mod fees;
 mod header;
 mod layout;
 mod running;
 mod section;
 mod stated;
 mod tokens;
+mod wise_history;
 mod words;
 
 use gate_values::{
@@ -22,6 +24,7 @@ use header::Role;
 use layout::Layout;
 use running::add_balances;
 use section::{Section, account_in};
+use wise_history::History;
 
 /// The first header is among this many rows.
 const MOST_TITLES: usize = 60;
@@ -36,12 +39,20 @@ struct Table<'a> {
     below: &'a [Row],
 }
 
+/// What a transaction's row shows besides it.
+#[derive(Default)]
+struct Beside {
+    /// The running balance.
+    balance: Option<Amount>,
+    fee: Amount,
+}
+
 /// The delimiter under which the text is a statement.
 pub fn delimiter(head: &str) -> Option<u8> {
     table::delimiters(head).into_iter().find(|delimiter| {
         let rows = table::rows(head, *delimiter).take(2 * MOST_TITLES);
         let rows: Vec<_> = rows.map_while(Result::ok).collect();
-        first_table(&rows).is_some()
+        is_statement(&rows)
     })
 }
 
@@ -55,9 +66,10 @@ fn read_delimited(text: &str, delimiter: u8) -> Result<Statement, Fault> {
         .map_err(fault)?;
 
     let mut statement = Statement::new(Format::Csv);
-    let mut running = Vec::new();
-    read_rows(&rows, Some(delimiter), &mut statement, &mut running)?;
-    add_balances(&mut statement, &running);
+    let mut beside = Vec::new();
+    read_rows(&rows, Some(delimiter), &mut statement, &mut beside)?;
+    add_balances(&mut statement, &beside);
+    fees::add_transactions(&mut statement, beside);
 
     if !text.ends_with(['\n', '\r']) {
         damage::check_end(&rows, &statement)?;
@@ -70,25 +82,26 @@ pub fn read_workbook(bytes: &[u8]) -> Option<Result<Statement, Fault>> {
         Ok(sheets) => sheets,
         Err(error) => return Some(Err(fault(error))),
     };
-    sheets.retain(|sheet| first_table(&sheet.rows).is_some());
+    sheets.retain(|sheet| is_statement(&sheet.rows));
     (!sheets.is_empty()).then(|| read_sheets(&sheets))
 }
 
 fn read_sheets(sheets: &[Sheet]) -> Result<Statement, Fault> {
     let mut statement = Statement::new(Format::Xlsx);
-    let mut running = Vec::new();
+    let mut beside = Vec::new();
     for sheet in sheets {
-        read_rows(&sheet.rows, None, &mut statement, &mut running).map_err(
-            |fault| match fault {
-                Fault::At(line, cause) => {
-                    Fault::At(line, format!("{cause} (sheet {:?})", sheet.name))
-                }
-                other => other,
-            },
-        )?;
+        read_rows(&sheet.rows, None, &mut statement, &mut beside).map_err(|fault| match fault {
+            Fault::At(line, cause) => Fault::At(line, format!("{cause} (sheet {:?})", sheet.name)),
+            other => other,
+        })?;
     }
-    add_balances(&mut statement, &running);
+    add_balances(&mut statement, &beside);
+    fees::add_transactions(&mut statement, beside);
     Ok(statement)
+}
+
+fn is_statement(rows: &[Row]) -> bool {
+    first_table(rows).is_some() || History::of(rows).is_some()
 }
 
 /// The table under the first header, or else from the first dated row, if it is a statement.
@@ -124,13 +137,20 @@ fn table_without_header(rows: &[Row]) -> Option<Table<'_>> {
     })
 }
 
-/// Adds the rows' transactions to `statement`, and the balance beside each to `running`.
+/// Adds the rows' transactions to `statement`, and what stands beside each to `beside`.
 fn read_rows(
     rows: &[Row],
     delimiter: Option<u8>,
     statement: &mut Statement,
-    running: &mut Vec<Option<Amount>>,
+    beside: &mut Vec<Beside>,
 ) -> Result<(), Fault> {
+    if let Some(history) = History::of(rows) {
+        let transactions = history.transactions(statement)?;
+        statement.transactions.extend(transactions);
+        beside.resize_with(statement.transactions.len(), Beside::default);
+        return Ok(());
+    }
+
     let first = first_table(rows)
         .ok_or_else(|| Fault::at(1, "it has no header, and its rows differ in shape"))?;
     if let Some(row) = first.titles.iter().find(|row| is_entry(row)) {
@@ -166,7 +186,7 @@ fn read_rows(
             }
             section.push(row)?;
         }
-        section.finish(statement, running);
+        section.finish(statement, beside);
     }
     Err(Fault::TooLarge(format!(
         "it has {MOST_SECTIONS} headers or more"

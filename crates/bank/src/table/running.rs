@@ -2,32 +2,36 @@
 
 use std::{
     cmp::Ordering,
-    collections::{BTreeMap, HashSet},
+    collections::{BTreeMap, BTreeSet, HashSet},
 };
 
 use gate_values::{Amount, Date};
 
-use crate::{Balance, Statement};
+use super::Beside;
+use crate::{Balance, Statement, Transaction, Unused, UnusedBalance};
 
 /// A booked row.
 struct Step<'a> {
+    entry: &'a Transaction,
     date: Date,
-    amount: &'a Amount,
+    /// With the fee that was taken on top.
+    amount: Amount,
     balance_after: Option<&'a Amount>,
 }
 
-/// Adds each account's balances, but for those that the file states. `running` has one item for
+/// Adds each account's balances, but for those that the file states. `beside` has one item for
 /// each transaction.
-pub fn add_balances(statement: &mut Statement, running: &[Option<Amount>]) {
+pub fn add_balances(statement: &mut Statement, beside: &[Beside]) {
     let mut accounts = BTreeMap::<_, Vec<Step<'_>>>::new();
-    for (entry, balance) in statement.transactions.iter().zip(running) {
+    for (entry, row) in statement.transactions.iter().zip(beside) {
         if !entry.is_pending
             && let Some(date) = entry.date.or(entry.value_date)
         {
             let step = Step {
+                entry,
                 date,
-                amount: &entry.amount,
-                balance_after: balance.as_ref(),
+                amount: entry.amount.clone() - &row.fee,
+                balance_after: row.balance.as_ref(),
             };
             accounts.entry(&entry.account).or_default().push(step);
         }
@@ -39,19 +43,30 @@ pub fn add_balances(statement: &mut Statement, running: &[Option<Amount>]) {
         .collect();
 
     for (account, steps) in accounts {
-        let Some(opening) = opening(&steps) else {
-            continue;
+        let is_stated = |is_closing| {
+            stated.contains(&(account.clone(), is_closing)) || stated.contains(&(None, is_closing))
+        };
+        let found = match opening(&steps) {
+            Some(opening) => Ok(Some(opening)),
+            None => opening_by_day(&steps),
+        };
+        let opening = match found {
+            Ok(Some(opening)) => opening,
+            // Two stated balances check the amounts without the column.
+            Err(step) if !is_stated(false) || !is_stated(true) => {
+                statement.unused_balances.push(step.out_of_step());
+                continue;
+            }
+            _ => continue,
         };
         let closing = steps
             .iter()
-            .fold(opening.clone(), |total, step| total + step.amount);
+            .fold(opening.clone(), |total, step| total + &step.amount);
         let days = || steps.iter().map(|step| step.date);
         let eve = days().min().and_then(|first| first.yesterday().ok());
 
         for (date, amount, is_closing) in [(eve, opening, false), (days().max(), closing, true)] {
-            let is_stated = stated.contains(&(account.clone(), is_closing))
-                || stated.contains(&(None, is_closing));
-            if !is_stated {
+            if !is_stated(is_closing) {
                 statement.balances.push(Balance {
                     account: account.clone(),
                     date,
@@ -88,12 +103,58 @@ fn opening(steps: &[Step<'_>]) -> Option<Amount> {
     }
 }
 
+/// As [`opening`], for a bank that shuffles a day's rows, or repeats the day's balance on each.
+/// One of a day's figures must be the balance at its end. The error is a row of the first day that
+/// has no such figure.
+fn opening_by_day<'s, 'a>(steps: &'s [Step<'a>]) -> Result<Option<Amount>, &'s Step<'a>> {
+    let mut by_date = Vec::from_iter(steps);
+    by_date.sort_by_key(|step| step.date);
+
+    let mut moved = Amount::ZERO;
+    let mut candidates = BTreeSet::new();
+    let mut days_shown = 0;
+    for day in by_date.chunk_by(|a, b| a.date == b.date) {
+        moved += &day.iter().map(|step| &step.amount).sum::<Amount>();
+        let Some(first) = day.iter().find(|step| step.balance_after.is_some()) else {
+            continue;
+        };
+        let implied = day
+            .iter()
+            .filter_map(|step| step.balance_after)
+            .map(|after| after.clone() - &moved);
+        candidates = implied
+            .filter(|opening| days_shown == 0 || candidates.contains(opening))
+            .collect();
+        if candidates.is_empty() {
+            return Err(first);
+        }
+        days_shown += 1;
+    }
+
+    let is_settled = days_shown > 1 && candidates.len() == 1;
+    Ok(candidates.pop_first().filter(|_| is_settled))
+}
+
+impl Step<'_> {
+    fn out_of_step(&self) -> UnusedBalance {
+        let cells = [
+            self.date.to_string(),
+            self.entry.description.clone(),
+            self.entry.amount.to_string(),
+            self.balance_after
+                .map(Amount::to_string)
+                .unwrap_or_default(),
+        ];
+        UnusedBalance::new(self.entry.line.unwrap_or(1), &cells, Unused::OutOfStep)
+    }
+}
+
 /// The balance before these rows, if all that show a balance agree on it.
 fn balance_before<'a>(steps: impl Iterator<Item = &'a Step<'a>>) -> Option<Amount> {
     let mut moved = Amount::ZERO;
     let mut before = None;
     for step in steps {
-        moved += step.amount;
+        moved += &step.amount;
         if let Some(after) = step.balance_after {
             let implied = after.clone() - &moved;
             if before.as_ref().is_some_and(|before| *before != implied) {

@@ -3,14 +3,15 @@
 use gate_values::{Amount, Date, DecimalMark, currency, table::Row};
 
 use super::{
-    cell,
+    Beside, cell,
     conventions::Conventions,
+    fees,
     header::{self, Role},
     layout::Layout,
     stated::{self, StatedBalance},
     words::{self, Summary},
 };
-use crate::{Balance, Statement, Transaction, UnusedBalance, error::Fault, field};
+use crate::{Balance, Period, Statement, Transaction, UnusedBalance, error::Fault, field};
 
 pub struct Section<'a> {
     layout: &'a Layout,
@@ -19,8 +20,10 @@ pub struct Section<'a> {
     account: Option<String>,
     currency: Option<&'static str>,
     transactions: Vec<Transaction>,
-    /// The balance beside each transaction.
-    running: Vec<Option<Amount>>,
+    /// One for each transaction.
+    beside: Vec<Beside>,
+    /// The first and last days that a title gives.
+    period: Option<(Date, Date)>,
     paid: Amount,
     received: Amount,
     stated: Vec<StatedBalance>,
@@ -38,6 +41,7 @@ impl<'a> Section<'a> {
         titles: &[Row],
     ) -> Result<Self, Fault> {
         let texts = || titles.iter().flat_map(|row| &row.cells);
+        let period = titles.iter().find_map(|row| period_in(row, &conventions));
         let mut section = Self {
             layout,
             conventions,
@@ -47,7 +51,8 @@ impl<'a> Section<'a> {
                 .currency
                 .or_else(|| texts().find_map(|text| currency::code(text))),
             transactions: Vec::new(),
-            running: Vec::new(),
+            beside: Vec::new(),
+            period,
             paid: Amount::ZERO,
             received: Amount::ZERO,
             stated: Vec::new(),
@@ -134,7 +139,13 @@ impl<'a> Section<'a> {
             self.received += &transaction.amount;
         }
         self.transactions.push(transaction);
-        self.running.push(self.running_balance(row));
+        let mut fee = Amount::ZERO;
+        for column in self.layout.all(Role::Fee) {
+            let figure = self.conventions.figure(row.cell(column), row.line)?;
+            fee += &figure.unwrap_or_default();
+        }
+        let balance = self.running_balance(row);
+        self.beside.push(Beside { balance, fee });
 
         let width = row.cells.len();
         self.narrowest = Some(self.narrowest.map_or(width, |least| least.min(width)));
@@ -147,7 +158,7 @@ impl<'a> Section<'a> {
         Ok(())
     }
 
-    pub fn finish(self, statement: &mut Statement, running: &mut Vec<Option<Amount>>) {
+    pub fn finish(mut self, statement: &mut Statement, beside: &mut Vec<Beside>) {
         let days = || {
             self.transactions
                 .iter()
@@ -160,6 +171,16 @@ impl<'a> Section<'a> {
         let account = self
             .account
             .or_else(|| self.transactions.first()?.account.clone());
+        // A title whose days leave out a transaction is about something else.
+        if let Some((from, to)) = self.period
+            && days().all(|day| (from..=to).contains(&day))
+        {
+            let account = account.clone();
+            statement.periods.push(Period { account, from, to });
+        }
+
+        let mut opening = None;
+        let mut closing = None;
         for StatedBalance {
             summary,
             date,
@@ -170,6 +191,11 @@ impl<'a> Section<'a> {
             let is_early = date.is_some() && date <= first && date < last;
             let is_closing =
                 summary == Summary::Closing || summary == Summary::Balance && !is_early;
+            if is_closing {
+                closing = Some(amount.clone());
+            } else {
+                opening = Some(amount.clone());
+            }
             statement.balances.push(Balance {
                 account: account.clone(),
                 date,
@@ -178,10 +204,16 @@ impl<'a> Section<'a> {
             });
         }
 
+        let change = opening
+            .zip(closing)
+            .map(|(opening, closing)| closing - &opening);
+        let is_net = self.layout.is_net_of_fees;
+        fees::settle(&mut self.transactions, &mut self.beside, change, is_net);
+
         statement.unused_balances.extend(self.unused);
         statement.is_day_order_guessed |= self.conventions.has_guessed;
         statement.transactions.extend(self.transactions);
-        running.extend(self.running);
+        beside.extend(self.beside);
     }
 
     fn transaction(&mut self, row: &Row, dates: [&str; 2]) -> Result<Transaction, Fault> {
@@ -260,8 +292,10 @@ impl<'a> Section<'a> {
     }
 
     fn running_balance(&self, row: &Row) -> Option<Amount> {
-        self.conventions
-            .readable_figure(self.layout.text(row, Role::Balance))
+        let text = self.layout.text(row, Role::Balance);
+        let balance = self.conventions.readable_figure(text)?;
+        let is_owed = self.conventions.is_card() && !cell::is_marked_credit(text);
+        Some(if is_owed { -balance } else { balance })
     }
 
     /// The row's words, but for a direction.
@@ -362,6 +396,21 @@ fn is_named_count(row: &Row, [date, _]: [&str; 2]) -> bool {
 fn has_date_and_amount(row: &Row) -> bool {
     row.cells.iter().any(|text| cell::is_date(text))
         && row.cells.iter().any(|text| cell::is_money(text))
+}
+
+/// The two days of a title such as `Relevé du 01/03/2025 au 31/03/2025`.
+fn period_in(row: &Row, conventions: &Conventions) -> Option<(Date, Date)> {
+    let title = row.cells.join(" ");
+    if !words::names_period(&title) || words::names_balance(&title) {
+        return None;
+    }
+    let days = title
+        .split_whitespace()
+        .map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()))
+        .filter(|word| word.contains(['/', '-', '.']))
+        .filter_map(|word| conventions.likeliest_date(word));
+    let [from, to]: [Date; 2] = Vec::from_iter(days).try_into().ok()?;
+    (from <= to).then_some((from, to))
 }
 
 /// An IBAN in a title, or the number after "Account": `Compte : 0012345` gives `0012345`.

@@ -139,7 +139,8 @@ fn balance(
         return Ok(Err(Unused::UnclearAmount));
     }
     let is_under_debits = columns.is_some() && conventions.is_debit(row, figure.column);
-    let is_overdrawn = says_overdrawn || !says_in_credit && is_under_debits;
+    let is_overdrawn =
+        says_overdrawn || !says_in_credit && (is_under_debits || conventions.is_card());
 
     let date =
         all(Kind::Date).find_map(|token| conventions.date(token.text.trim_matches(['(', ')'])));

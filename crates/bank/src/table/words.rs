@@ -20,6 +20,8 @@ static IN_CREDIT: WordList = word_list!("words/in-credit");
 static NUMBER: WordList = word_list!("words/number");
 static ACCOUNT: WordList = word_list!("words/account");
 static AS_OF: WordList = word_list!("words/as-of");
+static PERIOD: WordList = word_list!("words/period");
+static FEES_INCLUDED: WordList = word_list!("words/fees-included");
 static MISSING: WordList = word_list!("words/missing");
 
 /// Lower-case words without accents or punctuation: `Währung (€)` and `Waehrung` give `wahrung`.
@@ -95,6 +97,16 @@ pub fn is_unbooked(text: &str) -> bool {
 /// Whether it stands for an unknown amount, as `N/A` and a spreadsheet's `Err:502` do.
 pub fn is_missing(text: &str) -> bool {
     text.starts_with("Err:") || is_in(&MISSING, &fold(text).concat())
+}
+
+/// Whether a text has a word that announces a period, such as "Du".
+pub fn names_period(text: &str) -> bool {
+    fold(text).iter().any(|word| is_in(&PERIOD, word))
+}
+
+/// Whether a heading shows that the amounts include the fees, as Wise's do.
+pub fn means_fees_included(heading: &str) -> bool {
+    is_in(&FEES_INCLUDED, &fold(heading).concat())
 }
 
 /// Whether a title says that the file is a bill.

@@ -5,8 +5,10 @@
 mod balances;
 mod damage;
 mod encodings;
+mod fees;
 mod formats;
 mod mutated;
+mod pages;
 mod tables;
 mod workbooks;
 

@@ -1,6 +1,6 @@
 //! The bank's side: one account of a statement.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use gate_bank::{Balance, Statement, Transaction};
 use gate_core::{GateError, Location};
@@ -8,9 +8,9 @@ use gate_dolibarr::BankAccount;
 use gate_values::{Amount, Date};
 
 use super::{
-    ReconcileConfig,
+    ReconcileConfig, files,
     keys::{self, key},
-    line::{Line, Period, Side, day},
+    line::{Difference, Line, Period, Side, day},
 };
 
 pub(super) struct Bank<'a> {
@@ -27,11 +27,11 @@ pub(super) struct Bank<'a> {
 impl<'a> Bank<'a> {
     pub fn of(
         statement: &'a Statement,
+        chosen: Option<&str>,
         account: &BankAccount,
         config: &ReconcileConfig,
         place: &Location,
     ) -> Result<Self, GateError> {
-        let chosen = choose(statement, account, config)?;
         let is_ours =
             |name: &Option<String>| chosen.is_none() || name.is_none() || name.as_deref() == chosen;
 
@@ -56,19 +56,14 @@ impl<'a> Bank<'a> {
         }
         check_currency(&booked, account, place)?;
 
-        let balances = || {
-            statement
-                .balances
-                .iter()
-                .filter(|balance| is_ours(&balance.account))
-        };
-        let opening = balances()
-            .filter(|balance| !balance.is_closing)
-            .min_by_key(|balance| balance.date);
-        let closing = balances()
-            .filter(|balance| balance.is_closing)
-            .max_by_key(|balance| balance.date);
-        let period = period(&booked, opening, closing, config, place)?;
+        let balances = statement.balances.iter();
+        let (closings, openings): (Vec<_>, Vec<_>) = balances
+            .filter(|balance| is_ours(&balance.account))
+            .partition(|balance| balance.is_closing);
+        let [opening, closing] = outer_balances(&openings, &closings);
+        let stated = statement.periods.iter();
+        let stated = Vec::from_iter(stated.filter(|period| is_ours(&period.account)));
+        let period = period(&booked, [opening, closing], &stated, config, place)?;
         let amount = |stated: Option<&Balance>| stated.map(|balance| balance.amount.clone());
         Ok(Self {
             booked,
@@ -127,6 +122,11 @@ impl<'a> Bank<'a> {
                 is_in_period: self.period.holds(date),
                 amount: amount.clone(),
                 label,
+                difference: match &transaction.included_fee {
+                    Some(fee) => Difference::IncludesFee(fee.clone()),
+                    None if transaction.is_fee => Difference::IsFee,
+                    None => Difference::None,
+                },
                 counterparty_iban: transaction.counterparty_iban.as_deref().map(key),
                 ids,
                 refs,
@@ -136,6 +136,29 @@ impl<'a> Bank<'a> {
         };
         self.booked.iter().enumerate().map(line).collect()
     }
+}
+
+/// The earliest opening balance and the latest closing one. The pages of one day each have both,
+/// and what one page hands to the next is neither: 10 to 20 and 20 to 35 give 10 and 35, in any
+/// order.
+fn outer_balances<'a>(
+    openings: &[&'a Balance],
+    closings: &[&'a Balance],
+) -> [Option<&'a Balance>; 2] {
+    // How many more times an amount opens than it closes.
+    let mut surplus = BTreeMap::<&Amount, i64>::new();
+    for balance in openings.iter().chain(closings) {
+        *surplus.entry(&balance.amount).or_default() += if balance.is_closing { -1 } else { 1 };
+    }
+    let surplus = |balance: &Balance| surplus.get(&balance.amount).copied().unwrap_or(0);
+
+    let opening = openings
+        .iter()
+        .min_by_key(|balance| (balance.date, surplus(balance) <= 0));
+    let closing = closings
+        .iter()
+        .max_by_key(|balance| (balance.date, surplus(balance) < 0));
+    [opening.copied(), closing.copied()]
 }
 
 fn check_currency(
@@ -159,7 +182,7 @@ fn check_currency(
 }
 
 /// The name of the account to take, or `None` for everything.
-fn choose<'a>(
+pub(super) fn choose<'a>(
     statement: &'a Statement,
     account: &BankAccount,
     config: &ReconcileConfig,
@@ -176,7 +199,11 @@ fn choose<'a>(
     let find = |wanted: &String| named.iter().copied().find(|name| key(name) == key(wanted));
     let found = match &config.bank_account {
         Some(wanted) => find(wanted),
-        None => account.iban.iter().chain(&config.account).find_map(find),
+        // Wise's history names each of its balances after its currency.
+        None => [&account.iban, &config.account, &account.currency]
+            .into_iter()
+            .flatten()
+            .find_map(find),
     };
     if found.is_some() {
         return Ok(found);
@@ -194,12 +221,15 @@ fn choose<'a>(
 
 fn period(
     booked: &[(Date, &Transaction)],
-    opening: Option<&Balance>,
-    closing: Option<&Balance>,
+    [opening, closing]: [Option<&Balance>; 2],
+    stated: &[&gate_bank::Period],
     config: &ReconcileConfig,
     place: &Location,
 ) -> Result<Period, GateError> {
-    let dates = || booked.iter().map(|(date, _)| *date);
+    let dates = || {
+        let bounds = stated.iter().flat_map(|period| [period.from, period.to]);
+        booked.iter().map(|(date, _)| *date).chain(bounds)
+    };
     let closed = closing.and_then(|balance| balance.date);
     // An opening balance is dated the evening before, unless a line of that very day follows it.
     let opened = opening.and_then(|balance| balance.date?.tomorrow().ok());
@@ -217,8 +247,5 @@ fn period(
 }
 
 fn at(place: &Location, transaction: &Transaction) -> Location {
-    match transaction.line {
-        Some(line) => place.clone().line(line),
-        None => place.clone(),
-    }
+    files::place_in(transaction.file.as_deref(), transaction.line, place)
 }

@@ -5,14 +5,17 @@ use std::collections::{HashMap, HashSet};
 use gate_bank::Statement;
 use gate_core::{GateError, Location};
 use gate_dolibarr::{BankAccount, BankLine, Snapshot};
+use gate_values::Amount;
 
 use super::{
     keys::{distinct, found, key},
-    line::{Line, Period, Side, day},
+    line::{Difference, Line, Period, Side, day},
 };
 
 /// A shorter number in a memo is as likely a date or a count.
 const SHORTEST_NUMBER: usize = 7;
+/// The currencies whose smallest unit is a thousandth.
+const IN_THOUSANDTHS: [&str; 7] = ["BHD", "IQD", "JOD", "KWD", "LYD", "OMR", "TND"];
 
 /// The account that was asked for, else the only one, else the one with the statement's IBAN.
 pub(super) fn account<'a>(
@@ -30,10 +33,11 @@ pub(super) fn account<'a>(
             .or_else(|| only(accounts, |account| is_named(account, wanted))),
         (None, [account]) => Some(account),
         (None, _) => {
-            let ibans: HashSet<_> = statement
-                .transactions
-                .iter()
-                .filter_map(|transaction| transaction.account.as_deref().map(key))
+            let moved = statement.transactions.iter().map(|entry| &entry.account);
+            let stated = statement.balances.iter().map(|balance| &balance.account);
+            let ibans: HashSet<_> = moved
+                .chain(stated)
+                .filter_map(|name| name.as_deref().map(key))
                 .filter(|iban| !iban.is_empty())
                 .collect();
             only(accounts, |account| {
@@ -140,13 +144,32 @@ pub(super) fn movements(account: &BankAccount) -> impl Iterator<Item = &BankLine
         .filter(|line| !line.is_opening && !line.amount.is_zero())
 }
 
+/// What a bank can have moved. Dolibarr does not round a converted payment: 100 dollars at 1.1
+/// are stored as 90.90909 euros.
+pub(super) fn payable(line: &BankLine, account: &BankAccount) -> Amount {
+    let currency = account.currency.as_deref().unwrap_or_default();
+    let decimals = if IN_THOUSANDTHS.contains(&currency) {
+        3
+    } else {
+        2
+    };
+    line.amount.round_half_up(decimals)
+}
+
 pub(super) fn lines(
+    snapshot: &Snapshot,
     account: &BankAccount,
     refs: &HashMap<&str, Vec<&str>>,
     invoices: &HashSet<&str>,
     period: Period,
     place: &Location,
 ) -> Vec<Line> {
+    let converted: HashSet<&str> = snapshot
+        .all_invoices()
+        .filter(|invoice| invoice.foreign.is_some())
+        .flat_map(|invoice| &invoice.payments)
+        .filter_map(|payment| payment.bank_line.as_deref())
+        .collect();
     let line = |(rank, line): (usize, &BankLine)| {
         let refs = refs.get(line.id.as_str()).map_or(&[][..], Vec::as_slice);
         let [invoices] = found(line.num_chq.as_slice(), &line.label, [invoices]);
@@ -160,7 +183,12 @@ pub(super) fn lines(
             date: line.date,
             day: day(line.date),
             is_in_period: period.holds(line.date),
-            amount: line.amount.clone(),
+            amount: payable(line, account),
+            difference: if converted.contains(line.id.as_str()) {
+                Difference::Converted
+            } else {
+                Difference::None
+            },
             label: label(line, refs),
             counterparty_iban: None,
             ids: distinct(line.num_chq.iter().map(|id| key(id)).collect()),

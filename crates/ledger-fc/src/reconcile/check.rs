@@ -2,17 +2,16 @@
 
 use std::collections::HashSet;
 
-use gate_bank::Statement;
-use gate_core::{Artifact, Context, Finding, GateError, Lang, Outcome, say};
+use gate_core::{Context, Finding, GateError, Lang, Outcome, say};
 use gate_events::summaries::{self, Days, Reconciled, SummaryPart};
-use gate_values::text::{self, NotText};
 
 use super::{
     ReconcileConfig, ReconcileInput,
     balances::{self, Balances},
-    bank::Bank,
+    bank::{self, Bank},
     books,
     explain::{Legs, explain},
+    files::{self, BankFiles},
     keys::key,
     line::{Period, Side},
     manual::ManualMatch,
@@ -20,10 +19,6 @@ use super::{
     rules, tables, wording,
 };
 use crate::snapshot;
-
-const FORMATS: &str = "CAMT, OFX, MT940, CFONB 120, Qonto or Wise JSON, or CSV or xlsx under a \
-                       header such as Date;Libellé;Montant";
-const MOST_BANK_BYTES: u64 = 64 << 20;
 
 pub(super) fn check(
     input: &ReconcileInput,
@@ -41,17 +36,33 @@ pub(super) fn check(
         ));
     }
 
-    let at_bank = input.bank.location();
+    let lang = cx.scope().lang;
+    let BankFiles {
+        statement,
+        place: at_bank,
+        digest,
+    } = files::read(&input.bank)?;
     let in_books = input.snapshot.location();
-    let statement = read_statement(&input.bank)?;
     let snapshot = snapshot::read(&input.snapshot)?;
 
     let account = books::account(&snapshot, config.account.as_deref(), &statement)?;
-    let bank = Bank::of(&statement, account, config, &at_bank)?;
+    let chosen = bank::choose(&statement, account, config)?;
+    let incomplete = wording::of_missing(&statement.missing(chosen), digest, &at_bank, lang);
+    if let Some(finding) = &incomplete {
+        // Every other finding could be its consequence, so they wait until it is settled.
+        let mut alone = cx.findings();
+        alone.push(finding.clone());
+        let outcome: Outcome = Outcome::from(alone);
+        if !outcome.verdict.proceeds() {
+            return Ok(outcome);
+        }
+    }
+
+    let bank = Bank::of(&statement, chosen, account, config, &at_bank)?;
     let refs = books::refs(&snapshot);
     let invoices = books::invoices(&snapshot);
     let known = HashSet::from_iter(invoices.keys().map(String::as_str));
-    let book_lines = books::lines(account, &refs, &known, bank.period, &in_books);
+    let book_lines = books::lines(&snapshot, account, &refs, &known, bank.period, &in_books);
     let bank_lines = bank.lines(account, &book_lines, &known, &at_bank);
     let lines = [bank_lines.as_slice(), book_lines.as_slice()];
     let Period { from, to } = bank.period;
@@ -60,7 +71,11 @@ pub(super) fn check(
         .balances
         .iter()
         .any(|balance| balance.date.is_some_and(|date| bank.period.holds(date)));
-    if !closes_in_period && !bank_lines.iter().any(|line| line.is_in_period) {
+    let is_stated = statement
+        .periods
+        .iter()
+        .any(|stated| stated.from <= to && from <= stated.to);
+    if !closes_in_period && !is_stated && !bank_lines.iter().any(|line| line.is_in_period) {
         return Err(GateError::Input(format!(
             "{at_bank} holds no line and no balance from {from} to {to}"
         )));
@@ -87,8 +102,10 @@ pub(super) fn check(
     let balances = balances::prove(&bank, account, lines, &mut matching, days);
     matching.mark_unmatched();
 
-    let lang = cx.scope().lang;
     let mut findings = cx.findings();
+    if let Some(finding) = incomplete {
+        findings.push(finding);
+    }
     let mut matches = Vec::from_iter(
         matching
             .matches()
@@ -152,21 +169,6 @@ pub(super) fn check(
         &balances,
         lang,
     ))
-}
-
-fn read_statement(artifact: &Artifact) -> Result<Statement, GateError> {
-    let place = artifact.location();
-    let bytes = artifact.read(MOST_BANK_BYTES)?;
-    if let Some(result) = gate_bank::read(&bytes) {
-        return result.map_err(|error| GateError::Input(format!("{place}: {error}")));
-    }
-
-    let mut why = format!("{place} is not a bank statement in a known format: {FORMATS}");
-    // A stray byte in the header may be what hides the format.
-    if let Err(error @ NotText::Invalid { .. }) = text::decode(&bytes) {
-        why += &format!("; {error}");
-    }
-    Err(GateError::Input(why))
 }
 
 fn with_figures(

@@ -22,6 +22,7 @@ pub(super) struct Line {
     pub is_in_period: bool,
     pub amount: Amount,
     pub label: String,
+    pub difference: Difference,
     pub counterparty_iban: Option<String>,
     /// Transaction ids that the books know, as [`key`](super::keys::key) spells them.
     pub ids: Vec<String>,
@@ -30,6 +31,18 @@ pub(super) struct Line {
     /// The invoices that its text names, whether or not this account paid them.
     pub invoices: Vec<String>,
     pub place: Location,
+}
+
+/// Why the other side may have a line's amount in two parts, or as part of another.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) enum Difference {
+    None,
+    /// The bank says that this much of the amount is its fee.
+    IncludesFee(Amount),
+    /// It is the fee on the bank line before it.
+    IsFee,
+    /// It is a book line converted at the books' rate, which is not the bank's.
+    Converted,
 }
 
 /// Both days are included.

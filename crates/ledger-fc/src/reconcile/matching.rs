@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use gate_core::{Context, GateError};
 
 use super::{
-    groups,
+    differences, groups,
     line::{Line, Side},
     manual::ManualMatch,
     pairs::pair,
@@ -143,6 +143,7 @@ impl<'a> Matching<'a> {
         );
         groups::by_keys(self, days);
         self.pair_by(MatchKind::AmountAndDate, |_| vec![""], |_| days);
+        differences::match_all(self, days);
         groups::by_sum(self, days, cx)
     }
 

@@ -5,7 +5,9 @@ mod bank;
 mod books;
 mod check;
 mod config;
+mod differences;
 mod explain;
+mod files;
 mod groups;
 mod hints;
 mod keys;
@@ -32,8 +34,9 @@ pub struct ReconcileGate;
 #[derive(Debug, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ReconcileInput {
-    /// The statement: CAMT, OFX, MT940, CFONB 120, Qonto or Wise JSON, CSV or xlsx.
-    pub bank: Artifact,
+    /// The statement: CAMT, OFX, MT940, CFONB 120, Qonto or Wise JSON, CSV or xlsx, zipped or not.
+    /// Give every page, if it has several.
+    pub bank: Vec<Artifact>,
     /// The books, as `gate dolibarr snapshot` writes them.
     pub snapshot: Artifact,
 }
@@ -41,7 +44,10 @@ pub struct ReconcileInput {
 impl ReconcileInput {
     /// A statement and a snapshot.
     pub fn new(bank: Artifact, snapshot: Artifact) -> Self {
-        Self { bank, snapshot }
+        Self {
+            bank: vec![bank],
+            snapshot,
+        }
     }
 }
 
@@ -53,7 +59,7 @@ impl Gate for ReconcileGate {
 
     const ABOUT: About = About::new(
         "reconcile",
-        3,
+        4,
         "Do the bank and the books agree, line by line?",
         rules::ALL,
     )

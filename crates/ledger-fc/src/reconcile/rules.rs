@@ -1,11 +1,13 @@
 use gate_core::Rule;
 
 pub(super) const ALL: &[Rule] = &[
+    INCOMPLETE_STATEMENT,
     BANK_ONLY,
     BOOKS_ONLY,
     OPENING_BALANCE,
     CLOSING_BALANCE,
     STATEMENT_SUM,
+    RUNNING_BALANCE,
     MATCH_DIFFERENCE,
     OTHER_INVOICE,
     NO_BALANCE,
@@ -21,6 +23,16 @@ pub(super) const ALL: &[Rule] = &[
     PARTIAL_SNAPSHOT,
 ];
 
+pub(super) const INCOMPLETE_STATEMENT: Rule = Rule::error(
+    "reconcile/incomplete-statement",
+    "The statement says that it has more pages or entries",
+    "Give all its pages together, with `--bank` for each or in one zip.",
+)
+.french(
+    "Le relevé annonce d'autres pages ou d'autres opérations",
+    "Fournissez toutes ses pages ensemble, avec `--bank` pour chacune ou dans un seul zip.",
+)
+.details("No line is compared until it is settled. An acknowledgement holds for these very files.");
 pub(super) const BANK_ONLY: Rule = Rule::error(
     "reconcile/bank-only",
     "A bank line is not in the books",
@@ -73,6 +85,15 @@ pub(super) const STATEMENT_SUM: Rule = Rule::error(
 .french(
     "Le relevé ne tombe pas juste",
     "Exportez-le de nouveau : une ligne manque ou a été modifiée.",
+);
+pub(super) const RUNNING_BALANCE: Rule = Rule::error(
+    "reconcile/running-balance",
+    "The statement's running balance does not follow its amounts",
+    "Export one account again, with no filter: a row is missing or was changed.",
+)
+.french(
+    "Le solde progressif du relevé ne suit pas ses montants",
+    "Exportez de nouveau un seul compte, sans filtre : une ligne manque ou a été modifiée.",
 );
 pub(super) const MATCH_DIFFERENCE: Rule = Rule::error(
     "reconcile/match-difference",

@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 
-use gate_bank::{Unused, UnusedBalance};
-use gate_core::{Finding, Findings, Lang, Location, Rule, Text, say};
+use gate_bank::{Missing, Unused, UnusedBalance};
+use gate_core::{Digest, Finding, Findings, Lang, Location, Rule, Text, say};
 
 use super::{
     balances::Balances,
+    files,
     hints::Hints,
-    line::{Line, Side, excess},
+    line::{Difference, Line, Side, excess},
     matching::{ManualLines, Match, MatchKind},
     rules,
 };
@@ -47,6 +48,10 @@ pub(super) fn of_matches<'a>(
             && let Some((partner, partner_kind)) = hints.partner_of(line)
         {
             message += &same_reference(partner, partner_kind, lang);
+        }
+
+        if kind.is_unmatched() {
+            message += &likely_difference(line, lang);
         }
 
         let mut help = rule.help.get(lang).to_owned();
@@ -136,6 +141,25 @@ fn statement_of(kind: MatchKind, line: &Line, parts: &[&Line], lang: Lang) -> St
                 "{it} est la somme de {parts}"
             )
         }
+    }
+}
+
+fn likely_difference(line: &Line, lang: Lang) -> String {
+    match &line.difference {
+        Difference::IncludesFee(fee) => say!(
+            lang,
+            "; it includes a fee of {}",
+            " ; elle comprend {} de frais",
+            lang.number(fee)
+        ),
+        Difference::Converted => say!(
+            lang,
+            "; it pays an invoice in another currency, so an exchange difference may be left to \
+             book",
+            " ; elle règle une facture en devise : un écart de change reste peut-être à \
+             comptabiliser"
+        ),
+        Difference::None | Difference::IsFee => String::new(),
     }
 }
 
@@ -306,12 +330,44 @@ fn described(line: &Line, lang: Lang) -> String {
     }
 }
 
+pub(super) fn of_missing(
+    missing: &[Missing],
+    files: Digest,
+    place: &Location,
+    lang: Lang,
+) -> Option<Finding> {
+    if missing.is_empty() {
+        return None;
+    }
+    let name = |missing: &Missing| match missing {
+        Missing::Page(number) => say!(lang, "page {number}", "la page {number}"),
+        Missing::EarlierPage => say!(lang, "an earlier page", "une page précédente"),
+        Missing::LaterPage => say!(lang, "a later page", "une page suivante"),
+        Missing::Entries(count) => {
+            say!(lang, "{count} of its entries", "{count} de ses opérations")
+        }
+    };
+    let named = Vec::from_iter(missing.iter().take(MOST_NAMED).map(name)).join(", ");
+    let message = say!(
+        lang,
+        "the statement is not whole: it lacks at least {named}",
+        "le relevé est incomplet : il manque au moins {named}"
+    );
+    let finding = Finding::worded(&rules::INCOMPLETE_STATEMENT, message, lang);
+    Some(finding.at(place.clone()).identified_by(files.to_string()))
+}
+
 pub(super) fn of_unused(unused: &UnusedBalance, place: &Location, lang: Lang) -> Finding {
     let UnusedBalance {
-        line, text, cause, ..
+        file,
+        line,
+        text,
+        cause,
+        ..
     } = unused;
     let rule = match cause {
         Unused::NotBooked | Unused::NoAmount => &rules::OTHER_BALANCE,
+        Unused::OutOfStep => &rules::RUNNING_BALANCE,
         _ => &rules::UNREAD_BALANCE,
     };
     let why = match cause {
@@ -324,18 +380,26 @@ pub(super) fn of_unused(unused: &UnusedBalance, place: &Location, lang: Lang) ->
             "its words do not show that it is the booked balance",
             "ses mots ne montrent pas que c'est le solde comptable",
         ),
+        Unused::OutOfStep => Text::new(
+            "its balance does not follow from the amounts",
+            "son solde ne découle pas des montants",
+        ),
         _ => Text::new(
             "its amount or its sign is unclear",
             "son montant ou son signe est incertain",
         ),
     };
-    let message = say!(
-        lang,
-        "the row `{text}` was not used: {}",
-        "la ligne `{text}` n'a pas été retenue : {}",
-        why.get(lang)
-    );
+    let why = why.get(lang);
+    let message = if *cause == Unused::OutOfStep {
+        say!(lang, "the row `{text}`: {why}", "la ligne `{text}` : {why}")
+    } else {
+        say!(
+            lang,
+            "the row `{text}` was not used: {why}",
+            "la ligne `{text}` n'a pas été retenue : {why}"
+        )
+    };
     Finding::worded(rule, message, lang)
-        .at(place.clone().line(*line))
+        .at(files::place_in(file.as_deref(), Some(*line), place))
         .identified_by(format!("{text} {cause}"))
 }

@@ -641,3 +641,69 @@ fn a_fee_is_known_whatever_its_accents() {
         "known-fee"
     );
 }
+
+/// One debit of 10.00 on 4 March, as a page of three, from an account that opened at 30.00.
+fn qonto_page(page: i64) -> Artifact {
+    let entry = json!({
+        "id": page, "amount": 10, "side": "debit", "settled_balance": (page - 1) * 10,
+        "settled_at": format!("2027-03-04T0{}:00:00Z", 9 - page),
+    });
+    let meta = json!({"current_page": page, "total_pages": 3, "total_count": 3});
+    let list = json!({"transactions": [entry], "meta": meta});
+    Artifact::from_bytes(format!("{page}.json"), list.to_string())
+}
+
+#[test]
+fn pages_reconcile_together_and_never_alone() {
+    let check = |pages: &[i64], opening| {
+        let debit = (4, -1000, "");
+        let books = snapshot(&[(-40, opening, ""), debit, debit, debit]).to_string();
+        let mut check = Check::new("reconcile").input("snapshot", Artifact::from_bytes("b", books));
+        for page in pages {
+            check = check.input("bank", qonto_page(*page));
+        }
+        rules(&run(check))
+    };
+    assert_eq!(check(&[2, 3, 1], 3000), "");
+    assert_eq!(check(&[1, 2, 3], 2600), "opening-balance");
+    assert_eq!(check(&[1], 3000), "incomplete-statement");
+    assert_eq!(check(&[1, 3], 3000), "incomplete-statement");
+}
+
+#[test]
+fn a_fee_must_be_booked_apart_or_with_its_payment() {
+    let check =
+        |bank: &str, books: &[Row]| rules(&run(of_files(bank, &snapshot(books)).set("opening", 0)));
+    let on_top = "Date,Amount,Fee\n2027-03-04,100.00,1.50\n";
+    assert_eq!(check(on_top, &[(4, 10000, "")]), "bank-only");
+    assert_eq!(check(on_top, &[(4, 10000, ""), (4, -150, "")]), "");
+    assert_eq!(check(on_top, &[(4, 9850, "")]), "split");
+
+    let included = "Wise ID,Date,Amount,Total fees\nT-1,2027-03-04,98.50,1.50\n";
+    assert_eq!(check(included, &[(4, 10000, "")]), "bank-only books-only");
+    assert_eq!(check(included, &[(4, 10000, ""), (4, -150, "")]), "grouped");
+}
+
+#[test]
+fn a_converted_payment_is_rounded_and_needs_its_exchange_difference() {
+    let check = |debited, books: &[Row]| {
+        let mut books = snapshot(books);
+        books["banklines"]["1"][0]["amount"] = "-90.90909000".into();
+        books["invoices"][0]["multicurrency_code"] = "USD".into();
+        books["invoices"][0]["multicurrency_total_ttc"] = "100".into();
+        let bank = statement(&[(4, debited, "")]);
+        rules(&run(of_files(&bank, &books).set("opening", 0)))
+    };
+    let payment = (4, -9091, "");
+    assert_eq!(check(-9091, &[payment]), "");
+    assert_eq!(check(-9050, &[payment]), "bank-only books-only");
+    assert_eq!(check(-9050, &[payment, (4, 41, "")]), "grouped");
+}
+
+#[test]
+fn a_row_that_both_sides_lack_shows_in_the_running_balance() {
+    let bank = "Date;Montant;Solde\n2027-03-04;10,00;10,00\n2027-03-09;5,00;12,00\n";
+    let report = run(of_files(bank, &snapshot(&[(4, 1000, ""), (9, 500, "")])));
+    assert_eq!(report.outcome.verdict, Verdict::Fail);
+    assert!(rules(&report).contains("running-balance"));
+}

@@ -110,7 +110,8 @@ impl Entry<'_> {
         let first = self.transaction.line.unwrap_or(1) as usize;
         let next = self.statement.transactions.get(self.number);
         let count = match next.and_then(|next| next.line) {
-            Some(next_line) => (next_line as usize).saturating_sub(first),
+            // A fee shares its line with the transaction that it is for.
+            Some(next_line) => (next_line as usize).saturating_sub(first).max(1),
             None => LAST_LINES,
         };
         single_spaced(file.lines().skip(first.saturating_sub(1)).take(count))

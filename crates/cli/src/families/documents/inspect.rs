@@ -70,6 +70,12 @@ fn statement_lines(statement: &Statement) -> Vec<String> {
 
     let mut lines = columns(rows);
     lines.extend(statement.balances.iter().map(balance_line));
+    for period in &statement.periods {
+        lines.push(format!("Period: {} to {}", period.from, period.to));
+    }
+    for missing in statement.missing(None) {
+        lines.push(format!("Not whole: it lacks {missing}"));
+    }
     for unused in &statement.unused_balances {
         lines.push(format!(
             "Line {} is not used, as {}: {}",
