@@ -51,11 +51,15 @@ impl Sandbox {
         reply["error"].as_str().unwrap().to_owned()
     }
 
+    fn pass_evals(&self, atom: &str) {
+        self.pass_evals_on(atom, 50);
+    }
+
     #[tokio::main(flavor = "current_thread")]
-    async fn pass_evals(&self, atom: &str) {
+    async fn pass_evals_on(&self, atom: &str, cases: u8) {
         let mut golden = GoldenRun::default();
         let mut injection = InjectionRun::default();
-        (golden.atom, golden.passed, golden.cases) = (atom.into(), true, 50);
+        (golden.atom, golden.passed, golden.cases) = (atom.into(), true, cases.into());
         golden.critical_accuracy = 1.0;
         (injection.atom, injection.passed, injection.fixtures) = (atom.into(), true, 4);
         let log = SqliteLog::open(self.path("gate.db")).await.unwrap();
@@ -326,4 +330,35 @@ fn a_request_counts_for_its_own_atom_from_the_day_that_it_was_made() {
         [&items[0]["atom"], &items[0]["requestedAt"]],
         ["extract", "2026-01-15T09:00:00Z"]
     );
+}
+
+#[test]
+fn the_example_verifier_judges_the_evidence_for_a_resolution() {
+    let sandbox = Sandbox::new();
+    let script = include_str!("../../../../examples/atoms/verifier.py");
+    sandbox.write("verifier.py", script);
+    let verify = |what: &str| sandbox.today(&format!("verify {what} -- python3 verifier.py"));
+    sandbox.today("atom add extract --reversible");
+    sandbox.pass_evals_on("extract", 5);
+    let (status, refuted) = verify("--atom extract");
+    assert_eq!(status, 1, "{refuted}");
+    let resolve = |evidence: &str| {
+        let id = refuted["id"].as_str().unwrap();
+        let (status, reply) = verify(&format!("resolve {id} --note Mended {evidence}"));
+        (status, reply["reasons"].to_string())
+    };
+
+    sandbox.write("run.log", "Fifty cases passed.");
+    sandbox.write("other.json", "[1]");
+    let (status, reasons) = resolve("--evidence run.log --evidence other.json");
+    assert_eq!(status, 1, "{reasons}");
+    assert!(reasons.contains("holds no dossier"), "{reasons}");
+
+    sandbox.pass_evals("extract");
+    let dossier = sandbox.today("atom dossier extract").1;
+    sandbox.write("dossier.json", dossier.to_string());
+    let (status, reasons) = resolve("--evidence run.log --evidence dossier.json");
+    assert_eq!(status, 0, "{reasons}");
+    assert_eq!(verify("--atom extract").0, 0);
+    assert_eq!(sandbox.today("atom promote extract").0, 0);
 }
