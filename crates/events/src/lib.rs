@@ -9,6 +9,7 @@ pub mod decisions;
 pub mod digests;
 pub mod duties;
 pub mod erasure;
+pub mod erp_writes;
 pub mod fiscal;
 pub mod heartbeats;
 pub mod investigations;

@@ -93,6 +93,38 @@ pub struct Reconciled {
 
 impl SummaryPart for Reconciled {}
 
+/// From `reconcile`: where the statement shows the lines of the books.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Cleared {
+    /// The period's matches. A long list is cut short.
+    #[serde(default)]
+    pub cleared: Vec<ClearedLines>,
+}
+
+impl SummaryPart for Cleared {}
+
+/// Lines of the books, and the lines of the statement that they were matched with.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ClearedLines {
+    /// JSON pointers into the snapshot that was checked.
+    pub books: Vec<String>,
+    /// None if the bank had cleared them before the period.
+    pub bank: Vec<StatementLine>,
+}
+
+/// A transaction of a bank statement.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct StatementLine {
+    /// The artifact's name, then its path in the artifact if that is a zip.
+    pub file: String,
+    /// Its line in that file, from 1.
+    pub line: Option<u64>,
+    /// The day it was booked.
+    pub date: Date,
+    /// A decimal string.
+    pub amount: String,
+}
+
 /// An account's balances, as decimal strings.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Balances {

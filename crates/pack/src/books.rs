@@ -93,7 +93,9 @@ impl Books {
 fn production_snapshot(check: Check<'_>) -> Option<&CheckedArtifact> {
     match check.gate() {
         "append-only" => check.record.input("after"),
-        "blockedlog" | "manifest" | "numbering" | "reconcile" => check.record.input("snapshot"),
+        "blockedlog" | "coherence" | "manifest" | "numbering" | "reconcile" | "vat" => {
+            check.record.input("snapshot")
+        }
         _ => None,
     }
 }

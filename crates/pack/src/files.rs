@@ -222,7 +222,10 @@ impl Copier<'_> {
             return true;
         }
         match kind {
-            Some(FileKind::Xlsx) => secrets::are_in_workbook(self.secrets, bytes),
+            Some(FileKind::Xlsx | FileKind::Zip) => {
+                secrets::are_in_workbook(self.secrets, bytes)
+                    || secrets::are_in_statement(self.secrets, bytes)
+            }
             // Its charset is unknown, so each likely one is searched. UTF-16 without its mark has a
             // NUL beside each letter, which would hide a secret.
             None => {

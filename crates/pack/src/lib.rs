@@ -30,7 +30,7 @@ pub use recorded::record;
 pub use request::{AtomHistory, Request, Topic};
 pub use sections::custom::{Records, Section};
 pub use verify::{Problem, ProblemKind, Verification, verify};
-pub use write::{Description, Written, write};
+pub use write::{Description, Firm, Written, write};
 
 /// The version of the pack's layout, as `pack.json` states it.
 pub const FORMAT: u32 = 1;

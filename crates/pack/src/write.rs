@@ -15,7 +15,7 @@ use crate::{
     files::{CheckedFiles, Copier},
     folder::{DESCRIPTION, Folder},
     gaps,
-    invoices::{self, EvidenceFilter},
+    invoices::{self, BankLines, EvidenceFilter},
     journal_lines,
     month::Period,
     project::{LeftOut, Owners},
@@ -25,13 +25,15 @@ use crate::{
 
 /// The inputs that are copied in, each as its gate, its name and its subfolder. Snapshots and
 /// exports hold other months, and stay out.
-const COPIED: [(&str, &str, &str); 7] = [
+const COPIED: [(&str, &str, &str); 9] = [
     ("provenance", "source", "documents"),
     ("reconcile", "bank", "bank"),
     ("parity", "prepared", "fiscal"),
     ("parity", "filed", "fiscal"),
     ("filing", "prepared", "fiscal"),
+    ("vat", "prepared", "fiscal"),
     ("manifest", "manifest", "drafts"),
+    ("provenance", "manifest", "drafts"),
     (APPROVAL_GATE, "artifact", "drafts"),
 ];
 
@@ -42,6 +44,8 @@ const COPIED: [(&str, &str, &str); 7] = [
 pub struct Description {
     /// See [`FORMAT`].
     pub format: u32,
+    /// Whose books they are, if the snapshot says.
+    pub firm: Option<Firm>,
     /// The month.
     pub month: Month,
     /// Its time zone.
@@ -64,6 +68,19 @@ pub struct Description {
     pub invoices: usize,
     /// What is missing or left open.
     pub gaps: Vec<Gap>,
+}
+
+/// The firm whose books a pack is about.
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Firm {
+    /// Its legal name.
+    pub name: String,
+    /// Its number in the French register of firms.
+    pub siren: Option<String>,
+    /// Its intra-community VAT number.
+    pub vat_id: Option<String>,
 }
 
 /// A pack that was written.
@@ -144,9 +161,13 @@ pub async fn write(log: &dyn Log, request: &Request) -> Result<Written, GateErro
         folder: Folder::new(&request.out)?,
         copies: BTreeMap::new(),
     };
+    let bank = match &books {
+        Some(books) => BankLines::of(&books.snapshot, &entries, &copier.originals).await?,
+        None => BankLines::default(),
+    };
     let invoices = match &books {
-        Some(books) => {
-            invoices::link(&books.snapshot, &listed, &entries, documents, &mut copier).await?
+        Some(Books { snapshot, .. }) => {
+            invoices::link(snapshot, &listed, &bank, &entries, documents, &mut copier).await?
         }
         None => Vec::new(),
     };
@@ -171,6 +192,7 @@ pub async fn write(log: &dyn Log, request: &Request) -> Result<Written, GateErro
         secrets: &secrets,
         books: books.as_ref(),
         invoices,
+        movements: bank.of_month(request.month),
         copies,
         returns,
     };
@@ -215,6 +237,7 @@ fn describe(contents: &Contents<'_>, checkpoint: String) -> Description {
     let entries = contents.entries;
     Description {
         format: FORMAT,
+        firm: contents.firm(),
         month: contents.period.month,
         timezone: contents.period.zone_name().to_owned(),
         lang: contents.lang,

@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 
 use gate_core::{Context, Finding, GateError, Lang, Outcome, say};
-use gate_events::summaries::{self, Days, Reconciled, SummaryPart};
+use gate_events::summaries::{
+    self, Cleared, ClearedLines, Days, Reconciled, StatementLine, SummaryPart,
+};
 
 use super::{
     ReconcileConfig, ReconcileInput,
@@ -13,12 +15,15 @@ use super::{
     explain::{Legs, explain},
     files::{self, BankFiles},
     keys::key,
-    line::{Period, Side},
+    line::{Line, Period, Side},
     manual::ManualMatch,
     matching::{Match, MatchKind, Matching},
     rules, tables, wording,
 };
 use crate::snapshot;
+
+/// The summary is recorded, so it lists no more matches than this.
+const MOST_CLEARED: usize = 2000;
 
 pub(super) fn check(
     input: &ReconcileInput,
@@ -171,6 +176,28 @@ pub(super) fn check(
     ))
 }
 
+fn cleared(matches: &[&Match<'_>]) -> Cleared {
+    let in_statement = |line: &Line| StatementLine {
+        file: line.place.artifact.clone().unwrap_or_default(),
+        line: line.place.line,
+        date: line.date,
+        amount: line.amount.to_string(),
+    };
+    let mut cleared = Vec::new();
+    for found in matches.iter().filter(|found| !found.kind.is_unmatched()) {
+        let (bank, books): (Vec<&Line>, Vec<&Line>) =
+            found.lines.iter().partition(|line| line.side == Side::Bank);
+        if !books.is_empty() && cleared.len() < MOST_CLEARED {
+            let pointers = books.iter().filter_map(|line| line.place.pointer.clone());
+            cleared.push(ClearedLines {
+                books: pointers.collect(),
+                bank: bank.into_iter().map(in_statement).collect(),
+            });
+        }
+    }
+    Cleared { cleared }
+}
+
 fn with_figures(
     outcome: Outcome,
     account: &str,
@@ -203,7 +230,7 @@ fn with_figures(
         book_balance: ends(&balances.books),
     };
     reconciled
-        .add_to(outcome)
+        .add_to(cleared(matches).add_to(outcome))
         .summary("bankLines", lines(Side::Bank))
         .summary("bookLines", lines(Side::Books))
         .summary(

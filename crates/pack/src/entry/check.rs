@@ -5,21 +5,26 @@ use std::collections::BTreeSet;
 use gate_core::{Event, EventError, Finding, Verdict};
 use gate_events::{
     checks::{Checked, CheckedArtifact},
-    summaries::{Days, Extracted, ExtractedField, Investigated, Reconciled, SummaryPart},
+    summaries::{
+        Cleared, ClearedLines, Days, Extracted, ExtractedField, Investigated, Reconciled,
+        SummaryPart,
+    },
 };
 
 use super::{Body, Entry};
 use crate::{Month, secrets};
 
 /// The gates that judge the books as a whole, and not one piece of work.
-const BOOK_GATES: [&str; 7] = [
+const BOOK_GATES: [&str; 9] = [
     "append-only",
     "blockedlog",
+    "coherence",
     "fec",
     "filing",
     "numbering",
     "parity",
     "reconcile",
+    "vat",
 ];
 
 #[derive(Debug)]
@@ -27,6 +32,7 @@ pub(crate) struct CheckBody {
     record: Checked,
     days: Option<Days>,
     reconciled: Option<Reconciled>,
+    cleared: Option<Cleared>,
     extracted: Option<Extracted>,
     investigated: Option<Investigated>,
 }
@@ -39,6 +45,7 @@ impl CheckBody {
         Ok(Self {
             days: declared_days.or(checked_days),
             reconciled: summary_part(&record, "reconcile", is_erased)?,
+            cleared: summary_part(&record, "reconcile", is_erased)?,
             extracted: summary_part(&record, "provenance", is_erased)?,
             investigated: summary_part(&record, "parity", is_erased)?,
             record,
@@ -136,6 +143,11 @@ impl<'a> Check<'a> {
         self.body.reconciled.as_ref()
     }
 
+    /// The lines of the books that it found on a statement.
+    pub(crate) fn cleared(self) -> &'a [ClearedLines] {
+        self.body.cleared.as_ref().map_or(&[], |part| &part.cleared)
+    }
+
     /// The values that it looked for in a document.
     pub(crate) fn extracted_fields(self) -> &'a [ExtractedField] {
         self.body
@@ -153,7 +165,7 @@ impl<'a> Check<'a> {
     }
 
     pub(crate) fn is_of_tax_return(self) -> bool {
-        matches!(self.gate(), "filing" | "parity")
+        matches!(self.gate(), "filing" | "parity" | "vat")
     }
 
     /// Whether it may stand for the books: it was neither a drill's nor an agent's own.

@@ -16,7 +16,9 @@ pub(crate) fn of_invoice(linked: &LinkedInvoice<'_>, pack: &Contents<'_>) -> Vec
     add_status_gap(&mut gaps, linked.invoice, lang);
     if linked.is_booked() {
         add_source_gaps(&mut gaps, &linked.sources, lang);
-        add_balance_gap(&mut gaps, linked, lang);
+        if linked.due_after(pack.period.month).is_none() {
+            add_balance_gap(&mut gaps, linked, lang);
+        }
     }
     for paid in linked.payments.iter().filter(|paid| paid.payment.is_cash) {
         add_payment_gap(&mut gaps, paid, lang);
@@ -142,7 +144,7 @@ fn add_payment_gap(gaps: &mut Gaps, paid: &LinkedPayment<'_>, lang: Lang) {
         return;
     }
     match paid.status {
-        BankStatus::Reconciled(_) => {}
+        BankStatus::Reconciled { .. } => {}
         BankStatus::NotOnStatement { .. } => {
             let message = say!(
                 lang,

@@ -1,5 +1,6 @@
 //! What a pack should hold and does not, and what was left open.
 
+mod bank;
 mod invoice;
 mod month;
 mod open;
@@ -66,6 +67,7 @@ pub(crate) fn all(pack: &Contents<'_>) -> Vec<Gap> {
     let mut gaps = month::gaps(pack);
     gaps.extend(unreadable_records(pack));
     gaps.extend(of_book_checks(pack));
+    gaps.extend(bank::gaps(pack));
     gaps.extend(open::gaps(pack));
     for linked in &pack.invoices {
         gaps.extend(of_invoice(linked, pack));

@@ -1,6 +1,7 @@
 //! Each invoice of the month, with its source document, its payments and their bank lines.
 
 mod bank;
+mod credits;
 mod source;
 
 use std::{
@@ -9,11 +10,11 @@ use std::{
 };
 
 use gate_core::GateError;
-use gate_dolibarr::{BankLine, Invoice, InvoiceKind, Payment, Side, Snapshot, Status};
+use gate_dolibarr::{BankLine, Invoice, InvoiceKind, Payment, Snapshot, Status};
 use gate_values::{Amount, Date};
 
-use bank::BankLines;
-pub(crate) use bank::BankStatus;
+pub(crate) use bank::{BankLines, BankStatus, Movement, account_name, is_movement};
+use credits::{AppliedCredit, Credits, Deduction};
 use source::SourceFinder;
 pub(crate) use source::{Basis, Source, read_amount};
 
@@ -29,7 +30,8 @@ pub(crate) struct LinkedInvoice<'a> {
     pub party: &'a str,
     pub sources: Vec<Source<'a>>,
     pub payments: Vec<LinkedPayment<'a>>,
-    /// For a credit note, where it was applied.
+    pub deductions: Vec<Deduction<'a>>,
+    /// For a credit note or a deposit, where it went.
     pub applied: Vec<AppliedCredit<'a>>,
 }
 
@@ -39,18 +41,29 @@ pub(crate) struct LinkedPayment<'a> {
     pub status: BankStatus<'a>,
 }
 
-/// A part of a credit note that settles another invoice.
-pub(crate) struct AppliedCredit<'a> {
-    pub invoice: &'a Invoice,
-    pub amount: &'a Amount,
-}
-
 impl LinkedInvoice<'_> {
     /// What is left to pay, or to refund if negative.
     pub fn balance(&self) -> Amount {
         let paid: Amount = self.payments.iter().map(|paid| &paid.payment.amount).sum();
-        let applied: Amount = self.applied.iter().map(|credit| credit.amount).sum();
-        self.invoice.total.clone() - &paid + &applied
+        let left = self.invoice.total.clone() - &paid;
+        // Applying a credit note settles it, while a deposit is still to be paid.
+        if self.invoice.kind != InvoiceKind::CreditNote {
+            return left;
+        }
+        let applied: Amount = self.applied.iter().map(|credit| &credit.amount).sum();
+        left + &applied
+    }
+
+    /// Its due date, if something is left to settle and it falls due only after the month.
+    pub fn due_after(&self, month: Month) -> Option<Date> {
+        let balance = self.balance();
+        let total = &self.invoice.total;
+        let is_open = self.invoice.status == Status::Validated
+            && !balance.is_zero()
+            && !total.is_zero()
+            && balance.is_negative() == total.is_negative();
+        let due = self.invoice.due_date;
+        due.filter(|day| is_open && *day > month.last_day())
     }
 
     /// A draft, an abandoned invoice or a proforma is listed, and adds to no total.
@@ -98,7 +111,9 @@ impl EvidenceFilter {
             let next_payment = self.payment_days.range(days.from..).next();
             return next_payment.is_some_and(|day| *day <= days.to);
         }
-        source::claimed_number(check).is_some_and(|number| self.numbers.contains(&number))
+        source::bills(check)
+            .filter_map(source::claimed_number)
+            .any(|number| self.numbers.contains(&number))
     }
 }
 
@@ -106,6 +121,7 @@ impl EvidenceFilter {
 pub(crate) async fn link<'a>(
     snapshot: &'a Snapshot,
     invoices: &[&'a Invoice],
+    bank: &BankLines<'a>,
     entries: &'a [Entry],
     documents: Option<&Path>,
     copier: &mut Copier<'_>,
@@ -115,16 +131,12 @@ pub(crate) async fn link<'a>(
         .iter()
         .map(|party| (&party.id, party.name.as_str()))
         .collect();
-    let mut credits = applied_credits(snapshot);
-    let bank = BankLines::of(snapshot, entries, &copier.originals).await?;
+    let credits = Credits::of(snapshot);
     let sources = SourceFinder::new(snapshot, entries, documents);
 
     let mut linked = Vec::new();
     for &invoice in invoices {
         let party = invoice.third_party.as_ref().and_then(|id| parties.get(id));
-        let applied = credits
-            .remove(&(invoice.side, invoice.reference.as_str()))
-            .filter(|_| invoice.kind == InvoiceKind::CreditNote);
         linked.push(LinkedInvoice {
             invoice,
             party: party.copied().unwrap_or_default(),
@@ -134,23 +146,9 @@ pub(crate) async fn link<'a>(
                 .iter()
                 .map(|paid| bank.link(paid))
                 .collect(),
-            applied: applied.unwrap_or_default(),
+            deductions: credits.deducted_from(invoice),
+            applied: credits.uses_of(invoice),
         });
     }
     Ok(linked)
-}
-
-/// The payments that move no money, by the reference of the credit note that they come from.
-fn applied_credits(snapshot: &Snapshot) -> HashMap<(Side, &str), Vec<AppliedCredit<'_>>> {
-    let mut credits = HashMap::<_, Vec<_>>::new();
-    for invoice in snapshot.all_invoices() {
-        for payment in invoice.payments.iter().filter(|payment| !payment.is_cash) {
-            if let Some(reference) = payment.reference.as_deref() {
-                let amount = &payment.amount;
-                let applied = credits.entry((invoice.side, reference)).or_default();
-                applied.push(AppliedCredit { invoice, amount });
-            }
-        }
-    }
-    credits
 }

@@ -51,18 +51,36 @@ pub(crate) enum Basis<'a> {
     Named,
 }
 
+/// What a provenance check found of one invoice.
+#[derive(Clone, Copy)]
+pub(super) struct Bill<'a> {
+    check: Check<'a>,
+    fields: &'a [ExtractedField],
+}
+
+/// A check of claims is about one invoice. A check of a manifest lists its bills one after the
+/// other, each from its `supplier` on.
+pub(super) fn bills(check: Check<'_>) -> impl Iterator<Item = Bill<'_>> {
+    let is_of_manifest = check.record.input("manifest").is_some();
+    check
+        .extracted_fields()
+        .chunk_by(move |_, next| !is_of_manifest || next.name != "supplier")
+        .filter(move |_| check.gate() == "provenance")
+        .map(move |fields| Bill { check, fields })
+}
+
 pub(super) struct SourceFinder<'a, 'p> {
-    checks_by_number: HashMap<String, Vec<Check<'a>>>,
+    bills_by_number: HashMap<String, Vec<Bill<'a>>>,
     attachments_by_invoice: HashMap<(Side, &'a str), Vec<&'a Document>>,
     folder: Option<&'p Path>,
 }
 
 impl<'a, 'p> SourceFinder<'a, 'p> {
     pub fn new(snapshot: &'a Snapshot, entries: &'a [Entry], folder: Option<&'p Path>) -> Self {
-        let mut checks_by_number = HashMap::<_, Vec<_>>::new();
-        for check in checks(entries) {
-            if let Some(number) = claimed_number(check) {
-                checks_by_number.entry(number).or_default().push(check);
+        let mut bills_by_number = HashMap::<_, Vec<_>>::new();
+        for bill in checks(entries).flat_map(bills) {
+            if let Some(number) = claimed_number(bill) {
+                bills_by_number.entry(number).or_default().push(bill);
             }
         }
 
@@ -77,7 +95,7 @@ impl<'a, 'p> SourceFinder<'a, 'p> {
             }
         }
         Self {
-            checks_by_number,
+            bills_by_number,
             attachments_by_invoice,
             folder,
         }
@@ -89,13 +107,13 @@ impl<'a, 'p> SourceFinder<'a, 'p> {
         copier: &mut Copier<'_>,
     ) -> Result<Vec<Source<'a>>, GateError> {
         let mut sources = Vec::new();
-        if let Some(check) = self.best_check(invoice) {
-            let basis = if confirms(check, invoice) {
-                Basis::Confirmed(check)
+        if let Some(bill) = self.best_bill(invoice) {
+            let basis = if confirms(bill, invoice) {
+                Basis::Confirmed(bill.check)
             } else {
-                Basis::Unconfirmed(check)
+                Basis::Unconfirmed(bill.check)
             };
-            for file in files_with_the_number(check) {
+            for file in files_with_the_number(bill) {
                 sources.push(Source::Found(copier.copy(FOLDER, file).await?, basis));
             }
         }
@@ -118,14 +136,14 @@ impl<'a, 'p> SourceFinder<'a, 'p> {
     }
 
     /// The last check that confirms the invoice, else the last that is about it.
-    fn best_check(&self, invoice: &Invoice) -> Option<Check<'a>> {
-        let same_number = self.checks_by_number.get(&number(invoice))?;
+    fn best_bill(&self, invoice: &Invoice) -> Option<Bill<'a>> {
+        let same_number = self.bills_by_number.get(&number(invoice))?;
         // Two suppliers may use one number, so the total or the date must agree too.
         same_number
             .iter()
             .copied()
-            .filter(|check| has_total(*check, invoice) || has_date(*check, invoice))
-            .max_by_key(|check| confirms(*check, invoice))
+            .filter(|bill| has_total(*bill, invoice) || has_date(*bill, invoice))
+            .max_by_key(|bill| confirms(*bill, invoice))
     }
 
     fn copy_attachment(
@@ -181,13 +199,14 @@ fn is_same_file(document: &Document, bytes: &[u8]) -> bool {
 
 /// The source in which a check found the number. If that was a mail's attachment, whose digest is
 /// no source's, every source is kept.
-fn files_with_the_number(check: Check<'_>) -> Vec<&CheckedArtifact> {
-    let anchor = anchored(check, "number").and_then(|field| field.anchor.as_ref());
+fn files_with_the_number(bill: Bill<'_>) -> Vec<&CheckedArtifact> {
+    let anchor = anchored(bill, "number").and_then(|field| field.anchor.as_ref());
     let holds_number = |file: &&CheckedArtifact| {
         anchor.is_some_and(|anchor| anchor.sha256 == file.digest.to_string())
     };
 
-    let mut files: Vec<_> = check
+    let mut files: Vec<_> = bill
+        .check
         .artifacts()
         .iter()
         .filter(|file| file.input == "source")
@@ -209,11 +228,8 @@ pub(super) fn number(invoice: &Invoice) -> String {
 }
 
 /// The invoice number that a provenance check found in its source, [normalised](normalise).
-pub(super) fn claimed_number(check: Check<'_>) -> Option<String> {
-    if check.gate() != "provenance" {
-        return None;
-    }
-    let number = normalise(&anchored_value(check, "number")?);
+pub(super) fn claimed_number(bill: Bill<'_>) -> Option<String> {
+    let number = normalise(&anchored_value(bill, "number")?);
     (!number.is_empty()).then_some(number)
 }
 
@@ -226,17 +242,17 @@ fn normalise(number: &str) -> String {
         .collect()
 }
 
-fn confirms(check: Check<'_>, invoice: &Invoice) -> bool {
-    check.verdict().proceeds() && has_total(check, invoice)
+fn confirms(bill: Bill<'_>, invoice: &Invoice) -> bool {
+    bill.check.verdict().proceeds() && has_total(bill, invoice)
 }
 
 /// The sign does not count, since a credit note prints its total either way.
-fn has_total(check: Check<'_>, invoice: &Invoice) -> bool {
+fn has_total(bill: Bill<'_>, invoice: &Invoice) -> bool {
     let billed = invoice
         .foreign
         .as_ref()
         .map_or(&invoice.total, |foreign| &foreign.total);
-    let found = anchored_value(check, "total").and_then(|total| read_amount(&total));
+    let found = anchored_value(bill, "total").and_then(|total| read_amount(&total));
     found.is_some_and(|found| found.abs() == billed.abs())
 }
 
@@ -245,18 +261,17 @@ pub(crate) fn read_amount(text: &str) -> Option<Amount> {
     text.parse().ok().or_else(|| Amount::read(text, None).ok())
 }
 
-fn has_date(check: Check<'_>, invoice: &Invoice) -> bool {
-    let found = anchored_value(check, "issue_date").and_then(|day| read_date(&day, None).ok());
+fn has_date(bill: Bill<'_>, invoice: &Invoice) -> bool {
+    let found = anchored_value(bill, "issue_date").and_then(|day| read_date(&day, None).ok());
     found.is_some() && found == invoice.date
 }
 
-fn anchored<'a>(check: Check<'a>, name: &str) -> Option<&'a ExtractedField> {
-    let fields = check.extracted_fields();
-    fields
+fn anchored<'a>(bill: Bill<'a>, name: &str) -> Option<&'a ExtractedField> {
+    bill.fields
         .iter()
         .find(|field| field.name == name && field.anchored)
 }
 
-fn anchored_value(check: Check<'_>, name: &str) -> Option<String> {
-    anchored(check, name).map(|field| plain_text(&field.value))
+fn anchored_value(bill: Bill<'_>, name: &str) -> Option<String> {
+    anchored(bill, name).map(|field| plain_text(&field.value))
 }

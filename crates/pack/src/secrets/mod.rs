@@ -37,6 +37,19 @@ pub(crate) fn are_in_workbook(secrets: &Secrets, bytes: &[u8]) -> bool {
     })
 }
 
+/// Whether the transactions of a statement hold a secret. A zip's bytes do not show it.
+pub(crate) fn are_in_statement(secrets: &Secrets, bytes: &[u8]) -> bool {
+    let Some(Ok(statement)) = gate_bank::read(bytes) else {
+        return false;
+    };
+    statement.transactions.iter().any(|entry| {
+        let texts = entry.references.iter().chain(&entry.counterparty);
+        texts
+            .chain([&entry.description])
+            .any(|text| !secrets.find(text).is_empty())
+    })
+}
+
 fn tab_separated(row: &table::Row) -> String {
     let cells: Vec<String> = row
         .cells

@@ -10,11 +10,11 @@ use gate_events::{
 
 use super::{fiscal::Returns, journal};
 use crate::{
-    AtomHistory, LeftOut, Request, Secrets, Topic,
+    AtomHistory, Firm, LeftOut, Request, Secrets, Topic,
     books::Books,
     entry::{Check, Drills, Entry, checks, file_name},
     files::FileCopy,
-    invoices::LinkedInvoice,
+    invoices::{LinkedInvoice, Movement},
     month::Period,
     page::{Cell, Page, PageSection, Span, Style},
 };
@@ -31,6 +31,8 @@ pub(crate) struct Contents<'a> {
     pub secrets: &'a Secrets,
     pub books: Option<&'a Books>,
     pub invoices: Vec<LinkedInvoice<'a>>,
+    /// The month's lines of the books' bank accounts.
+    pub movements: Vec<Movement<'a>>,
     pub copies: BTreeMap<Digest, FileCopy>,
     pub returns: Returns,
 }
@@ -42,16 +44,43 @@ impl<'a> Contents<'a> {
         let from = lang.date(month.first_day());
         let to = lang.date(month.last_day());
         let zone = self.period.zone_name();
+        let mut subtitle = String::new();
+        if let Some(firm) = self.firm() {
+            let mut names = vec![firm.name];
+            names.extend(firm.siren.map(|siren| format!("SIREN {siren}")));
+            names.extend(
+                firm.vat_id
+                    .map(|id| say!(lang, "VAT number {id}", "n° de TVA {id}")),
+            );
+            names.retain(|name| !name.is_empty());
+            subtitle = Style::Plain.of(names.join(", ") + ". ").text;
+        }
+        subtitle += &say!(
+            lang,
+            "From {from} to {to}. Time zone: {zone}.",
+            "Du {from} au {to}. Fuseau horaire\u{a0}: {zone}."
+        );
         Page {
             lang,
             title: format!("{} — {}", title.get(lang), month.name(lang)),
-            subtitle: say!(
-                lang,
-                "From {from} to {to}. Time zone: {zone}.",
-                "Du {from} au {to}. Fuseau horaire\u{a0}: {zone}."
-            ),
+            subtitle,
             sections,
         }
+    }
+
+    pub fn firm(&self) -> Option<Firm> {
+        let firm = self.books?.snapshot.firm.as_ref()?;
+        let masked = |text: &str| self.secrets.mask(text).into_owned();
+        // A SIRET is the SIREN, then the five digits of an establishment.
+        let in_siret = firm
+            .siret
+            .as_ref()
+            .map(|siret| String::from_iter(siret.chars().filter(char::is_ascii_digit).take(9)));
+        Some(Firm {
+            name: masked(&firm.name),
+            siren: firm.siren.as_deref().or(in_siret.as_deref()).map(masked),
+            vat_id: firm.vat_id.as_deref().map(masked),
+        })
     }
 
     pub fn shows(&self, topic: Topic) -> bool {

@@ -45,7 +45,7 @@ pub(crate) async fn read_returns(
     let mut returns = Returns::new();
     for check in checks(entries).filter(|check| check.is_of_tax_return()) {
         for file in check.artifacts() {
-            if returns.contains_key(&file.digest) {
+            if file.input == "snapshot" || returns.contains_key(&file.digest) {
                 continue;
             }
             let bytes = copier.originals.open(file, LARGEST_COPY).await?;

@@ -4,10 +4,10 @@ use gate_core::{Lang, Text, say};
 use gate_dolibarr::{InvoiceKind, Side};
 use gate_values::Date;
 
-use super::{Contents, journal};
+use super::{Contents, bank, journal};
 use crate::{
     gaps,
-    invoices::{BankStatus, Basis, LinkedInvoice, LinkedPayment, Source},
+    invoices::{Basis, LinkedInvoice, LinkedPayment, Source, is_movement},
     page::{Cell, PageSection, Span, Style::*, Table},
 };
 
@@ -99,6 +99,11 @@ fn page_row(linked: &LinkedInvoice<'_>, pack: &Contents<'_>) -> [Cell; 9] {
         names.push(Quiet.of(kind.get(lang)));
     }
 
+    let mut vat = Cell::from(Number.of(&invoice.vat));
+    if invoice.is_reverse_charged {
+        vat.push(Quiet.of(say!(lang, "reverse charge", "autoliquidation")));
+    }
+
     let mut total = Cell::from(Number.of(&invoice.total));
     if let Some(foreign) = &invoice.foreign {
         let billed = format!("{} {}", lang.number(&foreign.total), foreign.currency);
@@ -118,7 +123,7 @@ fn page_row(linked: &LinkedInvoice<'_>, pack: &Contents<'_>) -> [Cell; 9] {
         day(invoice.date, lang),
         pack.masked(Plain, linked.party).into(),
         Number.of(&invoice.net).into(),
-        Number.of(&invoice.vat).into(),
+        vat,
         total,
         sources.collect(),
         settlement(linked, pack),
@@ -162,7 +167,7 @@ pub(super) fn payments_sheet(pack: &Contents<'_>) -> Table {
                 optional(payment.mode.as_deref(), pack),
                 optional(payment.num.as_deref(), pack),
                 optional(paid.line.map(|line| line.id.as_str()), pack),
-                Cell::from_iter(bank_status(paid, pack)),
+                bank_status(paid, pack),
             ]);
         }
     }
@@ -232,16 +237,37 @@ fn basis_line(basis: Basis<'_>, lang: Lang) -> Span {
     }
 }
 
-/// An invoice's payments, and for a credit note where it was applied.
+/// What was deducted from an invoice and paid against it, where a credit note or a deposit went,
+/// and what is not due yet.
 fn settlement(linked: &LinkedInvoice<'_>, pack: &Contents<'_>) -> Cell {
     let lang = pack.lang;
     let mut cell = Cell::default();
+    for deduction in &linked.deductions {
+        let amount = lang.number(&deduction.amount);
+        let text = match deduction.source {
+            Some(source) => {
+                let kind = unusual_kind(source.kind).unwrap_or(Text::new("credit", "crédit"));
+                let name = format!("{} {}", kind.get(lang), source.reference);
+                say!(
+                    lang,
+                    "{amount} deducted: {name}",
+                    "{amount} déduits\u{a0}: {name}"
+                )
+            }
+            None => say!(
+                lang,
+                "{amount} deducted, from a source that the snapshot does not name",
+                "{amount} déduits, d'une origine que l'instantané ne précise pas"
+            ),
+        };
+        cell.push(pack.masked(Plain, &text));
+    }
     for paid in &linked.payments {
         cell.extend(payment_lines(paid, pack));
-        cell.extend(bank_status(paid, pack));
+        cell.extend(bank_status(paid, pack).0);
     }
     for credit in &linked.applied {
-        let amount = lang.number(credit.amount);
+        let amount = lang.number(&credit.amount);
         let other = &credit.invoice.reference;
         let text = say!(
             lang,
@@ -250,11 +276,20 @@ fn settlement(linked: &LinkedInvoice<'_>, pack: &Contents<'_>) -> Cell {
         );
         cell.push(pack.masked(Plain, &text));
     }
+    if let Some(day) = linked.due_after(pack.period.month) {
+        let left = lang.number(linked.balance().abs());
+        let day = lang.date(day);
+        cell.push(Plain.of(say!(
+            lang,
+            "{left} not due until {day}",
+            "{left} à échoir le {day}"
+        )));
+    }
     cell
 }
 
-/// How much was paid and when, then what identifies the payment.
-fn payment_lines(paid: &LinkedPayment<'_>, pack: &Contents<'_>) -> [Span; 2] {
+/// How much was paid and when, what identifies the payment, and its line in the books' account.
+fn payment_lines(paid: &LinkedPayment<'_>, pack: &Contents<'_>) -> Vec<Span> {
     let lang = pack.lang;
     let payment = paid.payment;
     let mut amount = lang.number(&payment.amount);
@@ -263,41 +298,27 @@ fn payment_lines(paid: &LinkedPayment<'_>, pack: &Contents<'_>) -> [Span; 2] {
     }
 
     let names = [&payment.reference, &payment.mode, &payment.num];
-    let mut names: Vec<String> = names.into_iter().flatten().cloned().collect();
+    let names: Vec<&str> = names.into_iter().flatten().map(String::as_str).collect();
+    let mut lines = vec![Short.of(amount), pack.masked(Quiet, &names.join(", "))];
     if let Some(line) = paid.line {
-        names.push(say!(lang, "bank line {}", "écriture de banque {}", line.id));
+        let text = say!(lang, "bank line {}", "écriture de banque {}", line.id);
+        let mut span = pack.masked(Quiet, &text);
+        if pack.period.month.holds(line.date) && is_movement(line) {
+            span = span.linked_to(format!("#{}", bank::anchor(line)));
+        }
+        lines.push(span);
     }
-    [Short.of(amount), pack.masked(Quiet, &names.join(", "))]
+    lines
 }
 
-fn bank_status(paid: &LinkedPayment<'_>, pack: &Contents<'_>) -> Option<Span> {
-    let lang = pack.lang;
-    if !paid.payment.is_cash {
-        let text = say!(
-            lang,
-            "credit note or deposit applied",
-            "avoir ou acompte imputé"
-        );
-        return Some(Quiet.of(text));
+fn bank_status(paid: &LinkedPayment<'_>, pack: &Contents<'_>) -> Cell {
+    if paid.payment.is_cash {
+        return bank::status(paid.status, pack);
     }
-    match paid.status {
-        BankStatus::Reconciled(check) => {
-            let file = check.record.input("bank")?;
-            let statement = pack.file(&file.name, file.digest);
-            let name = &statement.text;
-            Some(Span {
-                text: say!(lang, "reconciled with {name}", "rapproché avec {name}"),
-                style: Good,
-                link: statement.link,
-            })
-        }
-        BankStatus::NotOnStatement { check, reason } => {
-            let mut text = say!(lang, "not on the statement", "absent du relevé");
-            if let Some(reason) = reason {
-                text += &format!(" ({reason})");
-            }
-            Some(Warning.of(text).linked_to(journal::link(check.entry)))
-        }
-        BankStatus::Unchecked => None,
-    }
+    let text = say!(
+        pack.lang,
+        "credit note or deposit applied",
+        "avoir ou acompte imputé"
+    );
+    Quiet.of(text).into()
 }

@@ -2,6 +2,7 @@
 
 pub(crate) mod approvals;
 mod atoms;
+mod bank;
 mod checks;
 mod contents;
 pub(crate) mod custom;
@@ -14,6 +15,7 @@ pub(crate) mod journal;
 mod overview;
 mod snapshots;
 pub(crate) mod summary;
+mod vat;
 
 use gate_core::{GateError, Text};
 
@@ -29,8 +31,10 @@ pub(crate) const TITLE: Text = Text::new("Audit pack", "Dossier d'audit");
 type MakeSection = fn(&Contents<'_>) -> PageSection;
 
 /// The sections between the gaps and the journal, in order, each with the topic that asks for it.
-const BUILT_IN: [(Option<Topic>, MakeSection); 7] = [
+const BUILT_IN: [(Option<Topic>, MakeSection); 9] = [
     (Some(Topic::Books), invoices::section),
+    (Some(Topic::Books), vat::section),
+    (Some(Topic::Books), bank::section),
     (None, checks::section),
     (Some(Topic::Books), fiscal::section),
     (Some(Topic::Approvals), approvals::section),
@@ -60,10 +64,12 @@ pub(crate) fn index(
 }
 
 /// The tables for a spreadsheet, by path.
-pub(crate) fn sheets(pack: &Contents<'_>, description: &Description) -> [(&'static str, Table); 6] {
+pub(crate) fn sheets(pack: &Contents<'_>, description: &Description) -> [(&'static str, Table); 8] {
     [
         ("tables/invoices.csv", invoices::sheet(pack)),
         ("tables/payments.csv", invoices::payments_sheet(pack)),
+        ("tables/vat.csv", vat::table(pack)),
+        ("tables/bank.csv", bank::table(pack)),
         ("tables/gaps.csv", overview::gap_table(pack, description)),
         ("tables/checks.csv", checks::table(pack, pack.checks())),
         ("tables/approvals.csv", approvals::table(pack)),

@@ -46,6 +46,14 @@ pub(super) fn section(pack: &Contents<'_>, description: &Description) -> PageSec
             section.paragraph(Bad.of(&gap.message));
         }
     }
+    if pack.books.is_some() && description.firm.is_none() {
+        section.paragraph(Quiet.of(say!(
+            lang,
+            "The snapshot does not name the firm. One taken with an administrator's key does.",
+            "L'instantané ne nomme pas l'entreprise. Il faut pour cela le prendre avec la clé \
+             d'un administrateur."
+        )));
+    }
     section
         .blocks
         .push(Block::Figures(figures(pack, description)));

@@ -116,7 +116,7 @@ pub(super) fn table(pack: &Contents<'_>) -> Table {
 
 fn holds_the_books(check: Check<'_>, file: &CheckedArtifact) -> bool {
     check.gate() == "fec"
-        || ["snapshot", "before", "after", "export"].contains(&file.input.as_str())
+        || ["snapshot", "before", "after", "export", "fec"].contains(&file.input.as_str())
 }
 
 fn snapshot_row(snapshot: Snapshot<'_>, pack: &Contents<'_>) -> [Cell; 5] {

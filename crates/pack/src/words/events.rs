@@ -2,8 +2,8 @@
 
 use gate_core::Text;
 use gate_events::{
-    acknowledgements, approvals, atoms, checks, decisions, digests, duties, fiscal, heartbeats,
-    investigations, matches, packs, plans, streams, tokens, verifications, workflows,
+    acknowledgements, approvals, atoms, checks, decisions, digests, duties, erp_writes, fiscal,
+    heartbeats, investigations, matches, packs, plans, streams, tokens, verifications, workflows,
 };
 
 /// What a type of event records.
@@ -63,6 +63,14 @@ pub(super) fn event(kind: &str) -> Option<Text> {
         duties::PERFORMED => {
             Text::new("Drill or duty performed", "Exercice ou obligation effectué")
         }
+        erp_writes::STARTED => Text::new(
+            "Entry about to be sent to Dolibarr",
+            "Saisie sur le point d'être envoyée à Dolibarr",
+        ),
+        erp_writes::ENDED => Text::new(
+            "Outcome of an entry in Dolibarr",
+            "Issue d'une saisie dans Dolibarr",
+        ),
         fiscal::FILING_CLEARED => {
             Text::new("Return cleared for filing", "Déclaration prête au dépôt")
         }
@@ -118,6 +126,7 @@ pub(super) fn stream(name: &str) -> Option<Text> {
         ),
         workflows::STREAM => Text::new("State of approved writes", "État des écritures approuvées"),
         approvals::GRANTS_STREAM => Text::new("Standing permissions", "Autorisations permanentes"),
+        erp_writes::STREAM => Text::new("Entries sent to Dolibarr", "Saisies envoyées à Dolibarr"),
         heartbeats::STREAM => Text::new("Signs of life", "Signes de vie"),
         investigations::STREAM => Text::new("Investigations", "Enquêtes"),
         matches::STREAM => Text::new("Matches made by hand", "Rapprochements manuels"),

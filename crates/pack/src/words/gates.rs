@@ -10,6 +10,7 @@ pub(super) fn name(gate: &str) -> Option<Text> {
         "autonomy" => Text::new("Autonomy", "Autonomie"),
         "blockedlog" => Text::new("Unalterable log", "Journal inaltérable"),
         "brief-echo" => Text::new("Instructions understood", "Consigne comprise"),
+        "coherence" => Text::new("FEC against the books", "Cohérence du FEC"),
         "contradiction" => Text::new("Earlier decisions", "Décisions antérieures"),
         "degraded-mode" => Text::new("Working through a breakdown", "Mode dégradé"),
         "delta" => Text::new("Entries as drafted", "Saisie conforme"),
@@ -33,6 +34,10 @@ pub(super) fn name(gate: &str) -> Option<Text> {
         "provenance" => Text::new("Source document", "Pièce justificative"),
         "reconcile" => Text::new("Bank reconciliation", "Rapprochement bancaire"),
         "schema" => Text::new("File structure", "Structure d'un fichier"),
+        "vat" => Text::new(
+            "VAT return against the books",
+            "TVA déclarée et comptabilisée",
+        ),
         "verified" => Text::new("Independent verification", "Vérification indépendante"),
         _ => return None,
     };
@@ -62,6 +67,11 @@ pub(super) fn question(gate: &str) -> Option<Text> {
         "brief-echo" => Text::new(
             "Does the plan restate its instructions faithfully?",
             "Le plan reprend-il fidèlement sa consigne\u{a0}?",
+        ),
+        "coherence" => Text::new(
+            "Do the FEC, the invoices, the payments and the bank accounts agree, both ways?",
+            "Le FEC, les factures, les règlements et les comptes bancaires concordent-ils, dans \
+             les deux sens\u{a0}?",
         ),
         "contradiction" => Text::new(
             "Does a design reverse an earlier decision?",
@@ -143,6 +153,10 @@ pub(super) fn question(gate: &str) -> Option<Text> {
         "schema" => Text::new(
             "Does the file have the expected fields?",
             "Le fichier a-t-il les champs attendus\u{a0}?",
+        ),
+        "vat" => Text::new(
+            "Is the prepared VAT return the one that the books give?",
+            "La déclaration de TVA préparée est-elle celle que donnent les comptes\u{a0}?",
         ),
         "verified" => Text::new(
             "Has another session tried to refute this, and failed?",

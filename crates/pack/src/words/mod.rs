@@ -6,6 +6,8 @@ mod fields;
 mod gates;
 mod glossary;
 mod rules;
+#[cfg(test)]
+mod tests;
 
 use std::fmt::Display;
 

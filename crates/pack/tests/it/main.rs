@@ -1,6 +1,7 @@
 //! Packs of logs that are written here by hand. The CLI's tests pack what the real gates record.
 #![cfg(test)]
 
+mod books;
 mod folder;
 mod invoices;
 mod months;
