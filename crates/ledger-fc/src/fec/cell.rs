@@ -34,12 +34,6 @@ pub(super) fn shown(bytes: &[u8]) -> String {
     gate_core::shortened(&text(bytes), LONGEST)
 }
 
-/// A cell with no such byte at either end needs no [`trim`].
-#[inline]
-pub(super) fn may_be_padding(byte: u8) -> bool {
-    (byte <= b'"') | (byte == 0xa0) | (byte == 0xc2)
-}
-
 /// Takes off spaces of both kinds, control bytes used as padding, and if asked, quotes.
 #[inline]
 pub(super) fn trim(mut cell: &[u8], quotes: bool) -> &[u8] {
@@ -102,6 +96,19 @@ impl Day {
             .map(Self)
     }
 
+    /// The same day so many years earlier. 29 February stays, and still orders as it should.
+    pub(super) fn years_before(self, years: u32) -> Option<Self> {
+        let number = self.0.get().checked_sub(years * 10_000)?;
+        number.try_into().ok().map(Self)
+    }
+
+    #[cfg(feature = "coherence")]
+    pub(super) fn date(self) -> Option<Date> {
+        let number = self.0.get();
+        let [month, day] = [number / 100 % 100, number % 100].map(|part| part as i8);
+        Date::new((number / 10_000) as i16, month, day).ok()
+    }
+
     pub(super) fn is_plausible(self) -> bool {
         (1900_0000..2100_0000).contains(&self.0.get())
     }
@@ -117,6 +124,29 @@ impl fmt::Display for Day {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:08}", self.0)
     }
+}
+
+/// The cents of an amount in the spelling that nearly all have: `1250,50`.
+#[inline]
+pub(super) fn cents(cell: &[u8]) -> Option<i64> {
+    const MOST_DIGITS: usize = 15;
+    let [euros @ .., b',', tenths, hundredths] = cell else {
+        return None;
+    };
+    if euros.len() > MOST_DIGITS {
+        return None;
+    }
+
+    let mut cents = 0;
+    let mut append = |byte: &u8| {
+        let digit = byte.wrapping_sub(b'0');
+        cents = cents * 10 + i64::from(digit);
+        (digit <= 9).then_some(())
+    };
+    euros.iter().try_for_each(&mut append)?;
+    append(tenths)?;
+    append(hundredths)?;
+    Some(cents)
 }
 
 /// What is wrong with a cell that is not a lawful amount, and its likeliest value: `1 250,50 €` has

@@ -11,6 +11,7 @@ use super::{
     faults::{Fault, Faults, Line},
     flat,
     name::{self, Name},
+    posting::Posting,
     rules::Kind,
     stream::{self, Stream},
     summary, xml,
@@ -21,6 +22,7 @@ pub(super) struct Year {
     pub(super) books: Books,
     pub(super) faults: Faults,
     pub(super) regime: Regime,
+    pub(super) closing: Option<Day>,
     /// How many lines have been read, in all parts.
     pub(super) lines: Line,
 }
@@ -39,6 +41,9 @@ impl Year {
     }
 }
 
+/// Hears each posting, in file order, with its line.
+pub(super) type Listener<'a> = &'a (dyn Fn(&Posting<'_>, Line) + Sync);
+
 /// One file of the year, ready to be read.
 pub(super) struct Part<'a> {
     pub(super) stream: Stream,
@@ -46,6 +51,7 @@ pub(super) struct Part<'a> {
     pub(super) size: u64,
     pub(super) closing: Option<Day>,
     pub(super) config: &'a FecConfig,
+    pub(super) listener: Option<Listener<'a>>,
     /// Reports how many bytes of this part are done, and fails if the check was cancelled.
     pub(super) checkpoint: &'a (dyn Fn(u64) -> Result<(), GateError> + Sync),
 }
@@ -55,43 +61,17 @@ pub(super) fn check(
     config: &FecConfig,
     cx: &Context,
 ) -> Result<Outcome, GateError> {
-    let parts = name::order(files)?;
-    let total = parts
-        .iter()
-        .map(|(artifact, _)| artifact.size())
-        .sum::<Result<u64, _>>()?;
-    let firm = parts
-        .iter()
-        .find_map(|(_, name)| name.siren.clone())
-        .unwrap_or_default();
-    let faults = Faults::new(cx.findings(), cx.scope().lang, firm);
-    let mut year = Year {
-        books: Books::default(),
-        faults,
-        regime: config.regime,
-        lines: 0,
-    };
-
-    let mut indexes = Vec::new();
-    let mut done = 0;
-    let mut before = None::<&Name>;
-    for (artifact, name) in &parts {
-        year.faults.begin_part(artifact.name(), year.lines);
-        name.check(artifact, before, &mut year.faults);
-        before = Some(name);
-
-        let size = artifact.size()?;
-        let checkpoint = |read: u64| cx.checkpoint(done + read.min(size), total);
-        indexes.extend(read_part(artifact, name, config, &checkpoint, &mut year)?);
-        done += size;
-    }
-
+    let (year, indexes) = read(&name::order(files)?, config, None, cx)?;
     let Year {
         books,
         mut faults,
         regime,
+        closing,
         ..
     } = year;
+    if let (None, Some(closing)) = (config.opening, closing) {
+        books.check_period(closing, &mut faults);
+    }
     let closed = books.close(&mut faults);
     let tcd = faults.tcd;
     let mut findings = faults.finish();
@@ -107,10 +87,57 @@ pub(super) fn check(
     ))
 }
 
+/// Reads each part in turn.
+pub(super) fn read(
+    parts: &[(Artifact, Name)],
+    config: &FecConfig,
+    listener: Option<Listener<'_>>,
+    cx: &Context,
+) -> Result<(Year, Vec<LineIndex>), GateError> {
+    let total = parts
+        .iter()
+        .map(|(artifact, _)| artifact.size())
+        .sum::<Result<u64, _>>()?;
+    let firm = parts
+        .iter()
+        .find_map(|(_, name)| name.siren.clone())
+        .unwrap_or_default();
+    let mut year = Year {
+        books: Books::default(),
+        faults: Faults::new(cx.findings(), cx.scope().lang, firm, config.every_fault),
+        regime: config.regime,
+        closing: None,
+        lines: 0,
+    };
+
+    let mut indexes = Vec::new();
+    let mut done = 0;
+    let mut before = None::<&Name>;
+    for (artifact, name) in parts {
+        year.faults.begin_part(artifact.name(), year.lines);
+        name.check(artifact, before, &mut year.faults);
+        before = Some(name);
+
+        let size = artifact.size()?;
+        let checkpoint = |read: u64| cx.checkpoint(done + read.min(size), total);
+        indexes.extend(read_part(
+            artifact,
+            name,
+            config,
+            listener,
+            &checkpoint,
+            &mut year,
+        )?);
+        done += size;
+    }
+    Ok((year, indexes))
+}
+
 fn read_part(
     artifact: &Artifact,
     name: &Name,
     config: &FecConfig,
+    listener: Option<Listener<'_>>,
     checkpoint: &(dyn Fn(u64) -> Result<(), GateError> + Sync),
     year: &mut Year,
 ) -> Result<Option<LineIndex>, GateError> {
@@ -147,12 +174,14 @@ fn read_part(
         .into_iter()
         .chain(config.closing.and_then(Day::of))
         .min();
+    year.closing = closing.or(year.closing);
     let part = Part {
         stream,
         head,
         size: artifact.size()?,
         closing,
         config,
+        listener,
         checkpoint,
     };
 

@@ -26,6 +26,8 @@ pub struct FecConfig {
     pub closing: Option<Date>,
     /// For a mid-year export: blank validation dates give one warning, and no error.
     pub provisional: bool,
+    /// List the faults of a habit one by one, up to `max_findings`, in place of one finding.
+    pub every_fault: bool,
 }
 
 /// A tax regime, by Test Compta Demat's code.

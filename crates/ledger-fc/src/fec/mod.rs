@@ -8,6 +8,8 @@ mod excerpts;
 mod faults;
 mod field;
 mod flat;
+#[cfg(feature = "coherence")]
+pub(crate) mod lines;
 mod name;
 mod posting;
 mod rules;
@@ -52,15 +54,15 @@ impl Gate for FecGate {
 
     const ABOUT: About = About::new(
         "fec",
-        3,
+        4,
         "Is this FEC lawful, and are its books sound?",
         rules::ALL,
     )
     .details(include_str!("about.md"))
     .duty()
     .positional("file")
-    .harmless_settings(&["regime", "opening", "closing"])
-    .request_settings(&["regime", "opening", "closing", "provisional"]);
+    .harmless_settings(&["regime", "opening", "closing", "every_fault"])
+    .request_settings(&["regime", "opening", "closing", "provisional", "every_fault"]);
 
     async fn check(
         &self,

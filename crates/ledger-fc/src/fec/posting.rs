@@ -6,6 +6,7 @@ use super::{
     FecConfig, Regime,
     cell::{self, Day},
     field::{
+        FIELDS,
         Field::{self, *},
         Fields, PerField,
     },
@@ -26,6 +27,9 @@ pub(super) struct Posting<'a> {
     pub(super) aux: &'a [u8],
     pub(super) aux_label: &'a [u8],
     pub(super) letter: &'a [u8],
+    pub(super) voucher: &'a [u8],
+    #[cfg(feature = "coherence")]
+    pub(super) label: &'a [u8],
     pub(super) date: Option<Day>,
     pub(super) validated: Option<Day>,
     pub(super) debit: Amount,
@@ -96,6 +100,8 @@ pub(super) struct LineChecker<'a> {
     /// The last unlawful date, its value, and whether TCD accepts it. A misspelt date mostly comes
     /// many times in a row.
     last_date: (&'a [u8], Option<Day>, bool),
+    /// For each field, the last date that was faultless, which the next line mostly repeats.
+    sound_dates: PerField<Option<([u8; 8], Day)>>,
 }
 
 impl<'a> LineChecker<'a> {
@@ -105,10 +111,11 @@ impl<'a> LineChecker<'a> {
             faults: Vec::new(),
             tcd: Rejections::default(),
             last_date: (&[], None, false),
+            sound_dates: PerField([None; FIELDS]),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn check(&mut self, cells: &Cells<'a>) -> Posting<'a> {
         let mut blank = Fields::default();
         for field in Field::ALL {
@@ -145,6 +152,9 @@ impl<'a> LineChecker<'a> {
             aux: cells[CompAuxNum],
             aux_label: cells[CompAuxLib],
             letter: cells[EcritureLet],
+            voucher: cells[PieceRef],
+            #[cfg(feature = "coherence")]
+            label: cells[EcritureLib],
             date,
             validated,
             debit,
@@ -168,7 +178,7 @@ impl<'a> LineChecker<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn blanks(&mut self, blank: Fields) {
         let Requirements {
             required,
@@ -205,21 +215,14 @@ impl<'a> LineChecker<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn dates(&mut self, cells: &Cells<'a>, blank: Fields) -> (Option<Day>, Option<Day>) {
-        let mut read = |field| {
-            if blank.has(field) {
-                None
-            } else {
-                self.date(field, cells[field])
-            }
-        };
         // The other three are read for their faults alone.
-        let date = read(EcritureDate);
-        read(PieceDate);
-        read(DateLet);
-        let validated = read(ValidDate);
-        read(DateRglt);
+        let date = self.date(EcritureDate, cells, blank);
+        self.date(PieceDate, cells, blank);
+        self.date(DateLet, cells, blank);
+        let validated = self.date(ValidDate, cells, blank);
+        self.date(DateRglt, cells, blank);
 
         if let Some(date) = date {
             let outside = self
@@ -237,10 +240,23 @@ impl<'a> LineChecker<'a> {
         (date, validated)
     }
 
-    #[inline]
-    fn date(&mut self, field: Field, cell: &'a [u8]) -> Option<Day> {
-        let day = Day::lawful(cell).or_else(|| self.unlawful_date(field, cell))?;
-        self.flag_if(!day.is_plausible(), Kind::DateYearRange, field);
+    #[inline(always)]
+    fn date(&mut self, field: Field, cells: &Cells<'a>, blank: Fields) -> Option<Day> {
+        match self.sound_dates[field] {
+            _ if blank.has(field) => None,
+            Some((text, day)) if cells[field] == text => Some(day),
+            _ => self.new_date(field, cells[field]),
+        }
+    }
+
+    fn new_date(&mut self, field: Field, cell: &'a [u8]) -> Option<Day> {
+        let lawful = Day::lawful(cell);
+        let day = lawful.or_else(|| self.unlawful_date(field, cell))?;
+        if day.is_plausible() {
+            self.sound_dates[field] = cell.try_into().ok().zip(lawful);
+        } else {
+            self.flag(Kind::DateYearRange, field);
+        }
         Some(day)
     }
 
@@ -267,7 +283,7 @@ impl<'a> LineChecker<'a> {
         day
     }
 
-    #[inline]
+    #[inline(always)]
     fn amounts(&mut self, cells: &Cells<'a>) -> (Amount, Amount, Certainty) {
         let present = self.requirements.present;
         let by_sens = present.has(Sens) || present.has(Montant);
@@ -310,8 +326,16 @@ impl<'a> LineChecker<'a> {
         (debit, credit, certainty)
     }
 
-    #[inline]
+    #[inline(always)]
     fn posted(&mut self, field: Field, cell: &[u8], certainty: &mut Certainty) -> Amount {
+        match cell::cents(cell) {
+            Some(cents) => Amount::from_cents(cents),
+            None if cell.is_empty() => Amount::ZERO,
+            None => self.unusual_posted(field, cell, certainty),
+        }
+    }
+
+    fn unusual_posted(&mut self, field: Field, cell: &[u8], certainty: &mut Certainty) -> Amount {
         let amount = self.amount(field, cell, certainty);
         self.flag_if(amount.is_negative(), Kind::AmountNegative, field);
         self.flag_if(!amount.is_whole_cents(), Kind::AmountPrecision, field);
@@ -355,6 +379,9 @@ impl<'a> LineChecker<'a> {
     fn currency(&mut self, cells: &Cells<'a>) {
         let written = cells[Montantdevise];
         let currency = cells[Idevise];
+        if written.is_empty() && currency.is_empty() {
+            return;
+        }
         let amount = self.amount(Montantdevise, written, &mut Certainty::Whole);
         if currency.is_empty() {
             self.flag_if(

@@ -7,7 +7,7 @@ use super::{
     faults::Fault,
     field::Field::*,
     posting::{Cells, LineFault, Requirements},
-    rules::Kind,
+    rules::{Kind, Repetition},
 };
 
 pub(super) fn of_line_fault(
@@ -171,7 +171,7 @@ pub(super) fn of_line_fault(
         _ => kind.rule().title.get(lang).to_owned(),
     };
 
-    if kind.is_reported_once() {
+    if kind.repetition() == Repetition::Once {
         return Fault::new(message);
     }
     let identifying = [

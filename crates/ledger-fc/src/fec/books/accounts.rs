@@ -1,5 +1,10 @@
 //! Accounts and third parties: their labels, and the trial balance.
 
+use std::hash::{BuildHasher, Hasher};
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+
 use super::{
     Row, Totals,
     labels::{Labels, Owner},
@@ -18,6 +23,10 @@ pub(super) struct Accounts {
     accounts: Names<(Bytes, Totals)>,
     /// Labels, by account and CompAuxNum.
     parties: Names<Bytes>,
+    /// A party's id, by the hash of its account, code and first label. Parties come in any order,
+    /// and this table stays in the processor's cache where `parties` would not.
+    party_ids: HashTable<(u64, u32)>,
+    hasher: RandomState,
     lettrage: Lettrage,
 }
 
@@ -46,7 +55,34 @@ impl Accounts {
         if posting.aux.is_empty() && posting.letter.is_empty() {
             return;
         }
-        let party = self.parties.get_or_add(account.id, posting.aux);
+        let account = account.id;
+        let party = self.party(account, posting, line, labels, faults);
+        if !posting.letter.is_empty() {
+            self.lettrage.post(party, posting, line);
+        }
+    }
+
+    /// The id of the posting's party, whose label is checked.
+    #[inline]
+    fn party(
+        &mut self,
+        account: u32,
+        posting: &Posting<'_>,
+        line: Line,
+        labels: &mut Labels,
+        faults: &mut Faults,
+    ) -> u32 {
+        let mut hasher = self.hasher.build_hasher();
+        hasher.write_u32(account);
+        hasher.write_usize(posting.aux.len());
+        hasher.write(posting.aux);
+        hasher.write(posting.aux_label);
+        let hash = hasher.finish();
+        if let Some((_, id)) = self.party_ids.find(hash, |(known, _)| *known == hash) {
+            return *id;
+        }
+
+        let party = self.parties.get_or_add(account, posting.aux);
         if !posting.aux.is_empty() {
             let owner = Owner {
                 field: Field::CompAuxLib,
@@ -55,9 +91,11 @@ impl Accounts {
             };
             labels.check(owner, &mut party.value, posting.aux_label, line, faults);
         }
-        if !posting.letter.is_empty() {
-            self.lettrage.post(party.id, posting, line);
+        if party.value.as_slice() == posting.aux_label {
+            self.party_ids
+                .insert_unique(hash, (hash, party.id), |(known, _)| *known);
         }
+        party.id
     }
 
     pub(super) fn check_lettrage(&self, faults: &mut Faults) {

@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 
-use foldhash::fast::RandomState;
+use foldhash::fast::{FixedState, RandomState};
 use gate_core::say;
 use gate_values::Amount;
 use hashbrown::HashTable;
@@ -12,6 +12,7 @@ use super::{
     journals::JournalRef,
     names::{Names, same},
     numbering::{self, Number, Series},
+    period, sequence,
 };
 use crate::fec::{
     cell::{Day, shown},
@@ -26,9 +27,11 @@ use crate::fec::{
 pub(super) struct Entry {
     pub(super) number: Number,
     pub(super) line: Line,
-    date: Option<Day>,
+    pub(super) date: Option<Day>,
     /// The place in `Entries::balances`, from 1, of an entry that was ever left unbalanced.
     balance: u32,
+    /// A digest of its first line's PieceRef.
+    pub(super) voucher: u16,
     flags: u8,
 }
 
@@ -37,6 +40,10 @@ const HAS_RESULT_ACCOUNT: u8 = 1;
 const HAS_INCOME_ACCOUNT: u8 = 2;
 const CLOSES_YEAR: u8 = HAS_RESULT_ACCOUNT | HAS_INCOME_ACCOUNT;
 const HAS_UNREAD_LINE: u8 = 4;
+const OPENS_YEAR: u8 = 8;
+/// It goes on with another date or PieceRef after it has balanced, as two entries under one number
+/// do.
+const HOLDS_SEVERAL: u8 = 16;
 
 #[derive(Default)]
 pub(super) struct Entries {
@@ -90,6 +97,15 @@ impl Entries {
         let Some(entry) = self.current.rank.and_then(|rank| self.all.get_mut(rank)) else {
             return;
         };
+
+        // 0 is no number, so lines that share it need not balance to be told apart.
+        if entry.date.is_some() && (self.current.balance.is_zero() || entry.number.value == 0) {
+            let is_another = posting.date.is_some() && posting.date != entry.date
+                || digest(posting.voucher) != entry.voucher;
+            if is_another && (entry.balance == 0 || entry.number.value == 0) {
+                entry.flags |= HOLDS_SEVERAL;
+            }
+        }
 
         self.current.balance += &posting.debit;
         self.current.balance -= &posting.credit;
@@ -197,7 +213,8 @@ impl Entries {
             line,
             date: None,
             balance: 0,
-            flags: 0,
+            voucher: digest(posting.voucher),
+            flags: if journal.opens_year { OPENS_YEAR } else { 0 },
         });
         if journal.opens_year && self.is_past_opening {
             faults.raise(Kind::OpeningNotFirst, |lang| {
@@ -244,12 +261,18 @@ impl Entries {
             .map(|rank| *rank as usize)
     }
 
+    /// `journals` has the codes by id.
+    pub(super) fn check_period(&self, closing: Day, journals: &[&[u8]], faults: &mut Faults) {
+        let names = numbering::Naming::new(&self.series, journals);
+        period::check(&self.all, closing, &names, faults);
+    }
+
     /// Returns how many entries there are. `journals` has the codes by id.
     pub(super) fn close(mut self, journals: &[&[u8]], faults: &mut Faults) -> usize {
         self.leave();
         let names = numbering::Naming::new(&self.series, journals);
-        for entry in &self.all {
-            let Some(balance) = self.balances.get(entry.balance_index()) else {
+        for (rank, entry) in self.all.iter().enumerate() {
+            let Some(balance) = entry.balance_in(&self.balances) else {
                 continue;
             };
             if balance.is_zero() || entry.flags & HAS_UNREAD_LINE != 0 {
@@ -258,25 +281,62 @@ impl Entries {
             faults.raise(Kind::EntryUnbalanced, |lang| {
                 let name = names.entry(entry.number);
                 let excess = excess(balance, lang);
-                let message = say!(
+                let mut message = say!(
                     lang,
                     "in entry {name}, {excess}",
                     "dans l'écriture {name}, {excess}"
                 );
+                if let Some(other) = self.other_half(rank) {
+                    let other = names.entry(other.number);
+                    message += &say!(
+                        lang,
+                        "; the rest of it is in another journal, as {other}",
+                        " ; le reste est dans un autre journal, sous {other}"
+                    );
+                }
                 entry
                     .fault(message, &names)
                     .identified_by(balance.to_string())
             });
         }
-        numbering::check_order(&self.all, &names, faults);
-        if !self.is_partial {
-            numbering::check_gaps(&self.all, &names, &self.lost, faults);
+
+        if sequence::check(&self.all, &names, faults) {
+            numbering::check_order(&self.all, &names, faults);
+            if !self.is_partial {
+                numbering::check_gaps(&self.all, &self.balances, &names, &self.lost, faults);
+            }
         }
         self.all.len()
+    }
+
+    /// The neighbour of an unbalanced entry that has its number, and offsets it.
+    fn other_half(&self, rank: usize) -> Option<&Entry> {
+        let entry = self.all.get(rank)?;
+        let missing = -entry.balance_in(&self.balances)?.clone();
+        [rank.wrapping_sub(1), rank + 1]
+            .into_iter()
+            .filter_map(|rank| self.all.get(rank))
+            .find(|other| {
+                other.number.value == entry.number.value
+                    && other.balance_in(&self.balances) == Some(&missing)
+            })
     }
 }
 
 impl Entry {
+    pub(super) fn opens_year(&self) -> bool {
+        self.flags & OPENS_YEAR != 0
+    }
+
+    pub(super) fn holds_several(&self) -> bool {
+        self.flags & HOLDS_SEVERAL != 0
+    }
+
+    /// What it is out of balance by, if it ever was.
+    pub(super) fn balance_in<'a>(&self, balances: &'a [Amount]) -> Option<&'a Amount> {
+        balances.get(self.balance_index())
+    }
+
     /// Its index in `Entries::balances`, which is out of range if it has no balance there.
     fn balance_index(&self) -> usize {
         (self.balance as usize).wrapping_sub(1)
@@ -290,6 +350,12 @@ impl Entry {
             .identified_by(names.entry(self.number))
             .identified_by(date)
     }
+}
+
+/// Enough to tell a text from its neighbours, and the same on every run.
+#[inline]
+fn digest(text: &[u8]) -> u16 {
+    FixedState::default().hash_one(text) as u16
 }
 
 fn name(posting: &Posting<'_>) -> String {

@@ -133,7 +133,7 @@ impl Journal {
 
 /// The format has no marker for opening lines, so this is a guess: the code `AN` and the label
 /// `Reports à nouveau` each show one.
-fn opens_year(code: &[u8], label: &[u8]) -> bool {
+pub(in crate::fec) fn opens_year(code: &[u8], label: &[u8]) -> bool {
     let label = cell::text(label).to_lowercase();
     OPENING_CODES.contains_ignore_case(&cell::text(code))
         || OPENING_LABELS.iter().any(|word| label.contains(word))

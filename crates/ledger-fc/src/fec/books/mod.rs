@@ -8,6 +8,8 @@ mod labels;
 mod lettrage;
 mod names;
 mod numbering;
+mod period;
+mod sequence;
 
 use std::iter::Sum;
 
@@ -24,6 +26,8 @@ use super::{
 use accounts::Accounts;
 use entries::Entries;
 use journals::Journals;
+#[cfg(feature = "coherence")]
+pub(super) use journals::opens_year;
 use labels::Labels;
 
 #[derive(Default)]
@@ -109,6 +113,17 @@ impl Books {
 
     pub(super) fn data_lines(&self) -> u64 {
         self.data_lines
+    }
+
+    /// For a year whose opening date is not given.
+    pub(super) fn check_period(&self, closing: Day, faults: &mut Faults) {
+        self.entries
+            .check_period(closing, &self.journals.codes(), faults);
+    }
+
+    #[cfg(feature = "coherence")]
+    pub(super) fn has_unread_stretch(&self) -> bool {
+        self.entries.is_partial
     }
 
     pub(super) fn close(self, faults: &mut Faults) -> ClosedBooks {

@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 use gate_core::say;
+use gate_values::Amount;
 
 use super::{
     entries::Entry,
@@ -48,8 +49,9 @@ pub(super) fn split(number: &[u8]) -> (&[u8], u64, u8) {
 
 /// Writes numbers back as the file has them.
 pub(super) struct Naming<'a> {
-    series: Vec<&'a Named<Series>>,
-    journals: &'a [&'a [u8]],
+    /// By id.
+    pub(super) series: Vec<&'a Named<Series>>,
+    pub(super) journals: &'a [&'a [u8]],
 }
 
 impl<'a> Naming<'a> {
@@ -60,7 +62,16 @@ impl<'a> Naming<'a> {
         }
     }
 
-    fn number(&self, number: Number) -> String {
+    /// For each series, an id that those with its prefix share, whatever their journal.
+    pub(super) fn prefix_ids(&self) -> Vec<u32> {
+        let mut ids = HashMap::default();
+        self.series
+            .iter()
+            .map(|series| *ids.entry(&series.name).or_insert(series.id))
+            .collect()
+    }
+
+    pub(super) fn number(&self, number: Number) -> String {
         let Number {
             value,
             series,
@@ -94,9 +105,11 @@ impl<'a> Naming<'a> {
     }
 }
 
-/// `lost` has the lines whose entry is unknown: a gap with one of them inside it is not reported.
+/// `balances` is where entries keep theirs. `lost` has the lines whose entry is unknown: a gap with
+/// one of them inside it is not reported.
 pub(super) fn check_gaps(
     entries: &[Entry],
+    balances: &[Amount],
     names: &Naming<'_>,
     lost: &[Line],
     faults: &mut Faults,
@@ -105,42 +118,38 @@ pub(super) fn check_gaps(
 
     // Three ways to give each series its sequence. The numbering is sound if one leaves no gap.
     let whole = vec![0; names.series.len()];
-    let mut prefixes = HashMap::default();
-    let by_prefix: Vec<u32> = names
-        .series
-        .iter()
-        .map(|series| *prefixes.entry(&series.name).or_insert(series.id))
-        .collect();
+    let by_prefix = names.prefix_ids();
     let by_journal: Vec<u32> = (0..names.series.len() as u32).collect();
-    if [&whole, &by_prefix, &by_journal]
-        .into_iter()
-        .any(|groups| is_gapless(numbered(), groups))
-    {
+    let is_sound = |groups: &Vec<u32>| {
+        let places = numbered().map(|entry| (group_of(entry, groups), entry.number.value));
+        is_gapless(places, groups.len())
+    };
+    if [&whole, &by_prefix, &by_journal].into_iter().any(is_sound) {
         return;
     }
 
-    // Gaps are shown over the whole file, unless a repeated number shows that journals count apart.
-    let mut sorted = sort(numbered(), &whole);
-    let repeated = sorted
-        .array_windows()
-        .find(|[a, b]| a.rank() == b.rank())
-        .map(|[first, _]| first.entry.number);
-    if repeated.is_some() {
-        sorted = sort(numbered(), &by_journal);
+    let in_prefixes = without_second_halves(&sort(numbered(), &by_prefix), balances);
+    let in_file = sort(in_prefixes.iter().map(|ranked| ranked.entry), &whole);
+    let gaps_by_prefix = gaps(&in_prefixes, lost);
+    if gaps_by_prefix.is_empty() {
+        return;
     }
 
-    let mut gaps = Vec::new();
-    for [before, after] in sorted.array_windows() {
-        if before.group == after.group
-            && after.value - before.value != 1
-            && !has_line_between(lost, before.entry.line, after.entry.line)
-        {
-            gaps.push((before.entry, after.entry));
+    // Gaps are shown over the whole file, unless a repeated number shows that it has several
+    // sequences, and they explain it better.
+    let mut shown_gaps = gaps(&in_file, lost);
+    let mut repeated = None;
+    if let Some([twice, _]) = in_file.array_windows().find(|[a, b]| a.rank() == b.rank()) {
+        let gaps_by_journal = gaps(&sort(numbered(), &by_journal), lost);
+        if gaps_by_journal.len() <= shown_gaps.len().min(gaps_by_prefix.len()) {
+            shown_gaps = gaps_by_journal;
+            repeated = Some(twice.entry.number);
+        } else if gaps_by_prefix.len() < shown_gaps.len() {
+            shown_gaps = gaps_by_prefix;
         }
     }
-    gaps.sort_by_key(|(_, after)| after.line);
 
-    for (before, after) in gaps {
+    for (before, after) in shown_gaps {
         faults.raise(Kind::NumberGap, |lang| {
             let this = names.entry(after.number);
             let last = names.entry(before.number);
@@ -176,6 +185,41 @@ pub(super) fn check_gaps(
     }
 }
 
+/// Keeps one of the entries that are a single one across journals: with one number, they offset
+/// each other, or have one date and one voucher.
+fn without_second_halves<'a>(sorted: &[Ranked<'a>], balances: &[Amount]) -> Vec<Ranked<'a>> {
+    let mut kept = Vec::new();
+    for namesakes in sorted.chunk_by(|a, b| a.rank() == b.rank()) {
+        let entries = || namesakes.iter().map(|ranked| ranked.entry);
+        let excesses = || entries().filter_map(|entry| entry.balance_in(balances));
+        let offset = excesses().filter(|excess| !excess.is_zero()).count() == namesakes.len()
+            && excesses().sum::<Amount>().is_zero();
+        let is_one = namesakes.array_windows().all(|[a, b]| {
+            let (a, b) = (a.entry, b.entry);
+            let has_one_voucher = a.date == b.date && a.voucher == b.voucher;
+            a.number.series != b.number.series && (offset || has_one_voucher)
+        });
+        let count = if is_one { 1 } else { namesakes.len() };
+        kept.extend(namesakes.iter().take(count));
+    }
+    kept
+}
+
+/// The entries on either side of each gap or repeat, in file order.
+fn gaps<'a>(sorted: &[Ranked<'a>], lost: &[Line]) -> Vec<(&'a Entry, &'a Entry)> {
+    let mut gaps = Vec::new();
+    for [before, after] in sorted.array_windows() {
+        if before.group == after.group
+            && after.value - before.value != 1
+            && !has_line_between(lost, before.entry.line, after.entry.line)
+        {
+            gaps.push((before.entry, after.entry));
+        }
+    }
+    gaps.sort_by_key(|(_, after)| after.line);
+    gaps
+}
+
 fn has_line_between(sorted: &[Line], a: Line, b: Line) -> bool {
     let first = sorted.partition_point(|line| *line < a.min(b));
     sorted.get(first).is_some_and(|line| *line < a.max(b))
@@ -202,8 +246,12 @@ pub(super) fn check_order(entries: &[Entry], names: &Naming<'_>, faults: &mut Fa
     }
 }
 
-/// `groups` gives each series its sequence. This takes two passes and no sort.
-fn is_gapless<'a>(entries: impl Iterator<Item = &'a Entry> + Clone, groups: &[u32]) -> bool {
+/// `places` has each entry's sequence, of so many, and its number. This takes two passes and no
+/// sort.
+pub(super) fn is_gapless(
+    places: impl Iterator<Item = (u32, u64)> + Clone,
+    sequences: usize,
+) -> bool {
     #[derive(Clone, Copy)]
     struct Span {
         lowest: u64,
@@ -216,11 +264,9 @@ fn is_gapless<'a>(entries: impl Iterator<Item = &'a Entry> + Clone, groups: &[u3
         count: 0,
     };
 
-    let group = |entry: &Entry| group_of(entry, groups) as usize;
-    let mut spans = vec![EMPTY; groups.len()];
-    for entry in entries.clone() {
-        if let Some(span) = spans.get_mut(group(entry)) {
-            let value = entry.number.value;
+    let mut spans = vec![EMPTY; sequences];
+    for (sequence, value) in places.clone() {
+        if let Some(span) = spans.get_mut(sequence as usize) {
             *span = Span {
                 lowest: span.lowest.min(value),
                 highest: span.highest.max(value),
@@ -240,11 +286,11 @@ fn is_gapless<'a>(entries: impl Iterator<Item = &'a Entry> + Clone, groups: &[u3
         .iter()
         .map(|span| vec![false; span.count as usize])
         .collect();
-    for entry in entries {
-        let lowest = spans.get(group(entry)).map_or(0, |span| span.lowest);
-        let place = (entry.number.value - lowest) as usize;
+    for (sequence, value) in places {
+        let lowest = spans.get(sequence as usize).map_or(0, |span| span.lowest);
+        let place = (value - lowest) as usize;
         match taken
-            .get_mut(group(entry))
+            .get_mut(sequence as usize)
             .and_then(|taken| taken.get_mut(place))
         {
             Some(is_taken @ false) => *is_taken = true,
@@ -254,13 +300,14 @@ fn is_gapless<'a>(entries: impl Iterator<Item = &'a Entry> + Clone, groups: &[u3
     true
 }
 
-fn group_of(entry: &Entry, groups: &[u32]) -> u32 {
+pub(super) fn group_of(entry: &Entry, groups: &[u32]) -> u32 {
     groups
         .get(entry.number.series as usize)
         .map_or(0, |group| *group)
 }
 
 /// An entry, with its sequence and its number in it.
+#[derive(Clone, Copy)]
 struct Ranked<'a> {
     group: u32,
     value: u64,

@@ -6,9 +6,9 @@ use gate_values::Amount;
 use super::{header::Dialect, scan::Scan, totals::is_total};
 use crate::fec::{
     cell::{self, Day},
-    check::Year,
+    check::{Listener, Year},
     faults::{Fault, Line},
-    field::{Field, Field::*},
+    field::{FIELDS, Field, Field::*, PerField},
     posting::{Cells, Certainty, LineChecker, LineFault, Posting},
     rules::Kind,
     stream::Ending,
@@ -19,6 +19,8 @@ pub(super) struct Chunk<'a> {
     dialect: &'a Dialect,
     checker: LineChecker<'a>,
     rows: Vec<Row<'a>>,
+    /// One for each row that has one.
+    postings: Vec<Posting<'a>>,
     /// The first line, from 1, whose ending TCD would not see.
     pub(super) unseen_ending: Option<Line>,
 }
@@ -28,7 +30,7 @@ struct Row<'a> {
     ending: Option<Ending>,
     /// How many of the checker's faults are this line's.
     faults: u8,
-    posting: Option<Posting<'a>>,
+    has_posting: bool,
 }
 
 impl<'a> Chunk<'a> {
@@ -41,21 +43,24 @@ impl<'a> Chunk<'a> {
     ) -> Self {
         let layout = &dialect.layout;
         let has_pipes = layout.separator == b'\t' && memchr::memchr(b'|', text).is_some();
-        let rows = Vec::with_capacity(text.len() / 100);
+        let likely_lines = text.len() / 100;
         let mut chunk = Self {
             dialect,
             checker: LineChecker::new(dialect.requirements),
-            rows,
+            rows: Vec::with_capacity(likely_lines),
+            postings: Vec::with_capacity(likely_lines),
             unseen_ending: None,
         };
-        for (starts, ending) in scan.records(text, layout.separator) {
+
+        scan.find(text, layout.separator);
+        let mut cells = PerField([&[][..]; FIELDS]);
+        for (starts, ending) in scan.records(text) {
             let first = starts.first().map_or(0, |at| *at as usize);
             let last = starts.last().map_or(1, |at| *at as usize);
             let line = text.get(first..last - 1).unwrap_or_default();
             let faults_before = chunk.checker.faults.len();
-            let posting = if chunk.rows.len() < skipped {
-                None
-            } else {
+            let postings_before = chunk.postings.len();
+            if chunk.rows.len() >= skipped {
                 chunk
                     .checker
                     .flag_if(has_pipes && line.contains(&b'|'), Kind::PipeInTabFile, None);
@@ -65,11 +70,17 @@ impl<'a> Chunk<'a> {
                     None,
                 );
                 if starts.len() == layout.columns.len() + 1 {
-                    chunk.read(line, &layout.cells(text, starts))
-                } else {
-                    chunk.read_misaligned(line, text, starts)
+                    layout.cut(text, starts, &mut cells);
+                    if scan.may_be_padded() {
+                        layout.trim(&mut cells);
+                    }
+                    if chunk.is_data(line, &cells) {
+                        chunk.postings.push(chunk.checker.check(&cells));
+                    }
+                } else if let Some(posting) = chunk.read_misaligned(line, text, starts) {
+                    chunk.postings.push(posting);
                 }
-            };
+            }
             // Where TCD splits on one byte, a CRLF only leaves the other in a field.
             if ending != Some(dialect.tcd_ending)
                 && !matches!(ending, Some(Ending::Crlf | Ending::CrCrlf))
@@ -82,7 +93,7 @@ impl<'a> Chunk<'a> {
                 text: line,
                 ending,
                 faults: (chunk.checker.faults.len() - faults_before) as u8,
-                posting,
+                has_posting: chunk.postings.len() > postings_before,
             });
         }
         chunk
@@ -92,17 +103,17 @@ impl<'a> Chunk<'a> {
         self.rows.len()
     }
 
-    #[inline]
-    fn read(&mut self, line: &[u8], cells: &Cells<'a>) -> Option<Posting<'a>> {
+    #[inline(always)]
+    fn is_data(&mut self, line: &[u8], cells: &Cells<'a>) -> bool {
         // Nearly every line passes this test, and skips the slow ones.
         let is_plain = cells[EcritureDate].first().is_some_and(u8::is_ascii_digit)
             && !begins_as_total(cells[JournalCode]);
-        let is_data = is_plain || self.holds_data(line, cells);
-        is_data.then(|| self.checker.check(cells))
+        is_plain || self.holds_data(line, cells)
     }
 
     /// Flags a line that is empty, that repeats the header as files joined end to end do, or is a
     /// total or a caption.
+    #[cold]
     fn holds_data(&mut self, line: &[u8], cells: &Cells<'a>) -> bool {
         let separator = self.dialect.layout.separator;
         let is_blank = line
@@ -152,6 +163,7 @@ impl<'a> Chunk<'a> {
 
     /// A line with the wrong number of separators. Its cells may be out of place, so their faults
     /// are not reported.
+    #[inline(never)]
     fn read_misaligned(
         &mut self,
         line: &'a [u8],
@@ -170,7 +182,10 @@ impl<'a> Chunk<'a> {
 
         let faults_before = self.checker.faults.len();
         let tcd = self.checker.tcd;
-        let mut posting = self.read(line, &cells)?;
+        if !self.is_data(line, &cells) {
+            return None;
+        }
+        let mut posting = self.checker.check(&cells);
         if count == due {
             return Some(posting);
         }
@@ -219,17 +234,23 @@ impl<'a> Chunk<'a> {
         })
     }
 
-    pub(super) fn post(&self, lines_before: Line, year: &mut Year) {
+    pub(super) fn post(&self, lines_before: Line, year: &mut Year, listener: Option<Listener<'_>>) {
         year.faults.tcd.extend(self.checker.tcd);
         let mut faults = self.checker.faults.iter();
+        let mut postings = self.postings.iter();
         for (row, line) in self.rows.iter().zip(lines_before + 1..) {
             for fault in faults.by_ref().take(row.faults.into()) {
-                year.faults.raise(fault.kind, |lang| {
+                year.faults.raise_in(fault.kind, fault.field, |lang| {
                     self.describe(*fault, row, lang).at(line, fault.field)
                 });
             }
-            if let Some(posting) = &row.posting {
+            if row.has_posting
+                && let Some(posting) = postings.next()
+            {
                 year.books.post(posting, line, line, &mut year.faults);
+                if let Some(listener) = listener {
+                    listener(posting, line);
+                }
             }
         }
     }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use smallvec::{SmallVec, smallvec};
 
+use super::scan::may_be_padding;
 use crate::fec::{
     cell,
     field::{FIELDS, Field, PerField},
@@ -22,26 +23,33 @@ pub(in crate::fec) struct Layout {
 
 impl Layout {
     /// `starts` has the offset in `text` of each cell, and of where one more would start.
-    #[inline(always)]
     pub(super) fn cells<'a>(&self, text: &'a [u8], starts: &[u32]) -> Cells<'a> {
         let mut cells = PerField([&[][..]; FIELDS]);
-        // Whether a cell is empty cannot be predicted, so this loop does not branch on it.
-        let mut is_padded = false;
-        let is_suspect = |at: usize| text.get(at).is_some_and(|byte| cell::may_be_padding(*byte));
+        self.cut(text, starts, &mut cells);
+        self.trim(&mut cells);
+        cells
+    }
+
+    /// Overwrites the cells of the columns that the line has, and trims none.
+    #[inline(always)]
+    pub(super) fn cut<'a>(&self, text: &'a [u8], starts: &[u32], cells: &mut Cells<'a>) {
         for (field, [start, next]) in self.columns.iter().zip(starts.array_windows()) {
-            let start = *start as usize;
-            let end = *next as usize - 1;
-            if let (Some(field), Some(cell)) = (field, text.get(start..end)) {
+            if let (Some(field), Some(cell)) =
+                (field, text.get(*start as usize..*next as usize - 1))
+            {
                 cells[*field] = cell;
-                is_padded |= (start < end) & (is_suspect(start) | is_suspect(end.wrapping_sub(1)));
             }
         }
-        if is_padded {
-            for cell in &mut cells.0 {
+    }
+
+    pub(super) fn trim(&self, cells: &mut Cells<'_>) {
+        for cell in &mut cells.0 {
+            if let [first, .., last] | [first @ last] = **cell
+                && (may_be_padding(first) || may_be_padding(last))
+            {
                 *cell = cell::trim(cell, self.quoted);
             }
         }
-        cells
     }
 
     /// Splits one line, for the rare one that the scan cannot: it knows of quotes.

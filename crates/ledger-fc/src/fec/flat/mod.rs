@@ -71,7 +71,7 @@ pub(super) fn read(part: &Part<'_>, year: &mut Year) -> Result<LineIndex, GateEr
                 progress.unseen_ending = progress
                     .unseen_ending
                     .or(chunk.unseen_ending.map(|line| before + line));
-                chunk.post(before, progress.year);
+                chunk.post(before, progress.year, part.listener);
                 Ok(())
             })
         },

@@ -11,17 +11,25 @@ pub(super) struct Scan {
     starts: Vec<u32>,
     /// The indices in `starts` of those that follow a CR or an LF.
     breaks: Vec<u32>,
+    may_be_padded: bool,
+}
+
+/// One bit for each byte of a block.
+struct Masks {
+    /// Separators and line ends.
+    cuts: u64,
+    ends: u64,
+    /// The other bytes that [`may_be_padding`].
+    padding: u64,
 }
 
 impl Scan {
     /// Each line, as the start of each of its cells and where one more would start, with its
     /// ending.
     pub(super) fn records<'a>(
-        &'a mut self,
+        &'a self,
         text: &'a [u8],
-        separator: u8,
     ) -> impl Iterator<Item = (&'a [u32], Option<Ending>)> {
-        self.find(text, separator);
         let starts = &self.starts;
         let mut breaks = self.breaks.iter().map(|index| *index as usize);
         let mut first = 0;
@@ -39,7 +47,12 @@ impl Scan {
         })
     }
 
-    fn find(&mut self, text: &[u8], separator: u8) {
+    /// Whether some cell may need trimming. In most files none does.
+    pub(super) fn may_be_padded(&self) -> bool {
+        self.may_be_padded
+    }
+
+    pub(super) fn find(&mut self, text: &[u8], separator: u8) {
         self.starts.clear();
         self.breaks.clear();
         self.starts.push(0);
@@ -49,8 +62,21 @@ impl Scan {
         for (slot, byte) in last.iter_mut().zip(tail) {
             *slot = *byte;
         }
+
+        // Padding counts if it touches a cut, perhaps in the block before. The text follows a cut.
+        let mut touching = 0;
+        let mut cut_before = 1;
+        let mut padding_before = 0;
         for (block, offset) in blocks.iter().chain([&last]).zip((1_u32..).step_by(64)) {
-            let (cuts, mut ends) = masks(block, separator);
+            let Masks {
+                cuts,
+                mut ends,
+                padding,
+            } = masks(block, separator);
+            touching |= padding & (cuts << 1 | cut_before) | cuts & (padding << 1 | padding_before);
+            cut_before = cuts >> 63;
+            padding_before = padding >> 63;
+
             while ends != 0 {
                 // `(ends - 1) & !ends` has the bits below the first line end.
                 let cuts_before = (cuts & (ends - 1) & !ends).count_ones();
@@ -60,10 +86,13 @@ impl Scan {
             self.push_offsets(cuts, offset);
         }
 
+        self.may_be_padded = touching != 0;
+
         // The last line may have no ending.
         if Ending::at(text.last_chunk::<1>().map_or(b"\n", |last| last)).is_none() {
             self.breaks.push(self.starts.len() as u32);
             self.starts.push(text.len() as u32 + 1);
+            self.may_be_padded = true;
         }
     }
 
@@ -83,17 +112,31 @@ impl Scan {
     }
 }
 
-/// One bit per byte: for separators and line ends together, and for line ends alone.
+/// A cell with no such byte at either end needs no trimming: a control byte, a space, a quote, or a
+/// byte of a no-break space.
 #[inline]
-fn masks(block: &[u8; 64], separator: u8) -> (u64, u64) {
+pub(super) fn may_be_padding(byte: u8) -> bool {
+    (byte <= b'"') | (byte == 0xa0) | (byte == 0xc2)
+}
+
+#[inline]
+fn masks(block: &[u8; 64], separator: u8) -> Masks {
     let mut cuts = 0;
     let mut ends = 0;
+    let mut padding = 0;
     let (lanes, _) = block.as_chunks::<16>();
     for lane in lanes.iter().rev() {
-        let is = |byte| u8x16::from(*lane).simd_eq(u8x16::splat(byte));
+        let lane = u8x16::from(*lane);
+        let is = |byte| lane.simd_eq(u8x16::splat(byte));
         let end = is(b'\n') | is(b'\r');
+        let is_low = lane.min(u8x16::splat(b'"')).simd_eq(lane);
         cuts = cuts << 16 | u64::from((end | is(separator)).to_bitmask());
         ends = ends << 16 | u64::from(end.to_bitmask());
+        padding = padding << 16 | u64::from((is_low | is(0xa0) | is(0xc2)).to_bitmask());
     }
-    (cuts, ends)
+    Masks {
+        cuts,
+        ends,
+        padding: padding & !cuts,
+    }
 }

@@ -39,7 +39,7 @@ pub(super) const NOT_CHECKED: Rule = Rule::info(
 .details(
     "Balances are not checked past a wrong field count, an unreadable amount or a missing \
      column; that is a warning if nothing else fails the check. Dates are not checked against an \
-     unknown closing date.",
+     unknown closing date, and a year of more than twelve months needs `opening`.",
 );
 
 pub(super) const ENTRY_DATE_MISMATCH: Rule = Rule::warning(
@@ -76,8 +76,41 @@ pub(super) const NUMBER_GAP: Rule = Rule::error(
 )
 .details(
     "The trailing digits of EcritureNum are consecutive neither over the file, nor per prefix, \
-     nor per journal and prefix (law VII-1; BOI-CF-IOR-60-40-20, §100). Gaps are shown over the \
-     file if no number repeats, else per journal. TCD does not check this.",
+     nor per journal and prefix (law VII-1; BOI-CF-IOR-60-40-20, §100). A number that two journals \
+     share counts once if its halves offset each other, or have one date and PieceRef. Gaps are \
+     shown over the file if no number repeats, else in the reading that has fewest. TCD does not \
+     check this.",
+);
+
+pub(super) const NO_SEQUENCE: Rule = Rule::error(
+    "fec/no-sequence",
+    "Entries are not numbered in a sequence",
+    "Validate the entries, which numbers them, and export again.",
+)
+.french(
+    "Les écritures ne sont pas numérotées en séquence",
+    "Validez les écritures, ce qui les numérote, puis refaites l'export.",
+)
+.details(
+    "Several entries bear the number 0, most numbers each stand for several balanced entries, or \
+     most hold no counter (law VII-1). Opening entries may share a number. TCD does not check \
+     this.",
+);
+
+pub(super) const WRONG_YEAR: Rule = Rule::error(
+    "fec/wrong-year",
+    "The file holds another year than its name says",
+    "Export the right year, or correct the closing date in the name. If the year is longer than \
+     twelve months, set `opening`.",
+)
+.french(
+    "Le fichier contient un autre exercice que celui de son nom",
+    "Exportez le bon exercice, ou corrigez la date de clôture dans le nom. Si l'exercice dépasse \
+     douze mois, réglez `opening`.",
+)
+.details(
+    "`opening` is not set, and fewer than one entry in ten dates from the twelve months before \
+     the closing date. TCD does not check this.",
 );
 
 pub(super) const NUMBER_ORDER: Rule = Rule::warning(

@@ -246,8 +246,9 @@ pub(super) const XML_SCHEMA: Rule = Rule::error(
 )
 .details(
     "The file is not well formed, names no official schema, or departs from it in its elements, \
-     their order, or the form of a date, amount or account (law VI-2). The schemas' structure is \
-     built in; the XSD files are not run. TCD rejects it and gives no reason.",
+     their order, their attributes, or the form of a date, amount, account or Sens (law VI-2). \
+     The schemas are built in. Unlike them, the gate refuses `xsi:type`, entities of a DOCTYPE, \
+     and an entry or a line nested in a line. TCD rejects it and gives no reason.",
 );
 
 pub(super) const TCD_ONLY_REJECTION: Rule = Rule::error(

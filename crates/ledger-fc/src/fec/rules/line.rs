@@ -137,8 +137,8 @@ pub(super) const DATE_OUTSIDE_YEAR: Rule = Rule::error(
     "Vérifiez la date de l'écriture, et la date de clôture dans le nom du fichier.",
 )
 .details(
-    "EcritureDate is after the closing date, or before `opening` if that is set (law VII-1). TCD \
-     does not check this.",
+    "EcritureDate is after the closing date, or before `opening` (law VII-1). If that is not set, \
+     a year is taken to last 24 months at most. TCD does not check this.",
 );
 
 pub(super) const LINE_DEBIT_AND_CREDIT: Rule = Rule::warning(

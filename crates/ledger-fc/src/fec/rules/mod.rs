@@ -31,9 +31,37 @@ impl Kind {
         1 << self as u32
     }
 
-    /// Whether one cause is behind all its faults, so that one finding stands for them.
-    pub(super) const fn is_reported_once(self) -> bool {
-        matches!(self, Self::AmountDecimalPoint | Self::Provisional)
+    pub(super) const fn repetition(self) -> Repetition {
+        match self {
+            Self::AmountDecimalPoint | Self::Provisional => Repetition::Once,
+            Self::DateOutsideYear
+            | Self::EntryUnbalanced
+            | Self::NumberGap
+            | Self::LettrageUnbalanced => Repetition::OfSubstance,
+            _ => Repetition::OfForm,
+        }
+    }
+}
+
+/// What it means that a rule's fault comes again and again.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Repetition {
+    /// One cause is behind all its faults, however few.
+    Once,
+    /// The software writes its files so. Acknowledging the habit covers later exports.
+    OfForm,
+    /// Each fault has its own reason. Acknowledging them together covers no new one.
+    OfSubstance,
+}
+
+impl Repetition {
+    /// More faults than this are one finding.
+    pub(super) const fn most_listed(self) -> usize {
+        match self {
+            Self::Once => 0,
+            Self::OfForm => 20,
+            Self::OfSubstance => 100,
+        }
     }
 }
 
@@ -67,6 +95,7 @@ catalogue! {
     DateInvalid => line::DATE_INVALID,
     DateYearRange => line::DATE_YEAR_RANGE,
     DateOutsideYear => line::DATE_OUTSIDE_YEAR,
+    WrongYear => books::WRONG_YEAR,
     LineDebitAndCredit => line::LINE_DEBIT_AND_CREDIT,
     LineZeroAmount => line::LINE_ZERO_AMOUNT,
     AmountNegative => line::AMOUNT_NEGATIVE,
@@ -77,6 +106,7 @@ catalogue! {
     EntryDateMismatch => books::ENTRY_DATE_MISMATCH,
     EntrySplit => books::ENTRY_SPLIT,
     NumberGap => books::NUMBER_GAP,
+    NoSequence => books::NO_SEQUENCE,
     NumberOrder => books::NUMBER_ORDER,
     ValiddateOrder => books::VALIDDATE_ORDER,
     ValiddateBeforeEntry => line::VALIDDATE_BEFORE_ENTRY,

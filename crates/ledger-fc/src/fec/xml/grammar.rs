@@ -25,7 +25,7 @@ use Element::*;
 /// One kind of child of an element.
 pub(super) struct Child {
     pub(super) element: Element,
-    /// Children come by rising rank; those of one rank in any order.
+    /// Children come by rising rank; those of one rank are alternatives.
     pub(super) rank: u8,
 }
 
@@ -37,8 +37,10 @@ const fn value(field: Field, rank: u8) -> Child {
     child(Value(field), rank)
 }
 
-/// The rank of a line's amount. Any element may follow it.
-pub(super) const AMOUNT_RANK: u8 = 3;
+/// The rank of a line's Debit, Credit or Montant.
+pub(super) const AMOUNT_RANK: u8 = 6;
+/// The rank of a line's Sens, which is reached once its amount is whole. Any element may follow.
+pub(super) const FREE_RANK: u8 = 7;
 
 const ECRITURE_CHILDREN: &[Child] = &[
     value(EcritureNum, 0),
@@ -60,13 +62,13 @@ const LIGNE_CHILDREN: &[Child] = &[
     value(CompteNum, 0),
     value(CompteLib, 1),
     value(CompAuxNum, 2),
-    value(CompAuxLib, 2),
-    value(Montantdevise, 2),
-    value(Idevise, 2),
+    value(CompAuxLib, 3),
+    value(Montantdevise, 4),
+    value(Idevise, 5),
     value(Debit, AMOUNT_RANK),
     value(Credit, AMOUNT_RANK),
     value(Montant, AMOUNT_RANK),
-    value(Sens, AMOUNT_RANK),
+    value(Sens, FREE_RANK),
 ];
 
 impl Element {
@@ -80,6 +82,13 @@ impl Element {
             Ligne => "ligne",
             Value(field) => field.name(),
             Ignored => "",
+        }
+    }
+
+    pub(super) fn field(self) -> Option<Field> {
+        match self {
+            Value(field) => Some(field),
+            _ => None,
         }
     }
 
@@ -125,6 +134,13 @@ impl Element {
             }
         }
     }
+}
+
+/// Whether the schemas declare this name for the whole file, so that it is not free anywhere.
+pub(super) fn is_reserved(name: &str) -> bool {
+    [Comptabilite, Exercice, Journal, Ecriture, Ligne]
+        .iter()
+        .any(|element| element.is_named(name))
 }
 
 /// The regime whose schema a `noNamespaceSchemaLocation` names.

@@ -2,6 +2,7 @@
 
 mod grammar;
 mod lines;
+mod order;
 mod scope;
 mod values;
 mod walker;
@@ -41,6 +42,7 @@ pub(super) fn read(part: &Part<'_>, year: &mut Year) -> Result<LineIndex, GateEr
         .build(part.stream.open(0)?);
     let mut reader = Reader::from_reader(Lines::new(BufReader::with_capacity(CHUNK, decoded)));
     reader.config_mut().expand_empty_elements = true;
+    reader.config_mut().check_comments = true;
     year.advance(1)?;
 
     let mut walker = Walker::new(part, year);
@@ -49,7 +51,7 @@ pub(super) fn read(part: &Part<'_>, year: &mut Year) -> Result<LineIndex, GateEr
     let abandoned = stop.is_some();
     match stop {
         Some(Stop::Failed(error)) => return Err(error),
-        Some(Stop::Malformed(cause)) => year.faults.reject(Kind::XmlSchema, |lang| {
+        Some(Stop::Malformed(cause)) => year.faults.reject_alone(Kind::XmlSchema, |lang| {
             Fault::new(say!(
                 lang,
                 "the XML is not well formed: {cause}",
@@ -101,6 +103,7 @@ fn walk(
             Ok(Event::Decl(_)) if events > 0 => Err(malformed(&"something comes before `<?xml`")),
             Ok(Event::Start(tag)) => well_formed::tag(&tag).and_then(|()| walker.open(&tag)),
             Ok(Event::End(_)) => walker.close(),
+            Ok(Event::Text(text)) if text.contains("]]>") => Err(malformed(&"a text holds `]]>`")),
             Ok(Event::Text(text)) => walker.text(&text.xml10_content()),
             Ok(Event::CData(text)) => walker.text(&text.xml10_content()),
             Ok(Event::GeneralRef(reference)) => {

@@ -8,9 +8,9 @@ use super::{
     values::{self, Violation},
 };
 use crate::fec::{
-    FecConfig, Regime,
+    Regime,
     cell::{self, Day},
-    check::Year,
+    check::{Part, Year},
     faults::{Fault, Line},
     field::{
         FIELDS,
@@ -78,6 +78,12 @@ impl Scope {
         violation
     }
 
+    /// Keeps a value that the schema does not judge. The rules of flat files still do.
+    pub(super) fn set_free(&mut self, field: Field, line: Line, text: &str) {
+        self.set_blank(field, line);
+        values::respell(field, text, &mut self.values[field].text);
+    }
+
     pub(super) fn set_blank(&mut self, field: Field, line: Line) {
         self.given.add_if(field, true);
         self.values[field].line = line;
@@ -107,7 +113,7 @@ impl Scope {
     pub(super) fn post(
         &mut self,
         line: Line,
-        config: &FecConfig,
+        part: &Part<'_>,
         closing: Option<Day>,
         year: &mut Year,
     ) {
@@ -132,7 +138,7 @@ impl Scope {
         }
 
         let requirements = Requirements::new(
-            config,
+            part.config,
             regime,
             regime.columns(self.is_by_sens()).collect(),
             closing,
@@ -161,7 +167,7 @@ impl Scope {
             let is_missing = fault.kind == Kind::FieldEmpty && !given.has(field)
                 || fault.kind == Kind::LineZeroAmount && !has_amount;
             if !self.reported.has(field) && !is_missing {
-                faults.raise(fault.kind, |lang| {
+                faults.raise_in(fault.kind, fault.field, |lang| {
                     wording::of_line_fault(fault, &cells, &requirements, lang)
                         .at(self.values[field].line, field)
                 });
@@ -175,17 +181,16 @@ impl Scope {
         } else {
             Certainty::Entry
         };
-        books.post(
-            &Posting {
-                validated: None,
-                letter: &[],
-                certainty,
-                ..posting
-            },
-            line,
-            self.entry_line,
-            faults,
-        );
+        let posting = Posting {
+            validated: None,
+            letter: &[],
+            certainty,
+            ..posting
+        };
+        books.post(&posting, line, self.entry_line, faults);
+        if let Some(listener) = part.listener {
+            listener(&posting, line);
+        }
         self.reported = Fields::of(&Field::ALL);
     }
 }

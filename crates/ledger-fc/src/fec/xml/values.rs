@@ -14,32 +14,23 @@ pub(super) enum Violation {
     NotAnAmount,
     NotADate,
     NotAnAccount,
+    NotASens,
 }
 
 /// Writes the flat spelling to `flat`, as far as the value can be read: `12.50` gives `12,50`, and
-/// `2025-01-31` gives `20250131`.
+/// `2025-01-31` gives `20250131`. The schemas allow spaces around a number or a date, but not
+/// around an account or a Sens.
 pub(super) fn respell(field: Field, text: &str, flat: &mut Vec<u8>) -> Option<Violation> {
     flat.clear();
     match field {
-        Debit | Credit | Montant | Montantdevise => {
-            let reads_with = |mark| {
-                Amount::plain(text.as_bytes(), mark).is_some() && !text.ends_with(['+', '-'])
-            };
-            let violation = if reads_with(DecimalMark::Point) {
-                None
-            } else if reads_with(DecimalMark::Comma) {
-                Some(Violation::DecimalComma)
-            } else {
-                Some(Violation::NotAnAmount)
-            };
-            flat.extend(
-                text.bytes()
-                    .map(|byte| if byte == b'.' { b',' } else { byte }),
-            );
-            violation
+        Debit | Credit | Montant => float(text.trim_ascii(), flat),
+        // To the schemas, this one is any text.
+        Montantdevise => {
+            float(text.trim_ascii(), flat);
+            None
         }
         EcritureDate | PieceDate | DateLet | ValidDate | DateRglt => {
-            let (day, violation) = date(text);
+            let (day, violation) = date(text.trim_ascii());
             flat.extend(
                 day.map_or_else(|| text.to_owned(), |day| day.to_string())
                     .bytes(),
@@ -47,14 +38,56 @@ pub(super) fn respell(field: Field, text: &str, flat: &mut Vec<u8>) -> Option<Vi
             violation
         }
         _ => {
-            flat.extend(text.bytes());
-            let is_account = text.len() >= 3
-                && text.bytes().enumerate().all(|(rank, byte)| {
-                    byte.is_ascii_digit() || rank >= 3 && byte.is_ascii_alphabetic()
-                });
-            (field == CompteNum && !is_account).then_some(Violation::NotAnAccount)
+            flat.extend(text.trim().bytes());
+            match field {
+                CompteNum if !is_account(text) => Some(Violation::NotAnAccount),
+                Sens if !matches!(text, "D" | "d" | "C" | "c" | "+1" | "-1") => {
+                    Some(Violation::NotASens)
+                }
+                _ => None,
+            }
         }
     }
+}
+
+fn is_account(text: &str) -> bool {
+    text.split_at_checked(3).is_some_and(|(class, rest)| {
+        class.bytes().all(|byte| byte.is_ascii_digit())
+            && rest.bytes().all(|byte| byte.is_ascii_alphanumeric())
+    })
+}
+
+/// An `xs:float`, which may have an exponent: Java writes ten million `1.0E7`.
+fn float(text: &str, flat: &mut Vec<u8>) -> Option<Violation> {
+    let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+    let digits = exponent.strip_prefix(['+', '-']).unwrap_or(exponent);
+    let has_exponent = mantissa.len() < text.len();
+    let reads_with = |mark| {
+        Amount::plain(mantissa.as_bytes(), mark).is_some()
+            && !mantissa.ends_with(['+', '-'])
+            && !digits.is_empty()
+            && digits.bytes().all(|byte| byte.is_ascii_digit())
+    };
+    let violation = if reads_with(DecimalMark::Point) || matches!(text, "INF" | "-INF" | "NaN") {
+        None
+    } else if reads_with(DecimalMark::Comma) {
+        Some(Violation::DecimalComma)
+    } else {
+        Some(Violation::NotAnAmount)
+    };
+
+    let mut expanded = None;
+    if has_exponent && violation.is_none() {
+        let amount = Amount::read(text, Some(DecimalMark::Point)).ok();
+        expanded = amount.map(|amount| amount.to_string());
+    }
+    let plain = expanded.as_deref().unwrap_or(text);
+    flat.extend(
+        plain
+            .bytes()
+            .map(|byte| if byte == b'.' { b',' } else { byte }),
+    );
+    violation
 }
 
 /// `YYYY-MM-DD`, then perhaps a time or a zone.
@@ -76,23 +109,23 @@ fn is_time_or_zone(text: &[u8]) -> bool {
     let Some(time) = text.strip_prefix(b"T") else {
         return is_zone(text);
     };
-    let Some((clock, mut rest)) = time.split_at_checked(8) else {
+    let Some((clock, rest)) = time.split_at_checked(8) else {
         return false;
     };
-    if let Some(decimals) = rest.strip_prefix(b".") {
-        let count = decimals
-            .iter()
-            .take_while(|byte| byte.is_ascii_digit())
-            .count();
-        rest = decimals.get(count..).unwrap_or_default();
-    }
-    fits_digits(clock, b"29:59:59") && is_zone(rest)
+    let (decimals, zone) = match rest.strip_prefix(b".") {
+        Some(rest) => rest.split_at(rest.iter().take_while(|byte| byte.is_ascii_digit()).count()),
+        None => (&b"0"[..], rest),
+    };
+
+    let is_in_day = fits_digits(clock, b"29:59:59") && clock < &b"24"[..];
+    let is_end_of_day = clock == b"24:00:00" && decimals.iter().all(|digit| *digit == b'0');
+    (is_in_day || is_end_of_day) && !decimals.is_empty() && is_zone(zone)
 }
 
 fn is_zone(text: &[u8]) -> bool {
     match text {
         [] | [b'Z'] => true,
-        [b'+' | b'-', offset @ ..] => fits_digits(offset, b"19:59"),
+        [b'+' | b'-', offset @ ..] => fits_digits(offset, b"19:59") && offset <= &b"14:00"[..],
         _ => false,
     }
 }

@@ -5,7 +5,8 @@ use quick_xml::events::BytesStart;
 
 use super::{
     Stop,
-    grammar::{self, AMOUNT_RANK, Element},
+    grammar::{self, Element},
+    order::{Open, Place},
     scope::Scope,
     values::{self, Violation},
     well_formed,
@@ -35,14 +36,6 @@ pub(super) struct Walker<'a> {
     is_misencoded: bool,
 }
 
-struct Open {
-    element: Element,
-    line: Line,
-    rank: u8,
-    /// By place in the element's children.
-    counts: [u32; 13],
-}
-
 impl<'a> Walker<'a> {
     pub(super) fn new(part: &'a Part<'a>, year: &'a mut Year) -> Self {
         Self {
@@ -69,8 +62,8 @@ impl<'a> Walker<'a> {
     pub(super) fn open(&mut self, tag: &BytesStart<'_>) -> Result<(), Stop> {
         let name = tag.name().0;
         let line = self.year.lines;
-        let element = match self.stack.len() {
-            0 => self.root(tag)?,
+        let (element, is_declared) = match self.stack.len() {
+            0 => (self.root(tag)?, true),
             DEEPEST.. => {
                 return Err(Stop::Malformed(format!(
                     "elements are nested more than {DEEPEST} deep"
@@ -80,12 +73,10 @@ impl<'a> Walker<'a> {
         };
         self.scope.enter(element, line);
         self.text.clear();
-        self.stack.push(Open {
-            element,
-            line,
-            rank: 0,
-            counts: [0; _],
-        });
+        self.stack.push(Open::new(element, line, is_declared));
+        if is_declared && element != Element::Comptabilite {
+            self.check_attributes(tag, element, line);
+        }
         Ok(())
     }
 
@@ -116,72 +107,63 @@ impl<'a> Walker<'a> {
             .unwrap_or(&self.part.head);
         if regime.is_none() {
             self.refuse(line, None, |lang| {
-        say!(
-            lang,
-            "xsi:noNamespaceSchemaLocation names none of the four official schemas, or a \
-             namespace is wrong",
-            "xsi:noNamespaceSchemaLocation ne désigne aucun des quatre schémas officiels, ou un \
-             espace de noms est faux"
-        )
-    });
+                say!(
+                    lang,
+                    "xsi:noNamespaceSchemaLocation names none of the four official schemas, or a \
+                     namespace is wrong",
+                    "xsi:noNamespaceSchemaLocation ne désigne aucun des quatre schémas officiels, \
+                     ou un espace de noms est faux"
+                )
+            });
         } else if memchr::memmem::find(window, b".xsd").is_none() {
             self.year.faults.reject(Kind::TcdOnlyRejection, |lang| {
-        let message = say!(
-            lang,
-            "the schema is named after the first {TCD_SCHEMA_WINDOW} bytes, where Test Compta \
-             Demat does not look",
-            "le schéma est désigné après les {TCD_SCHEMA_WINDOW} premiers octets, où Test Compta \
-             Demat ne le cherche pas"
-        );
-        Fault::new(message).at(line, None).identified_by("schema")
-    });
+                let message = say!(
+                    lang,
+                    "the schema is named after the first {TCD_SCHEMA_WINDOW} bytes, where Test \
+                     Compta Demat does not look",
+                    "le schéma est désigné après les {TCD_SCHEMA_WINDOW} premiers octets, où Test \
+                     Compta Demat ne le cherche pas"
+                );
+                Fault::new(message).at(line, None).identified_by("schema")
+            });
         }
         self.year.regime = regime.unwrap_or(self.year.regime);
+        if regime.is_some() {
+            self.check_attributes(tag, Element::Comptabilite, line);
+        }
         Ok(Element::Comptabilite)
     }
 
-    fn child(&mut self, name: &str) -> Element {
+    /// What the element is, and whether the schema declares it at this place.
+    fn child(&mut self, name: &str) -> (Element, bool) {
         let regime = self.year.regime;
         let line = self.year.lines;
-        let Some(parent) = self
-            .stack
-            .last_mut()
-            .filter(|parent| parent.element != Element::Ignored)
-        else {
-            return Element::Ignored;
+        let Some(parent) = self.stack.last_mut() else {
+            return (Element::Ignored, false);
         };
-        let is_free = parent.element == Element::Ligne && parent.rank == AMOUNT_RANK;
-        let known = parent
-            .element
-            .children()
-            .iter()
-            .zip(&mut parent.counts)
-            .find(|(child, _)| child.element.is_named(name));
-        let (element, is_in_place) = match known {
-            Some((child, count)) if *count < *child.element.occurs(regime).end() => {
-                *count += 1;
-                parent.rank = parent.rank.max(child.rank);
-                (child.element, child.rank == parent.rank)
-            }
-            _ => (Element::Ignored, false),
-        };
-        if !is_in_place && !is_free {
+        let (element, place) = parent.admit(name, regime);
+        let parent = parent.element.name();
+        if let Place::Wrong(misplacement) = place {
             let name = shown(name.as_bytes());
-            let parent = parent.element.name();
-            self.refuse(line, None, |lang| match element {
-                Element::Ignored => say!(
-                    lang,
-                    "the {regime} schema allows no <{name}> here, in <{parent}>",
-                    "le schéma {regime} n'admet pas <{name}> ici, dans <{parent}>"
-                ),
-                _ => say!(
-                    lang,
-                    "<{name}> must come earlier in <{parent}>",
-                    "<{name}> doit venir plus tôt dans <{parent}>"
-                ),
+            self.refuse(line, element.field(), |lang| {
+                misplacement.message(&name, parent, regime, lang)
             });
         }
-        element
+        (element, element != Element::Ignored && place != Place::Free)
+    }
+
+    fn check_attributes(&mut self, tag: &BytesStart<'_>, element: Element, line: Line) {
+        let Some(attribute) = well_formed::undeclared_attribute(tag) else {
+            return;
+        };
+        let name = element.name();
+        self.refuse(line, element.field(), |lang| {
+            say!(
+                lang,
+                "the schema allows no attribute `{attribute}` on <{name}>",
+                "le schéma n'admet pas l'attribut « {attribute} » sur <{name}>"
+            )
+        });
     }
 
     pub(super) fn text(&mut self, text: &str) -> Result<(), Stop> {
@@ -245,8 +227,9 @@ impl<'a> Walker<'a> {
                 self.year.faults.tcd.reject(Kind::XmlSchema);
             } else if count < fewest {
                 let parent = open.element.name();
+                let field = child.element.field();
                 let child = child.element.name();
-                self.refuse(open.line, None, |lang| {
+                self.refuse(open.line, field, |lang| {
                     say!(
                         lang,
                         "<{parent}> needs {fewest} <{child}>, and has {count}",
@@ -257,7 +240,7 @@ impl<'a> Walker<'a> {
         }
 
         match open.element {
-            Element::Value(field) => self.value(field, open.line),
+            Element::Value(field) => self.value(field, open.line, open.is_declared),
             Element::Ligne => self.post(open.line),
             Element::DateCloture => self.closing_date(open.line),
             _ => {}
@@ -266,7 +249,7 @@ impl<'a> Walker<'a> {
     }
 
     fn closing_date(&mut self, line: Line) {
-        let (closing, violation) = values::date(self.text.trim());
+        let (closing, violation) = values::date(self.text.trim_ascii());
         if let (Some(named), Some(stated)) = (self.closing, closing)
             && named != stated
         {
@@ -282,6 +265,7 @@ impl<'a> Walker<'a> {
             });
         }
         self.closing = closing.or(self.closing);
+        self.year.closing = self.closing;
         if let Some(violation) = violation {
             self.report_violation(violation, Element::DateCloture, line);
         }
@@ -291,11 +275,13 @@ impl<'a> Walker<'a> {
         self.part.config.provisional && element == Element::Value(ValidDate)
     }
 
-    fn value(&mut self, field: Field, line: Line) {
-        if self.text.trim().is_empty() && self.awaits_validation(Element::Value(field)) {
+    fn value(&mut self, field: Field, line: Line, is_declared: bool) {
+        if !is_declared {
+            self.scope.set_free(field, line, &self.text);
+        } else if self.text.trim().is_empty() && self.awaits_validation(Element::Value(field)) {
             self.scope.set_blank(field, line);
             self.year.faults.tcd.reject(Kind::XmlSchema);
-        } else if let Some(violation) = self.scope.set(field, line, self.text.trim()) {
+        } else if let Some(violation) = self.scope.set(field, line, &self.text) {
             self.report_violation(violation, Element::Value(field), line);
         }
     }
@@ -312,13 +298,14 @@ impl<'a> Walker<'a> {
             Violation::NotADate => {
                 Text::new("a date written YYYY-MM-DD", "une date écrite AAAA-MM-JJ")
             }
+            Violation::NotASens => Text::new("D, C, +1 or -1", "D, C, +1 ou -1"),
             Violation::NotAnAccount => Text::new(
                 "three digits, then letters or digits",
                 "trois chiffres suivis de lettres ou de chiffres",
             ),
         };
         let name = element.name();
-        let value = shown(self.text.trim().as_bytes());
+        let value = shown(self.text.as_bytes());
         self.refuse(line, Field::named(name), |lang| {
             let wanted = wanted.get(lang);
             say!(
@@ -339,13 +326,12 @@ impl<'a> Walker<'a> {
                 )
             });
         }
-        self.scope
-            .post(line, self.part.config, self.closing, self.year);
+        self.scope.post(line, self.part, self.closing, self.year);
     }
 
     pub(super) fn finish(&mut self) -> Result<(), Stop> {
         if let Some((line, count)) = self.commas {
-            self.year.faults.reject(Kind::XmlSchema, |lang| {
+            self.year.faults.reject_alone(Kind::XmlSchema, |lang| {
                 let message = say!(
                     lang,
                     "amounts have a decimal comma, where XML takes a point",
@@ -373,7 +359,8 @@ impl<'a> Walker<'a> {
     fn refuse(&mut self, line: Line, field: Option<Field>, message: impl Fn(Lang) -> String) {
         let [journal, number] = self.scope.entry();
         let element = self.stack.last().map_or("", |open| open.element.name());
-        self.year.faults.reject(Kind::XmlSchema, |lang| {
+        self.year.faults.tcd.reject(Kind::XmlSchema);
+        self.year.faults.raise_in(Kind::XmlSchema, field, |lang| {
             Fault::new(message(lang))
                 .at(line, field)
                 .identified_by(journal)

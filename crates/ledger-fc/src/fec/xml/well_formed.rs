@@ -3,12 +3,46 @@
 use quick_xml::{XmlVersion, events::BytesStart};
 
 use super::Stop;
+use crate::fec::cell::shown;
 
 pub(super) fn tag(tag: &BytesStart<'_>) -> Result<(), Stop> {
-    match tag.attributes().find_map(Result::err) {
-        Some(cause) => Err(Stop::Malformed(cause.to_string())),
-        None => Ok(()),
+    name(tag.name().0)?;
+    for attribute in tag.attributes() {
+        let attribute = attribute.map_err(|cause| Stop::Malformed(cause.to_string()))?;
+        name(attribute.key.0)?;
+        if attribute.value.contains('<') {
+            return Err(Stop::Malformed("an attribute holds `<`".to_owned()));
+        }
     }
+    Ok(())
+}
+
+/// Only a name's ASCII is judged.
+fn name(name: &str) -> Result<(), Stop> {
+    let may_begin =
+        |byte: u8| byte.is_ascii_alphabetic() || b"_:".contains(&byte) || !byte.is_ascii();
+    let may_follow = |byte: u8| may_begin(byte) || byte.is_ascii_digit() || b"-.".contains(&byte);
+    let mut bytes = name.bytes();
+    if bytes.next().is_some_and(may_begin) && bytes.all(may_follow) {
+        return Ok(());
+    }
+    Err(Stop::Malformed(format!(
+        "`{}` is not a name",
+        shown(name.as_bytes())
+    )))
+}
+
+/// The schemas declare no attribute, which leaves those that any element may have. A default
+/// namespace is not one: it takes the element out of the schema's.
+pub(super) fn undeclared_attribute(tag: &BytesStart<'_>) -> Option<String> {
+    let undeclared =
+        tag.attributes()
+            .flatten()
+            .find(|attribute| match attribute.key.0.split_once(':') {
+                Some(("xmlns", _) | (_, "schemaLocation" | "noNamespaceSchemaLocation")) => false,
+                _ => attribute.key.0 != "xmlns" || !attribute.value.is_empty(),
+            })?;
+    Some(shown(undeclared.key.0.as_bytes()))
 }
 
 /// The first character that XML 1.0 cannot hold.

@@ -1,4 +1,5 @@
 mod forms;
+mod habits;
 mod parts;
 mod properties;
 mod rules;

@@ -37,7 +37,7 @@ let credit = (-net).max(0);
 
         let mut policy = Policy::default();
         policy.max_findings = usize::MAX;
-        let outcome = run(vec![Artifact::from_bytes(NAME, file)], json!({}), &Context::new().with_policy(policy)).unwrap();
+        let outcome = run(vec![Artifact::from_bytes(NAME, file)], json!({"every_fault": true}), &Context::new().with_policy(policy)).unwrap();
         let found = outcome.findings.iter().filter(|finding| finding.rule == "fec/entry-unbalanced");
         let found: Vec<_> = found.map(|found| (found.location.line.unwrap(), found.excerpt.as_ref().unwrap().parts()[1].to_owned())).collect();
         prop_assert_eq!(found, expected);

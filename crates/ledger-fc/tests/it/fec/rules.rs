@@ -20,6 +20,10 @@ fn cases() -> Vec<(String, &'static str, bool)> {
             .replace("|0,00|120,00|", "|120,00|C|").replace("|0,00|5,50|", "|5,50|C|").replacen(from, to, 1)
     };
     let in_order = |order: [usize; 10]| order.map(|line| SOUND.split_inclusive('\n').nth(line - 1).unwrap()).concat().replace("20250430", "20250331").replace("20250420", "20250320");
+    let numbered = |[a, b, c, d]: [&str; 4]| {
+        SOUND.replace("Banque|3|", &format!("Banque|{c}|")).replace("Banque|4|20250420", &format!("Banque|{d}|20250420"))
+            .replace("Reports|1|", &format!("Reports|{a}|")).replace("Ventes|2|", &format!("Ventes|{b}|"))
+    };
     vec![
         (SOUND.to_owned(), "", ACCEPTS),
         (by_sens("", ""), "", ACCEPTS),
@@ -76,6 +80,21 @@ fn cases() -> Vec<(String, &'static str, bool)> {
         (edit(&[6], "20250214", "20250215"), "entry-date-mismatch:6", ACCEPTS),
         (in_order([1, 2, 3, 4, 5, 6, 7, 9, 10, 8]), "entry-split:10", ACCEPTS),
         (edit(&[9, 10], "|4|", "|7|"), "number-gap:9", ACCEPTS),
+        (edit(&[5, 6], "VT|Ventes", "OD|Divers"), "entry-unbalanced:4 entry-unbalanced:5", ACCEPTS),
+        (numbered(["1", "2", "2", "4"]), "number-gap:9", ACCEPTS),
+        (numbered(["0", "0", "0", "0"]), "no-sequence:4", ACCEPTS),
+        (numbered(["1", "2", "0", "0"]), "no-sequence:7", ACCEPTS),
+        (numbered(["0", "1", "2", "3"]), "", ACCEPTS),
+        (numbered(["7", "7", "7", "7"]).replace("VT|Ventes", "BQ|Banque"), "no-sequence:4", ACCEPTS),
+        (numbered(["A", "K", "Q", "Z"]), "no-sequence:2", ACCEPTS),
+        (numbered(["9f3a61", "c07b42", "11d8e", "5e2f90"]), "no-sequence:2", ACCEPTS),
+        (numbered(["1/2025", "2/2025", "3/2025", "4/2025"]), "", ACCEPTS),
+        (numbered(["1/2025", "2/2025", "3/2025", "6/2025"]), "no-sequence:2", ACCEPTS),
+        (numbered(["AN1", "VT2", "BQ3", "BQ4"]), "", ACCEPTS),
+        (SOUND.replace("2025", "2024"), "wrong-year:2", ACCEPTS),
+        (SOUND.replace("2025", "2021"), "wrong-year:2", ACCEPTS),
+        (SOUND.replace("20250101", "20240701"), "", ACCEPTS),
+        (SOUND.replace("20250101", "20231231"), "date-outside-year:2", ACCEPTS),
         (edit(&[9, 10], "|4|", "|03|"), "number-gap:9", ACCEPTS),
         (in_order([1, 2, 3, 4, 5, 6, 9, 10, 7, 8]), "number-order:9", ACCEPTS),
         (edit(&[7, 8], "20250331", "20250501"), "validdate-order:9", ACCEPTS),

@@ -163,3 +163,66 @@ fn a_wrong_encoding_or_a_provisional_export_is_reported_once() {
         );
     }
 }
+
+/// Each answer is that of the official schema, as libxml2 applies it.
+#[test]
+fn the_schema_is_followed_to_the_letter() {
+    let by_sens = "<Montant>120.50</Montant><Sens>C</Sens>";
+    let debit = "<Debit>120.5</Debit>";
+    let valid = [
+        ("<Debit>", "<Montantdevise/><Idevise/><Debit>"),
+        (
+            "<Debit>",
+            "<Montantdevise>3,5</Montantdevise><Idevise>USD</Idevise><Debit>",
+        ),
+        (debit, "<Debit> 1.205E2 </Debit>"),
+        (debit, "<Debit>120.5</Debit><Credit/>"),
+        (
+            debit,
+            "<Debit>0</Debit><Credit>0</Credit></ligne><ligne><CompteNum>411</CompteNum><CompteLib>Hôtels</CompteLib><Debit>120.5</Debit><Sens>x</Sens>",
+        ),
+        ("<Note>", "<Note a='1'>"),
+        ("T10:00:00", "T24:00:00+14:00"),
+    ];
+    for (from, to) in valid {
+        let outcome = check(XML.replace(from, to));
+        assert_ne!(
+            outcome.verdict,
+            gate_core::Verdict::Fail,
+            "{to}: {}",
+            raised(&outcome)
+        );
+        assert_eq!(outcome.summary["totalDebit"], "120.50", "{to}");
+    }
+
+    let invalid = [
+        (by_sens, "<Sens>C</Sens><Montant>120.50</Montant>"),
+        (by_sens, "<Montant>120.50</Montant><Note/><Sens>C</Sens>"),
+        (">C<", "> C<"),
+        (">411<", ">411 <"),
+        ("<Debit>", "<Idevise/><Montantdevise/><Debit>"),
+        (
+            "<Debit>",
+            "<CompAuxLib>H</CompAuxLib><CompAuxNum>1</CompAuxNum><Debit>",
+        ),
+        (
+            "<CompteLib>Hôtels</CompteLib><Debit>120.5</Debit>",
+            "<Debit>120.5</Debit><CompteLib>H</CompteLib>",
+        ),
+        ("<Note><a/></Note>", "<ecriture/>"),
+        ("<ecriture>", "<ecriture id='1'>"),
+        ("<PieceRef>", "<PieceRef xmlns='urn:x'>"),
+        ("T10:00:00", "T25:00:00"),
+        ("T10:00:00", "T10:00:00."),
+        ("T10:00:00", "+14:30"),
+        ("V1", "V]]>"),
+    ];
+    for (from, to) in invalid {
+        let outcome = check(XML.replace(from, to));
+        assert_eq!(
+            Vec::from_iter(outcome.counts),
+            [("fec/xml-schema".to_owned(), 1)],
+            "{to}"
+        );
+    }
+}
