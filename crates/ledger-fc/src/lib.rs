@@ -2,6 +2,8 @@
 
 #[cfg(feature = "blockedlog")]
 pub mod blockedlog;
+#[cfg(feature = "coherence")]
+pub mod coherence;
 #[cfg(feature = "fec")]
 mod fec;
 #[cfg(feature = "fiscal")]
@@ -13,7 +15,7 @@ pub mod reconcile;
 #[cfg(any(feature = "fec", feature = "reconcile"))]
 mod setting;
 #[cfg(any(
-    feature = "blockedlog",
+    feature = "blockedlog", feature = "coherence",
     feature = "numbering",
     feature = "reconcile",
     feature = "vat"

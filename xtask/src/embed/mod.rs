@@ -68,7 +68,9 @@ fn builds_alone(gate: &str) -> Result<()> {
 fn user_of(package: &str) -> Result<Outside> {
     let options = match package {
         "gate-contradiction" | "gate-evals" => "default-features = false",
-        "gate-ledger-fc" => r#"features = ["blockedlog", "fiscal", "numbering", "reconcile"]"#,
+        "gate-ledger-fc" => {
+            r#"features = ["blockedlog", "coherence", "fiscal", "numbering", "reconcile"]"#
+        }
         _ => "",
     };
     let outside = Outside::depending_on(&outside::dependency(package, options)?)?;

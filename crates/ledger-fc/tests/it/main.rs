@@ -3,6 +3,8 @@
 
 #[cfg(feature = "blockedlog")]
 mod blockedlog;
+#[cfg(feature = "coherence")]
+mod coherence;
 #[cfg(feature = "fec")]
 mod fec;
 #[cfg(feature = "fiscal")]

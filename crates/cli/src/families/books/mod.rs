@@ -7,6 +7,7 @@ mod matching;
 use gate_ledger_fc::{
     FecGate,
     blockedlog::BlockedLogGate,
+    coherence::CoherenceGate,
     fiscal::{FilingGate, ParityGate},
     numbering::NumberingGate,
     reconcile::ReconcileGate,
@@ -27,6 +28,7 @@ impl Plugin for Books {
     fn gates(&self, gates: &mut Gates) {
         gates.add(AppendOnlyGate);
         gates.add(BlockedLogGate::default());
+        gates.add(CoherenceGate);
         gates.add(DeltaGate);
         gates.add(FecGate);
         gates.add(FilingGate);
