@@ -15,7 +15,8 @@ pub mod reconcile;
 #[cfg(any(feature = "fec", feature = "reconcile"))]
 mod setting;
 #[cfg(any(
-    feature = "blockedlog", feature = "coherence",
+    feature = "blockedlog",
+    feature = "coherence",
     feature = "numbering",
     feature = "reconcile",
     feature = "vat"

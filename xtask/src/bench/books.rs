@@ -11,8 +11,9 @@ const FIRST_DAY: usize = 1_769_900_400;
 /// A real invoice has about 135 keys, most of them empty.
 const EMPTY_KEYS: usize = 120;
 /// A gate, and its inputs. `N` is the number of invoices.
-const CHECKS: [(&str, &str); 5] = [
+const CHECKS: [(&str, &str); 6] = [
     ("append-only", "--before N.json --after N.json"),
+    ("coherence", "--fec N.fec.txt --snapshot N.json"),
     ("idempotent", "--before N.json --after N.json"),
     ("numbering", "--snapshot N.json"),
     ("reconcile", "--bank N.csv --snapshot N.json"),
@@ -27,6 +28,7 @@ pub(super) fn run(bench: &Bench, targets: &mut Targets) -> Result<()> {
         let month = Month::of(count);
         bench.write(&format!("{count}.json"), month.snapshot.to_string())?;
         bench.write(&format!("{count}.csv"), month.statement)?;
+        bench.write(&format!("{count}.fec.txt"), fec(count))?;
         bench.write(&format!("{count}.ca3.json"), vat_return(count).to_string())?;
     }
 
@@ -49,6 +51,30 @@ pub(super) fn run(bench: &Bench, targets: &mut Targets) -> Result<()> {
         );
     }
     Ok(())
+}
+
+/// The FEC of a [`Month`]. No voucher names its bank line, so each is sought by date and amount.
+fn fec(count: usize) -> String {
+    let mut file = crate::fec::COLUMNS.join("|") + "\n";
+    for id in 1..=count {
+        let Invoice {
+            number, net, total, ..
+        } = Invoice::new(id);
+        let date = format!("202602{:02}", (id - 1) * 28 / count + 1);
+        for (journal, account, debit, credit) in [
+            ("VT", "411|Clients|C1|Client", total, 0),
+            ("VT", "706|Ventes||", 0, net),
+            ("VT", "44571|TVA||", 0, total - net),
+            ("BQ", "512|Banque||", total, 0),
+            ("BQ", "411|Clients|C1|Client", 0, total),
+        ] {
+            file += &format!(
+                "{journal}|{journal}|{id}|{date}|{account}|{number}|{date}|Abonnement|{debit}|\
+                 {credit}|||{date}||\n"
+            );
+        }
+    }
+    file
 }
 
 /// The CA3 of a [`Month`].

@@ -1,6 +1,6 @@
 //! All the rules on an invented FEC, beside DuckDB, which only sums each entry.
 
-use std::{fs, path::Path, process::Command};
+use std::{env, fs, path::Path, process::Command};
 
 use anyhow::{Result, bail, ensure};
 use clap::ValueEnum;
@@ -12,6 +12,8 @@ use crate::{
 };
 
 pub(super) const LINES: u64 = 1_000_000;
+/// Names another sound FEC of as many lines, with tabs, to measure beside ours.
+const OTHER_FILE: &str = "BENCH_FEC_FILE";
 
 /// Prints the version, the number of unbalanced entries, and the seconds of the query alone.
 const DUCKDB: &str = r#"
@@ -31,6 +33,11 @@ print(duckdb.__version__, unbalanced, time.perf_counter() - started)
 pub(super) fn run(bench: &Bench, targets: &mut Targets) -> Result<()> {
     let clean = fec::write(LINES, None, &bench.path("clean"))?;
     against_duckdb(bench, &clean, targets)?;
+    if let Some(other) = env::var_os(OTHER_FILE) {
+        let other = std::path::absolute(other)?;
+        println!("{}:", other.display());
+        against_duckdb(bench, &other, targets)?;
+    }
 
     for fault in Fault::value_variants() {
         let faulty = fec::write(LINES, Some(*fault), &bench.path("faulty"))?;
@@ -67,7 +74,7 @@ fn against_duckdb(bench: &Bench, file: &Path, targets: &mut Targets) -> Result<(
     targets.at_most(
         "wall time, against DuckDB's process",
         ours.wall / peer.wall,
-        0.5,
+        0.3,
     );
     targets.note("wall time, against DuckDB's query alone", ours.wall / query);
     targets.at_most("peak memory, in MB", ours.memory, 100.0);

@@ -94,6 +94,7 @@ fn float(text: &str, flat: &mut Vec<u8>) -> Option<Violation> {
 pub(super) fn date(text: &str) -> (Option<Day>, Option<Violation>) {
     if let [y0, y1, y2, y3, b'-', m0, m1, b'-', d0, d1, ref rest @ ..] = *text.as_bytes()
         && let Some(day) = Day::lawful(&[y0, y1, y2, y3, m0, m1, d0, d1])
+        && !text.starts_with("0000")
         && is_time_or_zone(rest)
     {
         return (Some(day), None);
