@@ -7,7 +7,8 @@ use gate_values::Amount;
 use crate::{
     Content, Source,
     anchor::{self, Anchor, Evidence, Found, Miss},
-    claims::Claim,
+    claims::{Claim, Claims},
+    drafts::DraftClaims,
     role::Role,
     rules::*,
     search::Results,
@@ -19,18 +20,23 @@ const LONGEST_QUOTE: usize = 200;
 pub(crate) fn add(
     findings: &mut Findings,
     results: &Results,
-    claims: &[Claim],
+    claims: &Claims,
     sources: &[Source],
     require_fresh: bool,
 ) {
     for disagreement in &results.disagreements {
         findings.push(disagreement.clone());
     }
-    for (claim, found) in claims.iter().zip(&results.found) {
-        add_for_claim(findings, claim, found);
+    if claims.drafts.is_empty() {
+        add_for_claims(findings, &claims.fields, &results.found);
     }
-    if let Some(finding) = totals_differ(claims) {
-        findings.push(finding);
+    for draft in &claims.drafts {
+        let own = claims.fields.get(draft.range.clone()).unwrap_or_default();
+        let found = results.found.get(draft.range.clone()).unwrap_or_default();
+        match without_source(draft, own, found) {
+            Some(finding) => findings.push(finding),
+            None => add_for_claims(findings, own, found),
+        }
     }
 
     for source in sources {
@@ -50,10 +56,37 @@ pub(crate) fn add(
     }
 }
 
+/// If no source shows a draft's supplier, nor its number, its other misses have that one cause.
+fn without_source(draft: &DraftClaims, claims: &[Claim], found: &[Found]) -> Option<Finding> {
+    let is_unseen = |found: &Found| found.as_ref().is_err_and(|miss| miss.seen.is_none());
+    let supplier = claims.first()?;
+    if supplier.value.is_none() || !found.iter().take(2).all(is_unseen) {
+        return None;
+    }
+
+    let name = gate_core::shortened(&supplier.written, LONGEST_QUOTE);
+    let message = format!("{}: neither it nor {name} is in the source", draft.title);
+    let finding = Finding::new(&UNANCHORED, message).at(supplier.location.clone());
+    Some(finding.help("Give the document that it was drafted from as a source."))
+}
+
+fn add_for_claims(findings: &mut Findings, claims: &[Claim], found: &[Found]) {
+    for (claim, found) in claims.iter().zip(found) {
+        add_for_claim(findings, claim, found);
+    }
+    if let Some(finding) = totals_differ(claims) {
+        findings.push(finding);
+    }
+}
+
 fn add_for_claim(findings: &mut Findings, claim: &Claim, found: &Found) {
     let mut add = |rule: &Rule, predicate: &str, anchor: Option<&Anchor>| {
         let value = gate_core::shortened(&claim.written, LONGEST_QUOTE);
-        let message = format!("{}: {value} {predicate}", claim.name);
+        let message = if value.is_empty() && claim.draft.is_some() {
+            format!("{} {predicate}", claim.label())
+        } else {
+            format!("{}: {value} {predicate}", claim.label())
+        };
         let location = anchor.map_or_else(|| claim.location.clone(), Anchor::location);
         findings.push(Finding::new(rule, message).at(location));
     };

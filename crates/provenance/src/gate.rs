@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use gate_core::{
-    About, Artifact, Context, Finding, Gate, GateError, Location, NoEvent, Outcome, async_trait,
+    About, Artifact, Context, Finding, Findings, Gate, GateError, Location, NoEvent, Outcome, async_trait,
 };
 use gate_events::summaries::{Extracted, ExtractedField, SummaryPart};
 use schemars::JsonSchema;
@@ -12,6 +12,7 @@ use crate::{
     Source,
     anchor::{Anchor, Found},
     claims::{Claim, Claims},
+    drafts::{self, Draft},
     feed, findings,
     ocr::{self, Pictures},
     presentation, rules,
@@ -85,41 +86,65 @@ impl Gate for ProvenanceGate {
         config: &ProvenanceConfig,
         cx: &Context,
     ) -> Result<Outcome, GateError> {
-        let Claims { fields, absent } = Claims::read(&input.claims, input.map.as_ref())?;
-        let claims = Arc::<[Claim]>::from(fields);
-        let sources = open_sources(input.source, config, cx).await?;
-
-        // OCR is slow, so pictures are read only for what the text lacks.
-        let (mut results, mut sources) = search_in(sources, &claims, cx).await?;
-        if let Some(pictures) = pictures_worth_reading(&claims, &results)
-            && ocr::read(&mut sources, pictures, config, cx).await?
-        {
-            (results, sources) = search_in(sources, &claims, cx).await?;
-        }
-
-        let mut all = cx.findings();
-        findings::add(&mut all, &results, &claims, &sources, config.require_fresh);
-        for pointer in absent {
+        let claims = Claims::read(&input.claims, input.map.as_ref())?;
+        let mut findings = cx.findings();
+        for pointer in &claims.absent {
             let message = format!("the map names {pointer}, which the claims lack");
             let location = Location::new(input.claims.name());
-            all.push(Finding::new(&rules::UNREAD, message).at(location));
+            findings.push(Finding::new(&rules::UNREAD, message).at(location));
         }
-
-        let found = results.found;
-        let anchored = found.iter().flatten().count();
-        let fields = claims.iter().zip(&found).map(summary_field).collect();
-        let mut outcome = Extracted { fields }
-            .add_to(Outcome::from(all))
-            .highlight("Anchored", format!("{anchored} of {}", claims.len()))
-            .table(presentation::table(&claims, &found, sources.len() > 1));
-        outcome.retryable = anchored < claims.len();
-        if cx.wants_pictures() {
-            outcome.pictures = cx
-                .blocking(move |_| Ok(presentation::pictures(&claims, &found, &sources)))
-                .await?;
-        }
-        Ok(outcome)
+        anchor(claims, input.source, findings, config, cx).await
     }
+}
+
+impl ProvenanceGate {
+    /// Checks what is about to be booked, in place of a file of claims.
+    pub async fn check_drafts(
+        &self,
+        drafts: Vec<Draft>,
+        sources: Vec<Artifact>,
+        config: &ProvenanceConfig,
+        cx: &Context,
+    ) -> Result<Outcome, GateError> {
+        let claims = Claims::of_drafts(drafts)?;
+        anchor(claims, sources, cx.findings(), config, cx).await
+    }
+}
+
+async fn anchor(
+    claims: Claims,
+    files: Vec<Artifact>,
+    mut all: Findings,
+    config: &ProvenanceConfig,
+    cx: &Context,
+) -> Result<Outcome, GateError> {
+    let claims = Arc::new(claims);
+    let sources = open_sources(files, config, cx).await?;
+
+    // OCR is slow, so pictures are read only for what the text lacks.
+    let (mut results, mut sources) = search_in(sources, &claims, cx).await?;
+    if let Some(pictures) = pictures_worth_reading(&claims.fields, &results)
+        && ocr::read(&mut sources, pictures, config, cx).await?
+    {
+        (results, sources) = search_in(sources, &claims, cx).await?;
+    }
+    findings::add(&mut all, &results, &claims, &sources, config.require_fresh);
+
+    let found = results.found;
+    let claimed = &claims.fields;
+    let anchored = found.iter().flatten().count();
+    let fields = claimed.iter().zip(&found).map(summary_field).collect();
+    let mut outcome = Extracted { fields }
+        .add_to(Outcome::from(all))
+        .highlight("Anchored", format!("{anchored} of {}", claimed.len()))
+        .table(presentation::table(claimed, &found, sources.len() > 1));
+    outcome.retryable = anchored < claimed.len();
+    if cx.wants_pictures() {
+        outcome.pictures = cx
+            .blocking(move |_| Ok(presentation::pictures(&claims.fields, &found, &sources)))
+            .await?;
+    }
+    Ok(outcome)
 }
 
 /// The feed's statement, then each file with its attachments.
@@ -144,12 +169,19 @@ async fn open_sources(
 /// The search runs on another thread, so the sources go there and come back.
 async fn search_in(
     sources: Vec<Source>,
-    claims: &Arc<[Claim]>,
+    claims: &Arc<Claims>,
     cx: &Context,
 ) -> Result<(Results, Vec<Source>), GateError> {
     let claims = Arc::clone(claims);
-    cx.blocking(move |cx| Ok((search::run(&claims, &sources, cx)?, sources)))
-        .await
+    cx.blocking(move |cx| {
+        let results = if claims.drafts.is_empty() {
+            search::run(&claims.fields, &sources, cx)?
+        } else {
+            drafts::search::run(&claims, &sources, cx)?
+        };
+        Ok((results, sources))
+    })
+    .await
 }
 
 /// A missing IBAN or name may be in a small footer. A missing total is only in a large picture.
@@ -169,6 +201,9 @@ fn pictures_worth_reading(claims: &[Claim], results: &Results) -> Option<Picture
 
 fn summary_field((claim, found): (&Claim, &Found)) -> ExtractedField {
     let mut details = Map::from_iter([("kind".to_owned(), json!(claim.kind.name()))]);
+    if let Some(title) = &claim.draft {
+        details.insert("draft".to_owned(), json!(title));
+    }
     if let Err(miss) = found {
         let candidates = Vec::from_iter(miss.candidates.iter().map(Anchor::summary));
         details.insert("rule".to_owned(), miss.rule.id.into());

@@ -3,6 +3,7 @@
 mod anchor;
 mod claims;
 mod corroborate;
+mod drafts;
 mod feed;
 mod findings;
 mod gate;
@@ -18,6 +19,7 @@ mod source;
 mod tesseract;
 mod value;
 
+pub use drafts::{Draft, Supplier};
 pub use gate::{ProvenanceConfig, ProvenanceGate, ProvenanceInput};
 pub use source::{Content, Source, inspect};
 pub use tesseract::{OcrStatus, ocr_status};

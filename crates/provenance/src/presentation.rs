@@ -26,7 +26,7 @@ pub(crate) fn table(claims: &[Claim], found: &[Found], has_several_sources: bool
         let place = anchor.map(|anchor| describe_place(anchor, has_several_sources));
         table.rows.push(vec![
             sign.to_owned(),
-            claim.name.clone(),
+            claim.label(),
             claim.written.chars().take(LONGEST_VALUE).collect(),
             in_source,
             place.unwrap_or_default(),

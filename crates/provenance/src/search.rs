@@ -17,6 +17,7 @@ use crate::{
     value::Kind,
 };
 
+#[derive(Default)]
 pub(crate) struct Results {
     /// One for each claim.
     pub found: Vec<Found>,
@@ -29,16 +30,8 @@ pub(crate) fn run(
     sources: &[Source],
     cx: &Context,
 ) -> Result<Results, GateError> {
-    let mut texts = Vec::new();
-    for source in sources {
-        if let Some(document) = source.document() {
-            texts.push((source, document, in_document::pages(document)));
-        }
-    }
-    let documents: Vec<DocumentSearch> = texts
-        .iter()
-        .map(|(source, document, pages)| DocumentSearch::new(source, document, pages))
-        .collect();
+    let texts = in_document::texts(sources);
+    let documents = DocumentSearch::all(&texts);
     let in_statements = search_statements(claims, sources, !documents.is_empty(), cx)?;
 
     let mut found = Vec::with_capacity(claims.len());
@@ -162,7 +155,7 @@ fn preference(found: &Found) -> (Strength, bool) {
     }
 }
 
-fn malformed(claim: &Claim) -> Box<Miss> {
+pub(crate) fn malformed(claim: &Claim) -> Box<Miss> {
     let kind = claim.kind.name();
     let why = match read_date(&claim.written, None) {
         Err(ambiguous @ DateError::Ambiguous) if claim.kind == Kind::Date => {

@@ -10,12 +10,13 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 
 use crate::{
+    drafts::DraftClaims,
     role::Role,
     value::{Kind, Value},
 };
 
 const MOST_BYTES: u64 = 4 << 20;
-const MOST_CLAIMS: usize = 1000;
+pub(crate) const MOST_CLAIMS: usize = 1000;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Claim {
@@ -26,18 +27,25 @@ pub(crate) struct Claim {
     pub written: String,
     /// `None` if it cannot be read as its kind.
     pub value: Option<Value>,
+    /// Other ways in which a drafted value may be printed. A file of claims gives none.
+    pub alternatives: Vec<Value>,
+    /// The title of the draft that it is part of.
+    pub draft: Option<String>,
     pub page: Option<u32>,
     pub quote: Option<String>,
-    /// Claims of one group are about one bank transaction.
+    /// Claims of one group are about one bank transaction, or one line of a bill.
     pub group: String,
     /// In the file of claims.
     pub location: Location,
 }
 
+#[derive(Default)]
 pub(crate) struct Claims {
     pub fields: Vec<Claim>,
     /// Pointers of the map under which the extractor's JSON has nothing.
     pub absent: Vec<String>,
+    /// Which fields must anchor in one source. With none, each may anchor in any.
+    pub drafts: Vec<DraftClaims>,
 }
 
 /// A field as JSON gives it, before it is checked.
@@ -83,7 +91,49 @@ impl Claims {
                 .map_err(|why| invalid(file, format!("{pointer}{through_map}: {why}")))?;
             fields.push(claim);
         }
-        Ok(Self { fields, absent })
+        Ok(Self {
+            fields,
+            absent,
+            drafts: Vec::new(),
+        })
+    }
+}
+
+impl Claim {
+    /// A value that may be printed in any of these ways.
+    pub(crate) fn drafted(
+        name: &str,
+        kind: &str,
+        spellings: &[String],
+        currency: Option<&str>,
+        location: Location,
+    ) -> Result<Self, String> {
+        let raw = RawClaim {
+            name: Some(name.to_owned()),
+            kind: Some(kind.to_owned()),
+            value: spellings.first().cloned().unwrap_or_default().into(),
+            currency: currency.map(str::to_owned),
+            ..RawClaim::default()
+        };
+        let mut claim = raw.into_claim(location)?;
+        for other in spellings.iter().skip(1) {
+            let value = Value::read(claim.kind, other, currency);
+            claim.alternatives.extend(value);
+        }
+        Ok(claim)
+    }
+
+    /// Its value, then the alternatives.
+    pub(crate) fn values(&self) -> impl Iterator<Item = &Value> {
+        self.value.iter().chain(&self.alternatives)
+    }
+
+    /// `total`, or in a draft `FA-42, total`.
+    pub(crate) fn label(&self) -> String {
+        match &self.draft {
+            Some(title) => format!("{title}, {}", self.name),
+            None => self.name.clone(),
+        }
     }
 }
 
@@ -140,6 +190,8 @@ impl RawClaim {
             role,
             written,
             value,
+            alternatives: Vec::new(),
+            draft: None,
             group,
             location,
         })

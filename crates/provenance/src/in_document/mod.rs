@@ -3,6 +3,7 @@
 mod absent;
 mod in_role;
 mod places;
+mod supplier;
 
 use std::cell::OnceCell;
 
@@ -35,13 +36,29 @@ pub(crate) struct DocumentSearch<'a> {
     identifier_spellings: OnceCell<Vec<Spelling>>,
 }
 
-pub(crate) fn pages(document: &Document) -> Vec<PageText<'_>> {
-    let known_mark = document.format.is_xml().then_some(DecimalMark::Point);
-    PageText::all(&document.pages, known_mark)
+/// A source that is a document, with the text of its pages.
+type Text<'a> = (&'a Source, &'a Document, Vec<PageText<'a>>);
+
+pub(crate) fn texts(sources: &[Source]) -> Vec<Text<'_>> {
+    let mut texts = Vec::new();
+    for source in sources {
+        if let Some(document) = source.document() {
+            let known_mark = document.format.is_xml().then_some(DecimalMark::Point);
+            texts.push((source, document, PageText::all(&document.pages, known_mark)));
+        }
+    }
+    texts
 }
 
 impl<'a> DocumentSearch<'a> {
-    pub(crate) fn new(source: &'a Source, document: &'a Document, pages: &'a [PageText]) -> Self {
+    pub(crate) fn all(texts: &'a [Text<'a>]) -> Vec<Self> {
+        texts
+            .iter()
+            .map(|(source, document, pages)| Self::new(source, document, pages))
+            .collect()
+    }
+
+    fn new(source: &'a Source, document: &'a Document, pages: &'a [PageText]) -> Self {
         Self {
             source,
             document,

@@ -30,6 +30,19 @@ impl<'a> DocumentSearch<'a> {
         }
     }
 
+    pub(crate) fn holds(&self, value: &Value) -> bool {
+        !self.places(value).is_empty()
+    }
+
+    /// The page and the row of each place.
+    pub(crate) fn rows(&self, value: &Value) -> Vec<(usize, usize)> {
+        let row_of = |place: Place| {
+            let row = self.pages.get(place.page)?.row(place.span.start);
+            Some((place.page, row))
+        };
+        self.places(value).into_iter().filter_map(row_of).collect()
+    }
+
     pub(super) fn find_words(&self, kind: Kind, wanted: &[char]) -> Vec<Place> {
         let mut places = Vec::new();
         for (page, text) in self.pages.iter().enumerate() {
