@@ -1,7 +1,8 @@
 use std::sync::Arc;
 
 use gate_core::{
-    About, Artifact, Context, Finding, Findings, Gate, GateError, Location, NoEvent, Outcome, async_trait,
+    About, Artifact, Context, Finding, Findings, Gate, GateError, Location, NoEvent, Outcome,
+    async_trait,
 };
 use gate_events::summaries::{Extracted, ExtractedField, SummaryPart};
 use schemars::JsonSchema;

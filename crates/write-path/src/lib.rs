@@ -4,6 +4,7 @@ mod audit;
 mod binding;
 mod cell;
 mod changes;
+mod drafts;
 mod file;
 mod gates;
 pub mod grammar;
@@ -11,14 +12,16 @@ mod lint;
 mod manifest;
 mod pricing;
 mod profile;
+mod projection;
 mod report;
 mod snapshot;
 mod unknown;
 mod wording;
 
+pub use drafts::{Draft, DraftedValue, drafts};
 pub use gates::{
     append_only::{AppendOnlyGate, AppendOnlyInput},
     delta::{DeltaGate, DeltaInput},
     idempotent::{IdempotentGate, IdempotentInput},
-    manifest::{ManifestGate, ManifestInput},
+    manifest::{ManifestConfig, ManifestGate, ManifestInput},
 };

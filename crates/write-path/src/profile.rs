@@ -111,6 +111,8 @@ pub(crate) struct Values {
     pub salary_link: Option<String>,
     /// The type of the link from a salary's bank line to the employee.
     pub employee_link: Option<String>,
+    /// The type of the link that makes a bank line a payment of VAT.
+    pub vat_link: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, Deserialize)]

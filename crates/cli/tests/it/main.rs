@@ -11,6 +11,7 @@ mod format_2;
 mod help;
 mod hooks;
 mod log;
+mod manifests;
 mod ops;
 mod pack;
 mod remote;

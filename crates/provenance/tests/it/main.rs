@@ -4,6 +4,7 @@
 mod bank;
 mod claims;
 mod decoding;
+mod drafts;
 mod generated;
 mod mutated;
 mod roles;

@@ -1,17 +1,20 @@
-//! Does this manifest stay within the ledger's grammar?
+//! May this manifest be sent to these books?
 
-use gate_core::{
-    About, Artifact, Context, Gate, GateError, NoConfig, NoEvent, Outcome, Rule, async_trait, say,
-};
+use gate_core::{About, Artifact, Context, Gate, GateError, NoEvent, Outcome, async_trait, say};
+use gate_values::{Amount, read_date};
+use jiff::tz::TimeZone;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
+use serde_json::Number;
 
 use super::details;
 use crate::{
+    cell::number,
     file::File,
-    lint::lint,
+    lint::{Settings, lint, rules},
     manifest,
     profile::Profile,
+    projection::{Applied, Projection},
     report::Report,
     snapshot::{Snapshot, unknown_zone},
 };
@@ -26,10 +29,13 @@ pub struct ManifestGate;
 pub struct ManifestInput {
     /// The writes: a JSON array of `{method, path, body}` or of `{op, ref, input}`.
     pub manifest: Artifact,
-    /// The books that it will be sent to, which say what is validated.
+    /// The books that it will be sent to, which say what is booked, validated and paid.
     pub snapshot: Option<Artifact>,
     /// The ERP's grammar and fields, in TOML. By default, Dolibarr's.
     pub profile: Option<Artifact>,
+    /// For a run that is resumed: by the index of each operation that the snapshot already shows,
+    /// the id that it created, as in `{"0": "12", "1": null}`.
+    pub applied: Option<Artifact>,
 }
 
 impl ManifestInput {
@@ -39,35 +45,92 @@ impl ManifestInput {
             manifest,
             snapshot: None,
             profile: None,
+            applied: None,
         }
+    }
+}
+
+/// The settings of [`ManifestGate`].
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct ManifestConfig {
+    /// The last day of the closed periods, such as `2030-12-31`.
+    pub closed_until: Option<String>,
+    /// The usual VAT rates, beside those on validated invoices. By default, mainland France's.
+    pub vat_rates: Vec<Number>,
+    /// The VAT to pay by the return, which the manifest's VAT payments may not exceed.
+    pub vat_due: Option<Number>,
+}
+
+impl Default for ManifestConfig {
+    fn default() -> Self {
+        let rates = ["0", "2.1", "5.5", "10", "20"];
+        Self {
+            closed_until: None,
+            vat_rates: rates.iter().flat_map(|rate| rate.parse()).collect(),
+            vat_due: None,
+        }
+    }
+}
+
+impl ManifestConfig {
+    fn settings(&self, zone: &TimeZone, cx: &Context) -> Result<Settings, GateError> {
+        let amount = |given: &Number| -> Result<Amount, GateError> {
+            number(&given.to_string())
+                .ok_or_else(|| GateError::Input(format!("{given} is not a number such as 5.5")))
+        };
+        let day = |text: &str| {
+            read_date(text, None).map_err(|_| {
+                GateError::Input(format!(
+                    "`closed_until` is a day such as 2030-12-31, not {text}"
+                ))
+            })
+        };
+        Ok(Settings {
+            closed_until: self.closed_until.as_deref().map(day).transpose()?,
+            vat_rates: self
+                .vat_rates
+                .iter()
+                .map(amount)
+                .collect::<Result<_, _>>()?,
+            vat_due: self.vat_due.as_ref().map(amount).transpose()?,
+            today: zone.to_datetime(cx.now()).date(),
+        })
     }
 }
 
 #[async_trait]
 impl Gate for ManifestGate {
-    type Config = NoConfig;
+    type Config = ManifestConfig;
     type Input = ManifestInput;
     type Event = NoEvent;
 
     const ABOUT: About = About::new(
         "manifest",
-        3,
-        "Does this manifest stay within the ledger's grammar?",
-        RULES,
+        4,
+        "May this manifest be sent to these books?",
+        rules::ALL,
     )
-    .details(details!("manifest.md"));
+    .details(details!("manifest.md"))
+    .request_settings(&["closed_until", "vat_rates", "vat_due"]);
 
     async fn check(
         &self,
         input: ManifestInput,
-        _: &NoConfig,
+        config: &ManifestConfig,
         cx: &Context,
     ) -> Result<Outcome, GateError> {
-        cx.blocking(move |cx| check(&input, cx)).await
+        let config = config.clone();
+        cx.blocking(move |cx| check(&input, &config, cx)).await
     }
 }
 
-fn check(input: &ManifestInput, cx: &Context) -> Result<Outcome, GateError> {
+fn check(
+    input: &ManifestInput,
+    config: &ManifestConfig,
+    cx: &Context,
+) -> Result<Outcome, GateError> {
     let profile = Profile::load(input.profile.as_ref())?;
     let lang = cx.scope().lang;
     let read = |artifact| Snapshot::read(&File::snapshot(artifact)?, &profile, cx);
@@ -75,132 +138,61 @@ fn check(input: &ManifestInput, cx: &Context) -> Result<Outcome, GateError> {
     let zone = snapshot
         .as_ref()
         .map_or_else(unknown_zone, |snapshot| snapshot.zone.clone());
+    let settings = config.settings(&zone, cx)?;
 
     let file = File::manifest(&input.manifest)?;
     let steps = manifest::read(&file, &profile, &zone)?;
     if steps.is_empty() {
         return Err(file.refused("it holds no operation, so there is nothing to check"));
     }
+    let applied = match &input.applied {
+        Some(list) => Applied::read(&File::manifest(list)?, &steps, snapshot.as_ref())?,
+        None => Applied::default(),
+    };
 
+    let books = Projection::new(&steps, snapshot.as_ref(), &applied, &profile);
     let mut report = Report::new(cx);
-    for (rule, fault) in lint(&steps, snapshot.as_ref(), &profile, lang) {
+    for (rule, fault) in lint(&steps, &books, &settings, lang) {
         report.push(rule, fault);
     }
     report.place_in_manifest(&file);
-    let outcome = report
-        .finish()
-        .retryable()
-        .summary("operations", steps.len());
-    Ok(outcome.highlight(
-        say!(lang, "Operations", "Opérations"),
-        lang.number(steps.len()),
-    ))
+
+    let closed_until = match settings.closed_until {
+        Some(day) => day.to_string(),
+        None => say!(lang, "not set", "non renseigné"),
+    };
+    let mut outcome = await_confirmation(report.finish().retryable(), cx)
+        .summary("operations", steps.len())
+        .highlight(
+            say!(lang, "Operations", "Opérations"),
+            lang.number(steps.len()),
+        )
+        .highlight(say!(lang, "Closed until", "Clos jusqu'au"), closed_until);
+    if applied.count() > 0 {
+        let label = say!(lang, "Already applied", "Déjà appliquées");
+        outcome = outcome.highlight(label, lang.number(applied.count()));
+    }
+    Ok(outcome)
 }
 
-const RULES: &[Rule] = &[
-    MUTATES_VALIDATED,
-    MANUAL_REF,
-    DETACHES_ORIGINAL,
-    SKIPS_LOG,
-    UNKNOWN_OPERATION,
-    PAYS_DRAFT,
-    MALFORMED,
-    UNVERIFIED,
-];
+/// Only an acknowledgement settles new bank details. A lower severity does not, nor an approval of
+/// the whole manifest, in which they are easily missed.
+fn await_confirmation(outcome: Outcome, cx: &Context) -> Outcome {
+    let rule = rules::NEW_IBAN.id;
+    if !outcome.verdict.proceeds() || outcome.counts.get(rule) == outcome.acknowledged.get(rule) {
+        return outcome;
+    }
 
-pub(crate) const MUTATES_VALIDATED: Rule = Rule::error(
-    "manifest/mutates-validated",
-    "A validated document is changed",
-    "Issue a credit note, and a new invoice.",
-)
-.french(
-    "Une pièce validée est modifiée",
-    "Émettez un avoir, puis une nouvelle facture.",
-)
-.details(
-    "Back to draft; an edit of a validated invoice's lines or accounting fields; its deletion; a \
-     rewrite of a payment.",
-);
-
-pub(crate) const MANUAL_REF: Rule = Rule::error(
-    "manifest/manual-ref",
-    "A number is chosen by hand",
-    "Leave the number to the ERP.",
-)
-.french("Un numéro est choisi à la main", "Laissez l'ERP numéroter.")
-.details(
-    "A forced number, or a number in an invoice's body. The `ref` beside an `op` is an \
-             alias, and is allowed.",
-);
-
-pub(crate) const DETACHES_ORIGINAL: Rule = Rule::error(
-    "manifest/detaches-original",
-    "An original is deleted or overwritten",
-    "Upload the new file under another name.",
-)
-.french(
-    "Un original est supprimé ou écrasé",
-    "Déposez le nouveau fichier sous un autre nom.",
-)
-.details(
-    "A file's deletion, an upload that may overwrite, or the deletion of an invoice that holds \
-     an upload.",
-);
-
-pub(crate) const SKIPS_LOG: Rule = Rule::error(
-    "manifest/skips-log",
-    "A write would leave no row in the ERP's log",
-    "Validate in the ordinary way.",
-)
-.french(
-    "Une écriture échapperait au journal de l'ERP",
-    "Validez de la façon ordinaire.",
-)
-.details("Triggers are turned off, or a draft's status is set by an edit.");
-
-pub(crate) const UNKNOWN_OPERATION: Rule = Rule::error(
-    "manifest/unknown-operation",
-    "An operation is outside the grammar",
-    "Use an operation that the profile lists.",
-)
-.french(
-    "Une opération est hors de la grammaire",
-    "Employez une opération que le profil admet.",
-)
-.details("No operation of the profile has this method and path, or this `op`.");
-
-pub(crate) const PAYS_DRAFT: Rule = Rule::error(
-    "manifest/pays-draft",
-    "A draft is paid",
-    "Validate the invoice first.",
-)
-.french("Un brouillon est réglé", "Validez d'abord la facture.")
-.details("Dolibarr accepts this, and closes an invoice that has no number.");
-
-pub(crate) const MALFORMED: Rule = Rule::error(
-    "manifest/malformed",
-    "An operation cannot be read",
-    "Mend the value or the alias.",
-)
-.french(
-    "Une opération est illisible",
-    "Corrigez la valeur ou l'alias.",
-)
-.details(
-    "An argument is missing, an amount or a date is unreadable, or an alias is undefined \
-             or defined twice.",
-);
-
-pub(crate) const UNVERIFIED: Rule = Rule::warning(
-    "manifest/unverified",
-    "An operation may be forbidden",
-    "Give a fresh snapshot, or add the field to the profile.",
-)
-.french(
-    "Une opération est peut-être interdite",
-    "Fournissez un instantané récent, ou ajoutez le champ au profil.",
-)
-.details(
-    "The invoice's state is unknown, or an edit of a validated invoice sets a key that the \
-     profile lacks.",
-);
+    let mut lines = vec![say!(
+        cx.scope().lang,
+        "a person must confirm these bank details with the supplier, by a channel already known:",
+        "une personne doit confirmer ces coordonnées auprès du fournisseur, par un canal déjà connu :"
+    )];
+    for finding in &outcome.findings {
+        if finding.rule == rule && finding.acknowledged.is_none() {
+            lines.push(format!("- {}", finding.message));
+            lines.push(format!("  `gate ack {} --reason TEXT`", finding.id));
+        }
+    }
+    outcome.pending().feedback(lines.join("\n"))
+}

@@ -149,8 +149,6 @@ fn ordinary_calls_pass() {
         ("PUT /thirdparties/1", json!({"town": "Gray"})),
         ("DELETE /invoices/2", json!(null)),
         ("POST /invoices/1/payments", json!({})),
-        ("POST /invoices/77/payments", json!({})),
-        ("POST /invoices/1/usecreditnote/4", json!(null)),
     ] {
         assert_eq!(
             rules(lint(&json!([call(request, body)]), Some(&books()))),
@@ -158,6 +156,24 @@ fn ordinary_calls_pass() {
             "{request}"
         );
     }
+}
+
+#[test]
+fn an_id_that_the_snapshot_lacks_only_flags() {
+    for request in [
+        "POST /invoices/77/payments",
+        "POST /invoices/1/usecreditnote/4",
+    ] {
+        let manifest = json!([call(request, json!(null))]);
+        assert_eq!(rules(lint(&manifest, Some(&books()))), "unverified");
+    }
+}
+
+/// The rules raised with no snapshot, but for the one that says so.
+fn rules_alone(manifest: &Value) -> String {
+    let mut outcome = lint(manifest, None).unwrap();
+    outcome.counts.remove("manifest/not-checked");
+    rules(Ok(outcome))
 }
 
 #[test]
@@ -174,7 +190,7 @@ fn state_is_followed() {
         "mutates-validated"
     );
     assert_eq!(
-        rules(lint(&json!([create, validate, edit]), None)),
+        rules_alone(&json!([create, validate, edit])),
         "mutates-validated"
     );
     assert_eq!(rules(lint(&json!([edit]), None)), "unverified");
@@ -210,6 +226,6 @@ fn business_operations_are_linted_alike() {
             "unknown-operation",
         ),
     ] {
-        assert_eq!(rules(lint(&manifest, None)), expected, "{manifest}");
+        assert_eq!(rules_alone(&manifest), expected, "{manifest}");
     }
 }

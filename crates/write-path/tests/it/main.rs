@@ -4,12 +4,14 @@
 mod append_only;
 mod books;
 mod delta;
+mod drafts;
 mod forbidden;
 mod inputs;
+mod mistakes;
 mod mutated;
 mod other_erp;
 
-use gate_core::{Artifact, Context, Gate, GateError, NoConfig, Outcome};
+use gate_core::{Artifact, Context, Gate, GateError, Outcome};
 use gate_write_path::*;
 use serde_json::{Value, json};
 
@@ -17,7 +19,7 @@ fn file(name: &str, value: &Value) -> Artifact {
     Artifact::from_bytes(name, serde_json::to_string_pretty(value).unwrap())
 }
 
-fn run<G: Gate<Config = NoConfig>>(
+fn run<G: Gate<Config: Default>>(
     gate: G,
     input: G::Input,
     cx: &Context,
@@ -25,7 +27,7 @@ fn run<G: Gate<Config = NoConfig>>(
     tokio::runtime::Builder::new_current_thread()
         .build()
         .unwrap()
-        .block_on(gate.check(input, &NoConfig {}, cx))
+        .block_on(gate.check(input, &G::Config::default(), cx))
 }
 
 fn lint(manifest: &Value, snapshot: Option<&Value>) -> Result<Outcome, GateError> {

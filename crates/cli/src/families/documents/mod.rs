@@ -1,10 +1,11 @@
 //! Extractions: is each value really in its source?
 
 mod inspect;
+#[cfg(feature = "books")]
+mod manifest;
 mod probe;
 
 use gate_core::async_trait;
-use gate_provenance::ProvenanceGate;
 
 use crate::{App, Command, Diagnosis, Gates, Plugin};
 
@@ -17,7 +18,10 @@ impl Plugin for Documents {
     }
 
     fn gates(&self, gates: &mut Gates) {
-        gates.add(ProvenanceGate);
+        #[cfg(feature = "books")]
+        gates.add(manifest::ProvenanceWithManifests);
+        #[cfg(not(feature = "books"))]
+        gates.add(gate_provenance::ProvenanceGate);
     }
 
     fn commands(&self) -> Vec<Command> {

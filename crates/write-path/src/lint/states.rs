@@ -1,19 +1,21 @@
-//! What a manifest may not do, following each invoice's state from step to step.
+//! Writes outside the grammar, following each invoice's state from step to step.
 
 use std::collections::HashMap;
 
 use gate_core::{Lang, Rule, say};
 use serde_json::Value;
 
+use super::{
+    Linter,
+    rules::{
+        DETACHES_ORIGINAL, MALFORMED, MANUAL_REF, MUTATES_VALIDATED, PAYS_DRAFT, SKIPS_LOG,
+        UNKNOWN_OPERATION, UNREAD, UNVERIFIED,
+    },
+};
 use crate::{
     cell::{Cells, cell, is_set},
-    gates::manifest::{
-        DETACHES_ORIGINAL, MALFORMED, MANUAL_REF, MUTATES_VALIDATED, PAYS_DRAFT, SKIPS_LOG,
-        UNKNOWN_OPERATION, UNVERIFIED,
-    },
     manifest::{Action, InvoiceAction, Step, StepError},
     profile::{Field, Profile, Violation},
-    report::Fault,
     snapshot::{Key, Record, Snapshot},
     wording,
 };
@@ -27,40 +29,35 @@ enum State {
     Unknown,
 }
 
-pub(crate) fn lint<'p>(
-    steps: &[Step<'p>],
-    snapshot: Option<&Snapshot<'p>>,
-    profile: &'p Profile,
-    lang: Lang,
-) -> Vec<(&'static Rule, Fault)> {
-    let mut linter = Linter {
-        profile,
-        snapshot,
-        lang,
+pub(super) fn check<'p>(linter: &mut Linter<'_, '_, 'p>, steps: &[Step<'p>]) {
+    let mut states = States {
+        profile: linter.books.profile,
+        snapshot: linter.books.snapshot,
+        lang: linter.lang,
         states: HashMap::new(),
         created: HashMap::new(),
-        found: Vec::new(),
+        linter,
     };
     for step in steps {
-        linter.step(step);
+        states.step(step);
     }
-    linter.found
 }
 
-struct Linter<'a, 'p> {
+struct States<'l, 'b, 'a, 'p> {
+    linter: &'l mut Linter<'b, 'a, 'p>,
     profile: &'p Profile,
     snapshot: Option<&'a Snapshot<'p>>,
     lang: Lang,
     states: HashMap<Key<'p>, State>,
     /// By ledger, the state of what the manifest has created, for an id that the snapshot lacks.
     created: HashMap<&'p str, State>,
-    found: Vec<(&'static Rule, Fault)>,
 }
 
-impl<'a, 'p> Linter<'a, 'p> {
+impl<'a, 'p> States<'_, '_, 'a, 'p> {
     fn step(&mut self, step: &Step<'p>) {
         let lang = self.lang;
         self.forbidden_keys(step);
+        self.unread_keys(step);
         match &step.action {
             Err(error) => {
                 let rule = if matches!(error, StepError::Unknown | StepError::NotAnOperation) {
@@ -129,6 +126,18 @@ impl<'a, 'p> Linter<'a, 'p> {
         let known = self.created.entry(key.ledger).or_insert(by_new_id);
         if *known != by_new_id {
             *known = State::Unknown;
+        }
+    }
+
+    fn unread_keys(&mut self, step: &Step<'p>) {
+        if !step.unread.is_empty() {
+            let keys = wording::shortened(&step.unread.join(", "));
+            let what = say!(
+                self.lang,
+                "sets {keys}, which the profile does not know",
+                "fixe {keys}, que le profil ne connaît pas"
+            );
+            self.raise(&UNREAD, step, "", what);
         }
     }
 
@@ -219,15 +228,12 @@ impl<'a, 'p> Linter<'a, 'p> {
         let profile = self.profile;
         let name = self.name(key);
 
-        // The keys that a validated invoice must not receive, and those that the profile lacks.
+        // The keys that a validated invoice must not receive.
         let mut guarded = Vec::new();
-        let mut unknown = Vec::new();
         for (sent, value) in &step.body {
             let Some((meaning, field)) = profile.invoice.field_sent_as(sent) else {
                 if profile.protected.contains(sent) || profile.line.at.as_ref() == Some(sent) {
                     guarded.push(sent.as_str());
-                } else {
-                    unknown.push(sent.as_str());
                 }
                 continue;
             };
@@ -255,16 +261,6 @@ impl<'a, 'p> Linter<'a, 'p> {
             let keys = guarded.join(", ");
             let what = say!(lang, "changes {keys} of {name}", "modifie {keys} de {name}");
             self.draft_only(step, key, what);
-        } else if !unknown.is_empty()
-            && matches!(self.state(key), State::Validated | State::Unknown)
-        {
-            let keys = wording::shortened(&unknown.join(", "));
-            let what = say!(
-                lang,
-                "sets {keys} of {name}, which the profile does not know",
-                "fixe {keys} de {name}, que le profil ne connaît pas"
-            );
-            self.raise(&UNVERIFIED, step, "", what);
         }
     }
 
@@ -308,7 +304,7 @@ impl<'a, 'p> Linter<'a, 'p> {
                     "{what}, which was validated",
                     "{what}, déjà validée"
                 );
-                self.raise(&MUTATES_VALIDATED, step, "", what);
+                self.linter.raise(&MUTATES_VALIDATED, step, "", what);
             }
             State::Unknown => {
                 let what = say!(
@@ -316,7 +312,7 @@ impl<'a, 'p> Linter<'a, 'p> {
                     "{what}, which may be validated",
                     "{what}, peut-être validée"
                 );
-                self.raise(&UNVERIFIED, step, "", what);
+                self.linter.raise(&UNVERIFIED, step, "", what);
             }
         }
     }
@@ -331,7 +327,7 @@ impl<'a, 'p> Linter<'a, 'p> {
                     "settles {name}, a draft",
                     "règle {name}, un brouillon"
                 );
-                self.raise(&PAYS_DRAFT, step, &key.id, what);
+                self.linter.raise(&PAYS_DRAFT, step, &key.id, what);
             }
             State::LikelyDraft => {
                 let what = say!(
@@ -339,7 +335,7 @@ impl<'a, 'p> Linter<'a, 'p> {
                     "settles {name}, which may be a draft",
                     "règle {name}, peut-être un brouillon"
                 );
-                self.raise(&UNVERIFIED, step, &key.id, what);
+                self.linter.raise(&UNVERIFIED, step, &key.id, what);
             }
             State::Validated | State::Unknown => {}
         }
@@ -383,7 +379,6 @@ impl<'a, 'p> Linter<'a, 'p> {
     }
 
     fn raise(&mut self, rule: &'static Rule, step: &Step<'p>, detail: &str, what: String) {
-        self.found
-            .push((rule, Fault::at_step(step, detail, &what, self.lang)));
+        self.linter.raise_even_if_applied(rule, step, detail, what);
     }
 }

@@ -1,0 +1,111 @@
+//! Drafted bills anchor each in one source, which is their supplier's.
+
+use gate_core::{Artifact, Context, Location};
+use gate_provenance::{Draft, ProvenanceConfig, ProvenanceGate, Supplier};
+
+use crate::block_on;
+
+const BELLS: &str = "\
+Fonderie Oriel                  Facture n° FO-12
+TVA FR 11 123 456 782
+
+Client :
+Orgues Fictives
+
+Cloche                          300,00
+Battant                          50,00
+                    Total TTC   350,00 EUR
+";
+const RENT: &str = "Régie Valon      Facture n° 77\n\nLoyer     900,00\nTotal TTC     900,00\n";
+
+fn named(name: &str) -> Supplier {
+    let mut supplier = Supplier::default();
+    supplier.names = vec![name.to_owned()];
+    supplier
+}
+
+/// `lines` are descriptions and amounts.
+fn bill(supplier: Supplier, number: &str, lines: &[(&str, &str)], total: &str) -> Draft {
+    let mut draft = Draft::new(number.to_owned(), Location::new("m.json"), supplier).unwrap();
+    let mut claim = |name: &str, kind, value: &str| {
+        let spellings = Vec::from_iter(value.split_terminator('|').map(str::to_owned));
+        draft.claim(name, kind, &spellings, None).unwrap();
+    };
+    claim("number", "reference", number);
+    for (index, (description, amount)) in lines.iter().enumerate() {
+        claim(&format!("lines.{index}.description"), "text", description);
+        claim(&format!("lines.{index}.amount"), "amount", amount);
+    }
+    claim("total", "amount", total);
+    draft
+}
+
+fn messages(drafts: Vec<Draft>) -> Vec<String> {
+    let sources = [("rent.txt", RENT), ("bells.txt", BELLS)];
+    let sources = sources.map(|(name, text)| Artifact::from_bytes(name, text));
+    let config = ProvenanceConfig::default();
+    let cx = Context::new();
+    let outcome = block_on(ProvenanceGate.check_drafts(drafts, sources.into(), &config, &cx));
+    let findings = outcome.unwrap().findings;
+    findings.into_iter().map(|own| own.message).collect()
+}
+
+#[track_caller]
+fn fails_once(draft: Draft, expected: &str) {
+    let found = messages(vec![draft]);
+    assert!(found.len() == 1 && found[0].contains(expected), "{found:?}");
+}
+
+#[test]
+fn each_bill_is_within_one_source() {
+    let lines = [("Cloche", "250.00|300.00"), ("Battant", "50.00")];
+    let bells = bill(named("Fonderie Oriel"), "FO-12", &lines, "350.00");
+    let rent = |total| bill(named("Regie Valon"), "77", &[], total);
+    assert_eq!(messages(vec![bells, rent("900.00")]), [""; 0]);
+
+    fails_once(rent("350.00"), "77, total: 350.00 is not in the source");
+    fails_once(rent(""), "77, total is missing from the draft");
+    fails_once(
+        bill(named("Nobody"), "N-1", &[("Hay", "1.00")], "1.00"),
+        "neither it nor Nobody",
+    );
+}
+
+#[test]
+fn the_supplier_is_the_seller() {
+    let from = |supplier| bill(supplier, "FO-12", &[], "350.00");
+    fails_once(
+        from(named("Régie Valon")),
+        "supplier: Régie Valon is not in the source",
+    );
+    fails_once(from(named("Orgues Fictives")), "is not the seller");
+
+    let mut short = named("Oriel");
+    assert_eq!(messages(vec![from(short.clone())]), [""; 0]);
+    short.namesakes.push("Fonderie Oriel".to_owned());
+    fails_once(from(short), "part of Fonderie Oriel");
+
+    let mut renamed = named("Oriel Holding");
+    renamed.vat_id = Some("FR11123456782".to_owned());
+    assert_eq!(messages(vec![from(renamed)]), [""; 0]);
+    let mut namesake = named("Fonderie Oriel");
+    namesake.vat_id = Some("FR40303265045".to_owned());
+    fails_once(from(namesake), "and the seller another");
+}
+
+#[test]
+fn lines_may_not_trade_their_amounts() {
+    let lines = [("Cloche", "50.00"), ("Battant", "300.00")];
+    let found = messages(vec![bill(
+        named("Fonderie Oriel"),
+        "FO-12",
+        &lines,
+        "350.00",
+    )]);
+    assert_eq!(found.len(), 2, "{found:?}");
+    assert!(
+        found
+            .iter()
+            .all(|message| message.ends_with("is on another line"))
+    );
+}

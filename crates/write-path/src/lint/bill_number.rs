@@ -1,0 +1,101 @@
+//! A supplier's number, without the ways in which people spell it.
+
+use gate_values::{WordList, fold};
+
+static LABELS: WordList = WordList::new(include_str!("../../data/number-labels.txt"));
+
+#[derive(Debug)]
+pub(super) struct BillNumber {
+    /// Its letters and digits: `fo005521` for `N° FO-005521`.
+    pub compact: String,
+    /// Its runs of letters and of digits, without leading zeros: `fo-5521`.
+    pub parts: String,
+    /// Its digits but the zeros, which all its spellings share: `5521`.
+    pub digits: String,
+    letters: String,
+    /// Its runs of digits, as written.
+    groups: Vec<String>,
+}
+
+/// How alike two numbers are.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Likeness {
+    /// `FO-5521` and `fo 05521`.
+    Same,
+    /// `FO-5521` and `5521` or `F0-5521`; `1-12` and `11-2`.
+    Abridged,
+    /// `FO-5521` and `FO-5521 bis`.
+    Suffixed,
+    Different,
+}
+
+impl BillNumber {
+    /// `None` if it has no letter or digit.
+    pub fn read(text: &str) -> Option<Self> {
+        let folded = fold::text(text).replace("n°", "no ");
+        let runs = runs(&folded);
+        let labels = runs.iter().take_while(|run| LABELS.contains(run)).count();
+        let runs = runs.get(labels..).filter(|rest| !rest.is_empty())?;
+
+        let compact = runs.concat();
+        let parts = Vec::from_iter(runs.iter().map(|run| run.trim_start_matches('0')));
+        let groups = runs.iter().filter(|run| run.starts_with(char::is_numeric));
+        Some(Self {
+            parts: parts.join("-"),
+            digits: compact.replace(|c: char| c == '0' || !c.is_numeric(), ""),
+            letters: compact.replace(char::is_numeric, ""),
+            groups: groups.cloned().collect(),
+            compact,
+        })
+    }
+
+    pub fn likeness(&self, other: &Self) -> Likeness {
+        let is_ungrouped = self.groups.len() < 2 || other.groups.len() < 2;
+        if self.parts == other.parts || self.compact == other.compact && is_ungrouped {
+            return Likeness::Same;
+        }
+        if !self.has_figures_of(other) {
+            return Likeness::Different;
+        }
+
+        let (short, long) = if self.letters.len() <= other.letters.len() {
+            (self, other)
+        } else {
+            (other, self)
+        };
+        if !long.letters.starts_with(&short.letters) && !long.letters.ends_with(&short.letters) {
+            Likeness::Different
+        } else if long.suffix() == short.suffix() {
+            Likeness::Abridged
+        } else {
+            Likeness::Suffixed
+        }
+    }
+
+    fn has_figures_of(&self, other: &Self) -> bool {
+        let joined = |number: &Self| number.groups.concat().trim_start_matches('0').to_owned();
+        let unpadded = |number: &Self| {
+            let groups = number.groups.iter();
+            String::from_iter(groups.map(|group| group.trim_start_matches('0')))
+        };
+        !self.groups.is_empty()
+            && (joined(self) == joined(other) || unpadded(self) == unpadded(other))
+    }
+
+    /// The letters after its last digit.
+    fn suffix(&self) -> &str {
+        let last = self.compact.rsplit(char::is_numeric).next();
+        last.unwrap_or_default()
+    }
+}
+
+/// `fo5521/b` gives `fo`, `5521` and `b`.
+fn runs(text: &str) -> Vec<String> {
+    let letters = Vec::from_iter(text.chars());
+    let kind = |letter: &char| (letter.is_alphanumeric(), letter.is_numeric());
+    letters
+        .chunk_by(|a, b| kind(a) == kind(b))
+        .filter(|run| run.iter().all(|letter| letter.is_alphanumeric()))
+        .map(String::from_iter)
+        .collect()
+}

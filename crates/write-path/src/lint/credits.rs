@@ -1,0 +1,152 @@
+//! A credit note beyond its source, or for another party.
+
+use std::collections::HashMap;
+
+use gate_core::say;
+use gate_values::Amount;
+
+use super::{
+    Linter,
+    rules::{CREDIT_BEYOND_SOURCE, CREDIT_OTHER_PARTY},
+};
+use crate::{manifest::Step, projection::Invoice, snapshot::Key, wording::shortened};
+
+/// The sum of the credit notes on each invoice, in that invoice's currency.
+#[derive(Default)]
+pub(super) struct Credited<'p>(HashMap<Key<'p>, Amount>);
+
+impl<'p> Credited<'p> {
+    pub fn is_cancelled(&self, invoice: &Invoice<'_, 'p>) -> bool {
+        let credited = self.0.get(&invoice.key);
+        credited.is_some_and(|credited| *credited >= invoice.billed())
+    }
+}
+
+pub(super) fn check<'p>(linter: &mut Linter<'_, '_, 'p>) -> Credited<'p> {
+    let books = linter.books;
+    let profile = books.profile;
+    let mut invoices = books.invoices();
+    invoices.retain(|invoice| !invoice.is_idle_draft(profile));
+    let (notes, invoices): (Vec<_>, Vec<_>) = invoices
+        .into_iter()
+        .partition(|invoice| invoice.is_credit_note(profile));
+
+    // What each party was billed, which bounds a credit note that names no source.
+    let mut balances = HashMap::<_, Amount>::new();
+    for invoice in invoices {
+        let account = (invoice.key.ledger, books.firm_id(&invoice.cells));
+        *balances.entry(account).or_default() += &invoice.total().unwrap_or(invoice.billed());
+    }
+
+    let mut credited = Credited::default();
+    for note in notes {
+        let account = (note.key.ledger, books.firm_id(&note.cells));
+        let balance = balances.entry(account).or_default();
+        let before = balance.clone();
+        *balance -= &note.total().unwrap_or_default();
+
+        if let Some(source) = books.source_of(note) {
+            let earlier = credited.0.entry(source.key.clone()).or_default();
+            let amount = check_source(linter, note, source, earlier);
+            *earlier += &amount;
+        } else if let Some(step) = note.step {
+            check_without_source(linter, step, note, &before);
+        }
+    }
+    credited
+}
+
+/// Returns what the note takes off its source.
+fn check_source<'a, 'p>(
+    linter: &mut Linter<'_, 'a, 'p>,
+    note: &Invoice<'a, 'p>,
+    source: &Invoice<'a, 'p>,
+    earlier: &Amount,
+) -> Amount {
+    let books = linter.books;
+    let lang = linter.lang;
+    let amount = in_currency_of(source, note);
+    let Some(step) = note.step else {
+        return amount.unwrap_or_default();
+    };
+    let name = books.name(&source.key);
+
+    if books.party_id(&note.cells) != books.party_id(&source.cells) {
+        let own = shortened(&books.party_name(&note.cells));
+        let other = shortened(&books.party_name(&source.cells));
+        let what = say!(
+            lang,
+            "credits {own}, and its source {name} is for {other}",
+            "crédite {own}, alors que sa facture d'origine {name} concerne {other}"
+        );
+        linter.raise(&CREDIT_OTHER_PARTY, step, &name, what);
+        return Amount::ZERO;
+    }
+    let Some(amount) = amount else {
+        let what = say!(
+            lang,
+            "is in another currency than its source {name}",
+            "est dans une autre devise que sa facture d'origine {name}"
+        );
+        linter.unverified(step, &name, what);
+        return Amount::ZERO;
+    };
+
+    let profile = books.profile;
+    let is_creditable =
+        source.stands(profile) && !source.is_idle_draft(profile) && !source.is_credit_note(profile);
+    if !is_creditable {
+        let what = say!(
+            lang,
+            "credits {name}, which is a draft, a credit note or abandoned",
+            "crédite {name}, qui est un brouillon, un avoir ou abandonnée"
+        );
+        linter.raise(&CREDIT_BEYOND_SOURCE, step, &name, what);
+    } else if amount.clone() + earlier > source.billed() {
+        let [amount, total, earlier] = [&amount, &source.billed(), earlier].map(|n| lang.number(n));
+        let what = say!(
+            lang,
+            "credits {amount} on {name}, which bills {total}, of which {earlier} is already credited",
+            "crédite {amount} sur {name}, qui s'élève à {total}, dont {earlier} déjà crédités"
+        );
+        linter.raise(&CREDIT_BEYOND_SOURCE, step, &name, what);
+    }
+    amount
+}
+
+/// `None` if that would take a rate of exchange.
+fn in_currency_of(source: &Invoice<'_, '_>, note: &Invoice<'_, '_>) -> Option<Amount> {
+    if !source.is_foreign() {
+        return note.total();
+    }
+    let is_same = note.is_foreign() && note.cells.text("currency") == source.cells.text("currency");
+    is_same.then(|| note.billed())
+}
+
+fn check_without_source<'a, 'p>(
+    linter: &mut Linter<'_, 'a, 'p>,
+    step: &Step<'p>,
+    note: &Invoice<'a, 'p>,
+    balance: &Amount,
+) {
+    let books = linter.books;
+    let lang = linter.lang;
+    if note.cells.is_set("source_invoice") {
+        let source = Key::new(note.key.ledger, note.cells.text("source_invoice"));
+        return linter.not_in_snapshot(step, &books.name(&source));
+    }
+
+    if books.snapshot.is_some()
+        && let Some(amount) = note.total()
+        && amount > *balance
+    {
+        let party = shortened(&books.party_name(&note.cells));
+        let [amount, balance] = [&amount, balance].map(|amount| lang.number(amount));
+        let what = say!(
+            lang,
+            "credits {amount} with no source, and all the invoices of {party} leave {balance}",
+            "crédite {amount} sans facture d'origine, et toutes celles de {party} laissent {balance}"
+        );
+        linter.raise(&CREDIT_BEYOND_SOURCE, step, "", what);
+    }
+}

@@ -1,0 +1,86 @@
+//! A date in a period that is closed, or whose bank statement is reconciled.
+
+use std::collections::HashMap;
+
+use gate_core::say;
+use jiff::civil::Date;
+
+use super::{
+    Linter,
+    rules::{CLOSED_PERIOD, RECONCILED_PERIOD},
+};
+use crate::manifest::{Action, Step};
+
+pub(super) fn check(linter: &mut Linter<'_, '_, '_>) {
+    let books = linter.books;
+    let lang = linter.lang;
+    for invoice in books.invoices() {
+        if let Some(step) = invoice.step {
+            let day = linter.day(&invoice.cells);
+            let tax_point = invoice.cells.text("tax_point").parse().unwrap_or(day);
+            is_open(linter, step, day.min(tax_point));
+        }
+    }
+
+    let reconciled = last_reconciled_days(linter);
+    for (step, action) in books.unsent() {
+        let (dated, line) = match action {
+            Action::Pay { payment, bank, .. } | Action::PaySalary { payment, bank, .. } => {
+                (payment, bank)
+            }
+            Action::BankEntry { line, .. } | Action::Transfer { from: line, .. } => (line, line),
+            Action::CreateSalary(_, salary) => {
+                if let Ok(end) = salary.text("end").parse() {
+                    is_open(linter, step, end);
+                }
+                continue;
+            }
+            _ => continue,
+        };
+
+        let day = linter.day(dated);
+        if is_open(linter, step, day)
+            && let Some(last) = reconciled.get(line.text("account"))
+            && day < *last
+        {
+            let what = say!(
+                lang,
+                "is dated {day}, and its account is reconciled until {last}",
+                "est daté du {day}, et son compte est rapproché jusqu'au {last}"
+            );
+            linter.raise(&RECONCILED_PERIOD, step, "", what);
+        }
+    }
+}
+
+/// By bank account.
+fn last_reconciled_days<'a>(linter: &Linter<'_, 'a, '_>) -> HashMap<&'a str, Date> {
+    let mut days = HashMap::new();
+    for line in linter.books.stored(|snapshot| &snapshot.bank) {
+        if line.cells.is_set("reconciled")
+            && let Ok(day) = line.cells.text("date").parse::<Date>()
+        {
+            let last = days.entry(line.cells.text("account")).or_insert(day);
+            *last = day.max(*last);
+        }
+    }
+    days
+}
+
+/// Reports the step if its day is not.
+fn is_open<'p>(linter: &mut Linter<'_, '_, 'p>, step: &Step<'p>, day: Date) -> bool {
+    let lang = linter.lang;
+    let what = if let Some(last) = linter.settings.closed_until
+        && day <= last
+    {
+        say!(
+            lang,
+            "is dated {day}, and the books are closed until {last}",
+            "est daté du {day}, et les comptes sont clos jusqu'au {last}"
+        )
+    } else {
+        return true;
+    };
+    linter.raise(&CLOSED_PERIOD, step, "", what);
+    false
+}
