@@ -25,13 +25,14 @@ use crate::{
 
 /// The inputs that are copied in, each as its gate, its name and its subfolder. Snapshots and
 /// exports hold other months, and stay out.
-const COPIED: [(&str, &str, &str); 9] = [
+const COPIED: [(&str, &str, &str); 10] = [
     ("provenance", "source", "documents"),
     ("reconcile", "bank", "bank"),
     ("parity", "prepared", "fiscal"),
     ("parity", "filed", "fiscal"),
     ("filing", "prepared", "fiscal"),
     ("vat", "prepared", "fiscal"),
+    ("vat", "previous", "fiscal"),
     ("manifest", "manifest", "drafts"),
     ("provenance", "manifest", "drafts"),
     (APPROVAL_GATE, "artifact", "drafts"),

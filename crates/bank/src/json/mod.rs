@@ -139,7 +139,9 @@ impl Item<'_> {
 
     fn count(&self, pointer: &str) -> Result<Option<u64>, Fault> {
         let read = |text: String| {
-            text.parse()
+            let whole = text.strip_suffix(".0").unwrap_or(&text);
+            whole
+                .parse()
                 .map_err(|_| Fault::field(self.line, pointer, &text))
         };
         self.first(&[pointer]).map(read).transpose()

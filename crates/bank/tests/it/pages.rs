@@ -58,6 +58,9 @@ fn a_statement_is_whole_only_with_all_its_pages() {
         [Missing::Entries(2)]
     );
 
+    let saved_again = qonto(1, false).replace("_page\":1", "_page\":1.0");
+    assert_eq!(statement(saved_again).missing(None), [Missing::Page(2)]);
+
     let slurped = format!(
         "[{},{},{}]",
         qonto(1, false),

@@ -105,7 +105,10 @@ fn page_row(linked: &LinkedInvoice<'_>, pack: &Contents<'_>) -> [Cell; 9] {
     }
 
     let mut total = Cell::from(Number.of(&invoice.total));
-    if let Some(foreign) = &invoice.foreign {
+    // Dolibarr gives a supplier's credit note two totals in one currency, of opposite signs.
+    if let Some(foreign) = &invoice.foreign
+        && foreign.total.abs() != invoice.total.abs()
+    {
         let billed = format!("{} {}", lang.number(&foreign.total), foreign.currency);
         total.push(pack.masked(Quiet, &billed));
     }
@@ -250,8 +253,8 @@ fn settlement(linked: &LinkedInvoice<'_>, pack: &Contents<'_>) -> Cell {
                 let name = format!("{} {}", kind.get(lang), source.reference);
                 say!(
                     lang,
-                    "{amount} deducted: {name}",
-                    "{amount} déduits\u{a0}: {name}"
+                    "{amount} deducted in its total: {name}",
+                    "{amount} déduits dans son total\u{a0}: {name}"
                 )
             }
             None => say!(

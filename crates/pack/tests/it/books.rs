@@ -41,7 +41,7 @@ async fn the_firm_its_vat_and_its_deposits_are_shown() {
     for text in [
         ", SIREN 999123458.",
         "120.00 applied to FA-2",
-        "120.00 deducted: deposit AC-1",
+        "120.00 deducted in its total: deposit AC-1",
     ] {
         assert!(page.contains(text), "{text}");
     }
