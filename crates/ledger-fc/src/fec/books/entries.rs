@@ -60,6 +60,9 @@ pub(super) struct Entries {
     lost: Vec<Line>,
     follows_lost_line: bool,
     is_past_opening: bool,
+    /// These two spare a sound file several passes over its entries.
+    earliest: Option<Day>,
+    has_shared_number: bool,
     /// Whether a stretch of the year could not be read, and may hold any number.
     pub(super) is_partial: bool,
 }
@@ -104,6 +107,7 @@ impl Entries {
                 || digest(posting.voucher) != entry.voucher;
             if is_another && (entry.balance == 0 || entry.number.value == 0) {
                 entry.flags |= HOLDS_SEVERAL;
+                self.has_shared_number = true;
             }
         }
 
@@ -118,7 +122,12 @@ impl Entries {
         entry.flags |= (u8::from(is_result) * HAS_RESULT_ACCOUNT)
             | (u8::from(is_income) * HAS_INCOME_ACCOUNT)
             | (u8::from(is_unread) * HAS_UNREAD_LINE);
-        entry.date = entry.date.or(posting.date);
+        if entry.date.is_none()
+            && let Some(date) = posting.date
+        {
+            entry.date = Some(date);
+            self.earliest = Some(self.earliest.map_or(date, |earliest| earliest.min(date)));
+        }
 
         if let (Some(first), Some(here)) = (entry.date, posting.date)
             && first != here
@@ -263,14 +272,30 @@ impl Entries {
 
     /// `journals` has the codes by id.
     pub(super) fn check_period(&self, closing: Day, journals: &[&[u8]], faults: &mut Faults) {
-        let names = numbering::Naming::new(&self.series, journals);
-        period::check(&self.all, closing, &names, faults);
+        if self.earliest <= closing.years_before(1) {
+            let names = numbering::Naming::new(&self.series, journals);
+            period::check(&self.all, closing, &names, faults);
+        }
     }
 
     /// Returns how many entries there are. `journals` has the codes by id.
     pub(super) fn close(mut self, journals: &[&[u8]], faults: &mut Faults) -> usize {
         self.leave();
         let names = numbering::Naming::new(&self.series, journals);
+        if !self.balances.is_empty() {
+            self.check_balances(&names, faults);
+        }
+
+        if sequence::check(&self.all, self.has_shared_number, &names, faults) {
+            numbering::check_order(&self.all, &names, faults);
+            if !self.is_partial {
+                numbering::check_gaps(&self.all, &self.balances, &names, &self.lost, faults);
+            }
+        }
+        self.all.len()
+    }
+
+    fn check_balances(&self, names: &numbering::Naming<'_>, faults: &mut Faults) {
         for (rank, entry) in self.all.iter().enumerate() {
             let Some(balance) = entry.balance_in(&self.balances) else {
                 continue;
@@ -295,18 +320,10 @@ impl Entries {
                     );
                 }
                 entry
-                    .fault(message, &names)
+                    .fault(message, names)
                     .identified_by(balance.to_string())
             });
         }
-
-        if sequence::check(&self.all, &names, faults) {
-            numbering::check_order(&self.all, &names, faults);
-            if !self.is_partial {
-                numbering::check_gaps(&self.all, &self.balances, &names, &self.lost, faults);
-            }
-        }
-        self.all.len()
     }
 
     /// The neighbour of an unbalanced entry that has its number, and offsets it.

@@ -13,12 +13,20 @@ const FEWEST_UNCOUNTED: usize = 3;
 
 /// Returns whether the numbers' trailing digits are a sequence, whose gaps and order can be
 /// checked.
-pub(super) fn check(entries: &[Entry], names: &Naming<'_>, faults: &mut Faults) -> bool {
+/// `has_shared_number` tells whether any entry holds several.
+pub(super) fn check(
+    entries: &[Entry],
+    has_shared_number: bool,
+    names: &Naming<'_>,
+    faults: &mut Faults,
+) -> bool {
     let ordinary = || entries.iter().filter(|entry| !entry.opens_year());
 
     let is_zero = |entry: &&Entry| entry.number.value == 0 && entry.number.digits > 0;
     let shared = if ordinary().nth(1).is_some() && ordinary().all(|entry| is_zero(&entry)) {
         ordinary().next()
+    } else if !has_shared_number {
+        None
     } else if are_most(ordinary(), Entry::holds_several) {
         ordinary().find(|entry| entry.holds_several())
     } else {

@@ -53,6 +53,7 @@ impl<'a> Chunk<'a> {
         };
 
         scan.find(text, layout.separator);
+        let in_order = layout.columns_in_order();
         let mut cells = PerField([&[][..]; FIELDS]);
         for (starts, ending) in scan.records(text) {
             let first = starts.first().map_or(0, |at| *at as usize);
@@ -70,7 +71,7 @@ impl<'a> Chunk<'a> {
                     None,
                 );
                 if starts.len() == layout.columns.len() + 1 {
-                    layout.cut(text, starts, &mut cells);
+                    layout.cut(text, starts, in_order, &mut cells);
                     if scan.may_be_padded() {
                         layout.trim(&mut cells);
                     }

@@ -25,19 +25,47 @@ impl Layout {
     /// `starts` has the offset in `text` of each cell, and of where one more would start.
     pub(super) fn cells<'a>(&self, text: &'a [u8], starts: &[u32]) -> Cells<'a> {
         let mut cells = PerField([&[][..]; FIELDS]);
-        self.cut(text, starts, &mut cells);
+        self.cut(text, starts, 0, &mut cells);
         self.trim(&mut cells);
         cells
     }
 
-    /// Overwrites the cells of the columns that the line has, and trims none.
+    /// How many of the first columns hold the fields in their legal order: nearly always, all.
+    pub(super) fn columns_in_order(&self) -> usize {
+        let columns = self.columns.iter().zip(Field::ALL);
+        columns
+            .take_while(|(column, field)| **column == Some(*field))
+            .count()
+    }
+
+    /// Overwrites the cells of the columns that the line has, and trims none. The first `in_order`
+    /// need no look-up, which would hold up each write.
     #[inline(always)]
-    pub(super) fn cut<'a>(&self, text: &'a [u8], starts: &[u32], cells: &mut Cells<'a>) {
-        for (field, [start, next]) in self.columns.iter().zip(starts.array_windows()) {
-            if let (Some(field), Some(cell)) =
-                (field, text.get(*start as usize..*next as usize - 1))
-            {
-                cells[*field] = cell;
+    pub(super) fn cut<'a>(
+        &self,
+        text: &'a [u8],
+        starts: &[u32],
+        in_order: usize,
+        cells: &mut Cells<'a>,
+    ) {
+        let between = |[start, next]: &[u32; 2]| {
+            text.get(*start as usize..*next as usize - 1)
+                .unwrap_or_default()
+        };
+        for (cell, bounds) in cells
+            .0
+            .iter_mut()
+            .zip(starts.array_windows())
+            .take(in_order)
+        {
+            *cell = between(bounds);
+        }
+
+        let columns = self.columns.get(in_order..).unwrap_or_default();
+        let starts = starts.get(in_order..).unwrap_or_default();
+        for (field, bounds) in columns.iter().zip(starts.array_windows()) {
+            if let Some(field) = field {
+                cells[*field] = between(bounds);
             }
         }
     }
