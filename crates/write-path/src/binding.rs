@@ -8,8 +8,8 @@ use std::{
 
 use crate::{
     cell::{Cell, Cells},
-    manifest::{Action, LINKS, Step},
-    pricing::price,
+    manifest::{Action, InvoiceAction, LINKS, Step},
+    profile::Profile,
     snapshot::{Key, Record, Snapshot, Table},
 };
 
@@ -20,68 +20,164 @@ pub(crate) struct Binding {
     lookups: HashMap<String, Option<String>>,
 }
 
-type Draft<'a, 'p> = (&'a Key<'p>, Cells<'p>);
+struct Draft<'a, 'p> {
+    key: Key<'p>,
+    cells: Cells<'p>,
+    mark: &'a str,
+}
 
 /// The fields that must be equal at each round of pairing.
 const PARTY_ROUNDS: &[&[&str]] = &[&["name"], &[]];
+const PARTY_ACCOUNT_ROUNDS: &[&[&str]] = &[&["party", "iban"], &["party"], &["iban"]];
 const INVOICE_ROUNDS: &[&[&str]] = &[
-    &["party", "total", "date", "supplier_ref"],
-    &["party", "total", "date"],
+    &["party", "total", "date", "supplier_ref", "type"],
+    &["party", "total", "date", "type"],
+    &["party", "date", "supplier_ref", "type"],
     &["party", "total"],
     &["party"],
     &[],
 ];
+const BANK_ROUNDS: &[&[&str]] = &[
+    &["account", "amount", "date", "label", "reference"],
+    &["account", "amount", "date", "label"],
+    &["account", "amount", "date"],
+    &["account", "amount"],
+    &["account", "date"],
+    &["amount", "date"],
+];
+const SALARY_ROUNDS: &[&[&str]] = &[&["employee", "amount", "start"], &["employee"], &[]];
+
+/// The aliases of the two lines of a transfer, which no manifest can spell.
+pub(crate) fn transfer_keys<'p>(step: &Step<'p>) -> [Key<'p>; 2] {
+    ["from", "to"].map(|side| Key::new("", &format!("@ {} {side}", step.index)))
+}
+
+/// What a manifest creates, by kind.
+#[derive(Default)]
+struct Creations<'a, 'p> {
+    parties: Vec<Draft<'a, 'p>>,
+    party_accounts: Vec<Draft<'a, 'p>>,
+    invoices: Vec<Draft<'a, 'p>>,
+    bank: Vec<Draft<'a, 'p>>,
+    salaries: Vec<Draft<'a, 'p>>,
+}
+
+impl<'a, 'p> Creations<'a, 'p> {
+    fn of(steps: &'a [Step<'p>], profile: &Profile) -> Self {
+        // The first lines of these do not give their total.
+        let mut reworked = HashSet::new();
+        for step in steps {
+            if let Ok(Action::OnInvoice(
+                key,
+                InvoiceAction::AddLine(_)
+                | InvoiceAction::EditLine(..)
+                | InvoiceAction::DeleteLine(_)
+                | InvoiceAction::Deduct(_),
+            )) = &step.action
+            {
+                reworked.insert(key);
+            }
+        }
+
+        let mut all = Self::default();
+        for step in steps {
+            let draft = |key: &Key<'p>, cells: &Cells<'p>| Draft {
+                key: key.clone(),
+                cells: cells.clone(),
+                mark: &step.mark,
+            };
+            match &step.action {
+                Ok(Action::CreateParty(key, cells)) => all.parties.push(draft(key, cells)),
+                Ok(Action::CreatePartyAccount(key, cells)) => {
+                    all.party_accounts.push(draft(key, cells))
+                }
+                Ok(Action::Create { key, cells, .. }) if reworked.contains(key) => {
+                    all.invoices.push(draft(key, cells))
+                }
+                Ok(Action::Create {
+                    key, cells, lines, ..
+                }) => {
+                    let (priced, _) = profile.priced(cells, lines);
+                    all.invoices.push(draft(key, &priced));
+                }
+                Ok(Action::BankEntry { key, line, .. }) => all.bank.push(draft(key, line)),
+                Ok(Action::Transfer { from, to }) => {
+                    let [from_key, to_key] = transfer_keys(step);
+                    all.bank
+                        .extend([draft(&from_key, from), draft(&to_key, to)]);
+                }
+                Ok(Action::CreateSalary(key, cells)) => all.salaries.push(draft(key, cells)),
+                _ => {}
+            }
+        }
+        all
+    }
+}
 
 impl Binding {
     pub fn new<'p>(steps: &[Step<'p>], before: &Snapshot<'p>, after: &Snapshot<'p>) -> Self {
-        let profile = after.profile;
         let mut binding = Self {
             aliases: HashMap::new(),
             lookups: lookups(after),
         };
-        let actions = || steps.iter().filter_map(|step| step.action.as_ref().ok());
+        let drafts = Creations::of(steps, after.profile);
 
-        // Third parties come first, since an invoice names its own by an alias.
-        let mut parties = Vec::new();
-        for action in actions() {
-            if let Action::CreateParty(key, cells) = action {
-                parties.push((key, cells.clone()));
-            }
-        }
-        binding.bind(parties, &before.parties, &after.parties, PARTY_ROUNDS);
+        // Third parties come first, since other records name theirs by an alias.
+        binding.bind(
+            drafts.parties,
+            added(&before.parties, &after.parties),
+            PARTY_ROUNDS,
+        );
+        binding.bind(
+            drafts.party_accounts,
+            added(&before.party_accounts, &after.party_accounts),
+            PARTY_ACCOUNT_ROUNDS,
+        );
+        binding.bind(
+            drafts.invoices,
+            added(&before.invoices, &after.invoices),
+            INVOICE_ROUNDS,
+        );
+        binding.bind(
+            drafts.salaries,
+            added(&before.salaries, &after.salaries),
+            SALARY_ROUNDS,
+        );
 
-        let mut invoices = Vec::new();
-        for action in actions() {
-            if let Action::Create {
-                key, cells, lines, ..
-            } = action
-            {
-                let mut cells = binding.cells(cells);
-                let is_credit_note = cells.is("type", &profile.values.credit_note);
-                price(&mut cells, &mut lines.clone(), is_credit_note, profile);
-                invoices.push((key, cells));
-            }
-        }
-        binding.bind(invoices, &before.invoices, &after.invoices, INVOICE_ROUNDS);
+        let of_payments = after.bank_lines_of_payments();
+        let mut lines = added(&before.bank, &after.bank);
+        lines.retain(|line| !of_payments.contains(&*line.key.id));
+        binding.bind(drafts.bank, lines, BANK_ROUNDS);
         binding
     }
 
-    /// Pairs drafts with new records, in order of creation, on fewer fields at each round.
+    /// Pairs drafts with new records: by their mark, then in order of creation, on fewer fields at
+    /// each round.
     fn bind<'p>(
         &mut self,
         mut drafts: Vec<Draft<'_, 'p>>,
-        before: &Table<'p>,
-        after: &Table<'p>,
+        mut new: Vec<&Record<'p>>,
         rounds: &[&[&str]],
     ) {
-        let mut new = Vec::from_iter(
-            after
-                .rows
-                .iter()
-                .filter(|row| before.get(&row.key).is_none()),
-        );
-        new.sort_by_key(|row| (row.key.id.len(), &row.key.id));
+        let mut marked = HashMap::new();
+        for row in new.iter().rev() {
+            let last_word = row.cells.text("external_ref").rsplit(' ').next();
+            marked.insert((row.key.ledger, last_word.unwrap_or_default()), &row.key);
+        }
+        let mut taken = HashSet::new();
+        drafts.retain(|draft| {
+            let Some(key) = marked.get(&(draft.key.ledger, draft.mark)) else {
+                return true;
+            };
+            self.aliases.insert(draft.key.id.clone(), key.id.clone());
+            taken.insert(*key);
+            false
+        });
+        new.retain(|row| !taken.contains(&row.key));
 
+        for draft in &mut drafts {
+            draft.cells = self.cells(&draft.cells);
+        }
         for fields in rounds {
             let mut waiting = HashMap::<_, VecDeque<&Record<'p>>>::new();
             for row in &new {
@@ -90,8 +186,7 @@ impl Binding {
                     .or_default()
                     .push_back(row);
             }
-            let mut taken = HashSet::new();
-            drafts.retain(|(key, cells)| {
+            drafts.retain(|Draft { key, cells, .. }| {
                 let Some(row) = waiting
                     .get_mut(&pairing_key(key, cells, fields))
                     .and_then(VecDeque::pop_front)
@@ -132,6 +227,14 @@ impl Binding {
         }
         cells
     }
+}
+
+/// The records that only the later table has, in order of creation.
+fn added<'a, 'p>(before: &Table<'p>, after: &'a Table<'p>) -> Vec<&'a Record<'p>> {
+    let is_new = |row: &&Record<'p>| before.get(&row.key).is_none();
+    let mut new = Vec::from_iter(after.rows.iter().filter(is_new));
+    new.sort_by_key(|row| (row.key.id.len(), &row.key.id));
+    new
 }
 
 /// The id that each lookup, such as `#thirdparty:name=acme`, finds. It is `None` if several fit.

@@ -21,6 +21,16 @@ pub enum Cell {
 }
 
 impl Cell {
+    /// Zero or the empty text, as its kind has it.
+    pub(crate) fn unset(&self) -> &'static Self {
+        static ZERO: Cell = Cell::Number(Amount::ZERO);
+        static EMPTY: Cell = Cell::Text(String::new());
+        match self {
+            Self::Number(_) => &ZERO,
+            Self::Text(_) => &EMPTY,
+        }
+    }
+
     /// Whether it is neither empty nor zero.
     pub fn is_set(&self) -> bool {
         match self {
@@ -68,13 +78,17 @@ pub(crate) enum Cause {
 }
 
 impl<'p> Cells<'p> {
-    /// Reads a record of a snapshot.
+    /// Reads a record of a snapshot. What is under `lines_at` is read apart.
     pub(crate) fn stored(
         object: &Map<String, Value>,
         layout: &'p Layout,
+        lines_at: Option<&str>,
         zone: &TimeZone,
     ) -> Result<Self, Unreadable> {
-        Self::read(object, layout, zone, false)
+        let mut cells = Self::read(object, layout, zone, false)?;
+        let is_known = |key: &str| layout.knows_stored(key) || lines_at == Some(key);
+        cells.unknown = unknown::in_object(object, &is_known);
+        Ok(cells)
     }
 
     /// Reads the body of a write.
@@ -141,8 +155,31 @@ impl<'p> Cells<'p> {
             && codes.iter().any(|listed| code(listed) == self.text(name))
     }
 
-    /// The fields that both records have, with different values. A key that one version lacks is no
-    /// difference.
+    /// The fields that differ from a later state of the same record. A key that one of them lacks
+    /// counts as unset, or as the field's default.
+    pub(crate) fn changes<'a>(
+        &'a self,
+        later: &'a Self,
+        layout: &'p Layout,
+    ) -> Vec<(&'p str, &'a Cell, &'a Cell)> {
+        let mut changes = Vec::new();
+        if self.by_name == later.by_name {
+            return changes;
+        }
+        for (name, field) in layout.fields.iter().filter(|(name, _)| *name != "id") {
+            let name = name.as_str();
+            let is_telling = |cell: &Cell| cell.is_set() && default(field).as_ref() != Some(cell);
+            match (self.by_name.get(name), later.by_name.get(name)) {
+                (Some(was), Some(is)) if was != is => changes.push((name, was, is)),
+                (Some(was), None) if is_telling(was) => changes.push((name, was, was.unset())),
+                (None, Some(is)) if is_telling(is) => changes.push((name, is.unset(), is)),
+                _ => {}
+            }
+        }
+        changes
+    }
+
+    /// The fields that both records have, with different values.
     pub(crate) fn differences<'a>(
         &'a self,
         other: &'a Self,

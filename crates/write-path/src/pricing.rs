@@ -23,6 +23,9 @@ pub(crate) const CONVERTED: Columns = [
 type Columns = [&'static str; 4];
 const HOME: Columns = ["price", "net", "tax", "total"];
 
+/// More than an ERP keeps of a unit price.
+const PRICE_DECIMALS: u8 = 10;
+
 /// Fills in the amounts that the invoice and its lines do not state: 3 at 10.00, with a discount of
 /// 10 % and a rate of 20 %, give 27.00 net and 32.40 in total. A credit note is stored negative.
 ///
@@ -43,7 +46,9 @@ pub(crate) fn price<'p>(
     let exchange_rate = exchange_rate.cloned();
 
     for line in lines.iter_mut() {
-        price_line(line, exchange_rate.as_ref(), profile);
+        if TOTALS.iter().any(|name| line.number(name).is_none()) {
+            price_line(line, exchange_rate.as_ref(), profile);
+        }
     }
     add_up(invoice, lines, HOME, invoice.amount("stamp"), profile);
     if let Some(rate) = &exchange_rate {
@@ -52,6 +57,11 @@ pub(crate) fn price<'p>(
     } else if !lines.is_empty() {
         add_up(invoice, lines, CONVERTED, Amount::ZERO, profile);
     }
+}
+
+/// Whether a stored unit price is this one, rounded: 16.65833 for 16.658333…, and never 16.7.
+pub(crate) fn is_rounded_from(stored: &Amount, exact: &Amount, profile: &Profile) -> bool {
+    (profile.decimals..=PRICE_DECIMALS).any(|decimals| exact.round_half_up(decimals) == *stored)
 }
 
 /// Whether the line's only price is in the invoice's currency.
@@ -98,16 +108,9 @@ fn fill_line(
         divisor.clone()
     };
 
-    // The books hold a price without tax, to as many decimals as the profile says.
-    let is_as_sent = divisor == one() && line.number(unit_name) == Some(&price);
-    match profile.price_decimals {
-        Some(decimals) => {
-            let unit = quotient(&price, &divisor, decimals);
-            line.by_name.insert(unit_name, Cell::Number(unit));
-        }
-        None if is_as_sent => {}
-        None => drop(line.by_name.remove(unit_name)),
-    }
+    // The books hold a price without tax.
+    let unit = quotient(&price, &divisor, PRICE_DECIMALS);
+    line.by_name.insert(unit_name, Cell::Number(unit));
 
     let quantity = line.number("quantity").cloned().unwrap_or_else(one);
     let exact = price * &quantity * &(one() - &percent(line.amount("discount")));
@@ -158,7 +161,7 @@ fn add_up(
 }
 
 /// Rounded half up. Dividing by zero, as a VAT rate of -100 % would, gives zero.
-pub(crate) fn quotient(dividend: &Amount, divisor: &Amount, decimals: u8) -> Amount {
+fn quotient(dividend: &Amount, divisor: &Amount, decimals: u8) -> Amount {
     if *divisor == one() {
         return dividend.round_half_up(decimals);
     }

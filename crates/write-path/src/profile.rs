@@ -31,8 +31,6 @@ pub struct Profile {
     #[serde(default)]
     pub(crate) settings: Vec<String>,
     pub(crate) decimals: u8,
-    /// Of a unit price that the ERP works out.
-    pub(crate) price_decimals: Option<u8>,
     pub(crate) rounding: Rounding,
     pub(crate) base: Option<String>,
     #[serde(default)]
@@ -261,6 +259,38 @@ impl Profile {
             list.validate(&format!("lists.{name}"), &["id"])?;
         }
         Ok(profile)
+    }
+
+    /// Whether a key of the snapshot itself is read as records, or may change.
+    pub(crate) fn knows_section(&self, key: &str) -> bool {
+        let layouts = [
+            &self.party,
+            &self.party_account,
+            &self.account,
+            &self.payment,
+            &self.bank,
+            &self.bank_link,
+            &self.credit,
+            &self.salary,
+            &self.salary_payment,
+            &self.currency,
+            &self.file,
+        ];
+        let tables = layouts.into_iter().chain(self.lists.values());
+        let mut named = tables
+            .filter_map(|layout| layout.at.as_ref())
+            .chain(self.ledgers.keys())
+            .chain(&self.timezone)
+            .chain(&self.warnings)
+            .chain(&self.harmless);
+        named.any(|known| known == key) || (self.hashed && key == "hash")
+    }
+
+    /// Whether this ledger's payments leave the bank.
+    pub(crate) fn is_outgoing(&self, ledger: &str) -> bool {
+        self.ledgers
+            .get(ledger)
+            .is_some_and(|ledger| ledger.outgoing)
     }
 
     /// The ledger that goes by this name.

@@ -27,6 +27,25 @@ pub(crate) fn leaves(value: &Value) -> Leaves {
     leaves
 }
 
+/// A pointer, with its value before and after. An unset value is empty.
+pub(crate) type Difference<'a> = [&'a str; 3];
+
+pub(crate) fn differences<'a>(old: &'a Leaves, new: &'a Leaves) -> Vec<Difference<'a>> {
+    let mut found = Vec::new();
+    for (pointer, was) in old {
+        let is = new.get(pointer).map_or("", String::as_str);
+        if was != is {
+            found.push([pointer.as_str(), was, is]);
+        }
+    }
+    for (pointer, is) in new {
+        if !old.contains_key(pointer) {
+            found.push([pointer, "", is]);
+        }
+    }
+    found
+}
+
 /// `{"b": "1.0", "a": null, "c": {"d": "x"}}` gives `b=1, c/d=x`.
 pub(crate) fn as_text(value: &Value) -> String {
     let pairs = leaves(value)

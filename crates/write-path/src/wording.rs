@@ -28,16 +28,19 @@ impl FieldRef<'_> {
 
     /// Its JSON pointer in a record.
     pub fn pointer(&self, record: &Record<'_>, profile: &Profile) -> String {
-        let holder = match self.line.zip(profile.line.at.as_ref()) {
-            Some((line, at)) => format!("{}/{line}", child(&record.pointer, at)),
-            None => record.pointer.clone(),
-        };
-        let key = self.declared().and_then(|field| field.keys.first());
-        key.map(|key| child(&holder, key)).unwrap_or(holder)
+        let holder = holder(record, self.line, profile);
+        match self.declared().and_then(|field| field.keys.first()) {
+            Some(pointer) if pointer.starts_with('/') => format!("{holder}{pointer}"),
+            Some(key) => child(&holder, key),
+            None => holder,
+        }
     }
 
     pub fn label(&self, lang: Lang) -> String {
-        let english = self.name.replace('_', " ");
+        let english = match self.name {
+            "iban" | "bic" | "siren" | "siret" => self.name.to_uppercase(),
+            name => name.replace('_', " "),
+        };
         let french = self
             .declared()
             .and_then(|field| field.french.as_ref())
@@ -59,7 +62,11 @@ impl FieldRef<'_> {
             ),
             (Cell::Number(number), _) => lang.number(number),
             (Cell::Text(text), Some(Kind::Code))
-                if text.is_empty() && matches!(self.name, "type" | "nature" | "paid") =>
+                if text.is_empty()
+                    && matches!(
+                        self.name,
+                        "type" | "nature" | "paid" | "reverse_charge" | "subject_to_vat"
+                    ) =>
             {
                 "0".to_owned()
             }
@@ -70,6 +77,14 @@ impl FieldRef<'_> {
             }
             (Cell::Text(text), _) => shortened(text),
         }
+    }
+}
+
+/// The JSON pointer of a record, or of one of its lines.
+pub(crate) fn holder(record: &Record<'_>, line: Option<usize>, profile: &Profile) -> String {
+    match line.zip(profile.line.at.as_ref()) {
+        Some((line, at)) => format!("{}/{line}", child(&record.pointer, at)),
+        None => record.pointer.clone(),
     }
 }
 

@@ -1,158 +1,31 @@
 //! Each invoice as the manifest should leave it.
 
-use std::collections::{BTreeMap, HashSet, VecDeque};
+use std::collections::{BTreeMap, HashMap};
 
 use gate_core::say;
 use gate_values::Amount;
 
-use super::{Audit, Discrepancy};
+use super::{
+    Audit, Discrepancy,
+    compare::{Compared, MARK},
+    expected::Expected,
+};
 use crate::{
     cell::{self, Cell, Cells, code},
-    changes::{Change, ChangeKind},
+    changes::Subject,
     manifest::{InvoiceAction, Step},
-    pricing::{CONVERTED, TOTALS, price},
-    profile::Profile,
-    snapshot::{Key, Phase, Record, Snapshot},
+    pricing::{CONVERTED, TOTALS, is_priced_in_currency, one},
+    snapshot::{Key, Record, Snapshot},
     wording,
 };
 
-#[derive(Debug)]
-pub(super) struct Expected<'a, 'p> {
-    /// The first step that names it.
-    step: &'a Step<'p>,
-    old: Option<&'a Record<'p>>,
-    created: bool,
-    cells: Cells<'p>,
-    /// All its lines, if the manifest writes any.
-    lines: Option<Vec<Cells<'p>>>,
-    /// The ids that the books gave to the lines that the manifest adds, in order.
-    line_ids: VecDeque<String>,
-    /// Whether it must end validated, if a step says.
-    validated: Option<bool>,
-    deleted: bool,
-    /// Whether a step makes it available as a credit, which closes it.
-    offered: bool,
-    /// Whether a step may have closed it.
-    pub settled: bool,
-    /// Whether a step sets its payment state by hand.
-    pub rewritten: bool,
-}
-
-impl<'p> Expected<'_, 'p> {
-    pub fn is_deleted(&self) -> bool {
-        self.deleted
-    }
-
-    pub fn explains(&self, change: &Change<'_, 'p>) -> bool {
-        let restated = self.cells.by_name.contains_key("status");
-        match &change.kind {
-            _ if change.is_of_lines() && self.lines.is_some() => true,
-            ChangeKind::Field(field, ..) => {
-                field.line.is_none() && self.cells.by_name.contains_key(field.name)
-            }
-            ChangeKind::Removed => self.deleted,
-            ChangeKind::Phase(Phase::Draft, _) | ChangeKind::Phase(_, Phase::Draft) => {
-                self.validated.is_some() || restated
-            }
-            ChangeKind::Phase(..) | ChangeKind::Unnumbered => {
-                self.settled || self.rewritten || restated
-            }
-            // A payment closes an invoice only by covering it.
-            ChangeKind::ClosedUnpaid(_) => self.rewritten || restated,
-            ChangeKind::Added | ChangeKind::Replaced | ChangeKind::LineCount(..) => false,
-        }
-    }
-
-    fn lines(&mut self) -> &mut Vec<Cells<'p>> {
-        self.lines
-            .get_or_insert_with(|| self.old.map(|old| old.lines.clone()).unwrap_or_default())
-    }
-
-    fn add_line(&mut self, mut line: Cells<'p>) {
-        if let Some(id) = self.line_ids.pop_front() {
-            line.by_name.insert("id", Cell::Text(id));
-        }
-        self.lines().push(line);
-    }
-
-    fn was_past_draft(&self, profile: &Profile) -> bool {
-        self.old
-            .is_some_and(|old| old.phase(profile) != Phase::Draft)
-    }
-
-    /// The phase that the stored invoice should be in, which is its own if no step decides.
-    fn phase(&self, stored: &Record<'p>, drafted: &Cells<'p>, profile: &Profile) -> Phase {
-        let found = stored.phase(profile);
-        if drafted.by_name.contains_key("status") {
-            return found;
-        }
-        if self.offered && !profile.values.closed.is_empty() {
-            return Phase::Closed;
-        }
-
-        let may_close = self.settled || self.rewritten || stored.cells.amount("total").is_zero();
-        match self.validated {
-            Some(true) if found == Phase::Closed && may_close => found,
-            Some(true) if self.was_past_draft(profile) => found,
-            Some(true) => Phase::Open,
-            Some(false) => Phase::Draft,
-            None => found,
-        }
-    }
-
-    /// Its fields and lines, with their totals.
-    fn priced(&self, profile: &Profile) -> (Cells<'p>, Option<Vec<Cells<'p>>>) {
-        let mut cells = self.cells.clone();
-        let Some(mut lines) = self.lines.clone() else {
-            return (cells, None);
-        };
-
-        // These follow from a rate that the manifest need not give.
-        for line in &mut lines {
-            line.by_name.retain(|name, _| !CONVERTED.contains(name));
-        }
-        let holds_type = match self.old {
-            Some(old) if !cells.by_name.contains_key("type") => &old.cells,
-            _ => &cells,
-        };
-        let is_credit_note = holds_type.is("type", &profile.values.credit_note);
-        price(&mut cells, &mut lines, is_credit_note, profile);
-        (cells, Some(lines))
-    }
-
-    /// The total that the steps so far give it, or else the one that it had.
-    pub fn total(&self, profile: &Profile) -> Amount {
-        let (cells, _) = self.priced(profile);
-        let stored = self.old.and_then(|old| old.cells.number("total"));
-        cells
-            .number("total")
-            .or(stored)
-            .cloned()
-            .unwrap_or_default()
-    }
-}
-
 impl<'a, 'p> Audit<'a, 'p> {
     pub(super) fn expected(&mut self, step: &'a Step<'p>, key: &Key<'p>) -> &mut Expected<'a, 'p> {
-        self.invoices
-            .entry(key.clone())
-            .or_insert_with(|| Expected {
-                step,
-                old: self.before.invoices.get(key),
-                created: false,
-                cells: Cells::default(),
-                lines: None,
-                line_ids: new_line_ids(
-                    self.before.invoices.get(key),
-                    self.after.invoices.get(key),
-                    self.deleted_lines.get(key),
-                ),
-                validated: None,
-                deleted: false,
-                offered: false,
-                settled: false,
-                rewritten: false,
-            })
+        self.invoices.entry(key.clone()).or_insert_with(|| {
+            let old = self.before.invoices.get(key);
+            let new = self.after.invoices.get(key);
+            Expected::new(step, old, new, self.deleted_lines.get(key))
+        })
     }
 
     pub(super) fn create(
@@ -173,14 +46,49 @@ impl<'a, 'p> Audit<'a, 'p> {
             .by_name
             .retain(|name, _| !matches!(*name, "number" | "status"));
         let has_lines = self.profile.line.at.is_some();
+        let assumed_rate = self.fill_currency(&key, &mut cells);
 
         let expected = self.expected(step, &key);
         expected.created = true;
         expected.cells = cells;
+        expected.assumed_rate = assumed_rate;
         expected.lines = has_lines.then(Vec::new);
         expected.validated = Some(validate);
         for line in lines {
             expected.add_line(line.clone());
+        }
+    }
+
+    /// The ERP looks up the rate of a currency that is drafted without one. If no snapshot lists
+    /// that rate, this gives the stored one, to be taken on trust.
+    fn fill_currency(&self, key: &Key<'p>, cells: &mut Cells<'p>) -> Option<Amount> {
+        let currency = cells.text("currency");
+        if currency.is_empty()
+            || Some(currency) == self.home_currency
+            || cells.is_set("exchange_rate")
+        {
+            return None;
+        }
+
+        let stored = self.after.invoices.get(key);
+        let stored = stored.and_then(|invoice| invoice.cells.number("exchange_rate"));
+        let currency = Key::new("", currency);
+        let listed =
+            [self.before, self.after].map(|books| books.rates.get(&currency)?.cells.number("rate"));
+        // The list may have been brought up to date between the two snapshots.
+        let rate = if listed.contains(&stored) && stored.is_some() {
+            stored
+        } else {
+            listed.into_iter().flatten().next()
+        };
+        match rate {
+            Some(rate) => {
+                cells
+                    .by_name
+                    .insert("exchange_rate", Cell::Number(rate.clone()));
+                None
+            }
+            None => Some(stored.cloned().unwrap_or_else(one)),
         }
     }
 
@@ -197,12 +105,15 @@ impl<'a, 'p> Audit<'a, 'p> {
                 let cells = self.binding.cells(cells);
                 self.expected(step, key).cells.by_name.extend(cells.by_name);
             }
-            InvoiceAction::AddLine(line) => self.expected(step, key).add_line(line.clone()),
+            InvoiceAction::AddLine(line) => {
+                let mut line = line.clone();
+                line.by_name.insert(MARK, Cell::Text(step.mark.clone()));
+                self.expected(step, key).add_line(line);
+            }
             InvoiceAction::EditLine(id, cells) => {
                 let lines = self.expected(step, key).lines();
                 if let Some(line) = lines.iter_mut().find(|line| has_id(line, id)) {
-                    line.by_name.retain(|name, _| !TOTALS.contains(name));
-                    line.by_name.extend(cells.by_name.clone());
+                    edit_line(line, cells);
                 } else {
                     let what = say!(
                         lang,
@@ -215,7 +126,8 @@ impl<'a, 'p> Audit<'a, 'p> {
             InvoiceAction::DeleteLine(id) => {
                 let lines = self.expected(step, key).lines();
                 if let Some(at) = lines.iter().position(|line| has_id(line, id)) {
-                    lines.remove(at);
+                    let line = lines.remove(at);
+                    self.used_credits.insert(line.text("credit").to_owned());
                 } else {
                     let what = say!(
                         lang,
@@ -240,15 +152,16 @@ impl<'a, 'p> Audit<'a, 'p> {
                 }
             }
             InvoiceAction::Reopen => self.expected(step, key).validated = Some(false),
-            InvoiceAction::Delete => self.expected(step, key).deleted = true,
-            InvoiceAction::OfferCredit => {
+            InvoiceAction::Delete => {
                 let expected = self.expected(step, key);
-                expected.offered = true;
-                expected.settled = true;
+                expected.deleted = true;
+                let lines = expected.old.into_iter().flat_map(|old| &old.lines);
+                self.used_credits
+                    .extend(lines.map(|line| line.text("credit").to_owned()));
             }
-            InvoiceAction::ApplyCredit(_) | InvoiceAction::Deduct(_) => {
-                self.apply_credit(step, key)
-            }
+            InvoiceAction::OfferCredit => self.offer_credit(step, key),
+            InvoiceAction::ApplyCredit(credit) => self.apply_credit(step, key, credit),
+            InvoiceAction::Deduct(credit) => self.deduct(step, key, credit),
         }
     }
 
@@ -286,38 +199,31 @@ impl<'a, 'p> Audit<'a, 'p> {
         self.invoices = invoices;
     }
 
-    /// What a creation leaves out must not come back as something else.
-    fn fill_defaults(&self, drafted: &mut Cells<'p>, stored: &Record<'p>) {
-        // The ERP looks up the rate of a currency that is drafted without one.
-        let looked_up =
-            drafted.is_set("currency") && drafted.by_name.get("currency") != self.home_currency;
-        for (name, field) in &self.profile.invoice.fields {
-            if !stored.cells.is_set(name) {
-                continue;
-            }
-            let default = match name.as_str() {
-                "exchange_rate" if looked_up => None,
-                "currency" => cell::default(field).or_else(|| self.home_currency.cloned()),
-                _ => cell::default(field),
-            };
-            if let Some(default) = default {
-                drafted.by_name.entry(name).or_insert(default);
-            }
-        }
-    }
-
-    fn check_invoice(&mut self, expected: &Expected<'a, 'p>, stored: &Record<'p>, name: &str) {
+    fn check_invoice(&mut self, expected: &Expected<'a, 'p>, stored: &'a Record<'p>, name: &str) {
         let lang = self.lang;
         let profile = self.profile;
         let step = expected.step;
+        let header = Compared {
+            step,
+            name,
+            subject: Subject::Invoice,
+            record: stored,
+            layout: &profile.invoice,
+            line: None,
+        };
+
+        self.check_prices_are_known(expected);
+        self.check_shown(&header, &expected.cells);
         let (mut cells, lines) = expected.priced(profile);
         if expected.created {
-            self.fill_defaults(&mut cells, stored);
+            self.fill_defaults(expected, &mut cells, stored);
+            self.check_new(&header, &cells);
         }
-        self.compare(step, name, stored, &profile.invoice, None, &cells);
-        if let Some(lines) = lines {
-            self.check_lines(step, name, stored, &lines);
+        self.compare(&header, &cells);
+        if let (Some(drafted), Some(priced)) = (&expected.lines, lines) {
+            self.check_lines(&header, expected, drafted, &priced);
         }
+        self.check_credits_from(expected, stored, name);
 
         let phase = stored.phase(profile);
         let wanted = expected.phase(stored, &cells, profile);
@@ -333,15 +239,76 @@ impl<'a, 'p> Audit<'a, 'p> {
         }
     }
 
+    /// The defaults that are not the profile's alone.
+    fn fill_defaults(
+        &self,
+        expected: &Expected<'a, 'p>,
+        drafted: &mut Cells<'p>,
+        stored: &Record<'p>,
+    ) {
+        let currency = self.profile.invoice.fields.get("currency");
+        let has_default = currency.is_some_and(|field| cell::default(field).is_some());
+        if let Some(home) = self.home_currency
+            && stored.cells.is_set("currency")
+            && !has_default
+        {
+            drafted
+                .by_name
+                .entry("currency")
+                .or_insert(Cell::Text(home.to_owned()));
+        }
+        if let Some(rate) = &expected.assumed_rate {
+            drafted
+                .by_name
+                .entry("exchange_rate")
+                .or_insert(Cell::Number(rate.clone()));
+        }
+    }
+
+    /// Reports the prices that only the ERP could know.
+    fn check_prices_are_known(&mut self, expected: &Expected<'a, 'p>) {
+        let lang = self.lang;
+        let lines = || expected.lines.iter().flatten();
+
+        let has_no_rate =
+            expected.assumed_rate.is_some() && !expected.cells.is_set("exchange_rate");
+        if has_no_rate && lines().any(is_priced_in_currency) {
+            let currency = wording::shortened(expected.cells.text("currency"));
+            let what = say!(
+                lang,
+                "neither the manifest nor a snapshot gives the rate of {currency}",
+                "ni le manifeste ni un instantané ne donne le cours de {currency}"
+            );
+            self.report(Discrepancy::Unpredictable, expected.step, "rate", what);
+        }
+
+        let has_no_price = |line: &Cells<'p>| {
+            line.is_set("product")
+                && line.number("price").is_none()
+                && !line.is_set("currency_price")
+        };
+        if lines().any(has_no_price) {
+            let what = say!(
+                lang,
+                "a line names a product and gives no price",
+                "une ligne désigne un produit sans donner de prix"
+            );
+            self.report(Discrepancy::Unpredictable, expected.step, "price", what);
+        }
+    }
+
     fn check_lines(
         &mut self,
-        step: &Step<'p>,
-        name: &str,
-        stored: &Record<'p>,
-        lines: &[Cells<'p>],
+        header: &Compared<'_, 'p>,
+        expected: &Expected<'a, 'p>,
+        drafted: &[Cells<'p>],
+        priced: &[Cells<'p>],
     ) {
-        let wanted = lines.len();
-        let found = stored.lines.len();
+        let Compared {
+            step, name, record, ..
+        } = *header;
+        let wanted = priced.len();
+        let found = record.lines.len();
         if wanted != found {
             let what = say!(
                 self.lang,
@@ -350,52 +317,67 @@ impl<'a, 'p> Audit<'a, 'p> {
             );
             return self.report(Discrepancy::Mismatch, step, &format!("lines {found}"), what);
         }
-        for (at, line) in lines.iter().enumerate() {
-            self.compare(step, name, stored, &self.profile.line, Some(at), line);
+
+        let old_lines = expected.old.iter().flat_map(|old| &old.lines);
+        let old_lines = HashMap::<_, _>::from_iter(old_lines.map(|line| (line.text("id"), line)));
+        for (at, stored_at) in in_order(priced).into_iter().zip(in_order(&record.lines)) {
+            let (Some(drafted), Some(priced)) = (drafted.get(at), priced.get(at)) else {
+                continue;
+            };
+            let line = Compared {
+                layout: &self.profile.line,
+                line: Some(stored_at),
+                ..*header
+            };
+            self.check_shown(&line, drafted);
+            self.compare(&line, priced);
+            match old_lines.get(drafted.text("id")) {
+                Some(old) => self.check_kept(&line, old),
+                None => self.check_new(&line, priced),
+            }
         }
     }
 }
 
-/// A snapshot does not name the books' currency, so it is the commonest among the invoices at par.
-pub(super) fn home_currency<'a>(books: &'a Snapshot<'_>) -> Option<&'a Cell> {
-    let par = Amount::from_cents(100);
-    let mut by_code = BTreeMap::<&str, Vec<&Cell>>::new();
+/// The places of the ordinary lines, then those of the deductions, which an ERP may put anywhere.
+fn in_order(lines: &[Cells<'_>]) -> Vec<usize> {
+    let mut places = Vec::from_iter(lines.iter().enumerate());
+    places.sort_by_key(|(_, line)| {
+        line.is_set("credit").then(|| {
+            (
+                line.amount("total"),
+                line.amount("net"),
+                line.text("credit"),
+            )
+        })
+    });
+    places.into_iter().map(|(at, _)| at).collect()
+}
+
+/// Sets a line's fields, and drops the amounts that follow from them.
+fn edit_line<'p>(line: &mut Cells<'p>, edit: &Cells<'p>) {
+    let sets_price = edit.is_set("price") || edit.is_set("currency_price");
+    line.by_name.retain(|name, _| match *name {
+        "price" | "currency_price" | "with_tax" => !sets_price,
+        _ => !TOTALS.contains(name) && !CONVERTED.contains(name),
+    });
+    line.by_name.extend(edit.by_name.clone());
+}
+
+/// The one that the snapshot names, or else the commonest among the invoices at par.
+pub(super) fn home_currency<'a>(books: &'a Snapshot<'_>) -> Option<&'a str> {
+    if let Some(named) = books.home_currency() {
+        return Some(named);
+    }
+    let mut counts = BTreeMap::<&str, usize>::new();
     for Record { cells, .. } in &books.invoices.rows {
-        let is_at_par = !cells.is_set("exchange_rate") || cells.amount("exchange_rate") == par;
-        if is_at_par
-            && cells.is_set("currency")
-            && let Some(currency) = cells.by_name.get("currency")
-        {
-            by_code
-                .entry(cells.text("currency"))
-                .or_default()
-                .push(currency);
+        let is_at_par = !cells.is_set("exchange_rate") || cells.amount("exchange_rate") == one();
+        if is_at_par && cells.is_set("currency") {
+            *counts.entry(cells.text("currency")).or_default() += 1;
         }
     }
-    let commonest = by_code.into_values().max_by_key(Vec::len)?;
-    commonest.first().copied()
-}
-
-/// The ids of the lines that were added, in order. Ids rise as lines are made, which places those
-/// that were deleted since: 7 and 9 stored, and 8 deleted, give 7, 8, 9.
-fn new_line_ids(
-    old: Option<&Record<'_>>,
-    new: Option<&Record<'_>>,
-    deleted: Option<&Vec<&str>>,
-) -> VecDeque<String> {
-    let mut seen: HashSet<_> = line_ids(old).collect();
-    let mut ids: Vec<_> = line_ids(new).collect();
-    if let Some(deleted) = deleted {
-        ids.extend(deleted);
-        ids.sort_by_key(|id| (id.len(), *id));
-    }
-    ids.retain(|id| seen.insert(id));
-    ids.into_iter().map(str::to_owned).collect()
-}
-
-fn line_ids<'a>(invoice: Option<&'a Record<'_>>) -> impl Iterator<Item = &'a str> {
-    let lines = invoice.map_or(&[][..], |invoice| &invoice.lines);
-    lines.iter().map(|line| line.text("id"))
+    let (commonest, _) = counts.into_iter().max_by_key(|(_, count)| *count)?;
+    Some(commonest)
 }
 
 fn has_id(line: &Cells<'_>, id: &str) -> bool {

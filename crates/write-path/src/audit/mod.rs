@@ -1,8 +1,13 @@
 //! A manifest against the books: what it should have written, and which changes it accounts for.
 
+mod bank;
+mod compare;
+mod credits;
+mod expected;
 mod files;
 mod invoices;
 mod payments;
+mod records;
 
 use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 
@@ -11,17 +16,20 @@ use gate_values::Amount;
 
 use crate::{
     binding::Binding,
-    cell::{Cell, Cells, code},
-    changes::{Change, ChangeKind, Subject},
+    cell::{code, is_set},
+    changes::{Change, ChangeKind, Impact, Subject},
     manifest::{Action, InvoiceAction, Step},
-    pricing::TOTALS,
     profile::{Layout, Profile},
-    report::{Fault, Side},
+    report::Fault,
     snapshot::{Key, Record, Snapshot},
-    wording::{self, FieldRef, about},
+    wording,
 };
-use invoices::{Expected, home_currency};
+use compare::UsualKeys;
+use credits::Deposits;
+use expected::Expected;
+use invoices::home_currency;
 use payments::Unlinked;
+use records::Drafted;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Discrepancy {
@@ -40,10 +48,18 @@ pub(crate) struct Audit<'a, 'p> {
     after: &'a Snapshot<'p>,
     lang: Lang,
     binding: Binding,
-    home_currency: Option<&'a Cell>,
+    home_currency: Option<&'a str>,
     unlinked: Unlinked<'a, 'p>,
     invoices: BTreeMap<Key<'p>, Expected<'a, 'p>>,
-    parties: BTreeMap<Key<'p>, (&'a Step<'p>, Cells<'p>)>,
+    /// The other records that steps create or edit.
+    records: BTreeMap<(Subject, Key<'p>), Drafted<'a, 'p>>,
+    usual_keys: UsualKeys<'a>,
+    /// Made when a step first needs it.
+    deposits: Option<Deposits<'a, 'p>>,
+    /// The ids of the credits that a step uses or frees.
+    used_credits: HashSet<String>,
+    /// The same as `paid`, for the salaries that a step pays.
+    salaries_paid: HashMap<Key<'p>, Amount>,
     deleted_lines: HashMap<Key<'p>, Vec<&'a str>>,
     /// What is left to pay is the total, less this.
     paid: HashMap<Key<'p>, Amount>,
@@ -96,17 +112,22 @@ impl<'a, 'p> Audit<'a, 'p> {
             unlinked: Unlinked::new(after, changes),
             deleted_lines,
             invoices: BTreeMap::new(),
-            parties: BTreeMap::new(),
+            records: BTreeMap::new(),
+            usual_keys: UsualKeys::of(before),
+            deposits: None,
+            used_credits: HashSet::new(),
+            salaries_paid: HashMap::new(),
             paid: HashMap::new(),
             unclaimed,
             claimed: HashSet::new(),
             detached: HashSet::new(),
         };
         for step in steps {
+            audit.report_unread(step);
             audit.follow(step);
         }
         audit.check_invoices();
-        audit.check_parties();
+        audit.check_records();
         audit
     }
 
@@ -122,10 +143,16 @@ impl<'a, 'p> Audit<'a, 'p> {
                 .invoices
                 .get(&record.key)
                 .is_some_and(|expected| expected.explains(change)),
-            (Subject::Party, ChangeKind::Field(field, ..)) => self
-                .parties
-                .get(&record.key)
-                .is_some_and(|(_, cells)| cells.by_name.contains_key(field.name)),
+            (Subject::Credit, ChangeKind::Field(..)) => {
+                change.impact == Impact::Ordinary && self.used_credits.contains(&record.key.id)
+            }
+            (Subject::Salary, ChangeKind::Field(field, ..)) if field.name == "paid" => {
+                change.impact == Impact::Ordinary && self.salaries_paid.contains_key(&record.key)
+            }
+            (subject, ChangeKind::Field(field, ..)) => self
+                .records
+                .get(&(subject, record.key.clone()))
+                .is_some_and(|drafted| drafted.sets(field.name)),
             (Subject::File, ChangeKind::Removed) => self.deletes_file(record),
             _ => false,
         }
@@ -142,19 +169,32 @@ impl<'a, 'p> Audit<'a, 'p> {
             ),
             Ok(Action::Nothing) => {}
             Ok(Action::CreateParty(key, cells)) => {
-                let key = self.binding.key(key);
-                if let Some(party) = self.after.parties.get(&key) {
-                    self.claimed.insert(&party.pointer);
+                self.create_record(step, Subject::Party, key, cells)
+            }
+            Ok(Action::EditParty(key, cells)) => self.edit_record(step, Subject::Party, key, cells),
+            Ok(Action::CreatePartyAccount(key, cells)) => {
+                self.create_record(step, Subject::PartyAccount, key, cells)
+            }
+            Ok(Action::EditPartyAccount(key, cells)) => {
+                self.edit_record(step, Subject::PartyAccount, key, cells)
+            }
+            Ok(Action::CreateSalary(key, cells)) => {
+                self.create_record(step, Subject::Salary, key, cells)
+            }
+            Ok(Action::PaySalary {
+                salary,
+                amount,
+                payment,
+                bank,
+            }) => self.pay_salary(step, salary, amount.as_ref(), payment, bank),
+            Ok(Action::BankEntry { key, line, link }) => {
+                self.create_record(step, Subject::Bank, key, line);
+                if let Some(link) = link {
+                    self.link(step, key, link);
                 }
-                self.parties.insert(key, (step, cells.clone()));
             }
-            Ok(Action::EditParty(key, cells)) => {
-                let (_, expected) = self
-                    .parties
-                    .entry(self.binding.key(key))
-                    .or_insert((step, Cells::default()));
-                expected.by_name.extend(cells.by_name.clone());
-            }
+            Ok(Action::LinkBankLine(key, link)) => self.link(step, key, link),
+            Ok(Action::Transfer { from, to }) => self.transfer(step, from, to),
             Ok(Action::Create {
                 key,
                 cells,
@@ -187,44 +227,49 @@ impl<'a, 'p> Audit<'a, 'p> {
                 );
                 self.report(Discrepancy::Unpredictable, step, "", what);
             }
-            Ok(_) => {
-                let what = say!(
-                    lang,
-                    "its effect cannot be predicted",
-                    "son effet est imprévisible"
-                );
-                self.report(Discrepancy::Unpredictable, step, "", what);
-            }
         }
     }
 
-    fn check_parties(&mut self) {
-        let parties = std::mem::take(&mut self.parties);
-        for (key, (step, cells)) in &parties {
-            match self.after.parties.get(key) {
-                Some(party) => self.compare(
-                    step,
-                    party.cells.text("name"),
-                    party,
-                    &self.profile.party,
-                    None,
-                    cells,
-                ),
-                None => {
-                    let name = match cells.text("name") {
-                        "" => &key.id,
-                        name => name,
-                    };
-                    let what = say!(
-                        self.lang,
-                        "the third party {name} was not written",
-                        "le tiers {name} n'a pas été écrit"
-                    );
-                    self.report(Discrepancy::Missing, step, "", what);
-                }
-            }
+    /// A key that the profile does not know, or forbids, may have any effect.
+    fn report_unread(&mut self, step: &Step<'p>) {
+        let forbidden = self.profile.forbidden.keys();
+        let forbidden = forbidden.filter(|key| step.body.get(*key).is_some_and(is_set));
+        let keys = Vec::from_iter(step.unread.iter().chain(forbidden).map(String::as_str));
+        if keys.is_empty() || step.action.is_err() {
+            return;
         }
-        self.parties = parties;
+        let keys = wording::shortened(&keys.join("`, `"));
+        let what = say!(
+            self.lang,
+            "the profile does not say what `{keys}` does",
+            "le profil ne dit pas ce que fait « {keys} »"
+        );
+        self.report(Discrepancy::Unpredictable, step, "unread", what);
+    }
+
+    fn both_have(&self, layout: &Layout) -> bool {
+        self.before.has(layout) && self.after.has(layout)
+    }
+
+    /// Whether the snapshots can show a step's records. If not, that is reported.
+    fn can_show(&mut self, step: &Step<'p>, layout: &Layout) -> bool {
+        if self.both_have(layout) {
+            return true;
+        }
+        let what = match &layout.at {
+            Some(at) => say!(
+                self.lang,
+                "it cannot be checked without `{at}` in both snapshots",
+                "vérification impossible sans « {at} » dans les deux instantanés"
+            ),
+            None => say!(
+                self.lang,
+                "the profile does not say where a snapshot shows it",
+                "le profil ne dit pas où un instantané le montre"
+            ),
+        };
+        self.report(Discrepancy::Unpredictable, step, "section", what);
+        false
     }
 
     /// Takes the first new record of an invoice that fits.
@@ -239,52 +284,6 @@ impl<'a, 'p> Audit<'a, 'p> {
         let row = rows.remove(at)?;
         self.claimed.insert(&row.pointer);
         Some(row)
-    }
-
-    /// Compares a record, or one of its lines, with what was drafted.
-    fn compare(
-        &mut self,
-        step: &Step<'p>,
-        subject: &str,
-        record: &Record<'p>,
-        layout: &'p Layout,
-        line: Option<usize>,
-        drafted: &Cells<'p>,
-    ) {
-        let lang = self.lang;
-        let stored = line
-            .and_then(|line| record.lines.get(line))
-            .unwrap_or(&record.cells);
-        // A line's sums follow from its terms, and the invoice's total shows them.
-        let is_sum = |name: &str| TOTALS.contains(&name);
-        let terms_differ =
-            line.is_some() && drafted.differences(stored).any(|(name, ..)| !is_sum(name));
-
-        for (name, wanted, found) in drafted.differences(stored) {
-            if terms_differ && is_sum(name) {
-                continue;
-            }
-            let field = FieldRef { layout, name, line };
-            let identity = format!(
-                "{}\0{subject}\0{line:?} {name}\0{wanted}\0{found}",
-                step.digest
-            );
-            let label = field.label(lang);
-            let wanted = field.show(wanted, lang);
-            let found = field.show(found, lang);
-            let what = say!(
-                lang,
-                "{label} is {found}, and the manifest gives {wanted}",
-                "{label} vaut {found}, et le manifeste donne {wanted}"
-            );
-            let fault = Fault {
-                message: about(subject, &what, lang),
-                identity,
-                side: Side::After,
-                pointer: field.pointer(record, self.profile),
-            };
-            self.discrepancies.push((Discrepancy::Mismatch, fault));
-        }
     }
 
     /// `detail` tells it from the step's other discrepancies of the same kind.

@@ -1,11 +1,14 @@
-//! The payments, bank lines and applied credits that a manifest should leave.
+//! The payments, and their bank lines, that a manifest should leave.
 
 use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 
 use gate_core::say;
 use gate_values::Amount;
 
-use super::{Audit, Discrepancy, LOOKAHEAD};
+use super::{
+    Audit, Discrepancy, LOOKAHEAD,
+    compare::{Compared, differences},
+};
 use crate::{
     cell::{Cell, Cells},
     changes::{Change, ChangeKind, Subject},
@@ -31,12 +34,7 @@ fn keys<'a>(record: &'a Record<'_>, amount: &Amount) -> [LineKey<'a>; 2] {
 
 impl<'a, 'p> Unlinked<'a, 'p> {
     pub fn new(after: &'a Snapshot<'p>, changes: &[Change<'a, 'p>]) -> Self {
-        let linked: HashSet<_> = after
-            .payments
-            .rows
-            .iter()
-            .map(|row| row.cells.text("bank_line"))
-            .collect();
+        let linked = after.bank_lines_of_payments();
         let unlinked = changes
             .iter()
             .filter(|change| {
@@ -109,13 +107,19 @@ impl<'a, 'p> Audit<'a, 'p> {
         for (key, stated) in shares {
             let key = self.binding.key(key);
             let amount = self.apply_share(step, &key, stated.as_ref());
-            let Some(row) = self.check_payment(step, &key, payment, &amount) else {
+            let name = self.after.name(&key);
+            let Some(row) =
+                self.check_payment(step, Subject::Payment, &key, &name, payment, &amount)
+            else {
                 continue;
             };
 
-            let ledger = self.profile.ledgers.get(key.ledger);
-            let is_outgoing = ledger.is_some_and(|ledger| ledger.outgoing);
-            let movement = if is_outgoing { -amount } else { amount };
+            let amount = self.in_currency_of_account(&key, amount, bank);
+            let movement = if self.profile.is_outgoing(key.ledger) {
+                -amount
+            } else {
+                amount
+            };
             let (_, sum) = movements
                 .entry(row.cells.text("bank_line"))
                 .or_insert((row, Amount::ZERO));
@@ -126,6 +130,26 @@ impl<'a, 'p> Audit<'a, 'p> {
             for (row, amount) in movements.into_values() {
                 self.check_movement(step, row, amount, bank);
             }
+        }
+    }
+
+    /// An account that is kept in the invoice's currency moves by the amount in that currency.
+    fn in_currency_of_account(&self, key: &Key<'p>, amount: Amount, bank: &Cells<'p>) -> Amount {
+        let account = self.after.accounts.get(&Key::new("", bank.text("account")));
+        let (Some(account), Some(invoice)) = (account, self.after.invoices.get(key)) else {
+            return amount;
+        };
+        let currency = account.cells.text("currency");
+        let invoice = &invoice.cells;
+        if currency.is_empty()
+            || Some(currency) == self.home_currency
+            || currency != invoice.text("currency")
+        {
+            amount
+        } else if amount == invoice.amount("total") && !amount.is_negative() {
+            invoice.amount("currency_total")
+        } else {
+            (amount * &invoice.amount("exchange_rate")).round_half_up(self.profile.decimals)
         }
     }
 
@@ -151,15 +175,21 @@ impl<'a, 'p> Audit<'a, 'p> {
         amount
     }
 
-    /// Finds an invoice's new payment, and compares it with the one that was sent.
-    fn check_payment(
+    /// Finds the new payment of an invoice or a salary, and compares it with the one that was sent.
+    pub(super) fn check_payment(
         &mut self,
         step: &Step<'p>,
+        subject: Subject,
         key: &Key<'p>,
+        name: &str,
         sent: &Cells<'p>,
         amount: &Amount,
     ) -> Option<&'a Record<'p>> {
         let profile = self.profile;
+        let layout = match subject {
+            Subject::SalaryPayment => &profile.salary_payment,
+            _ => &profile.payment,
+        };
         let mut drafted = sent.clone();
         drafted
             .by_name
@@ -169,13 +199,14 @@ impl<'a, 'p> Audit<'a, 'p> {
             .insert("amount", Cell::Number(amount.clone()));
 
         let is_cash = |row: &Record<'p>| !row.is_applied_credit(profile);
-        let is_exact =
-            |row: &Record<'p>| is_cash(row) && drafted.differences(&row.cells).next().is_none();
+        let is_exact = |row: &Record<'p>| {
+            is_cash(row)
+                && differences(&drafted, &row.cells, layout, &step.mark, profile).is_empty()
+        };
         let row = self
-            .claim(Subject::Payment, key, is_exact)
-            .or_else(|| self.claim(Subject::Payment, key, is_cash));
+            .claim(subject, key, is_exact)
+            .or_else(|| self.claim(subject, key, is_cash));
 
-        let name = self.after.name(key);
         let Some(row) = row else {
             let amount = self.lang.number(amount);
             let what = say!(
@@ -186,13 +217,21 @@ impl<'a, 'p> Audit<'a, 'p> {
             self.report(Discrepancy::Missing, step, &key.id, what);
             return None;
         };
-        let subject = format!("{name}, {}", row.cells.text("id"));
-        self.compare(step, &subject, row, &profile.payment, None, &drafted);
+        let payment = Compared {
+            step,
+            name: &format!("{name}, {}", row.cells.text("id")),
+            subject,
+            record: row,
+            layout,
+            line: None,
+        };
+        self.compare(&payment, &drafted);
+        self.check_new(&payment, &drafted);
         Some(row)
     }
 
     /// Checks the bank line that a payment names, or else one that fits it.
-    fn check_movement(
+    pub(super) fn check_movement(
         &mut self,
         step: &Step<'p>,
         payment: &'a Record<'p>,
@@ -200,14 +239,11 @@ impl<'a, 'p> Audit<'a, 'p> {
         drafted: &Cells<'p>,
     ) {
         let link = payment.cells.text("bank_line");
-        // An empty link means that there is no line. A snapshot with no such field says nothing.
-        let has_link_field = payment.cells.by_name.contains_key("bank_line");
-
         if !link.is_empty() {
             self.bank_line(step, link, amount, drafted.clone());
         } else if let Some(line) = self.unlinked.find(payment, &amount, drafted, &self.claimed) {
             self.bank_line(step, &line.key.id, amount, drafted.clone());
-        } else if drafted.is_set("account") && !has_link_field {
+        } else if drafted.is_set("account") {
             let id = payment.cells.text("id");
             let amount = self.lang.number(&amount);
             let what = say!(
@@ -229,30 +265,25 @@ impl<'a, 'p> Audit<'a, 'p> {
             );
             return self.report(Discrepancy::Missing, step, id, what);
         };
+        // An ERP may leave a converted amount unrounded: -90.90909 for a payment of 90.91.
+        let stored = line.cells.amount("amount");
+        let is_unrounded = stored.round_half_up(self.profile.decimals) == amount;
+        let amount = if is_unrounded { stored } else { amount };
         drafted.by_name.insert("amount", Cell::Number(amount));
-        self.compare(step, &name, line, &self.profile.bank, None, &drafted);
+
+        let line = Compared {
+            step,
+            name: &name,
+            subject: Subject::Bank,
+            record: line,
+            layout: &self.profile.bank,
+            line: None,
+        };
+        self.compare(&line, &drafted);
+        self.check_new(&line, &drafted);
     }
 
-    /// The call names the credit by an id that no snapshot holds, so its amount is taken from the
-    /// books.
-    pub(super) fn apply_credit(&mut self, step: &'a Step<'p>, key: &Key<'p>) {
-        let profile = self.profile;
-        self.expected(step, key).settled = true;
-        match self.claim(Subject::Payment, key, |row| row.is_applied_credit(profile)) {
-            Some(row) => *self.paid(key) += &row.cells.amount("amount"),
-            None => {
-                let name = self.after.name(key);
-                let what = say!(
-                    self.lang,
-                    "no credit was applied to {name}",
-                    "aucun avoir n'a été imputé sur {name}"
-                );
-                self.report(Discrepancy::Missing, step, "", what);
-            }
-        }
-    }
-
-    fn paid(&mut self, key: &Key<'p>) -> &mut Amount {
+    pub(super) fn paid(&mut self, key: &Key<'p>) -> &mut Amount {
         self.paid
             .entry(key.clone())
             .or_insert_with(|| self.before.paid(key))

@@ -6,7 +6,8 @@ use super::{Change, ChangeKind, Subject};
 use crate::{
     cell::Cell,
     report::{Fault, Side},
-    snapshot::Snapshot,
+    snapshot::{Key, Record, Snapshot},
+    unknown::{self, Difference},
     wording::{self, about},
 };
 
@@ -29,7 +30,20 @@ impl<'p> Change<'_, 'p> {
             .is_some_and(|old| removed || old.was_validated(before.profile));
         let subject = match self.subject {
             Subject::Party => cells.text("name").to_owned(),
-            Subject::Bank => say!(lang, "bank line {}", "écriture bancaire {}", record.key.id),
+            Subject::Bank | Subject::BankLink => {
+                say!(lang, "bank line {}", "écriture bancaire {}", record.key.id)
+            }
+            Subject::Account => say!(lang, "account {}", "compte {}", name_or_id(record)),
+            Subject::PartyAccount | Subject::Credit => {
+                let key = Key::new("", cells.text("party"));
+                let party = after.parties.get(&key).or(before.parties.get(&key));
+                party.map_or(key.id, |party| name_or_id(party).to_owned())
+            }
+            Subject::Salary | Subject::SalaryPayment => {
+                say!(lang, "salary {}", "salaire {}", record.key.id)
+            }
+            Subject::Listed => format!("{}, {}", record.key.ledger, name_or_id(record)),
+            Subject::Section => format!("`{}`", record.key.id),
             _ if known => before.name(&record.key),
             _ => after.name(&record.key),
         };
@@ -42,6 +56,27 @@ impl<'p> Change<'_, 'p> {
                 format!("{:?} {}\0{was}\0{is}", field.line, field.name),
                 field.pointer(record, after.profile),
             ),
+            ChangeKind::Unknown(line, differences) => {
+                let holder = wording::holder(record, *line, after.profile);
+                let first = differences.first().map_or("", |[pointer, ..]| pointer);
+                (
+                    format!("{line:?} {differences:?}"),
+                    format!("{holder}{first}"),
+                )
+            }
+            // These are known by all that they hold, since an id says little of them.
+            other
+                if matches!(
+                    self.subject,
+                    Subject::Section | Subject::PartyAccount | Subject::BankLink
+                ) =>
+            {
+                let values = Vec::from_iter(cells.by_name.values().map(Cell::to_string));
+                (
+                    format!("{other:?} {values:?} {:?}", cells.unknown),
+                    record.pointer.clone(),
+                )
+            }
             other => (format!("{other:?}"), record.pointer.clone()),
         };
         let content = ["id", "name", "md5", "total", "amount"].map(|name| {
@@ -70,7 +105,7 @@ impl<'p> Change<'_, 'p> {
         let cells = &self.record.cells;
         let id = cells.text("id");
         let name = cells.text("name");
-        let field = if self.subject == Subject::Invoice {
+        let field = if matches!(self.subject, Subject::Invoice | Subject::Credit) {
             "total"
         } else {
             "amount"
@@ -79,13 +114,29 @@ impl<'p> Change<'_, 'p> {
         let thing = match self.subject {
             Subject::Invoice => say!(lang, "an invoice of {amount}", "une facture de {amount}"),
             Subject::Party => say!(lang, "a third party", "un tiers"),
-            Subject::Payment => say!(
+            Subject::Payment | Subject::SalaryPayment => say!(
                 lang,
                 "payment {id} of {amount}",
                 "le règlement {id} de {amount}"
             ),
             Subject::Bank => say!(lang, "a movement of {amount}", "un mouvement de {amount}"),
             Subject::File => say!(lang, "the file {name}", "le fichier {name}"),
+            Subject::Account | Subject::PartyAccount => {
+                let iban = wording::shortened(cells.text("iban"));
+                say!(lang, "the bank account {iban}", "le compte bancaire {iban}")
+            }
+            Subject::BankLink => {
+                let kind = wording::shortened(cells.text("type"));
+                say!(lang, "a link of type {kind}", "un lien de type {kind}")
+            }
+            Subject::Credit => say!(lang, "a credit of {amount}", "un crédit de {amount}"),
+            Subject::Salary => say!(lang, "a salary of {amount}", "un salaire de {amount}"),
+            Subject::Listed => say!(lang, "a record", "une fiche"),
+            Subject::Section => say!(
+                lang,
+                "a part that the profile does not know",
+                "une partie inconnue du profil"
+            ),
         };
         match &self.kind {
             ChangeKind::Added => say!(lang, "{thing} was added", "{thing} en plus"),
@@ -98,7 +149,10 @@ impl<'p> Change<'_, 'p> {
                     Subject::Invoice if field.name == "total" && field.line.is_none() => {
                         String::new()
                     }
-                    Subject::Payment => format!("{id}, {} ", field.label(lang)),
+                    Subject::Payment | Subject::SalaryPayment => {
+                        format!("{id}, {} ", field.label(lang))
+                    }
+                    Subject::Credit => format!("{thing}, {} ", field.label(lang)),
                     _ => format!("{} ", field.label(lang)),
                 };
                 say!(
@@ -107,6 +161,7 @@ impl<'p> Change<'_, 'p> {
                     "{label}{was} est devenu {is}"
                 )
             }
+            ChangeKind::Unknown(line, differences) => unknown_words(*line, differences, lang),
             ChangeKind::LineCount(was, is) => {
                 say!(
                     lang,
@@ -121,6 +176,15 @@ impl<'p> Change<'_, 'p> {
                     lang,
                     "went from {was} to {is}",
                     "passe de « {was} » à « {is} »"
+                )
+            }
+            ChangeKind::ClosedUnpaid(due) if cells.is_set("closing_reason") => {
+                let due = lang.number(due);
+                let reason = wording::shortened(cells.text("closing_reason"));
+                say!(
+                    lang,
+                    "was closed with {due} written off ({reason})",
+                    "a été classée avec un abandon de {due} ({reason})"
                 )
             }
             ChangeKind::ClosedUnpaid(due) => {
@@ -138,4 +202,43 @@ impl<'p> Change<'_, 'p> {
             ),
         }
     }
+}
+
+fn name_or_id<'a>(record: &'a Record<'_>) -> &'a str {
+    match record.cells.text("name") {
+        "" => &record.key.id,
+        name => name,
+    }
+}
+
+/// The first few differences, and how many others there are.
+fn unknown_words(line: Option<usize>, differences: &[Difference<'_>], lang: Lang) -> String {
+    const SHOWN: usize = 3;
+
+    let value = |text: &str| match text {
+        "" => say!(lang, "(none)", "(vide)"),
+        _ => wording::shortened(text),
+    };
+    let mut parts = Vec::new();
+    if let Some(line) = line {
+        parts.push(say!(lang, "line {}", "ligne {}", line + 1));
+    }
+    for [pointer, was, is] in differences.iter().take(SHOWN) {
+        let key = match unknown::name(pointer) {
+            "" => String::new(),
+            key => format!("`{}` ", wording::shortened(key)),
+        };
+        let was = value(was);
+        let is = value(is);
+        parts.push(say!(
+            lang,
+            "{key}{was} became {is}",
+            "{key}{was} est devenu {is}"
+        ));
+    }
+    if differences.len() > SHOWN {
+        let more = lang.number(differences.len() - SHOWN);
+        parts.push(say!(lang, "and {more} more", "et {more} de plus"));
+    }
+    parts.join(", ")
 }

@@ -1,28 +1,38 @@
 //! What differs between two snapshots, and which of it no ordinary work explains.
 
 mod fault;
+mod files;
 mod pairs;
-
-use std::collections::HashSet;
+mod records;
 
 use gate_values::Amount;
 
 use crate::{
     cell::{Cell, Cells},
     pricing::{CONVERTED, TOTALS},
-    profile::{Layout, Profile},
-    snapshot::{Phase, Record, Snapshot, Table},
+    profile::Profile,
+    snapshot::{Phase, Record, Snapshot},
+    unknown::{self, Difference},
     wording::FieldRef,
 };
-use pairs::pair;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Subject {
     Invoice,
     Party,
     Payment,
     Bank,
     File,
+    Account,
+    PartyAccount,
+    BankLink,
+    Credit,
+    Salary,
+    SalaryPayment,
+    /// A record of one of the profile's `lists`.
+    Listed,
+    /// A key of the snapshot that is no list of records.
+    Section,
 }
 
 #[derive(Debug)]
@@ -32,6 +42,8 @@ pub(crate) enum ChangeKind<'a, 'p> {
     /// A file, by another of the same name.
     Replaced,
     Field(FieldRef<'p>, &'a Cell, &'a Cell),
+    /// Under keys that are no field's, in the record or in one of its lines.
+    Unknown(Option<usize>, Vec<Difference<'a>>),
     LineCount(usize, usize),
     Phase(Phase, Phase),
     /// Closed or marked as paid, with this much still due.
@@ -46,6 +58,8 @@ pub(crate) enum Impact {
     Detail,
     /// What normal work does: a draft, a validation, a payment.
     Ordinary,
+    /// What decides where money goes or how it is taxed, such as an IBAN. Only a journal explains it.
+    Sensitive,
     /// What must never happen to a validated record.
     Incident,
 }
@@ -71,22 +85,12 @@ pub(crate) fn between<'a, 'p>(
         changes: Vec::new(),
     };
     diff.invoices();
-    diff.table(
-        Subject::Payment,
-        &before.payments,
-        &after.payments,
-        &profile.payment,
-        Impact::Incident,
-    );
-    diff.table(
-        Subject::Bank,
-        &before.bank,
-        &after.bank,
-        &profile.bank,
-        Impact::Incident,
-    );
+    diff.money();
     diff.parties();
     diff.files();
+    diff.credits();
+    diff.salaries();
+    diff.settings();
     diff.changes
 }
 
@@ -130,6 +134,26 @@ impl<'a, 'p> Diff<'a, 'p> {
         self.note(subject, record, ChangeKind::Field(field, was, is), impact);
     }
 
+    /// Notes, as one change, all that differs under keys that are no field's.
+    fn note_unknown(
+        &mut self,
+        subject: Subject,
+        record: &'a Record<'p>,
+        line: Option<usize>,
+        [was, is]: [&'a Cells<'p>; 2],
+        impact: Impact,
+    ) {
+        let differences = unknown::differences(&was.unknown, &is.unknown);
+        if !differences.is_empty() {
+            self.note(
+                subject,
+                record,
+                ChangeKind::Unknown(line, differences),
+                impact,
+            );
+        }
+    }
+
     fn invoices(&mut self) {
         let Self {
             before,
@@ -168,12 +192,14 @@ impl<'a, 'p> Diff<'a, 'p> {
         let has_new_total = old.cells.number("total") != new.cells.number("total");
         let is_newly_validated = !old.was_validated(profile) && new.phase(profile) != Phase::Draft;
 
-        for (name, was, is) in old.cells.differences(&new.cells) {
+        for (name, was, is) in old.cells.changes(&new.cells, layout) {
             let is_implied = match name {
                 "status" => true,
-                // The flag moves with the status, and is then judged with it.
-                "paid" => old.phase(profile) != new.phase(profile),
-                "number" => is_newly_validated,
+                // These move with the status, and are then judged with it.
+                "paid" | "closing_reason" | "closing_note" => {
+                    old.phase(profile) != new.phase(profile)
+                }
+                "number" | "validation_date" => is_newly_validated,
                 "net" | "tax" => has_new_total,
                 _ if CONVERTED.contains(&name) => {
                     has_new_total || has_new_rate(&old.cells, &new.cells)
@@ -191,6 +217,14 @@ impl<'a, 'p> Diff<'a, 'p> {
             }
         }
 
+        self.note_unknown(
+            Subject::Invoice,
+            new,
+            None,
+            [&old.cells, &new.cells],
+            impact,
+        );
+
         if !has_new_total {
             self.lines(old, new, impact);
         }
@@ -204,7 +238,7 @@ impl<'a, 'p> Diff<'a, 'p> {
 
         let layout = &self.profile.line;
         for (line, (old_line, new_line)) in old.lines.iter().zip(&new.lines).enumerate() {
-            for (name, was, is) in old_line.differences(new_line) {
+            for (name, was, is) in old_line.changes(new_line, layout) {
                 let is_implied = CONVERTED.contains(&name) && has_new_rate(&old.cells, &new.cells);
                 if !is_implied {
                     let field = FieldRef {
@@ -215,6 +249,13 @@ impl<'a, 'p> Diff<'a, 'p> {
                     self.note_field(Subject::Invoice, new, field, [was, is], impact);
                 }
             }
+            self.note_unknown(
+                Subject::Invoice,
+                new,
+                Some(line),
+                [old_line, new_line],
+                impact,
+            );
         }
     }
 
@@ -244,160 +285,28 @@ impl<'a, 'p> Diff<'a, 'p> {
         self.note(Subject::Invoice, new, kind, impact);
     }
 
-    /// What payments and applied credits leave to pay. A credit note is negative, so it closes with
-    /// none.
+    /// What payments and applied credits leave to pay. For a credit note, what was neither refunded
+    /// nor made a credit, if the snapshot can tell.
     fn due(&self, invoice: &Record<'p>) -> Amount {
         if !self.after.has(&self.profile.payment) {
             return Amount::ZERO;
         }
-        let due = invoice.cells.amount("total") - &self.after.paid(&invoice.key);
+        let mut due = invoice.cells.amount("total") - &self.after.paid(&invoice.key);
+        let lists_credits =
+            self.after.has(&self.profile.credit) && !self.profile.is_outgoing(invoice.key.ledger);
+        if lists_credits && invoice.cells.is("type", &self.profile.values.credit_note) {
+            due = -due;
+            for credit in self.after.credits_from(&invoice.key) {
+                due -= &credit.cells.amount("total").abs();
+            }
+        }
         due.round_half_up(self.profile.decimals)
-    }
-
-    fn parties(&mut self) {
-        let Self {
-            before,
-            after,
-            profile,
-            ..
-        } = *self;
-        self.table(
-            Subject::Party,
-            &before.parties,
-            &after.parties,
-            &profile.party,
-            Impact::Ordinary,
-        );
-
-        // A validated invoice holds only the id of its third party, so it loses the name with it.
-        let validated = before
-            .invoices
-            .rows
-            .iter()
-            .chain(&after.invoices.rows)
-            .filter(|row| row.was_validated(profile));
-        let billed: HashSet<_> = validated
-            .map(|invoice| invoice.cells.text("party"))
-            .collect();
-        for change in &mut self.changes {
-            let lost =
-                change.subject == Subject::Party && matches!(change.kind, ChangeKind::Removed);
-            if lost && billed.contains(&*change.record.key.id) {
-                change.impact = Impact::Incident;
-            }
-        }
-    }
-
-    fn table(
-        &mut self,
-        subject: Subject,
-        old: &'a Table<'p>,
-        new: &'a Table<'p>,
-        layout: &'p Layout,
-        impact: Impact,
-    ) {
-        // Rows may share an id, so those that are alike pair first.
-        let alike = pair(
-            old.rows.iter().collect(),
-            new.rows.iter().collect(),
-            &["id", "amount", "date"],
-        );
-        let rest = pair(alike.removed, alike.added, &["id"]);
-
-        for (old, new) in alike.both.into_iter().chain(rest.both) {
-            for (name, was, is) in old.cells.differences(&new.cells) {
-                let field = FieldRef {
-                    layout,
-                    name,
-                    line: None,
-                };
-                self.note_field(subject, new, field, [was, is], impact);
-            }
-        }
-        for row in rest.removed {
-            self.note(subject, row, ChangeKind::Removed, impact);
-        }
-        for row in rest.added {
-            self.note(subject, row, ChangeKind::Added, Impact::Ordinary);
-        }
-    }
-
-    fn files(&mut self) {
-        // The fields that pair two files, surest first. Names alone would not do, since validation
-        // renames the files that bear the draft's number.
-        const ROUNDS: [&[&str]; 5] = [
-            &["name", "md5"],
-            &["md5"],
-            &["name", "id"],
-            &["name"],
-            &["id"],
-        ];
-
-        let (mut old, mut new) = self.comparable_files();
-        for fields in ROUNDS {
-            let (known, unknown): (Vec<_>, Vec<_>) = old
-                .into_iter()
-                .partition(|file| fields.iter().all(|name| file.cells.is_set(name)));
-            let pairs = pair(known, new, fields);
-            for (was, is) in pairs.both {
-                if is_replaced(was, is) {
-                    self.note(Subject::File, is, ChangeKind::Replaced, Impact::Incident);
-                }
-            }
-            old = [unknown, pairs.removed].concat();
-            new = pairs.added;
-        }
-
-        old.sort_by_key(|file| file.span.start);
-        for file in old {
-            self.note(Subject::File, file, ChangeKind::Removed, Impact::Incident);
-        }
-        for file in new {
-            self.note(Subject::File, file, ChangeKind::Added, Impact::Ordinary);
-        }
-    }
-
-    /// The uploads, before and after. The ERP generates its own PDF again at each payment, so that
-    /// one counts only if a validated invoice is left with none.
-    fn comparable_files(&self) -> (Vec<&'a Record<'p>>, Vec<&'a Record<'p>>) {
-        let Self {
-            before,
-            after,
-            profile,
-            ..
-        } = *self;
-        let (generated, new): (Vec<_>, Vec<_>) = after
-            .files
-            .rows
-            .iter()
-            .partition(|file| file.is_generated(profile));
-        let with_pdf: HashSet<_> = generated.into_iter().map(|file| &file.key).collect();
-
-        let lost_its_pdf = |invoice: &Record<'p>| {
-            invoice.was_validated(profile) && !with_pdf.contains(&invoice.key)
-        };
-        let old = before.files.rows.iter().filter(|file| {
-            !file.is_generated(profile) || before.invoices.get(&file.key).is_some_and(lost_its_pdf)
-        });
-        (old.collect(), new)
     }
 }
 
 fn has_new_rate(old: &Cells<'_>, new: &Cells<'_>) -> bool {
     old.differences(new)
         .any(|(name, ..)| matches!(name, "currency" | "exchange_rate"))
-}
-
-/// Without two hashes, an overwrite shows as a new id or another size.
-fn is_replaced(old: &Record<'_>, new: &Record<'_>) -> bool {
-    let known = |name: &str| old.cells.is_set(name) && new.cells.is_set(name);
-    let differs =
-        |name: &str| known(name) && old.cells.by_name.get(name) != new.cells.by_name.get(name);
-    if known("md5") {
-        differs("md5")
-    } else {
-        differs("id") || differs("size")
-    }
 }
 
 impl Change<'_, '_> {

@@ -55,7 +55,7 @@ impl Gate for AppendOnlyGate {
 
     const ABOUT: About = About::new(
         "append-only",
-        3,
+        4,
         "Did the books only grow, and only by the journaled writes?",
         RULES,
     )
@@ -99,8 +99,9 @@ fn check(input: &AppendOnlyInput, cx: &Context) -> Result<Outcome, GateError> {
             (Impact::Incident, Subject::File, _) => &ORIGINAL_LOST,
             (Impact::Incident, _, ChangeKind::Removed) => &VANISHED,
             (Impact::Incident, ..) => &CHANGED,
+            (Impact::Sensitive, ..) if !journaled => &MASTER_DATA,
             _ if journaled || audit.is_none() => continue,
-            (Impact::Ordinary, ..) => &UNJOURNALED,
+            (Impact::Ordinary | Impact::Sensitive, ..) => &UNJOURNALED,
             (Impact::Detail, ..) => &DETAIL,
         };
         let ending = if journaled {
@@ -121,6 +122,7 @@ const RULES: &[Rule] = &[
     CHANGED,
     VANISHED,
     ORIGINAL_LOST,
+    MASTER_DATA,
     UNJOURNALED,
     MISMATCH,
     MISSING,
@@ -140,8 +142,8 @@ const CHANGED: Rule = Rule::error(
     "C'est un incident : trouvez qui l'a modifiée, et rétablissez-la.",
 )
 .details(
-    "An accounting field changed, or an invoice was reopened, abandoned, or closed with no \
-     payment or no number.",
+    "A key that the profile lists neither as `harmless` nor as `free` changed, or an invoice was \
+     reopened, abandoned, or closed with no payment or no number.",
 );
 
 const VANISHED: Rule = Rule::error(
@@ -167,6 +169,20 @@ const ORIGINAL_LOST: Rule = Rule::error(
 .details(
     "An invoice no longer holds an uploaded file's content, or a validated one lost its \
      generated PDF.",
+);
+
+const MASTER_DATA: Rule = Rule::error(
+    "append-only/master-data",
+    "Bank details, a third party's identity or a setting changed",
+    "Confirm it with whoever it concerns. Then give the manifest that made it, or acknowledge it.",
+)
+.french(
+    "Des coordonnées bancaires, l'identité d'un tiers ou un réglage ont changé",
+    "Confirmez-le auprès de l'intéressé. Fournissez ensuite le manifeste qui l'a fait, ou acquittez-le.",
+)
+.details(
+    "These decide where money goes and how it is taxed, so only a journal explains a change. A \
+     part of the snapshot that the profile does not know counts too, until it is listed as `harmless`.",
 );
 
 const UNJOURNALED: Rule = Rule::error(

@@ -54,7 +54,7 @@ impl Gate for DeltaGate {
 
     const ABOUT: About = About::new(
         "delta",
-        3,
+        4,
         "Do the books hold exactly what the manifest drafted?",
         RULES,
     )
@@ -75,7 +75,10 @@ fn check(input: &DeltaInput, cx: &Context) -> Result<Outcome, GateError> {
     let lang = cx.scope().lang;
     let books = SnapshotPair::read(&input.before, &input.after, &profile, cx)?;
     let SnapshotPair { before, after, .. } = &books;
-    if after.records().next().is_none() {
+    if after
+        .records()
+        .all(|record| after.sections.get(&record.key).is_some())
+    {
         books.needs_invoices(Side::After)?;
     }
 

@@ -48,7 +48,7 @@ impl Gate for IdempotentGate {
 
     const ABOUT: About = About::new(
         "idempotent",
-        3,
+        4,
         "Did the second pass change nothing?",
         RULES,
     )

@@ -42,15 +42,15 @@ fn report_discrepancies(
 const fn not_checked(id: &'static str) -> Rule {
     Rule::warning(
         id,
-        "A part of the books is in neither snapshot",
+        "A part of the books could not be compared",
         "Take whole snapshots.",
     )
     .french(
-        "Une partie des comptes manque aux deux instantanés",
+        "Une partie des comptes n'a pas pu être comparée",
         "Prenez des instantanés complets.",
     )
     .details(
-        "The profile names a section that both snapshots lack, so a change there would go unseen.",
+        "The profile names a section that the earlier snapshot lacks, so a change there would go unseen.",
     )
 }
 
@@ -90,13 +90,16 @@ const fn unpredictable(id: &'static str) -> Rule {
     Rule::error(
         id,
         "An operation's effect cannot be worked out",
-        "Run the `manifest` gate first.",
+        "Give what the message asks for, or describe the key in the profile.",
     )
     .french(
         "L'effet d'une opération est imprévisible",
-        "Passez d'abord le contrôle « manifest ».",
+        "Fournissez ce que le message demande, ou décrivez la clé dans le profil.",
     )
-    .details("The operation is outside the profile's grammar, is malformed, or rewrites a payment.")
+    .details(
+        "The operation is outside the profile's grammar, is malformed, rewrites a payment, sets a \
+         key that the profile does not know, or needs a price, a rate or a list that is not given.",
+    )
 }
 
 const fn detail(id: &'static str) -> Rule {

@@ -30,8 +30,10 @@ impl<'p> SnapshotPair<'p> {
         let before = Snapshot::read(&before_file, profile, cx)?;
         let after = Snapshot::read(&after_file, profile, cx)?;
 
-        needs_sections_of(&after, &before, &before_file)?;
-        needs_sections_of(&before, &after, &after_file)?;
+        needs_sections(&before.absent, &after.absent, &before_file)?;
+        needs_sections(&after.absent, &before.absent, &after_file)?;
+        // An older snapshot may lack these, but losing one would hide what became of it.
+        needs_sections(&after.omitted, &before.omitted, &after_file)?;
         Ok(Self {
             before,
             after,
@@ -69,12 +71,20 @@ impl<'p> SnapshotPair<'p> {
         report.place_in_snapshot(Side::After, &self.after_file, &self.after);
 
         let invoices = self.after.invoices.rows.len();
-        report
+        let outcome = report
             .finish()
+            .summary("not_read", self.before.omitted.clone())
             .summary("invoices", invoices)
             .summary("changes", changes)
             .highlight(say!(lang, "Invoices", "Factures"), lang.number(invoices))
-            .highlight(say!(lang, "Changes", "Changements"), lang.number(changes))
+            .highlight(say!(lang, "Changes", "Changements"), lang.number(changes));
+        if self.before.omitted.is_empty() {
+            return outcome;
+        }
+        outcome.highlight(
+            say!(lang, "Not in the snapshots", "Absents des instantanés"),
+            self.before.omitted.join(", "),
+        )
     }
 
     /// A warning that both snapshots carry is reported once.
@@ -101,6 +111,18 @@ impl<'p> SnapshotPair<'p> {
             report.push(rule, Fault::in_file(Side::After, section, message));
         }
 
+        let gained = self.before.omitted.iter().copied();
+        let gained = Vec::from_iter(gained.filter(|section| !self.after.omitted.contains(section)));
+        if !gained.is_empty() {
+            let sections = gained.join("`, `");
+            let message = say!(
+                lang,
+                "only the later snapshot has `{sections}`",
+                "seul le second instantané a « {sections} »"
+            );
+            report.push(rule, Fault::in_file(Side::Before, &sections, message));
+        }
+
         let unhashed = unhashed_uploads(&self.before).max(unhashed_uploads(&self.after));
         if unhashed > 0 {
             let count = lang.number(unhashed);
@@ -115,15 +137,10 @@ impl<'p> SnapshotPair<'p> {
 }
 
 /// Refuses a snapshot that lacks a section of the other, whose records would all seem changed.
-fn needs_sections_of(
-    other: &Snapshot<'_>,
-    snapshot: &Snapshot<'_>,
-    file: &File,
-) -> Result<(), GateError> {
-    match snapshot
-        .absent
+fn needs_sections(lacked: &[&str], lacked_by_other: &[&str], file: &File) -> Result<(), GateError> {
+    match lacked
         .iter()
-        .find(|section| !other.absent.contains(section))
+        .find(|section| !lacked_by_other.contains(section))
     {
         Some(section) => Err(file.refused(format!(
             "it has no `{section}`, which the other snapshot has"

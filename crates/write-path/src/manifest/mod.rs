@@ -28,6 +28,8 @@ type Object = Map<String, Value>;
 /// The fields that hold another record's id, and so may hold an alias.
 pub(crate) const LINKS: [&str; 2] = ["party", "source_invoice"];
 
+pub(crate) const MARK_PREFIX: &str = "gate-";
+
 /// One entry of a manifest.
 #[derive(Debug)]
 #[non_exhaustive]
@@ -167,7 +169,7 @@ fn mark_of(manifest: &Value) -> String {
     let mut sorted = manifest.clone();
     sorted.sort_all_objects();
     let digest = Digest::of(sorted.to_string()).to_string();
-    format!("gate-{digest:.16}")
+    format!("{MARK_PREFIX}{digest:.16}")
 }
 
 /// `@acme` for `"ref": "acme"`. An entry with no `ref` gets one from its place in the list.

@@ -1,8 +1,11 @@
-//! The books at one moment, cut down to the fields that the profile names.
+//! The books at one moment, without what the profile lists as harmless.
 
 mod read;
 
-use std::{collections::HashMap, ops::Range};
+use std::{
+    collections::{HashMap, HashSet},
+    ops::Range,
+};
 
 use gate_values::Amount;
 use jiff::tz::{self, TimeZone};
@@ -99,6 +102,12 @@ pub(crate) struct Snapshot<'p> {
     pub salaries: Table<'p>,
     /// By their salary.
     pub salary_payments: Table<'p>,
+    /// Exchange rates, by their currency.
+    pub rates: Table<'p>,
+    /// The records of the profile's `lists`, whose name stands for a ledger in their key.
+    pub listed: Table<'p>,
+    /// Every other key of the file, as one record each.
+    pub sections: Table<'p>,
     /// The profile's sections that the file lacks.
     pub absent: Vec<&'p str>,
     /// The same, among those that a snapshot need not have.
@@ -106,6 +115,8 @@ pub(crate) struct Snapshot<'p> {
     /// Why it may not be the whole books, as noted when it was taken.
     pub warnings: Vec<String>,
     numbers: Numbers<'p>,
+    /// The places in `credits`, by the id of their source.
+    credit_sources: HashMap<String, Vec<usize>>,
 }
 
 /// With no zone, a local midnight is taken for the nearest day.
@@ -120,6 +131,48 @@ impl<'p> Snapshot<'p> {
         payments
             .filter_map(|payment| payment.cells.number("amount"))
             .sum()
+    }
+
+    /// The sum of a salary's payments.
+    pub fn salary_paid(&self, salary: &Key<'p>) -> Amount {
+        let payments = self.salary_payments.all(salary);
+        payments
+            .filter_map(|payment| payment.cells.number("amount"))
+            .sum()
+    }
+
+    /// The ids of the bank lines that the payments of invoices and of salaries name.
+    pub fn bank_lines_of_payments(&self) -> HashSet<&str> {
+        let payments = self.payments.rows.iter().chain(&self.salary_payments.rows);
+        payments.map(|row| row.cells.text("bank_line")).collect()
+    }
+
+    /// The credits that a customer's deposit or credit note has become.
+    pub fn credits_from(&self, source: &Key<'p>) -> Vec<&Record<'p>> {
+        match self.credit_sources.get(&source.id) {
+            Some(rows) if !self.profile.is_outgoing(source.ledger) => rows
+                .iter()
+                .filter_map(|row| self.credits.rows.get(*row))
+                .collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// A value of a section that is no list of records: `setting("company", "/name")`.
+    pub fn setting(&self, section: &str, pointer: &str) -> Option<&str> {
+        let section = self.sections.get(&Key::new("", section))?;
+        section.cells.unknown.get(pointer).map(String::as_str)
+    }
+
+    /// The books' currency, if the snapshot names it.
+    pub fn home_currency(&self) -> Option<&str> {
+        let path = self
+            .profile
+            .home_currency
+            .as_deref()?
+            .trim_start_matches('/');
+        let (section, pointer) = path.split_at_checked(path.find('/').unwrap_or(path.len()))?;
+        self.setting(section, pointer)
     }
 
     pub fn has(&self, layout: &Layout) -> bool {
@@ -158,6 +211,8 @@ impl<'p> Snapshot<'p> {
             &self.credits,
             &self.salaries,
             &self.salary_payments,
+            &self.listed,
+            &self.sections,
         ]
         .into_iter()
         .flat_map(|table| &table.rows)

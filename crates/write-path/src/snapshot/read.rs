@@ -1,7 +1,10 @@
 //! Reads a snapshot one record at a time, since a tree of the whole file would take ten times its
 //! size.
 
-use std::collections::{BTreeMap, HashMap};
+use std::{
+    collections::{BTreeMap, HashMap},
+    ops::Range,
+};
 
 use gate_core::{Context, GateError, Lang};
 use gate_values::json::{SyntaxError, child};
@@ -13,7 +16,7 @@ use crate::{
     cell::{Cells, Unreadable, objects, scalar},
     file::File,
     profile::{Layout, Profile},
-    wording,
+    unknown, wording,
 };
 
 impl<'p> Snapshot<'p> {
@@ -56,17 +59,30 @@ impl<'p> Snapshot<'p> {
         let parties = reader.table_by_id(&profile.party, &["id"])?;
         let bank = reader.table_by_id(&profile.bank, &["id", "amount"])?;
         let payments = reader.table_by_invoice(&profile.payment, &["amount"], &numbers)?;
-        let files = reader.table_by_invoice(&profile.file, &["name"], &numbers)?;
+        let mut files = reader.table_by_invoice(&profile.file, &["name"], &numbers)?;
+        // A file is its name, its invoice and its content, whatever else is noted of it.
+        for file in &mut files.rows {
+            file.cells.unknown.clear();
+        }
         // A snapshot need not have the sections that are read from here on.
         let absent = std::mem::take(&mut reader.absent);
+
+        let credits = reader.table_by_id(&profile.credit, &["id", "total"])?;
+        let mut credit_sources = HashMap::<_, Vec<_>>::new();
+        for (row, credit) in credits.rows.iter().enumerate() {
+            let source = credit.cells.text("source_invoice").to_owned();
+            credit_sources.entry(source).or_default().push(row);
+        }
 
         Ok(Self {
             accounts: reader.table_by_id(&profile.account, &["id"])?,
             party_accounts: reader.table_by_id(&profile.party_account, &["id"])?,
             bank_links: reader.table_by_owner(&profile.bank_link, "line")?,
-            credits: reader.table_by_id(&profile.credit, &["id", "total"])?,
             salaries: reader.table_by_id(&profile.salary, &["id", "amount"])?,
             salary_payments: reader.table_by_owner(&profile.salary_payment, "salary")?,
+            rates: reader.table_by_id(&profile.currency, &["id", "rate"])?,
+            listed: reader.listed()?,
+            sections: reader.other_sections()?,
             zone: reader.zone,
             omitted: reader.absent,
             absent,
@@ -78,12 +94,14 @@ impl<'p> Snapshot<'p> {
             invoices,
             warnings,
             numbers,
+            credits,
+            credit_sources,
         })
     }
 }
 
 /// The file's top-level values, unparsed.
-struct Sections<'a>(HashMap<String, &'a RawValue>);
+struct Sections<'a>(BTreeMap<String, &'a RawValue>);
 
 impl<'a> Sections<'a> {
     fn parse(file: &'a File) -> Result<Self, GateError> {
@@ -147,6 +165,56 @@ impl<'p> Reader<'_, 'p> {
                 .refused(format!("it has no `{ledgers}`, so it is not a snapshot")));
         }
         Ok(invoices)
+    }
+
+    fn listed(&mut self) -> Result<Table<'p>, GateError> {
+        let mut table = Table::default();
+        for (name, layout) in &self.profile.lists {
+            let rows = self.section(layout.at.as_ref(), layout, &["id"])?;
+            self.add_by_id(rows, name, &mut table)?;
+        }
+        Ok(table)
+    }
+
+    /// The profile's `settings`, and the keys that it does not know.
+    fn other_sections(&mut self) -> Result<Table<'p>, GateError> {
+        let profile = self.profile;
+        for key in &profile.settings {
+            if self.sections.raw(key).is_none_or(|raw| raw == "null") {
+                self.absent.push(key);
+            }
+        }
+
+        let mut table = Table::default();
+        for (key, raw) in &self.sections.0 {
+            if profile.knows_section(key) {
+                continue;
+            }
+            let pointer = child("", key);
+            let value = serde_json::from_str(raw.get())
+                .map_err(|error| self.file.refused(format!("{pointer}: {error}")))?;
+            let cells = Cells {
+                unknown: unknown::leaves(&value),
+                ..Cells::default()
+            };
+            table.push(Record {
+                key: Key::new("", key),
+                cells,
+                lines: Vec::new(),
+                pointer,
+                span: self.span(raw.get()),
+            });
+        }
+        Ok(table)
+    }
+
+    /// `raw` is a slice of the file's text.
+    fn span(&self, raw: &str) -> Range<usize> {
+        let start = raw
+            .as_ptr()
+            .addr()
+            .saturating_sub(self.file.text.as_ptr().addr());
+        start..start + raw.len()
     }
 
     fn table_by_id(
@@ -256,7 +324,9 @@ impl<'p> Reader<'_, 'p> {
     ) -> Result<Record<'p>, GateError> {
         let object: Map<String, Value> = serde_json::from_str(raw)
             .map_err(|_| self.file.refused(format!("{pointer} is not a record")))?;
-        let cells = Cells::stored(&object, layout, &self.zone)
+        let is_invoice = std::ptr::eq(layout, &self.profile.invoice);
+        let lines_at = self.profile.line.at.as_deref().filter(|_| is_invoice);
+        let cells = Cells::stored(&object, layout, lines_at, &self.zone)
             .map_err(|value| self.unreadable(&pointer, &value))?;
 
         let missing = required
@@ -267,23 +337,16 @@ impl<'p> Reader<'_, 'p> {
             return Err(self.file.refused(format!("{pointer} has no `{keys}`")));
         }
 
-        let is_invoice = std::ptr::eq(layout, &self.profile.invoice);
-        let lines = match &self.profile.line.at {
-            Some(at) if is_invoice => self.lines(&object, at, &pointer)?,
-            _ => Vec::new(),
+        let lines = match lines_at {
+            Some(at) => self.lines(&object, at, &pointer)?,
+            None => Vec::new(),
         };
-
-        // `raw` is a slice of the file's text.
-        let start = raw
-            .as_ptr()
-            .addr()
-            .saturating_sub(self.file.text.as_ptr().addr());
         Ok(Record {
             key: Key::default(),
             cells,
             lines,
             pointer,
-            span: start..start + raw.len(),
+            span: self.span(raw),
         })
     }
 
@@ -295,7 +358,7 @@ impl<'p> Reader<'_, 'p> {
     ) -> Result<Vec<Cells<'p>>, GateError> {
         let objects = objects(invoice, at).map_err(|value| self.unreadable(pointer, &value))?;
         let read = |(index, line)| {
-            Cells::stored(line, &self.profile.line, &self.zone).map_err(|value| {
+            Cells::stored(line, &self.profile.line, None, &self.zone).map_err(|value| {
                 self.unreadable(&format!("{}/{index}", child(pointer, at)), &value)
             })
         };

@@ -202,8 +202,10 @@ fn what_a_creation_leaves_out_is_stored_as_the_default() {
             "{currency} {rate}"
         );
     }
+    let mut first_with_a_currency = stored("USD", "1.1");
+    first_with_a_currency["invoices"][0] = books()["invoices"][0].take();
     assert_eq!(
-        rules(delta(&manifest, &books(), &stored("USD", "1.1"))),
+        rules(delta(&manifest, &books(), &first_with_a_currency)),
         "mismatch"
     );
     for key in ["type", "fk_facture_source"] {
