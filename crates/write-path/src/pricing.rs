@@ -91,6 +91,37 @@ fn price_line(line: &mut Cells<'_>, exchange_rate: Option<&Amount>, profile: &Pr
         }
     }
     line.by_name.remove("with_tax");
+
+    if let Some(decimals) = profile.price_decimals {
+        retax(line, decimals, exchange_rate, profile);
+    }
+}
+
+/// Works the tax out again from the price as it is kept, unless that would move the net too.
+///
+/// 2.5 at 200.25, with 10 % of tax included, come to 500.63. The price is kept as 182.04545, which
+/// gives the same net and a total of 500.62.
+fn retax(line: &mut Cells<'_>, decimals: u8, exchange_rate: Option<&Amount>, profile: &Profile) {
+    let kept = line.amount("price").round_half_up(decimals);
+    if kept == line.amount("price") {
+        return;
+    }
+    let mut again = line.clone();
+    again
+        .by_name
+        .retain(|name, _| matches!(*name, "quantity" | "discount" | "rate"));
+    fill_line(&mut again, HOME, kept.clone(), &one(), profile);
+    if again.amount("net") != line.amount("net") || again.amount("tax") == line.amount("tax") {
+        return;
+    }
+
+    if let Some(rate) = exchange_rate {
+        fill_line(&mut again, CONVERTED, kept * rate, &one(), profile);
+    }
+    again
+        .by_name
+        .retain(|name, _| matches!(*name, "tax" | "total" | "currency_tax" | "currency_total"));
+    line.by_name.extend(again.by_name);
 }
 
 /// Works out a line in one currency, from a unit price of `price / divisor`.

@@ -31,6 +31,8 @@ pub struct Profile {
     #[serde(default)]
     pub(crate) settings: Vec<String>,
     pub(crate) decimals: u8,
+    /// The ERP keeps this many decimals of a unit price, and works the tax out again from those.
+    pub(crate) price_decimals: Option<u8>,
     pub(crate) rounding: Rounding,
     pub(crate) base: Option<String>,
     #[serde(default)]

@@ -120,7 +120,7 @@ impl<'p> Audit<'_, 'p> {
         );
 
         // Amounts in currency follow from the others and the rate. A line's sums follow from its
-        // terms, and the invoice's total shows them.
+        // terms, and a wrong total stands for the net and the tax behind it.
         let is_converted = |name: &str| CONVERTED.contains(&name);
         if found.iter().any(|(name, ..)| !is_converted(name)) {
             found.retain(|(name, ..)| !is_converted(name));
@@ -128,6 +128,10 @@ impl<'p> Audit<'_, 'p> {
         let is_sum = |name: &str| TOTALS.contains(&name.trim_start_matches("currency_"));
         if compared.line.is_some() && found.iter().any(|(name, ..)| !is_sum(name)) {
             found.retain(|(name, ..)| !is_sum(name));
+        }
+
+        if found.iter().any(|(name, ..)| name.ends_with("total")) {
+            found.retain(|(name, ..)| name.ends_with("total") || !is_sum(name));
         }
 
         for (name, wanted, found) in found {

@@ -285,10 +285,20 @@ impl<'a, 'p> Audit<'a, 'p> {
         Some(lines.iter().find(is_alike)?.text("credit"))
     }
 
-    /// Notes that a credit is used, which only its own third party may do.
+    /// Notes that a credit is used, which only its own third party may do, and only once.
     fn use_credit(&mut self, step: &Step<'p>, invoice: &Key<'p>, part: &Part<'a, 'p>) {
-        self.used_credits
-            .insert(part.cells.text("credit").to_owned());
+        let id = part.cells.text("credit");
+        if !id.is_empty()
+            && !self.used_credits.insert(id.to_owned())
+            && !self.freed_credits.remove(id)
+        {
+            let what = say!(
+                self.lang,
+                "an earlier step uses credit {id}",
+                "une opération antérieure emploie le crédit {id}"
+            );
+            self.report(Discrepancy::Mismatch, step, id, what);
+        }
 
         if let (Some(source), Some(invoice)) = (part.source, self.after.invoices.get(invoice))
             && source.cells.text("party") != invoice.cells.text("party")

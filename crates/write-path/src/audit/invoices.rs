@@ -127,7 +127,7 @@ impl<'a, 'p> Audit<'a, 'p> {
                 let lines = self.expected(step, key).lines();
                 if let Some(at) = lines.iter().position(|line| has_id(line, id)) {
                     let line = lines.remove(at);
-                    self.used_credits.insert(line.text("credit").to_owned());
+                    self.freed_credits.insert(line.text("credit").to_owned());
                 } else {
                     let what = say!(
                         lang,
@@ -156,7 +156,7 @@ impl<'a, 'p> Audit<'a, 'p> {
                 let expected = self.expected(step, key);
                 expected.deleted = true;
                 let lines = expected.old.into_iter().flat_map(|old| &old.lines);
-                self.used_credits
+                self.freed_credits
                     .extend(lines.map(|line| line.text("credit").to_owned()));
             }
             InvoiceAction::OfferCredit => self.offer_credit(step, key),

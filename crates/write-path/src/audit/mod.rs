@@ -56,8 +56,10 @@ pub(crate) struct Audit<'a, 'p> {
     usual_keys: UsualKeys<'a>,
     /// Made when a step first needs it.
     deposits: Option<Deposits<'a, 'p>>,
-    /// The ids of the credits that a step uses or frees.
+    /// The ids of the credits that a step uses.
     used_credits: HashSet<String>,
+    /// Those that a step frees, by deleting the line that deducts them.
+    freed_credits: HashSet<String>,
     /// The same as `paid`, for the salaries that a step pays.
     salaries_paid: HashMap<Key<'p>, Amount>,
     deleted_lines: HashMap<Key<'p>, Vec<&'a str>>,
@@ -116,6 +118,7 @@ impl<'a, 'p> Audit<'a, 'p> {
             usual_keys: UsualKeys::of(before),
             deposits: None,
             used_credits: HashSet::new(),
+            freed_credits: HashSet::new(),
             salaries_paid: HashMap::new(),
             paid: HashMap::new(),
             unclaimed,
@@ -144,7 +147,9 @@ impl<'a, 'p> Audit<'a, 'p> {
                 .get(&record.key)
                 .is_some_and(|expected| expected.explains(change)),
             (Subject::Credit, ChangeKind::Field(..)) => {
-                change.impact == Impact::Ordinary && self.used_credits.contains(&record.key.id)
+                let id = &record.key.id;
+                change.impact == Impact::Ordinary
+                    && (self.used_credits.contains(id) || self.freed_credits.contains(id))
             }
             (Subject::Salary, ChangeKind::Field(field, ..)) if field.name == "paid" => {
                 change.impact == Impact::Ordinary && self.salaries_paid.contains_key(&record.key)

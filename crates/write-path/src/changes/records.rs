@@ -1,6 +1,6 @@
 //! What differs among the records that are neither invoices nor files.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::{Change, ChangeKind, Diff, Impact, Subject, pairs::pair};
 use crate::{
@@ -82,15 +82,29 @@ impl<'a, 'p> Diff<'a, 'p> {
     }
 
     pub(super) fn credits(&mut self) {
+        let mut deductions = HashMap::<&str, usize>::new();
+        for invoice in &self.after.invoices.rows {
+            if !self.profile.is_outgoing(invoice.key.ledger) {
+                for line in &invoice.lines {
+                    *deductions.entry(line.text("credit")).or_default() += 1;
+                }
+            }
+        }
+
         let layout = &self.profile.credit;
         for change in self.table(Subject::Credit, layout, Impact::Incident, |books| {
             &books.credits.rows
         }) {
-            // Using a credit is ordinary, and so is taking it off a draft. Moving it from one
-            // invoice to another leaves the first one short.
-            if let ChangeKind::Field(field, was, _) = change.kind
-                && (field.name == "line" || (field.name == "invoice" && !was.is_set()))
-            {
+            // Using a credit is ordinary. Moving it from one invoice to another leaves the first
+            // one short, and a second line that deducts it leaves the first in place.
+            let is_ordinary = match change.kind {
+                ChangeKind::Field(field, was, _) if field.name == "invoice" => !was.is_set(),
+                ChangeKind::Field(field, ..) if field.name == "line" => deductions
+                    .get(&*change.record.key.id)
+                    .is_none_or(|count| *count == 1),
+                _ => false,
+            };
+            if is_ordinary {
                 change.impact = Impact::Ordinary;
             }
         }

@@ -75,10 +75,7 @@ fn check(input: &DeltaInput, cx: &Context) -> Result<Outcome, GateError> {
     let lang = cx.scope().lang;
     let books = SnapshotPair::read(&input.before, &input.after, &profile, cx)?;
     let SnapshotPair { before, after, .. } = &books;
-    if after
-        .records()
-        .all(|record| after.sections.get(&record.key).is_some())
-    {
+    if after.is_empty() {
         books.needs_invoices(Side::After)?;
     }
 

@@ -198,6 +198,11 @@ impl<'p> Snapshot<'p> {
         }
     }
 
+    /// Whether its lists hold no record at all.
+    pub fn is_empty(&self) -> bool {
+        self.records().count() == self.sections.rows.len()
+    }
+
     pub fn records(&self) -> impl Iterator<Item = &Record<'p>> {
         [
             &self.invoices,

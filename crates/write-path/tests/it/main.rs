@@ -8,8 +8,10 @@ mod drafts;
 mod forbidden;
 mod inputs;
 mod mistakes;
+mod month;
 mod mutated;
 mod other_erp;
+mod unread;
 
 use gate_core::{Artifact, Context, Gate, GateError, Outcome};
 use gate_write_path::*;

@@ -82,3 +82,33 @@ fn a_faulty_profile_is_refused() {
         assert!(error.contains(expected), "{error}");
     }
 }
+
+#[test]
+fn a_profile_names_nested_values_and_harmless_ones() {
+    let nested = TALLY.replace("[\"gross\"]", "[\"/sums/gross\"]").replace(
+        "[invoice.fields]",
+        "[invoice]\nharmless = [\"/sums/seen\"]\n[invoice.fields]",
+    );
+    let books = |sums| {
+        let bill = json!({"uid": "k", "no": "B1", "state": "posted", "sums": sums});
+        file("books", &json!({"bills": [bill], "receipts": []}))
+    };
+    for (sums, expected) in [
+        (json!({"gross": 5, "seen": 1}), vec![]),
+        (
+            json!({"gross": 6}),
+            vec!["B1: 5.00 became 6.00, in no journal"],
+        ),
+        (
+            json!({"gross": 5, "fee": 1}),
+            vec!["B1: `sums/fee` (none) became 1, in no journal"],
+        ),
+    ] {
+        let mut input = AppendOnlyInput::new(books(json!({"gross": 5})), books(sums));
+        input.profile = profile(&nested);
+        assert_eq!(
+            messages(run(AppendOnlyGate, input, &Context::new())),
+            expected
+        );
+    }
+}
