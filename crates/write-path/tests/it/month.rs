@@ -29,7 +29,8 @@ fn op(name: &str, alias: &str, input: Value) -> Value {
 }
 
 fn line(id: u32, rate: &str, [price, net, tax, total]: [&str; 4]) -> Value {
-    json!({"id": id, "subprice": price, "tva_tx": rate, "total_ht": net, "total_tva": tax, "total_ttc": total})
+    json!({"id": id, "qty": 1, "subprice": price, "tva_tx": rate,
+        "total_ht": net, "total_tva": tax, "total_ttc": total})
 }
 
 fn document(
@@ -267,7 +268,7 @@ fn a_credit_note_is_applied_or_refunded_for_its_own_amount() {
     let refund = json!([op("refund", "", json!({"invoice_id": 3, "account_id": 1}))]);
     let twins = [
         ("/banklines/1/0/amount", json!("60")),
-        ("/payments/invoices~13/0/fk_bank_line", json!(null)),
+        ("/banklines/1", json!([])),
     ];
     holds(&refund, &before, &closed, &twins);
 }
