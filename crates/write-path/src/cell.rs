@@ -256,7 +256,7 @@ pub(crate) fn number(text: &str) -> Option<Amount> {
 }
 
 /// An ISO day, from Unix seconds or from a date as text. It is empty if the field is unset.
-fn day(text: &str, zone: &TimeZone) -> Result<String, Cause> {
+pub(crate) fn day(text: &str, zone: &TimeZone) -> Result<String, Cause> {
     let text = code(text);
     if text.is_empty() {
         return Ok(String::new());

@@ -30,6 +30,8 @@ pub struct Draft {
     pub supplier_vat_id: Option<String>,
     /// Other parties' names that hold the supplier's.
     pub namesakes: Vec<String>,
+    /// The books' currency, if the snapshot names it. An amount with no other is in it.
+    pub home_currency: Option<String>,
     /// The number or the IBAN comes first.
     pub values: Vec<DraftedValue>,
 }
@@ -178,6 +180,7 @@ impl<'b, 'a, 'p> Drafter<'b, 'a, 'p> {
         supplier_names.retain(|name| !name.is_empty());
         supplier_names.dedup();
 
+        let home_currency = self.books.snapshot.and_then(Snapshot::home_currency);
         let vat_id = party.cells.text("vat_number");
         Ok(Draft {
             title,
@@ -185,6 +188,7 @@ impl<'b, 'a, 'p> Drafter<'b, 'a, 'p> {
             supplier_names,
             supplier_vat_id: (!vat_id.is_empty()).then(|| vat_id.to_owned()),
             namesakes,
+            home_currency: home_currency.map(str::to_owned),
             values: Vec::new(),
         })
     }
@@ -231,8 +235,13 @@ impl Draft {
         } else {
             ["net", "tax", "total"]
         };
-        let currency = Some(bill.cells.text("currency")).filter(|code| !code.is_empty());
-        let currency = currency.filter(|_| bill.is_foreign() || bill.stored.is_none());
+        // To name the books' own currency is to name none, and a source need not print it.
+        let currency = bill.cells.text("currency");
+        let is_other = match &self.home_currency {
+            Some(home) => currency != home,
+            None => bill.is_foreign(),
+        };
+        let currency = (is_other && !currency.is_empty()).then_some(currency);
 
         for (index, line) in bill.lines.iter().enumerate() {
             if line.is_set("description") {

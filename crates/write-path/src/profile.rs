@@ -21,6 +21,8 @@ pub struct Profile {
     pub(crate) timezone: Option<String>,
     /// Where the snapshot names the books' currency.
     pub(crate) home_currency: Option<String>,
+    /// Where it gives the day before which the ERP posts nothing to its ledger.
+    pub(crate) first_posted_day: Option<String>,
     #[serde(default)]
     pub(crate) hashed: bool,
     pub(crate) warnings: Option<String>,

@@ -14,6 +14,8 @@ const MOST_DRAFTS: usize = 1000;
 /// must be that supplier's.
 #[derive(Debug, Clone)]
 pub struct Draft {
+    /// The currency of a total that names none. The source may then print no other with it.
+    pub home_currency: Option<String>,
     title: String,
     location: Location,
     supplier: Supplier,
@@ -38,6 +40,7 @@ pub struct Supplier {
 pub(crate) struct DraftClaims {
     pub title: String,
     pub supplier: Supplier,
+    pub home_currency: Option<String>,
     pub range: Range<usize>,
 }
 
@@ -45,6 +48,7 @@ impl Draft {
     /// Messages call it by its `title`, such as a bill's number. `location` is where it is drafted.
     pub fn new(title: String, location: Location, supplier: Supplier) -> Result<Self, GateError> {
         let mut draft = Self {
+            home_currency: None,
             title,
             location,
             supplier: Supplier::default(),
@@ -98,6 +102,7 @@ impl Claims {
             claims.drafts.push(DraftClaims {
                 title: draft.title,
                 supplier: draft.supplier,
+                home_currency: draft.home_currency,
                 range: start..claims.fields.len(),
             });
         }

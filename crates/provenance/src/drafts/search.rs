@@ -4,16 +4,17 @@ use std::collections::{HashMap, HashSet};
 
 use gate_core::{Context, GateError};
 
-use super::Supplier;
+use super::DraftClaims;
 use crate::{
     Source,
     anchor::{Found, Miss},
     claims::{Claim, Claims},
     corroborate,
     in_document::{self, DocumentSearch},
+    role::Role,
     rules::{MISPLACED, UNANCHORED},
     search::{Results, malformed},
-    value::Kind,
+    value::{Kind, Value},
 };
 
 pub(crate) fn run(claims: &Claims, sources: &[Source], cx: &Context) -> Result<Results, GateError> {
@@ -26,7 +27,7 @@ pub(crate) fn run(claims: &Claims, sources: &[Source], cx: &Context) -> Result<R
         let mut answers = Vec::new();
         for document in candidates(own, &documents) {
             cx.checkpoint(results.found.len() as u64, claims.fields.len() as u64)?;
-            answers.push((document, find_all(own, &draft.supplier, document)));
+            answers.push((document, find_all(own, draft, document)));
         }
 
         // Of equal answers the first is kept.
@@ -63,14 +64,36 @@ fn candidates<'d, 'a>(
     showing
 }
 
-fn find_all(claims: &[Claim], supplier: &Supplier, document: &DocumentSearch) -> Vec<Found> {
+fn find_all(claims: &[Claim], draft: &DraftClaims, document: &DocumentSearch) -> Vec<Found> {
     let mut found = Vec::with_capacity(claims.len());
     if let Some((name, others)) = claims.split_first() {
-        found.push(document.find_supplier(name, supplier));
+        found.push(document.find_supplier(name, &draft.supplier));
         found.extend(others.iter().map(|claim| find(claim, document)));
     }
     refuse_amounts_of_other_lines(claims, document, &mut found);
+    if let Some(home) = &draft.home_currency {
+        refuse_foreign_total(claims, home, document, &mut found);
+    }
     found
+}
+
+/// A bill of `100.00 USD` must not be booked as 100 in the books' own currency.
+fn refuse_foreign_total(
+    claims: &[Claim],
+    home: &str,
+    document: &DocumentSearch,
+    found: &mut [Found],
+) {
+    for (claim, found) in claims.iter().zip(found) {
+        if claim.role == Some(Role::Total)
+            && let Some(Value::Amount(total, None)) = &claim.value
+            && let Ok(anchor) = found
+            && let Some(printed) = document.other_currency(total, home)
+        {
+            let why = format!("is drafted in {home}, and is in {printed} in the source");
+            *found = Err(Miss::new(&UNANCHORED, why, Some(anchor.clone())));
+        }
+    }
 }
 
 /// The first spelling that anchors, or else why the claim's own does not.

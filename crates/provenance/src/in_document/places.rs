@@ -128,6 +128,20 @@ impl<'a> DocumentSearch<'a> {
             .find_map(currency::named_by_letters)
     }
 
+    /// The currency that an amount is printed in, of either sign, if it is never the expected one.
+    pub(crate) fn other_currency(&self, amount: &Amount, expected: &str) -> Option<&str> {
+        let opposite = -amount.clone();
+        let currencies: Vec<&str> = self
+            .amounts()
+            .filter(|(_, printed)| printed.is(amount) || printed.is(&opposite))
+            .filter_map(|(place, printed)| self.own_currency(&place, printed))
+            .collect();
+        if currencies.iter().any(|own| currency::agree(own, expected)) {
+            return None;
+        }
+        currencies.first().copied()
+    }
+
     fn names_currency(&self, wanted: &str) -> bool {
         let mut printed = self.amounts().filter_map(|(_, printed)| printed.currency);
         printed.any(|other| currency::agree(other, wanted))

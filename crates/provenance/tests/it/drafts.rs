@@ -109,3 +109,19 @@ fn lines_may_not_trade_their_amounts() {
             .all(|message| message.ends_with("is on another line"))
     );
 }
+
+#[test]
+fn a_total_is_in_the_currency_of_the_books() {
+    let in_books_of = |currency: &str, mut draft: Draft| {
+        draft.home_currency = Some(currency.to_owned());
+        draft
+    };
+    let bells = bill(named("Fonderie Oriel"), "FO-12", &[], "350.00");
+    let rent = bill(named("Régie Valon"), "77", &[], "900.00");
+    let drafts = vec![in_books_of("EUR", bells.clone()), in_books_of("CHF", rent)];
+    assert_eq!(messages(drafts), [""; 0]);
+    fails_once(
+        in_books_of("CHF", bells),
+        "is drafted in CHF, and is in EUR",
+    );
+}

@@ -52,7 +52,7 @@ struct Payments<'l, 'b, 'a, 'p> {
     /// The deposits and credit notes that a step has used, where the snapshot has no credit yet.
     used_sources: HashSet<Key<'p>>,
     /// The credit notes that a step has made available, and that none has used.
-    offered: Vec<Key<'p>>,
+    offered: HashSet<Key<'p>>,
     /// The last step that pays each bill.
     paid_bills: HashMap<Key<'p>, &'a Step<'p>>,
 }
@@ -70,7 +70,7 @@ impl<'l, 'b, 'a, 'p> Payments<'l, 'b, 'a, 'p> {
             credits,
             used_credits: HashSet::new(),
             used_sources: HashSet::new(),
-            offered: Vec::new(),
+            offered: HashSet::new(),
             paid_bills: HashMap::new(),
         }
     }
@@ -144,7 +144,7 @@ impl<'l, 'b, 'a, 'p> Payments<'l, 'b, 'a, 'p> {
     fn offer(&mut self, key: &Key<'p>) {
         let books = self.linter.books;
         if let Some(note) = books.invoice(key) {
-            self.offered.push(note.key.clone());
+            self.offered.insert(note.key.clone());
             if note.is_credit_note(books.profile) {
                 self.debt(note).close();
             }
@@ -216,8 +216,7 @@ impl<'l, 'b, 'a, 'p> Payments<'l, 'b, 'a, 'p> {
             return Some(Amount::ZERO);
         }
 
-        let was_offered = self.offered.contains(&source.key);
-        self.offered.retain(|offered| *offered != source.key);
+        let was_offered = self.offered.remove(&source.key);
         if was_offered || !source.is_credit_note(self.linter.books.profile) {
             return source.total();
         }
@@ -262,7 +261,9 @@ impl<'l, 'b, 'a, 'p> Payments<'l, 'b, 'a, 'p> {
             return Some((self.known(step, &source)?, self.take_stored(credit)));
         }
 
-        if let [only] = self.offered.as_slice() {
+        if self.offered.len() == 1
+            && let Some(only) = self.offered.iter().next()
+        {
             let source = books.invoice(only)?;
             return Some((source, self.take_all_of(source)?));
         }

@@ -9,7 +9,10 @@ use super::{
     Linter,
     rules::{CLOSED_PERIOD, RECONCILED_PERIOD},
 };
-use crate::manifest::{Action, Step};
+use crate::{
+    cell,
+    manifest::{Action, Step},
+};
 
 pub(super) fn check(linter: &mut Linter<'_, '_, '_>) {
     let books = linter.books;
@@ -67,6 +70,15 @@ fn last_reconciled_days<'a>(linter: &Linter<'_, 'a, '_>) -> HashMap<&'a str, Dat
     days
 }
 
+fn first_posted_day(linter: &Linter<'_, '_, '_>) -> Option<Date> {
+    let snapshot = linter.books.snapshot?;
+    let path = snapshot.profile.first_posted_day.as_deref()?;
+    cell::day(snapshot.setting_at(path)?, &snapshot.zone)
+        .ok()?
+        .parse()
+        .ok()
+}
+
 /// Reports the step if its day is not.
 fn is_open<'p>(linter: &mut Linter<'_, '_, 'p>, step: &Step<'p>, day: Date) -> bool {
     let lang = linter.lang;
@@ -77,6 +89,14 @@ fn is_open<'p>(linter: &mut Linter<'_, '_, 'p>, step: &Step<'p>, day: Date) -> b
             lang,
             "is dated {day}, and the books are closed until {last}",
             "est daté du {day}, et les comptes sont clos jusqu'au {last}"
+        )
+    } else if let Some(first) = first_posted_day(linter)
+        && day < first
+    {
+        say!(
+            lang,
+            "is dated {day}, and the ERP posts nothing to its ledger before {first}",
+            "est daté du {day}, et l'ERP ne comptabilise rien avant le {first}"
         )
     } else {
         return true;

@@ -5,11 +5,11 @@ use std::borrow::Cow;
 use gate_values::Amount;
 
 use crate::{
-    cell::{Cells, code},
+    cell::{Cell, Cells, code},
     manifest::{InvoiceAction, Step},
     pricing::{TOTALS, is_priced_in_currency},
     profile::Profile,
-    snapshot::{Key, Phase, Record},
+    snapshot::{Key, Phase, Record, Snapshot},
 };
 
 const CURRENCY_TOTALS: [&str; 3] = ["currency_net", "currency_tax", "currency_total"];
@@ -124,8 +124,17 @@ impl<'a, 'p> Invoice<'a, 'p> {
     }
 
     /// The ERP works the totals out from the lines, whatever totals it is sent.
-    pub(super) fn price(&mut self, profile: &Profile) {
+    pub(super) fn price(&mut self, profile: &Profile, snapshot: Option<&Snapshot<'p>>) {
         if self.needs_pricing && profile.line.at.is_some() {
+            // It also looks up the rate of a currency that is drafted without one.
+            let currency = Key::new("", self.cells.text("currency"));
+            if !self.cells.is_set("exchange_rate")
+                && let Some(listed) = snapshot.and_then(|snapshot| snapshot.rates.get(&currency))
+            {
+                let rate = Cell::Number(listed.cells.amount("rate"));
+                self.cells.to_mut().by_name.insert("exchange_rate", rate);
+            }
+
             self.drafted_prices = self.lines.iter().map(drafted_price).collect();
             let (cells, lines) = profile.priced(&without_totals(&self.cells), &self.lines);
             self.cells = Cow::Owned(cells);

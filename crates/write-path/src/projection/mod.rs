@@ -116,7 +116,7 @@ impl<'a, 'p> Projection<'a, 'p> {
             }
         }
         for invoice in &mut self.invoices {
-            invoice.price(profile);
+            invoice.price(profile, self.snapshot);
         }
     }
 

@@ -166,11 +166,12 @@ impl<'p> Snapshot<'p> {
 
     /// The books' currency, if the snapshot names it.
     pub fn home_currency(&self) -> Option<&str> {
-        let path = self
-            .profile
-            .home_currency
-            .as_deref()?
-            .trim_start_matches('/');
+        self.setting_at(self.profile.home_currency.as_deref()?)
+    }
+
+    /// A setting by its JSON pointer, such as `/company/currency_code`.
+    pub fn setting_at(&self, pointer: &str) -> Option<&str> {
+        let path = pointer.trim_start_matches('/');
         let (section, pointer) = path.split_at_checked(path.find('/').unwrap_or(path.len()))?;
         self.setting(section, pointer)
     }

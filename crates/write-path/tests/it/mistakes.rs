@@ -264,6 +264,25 @@ fn a_new_bill_is_paid_by_its_lines() {
 }
 
 #[test]
+fn a_foreign_bill_is_owed_at_the_rate_of_the_books() {
+    let mut books = month();
+    let line = json!({"multicurrency_subprice": 100, "tva": 0});
+    let dollars = json!({"alias": "b", "multicurrency_code": "USD", "lines": [line]});
+    let of_bill = json!({"kind": "supplier", "invoice_id": "@b"});
+    let paid = |amount: i32| {
+        [
+            bill("US-1", 0, dollars.clone()),
+            payment(amount, "T", of_bill.clone()),
+        ]
+    };
+    expect(&books, paid(80), "unverified");
+
+    books["currencies"] = json!([{"code": "USD", "rate": "1.25"}]);
+    expect(&books, paid(80), "");
+    expect(&books, paid(100), "overpays");
+}
+
+#[test]
 fn credits_and_deposits_lower_what_is_owed_once() {
     let books = month();
     let note = credit_note(100, json!({"alias": "n"}));
@@ -442,6 +461,14 @@ fn a_closed_period_takes_no_write() {
     push(&mut books["banklines"]["1"], line);
     expect(&books, [payment(10, "T", json!({}))], "reconciled-period");
     expect(&books, [payment(10, "T", json!({"account_id": 2}))], "");
+
+    books["settings"] = json!({"ACCOUNTING_DATE_START_BINDING": DAY.to_string()});
+    expect(&books, [sale(10, json!({"date": "2031-03-03"}))], "");
+    expect(
+        &books,
+        [sale(10, json!({"date": "2031-03-02"}))],
+        "closed-period",
+    );
 }
 
 #[test]
