@@ -1,4 +1,5 @@
-//! The Rust that the baseline's docs, READMEs and examples show compiles unchanged.
+//! The Rust that the baseline's docs, READMEs and examples show still compiles, with no change but
+//! the upgrade steps of CHANGELOG.md.
 
 use anyhow::{Context, Result, ensure};
 
@@ -14,6 +15,12 @@ serde_json = "1"
 tempfile = "3"
 tokio = { version = "1", features = ["macros", "net", "rt-multi-thread"] }
 "#;
+
+/// The upgrade steps that change an example's code.
+const UPGRADES: [(&str, &str); 1] = [(
+    "ManifestGate.check(input, &NoConfig {}",
+    "ManifestGate.check(input, &Default::default()",
+)];
 
 /// One example, as a module that is named after its file so that an error says where it is from.
 struct Example {
@@ -52,7 +59,10 @@ fn examples(commit: &str) -> Result<Vec<Example>> {
         };
 
         let name = path.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-        for (number, code) in (1..).zip(programs) {
+        for (number, mut code) in (1..).zip(programs) {
+            for (before, after) in UPGRADES {
+                code = code.replace(before, after);
+            }
             let module = format!("{name}_{number}");
             examples.push(Example { module, code });
         }
