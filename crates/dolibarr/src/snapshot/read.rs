@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use gate_values::{json, text};
+use gate_values::{Amount, json, text};
 use jiff::tz::TimeZone;
 use serde::Deserialize;
 
@@ -177,12 +177,21 @@ fn not_a_snapshot(why: impl ToString) -> DolibarrError {
 fn invoice(row: InvoiceRow, side: Option<Side>, at: Place<'_>) -> Result<Invoice, DolibarrError> {
     let reference = at.required("ref", row.r#ref.0)?;
     let total = at.amount_or_zero("total_ttc", row.total_ttc)?;
-    let billed = at.amount_or_zero("multicurrency_total_ttc", row.multicurrency_total_ttc)?;
+    // The API stores a supplier's credit note with positive totals in currency.
+    let in_currency = |key, field| -> Result<Amount, DolibarrError> {
+        let amount = at.amount_or_zero(key, field)?;
+        Ok(if total.is_negative() {
+            -amount.abs()
+        } else {
+            amount
+        })
+    };
+    let billed = in_currency("multicurrency_total_ttc", row.multicurrency_total_ttc)?;
     let foreign = match row.multicurrency_code.0 {
         Some(currency) if !billed.is_zero() && billed != total => Some(ForeignTotals {
             currency,
-            net: at.amount_or_zero("multicurrency_total_ht", row.multicurrency_total_ht)?,
-            vat: at.amount_or_zero("multicurrency_total_tva", row.multicurrency_total_tva)?,
+            net: in_currency("multicurrency_total_ht", row.multicurrency_total_ht)?,
+            vat: in_currency("multicurrency_total_tva", row.multicurrency_total_tva)?,
             total: billed,
         }),
         _ => None,

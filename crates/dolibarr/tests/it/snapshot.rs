@@ -164,3 +164,12 @@ fn a_snapshot_of_the_books_alone_says_which_parts_it_lacks() {
     assert!(snapshot.discounts.is_none() && snapshot.party_accounts.is_none());
     assert!(snapshot.bank_accounts[0].lines[0].links.is_none());
 }
+
+#[test]
+fn a_credit_note_whose_total_in_currency_is_positive_is_not_foreign() {
+    let note = json!([{
+        "id": 1, "ref": "SA1", "status": 1, "type": 2, "total_ttc": "-12",
+        "multicurrency_code": "EUR", "multicurrency_total_ttc": "12",
+    }]);
+    assert_eq!(read(&note).unwrap().invoices[0].foreign, None);
+}
