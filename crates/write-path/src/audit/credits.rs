@@ -129,6 +129,7 @@ impl<'a, 'p> Audit<'a, 'p> {
             let amount = part.cells.amount("total");
             *self.paid(key) += &amount;
             self.use_credit(step, key, &part);
+            self.check_applied_to(step, key, &part);
 
             let is_credit = |row: &Record<'p>| row.is_applied_credit(profile);
             let is_exact =
@@ -153,6 +154,27 @@ impl<'a, 'p> Audit<'a, 'p> {
             };
             self.compare(&compared, &drafted);
         }
+    }
+
+    /// The credit itself must name the invoice that it settles.
+    fn check_applied_to(&mut self, step: &Step<'p>, invoice: &Key<'p>, part: &Part<'a, 'p>) {
+        let id = part.cells.text("credit");
+        let Some(record) = self.after.credits.get(&Key::new("", id)) else {
+            return;
+        };
+        let mut drafted = Cells::default();
+        drafted
+            .by_name
+            .insert("invoice", Cell::Text(invoice.id.clone()));
+        let compared = Compared {
+            step,
+            name: &say!(self.lang, "credit {id}", "crédit {id}"),
+            subject: Subject::Credit,
+            record,
+            layout: &self.profile.credit,
+            line: None,
+        };
+        self.compare(&compared, &drafted);
     }
 
     pub(super) fn deduct(&mut self, step: &'a Step<'p>, key: &Key<'p>, credit: &Credit<'p>) {
