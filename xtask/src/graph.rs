@@ -42,6 +42,7 @@ const CRATES: &[(&str, Layer)] = &[
     ("gate-workflow", Runtime),
     ("gate-agent-hooks", Front),
     ("gate-client", Front),
+    ("gate-dolibarr-writer", Front),
     ("gate-server", Front),
     ("gate-tui", Front),
     ("gate-cli", Front),

@@ -18,8 +18,8 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 const TIMEOUT: Duration = Duration::from_secs(300);
 
 pub(super) struct Api {
-    base: String,
-    key: Key,
+    pub base: String,
+    pub key: Key,
     agent: Agent,
     /// Whether the key crosses a network in clear.
     pub is_exposed: bool,
@@ -69,7 +69,8 @@ impl Api {
         match reply.status {
             // Older versions refuse with 401.
             401 | 403 => Ok(None),
-            // This is the answer for a constant that is not set, and for a route of a later version.
+            // This is the answer for a constant that is not set, and for a route of a later
+            // version.
             400 | 405 => Ok(Some(Reply::Nothing)),
             _ => self.interpret(path, reply).map(Some),
         }

@@ -71,7 +71,8 @@ pub struct Progress {
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Capture {
-    /// What to save: the server's objects, without their secrets, and the warnings that bear on them.
+    /// What to save: the server's objects, without their secrets, and the warnings that bear on
+    /// them.
     pub json: Value,
     /// `sha256:` and the digest of that JSON without its `hash`, written compactly with sorted
     /// keys.
@@ -118,6 +119,25 @@ impl Client {
         Self {
             allow_empty,
             ..self
+        }
+    }
+
+    /// Such as `https://erp.example.com/api/index.php`.
+    pub fn api_url(&self) -> &str {
+        &self.api.base
+    }
+
+    /// The API key.
+    pub fn key(&self) -> &gate_http::Key {
+        &self.api.key
+    }
+
+    /// Reads one route, such as `/invoices/7`. A 404 gives `None`.
+    pub fn get(&self, path: &str) -> Result<Option<Value>, DolibarrError> {
+        match self.api.get(path)? {
+            Reply::Found(json) => Ok(Some(json)),
+            Reply::Nothing => Ok(None),
+            Reply::Disabled => Err(self.module_off(path)),
         }
     }
 

@@ -1,10 +1,12 @@
-//! `gate dolibarr`: takes a snapshot, and turns its supplier invoices into claims.
+//! `gate dolibarr`: takes a snapshot, applies a manifest, and turns supplier invoices into claims.
 
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use gate_core::Verdict;
 use gate_dolibarr::{Client, InvoiceClaims, Snapshot, claims_of, supplier_claims};
 
+use super::apply;
 use crate::{
     App,
     args::Subcommands,
@@ -16,17 +18,9 @@ use crate::{
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
     /// Read the books, by GET alone, and print them as JSON; the key comes from DOLIBARR_API_KEY
-    Snapshot {
-        /// Such as https://erp.example.com
-        #[arg(long)]
-        url: String,
-        /// The server's zone, such as Europe/Paris, if it does not tell
-        #[arg(long, value_name = "ZONE")]
-        timezone: Option<String>,
-        /// Accept books with no invoice, which is also what a key without right 262 is shown
-        #[arg(long)]
-        allow_empty: bool,
-    },
+    Snapshot(Server),
+    /// Send a manifest that the linter passes, once; the key comes from DOLIBARR_API_KEY
+    Apply(apply::Args),
     /// List the booked supplier invoices, or print one as claims for the provenance gate
     Claims {
         /// From `gate dolibarr snapshot`
@@ -38,24 +32,40 @@ pub enum Command {
     },
 }
 
-pub async fn run(Subcommands { command }: Subcommands<Command>, app: &App) -> Result<()> {
-    match command {
-        Command::Snapshot {
-            url,
-            timezone,
-            allow_empty,
-        } => {
-            let mut client = Client::from_environment(&url)?.allow_empty(allow_empty);
-            if let Some(zone) = timezone {
-                client = client.timezone(&zone)?;
-            }
-            take_snapshot(client).await
+/// The Dolibarr to talk to.
+#[derive(Debug, clap::Args)]
+pub struct Server {
+    /// Such as https://erp.example.com
+    #[arg(long, env = "DOLIBARR_URL", hide_env_values = true)]
+    url: String,
+    /// The server's zone, such as Europe/Paris, if it does not tell
+    #[arg(long, value_name = "ZONE")]
+    timezone: Option<String>,
+    /// Accept books with no invoice, which is also what a key without right 262 is shown
+    #[arg(long)]
+    allow_empty: bool,
+}
+
+impl Server {
+    pub fn client(&self) -> Result<Client> {
+        let client = Client::from_environment(&self.url)?.allow_empty(self.allow_empty);
+        match &self.timezone {
+            Some(zone) => Ok(client.timezone(zone)?),
+            None => Ok(client),
         }
+    }
+}
+
+pub async fn run(Subcommands { command }: Subcommands<Command>, app: &App) -> Result<Verdict> {
+    match command {
+        Command::Apply(args) => return apply::run(args, app).await,
+        Command::Snapshot(server) => take_snapshot(server.client()?).await?,
         Command::Claims {
             snapshot,
             reference,
-        } => show_claims(snapshot, reference, app).await,
+        } => show_claims(snapshot, reference, app).await?,
     }
+    Ok(Verdict::Pass)
 }
 
 async fn take_snapshot(client: Client) -> Result<()> {

@@ -1,5 +1,6 @@
 //! Books: writes to an ERP, the French ledger, declarations and the bank.
 
+mod apply;
 mod dolibarr;
 mod fiscal;
 mod matching;
@@ -44,7 +45,7 @@ impl Plugin for Books {
         vec![
             Command::new(
                 "dolibarr",
-                "Read a Dolibarr's books, or turn its supplier invoices into claims",
+                "Read a Dolibarr's books, apply a manifest to them, or turn its bills into claims",
                 dolibarr::run,
             )
             .read_only_in(&["snapshot", "claims"]),
