@@ -1,6 +1,5 @@
 """Stands in for the ERP, so that the example needs no server. It knows supplier invoices and their payments.
 
-erp.py claims         prints what the manifest says of its invoice, for the provenance gate
 erp.py apply BOOKS    prints that artifact, with the manifest applied
 """
 
@@ -28,13 +27,6 @@ def priced(drafted: Json) -> Json:
         stored = {"desc": line["desc"], "qty": line["qty"], "subprice": line["price_ht"], "tva_tx": line["tva"]}
         lines.append(stored | {"product_type": int(line["type"] == "service")} | dict(zip(TOTALS, (net, vat, net + vat))))
     return {"lines": lines} | {key: sum(line[key] for line in lines) for key in TOTALS}
-
-
-def claims(drafted: Json) -> Json:
-    totals = priced(drafted)
-    values = {"number": drafted["ref_supplier"], "issue_date": drafted["date"]}
-    values |= dict(zip(("net_total", "vat_total", "total"), (totals[key] for key in TOTALS)))
-    return {"fields": [{"name": name, "value": value} for name, value in values.items()]}
 
 
 def book(books: Json, drafted: Json) -> Json:
@@ -75,6 +67,4 @@ def read(name: str) -> Any:
 
 
 request = json.load(sys.stdin)
-steps = read("manifest")
-result = claims(steps[0]["input"]) if sys.argv[1] == "claims" else apply(read(sys.argv[2]), steps)
-print(json.dumps(result, default=str))
+print(json.dumps(apply(read(sys.argv[2]), read("manifest")), default=str))

@@ -40,6 +40,12 @@ enum Task {
         /// The plans to run [default: all but hosts]
         #[arg(value_parser = qa::names())]
         plans: Vec<String>,
+        /// Run `dolibarr` on this new, disposable instance on loopback, and not on its recording
+        #[arg(long)]
+        url: Option<String>,
+        /// Replace the recording with that instance's replies
+        #[arg(long, requires = "url")]
+        record: bool,
     },
     /// The part of `qa hosts` that runs inside its network namespace
     #[command(hide = true)]
@@ -113,7 +119,10 @@ fn main() -> Result<ExitCode> {
 
 fn run(task: Task) -> Result<()> {
     match task {
-        Task::Qa { plans } => qa::run(&plans),
+        Task::Qa { plans, url, record } => match url {
+            Some(url) => qa::on_dolibarr(&plans, &url, record),
+            None => qa::run(&plans),
+        },
         Task::QaHostsIsolated { scratch } => qa::hosts::run_isolated(&scratch),
         Task::Bench { names } => bench::run(&names),
         Task::Fuzz { targets, seconds } => fuzz::run(&targets, seconds),

@@ -1,4 +1,4 @@
-//! `examples/month_end`, from its first stage to its last, on books of 20,000 invoices.
+//! `examples/month_end`, from its first stage to its ledger, on books of 20,000 invoices.
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
@@ -20,6 +20,11 @@ pub(super) fn run(bench: &Bench, targets: &mut Targets) -> Result<()> {
         &workspace::root().join("examples/month_end"),
         bench.folder(),
     )?;
+    // Its return and its FEC fit only the example's own books. `bench books` measures those gates.
+    let workflow = std::fs::read_to_string(bench.folder().join("workflow.toml"))?;
+    let (stages, _) = workflow.rsplit_once("[[stage]]").context("no stage")?;
+    bench.write("workflow.toml", stages)?;
+
     let [few, many] = SIZES;
     let small = close_month(bench, few)?;
     let large = close_month(bench, many)?;

@@ -4,6 +4,7 @@ mod autonomy;
 mod brief_echo;
 mod contradiction;
 mod dist;
+mod dolibarr;
 mod effects;
 mod engine;
 mod fec;
@@ -44,6 +45,7 @@ const PLANS: &[(&str, Plan)] = &[
     ("contradiction", contradiction::plan),
     ("provenance", provenance::plan),
     ("write-path", write_path::plan),
+    ("dolibarr", dolibarr::plan),
     ("effects", effects::plan),
     ("ledger", ledger::plan),
     ("autonomy", autonomy::plan),
@@ -66,13 +68,24 @@ pub fn run(chosen: &[String]) -> Result<()> {
     run_plans(workspace::binary()?, plans.copied())
 }
 
+/// Runs the `dolibarr` plan on a real instance, and may record its replies.
+pub fn on_dolibarr(chosen: &[String], url: &str, records: bool) -> Result<()> {
+    ensure!(chosen == ["dolibarr"], "`--url` is for `qa dolibarr` alone");
+    let instance = dolibarr::Instance::at(url)?;
+    let plan = |qa: &Qa| dolibarr::run(qa, Some(instance.clone()), records);
+    run_plans(workspace::binary()?, [("dolibarr", plan)])
+}
+
 /// Runs the main job with a binary that was just installed.
 pub fn installed(binary: PathBuf) -> Result<()> {
     let plan: Plan = |qa| dist::main_job(qa, &qa.binary);
     run_plans(binary, [("install", plan)])
 }
 
-fn run_plans(binary: PathBuf, plans: impl IntoIterator<Item = (&'static str, Plan)>) -> Result<()> {
+fn run_plans(
+    binary: PathBuf,
+    plans: impl IntoIterator<Item = (&'static str, impl Fn(&Qa) -> Result<()>)>,
+) -> Result<()> {
     let mut all = 0;
     let mut failed = 0;
     for (name, plan) in plans {

@@ -52,7 +52,7 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
     );
     qa.check(
         "Approve it, resume with one HTML report, and replay",
-        "11 checks, 11 passed; exit 0, pass",
+        "13 checks, 13 passed; exit 0, pass",
         || {
             approve_first(|line| qa.gate(line))?;
             let page = workspace::output(
