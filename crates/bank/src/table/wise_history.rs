@@ -3,7 +3,10 @@
 
 use gate_values::{Amount, DateError, DayOrder, DecimalMark, currency, table::Row};
 
-use super::{MOST_TITLES, cell, words};
+use super::{
+    MOST_TITLES, cell,
+    words::{self, Summary},
+};
 use crate::{Statement, Transaction, error::Fault, field};
 
 pub struct History<'a> {
@@ -45,7 +48,7 @@ impl<'a> History<'a> {
         };
 
         let mut transactions = Vec::new();
-        for row in self.rows {
+        for row in self.rows.iter().filter(|row| !self.is_total(row)) {
             let shared = self.shared(row, notation, &mut statement.is_day_order_guessed)?;
             let (is_out, is_in) = match self.text(row, "direction").to_uppercase().as_str() {
                 "OUT" => (true, false),
@@ -80,6 +83,14 @@ impl<'a> History<'a> {
             }
         }
         Ok(transactions)
+    }
+
+    /// A sum that a spreadsheet added has figures and perhaps its name, and nothing of a transfer.
+    fn is_total(&self, row: &Row) -> bool {
+        let is_named = |text: &str| matches!(words::summary(text), Some((Summary::Total, _)));
+        let marks = ["id", "status", "direction", "createdon", "finishedon"];
+        let mut marks = marks.into_iter().map(|heading| self.text(row, heading));
+        marks.all(|text| text.is_empty() || is_named(text))
     }
 
     /// What both sides of a row have.

@@ -73,5 +73,10 @@ fn wises_history_has_an_account_for_each_currency() {
         "-80.00 EUR, -0.50 EUR, 900.00 EUR, -40.00 EUR, -1.00 EUR, 50.00 USD"
     );
     assert!(entries(&read).starts_with("2026-03-02 "));
+    for name in ["Total", ""] {
+        let summed = statement(format!("{file}{name},,,,,1.50,,,,,1027,,,1057,,\n"));
+        assert_eq!(entries(&summed), entries(&read));
+    }
+    assert!(error(format!("{file}T-5,,,,,,,,,,9,EUR,,9,EUR,\n")).contains("date"));
     assert!(error(file.replace("CANCELLED", "ODD")).contains("not a valid status"));
 }
