@@ -49,6 +49,31 @@ impl Month {
         format!("{name} {}", self.0.year())
     }
 
+    /// The first and last months of a month, a quarter (`2026-Q1`, `T1 2026`) or a year.
+    pub(crate) fn span(period: &str) -> Option<(Self, Self)> {
+        if let Ok(month) = period.parse() {
+            return Some((month, month));
+        }
+
+        let period = period.to_uppercase().replace(['Q', 'T'], " Q");
+        let words = period
+            .split([' ', '-', '/'])
+            .filter(|word| !word.is_empty());
+        let (years, rest): (Vec<_>, Vec<_>) = words.partition(|word| word.len() == 4);
+        let (first, last) = match rest.as_slice() {
+            [] => ("1", "12"),
+            ["Q1"] => ("1", "3"),
+            ["Q2"] => ("4", "6"),
+            ["Q3"] => ("7", "9"),
+            ["Q4"] => ("10", "12"),
+            _ => return None,
+        };
+        let [year] = years.as_slice() else {
+            return None;
+        };
+        Self::from_words(year, first).zip(Self::from_words(year, last))
+    }
+
     /// The month is a number or a name: `2026` with `03` or `mars` gives 2026-03.
     fn from_words(year: &str, month: &str) -> Option<Self> {
         let year = year

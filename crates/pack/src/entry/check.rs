@@ -40,7 +40,7 @@ pub(crate) struct CheckBody {
 impl CheckBody {
     pub(super) fn read(event: &Event, session: &str, is_erased: bool) -> Result<Self, EventError> {
         let record = Checked::from_event(secrets::without_unshown_parts(event), session)?;
-        let declared_days = record.period().and_then(days_of_month);
+        let declared_days = declared_days(&record);
         let checked_days = summary_part(&record, "reconcile", is_erased)?;
         Ok(Self {
             days: declared_days.or(checked_days),
@@ -66,11 +66,26 @@ fn summary_part<T: SummaryPart>(
     }
 }
 
-fn days_of_month(period: &str) -> Option<Days> {
-    let month: Month = period.parse().ok()?;
+/// The period that `vat` says it checked, or else the one that a check was asked for.
+fn declared_period(record: &Checked) -> Option<&str> {
+    let checked = record.outcome.summary.get("period");
+    let checked = checked.filter(|_| record.gate == "vat");
+    checked.and_then(|it| it.as_str()).or(record.period())
+}
+
+fn declared_days(record: &Checked) -> Option<Days> {
+    let stated = |key: &str| record.outcome.summary.get(key)?.as_str();
+    if record.gate == "coherence" {
+        return Some(Days {
+            from: stated("opening")?.parse().ok()?,
+            to: stated("closing")?.parse().ok()?,
+        });
+    }
+
+    let (first, last) = Month::span(declared_period(record)?)?;
     Some(Days {
-        from: month.first_day(),
-        to: month.last_day(),
+        from: first.first_day(),
+        to: last.last_day(),
     })
 }
 
@@ -126,6 +141,11 @@ impl<'a> Check<'a> {
         counted
             .fold(0, u64::saturating_add)
             .saturating_sub(listed.fold(0, u64::saturating_add))
+    }
+
+    /// The period of its tax return, as written.
+    pub(crate) fn period(self) -> Option<&'a str> {
+        declared_period(self.record)
     }
 
     /// The days that it says it is about.

@@ -26,6 +26,12 @@ const CHECK_COLUMNS: [Text; 6] = [
     Text::new("Result", "Résultat"),
 ];
 const BOX_COLUMNS: [Text; 2] = [Text::new("Box", "Case"), Text::new("Amount", "Montant")];
+const VAT_COLUMNS: [Text; 4] = [
+    Text::new("Box", "Case"),
+    Text::new("Prepared", "Préparé"),
+    Text::new("Books", "Comptes"),
+    Text::new("Invoices", "Factures"),
+];
 /// The key under which a box holds its tax, beside its base.
 const TAX: Text = Text::new(" tax", " taxe");
 
@@ -91,6 +97,22 @@ pub(super) fn section(pack: &Contents<'_>) -> PageSection {
         .map(|check| check_row(check, pack));
     section.table(Table::new(CHECK_COLUMNS, lang, rows));
 
+    for check in checks(pack.entries).filter(|check| check.gate() == "vat") {
+        let summary = &check.record.outcome.summary;
+        let boxes = summary.get("boxes").and_then(Value::as_object);
+        let rows = boxes.into_iter().flatten();
+        let rows = rows.map(|(name, compared)| compared_row(name, compared, lang));
+        let period = check.period().unwrap_or_default();
+        let file = check.record.input("prepared");
+        let name = file.map_or("", |file| file.name.as_str());
+        let heading = say!(
+            lang,
+            "{name} against the books of {period}",
+            "{name} et les comptes de {period}"
+        );
+        section.titled_table(heading, Table::new(VAT_COLUMNS, lang, rows));
+    }
+
     for (digest, boxes) in &pack.returns {
         let name = pack.copies.get(digest).map_or("", |copy| &copy.name);
         let rows = boxes.iter().map(|tax_box| box_row(tax_box, lang));
@@ -118,7 +140,7 @@ fn check_row(check: Check<'_>, pack: &Contents<'_>) -> [Cell; 6] {
     let lang = pack.lang;
     let declaration = check.record.declaration().unwrap_or_default();
     let gate = words::gate(check.gate(), lang);
-    let period = match check.record.period() {
+    let period = match check.period() {
         Some(period) => Short.of(period),
         None => Quiet.of(say!(lang, "not stated", "non précisée")),
     };
@@ -133,6 +155,26 @@ fn check_row(check: Check<'_>, pack: &Contents<'_>) -> [Cell; 6] {
         file("prepared"),
         file("filed"),
         result(check, lang),
+    ]
+}
+
+/// A box of a `vat` check's summary, with the invoices that fill it.
+fn compared_row(name: &str, compared: &Value, lang: Lang) -> [Cell; 4] {
+    let amount = |value: &Value| value.as_str()?.parse::<Amount>().ok();
+    let figure = |key: &str| match amount(&compared[key]) {
+        Some(amount) => Number.of(&amount).into(),
+        None => Cell::default(),
+    };
+    let invoices = compared["invoices"].as_array().into_iter().flatten();
+    let invoices = invoices.filter_map(|invoice| {
+        let share = lang.number(amount(&invoice["amount"])?);
+        Some(Plain.of(words::pair(invoice["ref"].as_str()?, &share, lang)))
+    });
+    [
+        Plain.of(name).into(),
+        figure("prepared"),
+        figure("books"),
+        Cell::from_iter(invoices),
     ]
 }
 

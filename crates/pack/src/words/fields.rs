@@ -27,7 +27,6 @@ pub(super) fn label(field: &str) -> Option<Text> {
         "bookLines" => Text::new("Book lines", "Lignes des comptes"),
         "books" => Text::new("Book lines", "Lignes des comptes"),
         "box" => Text::new("Box", "Case"),
-        "boxes" => Text::new("Boxes", "Cases"),
         "builder" => Text::new("Author's model family", "Famille de modèle de l'auteur"),
         "by" => Text::new("By", "Par"),
         "cases" => Text::new("Cases", "Cas"),

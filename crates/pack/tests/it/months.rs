@@ -118,6 +118,45 @@ async fn later_work_belongs_to_the_month_that_it_closes() {
 }
 
 #[tokio::test]
+async fn a_check_of_a_quarter_or_a_year_belongs_to_each_of_its_months() {
+    let mut firm = Firm::new();
+    let vat = |period| json!({"gate": "vat", "summary": {"period": period}});
+    let parity = json!({"gate": "parity", "settings": {"period": "T1 2026"}});
+    let year = json!({"opening": "2026-01-01", "closing": "2026-12-31"});
+    for (day, session, check) in [
+        ("04-02", "february", vat("2026-02")),
+        ("04-03", "second", vat("2026-Q2")),
+        ("07-01", "first", vat("2026-Q1")),
+        ("07-02", "year", vat("2026")),
+        ("07-03", "filed", parity),
+        (
+            "07-04",
+            "fec",
+            json!({"gate": "coherence", "summary": year}),
+        ),
+    ] {
+        firm.check(day, session, check, &[]).await;
+    }
+    firm.pack().await;
+    assert_eq!(places(&firm), ["first 1", "year 1", "filed 1", "fec 1"]);
+}
+
+#[tokio::test]
+async fn each_box_of_a_vat_check_is_shown_with_its_invoices() {
+    let mut firm = Firm::new();
+    let invoices = json!([{"ref": "FA-7", "amount": "199.60"}]);
+    let boxes = json!({"08": {"prepared": "210", "books": "200", "invoices": invoices}});
+    let check = json!({"gate": "vat", "summary": {"period": "2026-03", "boxes": boxes}});
+    firm.check("04-02", "vat", check, &[]).await;
+    firm.pack().await;
+
+    let page = firm.read("index.html");
+    for words in ["against the books of 2026-03", "210.00", "FA-7: 199.60"] {
+        assert!(page.contains(words), "{words}");
+    }
+}
+
+#[tokio::test]
 async fn the_snapshot_is_the_last_of_production() {
     let mut firm = Firm::new();
     let [early, closing, sandbox, restored] =
