@@ -1,9 +1,10 @@
 //! A whole check: invoices, then bank lines, then what is left of the FEC.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use gate_core::{ColumnKind, Context, GateError, Lang, Outcome, Table, Text, say};
 use gate_dolibarr::Snapshot;
+use gate_values::Amount;
 
 use super::{
     CoherenceConfig, CoherenceInput, balances, bank, invoices,
@@ -20,6 +21,8 @@ pub(super) struct Books<'a> {
     pub(super) snapshot: &'a Snapshot,
     pub(super) parties: Parties<'a>,
     pub(super) period: Period,
+    /// By the product's id.
+    pub(super) product_rates: HashMap<&'a str, &'a Amount>,
 }
 
 /// How many documents the period has, and how many of them the FEC holds as they are.
@@ -44,6 +47,7 @@ pub(super) fn check(
         snapshot: &snapshot,
         parties: Parties::new(&snapshot),
         period: Period::new(config, file.closing, &entries, &snapshot)?,
+        product_rates: product_rates(&snapshot),
     };
     let lang = cx.scope().lang;
     let mut report = Report::new(cx.findings(), &file, &input.snapshot, lang);
@@ -74,6 +78,16 @@ pub(super) fn check(
         &unexplained,
         lang,
     ))
+}
+
+fn product_rates(snapshot: &Snapshot) -> HashMap<&str, &Amount> {
+    let mut rates = HashMap::new();
+    for product in snapshot.products.iter().flatten() {
+        if let Some(rate) = product.vat_rate.as_ref().filter(|rate| !rate.is_zero()) {
+            rates.insert(product.id.as_str(), rate);
+        }
+    }
+    rates
 }
 
 fn check_firm(named: Option<&str>, snapshot: &Snapshot) -> Result<(), GateError> {

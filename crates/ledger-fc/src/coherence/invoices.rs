@@ -7,6 +7,7 @@ use gate_dolibarr::{Invoice, InvoiceKind, Side, Status};
 use gate_values::Amount;
 
 use super::{
+    accounts,
     check::{Books, Count},
     ledger::{Entry, Role, signed},
     pairing::pair,
@@ -227,7 +228,11 @@ fn compare(invoice: &Invoice, entries: &[&Entry], books: &Books<'_>, report: &mu
         }
     }
 
+    let raised = report.raised;
     compare_amounts(invoice, entries, last, report);
+    if report.raised == raised {
+        accounts::check(invoice, entries, books, report);
+    }
 }
 
 /// Reports the first that differs, since the others follow from it.
@@ -343,10 +348,11 @@ fn report_unbookable(invoice: &Invoice, why: Text, entries: &[&Entry], report: &
     report.in_fec(&rules::EXTRA_INVOICE, entry.place, &identity, message);
 }
 
-/// For an entry with no document and no bank. One that leaves every party's balance as it was, as
-/// payroll does, raises nothing.
+/// For an entry with no document and no bank. One that leaves sales and every party's balance as
+/// they were, as payroll does, raises nothing.
 pub(super) fn report_unexplained(entry: &Entry, report: &mut Report<'_>) {
-    let Some((posting, net)) = net_by_account(entry.with_parties()).next() else {
+    let with_party = net_by_account(entry.with_parties()).next();
+    let Some((posting, net)) = with_party.or_else(|| accounts::change_to_sales(entry)) else {
         return;
     };
     let lang = report.lang;

@@ -1,4 +1,4 @@
-//! What is kept of a FEC: each entry's references, and its lines of classes 4 and 5.
+//! What is kept of a FEC: each entry's references, and its lines' accounts and amounts.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -22,8 +22,8 @@ pub(super) struct Entry {
     pub(super) label: String,
     pub(super) opens_year: bool,
     pub(super) postings: Vec<Posting>,
-    /// The sum of its other lines.
-    pub(super) rest: Amount,
+    /// Its lines of [`Role::Other`].
+    pub(super) others: Vec<Posting>,
     /// Whether one of those is a sale, a purchase or a fixed asset.
     has_trade: bool,
     pub(super) has_equity: bool,
@@ -55,6 +55,7 @@ pub(super) enum Role {
     Bank,
     Suspense,
     Transfer,
+    Other,
 }
 
 pub(super) struct Ledger {
@@ -84,22 +85,22 @@ impl Ledger {
             self.entries.push(Entry::begun_by(line));
             self.entries.len() - 1
         });
-        let account = self
-            .role(&line.account)
-            .map(|role| self.account(role, line));
+        let role = self.role(&line.account).unwrap_or(Role::Other);
+        let account = self.account(role, line);
         let Some(entry) = self.entries.get_mut(rank) else {
             return;
         };
 
-        if let Some(account) = account {
-            entry.postings.push(Posting {
-                place: line.place,
-                account,
-                amount: line.amount.clone(),
-            });
+        let posting = Posting {
+            place: line.place,
+            account,
+            amount: line.amount.clone(),
+        };
+        if role != Role::Other {
+            entry.postings.push(posting);
         } else {
             let class = line.account.as_bytes();
-            entry.rest += &line.amount;
+            entry.others.push(posting);
             entry.has_trade |= matches!(
                 class,
                 [b'7', b'0', ..] | [b'6', b'0'..=b'2', ..] | [b'2', b'0'..=b'3', ..]
@@ -166,7 +167,7 @@ impl Entry {
             label: line.label.to_string(),
             opens_year: line.opens_year(),
             postings: Vec::new(),
-            rest: Amount::ZERO,
+            others: Vec::new(),
             has_trade: false,
             has_equity: false,
         }
@@ -199,8 +200,8 @@ impl Entry {
 
     /// Debits less credits.
     pub(super) fn balance(&self) -> Amount {
-        let amounts = self.postings.iter().map(|posting| &posting.amount);
-        amounts.sum::<Amount>() + &self.rest
+        let all = self.postings.iter().chain(&self.others);
+        all.map(|posting| &posting.amount).sum()
     }
 
     /// That of its first party.

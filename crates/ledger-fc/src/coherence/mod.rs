@@ -1,5 +1,6 @@
 //! The gate that ties a FEC to the invoices, payments and bank accounts that it was made from.
 
+mod accounts;
 mod balances;
 mod bank;
 mod check;

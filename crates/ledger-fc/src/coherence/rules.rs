@@ -12,6 +12,7 @@ pub(super) const ALL: &[Rule] = &[
     OTHER_DATE,
     OTHER_PARTY,
     OTHER_BANK,
+    OTHER_ACCOUNT,
     SUSPENSE,
     TRANSFER,
     UNEXPLAINED_ENTRY,
@@ -106,16 +107,16 @@ pub(super) const OTHER_VAT: Rule = Rule::error(
 )
 .details(
     "The entry's lines on accounts 445 do not add up to the invoice's VAT. Those of a reverse \
-     charge cancel out.",
+     charge cancel out. A sale's VAT goes to 4457, a purchase's to 4456, and either may wait in 4458.",
 );
 
 pub(super) const REVERSE_CHARGE: Rule = Rule::warning(
     "coherence/reverse-charge",
-    "A reverse-charged invoice is booked without VAT",
+    "A reverse-charged invoice is booked without its VAT",
     "Post the VAT that is due and the VAT that is deducted.",
 )
 .french(
-    "Une facture en autoliquidation est comptabilisée sans TVA",
+    "Une facture en autoliquidation est comptabilisée sans sa TVA",
     "Passez la TVA due et la TVA déductible.",
 )
 .details(
@@ -162,6 +163,17 @@ pub(super) const OTHER_BANK: Rule = Rule::error(
     "If the snapshot gives no account for a bank, it is the one that most of its lines went to.",
 );
 
+pub(super) const OTHER_ACCOUNT: Rule = Rule::warning(
+    "coherence/other-account",
+    "An invoice is booked to an account of another kind",
+    "Bind the line to the right account. If this one is meant, acknowledge the finding.",
+)
+.french(
+    "Une facture est comptabilisée à un compte d'une autre nature",
+    "Liez la ligne au bon compte. Si celui-ci est voulu, acquittez le constat.",
+)
+.details("A sale goes to class 7, a customer's deposit to 419, and a purchase to class 6 or 2.");
+
 pub(super) const SUSPENSE: Rule = Rule::error(
     "coherence/suspense",
     "Money is left in a suspense account",
@@ -189,11 +201,11 @@ pub(super) const TRANSFER: Rule = Rule::error(
 
 pub(super) const UNEXPLAINED_ENTRY: Rule = Rule::warning(
     "coherence/unexplained-entry",
-    "An entry with no document touches a party or a bank",
+    "An entry with no document touches a party, a bank or sales",
     "Check it against its voucher, and acknowledge the finding with its reason.",
 )
 .french(
-    "Une écriture sans pièce touche un tiers ou une banque",
+    "Une écriture sans pièce touche un tiers, une banque ou les ventes",
     "Rapprochez-la de son justificatif, puis acquittez le constat avec son motif.",
 )
 .details(

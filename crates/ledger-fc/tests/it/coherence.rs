@@ -170,6 +170,17 @@ fn cases() -> Vec<(Vec<String>, &'static str)> {
         (changed(SALE, "706 -100", "706 -10"), "other-amount"),
         (changed(SALE, "-100; 44571 -20", "-110; 44571 -10"), "other-vat"),
         (changed(BILL, "; 4452 -140; 44566 140", ""), "reverse-charge"),
+        (changed(SALE, "44571", "44566"), "other-vat"),
+        (changed(SALE, "44571", "44551"), "other-vat"),
+        (changed(SALE, "44571", "445870"), ""),
+        (changed(SALE, "706 -100", "706 -60; 455 -40"), "other-account"),
+        (changed(SALE, "706 -100", "706 -60; 487 -40"), ""),
+        (changed(BILL, "604", "707"), "other-account"),
+        (changed(BILL, "604", "2183"), ""),
+        (with(&["OD; 0331; X; 706 50; 455 -50"]), "unexplained-entry"),
+        (with(&["OD; 0331; X; 44571 18; 758 -18"]), "unexplained-entry"),
+        (with(&["OD; 0331; X; 706 50; 707 -50", "OD; 1231; PCA; 706 50; 487 -50"]), ""),
+        (with(&["OD; 0331; CA3; 44571 18.40; 44551 -18; 758 -0.40"]), ""),
         (changed(SALE, "0303", "0403"), "other-date"),
         (changed(SALE, "C1/", "C2/"), "other-party"),
         (changed(SALE, "Hotel du Parc", "Cave Morel"), "other-party"),
@@ -240,6 +251,19 @@ fn each_departure_gives_its_rule_alone_in_both_languages() {
             .map(|rule| rule.id.to_owned())
             .collect()
     );
+}
+
+#[test]
+fn a_reverse_charge_is_at_its_products_rate() {
+    let mut books = books();
+    books["products"] = json!([{"id": 1, "ref": "P", "tva_tx": 20}]);
+    books["supplierinvoices"][0]["lines"] =
+        json!([{"fk_product": 1, "total_ht": 700, "total_tva": 0, "total_ttc": 700}]);
+    for (vat, expected) in [("140", ""), ("70", "reverse-charge")] {
+        let fec = flat(&changed(BILL, "140", vat));
+        let outcome = check_as(NAME, fec, &books, json!({})).unwrap();
+        assert_eq!(raised(&outcome), expected);
+    }
 }
 
 #[test]
