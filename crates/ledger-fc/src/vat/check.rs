@@ -9,11 +9,10 @@ use super::{
     Basis, VatConfig, VatInput,
     books::{Books, set_up_basis},
     compare::{Difference, differences},
-    config,
     declaration::{Declaration, Layout},
     entries::Entries,
     period::Period,
-    report, rules,
+    previous, report, rules,
 };
 use crate::{
     fiscal::{
@@ -44,7 +43,9 @@ pub(super) fn check(
     let period = config.period()?;
     let mut prepared = Boxes::read(&input.prepared, Some(&CA3))?;
     prepared.drop_column_sums(|_| true);
-    let carried = carried_credit(input, config)?;
+    let filed = input.previous.as_ref();
+    let filed = filed.map(|it| Boxes::read(it, Some(&CA3))).transpose()?;
+    let carried = previous::carried_credit(filed.as_ref(), config)?;
     let mut declared = config.declared()?;
     declared.extend(carried.clone().map(|credit| ("22".to_owned(), credit)));
     for name in CHOICES {
@@ -82,9 +83,14 @@ pub(super) fn check(
     let carries_credit = prepared.euros("22").is_some_and(|euros| !euros.is_zero());
     if carried.is_none()
         && !carries_credit
-        && let Some(finding) = forgotten_credit(&books, period, config, lang)
+        && let Some(finding) = previous::forgotten_credit(&books, period, config, lang)
     {
         findings.push(finding.at(prepared.place.clone()));
+    }
+    if let Some(filed) = &filed
+        && let Some(finding) = previous::other_return(filed, &books, period, config, lang)
+    {
+        findings.push(finding.at(filed.place_of("16")));
     }
     if let Some(finding) = other_basis(&books, lang) {
         findings.push(finding.at(in_books));
@@ -192,20 +198,6 @@ fn read_books(artifact: &Artifact) -> Result<Snapshot, GateError> {
     Ok(snapshot)
 }
 
-fn carried_credit(input: &VatInput, config: &VatConfig) -> Result<Option<Amount>, GateError> {
-    match (&input.previous, &config.carried_credit) {
-        (None, None) => Ok(None),
-        (None, Some(credit)) => config::amount("carried_credit", credit).map(Some),
-        (Some(previous), None) => {
-            let previous = Boxes::read(previous, Some(&CA3))?;
-            Ok(Some(previous.euros("27").cloned().unwrap_or_default()))
-        }
-        (Some(_), Some(_)) => Err(GateError::Setting(
-            "give either the previous return or `carried_credit`".to_owned(),
-        )),
-    }
-}
-
 fn assets_finding(amount: &Amount, period: Period, lang: Lang) -> Finding {
     let stated = shown(amount, lang);
     let message = say!(
@@ -216,30 +208,6 @@ fn assets_finding(amount: &Amount, period: Period, lang: Lang) -> Finding {
     );
     Finding::worded(&rules::FIXED_ASSETS, message, lang)
         .identified_by(format!("{period}\0{amount}"))
-}
-
-/// The books cannot show whether a credit was refunded, but they show that there was one.
-fn forgotten_credit(
-    books: &Books<'_>,
-    period: Period,
-    config: &VatConfig,
-    lang: Lang,
-) -> Option<Finding> {
-    let previous = period.previous();
-    let entries = Entries::of(books, previous);
-    let declaration = Declaration::new(&entries.counted, Layout::NOTICE, config.rounding);
-    let credit = declaration
-        .with_totals()
-        .remove("25")
-        .filter(|credit| !credit.is_zero())?;
-
-    let credit = shown(&credit, lang);
-    let message = say!(
-        lang,
-        "the invoices of {previous} give a credit of {credit}, and box 22 is blank",
-        "les factures de {previous} donnent un crédit de {credit}, et la case 22 est vide"
-    );
-    Some(Finding::worded(&rules::CARRIED_CREDIT, message, lang).identified_by(period.to_string()))
 }
 
 fn other_basis(books: &Books<'_>, lang: Lang) -> Option<Finding> {

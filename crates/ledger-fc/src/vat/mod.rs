@@ -13,6 +13,7 @@ mod doubt;
 mod entries;
 mod part;
 mod period;
+mod previous;
 mod report;
 mod rules;
 mod timing;

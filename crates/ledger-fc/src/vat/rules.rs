@@ -12,6 +12,7 @@ pub(super) const ALL: &[Rule] = &[
     ROUNDING_METHOD,
     FIXED_ASSETS,
     CARRIED_CREDIT,
+    PREVIOUS_RETURN,
     OTHER_BASIS,
     DRAFT,
     PARTIAL_SNAPSHOT,
@@ -98,6 +99,16 @@ pub(super) const CARRIED_CREDIT: Rule = Rule::warning(
     "Un crédit a peut-être été oublié",
     "Fournissez la déclaration précédente avec `--previous`, ou sa ligne 27 avec \
      `carried_credit`.",
+);
+
+pub(super) const PREVIOUS_RETURN: Rule = Rule::warning(
+    "vat/previous-return",
+    "The previous return differs from the books",
+    "Check that it is the last period's. If an invoice was added since, declare it as a correction.",
+)
+.french(
+    "La déclaration précédente diffère des comptes",
+    "Vérifiez sa période. Si une facture a été ajoutée depuis, déclarez-la en régularisation.",
 );
 
 pub(super) const OTHER_BASIS: Rule = Rule::warning(

@@ -381,6 +381,13 @@ async fn credits_excise_and_the_ca12_follow_their_forms() {
             "30=1800 34=300 35=300 50=400",
             &["filing/excess"],
         ),
+        ("CA12", year, "30=1800 34=300 35=300 51=100 52=200", &[]),
+        (
+            "CA12",
+            year,
+            "30=1800 34=300 35=300 50=300 52=200",
+            &["filing/excess"],
+        ),
         ("CA12", year, "33=1500 06_base=1000", &["filing/rate"]),
     ] {
         let prepared = format!("{common} {more}")

@@ -548,6 +548,17 @@ async fn what_no_invoice_shows_must_be_given() {
     let check = books.request(carried, json!({"period": "2027-02"}));
     let check = check.input("previous", Artifact::from_bytes("previous", "27;50"));
     assert_eq!(faults(&run(check).await), ["vat/mismatch"]);
+
+    for (previous, rules) in [
+        ("25;200", &[][..]),
+        ("16;0\n23;200", &[]),
+        ("25;200\n26;200", &["vat/not-in-books"]),
+        ("16;70\n27;200", &["vat/previous-return"]),
+    ] {
+        let check = books.request(carried, json!({"period": "2027-02"}));
+        let check = check.input("previous", Artifact::from_bytes("previous", previous));
+        assert_eq!(faults(&run(check).await), rules, "{previous}");
+    }
 }
 
 #[tokio::test]
