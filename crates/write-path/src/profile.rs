@@ -115,6 +115,8 @@ pub(crate) struct Values {
     pub employee_link: Option<String>,
     /// The type of the link that makes a bank line a payment of VAT.
     pub vat_link: Option<String>,
+    /// The `op` that may only settle a credit note.
+    pub refund_op: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, Deserialize)]

@@ -1,6 +1,7 @@
 //! What is about to be booked, as claims: a bill, or a supplier's bank details.
 
 pub(crate) mod search;
+mod title;
 
 use std::ops::Range;
 

@@ -94,6 +94,27 @@ fn the_supplier_is_the_seller() {
 }
 
 #[test]
+fn a_credit_note_and_an_invoice_do_not_pass_for_each_other() {
+    let passes = |title: &str, printed: &str, drafted: &str| {
+        let text = format!("Régie Valon\n{title} A-7\n\nTotal TTC     {printed}\n");
+        let drafts = vec![bill(named("Régie Valon"), "A-7", &[], drafted)];
+        let sources = vec![Artifact::from_bytes("note.txt", text)];
+        let config = ProvenanceConfig::default();
+        let cx = Context::new();
+        let outcome = block_on(ProvenanceGate.check_drafts(drafts, sources, &config, &cx));
+        outcome.unwrap().findings.is_empty()
+    };
+    let credit = "-90.00|90.00";
+    for title in ["AVOIR N° :", "Facture d'avoir n°", "Credit note"] {
+        assert!(passes(title, "90,00", credit), "{title}");
+        assert!(!passes(title, "90,00", "90.00"), "{title}");
+    }
+    assert!(passes("Facture n°", "90,00", "90.00"));
+    assert!(passes("Facture n°", "-90,00", credit));
+    assert!(!passes("Facture n°", "90,00", credit));
+}
+
+#[test]
 fn lines_may_not_trade_their_amounts() {
     let lines = [("Cloche", "50.00"), ("Battant", "300.00")];
     let found = messages(vec![bill(

@@ -3,6 +3,7 @@
 use gate_values::{WordList, fold};
 
 static LABELS: WordList = WordList::new(include_str!("../../data/number-labels.txt"));
+static REMARKS: WordList = WordList::new(include_str!("../../data/number-remarks.txt"));
 
 #[derive(Debug)]
 pub(super) struct BillNumber {
@@ -26,6 +27,8 @@ pub(super) enum Likeness {
     Abridged,
     /// `FO-5521` and `FO-5521 bis`.
     Suffixed,
+    /// `FO-2031-0412` and `412`, `FO-31-412`, `412/2031` or `FO-2031-0412 of 3/3`.
+    Partial,
     Different,
 }
 
@@ -33,7 +36,10 @@ impl BillNumber {
     /// `None` if it has no letter or digit.
     pub fn read(text: &str) -> Option<Self> {
         let folded = fold::text(text).replace("n°", "no ");
-        let runs = runs(&folded);
+        let mut runs = runs(&folded);
+        while runs.len() > 1 && runs.last().is_some_and(|run| REMARKS.contains(run)) {
+            runs.pop();
+        }
         let labels = runs.iter().take_while(|run| LABELS.contains(run)).count();
         let runs = runs.get(labels..).filter(|rest| !rest.is_empty())?;
 
@@ -54,9 +60,6 @@ impl BillNumber {
         if self.parts == other.parts || self.compact == other.compact && is_ungrouped {
             return Likeness::Same;
         }
-        if !self.has_figures_of(other) {
-            return Likeness::Different;
-        }
 
         let (short, long) = if self.letters.len() <= other.letters.len() {
             (self, other)
@@ -65,6 +68,12 @@ impl BillNumber {
         };
         if !long.letters.starts_with(&short.letters) && !long.letters.ends_with(&short.letters) {
             Likeness::Different
+        } else if !self.has_figures_of(other) {
+            if self.has_groups_of(other) || other.has_groups_of(self) {
+                Likeness::Partial
+            } else {
+                Likeness::Different
+            }
         } else if long.suffix() == short.suffix() {
             Likeness::Abridged
         } else {
@@ -82,11 +91,29 @@ impl BillNumber {
             && (joined(self) == joined(other) || unpadded(self) == unpadded(other))
     }
 
+    /// Whether it has each of the other's groups of digits, in any order.
+    fn has_groups_of(&self, other: &Self) -> bool {
+        let mut own = Vec::from_iter(self.groups.iter().map(|group| shortest(group)));
+        for group in &other.groups {
+            let Some(at) = own.iter().position(|own| *own == shortest(group)) else {
+                return false;
+            };
+            own.swap_remove(at);
+        }
+        !other.groups.is_empty()
+    }
+
     /// The letters after its last digit.
     fn suffix(&self) -> &str {
         let last = self.compact.rsplit(char::is_numeric).next();
         last.unwrap_or_default()
     }
+}
+
+/// `0412` gives `412`, and the year `2031` gives `31`.
+fn shortest(group: &str) -> &str {
+    let year = group.strip_prefix("20").filter(|year| year.len() == 2);
+    year.unwrap_or(group).trim_start_matches('0')
 }
 
 /// `fo5521/b` gives `fo`, `5521` and `b`.

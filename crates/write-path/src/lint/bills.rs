@@ -1,17 +1,22 @@
 //! A supplier's bill that is booked twice.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use gate_core::say;
+use gate_core::{Rule, say};
 use gate_values::Amount;
+use jiff::civil::Date;
 
 use super::{
     Linter,
     bill_number::{BillNumber, Likeness},
     credits::Credited,
-    rules::BOOKED_TWICE,
+    dated::WITHIN_A_MONTH,
+    rules::{BOOKED_TWICE, REPEATED_INVOICE},
 };
-use crate::{projection::Invoice, wording::shortened};
+use crate::{
+    projection::{Invoice, compact, without_legal_form},
+    wording::shortened,
+};
 
 /// How many of the bills under one key are compared. More share one only in made-up books.
 const MOST_COMPARED: usize = 64;
@@ -20,6 +25,7 @@ struct Bill<'b, 'a, 'p> {
     invoice: &'b Invoice<'a, 'p>,
     number: Option<BillNumber>,
     total: Amount,
+    day: Date,
 }
 
 /// Something that two bookings of one bill have in common.
@@ -29,6 +35,7 @@ enum Shared<'b> {
     Compact(&'b str),
     Digits(&'b str, &'b Amount),
     Day(&'b str, &'b Amount),
+    Total(&'b Amount),
 }
 
 pub(super) fn check<'p>(linter: &mut Linter<'_, '_, 'p>, credited: &Credited<'p>) {
@@ -42,11 +49,13 @@ pub(super) fn check<'p>(linter: &mut Linter<'_, '_, 'p>, credited: &Credited<'p>
                 invoice,
                 number: BillNumber::read(invoice.cells.text("supplier_ref")),
                 total: invoice.billed(),
+                day: linter.day(&invoice.cells),
             });
         }
     }
 
     let mut earlier = HashMap::<_, Vec<&Bill>>::new();
+    let mut of_any_supplier = HashMap::new();
     for bill in &bills {
         let firm = books.firm_id(&bill.invoice.cells);
         let is_credit_note = bill.invoice.is_credit_note(books.profile);
@@ -59,10 +68,33 @@ pub(super) fn check<'p>(linter: &mut Linter<'_, '_, 'p>, credited: &Credited<'p>
             }
             alike.push(bill);
         }
+
+        let elsewhere = bill.number.as_ref().and_then(|number| {
+            let key = (&number.parts, is_credit_note, bill.day, &bill.total);
+            of_any_supplier.insert(key, bill)
+        });
         if let Some(first) = first {
-            report(linter, bill.invoice, first.invoice);
+            report(linter, &BOOKED_TWICE, bill.invoice, first.invoice);
+        } else if let Some(first) = elsewhere {
+            // Two freelancers may both bill 3,000 as `2031-03`, on the month's last day.
+            let names = [bill, first].map(|own| books.party_name(&own.invoice.cells));
+            let rule = if is_one_abridged(&names) {
+                &BOOKED_TWICE
+            } else {
+                &REPEATED_INVOICE
+            };
+            report(linter, rule, bill.invoice, first.invoice);
         }
     }
+}
+
+/// As `Oriel` is, of `Fonderie Oriel SARL`.
+fn is_one_abridged(names: &[String; 2]) -> bool {
+    let [one, other] = names.each_ref().map(|name| {
+        let name = without_legal_form(name);
+        HashSet::<_>::from_iter(name.split_whitespace().map(compact))
+    });
+    one.is_subset(&other) || other.is_subset(&one)
 }
 
 impl Bill<'_, '_, '_> {
@@ -74,6 +106,7 @@ impl Bill<'_, '_, '_> {
             keys.push(Shared::Digits(&number.digits, &self.total));
         }
         keys.push(Shared::Day(self.invoice.cells.text("date"), &self.total));
+        keys.push(Shared::Total(&self.total));
         keys
     }
 
@@ -88,6 +121,9 @@ impl Bill<'_, '_, '_> {
             Likeness::Same => true,
             Likeness::Abridged => has_same_total,
             Likeness::Suffixed => has_same_total && has_same_day,
+            Likeness::Partial => {
+                has_same_total && (self.day - other.day).get_days().abs() <= WITHIN_A_MONTH
+            }
             Likeness::Different => false,
         }
     }
@@ -95,6 +131,7 @@ impl Bill<'_, '_, '_> {
 
 fn report<'a, 'p>(
     linter: &mut Linter<'_, 'a, 'p>,
+    rule: &'static Rule,
     bill: &Invoice<'a, 'p>,
     first: &Invoice<'a, 'p>,
 ) {
@@ -120,5 +157,5 @@ fn report<'a, 'p>(
         "{own}, is already booked as {name}: {other}",
         "{own}, est déjà saisie sous {name} : {other}"
     );
-    linter.raise(&BOOKED_TWICE, step, first.cells.text("supplier_ref"), what);
+    linter.raise(rule, step, first.cells.text("supplier_ref"), what);
 }

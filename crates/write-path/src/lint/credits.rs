@@ -1,6 +1,6 @@
 //! A credit note beyond its source, or for another party.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use gate_core::say;
 use gate_values::Amount;
@@ -34,6 +34,7 @@ pub(super) fn check<'p>(linter: &mut Linter<'_, '_, 'p>) -> Credited<'p> {
     // What each party was billed, which bounds a credit note that names no source.
     let mut balances = HashMap::<_, Amount>::new();
     for invoice in invoices {
+        check_sign(linter, invoice);
         let account = (invoice.key.ledger, books.firm_id(&invoice.cells));
         *balances.entry(account).or_default() += &invoice.total().unwrap_or(invoice.billed());
     }
@@ -54,6 +55,23 @@ pub(super) fn check<'p>(linter: &mut Linter<'_, '_, 'p>) -> Credited<'p> {
         }
     }
     credited
+}
+
+/// A sale below zero is a credit note that no source bounds.
+fn check_sign<'a, 'p>(linter: &mut Linter<'_, 'a, 'p>, invoice: &Invoice<'a, 'p>) {
+    let total = invoice.cells.amount("total");
+    if let Some(step) = invoice.step
+        && !invoice.is_bill(linter.books.profile)
+        && total.is_negative()
+    {
+        let total = linter.lang.number(total);
+        let what = say!(
+            linter.lang,
+            "bills {total}: draft a credit note, with its source",
+            "facture {total} : établissez un avoir, avec sa facture d'origine"
+        );
+        linter.raise(&CREDIT_BEYOND_SOURCE, step, "", what);
+    }
 }
 
 /// Returns what the note takes off its source.
@@ -110,8 +128,26 @@ fn check_source<'a, 'p>(
             "crédite {amount} sur {name}, qui s'élève à {total}, dont {earlier} déjà crédités"
         );
         linter.raise(&CREDIT_BEYOND_SOURCE, step, &name, what);
+    } else if let Some(rate) = rate_not_charged(note, source) {
+        let rate = lang.number(rate);
+        let what = say!(
+            lang,
+            "credits VAT at {rate} %, which {name} does not charge",
+            "crédite une TVA à {rate} %, que {name} ne facture pas"
+        );
+        linter.raise(&CREDIT_BEYOND_SOURCE, step, &name, what);
     }
     amount
+}
+
+/// A credit note may leave the VAT out, but cannot take back what was never charged.
+fn rate_not_charged(note: &Invoice<'_, '_>, source: &Invoice<'_, '_>) -> Option<Amount> {
+    if source.lines.is_empty() {
+        return None;
+    }
+    let charged = HashSet::<_>::from_iter(source.lines.iter().map(|line| line.amount("rate")));
+    let mut rates = note.lines.iter().map(|line| line.amount("rate"));
+    rates.find(|rate| !rate.is_zero() && !charged.contains(rate))
 }
 
 /// `None` if that would take a rate of exchange.

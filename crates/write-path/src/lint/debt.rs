@@ -107,7 +107,7 @@ impl Debt {
                 what,
             });
         }
-        if amount <= left && !amount.is_negative() {
+        if amount <= left && *amount > Amount::ZERO {
             return None;
         }
 

@@ -9,13 +9,13 @@ use super::{
     Linter,
     dated::{Dated, WITHIN_A_WEEK},
     debt::unmarked,
-    rules::{PAID_TWICE, REPEATED_ENTRY},
+    rules::{MALFORMED, PAID_TWICE, REPEATED_ENTRY},
     vat::VatPayments,
 };
 use crate::{
     cell::Cells,
     manifest::{Action, Step},
-    snapshot::Record,
+    snapshot::{Key, Record},
     wording::shortened,
 };
 
@@ -79,11 +79,51 @@ pub(super) fn check(linter: &mut Linter<'_, '_, '_>, vat: &VatPayments) {
         let (Action::BankEntry { line, .. } | Action::Transfer { from: line, .. }) = action else {
             continue;
         };
+        if let Action::Transfer { from, to } = action {
+            check_transfer(linter, step, from, to);
+        }
         if !vat.is_refused(step) {
             earlier.check(linter, step, line);
         }
         earlier.insert(linter, line, format!("/{}", step.index));
     }
+}
+
+/// A transfer goes to another account and, within one currency, arrives whole.
+fn check_transfer<'p>(
+    linter: &mut Linter<'_, '_, 'p>,
+    step: &Step<'p>,
+    from: &Cells<'p>,
+    to: &Cells<'p>,
+) {
+    let lang = linter.lang;
+    let snapshot = linter.books.snapshot;
+    let [sent_in, received_in] = [from, to].map(|line| {
+        let account = snapshot?
+            .accounts
+            .get(&Key::new("", line.text("account")))?;
+        Some(account.cells.text("currency")).filter(|currency| !currency.is_empty())
+    });
+    let sent = -from.amount("amount");
+    let received = to.amount("amount");
+
+    let what = if from.text("account") == to.text("account") {
+        say!(
+            lang,
+            "goes from an account to itself",
+            "va d'un compte vers lui-même"
+        )
+    } else if sent_in.is_some() && sent_in == received_in && sent != received {
+        let [sent, received] = [sent, received].map(|amount| lang.number(amount));
+        say!(
+            lang,
+            "sends {sent} and receives {received}, in the same currency",
+            "envoie {sent} et reçoit {received}, dans la même devise"
+        )
+    } else {
+        return;
+    };
+    linter.raise(&MALFORMED, step, "", what);
 }
 
 /// Bank lines by their account, their amount, and their reference or label.

@@ -106,8 +106,14 @@ impl<'l, 'b, 'a, 'p> Payments<'l, 'b, 'a, 'p> {
                 continue;
             };
 
-            // A refund is written with either sign.
             let is_refund = invoice.is_credit_note(profile);
+            if !is_refund && profile.values.refund_op.as_ref() == Some(&step.title) {
+                is_refused = true;
+                self.report_refund(step, invoice);
+                continue;
+            }
+
+            // A refund is written with either sign.
             let amount = amount
                 .as_ref()
                 .map(|own| if is_refund { own.abs() } else { own.clone() });
@@ -138,6 +144,17 @@ impl<'l, 'b, 'a, 'p> Payments<'l, 'b, 'a, 'p> {
         if !is_refused {
             booked.check(self.linter, step, movement, cells);
         }
+    }
+
+    /// The ERP takes the direction from the invoice, so the money would go the other way.
+    fn report_refund(&mut self, step: &Step<'p>, invoice: &Invoice<'a, 'p>) {
+        let name = self.linter.books.name(&invoice.key);
+        let what = say!(
+            self.linter.lang,
+            "refunds {name}, which is no credit note: it would be booked as a payment",
+            "rembourse {name}, qui n'est pas un avoir : ce serait saisi comme un règlement"
+        );
+        self.linter.raise(&OVERPAYS, step, &name, what);
     }
 
     /// A credit note that is made available can no longer be refunded.

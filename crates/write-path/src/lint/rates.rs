@@ -21,6 +21,17 @@ pub(super) fn check(linter: &mut Linter<'_, '_, '_>) {
     for invoice in invoices {
         let Some(step) = invoice.step else { continue };
         let rates = BTreeSet::from_iter(invoice.lines.iter().map(|line| line.amount("rate")));
+        if invoice.cells.is_set("reverse_charge") && invoice.cells.is_set("tax") {
+            let tax = lang.number(invoice.cells.amount("tax"));
+            let what = say!(
+                lang,
+                "is under reverse charge, and yet has {tax} of VAT",
+                "est en autoliquidation, et porte pourtant {tax} de TVA"
+            );
+            linter.raise(&UNUSUAL_RATE, step, "", what);
+            continue;
+        }
+
         for rate in rates.iter().filter(|rate| !usual.contains(*rate)) {
             let shown = lang.number(rate);
             let what = say!(

@@ -136,7 +136,7 @@ pub(super) const BOOKED_TWICE: Rule = Rule::error(
 )
 .details(
     "The books or an earlier operation have a bill with this number, however it is spelt, from \
-     this supplier or a duplicate of it; or a salary for the same employee, period and amount.",
+     this supplier or a duplicate of it; or a salary for the same employee, days and amount.",
 );
 
 pub(super) const PAID_TWICE: Rule = Rule::error(
@@ -234,14 +234,17 @@ pub(crate) const NEW_IBAN: Rule = Rule::warning(
 
 pub(super) const REPEATED_INVOICE: Rule = Rule::warning(
     "manifest/repeated-invoice",
-    "A customer's invoice looks like another",
+    "An invoice looks like another",
     "Check that both are meant.",
 )
 .french(
-    "Une facture client ressemble à une autre",
+    "Une facture ressemble à une autre",
     "Vérifiez que les deux sont voulues.",
 )
-.details("It has the same customer, descriptions and total, and is dated at most five days apart.");
+.details(
+    "It has the same customer, descriptions and total, and is dated at most five days apart. Or a \
+     bill has the number, day and total of another supplier's.",
+);
 
 pub(super) const REPEATED_ENTRY: Rule = Rule::warning(
     "manifest/repeated-entry",
@@ -277,7 +280,10 @@ pub(super) const UNUSUAL_RATE: Rule = Rule::warning(
     "Un taux de TVA est inhabituel",
     "Vérifiez le taux, ou ajoutez-le à « vat_rates ».",
 )
-.details("It is neither in `vat_rates` nor on a validated invoice of the snapshot.");
+.details(
+    "It is neither in `vat_rates` nor on a validated invoice of the snapshot, or it is on a bill \
+     under reverse charge.",
+);
 
 pub(super) const RECONCILED_PERIOD: Rule = Rule::warning(
     "manifest/reconciled-period",

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use gate_core::say;
+use gate_values::Amount;
 
 use super::{Linter, debt::Debt, movements::BookedTransactions, rules::BOOKED_TWICE};
 use crate::{cell::Cells, manifest::Action, projection::Series, wording::shortened};
@@ -11,16 +12,21 @@ pub(super) fn check(linter: &mut Linter<'_, '_, '_>, booked: &BookedTransactions
     let books = linter.books;
     let lang = linter.lang;
     let mut debts = stored_debts(linter);
-    let mut periods = HashMap::new();
+    let mut earlier = HashMap::<_, Vec<&Cells>>::new();
     for salary in books.stored(|snapshot| &snapshot.salaries) {
-        periods.insert(period(&salary.cells), name(&salary.cells));
+        let alike = earlier
+            .entry(employee_and_amount(&salary.cells))
+            .or_default();
+        alike.push(&salary.cells);
     }
 
     for (step, action) in books.unsent() {
         match action {
             Action::CreateSalary(key, cells) => {
                 debts.insert(key.id.clone(), debt(cells));
-                if let Some(first) = periods.insert(period(cells), name(cells)) {
+                let alike = earlier.entry(employee_and_amount(cells)).or_default();
+                if let Some(first) = alike.iter().find(|other| overlap(cells, other)) {
+                    let first = name(first);
                     let what = say!(
                         lang,
                         "has the employee, the period and the amount of {first}",
@@ -28,6 +34,7 @@ pub(super) fn check(linter: &mut Linter<'_, '_, '_>, booked: &BookedTransactions
                     );
                     linter.raise(&BOOKED_TWICE, step, &first, what);
                 }
+                alike.push(cells);
             }
             Action::PaySalary {
                 salary,
@@ -82,8 +89,14 @@ fn name(salary: &Cells<'_>) -> String {
     format!("\"{}\"", shortened(salary.text("label")))
 }
 
-/// A bonus for the same month has another amount, and a weekly wage other days.
-fn period(salary: &Cells<'_>) -> [String; 4] {
-    let [employee, start, end] = ["employee", "start", "end"].map(|name| salary.text(name).into());
-    [employee, start, end, salary.amount("amount").to_string()]
+/// A bonus for the same month has another amount.
+fn employee_and_amount(salary: &Cells<'_>) -> (String, Amount) {
+    (salary.text("employee").to_owned(), salary.amount("amount"))
+}
+
+/// A weekly wage may begin on the day on which the last one ends.
+fn overlap(one: &Cells<'_>, other: &Cells<'_>) -> bool {
+    let [start, end] = ["start", "end"].map(|name| one.text(name));
+    let [other_start, other_end] = ["start", "end"].map(|name| other.text(name));
+    (start, end) == (other_start, other_end) || start < other_end && other_start < end
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use gate_core::say;
-use gate_values::Amount;
+use gate_values::{Amount, WordList, fold};
 
 use super::{
     Linter,
@@ -17,6 +17,11 @@ use crate::{
     manifest::{Action, Step},
     projection::Projection,
 };
+
+static MONTHS: WordList = WordList::new(include_str!("../../data/months.txt"));
+
+/// In days. A month's name comes back the next year.
+const WITHIN_A_YEAR: i32 = 330;
 
 /// The steps that pay VAT and were refused.
 pub(super) struct VatPayments(HashSet<usize>);
@@ -33,6 +38,8 @@ struct Paid {
     by_amount: Dated<Amount>,
     /// By amount and label, where the label has a figure and so names a period: `TVA 2031-02`.
     by_period: HashMap<(Amount, String), String>,
+    /// By amount and label, where the label names a month: `TVA mars`.
+    by_month: Dated<(Amount, String)>,
 }
 
 pub(super) fn check(linter: &mut Linter<'_, '_, '_>) -> VatPayments {
@@ -92,6 +99,9 @@ impl Paid {
         self.total -= &amount;
         if label.contains(char::is_numeric) {
             self.by_period.insert((amount.clone(), label), name.clone());
+        } else if names_a_month(line.text("label")) {
+            let key = (amount.clone(), label);
+            self.by_month.insert(key, linter.day(line), name.clone());
         }
         self.by_amount.insert(amount, linter.day(line), name);
     }
@@ -101,9 +111,17 @@ impl Paid {
         let recent = self
             .by_amount
             .near(&amount, linter.day(line), WITHIN_A_MONTH);
-        let of_period = self.by_period.get(&(amount, unmarked(line, "label")));
-        recent.or(of_period.map(String::as_str))
+        let key = (amount, unmarked(line, "label"));
+        let of_period = self.by_period.get(&key).map(String::as_str);
+        let of_month = self.by_month.near(&key, linter.day(line), WITHIN_A_YEAR);
+        recent.or(of_period).or(of_month)
     }
+}
+
+fn names_a_month(label: &str) -> bool {
+    let label = fold::text(label);
+    let mut words = label.split(|c: char| !c.is_alphabetic());
+    words.any(|word| MONTHS.contains(word))
 }
 
 fn is_vat_link(link: &Cells<'_>, books: &Projection<'_, '_>) -> bool {
@@ -116,6 +134,7 @@ fn stored_payments(linter: &Linter<'_, '_, '_>) -> Paid {
         total: Amount::ZERO,
         by_amount: Dated::new(),
         by_period: HashMap::new(),
+        by_month: Dated::new(),
     };
     let Some(snapshot) = books.snapshot else {
         return paid;

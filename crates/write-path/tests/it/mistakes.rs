@@ -178,6 +178,91 @@ fn a_bill_is_booked_once_in_a_manifest_and_under_any_record_of_its_supplier() {
 }
 
 #[test]
+fn a_bill_is_known_by_a_part_of_its_number() {
+    let books = month();
+    let first = bill("FV-2031-0412", 10, json!({}));
+    let after = |number, net, date| [first.clone(), bill(number, net, json!({"date": date}))];
+    for number in [
+        "412",
+        "FV-31-0412",
+        "0412/2031",
+        "FV-2031-0412 du 20/03/2031",
+    ] {
+        expect(&books, after(number, 10, "2031-03-25"), "booked-twice");
+        expect(&books, after(number, 11, "2031-03-25"), "");
+        expect(&books, after(number, 10, "2031-04-20"), "");
+    }
+    expect(
+        &books,
+        after("FV-2031-0412 (copie)", 11, "2031-05-02"),
+        "booked-twice",
+    );
+    expect(&books, after("FV-2031-0413", 10, "2031-03-20"), "");
+    expect(&books, after("FV-2032-0412", 10, "2031-03-20"), "");
+}
+
+#[test]
+fn a_bill_is_known_under_another_supplier_by_its_number_day_and_total() {
+    let books = month();
+    let under = |party: Value| bill("FO-5521", 50, json!({"socid": party, "date": DAY}));
+    expect(&books, [under(json!(3))], "repeated-invoice");
+    let abridged = party(json!({"name": "Oriel"}));
+    expect(&books, [abridged, under(json!("@new"))], "booked-twice");
+}
+
+#[test]
+fn a_payment_is_above_zero() {
+    expect(&month(), [payment(0, "Z", json!({}))], "overpays");
+}
+
+#[test]
+fn only_a_credit_note_is_refunded() {
+    let refund = |invoice: Value| {
+        let mut refund = payment(6, "R", json!({"invoice_id": invoice}));
+        refund["op"] = json!("refund");
+        refund
+    };
+    expect(&month(), [refund(json!(1))], "overpays");
+    let note = credit_note(5, json!({"alias": "note"}));
+    expect(&month(), [note, refund(json!("@note"))], "");
+}
+
+#[test]
+fn vat_is_neither_credited_nor_paid_where_it_was_not_charged() {
+    let books = month();
+    let at =
+        |rate: i32| json!({"lines": [{"desc": "Gesture", "qty": 1, "price_ht": 5, "tva": rate}]});
+    expect(&books, [credit_note(5, at(10))], "credit-beyond-source");
+    expect(&books, [credit_note(5, at(0))], "");
+    expect(&books, [sale(-9000, json!({}))], "credit-beyond-source");
+
+    let mut reversed = at(0);
+    reversed["vat_reverse_charge"] = json!(1);
+    expect(&books, [bill("R-1", 5, reversed)], "");
+    let taxed = bill("R-1", 5, json!({"vat_reverse_charge": 1}));
+    expect(&books, [taxed], "unusual-rate");
+}
+
+#[test]
+fn a_transfer_arrives_whole_in_another_account() {
+    let mut books = month();
+    books["bankaccounts"] = json!([{"id": "1", "currency_code": "EUR"},
+        {"id": "2", "currency_code": "EUR"}, {"id": "3", "currency_code": "USD"}]);
+    let transfer = |to: i32, received: i32| {
+        let input = json!({"from_account_id": 1, "date": DAY, "label": "Savings", "amount": 25});
+        op(
+            "transfer",
+            input,
+            json!({"to_account_id": to, "amount_to": received}),
+        )
+    };
+    expect(&books, [transfer(2, 25)], "");
+    expect(&books, [transfer(3, 30)], "");
+    expect(&books, [transfer(2, 30)], "malformed");
+    expect(&books, [transfer(1, 25)], "malformed");
+}
+
+#[test]
 fn a_bill_that_was_cancelled_may_be_booked_again() {
     let cancel = |net| {
         credit_note(
@@ -399,6 +484,7 @@ fn a_salary_is_booked_and_paid_once() {
         op("salary", input, json!({"datesp": start, "dateep": end}))
     };
     expect(&books, [salary("2031-03-01", "2031-03-31")], "booked-twice");
+    expect(&books, [salary("2031-03-01", "2031-03-30")], "booked-twice");
     expect(&books, [salary("2031-04-01", "2031-04-30")], "");
 }
 
@@ -420,6 +506,15 @@ fn vat_and_fees_are_paid_once() {
         )],
         "paid-twice",
     );
+    let on = |date, label| vat(9, json!({"date": date, "label": label}));
+    let first = on("2031-03-20", "TVA février");
+    expect(
+        &books,
+        [first.clone(), on("2031-04-20", "TVA Février")],
+        "paid-twice",
+    );
+    expect(&books, [first.clone(), on("2031-04-20", "TVA mars")], "");
+    expect(&books, [first, on("2032-03-20", "TVA février")], "");
     expect(&books, [vat(120, json!({}))], "");
     expect(&books, [vat(20_000, json!({}))], "overpays");
     let manifest = json!([vat(100, json!({}))]);
