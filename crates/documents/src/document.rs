@@ -27,12 +27,29 @@ pub enum Format {
     Text,
     /// A PNG, JPEG, GIF or TIFF picture.
     Image,
+    /// CommonMark, with GitHub's tables, footnotes and struck text.
+    Markdown,
+    /// A table of delimited text.
+    Csv,
+    /// JSON, or JSON Lines.
+    Json,
+    /// XML that is no e-invoice.
+    Xml,
+    /// A Word document.
+    Docx,
+    /// An Excel workbook, with a page for each sheet.
+    Xlsx,
 }
 
 impl Format {
     /// Whether it is an e-invoice, whose lines are the values of its XML elements.
     pub fn is_xml(self) -> bool {
         matches!(self, Self::Cii | Self::Ubl)
+    }
+
+    /// Whether it is all rows or records, and has no prose.
+    pub fn is_rows(self) -> bool {
+        matches!(self, Self::Csv | Self::Json | Self::Xlsx)
     }
 }
 

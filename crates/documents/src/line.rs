@@ -42,9 +42,13 @@ impl Word {
 pub struct Line {
     /// Its words, composed (NFC) and without characters that have no width.
     pub text: String,
-    /// Its number in the file, for plain text and XML.
+    /// Its number in the file, if the file is text. In a workbook, the number of its row.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub number: Option<u64>,
+    /// The table's row or the record that it is part of. Lines of a page that have the same one
+    /// belong together.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub row: Option<u32>,
     /// Whether it was recognised in a picture.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_ocr: bool,
@@ -60,6 +64,8 @@ struct PlacedWord {
     start: usize,
     length: usize,
     bounds: Bounds,
+    /// Its first character in the file's text, and the one after its last.
+    source: Option<[u32; 2]>,
 }
 
 impl PlacedWord {
@@ -76,22 +82,43 @@ impl PlacedWord {
         };
         [x(characters.start), top, x(characters.end), bottom]
     }
+
+    /// Where these characters of the line are in the file. A word that is spelt otherwise there, as
+    /// `&amp;` is, counts whole.
+    fn offsets(&self, characters: &Range<usize>) -> Option<Range<usize>> {
+        let [start, end] = self.source?.map(|offset| offset as usize);
+        if end - start != self.length {
+            return Some(start..end);
+        }
+        let offset = |index: usize| start + index.saturating_sub(self.start).min(self.length);
+        Some(offset(characters.start)..offset(characters.end))
+    }
 }
 
 impl Line {
     /// Where these characters are as the line is read, which tells what stands beside and above
     /// them. It differs from [`bounds`](Self::bounds) if the line is turned on its page.
     pub fn extent(&self, characters: Range<usize>) -> Bounds {
-        let first = self
-            .words
-            .partition_point(|word| word.end() <= characters.start);
-        self.words
-            .iter()
-            .skip(first)
-            .take_while(|word| word.start < characters.end)
+        self.words_in(characters.clone())
             .map(|word| word.part(&characters))
             .reduce(union)
             .unwrap_or_default()
+    }
+
+    /// Where these characters are in the file's decoded text, in characters from 0. Plain text,
+    /// Markdown, CSV, JSON and plain XML have such offsets.
+    pub fn offsets(&self, characters: Range<usize>) -> Option<Range<usize>> {
+        self.words_in(characters.clone())
+            .filter_map(|word| word.offsets(&characters))
+            .reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))
+    }
+
+    fn words_in(&self, characters: Range<usize>) -> impl Iterator<Item = &PlacedWord> {
+        let first = self
+            .words
+            .partition_point(|word| word.end() <= characters.start);
+        let rest = self.words.iter().skip(first);
+        rest.take_while(move |word| word.start < characters.end)
     }
 
     /// Where these characters are on the page.
@@ -120,23 +147,26 @@ impl Line {
             ..Self::default()
         };
 
-        for mut word in words {
-            word.text = cleaned(word.text);
-            if !word.text.is_empty() {
-                line.push(&word);
-            }
+        for word in words {
+            line.push(word, None);
         }
         line
     }
 
-    fn push(&mut self, word: &Word) {
+    /// Adds a word at the end. `source` is where it is in the file's text.
+    pub(crate) fn push(&mut self, mut word: Word, source: Option<Range<usize>>) {
+        word.text = cleaned(word.text);
+        if word.text.is_empty() {
+            return;
+        }
+
         let mut start = 0;
         if let Some(&last) = self.words.last() {
-            if self.is_overprint(last, word) {
+            if self.is_overprint(last, &word) {
                 return;
             }
             start = last.end();
-            if let Some(separator) = self.separator(last, word) {
+            if let Some(separator) = self.separator(last, &word) {
                 self.text.push(separator);
                 start += 1;
             }
@@ -146,6 +176,7 @@ impl Line {
             start,
             length: word.text.chars().count(),
             bounds: word.bounds,
+            source: source.map(|source| [source.start as u32, source.end as u32]),
         });
         self.text.push_str(&word.text);
         self.turns = word.turns;
