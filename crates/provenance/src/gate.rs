@@ -16,6 +16,7 @@ use crate::{
     drafts::{self, Draft},
     feed, findings,
     ocr::{self, Pictures},
+    page::DateOrder,
     presentation, rules,
     search::{self, Results},
     source,
@@ -63,6 +64,8 @@ pub struct ProvenanceConfig {
     /// Tesseract's languages, such as `fra+eng`. By default, those installed of eng, fra, deu, nld,
     /// spa and ita.
     pub ocr_languages: Option<String>,
+    /// How to read `04/03/2026` in a source whose other dates do not show it.
+    pub dates: Option<DateOrder>,
 }
 
 #[async_trait]
@@ -123,11 +126,11 @@ async fn anchor(
     let sources = open_sources(files, config, cx).await?;
 
     // OCR is slow, so pictures are read only for what the text lacks.
-    let (mut results, mut sources) = search_in(sources, &claims, cx).await?;
+    let (mut results, mut sources) = search_in(sources, &claims, config.dates, cx).await?;
     if let Some(pictures) = pictures_worth_reading(&claims.fields, &results)
         && ocr::read(&mut sources, pictures, config, cx).await?
     {
-        (results, sources) = search_in(sources, &claims, cx).await?;
+        (results, sources) = search_in(sources, &claims, config.dates, cx).await?;
     }
     findings::add(&mut all, &results, &claims, &sources, config.require_fresh);
 
@@ -171,14 +174,15 @@ async fn open_sources(
 async fn search_in(
     sources: Vec<Source>,
     claims: &Arc<Claims>,
+    dates: Option<DateOrder>,
     cx: &Context,
 ) -> Result<(Results, Vec<Source>), GateError> {
     let claims = Arc::clone(claims);
     cx.blocking(move |cx| {
         let results = if claims.drafts.is_empty() {
-            search::run(&claims.fields, &sources, cx)?
+            search::run(&claims.fields, &sources, dates, cx)?
         } else {
-            drafts::search::run(&claims, &sources, cx)?
+            drafts::search::run(&claims, &sources, dates, cx)?
         };
         Ok((results, sources))
     })
@@ -193,7 +197,7 @@ fn pictures_worth_reading(claims: &[Claim], results: &Results) -> Option<Picture
         if claim.value.is_some() && is_unseen {
             match claim.kind {
                 Kind::Iban | Kind::VatId | Kind::Text => return Some(Pictures::All),
-                Kind::Amount | Kind::Date | Kind::Reference => pictures = Some(Pictures::Large),
+                _ => pictures = Some(Pictures::Large),
             }
         }
     }

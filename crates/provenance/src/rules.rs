@@ -63,12 +63,15 @@ pub(crate) const OCR: Rule = Rule::warning(
 )
 .details("OCR misreads digits and drops decimal commas, so this is weaker evidence.");
 
-pub(crate) const DAY_ORDER: Rule = Rule::warning(
+pub(crate) const DAY_ORDER: Rule = Rule::error(
     "provenance/day-order",
     "The date can be read in two ways",
-    "Check which is meant.",
+    "Set `dates` to `day-first` or `month-first`, as the source's author writes them.",
 )
-.details("No other date of the source shows whether the day or the month comes first.");
+.details(
+    "The source's other dates, language, country and currency do not show whether the day or the \
+     month comes first, or they disagree.",
+);
 
 pub(crate) const TOTALS_DIFFER: Rule = Rule::warning(
     "provenance/totals-differ",

@@ -7,7 +7,7 @@ use gate_core::{Context, Finding, GateError};
 use gate_values::{DateError, read_date};
 
 use crate::{
-    Source,
+    DateOrder, Source,
     anchor::{Evidence, Found, Miss},
     claims::Claim,
     corroborate,
@@ -28,9 +28,10 @@ pub(crate) struct Results {
 pub(crate) fn run(
     claims: &[Claim],
     sources: &[Source],
+    dates: Option<DateOrder>,
     cx: &Context,
 ) -> Result<Results, GateError> {
-    let texts = in_document::texts(sources);
+    let texts = in_document::texts(sources, dates);
     let documents = DocumentSearch::all(&texts);
     let in_statements = search_statements(claims, sources, !documents.is_empty(), cx)?;
 

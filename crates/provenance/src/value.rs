@@ -11,6 +11,8 @@ const LONGEST: usize = 2000;
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Kind {
     Amount,
+    Number,
+    Percent,
     Date,
     Reference,
     Iban,
@@ -23,6 +25,8 @@ impl Kind {
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Amount => "amount",
+            Self::Number => "number",
+            Self::Percent => "percent",
             Self::Date => "date",
             Self::Reference => "reference",
             Self::Iban => "iban",
@@ -41,6 +45,10 @@ impl Kind {
 pub(crate) enum Value {
     /// With its currency, if the claim names one.
     Amount(Amount, Option<String>),
+    /// A count or a measure, which is neither money nor a rate.
+    Number(Amount),
+    /// In hundredths: `7.5 %` is 7.5.
+    Percent(Amount),
     Date(Date),
     /// A reference, an IBAN, a VAT id or a text, folded. An IBAN or a VAT id has only its letters
     /// and digits.
@@ -58,9 +66,11 @@ impl Value {
 
         match kind {
             Kind::Amount => {
-                let amount = text.parse().or_else(|_| Amount::read(text, None)).ok()?;
+                let amount = read_figure(text)?;
                 Some(Self::Amount(amount, claimed_currency(text, currency)))
             }
+            Kind::Number => read_figure(text).map(Self::Number),
+            Kind::Percent => read_figure(text.trim_end_matches('%').trim_end()).map(Self::Percent),
             Kind::Date => match gate_values::read_date(text, None) {
                 Ok(date) => Some(Self::Date(date)),
                 Err(_) => PageText::of_text(text).only_date().map(Self::Date),
@@ -88,11 +98,18 @@ impl Value {
     /// For telling how near two values are.
     pub(crate) fn spelling(&self) -> String {
         match self {
-            Self::Amount(amount, _) => amount.to_string(),
+            Self::Amount(figure, _) | Self::Number(figure) | Self::Percent(figure) => {
+                figure.to_string()
+            }
             Self::Date(date) => date.to_string(),
             Self::Words(_, letters) => without_spaces(letters),
         }
     }
+}
+
+/// `1.234` is a plain decimal, as JSON writes it.
+fn read_figure(text: &str) -> Option<Amount> {
+    text.parse().or_else(|_| Amount::read(text, None)).ok()
 }
 
 /// `120 €` is in EUR, and `120 thb` in THB, which is not a known one. `1.2e2` names none.

@@ -5,6 +5,7 @@
 //!
 //! assert_eq!(currency::named("Euros"), Some("EUR"));
 //! assert_eq!(currency::named("$"), Some("$"));
+//! assert_eq!(currency::named("dollars"), Some("$"));
 //! assert_eq!(currency::code("$"), None);
 //! assert!(currency::agree("$", "CAD"));
 //! ```
@@ -17,7 +18,7 @@ static CURRENCIES: WordList = WordList::new(include_str!("../data/currencies.txt
 static SHARED_SIGNS: WordList = WordList::new(include_str!("../data/shared-currency-signs.txt"));
 
 /// Each spelling, as its [`key`], with what it names. Sorted by key.
-static SPELLINGS: LazyLock<Vec<(u64, &str)>> = LazyLock::new(spellings);
+static SPELLINGS: LazyLock<Vec<(u128, &str)>> = LazyLock::new(spellings);
 
 /// What a code, sign or word names, in any letter case: an ISO 4217 code, or the sign itself where
 /// several currencies share it (`$`, `¥`, `kr`).
@@ -32,7 +33,11 @@ pub fn named_by_letters(word: &[char]) -> Option<&'static str> {
 
 /// The ISO 4217 code of the one currency that a word names. A shared sign has none.
 pub fn code(word: &str) -> Option<&'static str> {
-    named(word).filter(|name| name.bytes().all(|byte| byte.is_ascii_uppercase()))
+    named(word).filter(|name| is_code(name))
+}
+
+fn is_code(name: &str) -> bool {
+    name.bytes().all(|byte| byte.is_ascii_uppercase())
 }
 
 /// Whether two results of [`named`] may be the same currency.
@@ -47,12 +52,12 @@ fn stands_for(sign: &str, code: &str) -> bool {
     })
 }
 
-fn look_up(key: u64) -> Option<&'static str> {
+fn look_up(key: u128) -> Option<&'static str> {
     let index = SPELLINGS.binary_search_by_key(&key, |(key, _)| *key).ok()?;
     SPELLINGS.get(index).map(|(_, name)| *name)
 }
 
-fn spellings() -> Vec<(u64, &'static str)> {
+fn spellings() -> Vec<(u128, &'static str)> {
     let mut spellings = Vec::new();
     let mut add = |spelling: &str, name| {
         if let Some(key) = key(spelling.chars()) {
@@ -65,8 +70,10 @@ fn spellings() -> Vec<(u64, &'static str)> {
             add(spelling, first_word(line));
         }
     }
-    for sign in SHARED_SIGNS.iter().map(first_word) {
-        add(sign, sign);
+    for line in SHARED_SIGNS.iter() {
+        for spelling in line.split(' ').take_while(|word| !is_code(word)) {
+            add(spelling, first_word(line));
+        }
     }
 
     spellings.sort_unstable();
@@ -77,14 +84,14 @@ fn first_word(line: &str) -> &str {
     line.split_once(' ').map_or(line, |(first, _)| first)
 }
 
-/// A word of up to eight bytes as one number, whatever the case of its ASCII letters. The words on
+/// A word of up to 16 bytes as one number, whatever the case of its ASCII letters. The words on
 /// both sides of every number in a document are looked up, so this allocates nothing.
-fn key(word: impl Iterator<Item = char>) -> Option<u64> {
-    let mut bytes = [0xff; 8];
+fn key(word: impl Iterator<Item = char>) -> Option<u128> {
+    let mut bytes = [0xff; 16];
     let mut length = 0;
     for letter in word {
         let place = bytes.get_mut(length..length + letter.len_utf8())?;
         length += letter.to_ascii_lowercase().encode_utf8(place).len();
     }
-    Some(u64::from_le_bytes(bytes))
+    Some(u128::from_le_bytes(bytes))
 }

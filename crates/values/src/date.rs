@@ -73,6 +73,14 @@ pub fn month_named(word: &str) -> Option<u8> {
     MONTHS_BY_NAME.get(fold::text(word).as_str()).copied()
 }
 
+/// The year from 1970 to 2069 that ends in these two digits.
+pub fn year_of_two_digits(digits: i16) -> i16 {
+    match digits.rem_euclid(100) {
+        year @ ..70 => 2000 + year,
+        year => 1900 + year,
+    }
+}
+
 fn months_by_name() -> BTreeMap<&'static str, u8> {
     let mut months = BTreeMap::new();
     for (month, names) in (1..).zip(MONTHS.iter()) {
@@ -104,8 +112,8 @@ fn in_figures(text: &str) -> Option<String> {
         .iter()
         .find_map(|ending| day.strip_suffix(ending))
         .unwrap_or(day);
-    let century = if year.len() == 2 { "20" } else { "" };
-    Some(format!("{century}{year}-{month}-{day}"))
+    let year = full_year(year.as_bytes())?;
+    Some(format!("{year:04}-{month}-{day}"))
 }
 
 /// The days that a date in figures may stand for. There is at least one.
@@ -160,8 +168,7 @@ fn three_parts(text: &str) -> Option<[&[u8]; 3]> {
 fn full_year(digits: &[u8]) -> Option<i16> {
     match (digits.len(), number(digits)?) {
         (4, year) => Some(year),
-        (2, year @ ..70) => Some(2000 + year),
-        (2, year) => Some(1900 + year),
+        (2, year) => Some(year_of_two_digits(year)),
         _ => None,
     }
 }

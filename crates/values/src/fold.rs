@@ -6,6 +6,7 @@
 //! assert_eq!(fold::text("Échéance ﬁxe"), "echeance fixe");
 //! assert_eq!(fold::accents("Échéance"), "Echeance");
 //! assert_eq!(fold::letter('É'), 'e');
+//! assert_eq!(['박', 'が', 'Й', 'ς'].map(fold::letter), ['박', 'が', 'й', 'σ']);
 //! assert_eq!(fold::case_and_spacing(" L’Été   2025"), "l'été 2025");
 //! ```
 
@@ -45,8 +46,21 @@ pub fn letter(letter: char) -> char {
 }
 
 fn base_letter(letter: char) -> char {
-    let mut parts = letter.nfd().flat_map(char::to_lowercase);
-    parts.next().unwrap_or(letter)
+    // In other scripts, what a letter decomposes into is another letter: `박` is not `ㅂ`, `が` is
+    // not `か`, and `й` is not `и`.
+    let is_latin_or_greek = matches!(letter, ..'\u{400}' | '\u{1e00}'..'\u{2000}');
+    let base = match letter.nfd().next() {
+        Some(base) if is_latin_or_greek || matches!(letter, 'ё' | 'Ё') => base,
+        _ => letter,
+    };
+
+    // By way of the capital, `ς` and `σ` are one letter. `ß` has a capital of two, and stays.
+    let mut capitals = base.to_uppercase();
+    let capital = match (capitals.next(), capitals.next()) {
+        (Some(only), None) => only,
+        _ => base,
+    };
+    capital.to_lowercase().next().unwrap_or(base)
 }
 
 /// Whether a character is an accent, or another mark that combines with the letter before it.

@@ -21,7 +21,7 @@ mod typography;
 mod word_list;
 
 pub use amount::{Amount, AmountError, DecimalMark};
-pub use date::{DateError, DayOrder, month_named, read_date};
+pub use date::{DateError, DayOrder, month_named, read_date, year_of_two_digits};
 pub use duration::{DurationError, read_duration};
 pub use jiff::civil::Date;
 pub use kind::FileKind;

@@ -1,6 +1,5 @@
 //! An amount of an invoice, and the boxes that it goes to.
 
-use bigdecimal::{BigDecimal, RoundingMode};
 use gate_values::Amount;
 
 /// The lines of the CA3 that take a part. A bill for goods from Germany has `B2`, `08`, `17` and
@@ -66,16 +65,12 @@ pub(super) fn merge(parts: &mut Vec<Part>, part: Part) {
 
 /// `amount × portion / whole`, to the cent. Any portion of nothing is the whole.
 pub(super) fn share(amount: &Amount, portion: &Amount, whole: &Amount) -> Amount {
-    if portion == whole || whole.is_zero() {
+    if portion == whole {
         return amount.clone();
     }
-    if portion.is_zero() {
-        return Amount::ZERO;
-    }
 
-    // `Amount` is exact, so it has no division. Its text is always a plain decimal.
-    let decimal = |amount: &Amount| amount.to_string().parse::<BigDecimal>().unwrap_or_default();
-    let exact = decimal(amount) * decimal(portion) / decimal(whole);
-    let cents = exact.with_scale_round(2, RoundingMode::HalfUp);
-    cents.to_plain_string().parse().unwrap_or_default()
+    let product = amount.clone() * portion;
+    product
+        .divided_by(whole, 2)
+        .unwrap_or_else(|| amount.clone())
 }

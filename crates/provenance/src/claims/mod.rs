@@ -168,7 +168,7 @@ impl RawClaim {
         let kind = role
             .map(Role::kind)
             .or(given_kind)
-            .ok_or("it has no `kind`: one of amount, date, reference, iban, vat_id and text")?;
+            .ok_or("it has no `kind`: one of amount, number, percent, date, reference, iban, vat_id and text")?;
 
         let written = unquoted(&self.value);
         let value = match self.value {

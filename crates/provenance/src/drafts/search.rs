@@ -6,7 +6,7 @@ use gate_core::{Context, GateError};
 
 use super::{DraftClaims, title::refuse_other_title};
 use crate::{
-    Source,
+    DateOrder, Source,
     anchor::{Found, Miss},
     claims::{Claim, Claims},
     corroborate,
@@ -17,8 +17,13 @@ use crate::{
     value::{Kind, Value},
 };
 
-pub(crate) fn run(claims: &Claims, sources: &[Source], cx: &Context) -> Result<Results, GateError> {
-    let texts = in_document::texts(sources);
+pub(crate) fn run(
+    claims: &Claims,
+    sources: &[Source],
+    dates: Option<DateOrder>,
+    cx: &Context,
+) -> Result<Results, GateError> {
+    let texts = in_document::texts(sources, dates);
     let documents = DocumentSearch::all(&texts);
 
     let mut results = Results::default();

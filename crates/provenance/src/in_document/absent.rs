@@ -60,6 +60,8 @@ impl DocumentSearch<'_> {
         let hidden = PageText::of_text(&lines.join("\n"));
         match value {
             Value::Amount(amount, _) => hidden.amounts.iter().any(|printed| printed.is(amount)),
+            Value::Number(number) => hidden.numbers().any(|printed| printed.is(number)),
+            Value::Percent(rate) => hidden.percents().any(|printed| printed.is(rate)),
             Value::Date(date) => hidden.dates.iter().any(|printed| printed.date == *date),
             Value::Words(kind, wanted) => !hidden.find(*kind, wanted).is_empty(),
         }

@@ -31,6 +31,7 @@ impl DocumentSearch<'_> {
 
         let labelled = match value {
             Value::Amount(amount, _) => self.totals().check(role, amount)?,
+            Value::Number(_) | Value::Percent(_) => None,
             Value::Date(date) => self.dates().check(role, *date)?,
             Value::Words(_, code) => {
                 self.keep_code_in_role(role, code, places)?;

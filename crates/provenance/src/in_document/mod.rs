@@ -11,12 +11,12 @@ use gate_documents::{Document, Element, Format};
 use gate_values::DecimalMark;
 
 use crate::{
-    Source,
+    DateOrder, Source,
     anchor::{self, Anchor, Evidence, Found, Miss},
     claims::Claim,
     page::{self, PageText, Place},
     role::{Dates, Role, Totals, WrongRole},
-    rules::{MISPLACED, UNANCHORED},
+    rules::{DAY_ORDER, MISPLACED, UNANCHORED},
     value::{Kind, Value},
 };
 use absent::Spelling;
@@ -39,12 +39,13 @@ pub(crate) struct DocumentSearch<'a> {
 /// A source that is a document, with the text of its pages.
 type Text<'a> = (&'a Source, &'a Document, Vec<PageText<'a>>);
 
-pub(crate) fn texts(sources: &[Source]) -> Vec<Text<'_>> {
+pub(crate) fn texts(sources: &[Source], dates: Option<DateOrder>) -> Vec<Text<'_>> {
     let mut texts = Vec::new();
     for source in sources {
         if let Some(document) = source.document() {
             let known_mark = document.format.is_xml().then_some(DecimalMark::Point);
-            texts.push((source, document, PageText::all(&document.pages, known_mark)));
+            let pages = PageText::all(&document.pages, known_mark, dates);
+            texts.push((source, document, pages));
         }
     }
     texts
@@ -114,9 +115,16 @@ impl<'a> DocumentSearch<'a> {
             Some(_) => self.is_order_open(best),
             None => places.iter().all(|place| self.is_order_open(place)),
         };
+        if claim.kind == Kind::Date && is_order_open {
+            let seen = self.anchor(best);
+            let why = format!(
+                "is one of two readings of \"{}\": set `dates` to day-first or month-first",
+                seen.text
+            );
+            return Err(Miss::new(&DAY_ORDER, why, Some(seen)));
+        }
         Ok(Anchor {
             is_unlabelled: !is_labelled,
-            is_order_open: claim.kind == Kind::Date && is_order_open,
             ..self.anchor(best)
         })
     }

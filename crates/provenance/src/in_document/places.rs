@@ -7,7 +7,7 @@ use gate_values::{Amount, currency};
 
 use super::DocumentSearch;
 use crate::{
-    page::{self, Place, PrintedAmount},
+    page::{self, PageText, Place, PrintedAmount},
     role,
     value::{Kind, Value},
 };
@@ -19,6 +19,8 @@ impl<'a> DocumentSearch<'a> {
     pub(super) fn places(&self, value: &Value) -> Vec<Place> {
         match value {
             Value::Amount(amount, currency) => self.find_amount(amount, currency.as_deref()),
+            Value::Number(number) => self.find_figure(number, PageText::numbers),
+            Value::Percent(rate) => self.find_figure(rate, PageText::percents),
             Value::Date(date) => self
                 .dates()
                 .all()
@@ -49,6 +51,19 @@ impl<'a> DocumentSearch<'a> {
             for span in text.find(kind, wanted) {
                 places.push(Place { page, span });
             }
+        }
+        places
+    }
+
+    fn find_figure<Figures: Iterator<Item = &'a PrintedAmount>>(
+        &self,
+        wanted: &Amount,
+        figures_of: impl Fn(&'a PageText<'a>) -> Figures,
+    ) -> Vec<Place> {
+        let mut places = Vec::new();
+        for (page, text) in self.pages.iter().enumerate() {
+            let equal = figures_of(text).filter(|printed| printed.is(wanted));
+            places.extend(equal.map(|printed| Place::new(page, &printed.span)));
         }
         places
     }

@@ -1,6 +1,6 @@
 //! Every date on a page, in figures or with the month's name in one of six languages.
 
-use gate_values::{Date, DayOrder, WordList, month_named};
+use gate_values::{Date, DayOrder, WordList, month_named, year_of_two_digits};
 
 use super::{
     PageText, Span,
@@ -18,8 +18,8 @@ pub(crate) struct PrintedDate {
     /// Like `20260131`, which may as well be a reference.
     pub is_compact: bool,
     /// The order that it proves, as `13/01/2026` does.
-    shown_order: Option<DayOrder>,
-    is_dotted: bool,
+    pub(super) shown_order: Option<DayOrder>,
+    pub(super) is_dotted: bool,
 }
 
 impl PrintedDate {
@@ -38,23 +38,14 @@ impl PrintedDate {
         self.date == date || self.month_first == Some(date)
     }
 
-    /// Keeps the reading of the document's order. With none, `01.02.2026` is still 1 February,
-    /// since the day comes first wherever dots are used.
-    pub(super) fn resolve(&mut self, order: Option<DayOrder>) {
-        match order {
-            Some(DayOrder::MonthFirst) => self.date = self.month_first.take().unwrap_or(self.date),
-            Some(DayOrder::DayFirst) => self.month_first = None,
-            None if self.is_dotted => self.month_first = None,
-            None => {}
+    /// Keeps the reading of that order.
+    pub(super) fn resolve(&mut self, order: DayOrder) {
+        if let Some(other) = self.month_first.take()
+            && order == DayOrder::MonthFirst
+        {
+            self.date = other;
         }
     }
-}
-
-/// `13/01/2026` with `01/02/2026` gives the day first. With `01/15/2026` too, they give no order.
-pub(super) fn common_order<'a>(dates: impl Iterator<Item = &'a PrintedDate>) -> Option<DayOrder> {
-    let mut shown = dates.filter_map(|date| date.shown_order);
-    let first = shown.next()?;
-    shown.all(|order| order == first).then_some(first)
 }
 
 pub(super) fn scan(page: &PageText, tokens: &[Token]) -> Vec<PrintedDate> {
@@ -91,7 +82,7 @@ fn may_start_date(page: &PageText, token: &Token, last_end: Option<usize>) -> bo
 fn read(page: &PageText, first: &Token, after: &[Token]) -> Option<PrintedDate> {
     use Part::{Month, Number};
 
-    if first.len() == 8 {
+    if first.class == Class::Digits && first.len() == 8 {
         return compact(page, first);
     }
 
@@ -180,8 +171,7 @@ fn is_at_end(page: &PageText, end: usize) -> bool {
 /// The year `26` is 2026, and `70` is 1970.
 fn date(year: i16, month: i16, day: i16) -> Option<Date> {
     let year = match year {
-        ..70 => 2000 + year,
-        70..100 => 1900 + year,
+        ..100 => year_of_two_digits(year),
         1900..2200 => year,
         _ => return None,
     };

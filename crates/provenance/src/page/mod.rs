@@ -3,6 +3,7 @@
 mod amounts;
 mod boundaries;
 mod dates;
+mod day_order;
 mod geometry;
 mod identifiers;
 mod matching;
@@ -14,7 +15,9 @@ use gate_documents::{Line, Page};
 use gate_values::{Date, DecimalMark, currency, fold};
 
 pub(crate) use amounts::PrintedAmount;
+use amounts::Unit;
 pub(crate) use dates::PrintedDate;
+pub use day_order::DateOrder;
 pub(crate) use geometry::{Cell, Rect};
 
 /// Positions of characters in a page's text.
@@ -53,6 +56,8 @@ pub(crate) struct PageText<'a> {
     /// Each line's cells with their places, once a label has been looked for.
     placed_cells: OnceCell<Vec<Vec<Cell>>>,
     pub amounts: Vec<PrintedAmount>,
+    /// Numbers that cannot be money, as in `20 %` and `12kg`.
+    measures: Vec<PrintedAmount>,
     pub dates: Vec<PrintedDate>,
 }
 
@@ -92,21 +97,22 @@ pub(crate) fn has_money(pages: &[PageText]) -> bool {
 
 impl<'a> PageText<'a> {
     /// The pages of one document, which share their decimal mark and their order of day and month.
-    pub(crate) fn all(pages: &'a [Page], known_mark: Option<DecimalMark>) -> Vec<Self> {
+    pub(crate) fn all(
+        pages: &'a [Page],
+        known_mark: Option<DecimalMark>,
+        setting: Option<DateOrder>,
+    ) -> Vec<Self> {
         let mut texts = Vec::with_capacity(pages.len());
         for page in pages {
             let lines = page.lines.iter().map(|line| line.text.as_str());
             texts.push(Self::scan(lines, &page.lines));
         }
 
-        let order = dates::common_order(texts.iter().flat_map(|text| &text.dates));
+        day_order::settle(&mut texts, setting);
         let mark = known_mark
             .or_else(|| amounts::common_mark(texts.iter().flat_map(|text| &text.amounts)));
         for text in &mut texts {
-            for date in &mut text.dates {
-                date.resolve(order);
-            }
-            for amount in &mut text.amounts {
+            for amount in text.amounts.iter_mut().chain(&mut text.measures) {
                 amount.resolve(mark);
             }
         }
@@ -135,8 +141,19 @@ impl<'a> PageText<'a> {
         // Dates come first, since their figures are no amounts.
         let tokens = tokens::split(&page.folded);
         page.dates = dates::scan(&page, &tokens);
-        page.amounts = amounts::scan(&page, &tokens);
+        (page.amounts, page.measures) = amounts::scan(&page, &tokens);
         page
+    }
+
+    /// Counts and measures: the figures that have neither a currency nor a percent sign.
+    pub(crate) fn numbers(&self) -> impl Iterator<Item = &PrintedAmount> {
+        let figures = self.amounts.iter().chain(&self.measures);
+        figures.filter(|printed| printed.currency.is_none() && printed.unit != Some(Unit::Percent))
+    }
+
+    pub(crate) fn percents(&self) -> impl Iterator<Item = &PrintedAmount> {
+        let figures = self.measures.iter();
+        figures.filter(|printed| printed.unit == Some(Unit::Percent))
     }
 
     /// The date that the whole text is, if it can be read in one way. `Monday 12 January 2026` has

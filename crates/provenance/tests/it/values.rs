@@ -86,7 +86,7 @@ fn a_date_anchors_in_six_languages() {
 }
 
 #[test]
-fn an_open_order_of_day_and_month_anchors_with_a_warning() {
+fn an_open_order_of_day_and_month_does_not_anchor() {
     assert_eq!(
         rules(&run(check(
             &json!([{"name": "issue_date", "value": "2026-03-01"}]),

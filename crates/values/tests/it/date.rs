@@ -32,6 +32,13 @@ fn spellings_of_one_day() {
 }
 
 #[test]
+fn a_year_of_two_digits_has_one_rule() {
+    for text in ["17/11/98", "17 Nov 98", "Nov 17, 98", "17-Nov-98"] {
+        assert_eq!(read_date(text, None), Ok(Date::constant(1998, 11, 17)));
+    }
+}
+
+#[test]
 fn the_order_comes_from_the_document() {
     assert_eq!(read_date("01/02/2025", None), Err(DateError::Ambiguous));
     let order = DayOrder::infer(["01/02/2025", "2025-01-20", "01/31/2025"]);

@@ -2,6 +2,7 @@
 
 use gate_values::currency;
 
+use super::Unit;
 use crate::page::{
     PageText, Span,
     tokens::{Class, Token},
@@ -31,6 +32,7 @@ pub(super) struct Affixed {
     pub span: Span,
     pub figures: String,
     pub currency: Option<&'static str>,
+    pub unit: Option<Unit>,
     pub is_negative: bool,
     pub is_either_sign: bool,
     /// As in `120,-`.
@@ -104,6 +106,7 @@ pub(super) fn complete(
         span: prefix.start..figures.end,
         figures: letters.iter().take(MOST_CHARACTERS + 1).collect(),
         currency: prefix.currency,
+        unit: None,
         is_negative: prefix.dash == Some(Dash::Minus),
         is_either_sign: prefix.dash == Some(Dash::Doubtful),
         has_dash_for_cents: false,
@@ -123,8 +126,12 @@ pub(super) fn complete(
     let is_rate = amount.currency.is_some() && matches!(page.at(end), '/' | 'a'..='z');
     let is_in_word = page.is_joined_right(end) && !has_note && !is_rate;
     let is_percentage = next.is_some_and(|token| token.class == Class::Mark('%'));
-    if is_in_word || is_percentage || amount.figures.len() > MOST_CHARACTERS {
+    if is_in_word || amount.figures.len() > MOST_CHARACTERS {
         return None;
+    }
+    if is_percentage {
+        amount.unit = Some(Unit::Percent);
+        return Some(amount);
     }
 
     amount.is_negative |= amount.is_bracketed(page) || amount.is_marked_as_credit(page);

@@ -26,10 +26,17 @@ pub(crate) struct PrintedAmount {
     pub is_either_sign: bool,
     /// A word after it that says what it is, as in `800 € HT`. It is part of `span`.
     pub qualifier: Option<Span>,
+    pub(super) unit: Option<Unit>,
     /// The decimal mark that it proves, as `1,50` does.
     shown_mark: Option<DecimalMark>,
     /// What `1.234` is if that mark is the decimal one.
     as_fraction: Option<(DecimalMark, Amount)>,
+}
+
+/// What follows a number that is no money.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Unit {
+    Percent,
 }
 
 impl PrintedAmount {
@@ -67,7 +74,9 @@ pub(super) fn common_mark<'a>(
     }
 }
 
-pub(super) fn scan(page: &PageText, tokens: &[Token]) -> Vec<PrintedAmount> {
+/// The numbers that may be money, then those that have a unit.
+pub(super) fn scan(page: &PageText, tokens: &[Token]) -> (Vec<PrintedAmount>, Vec<PrintedAmount>) {
+    let mut measures = Vec::new();
     let mut amounts = Vec::<PrintedAmount>::new();
     let mut read_to = 0;
 
@@ -94,12 +103,15 @@ pub(super) fn scan(page: &PageText, tokens: &[Token]) -> Vec<PrintedAmount> {
             && let Some(amount) = parse(affixed)
         {
             read_to = read_to.max(amount.span.end);
-            amounts.push(amount);
+            match amount.unit {
+                Some(_) => measures.push(amount),
+                None => amounts.push(amount),
+            }
         }
     }
 
     qualifiers::attach(page, &mut amounts);
-    amounts
+    (amounts, measures)
 }
 
 /// How many tokens the number has. A space groups thousands only where nothing else has: `1 200,50`
@@ -158,6 +170,7 @@ fn parse(affixed: Affixed) -> Option<PrintedAmount> {
         is_money,
         is_either_sign: affixed.is_either_sign,
         qualifier: None,
+        unit: affixed.unit,
         shown_mark,
         as_fraction,
     })
