@@ -550,6 +550,20 @@ fn self_protection_knows_the_plug_ins_commands() {
 }
 
 #[test]
+fn a_write_to_the_books_is_held_for_a_true_reason() {
+    let sandbox = Sandbox::new();
+    sandbox.run("grant create --scope global --tool shell --tier T3");
+    let line = "gate dolibarr apply --manifest march.json";
+    let call = json!({"tool": "shell", "tier": "T3", "input": {"command": line}});
+    sandbox.write("call.json", call.to_string());
+
+    let report = sandbox.json("check grants --call call.json --session s");
+    assert_eq!(report["verdict"], "pending");
+    let reason = "a command of gate that is not known to be read-only";
+    assert!(report.to_string().contains(reason), "{report}");
+}
+
+#[test]
 fn a_condition_with_a_secret_makes_no_grant() {
     let sandbox = Sandbox::new();
     let reply = sandbox

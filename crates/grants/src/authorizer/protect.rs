@@ -28,10 +28,10 @@ enum Reach<'a> {
 }
 
 impl Authorizer<'_> {
-    /// Why the call may change gate's own state, if it may.
+    /// Why the call may change gate's own state, or other state through gate, if it may.
     pub(super) fn threat_to_gate(&self, config: &GrantsConfig) -> Option<String> {
         if self.changes_gate {
-            return Some("it changes gate's own grants, approvals or settings".to_owned());
+            return Some("it runs a command of gate that is not known to be read-only".to_owned());
         }
         if self.parsed.has_too_many_paths {
             return Some(format!(
