@@ -98,7 +98,7 @@ impl<'a, 'p> Run<'a, 'p> {
         let mut rest = Rest::default();
         for step in self.planner.steps.iter().skip(self.next) {
             let remark = |message: String| Remark {
-                operation: step.index + 1,
+                operation: step.number(),
                 title: step.title.clone(),
                 message,
             };
@@ -259,7 +259,7 @@ impl<'a, 'p> Run<'a, 'p> {
             Ok(found)
         } else if write.evidence.is_marked() {
             Err(WriteError::Vanished {
-                operation: step.index + 1,
+                operation: step.number(),
             })
         } else {
             // It has been changed again since, and that change stands.
@@ -313,7 +313,7 @@ fn report(step: &Step<'_>, write: &Write, state: State) -> WriteReport {
     let mut body = write.body.clone();
     body.remove("filecontent");
     WriteReport {
-        operation: step.index + 1,
+        operation: step.number(),
         method: write.method,
         path: write.path.clone(),
         body: body.into(),
@@ -324,7 +324,7 @@ fn report(step: &Step<'_>, write: &Write, state: State) -> WriteReport {
 
 fn stopped(step: &Step<'_>, problem: impl ToString) -> WriteError {
     WriteError::Stopped {
-        operation: step.index + 1,
+        operation: step.number(),
         problem: problem.to_string(),
     }
 }

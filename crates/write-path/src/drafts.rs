@@ -1,6 +1,6 @@
 //! What a manifest drafts from suppliers' documents, for `provenance` to find in them.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use gate_core::{Artifact, Context, GateError, Lang};
 use gate_values::Amount;
@@ -9,12 +9,15 @@ use crate::{
     cell::Cells,
     file::File,
     manifest::{self, Action, Step},
-    pricing::one,
+    pricing::{CONVERTED, HOME, one, percent},
     profile::Profile,
     projection::{Applied, Invoice, Party, Projection, compact, without_legal_form},
     snapshot::Snapshot,
     wording,
 };
+
+/// How many decimals a bill may print of a unit price.
+const PRINTED_DECIMALS: [u8; 4] = [2, 3, 4, 5];
 
 /// The values that one of a supplier's documents should show: a bill, or bank details.
 #[derive(Debug, Clone)]
@@ -34,6 +37,8 @@ pub struct Draft {
     pub home_currency: Option<String>,
     /// The number or the IBAN comes first.
     pub values: Vec<DraftedValue>,
+    /// The quantity of each line that has an amount, by the line's index.
+    pub quantities: BTreeMap<usize, Amount>,
 }
 
 /// One value that a document should show.
@@ -64,7 +69,8 @@ pub fn drafts(
     let snapshot = Snapshot::read(&File::snapshot(snapshot)?, &profile, cx)?;
     let file = File::manifest(manifest)?;
     let steps = manifest::read(&file, &profile, &snapshot.zone)?;
-    let refused = |step: &Step, why: &str| file.refused(format!("/{}: {why}", step.index));
+    let refused =
+        |step: &Step, why: &str| file.refused(format!("operation {}: {why}", step.number()));
     for step in &steps {
         if let Err(error) = &step.action {
             return Err(refused(step, &wording::step_error(error, Lang::En)));
@@ -190,6 +196,7 @@ impl<'b, 'a, 'p> Drafter<'b, 'a, 'p> {
             namesakes,
             home_currency: home_currency.map(str::to_owned),
             values: Vec::new(),
+            quantities: BTreeMap::new(),
         })
     }
 
@@ -218,6 +225,22 @@ fn words(name: &str) -> Vec<String> {
     words.filter(|word| !word.is_empty()).collect()
 }
 
+/// A unit price as drafted, then as a bill may print it with tax or without. 19.99 with 20 % of tax
+/// gives 16.66, 16.658, 16.6583 and 16.65833.
+fn unit_prices(drafted: Amount, net: Option<&Amount>, rate: Amount) -> Vec<Amount> {
+    let other = match net {
+        Some(net) if *net != drafted => net.clone(),
+        _ => drafted.clone() * &(one() + &percent(rate)),
+    };
+
+    let mut prices = vec![drafted];
+    if !prices.contains(&other) {
+        prices.extend(PRINTED_DECIMALS.map(|decimals| other.round_half_up(decimals)));
+        prices.dedup();
+    }
+    prices
+}
+
 impl Draft {
     fn add(&mut self, name: &str, kind: &'static str, value: &str) {
         self.values.push(DraftedValue {
@@ -230,11 +253,7 @@ impl Draft {
 
     /// The lines and the totals, in the bill's own currency.
     fn add_amounts(&mut self, bill: &Invoice<'_, '_>, is_credit_note: bool) {
-        let [net, tax, total] = if bill.is_foreign() {
-            ["currency_net", "currency_tax", "currency_total"]
-        } else {
-            ["net", "tax", "total"]
-        };
+        let [net_price, net, tax, total] = if bill.is_foreign() { CONVERTED } else { HOME };
         // To name the books' own currency is to name none, and a source need not print it.
         let currency = bill.cells.text("currency");
         let is_other = match &self.home_currency {
@@ -252,9 +271,8 @@ impl Draft {
             if !line.is_set(net) {
                 continue;
             }
-            if line
-                .number("quantity")
-                .is_some_and(|own| own.abs() != one())
+            let quantity = line.number("quantity").map_or_else(one, Amount::abs);
+            if quantity != one()
                 && let Some(Some(price)) = bill.drafted_prices.get(index)
             {
                 let signed = if is_credit_note {
@@ -262,8 +280,12 @@ impl Draft {
                 } else {
                     price.clone()
                 };
-                self.add_amount(format!("lines.{index}.price"), &[Some(&signed)], true, None);
+                let prices = unit_prices(signed, line.number(net_price), line.amount("rate"));
+                let prices = Vec::from_iter(prices.iter().map(Some));
+                self.add_amount(format!("lines.{index}.price"), &prices, true, None);
             }
+            self.quantities.insert(index, quantity);
+
             // A bill prints its lines with tax or without.
             let amounts = [line.number(net), line.number(total)];
             self.add_amount(format!("lines.{index}.amount"), &amounts, true, None);

@@ -21,7 +21,7 @@ pub(crate) const CONVERTED: Columns = [
 
 /// The names of a unit price and of its three sums, in one currency.
 type Columns = [&'static str; 4];
-const HOME: Columns = ["price", "net", "tax", "total"];
+pub(crate) const HOME: Columns = ["price", "net", "tax", "total"];
 
 /// More than an ERP keeps of a unit price.
 const PRICE_DECIMALS: u8 = 10;
@@ -210,7 +210,7 @@ pub(crate) fn one() -> Amount {
     Amount::from_cents(100)
 }
 
-fn percent(number: Amount) -> Amount {
+pub(crate) fn percent(number: Amount) -> Amount {
     number * &Amount::from_cents(1)
 }
 

@@ -5,7 +5,7 @@ use std::{cell::LazyCell, collections::HashMap, ops::Range};
 use gate_core::{Context, Finding, Findings, Lang, Location, Outcome, Rule, Source};
 use gate_values::json::Document;
 
-use crate::{file::File, manifest::Step, snapshot::Snapshot, wording::about};
+use crate::{file::File, manifest::Step, snapshot::Snapshot, wording::about_step};
 
 /// One of a gate's inputs. Two of them may have the same name.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -29,7 +29,7 @@ impl Fault {
     /// `detail` tells it from the step's other faults under the same rule.
     pub fn at_step(step: &Step<'_>, detail: &str, what: &str, lang: Lang) -> Self {
         Self {
-            message: about(&step.title, what, lang),
+            message: about_step(step, what, lang),
             identity: format!("{}\0{detail}", step.digest),
             side: Side::Manifest,
             pointer: format!("/{}", step.index),

@@ -5,7 +5,7 @@ use gate_values::json::child;
 
 use crate::{
     cell::{Cause, Cell, Unreadable},
-    manifest::StepError,
+    manifest::{Step, StepError},
     profile::{Field, Kind, Layout, Profile},
     snapshot::{Phase, Record},
 };
@@ -96,6 +96,22 @@ pub(crate) fn shortened(text: &str) -> String {
 pub(crate) fn about(subject: &str, what: &str, lang: Lang) -> String {
     let subject = shortened(subject);
     say!(lang, "{subject}: {what}", "{subject} : {what}")
+}
+
+/// `operation 3 (payment): what`.
+pub(crate) fn about_step(step: &Step<'_>, what: &str, lang: Lang) -> String {
+    let number = step.number();
+    let title = shortened(&step.title);
+    say!(
+        lang,
+        "operation {number} ({title}): {what}",
+        "opération {number} ({title}) : {what}"
+    )
+}
+
+/// What an operation creates with no alias, in either language: `op. 1` for the index 0.
+pub(crate) fn operation_name(index: usize) -> String {
+    format!("op. {}", index.saturating_add(1))
 }
 
 pub(crate) fn phase(phase: Phase, lang: Lang) -> String {

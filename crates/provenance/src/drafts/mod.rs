@@ -1,11 +1,13 @@
 //! What is about to be booked, as claims: a bill, or a supplier's bank details.
 
+mod quantity;
 pub(crate) mod search;
 mod title;
 
-use std::ops::Range;
+use std::{collections::BTreeMap, ops::Range};
 
 use gate_core::{GateError, Location};
+use gate_values::Amount;
 
 use crate::claims::{Claim, Claims, MOST_CLAIMS};
 
@@ -17,6 +19,9 @@ const MOST_DRAFTS: usize = 1000;
 pub struct Draft {
     /// The currency of a total that names none. The source may then print no other with it.
     pub home_currency: Option<String>,
+    /// The quantity of each line, by its index. The source need not print it, and may print no
+    /// other.
+    pub quantities: BTreeMap<usize, Amount>,
     title: String,
     location: Location,
     supplier: Supplier,
@@ -42,6 +47,7 @@ pub(crate) struct DraftClaims {
     pub title: String,
     pub supplier: Supplier,
     pub home_currency: Option<String>,
+    pub quantities: BTreeMap<usize, Amount>,
     pub range: Range<usize>,
 }
 
@@ -50,6 +56,7 @@ impl Draft {
     pub fn new(title: String, location: Location, supplier: Supplier) -> Result<Self, GateError> {
         let mut draft = Self {
             home_currency: None,
+            quantities: BTreeMap::new(),
             title,
             location,
             supplier: Supplier::default(),
@@ -104,6 +111,7 @@ impl Claims {
                 title: draft.title,
                 supplier: draft.supplier,
                 home_currency: draft.home_currency,
+                quantities: draft.quantities,
                 range: start..claims.fields.len(),
             });
         }

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use gate_core::{Context, GateError};
 
-use super::{DraftClaims, title::refuse_other_title};
+use super::{DraftClaims, quantity::refuse_other_quantities, title::refuse_other_title};
 use crate::{
     DateOrder, Source,
     anchor::{Found, Miss},
@@ -76,6 +76,7 @@ fn find_all(claims: &[Claim], draft: &DraftClaims, document: &DocumentSearch) ->
         found.extend(others.iter().map(|claim| find(claim, document)));
     }
     refuse_amounts_of_other_lines(claims, document, &mut found);
+    refuse_other_quantities(claims, &draft.quantities, document, &mut found);
     refuse_other_title(claims, document, &mut found);
     if let Some(home) = &draft.home_currency {
         refuse_foreign_total(claims, home, document, &mut found);

@@ -3,6 +3,7 @@
 mod absent;
 mod in_role;
 mod places;
+mod quantities;
 mod supplier;
 
 use std::cell::OnceCell;

@@ -146,3 +146,60 @@ fn a_total_is_in_the_currency_of_the_books() {
         "is drafted in CHF, and is in EUR",
     );
 }
+
+/// What is said of a bell for 480 that is drafted with this quantity.
+fn with_quantity(name: &str, text: String, quantity: &str) -> Vec<String> {
+    let mut draft = bill(named("Oriel"), "A-7", &[("Cloche", "480.00")], "480.00");
+    draft.quantities.insert(0, quantity.parse().unwrap());
+    let sources = vec![Artifact::from_bytes(name, text)];
+    let config = ProvenanceConfig::default();
+    let cx = Context::new();
+    let outcome = block_on(ProvenanceGate.check_drafts(vec![draft], sources, &config, &cx));
+    let findings = outcome.unwrap().findings.into_iter();
+    let messages = findings.map(|own| own.message);
+    messages.filter(|own| own.contains("lines.0")).collect()
+}
+
+#[test]
+fn a_line_has_the_quantity_that_its_row_prints() {
+    let found = |row: &str, quantity| {
+        let text = format!("Oriel\nFacture n° A-7\n\n{row}\n\nTotal TTC     480,00\n");
+        with_quantity("bill.txt", text, quantity)
+    };
+    for row in [
+        "Cloche     4     120,00     480,00",
+        "1     Cloche     120,00 €     4,00     20 %     480,00 €",
+        "Cloche     4 x 120,00     480,00",
+        "Cloche     4     150,00     20%     480,00",
+        "Cloche\nen bronze     4     120,00     480,00",
+    ] {
+        assert_eq!(found(row, "4"), [""; 0], "{row}");
+        let wrong = found(row, "1");
+        assert!(
+            wrong.len() == 1 && wrong[0].contains("quantity of 1"),
+            "{row}: {wrong:?}"
+        );
+    }
+    for row in [
+        "Cloche     480,00",
+        "3     Cloche     480,00",
+        "Cloche     1     480,00     480,00",
+        "Cloche     480,00\nBattant     4     120,00     480,00",
+    ] {
+        assert_eq!(found(row, "1"), [""; 0], "{row}");
+    }
+}
+
+#[test]
+fn a_line_has_the_quantity_of_its_e_invoice() {
+    let ubl = r#"<Invoice xmlns="urn:oasis:names:specification:ubl:schema:xsd:Invoice-2">
+        <ID>A-7</ID><InvoiceLine><InvoicedQuantity>4</InvoicedQuantity>
+        <LineExtensionAmount currencyID="EUR">480.00</LineExtensionAmount>
+        <Item><Name>Cloche</Name></Item></InvoiceLine></Invoice>"#;
+    assert_eq!(with_quantity("bill.xml", ubl.to_owned(), "4"), [""; 0]);
+    let wrong = with_quantity("bill.xml", ubl.to_owned(), "1");
+    assert!(
+        wrong.len() == 1 && wrong[0].contains("the source has 4"),
+        "{wrong:?}"
+    );
+}

@@ -11,7 +11,7 @@ use crate::{
     cell::{Cell, Cells},
     pricing::{CONVERTED, TOTALS},
     profile::Profile,
-    snapshot::{Phase, Record, Snapshot},
+    snapshot::{Key, Phase, Record, Snapshot},
     unknown::{self, Difference},
     wording::FieldRef,
 };
@@ -207,12 +207,19 @@ impl<'a, 'p> Diff<'a, 'p> {
                 // Validation may fill in a due date.
                 _ => is_newly_validated && layout.is_free(name) && old.cells.text(name).is_empty(),
             };
-            if !is_implied {
-                let field = FieldRef {
-                    layout,
-                    name,
-                    line: None,
-                };
+            if is_implied {
+                continue;
+            }
+
+            let field = FieldRef {
+                layout,
+                name,
+                line: None,
+            };
+            if name == "payment_account" && self.redirects_payment(old, new) {
+                let kind = ChangeKind::Field(field, was, is);
+                self.note(Subject::Invoice, new, kind, Impact::Sensitive);
+            } else {
                 self.note_field(Subject::Invoice, new, field, [was, is], impact);
             }
         }
@@ -228,6 +235,26 @@ impl<'a, 'p> Diff<'a, 'p> {
         if !has_new_total {
             self.lines(old, new, impact);
         }
+    }
+
+    /// Whether a new bank account on an invoice tells its customer to pay elsewhere.
+    ///
+    /// It does not if a new payment into that account has settled the invoice: Dolibarr sets the
+    /// account itself when invoices are paid from their list.
+    fn redirects_payment(&self, old: &Record<'p>, new: &Record<'p>) -> bool {
+        if !old.was_validated(self.profile) || self.profile.is_outgoing(new.key.ledger) {
+            return false;
+        }
+
+        let is_new_in_account = |payment: &Record<'p>| {
+            let key = Key::new("", payment.cells.text("bank_line"));
+            let Some(line) = self.after.bank.get(&key) else {
+                return false;
+            };
+            self.before.bank.get(&key).is_none()
+                && line.cells.text("account") == new.cells.text("payment_account")
+        };
+        self.due(new) > Amount::ZERO || !self.after.payments.all(&new.key).any(is_new_in_account)
     }
 
     fn lines(&mut self, old: &'a Record<'p>, new: &'a Record<'p>, impact: Impact) {

@@ -55,7 +55,7 @@ impl Gate for AppendOnlyGate {
 
     const ABOUT: About = About::new(
         "append-only",
-        4,
+        5,
         "Did the books only grow, and only by the journaled writes?",
         RULES,
     )

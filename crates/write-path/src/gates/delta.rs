@@ -54,7 +54,7 @@ impl Gate for DeltaGate {
 
     const ABOUT: About = About::new(
         "delta",
-        4,
+        5,
         "Do the books hold exactly what the manifest drafted?",
         RULES,
     )

@@ -29,6 +29,8 @@ pub(super) enum Likeness {
     Suffixed,
     /// `FO-2031-0412` and `412`, `FO-31-412`, `412/2031` or `FO-2031-0412 of 3/3`.
     Partial,
+    /// `FO-2031-0412` and `FO-2031-0421` or `421`.
+    Transposed,
     Different,
 }
 
@@ -71,6 +73,8 @@ impl BillNumber {
         } else if !self.has_figures_of(other) {
             if self.has_groups_of(other) || other.has_groups_of(self) {
                 Likeness::Partial
+            } else if self.has_digits_of(other) {
+                Likeness::Transposed
             } else {
                 Likeness::Different
             }
@@ -103,11 +107,33 @@ impl BillNumber {
         !other.groups.is_empty()
     }
 
+    /// Whether both have the same digits, in any order. A number of one group may stand for the
+    /// other's last.
+    fn has_digits_of(&self, other: &Self) -> bool {
+        let (Some(own), Some(others)) = (self.groups.last(), other.groups.last()) else {
+            return false;
+        };
+        let is_ungrouped = self.groups.len() == 1 || other.groups.len() == 1;
+        is_reordered(&self.groups.concat(), &other.groups.concat())
+            || is_ungrouped && is_reordered(own, others)
+    }
+
     /// The letters after its last digit.
     fn suffix(&self) -> &str {
         let last = self.compact.rsplit(char::is_numeric).next();
         last.unwrap_or_default()
     }
+}
+
+/// As `421` and `4012` are, of `0412`. Two consecutive numbers never are.
+fn is_reordered(one: &str, other: &str) -> bool {
+    let sorted = |digits: &str| {
+        let mut digits = Vec::from_iter(digits.chars());
+        digits.sort_unstable();
+        digits
+    };
+    let unpadded = |digits: &str| sorted(digits.trim_start_matches('0'));
+    sorted(one) == sorted(other) || unpadded(one) == unpadded(other)
 }
 
 /// `0412` gives `412`, and the year `2031` gives `31`.

@@ -60,11 +60,13 @@ pub(super) fn check<'p>(linter: &mut Linter<'_, '_, 'p>, credited: &Credited<'p>
         let firm = books.firm_id(&bill.invoice.cells);
         let is_credit_note = bill.invoice.is_credit_note(books.profile);
         let mut first = None;
+        let mut mistyped = None;
         for shared in bill.keys() {
             let alike = earlier.entry((firm, is_credit_note, shared)).or_default();
             if bill.invoice.step.is_some() && first.is_none() {
-                let mut recent = alike.iter().rev().take(MOST_COMPARED).copied();
-                first = recent.find(|other| bill.repeats(other));
+                let recent = || alike.iter().rev().take(MOST_COMPARED).copied();
+                first = recent().find(|other| bill.repeats(other));
+                mistyped = mistyped.or_else(|| recent().find(|other| bill.may_mistype(other)));
             }
             alike.push(bill);
         }
@@ -84,6 +86,8 @@ pub(super) fn check<'p>(linter: &mut Linter<'_, '_, 'p>, credited: &Credited<'p>
                 &REPEATED_INVOICE
             };
             report(linter, rule, bill.invoice, first.invoice);
+        } else if let Some(first) = mistyped {
+            report(linter, &REPEATED_INVOICE, bill.invoice, first.invoice);
         }
     }
 }
@@ -124,8 +128,19 @@ impl Bill<'_, '_, '_> {
             Likeness::Partial => {
                 has_same_total && (self.day - other.day).get_days().abs() <= WITHIN_A_MONTH
             }
-            Likeness::Different => false,
+            Likeness::Transposed | Likeness::Different => false,
         }
+    }
+
+    /// Whether only the order of their digits tells them apart. Both may still be real.
+    fn may_mistype(&self, other: &Self) -> bool {
+        let (Some(own), Some(others)) = (&self.number, &other.number) else {
+            return false;
+        };
+        self.day == other.day
+            && self.total == other.total
+            && !self.total.is_zero()
+            && own.likeness(others) == Likeness::Transposed
     }
 }
 
@@ -152,10 +167,18 @@ fn report<'a, 'p>(
     let own = describe(bill);
     let other = describe(first);
     let name = books.name(&first.key);
-    let what = say!(
-        lang,
-        "{own}, is already booked as {name}: {other}",
-        "{own}, est déjà saisie sous {name} : {other}"
-    );
+    let what = if rule.id == BOOKED_TWICE.id {
+        say!(
+            lang,
+            "{own}, is already booked as {name}: {other}",
+            "{own}, est déjà saisie sous {name} : {other}"
+        )
+    } else {
+        say!(
+            lang,
+            "{own}, may be booked already as {name}: {other}",
+            "{own}, est peut-être déjà saisie sous {name} : {other}"
+        )
+    };
     linter.raise(rule, step, first.cells.text("supplier_ref"), what);
 }

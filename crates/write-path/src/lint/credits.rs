@@ -2,11 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use gate_core::say;
+use gate_core::{Lang, say};
 use gate_values::Amount;
 
 use super::{
     Linter,
+    credited_net::{CreditedNet, Excess},
     rules::{CREDIT_BEYOND_SOURCE, CREDIT_OTHER_PARTY},
 };
 use crate::{manifest::Step, projection::Invoice, snapshot::Key, wording::shortened};
@@ -40,6 +41,7 @@ pub(super) fn check<'p>(linter: &mut Linter<'_, '_, 'p>) -> Credited<'p> {
     }
 
     let mut credited = Credited::default();
+    let mut nets = HashMap::<_, CreditedNet>::new();
     for note in notes {
         let account = (note.key.ledger, books.firm_id(&note.cells));
         let balance = balances.entry(account).or_default();
@@ -48,7 +50,8 @@ pub(super) fn check<'p>(linter: &mut Linter<'_, '_, 'p>) -> Credited<'p> {
 
         if let Some(source) = books.source_of(note) {
             let earlier = credited.0.entry(source.key.clone()).or_default();
-            let amount = check_source(linter, note, source, earlier);
+            let net = nets.entry(&source.key).or_default();
+            let amount = check_source(linter, note, source, earlier, net);
             *earlier += &amount;
         } else if let Some(step) = note.step {
             check_without_source(linter, step, note, &before);
@@ -74,17 +77,19 @@ fn check_sign<'a, 'p>(linter: &mut Linter<'_, 'a, 'p>, invoice: &Invoice<'a, 'p>
     }
 }
 
-/// Returns what the note takes off its source.
+/// Returns what the note takes off its source's total, and adds its lines to `net`.
 fn check_source<'a, 'p>(
     linter: &mut Linter<'_, 'a, 'p>,
     note: &Invoice<'a, 'p>,
     source: &Invoice<'a, 'p>,
     earlier: &Amount,
+    net: &mut CreditedNet,
 ) -> Amount {
     let books = linter.books;
     let lang = linter.lang;
     let amount = in_currency_of(source, note);
     let Some(step) = note.step else {
+        net.add(note, source);
         return amount.unwrap_or_default();
     };
     let name = books.name(&source.key);
@@ -109,6 +114,8 @@ fn check_source<'a, 'p>(
         linter.unverified(step, &name, what);
         return Amount::ZERO;
     };
+
+    net.add(note, source);
 
     let profile = books.profile;
     let is_creditable =
@@ -136,8 +143,28 @@ fn check_source<'a, 'p>(
             "crédite une TVA à {rate} %, que {name} ne facture pas"
         );
         linter.raise(&CREDIT_BEYOND_SOURCE, step, &name, what);
+    } else if let Some(excess) = net.excess(source) {
+        let what = describe_excess(&excess, &name, lang);
+        linter.raise(&CREDIT_BEYOND_SOURCE, step, &name, what);
     }
     amount
+}
+
+fn describe_excess(excess: &Excess, source: &str, lang: Lang) -> String {
+    let credited = lang.number(&excess.credited);
+    let billed = lang.number(&excess.billed);
+    let at_rate = match &excess.rate {
+        Some(rate) => {
+            let rate = lang.number(rate);
+            say!(lang, " at {rate} %", " à {rate} %")
+        }
+        None => String::new(),
+    };
+    say!(
+        lang,
+        "brings the credits on {source} to {credited} net{at_rate}, and it bills {billed}",
+        "porte les avoirs sur {source} à {credited} HT{at_rate}, pour {billed} facturés"
+    )
 }
 
 /// A credit note may leave the VAT out, but cannot take back what was never charged.

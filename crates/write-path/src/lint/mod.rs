@@ -3,6 +3,7 @@
 mod bill_number;
 mod bills;
 mod coverage;
+mod credited_net;
 mod credits;
 mod dated;
 mod debt;

@@ -16,7 +16,7 @@ use crate::{
     cell::Cells,
     manifest::{Action, Step},
     snapshot::{Key, Record},
-    wording::shortened,
+    wording::{operation_name, shortened},
 };
 
 /// The stored bank lines that have a reference, by their signed amount and that reference.
@@ -85,7 +85,7 @@ pub(super) fn check(linter: &mut Linter<'_, '_, '_>, vat: &VatPayments) {
         if !vat.is_refused(step) {
             earlier.check(linter, step, line);
         }
-        earlier.insert(linter, line, format!("/{}", step.index));
+        earlier.insert(linter, line, operation_name(step.index));
     }
 }
 

@@ -175,8 +175,8 @@ pub(super) const CREDIT_BEYOND_SOURCE: Rule = Rule::error(
     "Vérifiez son montant, et la facture qu'il désigne.",
 )
 .details(
-    "With the earlier credit notes, it is more than the source's total. One with no source is \
-     bounded by all the invoices of its party.",
+    "With the earlier credit notes, it is more than the source's total, its net, or its net at \
+     one VAT rate. One with no source is bounded by all the invoices of its party.",
 );
 
 pub(super) const CREDIT_OTHER_PARTY: Rule = Rule::error(
@@ -243,7 +243,8 @@ pub(super) const REPEATED_INVOICE: Rule = Rule::warning(
 )
 .details(
     "It has the same customer, descriptions and total, and is dated at most five days apart. Or a \
-     bill has the number, day and total of another supplier's.",
+     bill has the number, day and total of another supplier's; or the supplier, day and total of \
+     another, and the digits of its number in another order.",
 );
 
 pub(super) const REPEATED_ENTRY: Rule = Rule::warning(

@@ -16,6 +16,7 @@ use crate::{
     cell::Cells,
     manifest::{Action, Step},
     projection::Projection,
+    wording::operation_name,
 };
 
 static MONTHS: WordList = WordList::new(include_str!("../../data/months.txt"));
@@ -87,7 +88,7 @@ pub(super) fn check(linter: &mut Linter<'_, '_, '_>) -> VatPayments {
             }
             *left -= &amount;
         }
-        paid.insert(linter, line, format!("/{}", step.index));
+        paid.insert(linter, line, operation_name(step.index));
     }
     VatPayments(refused)
 }

@@ -96,6 +96,11 @@ impl From<Unreadable> for StepError {
 }
 
 impl Step<'_> {
+    /// Its place in the manifest as every message gives it, from 1.
+    pub fn number(&self) -> usize {
+        self.index + 1
+    }
+
     /// Whether it may change the books.
     pub fn writes(&self) -> bool {
         !matches!(self.action, Ok(Action::Nothing))

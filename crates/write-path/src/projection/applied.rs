@@ -35,13 +35,14 @@ impl Applied {
         for (index, id) in listed {
             let step = steps
                 .get(index)
-                .ok_or_else(|| file.refused(format!("the manifest has no operation {index}")))?;
+                .ok_or_else(|| file.refused(format!("no operation has the index {index}")))?;
             let id = code(&scalar(&id).unwrap_or_default()).to_owned();
             if let Ok(action) = &step.action
                 && let Some((series, _)) = created_by(action)
                 && !series.holds(&id, snapshot)
             {
-                let why = format!("what operation {index} created is not in the snapshot");
+                let number = step.number();
+                let why = format!("what operation {number} created is not in the snapshot");
                 return Err(file.refused(why));
             }
             ids.insert(index, id);

@@ -14,6 +14,7 @@ use crate::{
     manifest::{Action, Credit, InvoiceAction, Step},
     profile::Profile,
     snapshot::{Key, Record, Snapshot, Table},
+    wording::operation_name,
 };
 pub(crate) use applied::Applied;
 use ids::Ids;
@@ -241,8 +242,9 @@ impl<'a, 'p> Projection<'a, 'p> {
     /// An invoice's number, or else its alias or the place of its operation.
     pub fn name(&self, key: &Key<'p>) -> String {
         let key = self.key(key);
-        match (key.id.strip_prefix("@ "), self.snapshot) {
-            (Some(index), _) => format!("/{index}"),
+        let index = key.id.strip_prefix("@ ").and_then(|own| own.parse().ok());
+        match (index, self.snapshot) {
+            (Some(index), _) => operation_name(index),
             _ if key.id.starts_with('@') => key.id,
             (None, Some(snapshot)) => snapshot.name(&key),
             (None, None) => format!("{}/{}", key.ledger, key.id),

@@ -244,3 +244,33 @@ fn a_file_with_no_hash_goes_by_its_id_and_size() {
         ""
     );
 }
+
+#[test]
+fn only_a_journal_changes_the_account_that_a_customer_pays() {
+    let with_account = |mut books: Value, ledger: &str, at: usize, account: &str| {
+        books[ledger][at]["fk_account"] = json!(account);
+        books
+    };
+    let sale = |books, account| with_account(books, "invoices", 0, account);
+    let found = |before: &Value, after: &Value| rules(append_only(before, after, None));
+
+    let moved = sale(books(), "2");
+    assert_eq!(found(&sale(books(), "1"), &moved), "master-data");
+    assert_eq!(found(&books(), &moved), "master-data");
+    assert_eq!(found(&moved, &books()), "master-data");
+
+    let journal = |account: i32| json!([call("PUT /invoices/1", json!({"fk_account": account}))]);
+    assert_eq!(rules(append_only(&books(), &moved, Some(&journal(2)))), "");
+    assert_ne!(rules(append_only(&books(), &moved, Some(&journal(3)))), "");
+
+    // Paying from Dolibarr's list of invoices sets the account that was paid into.
+    assert_eq!(found(&books(), &sale(paid(), "1")), "");
+    assert_eq!(found(&books(), &sale(paid(), "2")), "master-data");
+    assert_eq!(found(&paid(), &sale(paid(), "1")), "master-data");
+    let part_paid = edited(|books| pay(books, "invoices/1", 1, "5"));
+    assert_eq!(found(&books(), &sale(part_paid, "1")), "master-data");
+
+    for (ledger, at) in [("invoices", 1), ("supplierinvoices", 0)] {
+        assert_eq!(found(&books(), &with_account(books(), ledger, at, "2")), "");
+    }
+}

@@ -34,7 +34,7 @@ fn calls_and_business_operations_draft_alike() {
     let head = json!({"socid": 2, "ref_supplier": "B-1", "date": "2031-03-20", "total_ttc": 5});
     let expected = [
         "Fonderie Oriel number=B-1 issue_date=2031-03-20 lines.0.description=Bell \
-         lines.0.price=10.00 lines.0.amount=30.00|36.00 net_total=30.00 vat_total=6.00 total=36.00",
+         lines.0.price=10.00|12.00 lines.0.amount=30.00|36.00 net_total=30.00 vat_total=6.00 total=36.00",
     ];
 
     let by_calls = json!([
@@ -72,7 +72,10 @@ fn what_cannot_be_anchored_is_an_error() {
             json!([call("POST /invoices/1/payments", json!({}))]),
             "nothing to anchor",
         ),
-        (json!([good, {"op": "purge"}]), "/1: not an operation"),
+        (
+            json!([good, {"op": "purge"}]),
+            "operation 2: not an operation",
+        ),
         (
             json!([bill("B-1", 10, json!({"socid": 9}))]),
             "`9` is not one party",
@@ -85,4 +88,24 @@ fn what_cannot_be_anchored_is_an_error() {
         let error = drafted(manifest).unwrap_err().to_string();
         assert!(error.contains(expected), "{error}");
     }
+}
+
+#[test]
+fn a_price_with_tax_may_be_printed_without() {
+    let lines = json!([{"qty": 4, "price_ttc": 144, "tva": 20},
+        {"qty": 3, "price_ttc": "19.99", "tva": 20}, {"price_ht": 5, "tva": 20}]);
+    let manifest = json!([bill("B-1", 0, json!({"lines": lines}))]);
+
+    let values = drafted(manifest.clone()).unwrap().concat();
+    assert!(values.contains("lines.0.price=144.00|120.00 "), "{values}");
+    assert!(
+        values.contains("lines.1.price=19.99|16.66|16.658|"),
+        "{values}"
+    );
+
+    let manifest = file("manifest.json", &manifest);
+    let books = file("books.json", &month());
+    let drafts = gate_write_path::drafts(&manifest, &books, None, &Context::new()).unwrap();
+    let quantities = Vec::from_iter(drafts[0].quantities.values().map(ToString::to_string));
+    assert_eq!(quantities, ["4.00", "3.00", "1.00"]);
 }

@@ -130,7 +130,7 @@ fn a_bill_is_known_by_its_number_however_it_is_spelt() {
     expect(&books, [bill("FO-5521 bis", 50, json!({}))], "");
     expect(&books, [bill("", 50, json!({"date": DAY}))], "booked-twice");
 
-    for number in ["FO-5522", "FO-55210", "FO-5251", "AV-5521"] {
+    for number in ["FO-5522", "FO-55210", "FO-5530", "AV-5521"] {
         expect(&books, [bill(number, 50, json!({"date": DAY}))], "");
     }
     expect(&books, [bill("FO-5521", 50, json!({"socid": 3}))], "");
@@ -199,6 +199,66 @@ fn a_bill_is_known_by_a_part_of_its_number() {
     );
     expect(&books, after("FV-2031-0413", 10, "2031-03-20"), "");
     expect(&books, after("FV-2032-0412", 10, "2031-03-20"), "");
+}
+
+#[test]
+fn a_bill_whose_digits_are_transposed_is_flagged() {
+    let books = month();
+    let stored_twin = bill("FO-5251", 50, json!({"date": DAY}));
+    expect(&books, [stored_twin], "repeated-invoice");
+
+    let first = bill("FV-2031-0412", 10, json!({}));
+    let after = |number, net, input| [first.clone(), bill(number, net, input)];
+    for number in ["FV-2031-0421", "fv 2031/4012", "FV-2013-0412", "421"] {
+        expect(&books, after(number, 10, json!({})), "repeated-invoice");
+        expect(&books, after(number, 11, json!({})), "");
+        expect(&books, after(number, 10, json!({"socid": 3})), "");
+        expect(&books, after(number, 10, json!({"date": "2031-03-21"})), "");
+    }
+}
+
+#[test]
+fn operations_are_numbered_from_one() {
+    let manifest = json!([bill("A-7", 10, json!({})), bill("A-7", 10, json!({}))]);
+    let found = messages(lint(&manifest, Some(&month())));
+    assert!(found[0].starts_with("operation 2 (invoice): "), "{found:?}");
+    assert!(found[0].contains("booked as op. 1:"), "{found:?}");
+}
+
+#[test]
+fn a_credit_note_is_within_its_source_at_every_rate() {
+    let line =
+        |net: &str, rate: i32| json!({"desc": "Part", "qty": 1, "price_ht": net, "tva": rate});
+    let credit = |net, rate| credit_note(0, json!({"lines": [line(net, rate)]}));
+    let beyond = "credit-beyond-source";
+
+    let mut books = month();
+    expect(&books, [credit("800", 0)], "");
+    expect(&books, [credit("800.01", 0)], beyond);
+    expect(&books, [credit("500", 20), credit("301", 0)], beyond);
+
+    let mut earlier = invoice(3, "AV3103-0001", 1, -500);
+    earlier["type"] = json!("2");
+    earlier["fk_facture_source"] = json!("1");
+    push(&mut books["invoices"], earlier);
+    expect(&books, [credit("300", 0)], "");
+    expect(&books, [credit("301", 0)], beyond);
+
+    let of_new = |source: Value, notes: Value| {
+        let source = sale(0, json!({"alias": "s", "lines": source}));
+        [
+            source,
+            credit_note(0, json!({"source_invoice": "@s", "lines": notes})),
+        ]
+    };
+    let mixed = || json!([line("100", 20), line("700", 10)]);
+    expect(&books, of_new(mixed(), mixed()), "");
+    expect(&books, of_new(mixed(), json!([line("200", 20)])), beyond);
+
+    // 100 with tax is 83.33 net, and each half of it 41.67.
+    let gross = |total: i32| json!({"desc": "Part", "qty": 1, "price_ttc": total, "tva": 20});
+    let halves = json!([gross(50), gross(50)]);
+    expect(&books, of_new(json!([gross(100)]), halves), "");
 }
 
 #[test]

@@ -146,7 +146,7 @@ fn a_price_in_currency_is_converted_at_the_drafted_or_the_listed_rate() {
             &before,
             &after
         )),
-        ["invoice: neither the manifest nor a snapshot gives the rate of USD"]
+        ["operation 1 (invoice): neither the manifest nor a snapshot gives the rate of USD"]
     );
     input["multicurrency_tx"] = json!(1.25);
     holds(&json!([op("invoice", "a", input)]), &before, &after, &twins);
@@ -330,7 +330,7 @@ fn fees_vat_and_transfers_are_bank_lines() {
     let negative = json!([op("bank_fee", "", entry("Fee", -12))]);
     assert_eq!(
         messages(delta(&negative, &whole(), &whole())),
-        ["bank_fee: `amount` must be above zero"]
+        ["operation 1 (bank_fee): `amount` must be above zero"]
     );
 }
 

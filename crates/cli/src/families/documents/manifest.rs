@@ -79,6 +79,7 @@ fn read_drafts(
         let location = Location::new(manifest.name()).pointer(drafted.pointer);
         let mut draft = Draft::new(drafted.title, location, supplier)?;
         draft.home_currency = drafted.home_currency;
+        draft.quantities = drafted.quantities;
         for value in drafted.values {
             let currency = value.currency.as_deref();
             draft.claim(&value.name, value.kind, &value.spellings, currency)?;
