@@ -1,10 +1,14 @@
 //! Sets a PDF's embedded XML against its page. The page decides; the XML can only agree or not.
 
-use gate_core::{Finding, Location};
+use gate_core::{Finding, Location, Severity};
 use gate_documents::Format;
 
 use crate::{
-    anchor::Found, claims::Claim, in_document::DocumentSearch, role::Role, rules::XML_MISMATCH,
+    anchor::Found,
+    claims::Claim,
+    in_document::DocumentSearch,
+    role::Role,
+    rules::{XML_MISMATCH, XML_UNCONFIRMED},
     value::Value,
 };
 
@@ -49,6 +53,7 @@ fn check_role(
     }
 
     let mut must_be_shown = role == Role::Total;
+    let mut is_claimed_in_vain = false;
     let mut on_page = None;
     for (claim, found) in claims.iter().zip(found) {
         if claim.role != Some(role) {
@@ -58,29 +63,49 @@ fn check_role(
         let claimed = claim.value.clone().map(Value::without_currency);
         let agrees = claimed.is_some_and(|value| in_xml.contains(&value));
         must_be_shown |= agrees;
+        is_claimed_in_vain |= agrees && found.is_err();
         if let Ok(anchor) = found
             && anchor.source == search.source.name
         {
             anchor.corroborated = agrees;
             must_be_shown = true;
-            on_page = Some(&*anchor);
+            on_page = Some(anchor.clone());
         }
     }
     if !must_be_shown || in_xml.iter().any(|value| search.shows(role, value)) {
         return None;
     }
 
-    let (page_says, location) = match on_page {
-        Some(anchor) => (format!("and the page {}", anchor.text), anchor.location()),
-        None => (
-            "which the page does not show".to_owned(),
-            Location::new(&search.source.name),
-        ),
-    };
-    let role = role.description();
+    if role == Role::Total && on_page.is_none() {
+        on_page = search.certain_total();
+    }
     let xml_says = &elements.next()?.text;
-    let message = format!("the embedded XML gives {role} as {xml_says}, {page_says}");
-    Some(Finding::new(&XML_MISMATCH, message).at(location))
+    let xml_says = format!(
+        "the embedded XML gives {} as {xml_says}",
+        role.description()
+    );
+
+    // The supplier is blamed only if the page plainly says otherwise. A value that is printed
+    // under a label that is unknown here, or that was not found at all, may well be right.
+    let is_printed = in_xml.iter().any(|value| search.holds(value));
+    match on_page {
+        Some(anchor) if !anchor.is_unlabelled && !is_printed => {
+            let message = format!("{xml_says}, and the page {}", anchor.text);
+            Some(Finding::new(&XML_MISMATCH, message).at(anchor.location()))
+        }
+        // The claim's own finding says it.
+        _ if is_claimed_in_vain => None,
+        Some(anchor) => {
+            let message = format!("{xml_says}, and the page seems to give {}", anchor.text);
+            let mut finding = Finding::new(&XML_UNCONFIRMED, message).at(anchor.location());
+            finding.severity = Severity::Error;
+            Some(finding)
+        }
+        None => {
+            let message = format!("{xml_says}, which was not found on the page in that role");
+            Some(Finding::new(&XML_UNCONFIRMED, message).at(Location::new(&search.source.name)))
+        }
+    }
 }
 
 /// A credit note's amounts are negative on its page, and positive in its XML.

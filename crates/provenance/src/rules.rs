@@ -46,6 +46,13 @@ pub(crate) const XML_MISMATCH: Rule = Rule::error(
      credit note's differ.",
 );
 
+pub(crate) const XML_UNCONFIRMED: Rule = Rule::warning(
+    "provenance/xml-unconfirmed",
+    "A value of the embedded XML was not confirmed on the page",
+    "Compare the two yourself: the page may print it in a way that was not understood.",
+)
+.details("It is an error if another value was found on the page in that role.");
+
 pub(crate) const HIDDEN_TEXT: Rule = Rule::warning(
     "provenance/hidden-text",
     "The source has text that a person does not see",
@@ -111,6 +118,7 @@ pub(crate) const ALL: &[Rule] = &[
     MALFORMED,
     IBAN_CHECKSUM,
     XML_MISMATCH,
+    XML_UNCONFIRMED,
     HIDDEN_TEXT,
     OCR,
     DAY_ORDER,

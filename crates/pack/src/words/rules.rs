@@ -54,6 +54,7 @@ pub(super) fn title(rule: &Rule) -> Text {
         "provenance/unanchored" => "La valeur ne figure pas dans la pièce",
         "provenance/unread" => "Une partie de la pièce n'a pas été lue",
         "provenance/xml-mismatch" => "Les données intégrées contredisent la page",
+        "provenance/xml-unconfirmed" => "Une donnée intégrée n'a pas été retrouvée sur la page",
         "schema/duplicate-key" => "Un champ figure deux fois",
         "schema/not-json" => "Le fichier n'est pas au format JSON",
         "schema/violation" => "Une valeur n'a pas la forme attendue",

@@ -161,7 +161,7 @@ fn listed(file: &Artifact, root: &Json) -> Result<Vec<(String, RawClaim)>, GateE
 impl RawClaim {
     fn into_claim(self, location: Location) -> Result<Claim, String> {
         let name = not_blank(self.name).ok_or("it has no `name`")?;
-        let role = role_of(&name);
+        let role = Role::named(&name);
 
         // A role fixes the kind, or calling a total `text` would dodge its role.
         let given_kind = self.kind.as_deref().map(read_kind).transpose()?;
@@ -195,15 +195,6 @@ impl RawClaim {
             group,
             location,
         })
-    }
-}
-
-/// `total` and `/total` have a role. `lines.0.total` has none.
-fn role_of(name: &str) -> Option<Role> {
-    match name.rsplit_once(['.', '/']) {
-        None => Role::named(name),
-        Some(("", last)) => Role::named(last),
-        Some(_) => None,
     }
 }
 

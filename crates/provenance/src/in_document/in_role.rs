@@ -4,6 +4,7 @@ use gate_documents::Field;
 
 use super::DocumentSearch;
 use crate::{
+    anchor::Anchor,
     page::Place,
     role::{self, Role, WrongRole},
     value::{Kind, Value},
@@ -14,6 +15,12 @@ impl DocumentSearch<'_> {
     pub(crate) fn shows(&self, role: Role, value: &Value) -> bool {
         let mut places = self.places(value);
         !places.is_empty() && self.keep_in_role(role, value, &mut places).is_ok()
+    }
+
+    /// The amount that is the total beyond doubt, if one is.
+    pub(crate) fn certain_total(&self) -> Option<Anchor> {
+        let place = self.totals().certain(Role::Total)?;
+        Some(self.anchor(&place))
     }
 
     /// Keeps the places at which the value has the role, best first. Returns `false` for an amount

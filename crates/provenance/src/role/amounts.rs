@@ -15,8 +15,11 @@ pub(super) enum Meaning {
     Vat(Weight),
     /// The total, and so the net too if no VAT is charged.
     Sum(Weight),
-    /// Paid already: all of the total on a receipt, and a part of it elsewhere.
+    /// Paid already: the total or more on a receipt, and a part of it elsewhere.
     Paid,
+    /// Given back at a till.
+    Change,
+    Rounding,
     /// None of the three, such as a discount.
     Other,
 }
@@ -26,18 +29,25 @@ fn meaning(cues: Cues) -> Option<Meaning> {
     let has = |cue| cues.has(cue);
     let is_sum = has(Total) || has(Grand);
     let is_about_tax = has(Tax) && !has(Including) && !has(Net);
+    let is_tender = has(Tender) && !cues.has_any(&[Grand, Gross, Net, Tax, Subtotal, Remaining]);
     let clear_unless_subtotal = if has(Subtotal) { POSSIBLE } else { CLEAR };
 
     let meaning = if has(Extra) && !(has(After) && is_sum) {
         Meaning::Other // "Discount", but not "Total after discount"
+    } else if has(Rounding) && !is_sum && !has(ToPay) && !has(After) {
+        Meaning::Rounding // "Rounding", but not "Total after rounding"
+    } else if has(Change) && !cues.has_any(&[Grand, Gross, Net, Tax, ToPay]) {
+        Meaning::Change // "Change due"
+    } else if has(Tax) && has(Within) {
+        Meaning::Vat(LIKELY) // "VAT included in total"
     } else if has(ToPay) && has(Gross) && !has(Remaining) {
         Meaning::Gross(CLEAR) // "Net à payer TTC"
     } else if has(ToPay) && !is_about_tax && has(Remaining) {
         Meaning::Sum(POSSIBLE) // "Balance due"
     } else if has(ToPay) && !is_about_tax {
         Meaning::Sum(LIKELY) // "Amount due", but not "VAT payable"
-    } else if has(Paid) && !cues.has_any(&[Gross, Net, Tax]) {
-        Meaning::Paid // "Deposit"
+    } else if has(Paid) && !cues.has_any(&[Gross, Net, Tax]) || is_tender {
+        Meaning::Paid // "Deposit", "Cash"
     } else if has(Remaining) || has(Paid) && !is_sum {
         Meaning::Sum(FAINT) // "Outstanding", "Acompte TTC"
     } else if has(Gross) || has(Including) && has(Tax) && is_sum {
@@ -73,7 +83,7 @@ pub(super) fn label_of(page: &PageText, printed: &PrintedAmount) -> Option<Label
 
     let side = match &before {
         Some(label) => match label.meaning {
-            Meaning::Other | Meaning::Paid => return before,
+            Meaning::Other | Meaning::Paid | Meaning::Change | Meaning::Rounding => return before,
             Meaning::Sum(POSSIBLE..) | Meaning::Gross(CLEAR) | Meaning::Net(CLEAR) => label.side,
             _ => Side::Above,
         },

@@ -11,6 +11,8 @@ use crate::page::{PageText, Span};
 /// Under a buyer's heading within so many lines, a VAT id is theirs even if the document has no
 /// other.
 const NEAR: usize = 5;
+/// How far back the start of a URN or a URL is looked for.
+const LONGEST_URI: usize = 200;
 
 /// Whether the label mentions an invoice, as in `Invoice FA-42`.
 pub(crate) fn is_called_invoice(page: &PageText, span: &Span) -> bool {
@@ -20,11 +22,21 @@ pub(crate) fn is_called_invoice(page: &PageText, span: &Span) -> bool {
 /// Whether the label says so in full. `Invoice no. FA-42` does; `Invoice FA-42` and `Original
 /// invoice no. FA-41` do not.
 pub(crate) fn is_called_invoice_number(page: &PageText, span: &Span) -> bool {
-    has_label(page, span, |cues| {
+    let says_so = |cues: Cues| {
         cues.has(Cue::Invoice)
             && cues.has(Cue::NumberSign)
             && !cues.has_any(&[Cue::OtherInvoice, Cue::OtherReference, Cue::Date])
-    })
+    };
+    has_label(page, span, says_so) && !is_in_uri(page, span)
+}
+
+/// `1p0` is, in `urn:factur-x.eu:1p0:basic`. The words before it there are no label.
+fn is_in_uri(page: &PageText, span: &Span) -> bool {
+    let start = (span.start.saturating_sub(LONGEST_URI)..span.start)
+        .rfind(|at| page.at(*at).is_whitespace())
+        .map_or(span.start.saturating_sub(LONGEST_URI), |space| space + 1);
+    let mut fours = page.folded(start..span.end).windows(4);
+    fours.any(|four| matches!(four, ['u', 'r', 'n', ':'] | [_, ':', '/', '/']))
 }
 
 fn has_label(page: &PageText, span: &Span, test: impl Fn(Cues) -> bool) -> bool {
@@ -45,6 +57,10 @@ pub(crate) fn why_other_role(
     span: &Span,
     has_other_vat_id: impl Fn() -> bool,
 ) -> Option<String> {
+    if role == Role::Number && is_in_uri(page, span) {
+        return Some("it is part of a URN or a URL".to_owned());
+    }
+
     let is_other = |cues: Cues| match role {
         Role::Number => is_other_number(cues),
         // "Debited from your account"
@@ -82,8 +98,13 @@ fn is_buyer(cues: Cues) -> Option<bool> {
     (cues.has(Cue::Buyer) != cues.has(Cue::Seller)).then(|| cues.has(Cue::Buyer))
 }
 
-/// Two digits together end another code, and so bound a label.
+/// Two digits together end another code, and so bound a label. The code of a document's type does
+/// not, as in `Invoice (380) no.`.
 fn is_in_code(page: &PageText, at: usize) -> bool {
     let last_two = page.folded(at.saturating_sub(1)..at + 1);
-    last_two.iter().all(char::is_ascii_digit)
+    let is_type_code = || {
+        let mut fives = page.following(at.saturating_sub(3), 6).windows(5);
+        fives.any(|five| matches!(five, ['(', '0'..='9', '0'..='9', '0'..='9', ')']))
+    };
+    last_two.iter().all(char::is_ascii_digit) && !is_type_code()
 }

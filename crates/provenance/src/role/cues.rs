@@ -22,6 +22,10 @@ pub(super) enum Cue {
     ToPay,
     Remaining,
     Paid,
+    Tender,
+    Change,
+    Rounding,
+    Within,
     Extra,
     After,
     Exempt,
@@ -44,7 +48,7 @@ macro_rules! words {
     };
 }
 
-const FILES: [(Cue, &str); 25] = [
+const FILES: [(Cue, &str); 29] = [
     (Cue::NumberSign, words!("number-sign")),
     (Cue::Total, words!("total")),
     (Cue::Grand, words!("grand")),
@@ -57,6 +61,10 @@ const FILES: [(Cue, &str); 25] = [
     (Cue::ToPay, words!("to-pay")),
     (Cue::Remaining, words!("remaining")),
     (Cue::Paid, words!("paid")),
+    (Cue::Tender, words!("tender")),
+    (Cue::Change, words!("change")),
+    (Cue::Rounding, words!("rounding")),
+    (Cue::Within, words!("within")),
     (Cue::Extra, words!("extra")),
     (Cue::After, words!("after")),
     (Cue::Exempt, words!("exempt")),
@@ -158,7 +166,8 @@ impl Cues {
 /// The words with a space on each side. `total t.t.c., order#` gives ` total ttc order no `.
 fn spaced_words(folded: &[char]) -> String {
     let mut words = String::from(" ");
-    for &letter in folded {
+    let parts = folded.split_inclusive(|letter| letter.is_whitespace());
+    for &letter in parts.filter(|part| !is_mail_address(part)).flatten() {
         match letter {
             _ if letter.is_alphanumeric() => words.push(letter),
             '#' => words.push_str(" no "),
@@ -169,6 +178,12 @@ fn spaced_words(folded: &[char]) -> String {
     }
     words.push(' ');
     words
+}
+
+/// The words of `invoice@supplier.example` label nothing. Those of `gst@6%` do.
+fn is_mail_address(part: &[char]) -> bool {
+    let mut pairs = part.windows(2);
+    pairs.any(|two| matches!(two, ['@', 'a'..='z'])) && part.contains(&'.')
 }
 
 /// Whether a dot here is one of `T.T.C.`, `T.V.A.` or `H.T.`, and parts nothing. Those of `N.` and

@@ -15,10 +15,14 @@ const MOST_DISCOUNTS: usize = 10;
 
 static DISCOUNT_OPENINGS: WordList =
     WordList::new(include_str!("../../data/discount-openings.txt"));
+static HEADING_PREPOSITIONS: WordList =
+    WordList::new(include_str!("../../data/heading-prepositions.txt"));
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Meaning {
     Issue(Weight),
+    /// The date in the document's own heading, which is that of its issue.
+    Heading,
     Due,
     Other,
 }
@@ -59,6 +63,7 @@ impl Occurrence<'_> {
         let label = self.label.as_ref()?;
         let weight = match (label.meaning, role) {
             (Meaning::Issue(weight), Role::IssueDate) => weight,
+            (Meaning::Heading, Role::IssueDate) => LIKELY,
             (Meaning::Due, Role::DueDate) => CLEAR,
             _ => 0,
         };
@@ -66,6 +71,18 @@ impl Occurrence<'_> {
             Side::Column => Some(weight.min(FAINT)),
             _ => Some(weight),
         }
+    }
+
+    /// Whether this place takes the role from one whose label has that weight. A bare date yields
+    /// to `Date: …`, and that in turn to `Invoice date: …`. One in a sentence about the invoice
+    /// yields to the heading's.
+    fn outweighs(&self, role: Role, other: Option<Weight>) -> bool {
+        let is_heading = matches!(&self.label, Some(label) if label.meaning == Meaning::Heading);
+        let decisive = match other {
+            Some(FAINT..) if !is_heading => CLEAR,
+            _ => LIKELY,
+        };
+        self.weight(role) >= Some(decisive) && self.weight(role) > other
     }
 
     /// Eight digits are a date in `Date 20260113`, and not alone or in `Invoice 20260113`.
@@ -98,6 +115,15 @@ impl<'a> Dates<'a> {
             }));
         }
         occurrences.retain(Occurrence::is_date);
+
+        // Only the first is the document's own. A later one may cite another invoice.
+        if let Some(first_page) = pages.first() {
+            let on_first_page = occurrences.iter_mut().take_while(|own| own.page == 0);
+            let mut labels = on_first_page.filter_map(|own| own.label.as_mut());
+            if let Some(label) = labels.find(|label| is_heading(first_page, label)) {
+                label.meaning = Meaning::Heading;
+            }
+        }
         Self { pages, occurrences }
     }
 
@@ -124,15 +150,10 @@ impl<'a> Dates<'a> {
         };
         let weight = best.weight(role);
 
-        // A bare date yields to `Date: …`, and that in turn to `Invoice date: …`.
-        let decisive = match weight {
-            None | Some(0) => LIKELY,
-            Some(_) => CLEAR,
-        };
         let rival = others
             .into_iter()
+            .filter(|other| other.outweighs(role, weight))
             .max_by_key(|other| other.weight(role))
-            .filter(|other| other.weight(role) >= Some(decisive) && other.weight(role) > weight)
             .map(Occurrence::place);
 
         let why = if weight == Some(0)
@@ -161,6 +182,29 @@ fn label_of(page: &PageText, date: &Span, discounts: &[Span]) -> Option<Label<Me
     // The words of one date's discount are no label of the next date.
     let is_taken = |at| page.is_in_value(at) || discounts.iter().any(|words| words.contains(&at));
     label::find(page, date, is_taken, meaning)
+}
+
+/// A title, alone or with a number. `Tax invoice` and `Rechnung Nr. 42 vom` are headings, and
+/// `Invoice for the journey of` is not.
+fn is_heading(page: &PageText, label: &Label<Meaning>) -> bool {
+    if label.meaning != Meaning::Issue(POSSIBLE) || label.side != Side::Beside {
+        return false;
+    }
+
+    let text = page.folded(label.span.clone());
+    let words = text.split(|letter| !letter.is_alphanumeric());
+    let words = Vec::from_iter(words.filter(|word| !word.is_empty()));
+    let is_title = |word: &&[char]| Cues::of(word).has(Cue::Invoice);
+    let is_number = |word: &&[char]| word.iter().any(char::is_ascii_digit);
+
+    let Some((last, others)) = words.split_last() else {
+        return false;
+    };
+    let is_preposition = HEADING_PREPOSITIONS.contains(&String::from_iter(*last));
+    let is_numbered = is_number(last) || is_preposition && others.iter().any(is_number);
+    let starts_with_title = words.iter().take(2).any(is_title);
+
+    starts_with_title && (is_numbered || words.len() <= 2)
 }
 
 /// The words after a date that make it the end of a discount, and not the due date. In `bis

@@ -36,17 +36,45 @@ pub(super) struct Support {
     pub place: Option<Place>,
 }
 
-pub(super) fn gather(pages: &[PageText]) -> Amounts {
+/// One place at which an amount is printed.
+pub(super) struct Entry {
+    /// Without its sign.
+    pub amount: Amount,
+    pub place: Place,
+    label: Option<Label<Meaning>>,
+}
+
+impl Entry {
+    /// What its own label says. The head of a column says nothing of one entry.
+    pub(super) fn meaning(&self) -> Option<Meaning> {
+        let label = self.label.as_ref()?;
+        (label.side != Side::Column).then_some(label.meaning)
+    }
+}
+
+/// In the order of reading.
+pub(super) fn entries(pages: &[PageText]) -> Vec<Entry> {
     let has_money = page::has_money(pages);
-    let mut amounts = Amounts::new();
+    let mut entries = Vec::new();
 
     for (index, page) in pages.iter().enumerate() {
         for printed in &page.amounts {
             if printed.is_money || !has_money || is_labelled_amount(page, &printed.span) {
-                let evidence = amounts.entry(printed.amount.abs()).or_default();
-                evidence.add(Place::new(index, &printed.span), label_of(page, printed));
+                entries.push(Entry {
+                    amount: printed.amount.abs(),
+                    place: Place::new(index, &printed.span),
+                    label: label_of(page, printed),
+                });
             }
         }
+    }
+    entries
+}
+
+pub(super) fn gather(entries: &[Entry]) -> Amounts {
+    let mut amounts = Amounts::new();
+    for entry in entries {
+        amounts.entry(entry.amount.clone()).or_default().add(entry);
     }
     amounts
 }
@@ -61,9 +89,10 @@ impl Evidence {
         }
     }
 
-    fn add(&mut self, place: Place, label: Option<Label<Meaning>>) {
+    fn add(&mut self, entry: &Entry) {
+        let place = entry.place.clone();
         self.last_place = Some(place.clone());
-        let Some(label) = label else {
+        let Some(label) = &entry.label else {
             self.is_unlabelled = true;
             return;
         };
@@ -87,7 +116,7 @@ impl Evidence {
                 self.is_paid = true;
                 (&mut self.as_total, FAINT)
             }
-            Meaning::Other => return,
+            Meaning::Change | Meaning::Rounding | Meaning::Other => return,
         };
 
         // Of two equal labels the later is kept, since totals come last.

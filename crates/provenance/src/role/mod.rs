@@ -1,5 +1,5 @@
-//! What a value is in its document: by its label, and by net + VAT = total. No rule knows a
-//! supplier.
+//! What a value is in its document: by its label, and by the sums that it is part of. No rule knows
+//! a supplier.
 
 mod amounts;
 mod codes;
@@ -8,7 +8,9 @@ mod dates;
 mod evidence;
 mod heading;
 mod label;
+mod names;
 mod sums;
+mod till;
 mod totals;
 
 use gate_documents::Field;
@@ -35,21 +37,6 @@ pub(crate) enum Role {
 }
 
 impl Role {
-    /// `net_total`, `netTotal` and `Net total` all name the net.
-    pub(crate) fn named(name: &str) -> Option<Self> {
-        match name.to_lowercase().replace(['_', '-', ' '], "").as_str() {
-            "total" => Some(Self::Total),
-            "nettotal" => Some(Self::Net),
-            "vattotal" => Some(Self::Vat),
-            "issuedate" => Some(Self::IssueDate),
-            "duedate" => Some(Self::DueDate),
-            "number" => Some(Self::Number),
-            "iban" => Some(Self::Iban),
-            "sellervat" => Some(Self::SellerVat),
-            _ => None,
-        }
-    }
-
     pub(crate) fn kind(self) -> Kind {
         match self {
             Self::Total | Self::Net | Self::Vat => Kind::Amount,

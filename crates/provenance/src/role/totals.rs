@@ -8,6 +8,7 @@ use super::{
     evidence::{self, Amounts, Evidence},
     is_labelled_message,
     sums::{self, Sum},
+    till::Till,
 };
 use crate::page::{PageText, Place};
 
@@ -19,6 +20,8 @@ pub(crate) struct Totals<'a> {
     amounts: Amounts,
     /// Best first.
     sums: Vec<Sum>,
+    /// The totals that the change or the rounding proves.
+    till_totals: Vec<Amount>,
     has_vat: bool,
     /// Whether the document says that it charges no VAT, which is more than showing none.
     is_exempt: bool,
@@ -26,9 +29,25 @@ pub(crate) struct Totals<'a> {
 
 impl<'a> Totals<'a> {
     pub(crate) fn of(pages: &'a [PageText<'a>]) -> Self {
-        let mut amounts = evidence::gather(pages);
+        let entries = evidence::entries(pages);
+        let mut amounts = evidence::gather(&entries);
+
+        let till = Till::of(&entries);
+        let mut till_totals = Vec::new();
+        for total in till.totals {
+            if !is_left_after_payment(&amounts, &total.amount)
+                && let Some(evidence) = amounts.get_mut(&total.amount)
+            {
+                evidence.as_total.weight = CLEAR;
+                evidence.as_total.place = Some(total.place.clone());
+                till_totals.push(total.amount.clone());
+            }
+        }
+
         sums::add_totals_of_vat(&mut amounts);
-        let sums = sums::find(&amounts);
+        let mut sums = sums::find(&amounts);
+        // Total + change = cash may look like net + VAT = total.
+        sums.retain(|sum| !till.tendered.contains(&&sum.total));
 
         let has_vat = match sums.first() {
             Some(best) => !best.vat.is_zero(),
@@ -41,6 +60,7 @@ impl<'a> Totals<'a> {
             pages,
             amounts,
             sums,
+            till_totals,
             has_vat,
         }
     }
@@ -72,6 +92,13 @@ impl<'a> Totals<'a> {
         evidence.support(role).place.clone()
     }
 
+    /// The same, if the label is clear or the amount adds up.
+    pub(crate) fn certain(&self, role: Role) -> Option<Place> {
+        let (score, evidence) = self.strongest(role)?;
+        let place = evidence.support(role).place.clone();
+        place.filter(|_| score >= CLEAR)
+    }
+
     fn why_not(&self, role: Role, amount: &Amount, evidence: &Evidence) -> Option<String> {
         let score = self.score(role, amount, evidence);
 
@@ -101,7 +128,7 @@ impl<'a> Totals<'a> {
         if role == Role::Vat && score == 0 && !amount.is_zero() && self.has_total_without_vat() {
             return Some("the source shows no VAT".to_owned());
         }
-        if role == Role::Total && score < CLEAR && self.is_left_after_payment(amount) {
+        if role == Role::Total && score < CLEAR && is_left_after_payment(&self.amounts, amount) {
             return Some("it is what is left after a payment".to_owned());
         }
         None
@@ -139,14 +166,18 @@ impl<'a> Totals<'a> {
     }
 
     fn adds_up(&self, role: Role, amount: &Amount) -> bool {
-        let mut terms = self.sums.iter().flat_map(Sum::terms);
-        terms.any(|term| term == (role, amount))
+        self.terms().any(|term| term == (role, amount))
     }
 
     fn role_in_sum(&self, amount: &Amount) -> Option<Role> {
-        let mut terms = self.sums.iter().flat_map(Sum::terms);
-        let (role, _) = terms.find(|(_, term)| *term == amount)?;
+        let (role, _) = self.terms().find(|(_, term)| *term == amount)?;
         Some(role)
+    }
+
+    /// Each amount to which arithmetic gives a role.
+    fn terms(&self) -> impl Iterator<Item = (Role, &Amount)> {
+        let of_till = self.till_totals.iter().map(|total| (Role::Total, total));
+        self.sums.iter().flat_map(Sum::terms).chain(of_till)
     }
 
     fn is_outweighed(&self, role: Role, amount: &Amount, evidence: &Evidence) -> bool {
@@ -157,6 +188,11 @@ impl<'a> Totals<'a> {
         let decisive = if is_clear { CLEAR + ADDS_UP } else { CLEAR };
         let best = self.strongest(role).map_or(0, |(best, _)| best);
         if best > score && best >= decisive {
+            return true;
+        }
+
+        // `Cash 20` yields to a bare `Total 7,30`, though that is less.
+        if role == Role::Total && evidence.is_paid && score <= FAINT && best >= POSSIBLE {
             return true;
         }
 
@@ -175,15 +211,15 @@ impl<'a> Totals<'a> {
     fn has_total_without_vat(&self) -> bool {
         !self.has_vat && self.amounts.values().any(|own| own.as_total.weight > 0)
     }
+}
 
-    /// 70 is, in `Total 120  Deposit 50  Amount due 70`.
-    fn is_left_after_payment(&self, amount: &Amount) -> bool {
-        self.amounts
-            .iter()
-            .filter(|(paid, evidence)| evidence.is_paid && !paid.is_zero())
-            .filter_map(|(paid, _)| self.amounts.get(&(amount.clone() + paid)))
-            .any(|whole| whole.as_total.weight >= POSSIBLE)
-    }
+/// 70 is, in `Total 120  Deposit 50  Amount due 70`.
+fn is_left_after_payment(amounts: &Amounts, amount: &Amount) -> bool {
+    amounts
+        .iter()
+        .filter(|(paid, evidence)| evidence.is_paid && !paid.is_zero())
+        .filter_map(|(paid, _)| amounts.get(&(amount.clone() + paid)))
+        .any(|whole| whole.as_total.weight >= POSSIBLE)
 }
 
 /// `VAT 0,00` says so, and so does `TVA non applicable` anywhere.

@@ -75,4 +75,78 @@ fn the_buyers_codes_are_not_the_sellers() {
         "412|4500012",
     );
     expect(text, "seller_vat", "FR11123456782", "FR05987654321");
+
+    let mail = "Customer\nMail:   a@supplier.example\nVAT:    FR05987654321";
+    expect(mail, "seller_vat", "", "FR05987654321");
+}
+
+#[test]
+fn neither_the_cash_nor_the_change_is_the_total() {
+    for text in [
+        "Soap   2.40\nTea   4.00\nTOTAL   6.40\nCASH   50.00\nCHANGE   43.60",
+        "Savon   2,40\nThé   4,00\nTOTAL   6,40\nESPECES   50,00\nRENDU   43,60",
+        "Seife   2,40\nTee   4,00\nSumme   6,40\nGegeben   50,00\nRückgeld   43,60",
+        "Subtotal   6.40\nCash   50.00\nChange   43.60",
+        "Net total   6.40\nTotal tendered   50.00\nChange due   43.60",
+        "Due   6.40\nPay   50.00\nChange   43.60\nTotal includes GST   2.40",
+        "Total   6.40\nBanknotes   50.00\nChange   43.60",
+        "Total   6.40\nCash   50.00\nBalance   43.60",
+        "Total   6.40\nCash   50.00",
+    ] {
+        expect(text, "total", "6.40", "50|43.60|2.40|4");
+    }
+
+    let like_vat = "Total   100.00\nCash   120.00\nChange   20.00";
+    expect(like_vat, "total", "100", "120|20");
+    expect(like_vat, "vat_total", "", "20");
+}
+
+#[test]
+fn a_part_of_a_payment_or_a_price_proves_no_total() {
+    for text in [
+        "Lamp   40.00\nRug   60.00\nTotal   100.00\nCard   60.00\nCash   50.00\nChange   10.00",
+        "Total   100.00\nVoucher   60.00\nAmount due   40.00\nCash   50.00\nChange   10.00",
+        "Wipers   40.00\nTow bar   50.00\nOil change   10.00\nTotal   100.00",
+    ] {
+        expect(text, "total", "100", "40|50|60|10");
+    }
+}
+
+#[test]
+fn a_total_stands_before_and_after_its_rounding() {
+    for text in [
+        "Total incl. VAT   21.37\nRounding   -0.02\nTotal   21.35",
+        "Total TTC   21,37\nArrondi   -0,02\nEspèces   21,35",
+        "Total incl. VAT   21.37\nTotal rounded   21.35",
+        "Total   21.37\nRounding adj   0.02\nRounding   21.35\nCash   30.00\nChange   8.65",
+    ] {
+        expect(text, "total", "21.37|21.35", "0.02|30|8.65");
+    }
+
+    let added = "Subtotal   20.00\nService   2.00\nGST   1.32\nRounding   -0.02\nNet total   23.30";
+    expect(added, "total", "23.30", "20|23.32");
+    expect(added, "net_total", "", "23.30");
+    let net = "Lines   100.02\nRounding   -0.02\nTotal   100.00\nVAT   20.00\nTo settle   120.00";
+    expect(net, "total", "120", "100|100.02");
+}
+
+#[test]
+fn the_heading_gives_the_number_and_the_date() {
+    let text = "Profil:   urn:norm.example:2017#konform#urn:rechnung.example:1p0:basis\n\n\
+                Teilrechnung (326) Nr. 7731 vom 13.01.2026\n\n\
+                Rechnung gemäß Fahrt vom 09.01.2026, Wagen 5512\n\n\
+                Bis zum 15.02.2026 ohne Abzug";
+    expect(text, "number", "7731", "5512|1p0|2017");
+    expect(text, "issue_date", "2026-01-13", "2026-01-09|2026-02-15");
+    expect(text, "due_date", "2026-02-15", "2026-01-13");
+
+    let citing = "Avoir A-3\nDate : 20/01/2026\nFacture n° 12 du 13/01/2026";
+    expect(citing, "issue_date", "2026-01-20", "");
+}
+
+#[test]
+fn a_common_name_has_its_role() {
+    for name in ["total_amount", "grandTotal", "invoice.total"] {
+        expect("Net 100.00\nVAT 20.00\nTotal 120.00", name, "120", "100|20");
+    }
 }
