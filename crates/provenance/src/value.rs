@@ -60,16 +60,22 @@ impl Value {
     /// apart.
     pub(crate) fn read(kind: Kind, text: &str, currency: Option<&str>) -> Option<Self> {
         let text = text.trim();
-        if text.len() > LONGEST || !text.contains(char::is_alphanumeric) {
+        if text.chars().count() > LONGEST || !text.contains(char::is_alphanumeric) {
             return None;
         }
 
         match kind {
             Kind::Amount => {
-                let amount = read_figure(text)?;
-                Some(Self::Amount(amount, claimed_currency(text, currency)))
+                if let Some(amount) = read_figure(text) {
+                    return Some(Self::Amount(amount, claimed_currency(text, currency)));
+                }
+                let scaled = PageText::of_text(text).only_scaled_amount()?;
+                let currency = claimed_currency("", currency.or(scaled.currency));
+                Some(Self::Amount(scaled.amount, currency))
             }
-            Kind::Number => read_figure(text).map(Self::Number),
+            Kind::Number => read_figure(text)
+                .or_else(|| Some(PageText::of_text(text).only_scaled_amount()?.amount))
+                .map(Self::Number),
             Kind::Percent => read_figure(text.trim_end_matches('%').trim_end()).map(Self::Percent),
             Kind::Date => match gate_values::read_date(text, None) {
                 Ok(date) => Some(Self::Date(date)),
@@ -109,7 +115,8 @@ impl Value {
 
 /// `1.234` is a plain decimal, as JSON writes it.
 fn read_figure(text: &str) -> Option<Amount> {
-    text.parse().or_else(|_| Amount::read(text, None)).ok()
+    let text = String::from_iter(page::folded(text));
+    text.parse().or_else(|_| Amount::read(&text, None)).ok()
 }
 
 /// `120 €` is in EUR, and `120 thb` in THB, which is not a known one. `1.2e2` names none.
@@ -118,7 +125,7 @@ fn claimed_currency(amount: &str, given_apart: Option<&str>) -> Option<String> {
         Some(given) => given.trim().to_lowercase(),
         None => {
             let is_of_number = |c: char| c.is_ascii_digit() || ".,-+()'".contains(c);
-            let letters = String::from_iter(page::folded(&amount.replace(is_of_number, " ")));
+            let letters = String::from_iter(page::folded(amount)).replace(is_of_number, " ");
             match letters.trim() {
                 "" | "e" => return None,
                 sign => sign.to_owned(),

@@ -36,6 +36,18 @@ impl DocumentSearch<'_> {
             return Ok(true);
         }
 
+        places.retain(|place| {
+            let page = self.pages.get(place.page);
+            !matches!(value, Value::Amount(..))
+                || !page.is_some_and(|page| page.may_be_half(&place.span))
+        });
+        if places.is_empty() {
+            return Err(WrongRole {
+                why: "it may be one amount with the figures beside it".to_owned(),
+                rival: None,
+            });
+        }
+
         let labelled = match value {
             Value::Amount(amount, _) => self.totals().check(role, amount)?,
             Value::Number(_) | Value::Percent(_) => None,

@@ -2,7 +2,7 @@
 
 use std::cell::LazyCell;
 
-use gate_documents::Field;
+use gate_documents::{Field, Format};
 use gate_values::{Amount, currency};
 
 use super::DocumentSearch;
@@ -51,6 +51,10 @@ impl<'a> DocumentSearch<'a> {
             for span in text.find(kind, wanted) {
                 places.push(Place { page, span });
             }
+        }
+
+        if places.is_empty() && kind == Kind::Text && self.document.format == Format::Pdf {
+            return page::find_across_pages(self.pages, wanted);
         }
         places
     }

@@ -1,12 +1,14 @@
 //! Whether a match is a whole value, and not a part of a longer one.
 
-use gate_values::WordList;
+use gate_values::{WordList, currency};
 
-use super::{PageText, Span};
+use super::{PageText, Span, letters};
 use crate::value::{self, Kind};
 
 static VAT_ID_LENGTHS: WordList = WordList::new(include_str!("../../data/vat-id-lengths.txt"));
 static NUMBER_SIGNS: WordList = WordList::new(include_str!("../../data/number-signs.txt"));
+static PARTICLES: WordList = WordList::new(include_str!("../../data/korean-particles.txt"));
+static NO_SUFFIXES: WordList = WordList::new(include_str!("../../data/words-after-reference.txt"));
 
 /// The usual size of a group of an IBAN or a VAT id.
 const GROUP: usize = 4;
@@ -15,7 +17,7 @@ impl PageText<'_> {
     pub(super) fn is_whole(&self, kind: Kind, wanted: &[char], span: &Span) -> bool {
         match kind {
             Kind::Iban | Kind::VatId => self.is_whole_code(kind, wanted, span),
-            Kind::Text => self.is_whole_words(span),
+            Kind::Text => self.is_whole_text(span),
             _ => {
                 self.is_whole_words(span)
                     && !self.reference_starts_earlier(span)
@@ -26,24 +28,70 @@ impl PageText<'_> {
 
     /// Whether a word goes on to the left, as it does from `0042` in `FA-0042` and in `1,0042`.
     pub(super) fn is_joined_left(&self, start: usize) -> bool {
-        joins(self.at(start), self.before(start, 1), self.before(start, 2))
+        let edge = self.at(start);
+        let neighbour = self.before(start, 1);
+        letters::are_one_word(neighbour, edge) || joins(edge, neighbour, self.before(start, 2))
     }
 
     /// Whether a word goes on to the right, as it does from `42` in `42/B` and in `42.5`.
     pub(super) fn is_joined_right(&self, end: usize) -> bool {
-        joins(self.before(end, 1), self.at(end), self.at(end + 1))
+        let edge = self.before(end, 1);
+        let neighbour = self.at(end);
+        letters::are_one_word(edge, neighbour) || joins(edge, neighbour, self.at(end + 1))
     }
 
-    /// `200,00` is not whole in `1 200,00`, nor is `January` in `13 January 2026`.
     fn is_whole_words(&self, span: &Span) -> bool {
-        let cuts_value = |index: usize| {
-            self.value_at(index)
-                .is_some_and(|value| value.start < span.start || value.end > span.end)
-        };
         !self.is_joined_left(span.start)
             && !self.is_joined_right(span.end)
-            && !cuts_value(span.start)
-            && !cuts_value(span.end - 1)
+            && !self.cuts_value(span)
+    }
+
+    /// A sentence has more ends of words than a reference: a long dash, or a Korean particle. It
+    /// has fewer too, since a word goes on after a hyphen at the end of a line.
+    fn is_whole_text(&self, span: &Span) -> bool {
+        let Span { start, end } = *span;
+        let is_long_dash = |index: usize| matches!(self.printed.get(index), Some('—' | '―'));
+        let is_stop = |edge: char, neighbour: char| {
+            matches!(
+                edge,
+                '"' | '(' | ')' | '[' | ']' | ',' | ';' | ':' | '!' | '?'
+            ) && !neighbour.is_ascii_digit()
+        };
+
+        let starts_word = !self.is_joined_left(start)
+            || is_long_dash(start.saturating_sub(1))
+            || is_stop(self.at(start), self.before(start, 1));
+        let ends_word = !self.is_joined_right(end)
+            || is_long_dash(end)
+            || is_stop(self.before(end, 1), self.at(end))
+            || self.is_particle(end);
+        let is_hyphenated = |hyphen: usize| {
+            let rest = self.printed.get(hyphen + 2);
+            self.is_hyphenation(hyphen)
+                && self.at(hyphen + 1) == '\n'
+                && rest.is_some_and(|letter| letter.is_lowercase())
+        };
+
+        starts_word
+            && ends_word
+            && !is_hyphenated(end)
+            && !is_hyphenated(start.saturating_sub(2))
+            && !self.cuts_value(span)
+    }
+
+    /// Whether the rest of a Korean word only gives its case, as `은` does in `박서준은`.
+    fn is_particle(&self, start: usize) -> bool {
+        let rest = self.following(start, 6).iter();
+        let rest = String::from_iter(rest.take_while(|letter| letters::is_hangul(**letter)));
+        PARTICLES.contains(&rest)
+    }
+
+    /// `200,00` cuts `1 200,00`, and `January` cuts `13 January 2026`.
+    fn cuts_value(&self, span: &Span) -> bool {
+        [span.start, span.end - 1].into_iter().any(|index| {
+            self.value_at(index)
+                .is_some_and(|value| value.start < span.start || value.end > span.end)
+        })
     }
 
     /// Each arm shows a reference, with the match in square brackets.
@@ -65,7 +113,7 @@ impl PageText<'_> {
             // `2026 - [0042]`
             [' ', '-', ' '] => self.is_figure(start.saturating_sub(4)) && is_all_figures(own),
             // `FA [26 0042]`, but not `No [26 0042]`
-            [.., ' '] if own.contains(&' ') && is_all_figures(own) && last_word().len() == 2 => {
+            [.., ' '] if own.contains(&' ') && self.is_figure(start) && last_word().len() == 2 => {
                 !NUMBER_SIGNS.contains(&String::from_iter(last_word()))
             }
             // `2026 [0042]`, but not `A-7 [0042]`
@@ -91,14 +139,43 @@ impl PageText<'_> {
             [' ', '/', ' '] => self.is_figure(end + 3),
             // `[2026] - 0042`
             [' ', '-', ' '] => is_all_figures(own) && self.is_figure(end + 3),
-            // `[INV 0042] A`: a lone capital that ends the cell is no word of a sentence.
-            [' ', 'a'..='z', '\t' | '\n'] => {
-                let letter = self.printed.get(end + 1);
-                is_grouped && letter.is_some_and(char::is_ascii_uppercase)
-            }
+            // `[INV 0042] A`
+            [' ', 'a'..='z', ..] => self.is_suffix(end + 1, is_grouped),
             // `[2026] 0042`, `[INV 26] 0042` and `[INV] 0042`, but not `[FA-42] 3 items`
             [' ', ..] => {
                 self.is_figure(end + 1) && (is_all_figures(own) || is_grouped || !has_digit(own))
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether the word after a reference is its last group. `C` and `bis` are in `KB 0318 C dated`
+    /// and `0318 bis`. `A` and `PO` are not in `0318 A REGLER` and `KB 0318 PO: 7`.
+    fn is_suffix(&self, start: usize, is_grouped: bool) -> bool {
+        let word = self.word_at(start);
+        let end = start + word.len();
+        let next = self.after_space(end);
+        let is_label = matches!(self.at(next), ':' | '°' | '#')
+            || matches!(self.at(end), '.' | '\'' | '/' | '-') && self.at(end + 1).is_alphabetic();
+        if is_label || self.is_in_value(start) {
+            return false;
+        }
+
+        let is_capitals = (start..end).all(|at| self.is_capital(at) || self.is_figure(at));
+        match word {
+            // In German, `bis 13.02.2026` is a term.
+            ['b', 'i', 's'] => {
+                !self.at(next).is_ascii_digit() && self.end_of("zum", next).is_none()
+            }
+            ['t', 'e', 'r'] => !self.at(next).is_alphabetic(),
+            _ if !is_capitals => false,
+            // These are words too, in a sentence that is all capitals.
+            ['a' | 'e' | 'i' | 'o' | 'y'] => !(self.is_capital(next) && self.is_capital(next + 1)),
+            [_] => true,
+            [_, _] | [_, _, _] => {
+                is_grouped
+                    && !NO_SUFFIXES.contains(&String::from_iter(word))
+                    && currency::named_by_letters(word).is_none()
             }
             _ => false,
         }
@@ -120,10 +197,9 @@ impl PageText<'_> {
 
         // `FR76…189BIC` has the next label glued to it. Any other letter or digit is the code's.
         let glued = self.word_at(span.end);
-        let is_glued = glued
-            .first()
-            .is_some_and(|c| c.is_ascii_digit() || c.is_alphabetic())
-            && !(is_complete && glued.starts_with(&['b', 'i', 'c']));
+        let is_glued = glued.first().is_some_and(|c| {
+            c.is_ascii_digit() || c.is_alphabetic() && !letters::touches_figures(*c)
+        }) && !(is_complete && glued.starts_with(&['b', 'i', 'c']));
 
         // In `FR 32 123456789 75001`, the postcode is not the last group.
         let mut starts = (1..wanted.len()).filter_map(|length| wanted.get(..length));
@@ -187,13 +263,15 @@ impl PageText<'_> {
     }
 }
 
-/// Whether `neighbour` continues the word that has `edge` at that end. `beyond` is one further out.
-/// U+FFFD stands for a letter that could not be read.
+/// Whether a mark at one end of a value ties it to more. `edge` is the value's own character at
+/// that end, and `beyond` is one further out than `neighbour`.
 fn joins(edge: char, neighbour: char, beyond: char) -> bool {
+    let is_spaced = |letter: char| letter.is_alphanumeric() && !letters::touches_figures(letter);
     match neighbour {
-        '-' | '/' | '_' => beyond.is_alphanumeric(),
+        '-' | '/' | '_' => is_spaced(beyond),
         '.' | ',' | ':' | '\'' => edge.is_ascii_digit() && beyond.is_ascii_digit(),
-        _ => neighbour.is_alphanumeric() || neighbour == char::REPLACEMENT_CHARACTER,
+        // A sign within a word, as in `AB$12`.
+        _ => edge.is_ascii_punctuation() && is_spaced(neighbour),
     }
 }
 

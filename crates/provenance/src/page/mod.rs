@@ -6,19 +6,23 @@ mod dates;
 mod day_order;
 mod geometry;
 mod identifiers;
+mod letters;
 mod matching;
+mod page_end;
 mod tokens;
 
 use std::{cell::OnceCell, ops::Range};
 
 use gate_documents::{Line, Page};
-use gate_values::{Date, DecimalMark, currency, fold};
+use gate_values::{Date, DecimalMark, currency};
 
 pub(crate) use amounts::PrintedAmount;
 use amounts::Unit;
 pub(crate) use dates::PrintedDate;
 pub use day_order::DateOrder;
 pub(crate) use geometry::{Cell, Rect};
+pub(crate) use letters::folded;
+pub(crate) use page_end::find_across_pages;
 
 /// Positions of characters in a page's text.
 pub(crate) type Span = Range<usize>;
@@ -55,36 +59,17 @@ pub(crate) struct PageText<'a> {
     line_starts: Vec<usize>,
     /// Each line's cells with their places, once a label has been looked for.
     placed_cells: OnceCell<Vec<Vec<Cell>>>,
+    /// Its last lines with the next page's first, once a text has been looked for there.
+    page_end: OnceCell<Box<page_end::PageEnd>>,
     pub amounts: Vec<PrintedAmount>,
     /// Numbers that cannot be money, as in `20 %` and `12kg`.
     measures: Vec<PrintedAmount>,
     pub dates: Vec<PrintedDate>,
 }
 
-/// A claim's text as a page would hold it: `L’Été  Nº 2` gives `l'ete n° 2`.
-pub(crate) fn folded(text: &str) -> Vec<char> {
-    fold::composed(&single_spaced([text]))
-        .chars()
-        .filter(|letter| !fold::is_accent(*letter))
-        .map(fold_letter)
-        .collect()
-}
-
 /// The words of all the parts, with one space between each two.
 pub(crate) fn single_spaced<'t>(parts: impl IntoIterator<Item = &'t str>) -> String {
     Vec::from_iter(parts.into_iter().flat_map(str::split_whitespace)).join(" ")
-}
-
-/// Lower case, with no accent, and one kind of dash, of apostrophe and of number sign.
-fn fold_letter(letter: char) -> char {
-    match letter {
-        _ if letter.is_ascii() => letter.to_ascii_lowercase(),
-        '\u{2010}'..='\u{2015}' | '\u{2212}' => '-',
-        '’' | '‘' | 'ʼ' | '´' => '\'',
-        'º' | '№' => '°',
-        _ if letter.is_whitespace() => ' ',
-        _ => fold::letter(letter),
-    }
 }
 
 /// Whether any amount has decimals or a currency.
@@ -136,7 +121,7 @@ impl<'a> PageText<'a> {
             page.printed.extend(text.chars());
             page.printed.push('\n');
         }
-        page.folded = page.printed.iter().copied().map(fold_letter).collect();
+        page.folded = letters::fold_each(&page.printed);
 
         // Dates come first, since their figures are no amounts.
         let tokens = tokens::split(&page.folded);
@@ -145,10 +130,13 @@ impl<'a> PageText<'a> {
         page
     }
 
-    /// Counts and measures: the figures that have neither a currency nor a percent sign.
+    /// Counts and measures: the figures that have neither a currency nor a percent sign. Pounds
+    /// may be a weight.
     pub(crate) fn numbers(&self) -> impl Iterator<Item = &PrintedAmount> {
         let figures = self.amounts.iter().chain(&self.measures);
-        figures.filter(|printed| printed.currency.is_none() && printed.unit != Some(Unit::Percent))
+        figures.filter(|printed| {
+            matches!(printed.currency, None | Some("pounds")) && printed.unit != Some(Unit::Percent)
+        })
     }
 
     pub(crate) fn percents(&self) -> impl Iterator<Item = &PrintedAmount> {
@@ -167,6 +155,13 @@ impl<'a> PageText<'a> {
         (!has_other_digits && only.month_first.is_none()).then_some(only.date)
     }
 
+    /// The figure that the whole text is, if it has a word of scale, as `$2.5 million` has.
+    pub(crate) fn only_scaled_amount(mut self) -> Option<PrintedAmount> {
+        let mut only = self.amounts.pop()?;
+        only.resolve(None);
+        (only.is_scaled() && only.span == (0..self.len() - 1)).then_some(only)
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.folded.len()
     }
@@ -178,6 +173,31 @@ impl<'a> PageText<'a> {
 
     fn before(&self, index: usize, back: usize) -> char {
         index.checked_sub(back).map_or('\n', |index| self.at(index))
+    }
+
+    /// Where these folded words end, if they stand here and no word goes on from them.
+    fn end_of(&self, words: &str, start: usize) -> Option<usize> {
+        let mut end = start;
+        for letter in words.chars() {
+            if self.at(end) != letter {
+                return None;
+            }
+            end += 1;
+        }
+
+        let last = self.before(end, 1);
+        (letters::is_hangul(last) || !letters::are_one_word(last, self.at(end))).then_some(end)
+    }
+
+    /// Past one space, if there is one here.
+    fn after_space(&self, index: usize) -> usize {
+        index + usize::from(self.at(index) == ' ')
+    }
+
+    fn is_capital(&self, index: usize) -> bool {
+        self.printed
+            .get(index)
+            .is_some_and(|letter| letter.is_uppercase())
     }
 
     /// Empty if the span goes beyond the end.
@@ -267,6 +287,16 @@ impl<'a> PageText<'a> {
     /// Whether a date or a sum of money covers this character.
     pub(crate) fn is_in_value(&self, index: usize) -> bool {
         self.value_at(index).is_some()
+    }
+
+    /// Whether the amount at this place may be half of one, as `418,20` is of `3  418,20`.
+    pub(crate) fn may_be_half(&self, span: &Span) -> bool {
+        let passed = self
+            .amounts
+            .partition_point(|own| own.span.end <= span.start);
+        self.amounts
+            .get(passed)
+            .is_some_and(|own| own.span == *span && own.may_be_half)
     }
 
     /// Whether the date at this place can be read in two ways.

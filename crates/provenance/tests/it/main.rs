@@ -9,6 +9,7 @@ mod generated;
 mod mutated;
 mod roles;
 mod values;
+mod wordings;
 
 use std::sync::Arc;
 

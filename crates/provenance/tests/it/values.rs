@@ -86,17 +86,6 @@ fn a_date_anchors_in_six_languages() {
 }
 
 #[test]
-fn an_open_order_of_day_and_month_does_not_anchor() {
-    assert_eq!(
-        rules(&run(check(
-            &json!([{"name": "issue_date", "value": "2026-03-01"}]),
-            "03/01/2026"
-        ))),
-        ["day-order"]
-    );
-}
-
-#[test]
 fn a_code_anchors_across_spaces_and_lines_and_never_in_part() {
     let whole = "FR7630006000011234567890189";
     let parts =

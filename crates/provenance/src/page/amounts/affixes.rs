@@ -1,12 +1,18 @@
 //! The sign and the currency that stand before and after a number's figures.
 
-use gate_values::currency;
+use gate_values::{WordList, currency};
 
-use super::Unit;
+use super::{
+    Unit, currencies,
+    scales::{self, Scale},
+};
 use crate::page::{
-    PageText, Span,
+    PageText, Span, letters,
     tokens::{Class, Token},
 };
+
+static PERCENT_SIGNS: WordList = WordList::new(include_str!("../../../data/percent-signs.txt"));
+static UNITS: WordList = WordList::new(include_str!("../../../data/units.txt"));
 
 const MOST_CHARACTERS: usize = 40;
 /// How many tokens before the figures may belong to the amount.
@@ -33,6 +39,7 @@ pub(super) struct Affixed {
     pub figures: String,
     pub currency: Option<&'static str>,
     pub unit: Option<Unit>,
+    pub scale: Option<Scale>,
     pub is_negative: bool,
     pub is_either_sign: bool,
     /// As in `120,-`.
@@ -62,6 +69,11 @@ pub(super) fn prefix(page: &PageText, before: &[Token], figures: usize, earliest
             _ if prefix.currency.is_none() && currency_of(page, token).is_some() => {
                 prefix.currency = currency_of(page, token);
             }
+            // As in `Rs. 120`.
+            Class::Mark('.') if currencies::is_abbreviated_before(page, token.start) => continue,
+            Class::Letters if token.end == figures && currencies::is_rand(page, token) => {
+                prefix.currency = Some("ZAR");
+            }
             // As in `US$`.
             Class::Letters
                 if token.end == prefix.start && page.at(token.end) == '$' && token.len() <= 2 =>
@@ -79,7 +91,8 @@ pub(super) fn prefix(page: &PageText, before: &[Token], figures: usize, earliest
 /// The dash of `FA-120` or `100-120` joins a reference or a range. That of `EUR-120` does not.
 fn is_hyphen(page: &PageText, dash: &Token, before: &[Token]) -> bool {
     let mut nearest = before.iter().rev().take(MOST_PREFIX_TOKENS);
-    page.before(dash.start, 1).is_alphanumeric()
+    let last = page.before(dash.start, 1);
+    (last == '%' || last.is_alphanumeric())
         && !nearest.any(|token| token.end == dash.start && currency_of(page, token).is_some())
 }
 
@@ -94,7 +107,7 @@ fn dash(page: &PageText, dash: &Token, amount_start: usize) -> Dash {
     }
 }
 
-/// Reads what follows the figures. `None` if that makes them no amount, as in `20 %` or `120A`.
+/// Reads what follows the figures. `None` if that makes them no number, as in `120A`.
 pub(super) fn complete(
     page: &PageText,
     prefix: Prefix,
@@ -107,43 +120,68 @@ pub(super) fn complete(
         figures: letters.iter().take(MOST_CHARACTERS + 1).collect(),
         currency: prefix.currency,
         unit: None,
+        scale: None,
         is_negative: prefix.dash == Some(Dash::Minus),
         is_either_sign: prefix.dash == Some(Dash::Doubtful),
         has_dash_for_cents: false,
     };
 
-    amount.take_dash(page);
-    let next = after
-        .iter()
-        .find(|token| token.start >= amount.span.end && token.class != Class::Mark(' '));
-    if let Some(token) = next {
-        amount.take_currency(page, token);
+    if amount.figures.len() > MOST_CHARACTERS {
+        return None;
     }
+    if amount.currency.is_none()
+        && let Some((unit, end)) = unit_after(page, figures.end)
+    {
+        amount.unit = Some(unit);
+        amount.span.end = end;
+        return Some(amount);
+    }
+
+    amount.take_dash(page);
+    if let Some((scale, end)) = scales::after(page, &amount) {
+        amount.scale = Some(scale);
+        amount.span.end = end;
+    }
+    amount.take_currency(page);
 
     // `120HT` and `9 €/h` are amounts, though a word goes on from them.
     let end = amount.span.end;
-    let has_note = end == figures.end && next.is_some_and(|token| is_note(page, token));
+    let has_note = end == figures.end && after.first().is_some_and(|token| is_note(page, token));
     let is_rate = amount.currency.is_some() && matches!(page.at(end), '/' | 'a'..='z');
-    let is_in_word = page.is_joined_right(end) && !has_note && !is_rate;
-    let is_percentage = next.is_some_and(|token| token.class == Class::Mark('%'));
-    if is_in_word || amount.figures.len() > MOST_CHARACTERS {
+    let is_in_word = page.is_joined_right(end) && !letters::touches_figures(page.before(end, 1));
+    if is_in_word && !has_note && !is_rate || page.at(page.after_space(end)) == '%' {
         return None;
-    }
-    if is_percentage {
-        amount.unit = Some(Unit::Percent);
-        return Some(amount);
     }
 
     amount.is_negative |= amount.is_bracketed(page) || amount.is_marked_as_credit(page);
     Some(amount)
 }
 
+/// The unit of `20 %`, `20 per cent` or `12kg`, and where it ends.
+fn unit_after(page: &PageText, figures_end: usize) -> Option<(Unit, usize)> {
+    let start = page.after_space(figures_end);
+    if page.at(start).is_ascii_whitespace() {
+        return None;
+    }
+    if let Some(end) = PERCENT_SIGNS
+        .iter()
+        .find_map(|sign| page.end_of(sign, start))
+    {
+        return Some((Unit::Percent, end));
+    }
+
+    let end = UNITS.iter().find_map(|unit| page.end_of(unit, start))?;
+    // After a space, `G` or `L` may as well be the code of a tax rate.
+    let is_code = start > figures_end && page.is_capital(start);
+    (!is_code).then_some((Unit::Other, end))
+}
+
 impl Affixed {
-    /// `120,-` is a whole amount, and `120,00-` a negative one.
+    /// `120,-` and `120/-` are whole amounts, and `120,00-` a negative one.
     fn take_dash(&mut self, page: &PageText) {
         let end = self.span.end;
         match (page.at(end), page.at(end + 1)) {
-            (',' | '.', '-') => {
+            (',' | '.' | '/', '-') => {
                 self.span.end += 2;
                 self.has_dash_for_cents = true;
             }
@@ -159,14 +197,15 @@ impl Affixed {
 
     /// `120 €` is in euros, `$120 CAD` in Canadian dollars, and `12€50` is 12.50. In `€120 €30` and
     /// `120 €30`, the sign after 120 is the next amount's.
-    fn take_currency(&mut self, page: &PageText, token: &Token) {
-        let Some(named) = currency_of(page, token) else {
+    fn take_currency(&mut self, page: &PageText) {
+        let Some((named, sign_end)) = currencies::after(page, self.span.end, self.scale.is_some())
+        else {
             return;
         };
 
-        let cents = page.folded(token.end..token.end + 2);
-        let has_cents = token.start == self.span.end
-            && page.at(token.start) == '€'
+        let cents = page.folded(sign_end..sign_end + 2);
+        let has_cents = page.at(self.span.end) == '€'
+            && self.scale.is_none()
             && cents.iter().all(char::is_ascii_digit)
             && !self.figures.contains(',');
         let says_more = self
@@ -176,10 +215,10 @@ impl Affixed {
         if has_cents {
             self.figures.push(',');
             self.figures.extend(cents);
-            self.span.end = token.end + 2;
+            self.span.end = sign_end + 2;
             self.currency = Some(named);
-        } else if says_more && !page.at(token.end).is_ascii_digit() {
-            self.span.end = token.end;
+        } else if says_more && !page.at(sign_end).is_ascii_digit() {
+            self.span.end = sign_end;
             self.currency = Some(named);
         }
     }
@@ -216,6 +255,6 @@ fn currency_of(page: &PageText, token: &Token) -> Option<&'static str> {
     match token.class {
         Class::Digits | Class::Mark('\0'..='#' | '%'..='~') => None,
         _ if token.len() > 5 => None,
-        _ => currency::named_by_letters(page.folded(token.span())),
+        _ => currencies::named(page, token.span()),
     }
 }

@@ -1,7 +1,11 @@
 //! Every number that stands whole on a page, with its sign and currency.
 
 mod affixes;
+mod currencies;
+mod in_words;
+mod neighbours;
 mod qualifiers;
+mod scales;
 
 use std::cmp::Ordering;
 
@@ -12,6 +16,7 @@ use super::{
     tokens::{Class, Token},
 };
 use affixes::Affixed;
+use scales::Scale;
 
 #[derive(Debug, Clone)]
 pub(crate) struct PrintedAmount {
@@ -26,7 +31,10 @@ pub(crate) struct PrintedAmount {
     pub is_either_sign: bool,
     /// A word after it that says what it is, as in `800 € HT`. It is part of `span`.
     pub qualifier: Option<Span>,
+    /// Whether it may be one half of an amount that a wide space parts, as in `3  418,20`.
+    pub may_be_half: bool,
     pub(super) unit: Option<Unit>,
+    scale: Option<Scale>,
     /// The decimal mark that it proves, as `1,50` does.
     shown_mark: Option<DecimalMark>,
     /// What `1.234` is if that mark is the decimal one.
@@ -37,15 +45,37 @@ pub(crate) struct PrintedAmount {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Unit {
     Percent,
+    Other,
 }
 
 impl PrintedAmount {
+    fn of_money(span: Span, amount: Amount, currency: &'static str) -> Self {
+        Self {
+            span,
+            amount,
+            currency: Some(currency),
+            is_money: true,
+            is_either_sign: false,
+            qualifier: None,
+            may_be_half: false,
+            unit: None,
+            scale: None,
+            shown_mark: None,
+            as_fraction: None,
+        }
+    }
+
     /// `1.234` stays 1234 in a document that has `9,50`, and is a fraction in one that has `9.50`.
     pub(super) fn resolve(&mut self, mark: Option<DecimalMark>) {
+        let mark = mark.or(self.scale.map(|scale| scale.mark));
         if let Some((_, fraction)) = self.as_fraction.take_if(|(own, _)| Some(*own) == mark) {
             self.amount = fraction;
             self.is_money = true;
         }
+    }
+
+    pub(super) fn is_scaled(&self) -> bool {
+        self.scale.is_some()
     }
 
     pub(crate) fn is(&self, amount: &Amount) -> bool {
@@ -88,18 +118,21 @@ pub(super) fn scan(page: &PageText, tokens: &[Token]) -> (Vec<PrintedAmount>, Ve
             continue;
         }
 
-        let (before, rest) = tokens.split_at(index);
+        let has_point = starts_with_point(page, token);
+        let start = token.start - usize::from(has_point);
+        let (before, _) = tokens.split_at(index - usize::from(has_point));
+        let (_, rest) = tokens.split_at(index);
         let last_end = amounts.last().map_or(0, |last| last.span.end);
-        let prefix = affixes::prefix(page, before, token.start, last_end);
+        let prefix = affixes::prefix(page, before, start, last_end);
 
         // `FA-120` and `#120` are references. Their figures are passed over all the same.
         let stands_alone =
             !page.is_joined_left(prefix.start) && page.before(prefix.start, 1) != '#';
-        let (number, after) = rest.split_at(number_length(page, rest, stands_alone));
+        let (number, after) = rest.split_at(number_length(page, rest, stands_alone && !has_point));
         read_to = number.last().map_or(token.end, |last| last.end);
 
         if stands_alone
-            && let Some(affixed) = affixes::complete(page, prefix, token.start..read_to, after)
+            && let Some(affixed) = affixes::complete(page, prefix, start..read_to, after)
             && let Some(amount) = parse(affixed)
         {
             read_to = read_to.max(amount.span.end);
@@ -110,8 +143,21 @@ pub(super) fn scan(page: &PageText, tokens: &[Token]) -> (Vec<PrintedAmount>, Ve
         }
     }
 
+    let mut amounts = neighbours::read_together(page, amounts);
+    amounts.extend(in_words::scan(page, tokens));
+    amounts.sort_by_key(|amount| amount.span.start);
     qualifiers::attach(page, &mut amounts);
     (amounts, measures)
+}
+
+/// `$.50` is half a dollar. The points of `No.50`, `Total...50` and `Total .50,00` are not decimal.
+fn starts_with_point(page: &PageText, digits: &Token) -> bool {
+    page.before(digits.start, 1) == '.'
+        && matches!(
+            page.before(digits.start, 2),
+            ' ' | '\t' | '\n' | '$' | '£' | '€' | '-' | '('
+        )
+        && !matches!(page.following(digits.end, 2), ['.' | ',', '0'..='9'])
 }
 
 /// How many tokens the number has. A space groups thousands only where nothing else has: `1 200,50`
@@ -138,7 +184,13 @@ fn number_length(page: &PageText, tokens: &[Token], may_have_spaces: bool) -> us
 /// known. `0042` is a code, and gives nothing.
 fn parse(affixed: Affixed) -> Option<PrintedAmount> {
     let figures = &affixed.figures;
-    let signed = |amount: Amount| if affixed.is_negative { -amount } else { amount };
+    let signed = |figure: Amount| {
+        let amount = match affixed.scale {
+            Some(scale) => scale.apply(figure),
+            None => figure,
+        };
+        if affixed.is_negative { -amount } else { amount }
+    };
 
     let last_mark = last_mark(figures);
     let (amount, as_fraction) = match (Amount::read(figures, None), last_mark) {
@@ -156,7 +208,7 @@ fn parse(affixed: Affixed) -> Option<PrintedAmount> {
     };
 
     let is_money = affixed.has_dash_for_cents
-        || shown_mark.is_some()
+        || shown_mark.is_some() && affixed.scale.is_none()
         || affixed.currency.is_some()
         || !amount.is_whole_cents();
     if !is_money && figures.len() > 1 && figures.starts_with('0') {
@@ -170,7 +222,9 @@ fn parse(affixed: Affixed) -> Option<PrintedAmount> {
         is_money,
         is_either_sign: affixed.is_either_sign,
         qualifier: None,
+        may_be_half: false,
         unit: affixed.unit,
+        scale: affixed.scale,
         shown_mark,
         as_fraction,
     })

@@ -1,13 +1,16 @@
-//! Every date on a page, in figures or with the month's name in one of six languages.
+//! Every date on a page, in figures, with the month's name in one of six languages, or as Chinese,
+//! Japanese and Korean write it.
 
-use gate_values::{Date, DayOrder, WordList, month_named, year_of_two_digits};
+mod east_asian;
+mod written;
+
+use gate_values::{Date, DayOrder, year_of_two_digits};
 
 use super::{
     PageText, Span,
     tokens::{Class, Token},
 };
-
-static FILLERS: WordList = WordList::new(include_str!("../../data/date-fillers.txt"));
+use written::{MOST_TOKENS, Part, Written, number};
 
 #[derive(Debug, Clone)]
 pub(crate) struct PrintedDate {
@@ -53,22 +56,31 @@ pub(super) fn scan(page: &PageText, tokens: &[Token]) -> Vec<PrintedDate> {
     let mut rest = tokens;
     while let [first, after @ ..] = rest {
         let last_end = dates.last().map(|last| last.span.end);
-        if may_start_date(page, first, last_end) {
+        if may_start_date(page, first, after, last_end) {
             dates.extend(read(page, first, after));
         }
         rest = after;
     }
+
+    dates.extend(east_asian::scan(page));
+    dates.sort_by_key(|date| date.span.start);
     dates
 }
 
 /// `13` and `Jan` in `Jan 13` may, and so may `15` in `01/01/2026-15/01/2026`. `2026` in `FA-2026`
 /// may not.
-fn may_start_date(page: &PageText, token: &Token, last_end: Option<usize>) -> bool {
+fn may_start_date(
+    page: &PageText,
+    token: &Token,
+    after: &[Token],
+    last_end: Option<usize>,
+) -> bool {
     let may_be_part = match token.class {
         Class::Digits => true,
         Class::Letters if token.len() >= 3 => {
             let next = page.folded(token.end..token.end + 3);
-            next.iter().any(char::is_ascii_digit)
+            let is_year = |token: &Token| token.class == Class::Digits && token.len() == 4;
+            next.iter().any(char::is_ascii_digit) || after.iter().take(MOST_TOKENS).any(is_year)
         }
         _ => false,
     };
@@ -80,7 +92,7 @@ fn may_start_date(page: &PageText, token: &Token, last_end: Option<usize>) -> bo
 }
 
 fn read(page: &PageText, first: &Token, after: &[Token]) -> Option<PrintedDate> {
-    use Part::{Month, Number};
+    use Part::{Month, Number, Ordinal};
 
     if first.class == Class::Digits && first.len() == 8 {
         return compact(page, first);
@@ -102,18 +114,59 @@ fn read(page: &PageText, first: &Token, after: &[Token]) -> Option<PrintedDate> 
             return in_either_order(&written, a, b, year);
         }
         // `13 janvier 2026`
-        [Number(day, ..=2), Month(month), Number(year, 4)] => (year, month, day),
-        // `13 Jan 26`. In `13 Jan, 10`, the last is as likely an hour or a count.
-        [Number(day, ..=2), Month(month), Number(year, 2)] if !written.has_break() => {
+        [
+            Number(day, ..=2) | Ordinal(day),
+            Month(month),
+            Number(year, 4),
+        ] => (year, month, day),
+        // `13 Jan 26`
+        [Number(day, ..=2), Month(month), Number(year, 2)] if has_short_year(page, &written) => {
             (year, month, day)
         }
         // `January 13th, 2026`
-        [Month(month), Number(day, ..=2), Number(year, 4)] => (year, month, day),
-        // `2026-Jan-13`
-        [Number(year, 4), Month(month), Number(day, ..=2)] if is_in_figures => (year, month, day),
+        [
+            Month(month),
+            Number(day, ..=2) | Ordinal(day),
+            Number(year, 4),
+        ] => (year, month, day),
+        // `Jan 13, '26`
+        [Month(month), Number(day, ..=2), Number(year, 2)] if has_short_year(page, &written) => {
+            (year, month, day)
+        }
+        // `2026-Jan-13` and `2026 January 13`, but not `Budget 2026 January 13, 2025`
+        [Number(year, 4), Month(month), Number(day, ..=2)]
+            if is_in_figures || !written.has_break() && !is_before_year(page, written.span.end) =>
+        {
+            (year, month, day)
+        }
         _ => return None,
     };
     Some(PrintedDate::new(written.span, date(year, month, day)?))
+}
+
+/// Whether the last two digits are a year. In `13 Jan, 10 people` and `Jan 13-15` they are not.
+fn has_short_year(page: &PageText, written: &Written) -> bool {
+    let end = written.span.end;
+    let gap = written.last_gap();
+    if gap.ends_with('\'') || written.separator().is_some() {
+        return true;
+    }
+
+    let ends_cell = matches!(page.at(end), '\t' | '\n');
+    match written.parts {
+        _ if gap.trim_start_matches('~') == ", " => ends_cell,
+        [Part::Month(_), ..] => false,
+        _ => !written.has_break() && !gap.contains('~') && !is_before_year(page, end),
+    }
+}
+
+/// As `20` is in `Room 1 March 20, 2026`.
+fn is_before_year(page: &PageText, end: usize) -> bool {
+    let start = page.after_space(end + usize::from(page.at(end) == ','));
+    matches!(
+        page.following(start, 4),
+        ['1', '9', '0'..='9', '0'..='9'] | ['2', '0', '0'..='9', '0'..='9']
+    ) && !page.is_joined_right(start + 4)
 }
 
 /// `20260131` gives 31 January 2026.
@@ -178,95 +231,4 @@ fn date(year: i16, month: i16, day: i16) -> Option<Date> {
     let month = month.try_into().ok()?;
     let day = day.try_into().ok()?;
     Date::new(year, month, day).ok()
-}
-
-/// Of four digits at most.
-fn number(digits: &[char]) -> Option<i16> {
-    let mut number = 0_i16;
-    for digit in digits {
-        let digit = digit.to_digit(10)? as i16;
-        number = number.checked_mul(10)?.checked_add(digit)?;
-    }
-    Some(number)
-}
-
-/// A number with its count of digits, or a month's name.
-#[derive(Debug, Clone, Copy)]
-enum Part {
-    Number(i16, usize),
-    Month(i16),
-}
-
-impl Part {
-    fn read(page: &PageText, token: &Token) -> Option<Self> {
-        let letters = page.folded(token.span());
-        match (token.class, letters.len()) {
-            (Class::Digits, 1 | 2 | 4) => Some(Self::Number(number(letters)?, letters.len())),
-            (Class::Letters, 3..=10) => {
-                let month = month_named(&String::from_iter(letters))?;
-                Some(Self::Month(month.into()))
-            }
-            _ => None,
-        }
-    }
-}
-
-/// Three parts that may make a date.
-struct Written {
-    span: Span,
-    parts: [Part; 3],
-    /// What is between each two. `~` stands for a filler word.
-    gaps: [String; 2],
-}
-
-impl Written {
-    /// `1er mai, 2026` gives 1, May and 2026, with the gaps `~ ` and `, `.
-    fn read(page: &PageText, first: &Token, after: &[Token]) -> Option<Self> {
-        let first_part = Part::read(page, first)?;
-        let mut tokens = after.iter().take(14);
-        let (first_gap, second) = skip_gap(page, &mut tokens)?;
-        let second_part = Part::read(page, second)?;
-        let (second_gap, third) = skip_gap(page, &mut tokens)?;
-        let third_part = Part::read(page, third)?;
-
-        Some(Self {
-            span: first.start..third.end,
-            parts: [first_part, second_part, third_part],
-            gaps: [first_gap, second_gap],
-        })
-    }
-
-    /// The `/`, `.` or `-` that is in both gaps, with nothing but spaces.
-    fn separator(&self) -> Option<&str> {
-        let [one, two] = self.gaps.each_ref().map(|gap| gap.trim_matches(' '));
-        (one == two && matches!(one, "/" | "." | "-")).then_some(one)
-    }
-
-    fn has_break(&self) -> bool {
-        self.gaps.iter().any(|gap| gap.contains([',', '\n']))
-    }
-}
-
-/// The marks and filler words that come next, and the token after them.
-fn skip_gap<'t>(
-    page: &PageText,
-    tokens: impl Iterator<Item = &'t Token>,
-) -> Option<(String, &'t Token)> {
-    let is_filler = |token: &Token| {
-        token.len() <= 3 && FILLERS.contains(&String::from_iter(page.folded(token.span())))
-    };
-
-    let mut gap = String::new();
-    for token in tokens {
-        match token.class {
-            Class::Mark(mark @ (' ' | '\n' | '.' | '/' | '-' | ',' | '°' | '\''))
-                if gap.len() < 5 =>
-            {
-                gap.push(mark);
-            }
-            Class::Letters if is_filler(token) => gap.push('~'),
-            _ => return Some((gap, token)),
-        }
-    }
-    None
 }
