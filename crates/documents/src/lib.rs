@@ -12,6 +12,7 @@ mod mail;
 mod ocr;
 #[cfg(feature = "pdf")]
 mod pdf;
+mod readings;
 
 use gate_values::FileKind;
 
@@ -19,6 +20,7 @@ pub use document::{Attachment, Bounds, Document, Format, Hidden, Page};
 pub use einvoice::{Element, Field};
 pub use error::DocumentError;
 pub use line::{Line, union};
+pub use readings::merge_readings;
 
 /// The largest file that is read.
 pub const MOST_BYTES: u64 = 64 << 20;

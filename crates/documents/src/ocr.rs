@@ -8,23 +8,24 @@ use crate::{Page, layout, line::Word};
 const LEAST_CONFIDENCE: f32 = 30.0;
 
 /// The values of the `level` column.
-const SHEET: &str = "1";
-const LINE: &str = "4";
-const WORD: &str = "5";
+pub(crate) const SHEET: &str = "1";
+pub(crate) const LINE: &str = "4";
+pub(crate) const WORD: &str = "5";
 
 /// The columns that are used. Lengths are in pixels.
-struct Row<'a> {
-    level: &'a str,
-    left: f32,
-    top: f32,
-    width: f32,
-    height: f32,
-    confidence: f32,
-    text: &'a str,
+#[derive(Clone, Copy)]
+pub(crate) struct Row<'a> {
+    pub level: &'a str,
+    pub left: f32,
+    pub top: f32,
+    pub width: f32,
+    pub height: f32,
+    pub confidence: f32,
+    pub text: &'a str,
 }
 
 impl<'a> Row<'a> {
-    fn parse(line: &'a str) -> Self {
+    pub(crate) fn parse(line: &'a str) -> Self {
         let cells = Vec::from_iter(line.splitn(12, '\t'));
         let cell = |column: usize| cells.get(column).copied().unwrap_or_default();
         let number = |column: usize| cell(column).parse().unwrap_or_default();

@@ -129,6 +129,7 @@ async fn recognise(
     config: &ProvenanceConfig,
     cx: &Context,
 ) -> Result<String, GateError> {
+    let is_scan = document.pages.get(page).is_some_and(is_scan);
     let document = Arc::clone(document);
     let bytes = Arc::clone(&source.bytes);
     let name = source.name.clone();
@@ -138,5 +139,5 @@ async fn recognise(
     };
 
     let image = cx.blocking(draw).await?;
-    tesseract::recognise(&image, config).await
+    tesseract::recognise(&image, is_scan, config).await
 }

@@ -10,6 +10,12 @@ use crate::ProvenanceConfig;
 
 static DEFAULT_LANGUAGES: WordList = WordList::new(include_str!("../data/ocr-languages.txt"));
 
+/// The page segmentation mode that finds blocks of text first. It often takes a receipt's column
+/// of amounts for a picture.
+const IN_BLOCKS: &str = "3";
+/// The mode that reads the whole page line by line. It may garble columns that are not level.
+const IN_LINES: &str = "6";
+
 /// Whether this machine can read a scan.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum OcrStatus {
@@ -40,9 +46,10 @@ pub async fn ocr_status(config: &ProvenanceConfig) -> OcrStatus {
     }
 }
 
-/// The words of an image, as TSV.
+/// The words of an image, as TSV. A scan has no other text, and so is worth two readings.
 pub(crate) async fn recognise(
     image: &[u8],
+    is_scan: bool,
     config: &ProvenanceConfig,
 ) -> Result<String, GateError> {
     let languages = match &config.ocr_languages {
@@ -57,7 +64,16 @@ pub(crate) async fn recognise(
         )));
     }
 
-    let arguments = ["stdin", "stdout", "-l", &languages, "--psm", "3", "tsv"];
+    let in_blocks = read(image, &languages, IN_BLOCKS).await?;
+    if !is_scan {
+        return Ok(in_blocks);
+    }
+    let in_lines = read(image, &languages, IN_LINES).await?;
+    Ok(gate_documents::merge_readings(&in_blocks, &in_lines))
+}
+
+async fn read(image: &[u8], languages: &str, mode: &str) -> Result<String, GateError> {
+    let arguments = ["stdin", "stdout", "-l", languages, "--psm", mode, "tsv"];
     let tsv = output_of(run(&arguments, image).await?)?;
     Ok(String::from_utf8_lossy(&tsv).into_owned())
 }

@@ -62,8 +62,8 @@ fn meaning(cues: Cues) -> Option<Meaning> {
         Meaning::Vat(LIKELY) // "VAT 20 %"
     } else if has(Subtotal) {
         Meaning::Net(POSSIBLE) // "Subtotal"
-    } else if has(Grand) {
-        Meaning::Sum(CLEAR) // "Grand total"
+    } else if has(Grand) || has(Total) && has(After) && has(Rounding) {
+        Meaning::Sum(CLEAR) // "Grand total", "Total after rounding"
     } else if has(Total) {
         Meaning::Sum(POSSIBLE) // "Total"
     } else {

@@ -5,6 +5,8 @@ mod bank;
 mod claims;
 mod decoding;
 mod drafts;
+#[cfg(feature = "pdf")]
+mod embedded;
 mod generated;
 mod mutated;
 mod roles;
