@@ -134,8 +134,8 @@ impl PageText<'_> {
     }
 }
 
-/// A space may be added or dropped beside a mark, between a letter and a digit, and in a script that
-/// needs none.
+/// A space may be added or dropped beside a mark, between a letter and a digit, and in a script
+/// that needs none.
 fn is_space_optional(a: char, b: char) -> bool {
     let are_digits = a.is_ascii_digit() && b.is_ascii_digit();
     let has_digit = a.is_ascii_digit() || b.is_ascii_digit();

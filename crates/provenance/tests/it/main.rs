@@ -59,17 +59,9 @@ fn anchored(report: &Report) -> Vec<bool> {
 
 /// `name` is a role, or else a kind. Each value is claimed alone, and `|` parts them.
 fn expect(source: &str, name: &str, true_ones: &str, wrong_ones: &str) {
-    let kind = [
-        "amount",
-        "number",
-        "percent",
-        "date",
-        "reference",
-        "vat_id",
-        "text",
-    ]
-    .into_iter()
-    .find(|kind| *kind == name);
+    let kind = ["amount", "percent", "date", "reference", "vat_id", "text"]
+        .into_iter()
+        .find(|kind| *kind == name);
     for (values, expected) in [(true_ones, true), (wrong_ones, false)] {
         for value in values.split('|').filter(|value| !value.is_empty()) {
             let report = run(check(

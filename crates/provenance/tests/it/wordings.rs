@@ -64,6 +64,8 @@ fn a_date_anchors_in_any_usual_wording() {
         "December twenty-first, 2025",
         "Sunday, Dec. 21, '25",
         "Dec 21, 25",
+        "Dec  21, 2025",
+        "21st day of December, A.D. 2025",
         "Dec-21-25",
         "21DEC25",
         "2025 December 21",
@@ -82,6 +84,12 @@ fn a_date_anchors_in_any_usual_wording() {
             "2025-12-01|2021-12-01|2007-12-21",
         );
     }
+    expect(
+        "Clause 5 may in 2025 apply\n3  March 2026",
+        "date",
+        "",
+        "2025-05-05|2026-03-03",
+    );
     expect("17 Nov 98", "date", "1998-11-17", "2098-11-17");
     expect(
         "March 3-15\nMay 4, 12 people",
@@ -117,6 +125,8 @@ fn an_amount_takes_its_scale() {
         ("1,5 Mio. € Umsatz", "1500000 EUR", "1.5|1500000 USD"),
         ("Rs. 1.5 crore", "15000000 INR", "1.5"),
         ("from $2 to $3 million", "3000000", "2|3"),
+        ("$4.5–$5 billion", "5000000000", "4.5|-4.5|5"),
+        ("$5 mil, or $2.5bil", "", "5|5000|5000000|2.5"),
         ("from $500 to $3 million", "500|3000000", "3"),
         (
             "价款为1億2000万円。",
@@ -141,6 +151,11 @@ fn money_is_named_by_a_sign_or_in_words() {
         ("6,000 dollars, or $9.50", "6000 USD", "600|6000 EUR"),
         ("500 Canadian dollars, or 9.50", "500 CAD", "500 USD"),
         ("try 3 times, 5 pounds of tea, 9.50", "9.50", "3|5"),
+        (
+            "a 250-dollar fee, 900\ndollars, $10-$20",
+            "250|900|10|20",
+            "-20",
+        ),
         ("Change $.50", "0.50", "50"),
         ("总金额为18,500.00元整", "18500 CNY", "8500|18"),
         ("１，２００円と50,000원을", "1200 JPY|50000 KRW", "200"),

@@ -137,6 +137,10 @@ pub(super) fn complete(
         return Some(amount);
     }
 
+    if scales::is_doubtful(page, &amount) {
+        return None;
+    }
+
     amount.take_dash(page);
     if let Some((scale, end)) = scales::after(page, &amount) {
         amount.scale = Some(scale);
@@ -181,6 +185,8 @@ impl Affixed {
     fn take_dash(&mut self, page: &PageText) {
         let end = self.span.end;
         match (page.at(end), page.at(end + 1)) {
+            // A range, as in `$2.50-$3.00`.
+            ('-', sign) if currency::named_by_letters(&[sign]).is_some() => {}
             (',' | '.' | '/', '-') => {
                 self.span.end += 2;
                 self.has_dash_for_cents = true;

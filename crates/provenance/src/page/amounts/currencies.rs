@@ -21,6 +21,13 @@ pub(super) fn named(page: &PageText, span: Span) -> Option<&'static str> {
 /// word of scale, `d'euros`.
 pub(super) fn after(page: &PageText, end: usize, is_scaled: bool) -> Option<(&'static str, usize)> {
     let mut start = page.after_space(end);
+    // A word may be on the next line, or after a hyphen, as in `a 250-dollar fee`.
+    if matches!(page.at(end), '\n' | '-')
+        && page.at(end + 1).is_alphabetic()
+        && !page.is_capital(end + 1)
+    {
+        start = end + 1;
+    }
     if is_scaled {
         let links = ["d'", "de ", "di ", ". "].into_iter();
         let mut link_ends = links.filter_map(|link| page.end_of(link, start));

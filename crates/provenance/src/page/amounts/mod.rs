@@ -128,6 +128,10 @@ pub(super) fn scan(page: &PageText, tokens: &[Token]) -> (Vec<PrintedAmount>, Ve
         // `FA-120` and `#120` are references. Their figures are passed over all the same.
         let stands_alone =
             !page.is_joined_left(prefix.start) && page.before(prefix.start, 1) != '#';
+        // The second price of `$10-$20` has a sign of its own.
+        let ends_range =
+            prefix.start == last_end + 1 && prefix.start < start && !amounts.is_empty();
+        let stands_alone = stands_alone || ends_range && page.at(last_end) == '-';
         let (number, after) = rest.split_at(number_length(page, rest, stands_alone && !has_point));
         read_to = number.last().map_or(token.end, |last| last.end);
 

@@ -36,8 +36,7 @@ pub(super) fn read_together(page: &PageText, amounts: Vec<PrintedAmount>) -> Vec
         if may_share_scale(page, last, &next) {
             kept.pop();
         } else if may_be_halves(page, last, &next) {
-            // After a label or a currency, the first is no quantity.
-            if last.currency.is_some() || page.before(last.span.start, 2) == ':' {
+            if is_no_quantity(page, last) {
                 kept.pop();
                 continue;
             }
@@ -99,5 +98,11 @@ fn may_be_halves(page: &PageText, head: &PrintedAmount, tail: &PrintedAmount) ->
 
     let digit = page.extent(&(end - 1..end));
     let gap = page.extent(&tail.span).left - digit.right;
-    gap <= WIDEST_GAP * (digit.right - digit.left)
+    let widest = WIDEST_GAP + f32::from(is_no_quantity(page, head));
+    gap <= widest * (digit.right - digit.left)
+}
+
+/// As the 3 of `Total: 3` or `€3`.
+fn is_no_quantity(page: &PageText, amount: &PrintedAmount) -> bool {
+    amount.currency.is_some() || page.before(amount.span.start, 2) == ':'
 }

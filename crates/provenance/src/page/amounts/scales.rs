@@ -42,12 +42,21 @@ pub(super) fn after(page: &PageText, amount: &Affixed) -> Option<(Scale, usize)>
     Some((scale, end))
 }
 
+/// `$5 mil` is five thousand in Mexico, and five million in Texas.
+pub(super) fn is_doubtful(page: &PageText, amount: &Affixed) -> bool {
+    let start = page.after_space(amount.span.end);
+    let mut words = ["mil", "mill", "bil", "tril"].into_iter();
+    matches!(amount.currency, Some("$" | "USD" | "GBP"))
+        && !page.is_capital(start)
+        && words.any(|word| page.end_of(word, start).is_some())
+}
+
 /// The word may be on the next line, or after a hyphen, as in `a $3-million loan`.
 fn word_after(page: &PageText, end: usize) -> Option<(Scale, usize)> {
-    let start = end + usize::from(matches!(page.at(end), ' ' | '\n' | '-'));
+    let start = end + usize::from(matches!(page.at(end), ' ' | '\t' | '\n' | '-'));
     let first = page.at(start);
-    let starts_other_text =
-        page.at(end) == '\n' && page.is_capital(start) || start > end && letters::is_hangul(first);
+    let starts_other_text = matches!(page.at(end), '\t' | '\n') && page.is_capital(start)
+        || start > end && letters::is_hangul(first);
     if !first.is_alphabetic() || starts_other_text {
         return None;
     }

@@ -79,8 +79,7 @@ fn may_start_date(
         Class::Digits => true,
         Class::Letters if token.len() >= 3 => {
             let next = page.folded(token.end..token.end + 3);
-            let is_year = |token: &Token| token.class == Class::Digits && token.len() == 4;
-            next.iter().any(char::is_ascii_digit) || after.iter().take(MOST_TOKENS).any(is_year)
+            next.iter().any(char::is_ascii_digit) || may_start_date_in_words(page, token, after)
         }
         _ => false,
     };
@@ -89,6 +88,16 @@ fn may_start_date(
     may_be_part
         && last_end.is_none_or(|end| end <= token.start)
         && (ends_range || !page.is_joined_left(token.start))
+}
+
+/// `Ninth` and `October` may, before a year. This spares most words a look-up.
+fn may_start_date_in_words(page: &PageText, word: &Token, after: &[Token]) -> bool {
+    let may_be_day = matches!(
+        page.folded(word.span()),
+        [.., 't', 'h' | 'y'] | [.., 's', 't'] | [.., 'n' | 'r', 'd']
+    );
+    let is_year = |token: &Token| token.len() == 4 && matches!(page.at(token.start), '1' | '2');
+    (may_be_day || page.is_capital(word.start)) && after.iter().take(MOST_TOKENS).any(is_year)
 }
 
 fn read(page: &PageText, first: &Token, after: &[Token]) -> Option<PrintedDate> {

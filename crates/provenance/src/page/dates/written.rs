@@ -87,6 +87,18 @@ impl Written {
         let (second_gap, third) = skip_gap(page, &mut tokens)?;
         let third_part = Part::read(page, third, &mut tokens)?;
 
+        // Two cells make no date, but for a day that is padded, as in `May  8, 2024`.
+        let is_padded = matches!(first_part, Part::Month(_)) && second_gap == ", ";
+        if first_gap.contains('\t') && !is_padded || second_gap.contains('\t') {
+            return None;
+        }
+
+        // In `clause 5 may in 2025 apply`, it is a verb.
+        let is_among_words = first.class == Class::Letters || second_gap.contains('~');
+        if is_among_words && page.printed(second.span()) == "may" {
+            return None;
+        }
+
         Some(Self {
             span: first.start..third.end,
             parts: [first_part, second_part, third_part],
@@ -123,7 +135,7 @@ fn skip_gap<'t>(
     let mut gap = String::new();
     for token in tokens {
         match token.class {
-            Class::Mark(mark @ (' ' | '\n' | '.' | '/' | '-' | ',' | '°' | '\''))
+            Class::Mark(mark @ (' ' | '\t' | '\n' | '.' | '/' | '-' | ',' | '°' | '\''))
                 if gap.len() < LONGEST_GAP =>
             {
                 gap.push(mark);
