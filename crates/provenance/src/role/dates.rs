@@ -181,7 +181,29 @@ fn label_of(page: &PageText, date: &Span, discounts: &[Span]) -> Option<Label<Me
 
     // The words of one date's discount are no label of the next date.
     let is_taken = |at| page.is_in_value(at) || discounts.iter().any(|words| words.contains(&at));
-    label::find(page, date, is_taken, meaning)
+    label::find(page, date, is_taken, meaning).or_else(|| continued_label(page, date))
+}
+
+/// A label that goes on from the cell or the line before.
+///
+/// ```text
+/// Rechnung Nr. 42
+/// vom 13.01.2026
+/// ```
+fn continued_label(page: &PageText, date: &Span) -> Option<Label<Meaning>> {
+    let cell_start = page.cell_start(date.start);
+    let own_words = String::from_iter(page.folded(cell_start..date.start));
+    if !HEADING_PREPOSITIONS.contains(own_words.trim()) {
+        return None;
+    }
+
+    let span = page.cell_start(cell_start.checked_sub(1)?)..date.start;
+    let label = Label {
+        meaning: meaning(Cues::of(page.folded(span.clone())))?,
+        side: Side::Beside,
+        span,
+    };
+    is_heading(page, &label).then_some(label)
 }
 
 /// A title, alone or with a number. `Tax invoice` and `Rechnung Nr. 42 vom` are headings, and

@@ -92,6 +92,8 @@ fn neither_the_cash_nor_the_change_is_the_total() {
         "Total   6.40\nBanknotes   50.00\nChange   43.60",
         "Total   6.40\nCash   50.00\nBalance   43.60",
         "Total   6.40\nCash   50.00",
+        "Total amount   6.40\nTotal amount received   50.00",
+        "Soap   2.40\nTea   4.00\nTotal to be paid   6.40",
     ] {
         expect(text, "total", "6.40", "50|43.60|2.40|4");
     }
@@ -139,6 +141,11 @@ fn the_heading_gives_the_number_and_the_date() {
     expect(text, "number", "7731", "5512|1p0|2017");
     expect(text, "issue_date", "2026-01-13", "2026-01-09|2026-02-15");
     expect(text, "due_date", "2026-02-15", "2026-01-13");
+
+    for gap in ["   ", "\n"] {
+        let text = format!("Rechnung Nr. 12{gap}vom 13.01.2026\n\nBis zum 15.02.2026");
+        expect(&text, "issue_date", "2026-01-13", "2026-02-15");
+    }
 
     let citing = "Avoir A-3\nDate : 20/01/2026\nFacture n° 12 du 13/01/2026";
     expect(citing, "issue_date", "2026-01-20", "");
