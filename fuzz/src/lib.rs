@@ -2,14 +2,18 @@
 
 use std::{fs, panic, path::Path};
 
-/// Fuzzes `family::read`, starting from `family::seeds`.
+/// Fuzzes `family::read`, starting from `family::seeds`. A family of several readers names the
+/// seeds and the function of each.
 #[macro_export]
 macro_rules! target {
     () => {
+        $crate::target!(family::seeds(), family::read);
+    };
+    ($seeds:expr, $read:expr) => {
         libfuzzer_sys::fuzz_target!(
-            init: $crate::start(env!("CARGO_BIN_NAME"), &family::seeds()),
+            init: $crate::start(env!("CARGO_BIN_NAME"), &$seeds),
             |bytes: &[u8]| {
-                family::read(bytes);
+                $read(bytes);
             }
         );
     };

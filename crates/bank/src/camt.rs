@@ -26,6 +26,8 @@ pub fn recognises(head: &str) -> bool {
 }
 
 pub fn read(text: &str) -> Result<Statement, Fault> {
+    gate_values::xml::check_bounds(text).map_err(|limit| Fault::TooLarge(limit.to_string()))?;
+
     let lines = Lines::of(text);
     let body = text.trim_start();
     let line_of = |offset: usize| lines.at(offset + text.len() - body.len());

@@ -4,9 +4,8 @@
 use std::borrow::Cow;
 
 use gate_values::text::{self, Encoding, NotText, WINDOWS_1252};
-use scraper::Html;
 
-use crate::html;
+use crate::recognise;
 
 /// A declaration is looked for in this many bytes.
 const HEAD: usize = 8 << 10;
@@ -72,27 +71,21 @@ fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
 /// `<meta charset=latin1>` and `<meta http-equiv=Content-Type content="text/html; charset=latin1">`
 /// both give Windows-1252, as in a browser.
 fn html_meta(head: &str) -> Option<&'static Encoding> {
-    if !html::is_html(&crate::lowercase_start(head, crate::START_CHARACTERS)) {
+    if !recognise::is_html(head) {
         return None;
     }
 
-    let page = Html::parse_document(head);
-    let mut metas = page
-        .root_element()
-        .descendent_elements()
-        .filter(|element| element.value().name() == "meta");
-    metas.find_map(|meta| {
-        if let Some(label) = meta.attr("charset") {
-            Encoding::for_label(label.as_bytes())
-        } else if meta
-            .attr("http-equiv")?
-            .eq_ignore_ascii_case("content-type")
-        {
-            charset_parameter(&meta.attr("content")?.to_lowercase())
-        } else {
-            None
-        }
-    })
+    let head = head.to_lowercase();
+    let mut pieces = head.split("<!--");
+    let before_comments = pieces.next();
+    let after_comments = pieces.filter_map(|piece| Some(piece.split_once("-->")?.1));
+    before_comments
+        .into_iter()
+        .chain(after_comments)
+        .flat_map(|markup| markup.split("<meta").skip(1))
+        .filter_map(|rest| Some(rest.split_once('>')?.0))
+        .filter(|tag| !tag.contains("content") || tag.contains("content-type"))
+        .find_map(charset_parameter)
 }
 
 /// The charset after `charset=`, with or without quotes.
@@ -100,7 +93,7 @@ fn charset_parameter(text: &str) -> Option<&'static Encoding> {
     let (_, after_name) = text.split_once("charset")?;
     let value = after_name.trim_start().strip_prefix('=')?;
     let label = value
-        .split(|c: char| c.is_whitespace() || "\"';".contains(c))
+        .split(|c: char| c.is_whitespace() || "\"';/".contains(c))
         .find(|word| !word.is_empty())?;
     Encoding::for_label(label.as_bytes())
 }

@@ -118,6 +118,17 @@ pub struct Attachment {
     pub bytes: Vec<u8>,
 }
 
+impl Hidden {
+    /// Text of a document that has no pages. `None` if it has no letter or digit.
+    pub(crate) fn unplaced(text: &str, reason: &'static str) -> Option<Self> {
+        text.contains(char::is_alphanumeric).then(|| Self {
+            text: crate::single_spaced(text),
+            reason,
+            place: None,
+        })
+    }
+}
+
 impl Page {
     pub(crate) fn of_lines(lines: Vec<Line>) -> Self {
         Self {

@@ -1,12 +1,16 @@
-//! CII and UBL, by the names of EN 16931's elements. A document type is refused, so no entity is
-//! ever fetched.
+//! CII and UBL, by the names of EN 16931's elements.
 
-use roxmltree::{Error, Node};
+use roxmltree::Node;
 use serde::Serialize;
 
-use crate::{Document, DocumentError, Format, Page, layout};
+use crate::{
+    Document, DocumentError, Format, MOST_TEXT_BYTES, Page, typeset,
+    xml::{name, own_text},
+};
 
-const MOST_DEPTH: usize = 100;
+const MOST_ELEMENTS: usize = 500_000;
+/// Each element keeps a copy of its path and of its currency.
+const MOST_NAME_BYTES: usize = 64 << 20;
 
 /// What an element of an e-invoice stands for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -97,20 +101,36 @@ pub(crate) fn is_named_in(start: &str) -> bool {
         && !start.contains("<html")
 }
 
-/// One line for each element that has a value.
+/// The e-invoice that a PDF embeds.
+#[cfg(feature = "pdf")]
 pub(crate) fn read(text: &str) -> Result<Document, DocumentError> {
-    let xml = parse(text)?;
-    // The invoice may be in an envelope.
+    let other = || DocumentError::Unsupported("XML that is neither CII nor UBL".to_owned());
+    read_parsed(&crate::xml::parse(text.trim_start())?, text).ok_or_else(other)?
+}
+
+/// `None` if it is no e-invoice. The invoice may be in an envelope.
+pub(crate) fn read_parsed(
+    xml: &roxmltree::Document,
+    text: &str,
+) -> Option<Result<Document, DocumentError>> {
     let (format, root) = xml
         .descendants()
-        .find_map(|node| Some((format_of(node)?, node)))
-        .ok_or_else(|| DocumentError::Unsupported("XML that is neither CII nor UBL".to_owned()))?;
+        .find_map(|node| Some((format_of(node)?, node)))?;
+    Some(read_invoice(format, root, text))
+}
 
+/// One line for each element that has a value.
+fn read_invoice(format: Format, root: Node, text: &str) -> Result<Document, DocumentError> {
+    let xml = root.document();
     let leaves: Vec<(Node, String)> = root
         .descendants()
         .filter(|node| is_leaf(*node))
         .map(|node| (node, own_text(node)))
         .collect();
+    let text_bytes: usize = leaves.iter().map(|(_, value)| value.len()).sum();
+    if leaves.len() > MOST_ELEMENTS || text_bytes > MOST_TEXT_BYTES {
+        return Err(typeset::TOO_MUCH_TEXT);
+    }
     let invoice_currency = leaves
         .iter()
         .find(|(node, _)| matches!(name(*node), "InvoiceCurrencyCode" | "DocumentCurrencyCode"))
@@ -120,6 +140,7 @@ pub(crate) fn read(text: &str) -> Result<Document, DocumentError> {
     let mut lines = Vec::new();
     let mut line_number = 1 + leading_blank_lines(text);
     let mut counted_to = 0;
+    let mut bytes = 0;
     for (node, value) in leaves.iter().filter(|(_, value)| !value.trim().is_empty()) {
         let start = node.range().start;
         let passed = xml.input_text().get(counted_to..start).unwrap_or_default();
@@ -127,45 +148,20 @@ pub(crate) fn read(text: &str) -> Result<Document, DocumentError> {
         counted_to = start;
 
         let element = element(*node, root, value, invoice_currency);
+        bytes += element.path.len() + element.currency.as_ref().map_or(0, String::len);
+        if bytes > MOST_NAME_BYTES {
+            return Err(DocumentError::Limit(
+                "an e-invoice's paths may have 64 MiB together",
+            ));
+        }
         // The lines are far apart, so that none is taken for the label of the next.
         let row = lines.len() * 100;
-        lines.push(layout::monospaced(&element.text, row, Some(line_number)));
+        lines.push(typeset::line(&element.text, row, Some(line_number)));
         document.elements.push(element);
     }
 
     document.pages.push(Page::of_lines(lines));
     Ok(document)
-}
-
-fn parse(text: &str) -> Result<roxmltree::Document<'_>, DocumentError> {
-    if rough_depth(text) > MOST_DEPTH {
-        return Err(DocumentError::Limit("XML may be nested 100 deep"));
-    }
-
-    roxmltree::Document::parse(text.trim_start()).map_err(|error| match error {
-        Error::UnexpectedEndOfStream | Error::UnclosedRootNode => DocumentError::Truncated,
-        Error::DtdDetected => {
-            DocumentError::Damaged("it has a DOCTYPE, whose entities are never read".to_owned())
-        }
-        error => DocumentError::Damaged(error.to_string()),
-    })
-}
-
-/// An upper bound, found without the parser, which recurses. `<a><b/><c></c></a>` gives 2.
-fn rough_depth(text: &str) -> usize {
-    let mut open = 0_usize;
-    let mut deepest = 0;
-    for after_bracket in text.split('<').skip(1) {
-        deepest = deepest.max(open);
-
-        let tag = after_bracket.split('>').next().unwrap_or_default();
-        if tag.starts_with('/') {
-            open = open.saturating_sub(1);
-        } else if !tag.starts_with(['!', '?']) && !tag.ends_with('/') {
-            open += 1;
-        }
-    }
-    deepest
 }
 
 /// The parser is not given these, so its positions leave them out.
@@ -184,20 +180,9 @@ fn format_of(node: Node) -> Option<Format> {
     }
 }
 
-fn name<'a>(node: Node<'a, '_>) -> &'a str {
-    node.tag_name().name()
-}
-
 /// A `BinaryObject` is left out: it is a file in base64, which says nothing to a reader.
 fn is_leaf(node: Node) -> bool {
     node.is_element() && node.first_element_child().is_none() && !name(node).contains("Binary")
-}
-
-fn own_text(node: Node) -> String {
-    node.children()
-        .filter(Node::is_text)
-        .filter_map(|part| part.text())
-        .collect()
 }
 
 fn element(node: Node, root: Node, value: &str, invoice_currency: Option<&str>) -> Element {

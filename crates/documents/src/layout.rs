@@ -1,4 +1,4 @@
-//! Sorts placed words into lines, and gives places to text that has none.
+//! Sorts placed words into lines.
 
 use crate::line::{Line, Word};
 
@@ -40,45 +40,4 @@ fn is_level(first: &Word, word: &Word) -> bool {
     let taller = first.height().max(word.height());
     let shorter = first.height().min(word.height());
     word.turns == first.turns && word.middle() - first.middle() <= 0.45 * taller.min(1.5 * shorter)
-}
-
-/// The lines of a plain text, numbered from 1. Blank ones are left out.
-pub(crate) fn plain_text(text: &str) -> Vec<Line> {
-    text.lines()
-        .flat_map(|line| line.split('\r'))
-        .enumerate()
-        .map(|(row, line)| monospaced(line, row, Some(row as u64 + 1)))
-        .filter(|line| !line.text.is_empty())
-        .collect()
-}
-
-/// One line, placed as a terminal would show it.
-pub(crate) fn monospaced(text: &str, row: usize, number: Option<u64>) -> Line {
-    let top = row as f32 * LINE_PITCH;
-    let mut column = 0;
-    let mut words = Vec::new();
-
-    for piece in text.split_inclusive(char::is_whitespace) {
-        let word = piece.trim_end();
-        let end = column + word.chars().count();
-        let left = column as f32 * CHARACTER_WIDTH;
-        let right = end as f32 * CHARACTER_WIDTH;
-        words.push(Word {
-            text: word.to_owned(),
-            bounds: [left, top, right, top + CHARACTER_HEIGHT],
-            is_after_space: true,
-            ..Word::default()
-        });
-
-        // A tab is at least two columns wide, so that it always parts two cells.
-        column = if piece.ends_with('\t') {
-            (end + 2).next_multiple_of(8)
-        } else {
-            end + 1
-        };
-    }
-
-    let mut line = Line::of(words);
-    line.number = number;
-    line
 }

@@ -1,20 +1,32 @@
 #![doc = include_str!("../README.md")]
 
 mod charset;
+mod csv;
 mod document;
 mod einvoice;
 mod error;
 mod html;
 mod image;
+mod json;
 mod layout;
 mod line;
 mod mail;
+mod markdown;
 mod ocr;
+mod office;
+mod origin;
 #[cfg(feature = "pdf")]
 mod pdf;
+mod plain_xml;
 mod readings;
+mod recognise;
+mod typeset;
+mod xml;
 
 use gate_values::FileKind;
+
+use origin::Locator;
+use typeset::{Text, Typesetter};
 
 pub use document::{Attachment, Bounds, Document, Format, Hidden, Page};
 pub use einvoice::{Element, Field};
@@ -25,11 +37,15 @@ pub use readings::merge_readings;
 /// The largest file that is read.
 pub const MOST_BYTES: u64 = 64 << 20;
 const MOST_TEXT_BYTES: usize = 8 << 20;
-/// How many of a text's first characters tell whether it is markup.
-const START_CHARACTERS: usize = 2000;
 
-/// Reads a document of any supported kind.
+/// Reads a document of any supported kind, which is recognised by its content alone.
 pub fn read(bytes: &[u8]) -> Result<Document, DocumentError> {
+    read_named("", bytes)
+}
+
+/// Reads a document whose name settles what its content leaves open: `**a**` is bold in `notes.md`,
+/// and is not in `notes.txt`.
+pub fn read_named(name: &str, bytes: &[u8]) -> Result<Document, DocumentError> {
     if bytes.len() as u64 > MOST_BYTES {
         return Err(DocumentError::Limit("a file may have 64 MiB"));
     }
@@ -37,10 +53,11 @@ pub fn read(bytes: &[u8]) -> Result<Document, DocumentError> {
     match file_kind(bytes) {
         None if mail::is_mail(bytes) => mail::read(bytes),
         Some(FileKind::Pdf) => read_pdf(bytes),
+        Some(kind @ (FileKind::Docx | FileKind::Xlsx | FileKind::Zip)) => office::read(bytes, kind),
         _ if has_late_pdf_header(bytes) => read_pdf(bytes),
         Some(FileKind::Image) => image::read(bytes),
         Some(other) => Err(DocumentError::Unsupported(other.to_string())),
-        None => read_text(&charset::decode(bytes)?),
+        None => read_text(name, &charset::decode(bytes)?),
     }
 }
 
@@ -71,25 +88,27 @@ fn read_pdf(_: &[u8]) -> Result<Document, DocumentError> {
     Err(DocumentError::PdfNotEnabled)
 }
 
-fn read_text(text: &str) -> Result<Document, DocumentError> {
-    let start = lowercase_start(text.trim_start(), START_CHARACTERS);
+fn read_text(name: &str, text: &str) -> Result<Document, DocumentError> {
+    match recognise::format_of(name, text) {
+        // An e-invoice may embed large files, so only its values count as text.
+        Format::Xml => read_xml(text),
+        _ if text.len() > MOST_TEXT_BYTES => Err(typeset::TOO_MUCH_TEXT),
+        Format::Html => html::read(text),
+        Format::Markdown => markdown::read(text),
+        Format::Csv => csv::read(text),
+        Format::Json => json::read(text),
+        _ => {
+            let origin = Locator::new(text).locate(0..text.len());
+            let mut typesetter = Typesetter::default();
+            typesetter.paragraph(&Text::new(text, origin))?;
+            Ok(Document::new(Format::Text, vec![typesetter.page()]))
+        }
+    }
+}
 
-    // An e-invoice may embed large files, so the limit on text is not for it.
-    if start.starts_with('<') && einvoice::is_named_in(&start) {
-        return einvoice::read(text);
-    }
-    if text.len() > MOST_TEXT_BYTES {
-        return Err(DocumentError::Limit("a text may have 8 MiB"));
-    }
-
-    if html::is_html(&start) {
-        html::read(text)
-    } else if start.starts_with("<?xml") {
-        einvoice::read(text)
-    } else {
-        let page = Page::of_lines(layout::plain_text(text));
-        Ok(Document::new(Format::Text, vec![page]))
-    }
+fn read_xml(text: &str) -> Result<Document, DocumentError> {
+    let parsed = xml::parse(text.trim_start())?;
+    einvoice::read_parsed(&parsed, text).unwrap_or_else(|| plain_xml::read(&parsed, text))
 }
 
 fn head(bytes: &[u8], length: usize) -> &[u8] {

@@ -1,8 +1,8 @@
 //! Reads tesseract's TSV output.
 
-use std::collections::BTreeMap;
+use std::{cmp::Reverse, collections::BTreeMap};
 
-use crate::{Page, layout, line::Word};
+use crate::{Bounds, Page, layout, line::Word};
 
 /// Below this, tesseract is guessing. Such a word still parts its neighbours, and says nothing.
 const LEAST_CONFIDENCE: f32 = 30.0;
@@ -28,7 +28,13 @@ impl<'a> Row<'a> {
     pub(crate) fn parse(line: &'a str) -> Self {
         let cells = Vec::from_iter(line.splitn(12, '\t'));
         let cell = |column: usize| cells.get(column).copied().unwrap_or_default();
-        let number = |column: usize| cell(column).parse().unwrap_or_default();
+        let number = |column: usize| {
+            cell(column)
+                .parse()
+                .ok()
+                .filter(|number: &f32| number.abs() < 1e9)
+                .unwrap_or_default()
+        };
         Self {
             level: cell(0),
             left: number(6),
@@ -39,6 +45,71 @@ impl<'a> Row<'a> {
             text: cell(11).trim(),
         }
     }
+
+    fn bounds(&self) -> Bounds {
+        [
+            self.left,
+            self.top,
+            self.left + self.width,
+            self.top + self.height,
+        ]
+    }
+
+    fn centre(&self) -> [f32; 2] {
+        [self.left + self.width / 2.0, self.top + self.height / 2.0]
+    }
+}
+
+/// For each sheet, the quarter turns by which its text is turned clockwise. Tesseract gives boxes in
+/// the picture as it lies, and a line's words in the order of reading, so their direction tells.
+pub(crate) fn turns(tsv: &str) -> Vec<u8> {
+    // The steps from word to word that go right, down, left and up.
+    let mut steps_by_sheet = Vec::<[usize; 4]>::new();
+    let mut last = None;
+
+    for row in tsv.lines().map(Row::parse) {
+        if row.level == SHEET && row.width >= 1.0 {
+            steps_by_sheet.push([0; 4]);
+        }
+        if row.level != WORD || row.text.contains(is_right_to_left) {
+            last = None;
+            continue;
+        }
+
+        let [x, y] = row.centre();
+        if let Some([last_x, last_y]) = last.replace([x, y])
+            && let Some([right, down, left, up]) = steps_by_sheet.last_mut()
+        {
+            let step = match (x - last_x, y - last_y) {
+                (dx, dy) if dx >= dy.abs() => right,
+                (dx, dy) if -dx >= dy.abs() => left,
+                (_, dy) if dy > 0.0 => down,
+                _ => up,
+            };
+            *step += 1;
+        }
+    }
+
+    let commonest = |steps: [usize; 4]| (0..4).zip(steps).min_by_key(|(_, count)| Reverse(*count));
+    steps_by_sheet
+        .into_iter()
+        .filter_map(commonest)
+        .map(|(turns, _)| turns)
+        .collect()
+}
+
+/// Hebrew, Arabic and their neighbours.
+fn is_right_to_left(letter: char) -> bool {
+    matches!(letter, '\u{590}'..='\u{8ff}')
+}
+
+/// A box in the frame in which the text reads from left to right.
+fn upright(mut bounds: Bounds, turns: u8) -> Bounds {
+    for _ in 0..turns {
+        let [left, top, right, bottom] = bounds;
+        bounds = [top, -right, bottom, -left];
+    }
+    bounds
 }
 
 impl Page {
@@ -46,33 +117,34 @@ impl Page {
     /// `tsv` output.
     pub fn add_ocr(&mut self, tsv: &str) {
         // A TIFF may have several sheets.
-        let mut words_by_sheet = BTreeMap::<u32, Vec<Word>>::new();
+        let mut words_by_sheet = BTreeMap::<usize, Vec<Word>>::new();
         let mut sheet = 0;
         let mut scale = 1.0;
         // A word's own box is that of its ink, which says little of its line's height.
-        let mut line_top = 0.0;
-        let mut line_bottom = 0.0;
+        let mut line = Bounds::default();
+        let turns = turns(tsv);
+        let mut sheet_turns = 0;
 
         for row in tsv.lines().map(Row::parse) {
             match row.level {
-                SHEET if row.width > 0.0 => {
+                SHEET if row.width >= 1.0 => {
+                    sheet_turns = turns.get(sheet).copied().unwrap_or_default();
                     sheet += 1;
                     scale = self.size.map_or(1.0, |[width, _]| width / row.width);
                 }
-                LINE => {
-                    line_top = row.top;
-                    line_bottom = row.top + row.height;
-                }
+                LINE => line = upright(row.bounds(), sheet_turns),
                 WORD if !row.text.is_empty() => {
                     let is_guess = row.confidence < LEAST_CONFIDENCE;
                     let text = if is_guess { "\u{fffd}" } else { row.text };
-                    let pixels = [row.left, line_top, row.left + row.width, line_bottom];
+                    let [left, _, right, _] = upright(row.bounds(), sheet_turns);
+                    let [_, top, _, bottom] = line;
+                    let pixels = [left, top, right, bottom];
                     words_by_sheet.entry(sheet).or_default().push(Word {
                         text: text.to_owned(),
                         bounds: pixels.map(|edge| edge * scale),
                         is_after_space: true,
                         is_ocr: true,
-                        turns: 0,
+                        turns: sheet_turns,
                     });
                 }
                 _ => {}

@@ -9,6 +9,11 @@ const MARGIN: f32 = 15.0;
 /// is kept. Where both have one, the surer stands. Figures that
 /// they read differently and about as surely, such as `16/03` and `18/03`, count as unread.
 pub fn merge_readings(first: &str, second: &str) -> String {
+    // Only the first reading can follow a page that lies turned.
+    if crate::ocr::turns(first).iter().any(|turns| *turns != 0) {
+        return first.to_owned();
+    }
+
     let first = sheets(first);
     let mut second = sheets(second).into_iter();
 

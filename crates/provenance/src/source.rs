@@ -171,7 +171,7 @@ fn read_content(name: &str, bytes: &[u8]) -> Result<Content, NotRead> {
         };
     }
 
-    match gate_documents::read(bytes) {
+    match gate_documents::read_named(name, bytes) {
         Ok(document) => Ok(Content::Document(document)),
         Err(error @ DocumentError::Unsupported(_)) => Err(NotRead::Unsupported(error)),
         Err(error) => Err(NotRead::Failed(unreadable(name, error))),

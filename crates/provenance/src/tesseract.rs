@@ -8,6 +8,9 @@ use gate_values::WordList;
 
 use crate::ProvenanceConfig;
 
+/// The confidence, of 100, from which a word is seldom noise.
+const SURE: f32 = 70.0;
+
 static DEFAULT_LANGUAGES: WordList = WordList::new(include_str!("../data/ocr-languages.txt"));
 
 /// The page segmentation mode that finds blocks of text first. It often takes a receipt's column
@@ -15,6 +18,8 @@ static DEFAULT_LANGUAGES: WordList = WordList::new(include_str!("../data/ocr-lan
 const IN_BLOCKS: &str = "3";
 /// The mode that reads the whole page line by line. It may garble columns that are not level.
 const IN_LINES: &str = "6";
+/// As [`IN_BLOCKS`], after finding which way up the page lies.
+const TURNING: &str = "1";
 
 /// Whether this machine can read a scan.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -64,18 +69,60 @@ pub(crate) async fn recognise(
         )));
     }
 
-    let in_blocks = read(image, &languages, IN_BLOCKS).await?;
+    let in_blocks = read_any_way_up(image, &languages).await?;
     if !is_scan {
         return Ok(in_blocks);
     }
-    let in_lines = read(image, &languages, IN_LINES).await?;
+    let in_lines = read(image, &languages, &["--psm", IN_LINES]).await?;
     Ok(gate_documents::merge_readings(&in_blocks, &in_lines))
 }
 
-async fn read(image: &[u8], languages: &str, mode: &str) -> Result<String, GateError> {
-    let arguments = ["stdin", "stdout", "-l", languages, "--psm", mode, "tsv"];
+/// Looking for the orientation costs as much as reading, and can err on an upright page. So it is
+/// done only when the page reads badly as it lies.
+async fn read_any_way_up(image: &[u8], languages: &str) -> Result<String, GateError> {
+    let as_it_lies = read(image, languages, &["--psm", IN_BLOCKS]).await?;
+    let reading = Reading::of(&as_it_lies);
+    if reading.sure > 2 * reading.unsure {
+        return Ok(as_it_lies);
+    }
+
+    let options = ["--psm", TURNING, "-c", "min_characters_to_try=10"];
+    match read(image, languages, &options).await {
+        Ok(turned) if Reading::of(&turned).sure > reading.sure => Ok(turned),
+        // The orientation data is optional.
+        _ => Ok(as_it_lies),
+    }
+}
+
+async fn read(image: &[u8], languages: &str, options: &[&str]) -> Result<String, GateError> {
+    let arguments = [&["stdin", "stdout", "-l", languages], options, &["tsv"]].concat();
     let tsv = output_of(run(&arguments, image).await?)?;
     Ok(String::from_utf8_lossy(&tsv).into_owned())
+}
+
+/// The characters that tesseract is sure of, and the others. A page that lies upside down gives
+/// mostly the others.
+#[derive(Default)]
+struct Reading {
+    sure: usize,
+    unsure: usize,
+}
+
+impl Reading {
+    fn of(tsv: &str) -> Self {
+        let mut reading = Self::default();
+        for row in tsv.lines() {
+            let mut cells = row.splitn(12, '\t').skip(10);
+            let confidence = cells.next().and_then(|cell| cell.parse::<f32>().ok());
+            let characters = cells.next().unwrap_or_default().trim().chars().count();
+            match confidence {
+                Some(SURE..) => reading.sure += characters,
+                Some(_) => reading.unsure += characters,
+                None => {}
+            }
+        }
+        reading
+    }
 }
 
 async fn installed_defaults() -> Result<Vec<&'static str>, GateError> {

@@ -21,7 +21,7 @@ const PIECES: &[&str] = &[
 
 /// Asserts that `read` accepts each seed, then gives it `cases` damaged ones. It holds the
 /// assertions on those.
-pub fn mutate(seeds: &[Vec<u8>], cases: u32, read: fn(&[u8]) -> bool) {
+pub fn mutate(seeds: &[Vec<u8>], cases: u32, read: impl Fn(&[u8]) -> bool) {
     for seed in seeds {
         assert!(
             read(seed),

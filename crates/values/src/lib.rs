@@ -19,6 +19,7 @@ pub mod text;
 pub mod toml;
 mod typography;
 mod word_list;
+pub mod xml;
 
 pub use amount::{Amount, AmountError, DecimalMark};
 pub use date::{DateError, DayOrder, month_named, read_date, year_of_two_digits};

@@ -17,7 +17,8 @@ const WISE: &str = r#"{"transactions": [{"type": "CREDIT", "date": "2025-03-04T0
 const TABLE: &str = "Solde au 31/03/2025 1 008,10 €\n\nDate;Libellé;Débit;Crédit;Solde\n04/03/2025;\"Thé\";;8,10;1 009,10\n\
     15/03/2025;Frais;1,00;;1 008,10\n;Total;1,00;8,10;\n";
 
-pub fn seeds() -> Vec<Vec<u8>> {
+/// Each reader has a fuzz target of its name.
+pub fn seeds_of(reader: &str) -> Vec<Vec<u8>> {
     let record =
         |code, rest: String| format!("{code}11111    22222EUR2 00000000333  040325{rest:80}\n");
     let cfonb = [
@@ -27,18 +28,18 @@ pub fn seeds() -> Vec<Vec<u8>> {
         record("07", format!("{:50}0000000000081{{", "")),
     ];
     let example = include_str!("../../../../examples/month_end/statement.csv");
-    [
-        CAMT,
-        OFX,
-        MT940,
-        QONTO,
-        WISE,
-        TABLE,
-        example,
-        &cfonb.concat(),
-    ]
-    .map(Vec::from)
-    .into()
+    let cfonb = cfonb.concat();
+
+    let texts: &[&str] = match reader {
+        "bank-camt" => &[CAMT],
+        "bank-cfonb" => &[&cfonb],
+        "bank-json" => &[QONTO, WISE],
+        "bank-mt940" => &[MT940],
+        "bank-ofx" => &[OFX],
+        "bank-table" => &[TABLE, example],
+        _ => unreachable!("{reader} is no reader"),
+    };
+    texts.iter().copied().map(Vec::from).collect()
 }
 
 pub fn read(bytes: &[u8]) -> bool {
@@ -59,5 +60,14 @@ pub fn read(bytes: &[u8]) -> bool {
 
 #[test]
 fn a_byte_order_mark_changes_no_statement() {
-    gate_testing::mutate(&seeds(), 500, read);
+    let readers = ["camt", "cfonb", "json", "mt940", "ofx", "table"];
+    let seeds = readers.map(|reader| seeds_of(&format!("bank-{reader}")));
+    gate_testing::mutate(&seeds.concat(), 500, read);
+}
+
+#[test]
+fn xml_that_would_overflow_the_stack_is_refused() {
+    let deep = CAMT.replace("<Stmt>", &"<Stmt>".repeat(60_000));
+    let error = gate_bank::read(deep.as_bytes()).unwrap().unwrap_err();
+    assert!(error.to_string().contains("100 deep"), "{error}");
 }

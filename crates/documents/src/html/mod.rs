@@ -14,15 +14,7 @@ use stylesheet::Stylesheet;
 const MOST_DEPTH: usize = 200;
 const MOST_TAGS: usize = 200_000;
 
-static SIGNATURES: WordList = WordList::new(include_str!("../../data/html-signatures.txt"));
 static CONTAINERS: WordList = WordList::new(include_str!("../../data/html-containers.txt"));
-
-/// Whether the start of a text, in lower case, has a common tag. `total<br>9,00` is HTML, and
-/// `<billing@example.org>` is not.
-pub(crate) fn is_html(start: &str) -> bool {
-    // A bare `<p` would match `<paul@example.org>`.
-    start.contains("<p ") || SIGNATURES.iter().any(|tag| start.contains(tag))
-}
 
 pub(crate) fn read(markup: &str) -> Result<Document, DocumentError> {
     if markup.matches('<').count() > MOST_TAGS || rough_depth(markup) > 10 * MOST_DEPTH {

@@ -2,8 +2,12 @@
 #![cfg(test)]
 
 mod charsets;
+mod formats;
+mod limits;
 #[cfg(feature = "pdf")]
 mod mutated;
+mod office;
+mod packages;
 
 use gate_documents::{Document, DocumentError, Field, read};
 

@@ -1,9 +1,11 @@
-//! Damaged mails, pages, e-invoices, PDFs, pictures and OCR output.
+//! Damaged files of every kind, and damaged OCR output.
 
 use std::io::Write;
 
 use flate2::{Compression, write::ZlibEncoder};
 use gate_testing::accepted;
+
+use crate::packages;
 
 const MAIL: &str = "From: a@example.org\nSubject: =?utf-8?q?Re=C3=A7u?=\nMIME-Version: 1.0\n\
     Content-Type: multipart/mixed; boundary=x\n\n--x\nContent-Type: text/html\n\n<p>Total <b>9,00</b>\n--x\n\
@@ -26,14 +28,66 @@ const PICTURES: [&[u8]; 4] = [
     b"II*\0\x08\0\0\0\x02\0\0\x01\x03\0\x01\0\0\0\x02\0\0\0\x01\x01\x03\0\x01\0\0\0\x03\0\0\0\0\0\0\0",
 ];
 
-pub fn seeds() -> Vec<Vec<u8>> {
-    let pdfs = [pdf("", DRAWN.as_bytes()), deflated(DRAWN.as_bytes())];
-    [MAIL, HTML, UBL, CII, TSV, DRAWN]
-        .map(Vec::from)
-        .into_iter()
-        .chain(PICTURES.map(Vec::from))
-        .chain(pdfs)
-        .collect()
+const FORWARD: &str = "MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=y\n\n--y\n\
+    Content-Type: message/rfc822\n\nSubject: a\n\nb\n--y\nContent-Type: text/plain; charset=latin1\n\
+    Content-Transfer-Encoding: quoted-printable\n\nRe=E7u\n--y--\n";
+const XML: &str = "<?xml version='1.0'?><o xmlns:a='b' n='1'><!-- c --><l q='2'>Thé &amp; <b>9,00</b></l><l><![CDATA[x]]></l></o>";
+const JSON: &str =
+    r#"{"a": [{"b": -1.5e3, "c": "Th\u00e9\n\ud83d\ude00"}, [true, null]], "d": {}}"#;
+const CSV: &str = "Stock\nDepot,Vans,Note\r\nNorth,14,\"a \"\"b\"\"\nc\"\n";
+const TEXT: &str = "Reçu 12\r\n\tTotal  9,00 €\rﬁn";
+const MARKDOWN: &str = "# Reçu\n\n> - **a** `b` ~~c~~ [d](e) ![f](g) &amp;[^1] <!-- h -->\n\n|a|b|\n|-|-|\n|1|2|\n\n[^1]: i\n\n```\nj\n```\n";
+const MARKDOWN_WITH_HTML: &str = "# Reçu\n\n<div hidden>\n\n*a*\n\n</div>\n\n1. b<br>~~c~~\n";
+/// The content of two parts, with a form feed between them.
+const DOCX: &str = "<p><pPr><pStyle val='a'/></pPr><r><rPr><color val='FFFFFF' themeColor='text1' themeTint='80'/><sz val='20'/></rPr>\
+    <t>9,00</t><tab/><fldChar fldCharType='begin'/><fldChar fldCharType='end'/><pict><txbxContent><p/></txbxContent></pict></r>\
+    <del><r><delText>x</delText></r></del></p><tbl><tblPr><tblLook val='04A0'/></tblPr><tr><tc><tcPr><gridSpan val='2'/>\
+    <shd val='pct20' fill='000080'/></tcPr><p><r><t>a</t></r></p></tc></tr></tbl>\x0c\
+    <style styleId='a'><basedOn val='b'/><rPr><strike val='0'/></rPr></style><style styleId='b'><rPr><vanish/></rPr></style>";
+const XLSX: &str = "<cols><col min='3' max='4' hidden='1'/></cols><sheetData><row r='2'><c r='A2' s='0'><v>-1234.5</v></c>\
+    <c s='1'><v>45000.5</v></c><c t='s'><v>0</v></c><c t='inlineStr'><is><r><t>a_x000D_</t></r></is></c></row></sheetData>\
+    <mergeCells><mergeCell ref='C2:D3'/></mergeCells>\x0c\
+    <numFmts><numFmt numFmtId='164' formatCode='[>9]#,##0.0#,%_);[Red][$€-40C]\\(0\\);\"a\";@'/>\
+    <numFmt numFmtId='165' formatCode='d mmm yyyy [h]:mm:ss AM/PM'/></numFmts><fonts><font><color indexed='8' tint='0.1'/></font></fonts>\
+    <cellXfs><xf numFmtId='164'/><xf numFmtId='165'/></cellXfs>";
+
+/// Each has a fuzz target of its name.
+#[cfg(test)]
+const READERS: [&str; 10] = [
+    "csv", "docx", "html", "json", "mail", "markdown", "pdf", "scans", "xlsx", "xml",
+];
+
+pub fn seeds_of(reader: &str) -> Vec<Vec<u8>> {
+    let texts = |texts: &[&str]| Vec::from_iter(texts.iter().copied().map(Vec::from));
+    match reader {
+        "csv" => texts(&[CSV, TEXT]),
+        "docx" => vec![DOCX.into(), packages::docx("<p/>", "")],
+        "html" => texts(&[HTML]),
+        "json" => texts(&[JSON]),
+        "mail" => texts(&[MAIL, FORWARD]),
+        "markdown" => texts(&[MARKDOWN, MARKDOWN_WITH_HTML]),
+        "pdf" => vec![
+            DRAWN.into(),
+            pdf("", DRAWN.as_bytes()),
+            deflated(DRAWN.as_bytes()),
+        ],
+        "scans" => [texts(&[TSV]), PICTURES.map(Vec::from).into()].concat(),
+        "xlsx" => vec![XLSX.into(), packages::xlsx("", "")],
+        "xml" => texts(&[UBL, CII, XML]),
+        _ => unreachable!("{reader} is no reader"),
+    }
+}
+
+/// A drawing or a part is packed after it is damaged, or few cases would get past the unpacking.
+fn packed(reader: &str, bytes: &[u8]) -> Vec<u8> {
+    let text = String::from_utf8_lossy(bytes);
+    match (reader, text.split_once('\x0c')) {
+        ("pdf", _) if bytes.starts_with(b"q ") => deflated(bytes),
+        _ if bytes.starts_with(b"PK") => bytes.to_vec(),
+        ("docx", Some((body, styles))) => packages::docx(body, styles),
+        ("xlsx", Some((sheet, styles))) => packages::xlsx(sheet, styles),
+        _ => bytes.to_vec(),
+    }
 }
 
 /// One page, with an e-invoice attached.
@@ -61,14 +115,15 @@ fn deflated(drawn: &[u8]) -> Vec<u8> {
     pdf("/Filter/FlateDecode", &stream.finish().unwrap())
 }
 
-pub fn read(bytes: &[u8]) -> bool {
-    // A drawing is compressed after it is damaged, or few cases would get past the inflating.
-    let file = if bytes.starts_with(b"q ") {
-        deflated(bytes)
+pub fn read_as(reader: &str, bytes: &[u8]) -> bool {
+    let file = packed(reader, bytes);
+    // An extension keeps a damaged text with its reader, and without one it must be recognised.
+    let name = if bytes.len().is_multiple_of(4) {
+        String::new()
     } else {
-        bytes.to_vec()
+        format!("a.{reader}")
     };
-    let Some(mut document) = accepted(gate_documents::read(&file)) else {
+    let Some(mut document) = accepted(gate_documents::read_named(&name, &file)) else {
         return false;
     };
     if let Some(page) = document.pages.first_mut() {
@@ -81,11 +136,19 @@ pub fn read(bytes: &[u8]) -> bool {
             "{:?} is at {bounds:?}",
             line.text
         );
+        if let Some(offsets) = line.offsets(0..line.text.chars().count()) {
+            assert!(
+                offsets.start <= offsets.end && offsets.end <= file.len(),
+                "{offsets:?}"
+            );
+        }
     }
     true
 }
 
 #[test]
 fn every_line_that_is_read_has_a_place() {
-    gate_testing::mutate(&seeds(), 1000, read);
+    for reader in READERS {
+        gate_testing::mutate(&seeds_of(reader), 150, |bytes| read_as(reader, bytes));
+    }
 }

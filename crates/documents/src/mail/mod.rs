@@ -1,14 +1,20 @@
 //! A mail's subject, body and attachments. Each part is decoded in the charset that it declares.
 
+mod bounds;
+
 use gate_values::{WordList, text};
 use mail_parser::{
-    Encoding, Message, MessageParser, MessagePart, MimeHeaders, PartType,
+    Encoding, HeaderName, Message, MessageParser, MessagePart, MimeHeaders, PartType,
     decoders::{base64::base64_decode, quoted_printable::quoted_printable_decode},
 };
 
-use crate::{Attachment, Document, DocumentError, Format, Page, charset, html, layout};
+use crate::{
+    Attachment, Document, DocumentError, Format, Page, charset, html,
+    typeset::{self, Text, Typesetter},
+};
+use bounds::{MASK, MASKED};
 
-static MAILER_HEADERS: WordList = WordList::new(include_str!("../data/mailer-headers.txt"));
+static MAILER_HEADERS: WordList = WordList::new(include_str!("../../data/mailer-headers.txt"));
 
 /// Whether it begins with headers, one of which only a mailer writes. `From: Acme` over
 /// `MIME-Version: 1.0` is a mail; `From: Acme` over `Date: 3 May` may be a typed invoice.
@@ -32,16 +38,26 @@ fn is_header_line(line: &str) -> bool {
 
 pub(crate) fn read(bytes: &[u8]) -> Result<Document, DocumentError> {
     let bytes = text::without_bom(bytes);
-    let message = MessageParser::default()
-        .parse(bytes)
+    let masked = bounds::checked(bytes)?;
+    let message = MessageParser::new()
+        .header_content_type(HeaderName::ContentType)
+        .header_content_type(HeaderName::ContentDisposition)
+        .header_text(HeaderName::ContentTransferEncoding)
+        .header_text(HeaderName::Subject)
+        .default_header_ignore()
+        .parse(masked.as_ref())
         .ok_or_else(|| DocumentError::Damaged("it is not a mail".to_owned()))?;
     check_readable(&message, bytes)?;
 
     let mut document = Document::new(Format::Mail, Vec::new());
     add_subject(&mut document, &message);
     // Of two alternatives, a person is shown the HTML.
+    if message.html_bodies().map(MessagePart::len).sum::<usize>() > crate::MOST_TEXT_BYTES {
+        return Err(DocumentError::Limit("a mail's body may have 8 MiB"));
+    }
+    let mut typesetter = Typesetter::default();
     for part in message.html_bodies() {
-        add_body(&mut document, part, bytes)?;
+        add_body(&mut document, &mut typesetter, part, bytes)?;
     }
 
     for (number, part) in (1..).zip(message.attachments()) {
@@ -82,7 +98,7 @@ fn check_readable(message: &Message, bytes: &[u8]) -> Result<(), DocumentError> 
 
 fn add_subject(document: &mut Document, message: &Message) {
     let written = message.subject().unwrap_or_default();
-    let subject = layout::monospaced(written, 0, None);
+    let subject = typeset::line(written, 0, None);
 
     let mut page = Page::default();
     if charset::is_garbled(written) || has_mislabelled_subject(message) {
@@ -129,13 +145,15 @@ fn wide_separators(text: &str) -> usize {
         .count()
 }
 
-fn add_body(document: &mut Document, part: &MessagePart, mail: &[u8]) -> Result<(), DocumentError> {
+fn add_body(
+    document: &mut Document,
+    typesetter: &mut Typesetter,
+    part: &MessagePart,
+    mail: &[u8],
+) -> Result<(), DocumentError> {
     let (PartType::Text(decoded) | PartType::Html(decoded)) = &part.body else {
         return Ok(());
     };
-    if decoded.len() > crate::MOST_TEXT_BYTES {
-        return Err(DocumentError::Limit("a mail's body may have 8 MiB"));
-    }
     let text = text_of(part, decoded, mail).map_err(|_| {
         let label = charset_label(part).unwrap_or("UTF-8");
         DocumentError::Damaged(format!("its body is not valid {label} text"))
@@ -146,12 +164,8 @@ fn add_body(document: &mut Document, part: &MessagePart, mail: &[u8]) -> Result<
         document.pages.extend(body.pages);
         document.hidden.extend(body.hidden);
     } else {
-        let mut lines = layout::plain_text(&text);
-        // The lines of a decoded part are not those of the file.
-        for line in &mut lines {
-            line.number = None;
-        }
-        document.pages.push(Page::of_lines(lines));
+        typesetter.paragraph(&Text::new(&text, None))?;
+        document.pages.push(typesetter.page());
     }
     Ok(())
 }
@@ -160,7 +174,12 @@ fn add_body(document: &mut Document, part: &MessagePart, mail: &[u8]) -> Result<
 /// reader to take, as a bank's export, or to refuse.
 fn attached_bytes(part: &MessagePart, mail: &[u8]) -> Vec<u8> {
     let (PartType::Text(decoded) | PartType::Html(decoded)) = &part.body else {
-        return part.contents().to_vec();
+        let is_masked = memchr::memmem::find(part.contents(), MASK.as_bytes()).is_some();
+        return if is_masked {
+            sent_bytes(part, mail)
+        } else {
+            part.contents().to_vec()
+        };
     };
     match text_of(part, decoded, mail) {
         Ok(text) => text.into_bytes(),
@@ -173,14 +192,16 @@ fn attached_bytes(part: &MessagePart, mail: &[u8]) -> Vec<u8> {
 /// What the parser made of it stands, unless a byte was invalid or another charset than UTF-8 was
 /// applied. Only then is the transfer encoding undone again, to see the bytes.
 fn text_of(part: &MessagePart, parsed: &str, mail: &[u8]) -> Result<String, Vec<u8>> {
+    // A text may quote the header of a forwarded mail.
+    let parsed = parsed.replace(MASK, MASKED);
     let label = charset_label(part);
     let is_utf8 = label.is_none_or(|label| label.eq_ignore_ascii_case("utf-8"));
     if parsed.is_ascii() || (is_utf8 && !parsed.contains(char::REPLACEMENT_CHARACTER)) {
-        return Ok(parsed.to_owned());
+        return Ok(parsed);
     }
 
     let sent = sent_bytes(part, mail);
-    charset::of_mail_part(&sent, parsed, label).ok_or(sent)
+    charset::of_mail_part(&sent, &parsed, label).ok_or(sent)
 }
 
 /// A part's bytes before any charset is applied to them, which the parser does not keep.

@@ -1,0 +1,6 @@
+#![no_main]
+
+#[path = "../../crates/bank/tests/it/mutated.rs"]
+mod family;
+
+gate_fuzz::target!(family::seeds_of("bank-mt940"), family::read);

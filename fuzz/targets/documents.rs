@@ -1,6 +1,0 @@
-#![no_main]
-
-#[path = "../../crates/documents/tests/it/mutated.rs"]
-mod family;
-
-gate_fuzz::target!();

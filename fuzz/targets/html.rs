@@ -1,0 +1,10 @@
+#![no_main]
+
+#[path = "../../crates/documents/tests/it/mutated.rs"]
+mod family;
+#[path = "../../crates/documents/tests/it/packages.rs"]
+mod packages;
+
+gate_fuzz::target!(family::seeds_of("html"), |bytes| family::read_as(
+    "html", bytes
+));
