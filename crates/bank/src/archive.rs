@@ -2,7 +2,7 @@
 
 use std::io::{Cursor, Read};
 
-use gate_values::FileKind;
+use gate_values::{DayOrder, FileKind};
 use zip::ZipArchive;
 
 use crate::{BankError, Format, MOST_BYTES, SNIFFED, Statement, error::Fault};
@@ -27,7 +27,7 @@ pub fn open(bytes: &[u8]) -> Option<Archive<'_>> {
 }
 
 /// `None` if it holds no statement.
-pub fn read(mut archive: Archive<'_>) -> Option<Result<Statement, BankError>> {
+pub fn read(mut archive: Archive<'_>, order: Option<DayOrder>) -> Option<Result<Statement, BankError>> {
     if !may_hold_statement(&mut archive) {
         return None;
     }
@@ -35,7 +35,7 @@ pub fn read(mut archive: Archive<'_>) -> Option<Result<Statement, BankError>> {
         members: MOST_MEMBERS,
         bytes: MOST_BYTES,
     };
-    read_members(archive, 1, &mut budget).transpose()
+    read_members(archive, order, 1, &mut budget).transpose()
 }
 
 /// Goes by each member's first bytes, so that any other zip is neither unpacked nor refused.
@@ -59,6 +59,7 @@ struct Budget {
 
 fn read_members(
     mut archive: Archive<'_>,
+    order: Option<DayOrder>,
     depth: usize,
     budget: &mut Budget,
 ) -> Result<Option<Statement>, BankError> {
@@ -84,8 +85,8 @@ fn read_members(
         }
 
         let read = match open(&bytes) {
-            Some(inner) => read_members(inner, depth + 1, budget),
-            None => crate::read_file(&bytes).transpose(),
+            Some(inner) => read_members(inner, order, depth + 1, budget),
+            None => crate::read_file(&bytes, order).transpose(),
         };
         match read.map_err(|error| in_member(&name, error))? {
             Some(statement) => statements.push((name, statement)),

@@ -22,7 +22,12 @@ pub fn recognises(head: &str) -> bool {
     // An envelope may come first.
     tags.take(200)
         .filter_map(|name| name.rsplit(':').next())
-        .any(|name| MESSAGES.contains(&name))
+        .any(is_message)
+}
+
+/// The first version has its number in the name: `BkToCstmrStmtV01`.
+fn is_message(name: &str) -> bool {
+    MESSAGES.contains(&name.strip_suffix("V01").unwrap_or(name))
 }
 
 pub fn read(text: &str) -> Result<Statement, Fault> {
@@ -37,7 +42,7 @@ pub fn read(text: &str) -> Result<Statement, Fault> {
     let mut statement = Statement::new(Format::Camt);
     let messages = document
         .descendants()
-        .filter(|node| MESSAGES.contains(&name(*node)));
+        .filter(|node| is_message(name(*node)));
     for part in messages.flat_map(|message| message.children()) {
         let line = line_of(part.range().start);
         if name(part) == "GrpHdr" {
@@ -119,7 +124,9 @@ fn booked_balances<'a, 'input>(report: Node<'a, 'input>) -> Vec<(Node<'a, 'input
     let mut balances = Vec::new();
     let mut interim = Vec::new();
     for node in report.children().filter(|node| name(*node) == "Bal") {
-        match text_at(node, "Tp/CdOrPrtry/Cd") {
+        // The first version has no `CdOrPrtry`.
+        let code = find(node, "Tp/CdOrPrtry/Cd").or_else(|| find(node, "Tp/Cd"));
+        match code.and_then(|code| code.text()).unwrap_or_default().trim() {
             "OPBD" | "PRCD" => balances.push((node, false)),
             "CLBD" => balances.push((node, true)),
             "ITBD" => interim.push(node),

@@ -30,6 +30,12 @@ pub enum BankError {
         /// The limit.
         cause: String,
     },
+    /// It is a statement, in a format that is not read.
+    #[error("it is a bank statement in {name}, which is not read; export it as CSV, OFX or CAMT")]
+    Unsupported {
+        /// The format's name.
+        name: &'static str,
+    },
     /// A file in a zip cannot be read.
     #[error("{member:?} in the zip: {cause}")]
     InArchive {

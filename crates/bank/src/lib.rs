@@ -22,14 +22,16 @@ mod json;
 mod mt940;
 mod ofx;
 mod pages;
+pub mod printed;
 mod statement;
 mod table;
+mod unsupported;
 
 use std::borrow::Cow;
 
 use encoding_rs::{UTF_8, WINDOWS_1252};
 use gate_values::{
-    FileKind,
+    DayOrder, FileKind,
     text::{self, NotText},
 };
 
@@ -48,13 +50,18 @@ const SNIFFED: usize = 64 << 10;
 /// `None` means that the bytes are not a statement at all, and `Some(Err(_))` that they are one and
 /// cannot be read. A workbook that cannot be opened is an error, since nothing tells what it held.
 pub fn read(bytes: &[u8]) -> Option<Result<Statement, BankError>> {
+    read_in_order(bytes, None)
+}
+
+/// As [`read`], with the order of day and month for a table whose own dates do not show it.
+pub fn read_in_order(bytes: &[u8], order: Option<DayOrder>) -> Option<Result<Statement, BankError>> {
     match archive::open(bytes) {
-        Some(archive) => archive::read(archive),
-        None => read_file(bytes),
+        Some(archive) => archive::read(archive, order),
+        None => read_file(bytes, order),
     }
 }
 
-fn read_file(bytes: &[u8]) -> Option<Result<Statement, BankError>> {
+fn read_file(bytes: &[u8], order: Option<DayOrder>) -> Option<Result<Statement, BankError>> {
     let is_too_large = bytes.len() > MOST_BYTES;
     let head = bytes.get(..SNIFFED).unwrap_or(bytes);
     let sniffed = if is_too_large { head } else { bytes };
@@ -70,12 +77,12 @@ fn read_file(bytes: &[u8]) -> Option<Result<Statement, BankError>> {
         return Some(Err(fault.in_format(format)));
     }
     if is_workbook {
-        let result = table::read_workbook(bytes)?;
+        let result = table::read_workbook(bytes, order)?;
         return Some(result.map_err(|fault| fault.in_format(Format::Xlsx)));
     }
 
     match decode(bytes)? {
-        Ok(text) => read_text(&text),
+        Ok(text) => read_text(&text, order),
         Err(error) => Some(Err(error)),
     }
 }
@@ -95,16 +102,18 @@ pub fn decode(bytes: &[u8]) -> Option<Result<Cow<'_, str>, BankError>> {
     }
 }
 
-fn read_text(text: &str) -> Option<Result<Statement, BankError>> {
+fn read_text(text: &str, order: Option<DayOrder>) -> Option<Result<Statement, BankError>> {
     let head = text.get(..text.floor_char_boundary(SNIFFED))?;
-    let format = recognise(head)?;
+    let Some(format) = recognise(head) else {
+        return unsupported::name(head).map(|name| Err(BankError::Unsupported { name }));
+    };
     let result = match format {
         Format::Camt => camt::read(text),
         Format::Ofx => ofx::read(text),
         Format::Mt940 => mt940::read(text),
         Format::Cfonb120 => cfonb::read(text),
         Format::QontoJson | Format::WiseJson => json::read(text, format)?,
-        Format::Csv | Format::Xlsx => table::read_text(text, head)?,
+        Format::Csv | Format::Xlsx => table::read_text(text, head, order)?,
         Format::Zip => return None,
     };
     Some(result.map_err(|fault| fault.in_format(format)))
@@ -113,7 +122,7 @@ fn read_text(text: &str) -> Option<Result<Statement, BankError>> {
 fn recognise(head: &str) -> Option<Format> {
     match head.trim_start().as_bytes() {
         [b'<', ..] if camt::recognises(head) => Some(Format::Camt),
-        _ if ofx::recognises(head) => Some(Format::Ofx),
+        _ if ofx::recognises(head) || ofx::has_transactions(head) => Some(Format::Ofx),
         [b'<', ..] => None,
         _ if mt940::recognises(head) => Some(Format::Mt940),
         [b'{' | b'[', ..] => json::recognise(head),

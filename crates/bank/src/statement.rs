@@ -23,9 +23,15 @@ pub struct Statement {
     /// A table's rows that name or show a balance, and gave none.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unused_balances: Vec<UnusedBalance>,
+    /// Where a table's amounts or stated balances disagree with its running balance, in words.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub conflicts: Vec<String>,
     /// Whether some date could be read with its day and month swapped, and no other date settled
     /// it.
     pub is_day_order_guessed: bool,
+    /// Whether, besides, neither its language nor its currency bears that guess out.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_day_order_open: bool,
     #[serde(skip)]
     pub(crate) pages: Pages,
 }
@@ -38,7 +44,9 @@ impl Statement {
             balances: Vec::new(),
             periods: Vec::new(),
             unused_balances: Vec::new(),
+            conflicts: Vec::new(),
             is_day_order_guessed: false,
+            is_day_order_open: false,
             pages: Pages::default(),
         }
     }
@@ -68,7 +76,10 @@ impl Statement {
             whole.balances.extend(part.balances);
             whole.periods.extend(part.periods);
             whole.unused_balances.extend(part.unused_balances);
+            let conflicts = part.conflicts.iter().map(|own| format!("in {name}, {own}"));
+            whole.conflicts.extend(conflicts);
             whole.is_day_order_guessed |= part.is_day_order_guessed;
+            whole.is_day_order_open |= part.is_day_order_open;
             whole.pages.append(part.pages);
         }
         Some(whole)
@@ -97,6 +108,9 @@ pub struct Transaction {
     pub amount: Amount,
     /// An ISO 4217 code.
     pub currency: Option<String>,
+    /// The sign beside its amount, if several currencies share it, as they do `$`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub currency_sign: Option<&'static str>,
     /// The day it was booked.
     pub date: Option<Date>,
     /// The day it counts from for interest.
@@ -144,6 +158,7 @@ impl Transaction {
         Self {
             amount: -charged,
             currency: self.currency.clone(),
+            currency_sign: self.currency_sign,
             date: self.date,
             value_date: self.value_date,
             account: self.account.clone(),

@@ -23,6 +23,14 @@ pub fn recognises(head: &str) -> bool {
         || head.starts_with('<') && tags(head).next().is_some_and(|tag| tag.name == "OFX")
 }
 
+/// Whether it has several transactions, whatever stands before them, such as a download's HTTP
+/// headers. A text that only mentions the tag has no figure after it.
+pub fn has_transactions(head: &str) -> bool {
+    let is_amount = |tag: &Tag| tag.name == "TRNAMT" && amount(&tag.text, 0).is_ok();
+    let has_tag = head.contains("<TRNAMT>") || head.contains("<trnamt>");
+    has_tag && tags(head).filter(is_amount).nth(1).is_some()
+}
+
 pub fn read(text: &str) -> Result<Statement, Fault> {
     let lines = Lines::of(text);
     let mut statement = Statement::new(Format::Ofx);

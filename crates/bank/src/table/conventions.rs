@@ -1,9 +1,9 @@
 //! How one table writes its dates and amounts, which no single cell shows.
 
-use gate_values::{Amount, AmountError, Date, DateError, DayOrder, DecimalMark, table::Row};
+use gate_values::{Amount, AmountError, Date, DateError, DayOrder, DecimalMark, WordList, table::Row};
 
-use super::{cell, header::Role, layout::Layout, words};
-use crate::{Format, error::Fault, field};
+use super::{cell, header::Role, layout::Layout, markers, words};
+use crate::{Format, Transaction, error::Fault, field};
 
 pub struct Conventions {
     /// The order that the table's dates show, if any does.
@@ -11,6 +11,8 @@ pub struct Conventions {
     /// The order for a date that reads both ways, when none is shown.
     guess: DayOrder,
     pub has_guessed: bool,
+    /// Whether dots in its dates, or the language of its headings, put the day first.
+    is_written_day_first: bool,
     has_serial_dates: bool,
     mark: Option<DecimalMark>,
     signs: Signs,
@@ -35,7 +37,7 @@ enum Signs {
 
 impl Conventions {
     /// `None` if the layout has no column of amounts.
-    pub fn infer(layout: &Layout, titles: &[Row], rows: &[Row], format: Format) -> Option<Self> {
+    pub fn infer(layout: &Layout, titles: &[Row], rows: &[Row], format: Format, given_order: Option<DayOrder>) -> Option<Self> {
         let dates = || {
             cells(
                 rows,
@@ -54,7 +56,7 @@ impl Conventions {
             .flat_map(|row| &row.cells)
             .flat_map(|text| text.split_whitespace());
         let order =
-            DayOrder::infer(dates()).or_else(|| DayOrder::infer(dates().chain(title_words)));
+            DayOrder::infer(dates()).or_else(|| DayOrder::infer(dates().chain(title_words))).or(given_order);
 
         let is_in_dollars = || {
             layout.currency == Some("USD")
@@ -78,6 +80,7 @@ impl Conventions {
             order,
             guess,
             has_guessed: false,
+            is_written_day_first: layout.is_day_first_language || dates().all(|text| !text.contains(['/', '-'])),
             has_serial_dates: format == Format::Xlsx,
             mark,
             signs: Signs::infer(layout, rows, mark)?,
@@ -98,6 +101,22 @@ impl Conventions {
     /// As [`Self::date`], for a date that no transaction rests on.
     pub fn likeliest_date(&self, text: &str) -> Option<Date> {
         cell::date(text, self.order.or(Some(self.guess))).ok()
+    }
+
+    /// Whether it has guessed, and nothing bears the guess out: not the way it is written, and not
+    /// the currency of its transactions.
+    pub fn is_order_open(&self, transactions: &[Transaction]) -> bool {
+        static DAY_FIRST: WordList = word_list!("words/day-first-currencies");
+
+        let bears_out = |transaction: &Transaction| {
+            let currency = transaction.currency.as_deref().unwrap_or_default();
+            if self.guess == DayOrder::MonthFirst {
+                currency == "USD" && !self.is_written_day_first
+            } else {
+                self.is_written_day_first || DAY_FIRST.contains(currency)
+            }
+        };
+        self.has_guessed && !transactions.iter().all(bears_out)
     }
 
     /// Whether an amount or a balance with no mark is owed.
@@ -179,7 +198,11 @@ impl Conventions {
                 let direction = direction.map(|column| row.cell(column));
                 match (direction, direction.and_then(words::is_out)) {
                     (Some(text), None) if !is_signed && !amount.is_zero() => {
-                        Err(Fault::field(row.line, "direction", text))
+                        let cause = format!(
+                            "its amount has no sign, and {text:?} is not a valid direction; \
+                             export it with money out negative"
+                        );
+                        Err(Fault::at(row.line, cause))
                     }
                     (_, is_out) => Ok(Some(field::signed(amount, is_out == Some(true)))),
                 }
@@ -205,23 +228,16 @@ impl Signs {
                 })
             }
             [amount] => {
-                let is_signed = rows
-                    .iter()
-                    .filter(|row| cell::resembles_date(layout.text(row, Role::Date)))
+                let is_signed = markers::dated(layout, rows)
                     .filter_map(|row| amount_in(row, amount))
                     .any(|amount| amount.is_negative());
-                // Beside amounts with no sign, a "Type" column that holds "Debit" is the direction.
-                let gives_direction = |column: &usize| {
-                    !is_signed
-                        && rows
-                            .iter()
-                            .any(|row| words::is_out(row.cell(*column)) == Some(true))
-                };
-                let direction = layout
-                    .best(Role::Direction)
-                    .or_else(|| layout.all(Role::Kind).find(gives_direction));
-                if !is_signed && let Some(card) = Self::of_card(layout, rows, amount) {
-                    return Some(card);
+                let mut direction = layout.best(Role::Direction);
+                if !is_signed {
+                    let marks = markers::columns(layout, rows);
+                    if let Some(card) = Self::of_card(layout, rows, amount, marks.clone()) {
+                        return Some(card);
+                    }
+                    direction = direction.or_else(|| direction_among(&marks, layout, rows));
                 }
                 Some(Self::Single {
                     amount,
@@ -234,22 +250,31 @@ impl Signs {
     }
 
     /// Among amounts with no sign, some marked `CR` and none marked as a debit show a card.
-    fn of_card(layout: &Layout, rows: &[Row], amount: usize) -> Option<Self> {
-        let mut marks = Vec::from_iter(layout.all(Role::Direction).chain(layout.all(Role::Kind)));
+    fn of_card(layout: &Layout, rows: &[Row], amount: usize, mut marks: Vec<usize>) -> Option<Self> {
         let has_debit =
             cells(rows, marks.iter().copied()).any(|text| words::is_out(text) == Some(true));
         marks.push(amount);
 
-        let has_repayment = rows
-            .iter()
-            .filter(|row| cell::resembles_date(layout.text(row, Role::Date)))
+        let has_repayment = markers::dated(layout, rows)
             .filter(|row| is_repayment(row, &marks))
             .any(|row| !row.cells.iter().any(|text| words::opens_with_balance(text)));
-        let has_charge = rows.iter().any(|row| {
-            cell::resembles_date(layout.text(row, Role::Date)) && !is_repayment(row, &marks)
-        });
+        let has_charge = markers::dated(layout, rows).any(|row| !is_repayment(row, &marks));
         (!has_debit && has_charge && has_repayment).then_some(Self::Card { amount, marks })
     }
+}
+
+/// Beside amounts with no sign, a column that holds "Debit" is the direction. So is one that holds
+/// "Deposit", unless a running balance can tell that its other words are money in too.
+fn direction_among(marks: &[usize], layout: &Layout, rows: &[Row]) -> Option<usize> {
+    let holding = |is_out| {
+        let holds = |column: &usize| {
+            rows.iter()
+                .any(|row| words::is_out(row.cell(*column)) == Some(is_out))
+        };
+        marks.iter().copied().find(holds)
+    };
+    let has_balance = layout.best(Role::Balance).is_some();
+    holding(true).or_else(|| holding(false).filter(|_| !has_balance))
 }
 
 fn is_repayment(row: &Row, marks: &[usize]) -> bool {

@@ -16,8 +16,11 @@ pub struct Layout {
     roles: Vec<(Role, usize)>,
     /// The currency that the amounts' heading names.
     pub currency: Option<&'static str>,
+    /// Or its sign, if several share it.
+    pub currency_sign: Option<&'static str>,
     /// Whether the headings say that the amounts include the fees.
     pub is_net_of_fees: bool,
+    pub is_day_first_language: bool,
 }
 
 impl Layout {
@@ -39,7 +42,9 @@ impl Layout {
         let mut layout = Self {
             roles: roles.collect(),
             currency: None,
+            currency_sign: None,
             is_net_of_fees: false,
+            is_day_first_language: false,
         };
         layout.settle_accounts();
         let mut telling = layout.money();
@@ -51,6 +56,11 @@ impl Layout {
             .money()
             .iter()
             .find_map(|column| words::currency_in(header.cell(*column)));
+        layout.is_day_first_language = header.cells.iter().any(|heading| words::is_day_first_heading(heading));
+        layout.currency_sign = layout
+            .money()
+            .iter()
+            .find_map(|column| words::shared_sign_in(header.cell(*column)));
         (layout.has(&[Role::Date, Role::ValueDate]) && !layout.money().is_empty()).then_some(layout)
     }
 
@@ -82,7 +92,9 @@ impl Layout {
         let layout = Self {
             roles: (0..width).map(|column| (role_of(column), column)).collect(),
             currency: None,
+            currency_sign: None,
             is_net_of_fees: false,
+            is_day_first_language: false,
         };
 
         let [amounts] = Vec::from_iter(layout.all(Role::Amount)).try_into().ok()?;

@@ -4,17 +4,18 @@ mod cell;
 mod conventions;
 mod damage;
 mod fees;
-mod header;
+pub mod header;
 mod layout;
+mod markers;
 mod running;
 mod section;
 mod stated;
 mod tokens;
 mod wise_history;
-mod words;
+pub mod words;
 
 use gate_values::{
-    Amount, currency,
+    Amount, DayOrder, currency,
     table::{self, Row, Sheet, TableError},
 };
 
@@ -56,18 +57,18 @@ pub fn delimiter(head: &str) -> Option<u8> {
     })
 }
 
-pub fn read_text(text: &str, head: &str) -> Option<Result<Statement, Fault>> {
-    delimiter(head).map(|delimiter| read_delimited(text, delimiter))
+pub fn read_text(text: &str, head: &str, order: Option<DayOrder>) -> Option<Result<Statement, Fault>> {
+    delimiter(head).map(|delimiter| read_delimited(text, delimiter, order))
 }
 
-fn read_delimited(text: &str, delimiter: u8) -> Result<Statement, Fault> {
+fn read_delimited(text: &str, delimiter: u8, order: Option<DayOrder>) -> Result<Statement, Fault> {
     let rows: Vec<_> = table::rows(text, delimiter)
         .collect::<Result<_, _>>()
         .map_err(fault)?;
 
     let mut statement = Statement::new(Format::Csv);
     let mut beside = Vec::new();
-    read_rows(&rows, Some(delimiter), &mut statement, &mut beside)?;
+    read_rows(&rows, Some(delimiter), order, &mut statement, &mut beside)?;
     add_balances(&mut statement, &beside);
     fees::add_transactions(&mut statement, beside);
 
@@ -77,20 +78,20 @@ fn read_delimited(text: &str, delimiter: u8) -> Result<Statement, Fault> {
     Ok(statement)
 }
 
-pub fn read_workbook(bytes: &[u8]) -> Option<Result<Statement, Fault>> {
+pub fn read_workbook(bytes: &[u8], order: Option<DayOrder>) -> Option<Result<Statement, Fault>> {
     let mut sheets = match table::sheets(bytes) {
         Ok(sheets) => sheets,
         Err(error) => return Some(Err(fault(error))),
     };
     sheets.retain(|sheet| is_statement(&sheet.rows));
-    (!sheets.is_empty()).then(|| read_sheets(&sheets))
+    (!sheets.is_empty()).then(|| read_sheets(&sheets, order))
 }
 
-fn read_sheets(sheets: &[Sheet]) -> Result<Statement, Fault> {
+fn read_sheets(sheets: &[Sheet], order: Option<DayOrder>) -> Result<Statement, Fault> {
     let mut statement = Statement::new(Format::Xlsx);
     let mut beside = Vec::new();
     for sheet in sheets {
-        read_rows(&sheet.rows, None, &mut statement, &mut beside).map_err(|fault| match fault {
+        read_rows(&sheet.rows, None, order, &mut statement, &mut beside).map_err(|fault| match fault {
             Fault::At(line, cause) => Fault::At(line, format!("{cause} (sheet {:?})", sheet.name)),
             other => other,
         })?;
@@ -141,12 +142,15 @@ fn table_without_header(rows: &[Row]) -> Option<Table<'_>> {
 fn read_rows(
     rows: &[Row],
     delimiter: Option<u8>,
+    order: Option<DayOrder>,
     statement: &mut Statement,
     beside: &mut Vec<Beside>,
 ) -> Result<(), Fault> {
-    if let Some(history) = History::of(rows) {
+    if let Some(mut history) = History::of(rows) {
+        history.order = history.order.or(order);
         let transactions = history.transactions(statement)?;
         statement.transactions.extend(transactions);
+        statement.is_day_order_open |= statement.is_day_order_guessed;
         beside.resize_with(statement.transactions.len(), Beside::default);
         return Ok(());
     }
@@ -176,9 +180,10 @@ fn read_rows(
             (rows, next.titles) = split_before_titles(next.titles, &layout);
         }
 
-        let Some(conventions) = Conventions::infer(&layout, titles, rows, statement.format) else {
+        let Some(conventions) = Conventions::infer(&layout, titles, rows, statement.format, order) else {
             continue;
         };
+        markers::check(&layout, rows, &conventions)?;
         let mut section = Section::new(&layout, conventions, titles)?;
         for row in rows {
             if let Some(delimiter) = delimiter {

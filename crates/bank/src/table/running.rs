@@ -42,6 +42,8 @@ pub fn add_balances(statement: &mut Statement, beside: &[Beside]) {
         .map(|balance| (balance.account.clone(), balance.is_closing))
         .collect();
 
+    let has_pending = statement.transactions.iter().any(|entry| entry.is_pending);
+
     for (account, steps) in accounts {
         let is_stated = |is_closing| {
             stated.contains(&(account.clone(), is_closing)) || stated.contains(&(None, is_closing))
@@ -50,6 +52,18 @@ pub fn add_balances(statement: &mut Statement, beside: &[Beside]) {
             Some(opening) => Ok(Some(opening)),
             None => opening_by_day(&steps),
         };
+        let conflict = match &found {
+            Ok(Some(opening)) => {
+                let stated = statement.balances.iter();
+                let mut own = stated.filter(|balance| balance.account == *account);
+                let running = running_balances(opening, &steps);
+                own.find_map(|balance| disagreement(balance, &running, &steps, has_pending))
+            }
+            Ok(None) => with_wrong_sign(&steps).map(Step::conflict),
+            Err(step) => Some(step.conflict()),
+        };
+        statement.conflicts.extend(conflict);
+
         let opening = match found {
             Ok(Some(opening)) => opening,
             // Two stated balances check the amounts without the column.
@@ -76,6 +90,50 @@ pub fn add_balances(statement: &mut Statement, beside: &[Beside]) {
             }
         }
     }
+}
+
+/// Every balance that the account had: before its rows, at the end of each day, and beside a row.
+fn running_balances(opening: &Amount, steps: &[Step<'_>]) -> HashSet<Amount> {
+    let mut by_date = Vec::from_iter(steps);
+    by_date.sort_by_key(|step| step.date);
+
+    let mut balance = opening.clone();
+    let mut all = HashSet::from([balance.clone()]);
+    for day in by_date.chunk_by(|a, b| a.date == b.date) {
+        balance += &day.iter().map(|step| &step.amount).sum::<Amount>();
+        all.insert(balance.clone());
+    }
+    all.extend(steps.iter().filter_map(|step| step.balance_after.cloned()));
+    all
+}
+
+/// A stated balance must be one that the account had. One of a day beyond the rows, or beside
+/// pending ones, may count other entries, and only its sign is held to the column.
+fn disagreement(
+    stated: &Balance,
+    running: &HashSet<Amount>,
+    steps: &[Step<'_>],
+    has_pending: bool,
+) -> Option<String> {
+    let is_among_rows = stated.date.is_none_or(|day| {
+        steps.iter().any(|step| step.date <= day) && steps.iter().any(|step| step.date >= day)
+    });
+    let amount = &stated.amount;
+    let is_at_odds = !running.contains(amount)
+        && (is_among_rows && !has_pending || running.contains(&-amount.clone()));
+    is_at_odds.then(|| format!("it states a balance of {amount}, which its running balance never is"))
+}
+
+/// Within one day, a row whose balance moves by its amount, but the other way: 18.40 beside 881.60,
+/// after 900.00. The rows may be in any order.
+fn with_wrong_sign<'s, 'a>(steps: &'s [Step<'a>]) -> Option<&'s Step<'a>> {
+    let shown: HashSet<_> = steps.iter().filter_map(|step| step.balance_after).collect();
+    steps.iter().find(|step| {
+        step.balance_after.is_some_and(|after| {
+            let follows = shown.contains(&(after.clone() - &step.amount));
+            !follows && shown.contains(&(after.clone() + &step.amount))
+        })
+    })
 }
 
 /// The balance before the oldest row, if the column follows the amounts and leaves no doubt: -10
@@ -136,6 +194,14 @@ fn opening_by_day<'s, 'a>(steps: &'s [Step<'a>]) -> Result<Option<Amount>, &'s S
 }
 
 impl Step<'_> {
+    fn conflict(&self) -> String {
+        let line = self.entry.line.unwrap_or(1);
+        format!(
+            "the running balance at line {line} does not follow from the amounts, so a sign is \
+             wrong or a row is missing"
+        )
+    }
+
     fn out_of_step(&self) -> UnusedBalance {
         let cells = [
             self.date.to_string(),

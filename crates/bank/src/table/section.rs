@@ -1,5 +1,7 @@
 //! One header's rows: transactions, their continuations, balances and footers.
 
+use std::{collections::HashSet, mem};
+
 use gate_values::{Amount, Date, DecimalMark, currency, table::Row};
 
 use super::{
@@ -11,7 +13,7 @@ use super::{
     stated::{self, StatedBalance},
     words::{self, Summary},
 };
-use crate::{Balance, Period, Statement, Transaction, UnusedBalance, error::Fault, field};
+use crate::{Balance, Period, Statement, Transaction, Unused, UnusedBalance, error::Fault, field};
 
 pub struct Section<'a> {
     layout: &'a Layout,
@@ -27,6 +29,8 @@ pub struct Section<'a> {
     paid: Amount,
     received: Amount,
     stated: Vec<StatedBalance>,
+    /// Stated balances whose sign is open, each with what to report if nothing settles it.
+    open: Vec<(StatedBalance, UnusedBalance)>,
     unused: Vec<UnusedBalance>,
     /// The fewest cells that a transaction has had.
     narrowest: Option<usize>,
@@ -49,13 +53,15 @@ impl<'a> Section<'a> {
             account: titles.iter().rev().find_map(account_in),
             currency: layout
                 .currency
-                .or_else(|| texts().find_map(|text| currency::code(text))),
+                .or_else(|| texts().find_map(|text| currency::code(text)))
+                .or_else(|| titles.iter().find_map(currency_in_title)),
             transactions: Vec::new(),
             beside: Vec::new(),
             period,
             paid: Amount::ZERO,
             received: Amount::ZERO,
             stated: Vec::new(),
+            open: Vec::new(),
             unused: Vec::new(),
             narrowest: None,
             next_line: 0,
@@ -159,6 +165,8 @@ impl<'a> Section<'a> {
     }
 
     pub fn finish(mut self, statement: &mut Statement, beside: &mut Vec<Beside>) {
+        self.settle_open_signs();
+
         let days = || {
             self.transactions
                 .iter()
@@ -185,6 +193,7 @@ impl<'a> Section<'a> {
             summary,
             date,
             amount,
+            ..
         } in self.stated
         {
             // A bare "Solde au 31/12" opens the statement if no transaction is older.
@@ -212,8 +221,42 @@ impl<'a> Section<'a> {
 
         statement.unused_balances.extend(self.unused);
         statement.is_day_order_guessed |= self.conventions.has_guessed;
+        statement.is_day_order_open |= self.conventions.is_order_open(&self.transactions);
         statement.transactions.extend(self.transactions);
         beside.extend(self.beside);
+    }
+
+    /// `Solde - 4 150,00` takes the sign that the running balance shows, or that the amounts give
+    /// it from the balance at the other end.
+    fn settle_open_signs(&mut self) {
+        if self.open.is_empty() {
+            return;
+        }
+
+        let mut known = HashSet::new();
+        for (transaction, row) in self.transactions.iter().zip(&self.beside) {
+            if let Some(after) = &row.balance {
+                known.extend([after.clone(), after.clone() - &transaction.amount]);
+            }
+        }
+        let moved = self.received.clone() + &self.paid;
+        for other in self.stated.iter().map(|own| &own.amount) {
+            known.extend([other.clone() + &moved, other.clone() - &moved]);
+        }
+
+        for (mut balance, unused) in mem::take(&mut self.open) {
+            let opposite = -balance.amount.clone();
+            match (known.contains(&balance.amount), known.contains(&opposite)) {
+                (true, false) => {}
+                (false, true) => balance.amount = opposite,
+                _ if opposite.is_zero() => {}
+                _ => {
+                    self.unused.push(unused);
+                    continue;
+                }
+            }
+            self.stated.push(balance);
+        }
     }
 
     fn transaction(&mut self, row: &Row, dates: [&str; 2]) -> Result<Transaction, Fault> {
@@ -245,6 +288,8 @@ impl<'a> Section<'a> {
         let stated = text(Role::Currency)
             .map(|text| currency::code(&text).map_or(text.to_ascii_uppercase(), str::to_owned));
         transaction.currency = stated.or_else(|| in_amount().or(self.currency).map(str::to_owned));
+        let mut figures = self.money.iter().map(|column| row.cell(*column));
+        transaction.currency_sign = figures.find_map(words::shared_sign_in).or(layout.currency_sign);
         transaction.account = text(Role::Account).or_else(|| self.account.clone());
 
         let (other, holder) = if transaction.amount.is_negative() {
@@ -361,6 +406,10 @@ impl<'a> Section<'a> {
         let mut causes = Vec::new();
         for balance in stated::read(row, columns, &mut self.conventions)? {
             match balance {
+                Ok(balance) if balance.is_sign_open => {
+                    let unused = UnusedBalance::new(row.line, &row.cells, Unused::UnclearAmount);
+                    self.open.push((balance, unused));
+                }
                 Ok(balance) => self.stated.push(balance),
                 Err(cause) if causes.contains(&cause) => {}
                 Err(cause) => {
@@ -396,6 +445,14 @@ fn is_named_count(row: &Row, [date, _]: [&str; 2]) -> bool {
 fn has_date_and_amount(row: &Row) -> bool {
     row.cells.iter().any(|text| cell::is_date(text))
         && row.cells.iter().any(|text| cell::is_money(text))
+}
+
+/// The currency of a title such as `Devise : EUR` or `Solde au 31/01/2025 1 087,50 €`.
+fn currency_in_title(row: &Row) -> Option<&'static str> {
+    let title = row.cells.join(" ");
+    let (label, _) = title.split_once(':').unwrap_or_default();
+    let is_about_money = words::opens_with_balance(&title) || header::role(label).0 == Role::Currency;
+    words::currency_in(&title).filter(|_| is_about_money)
 }
 
 /// The two days of a title such as `Relevé du 01/03/2025 au 31/03/2025`.

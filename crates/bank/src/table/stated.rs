@@ -17,6 +17,8 @@ pub struct StatedBalance {
     pub summary: Summary,
     pub date: Option<Date>,
     pub amount: Amount,
+    /// Whether its minus may be a mere dash.
+    pub is_sign_open: bool,
 }
 
 /// Each balance that the row names, or why it is not used. `columns` is given if the row is laid
@@ -129,12 +131,15 @@ fn balance(
     let Some(figure) = choose(figures, columns, conventions) else {
         return Ok(Err(Unused::UnclearAmount));
     };
-    let Some(amount) = conventions.figure(&figure.text, row.line)? else {
+    let Some(mut amount) = conventions.figure(&figure.text, row.line)? else {
         return Ok(Err(Unused::NoAmount));
     };
 
     let says_overdrawn = all(Kind::Side(true)).next().is_some();
     let says_in_credit = all(Kind::Side(false)).next().is_some();
+    if says_in_credit && figure.has_loose_dash {
+        amount = amount.abs();
+    }
     if says_in_credit && (says_overdrawn || amount.is_negative()) {
         return Ok(Err(Unused::UnclearAmount));
     }
@@ -147,6 +152,7 @@ fn balance(
     Ok(Ok(StatedBalance {
         summary,
         date,
+        is_sign_open: figure.has_loose_dash && !says_overdrawn && !says_in_credit,
         amount: field::signed(amount, is_overdrawn),
     }))
 }

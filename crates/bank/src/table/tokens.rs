@@ -23,6 +23,9 @@ pub struct Token {
     pub kind: Kind,
     pub text: String,
     pub column: usize,
+    /// Whether it begins with a dash that may only part it from the words before it, as in
+    /// `Solde au 28/02 - 4 150,00`.
+    pub has_loose_dash: bool,
 }
 
 /// `Solde au 31/01/2025 : 1 087,50 €` gives words, a date and a figure. Times of day and
@@ -35,6 +38,7 @@ pub fn tokenize(row: &Row) -> Vec<Token> {
                 kind: Kind::Missing,
                 text: text.clone(),
                 column,
+                has_loose_dash: false,
             });
             continue;
         }
@@ -64,6 +68,7 @@ fn push_phrase(mut rest: &[&str], column: usize, tokens: &mut Vec<Token>) {
                 kind,
                 text: bare(&text).to_owned(),
                 column,
+                has_loose_dash: previous.is_some() && matches!(taken, ["-" | "–", _, ..]),
             }),
             (None, _) => {}
         }

@@ -17,7 +17,7 @@ pub struct History<'a> {
 /// How the file writes its dates and amounts, which a spreadsheet may have changed.
 #[derive(Clone, Copy)]
 struct Notation {
-    order: Option<DayOrder>,
+    pub order: Option<DayOrder>,
     mark: DecimalMark,
 }
 

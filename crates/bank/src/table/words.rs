@@ -22,6 +22,7 @@ static ACCOUNT: WordList = word_list!("words/account");
 static AS_OF: WordList = word_list!("words/as-of");
 static PERIOD: WordList = word_list!("words/period");
 static FEES_INCLUDED: WordList = word_list!("words/fees-included");
+static DAY_FIRST: WordList = word_list!("words/day-first-headings");
 static MISSING: WordList = word_list!("words/missing");
 
 /// Lower-case words without accents or punctuation: `Währung (€)` and `Waehrung` give `wahrung`.
@@ -77,6 +78,13 @@ pub fn currency_in(text: &str) -> Option<&'static str> {
         .find_map(currency::code)
 }
 
+/// The sign in an amount or a heading, if several currencies share it: `$` of `-$12.50`.
+pub fn shared_sign_in(text: &str) -> Option<&'static str> {
+    text.split(|c: char| c.is_numeric() || c.is_whitespace() || "+-−.,'()".contains(c))
+        .filter(|word| currency::code(word).is_none())
+        .find_map(currency::named)
+}
+
 /// Whether a direction means money out: `Af` and `-` do, `CR` does not, and `Rent` is no direction.
 pub fn is_out(text: &str) -> Option<bool> {
     let word = fold(text).concat();
@@ -107,6 +115,11 @@ pub fn names_period(text: &str) -> bool {
 /// Whether a heading shows that the amounts include the fees, as Wise's do.
 pub fn means_fees_included(heading: &str) -> bool {
     is_in(&FEES_INCLUDED, &fold(heading).concat())
+}
+
+/// Whether a heading is in a language that writes the day first, as `Libellé` is.
+pub fn is_day_first_heading(heading: &str) -> bool {
+    fold(heading).iter().any(|word| is_in(&DAY_FIRST, word))
 }
 
 /// Whether a title says that the file is a bill.

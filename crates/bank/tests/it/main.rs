@@ -9,6 +9,7 @@ mod fees;
 mod formats;
 mod mutated;
 mod pages;
+mod signs;
 mod tables;
 mod workbooks;
 
