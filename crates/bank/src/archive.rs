@@ -27,7 +27,10 @@ pub fn open(bytes: &[u8]) -> Option<Archive<'_>> {
 }
 
 /// `None` if it holds no statement.
-pub fn read(mut archive: Archive<'_>, order: Option<DayOrder>) -> Option<Result<Statement, BankError>> {
+pub fn read(
+    mut archive: Archive<'_>,
+    order: Option<DayOrder>,
+) -> Option<Result<Statement, BankError>> {
     if !may_hold_statement(&mut archive) {
         return None;
     }

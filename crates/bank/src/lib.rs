@@ -54,7 +54,10 @@ pub fn read(bytes: &[u8]) -> Option<Result<Statement, BankError>> {
 }
 
 /// As [`read`], with the order of day and month for a table whose own dates do not show it.
-pub fn read_in_order(bytes: &[u8], order: Option<DayOrder>) -> Option<Result<Statement, BankError>> {
+pub fn read_in_order(
+    bytes: &[u8],
+    order: Option<DayOrder>,
+) -> Option<Result<Statement, BankError>> {
     match archive::open(bytes) {
         Some(archive) => archive::read(archive, order),
         None => read_file(bytes, order),

@@ -1,10 +1,12 @@
 //! What is found for one claim.
 
+use std::ops::Range;
+
 use gate_core::{Location, Rule};
 use gate_events::summaries;
 use serde::Serialize;
 
-use crate::Source;
+use crate::{Source, page::Place};
 
 const MOST_CANDIDATES: usize = 3;
 
@@ -14,6 +16,8 @@ pub(crate) enum Evidence {
     Text,
     Xml,
     Transaction,
+    /// Worked out from other anchored values.
+    Derived,
     /// The weakest.
     Ocr,
 }
@@ -36,6 +40,17 @@ pub(crate) struct Anchor {
     pub bounds: Option<[f64; 4]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<u64>,
+    #[serde(flatten)]
+    pub offsets: Option<Offsets>,
+    /// The names of the claims that it is worked out from.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub operands: Vec<String>,
+    /// An amount's currency, if the source shows it. In a document, only an operand is given one.
+    #[serde(skip)]
+    pub currency: Option<String>,
+    /// Whether it is in the row or the transaction that was chosen for its group.
+    #[serde(skip)]
+    pub is_in_row: bool,
     /// The transaction's place in its statement, from 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub transaction: Option<usize>,
@@ -45,9 +60,6 @@ pub(crate) struct Anchor {
     /// Whether the embedded XML says the same.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub corroborated: bool,
-    /// Whether it is a date whose day and month may be the other way round.
-    #[serde(skip)]
-    pub is_order_open: bool,
     #[serde(skip)]
     pub is_pending: bool,
     /// Whether it has its role only because nothing speaks against it.
@@ -55,21 +67,76 @@ pub(crate) struct Anchor {
     pub is_unlabelled: bool,
 }
 
+/// A range of characters, which are Unicode code points counted from 0.
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Offsets {
+    pub start: usize,
+    pub end: usize,
+    /// `file`, or the JSON pointer of a page in what `gate inspect` prints.
+    offsets_in: String,
+}
+
+impl Offsets {
+    pub(crate) fn in_file(range: Range<usize>) -> Self {
+        Self {
+            start: range.start,
+            end: range.end,
+            offsets_in: "file".to_owned(),
+        }
+    }
+
+    /// In the page's lines, with a newline between each two.
+    pub(crate) fn in_page(place: &Place) -> Self {
+        Self {
+            start: place.span.start,
+            end: place.span.end,
+            offsets_in: format!("/pages/{}", place.page),
+        }
+    }
+}
+
 impl Anchor {
     pub(crate) fn new(source: &Source, evidence: Evidence, text: String, quote: String) -> Self {
+        let sha256 = source.sha256.to_string();
+        Self::unplaced(source.name.clone(), sha256, evidence, text, quote)
+    }
+
+    /// A value that is worked out has no place, and the source of its first operand.
+    pub(crate) fn derived(first: &Self, text: String, working: String) -> Self {
+        let source = first.source.clone();
+        Self::unplaced(
+            source,
+            first.sha256.clone(),
+            Evidence::Derived,
+            text,
+            working,
+        )
+    }
+
+    fn unplaced(
+        source: String,
+        sha256: String,
+        evidence: Evidence,
+        text: String,
+        quote: String,
+    ) -> Self {
         Self {
-            source: source.name.clone(),
-            sha256: source.sha256.to_string(),
+            source,
+            sha256,
             evidence,
             text,
             quote,
             page: None,
             bounds: None,
             line: None,
+            offsets: None,
+            operands: Vec::new(),
+            currency: None,
+            is_in_row: false,
             transaction: None,
             fresh: None,
             corroborated: false,
-            is_order_open: false,
             is_pending: false,
             is_unlabelled: false,
         }

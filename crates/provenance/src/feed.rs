@@ -7,10 +7,14 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use gate_core::{Context, GateError};
 use serde_json::{Value, json};
 
-use crate::{Source, source};
+use crate::{DateOrder, Source, source};
 
 /// The statement, or no source if there is no feed.
-pub(crate) async fn pull(feed: &[String], cx: &Context) -> Result<Vec<Source>, GateError> {
+pub(crate) async fn pull(
+    feed: &[String],
+    dates: Option<DateOrder>,
+    cx: &Context,
+) -> Result<Vec<Source>, GateError> {
     let Some((program, arguments)) = feed.split_first() else {
         return Ok(Vec::new());
     };
@@ -22,7 +26,9 @@ pub(crate) async fn pull(feed: &[String], cx: &Context) -> Result<Vec<Source>, G
         .await?;
     let bytes = from_record(&recorded).unwrap_or_default();
 
-    let mut sources = cx.blocking(move |_| source::read("feed", &bytes)).await?;
+    let mut sources = cx
+        .blocking(move |_| source::read("feed", &bytes, dates))
+        .await?;
     match sources.as_mut_slice() {
         [only] if only.statement().is_some() => only.is_fresh = true,
         _ => {

@@ -96,10 +96,6 @@ fn add_for_claim(findings: &mut Findings, claim: &Claim, found: &Found) {
             if anchor.evidence == Evidence::Ocr {
                 add(&OCR, "was recognised in a picture", Some(anchor));
             }
-            if anchor.is_order_open {
-                let predicate = format!("is one of two readings of \"{}\"", anchor.quote);
-                add(&DAY_ORDER, &predicate, Some(anchor));
-            }
             if anchor.is_pending {
                 let predicate = "is in a transaction that is pending or was declined";
                 add(&PENDING, predicate, Some(anchor));

@@ -116,14 +116,16 @@ impl ProvenanceGate {
 }
 
 async fn anchor(
-    claims: Claims,
+    mut claims: Claims,
     files: Vec<Artifact>,
     mut all: Findings,
     config: &ProvenanceConfig,
     cx: &Context,
 ) -> Result<Outcome, GateError> {
-    let claims = Arc::new(claims);
     let sources = open_sources(files, config, cx).await?;
+    sources.iter().try_for_each(Source::refuse_conflict)?;
+    claims.complete_citations(&sources);
+    let claims = Arc::new(claims);
 
     // OCR is slow, so pictures are read only for what the text lacks.
     let (mut results, mut sources) = search_in(sources, &claims, config.dates, cx).await?;
@@ -157,7 +159,7 @@ async fn open_sources(
     config: &ProvenanceConfig,
     cx: &Context,
 ) -> Result<Vec<Source>, GateError> {
-    let mut sources = feed::pull(&config.feed, cx).await?;
+    let mut sources = feed::pull(&config.feed, config.dates, cx).await?;
     for file in files {
         sources.extend(source::open(file, config, cx).await?);
     }
@@ -180,7 +182,7 @@ async fn search_in(
     let claims = Arc::clone(claims);
     cx.blocking(move |cx| {
         let results = if claims.drafts.is_empty() {
-            search::run(&claims.fields, &sources, dates, cx)?
+            search::run(&claims, &sources, dates, cx)?
         } else {
             drafts::search::run(&claims, &sources, dates, cx)?
         };
@@ -194,7 +196,7 @@ fn pictures_worth_reading(claims: &[Claim], results: &Results) -> Option<Picture
     let mut pictures = None;
     for (claim, found) in claims.iter().zip(&results.found) {
         let is_unseen = found.as_ref().is_err_and(|miss| miss.seen.is_none());
-        if claim.value.is_some() && is_unseen {
+        if claim.value.is_some() && claim.formula.is_none() && is_unseen {
             match claim.kind {
                 Kind::Iban | Kind::VatId | Kind::Text => return Some(Pictures::All),
                 _ => pictures = Some(Pictures::Large),

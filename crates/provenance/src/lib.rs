@@ -3,6 +3,7 @@
 mod anchor;
 mod claims;
 mod corroborate;
+mod derived;
 mod drafts;
 mod feed;
 mod findings;

@@ -37,6 +37,9 @@ pub(crate) fn table(claims: &[Claim], found: &[Found], has_several_sources: bool
 
 /// Such as `scan.pdf, page 2, by OCR`.
 fn describe_place(anchor: &Anchor, with_source: bool) -> String {
+    if anchor.evidence == Evidence::Derived {
+        return "worked out".to_owned();
+    }
     let position = anchor.position();
 
     let mut parts = Vec::new();

@@ -16,8 +16,18 @@ pub(crate) const MISPLACED: Rule = Rule::error(
     "Take the value that the source gives for this field.",
 )
 .details(
-    "Its label, or net + VAT = total, gives it another role; or it belongs to another bank \
-     transaction than the rest of its claim.",
+    "Its label, or net + VAT = total, gives it another role; or it belongs to another row \
+     or bank transaction than the rest of its group.",
+);
+
+pub(crate) const MISCALCULATED: Rule = Rule::error(
+    "provenance/miscalculated",
+    "The value does not follow from its operands",
+    "Work it out again from the values that anchor.",
+)
+.details(
+    "It is declared as a sum, difference, product or quotient, and the result or its currency is \
+     another.",
 );
 
 pub(crate) const MALFORMED: Rule = Rule::error(
@@ -115,6 +125,7 @@ pub(crate) const UNREAD: Rule = Rule::warning(
 pub(crate) const ALL: &[Rule] = &[
     UNANCHORED,
     MISPLACED,
+    MISCALCULATED,
     MALFORMED,
     IBAN_CHECKSUM,
     XML_MISMATCH,

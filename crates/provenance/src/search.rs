@@ -8,13 +8,13 @@ use gate_values::{DateError, read_date};
 
 use crate::{
     DateOrder, Source,
-    anchor::{Evidence, Found, Miss},
-    claims::Claim,
-    corroborate,
+    anchor::{Anchor, Evidence, Found, Miss},
+    claims::{Claim, Claims},
+    corroborate, derived,
     in_document::{self, DocumentSearch},
     in_statement::{self, balance},
-    rules::{MALFORMED, MISPLACED},
-    value::Kind,
+    rules::{MALFORMED, MISPLACED, UNANCHORED},
+    value::{Kind, Value},
 };
 
 #[derive(Default)]
@@ -26,41 +26,174 @@ pub(crate) struct Results {
 }
 
 pub(crate) fn run(
-    claims: &[Claim],
+    claims: &Claims,
     sources: &[Source],
     dates: Option<DateOrder>,
     cx: &Context,
 ) -> Result<Results, GateError> {
+    let fields = claims.fields.as_slice();
     let texts = in_document::texts(sources, dates);
     let documents = DocumentSearch::all(&texts);
-    let in_statements = search_statements(claims, sources, !documents.is_empty(), cx)?;
 
-    let mut found = Vec::with_capacity(claims.len());
-    for (claim, in_statements) in claims.iter().zip(in_statements) {
-        cx.checkpoint(found.len() as u64, claims.len() as u64)?;
-
-        let mut answers = Vec::new();
-        if let Some(value) = &claim.value {
-            answers.extend(documents.iter().map(|document| document.find(claim, value)));
-        }
+    let mut answers = search_documents(fields, &documents, cx)?;
+    let in_statements = search_statements(fields, sources, !documents.is_empty(), cx)?;
+    for ((claim, answers), in_statements) in fields.iter().zip(&mut answers).zip(in_statements) {
         // Of equal answers the first is kept: a transaction's, a document's, then a balance's.
         match in_statements {
             Some(answer) if balance::is_claimed(claim) => answers.push(answer),
             Some(answer) => answers.insert(0, answer),
             None => {}
         }
+    }
+    keep_rows_to_one_source(fields, &mut answers);
+
+    let mut found = Vec::with_capacity(fields.len());
+    for (claim, answers) in fields.iter().zip(answers) {
         let best = answers.into_iter().rev().max_by_key(preference);
-        found.push(best.unwrap_or_else(|| Err(malformed(claim))));
+        found.push(best_or_why_none(claim, best, sources));
+    }
+    for source in sources {
+        if let Some(statement) = source.statement() {
+            in_statement::offsets::add(source, statement, &mut found);
+        }
     }
 
     let mut disagreements = Vec::new();
     for document in &documents {
-        disagreements.extend(corroborate::check(document, claims, &mut found));
+        disagreements.extend(corroborate::check(document, fields, &mut found));
     }
+    work_out(claims, &documents, &mut found);
     Ok(Results {
         found,
         disagreements,
     })
+}
+
+/// For each claim, what each document that it may be in says of it.
+fn search_documents(
+    claims: &[Claim],
+    documents: &[DocumentSearch],
+    cx: &Context,
+) -> Result<Vec<Vec<Found>>, GateError> {
+    let has_groups = has_several_groups(claims);
+    let mut groups = BTreeMap::<(bool, &str), Vec<(usize, &Claim, &Value)>>::new();
+    for (index, claim) in claims.iter().enumerate() {
+        if let Some(value) = &claim.value
+            && (claim.formula.is_none() || claim.role.is_some())
+        {
+            let group = if has_groups || claim.is_in_row {
+                &claim.group
+            } else {
+                ""
+            };
+            groups
+                .entry((claim.is_in_row, group))
+                .or_default()
+                .push((index, claim, value));
+        }
+    }
+
+    let mut answers = vec![Vec::new(); claims.len()];
+    for (done, document) in documents.iter().enumerate() {
+        let checkpoint = || cx.checkpoint(done as u64, documents.len() as u64);
+        for group in groups.values() {
+            let (indices, allowed): (Vec<_>, Vec<_>) = group
+                .iter()
+                .filter(|(_, claim, _)| claim.allows(&document.source.name))
+                .map(|&(index, claim, value)| (index, (claim, value)))
+                .unzip();
+            for (index, found) in indices
+                .into_iter()
+                .zip(document.find_group(&allowed, checkpoint)?)
+            {
+                if let Some(answers) = answers.get_mut(index) {
+                    answers.push(found);
+                }
+            }
+        }
+    }
+    Ok(answers)
+}
+
+/// Each source has chosen its own row for a group, and only the best counts: the one that holds
+/// most, then the feed's. Outside a
+/// row's group, a claim may cite another source.
+fn keep_rows_to_one_source(claims: &[Claim], answers: &mut [Vec<Found>]) {
+    let is_bound = |claim: &Claim, anchor: &Anchor| {
+        let is_of_row = claim.is_in_row && !balance::is_claimed(claim);
+        is_of_row || anchor.is_in_row && claim.source.is_none()
+    };
+
+    let mut counts = BTreeMap::<&str, BTreeMap<String, (usize, bool)>>::new();
+    for (claim, answers) in claims.iter().zip(answers.iter()) {
+        for anchor in answers
+            .iter()
+            .flatten()
+            .filter(|anchor| is_bound(claim, anchor))
+        {
+            let by_source = counts.entry(&claim.group).or_default();
+            let (count, is_fresh) = by_source.entry(anchor.source.clone()).or_default();
+            *count += 1;
+            *is_fresh |= anchor.fresh == Some(true);
+        }
+    }
+
+    for (claim, answers) in claims.iter().zip(answers) {
+        let Some(by_source) = counts.get(claim.group.as_str()) else {
+            continue;
+        };
+        let best = by_source.iter().rev().max_by_key(|(_, score)| **score);
+        for found in answers {
+            if let Some((best, _)) = best
+                && let Ok(anchor) = found
+                && is_bound(claim, anchor)
+                && anchor.source != *best
+            {
+                let why = format!("is in {}, and the rest of its row in {best}", anchor.source);
+                *found = Err(Miss::new(&MISPLACED, why, Some(anchor.clone())));
+            }
+        }
+    }
+}
+
+fn best_or_why_none(claim: &Claim, best: Option<Found>, sources: &[Source]) -> Found {
+    let Some(cited) = claim.source.as_ref().filter(|_| claim.value.is_some()) else {
+        return best.unwrap_or_else(|| Err(malformed(claim)));
+    };
+
+    let names = Vec::from_iter(sources.iter().map(|source| source.name.as_str()));
+    match best {
+        Some(Err(mut miss)) if names.iter().any(|name| claim.allows(name)) => {
+            miss.why = format!("{} (it cites {cited})", miss.why);
+            Err(miss)
+        }
+        Some(Ok(anchor)) => Ok(anchor),
+        _ => {
+            let names = names.join(", ");
+            let why = format!("cites {cited}, which is not one of the sources searched: {names}");
+            Err(Miss::new(&UNANCHORED, why, None))
+        }
+    }
+}
+
+/// A formula does not free a `total` from its role: where a document states one, it must be that.
+fn work_out(claims: &Claims, documents: &[DocumentSearch], found: &mut [Found]) {
+    for &index in &claims.derived {
+        let Some(claim) = claims.fields.get(index) else {
+            continue;
+        };
+        let Some(formula) = &claim.formula else {
+            continue;
+        };
+
+        let worked_out = derived::check(claim, formula, &claims.fields, found);
+        let is_stated = |role| documents.iter().any(|document| document.states(role));
+        if let Some(found) = found.get_mut(index)
+            && (found.is_ok() || worked_out.is_err() || !claim.role.is_some_and(is_stated))
+        {
+            *found = worked_out;
+        }
+    }
 }
 
 /// For each claim, what the statements say of it, if it may be about one.
@@ -81,7 +214,7 @@ fn search_statements(
     for (index, claim) in claims.iter().enumerate() {
         // A `total` is the invoice's, if there is one, and no transaction's.
         let is_for_documents = claim.role.is_some() && has_documents;
-        if claim.value.is_none() {
+        if claim.value.is_none() || claim.formula.is_some() {
             continue;
         } else if balance::is_claimed(claim) {
             answers.insert(index, balance::find(claim, &statements));

@@ -7,7 +7,7 @@ use gate_core::{Artifact, Context, Digest, GateError};
 use gate_documents::{Document, DocumentError};
 use serde::Serialize;
 
-use crate::{ProvenanceConfig, ocr};
+use crate::{DateOrder, ProvenanceConfig, ocr};
 
 const MOST_DEPTH: usize = 3;
 const MOST_ATTACHMENTS: usize = 100;
@@ -59,6 +59,17 @@ impl Source {
         }
     }
 
+    /// Nothing anchors in a statement that contradicts itself.
+    pub(crate) fn refuse_conflict(&self) -> Result<(), GateError> {
+        match self.statement().and_then(|own| own.conflicts.first()) {
+            Some(conflict) => Err(unreadable(
+                &self.name,
+                format!("{conflict}; export the whole statement again, with money out negative"),
+            )),
+            None => Ok(()),
+        }
+    }
+
     /// Whether it is a document that shows no letter or digit.
     fn is_blank(&self) -> bool {
         self.document().is_some_and(|document| {
@@ -87,8 +98,9 @@ pub(crate) async fn open(
     cx: &Context,
 ) -> Result<Vec<Source>, GateError> {
     let name = file.name().to_owned();
+    let dates = config.dates;
     let mut sources = cx
-        .blocking(move |_| read(file.name(), &file.read(gate_documents::MOST_BYTES)?))
+        .blocking(move |_| read(file.name(), &file.read(gate_documents::MOST_BYTES)?, dates))
         .await?;
 
     if sources.iter().all(Source::is_blank) {
@@ -101,9 +113,13 @@ pub(crate) async fn open(
 }
 
 /// The file, then its attachments.
-pub(crate) fn read(name: &str, bytes: &[u8]) -> Result<Vec<Source>, GateError> {
+pub(crate) fn read(
+    name: &str,
+    bytes: &[u8],
+    dates: Option<DateOrder>,
+) -> Result<Vec<Source>, GateError> {
     let mut sources = Vec::new();
-    match add(name, bytes, 0, &mut sources) {
+    match add(name, bytes, dates, 0, &mut sources) {
         Ok(()) => Ok(sources),
         Err(NotRead::Unsupported(why)) => Err(unreadable(name, why)),
         Err(NotRead::Failed(error)) => Err(error),
@@ -120,14 +136,20 @@ enum NotRead {
     Failed(GateError),
 }
 
-fn add(name: &str, bytes: &[u8], depth: usize, sources: &mut Vec<Source>) -> Result<(), NotRead> {
+fn add(
+    name: &str,
+    bytes: &[u8],
+    dates: Option<DateOrder>,
+    depth: usize,
+    sources: &mut Vec<Source>,
+) -> Result<(), NotRead> {
     if depth > MOST_DEPTH || sources.len() > MOST_ATTACHMENTS {
         return Err(NotRead::Failed(GateError::Limit(format!(
             "{name}: a mail may have {MOST_ATTACHMENTS} attachments, {MOST_DEPTH} deep"
         ))));
     }
 
-    let mut content = read_content(name, bytes)?;
+    let mut content = read_content(name, bytes, dates)?;
     let mut attachments = Vec::new();
     let mut unread = Vec::new();
     if let Content::Document(document) = &mut content {
@@ -146,7 +168,7 @@ fn add(name: &str, bytes: &[u8], depth: usize, sources: &mut Vec<Source>) -> Res
 
     for attachment in attachments {
         let full_name = format!("{name}#{}", attachment.name);
-        match add(&full_name, &attachment.bytes, depth + 1, sources) {
+        match add(&full_name, &attachment.bytes, dates, depth + 1, sources) {
             Ok(()) => {}
             Err(NotRead::Unsupported(why)) => {
                 if let Some(mail) = sources.get_mut(own_index) {
@@ -161,9 +183,9 @@ fn add(name: &str, bytes: &[u8], depth: usize, sources: &mut Vec<Source>) -> Res
 }
 
 /// A statement is tried first, since most are text and would read as a document too.
-fn read_content(name: &str, bytes: &[u8]) -> Result<Content, NotRead> {
+fn read_content(name: &str, bytes: &[u8], dates: Option<DateOrder>) -> Result<Content, NotRead> {
     if !gate_documents::is_container(bytes)
-        && let Some(statement) = gate_bank::read(bytes)
+        && let Some(statement) = gate_bank::read_in_order(bytes, dates.map(Into::into))
     {
         return match statement {
             Ok(statement) => Ok(Content::Statement(statement)),

@@ -1,6 +1,8 @@
 //! How one table writes its dates and amounts, which no single cell shows.
 
-use gate_values::{Amount, AmountError, Date, DateError, DayOrder, DecimalMark, WordList, table::Row};
+use gate_values::{
+    Amount, AmountError, Date, DateError, DayOrder, DecimalMark, WordList, table::Row,
+};
 
 use super::{cell, header::Role, layout::Layout, markers, words};
 use crate::{Format, Transaction, error::Fault, field};
@@ -37,7 +39,13 @@ enum Signs {
 
 impl Conventions {
     /// `None` if the layout has no column of amounts.
-    pub fn infer(layout: &Layout, titles: &[Row], rows: &[Row], format: Format, given_order: Option<DayOrder>) -> Option<Self> {
+    pub fn infer(
+        layout: &Layout,
+        titles: &[Row],
+        rows: &[Row],
+        format: Format,
+        given_order: Option<DayOrder>,
+    ) -> Option<Self> {
         let dates = || {
             cells(
                 rows,
@@ -55,8 +63,9 @@ impl Conventions {
             .iter()
             .flat_map(|row| &row.cells)
             .flat_map(|text| text.split_whitespace());
-        let order =
-            DayOrder::infer(dates()).or_else(|| DayOrder::infer(dates().chain(title_words))).or(given_order);
+        let order = DayOrder::infer(dates())
+            .or_else(|| DayOrder::infer(dates().chain(title_words)))
+            .or(given_order);
 
         let is_in_dollars = || {
             layout.currency == Some("USD")
@@ -80,7 +89,8 @@ impl Conventions {
             order,
             guess,
             has_guessed: false,
-            is_written_day_first: layout.is_day_first_language || dates().all(|text| !text.contains(['/', '-'])),
+            is_written_day_first: layout.is_day_first_language
+                || dates().all(|text| !text.contains(['/', '-'])),
             has_serial_dates: format == Format::Xlsx,
             mark,
             signs: Signs::infer(layout, rows, mark)?,
@@ -250,7 +260,12 @@ impl Signs {
     }
 
     /// Among amounts with no sign, some marked `CR` and none marked as a debit show a card.
-    fn of_card(layout: &Layout, rows: &[Row], amount: usize, mut marks: Vec<usize>) -> Option<Self> {
+    fn of_card(
+        layout: &Layout,
+        rows: &[Row],
+        amount: usize,
+        mut marks: Vec<usize>,
+    ) -> Option<Self> {
         let has_debit =
             cells(rows, marks.iter().copied()).any(|text| words::is_out(text) == Some(true));
         marks.push(amount);

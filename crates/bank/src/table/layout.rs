@@ -56,7 +56,10 @@ impl Layout {
             .money()
             .iter()
             .find_map(|column| words::currency_in(header.cell(*column)));
-        layout.is_day_first_language = header.cells.iter().any(|heading| words::is_day_first_heading(heading));
+        layout.is_day_first_language = header
+            .cells
+            .iter()
+            .any(|heading| words::is_day_first_heading(heading));
         layout.currency_sign = layout
             .money()
             .iter()

@@ -57,7 +57,11 @@ pub fn delimiter(head: &str) -> Option<u8> {
     })
 }
 
-pub fn read_text(text: &str, head: &str, order: Option<DayOrder>) -> Option<Result<Statement, Fault>> {
+pub fn read_text(
+    text: &str,
+    head: &str,
+    order: Option<DayOrder>,
+) -> Option<Result<Statement, Fault>> {
     delimiter(head).map(|delimiter| read_delimited(text, delimiter, order))
 }
 
@@ -91,9 +95,13 @@ fn read_sheets(sheets: &[Sheet], order: Option<DayOrder>) -> Result<Statement, F
     let mut statement = Statement::new(Format::Xlsx);
     let mut beside = Vec::new();
     for sheet in sheets {
-        read_rows(&sheet.rows, None, order, &mut statement, &mut beside).map_err(|fault| match fault {
-            Fault::At(line, cause) => Fault::At(line, format!("{cause} (sheet {:?})", sheet.name)),
-            other => other,
+        read_rows(&sheet.rows, None, order, &mut statement, &mut beside).map_err(|fault| {
+            match fault {
+                Fault::At(line, cause) => {
+                    Fault::At(line, format!("{cause} (sheet {:?})", sheet.name))
+                }
+                other => other,
+            }
         })?;
     }
     add_balances(&mut statement, &beside);
@@ -146,9 +154,8 @@ fn read_rows(
     statement: &mut Statement,
     beside: &mut Vec<Beside>,
 ) -> Result<(), Fault> {
-    if let Some(mut history) = History::of(rows) {
-        history.order = history.order.or(order);
-        let transactions = history.transactions(statement)?;
+    if let Some(history) = History::of(rows) {
+        let transactions = history.transactions(order, statement)?;
         statement.transactions.extend(transactions);
         statement.is_day_order_open |= statement.is_day_order_guessed;
         beside.resize_with(statement.transactions.len(), Beside::default);
@@ -180,7 +187,8 @@ fn read_rows(
             (rows, next.titles) = split_before_titles(next.titles, &layout);
         }
 
-        let Some(conventions) = Conventions::infer(&layout, titles, rows, statement.format, order) else {
+        let Some(conventions) = Conventions::infer(&layout, titles, rows, statement.format, order)
+        else {
             continue;
         };
         markers::check(&layout, rows, &conventions)?;

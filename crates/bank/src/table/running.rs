@@ -121,7 +121,8 @@ fn disagreement(
     let amount = &stated.amount;
     let is_at_odds = !running.contains(amount)
         && (is_among_rows && !has_pending || running.contains(&-amount.clone()));
-    is_at_odds.then(|| format!("it states a balance of {amount}, which its running balance never is"))
+    is_at_odds
+        .then(|| format!("it states a balance of {amount}, which its running balance never is"))
 }
 
 /// Within one day, a row whose balance moves by its amount, but the other way: 18.40 beside 881.60,

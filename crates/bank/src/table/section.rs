@@ -289,7 +289,9 @@ impl<'a> Section<'a> {
             .map(|text| currency::code(&text).map_or(text.to_ascii_uppercase(), str::to_owned));
         transaction.currency = stated.or_else(|| in_amount().or(self.currency).map(str::to_owned));
         let mut figures = self.money.iter().map(|column| row.cell(*column));
-        transaction.currency_sign = figures.find_map(words::shared_sign_in).or(layout.currency_sign);
+        transaction.currency_sign = figures
+            .find_map(words::shared_sign_in)
+            .or(layout.currency_sign);
         transaction.account = text(Role::Account).or_else(|| self.account.clone());
 
         let (other, holder) = if transaction.amount.is_negative() {
@@ -451,7 +453,8 @@ fn has_date_and_amount(row: &Row) -> bool {
 fn currency_in_title(row: &Row) -> Option<&'static str> {
     let title = row.cells.join(" ");
     let (label, _) = title.split_once(':').unwrap_or_default();
-    let is_about_money = words::opens_with_balance(&title) || header::role(label).0 == Role::Currency;
+    let is_about_money =
+        words::opens_with_balance(&title) || header::role(label).0 == Role::Currency;
     words::currency_in(&title).filter(|_| is_about_money)
 }
 

@@ -17,7 +17,7 @@ pub struct History<'a> {
 /// How the file writes its dates and amounts, which a spreadsheet may have changed.
 #[derive(Clone, Copy)]
 struct Notation {
-    pub order: Option<DayOrder>,
+    order: Option<DayOrder>,
     mark: DecimalMark,
 }
 
@@ -36,11 +36,15 @@ impl<'a> History<'a> {
         })
     }
 
-    pub fn transactions(&self, statement: &mut Statement) -> Result<Vec<Transaction>, Fault> {
+    pub fn transactions(
+        &self,
+        given_order: Option<DayOrder>,
+        statement: &mut Statement,
+    ) -> Result<Vec<Transaction>, Fault> {
         let column = |name| self.rows.iter().map(move |row| self.text(row, name));
         let figures = column("sourceamountafterfees").chain(column("sourcefeeamount"));
         let notation = Notation {
-            order: DayOrder::infer(column("createdon").chain(column("finishedon"))),
+            order: DayOrder::infer(column("createdon").chain(column("finishedon"))).or(given_order),
             mark: figures
                 .filter_map(cell::mark_of)
                 .next()

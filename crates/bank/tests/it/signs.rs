@@ -14,7 +14,11 @@ fn marks_give_the_sign_of_amounts_that_have_none() {
             "Date,Text,Amount,{header}\n2025-01-02,A,12.50,{out}\n2025-01-13,B,90.00,{into}\n"
         );
         let read = statement(&file);
-        assert_eq!(entries(&read), "2025-01-02 -12.50, 2025-01-13 90.00", "{file}");
+        assert_eq!(
+            entries(&read),
+            "2025-01-02 -12.50, 2025-01-13 90.00",
+            "{file}"
+        );
     }
 }
 
@@ -41,10 +45,15 @@ fn what_the_running_balance_contradicts_is_a_conflict() {
         ("Solde au 14/01/2025;103,00", "14/01/2025;B;-2,00;103,00", 0),
         ("Solde au 14/01/2025;130,00", "14/01/2025;B;-2,00;103,00", 1),
         ("Solde au 20/02/2025;130,00", "14/01/2025;B;-2,00;103,00", 0),
-        ("Solde au 20/02/2025;-103,00", "14/01/2025;B;-2,00;103,00", 1),
+        (
+            "Solde au 20/02/2025;-103,00",
+            "14/01/2025;B;-2,00;103,00",
+            1,
+        ),
     ] {
-        let file =
-            format!("{title}\nDate;Libellé;Montant;Solde\n13/01/2025;A;5,00;105,00\n{second_row}\n");
+        let file = format!(
+            "{title}\nDate;Libellé;Montant;Solde\n13/01/2025;A;5,00;105,00\n{second_row}\n"
+        );
         assert_eq!(statement(&file).conflicts.len(), conflicts, "{file}");
     }
 }
@@ -68,7 +77,10 @@ fn a_dash_that_stands_apart_is_a_minus_only_if_another_balance_shows_it() {
 fn a_statement_of_an_unusual_shape_is_read_or_refused() {
     let entry = |amount| format!("<STMTTRN><DTPOSTED>20250113<TRNAMT>{amount}</STMTTRN>");
     let ofx = format!("HTTP/1.1 200 OK\n\n<OFX>{}{}</OFX>", entry(-1), entry(2));
-    assert_eq!(entries(&statement(ofx)), "2025-01-13 -1.00, 2025-01-13 2.00");
+    assert_eq!(
+        entries(&statement(ofx)),
+        "2025-01-13 -1.00, 2025-01-13 2.00"
+    );
 
     let camt = "<Document><BkToCstmrStmtV01><Stmt><Ntry><Amt>3</Amt><CdtDbtInd>DBIT</CdtDbtInd>\
         </Ntry></Stmt></BkToCstmrStmtV01></Document>";

@@ -46,6 +46,7 @@ pub(super) fn title(rule: &Rule) -> Text {
         "provenance/hidden-text" => "La pièce contient du texte invisible",
         "provenance/iban-checksum" => "L'IBAN n'est pas valide",
         "provenance/malformed-claim" => "La valeur est illisible",
+        "provenance/miscalculated" => "La valeur ne résulte pas du calcul annoncé",
         "provenance/misplaced" => "La valeur figure dans la pièce, à un autre titre",
         "provenance/not-fresh" => "Le relevé bancaire est un fichier enregistré",
         "provenance/ocr" => "La valeur a été reconnue dans une image",

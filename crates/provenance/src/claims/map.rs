@@ -1,6 +1,6 @@
 //! Picks the claims out of an extractor's own JSON.
 //!
-//! A map is `{POINTER: KIND}` or `{POINTER: {"kind", "name"}}`, and `*` in a pointer stands for
+//! A map is `{POINTER: KIND}` or `{POINTER: {"kind", "name", "row"}}`, and `*` in a pointer stands for
 //! every item.
 
 use gate_core::{Artifact, GateError};
@@ -9,6 +9,17 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 
 use super::{RawClaim, invalid, read_json};
+use crate::role::Role;
+
+/// What a map says of one pointer.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a kind, or an object")]
+struct Entry {
+    kind: Option<String>,
+    name: Option<String>,
+    /// `false` if the items of its list are no rows, as the invoices of a batch are not.
+    row: Option<bool>,
+}
 
 /// Each claim with its pointer. A pointer under which there is nothing is added to `absent`.
 pub(super) fn apply(
@@ -28,13 +39,24 @@ pub(super) fn apply(
             return Err(invalid(map, why));
         };
 
+        let entry = match entry {
+            Json::String(kind) => Entry {
+                kind: Some(kind.clone()),
+                ..Entry::default()
+            },
+            other => Entry::deserialize(other)
+                .map_err(|error| invalid(map, format!("{pattern}: {error}")))?,
+        };
+
         for pointer in expand(steps, root) {
             match root.pointer(&pointer) {
                 None => absent.push(pointer),
                 Some(Json::Null) => {}
                 Some(field) => {
-                    let claim = claim_at(&pointer, field, entry)
-                        .map_err(|error| invalid(map, format!("{pointer}: {error}")))?;
+                    let claim = claim_at(&pointer, field, &entry).map_err(|error| {
+                        let hint = format!("to check its value alone, map {pattern}/value");
+                        invalid(map, format!("{pointer}: {error}; {hint}"))
+                    })?;
                     claims.push((pointer, claim));
                 }
             }
@@ -63,7 +85,7 @@ fn expand(steps: &str, root: &Json) -> Vec<String> {
 }
 
 /// `field` is a bare value, or an object such as `{"value": 120, "page": 2}`.
-fn claim_at(pointer: &str, field: &Json, entry: &Json) -> Result<RawClaim, serde_json::Error> {
+fn claim_at(pointer: &str, field: &Json, entry: &Entry) -> Result<RawClaim, serde_json::Error> {
     let mut claim = match field.get("value") {
         Some(_) => RawClaim::deserialize(field)?,
         None => RawClaim {
@@ -72,19 +94,27 @@ fn claim_at(pointer: &str, field: &Json, entry: &Json) -> Result<RawClaim, serde
         },
     };
 
-    // `/invoice/total` is named `total`. `/lines/0/total` keeps its pointer, and so has no role.
-    let (parent, last) = pointer.rsplit_once('/').unwrap_or_default();
-    let is_in_list = pointer.split('/').any(is_index);
-    let default_name = if is_in_list { pointer } else { last };
+    // `/invoice/total` is named `total`. `/lines/0/total` and `/shipping/total` keep their
+    // pointers, and so have no role.
+    let field = pointer
+        .strip_suffix("/value")
+        .filter(|rest| Role::named(rest).is_some());
+    let field = field.unwrap_or(pointer);
+    let (parent, last) = field.rsplit_once('/').unwrap_or_default();
+    let is_in_list = field.split('/').any(is_index);
+    let keeps_pointer = is_in_list || Role::named(last) != Role::named(field);
+    let default_name = if keeps_pointer { field } else { last };
 
-    let given = |key: &str| entry.get(key).and_then(Json::as_str);
-    claim.name = Some(given("name").unwrap_or(default_name).to_owned());
-    claim.kind = given("kind").or(entry.as_str()).map(str::to_owned);
-    claim.group = match enclosing_item(parent) {
-        Some(item) => item.into(),
-        None if is_in_list => parent.into(),
-        None => "".into(),
-    };
+    claim.name = Some(entry.name.as_deref().unwrap_or(default_name).to_owned());
+    claim.kind.clone_from(&entry.kind);
+    if claim.group.is_null() {
+        let item = enclosing_item(parent);
+        claim.group = item
+            .or(is_in_list.then_some(parent))
+            .unwrap_or_default()
+            .into();
+        claim.is_not_a_row = item.is_none() || entry.row == Some(false);
+    }
     Ok(claim)
 }
 

@@ -1,6 +1,8 @@
 //! What the extractor says that it found.
 
+mod formula;
 mod map;
+mod raw;
 
 use std::fmt::Display;
 
@@ -10,10 +12,13 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 
 use crate::{
+    Source,
     drafts::DraftClaims,
     role::Role,
     value::{Kind, Value},
 };
+pub(crate) use formula::{Formula, Operation};
+use raw::RawClaim;
 
 const MOST_BYTES: u64 = 4 << 20;
 pub(crate) const MOST_CLAIMS: usize = 1000;
@@ -31,10 +36,18 @@ pub(crate) struct Claim {
     pub alternatives: Vec<Value>,
     /// The title of the draft that it is part of.
     pub draft: Option<String>,
+    /// The source that it cites.
+    pub source: Option<String>,
     pub page: Option<u32>,
     pub quote: Option<String>,
     /// Claims of one group are about one bank transaction, or one line of a bill.
     pub group: String,
+    /// Whether its group is a row in any document, as one that is given or a list's item is. A mere
+    /// prefix, as in `seller.name`, is a row only among transactions.
+    pub is_in_row: bool,
+    pub formula: Option<Formula>,
+    /// Whether it is an amount that another claim is worked out from.
+    pub is_operand: bool,
     /// In the file of claims.
     pub location: Location,
 }
@@ -46,20 +59,8 @@ pub(crate) struct Claims {
     pub absent: Vec<String>,
     /// Which fields must anchor in one source. With none, each may anchor in any.
     pub drafts: Vec<DraftClaims>,
-}
-
-/// A field as JSON gives it, before it is checked.
-#[derive(Default, Deserialize)]
-#[serde(default, expecting = "a field, as an object")]
-struct RawClaim {
-    name: Option<String>,
-    kind: Option<String>,
-    value: Json,
-    currency: Option<String>,
-    page: Json,
-    quote: Option<String>,
-    #[serde(alias = "transaction")]
-    group: Json,
+    /// The fields that have a formula, each after its operands.
+    pub derived: Vec<usize>,
 }
 
 impl Claims {
@@ -92,10 +93,31 @@ impl Claims {
             fields.push(claim);
         }
         Ok(Self {
+            derived: formula::link(&mut fields).map_err(|why| invalid(file, why))?,
             fields,
             absent,
             drafts: Vec::new(),
         })
+    }
+
+    /// Gives each cited source its full name: `a.pdf` is `in/a.pdf` or `mail.eml#a.pdf`, if no
+    /// other source ends so.
+    pub(crate) fn complete_citations(&mut self, sources: &[Source]) {
+        for cited in self
+            .fields
+            .iter_mut()
+            .filter_map(|claim| claim.source.as_mut())
+        {
+            let short = cited.trim().trim_start_matches("./");
+            let ends_so = |name: &&str| {
+                name.strip_suffix(short)
+                    .is_some_and(|start| start.is_empty() || start.ends_with(['/', '\\', '#']))
+            };
+            let names = sources.iter().map(|source| source.name.as_str());
+            if let [only] = Vec::from_iter(names.filter(ends_so)).as_slice() {
+                *cited = (*only).to_owned();
+            }
+        }
     }
 }
 
@@ -112,7 +134,9 @@ impl Claim {
             name: Some(name.to_owned()),
             kind: Some(kind.to_owned()),
             value: spellings.first().cloned().unwrap_or_default().into(),
-            currency: currency.map(str::to_owned),
+            currency: currency
+                .filter(|_| kind == Kind::Amount.name())
+                .map(str::to_owned),
             ..RawClaim::default()
         };
         let mut claim = raw.into_claim(location)?;
@@ -126,6 +150,14 @@ impl Claim {
     /// Its value, then the alternatives.
     pub(crate) fn values(&self) -> impl Iterator<Item = &Value> {
         self.value.iter().chain(&self.alternatives)
+    }
+
+    /// Whether it may anchor in that source. To cite a mail is to cite its attachments too.
+    pub(crate) fn allows(&self, source: &str) -> bool {
+        self.source.as_ref().is_none_or(|cited| {
+            let rest = source.strip_prefix(cited);
+            rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('#'))
+        })
     }
 
     /// `total`, or in a draft `FA-42, total`.
@@ -148,6 +180,17 @@ fn listed(file: &Artifact, root: &Json) -> Result<Vec<(String, RawClaim)>, GateE
         return Err(invalid(file, why));
     };
 
+    let mut keys = root
+        .as_object()
+        .into_iter()
+        .flat_map(|object| object.keys());
+    if let Some(key) = keys.find(|key| !matches!(key.as_str(), "fields" | "$schema")) {
+        let why = format!(
+            "`{key}` stands beside `fields`, where nothing is checked: claim it or remove it"
+        );
+        return Err(invalid(file, why));
+    }
+
     let mut claims = Vec::with_capacity(items.len());
     for (index, item) in items.iter().enumerate() {
         let pointer = format!("{base}/{index}");
@@ -156,88 +199,6 @@ fn listed(file: &Artifact, root: &Json) -> Result<Vec<(String, RawClaim)>, GateE
         claims.push((pointer, raw));
     }
     Ok(claims)
-}
-
-impl RawClaim {
-    fn into_claim(self, location: Location) -> Result<Claim, String> {
-        let name = not_blank(self.name).ok_or("it has no `name`")?;
-        let role = Role::named(&name);
-
-        // A role fixes the kind, or calling a total `text` would dodge its role.
-        let given_kind = self.kind.as_deref().map(read_kind).transpose()?;
-        let kind = role
-            .map(Role::kind)
-            .or(given_kind)
-            .ok_or("it has no `kind`: one of amount, number, percent, date, reference, iban, vat_id and text")?;
-
-        let written = unquoted(&self.value);
-        let value = match self.value {
-            Json::String(_) | Json::Number(_) => {
-                Value::read(kind, &written, self.currency.as_deref())
-            }
-            _ => None,
-        };
-        let group = match &self.group {
-            Json::Null => group_of(&name).to_owned(),
-            given => unquoted(given),
-        };
-
-        Ok(Claim {
-            page: read_page(&self.page)?,
-            quote: not_blank(self.quote),
-            name,
-            kind,
-            role,
-            written,
-            value,
-            alternatives: Vec::new(),
-            draft: None,
-            group,
-            location,
-        })
-    }
-}
-
-/// `payment.amount.value` is of `payment`, and `bank.items[2].amount` of `bank.items[2]`.
-fn group_of(name: &str) -> &str {
-    let mut ancestors = name
-        .match_indices(['.', '/'])
-        .filter(|(end, _)| *end > 0)
-        .filter_map(|(end, _)| name.get(..end));
-    let is_item = |path: &&str| {
-        path.trim_end_matches(']')
-            .ends_with(|c: char| c.is_ascii_digit())
-    };
-
-    let item = ancestors.clone().find(is_item);
-    item.or_else(|| ancestors.next()).unwrap_or_default()
-}
-
-/// `vat_id` may be written `VAT id` or `vat-id`.
-fn read_kind(written: &str) -> Result<Kind, String> {
-    let name = written.trim().to_lowercase().replace(['-', ' '], "_");
-    Kind::deserialize(Json::from(name)).map_err(|error| format!("its `kind`: {error}"))
-}
-
-fn read_page(page: &Json) -> Result<Option<u32>, &'static str> {
-    if page.is_null() {
-        return Ok(None);
-    }
-    match unquoted(page).trim().parse() {
-        Ok(number) => Ok(Some(number)),
-        Err(_) => Err("its `page` is not a number"),
-    }
-}
-
-fn unquoted(value: &Json) -> String {
-    match value {
-        Json::String(text) => text.clone(),
-        other => other.to_string(),
-    }
-}
-
-fn not_blank(text: Option<String>) -> Option<String> {
-    text.filter(|text| !text.trim().is_empty())
 }
 
 /// Plain JSON, or a model's answer that has it in a fence.

@@ -1,19 +1,23 @@
 //! Finds a claim in one document.
 
 mod absent;
+mod columns;
+mod currency;
 mod in_role;
+mod line_items;
 mod places;
 mod quantities;
+mod rows;
 mod supplier;
 
-use std::cell::OnceCell;
+use std::{cell::OnceCell, collections::BTreeSet};
 
 use gate_documents::{Document, Element, Format};
 use gate_values::DecimalMark;
 
 use crate::{
     DateOrder, Source,
-    anchor::{self, Anchor, Evidence, Found, Miss},
+    anchor::{self, Anchor, Evidence, Found, Miss, Offsets},
     claims::Claim,
     page::{self, PageText, Place},
     role::{Dates, Role, Totals, WrongRole},
@@ -21,6 +25,9 @@ use crate::{
     value::{Kind, Value},
 };
 use absent::Spelling;
+use columns::Header;
+use currency::Currencies;
+use rows::Row;
 
 /// A document, with what has been worked out about it. Each part is worked out once, and only if a
 /// claim needs it.
@@ -32,6 +39,12 @@ pub(crate) struct DocumentSearch<'a> {
     has_money: bool,
     totals: OnceCell<Totals<'a>>,
     dates: OnceCell<Dates<'a>>,
+    currencies: OnceCell<Currencies>,
+    /// Those of a printed statement.
+    headers: OnceCell<Vec<Header>>,
+    /// For each page and line, a line of its row.
+    rows_by_line: OnceCell<Vec<Vec<usize>>>,
+    entries: OnceCell<BTreeSet<Row>>,
     amount_spellings: OnceCell<Vec<Spelling>>,
     date_spellings: OnceCell<Vec<Spelling>>,
     identifier_spellings: OnceCell<Vec<Spelling>>,
@@ -68,15 +81,29 @@ impl<'a> DocumentSearch<'a> {
             has_money: page::has_money(pages),
             totals: OnceCell::new(),
             dates: OnceCell::new(),
+            currencies: OnceCell::new(),
+            headers: OnceCell::new(),
+            rows_by_line: OnceCell::new(),
+            entries: OnceCell::new(),
             amount_spellings: OnceCell::new(),
             date_spellings: OnceCell::new(),
             identifier_spellings: OnceCell::new(),
         }
     }
 
-    /// Narrows the places of the value by the claim's role, its page and its quote, in turn.
     pub(crate) fn find(&self, claim: &Claim, value: &Value) -> Found {
-        let mut places = self.places(value);
+        self.find_among(claim, value, self.places(value))
+    }
+
+    /// Whether the document clearly gives some amount that role.
+    pub(crate) fn states(&self, role: Role) -> bool {
+        let mut elements = self.document.elements.iter();
+        elements.any(|element| element.field == Some(role.field()))
+            || self.totals().best(role).is_some()
+    }
+
+    /// Narrows the places of the value by the claim's role, its page and its quote, in turn.
+    fn find_among(&self, claim: &Claim, value: &Value, mut places: Vec<Place>) -> Found {
         let Some(first) = places.first().cloned() else {
             return Err(self.absent(claim, value));
         };
@@ -126,6 +153,7 @@ impl<'a> DocumentSearch<'a> {
         }
         Ok(Anchor {
             is_unlabelled: !is_labelled,
+            currency: claim.is_operand.then(|| self.currency_at(best)).flatten(),
             ..self.anchor(best)
         })
     }
@@ -154,6 +182,7 @@ impl<'a> DocumentSearch<'a> {
 
         let mut anchor = Anchor::new(self.source, evidence, text.printed(span.clone()), quote);
         anchor.line = line.and_then(|line| line.number);
+        anchor.offsets = offsets(text, place);
         let page = self.document.pages.get(place.page);
         if page.is_some_and(|page| page.size.is_some()) {
             anchor.page = Some(place.page as u32 + 1);
@@ -191,4 +220,14 @@ impl<'a> DocumentSearch<'a> {
     fn dates(&self) -> &Dates<'a> {
         self.dates.get_or_init(|| Dates::of(self.pages))
     }
+}
+
+/// In the file if it is a text, and else in the page as `gate inspect` prints it. That lacks what OCR
+/// added to a page that has text of its own.
+fn offsets(page: &PageText, place: &Place) -> Option<Offsets> {
+    if let Some(range) = page.offsets_in_file(&place.span) {
+        return Some(Offsets::in_file(range));
+    }
+    let is_ocr = |row| page.line(row).is_some_and(|line| line.is_ocr);
+    (is_ocr(0) || !is_ocr(page.row(place.span.start))).then(|| Offsets::in_page(place))
 }

@@ -1,11 +1,9 @@
 //! Every place at which a value stands whole, whatever its role.
 
-use std::cell::LazyCell;
-
 use gate_documents::{Field, Format};
 use gate_values::{Amount, currency};
 
-use super::DocumentSearch;
+use super::{DocumentSearch, currency::named_by};
 use crate::{
     page::{self, PageText, Place, PrintedAmount},
     role,
@@ -91,21 +89,14 @@ impl<'a> DocumentSearch<'a> {
         places
     }
 
-    /// An amount with no currency of its own is in any that the document names.
     pub(super) fn find_amount(&self, amount: &Amount, wanted: Option<&str>) -> Vec<Place> {
-        let is_named = LazyCell::new(|| wanted.is_some_and(|code| self.names_currency(code)));
-        let is_in_currency = |place: &Place, printed: &PrintedAmount| {
-            wanted.is_none_or(|wanted| match self.own_currency(place, printed) {
-                Some(own) => currency::agree(own, wanted),
-                None => *is_named,
-            })
-        };
-
+        let opposite = -amount.clone();
         self.amounts()
+            .filter(|(_, printed)| printed.is(amount) || printed.is(&opposite))
             .filter(|(place, printed)| {
-                printed.is(amount)
+                self.has_sign_of(place, printed, amount)
                     && self.is_amount(place, printed)
-                    && is_in_currency(place, printed)
+                    && wanted.is_none_or(|wanted| self.is_in_currency(place, printed, wanted))
             })
             .map(|(place, _)| place)
             .collect()
@@ -133,7 +124,7 @@ impl<'a> DocumentSearch<'a> {
     }
 
     /// Beside the amount, on its XML element, or in its label, as in `Total (USD): 120.00`.
-    fn own_currency(&self, place: &Place, printed: &PrintedAmount) -> Option<&str> {
+    pub(super) fn own_currency(&self, place: &Place, printed: &PrintedAmount) -> Option<&str> {
         let of_element = || self.element(place)?.currency.as_deref();
         if let Some(own) = printed.currency.or_else(of_element) {
             return Some(own);
@@ -141,10 +132,10 @@ impl<'a> DocumentSearch<'a> {
 
         let page = self.pages.get(place.page)?;
         let line = page.row_span(page.row(place.span.start));
-        page.folded(line.start..place.span.start)
-            .rsplit(|letter| matches!(letter, ' ' | '\t' | '(' | ')' | ':'))
+        page.printed(line.start..place.span.start)
+            .rsplit([' ', '(', ')', ':'])
             .take(CURRENCY_WORDS)
-            .find_map(currency::named_by_letters)
+            .find_map(named_by)
     }
 
     /// The currency that an amount is printed in, of either sign, if it is never the expected one.
@@ -159,13 +150,5 @@ impl<'a> DocumentSearch<'a> {
             return None;
         }
         currencies.first().copied()
-    }
-
-    fn names_currency(&self, wanted: &str) -> bool {
-        let mut printed = self.amounts().filter_map(|(_, printed)| printed.currency);
-        printed.any(|other| currency::agree(other, wanted))
-            || !self
-                .find_words(Kind::Text, &page::folded(wanted))
-                .is_empty()
     }
 }

@@ -1,12 +1,14 @@
 //! Finds a claim among a statement's opening and closing balances.
 
 use gate_bank::{Balance, Statement};
-use gate_values::currency;
+use gate_values::{currency, fold};
 
+use super::entry::currency_of;
 use crate::{
     Source,
     anchor::{Anchor, Evidence, Found, Miss},
     claims::Claim,
+    page,
     rules::UNANCHORED,
     value::{Kind, Value},
 };
@@ -18,13 +20,36 @@ pub(crate) fn is_claimed(claim: &Claim) -> bool {
 }
 
 pub(crate) fn find(claim: &Claim, statements: &[(&Source, &Statement)]) -> Found {
-    for (source, statement) in statements {
-        if let Some(anchor) = find_in(claim, source, statement) {
-            return Ok(anchor);
+    let anchors = statements
+        .iter()
+        .filter(|(source, _)| claim.allows(&source.name))
+        .filter_map(|(source, statement)| Some((source, find_in(claim, source, statement)?)));
+    let answers = anchors.map(|(source, anchor)| confirm(claim, source, anchor));
+
+    answers.reduce(Result::or).unwrap_or_else(|| {
+        let why = "is no opening or closing balance of the statement";
+        Err(Miss::new(&UNANCHORED, why, None))
+    })
+}
+
+/// Checks the claim's currency, page and quote. A quote is of the file, or the anchor's own.
+fn confirm(claim: &Claim, source: &Source, anchor: Anchor) -> Found {
+    if let Some(Value::Amount(_, Some(wanted))) = &claim.value
+        && anchor.currency.is_none()
+    {
+        return Err(super::no_currency(wanted, anchor));
+    }
+    super::check_page(claim, &anchor)?;
+
+    if let Some(quote) = &claim.quote {
+        let file = gate_bank::decode(&source.bytes).and_then(Result::ok);
+        let quotable = page::single_spaced([&*file.unwrap_or_default(), anchor.quote.as_str()]);
+        if !fold::text(&quotable).contains(&fold::text(&page::single_spaced([quote.as_str()]))) {
+            let why = "has a quote that is not in the statement";
+            return Err(Miss::new(&UNANCHORED, why, Some(anchor)));
         }
     }
-    let why = "is no opening or closing balance of the statement";
-    Err(Miss::new(&UNANCHORED, why, None))
+    Ok(anchor)
 }
 
 fn find_in(claim: &Claim, source: &Source, statement: &Statement) -> Option<Anchor> {
@@ -36,11 +61,11 @@ fn find_in(claim: &Claim, source: &Source, statement: &Statement) -> Option<Anch
     let balance = statement.balances.iter().find(|balance| {
         // `opening_balance` is never the closing one. A plain `balance` may be either.
         let other_end = if balance.is_closing { "open" } else { "clos" };
-        balance.amount == *amount
-            && !name.contains(other_end)
-            && wanted
-                .as_ref()
-                .is_none_or(|wanted| is_in_currency(balance, wanted, statement))
+        let is_in = |wanted: &String| {
+            let mut own = currencies(balance, statement).peekable();
+            own.peek().is_none() || own.any(|own| currency::agree(own, wanted))
+        };
+        balance.amount == *amount && !name.contains(other_end) && wanted.as_ref().is_none_or(is_in)
     })?;
 
     let quote = if balance.is_closing {
@@ -49,18 +74,17 @@ fn find_in(claim: &Claim, source: &Source, statement: &Statement) -> Option<Anch
         format!("opening balance {amount}")
     };
     Some(Anchor {
+        currency: currencies(balance, statement).next().map(str::to_owned),
         fresh: Some(source.is_fresh),
         ..Anchor::new(source, Evidence::Transaction, amount.to_string(), quote)
     })
 }
 
-/// A balance is in the currency of its account's transactions, or in any if they name none.
-fn is_in_currency(balance: &Balance, wanted: &str, statement: &Statement) -> bool {
-    let mut currencies = statement
+/// A balance is in the currency of its account's transactions.
+fn currencies<'a>(balance: &Balance, statement: &'a Statement) -> impl Iterator<Item = &'a str> {
+    statement
         .transactions
         .iter()
         .filter(|own| balance.account.is_none() || own.account == balance.account)
-        .filter_map(|own| own.currency.as_deref())
-        .peekable();
-    currencies.peek().is_none() || currencies.any(|own| currency::agree(own, wanted))
+        .filter_map(currency_of)
 }

@@ -8,7 +8,7 @@ use crate::{
     anchor::{Anchor, Evidence, Found, Miss},
     claims::Claim,
     page::{self, PageText, single_spaced},
-    rules::UNANCHORED,
+    rules::{DAY_ORDER, UNANCHORED},
     value::{Kind, Value},
 };
 
@@ -32,6 +32,7 @@ impl Entry<'_> {
     pub(super) fn holds(&self, claims: &[&Claim]) -> Vec<bool> {
         let mut text = None;
         let holds = |claim: &&Claim| match &claim.value {
+            _ if !claim.allows(&self.source.name) => false,
             Some(Value::Words(kind, wanted)) => {
                 let text = text.get_or_insert_with(|| PageText::of_text(&self.text()));
                 !text.find(*kind, wanted).is_empty()
@@ -45,13 +46,28 @@ impl Entry<'_> {
     pub(super) fn has_figure(&self, claim: &Claim) -> bool {
         let own = self.transaction;
         match &claim.value {
+            _ if !claim.allows(&self.source.name) => false,
             Some(Value::Amount(amount, wanted)) if own.amount == *amount => {
-                let currencies = own.currency.as_ref().zip(wanted.as_ref());
+                let currencies = currency_of(own).zip(wanted.as_ref());
                 currencies.is_none_or(|(own, wanted)| currency::agree(own, wanted))
             }
-            Some(Value::Date(date)) => self.has_date(*date, &claim.name),
+            Some(Value::Date(date)) => {
+                let readings = [Some(*date), self.other_reading(*date)];
+                readings
+                    .into_iter()
+                    .flatten()
+                    .any(|date| self.has_date(date, &claim.name))
+            }
             _ => false,
         }
+    }
+
+    /// The date with its day and month swapped, if the statement may mean that as well.
+    fn other_reading(&self, date: Date) -> Option<Date> {
+        if !self.statement.is_day_order_open || date.day() == date.month() {
+            return None;
+        }
+        Date::new(date.year(), date.day(), date.month()).ok()
     }
 
     /// A claim named `value_date` must be the value date, and one named `booked_on` the booking
@@ -84,10 +100,25 @@ impl Entry<'_> {
         Vec::from_iter(fields.map(|field| single_spaced([field.as_str()]))).join(FIELD_SEPARATOR)
     }
 
-    /// The anchor of a claim that it holds, if it holds the claim's quote too. That may be of the
-    /// file's own lines, or of what was read from them.
-    pub(super) fn anchor_with_quote(&self, claim: &Claim) -> Found {
-        let anchor = self.anchor(claim);
+    /// The anchor of a claim that it holds, if it bears out the rest of the claim too. A quote may
+    /// be of the file's own lines, or of what was read from them.
+    pub(super) fn confirm(&self, claim: &Claim) -> Found {
+        let anchor = Anchor {
+            is_in_row: true,
+            ..self.anchor(claim)
+        };
+        match &claim.value {
+            Some(Value::Amount(_, Some(wanted))) if anchor.currency.is_none() => {
+                return Err(super::no_currency(wanted, anchor));
+            }
+            Some(Value::Date(date)) if self.other_reading(*date).is_some() => {
+                let why = "is one of two readings of the statement's date: set `dates` to \
+                           day-first or month-first";
+                return Err(Miss::new(&DAY_ORDER, why, Some(anchor)));
+            }
+            _ => {}
+        }
+        super::check_page(claim, &anchor)?;
         let Some(quote) = &claim.quote else {
             return Ok(anchor);
         };
@@ -136,8 +167,18 @@ impl Entry<'_> {
             transaction: Some(self.number),
             fresh: Some(self.source.is_fresh),
             is_pending: own.is_pending,
-            is_order_open: claim.kind == Kind::Date && self.statement.is_day_order_guessed,
+            currency: currency_of(own)
+                .filter(|_| claim.kind == Kind::Amount)
+                .map(str::to_owned),
             ..Anchor::new(self.source, Evidence::Transaction, text, quote)
         }
     }
+}
+
+/// Its code, or else a sign such as `$`.
+pub(super) fn currency_of(transaction: &Transaction) -> Option<&str> {
+    transaction
+        .currency
+        .as_deref()
+        .or(transaction.currency_sign)
 }

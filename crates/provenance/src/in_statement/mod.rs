@@ -2,12 +2,13 @@
 
 pub(crate) mod balance;
 mod entry;
+pub(crate) mod offsets;
 
 use gate_bank::Statement;
 
 use crate::{
     Source,
-    anchor::{self, Found, Miss},
+    anchor::{self, Anchor, Found, Miss},
     claims::Claim,
     rules::{MISPLACED, UNANCHORED},
     value::{Kind, Value},
@@ -41,7 +42,7 @@ pub(crate) fn find(claims: &[&Claim], entries: &[Entry]) -> Vec<Found> {
 
     let answer = |(claim, is_held): (&&Claim, bool)| {
         if is_held {
-            best.anchor_with_quote(claim)
+            best.confirm(claim)
         } else {
             Err(miss(claim, Some(best), entries))
         }
@@ -108,6 +109,22 @@ fn miss(claim: &Claim, meant: Option<&Entry>, entries: &[Entry]) -> Box<Miss> {
     };
     miss.candidates.push(meant.anchor(claim));
     miss
+}
+
+fn no_currency(wanted: &str, seen: Anchor) -> Box<Miss> {
+    let why = format!("is claimed in {wanted}, and the statement names no currency: claim none");
+    Miss::new(&UNANCHORED, why, Some(seen))
+}
+
+/// Like any file but a PDF, a statement is one page.
+fn check_page(claim: &Claim, anchor: &Anchor) -> Result<(), Box<Miss>> {
+    match claim.page {
+        None | Some(1) => Ok(()),
+        Some(page) => {
+            let why = format!("is not on page {page}: the statement has no pages");
+            Err(Miss::new(&UNANCHORED, why, Some(anchor.clone())))
+        }
+    }
 }
 
 fn nearest<'e, 'a>(claim: &Claim, entries: &'e [Entry<'a>]) -> Vec<&'e Entry<'a>> {

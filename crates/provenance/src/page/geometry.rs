@@ -87,6 +87,13 @@ impl PageText<'_> {
             .unwrap_or_default()
     }
 
+    /// Where a span is in the file's text, if its reader knows.
+    pub(crate) fn offsets_in_file(&self, span: &Span) -> Option<Span> {
+        self.parts_by_line(span)
+            .filter_map(|(line, part)| line.offsets(part))
+            .reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))
+    }
+
     /// Each line that the span touches, with the span as counted from that line's start.
     fn parts_by_line(&self, span: &Span) -> impl Iterator<Item = (&Line, Span)> {
         let rows = self.row(span.start)..=self.row(span.end.saturating_sub(1));

@@ -24,9 +24,115 @@ fn a_fault_of_the_map_names_the_map() {
         .error
         .unwrap();
     assert!(
-        error.contains("/sum, as map.json maps it: it has no `kind`: one of amount"),
+        error.contains("map.json: /sum: unknown field `type`"),
         "{error}"
     );
+}
+
+#[test]
+fn a_key_that_would_not_be_checked_is_refused() {
+    for (claims, cause) in [
+        (
+            json!([{"name": "total", "value": 120, "unit": "kg"}]),
+            "unknown field `unit`",
+        ),
+        (
+            json!([{"name": "total", "value": "120 USD", "currency": "EUR"}]),
+            "is in USD",
+        ),
+        (
+            json!([{"name": "number", "value": "F-7", "currency": "EUR"}]),
+            "only an amount",
+        ),
+        (
+            json!([{"name": "total", "value": 120, "decimals": 0}]),
+            "has `decimals`",
+        ),
+        (
+            json!({"fields": [{"name": "total", "value": 120}], "currency": "USD"}),
+            "beside `fields`",
+        ),
+    ] {
+        let error = run(check(&claims, INVOICE)).error.unwrap();
+        assert!(error.contains(cause), "{error}");
+    }
+
+    let map = Artifact::from_bytes("map.json", r#"{"/sum": {"name": "paid"}}"#);
+    let error = run(check(&json!({"sum": 120}), INVOICE).input("map", map))
+        .error
+        .unwrap();
+    assert!(
+        error.contains("/sum, as map.json maps it: it has no `kind`"),
+        "{error}"
+    );
+}
+
+#[test]
+fn a_claim_anchors_only_in_the_source_that_it_cites() {
+    let cite = |source| json!({"name": "price", "kind": "amount", "value": 31, "source": source});
+    let claims = json!(["plans/plus.txt", "plus.txt", "source", "us.txt", "gold.txt"].map(cite));
+    let plus = Artifact::from_bytes("plans/plus.txt", "Plus costs $31.00.");
+    let report = run(check(&claims, "Basic costs $12.00.").input("source", plus));
+    assert_eq!(anchored(&report), [true, true, false, false, false]);
+    assert!(
+        report
+            .outcome
+            .feedback
+            .unwrap()
+            .contains("not one of the sources")
+    );
+}
+
+#[test]
+fn an_anchors_offsets_slice_its_text() {
+    let slice = |source: &str, text: &str, value: &str| {
+        let report = run(check(
+            &json!([{"name": "a", "kind": "amount", "value": value}]),
+            source,
+        ));
+        let anchor = &report.outcome.summary["fields"][0]["anchor"];
+        let [start, end] = ["start", "end"].map(|key| anchor[key].as_u64().unwrap() as usize);
+        let sliced = String::from_iter(text.chars().take(end).skip(start));
+        format!("{}: {sliced}", anchor["offsetsIn"].as_str().unwrap())
+    };
+
+    let page = "<html><p>Été</p><p>Prix <b>9,50</b></p></html>";
+    assert_eq!(slice(page, "Été\nPrix 9,50", "9.50"), "/pages/0: 9,50");
+    let statement = "Date;Libellé;Montant\n13/01/2026;A;-1,00\n14/01/2026;B;2,00\n";
+    assert_eq!(
+        slice(statement, statement, "-1"),
+        "file: 13/01/2026;A;-1,00\n"
+    );
+}
+
+#[test]
+fn a_claimed_currency_needs_evidence() {
+    for (source, right, wrong) in [
+        ("Fee  12.50\nPlease try again", "", "TRY"),
+        (
+            "Fee  12.50\nAll amounts are in USD\nTax  2.00 EUR",
+            "USD",
+            "EUR",
+        ),
+        ("Fee  12.50\nOne  3.00 USD\nTwo  2.00 EUR", "", "USD"),
+        (
+            "Item  Cost (GBP)  Cost (EUR)\nFee   12.50       14.00",
+            "GBP",
+            "EUR",
+        ),
+        ("Fee  $12.50\nPayable in CAD", "CAD", "USD"),
+        ("Date,Text,Amount\n2026-01-13,Fee,12.50\n", "", "JPY"),
+        ("Date,Text,Amount\n2026-01-13,Fee,$12.50\n", "USD", "EUR"),
+        (
+            "Devise : EUR\nDate;Texte;Montant\n2026-01-13;Frais;12,50\n",
+            "EUR",
+            "USD",
+        ),
+    ] {
+        let claim = |code| json!({"name": "a", "kind": "amount", "value": 12.5, "currency": code});
+        let report = run(check(&json!([right, wrong].map(claim)), source));
+        assert_eq!(anchored(&report), [true, false], "{source}");
+    }
 }
 
 #[test]

@@ -4,12 +4,14 @@
 mod bank;
 mod claims;
 mod decoding;
+mod derived;
 mod drafts;
 #[cfg(feature = "pdf")]
 mod embedded;
 mod generated;
 mod mutated;
 mod roles;
+mod rows;
 mod values;
 mod wordings;
 
