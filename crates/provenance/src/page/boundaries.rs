@@ -172,7 +172,9 @@ impl PageText<'_> {
             // These are words too, in a sentence that is all capitals.
             ['a' | 'e' | 'i' | 'o' | 'y'] => !(self.is_capital(next) && self.is_capital(next + 1)),
             [_] => true,
-            [_, _] | [_, _, _] => {
+            // Among other capitals, a word of four is as likely a label.
+            [_, _, _, _] if self.is_capital(next) || self.at(end) == '\t' => false,
+            [_, _] | [_, _, _] | [_, _, _, _] => {
                 is_grouped
                     && !NO_SUFFIXES.contains(&String::from_iter(word))
                     && currency::named_by_letters(word).is_none()

@@ -201,12 +201,18 @@ fn a_reference_keeps_its_suffix() {
     for (text, whole) in [
         ("KB 0318 C dated 6 June", "KB 0318 C"),
         ("KB 0318 C DATED 6 JUNE", "KB 0318 C"),
+        ("KB 0318 CORR dated", "KB 0318 CORR"),
         ("KB 0318 RX, paid", "KB 0318 RX"),
         ("KB 0318 bis du 6 juin", "KB 0318 bis"),
     ] {
         expect(text, "reference", whole, "KB 0318");
     }
-    for text in ["KB 0318 OF 6 JUNE", "KB 0318 PO: 7", "KB 0318 N° client 7"] {
+    for text in [
+        "KB 0318 OF 6 JUNE",
+        "KB 0318 PO: 7",
+        "KB 0318 PAID",
+        "KB 0318 N° client 7",
+    ] {
         expect(text, "reference", "KB 0318", "");
     }
 }

@@ -45,7 +45,7 @@ pub(super) fn after(page: &PageText, amount: &Affixed) -> Option<(Scale, usize)>
 /// `$5 mil` is five thousand in Mexico, and five million in Texas.
 pub(super) fn is_doubtful(page: &PageText, amount: &Affixed) -> bool {
     let start = page.after_space(amount.span.end);
-    let mut words = ["mil", "mill", "bil", "tril"].into_iter();
+    let mut words = ["mil", "mill", "bil", "tril", "grand"].into_iter();
     matches!(amount.currency, Some("$" | "USD" | "GBP"))
         && !page.is_capital(start)
         && words.any(|word| page.end_of(word, start).is_some())
