@@ -1,12 +1,15 @@
-//! Lays a page out just enough that a table's cells stand beside and under each other.
+//! Sets a page's words in lines, so that a table's cells stand beside and under each other.
 
-use gate_values::WordList;
-use scraper::ElementRef;
+use std::{collections::HashMap, ops::Range};
 
-use super::{MOST_DEPTH, style::Style, stylesheet::Stylesheet};
+use super::{
+    boxes::{self, Display},
+    scene::OutOfSight,
+    tree::{Element, Node, Text},
+};
 use crate::{
-    DocumentError, Hidden,
-    layout::{CHARACTER_HEIGHT, CHARACTER_WIDTH, LINE_PITCH},
+    Hidden, Line,
+    layout::{self, CHARACTER_HEIGHT, CHARACTER_WIDTH, LINE_PITCH},
     line::Word,
 };
 
@@ -16,24 +19,42 @@ const PAGE: Frame = Frame {
     width: 500_000.0,
 };
 
-static UNRENDERED: WordList = WordList::new(include_str!("../../data/html-unrendered.txt"));
-static BLOCKS: WordList = WordList::new(include_str!("../../data/html-blocks.txt"));
+/// Parts two cells.
+const GAP: f32 = 3.0 * CHARACTER_WIDTH;
 
-/// The words that a person sees, with their places, and the text that they do not.
-pub(super) fn lay_out(
-    root: ElementRef,
-    stylesheet: &Stylesheet,
-) -> Result<(Vec<Word>, Vec<Hidden>), DocumentError> {
+/// The lines that a person sees, and the text that they do not.
+pub(super) fn lines(root: &Element, out_of_sight: &OutOfSight) -> (Vec<Line>, Vec<Hidden>) {
     let mut flow = Flow {
-        stylesheet,
+        out_of_sight,
         words: Vec::new(),
         hidden: Vec::new(),
+        table_rows: Vec::new(),
         x: 0.0,
         row: 0,
         is_after_space: false,
+        is_after_gap: false,
     };
-    flow.element(root, Style::INITIAL, PAGE, 0)?;
-    Ok((flow.words, flow.hidden))
+    flow.element(root, PAGE);
+
+    let mut lines = layout::lines(flow.words);
+    number_rows(&mut lines, &flow.table_rows);
+    (lines, flow.hidden)
+}
+
+/// Gives each line its table's row, unless two tables side by side both have it.
+fn number_rows(lines: &mut [Line], table_rows: &[Range<usize>]) {
+    let mut numbers = HashMap::new();
+    for (number, rows) in (0..).zip(table_rows) {
+        for row in rows.clone() {
+            let own = numbers.entry(row).and_modify(|own| *own = None);
+            own.or_insert(Some(number));
+        }
+    }
+    for line in lines {
+        let [_, top, ..] = line.extent(0..1);
+        let row = (top / LINE_PITCH).round() as usize;
+        line.row = numbers.get(&row).copied().flatten();
+    }
 }
 
 /// The page or the cell that is being filled.
@@ -44,134 +65,136 @@ struct Frame {
 }
 
 struct Flow<'a> {
-    stylesheet: &'a Stylesheet,
+    out_of_sight: &'a OutOfSight,
     words: Vec<Word>,
     hidden: Vec<Hidden>,
+    /// The lines that each table's row takes.
+    table_rows: Vec<Range<usize>>,
     /// Where the next word goes.
     x: f32,
     row: usize,
     is_after_space: bool,
+    /// Whether something that takes room, and is not read, comes before the next word.
+    is_after_gap: bool,
 }
 
 impl Flow<'_> {
-    fn element(
-        &mut self,
-        element: ElementRef,
-        inherited: Style,
-        frame: Frame,
-        depth: usize,
-    ) -> Result<(), DocumentError> {
-        if depth > MOST_DEPTH {
-            return Err(DocumentError::Limit("HTML may be nested 200 deep"));
-        }
-        let name = element.value().name();
-        if UNRENDERED.contains(name) {
-            return Ok(());
-        }
-
-        let style = inherited.for_child(element, self.stylesheet);
-        let is_block = name == "br" || BLOCKS.contains(name) && style.why_hidden().is_none();
-        if is_block {
-            self.new_line(frame);
-        }
-
-        if let Some(columns) = cells_per_row(element, style) {
-            let cells = Vec::from_iter(element.child_elements());
-            for row in cells.chunks(columns) {
-                self.cells(row, style, frame, depth)?;
+    fn element(&mut self, element: &Element, frame: Frame) {
+        let own = &element.style.own;
+        let tag = element.tag;
+        let is_block = match own.display {
+            Display::None => false,
+            _ if tag == "br" => true,
+            Display::Inline | Display::Cell => false,
+            Display::Atomic => boxes::is_block_tag(tag),
+            Display::Block | Display::Columns(_) => {
+                boxes::is_block_tag(tag) || own.float.is_none() && !tag.is_empty()
             }
-            return Ok(());
-        }
-
-        self.children(element, style, frame, depth)?;
+        };
         // A term and its definition share a line, as a label and its value do.
-        if is_block && name != "dt" || name == "dd" {
+        if is_block && tag != "dd" {
             self.new_line(frame);
         }
-        Ok(())
+
+        if let Some(columns) = element.columns() {
+            let (cells, others): (Vec<_>, Vec<_>) =
+                element.elements().partition(|own| own.is_in_flow());
+            for row in cells.chunks(columns) {
+                self.cells(row, frame);
+            }
+            for other in others {
+                self.element(other, frame);
+                self.new_line(frame);
+            }
+            return;
+        }
+
+        let stands_apart = own.display != Display::None
+            && (own.float.is_some() || own.is_out_of_flow() || own.display != Display::Inline);
+        self.is_after_gap |= stands_apart;
+        self.children(element, frame);
+        self.is_after_gap |= stands_apart;
+        if is_block && tag != "dt" {
+            self.new_line(frame);
+        }
     }
 
-    fn children(
-        &mut self,
-        parent: ElementRef,
-        style: Style,
-        frame: Frame,
-        depth: usize,
-    ) -> Result<(), DocumentError> {
-        let name = parent.value().name();
-        let preformatted = (name == "pre").then_some(frame);
-        let is_collapsed = name == "details" && parent.attr("open").is_none();
-        let content_style = if is_collapsed {
-            style.collapsed()
-        } else {
-            style
-        };
-
+    fn children(&mut self, parent: &Element, frame: Frame) {
+        let preformatted = parent.style.keeps_lines.then_some(frame);
         let mut follows_element = false;
-        for child in parent.children() {
-            if let Some(element) = ElementRef::wrap(child) {
-                self.separate(element, follows_element, style);
-                let is_summary = element.value().name() == "summary";
-                let inherited = if is_summary { style } else { content_style };
-                self.element(element, inherited, frame, depth + 1)?;
-            } else if let Some(text) = child.value().as_text() {
-                self.text(text, content_style, preformatted);
+        for child in &parent.children {
+            match child {
+                Node::Element(element) => {
+                    self.separate(element, follows_element);
+                    self.element(element, frame);
+                }
+                Node::Text(text) => self.text(text, preformatted),
             }
-            follows_element = child.value().is_element();
+            follows_element = matches!(child, Node::Element(element) if !element.tag.is_empty());
         }
-        Ok(())
     }
 
     /// Parts an inline element from the text before it, since styles that are not read here may set
     /// the two far apart. `<b>3</b><b>120</b>` gives two cells, and `<b>Total</b><b>9</b>` two
     /// words; `1<b>20</b>` stays `120`, and `12<sup>50</sup>` gives `12,50`.
-    fn separate(&mut self, next: ElementRef, follows_element: bool, style: Style) {
-        let name = next.value().name();
-        let text = next.text().next().unwrap_or_default();
+    fn separate(&mut self, next: &Element, follows_element: bool) {
+        let first = first_text(next).filter(|text| self.why_hidden(text).is_none());
+        let text = first.map_or("", |text| &text.content);
         let last = self.words.last().and_then(|word| word.text.chars().last());
         let digits_meet = last.is_some_and(|last| last.is_ascii_digit())
             && text.starts_with(|c: char| c.is_ascii_digit());
 
-        if digits_meet && name == "sup" && text.len() == 2 {
-            self.text(",", style, None);
-        } else if name == "dd" || digits_meet && (follows_element || name == "sup") {
-            self.x += 3.0 * CHARACTER_WIDTH;
+        if digits_meet && next.tag == "sup" && text.len() == 2 {
+            self.word(",");
+            self.is_after_space = false;
+        } else if next.tag == "dd" || digits_meet && (follows_element || next.tag == "sup") {
+            self.x += GAP;
         } else if follows_element && last.is_some_and(char::is_alphabetic) {
             self.is_after_space = true;
         }
     }
 
     /// One row. Its cells share the frame's width by their `colspan`.
-    fn cells(
-        &mut self,
-        row: &[ElementRef],
-        style: Style,
-        frame: Frame,
-        depth: usize,
-    ) -> Result<(), DocumentError> {
+    fn cells(&mut self, row: &[&Element], frame: Frame) {
         self.new_line(frame);
-        let column_width = frame.width / row.iter().map(colspan).sum::<f32>().max(1.0);
+        let columns: f32 = row.iter().map(|cell| cell.colspan).sum();
+        let column_width = frame.width / columns.max(1.0);
         let top = self.row;
+        let rows_before = self.table_rows.len();
 
         let mut left = frame.left;
         let mut bottom = top;
+        let mut tall_cells = 0;
         for cell in row {
             let cell_frame = Frame {
                 left,
-                width: column_width * colspan(cell),
+                width: column_width * cell.colspan,
             };
             self.x = left;
             self.row = top;
-            self.element(*cell, style, cell_frame, depth + 1)?;
+            self.element(cell, cell_frame);
             self.new_line(cell_frame);
 
             left += cell_frame.width;
             bottom = bottom.max(self.row);
+            tall_cells += usize::from(self.row > top + 1);
         }
 
+        // Two cells of several lines may be lists side by side, whose lines are the true rows.
+        let is_innermost = self.table_rows.len() == rows_before;
+        let is_of_table = row
+            .iter()
+            .all(|cell| cell.style.own.display == Display::Cell);
+        if is_of_table && is_innermost && row.len() > 1 && tall_cells <= 1 {
+            self.table_rows.push(top..bottom);
+        }
         self.x = frame.left;
         self.row = bottom;
-        Ok(())
+    }
+
+    fn why_hidden(&self, text: &Text) -> Option<&'static str> {
+        text.hidden
+            .or_else(|| self.out_of_sight.get(&text.order).copied())
     }
 
     /// Ends the line, if it holds anything.
@@ -183,8 +206,10 @@ impl Flow<'_> {
     }
 
     /// Preformatted text comes with its frame, and keeps its lines and spaces.
-    fn text(&mut self, text: &str, style: Style, preformatted: Option<Frame>) {
-        if let Some(reason) = style.why_hidden() {
+    fn text(&mut self, node: &Text, preformatted: Option<Frame>) {
+        let text = &*node.content;
+        if let Some(reason) = self.why_hidden(node) {
+            self.is_after_gap |= reason != super::style::NOT_DISPLAYED && !text.trim().is_empty();
             if text.contains(char::is_alphanumeric) {
                 self.hidden.push(Hidden {
                     text: crate::single_spaced(text),
@@ -210,6 +235,15 @@ impl Flow<'_> {
     }
 
     fn word(&mut self, word: &str) {
+        // Digits on either side of a gap are two numbers.
+        if std::mem::take(&mut self.is_after_gap)
+            && word.starts_with(|c: char| c.is_ascii_digit())
+            && let Some(last) = self.words.last()
+            && last.text.ends_with(|c: char| c.is_ascii_digit())
+            && last.bounds[1] == self.row as f32 * LINE_PITCH
+        {
+            self.x = self.x.max(last.bounds[2] + GAP);
+        }
         if self.is_after_space {
             self.x += CHARACTER_WIDTH;
         }
@@ -225,22 +259,11 @@ impl Flow<'_> {
     }
 }
 
-/// How many children stand in a row, if they are cells: those of a `<tr>`, or of a flex box or a
-/// grid that has no text of its own.
-fn cells_per_row(element: ElementRef, style: Style) -> Option<usize> {
-    if element.value().name() == "tr" {
-        return Some(usize::MAX);
+fn first_text<'a>(mut element: &'a Element<'a>) -> Option<&'a Text<'a>> {
+    loop {
+        match element.children.first()? {
+            Node::Element(child) => element = child,
+            Node::Text(text) => return Some(text),
+        }
     }
-
-    let columns = style.columns?;
-    let has_own_text = element
-        .children()
-        .filter_map(|child| child.value().as_text())
-        .any(|text| !text.trim().is_empty());
-    (!has_own_text).then_some(columns)
-}
-
-fn colspan(cell: &ElementRef) -> f32 {
-    let span = cell.attr("colspan").unwrap_or_default();
-    span.trim().parse::<u8>().map_or(1.0, f32::from)
 }

@@ -1,128 +1,45 @@
-//! Notes all that a page draws, in order, and draws nothing.
+//! Notes all that a page draws, and draws nothing.
+
+use std::rc::Rc;
 
 use hayro::{
     hayro_interpret::{
         BlendMode, ClipPath, Device, DrawMode, DrawProps, FillRule, Image, ImageDrawProps, Paint,
-        SoftMask,
-        font::{Glyph, GlyphIdentifier, GlyphRun},
+        SoftMask, StrokeProps,
+        font::{self, GlyphIdentifier, GlyphRun},
         hayro_cmap::BfString,
     },
-    kurbo::{Affine, BezPath, Point, Rect, Shape, Vec2},
+    kurbo::{Affine, BezPath, Line, ParamCurve, PathEl, PathSeg, Point, Rect, Shape, Vec2},
 };
 
-use crate::{DocumentError, image};
+use super::drawing::{Clip, Drawing, EM, Fill, Glyph, Letter, Outline, Rgb, Rule};
 
-pub(super) const MOST_MARKS: usize = 300_000;
-pub(super) const TOO_MANY_MARKS: DocumentError =
-    DocumentError::Limit("a page may draw 300,000 letters and shapes");
-/// Glyphs are measured in thousandths of the font's size.
-const EM: f64 = 1000.0;
-/// In points: anything thinner is a rule, and neither hides nor backs a letter.
-const THINNEST: f64 = 2.0;
+/// In points: anything thinner neither hides nor backs a letter.
+const THINNEST_FILL: f64 = 2.0;
+const THICKEST_RULE: f64 = 4.0;
+/// In points: anything shorter strikes no word out.
+const SHORTEST_RULE: f64 = 2.0;
+/// Of the straight pieces of one page's strokes. Those of a map or a chart are not all kept.
+const MOST_PIECES: usize = 500_000;
 
-/// Red, green and blue, from 0 to 1.
-pub(super) type Rgb = [f32; 3];
-
-pub(super) struct Letter {
-    pub text: BfString,
-    pub origin: Point,
-    pub advance: Vec2,
-    /// From the baseline up, by the font's size.
-    pub rise: Vec2,
-    /// `None` if it is painted with a pattern.
+/// What a mark is painted with.
+#[derive(Clone, Copy)]
+pub(super) struct Ink {
     pub colour: Option<Rgb>,
     pub opacity: f32,
-    pub clip: Rect,
-    /// How many fills were drawn before it.
-    pub fills_before: usize,
-}
-
-pub(super) struct Fill {
-    pub bounds: Rect,
-    /// `None` if it fills its bounds.
-    pub outline: Option<(BezPath, FillRule)>,
-    /// `None` for a picture or a pattern.
-    pub colour: Option<Rgb>,
-    pub opacity: f32,
-    /// Whether nothing but its opacity lets what is under it show.
-    pub is_solid: bool,
-}
-
-#[derive(Default)]
-pub(super) struct Drawing {
-    pub page_box: Rect,
-    pub letters: Vec<Letter>,
-    pub fills: Vec<Fill>,
-    pub pictures: Vec<Rect>,
-}
-
-/// The area that may be drawn in.
-#[derive(Clone, Copy)]
-struct Clip {
-    bounds: Rect,
-    /// Whether the bounds are its exact shape.
-    is_rectangle: bool,
-}
-
-/// The combined effect of the transparency groups that are open.
-#[derive(Clone, Copy)]
-struct Group {
-    opacity: f32,
     /// Whether it is free of masks and blending.
-    is_plain: bool,
+    pub is_plain: bool,
 }
 
 pub(super) struct Canvas {
     drawing: Drawing,
     clips: Vec<Clip>,
-    groups: Vec<Group>,
-    /// The interpreter cannot be stopped, so a limit is reported at the end.
-    error: Option<DocumentError>,
-    glyphs: GlyphCache,
-}
-
-#[derive(Clone)]
-struct GlyphInfo {
-    text: BfString,
-    width: f64,
-}
-
-impl GlyphInfo {
-    /// A glyph that has no text gives U+FFFD, so that it still stands between its neighbours.
-    fn read(glyph: &Glyph, width: Option<f32>) -> Self {
-        let width = width.filter(|width| *width > 0.0);
-        Self {
-            text: glyph.as_unicode().unwrap_or(BfString::Char('\u{fffd}')),
-            width: width.map_or(EM / 2.0, f64::from),
-        }
-    }
-}
-
-/// The last glyph seen under each code of one byte. A standard font finds a glyph's text and width
-/// by its name, which is slow.
-struct GlyphCache(Vec<Option<(GlyphIdentifier, GlyphInfo)>>);
-
-impl GlyphCache {
-    fn get(&mut self, glyph: &Glyph) -> GlyphInfo {
-        let outline = match glyph {
-            Glyph::Outline(outline) => outline,
-            Glyph::Type3(drawn) => return GlyphInfo::read(glyph, drawn.advance_width()),
-        };
-
-        let identifier = outline.identifier();
-        let slot = self.0.get_mut(glyph.char_code() as usize);
-        if let Some(Some((cached, info))) = &slot
-            && *cached == identifier
-        {
-            return info.clone();
-        }
-
-        let info = GlyphInfo::read(glyph, outline.advance_width());
-        if let Some(slot) = slot {
-            *slot = Some((identifier, info.clone()));
-        }
-        info
-    }
+    /// The combined effect of the transparency groups that are open.
+    groups: Vec<Ink>,
+    /// The last glyph seen under each code of one byte. A standard font finds a glyph's text and
+    /// width by its name, which is slow.
+    glyphs: Vec<Option<(GlyphIdentifier, Rc<Glyph>)>>,
+    pieces: usize,
 }
 
 impl Canvas {
@@ -134,130 +51,236 @@ impl Canvas {
             },
             clips: Vec::new(),
             groups: Vec::new(),
-            error: None,
-            glyphs: GlyphCache(vec![None; 256]),
+            glyphs: vec![None; 256],
+            pieces: 0,
         }
     }
 
-    pub(super) fn finish(self) -> Result<Drawing, DocumentError> {
-        match self.error {
-            Some(error) => Err(error),
-            None => Ok(self.drawing),
+    pub(super) fn finish(mut self) -> Drawing {
+        // What was not kept may lie anywhere, so only the rendered page can tell what it hides.
+        if self.pieces > MOST_PIECES {
+            let unknown = Ink {
+                colour: None,
+                opacity: 1.0,
+                is_plain: false,
+            };
+            self.fill(self.drawing.page_box, None, unknown);
         }
+        self.drawing
     }
 
     fn clip(&self) -> Clip {
         self.clips.last().copied().unwrap_or(Clip {
             bounds: self.drawing.page_box,
-            is_rectangle: true,
+            outline: None,
         })
     }
 
-    fn group(&self) -> Group {
-        self.groups.last().copied().unwrap_or(Group {
-            opacity: 1.0,
-            is_plain: true,
-        })
-    }
-
-    /// Whether so many more letters or fills may be added. If not, the page is over its limit.
-    fn make_room(&mut self, marks: usize) -> bool {
-        if self.drawing.letters.len() + self.drawing.fills.len() + marks > MOST_MARKS {
-            self.error = Some(TOO_MANY_MARKS);
+    /// Black, within the open groups.
+    fn ink(&self, opacity: f32, mask: Option<&SoftMask>, blend: BlendMode) -> Ink {
+        let group = self.groups.last();
+        Ink {
+            colour: Some([0.0; 3]),
+            opacity: opacity * group.map_or(1.0, |group| group.opacity),
+            is_plain: mask.is_none()
+                && blend == BlendMode::Normal
+                && group.is_none_or(|group| group.is_plain),
         }
-        self.error.is_none()
     }
 
-    fn fill(&mut self, mut fill: Fill) {
-        let clip = self.clip();
-        let group = self.group();
-        fill.bounds = fill.bounds.intersect(clip.bounds);
-        fill.opacity *= group.opacity;
-        fill.is_solid &= clip.is_rectangle && group.is_plain;
+    fn ink_of(&self, props: &DrawProps) -> Ink {
+        let mut ink = self.ink(1.0, props.soft_mask.as_ref(), props.blend_mode);
+        match &props.paint {
+            Paint::Color(colour) => {
+                let [red, green, blue, opacity] = colour.to_rgba().components();
+                ink.colour = Some([red, green, blue]);
+                ink.opacity *= opacity;
+            }
+            Paint::Pattern(_) => {
+                ink.colour = None;
+                ink.is_plain = false;
+            }
+        }
+        ink
+    }
 
-        if fill.bounds.width().min(fill.bounds.height()) >= THINNEST && self.make_room(1) {
-            self.drawing.fills.push(fill);
+    fn glyph(&mut self, glyph: &font::Glyph) -> Rc<Glyph> {
+        let outline = match glyph {
+            font::Glyph::Outline(outline) => outline,
+            font::Glyph::Type3(drawn) => return Rc::new(read_glyph(glyph, drawn.advance_width())),
+        };
+
+        let identifier = outline.identifier();
+        let slot = self.glyphs.get_mut(glyph.char_code() as usize);
+        if let Some(Some((cached, known))) = &slot
+            && *cached == identifier
+        {
+            return Rc::clone(known);
+        }
+
+        let read = Rc::new(Glyph {
+            outline: Some(outline.clone()),
+            ..read_glyph(glyph, outline.advance_width())
+        });
+        if let Some(slot) = slot {
+            *slot = Some((identifier, Rc::clone(&read)));
+        }
+        read
+    }
+
+    pub(super) fn fill(&mut self, bounds: Rect, outline: Option<Outline>, ink: Ink) {
+        let clip = self.clip();
+        let bounds = bounds.intersect(clip.bounds);
+        if bounds.size().min_side() >= THINNEST_FILL {
+            self.drawing.fills.push(Fill {
+                bounds,
+                outline,
+                clip,
+                colour: ink.colour,
+                opacity: ink.opacity,
+                is_solid: ink.is_plain,
+            });
+        }
+    }
+
+    /// `first_fill` is how many fills there were before the path that it is part of.
+    fn rule(&mut self, line: Line, ink: Ink, first_fill: usize) {
+        if line.length() >= SHORTEST_RULE {
+            self.drawing.rules.push(Rule {
+                line,
+                colour: ink.colour,
+                opacity: ink.opacity,
+                clip: self.clip(),
+                own_fills: first_fill..self.drawing.fills.len(),
+                letters_before: self.drawing.letters.len(),
+            });
+        }
+    }
+
+    /// `0 100 400 0.5 re f` is a rule too.
+    fn rule_if_thin(&mut self, bounds: Rect, ink: Ink, first_fill: usize) {
+        let bounds = bounds.intersect(self.clip().bounds);
+        let size = bounds.size();
+        if size.min_side() <= THICKEST_RULE && size.max_side() >= 3.0 * size.min_side() {
+            let half = if size.width > size.height {
+                Vec2::new(size.width / 2.0, 0.0)
+            } else {
+                Vec2::new(0.0, size.height / 2.0)
+            };
+            let line = Line::new(bounds.center() - half, bounds.center() + half);
+            self.rule(line, ink, first_fill);
+        }
+    }
+
+    fn fill_path(&mut self, path: BezPath, rule: FillRule, ink: Ink) {
+        let bounds = path.bounding_box();
+        let first_fill = self.drawing.fills.len();
+        let mut parts = vec![bounds];
+        if is_rectangle(&path) {
+            self.fill(bounds, None, ink);
+        } else {
+            parts.extend(rectangles(&path).take(MOST_PIECES.saturating_sub(self.pieces)));
+            self.pieces += parts.len();
+            self.fill(bounds, Some(Outline { path, rule }), ink);
+        }
+
+        for part in parts {
+            self.rule_if_thin(part, ink, first_fill);
+        }
+    }
+
+    /// One straight piece of a stroke. A thick one may be a table's band or a marker's stroke:
+    /// `20 w 0 104 m 400 104 l S` gives a fill of 400 by 20.
+    pub(super) fn stroke_line(&mut self, line: Line, width: f64, mut ink: Ink) {
+        self.pieces += 1;
+        if self.pieces > MOST_PIECES {
+            return;
+        }
+
+        let first_fill = self.drawing.fills.len();
+        if width >= THINNEST_FILL && line.length() > 0.0 {
+            let half = (line.p1 - line.p0).normalize().turn_90() * width / 2.0;
+            let one_side = Rect::from_points(line.p0 + half, line.p1 + half);
+            let other_side = Rect::from_points(line.p0 - half, line.p1 - half);
+            ink.is_plain &= half.x.abs().min(half.y.abs()) < 0.01;
+            self.fill(one_side.union(other_side), None, ink);
+        }
+        if width <= THICKEST_RULE {
+            self.rule(line, ink, first_fill);
+        }
+    }
+
+    fn stroke_path(&mut self, path: &BezPath, transform: Affine, stroke: &StrokeProps, ink: Ink) {
+        let width = f64::from(stroke.line_width) * transform.determinant().abs().sqrt();
+        for segment in path.segments() {
+            let segment = transform * segment;
+            let is_whole = stroke.dash_array.is_empty() && matches!(segment, PathSeg::Line(_));
+            let ink = Ink {
+                is_plain: ink.is_plain && is_whole,
+                ..ink
+            };
+            self.stroke_line(Line::new(segment.start(), segment.end()), width, ink);
         }
     }
 }
 
 impl<'a> Device<'a> for Canvas {
     fn draw_glyph_run(&mut self, run: &GlyphRun<'_, 'a>, props: DrawProps<'a>, mode: &DrawMode) {
-        if !self.make_room(run.glyphs().len()) {
-            return;
-        }
+        let ink = self.ink_of(&props);
+        let is_invisible = matches!(mode, DrawMode::Invisible);
+        let clip = self.clip();
 
-        let (colour, own_opacity) = match mode {
-            DrawMode::Invisible => (None, 0.0),
-            _ => colour_and_opacity(&props.paint),
-        };
-        let opacity = own_opacity * self.group().opacity;
-        let clip = self.clip().bounds;
-        let fills_before = self.drawing.fills.len();
-
-        for glyph in run.glyphs() {
-            let GlyphInfo { text, width } = self.glyphs.get(glyph);
-            let [a, b, c, d, x, y] = (props.transform * glyph.transform()).as_coeffs();
+        for placed in run.glyphs() {
+            let glyph = self.glyph(placed);
+            let [a, b, c, d, x, y] = (props.transform * placed.transform()).as_coeffs();
             self.drawing.letters.push(Letter {
-                text,
                 origin: Point::new(x, y),
-                advance: Vec2::new(a, b) * width,
+                advance: Vec2::new(a, b) * glyph.width,
                 rise: Vec2::new(c, d) * EM,
-                colour,
-                opacity,
+                glyph,
+                colour: ink.colour.filter(|_| ink.is_plain),
+                opacity: if is_invisible { 0.0 } else { ink.opacity },
                 clip,
-                fills_before,
+                fills_before: self.drawing.fills.len(),
             });
         }
     }
 
     fn draw_path(&mut self, path: &BezPath, props: DrawProps<'a>, mode: &DrawMode) {
-        let (path, rule) = match mode {
-            DrawMode::Fill(rule) | DrawMode::FillAndStroke(rule, _) => {
-                (props.transform * path, *rule)
-            }
-            DrawMode::Stroke(stroke) => match stroked_band(path, stroke.line_width) {
-                Some(band) => (props.transform * band.to_path(0.1), FillRule::NonZero),
-                None => return,
-            },
-            _ => return,
-        };
-
-        let (colour, opacity) = colour_and_opacity(&props.paint);
-        self.fill(Fill {
-            bounds: path.bounding_box(),
-            outline: (!is_rectangle(&path)).then_some((path, rule)),
-            colour,
-            opacity,
-            is_solid: colour.is_some() && is_plain(props.soft_mask.as_ref(), props.blend_mode),
-        });
+        let ink = self.ink_of(&props);
+        if let DrawMode::Fill(rule) | DrawMode::FillAndStroke(rule, _) = mode {
+            self.fill_path(props.transform * path, *rule, ink);
+        }
+        if let DrawMode::Stroke(stroke) | DrawMode::FillAndStroke(_, stroke) = mode {
+            self.stroke_path(path, props.transform, stroke, ink);
+        }
     }
 
     fn draw_image(&mut self, picture: Image<'a, '_>, props: ImageDrawProps<'a>) {
-        if u64::from(picture.width()) * u64::from(picture.height()) > image::MOST_PIXELS {
-            self.error = Some(image::TOO_LARGE);
-        }
-
         let size = Affine::scale_non_uniform(picture.width().into(), picture.height().into());
-        let bounds = (props.transform * size).transform_rect_bbox(Rect::new(0.0, 0.0, 1.0, 1.0));
+        let outline = props.transform * size * Rect::new(0.0, 0.0, 1.0, 1.0).to_path(0.1);
+        let bounds = outline.bounding_box();
         let clipped = bounds.intersect(self.clip().bounds);
         self.drawing.pictures.push(clipped);
 
-        self.fill(Fill {
-            bounds,
-            outline: None,
-            colour: None,
-            opacity: 1.0,
-            is_solid: is_opaque(&picture) && is_plain(props.soft_mask.as_ref(), props.blend_mode),
-        });
+        let mut ink = self.ink(1.0, props.soft_mask.as_ref(), props.blend_mode);
+        ink.colour = None;
+        ink.is_plain &= is_opaque(&picture);
+        self.fill_path(outline, FillRule::NonZero, ink);
     }
 
-    fn push_clip_path(&mut self, clip: &ClipPath) {
-        let outer = self.clip();
-        self.clips.push(Clip {
-            bounds: outer.bounds.intersect(clip.path.bounding_box()),
-            is_rectangle: outer.is_rectangle && is_rectangle(&clip.path),
-        });
+    fn push_clip_path(&mut self, path: &ClipPath) {
+        let mut clip = self.clip();
+        clip.bounds = clip.bounds.intersect(path.path.bounding_box());
+        if !is_rectangle(&path.path) {
+            let outline = Outline {
+                path: path.path.clone(),
+                rule: path.fill,
+            };
+            let outer = clip.outline.replace(self.drawing.clip_outlines.len());
+            self.drawing.clip_outlines.push((outline, outer));
+        }
+        self.clips.push(clip);
     }
 
     fn pop_clip(&mut self) {
@@ -270,11 +293,7 @@ impl<'a> Device<'a> for Canvas {
         mask: Option<SoftMask<'a>>,
         blend: BlendMode,
     ) {
-        let outer = self.group();
-        self.groups.push(Group {
-            opacity: outer.opacity * opacity,
-            is_plain: outer.is_plain && is_plain(mask.as_ref(), blend),
-        });
+        self.groups.push(self.ink(opacity, mask.as_ref(), blend));
     }
 
     fn pop_transparency_group(&mut self) {
@@ -282,32 +301,13 @@ impl<'a> Device<'a> for Canvas {
     }
 }
 
-/// A pattern has no one colour.
-fn colour_and_opacity(paint: &Paint) -> (Option<Rgb>, f32) {
-    match paint {
-        Paint::Color(colour) => {
-            let [red, green, blue, opacity] = colour.to_rgba().components();
-            (Some([red, green, blue]), opacity)
-        }
-        Paint::Pattern(_) => (None, 1.0),
-    }
-}
-
-/// The area of one level or upright line, which may be a table's band or a marker's stroke.
-/// `20 w 0 104 m 400 104 l S` gives a band of 400 by 20.
-fn stroked_band(path: &BezPath, line_width: f32) -> Option<Rect> {
-    if path.elements().len() != 2 {
-        return None;
-    }
-
-    let line = path.bounding_box();
-    let half = f64::from(line_width) / 2.0;
-    if line.height() == 0.0 {
-        Some(line.inflate(0.0, half))
-    } else if line.width() == 0.0 {
-        Some(line.inflate(half, 0.0))
-    } else {
-        None
+/// A glyph that has no text gives U+FFFD, so that it still stands between its neighbours.
+fn read_glyph(glyph: &font::Glyph, width: Option<f32>) -> Glyph {
+    let width = width.filter(|width| *width > 0.0);
+    Glyph {
+        text: glyph.as_unicode().unwrap_or(BfString::Char('\u{fffd}')),
+        width: width.map_or(EM / 2.0, f64::from),
+        outline: None,
     }
 }
 
@@ -316,8 +316,14 @@ fn is_rectangle(path: &BezPath) -> bool {
     path.elements().len() <= 6 && path.area().abs() >= 0.99 * path.bounding_box().area()
 }
 
-fn is_plain(mask: Option<&SoftMask>, blend: BlendMode) -> bool {
-    mask.is_none() && blend == BlendMode::Normal
+/// The bounds of each part of a path that has four corners, as when all of a table's rules are
+/// filled at once.
+fn rectangles(path: &BezPath) -> impl Iterator<Item = Rect> {
+    path.elements()
+        .chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_)))
+        .filter(|part| (4..=6).contains(&part.len()))
+        .filter(|part| matches!(part.first(), Some(PathEl::MoveTo(_))))
+        .map(|part| part.bounding_box())
 }
 
 /// Whether it has no mask through which the page may show.

@@ -44,7 +44,7 @@ fn files<'a>(catalog: &Dict<'a>) -> Vec<Dict<'a>> {
 fn read_if_invoice(file: &Dict) -> Option<Result<Document, DocumentError>> {
     let streams: Dict = file.get("EF")?;
     let stream = streams.get::<Stream>("F").or_else(|| streams.get("UF"))?;
-    let bytes = stream.decoded().ok()?;
+    let bytes = stream.decoded_data().ok()?;
 
     match charset::decode(&bytes).map_err(DocumentError::from) {
         Ok(xml) => is_invoice(&xml).then(|| einvoice::read(&xml)),

@@ -1,44 +1,109 @@
-//! What the parser does not check: it opens a truncated file, and it inflates streams and sets text
-//! without bound.
+//! What the parser does not check: it opens a truncated file, and it inflates streams without
+//! bound.
 
-use std::io::{self, Read};
-
-use flate2::bufread::ZlibDecoder;
-use hayro::hayro_syntax::{object::Object, page::Page};
+use hayro::hayro_syntax::{
+    Pdf,
+    object::{Dict, Name, Object, Stream},
+};
 use memchr::memmem;
 
-use super::canvas::{MOST_MARKS, TOO_MANY_MARKS};
-use crate::DocumentError;
+use super::inflation::{COMPRESSED_TWICE, DEFLATE_GROWTH, Encoded, inflated_size};
+use crate::{DocumentError, image};
 
+/// Of one picture, or of all the other streams together.
 const MOST_INFLATED: u64 = 256 << 20;
-/// Deflate's best ratio.
-const MOST_GROWTH: u64 = 1032;
-/// In the text of one operator. A letter takes one byte or two.
-const MOST_OPERAND_BYTES: usize = 2 * MOST_MARKS;
+const MOST_INFLATED_PICTURES: u64 = 4 << 30;
+const INFLATES_TOO_MUCH: DocumentError =
+    DocumentError::Limit("a PDF may inflate to 256 MiB, and so may each of its pictures");
 
+/// Checks what the parser reads as it opens the file.
 pub(super) fn check_file(bytes: &[u8]) -> Result<(), DocumentError> {
     if is_truncated(bytes) {
         return Err(DocumentError::Truncated);
     }
-    if inflates_too_much(&deflated_streams(bytes)?) {
-        return Err(DocumentError::Limit(
-            "a PDF may inflate to 256 MiB, pictures aside",
-        ));
+
+    let streams = structure_streams(bytes)?;
+    let deflated: u64 = streams.iter().map(|data| data.len() as u64).sum();
+    if deflated * DEFLATE_GROWTH > MOST_INFLATED {
+        let mut allowance = MOST_INFLATED;
+        for data in streams {
+            let size = inflated_size(data, allowance);
+            allowance = allowance.checked_sub(size).ok_or(INFLATES_TOO_MUCH)?;
+        }
     }
     Ok(())
 }
 
-/// The interpreter sets all the letters of one operator before it hands any over, so they are
-/// counted first.
-pub(super) fn check_page(page: &Page) -> Result<(), DocumentError> {
-    if page.page_stream().map_or(0, <[u8]>::len) <= MOST_OPERAND_BYTES {
-        return Ok(());
+/// Checks every stream of the open file. Most are too small to reach a limit, and need not be
+/// inflated twice.
+pub(super) fn check_streams(pdf: &Pdf) -> Result<(), DocumentError> {
+    let mut others = Vec::new();
+    let mut pictures_size = 0;
+    for stream in pdf.objects().into_iter().filter_map(Object::into_stream) {
+        check_predictor(stream.dict())?;
+        let encoded = Encoded::of(&stream)?;
+        if !is_picture(&stream) {
+            others.push(encoded);
+        } else if encoded.most_size() > MOST_INFLATED {
+            let size = encoded.size(MOST_INFLATED);
+            pictures_size += size;
+            if size > MOST_INFLATED || pictures_size > MOST_INFLATED_PICTURES {
+                return Err(INFLATES_TOO_MUCH);
+            }
+        }
     }
 
-    let mut operations = page.operations();
-    while let Some(operation) = operations.next() {
-        if operation.operands().map(text_bytes).sum::<usize>() > MOST_OPERAND_BYTES {
-            return Err(TOO_MANY_MARKS);
+    let mut unmeasured: u64 = others.iter().map(Encoded::most_size).sum();
+    let mut allowance = MOST_INFLATED;
+    for encoded in others {
+        if unmeasured <= allowance {
+            break;
+        }
+        unmeasured -= encoded.most_size();
+        let size = encoded.size(allowance);
+        allowance = allowance.checked_sub(size).ok_or(INFLATES_TOO_MUCH)?;
+    }
+    Ok(())
+}
+
+/// How many pixels a picture has, by its dictionary or, if that says less, by its own header.
+pub(super) fn pixels(picture: &Stream) -> Result<u64, DocumentError> {
+    let side = |short: &str, long: &str| {
+        let lengths = [short, long].map(|key| picture.dict().get::<f32>(key).unwrap_or(0.0));
+        lengths.into_iter().fold(0.0, f32::max) as u64
+    };
+    let mut pixels = side("W", "Width").saturating_mul(side("H", "Height"));
+
+    let data = picture.raw_data();
+    if data.starts_with(b"\xff\xd8\xff")
+        && let Ok(size) = imagesize::blob_size(&data)
+    {
+        pixels = pixels.max(size.width as u64 * size.height as u64);
+    }
+
+    if pixels > image::MOST_PIXELS {
+        return Err(image::TOO_LARGE);
+    }
+    Ok(pixels)
+}
+
+pub(super) fn is_picture(stream: &Stream) -> bool {
+    let subtype = stream.dict().get::<Name>("Subtype");
+    subtype.is_some_and(|subtype| &*subtype == b"Image")
+}
+
+/// A decoder sets aside a row of the length that the stream states.
+fn check_predictor(stream: &Dict) -> Result<(), DocumentError> {
+    let all_parameters = match stream.get("DecodeParms").or_else(|| stream.get("DP")) {
+        Some(Object::Dict(only)) => vec![only],
+        Some(Object::Array(several)) => several.iter().filter_map(Object::into_dict).collect(),
+        _ => Vec::new(),
+    };
+    for parameters in all_parameters {
+        let factors = ["Columns", "Colors", "BitsPerComponent"];
+        let factors = factors.map(|key| parameters.get::<f64>(key).unwrap_or(1.0));
+        if factors.iter().product::<f64>() > MOST_INFLATED as f64 {
+            return Err(INFLATES_TOO_MUCH);
         }
     }
     Ok(())
@@ -50,67 +115,31 @@ fn is_truncated(bytes: &[u8]) -> bool {
     from_last_end.is_none_or(|rest| memmem::find(rest, b" obj").is_some())
 }
 
-/// The data of each stream that may be deflated and is not a picture.
-fn deflated_streams(bytes: &[u8]) -> Result<Vec<&[u8]>, DocumentError> {
+/// The data of each stream that may hold objects, or the table of their places.
+fn structure_streams(bytes: &[u8]) -> Result<Vec<&[u8]>, DocumentError> {
     const START: &[u8] = b"stream";
     const END: &[u8] = b"endstream";
 
     let mut streams = Vec::new();
     let mut rest = bytes;
     while let Some(start) = memmem::find(rest, START) {
-        let (before, stream) = rest.split_at(start);
+        let (dictionary, stream) = rest.split_at(start);
         let (_, stream) = stream.split_at(START.len());
         let length = memmem::find(stream, END).map_or(stream.len(), |end| end + END.len());
         let (data, after) = stream.split_at(length);
         rest = after;
 
-        let (_, dictionary) = before.split_at(memmem::rfind(before, b"obj").unwrap_or(0));
+        let own_start = memmem::rfind(dictionary, b"obj").unwrap_or(0);
+        let (_, dictionary) = dictionary.split_at(own_start);
         let count = |name: &[u8]| memmem::find_iter(dictionary, name).count();
         if count(b"/FlateDecode") + count(b"/LZWDecode") > 1 {
-            return Err(DocumentError::Limit(
-                "a PDF's stream may be compressed only once; print it to a new PDF",
-            ));
+            return Err(COMPRESSED_TWICE);
         }
 
-        let data = data.trim_ascii_start();
-        let is_picture = count(b"/Width") > 0 && count(b"/Height") > 0;
-        if !is_picture && may_be_deflated(data) {
-            streams.push(data);
+        // `#` spells a letter of a name by its code.
+        if count(b"/First") + count(b"/Size") + count(b"#") > 0 {
+            streams.push(data.trim_ascii_start());
         }
     }
     Ok(streams)
-}
-
-/// Zlib names its one method in the low half of its first byte.
-fn may_be_deflated(data: &[u8]) -> bool {
-    data.first().is_some_and(|first| first & 0x0f == 8)
-}
-
-fn inflates_too_much(streams: &[&[u8]]) -> bool {
-    // Most files are too small to reach the limit, and need not be inflated twice.
-    let deflated: u64 = streams.iter().map(|data| data.len() as u64).sum();
-    if deflated * MOST_GROWTH <= MOST_INFLATED {
-        return false;
-    }
-
-    let mut allowance = MOST_INFLATED;
-    for &data in streams {
-        let mut inflated = ZlibDecoder::new(data).take(allowance);
-        // A damaged stream counts as far as it inflates.
-        io::copy(&mut inflated, &mut io::sink()).ok();
-        allowance = inflated.limit();
-    }
-    allowance == 0
-}
-
-fn text_bytes(operand: &Object) -> usize {
-    match operand {
-        Object::String(text) => text.as_bytes().len(),
-        Object::Array(parts) => parts
-            .iter::<Object>()
-            .filter_map(Object::into_string)
-            .map(|text| text.as_bytes().len())
-            .sum(),
-        _ => 0,
-    }
 }

@@ -1,26 +1,41 @@
 //! A PDF, as the text that its pages show.
 
+mod annotations;
+mod bands;
 mod canvas;
+mod drawing;
 mod embedded;
+mod inflation;
+mod layers;
+mod legibility;
 mod limits;
+mod overlay;
 mod render;
 mod visibility;
 mod words;
+mod work;
 
 use hayro::{
+    RenderCache,
     hayro_interpret::{
         Context, InterpreterCache, InterpreterSettings, TransformExt, interpret_page,
     },
-    hayro_syntax::{LoadPdfError, Pdf},
+    hayro_syntax::{LoadPdfError, Pdf, page::Page as PdfPage, xref::XRef},
     kurbo::Rect,
 };
 pub(crate) use render::{picture, scan};
 
-use crate::{Bounds, Document, DocumentError, Format, Hidden, Page, layout};
-use canvas::{Canvas, Drawing};
+use crate::{Bounds, Document, DocumentError, Format, Hidden, Line, Page, budget::Budget, layout};
+use canvas::Canvas;
+use drawing::Drawing;
+use render::Renderer;
+use visibility::Visibility;
 use words::Words;
+use work::Meter;
 
 const MOST_PAGES: usize = 500;
+/// Of a letter with a shape, a line or a word, in the whole file.
+const MOST_COMPARISONS: usize = 1_000_000_000;
 
 pub(crate) fn read(bytes: &[u8]) -> Result<Document, DocumentError> {
     limits::check_file(bytes)?;
@@ -30,25 +45,42 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Document, DocumentError> {
             "a PDF may have 500 pages; split the file",
         ));
     }
+    limits::check_streams(&pdf)?;
+    let mut meter = Meter::default();
+    let works = pdf.pages().iter().map(|page| meter.page(page));
+    let works = works.collect::<Result<Vec<_>, _>>()?;
 
     let mut document = Document::new(Format::Pdf, Vec::new());
     let cache = InterpreterCache::new();
-    for (number, page) in (1..).zip(pdf.pages().iter()) {
-        limits::check_page(page)?;
+    let render_cache = RenderCache::new();
+    let pixels = render::budget();
+    let comparisons = Budget::new(
+        MOST_COMPARISONS,
+        "a PDF has too many letters and shapes on top of each other",
+    );
 
-        let (width, height) = page.render_dimensions();
-        let page_box = Rect::new(0.0, 0.0, width.into(), height.into());
-        let mut context = Context::new(
-            page.initial_transform(true).to_kurbo(),
-            page_box,
-            &cache,
-            pdf.xref(),
-            InterpreterSettings::default(),
-        );
-        let mut canvas = Canvas::new(page_box);
-        interpret_page(page, &mut context, &mut canvas);
+    for ((number, page), work) in (1..).zip(pdf.pages().iter()).zip(works) {
+        let mut canvas = interpret(page, pdf.xref(), &cache);
+        let struck_areas = annotations::draw(page, &mut canvas);
+        let drawing = canvas.finish();
 
-        add_page(&mut document, number, [width, height], canvas.finish()?);
+        let visibility = Visibility::of(&drawing, &comparisons);
+        let mut runs = words::runs(&drawing.letters, |letter| visibility.of_letter(letter));
+        overlay::judge(&mut runs, &visibility, &struck_areas);
+        comparisons.check()?;
+
+        let renderer = Renderer {
+            page,
+            cache: &render_cache,
+            drawing: &drawing,
+            work,
+            budget: &pixels,
+        };
+        legibility::settle(&mut runs, drawing.page_box, &renderer);
+
+        let switched_off = layers::switched_off(page, &drawing);
+        runs.extend(words::runs(&switched_off, |_| layers::SWITCHED_OFF));
+        add_page(&mut document, number, Words::of(runs), &drawing);
     }
 
     match embedded::invoice(&pdf) {
@@ -66,8 +98,28 @@ fn open(bytes: &[u8]) -> Result<Pdf, DocumentError> {
     })
 }
 
-fn add_page(document: &mut Document, number: u32, size: [f32; 2], drawing: Drawing) {
-    let Words { mut shown, hidden } = Words::of(&drawing);
+/// `catalog` is the file that says which layers are switched off.
+fn interpret<'a>(page: &PdfPage<'a>, catalog: &'a XRef, cache: &InterpreterCache<'a>) -> Canvas {
+    let (width, height) = page.render_dimensions();
+    let page_box = Rect::new(0.0, 0.0, width.into(), height.into());
+    let mut context = Context::new(
+        page.initial_transform(true).to_kurbo(),
+        page_box,
+        cache,
+        catalog,
+        InterpreterSettings::default(),
+    );
+    let mut canvas = Canvas::new(page_box);
+    interpret_page(page, &mut context, &mut canvas);
+    canvas
+}
+
+fn add_page(document: &mut Document, number: u32, words: Words, drawing: &Drawing) {
+    let Words {
+        mut shown,
+        slanted,
+        hidden,
+    } = words;
 
     for (reason, words) in hidden {
         for line in layout::lines(words) {
@@ -82,7 +134,7 @@ fn add_page(document: &mut Document, number: u32, size: [f32; 2], drawing: Drawi
     }
 
     // On a page with no legible text, even the shapes may be letters, so all of it is a picture.
-    let mut pictures = drawing.pictures;
+    let mut pictures = drawing.pictures.clone();
     let is_blank = drawing.fills.is_empty() && shown.is_empty();
     if !is_blank && !shown.iter().any(|word| is_legible(&word.text)) {
         pictures = vec![drawing.page_box];
@@ -90,9 +142,14 @@ fn add_page(document: &mut Document, number: u32, size: [f32; 2], drawing: Drawi
     }
     pictures.retain(may_hold_text);
 
+    let mut lines = layout::lines(shown);
+    let legible = slanted.into_iter().filter(|word| is_legible(&word.text));
+    lines.extend(legible.map(|phrase| Line::of(vec![phrase])));
+
+    let [_, _, width, height] = bounds(drawing.page_box);
     document.pages.push(Page {
-        size: Some(size),
-        lines: layout::lines(shown),
+        size: Some([width, height]),
+        lines,
         pictures: pictures.into_iter().map(bounds).collect(),
     });
 }

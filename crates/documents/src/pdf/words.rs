@@ -2,94 +2,170 @@
 
 use std::collections::BTreeMap;
 
-use hayro::hayro_interpret::hayro_cmap::BfString;
-
-use super::{
-    canvas::{Drawing, Letter},
-    visibility::Visibility,
+use hayro::{
+    hayro_interpret::hayro_cmap::BfString,
+    kurbo::{Affine, Rect},
 };
+
+use super::{drawing::Letter, visibility::Sight};
 use crate::{
     Bounds,
     line::{SPACE_GAP, Word},
 };
 
+/// The letters of one word, drawn one after the other and all equally in sight.
+pub(super) struct Run<'a> {
+    pub letters: &'a [Letter],
+    /// How many letters were drawn before it.
+    pub start: usize,
+    /// On the page.
+    pub bounds: Rect,
+    pub sight: Sight,
+    /// In degrees, if it is neither level nor upright. `word` is then placed as if it were level.
+    slant: Option<i16>,
+    word: Word,
+}
+
+impl Run<'_> {
+    /// As typed over a word to strike it out.
+    pub(super) fn is_dashes(&self) -> bool {
+        let mut letters = self.word.text.chars();
+        letters.all(|letter| matches!(letter, '-' | '=' | '\u{2010}'..='\u{2015}' | '\u{2500}'))
+    }
+
+    pub(super) fn repeats(&self, other: &Run) -> bool {
+        let colour = |run: &Run| run.letters.first().map(|letter| letter.colour);
+        self.word.text == other.word.text && colour(self) == colour(other)
+    }
+}
+
+pub(super) fn runs(letters: &[Letter], sight_of: impl Fn(&Letter) -> Sight) -> Vec<Run<'_>> {
+    let mut runs: Vec<Run> = Vec::new();
+    let mut is_after_space = false;
+
+    for (index, letter) in letters.iter().enumerate() {
+        let is_space = letter.is_space();
+        if !is_space && let Some((slant, mut place)) = place(letter) {
+            place.is_after_space = is_after_space;
+            let sight = sight_of(letter);
+            let [_, _, right, _] = place.bounds;
+
+            let is_hidden = |sight| matches!(sight, Sight::Hidden(_));
+            let continues_last = runs.last().is_some_and(|run| {
+                (run.sight == sight || !is_hidden(run.sight) && !is_hidden(sight))
+                    && run.slant == slant
+                    && continues(&run.word, &place)
+            });
+            if !continues_last {
+                runs.push(Run {
+                    letters: &[],
+                    start: index,
+                    bounds: letter.bounds(),
+                    sight,
+                    slant,
+                    word: place,
+                });
+            }
+
+            if let Some(run) = runs.last_mut() {
+                run.letters = letters.get(run.start..=index).unwrap_or_default();
+                run.bounds = run.bounds.union(letter.bounds());
+                run.word.bounds[2] = right;
+                if sight == Sight::InDoubt {
+                    run.sight = sight;
+                }
+                match &letter.glyph.text {
+                    BfString::Char(only) => run.word.text.push(*only),
+                    BfString::String(several) => run.word.text.push_str(several),
+                }
+            }
+        }
+        is_after_space = is_space;
+    }
+    runs
+}
+
+#[derive(Default)]
 pub(super) struct Words {
     pub shown: Vec<Word>,
+    /// Each phrase of a stamp or a watermark, with its box on the page.
+    pub slanted: Vec<Word>,
     /// By the reason for which they are not seen.
     pub hidden: BTreeMap<&'static str, Vec<Word>>,
 }
 
 impl Words {
-    pub(super) fn of(drawing: &Drawing) -> Self {
-        let visibility = Visibility::of(drawing);
-        let mut shown = Vec::new();
-        let mut hidden = BTreeMap::new();
-        let mut is_after_space = false;
-
-        for letter in &drawing.letters {
-            let is_space = match &letter.text {
-                BfString::Char(only) => only.is_whitespace(),
-                BfString::String(text) => text.trim().is_empty(),
-            };
-            if !is_space && let Some((turns, bounds)) = upright_box(letter) {
-                let words = match visibility.why_hidden(letter) {
-                    Some(reason) => hidden.entry(reason).or_default(),
-                    None => &mut shown,
-                };
-                let place = Word {
-                    bounds,
-                    turns,
-                    is_after_space,
-                    ..Word::default()
-                };
-                add_letter(words, &letter.text, place);
+    pub(super) fn of(runs: Vec<Run>) -> Self {
+        let mut words = Self::default();
+        for run in join_slanted(runs) {
+            match (run.sight, run.slant) {
+                (Sight::Hidden(reason), _) => words.hidden.entry(reason).or_default(),
+                (_, Some(_)) => &mut words.slanted,
+                (_, None) => &mut words.shown,
             }
-            is_after_space = is_space;
+            .push(run.into_word());
         }
-
-        Self {
-            shown: join_letter_spaced(shown),
-            hidden,
-        }
+        words.shown = join_letter_spaced(words.shown);
+        words
     }
 }
 
-/// The quarter turns after which a letter reads from left to right, and its box in that frame. A
-/// note up the margin has one; a stamp at 45 degrees has none, and is left out.
-fn upright_box(letter: &Letter) -> Option<(u8, Bounds)> {
+impl Run<'_> {
+    fn into_word(mut self) -> Word {
+        if self.slant.is_some() {
+            self.word.bounds = super::bounds(self.bounds);
+        }
+        self.word
+    }
+}
+
+/// Joins the slanted words that follow each other at the distance of a space.
+fn join_slanted(runs: Vec<Run>) -> Vec<Run> {
+    let mut joined: Vec<Run> = Vec::with_capacity(runs.len());
+    for run in runs {
+        if run.slant.is_some()
+            && let Some(last) = joined.last_mut()
+            && (last.slant, last.sight) == (run.slant, run.sight)
+            && (last.word.middle() - run.word.middle()).abs() < 0.3 * run.word.height()
+            && (0.0..0.85).contains(&gap(&last.word, &run.word))
+        {
+            last.word.text.extend([" ", &run.word.text]);
+            last.word.bounds = run.word.bounds;
+            last.bounds = last.bounds.union(run.bounds);
+        } else {
+            joined.push(run);
+        }
+    }
+    joined
+}
+
+/// A letter's slant, and the letter as a word with no text yet, in a frame in which it reads from
+/// left to right. A note up the margin has one quarter turn; a stamp may have a slant of 45.
+fn place(letter: &Letter) -> Option<(Option<i16>, Word)> {
+    let size = (letter.rise.cross(letter.advance) / letter.advance.length()).abs();
+    let word = |x: f64, y: f64, width: f64, turns| {
+        let bounds: Bounds = [x, y - 0.8 * size, x + width, y + 0.2 * size].map(|edge| edge as f32);
+        bounds.iter().all(|edge| edge.is_finite()).then(|| Word {
+            bounds,
+            turns,
+            ..Word::default()
+        })
+    };
+
     let mut origin = letter.origin.to_vec2();
     let mut advance = letter.advance;
-
     for turns in 0..4 {
         if advance.y.abs() <= 0.2 * advance.x {
-            let size = (letter.rise.cross(letter.advance) / letter.advance.length()).abs();
-            let top = origin.y - 0.8 * size;
-            let bottom = origin.y + 0.2 * size;
-            let bounds = [origin.x, top, origin.x + advance.x, bottom];
-
-            let is_finite = bounds.iter().all(|edge| edge.is_finite());
-            return is_finite.then(|| (turns, bounds.map(|edge| edge as f32)));
+            return Some((None, word(origin.x, origin.y, advance.x, turns)?));
         }
         origin = -origin.turn_90();
         advance = -advance.turn_90();
     }
-    None
-}
 
-/// `place` is the letter as a word with no text yet.
-fn add_letter(words: &mut Vec<Word>, text: &BfString, place: Word) {
-    let [_, _, right, _] = place.bounds;
-    if !words.last().is_some_and(|word| continues(word, &place)) {
-        words.push(place);
-    }
-
-    if let Some(word) = words.last_mut() {
-        word.bounds[2] = right;
-        match text {
-            BfString::Char(only) => word.text.push(*only),
-            BfString::String(several) => word.text.push_str(several),
-        }
-    }
+    let angle = letter.advance.angle();
+    let origin = Affine::rotate(-angle) * letter.origin;
+    let level = word(origin.x, origin.y, letter.advance.length(), 0)?;
+    Some((Some(angle.to_degrees().round() as i16), level))
 }
 
 /// In text of 10 points, a letter on the same baseline continues a word from 3 points before its

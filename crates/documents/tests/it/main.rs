@@ -3,11 +3,14 @@
 
 mod charsets;
 mod formats;
+mod html;
 mod limits;
 #[cfg(feature = "pdf")]
 mod mutated;
 mod office;
 mod packages;
+#[cfg(feature = "pdf")]
+mod pdf;
 
 use gate_documents::{Document, DocumentError, Field, read};
 
