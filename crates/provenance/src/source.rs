@@ -11,6 +11,8 @@ use crate::{DateOrder, ProvenanceConfig, ocr};
 
 const MOST_DEPTH: usize = 3;
 const MOST_ATTACHMENTS: usize = 100;
+/// Of a mail and its attachments together, since each small one may unpack to much.
+const MOST_TEXT_BYTES: usize = 8 << 20;
 
 /// One file that was read. Each attachment of a mail is a source of its own.
 #[derive(Debug, Clone, Serialize)]
@@ -68,6 +70,17 @@ impl Source {
             )),
             None => Ok(()),
         }
+    }
+
+    fn text_bytes(&self) -> usize {
+        let Some(document) = self.document() else {
+            return 0;
+        };
+        let lines = document.pages.iter().flat_map(|page| &page.lines);
+        let shown = lines.map(|line| line.text.len());
+        shown
+            .chain(document.hidden.iter().map(|hidden| hidden.text.len()))
+            .sum()
     }
 
     /// Whether it is a document that shows no letter or digit.
@@ -146,6 +159,13 @@ fn add(
     if depth > MOST_DEPTH || sources.len() > MOST_ATTACHMENTS {
         return Err(NotRead::Failed(GateError::Limit(format!(
             "{name}: a mail may have {MOST_ATTACHMENTS} attachments, {MOST_DEPTH} deep"
+        ))));
+    }
+
+    if sources.iter().map(Source::text_bytes).sum::<usize>() > MOST_TEXT_BYTES {
+        return Err(NotRead::Failed(GateError::Limit(format!(
+            "{name}: a mail's attachments may have {} MiB of text together",
+            MOST_TEXT_BYTES >> 20
         ))));
     }
 

@@ -115,3 +115,23 @@ fn a_workbook_shows_its_cells_in_their_formats_and_keeps_hidden_ones_apart() {
     assert_eq!(hidden, ["1", "2", "3", "4", "5", "7", "Shared"]);
     assert!(document.unread[0].starts_with("1 of its formulas"));
 }
+
+#[test]
+fn a_conditional_format_hides_the_cells_for_which_it_may_hold() {
+    let styles = "<dxfs><dxf><font><color rgb='FFFFFFFF'/></font></dxf><dxf><font><color rgb='FFFF0000'/></font></dxf></dxfs>";
+    let cells = "<sheetData><row><c><v>1</v></c><c><v>2</v></c><c><v>3</v></c></row></sheetData>";
+    for (rule, shown) in [
+        ("type='cellIs' operator='greaterThan' dxfId='0'", "1\t3"),
+        ("type='expression' dxfId='0'", "3"),
+        ("type='expression' dxfId='1'", "1\t2\t3"),
+    ] {
+        let sheet = format!(
+            "{cells}<conditionalFormatting sqref='A1:B9'><cfRule {rule}><formula>1</formula></cfRule></conditionalFormatting>"
+        );
+        assert_eq!(
+            lines(&read(&xlsx(&sheet, styles)).unwrap()),
+            [shown],
+            "{rule}"
+        );
+    }
+}

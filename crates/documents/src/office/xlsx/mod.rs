@@ -1,5 +1,6 @@
 //! An Excel workbook: a page for each sheet that is shown, with each cell as its format shows it.
 
+mod conditional;
 mod date_format;
 mod number_format;
 mod sheet;

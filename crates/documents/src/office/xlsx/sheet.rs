@@ -5,6 +5,7 @@ use std::{borrow::Cow, collections::BTreeMap};
 use roxmltree::Node;
 
 use super::{
+    conditional,
     number_format::general,
     strings::{self, Run},
     styles::Styles,
@@ -21,7 +22,7 @@ const LEAST_WIDTH: f32 = 0.5;
 const BY_FORMAT: &str = "its cell's format shows nothing";
 
 /// A row and a column, from 1.
-type Address = (u32, u32);
+pub(super) type Address = (u32, u32);
 
 struct Cell<'a, 'x> {
     node: Node<'a, 'x>,
@@ -68,6 +69,7 @@ impl<'w> Reader<'w> {
             return Err(TOO_MANY_CELLS);
         }
         hide_merged(root, &mut cells)?;
+        hide_conditionally(root, self.styles, &mut cells)?;
 
         let mut rows = Vec::<Row>::new();
         for ((row, column), cell) in cells {
@@ -252,8 +254,32 @@ fn hide_merged(root: Node, cells: &mut BTreeMap<Address, Cell>) -> Result<(), Do
     Ok(())
 }
 
+fn hide_conditionally(
+    root: Node,
+    styles: &Styles,
+    cells: &mut BTreeMap<Address, Cell>,
+) -> Result<(), DocumentError> {
+    let rules = conditional::rules(root, styles)?;
+    if rules.is_empty() {
+        return Ok(());
+    }
+
+    for (address, cell) in cells {
+        let (format, _) = styles.of_cell(cell.node);
+        let is_number = cell.node.attribute("t").is_none_or(|kind| kind == "n");
+        let value = child(cell.node, "v").filter(|_| is_number);
+        let value = value.and_then(|value| value.text()?.trim().parse().ok());
+
+        if rules.iter().any(|rule| rule.hides(*address, format, value)) {
+            cell.why_hidden
+                .get_or_insert("a conditional format may hide it");
+        }
+    }
+    Ok(())
+}
+
 /// `AB7` gives row 7 and column 28.
-fn address(reference: &str) -> Option<Address> {
+pub(super) fn address(reference: &str) -> Option<Address> {
     let (letters, row) = reference.split_at(reference.find(|c: char| c.is_ascii_digit())?);
     let mut column = 0_u32;
     for letter in letters.chars() {

@@ -55,10 +55,26 @@ pub(super) struct CellFormat {
     number_format: u32,
 }
 
+/// As what a conditional format changes.
+impl CellFormat {
+    /// Whether it hides text that is black on white.
+    pub(super) fn may_hide(&self) -> bool {
+        self.font.why_hidden(self.fill).is_some()
+    }
+
+    pub(super) fn hides_over(&self, own: Self) -> bool {
+        let mut font = self.font;
+        font.ink = font.ink.or(own.font.ink);
+        font.why_hidden(self.fill.or(own.fill)).is_some()
+    }
+}
+
 pub(super) struct Styles {
     theme: Theme,
     palette: Vec<Option<Colour>>,
     cell_formats: Vec<CellFormat>,
+    /// Those that conditional formats apply.
+    differentials: Vec<CellFormat>,
     number_formats: HashMap<u32, NumberFormat>,
     general: NumberFormat,
 }
@@ -70,6 +86,7 @@ impl Styles {
             theme,
             palette: PALETTE.iter().map(Colour::from_hex).collect(),
             cell_formats: Vec::new(),
+            differentials: Vec::new(),
             number_formats: built_in.collect(),
             general: NumberFormat::parse("General"),
         }
@@ -107,7 +124,30 @@ impl Styles {
                 number_format: number(node, "numFmtId").unwrap_or(0),
             });
         }
+        self.differentials = items(root, "dxfs")
+            .map(|node| self.read_differential(node))
+            .collect();
         Ok(())
+    }
+
+    fn read_differential(&self, node: Node) -> CellFormat {
+        let mut font = child(node, "font")
+            .map(|font| self.font(font))
+            .unwrap_or_default();
+        // A number format that shows nothing leaves as little to read.
+        let code = child(node, "numFmt").and_then(|format| format.attribute("formatCode"));
+        font.is_small |= code.is_some_and(|code| code.starts_with(';'));
+
+        let pattern = child(node, "fill").and_then(|fill| child(fill, "patternFill"));
+        CellFormat {
+            font,
+            fill: pattern.and_then(|pattern| self.colour(child(pattern, "bgColor")?)),
+            number_format: 0,
+        }
+    }
+
+    pub(super) fn differential(&self, id: usize) -> Option<CellFormat> {
+        self.differentials.get(id).copied()
     }
 
     pub(super) fn of_cell(&self, cell: Node) -> (CellFormat, &NumberFormat) {
