@@ -29,7 +29,7 @@ pub(crate) fn format_of(name: &str, text: &str) -> Format {
         "csv" | "tsv" => Format::Csv,
         "htm" | "html" | "xhtml" => Format::Html,
         "xml" if start.starts_with('<') => Format::Xml,
-        "json" | "jsonl" | "ndjson" if start.starts_with(['{', '[']) => Format::Json,
+        "json" | "jsonl" | "ndjson" => Format::Json,
         "txt" | "text" | "log" => enclosed(text, &start).unwrap_or_else(|| rows_or_text(text)),
         _ => by_content(text, &start),
     }
