@@ -23,7 +23,7 @@ pub struct Statement {
     /// A table's rows that name or show a balance, and gave none.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unused_balances: Vec<UnusedBalance>,
-    /// Where a table's amounts or stated balances disagree with its running balance, in words.
+    /// Where a table's signs, stated balances and running balance disagree, in words.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub conflicts: Vec<String>,
     /// Whether some date could be read with its day and month swapped, and no other date settled

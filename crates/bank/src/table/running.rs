@@ -92,6 +92,30 @@ pub fn add_balances(statement: &mut Statement, beside: &[Beside]) {
     }
 }
 
+/// `change` is the stated closing balance less the opening one. It shows wrong signs if it is the
+/// opposite of what the amounts make, or less than they make while none is negative.
+pub fn sign_conflict(
+    entries: &[Transaction],
+    beside: &[Beside],
+    change: &Amount,
+) -> Option<String> {
+    let booked = || {
+        entries
+            .iter()
+            .zip(beside)
+            .filter(|(entry, _)| !entry.is_pending)
+    };
+    let moved = booked().fold(Amount::ZERO, |sum, (entry, row)| {
+        sum + &entry.amount - &row.fee
+    });
+
+    let is_unsigned = booked().all(|(entry, _)| !entry.amount.is_negative());
+    let is_opposite = moved == -change.clone();
+    let is_wrong = !moved.is_zero() && (is_opposite || is_unsigned && *change < moved);
+    is_wrong
+        .then(|| format!("its amounts make {moved}, and its stated balances differ by {change}"))
+}
+
 /// Every balance that the account had: before its rows, at the end of each day, and beside a row.
 fn running_balances(opening: &Amount, steps: &[Step<'_>]) -> HashSet<Amount> {
     let mut by_date = Vec::from_iter(steps);

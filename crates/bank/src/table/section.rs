@@ -10,6 +10,7 @@ use super::{
     fees,
     header::{self, Role},
     layout::Layout,
+    running,
     stated::{self, StatedBalance},
     words::{self, Summary},
 };
@@ -217,7 +218,16 @@ impl<'a> Section<'a> {
             .zip(closing)
             .map(|(opening, closing)| closing - &opening);
         let is_net = self.layout.is_net_of_fees;
-        fees::settle(&mut self.transactions, &mut self.beside, change, is_net);
+        fees::settle(
+            &mut self.transactions,
+            &mut self.beside,
+            change.clone(),
+            is_net,
+        );
+        if let Some(change) = change {
+            let conflict = running::sign_conflict(&self.transactions, &self.beside, &change);
+            statement.conflicts.extend(conflict);
+        }
 
         statement.unused_balances.extend(self.unused);
         statement.is_day_order_guessed |= self.conventions.has_guessed;

@@ -59,6 +59,21 @@ fn what_the_running_balance_contradicts_is_a_conflict() {
 }
 
 #[test]
+fn signs_that_the_stated_balances_contradict_are_a_conflict() {
+    for (first, second, conflicts) in [
+        ("-18.40", "10.00", 0),
+        ("18.40", "10.00", 1),
+        ("18.40", "-10.00", 1),
+    ] {
+        let file = format!(
+            "Opening balance,100.00\nDate,Text,Amount\n2025-08-13,A,{first}\n2025-08-14,B,{second}\n\
+             Closing balance,,91.60\n"
+        );
+        assert_eq!(statement(&file).conflicts.len(), conflicts, "{file}");
+    }
+}
+
+#[test]
 fn a_dash_that_stands_apart_is_a_minus_only_if_another_balance_shows_it() {
     for (other, running, wanted) in [
         ("", "95,00", "closing 95.00, opening 100.00"),

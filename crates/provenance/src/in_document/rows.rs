@@ -166,7 +166,7 @@ impl DocumentSearch<'_> {
                 .map(|page| page.lines.len())
                 .sum();
             let is_mostly = |count: usize| 2 * count > lines;
-            let is_list = is_data || !self.headers().is_empty();
+            let is_list = is_data || !self.headers().is_empty() || self.has_dated_debit();
             if format.is_xml() || !is_list && !is_mostly(self.dates().all().count()) {
                 return BTreeSet::new();
             }
@@ -185,6 +185,22 @@ impl DocumentSearch<'_> {
                 entries.clear();
             }
             entries
+        })
+    }
+
+    /// Whether a line begins with a date and has a negative amount, as a statement's do.
+    fn has_dated_debit(&self) -> bool {
+        self.pages.iter().any(|page| {
+            let mut debits = page
+                .amounts
+                .iter()
+                .filter(|own| own.is_money && own.amount.is_negative());
+            debits.any(|debit| {
+                let start = page.row_span(page.row(debit.span.start)).start;
+                page.dates
+                    .binary_search_by_key(&start, |date| date.span.start)
+                    .is_ok()
+            })
         })
     }
 }

@@ -96,6 +96,8 @@ fn an_anchors_offsets_slice_its_text() {
         format!("{}: {sliced}", anchor["offsetsIn"].as_str().unwrap())
     };
 
+    let text = "Été 😀\r\n\r\n  Prix    1 200,50 €\r\n";
+    assert_eq!(slice(text, text, "1200.50"), "file: 1 200,50 €");
     let page = "<html><p>Été</p><p>Prix <b>9,50</b></p></html>";
     assert_eq!(slice(page, "Été\nPrix 9,50", "9.50"), "/pages/0: 9,50");
     let statement = "Date;Libellé;Montant\n13/01/2026;A;-1,00\n14/01/2026;B;2,00\n";
