@@ -95,7 +95,8 @@ impl Reader<'_> {
                 Ok(())
             }
             "{" => {
-                let row = self.typesetter.new_row();
+                let row = self.enclosing_item();
+                let row = row.unwrap_or_else(|| self.typesetter.new_row());
                 self.enter(Container::Object { row, key: None })
             }
             "[" => {
@@ -111,6 +112,16 @@ impl Reader<'_> {
                 let value = Text::new(literal, self.locator.locate(token));
                 self.add(value)
             }
+        }
+    }
+
+    /// The row that a new object is part of: in `[{"day": 1, "price": {"amount": 2}}]`, the price
+    /// is the item's. Outside a list, each object is its own record.
+    fn enclosing_item(&self) -> Option<u32> {
+        let is_list = |container: &Container| matches!(container, Container::Array { .. });
+        match self.open.last()? {
+            Container::Object { row, .. } if self.open.iter().any(is_list) => Some(*row),
+            _ => None,
         }
     }
 

@@ -83,8 +83,11 @@ fn a_row_is_in_one_source() {
 fn claims_with_no_group_keep_to_one_entry_of_a_list() {
     for source in [
         r#"[{"on": "2026-01-13", "to": "Baker", "sum": 18.4}, {"on": "2026-01-14", "sum": 21}]"#,
-        "<l><t><d>2026-01-13</d><n>Baker</n><a>18.40</a></t><t><d>2026-01-14</d><a>21.00</a></t></l>",
+        "<?xml version='1.0'?><list><entry><day>2026-01-13</day><to>Baker</to><sum>18.40</sum></entry>\
+         <entry><day>2026-01-14</day><sum>21.00</sum></entry></list>",
         "A bank\nMain Street\nTown\nAugust\n13 Aug 2025  Baker  18.40\n14 Aug 2025  A  21.00\n15 Aug 2025  B  -3.00",
+        r#"[{"on": "2026-01-13", "to": "Baker", "sum": {"net": 18.4}},
+            {"on": "2026-01-14", "sum": {"net": 21}}]"#,
         "Kiedy  Kto  Ile\n2026-01-13  Baker  18.40\n2026-01-14  Garage  21.00",
         "Bank\nMain Street\nTown\nDate        Details   Paid out   Paid in\n13 Jan 2026  Baker                18.40\n             Garage               21.00",
     ] {
