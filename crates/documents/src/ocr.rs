@@ -6,6 +6,10 @@ use crate::{Bounds, Page, layout, line::Word};
 
 /// Below this, tesseract is guessing. Such a word still parts its neighbours, and says nothing.
 const LEAST_CONFIDENCE: f32 = 30.0;
+/// In print of fewer pixels, one pixel makes a 5 a 6, and every reading errs alike. Figures there
+/// need more confidence.
+const SMALL_PRINT_HEIGHT: f32 = 14.0;
+const LEAST_CONFIDENCE_IN_SMALL_FIGURES: f32 = 85.0;
 
 /// The values of the `level` column.
 pub(crate) const SHEET: &str = "1";
@@ -53,6 +57,17 @@ impl<'a> Row<'a> {
             self.left + self.width,
             self.top + self.height,
         ]
+    }
+
+    fn is_guess(&self, turns: u8) -> bool {
+        let [_, top, _, bottom] = upright(self.bounds(), turns);
+        let has_digit = self.text.contains(|letter: char| letter.is_ascii_digit());
+
+        if has_digit && bottom - top < SMALL_PRINT_HEIGHT {
+            self.confidence < LEAST_CONFIDENCE_IN_SMALL_FIGURES
+        } else {
+            self.confidence < LEAST_CONFIDENCE
+        }
     }
 
     fn centre(&self) -> [f32; 2] {
@@ -134,7 +149,7 @@ impl Page {
                 }
                 LINE => line = upright(row.bounds(), sheet_turns),
                 WORD if !row.text.is_empty() => {
-                    let is_guess = row.confidence < LEAST_CONFIDENCE;
+                    let is_guess = row.is_guess(sheet_turns);
                     let text = if is_guess { "\u{fffd}" } else { row.text };
                     let [left, _, right, _] = upright(row.bounds(), sheet_turns);
                     let [_, top, _, bottom] = line;
@@ -155,5 +170,28 @@ impl Page {
             self.lines.extend(layout::lines(words));
         }
         self.pictures.clear();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::Page;
+
+    #[test]
+    fn small_figures_need_more_confidence() {
+        for (height, confidence, word, expected) in [
+            (11, 75, "14.05.2026", "Date \u{fffd}"),
+            (11, 92, "14.05.2026", "Date 14.05.2026"),
+            (24, 75, "14.05.2026", "Date 14.05.2026"),
+            (11, 75, "unknown", "Date unknown"),
+        ] {
+            let mut page = Page::default();
+            page.add_ocr(&format!(
+                "4\t1\t1\t1\t1\t0\t0\t0\t200\t{height}\t-1\t\n\
+                 5\t1\t1\t1\t1\t1\t0\t0\t40\t{height}\t95\tDate\n\
+                 5\t1\t1\t1\t1\t2\t45\t0\t80\t{height}\t{confidence}\t{word}"
+            ));
+            assert_eq!(page.lines[0].text, expected);
+        }
     }
 }
