@@ -2,7 +2,7 @@
 
 use gate_values::WordList;
 
-use crate::{Format, csv, einvoice, json};
+use crate::{Format, csv, einvoice, json, xml};
 
 /// How many of a text's first characters tell whether it is markup.
 const START_CHARACTERS: usize = 2000;
@@ -10,6 +10,8 @@ const START_CHARACTERS: usize = 2000;
 const SNIFFED_LINES: usize = 2000;
 
 static HTML_ELEMENTS: WordList = WordList::new(include_str!("../data/html-signatures.txt"));
+static HTML_BLOCKS: WordList = WordList::new(include_str!("../data/html-blocks.txt"));
+static HTML_UNRENDERED: WordList = WordList::new(include_str!("../data/html-unrendered.txt"));
 
 /// An e-invoice is [`Format::Xml`] here, since only its parser can tell.
 pub(crate) fn format_of(name: &str, text: &str) -> Format {
@@ -70,12 +72,36 @@ fn enclosed(text: &str, start: &str) -> Option<Format> {
         return None;
     }
 
-    if has_html_tag(start) {
+    if has_html_tag(start) && !only_shares_names_with_html(text) {
         return Some(Format::Html);
     }
     let (root, _) = tags(text).next()?;
     let is_closed = text.trim_end().ends_with(&format!("</{root}>"));
     is_closed.then_some(Format::Xml)
+}
+
+/// `<order><a>1</a></order>` does: it is well-formed, its root is its own, and nothing in it would
+/// hide or strike out text in a browser.
+fn only_shares_names_with_html(text: &str) -> bool {
+    let lowercase = text.trim_start().to_ascii_lowercase();
+    let has_html_root = tags(&lowercase).next().is_none_or(|(root, _)| {
+        let lists = [&HTML_ELEMENTS, &HTML_BLOCKS, &HTML_UNRENDERED];
+        lists.iter().any(|list| list.contains(root))
+    });
+    let is_harmless = |(name, _): (&str, bool)| {
+        matches!(name, "a" | "b" | "i" | "p" | "u") || !HTML_ELEMENTS.contains(name)
+    };
+    let is_styling = |attribute: roxmltree::Attribute| {
+        let name = attribute.name().to_ascii_lowercase();
+        matches!(name.as_str(), "style" | "class" | "hidden" | "popover")
+    };
+
+    !has_html_root
+        && tags(&lowercase).all(is_harmless)
+        && xml::parse(text.trim_start()).is_ok_and(|parsed| {
+            let mut attributes = parsed.descendants().flat_map(|node| node.attributes());
+            !attributes.any(is_styling)
+        })
 }
 
 fn rows_or_text(text: &str) -> Format {

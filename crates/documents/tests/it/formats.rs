@@ -37,6 +37,11 @@ fn a_text_is_recognised_by_its_content_and_then_by_its_name() {
         ("", "{\"a\": 1}\n{\"a\": 2}\n", Format::Json),
         ("", "[1] A note", Format::Text),
         ("", "<order><n>1</n></order>", Format::Xml),
+        ("", "<order><a id='x'>1</a><b>2</b></order>", Format::Xml),
+        ("", "<order><a hidden=''>1</a></order>", Format::Html),
+        ("", "<order><s>1</s></order>", Format::Html),
+        ("", "<order><p>1<p>2</order>", Format::Html),
+        ("", "<li><a>1</a></li>", Format::Html),
     ] {
         assert_eq!(named(name, text).format, format, "{name}: {text}");
     }
