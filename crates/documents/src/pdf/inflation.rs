@@ -56,22 +56,22 @@ pub(super) struct Encoded<'a> {
 
 impl<'a> Encoded<'a> {
     pub(super) fn of(stream: &Stream<'a>) -> Result<Self, DocumentError> {
-        let mut filters = Vec::new();
-        for key in ["F", "Filter"] {
-            match stream.dict().get::<Object>(key) {
-                Some(Object::Name(name)) => filters.extend(Filter::named(&name)),
-                Some(Object::Array(names)) => {
-                    filters.extend(names.iter::<Name>().filter_map(|name| Filter::named(&name)));
-                }
-                _ => {}
-            }
-        }
-
+        let filters = Vec::from_iter(filter_names(stream).iter().filter_map(Filter::named));
         match filters.as_slice() {
             [] | [_] | [Filter::Ascii85 | Filter::AsciiHex, _] => Ok(Self {
                 data: stream.raw_data(),
                 filters,
             }),
+            _ => Err(COMPRESSED_TWICE),
+        }
+    }
+
+    /// The data of a picture in a format that is compressed already.
+    pub(super) fn into_picture(self) -> Result<Cow<'a, [u8]>, DocumentError> {
+        match self.filters.as_slice() {
+            [] => Ok(self.data),
+            [Filter::Ascii85] => Ok(from_ascii85(&self.data).into()),
+            [Filter::AsciiHex] => Ok(from_hex(&self.data).into()),
             _ => Err(COMPRESSED_TWICE),
         }
     }
@@ -96,6 +96,38 @@ impl<'a> Encoded<'a> {
         }
         data.len() as u64
     }
+}
+
+pub(super) fn filter_names<'a>(stream: &Stream<'a>) -> Vec<Name<'a>> {
+    let mut names = Vec::new();
+    for key in ["F", "Filter"] {
+        match stream.dict().get::<Object>(key) {
+            Some(Object::Name(name)) => names.push(name),
+            Some(Object::Array(several)) => names.extend(several.iter::<Name>()),
+            _ => {}
+        }
+    }
+    names
+}
+
+/// Whether no stream gives more than `each`, and all together no more than `allowance`. Most are
+/// too small to reach a limit, and need not be inflated twice.
+pub(super) fn fit_in(streams: &[Encoded], each: u64, mut allowance: u64) -> bool {
+    let mut unmeasured: u64 = streams.iter().map(Encoded::most_size).sum();
+    for encoded in streams {
+        if unmeasured <= allowance && encoded.most_size() <= each {
+            continue;
+        }
+
+        let limit = each.min(allowance);
+        let size = encoded.size(limit);
+        if size > limit {
+            return false;
+        }
+        unmeasured -= encoded.most_size();
+        allowance -= size;
+    }
+    true
 }
 
 /// A damaged stream counts as far as it inflates.
@@ -205,6 +237,17 @@ fn from_hex(text: &[u8]) -> Vec<u8> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn small_streams_add_up() {
+        let streams = [(); 10].map(|()| Encoded {
+            data: vec![157, 0].into(),
+            filters: vec![Filter::RunLength],
+        });
+        assert!(fit_in(&streams, 200, 1000));
+        assert!(!fit_in(&streams, 200, 999));
+        assert!(!fit_in(&streams, 99, 5000));
+    }
 
     #[test]
     fn each_filter_gives_its_size() {

@@ -7,14 +7,18 @@ use hayro::hayro_syntax::{
 };
 use memchr::memmem;
 
-use super::inflation::{COMPRESSED_TWICE, DEFLATE_GROWTH, Encoded, inflated_size};
+use super::{
+    headers,
+    inflation::{COMPRESSED_TWICE, DEFLATE_GROWTH, Encoded, filter_names, fit_in, inflated_size},
+};
 use crate::{DocumentError, image};
 
 /// Of one picture, or of all the other streams together.
 const MOST_INFLATED: u64 = 256 << 20;
 const MOST_INFLATED_PICTURES: u64 = 4 << 30;
-const INFLATES_TOO_MUCH: DocumentError =
-    DocumentError::Limit("a PDF may inflate to 256 MiB, and so may each of its pictures");
+const INFLATES_TOO_MUCH: DocumentError = DocumentError::Limit(
+    "a PDF may inflate to 256 MiB, and so may each of its pictures, up to 4 GiB in all",
+);
 
 /// Checks what the parser reads as it opens the file.
 pub(super) fn check_file(bytes: &[u8]) -> Result<(), DocumentError> {
@@ -34,36 +38,23 @@ pub(super) fn check_file(bytes: &[u8]) -> Result<(), DocumentError> {
     Ok(())
 }
 
-/// Checks every stream of the open file. Most are too small to reach a limit, and need not be
-/// inflated twice.
+/// Checks every stream of the open file.
 pub(super) fn check_streams(pdf: &Pdf) -> Result<(), DocumentError> {
+    let mut pictures = Vec::new();
     let mut others = Vec::new();
-    let mut pictures_size = 0;
     for stream in pdf.objects().into_iter().filter_map(Object::into_stream) {
         check_predictor(stream.dict())?;
         let encoded = Encoded::of(&stream)?;
-        if !is_picture(&stream) {
+        if is_picture(&stream) {
+            pictures.push(encoded);
+        } else {
             others.push(encoded);
-        } else if encoded.most_size() > MOST_INFLATED {
-            let size = encoded.size(MOST_INFLATED);
-            pictures_size += size;
-            if size > MOST_INFLATED || pictures_size > MOST_INFLATED_PICTURES {
-                return Err(INFLATES_TOO_MUCH);
-            }
         }
     }
 
-    let mut unmeasured: u64 = others.iter().map(Encoded::most_size).sum();
-    let mut allowance = MOST_INFLATED;
-    for encoded in others {
-        if unmeasured <= allowance {
-            break;
-        }
-        unmeasured -= encoded.most_size();
-        let size = encoded.size(allowance);
-        allowance = allowance.checked_sub(size).ok_or(INFLATES_TOO_MUCH)?;
-    }
-    Ok(())
+    let fits = fit_in(&others, MOST_INFLATED, MOST_INFLATED)
+        && fit_in(&pictures, MOST_INFLATED, MOST_INFLATED_PICTURES);
+    if fits { Ok(()) } else { Err(INFLATES_TOO_MUCH) }
 }
 
 /// How many pixels a picture has, by its dictionary or, if that says less, by its own header.
@@ -79,6 +70,15 @@ pub(super) fn pixels(picture: &Stream) -> Result<u64, DocumentError> {
         && let Ok(size) = imagesize::blob_size(&data)
     {
         pixels = pixels.max(size.width as u64 * size.height as u64);
+    }
+
+    for name in filter_names(picture) {
+        let stated_pixels = match &*name {
+            b"JPXDecode" => headers::jpeg2000_pixels,
+            b"JBIG2Decode" => headers::jbig2_pixels,
+            _ => continue,
+        };
+        pixels = pixels.max(stated_pixels(&Encoded::of(picture)?.into_picture()?));
     }
 
     if pixels > image::MOST_PIXELS {

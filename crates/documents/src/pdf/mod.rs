@@ -5,6 +5,7 @@ mod bands;
 mod canvas;
 mod drawing;
 mod embedded;
+mod headers;
 mod inflation;
 mod layers;
 mod legibility;

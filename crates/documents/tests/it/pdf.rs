@@ -220,3 +220,34 @@ fn what_draws_itself_over_and_over_is_refused_at_once() {
         assert!(error.contains(limit), "{content}: {error}");
     }
 }
+
+#[test]
+fn a_picture_is_as_large_as_its_own_header_says() {
+    for (side, is_refused) in [(8, false), (60_000, true)] {
+        let size = format!("{side:08x}{side:08x}");
+        let zeros = |bytes: usize| "00".repeat(bytes);
+        let codestream = format!("ff4fff5100290000{size}{}0001", zeros(24));
+        let page = |size: &str| format!("00000000 30 00 01 00000013 {size}{}", zeros(11));
+        let region = format!("00000001 26 00 01 00000012 {size}{}", zeros(10));
+
+        for (filter, data) in [
+            ("JPXDecode", codestream.clone()),
+            (
+                "JPXDecode",
+                format!("0000000c6a5020200d0a870a 000000006a703263 {codestream}"),
+            ),
+            ("JBIG2Decode", page(&size)),
+            ("JBIG2Decode", page("00000008ffffffff") + &region),
+        ] {
+            let keys = format!("/Subtype/Image/Width 8/Height 8/Filter[/ASCIIHexDecode/{filter}]");
+            let file = File {
+                content: "/I Do",
+                resources: "/XObject<</I 5 0 R>>",
+                objects: vec![stream(&keys, &format!("{data}>"))],
+                ..File::default()
+            };
+            let is_limit = matches!(file.read(), Err(DocumentError::Limit(_)));
+            assert_eq!(is_limit, is_refused, "{data}");
+        }
+    }
+}
