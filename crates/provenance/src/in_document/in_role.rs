@@ -5,7 +5,7 @@ use gate_documents::Field;
 use super::DocumentSearch;
 use crate::{
     anchor::Anchor,
-    page::Place,
+    page::{PageText, Place, Span},
     role::{self, Role, WrongRole},
     value::{Kind, Value},
 };
@@ -102,21 +102,35 @@ impl DocumentSearch<'_> {
 
     /// A reference on the first page that is labelled as the invoice's number, if none of these is.
     /// For `Ref. A-7` beside `Invoice no. FA-42`, it is `FA-42`.
+    /// An instalment's number yields to an invoice's, and to that of an instalment above it.
     fn other_invoice_number(&self, own: &[Place]) -> Option<Place> {
-        let is_called_invoice = |place: &Place| {
+        let is_called = |place: &Place, test: fn(&PageText, &Span) -> bool| {
             let page = self.pages.get(place.page);
-            page.is_some_and(|page| role::is_called_invoice(page, &place.span))
+            page.is_some_and(|page| test(page, &place.span))
         };
-        if own.iter().any(is_called_invoice) {
+        let is_instalment = |place: &Place| is_called(place, role::is_called_instalment);
+        let is_invoice = |place: &Place| is_called(place, role::is_called_invoice);
+        if own
+            .iter()
+            .any(|place| is_invoice(place) && !is_instalment(place))
+        {
             return None;
         }
+
+        let first_instalment = own.iter().find(|place| is_instalment(place));
+        let may_be_rival = |other: &Place| match first_instalment {
+            Some(first) => {
+                first.page > 0 || other.span.start < first.span.start || !is_instalment(other)
+            }
+            None => other.span.len() > 2,
+        };
 
         let first_page = self.pages.first()?;
         first_page
             .identifiers()
             .into_iter()
             .map(|span| Place { page: 0, span })
-            .filter(|other| other.span.len() > 2 && !own.iter().any(|own| own.overlaps(other)))
+            .filter(|other| may_be_rival(other) && !own.iter().any(|own| own.overlaps(other)))
             .find(|other| role::is_called_invoice_number(first_page, &other.span))
     }
 

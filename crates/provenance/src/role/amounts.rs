@@ -1,11 +1,15 @@
 //! What the label of one amount says.
 
+use gate_values::WordList;
+
 use super::{
     CLEAR, FAINT, LIKELY, POSSIBLE, Weight,
     cues::{Cue::*, Cues},
     label::{self, Label, Side},
 };
 use crate::page::{PageText, PrintedAmount, Span};
+
+static BESIDE_CHANGE: WordList = WordList::new(include_str!("../../data/words-beside-change.txt"));
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Meaning {
@@ -20,6 +24,7 @@ pub(super) enum Meaning {
     /// Given back at a till.
     Change,
     Rounding,
+    Tip,
     /// None of the three, such as a discount.
     Other,
 }
@@ -66,6 +71,8 @@ fn meaning(cues: Cues) -> Option<Meaning> {
         Meaning::Sum(CLEAR) // "Grand total", "Total after rounding"
     } else if has(Total) {
         Meaning::Sum(POSSIBLE) // "Total"
+    } else if has(Tip) {
+        Meaning::Tip // "Gratuity", but not "Total with tip"
     } else {
         return None;
     };
@@ -94,6 +101,20 @@ pub(super) fn label_of(page: &PageText, printed: &PrintedAmount) -> Option<Label
         side,
         span,
     })
+}
+
+/// Whether a label that stands before any total or payment is that of an item, as `Oil change` and
+/// `Felt tip` are. `Your change` is not.
+pub(super) fn names_item(page: &PageText, label: &Label<Meaning>) -> bool {
+    let is_foreign = |word: &[char]| {
+        word.len() > 2
+            && !Cues::of(word).has_any(&[Change, Tip])
+            && !BESIDE_CHANGE.contains(&String::from_iter(word))
+    };
+    let mut words = page
+        .folded(label.span.clone())
+        .split(|letter| !letter.is_alphabetic());
+    matches!(label.meaning, Meaning::Change | Meaning::Tip) && words.any(is_foreign)
 }
 
 /// `plus VAT` and `+ VAT` follow the net, and `incl. VAT` the total.

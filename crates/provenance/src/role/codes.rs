@@ -19,6 +19,13 @@ pub(crate) fn is_called_invoice(page: &PageText, span: &Span) -> bool {
     has_label(page, span, |cues| cues.has(Cue::Invoice))
 }
 
+/// Whether the label is that of an invoice for a part of the work, as in `Deposit invoice no. 5`.
+pub(crate) fn is_called_instalment(page: &PageText, span: &Span) -> bool {
+    has_label(page, span, |cues| {
+        cues.has(Cue::Invoice) && cues.has(Cue::Instalment)
+    })
+}
+
 /// Whether the label says so in full. `Invoice no. FA-42` does; `Invoice FA-42` and `Original
 /// invoice no. FA-41` do not.
 pub(crate) fn is_called_invoice_number(page: &PageText, span: &Span) -> bool {

@@ -25,6 +25,7 @@ pub(super) enum Cue {
     Tender,
     Change,
     Rounding,
+    Tip,
     Within,
     Extra,
     After,
@@ -34,6 +35,7 @@ pub(super) enum Cue {
     Due,
     OtherDate,
     Invoice,
+    Instalment,
     OtherInvoice,
     OtherReference,
     Buyer,
@@ -48,7 +50,7 @@ macro_rules! words {
     };
 }
 
-const FILES: [(Cue, &str); 29] = [
+const FILES: [(Cue, &str); 31] = [
     (Cue::NumberSign, words!("number-sign")),
     (Cue::Total, words!("total")),
     (Cue::Grand, words!("grand")),
@@ -64,6 +66,7 @@ const FILES: [(Cue, &str); 29] = [
     (Cue::Tender, words!("tender")),
     (Cue::Change, words!("change")),
     (Cue::Rounding, words!("rounding")),
+    (Cue::Tip, words!("tip")),
     (Cue::Within, words!("within")),
     (Cue::Extra, words!("extra")),
     (Cue::After, words!("after")),
@@ -73,6 +76,7 @@ const FILES: [(Cue, &str); 29] = [
     (Cue::Due, words!("due")),
     (Cue::OtherDate, words!("other-date")),
     (Cue::Invoice, words!("invoice")),
+    (Cue::Instalment, words!("instalment")),
     (Cue::OtherInvoice, words!("other-invoice")),
     (Cue::OtherReference, words!("other-reference")),
     (Cue::Buyer, words!("buyer")),

@@ -6,7 +6,7 @@ use gate_values::Amount;
 
 use super::{
     CLEAR, FAINT, LIKELY, Role, Weight,
-    amounts::{Meaning, is_labelled_amount, label_of},
+    amounts::{Meaning, is_labelled_amount, label_of, names_item},
     label::{Label, Side},
 };
 use crate::page::{self, PageText, Place};
@@ -56,15 +56,23 @@ impl Entry {
 pub(super) fn entries(pages: &[PageText]) -> Vec<Entry> {
     let has_money = page::has_money(pages);
     let mut entries = Vec::new();
+    let mut is_in_foot = false;
 
     for (index, page) in pages.iter().enumerate() {
         for printed in &page.amounts {
             if printed.is_money || !has_money || is_labelled_amount(page, &printed.span) {
-                entries.push(Entry {
+                let label =
+                    label_of(page, printed).filter(|label| is_in_foot || !names_item(page, label));
+                let entry = Entry {
                     amount: printed.amount.abs(),
                     place: Place::new(index, &printed.span),
-                    label: label_of(page, printed),
-                });
+                    label,
+                };
+                is_in_foot |= matches!(
+                    entry.meaning(),
+                    Some(Meaning::Gross(_) | Meaning::Sum(_) | Meaning::Paid)
+                );
+                entries.push(entry);
             }
         }
     }
@@ -87,6 +95,12 @@ impl Evidence {
             Role::Vat => &self.as_vat,
             _ => &self.as_total,
         }
+    }
+
+    /// Arithmetic counts as a clear label.
+    pub(super) fn prove_total(&mut self, entry: &Entry) {
+        self.as_total.weight = CLEAR;
+        self.as_total.place = Some(entry.place.clone());
     }
 
     fn add(&mut self, entry: &Entry) {
@@ -116,7 +130,7 @@ impl Evidence {
                 self.is_paid = true;
                 (&mut self.as_total, FAINT)
             }
-            Meaning::Change | Meaning::Rounding | Meaning::Other => return,
+            Meaning::Change | Meaning::Rounding | Meaning::Tip | Meaning::Other => return,
         };
 
         // Of two equal labels the later is kept, since totals come last.

@@ -20,7 +20,9 @@ use crate::{
     value::Kind,
 };
 pub(crate) use amounts::is_labelled_amount;
-pub(crate) use codes::{is_called_invoice, is_called_invoice_number, why_other_role};
+pub(crate) use codes::{
+    is_called_instalment, is_called_invoice, is_called_invoice_number, why_other_role,
+};
 pub(crate) use dates::Dates;
 pub(crate) use totals::Totals;
 

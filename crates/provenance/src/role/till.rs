@@ -54,6 +54,27 @@ impl<'a> Till<'a> {
     }
 }
 
+/// The total before and after a tip. Several tips are suggestions, and none of them was paid.
+///
+/// ```text
+/// Total   54.00
+/// Tip     10.00
+/// Total   64.00
+/// ```
+pub(super) fn totals_around_tip(entries: &[Entry]) -> Option<[&Entry; 2]> {
+    let is_tip = |entry: &Entry| entry.meaning() == Some(Meaning::Tip);
+    let (earlier, from_tip) = entries.split_at(entries.iter().position(is_tip)?);
+    let ([.., before], [tip, after, later @ ..]) = (earlier, from_tip) else {
+        return None;
+    };
+
+    let has_other_tip = later
+        .iter()
+        .any(|own| is_tip(own) && own.amount != tip.amount);
+    let adds_up = is_total(after) && after.amount == before.amount.clone() + &tip.amount;
+    (adds_up && !has_other_tip && !is_exceeded_in(&after.amount, later)).then_some([before, after])
+}
+
 /// The total and the tender of which this entry is the change. Two of the three must be labelled
 /// so, since prices often differ by another price.
 ///

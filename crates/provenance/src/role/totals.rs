@@ -8,7 +8,7 @@ use super::{
     evidence::{self, Amounts, Evidence},
     is_labelled_message,
     sums::{self, Sum},
-    till::Till,
+    till::{Till, totals_around_tip},
 };
 use crate::page::{PageText, Place};
 
@@ -20,7 +20,7 @@ pub(crate) struct Totals<'a> {
     amounts: Amounts,
     /// Best first.
     sums: Vec<Sum>,
-    /// The totals that the change or the rounding proves.
+    /// The totals that the change, the rounding or a tip proves.
     till_totals: Vec<Amount>,
     has_vat: bool,
     /// Whether the document says that it charges no VAT, which is more than showing none.
@@ -38,8 +38,7 @@ impl<'a> Totals<'a> {
             if !is_left_after_payment(&amounts, &total.amount)
                 && let Some(evidence) = amounts.get_mut(&total.amount)
             {
-                evidence.as_total.weight = CLEAR;
-                evidence.as_total.place = Some(total.place.clone());
+                evidence.prove_total(total);
                 till_totals.push(total.amount.clone());
             }
         }
@@ -48,6 +47,17 @@ impl<'a> Totals<'a> {
         let mut sums = sums::find(&amounts);
         // Total + change = cash may look like net + VAT = total.
         sums.retain(|sum| !till.tendered.contains(&&sum.total));
+
+        if let Some([before, after]) = totals_around_tip(&entries)
+            && sums.iter().any(|sum| sum.total == before.amount)
+        {
+            for total in [before, after] {
+                if let Some(evidence) = amounts.get_mut(&total.amount) {
+                    evidence.prove_total(total);
+                    till_totals.push(total.amount.clone());
+                }
+            }
+        }
 
         let has_vat = match sums.first() {
             Some(best) => !best.vat.is_zero(),

@@ -157,3 +157,44 @@ fn a_common_name_has_its_role() {
         expect("Net 100.00\nVAT 20.00\nTotal 120.00", name, "120", "100|20");
     }
 }
+
+#[test]
+fn an_earlier_instalment_does_not_give_the_number() {
+    for text in [
+        "Schlussrechnung Nr. 7\n\nAbschlagsrechnung Nr. 5",
+        "Abschlagsrechnung Nr. 7\n\nBisher:\nAbschlagsrechnung Nr. 5",
+        "Facture d'acompte n° 5\n\nFacture n° 7",
+        "Invoice no. 7\n\nLess deposit invoice no. 5",
+    ] {
+        expect(text, "number", "7", "5");
+    }
+    expect("Abschlagsrechnung Nr. 5", "number", "5", "");
+}
+
+#[test]
+fn an_item_may_have_a_tills_word_in_its_name() {
+    for label in ["Oil change", "Cambio de aceite", "Felt tip"] {
+        expect(&format!("{label} 49.00"), "total", "49", "");
+    }
+    for label in ["Change", "Your change", "Change due", "Tip"] {
+        expect(&format!("{label} 49.00"), "total", "", "49");
+    }
+}
+
+#[test]
+fn a_total_stands_before_and_after_its_tip() {
+    let bill = "Subtotal   50.00\nTax   4.00\nTotal   54.00\n";
+    for end in [
+        "Tip   10.00\nTotal   64.00",
+        "Gratuity   10.00\nTotal with tip   64.00",
+    ] {
+        expect(&format!("{bill}{end}"), "total", "54|64", "50|10");
+    }
+    for end in [
+        "Tip   9.00\nTotal   64.00",
+        "Suggested tip   10.00\nTotal   64.00",
+        "Tip   10.00\nTotal   64.00\nTip   8.00\nTotal   62.00",
+    ] {
+        expect(&format!("{bill}{end}"), "total", "54", "64|62");
+    }
+}
