@@ -13,7 +13,6 @@ mod supplier;
 use std::{cell::OnceCell, collections::BTreeSet};
 
 use gate_documents::{Document, Element, Format};
-use gate_values::DecimalMark;
 
 use crate::{
     DateOrder, Source,
@@ -57,8 +56,7 @@ pub(crate) fn texts(sources: &[Source], dates: Option<DateOrder>) -> Vec<Text<'_
     let mut texts = Vec::new();
     for source in sources {
         if let Some(document) = source.document() {
-            let known_mark = document.format.is_xml().then_some(DecimalMark::Point);
-            let pages = PageText::all(&document.pages, known_mark, dates);
+            let pages = PageText::all(&document.pages, document.format, dates);
             texts.push((source, document, pages));
         }
     }

@@ -71,9 +71,17 @@ impl PageText<'_> {
                 && self.at(hyphen + 1) == '\n'
                 && rest.is_some_and(|letter| letter.is_lowercase())
         };
+        // `we can` in `we can't`, and `5%` in `-5%`, say the opposite.
+        let drops_negation = matches!(self.following(end.saturating_sub(1), 3), ['n', '\'', 't']);
+        let drops_minus = self.at(start).is_ascii_digit()
+            && self.before(start, 1) == '-'
+            && matches!(self.before(start, 2), ' ' | '\t' | '(')
+            && !is_long_dash(start.saturating_sub(1));
 
         starts_word
             && ends_word
+            && !drops_negation
+            && !drops_minus
             && !is_hyphenated(end)
             && !is_hyphenated(start.saturating_sub(2))
             && !self.cuts_value(span)

@@ -4,6 +4,7 @@ mod amounts;
 mod boundaries;
 mod dates;
 mod day_order;
+mod decimal_mark;
 mod geometry;
 mod identifiers;
 mod letters;
@@ -13,8 +14,8 @@ mod tokens;
 
 use std::{cell::OnceCell, ops::Range};
 
-use gate_documents::{Line, Page};
-use gate_values::{Date, DecimalMark, currency};
+use gate_documents::{Format, Line, Page};
+use gate_values::{Date, currency};
 
 pub(crate) use amounts::PrintedAmount;
 use amounts::Unit;
@@ -82,11 +83,7 @@ pub(crate) fn has_money(pages: &[PageText]) -> bool {
 
 impl<'a> PageText<'a> {
     /// The pages of one document, which share their decimal mark and their order of day and month.
-    pub(crate) fn all(
-        pages: &'a [Page],
-        known_mark: Option<DecimalMark>,
-        setting: Option<DateOrder>,
-    ) -> Vec<Self> {
+    pub(crate) fn all(pages: &'a [Page], format: Format, setting: Option<DateOrder>) -> Vec<Self> {
         let mut texts = Vec::with_capacity(pages.len());
         for page in pages {
             let lines = page.lines.iter().map(|line| line.text.as_str());
@@ -94,13 +91,7 @@ impl<'a> PageText<'a> {
         }
 
         day_order::settle(&mut texts, setting);
-        let mark = known_mark
-            .or_else(|| amounts::common_mark(texts.iter().flat_map(|text| &text.amounts)));
-        for text in &mut texts {
-            for amount in text.amounts.iter_mut().chain(&mut text.measures) {
-                amount.resolve(mark);
-            }
-        }
+        decimal_mark::settle(&mut texts, format);
         texts
     }
 

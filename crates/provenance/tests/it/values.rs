@@ -171,3 +171,30 @@ fn a_reference_is_never_part_of_a_longer_one() {
         "Port Neu|Société du Pont",
     );
 }
+
+#[test]
+fn three_decimals_are_a_fraction_in_json_in_english_and_in_a_rate() {
+    expect(r#"{"price": 12.345}"#, "amount", "12.3450", "12345");
+    expect("The fuel costs $3.459 a gallon", "amount", "3.4590", "3459");
+    expect("Rate 4.125%", "percent", "4.1250", "4125");
+    expect("The fee is €1.234", "amount", "1234", "1.2340");
+    expect("The Noodle Bar\nTotal 50.000", "amount", "50000", "50");
+}
+
+#[test]
+fn a_conversion_in_brackets_is_not_negative() {
+    expect("Price USD 100.00 (EUR 92.00)", "amount", "92", "-92");
+    expect("Profit $100.00 ($92.00)", "amount", "-92", "92");
+}
+
+#[test]
+fn a_whole_number_does_not_anchor_without_its_fraction() {
+    expect("Add 2 3/4 cups and 5 eggs", "amount", "5", "2");
+}
+
+#[test]
+fn a_quote_keeps_its_negation_and_its_minus() {
+    expect("Sadly we can’t ship", "text", "we can't", "we can");
+    expect("It is Ben's turn", "text", "is Ben", "");
+    expect("Growth was -5% in May", "text", "-5% in May", "5% in May");
+}

@@ -137,7 +137,7 @@ pub(super) fn complete(
         return Some(amount);
     }
 
-    if scales::is_doubtful(page, &amount) {
+    if scales::is_doubtful(page, &amount) || amount.is_before_fraction(page) {
         return None;
     }
 
@@ -181,6 +181,16 @@ fn unit_after(page: &PageText, figures_end: usize) -> Option<(Unit, usize)> {
 }
 
 impl Affixed {
+    /// The 2 of `2 3/4` is not the whole number.
+    fn is_before_fraction(&self, page: &PageText) -> bool {
+        let end = self.span.end;
+        let has_fraction = matches!(
+            page.following(end, 4),
+            [' ', above @ '1'..='7', '/', below @ ('2' | '3' | '4' | '8')] if above < below
+        );
+        has_fraction && !self.figures.contains([',', '.']) && !page.is_joined_right(end + 4)
+    }
+
     /// `120,-` and `120/-` are whole amounts, and `120,00-` a negative one.
     fn take_dash(&mut self, page: &PageText) {
         let end = self.span.end;

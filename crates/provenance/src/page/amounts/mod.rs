@@ -68,10 +68,18 @@ impl PrintedAmount {
     /// `1.234` stays 1234 in a document that has `9,50`, and is a fraction in one that has `9.50`.
     pub(super) fn resolve(&mut self, mark: Option<DecimalMark>) {
         let mark = mark.or(self.scale.map(|scale| scale.mark));
+        // A rate of `4.125%` is not in the thousands.
+        let mark = mark.or((self.unit == Some(Unit::Percent)).then_some(DecimalMark::Point));
         if let Some((_, fraction)) = self.as_fraction.take_if(|(own, _)| Some(*own) == mark) {
             self.amount = fraction;
             self.is_money = true;
         }
+    }
+
+    /// What `1.234` is as a fraction, while that is open.
+    pub(super) fn with_decimal_point(&self) -> Option<&Amount> {
+        let (mark, fraction) = self.as_fraction.as_ref()?;
+        (*mark == DecimalMark::Point).then_some(fraction)
     }
 
     pub(super) fn is_scaled(&self) -> bool {

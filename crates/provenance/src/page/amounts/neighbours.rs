@@ -1,6 +1,6 @@
 //! Two numbers in a row, of which one changes what the other means.
 
-use gate_values::Amount;
+use gate_values::{Amount, currency};
 
 use super::PrintedAmount;
 use crate::page::{PageText, letters};
@@ -33,6 +33,13 @@ pub(super) fn read_together(page: &PageText, amounts: Vec<PrintedAmount>) -> Vec
             continue;
         }
 
+        if is_conversion(page, last, &next) {
+            next.amount = next.amount.abs();
+            if let Some((_, fraction)) = &mut next.as_fraction {
+                *fraction = fraction.abs();
+            }
+        }
+
         if may_share_scale(page, last, &next) {
             kept.pop();
         } else if may_be_halves(page, last, &next) {
@@ -57,6 +64,18 @@ fn is_compound(page: &PageText, first: &PrintedAmount, second: &PrintedAmount) -
         && !has_currency_after
         && page.after_space(first.span.end) == second.span.start
         && page.at(second.span.start).is_ascii_digit()
+}
+
+/// The brackets of `$100 (€92)` give the same sum in another currency, and are no minus.
+fn is_conversion(page: &PageText, first: &PrintedAmount, second: &PrintedAmount) -> bool {
+    let (Some(one), Some(other)) = (first.currency, second.currency) else {
+        return false;
+    };
+    !currency::agree(one, other)
+        && !first.amount.is_negative()
+        && page.folded(first.span.end..second.span.start) == [' ', '(']
+        && page.at(second.span.end) == ')'
+        && !page.folded(second.span.clone()).contains(&'-')
 }
 
 /// The first of `$2 to $3 million` may be two dollars or two million. That of `$500 to $3 million`
