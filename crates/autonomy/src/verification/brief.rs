@@ -166,7 +166,8 @@ impl Brief {
     }
 }
 
-/// Records a verifier's answer in its own session, which must be new, and in [`STREAM`].
+/// Records a verifier's answer in its own session, which must be new, and in the verifications'
+/// stream.
 pub async fn record(
     cx: Context,
     brief: &Brief,
