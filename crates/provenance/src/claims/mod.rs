@@ -21,6 +21,8 @@ pub(crate) use formula::{Formula, Operation};
 use raw::RawClaim;
 
 const MOST_BYTES: u64 = 4 << 20;
+/// The keys of a claims file. `gate dolibarr claims` writes the last four, to say which bill it is.
+const FILE_KEYS: [&str; 6] = ["fields", "$schema", "ref", "supplier", "original", "folder"];
 pub(crate) const MOST_CLAIMS: usize = 1000;
 
 #[derive(Debug, Clone)]
@@ -184,7 +186,7 @@ fn listed(file: &Artifact, root: &Json) -> Result<Vec<(String, RawClaim)>, GateE
         .as_object()
         .into_iter()
         .flat_map(|object| object.keys());
-    if let Some(key) = keys.find(|key| !matches!(key.as_str(), "fields" | "$schema")) {
+    if let Some(key) = keys.find(|key| !FILE_KEYS.contains(&key.as_str())) {
         let why = format!(
             "`{key}` stands beside `fields`, where nothing is checked: claim it or remove it"
         );
