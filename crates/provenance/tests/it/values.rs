@@ -198,3 +198,15 @@ fn a_quote_keeps_its_negation_and_its_minus() {
     expect("It is Ben's turn", "text", "is Ben", "");
     expect("Growth was -5% in May", "text", "-5% in May", "5% in May");
 }
+
+#[test]
+fn the_number_of_a_version_or_a_section_is_no_date() {
+    for label in ["Firmware version", "Version:", "see section", "v."] {
+        let source = format!("Issued 25.11.2025\n{label} 1.12.25 applies");
+        expect(&source, "date", "2025-11-25", "2025-12-01|2025-01-12");
+    }
+    for dated in ["Paid 1.12.25", "Version 01.12.2025"] {
+        let source = format!("Issued 25.11.2025\n{dated}");
+        expect(&source, "date", "2025-12-01", "");
+    }
+}

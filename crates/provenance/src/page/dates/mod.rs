@@ -4,13 +4,15 @@
 mod east_asian;
 mod written;
 
-use gate_values::{Date, DayOrder, year_of_two_digits};
+use gate_values::{Date, DayOrder, WordList, year_of_two_digits};
 
 use super::{
     PageText, Span,
     tokens::{Class, Token},
 };
 use written::{MOST_TOKENS, Part, Written, number};
+
+static NUMBERING_WORDS: WordList = WordList::new(include_str!("../../../data/numbering-words.txt"));
 
 #[derive(Debug, Clone)]
 pub(crate) struct PrintedDate {
@@ -120,6 +122,9 @@ fn read(page: &PageText, first: &Token, after: &[Token]) -> Option<PrintedDate> 
         }
         // `13/01/26`
         [Number(a, ..=2), Number(b, ..=2), Number(year, 2 | 4)] if is_in_figures => {
+            if year < 100 && is_dotted_number(page, &written) {
+                return None;
+            }
             return in_either_order(&written, a, b, year);
         }
         // `13 janvier 2026`
@@ -151,6 +156,18 @@ fn read(page: &PageText, first: &Token, after: &[Token]) -> Option<PrintedDate> 
         _ => return None,
     };
     Some(PrintedDate::new(written.span, date(year, month, day)?))
+}
+
+/// As `1.12.25` is in `version 1.12.25` and in `Section 1.12.25`.
+fn is_dotted_number(page: &PageText, written: &Written) -> bool {
+    if written.separator() != Some(".") {
+        return false;
+    }
+    let start = written.span.start;
+    let before = String::from_iter(page.folded(start.saturating_sub(16)..start));
+    let words = before.trim_end_matches([' ', '\t', ':', '.']);
+    let last = words.rsplit(|letter: char| !letter.is_alphabetic()).next();
+    last.is_some_and(|word| NUMBERING_WORDS.contains(word))
 }
 
 /// Whether the last two digits are a year. In `13 Jan, 10 people` and `Jan 13-15` they are not.
