@@ -1,5 +1,6 @@
 //! Markdown as HTML, for the reader of web pages.
 
+use html_escape::encode_double_quoted_attribute as escaped;
 use pulldown_cmark::{Event, Tag, TagEnd};
 
 use super::Placed;
@@ -32,11 +33,6 @@ pub(super) fn of(events: &[Placed]) -> String {
         }
     }
     html
-}
-
-fn escaped(text: &str) -> String {
-    let text = text.replace('&', "&amp;").replace('"', "&quot;");
-    text.replace('<', "&lt;").replace('>', "&gt;")
 }
 
 /// The element that a renderer writes, which the page's own styles may name.

@@ -62,7 +62,9 @@ impl<'p> Planner<'_, 'p> {
             Kind::Date => self.books.midnight(&text)?,
             Kind::Label(longest) => label(key, text, longest)?,
             Kind::Address => label(key, with_line_breaks(written, &[key], text), 255)?,
-            Kind::Html(keys) => escaped(&with_line_breaks(written, keys, text)),
+            Kind::Html(keys) => {
+                html_escape::encode_text(&with_line_breaks(written, keys, text)).into_owned()
+            }
         };
         Ok(Some(value))
     }
@@ -120,9 +122,4 @@ fn with_line_breaks(written: &Body, keys: &[&str], plain: String) -> String {
         }
     }
     plain
-}
-
-fn escaped(text: &str) -> String {
-    let text = text.replace('&', "&amp;");
-    text.replace('<', "&lt;").replace('>', "&gt;")
 }
