@@ -19,6 +19,7 @@ use gate_values::text::{self, NotText};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+pub use brief::{Criterion, Format, Group};
 pub use event::{Alteration, BriefEchoEvent};
 use verdict::{Comparison, File};
 

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{
-    Brief, Criterion, item, markdown_criteria,
+    Brief, Criterion, Format, item, markdown_criteria,
     titles::{Topic, topic},
 };
 
@@ -20,7 +20,11 @@ pub(super) fn read(root: &Value, text: &str) -> Brief {
         // An exported issue has its Markdown in a string.
         criteria = in_markdown(&prose, text);
     }
-    Brief { criteria, prose }
+    Brief {
+        format: Format::Other,
+        criteria,
+        prose,
+    }
 }
 
 /// The criteria under each key that announces the topic, at any depth.

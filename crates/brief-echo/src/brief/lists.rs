@@ -3,13 +3,13 @@
 use super::{
     Criterion,
     blocks::{Block, Kind},
+    demands::has_measure,
     lines::{
         begins_criterion, concludes_scenario, continues_scenario, has_id, is_remark,
         names_scenario, opens_scenario,
     },
     table, word_count,
 };
-use crate::compare::Specifics;
 
 /// Items nested deeper are read as one, which bounds the recursion.
 const DEEPEST: usize = 8;
@@ -89,7 +89,7 @@ fn item(parent: &Block, all_children: &[Block], top: usize) -> Vec<Criterion> {
 
     let is_label = parent.text.trim_end().ends_with(':') || word_count(&parent.text) < 4;
     let mut criteria = Vec::new();
-    if !is_label || Specifics::of(&parent.text).has_measure() {
+    if !is_label || has_measure(&parent.text) {
         criteria = one(&[&parent.text]);
     }
     criteria.extend(items(&children));

@@ -1,6 +1,8 @@
 //! A brief's acceptance criteria, from JSON or Markdown.
 
 mod blocks;
+mod criterion;
+mod demands;
 mod fields;
 mod front_matter;
 mod item;
@@ -13,49 +15,21 @@ mod struck;
 mod table;
 mod titles;
 
-use std::{collections::HashSet, ops::Range};
+use std::collections::HashSet;
 
 use gate_values::answer;
 
-use crate::compare::Specifics;
+pub use criterion::{Criterion, Format, Group};
 pub(crate) use item::sentence;
 pub(crate) use json::{as_list, bare_key};
 pub(crate) use lines::without_id;
 
 pub(crate) struct Brief {
+    #[allow(dead_code, reason = "for the reader of plans")]
+    pub(crate) format: Format,
     pub(crate) criteria: Vec<Criterion>,
     /// All of its text, where files and symbols are looked for.
     pub(crate) prose: String,
-}
-
-#[derive(Debug, Clone)]
-pub(crate) struct Criterion {
-    /// The fair ways to restate it, such as with or without its heading. The first is the one to
-    /// quote.
-    pub(crate) readings: Vec<String>,
-    pub(crate) span: Range<usize>,
-}
-
-impl Criterion {
-    /// `None` if no reading has a letter or a digit.
-    fn new(
-        readings: impl IntoIterator<Item = impl AsRef<str>>,
-        span: &Range<usize>,
-    ) -> Option<Self> {
-        let mut readings: Vec<String> = readings
-            .into_iter()
-            .map(|reading| Vec::from_iter(reading.as_ref().split_whitespace()).join(" "))
-            .filter(|reading| reading.contains(char::is_alphanumeric))
-            .collect();
-        readings.dedup();
-
-        let span = span.clone();
-        (!readings.is_empty()).then_some(Self { readings, span })
-    }
-
-    pub(crate) fn text(&self) -> &str {
-        self.readings.first().map_or("", String::as_str)
-    }
 }
 
 pub(crate) fn read(text: &str) -> Brief {
@@ -68,6 +42,11 @@ pub(crate) fn read(text: &str) -> Brief {
     let mut seen = HashSet::new();
     let is_new = |criterion: &Criterion| seen.insert(criterion.text().to_owned());
     brief.criteria.retain(is_new);
+    for (index, criterion) in brief.criteria.iter_mut().enumerate() {
+        let before = text.get(..criterion.span.start).unwrap_or_default();
+        criterion.id = (index + 1).to_string();
+        criterion.line = before.matches('\n').count() + 1;
+    }
     brief
 }
 
@@ -78,6 +57,7 @@ fn from_markdown(text: &str, fenced: Option<Brief>) -> Brief {
     match fenced {
         Some(brief) if criteria.is_empty() && !brief.criteria.is_empty() => brief,
         _ => Brief {
+            format: Format::Other,
             criteria,
             prose: text.to_owned(),
         },
@@ -96,30 +76,22 @@ fn markdown_criteria(text: &str) -> Vec<Criterion> {
     criteria
 }
 
-/// A title and its text may each stand for both, unless the other has something to get wrong.
-/// `Speed` over `It answers in 2 s` may be restated without its title, and `At most 3 retries` over
-/// `Each one is logged` may not.
+/// A title may be left out of a quote, unless it asks for something itself. `Speed` over `It
+/// answers in 2 s` may, and `At most 3 retries` over `Each one is logged` may not.
 fn titled_readings(title: &str, text: &str) -> Vec<String> {
-    let title = title.trim();
+    let title = title.trim().trim_end_matches(':');
     let text = text.trim();
     if text.is_empty() {
         return vec![title.to_owned()];
     }
 
-    let in_title = Specifics::of(title);
-    let is_sentence = word_count(title) >= 4;
-    let is_label = !in_title.has_measure() && (!is_sentence || lines::opens_scenario(text));
-    let title_demands_more = || in_title.is_demand() && in_title.exceed(text);
-
-    let mut readings = Vec::new();
-    if is_label || !title_demands_more() {
-        readings.push(text.to_owned());
+    let whole = format!("{title}: {text}");
+    let is_label = word_count(title) < 4 && !demands::is_demand(title);
+    if is_label || lines::opens_scenario(text) {
+        vec![text.to_owned(), whole]
+    } else {
+        vec![whole]
     }
-    readings.push(format!("{title}: {text}"));
-    if is_sentence && !Specifics::of(text).exceed(title) {
-        readings.push(title.to_owned());
-    }
-    readings
 }
 
 fn word_count(text: &str) -> usize {

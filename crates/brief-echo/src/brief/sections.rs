@@ -3,6 +3,7 @@
 use super::{
     Criterion,
     blocks::{Block, Kind},
+    demands::{self, has_measure, is_statement},
     lines::{
         begins_criterion, concludes_scenario, is_introduction, is_remark, names_scenario,
         without_id,
@@ -11,7 +12,6 @@ use super::{
     titles::{Topic, topic},
     word_count,
 };
-use crate::compare::Specifics;
 
 /// The criteria under a title such as `Acceptance criteria`.
 pub(super) fn announced(blocks: &[Block]) -> Vec<Criterion> {
@@ -156,7 +156,7 @@ fn subsection(title: &Block, body: &[Block]) -> Vec<Criterion> {
     }
 
     let mut criteria = Vec::new();
-    if Specifics::of(&title.text).has_measure() {
+    if has_measure(without_id(&title.text)) {
         criteria.extend(Criterion::new([without_id(&title.text)], &title.span));
     }
     criteria.extend(demands(body));
@@ -193,7 +193,5 @@ fn is_demand(block: &Block) -> bool {
         return false;
     }
 
-    let specifics = Specifics::of(text);
-    specifics.has_measure()
-        || !is_introduction(text) && (specifics.is_demand() || specifics.is_statement())
+    has_measure(text) || !is_introduction(text) && (demands::is_demand(text) || is_statement(text))
 }

@@ -9,7 +9,6 @@ use super::{
     fields::{Field, field},
     word_count,
 };
-use crate::compare::Specifics;
 
 /// In words.
 const SHORTEST_SENTENCE: usize = 3;
@@ -74,24 +73,11 @@ fn readings(cells: &[String], fields: &[Field]) -> Vec<String> {
         Field::Metadata => false,
     });
 
-    let mut readings = Vec::new();
-    let longest = cells.iter().max_by_key(|cell| cell.len());
-    for text in [&statement].into_iter().chain(longest) {
-        if stands_for(text, &required) {
-            readings.push(text.clone());
-        }
-    }
-    readings.push(required);
-    readings.push(join(cells, fields, |_, field| field != Field::Metadata));
-    readings.push(join(cells, fields, |_, _| true));
-    readings
-}
-
-/// Whether a sentence is a part of what is required, and the rest has nothing to get wrong.
-fn stands_for(text: &str, required: &str) -> bool {
-    word_count(text) > SHORTEST_SENTENCE
-        && required.contains(text)
-        && (text == required || !Specifics::of(required).exceed(text))
+    vec![
+        required,
+        join(cells, fields, |_, field| field != Field::Metadata),
+        join(cells, fields, |_, _| true),
+    ]
 }
 
 fn join(cells: &[String], fields: &[Field], is_wanted: impl Fn(&str, Field) -> bool) -> String {
