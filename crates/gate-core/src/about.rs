@@ -1,6 +1,7 @@
 use serde::{Serialize, Serializer};
+use serde_json::Value;
 
-use crate::{Mode, Rule};
+use crate::{Artifact, Mode, Rule};
 
 /// What a gate declares about itself. [`Descriptor`](crate::Descriptor) adds what its types say.
 ///
@@ -118,6 +119,9 @@ pub struct Arming {
     pub source_key: &'static str,
     /// The input that takes the earlier artifact, and that artifact's default name.
     pub source: &'static str,
+    /// Narrows the JSON Schema that a model's answer is held to, given the earlier artifact.
+    #[serde(skip)]
+    pub narrow_schema: Option<fn(&mut Value, &Artifact)>,
 }
 
 impl Arming {
@@ -134,6 +138,15 @@ impl Arming {
             produced,
             source_key,
             source,
+            narrow_schema: None,
+        }
+    }
+
+    /// Lets the gate narrow the JSON Schema that a model's answer is held to.
+    pub const fn narrowing_schema(self, narrow: fn(&mut Value, &Artifact)) -> Self {
+        Self {
+            narrow_schema: Some(narrow),
+            ..self
         }
     }
 }

@@ -24,6 +24,9 @@ pub struct Table {
     /// A last row of totals, or nothing.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub footer: Vec<String>,
+    /// Whether it is the check's main result, which a terminal shows too.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub primary: bool,
 }
 
 impl Table {
@@ -44,6 +47,7 @@ impl Table {
             columns,
             rows: Vec::new(),
             footer: Vec::new(),
+            primary: false,
         }
     }
 }

@@ -60,6 +60,11 @@ pub fn whole(text: &str) -> Option<Value> {
     container(answer).or_else(|| container(first_fenced_block(answer)?))
 }
 
+/// The bytes of a text that are the answer, and not the model's reasoning.
+pub fn without_reasoning(text: &str) -> std::ops::Range<usize> {
+    reasoning::answer(text)
+}
+
 /// The object or array that a text holds, with nothing after it.
 fn container(text: &str) -> Option<Value> {
     let mut parser = Parser::new(text.trim());
