@@ -26,6 +26,26 @@ pub enum WriteError {
         /// Its place in the manifest, from 1.
         operation: usize,
     },
+    /// A write got no reply, and the books do not show it. The server may still store it.
+    #[error(
+        "write {number} ({request}) got no reply and is not in the books, but Dolibarr may still \
+         be working on it, so nothing more is sent. Apply the manifest again later. If the server \
+         has restarted or is idle, first run `gate dolibarr lost {number}`"
+    )]
+    Unsettled {
+        /// Its place in the journal, for [`Writer::declare_lost`](crate::Writer::declare_lost).
+        number: u64,
+        /// Such as `POST /invoices/7/validate`.
+        request: String,
+    },
+    /// No write of this number is in doubt.
+    #[error(
+        "no write {number} to this server is in doubt; `gate dolibarr apply` names any that is"
+    )]
+    NotOpen {
+        /// As it was given.
+        number: u64,
+    },
     /// One write failed. Those before it are in the books.
     #[error(
         "operation {operation} stopped: {problem}. What came before it is in the books. Applying \

@@ -11,7 +11,10 @@ use gate_engine::Engine;
 use gate_events::erp_writes::STREAM;
 use serde::{Deserialize, Serialize};
 
-use crate::{WriteError, evidence::Evidence};
+use crate::{
+    WriteError,
+    evidence::{Evidence, Found},
+};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(tag = "type")]
@@ -40,15 +43,15 @@ pub(crate) struct Start {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct End {
-    pub server: String,
-    pub write: String,
-    pub took_effect: bool,
-    /// The reply's. Without one, the write was settled by reading.
+struct End {
+    server: String,
+    write: String,
+    took_effect: bool,
+    /// The reply's. Without one, the write was settled by reading, or by a person.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub status: Option<u16>,
+    status: Option<u16>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub id: Option<String>,
+    id: Option<String>,
 }
 
 /// The writes to one server.
@@ -56,7 +59,8 @@ pub(crate) struct Journal<'a> {
     engine: &'a Engine,
     pub server: String,
     head: u64,
-    unfinished: BTreeMap<String, Start>,
+    /// Each with the number of its event, which tells one attempt at a write from the next.
+    unfinished: BTreeMap<String, (u64, Start)>,
     done: HashSet<String>,
     /// The first write of each marked operation that took effect.
     creations: Vec<Start>,
@@ -79,8 +83,8 @@ impl<'a> Journal<'a> {
         Ok(journal)
     }
 
-    /// The writes that may or may not have taken effect.
-    pub fn unfinished(&self) -> Vec<Start> {
+    /// The writes that may or may not have taken effect, with their numbers.
+    pub fn unfinished(&self) -> Vec<(u64, Start)> {
         self.unfinished.values().cloned().collect()
     }
 
@@ -93,11 +97,27 @@ impl<'a> Journal<'a> {
         all.filter(move |start| start.fingerprint == Some(fingerprint))
     }
 
-    pub async fn start(&mut self, start: Start) -> Result<(), WriteError> {
-        self.append(JournalEvent::ErpWriteStartedEvent(start)).await
+    /// Gives the write's number.
+    pub async fn start(&mut self, start: Start) -> Result<u64, WriteError> {
+        self.append(JournalEvent::ErpWriteStartedEvent(start))
+            .await?;
+        Ok(self.head)
     }
 
-    pub async fn end(&mut self, end: End) -> Result<(), WriteError> {
+    /// Records that a write is in the books if it was `found`, and otherwise that it never will be.
+    pub async fn end(
+        &mut self,
+        start: &Start,
+        status: Option<u16>,
+        found: Option<&Found>,
+    ) -> Result<(), WriteError> {
+        let end = End {
+            server: start.server.clone(),
+            write: start.write.clone(),
+            took_effect: found.is_some(),
+            status,
+            id: found.and_then(|found| found.id.clone()),
+        };
         self.append(JournalEvent::ErpWriteEndedEvent(end)).await
     }
 
@@ -129,10 +149,11 @@ impl<'a> Journal<'a> {
     fn fold(&mut self, event: JournalEvent) {
         match event {
             JournalEvent::ErpWriteStartedEvent(start) if start.server == self.server => {
-                self.unfinished.insert(start.write.clone(), start);
+                self.unfinished
+                    .insert(start.write.clone(), (self.head, start));
             }
             JournalEvent::ErpWriteEndedEvent(end) if end.server == self.server => {
-                let start = self.unfinished.remove(&end.write);
+                let start = self.unfinished.remove(&end.write).map(|(_, start)| start);
                 if end.took_effect {
                     self.done.insert(end.write);
                     self.creations

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use crate::{
     Remark, State, WriteError, WriteReport, Writer,
     evidence::Found,
-    journal::{End, Journal, Start},
+    journal::{Journal, Start},
     plan::{PlanError, Planner, Write},
     sender::{self, Answer},
 };
@@ -194,7 +194,7 @@ impl<'a, 'p> Run<'a, 'p> {
             evidence: write.evidence.clone(),
             sent_at: Timestamp::now(),
         };
-        self.journal.start(start.clone()).await?;
+        let number = self.journal.start(start.clone()).await?;
 
         // Even an error may come after the commit, so the books have the last word.
         let answer = sender::send(&self.writer.client, write);
@@ -218,35 +218,22 @@ impl<'a, 'p> Run<'a, 'p> {
                 (Some(status), Ok(Found::default()))
             }
             (Answer::Accepted(status), None) => {
-                self.end(&start, Some(status), Some(&Found::default()))
+                self.journal
+                    .end(&start, Some(status), Some(&Found::default()))
                     .await?;
                 let problem = format!("Dolibarr accepted {request}, and does not show its mark");
                 return Err(stopped(step, problem));
             }
             // It stays open in the journal, and the next run reads once more.
             (Answer::Lost(cause), None) => {
-                let problem = format!("{request} got no reply ({cause}), and is not in the books");
-                return Err(stopped(step, problem));
+                let request = format!("{request} of operation {}; {cause}", step.number());
+                return Err(WriteError::Unsettled { number, request });
             }
         };
-        self.end(&start, status, result.as_ref().ok()).await?;
+        self.journal
+            .end(&start, status, result.as_ref().ok())
+            .await?;
         result
-    }
-
-    async fn end(
-        &mut self,
-        start: &Start,
-        status: Option<u16>,
-        found: Option<&Found>,
-    ) -> Result<(), WriteError> {
-        let end = End {
-            server: start.server.clone(),
-            write: start.write.clone(),
-            took_effect: found.is_some(),
-            status,
-            id: found.and_then(|found| found.id.clone()),
-        };
-        self.journal.end(end).await
     }
 
     /// Whether the next write has taken effect, by the books or else by the journal.

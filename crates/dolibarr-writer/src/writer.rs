@@ -14,7 +14,7 @@ use serde_json::Value;
 use crate::{
     Outcome, WriteError, WriteReport,
     evidence::{Evidence, Found},
-    journal::{End, Journal, Start},
+    journal::{Journal, Start},
     plan::{Books, Planner},
     run::Run,
     sender,
@@ -32,7 +32,7 @@ pub struct Writer {
 }
 
 impl Writer {
-    /// How long a write that got no reply may still take effect, unless told otherwise.
+    /// How long the books are watched for a write that got no reply, unless told otherwise.
     pub const SETTLING_TIME: Duration = sender::TIMEOUT.saturating_mul(2);
 
     /// A writer with this client's server and key.
@@ -45,8 +45,7 @@ impl Writer {
         }
     }
 
-    /// Sets how long after it was sent a write with no reply, and no trace in the books, is taken
-    /// as lost. It must exceed the time that the server gives to a request.
+    /// Sets how long after it was sent the books are watched for a write that got no reply.
     pub fn settling_time(self, settling_time: Duration) -> Self {
         Self {
             settling_time,
@@ -137,23 +136,35 @@ impl Writer {
         Ok(outcome)
     }
 
+    /// Takes a person's word that a write with no reply will never take effect, so that it can be
+    /// sent again. `number` is the one in [`WriteError::Unsettled`]. Gives `false` if the books
+    /// hold the write after all.
+    pub async fn declare_lost(&self, number: u64, engine: &Engine) -> Result<bool, WriteError> {
+        let mut journal = Journal::open(engine, self.client.api_url()).await?;
+        let mut unfinished = journal.unfinished().into_iter();
+        let Some((_, start)) = unfinished.find(|(open, _)| *open == number) else {
+            return Err(WriteError::NotOpen { number });
+        };
+
+        let found = self.find(&start.evidence)?;
+        journal.end(&start, None, found.as_ref()).await?;
+        Ok(found.is_none())
+    }
+
     /// Finds out what became of the writes that an earlier run left open, whichever its manifest.
+    /// No length of time proves a write lost: a server can be blocked on a lock for hours.
     async fn settle_unfinished(&self, journal: &mut Journal<'_>) -> Result<(), WriteError> {
-        for start in journal.unfinished() {
-            let found = self.await_effect(&start)?;
-            let end = End {
-                server: start.server,
-                write: start.write,
-                took_effect: found.is_some(),
-                status: None,
-                id: found.and_then(|found| found.id),
+        for (number, start) in journal.unfinished() {
+            let Some(found) = self.await_effect(&start)? else {
+                let request = start.request;
+                return Err(WriteError::Unsettled { number, request });
             };
-            journal.end(end).await?;
+            journal.end(&start, None, Some(&found)).await?;
         }
         Ok(())
     }
 
-    /// Reads until the write shows, or until the server can no longer be working on it.
+    /// Reads until the write shows, or until the settling time has passed.
     pub(crate) fn await_effect(&self, start: &Start) -> Result<Option<Found>, DolibarrError> {
         // Another machine's clock may be ahead of ours.
         let age = Timestamp::now().duration_since(start.sent_at);

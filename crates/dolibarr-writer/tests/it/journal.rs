@@ -56,22 +56,62 @@ async fn the_books_settle_a_lost_reply_or_an_error_after_the_commit() {
 
 #[tokio::test]
 async fn a_write_that_failed_stops_the_run_and_the_next_goes_on() {
-    for (fault, said) in [
-        (Fault::Refused, "403 (no right"),
-        (Fault::RequestLost, "no reply"),
-    ] {
-        let server = Server::start([Fault::None, fault]);
-        let engine = engine();
-        let error = apply(&writer(&server), &engine, &two_fees())
-            .await
-            .unwrap_err();
-        let error = error.to_string();
-        assert!(error.contains(said) && !error.contains(KEY), "{error}");
-        assert_eq!(server.amounts(), "-1.00");
+    let server = Server::start([Fault::None, Fault::Refused]);
+    let engine = engine();
+    let error = apply(&writer(&server), &engine, &two_fees())
+        .await
+        .unwrap_err();
+    let error = error.to_string();
+    assert!(
+        error.contains("403 (no right") && !error.contains(KEY),
+        "{error}"
+    );
+    assert_eq!(server.amounts(), "-1.00");
 
-        apply(&writer(&server), &engine, &two_fees()).await.unwrap();
-        assert_eq!(server.amounts(), "-1.00 -2.00");
+    apply(&writer(&server), &engine, &two_fees()).await.unwrap();
+    assert_eq!(server.amounts(), "-1.00 -2.00");
+}
+
+#[tokio::test]
+async fn a_write_with_no_reply_is_sent_again_only_once_declared_lost() {
+    let server = Server::start([Fault::None, Fault::RequestLost, Fault::RequestLost]);
+    let (writer, engine) = (writer(&server), engine());
+    let doubt = async || match apply(&writer, &engine, &two_fees()).await {
+        Err(WriteError::Unsettled { number, .. }) => number,
+        other => panic!("{other:?}"),
+    };
+
+    let first = doubt().await;
+    assert_eq!(doubt().await, first);
+    assert!(writer.declare_lost(first, &engine).await.unwrap());
+
+    // The answer covers one attempt, and not the next at the same write.
+    let second = doubt().await;
+    let stale = writer.declare_lost(first, &engine).await;
+    assert!(
+        matches!(stale, Err(WriteError::NotOpen { .. })),
+        "{stale:?}"
+    );
+    assert_eq!(server.amounts(), "-1.00");
+
+    assert!(writer.declare_lost(second, &engine).await.unwrap());
+    apply(&writer, &engine, &two_fees()).await.unwrap();
+    assert_eq!(server.amounts(), "-1.00 -2.00");
+}
+
+#[tokio::test]
+async fn a_server_slower_than_the_settling_time_gets_no_write_twice() {
+    let server = Server::start([Fault::Late(4)]);
+    let (writer, engine) = (writer(&server), engine());
+
+    let mut stops = 0;
+    while let Err(error) = apply(&writer, &engine, &two_fees()).await {
+        assert!(matches!(error, WriteError::Unsettled { .. }), "{error}");
+        stops += 1;
+        assert!(stops < 10);
     }
+    assert!(stops > 1);
+    assert_eq!(server.amounts(), "-1.00 -2.00");
 }
 
 #[tokio::test]

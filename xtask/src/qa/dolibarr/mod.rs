@@ -129,6 +129,26 @@ impl Firm<'_> {
             },
         );
         qa.check(
+            "The link is not sent again until a person says that it is lost",
+            "exit 2; 0 writes; lost: true",
+            || {
+                let start = self.writes();
+                let stopped = self.gate("dolibarr apply --manifest march.json --settle 1s")?;
+                let error = stopped.json.to_string();
+                let advice = error
+                    .split('`')
+                    .find(|part| part.starts_with("gate dolibarr lost"));
+                let advice = advice.with_context(|| error.clone())?;
+                let answer = self.gate(advice.trim_start_matches("gate "))?;
+                Ok(format!(
+                    "exit {}; {} writes; lost: {}",
+                    stopped.code,
+                    self.writes() - start,
+                    answer.json.get("lost").is_some_and(|lost| lost == true)
+                ))
+            },
+        );
+        qa.check(
             "Resume while every reply is lost",
             "exit 0, pass; 4 writes; 54 in all",
             || {

@@ -8,6 +8,7 @@ use gate_core::{Artifact, Verdict};
 use gate_dolibarr_writer::{Outcome, Remark, State, WriteReport, Writer};
 use gate_process::Lock;
 use serde::Deserialize;
+use serde_json::json;
 
 use super::dolibarr::Server;
 use crate::{
@@ -30,7 +31,7 @@ pub struct Args {
     /// Lint, and print the requests, but send none
     #[arg(long)]
     dry_run: bool,
-    /// How long a write that got no reply may still take effect [default: 2m]
+    /// How long to watch the books for a write that got no reply [default: 2m]
     #[arg(long, value_name = "DURATION", value_parser = gate_values::read_duration)]
     settle: Option<Duration>,
     /// Record the lint in this session
@@ -81,6 +82,22 @@ pub async fn run(args: Args, app: &App) -> Result<Verdict> {
     }
     app.output.show(&outcome, || lines(&outcome))?;
     Ok(outcome.verdict)
+}
+
+/// `gate dolibarr lost`.
+pub async fn declare_lost(number: u64, server: &Server, app: &App) -> Result<()> {
+    let writer = Writer::new(server.client()?);
+    let _turn = wait_for_turn()?;
+    let engine = app.writing_engine().await?;
+    let is_lost = writer.declare_lost(number, &engine).await?;
+
+    let said = if is_lost {
+        format!("Write {number} is recorded as lost. Applying its manifest sends it again.")
+    } else {
+        format!("Write {number} is in the books after all. Applying its manifest goes on from it.")
+    };
+    let answer = json!({"write": number, "lost": is_lost});
+    app.output.show(&answer, || vec![said])
 }
 
 fn stage_artifact(name: &str) -> Result<Artifact> {

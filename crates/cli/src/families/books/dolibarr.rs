@@ -21,6 +21,13 @@ pub enum Command {
     Snapshot(Server),
     /// Send a manifest that the linter passes, once; the key comes from DOLIBARR_API_KEY
     Apply(apply::Args),
+    /// Say that a write which got no reply will never take effect, so that it may be sent again
+    Lost {
+        /// The write's number, which `gate dolibarr apply` gave when it stopped
+        write: u64,
+        #[command(flatten)]
+        server: Server,
+    },
     /// List the booked supplier invoices, or print one as claims for the provenance gate
     Claims {
         /// From `gate dolibarr snapshot`
@@ -59,6 +66,7 @@ impl Server {
 pub async fn run(Subcommands { command }: Subcommands<Command>, app: &App) -> Result<Verdict> {
     match command {
         Command::Apply(args) => return apply::run(args, app).await,
+        Command::Lost { write, server } => apply::declare_lost(write, &server, app).await?,
         Command::Snapshot(server) => take_snapshot(server.client()?).await?,
         Command::Claims {
             snapshot,
