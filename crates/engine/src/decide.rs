@@ -200,7 +200,7 @@ impl Engine {
             return Ok(Outcome::bare(Verdict::Pass));
         }
         let mut check = prepared.check.clone();
-        check.inputs = folders::expand(check.inputs, gate.about().folders, cx).await?;
+        check.inputs = folders::expand(check.inputs, gate, cx).await?;
         if cx.scope().session.is_none() {
             return self.run(gate, check, cx).await;
         }

@@ -62,7 +62,10 @@ async fn run_under_policy(
     check: Check,
     cx: &Context,
 ) -> Result<Outcome<Event>, GateError> {
-    let mut cx = cx.clone().with_policy(check.policy);
+    let mut cx = cx
+        .clone()
+        .with_policy(check.policy)
+        .with_timeout(check.timeout);
     if let Some(progress) = check.progress {
         cx = cx.with_progress(progress);
     }

@@ -199,7 +199,7 @@ impl About {
         }
     }
 
-    /// Names the inputs for which a folder stands for its [files](crate::Artifact::files). Each
+    /// Names the inputs for which a folder stands for its [files](crate::Gate::files). Each
     /// must be a `Vec<Artifact>` with a default, since a folder may be empty.
     pub const fn folders(self, folders: &'static [&'static str]) -> Self {
         Self { folders, ..self }

@@ -5,6 +5,7 @@ use std::{
         Arc, Mutex, MutexGuard, PoisonError,
         atomic::{AtomicBool, Ordering},
     },
+    time::{Duration, Instant},
 };
 
 use jiff::Timestamp;
@@ -27,6 +28,7 @@ pub struct Context {
     policy: Arc<Policy>,
     log: Option<Arc<dyn Log>>,
     progress: Option<Progress>,
+    deadline: Option<Instant>,
     unredacted: Arc<Inputs>,
     replaying: bool,
     trace: Arc<Mutex<Trace>>,
@@ -70,6 +72,7 @@ impl Context {
             policy: Arc::default(),
             log: None,
             progress: None,
+            deadline: None,
             unredacted: Arc::default(),
             replaying: false,
             trace: Arc::default(),
@@ -107,6 +110,14 @@ impl Context {
     pub fn with_progress(self, progress: Progress) -> Self {
         Self {
             progress: Some(progress),
+            ..self
+        }
+    }
+
+    /// Tells the gate that it will be stopped after this long.
+    pub fn with_timeout(self, timeout: Duration) -> Self {
+        Self {
+            deadline: Instant::now().checked_add(timeout),
             ..self
         }
     }
@@ -173,6 +184,12 @@ impl Context {
     /// verdict.
     pub fn wants_pictures(&self) -> bool {
         self.policy.pictures
+    }
+
+    /// How long until the check is stopped, if it will be. A replay has another figure, so whatever
+    /// depends on it must be decided within [`ask`](Self::ask).
+    pub fn time_left(&self) -> Option<Duration> {
+        Some(self.deadline?.saturating_duration_since(Instant::now()))
     }
 
     /// Reports progress, and fails if the check was cancelled or ran out of time.

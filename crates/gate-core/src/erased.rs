@@ -22,6 +22,9 @@ pub trait DynGate: Send + Sync + sealed::Sealed {
     /// Validates settings, and returns them with every default filled in.
     fn resolve(&self, settings: &Map<String, Value>) -> Result<Map<String, Value>, GateError>;
 
+    /// [`Gate::files`].
+    fn files_dyn(&self, artifact: &Artifact) -> Result<Vec<Artifact>, GateError>;
+
     /// [`Gate::redact`] on every input.
     fn redact_inputs(&self, inputs: &Inputs) -> Result<Inputs, GateError>;
 
@@ -50,6 +53,10 @@ impl<G: Gate> DynGate for G {
     fn resolve(&self, settings: &Map<String, Value>) -> Result<Map<String, Value>, GateError> {
         let config = config::<G>(settings)?;
         as_settings(G::ABOUT.name, serde_json::to_value(&config))
+    }
+
+    fn files_dyn(&self, artifact: &Artifact) -> Result<Vec<Artifact>, GateError> {
+        G::files(artifact)
     }
 
     fn redact_inputs(&self, inputs: &Inputs) -> Result<Inputs, GateError> {

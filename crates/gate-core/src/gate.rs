@@ -62,6 +62,11 @@ pub trait Gate: Send + Sync + 'static {
         None
     }
 
+    /// The files that an artifact stands for, in an input that [takes folders](About::folders).
+    fn files(artifact: &Artifact) -> Result<Vec<Artifact>, GateError> {
+        artifact.files()
+    }
+
     /// What to check and record in place of an artifact that may hold secrets. It is applied once,
     /// before the check. [`Context::unredacted`] still gives the original.
     fn redact(artifact: Artifact) -> Result<Artifact, GateError> {
@@ -96,6 +101,10 @@ impl<G: Gate> Gate for Arc<G> {
 
     fn shared_stream(event: &G::Event) -> Option<&'static str> {
         G::shared_stream(event)
+    }
+
+    fn files(artifact: &Artifact) -> Result<Vec<Artifact>, GateError> {
+        G::files(artifact)
     }
 
     fn redact(artifact: Artifact) -> Result<Artifact, GateError> {
