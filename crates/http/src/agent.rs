@@ -1,9 +1,12 @@
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::Arc,
+    time::{Duration, SystemTime},
+};
 
 use ureq::{
     Agent, Body,
     config::Config,
-    http::{Response, Uri},
+    http::{HeaderMap, Response, Uri},
     tls::{RootCerts, TlsConfig},
 };
 
@@ -62,15 +65,47 @@ impl Reply {
             .read_to_string()?;
         Ok(Self {
             status: response.status().as_u16(),
-            retry_after: retry_after(&response),
+            retry_after: retry_after(response.headers()),
             text,
         })
     }
 }
 
-/// Only a number of seconds is read, not a date.
-fn retry_after(response: &Response<Body>) -> Option<Duration> {
-    let header = response.headers().get("Retry-After")?;
-    let text = header.to_str().ok()?;
-    text.parse().ok().map(Duration::from_secs)
+/// The pause that a response asks for: in `retry-after-ms`, or in `Retry-After` as seconds or as a
+/// date.
+pub fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+    let text = |name: &str| headers.get(name)?.to_str().ok();
+    let number = |name: &str| text(name)?.parse::<f64>().ok();
+
+    let milliseconds = number("retry-after-ms");
+    if let Some(seconds) = milliseconds.map(|ms| ms / 1000.0).or(number("retry-after")) {
+        return Duration::try_from_secs_f64(seconds).ok();
+    }
+    let date = httpdate::parse_http_date(text("retry-after")?).ok()?;
+    date.duration_since(SystemTime::now()).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pause_is_read_in_every_form() {
+        let asked = |pairs: &[(&'static str, &str)]| {
+            let mut headers = HeaderMap::new();
+            for (name, value) in pairs {
+                headers.insert(*name, value.parse().unwrap());
+            }
+            retry_after(&headers).map(|pause| pause.as_millis())
+        };
+        assert_eq!(asked(&[("retry-after", "1.5")]), Some(1500));
+        assert_eq!(
+            asked(&[("retry-after", "9"), ("retry-after-ms", "250")]),
+            Some(250)
+        );
+        assert!(asked(&[("retry-after", "Fri, 01 Jan 2100 00:00:00 GMT")]) > Some(1_000_000));
+        for unusable in ["Sun, 06 Nov 1994 08:49:37 GMT", "-1", "inf", "soon"] {
+            assert_eq!(asked(&[("retry-after", unusable)]), None, "{unusable}");
+        }
+    }
 }

@@ -8,7 +8,7 @@ mod event_stream;
 mod key;
 
 pub use address::{Address, AddressError};
-pub use agent::{Reply, agent};
+pub use agent::{Reply, agent, retry_after};
 pub use cancel::Cancel;
 pub use endpoint::Endpoint;
 pub use event_stream::EventStream;

@@ -1,10 +1,10 @@
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use gate_http::Key;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use crate::{LlmError, route::Route};
+use crate::{LlmError, Reply, request::Request, route::Route, usage};
 
 const PATH: &str = "chat/completions";
 
@@ -19,7 +19,7 @@ pub struct Chat {
     pub model: Option<String>,
     /// The environment variable that holds the key, if one is needed.
     pub api_key_env: String,
-    /// The server's own by default.
+    /// The server's own by default, and for a model that refuses any other.
     pub temperature: Option<f64>,
     /// The most tokens in a reply; the server's own by default.
     pub max_tokens: Option<u32>,
@@ -58,16 +58,6 @@ impl Message {
     }
 }
 
-/// What the model said.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Reply {
-    /// Its text, or the arguments of its tool call, without the key.
-    pub text: String,
-    /// Whether it ran out of tokens or was filtered. The server still calls that a success.
-    pub is_cut_short: bool,
-}
-
 impl Chat {
     /// The model at this URL, with default settings.
     pub fn new(url: impl Into<String>) -> Self {
@@ -94,46 +84,37 @@ impl Chat {
     }
 
     /// Asks for the next turn. It blocks, for `timeout` at most.
+    ///
+    /// A refusal, an empty or unfinished reply, and a reply to part of the prompt are errors. One
+    /// that ran out of tokens [says so](Reply::is_cut_short).
     pub fn complete(
         &self,
         messages: &[Message],
         schema: Option<&Value>,
         timeout: Duration,
     ) -> Result<Reply, LlmError> {
-        let response_format = match schema {
-            Some(schema) if self.constrained => json!({
-                "type": "json_schema",
-                "json_schema": {"name": "artifact", "strict": true, "schema": schema},
-            }),
-            _ => Value::Null,
-        };
-        let fields = [
-            ("messages", json!(messages)),
-            ("model", json!(self.model)),
-            ("temperature", json!(self.temperature)),
-            ("max_tokens", json!(self.max_tokens)),
-            ("response_format", response_format),
-        ];
-
         let route = Route::new(&self.url, PATH, &self.api_key_env)?;
-        let answer = route.post(&fields, timeout)?;
+        let mut request = Request::new(self, messages, schema);
+        let started = Instant::now();
+        let answer = loop {
+            match route.post(&request.fields(), timeout.saturating_sub(started.elapsed())) {
+                Err(error) if request.adapt(&error) => {}
+                answer => break answer?,
+            }
+        };
 
         let Some(message) = answer.pointer("/choices/0/message") else {
             return Err(route.malformed("message"));
         };
-        let text = text_at(message, "/content")
-            .or(text_at(message, "/tool_calls/0/function/arguments"))
-            .unwrap_or_default();
-        let finish_reason = text_at(&answer, "/choices/0/finish_reason");
-        Ok(Reply {
-            text: self.redact(text),
-            is_cut_short: matches!(finish_reason, Some("length" | "content_filter")),
-        })
-    }
-}
+        let prompt = Vec::from_iter(messages.iter().map(|message| message.content.as_str()));
+        if let Some(tokens_read) = usage::tokens_read_if_cut(&answer, &prompt) {
+            return Err(route.input_cut(tokens_read));
+        }
 
-/// An empty text is none: a reply that calls a tool may have `"content": ""`.
-fn text_at<'a>(value: &'a Value, pointer: &str) -> Option<&'a str> {
-    let text = value.pointer(pointer)?.as_str();
-    text.filter(|text| !text.is_empty())
+        let finish_reason = answer.pointer("/choices/0/finish_reason");
+        let mut reply = Reply::read(message, finish_reason.and_then(Value::as_str))
+            .map_err(|why| route.incomplete(&why))?;
+        reply.text = self.redact(&reply.text);
+        Ok(reply)
+    }
 }

@@ -3,7 +3,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::{LlmError, route::Route};
+use crate::{LlmError, route::Route, usage};
 
 /// An embedding model, and how to ask it.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -49,6 +49,9 @@ impl Embeddings {
 
         let fields = [("input", json!(texts)), ("model", json!(self.model))];
         let answer = route.post(&fields, timeout)?;
+        if let Some(tokens_read) = usage::tokens_read_if_cut(&answer, texts) {
+            return Err(route.input_cut(tokens_read));
+        }
 
         let mut rows = match serde_json::from_value(answer) {
             Ok(Answer { data }) if data.len() == texts.len() => data,

@@ -101,6 +101,9 @@ fn without_a_model(qa: &Qa) {
     let gate = |line: &str, hub: String| {
         let mut gate = qa.command(&format!("{line} --format json"));
         gate.env("XDG_CACHE_HOME", qa.path("cache"));
+        for variable in ["HF_HOME", "HF_HUB_CACHE", "HF_HUB_OFFLINE", "HF_TOKEN"] {
+            gate.env_remove(variable);
+        }
         Reply::of(gate.env("HF_ENDPOINT", hub))
     };
     for (fault, sent) in [("is cut short", 1000), ("has other bytes", FILE_BYTES)] {

@@ -9,9 +9,10 @@ use std::{
 
 use etcetera::BaseStrategy;
 use gate_core::{Context, Digest, GateError};
+use gate_llm::{Hub, HubFile};
 
-const HUB: &str = "https://huggingface.co";
-const REVISION: &str = "Xenova/all-MiniLM-L6-v2/resolve/751bff37182d3f1213fa05d7196b954e230abad9";
+const REPOSITORY: &str = "Xenova/all-MiniLM-L6-v2";
+const REVISION: &str = "751bff37182d3f1213fa05d7196b954e230abad9";
 
 struct PinnedFile {
     path: &'static str,
@@ -49,14 +50,25 @@ pub(super) fn fetch(cx: &Context) -> Result<PathBuf, GateError> {
     Ok(folder)
 }
 
+/// The hub's own client may have the file already. Its cache is only read.
 fn download(file: &PinnedFile, cx: &Context) -> Result<Vec<u8>, GateError> {
-    let mirror = std::env::var("HF_ENDPOINT").unwrap_or_default();
-    let hub = if mirror.is_empty() { HUB } else { &mirror };
-    let url = format!("{}/{REVISION}/{}", hub.trim_end_matches('/'), file.path);
+    let hub = Hub::new(std::env::var_os).map_err(cannot_get)?;
+    let wanted = HubFile {
+        repository: REPOSITORY,
+        revision: REVISION,
+        path: file.path,
+        bytes: file.bytes,
+    };
+    let is_pinned = |bytes: &[u8]| Digest::of(bytes).to_string() == file.sha256;
+    if let Some(bytes) = hub.cached(wanted)
+        && is_pinned(&bytes)
+    {
+        return Ok(bytes);
+    }
 
     let may_go_on = |done| cx.checkpoint(done, file.bytes).is_ok();
-    let bytes = gate_llm::download(&url, file.bytes, may_go_on).map_err(cannot_get)?;
-    if Digest::of(&bytes).to_string() != file.sha256 {
+    let bytes = hub.download(wanted, may_go_on).map_err(cannot_get)?;
+    if !is_pinned(&bytes) {
         let why = format!(
             "the download of {} does not have the pinned checksum",
             file.path

@@ -26,8 +26,7 @@ impl Server {
         Ok(Self(client))
     }
 
-    /// A server cuts nothing, and one long text fails its whole batch, so what it finds too long is
-    /// sent in halves.
+    /// One long text fails its whole batch, so what the server refuses or cuts is sent in halves.
     fn embed_or_halve(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, LlmError> {
         let too_long = match self.0.embed(texts, TIMEOUT) {
             Err(error) if error.is_too_long() => error,

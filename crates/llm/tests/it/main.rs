@@ -1,5 +1,8 @@
-//! The client, against a loopback server that answers as llama-server does.
+//! The client, against a loopback server that answers as the real ones do.
 #![cfg(test)]
+
+mod hub;
+mod providers;
 
 use std::{
     io::{BufRead, BufReader, Read, Write},
@@ -11,11 +14,29 @@ use std::{
 use gate_llm::{Chat, LlmError, Message, Reply};
 use serde_json::{Value, json};
 
-/// Gives each answer in turn, then returns the requests: their head and their body.
-fn serve(answers: Vec<(u16, Value)>) -> (String, JoinHandle<Vec<(String, Value)>>) {
+/// Each request's head and body.
+type Requests = JoinHandle<Vec<(String, Value)>>;
+
+/// Gives each answer in turn, and asks for no pause between tries.
+fn serve(answers: Vec<(u16, Value)>) -> (String, Requests) {
+    let as_sent = |(status, body): (u16, Value)| response(status, "", &body.to_string());
+    serve_raw(answers.into_iter().map(as_sent).collect())
+}
+
+fn response(status: u16, headers: &str, body: &str) -> String {
+    format!(
+        "HTTP/1.1 {status} X\r\nConnection: close\r\nretry-after-ms: 0\r\n{headers}\
+         Content-Length: {}\r\n\r\n{body}",
+        body.len()
+    )
+}
+
+/// Sends each text in turn. After one that ends with a NUL, it stays silent until the client
+/// leaves.
+fn serve_raw(responses: Vec<String>) -> (String, Requests) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}", listener.local_addr().unwrap());
-    let answer = move |(status, body): (u16, Value)| {
+    let answer = move |response: String| {
         let mut stream = BufReader::new(listener.accept().unwrap().0);
         let head: Vec<String> = stream
             .by_ref()
@@ -28,18 +49,16 @@ fn serve(answers: Vec<(u16, Value)>) -> (String, JoinHandle<Vec<(String, Value)>
             .find_map(|line| line.strip_prefix("content-length: "))
             .map_or(0, |length| length.parse().unwrap());
         let request = serde_json::from_reader(stream.by_ref().take(length)).unwrap_or_default();
-        let body = body.to_string();
-        write!(
-            stream.get_mut(),
-            "HTTP/1.1 {status} X\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{body}",
-            body.len()
-        )
-        .unwrap();
+
+        write!(stream.get_mut(), "{}", response.trim_end_matches('\0')).unwrap();
+        if response.ends_with('\0') {
+            stream.read_to_end(&mut Vec::new()).ok();
+        }
         (head.join("\n"), request)
     };
     (
         url,
-        thread::spawn(move || answers.into_iter().map(answer).collect()),
+        thread::spawn(move || responses.into_iter().map(answer).collect()),
     )
 }
 
@@ -95,8 +114,8 @@ fn a_reply_that_was_cut_short_says_so() {
 }
 
 #[test]
-fn a_500_is_not_tried_again_and_no_error_holds_the_key() {
-    let (url, server) = serve(vec![refusal(500, "bad key gate-llm")]);
+fn a_500_is_tried_only_a_few_times_and_no_error_holds_the_key() {
+    let (url, server) = serve(vec![refusal(500, "bad key gate-llm"); 4]);
     let mut chat = Chat::new(url);
     chat.api_key_env = "CARGO_PKG_NAME".to_owned();
     assert!(
@@ -118,6 +137,8 @@ fn a_url_that_could_hold_a_secret_or_another_kind_of_server_is_refused() {
         "localhost:8080",
         "http://me:secret@127.0.0.1",
         "http://127.0.0.1/v1?key=secret",
+        "http://127.0.0.1/v1?api-version=1&key=secret",
+        "http://127.0.0.1/v1?key=secret?api-version=1",
     ] {
         assert!(
             !Chat::new(url)
@@ -164,22 +185,4 @@ fn a_refusal_says_what_to_mend() {
         let error = ask(&chat).unwrap_err().to_string();
         assert!(error.ends_with(ending), "{error}");
     }
-}
-
-#[test]
-fn a_download_of_another_size_says_how_it_differs() {
-    let download = |size| gate_llm::download(&serve(vec![(200, json!(1234))]).0, size, |_| true);
-    assert_eq!(download(4).unwrap(), b"1234");
-    assert!(
-        download(9)
-            .unwrap_err()
-            .to_string()
-            .ends_with("it ends after 4 of the expected 9 bytes")
-    );
-    assert!(
-        download(3)
-            .unwrap_err()
-            .to_string()
-            .ends_with("it is longer than the expected 3 bytes")
-    );
 }

@@ -76,7 +76,7 @@ async fn a_reply_that_was_cut_short_is_a_miss_even_with_a_whole_echo() {
 
 #[tokio::test]
 async fn a_server_error_keeps_the_tally_and_forbids_a_pass() {
-    let tally = arm(&[(200, "stop"), (500, ""), (200, "stop")], 3)
+    let tally = arm(&[(200, "stop"), (404, ""), (200, "stop")], 3)
         .await
         .unwrap();
     assert_eq!(
@@ -88,18 +88,18 @@ async fn a_server_error_keeps_the_tally_and_forbids_a_pass() {
         ),
         (Verdict::Error, 2, 2, 1)
     );
-    assert!(tally.errors[0].starts_with("b #2: ") && tally.errors[0].contains("500"));
+    assert!(tally.errors[0].starts_with("b #2: ") && tally.errors[0].contains("answered 404"));
 
-    let tally = arm(&[(200, "stop"), (500, ""), (500, ""), (500, "")], 5)
+    let tally = arm(&[(200, "stop"), (404, ""), (404, ""), (404, "")], 5)
         .await
         .unwrap();
     assert_eq!(tally.errors[3], "b #5: not run, after 3 errors in a row");
     assert!(
-        arm(&[(500, "")], 1)
+        arm(&[(404, "")], 1)
             .await
             .unwrap_err()
             .to_string()
-            .contains("500")
+            .contains("answered 404")
     );
 }
 
