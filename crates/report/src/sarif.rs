@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use gate_core::{Finding, Location, Report, Severity};
+use gate_core::{Finding, Report, Severity};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Map, Value, json};
 
@@ -8,14 +8,24 @@ use crate::{Options, groups, text::visible};
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+/// Where a finding is shown if its check read no file.
+const SETTINGS_FILE: &str = "gate.toml";
 
 /// One run for all reports, since code scanning refuses several runs of one tool.
 pub(crate) fn log(reports: &[Report], options: &Options) -> Value {
     let mut rules = BTreeMap::new();
     let mut results = Vec::new();
+    let mut acknowledged = Vec::new();
     let mut errors = Vec::new();
     for report in reports {
         for finding in &report.outcome.findings {
+            // Code scanning ignores `suppressions`, and closes an alert only once it is absent.
+            if let Some(reason) = &finding.acknowledged {
+                acknowledged.push(
+                    json!({"id": finding.id, "ruleId": finding.rule, "reason": visible(reason)}),
+                );
+                continue;
+            }
             rules.insert(&finding.rule, rule(report, finding, options));
             results.push(result(report, finding));
         }
@@ -40,7 +50,7 @@ pub(crate) fn log(reports: &[Report], options: &Options) -> Value {
             }],
             "columnKind": "unicodeCodePoints",
             "results": results,
-            "properties": {"checks": checks},
+            "properties": {"checks": checks, "acknowledged": acknowledged},
         }],
     })
 }
@@ -67,24 +77,26 @@ fn rule(report: &Report, finding: &Finding, options: &Options) -> Value {
 }
 
 fn result(report: &Report, finding: &Finding) -> Value {
-    let suppressions = match &finding.acknowledged {
-        Some(reason) => json!([{"kind": "external", "justification": visible(reason)}]),
-        None => json!([]),
-    };
     json!({
         "ruleId": finding.rule,
         "level": level(groups::effective(finding.severity, report)),
         "message": message(&finding.message),
-        "locations": locations(&finding.location),
+        "locations": [location(report, finding)],
         "partialFingerprints": {"gateFindingId/v1": finding.id},
         "occurrenceCount": finding.occurrences.max(1),
-        "suppressions": suppressions,
     })
 }
 
-fn locations(at: &Location) -> Value {
-    let Some(artifact) = &at.artifact else {
-        return json!([]);
+/// Code scanning refuses the whole upload if one result has no file. So a finding about a check as
+/// a whole is shown at the top of its first artifact.
+fn location(report: &Report, finding: &Finding) -> Value {
+    let at = &finding.location;
+    let Some(file) = at.artifact.as_deref().and_then(uri) else {
+        let first = report.artifacts.iter().find_map(|name| uri(name));
+        let file = first.as_deref().unwrap_or(SETTINGS_FILE);
+        return json!({
+            "physicalLocation": {"artifactLocation": {"uri": file}, "region": {"startLine": 1}},
+        });
     };
 
     let mut region = Map::new();
@@ -97,14 +109,15 @@ fn locations(at: &Location) -> Value {
         Some(name) => json!([{"fullyQualifiedName": name}]),
         None => json!([]),
     };
-    json!([{
-        "physicalLocation": {"artifactLocation": {"uri": uri(artifact)}, "region": region},
+    json!({
+        "physicalLocation": {"artifactLocation": {"uri": file}, "region": region},
         "logicalLocations": logical,
-    }])
+    })
 }
 
-/// `./my books.txt` gives `my%20books.txt`, and `/tmp/a.txt` gives `file:///tmp/a.txt`.
-fn uri(path: &str) -> String {
+/// `./my books.txt` gives `my%20books.txt`, and `/tmp/a.txt` gives `file:///tmp/a.txt`. No URI is
+/// empty.
+fn uri(path: &str) -> Option<String> {
     const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
         .remove(b'/')
         .remove(b'-')
@@ -113,13 +126,14 @@ fn uri(path: &str) -> String {
         .remove(b'~');
     let path = path.replace(std::path::MAIN_SEPARATOR, "/");
     let encode = |path| utf8_percent_encode(path, ESCAPED);
-    match path.split_once(":/") {
+    let uri = match path.split_once(":/") {
         Some((drive, rest)) if cfg!(windows) && drive.len() == 1 => {
             format!("file:///{drive}:/{}", encode(rest))
         }
         _ if path.starts_with('/') => format!("file://{}", encode(&path)),
         _ => encode(path.trim_start_matches("./")).to_string(),
-    }
+    };
+    (!uri.is_empty()).then_some(uri)
 }
 
 /// In SARIF's plain text, braces are placeholders and `[text](url)` is a link.

@@ -75,6 +75,38 @@ fn sarif_locates_by_uri_and_says_when_nothing_was_checked() {
 }
 
 #[test]
+fn sarif_gives_every_result_a_file_and_leaves_out_what_is_acknowledged() {
+    let mut findings = Context::new().findings();
+    findings.push(Finding::new(&SUM, "the total is wrong"));
+    findings.push(Finding::new(&SUM, "nameless").at(Location::new("").line(9)));
+    findings.push(Finding::new(&NAME, "odd").at(Location::new("a.txt")));
+    let mut report = Report::new("demo", Outcome::from(findings));
+    for finding in &mut report.outcome.findings {
+        finding.acknowledged = (finding.rule == NAME.id).then(|| "it is meant".to_owned());
+    }
+
+    for (artifacts, file) in [
+        (vec![], "gate.toml"),
+        (vec!["sums.txt".to_owned()], "sums.txt"),
+    ] {
+        report.artifacts = artifacts;
+        let log: Value = serde_json::from_str(&show(Format::Sarif, &report)).unwrap();
+        let run = &log["runs"][0];
+        let results = run["results"].as_array().unwrap();
+        assert_eq!(results.len(), 2);
+        for result in results {
+            let place = &result["locations"][0]["physicalLocation"];
+            assert_eq!(place["artifactLocation"]["uri"], file);
+            assert_eq!(place["region"]["startLine"], 1);
+        }
+        assert_eq!(
+            run["properties"]["acknowledged"][0]["reason"],
+            "it is meant"
+        );
+    }
+}
+
+#[test]
 fn french_changes_the_words_and_the_separator() {
     let mut report = ordinary();
     report.lang = Lang::Fr;
