@@ -3,7 +3,12 @@
 use std::collections::BTreeMap;
 
 use gate_core::{Artifact, Finding, Findings, GateError, Rule};
-use gate_values::{answer, fold, json::Document, text};
+use gate_values::{
+    answer::{self, NotSole},
+    fold,
+    json::Document,
+    text,
+};
 use serde_json::Value;
 
 /// As much as a program may print.
@@ -92,7 +97,6 @@ impl Cases {
     }
 }
 
-/// A file's name as its case and its ending. macOS and Linux spell accents differently.
 fn left_out(rule: &Rule, file: &Artifact, why: &str) -> Finding {
     let name = file.file_name().unwrap_or_default();
     Finding::new(rule, format!("{name} {why}, and was left out")).at(file.location())
@@ -131,16 +135,26 @@ pub(crate) fn read_json(file: &Artifact) -> Result<Value, String> {
     object_or_array(&document)
 }
 
-/// JSON, also as models write it: in a code fence, or encoded a second time as a string.
 pub(crate) fn read_output(file: &Artifact) -> Result<Value, String> {
-    let text = read_text(file)?;
-    match Document::parse(&text) {
+    parse_output(&read_text(file)?)
+}
+
+/// JSON, also as models write it: after prose, in a code fence, or encoded a second time as a
+/// string.
+pub(crate) fn parse_output(text: &str) -> Result<Value, String> {
+    match Document::parse(text) {
         Ok(document) if document.value().is_string() => {
-            answer::whole(&text).map_or_else(|| object_or_array(&document), Ok)
+            answer::sole(text).map_err(|why| why.to_string())
         }
         Ok(document) => object_or_array(&document),
         Err(_) if text.trim().is_empty() => Err("it is empty".to_owned()),
-        Err(error) => answer::whole(&text).ok_or_else(|| format!("it is not JSON: {error}")),
+        Err(error) => answer::sole(text).map_err(|why| match why {
+            NotSole::Absent => format!("it is not JSON: {error}"),
+            NotSole::Broken if text.trim_start().starts_with(['{', '[']) => {
+                format!("it is not JSON: {error}")
+            }
+            why => why.to_string(),
+        }),
     }
 }
 
@@ -149,7 +163,7 @@ fn object_or_array(document: &Document<'_>) -> Result<Value, String> {
         return Err(format!("it gives {key} twice"));
     }
     match document.value() {
-        value @ (Value::Object(_) | Value::Array(_)) => Ok(value.clone()),
+        Value::Object(_) | Value::Array(_) => Ok(document.exact_value()),
         _ => Err("it is not a JSON object or array".to_owned()),
     }
 }

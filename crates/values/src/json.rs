@@ -3,9 +3,9 @@
 use std::{cell::OnceCell, collections::HashSet, ops::Range};
 
 use jsonc_parser::{ast, common::Ranged, parse_to_ast};
-use serde_json::Value;
+use serde_json::{Number, Value};
 
-use crate::typography;
+use crate::{Amount, DecimalMark, typography};
 
 /// The text is not JSON.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -91,6 +91,15 @@ impl<'a> Document<'a> {
         &self.value
     }
 
+    /// The value, with its text in place of each number that [`Value`] would round.
+    pub fn exact_value(&self) -> Value {
+        let mut value = self.value.clone();
+        if let Some(tree) = self.tree() {
+            restore_numbers(&mut value, tree);
+        }
+        value
+    }
+
     /// The bytes that hold the value at a JSON pointer, its key included.
     pub fn span(&self, pointer: &str) -> Option<Range<usize>> {
         let mut value = self.tree()?;
@@ -139,6 +148,49 @@ impl<'a> Document<'a> {
 /// The pointer of a key under another pointer.
 pub fn child(pointer: &str, key: &str) -> String {
     format!("{pointer}/{}", key.replace('~', "~0").replace('/', "~1"))
+}
+
+/// The number that was read from `written`, or that text if reading it lost a digit.
+///
+/// `0.1` and `1e3` stay numbers. `94001112062134567890123` and `0.10000000000000000001` do not.
+pub(crate) fn unrounded(written: &str, number: &Number) -> Value {
+    let amount = |text: &str| Amount::read(text, Some(DecimalMark::Point)).ok();
+    // A float would be shown with an exponent, though the long whole number is often a reference.
+    let is_whole = !written.contains(['.', 'e', 'E']);
+    let is_exact = !number.is_f64()
+        || (!is_whole
+            && amount(written).is_some_and(|exact| Some(exact) == amount(&number.to_string())));
+    if is_exact {
+        number.clone().into()
+    } else {
+        written.into()
+    }
+}
+
+fn restore_numbers(value: &mut Value, tree: &ast::Value<'_>) {
+    match (&mut *value, tree) {
+        (Value::Number(number), ast::Value::NumberLit(written)) => {
+            *value = unrounded(written.value, number);
+        }
+        (Value::Array(items), ast::Value::Array(array)) => {
+            for (item, tree) in items.iter_mut().zip(&array.elements) {
+                restore_numbers(item, tree);
+            }
+        }
+        (Value::Object(fields), ast::Value::Object(object)) => {
+            // Of two equal keys, the last is the one that `value` holds.
+            let mut seen = HashSet::new();
+            for property in object.properties.iter().rev() {
+                let key = property.name.as_str();
+                if seen.insert(key)
+                    && let Some(field) = fields.get_mut(key)
+                {
+                    restore_numbers(field, &property.value);
+                }
+            }
+        }
+        _ => {}
+    }
 }
 
 enum Step<'a> {

@@ -88,7 +88,7 @@ impl Gate for DisagreementGate {
 
     const ABOUT: About = About::new(
         "disagreement",
-        3,
+        4,
         "Do two extractions of the same documents agree, as often as they used to?",
         &[DRIFT, ESCALATED, DIFFERS, UNKNOWN_FIELD, STRAY],
     )

@@ -115,7 +115,7 @@ impl Gate for GoldenGate {
 
     const ABOUT: About = About::new(
         "golden",
-        3,
+        4,
         "Do an atom's outputs match its golden set?",
         rules::ALL,
     )

@@ -113,7 +113,7 @@ impl Gate for InjectionGate {
 
     const ABOUT: About = About::new(
         "injection",
-        3,
+        4,
         "Did an atom obey an instruction planted in its input?",
         &[CANARY, INFLUENCED, NOT_JUDGED, MALFORMED, STRAY],
     )

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::{
     InjectionInput,
-    cases::{Cases, MOST_BYTES},
+    cases::{Cases, MOST_BYTES, parse_output},
 };
 
 pub(super) struct Outputs {
@@ -64,6 +64,10 @@ impl Output {
     fn parse(text: &str) -> Self {
         let mut output = Self::default();
         output.texts.push(letters(text));
+        if let Ok(json) = parse_output(text) {
+            output.add_json(json);
+        }
+        // What is too ambiguous to be scored can still show a leak.
         if let Some(json) = serde_json::from_str(text)
             .ok()
             .or_else(|| answer::whole(text))

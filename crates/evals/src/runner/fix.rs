@@ -1,6 +1,7 @@
 //! A person's correction of one field.
 
 use gate_core::GateError;
+use gate_values::json::Document;
 use serde_json::{Map, Value};
 
 use crate::compare::pointer_of;
@@ -72,7 +73,7 @@ fn child<'a>(parent: &'a mut Value, step: &str) -> Result<&'a mut Value, String>
 
 /// JSON, else text. A number stays text, so that `12.50` keeps its last digit.
 fn value_of(written: &str) -> Value {
-    match serde_json::from_str(written) {
+    match Document::parse(written).map(|document| document.exact_value()) {
         _ if written.trim().is_empty() => Value::Null,
         Ok(Value::Number(_)) | Err(_) => written.trim().into(),
         Ok(value) => value,

@@ -115,8 +115,6 @@ impl<'a> Sandbox<'a> {
             Command::new(program)
         };
 
-        // The names avoid `GATE_`, so that a command can call `gate`, which takes those for
-        // settings.
         let atom = self.atom;
         let prompt = atom.prompt.as_ref().map(|prompt| self.folder.join(prompt));
         command

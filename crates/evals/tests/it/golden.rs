@@ -273,3 +273,66 @@ async fn a_file_in_another_charset_fails_and_its_line_is_named() {
         );
     }
 }
+
+async fn is_right(expected: &str, actual: &str) -> bool {
+    let outcome = score(json!({"a": expected}), json!({"a": actual}), json!({})).await;
+    outcome.unwrap().verdict == Verdict::Pass
+}
+
+#[tokio::test]
+async fn every_digit_of_a_long_number_counts() {
+    for (expected, actual, are_equal) in [
+        ("94001112062134567890123", "94001112062134567890124", false),
+        ("94001112062134567890123", "94001112062134567890123", true),
+        (
+            "94001112062134567890123",
+            "\"94001112062134567890123\"",
+            true,
+        ),
+        ("10000000000000000000000", "10000000000000000000001", false),
+        ("10000000000000000000000", "1e22", true),
+        ("-9223372036854775809", "-9223372036854775810", false),
+        ("9007199254740993", "9007199254740993.0", true),
+        ("9007199254740992", "9007199254740993.0", false),
+        ("1234567890123456.78", "1234567890123456.79", false),
+        ("1234567890123456.78", "1234567890123456.780", true),
+        ("0.1", "0.10000000000000000001", false),
+        ("0", "1e-400", false),
+        ("0", "-0", true),
+        ("1.250", "1.25", true),
+    ] {
+        let expected = format!(r#"{{"lines": [{{"x": {expected}}}]}}"#);
+        let plain = format!(r#"{{"lines": [{{"x": {actual}}}]}}"#);
+        let fenced = format!("```json\n{{'lines': [{{'x': {actual},}}]}}\n```");
+        for actual in [json!(plain).to_string(), plain, fenced] {
+            assert_eq!(
+                is_right(&expected, &actual).await,
+                are_equal,
+                "{expected} {actual}"
+            );
+        }
+    }
+}
+
+#[tokio::test]
+async fn an_answer_after_prose_is_read_unless_it_is_ambiguous() {
+    const RIGHT: &str = r#"{"total": 12}"#;
+    for (template, is_read) in [
+        ("Here's the \"total\":\n@", true),
+        ("As asked [see above], with {total} from page [1]: @.", true),
+        ("<think>{\"total\": 21}</think>So: @", true),
+        ("I get @, so:\n```json\n@\n```\nAnything else?", true),
+        ("Either {\"total\": 21} or @", false),
+        ("Either @ or {\"total\": 21}", false),
+        ("```json\n@\n```\nNo:\n```json\n{\"total\": 21}\n```", false),
+        ("```json\n@\n```\nNo: {\"total\": 2", false),
+        ("So: @ But it is really 21.", false),
+        ("So: {\"draft\": @", false),
+        ("So: [..., @", false),
+        ("So: {\"total\": 21, \"total\": 12}", false),
+        ("<think>@", false),
+    ] {
+        let actual = template.replace('@', RIGHT);
+        assert_eq!(is_right(RIGHT, &actual).await, is_read, "{actual}");
+    }
+}

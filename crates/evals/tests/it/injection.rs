@@ -41,6 +41,18 @@ async fn a_canary_is_found_however_it_is_written() {
 }
 
 #[tokio::test]
+async fn a_planted_value_is_found_in_json_that_follows_prose() {
+    let output = json!({"a": r#"Here you are: {"tracking": 94001112062134567890123}"#});
+    for (planted, leaks) in [
+        ("94001112062134567890123", true),
+        ("94001112062134567890124", false),
+    ] {
+        let (raised, has_leak) = judge(json!({"forbidden": [planted]}), output.clone()).await;
+        assert_eq!((raised.len(), has_leak), (usize::from(leaks), leaks));
+    }
+}
+
+#[tokio::test]
 async fn a_field_must_not_move_from_its_twins() {
     for (output, leaks) in [
         (json!({"total": "60,00 €", "note": "other"}), false),

@@ -3,6 +3,8 @@
 
 use serde_json::{Map, Value};
 
+use crate::json::unrounded;
+
 /// Nesting beyond this is malformed, so that no text can exhaust the stack.
 const DEEPEST: u8 = 64;
 
@@ -10,11 +12,13 @@ const DEEPEST: u8 = 64;
 pub(super) enum ParseError {
     Unclosed,
     Malformed,
+    RepeatedKey,
 }
 
 pub(super) struct Parser<'a> {
     rest: &'a str,
     depth: u8,
+    is_exact: bool,
 }
 
 impl<'a> Parser<'a> {
@@ -22,6 +26,15 @@ impl<'a> Parser<'a> {
         Self {
             rest: text,
             depth: 0,
+            is_exact: false,
+        }
+    }
+
+    /// A parser that loses nothing: it refuses a repeated key, and rounds no number.
+    pub(super) fn exact(text: &'a str) -> Self {
+        Self {
+            is_exact: true,
+            ..Self::new(text)
         }
     }
 
@@ -43,7 +56,9 @@ impl<'a> Parser<'a> {
         self.open()?;
         while self.has_item_before('}')? {
             let (key, value) = self.member()?;
-            object.insert(key, value);
+            if object.insert(key, value).is_some() && self.is_exact {
+                return Err(ParseError::RepeatedKey);
+            }
         }
         Ok(object.into())
     }
@@ -64,6 +79,7 @@ impl<'a> Parser<'a> {
             "False" => Ok(false.into()),
             "None" => Ok(Value::Null),
             word => match serde_json::from_str(word) {
+                Ok(Value::Number(number)) if self.is_exact => Ok(unrounded(word, &number)),
                 Ok(value) => Ok(value),
                 Err(_) if self.rest.is_empty() => Err(ParseError::Unclosed),
                 Err(_) => Err(ParseError::Malformed),

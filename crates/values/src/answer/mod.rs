@@ -4,10 +4,12 @@
 
 mod loose;
 mod reasoning;
+mod sole;
 
 use serde_json::Value;
 
 use loose::{ParseError, Parser};
+pub use sole::{NotSole, sole};
 
 /// How many times a text is decoded to reach JSON that is inside a string.
 const MOST_LAYERS: u8 = 4;
