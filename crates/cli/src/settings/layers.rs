@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use super::{FILE_NAME, Settings, config_folder, entry::Entry, sources, trust};
+use super::{FILE_NAME, Settings, config_folder, entry::Entry, sources, trust, variables};
 use crate::host::Host;
 
 /// The layers that come from the command line.
@@ -65,7 +65,7 @@ impl Layers {
             entries.extend(validated(file.entries, host)?);
         }
 
-        let variables = sources::environment(std::env::vars_os())?;
+        let variables = variables::entries(std::env::vars_os(), host)?;
         entries.extend(validated(variables, host)?);
         entries.extend(validated(self.flags.clone(), host)?);
 

@@ -7,6 +7,7 @@ mod schema;
 mod sources;
 mod store;
 pub(crate) mod trust;
+mod variables;
 
 use std::{
     collections::BTreeMap,

@@ -1,7 +1,6 @@
-//! A file or the environment, as a list of entries.
+//! A file, as a list of entries.
 
 use std::{
-    ffi::OsString,
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -15,16 +14,6 @@ use serde_json::Value;
 use super::{Schema, entry::Entry, store};
 
 const MOST_FILE_BYTES: u64 = 1 << 20;
-const PREFIX: &str = "GATE_";
-/// The variables with that prefix that are no settings.
-const RESERVED: [&str; 6] = [
-    "SESSION",
-    "STAGE",
-    "PROJECT",
-    "TOKEN",
-    "AGENT_TOKEN",
-    "STORE_PASSWORD",
-];
 
 pub(super) struct File {
     pub entries: Vec<Entry>,
@@ -67,51 +56,6 @@ fn resolve(given: &str, folder: &Path) -> PathBuf {
     folder.join(given)
 }
 
-/// An empty variable sets nothing.
-pub(super) fn environment(
-    variables: impl Iterator<Item = (OsString, OsString)>,
-) -> Result<Vec<Entry>> {
-    let mut entries = Vec::new();
-    for (name, value) in variables {
-        let name = name.to_string_lossy();
-        let Some(key) = name.strip_prefix(PREFIX) else {
-            continue;
-        };
-        if RESERVED.contains(&key) || value.is_empty() {
-            continue;
-        }
-        let text = value
-            .to_str()
-            .with_context(|| format!("{name} is not UTF-8"))?;
-        let path = path_of_variable(key);
-        let value = if path.len() == 1 {
-            text.into()
-        } else {
-            json_or_text(text)
-        };
-        entries.extend(Entry::leaves(path, value, &|_| name.to_string()));
-    }
-    entries.sort_by(|a, b| a.origin.cmp(&b.origin));
-    Ok(entries)
-}
-
-/// `GATES__BRIEF_ECHO__MAX_FINDINGS` gives `gates.brief-echo.max_findings`: only the names of gates
-/// and of rules have hyphens.
-fn path_of_variable(key: &str) -> Vec<String> {
-    let mut path: Vec<String> = key.to_lowercase().split("__").map(str::to_owned).collect();
-    if let [table, gate, ..] = path.as_mut_slice()
-        && table == "gates"
-    {
-        *gate = gate.replace('_', "-");
-    }
-    if let [_, _, table, rule, ..] = path.as_mut_slice()
-        && table == "severity"
-    {
-        *rule = rule.replace('_', "-");
-    }
-    path
-}
-
 /// For `#[serde(deserialize_with)]`, on a `Duration` or an optional one. A bare number is told that
 /// it lacks its unit.
 pub fn duration<'de, D: Deserializer<'de>, T: From<Duration>>(from: D) -> Result<T, D::Error> {
@@ -129,6 +73,6 @@ pub fn assignment(text: &str) -> Result<(String, Value), &'static str> {
     Ok((key.trim().to_owned(), json_or_text(value)))
 }
 
-fn json_or_text(text: &str) -> Value {
+pub(super) fn json_or_text(text: &str) -> Value {
     serde_json::from_str(text).unwrap_or_else(|_| text.into())
 }

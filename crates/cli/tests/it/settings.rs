@@ -106,6 +106,56 @@ fn a_mistake_names_its_place_and_its_likely_cure() {
 }
 
 #[test]
+fn a_variable_is_refused_only_if_it_is_plainly_meant_for_a_setting() {
+    let sandbox = Sandbox::new();
+    let mut list = sandbox.command("list");
+    for foreign in [
+        "API_KEY",
+        "API__KEY",
+        "PORT",
+        "SERVER_PORT",
+        "SERVER__PORT",
+        "LOG_LEVEL",
+        "STATE",
+        "SCORE",
+        "LAN",
+        "VERIFY",
+        "VERIFY_SSL",
+        "SCHEMA_VERSION",
+        "",
+    ] {
+        list.env(format!("GATE_{foreign}"), "x");
+    }
+    let listed = json(list);
+    assert!(listed.is_array(), "{listed}");
+
+    for (misspelt, hint) in [
+        ("GATE_STOR", "GATE_STORE?"),
+        ("GATE_SERRVER", "GATE_SERVER?"),
+        ("GATE_SESION", "GATE_SESSION?"),
+        ("GATE_CHAT_URL", "GATE_CHAT__URL?"),
+        ("GATE_CHAT__ULR", "`url`"),
+        ("GATE_CHTA__URL", "`chat`"),
+        ("GATE_GATE__FEC__MODE", "`gates`"),
+        ("GATE_GATES__FEC__MOED", "`mode`"),
+        (
+            "GATE_GATES_BRIEF_ECHO_MODE",
+            "GATE_GATES__BRIEF_ECHO__MODE?",
+        ),
+        ("GATE_FEC_MODE", "GATE_GATES__FEC__MODE?"),
+        ("GATE_FEC__MODE", "[gates.fec]"),
+    ] {
+        let mut list = sandbox.command("list");
+        list.env(misspelt, "enforce");
+        let error = json(list)["error"].to_string();
+        assert!(
+            error.contains(misspelt) && error.contains(hint),
+            "{misspelt}: {error}"
+        );
+    }
+}
+
+#[test]
 fn a_harmless_setting_does_not_override_the_user_s_own() {
     let sandbox = Sandbox::new();
     let regime = || sandbox.json("check fec plan.json")["summary"]["regime"].take();

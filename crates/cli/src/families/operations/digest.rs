@@ -117,7 +117,6 @@ async fn send(
     message: &Dispatch,
 ) -> Result<(), GateError> {
     let mut command = Command::new(program);
-    // Not `GATE_*`, which a `gate` run by the command would take for settings.
     command
         .args(arguments)
         .env("DIGEST_SUBJECT", &message.digest.headline)
