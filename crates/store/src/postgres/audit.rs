@@ -3,14 +3,13 @@
 
 use std::collections::BTreeSet;
 
-use deadpool_postgres::ClientWrapper;
 use gate_core::log::Record;
 
 use super::{
     SCAN, columns,
     error::StoreError,
-    pool::{Pool, in_time, query},
-    schema::SNAPSHOT,
+    pool::Pool,
+    session::{Session, Transaction},
 };
 use crate::{
     damage::{self, MOST_PROBLEMS},
@@ -38,22 +37,22 @@ const PAGE_OF_ENTRIES: &str = "
 
 pub(super) async fn problems(pool: &Pool) -> Result<Vec<String>, StoreError> {
     let lease = pool.lease().await?;
-    let db = lease.client()?;
-    in_time(db.batch_execute(SNAPSHOT)).await?;
+    let db = lease.session()?;
+    db.begin(Transaction::Snapshot, "").await?;
     let mut problems = key_index(db).await?;
     problems.extend(blobs(db).await?);
-    in_time(db.batch_execute("COMMIT")).await?;
+    db.execute("COMMIT").await?;
     lease.release();
     Ok(problems)
 }
 
-async fn key_index(db: &ClientWrapper) -> Result<Vec<String>, StoreError> {
+async fn key_index(db: Session<'_>) -> Result<Vec<String>, StoreError> {
     let mut problems = Vec::new();
     let mut accounted_for = 0;
     let mut events = 0;
     let mut position = 0_i64;
     loop {
-        let page = query(db, SCAN, &[&position, &PAGE]).await?;
+        let page = db.query(SCAN, &[&position, &PAGE]).await?;
         let Some(last) = page.last() else { break };
         position = columns::get(last, 4)?;
         events += signed(page.len());
@@ -62,12 +61,9 @@ async fn key_index(db: &ClientWrapper) -> Result<Vec<String>, StoreError> {
         for row in &page {
             due.add(&columns::record(row)?);
         }
-        let absent = query(
-            db,
-            ABSENT,
-            &[&due.streams, &due.keys, &due.seqs, &due.required],
-        )
-        .await?;
+        let absent = db
+            .query(ABSENT, &[&due.streams, &due.keys, &due.seqs, &due.required])
+            .await?;
         accounted_for += due.seqs.len().saturating_sub(absent.len()) as u64;
 
         for row in &absent {
@@ -116,12 +112,13 @@ impl DueEntries {
 }
 
 /// In steps, since one count of a large table would outlast the time-out.
-async fn count_entries(db: &ClientWrapper) -> Result<u64, StoreError> {
+async fn count_entries(db: Session<'_>) -> Result<u64, StoreError> {
     let mut count = 0;
     let mut stream = Vec::<u8>::new();
     let mut key = Vec::<u8>::new();
     let mut seq = i64::MIN;
-    while let Some(last) = query(db, PAGE_OF_ENTRIES, &[&stream, &key, &seq])
+    while let Some(last) = db
+        .query(PAGE_OF_ENTRIES, &[&stream, &key, &seq])
         .await?
         .first()
     {
@@ -133,13 +130,13 @@ async fn count_entries(db: &ClientWrapper) -> Result<u64, StoreError> {
     Ok(count)
 }
 
-async fn blobs(db: &ClientWrapper) -> Result<Vec<String>, StoreError> {
+async fn blobs(db: Session<'_>) -> Result<Vec<String>, StoreError> {
     let step =
         "SELECT digest, sha256(bytes) FROM gate_blobs WHERE digest > $1 ORDER BY digest LIMIT $2";
     let mut problems = Vec::new();
     let mut after = Vec::<u8>::new();
     loop {
-        let page = query(db, step, &[&after, &PAGE]).await?;
+        let page = db.query(step, &[&after, &PAGE]).await?;
         let Some(last) = page.last() else {
             return Ok(problems);
         };

@@ -1,4 +1,3 @@
-use deadpool_postgres::ClientWrapper;
 use gate_core::log::{Batch, Erasure};
 
 use super::{
@@ -6,14 +5,14 @@ use super::{
     columns::{self, RecordArrays},
     error::StoreError,
     insert::{INSERT, insert},
-    pool::{Pool, in_time, query},
+    pool::Pool,
+    session::{Session, Transaction},
     state,
 };
 use crate::{group, rows::signed};
 
 const PAGE: i64 = 256;
 
-/// For any other role, VACUUM does nothing and only warns.
 const IS_OWNER: &str = "SELECT bool_and(pg_has_role(relowner, 'USAGE')) FROM pg_class \
                         WHERE oid IN ('gate_events'::regclass, 'gate_blobs'::regclass)";
 const REPLACE: &str = "
@@ -25,33 +24,32 @@ const DELETE_BLOBS: &str = "DELETE FROM gate_blobs WHERE digest = ANY($1)";
 pub(super) async fn erase(pool: &Pool, erasure: &Erasure, batch: &Batch) -> Result<(), StoreError> {
     require_owner(pool).await?;
     let lease = pool.lease().await?;
-    let db = lease.client()?;
+    let db = lease.session()?;
     let state = state::lock_and_read(db, &[batch]).await?;
     check_later_records(db, erasure).await?;
 
     let replaced = RecordArrays::of(&erasure.records);
-    query(
-        db,
+    db.query(
         REPLACE,
         &[&replaced.streams, &replaced.seqs, &replaced.jsons],
     )
     .await?;
     let blobs: Vec<&[u8]> = erasure.blobs.iter().map(AsRef::as_ref).collect();
-    query(db, DELETE_BLOBS, &[&blobs]).await?;
+    db.query(DELETE_BLOBS, &[&blobs]).await?;
 
     let rows = group::seal_one(batch, &state)?;
-    let statement = in_time(db.prepare_cached(INSERT)).await?;
-    in_time(insert(db, &statement, &rows, state.head)).await?;
-    in_time(db.batch_execute("COMMIT")).await?;
+    let statement = db.prepare(INSERT).await?;
+    insert(db, &statement, &rows, state.head).await?;
+    db.execute("COMMIT").await?;
     lease.release();
     Ok(())
 }
 
 /// Conflicts if a record that came after the erasure was decided uses what it would remove.
-async fn check_later_records(db: &ClientWrapper, erasure: &Erasure) -> Result<(), StoreError> {
+async fn check_later_records(db: Session<'_>, erasure: &Erasure) -> Result<(), StoreError> {
     let mut position = signed(erasure.seen);
     loop {
-        let page = query(db, SCAN, &[&position, &PAGE]).await?;
+        let page = db.query(SCAN, &[&position, &PAGE]).await?;
         let Some(last) = page.last() else {
             return Ok(());
         };
@@ -62,15 +60,20 @@ async fn check_later_records(db: &ClientWrapper, erasure: &Erasure) -> Result<()
     }
 }
 
-/// Old versions of rows stay in a table's files until it is written anew.
+/// Old versions of rows stay in a table's files until it is written anew. `CLUSTER` does that as
+/// `VACUUM FULL` would, but in a transaction, so its settings hold behind a pooler too.
 pub(super) async fn purge(pool: &Pool) -> Result<(), StoreError> {
     require_owner(pool).await?;
-    // The lease is not released, so its connection closes and no other call inherits the setting.
     let lease = pool.lease().await?;
-    let db = lease.client()?;
-    in_time(db.batch_execute("SET statement_timeout = 0")).await?;
-    db.batch_execute("VACUUM FULL gate_events, gate_blobs")
-        .await?;
+    let db = lease.session()?;
+    for table in ["gate_events", "gate_blobs"] {
+        db.begin(Transaction::Write, "SET LOCAL statement_timeout = 0")
+            .await?;
+        // It takes as long as the table is large, so it has no time-out.
+        let rewrite = format!("CLUSTER {table} USING {table}_pkey; COMMIT");
+        db.client.batch_execute(&rewrite).await?;
+    }
+    lease.release();
     Ok(())
 }
 

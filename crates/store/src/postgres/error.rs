@@ -49,6 +49,14 @@ impl StoreError {
     pub(super) fn is_outage(&self) -> bool {
         match self {
             Self::Silent(_) => true,
+            // Class 08: a pooler has lost the database, or cannot reach it.
+            Self::Connect(error) | Self::Statement(error)
+                if error
+                    .code()
+                    .is_some_and(|code| code.code().starts_with("08")) =>
+            {
+                true
+            }
             Self::Connect(error) => match error.code() {
                 // Class 57P: the server is starting or shutting down.
                 Some(code) => {
@@ -107,7 +115,7 @@ fn explain(error: &Error) -> String {
     let Some(db_error) = error.as_db_error() else {
         return causes(error).replace(
             "invalid configuration: password missing",
-            "it needs a password; set PGPASSWORD",
+            "it needs a password; set PGPASSWORD, or add it to ~/.pgpass",
         );
     };
     let advice = match *db_error.code() {

@@ -1,8 +1,11 @@
-use deadpool_postgres::ClientWrapper;
 use gate_core::log::Checkpoint;
-use tokio_postgres::{Error, Statement};
 
-use super::{columns::RecordArrays, pool::Parameters, schema::FORMAT};
+use super::{
+    columns::RecordArrays,
+    error::StoreError,
+    schema::FORMAT,
+    session::{Arguments, Session, Statement},
+};
 use crate::rows::{Rows, signed};
 
 /// Writes nothing unless the checkpoint is the expected one. Moving it takes the write lock.
@@ -34,11 +37,11 @@ pub(super) const INSERT: &str = "
 /// Sends the rows at its first poll, as one statement. Returns whether the log was still at
 /// `before`, and took them.
 pub(super) async fn insert(
-    db: &ClientWrapper,
+    db: Session<'_>,
     statement: &Statement,
     rows: &Rows,
     before: Checkpoint,
-) -> Result<bool, Error> {
+) -> Result<bool, StoreError> {
     let events = RecordArrays::of(rows.records());
     let index = IndexArrays::of(rows);
     let receipts = ReceiptArrays::of(rows);
@@ -49,7 +52,7 @@ pub(super) async fn insert(
     let old_digest = before.digest();
     let new_digest = after.digest();
 
-    let parameters: &Parameters<'_> = &[
+    let arguments: &Arguments<'_> = &[
         &events.streams,
         &events.seqs,
         &events.jsons,
@@ -68,7 +71,7 @@ pub(super) async fn insert(
         &old_digest.as_ref(),
         &FORMAT,
     ];
-    Ok(db.execute(statement, parameters).await? == 1)
+    Ok(db.run(statement, arguments).await?.len() == 1)
 }
 
 /// The columns of `gate_keys`.

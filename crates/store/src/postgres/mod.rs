@@ -1,11 +1,15 @@
 mod audit;
 mod columns;
+mod connect;
 mod erase;
 mod error;
 mod insert;
+mod parameters;
+mod password_file;
 mod pool;
 mod read;
 mod schema;
+mod session;
 mod state;
 mod tls;
 mod transfer;
@@ -31,6 +35,7 @@ use crate::{
     group::{Pending, Reply},
     rows::signed,
 };
+use connect::Connector;
 use error::StoreError;
 use pool::Pool;
 use read::Request;
@@ -107,12 +112,13 @@ impl PostgresLog {
     async fn connect(url: &PostgresUrl, to_write: bool) -> Result<Self, StoreError> {
         let runtime = tokio::runtime::Handle::try_current()
             .map_err(|_| StoreError::Unusable("it needs a Tokio runtime".to_owned()))?;
-        let readers = Pool::new(url, MOST_READERS)?;
+        let connector = Connector::new(&url.parameters()?)?;
+        let readers = Pool::new(url, &connector, MOST_READERS)?;
         // The writer has a connection of its own, so that no number of reads can hold it up.
-        let writer = Pool::new(url, 1)?;
+        let writer = Pool::new(url, &connector, 1)?;
 
         let lease = readers.lease().await?;
-        let tables = schema::prepare(lease.client()?, to_write).await?;
+        let tables = schema::prepare(lease.session()?, to_write).await?;
         lease.release();
 
         let (reads, read_queue) = mpsc::unbounded_channel();

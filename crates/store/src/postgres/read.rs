@@ -9,10 +9,7 @@ use gate_core::log::{LogError, Query, Record};
 use tokio::{sync::mpsc, time};
 use tokio_postgres::Row;
 
-use super::{
-    columns,
-    pool::{Parameters, Pool},
-};
+use super::{columns, pool::Pool, session::Arguments};
 use crate::{
     damage,
     group::{MOST_AT_ONCE, Reply},
@@ -139,7 +136,7 @@ async fn fetch(
 ) -> Result<HashMap<i64, Vec<Row>>, LogError> {
     let heads: Vec<&[u8]> = heads.iter().map(String::as_bytes).collect();
     let queries = QueryArrays::of(queries);
-    let parameters: &Parameters<'_> = &[
+    let arguments: &Arguments<'_> = &[
         &heads,
         &queries.streams,
         &queries.after,
@@ -152,7 +149,7 @@ async fn fetch(
     ];
 
     let mut by_rank = HashMap::<_, Vec<_>>::new();
-    for row in pool.query(READ, parameters).await? {
+    for row in pool.query(READ, arguments).await? {
         let rank = columns::get(&row, 0)?;
         by_rank.entry(rank).or_default().push(row);
     }

@@ -1,10 +1,9 @@
-use deadpool_postgres::ClientWrapper;
 use gate_core::log::{Checkpoint, LogError};
 
 use super::{
     columns,
     error::StoreError,
-    pool::{in_time, query},
+    session::{Session, Statement, Transaction},
 };
 use crate::rows::signed;
 
@@ -22,16 +21,6 @@ const TABLES: [&str; 5] = [
     "gate_batches",
 ];
 
-/// Begins a transaction that is synced whatever the database's defaults, and that a frozen client
-/// cannot keep open.
-pub(super) const BEGIN: &str = "\
-    BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL synchronous_commit = on; \
-    SET LOCAL idle_in_transaction_session_timeout = '5s'";
-/// Begins a transaction that sees one state, and holds up no writer.
-pub(super) const SNAPSHOT: &str = "\
-    BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL statement_timeout = 0; \
-    SET LOCAL idle_in_transaction_session_timeout = 0";
-
 /// What opening a store found.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Tables {
@@ -43,7 +32,7 @@ pub(super) enum Tables {
 
 /// Brings the tables to the current format. Unless they are to be written, they may stay absent or
 /// outdated.
-pub(super) async fn prepare(db: &ClientWrapper, to_write: bool) -> Result<Tables, StoreError> {
+pub(super) async fn prepare(db: Session<'_>, to_write: bool) -> Result<Tables, StoreError> {
     let found = format(db).await?;
     if found == MIGRATIONS.len() {
         return Ok(Tables::Current);
@@ -53,7 +42,7 @@ pub(super) async fn prepare(db: &ClientWrapper, to_write: bool) -> Result<Tables
     }
     match migrate(db).await {
         Err(error) if found > 0 && error.is_not_permitted() => {
-            in_time(db.batch_execute("ROLLBACK")).await?;
+            db.execute("ROLLBACK").await?;
             if to_write {
                 Err(StoreError::Outdated)
             } else {
@@ -65,30 +54,30 @@ pub(super) async fn prepare(db: &ClientWrapper, to_write: bool) -> Result<Tables
     }
 }
 
-async fn migrate(db: &ClientWrapper) -> Result<(), StoreError> {
+async fn migrate(db: Session<'_>) -> Result<(), StoreError> {
     let lock_id = i32::from_be_bytes(*b"gate");
-    let lock = format!("{BEGIN}; SELECT pg_advisory_xact_lock({lock_id})");
-    in_time(db.batch_execute(&lock)).await?;
+    let lock = format!("SELECT pg_advisory_xact_lock({lock_id})");
+    db.begin(Transaction::Write, &lock).await?;
 
     // Read again under the lock: another server may have done it.
     let found = format(db).await?;
     for (reached, step) in (1..).zip(MIGRATIONS).skip(found) {
         let step = format!("{step}; UPDATE gate_log SET gate_format = {reached}");
-        in_time(db.batch_execute(&step)).await?;
+        db.execute(&step).await?;
         if reached == CHECKPOINT_FORMAT {
             fill_checkpoint(db).await?;
         }
     }
-    in_time(db.batch_execute("COMMIT")).await
+    db.execute("COMMIT").await
 }
 
-async fn fill_checkpoint(db: &ClientWrapper) -> Result<(), StoreError> {
+async fn fill_checkpoint(db: Session<'_>) -> Result<(), StoreError> {
     let hashes =
         "SELECT position, hash FROM gate_events WHERE position > $1 ORDER BY position LIMIT 10000";
     let mut head = Checkpoint::EMPTY;
     let mut position = 0_i64;
     loop {
-        let page = query(db, hashes, &[&position]).await?;
+        let page = db.query(hashes, &[&position]).await?;
         let Some(last) = page.last() else { break };
         position = columns::get(last, 0)?;
         for row in &page {
@@ -97,26 +86,28 @@ async fn fill_checkpoint(db: &ClientWrapper) -> Result<(), StoreError> {
     }
 
     let update = "UPDATE gate_log SET events = $1, digest = $2";
-    query(
-        db,
-        update,
-        &[&signed(head.events()), &head.digest().as_ref()],
-    )
-    .await?;
+    db.query(update, &[&signed(head.events()), &head.digest().as_ref()])
+        .await?;
     Ok(())
 }
 
-async fn format(db: &ClientWrapper) -> Result<usize, StoreError> {
-    let visible =
-        "SELECT relname::text FROM pg_class WHERE relname = ANY($1) AND pg_table_is_visible(oid)";
-    let present = in_time(db.query_scalar::<String, _>(visible, &[&TABLES.as_slice()])).await?;
+async fn format(db: Session<'_>) -> Result<usize, StoreError> {
+    // Each is run once, and with no name takes one round trip.
+    let visible = Statement::Unnamed(
+        "SELECT relname::text FROM pg_class WHERE relname = ANY($1) AND pg_table_is_visible(oid)",
+    );
+    let stated = Statement::Unnamed("SELECT gate_format FROM gate_log");
+
+    let mut present = Vec::<String>::new();
+    for row in db.run(&visible, &[&TABLES.as_slice()]).await? {
+        present.push(columns::get(&row, 0)?);
+    }
     if present.is_empty() {
         return Ok(0);
     }
 
-    let stated = db.query_scalar::<i32, _>("SELECT gate_format FROM gate_log", &[]);
-    let found = match in_time(stated).await {
-        Ok(formats) => known(formats.first().copied())?,
+    let found = match db.run(&stated, &[]).await {
+        Ok(rows) => known(rows.first().and_then(|row| row.try_get(0).ok()))?,
         Err(error) if error.is_undefined() => return Err(StoreError::Foreign),
         Err(error) => return Err(error),
     };

@@ -2,12 +2,16 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use deadpool_postgres::ClientWrapper;
 use futures_util::future::try_join;
 use gate_core::log::{Batch, Checkpoint, LogError, Tip};
 use tokio_postgres::Row;
 
-use super::{columns, error::StoreError, pool::in_time, schema};
+use super::{
+    columns,
+    error::StoreError,
+    schema,
+    session::{Session, Transaction},
+};
 use crate::{group::Committed, rows::Rows};
 
 /// Readers pass this lock. Writers queue for it, and get it only once the previous commit can be
@@ -36,10 +40,10 @@ pub(super) struct State {
 
 /// Begins a transaction, takes the write lock and reads what these batches need, in one round trip.
 pub(super) async fn lock_and_read(
-    db: &ClientWrapper,
+    db: Session<'_>,
     batches: &[&Batch],
 ) -> Result<State, StoreError> {
-    let statement = in_time(db.prepare_cached(STATE)).await?;
+    let statement = db.prepare(STATE).await?;
     let keys: Vec<&[u8]> = batches
         .iter()
         .filter(|batch| batch.keeps_receipt)
@@ -48,13 +52,10 @@ pub(super) async fn lock_and_read(
     let streams: BTreeSet<&[u8]> = batches.iter().flat_map(|batch| streams_of(batch)).collect();
     let streams: Vec<&[u8]> = streams.into_iter().collect();
 
-    // Futures that are joined send their requests in order, without waiting for each other's
-    // answers.
-    let begin = format!("{}; {LOCK}", schema::BEGIN);
-    let ((), rows) = in_time(try_join(
-        db.batch_execute(&begin),
-        db.query(&statement, &[&streams, &keys]),
-    ))
+    let ((), rows) = try_join(
+        db.begin(Transaction::Write, LOCK),
+        db.run(&statement, &[&streams, &keys]),
+    )
     .await?;
     State::from_rows(&streams, &rows)
 }

@@ -9,8 +9,9 @@ use super::{
     columns::{checkpoint, digest, get, numbers, record, text},
     error::StoreError,
     insert::{INSERT, insert},
-    pool::{Pool, in_time, query},
-    schema::{BEGIN, SNAPSHOT, Tables},
+    pool::Pool,
+    schema::Tables,
+    session::{Transaction, in_time},
     state::LOCK,
 };
 use crate::{
@@ -38,10 +39,10 @@ const TABLES: [(&str, Reader); 3] = [
 
 pub(super) async fn dump(pool: &Pool, tables: Tables, sink: Sink) -> Result<(), StoreError> {
     let lease = pool.lease().await?;
-    let db = lease.client()?;
-    in_time(db.batch_execute(SNAPSHOT)).await?;
+    let db = lease.session()?;
+    db.begin(Transaction::Snapshot, "").await?;
     // An import numbers the events anew, which would hide a gap.
-    for row in in_time(db.query(MISSING, &[])).await? {
+    for row in db.query(MISSING, &[]).await? {
         let missing: i64 = get(&row, 0)?;
         if missing > 0 {
             return Err(LogError::Damaged(damage::missing_events(missing)).into());
@@ -50,44 +51,44 @@ pub(super) async fn dump(pool: &Pool, tables: Tables, sink: Sink) -> Result<(), 
 
     // The rows are streamed, since a log may not fit in memory.
     for (table, read) in TABLES {
-        let mut rows = pin!(in_time(db.query_raw(table, [0_i64; 0])).await?);
+        let mut rows = pin!(db.stream(table).await?);
         while let Some(row) = in_time(rows.try_next()).await? {
             sink.send(read(&row)?).await?;
         }
     }
     let kept = if tables == Tables::Current {
-        Some(checkpoint(&query(db, CHECKPOINT, &[]).await?)?)
+        Some(checkpoint(&db.query(CHECKPOINT, &[]).await?)?)
     } else {
         None
     };
-    in_time(db.batch_execute("COMMIT")).await?;
+    db.execute("COMMIT").await?;
     lease.release();
     Ok(sink.send(Item::End(kept)).await?)
 }
 
 pub(super) async fn load(pool: &Pool, mut source: Source) -> Result<(), StoreError> {
     let lease = pool.lease().await?;
-    let db = lease.client()?;
+    let db = lease.session()?;
     // The text may come slowly, through a pipe.
-    let begin = format!("{BEGIN}; SET LOCAL idle_in_transaction_session_timeout = '5min'; {LOCK}");
-    in_time(db.batch_execute(&begin)).await?;
+    let lock = format!("SET LOCAL idle_in_transaction_session_timeout = '5min'; {LOCK}");
+    db.begin(Transaction::Write, &lock).await?;
 
-    let mut head = checkpoint(&query(db, CHECKPOINT, &[]).await?)?;
+    let mut head = checkpoint(&db.query(CHECKPOINT, &[]).await?)?;
     let any_row = "SELECT FROM gate_events UNION ALL SELECT FROM gate_batches LIMIT 1";
-    if head.events() > 0 || !query(db, any_row, &[]).await?.is_empty() {
+    if head.events() > 0 || !db.query(any_row, &[]).await?.is_empty() {
         return Err(transfer::not_empty().into());
     }
 
-    let statement = in_time(db.prepare_cached(INSERT)).await?;
+    let statement = db.prepare(INSERT).await?;
     while let Some(rows) = source.next().await? {
-        if !in_time(insert(db, &statement, &rows, head)).await? {
+        if !insert(db, &statement, &rows, head).await? {
             return Err(StoreError::Unusable(
                 "its format changed during the import".to_owned(),
             ));
         }
         head = rows.checkpoint_after(head);
     }
-    in_time(db.batch_execute("COMMIT")).await?;
+    db.execute("COMMIT").await?;
     lease.release();
     Ok(())
 }

@@ -1,42 +1,29 @@
-use std::{
-    env, fmt,
-    path::{self, PathBuf},
-    str::FromStr,
-};
+use std::{collections::BTreeMap, fmt, path, str::FromStr};
 
 use gate_core::log::LogError;
-use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
-use tokio_postgres::Config;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
-use super::tls::{Mode, Security};
+use super::{
+    connect::Connector,
+    parameters::{self, Parameters, refused},
+};
 
-/// Those that the driver reads.
-const DRIVER_PARAMETERS: [&str; 10] = [
-    "application_name",
-    "channel_binding",
-    "connect_timeout",
-    "dbname",
-    "host",
-    "hostaddr",
-    "options",
-    "port",
-    "target_session_attrs",
-    "user",
-];
+/// The parameters that name a file, which a child process must find from any folder.
+const FILES: [&str; 4] = ["passfile", "sslcert", "sslkey", "sslrootcert"];
 
 /// Where a database is: `postgres://USER:PASSWORD@HOST:PORT/DATABASE?sslmode=verify-full`, as libpq
-/// reads it.
+/// reads it. What it leaves out comes from libpq's variables and files.
 ///
 /// It is shown without its password, and a URL that cannot be read is never quoted.
 #[derive(Clone)]
 pub struct PostgresUrl {
-    /// Up to the parameters, without the password.
-    base: String,
-    /// The driver's, as they were written.
-    parameters: Vec<String>,
+    /// As it was written, percent signs included.
+    user: String,
+    /// `HOST:PORT,HOST:PORT/DATABASE`, as it was written.
+    place: String,
+    /// Decoded, and without the password.
+    query: Vec<(String, String)>,
     password: Option<String>,
-    mode: Option<String>,
-    roots: Option<String>,
 }
 
 impl PostgresUrl {
@@ -48,62 +35,61 @@ impl PostgresUrl {
 
     /// The password, to hand to a child process or to strike from what one prints.
     pub fn password(&self) -> Option<String> {
-        self.password.clone().or_else(|| variable("PGPASSWORD"))
+        self.password
+            .clone()
+            .or_else(|| parameters::variable("PGPASSWORD"))
     }
 
-    pub(super) fn config(&self) -> Result<Config, LogError> {
-        let mut config: Config = self
-            .with(&self.parameters)
-            .parse()
-            .map_err(|error| refused(&super::error::causes(&error)))?;
-        if config.get_hosts().is_empty() && config.get_hostaddrs().is_empty() {
-            return Err(refused("it names no host"));
+    /// Its own parameters, completed from this process's environment.
+    pub(super) fn parameters(&self) -> Result<Parameters, LogError> {
+        Parameters::complete(self.written()?, &parameters::variable)
+    }
+
+    /// Each part under the name of its parameter. The query has the last word.
+    fn written(&self) -> Result<BTreeMap<String, String>, LogError> {
+        let (addresses, database) = self.place.split_once('/').unwrap_or((&self.place, ""));
+        let (hosts, ports): (Vec<_>, Vec<_>) = addresses.split(',').map(host_and_port).unzip();
+
+        let mut written = BTreeMap::from([
+            ("user".to_owned(), decode(&self.user)?),
+            ("host".to_owned(), decode(&hosts.join(","))?),
+            ("port".to_owned(), decode(&ports.join(","))?),
+            ("dbname".to_owned(), decode(database)?),
+        ]);
+        written.extend(self.query.iter().cloned());
+        if let Some(password) = &self.password {
+            written.insert("password".to_owned(), password.clone());
         }
-        if let Some(password) = self.password() {
-            config.password(password);
-        }
-        Ok(config)
+        Ok(written)
     }
 
-    /// What the URL does not say comes from libpq's variables, then from its usual file.
-    pub(super) fn security(&self) -> Result<Security, LogError> {
-        let mode = match self.mode.clone().or_else(|| variable("PGSSLMODE")) {
-            Some(name) => Some(Mode::named(&name).map_err(refused)?),
-            None => None,
-        };
-        let roots = match self.roots.clone().or_else(|| variable("PGSSLROOTCERT")) {
-            Some(file) => Some(PathBuf::from(file)),
-            None => usual_roots(),
-        };
-        Security::new(mode, roots).map_err(refused)
-    }
+    fn read_query(&mut self, query: &str) -> Result<(), LogError> {
+        let mut follows_password = false;
+        for pair in query.split('&').filter(|pair| !pair.is_empty()) {
+            let (name, value) = match pair.split_once('=') {
+                Some((name, value)) if parameters::is_known(name) => (name, decode(value)?),
+                // It may be the rest of a password that holds an `&`.
+                _ if follows_password => {
+                    return Err(refused(
+                        "a parameter is none of libpq's; in a password, write & as %26",
+                    ));
+                }
+                Some((name, _)) => {
+                    return Err(refused(&format!("the parameter {name:?} is unknown")));
+                }
+                None => return Err(refused("a parameter must be like NAME=VALUE")),
+            };
 
-    fn with(&self, parameters: &[String]) -> String {
-        if parameters.is_empty() {
-            self.base.clone()
-        } else {
-            format!("{}?{}", self.base, parameters.join("&"))
-        }
-    }
-
-    fn add(&mut self, written: &str) -> Result<(), LogError> {
-        match written.split_once('=') {
-            Some(("password", value)) => self.password = Some(decode(value)?),
-            Some(("sslmode", value)) => self.mode = Some(decode(value)?),
-            Some(("sslrootcert", "system")) => self.roots = Some("system".to_owned()),
-            Some(("sslrootcert", value)) => {
-                let file = path::absolute(decode(value)?)
-                    .map_err(|_| refused("`sslrootcert` names no file"))?;
-                self.roots = Some(file.display().to_string());
-            }
-            Some((name, _)) if DRIVER_PARAMETERS.contains(&name) => {
-                self.parameters.push(written.to_owned())
-            }
-            _ => {
-                let known = DRIVER_PARAMETERS.join(", ");
-                return Err(refused(&format!(
-                    "a parameter is none of sslmode, sslrootcert, password, {known}"
-                )));
+            if name == "password" {
+                follows_password = true;
+                self.password = Some(value);
+            } else if FILES.contains(&name) && !matches!(value.as_str(), "" | "system") {
+                let file = path::absolute(value)
+                    .map_err(|_| refused(&format!("`{name}` names no file")))?;
+                self.query
+                    .push((name.to_owned(), file.display().to_string()));
+            } else {
+                self.query.push((name.to_owned(), value));
             }
         }
         Ok(())
@@ -124,42 +110,45 @@ impl FromStr for PostgresUrl {
             ));
         }
         let (user, password) = login.split_once(':').unwrap_or((login, ""));
-        let (place, parameters) = rest.split_once('?').unwrap_or((rest, ""));
+        let (place, query) = rest.split_once('?').unwrap_or((rest, ""));
 
         let mut url = Self {
-            base: match user {
-                "" => format!("postgres://{place}"),
-                _ => format!("postgres://{user}@{place}"),
-            },
-            parameters: Vec::new(),
+            user: user.to_owned(),
+            place: place.to_owned(),
+            query: Vec::new(),
             password: match password {
                 "" => None,
                 _ => Some(decode(password)?),
             },
-            mode: None,
-            roots: None,
         };
-        for written in parameters.split('&').filter(|written| !written.is_empty()) {
-            url.add(written)?;
-        }
+        url.read_query(query)?;
 
         // A mistake is reported here, and not at the first connection.
-        url.config()?;
-        url.security()?;
+        Connector::check(&url.parameters()?)?;
         Ok(url)
     }
 }
 
 impl fmt::Display for PostgresUrl {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut parameters = self.parameters.clone();
-        if let Some(mode) = &self.mode {
-            parameters.push(parameter("sslmode", mode));
+        const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+            .remove(b'-')
+            .remove(b'.')
+            .remove(b'/')
+            .remove(b'_');
+
+        f.write_str("postgres://")?;
+        if !self.user.is_empty() {
+            write!(f, "{}@", self.user)?;
         }
-        if let Some(roots) = &self.roots {
-            parameters.push(parameter("sslrootcert", roots));
+        f.write_str(&self.place)?;
+        let mut separator = '?';
+        for (name, value) in &self.query {
+            let value = utf8_percent_encode(value, ESCAPED);
+            write!(f, "{separator}{name}={value}")?;
+            separator = '&';
         }
-        f.write_str(&self.with(&parameters))
+        Ok(())
     }
 }
 
@@ -175,18 +164,14 @@ fn after_scheme(url: &str) -> Option<&str> {
     matches!(scheme.as_str(), "postgres" | "postgresql").then_some(rest)
 }
 
-fn usual_roots() -> Option<PathBuf> {
-    let file = env::home_dir()?.join(".postgresql/root.crt");
-    file.exists().then_some(file)
-}
-
-fn parameter(name: &str, value: &str) -> String {
-    const ESCAPED: &percent_encoding::AsciiSet = &NON_ALPHANUMERIC
-        .remove(b'-')
-        .remove(b'.')
-        .remove(b'/')
-        .remove(b'_');
-    format!("{name}={}", utf8_percent_encode(value, ESCAPED))
+/// `[::1]:5` gives `("::1", "5")`, and `db` gives `("db", "")`.
+fn host_and_port(address: &str) -> (&str, &str) {
+    if let Some(bracketed) = address.strip_prefix('[')
+        && let Some((host, rest)) = bracketed.split_once(']')
+    {
+        return (host, rest.strip_prefix(':').unwrap_or(rest));
+    }
+    address.split_once(':').unwrap_or((address, ""))
 }
 
 fn decode(text: &str) -> Result<String, LogError> {
@@ -194,12 +179,4 @@ fn decode(text: &str) -> Result<String, LogError> {
         .decode_utf8()
         .map(Into::into)
         .map_err(|_| refused("a % in it must be written as %25"))
-}
-
-fn variable(name: &str) -> Option<String> {
-    env::var(name).ok().filter(|value| !value.is_empty())
-}
-
-fn refused(cause: &str) -> LogError {
-    LogError::Store(format!("the store's URL cannot be used: {cause}"))
 }

@@ -6,7 +6,6 @@
 
 use std::time::Duration;
 
-use deadpool_postgres::ClientWrapper;
 use futures_util::future::try_join;
 use gate_core::log::Batch;
 use tokio::sync::mpsc;
@@ -15,7 +14,8 @@ use super::{
     columns::RecordArrays,
     error::StoreError,
     insert::{INSERT, insert},
-    pool::{OUTAGE_TIMEOUT, Pool, Retries, in_time, query},
+    pool::{OUTAGE_TIMEOUT, Pool, Retries},
+    session::Session,
     state::{self, State},
 };
 use crate::{
@@ -102,7 +102,7 @@ impl Writer {
         in_doubt: &mut Option<InDoubt>,
     ) -> Result<Vec<Outcome>, StoreError> {
         let lease = self.pool.lease().await?;
-        let db = lease.client()?;
+        let db = lease.session()?;
         let batches: Vec<&Batch> = group.iter().map(|pending| &pending.batch).collect();
         let outcomes = match self.write_unlocked(db, group, &batches, in_doubt).await? {
             Some(outcomes) => outcomes,
@@ -115,7 +115,7 @@ impl Writer {
     /// `None` if what is remembered is too little, or out of date.
     async fn write_unlocked(
         &mut self,
-        db: &ClientWrapper,
+        db: Session<'_>,
         group: &[Pending],
         batches: &[&Batch],
         in_doubt: &mut Option<InDoubt>,
@@ -124,9 +124,9 @@ impl Writer {
             Some(known) if self.is_alone && known.covers(batches) => known,
             _ => return Ok(None),
         };
-        let statement = in_time(db.prepare_cached(INSERT)).await?;
+        let statement = db.prepare(INSERT).await?;
         let (rows, outcomes) = group::seal(group, known);
-        match in_time(insert(db, &statement, &rows, known.head)).await {
+        match db.alone(insert(db, &statement, &rows, known.head)).await {
             Ok(true) => {
                 known.advance(&rows);
                 Ok(Some(outcomes))
@@ -138,19 +138,19 @@ impl Writer {
 
     async fn write_locked(
         &mut self,
-        db: &ClientWrapper,
+        db: Session<'_>,
         group: &[Pending],
         batches: &[&Batch],
         in_doubt: &mut Option<InDoubt>,
     ) -> Result<Vec<Outcome>, StoreError> {
-        let statement = in_time(db.prepare_cached(INSERT)).await?;
+        let statement = db.prepare(INSERT).await?;
         let mut known = state::lock_and_read(db, batches).await?;
         // The lock waited for the end of the earlier try. One that is still on its way will find
         // the checkpoint moved.
         if let Some(earlier) = in_doubt.as_ref()
             && was_kept(db, &earlier.rows).await?
         {
-            in_time(db.batch_execute("ROLLBACK")).await?;
+            db.execute("ROLLBACK").await?;
             return Ok(earlier.outcomes.clone());
         }
 
@@ -166,9 +166,9 @@ impl Writer {
         let (rows, outcomes) = group::seal(group, &known);
         let written = try_join(
             insert(db, &statement, &rows, known.head),
-            db.batch_execute("COMMIT"),
+            db.execute("COMMIT"),
         );
-        match in_time(written).await {
+        match written.await {
             Ok((true, ())) => {
                 known.advance(&rows);
                 self.remembered = Some(known);
@@ -191,8 +191,10 @@ fn note_doubt(error: StoreError, sent: InDoubt, in_doubt: &mut Option<InDoubt>) 
 }
 
 /// Rows with no event among them can be written again without harm.
-async fn was_kept(db: &ClientWrapper, rows: &Rows) -> Result<bool, StoreError> {
+async fn was_kept(db: Session<'_>, rows: &Rows) -> Result<bool, StoreError> {
     let sent = RecordArrays::of(rows.records());
-    let present = query(db, PRESENT, &[&sent.streams, &sent.seqs, &sent.hashes]).await?;
+    let present = db
+        .query(PRESENT, &[&sent.streams, &sent.seqs, &sent.hashes])
+        .await?;
     Ok(!present.is_empty() && present.len() == rows.events.len())
 }

@@ -21,6 +21,14 @@ fn a_url_never_shows_its_password() {
             "postgres://db.example?password=hunter2&user=me",
             "postgres://db.example?user=me",
         ),
+        (
+            "postgres://me.ref:hunter2@db.example:6543/x?pgbouncer=true&supa=base-pooler.x",
+            "postgres://me.ref@db.example:6543/x?pgbouncer=true&supa=base-pooler.x",
+        ),
+        (
+            "postgres://me%40db:hunter2@/x?options=endpoint%3Dep-1&sslmode=no-verify",
+            "postgres://me%40db@/x?options=endpoint%3Dep-1&sslmode=no-verify",
+        ),
     ] {
         let url: PostgresUrl = written.parse().unwrap();
         assert_eq!([url.to_string(), format!("{url:?}")], [shown; 2]);
@@ -34,7 +42,27 @@ fn a_url_never_shows_its_password() {
             "postgres://db.example?password=x&hunter2=y",
             "a parameter is none of",
         ),
-        ("postgres://me:hunter2@/x", "no host"),
+        ("postgres://me:hunter2@a,b/x?port=1,2,3", "as many"),
+        (
+            "postgres://me:hunter2@db.example?sslmod=require",
+            "\"sslmod\" is unknown",
+        ),
+        (
+            "postgres://me:hunter2@db.example?gssencmode=require",
+            "only as disable or prefer",
+        ),
+        (
+            "postgres://me:hunter2@db.example?sslcrl=root.crl",
+            "cannot do what `sslcrl`",
+        ),
+        (
+            "postgres://me:hunter2@db.example?require_auth=md5",
+            "cannot do what `require_auth`",
+        ),
+        (
+            "postgres://db.example?sslpassword=hunter2",
+            "cannot do what `sslpassword`",
+        ),
         (
             "postgres://me:hunter2@db.example?sslmode=yes",
             "verify-full",

@@ -2,7 +2,7 @@
 
 use std::{
     env, fs,
-    net::TcpListener,
+    net::{TcpListener, TcpStream},
     os::unix::{fs::chown, process::CommandExt},
     path::{Path, PathBuf},
     process::{Child, Command, Stdio},
@@ -15,6 +15,7 @@ use tempfile::TempDir;
 /// Stops the server as a crash would, once its input closes: that happens even if the test is
 /// killed.
 const KEEPER: &str = r#""$0" "$@" 2>>server.log & read -r _; kill -QUIT $!; wait"#;
+const POOLER_KEEPER: &str = r#""$0" "$@" 2>>pooler.log & read -r _; kill -KILL $!; wait"#;
 
 pub struct Cluster {
     programs: PathBuf,
@@ -54,11 +55,7 @@ impl Cluster {
         );
         // Another process may take a port between its choice and its use.
         let is_up = (0..5).any(|_| {
-            cluster.port = TcpListener::bind("127.0.0.1:0")
-                .unwrap()
-                .local_addr()
-                .unwrap()
-                .port();
+            cluster.port = free_port();
             cluster.launch()
         });
         assert!(
@@ -106,8 +103,7 @@ impl Cluster {
         ]);
         keeper.arg("--default_transaction_isolation=serializable");
         self.keeper = Some(keeper.stdin(Stdio::piped()).spawn().unwrap());
-        (0..1000).any(|_| {
-            std::thread::sleep(Duration::from_millis(20));
+        eventually(|| {
             fs::read_to_string(self.path("data/postmaster.pid"))
                 .is_ok_and(|state| state.contains("\nready"))
         })
@@ -154,8 +150,75 @@ impl Cluster {
     }
 
     pub fn sql(&self, database: &str, sql: &str) -> String {
-        printed(Command::new(self.programs.join("psql")).args(["-XAtc", sql, &self.url(database)]))
-            .expect(sql)
+        self.psql(&self.url(database), sql).expect(sql)
+    }
+
+    /// What psql prints, if it succeeds.
+    pub fn psql(&self, url: &str, sql: &str) -> Option<String> {
+        let mut psql = self.command(self.programs.join("psql"));
+        psql.env_clear().env("HOME", self.folder.path());
+        printed(psql.args(["-XAtwc", sql, url]))
+    }
+
+    /// Replaces its settings, and waits until new connections have them.
+    pub fn configure(&self, settings: &str) {
+        let loaded = || self.sql("postgres", "SELECT pg_conf_load_time()");
+        fs::write(self.path("data/postgresql.auto.conf"), settings).unwrap();
+        let before = self.sql(
+            "postgres",
+            "SELECT pg_conf_load_time() WHERE pg_reload_conf()",
+        );
+        assert!(eventually(|| loaded() != before));
+    }
+
+    /// Starts PgBouncer before it, in transaction mode, with this many sessions for each database.
+    pub fn pooler(&self, sessions: usize) -> Option<Pooler> {
+        // Debian's folder is not on every user's path.
+        let is_there = |program: &&str| printed(Command::new(program).arg("--version")).is_some();
+        let Some(program) = ["pgbouncer", "/usr/sbin/pgbouncer"]
+            .into_iter()
+            .find(is_there)
+        else {
+            gate_testing::outside::skip("PgBouncer");
+            return None;
+        };
+
+        let port = free_port();
+        let settings = format!(
+            "[databases]\n* = host=127.0.0.1 port={} user=postgres\n\
+             [pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n\
+             auth_type = any\npool_mode = transaction\ndefault_pool_size = {sessions}\n\
+             server_round_robin = 1\nserver_login_retry = 0\n",
+            self.port
+        );
+        fs::write(self.path("pgbouncer.ini"), settings).unwrap();
+        let mut keeper = self.command("sh");
+        keeper.args(["-c", POOLER_KEEPER, program, "pgbouncer.ini"]);
+        let keeper = keeper.stdin(Stdio::piped()).spawn().unwrap();
+        let pooler = Pooler { keeper, port };
+        assert!(
+            eventually(|| TcpStream::connect(("127.0.0.1", port)).is_ok()),
+            "{:?}",
+            fs::read_to_string(self.path("pooler.log"))
+        );
+        Some(pooler)
+    }
+}
+
+pub struct Pooler {
+    keeper: Child,
+    port: u16,
+}
+
+impl Pooler {
+    pub fn url(&self, database: &str) -> String {
+        format!("postgres://postgres@127.0.0.1:{}/{database}", self.port)
+    }
+}
+
+impl Drop for Pooler {
+    fn drop(&mut self) {
+        self.keeper.wait().ok();
     }
 }
 
@@ -163,6 +226,18 @@ impl Drop for Cluster {
     fn drop(&mut self) {
         self.stop();
     }
+}
+
+fn free_port() -> u16 {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    listener.local_addr().unwrap().port()
+}
+
+fn eventually(holds: impl Fn() -> bool) -> bool {
+    (0..1000).any(|_| {
+        std::thread::sleep(Duration::from_millis(20));
+        holds()
+    })
 }
 
 fn programs() -> Option<PathBuf> {

@@ -1,7 +1,9 @@
 mod access;
 mod cluster;
 mod formats;
+mod like_psql;
 mod outages;
+mod pooler;
 
 use futures_util::future::join_all;
 use gate_core::log::{Log, LogError, conformance, verify};
