@@ -29,7 +29,7 @@ impl Echo {
         Ok(Self {
             files: items(&block.value, FILES, name),
             symbols: items(&block.value, SYMBOLS, name),
-            criteria: items(&block.value, CRITERIA, sentence),
+            criteria: items(&block.value, CRITERIA, criterion),
             offset: block.offset,
         })
     }
@@ -74,6 +74,14 @@ fn items(block: &Value, key: &str, text_of: fn(&Value) -> String) -> Vec<String>
 fn name(item: &Value) -> String {
     let named = item.get("path").or(item.get("file")).or(item.get("name"));
     sentence(named.unwrap_or(item))
+}
+
+/// `{"id": 2}` cites a criterion, and `{"id": 2, "text": "…"}` quotes it.
+fn criterion(item: &Value) -> String {
+    match item.get("id") {
+        Some(id) if item.as_object().is_some_and(|fields| fields.len() == 1) => sentence(id),
+        _ => sentence(item),
+    }
 }
 
 /// What a model writes where it should leave a list empty.

@@ -6,23 +6,26 @@ use serde::{Deserialize, Serialize};
 #[serde(tag = "type", rename_all_fields = "camelCase")]
 #[non_exhaustive]
 pub enum BriefEchoEvent {
-    /// The plan has a block, and it diverges from the brief.
+    /// The plan has a block or steps that cite, and diverges from the brief.
     #[non_exhaustive]
     BriefEchoMismatchEvent {
         /// The session, if any.
         session_id: Option<String>,
         /// The stage, if any.
         stage_id: Option<String>,
-        /// The criteria that are not restated, in the brief's words.
+        /// The criteria that are left out, in the brief's words.
         dropped_acceptance_criteria: Vec<String>,
-        /// The criteria whose meaning changed.
+        /// The criteria that are in other words.
         altered_acceptance_criteria: Vec<Alteration>,
         /// The echoed files that the brief does not name.
         invented_files: Vec<String>,
+        /// The cited ids that the brief lacks.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        unknown_ids: Vec<String>,
     },
 }
 
-/// A criterion whose meaning changed.
+/// A criterion in other words than the brief's.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Alteration {
@@ -30,6 +33,6 @@ pub struct Alteration {
     pub criterion: String,
     /// What the echo says.
     pub echoed: String,
-    /// What differs.
+    /// A word diff, with `[-removed-]` and `{+added+}`.
     pub change: String,
 }

@@ -1,11 +1,18 @@
 #![doc = include_str!("../README.md")]
 
 mod brief;
-mod compare;
+mod cite;
+mod coverage;
 mod echo;
 mod event;
+mod file;
+mod markup;
 mod paths;
+mod quote;
+mod restated;
 mod rules;
+mod schema;
+mod trace;
 mod verdict;
 #[cfg(feature = "workspace")]
 mod workspace;
@@ -21,14 +28,15 @@ use serde::Deserialize;
 
 pub use brief::{Criterion, Format, Group};
 pub use event::{Alteration, BriefEchoEvent};
-use verdict::{Comparison, File};
+use file::File;
+use verdict::Comparison;
 
 const MOST_BRIEF_BYTES: u64 = 1 << 20;
 const MOST_PLAN_BYTES: u64 = 16 << 20;
 /// Below this, starting a thread would cost more than the check.
 const QUICK_BYTES: u64 = 16 << 10;
 
-/// Checks that a plan's `brief_echo` block restates its brief.
+/// Checks that a plan quotes or cites each criterion of its brief.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct BriefEchoGate;
 
@@ -38,7 +46,7 @@ pub struct BriefEchoGate;
 pub struct BriefEchoInput {
     /// What was asked: Markdown, plain text, or an analysis in JSON.
     pub brief: Artifact,
-    /// The planner's whole answer.
+    /// The planner's whole answer: a `brief_echo` block, or Markdown whose steps cite criteria.
     pub plan: Artifact,
 }
 
@@ -57,12 +65,15 @@ impl Gate for BriefEchoGate {
 
     const ABOUT: About = About::new(
         "brief-echo",
-        4,
-        "Did the planner understand its brief?",
+        5,
+        "Does the plan cover each criterion of its brief?",
         rules::ALL,
     )
     .details(include_str!("about.md"))
-    .armed_by(Arming::new("briefEcho", "plan", "briefEchoSource", "brief"))
+    .armed_by(
+        Arming::new("briefEcho", "plan", "briefEchoSource", "brief")
+            .narrowing_schema(schema::narrow),
+    )
     .quick_up_to(QUICK_BYTES);
 
     async fn check(

@@ -1,61 +1,52 @@
-//! Sets the echo against the brief, and words what differs.
+//! Sets the plan against the brief, and words what differs.
 
-use std::{cell::OnceCell, fmt::Display, ops::Range};
+use std::{cell::LazyCell, collections::BTreeSet, fmt::Display};
 
-use gate_core::{Context, Finding, Findings, GateError, Lang, Location, Outcome, Rule, Source};
+use gate_core::{
+    Context, Finding, Findings, GateError, Lang, Outcome, Rule, Severity, Table, Verdict,
+};
 use gate_events::summaries::{Parsed, SummaryPart};
-use gate_values::text::NotText;
+use gate_values::{
+    answer::{self, Missing},
+    text::NotText,
+};
+use serde_json::Value;
 
 use crate::{
     Alteration, BriefEchoEvent,
-    brief::{self, Criterion},
-    compare::{self, Fate},
+    brief::{self, Brief, Criterion, Format},
+    coverage::{Coverage, Status, Written},
     echo::{self, Echo},
-    paths::{Grounding, Mentions},
+    file::File,
+    paths::{self, Grounding, Mentions},
+    quote::word_diff,
+    restated,
     rules::*,
+    trace,
 };
 
-const DIVERGES: &str =
-    "Your brief_echo diverges from the brief. Correct it, and plan from the corrected one.";
+const DIVERGES: &str = "Your brief_echo diverges from the brief. Correct it, copying each criterion \
+    word for word, and plan from the corrected one.";
+const UNCOVERED: &str = "Your plan does not cover the brief. Give each criterion a step that cites \
+    its id, or write that it is deferred, and why.";
 const MOST_CRITERIA: usize = 1000;
+const MOST_MARKDOWN_BYTES: usize = 1 << 20;
+/// Feedback goes into a prompt, and one unknown id often comes with many.
+const MOST_UNKNOWN_IDS: usize = 20;
 /// An item is looked for within so many bytes of its block's start.
 const LONGEST_BLOCK: usize = 64 << 10;
 
-/// An artifact's text. Its lines are indexed only if a finding points into it.
-pub(crate) struct File<'a> {
-    name: &'a str,
-    text: &'a str,
-    source: OnceCell<Source<'a>>,
-}
-
-impl<'a> File<'a> {
-    pub(crate) fn new(name: &'a str, text: &'a str) -> Self {
-        Self {
-            name,
-            text,
-            source: OnceCell::new(),
-        }
-    }
-
-    fn finding(&self, rule: &Rule, message: String, span: Range<usize>) -> Finding {
-        let source = self
-            .source
-            .get_or_init(|| Source::new(self.name, self.text));
-        Finding::new(rule, message).spanning(source, span)
-    }
-}
-
-/// A plan that has its block.
 struct Plan<'a> {
     file: File<'a>,
-    echo: Echo,
+    /// Where its block is. A plan without one has steps that cite.
+    block: Option<usize>,
 }
 
 impl Plan<'_> {
     /// A finding at an item of the block, or at the block's start if the item is escaped there.
     fn finding(&self, rule: &Rule, message: String, item: &str) -> Finding {
         let text = self.file.text;
-        let start = self.echo.offset;
+        let start = self.block.unwrap_or(0);
         let end = text.floor_char_boundary(start + LONGEST_BLOCK);
 
         let span = match text.get(start..end).and_then(|block| block.find(item)) {
@@ -63,6 +54,13 @@ impl Plan<'_> {
             None => start..start + echo::KEY.len(),
         };
         self.file.finding(rule, message, span)
+    }
+
+    fn finding_at(&self, rule: &Rule, message: String, words: &Written) -> Finding {
+        match &words.span {
+            Some(span) => self.file.finding(rule, message, span.clone()),
+            None => self.finding(rule, message, &words.text),
+        }
     }
 }
 
@@ -83,11 +81,21 @@ pub(crate) struct Comparison {
     pub(crate) unconfirmed: Vec<Unconfirmed>,
     /// Lines for the planner.
     feedback: Vec<String>,
-    has_block: bool,
+    /// Whether the check fails by the brief's fault, which no retry mends.
+    is_brief_at_fault: bool,
+    form: Option<Form>,
     criteria: usize,
+    carried: usize,
     dropped: Vec<String>,
     altered: Vec<Alteration>,
     invented: Vec<String>,
+    unknown_ids: Vec<String>,
+}
+
+/// How a plan carries its brief.
+enum Form {
+    Block,
+    Steps { table: Table, summary: Value },
 }
 
 /// `undecodable` is why the plan's bytes are not valid text, if they are not.
@@ -103,95 +111,233 @@ pub(crate) fn compare(
         return Err(GateError::Limit(message));
     }
 
-    let mut comparison = Comparison {
-        findings: cx.findings(),
-        unconfirmed: Vec::new(),
-        feedback: Vec::new(),
-        has_block: false,
-        criteria: brief.criteria.len(),
-        dropped: Vec::new(),
-        altered: Vec::new(),
-        invented: Vec::new(),
-    };
-    if let Some(why) = undecodable {
-        return Ok(comparison.without_block(plan_file.name, why));
+    let mut comparison = Comparison::new(&brief, cx);
+    let echo = Echo::read(plan_file.text);
+    if brief.criteria.is_empty() {
+        comparison.without_criteria(brief_file, echo.as_ref().ok());
     }
-    let echo = match Echo::read(plan_file.text) {
-        Ok(echo) => echo,
-        Err(why) => return Ok(comparison.without_block(plan_file.name, why)),
-    };
-    echo.check_limits(plan_file.name)?;
-    comparison.has_block = true;
 
     let plan = Plan {
         file: plan_file,
-        echo,
+        block: echo.as_ref().ok().map(|echo| echo.offset),
     };
-    comparison.check_criteria(&brief.criteria, brief_file, &plan);
-    comparison.check_files(&brief.prose, &plan, cx);
-    if cx.scope().workspace.is_some() {
-        comparison.check_symbols(&brief.prose, &plan);
+    match (undecodable, echo) {
+        (Some(why), _) => comparison.without_block(&brief, &plan, why),
+        (None, Ok(echo)) => comparison.check_block(&brief, brief_file, &plan, &echo, cx)?,
+        (None, Err(why)) => comparison.check_steps(&brief, brief_file, &plan, why),
     }
     Ok(comparison)
 }
 
 impl Comparison {
-    fn without_block(mut self, plan_name: &str, why: impl Display) -> Self {
-        let finding = Finding::new(&MISSING_BLOCK, format!("the plan {MUST_RESTATE}: {why}"));
-        self.findings.push(finding.at(Location::new(plan_name)));
-
-        let help = MISSING_BLOCK.help.get(Lang::En);
-        self.feedback = vec![format!("You {MUST_RESTATE}: {why}. {help}")];
-        self
+    fn new(brief: &Brief, cx: &Context) -> Self {
+        Self {
+            findings: cx.findings(),
+            unconfirmed: Vec::new(),
+            feedback: Vec::new(),
+            is_brief_at_fault: false,
+            form: None,
+            criteria: brief.criteria.len(),
+            carried: 0,
+            dropped: Vec::new(),
+            altered: Vec::new(),
+            invented: Vec::new(),
+            unknown_ids: Vec::new(),
+        }
     }
 
-    fn check_criteria(&mut self, criteria: &[Criterion], brief: &File, plan: &Plan) {
-        if criteria.is_empty() {
-            let message = "no acceptance criteria were found in the brief";
-            let finding = Finding::new(&NO_CRITERIA, message).at(Location::new(brief.name));
-            self.findings.push(finding);
+    fn without_criteria(&mut self, brief: &File, echo: Option<&Echo>) {
+        let has_files = echo.is_some_and(|echo| !echo.files.is_empty());
+        let is_analysis =
+            has_files && answer::whole(brief.text).is_some() && !brief.text.contains("```");
+
+        let mut finding =
+            brief.finding_of_all(&NO_CRITERIA, "no criterion was found in the brief, so ");
+        if is_analysis {
+            finding
+                .message
+                .push_str("only the plan's files were checked");
+            finding.severity = Severity::Warning;
+        } else {
+            finding.message.push_str("the plan was not checked");
         }
+        self.findings.push(finding);
+        self.is_brief_at_fault = self.findings.verdict() == Verdict::Fail;
+    }
 
-        let fates = compare::fates(criteria, &plan.echo.criteria);
-        for (criterion, fate) in criteria.iter().zip(fates) {
-            let text = criterion.text();
-            match fate {
-                Fate::Kept => {}
-                Fate::Loose { echoed } => {
-                    let message = format!("\"{text}\" is restated as \"{echoed}\"");
-                    self.findings.push(plan.finding(&LOOSE, message, &echoed));
+    fn without_block(&mut self, brief: &Brief, plan: &Plan, why: impl Display) {
+        let message = format!("the plan {MUST_RESTATE}: {why}");
+        self.findings
+            .push(plan.file.finding_of_all(&MISSING_BLOCK, message));
+
+        let help = MISSING_BLOCK.help.get(Lang::En);
+        self.feedback
+            .push(format!("You {MUST_RESTATE}: {why}. {help}"));
+        if !brief.criteria.is_empty() {
+            self.feedback
+                .push("The criteria, each after the way to cite it:".to_owned());
+        }
+        for criterion in &brief.criteria {
+            let citation = citation(criterion, brief.format);
+            self.feedback
+                .push(format!("- {citation} {}", criterion.text()));
+        }
+    }
+
+    fn check_block(
+        &mut self,
+        brief: &Brief,
+        brief_file: &File,
+        plan: &Plan,
+        echo: &Echo,
+        cx: &Context,
+    ) -> Result<(), GateError> {
+        echo.check_limits(plan.file.name)?;
+        self.form = Some(Form::Block);
+
+        let coverage = restated::coverage(brief, brief_file.text, &echo.criteria);
+        self.check_criteria(brief, brief_file, plan, &coverage);
+        self.check_files(&brief.prose, &echo.files, plan, cx);
+        if cx.scope().workspace.is_some() {
+            self.check_symbols(&brief.prose, &echo.symbols, plan);
+        }
+        Ok(())
+    }
+
+    /// `why` is why the plan has no block. One that was begun and is broken is not read as Markdown.
+    fn check_steps(&mut self, brief: &Brief, brief_file: &File, plan: &Plan, why: Missing) {
+        if !matches!(why, Missing::Absent | Missing::OnlyInReasoning) || brief.criteria.is_empty() {
+            return self.without_block(brief, plan, why);
+        }
+        if plan.file.text.len() > MOST_MARKDOWN_BYTES {
+            let why = format!("{why}, and steps are read only in a plan of at most 1 MiB");
+            return self.without_block(brief, plan, why);
+        }
+        let Some(trace) = trace::read(brief, brief_file.text, plan.file.text) else {
+            return self.without_block(
+                brief,
+                plan,
+                format!("{why}, and no step cites a criterion"),
+            );
+        };
+
+        self.check_criteria(brief, brief_file, plan, &trace.coverage);
+        self.form = Some(Form::Steps {
+            table: trace.table(&brief.criteria),
+            summary: trace.summary(&brief.criteria),
+        });
+    }
+
+    fn check_criteria(
+        &mut self,
+        brief: &Brief,
+        brief_file: &File,
+        plan: &Plan,
+        coverage: &Coverage,
+    ) {
+        let mut unnamed = Vec::new();
+        for (criterion, fate) in brief.criteria.iter().zip(&coverage.fates) {
+            let id = &criterion.id;
+            match fate.status() {
+                Status::Carried => self.carried += 1,
+                Status::Unnamed => unnamed.push(criterion),
+                Status::Altered(words) => self.add_altered(criterion, words, plan),
+                Status::Deferred(passage) => {
+                    let message = format!("criterion {id} is deferred: {}", passage.text);
+                    self.findings
+                        .push(plan.finding_at(&DEFERRED, message, passage));
                 }
-                Fate::Dropped => {
-                    let message = format!("not restated: \"{text}\"");
+                Status::DeferredWithoutReason(passage) => {
+                    let message = format!("criterion {id} is deferred with no reason");
+                    self.findings
+                        .push(plan.finding_at(&DROPPED, message, passage));
+                    let citation = citation(criterion, brief.format);
+                    self.add_dropped(criterion, &format!("Say why you defer {citation}"));
+                }
+                Status::Dropped => {
+                    let (fault, advice) = match plan.block {
+                        Some(_) => (
+                            "not restated".to_owned(),
+                            "Dropped acceptance criterion".to_owned(),
+                        ),
+                        None => (
+                            format!("no step cites criterion {id}"),
+                            format!("No step cites {}", citation(criterion, brief.format)),
+                        ),
+                    };
+                    let message = format!("{fault}: \"{}\"", criterion.text());
                     let span = criterion.span.clone();
-                    self.findings.push(brief.finding(&DROPPED, message, span));
-
-                    let advice = format!("- Dropped acceptance criterion: {text}");
-                    self.feedback.push(advice);
-                    self.dropped.push(text.to_owned());
-                }
-                Fate::Altered { echoed, change } => {
-                    let message = format!("{change}; the brief says \"{text}\"");
-                    self.findings.push(plan.finding(&ALTERED, message, &echoed));
-
-                    self.feedback.push(format!(
-                        "- Altered acceptance criterion ({change}). The brief says: {text}"
-                    ));
-                    self.altered.push(Alteration {
-                        criterion: text.to_owned(),
-                        echoed,
-                        change,
-                    });
+                    self.findings
+                        .push(brief_file.finding(&DROPPED, message, span));
+                    self.add_dropped(criterion, &advice);
                 }
             }
         }
+
+        if let Some(first) = unnamed.first() {
+            let ids = Vec::from_iter(unnamed.iter().map(|criterion| criterion.id.as_str()));
+            let message = format!("no step names {}", ids.join(", "));
+            self.findings
+                .push(brief_file.finding(&UNNAMED, message, first.span.clone()));
+        }
+        self.add_unknown_ids(&coverage.unknown, &brief.criteria, plan);
     }
 
-    fn check_files(&mut self, prose: &str, plan: &Plan, cx: &Context) {
-        let mentions = Mentions::of(prose);
+    fn add_dropped(&mut self, criterion: &Criterion, advice: &str) {
+        self.feedback
+            .push(format!("- {advice}: {}", criterion.text()));
+        self.dropped.push(criterion.text().to_owned());
+    }
+
+    fn add_altered(&mut self, criterion: &Criterion, words: &Written, plan: &Plan) {
+        let text = criterion.text();
+        let change = word_diff(text, &words.text);
+        let message = format!("criterion {} is altered: {change}", criterion.id);
+        self.findings
+            .push(plan.finding_at(&ALTERED, message, words));
+
+        self.feedback.push(format!(
+            "- Altered acceptance criterion: {}\n  The brief's exact words: {text}",
+            words.text
+        ));
+        self.altered.push(Alteration {
+            criterion: text.to_owned(),
+            echoed: words.text.clone(),
+            change,
+        });
+    }
+
+    fn add_unknown_ids(&mut self, unknown: &[Written], criteria: &[Criterion], plan: &Plan) {
+        let mut seen = BTreeSet::new();
+        for id in unknown
+            .iter()
+            .filter(|id| seen.insert(&id.text))
+            .take(MOST_UNKNOWN_IDS)
+        {
+            let message = format!("the brief has no criterion \"{}\"", id.text);
+            self.findings
+                .push(plan.finding_at(&UNKNOWN_ID, message, id));
+            self.unknown_ids.push(id.text.clone());
+        }
+
+        if !self.unknown_ids.is_empty() {
+            let known = Vec::from_iter(criteria.iter().map(|criterion| criterion.id.as_str()));
+            self.feedback.push(format!(
+                "- Ids that the brief lacks: {}. It has: {}",
+                self.unknown_ids.join("; "),
+                known.join(", ")
+            ));
+        }
+    }
+
+    fn check_files(&mut self, prose: &str, files: &[String], plan: &Plan, cx: &Context) {
+        let mentions = LazyCell::new(|| Mentions::of(prose));
         let workspace = cx.scope().workspace.as_deref();
 
-        for file in &plan.echo.files {
+        for file in files
+            .iter()
+            .filter(|file| !paths::is_in_backticks(file, prose))
+        {
             let (path, grounding) = mentions.ground(file, workspace);
             if grounding == Grounding::Absent && !self.invented.contains(file) {
                 let message = format!("the brief does not name {file}");
@@ -212,8 +358,8 @@ impl Comparison {
     }
 
     /// A symbol is known by its last name: `Mailer::send(to)` by `send`.
-    fn check_symbols(&mut self, prose: &str, plan: &Plan) {
-        for symbol in &plan.echo.symbols {
+    fn check_symbols(&mut self, prose: &str, symbols: &[String], plan: &Plan) {
+        for symbol in symbols {
             let path = symbol.split(['(', '<']).next().unwrap_or(symbol);
             if let Some(name) = identifiers(path).next_back()
                 && !identifiers(prose).any(|known| known == name)
@@ -228,34 +374,54 @@ impl Comparison {
     }
 
     pub(crate) fn into_outcome(mut self, cx: &Context) -> Outcome<BriefEchoEvent> {
-        let restated = if self.has_block {
-            self.criteria - self.dropped.len() - self.altered.len()
-        } else {
-            0
-        };
+        let mut outcome = Outcome::from(self.findings);
+        if !self.is_brief_at_fault {
+            outcome = outcome.retryable();
+        }
 
-        let mut outcome = Outcome::from(self.findings).retryable();
-        if self.has_block && !self.feedback.is_empty() {
-            self.feedback.insert(0, DIVERGES.to_owned());
+        if let Some(form) = &self.form
+            && !self.feedback.is_empty()
+        {
+            let opening = match form {
+                Form::Block => DIVERGES,
+                Form::Steps { .. } => UNCOVERED,
+            };
+            self.feedback.insert(0, opening.to_owned());
             outcome = outcome.event(BriefEchoEvent::BriefEchoMismatchEvent {
                 session_id: cx.scope().session.clone(),
                 stage_id: cx.scope().stage.clone(),
                 dropped_acceptance_criteria: self.dropped,
                 altered_acceptance_criteria: self.altered,
                 invented_files: self.invented,
+                unknown_ids: self.unknown_ids,
             });
         }
-        if !self.feedback.is_empty() {
+        if !self.feedback.is_empty() && !self.is_brief_at_fault {
             outcome = outcome.feedback(self.feedback.join("\n"));
         }
 
         let parsed = Parsed {
-            parseable: self.has_block,
+            parseable: self.form.is_some(),
         };
-        parsed
+        let outcome = parsed
             .add_to(outcome)
             .summary("criteria", self.criteria)
-            .summary("restated", restated)
+            .summary("restated", self.carried);
+        match self.form {
+            Some(Form::Steps { table, summary }) => outcome.table(table).summary("trace", summary),
+            _ => outcome,
+        }
+    }
+}
+
+/// How a step of this tool's plan cites the criterion.
+fn citation(criterion: &Criterion, format: Format) -> String {
+    let id = &criterion.id;
+    match format {
+        Format::Kiro => format!("_Requirements: {id}_"),
+        Format::OpenSpec => format!("(Requirement: {id})"),
+        _ if id.starts_with(|c: char| c.is_ascii_digit()) => format!("(AC: {id})"),
+        _ => format!("({id})"),
     }
 }
 

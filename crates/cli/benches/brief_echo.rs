@@ -32,7 +32,7 @@ fn main() {
             "- Saving the {thing} in `src/{thing}.rs` takes at most {rank} seconds, and never logs the token."
         )
     });
-    // Every criterion is reworded, so that none takes the quick path of an exact copy.
+    // Every criterion is reworded, so that each needs its word diff.
     let echoed = each(|thing, rank| {
         format!(
             "The {thing} is saved in src/{thing}.rs within {rank} s and the token is never logged"
@@ -43,6 +43,9 @@ fn main() {
         195
     ];
     let plan = json!({"brief_echo": {"acceptance_criteria": echoed, "referenced_files": each(|thing, _| format!("src/{thing}.rs"))}, "steps": steps}).to_string();
+    let traced: String = (0..200)
+        .map(|step| format!("- [ ] {} (AC-{})\n", steps[0], step % things.len() + 1))
+        .collect();
     let brief = Artifact::from_bytes(
         "brief.md",
         format!("# Saving\n\n## Acceptance criteria\n{}", asked.join("\n")),
@@ -69,7 +72,8 @@ fn main() {
     };
     let figures = json!({
         "bytes": plan.len(),
-        "check": check(&plan, 2001, Verdict::Pass),
+        "check": check(&plan, 2001, Verdict::Fail),
+        "traced": check(&traced, 201, Verdict::Pass),
         "serde": median(2001, || drop(black_box(serde_json::from_str::<Value>(&plan)))),
         "growth": Map::from_iter(["{", r#"{"brief_echo":{"#, r#"{"brief_echo":["a"#, r#"\"brief_echo\":{"#].map(growth)),
     });

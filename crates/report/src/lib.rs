@@ -8,6 +8,7 @@ mod html;
 mod json;
 mod junit;
 mod sarif;
+mod table;
 mod terminal;
 mod text;
 mod words;

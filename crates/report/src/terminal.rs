@@ -9,6 +9,7 @@ use gate_core::{Excerpt, Finding, Lang, Report, Severity, Text, Verdict, say};
 use crate::{
     Options,
     groups::{self, Group},
+    table,
     text::visible,
     words,
 };
@@ -42,6 +43,12 @@ pub(crate) fn write(reports: &[Report], options: &Options, out: &mut dyn Write) 
             for diagnostic in diagnostics(&group, most_shown, report.lang) {
                 writeln!(out, "{}\n", renderer.render(&[diagnostic]))?;
             }
+        }
+        for table in report.outcome.tables.iter().filter(|table| table.primary) {
+            for line in table::lines(table) {
+                writeln!(out, "  {}", safe_line(&line))?;
+            }
+            writeln!(out)?;
         }
         write_conclusion(report, options.color, out)?;
     }

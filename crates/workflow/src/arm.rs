@@ -136,7 +136,7 @@ impl Runner<'_> {
             return Ok(Trial::CutShort);
         }
 
-        let check = self.check(&setup.gate, &artifacts)?.mode(Mode::Enforce);
+        let check = self.check(&setup.gate, &artifacts)?;
         let report = self.engine.check(check, &self.scope_of(stage)).await;
         Ok(report.into())
     }
@@ -196,6 +196,7 @@ impl Runner<'_> {
 
         let mut gate = listed.cloned().unwrap_or_default();
         gate.gate = about.name.to_owned();
+        gate.mode = Some(Mode::Enforce);
         gate.inputs.clear();
         gate.add_input(arming.source, &brief_name, 1);
         gate.add_input(arming.produced, &answer_name, 1);

@@ -77,7 +77,9 @@ impl Runner<'_> {
                 template, schema, ..
             } = &stage.work
             {
-                let schema = schema.as_ref().map(|schema| schema.value.clone());
+                let schema = schema
+                    .as_ref()
+                    .map(|schema| self.reply_schema(&schema.value, stage, artifacts));
                 self.ask_model(stage, &template.value, schema, artifacts, attempt)
                     .await
             } else {

@@ -1,7 +1,8 @@
-//! Finds a JSON Schema that cannot be used, before a stage has spent its time on an answer.
+//! A stage's JSON Schemas: those that cannot be used, found before it has spent its time on an
+//! answer, and the one that a model's reply is held to.
 
-use gate_core::{Artifact, Context, DynGate, GateError, Inputs};
-use serde_json::Map;
+use gate_core::{Artifact, Context, DynGate, GateError, Inputs, Mode};
+use serde_json::{Map, Value};
 
 use crate::{
     Runner,
@@ -43,6 +44,32 @@ impl Runner<'_> {
                 }
             }
         }
+    }
+
+    /// The stage's schema, as narrowed by each armed gate that will judge the reply. A gate that
+    /// only watches changes nothing.
+    pub(crate) fn reply_schema(
+        &self,
+        schema: &Value,
+        stage: &Stage,
+        artifacts: &Artifacts,
+    ) -> Value {
+        let mut schema = schema.clone();
+        for entry in &stage.gates {
+            if let Ok(gate) = self.engine.registry().get(&entry.gate)
+                && let Some(arming) = gate.about().arming
+                && let Some(narrow) = arming.narrow_schema
+                && !matches!(entry.mode, Some(Mode::Shadow | Mode::Off))
+                && let Some(name) = entry.input(arming.source)
+            {
+                let source = artifacts.get(name).cloned();
+                narrow(
+                    &mut schema,
+                    &source.unwrap_or_else(|| self.workflow.file(name)),
+                );
+            }
+        }
+        schema
     }
 
     /// The input or file of this name, unless a stage produces or writes it.

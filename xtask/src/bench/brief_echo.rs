@@ -11,11 +11,17 @@ pub(super) fn run(_: &Bench, targets: &mut Targets) -> Result<()> {
     let bytes = figure(&figures, "/bytes")?;
     let check = figure(&figures, "/check")?;
     let serde = figure(&figures, "/serde")?;
-    let what = format!("a plan of {bytes} bytes, 10 reworded criteria, in ms");
+    let what = format!("a plan of {bytes} bytes, 10 altered criteria, in ms");
     targets.at_most(&what, check * 1e3, 1.0);
     targets.note(
         "the same, against serde_json only parsing the plan",
         check / serde,
+    );
+
+    let traced = figure(&figures, "/traced")?;
+    targets.note(
+        "a Markdown plan of 200 steps that cite them, in ms",
+        traced * 1e3,
     );
 
     // Quadratic time would give 100. The smaller text fits in the cache, so linear time may give

@@ -57,6 +57,7 @@ fn echo_checks(served: &Served, targets: &mut Targets) -> Result<()> {
     let health = Load {
         path: "/healthz",
         body: String::new(),
+        verdict: None,
     };
     let exact = echo(None);
     let reworded = echo(Some(REWORDED));
@@ -74,11 +75,11 @@ fn echo_checks(served: &Served, targets: &mut Targets) -> Result<()> {
     let [health, exact, reworded] = rates.map(median);
     println!(
         "  /healthz {health:.0} a second; brief-echo of {bytes} bytes {exact:.0}, \
-         and {reworded:.0} reworded"
+         and {reworded:.0} failing"
     );
     let what = "brief-echo checks of an exact echo, against /healthz";
     targets.at_least(what, exact / health, 0.25);
-    let what = "the same, with one criterion in other words";
+    let what = "the same, failing for one criterion in other words";
     targets.at_least(what, reworded / health, 0.25);
     Ok(())
 }
@@ -112,6 +113,7 @@ fn decisions_per_commit(database: &str, served: &Served, bare: Trial<'_, f64>) -
     let decide = Load {
         path: "/gates/grants/check",
         body: json!({"inputs": {"call": call}, "session": "s-CLIENT"}).to_string(),
+        verdict: Some("pass"),
     };
 
     let rates = take_turns([bare, &mut || decide.rate(served)], ROUNDS)?;
@@ -152,17 +154,25 @@ fn echo(first_criterion: Option<&str>) -> Load {
     Load {
         path: "/gates/brief-echo/check",
         body: json!({"inputs": {"brief": brief, "plan": plan.to_string()}}).to_string(),
+        verdict: Some(if first_criterion.is_some() {
+            "fail"
+        } else {
+            "pass"
+        }),
     }
 }
 
 struct Load {
     path: &'static str,
     body: String,
+    /// What each check must answer, if it makes any.
+    verdict: Option<&'static str>,
 }
 
 impl Load {
-    /// Requests a second. Every check must have passed.
+    /// Requests a second. Every check must have the expected verdict.
     fn rate(&self, served: &Served) -> Result<f64> {
+        let before = self.unexpected_checks(served)?;
         let mut wrk = Command::new("wrk");
         wrk.args(["-t1", "-c64", "--timeout", "20s", &format!("-d{SECONDS}s")])
             .args(["-H", &format!("Authorization: Bearer {AGENT}")])
@@ -176,12 +186,30 @@ impl Load {
             "some requests failed: {said}"
         );
 
-        let counted = served.api.metrics()?;
-        let other = counted
-            .lines()
-            .find(|line| line.starts_with("gate_checks_total") && !line.contains("\"pass\""));
-        ensure!(other.is_none(), "not every check passed: {other:?}");
+        // The load before may have left one request under way for each client.
+        let unexpected = self.unexpected_checks(served)? - before;
+        ensure!(
+            unexpected <= 64,
+            "{unexpected} checks were not {:?}",
+            self.verdict
+        );
         figure_after(&said, "Requests/sec:")
+    }
+
+    /// How many checks the server has counted with another verdict.
+    fn unexpected_checks(&self, served: &Served) -> Result<u64> {
+        let Some(verdict) = self.verdict else {
+            return Ok(0);
+        };
+        let expected = format!("\"{verdict}\"");
+
+        let mut total = 0;
+        for line in served.api.metrics()?.lines() {
+            if line.starts_with("gate_checks_total") && !line.contains(&expected) {
+                total += line.rsplit(' ').next().unwrap_or_default().parse::<u64>()?;
+            }
+        }
+        Ok(total)
     }
 }
 

@@ -54,7 +54,7 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
         "exit 1, fail; dropped [\"A 4xx response is not retried.\"]; retryable true; attempts 3; \
          feedback restates it: true",
         || {
-            let (run, mismatches) = run("dropped", "\"A 4xx response is never retried\",", "")?;
+            let (run, mismatches) = run("dropped", "\"A 4xx response is not retried.\",", "")?;
             Ok(format!(
                 "{}; dropped {}; retryable {}; attempts {}; feedback restates it: {}",
                 run.verdict(),
@@ -65,6 +65,24 @@ pub(super) fn plan(qa: &Qa) -> Result<()> {
             ))
         },
     );
+    qa.check(
+        "Change one word of a criterion",
+        "exit 1, fail; changed A 4xx response is [-not-] {+seldom+} retried; \
+         feedback has the exact text: true",
+        || {
+            let (run, mismatches) = run("altered", "is not retried", "is seldom retried")?;
+            Ok(format!(
+                "{}; changed {}; feedback has the exact text: {}",
+                run.verdict(),
+                mismatches.at("/0/alteredAcceptanceCriteria/0/change"),
+                run.at("/reason").contains("A 4xx response is not retried.")
+            ))
+        },
+    );
+    qa.check("Cite a criterion by its id", "exit 0, pass", || {
+        let (run, _) = run("cited", "A 4xx response is not retried.", "AC-2")?;
+        Ok(run.verdict())
+    });
     qa.check(
         "Echo a file that the brief does not name",
         r#"exit 1, fail; invented ["src/queue.rs"]; feedback names it: true"#,

@@ -6,7 +6,15 @@ mod syntax;
 use std::path::Path;
 
 pub(crate) use mentions::Mentions;
-use syntax::{LONGEST_PATH, expand_braces, is_document, normalise};
+use syntax::{LONGEST_PATH, expand_braces, is_document, is_plain, normalise};
+
+/// Up to this size, searching a brief for each file is quicker than listing its paths.
+const SHORT_BRIEF: usize = 16 << 10;
+
+/// Whether a short brief has this very path as code, which is how most name their files.
+pub(crate) fn is_in_backticks(path: &str, prose: &str) -> bool {
+    prose.len() <= SHORT_BRIEF && is_plain(path) && prose.contains(&["`", path, "`"].concat())
+}
 
 /// How well the brief supports a path.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

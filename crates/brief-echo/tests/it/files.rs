@@ -72,13 +72,13 @@ fn anything_else_is_invented() {
 #[test]
 fn with_a_project_what_neither_has_is_a_warning() {
     let folder = tempfile::tempdir().unwrap();
-    let plan = json!({"brief_echo": {"referenced_files": ["a.sql", "b.sql"], "symbols": ["Cart::total()", "checkout", "Ghost", "tot"]}}).to_string();
+    let plan = json!({"brief_echo": {"acceptance_criteria": [1], "referenced_files": ["a.sql", "b.sql"], "symbols": ["Cart::total()", "checkout", "Ghost", "tot"]}}).to_string();
     std::fs::write(folder.path().join("a.sql"), "fn total()").unwrap();
     std::fs::write(folder.path().join("plan.json"), &plan).unwrap();
     let mut scope = gate_core::Scope::default();
     scope.workspace = Some(folder.path().to_owned());
     let outcome = crate::run(
-        "Mend checkout in *.sql",
+        "- [ ] Mend checkout in *.sql",
         &plan,
         &gate_core::Context::new().with_scope(scope),
     )

@@ -3,8 +3,9 @@
 
 mod briefs;
 mod files;
-mod meaning;
 mod mutated;
+mod quotes;
+mod steps;
 
 use gate_brief_echo::{BriefEchoEvent, BriefEchoGate, BriefEchoInput};
 use gate_core::{Artifact, Context, Gate, GateError, NoConfig, Outcome, Verdict};
@@ -58,7 +59,7 @@ fn a_divergence_is_located_recorded_and_fed_back() {
     );
     assert_eq!(
         event["alteredAcceptanceCriteria"][0]["change"],
-        "`3` became `5`"
+        "It retries [-3-] {+5+} times"
     );
     assert!(
         outcome.retryable
@@ -70,7 +71,7 @@ fn a_divergence_is_located_recorded_and_fed_back() {
 
 #[test]
 fn no_block_fails_and_no_brief_is_an_error() {
-    let outcome = run("Do it.", "{\"steps\": []}", &Context::new()).unwrap();
+    let outcome = run("- [ ] Do it.", "{\"steps\": []}", &Context::new()).unwrap();
     assert!(
         outcome.events.is_empty()
             && outcome
@@ -79,10 +80,50 @@ fn no_block_fails_and_no_brief_is_an_error() {
                 .contains("must restate the brief as a brief_echo block before planning")
     );
     assert!(run(" \n", "{}", &Context::new()).is_err());
-    assert_eq!(
-        check("Do it.", json!({"symbols": []})).verdict,
-        Verdict::Flag
+}
+
+#[test]
+fn a_brief_without_criteria_is_not_taken_for_checked() {
+    for plan in [r#"{"brief_echo": {"symbols": []}}"#, "1. Do it (AC-1)"] {
+        let outcome = run("Do it.", plan, &Context::new()).unwrap();
+        assert_eq!((outcome.verdict, outcome.retryable), (Verdict::Fail, false));
+        assert!(
+            outcome
+                .feedback
+                .unwrap()
+                .contains("the plan was not checked")
+        );
+    }
+
+    let analysis = r#"{"referenced_files": ["a.rs"]}"#;
+    let outcome = check(analysis, json!({"referenced_files": ["a.rs"]}));
+    assert_eq!(outcome.verdict, Verdict::Flag);
+    assert!(
+        outcome.findings[0]
+            .message
+            .contains("only the plan's files")
     );
+}
+
+#[test]
+fn constrained_output_is_held_to_quotes_and_ids() {
+    let narrowed = |brief: &str| {
+        let list = json!({"type": "array", "items": {"type": "string"}});
+        let mut schema =
+            json!({"properties": {"brief_echo": {"properties": {"acceptance_criteria": list}}}});
+        let narrow = BriefEchoGate::ABOUT.arming.unwrap().narrow_schema.unwrap();
+        narrow(&mut schema, &Artifact::from_bytes("brief.md", brief));
+        schema["properties"]["brief_echo"]["properties"]["acceptance_criteria"].take()
+    };
+
+    let brief = "## Done when\n- It retries.\n- It says \"sorry\".";
+    let list = narrowed(brief);
+    assert_eq!(list["items"]["enum"], json!(["It retries.", "2"]));
+    assert_eq!(list["maxItems"], 2);
+    let echo = json!({"acceptance_criteria": list["items"]["enum"]});
+    assert_eq!(check(brief, echo).verdict, Verdict::Pass);
+
+    assert_eq!(narrowed("Do it.")["items"], json!({"type": "string"}));
 }
 
 #[tokio::test]
@@ -128,6 +169,7 @@ proptest! {
         let noisy = check(&brief, json!({"acceptance_criteria": [pieces.concat()], "referenced_files": pieces}));
         prop_assert_ne!(noisy.verdict, Verdict::Error);
         let restated = check(&brief, json!({"acceptance_criteria": briefs::criteria(&brief)}));
-        prop_assert!(restated.verdict.proceeds());
+        let is_unchecked = restated.counts.contains_key("brief-echo/no-criteria");
+        prop_assert!(restated.verdict.proceeds() || is_unchecked);
     }
 }

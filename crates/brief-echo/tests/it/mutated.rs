@@ -12,10 +12,14 @@ const PLAN: &str = r#"```json
 "referenced_files": ["src/a.rs"], "referenced_symbols": ["send"]}}
 ```"#;
 
+const STEPS: &str = "# Plan\n## Étape 1\n- [ ] 1. Réessayer « It retries » (AC: 1–2, #2)\n  - ~~AC-9~~\n\
+    ## Out of scope\n- AC-2 is deferred: later\n\n| Id | Tasks |\n|-|-|\n| AC-1 | T1 |\n";
+
 pub fn seeds() -> Vec<Vec<u8>> {
     [
         BRIEF,
         PLAN,
+        STEPS,
         include_str!("../../../../examples/role_pipeline/briefs/relance.json"),
     ]
     .map(Vec::from)

@@ -9,7 +9,7 @@ pub(super) fn name(gate: &str) -> Option<Text> {
         "approval" => Text::new("Approval", "Approbation"),
         "autonomy" => Text::new("Autonomy", "Autonomie"),
         "blockedlog" => Text::new("Unalterable log", "Journal inaltérable"),
-        "brief-echo" => Text::new("Instructions understood", "Consigne comprise"),
+        "brief-echo" => Text::new("Instructions covered", "Consigne couverte"),
         "coherence" => Text::new("FEC against the books", "Cohérence du FEC"),
         "contradiction" => Text::new("Earlier decisions", "Décisions antérieures"),
         "degraded-mode" => Text::new("Working through a breakdown", "Mode dégradé"),
