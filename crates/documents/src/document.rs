@@ -1,4 +1,4 @@
-use std::fmt;
+use std::{collections::BTreeMap, fmt};
 
 use serde::Serialize;
 
@@ -81,6 +81,9 @@ pub struct Document {
     /// A mail's attachments, unread.
     #[serde(skip)]
     pub attachments: Vec<Attachment>,
+    /// By the name of a workbook's sheet, the row and the column of each cell in sight, in order.
+    #[serde(skip)]
+    pub(crate) shown_cells: BTreeMap<String, Vec<(u32, u32)>>,
 }
 
 /// A page. A document that has no pages of its own has one.
@@ -148,7 +151,14 @@ impl Document {
             embedded_fault: None,
             unread: Vec::new(),
             attachments: Vec::new(),
+            shown_cells: BTreeMap::new(),
         }
+    }
+
+    /// Whether it is a workbook that shows all of what a cell holds. Rows and columns count from 1.
+    pub fn shows_cell(&self, sheet: &str, row: u32, column: u32) -> bool {
+        let cells = self.shown_cells.get(sheet);
+        cells.is_some_and(|cells| cells.binary_search(&(row, column)).is_ok())
     }
 
     /// An image for tesseract, of only the pictures of a page, counted from 0. `bytes` is the file

@@ -3,6 +3,7 @@
 mod colour;
 mod docx;
 mod package;
+mod shapes;
 mod xlsx;
 
 use gate_values::FileKind;

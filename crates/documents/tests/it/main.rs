@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod charsets;
+mod covered;
 mod formats;
 mod html;
 mod limits;

@@ -24,6 +24,11 @@ pub fn docx(body: &str, styles: &str) -> Vec<u8> {
 
 /// Its second sheet is hidden, and shows its one shared string.
 pub fn xlsx(sheet: &str, styles: &str) -> Vec<u8> {
+    xlsx_with_drawing(sheet, styles, "")
+}
+
+/// The sheet names the drawing by the id `drawing`.
+pub fn xlsx_with_drawing(sheet: &str, styles: &str, drawing: &str) -> Vec<u8> {
     let sheets = "<sheet id='worksheet'/><sheet id='other' state='veryHidden'/>";
     let parts = [
         ("worksheet", "/xl/1.xml"),
@@ -41,6 +46,11 @@ pub fn xlsx(sheet: &str, styles: &str) -> Vec<u8> {
             &format!("<workbook><sheets>{sheets}</sheets></workbook>"),
         ),
         ("xl/_rels/workbook.xml.rels", &relationships(&parts)),
+        (
+            "xl/_rels/1.xml.rels",
+            &relationships(&[("drawing", "drawing.xml")]),
+        ),
+        ("xl/drawing.xml", &format!("<wsDr>{drawing}</wsDr>")),
         ("xl/1.xml", &format!("<worksheet>{sheet}</worksheet>")),
         (
             "xl/2.xml",

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use roxmltree::Node;
+use roxmltree::{Node, NodeId};
 
 use super::{
     styles::{Look, Styles, VANISHED},
@@ -10,9 +10,9 @@ use super::{
 };
 use crate::{
     DocumentError, Hidden, Page,
-    office::{flag, value},
+    office::flag,
     typeset::{Text, Typesetter},
-    xml::{self, attribute, child},
+    xml::{self, attribute},
 };
 
 pub(super) const DELETED: &str = "it is deleted";
@@ -34,6 +34,8 @@ const WRAPPERS: [&str; 10] = [
 pub(super) struct Reader<'s> {
     pub styles: &'s Styles,
     pub typesetter: Typesetter,
+    /// The paragraphs of the part in hand that a drawing may cover.
+    pub covered: HashSet<NodeId>,
     /// Each stretch of hidden text, with the reason.
     hidden: Vec<(String, &'static str)>,
     /// Whether the last run was hidden, so that the next may go on with its text.
@@ -52,6 +54,7 @@ impl<'s> Reader<'s> {
         Self {
             styles,
             typesetter: Typesetter::default(),
+            covered: HashSet::new(),
             hidden: Vec::new(),
             is_hiding: false,
             fields: Vec::new(),
@@ -98,10 +101,8 @@ impl<'s> Reader<'s> {
         text: &mut Text,
         boxes: &mut Vec<TextBox<'a, 'x>>,
     ) {
-        let style = child(paragraph, "pPr").and_then(|properties| value(properties, "pStyle"));
-        let look = inherited
-            .with(self.styles.look("paragraph", style, &[]))
-            .with(self.styles.look_in(paragraph));
+        let mut look = self.styles.of_paragraph(paragraph, inherited);
+        look.is_covered = self.covered.contains(&paragraph.id());
 
         self.is_hiding = false;
         self.runs(paragraph, look, text, boxes);
@@ -132,10 +133,7 @@ impl<'s> Reader<'s> {
         text: &mut Text,
         boxes: &mut Vec<TextBox<'a, 'x>>,
     ) {
-        let style = child(run, "rPr").and_then(|properties| value(properties, "rStyle"));
-        let look = inherited
-            .with(self.styles.look("character", style, &[]))
-            .with(self.styles.look_in(run));
+        let look = self.styles.of_run(run, inherited);
 
         for node in unwrapped(run) {
             match xml::name(node) {

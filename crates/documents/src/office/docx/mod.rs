@@ -1,6 +1,10 @@
 //! A Word document, as it is printed with its tracked changes accepted.
 
 mod body;
+mod floating;
+mod layout;
+mod place;
+mod spacing;
 mod styles;
 mod table;
 
@@ -18,6 +22,8 @@ use crate::{
     xml::{self, attribute, child},
 };
 use body::Reader;
+use layout::Layout;
+use place::Paper;
 use styles::Styles;
 
 #[derive(Default)]
@@ -44,16 +50,35 @@ pub(super) fn read(
     })?;
 
     let background = child(root, "background").filter(|_| settings.shows_background);
-    let paper = background.and_then(|node| Colour::from_hex(attribute(node, "color")?));
-    let look = styles.defaults.on(paper);
+    let ground = background.and_then(|node| Colour::from_hex(attribute(node, "color")?));
+    let look = styles.defaults.on(ground);
     let mut reader = Reader::new(&styles);
 
-    for part in margins(root, "headerReference", &settings, relationships)? {
-        package.read(Some(part), |header| reader.story(header, look))?;
+    let headers = margins(root, "headerReference", &settings, relationships)?;
+    let footers = margins(root, "footerReference", &settings, relationships)?;
+    let body = child(root, "body").unwrap_or(root);
+    let paper = Paper::of(body.descendants().find(|node| xml::name(*node) == "sectPr"));
+
+    let mut layout = None;
+    if has_drawing(body) {
+        let top = top_of_body(&headers, &styles, paper, package)?;
+        layout = Some(Layout::of_body(body, top, &styles, paper));
     }
-    if let Some(body) = child(root, "body") {
-        reader.story(body, look)?;
+    let read_margin = |reader: &mut Reader, root: Node| {
+        reader.covered = Layout::of_margin(root, &styles, paper).covered(layout.as_ref())?;
+        reader.story(root, look)
+    };
+
+    for part in headers {
+        package.read(Some(part), |header| read_margin(&mut reader, header))?;
     }
+    reader.covered = match &layout {
+        Some(layout) => layout.covered(None)?,
+        None => HashSet::new(),
+    };
+    reader.story(body, look)?;
+    reader.covered.clear();
+
     for (kind, reference) in [
         ("footnotes", "footnoteReference"),
         ("endnotes", "endnoteReference"),
@@ -64,8 +89,8 @@ pub(super) fn read(
             shown.try_for_each(|note| reader.story(note, look))
         })?;
     }
-    for part in margins(root, "footerReference", &settings, relationships)? {
-        package.read(Some(part), |footer| reader.story(footer, look))?;
+    for part in footers {
+        package.read(Some(part), |footer| read_margin(&mut reader, footer))?;
     }
 
     let (page, hidden) = reader.finish();
@@ -77,6 +102,28 @@ pub(super) fn read(
         document.unread.push(note.to_owned());
     }
     Ok(document)
+}
+
+fn has_drawing(body: Node) -> bool {
+    let mut names = body.descendants().map(xml::name);
+    names.any(|name| matches!(name, "drawing" | "pict" | "object"))
+}
+
+/// The least and the most by which a tall header pushes the body down.
+fn top_of_body(
+    headers: &BTreeSet<String>,
+    styles: &Styles,
+    paper: Paper,
+    package: &mut Package,
+) -> Result<[f32; 2], DocumentError> {
+    let mut ends = Vec::new();
+    for part in headers {
+        ends.extend(package.read(Some(part.clone()), |header| {
+            Ok(Layout::of_margin(header, styles, paper).end())
+        })?);
+    }
+    let pushed = || ends.iter().map(|end| end.max(0.0));
+    Ok([pushed().reduce(f32::min), pushed().reduce(f32::max)].map(Option::unwrap_or_default))
 }
 
 fn is_among(note: Node, ids: &HashSet<String>) -> bool {

@@ -4,11 +4,14 @@ use std::collections::HashMap;
 
 use roxmltree::Node;
 
+use super::spacing::Spacing;
 use crate::{
     office::{
         LEAST_SIZE, SAME_COLOUR, STRUCK, TOO_SMALL,
         colour::{Colour, Theme},
-        flag, number, switch, value,
+        flag, number,
+        shapes::COVERED,
+        switch, value,
     },
     xml::{self, attribute, child},
 };
@@ -17,7 +20,7 @@ use crate::{
 const MOST_DEPTH: usize = 32;
 pub(super) const VANISHED: &str = "it is formatted as hidden";
 
-/// The formatting that decides whether text is seen. What is `None` is inherited.
+/// The formatting that decides whether text is seen, and where. What is `None` is inherited.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Look {
     is_vanished: Option<bool>,
@@ -35,6 +38,8 @@ pub(super) struct Look {
     shading: Option<Colour>,
     /// Why it is hidden, whatever its formatting.
     concealed: Option<&'static str>,
+    pub is_covered: bool,
+    pub spacing: Spacing,
 }
 
 impl Look {
@@ -52,7 +57,14 @@ impl Look {
             highlight: inner.highlight.or(self.highlight),
             shading: inner.shading.or(self.shading),
             concealed: self.concealed.or(inner.concealed),
+            is_covered: self.is_covered,
+            spacing: self.spacing.with(inner.spacing),
         }
+    }
+
+    /// In points.
+    pub(super) fn size(&self) -> f32 {
+        self.size.unwrap_or(10.0)
     }
 
     pub(super) fn concealed_as(mut self, reason: &'static str) -> Self {
@@ -79,6 +91,8 @@ impl Look {
             Some("it is transparent")
         } else if is_small {
             Some(TOO_SMALL)
+        } else if self.is_covered {
+            Some(COVERED)
         } else {
             (!self.stands_out()).then_some(SAME_COLOUR)
         }
@@ -177,11 +191,28 @@ impl Styles {
         look.without_switching_off()
     }
 
+    pub(super) fn of_paragraph(&self, paragraph: Node, inherited: Look) -> Look {
+        let style = child(paragraph, "pPr").and_then(|properties| value(properties, "pStyle"));
+        inherited
+            .with(self.look("paragraph", style, &[]))
+            .with(self.look_in(paragraph))
+    }
+
+    pub(super) fn of_run(&self, run: Node, inherited: Look) -> Look {
+        let style = child(run, "rPr").and_then(|properties| value(properties, "rStyle"));
+        inherited
+            .with(self.look("character", style, &[]))
+            .with(self.look_in(run))
+    }
+
     /// What the properties among an element's children set.
     pub(super) fn look_in(&self, element: Node) -> Look {
         let mut look = Look::default();
         for name in ["tblPr", "tblPrEx", "tcPr", "pPr"] {
             look = look.on(child(element, name).and_then(|properties| self.shading(properties)));
+        }
+        if let Some(properties) = child(element, "pPr") {
+            look.spacing = Spacing::read(properties);
         }
         match child(element, "rPr") {
             Some(properties) => look.with(self.run_look(properties)),
@@ -213,7 +244,7 @@ impl Styles {
             ink,
             highlight: value(properties, "highlight").map(highlight),
             shading: self.shading(properties),
-            concealed: None,
+            ..Look::default()
         }
     }
 

@@ -68,13 +68,13 @@ pub(super) fn read<'a, 'x>(
     reader.typesetter.table(&set)
 }
 
-fn named<'a, 'x>(parent: Node<'a, 'x>, name: &str) -> Vec<Node<'a, 'x>> {
+pub(super) fn named<'a, 'x>(parent: Node<'a, 'x>, name: &str) -> Vec<Node<'a, 'x>> {
     let mut nodes = unwrapped(parent);
     nodes.retain(|node| xml::name(*node) == name);
     nodes
 }
 
-fn count(node: Node, properties: &'static str, name: &'static str) -> Option<usize> {
+pub(super) fn count(node: Node, properties: &'static str, name: &'static str) -> Option<usize> {
     let count: u8 = value(child(node, properties)?, name)?.parse().ok()?;
     Some(count.into())
 }

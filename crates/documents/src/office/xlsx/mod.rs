@@ -1,6 +1,7 @@
 //! An Excel workbook: a page for each sheet that is shown, with each cell as its format shows it.
 
 mod conditional;
+mod covers;
 mod date_format;
 mod number_format;
 mod sheet;
@@ -18,6 +19,7 @@ use crate::{
     Document, DocumentError, Format,
     xml::{self, child},
 };
+use covers::Covers;
 use sheet::Reader;
 use styles::Styles;
 
@@ -53,9 +55,14 @@ pub(super) fn read(
             .attribute("state")
             .is_none_or(|state| state == "visible");
         let part = relationships.named_by(sheet)?;
-        package.read(Some(part), |root| {
-            reader.sheet(root, is_shown, &mut document)
-        })?;
+        let text = package.part(&part)?;
+        let parsed = xml::parse(&text)?;
+        let root = parsed.root_element();
+
+        let covers = Covers::read(root, &part, package)?;
+        let whole = reader.sheet(root, is_shown, &covers, &mut document)?;
+        let name = sheet.attribute("name").unwrap_or_default();
+        document.shown_cells.insert(name.to_owned(), whole);
     }
 
     if reader.uncomputed > 0 {

@@ -6,19 +6,22 @@ use roxmltree::Node;
 
 use super::{
     conditional,
+    covers::Covers,
     number_format::general,
     strings::{self, Run},
     styles::Styles,
 };
 use crate::{
     Document, DocumentError, Hidden, MOST_TEXT_BYTES,
-    office::{LEAST_SIZE, flag, number},
+    office::{LEAST_SIZE, flag, number, shapes::COVERED},
     typeset::{MOST_CELLS, Row, TOO_MANY_CELLS, TOO_MUCH_TEXT, Text, Typesetter},
     xml::{self, child},
 };
 
 /// In characters.
 const LEAST_WIDTH: f32 = 0.5;
+/// Of a cell with a picture or a shape, in the whole workbook.
+const MOST_COMPARISONS: usize = 1_000_000_000;
 const BY_FORMAT: &str = "its cell's format shows nothing";
 
 /// A row and a column, from 1.
@@ -37,6 +40,7 @@ pub(super) struct Reader<'w> {
     /// The sheet's hidden text, by the reason.
     hidden: BTreeMap<&'static str, String>,
     cells: usize,
+    comparisons: usize,
     /// Hidden ones too. One shared string may be in every cell.
     bytes: usize,
     /// The formulas that have no result.
@@ -52,25 +56,35 @@ impl<'w> Reader<'w> {
             typesetter: Typesetter::default(),
             hidden: BTreeMap::new(),
             cells: 0,
+            comparisons: 0,
             bytes: 0,
             uncomputed: 0,
         }
     }
 
+    /// Adds a sheet to the document, and gives the cells that are wholly in sight, in order.
     pub(super) fn sheet(
         &mut self,
         root: Node,
         is_shown: bool,
+        covers: &Covers,
         document: &mut Document,
-    ) -> Result<(), DocumentError> {
+    ) -> Result<Vec<Address>, DocumentError> {
         let mut cells = cells(root);
         self.cells += cells.len();
         if self.cells > MOST_CELLS {
             return Err(TOO_MANY_CELLS);
         }
+        self.comparisons += cells.len() * covers.count();
+        if self.comparisons > MOST_COMPARISONS {
+            return Err(DocumentError::Limit(
+                "it has too many pictures and shapes for its cells; save it as CSV",
+            ));
+        }
         hide_merged(root, &mut cells)?;
         hide_conditionally(root, self.styles, &mut cells)?;
 
+        let mut whole = Vec::new();
         let mut rows = Vec::<Row>::new();
         for ((row, column), cell) in cells {
             let why_hidden = if is_shown {
@@ -78,7 +92,10 @@ impl<'w> Reader<'w> {
             } else {
                 Some("its sheet is hidden")
             };
-            let text = self.text(cell.node, why_hidden)?;
+            let (text, is_whole) = self.text(cell.node, (row, column), covers, why_hidden)?;
+            if is_whole {
+                whole.push((row, column));
+            }
 
             let number = Some(row.into());
             let cell = (column as usize, text);
@@ -98,15 +115,17 @@ impl<'w> Reader<'w> {
         for (reason, text) in std::mem::take(&mut self.hidden) {
             document.hidden.extend(Hidden::unplaced(&text, reason));
         }
-        Ok(())
+        Ok(whole)
     }
 
-    /// What is seen of a cell. The rest is added to the hidden text.
+    /// What is seen of a cell, and whether that is all of it. The rest is added to the hidden text.
     fn text(
         &mut self,
         cell: Node,
+        at: Address,
+        covers: &Covers,
         mut why_hidden: Option<&'static str>,
-    ) -> Result<Text, DocumentError> {
+    ) -> Result<(Text, bool), DocumentError> {
         let (format, number_format) = self.styles.of_cell(cell);
         let value = child(cell, "v").map(xml::own_text).unwrap_or_default();
         let plain = |text: String| Cow::Owned(vec![Run { text, font: None }]);
@@ -144,7 +163,14 @@ impl<'w> Reader<'w> {
         if is_blanked {
             why_hidden.get_or_insert(BY_FORMAT);
         }
+        if covers.count() > 0 {
+            let written = String::from_iter(runs.iter().map(|run| run.text.as_str()));
+            if covers.hide(at, format, &written, matches!(kind, "n" | "d")) {
+                why_hidden.get_or_insert(COVERED);
+            }
+        }
 
+        let mut is_whole = true;
         let mut text = Text::default();
         for run in runs.iter() {
             self.bytes += run.text.len().max(1);
@@ -157,6 +183,7 @@ impl<'w> Reader<'w> {
             match why_hidden.or(font.why_hidden(format.fill)) {
                 Some(reason) => {
                     self.hide(&run.text, reason);
+                    is_whole &= run.text.trim().is_empty();
                     text.seam();
                 }
                 None if font.is_raised => {
@@ -167,7 +194,7 @@ impl<'w> Reader<'w> {
                 None => text.push(&run.text, None),
             }
         }
-        Ok(text)
+        Ok((text, is_whole))
     }
 
     fn hide(&mut self, text: &str, reason: &'static str) {
@@ -227,8 +254,8 @@ fn hidden_columns(root: Node) -> BTreeMap<u32, u32> {
         .collect()
 }
 
-/// Merged cells show the value of the first, and the others may keep theirs.
-fn hide_merged(root: Node, cells: &mut BTreeMap<Address, Cell>) -> Result<(), DocumentError> {
+/// The first and the last cell of each merged range.
+pub(super) fn merges(root: Node) -> impl Iterator<Item = (Address, Address)> {
     let merges = child(root, "mergeCells")
         .into_iter()
         .flat_map(|list| xml::children(list, "mergeCell"));
@@ -236,9 +263,13 @@ fn hide_merged(root: Node, cells: &mut BTreeMap<Address, Cell>) -> Result<(), Do
         let (first, last) = merge.attribute("ref")?.split_once(':')?;
         Some((address(first)?, address(last)?))
     });
+    corners.filter(|(first, last)| first < last)
+}
 
+/// Merged cells show the value of the first, and the others may keep theirs.
+fn hide_merged(root: Node, cells: &mut BTreeMap<Address, Cell>) -> Result<(), DocumentError> {
     let mut visited = 0;
-    for (first, last) in corners.filter(|(first, last)| first < last) {
+    for (first, last) in merges(root) {
         for (&(row, column), cell) in cells.range_mut(first..=last) {
             visited += 1;
             if (row, column) != first && (first.1..=last.1).contains(&column) {

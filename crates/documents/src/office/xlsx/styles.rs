@@ -11,7 +11,7 @@ use crate::{
     office::{
         LEAST_SIZE, SAME_COLOUR, STRUCK, TOO_SMALL,
         colour::{Colour, Theme},
-        number, switch, value,
+        flag, number, switch, value,
     },
     xml::child,
 };
@@ -31,6 +31,8 @@ static PALETTE: WordList = WordList::new(include_str!("../../../data/xlsx-palett
 pub(super) struct Font {
     pub ink: Option<Colour>,
     pub is_raised: bool,
+    /// In points.
+    pub size: Option<f32>,
     is_struck: bool,
     is_small: bool,
 }
@@ -52,7 +54,46 @@ impl Font {
 pub(super) struct CellFormat {
     pub font: Font,
     pub fill: Option<Colour>,
+    pub across: Option<Alignment>,
+    pub down: Option<Alignment>,
+    pub is_wrapped: bool,
     number_format: u32,
+}
+
+/// Where a text is in its cell, along one direction.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Alignment {
+    Start,
+    Centre,
+    End,
+    /// As when it is indented, justified or turned.
+    Anywhere,
+}
+
+impl Alignment {
+    /// `direction` is `horizontal` or `vertical`. `shifted_by` are the attributes that move it.
+    fn read(alignment: Node, direction: &str, shifted_by: &[&str]) -> Option<Self> {
+        if shifted_by.iter().any(|name| flag(alignment, name)) {
+            return Some(Self::Anywhere);
+        }
+        match alignment.attribute(direction)? {
+            "general" => None,
+            "left" | "top" => Some(Self::Start),
+            "center" => Some(Self::Centre),
+            "right" | "bottom" => Some(Self::End),
+            _ => Some(Self::Anywhere),
+        }
+    }
+
+    /// The start and the length of a text, in a cell that has `start` and `room`.
+    pub(super) fn place(self, start: f32, room: f32, length: f32) -> (f32, f32) {
+        match self {
+            Self::Start => (start, length),
+            Self::Centre => (start + (room - length) / 2.0, length),
+            Self::End => (start + room - length, length),
+            Self::Anywhere => (start, room.max(length)),
+        }
+    }
 }
 
 /// As what a conditional format changes.
@@ -118,7 +159,11 @@ impl Styles {
         let fills = Vec::from_iter(items(root, "fills").map(|fill| self.fill(fill)));
         for node in items(root, "cellXfs") {
             let index = |name| number::<usize>(node, name).unwrap_or(0);
+            let alignment = child(node, "alignment").unwrap_or(node);
             self.cell_formats.push(CellFormat {
+                across: Alignment::read(alignment, "horizontal", &["indent", "textRotation"]),
+                down: Alignment::read(alignment, "vertical", &["textRotation"]),
+                is_wrapped: flag(alignment, "wrapText"),
                 font: fonts.get(index("fontId")).copied().unwrap_or_default(),
                 fill: fills.get(index("fillId")).copied().flatten(),
                 number_format: number(node, "numFmtId").unwrap_or(0),
@@ -142,7 +187,7 @@ impl Styles {
         CellFormat {
             font,
             fill: pattern.and_then(|pattern| self.colour(child(pattern, "bgColor")?)),
-            number_format: 0,
+            ..CellFormat::default()
         }
     }
 
@@ -162,6 +207,7 @@ impl Styles {
         Font {
             ink: child(font, "color").and_then(|colour| self.colour(colour)),
             is_raised: value(font, "vertAlign").is_some_and(|place| place != "baseline"),
+            size,
             is_struck: switch(font, "strike") == Some(true),
             is_small: size.is_some_and(|size| size < LEAST_SIZE),
         }
